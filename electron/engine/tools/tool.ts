@@ -1,0 +1,37 @@
+import type { z } from 'zod'
+import type { Environment } from '#shared/session-options'
+import type { ResultEntry, ToolSpec } from '#shared/transcript'
+
+/** What a tool may know of the agent that calls it. */
+export interface ToolContext {
+  callId: string
+  cwd: string
+  /** For the processes that it starts. It holds no API key. */
+  env: Environment
+  /** Aborts when the turn is interrupted or the agent stopped. */
+  signal: AbortSignal
+  /** Where to keep output too long for the model. The agent may read it; it may not exist yet. */
+  outputFolder: string
+  /** The digest of each file as the agent last read or wrote it, by real path. */
+  seenFiles: ReadonlyMap<string, string>
+  /** Whether the gate keeps this absolute path from the agent, so that a search must leave it out. */
+  isHidden: (path: string) => boolean
+}
+
+/** `status` is `ok` unless given. */
+export type ToolOutput = Omit<ResultEntry, 'kind' | 'callId' | 'status'> & { status?: 'ok' | 'error' }
+
+/** A tool fails by throwing an Error whose message tells the model what to do differently. */
+export interface Tool<Input = unknown> {
+  name: string
+  description: string
+  input: z.ZodType<Input>
+  /** What the model is shown instead of `input`, for a tool that is defined elsewhere. */
+  inputSchema?: ToolSpec['input_schema']
+  /** Whether it changes nothing, and so may run beside the other calls of its turn. */
+  concurrent: boolean
+  /** The diff that `run` would make. It throws what `run` would, so that nobody is asked in vain. */
+  preview?(input: Input, context: ToolContext): Promise<string>
+  /** Null means that the supervisor commits the result itself, as it does a subagent's report. */
+  run(input: Input, context: ToolContext): Promise<ToolOutput | null>
+}

@@ -1,0 +1,26 @@
+import { readFile, rename, writeFile } from 'node:fs/promises'
+import { z } from 'zod'
+import type { DataFolder } from './data-folder'
+
+const addressSchema = z.object({ pid: z.number().int(), port: z.number().int(), token: z.string().min(32) })
+
+/** How to reach a supervisor. It outlives one, so that the next can serve the tabs that are still open. */
+export type Address = z.infer<typeof addressSchema>
+
+export async function readAddress(folder: DataFolder): Promise<Address | undefined> {
+  try {
+    return addressSchema.parse(JSON.parse(await readFile(folder.address, 'utf8')))
+  } catch {
+    return undefined
+  }
+}
+
+export async function writeAddress(folder: DataFolder, address: Address): Promise<void> {
+  const draft = `${folder.address}.${String(address.pid)}`
+  await writeFile(draft, JSON.stringify(address), { mode: 0o600 })
+  await rename(draft, folder.address)
+}
+
+export function urlOf({ port, token }: Pick<Address, 'port' | 'token'>): string {
+  return `http://127.0.0.1:${String(port)}/?token=${token}`
+}

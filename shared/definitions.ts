@@ -1,0 +1,98 @@
+import type { Effort } from './models'
+import type { PermissionMode } from './permissions'
+
+/** Highest priority first. `cli` is `--agents` JSON. */
+export const SCOPES = ['managed', 'cli', 'project', 'user', 'plugin', 'built-in'] as const
+export type Scope = (typeof SCOPES)[number]
+
+export const HOOK_EVENTS = [
+  'PreToolUse',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'PermissionRequest',
+  'PermissionDenied',
+  'UserPromptSubmit',
+  'SessionStart',
+  'SessionEnd',
+  'Stop',
+  'SubagentStart',
+  'SubagentStop',
+  'PreCompact',
+  'Notification',
+] as const
+export type HookEvent = (typeof HOOK_EVENTS)[number]
+
+/** One command hook, with the event and matcher that it was listed under. */
+export interface Hook {
+  event: HookEvent
+  matcher?: string
+  command: string
+  /** When present, `command` is a program run without a shell. */
+  args?: string[]
+  timeoutSeconds?: number
+  /** A permission rule that the tool call must match. */
+  if?: string
+  async?: boolean
+  blockOnFailure?: boolean
+  /** The file that declares it. */
+  source: string
+  pluginRoot?: string
+}
+
+/** `${VAR}` references stay unexpanded, so that storing a definition stores no secret. */
+export type McpServer = { name: string; source: string; pluginRoot?: string } & (
+  | { transport: 'stdio'; command: string; args: string[]; env: Record<string, string> }
+  | { transport: 'http'; url: string; headers: Record<string, string> }
+)
+
+/** What an agent is: its prompt, tools and limits. */
+export interface Definition {
+  name: string
+  description: string
+  scope: Scope
+  /** Null for a built-in and for `--agents` JSON. */
+  path: string | null
+  prompt: string
+  /** As written. Null inherits all. */
+  tools: string[] | null
+  disallowedTools: string[]
+  /** As written. */
+  model: string | null
+  permissionMode?: PermissionMode
+  maxTurns?: number
+  skills?: string[]
+  /** A name refers to one of the session's servers. */
+  mcpServers?: (string | McpServer)[]
+  hooks?: Hook[]
+  memory?: 'user' | 'project' | 'local'
+  background?: boolean
+  effort?: Effort
+  isolation?: 'worktree'
+  color?: string
+  initialPrompt?: string
+  omitClaudeMd?: boolean
+  /** Starts without a git status, gives its parent no id and cannot be resumed by another agent. */
+  oneShot?: boolean
+}
+
+/** Something in a user's file that Treeline could not use, or that is probably a mistake. */
+export interface Problem {
+  path: string
+  line?: number
+  severity: 'error' | 'warning'
+  message: string
+}
+
+/** What a folder's configuration amounts to. */
+export interface ConfigReport {
+  agents: Definition[]
+  /** Definitions hidden by another of the same name. */
+  shadowed: Definition[]
+  skills: { name: string; description: string; path: string }[]
+  problems: Problem[]
+  /** The folder that trust applies to: the repository's main checkout, or the folder itself. */
+  trustFolder: string
+  trusted: boolean
+  /** What is ignored until the folder is trusted, a phrase each, such as "2 hooks in .claude/settings.json". */
+  awaitingTrust: string[]
+}

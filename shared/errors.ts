@@ -1,0 +1,23 @@
+export type ErrorCode =
+  /** The request itself is wrong: an empty prompt, a missing folder, an unknown model. */
+  | 'invalid'
+  | 'not-found'
+  /** The request is well formed, but its target is in no state to take it. */
+  | 'conflict'
+  | 'no-key'
+  | 'disconnected'
+  | 'internal'
+
+/** A failure whose message is written for the user, and crosses the protocol as it is. */
+export class TreelineError extends Error {
+  readonly code: ErrorCode
+
+  constructor(code: ErrorCode, message: string) {
+    super(message)
+    this.code = code
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}

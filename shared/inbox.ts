@@ -1,0 +1,51 @@
+import type { AgentId, ItemId, SessionId } from './ids'
+import type { DenialCause } from './permissions'
+
+export type ItemKind = 'permission' | 'denial' | 'question' | 'plan' | 'budget'
+
+export type ItemStatus =
+  | 'open'
+  | 'allowed'
+  | 'answered'
+  /** The user said no. A refused permission prompt becomes a denial with this status. */
+  | 'refused'
+  | 'dismissed'
+  | 'retried'
+  /** Its agent was stopped before anyone answered. */
+  | 'cancelled'
+
+/** Something that waits, or waited, for the user. */
+export interface Item {
+  id: ItemId
+  kind: ItemKind
+  status: ItemStatus
+  sessionId: SessionId
+  agentId: AgentId
+  callId: string
+  tool: string
+  /** The exact input of the call: `{questions: Question[]}` for a question, `{plan: string}` for a plan. */
+  input: Record<string, unknown>
+  reason: string
+  /** Set on a denial. */
+  cause: DenialCause | null
+  /** The change that a file tool would make, as a unified diff. */
+  diff: string | null
+  /** The rules that allowing it for the whole session would add. Empty when that is not on offer. */
+  grants: string[]
+  /** The user's note on a refusal, or the answer to a question. */
+  reply: string | null
+  createdAt: number
+  resolvedAt: number | null
+}
+
+export interface Question {
+  question: string
+  header: string
+  options: { label: string; description: string }[]
+  multiSelect?: boolean
+}
+
+/** A rule or a hook would deny the call again, so only a change to it helps. */
+export function canBeAllowed(item: Item): boolean {
+  return item.cause !== 'rule' && item.cause !== 'hook'
+}

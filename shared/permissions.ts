@@ -1,0 +1,33 @@
+export const PERMISSION_MODES = [
+  'default',
+  'acceptEdits',
+  'plan',
+  'auto',
+  'dontAsk',
+  'bypassPermissions',
+] as const
+export type PermissionMode = (typeof PERMISSION_MODES)[number]
+
+export type Verdict = 'allow' | 'ask' | 'deny'
+
+/** One permission rule as someone wrote it, such as `Bash(npm test *)`. */
+export interface Rule {
+  verdict: Verdict
+  text: string
+  /** Where it was written, for explanations: a file's path, `--allowedTools` or `this session`. */
+  source: string
+  /** The folder that a path pattern with one leading slash starts from. */
+  root: string
+}
+
+export type DenialCause = 'background' | 'rule' | 'hook' | 'classifier' | 'mode' | 'user'
+
+export type Decision =
+  | { decision: 'allow'; reason: string }
+  | {
+      decision: 'ask'
+      reason: string
+      /** The narrowest useful allow rules that would let this call run. Empty when no rule can. */
+      grants: string[]
+    }
+  | { decision: 'deny'; reason: string; cause: DenialCause }

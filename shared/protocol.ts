@@ -1,0 +1,189 @@
+import { z } from 'zod'
+import type { ConfigReport } from './definitions'
+import type { ErrorCode } from './errors'
+import type { AgentId, SessionId } from './ids'
+import type { Item } from './inbox'
+import type { ModelTable } from './models'
+import type { Decision } from './permissions'
+import {
+  effortSchema,
+  environmentSchema,
+  messageSchema,
+  newSessionSchema,
+  permissionModeSchema,
+  sessionOptionsSchema,
+} from './session-options'
+import type { Agent, Session } from './sessions'
+import type { Draft, Entry } from './transcript'
+
+export const MAX_FRAME_BYTES = 32 * 1024 * 1024
+
+export interface Status {
+  pid: number
+  /** Opens the UI, token included. */
+  url: string
+  dataFolder: string
+  workers: { pid: number; sessions: SessionId[] }[]
+}
+
+export interface AppInfo {
+  /** Where the API key came from, or null without one. `memory` lasts until the supervisor ends. */
+  keySource: 'environment' | 'keychain' | 'memory' | null
+  /** The model is scripted, and everything is thrown away afterwards. */
+  demo: boolean
+  home: string
+  models: ModelTable
+}
+
+/** Everything in the live view, as of change number `seq`. Lists are oldest first; items are the open ones. */
+export interface Overview {
+  seq: number
+  app: AppInfo
+  sessions: Session[]
+  agents: Agent[]
+  items: Item[]
+}
+
+/** The new versions of whatever changed, resolved items included. A gap in `seq` calls for a new overview. */
+export type Change = Omit<Overview, 'app'> & { app?: AppInfo }
+
+export interface TranscriptPage {
+  agentId: AgentId
+  /** Oldest first. There are earlier ones unless the first has `seq` 1. */
+  entries: Entry[]
+  /** All of the agent's items, resolved ones too. */
+  items: Item[]
+  /** The user's messages that the agent has yet to read. */
+  queued: string[]
+  draft: Draft | null
+}
+
+export interface FolderListing {
+  path: string
+  parent: string | null
+  folders: { name: string; path: string; isRepository: boolean }[]
+}
+
+export interface Events {
+  change: Change
+  /** New entries of a subscribed transcript. */
+  entries: { agentId: AgentId; entries: Entry[]; queued: string[] }
+  /** More of the reply being streamed, to append to its draft. Null ends the draft. */
+  delta: { agentId: AgentId; delta: Draft | null }
+  /** The supervisor was told to shut down, so a client should not start another unasked. */
+  goodbye: null
+}
+
+/** A whole id or a unique prefix. Where an agent is wanted, a session's id means its lead, and vice versa. */
+const id = z.string().trim().min(1, 'The id is empty.')
+const target = z.object({ id })
+const none = z.object({})
+/** The client's environment. Without one, the user's login shell supplies it. */
+const env = environmentSchema.optional()
+const page = { id, limit: z.number().int().positive().max(5000).default(200) }
+
+/** Methods that only look. */
+const QUERIES = {
+  status: none,
+  'overview.subscribe': none,
+  'sessions.list': z.object({ all: z.boolean().optional() }),
+  'sessions.tree': target,
+  'sessions.wait': z.object({ ids: z.array(id).min(1) }),
+  'agents.get': target,
+  'transcript.read': z.object({ ...page, before: z.number().int().optional() }),
+  'transcript.subscribe': z.object(page),
+  'transcript.unsubscribe': target,
+  'inbox.list': none,
+  'folders.list': z.object({ path: z.string() }),
+  'config.inspect': z.object({ options: sessionOptionsSchema, env }),
+  'permissions.check': z.object({
+    tool: z.string().min(1),
+    input: z.record(z.string(), z.unknown()),
+    options: sessionOptionsSchema,
+    env,
+  }),
+}
+
+/** Methods that change something. Sent again under the same request id, one acts only once. */
+const COMMANDS = {
+  'sessions.create': z.object({ sessions: z.array(newSessionSchema).min(1).max(1000), env }),
+  'sessions.configure': z.object({
+    id,
+    model: z.string().optional(),
+    effort: effortSchema.nullable().optional(),
+    permissionMode: permissionModeSchema.optional(),
+  }),
+  'agents.send': z.object({ id, text: messageSchema, env }),
+  'agents.interrupt': target,
+  'agents.stop': target,
+  'agents.retry': target,
+  'agents.background': target,
+  'inbox.allow': z.object({ id, scope: z.enum(['once', 'session']).default('once') }),
+  'inbox.deny': z.object({ id, note: z.string().max(10_000).optional() }),
+  /** One answer per question, in order, or a single one for all. For a plan, what to change. */
+  'inbox.answer': z.object({ id, answers: z.array(z.string().trim().min(1, 'The answer is empty.')).min(1) }),
+  'folders.trust': z.object({ path: z.string().min(1), trusted: z.boolean().default(true) }),
+  /** Checks a typed key against the API, and keeps it in the OS keychain. */
+  'key.save': z.object({ key: z.string().trim().min(1, 'The key is empty.') }),
+  /** Lends the key and base URL in a client's environment to sessions started from the window. */
+  'key.offer': z.object({ env: environmentSchema }),
+  'demo.start': none,
+  shutdown: none,
+}
+
+export const METHODS = { ...QUERIES, ...COMMANDS }
+export type Method = keyof typeof METHODS
+export type Params<M extends Method> = z.input<(typeof METHODS)[M]>
+export type CheckedParams<M extends Method> = z.output<(typeof METHODS)[M]>
+
+export function isCommand(method: Method): boolean {
+  return method in COMMANDS
+}
+
+export interface Results {
+  status: Status
+  'overview.subscribe': Overview
+  /** Newest first. */
+  'sessions.list': Session[]
+  'sessions.tree': Agent[]
+  /** Answers once every one of them is settled. */
+  'sessions.wait': Session[]
+  'sessions.create': Session[]
+  'sessions.configure': Session
+  'agents.get': Agent
+  'agents.send': Agent
+  'agents.interrupt': Agent
+  'agents.stop': Agent
+  /** The new agent. */
+  'agents.retry': Agent
+  'agents.background': Agent
+  'transcript.read': TranscriptPage
+  'transcript.subscribe': TranscriptPage
+  'transcript.unsubscribe': null
+  'inbox.list': Item[]
+  'inbox.allow': Item
+  'inbox.deny': Item
+  'inbox.answer': Item
+  'folders.list': FolderListing
+  'folders.trust': { folder: string; trusted: boolean }
+  'config.inspect': ConfigReport
+  'permissions.check': Decision
+  'key.save': AppInfo
+  'key.offer': AppInfo
+  'demo.start': { url: string }
+  shutdown: null
+}
+
+export const requestFrameSchema = z.object({
+  id: z.string().min(1).max(128),
+  method: z.string(),
+  params: z.unknown().optional(),
+})
+export type RequestFrame = z.infer<typeof requestFrameSchema>
+
+export type EventFrame = { [E in keyof Events]: { event: E; data: Events[E] } }[keyof Events]
+
+export type ServerFrame =
+  | EventFrame
+  | { id: string; result: unknown }
+  | { id: string | null; error: { code: ErrorCode; message: string } }

@@ -1,0 +1,48 @@
+import { z } from 'zod'
+import { EFFORTS } from './models'
+import { PERMISSION_MODES } from './permissions'
+
+export const MAX_MESSAGE_CHARS = 1_000_000
+
+export const messageSchema = z
+  .string({ error: 'The prompt must be text.' })
+  .max(MAX_MESSAGE_CHARS, 'The prompt is over the limit of 1,000,000 characters. Put it in a file instead.')
+  .refine((text) => text.trim() !== '', 'The prompt is empty. Say what the agent should do.')
+
+export const permissionModeSchema = z.enum(PERMISSION_MODES, {
+  error: `The permission mode must be one of ${PERMISSION_MODES.join(', ')}.`,
+})
+
+export const effortSchema = z.enum(EFFORTS, { error: `The effort must be one of ${EFFORTS.join(', ')}.` })
+
+/** How a session is set up. Paths are absolute. */
+export const sessionOptionsSchema = z.object({
+  cwd: z.string().trim().min(1, 'Choose a folder to work in.'),
+  model: z.string().optional(),
+  effort: effortSchema.optional(),
+  permissionMode: permissionModeSchema.optional(),
+  /** Rules, one to an element. */
+  allowedTools: z.array(z.string()).optional(),
+  disallowedTools: z.array(z.string()).optional(),
+  addDirs: z.array(z.string()).optional(),
+  /** The definition that the lead runs as. */
+  agent: z.string().optional(),
+  /** Definitions by name, as in `--agents`. */
+  agents: z.record(z.string(), z.unknown()).optional(),
+  pluginDirs: z.array(z.string()).optional(),
+  /** Each is a file's path or a JSON text. */
+  mcpConfigs: z.array(z.string()).optional(),
+  /** Work in a git worktree of this name, or of a generated one. */
+  worktree: z.union([z.literal(true), z.string()]).optional(),
+  maxBudgetUsd: z.number().positive('The budget must be more than zero.').optional(),
+})
+export type SessionOptions = z.infer<typeof sessionOptionsSchema>
+
+export const newSessionSchema = sessionOptionsSchema.extend({
+  prompt: messageSchema,
+  name: z.string().optional(),
+})
+export type NewSession = z.infer<typeof newSessionSchema>
+
+export const environmentSchema = z.record(z.string(), z.string())
+export type Environment = Readonly<Record<string, string>>

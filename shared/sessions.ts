@@ -1,0 +1,96 @@
+import type { AgentId, SessionId } from './ids'
+import type { Effort } from './models'
+import type { PermissionMode } from './permissions'
+import type { Usage } from './usage'
+
+export const MAX_DEPTH = 5
+
+export type State =
+  'queued' | 'working' | 'waiting' | 'needs-input' | 'completed' | 'denied' | 'failed' | 'stopped'
+
+export type AgentKind = 'lead' | 'subagent' | 'fork' | 'tool' | 'teammate'
+
+/** Times are milliseconds since the epoch. */
+export interface Agent {
+  id: AgentId
+  sessionId: SessionId
+  parentId: AgentId | null
+  /** The parent's tool call that started it. Null for a lead and a retry. */
+  callId: string | null
+  depth: number
+  kind: AgentKind
+  /** Its definition's name, or `lead`. */
+  type: string
+  description: string
+  color: string | null
+  state: State
+  /** One line on what it is doing, or how it ended. */
+  activity: string
+  background: boolean
+  /** How many of its calls were denied, resolved or not. */
+  denials: number
+  openDenials: number
+  retryOf: AgentId | null
+  /** Its last report, or why it failed. */
+  result: string | null
+  model: string
+  permissionMode: PermissionMode
+  /** Its own requests only. */
+  usage: Usage
+  /** The size of its last request and reply. */
+  contextTokens: number
+  /** Its background shell commands that still run. */
+  backgroundCommands: number
+  /** The git worktree that it works in, if it has one of its own. */
+  worktree: string | null
+  createdAt: number
+  endedAt: number | null
+}
+
+export interface Session {
+  id: SessionId
+  leadId: AgentId
+  title: string
+  cwd: string
+  state: State
+  /** Whether any of its agents has yet to end. */
+  running: boolean
+  result: string | null
+  /** The whole tree's. */
+  usage: Usage
+  agents: number
+  openDenials: number
+  model: string
+  effort: Effort | null
+  permissionMode: PermissionMode
+  source: 'treeline' | 'claude-code'
+  sourceId: string | null
+  createdAt: number
+  updatedAt: number
+}
+
+export function hasEnded(state: State): boolean {
+  return state === 'completed' || state === 'denied' || state === 'failed' || state === 'stopped'
+}
+
+/** Whether waiting longer is pointless: the session needs its user, or has nothing left to run. */
+export function isSettled(session: Session): boolean {
+  return session.state === 'needs-input' || !session.running
+}
+
+/** A session's state is the most pressing one in its tree. */
+export function sessionState(lead: Agent, agents: readonly Agent[]): State {
+  if (agents.some((agent) => agent.state === 'needs-input')) return 'needs-input'
+  if (agents.some((agent) => agent.state === 'working')) return 'working'
+  if (agents.some((agent) => agent.openDenials > 0)) return 'denied'
+  return lead.state
+}
+
+/** Depth-first, siblings in the order given. */
+export function parentsFirst<T extends Pick<Agent, 'id' | 'parentId'>>(agents: readonly T[]): T[] {
+  const children = new Map<AgentId | null, T[]>()
+  for (const agent of agents) children.set(agent.parentId, [...(children.get(agent.parentId) ?? []), agent])
+  const below = (parentId: AgentId | null): T[] =>
+    (children.get(parentId) ?? []).flatMap((agent) => [agent, ...below(agent.id)])
+  return below(null)
+}

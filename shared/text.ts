@@ -1,0 +1,23 @@
+const graphemes = new Intl.Segmenter()
+
+/** The text on one line, cut to `max` characters as a reader counts them. */
+export function oneLine(text: string, max: number): string {
+  // No character is near 32 code units long, so a huge text costs no more than a short one.
+  const flat = text
+    .trimStart()
+    .slice(0, max * 32)
+    .replace(/\s+/g, ' ')
+    .trimEnd()
+  if (flat.length <= max) return flat
+  const characters = Array.from(graphemes.segment(flat), ({ segment }) => segment)
+  return characters.length <= max
+    ? flat
+    : `${characters
+        .slice(0, max - 1)
+        .join('')
+        .trimEnd()}…`
+}
+
+export function plural(count: number, noun: string, many = `${noun}s`): string {
+  return `${count.toLocaleString('en')} ${count === 1 ? noun : many}`
+}

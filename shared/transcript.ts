@@ -1,0 +1,134 @@
+import type { HookEvent } from './definitions'
+import type { AgentId } from './ids'
+
+export interface TextBlock {
+  type: 'text'
+  text: string
+}
+
+export interface ImageBlock {
+  type: 'image'
+  source: {
+    type: 'base64'
+    media_type: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp'
+    data: string
+  }
+}
+
+export type Content = TextBlock | ImageBlock
+
+export interface ToolCall {
+  type: 'tool_use'
+  id: string
+  name: string
+  input: Record<string, unknown>
+}
+
+/**
+ * The blocks of a reply that Treeline looks into. A stored reply also holds every other block and field
+ * that the API sent, untouched, so readers must skip a type that they do not know.
+ */
+export type ReplyBlock =
+  | TextBlock
+  | ToolCall
+  | { type: 'thinking'; thinking: string; signature: string }
+  | { type: 'redacted_thinking'; data: string }
+
+export interface ToolSpec {
+  name: string
+  description: string
+  input_schema: { type: 'object'; [keyword: string]: unknown }
+}
+
+/** The system prompt and tools in force from here on, replayed unchanged in every request. */
+export interface SegmentEntry {
+  kind: 'segment'
+  system: string[]
+  tools: ToolSpec[]
+}
+
+export interface MessageEntry {
+  kind: 'message'
+  /** `task` comes from the parent, `report` from a child, and `system` from Treeline or a hook. */
+  origin: 'user' | 'task' | 'report' | 'system'
+  /** The agent behind a task or a report. */
+  from?: AgentId
+  /** What the model reads. */
+  content: Content[]
+  /** What a person reads, where the model's version is wrapped or expanded. */
+  display?: string
+}
+
+export interface ReplyEntry {
+  kind: 'reply'
+  content: ReplyBlock[]
+  /** Null for a call that Treeline repeats at the user's word. */
+  model: string | null
+  stopReason: string | null
+}
+
+export interface ResultEntry {
+  kind: 'result'
+  callId: string
+  status: 'ok' | 'error' | 'denied' | 'interrupted'
+  content: Content[]
+  /** A few words for the folded row, such as "48 lines". */
+  summary?: string
+  /** A unified diff of what a file tool changed. */
+  diff?: string
+  /** The version of a file that the agent now knows, against which its next edit is checked. */
+  seen?: { path: string; digest: string }
+}
+
+/** For the user only; the model never sees it. */
+export interface NoticeEntry {
+  kind: 'notice'
+  level: 'info' | 'warning' | 'error'
+  text: string
+}
+
+/** One run of a hook, for the user only. */
+export interface HookEntry {
+  kind: 'hook'
+  event: HookEvent
+  command: string
+  source: string
+  outcome: 'ok' | 'blocked' | 'failed'
+  output: string
+  durationMs: number
+  callId?: string
+}
+
+export type EntryBody = SegmentEntry | MessageEntry | ReplyEntry | ResultEntry | NoticeEntry | HookEntry
+
+/** One step of an agent's transcript. `seq` counts from 1 without gaps; entries never change. */
+export type Entry = EntryBody & { seq: number; at: number }
+
+/** The part of a reply that has streamed so far. It is never stored. */
+export interface Draft {
+  thinking: string
+  text: string
+}
+
+export function textBlock(text: string): TextBlock {
+  return { type: 'text', text }
+}
+
+export function textOf(content: readonly (Content | ReplyBlock)[]): string {
+  return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n\n')
+}
+
+export function callsOf(reply: ReplyEntry): ToolCall[] {
+  return reply.content.filter((block) => block.type === 'tool_use')
+}
+
+/** The calls of the last reply that have no result yet. */
+export function openCalls(entries: readonly EntryBody[]): ToolCall[] {
+  const answered = new Set<string>()
+  for (let index = entries.length - 1; index >= 0; index--) {
+    const entry = entries[index]
+    if (entry?.kind === 'result') answered.add(entry.callId)
+    if (entry?.kind === 'reply') return callsOf(entry).filter((call) => !answered.has(call.id))
+  }
+  return []
+}

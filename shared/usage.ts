@@ -1,0 +1,39 @@
+export interface Tokens {
+  inputTokens: number
+  outputTokens: number
+  cacheReadTokens: number
+  cacheWriteTokens: number
+}
+
+export interface Usage extends Tokens {
+  /** Null when any request used a model whose price is unknown. */
+  costUsd: number | null
+}
+
+export const NO_USAGE: Usage = {
+  inputTokens: 0,
+  outputTokens: 0,
+  cacheReadTokens: 0,
+  cacheWriteTokens: 0,
+  costUsd: 0,
+}
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    inputTokens: a.inputTokens + b.inputTokens,
+    outputTokens: a.outputTokens + b.outputTokens,
+    cacheReadTokens: a.cacheReadTokens + b.cacheReadTokens,
+    cacheWriteTokens: a.cacheWriteTokens + b.cacheWriteTokens,
+    costUsd: a.costUsd === null || b.costUsd === null ? null : a.costUsd + b.costUsd,
+  }
+}
+
+/** Everything the model read, cached or not. */
+export function promptTokens(tokens: Tokens): number {
+  return tokens.inputTokens + tokens.cacheReadTokens + tokens.cacheWriteTokens
+}
+
+export function formatCost(costUsd: number | null): string {
+  if (costUsd === null) return 'unknown'
+  return costUsd > 0 && costUsd < 0.005 ? '<$0.01' : `$${costUsd.toFixed(2)}`
+}
