@@ -1,0 +1,32 @@
+import react from '@vitejs/plugin-react'
+import { defineConfig, type MainViteConfig } from 'electron-vite'
+
+/** A sandboxed preload can be nothing but one CommonJS file, and main is built the same way. */
+function oneCommonJsFile(entry: string): MainViteConfig {
+  return {
+    build: {
+      externalizeDeps: false,
+      rolldownOptions: { input: { index: entry }, output: { format: 'cjs', entryFileNames: '[name].cjs' } },
+    },
+  }
+}
+
+export default defineConfig({
+  main: oneCommonJsFile('electron/main/main.ts'),
+  preload: oneCommonJsFile('electron/preload/preload.ts'),
+  // The supervisor serves this to the window and to browser tabs alike.
+  renderer: {
+    root: 'renderer',
+    plugins: [react()],
+    build: {
+      outDir: 'out/renderer',
+      target: 'chrome114',
+      minify: true,
+      // The page's Content-Security-Policy allows no font from a data: URL.
+      assetsInlineLimit: 0,
+      // It loads over loopback, so one large file costs nothing.
+      chunkSizeWarningLimit: 2000,
+      rolldownOptions: { input: 'renderer/index.html' },
+    },
+  },
+})
