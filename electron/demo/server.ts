@@ -1,0 +1,133 @@
+import { once } from 'node:events'
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { json } from 'node:stream/consumers'
+import { messageOf } from '#shared/errors'
+import { BUILT_IN_MODELS, type ModelTable } from '#shared/models'
+import { answerOf, newId } from './api/answer'
+import { PromptCache } from './api/cache'
+import { errorBody, Rejection, type HttpError } from './api/errors'
+import { partsOf } from './api/prompt'
+import { parseRequest, type MessagesRequest } from './api/request'
+import { checkRequest } from './api/rules'
+import { streamAnswer } from './api/stream'
+import { verifyThinking } from './api/thinking'
+import { turnOf, type Script } from './script'
+
+export interface ServerOptions {
+  script: Script
+  apiKey: string
+  /** Models to serve besides the built-in ones. */
+  models?: ModelTable
+}
+
+export type RecordedRequest = MessagesRequest & { scene: string | undefined }
+
+export interface ScriptedServer {
+  /** For `ANTHROPIC_BASE_URL`. */
+  readonly url: string
+  /** The accepted requests, oldest first. */
+  readonly requests: RecordedRequest[]
+  /** Why each of the others was refused, and anything that the script threw. */
+  readonly rejections: string[]
+  readonly inFlight: number
+  readonly peakInFlight: number
+  close(): Promise<void>
+}
+
+/** A Messages API on loopback that is as strict as the real one, and whose model is a script. */
+export async function startScriptedServer({
+  script,
+  apiKey,
+  models,
+}: ServerOptions): Promise<ScriptedServer> {
+  const served = { ...BUILT_IN_MODELS, ...models }
+  const cache = new PromptCache()
+  const requests: RecordedRequest[] = []
+  const rejections: string[] = []
+  let inFlight = 0
+  let peakInFlight = 0
+
+  async function respond(
+    incoming: IncomingMessage,
+    response: ServerResponse,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const request = await readRequest(incoming, apiKey)
+    const parts = partsOf(request)
+    checkRequest(request, parts, served)
+    const sign = verifyThinking(parts)
+    const { usage, commit } = cache.lookUp(request, parts)
+    requests.push({ ...request, scene: script.sceneOf?.(request) })
+
+    const reply = await script(turnOf(request, signal))
+    if (reply.error) {
+      sendError(response, reply.error)
+      return
+    }
+    commit()
+    const answer = answerOf(reply, request, usage, sign)
+    if (request.stream) await streamAnswer(response, answer, reply, signal)
+    else sendJson(response, 200, answer)
+  }
+
+  const server = createServer((incoming, response) => {
+    const hangUp = new AbortController()
+    peakInFlight = Math.max(peakInFlight, ++inFlight)
+    response.setHeader('request-id', newId('req'))
+    response.once('close', () => {
+      inFlight--
+      if (!response.writableEnded) hangUp.abort()
+    })
+    respond(incoming, response, hangUp.signal).catch((error: unknown) => {
+      if (hangUp.signal.aborted || incoming.errored) return
+      const { status, message } =
+        error instanceof Rejection ? error : new Rejection(`The script failed: ${messageOf(error)}`)
+      rejections.push(message)
+      if (response.headersSent) response.destroy()
+      else sendError(response, { status, message })
+    })
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+
+  return {
+    url: `http://127.0.0.1:${String((server.address() as AddressInfo).port)}`,
+    requests,
+    rejections,
+    get inFlight() {
+      return inFlight
+    },
+    get peakInFlight() {
+      return peakInFlight
+    },
+    async close() {
+      server.close()
+      server.closeAllConnections()
+      await once(server, 'close')
+    },
+  }
+}
+
+async function readRequest(incoming: IncomingMessage, apiKey: string): Promise<MessagesRequest> {
+  const { method = '', url = '', headers } = incoming
+  if (method !== 'POST' || url.split('?')[0] !== '/v1/messages') {
+    throw new Rejection(`Not found: ${method} ${url}`, 404)
+  }
+  if (headers.authorization !== `Bearer ${apiKey}` && headers['x-api-key'] !== apiKey) {
+    throw new Rejection('invalid API key', 401)
+  }
+  if (!headers['anthropic-version']) throw new Rejection('anthropic-version: header is required')
+  const body = await json(incoming).catch(() => {
+    throw new Rejection('The request body is not valid JSON')
+  })
+  return parseRequest(body)
+}
+
+function sendError(response: ServerResponse, error: HttpError): void {
+  if (error.retryAfter !== undefined) response.setHeader('retry-after', error.retryAfter)
+  sendJson(response, error.status, errorBody(error))
+}
+
+function sendJson(response: ServerResponse, status: number, body: object): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
+}
