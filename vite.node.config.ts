@@ -1,7 +1,7 @@
 import { defineConfig } from 'vite'
 
 /** Packages with a native part, which must be loaded from node_modules. */
-const NATIVE = ['better-sqlite3', '@napi-rs/keyring', '@vscode/ripgrep']
+const NATIVE = ['better-sqlite3', '@napi-rs/keyring', '@vscode/ripgrep', 'sharp']
 
 // The programs that run on plain Node. Bundling keeps their start-up short.
 export default defineConfig({
