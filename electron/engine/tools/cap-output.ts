@@ -1,0 +1,34 @@
+import { randomUUID } from 'node:crypto'
+import { mkdir, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { messageOf } from '#shared/errors'
+import { plural } from '#shared/text'
+import { textBlock, textOf } from '#shared/transcript'
+import { head, MAX_OUTPUT_CHARS, PAGE_CHARS, tail } from './text-limits'
+import type { ToolContext, ToolOutput } from './tool'
+
+/** Cuts the middle out of a text too long for the model, and keeps the whole in a file that it can read. */
+export async function capOutput(
+  output: ToolOutput,
+  { outputFolder }: Pick<ToolContext, 'outputFolder'>,
+): Promise<ToolOutput> {
+  const text = textOf(output.content)
+  if (text.length <= MAX_OUTPUT_CHARS) return output
+
+  const start = head(text, PAGE_CHARS / 2)
+  const end = tail(text, PAGE_CHARS / 2)
+  const leftOut = plural(text.length - start.length - end.length, 'character')
+  const whereabouts = await save(text, outputFolder).then(
+    (path) => `The whole output is in ${path}; use Read or Grep on it.`,
+    (error: unknown) => `The whole output could not be saved: ${messageOf(error)}`,
+  )
+  const capped = textBlock(`${start}\n\n[${leftOut} left out. ${whereabouts}]\n\n${end}`)
+  return { ...output, content: [capped, ...output.content.filter(({ type }) => type !== 'text')] }
+}
+
+async function save(text: string, folder: string): Promise<string> {
+  const path = join(folder, `${randomUUID()}.txt`)
+  await mkdir(folder, { recursive: true })
+  await writeFile(path, text, { mode: 0o600 })
+  return path
+}

@@ -1,0 +1,39 @@
+import { z } from 'zod'
+import { applyChange, planChange, type FileChange } from './files/file-change'
+import { replaceText } from './files/replace-text'
+import { resolvePath } from './resolve-path'
+import type { Tool, ToolContext } from './tool'
+
+const input = z.object({
+  file_path: z.string().min(1).describe('Absolute, or relative to the working folder.'),
+  old_string: z.string().describe('The exact text to replace.'),
+  new_string: z.string().describe('What to put in its place. Empty deletes it.'),
+  replace_all: z.boolean().optional().describe('Replace every occurrence, as for a rename. Default false.'),
+})
+type Input = z.infer<typeof input>
+
+export const editTool: Tool<Input> = {
+  name: 'Edit',
+  description: `Replaces an exact piece of text in a file.
+
+- Read the file first. If something else changes it afterwards (a formatter, the user, another agent), read it again. Your own edits need no second read.
+- old_string is plain text, not a pattern. Copy it with its indentation, and without Read's line numbers.
+- It must occur exactly once, unless replace_all is set. Take just enough surrounding text to make it unique.
+- Write line breaks as plain newlines: the file keeps its own line endings, encoding and permissions.
+- Several edits in one turn are made in order.`,
+  input,
+  concurrent: false,
+  preview: async (request, context) => (await plan(request, context)).diff,
+  run: async (request, context) => applyChange(await plan(request, context), context.signal),
+}
+
+function plan(request: Input, context: ToolContext): Promise<FileChange> {
+  const { file_path, old_string, new_string, replace_all = false } = request
+  return planChange(file_path, context, (file) => {
+    if (!file) throw new Error(`${resolvePath(file_path, context.cwd)} does not exist. Write creates files.`)
+    if (old_string === '') throw new Error('old_string is empty. To set the whole content, use Write.')
+    if (old_string === new_string) throw new Error('old_string and new_string are the same.')
+    if (!old_string.isWellFormed()) throw new Error('old_string holds half of a character.')
+    return replaceText(file, old_string, new_string, replace_all)
+  })
+}

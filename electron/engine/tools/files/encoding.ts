@@ -1,0 +1,61 @@
+import { isUtf8 } from 'node:buffer'
+
+/** `legacy` is anything that is not Unicode. It is held a byte to a character, so that no byte changes. */
+type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'legacy'
+
+export interface TextFile {
+  /** Without the byte-order mark. */
+  text: string
+  encoding: Encoding
+  hasBom: boolean
+}
+
+const BOM = '\ufeff'
+
+/** Undefined for binary data. `encode` gives back the very same bytes. */
+export function decode(bytes: Buffer): TextFile | undefined {
+  const encoding = encodingOf(bytes)
+  const text =
+    encoding === 'utf-16be'
+      ? Buffer.from(bytes).swap16().toString('utf-16le')
+      : bytes.toString(encoding === 'legacy' ? 'latin1' : encoding)
+  if (text.slice(0, 8000).includes('\0')) return undefined
+  const hasBom = text.startsWith(BOM)
+  return { text: hasBom ? text.slice(1) : text, encoding, hasBom }
+}
+
+export function encode({ text, encoding, hasBom }: TextFile): Buffer {
+  const marked = hasBom && !text.startsWith(BOM) ? BOM + text : text
+  return encoding === 'utf-16be'
+    ? Buffer.from(marked, 'utf-16le').swap16()
+    : Buffer.from(marked, encoding === 'legacy' ? 'latin1' : encoding)
+}
+
+/** The text for a reader: bytes of an unknown encoding become U+FFFD, not a guess. */
+export function readable(file: TextFile): string {
+  return file.encoding === 'legacy' ? new TextDecoder().decode(encode(file)) : file.text.toWellFormed()
+}
+
+/** Throws unless every character of `text` has known bytes in the file's encoding. */
+export function assertEncodable(text: string, file: TextFile): void {
+  if (file.encoding === 'legacy' && /\P{ASCII}/u.test(text)) {
+    throw new Error(
+      'The file is not valid UTF-8 and its encoding is unknown, so only ASCII text can be matched or ' +
+        'written in it. Keep to ASCII, or convert the file with iconv if the user wants that.',
+    )
+  }
+}
+
+export function binaryFileError(path: string): Error {
+  return new Error(
+    `${path} holds NUL bytes, so it is binary data, or text in UTF-32 or in UTF-16 with no byte-order ` +
+      'mark. Use Bash with a program that knows its format.',
+  )
+}
+
+function encodingOf(bytes: Buffer): Encoding {
+  const mark = bytes.length % 2 === 0 ? bytes.toString('hex', 0, 2) : ''
+  if (mark === 'fffe') return 'utf-16le'
+  if (mark === 'feff') return 'utf-16be'
+  return isUtf8(bytes) ? 'utf-8' : 'legacy'
+}

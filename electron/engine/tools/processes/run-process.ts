@@ -1,0 +1,63 @@
+import { addAbortListener } from 'node:events'
+import type { Readable } from 'node:stream'
+import type { Environment } from '#shared/session-options'
+import { BoundedOutput } from './bounded-output'
+import { spawnGroup } from './process-group'
+
+export interface RunOptions {
+  cwd: string
+  env: Environment
+  /** Text for its standard input. */
+  stdin?: string
+  timeoutMs: number
+  signal: AbortSignal
+}
+
+export interface RunResult {
+  /** How it came to end. */
+  outcome: 'exited' | 'timed-out' | 'aborted'
+  /** 128 + the signal, if it was killed. */
+  exitCode: number
+  /** Bounded, and free of terminal escapes. */
+  stdout: string
+  stderr: string
+}
+
+/** Runs a program to its end, leaving no process behind. It throws only if the program does not start. */
+export async function runProcess(
+  program: string,
+  args: readonly string[],
+  { cwd, env, stdin, timeoutMs, signal }: RunOptions,
+): Promise<RunResult> {
+  signal.throwIfAborted()
+  const group = await spawnGroup(program, args, { cwd, env, openStdin: stdin !== undefined })
+  const stdout = collect(group.stdout)
+  const stderr = collect(group.stderr)
+  group.stdin?.end(stdin)
+
+  let outcome: RunResult['outcome'] = 'exited'
+  const cutShort = (reason: RunResult['outcome']): void => {
+    if (outcome === 'exited') outcome = reason
+    void group.end()
+  }
+  const timer = setTimeout(cutShort, timeoutMs, 'timed-out')
+  const listener = addAbortListener(signal, () => {
+    cutShort('aborted')
+  })
+  const exitCode = await group.finished
+  clearTimeout(timer)
+  listener[Symbol.dispose]()
+  return { outcome, exitCode, stdout: stdout(), stderr: stderr() }
+}
+
+function collect(stream: Readable): () => string {
+  let text = ''
+  const output = new BoundedOutput((piece) => (text += piece))
+  stream.setEncoding('utf8').on('data', (chunk: string) => {
+    output.append(chunk)
+  })
+  return () => {
+    output.end()
+    return text
+  }
+}

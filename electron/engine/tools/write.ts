@@ -1,0 +1,32 @@
+import { z } from 'zod'
+import { assertEncodable } from './files/encoding'
+import { applyChange, planChange, type FileChange } from './files/file-change'
+import { endingAt, keepLineEndings } from './files/line-endings'
+import type { Tool, ToolContext } from './tool'
+
+const input = z.object({
+  file_path: z.string().min(1).describe('Absolute, or relative to the working folder.'),
+  content: z.string().describe('Everything that the file should hold.'),
+})
+type Input = z.infer<typeof input>
+
+export const writeTool: Tool<Input> = {
+  name: 'Write',
+  description: `Creates a file, with any folders that it needs, or replaces all of an existing one.
+
+- To change part of a file, use Edit: it is cheaper, and cannot lose the rest.
+- An existing file must have been read with Read, and not have changed since. It keeps its line endings, encoding and permissions.
+- A new file is written exactly as given, in UTF-8.`,
+  input,
+  concurrent: false,
+  preview: async (request, context) => (await plan(request, context)).diff,
+  run: async (request, context) => applyChange(await plan(request, context), context.signal),
+}
+
+function plan({ file_path, content }: Input, context: ToolContext): Promise<FileChange> {
+  return planChange(file_path, context, (file) => {
+    if (!file) return content
+    assertEncodable(content, file)
+    return /[\r\n]/.test(file.text) ? keepLineEndings(file.text, content, endingAt(file.text, 0)) : content
+  })
+}
