@@ -91,7 +91,7 @@ export async function startScriptedServer({
   await once(server.listen(0, '127.0.0.1'), 'listening')
 
   return {
-    url: `http://127.0.0.1:${String((server.address() as AddressInfo).port)}`,
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
     rejections,
     get inFlight() {

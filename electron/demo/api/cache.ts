@@ -86,9 +86,7 @@ function marksOf({ cache_control: automatic }: MessagesRequest, parts: Part[], p
     ),
   )
   if (marks.length > MAX_MARKS) {
-    throw new Rejection(
-      `A maximum of 4 blocks with cache_control may be provided. Found ${String(marks.length)}.`,
-    )
+    throw new Rejection(`A maximum of 4 blocks with cache_control may be provided. Found ${marks.length}.`)
   }
   for (const [index, mark] of marks.entries()) {
     const before = marks[index - 1]

@@ -18,13 +18,11 @@ function checkModel(request: MessagesRequest, parts: Part[], models: ModelTable)
   const model = Object.hasOwn(models, id) ? models[id] : undefined
   if (!model) throw new Rejection(`model: ${id}`, 404)
   if (max_tokens > model.maxOutputTokens) {
-    throw new Rejection(`max_tokens: ${id} allows at most ${String(model.maxOutputTokens)} output tokens`)
+    throw new Rejection(`max_tokens: ${id} allows at most ${model.maxOutputTokens} output tokens`)
   }
   const tokens = sum(parts.map((part) => part.tokens))
   if (tokens > model.contextTokens) {
-    throw new Rejection(
-      `prompt is too long: ${String(tokens)} tokens > ${String(model.contextTokens)} maximum`,
-    )
+    throw new Rejection(`prompt is too long: ${tokens} tokens > ${model.contextTokens} maximum`)
   }
   const effort = request.output_config?.effort
   if (!model.adaptive) {
@@ -91,5 +89,5 @@ function checkPairing(messages: Message[]): void {
 }
 
 function reject(index: number, message: string): never {
-  throw new Rejection(`messages.${String(index)}: ${message}`)
+  throw new Rejection(`messages.${index}: ${message}`)
 }

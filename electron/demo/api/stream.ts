@@ -90,5 +90,5 @@ function words(text: string): string[] {
 
 function thirds(text: string): string[] {
   const size = Math.max(1, Math.ceil(text.length / DELTAS_PER_BLOCK))
-  return text.match(new RegExp(`.{1,${String(size)}}`, 'gsu')) ?? []
+  return text.match(new RegExp(`.{1,${size}}`, 'gsu')) ?? []
 }

@@ -1,0 +1,43 @@
+import { join } from 'node:path'
+import { Client } from '#shared/client'
+import { messageOf } from '#shared/errors'
+import { ensureSupervisor } from '../local/supervisor-process'
+import type { DemoReport } from './launch'
+import { createSandbox } from './sandbox'
+import { say } from './script'
+
+// Listening from the start lets a stop that comes during set-up wait for it, and then clean up after it.
+const stopped = new Promise((resolve) => {
+  for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) process.on(event, resolve)
+})
+
+try {
+  await runDemo()
+} catch (error) {
+  await report({ failure: messageOf(error) })
+  process.exit(1)
+}
+process.exit(0)
+
+async function runDemo(): Promise<void> {
+  const sandbox = await createSandbox('demo', {
+    script: () => say('This is the demo: the model is scripted.'),
+  })
+  try {
+    const env = { ...sandbox.env, TREELINE_DEMO: '1' }
+    const script = join(import.meta.dirname, 'supervisor.js')
+    const url = await ensureSupervisor({ node: process.execPath, script, env })
+    const client = await Client.connect(url)
+    await report({ url, dataFolder: sandbox.dataFolder })
+    await Promise.race([stopped, client.closed])
+  } finally {
+    await sandbox.close()
+  }
+}
+
+/** Tells the parent process or, when run by hand, the terminal. */
+async function report(message: DemoReport): Promise<void> {
+  if (process.send) await new Promise((resolve) => process.send?.(message, resolve))
+  else if ('url' in message) console.log(message.url)
+  else console.error(message.failure)
+}

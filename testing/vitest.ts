@@ -1,0 +1,15 @@
+import { onTestFinished } from 'vitest'
+import * as harness from './treeline'
+
+export const startTreeline = closedAfterTest(harness.startTreeline)
+export const prepareSandbox = closedAfterTest(harness.prepareSandbox)
+
+function closedAfterTest<T extends harness.TestSandbox>(
+  open: (options?: harness.SandboxOptions) => Promise<T>,
+): typeof open {
+  return async (options) => {
+    const opened = await open(options)
+    onTestFinished(() => opened.close())
+    return opened
+  }
+}
