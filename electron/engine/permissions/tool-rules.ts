@@ -1,0 +1,93 @@
+import { domainToASCII } from 'node:url'
+import type { Rule, Verdict } from '#shared/permissions'
+import { inputTest, isAllowableName, parseRule, type ParsedRule } from '#shared/rules'
+import { canonicalToolName, type Call } from '#shared/tool-calls'
+import { matchesWildcard } from './wildcard'
+
+export type GateRule = Rule & ParsedRule
+
+/** The well-formed rules of one verdict, in the order they were written. */
+export function rulesOf(rules: readonly Rule[], verdict: Verdict): GateRule[] {
+  return rules.flatMap((rule) => {
+    const parsed = rule.verdict === verdict ? parseRule(rule.text) : undefined
+    return parsed && (verdict !== 'allow' || isAllowableName(parsed.tool)) ? [{ ...rule, ...parsed }] : []
+  })
+}
+
+/** The tool whose rules also speak for another. */
+const GOVERNING_TOOLS = new Map([
+  ['Write', 'Edit'],
+  ['Glob', 'Read'],
+  ['Grep', 'Read'],
+])
+
+/** Whether the rule is about every call of the tool. */
+export function coversTool({ tool, specifier }: ParsedRule, name: string): boolean {
+  if (specifier !== undefined) return false
+  const isServer = tool.startsWith('mcp__') && !tool.includes('__', 'mcp__'.length)
+  return (
+    matchesWildcard(tool, name) ||
+    (isServer && matchesWildcard(`${tool}__*`, name)) ||
+    tool === GOVERNING_TOOLS.get(name)
+  )
+}
+
+/** Whether the rule matches a call by anything but its paths and commands. */
+export function matchesCall(rule: GateRule, { name, input }: Call): boolean {
+  const { tool, specifier } = rule
+  if (specifier === undefined) return coversTool(rule, name)
+  if (tool !== name) return false
+  const test = inputTest(tool, specifier)
+  if (test) return rule.verdict !== 'allow' && matchesInput(test.value, input[test.key])
+  if (name === 'Agent') return matchesAgent(specifier, textOf(input.subagent_type) || 'general-purpose')
+  if (name === 'Skill') return matchesSkill(specifier, textOf(input.skill), textOf(input.args))
+  return name === 'WebFetch' && matchesDomain(specifier, hostOf(input.url))
+}
+
+function textOf(value: unknown): string {
+  return typeof value === 'string' ? value.trim() : ''
+}
+
+function matchesInput(pattern: string, value: unknown): boolean {
+  const isScalar = typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean'
+  return isScalar && matchesWildcard(pattern, String(value))
+}
+
+function matchesAgent(names: string, agent: string): boolean {
+  return names.split(',').some((name) => matchesWildcard(name.trim().toLowerCase(), agent.toLowerCase()))
+}
+
+function matchesSkill(specifier: string, skill: string, args: string): boolean {
+  const [pattern = '', name = ''] = [specifier, skill].map((text) => text.replace(/^\//, '').toLowerCase())
+  return (
+    matchesWildcard(pattern, name) ||
+    matchesWildcard(pattern.replace(/:\*$/, ' *'), `${name} ${args.toLowerCase()}`)
+  )
+}
+
+/** The host of an http or https address, in the one spelling that rules are compared with. */
+export function hostOf(address: unknown): string | undefined {
+  const url = URL.parse(textOf(address))
+  return url && /^https?:$/.test(url.protocol) ? url.hostname.replace(/\.$/, '') : undefined
+}
+
+/** A leading `*.` is any subdomain. Elsewhere `*` stops at a dot, or `a.*` would match `a.evil.org`. */
+function matchesDomain(specifier: string, host: string | undefined): boolean {
+  const domain = /^domain:(.+)$/is.exec(specifier)?.[1]?.trim().replace(/\.$/, '')
+  if (domain === undefined || host === undefined) return false
+  const patterns = domainToASCII(domain).split('.').reverse()
+  const labels = host.split('.').reverse()
+  const fits = patterns.at(-1) === '*' ? labels.length >= patterns.length : labels.length === patterns.length
+  return fits && patterns.every((pattern, index) => matchesWildcard(pattern, labels[index] ?? ''))
+}
+
+/** Whether a deny rule refuses every call of the tool, so that the model should not be offered it. */
+export function isToolHidden(name: string, rules: readonly Rule[]): boolean {
+  return rulesOf(rules, 'deny').some((rule) => coversTool(rule, canonicalToolName(name)))
+}
+
+/** Whether a deny rule refuses to start this agent, so that the model should not be offered it. */
+export function isAgentHidden(agent: string, rules: readonly Rule[]): boolean {
+  const call = { name: 'Agent', input: { subagent_type: agent } }
+  return rulesOf(rules, 'deny').some((rule) => matchesCall(rule, call))
+}
