@@ -4,7 +4,7 @@ import { messageOf } from '#shared/errors'
 import { ensureSupervisor } from '../local/supervisor-process'
 import type { DemoReport } from './launch'
 import { createSandbox } from './sandbox'
-import { say } from './script'
+import { scenarioScript, stageScenario } from './scenario/scenario'
 
 // Listening from the start lets a stop that comes during set-up wait for it, and then clean up after it.
 const stopped = new Promise((resolve) => {
@@ -20,14 +20,15 @@ try {
 process.exit(0)
 
 async function runDemo(): Promise<void> {
-  const sandbox = await createSandbox('demo', {
-    script: () => say('This is the demo: the model is scripted.'),
-  })
+  const speed = Number(process.env.TREELINE_DEMO_SPEED ?? 1)
+  if (!(speed > 0)) throw new Error('TREELINE_DEMO_SPEED must be a number above zero.')
+  const sandbox = await createSandbox('demo', { script: scenarioScript(speed) })
   try {
     const env = { ...sandbox.env, TREELINE_DEMO: '1' }
     const script = join(import.meta.dirname, 'supervisor.js')
     const url = await ensureSupervisor({ node: process.execPath, script, env })
     const client = await Client.connect(url)
+    await stageScenario(sandbox, client)
     await report({ url, dataFolder: sandbox.dataFolder })
     await Promise.race([stopped, client.closed])
   } finally {

@@ -1,0 +1,83 @@
+import type { NewSession } from '#shared/session-options'
+import type { Call } from '#shared/tool-calls'
+import type { Files } from '../sandbox'
+
+/** What one agent of the demo does and says. */
+export interface Part {
+  /** Its first message, by which its conversation is recognised. */
+  task: string
+  beats: Beat[]
+  /** How it reports once every call and every child has succeeded. Its parent listens for these words. */
+  finding: string
+  /** The rest of that report, given the output of its last call. */
+  details?: string | ((output: string) => string)
+  /** What it says instead when a call or a child did not succeed. Its parent listens for these words too. */
+  setback: string
+  /** For a part that is not in English: its answer to a visitor's message. */
+  aside?: string
+}
+
+export interface Subagent extends Part {
+  type: string
+  description: string
+  background?: boolean
+}
+
+export interface Lead extends Part {
+  session: Pick<NewSession, 'name' | 'permissionMode' | 'allowedTools'>
+  /** Played at once, to be finished by the time that the visitor looks. */
+  instant?: boolean
+}
+
+/** One reply that calls tools or starts subagents. */
+export interface Beat {
+  thinking?: string
+  text?: string
+  /** Seconds between the text and the calls. */
+  dwell?: number
+  calls?: Call[]
+  subagents?: Subagent[]
+}
+
+export interface Project {
+  name: string
+  files: Files
+  leads: Lead[]
+}
+
+export function read(file_path: string): Call {
+  return { name: 'Read', input: { file_path } }
+}
+
+export function grep(pattern: string, path: string): Call {
+  return { name: 'Grep', input: { pattern, path, output_mode: 'content' } }
+}
+
+export function glob(pattern: string): Call {
+  return { name: 'Glob', input: { pattern } }
+}
+
+export function edit(file_path: string, old_string: string, new_string: string): Call {
+  return { name: 'Edit', input: { file_path, old_string, new_string } }
+}
+
+export function bash(command: string, description: string): Call {
+  return { name: 'Bash', input: { command, description } }
+}
+
+export function agentCall({ type, description, task, background }: Subagent): Call {
+  const input = { subagent_type: type, description, prompt: task }
+  return { name: 'Agent', input: background ? { ...input, run_in_background: true } : input }
+}
+
+/** A file for `.claude/agents/`, with its path. */
+export function definition(name: string, description: string, tools: string, prompt: string): Files {
+  return {
+    [`.claude/agents/${name}.md`]: `---\nname: ${name}\ndescription: ${description}\ntools: ${tools}\n---\n\n${prompt}\n`,
+  }
+}
+
+export function manifest(name: string, version: string, more: object = {}): Files {
+  const fields = { name, version, private: true, type: 'module', ...more }
+  return { 'package.json': `${JSON.stringify(fields, null, 2)}\n` }
+}

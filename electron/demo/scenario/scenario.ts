@@ -1,0 +1,36 @@
+import { join } from 'node:path'
+import { execa } from 'execa'
+import type { Client } from '#shared/client'
+import { createRepository, type Sandbox } from '../sandbox'
+import type { Script } from '../script'
+import { accounts } from './accounts/project'
+import { direct } from './director'
+import { shop } from './shop/project'
+import { warehouse } from './warehouse/project'
+
+/** The last session made is the newest, which lists show first. */
+const PROJECTS = [warehouse, accounts, shop]
+
+export function scenarioScript(speed: number): Script {
+  return direct(
+    PROJECTS.flatMap(({ leads }) => leads),
+    speed,
+  )
+}
+
+/** Makes the repositories, each with a remote beside it in the sandbox, and starts the sessions. */
+export async function stageScenario({ root, home, env }: Sandbox, client: Client): Promise<void> {
+  for (const { name, files } of PROJECTS) {
+    const cwd = join(home, name)
+    const remote = join(root, 'remotes', `${name}.git`)
+    await createRepository(cwd, files, env)
+    const run = execa({ cwd, env, extendEnv: false })
+    await run`git clone --bare . ${remote}`
+    await run`git remote add origin ${remote}`
+    await client.call('folders.trust', { path: cwd })
+  }
+  const sessions = PROJECTS.flatMap(({ name, leads }) =>
+    leads.map(({ session, task }) => ({ ...session, cwd: join(home, name), prompt: task })),
+  )
+  await client.call('sessions.create', { sessions, env })
+}

@@ -1,0 +1,64 @@
+import { grep, read, type Lead, type Subagent } from '../part'
+
+const REQUIREMENTS = 'docs/queue/requirements.md'
+
+const postgres: Subagent = {
+  type: 'researcher',
+  description: 'Weigh a PostgreSQL table',
+  background: true,
+  task: `Judge docs/queue/postgres.md against ${REQUIREMENTS}. Give a verdict in one line, then the evidence.`,
+  beats: [
+    { calls: [read(REQUIREMENTS)] },
+    {
+      text: 'The first requirement is the hard one. On to the notes.',
+      dwell: 30,
+      calls: [read('docs/queue/postgres.md')],
+    },
+    {
+      text: 'A job can join the caller’s transaction. Do we have one?',
+      dwell: 40,
+      calls: [grep('transaction', 'src')],
+    },
+    { text: 'We do. I’ll check that the insert would fit there.', dwell: 40, calls: [read('src/stock.js')] },
+  ],
+  finding: 'PostgreSQL meets all three requirements.',
+  details:
+    'The job can be inserted in the transaction in `reserve`, and the trial reached seven times our peak.',
+  setback: 'I could not finish weighing PostgreSQL.',
+}
+
+const redis: Subagent = {
+  type: 'researcher',
+  description: 'Weigh Redis streams',
+  background: true,
+  task: `Judge docs/queue/redis.md against ${REQUIREMENTS}. Give a verdict in one line, then the evidence.`,
+  beats: [
+    { calls: [read(REQUIREMENTS)] },
+    { text: 'I’ll see what our trial of Redis showed.', dwell: 45, calls: [read('docs/queue/redis.md')] },
+    { text: 'Speed is no concern. Where would the job be added?', dwell: 55, calls: [read('src/stock.js')] },
+    {
+      text: 'It would come after the commit. Is there an outbox to close that gap?',
+      dwell: 55,
+      calls: [grep('outbox', 'src')],
+    },
+  ],
+  finding: 'Redis is far faster, but meets only one requirement of three.',
+  details:
+    'A crash between the commit and the write to Redis loses the job, and it is one more server to run.',
+  setback: 'I could not finish weighing Redis.',
+}
+
+export const queues: Lead = {
+  session: { name: 'Compare job queues' },
+  task: 'We need a queue for pick jobs. Compare the two options in docs/queue/ and recommend one.',
+  beats: [{ text: 'I’ll put one researcher on each option, side by side.', subagents: [postgres, redis] }],
+  finding: 'Use a table in PostgreSQL.',
+  details: `| | PostgreSQL | Redis streams |
+| --- | --- | --- |
+| Commits with the reservation | Yes | No |
+| Jobs a second (we need 200) | 1,400 | 19,000 |
+| Another server to run | No | Yes |
+
+Redis wins only on speed that we do not need. Look again if the peak nears 1,000 a second.`,
+  setback: 'One side of the comparison is missing, so I cannot recommend either yet.',
+}
