@@ -36,6 +36,8 @@ export interface Hook {
   blockOnFailure?: boolean
   /** The file that declares it. */
   source: string
+  /** Its CLAUDE_PROJECT_DIR, if it comes from a project's settings: a repository can hold several. */
+  projectRoot?: string
   pluginRoot?: string
 }
 
