@@ -8,6 +8,13 @@ export interface Instruction {
   text: string
 }
 
+/** A rules file that loads once a matching file is used. */
+export interface PathRule extends Instruction {
+  /** Globs, relative to `root`. */
+  patterns: string[]
+  root: string
+}
+
 /** A skill, or a command from a `commands` folder. */
 export interface Skill {
   name: string
@@ -36,6 +43,11 @@ export interface Skill {
 
 /** Everything that a user's files and a session's options say about working in one folder. */
 export interface Profile {
+  /** The working folder's real path. */
+  cwd: string
+  home: string
+  /** The top of the repository or linked worktree, or `cwd` outside any. */
+  root: string
   /** The folder that holds the project's `.claude`, and is CLAUDE_PROJECT_DIR to hooks. */
   projectRoot: string
   /** `~/.claude`, or CLAUDE_CONFIG_DIR. */
@@ -49,6 +61,9 @@ export interface Profile {
   skills: Skill[]
   /** The ones that load at the start, in order. */
   instructions: Instruction[]
+  pathRules: PathRule[]
+  /** Whether AGENTS.md stands in for CLAUDE.md, which the project lacks. */
+  readsAgentsMd: boolean
   rules: Rule[]
   /** Settings files that could not be read, and so may hold deny rules that are not in `rules`. */
   unreadableSettings: string[]
@@ -56,6 +71,9 @@ export interface Profile {
   hooks: Hook[]
   mcpServers: McpServer[]
   env: Record<string, string>
+  /** Settings forbid the bypassPermissions mode. */
+  bypassDisabled: boolean
+  /** This and the next three come from settings alone: a session's own options go before them. */
   defaultMode?: PermissionMode
   model?: string
   effort?: Effort

@@ -1,0 +1,90 @@
+import { homedir } from 'node:os'
+import { join, relative } from 'node:path'
+import type { Problem, Scope } from '#shared/definitions'
+import type { ModelTable } from '#shared/models'
+import type { Environment } from '#shared/session-options'
+import { isWithin, lineage, resolveWritten } from './paths'
+import { findProject, realPathOf, type Project } from './project'
+
+/** What every reader needs during one load: where to look, and where to put what it must tell the user. */
+export interface Context extends Project {
+  home: string
+  configFolder: string
+  /** The paths by which a walk through project folders could meet the user's own `.claude`. */
+  userFolders: string[]
+  managedFolder: string
+  /** From `cwd` up to `root`. */
+  projectFolders: string[]
+  trusted: boolean
+  env: Environment
+  models: ModelTable
+  problems: Problem[]
+  awaitingTrust: string[]
+}
+
+export interface Plugin {
+  name: string
+  root: string
+}
+
+/** Where a definition or a skill comes from. */
+export interface Origin {
+  scope: Scope
+  plugin?: Plugin
+}
+
+interface Surroundings {
+  env: Environment
+  trustedFolders: string[]
+  models: ModelTable
+}
+
+export async function createContext(
+  cwd: string,
+  { env, trustedFolders, models }: Surroundings,
+): Promise<Context> {
+  const home = setIn(env, 'HOME') ?? setIn(env, 'USERPROFILE') ?? homedir()
+  const [project, realHome, configFolder] = await Promise.all([
+    findProject(cwd),
+    realPathOf(home),
+    realPathOf(resolveWritten(setIn(env, 'CLAUDE_CONFIG_DIR') ?? '~/.claude', cwd, home)),
+  ])
+  return {
+    ...project,
+    home,
+    configFolder,
+    userFolders: [configFolder, join(realHome, '.claude')],
+    managedFolder: setIn(env, 'TREELINE_MANAGED_DIR') ?? platformManagedFolder(),
+    projectFolders: lineage(project.cwd).filter((folder) => isWithin(folder, project.root)),
+    trusted: trustedFolders.some((folder) => isWithin(project.trustFolder, folder)),
+    env,
+    models,
+    problems: [],
+    awaitingTrust: [],
+  }
+}
+
+/** An empty variable counts as unset. */
+export function setIn(env: Environment, name: string): string | undefined {
+  return env[name] === '' ? undefined : env[name]
+}
+
+function platformManagedFolder(): string {
+  if (process.platform === 'darwin') return '/Library/Application Support/ClaudeCode'
+  return process.platform === 'win32' ? 'C:\\Program Files\\ClaudeCode' : '/etc/claude-code'
+}
+
+/** A linked worktree's folder as it is in the main checkout. Elsewhere, the folder itself. */
+export function inMainCheckout(folder: string, { root, trustFolder }: Project): string {
+  return join(trustFolder, relative(root, folder))
+}
+
+/** Notes that something in a project's file, such as "2 hooks", is ignored until the folder is trusted. */
+export function holdForTrust(
+  what: string,
+  file: string,
+  { root, trustFolder, awaitingTrust }: Pick<Context, 'root' | 'trustFolder' | 'awaitingTrust'>,
+): void {
+  const base = [root, trustFolder].find((folder) => isWithin(file, folder))
+  awaitingTrust.push(`${what} in ${base === undefined ? file : relative(base, file)}`)
+}

@@ -1,0 +1,96 @@
+import { dirname } from 'node:path'
+import { TreelineError } from '#shared/errors'
+import type { Skill } from './profile'
+import { quote, quotingAfter, splitWords } from './shell-quoting'
+
+/** A piece of a skill's prompt: text, or a shell command whose output takes its place. */
+export type SkillPart = { text: string } | { command: string }
+
+type Template = Pick<Skill, 'name' | 'body' | 'path' | 'argumentNames' | 'trusted' | 'pluginRoot'>
+
+interface Filling {
+  text: string
+  /** The same as words, for where a shell would split it. Undefined for an argument that was not given. */
+  words: string[] | undefined
+}
+
+const INLINE_COMMAND = /^[ \t]*```![ \t]*\n([^]*?)\n[ \t]*```|(?<!\S)!`([^`\n]+)`/gm
+const PLACEHOLDER =
+  /(?<!\\)\$(?:\{(CLAUDE_\w+|ARGUMENTS)\}|ARGUMENTS\[(\d+)\]|(\d+)(?!\w|[.,]\d)|([\p{L}_][\p{L}\p{N}_]*))/gu
+
+export function countInlineCommands(body: string): number {
+  return body.match(INLINE_COMMAND)?.length ?? 0
+}
+
+/**
+ * A skill's body with its placeholders filled. Commands are found before any argument is put in, so an
+ * argument cannot make one. Throws if an argument cannot be quoted where a command wants it.
+ */
+export function expandSkill(
+  skill: Template,
+  args: string,
+  { sessionId }: { sessionId: string },
+): SkillPart[] {
+  const typed = args.trim()
+  const words = splitWords(typed)
+  const variables = new Map([
+    ['CLAUDE_SKILL_DIR', dirname(skill.path)],
+    ['CLAUDE_PLUGIN_ROOT', skill.pluginRoot],
+    ['CLAUDE_SESSION_ID', sessionId],
+  ])
+  const argumentsUsed = new Set<string>()
+
+  const fillingFor = ([written, braced, indexed, digits, bare]: RegExpExecArray): Filling | undefined => {
+    const name = braced ?? bare ?? ''
+    const variable = variables.get(name)
+    if (variable !== undefined) return { text: variable, words: [variable] }
+    const position = Number(indexed ?? digits ?? skill.argumentNames.indexOf(name))
+    if (position === -1 && name !== 'ARGUMENTS') return undefined
+    const word = words[position]
+    if (position !== -1 && word === undefined) return { text: name === '' ? written : '', words: undefined }
+    argumentsUsed.add(written)
+    return word === undefined ? { text: typed, words } : { text: word, words: [word] }
+  }
+
+  const fill = (template: string, write: (filling: Filling, before: string) => string): string => {
+    let filled = ''
+    let from = 0
+    for (const match of template.matchAll(PLACEHOLDER)) {
+      const filling = fillingFor(match)
+      filled += template.slice(from, match.index)
+      filled += filling ? write(filling, filled) : match[0]
+      from = match.index + match[0].length
+    }
+    return filled + template.slice(from)
+  }
+
+  const parts = splitAtCommands(skill.body).map((part): SkillPart => {
+    if ('text' in part) return { text: fill(part.text, ({ text }) => text) }
+    if (!skill.trusted) return { text: `[Not run, because this folder is not trusted: ${part.command}]` }
+    return { command: fill(part.command, (filling, before) => inCommand(filling, before, skill.name)) }
+  })
+  return typed === '' || argumentsUsed.size > 0 ? parts : [...parts, { text: `\n\nARGUMENTS: ${typed}` }]
+}
+
+function splitAtCommands(body: string): SkillPart[] {
+  const parts: SkillPart[] = []
+  let from = 0
+  for (const match of body.matchAll(INLINE_COMMAND)) {
+    parts.push({ text: body.slice(from, match.index) }, { command: (match[1] ?? match[2] ?? '').trim() })
+    from = match.index + match[0].length
+  }
+  return [...parts, { text: body.slice(from) }].filter((part) => !('text' in part) || part.text !== '')
+}
+
+function inCommand({ text, words }: Filling, before: string, skillName: string): string {
+  const quoting = quotingAfter(before)
+  // Between single quotes, a $1 with no argument is most likely awk's.
+  if (words === undefined) return quoting === 'single' ? text : ''
+  const pieces = quoting === 'single' || quoting === 'double' ? [text] : words
+  const quoted = pieces.map((piece) => quote(piece, quoting))
+  if (!quoted.includes(undefined)) return quoted.join(' ')
+  throw new TreelineError(
+    'invalid',
+    `/${skillName} puts "${text}" into a shell command at a place where it cannot be quoted. Use only letters, digits and _@%+:,./- in it.`,
+  )
+}

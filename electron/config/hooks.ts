@@ -1,0 +1,80 @@
+import { HOOK_EVENTS, type Hook, type HookEvent } from '#shared/definitions'
+import { messageOf } from '#shared/errors'
+import { fold, withoutUnset, type Field } from './reading/field'
+
+/** Flattens a `hooks` value: events, each with matcher groups, each with hooks. */
+export function readHooks(hooks: Field, pluginRoot?: string): Hook[] {
+  const unsupported: Field[] = []
+  const found = hooks.entries().flatMap((groups) => {
+    const event = HOOK_EVENTS.find((name) => fold(name) === fold(groups.key))
+    if (event) return groups.items().flatMap((group) => readGroup(group, event))
+    if (groups.items().length > 0 && !/^[_$/]/.test(groups.key)) unsupported.push(groups)
+    return []
+  })
+  unsupported[0]?.warn(
+    `Hooks on ${unsupported.map(({ key }) => key).join(', ')} are unsupported and never run. Treeline's events are ${HOOK_EVENTS.join(', ')}.`,
+  )
+  return found.map((hook) => withoutUnset({ ...hook, pluginRoot }))
+}
+
+function readGroup(group: Field, event: HookEvent): Hook[] {
+  const hooks = group.get('hooks')
+  if (!hooks.isSet) {
+    group.fail(
+      `This ${event} entry has no "hooks" list, so it never runs. Write it as {"matcher": …, "hooks": [{"type": "command", "command": …}]}.`,
+    )
+    return []
+  }
+  const matcherField = group.get('matcher')
+  if (!isUsableMatcher(matcherField)) return []
+  const matcher = matcherField.text()
+  return hooks.items().flatMap((hook) => readHook(hook, event, matcher) ?? [])
+}
+
+function isUsableMatcher(field: Field): boolean {
+  const matcher = field.value ?? ''
+  if (typeof matcher !== 'string') {
+    field.fail('A matcher must be text, such as "Edit|Write". Its hooks do not run until it is.')
+    return false
+  }
+  if (/^\w+\(.*[ *:].*\)$/.test(matcher) && !matcher.includes('.*')) {
+    field.warn(
+      `A matcher sees only the tool's name, so "${matcher}" never matches. Name the tool here, and put the rule in the hook's "if".`,
+    )
+  }
+  try {
+    if (matcher.trim() !== '*') new RegExp(matcher)
+    return true
+  } catch (error) {
+    field.fail(`${messageOf(error)}. This matcher's hooks do not run until it is corrected.`)
+    return false
+  }
+}
+
+function readHook(hook: Field, event: HookEvent, matcher: string | undefined): Hook | undefined {
+  if (!hook.expectRecord()) return undefined
+  const type = hook.get('type').text() ?? 'command'
+  if (fold(type) !== 'command') {
+    hook.warn(
+      `Hooks of type "${type}" are unsupported, so this ${event} hook never runs. Use a command hook.`,
+    )
+    return undefined
+  }
+  const command = hook.get('command').text()
+  if (command === undefined) {
+    hook.fail(`This ${event} hook has no "command", so it never runs. Add one.`)
+    return undefined
+  }
+  const args = hook.get('args')
+  return {
+    event,
+    matcher,
+    command,
+    args: args.isSet ? args.texts() : undefined,
+    timeoutSeconds: hook.get('timeout').positiveNumber(),
+    if: hook.get('if').text(),
+    async: hook.get('async').flag(),
+    blockOnFailure: fold(hook.get('onFailure').text() ?? '') === 'block' ? true : undefined,
+    source: hook.source.path,
+  }
+}

@@ -1,0 +1,151 @@
+import { stat } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import { holdForTrust, type Context } from './context'
+import { isWithin, resolveWritten } from './paths'
+import { realPathOf } from './project'
+import { lineAt, MEGABYTE, readText } from './reading/text-file'
+
+export type InstructionContext = Pick<
+  Context,
+  'root' | 'trustFolder' | 'trusted' | 'home' | 'problems' | 'awaitingTrust'
+>
+
+/** A file that has been read, with its comments and imports still in it. */
+export interface RawInstruction {
+  path: string
+  realPath: string
+  text: string
+  /** The number of the file's lines above `text`. */
+  lineOffset: number
+  /** For a project's file: the folders that it may draw on before the project is trusted. */
+  confinedTo?: string[]
+}
+
+const MAX_HOPS = 4
+const MAX_TOTAL_CHARS = MEGABYTE
+
+const FENCED_CODE =
+  /^[ \t>]*(?<fence>(?<mark>[`~])\k<mark>{2,})(?![^\n]*`)[^]*?(?:\n[ \t>]*\k<fence>|(?![^]))\k<mark>*/
+const CODE_SPAN = /(?<!`)(?<ticks>`+)(?!`)[^\n]*?(?<!`)\k<ticks>(?!`)/
+const COMMENT = /<!--[^]*?(?:(?<closed>-->)|(?![^]))/
+const IMPORT = /(?<!\S)@(?<target>(?:\\ |[^\s`<])+)/
+const MARKS = new RegExp(
+  [FENCED_CODE, CODE_SPAN, COMMENT, IMPORT].map(({ source }) => source).join('|'),
+  'gm',
+)
+
+export async function readInstruction(
+  path: string,
+  confinedTo: string[] | undefined,
+  context: InstructionContext,
+): Promise<RawInstruction | undefined> {
+  const { text } = await readText(path, context.problems)
+  if (text === undefined) return undefined
+  const realPath = await realPathOf(path)
+  if (mayRead(realPath, confinedTo, context)) return { path, realPath, text, lineOffset: 0, confinedTo }
+  holdForTrust('a link that leaves the project', path, context)
+  return undefined
+}
+
+/**
+ * A file's text with its comments dropped and its imports in place. `included` holds the real paths that
+ * the reader already has, and grows, so that no file comes twice.
+ */
+export async function expandInstruction(
+  file: RawInstruction,
+  included: Set<string>,
+  context: InstructionContext,
+): Promise<string> {
+  included.add(file.realPath)
+  return expand(file, [file.realPath], { included, context, charsLeft: MAX_TOTAL_CHARS - file.text.length })
+}
+
+interface Expansion {
+  included: Set<string>
+  context: InstructionContext
+  charsLeft: number
+}
+
+async function expand(file: RawInstruction, chain: string[], expansion: Expansion): Promise<string> {
+  const { text, path } = file
+  let result = ''
+  let appendix = ''
+  let from = 0
+  for (const match of text.matchAll(MARKS)) {
+    const { closed, target } = match.groups ?? {}
+    const end = match.index + match[0].length
+    const warn = (message: string): void => {
+      const line = file.lineOffset + lineAt(text, match.index)
+      expansion.context.problems.push({ path, line, severity: 'warning', message })
+    }
+    if (match[0].startsWith('<!--') && closed === undefined) {
+      warn('This comment never ends, so the rest is read as plain text, without imports. Close it with -->.')
+    }
+    const imported = target === undefined ? undefined : await importFile(target, file, chain, expansion, warn)
+    if (closed === undefined && imported === undefined) continue
+
+    const standsAlone =
+      /^\n?$/.test(text.charAt(match.index - 1)) && /^[ \t]*(?:\n|$)/.test(text.slice(end, end + 80))
+    if (imported !== undefined && !standsAlone) {
+      // In the middle of a sentence, a whole file would garble it.
+      appendix += `\n\nContents of ${imported.path}:\n\n${imported.text}`
+      continue
+    }
+    result += text.slice(from, match.index) + (imported?.text ?? '')
+    from = end
+  }
+  return ((result + text.slice(from)).trim() + appendix).trim()
+}
+
+async function importFile(
+  target: string,
+  importer: RawInstruction,
+  chain: string[],
+  expansion: Expansion,
+  warn: (message: string) => void,
+): Promise<{ path: string; text: string } | undefined> {
+  const { context, included } = expansion
+  const written =
+    /^[^#,;!?)\]"'*。，、）]*/.exec(target)?.[0].replace(/[.:]$/, '').replaceAll('\\ ', ' ') ?? ''
+  const path = resolveWritten(written, dirname(importer.path), context.home)
+  const stats = await stat(path).catch(() => undefined)
+  if (!stats || stats.isDirectory()) {
+    // Most such words are handles and package names.
+    const meansAFile = /^(?:\.{1,2}|~)\/.*[^/]$|\.(?:md|mdx|txt|json|ya?ml)$/i.test(written)
+    if (meansAFile && !stats) warn(`@${written} is not imported: there is no ${path}. Correct the path.`)
+    return undefined
+  }
+
+  const realPath = await realPathOf(path)
+  if (!mayRead(realPath, importer.confinedTo, context)) {
+    holdForTrust(`the import of ${written}`, importer.path, context)
+    return undefined
+  }
+  if (included.has(realPath) && !chain.includes(realPath)) return undefined
+  const refusal = chain.includes(realPath)
+    ? 'it leads back here in a cycle. Remove one of the imports.'
+    : chain.length > MAX_HOPS
+      ? `imports go only ${MAX_HOPS} files deep. Import it from higher up.`
+      : stats.size > expansion.charsLeft
+        ? 'a file and its imports have a limit of 1 MB together. Import less.'
+        : undefined
+  if (refusal !== undefined) {
+    warn(`@${written} is not imported: ${refusal}`)
+    return undefined
+  }
+
+  const { text } = await readText(path, context.problems)
+  if (text === undefined) return undefined
+  included.add(realPath)
+  expansion.charsLeft -= stats.size
+  const file = { path, realPath, text, lineOffset: 0, confinedTo: importer.confinedTo }
+  return { path: written, text: await expand(file, [...chain, realPath], expansion) }
+}
+
+function mayRead(
+  realPath: string,
+  confinedTo: string[] | undefined,
+  { trusted }: InstructionContext,
+): boolean {
+  return trusted || !confinedTo || confinedTo.some((folder) => isWithin(realPath, folder))
+}

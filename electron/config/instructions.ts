@@ -1,0 +1,175 @@
+import { dirname, join, relative, resolve, sep } from 'node:path'
+import picomatch from 'picomatch'
+import type { Problem } from '#shared/definitions'
+import { inMainCheckout, type Context } from './context'
+import {
+  expandInstruction,
+  readInstruction,
+  type InstructionContext,
+  type RawInstruction,
+} from './instruction-file'
+import { isWithin, lineage } from './paths'
+import type { Instruction, PathRule, Profile } from './profile'
+import { realPathOf } from './project'
+import { findMarkdown } from './reading/folders'
+import { parseMarkdown } from './reading/frontmatter'
+import { readPhrases } from './reading/lists'
+
+type Instructions = Pick<Profile, 'instructions' | 'pathRules' | 'readsAgentsMd'>
+
+/** A rules file with `paths` waits until a matching file is used. */
+type Found = RawInstruction & { when?: Pick<PathRule, 'patterns' | 'root'> }
+
+interface FolderFiles {
+  folder: string
+  main: Found[]
+  rules: Found[]
+  local: Found[]
+}
+
+/** Broadest first, so that the model reads the most specific instructions last. */
+export async function loadInstructions(context: Context): Promise<Instructions> {
+  const { managedFolder, configFolder, cwd, root, trustFolder } = context
+  // A worktree inside its main checkout has its own copy of that checkout's files.
+  const folders = lineage(cwd)
+    .filter((folder) => isWithin(folder, root) || !isWithin(folder, trustFolder))
+    .reverse()
+  const [personal, inFolders] = await Promise.all([
+    Promise.all([
+      readAll([join(managedFolder, 'CLAUDE.md')], undefined, context),
+      readRules(join(managedFolder, '.claude', 'rules'), root, undefined, context),
+      readAll([join(configFolder, 'CLAUDE.md')], undefined, context),
+      readRules(join(configFolder, 'rules'), root, undefined, context),
+    ]),
+    Promise.all(folders.map((folder) => readFolder(folder, context))),
+  ])
+
+  const inProject = inFolders.filter(({ folder }) => isWithin(folder, root))
+  const readsAgentsMd = inProject.every(({ main }) => main.length === 0)
+  const project = await Promise.all(
+    inFolders.map(async (files) => [
+      ...(readsAgentsMd && inProject.includes(files)
+        ? await readAll([join(files.folder, 'AGENTS.md')], [root, trustFolder], context)
+        : files.main),
+      ...files.rules,
+      ...files.local,
+    ]),
+  )
+  return { ...(await expandAll([...personal.flat(), ...project.flat()], context)), readsAgentsMd }
+}
+
+/**
+ * What applies to a file beyond what loaded at the start: the CLAUDE.md files of the folders between the
+ * working folder and it, then the rules whose `paths` match it. Faults in them are added to `problems`.
+ */
+export async function instructionsFor(
+  filePath: string,
+  profile: Profile,
+  problems: Problem[] = [],
+): Promise<Instruction[]> {
+  const { cwd, root, trustFolder, readsAgentsMd } = profile
+  const file = await realPathOf(resolve(cwd, filePath))
+  const context = { ...profile, problems, awaitingTrust: [] }
+  const folders = lineage(dirname(file)).filter((folder) => isWithin(folder, root) && !isWithin(cwd, folder))
+  const found = await Promise.all(
+    folders.reverse().map(async (folder) => {
+      const read = (...names: string[]): Promise<Found[]> =>
+        readAll(
+          names.map((name) => join(folder, name)),
+          [root, trustFolder],
+          context,
+        )
+      const [main, local] = await Promise.all([
+        read('CLAUDE.md', '.claude/CLAUDE.md'),
+        read('CLAUDE.local.md'),
+      ])
+      return [...(main.length === 0 && readsAgentsMd ? await read('AGENTS.md') : main), ...local]
+    }),
+  )
+  const loaded = new Set(profile.instructions.map(({ path }) => path))
+  const { instructions } = await expandAll(
+    found.flat().filter(({ path }) => !loaded.has(path)),
+    context,
+  )
+  const rules = profile.pathRules.filter((rule) => covers(rule, file))
+  return [...instructions, ...rules.map(({ path, text }) => ({ path, text }))]
+}
+
+function covers({ patterns, root }: PathRule, file: string): boolean {
+  const route = relative(root, file).replaceAll(sep, '/')
+  const matches = (pattern: string): boolean => {
+    const glob = pattern.replace(/^!?(?:\.?\/)?|\/$/g, '')
+    return glob !== '' && picomatch.isMatch(route, [glob, `${glob}/**`], { dot: true })
+  }
+  const last = isWithin(file, root) ? patterns.findLast(matches) : undefined
+  return last !== undefined && !last.startsWith('!')
+}
+
+async function readFolder(folder: string, context: Context): Promise<FolderFiles> {
+  const inProject = isWithin(folder, context.root)
+  const confinedTo = inProject ? [context.root, context.trustFolder] : [folder]
+  const claudeFolder = join(folder, '.claude')
+  const isUsers = context.userFolders.includes(claudeFolder)
+  const localFolders = new Set([inProject ? inMainCheckout(folder, context) : folder, folder])
+  const [main, rules, local] = await Promise.all([
+    readAll(
+      (isUsers ? [folder] : [folder, claudeFolder]).map((place) => join(place, 'CLAUDE.md')),
+      confinedTo,
+      context,
+    ),
+    inProject && !isUsers ? readRules(join(claudeFolder, 'rules'), folder, confinedTo, context) : [],
+    readAll(
+      Array.from(localFolders, (place) => join(place, 'CLAUDE.local.md')),
+      confinedTo,
+      context,
+    ),
+  ])
+  return { folder, main, rules, local }
+}
+
+async function readAll(
+  paths: string[],
+  confinedTo: string[] | undefined,
+  context: InstructionContext,
+): Promise<Found[]> {
+  const files = await Promise.all(paths.map((path) => readInstruction(path, confinedTo, context)))
+  return files.flatMap((file) => file ?? [])
+}
+
+async function readRules(
+  folder: string,
+  root: string,
+  confinedTo: string[] | undefined,
+  context: Context,
+): Promise<Found[]> {
+  const files = await readAll(await findMarkdown(folder, context.problems), confinedTo, context)
+  return files.flatMap((file) => {
+    const markdown = parseMarkdown(file.text, file.path, ['paths', 'description'], context.problems)
+    if (!markdown) return []
+    const patterns = readPhrases(markdown.fields.get('paths'))
+    const globs = markdown.fields.get('globs')
+    if (globs.isSet && patterns.length === 0) {
+      globs.warn('"globs" is ignored, so this rule always applies. Rename it to "paths".')
+    }
+    const when = patterns.length > 0 ? { patterns, root } : undefined
+    return { ...file, text: markdown.body, lineOffset: markdown.bodyOffset, when }
+  })
+}
+
+async function expandAll(
+  files: Found[],
+  context: InstructionContext,
+): Promise<Omit<Instructions, 'readsAgentsMd'>> {
+  const included = new Set<string>()
+  const instructions: Instruction[] = []
+  const pathRules: PathRule[] = []
+  // One at a time, so that a file which two others import always lands in the first.
+  for (const { when, ...file } of files) {
+    if (included.has(file.realPath)) continue
+    const text = await expandInstruction(file, when ? new Set(included) : included, context)
+    if (text === '') continue
+    if (when) pathRules.push({ path: file.path, text, ...when })
+    else instructions.push({ path: file.path, text })
+  }
+  return { instructions, pathRules }
+}

@@ -1,0 +1,125 @@
+import type { Definition, Problem } from '#shared/definitions'
+import type { ModelTable } from '#shared/models'
+import type { Environment, SessionOptions } from '#shared/session-options'
+import { createContext, type Context } from './context'
+import { loadOwnDefinitions, loadPluginDefinitions } from './definitions'
+import { loadInstructions } from './instructions'
+import { chooseServers, readMcpConfig } from './mcp-config'
+import { firstOfEachName } from './named'
+import { loadPlugins, type LoadedPlugin } from './plugins'
+import type { Profile, Skill } from './profile'
+import { withoutUnset } from './reading/field'
+import { loadSettings, type Settings } from './settings'
+import { loadSkills } from './skills'
+
+export interface ProfileRequest {
+  options: SessionOptions
+  env: Environment
+  /** Real paths, as `findProject` gives them. */
+  trustedFolders: string[]
+  builtIns: Definition[]
+  models: ModelTable
+}
+
+/** Reads everything that applies to a session. What is wrong in a file ends up in `problems`, never thrown. */
+export async function loadProfile({ options, builtIns, ...surroundings }: ProfileRequest): Promise<Profile> {
+  const context = await createContext(options.cwd, surroundings)
+  const [{ settings, plugins, pluginDefinitions, skills }, ownDefinitions, instructions, mcpConfig] =
+    await Promise.all([
+      loadSettingsAndPlugins(options, context),
+      loadOwnDefinitions(options.agents, context),
+      loadInstructions(context),
+      readMcpConfig(options.mcpConfigs ?? [], context),
+    ])
+
+  const env = { ...context.env, ...settings.env }
+  const withoutBuiltIns = /^(?:1|true)$/i.test(env.CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS ?? '')
+  const { kept, hidden } = firstOfEachName([
+    ...ownDefinitions,
+    ...pluginDefinitions,
+    ...(withoutBuiltIns ? [] : builtIns),
+  ])
+  const definitions = kept.map((definition) => linkSkills(definition, skills, context))
+  const mcpServers = chooseServers(
+    mcpConfig,
+    plugins.flatMap((plugin) => plugin.mcpServers),
+    settings.servers,
+    context,
+  )
+  const hooksOff = settings.disableAllHooks === true
+
+  return withoutUnset({
+    cwd: context.cwd,
+    home: context.home,
+    root: context.root,
+    projectRoot: settings.projectRoot,
+    configFolder: context.configFolder,
+    trustFolder: context.trustFolder,
+    trusted: context.trusted,
+    awaitingTrust: [...new Set(context.awaitingTrust)].sort(),
+    definitions: hooksOff ? definitions.map(withoutHooks) : definitions,
+    shadowed: hidden,
+    skills: hooksOff ? skills.map(withoutHooks) : skills,
+    ...instructions,
+    rules: settings.rules,
+    unreadableSettings: settings.unreadable,
+    extraFolders: settings.extraFolders,
+    hooks: [...settings.hooks, ...(hooksOff ? [] : plugins.flatMap((plugin) => plugin.hooks))],
+    mcpServers,
+    env: settings.env,
+    bypassDisabled: settings.bypassDisabled,
+    defaultMode: settings.defaultMode,
+    model: settings.model,
+    effort: settings.effort,
+    agent: settings.agent,
+    worktreeBase: settings.worktreeBase ?? 'default-branch',
+    problems: inFileOrder(context.problems),
+  })
+}
+
+interface SettingsAndPlugins {
+  settings: Settings
+  plugins: LoadedPlugin[]
+  pluginDefinitions: Definition[]
+  skills: Skill[]
+}
+
+/** The one chain of reads that cannot overlap: settings enable plugins, which bring agents and skills. */
+async function loadSettingsAndPlugins(
+  options: SessionOptions,
+  context: Context,
+): Promise<SettingsAndPlugins> {
+  const settings = await loadSettings(options, context)
+  const plugins = await loadPlugins(options.pluginDirs ?? [], settings.plugins, context)
+  const [pluginDefinitions, skills] = await Promise.all([
+    loadPluginDefinitions(plugins, context),
+    loadSkills(plugins, context),
+  ])
+  return { settings, plugins, pluginDefinitions, skills }
+}
+
+function withoutHooks<Holder extends Definition | Skill>(holder: Holder): Holder {
+  return holder.hooks && holder.scope !== 'managed' ? { ...holder, hooks: [] } : holder
+}
+
+/** Gives each preloaded skill its full name, since a plugin's agent may name its plugin's skills without one. */
+function linkSkills(definition: Definition, skills: Skill[], { problems }: Context): Definition {
+  if (!definition.skills) return definition
+  const pluginPrefix = definition.name.slice(0, definition.name.indexOf(':') + 1)
+  const linked = definition.skills.map((written) => {
+    const found = [pluginPrefix + written, written].find((full) => skills.some(({ name }) => name === full))
+    const message = `${definition.name} preloads the skill "${written}", which does not exist. Add it, or correct the name.`
+    if (found === undefined)
+      problems.push({ path: definition.path ?? '--agents', severity: 'warning', message })
+    return found ?? written
+  })
+  return { ...definition, skills: linked }
+}
+
+/** Files are read at once and finish in any order, and two readers can meet the same fault. */
+function inFileOrder(problems: Problem[]): Problem[] {
+  const distinct = new Map(problems.map((problem) => [JSON.stringify(problem), problem]))
+  return [...distinct.values()].sort((a, b) =>
+    a.path === b.path ? (a.line ?? 0) - (b.line ?? 0) : a.path < b.path ? -1 : 1,
+  )
+}

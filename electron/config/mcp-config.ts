@@ -1,0 +1,111 @@
+import { join, resolve } from 'node:path'
+import type { McpServer } from '#shared/definitions'
+import { plural } from '#shared/text'
+import { holdForTrust, inMainCheckout, setIn, type Context } from './context'
+import { readServerFile, readServers } from './mcp-servers'
+import { firstOfEachName } from './named'
+import type { Field } from './reading/field'
+import { parseJson, readJson } from './reading/json'
+import { MEGABYTE, readText } from './reading/text-file'
+import type { ServerChoices } from './settings-file'
+
+/** The servers that the user's files and options declare, by scope. */
+export interface McpConfig {
+  options: McpServer[]
+  local: McpServer[]
+  /** One list for each `.mcp.json`, nearest first. */
+  project: McpServer[][]
+  user: McpServer[]
+  /** This project's entry in `.claude.json`, where Claude Code records what the user turned on and off. */
+  projectState?: Field
+}
+
+const MAX_STATE_BYTES = 64 * MEGABYTE
+const MENTIONS_A_SERVER = /mcp(?:json)?Servers"\s*:\s*[[{]\s*"/i
+
+export async function readMcpConfig(mcpConfigs: string[], context: Context): Promise<McpConfig> {
+  const [state, project, options] = await Promise.all([
+    readClaudeState(context),
+    Promise.all(
+      context.projectFolders.map(async (folder) =>
+        readServerFile(await readJson(join(inMainCheckout(folder, context), '.mcp.json'), context.problems)),
+      ),
+    ),
+    Promise.all(mcpConfigs.map((config) => readOption(config, context))),
+  ])
+  const projects = new Map(
+    state
+      ?.get('projects')
+      .entries()
+      .map((entry) => [resolve(entry.key), entry]),
+  )
+  const projectStates = [context.cwd, context.trustFolder].flatMap((folder) => projects.get(folder) ?? [])
+  return {
+    options: options.reverse().flat(),
+    local: [...new Set(projectStates)].flatMap((entry) => readServers(entry.get('mcpServers'))),
+    project,
+    user: state ? readServers(state.get('mcpServers')) : [],
+    projectState: projectStates[0],
+  }
+}
+
+/** The servers to start. Of several with one name, the highest scope's entry wins whole. */
+export function chooseServers(
+  { options, local, project, user, projectState }: McpConfig,
+  fromPlugins: McpServer[],
+  choices: ServerChoices,
+  context: Context,
+): McpServer[] {
+  const recorded = (key: string): string[] => projectState?.get(key).texts() ?? []
+  const allChoices = {
+    enableAll: choices.enableAll,
+    enabled: [...choices.enabled, ...recorded('enabledMcpjsonServers')],
+    disabled: [...choices.disabled, ...recorded('disabledMcpjsonServers')],
+  }
+  const approved = project.flatMap((servers) => approve(servers, allChoices, context))
+  const turnedOff = recorded('disabledMcpServers').map((name) => name.replaceAll(':', '_'))
+  const standing = [...local, ...approved, ...user, ...fromPlugins].filter(
+    ({ name }) => !turnedOff.includes(name),
+  )
+  return firstOfEachName([...options, ...standing]).kept
+}
+
+function approve(
+  servers: McpServer[],
+  { enableAll, enabled, disabled }: ServerChoices,
+  context: Context,
+): McpServer[] {
+  const wanted = servers.filter(({ name }) => !disabled.includes(name))
+  if (!context.trusted) {
+    if (wanted[0]) holdForTrust(plural(wanted.length, 'MCP server'), wanted[0].source, context)
+    return []
+  }
+  return wanted.filter(({ name, source }) => {
+    if (enableAll || enabled.length === 0 || enabled.includes(name)) return true
+    const message = `The MCP server "${name}" does not start, since "enabledMcpjsonServers" lists only others. Add it there, or to "disabledMcpjsonServers".`
+    context.problems.push({ path: source, severity: 'warning', message })
+    return false
+  })
+}
+
+async function readClaudeState({ env, home, configFolder, problems }: Context): Promise<Field | undefined> {
+  const path = join(setIn(env, 'CLAUDE_CONFIG_DIR') === undefined ? home : configFolder, '.claude.json')
+  const { text } = await readText(path, problems, MAX_STATE_BYTES)
+  // The file is mostly history, often megabytes of it, which is not worth parsing for nothing.
+  return text !== undefined && MENTIONS_A_SERVER.test(text) ? parseJson(text, path, problems) : undefined
+}
+
+async function readOption(config: string, { cwd, problems }: Context): Promise<McpServer[]> {
+  if (config.trimStart().startsWith('{')) return readServerFile(parseJson(config, '--mcp-config', problems))
+  const path = resolve(cwd, config)
+  const file = await readText(path, problems)
+  if (file.text !== undefined) return readServerFile(parseJson(file.text, path, problems))
+  if (file.reason === 'absent') {
+    problems.push({
+      path,
+      severity: 'error',
+      message: 'There is no such file. Check the path after --mcp-config.',
+    })
+  }
+  return []
+}

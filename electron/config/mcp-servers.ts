@@ -1,0 +1,56 @@
+import type { McpServer } from '#shared/definitions'
+import type { Plugin } from './context'
+import { fold, type Field } from './reading/field'
+
+/** Reads a map of servers by name. A plugin's are named as Claude Code's rules and tool lists expect. */
+export function readServers(servers: Field, plugin?: Plugin): McpServer[] {
+  return servers.entries().flatMap((entry) => {
+    const server = readServer(entry)
+    if (!server) return []
+    return plugin
+      ? { ...server, name: `plugin_${plugin.name}_${server.name}`, pluginRoot: plugin.root }
+      : server
+  })
+}
+
+/** Reads a file like `.mcp.json`. Plugins often leave out the `mcpServers` around their servers. */
+export function readServerFile(content: Field | undefined, plugin?: Plugin): McpServer[] {
+  if (!content) return []
+  const servers = content.get('mcpServers')
+  if (servers.isSet || plugin) return readServers(servers.isSet ? servers : content, plugin)
+  const [stray] = content.entriesOtherThan(['$schema', 'mcpServers'])
+  stray?.fail(`There is no "mcpServers" key, so no server starts. Write {"mcpServers": {"name": {…}}}.`)
+  return []
+}
+
+function readServer(entry: Field): McpServer | undefined {
+  if (!entry.expectRecord() || entry.get('disabled').flag()) return undefined
+  const common = { name: entry.key, source: entry.source.path }
+  const command = entry.get('command').text()
+  const url = entry.get('url').text()
+  const type = entry.get('type').text() ?? (command === undefined && url !== undefined ? 'http' : 'stdio')
+  const isHttp = ['http', 'streamablehttp'].includes(fold(type))
+
+  if (isHttp && url !== undefined) {
+    if (entry.get('headersHelper').isSet || entry.get('oauth').isSet) {
+      entry.warn(
+        `Treeline neither signs in nor runs a helper for "${entry.key}". Put a token in its "headers".`,
+      )
+    }
+    return { ...common, transport: 'http', url, headers: entry.get('headers').textsByKey() }
+  }
+  if (fold(type) === 'stdio' && command !== undefined) {
+    const args = entry.get('args').texts()
+    return { ...common, transport: 'stdio', command, args, env: entry.get('env').textsByKey() }
+  }
+  if (isHttp || fold(type) === 'stdio') {
+    entry.fail(
+      `The MCP server "${entry.key}" has no "${isHttp ? 'url' : 'command'}", so it does not start. Add one.`,
+    )
+  } else {
+    entry.warn(
+      `The MCP server "${entry.key}" uses ${type}, which is unsupported. Use its stdio or http form.`,
+    )
+  }
+  return undefined
+}

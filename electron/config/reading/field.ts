@@ -1,0 +1,166 @@
+import type { Problem } from '#shared/definitions'
+import { oneLine } from '#shared/text'
+
+export type KeyPath = readonly (string | number)[]
+
+/** A parsed file, or an option such as `--agents`. */
+export interface Source {
+  path: string
+  problems: Problem[]
+  lineOf?: (keys: KeyPath) => number | undefined
+}
+
+/** Folds the spellings of a key or a keyword into one: `maxTurns`, `max-turns`, `MAX_TURNS`. */
+export function fold(word: string): string {
+  return word.toLowerCase().replace(/[-_\s]/g, '')
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/**
+ * A value in a user's file that knows its place there. Each accessor gives a checked value, or reports
+ * the line and gives nothing, so one bad value never costs the rest of the file.
+ */
+export class Field {
+  readonly value: unknown
+  readonly source: Source
+  readonly #keys: KeyPath
+
+  constructor(value: unknown, source: Source, keys: KeyPath = []) {
+    this.value = value
+    this.source = source
+    this.#keys = keys
+  }
+
+  get isSet(): boolean {
+    return this.value !== undefined && this.value !== null
+  }
+
+  /** The key that it stands under, as written. */
+  get key(): string {
+    return this.#keys.findLast((key) => typeof key === 'string') ?? ''
+  }
+
+  warn(message: string): void {
+    this.#report('warning', message)
+  }
+
+  fail(message: string): void {
+    this.#report('error', message)
+  }
+
+  /** Reports that the value is not what its key takes. */
+  reject(expected: string): void {
+    const subject = this.#keys.length > 0 ? `"${this.key}"` : 'The content'
+    const found = oneLine(JSON.stringify(this.value ?? null), 60)
+    this.fail(`${subject} must be ${expected}, not ${found}. It is ignored until that is corrected.`)
+  }
+
+  /** The value under a key, however the key is spelled. */
+  get(key: string): Field {
+    const record = isRecord(this.value) ? this.value : {}
+    const written = Object.hasOwn(record, key)
+      ? key
+      : Object.keys(record).find((candidate) => fold(candidate) === fold(key))
+    return this.#child(written ?? key, written === undefined ? undefined : record[written])
+  }
+
+  /** Whether it holds keys and values. Reports anything else that is set. */
+  expectRecord(): boolean {
+    if (this.isSet && !isRecord(this.value)) this.reject('a set of keys and values')
+    return isRecord(this.value)
+  }
+
+  entries(): Field[] {
+    if (!this.expectRecord() || !isRecord(this.value)) return []
+    return Object.entries(this.value).map(([key, value]) => this.#child(key, value))
+  }
+
+  /** The entries that `get` returns for none of these keys. */
+  entriesOtherThan(keys: readonly string[]): Field[] {
+    const known = new Set(keys.map((key) => this.get(key).key))
+    return this.entries().filter(({ key }) => !known.has(key))
+  }
+
+  /** A lone value counts as a list of one. */
+  items(): Field[] {
+    if (Array.isArray(this.value)) return this.value.map((item, index) => this.#child(index, item))
+    return this.isSet ? [this] : []
+  }
+
+  /** Exactly as written, even if empty. */
+  rawText(): string | undefined {
+    const { value } = this
+    if (typeof value === 'string') return value
+    if (typeof value === 'number' || typeof value === 'boolean') return String(value)
+    if (this.isSet) this.reject('text')
+    return undefined
+  }
+
+  text(): string | undefined {
+    const text = this.rawText()?.trim()
+    return text === '' ? undefined : text
+  }
+
+  texts(): string[] {
+    return this.items().flatMap((item) => item.rawText() ?? [])
+  }
+
+  textsByKey(): Record<string, string> {
+    return Object.fromEntries(
+      this.entries().flatMap((entry) => {
+        const text = entry.rawText()
+        return text === undefined ? [] : [[entry.key, text]]
+      }),
+    )
+  }
+
+  flag(): boolean | undefined {
+    const word = this.text()
+    if (word === undefined) return undefined
+    if (/^(?:true|yes|on|1)$/i.test(word)) return true
+    if (/^(?:false|no|off|0)$/i.test(word)) return false
+    this.reject('true or false')
+    return undefined
+  }
+
+  positiveNumber({ whole = false } = {}): number | undefined {
+    const word = this.text()
+    if (word === undefined) return undefined
+    const number = Number(word)
+    if (number > 0 && (whole ? Number.isSafeInteger(number) : Number.isFinite(number))) return number
+    this.reject(whole ? 'a whole number above zero' : 'a number above zero')
+    return undefined
+  }
+
+  choice<const Choice extends string>(choices: readonly Choice[]): Choice | undefined {
+    const word = this.text()
+    if (word === undefined) return undefined
+    const choice = choices.find((candidate) => fold(candidate) === fold(word))
+    if (choice === undefined) this.reject(new Intl.ListFormat('en', { type: 'disjunction' }).format(choices))
+    return choice
+  }
+
+  #child(key: string | number, value: unknown): Field {
+    return new Field(value, this.source, [...this.#keys, key])
+  }
+
+  #report(severity: Problem['severity'], message: string): void {
+    const { path, problems, lineOf } = this.source
+    const line = lineOf?.(this.#keys)
+    problems.push({ path, ...(line !== undefined && { line }), severity, message })
+  }
+}
+
+/** One warning for all of a file's keys that have no effect, at the first of them. */
+export function warnOfUnused(entries: Field[]): void {
+  const keys = entries.map(({ key }) => `"${key}"`).join(', ')
+  entries[0]?.warn(`Treeline does not act on ${keys}. Check the spelling, or keep it for the tool that does.`)
+}
+
+/** Drops unset keys, so that a value equals itself after a trip through JSON. */
+export function withoutUnset<Value extends object>(value: Value): Value {
+  return Object.fromEntries(Object.entries(value).filter(([, entry]) => entry !== undefined)) as Value
+}

@@ -1,0 +1,155 @@
+import { isMap, isNode, isScalar, parseDocument, type Document } from 'yaml'
+import type { Problem } from '#shared/definitions'
+import { Field, fold, isRecord, type KeyPath } from './field'
+import { looseText, splitEntries, type Entry } from './loose-entries'
+import { lineAt } from './text-file'
+
+export interface MarkdownFile {
+  /** Unset if the file has no frontmatter. */
+  fields: Field
+  body: string
+  /** The number of lines above the body. */
+  bodyOffset: number
+}
+
+const MAX_FRONTMATTER_CHARS = 65_536
+const PROSE_KEYS = ['description', 'whentouse', 'argumenthint', 'initialprompt']
+const NESTED_KEYS = ['hooks', 'mcpservers']
+/** YAML takes the end of "Fixes issue #12", and all of "#ff8800", for a comment. */
+const HASH_IN_TEXT = /^(?:description|when_to_use|color):(?! *["'|>]).* #\S/im
+
+/**
+ * Splits a Markdown file into frontmatter and body. Undefined, and reported, if the frontmatter is beyond
+ * use. `keys` are the ones that this kind of file takes, which tells a key from a line of prose.
+ */
+export function parseMarkdown(
+  text: string,
+  path: string,
+  keys: readonly string[],
+  problems: Problem[],
+): MarkdownFile | undefined {
+  const fail = (line: number, message: string): void =>
+    void problems.push({ path, line, severity: 'error', message })
+  const opening = /^\s*---[^\S\n]*\n/.exec(text)?.[0]
+  if (opening === undefined)
+    return { fields: new Field(undefined, { path, problems }), body: text, bodyOffset: 0 }
+
+  const firstLine = lineAt(text, opening.length)
+  const rest = text.slice(opening.length)
+  const closing = /^---+[^\S\n]*$/m.exec(rest)
+  if (!closing) {
+    fail(firstLine - 1, 'The frontmatter that starts here never ends. Add a line of --- after it.')
+    return undefined
+  }
+  if (closing.index > MAX_FRONTMATTER_CHARS) {
+    fail(firstLine - 1, 'The frontmatter is over the limit of 65,536 characters. Move long text below it.')
+    return undefined
+  }
+
+  const written = rest.slice(0, closing.index)
+  const yaml = parseAsMeant(written) ?? parseYaml(repair(written, keys, { path, problems, firstLine }))
+  if (!yaml) {
+    fail(
+      firstLine,
+      'The frontmatter cannot be read. Write each field as "key: value" at the start of a line.',
+    )
+    return undefined
+  }
+  const lineOf = (keyPath: KeyPath): number =>
+    firstLine - 1 + lineAt(yaml.text, offsetOf(yaml.document, keyPath))
+  const bodyStart = opening.length + closing.index + closing[0].length
+  return {
+    fields: new Field(yaml.value, { path, problems, lineOf }),
+    body: text.slice(bodyStart),
+    bodyOffset: lineAt(text, bodyStart) - 1,
+  }
+}
+
+interface Yaml {
+  text: string
+  document: Document
+  value: Record<string, unknown>
+}
+
+/** Scalars stay text, so that `name: 007` keeps its zeros. Each field's reader converts its own. */
+function parseLoosely(text: string): Document {
+  return parseDocument(text, {
+    schema: 'failsafe',
+    customTags: ['null'],
+    prettyErrors: false,
+    logLevel: 'error',
+  })
+}
+
+function parseYaml(text: string): Yaml | undefined {
+  try {
+    const document = parseLoosely(text)
+    if (document.errors.length > 0 || document.warnings.length > 0) return undefined
+    // The round trip refuses an alias that contains itself.
+    const value: unknown = JSON.parse(JSON.stringify(document.toJS() ?? {}))
+    return isRecord(value) ? { text, document, value } : undefined
+  } catch {
+    // Text that starts with an asterisk reads as an alias to nothing.
+    return undefined
+  }
+}
+
+/** Undefined also for valid YAML that turns prose into something else, as with `argument-hint: [file]`. */
+function parseAsMeant(text: string): Yaml | undefined {
+  const yaml = HASH_IN_TEXT.test(text) ? undefined : parseYaml(text)
+  const isMisread = ([key, value]: [string, unknown]): boolean =>
+    PROSE_KEYS.includes(fold(key)) && typeof value === 'object' && value !== null
+  return yaml && !Object.entries(yaml.value).some(isMisread) ? yaml : undefined
+}
+
+interface Place {
+  path: string
+  problems: Problem[]
+  firstLine: number
+}
+
+/** Rewrites each entry that is not valid YAML as quoted text, and leaves every entry on its line. */
+function repair(written: string, keys: readonly string[], { path, problems, firstLine }: Place): string {
+  const entries = splitEntries(written, keys)
+  const lastByKey = new Map(entries.map((entry) => [entry.key, entry]))
+  const rewrite = (entry: Entry): string => {
+    const drop = (severity: Problem['severity'], message: string, linesDown = 0): string => {
+      problems.push({ path, line: firstLine + entry.lineIndex + linesDown, severity, message })
+      return ''
+    }
+    const text = entry.lines
+      .map((line) => line.replace(/^\s+/, (indent) => indent.replace(/\t/g, '  ').replace(/\s/g, ' ')))
+      .join('\n')
+    if (entry.key === undefined) {
+      const isComment = entry.lines.every((line) => /^\s*(?:#|$)/.test(line))
+      return isComment
+        ? ''
+        : drop('warning', 'This belongs to no key and is ignored. Write it as "key: value".')
+    }
+    if (lastByKey.get(entry.key) !== entry) {
+      return drop('warning', `"${entry.key}" is set again below, and only the last counts. Remove one.`)
+    }
+    if (Object.keys(parseAsMeant(text)?.value ?? {}).join() === entry.key) return text
+    if (!NESTED_KEYS.includes(fold(entry.key))) return `${entry.key}: ${JSON.stringify(looseText(entry))}`
+    const [error] = parseLoosely(text).errors
+    const message = `"${entry.key}" is not valid YAML and is ignored. Check its indentation, and quote values that hold ": " or start with a symbol.`
+    return drop('error', message, lineAt(text, error?.pos[0] ?? 0) - 1)
+  }
+  return entries
+    .map((entry) => {
+      const text = rewrite(entry)
+      return text + '\n'.repeat(entry.lines.length + 1 - lineAt(text, text.length))
+    })
+    .join('')
+}
+
+/** Where the key is, or else the nearest thing above it that exists. */
+function offsetOf(document: Document, keys: KeyPath): number {
+  if (keys.length === 0) return 0
+  const parentKeys = keys.slice(0, -1)
+  const parent = document.getIn(parentKeys, true)
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && key.value === keys.at(-1))?.key
+    : document.getIn(keys, true)
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, parentKeys)
+}

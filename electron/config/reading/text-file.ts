@@ -1,0 +1,50 @@
+import { isUtf8 } from 'node:buffer'
+import { readFile, stat } from 'node:fs/promises'
+import type { Problem } from '#shared/definitions'
+import { messageOf } from '#shared/errors'
+
+export const MEGABYTE = 1024 * 1024
+
+/** The file's text with `\n` line ends, or why there is none. A refusal has been reported. */
+export type TextFile = { text: string } | { text?: undefined; reason: 'absent' | 'refused' }
+
+export async function readText(path: string, problems: Problem[], maxBytes = MEGABYTE): Promise<TextFile> {
+  const refuse = (message: string): TextFile => {
+    problems.push({ path, severity: 'error', message })
+    return { reason: 'refused' }
+  }
+  try {
+    // Opening a pipe would wait for ever, so look first.
+    const stats = await stat(path)
+    if (!stats.isFile()) return refuse('This is a folder, pipe or device. Put a text file in its place.')
+    if (stats.size > maxBytes) {
+      return refuse(`The file is over the limit of ${maxBytes / MEGABYTE} MB and was not read. Shorten it.`)
+    }
+    const bytes = await readFile(path)
+    if (bytes.includes(0)) return refuse('The file is binary or UTF-16 and was not read. Save it as UTF-8.')
+    const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n')
+    if (!isUtf8(bytes)) {
+      const line = lineAt(text, text.indexOf('\uFFFD'))
+      const message = 'The file is not UTF-8, so some of its characters are lost. Save it as UTF-8.'
+      problems.push({ path, line, severity: 'warning', message })
+    }
+    return { text }
+  } catch (error) {
+    return isAbsent(error) ? { reason: 'absent' } : refuse(cannotRead(error))
+  }
+}
+
+export function isAbsent(error: unknown): boolean {
+  return error instanceof Error && 'code' in error && (error.code === 'ENOENT' || error.code === 'ENOTDIR')
+}
+
+export function cannotRead(error: unknown): string {
+  const [cause] = messageOf(error).split(',')
+  return `This cannot be read (${cause}). Check its permissions and, if it is a link, where it leads.`
+}
+
+export function lineAt(text: string, offset: number): number {
+  let line = 1
+  for (let end = text.indexOf('\n'); end !== -1 && end < offset; end = text.indexOf('\n', end + 1)) line++
+  return line
+}

@@ -1,0 +1,210 @@
+import { createScanner } from 'jsonc-parser'
+import type { Hook } from '#shared/definitions'
+import { EFFORTS, type Effort } from '#shared/models'
+import type { PermissionMode, Rule, Verdict } from '#shared/permissions'
+import { ruleFault } from '#shared/rules'
+import { oneLine } from '#shared/text'
+import type { Context } from './context'
+import { readHooks } from './hooks'
+import { resolveWritten } from './paths'
+import { Field, fold, isRecord, withoutUnset } from './reading/field'
+import { parseJson, repeatedKeys } from './reading/json'
+import { readText } from './reading/text-file'
+import { readKnownModel, readPermissionMode } from './values'
+
+/** Which servers of a project's `.mcp.json` may start. */
+export interface ServerChoices {
+  enableAll?: boolean
+  enabled: string[]
+  disabled: string[]
+}
+
+/** Settings that hold one value, which a higher scope replaces. */
+export interface SingleValues {
+  defaultMode?: PermissionMode
+  model?: string
+  effort?: Effort
+  agent?: string
+  worktreeBase?: 'default-branch' | 'head'
+  disableAllHooks?: boolean
+}
+
+export interface SettingsPlace {
+  path: string
+  scope: 'managed' | 'project' | 'user'
+  /** Where its relative folders, and its rules' patterns with one leading slash, start from. */
+  root: string
+}
+
+export interface SettingsFile extends SettingsPlace {
+  /** It may hold deny rules that are not in `rules`. */
+  unreadable: boolean
+  rules: Rule[]
+  extraFolders: string[]
+  hooks: Hook[]
+  env: Record<string, string>
+  plugins: Record<string, boolean>
+  servers: ServerChoices
+  bypassDisabled: boolean
+  values: SingleValues
+}
+
+const VERDICTS = ['deny', 'ask', 'allow'] as const
+const PERMISSION_KEYS = [...VERDICTS, 'defaultMode', 'additionalDirectories', 'disableBypassPermissionsMode']
+
+/** Keys that change what Claude Code does. Those that only change how its terminal looks are not worth a warning. */
+const UNSUPPORTED_KEYS = new Set(
+  `sandbox apiKeyHelper statusLine outputStyle language attribution includeCoAuthoredBy includeGitInstructions
+  plansDirectory alwaysThinkingEnabled availableModels modelOverrides fallbackModel autoMode disableAutoMode
+  autoMemoryEnabled autoMemoryDirectory claudeMd claudeMdExcludes skillOverrides disableSkillShellExecution
+  defaultShell allowManagedHooksOnly allowManagedPermissionRulesOnly allowManagedMcpServersOnly allowedMcpServers
+  deniedMcpServers awsAuthRefresh awsCredentialExport otelHeadersHelper forceLoginMethod ignorePatterns`
+    .split(/\s+/)
+    .map(fold),
+)
+
+export async function readSettingsFile(
+  place: SettingsPlace,
+  context: Context,
+): Promise<SettingsFile | undefined> {
+  const { path } = place
+  const { problems } = context
+  const file = await readText(path, problems)
+  if (file.text === undefined) return file.reason === 'absent' ? undefined : salvage('', place, context)
+
+  const consequence =
+    'Until that is corrected, only the deny and ask rules that could be recovered apply, and every change asks first.'
+  const content = parseJson(file.text, path, problems, consequence)
+  if (!content) return salvage(file.text, place, context)
+
+  const settings = readSettings(content, place, context)
+  const repeated = repeatedKeys(file.text)
+  for (const { key, line } of repeated) {
+    const message = `"${key}" is set twice, and only the last counts, apart from deny and ask rules. Merge the two.`
+    problems.push({ path, line, severity: 'warning', message })
+  }
+  if (!repeated.some(({ key }) => ['permissions', 'deny', 'ask'].includes(key))) return settings
+  const allowRules = settings.rules.filter(({ verdict }) => verdict === 'allow')
+  return { ...settings, rules: [...scanForRestrictions(file.text, place), ...allowRules] }
+}
+
+/** Rules that can never match are flagged but kept, since a negation depends on the rules before it. */
+export function readRules(list: Field, verdict: Verdict, root: string): Rule[] {
+  return list.items().flatMap((item) => {
+    const text = item.text()
+    if (text === undefined) return []
+    const fault = ruleFault(text, verdict)
+    if (fault !== undefined) item.warn(`The ${verdict} rule ${oneLine(text, 80)}: ${fault}`)
+    return { verdict, text, source: item.source.path, root }
+  })
+}
+
+function readSettings(content: Field, place: SettingsPlace, context: Context): SettingsFile {
+  const permissions = content.get('permissions')
+  warnOfIgnoredKeys(content, permissions)
+  const isListOfText = (list: Field): boolean => list.items().every(({ value }) => typeof value === 'string')
+  const hidesRestrictions =
+    (permissions.isSet && !isRecord(permissions.value)) ||
+    !isListOfText(permissions.get('deny')) ||
+    !isListOfText(permissions.get('ask'))
+  const baseRef = content.get('worktree').get('baseRef').choice(['fresh', 'head'])
+
+  return {
+    ...place,
+    unreadable: hidesRestrictions,
+    rules: VERDICTS.flatMap((verdict) => readRules(permissions.get(verdict), verdict, place.root)),
+    extraFolders: permissions
+      .get('additionalDirectories')
+      .items()
+      .flatMap((item) => item.text() ?? [])
+      .map((folder) =>
+        resolveWritten(folder, place.scope === 'project' ? place.root : context.cwd, context.home),
+      ),
+    hooks: readHooks(content.get('hooks')),
+    env: content.get('env').textsByKey(),
+    plugins: Object.fromEntries(
+      content
+        .get('enabledPlugins')
+        .entries()
+        .map((entry) => [entry.key, Array.isArray(entry.value) || entry.flag() === true]),
+    ),
+    servers: {
+      enableAll: content.get('enableAllProjectMcpServers').flag(),
+      enabled: content.get('enabledMcpjsonServers').texts(),
+      disabled: content.get('disabledMcpjsonServers').texts(),
+    },
+    bypassDisabled: /^(?:disabled?|true)$/i.test(
+      permissions.get('disableBypassPermissionsMode').text() ?? '',
+    ),
+    values: withoutUnset({
+      defaultMode: readDefaultMode(permissions.get('defaultMode'), place),
+      model: readKnownModel(content.get('model'), context),
+      effort: content.get('effortLevel').choice(EFFORTS),
+      agent: content.get('agent').text(),
+      worktreeBase: baseRef === 'fresh' ? 'default-branch' : baseRef,
+      disableAllHooks: content.get('disableAllHooks').flag(),
+    }),
+  }
+}
+
+function readDefaultMode(field: Field, { scope }: SettingsPlace): PermissionMode | undefined {
+  const mode = readPermissionMode(field)
+  if (scope !== 'project' || (mode !== 'auto' && mode !== 'bypassPermissions')) return mode
+  field.warn(
+    `A project cannot make ${mode} the default mode. Set it in your own settings, or for one session.`,
+  )
+  return undefined
+}
+
+function warnOfIgnoredKeys(content: Field, permissions: Field): void {
+  const unsupported = [
+    ...content.entries().filter(({ key }) => UNSUPPORTED_KEYS.has(fold(key))),
+    ...permissions.entriesOtherThan(PERMISSION_KEYS).filter(({ key }) => !/^[_$/]/.test(key)),
+  ]
+  unsupported[0]?.warn(
+    `Treeline does not act on ${unsupported.map(({ key }) => `"${key}"`).join(', ')}. Do not rely on ${unsupported.length === 1 ? 'it' : 'them'} here.`,
+  )
+  const misplaced = {
+    'inside "permissions"': PERMISSION_KEYS,
+    'in the lists of "permissions"': ['allowedTools', 'disallowedTools', 'permission'],
+    'in .mcp.json': ['mcpServers'],
+  }
+  for (const [rightPlace, keys] of Object.entries(misplaced)) {
+    for (const field of keys.map((key) => content.get(key)).filter(({ isSet }) => isSet)) {
+      field.warn(`"${field.key}" has no effect here. It belongs ${rightPlace}.`)
+    }
+  }
+}
+
+/** What is safe to take from a file that does not parse: its restrictions, and nothing that grants or runs. */
+function salvage(text: string, place: SettingsPlace, context: Context): SettingsFile {
+  const empty = readSettings(new Field({}, { path: place.path, problems: [] }), place, context)
+  return {
+    ...empty,
+    unreadable: true,
+    rules: scanForRestrictions(text, place),
+    bypassDisabled: text.includes('disableBypassPermissionsMode'),
+  }
+}
+
+/** Works on tokens, because a parser that recovers from an error does so by skipping what follows it. */
+function scanForRestrictions(text: string, { path, root }: SettingsPlace): Rule[] {
+  const scanner = createScanner(text, true)
+  const tokens: { mark: string; value: string }[] = []
+  while (scanner.getPosition() < text.length) {
+    scanner.scan()
+    tokens.push({ mark: text.charAt(scanner.getTokenOffset()), value: scanner.getTokenValue() })
+  }
+
+  const rules: Rule[] = []
+  let verdict: Verdict | undefined
+  for (const [index, { mark, value }] of tokens.entries()) {
+    const isKey = [':', '['].includes(tokens[index + 1]?.mark ?? '') && mark !== ':'
+    if (isKey) verdict = (['deny', 'ask'] as const).find((name) => name === fold(value.replace(/['“”]/g, '')))
+    else if (mark === '}') verdict = undefined
+    // A string that lost its closing quote runs on through the comma.
+    else if (mark === '"' && verdict)
+      rules.push({ verdict, text: value.trim().replace(/,$/, ''), source: path, root })
+  }
+  return rules.filter((rule) => rule.text !== '')
+}

@@ -1,0 +1,139 @@
+import { join } from 'node:path'
+import type { Hook } from '#shared/definitions'
+import type { Rule } from '#shared/permissions'
+import type { SessionOptions } from '#shared/session-options'
+import { plural } from '#shared/text'
+import { holdForTrust, inMainCheckout, type Context } from './context'
+import { resolveWritten } from './paths'
+import { Field } from './reading/field'
+import { listFolder } from './reading/folders'
+import {
+  readRules,
+  readSettingsFile,
+  type ServerChoices,
+  type SettingsFile,
+  type SettingsPlace,
+  type SingleValues,
+} from './settings-file'
+
+/** Every scope's settings, merged. */
+export interface Settings extends SingleValues {
+  /** The nearest folder that has project settings, or else the project's root. */
+  projectRoot: string
+  rules: Rule[]
+  unreadable: string[]
+  extraFolders: string[]
+  hooks: Hook[]
+  env: Record<string, string>
+  plugins: Record<string, boolean>
+  servers: ServerChoices
+  bypassDisabled: boolean
+}
+
+export async function loadSettings(options: SessionOptions, context: Context): Promise<Settings> {
+  const places = await settingsPlaces(context)
+  const found = await Promise.all(places.map((place) => readSettingsFile(place, context)))
+  const files = found.flatMap((file) =>
+    file?.scope === 'project' ? asProjectFile(file, context) : (file ?? []),
+  )
+  const lowestFirst = files.toReversed()
+  const values = merge(lowestFirst.map((file) => file.values))
+  const bypassDisabled = files.some((file) => file.bypassDisabled)
+  const managed = files.filter(({ scope }) => scope === 'managed')
+  const hookFiles = values.disableAllHooks ? managed : files
+  const managedTurnsHooksOff = managed.find((file) => 'disableAllHooks' in file.values)?.values
+    .disableAllHooks
+  const addDirs = (options.addDirs ?? []).map((folder) => resolveWritten(folder, context.cwd, context.home))
+
+  return {
+    ...values,
+    defaultMode:
+      bypassDisabled && values.defaultMode === 'bypassPermissions' ? undefined : values.defaultMode,
+    projectRoot: files.find(({ scope }) => scope === 'project')?.root ?? context.root,
+    rules: [
+      ...managed.flatMap((file) => file.rules),
+      ...optionRules(options, context),
+      ...files.filter(({ scope }) => scope !== 'managed').flatMap((file) => file.rules),
+    ],
+    unreadable: files.filter((file) => file.unreadable).map((file) => file.path),
+    extraFolders: [...new Set([...addDirs, ...files.flatMap((file) => file.extraFolders)])],
+    hooks: managedTurnsHooksOff ? [] : hookFiles.flatMap((file) => file.hooks),
+    env: merge(lowestFirst.map((file) => file.env)),
+    plugins: merge(lowestFirst.map((file) => file.plugins)),
+    servers: {
+      enableAll: files.find((file) => file.servers.enableAll !== undefined)?.servers.enableAll,
+      enabled: files.flatMap((file) => file.servers.enabled),
+      disabled: files.flatMap((file) => file.servers.disabled),
+    },
+    bypassDisabled,
+  }
+}
+
+function merge<Values extends object>(layers: Values[]): Values {
+  return Object.assign({}, ...layers) as Values
+}
+
+/** Highest priority first. */
+async function settingsPlaces(context: Context): Promise<SettingsPlace[]> {
+  const { managedFolder, configFolder, userFolders, root, projectFolders, problems } = context
+  const dropIns = await listFolder(join(managedFolder, 'managed-settings.d'), problems)
+  const managedPaths = [
+    ...dropIns
+      .map(({ path }) => path)
+      .filter((path) => path.endsWith('.json'))
+      .reverse(),
+    join(managedFolder, 'managed-settings.json'),
+  ]
+  const userPath = join(configFolder, 'settings.json')
+  const notAProjects = userFolders.map((folder) => join(folder, 'settings.json'))
+  const project = projectFolders.flatMap((folder) =>
+    ['settings.local.json', 'settings.json']
+      .map((name) => join(inMainCheckout(folder, context), '.claude', name))
+      .filter((path) => !notAProjects.includes(path))
+      .map((path): SettingsPlace => ({ path, scope: 'project', root: folder })),
+  )
+  return [
+    ...managedPaths.map((path): SettingsPlace => ({ path, scope: 'managed', root })),
+    ...project,
+    { path: userPath, scope: 'user', root: configFolder },
+  ]
+}
+
+function asProjectFile(file: SettingsFile, context: Context): SettingsFile {
+  const mainRoot = inMainCheckout(file.root, context)
+  // In a worktree, a rule such as Read(/secrets/**) must go on guarding the main checkout's copy too.
+  const alsoInMain = (rule: Rule): boolean =>
+    mainRoot !== file.root && rule.verdict !== 'allow' && /^\w+\(\/(?!\/)/.test(rule.text)
+  const rooted = {
+    ...file,
+    rules: file.rules.flatMap((rule) => (alsoInMain(rule) ? [rule, { ...rule, root: mainRoot }] : rule)),
+    hooks: file.hooks.map((hook) => ({ ...hook, projectRoot: file.root })),
+  }
+  return context.trusted ? rooted : withholdUntilTrusted(rooted, context)
+}
+
+/** Keeps what only restricts. Turning hooks or plugins off waits too, since they may be the user's guards. */
+function withholdUntilTrusted(file: SettingsFile, context: Context): SettingsFile {
+  const rules = file.rules.filter(({ verdict }) => verdict !== 'allow')
+  const { defaultMode, disableAllHooks, ...values } = file.values
+  const counts = {
+    'allow rule': file.rules.length - rules.length,
+    'extra folder': file.extraFolders.length,
+    hook: file.hooks.length,
+    'environment variable': Object.keys(file.env).length,
+    'plugin choice': Object.keys(file.plugins).length,
+  }
+  for (const [noun, count] of Object.entries(counts)) {
+    if (count > 0) holdForTrust(plural(count, noun), file.path, context)
+  }
+  if (defaultMode) holdForTrust(`the ${defaultMode} mode`, file.path, context)
+  if (disableAllHooks) holdForTrust('disableAllHooks', file.path, context)
+  return { ...file, rules, values, extraFolders: [], hooks: [], env: {}, plugins: {} }
+}
+
+function optionRules({ allowedTools, disallowedTools }: SessionOptions, { cwd, problems }: Context): Rule[] {
+  return [
+    ...readRules(new Field(disallowedTools, { path: '--disallowedTools', problems }), 'deny', cwd),
+    ...readRules(new Field(allowedTools, { path: '--allowedTools', problems }), 'allow', cwd),
+  ]
+}
