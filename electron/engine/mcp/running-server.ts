@@ -1,0 +1,104 @@
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js'
+import type { McpServer } from '#shared/definitions'
+import { messageOf } from '#shared/errors'
+import type { Environment } from '#shared/session-options'
+import type { Tool } from '../tools/tool'
+import type { Connection } from './connection'
+
+export interface McpOptions {
+  cwd: string
+  env: Environment
+  /** For the user: a server has failed, or a tool of its cannot be offered. */
+  onProblem: (text: string) => void
+}
+
+export interface McpStatus {
+  name: string
+  state: 'connecting' | 'connected' | 'failed' | 'closed'
+  toolCount: number
+  error?: string
+}
+
+/** One server's state, from its start to its end. It connects as soon as it is made. */
+export class RunningServer {
+  /** They stay after a failure, and then explain it: a changed tool list would cost the prompt cache. */
+  tools: Tool[] = []
+  /** Resolves when it has connected or failed. */
+  readonly settled: Promise<void>
+  readonly #definition: McpServer
+  readonly #options: McpOptions
+  readonly #reported = new Set<string>()
+  #connection: Connection | undefined
+  #state: McpStatus['state'] = 'connecting'
+  #error: string | undefined
+
+  constructor(definition: McpServer, toolPrefix: string, options: McpOptions) {
+    this.#definition = definition
+    this.#options = options
+    this.settled = this.#connect(toolPrefix).catch((error: unknown) => {
+      this.#fail(messageOf(error))
+    })
+  }
+
+  get status(): McpStatus {
+    return {
+      name: this.#definition.name,
+      state: this.#state,
+      toolCount: this.tools.length,
+      error: this.#error,
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#state = 'closed'
+    await this.#connection?.close()
+    await this.settled
+  }
+
+  async #connect(toolPrefix: string): Promise<void> {
+    // Loaded here, so that a session with no servers never pays for the SDK.
+    const [{ Connection }, { serverTools }] = await Promise.all([
+      import('./connection'),
+      import('./server-tools'),
+    ])
+    if (this.#state === 'closed') return
+    this.#connection = new Connection(this.#definition, {
+      ...this.#options,
+      onTools: (listed) => {
+        const { tools, problems } = serverTools(listed, toolPrefix, this.#call.bind(this))
+        this.tools = tools
+        for (const problem of problems) this.#report(problem)
+      },
+      onLost: (reason) => {
+        this.#fail(reason)
+      },
+    })
+    await this.#connection.open()
+    if (this.#state === 'connecting') this.#state = 'connected'
+  }
+
+  async #call(tool: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
+    const server = `The MCP server ${this.#definition.name}`
+    if (!this.#connection || this.#state !== 'connected') {
+      throw new Error(`${server} is not running. ${this.#error ?? ''}`.trim())
+    }
+    return this.#connection.call(tool, input, signal).catch((error: unknown) => {
+      signal.throwIfAborted()
+      throw new Error(`${server} gave no result. ${messageOf(error)}`)
+    })
+  }
+
+  #fail(reason: string): void {
+    if (this.#state === 'closed') return
+    this.#state = 'failed'
+    this.#error = reason
+    this.#report(reason)
+    void this.#connection?.close()
+  }
+
+  #report(problem: string): void {
+    if (this.#reported.has(problem)) return
+    this.#reported.add(problem)
+    this.#options.onProblem(`MCP server ${this.#definition.name} (${this.#definition.source}): ${problem}`)
+  }
+}

@@ -1,0 +1,83 @@
+import type { ToolSpec } from '#shared/transcript'
+
+export type Schema = Record<string, unknown>
+
+const words = (text: string): Set<string> => new Set(text.split(/\s+/))
+
+// The keywords of JSON Schema 2020-12, by what their values are. The API rejects most others.
+const PLAIN = words(`type enum const title description default examples deprecated readOnly writeOnly format
+  pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minItems maxItems
+  uniqueItems minContains maxContains minProperties maxProperties required dependentRequired contentEncoding
+  contentMediaType`)
+const ONE_SCHEMA = words(`items contains additionalProperties propertyNames unevaluatedItems
+  unevaluatedProperties not if then else`)
+const SCHEMA_LIST = words('allOf anyOf oneOf prefixItems')
+const SCHEMA_MAP = words('properties patternProperties dependentSchemas $defs')
+
+const PROPERTY_NAME = /^[\w.-]{1,64}$/
+
+/** The schema in standard 2020-12 keywords, from whichever draft or OpenAPI dialect a server wrote. */
+export function standardSchema(schema: Schema): Schema {
+  const convert = (value: unknown): unknown => (isSchema(value) ? standardSchema(value) : value)
+  const entries = Object.entries(modernised(schema)).flatMap(([keyword, value]): [string, unknown][] => {
+    if (value === undefined || (value === null && keyword !== 'const' && keyword !== 'default')) return []
+    if (keyword === '$ref' && typeof value === 'string') {
+      return [[keyword, value.replaceAll('/definitions/', '/$$defs/')]]
+    }
+    if (PLAIN.has(keyword)) return [[keyword, value]]
+    if (ONE_SCHEMA.has(keyword)) return [[keyword, convert(value)]]
+    if (SCHEMA_LIST.has(keyword) && Array.isArray(value)) return [[keyword, value.map(convert)]]
+    if (SCHEMA_MAP.has(keyword) && isSchema(value)) {
+      return [[keyword, Object.fromEntries(Object.entries(value).map(([key, each]) => [key, convert(each)]))]]
+    }
+    return []
+  })
+  return Object.fromEntries(entries)
+}
+
+function modernised(original: Schema): Schema {
+  const schema = { ...original }
+  if (isSchema(schema.definitions)) schema.$defs = { ...schema.definitions, ...asSchema(schema.$defs) }
+  if (Array.isArray(schema.items)) [schema.prefixItems, schema.items] = [schema.items, schema.additionalItems]
+  if (schema.nullable === true && typeof schema.type === 'string') schema.type = [schema.type, 'null']
+  if (!Array.isArray(schema.required)) schema.required = undefined
+  if (!Array.isArray(schema.examples)) schema.examples = undefined
+  for (const [exclusive, bound] of [
+    ['exclusiveMinimum', 'minimum'],
+    ['exclusiveMaximum', 'maximum'],
+  ] as const) {
+    if (typeof schema[exclusive] === 'boolean')
+      schema[exclusive] = schema[exclusive] ? schema[bound] : undefined
+  }
+  return schema
+}
+
+/**
+ * At the top level the API takes no allOf, anyOf or oneOf, and only plain property names. Those parts move
+ * into the description, where the model still reads them. Arguments are checked against the whole schema.
+ */
+export function schemaForModel(standard: Schema): ToolSpec['input_schema'] {
+  const { allOf, anyOf, oneOf, ...rest } = standard
+  const branches = [allOf, anyOf, oneOf].flat().filter(isSchema)
+  const properties = [...branches, rest].flatMap((branch) => Object.entries(asSchema(branch.properties)))
+  const odd = properties.filter(([name]) => !PROPERTY_NAME.test(name))
+  const schema = {
+    ...rest,
+    type: 'object' as const,
+    properties: Object.fromEntries(properties.filter(([name]) => PROPERTY_NAME.test(name))),
+  }
+  if (branches.length === 0 && odd.length === 0) return schema
+
+  const moved = { allOf, anyOf, oneOf, properties: odd.length > 0 ? Object.fromEntries(odd) : undefined }
+  const note = `The input must also satisfy this schema: ${JSON.stringify(moved)}`
+  const description = typeof rest.description === 'string' ? `${rest.description}\n\n${note}` : note
+  return { ...schema, description, additionalProperties: true }
+}
+
+function isSchema(value: unknown): value is Schema {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+function asSchema(value: unknown): Schema {
+  return isSchema(value) ? value : {}
+}
