@@ -1,0 +1,58 @@
+import { spawn } from 'node:child_process'
+import { delimiter, dirname, join } from 'node:path'
+import { ROOT } from './paths.mjs'
+
+/** A failure whose message says all that the user needs. */
+export class SetupError extends Error {}
+
+/**
+ * Standard output belongs to the command, whose caller may be parsing it.
+ * @param {string} message
+ * @returns {void}
+ */
+export function say(message) {
+  console.error(message)
+}
+
+/**
+ * Runs a program in the project's folder, with this Node and the project's tools first on its PATH.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {{ env?: NodeJS.ProcessEnv, stdio?: import('node:child_process').StdioOptions }} [options]
+ * @returns {Promise<{ ok: boolean, output: string }>} `output` is what it wrote to any pipe in `stdio`.
+ */
+export function run(program, args, { env, stdio = 'inherit' } = {}) {
+  const PATH = [dirname(process.execPath), join(ROOT, 'node_modules/.bin'), process.env.PATH].join(delimiter)
+  const child = spawn(program, args, {
+    cwd: ROOT,
+    env: { ...process.env, PATH, ...env },
+    stdio,
+    // There, npm and the project's tools are batch files.
+    shell: process.platform === 'win32' && !program.endsWith('.exe'),
+  })
+  let output = ''
+  for (const stream of [child.stdout, child.stderr]) {
+    stream?.setEncoding('utf8').on('data', (text) => (output += String(text)))
+  }
+  return new Promise((resolve) => {
+    child.once('error', ({ message }) => {
+      say(`Could not run ${program}: ${message}`)
+    })
+    child.once('close', (code) => {
+      resolve({ ok: code === 0, output })
+    })
+  })
+}
+
+/**
+ * Runs a step of the set-up, and shows its output only if it fails.
+ * @param {string} step
+ * @param {string} program
+ * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} [env]
+ * @returns {Promise<void>}
+ */
+export async function runQuietly(step, program, args, env) {
+  const { ok, output } = await run(program, args, { env, stdio: ['ignore', 'pipe', 'pipe'] })
+  if (!ok) throw new SetupError(`${step} failed.\n${output.trim()}`)
+}

@@ -1,0 +1,48 @@
+import { findChromium } from '../browser.mjs'
+import { installCheckout, prepareCheckout } from '../checkout.mjs'
+import { findElectron } from '../electron.mjs'
+import { findProgram } from '../find-program.mjs'
+import { ROOT } from '../paths.mjs'
+import { say, SetupError } from '../run.mjs'
+import { lint } from './lint.mjs'
+import { runPlaywright, runVitest } from './runners.mjs'
+import { installSystemPackages } from './system-packages.mjs'
+
+/** @returns {Promise<boolean>} Whether every check and test passed. All run, whichever fail. */
+export async function test() {
+  await installCheckout()
+  await prepareCheckout()
+  const electron = findElectron(ROOT)
+  if ('missing' in electron && process.env.CI) {
+    throw new SetupError(`${electron.missing}, and CI must run the tests of the window.`)
+  }
+  const needsXvfb = 'path' in electron && process.platform === 'linux' && !findProgram('Xvfb')
+  await installSystemPackages([...(findChromium() ? [] : ['chromium']), ...(needsXvfb ? ['xvfb'] : [])])
+
+  const failedChecks = await lint()
+  const outcomes = [
+    await runVitest(),
+    await runPlaywright({ ELECTRON_EXEC_PATH: 'path' in electron ? electron.path : '' }),
+  ]
+
+  if ('missing' in electron) {
+    say(`\nWARNING: THE TESTS OF THE WINDOW WERE SKIPPED. ${electron.missing}.`)
+    say('Set ELECTRON_EXEC_PATH to an Electron executable to run them.')
+  }
+  const failures = [...failedChecks, ...outcomes.filter(({ ok }) => !ok).map(({ runner }) => runner)]
+  if (failures.length > 0) say(`\nFAILED: ${failures.join('; ')}`)
+  console.log(`\n${summarize(outcomes)}`)
+  return failures.length === 0
+}
+
+/**
+ * @param {import('./runners.mjs').Counts[]} counts
+ * @returns {string}
+ */
+function summarize(counts) {
+  return /** @type {const} */ (['passed', 'failed', 'skipped'])
+    .map((kind) => ({ kind, total: counts.reduce((sum, count) => sum + count[kind], 0) }))
+    .filter(({ kind, total }) => kind !== 'skipped' || total > 0)
+    .map(({ kind, total }) => `${total} ${kind}`)
+    .join(', ')
+}
