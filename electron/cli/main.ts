@@ -1,3 +1,29 @@
-import { Command } from 'commander'
+import { CommanderError } from 'commander'
+import { messageOf, TreelineError, type ErrorCode } from '#shared/errors'
+import { EXIT } from './exit-status'
+import { endQuietlyWhenUnread, printJson, warn } from './output'
+import { createProgram, usageMessage, withDefaultCommand } from './program'
+import { Supervisor } from './supervisor'
 
-await new Command('treeline').description('Supervise many AI agent sessions at once.').parseAsync()
+const supervisor = new Supervisor()
+const program = createProgram(supervisor)
+
+function fail(code: ErrorCode, message: string): void {
+  warn(message)
+  if (program.opts().json) printJson({ error: { code, message } })
+  process.exitCode = code === 'invalid' || code === 'not-found' ? EXIT.usage : EXIT.failed
+}
+
+endQuietlyWhenUnread()
+try {
+  await program.parseAsync(withDefaultCommand(process.argv.slice(2)), { from: 'user' })
+} catch (error) {
+  if (!(error instanceof CommanderError)) {
+    fail(error instanceof TreelineError ? error.code : 'internal', messageOf(error))
+  } else if (error.exitCode !== 0) {
+    fail('invalid', usageMessage(error))
+  }
+} finally {
+  // The process then ends of itself, which unlike `process.exit` lets a slow pipe take all the output.
+  supervisor.disconnect()
+}

@@ -1,0 +1,60 @@
+import { readFile, stat } from 'node:fs/promises'
+import { resolve } from 'node:path'
+import { z } from 'zod'
+import { messageOf, TreelineError } from '#shared/errors'
+import { MAX_FRAME_BYTES } from '#shared/protocol'
+import { messageSchema, type NewSession } from '#shared/session-options'
+
+const MAX_SESSIONS = 1000
+
+const lineSchema = z.strictObject(
+  {
+    prompt: messageSchema,
+    cwd: z.string('The cwd must be text.').optional(),
+    name: z.string('The name must be text.').optional(),
+  },
+  'A line is an object with "prompt", and at most "cwd" and "name" besides.',
+)
+
+type Defaults = Omit<NewSession, 'prompt'>
+
+/** A session for each line of a JSON Lines file. One bad line refuses them all. */
+export async function readBatch(path: string, defaults: Defaults): Promise<NewSession[]> {
+  const lines = (await explained(path, readText(path)))
+    .split(/\r\n?|\n/)
+    .map((text, index) => ({ text, number: index + 1 }))
+    .filter(({ text }) => text.trim() !== '')
+  if (lines.length === 0 || lines.length > MAX_SESSIONS) {
+    throw new TreelineError(
+      'invalid',
+      `${path} has ${lines.length} sessions. A batch has 1 to ${MAX_SESSIONS}.`,
+    )
+  }
+  const sessions: NewSession[] = []
+  for (const { text, number } of lines) {
+    sessions.push(await explained(`${path}, line ${number}`, parseLine(text, defaults)))
+  }
+  return sessions
+}
+
+async function readText(path: string): Promise<string> {
+  if ((await stat(path)).size > MAX_FRAME_BYTES) throw new Error('The file is over the limit of 32 MB.')
+  return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path))
+}
+
+async function parseLine(text: string, defaults: Defaults): Promise<NewSession> {
+  const line = lineSchema.safeParse(JSON.parse(text.trim()))
+  if (!line.success) throw new Error(line.error.issues.map(({ message }) => message).join(' '))
+  const cwd = resolve(defaults.cwd, line.data.cwd ?? '')
+  const stats = await stat(cwd).catch(() => undefined)
+  if (!stats?.isDirectory()) throw new Error(`There is no folder ${cwd}.`)
+  return { ...defaults, ...line.data, cwd }
+}
+
+async function explained<T>(place: string, work: Promise<T>): Promise<T> {
+  try {
+    return await work
+  } catch (error) {
+    throw new TreelineError('invalid', `${place}: ${messageOf(error)}\nNo session was started.`)
+  }
+}

@@ -1,0 +1,49 @@
+import type { Command } from 'commander'
+import { shortId } from '#shared/ids'
+import type { Agent } from '#shared/sessions'
+import { clientEnvironment } from '../environment'
+import { agentName } from '../format/sessions'
+import { examples } from '../help'
+import { report } from '../output'
+import type { Supervisor } from '../supervisor'
+
+export function addAgentCommands(program: Command, supervisor: Supervisor): void {
+  const confirm = (done: string, agent: Agent): void => {
+    report(program, agent, ({ id }) => [`${done} ${shortId(id)} (${agentName(agent)}).`])
+  }
+
+  program
+    .command('send')
+    .description('message a session or an agent, resuming it if it has ended')
+    .argument('<id>')
+    .argument('<text>')
+    .addHelpText('after', examples('send 3f2a "Add a test for that too" && treeline wait 3f2a'))
+    .action(async (id: string, text: string) => {
+      confirm('Sent to', await supervisor.call('agents.send', { id, text, env: clientEnvironment() }))
+    })
+
+  program
+    .command('interrupt')
+    .description("end an agent's current turn")
+    .argument('<id>')
+    .action(async (id: string) => {
+      confirm('Interrupted', await supervisor.call('agents.interrupt', { id }))
+    })
+
+  program
+    .command('stop')
+    .description('stop a session or an agent, with its subtree and their processes')
+    .argument('<id>')
+    .action(async (id: string) => {
+      confirm('Stopped', await supervisor.call('agents.stop', { id }))
+    })
+
+  program
+    .command('retry')
+    .description('start a denied agent again in the foreground, where it can ask')
+    .argument('<agent>')
+    .addHelpText('after', examples('retry 9c41; treeline wait 3f2a'))
+    .action(async (id: string) => {
+      confirm('Retrying in the foreground as', await supervisor.call('agents.retry', { id }))
+    })
+}

@@ -1,0 +1,55 @@
+import type { Command } from 'commander'
+import { shortId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
+import { callLabel } from '#shared/tool-calls'
+import { itemList } from '../format/items'
+import { examples } from '../help'
+import { report } from '../output'
+import type { Supervisor } from '../supervisor'
+
+export function addInboxCommands(program: Command, supervisor: Supervisor): void {
+  const confirm = (item: Item): void => {
+    report(program, item, ({ id, status, tool, input }) => [
+      `${shortId(id)} ${status}: ${callLabel({ name: tool, input })}`,
+    ])
+  }
+
+  program
+    .command('inbox')
+    .description('list everything that waits for you')
+    .action(async () => {
+      report(program, await supervisor.call('inbox.list', {}), (items) =>
+        items.length > 0 ? itemList(items) : ['Nothing waits for you.'],
+      )
+    })
+
+  program
+    .command('allow')
+    .description('allow a prompt or a plan, or run a denied call and resume its agent')
+    .argument('<item>')
+    .option('--session', 'also allow calls like it for the rest of the session')
+    .addHelpText('after', examples('allow 7be0', 'allow --session 7be0'))
+    .action(async (id: string, { session }: { session?: true }) => {
+      confirm(await supervisor.call('inbox.allow', { id, scope: session ? 'session' : 'once' }))
+    })
+
+  program
+    .command('deny')
+    .description('refuse a prompt or a plan, or dismiss a denial')
+    .argument('<item>')
+    .option('--note <text>', 'tell the agent why, or what to do instead')
+    .addHelpText('after', examples('deny 7be0 --note "Use pnpm in this repository"'))
+    .action(async (id: string, { note }: { note?: string }) => {
+      confirm(await supervisor.call('inbox.deny', { id, note }))
+    })
+
+  program
+    .command('answer')
+    .description('answer a question, or say what to change in a plan')
+    .argument('<item>')
+    .argument('<text...>', 'one answer for each question, in order, or a single one for all')
+    .addHelpText('after', examples('answer 7be0 "Keep the old API"', 'answer 7be0 PostgreSQL "No, not yet"'))
+    .action(async (id: string, answers: string[]) => {
+      confirm(await supervisor.call('inbox.answer', { id, answers }))
+    })
+}

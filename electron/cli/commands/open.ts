@@ -1,0 +1,60 @@
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import type { Command } from 'commander'
+import { launchDemo } from '../../demo/launch'
+import { clientEnvironment, refuseInAgentShell } from '../environment'
+import { report, warn } from '../output'
+import type { Supervisor } from '../supervisor'
+import { openBrowser, showWindow } from '../ui'
+
+interface OpenFlags {
+  browser?: true
+  demo?: true
+}
+
+export function addOpenCommand(program: Command, supervisor: Supervisor): void {
+  program
+    .command('open')
+    .description('open the window; this is the default command')
+    .option('--browser', 'print the address and open a browser instead')
+    .option('--demo', 'try Treeline with a scripted model: no key, and nothing is kept')
+    .action(async (flags: OpenFlags) => {
+      refuseInAgentShell()
+      await (flags.demo ? openDemo(program, flags) : openSessions(program, supervisor, flags))
+    })
+}
+
+async function openSessions(program: Command, supervisor: Supervisor, { browser }: OpenFlags): Promise<void> {
+  const env = clientEnvironment()
+  if (env.ANTHROPIC_API_KEY) await supervisor.call('key.offer', { env })
+  const { url } = await supervisor.call('status', {})
+  supervisor.disconnect()
+  const wasShown = !browser && (await showWindow({ closeOn: interruption() }))
+  report(program, { url }, () => (wasShown ? [] : [url]))
+  if (!wasShown) await openBrowser(url)
+}
+
+async function openDemo(program: Command, { browser }: OpenFlags): Promise<void> {
+  const interrupted = interruption()
+  const demo = await launchDemo(process.env)
+  const over = Promise.race([interrupted, demo.ended])
+  // A profile of its own, or a window that is already open would take this one's place.
+  const profile = await mkdtemp(join(tmpdir(), 'treeline-demo-window-'))
+  try {
+    report(program, { url: demo.url }, ({ url }) => [url])
+    warn('The demo is running, with a scripted model. Press Ctrl+C to end it.')
+    if (!browser && (await showWindow({ closeOn: over, demo: { url: demo.url, profile } }))) return
+    await openBrowser(demo.url)
+    await over
+  } finally {
+    await demo.stop()
+    await rm(profile, { recursive: true, force: true })
+  }
+}
+
+function interruption(): Promise<void> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve)
+  })
+}

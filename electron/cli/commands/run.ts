@@ -1,0 +1,108 @@
+import type { Command } from 'commander'
+import { TreelineError } from '#shared/errors'
+import { shortId } from '#shared/ids'
+import type { NewSession } from '#shared/session-options'
+import type { Session } from '#shared/sessions'
+import { readBatch } from '../batch'
+import { clientEnvironment, refuseInAgentShell } from '../environment'
+import { EXIT, exitStatusOf } from '../exit-status'
+import { configWarnings } from '../format/config'
+import { sessionSummary, sessionTable } from '../format/sessions'
+import { examples } from '../help'
+import { warnOfOpenItems } from '../outcome'
+import { report, wantsJson, warn } from '../output'
+import { addSessionFlags, sessionOptionsOf, type SessionFlags } from '../session-flags'
+import type { Supervisor } from '../supervisor'
+import { attend } from '../terminal/attend'
+import { waitForSessions } from './sessions'
+
+interface RunFlags extends SessionFlags {
+  bg?: true
+  batch?: string
+  name?: string
+}
+
+const EXAMPLES = examples(
+  'run "Find out why the login test is flaky"',
+  'run --allowedTools "Bash(npm test *) Edit" "Make the tests pass"',
+  'run --bg --worktree --cwd ~/api "Upgrade the database driver"',
+  'run --bg --batch jobs.jsonl',
+  'run --json "Summarise the last release" | jq -r .result',
+)
+
+export function addRunCommand(program: Command, supervisor: Supervisor): void {
+  const command = program
+    .command('run')
+    .summary('start a session')
+    .description('Start a session and wait for it. On a terminal it streams, and asks its prompts there.')
+    .argument('[prompt]', 'what the agent should do')
+    .option('--bg', 'return as soon as it has started')
+    .option('--batch <file>', 'a session for each JSON line: {"prompt", "cwd"?, "name"?}')
+    .addHelpText('after', EXAMPLES)
+
+  addSessionFlags(command).action(async (prompt: string | undefined, flags: RunFlags) => {
+    refuseInAgentShell()
+    const sessions = await start(supervisor, await sessionsToStart(prompt, flags))
+    const [first] = sessions
+    if (first && flags.batch === undefined) {
+      if (flags.bg) report(program, first, ({ id }) => [shortId(id)])
+      else await finish(program, supervisor, first)
+    } else if (flags.bg) {
+      report(program, sessions, sessionTable)
+    } else {
+      await waitForSessions(
+        program,
+        supervisor,
+        sessions.map(({ id }) => id),
+      )
+    }
+  })
+}
+
+async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Promise<NewSession[]> {
+  const options = { ...sessionOptionsOf(flags), name: flags.name }
+  if (flags.batch !== undefined) {
+    if (prompt !== undefined) throw new TreelineError('invalid', 'Give a prompt or --batch, not both.')
+    return readBatch(flags.batch, options)
+  }
+  if (prompt !== undefined) return [{ ...options, prompt }]
+  if (typeof flags.worktree !== 'string') {
+    throw new TreelineError('invalid', 'Say what the agent should do: treeline run "PROMPT"')
+  }
+  // No branch has a space in its name, so --worktree took the prompt for one.
+  if (/\s/.test(flags.worktree)) return [{ ...options, worktree: true, prompt: flags.worktree }]
+  throw new TreelineError(
+    'invalid',
+    `There is no prompt: "${flags.worktree}" was read as the worktree's name. Put the prompt first.`,
+  )
+}
+
+async function start(supervisor: Supervisor, sessions: NewSession[]): Promise<Session[]> {
+  const env = clientEnvironment()
+  for (const options of new Map(sessions.map((session) => [session.cwd, session])).values()) {
+    warn(configWarnings(await supervisor.call('config.inspect', { options, env })))
+  }
+  return supervisor.call('sessions.create', { sessions, env })
+}
+
+async function finish(program: Command, supervisor: Supervisor, started: Session): Promise<void> {
+  process.on('SIGINT', () => {
+    leave(started)
+  })
+  const isLive = process.stdin.isTTY && process.stdout.isTTY && !wantsJson(program)
+  if (isLive) await attend(supervisor, started)
+  const [session = started] = await supervisor.call('sessions.wait', { ids: [started.id] })
+  process.exitCode = exitStatusOf([session])
+
+  const hasFailed = session.state === 'failed'
+  report(program, session, ({ result }) => (result && !isLive && !hasFailed ? [result] : []))
+  if (hasFailed && session.result) warn(session.result)
+  if (isLive || session.state !== 'completed') warn([sessionSummary(session)])
+  await warnOfOpenItems(supervisor, [session])
+}
+
+function leave(session: Session): never {
+  const id = shortId(session.id)
+  warn(['', 'The session goes on.', `  treeline logs --follow ${id}`, `  treeline stop ${id}`])
+  process.exit(EXIT.interrupted)
+}

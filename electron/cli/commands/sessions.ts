@@ -1,0 +1,49 @@
+import type { Command } from 'commander'
+import { exitStatusOf } from '../exit-status'
+import { agentTree, sessionTable } from '../format/sessions'
+import { examples } from '../help'
+import { warnOfOpenItems } from '../outcome'
+import { report } from '../output'
+import type { Supervisor } from '../supervisor'
+
+export function addSessionCommands(program: Command, supervisor: Supervisor): void {
+  program
+    .command('ls')
+    .description('list the sessions, newest first')
+    .option('--all', 'include archived and imported ones')
+    .action(async ({ all }: { all?: true }) => {
+      report(program, await supervisor.call('sessions.list', { all }), (sessions) =>
+        sessions.length > 0
+          ? sessionTable(sessions)
+          : ['No sessions yet. Start one with: treeline run PROMPT'],
+      )
+    })
+
+  program
+    .command('tree')
+    .description("show a session's agents, parents first")
+    .argument('<session>')
+    .action(async (id: string) => {
+      report(program, await supervisor.call('sessions.tree', { id }), agentTree)
+    })
+
+  program
+    .command('wait')
+    .description('wait until each session needs you or has nothing left running')
+    .argument('<session...>')
+    .addHelpText('after', examples('wait 3f2a 9c41', "wait --json 3f2a | jq -r '.[0].result'"))
+    .action(async (ids: string[]) => {
+      await waitForSessions(program, supervisor, ids)
+    })
+}
+
+export async function waitForSessions(
+  program: Command,
+  supervisor: Supervisor,
+  ids: string[],
+): Promise<void> {
+  const sessions = await supervisor.call('sessions.wait', { ids })
+  process.exitCode = exitStatusOf(sessions)
+  report(program, sessions, sessionTable)
+  await warnOfOpenItems(supervisor, sessions)
+}

@@ -1,0 +1,55 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import type { Command } from 'commander'
+import { Client } from '#shared/client'
+import { TreelineError } from '#shared/errors'
+import { plural } from '#shared/text'
+import { dataFolderOf } from '../../local/data-folder'
+import { findSupervisor, isAlive } from '../../local/supervisor-process'
+import { isAgentShell, refuseInAgentShell } from '../environment'
+import { report } from '../output'
+import type { Supervisor } from '../supervisor'
+
+const SHUTDOWN_TIMEOUT_MS = 30_000
+
+export function addSupervisorCommands(program: Command, supervisor: Supervisor): void {
+  program
+    .command('status')
+    .description('show the supervisor, its address and its workers')
+    .action(async () => {
+      const status = await supervisor.call('status', {})
+      const url = isAgentShell() ? new URL('/', status.url).href : status.url
+      report(program, { ...status, url }, ({ pid, dataFolder, workers }) => [
+        `Supervisor  ${pid}`,
+        `Address     ${url}`,
+        `Data        ${dataFolder}`,
+        ...workers.map((worker) => `Worker      ${worker.pid}, ${plural(worker.sessions.length, 'session')}`),
+      ])
+    })
+
+  program
+    .command('shutdown')
+    .description('end the supervisor; unfinished sessions resume at its next start')
+    .action(async () => {
+      refuseInAgentShell()
+      const url = await findSupervisor(dataFolderOf(process.env))
+      if (url) await shutDown(url)
+      report(program, { wasRunning: url !== undefined }, ({ wasRunning }) => [
+        wasRunning ? 'The supervisor has ended.' : 'No supervisor runs.',
+      ])
+    })
+}
+
+/** On a connection of its own, since the shared one would start another supervisor to repeat the request. */
+async function shutDown(url: string): Promise<void> {
+  const client = await Client.connect(url)
+  const { pid } = await client.call('status', {})
+  // Its going away is as good as an answer, and is checked below.
+  await client.call('shutdown', {}).catch(() => null)
+  client.close()
+  const deadline = Date.now() + SHUTDOWN_TIMEOUT_MS
+  while (isAlive(pid)) {
+    if (Date.now() > deadline)
+      throw new TreelineError('internal', `The supervisor (process ${pid}) has not ended.`)
+    await delay(20)
+  }
+}

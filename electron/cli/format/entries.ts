@@ -1,0 +1,92 @@
+import { oneLine } from '#shared/text'
+import { callLabel } from '#shared/tool-calls'
+import {
+  textOf,
+  type Entry,
+  type HookEntry,
+  type MessageEntry,
+  type NoticeEntry,
+  type ReplyBlock,
+  type ResultEntry,
+  type ToolCall,
+} from '#shared/transcript'
+import { styled, type Line } from '../output'
+import { callInFull, diffLines } from './items'
+import { indent } from './table'
+
+const ORIGINS: Record<MessageEntry['origin'], string> = {
+  user: 'You',
+  task: 'Task',
+  report: 'Report',
+  system: 'Treeline',
+}
+
+/** An entry with nothing left out, after an empty line where it starts a turn. */
+export function entryInFull(entry: Entry): Line[] {
+  switch (entry.kind) {
+    case 'segment':
+      return []
+    case 'message':
+      return [...speaker(ORIGINS[entry.origin], entry), indent(entry.display ?? textOf(entry.content))]
+    case 'reply':
+      return [...speaker('Agent', entry), ...entry.content.flatMap(blockLines)]
+    case 'result':
+      return [resultLine(entry, ''), ...resultBody(entry)]
+    case 'notice':
+      return [noticeLine(entry)]
+    case 'hook':
+      return [hookLine(entry)]
+  }
+}
+
+/** An entry as progress, a line for each event. A reply's text is left out, since it streams. */
+export function entryInBrief(entry: Entry, cwd: string): Line[] {
+  switch (entry.kind) {
+    case 'segment':
+    case 'message':
+      return []
+    case 'reply':
+      return entry.content.flatMap((block) => (block.type === 'tool_use' ? [briefCall(block, cwd)] : []))
+    case 'result':
+      return entry.status === 'ok' ? [] : [resultLine(entry, oneLine(textOf(entry.content), 160))]
+    case 'notice':
+      return [noticeLine(entry)]
+    case 'hook':
+      return entry.outcome === 'ok' ? [] : [hookLine(entry)]
+  }
+}
+
+function speaker(name: string, { at }: Entry): Line[] {
+  return ['', [styled('bold', name), styled('dim', `  ${new Date(at).toLocaleString()}`)]]
+}
+
+function blockLines(block: ReplyBlock): Line[] {
+  if (block.type === 'text') return [indent(block.text)]
+  if (block.type === 'thinking' && block.thinking) return [styled('dim', indent(block.thinking, '  ┊ '))]
+  if (block.type !== 'tool_use') return []
+  return [[styled('cyan', `  → ${block.name} `), indent(callInFull(block), '    ').trimStart()]]
+}
+
+function briefCall(call: ToolCall, cwd: string): Line {
+  return styled('cyan', `  → ${callLabel(call, cwd)}`)
+}
+
+function resultLine({ status, summary }: ResultEntry, detail: string): Line {
+  const text = `  ← ${[status, detail || summary].filter(Boolean).join(': ')}`
+  return styled(status === 'ok' ? 'green' : 'red', text)
+}
+
+function resultBody({ content, diff }: ResultEntry): Line[] {
+  if (diff) return diffLines(diff).map((line) => ['  ', line].flat())
+  return content.map((block) =>
+    styled('dim', indent(block.type === 'text' ? block.text : '(an image)', '    ')),
+  )
+}
+
+function noticeLine({ level, text }: NoticeEntry): Line {
+  return styled(({ info: 'dim', warning: 'yellow', error: 'red' } as const)[level], indent(text, '  ! '))
+}
+
+function hookLine({ event, command, outcome, output }: HookEntry): Line {
+  return styled(outcome === 'ok' ? 'dim' : 'red', indent(`${event} hook, ${outcome}: ${command}\n${output}`))
+}

@@ -1,0 +1,103 @@
+import { shortId } from '#shared/ids'
+import { canBeAllowed, type Item, type ItemKind, type Question } from '#shared/inbox'
+import type { Call } from '#shared/tool-calls'
+import { styled, type Line, type Span } from '../output'
+import { indent } from './table'
+
+const HEADINGS: Record<ItemKind, string> = {
+  permission: 'Permission needed',
+  denial: 'Denied',
+  question: 'Question',
+  plan: 'Plan to approve',
+  budget: 'Limit reached',
+}
+
+export function questionsOf(item: Item): Question[] {
+  return item.input.questions as Question[]
+}
+
+export function itemHeading(item: Item): Span {
+  const isCall = item.kind === 'permission' || item.kind === 'denial'
+  return styled(
+    item.kind === 'denial' ? 'red' : 'yellow',
+    HEADINGS[item.kind] + (isCall ? `: ${item.tool}` : ''),
+  )
+}
+
+/** All that a person needs in order to decide. Nothing is cut short. */
+export function itemDetails(item: Item): Line[] {
+  if (item.kind === 'question') return questionsOf(item).flatMap(questionLines)
+  if (item.kind === 'plan') return [indent(String(item.input.plan))]
+  const reason = styled('dim', indent(item.reason))
+  if (item.kind === 'budget') return [reason]
+  const call = item.diff
+    ? [indent(String(item.input.file_path)), ...diffLines(item.diff)]
+    : [styled('bold', indent(callInFull({ name: item.tool, input: item.input })))]
+  return [...call, reason]
+}
+
+/** Open items, each with the commands that settle it. */
+export function itemList(items: Item[]): Line[] {
+  return items.flatMap((item, index) => [
+    ...(index > 0 ? [''] : []),
+    [
+      `${shortId(item.id)}  `,
+      itemHeading(item),
+      styled('dim', `  (session ${shortId(item.sessionId)}, agent ${shortId(item.agentId)})`),
+    ],
+    ...itemDetails(item),
+    ...settlingCommands(item).map(([command, effect]) => [
+      styled('cyan', `  treeline ${command}`.padEnd(38)),
+      styled('dim', `# ${effect}`),
+    ]),
+  ])
+}
+
+function settlingCommands(item: Item): [command: string, effect: string][] {
+  const id = shortId(item.id)
+  switch (item.kind) {
+    case 'question':
+      return [[`answer ${id} TEXT`, 'one answer for each question']]
+    case 'plan':
+      return [
+        [`allow ${id}`, 'approve it'],
+        [`answer ${id} TEXT`, 'say what to change'],
+      ]
+    case 'denial':
+      return [...(canBeAllowed(item) ? recoveries(item) : []), [`deny ${id}`, 'dismiss it']]
+    case 'permission':
+    case 'budget':
+      return [
+        [`allow ${id}`, 'let it go ahead'],
+        [`deny ${id}`, 'refuse it'],
+      ]
+  }
+}
+
+function recoveries(item: Item): [command: string, effect: string][] {
+  const allow: [string, string] = [`allow ${shortId(item.id)}`, 'run this call and resume the agent']
+  return item.cause === 'background'
+    ? [[`retry ${shortId(item.agentId)}`, 'start the agent again in the foreground'], allow]
+    : [allow]
+}
+
+export function questionLines({ question, options }: Question): Line[] {
+  return [
+    styled('bold', indent(question)),
+    ...options.map(({ label, description }, index) => [
+      `    ${index + 1}. ${label}`,
+      styled('dim', `  ${description}`),
+    ]),
+  ]
+}
+
+export function callInFull({ name, input }: Call): string {
+  return name === 'Bash' && typeof input.command === 'string' ? input.command : JSON.stringify(input)
+}
+
+export function diffLines(diff: string): Line[] {
+  return diff
+    .trimEnd()
+    .split(/\r?\n/)
+    .map((line) => styled(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim', `  ${line}`))
+}

@@ -1,0 +1,74 @@
+import { basename } from 'node:path'
+import { shortId } from '#shared/ids'
+import type { Agent, Session, State } from '#shared/sessions'
+import { oneLine, plural } from '#shared/text'
+import { formatCost } from '#shared/usage'
+import { styled, type Line, type Span, type Style } from '../output'
+import { table } from './table'
+
+const STATE_STYLES: Record<State, Style> = {
+  queued: 'dim',
+  working: 'cyan',
+  waiting: 'dim',
+  'needs-input': 'yellow',
+  completed: 'green',
+  denied: 'red',
+  failed: 'red',
+  stopped: 'dim',
+}
+
+export function stateLabel(state: State): Span {
+  return styled(STATE_STYLES[state], state)
+}
+
+export function sessionTable(sessions: Session[]): Line[] {
+  return table(
+    ['ID', 'STATE', 'AGENTS', 'COST', 'FOLDER', 'TITLE'],
+    sessions.map((session) => [
+      shortId(session.id),
+      stateLabel(session.state),
+      String(session.agents),
+      formatCost(session.usage.costUsd),
+      oneLine(basename(session.cwd), 24),
+      oneLine(session.title, 60),
+    ]),
+  )
+}
+
+export function sessionSummary(session: Session): Line {
+  const facts = `${plural(session.agents, 'agent')}, ${formatCost(session.usage.costUsd)}`
+  return [`Session ${shortId(session.id)}: `, stateLabel(session.state), styled('dim', ` (${facts})`)]
+}
+
+export function agentName(agent: Agent): string {
+  return oneLine(`${agent.type}: ${agent.description}`, 70)
+}
+
+/** `agents` are in order, parents first. */
+export function agentTree(agents: Agent[]): Line[] {
+  const lastChildren = new Map(agents.map((agent) => [agent.parentId, agent.id]))
+  const margins = new Map<Agent['parentId'], string>()
+  const rows = agents.map((agent) => {
+    const margin = margins.get(agent.parentId)
+    const isLast = lastChildren.get(agent.parentId) === agent.id
+    margins.set(agent.id, margin === undefined ? '' : margin + (isLast ? '   ' : '│  '))
+    const branch = margin === undefined ? '' : margin + (isLast ? '└─ ' : '├─ ')
+    return [
+      shortId(agent.id),
+      stateLabel(agent.state),
+      String(agent.depth),
+      formatCost(agent.usage.costUsd),
+      branch + [agentName(agent), ...notesOn(agent)].join(' · '),
+    ]
+  })
+  return table(['ID', 'STATE', 'DEPTH', 'COST', 'AGENT'], rows)
+}
+
+function notesOn(agent: Agent): string[] {
+  return [
+    agent.background ? 'background' : '',
+    agent.retryOf ? `retry of ${shortId(agent.retryOf)}` : '',
+    agent.denials > 0 ? plural(agent.denials, 'denial') : '',
+    agent.state === 'completed' ? '' : oneLine(agent.activity, 60),
+  ].filter(Boolean)
+}

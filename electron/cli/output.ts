@@ -1,0 +1,75 @@
+import { styleText } from 'node:util'
+import type { Command } from 'commander'
+
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan'
+export type Span = string | { text: string; style: Style }
+export type Line = Span | Span[]
+
+/** Control characters other than tab and newline, and the marks that reorder the text around them. */
+const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
+
+export function styled(style: Style, text: string): Span {
+  return { text, style }
+}
+
+/**
+ * Spells out whatever a terminal would act on. Stripping it instead could hide part of a command from the
+ * person asked to allow it. The spelling is JSON's, so a JSON text keeps its value.
+ */
+function harmless(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+}
+
+/** All output passes here, so none of it can carry an escape sequence that is not a `Style`. */
+function emit(stream: NodeJS.WriteStream, spans: Span[]): void {
+  const hasColor = stream.isTTY && stream.hasColors()
+  const render = (span: Span): string => {
+    if (typeof span === 'string') return harmless(span)
+    const text = harmless(span.text)
+    return hasColor ? styleText(span.style, text, { validateStream: false }) : text
+  }
+  stream.write(spans.map(render).join(''))
+}
+
+export function spansOf(lines: Line[]): Span[] {
+  return lines.flatMap((line) => [line, '\n'].flat())
+}
+
+/** Prints without ending the line. */
+export function write(spans: Span[]): void {
+  emit(process.stdout, spans)
+}
+
+export function print(lines: Line[]): void {
+  emit(process.stdout, spansOf(lines))
+}
+
+export function warn(text: string | Line[]): void {
+  emit(process.stderr, spansOf(typeof text === 'string' ? [text] : text))
+}
+
+export function printJson(value: unknown): void {
+  print([JSON.stringify(value, null, 2)])
+}
+
+export function wantsJson(command: Command): boolean {
+  return command.optsWithGlobals().json === true
+}
+
+/** Prints a command's outcome: `value` with --json, and otherwise what `forPeople` makes of it. */
+export function report<T>(command: Command, value: T, forPeople: (value: T) => Line[]): void {
+  if (wantsJson(command)) printJson(value)
+  else print(forPeople(value))
+}
+
+/** A reader such as `head` may close the pipe once it has enough, which is no failure. */
+export function endQuietlyWhenUnread(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') throw error
+      if (stream === process.stdout) process.exit()
+    })
+  }
+}

@@ -1,0 +1,62 @@
+import { Command, type CommanderError } from 'commander'
+import { version } from '../../package.json'
+import { addAgentCommands } from './commands/agent-control'
+import { addConfigCommands } from './commands/config'
+import { addInboxCommands } from './commands/inbox'
+import { addLogsCommand } from './commands/logs'
+import { addOpenCommand } from './commands/open'
+import { addRunCommand } from './commands/run'
+import { addSessionCommands } from './commands/sessions'
+import { addSupervisorCommands } from './commands/supervisor'
+import { examples } from './help'
+import type { Supervisor } from './supervisor'
+
+const GROUPS = {
+  'Start:': [addOpenCommand, addRunCommand],
+  'Watch:': [addSessionCommands, addLogsCommand],
+  'Steer:': [addAgentCommands],
+  'Decide:': [addInboxCommands],
+  'Set up:': [addConfigCommands],
+  'Supervisor:': [addSupervisorCommands],
+}
+
+const NOTES = `
+An id may be shortened to any unique prefix.
+
+Exit status:
+  0 done    1 failed or stopped    2 wrong usage    3 a session needs you`
+
+export function createProgram(supervisor: Supervisor): Command {
+  const program = new Command('treeline')
+    .description('Supervise many AI agent sessions at once. With no command, open the window.')
+    .version(version)
+    .option('--json', 'print one JSON value and nothing else, for errors too')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => undefined })
+    .exitOverride()
+    .helpCommand(false)
+    .addHelpText(
+      'after',
+      examples('--demo', 'run "Find out why the login test is flaky"', 'run --help') + `\n${NOTES}`,
+    )
+  for (const [heading, adders] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading)
+    for (const add of adders) add(program, supervisor)
+  }
+  return program.helpCommand(true)
+}
+
+/** Commander's own default command would also take a mistyped one, and so not suggest the right one. */
+export function withDefaultCommand(args: string[]): string[] {
+  return args.every((arg) => ['--browser', '--demo', '--json'].includes(arg)) ? ['open', ...args] : args
+}
+
+export function usageMessage({ code, message }: CommanderError): string {
+  if (code === 'commander.help') return 'There is no such command.'
+  const hints: Record<string, string> = {
+    'commander.excessArguments': 'Put quotes around a text or a list that has spaces.',
+    'commander.unknownOption': 'Put -- before a text that starts with a dash.',
+  }
+  const sentence = message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
+  return `${sentence}\n${hints[code] ?? 'Add --help to see the usage.'}`
+}

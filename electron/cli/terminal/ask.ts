@@ -1,0 +1,57 @@
+import { createInterface } from 'node:readline'
+import type { Item } from '#shared/inbox'
+import type { Params } from '#shared/protocol'
+import { itemDetails, itemHeading, questionLines, questionsOf } from '../format/items'
+import { print, styled, write } from '../output'
+
+type Settling = 'inbox.allow' | 'inbox.deny' | 'inbox.answer'
+export type Reply = { [M in Settling]: { method: M; params: Params<M> } }[Settling]
+
+/** Asks the person at the terminal. Undefined if they end the input or `signal` aborts. */
+export async function ask(item: Item, asker: string, signal: AbortSignal): Promise<Reply | undefined> {
+  print(['', [itemHeading(item), styled('dim', `  (${asker})`)]])
+  return item.kind === 'question' ? askQuestions(item, signal) : askConsent(item, signal)
+}
+
+async function askConsent(item: Item, signal: AbortSignal): Promise<Reply | undefined> {
+  const { id, grants } = item
+  const canGrant = grants.length > 0
+  print(itemDetails(item))
+  const choices = ['y: allow once', ...(canGrant ? [`s: allow ${grants.join(', ')} this session`] : [])]
+  print([styled('cyan', `  ${[...choices, 'n [note]: refuse'].join('   ')}`)])
+  for (;;) {
+    const line = await readLine('Allow? ', signal)
+    if (line === undefined) return undefined
+    if (/^y(es)?$/i.test(line)) return { method: 'inbox.allow', params: { id } }
+    if (/^s$/i.test(line) && canGrant) return { method: 'inbox.allow', params: { id, scope: 'session' } }
+    const refusal = /^no?(?:[\s,]+(?<note>.+))?$/i.exec(line)
+    if (refusal) return { method: 'inbox.deny', params: { id, note: refusal.groups?.note } }
+  }
+}
+
+async function askQuestions(item: Item, signal: AbortSignal): Promise<Reply | undefined> {
+  const answers: string[] = []
+  for (const question of questionsOf(item)) {
+    print(questionLines(question))
+    const prompt = `${question.multiSelect ? 'Numbers' : 'A number'}, or your own answer: `
+    let line: string | undefined = ''
+    while (line === '') line = await readLine(prompt, signal)
+    if (line === undefined) return undefined
+    const labels = line.split(/[\s,]+/).map((word) => question.options[Number(word) - 1]?.label)
+    answers.push(labels.includes(undefined) ? line : labels.join(', '))
+  }
+  return { method: 'inbox.answer', params: { id: item.id, answers } }
+}
+
+/** The terminal does the line editing, so Ctrl+C stays a signal as it is between questions. */
+async function readLine(prompt: string, signal: AbortSignal): Promise<string | undefined> {
+  write([styled('bold', prompt)])
+  const lines = createInterface({ input: process.stdin, signal })
+  try {
+    for await (const line of lines) return line.trim()
+  } finally {
+    lines.close()
+  }
+  write(['\n'])
+  return undefined
+}

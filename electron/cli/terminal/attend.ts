@@ -1,0 +1,71 @@
+import type { Client } from '#shared/client'
+import { TreelineError } from '#shared/errors'
+import type { Item } from '#shared/inbox'
+import type { Session } from '#shared/sessions'
+import { agentName } from '../format/sessions'
+import { print, styled } from '../output'
+import type { Supervisor } from '../supervisor'
+import { TranscriptReader } from '../transcript-reader'
+import { ask } from './ask'
+import { LiveView } from './live-view'
+
+/** Streams a session and asks its prompts, until nothing runs or the user leaves a prompt unanswered. */
+export async function attend(supervisor: Supervisor, session: Session): Promise<void> {
+  const view = new LiveView(session)
+  const reader = new TranscriptReader(session.leadId, (entry) => {
+    view.showEntry(entry)
+  })
+  await supervisor.persist(async (client) => {
+    await reader.follow(client)
+    client.on('delta', ({ delta }) => {
+      view.showDelta(delta)
+    })
+    client.on('change', (change) => {
+      view.showChange(change)
+    })
+    const withdrawalOf = watchWithdrawals(client)
+    view.showChange(await client.call('overview.subscribe', {}))
+
+    for (;;) {
+      const [settled] = await client.call('sessions.wait', { ids: [session.id] })
+      await reader.read(client)
+      if (settled?.state !== 'needs-input') return
+      const items = await client.call('inbox.list', {})
+      const item = items.find(({ sessionId, kind }) => sessionId === session.id && kind !== 'denial')
+      if (item && !(await view.pausedFor(() => settle(client, item, withdrawalOf(item))))) return
+    }
+  })
+  view.endLine()
+}
+
+/** Returns false if the user left the prompt unanswered. */
+async function settle(client: Client, item: Item, withdrawn: AbortSignal): Promise<boolean> {
+  const asker = await client.call('agents.get', { id: item.agentId })
+  const reply = await ask(item, agentName(asker), withdrawn)
+  if (!reply) {
+    if (withdrawn.aborted) print([styled('dim', `  ${String(withdrawn.reason)}`)])
+    return withdrawn.aborted
+  }
+  await client.call(reply.method, reply.params).catch((error: unknown) => {
+    if (!(error instanceof TreelineError && error.code === 'conflict')) throw error
+    print([styled('dim', `  ${error.message}`)])
+  })
+  return true
+}
+
+/** Gives each item a signal that aborts once asking about it is pointless, as when the window settles it. */
+function watchWithdrawals(client: Client): (item: Item) => AbortSignal {
+  const controllers = new Map<Item['id'], AbortController>()
+  const controllerOf = ({ id }: Item): AbortController => {
+    const controller = controllers.get(id) ?? new AbortController()
+    controllers.set(id, controller)
+    return controller
+  }
+  client.on('change', ({ items }) => {
+    for (const item of items) if (item.status !== 'open') controllerOf(item).abort('Settled elsewhere.')
+  })
+  void client.closed.then(() => {
+    for (const controller of controllers.values()) controller.abort('The supervisor went away.')
+  })
+  return (item) => controllerOf(item).signal
+}
