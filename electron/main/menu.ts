@@ -9,8 +9,6 @@ export function installMenu(window: BrowserWindow): void {
     id,
     label,
     accelerator,
-    // The page handles its keys itself, as it must in a browser tab. Here they are only shown.
-    registerAccelerator: false,
     click: () => {
       window.webContents.send(MENU_CHANNEL, id)
     },
@@ -22,7 +20,8 @@ export function installMenu(window: BrowserWindow): void {
       label: '&Session',
       submenu: [
         command('new-session', 'New Session…', 'CmdOrCtrl+N'),
-        command('send-to-background', 'Send to Background', 'Ctrl+B'),
+        // The page handles this key itself, as it must in a browser tab. Here it is only shown.
+        { ...command('send-to-background', 'Send to Background', 'Ctrl+B'), registerAccelerator: false },
         separator,
         { role: isMac ? 'close' : 'quit' },
       ],

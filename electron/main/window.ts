@@ -23,7 +23,7 @@ export function createWindow(): BrowserWindow {
     minHeight: 480,
     title: 'Treeline',
     // The page's own, so that nothing flashes while it loads.
-    backgroundColor: nativeTheme.shouldUseDarkColors ? '#111413' : '#ffffff',
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#0f1211' : '#ffffff',
     webPreferences: {
       preload: join(__dirname, '../preload/index.cjs'),
       sandbox: true,
