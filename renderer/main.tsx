@@ -1,4 +1,19 @@
+import './zod-without-eval'
+import './ui/base.css'
+import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
+import { App } from './app/App'
+import { supervisor } from './connection/supervisor'
+import { followOverview } from './overview/store'
+
+followOverview()
+void supervisor.keepOpen()
 
 const root = document.getElementById('root')
-if (root) createRoot(root).render(<h1>Treeline</h1>)
+if (root) {
+  createRoot(root).render(
+    <StrictMode>
+      <App />
+    </StrictMode>,
+  )
+}

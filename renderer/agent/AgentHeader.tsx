@@ -1,0 +1,73 @@
+import { ArrowLeft, PanelRight } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Agent, Session } from '#shared/sessions'
+import { AgentLink } from '../navigation/AgentLink'
+import { Breadcrumb } from '../navigation/Breadcrumb'
+import { showDetails, showView } from '../navigation/store'
+import { useOverview } from '../overview/store'
+import { Button } from '../ui/Button'
+import { STATE_LABELS } from '../ui/labels'
+import { withTilde } from '../ui/paths'
+import { StateIcon, toneOf } from '../ui/StateIcon'
+
+interface Props {
+  agent: Agent
+  session: Session
+  showsDetails: boolean
+}
+
+export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode {
+  const home = useOverview(({ app }) => app.home)
+  const title = agent.parentId ? agent.description || agent.type : session.title
+  return (
+    <header className="agent-header">
+      <div className="agent-bar">
+        <span className="agent-back">
+          <Button
+            variant="quiet"
+            small
+            icon={ArrowLeft}
+            label="Back to the tree"
+            onClick={() => {
+              showView('agents')
+            }}
+          />
+        </span>
+        {agent.parentId ? (
+          <Breadcrumb id={agent.id} />
+        ) : (
+          <span className="caption truncate" title={session.cwd}>
+            {withTilde(session.cwd, home)}
+          </span>
+        )}
+        <span className="push" />
+        <Button
+          variant="quiet"
+          small
+          icon={PanelRight}
+          label="Details"
+          aria-pressed={showsDetails}
+          onClick={() => {
+            showDetails(!showsDetails)
+          }}
+        />
+      </div>
+      <div className="agent-title column">
+        <h2 className="truncate" title={title}>
+          {title}
+        </h2>
+        {agent.retryOf && (
+          <span className="caption numeric">
+            Retry of <AgentLink id={agent.retryOf}>an earlier run</AgentLink>
+          </span>
+        )}
+        <span className="agent-state push" data-tone={toneOf(agent.state)}>
+          <span aria-hidden>
+            <StateIcon state={agent.state} />
+          </span>
+          {STATE_LABELS[agent.state]}
+        </span>
+      </div>
+    </header>
+  )
+}

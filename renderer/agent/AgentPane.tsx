@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react'
+import type { Agent, Session } from '#shared/sessions'
+import { Composer } from '../composer/Composer'
+import { SessionConfig } from '../folder-config/SessionConfig'
+import { KeyRejected } from '../setup/KeyBanners'
+import { TranscriptView } from '../transcript/TranscriptView'
+import { ErrorBoundary } from '../ui/ErrorBoundary'
+import { AgentHeader } from './AgentHeader'
+import { NeedsYouBelow } from './NeedsYouBelow'
+import './agent.css'
+
+interface Props {
+  agent: Agent
+  session: Session
+  showsDetails: boolean
+}
+
+export function AgentPane({ agent, session, showsDetails }: Props): ReactNode {
+  return (
+    <section className="agent-pane" aria-label="Selected agent">
+      <AgentHeader agent={agent} session={session} showsDetails={showsDetails} />
+      <div className="agent-notices column">
+        <SessionConfig key={session.id} cwd={session.cwd} />
+      </div>
+      <ErrorBoundary key={agent.id}>
+        <TranscriptView agentId={agent.id} />
+        <div className="agent-foot column">
+          <KeyRejected agent={agent} />
+          <NeedsYouBelow agentId={agent.id} />
+          <Composer agent={agent} session={session} />
+        </div>
+      </ErrorBoundary>
+    </section>
+  )
+}

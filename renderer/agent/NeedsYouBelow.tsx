@@ -1,0 +1,49 @@
+import { Ban, CircleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useShallow } from 'zustand/shallow'
+import type { AgentId } from '#shared/ids'
+import { headline } from '../items/wording'
+import { AgentLink } from '../navigation/AgentLink'
+import { openAgent } from '../navigation/store'
+import { folderOf, lineage, pressingItems } from '../overview/queries'
+import { useOverview } from '../overview/store'
+import { Banner } from '../ui/Banner'
+import { Button } from '../ui/Button'
+
+/** An agent that seems only to wait may be waiting for a descendant that waits for the user. */
+export function NeedsYouBelow({ agentId }: { agentId: AgentId }): ReactNode {
+  const [first, ...others] = useOverview(
+    useShallow((overview) =>
+      pressingItems(overview, (item) =>
+        lineage(overview, item.agentId).some(({ parentId }) => parentId === agentId),
+      ),
+    ),
+  )
+  const text = useOverview((overview) => first && headline(first, folderOf(overview, first.agentId)))
+  if (!first) return null
+
+  const isDenial = first.kind === 'denial'
+  return (
+    <Banner
+      tone={isDenial ? 'danger' : 'warning'}
+      icon={isDenial ? Ban : CircleAlert}
+      title={
+        <>
+          <AgentLink id={first.agentId} /> needs you.
+        </>
+      }
+      action={
+        <Button
+          onClick={() => {
+            openAgent(first.agentId)
+          }}
+        >
+          Show
+        </Button>
+      }
+    >
+      {text}
+      {others.length > 0 && <span className="muted"> and {others.length} more</span>}
+    </Banner>
+  )
+}

@@ -1,0 +1,68 @@
+import type { ReactNode } from 'react'
+import type { AppInfo } from '#shared/protocol'
+import { plural } from '#shared/text'
+import { addUsage, formatCost, NO_USAGE } from '#shared/usage'
+import type { Phase } from '../connection/connection'
+import { useConnection } from '../connection/supervisor'
+import { openDialog } from '../navigation/store'
+import { useOverview } from '../overview/store'
+import { Button } from '../ui/Button'
+
+const PHASES: Record<Phase, string> = {
+  connecting: 'Connecting',
+  connected: 'Supervisor running',
+  reconnecting: 'Not connected',
+  stopped: 'Not connected',
+}
+
+const KEY_SOURCES: Record<NonNullable<AppInfo['keySource']>, string> = {
+  environment: 'API key from the environment',
+  keychain: 'API key in the keychain',
+  memory: 'API key in memory',
+}
+
+export function StatusBar(): ReactNode {
+  const phase = useConnection((connection) => connection.phase)
+  const { keySource, demo } = useOverview(({ app }) => app)
+  const working = useOverview(
+    ({ agents }) => [...agents.values()].filter(({ state }) => state === 'working').length,
+  )
+  const cost = useOverview(
+    ({ sessions }) => [...sessions.values()].map(({ usage }) => usage).reduce(addUsage, NO_USAGE).costUsd,
+  )
+  const isConnected = phase === 'connected'
+
+  return (
+    <footer className="status-bar">
+      <span className="status-bar-phase" data-tone={isConnected ? 'success' : 'warning'}>
+        {PHASES[phase]}
+      </span>
+      {isConnected && <span className="numeric">{plural(working, 'agent')} working</span>}
+      <span className="numeric">All sessions {formatCost(cost)}</span>
+      <div className="status-bar-buttons push">
+        {keySource && !demo && (
+          <Button
+            variant="quiet"
+            small
+            title="Replace the API key"
+            onClick={() => {
+              openDialog('key')
+            }}
+          >
+            {KEY_SOURCES[keySource]}
+          </Button>
+        )}
+        <Button
+          variant="quiet"
+          small
+          hint="?"
+          onClick={() => {
+            openDialog('shortcuts')
+          }}
+        >
+          Shortcuts
+        </Button>
+      </div>
+    </footer>
+  )
+}

@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react'
+import { InboxView } from '../inbox/InboxView'
+import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
+import { openDialog, showView, useNavigation, type DialogName, type View } from '../navigation/store'
+import { NewSessionDialog } from '../new-session/NewSessionDialog'
+import { KeyBanner } from '../setup/KeyBanners'
+import { KeyDialog } from '../setup/KeyDialog'
+import { ErrorBoundary } from '../ui/ErrorBoundary'
+import { AgentsView } from './AgentsView'
+import { ShortcutsDialog } from './ShortcutsDialog'
+import { StatusBar } from './StatusBar'
+import { TopBar } from './TopBar'
+
+const VIEWS: Record<View, ReactNode> = { agents: <AgentsView />, inbox: <InboxView /> }
+const DIALOGS: Record<DialogName, ReactNode> = {
+  'new-session': <NewSessionDialog />,
+  key: <KeyDialog />,
+  shortcuts: <ShortcutsDialog />,
+}
+
+export function Workspace(): ReactNode {
+  const view = useNavigation((navigation) => navigation.view)
+  const dialog = useNavigation((navigation) => navigation.dialog)
+
+  useShortcut('n', () => {
+    openDialog('new-session')
+  })
+  useShortcut('?', () => {
+    openDialog('shortcuts')
+  })
+  useShortcut('1', () => {
+    showView('agents')
+  })
+  useShortcut('2', () => {
+    showView('inbox')
+  })
+  useMenuCommand('new-session', () => {
+    openDialog('new-session')
+  })
+  useMenuCommand('show-agents', () => {
+    showView('agents')
+  })
+  useMenuCommand('show-inbox', () => {
+    showView('inbox')
+  })
+
+  return (
+    <>
+      <TopBar />
+      <KeyBanner />
+      <main className="app-view">
+        <ErrorBoundary key={view}>{VIEWS[view]}</ErrorBoundary>
+      </main>
+      <StatusBar />
+      {dialog && DIALOGS[dialog]}
+    </>
+  )
+}

@@ -1,0 +1,122 @@
+import { ArrowUp, Pause, SendToBack, Square } from 'lucide-react'
+import type { KeyboardEvent, ReactNode } from 'react'
+import { hasEnded, type Agent, type Session } from '#shared/sessions'
+import { supervisor } from '../connection/supervisor'
+import { retryInForeground } from '../items/commands'
+import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
+import { subtree } from '../overview/queries'
+import { useOverview } from '../overview/store'
+import { CommandError } from '../setup/CommandError'
+import { Button } from '../ui/Button'
+import { useDraft } from '../ui/drafts'
+import { isSendKey } from '../ui/keys'
+import { TextArea } from '../ui/TextArea'
+import { useAction } from '../ui/use-action'
+import { COMPOSER_ID } from './focus'
+import { SessionSettings } from './SessionSettings'
+import './composer.css'
+
+export function Composer({ agent, session }: { agent: Agent; session: Session }): ReactNode {
+  const { id } = agent
+  const draft = useDraft(id)
+  const sending = useAction()
+  // Apart from sending, so that a message on its way never keeps the user from stopping the agent.
+  const control = useAction()
+
+  const isRunning = !hasEnded(agent.state)
+  const isSubagent = agent.parentId !== null
+  const canGoToBackground = isRunning && isSubagent && !agent.background
+  const canStop = useOverview((overview) =>
+    subtree(overview, id).some(({ state, backgroundCommands }) => !hasEnded(state) || backgroundCommands > 0),
+  )
+
+  const send = (): void => {
+    if (draft.text.trim())
+      sending.run(() => supervisor.call('agents.send', { id, text: draft.text }).then(draft.clearSent))
+  }
+  const interrupt = (): void => {
+    if (isRunning) control.run(() => supervisor.call('agents.interrupt', { id }))
+  }
+  const sendToBackground = (): void => {
+    if (canGoToBackground) control.run(() => supervisor.call('agents.background', { id }))
+  }
+  const handleKey = (event: KeyboardEvent): void => {
+    if (event.key === 'Escape' && !event.nativeEvent.isComposing) interrupt()
+    if (!isSendKey(event)) return
+    event.preventDefault()
+    send()
+  }
+
+  useShortcut('escape', interrupt)
+  useShortcut('ctrl+b', sendToBackground)
+  useMenuCommand('send-to-background', sendToBackground)
+  useShortcut('r', () => {
+    if (isSubagent && agent.openDenials > 0) control.run(() => retryInForeground(id))
+  })
+
+  const recipient = isSubagent ? agent.type : 'the lead'
+  return (
+    <>
+      <CommandError error={sending.error} />
+      <CommandError error={control.error} />
+      <div className="composer input">
+        <TextArea
+          id={COMPOSER_ID}
+          aria-label="Message"
+          placeholder={`Message ${recipient}${isRunning ? '' : ' to resume it'}`}
+          value={draft.text}
+          onChange={draft.setText}
+          onKeyDown={handleKey}
+        />
+        <div className="composer-bar">
+          <SessionSettings session={session} run={control.run} />
+          <div className="composer-buttons push">
+            {canGoToBackground && (
+              <Button
+                variant="quiet"
+                small
+                icon={SendToBack}
+                label="Send to background"
+                title="Send to background (Ctrl+B)"
+                onClick={sendToBackground}
+              />
+            )}
+            {isRunning && (
+              <Button
+                variant="quiet"
+                small
+                icon={Pause}
+                title="End the current turn (Esc)"
+                onClick={interrupt}
+              >
+                Interrupt
+              </Button>
+            )}
+            {canStop && (
+              <Button
+                variant="quiet"
+                small
+                icon={Square}
+                title="End this agent, those below it and their commands"
+                onClick={() => {
+                  control.run(() => supervisor.call('agents.stop', { id }))
+                }}
+              >
+                Stop
+              </Button>
+            )}
+            <Button
+              variant="primary"
+              small
+              icon={ArrowUp}
+              label="Send"
+              disabled={!draft.text.trim()}
+              pending={sending.pending}
+              onClick={send}
+            />
+          </div>
+        </div>
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react'
+import { resolveModel } from '#shared/models'
+import type { Params } from '#shared/protocol'
+import type { Session } from '#shared/sessions'
+import { supervisor } from '../connection/supervisor'
+import { useOverview } from '../overview/store'
+import { MODE_CHOICES, modelChoices } from '../ui/labels'
+import { Select } from '../ui/Select'
+import type { Action } from '../ui/use-action'
+
+export function SessionSettings({ session, run }: { session: Session; run: Action['run'] }): ReactNode {
+  const models = useOverview(({ app }) => app.models)
+  const model = resolveModel(session.model, models) ?? session.model
+  const configure = (change: Omit<Params<'sessions.configure'>, 'id'>): void => {
+    run(() => supervisor.call('sessions.configure', { id: session.id, ...change }))
+  }
+  return (
+    <>
+      <Select
+        quiet
+        aria-label="Session model"
+        title="The session’s model"
+        value={model}
+        choices={modelChoices(models, model)}
+        onChange={(chosen) => {
+          configure({ model: chosen })
+        }}
+      />
+      <Select
+        quiet
+        aria-label="Session permission mode"
+        title="The session’s permission mode"
+        value={session.permissionMode}
+        choices={MODE_CHOICES}
+        onChange={(permissionMode) => {
+          configure({ permissionMode })
+        }}
+      />
+    </>
+  )
+}

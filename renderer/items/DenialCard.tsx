@@ -1,0 +1,67 @@
+import { Ban } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { canBeAllowed, type Item } from '#shared/inbox'
+import { supervisor } from '../connection/supervisor'
+import { useOverview } from '../overview/store'
+import { Button } from '../ui/Button'
+import { useAction } from '../ui/use-action'
+import { ItemCall } from './CallInput'
+import { Card } from './Card'
+import { retryInForeground } from './commands'
+import { Outcome } from './Outcome'
+import { DENIAL_TITLES } from './wording'
+
+export function DenialCard({ item }: { item: Item }): ReactNode {
+  const { id, agentId } = item
+  const { run, pending, error } = useAction()
+  const canRetry = useOverview(({ agents }) => Boolean(agents.get(agentId)?.parentId))
+  const cause = DENIAL_TITLES[item.cause ?? 'user']
+
+  return (
+    <Card
+      item={item}
+      icon={Ban}
+      tone="danger"
+      title={item.tool === 'Bash' ? cause : `${cause}: ${item.tool}`}
+      error={error}
+    >
+      <ItemCall item={item} />
+      {item.status !== 'refused' && <p className="card-reason">{item.reason}</p>}
+      <Outcome item={item} />
+      {item.status === 'open' && (
+        <div className="actions">
+          {canRetry && (
+            <Button
+              variant="primary"
+              pending={pending}
+              onClick={() => {
+                run(() => retryInForeground(agentId))
+              }}
+            >
+              Retry in foreground
+            </Button>
+          )}
+          {canBeAllowed(item) && (
+            <Button
+              pending={pending}
+              onClick={() => {
+                run(() => supervisor.call('inbox.allow', { id }))
+              }}
+            >
+              Allow once and resume
+            </Button>
+          )}
+          <Button
+            variant="quiet"
+            pending={pending}
+            onClick={() => {
+              run(() => supervisor.call('inbox.deny', { id }))
+            }}
+          >
+            Dismiss
+          </Button>
+        </div>
+      )}
+    </Card>
+  )
+}

@@ -1,0 +1,107 @@
+import { MessageCircleQuestionMark } from 'lucide-react'
+import { useId, type ReactNode, type SubmitEvent } from 'react'
+import type { Item, Question } from '#shared/inbox'
+import { supervisor } from '../connection/supervisor'
+import { Button } from '../ui/Button'
+import { useDraft } from '../ui/drafts'
+import { useAction } from '../ui/use-action'
+import { answerOf, NO_RESPONSE, pick, write, type Response } from './answers'
+import { Card } from './Card'
+import { Outcome } from './Outcome'
+
+export function QuestionCard({ item }: { item: Item }): ReactNode {
+  const { id } = item
+  const questions = item.input.questions as Question[]
+  const { run, pending, error } = useAction()
+  const draft = useDraft(id)
+  const responses = draft.text ? (JSON.parse(draft.text) as Response[]) : questions.map(() => NO_RESPONSE)
+  const answers = questions.map((question, index) => answerOf(question, responses[index] ?? NO_RESPONSE))
+
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault()
+    run(() => supervisor.call('inbox.answer', { id, answers }).then(draft.clearSent))
+  }
+
+  return (
+    <Card
+      item={item}
+      icon={MessageCircleQuestionMark}
+      tone="warning"
+      title={questions.length > 1 ? 'Questions for you' : 'A question for you'}
+      error={error}
+    >
+      {item.status === 'open' ? (
+        <form className="questions" onSubmit={submit}>
+          {questions.map((question, index) => (
+            <QuestionFields
+              key={index}
+              question={question}
+              response={responses[index] ?? NO_RESPONSE}
+              onChange={(response) => {
+                draft.setText(JSON.stringify(responses.with(index, response)))
+              }}
+            />
+          ))}
+          <div className="actions">
+            <Button type="submit" variant="primary" pending={pending} disabled={answers.includes('')}>
+              Answer
+            </Button>
+            <Button
+              variant="quiet"
+              pending={pending}
+              onClick={() => {
+                run(() => supervisor.call('inbox.deny', { id }))
+              }}
+            >
+              Decline to answer
+            </Button>
+          </div>
+        </form>
+      ) : (
+        questions.map(({ question }, index) => <p key={index}>{question}</p>)
+      )}
+      <Outcome item={item} />
+    </Card>
+  )
+}
+
+interface FieldsProps {
+  question: Question
+  response: Response
+  onChange: (response: Response) => void
+}
+
+function QuestionFields({ question, response, onChange }: FieldsProps): ReactNode {
+  const name = useId()
+  return (
+    <fieldset className="question">
+      <legend>
+        {question.question} <span className="badge">{question.header}</span>
+      </legend>
+      {question.options.map(({ label, description }) => (
+        <label key={label} className="question-option">
+          <input
+            type={question.multiSelect ? 'checkbox' : 'radio'}
+            name={name}
+            checked={response.picked.includes(label)}
+            onChange={() => {
+              onChange(pick(question, response, label))
+            }}
+          />
+          <span>
+            <strong>{label}</strong> <span className="muted">{description}</span>
+          </span>
+        </label>
+      ))}
+      <input
+        className="input"
+        aria-label="Your own answer"
+        placeholder="Something else…"
+        value={response.typed}
+        onChange={(event) => {
+          onChange(write(question, response, event.target.value))
+        }}
+      />
+    </fieldset>
+  )
+}

@@ -1,0 +1,101 @@
+import { useState, type KeyboardEvent, type ReactNode, type SyntheticEvent } from 'react'
+import { useShallow } from 'zustand/shallow'
+import { supervisor } from '../connection/supervisor'
+import { ConfigNotices } from '../folder-config/ConfigNotices'
+import { useConfigReport } from '../folder-config/use-config-report'
+import { closeDialog, openAgent } from '../navigation/store'
+import { useOverview } from '../overview/store'
+import { CommandError } from '../setup/CommandError'
+import { setFilter } from '../tree/store'
+import { Button } from '../ui/Button'
+import { Dialog } from '../ui/Dialog'
+import { Field } from '../ui/Field'
+import { isSendKey } from '../ui/keys'
+import { withTilde } from '../ui/paths'
+import { TextArea } from '../ui/TextArea'
+import { useAction } from '../ui/use-action'
+import { FolderField } from './FolderField'
+import { EMPTY_FORM, folderFault, folderPath, promptFault, recentFolders, toNewSession } from './form'
+import { OptionFields } from './OptionFields'
+import { edit, useForm } from './store'
+import './new-session.css'
+
+export function NewSessionDialog(): ReactNode {
+  const form = useForm()
+  const home = useOverview(({ app }) => app.home)
+  const recent = useOverview(useShallow(({ sessions }) => recentFolders(sessions.values())))
+  const [wasSubmitted, setWasSubmitted] = useState(false)
+  const { run, pending, error } = useAction()
+
+  const folder = form.folder ?? withTilde(recent[0] ?? '', home)
+  const cwd = folderPath(folder, home)
+  const faults = { prompt: promptFault(form.prompt), folder: folderFault(cwd) }
+  const { report, fault: inspectionFault, refresh } = useConfigReport(faults.folder ? undefined : cwd)
+
+  const submit = (event: SyntheticEvent): void => {
+    event.preventDefault()
+    setWasSubmitted(true)
+    if (faults.prompt ?? faults.folder) return
+    run(async () => {
+      const [session] = await supervisor.call('sessions.create', { sessions: [toNewSession(form, cwd)] })
+      edit(EMPTY_FORM)
+      closeDialog()
+      setFilter('')
+      if (session) openAgent(session.leadId)
+    })
+  }
+  const handleKey = (event: KeyboardEvent): void => {
+    if (isSendKey(event) && (event.ctrlKey || event.metaKey)) submit(event)
+  }
+
+  return (
+    <Dialog title="New session" wide onClose={closeDialog}>
+      <form className="new-session" noValidate onSubmit={submit} onKeyDown={handleKey}>
+        <Field label="Prompt" error={wasSubmitted ? faults.prompt : undefined}>
+          {(control) => (
+            <TextArea
+              {...control}
+              className="input new-session-prompt"
+              data-autofocus
+              rows={4}
+              placeholder="What should the agent do?"
+              value={form.prompt}
+              onChange={(prompt) => {
+                edit({ prompt })
+              }}
+            />
+          )}
+        </Field>
+        <FolderField
+          value={folder}
+          recent={recent}
+          error={(wasSubmitted ? faults.folder : undefined) ?? inspectionFault}
+          onChange={(typed) => {
+            edit({ folder: typed })
+          }}
+        />
+        {report && <ConfigNotices report={report} unfolded onTrusted={refresh} />}
+        <OptionFields definitions={report?.agents ?? []} />
+        {error?.message !== inspectionFault && <CommandError error={error} />}
+        <footer className="actions">
+          <label className="new-session-worktree">
+            <input
+              type="checkbox"
+              checked={form.worktree}
+              onChange={(event) => {
+                edit({ worktree: event.target.checked })
+              }}
+            />
+            Work in a new git worktree
+          </label>
+          <Button variant="quiet" onClick={closeDialog}>
+            Cancel
+          </Button>
+          <Button type="submit" variant="primary" hint="Ctrl ↵" pending={pending}>
+            Start session
+          </Button>
+        </footer>
+      </form>
+    </Dialog>
+  )
+}

@@ -1,0 +1,70 @@
+import type { ReactNode } from 'react'
+import type { Definition } from '#shared/definitions'
+import { EFFORTS } from '#shared/models'
+import { useOverview } from '../overview/store'
+import { Field } from '../ui/Field'
+import { MODE_CHOICES, modelChoices } from '../ui/labels'
+import { Select, type Choice } from '../ui/Select'
+import type { Form } from './form'
+import { edit, useForm } from './store'
+
+export function OptionFields({ definitions }: { definitions: readonly Definition[] }): ReactNode {
+  const { name, agent } = useForm()
+  const models = useOverview(({ app }) => app.models)
+  // A choice made for another folder stays visible, since it would still be sent.
+  const agents = new Set([...definitions.map((definition) => definition.name), ...(agent ? [agent] : [])])
+
+  return (
+    <div className="new-session-options">
+      <Field label="Name">
+        {(control) => (
+          <input
+            {...control}
+            className="input"
+            placeholder="From the prompt"
+            value={name}
+            onChange={(event) => {
+              edit({ name: event.target.value })
+            }}
+          />
+        )}
+      </Field>
+      <Option label="Lead agent" option="agent" choices={[...agents].map(asChoice)} />
+      <Option label="Model" option="model" choices={modelChoices(models)} />
+      <Option label="Permission mode" option="permissionMode" choices={MODE_CHOICES} />
+      <Option label="Effort" option="effort" choices={EFFORTS.map(asChoice)} />
+    </div>
+  )
+}
+
+interface OptionProps<Key extends keyof Form> {
+  label: string
+  option: Key
+  choices: readonly Choice<Form[Key] & string>[]
+}
+
+function Option<Key extends 'agent' | 'model' | 'permissionMode' | 'effort'>({
+  label,
+  option,
+  choices,
+}: OptionProps<Key>): ReactNode {
+  const value = useForm((form) => form[option])
+  return (
+    <Field label={label}>
+      {(control) => (
+        <Select<string>
+          {...control}
+          value={value}
+          choices={[{ value: '', label: 'From settings' }, ...choices]}
+          onChange={(chosen) => {
+            edit({ [option]: chosen })
+          }}
+        />
+      )}
+    </Field>
+  )
+}
+
+function asChoice<Value extends string>(value: Value): Choice<Value> {
+  return { value, label: value }
+}

@@ -1,0 +1,63 @@
+import type { Effort } from '#shared/models'
+import type { PermissionMode } from '#shared/permissions'
+import { messageSchema, type NewSession } from '#shared/session-options'
+import type { Session } from '#shared/sessions'
+import { expandTilde, isAbsolute } from '../ui/paths'
+
+const RECENT_FOLDERS = 5
+
+/** An empty choice is left to the project's settings. */
+export interface Form {
+  prompt: string
+  /** Null until the user touches it, when the last session's folder stands in. */
+  folder: string | null
+  name: string
+  model: string
+  permissionMode: PermissionMode | ''
+  effort: Effort | ''
+  agent: string
+  worktree: boolean
+}
+
+export const EMPTY_FORM: Form = {
+  prompt: '',
+  folder: null,
+  name: '',
+  model: '',
+  permissionMode: '',
+  effort: '',
+  agent: '',
+  worktree: false,
+}
+
+export function promptFault(prompt: string): string | undefined {
+  return messageSchema.safeParse(prompt).error?.issues[0]?.message
+}
+
+export function folderFault(cwd: string): string | undefined {
+  if (cwd === '') return 'Choose a folder to work in.'
+  return isAbsolute(cwd) ? undefined : 'Give the folder’s full path, or start it with ~.'
+}
+
+/** The path that a typed or pasted folder stands for. Copying a path often brings quotes along. */
+export function folderPath(typed: string, home: string): string {
+  return expandTilde(typed.trim().replace(/^(["'])(.*)\1$/, '$2'), home)
+}
+
+export function toNewSession(form: Form, cwd: string): NewSession {
+  return {
+    prompt: form.prompt,
+    cwd,
+    name: form.name.trim() || undefined,
+    model: form.model || undefined,
+    permissionMode: form.permissionMode || undefined,
+    effort: form.effort || undefined,
+    agent: form.agent || undefined,
+    worktree: form.worktree || undefined,
+  }
+}
+
+/** Newest first, from sessions given oldest first. */
+export function recentFolders(sessions: Iterable<Session>): string[] {
+  return [...new Set([...sessions].map(({ cwd }) => cwd).reverse())].slice(0, RECENT_FOLDERS)
+}

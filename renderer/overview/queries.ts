@@ -1,0 +1,44 @@
+import type { AgentId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
+import type { Agent } from '#shared/sessions'
+import type { IndexedOverview } from './overview'
+
+/** From the lead down to the agent itself. */
+export function lineage(overview: IndexedOverview, id: AgentId | null): Agent[] {
+  const agent = id && overview.agents.get(id)
+  return agent ? [...lineage(overview, agent.parentId), agent] : []
+}
+
+export function childrenOf(overview: IndexedOverview, id: AgentId): Agent[] {
+  return (overview.children.get(id) ?? []).flatMap((childId) => overview.agents.get(childId) ?? [])
+}
+
+/** The agent and all below it, parents first. */
+export function subtree(overview: IndexedOverview, id: AgentId): Agent[] {
+  const agent = overview.agents.get(id)
+  const below = (overview.children.get(id) ?? []).flatMap((childId) => subtree(overview, childId))
+  return agent ? [agent, ...below] : []
+}
+
+/** A lead goes by its session's title. */
+export function nameOf(overview: IndexedOverview, agent: Agent): string {
+  return (agent.parentId ? undefined : overview.sessions.get(agent.sessionId)?.title) ?? agent.type
+}
+
+/** The folder that the agent's paths are relative to. */
+export function folderOf(overview: IndexedOverview, id: AgentId): string | undefined {
+  const agents = lineage(overview, id)
+  const session = agents[0] && overview.sessions.get(agents[0].sessionId)
+  return agents.findLast((agent) => agent.worktree)?.worktree ?? session?.cwd
+}
+
+/** Open items that match, those that hold an agent up before denials, which do not. */
+export function pressingItems(overview: IndexedOverview, matches: (item: Item) => boolean): Item[] {
+  const rank = (item: Item): number => Number(item.kind === 'denial')
+  return [...overview.items.values()].filter(matches).sort((a, b) => rank(a) - rank(b))
+}
+
+export function latestRetryOf(overview: IndexedOverview, id: AgentId): Agent | undefined {
+  const parentId = overview.agents.get(id)?.parentId
+  return parentId ? childrenOf(overview, parentId).findLast((agent) => agent.retryOf === id) : undefined
+}

@@ -1,0 +1,50 @@
+import { create } from 'zustand'
+import type { AgentId } from '#shared/ids'
+import type { Agent } from '#shared/sessions'
+import { isDisconnection } from '../connection/connection'
+import { reportFault, supervisor } from '../connection/supervisor'
+import { applyChange, indexOverview, type IndexedOverview } from './overview'
+
+const NOT_LOADED = -1
+
+export const useOverview = create<IndexedOverview>(() =>
+  indexOverview({
+    seq: NOT_LOADED,
+    app: { keySource: null, demo: false, home: '', models: {} },
+    sessions: [],
+    agents: [],
+    items: [],
+  }),
+)
+
+export function useIsLoaded(): boolean {
+  return useOverview((overview) => overview.seq !== NOT_LOADED)
+}
+
+export function useAgent(id: AgentId | null | undefined): Agent | undefined {
+  return useOverview((overview) => (id ? overview.agents.get(id) : undefined))
+}
+
+/** Keeps the store current: a snapshot, then each change in turn, and a new snapshot after a gap. */
+export function followOverview(): void {
+  supervisor.whileConnected((client) => {
+    let isAwaitingSnapshot = false
+    const takeSnapshot = async (): Promise<void> => {
+      isAwaitingSnapshot = true
+      try {
+        useOverview.setState(indexOverview(await client.call('overview.subscribe', {})))
+      } catch (error) {
+        if (!isDisconnection(error)) reportFault(error)
+      }
+      isAwaitingSnapshot = false
+    }
+
+    void takeSnapshot()
+    return client.on('change', (change) => {
+      const overview = useOverview.getState()
+      if (isAwaitingSnapshot || change.seq <= overview.seq) return
+      if (change.seq === overview.seq + 1) useOverview.setState(applyChange(overview, change))
+      else void takeSnapshot()
+    })
+  })
+}

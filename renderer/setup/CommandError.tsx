@@ -1,0 +1,25 @@
+import type { ReactNode } from 'react'
+import { TreelineError } from '#shared/errors'
+import { openDialog } from '../navigation/store'
+import { ErrorText } from '../ui/ErrorText'
+
+/** Why a command failed, with the way to the key form if it wants a key. */
+export function CommandError({ error }: { error: Error | null }): ReactNode {
+  if (!error) return null
+  return (
+    <ErrorText>
+      {error.message}{' '}
+      {error instanceof TreelineError && error.code === 'no-key' && (
+        <button
+          type="button"
+          className="link"
+          onClick={() => {
+            openDialog('key')
+          }}
+        >
+          Add a key
+        </button>
+      )}
+    </ErrorText>
+  )
+}

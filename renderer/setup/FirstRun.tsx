@@ -1,0 +1,30 @@
+import { Play } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { ActionButton } from '../ui/ActionButton'
+import { Logo } from '../ui/Logo'
+import { enterDemo } from './demo'
+import { KeyForm } from './KeyForm'
+
+export function FirstRun(): ReactNode {
+  return (
+    <main className="first-run">
+      <div className="first-run-body">
+        <Logo size={44} />
+        <h1>Welcome to Treeline</h1>
+        <p className="first-run-pitch">
+          Run many agents at once, and see at a glance which of them need you.
+        </p>
+        <KeyForm />
+        <div className="first-run-demo actions">
+          <p>
+            <strong>No key at hand?</strong>
+            <span className="muted">A scripted model works in a throwaway repository.</span>
+          </p>
+          <ActionButton icon={Play} action={enterDemo}>
+            Try the demo
+          </ActionButton>
+        </div>
+      </div>
+    </main>
+  )
+}

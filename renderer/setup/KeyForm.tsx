@@ -1,0 +1,46 @@
+import { useState, type ReactNode, type SubmitEvent } from 'react'
+import { supervisor } from '../connection/supervisor'
+import { Button } from '../ui/Button'
+import { Field } from '../ui/Field'
+import { useAction } from '../ui/use-action'
+import './setup.css'
+
+export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
+  // Unlike other typed text, a key is kept nowhere in the page's storage.
+  const [key, setKey] = useState('')
+  const { run, pending, error } = useAction()
+
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault()
+    run(() => supervisor.call('key.save', { key }).then(onSaved))
+  }
+
+  return (
+    <form className="key-form" onSubmit={submit}>
+      <Field label="Anthropic API key" error={error?.message}>
+        {(control) => (
+          <input
+            {...control}
+            className="input mono"
+            type="password"
+            placeholder="sk-ant-…"
+            autoComplete="off"
+            autoFocus
+            data-autofocus
+            value={key}
+            onChange={(event) => {
+              setKey(event.target.value)
+            }}
+          />
+        )}
+      </Field>
+      <Button type="submit" variant="primary" pending={pending}>
+        {pending ? 'Checking…' : 'Save key'}
+      </Button>
+      <p className="muted">
+        It is checked with the API and kept in your system’s keychain. Treeline also reads{' '}
+        <code>ANTHROPIC_API_KEY</code>.
+      </p>
+    </form>
+  )
+}

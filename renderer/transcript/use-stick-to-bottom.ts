@@ -1,0 +1,60 @@
+import { useLayoutEffect, useRef, useState, type RefObject } from 'react'
+
+/** How near the end still counts as being there. */
+const SLACK_PX = 24
+
+interface StickToBottom {
+  scrollerRef: RefObject<HTMLDivElement | null>
+  contentRef: RefObject<HTMLDivElement | null>
+  isAtBottom: boolean
+  jumpToBottom: () => void
+}
+
+/** Follows growing content for as long as the reader stays at its end. It starts on an open card, if any. */
+export function useStickToBottom(): StickToBottom {
+  const scrollerRef = useRef<HTMLDivElement>(null)
+  const contentRef = useRef<HTMLDivElement>(null)
+  const [isAtBottom, setIsAtBottom] = useState(true)
+
+  useLayoutEffect(() => {
+    const scroller = scrollerRef.current
+    const content = contentRef.current
+    if (!scroller || !content) return
+    const isNearEnd = (): boolean =>
+      scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < SLACK_PX
+
+    scroller.scrollTop = scroller.scrollHeight
+    content.querySelector('.card[data-status="open"]')?.scrollIntoView({ block: 'nearest' })
+    let sticks = isNearEnd()
+    let lastTop = scroller.scrollTop
+
+    // Growth also moves the end away, so only a move upwards lets go of it.
+    const track = (): void => {
+      sticks = isNearEnd() || (sticks && scroller.scrollTop >= lastTop)
+      lastTop = scroller.scrollTop
+      setIsAtBottom(sticks)
+    }
+    const observer = new ResizeObserver(() => {
+      track()
+      if (sticks) scroller.scrollTop = scroller.scrollHeight
+      lastTop = scroller.scrollTop
+    })
+    // What the reader unfolds should open downwards, from where they clicked.
+    const letGoToUnfold = ({ target }: MouseEvent): void => {
+      if (target instanceof Element && target.closest('[aria-expanded="false"]')) sticks = false
+    }
+
+    const listening = new AbortController()
+    scroller.addEventListener('scroll', track, { passive: true, signal: listening.signal })
+    scroller.addEventListener('click', letGoToUnfold, { signal: listening.signal })
+    observer.observe(content)
+    observer.observe(scroller)
+    return () => {
+      listening.abort()
+      observer.disconnect()
+    }
+  }, [])
+
+  const jumpToBottom = (): void => scrollerRef.current?.scrollTo({ top: scrollerRef.current.scrollHeight })
+  return { scrollerRef, contentRef, isAtBottom, jumpToBottom }
+}

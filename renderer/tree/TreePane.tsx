@@ -1,0 +1,66 @@
+import { Search } from 'lucide-react'
+import { useEffect, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import { useShortcut } from '../navigation/shortcuts'
+import { selectAgent, useNavigation } from '../navigation/store'
+import { useOverview } from '../overview/store'
+import { isSendKey } from '../ui/keys'
+import { layOut } from './layout'
+import { setFilter, useTreeView } from './store'
+import { Tree } from './Tree'
+import { useSelectionInSight } from './use-selection-in-sight'
+import './tree.css'
+
+export function TreePane(): ReactNode {
+  const overview = useOverview()
+  const view = useTreeView()
+  const rows = useMemo(() => layOut(overview, view), [overview, view])
+  const selectedId = useNavigation((navigation) => navigation.selectedId)
+  const filterRef = useRef<HTMLInputElement>(null)
+  const treeRef = useRef<HTMLDivElement>(null)
+  const firstId = rows.find((row) => row.kind === 'agent')?.id
+
+  useSelectionInSight(selectedId)
+  useShortcut('/', () => filterRef.current?.select())
+  useEffect(() => {
+    if (!selectedId && firstId) selectAgent(firstId)
+  }, [selectedId, firstId])
+
+  const handleFilterKey = (event: KeyboardEvent): void => {
+    if (event.key === 'Escape') setFilter('')
+    if (firstId && (event.key === 'ArrowDown' || isSendKey(event))) {
+      event.preventDefault()
+      selectAgent(firstId)
+      treeRef.current?.focus()
+    }
+  }
+
+  return (
+    <section className="tree-pane" aria-label="Sessions">
+      <label className="tree-filter">
+        <Search size={14} />
+        <input
+          ref={filterRef}
+          type="search"
+          aria-label="Filter"
+          placeholder="Filter by name, project or state"
+          spellCheck={false}
+          value={view.filter}
+          onChange={(event) => {
+            setFilter(event.target.value)
+          }}
+          onKeyDown={handleFilterKey}
+        />
+        <kbd aria-hidden>/</kbd>
+      </label>
+      {rows.length > 0 ? (
+        <Tree scrollerRef={treeRef} rows={rows} selectedId={selectedId} />
+      ) : (
+        <p className="tree-empty muted" role="status">
+          {view.filter.trim()
+            ? `Nothing matches “${view.filter.trim()}”.`
+            : 'Sessions and their agents appear here.'}
+        </p>
+      )}
+    </section>
+  )
+}

@@ -1,0 +1,174 @@
+import { Ban, ChevronRight } from 'lucide-react'
+import { memo, type CSSProperties, type MouseEvent, type ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import type { Agent, Session } from '#shared/sessions'
+import { plural } from '#shared/text'
+import { formatCost } from '#shared/usage'
+import { retryInForeground } from '../items/commands'
+import { headline } from '../items/wording'
+import { openAgent } from '../navigation/store'
+import { folderOf, pressingItems } from '../overview/queries'
+import { useAgent, useOverview } from '../overview/store'
+import { Button } from '../ui/Button'
+import { baseName } from '../ui/paths'
+import { StateIcon } from '../ui/StateIcon'
+import { useAction } from '../ui/use-action'
+import type { AgentRow } from './layout'
+import { setExpanded } from './store'
+
+interface Props extends AgentRow {
+  selected: boolean
+  top: number
+  height: number
+}
+
+export function rowElementId(id: AgentId): string {
+  return `row-${id}`
+}
+
+export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
+  const { id, level, position, siblings, expanded, selected, top, height } = props
+  const agent = useAgent(id)
+  const session = useOverview(({ sessions }) =>
+    agent && level === 1 ? sessions.get(agent.sessionId) : undefined,
+  )
+  const retry = useAction()
+  if (!agent) return null
+
+  const { state, usage } = session ?? agent
+  const toggle = (event: MouseEvent): void => {
+    if (expanded === undefined) return
+    event.stopPropagation()
+    setExpanded([id], !expanded)
+  }
+
+  return (
+    <div
+      id={rowElementId(id)}
+      className="tree-row"
+      role="treeitem"
+      aria-level={level}
+      aria-posinset={position}
+      aria-setsize={siblings}
+      aria-expanded={expanded}
+      aria-selected={selected}
+      style={{ top, height, '--depth': level - 1 } as CSSProperties}
+      onClick={() => {
+        openAgent(id)
+      }}
+    >
+      <span className="tree-guides" />
+      <span className="tree-toggle" onClick={toggle}>
+        {expanded !== undefined && <ChevronRight size={12} />}
+      </span>
+      <StateIcon state={state} />
+      {session ? <SessionName session={session} folded={expanded === false} /> : <AgentName agent={agent} />}
+      {retry.error ? (
+        <span
+          className="tree-activity truncate toned"
+          data-tone="danger"
+          role="alert"
+          title={retry.error.message}
+        >
+          {retry.error.message}
+        </span>
+      ) : (
+        <Activity agent={agent} speaksForTree={session !== undefined && !expanded} />
+      )}
+      <Denials
+        open={session?.openDenials ?? agent.openDenials}
+        total={session?.openDenials ?? agent.denials}
+      />
+      {!session && agent.openDenials > 0 && (
+        <Button
+          small
+          tabIndex={-1}
+          pending={retry.pending}
+          onClick={() => {
+            retry.run(() => retryInForeground(id))
+          }}
+        >
+          Retry in foreground
+        </Button>
+      )}
+      <span className="tree-cost numeric">{formatCost(usage.costUsd)}</span>
+    </div>
+  )
+})
+
+function SessionName({ session, folded }: { session: Session; folded: boolean }): ReactNode {
+  return (
+    <>
+      <span className="tree-name truncate" title={session.title}>
+        {session.title}
+      </span>
+      <span className="tree-project truncate" title={session.cwd}>
+        {baseName(session.cwd)}
+      </span>
+      {folded && <span className="badge">{plural(session.agents, 'agent')}</span>}
+    </>
+  )
+}
+
+function AgentName({ agent }: { agent: Agent }): ReactNode {
+  return (
+    <>
+      <span className="tree-name truncate" title={agent.description}>
+        {agent.type}
+      </span>
+      <span className="badge" title={`Depth ${agent.depth}`}>
+        d{agent.depth}
+      </span>
+      {agent.background && (
+        <span className="badge" title="Runs in the background">
+          bg
+        </span>
+      )}
+      {agent.retryOf && (
+        <span className="badge" title="A retry in the foreground">
+          retry
+        </span>
+      )}
+    </>
+  )
+}
+
+/** What waits for the user comes before what the agent is doing. A folded session speaks for all in it. */
+function Activity({ agent, speaksForTree }: { agent: Agent; speaksForTree: boolean }): ReactNode {
+  const item = useOverview(
+    (overview) =>
+      pressingItems(overview, ({ agentId, sessionId }) =>
+        speaksForTree ? sessionId === agent.sessionId : agentId === agent.id,
+      )[0],
+  )
+  const text = useOverview((overview) =>
+    item ? headline(item, folderOf(overview, item.agentId)) : agent.activity,
+  )
+  const isWrong = item ? item.kind === 'denial' : agent.state === 'failed'
+  return (
+    <span
+      className="tree-activity truncate toned"
+      data-tone={isWrong ? 'danger' : item ? 'warning' : 'neutral'}
+      title={text}
+    >
+      {text}
+    </span>
+  )
+}
+
+function Denials({ open, total }: { open: number; total: number }): ReactNode {
+  if (total === 0) return null
+  const label = open > 0 ? plural(open, 'open denial') : plural(total, 'resolved denial')
+  return (
+    <span
+      className="tree-denials toned numeric"
+      data-tone={open > 0 ? 'danger' : 'neutral'}
+      role="img"
+      aria-label={label}
+      title={label}
+    >
+      <Ban size={11} strokeWidth={2.4} />
+      {open > 0 ? open : total}
+    </span>
+  )
+}

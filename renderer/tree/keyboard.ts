@@ -1,0 +1,50 @@
+import type { AgentId } from '#shared/ids'
+import type { AgentRow } from './layout'
+
+const PAGE_ROWS = 15
+
+export interface TreeMove {
+  act: 'select' | 'expand' | 'collapse' | 'open'
+  id: AgentId
+}
+
+/** What a key does in the tree, as in the ARIA tree pattern, with J and K for down and up. */
+export function moveFor(
+  chord: string,
+  rows: readonly AgentRow[],
+  selectedId: AgentId | null,
+): TreeMove | undefined {
+  const index = rows.findIndex(({ id }) => id === selectedId)
+  const row = rows[index]
+  const select = (wanted: number): TreeMove | undefined => {
+    const target = rows[Math.max(0, Math.min(wanted, rows.length - 1))]
+    return target && { act: 'select', id: target.id }
+  }
+
+  switch (chord) {
+    case 'arrowdown':
+    case 'j':
+      return select(index + 1)
+    case 'arrowup':
+    case 'k':
+      return select(index - 1)
+    case 'pagedown':
+      return select(index + PAGE_ROWS)
+    case 'pageup':
+      return select(index - PAGE_ROWS)
+    case 'home':
+      return select(0)
+    case 'end':
+      return select(rows.length - 1)
+    case 'arrowright':
+      if (row?.expanded === undefined) return undefined
+      return row.expanded ? select(index + 1) : { act: 'expand', id: row.id }
+    case 'arrowleft':
+      if (row?.expanded) return { act: 'collapse', id: row.id }
+      return row?.parentId ? { act: 'select', id: row.parentId } : undefined
+    case 'enter':
+      return row && { act: 'open', id: row.id }
+    default:
+      return undefined
+  }
+}

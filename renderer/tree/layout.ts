@@ -1,0 +1,103 @@
+import type { AgentId } from '#shared/ids'
+import type { Agent, Session } from '#shared/sessions'
+import type { IndexedOverview } from '../overview/overview'
+import { STATE_LABELS } from '../ui/labels'
+import { baseName } from '../ui/paths'
+
+const GROUPS = ['Needs you', 'Working', 'Done'] as const
+export type Group = (typeof GROUPS)[number]
+
+export interface HeadingRow {
+  kind: 'heading'
+  id: Group
+  count: number
+}
+
+/** A session's row is its lead's. */
+export interface AgentRow {
+  kind: 'agent'
+  id: AgentId
+  parentId: AgentId | null
+  level: number
+  position: number
+  siblings: number
+  /** Undefined without children. */
+  expanded: boolean | undefined
+}
+
+export type Row = HeadingRow | AgentRow
+
+export interface TreeView {
+  filter: string
+  /** Where the default does not hold, which is that all but done sessions are expanded. */
+  expanded: ReadonlyMap<AgentId, boolean>
+}
+
+export function groupOf({ state, openDenials, running }: Session): Group {
+  if (state === 'needs-input' || state === 'failed' || openDenials > 0) return 'Needs you'
+  return running ? 'Working' : 'Done'
+}
+
+/** The tree as the flat list of rows that a reader would see. */
+export function layOut(overview: IndexedOverview, { filter, expanded }: TreeView): Row[] {
+  const matches = filter.trim() ? findMatches(overview, filter) : undefined
+  const isShown = (id: AgentId): boolean => matches?.has(id) ?? true
+  const sessions = [...overview.sessions.values()].filter(({ leadId }) => isShown(leadId)).reverse()
+  const rows: Row[] = []
+
+  const add = (row: Omit<AgentRow, 'kind' | 'expanded'>, startsExpanded: boolean): void => {
+    const children = (overview.children.get(row.id) ?? []).filter(isShown)
+    const isExpanded = expanded.get(row.id) ?? startsExpanded
+    rows.push({ ...row, kind: 'agent', expanded: children.length > 0 ? isExpanded : undefined })
+    if (!isExpanded) return
+    for (const [index, id] of children.entries()) {
+      add(
+        { id, parentId: row.id, level: row.level + 1, position: index + 1, siblings: children.length },
+        true,
+      )
+    }
+  }
+
+  let position = 0
+  for (const group of GROUPS) {
+    const members = sessions.filter((session) => groupOf(session) === group)
+    // Live sessions keep their order, or they would trade places under the pointer.
+    if (group === 'Done') members.sort((a, b) => b.updatedAt - a.updatedAt)
+    if (members.length > 0) rows.push({ kind: 'heading', id: group, count: members.length })
+    for (const { leadId: id } of members) {
+      const row = { id, parentId: null, level: 1, position: ++position, siblings: sessions.length }
+      add(row, group !== 'Done' || matches !== undefined)
+    }
+  }
+  return rows
+}
+
+/** The agents that have every word, themselves or in their session's title and project, and their ancestors. */
+function findMatches(overview: IndexedOverview, filter: string): Set<AgentId> {
+  const words = fold(filter).split(/\s+/)
+  const matches = new Set<AgentId>()
+  for (const agent of overview.agents.values()) {
+    const session = overview.sessions.get(agent.sessionId)
+    const text = session ? searchText(agent, session) : ''
+    if (!words.every((word) => text.includes(word))) continue
+    let id: AgentId | null | undefined = agent.id
+    for (; id && !matches.has(id); id = overview.agents.get(id)?.parentId) matches.add(id)
+  }
+  return matches
+}
+
+function searchText(agent: Agent, session: Session): string {
+  const state = agent.parentId ? agent.state : session.state
+  const own = [
+    agent.type,
+    agent.description,
+    state,
+    STATE_LABELS[state],
+    agent.openDenials > 0 ? 'denied' : '',
+  ]
+  return fold([session.title, baseName(session.cwd), ...own].join('\n'))
+}
+
+function fold(text: string): string {
+  return text.normalize('NFKC').toLowerCase()
+}

@@ -1,0 +1,52 @@
+import type { LucideIcon } from 'lucide-react'
+import type { ComponentProps, MouseEvent, ReactNode } from 'react'
+
+export interface ButtonProps extends Omit<ComponentProps<'button'>, 'onClick'> {
+  variant?: 'primary' | 'quiet'
+  small?: boolean
+  icon?: LucideIcon
+  /** The name of a button that shows only its icon. */
+  label?: string
+  /** The key to show beside the text. */
+  hint?: string
+  /** Unlike `disabled`, it keeps the focus. */
+  pending?: boolean
+  onClick?: () => void
+}
+
+export function Button({
+  variant,
+  small,
+  icon: Icon,
+  label,
+  hint,
+  pending,
+  onClick,
+  children,
+  ...rest
+}: ButtonProps): ReactNode {
+  const handleClick = (event: MouseEvent): void => {
+    event.stopPropagation()
+    // By a double click's second half, the next prompt's button may be under the pointer.
+    if (event.detail > 1 || pending) event.preventDefault()
+    else onClick?.()
+  }
+  return (
+    <button
+      type="button"
+      className="button"
+      data-variant={variant}
+      data-small={small ? '' : undefined}
+      data-icon-only={children ? undefined : ''}
+      aria-label={label}
+      aria-disabled={pending ? true : undefined}
+      title={label}
+      onClick={handleClick}
+      {...rest}
+    >
+      {Icon && <Icon size={small ? 13 : 15} />}
+      {children}
+      {hint && <kbd aria-hidden>{hint}</kbd>}
+    </button>
+  )
+}

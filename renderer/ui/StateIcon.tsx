@@ -1,0 +1,46 @@
+import {
+  Ban,
+  Check,
+  CircleAlert,
+  CircleDashed,
+  CircleStop,
+  CircleX,
+  Clock,
+  type LucideIcon,
+} from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { State } from '#shared/sessions'
+import { STATE_LABELS } from './labels'
+import type { Tone } from './tone'
+import './state-icon.css'
+
+/** Each state has a shape of its own, so none depends on colour. No icon means the spinner. */
+const LOOKS: Record<State, { icon?: LucideIcon; tone: Tone }> = {
+  queued: { icon: CircleDashed, tone: 'neutral' },
+  working: { tone: 'info' },
+  waiting: { icon: Clock, tone: 'neutral' },
+  'needs-input': { icon: CircleAlert, tone: 'warning' },
+  completed: { icon: Check, tone: 'success' },
+  denied: { icon: Ban, tone: 'danger' },
+  failed: { icon: CircleX, tone: 'danger' },
+  stopped: { icon: CircleStop, tone: 'neutral' },
+}
+
+export function toneOf(state: State): Tone {
+  return LOOKS[state].tone
+}
+
+export function StateIcon({
+  state,
+  label = STATE_LABELS[state],
+}: {
+  state: State
+  label?: string
+}): ReactNode {
+  const { icon: Icon, tone } = LOOKS[state]
+  return (
+    <span className="state-icon" data-tone={tone} role="img" aria-label={label} title={label}>
+      {Icon ? <Icon size={14} strokeWidth={2.2} /> : <span className="spinner" />}
+    </span>
+  )
+}

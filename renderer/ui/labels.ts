@@ -1,0 +1,44 @@
+import type { ModelTable } from '#shared/models'
+import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
+import type { State } from '#shared/sessions'
+import type { Choice } from './Select'
+
+export const STATE_LABELS: Record<State, string> = {
+  queued: 'Queued',
+  working: 'Working',
+  waiting: 'Waiting',
+  'needs-input': 'Needs input',
+  completed: 'Completed',
+  denied: 'Denied',
+  failed: 'Failed',
+  stopped: 'Stopped',
+}
+
+export const MODE_LABELS: Record<PermissionMode, string> = {
+  default: 'Ask first',
+  acceptEdits: 'Accept edits',
+  plan: 'Plan only',
+  auto: 'Auto',
+  dontAsk: 'Deny unless allowed',
+  bypassPermissions: 'Bypass prompts',
+}
+
+export const MODE_CHOICES: Choice<PermissionMode>[] = PERMISSION_MODES.map((value) => ({
+  value,
+  label: MODE_LABELS[value],
+}))
+
+/** `claude-sonnet-5-6` reads "Sonnet 5.6". An id of any other shape stays as it is. */
+export function modelLabel(id: string): string {
+  return id.replace(
+    /^claude-([a-z])([a-z]+)-(\d+)-(\d{1,2})$/,
+    (_, initial: string, rest: string, major: string, minor: string) =>
+      `${initial.toUpperCase()}${rest} ${major}.${minor}`,
+  )
+}
+
+/** The table's models, and the one in use if the table lacks it. */
+export function modelChoices(models: ModelTable, inUse?: string): Choice<string>[] {
+  const ids = new Set([...Object.keys(models), ...(inUse ? [inUse] : [])])
+  return [...ids].map((value) => ({ value, label: modelLabel(value) }))
+}
