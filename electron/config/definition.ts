@@ -1,5 +1,6 @@
 import type { Definition, McpServer } from '#shared/definitions'
 import { EFFORTS } from '#shared/models'
+import { parseRule } from '#shared/rules'
 import { plural } from '#shared/text'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import { holdForTrust, type Context, type Origin } from './context'
@@ -97,7 +98,7 @@ function readToolNames(field: Field): string[] {
 }
 
 function isKnownTool(written: string): boolean {
-  const name = written.replace(/\([^]*/, '').toLowerCase()
+  const name = parseRule(written)?.tool.toLowerCase() ?? ''
   const spellings = [...TOOL_NAMES, 'Task', '*'].map((tool) => tool.toLowerCase())
   return name.startsWith('mcp__') || spellings.includes(name)
 }

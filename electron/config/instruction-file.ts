@@ -3,7 +3,7 @@ import { dirname } from 'node:path'
 import { holdForTrust, type Context } from './context'
 import { isWithin, resolveWritten } from './paths'
 import { realPathOf } from './project'
-import { lineAt, MEGABYTE, readText } from './reading/text-file'
+import { lineFinder, MEGABYTE, readText } from './reading/text-file'
 
 export type InstructionContext = Pick<
   Context,
@@ -22,11 +22,12 @@ export interface RawInstruction {
 }
 
 const MAX_HOPS = 4
+const MAX_LOOKUPS = 1000
 const MAX_TOTAL_CHARS = MEGABYTE
 
 const FENCED_CODE =
-  /^[ \t>]*(?<fence>(?<mark>[`~])\k<mark>{2,})(?![^\n]*`)[^]*?(?:\n[ \t>]*\k<fence>|(?![^]))\k<mark>*/
-const CODE_SPAN = /(?<!`)(?<ticks>`+)(?!`)[^\n]*?(?<!`)\k<ticks>(?!`)/
+  /^[ \t>]*(?<fence>(?<mark>[`~])\k<mark>{2,})(?!\k<mark>|[^\n]*`)[^]*?(?:\n[ \t>]*\k<fence>[`~ \t]*$|(?![^]))/
+const CODE_SPAN = /(?<!`)(?<ticks>`{1,8})(?!`)[^\n]*?(?<!`)\k<ticks>(?!`)/
 const COMMENT = /<!--[^]*?(?:(?<closed>-->)|(?![^]))/
 const IMPORT = /(?<!\S)@(?<target>(?:\\ |[^\s`<])+)/
 const MARKS = new RegExp(
@@ -57,17 +58,24 @@ export async function expandInstruction(
   context: InstructionContext,
 ): Promise<string> {
   included.add(file.realPath)
-  return expand(file, [file.realPath], { included, context, charsLeft: MAX_TOTAL_CHARS - file.text.length })
+  return expand(file, [file.realPath], {
+    included,
+    context,
+    charsLeft: MAX_TOTAL_CHARS - file.text.length,
+    lookups: 0,
+  })
 }
 
 interface Expansion {
   included: Set<string>
   context: InstructionContext
   charsLeft: number
+  lookups: number
 }
 
 async function expand(file: RawInstruction, chain: string[], expansion: Expansion): Promise<string> {
   const { text, path } = file
+  const lineAt = lineFinder(text)
   let result = ''
   let appendix = ''
   let from = 0
@@ -75,7 +83,7 @@ async function expand(file: RawInstruction, chain: string[], expansion: Expansio
     const { closed, target } = match.groups ?? {}
     const end = match.index + match[0].length
     const warn = (message: string): void => {
-      const line = file.lineOffset + lineAt(text, match.index)
+      const line = file.lineOffset + lineAt(match.index)
       expansion.context.problems.push({ path, line, severity: 'warning', message })
     }
     if (match[0].startsWith('<!--') && closed === undefined) {
@@ -105,6 +113,10 @@ async function importFile(
   warn: (message: string) => void,
 ): Promise<{ path: string; text: string } | undefined> {
   const { context, included } = expansion
+  if (expansion.lookups++ === MAX_LOOKUPS) {
+    warn('Only the first 1,000 words that start with @ are tried as imports. Put the others in backticks.')
+  }
+  if (expansion.lookups > MAX_LOOKUPS) return undefined
   const written =
     /^[^#,;!?)\]"'*。，、）]*/.exec(target)?.[0].replace(/[.:]$/, '').replaceAll('\\ ', ' ') ?? ''
   const path = resolveWritten(written, dirname(importer.path), context.home)

@@ -46,7 +46,8 @@ export async function loadProfile({ options, builtIns, ...surroundings }: Profil
     settings.servers,
     context,
   )
-  const hooksOff = settings.disableAllHooks === true
+  const heedHookSwitch = <Holder extends Definition | Skill>(holder: Holder): Holder =>
+    holder.hooks && !settings.runsHooksOf(holder.scope) ? { ...holder, hooks: [] } : holder
 
   return withoutUnset({
     cwd: context.cwd,
@@ -57,14 +58,17 @@ export async function loadProfile({ options, builtIns, ...surroundings }: Profil
     trustFolder: context.trustFolder,
     trusted: context.trusted,
     awaitingTrust: [...new Set(context.awaitingTrust)].sort(),
-    definitions: hooksOff ? definitions.map(withoutHooks) : definitions,
+    definitions: definitions.map(heedHookSwitch),
     shadowed: hidden,
-    skills: hooksOff ? skills.map(withoutHooks) : skills,
+    skills: skills.map(heedHookSwitch),
     ...instructions,
     rules: settings.rules,
     unreadableSettings: settings.unreadable,
     extraFolders: settings.extraFolders,
-    hooks: [...settings.hooks, ...(hooksOff ? [] : plugins.flatMap((plugin) => plugin.hooks))],
+    hooks: [
+      ...settings.hooks,
+      ...(settings.runsHooksOf('plugin') ? plugins.flatMap((plugin) => plugin.hooks) : []),
+    ],
     mcpServers,
     env: settings.env,
     bypassDisabled: settings.bypassDisabled,
@@ -96,10 +100,6 @@ async function loadSettingsAndPlugins(
     loadSkills(plugins, context),
   ])
   return { settings, plugins, pluginDefinitions, skills }
-}
-
-function withoutHooks<Holder extends Definition | Skill>(holder: Holder): Holder {
-  return holder.hooks && holder.scope !== 'managed' ? { ...holder, hooks: [] } : holder
 }
 
 /** Gives each preloaded skill its full name, since a plugin's agent may name its plugin's skills without one. */

@@ -49,6 +49,11 @@ export interface SettingsFile extends SettingsPlace {
   values: SingleValues
 }
 
+/** What comes along, unseen, when a rule is copied from a web page. */
+const INVISIBLE = /[\u00a0\u200b\u202f\ufeff]/
+const INVISIBLE_FAULT =
+  'It has a no-break or zero-width space, which a plain space does not match. Type it again.'
+
 const VERDICTS = ['deny', 'ask', 'allow'] as const
 const PERMISSION_KEYS = [...VERDICTS, 'defaultMode', 'additionalDirectories', 'disableBypassPermissionsMode']
 
@@ -93,7 +98,7 @@ export function readRules(list: Field, verdict: Verdict, root: string): Rule[] {
   return list.items().flatMap((item) => {
     const text = item.text()
     if (text === undefined) return []
-    const fault = ruleFault(text, verdict)
+    const fault = ruleFault(text, verdict) ?? (INVISIBLE.test(text) ? INVISIBLE_FAULT : undefined)
     if (fault !== undefined) item.warn(`The ${verdict} rule ${oneLine(text, 80)}: ${fault}`)
     return { verdict, text, source: item.source.path, root }
   })

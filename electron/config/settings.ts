@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Hook } from '#shared/definitions'
+import type { Hook, Scope } from '#shared/definitions'
 import type { Rule } from '#shared/permissions'
 import type { SessionOptions } from '#shared/session-options'
 import { plural } from '#shared/text'
@@ -24,6 +24,8 @@ export interface Settings extends SingleValues {
   unreadable: string[]
   extraFolders: string[]
   hooks: Hook[]
+  /** Only managed settings can turn off managed hooks. */
+  runsHooksOf: (scope: Scope) => boolean
   env: Record<string, string>
   plugins: Record<string, boolean>
   servers: ServerChoices
@@ -40,9 +42,8 @@ export async function loadSettings(options: SessionOptions, context: Context): P
   const values = merge(lowestFirst.map((file) => file.values))
   const bypassDisabled = files.some((file) => file.bypassDisabled)
   const managed = files.filter(({ scope }) => scope === 'managed')
-  const hookFiles = values.disableAllHooks ? managed : files
-  const managedTurnsHooksOff = managed.find((file) => 'disableAllHooks' in file.values)?.values
-    .disableAllHooks
+  const allHooksOff = managed.find((file) => 'disableAllHooks' in file.values)?.values.disableAllHooks
+  const runsHooksOf = (scope: Scope): boolean => !(scope === 'managed' ? allHooksOff : values.disableAllHooks)
   const addDirs = (options.addDirs ?? []).map((folder) => resolveWritten(folder, context.cwd, context.home))
 
   return {
@@ -57,7 +58,8 @@ export async function loadSettings(options: SessionOptions, context: Context): P
     ],
     unreadable: files.filter((file) => file.unreadable).map((file) => file.path),
     extraFolders: [...new Set([...addDirs, ...files.flatMap((file) => file.extraFolders)])],
-    hooks: managedTurnsHooksOff ? [] : hookFiles.flatMap((file) => file.hooks),
+    hooks: files.flatMap((file) => (runsHooksOf(file.scope) ? file.hooks : [])),
+    runsHooksOf,
     env: merge(lowestFirst.map((file) => file.env)),
     plugins: merge(lowestFirst.map((file) => file.plugins)),
     servers: {

@@ -2,8 +2,8 @@
 export type Quoting = 'bare' | 'single' | 'double' | 'unknown'
 
 /** Here-documents, arithmetic, backticks and the like, inside which quotes do not protect text. */
-const UNCLEAR = /^(?:<<(?!<)|`|\$?\(\(|\[\[|\$\[|\$'|\$\{|\\$|\$$|case$)/
-const TOKEN = /\$\{\w+\}|\\[^]?|<<<?|\$?\(\(|\$[([{']|\[\[|\$$|\w+|[^]/y
+const UNCLEAR = /^(?:<<(?!<)|`|\$?\(\(|\[\[|\$\[|\$'|\$\{|\\$|\$$|case$|\w+\[)/
+const TOKEN = /\$\{\w+\}|\\[^]?|<<<?|\$?\(\(|\$[([{']|\[\[|\$$|\w+\[?|[^]/y
 
 /** The quoting in force at the end of a command's beginning. */
 export function quotingAfter(start: string): Quoting {

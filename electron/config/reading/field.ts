@@ -54,7 +54,8 @@ export class Field {
   /** Reports that the value is not what its key takes. */
   reject(expected: string): void {
     const subject = this.#keys.length > 0 ? `"${this.key}"` : 'The content'
-    const found = oneLine(JSON.stringify(this.value ?? null), 60)
+    const collection = Array.isArray(this.value) ? 'a list' : 'a set of keys and values'
+    const found = typeof this.value === 'object' ? collection : oneLine(JSON.stringify(this.value), 60)
     this.fail(`${subject} must be ${expected}, not ${found}. It is ignored until that is corrected.`)
   }
 

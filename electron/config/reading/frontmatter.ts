@@ -1,7 +1,7 @@
 import { isMap, isNode, isScalar, parseDocument, type Document } from 'yaml'
 import type { Problem } from '#shared/definitions'
 import { Field, fold, isRecord, type KeyPath } from './field'
-import { looseText, splitEntries, type Entry } from './loose-entries'
+import { DIALOGUE_LABEL, isProseKey, looseText, splitEntries, type Entry } from './loose-entries'
 import { lineAt } from './text-file'
 
 export interface MarkdownFile {
@@ -13,7 +13,6 @@ export interface MarkdownFile {
 }
 
 const MAX_FRONTMATTER_CHARS = 65_536
-const PROSE_KEYS = ['description', 'whentouse', 'argumenthint', 'initialprompt']
 const NESTED_KEYS = ['hooks', 'mcpservers']
 /** YAML takes the end of "Fixes issue #12", and all of "#ff8800", for a comment. */
 const HASH_IN_TEXT = /^(?:description|when_to_use|color):(?! *["'|>]).* #\S/im
@@ -98,7 +97,7 @@ function parseYaml(text: string): Yaml | undefined {
 function parseAsMeant(text: string): Yaml | undefined {
   const yaml = HASH_IN_TEXT.test(text) ? undefined : parseYaml(text)
   const isMisread = ([key, value]: [string, unknown]): boolean =>
-    PROSE_KEYS.includes(fold(key)) && typeof value === 'object' && value !== null
+    DIALOGUE_LABEL.test(key) || (isProseKey(key) && typeof value === 'object' && value !== null)
   return yaml && !Object.entries(yaml.value).some(isMisread) ? yaml : undefined
 }
 

@@ -1,7 +1,10 @@
 import { findNodeAtLocation, parseTree, printParseErrorCode, visit, type Node } from 'jsonc-parser'
 import type { Problem } from '#shared/definitions'
 import { Field, type KeyPath } from './field'
-import { lineAt, MEGABYTE, readText } from './text-file'
+import { lineFinder, MEGABYTE, readText } from './text-file'
+
+/** Finding a value's line takes a search, so past this many faults in one file they go without. */
+const MAX_LOCATED = 1000
 
 /** The content of a JSON file, or undefined if it is absent or, as reported, unusable. */
 export async function readJson(path: string, problems: Problem[]): Promise<Field | undefined> {
@@ -18,11 +21,14 @@ export function parseJson(
 ): Field | undefined {
   // Places are found only when there is something to report, and never in a file so large that it stalls.
   const canLocate = text.length <= MEGABYTE
+  const lineAt = lineFinder(text)
+  let located = 0
   let tree: Node | undefined
   const lineOf = (keys: KeyPath): number | undefined => {
+    if (located++ >= MAX_LOCATED) return undefined
     tree ??= unlessTooDeep(() => parseTree(text))
     const node = tree && findNodeAtLocation(tree, [...keys])
-    return node && lineAt(text, node.offset)
+    return node && lineAt(node.offset)
   }
   try {
     const value: unknown = text.trim() === '' ? {} : JSON.parse(text)
@@ -31,7 +37,7 @@ export function parseJson(
   } catch {
     const fault = canLocate ? firstFault(text) : undefined
     const message = `This is not valid JSON${fault ? `: ${fault.cause}` : ''}. ${consequence}`
-    problems.push({ path, ...(fault && { line: lineAt(text, fault.offset) }), severity: 'error', message })
+    problems.push({ path, ...(fault && { line: lineAt(fault.offset) }), severity: 'error', message })
     return undefined
   }
 }

@@ -5,15 +5,16 @@ import { isRecord, type Field } from './field'
 export function readNames(field: Field): string[] {
   // Other agent tools write a map, such as `bash: true`.
   if (isRecord(field.value)) return field.entries().flatMap((entry) => (entry.flag() ? [entry.key] : []))
-  return field.items().flatMap((item) => {
-    const text = withoutListMarks(itemText(item)).replace(/[;，、](?![^(]*\))/g, ',')
-    return unquoted(splitRules(text))
-  })
+  const items = field.items().map((item) => withoutListMarks(itemText(item)))
+  // YAML cuts `[Agent(a, b)]` at the comma. Joining mends that, but an unclosed item would swallow the rest.
+  const joined = items.join(', ')
+  const texts = joined.split('(').length === joined.split(')').length ? [joined] : items
+  return texts.flatMap((text) => unquoted(splitRules(text.replace(/[;，、](?![^(]{0,200}\))/g, ','))))
 }
 
 /** Phrases that may hold spaces, in a list or divided by commas. `*.{ts,tsx}` is one phrase. */
 export function readPhrases(field: Field): string[] {
-  return field.texts().flatMap((text) => unquoted(withoutListMarks(text).split(/\n|,(?![^{]*\})/)))
+  return field.texts().flatMap((text) => unquoted(withoutListMarks(text).split(/\n|,(?![^{]{0,200}\})/)))
 }
 
 /** YAML reads the item `- Bash(git commit: *)` as a key and a value. */
@@ -26,7 +27,7 @@ function itemText(item: Field): string {
 /** The text may be a list that was not valid YAML, still with its comments, brackets and dashes. */
 function withoutListMarks(text: string): string {
   return text
-    .replace(/(?:^| )#(?: .*|[^()\n]*)$/gm, '')
+    .replace(/(?:^| )#(?<!\([^)\n]{0,200}).*/gm, '')
     .trim()
     .replace(/^\[([^\]]*)$|^\[([^]*)\]$/, '$1$2')
     .replace(/^- */gm, '')

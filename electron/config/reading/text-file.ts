@@ -44,7 +44,20 @@ export function cannotRead(error: unknown): string {
 }
 
 export function lineAt(text: string, offset: number): number {
-  let line = 1
-  for (let end = text.indexOf('\n'); end !== -1 && end < offset; end = text.indexOf('\n', end + 1)) line++
-  return line
+  return text.slice(0, offset).split('\n').length
+}
+
+/** `lineAt` for a text that may have thousands of faults, where counting afresh for each would stall. */
+export function lineFinder(text: string): (offset: number) => number {
+  let ends: number[] | undefined
+  return (offset) => {
+    ends ??= Array.from(text.matchAll(/\n/g), ({ index }) => index)
+    let [low, high] = [0, ends.length]
+    while (low < high) {
+      const middle = (low + high) >> 1
+      if ((ends[middle] ?? offset) < offset) low = middle + 1
+      else high = middle
+    }
+    return low + 1
+  }
 }
