@@ -79,6 +79,8 @@ export function unknownModelMessage(name: string): string {
   return `Unknown model "${name}". Use ${MODEL_ALIASES.join(', ')} or a full id such as claude-sonnet-5-6, or add it to "models" in Treeline's settings.json.`
 }
 
+export const WEB_SEARCH_USD = 0.01
+
 export function costOf(tokens: Tokens, { price, longPrompt }: Model): number | null {
   if (!price) return null
   const factor = longPrompt && promptTokens(tokens) > longPrompt.above ? longPrompt.factor : 1

@@ -132,7 +132,9 @@ const COMMANDS = {
 }
 
 export const METHODS = { ...QUERIES, ...COMMANDS }
-export type Method = keyof typeof METHODS
+export type Query = keyof typeof QUERIES
+export type Command = keyof typeof COMMANDS
+export type Method = Query | Command
 export type Params<M extends Method> = z.input<(typeof METHODS)[M]>
 export type CheckedParams<M extends Method> = z.output<(typeof METHODS)[M]>
 

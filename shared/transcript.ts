@@ -1,5 +1,6 @@
 import type { HookEvent } from './definitions'
 import type { AgentId } from './ids'
+import type { Tokens } from './usage'
 
 export interface TextBlock {
   type: 'text'
@@ -57,6 +58,12 @@ export interface MessageEntry {
   content: Content[]
   /** What a person reads, where the model's version is wrapped or expanded. */
   display?: string
+  /** Set on the message that tells the model that plan mode began or ended. */
+  planning?: boolean
+  /** The agents that it names with `@`, each of which is owed one run. */
+  mentions?: string[]
+  /** The skill that it invokes. */
+  skill?: string
 }
 
 export interface ReplyEntry {
@@ -65,6 +72,8 @@ export interface ReplyEntry {
   /** Null for a call that Treeline repeats at the user's word. */
   model: string | null
   stopReason: string | null
+  /** The API's id for it, and what it counted. */
+  request?: { messageId: string; tokens: Tokens }
 }
 
 export interface ResultEntry {
@@ -78,6 +87,10 @@ export interface ResultEntry {
   diff?: string
   /** The version of a file that the agent now knows, against which its next edit is checked. */
   seen?: { path: string; digest: string }
+  /** The instruction files that came with it, which are not given twice. */
+  instructions?: string[]
+  /** The skill that it loaded. */
+  skill?: string
 }
 
 /** For the user only; the model never sees it. */
@@ -112,6 +125,18 @@ export interface Draft {
 
 export function textBlock(text: string): TextBlock {
   return { type: 'text', text }
+}
+
+export function systemMessage(text: string): MessageEntry {
+  return { kind: 'message', origin: 'system', content: [textBlock(`[Treeline] ${text}`)], display: text }
+}
+
+export function textResult(callId: string, status: ResultEntry['status'], text: string): ResultEntry {
+  return { kind: 'result', callId, status, content: [textBlock(text)] }
+}
+
+export function notice(level: NoticeEntry['level'], text: string): NoticeEntry {
+  return { kind: 'notice', level, text }
 }
 
 export function textOf(content: readonly (Content | ReplyBlock)[]): string {

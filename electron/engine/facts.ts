@@ -1,0 +1,33 @@
+import type { Definition } from '#shared/definitions'
+import type { AgentId, SessionId } from '#shared/ids'
+import type { ModelTable } from '#shared/models'
+import type { Environment, SessionOptions } from '#shared/session-options'
+
+/** What it takes to read a folder's configuration and judge calls there. */
+export interface Setting {
+  options: SessionOptions
+  /** It holds no API key. */
+  env: Environment
+  trustedFolders: string[]
+  models: ModelTable
+  dataFolder: string
+  /** Treeline's own docs. */
+  manualFolder: string
+}
+
+export interface SessionFacts extends Setting {
+  id: SessionId
+  leadId: AgentId
+  /** The session's own place in the data folder. */
+  filesFolder: string
+}
+
+export interface AgentFacts {
+  id: AgentId
+  depth: number
+  /** Null for a lead that runs as no particular agent. */
+  definition: Definition | null
+  cwd: string
+  /** Set when `cwd` is in a worktree that Treeline made. */
+  worktree: { path: string; mainCheckout: string } | undefined
+}

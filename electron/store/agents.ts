@@ -1,0 +1,130 @@
+import type { Definition } from '#shared/definitions'
+import type { AgentId, SessionId } from '#shared/ids'
+import type { Effort } from '#shared/models'
+import type { PermissionMode } from '#shared/permissions'
+import type { Agent } from '#shared/sessions'
+import { addUsage, type Usage } from '#shared/usage'
+import type { Worktree } from '../worktrees/worktree'
+import { codec, type Row } from './rows'
+import { Table, type AgentRef } from './table'
+
+/**
+ * The durable part of an agent's state. `active` means that a run of it should exist, and `waiting` that
+ * its turn is over but a child or a timer will wake it.
+ */
+export type Phase = 'active' | 'waiting' | 'completed' | 'failed' | 'stopped'
+
+type Derived = 'state' | 'activity' | 'denials' | 'openDenials' | 'backgroundCommands'
+
+export interface AgentRecord extends Omit<Agent, Derived | 'permissionMode' | 'worktree'> {
+  phase: Phase
+  effort: Effort | null
+  /** Its own, which its parent's may override. A lead's is the session's. */
+  permissionMode: PermissionMode | null
+  /** What an approved plan returns it to. */
+  modeBeforePlan: PermissionMode | null
+  cwd: string
+  /** The worktree that was made for it. Its descendants work there too. */
+  worktree: Worktree | null
+  updatedAt: number
+}
+
+/** What an agent was asked to be and to do, kept so that it can be resumed and retried as it was. */
+export interface Brief {
+  definition: Definition | null
+  task: string
+  /** The skill that the task comes from. */
+  skill?: string
+}
+
+export interface RequestRecord extends Usage {
+  model: string
+  startedAt: number
+  endedAt: number
+}
+
+type Json = 'usage' | 'worktree'
+type AgentRow = Row<AgentRecord, Json>
+const json = codec<AgentRecord, Json>(['usage', 'worktree'])
+
+function encode(fields: Partial<AgentRecord>): Record<string, unknown> {
+  const row = json.encode(fields)
+  return fields.background === undefined ? row : { ...row, background: Number(fields.background) }
+}
+
+function decode(row: AgentRow): AgentRecord {
+  return { ...json.decode(row), background: Number(row.background) === 1 }
+}
+
+export function isRunning({ phase }: AgentRecord): boolean {
+  return phase === 'active' || phase === 'waiting'
+}
+
+export class AgentTable extends Table {
+  insert(agent: AgentRecord, brief: Brief): void {
+    this.db.insert('agents', encode(agent))
+    this.db.insert('briefs', { agentId: agent.id, body: JSON.stringify(brief) })
+    this.announce({ sessionId: agent.sessionId, agentId: agent.id })
+  }
+
+  update(agent: AgentRef, fields: Partial<AgentRecord>): void {
+    this.db.update('agents', agent.id, encode({ ...fields, updatedAt: Date.now() }))
+    // A mode shows in every descendant, and a phase in the parent's count of what it waits for.
+    const showsInOthers = 'permissionMode' in fields || 'phase' in fields
+    this.announce({ sessionId: agent.sessionId, agentId: showsInOthers ? undefined : agent.id })
+  }
+
+  /** Keeps one request's usage, and adds it to the agent's total. */
+  charge(agent: AgentRef, request: RequestRecord): void {
+    this.db.insert('requests', { ...request, agentId: agent.id })
+    this.update(agent, { usage: addUsage(this.get(agent.id).usage, request) })
+  }
+
+  get(id: AgentId): AgentRecord {
+    const [agent] = this.#select('id = ?', id)
+    if (!agent) throw new Error(`There is no agent ${id}.`)
+    return agent
+  }
+
+  brief(id: AgentId): Brief {
+    const [row] = this.db.all<{ body: string }>('SELECT body FROM briefs WHERE agentId = ?', id)
+    if (!row) throw new Error(`There is no agent ${id}.`)
+    return JSON.parse(row.body) as Brief
+  }
+
+  inSession(id: SessionId): AgentRecord[] {
+    return this.#select('sessionId = ?', id)
+  }
+
+  children(id: AgentId): AgentRecord[] {
+    return this.#select('parentId = ?', id)
+  }
+
+  /** The agent and all below it, parents first. */
+  subtree(id: AgentId): AgentRecord[] {
+    return [this.get(id), ...this.children(id).flatMap((child) => this.subtree(child.id))]
+  }
+
+  /** The agent, its parent, and so on up to the lead. */
+  lineage(id: AgentId): AgentRecord[] {
+    const agent = this.get(id)
+    return agent.parentId ? [agent, ...this.lineage(agent.parentId)] : [agent]
+  }
+
+  active(): AgentRecord[] {
+    return this.#select("phase = 'active'")
+  }
+
+  requests(sessionId: SessionId): RequestRecord[] {
+    return this.db.all(
+      'SELECT requests.* FROM requests JOIN agents ON agents.id = agentId WHERE sessionId = ?',
+      sessionId,
+    )
+  }
+
+  #select(condition: string, ...params: unknown[]): AgentRecord[] {
+    return this.db
+      .all<AgentRow>(`SELECT * FROM agents WHERE ${condition} ORDER BY rowid`, ...params)
+      .map(decode)
+  }
+}

@@ -1,0 +1,93 @@
+import Sqlite from 'better-sqlite3'
+import { messageOf, TreelineError } from '#shared/errors'
+import { MIGRATIONS } from './migrations'
+
+/** The connection, its transactions, and the effects that wait for them. It knows no table. */
+export class Database {
+  readonly #sqlite: Sqlite.Database
+  readonly #statements = new Map<string, Sqlite.Statement>()
+  #effects: (() => void)[] = []
+
+  constructor(path: string, migrations: readonly string[] = MIGRATIONS) {
+    this.#sqlite = new Sqlite(path)
+    try {
+      this.#migrate(path, migrations)
+    } catch (error) {
+      this.#sqlite.close()
+      if (error instanceof TreelineError) throw error
+      throw new TreelineError(
+        'internal',
+        `Could not open ${path}: ${messageOf(error)}. It was left as it is.`,
+      )
+    }
+  }
+
+  run(sql: string, ...params: unknown[]): void {
+    this.#prepare(sql).run(...params)
+  }
+
+  all<Row>(sql: string, ...params: unknown[]): Row[] {
+    return this.#prepare(sql).all(...params) as Row[]
+  }
+
+  /** Writes a whole row. Its keys are column names, and never come from outside. */
+  insert(table: string, row: Record<string, unknown>): void {
+    const columns = Object.keys(row)
+    this.run(
+      `INSERT INTO ${table} (${columns.join()}) VALUES (${columns.map((key) => `@${key}`).join()})`,
+      row,
+    )
+  }
+
+  update(table: string, id: string, columns: Record<string, unknown>): void {
+    const assignments = Object.keys(columns).map((key) => `${key} = @${key}`)
+    this.run(`UPDATE ${table} SET ${assignments.join()} WHERE id = @id`, { ...columns, id })
+  }
+
+  /** Runs `work` atomically, as part of the transaction under way if there is one. */
+  transaction<T>(work: () => T): T {
+    if (this.#sqlite.inTransaction) return work()
+    let result: T
+    try {
+      result = this.#sqlite.transaction(work)()
+    } catch (error) {
+      this.#effects = []
+      throw error
+    }
+    for (const effect of this.#effects.splice(0)) effect()
+    return result
+  }
+
+  /** Holds `effect` until the transaction under way has committed, and drops it if that fails. */
+  afterCommit(effect: () => void): void {
+    if (this.#sqlite.inTransaction) this.#effects.push(effect)
+    else effect()
+  }
+
+  close(): void {
+    this.#sqlite.close()
+  }
+
+  #prepare(sql: string): Sqlite.Statement {
+    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql)
+    this.#statements.set(sql, statement)
+    return statement
+  }
+
+  #migrate(path: string, migrations: readonly string[]): void {
+    const version = Number(this.#sqlite.pragma('user_version', { simple: true }))
+    if (version > migrations.length) {
+      throw new TreelineError(
+        'conflict',
+        `${path} was written by a newer version of Treeline (format ${version}; this version reads up to ${migrations.length}). Upgrade Treeline to open it. It was left as it is.`,
+      )
+    }
+    this.#sqlite.pragma('journal_mode = WAL')
+    // In WAL mode this survives any crash of a process; a power cut may cost the last commits, never the file.
+    this.#sqlite.pragma('synchronous = NORMAL')
+    this.transaction(() => {
+      for (const migration of migrations.slice(version)) this.#sqlite.exec(migration)
+      this.#sqlite.pragma(`user_version = ${migrations.length}`)
+    })
+  }
+}

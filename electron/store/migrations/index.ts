@@ -1,0 +1,4 @@
+import { sessions } from './001-sessions'
+
+/** A database's version is how many of these it has had. A released one never changes: add another. */
+export const MIGRATIONS: readonly string[] = [sessions]

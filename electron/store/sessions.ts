@@ -1,0 +1,42 @@
+import type { AgentId, SessionId } from '#shared/ids'
+import type { Environment, SessionOptions } from '#shared/session-options'
+import type { Session } from '#shared/sessions'
+import { codec, type Row } from './rows'
+import { Table } from './table'
+
+export interface SessionRecord extends Pick<Session, 'title' | 'cwd' | 'source' | 'sourceId' | 'createdAt'> {
+  id: SessionId
+  leadId: AgentId
+  options: SessionOptions
+  /** The part of its environment that is safe to keep. */
+  env: Environment
+  /** Rules that the user allowed for the whole session. */
+  grants: string[]
+  budgetUsd: number | null
+}
+
+type Json = 'options' | 'env' | 'grants'
+const { encode, decode } = codec<SessionRecord, Json>(['options', 'env', 'grants'])
+
+export class SessionTable extends Table {
+  insert(session: SessionRecord): void {
+    this.db.insert('sessions', encode(session))
+    this.announce({ sessionId: session.id })
+  }
+
+  update(id: SessionId, fields: Partial<SessionRecord>): void {
+    this.db.update('sessions', id, encode(fields))
+    this.announce({ sessionId: id })
+  }
+
+  get(id: SessionId): SessionRecord {
+    const [row] = this.db.all<Row<SessionRecord, Json>>('SELECT * FROM sessions WHERE id = ?', id)
+    if (!row) throw new Error(`There is no session ${id}.`)
+    return decode(row)
+  }
+
+  /** Oldest first. */
+  ids(): SessionId[] {
+    return this.db.all<{ id: SessionId }>('SELECT id FROM sessions ORDER BY rowid').map(({ id }) => id)
+  }
+}

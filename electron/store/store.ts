@@ -1,0 +1,60 @@
+import { EventEmitter } from 'node:events'
+import { AgentTable } from './agents'
+import { CommandTable } from './commands'
+import type { Database } from './database'
+import { ItemTable } from './items'
+import { MailTable } from './mail'
+import { SessionTable } from './sessions'
+import type { StoreChange } from './table'
+import { TranscriptTable } from './transcripts'
+import { TrustTable } from './trust'
+
+/** Everything durable. It emits `change` for each write, after the commit and never before. */
+export class Store extends EventEmitter<{ change: [StoreChange] }> {
+  readonly sessions: SessionTable
+  readonly agents: AgentTable
+  readonly transcripts: TranscriptTable
+  readonly items: ItemTable
+  readonly mail: MailTable
+  readonly commands: CommandTable
+  readonly trust: TrustTable
+  readonly #db: Database
+
+  constructor(db: Database) {
+    super()
+    this.#db = db
+    const announce = (change: StoreChange): void => {
+      db.afterCommit(() => this.emit('change', change))
+    }
+    this.sessions = new SessionTable(db, announce)
+    this.agents = new AgentTable(db, announce)
+    this.transcripts = new TranscriptTable(db, announce)
+    this.items = new ItemTable(db, announce)
+    this.mail = new MailTable(db, announce)
+    this.commands = new CommandTable(db, announce)
+    this.trust = new TrustTable(db, announce)
+  }
+
+  transaction<T>(work: () => T): T {
+    return this.#db.transaction(work)
+  }
+
+  afterCommit(effect: () => void): void {
+    this.#db.afterCommit(effect)
+  }
+
+  /** The first few ids in a table that start with `prefix`. */
+  idsStartingWith(table: 'sessions' | 'agents' | 'items', prefix: string): string[] {
+    return this.#db
+      .all<{ id: string }>(
+        `SELECT id FROM ${table} WHERE id >= ? AND id < ? LIMIT 3`,
+        prefix,
+        `${prefix}\uffff`,
+      )
+      .map(({ id }) => id)
+  }
+
+  close(): void {
+    this.#db.close()
+  }
+}

@@ -1,0 +1,114 @@
+import type { AgentId, ItemId } from '#shared/ids'
+import { callsOf, type Entry, type EntryBody, type ResultEntry, type ToolCall } from '#shared/transcript'
+import { codec, type Row } from './rows'
+import { Table, type AgentRef } from './table'
+
+/** A tool call that has no result yet, and how far it has come. */
+export interface OpenCall extends Omit<ToolCall, 'type'> {
+  agentId: AgentId
+  startedAt: number | null
+  /** The prompt or question that it waits for, or the approval that it runs under. */
+  itemId: ItemId | null
+  /** The foreground subagent whose report will be its result. */
+  childId: AgentId | null
+}
+
+interface EntryRow {
+  seq: number
+  at: number
+  body: string
+}
+
+const calls = codec<OpenCall, 'input'>(['input'])
+
+function toEntry({ seq, at, body }: EntryRow): Entry {
+  return { ...(JSON.parse(body) as EntryBody), seq, at }
+}
+
+/** Transcripts only grow. A reply opens its calls, and each is closed by exactly one result. */
+export class TranscriptTable extends Table {
+  append(agent: AgentRef, bodies: readonly EntryBody[]): void {
+    const at = Date.now()
+    const last = this.lastSeq(agent.id)
+    const entries = bodies.map((body, index) => {
+      const seq = last + index + 1
+      this.#trackCalls(agent.id, body)
+      this.db.insert('entries', { agentId: agent.id, seq, at, body: JSON.stringify(body) })
+      return { ...body, seq, at }
+    })
+    this.announce({ sessionId: agent.sessionId, agentId: agent.id, entries })
+  }
+
+  lastSeq(agentId: AgentId): number {
+    const [row] = this.db.all<{ seq: number | null }>(
+      'SELECT max(seq) seq FROM entries WHERE agentId = ?',
+      agentId,
+    )
+    return row?.seq ?? 0
+  }
+
+  after(agentId: AgentId, seq: number): Entry[] {
+    return this.db
+      .all<EntryRow>(
+        'SELECT seq, at, body FROM entries WHERE agentId = ? AND seq > ? ORDER BY seq',
+        agentId,
+        seq,
+      )
+      .map(toEntry)
+  }
+
+  /** The last `limit` entries before `seq`, oldest first. */
+  before(agentId: AgentId, seq: number, limit: number): Entry[] {
+    const sql = 'SELECT seq, at, body FROM entries WHERE agentId = ? AND seq < ? ORDER BY seq DESC LIMIT ?'
+    return this.db.all<EntryRow>(sql, agentId, seq, limit).map(toEntry).reverse()
+  }
+
+  resultOf(agentId: AgentId, callId: string): ResultEntry {
+    const sql = `SELECT seq, at, body FROM entries
+      WHERE agentId = ? AND body ->> 'kind' = 'result' AND body ->> 'callId' = ? ORDER BY seq DESC LIMIT 1`
+    const [entry] = this.db.all<EntryRow>(sql, agentId, callId).map(toEntry)
+    if (entry?.kind !== 'result') throw new Error(`The call ${callId} has no result.`)
+    return entry
+  }
+
+  openCalls(agentId: AgentId): OpenCall[] {
+    return this.#selectCalls('agentId = ?', agentId)
+  }
+
+  openCall(agentId: AgentId, callId: string): OpenCall | undefined {
+    return this.#selectCalls('agentId = ? AND id = ?', agentId, callId)[0]
+  }
+
+  /** The parent's call that is blocked on this agent, if any is. */
+  callAwaiting(childId: AgentId): OpenCall | undefined {
+    return this.#selectCalls('childId = ?', childId)[0]
+  }
+
+  updateCall(agent: AgentRef, callId: string, fields: Partial<Omit<OpenCall, 'input'>>): void {
+    const assignments = Object.keys(fields).map((key) => `${key} = @${key}`)
+    this.db.run(`UPDATE openCalls SET ${assignments.join()} WHERE agentId = @agentId AND id = @callId`, {
+      ...fields,
+      agentId: agent.id,
+      callId,
+    })
+    this.announce({ sessionId: agent.sessionId, agentId: agent.id })
+  }
+
+  #trackCalls(agentId: AgentId, body: EntryBody): void {
+    if (body.kind === 'reply') {
+      for (const { id, name, input } of callsOf(body)) {
+        this.db.insert('openCalls', calls.encode({ agentId, id, name, input }))
+      }
+    } else if (body.kind === 'result') {
+      const sql = 'DELETE FROM openCalls WHERE agentId = ? AND id = ? RETURNING id'
+      const wasOpen = this.db.all(sql, agentId, body.callId).length > 0
+      if (!wasOpen) throw new Error(`The call ${body.callId} is not waiting for a result.`)
+    }
+  }
+
+  #selectCalls(condition: string, ...params: unknown[]): OpenCall[] {
+    return this.db
+      .all<Row<OpenCall, 'input'>>(`SELECT * FROM openCalls WHERE ${condition} ORDER BY rowid`, ...params)
+      .map(calls.decode)
+  }
+}
