@@ -1,0 +1,31 @@
+import { join, relative } from 'node:path'
+import type { Problem } from '#shared/definitions'
+import { notice, textBlock, type ResultEntry } from '#shared/transcript'
+import { instructionsFor } from '../../config/instructions'
+import { readsInstructions, type Agent } from '../agent'
+import { formatInstruction } from '../prompts/system-prompt'
+
+/** Adds the CLAUDE.md files and rules that concern a file, the first time that the agent uses one they cover. */
+export async function withInstructions(agent: Agent, result: ResultEntry): Promise<ResultEntry> {
+  const { session, worktree, conversation } = agent
+  if (!result.seen || !readsInstructions(agent)) return result
+  const { path } = result.seen
+  const problems: Problem[] = []
+  const inProject = worktree ? join(worktree.mainCheckout, relative(worktree.path, path)) : path
+  const found = await instructionsFor(inProject, session.profile, problems)
+
+  const isNew = (file: { path: string }): boolean => !conversation.givenInstructions.has(file.path)
+  const [fresh, faults] = [found.filter(isNew), problems.filter(isNew)]
+  for (const file of [...fresh, ...faults]) conversation.givenInstructions.add(file.path)
+  for (const fault of faults)
+    await session.note(agent.id, notice('warning', `${fault.path}: ${fault.message}`))
+  if (fresh.length === 0) return result
+  return {
+    ...result,
+    content: [
+      ...result.content,
+      ...fresh.map((instruction) => textBlock(`[Treeline] ${formatInstruction(instruction)}`)),
+    ],
+    instructions: fresh.map((instruction) => instruction.path),
+  }
+}

@@ -1,0 +1,80 @@
+import { dirname, join, relative } from 'node:path'
+import type { Rule, Verdict } from '#shared/permissions'
+import { isWithin } from '../../config/paths'
+import type { Profile, Skill } from '../../config/profile'
+import { activeSkills, type Agent } from '../agent'
+import type { AgentFacts, Setting } from '../facts'
+import type { Standing } from '../host'
+import { judge } from '../permissions/gate'
+import type { Policy } from '../permissions/policy'
+
+/** The tools that can change something or send something out. */
+const ACTING_TOOLS = ['Bash', 'Edit', 'WebFetch', 'WebSearch', 'mcp__*']
+
+function rulesFrom(texts: readonly string[], verdict: Verdict, source: string, root: string): Rule[] {
+  return texts.map((text) => ({ verdict, text, source, root }))
+}
+
+/** The policy that a folder's files and a session's options make, before any agent comes into it. */
+export function basePolicy({ dataFolder, manualFolder }: Setting, profile: Profile): Policy {
+  const inDoubt = profile.unreadableSettings.flatMap((path) =>
+    rulesFrom(ACTING_TOOLS, 'ask', `${path} (it cannot be read, and may deny this)`, profile.projectRoot),
+  )
+  const skillFolders = profile.skills.filter(({ trusted }) => trusted).map(({ path }) => dirname(path))
+  return {
+    mode: 'default',
+    rules: [...profile.rules, ...inDoubt],
+    canPrompt: true,
+    cwd: profile.cwd,
+    home: profile.home,
+    extraFolders: profile.extraFolders,
+    dataFolder,
+    readableFolders: [manualFolder, ...new Set(skillFolders)],
+    writableFolders: [],
+  }
+}
+
+export function skillRules({ allowedTools, disallowedTools, path }: Skill, root: string): Rule[] {
+  return [...rulesFrom(allowedTools, 'allow', path, root), ...rulesFrom(disallowedTools, 'deny', path, root)]
+}
+
+export function policyOf(agent: Agent, standing: Omit<Standing, 'handedOver'>): Policy {
+  const { session, worktree, memory } = agent
+  const { projectRoot } = session.profile
+  const base = basePolicy(session.facts, session.profile)
+  const rules = [
+    ...base.rules,
+    ...rulesFrom(standing.grants, 'allow', 'this session', projectRoot),
+    ...activeSkills(agent).flatMap((skill) => skillRules(skill, projectRoot)),
+  ]
+  const memoryFolders = memory ? [memory.folder] : []
+  return {
+    ...base,
+    // The user's word on this very call outranks a mode, though never a deny rule.
+    mode: standing.approved ? 'default' : standing.mode,
+    canPrompt: standing.canPrompt,
+    rules: worktree ? [...rules, ...rules.flatMap((rule) => inWorktree(rule, worktree))] : rules,
+    cwd: agent.cwd,
+    readableFolders: [...base.readableFolders, session.outputFolder, ...memoryFolders],
+    writableFolders: memoryFolders,
+    mainCheckout: worktree?.mainCheckout,
+  }
+}
+
+/** A project's rule about `/src` is about the worktree's `src` too. */
+function inWorktree(rule: Rule, { path, mainCheckout }: NonNullable<AgentFacts['worktree']>): Rule[] {
+  return isWithin(rule.root, mainCheckout)
+    ? [{ ...rule, root: join(path, relative(mainCheckout, rule.root)) }]
+    : []
+}
+
+/** The policy for something that is no open call, such as a redirect or a skill's command. */
+export async function currentPolicy(agent: Agent): Promise<Policy> {
+  return policyOf(agent, await agent.host.standing(null))
+}
+
+/** Why a fetch may not follow a redirect, if it may not. A hop within the approved site needs no new approval. */
+export async function redirectRefusal(agent: Agent, url: string): Promise<string | undefined> {
+  const { decision, reason } = await judge({ name: 'WebFetch', input: { url } }, await currentPolicy(agent))
+  return decision === 'allow' ? undefined : reason
+}

@@ -1,0 +1,26 @@
+import { z } from 'zod'
+import { textBlock } from '#shared/transcript'
+import type { Agent } from '../agent'
+import type { Tool } from '../tools/tool'
+
+const input = z.object({
+  task_id: z.string().trim().min(1).describe("A background command's task id, or a subagent's agentId."),
+})
+
+export function taskStopTool({ id, session, host }: Agent): Tool<z.infer<typeof input>> {
+  return {
+    name: 'TaskStop',
+    description:
+      'Stops a background command or a subagent that you started, with everything that it started in turn.',
+    input,
+    concurrent: false,
+    async run({ task_id }) {
+      const wasCommand = await session.commands.stop(id, task_id)
+      return {
+        content: [
+          textBlock(wasCommand ? `The command ${task_id} was stopped.` : await host.stopAgent(task_id)),
+        ],
+      }
+    },
+  }
+}

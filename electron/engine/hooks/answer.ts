@@ -1,0 +1,129 @@
+import { z } from 'zod'
+import type { Hook } from '#shared/definitions'
+import type { HookEntry } from '#shared/transcript'
+import type { RunResult } from '../tools/processes/run-process'
+import { head } from '../tools/text-limits'
+
+const MAX_OUTPUT_CHARS = 10_000
+
+/** What one hook, or all of an event's hooks together, ask for. */
+export interface HookAnswer {
+  /** Why the action must not happen. After the fact, it is feedback for the model. */
+  blocked?: string
+  /** Why the agent must stop altogether. */
+  halt?: string
+  context: string[]
+  permission?: { verdict: 'allow' | 'ask'; reason: string }
+  updatedInput?: Record<string, unknown>
+  updatedOutput?: string
+}
+
+/** A field of the wrong type is ignored, so that it cannot cancel a denial beside it. */
+function lenient<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
+  return schema.optional().catch(undefined)
+}
+
+const text = lenient(z.string())
+const word = lenient(z.string().toLowerCase())
+
+const outputSchema = z.object({
+  continue: lenient(z.boolean()),
+  stopReason: text,
+  systemMessage: text,
+  decision: word,
+  reason: text,
+  hookSpecificOutput: lenient(
+    z.object({
+      additionalContext: text,
+      permissionDecision: word,
+      permissionDecisionReason: text,
+      updatedInput: lenient(z.record(z.string(), z.unknown())),
+      updatedToolOutput: z.unknown().optional(),
+      decision: lenient(z.object({ behavior: word, message: text })),
+    }),
+  ),
+})
+
+type Output = z.infer<typeof outputSchema>
+
+function parseOutput(stdout: string): Output | undefined {
+  try {
+    return outputSchema.parse(JSON.parse(stdout))
+  } catch {
+    return undefined
+  }
+}
+
+function cap(output: string): string {
+  return head(output.trim(), MAX_OUTPUT_CHARS)
+}
+
+/** Reads a finished hook's exit code and output: what it asks for, and how to show its run. */
+export function readAnswer(
+  hook: Hook,
+  run: RunResult,
+): { answer: HookAnswer } & Pick<HookEntry, 'outcome' | 'output'> {
+  const stdout = run.stdout.trim()
+  const output = parseOutput(stdout)
+  const answer = output ? fromJson(hook, output) : { context: [] }
+  const failed = run.outcome !== 'exited' || (run.exitCode !== 0 && run.exitCode !== 2)
+  const ending = run.outcome === 'exited' ? `It exited with code ${run.exitCode}.` : 'It timed out.'
+  const stderr = cap(run.stderr)
+
+  if (!failed && run.exitCode === 2)
+    answer.blocked = stderr || (answer.blocked ?? `${hook.source} gives no reason.`)
+  if (failed && hook.blockOnFailure) answer.blocked ??= `${ending} ${stderr}`.trim()
+  const takesPlainText = hook.event === 'UserPromptSubmit' || hook.event === 'SessionStart'
+  if (run.exitCode === 0 && !output && takesPlainText && stdout !== '') answer.context.push(cap(stdout))
+
+  const shown = [failed && ending, output?.systemMessage ?? stdout, stderr].filter(Boolean).join('\n')
+  return {
+    answer,
+    outcome: answer.blocked !== undefined ? 'blocked' : failed ? 'failed' : 'ok',
+    output: cap(shown),
+  }
+}
+
+function fromJson({ source }: Hook, output: Output): HookAnswer {
+  const {
+    additionalContext,
+    permissionDecision,
+    permissionDecisionReason,
+    updatedInput,
+    updatedToolOutput,
+    decision,
+  } = output.hookSpecificOutput ?? {}
+  const verdicts = [permissionDecision, decision?.behavior, output.decision]
+  const says = (...words: string[]): boolean => words.some((each) => verdicts.includes(each))
+  const reason =
+    cap(permissionDecisionReason ?? decision?.message ?? output.reason ?? '') ||
+    `A hook in ${source} says so.`
+  const verdict = says('ask', 'defer') ? 'ask' : says('allow', 'approve') ? 'allow' : undefined
+  const replacement =
+    typeof updatedToolOutput === 'object' ? JSON.stringify(updatedToolOutput) : text.parse(updatedToolOutput)
+  return {
+    blocked: says('deny', 'block') ? reason : undefined,
+    halt:
+      output.continue === false
+        ? cap(output.stopReason ?? '') || `A hook in ${source} stopped the agent.`
+        : undefined,
+    context: additionalContext?.trim() ? [cap(additionalContext)] : [],
+    permission: verdict && { verdict, reason },
+    updatedInput,
+    updatedOutput: replacement && cap(replacement),
+  }
+}
+
+/** The strictest answer wins. */
+export function combine(answers: readonly HookAnswer[]): HookAnswer {
+  const blocks = answers.flatMap(({ blocked }) => blocked ?? [])
+  const permissions = answers.flatMap(({ permission }) => permission ?? [])
+  return {
+    blocked: blocks.length > 0 ? blocks.join('\n') : undefined,
+    halt: answers.find(({ halt }) => halt !== undefined)?.halt,
+    context: answers.flatMap(({ context }) => context),
+    permission: permissions.find(({ verdict }) => verdict === 'ask') ?? permissions[0],
+    updatedInput: answers.findLast(({ updatedInput }) => updatedInput)?.updatedInput,
+    updatedOutput: answers.findLast(({ updatedOutput }) => updatedOutput !== undefined)?.updatedOutput,
+  }
+}

@@ -1,0 +1,111 @@
+import type Anthropic from '@anthropic-ai/sdk'
+import {
+  callsOf,
+  notice,
+  systemMessage,
+  textBlock,
+  textOf,
+  textResult,
+  type EntryBody,
+  type ReplyBlock,
+  type ReplyEntry,
+} from '#shared/transcript'
+import { tokensOf } from './exchange'
+
+/** How many unusable replies in a row are followed by another request. */
+const MAX_MISHAPS = 3
+
+export interface Interpretation {
+  entries: EntryBody[]
+  /** The reply was of no use, but the next may be. */
+  isMishap?: boolean
+  /** Why the agent cannot go on. */
+  failure?: string
+}
+
+/** What to commit for a reply. Only the calls of a reply that ended as the model meant are left open to run. */
+export function interpret(message: Anthropic.Message, model: string, mishaps: number): Interpretation {
+  const stopReason: string | null = message.stop_reason
+  const reply: ReplyEntry = {
+    kind: 'reply',
+    content: message.content.filter(isWhole) as ReplyBlock[],
+    model,
+    stopReason,
+    request: { messageId: message.id, tokens: tokensOf(message.usage) },
+  }
+  const mishap = (entries: EntryBody[], failure: string): Interpretation =>
+    mishaps < MAX_MISHAPS ? { entries, isMishap: true } : { entries, failure }
+
+  switch (stopReason) {
+    case 'end_turn':
+    case 'stop_sequence':
+    case 'tool_use':
+      if (!isEmpty(reply)) return { entries: [reply] }
+      // Sending the same request again would bring the same silence.
+      return mishaps === 0
+        ? {
+            entries: [systemMessage('Your reply was empty. Carry on, or give your final answer.')],
+            isMishap: true,
+          }
+        : { entries: [{ ...reply, content: [textBlock('(The model gave no answer.)')] }] }
+    case 'pause_turn':
+    case 'compaction':
+      return { entries: [reply] }
+    case 'max_tokens':
+      return mishap(
+        afterCutOff(reply),
+        'The model keeps running into its output limit. Send a message that asks for the work in smaller pieces.',
+      )
+    case 'schema_enforcement_failed':
+      return mishap(
+        [notice('warning', 'A reply did not fit its schema and was discarded.')],
+        'The model keeps giving replies that do not fit their schema.',
+      )
+    case 'refusal': {
+      const { category, explanation } = message.stop_details ?? {}
+      const why = [category, explanation].filter(Boolean).join(': ')
+      return {
+        entries: [],
+        failure: `The model refused to go on${why ? ` (${why})` : ''}. Reword the request, or choose another model.`,
+      }
+    }
+    case 'model_context_window_exceeded':
+      return {
+        entries: [],
+        failure:
+          "The conversation has filled the model's context window. Start a new session, or choose a model with a larger one.",
+      }
+    default:
+      return {
+        entries: withoutRunning(reply, 'Not run: the reply ended unexpectedly.'),
+        failure: `The model stopped for a reason that Treeline does not know (${String(stopReason)}). Send a message to go on.`,
+      }
+  }
+}
+
+/** The SDK completes cut JSON into an object that looks valid, so no call of such a reply can be trusted. */
+function afterCutOff(reply: ReplyEntry): EntryBody[] {
+  if (callsOf(reply).length > 0) {
+    return withoutRunning(
+      reply,
+      'Not run: your reply was cut off at the output limit. Make the call again, in smaller pieces if it is long.',
+    )
+  }
+  return [
+    ...(isEmpty(reply) ? [] : [reply]),
+    systemMessage('Your reply was cut off at the output limit. Continue from where it stopped.'),
+  ]
+}
+
+function withoutRunning(reply: ReplyEntry, why: string): EntryBody[] {
+  return isEmpty(reply) ? [] : [reply, ...callsOf(reply).map(({ id }) => textResult(id, 'error', why))]
+}
+
+/** Thinking that was cut off has no signature, and the API would not take it back. */
+function isWhole(block: Anthropic.ContentBlock): boolean {
+  return block.type !== 'thinking' || Boolean(block.signature)
+}
+
+function isEmpty(reply: ReplyEntry): boolean {
+  return callsOf(reply).length === 0 && textOf(reply.content).trim() === ''
+}

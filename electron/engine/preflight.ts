@@ -1,0 +1,73 @@
+import type { ConfigReport, Definition } from '#shared/definitions'
+import { DEFAULT_MODEL, resolveModel, unknownModelMessage, type Effort } from '#shared/models'
+import type { Decision, PermissionMode } from '#shared/permissions'
+import { canonicalToolName, type Call } from '#shared/tool-calls'
+import { loadProfile } from '../config/load-profile'
+import type { Profile } from '../config/profile'
+import { basePolicy } from './calls/policy'
+import { builtInAgents } from './delegation/built-ins'
+import { findDefinition } from './delegation/definitions'
+import type { Setting } from './facts'
+import { judge } from './permissions/gate'
+
+// What can be said about a session before it exists.
+
+/** A new session's lead, once its options and its folder's settings are weighed. */
+export interface LeadPlan extends Pick<Profile, 'worktreeBase'> {
+  definition: Definition | null
+  model: string
+  effort: Effort | null
+  permissionMode: PermissionMode
+}
+
+export function readProfile({
+  options,
+  env,
+  trustedFolders,
+  models,
+  manualFolder,
+}: Setting): Promise<Profile> {
+  return loadProfile({ options, env, trustedFolders, models, builtIns: builtInAgents(manualFolder) })
+}
+
+export async function planLead(setting: Setting): Promise<LeadPlan> {
+  const profile = await readProfile(setting)
+  const given = [...(setting.options.mcpConfigs ?? []), '--agents', '--mcp-config']
+  const fault = profile.problems.find(({ path, severity }) => severity === 'error' && given.includes(path))
+  if (fault) throw new Error(`${fault.path}: ${fault.message}`)
+  return weigh(setting, profile)
+}
+
+export async function inspect(setting: Setting): Promise<ConfigReport> {
+  const { definitions, shadowed, skills, problems, trustFolder, trusted, awaitingTrust } =
+    await readProfile(setting)
+  const listed = skills.map(({ name, description, path }) => ({ name, description, path }))
+  return { agents: definitions, shadowed, skills: listed, problems, trustFolder, trusted, awaitingTrust }
+}
+
+/** What the gate would say to a lead. No hook and no classifier runs. */
+export async function check({ name, input }: Call, setting: Setting): Promise<Decision> {
+  const profile = await readProfile(setting)
+  const policy = { ...basePolicy(setting, profile), mode: weigh(setting, profile).permissionMode }
+  return judge({ name: canonicalToolName(name), input }, policy)
+}
+
+function weigh({ options, models, env }: Setting, profile: Profile): LeadPlan {
+  const agent = options.agent ?? profile.agent
+  const definition = agent === undefined ? null : findDefinition(agent, profile.definitions)
+  const resolve = (name: string | null | undefined): string | undefined =>
+    name ? resolveModel(name, models, { ...env, ...profile.env }) : undefined
+  // An unknown model in a file has been reported as a problem, and the next choice stands in.
+  const model =
+    options.model === undefined
+      ? (resolve(definition?.model) ?? resolve(profile.model) ?? resolve(DEFAULT_MODEL))
+      : resolve(options.model)
+  if (!model) throw new Error(unknownModelMessage(options.model ?? DEFAULT_MODEL))
+  const permissionMode =
+    options.permissionMode ?? definition?.permissionMode ?? profile.defaultMode ?? 'default'
+  if (permissionMode === 'bypassPermissions' && profile.bypassDisabled) {
+    throw new Error('Settings forbid bypassPermissions here (permissions.disableBypassPermissionsMode).')
+  }
+  const effort = options.effort ?? definition?.effort ?? profile.effort ?? null
+  return { definition, model, effort, permissionMode, worktreeBase: profile.worktreeBase }
+}

@@ -1,0 +1,63 @@
+import { platform } from 'node:os'
+import type { Memory } from '../../config/memory'
+import type { Instruction } from '../../config/profile'
+import { readsInstructions, type Agent } from '../agent'
+import { renderSkill } from '../skills/render'
+import { gitSnapshot } from './git-snapshot'
+import { LEAD_PROMPT } from './lead'
+
+const AS_SUBAGENT =
+  'You are a subagent. Your last message is your report, and it is all that the agent who started you will see, so make it complete in itself. Messages that start with [Treeline] come from the app that runs you.'
+
+/** An agent's own prompt, which all agents of its type share in the cache, and then what is true of this one. */
+export async function systemPrompt(agent: Agent): Promise<string[]> {
+  const { definition, session, memory } = agent
+  const [git, skills] = await Promise.all([
+    definition?.oneShot ? undefined : gitSnapshot(agent.cwd, session.env),
+    preloadedSkills(agent),
+  ])
+  const instructions = readsInstructions(agent) ? session.profile.instructions.map(formatInstruction) : []
+  const circumstances = [
+    environmentFacts(agent),
+    ...instructions,
+    ...skills,
+    memory && memoryNote(memory),
+    git,
+  ]
+  return [definition?.prompt ?? LEAD_PROMPT, circumstances.filter(Boolean).join('\n\n')].filter(
+    (text) => text.trim() !== '',
+  )
+}
+
+export function formatInstruction({ path, text }: Instruction): string {
+  return `The user's standing instructions, from ${path}:\n\n${text}`
+}
+
+function environmentFacts({ cwd, depth, worktree, session }: Agent): string {
+  const { extraFolders } = session.profile
+  const facts = [
+    '# Environment',
+    `Working folder: ${cwd}`,
+    extraFolders.length > 0 && `Also open to you: ${extraFolders.join(', ')}`,
+    worktree &&
+      `This is a git worktree of ${worktree.mainCheckout}. Work only here, and leave that checkout alone.`,
+    `Platform: ${platform()}`,
+    `Date at the start of this conversation: ${new Date().toLocaleDateString('en-CA')}`,
+    depth > 0 && AS_SUBAGENT,
+  ]
+  return facts.filter(Boolean).join('\n')
+}
+
+function preloadedSkills(agent: Agent): Promise<string[]> {
+  const skills = agent.session.profile.skills.filter(({ name }) => agent.definition?.skills?.includes(name))
+  return Promise.all(
+    skills.map(async (skill) => `# Skill: ${skill.name}\n${await renderSkill(agent, skill, '')}`),
+  )
+}
+
+function memoryNote({ folder, text }: Memory): string {
+  return `# Your memory
+The folder ${folder} is yours, and lasts from one conversation to the next. Note there what a later you would want to know. MEMORY.md is loaded at each start, so keep it short and put details in other files.
+
+${text === '' ? 'MEMORY.md is empty so far.' : `MEMORY.md says:\n\n${text}`}`
+}

@@ -1,0 +1,37 @@
+import { isDeepStrictEqual } from 'node:util'
+import { systemMessage, type EntryBody, type MessageEntry } from '#shared/transcript'
+import type { Agent } from './agent'
+import { systemPrompt } from './prompts/system-prompt'
+import type { Toolbox } from './toolbox'
+
+/**
+ * Commits whatever the model must be told before its next request, and says whether there was anything.
+ * The system prompt is written once and never edited: a new tool list starts a segment, and a new mode is a message.
+ */
+export async function briefModel(agent: Agent, toolbox: Toolbox): Promise<boolean> {
+  const { segment, planning, mode, isPaused } = agent.conversation
+  if (isPaused) return false
+  const tools = await toolbox.specs()
+  const entries: EntryBody[] = []
+  if (!segment || !isDeepStrictEqual(segment.tools, tools)) {
+    entries.push({ kind: 'segment', system: segment?.system ?? (await systemPrompt(agent)), tools })
+  }
+  if (planning !== (mode === 'plan')) {
+    entries.push(
+      planModeMessage(
+        mode === 'plan',
+        tools.some(({ name }) => name === 'ExitPlanMode'),
+      ),
+    )
+  }
+  if (entries.length > 0) await agent.host.append(entries)
+  return entries.length > 0
+}
+
+function planModeMessage(planning: boolean, canExit: boolean): MessageEntry {
+  const handIn = canExit ? 'submit your plan with ExitPlanMode' : 'give your findings and plan as your answer'
+  const text = planning
+    ? `Plan mode is on: you can read and search, and every change will be denied. When you know enough, ${handIn}.`
+    : 'Plan mode is off: you may make changes again.'
+  return { ...systemMessage(text), planning }
+}

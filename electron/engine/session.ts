@@ -1,0 +1,74 @@
+import { join } from 'node:path'
+import type { McpServer } from '#shared/definitions'
+import type { AgentId } from '#shared/ids'
+import type { Environment } from '#shared/session-options'
+import { notice, type HookEntry, type NoticeEntry } from '#shared/transcript'
+import type { Profile } from '../config/profile'
+import type { SessionFacts } from './facts'
+import { TranscriptFiles } from './hooks/transcript-files'
+import type { SessionHost } from './host'
+import { McpServers } from './mcp/servers'
+import { readProfile } from './preflight'
+import { BackgroundCommands } from './tools/background-commands'
+
+/** What a session's agents share while any of them runs. Nothing in it needs to survive a restart. */
+export class Session {
+  readonly facts: SessionFacts
+  readonly commands: BackgroundCommands<AgentId>
+  readonly servers: McpServers
+  readonly transcriptFiles: TranscriptFiles
+  readonly outputFolder: string
+  profile: Profile
+  /** Set once SessionStart hooks have run, and run when the session closes. */
+  onClose: (() => Promise<unknown>) | undefined
+  readonly #host: SessionHost
+
+  static async open(facts: SessionFacts, host: SessionHost): Promise<Session> {
+    return new Session(facts, await readProfile(facts), host)
+  }
+
+  private constructor(facts: SessionFacts, profile: Profile, host: SessionHost) {
+    this.facts = facts
+    this.profile = profile
+    this.#host = host
+    this.outputFolder = join(facts.filesFolder, 'output')
+    this.transcriptFiles = new TranscriptFiles(facts, host)
+    this.commands = new BackgroundCommands({
+      onChange: (id, running) => void host.commandsChanged(id, running),
+      onExit: (id, text) => void host.commandExited(id, text),
+    })
+    this.servers = this.startServers(profile.mcpServers, facts.leadId, profile.projectRoot)
+  }
+
+  get env(): Environment {
+    const merged = Object.entries({ ...this.facts.env, ...this.profile.env })
+    return Object.fromEntries(merged.filter(([name]) => !/^ANTHROPIC_(API_KEY|AUTH_TOKEN)$/.test(name)))
+  }
+
+  /** The environment of a process that an agent starts. The id tells Treeline's CLI where it is. */
+  envOf(agentId: AgentId): Environment {
+    return { ...this.env, TREELINE_AGENT_ID: agentId }
+  }
+
+  isSwitchedOn(name: `CLAUDE_${string}`): boolean {
+    return /^(1|true)$/i.test(this.env[name] ?? '')
+  }
+
+  startServers(servers: readonly McpServer[], ownerId: AgentId, cwd: string): McpServers {
+    const onProblem = (text: string): void => void this.note(ownerId, notice('warning', text))
+    return new McpServers(servers, { cwd, env: this.envOf(ownerId), onProblem })
+  }
+
+  note(agentId: AgentId, entry: NoticeEntry | HookEntry): Promise<void> {
+    return this.#host.note(agentId, entry)
+  }
+
+  /** Rules, hooks and definitions follow at once. MCP servers stay as they are until the session next opens. */
+  async changeTrust(trustedFolders: string[]): Promise<void> {
+    this.profile = await readProfile({ ...this.facts, trustedFolders })
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.commands.stopAll(), this.servers.close(), this.onClose?.()])
+  }
+}

@@ -1,0 +1,49 @@
+import { dirname } from 'node:path'
+import { expandSkill } from '../../config/expand-skill'
+import type { Skill } from '../../config/profile'
+import type { Agent } from '../agent'
+import { currentPolicy, skillRules } from '../calls/policy'
+import { judge } from '../permissions/gate'
+import { runProcess } from '../tools/processes/run-process'
+import { bashArguments } from '../tools/processes/shell'
+import { head, PAGE_CHARS } from '../tools/text-limits'
+
+const COMMAND_TIMEOUT_MS = 120_000
+
+/** A skill's instructions, with its arguments filled in and its inline commands replaced by their output. */
+export async function renderSkill(agent: Agent, skill: Skill, args: string): Promise<string> {
+  let text = ''
+  for (const part of expandSkill(skill, args, { sessionId: agent.session.facts.id })) {
+    text += 'text' in part ? part.text : await outputOf(agent, skill, part.command)
+  }
+  return `${text.trim()}\n\n(This skill's files are in ${dirname(skill.path)}.)`
+}
+
+/** The user trusts the skill, so its command needs no allow rule. It still yields to every other kind. */
+async function outputOf(agent: Agent, skill: Skill, command: string): Promise<string> {
+  const { session, cwd, signal } = agent
+  const policy = await currentPolicy(agent)
+  const rules = [...policy.rules, ...skillRules(skill, session.profile.projectRoot)]
+  const hook = { verdict: 'allow', reason: `The skill ${skill.name} runs it.` } as const
+  const { decision, reason } = await judge(
+    { name: 'Bash', input: { command } },
+    { ...policy, rules },
+    { hook },
+  )
+  if (decision !== 'allow') {
+    const text = `The skill's command \`${command}\` was not run. ${reason}`
+    await session.note(agent.id, { kind: 'notice', level: 'warning', text })
+    return `[${text}]`
+  }
+  const env = session.envOf(agent.id)
+  const { outcome, exitCode, stdout } = await runProcess('bash', bashArguments(command), {
+    cwd,
+    env,
+    signal,
+    timeoutMs: COMMAND_TIMEOUT_MS,
+  })
+  const output = head(stdout.trimEnd(), PAGE_CHARS)
+  return exitCode === 0
+    ? output
+    : `[\`${command}\` ${outcome === 'exited' ? `exited with code ${exitCode}` : 'was cut short'}: ${output}]`
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod'
+import { oneLine } from '#shared/text'
+import { textBlock } from '#shared/transcript'
+import type { Skill } from '../../config/profile'
+import type { Agent } from '../agent'
+import { assign } from '../delegation/assignment'
+import { findDefinition, startableAgents } from '../delegation/definitions'
+import type { Tool } from '../tools/tool'
+import { renderSkill } from './render'
+
+const MAX_DESCRIPTION_CHARS = 1536
+
+const input = z.object({
+  skill: z.string().trim().min(1).describe("The skill's name."),
+  args: z.string().optional().describe('Its arguments, as the user would type them after the name.'),
+})
+
+export function findSkill(name: string, skills: readonly Skill[]): Skill | undefined {
+  const wanted = name.replace(/^\//, '').normalize().toLowerCase()
+  const named = (each: Skill): string => each.name.normalize().toLowerCase()
+  // A plugin's skill also answers to its short name, where no other does.
+  return (
+    skills.find((each) => named(each) === wanted) ?? skills.find((each) => named(each).endsWith(`:${wanted}`))
+  )
+}
+
+export function skillTool(agent: Agent): Tool<z.infer<typeof input>> {
+  const { session, conversation, host } = agent
+  const { skills } = session.profile
+  const offered = skills.filter(({ modelInvocable }) => modelInvocable)
+  const listing = offered.map(
+    ({ name, description }) => `- ${name}: ${oneLine(description, MAX_DESCRIPTION_CHARS)}`,
+  )
+  return {
+    name: 'Skill',
+    description: `Loads a skill: instructions that the user keeps for one kind of task. When a skill fits the task, load it before you start, and follow it.\n\n${listing.join('\n') || 'No skill is open to you.'}`,
+    input,
+    concurrent: false,
+    async run({ skill: name, args = '' }, { callId }) {
+      const isUsersOwn = conversation.lastReply?.model === null
+      const skill = findSkill(name, isUsersOwn ? skills : offered)
+      if (!skill)
+        throw new Error(
+          `There is no skill "${name}" for you to load. Choose from: ${offered.map((each) => each.name).join(', ')}.`,
+        )
+      const text = await renderSkill(agent, skill, args)
+      if (!skill.fork) return { content: [textBlock(text)], skill: skill.name, summary: 'loaded' }
+
+      const definition = findDefinition(skill.agent ?? 'general-purpose', startableAgents(agent))
+      const { model, effort, background = true } = skill
+      await host.delegate(callId, {
+        ...assign(session, definition, {
+          description: `/${skill.name}`,
+          task: text,
+          model,
+          effort,
+          background,
+        }),
+        skill: skill.name,
+      })
+      return null
+    },
+  }
+}

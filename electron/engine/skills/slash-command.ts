@@ -1,0 +1,24 @@
+import type { Call } from '#shared/tool-calls'
+import { textBlock, textOf, type MessageEntry } from '#shared/transcript'
+import type { Agent } from '../agent'
+import { renderSkill } from './render'
+import { findSkill } from './skill-tool'
+
+/**
+ * Turns `/name arguments` into that skill's instructions, or into a call for one that runs in a subagent.
+ * Anything else that starts with a slash, such as a path, is left as the message that it is.
+ */
+export async function expandCommand(
+  agent: Agent,
+  message: MessageEntry,
+): Promise<{ message: MessageEntry; call?: Call }> {
+  const typed = textOf(message.content)
+  const [, name = '', args = ''] = /^\s*\/(\S+)\s*([^]*)$/.exec(typed) ?? []
+  const skill = findSkill(name, agent.session.profile.skills)
+  if (!skill) return { message }
+  if (!skill.userInvocable)
+    throw new Error(`Only an agent can use the skill ${skill.name} (user-invocable: false in ${skill.path}).`)
+  if (skill.fork) return { message, call: { name: 'Skill', input: { skill: skill.name, args } } }
+  const text = `The user ran /${skill.name}, which says:\n\n${await renderSkill(agent, skill, args)}`
+  return { message: { ...message, content: [textBlock(text)], display: typed, skill: skill.name } }
+}

@@ -1,0 +1,135 @@
+import { z } from 'zod'
+import { parseRule } from '#shared/rules'
+import { MAX_DEPTH } from '#shared/sessions'
+import { canonicalToolName } from '#shared/tool-calls'
+import type { ToolSpec } from '#shared/transcript'
+import type { Profile } from '../config/profile'
+import type { Agent } from './agent'
+import { redirectRefusal } from './calls/policy'
+import { agentTool } from './delegation/agent-tool'
+import { startableAgents } from './delegation/definitions'
+import { taskStopTool } from './delegation/task-stop'
+import { waitForMcpServersTool } from './mcp/wait-tool'
+import { isToolHidden } from './permissions/gate'
+import { skillTool } from './skills/skill-tool'
+import { askUserQuestionTool } from './tools/ask-user-question'
+import { bashTool } from './tools/bash'
+import { editTool } from './tools/edit'
+import { globTool } from './tools/glob'
+import { grepTool } from './tools/grep'
+import { enterPlanModeTool, exitPlanModeTool } from './tools/plan-mode'
+import { readTool } from './tools/read'
+import { scheduleWakeupTool } from './tools/schedule-wakeup'
+import type { Tool } from './tools/tool'
+import { webFetchTool } from './tools/web-fetch'
+import { webSearchTool } from './tools/web-search'
+import { writeTool } from './tools/write'
+
+/** How long the first request waits for MCP servers. One that is later still joins, in a new segment. */
+const SERVER_GRACE_MS = 10_000
+
+/** Which tools an agent has, given its definition, its depth and the servers that are up. */
+export class Toolbox {
+  readonly #agent: Agent
+  readonly #specs = new WeakMap<Tool, ToolSpec>()
+  #own: { profile: Profile; tools: Tool[] } | undefined
+  #serversAwaited: Promise<unknown> | undefined
+
+  constructor(agent: Agent) {
+    this.#agent = agent
+  }
+
+  /** What the model is offered. */
+  async specs(): Promise<ToolSpec[]> {
+    const { rules } = this.#agent.session.profile
+    return (await this.#tools())
+      .filter(({ name }) => !isToolHidden(name, rules))
+      .map((tool) => this.#specOf(tool))
+  }
+
+  /** A tool that a rule hides is still found, so that calling it is a denial for the user to see. */
+  async find(name: string): Promise<Tool | undefined> {
+    return (await this.#tools()).find((tool) => tool.name === canonicalToolName(name))
+  }
+
+  async #tools(): Promise<Tool[]> {
+    const { session, ownServers, definition, memory, signal } = this.#agent
+    this.#serversAwaited ??= Promise.allSettled(
+      [session.servers, ownServers]
+        .filter((servers) => servers.statuses().length > 0)
+        .map((servers) => servers.ready(AbortSignal.any([signal, AbortSignal.timeout(SERVER_GRACE_MS)]))),
+    )
+    await this.#serversAwaited
+    if (this.#own?.profile !== session.profile)
+      this.#own = { profile: session.profile, tools: ownTools(this.#agent) }
+
+    const named = (definition?.mcpServers ?? []).flatMap((server) =>
+      typeof server === 'string' ? [`mcp__${server}`] : [],
+    )
+    const wanted = definition?.tools && [
+      ...definition.tools,
+      ...named,
+      ...(memory ? ['Read', 'Write', 'Edit'] : []),
+    ]
+    const inherited = [...this.#own.tools, ...session.servers.tools()].filter(
+      ({ name }) => !wanted || isListed(name, wanted),
+    )
+    const byName = new Map([...inherited, ...ownServers.tools()].map((tool) => [tool.name, tool]))
+    return [...byName.values()].filter(({ name }) => !isListed(name, definition?.disallowedTools ?? []))
+  }
+
+  #specOf(tool: Tool): ToolSpec {
+    const spec = this.#specs.get(tool) ?? {
+      name: tool.name,
+      description: tool.description,
+      input_schema: tool.inputSchema ?? jsonSchemaOf(tool.input),
+    }
+    this.#specs.set(tool, spec)
+    return spec
+  }
+}
+
+function ownTools(agent: Agent): Tool[] {
+  const { session, depth, definition } = agent
+  const leadOnly = (): Tool[] => [
+    askUserQuestionTool(agent),
+    enterPlanModeTool(agent),
+    scheduleWakeupTool(agent),
+    waitForMcpServersTool(session.servers),
+  ]
+  return [
+    readTool,
+    writeTool,
+    editTool,
+    bashTool(session.commands.forOwner(agent.id)),
+    globTool,
+    grepTool,
+    webFetchTool((url) => redirectRefusal(agent, url)),
+    webSearchTool(agent),
+    ...(depth < MAX_DEPTH && startableAgents(agent).length > 0 ? [agentTool(agent)] : []),
+    taskStopTool(agent),
+    ...(session.profile.skills.length > 0 ? [skillTool(agent)] : []),
+    ...(depth === 0 ? leadOnly() : []),
+    ...(depth === 0 || definition?.permissionMode === 'plan' ? [exitPlanModeTool(agent)] : []),
+  ]
+}
+
+/** Whether a definition's `tools` or `disallowedTools` names a tool, by itself or with its whole server. */
+function isListed(toolName: string, list: readonly string[]): boolean {
+  const name = toolName.toLowerCase()
+  return list.some((written) => {
+    const listed = (parseRule(written)?.tool ?? written).toLowerCase().replace(/^task$/, 'agent')
+    if (listed.endsWith('*')) return name.startsWith(listed.slice(0, -1))
+    return listed === name || (listed.startsWith('mcp__') && name.startsWith(`${listed}__`))
+  })
+}
+
+function jsonSchemaOf(input: z.ZodType): ToolSpec['input_schema'] {
+  const keywords = Object.entries(z.toJSONSchema(input, { io: 'input' })).filter(
+    ([keyword]) => keyword !== '$schema',
+  )
+  // Through JSON, so that it equals its stored copy.
+  return JSON.parse(
+    JSON.stringify({ ...Object.fromEntries(keywords), type: 'object' }),
+  ) as ToolSpec['input_schema']
+}

@@ -1,0 +1,69 @@
+import type Anthropic from '@anthropic-ai/sdk'
+import { z } from 'zod'
+import { plural } from '#shared/text'
+import { textBlock } from '#shared/transcript'
+import type { Agent } from '../agent'
+import { exchange } from '../model/exchange'
+import type { Tool, ToolOutput } from './tool'
+
+const MAX_SEARCHES = 5
+const PROMPT =
+  'Search the web for the query that you are given. Report the facts that bear on it, briefly, each with the address of its source.'
+
+const input = z
+  .object({
+    query: z.string().trim().min(2),
+    allowed_domains: z.array(z.string()).optional().describe('Search only these sites.'),
+    blocked_domains: z.array(z.string()).optional().describe('Never these sites.'),
+  })
+  .refine(
+    (search) => !search.allowed_domains?.length || !search.blocked_domains?.length,
+    'Give allowed_domains or blocked_domains, not both.',
+  )
+
+/** The API's server tool, used in a request of its own so that each search first passes the gate. */
+export function webSearchTool(agent: Agent): Tool<z.infer<typeof input>> {
+  return {
+    name: 'WebSearch',
+    description:
+      'Searches the web, and gives a summary with its sources. Use it for what is too recent or too specific to know, and WebFetch to read a source in full.',
+    input,
+    concurrent: true,
+    async run({ query, allowed_domains, blocked_domains }) {
+      const search: Anthropic.WebSearchTool20260318 = {
+        type: 'web_search_20260318',
+        name: 'web_search',
+        max_uses: MAX_SEARCHES,
+        allowed_callers: ['direct'],
+        ...(allowed_domains?.length && { allowed_domains }),
+        ...(blocked_domains?.length && { blocked_domains }),
+      }
+      const { blocks } = await exchange(agent, {
+        wish: { side: true },
+        build: ({ modelId }) => ({
+          model: modelId,
+          max_tokens: 8000,
+          system: PROMPT,
+          tools: [search],
+          messages: [{ role: 'user', content: query }],
+        }),
+        settle: ({ content }) => ({ entries: [], blocks: content }),
+      })
+      return summarise(blocks)
+    },
+  }
+}
+
+function summarise(blocks: readonly Anthropic.ContentBlock[]): ToolOutput {
+  const searches = blocks.flatMap((block) => (block.type === 'web_search_tool_result' ? [block.content] : []))
+  const sources = new Set(
+    searches.flatMap((found) =>
+      Array.isArray(found) ? found.map(({ title, url }) => `- ${title}: ${url}`) : [],
+    ),
+  )
+  const errors = searches.flatMap((found) => (Array.isArray(found) ? [] : [found.error_code]))
+  if (sources.size === 0 && errors.length > 0) throw new Error(`The search failed: ${errors.join(', ')}.`)
+  const text = blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
+  const listing = sources.size > 0 ? ['Sources:', ...sources].join('\n') : 'The search found no sources.'
+  return { content: [textBlock(`${text}\n\n${listing}`.trim())], summary: plural(sources.size, 'source') }
+}

@@ -1,0 +1,23 @@
+import { createBirpc } from 'birpc'
+import type { SupervisorApi, WorkerApi } from './protocol'
+import { createWorker } from './worker'
+
+const { api, windUp } = createWorker(() => supervisor)
+
+const supervisor = createBirpc<SupervisorApi, WorkerApi>(api, {
+  post: (message: object) => process.send?.(message, () => undefined),
+  on: (receive) => process.on('message', receive),
+  timeout: -1,
+})
+
+// One session's stray promise must not take the others on this worker down. The supervisor logs stderr.
+process.on('unhandledRejection', (reason) => {
+  if (process.connected) console.error(reason)
+})
+
+// The supervisor has shut down or died. Either way, no agent may go on unrecorded.
+process.once('disconnect', () => {
+  const woundUp = windUp()
+  supervisor.$close()
+  void woundUp.finally(() => process.exit())
+})

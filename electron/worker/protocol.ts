@@ -1,0 +1,45 @@
+import type { ConfigReport } from '#shared/definitions'
+import type { AgentId, SessionId } from '#shared/ids'
+import type { Decision } from '#shared/permissions'
+import type { Call } from '#shared/tool-calls'
+import type { AgentFacts, SessionFacts, Setting } from '../engine/facts'
+import type { Endpoint, Host, Outcome, SessionHost } from '../engine/host'
+import type { LeadPlan } from '../engine/preflight'
+
+/** One attempt to advance an agent. Once it is no longer the agent's current run, it can change nothing. */
+export interface RunRef {
+  id: number
+  agentId: AgentId
+  sessionId: SessionId
+}
+
+/** What the supervisor asks of a worker. */
+export interface WorkerApi {
+  run: (run: RunRef, session: SessionFacts, agent: AgentFacts) => Promise<Outcome>
+  /** Resolves once the run's processes are gone. */
+  abort: (runId: number) => Promise<void>
+  stopCommands: (sessionId: SessionId, agentId: AgentId) => Promise<void>
+  /** Ends what the session keeps between runs, such as its MCP servers. */
+  closeSession: (sessionId: SessionId) => Promise<void>
+  /** Has open sessions read their configuration again. */
+  trustChanged: (trustedFolders: string[]) => Promise<void>
+  planLead: (setting: Setting) => Promise<LeadPlan>
+  inspect: (setting: Setting) => Promise<ConfigReport>
+  check: (call: Call, setting: Setting) => Promise<Decision>
+  /** Why the API rejects the key, if it does. */
+  verifyKey: (endpoint: Endpoint) => Promise<string | undefined>
+}
+
+/** The Host interface as the supervisor implements it: for any run, and not always asynchronously. */
+export type RunServices = {
+  [M in keyof Host]: (
+    run: RunRef,
+    ...args: Parameters<Host[M]>
+  ) => ReturnType<Host[M]> | Awaited<ReturnType<Host[M]>>
+}
+
+type Served<Api extends Record<keyof Api, (...args: never[]) => unknown>> = {
+  [M in keyof Api]: (...args: Parameters<Api[M]>) => Awaited<ReturnType<Api[M]>>
+}
+
+export type SupervisorApi = RunServices & Served<SessionHost>

@@ -1,0 +1,73 @@
+import { setMaxListeners } from 'node:events'
+import type { BirpcReturn } from 'birpc'
+import type { SessionId } from '#shared/ids'
+import type { Host } from '../engine/host'
+import { verifyKey } from '../engine/model/client'
+import { check, inspect, planLead } from '../engine/preflight'
+import { runAgent } from '../engine/run-agent'
+import { Session } from '../engine/session'
+import type { RunRef, SupervisorApi, WorkerApi } from './protocol'
+
+type Supervisor = BirpcReturn<SupervisorApi, WorkerApi>
+
+/** The supervisor's services with the run filled in, which is all that the engine gets to see of it. */
+function hostFor(supervisor: Supervisor, run: RunRef): Host {
+  const call = supervisor.$call as (method: PropertyKey, ...args: unknown[]) => Promise<unknown>
+  return new Proxy({} as Host, {
+    get:
+      (_target, method) =>
+      (...args: unknown[]) =>
+        call(method, run, ...args),
+  })
+}
+
+/** Runs the agents that the supervisor hands it. It keeps nothing that would be missed if it died. */
+export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; windUp: () => Promise<void> } {
+  const sessions = new Map<SessionId, Promise<Session>>()
+  const runs = new Map<number, { controller: AbortController; ended: Promise<unknown> }>()
+
+  const api: WorkerApi = {
+    run(ref, sessionFacts, agentFacts) {
+      const session = sessions.get(ref.sessionId) ?? Session.open(sessionFacts, supervisor())
+      sessions.set(ref.sessionId, session)
+      const controller = new AbortController()
+      setMaxListeners(0, controller.signal)
+      const outcome = session.then((open) =>
+        runAgent(agentFacts, open, hostFor(supervisor(), ref), controller.signal),
+      )
+      runs.set(ref.id, { controller, ended: Promise.allSettled([outcome]).then(() => runs.delete(ref.id)) })
+      return outcome
+    },
+    async abort(runId) {
+      const run = runs.get(runId)
+      run?.controller.abort()
+      await run?.ended
+    },
+    async stopCommands(sessionId, agentId) {
+      await (await sessions.get(sessionId))?.commands.stopAll(agentId)
+    },
+    async closeSession(sessionId) {
+      const session = sessions.get(sessionId)
+      sessions.delete(sessionId)
+      await (await session)?.close()
+    },
+    async trustChanged(folders) {
+      await Promise.all(
+        Array.from(sessions.values(), async (session) => (await session).changeTrust(folders)),
+      )
+    },
+    planLead,
+    inspect,
+    check,
+    verifyKey,
+  }
+
+  async function windUp(): Promise<void> {
+    await Promise.allSettled([
+      ...Array.from(runs.keys(), api.abort),
+      ...Array.from(sessions.keys(), api.closeSession),
+    ])
+  }
+
+  return { api, windUp }
+}
