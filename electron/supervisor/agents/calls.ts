@@ -1,0 +1,121 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Item } from '#shared/inbox'
+import { textResult, type ResultEntry } from '#shared/transcript'
+import type { Denial, Host, Prompt, Standing } from '../../engine/host'
+import type { Store } from '../../store/store'
+import type { AgentRef } from '../../store/table'
+import type { OpenCall } from '../../store/transcripts'
+import type { SettingsFile } from '../settings'
+import type { Watch } from '../watch'
+import type { Run } from './runs'
+import { effectiveMode, isAttended } from './standing'
+
+const AFTER_A_DENIAL =
+  'The user can see this denial. Do not try for the same effect another way: do what you can without it, and say what is left undone.'
+
+/** The steps of a tool call between the model's reply and its result, each committed before the next. */
+export class Calls {
+  readonly #store: Store
+  readonly #watch: Watch
+  readonly #settings: SettingsFile
+
+  constructor(store: Store, watch: Watch, settings: SettingsFile) {
+    this.#store = store
+    this.#watch = watch
+    this.#settings = settings
+  }
+
+  standing(agent: AgentRef, callId: string | null): Standing {
+    const call = callId === null ? undefined : this.#store.transcripts.openCall(agent.id, callId)
+    const item = call && this.#itemOf(call)
+    const lineage = this.#store.agents.lineage(agent.id)
+    return {
+      handedOver: call?.startedAt !== null,
+      approved: item?.status === 'allowed',
+      mode: effectiveMode(lineage),
+      // A prompt that is already with the user stays there, even if its agent has gone to the background.
+      canPrompt:
+        item !== undefined || isAttended(lineage) || this.#settings.current.backgroundPrompts === 'ask',
+      grants: this.#store.sessions.get(agent.sessionId).grants,
+    }
+  }
+
+  /** Asked again after a restart, it finds the same prompt, or the answer given in the meantime. */
+  ask({ agent, signal }: Run, callId: string, prompt: Prompt): ReturnType<Host['ask']> {
+    const { id } = this.#store.transaction(() => {
+      const call = this.#open(agent, callId)
+      const existing = this.#itemOf(call)
+      if (existing && isDeepStrictEqual(existing.input, prompt.input)) return existing
+      this.#withdrawPrompt(call, 'cancelled')
+      const item = this.#store.items.open(agent, { ...prompt, kind: 'permission', callId, tool: call.name })
+      this.#store.transcripts.updateCall(agent, callId, { itemId: item.id })
+      return item
+    })
+    const basis = (): string => {
+      const { mode, grants } = this.standing(agent, callId)
+      return JSON.stringify([mode, grants])
+    }
+    const basisWhenAsked = basis()
+    return this.#watch.until(agent, signal, () => {
+      const { status } = this.#store.items.get(id)
+      if (status !== 'open') return status === 'allowed' ? 'allowed' : 'refused'
+      return basis() === basisWhenAsked ? undefined : 'reconsider'
+    })
+  }
+
+  deny(agent: AgentRef, callId: string, denial: Denial): void {
+    this.#store.transaction(() => {
+      const call = this.#open(agent, callId)
+      this.#withdrawPrompt(call, 'cancelled')
+      this.#store.items.open(agent, { ...denial, kind: 'denial', callId, tool: call.name })
+      const text = `Permission denied. ${denial.reason}\n${AFTER_A_DENIAL}`
+      this.#store.transcripts.append(agent, [textResult(callId, 'denied', text)])
+    })
+  }
+
+  start(agent: AgentRef, callId: string): void {
+    this.#store.transaction(() => {
+      this.#withdrawPrompt(this.#open(agent, callId), 'allowed')
+      this.#store.transcripts.updateCall(agent, callId, { startedAt: Date.now() })
+    })
+  }
+
+  finish(agent: AgentRef, result: ResultEntry): void {
+    this.#store.transaction(() => {
+      this.#withdrawPrompt(this.#open(agent, result.callId), 'cancelled')
+      this.#store.transcripts.append(agent, [result])
+    })
+  }
+
+  consult(agent: AgentRef, callId: string, kind: 'question' | 'plan', input: Item['input']): void {
+    this.#store.transaction(() => {
+      const { name } = this.#open(agent, callId)
+      const reason =
+        kind === 'plan' ? 'The agent asks you to approve its plan.' : 'The agent has a question for you.'
+      const item = this.#store.items.open(agent, { kind, callId, tool: name, input, reason })
+      this.#store.transcripts.updateCall(agent, callId, { itemId: item.id })
+    })
+  }
+
+  async awaitResult({ agent, signal }: Run, callId: string): Promise<ResultEntry> {
+    const { transcripts } = this.#store
+    await this.#watch.until(agent, signal, () => (transcripts.openCall(agent.id, callId) ? undefined : true))
+    return transcripts.resultOf(agent.id, callId)
+  }
+
+  #open(agent: AgentRef, callId: string): OpenCall {
+    const call = this.#store.transcripts.openCall(agent.id, callId)
+    if (!call) throw new Error(`The call ${callId} already has its result.`)
+    return call
+  }
+
+  #itemOf({ itemId }: OpenCall): Item | undefined {
+    return itemId ? this.#store.items.get(itemId) : undefined
+  }
+
+  /** Closes a prompt that a new mode or grant has made needless. */
+  #withdrawPrompt(call: OpenCall, status: 'allowed' | 'cancelled'): void {
+    const item = this.#itemOf(call)
+    if (item?.status === 'open') this.#store.items.resolve(item, status)
+  }
+}

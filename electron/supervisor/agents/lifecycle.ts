@@ -1,0 +1,196 @@
+import { EventEmitter } from 'node:events'
+import type { AgentId } from '#shared/ids'
+import { notice, textBlock, textResult } from '#shared/transcript'
+import type { Letter, Outcome } from '../../engine/host'
+import { isRunning, type AgentRecord, type Phase } from '../../store/agents'
+import type { Store } from '../../store/store'
+import type { AgentRef } from '../../store/table'
+import type { OpenCall } from '../../store/transcripts'
+import { reportOf } from './reports'
+
+interface LifecycleEvents {
+  /** It needs a run. */
+  activated: [AgentRef]
+  /** Its run must be aborted. */
+  halted: [AgentRef]
+  /** Its background commands must end. */
+  dismissed: [AgentRef]
+}
+
+const OUTCOME_UNKNOWN =
+  'Interrupted, outcome unknown: Treeline stopped while this call was running. Check what it did before you repeat it.'
+
+/**
+ * The only writer of agents' phases. Every method is one transaction, so an ending, its report and the
+ * parent's wake-up are never seen apart. It runs nothing itself: its events follow the commit.
+ */
+export class Lifecycle extends EventEmitter<LifecycleEvents> {
+  readonly #store: Store
+
+  constructor(store: Store) {
+    super()
+    this.#store = store
+  }
+
+  /** Gives the agent a letter, and a turn in which to read it. */
+  post(agent: AgentRef, letter: Letter): void {
+    this.#store.transaction(() => {
+      this.#store.mail.post(agent, letter)
+      this.wake(agent.id)
+    })
+  }
+
+  wake(id: AgentId): void {
+    this.#store.transaction(() => {
+      const [agent, ...ancestors] = this.#store.agents.lineage(id)
+      if (!agent || agent.phase === 'active') return
+      this.#enter(agent, 'active')
+      // It will report again, and so will each of these in turn.
+      for (const ancestor of ancestors) {
+        if (isRunning(ancestor)) break
+        this.#enter(ancestor, 'waiting')
+      }
+    })
+  }
+
+  expectsWakeUp(id: AgentId): boolean {
+    return this.#store.agents.children(id).some(isRunning) || this.#store.mail.nextDue(id) !== undefined
+  }
+
+  /** Takes the outcome of an agent's run. */
+  finish(id: AgentId, { phase, result }: Outcome): void {
+    this.#store.transaction(() => {
+      const agent = this.#store.agents.get(id)
+      if (phase !== 'completed') {
+        this.#closeCalls(agent, 'Interrupted: the agent ended before this call did.')
+        this.#store.transcripts.append(agent, [notice(phase === 'failed' ? 'error' : 'info', result)])
+        this.#end(agent, phase, result)
+        this.#report(id)
+      } else if (this.#store.mail.unread(id).length > 0) {
+        // It arrived after the run last looked.
+        this.#enter(agent, 'active')
+      } else if (this.expectsWakeUp(id)) {
+        this.#enter(agent, 'waiting')
+      } else {
+        this.#end(agent, phase, result)
+        this.#report(id)
+      }
+    })
+  }
+
+  /** Gives an active agent a new run after the last one was lost with its process. */
+  recover(agent: AgentRef): void {
+    this.#store.transaction(() => {
+      const lost = this.#store.transcripts.openCalls(agent.id).filter((call) => this.#wasRunning(call))
+      this.#store.transcripts.append(
+        agent,
+        lost.map((call) => textResult(call.id, 'interrupted', OUTCOME_UNKNOWN)),
+      )
+      this.#announce('activated', agent)
+    })
+  }
+
+  /** Ends the agent, its subtree and their processes. `report: false` leaves its parent uninformed. */
+  stop(id: AgentId, why: string, { report = true } = {}): void {
+    this.#store.transaction(() => {
+      const subtree = this.#store.agents.subtree(id)
+      for (const agent of subtree) {
+        if (isRunning(agent)) {
+          this.#halt(agent, why)
+          this.#store.mail.dropHeld(agent)
+          this.#end(agent, 'stopped', why)
+        }
+        this.#announce('dismissed', agent)
+      }
+      if (report && subtree[0] && isRunning(subtree[0])) this.#report(id)
+    })
+  }
+
+  /** Ends the current turn, with the subagents that it is blocked on. What runs in the background goes on. */
+  interrupt(id: AgentId): void {
+    const why = 'Interrupted by the user.'
+    this.#store.transaction(() => {
+      const agent = this.#store.agents.get(id)
+      if (agent.phase !== 'active') return
+      for (const { childId } of this.#store.transcripts.openCalls(id)) {
+        if (childId) this.stop(childId, why, { report: false })
+      }
+      const hadBegun = this.#store.transcripts.lastSeq(id) > 0
+      this.#halt(agent, why)
+      if (hadBegun && this.#store.mail.unread(id).length > 0) {
+        this.#enter(agent, 'active')
+      } else if (this.expectsWakeUp(id)) {
+        this.#enter(agent, 'waiting')
+      } else {
+        this.#end(agent, 'stopped', why)
+        this.#report(id)
+      }
+    })
+  }
+
+  #halt(agent: AgentRecord, why: string): void {
+    this.#closeCalls(agent, why)
+    this.#store.transcripts.append(agent, [notice('info', why)])
+    this.#announce('halted', agent)
+  }
+
+  #closeCalls(agent: AgentRecord, why: string): void {
+    for (const item of this.#store.items.ofAgent(agent.id)) {
+      if (item.status === 'open' && item.kind !== 'denial') this.#store.items.resolve(item, 'cancelled')
+    }
+    const results = this.#store.transcripts
+      .openCalls(agent.id)
+      .map((call) =>
+        textResult(
+          call.id,
+          'interrupted',
+          `${why} ${call.startedAt ? 'The call may have done part of its work.' : 'The call did not run.'}`,
+        ),
+      )
+    this.#store.transcripts.append(agent, results)
+  }
+
+  /** A call that waits for a child or a person is in the database whole, and has lost nothing. */
+  #wasRunning({ startedAt, childId, itemId }: OpenCall): boolean {
+    return startedAt !== null && !childId && !(itemId && this.#store.items.get(itemId).status === 'open')
+  }
+
+  #enter(agent: AgentRef, phase: 'active' | 'waiting'): void {
+    this.#store.agents.update(agent, { phase, result: null, endedAt: null })
+    if (phase === 'active') this.#announce('activated', agent)
+  }
+
+  #end(agent: AgentRecord, phase: Phase, result: string): void {
+    this.#store.agents.update(agent, { phase, result, endedAt: Date.now() })
+    // A lead's commands, such as a development server, are there for the user and outlive its turn.
+    if (agent.parentId) this.#announce('dismissed', agent)
+  }
+
+  #report(id: AgentId): void {
+    const [agent, parent] = this.#store.agents.lineage(id)
+    if (!agent || !parent) return
+    const denials = this.#store.agents
+      .subtree(id)
+      .flatMap((member) => this.#store.items.ofAgent(member.id))
+      .filter((item) => item.kind === 'denial' && item.status !== 'allowed' && item.status !== 'retried')
+      .filter((item) => item.status === 'open' || item.agentId === id)
+    const report = reportOf({
+      agent,
+      denials,
+      oneShot: this.#store.agents.brief(id).definition?.oneShot ?? false,
+    })
+    const call = this.#store.transcripts.callAwaiting(id)
+    if (call) {
+      this.#store.transcripts.append(parent, [
+        textResult(call.id, agent.phase === 'completed' ? 'ok' : 'error', report),
+      ])
+    } else {
+      const content = [textBlock(`[Treeline] A subagent's report, not a message from the user.\n${report}`)]
+      this.post(parent, { kind: 'message', origin: 'report', from: id, content, display: agent.result ?? '' })
+    }
+  }
+
+  #announce(event: keyof LifecycleEvents, agent: AgentRef): void {
+    this.#store.afterCommit(() => this.emit(event, agent))
+  }
+}

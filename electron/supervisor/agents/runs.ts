@@ -1,0 +1,116 @@
+import { EventEmitter, setMaxListeners } from 'node:events'
+import type { AgentId, SessionId } from '#shared/ids'
+import type { State } from '#shared/sessions'
+import type { Draft } from '#shared/transcript'
+import type { AgentRef } from '../../store/table'
+import type { RunRef } from '../../worker/protocol'
+
+/** Why a run is standing still. */
+export interface Hold {
+  state: State
+  activity: string
+}
+
+export interface Run {
+  ref: RunRef
+  agent: AgentRef
+  /** Aborts when the run is over, whatever ended it. */
+  signal: AbortSignal
+  hold: Hold | null
+  draft: Draft | null
+}
+
+/**
+ * What is going on right now, and is gone with this process: each agent's run and background commands.
+ * It starts nothing and stores nothing.
+ */
+export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Draft | null] }> {
+  readonly #runs = new Map<AgentId, Run & { controller: AbortController }>()
+  readonly #commands = new Map<AgentId, { agent: AgentRef; count: number }>()
+  #lastId = 0
+
+  begin({ id, sessionId }: AgentRef): Run {
+    const controller = new AbortController()
+    setMaxListeners(0, controller.signal)
+    const ref = { id: ++this.#lastId, agentId: id, sessionId }
+    const run = {
+      ref,
+      agent: { id, sessionId },
+      controller,
+      signal: controller.signal,
+      hold: null,
+      draft: null,
+    }
+    this.#runs.set(id, run)
+    this.emit('change', run.agent)
+    return run
+  }
+
+  /** Ends the agent's run, if it has one, and gives it. */
+  end(agentId: AgentId): Run | undefined {
+    const run = this.#runs.get(agentId)
+    if (!run) return undefined
+    this.#runs.delete(agentId)
+    this.stream(run, null)
+    run.controller.abort()
+    this.emit('change', run.agent)
+    return run
+  }
+
+  of(agentId: AgentId): Run | undefined {
+    return this.#runs.get(agentId)
+  }
+
+  /** The fence: a run that was stopped or replaced gets no further than this. */
+  current({ id, agentId }: RunRef): Run {
+    const run = this.#runs.get(agentId)
+    if (run?.ref.id !== id) throw new Error('This run is over.')
+    return run
+  }
+
+  all(): Run[] {
+    return [...this.#runs.values()]
+  }
+
+  /** Shows the run as held for as long as `wait` takes. */
+  async holding<T>(run: Run, hold: Hold, wait: Promise<T>): Promise<T> {
+    run.hold = hold
+    this.emit('change', run.agent)
+    try {
+      return await wait
+    } finally {
+      run.hold = null
+      this.emit('change', run.agent)
+    }
+  }
+
+  stream(run: Run, delta: Draft | null): void {
+    if (!delta && !run.draft) return
+    const { thinking = '', text = '' } = run.draft ?? {}
+    run.draft = delta && { thinking: thinking + delta.thinking, text: text + delta.text }
+    this.emit('delta', run.agent.id, delta)
+  }
+
+  setCommands(agent: AgentRef, count: number): void {
+    if (count === 0) this.#commands.delete(agent.id)
+    else this.#commands.set(agent.id, { agent, count })
+    this.emit('change', agent)
+  }
+
+  commandsOf(agentId: AgentId): number {
+    return this.#commands.get(agentId)?.count ?? 0
+  }
+
+  withCommands(sessionId: SessionId): AgentRef[] {
+    return [...this.#commands.values()]
+      .map(({ agent }) => agent)
+      .filter((agent) => agent.sessionId === sessionId)
+  }
+
+  isIdle(sessionId: SessionId): boolean {
+    return (
+      this.withCommands(sessionId).length === 0 &&
+      !this.all().some(({ agent }) => agent.sessionId === sessionId)
+    )
+  }
+}

@@ -1,0 +1,20 @@
+import type { PermissionMode } from '#shared/permissions'
+import type { AgentRecord } from '../../store/agents'
+
+/** An agent first, then its ancestors. */
+type Lineage = readonly Pick<AgentRecord, 'permissionMode' | 'background' | 'retryOf'>[]
+
+const OVERRIDING_MODES: readonly PermissionMode[] = ['bypassPermissions', 'acceptEdits', 'auto', 'plan']
+
+export function effectiveMode([agent, ...ancestors]: Lineage): PermissionMode {
+  if (!agent) return 'default'
+  const inherited = effectiveMode(ancestors)
+  const mode = OVERRIDING_MODES.includes(inherited) ? inherited : (agent.permissionMode ?? inherited)
+  // Retrying in the foreground is the user asking to be asked.
+  return agent.retryOf && mode === 'dontAsk' ? 'default' : mode
+}
+
+/** Whether the agent's prompts reach the user: it is in no background agent, or in a retry below one. */
+export function isAttended(lineage: Lineage): boolean {
+  return !lineage.find((agent) => agent.background || agent.retryOf)?.background
+}

@@ -1,0 +1,67 @@
+import type { Item } from '#shared/inbox'
+import type { Agent } from '#shared/sessions'
+import { oneLine, plural } from '#shared/text'
+import { callActivity, callLabel } from '#shared/tool-calls'
+import { isRunning, type AgentRecord } from '../../store/agents'
+import type { OpenCall } from '../../store/transcripts'
+import type { Run } from './runs'
+
+interface Situation {
+  agent: AgentRecord
+  /** Its open items. */
+  items: readonly Item[]
+  calls: readonly OpenCall[]
+  children: readonly AgentRecord[]
+  run: Run | undefined
+  retried: boolean
+}
+
+type Status = Pick<Agent, 'state' | 'activity'>
+
+/** The one place that says what state an agent is in. Only an agent with a live run can be working. */
+export function statusOf(situation: Situation): Status {
+  const { agent, items, children } = situation
+  const request = items.find((item) => item.kind !== 'denial')
+  if (request) return { state: 'needs-input', activity: describeRequest(request, agent.cwd) }
+  if (agent.phase === 'active') return whileActive(situation)
+  if (agent.phase === 'waiting') return waitingFor(children.filter(isRunning).length)
+  const denial = items.at(-1)
+  if (denial && agent.phase === 'completed')
+    return { state: 'denied', activity: `Denied: ${labelOf(denial, agent.cwd)}` }
+  return {
+    state: agent.phase,
+    activity: situation.retried ? 'Retried in the foreground' : headline(agent.result ?? ''),
+  }
+}
+
+function whileActive({ agent, calls, run }: Situation): Status {
+  if (!run) return { state: 'queued', activity: 'Starting' }
+  if (run.hold) return run.hold
+  const running = calls.findLast((call) => call.startedAt !== null && !call.childId)
+  if (running) return { state: 'working', activity: callActivity(running, agent.cwd) }
+  const delegated = calls.filter((call) => call.childId).length
+  return delegated > 0 ? waitingFor(delegated) : { state: 'working', activity: 'Thinking' }
+}
+
+function waitingFor(children: number): Status {
+  return {
+    state: 'waiting',
+    activity: `Waiting for ${children > 0 ? plural(children, 'agent') : 'its scheduled wake-up'}`,
+  }
+}
+
+function describeRequest(item: Item, cwd: string): string {
+  if (item.kind === 'question') return 'Has a question'
+  if (item.kind === 'plan') return 'Has a plan for you to approve'
+  if (item.kind === 'budget') return 'Reached its budget'
+  return `${item.tool === 'Bash' ? 'Asks to run' : 'Asks:'} ${labelOf(item, cwd)}`
+}
+
+function labelOf({ tool, input }: Item, cwd: string): string {
+  return callLabel({ name: tool, input }, cwd)
+}
+
+/** The start of a report, without the Markdown marks that a row would show as they are. */
+function headline(result: string): string {
+  return oneLine(result.slice(0, 1000).replace(/^#+ |\*\*|`/gm, ''), 120)
+}

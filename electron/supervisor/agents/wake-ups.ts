@@ -1,0 +1,43 @@
+import type { Letter } from '../../engine/host'
+import type { Store } from '../../store/store'
+import type { AgentRef } from '../../store/table'
+import type { Lifecycle } from './lifecycle'
+
+/** Timers stand still while a laptop sleeps, so the clock is consulted at least this often. */
+const MAX_SLEEP_MS = 30_000
+
+/** Delivers the letters that agents have scheduled for themselves. */
+export class WakeUps {
+  readonly #store: Store
+  readonly #lifecycle: Lifecycle
+  #timer: NodeJS.Timeout | undefined
+
+  constructor(store: Store, lifecycle: Lifecycle) {
+    this.#store = store
+    this.#lifecycle = lifecycle
+  }
+
+  schedule(agent: AgentRef, letter: Letter, at: number): void {
+    this.#store.mail.post(agent, letter, at)
+    this.tick()
+  }
+
+  tick(): void {
+    this.stop()
+    this.#store.transaction(() => {
+      for (const id of this.#store.mail.releaseDue(Date.now())) this.#lifecycle.wake(id)
+    })
+    const next = this.#store.mail.nextDue()
+    if (next === undefined) return
+    this.#timer = setTimeout(
+      () => {
+        this.tick()
+      },
+      Math.min(next - Date.now(), MAX_SLEEP_MS),
+    )
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer)
+  }
+}

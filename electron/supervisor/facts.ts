@@ -1,0 +1,50 @@
+import { join } from 'node:path'
+import type { SessionId } from '#shared/ids'
+import type { Environment, SessionOptions } from '#shared/session-options'
+import type { SessionFacts, Setting } from '../engine/facts'
+import type { DataFolder } from '../local/data-folder'
+import type { Store } from '../store/store'
+import { withoutCredentials, type Environments } from './environments'
+import type { SettingsFile } from './settings'
+
+const MANUAL_FOLDER = join(import.meta.dirname, '..', '..', 'docs')
+
+interface Dependencies {
+  store: Store
+  folder: DataFolder
+  environments: Environments
+  settings: SettingsFile
+}
+
+/** Gathers what a worker is told about a folder or a session. */
+export class Facts {
+  readonly #deps: Dependencies
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+  }
+
+  setting(options: SessionOptions, env: Environment): Setting {
+    const { store, folder, settings } = this.#deps
+    return {
+      options,
+      // Lets the CLI in an agent's shell find this supervisor.
+      env: { ...withoutCredentials(env), TREELINE_HOME: folder.root },
+      trustedFolders: store.trust.folders(),
+      models: settings.current.models,
+      dataFolder: folder.root,
+      manualFolder: MANUAL_FOLDER,
+    }
+  }
+
+  session(id: SessionId): SessionFacts {
+    const { store, folder, environments } = this.#deps
+    const session = store.sessions.get(id)
+    return {
+      ...this.setting(session.options, environments.of(session)),
+      id,
+      leadId: session.leadId,
+      filesFolder: join(folder.sessionFiles, id),
+    }
+  }
+}

@@ -1,0 +1,86 @@
+import { EventEmitter } from 'node:events'
+import type { AgentId, ItemId, SessionId } from '#shared/ids'
+import type { AppInfo, Change, Overview } from '#shared/protocol'
+import type { Store } from '../store/store'
+import type { StoreChange } from '../store/table'
+import type { Runs } from './agents/runs'
+import type { Views } from './views'
+
+/** Long enough to fold a burst of commits into one change, too short for anyone to notice. */
+const BATCH_MS = 20
+
+/** Turns commits into numbered changes. While nobody listens, it does no work. */
+export class Feed extends EventEmitter<{ change: [Change] }> {
+  readonly #store: Store
+  readonly #views: Views
+  readonly #app: () => AppInfo
+  /** An undefined among a session's agents stands for all of them. */
+  readonly #dirty = new Map<SessionId, Set<AgentId | undefined>>()
+  readonly #dirtyItems = new Set<ItemId>()
+  #appChanged = false
+  #timer: NodeJS.Timeout | undefined
+  #seq = 0
+
+  constructor(store: Store, runs: Runs, views: Views, app: () => AppInfo) {
+    super()
+    this.setMaxListeners(0)
+    this.#store = store
+    this.#views = views
+    this.#app = app
+    store.on('change', (change) => {
+      this.#mark(change)
+    })
+    runs.on('change', ({ id, sessionId }) => {
+      this.#mark({ sessionId, agentId: id })
+    })
+  }
+
+  /** Take it and start listening in the same tick, and no change is missed or repeated. */
+  overview(): Overview {
+    this.flush()
+    const views = this.#views.sessions()
+    return {
+      seq: this.#seq,
+      app: this.#app(),
+      sessions: views.map(({ session }) => session),
+      agents: views.flatMap(({ agents }) => agents),
+      items: this.#store.items.allOpen(),
+    }
+  }
+
+  appChanged(): void {
+    this.#appChanged = true
+    this.#schedule()
+  }
+
+  flush(): void {
+    if (!this.#timer) return
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+    const change: Change = { seq: ++this.#seq, sessions: [], agents: [], items: [] }
+    for (const [sessionId, ids] of this.#dirty) {
+      const { session, agents } = this.#views.session(sessionId)
+      change.sessions.push(session)
+      change.agents.push(...agents.filter(({ id }) => ids.has(undefined) || ids.has(id)))
+    }
+    for (const id of this.#dirtyItems) change.items.push(this.#store.items.get(id))
+    if (this.#appChanged) change.app = this.#app()
+    this.#dirty.clear()
+    this.#dirtyItems.clear()
+    this.#appChanged = false
+    this.emit('change', change)
+  }
+
+  #mark({ sessionId, agentId, itemId }: StoreChange): void {
+    if (this.listenerCount('change') === 0) return
+    this.#dirty.set(sessionId, (this.#dirty.get(sessionId) ?? new Set()).add(agentId))
+    if (itemId) this.#dirtyItems.add(itemId)
+    this.#schedule()
+  }
+
+  #schedule(): void {
+    this.#timer ??= setTimeout(() => {
+      this.flush()
+    }, BATCH_MS)
+  }
+}

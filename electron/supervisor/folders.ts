@@ -1,0 +1,50 @@
+import { access, readdir, realpath, stat } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { dirname, join, resolve } from 'node:path'
+import { messageOf, TreelineError } from '#shared/errors'
+import type { FolderListing } from '#shared/protocol'
+
+const MAX_LISTED = 2000
+
+/** The real path of a folder that a person typed. A relative path and `~` start from the home folder. */
+export async function resolveFolder(typed: string): Promise<string> {
+  const path = resolve(homedir(), typed.replace(/^~(?=$|[\\/])/, '.'))
+  try {
+    if ((await stat(path)).isDirectory()) return await realpath(path)
+  } catch (error) {
+    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT'
+    throw new TreelineError(
+      'invalid',
+      `The folder ${path} ${missing ? 'does not exist' : `cannot be opened: ${messageOf(error)}`}.`,
+    )
+  }
+  throw new TreelineError('invalid', `${path} is a file, not a folder.`)
+}
+
+/** For the folder picker of a browser tab, which has no native one. */
+export async function listFolder(typed: string): Promise<FolderListing> {
+  const path = await resolveFolder(typed)
+  const entries = await readdir(path, { withFileTypes: true }).catch((error: unknown) => {
+    throw new TreelineError('invalid', `The folder ${path} cannot be listed: ${messageOf(error)}.`)
+  })
+  const names = entries
+    .filter((entry) => !entry.name.startsWith('.') && (entry.isDirectory() || entry.isSymbolicLink()))
+    .map(({ name }) => name)
+    .sort((a, b) => a.localeCompare(b, undefined, { numeric: true }))
+    .slice(0, MAX_LISTED)
+  const folders = await Promise.all(
+    names.map(async (name) => {
+      const child = join(path, name)
+      if (!(await succeeds(access(`${child}/`)))) return []
+      return [{ name, path: child, isRepository: await succeeds(access(join(child, '.git'))) }]
+    }),
+  )
+  return { path, parent: dirname(path) === path ? null : dirname(path), folders: folders.flat() }
+}
+
+function succeeds(attempt: Promise<void>): Promise<boolean> {
+  return attempt.then(
+    () => true,
+    () => false,
+  )
+}

@@ -1,0 +1,127 @@
+import { TreelineError } from '#shared/errors'
+import { canBeAllowed, type Item, type Question } from '#shared/inbox'
+import { textResult, type ResultEntry } from '#shared/transcript'
+import type { Store } from '../store/store'
+import type { AgentRef } from '../store/table'
+import type { Lifecycle } from './agents/lifecycle'
+import type { Budgets } from './budgets'
+
+function agentOf({ agentId, sessionId }: Item): AgentRef {
+  return { id: agentId, sessionId }
+}
+
+function conflict(message: string): TreelineError {
+  return new TreelineError('conflict', message)
+}
+
+/** The user's answers. Each commits with its consequence; the agent that waits finds it in the store. */
+export class Inbox {
+  readonly #store: Store
+  readonly #lifecycle: Lifecycle
+  readonly #budgets: Budgets
+
+  constructor(store: Store, lifecycle: Lifecycle, budgets: Budgets) {
+    this.#store = store
+    this.#lifecycle = lifecycle
+    this.#budgets = budgets
+  }
+
+  allow(item: Item, scope: 'once' | 'session'): void {
+    this.#settle(item, () => {
+      if (item.kind === 'question') throw conflict('This is a question. Answer it, or deny it.')
+      if (!canBeAllowed(item))
+        throw conflict(`Only a change to its ${item.cause} can allow this call. ${item.reason}`)
+      if (scope === 'session') this.#grant(item)
+      this.#store.items.resolve(item, 'allowed')
+      if (item.kind === 'budget') this.#budgets.extend(item.sessionId)
+      if (item.kind === 'plan') this.#approvePlan(item)
+      if (item.kind === 'denial') {
+        const call = { name: item.tool, input: item.input }
+        this.#lifecycle.post(agentOf(item), { kind: 'replay', itemId: item.id, call })
+      }
+    })
+  }
+
+  deny(item: Item, note: string | undefined): void {
+    const reply = note?.trim() ? note.trim() : null
+    const said = reply ? `\nThey said: ${reply}` : ''
+    this.#settle(item, () => {
+      const { items, sessions } = this.#store
+      switch (item.kind) {
+        case 'denial':
+          items.resolve(item, 'dismissed')
+          return
+        case 'permission':
+          items.resolve(item, 'refused', {
+            kind: 'denial',
+            cause: 'user',
+            reason: 'The user refused it.',
+            reply,
+          })
+          this.#answerCall(
+            item,
+            'denied',
+            `Permission denied. The user refused this call. Do not try for the same effect another way.${said}`,
+          )
+          return
+        case 'budget':
+          items.resolve(item, 'refused')
+          this.#lifecycle.stop(sessions.get(item.sessionId).leadId, 'Stopped at its budget.')
+          return
+        case 'question':
+          items.resolve(item, 'refused', { reply })
+          this.#answerCall(item, 'error', `The user chose not to answer.${said}`)
+          return
+        case 'plan':
+          items.resolve(item, 'refused', { reply })
+          this.#answerCall(item, 'error', `The user did not approve the plan, so plan mode goes on.${said}`)
+      }
+    })
+  }
+
+  answer(item: Item, answers: string[]): void {
+    if (item.kind === 'plan') {
+      this.deny(item, answers.join('\n'))
+      return
+    }
+    this.#settle(item, () => {
+      if (item.kind !== 'question') throw conflict('This item is no question. Allow it or deny it.')
+      const questions = item.input.questions as Question[]
+      if (answers.length !== 1 && answers.length !== questions.length) {
+        throw new TreelineError(
+          'invalid',
+          `Give one answer for each of the ${questions.length} questions, or one for all.`,
+        )
+      }
+      const paired = answers.length === questions.length
+      const text = answers.map((answer, index) =>
+        paired ? `${questions[index]?.question ?? ''}\n${answer}` : answer,
+      )
+      this.#store.items.resolve(item, 'answered', { reply: answers.join('\n') })
+      this.#answerCall(item, 'ok', `The user answered.\n\n${text.join('\n\n')}`)
+    })
+  }
+
+  #settle(item: Item, work: () => void): void {
+    if (item.status !== 'open') throw conflict(`This item is already settled: it was ${item.status}.`)
+    this.#store.transaction(work)
+  }
+
+  #grant({ sessionId, grants }: Item): void {
+    if (grants.length === 0) throw conflict('No rule can cover this call, so it can only be allowed once.')
+    const granted = this.#store.sessions.get(sessionId).grants
+    this.#store.sessions.update(sessionId, { grants: [...new Set([...granted, ...grants])] })
+  }
+
+  #approvePlan(item: Item): void {
+    const agent = this.#store.agents.get(item.agentId)
+    if (agent.permissionMode === 'plan') {
+      this.#store.agents.update(agent, { permissionMode: agent.modeBeforePlan, modeBeforePlan: null })
+    }
+    this.#answerCall(item, 'ok', 'The user approved the plan. Carry it out.')
+  }
+
+  #answerCall(item: Item, status: ResultEntry['status'], text: string): void {
+    this.#store.transcripts.append(agentOf(item), [textResult(item.callId, status, text)])
+  }
+}

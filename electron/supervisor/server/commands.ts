@@ -1,0 +1,142 @@
+import { TreelineError } from '#shared/errors'
+import type { Item } from '#shared/inbox'
+import type { Command } from '#shared/protocol'
+import type { Agent } from '#shared/sessions'
+import { findProject } from '../../config/project'
+import { launchDemo } from '../../demo/launch'
+import type { AgentRecord } from '../../store/agents'
+import { resolveFolder } from '../folders'
+import { findAgent, findItem } from '../lookup'
+import type { Parts } from '../parts'
+import { userMessage } from '../sessions'
+import type { Exchange, Handlers } from './router'
+
+export function commandHandlers(parts: Parts, stop: () => void): Handlers<Command> {
+  const { store, views, sessions, lifecycle, delegation, inbox, dispatcher, credentials, pool, app } = parts
+  let demo: ReturnType<typeof launchDemo> | undefined
+
+  /** Answers once the processes that the change stopped are gone. */
+  async function changeAgent(
+    id: string,
+    { commit }: Exchange<Agent>,
+    change: (agent: AgentRecord) => void,
+  ): Promise<Agent> {
+    const agent = findAgent(store, id)
+    const result = commit(() => {
+      change(agent)
+      return views.agent(agent.id)
+    })
+    await dispatcher.quiet(agent.sessionId)
+    return result
+  }
+
+  async function settleItem(
+    id: string,
+    { commit }: Exchange<Item>,
+    settle: (item: Item) => void,
+  ): Promise<Item> {
+    const item = findItem(store, id)
+    const result = commit(() => {
+      settle(item)
+      return store.items.get(item.id)
+    })
+    // An open denial may have been all that kept a worktree.
+    dispatcher.sweep({ id: item.agentId, sessionId: item.sessionId })
+    await dispatcher.quiet(item.sessionId)
+    return result
+  }
+
+  return {
+    'sessions.create': async ({ sessions: requests, env }, { commit }) => {
+      const prepared = await sessions.prepare(requests, env)
+      return commit(() =>
+        prepared.map((each) => {
+          sessions.create(each)
+          return views.session(each.session.id).session
+        }),
+      )
+    },
+    'sessions.configure': async (change, { commit }) => {
+      const { sessionId } = findAgent(store, change.id)
+      const fields = await sessions.prepareChange(sessionId, change)
+      return commit(() => {
+        store.agents.update({ id: store.sessions.get(sessionId).leadId, sessionId }, fields)
+        return views.session(sessionId).session
+      })
+    },
+
+    'agents.send': ({ id, text, env }, exchange) =>
+      changeAgent(id, exchange, (agent) => {
+        if (env) credentials.lend(agent.sessionId, env)
+        lifecycle.post(agent, userMessage(text))
+      }),
+    'agents.interrupt': ({ id }, exchange) =>
+      changeAgent(id, exchange, (agent) => {
+        lifecycle.interrupt(agent.id)
+      }),
+    'agents.stop': ({ id }, exchange) =>
+      changeAgent(id, exchange, (agent) => {
+        lifecycle.stop(agent.id, 'Stopped by the user.')
+      }),
+    'agents.background': ({ id }, exchange) =>
+      changeAgent(id, exchange, (agent) => {
+        delegation.sendToBackground(agent)
+      }),
+    'agents.retry': ({ id }, { commit }) => commit(() => views.agent(delegation.retry(findAgent(store, id)))),
+
+    'inbox.allow': ({ id, scope }, exchange) =>
+      settleItem(id, exchange, (item) => {
+        inbox.allow(item, scope)
+      }),
+    'inbox.deny': ({ id, note }, exchange) =>
+      settleItem(id, exchange, (item) => {
+        inbox.deny(item, note)
+      }),
+    'inbox.answer': ({ id, answers }, exchange) =>
+      settleItem(id, exchange, (item) => {
+        inbox.answer(item, answers)
+      }),
+
+    'folders.trust': async ({ path, trusted }, { commit }) => {
+      const { trustFolder } = await findProject(await resolveFolder(path))
+      const result = commit(() => {
+        store.trust.set(trustFolder, trusted)
+        return { folder: trustFolder, trusted }
+      })
+      await Promise.allSettled(pool.all().map((worker) => worker.api.trustChanged(store.trust.folders())))
+      return result
+    },
+
+    'key.save': async ({ key }) => {
+      if (!/^[\x21-\x7e]+$/.test(key)) {
+        throw new TreelineError(
+          'invalid',
+          'An API key has no spaces or special letters. Copy it again, with nothing around it.',
+        )
+      }
+      await credentials.findDefault()
+      const rejection = await pool.any().api.verifyKey({ apiKey: key, baseUrl: credentials.baseUrl })
+      if (rejection) throw new TreelineError('invalid', rejection)
+      await credentials.save(key, (id) => store.sessions.get(id))
+      return app()
+    },
+    'key.offer': ({ env }) => {
+      credentials.offer(env)
+      return app()
+    },
+
+    'demo.start': async () => {
+      if (!demo) {
+        demo = launchDemo(parts.environments.own)
+        const forget = (): void => (demo = undefined)
+        demo.then(({ ended }) => ended).then(forget, forget)
+      }
+      return { url: (await demo).url }
+    },
+    shutdown: () => {
+      // After the answer is on its way.
+      setImmediate(stop)
+      return null
+    },
+  }
+}

@@ -1,0 +1,85 @@
+import { once } from 'node:events'
+import type { WebSocket } from 'ws'
+import type { AgentId } from '#shared/ids'
+import { requestFrameSchema, type Change, type RequestFrame, type ServerFrame } from '#shared/protocol'
+import type { Draft } from '#shared/transcript'
+import type { StoreChange } from '../../store/table'
+import type { Parts } from '../parts'
+import type { Caller, Router } from './router'
+
+/** A client this far behind has stopped reading. It can take a new overview when it comes back. */
+const MAX_BACKLOG_BYTES = 128 * 1024 * 1024
+const GOODBYE_TIMEOUT_MS = 1000
+
+/** One client's socket and subscriptions. */
+export class Connection implements Caller {
+  readonly transcripts = new Set<AgentId>()
+  readonly #closed = new AbortController()
+  readonly signal = this.#closed.signal
+  readonly #socket: WebSocket
+  readonly #parts: Parts
+
+  constructor(socket: WebSocket, parts: Parts, router: Router) {
+    this.#socket = socket
+    this.#parts = parts
+    const { store, runs, feed, log } = parts
+    store.setMaxListeners(0).on('change', this.#sendEntries)
+    runs.setMaxListeners(0).on('delta', this.#sendDelta)
+    socket.on('error', (error) => {
+      log.warn({ err: error }, 'dropped a client')
+    })
+    socket.once('close', () => {
+      store.off('change', this.#sendEntries)
+      runs.off('delta', this.#sendDelta)
+      feed.off('change', this.#sendChange)
+      this.#closed.abort()
+    })
+    socket.on('message', (data: Buffer) => {
+      const request = parseRequest(data)
+      if (request) router.answer(request, this)
+      else
+        this.send({
+          id: null,
+          error: { code: 'invalid', message: 'A frame must be JSON: {id, method, params}.' },
+        })
+    })
+  }
+
+  followOverview(): void {
+    this.#parts.feed.off('change', this.#sendChange).on('change', this.#sendChange)
+  }
+
+  send(frame: ServerFrame): void {
+    if (this.#socket.bufferedAmount > MAX_BACKLOG_BYTES) this.#socket.terminate()
+    else this.#socket.send(JSON.stringify(frame))
+  }
+
+  async sayGoodbye(): Promise<void> {
+    this.send({ event: 'goodbye', data: null })
+    this.#socket.close(1001)
+    await once(this.#socket, 'close', { signal: AbortSignal.timeout(GOODBYE_TIMEOUT_MS) }).catch(() => {
+      this.#socket.terminate()
+    })
+  }
+
+  readonly #sendChange = (data: Change): void => {
+    this.send({ event: 'change', data })
+  }
+
+  readonly #sendEntries = ({ agentId, entries }: StoreChange): void => {
+    if (!agentId || !entries || !this.transcripts.has(agentId)) return
+    this.send({ event: 'entries', data: { agentId, entries, queued: this.#parts.views.queued(agentId) } })
+  }
+
+  readonly #sendDelta = (agentId: AgentId, delta: Draft | null): void => {
+    if (this.transcripts.has(agentId)) this.send({ event: 'delta', data: { agentId, delta } })
+  }
+}
+
+function parseRequest(data: Buffer): RequestFrame | undefined {
+  try {
+    return requestFrameSchema.parse(JSON.parse(data.toString()))
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,72 @@
+import { on } from 'node:events'
+import type { SessionId } from '#shared/ids'
+import type { Change, Query } from '#shared/protocol'
+import { isSettled, type Session } from '#shared/sessions'
+import { listFolder } from '../folders'
+import { findAgent } from '../lookup'
+import type { Parts } from '../parts'
+import type { Handlers } from './router'
+
+export function queryHandlers(parts: Parts, url: string): Handlers<Query> {
+  const { store, views, feed, pool, sessions, credentials, folder } = parts
+  return {
+    status: () => ({ pid: process.pid, url, dataFolder: folder.root, workers: pool.status() }),
+    'overview.subscribe': async (_params, { caller }) => {
+      await credentials.findDefault()
+      caller.signal.throwIfAborted()
+      const overview = feed.overview()
+      caller.followOverview()
+      return overview
+    },
+    'sessions.list': () =>
+      views
+        .sessions()
+        .map(({ session }) => session)
+        .reverse(),
+    'sessions.tree': ({ id }) => views.session(findAgent(store, id).sessionId).agents,
+    'sessions.wait': ({ ids }, { caller }) =>
+      awaitSettled(
+        parts,
+        ids.map((id) => findAgent(store, id).sessionId),
+        caller.signal,
+      ),
+    'agents.get': ({ id }) => views.agent(findAgent(store, id).id),
+    'transcript.read': ({ id, limit, before }) => views.transcript(findAgent(store, id).id, limit, before),
+    'transcript.subscribe': ({ id, limit }, { caller }) => {
+      const page = views.transcript(findAgent(store, id).id, limit)
+      caller.transcripts.add(page.agentId)
+      return page
+    },
+    'transcript.unsubscribe': ({ id }, { caller }) => {
+      caller.transcripts.delete(findAgent(store, id).id)
+      return null
+    },
+    'inbox.list': () => store.items.allOpen(),
+    'folders.list': ({ path }) => listFolder(path),
+    'config.inspect': async ({ options, env }) =>
+      pool.any().api.inspect(await sessions.setting(options, env)),
+    'permissions.check': async ({ tool, input, options, env }) =>
+      pool.any().api.check({ name: tool, input }, await sessions.setting(options, env)),
+  }
+}
+
+async function awaitSettled(
+  { views, feed, dispatcher }: Parts,
+  ids: SessionId[],
+  signal: AbortSignal,
+): Promise<Session[]> {
+  const current = (): Session[] => ids.map((id) => views.session(id).session)
+  for (;;) {
+    const unsettled = new Set(current().flatMap((session) => (isSettled(session) ? [] : [session.id])))
+    if (unsettled.size > 0) {
+      for await (const [{ sessions }] of on(feed, 'change', { signal }) as AsyncIterable<[Change]>) {
+        for (const session of sessions) if (isSettled(session)) unsettled.delete(session.id)
+        if (unsettled.size === 0) break
+      }
+    }
+    await Promise.all(ids.map((id) => dispatcher.quiet(id)))
+    // One of them may have been woken while the others were awaited.
+    const sessions = current()
+    if (sessions.every(isSettled)) return sessions
+  }
+}

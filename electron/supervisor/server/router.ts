@@ -1,0 +1,110 @@
+import type { z } from 'zod'
+import { messageOf, TreelineError } from '#shared/errors'
+import type { AgentId } from '#shared/ids'
+import {
+  isCommand,
+  METHODS,
+  type CheckedParams,
+  type Method,
+  type RequestFrame,
+  type Results,
+  type ServerFrame,
+} from '#shared/protocol'
+import type { Parts } from '../parts'
+
+export interface Caller {
+  /** Aborts when the client goes away. */
+  signal: AbortSignal
+  transcripts: Set<AgentId>
+  followOverview: () => void
+  send: (frame: ServerFrame) => void
+}
+
+export interface Exchange<Result> {
+  caller: Caller
+  /** Runs a command's change, and records its result under the request's id in the same transaction. */
+  commit: (change: () => Result) => Result
+}
+
+export type Handlers<Some extends Method = Method> = {
+  [M in Some]: (params: CheckedParams<M>, exchange: Exchange<Results[M]>) => Results[M] | Promise<Results[M]>
+}
+
+function isMethod(name: string): name is Method {
+  return Object.hasOwn(METHODS, name)
+}
+
+/** Treeline's own messages are whole sentences. Zod's need the name of the field. */
+function describeIssue({ path, message }: z.core.$ZodIssue): string {
+  return message.endsWith('.') ? message : `${path.join('.') || 'params'}: ${message}.`
+}
+
+/** Checks each request, lets a repeated command act once, and answers it. */
+export class Router {
+  readonly #parts: Parts
+  readonly #handlers: Handlers
+  readonly #underWay = new Map<string, Promise<unknown>>()
+
+  constructor(parts: Parts, handlers: Handlers) {
+    this.#parts = parts
+    this.#handlers = handlers
+  }
+
+  answer(request: RequestFrame, caller: Caller): void {
+    const succeed = (result: unknown): void => {
+      // A client that follows the overview sees a command's effect no later than its answer.
+      this.#parts.feed.flush()
+      caller.send({ id: request.id, result })
+    }
+    const fail = (error: unknown): void => {
+      const expected = error instanceof TreelineError
+      if (!expected && !caller.signal.aborted)
+        this.#parts.log.error({ err: error, method: request.method }, 'a request failed')
+      caller.send({
+        id: request.id,
+        error: { code: expected ? error.code : 'internal', message: messageOf(error) },
+      })
+    }
+    try {
+      // A snapshot is answered in the tick that took it, ahead of the events that follow it.
+      const result = this.#route(request, caller)
+      if (result instanceof Promise) result.then(succeed).catch(fail)
+      else succeed(result)
+    } catch (error) {
+      fail(error)
+    }
+  }
+
+  #route({ id, method, params }: RequestFrame, caller: Caller): unknown {
+    if (!isMethod(method)) throw new TreelineError('invalid', `This supervisor has no method "${method}".`)
+    if (!isCommand(method)) return this.#handle(id, method, params, caller)
+    const underWay = this.#underWay.get(id)
+    if (underWay) return underWay
+    const done = this.#parts.store.commands.find(id)
+    if (done) return done.result
+    const result = Promise.resolve(this.#handle(id, method, params, caller)).finally(() =>
+      this.#underWay.delete(id),
+    )
+    this.#underWay.set(id, result)
+    return result
+  }
+
+  #handle<M extends Method>(
+    id: string,
+    method: M,
+    params: unknown,
+    caller: Caller,
+  ): Results[M] | Promise<Results[M]> {
+    const { store } = this.#parts
+    const checked = METHODS[method].safeParse(params ?? {})
+    if (!checked.success)
+      throw new TreelineError('invalid', [...new Set(checked.error.issues.map(describeIssue))].join(' '))
+    const commit = (change: () => Results[M]): Results[M] =>
+      store.transaction(() => {
+        const result = change()
+        store.commands.record(id, result)
+        return result
+      })
+    return this.#handlers[method](checked.data as CheckedParams<M>, { caller, commit })
+  }
+}

@@ -1,0 +1,175 @@
+import { randomUUID } from 'node:crypto'
+import { messageOf, TreelineError } from '#shared/errors'
+import { shortId, type SessionId } from '#shared/ids'
+import { resolveModel, unknownModelMessage } from '#shared/models'
+import type { CheckedParams } from '#shared/protocol'
+import type { Environment, NewSession, SessionOptions } from '#shared/session-options'
+import { oneLine } from '#shared/text'
+import { textBlock, type MessageEntry } from '#shared/transcript'
+import type { Setting } from '../engine/facts'
+import type { LeadPlan } from '../engine/preflight'
+import type { AgentRecord, Brief } from '../store/agents'
+import type { SessionRecord } from '../store/sessions'
+import type { Store } from '../store/store'
+import type { Lifecycle } from './agents/lifecycle'
+import { newAgent } from './agents/new-agent'
+import type { Worktrees } from './agents/worktrees'
+import type { Credentials } from './credentials'
+import { storedPart, withoutCredentials, type Environments } from './environments'
+import type { Facts } from './facts'
+import { resolveFolder } from './folders'
+import type { SettingsFile } from './settings'
+import type { WorkerPool } from './workers/pool'
+
+const NO_KEY = "There is no API key. Set ANTHROPIC_API_KEY, or enter a key in Treeline's window."
+
+interface Dependencies {
+  store: Store
+  lifecycle: Lifecycle
+  pool: WorkerPool
+  facts: Facts
+  worktrees: Worktrees
+  credentials: Credentials
+  environments: Environments
+  settings: SettingsFile
+}
+
+/** A session that has passed every check and only needs committing. */
+export interface PreparedSession {
+  session: SessionRecord
+  lead: AgentRecord
+  brief: Brief
+  env: Environment
+}
+
+export function userMessage(text: string): MessageEntry {
+  return { kind: 'message', origin: 'user', content: [textBlock(text)] }
+}
+
+/** Makes sessions, and changes the settings of those that exist. */
+export class Sessions {
+  readonly #deps: Dependencies
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+  }
+
+  /** Checks all of them before it touches anything, so that a batch starts whole or not at all. */
+  async prepare(requests: NewSession[], clientEnv: Environment | undefined): Promise<PreparedSession[]> {
+    const { settings, credentials } = this.#deps
+    settings.reload()
+    const env = await credentials.complete(clientEnv ?? (await this.#windowEnv()))
+    if (!env) throw new TreelineError('no-key', NO_KEY)
+    const planned = await Promise.all(
+      requests.map(async ({ prompt, name, ...options }) => {
+        const setting = await this.setting(options, env)
+        return { prompt, name, options: setting.options, plan: await this.#planLead(setting) }
+      }),
+    )
+    return Promise.all(
+      planned.map(async ({ prompt, name, options, plan }) => {
+        const id = randomUUID() as SessionId
+        const title = oneLine(name?.trim() ? name : prompt, 80)
+        const place = await this.#placeFor(id, options, plan, env)
+        const { definition, model, effort, permissionMode } = plan
+        const type = definition?.name ?? 'lead'
+        const color = definition?.color ?? null
+        const lead = newAgent({
+          ...place,
+          sessionId: id,
+          kind: 'lead',
+          type,
+          description: title,
+          color,
+          model,
+          effort,
+          permissionMode,
+        })
+        const session: SessionRecord = {
+          id,
+          leadId: lead.id,
+          title,
+          cwd: place.cwd,
+          options,
+          env: storedPart(env),
+          grants: [],
+          budgetUsd: options.maxBudgetUsd ?? null,
+          source: 'treeline',
+          sourceId: null,
+          createdAt: lead.createdAt,
+        }
+        return { session, lead, brief: { definition, task: prompt }, env }
+      }),
+    )
+  }
+
+  create({ session, lead, brief, env }: PreparedSession): void {
+    const { store, lifecycle, environments, credentials } = this.#deps
+    store.transaction(() => {
+      store.sessions.insert(session)
+      store.agents.insert(lead, brief)
+      store.afterCommit(() => {
+        environments.remember(session.id, env)
+        credentials.lend(session.id, env)
+      })
+      lifecycle.post(lead, userMessage(brief.task))
+    })
+  }
+
+  /** The lead's new model, effort and mode, once the folder's settings have been found to permit them. */
+  async prepareChange(
+    id: SessionId,
+    change: CheckedParams<'sessions.configure'>,
+  ): Promise<Partial<AgentRecord>> {
+    const setting = this.#deps.facts.session(id)
+    const { model, effort, permissionMode } = change
+    const fields: Partial<AgentRecord> = effort === undefined ? {} : { effort }
+    if (model !== undefined) {
+      fields.model = resolveModel(model, setting.models, setting.env)
+      if (!fields.model) throw new TreelineError('invalid', unknownModelMessage(model))
+    }
+    if (permissionMode !== undefined) {
+      await this.#planLead({ ...setting, options: { ...setting.options, agent: undefined, permissionMode } })
+      Object.assign(fields, { permissionMode, modeBeforePlan: null })
+    }
+    return fields
+  }
+
+  /** What a worker needs in order to look at a folder as a session there would. */
+  async setting(options: SessionOptions, clientEnv: Environment | undefined): Promise<Setting> {
+    const [cwd, addDirs] = await Promise.all([
+      resolveFolder(options.cwd),
+      options.addDirs && Promise.all(options.addDirs.map(resolveFolder)),
+    ])
+    return this.#deps.facts.setting({ ...options, cwd, addDirs }, clientEnv ?? (await this.#windowEnv()))
+  }
+
+  /** The window uses the default key, and so its base URL, whatever the login shell has. */
+  async #windowEnv(): Promise<Environment> {
+    const shell = withoutCredentials(await this.#deps.environments.loginShell())
+    return Object.fromEntries(Object.entries(shell).filter(([name]) => name !== 'ANTHROPIC_BASE_URL'))
+  }
+
+  #planLead(setting: Setting): Promise<LeadPlan> {
+    return this.#deps.pool
+      .any()
+      .api.planLead(setting)
+      .catch((error: unknown) => {
+        throw new TreelineError('invalid', messageOf(error))
+      })
+  }
+
+  async #placeFor(
+    id: SessionId,
+    { cwd, worktree }: SessionOptions,
+    plan: LeadPlan,
+    env: Environment,
+  ): Promise<Pick<AgentRecord, 'cwd' | 'worktree'>> {
+    if (worktree === undefined) return { cwd, worktree: null }
+    const name = worktree === true ? `session-${shortId(id)}` : worktree
+    return this.#deps.worktrees.createIn(
+      { name, from: cwd, base: plan.worktreeBase },
+      withoutCredentials(env),
+    )
+  }
+}

@@ -1,0 +1,119 @@
+import type { AgentId, SessionId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
+import type { TranscriptPage } from '#shared/protocol'
+import { parentsFirst, sessionState, type Agent, type Session } from '#shared/sessions'
+import { textOf } from '#shared/transcript'
+import { addUsage, NO_USAGE } from '#shared/usage'
+import { isRunning, type AgentRecord } from '../store/agents'
+import type { Store } from '../store/store'
+import type { Runs } from './agents/runs'
+import { effectiveMode } from './agents/standing'
+import { statusOf } from './agents/status'
+
+export interface SessionView {
+  session: Session
+  /** Parents first. */
+  agents: Agent[]
+}
+
+/** What clients see, worked out from the store and the live runs each time it is asked for. */
+export class Views {
+  readonly #store: Store
+  readonly #runs: Runs
+
+  constructor(store: Store, runs: Runs) {
+    this.#store = store
+    this.#runs = runs
+  }
+
+  session(id: SessionId): SessionView {
+    const { leadId, title, cwd, source, sourceId, createdAt } = this.#store.sessions.get(id)
+    const records = parentsFirst(this.#store.agents.inSession(id))
+    const items = this.#store.items.openInSession(id)
+    const denials = this.#store.items.denialCounts(id)
+    const agents = records.map((record) =>
+      this.#describe(record, records, items, denials.get(record.id) ?? 0),
+    )
+    const [lead] = agents
+    if (!lead) throw new Error(`The session ${id} has no lead.`)
+    const session: Session = {
+      id,
+      leadId,
+      title,
+      cwd,
+      state: sessionState(lead, agents),
+      running: records.some(isRunning),
+      result: lead.result,
+      usage: agents.reduce((total, agent) => addUsage(total, agent.usage), NO_USAGE),
+      agents: agents.length,
+      openDenials: agents.reduce((total, agent) => total + agent.openDenials, 0),
+      model: lead.model,
+      effort: records[0]?.effort ?? null,
+      permissionMode: lead.permissionMode,
+      source,
+      sourceId,
+      createdAt,
+      updatedAt: Math.max(...records.map((record) => record.updatedAt)),
+    }
+    return { session, agents }
+  }
+
+  /** Oldest first. */
+  sessions(): SessionView[] {
+    return this.#store.sessions.ids().map((id) => this.session(id))
+  }
+
+  agent(id: AgentId): Agent {
+    const agent = this.session(this.#store.agents.get(id).sessionId).agents.find((member) => member.id === id)
+    if (!agent) throw new Error(`There is no agent ${id}.`)
+    return agent
+  }
+
+  transcript(agentId: AgentId, limit: number, before = Number.MAX_SAFE_INTEGER): TranscriptPage {
+    return {
+      agentId,
+      entries: this.#store.transcripts.before(agentId, before, limit),
+      items: this.#store.items.ofAgent(agentId),
+      queued: this.queued(agentId),
+      draft: this.#runs.of(agentId)?.draft ?? null,
+    }
+  }
+
+  queued(agentId: AgentId): string[] {
+    return this.#store.mail
+      .unread(agentId)
+      .flatMap(({ letter }) =>
+        letter.kind === 'message' && letter.origin === 'user' ? [textOf(letter.content)] : [],
+      )
+  }
+
+  #describe(record: AgentRecord, family: AgentRecord[], sessionItems: Item[], denials: number): Agent {
+    const { id, sessionId, parentId, callId, depth, kind, type, description, color, background, retryOf } =
+      record
+    const { result, model, usage, contextTokens, createdAt, endedAt, worktree } = record
+    const items = sessionItems.filter((item) => item.agentId === id)
+    const status = statusOf({
+      agent: record,
+      items,
+      run: this.#runs.of(id),
+      calls: record.phase === 'active' ? this.#store.transcripts.openCalls(id) : [],
+      children: family.filter((member) => member.parentId === id),
+      retried: family.some((member) => member.retryOf === id),
+    })
+    return {
+      ...{ id, sessionId, parentId, callId, depth, kind, type, description, color, background, retryOf },
+      ...{ result, model, usage, contextTokens, createdAt, endedAt },
+      ...status,
+      denials,
+      openDenials: items.filter((item) => item.kind === 'denial').length,
+      permissionMode: effectiveMode(lineageIn(family, record)),
+      backgroundCommands: this.#runs.commandsOf(id),
+      worktree: worktree && !worktree.removed ? worktree.path : null,
+    }
+  }
+}
+
+function lineageIn(family: AgentRecord[], agent: AgentRecord): AgentRecord[] {
+  const parent = family.find((member) => member.id === agent.parentId)
+  return parent ? [agent, ...lineageIn(family, parent)] : [agent]
+}

@@ -1,0 +1,150 @@
+import type { Logger } from 'pino'
+import { messageOf } from '#shared/errors'
+import type { AgentId, SessionId } from '#shared/ids'
+import type { Outcome } from '../../engine/host'
+import { isRunning } from '../../store/agents'
+import type { Store } from '../../store/store'
+import type { AgentRef } from '../../store/table'
+import type { Lifecycle } from '../agents/lifecycle'
+import type { Run, Runs } from '../agents/runs'
+import type { Worktrees } from '../agents/worktrees'
+import type { Facts } from '../facts'
+import { resolveFolder } from '../folders'
+import type { Requests } from '../requests'
+import type { WorkerPool } from './pool'
+import { WorkerLost } from './worker-process'
+
+/** An agent that loses its worker this often without a step between is taken to be the cause. */
+const MAX_CRASHES = 3
+
+interface Dependencies {
+  store: Store
+  lifecycle: Lifecycle
+  runs: Runs
+  pool: WorkerPool
+  facts: Facts
+  requests: Requests
+  worktrees: Worktrees
+  log: Logger
+}
+
+/** Makes the processes match the store: a run on a worker for every active agent, and none for any other. */
+export class Dispatcher {
+  readonly #deps: Dependencies
+  /** Per session, the processes and worktrees that are still being cleared away. */
+  readonly #teardowns = new Map<SessionId, Promise<void>>()
+  readonly #crashes = new Map<AgentId, { count: number; outputTokens: number }>()
+  #closed = false
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+    const { lifecycle, runs, pool } = deps
+    lifecycle.on('activated', (agent) => {
+      if (!this.#closed) void this.#dispatch(runs.begin(agent))
+    })
+    lifecycle.on('halted', (agent) => {
+      const run = runs.end(agent.id)
+      if (run) this.#tearDown(agent.sessionId, pool.of(agent.sessionId)?.api.abort(run.ref.id))
+    })
+    lifecycle.on('dismissed', (agent) => {
+      this.#tearDown(agent.sessionId, pool.of(agent.sessionId)?.api.stopCommands(agent.sessionId, agent.id))
+      this.sweep(agent)
+    })
+    pool.on('lost', (sessions) => {
+      for (const agent of sessions.flatMap((id) => runs.withCommands(id))) runs.setCommands(agent, 0)
+    })
+  }
+
+  /** Resolves once whatever the session has stopped so far is really gone. */
+  async quiet(sessionId: SessionId): Promise<void> {
+    for (let pending; (pending = this.#teardowns.get(sessionId));) await pending
+  }
+
+  /** Clears away the worktrees that the agent and its ancestors no longer need. */
+  sweep(agent: AgentRef): void {
+    const { store, worktrees } = this.#deps
+    for (const { id } of store.agents.lineage(agent.id).filter(({ worktree }) => worktree)) {
+      const isOver = (): boolean => !store.agents.subtree(id).some(isRunning)
+      const earlier = this.#teardowns.get(agent.sessionId) ?? Promise.resolve()
+      this.#tearDown(
+        agent.sessionId,
+        earlier.then(() => worktrees.sweep(id, isOver)),
+      )
+    }
+  }
+
+  /** An idle session is only rows. */
+  releaseIfIdle(sessionId: SessionId): void {
+    const { runs, pool } = this.#deps
+    const worker = pool.of(sessionId)
+    if (!worker || !runs.isIdle(sessionId)) return
+    pool.release(sessionId)
+    this.#tearDown(sessionId, worker.api.closeSession(sessionId))
+  }
+
+  /** Ends every run and leaves the store as it is, so that the next supervisor resumes them. */
+  async close(): Promise<void> {
+    this.#closed = true
+    for (const { agent } of this.#deps.runs.all()) this.#deps.runs.end(agent.id)
+    await this.#deps.pool.close()
+    await Promise.all(this.#teardowns.values())
+  }
+
+  async #dispatch(run: Run): Promise<void> {
+    const { runs, lifecycle, requests, log } = this.#deps
+    const { agent } = run
+    const outcome = await this.#execute(run).catch((error: unknown): Outcome | undefined =>
+      error instanceof WorkerLost && !run.signal.aborted && this.#mayRecover(agent)
+        ? undefined
+        : { phase: 'failed', result: messageOf(error) },
+    )
+    requests.forget(run)
+    try {
+      if (!run.signal.aborted) {
+        runs.end(agent.id)
+        if (outcome) lifecycle.finish(agent.id, outcome)
+        else lifecycle.recover(agent)
+      }
+      if (outcome) this.#crashes.delete(agent.id)
+      this.releaseIfIdle(agent.sessionId)
+    } catch (error) {
+      log.error({ err: error, agent: agent.id }, 'could not record the end of a run')
+    }
+  }
+
+  async #execute({ ref, agent, signal }: Run): Promise<Outcome> {
+    const { store, pool, facts, worktrees, lifecycle } = this.#deps
+    // The agent's last run, or the session's MCP servers, may still be ending.
+    await this.quiet(agent.sessionId)
+    signal.throwIfAborted()
+    const worktree = await worktrees.enter(agent.id)
+    const { id, depth, cwd } = store.agents.get(agent.id)
+    await resolveFolder(cwd)
+    signal.throwIfAborted()
+    const { definition } = store.agents.brief(id)
+    const outcome = await pool
+      .place(agent.sessionId)
+      .api.run(ref, facts.session(agent.sessionId), { id, depth, definition, cwd, worktree })
+    // Before the report, which says where the work is if there is any.
+    await worktrees.sweep(id, () => !signal.aborted && !lifecycle.expectsWakeUp(id))
+    return outcome
+  }
+
+  #mayRecover({ id }: AgentRef): boolean {
+    const { outputTokens } = this.#deps.store.agents.get(id).usage
+    const last = this.#crashes.get(id)
+    const count = last?.outputTokens === outputTokens ? last.count + 1 : 1
+    this.#crashes.set(id, { count, outputTokens })
+    return count < MAX_CRASHES
+  }
+
+  #tearDown(sessionId: SessionId, work: Promise<void> | undefined): void {
+    const logged = work?.catch((error: unknown) => {
+      if (!(error instanceof WorkerLost)) this.#deps.log.warn({ err: error, sessionId }, 'a clean-up failed')
+    })
+    const all = Promise.all([this.#teardowns.get(sessionId), logged]).then(() => {
+      if (this.#teardowns.get(sessionId) === all) this.#teardowns.delete(sessionId)
+    })
+    this.#teardowns.set(sessionId, all)
+  }
+}

@@ -1,0 +1,99 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { callsOf, systemMessage } from '#shared/transcript'
+import type { SupervisorApi } from '../../worker/protocol'
+import { effectiveMode } from '../agents/standing'
+import type { Parts } from '../parts'
+
+/** What workers may ask of the supervisor. Every call on behalf of a run first passes that run's fence. */
+export function workerServices(parts: Parts): SupervisorApi {
+  const { store, runs, lifecycle, calls, requests, delegation, wakeUps, credentials, dispatcher } = parts
+  return {
+    catchUp(ref, seq) {
+      const { id } = runs.current(ref).agent
+      return {
+        entries: store.transcripts.after(id, seq),
+        mail: store.mail.unread(id)[0],
+        mode: effectiveMode(store.agents.lineage(id)),
+      }
+    },
+    deliver(ref, { id, letter }, entries) {
+      const { agent } = runs.current(ref)
+      store.transaction(() => {
+        store.mail.remove(agent, id)
+        store.transcripts.append(agent, entries)
+        if (letter.kind !== 'replay') return
+        for (const call of entries.flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))) {
+          store.transcripts.updateCall(agent, call.id, { itemId: letter.itemId })
+        }
+      })
+    },
+    append(ref, entries) {
+      const { agent } = runs.current(ref)
+      store.transaction(() => {
+        store.transcripts.append(agent, credentials.redact(agent.sessionId, entries))
+      })
+    },
+    expectsWakeUp: (ref) => lifecycle.expectsWakeUp(runs.current(ref).agent.id),
+
+    beginRequest: (ref, wish) => requests.begin(runs.current(ref), wish),
+    stream(ref, delta) {
+      runs.stream(runs.current(ref), delta)
+    },
+    endRequest(_ref, ticketId, report) {
+      requests.end(ticketId, report)
+    },
+    backOff(ref, ms, activity) {
+      const run = runs.current(ref)
+      return runs.holding(run, { state: 'waiting', activity }, delay(ms, undefined, { signal: run.signal }))
+    },
+
+    standing: (ref, callId) => calls.standing(runs.current(ref).agent, callId),
+    ask: (ref, callId, prompt) => calls.ask(runs.current(ref), callId, prompt),
+    deny(ref, callId, denial) {
+      calls.deny(runs.current(ref).agent, callId, denial)
+    },
+    startCall(ref, callId) {
+      calls.start(runs.current(ref).agent, callId)
+    },
+    finishCall(ref, result) {
+      calls.finish(runs.current(ref).agent, credentials.redact(ref.sessionId, result))
+    },
+    awaitResult: (ref, callId) => calls.awaitResult(runs.current(ref), callId),
+
+    delegate: (ref, callId, assignment) => delegation.start(runs.current(ref), callId, assignment),
+    consult(ref, callId, kind, input) {
+      calls.consult(runs.current(ref).agent, callId, kind, input)
+    },
+    async stopAgent(ref, id) {
+      const outcome = delegation.stopDescendant(runs.current(ref).agent.id, id)
+      await dispatcher.quiet(ref.sessionId)
+      return outcome
+    },
+    enterPlanMode(ref) {
+      const agent = store.agents.get(runs.current(ref).agent.id)
+      if (agent.permissionMode === 'plan') return
+      store.agents.update(agent, { permissionMode: 'plan', modeBeforePlan: agent.permissionMode })
+    },
+    scheduleWakeUp(ref, at, text) {
+      wakeUps.schedule(runs.current(ref).agent, systemMessage(text), at)
+    },
+
+    entriesAfter: (agentId, seq) => store.transcripts.after(agentId, seq),
+    commandsChanged(agentId, running) {
+      const agent = store.agents.get(agentId)
+      runs.setCommands(agent, running)
+      dispatcher.releaseIfIdle(agent.sessionId)
+    },
+    commandExited(agentId, text) {
+      const agent = store.agents.get(agentId)
+      const letter = systemMessage(credentials.redact(agent.sessionId, text))
+      // An agent that the user interrupted, or that failed, is not started again by a command.
+      if (agent.phase === 'stopped' || agent.phase === 'failed') store.mail.post(agent, letter)
+      else lifecycle.post(agent, letter)
+    },
+    note(agentId, entry) {
+      const agent = store.agents.get(agentId)
+      store.transcripts.append(agent, [credentials.redact(agent.sessionId, entry)])
+    },
+  }
+}
