@@ -67,7 +67,7 @@ describe('ruleFault', () => {
     ['allow', 'mcp__*', 'only after one server'],
     ['allow', 'mcp__d*__get', 'only after one server'],
     ['allow', '*', 'only after one server'],
-    ['allow', 'Read:*', 'Write Read.'],
+    ['allow', 'Read:*', 'should read Read.'],
     ['deny', 'bash(rm *)', 'Write Bash.'],
     ['deny', 'MCP__db', 'Write mcp__db.'],
     ['deny', 'terraform', 'Bash(terraform *)'],

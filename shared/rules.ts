@@ -102,7 +102,7 @@ function nameFault({ tool, specifier }: ParsedRule, verdict: Verdict): string | 
   const [head = '', ...tail] = tool.split(':')
   if (tail.length > 0 && !tool.startsWith('mcp__')) {
     const pattern = tail.join(':')
-    return `A colon does not start a pattern. Write ${pattern === '*' ? head : `${head}(${pattern})`}.`
+    return `A colon does not start a pattern. The rule should read ${pattern === '*' ? head : `${head}(${pattern})`}.`
   }
   if (verdict === 'allow' && !isAllowableName(tool)) {
     return 'An allow rule may have * in a name only after one server, as in mcp__server__*. Name each tool or server.'

@@ -1,38 +1,55 @@
 import type { Decision } from '#shared/permissions'
-import type { Call } from '#shared/tool-calls'
+import { parseRule } from '#shared/rules'
+import { canonicalToolName, type Call } from '#shared/tool-calls'
+import { decide, type DecideOptions } from './decide'
+import { gatherFacts } from './facts'
+import { Places } from './paths/places'
+import { pathTracer } from './paths/trace'
 import type { Policy } from './policy'
-import { matchesCall, rulesOf } from './tool-rules'
+import { doubtAboutRules, firingRule } from './restrictions'
+import { coversTool, governingTool } from './tool-rules'
 
 export { isAgentHidden, isToolHidden } from './tool-rules'
 
-export interface JudgeOptions {
-  /** What the PreToolUse hooks said. */
-  hook?: { verdict: 'allow' | 'ask'; reason: string }
-  /** Set for an MCP tool that its server declares read-only, which plan mode may then use. */
-  readOnly?: boolean
+export interface JudgeOptions extends DecideOptions {
   /** Asked in auto mode about a call that would otherwise prompt. Undefined means that it failed. */
   classify?: (call: Call) => Promise<{ allow: boolean; reason: string } | undefined>
   /** May answer a prompt in the user's place, as a PermissionRequest hook does. */
   onAsk?: (decision: Extract<Decision, { decision: 'ask' }>) => Promise<Decision | undefined>
 }
 
-/** Until paths and commands are understood, whatever no rule denies by name asks. */
+/** The one gate that every tool call passes. It runs nothing of the call. */
 export async function judge(call: Call, policy: Policy, options: JudgeOptions = {}): Promise<Decision> {
-  const rule = rulesOf(policy.rules, 'deny').find((rule) => matchesCall(rule, call))
-  if (rule) return { decision: 'deny', cause: 'rule', reason: `${rule.text} in ${rule.source} denies this.` }
-  const ask = { decision: 'ask' as const, reason: 'No rule allows this.', grants: [] }
-  const answer = (await options.onAsk?.(ask)) ?? ask
+  const { decision, firm } = decide(await gatherFacts(call, policy), options)
+  if (decision.decision !== 'ask') return decision
+  if (policy.mode === 'dontAsk') {
+    return { decision: 'deny', cause: 'mode', reason: `${decision.reason} In dontAsk mode, nobody is asked.` }
+  }
+  const verdict = policy.mode === 'auto' && !firm ? await options.classify?.(call) : undefined
+  if (verdict?.allow) return { decision: 'allow', reason: verdict.reason }
+  if (verdict) return { decision: 'deny', cause: 'classifier', reason: verdict.reason }
+  const answer = (await options.onAsk?.(decision)) ?? decision
   if (answer.decision !== 'ask' || policy.canPrompt) return answer
-  return { decision: 'deny', cause: 'background', reason: answer.reason }
+  return { decision: 'deny', cause: 'background', reason: `${answer.reason} A background agent cannot ask.` }
 }
 
-/** Whether a rule, such as a hook's `if`, matches the call or any part of it. */
-export function ruleMatches(text: string, call: Call, policy: Policy): Promise<boolean> {
-  const rules = rulesOf([{ verdict: 'deny', text, source: 'a hook', root: policy.cwd }], 'deny')
-  return Promise.resolve(rules.some((rule) => matchesCall(rule, call)))
+/** Whether a rule, such as a hook's `if`, matches the call or any part of it, or may once it runs. */
+export async function ruleMatches(text: string, call: Call, policy: Policy): Promise<boolean> {
+  const rule = parseRule(text)
+  // A hook for Edit(*.ts) expects a file tool's input, so a redirect in Bash is not its business.
+  if (!rule || !coversTool({ tool: rule.tool }, canonicalToolName(call.name))) return false
+  const pathRule = `${governingTool(rule.tool)}(${rule.specifier ?? ''})`
+  const rules = [text, pathRule].map(
+    (each) => ({ verdict: 'ask', text: each, source: 'a hook', root: policy.cwd }) as const,
+  )
+  const facts = await gatherFacts(call, { ...policy, rules })
+  return firingRule('ask', facts) !== undefined || doubtAboutRules(facts) !== undefined
 }
 
-/** A fast test, with no I/O of its own, of whether a search must leave out an absolute path. */
-export function hiddenPaths(policy: Policy): Promise<(path: string) => boolean> {
-  return Promise.resolve((path) => path.startsWith(`${policy.dataFolder}/`))
+/** A fast test, with no I/O of its own, of whether a search must leave out a file, by its absolute path. */
+export async function hiddenPaths(policy: Policy): Promise<(path: string) => boolean> {
+  const places = await Places.resolve(policy, pathTracer())
+  const rules = places.rulesFor('deny', 'read')
+  return (path) =>
+    (places.isData(path) && !places.isOpen(path, 'read')) || rules.some((rule) => rule.matches(path, false))
 }

@@ -14,12 +14,16 @@ export function rulesOf(rules: readonly Rule[], verdict: Verdict): GateRule[] {
   })
 }
 
-/** The tool whose rules also speak for another. */
 const GOVERNING_TOOLS = new Map([
   ['Write', 'Edit'],
   ['Glob', 'Read'],
   ['Grep', 'Read'],
 ])
+
+/** The tool whose rules speak for this one: itself, unless it is one of the lesser file tools. */
+export function governingTool(name: string): string {
+  return GOVERNING_TOOLS.get(name) ?? name
+}
 
 /** Whether the rule is about every call of the tool. */
 export function coversTool({ tool, specifier }: ParsedRule, name: string): boolean {
@@ -28,7 +32,7 @@ export function coversTool({ tool, specifier }: ParsedRule, name: string): boole
   return (
     matchesWildcard(tool, name) ||
     (isServer && matchesWildcard(`${tool}__*`, name)) ||
-    tool === GOVERNING_TOOLS.get(name)
+    tool === governingTool(name)
   )
 }
 
@@ -75,7 +79,7 @@ export function hostOf(address: unknown): string | undefined {
 function matchesDomain(specifier: string, host: string | undefined): boolean {
   const domain = /^domain:(.+)$/is.exec(specifier)?.[1]?.trim().replace(/\.$/, '')
   if (domain === undefined || host === undefined) return false
-  const patterns = domainToASCII(domain).split('.').reverse()
+  const patterns = (domainToASCII(domain) || domain).split('.').reverse()
   const labels = host.split('.').reverse()
   const fits = patterns.at(-1) === '*' ? labels.length >= patterns.length : labels.length === patterns.length
   return fits && patterns.every((pattern, index) => matchesWildcard(pattern, labels[index] ?? ''))

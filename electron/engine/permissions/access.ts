@@ -1,0 +1,29 @@
+/** One thing that a call does to one path. */
+export interface Access {
+  /**
+   * `list` sees names and sizes, `enter` makes a folder the current one, and `mention` is an
+   * argument of an unknown program, which may not be a path at all.
+   */
+  action: 'read' | 'list' | 'enter' | 'write' | 'mention'
+  /** Absolute but not normalised: after a link, `..` leads somewhere else than it seems to. */
+  path: string
+  /** The path as a shell glob with its literal characters escaped, if it is one. */
+  pattern?: string
+  /** The path is a best guess: some of it is known only when the command runs. */
+  uncertain?: boolean
+  /** It reaches the files below a folder: those that `rg --files` lists with these flags. */
+  below?: readonly string[]
+  /** If the path is a folder, the access is to this name in it, as for the target of `cp`. */
+  child?: string
+  removes?: boolean
+  makesFolder?: boolean
+  /** A write that its command's own permission covers, within the working folders. */
+  implied?: boolean
+  /** It can only count against the call, and needs no permission of its own. */
+  watched?: boolean
+}
+
+/** The flags for `below` that leave nothing out. */
+export const EVERY_FILE = ['--hidden', '--no-ignore'] as const
+
+export const MAX_PATH_LENGTH = 4096

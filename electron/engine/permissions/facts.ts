@@ -1,0 +1,115 @@
+import { stat } from 'node:fs/promises'
+import { setImmediate } from 'node:timers/promises'
+import type { Call } from '#shared/tool-calls'
+import { MAX_PATH_LENGTH, type Access } from './access'
+import { expandGlob, type GlobBudget } from './paths/expand-glob'
+import { isInside } from './paths/inside'
+import { listFiles } from './paths/list-files'
+import { Places } from './paths/places'
+import { pathTracer, type Trace } from './paths/trace'
+import type { Policy } from './policy'
+import { readRequest, type Request } from './request'
+
+/** An access to one path, with what the file system says about that path. */
+export interface Target extends Access, Trace {
+  isFolder: boolean
+  /** Set for a file that the call does not name, but would reach by going through this folder. */
+  foundIn?: string
+}
+
+/** All that a decision rests on. */
+export interface Facts extends Request {
+  targets: readonly Target[]
+  places: Places
+}
+
+const MAX_PATH_DEPTH = 100
+const MAX_GLOB_ENTRIES = 20_000
+const MAX_LINKED_FILES = 200
+const MAX_SEARCHES = 32
+
+export async function gatherFacts(call: Call, policy: Policy): Promise<Facts> {
+  const request = readRequest(call, policy)
+  const trace = pathTracer()
+  const places = await Places.resolve(policy, trace)
+  const survey = new Survey(places, trace)
+  const accesses = request.accesses.filter(({ action, path }) => action !== 'mention' || isSane(path))
+  if (!accesses.every(({ path }) => isSane(path))) {
+    const fault = `A path is over ${MAX_PATH_LENGTH.toLocaleString('en')} characters or ${MAX_PATH_DEPTH} names long.`
+    return { ...request, fault, targets: [], places }
+  }
+  const distinct = new Map(accesses.map((access) => [JSON.stringify(access), access]))
+  const targets: Target[][] = []
+  for (const access of distinct.values()) targets.push(await survey.targetsOf(access))
+  return { ...request, targets: targets.flat(), places }
+}
+
+function isSane(path: string): boolean {
+  return path.length <= MAX_PATH_LENGTH && path.split('/').length <= MAX_PATH_DEPTH
+}
+
+/** Looks at the file system for one call, within one budget. What does not fit counts as uncertain. */
+class Survey {
+  readonly #globs: GlobBudget = { entries: MAX_GLOB_ENTRIES }
+  #searches = 0
+
+  constructor(
+    readonly places: Places,
+    readonly trace: (path: string) => Promise<Trace>,
+  ) {}
+
+  async targetsOf(access: Access): Promise<Target[]> {
+    const matches = access.pattern === undefined ? [] : await expandGlob(access.pattern, this.#globs)
+    // The glob itself stays: bash passes it on when nothing matches, and `rm ~/*` is known by it.
+    const targets = [await this.#locate({ ...access, uncertain: access.uncertain === true || !matches })]
+    for (const path of matches ?? [])
+      targets.push(await this.#locate({ ...access, path, pattern: undefined }))
+    const found: Target[][] = []
+    for (const target of targets) if (target.isFolder && target.below) found.push(await this.#search(target))
+    return [...targets, ...found.flat()]
+  }
+
+  async #locate(access: Access): Promise<Target> {
+    const trace = await this.trace(access.path)
+    const stats = access.action === 'mention' ? undefined : await stat(trace.real).catch(() => undefined)
+    const isFolder = stats?.isDirectory() ?? (access.makesFolder === true || access.path.endsWith('/'))
+    if (access.child === undefined || !isFolder) return { ...access, ...trace, isFolder }
+    return this.#locate({ ...access, path: `${access.path}/${access.child}`, child: undefined })
+  }
+
+  /** The files below a folder that could change the decision: a restricted one, and those linked from outside. */
+  async #search(folder: Target): Promise<Target[]> {
+    const { places } = this
+    const { action, below = [], real } = folder
+    const follows = below.includes('--follow')
+    const rules = [...places.rulesFor('deny', action), ...places.rulesFor('ask', action)].filter(
+      ({ tool }) => action !== 'write' || tool === 'Edit',
+    )
+    const readsData = action === 'read' && (follows || places.holdsData(real))
+    if (rules.length === 0 && !readsData) return []
+    const isRestricted = (path: string): boolean =>
+      rules.some((rule) => rule.matches(path, false)) ||
+      (readsData && places.isData(path) && !places.isOpen(path, action))
+
+    const gaveUp = [{ ...folder, uncertain: true }]
+    const files =
+      ++this.#searches > MAX_SEARCHES ? undefined : await listFiles(real, below, places.policy.home)
+    if (!files) return gaveUp
+    const found: Target[] = []
+    for (const [index, path] of files.entries()) {
+      if (index % 500 === 0) await setImmediate()
+      const names = follows ? (await this.trace(path)).names : [path]
+      const isFinal = [...names, folder.written + path.slice(real.length)].some(isRestricted)
+      if (!isFinal && names.every((name) => isInside(real, name) || places.isWorking(name))) continue
+      const file = await this.#locate({ action, path, watched: folder.watched, implied: folder.implied })
+      found.push({
+        ...file,
+        names: [...file.names, folder.written + path.slice(real.length)],
+        foundIn: folder.written,
+      })
+      if (isFinal) break
+      if (found.length > MAX_LINKED_FILES) return gaveUp
+    }
+    return found
+  }
+}

@@ -1,0 +1,130 @@
+import { join, resolve } from 'node:path'
+import ignore from 'ignore'
+import type { Verdict } from '#shared/permissions'
+import { inputTest, MAX_GLOBSTARS } from '#shared/rules'
+import type { Policy } from '../policy'
+import { rulesOf, type GateRule } from '../tool-rules'
+import { below, folded } from './inside'
+
+/** The real path of a folder that the policy or one of its rules names. */
+export type RealPaths = (path: string) => string
+
+/** A Read or Edit rule, ready to match. */
+export interface PathRule extends GateRule {
+  matches: (path: string, isFolder: boolean) => boolean
+}
+
+/** A gitignore pattern and the folder that it starts from. */
+interface Anchored {
+  base: string
+  pattern: string
+  /** `fixed` names one place on the disk. The other two move with the agent into a worktree. */
+  origin: 'fixed' | 'project' | 'cwd'
+}
+
+/** The Read and Edit rules of one verdict. Exceptions are folded into the rules that they apply to. */
+export function pathRules(verdict: Verdict, policy: Policy, realOf: RealPaths): PathRule[] {
+  const rules = rulesAboutPaths(verdict, policy)
+  return rules.flatMap((rule, index) => {
+    if (rule.specifier === undefined) return { ...rule, matches: () => true }
+    if (rule.specifier.startsWith('!')) return []
+    const anchored = anchor(rule.specifier, rule, policy)
+    if (!anchored) return []
+    const exceptions = rules
+      .slice(anchored.origin === 'cwd' && verdict !== 'allow' ? index + 1 : rules.length)
+      .filter(
+        ({ specifier, source, tool }) =>
+          specifier?.startsWith('!') && source === rule.source && tool === rule.tool,
+      )
+      .flatMap((exception) => anchor(exception.specifier?.slice(1) ?? '', exception, policy) ?? [])
+      .filter(({ origin }) => origin === 'cwd')
+    const links = linkedPaths(anchored, verdict).filter((path) => realOf(path) !== path)
+    return { ...rule, matches: matcher(anchored, exceptions, links, { verdict, policy, realOf }) }
+  })
+}
+
+/** The paths whose real ones `pathRules` will ask for. */
+export function pathsInRules(policy: Policy): string[] {
+  return (['deny', 'ask', 'allow'] as const).flatMap((verdict) =>
+    rulesAboutPaths(verdict, policy).flatMap((rule) => {
+      const anchored = anchor(rule.specifier ?? '', rule, policy)
+      return anchored ? linkedPaths(anchored, verdict) : []
+    }),
+  )
+}
+
+function rulesAboutPaths(verdict: Verdict, { rules }: Policy): GateRule[] {
+  return rulesOf(rules, verdict).filter(
+    ({ tool, specifier = '' }) => (tool === 'Read' || tool === 'Edit') && !inputTest(tool, specifier),
+  )
+}
+
+function anchor(specifier: string, { verdict, root }: GateRule, policy: Policy): Anchored | undefined {
+  const [lead = ''] = /^(?:\/\/|\/|~(?:\/|$)|(?:\.\.?(?:\/|$))*)/.exec(specifier) ?? []
+  const pattern = withFewGlobstars(specifier.slice(lead.length).replace(/\/{2,}/g, '/'), verdict)
+  if (pattern === undefined) return undefined
+  const fromTop = `/${pattern || '**'}`
+  if (lead === '//') return { base: '/', pattern: fromTop, origin: 'fixed' }
+  if (lead === '/') return { base: resolve(root), pattern: fromTop, origin: 'project' }
+  if (lead.startsWith('~')) return { base: resolve(policy.home), pattern: fromTop, origin: 'fixed' }
+  if (lead.includes('..')) return { base: resolve(policy.cwd, lead), pattern: fromTop, origin: 'fixed' }
+  const isAnyDepth = /^[^/]+\/?$/.test(pattern) || (verdict !== 'allow' && /^[^/]+\/\*\*$/.test(pattern))
+  return { base: resolve(policy.cwd), pattern: isAnyDepth ? `**/${pattern}` : fromTop, origin: 'cwd' }
+}
+
+/** Past the limit, an allow rule is dropped and any other is widened. */
+function withFewGlobstars(pattern: string, verdict: Verdict): string | undefined {
+  const segments = pattern.split('/')
+  const stars = segments.flatMap((segment, index) => (/^\*{2,}$/.test(segment) ? index : []))
+  if (stars.length <= MAX_GLOBSTARS) return pattern
+  if (verdict === 'allow') return undefined
+  return [...segments.slice(0, stars[MAX_GLOBSTARS - 1]), ...segments.slice(stars.at(-1))].join('/')
+}
+
+/**
+ * Where a link in a rule's own path is followed. A deny rule guards the real file by any name. An allow
+ * rule follows only its base, or a link of the system's such as /tmp, so that no link can widen it.
+ */
+function linkedPaths({ base, pattern }: Anchored, verdict: Verdict): string[] {
+  const segments = pattern.split('/').slice(1)
+  const end = segments.findIndex((segment) => /[*?[\\]/.test(segment))
+  const plain = end === -1 ? segments : segments.slice(0, end)
+  return [base, resolve(base, ...plain.slice(0, verdict !== 'allow' ? undefined : base === '/' ? 1 : 0))]
+}
+
+/** A folder matches if whatever is in it would. */
+const ANY_CHILD = '\u0001\u0001'
+
+function matcher(
+  { base, pattern, origin }: Anchored,
+  exceptions: readonly Anchored[],
+  links: readonly string[],
+  { verdict, policy, realOf }: { verdict: Verdict; policy: Policy; realOf: RealPaths },
+): PathRule['matches'] {
+  const fold = verdict === 'allow' ? (text: string): string => text : folded
+  const patterns = [pattern, ...exceptions.map((exception) => `!${exception.pattern}`)]
+  const rules = ignore({ ignorecase: verdict !== 'allow' }).add(
+    patterns.map((each) => ({ pattern: verdict === 'allow' ? each : each.normalize('NFC') })),
+  )
+  const { cwd, mainCheckout } = policy
+  const worktrees = origin === 'fixed' || !mainCheckout ? [] : [cwd, realOf(cwd)]
+  const inCheckout = (path: string): string =>
+    worktrees.flatMap((worktree) => moved(path, fold(worktree), fold(mainCheckout ?? '')))[0] ?? path
+  const aliases = links.map((link) => [fold(realOf(link)), fold(link)] as const)
+  const top = inCheckout(fold(base))
+  return (given, isFolder) => {
+    const path = fold(given)
+    const spellings = [path, ...aliases.flatMap(([real, link]) => moved(path, real, link))]
+    return spellings.some((spelling) => {
+      const rest = below(top, inCheckout(spelling))
+      if (rest === undefined) return false
+      return (rest !== '' && rules.ignores(rest)) || (isFolder && rules.ignores(join(rest, ANY_CHILD)))
+    })
+  }
+}
+
+/** The path with one folder put in place of another, if it is inside that one. */
+function moved(path: string, from: string, to: string): string[] {
+  const rest = below(from, path)
+  return rest === undefined ? [] : [join(to, rest)]
+}

@@ -1,0 +1,94 @@
+import { resolve } from 'node:path'
+import type { Verdict } from '#shared/permissions'
+import type { Access } from '../access'
+import type { Policy } from '../policy'
+import { folded, isInside } from './inside'
+import { pathRules, pathsInRules, type PathRule, type RealPaths } from './path-rules'
+import type { Trace } from './trace'
+
+/** What a policy says about paths, with its own folders' links resolved. It does no I/O. */
+export class Places {
+  readonly #rules: Record<Verdict, PathRule[]>
+  readonly #dataFolder: string[]
+
+  static async resolve(policy: Policy, trace: (path: string) => Promise<Trace>): Promise<Places> {
+    const {
+      cwd,
+      home,
+      dataFolder,
+      mainCheckout = cwd,
+      extraFolders,
+      readableFolders,
+      writableFolders,
+    } = policy
+    const folders = [
+      cwd,
+      home,
+      dataFolder,
+      mainCheckout,
+      ...extraFolders,
+      ...readableFolders,
+      ...writableFolders,
+    ]
+    const paths = [...new Set([...folders, ...pathsInRules(policy)])]
+    const reals = new Map(
+      await Promise.all(paths.map(async (path) => [path, (await trace(path)).real] as const)),
+    )
+    return new Places(policy, (path) => reals.get(path) ?? path)
+  }
+
+  private constructor(
+    readonly policy: Policy,
+    readonly realOf: RealPaths,
+  ) {
+    const rulesFor = (verdict: Verdict): PathRule[] => pathRules(verdict, policy, realOf)
+    this.#rules = { allow: rulesFor('allow'), ask: rulesFor('ask'), deny: rulesFor('deny') }
+    this.#dataFolder = this.spellings(policy.dataFolder).map(folded)
+  }
+
+  spellings(folder: string): string[] {
+    return [resolve(folder), this.realOf(folder)]
+  }
+
+  /** The rules that have a say about an action. Denying a path to Read denies it to Edit too. */
+  rulesFor(verdict: Verdict, action: Access['action']): PathRule[] {
+    if (action === 'mention') return []
+    return this.#rules[verdict].filter(({ tool, specifier }) =>
+      action === 'write'
+        ? tool === 'Edit' || (verdict === 'deny' && specifier !== undefined)
+        : tool === 'Read' || (verdict === 'allow' && specifier !== undefined),
+    )
+  }
+
+  isWorking(path: string): boolean {
+    return this.#isInAny([this.policy.cwd, ...this.policy.extraFolders], path)
+  }
+
+  /** Whether the agent may do this here without asking, be it in the data folder or a protected one. */
+  isOpen(path: string, action: Access['action']): boolean {
+    const { readableFolders, writableFolders } = this.policy
+    return (
+      this.#isInAny(writableFolders, path) || (action !== 'write' && this.#isInAny(readableFolders, path))
+    )
+  }
+
+  isData(path: string): boolean {
+    const name = folded(path)
+    return this.#dataFolder.some((folder) => isInside(folder, name))
+  }
+
+  holdsData(path: string): boolean {
+    return this.#dataFolder.some((folder) => isInside(folded(path), folder))
+  }
+
+  /** Whether a path is in the main checkout of a worktree agent, and not in its worktree. */
+  isInMainCheckout(path: string): boolean {
+    const { mainCheckout, cwd } = this.policy
+    if (mainCheckout === undefined || this.#isInAny([cwd], path)) return false
+    return this.spellings(mainCheckout).some((folder) => isInside(folded(folder), folded(path)))
+  }
+
+  #isInAny(folders: readonly string[], path: string): boolean {
+    return folders.some((folder) => this.spellings(folder).some((spelling) => isInside(spelling, path)))
+  }
+}

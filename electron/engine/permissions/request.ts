@@ -1,0 +1,74 @@
+import { resolve } from 'node:path'
+import { canonicalToolName, type Call } from '#shared/tool-calls'
+import type { Access } from './access'
+import type { Policy } from './policy'
+import { expandBraces, hasWildcard, unescapePattern } from './shell/patterns'
+import { readScript } from './shell/read-script'
+import type { Script } from './shell/script'
+import { hostOf } from './tool-rules'
+
+/** What a call would do, by its input alone. */
+export interface Request {
+  call: Call
+  accesses: readonly Access[]
+  /** For Bash. */
+  script?: Script
+  /** Why the input makes no sense, as a sentence. */
+  fault?: string
+}
+
+export function readRequest({ name, input }: Call, policy: Policy): Request {
+  // The command line passes on whatever JSON it was given.
+  const call = { name: canonicalToolName(name), input: { ...input } }
+  const needs = (key: string, what = 'text'): Request => ({
+    call,
+    accesses: [],
+    fault: `${call.name} needs ${key} as ${what}.`,
+  })
+  const { command, file_path: file, url, pattern } = call.input
+  const folder = call.input.path ?? ''
+  switch (call.name) {
+    case 'Bash': {
+      if (!isText(command) || command.trim() === '') return needs('command')
+      const script = readScript(command, resolve(policy.cwd), policy.home)
+      return { call, accesses: script.accesses, script }
+    }
+    case 'Read':
+    case 'Edit':
+    case 'Write':
+      if (!isText(file) || file === '') return needs('file_path')
+      return {
+        call,
+        accesses: [{ action: name === 'Read' ? 'read' : 'write', path: resolve(policy.cwd, file) }],
+      }
+    case 'Grep':
+      if (!isText(folder)) return needs('path')
+      return { call, accesses: [{ action: 'read', path: resolve(policy.cwd, folder) }] }
+    case 'Glob': {
+      if (!isText(folder)) return needs('path')
+      if (!isText(pattern)) return needs('pattern')
+      const roots = globRoots(pattern).map((root) => resolve(policy.cwd, folder, root))
+      return { call, accesses: [...new Set(roots)].map((path) => ({ action: 'list', path })) }
+    }
+    case 'WebFetch':
+      return hostOf(url) === undefined ? needs('url', 'an http or https address') : { call, accesses: [] }
+    default:
+      return { call, accesses: [] }
+  }
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === 'string' && !value.includes('\0')
+}
+
+/** The folders that a glob can reach into, from the one that it is searched in. */
+function globRoots(pattern: string): string[] {
+  if (!/(?:^|[{,])\/|\.\./.test(pattern)) return ['.']
+  return (expandBraces(pattern) ?? ['/']).map((each) => {
+    const segments = each.split('/')
+    const end = segments.findIndex(hasWildcard)
+    if (end === -1) return unescapePattern(each)
+    const climbs = segments.slice(end).filter((segment) => segment === '..')
+    return unescapePattern([...segments.slice(0, end), ...climbs, '.'].join('/'))
+  })
+}

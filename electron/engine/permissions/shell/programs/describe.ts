@@ -1,0 +1,60 @@
+import { programOf, setOf, type Arg } from '../arg'
+import { readOptions } from '../options'
+import { uses, type Setting, type Usage } from '../usage'
+import { isHarmlessSetting } from '../variables'
+import { describeFind } from './find'
+import { describeGit } from './git'
+import { describeReader } from './readers'
+import { describeFilter, describeGrep, describeRipgrep } from './searchers'
+import { describeSed } from './sed'
+import { describeWriter } from './writers'
+
+const TELLS_VERSION = setOf('node npm python python3 pip pip3 ruby cargo rustc gcc clang make java tsc')
+const RUNS_ANYTHING = setOf('watch setsid ionice flock')
+
+/** What a command does, by the tables of known programs. Any other may do anything. */
+export function describeCommand(command: readonly Arg[], setting: Setting): Usage {
+  const name = programOf(command)
+  const args = command.slice(1)
+  const usage = describeKnown(name, args, setting) ?? {
+    effect: 'runs',
+    uses: uses('mention', args, { watched: true }),
+    exactOnly: RUNS_ANYTHING.has(name),
+  }
+  // `./ls` may be any program, though it is checked as if it were ls too.
+  return command[0]?.text === name ? usage : { ...usage, effect: 'runs' }
+}
+
+function describeKnown(name: string, args: readonly Arg[], setting: Setting): Usage | undefined {
+  if (isHarmless(name, args)) return { effect: 'reads', uses: [] }
+  switch (name) {
+    case 'git':
+      return describeGit(args, setting)
+    case 'grep':
+    case 'egrep':
+    case 'fgrep':
+      return describeGrep(args)
+    case 'rg':
+      return describeRipgrep(args, setting)
+    case 'jq':
+    case 'awk':
+      return describeFilter(name, args)
+    case 'sed':
+      return describeSed(args)
+    case 'find':
+      return describeFind(args)
+    case 'source':
+    case '.':
+      return { effect: 'runs', uses: uses('read', args.slice(0, 1), { watched: true }) }
+    default:
+      return describeReader(name, args) ?? describeWriter(name, args)
+  }
+}
+
+function isHarmless(name: string, args: readonly Arg[]): boolean {
+  if (name === 'command') return readOptions(args, '', true).has('-v -V')
+  if (name === 'export') {
+    return args.length > 0 && args.every(({ text }) => isHarmlessSetting(text.replace(/=.*/s, '')))
+  }
+  return TELLS_VERSION.has(name) && args.length === 1 && args[0]?.text === '--version'
+}

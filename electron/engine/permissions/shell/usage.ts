@@ -1,0 +1,41 @@
+import type { Access } from '../access'
+import type { Arg } from './arg'
+
+/** An access whose path is still an argument. */
+export type Use = Omit<Access, 'path' | 'pattern' | 'uncertain'> & { arg: Arg }
+
+/** What a program does with its arguments. */
+export interface Usage {
+  /** `edits` changes only the files in `uses`; `runs` may do anything. */
+  effect: 'reads' | 'edits' | 'runs'
+  uses: Use[]
+  /** Why it needs a rule although it only reads. */
+  caveat?: string
+  /** No wildcard rule allows it. */
+  exactOnly?: boolean
+}
+
+/** Where a program runs. */
+export interface Setting {
+  /** Its standard input is a pipe or a here-document. */
+  fed: boolean
+  /** Whether a folder, given as to `cd`, is surely the agent's own. */
+  isOwnFolder: (folder: Arg) => boolean
+}
+
+export function uses(action: Use['action'], args: readonly Arg[], traits: Partial<Use> = {}): Use[] {
+  return args.map((arg) => ({ action, arg, ...traits }))
+}
+
+/** Whether an argument may turn into an option, as `*` does beside a file named `-delete`. */
+export function mayHideOption(args: readonly Arg[]): boolean {
+  return args.some(
+    ({ kind, text }) => kind === 'unknown' || (kind === 'glob' && /^(?:[*?[]|-[^=]*$)/.test(text)),
+  )
+}
+
+/** The usage of a program that can write or run, and is trusted to read only when no file name is in play. */
+export function wary(usage: Usage, args: readonly Arg[]): Usage {
+  if (mayHideOption(args)) return { ...usage, effect: 'runs' }
+  return args.some(({ kind }) => kind === 'glob') ? { caveat: 'it has an unquoted glob', ...usage } : usage
+}
