@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js'
 import { messageOf } from '#shared/errors'
 import { textBlock, type Content } from '#shared/transcript'
@@ -22,17 +23,22 @@ export async function toolOutput({
   }
   if (images > MAX_IMAGES) blocks.push(textBlock(`[Only ${MAX_IMAGES} of ${images} images are shown.]`))
 
-  // Most servers repeat their structured result as text.
-  const isRepeated = content.some((part) => part.type === 'text' && repeats(part.text, structuredContent))
-  if (structuredContent && !isRepeated) blocks.push(textBlock(JSON.stringify(structuredContent, null, 1)))
+  if (structuredContent && !repeats(structuredContent, content)) {
+    blocks.push(textBlock(JSON.stringify(structuredContent, null, 1)))
+  }
 
   const shown = blocks.filter((block) => block.type !== 'text' || block.text.trim() !== '')
   return { status: isError ? 'error' : 'ok', content: shown.length > 0 ? shown : [textBlock('[No output]')] }
 }
 
-function repeats(text: string, structured: Record<string, unknown> = {}): boolean {
+/** Most servers send their content a second time as the structured result, bare or under a single key. */
+function repeats(structured: Record<string, unknown>, content: ContentBlock[]): boolean {
   const values = Object.values(structured)
-  return /^\s*[{[]/.test(text) || (values.length === 1 && values[0] === text)
+  const forms = values.length === 1 ? [structured, values[0]] : [structured]
+  const compact = (value: unknown): string =>
+    (typeof value === 'string' ? value : JSON.stringify(value)).replace(/\s+/g, '')
+  const texts = content.flatMap((part) => (part.type === 'text' ? [compact(part.text)] : []))
+  return forms.some((form) => isDeepStrictEqual(form, content) || texts.includes(compact(form)))
 }
 
 function imageData(part: ContentBlock): string | undefined {

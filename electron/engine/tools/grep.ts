@@ -81,7 +81,10 @@ function argumentsOf(request: Input): string[] {
   const args = [`--regexp=${request.pattern}`, '--sort=path', '--with-filename', '--crlf']
   if (request['-i']) args.push('--ignore-case')
   if (request.multiline) args.push('--multiline', '--multiline-dotall')
+  // A type, unlike a glob, leaves .gitignore in force. It spares ripgrep the files that would be filtered out.
+  const ending = /\*\.(\w+|\{\w+(,\w+)*\})$/.exec(request.glob?.startsWith('!') ? '' : (request.glob ?? ''))
   if (request.type) args.push(`--type=${request.type}`)
+  else if (ending) args.push(`--type-add=wanted:${ending[0]}`, '--type=wanted')
   if (request.output_mode === 'count') return [...args, '--count']
   if (request.output_mode !== 'content') return [...args, '--files-with-matches']
 

@@ -73,7 +73,10 @@ async function supervise(child: ChildProcess, group: number, ending: Promise<und
   )
 
   await Promise.race([exited, ending])
-  if (send(group, 0)) await endGroups(groupsUnder(group, (await liveProcesses()) ?? []))
+  if (send(group, 0)) {
+    const processes = await liveProcesses()
+    await endGroups(processes ? groupsUnder(group, processes) : [group])
+  }
   dismissWatcher()
 
   // A daemon that has left the group may hold the pipes open for good.

@@ -22,10 +22,10 @@ export async function liveProcesses(): Promise<LiveProcess[] | undefined> {
   }))
 }
 
-/** `group`, and the groups that its descendants have made for themselves, as `timeout` and browsers do. */
+/** The groups of the members of `group` and their descendants. `timeout` and browsers make their own. */
 export function groupsUnder(group: number, processes: readonly LiveProcess[]): number[] {
   const children = Map.groupBy(processes, ({ parent }) => parent)
   const family = new Set(processes.filter((member) => member.group === group))
   for (const { pid } of family) for (const child of children.get(pid) ?? []) family.add(child)
-  return [...new Set([group, ...Array.from(family, (member) => member.group)])]
+  return [...new Set(Array.from(family, (member) => member.group))]
 }

@@ -1,0 +1,130 @@
+import { chmodSync, statSync, symlinkSync } from 'node:fs'
+import { applyPatch } from 'diff'
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { toolBench } from '#testing/tool-bench'
+import { editTool } from './edit'
+import { replaceText } from './files/replace-text'
+import { readTool } from './read'
+
+async function opened(content: string | Buffer) {
+  const bench = toolBench({ file: content })
+  await bench.call(readTool, { file_path: 'file' })
+  const edit = (old_string: string, new_string: string, replace_all?: boolean) =>
+    bench.call(editTool, { file_path: 'file', old_string, new_string, replace_all })
+  return { ...bench, edit }
+}
+
+const latin1 = (text: string) => Buffer.from(text, 'latin1')
+
+test.each<[string, (text: string) => Buffer]>([
+  ['LF', (text) => Buffer.from(text)],
+  ['CRLF', (text) => Buffer.from(text.replaceAll('\n', '\r\n'))],
+  ['CR', (text) => Buffer.from(text.replaceAll('\n', '\r'))],
+  ['a byte-order mark', (text) => Buffer.from(`\ufeff${text}`)],
+  ['UTF-16LE', (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le')],
+  ['UTF-16BE', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
+])('keeps %s', async (_, save) => {
+  const { edit, bytes } = await opened(save('one\ntwo é\nthree\nend'))
+  await edit('one\ntwo é', 'one\n日本😀\ntwo')
+  const { diff } = await edit('end', 'last\nend')
+  expect(bytes('file')).toEqual(save('one\n日本😀\ntwo\nthree\nlast\nend'))
+  expect(diff).toBe(
+    '--- file\n+++ file\n@@ -2,4 +2,5 @@\n 日本😀\n two\n three\n+last\n end\n\\ No newline at end of file\n',
+  )
+})
+
+test('leaves each untouched line its own ending in a mixed file, inside the match too', async () => {
+  const { edit, text } = await opened('a\r\nb\nc\r\nd\ne\r\n')
+  await edit('a\nb\nc\nd', 'a\nnew\nb\nc\nD')
+  expect(text('file')).toBe('a\r\nnew\r\nb\nc\r\nD\ne\r\n')
+})
+
+test('agrees with a plain replacement, whatever the line endings', () => {
+  const piece = (...units: string[]) =>
+    fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 12 })
+  const texts = [
+    piece('a', 'b', '\n', '\r\n'),
+    piece('a', 'b', '\n').map((s) => s.slice(0, 3)),
+    piece('a', 'c', '\n'),
+  ] as const
+  fc.assert(
+    fc.property(...texts, (text, target, replacement) => {
+      const plain = text.replaceAll('\r\n', '\n')
+      fc.pre(plain.includes(target))
+      const file = { text, encoding: 'utf-8', hasBom: false } as const
+      expect(replaceText(file, target, replacement, true).replaceAll('\r\n', '\n')).toBe(
+        plain.replaceAll(target, replacement),
+      )
+      expect(replaceText(file, target, target, true)).toBe(text)
+    }),
+    { seed: 1, numRuns: 2000 },
+  )
+})
+
+test('keeps the bytes of an unknown encoding, and refuses what would need a guess', async () => {
+  const { edit, bytes } = await opened(latin1('café = 1\r\nnaïve\r\n'))
+  await edit(' = 1', ' = 2')
+  await expect(edit('2', 'é')).rejects.toThrow('not valid UTF-8')
+  await expect(edit('caf\ufffd', 'tea')).rejects.toThrow('not valid UTF-8')
+  await expect(edit('ve', 'f')).rejects.toThrow('middle of a character')
+  expect(bytes('file')).toEqual(latin1('café = 2\r\nnaïve\r\n'))
+})
+
+test('takes dollar signs literally, and keeps the mode', async () => {
+  const { edit, text, path } = await opened('echo a.b axb')
+  chmodSync(path('file'), 0o751)
+  await edit('a.b', "$& $1 $$ $'")
+  expect(text('file')).toBe("echo $& $1 $$ $' axb")
+  expect(statSync(path('file')).mode & 0o777).toBe(0o751)
+})
+
+test('wants one occurrence unless told to replace all', async () => {
+  const { edit, text } = await opened('x x x\naaa')
+  await expect(edit('x', 'y')).rejects.toThrow('occurs 3 times')
+  await expect(edit('aa', 'b')).rejects.toThrow('occurs 2 times')
+  await edit('x', 'xx', true)
+  expect(text('file')).toBe('xx xx xx\naaa')
+})
+
+test.each([
+  ['absent', 'Copy it exactly'],
+  ['  indented', 'white space'],
+  ['café', 'NFC and NFD'],
+  ['', 'old_string is empty'],
+  ['new', 'are the same'],
+])('says why %j cannot be replaced', async (target, cause) => {
+  const { edit } = await opened('\tindented cafe\u0301')
+  await expect(edit(target, 'new')).rejects.toThrow(cause)
+})
+
+test('refuses a file that is unread, changed, missing or a link', async () => {
+  const { call, edit, put, path, text } = await opened('a')
+  const editOf = (file_path: string) => call(editTool, { file_path, old_string: 'a', new_string: 'b' })
+  put('unread', 'a')
+  symlinkSync('file', path('link'))
+  await expect(editOf('unread')).rejects.toThrow('not read it')
+  await expect(editOf('missing')).rejects.toThrow('does not exist')
+  await expect(editOf('link')).rejects.toThrow(`symbolic link to ${path('file')}`)
+  put('file', 'a, by someone else')
+  await expect(edit('a', 'b')).rejects.toThrow('changed since you read it')
+  expect(text('file')).toBe('a, by someone else')
+})
+
+test('lets exactly one of several simultaneous edits through', async () => {
+  const words = ['a', 'b', 'c', 'd', 'e', 'f']
+  const { edit, text } = await opened(words.join(''))
+  const results = await Promise.allSettled(words.map((word) => edit(word, word.toUpperCase())))
+  expect(results.filter(({ status }) => status === 'fulfilled')).toHaveLength(1)
+  expect(text('file')).toBe(
+    words.map((word, index) => (results[index].status === 'fulfilled' ? word.toUpperCase() : word)).join(''),
+  )
+})
+
+test('previews the very diff that it then makes, without writing', async () => {
+  const { edit, text, context } = await opened('a\nb\n')
+  const preview = await editTool.preview!({ file_path: 'file', old_string: 'b', new_string: 'c\nd' }, context)
+  expect(text('file')).toBe('a\nb\n')
+  expect(await edit('b', 'c\nd')).toMatchObject({ diff: preview, summary: '+2 −1' })
+  expect(applyPatch('a\nb\n', preview)).toBe(text('file'))
+})

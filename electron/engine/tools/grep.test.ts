@@ -1,0 +1,90 @@
+import { execFileSync } from 'node:child_process'
+import { expect, test } from 'vitest'
+import { toolBench } from '#testing/tool-bench'
+import { grepTool } from './grep'
+import { MAX_OUTPUT_CHARS } from './text-limits'
+
+const project = () =>
+  toolBench({
+    '.env': 'needle',
+    '.git/config': 'needle',
+    '.gitignore': 'built.js\n',
+    'built.js': 'needle',
+    'a.js': 'one\nneedle 1\nthree\nfour\nfive\nneedle 22\n',
+    binary: 'needle\0',
+    'src/b.py': 'Needle\r\n--flag\r\n',
+    '-dir/c.txt': 'pin',
+  })
+const content = { output_mode: 'content' }
+
+test.each<[object, string]>([
+  [{}, '.env\na.js'],
+  [{ '-i': true }, '.env\na.js\nsrc/b.py'],
+  [{ output_mode: 'count' }, '.env:1\na.js:2'],
+  [{ glob: '*.js' }, 'a.js'],
+  [{ glob: '**/*.{js,py}', '-i': true }, 'a.js\nsrc/b.py'],
+  [{ glob: '!*.js' }, '.env'],
+  [{ glob: 'src/**', '-i': true }, 'src/b.py'],
+  [{ type: 'py', '-i': true }, 'src/b.py'],
+  [{ path: 'built.js' }, 'built.js'],
+  [{ pattern: 'pin', path: '-dir' }, '-dir/c.txt'],
+  [{ pattern: 'absent' }, 'No matches.'],
+  [{ ...content, pattern: '--flag$' }, 'src/b.py:2:--flag'],
+  [{ ...content, path: 'a.js' }, 'a.js:2:needle 1\na.js:6:needle 22'],
+  [{ ...content, path: 'a.js', '-n': false }, 'a.js:needle 1\na.js:needle 22'],
+  [{ ...content, pattern: '\\d+', '-o': true }, 'a.js:2:1\na.js:6:22'],
+  [{ ...content, path: 'a.js', '-B': 1 }, 'a.js-1-one\na.js:2:needle 1\n--\na.js-5-five\na.js:6:needle 22'],
+  [
+    { ...content, pattern: 'three', '-C': 1, '-A': 2 },
+    'a.js-2-needle 1\na.js:3:three\na.js-4-four\na.js-5-five',
+  ],
+  [{ ...content, pattern: 'three.four', multiline: true }, 'a.js:3:three\na.js:4:four'],
+  [{ ...content, offset: 1, head_limit: 1 }, 'a.js:2:needle 1\n\n[There is more. Go on with offset 2.]'],
+  [{ offset: 5 }, 'offset is past the end: the result has 2 files.'],
+])('searches with %j', async (input, expected) => {
+  expect((await project().call(grepTool, { pattern: 'needle', ...input })).text).toBe(expected)
+})
+
+test.each<[object, string]>([
+  [{ pattern: '(' }, 'unclosed group'],
+  [{ type: 'nonsense' }, 'unrecognized file type'],
+  [{ path: 'absent' }, 'does not exist'],
+  [{ path: 'fifo' }, 'neither a folder nor a regular file'],
+])('says what is wrong with %j', async (input, cause) => {
+  const { call, path } = project()
+  execFileSync('mkfifo', [path('fifo')])
+  await expect(call(grepTool, { pattern: 'needle', ...input })).rejects.toThrow(cause)
+})
+
+test.each([
+  ['files_with_matches', 'open'],
+  ['count', 'open:1'],
+  ['content', 'open:1:needle'],
+])('never shows a hidden file in %s mode', async (output_mode, expected) => {
+  const { call } = toolBench(
+    {
+      'a-secret': `needle\n${'x\n'.repeat(100_000)}\0`,
+      open: 'needle',
+      'secret\nopen': 'needle',
+      secret: 'needle',
+    },
+    { isHidden: (path) => path.includes('secret') },
+  )
+  expect((await call(grepTool, { pattern: 'needle', output_mode })).text).toBe(expected)
+  expect((await call(grepTool, { pattern: 'needle', output_mode, path: 'secret' })).text).toBe('No matches.')
+})
+
+test("ignores the user's ripgrep configuration", async () => {
+  const { call, path, put, context } = project()
+  put('rc', '--ignore-case\n')
+  const env = { ...context.env, RIPGREP_CONFIG_PATH: path('rc') }
+  expect((await call(grepTool, { pattern: 'Needle' }, { env })).text).toBe('src/b.py')
+})
+
+test('bounds long lines and long results', async () => {
+  const { call } = toolBench({ big: `needle${'é'.repeat(5000)}\n`.repeat(500) })
+  const { text } = await call(grepTool, { pattern: 'needle', ...content, head_limit: 0 })
+  expect(text.length).toBeLessThanOrEqual(MAX_OUTPUT_CHARS)
+  expect(text.indexOf('\n')).toBeLessThan(600)
+  expect(text).toMatch(/Go on with offset \d\d\.\]$/)
+})
