@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
 import { createServer as createEverything } from '@modelcontextprotocol/server-everything/dist/server/index.js'
 import { expect, onTestFinished, test } from 'vitest'
@@ -8,8 +8,9 @@ import { isRunning, serve, toolBench } from '#testing/tool-bench'
 import { McpServers } from './servers'
 import { waitForMcpServersTool } from './wait-tool'
 
-const entry = (name: string) =>
-  join(import.meta.dirname, `../../../node_modules/@modelcontextprotocol/server-${name}/dist/index.js`)
+const EVERYTHING = fileURLToPath(import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js'))
+const FILESYSTEM = fileURLToPath(import.meta.resolve('@modelcontextprotocol/server-filesystem/dist/index.js'))
+
 const stdio = (name: string, command: string, args: string[], rest = {}): McpServer => ({
   name,
   source: '.mcp.json',
@@ -26,7 +27,7 @@ const http = (url: string, headers = {}): McpServer => ({
   url,
   headers,
 })
-const everything = (rest = {}) => stdio('all', process.execPath, [entry('everything'), 'stdio'], rest)
+const everything = (rest = {}) => stdio('all', process.execPath, [EVERYTHING, 'stdio'], rest)
 
 /** Lists its tools a page at a time, logs to stdout, and has tools that misbehave. */
 const ODD_SERVER = `
@@ -114,9 +115,7 @@ test("gives a server the session's environment and its own, with variables fille
 })
 
 test('works with the filesystem server, in the folder of the session', async () => {
-  const { use, tool, path, problems } = await connected([
-    stdio('fs', process.execPath, [entry('filesystem'), '.']),
-  ])
+  const { use, tool, path, problems } = await connected([stdio('fs', process.execPath, [FILESYSTEM, '.'])])
   expect(await use('fs__read_text_file', { path: path('note.txt') })).toMatchObject({
     status: 'ok',
     text: 'héllo',
