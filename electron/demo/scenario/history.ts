@@ -27,13 +27,14 @@ export class History {
     return this.#messages.some(({ role, content }) => role === 'user' && textIn(content).includes(words))
   }
 
-  /** Whether a person has typed something since the last reply. Treeline's own messages open with a tag. */
+  /** Whether a person has typed something since the last reply. Treeline signs its own messages. */
   get visitorSpoke(): boolean {
     const lastReply = this.#messages.findLastIndex(({ role }) => role === 'assistant')
     const unanswered = lastReply === -1 ? [] : this.#messages.slice(lastReply + 1)
     return unanswered.some(
       ({ role, content }) =>
-        role === 'user' && content.some((block) => block.type === 'text' && !textIn([block]).startsWith('<')),
+        role === 'user' &&
+        content.some((block) => block.type === 'text' && !textIn([block]).startsWith('[Treeline]')),
     )
   }
 }
