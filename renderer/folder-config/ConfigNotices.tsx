@@ -2,11 +2,11 @@ import { ShieldAlert, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ConfigReport, Problem } from '#shared/definitions'
 import { plural } from '#shared/text'
-import { supervisor } from '../connection/supervisor'
 import { useOverview } from '../overview/store'
 import { ActionButton } from '../ui/ActionButton'
 import { Banner } from '../ui/Banner'
 import { shortPath, withTilde } from '../ui/paths'
+import { trustFolder } from './use-config-report'
 import './folder-config.css'
 
 const list = new Intl.ListFormat('en')
@@ -15,14 +15,12 @@ interface Props {
   report: ConfigReport
   /** Whether the faults start unfolded. */
   unfolded?: boolean
-  onTrusted: () => void
 }
 
 /** What Treeline is not using of a folder's configuration, and why. */
-export function ConfigNotices({ report, unfolded, onTrusted }: Props): ReactNode {
+export function ConfigNotices({ report, unfolded }: Props): ReactNode {
   const home = useOverview(({ app }) => app.home)
-  const { trustFolder, trusted, awaitingTrust, problems } = report
-  const trust = (): Promise<void> => supervisor.call('folders.trust', { path: trustFolder }).then(onTrusted)
+  const { trustFolder: folder, trusted, awaitingTrust, problems } = report
 
   return (
     <>
@@ -31,9 +29,9 @@ export function ConfigNotices({ report, unfolded, onTrusted }: Props): ReactNode
           tone="warning"
           icon={ShieldAlert}
           title="This folder is not trusted."
-          action={<ActionButton action={trust}>Trust this folder</ActionButton>}
+          action={<ActionButton action={() => trustFolder(folder)}>Trust this folder</ActionButton>}
         >
-          Until you trust <code>{withTilde(trustFolder, home)}</code>, Treeline ignores{' '}
+          Until you trust <code>{withTilde(folder, home)}</code>, Treeline ignores{' '}
           {list.format(awaitingTrust)}.
         </Banner>
       )}
@@ -45,7 +43,7 @@ export function ConfigNotices({ report, unfolded, onTrusted }: Props): ReactNode
           </summary>
           <ul>
             {problems.map((problem, index) => (
-              <ProblemRow key={index} problem={problem} path={shortPath(problem.path, trustFolder, home)} />
+              <ProblemRow key={index} problem={problem} path={shortPath(problem.path, folder, home)} />
             ))}
           </ul>
         </details>

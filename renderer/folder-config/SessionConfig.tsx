@@ -4,6 +4,6 @@ import { ConfigNotices } from './ConfigNotices'
 import { useConfigReport } from './use-config-report'
 
 export function SessionConfig({ cwd }: { cwd: string }): ReactNode {
-  const { report, fault, refresh } = useConfigReport(cwd)
-  return report ? <ConfigNotices report={report} onTrusted={refresh} /> : <ErrorText>{fault}</ErrorText>
+  const { report, fault } = useConfigReport(cwd)
+  return report ? <ConfigNotices report={report} /> : <ErrorText>{fault}</ErrorText>
 }

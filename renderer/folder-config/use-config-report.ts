@@ -1,9 +1,18 @@
 import { useEffect, useState } from 'react'
+import { create } from 'zustand'
 import type { ConfigReport } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
 import { supervisor } from '../connection/supervisor'
 
 const TYPING_PAUSE_MS = 200
+
+/** Counts the folders trusted from this page, each of which outdates every report on show. */
+const useTrustCount = create(() => 0)
+
+export async function trustFolder(path: string): Promise<void> {
+  await supervisor.call('folders.trust', { path })
+  useTrustCount.setState((count) => count + 1)
+}
 
 interface Inspection {
   report?: ConfigReport
@@ -12,9 +21,9 @@ interface Inspection {
 }
 
 /** A folder's configuration, read once `cwd` holds still, and again on return from editing its files. */
-export function useConfigReport(cwd: string | undefined): Inspection & { refresh: () => void } {
+export function useConfigReport(cwd: string | undefined): Inspection {
   const [latest, setLatest] = useState<Inspection & { cwd: string }>()
-  const [round, setRound] = useState(0)
+  const trustCount = useTrustCount()
 
   useEffect(() => {
     if (!cwd) return
@@ -34,12 +43,7 @@ export function useConfigReport(cwd: string | undefined): Inspection & { refresh
       clearTimeout(timer)
       removeEventListener('focus', start)
     }
-  }, [cwd, round])
+  }, [cwd, trustCount])
 
-  return {
-    ...(latest?.cwd === cwd && latest),
-    refresh: () => {
-      setRound((count) => count + 1)
-    },
-  }
+  return latest && latest.cwd === cwd ? latest : {}
 }

@@ -11,7 +11,7 @@ export function Outcome({ item }: { item: Item }): ReactNode {
   const retryId = useOverview((overview) =>
     item.status === 'retried' ? latestRetryOf(overview, item.agentId)?.id : undefined,
   )
-  if (item.status === 'open' || (item.status === 'refused' && !item.reply)) return null
+  if (item.status === 'open' || (item.cause === 'user' && !item.reply)) return null
   return (
     <p className="card-outcome">
       <CornerDownRight size={14} />

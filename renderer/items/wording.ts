@@ -45,7 +45,7 @@ export const DENIAL_TITLES: Record<DenialCause, string> = {
 export const OUTCOMES: Record<Exclude<ItemStatus, 'open'>, string> = {
   allowed: 'Allowed',
   answered: 'Answered',
-  refused: 'Refused',
+  refused: 'Declined',
   dismissed: 'Dismissed',
   retried: 'Retried in the foreground',
   cancelled: 'Cancelled before anyone answered',

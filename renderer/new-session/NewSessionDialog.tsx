@@ -30,7 +30,7 @@ export function NewSessionDialog(): ReactNode {
   const folder = form.folder ?? withTilde(recent[0] ?? '', home)
   const cwd = folderPath(folder, home)
   const faults = { prompt: promptFault(form.prompt), folder: folderFault(cwd) }
-  const { report, fault: inspectionFault, refresh } = useConfigReport(faults.folder ? undefined : cwd)
+  const { report, fault: inspectionFault } = useConfigReport(faults.folder ? undefined : cwd)
 
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault()
@@ -74,7 +74,7 @@ export function NewSessionDialog(): ReactNode {
             edit({ folder: typed })
           }}
         />
-        {report && <ConfigNotices report={report} unfolded onTrusted={refresh} />}
+        {report && <ConfigNotices report={report} unfolded />}
         <OptionFields definitions={report?.agents ?? []} />
         {error?.message !== inspectionFault && <CommandError error={error} />}
         <footer className="actions">

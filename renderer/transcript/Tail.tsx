@@ -1,5 +1,6 @@
 import { useDeferredValue, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
+import { hasEnded } from '#shared/sessions'
 import { openCalls } from '#shared/transcript'
 import { useAgent } from '../overview/store'
 import { STATE_LABELS } from '../ui/labels'
@@ -16,7 +17,7 @@ export function Tail({ agentId }: { agentId: AgentId }): ReactNode {
   const hasOpenCalls = useTranscript(agentId, ({ entries }) => openCalls(entries).length > 0)
   // Parsing a long reply again for each delta must not hold up typing.
   const text = useDeferredValue(draft?.text ?? '')
-  const isBusy = agent?.state === 'working' || agent?.state === 'waiting' || agent?.state === 'queued'
+  const isBusy = agent !== undefined && !hasEnded(agent.state)
 
   return (
     <>

@@ -1,0 +1,79 @@
+import { expect } from '@playwright/test'
+import { endSupervisor } from '../electron/demo/sandbox'
+import { say } from '../electron/demo/script'
+import { expectAccessible, test } from './fixture'
+import { composer, row, send, transcript } from './window'
+
+const scenes = { Greet: [say('Hello.'), say('Hello again.'), say('Once too often.')] }
+
+test('after a crash the page reconnects, and sends what was typed meanwhile', async ({ page, open }) => {
+  const treeline = await open({ scenes })
+  await treeline.run('Greet me')
+  await expect(transcript(page)).toContainText('Hello.')
+  await endSupervisor(treeline.env, 'kill')
+  await expect(page.getByText('Reconnecting to the supervisor…')).toBeVisible()
+  await send(page, 'Once more')
+  await expect(composer(page)).toHaveValue('Once more')
+  await expectAccessible(page)
+
+  await treeline.restart()
+  await expect(transcript(page)).toContainText('Hello again.')
+  await expect(composer(page)).toHaveValue('')
+  await expect(page.getByText('Reconnecting to the supervisor…')).toBeHidden()
+})
+
+test('a command whose answer was lost is repeated, and acts once', async ({ page, open }) => {
+  const sent: string[] = []
+  await page.routeWebSocket(/rpc/, (socket) => {
+    const server = socket.connectToServer()
+    socket.onMessage((frame) => {
+      const { id, method } = JSON.parse(String(frame))
+      if (method === 'agents.send') sent.push(id)
+      server.send(frame)
+    })
+    server.onMessage((frame) => {
+      if (sent.length === 1 && JSON.parse(String(frame)).id === sent[0]) void socket.close()
+      else socket.send(frame)
+    })
+  })
+  const treeline = await open({ scenes })
+  const session = await treeline.run('Greet me')
+  await send(page, 'Once more')
+  await expect(composer(page)).toHaveValue('')
+  expect(sent).toEqual([sent[0], sent[0]])
+  expect((await treeline.settled(session.id)).result).toBe('Hello again.')
+})
+
+test('a missed change is made up for by a new snapshot', async ({ page, open }) => {
+  let isDropping = true
+  await page.routeWebSocket(/rpc/, (socket) => {
+    socket.connectToServer().onMessage((frame) => {
+      if (!isDropping || JSON.parse(String(frame)).event !== 'change') socket.send(frame)
+    })
+  })
+  const treeline = await open()
+  await treeline.run('Missed')
+  isDropping = false
+  await treeline.run('Seen')
+  await expect(row(page, 'Missed')).toBeVisible()
+})
+
+test('after a shutdown the page says what to run, and keeps a message that it cannot send', async ({
+  page,
+  open,
+}) => {
+  const treeline = await open({ scenes })
+  await treeline.run('Greet me')
+  await expect(transcript(page)).toContainText('Hello.')
+  await endSupervisor(treeline.env, 'shutdown')
+  await expect(page.getByRole('status').filter({ hasText: 'Supervisor stopped.' })).toContainText(
+    'treeline --browser',
+  )
+  await send(page, 'Once more')
+  await expect(page.getByRole('alert')).toHaveText('The supervisor is stopped.')
+
+  await treeline.restart()
+  await expect(page.getByText('Supervisor running')).toBeVisible()
+  await composer(page).press('Enter')
+  await expect(transcript(page)).toContainText('Hello again.')
+})

@@ -1,0 +1,49 @@
+import AxeBuilder from '@axe-core/playwright'
+import { test as base, expect, type Page } from '@playwright/test'
+import { startTreeline, type SandboxOptions, type TestTreeline } from '#testing/treeline'
+
+interface Fixtures {
+  /** Starts Treeline in a sandbox and opens its page. An uncaught error or a CSP violation fails the test. */
+  open: (options?: SandboxOptions) => Promise<TestTreeline>
+}
+
+export const test = base.extend<Fixtures>({
+  async open({ page }, use) {
+    const faults: string[] = []
+    page.on('pageerror', (error) => faults.push(error.message))
+    page.on('console', (message) => {
+      if (message.text().includes('Content Security Policy')) faults.push(message.text())
+    })
+
+    const started: TestTreeline[] = []
+    await use(async (options) => {
+      const treeline = await startTreeline(options)
+      started.push(treeline)
+      await page.goto(treeline.url)
+      await expect(page.getByRole('main')).toBeVisible()
+      return treeline
+    })
+    for (const treeline of started) await treeline.close()
+    expect(faults).toEqual([])
+  },
+})
+
+/** Holds a scripted reply open until the test lets it go. */
+export function gate(): { hold: Promise<void>; release: () => void } {
+  const { promise, resolve } = Promise.withResolvers<void>()
+  return { hold: promise, release: resolve }
+}
+
+/** For a reply that never ends by itself. */
+export const FOREVER = new Promise<never>(() => undefined)
+
+export async function expectAccessible(page: Page): Promise<void> {
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
+    const { violations } = await new AxeBuilder({ page }).analyze()
+    const serious = violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => ({ id, html, failureSummary })))
+    expect(serious, `in the ${colorScheme} theme`).toEqual([])
+  }
+}

@@ -1,0 +1,99 @@
+import { join } from 'node:path'
+import { expect } from '@playwright/test'
+import { expectAccessible, test } from './fixture'
+import { button, openNewSession, selectedRow, startSession, stateIcon } from './window'
+
+test('bad input is explained at its field, and nothing typed is lost', async ({ page, open }) => {
+  const treeline = await open()
+  await page.keyboard.press('n')
+  const form = page.getByRole('dialog', { name: 'New session' })
+  const prompt = form.getByLabel('Prompt')
+  const folder = form.getByLabel('Folder')
+  await expect(prompt).toBeFocused()
+  await expect(prompt).toHaveValue('')
+
+  await button(form, 'Start session').click()
+  await expect(prompt).toHaveAccessibleDescription(/The prompt is empty/)
+  await expect(folder).toHaveAccessibleDescription('Choose a folder to work in.')
+  await expectAccessible(page)
+
+  await prompt.fill('로그인 오류를 고쳐 줘')
+  await folder.fill('project')
+  await expect(folder).toHaveAccessibleDescription(/full path/)
+  await folder.fill('~/missing')
+  await button(form, 'Start session').click()
+  await expect(folder).toHaveAccessibleDescription(new RegExp(join(treeline.home, 'missing')))
+  expect(await treeline.client.call('sessions.list', {})).toEqual([])
+
+  await page.keyboard.press('Escape')
+  await page.reload()
+  await openNewSession(page)
+  await expect(prompt).toHaveValue('로그인 오류를 고쳐 줘')
+  await folder.fill(treeline.project)
+  await prompt.press('Control+Enter')
+  await expect(selectedRow(page)).toContainText('로그인 오류를 고쳐 줘')
+})
+
+test('options left alone follow the settings, and chosen ones win', async ({ page, open }) => {
+  const settings = JSON.stringify({ model: 'haiku', permissions: { defaultMode: 'acceptEdits' } })
+  const treeline = await open({ homeFiles: { '.claude/settings.json': settings } })
+  await startSession(page, 'First', treeline.project)
+  await expect(page.getByLabel('Session model')).toHaveValue('claude-haiku-5-5')
+  await expect(page.getByLabel('Session permission mode')).toHaveValue('acceptEdits')
+
+  const form = await openNewSession(page)
+  await expect(form.getByLabel('Folder')).toHaveValue(treeline.project)
+  await form.getByLabel('Prompt').fill('Second')
+  await form.getByLabel('Name').fill('A name of my own')
+  await form.getByLabel('Model').selectOption('Opus 5.6')
+  await form.getByLabel('Permission mode').selectOption('Deny unless allowed')
+  await form.getByLabel('Effort').selectOption('low')
+  await button(form, 'Start session').dblclick()
+
+  await expect(selectedRow(page)).toContainText('A name of my own')
+  await expect(stateIcon(selectedRow(page), 'Completed')).toBeVisible()
+  expect(await treeline.client.call('sessions.list', {})).toMatchObject([
+    { model: 'claude-opus-5-6', permissionMode: 'dontAsk', effort: 'low' },
+    { title: 'First' },
+  ])
+})
+
+test('a browser tab picks its folder from the supervisor’s listing', async ({ page, open }) => {
+  const treeline = await open({ homeFiles: { 'code/가게/README.md': '' } })
+  const form = await openNewSession(page)
+  await button(form, 'Browse').click()
+  await button(form, 'code').click()
+  await button(form, '가게').click()
+  await expect(form).toContainText('No folders inside.')
+  await button(form, 'Use this folder').click()
+  await expect(form.getByLabel('Folder')).toHaveValue('~/code/가게')
+
+  await form.getByLabel('Prompt').fill('Look around')
+  await button(form, 'Start session').click()
+  await expect(selectedRow(page)).toContainText('가게')
+  expect(await treeline.client.call('sessions.list', {})).toMatchObject([
+    { cwd: join(treeline.home, 'code/가게') },
+  ])
+})
+
+test('a folder’s faults are shown with file and line, and it can be trusted', async ({ page, open }) => {
+  const treeline = await open({
+    files: {
+      '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash(npm test *)'] } }),
+      '.claude/agents/helper.md': '---\nname: helper\ndescription: Helps\nallowedTools: Read\n---\nHelp.\n',
+    },
+  })
+  await startSession(page, 'Look around', treeline.project)
+  await expect(page.getByText('This folder is not trusted.')).toBeVisible()
+  await page.getByText('1 fault in this folder’s configuration').click()
+  await expect(page.getByText('.claude/agents/helper.md:4')).toBeVisible()
+
+  const form = await openNewSession(page)
+  await expect(form.getByText('.claude/agents/helper.md:4')).toBeVisible()
+  await expect(form.getByLabel('Lead agent')).toContainText('helper')
+  await expectAccessible(page)
+  await button(form, 'Trust this folder').click()
+  await expect(page.getByText('This folder is not trusted.')).toHaveCount(0)
+  const report = await treeline.client.call('config.inspect', { options: { cwd: treeline.project } })
+  expect(report.trusted).toBe(true)
+})

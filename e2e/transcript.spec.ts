@@ -1,0 +1,132 @@
+import { expect } from '@playwright/test'
+import { call, calls, say } from '../electron/demo/script'
+import { expectAccessible, gate, test } from './fixture'
+import { button, row, selectedRow, transcript } from './window'
+
+const HTML = '<img src=x onerror="document.title=1"><b>bold</b>'
+const PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=='
+
+test('HTML from a user, a model or a tool stays text, and no image is fetched', async ({ page, open }) => {
+  const treeline = await open({
+    files: { 'page.html': HTML },
+    scenes: {
+      Show: [
+        call('Read', { file_path: 'page.html' }),
+        () => say(`It has ${HTML}\n\n![chart](${treeline.model.url}/chart.png) [run](javascript:void(0))`),
+      ],
+    },
+  })
+  await treeline.run(`Show ${HTML}`)
+  await transcript(page)
+    .getByRole('button', { name: /Read page\.html/ })
+    .click()
+  await expect(transcript(page).getByText(HTML)).toHaveCount(3)
+  await expect(selectedRow(page)).toContainText('<img src=x')
+  await expect(page.getByRole('main').locator('img, b')).toHaveCount(0)
+  await expect(transcript(page).getByRole('link')).toHaveText(['Image: chart'])
+  await expect(transcript(page).getByRole('link')).toHaveAttribute('target', '_blank')
+})
+
+test('thinking is folded, Markdown is set, and a tool’s image and error are shown', async ({
+  page,
+  open,
+}) => {
+  const treeline = await open({
+    files: { 'dot.png': Buffer.from(PIXEL, 'base64') },
+    scenes: {
+      Look: [
+        {
+          thinking: `${'Hm. '.repeat(60)}A last thought.`,
+          ...calls(['Read', { file_path: 'dot.png' }], ['Read', { wrong: 1 }]),
+        },
+        say('| Tree | Age |\n|---|---|\n| Oak | 300 |\n\n- [x] counted\n\n```js\nplant()\n```'),
+      ],
+    },
+  })
+  await treeline.run('Look')
+  await expect(transcript(page).getByRole('cell', { name: '300' })).toBeVisible()
+  await expect(transcript(page)).not.toContainText('A last thought.')
+  for (const name of [/Thinking/, /Read dot\.png/, /Failed Read/])
+    await transcript(page).getByRole('button', { name }).click()
+  await expect(transcript(page)).toContainText('A last thought.')
+  await expect(transcript(page).getByAltText('Result of Read')).toHaveJSProperty('naturalWidth', 1)
+  await expect(transcript(page).locator('pre').first()).toContainText('file_path')
+  await expectAccessible(page)
+})
+
+test('the transcript follows new text only while the reader is at its end', async ({ page, open }) => {
+  const { hold, release } = gate()
+  const lines = (word: string) => Array.from({ length: 60 }, (_, index) => `${word} ${index}.`).join('\n\n')
+  const treeline = await open({
+    scenes: { Tell: [{ text: lines('Early'), hold, ...call('Glob', { pattern: '*' }) }, say(lines('Late'))] },
+  })
+  await treeline.start('Tell a long tale')
+  await expect(transcript(page).getByText('Early 59.')).toBeInViewport()
+
+  await transcript(page).hover()
+  await page.mouse.wheel(0, -10_000)
+  await expect(transcript(page).getByText('Early 0.')).toBeInViewport()
+  release()
+  await expect(transcript(page).getByText('Late 59.')).toBeAttached()
+  await expect(transcript(page).getByText('Early 0.')).toBeInViewport()
+  await button(page, 'Latest').click()
+  await expect(transcript(page).getByText('Late 59.')).toBeInViewport()
+})
+
+test('earlier messages load on demand, and an old denial is shown without them', async ({ page, open }) => {
+  const globs = Array.from({ length: 11 }, (_, round) =>
+    calls(
+      ...Array.from({ length: 20 }, (_, index): [string, Record<string, unknown>] => [
+        'Glob',
+        { pattern: `${round}-${index}` },
+      ]),
+    ),
+  )
+  const treeline = await open({ scenes: { Search: [call('Bash', { command: 'touch a' }), ...globs] } })
+  await treeline.run('Search at length', { name: 'Long', permissionMode: 'dontAsk' })
+  await page.reload()
+  await expect(button(page, 'Dismiss')).toBeInViewport()
+  await expect(transcript(page)).not.toContainText('Search at length')
+
+  const oldest = await transcript(page).locator('code').first().textContent()
+  await button(page, 'Show earlier messages').click()
+  await expect(transcript(page)).toContainText('Search at length')
+  await expect(transcript(page).getByText(oldest!, { exact: true })).toBeInViewport()
+  await expect(button(page, 'Dismiss')).toHaveCount(1)
+})
+
+test('a report links to the agent that wrote it', async ({ page, open }) => {
+  const treeline = await open({
+    scenes: {
+      Lead: [
+        call('Agent', {
+          subagent_type: 'general-purpose',
+          description: 'Count',
+          prompt: 'Count the oaks',
+          run_in_background: true,
+        }),
+      ],
+      'Count the oaks': [say('Nine oaks.')],
+    },
+  })
+  await treeline.run('Lead the count')
+  const report = transcript(page).getByRole('article').filter({ hasText: 'Report from' })
+  await expect(report).toContainText('Nine oaks.')
+  await button(report, 'general-purpose').click()
+  await expect(row(page, 'general-purpose')).toHaveAttribute('aria-selected', 'true')
+  await expect(transcript(page).getByRole('article')).toContainText(/Task from.*Count the oaks/)
+})
+
+test('a hook’s run is shown, and so is the denial that it caused', async ({ page, open }) => {
+  const hooks = {
+    PreToolUse: [{ matcher: 'Glob', hooks: [{ type: 'command', command: 'echo Not today >&2; exit 2' }] }],
+  }
+  const treeline = await open({
+    homeFiles: { '.claude/settings.json': JSON.stringify({ hooks }) },
+    scenes: { Search: [call('Glob', { pattern: '*' })] },
+  })
+  await treeline.run('Search')
+  await expect(transcript(page).getByRole('button', { name: /PreToolUse hook.*blocked/ })).toBeVisible()
+  await expect(page.getByRole('group', { name: 'Denied by a hook' })).toContainText('Not today')
+})

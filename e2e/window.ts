@@ -1,0 +1,49 @@
+import type { Locator, Page } from '@playwright/test'
+
+/** The parts of the window, found as a user or a screen reader finds them. */
+
+export function row(page: Page, text: string | RegExp): Locator {
+  return page.getByRole('treeitem').filter({ hasText: text })
+}
+
+export function selectedRow(page: Page): Locator {
+  return page.getByRole('treeitem', { selected: true })
+}
+
+export function stateIcon(within: Locator, state: string): Locator {
+  return within.getByRole('img', { name: state, exact: true })
+}
+
+export function transcript(page: Page): Locator {
+  return page.getByRole('region', { name: 'Transcript' })
+}
+
+export function card(page: Page, title: string | RegExp): Locator {
+  return page.getByRole('group', { name: title })
+}
+
+export function button(within: Page | Locator, name: string): Locator {
+  return within.getByRole('button', { name, exact: true })
+}
+
+export function composer(page: Page): Locator {
+  return page.getByRole('textbox', { name: 'Message' })
+}
+
+export async function send(page: Page, text: string): Promise<void> {
+  await composer(page).fill(text)
+  await composer(page).press('Enter')
+}
+
+export async function openNewSession(page: Page): Promise<Locator> {
+  await button(page, 'New session').click()
+  return page.getByRole('dialog', { name: 'New session' })
+}
+
+export async function startSession(page: Page, prompt: string, folder: string): Promise<void> {
+  const form = await openNewSession(page)
+  await form.getByLabel('Prompt').fill(prompt)
+  await form.getByLabel('Folder').fill(folder)
+  await button(form, 'Start session').click()
+  await form.waitFor({ state: 'hidden' })
+}
