@@ -40,8 +40,8 @@ function castOf(part: Part): Part[] {
 function nextLine(part: Part, history: History): Line {
   const line = advance(part, history)
   if (!history.visitorSpoke) return line
-  const aside = part.aside ?? ASIDE
-  return line.calls ? { ...line, text: paragraphs(aside, line.text) } : { text: aside }
+  const isNews = line.text !== undefined && !history.said(line.text)
+  return { ...line, text: paragraphs(part.aside ?? ASIDE, isNews && line.text) }
 }
 
 function advance(part: Part, history: History): Line {

@@ -24,7 +24,11 @@ export class History {
 
   /** Whether the words came in a message or a result. */
   heard(words: string): boolean {
-    return this.#messages.some(({ role, content }) => role === 'user' && textIn(content).includes(words))
+    return this.#includes('user', words)
+  }
+
+  said(words: string): boolean {
+    return this.#includes('assistant', words)
   }
 
   /** Whether a person has typed something since the last reply. Treeline signs its own messages. */
@@ -36,5 +40,9 @@ export class History {
         role === 'user' &&
         content.some((block) => block.type === 'text' && !textIn([block]).startsWith('[Treeline]')),
     )
+  }
+
+  #includes(speaker: Message['role'], words: string): boolean {
+    return this.#messages.some(({ role, content }) => role === speaker && textIn(content).includes(words))
   }
 }
