@@ -127,6 +127,6 @@ test('a hook’s run is shown, and so is the denial that it caused', async ({ pa
     scenes: { Search: [call('Glob', { pattern: '*' })] },
   })
   await treeline.run('Search')
-  await expect(transcript(page).getByRole('button', { name: /PreToolUse hook.*blocked/ })).toBeVisible()
+  await expect(transcript(page).getByRole('button', { name: /^PreToolUse hook.*blocked/ })).toBeVisible()
   await expect(page.getByRole('group', { name: 'Denied by a hook' })).toContainText('Not today')
 })

@@ -19,6 +19,7 @@ interface Props {
 export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const title = agent.parentId ? agent.description || agent.type : session.title
+  const { state } = agent.parentId ? agent : session
   return (
     <header className="agent-header">
       <div className="agent-bar">
@@ -61,11 +62,11 @@ export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode 
             Retry of <AgentLink id={agent.retryOf}>an earlier run</AgentLink>
           </span>
         )}
-        <span className="agent-state push" data-tone={toneOf(agent.state)}>
+        <span className="agent-state push" data-tone={toneOf(state)}>
           <span aria-hidden>
-            <StateIcon state={agent.state} />
+            <StateIcon state={state} />
           </span>
-          {STATE_LABELS[agent.state]}
+          {STATE_LABELS[state]}
         </span>
       </div>
     </header>

@@ -1,4 +1,4 @@
-import { ArrowUp, Pause, SendToBack, Square } from 'lucide-react'
+import { ArrowDownToLine, ArrowUp, Pause, Square } from 'lucide-react'
 import type { KeyboardEvent, ReactNode } from 'react'
 import { hasEnded, type Agent, type Session } from '#shared/sessions'
 import { supervisor } from '../connection/supervisor'
@@ -75,11 +75,13 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
               <Button
                 variant="quiet"
                 small
-                icon={SendToBack}
+                icon={ArrowDownToLine}
                 label="Send to background"
-                title="Send to background (Ctrl+B)"
+                title="Let its parent go on without it (Ctrl+B)"
                 onClick={sendToBackground}
-              />
+              >
+                Background
+              </Button>
             )}
             {isRunning && (
               <Button

@@ -2,6 +2,7 @@ import { useEffect, useState } from 'react'
 import { create } from 'zustand'
 import type { ConfigReport } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import { isDisconnection } from '../connection/connection'
 import { supervisor } from '../connection/supervisor'
 
 const TYPING_PAUSE_MS = 200
@@ -31,7 +32,7 @@ export function useConfigReport(cwd: string | undefined): Inspection {
     const inspect = async (): Promise<void> => {
       const inspection = await supervisor.call('config.inspect', { options: { cwd } }).then(
         (report) => ({ report }),
-        (error: unknown) => ({ fault: messageOf(error) }),
+        (error: unknown) => (isDisconnection(error) ? {} : { fault: messageOf(error) }),
       )
       if (isCurrent) setLatest({ ...inspection, cwd })
     }

@@ -18,11 +18,12 @@ export function CallInput({ agentId, call, diff }: Props): ReactNode {
   const folder = useOverview((overview) => folderOf(overview, agentId))
   if (diff) return <Diff diff={diff} path={callSubject(call, folder)} />
 
-  const { command, ...rest } = call.input
+  const { command, description, ...rest } = call.input
   const isCommand = call.name === 'Bash' && typeof command === 'string'
   const entries = Object.entries(isCommand ? rest : call.input)
   return (
     <>
+      {isCommand && typeof description === 'string' && <p className="muted">{description}</p>}
       {isCommand && <ExactBlock>{command}</ExactBlock>}
       {entries.length > 0 && (
         <dl className={isCommand ? 'arguments' : 'arguments code-block mono'}>

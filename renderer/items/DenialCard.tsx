@@ -52,7 +52,6 @@ export function DenialCard({ item }: { item: Item }): ReactNode {
             </Button>
           )}
           <Button
-            variant="quiet"
             pending={pending}
             onClick={() => {
               run(() => supervisor.call('inbox.deny', { id }))

@@ -68,7 +68,7 @@ export function PromptCard({ item }: { item: Item }): ReactNode {
       </div>
       {grants.length > 0 && (
         <p id={`grants-${id}`} className="card-grants">
-          For this session, it allows{' '}
+          A session grant covers{' '}
           {grants.map((grant) => (
             <code key={grant} className="exact">
               <Exact>{grant}</Exact>

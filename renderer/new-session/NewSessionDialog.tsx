@@ -4,7 +4,7 @@ import { supervisor } from '../connection/supervisor'
 import { ConfigNotices } from '../folder-config/ConfigNotices'
 import { useConfigReport } from '../folder-config/use-config-report'
 import { closeDialog, openAgent } from '../navigation/store'
-import { useOverview } from '../overview/store'
+import { untilKnown, useOverview } from '../overview/store'
 import { CommandError } from '../setup/CommandError'
 import { setFilter } from '../tree/store'
 import { Button } from '../ui/Button'
@@ -38,10 +38,12 @@ export function NewSessionDialog(): ReactNode {
     if (faults.prompt ?? faults.folder) return
     run(async () => {
       const [session] = await supervisor.call('sessions.create', { sessions: [toNewSession(form, cwd)] })
+      if (!session) return
+      await untilKnown(session.leadId)
       edit(EMPTY_FORM)
       closeDialog()
       setFilter('')
-      if (session) openAgent(session.leadId)
+      openAgent(session.leadId)
     })
   }
   const handleKey = (event: KeyboardEvent): void => {

@@ -25,6 +25,19 @@ export function useAgent(id: AgentId | null | undefined): Agent | undefined {
   return useOverview((overview) => (id ? overview.agents.get(id) : undefined))
 }
 
+/** The answer to a command that starts an agent can come before the change that announces it. */
+export function untilKnown(id: AgentId): Promise<void> {
+  return new Promise((resolve) => {
+    const check = (): void => {
+      if (!useOverview.getState().agents.has(id)) return
+      unsubscribe()
+      resolve()
+    }
+    const unsubscribe = useOverview.subscribe(check)
+    check()
+  })
+}
+
 /** Keeps the store current: a snapshot, then each change in turn, and a new snapshot after a gap. */
 export function followOverview(): void {
   supervisor.whileConnected((client) => {

@@ -53,6 +53,10 @@ export function Tree({ scrollerRef, rows, selectedId }: Props): ReactNode {
     if (hasSelection) scrollToSelection()
   }, [selectedId, hasSelection])
 
+  useEffect(() => {
+    if (document.activeElement === document.body) scrollerRef.current?.focus()
+  }, [scrollerRef])
+
   const handleKey = (event: KeyboardEvent): void => {
     const move = moveFor(
       chordOf(event),

@@ -1,7 +1,7 @@
 import { Ban, ChevronRight } from 'lucide-react'
 import { memo, type CSSProperties, type MouseEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
-import type { Agent, Session } from '#shared/sessions'
+import { hasEnded, type Agent, type Session } from '#shared/sessions'
 import { plural } from '#shared/text'
 import { formatCost } from '#shared/usage'
 import { retryInForeground } from '../items/commands'
@@ -77,7 +77,7 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
       )}
       <Denials
         open={session?.openDenials ?? agent.openDenials}
-        total={session?.openDenials ?? agent.denials}
+        resolved={agent.denials - agent.openDenials}
       />
       {!session && agent.openDenials > 0 && (
         <Button
@@ -142,7 +142,7 @@ function Activity({ agent, speaksForTree }: { agent: Agent; speaksForTree: boole
       )[0],
   )
   const text = useOverview((overview) =>
-    item ? headline(item, folderOf(overview, item.agentId)) : agent.activity,
+    item ? headline(item, folderOf(overview, item.agentId)) : activityOf(agent),
   )
   const isWrong = item ? item.kind === 'denial' : agent.state === 'failed'
   return (
@@ -156,19 +156,26 @@ function Activity({ agent, speaksForTree }: { agent: Agent; speaksForTree: boole
   )
 }
 
-function Denials({ open, total }: { open: number; total: number }): ReactNode {
-  if (total === 0) return null
-  const label = open > 0 ? plural(open, 'open denial') : plural(total, 'resolved denial')
+/** Siblings of one type are told apart by their tasks, until each has a report to show. */
+function activityOf({ parentId, state, activity, description }: Agent): string {
+  return parentId && description && !hasEnded(state) ? `${activity} · ${description}` : activity
+}
+
+function Denials({ open, resolved }: { open: number; resolved: number }): ReactNode {
+  const count = open || resolved
+  if (count === 0) return null
+  const label = plural(count, open > 0 ? 'open denial' : 'resolved denial')
   return (
     <span
       className="tree-denials toned numeric"
+      data-count={count}
       data-tone={open > 0 ? 'danger' : 'neutral'}
       role="img"
       aria-label={label}
       title={label}
     >
       <Ban size={11} strokeWidth={2.4} />
-      {open > 0 ? open : total}
+      {count}
     </span>
   )
 }

@@ -15,10 +15,15 @@ interface Props<Value extends string> extends Omit<ComponentProps<'select'>, 'on
 
 export function Select<Value extends string>({ choices, quiet, onChange, ...rest }: Props<Value>): ReactNode {
   return (
-    <span className="select">
+    <span className={quiet ? 'select quiet-select' : 'select'}>
+      {quiet && (
+        <span className="truncate" aria-hidden>
+          {choices.find(({ value }) => value === rest.value)?.label}
+        </span>
+      )}
       <select
         {...rest}
-        className={quiet ? 'quiet-select' : 'input'}
+        className={quiet ? undefined : 'input'}
         onChange={(event) => {
           onChange(event.target.value as Value)
         }}

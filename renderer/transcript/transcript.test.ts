@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest'
+import { fromPage, withDelta, withEarlier, withNewer, type Transcript } from './transcript'
+
+const results = (...seqs: number[]): any[] =>
+  seqs.map((seq) => ({ seq, kind: 'result', callId: `call-${seq}` }))
+const page = (...seqs: number[]): any => ({ entries: results(...seqs), items: [], queued: [], draft: null })
+const seqs = (transcript?: Transcript) => transcript?.entries.map(({ seq }) => seq)
+const loaded = fromPage(page(3, 4), null)
+
+test('an entry that comes twice is kept once, and results are found by call', () => {
+  const next = withNewer(loaded, results(4, 5), [])
+  expect(seqs(next)).toEqual([3, 4, 5])
+  expect(next?.results.get('call-5')).toMatchObject({ seq: 5 })
+})
+
+test('a gap before new entries is reported', () => {
+  expect(withNewer(loaded, results(6), [])).toBeUndefined()
+})
+
+test('an earlier page is added only where it joins up', () => {
+  const next = withEarlier(loaded, results(1, 2))
+  expect(seqs(next)).toEqual([1, 2, 3, 4])
+  expect(withEarlier(next, results(1, 2))).toBe(next)
+})
+
+test('after a reconnection, earlier entries stay unless there is a hole', () => {
+  expect(seqs(fromPage(page(4, 5), loaded))).toEqual([3, 4, 5])
+  expect(seqs(fromPage(page(6, 7), loaded))).toEqual([6, 7])
+})
+
+test('deltas build a draft, which ends with its reply or a null', () => {
+  const streaming = withDelta(withDelta(loaded, { thinking: 'Hm', text: 'Oa' }), { thinking: '', text: 'k' })
+  expect(withNewer(streaming, results(5), [])?.draft).toEqual({ thinking: 'Hm', text: 'Oak' })
+  expect(withNewer(streaming, [{ seq: 5, kind: 'reply' } as any], [])?.draft).toBeNull()
+  expect(withDelta(streaming, null).draft).toBeNull()
+})
