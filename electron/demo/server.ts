@@ -110,11 +110,11 @@ export async function startScriptedServer({
 
 async function readRequest(incoming: IncomingMessage, apiKey: string): Promise<MessagesRequest> {
   const { method = '', url = '', headers } = incoming
-  if (method !== 'POST' || url.split('?')[0] !== '/v1/messages') {
-    throw new Rejection(`Not found: ${method} ${url}`, 404)
-  }
   if (headers.authorization !== `Bearer ${apiKey}` && headers['x-api-key'] !== apiKey) {
     throw new Rejection('invalid API key', 401)
+  }
+  if (method !== 'POST' || url.split('?')[0] !== '/v1/messages') {
+    throw new Rejection(`Not found: ${method} ${url}`, 404)
   }
   if (!headers['anthropic-version']) throw new Rejection('anthropic-version: header is required')
   const body = await json(incoming).catch(() => {
