@@ -5,6 +5,8 @@ import { expectAccessible, test } from './fixture'
 import { button, row, send, startSession, stateIcon, transcript } from './window'
 
 const WRONG_KEY = 'sk-ant-not-the-right-key'
+/** Like a gateway, the scripted server lacks the route on which a key is checked. */
+const KEY_CHECK = expect.stringContaining('/v1/models')
 
 test('with a key in the environment, the app opens on the tree', async ({ page, open }) => {
   await open()
@@ -32,6 +34,7 @@ test('a rejected key stays in the form, and a good one leads to a working sessio
   await key.fill(` ${SCRIPTED_KEY} `)
   await key.press('Enter')
   await startSession(page, 'Greet me', treeline.project)
+  expect(treeline.model.rejections.splice(0)).toEqual([KEY_CHECK])
   await expect(transcript(page)).toContainText('Hello there.')
   expect(await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]))).not.toContain('sk-ant')
   // The sandbox has no session bus, and so no keychain, only on Linux.
@@ -52,6 +55,7 @@ test('a session that failed on its key leads to the key form, and then resumes',
   await page.getByLabel('Anthropic API key').fill(SCRIPTED_KEY)
   await button(page, 'Save key').click()
   await expect(page.getByRole('dialog')).toBeHidden()
+  expect(treeline.model.rejections.splice(0)).toEqual([KEY_CHECK])
   await send(page, 'Try again')
   await expect(transcript(page)).toContainText('Hello there.')
 })
