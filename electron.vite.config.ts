@@ -1,19 +1,22 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig, type MainViteConfig } from 'electron-vite'
 
-/** A sandboxed preload can be nothing but one CommonJS file, and main is built the same way. */
-function oneCommonJsFile(entry: string): MainViteConfig {
+/** A sandboxed preload can be nothing but bundled CommonJS, and main is built the same way. */
+function commonJs(input: Record<string, string>): MainViteConfig {
   return {
     build: {
       externalizeDeps: false,
-      rolldownOptions: { input: { index: entry }, output: { format: 'cjs', entryFileNames: '[name].cjs' } },
+      rolldownOptions: {
+        input,
+        output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },
+      },
     },
   }
 }
 
 export default defineConfig({
-  main: oneCommonJsFile('electron/main/main.ts'),
-  preload: oneCommonJsFile('electron/preload/preload.ts'),
+  main: commonJs({ index: 'electron/main/main.ts', starter: 'electron/main/starter.ts' }),
+  preload: commonJs({ index: 'electron/preload/preload.ts' }),
   // The supervisor serves this to the window and to browser tabs alike.
   renderer: {
     root: 'renderer',

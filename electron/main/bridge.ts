@@ -1,12 +1,14 @@
 import { dialog, type BrowserWindow } from 'electron'
 import type { ShellRequests } from '../preload/channels'
 import type { Page } from './page'
+import { reachSupervisor } from './supervisor'
 
 /** The arguments come from the page, so each handler checks its own. */
 type Handlers = { [Name in keyof ShellRequests]: (argument: unknown) => ReturnType<ShellRequests[Name]> }
 
 /** Answers the requests of the window's `treelineShell`, and of no other frame or page. */
 export function serveBridge(window: BrowserWindow, page: Page): void {
+  const showOwnSessions = async (): Promise<void> => page.show(await reachSupervisor())
   const handlers: Handlers = {
     async pickFolder(startAt) {
       const { filePaths } = await dialog.showOpenDialog(window, {
@@ -16,9 +18,9 @@ export function serveBridge(window: BrowserWindow, page: Page): void {
       })
       return filePaths[0] ?? null
     },
-    startSupervisor: () => page.showSessions(),
-    enterDemo: (url) => page.showDemo(String(url)),
-    leaveDemo: () => page.showSessions(),
+    startSupervisor: showOwnSessions,
+    enterDemo: (url) => page.show(String(url)),
+    leaveDemo: showOwnSessions,
   }
 
   const { ipc } = window.webContents

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { app, dialog } from 'electron'
 import { messageOf } from '#shared/errors'
@@ -6,11 +7,15 @@ import { serveBridge } from './bridge'
 import { installMenu } from './menu'
 import { Page } from './page'
 import { confine } from './security'
+import { reachSupervisor } from './supervisor'
 import { createWindow } from './window'
 
 // The single-instance lock lives in this folder, which makes it one window for each data folder.
 if (!app.commandLine.hasSwitch('user-data-dir')) {
-  app.setPath('userData', join(dataFolderOf(process.env).root, 'window'))
+  const profile = join(dataFolderOf(process.env).root, 'window')
+  // This may be what creates the data folder, which is private to its user.
+  mkdirSync(profile, { recursive: true, mode: 0o700 })
+  app.setPath('userData', profile)
 }
 
 if (app.requestSingleInstanceLock()) {
@@ -24,9 +29,26 @@ if (app.requestSingleInstanceLock()) {
 }
 
 async function start(): Promise<void> {
-  const { TREELINE_DEMO_URL: demoUrl, ...env } = process.env
+  const demoUrl = process.env.TREELINE_DEMO_URL
+  // A supervisor started from here must not hand the demo's token to its agents.
+  delete process.env.TREELINE_DEMO_URL
+  let page: Page | undefined
+  for (;;) {
+    try {
+      const url = demoUrl ?? (await reachSupervisor())
+      page ??= openWindow()
+      await page.show(url)
+      return
+    } catch (error) {
+      if (!(await offerRetry(error))) break
+    }
+  }
+  app.quit()
+}
+
+function openWindow(): Page {
   const window = createWindow()
-  const page = new Page(window.webContents, env)
+  const page = new Page(window.webContents)
   confine(window.webContents, page)
   serveBridge(window, page)
   installMenu(window)
@@ -34,23 +56,17 @@ async function start(): Promise<void> {
     if (window.isMinimized()) window.restore()
     window.focus()
   })
+  return page
+}
 
-  for (;;) {
-    try {
-      await (demoUrl ? page.showDemo(demoUrl) : page.showSessions())
-      return
-    } catch (error) {
-      if (window.isDestroyed()) return
-      const { response } = await dialog.showMessageBox({
-        type: 'error',
-        title: 'Treeline',
-        message: 'Treeline could not start',
-        detail: messageOf(error),
-        buttons: ['Try Again', 'Quit'],
-        cancelId: 1,
-      })
-      if (response === 1) break
-    }
-  }
-  app.quit()
+async function offerRetry(error: unknown): Promise<boolean> {
+  const { response } = await dialog.showMessageBox({
+    type: 'error',
+    title: 'Treeline',
+    message: 'Treeline could not start',
+    detail: messageOf(error),
+    buttons: ['Try Again', 'Quit'],
+    cancelId: 1,
+  })
+  return response === 0
 }

@@ -1,0 +1,16 @@
+import { messageOf } from '#shared/errors'
+import { ensureSupervisor, type Launch } from '../local/supervisor-process'
+
+export type StarterReport = { url: string } | { failure: string }
+
+// The entry of the utility process in which `reachSupervisor` starts one.
+process.parentPort.once('message', ({ data }) => {
+  void ensureSupervisor(data as Launch)
+    .then(
+      (url) => ({ url }),
+      (error: unknown) => ({ failure: messageOf(error) }),
+    )
+    .then((report: StarterReport) => {
+      process.parentPort.postMessage(report)
+    })
+})

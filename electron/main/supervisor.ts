@@ -1,0 +1,36 @@
+import { join } from 'node:path'
+import { utilityProcess } from 'electron'
+import { dataFolderOf } from '../local/data-folder'
+import { findSupervisor, type Launch } from '../local/supervisor-process'
+import type { StarterReport } from './starter'
+
+/** The URL of the user's own supervisor, which is started if none runs. */
+export async function reachSupervisor(): Promise<string> {
+  const { env } = process
+  return (
+    (await findSupervisor(dataFolderOf(env))) ??
+    start({
+      node: env.TREELINE_NODE ?? process.execPath,
+      script: join(__dirname, '../node/supervisor.js'),
+      env: { ...env, ...(!env.TREELINE_NODE && { ELECTRON_RUN_AS_NODE: '1' }) },
+    })
+  )
+}
+
+/**
+ * On Linux a child of this process inherits the window's open files and sockets. The supervisor would
+ * hold them long after the window is gone, and pass them on to agents. A utility process has none of them.
+ */
+function start(launch: Launch): Promise<string> {
+  const starter = utilityProcess.fork(join(__dirname, 'starter.cjs'))
+  starter.postMessage(launch)
+  return new Promise<string>((resolve, reject) => {
+    starter.once('message', (report: StarterReport) => {
+      if ('url' in report) resolve(report.url)
+      else reject(new Error(report.failure))
+    })
+    starter.once('exit', () => {
+      reject(new Error('The process that starts the supervisor ended early.'))
+    })
+  }).finally(() => starter.kill())
+}
