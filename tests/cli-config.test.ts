@@ -1,0 +1,55 @@
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { prepareSandbox } from '#testing/vitest'
+import { json } from './cli-support'
+
+test('rule lists split on commas and spaces outside parentheses, and may repeat', async () => {
+  const sandbox = await prepareSandbox()
+  const rules = [
+    ...['--allowedTools', 'Bash(make a,b *) Edit,Bash(cargo build)', '--allowed-tools', 'Bash(go vet)'],
+    ...['--disallowedTools', 'Bash(make a,b clean), WebFetch'],
+  ]
+  const decide = async (tool: string, input: object) =>
+    (await json(sandbox, 'check', ...rules, tool, JSON.stringify(input))).decision
+
+  expect(await decide('Bash', { command: 'make a,b all' })).toBe('allow')
+  expect(await decide('Bash', { command: 'cargo build' })).toBe('allow')
+  expect(await decide('Bash', { command: 'go vet' })).toBe('allow')
+  expect(await decide('Edit', { file_path: join(sandbox.project, 'a.ts') })).toBe('allow')
+  expect(await decide('Bash', { command: 'make a,b clean' })).toBe('deny')
+  expect(await decide('Bash', { command: 'make other' })).toBe('ask')
+})
+
+test("a folder's allow rules count only while it is trusted", async () => {
+  const sandbox = await prepareSandbox({
+    files: { '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash(make *)'] } }) },
+  })
+  const check = async () => (await sandbox.cli(['check', 'Bash', '{"command": "make all"}'])).stdout
+
+  expect(await check()).toMatch(/^ask: /)
+  expect(await json(sandbox, 'trust', '.')).toEqual({ folder: sandbox.project, trusted: true })
+  expect(await check()).toMatch(/^allow: .*Bash\(make \*\)/)
+  await sandbox.cli(['trust', '--revoke'])
+  expect(await check()).toMatch(/^ask: /)
+})
+
+test('agents lists the definitions in force and the files with faults', async () => {
+  const sandbox = await prepareSandbox({
+    files: {
+      '.claude/agents/reviewer.md':
+        '---\nname: reviewer\ndescription: Reviews\ntools: Read, Grep\n---\nReview.',
+      '.claude/agents/nameless.md': '---\ndescription: Has no name\n---\nHelp.',
+    },
+  })
+  const given = JSON.stringify({ tester: { description: 'Tests', prompt: 'Test.', model: 'haiku' } })
+  const { agents, problems } = await json(sandbox, 'agents', '--agents', given)
+  expect(agents).toContainEqual(
+    expect.objectContaining({ name: 'reviewer', scope: 'project', tools: ['Read', 'Grep'], model: null }),
+  )
+  expect(agents).toContainEqual(expect.objectContaining({ name: 'tester', scope: 'cli', model: 'haiku' }))
+  expect(problems).toMatchObject([{ path: join(sandbox.project, '.claude/agents/nameless.md') }])
+
+  const { stdout } = await sandbox.cli(['agents', '--cwd', 'project'], { cwd: sandbox.root })
+  expect(stdout).toMatch(/^reviewer +project +inherit +Reviews$/m)
+  expect(stdout).toContain('nameless.md')
+})

@@ -1,0 +1,39 @@
+import { join } from 'node:path'
+import { execa } from 'execa'
+import { onTestFinished } from 'vitest'
+import { CHECKOUT, type TestSandbox } from '#testing/sandbox'
+
+const LAUNCHER = join(CHECKOUT, 'bin/treeline.mjs')
+
+/** Runs a command with --json. It throws unless standard output is exactly one JSON value. */
+export async function json(sandbox: TestSandbox, ...args: string[]) {
+  return JSON.parse((await sandbox.cli(['--json', ...args])).stdout)
+}
+
+/** Starts `treeline` and leaves it running. */
+export function startCli(sandbox: TestSandbox, args: string[], env: Record<string, string> = {}) {
+  return start(sandbox, process.execPath, [LAUNCHER, ...args], env)
+}
+
+/** Starts `treeline` on a pseudo-terminal, whose keyboard is `type`. */
+export function startOnTerminal(sandbox: TestSandbox, args: string[]) {
+  const words = [process.execPath, LAUNCHER, ...args].map((word) => `'${word.replaceAll("'", "'\\''")}'`)
+  const options = ['--quiet', '--return', '--command', `exec ${words.join(' ')}`, '/dev/null']
+  return start(sandbox, 'script', options, { TERM: 'xterm-256color' })
+}
+
+function start(sandbox: TestSandbox, program: string, args: string[], env: Record<string, string>) {
+  const child = execa(program, args, {
+    cwd: sandbox.project,
+    env: { ...sandbox.env, ...env },
+    extendEnv: false,
+    reject: false,
+  })
+  onTestFinished(async () => {
+    child.kill()
+    await child
+  })
+  let output = ''
+  child.stdout.on('data', (chunk) => (output += Buffer.from(chunk).toString()))
+  return { child, output: () => output, type: (keys: string) => child.stdin.write(keys) }
+}
