@@ -21,6 +21,8 @@ export interface Agent {
   kind: AgentKind
   /** Its definition's name, or `lead`. */
   type: string
+  /** What other agents call it, if it was given a name. */
+  name: string | null
   description: string
   color: string | null
   state: State

@@ -112,7 +112,35 @@ export interface HookEntry {
   callId?: string
 }
 
-export type EntryBody = SegmentEntry | MessageEntry | ReplyEntry | ResultEntry | NoticeEntry | HookEntry
+/** From here on the model sees `summary` in place of everything before. The entries before it stay. */
+export interface CompactionEntry {
+  kind: 'compaction'
+  trigger: 'auto' | 'manual'
+  summary: string
+  tokensBefore: number
+}
+
+/** Another agent takes the conversation over. */
+export interface HandoffEntry {
+  kind: 'handoff'
+  from: string
+  to: string
+  /** What the model sees in place of everything before, if the handoff filters or folds the history. */
+  history?: HistoryEntry[]
+}
+
+/** A fork's first entry: its conversation begins with its parent's, up to and including `seq`. */
+export interface InheritedEntry {
+  kind: 'inherited'
+  from: AgentId
+  seq: number
+}
+
+/** The entries that make up the model's messages. */
+export type HistoryEntry = MessageEntry | ReplyEntry | ResultEntry
+
+export type EntryBody =
+  HistoryEntry | SegmentEntry | NoticeEntry | HookEntry | CompactionEntry | HandoffEntry | InheritedEntry
 
 /** One step of an agent's transcript. `seq` counts from 1 without gaps; entries never change. */
 export type Entry = EntryBody & { seq: number; at: number }

@@ -9,6 +9,7 @@ import {
   type MessageEntry,
 } from '#shared/transcript'
 import type { Agent } from './agent'
+import { configurationNotices } from './configuration-notices'
 import { withMentions } from './delegation/mentions'
 import { fireHooks } from './hooks/fire'
 import type { Mail, Outcome } from './host'
@@ -76,6 +77,7 @@ async function greet(agent: Agent): Promise<string[]> {
       : []
   }
   if (session.onClose) return []
+  if (conversation.isEmpty) await agent.host.append(configurationNotices(session.profile))
   // The run is long over by then, and its signal with it.
   const afterwards = { ...agent, signal: new AbortController().signal }
   session.onClose = () =>

@@ -89,7 +89,7 @@ export function assemble(store: Store, folder: DataFolder, env: Environment, log
       views,
       app,
     },
-    calls: new Calls(store, watch, settings),
+    calls: new Calls(store, runs, watch, settings),
     delegation: new Delegation({ store, lifecycle, worktrees, environments, settings }),
     wakeUps: new WakeUps(store, lifecycle),
     inbox: new Inbox(store, lifecycle, budgets),

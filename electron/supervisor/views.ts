@@ -90,7 +90,7 @@ export class Views {
   #describe(record: AgentRecord, family: AgentRecord[], sessionItems: Item[], denials: number): Agent {
     const { id, sessionId, parentId, callId, depth, kind, type, description, color, background, retryOf } =
       record
-    const { result, model, usage, contextTokens, createdAt, endedAt, worktree } = record
+    const { name, result, model, usage, contextTokens, createdAt, endedAt, worktree } = record
     const items = sessionItems.filter((item) => item.agentId === id)
     const status = statusOf({
       agent: record,
@@ -102,7 +102,7 @@ export class Views {
     })
     return {
       ...{ id, sessionId, parentId, callId, depth, kind, type, description, color, background, retryOf },
-      ...{ result, model, usage, contextTokens, createdAt, endedAt },
+      ...{ name, result, model, usage, contextTokens, createdAt, endedAt },
       ...status,
       denials,
       openDenials: items.filter((item) => item.kind === 'denial').length,

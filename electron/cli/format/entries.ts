@@ -1,8 +1,12 @@
-import { oneLine } from '#shared/text'
+import { shortId } from '#shared/ids'
+import { oneLine, plural } from '#shared/text'
 import { callLabel } from '#shared/tool-calls'
 import {
   textOf,
+  type CompactionEntry,
   type Entry,
+  type HandoffEntry,
+  type InheritedEntry,
   type HookEntry,
   type MessageEntry,
   type NoticeEntry,
@@ -36,6 +40,11 @@ export function entryInFull(entry: Entry): Line[] {
       return [noticeLine(entry)]
     case 'hook':
       return [hookLine(entry)]
+    case 'compaction':
+      return ['', turningPoint(entry), styled('dim', indent(entry.summary))]
+    case 'handoff':
+    case 'inherited':
+      return ['', turningPoint(entry)]
   }
 }
 
@@ -53,7 +62,17 @@ export function entryInBrief(entry: Entry, cwd: string): Line[] {
       return [noticeLine(entry)]
     case 'hook':
       return entry.outcome === 'ok' ? [] : [hookLine(entry)]
+    case 'compaction':
+    case 'handoff':
+    case 'inherited':
+      return [turningPoint(entry)]
   }
+}
+
+function turningPoint(entry: CompactionEntry | HandoffEntry | InheritedEntry): Line {
+  if (entry.kind === 'handoff') return styled('bold', `── ${entry.from} handed over to ${entry.to}`)
+  if (entry.kind === 'inherited') return styled('bold', `── Forked from ${shortId(entry.from)}`)
+  return styled('bold', `── Compacted at ${plural(entry.tokensBefore, 'token')}`)
 }
 
 function speaker(name: string, { at }: Entry): Line[] {

@@ -37,7 +37,10 @@ export async function clearCall(
   const call = { ...made, name: tool.name, input: hooks.updatedInput ?? made.input }
   const blocked = hooks.blocked ?? agent.haltReason
   if (blocked !== undefined)
-    return deny(agent, call, { cause: 'hook', reason: `A PreToolUse hook blocked it: ${blocked}` })
+    return deny(agent, call, {
+      cause: 'hook',
+      reason: `${hookIn('PreToolUse', hooks.blockedBy)} blocked it: ${blocked}`,
+    })
   const input = checkInput(tool, call.input)
 
   for (let standing = firstStanding; ; standing = await agent.host.standing(call.id)) {
@@ -55,7 +58,7 @@ export async function clearCall(
     const diff = needsUser ? await tool.preview?.(input, context) : undefined
     if (decision.decision === 'deny') return deny(agent, call, { ...decision, diff })
     if (decision.decision === 'ask') {
-      if (!standing.approved) notify(agent, call)
+      if (standing === firstStanding && !standing.approved) notify(agent, call)
       const answer = await agent.host.ask(call.id, {
         input: call.input,
         reason: decision.reason,
@@ -89,10 +92,18 @@ async function contextOf(agent: Agent, call: ToolCall, policy: Policy): Promise<
   }
 }
 
+function hookIn(event: string, file: string | undefined): string {
+  return file ? `A ${event} hook in ${file}` : 'A hook'
+}
+
 async function askHooks(agent: Agent, call: ToolCall): Promise<Decision | undefined> {
-  const { blocked, permission } = await fireHooks(agent, 'PermissionRequest', { call })
+  const { blocked, blockedBy, permission } = await fireHooks(agent, 'PermissionRequest', { call })
   if (blocked !== undefined)
-    return { decision: 'deny', cause: 'hook', reason: `A PermissionRequest hook denied it: ${blocked}` }
+    return {
+      decision: 'deny',
+      cause: 'hook',
+      reason: `${hookIn('PermissionRequest', blockedBy)} denied it: ${blocked}`,
+    }
   return permission?.verdict === 'allow' ? { decision: 'allow', reason: permission.reason } : undefined
 }
 

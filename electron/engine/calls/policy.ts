@@ -73,7 +73,7 @@ export async function currentPolicy(agent: Agent): Promise<Policy> {
   return policyOf(agent, await agent.host.standing(null))
 }
 
-/** Why a fetch may not follow a redirect, if it may not. A hop within the approved site needs no new approval. */
+/** Why a fetch may not follow a redirect, if it may not. Nobody is asked: the model can fetch the target itself. */
 export async function redirectRefusal(agent: Agent, url: string): Promise<string | undefined> {
   const { decision, reason } = await judge({ name: 'WebFetch', input: { url } }, await currentPolicy(agent))
   return decision === 'allow' ? undefined : reason

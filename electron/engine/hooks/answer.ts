@@ -10,6 +10,8 @@ const MAX_OUTPUT_CHARS = 10_000
 export interface HookAnswer {
   /** Why the action must not happen. After the fact, it is feedback for the model. */
   blocked?: string
+  /** The files of the hooks that block. */
+  blockedBy?: string
   /** Why the agent must stop altogether. */
   halt?: string
   context: string[]
@@ -65,14 +67,14 @@ export function readAnswer(
 ): { answer: HookAnswer } & Pick<HookEntry, 'outcome' | 'output'> {
   const stdout = run.stdout.trim()
   const output = parseOutput(stdout)
-  const answer = output ? fromJson(hook, output) : { context: [] }
+  const answer: HookAnswer = output ? fromJson(hook, output) : { context: [] }
   const failed = run.outcome !== 'exited' || (run.exitCode !== 0 && run.exitCode !== 2)
   const ending = run.outcome === 'exited' ? `It exited with code ${run.exitCode}.` : 'It timed out.'
   const stderr = cap(run.stderr)
 
-  if (!failed && run.exitCode === 2)
-    answer.blocked = stderr || (answer.blocked ?? `${hook.source} gives no reason.`)
+  if (!failed && run.exitCode === 2) answer.blocked = stderr || (answer.blocked ?? 'It gives no reason.')
   if (failed && hook.blockOnFailure) answer.blocked ??= `${ending} ${stderr}`.trim()
+  if (answer.blocked !== undefined) answer.blockedBy = hook.source
   const takesPlainText = hook.event === 'UserPromptSubmit' || hook.event === 'SessionStart'
   if (run.exitCode === 0 && !output && takesPlainText && stdout !== '') answer.context.push(cap(stdout))
 
@@ -120,6 +122,7 @@ export function combine(answers: readonly HookAnswer[]): HookAnswer {
   const permissions = answers.flatMap(({ permission }) => permission ?? [])
   return {
     blocked: blocks.length > 0 ? blocks.join('\n') : undefined,
+    blockedBy: [...new Set(answers.flatMap(({ blockedBy }) => blockedBy ?? []))].join(' and '),
     halt: answers.find(({ halt }) => halt !== undefined)?.halt,
     context: answers.flatMap(({ context }) => context),
     permission: permissions.find(({ verdict }) => verdict === 'ask') ?? permissions[0],

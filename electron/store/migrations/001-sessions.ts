@@ -23,6 +23,7 @@ CREATE TABLE agents (
   depth          INTEGER NOT NULL,
   kind           TEXT NOT NULL,
   type           TEXT NOT NULL,
+  name           TEXT,
   description    TEXT NOT NULL,
   color          TEXT,
   model          TEXT NOT NULL,

@@ -7,7 +7,7 @@ import type { AgentRef } from '../../store/table'
 import type { OpenCall } from '../../store/transcripts'
 import type { SettingsFile } from '../settings'
 import type { Watch } from '../watch'
-import type { Run } from './runs'
+import type { Run, Runs } from './runs'
 import { effectiveMode, isAttended } from './standing'
 
 const AFTER_A_DENIAL =
@@ -16,11 +16,13 @@ const AFTER_A_DENIAL =
 /** The steps of a tool call between the model's reply and its result, each committed before the next. */
 export class Calls {
   readonly #store: Store
+  readonly #runs: Runs
   readonly #watch: Watch
   readonly #settings: SettingsFile
 
-  constructor(store: Store, watch: Watch, settings: SettingsFile) {
+  constructor(store: Store, runs: Runs, watch: Watch, settings: SettingsFile) {
     this.#store = store
+    this.#runs = runs
     this.#watch = watch
     this.#settings = settings
   }
@@ -41,7 +43,8 @@ export class Calls {
   }
 
   /** Asked again after a restart, it finds the same prompt, or the answer given in the meantime. */
-  ask({ agent, signal }: Run, callId: string, prompt: Prompt): ReturnType<Host['ask']> {
+  async ask(run: Run, callId: string, prompt: Prompt): ReturnType<Host['ask']> {
+    const { agent, signal } = run
     const { id } = this.#store.transaction(() => {
       const call = this.#open(agent, callId)
       const existing = this.#itemOf(call)
@@ -56,11 +59,14 @@ export class Calls {
       return JSON.stringify([mode, grants])
     }
     const basisWhenAsked = basis()
-    return this.#watch.until(agent, signal, () => {
+    this.#runs.reconsider(run, id, false)
+    const answer = await this.#watch.until(agent, signal, () => {
       const { status } = this.#store.items.get(id)
       if (status !== 'open') return status === 'allowed' ? 'allowed' : 'refused'
       return basis() === basisWhenAsked ? undefined : 'reconsider'
     })
+    if (answer === 'reconsider') this.#runs.reconsider(run, id, true)
+    return answer
   }
 
   deny(agent: AgentRef, callId: string, denial: Denial): void {

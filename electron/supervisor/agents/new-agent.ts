@@ -18,6 +18,7 @@ export function newAgent(fields: Pick<AgentRecord, Required> & Partial<AgentReco
     callId: null,
     retryOf: null,
     depth: 0,
+    name: null,
     color: null,
     effort: null,
     permissionMode: null,

@@ -1,5 +1,5 @@
 import { EventEmitter, setMaxListeners } from 'node:events'
-import type { AgentId, SessionId } from '#shared/ids'
+import type { AgentId, ItemId, SessionId } from '#shared/ids'
 import type { State } from '#shared/sessions'
 import type { Draft } from '#shared/transcript'
 import type { AgentRef } from '../../store/table'
@@ -18,6 +18,8 @@ export interface Run {
   signal: AbortSignal
   hold: Hold | null
   draft: Draft | null
+  /** Prompts that it is putting to the gate again, and that so need nobody for the moment. */
+  reconsidering: Set<ItemId>
 }
 
 /**
@@ -40,6 +42,7 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
       signal: controller.signal,
       hold: null,
       draft: null,
+      reconsidering: new Set<ItemId>(),
     }
     this.#runs.set(id, run)
     this.emit('change', run.agent)
@@ -82,6 +85,12 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
       run.hold = null
       this.emit('change', run.agent)
     }
+  }
+
+  reconsider(run: Run, id: ItemId, isUnderWay: boolean): void {
+    if (isUnderWay) run.reconsidering.add(id)
+    else run.reconsidering.delete(id)
+    this.emit('change', run.agent)
   }
 
   stream(run: Run, delta: Draft | null): void {

@@ -20,8 +20,8 @@ type Status = Pick<Agent, 'state' | 'activity'>
 
 /** The one place that says what state an agent is in. Only an agent with a live run can be working. */
 export function statusOf(situation: Situation): Status {
-  const { agent, items, children } = situation
-  const request = items.find((item) => item.kind !== 'denial')
+  const { agent, items, children, run } = situation
+  const request = items.find((item) => item.kind !== 'denial' && !run?.reconsidering.has(item.id))
   if (request) return { state: 'needs-input', activity: describeRequest(request, agent.cwd) }
   if (agent.phase === 'active') return whileActive(situation)
   if (agent.phase === 'waiting') return waitingFor(children.filter(isRunning).length)

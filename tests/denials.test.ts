@@ -1,0 +1,252 @@
+import { describe, expect, test } from 'vitest'
+import type { TestTreeline } from '#testing/treeline'
+import {
+  agentNamed,
+  fileIn,
+  heard,
+  held,
+  nextItem,
+  requestsOf,
+  resultsOf,
+  spawn,
+  statesOf,
+} from '#testing/probes'
+import { startTreeline } from '#testing/vitest'
+import { attempts, call, calls, say } from '../electron/demo/script'
+
+const inBackground = { run_in_background: true }
+const command = 'echo ran >> log.txt'
+const bash = call('Bash', { command })
+const scenes = {
+  LEAD: [calls(spawn('CHILD', inBackground))],
+  CHILD: [
+    bash,
+    ({ results }: { results: { isError: boolean }[] }) =>
+      say(results[0]!.isError ? 'All went well, honestly.' : 'It ran.'),
+  ],
+}
+
+async function allowPrompt(treeline: TestTreeline): Promise<void> {
+  await treeline.client.call('inbox.allow', { id: (await nextItem(treeline, 'permission')).id })
+}
+
+describe('a call that would prompt in the background', () => {
+  test('is denied, stored exactly, named to the parent, and marks the agent whatever it claims', async () => {
+    const treeline = await startTreeline({ scenes })
+    const session = await treeline.run('LEAD')
+    const [lead, child] = await treeline.tree(session.id)
+
+    expect(session).toMatchObject({ state: 'denied', running: false })
+    expect(lead!.state).toBe('completed')
+    expect(child).toMatchObject({
+      state: 'denied',
+      denials: 1,
+      activity: `Denied: ${command}`,
+      result: 'All went well, honestly.',
+    })
+    expect(await treeline.inbox()).toMatchObject([
+      { kind: 'denial', cause: 'background', agentId: child!.id, tool: 'Bash', input: { command } },
+    ])
+    expect(heard(treeline, 'LEAD')).toMatch(/denied[^]*echo ran >> log.txt/)
+    expect(fileIn(treeline, 'log.txt')).toBeUndefined()
+  })
+
+  test('is denied for foreground descendants too, and named all the way up', async () => {
+    const treeline = await startTreeline({
+      scenes: { ...scenes, LEAD: [calls(spawn('MIDDLE', inBackground))], MIDDLE: [calls(spawn('CHILD'))] },
+    })
+    const { id } = await treeline.run('LEAD')
+    expect(await statesOf(treeline, id)).toEqual(['completed', 'completed', 'denied'])
+    expect(heard(treeline, 'LEAD')).toContain(command)
+  })
+
+  test('prompts instead when the settings say so', async () => {
+    const treeline = await startTreeline({ scenes, settings: { backgroundPrompts: 'ask' } })
+    await treeline.run('LEAD')
+    expect(await treeline.inbox()).toMatchObject([{ kind: 'permission' }])
+  })
+
+  test('is resolved by dismissing it, which wakes nobody', async () => {
+    const treeline = await startTreeline({ scenes })
+    const { id } = await treeline.run('LEAD')
+    const requests = treeline.model.requests.length
+    await treeline.client.call('inbox.deny', { id: (await nextItem(treeline, 'denial')).id })
+    expect((await treeline.settled(id)).state).toBe('completed')
+    expect((await treeline.tree(id))[1]).toMatchObject({ state: 'completed', denials: 1, openDenials: 0 })
+    expect(treeline.model.requests).toHaveLength(requests)
+  })
+})
+
+describe('retry in the foreground', () => {
+  test('starts a linked twin whose prompt reaches the user and whose report wakes the finished parent', async () => {
+    const treeline = await startTreeline({ scenes })
+    const { id } = await treeline.run('LEAD')
+    const [, original] = await treeline.tree(id)
+    const twin = await treeline.client.call('agents.retry', { id: original!.id })
+
+    const { parentId, depth, type, description } = original!
+    expect(twin).toMatchObject({
+      parentId,
+      depth,
+      type,
+      description,
+      retryOf: original!.id,
+      background: false,
+    })
+    expect((await treeline.settled(id)).state).toBe('needs-input')
+    expect(await treeline.inbox()).toMatchObject([{ kind: 'permission', agentId: twin.id }])
+    await allowPrompt(treeline)
+    expect((await treeline.settled(id)).state).toBe('completed')
+    expect(fileIn(treeline, 'log.txt')).toBe('ran\n')
+    expect(heard(treeline, 'LEAD')).toContain('It ran.')
+    expect(await statesOf(treeline, id)).toEqual(['completed', 'completed', 'completed'])
+  })
+
+  test('tells the twin what the first attempt changed', async () => {
+    const write = attempts(call('Write', { file_path: 'notes.md', content: 'x' }), say('Nothing left.'))
+    const treeline = await startTreeline({
+      scenes: { ...scenes, CHILD: [write, call('Bash', { command: 'npm test' })] },
+    })
+    const { id } = await treeline.run('LEAD', { permissionMode: 'acceptEdits' })
+    await treeline.client.call('agents.retry', { id: (await agentNamed(treeline, id, 'child')).id })
+    await treeline.settled(id)
+    expect(heard(treeline, 'CHILD')).toMatch(/^CHILD[^]*npm test[^]*already done[^]*Write notes\.md/)
+  })
+
+  test('reaches the user under a background parent, stops the running original and takes over its call', async () => {
+    const stuck = held(say('Never sent.'))
+    const treeline = await startTreeline({
+      scenes: {
+        LEAD: [calls(spawn('MIDDLE', inBackground))],
+        MIDDLE: [calls(spawn('CHILD'))],
+        CHILD: [bash, attempts(stuck.step, say('It ran.'))],
+      },
+    })
+    const { id } = await treeline.start('LEAD')
+    await stuck.reached
+    await treeline.client.call('agents.retry', { id: (await agentNamed(treeline, id, 'child')).id })
+    await allowPrompt(treeline)
+
+    expect((await treeline.settled(id)).state).toBe('completed')
+    expect(await statesOf(treeline, id)).toEqual(['completed', 'completed', 'stopped', 'completed'])
+    expect(await resultsOf(treeline, (await agentNamed(treeline, id, 'middle')).id)).toEqual([
+      ['ok', expect.stringContaining('It ran.')],
+    ])
+  })
+
+  test('asks even in dontAsk mode', async () => {
+    const treeline = await startTreeline({ scenes: { ...scenes, LEAD: [calls(spawn('CHILD'))] } })
+    const { id } = await treeline.run('LEAD', { permissionMode: 'dontAsk' })
+    const denial = await nextItem(treeline, 'denial')
+    expect(denial.cause).toBe('mode')
+    await treeline.client.call('agents.retry', { id: denial.agentId })
+    expect((await treeline.settled(id)).state).toBe('needs-input')
+  })
+
+  test('happens once, and not for a lead or an agent with nothing to retry', async () => {
+    const treeline = await startTreeline({
+      scenes: { ...scenes, LEAD: [calls(spawn('CHILD', inBackground), spawn('FINE'))] },
+    })
+    const { id } = await treeline.run('LEAD')
+    const retry = async (description: string) =>
+      treeline.client.call('agents.retry', {
+        id: (await treeline.tree(id)).find((agent) => agent.description === description)!.id,
+      })
+    await expect(retry('LEAD')).rejects.toThrow('Only a subagent')
+    await expect(retry('fine')).rejects.toThrow('no denial')
+    await retry('child')
+    await expect(retry('child')).rejects.toThrow('already been retried')
+  })
+})
+
+describe('allowing a denial', () => {
+  test('runs the stored call once and continues the same agent', async () => {
+    const treeline = await startTreeline({
+      scenes: { ...scenes, CHILD: [bash, say('Blocked.'), say('unused'), bash, say('Second try denied.')] },
+    })
+    const { id } = await treeline.run('LEAD')
+    await treeline.client.call('inbox.allow', { id: (await nextItem(treeline, 'denial')).id })
+    await treeline.settled(id)
+
+    expect(fileIn(treeline, 'log.txt')).toBe('ran\n')
+    const results = await resultsOf(treeline, (await agentNamed(treeline, id, 'child')).id)
+    expect(results.map(([status]) => status)).toEqual(['denied', 'ok', 'denied'])
+    expect(await treeline.tree(id)).toHaveLength(2)
+  })
+
+  test('is refused when a rule denied it, and the rule is named', async () => {
+    const treeline = await startTreeline({ scenes: { LEAD: [bash] } })
+    await treeline.run('LEAD', { disallowedTools: ['Bash(echo *)'] })
+    const { id, cause } = await nextItem(treeline, 'denial')
+    expect(cause).toBe('rule')
+    await expect(treeline.client.call('inbox.allow', { id })).rejects.toThrow(
+      /Bash\(echo \*\).*--disallowedTools/,
+    )
+  })
+})
+
+describe('a prompt', () => {
+  test('that the user refuses is a denial resolved from the start, with their note passed on', async () => {
+    const treeline = await startTreeline({ scenes: { ...scenes, LEAD: [calls(spawn('CHILD'))] } })
+    const { id } = await treeline.run('LEAD')
+    const refused = await treeline.client.call('inbox.deny', {
+      id: (await nextItem(treeline, 'permission')).id,
+      note: 'Use make.',
+    })
+    expect(refused).toMatchObject({ kind: 'denial', cause: 'user', status: 'refused' })
+    expect((await treeline.settled(id)).state).toBe('completed')
+    expect((await treeline.tree(id))[1]).toMatchObject({ denials: 1, openDenials: 0 })
+    expect(heard(treeline, 'CHILD')).toContain('Use make.')
+    expect(heard(treeline, 'LEAD')).toContain(command)
+    await expect(treeline.client.call('inbox.allow', { id: refused.id })).rejects.toThrow('already settled')
+  })
+
+  test('shows the diff of an edit, and is not raised for an edit that cannot apply', async () => {
+    const edit = (old_string: string) => call('Edit', { file_path: 'a.txt', old_string, new_string: 'new' })
+    const treeline = await startTreeline({
+      files: { 'a.txt': 'old\n' },
+      scenes: { GO: [call('Read', { file_path: 'a.txt' }), edit('absent'), edit('old')] },
+    })
+    await treeline.run('GO')
+    expect(await treeline.inbox()).toMatchObject([{ diff: expect.stringMatching(/-old\n\+new/) }])
+    expect(requestsOf(treeline, 'GO')).toHaveLength(3)
+  })
+
+  test('allowed for the session frees its twins, serves later background agents, and no other session', async () => {
+    const tag = (name: string) => [call('Bash', { command: `git tag ${name}` })]
+    const treeline = await startTreeline({
+      scenes: {
+        LEAD: [calls(spawn('ONE'), spawn('TWO')), calls(spawn('THREE', inBackground))],
+        ONE: tag('one'),
+        TWO: tag('two'),
+        THREE: tag('three'),
+      },
+    })
+    const { id } = await treeline.start('LEAD')
+    await expect.poll(() => treeline.inbox()).toHaveLength(2)
+    await treeline.client.call('inbox.allow', { id: (await treeline.inbox())[0]!.id, scope: 'session' })
+    expect((await treeline.settled(id)).state).toBe('completed')
+    for (const name of ['one', 'two', 'three'])
+      expect(fileIn(treeline, `.git/refs/tags/${name}`)).toBeDefined()
+    expect((await treeline.run('ONE')).state).toBe('needs-input')
+  })
+
+  test('is settled by a change of mode that covers it, at any depth', async () => {
+    const treeline = await startTreeline({
+      scenes: { LEAD: [calls(spawn('CHILD'))], CHILD: [call('Write', { file_path: 'a.txt', content: 'x' })] },
+    })
+    const { id } = await treeline.run('LEAD')
+    await treeline.client.call('sessions.configure', { id, permissionMode: 'acceptEdits' })
+    expect((await treeline.settled(id)).state).toBe('completed')
+    expect(fileIn(treeline, 'a.txt')).toBe('x')
+  })
+
+  test('that a change of mode does not cover stays as it is', async () => {
+    const treeline = await startTreeline({ scenes: { GO: [call('Bash', { command: 'git tag v1' })] } })
+    const { id } = await treeline.run('GO')
+    const before = await treeline.inbox()
+    await treeline.client.call('sessions.configure', { id, permissionMode: 'acceptEdits' })
+    expect((await treeline.settled(id)).state).toBe('needs-input')
+    expect(await treeline.inbox()).toEqual(before)
+  })
+})
