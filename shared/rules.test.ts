@@ -86,9 +86,10 @@ describe('ruleFault', () => {
     ['deny', 'Read(${HOME}/.ssh/**)', 'Read(~/.ssh/**)'],
     ['deny', 'Read(*.{pem,key})', 'Braces'],
     ['deny', 'Edit(dist:*)', 'Edit(dist/**)'],
+    ['deny', `Read(${'a'.repeat(1001)})`, 'at most 1000'],
     ['deny', 'Read(!~/notes)', 'relative pattern'],
     ['deny', 'Read(**/a/**/b/**/c/**)', 'at most 3'],
-  ] as const)('explains %s %s', (verdict, text, advice) => {
+  ] as const)('explains fault %#', (verdict, text, advice) => {
     expect(ruleFault(text, verdict)).toContain(advice)
   })
 })

@@ -10,6 +10,7 @@ export interface ParsedRule {
 
 /** Each `**` multiplies the work of matching a path. */
 export const MAX_GLOBSTARS = 3
+export const MAX_PATTERN_LENGTH = 1000
 
 /** Undefined unless the text is `Tool` or `Tool(specifier)`. `Tool()` and `Tool(*)` mean `Tool`. */
 export function parseRule(text: string): ParsedRule | undefined {
@@ -196,6 +197,7 @@ function commandFault(command: string, verdict: Verdict): string | undefined {
 }
 
 function pathFault(tool: string, path: string, verdict: Verdict): string | undefined {
+  if (path.length > MAX_PATTERN_LENGTH) return `A pattern may have at most ${MAX_PATTERN_LENGTH} characters.`
   if (/^\/(?:Users|home|root|tmp|etc|var|usr|opt|mnt|private|Volumes)\//.test(path)) {
     return `One leading slash starts at the project, or at ~/.claude in user settings. For an absolute path, write ${tool}(/${path}).`
   }

@@ -23,7 +23,7 @@ export interface Facts extends Request {
   places: Places
 }
 
-const MAX_PATH_DEPTH = 100
+const MAX_PATH_DEPTH = 64
 const MAX_GLOB_ENTRIES = 20_000
 const MAX_LINKED_FILES = 200
 const MAX_SEARCHES = 32
@@ -61,7 +61,9 @@ class Survey {
   async targetsOf(access: Access): Promise<Target[]> {
     const matches = access.pattern === undefined ? [] : await expandGlob(access.pattern, this.#globs)
     // The glob itself stays: bash passes it on when nothing matches, and `rm ~/*` is known by it.
-    const targets = [await this.#locate({ ...access, uncertain: access.uncertain === true || !matches })]
+    const uncertain = access.uncertain === true || !matches
+    const watched = access.watched === true || Boolean(matches?.length)
+    const targets = [await this.#locate({ ...access, uncertain, watched })]
     for (const path of matches ?? [])
       targets.push(await this.#locate({ ...access, path, pattern: undefined }))
     const found: Target[][] = []
@@ -95,16 +97,27 @@ class Survey {
     const files =
       ++this.#searches > MAX_SEARCHES ? undefined : await listFiles(real, below, places.policy.home)
     if (!files) return gaveUp
+    // Only a file that was reached through a link is worth tracing.
+    const direct = new Set(
+      follows
+        ? await listFiles(
+            real,
+            below.filter((flag) => flag !== '--follow'),
+            places.policy.home,
+          )
+        : files,
+    )
     const found: Target[] = []
     for (const [index, path] of files.entries()) {
       if (index % 500 === 0) await setImmediate()
-      const names = follows ? (await this.trace(path)).names : [path]
-      const isFinal = [...names, folder.written + path.slice(real.length)].some(isRestricted)
+      const names = direct.has(path) ? [path] : (await this.trace(path)).names
+      const spelled = folder.written + path.slice(real.length)
+      const isFinal = [...names, spelled].some(isRestricted)
       if (!isFinal && names.every((name) => isInside(real, name) || places.isWorking(name))) continue
       const file = await this.#locate({ action, path, watched: folder.watched, implied: folder.implied })
       found.push({
         ...file,
-        names: [...file.names, folder.written + path.slice(real.length)],
+        names: [...file.names, spelled],
         foundIn: folder.written,
       })
       if (isFinal) break

@@ -4,12 +4,13 @@ import type { Part, Script } from './shell/script'
 import { embeddedCode, wrappedCommands } from './shell/wrappers'
 import { hostOf } from './tool-rules'
 
-/** Programs whose arguments are code, or can destroy or send away anything. */
-const DANGEROUS =
-  setOf(`sh bash zsh dash ksh ash fish pwsh powershell eval source . exec env xargs sudo su doas
-  node deno tsx ts-node python ruby perl php lua awk gawk sed find osascript java rm rmdir mv dd shred truncate
-  chmod chown chgrp ln kill pkill killall mkfs fdisk mount shutdown reboot systemctl launchctl crontab curl wget ssh
-  scp rsync nc tar psql mysql sqlite3 mongosh redis-cli export declare alias trap sort rg printf test [`)
+const INTERPRETERS = setOf(`sh bash zsh dash ksh ash fish pwsh powershell node deno tsx ts-node python python3
+  ruby perl php lua osascript java`)
+
+/** Programs that the right arguments turn to running code, or to destroying or sending away anything. */
+const DANGEROUS = setOf(`eval source . exec env xargs sudo su doas export declare alias trap awk gawk sed find
+  sort rg printf test [ tar rm rmdir mv dd shred truncate chmod chown chgrp ln kill pkill killall mkfs fdisk
+  mount shutdown reboot systemctl launchctl crontab curl wget ssh scp rsync nc psql mysql sqlite3 mongosh redis-cli`)
 
 const DANGEROUS_VERBS = setOf(`push reset clean restore checkout rebase config filter-branch publish unpublish
   exec dlx x rm rmi remove delete destroy drop prune apply api eval`)
@@ -44,12 +45,16 @@ function prefixOf(command: readonly Arg[]): readonly Arg[] | undefined {
   const runsOthers = wrappedCommands(command).length > 0 || embeddedCode(command, undefined).length > 0
   const isSetting = /^\w+=/.test(command[0]?.text ?? '')
   const startsContainer = /^(?:docker|podman)/.test(name) && [verb, object].includes('run')
-  if (DANGEROUS.has(name) || runsOthers || isSetting || startsContainer) return undefined
+  if (INTERPRETERS.has(name) || DANGEROUS.has(name) || runsOthers || isSetting || startsContainer)
+    return undefined
   if (!MULTI_TOOLS.has(name)) return command.slice(0, 1)
   const length = NEEDS_OBJECT.has(name) || NEEDS_OBJECT.has(verb) ? 3 : 2
   const words = command.slice(1, length)
   const isNarrow = ({ kind, text }: Arg): boolean =>
-    kind === 'literal' && /^[\w@][\w@:./-]*$/.test(text) && !DANGEROUS_VERBS.has(text) && !DANGEROUS.has(text)
+    kind === 'literal' &&
+    /^[\w@][\w@:./-]*$/.test(text) &&
+    !DANGEROUS_VERBS.has(text) &&
+    !INTERPRETERS.has(text)
   return words.length === length - 1 && words.every(isNarrow) ? command.slice(0, length) : undefined
 }
 

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path'
 import ignore from 'ignore'
 import type { Verdict } from '#shared/permissions'
-import { inputTest, MAX_GLOBSTARS } from '#shared/rules'
+import { inputTest, MAX_GLOBSTARS, MAX_PATTERN_LENGTH } from '#shared/rules'
 import type { Policy } from '../policy'
 import { rulesOf, type GateRule } from '../tool-rules'
 import { below, folded } from './inside'
@@ -59,9 +59,14 @@ function rulesAboutPaths(verdict: Verdict, { rules }: Policy): GateRule[] {
   )
 }
 
-function anchor(specifier: string, { verdict, root }: GateRule, policy: Policy): Anchored | undefined {
+function anchor(
+  specifier: string,
+  { verdict, root, specifier: written }: GateRule,
+  policy: Policy,
+): Anchored | undefined {
   const [lead = ''] = /^(?:\/\/|\/|~(?:\/|$)|(?:\.\.?(?:\/|$))*)/.exec(specifier) ?? []
-  const pattern = withFewGlobstars(specifier.slice(lead.length).replace(/\/{2,}/g, '/'), verdict)
+  const canWiden = verdict !== 'allow' && !written?.startsWith('!')
+  const pattern = withinLimits(specifier.slice(lead.length).replace(/\/{2,}/g, '/'), canWiden)
   if (pattern === undefined) return undefined
   const fromTop = `/${pattern || '**'}`
   if (lead === '//') return { base: '/', pattern: fromTop, origin: 'fixed' }
@@ -72,13 +77,16 @@ function anchor(specifier: string, { verdict, root }: GateRule, policy: Policy):
   return { base: resolve(policy.cwd), pattern: isAnyDepth ? `**/${pattern}` : fromTop, origin: 'cwd' }
 }
 
-/** Past the limit, an allow rule is dropped and any other is widened. */
-function withFewGlobstars(pattern: string, verdict: Verdict): string | undefined {
-  const segments = pattern.split('/')
+/** Past a limit, an allow rule or an exception is dropped, and any other rule is widened. */
+function withinLimits(pattern: string, canWiden: boolean): string | undefined {
+  const fitting = pattern.slice(0, pattern.lastIndexOf('/', MAX_PATTERN_LENGTH) + 1)
+  const segments = (pattern.length > MAX_PATTERN_LENGTH ? `${fitting}**` : pattern).split('/')
   const stars = segments.flatMap((segment, index) => (/^\*{2,}$/.test(segment) ? index : []))
-  if (stars.length <= MAX_GLOBSTARS) return pattern
-  if (verdict === 'allow') return undefined
-  return [...segments.slice(0, stars[MAX_GLOBSTARS - 1]), ...segments.slice(stars.at(-1))].join('/')
+  const kept =
+    stars.length > MAX_GLOBSTARS
+      ? [...segments.slice(0, stars[MAX_GLOBSTARS - 1]), ...segments.slice(stars.at(-1))]
+      : segments
+  return canWiden || kept.join('/') === pattern ? kept.join('/') : undefined
 }
 
 /**

@@ -24,10 +24,10 @@ export function hasWildcard(pattern: string): boolean {
 export function expandBraces(pattern: string): string[] | undefined {
   let patterns = [pattern]
   for (let round = 0; round < MAX_EXPANSIONS && patterns.length <= MAX_EXPANSIONS; round++) {
-    const expanded = patterns.flatMap(expandInnermost)
+    const expanded = patterns.flatMap(expandFirstGroup)
     if (expanded.every((each, index) => each === patterns[index])) {
       const isPlain = patterns.every((each) => !/,|\.\./.test(betweenBraces(liveSyntax(each))))
-      return isPlain ? [...new Set(patterns)] : undefined
+      return isPlain ? patterns : undefined
     }
     patterns = expanded
   }
@@ -38,23 +38,22 @@ function betweenBraces(text: string): string {
   return text.includes('{') ? text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1) : ''
 }
 
-function expandInnermost(pattern: string): string[] {
-  for (const { 0: group, index } of liveSyntax(pattern).matchAll(/\{[^{}]*\}/g)) {
-    const end = index + group.length
-    const choices = choicesOf(pattern.slice(index + 1, end - 1))
-    if (choices.length > 1) return choices.map((each) => pattern.slice(0, index) + each + pattern.slice(end))
+function expandFirstGroup(pattern: string): string[] {
+  let depth = 0
+  let cuts: number[] = []
+  for (const { 0: mark, index } of liveSyntax(pattern).matchAll(/[{},]/g)) {
+    if (mark === '{' && depth++ === 0) cuts = [index]
+    if (mark === ',' && depth === 1) cuts.push(index)
+    if (mark !== '}' || depth === 0 || --depth > 0) continue
+    const items = cuts.map((cut, order) => pattern.slice(cut + 1, cuts[order + 1] ?? index))
+    const choices = items.length > 1 ? items : numbersIn(items.join())
+    if (choices.length > 1)
+      return choices.map((each) => pattern.slice(0, cuts[0]) + each + pattern.slice(index + 1))
   }
   return [pattern]
 }
 
-function choicesOf(group: string): string[] {
-  const range = /^(0|[1-9]\d?)\.\.([1-9]\d?)$/.exec(group)
-  if (range) {
-    const [first, last] = [Number(range[1]), Number(range[2])]
-    return Array.from({ length: last - first + 1 }, (_, index) => String(first + index))
-  }
-  let start = 0
-  return liveSyntax(group)
-    .split(',')
-    .map(({ length }) => group.slice(start, (start += length + 1) - 1))
+function numbersIn(range: string): string[] {
+  const [, first = 1, last = 0] = (/^(0|[1-9]\d?)\.\.([1-9]\d?)$/.exec(range) ?? []).map(Number)
+  return Array.from({ length: last - first + 1 }, (_, index) => String(first + index))
 }

@@ -18,7 +18,7 @@ export function expandWord(word: Word, scope: Scope): Arg[] {
   const pattern = pieces.map((piece) => piece.pattern).join('')
   const patterns = expandBraces(pattern)
   const kind = patterns ? unknownKind(pieces) : 'unknown'
-  const args = (patterns ?? [pattern]).map((each) => argOf(each, kind, scope))
+  const args = (patterns ?? [pattern]).map((each) => argOf(each, kind, word, scope))
   return args.length === 1
     ? args.map((arg) => ({ ...arg, source: word.text }))
     : args.filter((arg) => arg.text !== '')
@@ -28,7 +28,12 @@ export function expandWord(word: Word, scope: Scope): Arg[] {
 export function expandValue(word: Word, scope: Scope): Arg {
   const pieces = piecesOfWord(word, scope, true)
   const isUnknown = pieces.some((piece) => piece.unknown)
-  const arg = argOf(pieces.map((piece) => piece.pattern).join(''), isUnknown ? 'unknown' : undefined, scope)
+  const arg = argOf(
+    pieces.map((piece) => piece.pattern).join(''),
+    isUnknown ? 'unknown' : undefined,
+    word,
+    scope,
+  )
   return { kind: arg.kind === 'glob' ? 'literal' : arg.kind, text: arg.text, source: word.text }
 }
 
@@ -45,19 +50,30 @@ function unknownKind(pieces: readonly Piece[]): 'prose' | 'unknown' | undefined 
   return mayNameOption ? 'unknown' : 'prose'
 }
 
-function argOf(written: string, kind: 'prose' | 'unknown' | undefined, scope: Scope): Arg {
-  const [tilde = '', user] = /^~([^/]*)/.exec(written) ?? []
-  const folder = user === '' ? lookUp(scope, 'HOME') : user === '+' ? lookUp(scope, 'PWD') : undefined
-  const isExpanded = folder?.kind === 'literal'
-  const pattern = isExpanded ? escapePattern(folder.text) + written.slice(tilde.length) : written
+const TILDE = /^([a-z_]\w*=)?~/i
+
+function argOf(written: string, kind: 'prose' | 'unknown' | undefined, word: Word, scope: Scope): Arg {
+  const home = lookUp(scope, 'HOME')
+  const isHome = home?.kind === 'literal' && /^(?:\w+=)?~(?:\/|$)/.test(word.text)
+  const pattern = isHome
+    ? written.replace(TILDE, (start) => start.slice(0, -1) + escapePattern(home.text))
+    : written
   const text = unescapePattern(pattern)
-  if (tilde && !isExpanded) return unknown(text)
+  if (TILDE.test(pattern)) return unknown(text)
   if (kind) return { kind, text, source: text }
   return hasWildcard(pattern) ? { kind: 'glob', text, source: quote(text), pattern } : literal(text)
 }
 
 function piecesOfWord(word: Word, scope: Scope, unsplit: boolean): Piece[] {
-  return word.parts?.flatMap((part) => piecesOf(part, scope, unsplit)) ?? [bare(word.text)]
+  const { parts, text } = word
+  // Braces and continued lines are dealt with first, so `$a{b,c}` reads the variables ab and ac.
+  const splicesName =
+    /\$\w*\\\n/.test(text) ||
+    parts?.some(
+      ({ type }, index) => type === 'BraceExpansion' && parts[index - 1]?.type === 'SimpleExpansion',
+    )
+  if (splicesName) return [opaque(text, 'wild')]
+  return parts?.flatMap((part) => piecesOf(part, scope, unsplit)) ?? [bare(text)]
 }
 
 function piecesOf(part: WordPart, scope: Scope, quoted: boolean): Piece[] {

@@ -31,7 +31,11 @@ const CONFIG_READS = '--get --get-all --get-regexp -l --list'
 const ONLY_READS = new Map<string, (options: Options, verb: string) => boolean>([
   ['branch', (options) => lists(options, BRANCH_LAYOUT)],
   ['tag', (options) => lists(options, `${LAYOUT} -n`)],
-  ['remote', (options, verb) => verb === 'get-url' || (verb === '' && options.hasOnly('-v --verbose'))],
+  [
+    'remote',
+    (options, verb) =>
+      verb === 'get-url' || (options.operands.length === 0 && options.hasOnly('-v --verbose')),
+  ],
   ['stash', (_, verb) => verb === 'list' || verb === 'show'],
   ['worktree', (_, verb) => verb === 'list'],
   [
