@@ -36,7 +36,8 @@ export function decide(facts: Facts, { hook, readOnly = false }: DecideOptions):
   if (forbidden !== undefined) return deny('rule', forbidden)
   const denying = firingRule('deny', facts)
   if (denying) return deny('rule', `The rule ${ruleName(denying.rule)} denies ${denying.subject}.`)
-  const change = mode === 'plan' && !readOnly ? changeIn(facts) : undefined
+  const isDeclaredRead = readOnly && facts.call.name.startsWith('mcp__')
+  const change = mode === 'plan' && !isDeclaredRead ? changeIn(facts) : undefined
   if (change !== undefined) return deny('mode', `Plan mode only reads, which rules out ${change}.`)
 
   const asking = firingRule('ask', facts)

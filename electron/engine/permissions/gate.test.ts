@@ -44,6 +44,7 @@ describe('modes', () => {
     const setup = { mode: 'plan' as const, allow: ['mcp__a'] }
     expect(await verdict(call('mcp__a__b'), setup)).toBe('deny')
     expect(await verdict(call('mcp__a__b'), setup, { readOnly: true })).toBe('allow')
+    expect(await verdict(bash('make'), setup, { readOnly: true })).toBe('deny')
   })
 
   test('a prompt that cannot be shown is a denial with its cause', async () => {
