@@ -1,4 +1,5 @@
 import { sessions } from './001-sessions'
+import { archive } from './002-archive'
 
 /** A database's version is how many of these it has had. A released one never changes: add another. */
-export const MIGRATIONS: readonly string[] = [sessions]
+export const MIGRATIONS: readonly string[] = [sessions, archive]
