@@ -3,10 +3,8 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { startTreeline } from '#testing/vitest'
 import { call, say } from '../electron/demo/script'
-import { json } from './cli-support'
+import { forever, json, question, touch } from './cli-support'
 
-const forever = new Promise(() => {})
-const touch = call('Bash', { command: 'touch mark' })
 const delegate = (prompt: string, more = {}) =>
   call('Agent', { subagent_type: 'general-purpose', description: prompt, prompt, ...more })
 
@@ -69,13 +67,6 @@ test('deny --note tells the agent why, and an item is settled only once', async 
 })
 
 test('answer replies to a question that inbox shows', async () => {
-  const options = [
-    { label: 'SQLite', description: 'One file' },
-    { label: 'PostgreSQL', description: 'A server' },
-  ]
-  const question = call('AskUserQuestion', {
-    questions: [{ question: 'Which one?', header: 'Store', options }],
-  })
   const treeline = await startTreeline({
     scenes: { Pick: [question, ({ lastUserText }) => say(lastUserText)] },
   })

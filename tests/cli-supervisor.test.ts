@@ -8,9 +8,7 @@ import { prepareSandbox, startTreeline } from '#testing/vitest'
 import { writeFiles } from '../electron/demo/sandbox'
 import { attempts, say } from '../electron/demo/script'
 import { isAlive } from '../electron/local/supervisor-process'
-import { json, startCli } from './cli-support'
-
-const forever = new Promise(() => {})
+import { forever, json, startCli } from './cli-support'
 
 test('shutdown returns once the supervisor is gone, and starts none', async () => {
   const sandbox = await prepareSandbox()

@@ -2,8 +2,24 @@ import { join } from 'node:path'
 import { execa } from 'execa'
 import { onTestFinished } from 'vitest'
 import { CHECKOUT, type TestSandbox } from '#testing/sandbox'
+import { call } from '../electron/demo/script'
 
 const LAUNCHER = join(CHECKOUT, 'bin/treeline.mjs')
+
+export const forever = new Promise(() => {})
+export const touch = call('Bash', { command: 'touch mark' })
+export const question = call('AskUserQuestion', {
+  questions: [
+    {
+      question: 'Which one?',
+      header: 'Store',
+      options: [
+        { label: 'SQLite', description: 'One file' },
+        { label: 'PostgreSQL', description: 'A server' },
+      ],
+    },
+  ],
+})
 
 /** Runs a command with --json. It throws unless standard output is exactly one JSON value. */
 export async function json(sandbox: TestSandbox, ...args: string[]) {

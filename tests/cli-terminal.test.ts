@@ -4,9 +4,8 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { startTreeline } from '#testing/vitest'
 import { call, say, type Step } from '../electron/demo/script'
-import { startOnTerminal } from './cli-support'
+import { question, startOnTerminal, touch } from './cli-support'
 
-const touch = call('Bash', { command: 'touch mark' })
 const repeat: Step = ({ lastUserText }) => say(`Heard: ${lastUserText}`)
 
 test('text shows while it streams, and only once', async () => {
@@ -60,13 +59,6 @@ test('s allows calls like it for the rest of the session', async () => {
 })
 
 test("a question is answered by an option's number", async () => {
-  const options = [
-    { label: 'SQLite', description: 'One file' },
-    { label: 'PostgreSQL', description: 'A server' },
-  ]
-  const question = call('AskUserQuestion', {
-    questions: [{ question: 'Which one?', header: 'Store', options }],
-  })
   const treeline = await startTreeline({ scenes: { Pick: [question, repeat] } })
   const terminal = startOnTerminal(treeline, ['run', 'Pick a database'])
   await expect.poll(terminal.output).toContain('your own answer: ')

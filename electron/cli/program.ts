@@ -31,7 +31,7 @@ export function createProgram(supervisor: Supervisor): Command {
     .description('Supervise many AI agent sessions at once. With no command, open the window.')
     .version(version)
     .option('--json', 'print one JSON value and nothing else, for errors too')
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, minWidthToWrap: 30 })
     .configureOutput({ outputError: () => undefined })
     .exitOverride()
     .helpCommand(false)
@@ -43,7 +43,7 @@ export function createProgram(supervisor: Supervisor): Command {
     program.commandsGroup(heading)
     for (const add of adders) add(program, supervisor)
   }
-  return program.helpCommand(true)
+  return program.commandsGroup('Help:').helpCommand(true)
 }
 
 /** Commander's own default command would also take a mistyped one, and so not suggest the right one. */

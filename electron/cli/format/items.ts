@@ -31,7 +31,7 @@ export function itemDetails(item: Item): Line[] {
   const reason = styled('dim', indent(item.reason))
   if (item.kind === 'budget') return [reason]
   const call = item.diff
-    ? [indent(String(item.input.file_path)), ...diffLines(item.diff)]
+    ? diffLines(item.diff)
     : [styled('bold', indent(callInFull({ name: item.tool, input: item.input })))]
   return [...call, reason]
 }
