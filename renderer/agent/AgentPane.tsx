@@ -20,7 +20,7 @@ export function AgentPane({ agent, session, showsDetails }: Props): ReactNode {
     <section className="agent-pane" aria-label="Selected agent">
       <AgentHeader agent={agent} session={session} showsDetails={showsDetails} />
       <div className="agent-notices column">
-        <SessionConfig key={session.id} cwd={session.cwd} />
+        <SessionConfig cwd={session.cwd} />
       </div>
       <ErrorBoundary key={agent.id}>
         <TranscriptView agentId={agent.id} />

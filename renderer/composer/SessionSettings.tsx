@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react'
-import { resolveModel } from '#shared/models'
 import type { Params } from '#shared/protocol'
 import type { Session } from '#shared/sessions'
 import { supervisor } from '../connection/supervisor'
@@ -10,7 +9,7 @@ import type { Action } from '../ui/use-action'
 
 export function SessionSettings({ session, run }: { session: Session; run: Action['run'] }): ReactNode {
   const models = useOverview(({ app }) => app.models)
-  const model = resolveModel(session.model, models) ?? session.model
+  const { model } = session
   const configure = (change: Omit<Params<'sessions.configure'>, 'id'>): void => {
     run(() => supervisor.call('sessions.configure', { id: session.id, ...change }))
   }

@@ -1,7 +1,7 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { shortId } from '#shared/ids'
-import { describeModel, resolveModel } from '#shared/models'
+import { describeModel } from '#shared/models'
 import { MAX_DEPTH, type Agent, type Session } from '#shared/sessions'
 import { plural } from '#shared/text'
 import { formatCost, promptTokens } from '#shared/usage'
@@ -23,8 +23,7 @@ export function DetailsPane({ agent, session }: { agent: Agent; session: Session
   const segment = useTranscript(agent.id, ({ entries }) =>
     entries.findLast((entry) => entry.kind === 'segment'),
   )
-  const model = resolveModel(agent.model, models) ?? agent.model
-  const contextLimit = describeModel(model, models).contextTokens
+  const contextLimit = describeModel(agent.model, models).contextTokens
   const read = promptTokens(agent.usage)
 
   return (
@@ -47,7 +46,7 @@ export function DetailsPane({ agent, session }: { agent: Agent; session: Session
           <Fact name="Depth">
             {agent.depth} of {MAX_DEPTH}
           </Fact>
-          <Fact name="Model">{modelLabel(model)}</Fact>
+          <Fact name="Model">{modelLabel(agent.model)}</Fact>
           {!agent.parentId && session.effort && <Fact name="Effort">{session.effort}</Fact>}
           <Fact name="Permissions">{MODE_LABELS[agent.permissionMode]}</Fact>
           {agent.parentId && <Fact name="Runs in">{agent.background ? 'Background' : 'Foreground'}</Fact>}

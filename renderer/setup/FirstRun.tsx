@@ -11,14 +11,12 @@ export function FirstRun(): ReactNode {
       <div className="first-run-body">
         <Logo size={44} />
         <h1>Welcome to Treeline</h1>
-        <p className="first-run-pitch">
-          Run many agents at once, and see at a glance which of them need you.
-        </p>
+        <p className="first-run-pitch">Run many agents at once, and see which of them need you.</p>
         <KeyForm />
         <div className="first-run-demo actions">
           <p>
             <strong>No key at hand?</strong>
-            <span className="muted">A scripted model works in a throwaway repository.</span>
+            <span className="muted">Watch a scripted model in a throwaway folder.</span>
           </p>
           <ActionButton icon={Play} action={enterDemo}>
             Try the demo

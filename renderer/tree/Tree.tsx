@@ -54,7 +54,7 @@ export function Tree({ scrollerRef, rows, selectedId }: Props): ReactNode {
   }, [selectedId, hasSelection])
 
   useEffect(() => {
-    if (document.activeElement === document.body) scrollerRef.current?.focus()
+    if (document.activeElement === document.body) scrollerRef.current?.focus({ focusVisible: false })
   }, [scrollerRef])
 
   const handleKey = (event: KeyboardEvent): void => {
