@@ -19,6 +19,9 @@ export const HOOK_EVENTS = [
   'SubagentStop',
   'PreCompact',
   'Notification',
+  'TeammateIdle',
+  'TaskCreated',
+  'TaskCompleted',
 ] as const
 export type HookEvent = (typeof HOOK_EVENTS)[number]
 
@@ -47,6 +50,34 @@ export type McpServer = { name: string; source: string; pluginRoot?: string } & 
   | { transport: 'http'; url: string; headers: Record<string, string> }
 )
 
+/** What a handoff and an agent used as a tool have in common. A callback is a command: JSON in, JSON out. */
+export interface Link {
+  agent: string
+  toolName: string
+  toolDescription?: string
+  /** JSON Schema of the tool's input. */
+  schema?: Record<string, unknown>
+  /** A boolean or a callback. */
+  enabled: boolean | string
+}
+
+export interface Handoff extends Link {
+  onHandoff?: string
+  /** `removeAllTools` or a callback. */
+  inputFilter?: string
+  nestHistory?: boolean
+}
+
+export interface AgentTool
+  extends Link, Pick<Definition, 'maxTurns' | 'effort' | 'hooks' | 'outputExtractor'> {
+  includeInputSchema?: boolean
+  inputBuilder?: string
+  /** A boolean or a callback. */
+  needsApproval: boolean | string
+  model?: string
+  keepHistory?: boolean
+}
+
 /** What an agent is: its prompt, tools and limits. */
 export interface Definition {
   name: string
@@ -73,6 +104,10 @@ export interface Definition {
   color?: string
   initialPrompt?: string
   omitClaudeMd?: boolean
+  handoffs?: Handoff[]
+  agentTools?: AgentTool[]
+  /** Set by the agent that uses it as a tool: the callback that makes its output, and where that is written. */
+  outputExtractor?: { command: string; origin: string }
   /** Starts without a git status, gives its parent no id and cannot be resumed by another agent. */
   oneShot?: boolean
 }
@@ -90,7 +125,8 @@ export interface ConfigReport {
   agents: Definition[]
   /** Definitions hidden by another of the same name. */
   shadowed: Definition[]
-  skills: { name: string; description: string; path: string }[]
+  /** The ones that a user can invoke, as `/name`. */
+  skills: { name: string; description: string; path: string; argumentHint?: string }[]
   problems: Problem[]
   /** The folder that trust applies to: the repository's main checkout, or the folder itself. */
   trustFolder: string

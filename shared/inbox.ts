@@ -21,6 +21,7 @@ export interface Item {
   status: ItemStatus
   sessionId: SessionId
   agentId: AgentId
+  /** Empty, as `tool` is, for what no call asked: a spent budget, or a stalled team's question. */
   callId: string
   tool: string
   /** The exact input of the call: `{questions: Question[]}` for a question, `{plan: string}` for a plan. */

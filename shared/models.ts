@@ -51,7 +51,7 @@ export const BUILT_IN_MODELS: ModelTable = {
 }
 
 /** What is safe to assume of a model that the table does not list. */
-export const UNLISTED_MODEL: Model = { contextTokens: 200_000, maxOutputTokens: 32_000, adaptive: false }
+const UNLISTED_MODEL: Model = { contextTokens: 200_000, maxOutputTokens: 32_000, adaptive: false }
 
 export function describeModel(id: string, models: ModelTable): Model {
   return (Object.hasOwn(models, id) ? models[id] : undefined) ?? UNLISTED_MODEL

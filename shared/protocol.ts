@@ -14,6 +14,7 @@ import {
   sessionOptionsSchema,
 } from './session-options'
 import type { Agent, Session } from './sessions'
+import { newTaskSchema, taskChangeSchema, type Task, type Team } from './teams'
 import type { Draft, Entry } from './transcript'
 
 export const MAX_FRAME_BYTES = 32 * 1024 * 1024
@@ -93,6 +94,7 @@ const QUERIES = {
   'transcript.read': z.object({ ...page, before: z.number().int().optional() }),
   'transcript.subscribe': z.object(page),
   'transcript.unsubscribe': target,
+  'team.get': z.object(page),
   'inbox.list': none,
   'folders.list': z.object({ path: z.string() }),
   'config.inspect': z.object({ options: sessionOptionsSchema, env }),
@@ -113,11 +115,14 @@ const COMMANDS = {
     effort: effortSchema.nullable().optional(),
     permissionMode: permissionModeSchema.optional(),
   }),
+  /** `/fork DIRECTIVE` answers with the fork. `/compact` and a skill's name are commands too. */
   'agents.send': z.object({ id, text: messageSchema, env }),
   'agents.interrupt': target,
   'agents.stop': target,
   'agents.retry': target,
   'agents.background': target,
+  'team.addTask': newTaskSchema.extend({ id }),
+  'team.updateTask': taskChangeSchema.extend({ id }),
   'inbox.allow': z.object({ id, scope: z.enum(['once', 'session']).default('once') }),
   'inbox.deny': z.object({ id, note: z.string().max(10_000).optional() }),
   /** One answer per question, in order, or a single one for all. For a plan, what to change. */
@@ -162,6 +167,9 @@ export interface Results {
   'transcript.read': TranscriptPage
   'transcript.subscribe': TranscriptPage
   'transcript.unsubscribe': null
+  'team.get': Team
+  'team.addTask': Task
+  'team.updateTask': Task
   'inbox.list': Item[]
   'inbox.allow': Item
   'inbox.deny': Item

@@ -93,7 +93,7 @@ const REPLACED_TOOLS = new Map([
 ])
 
 const ABSENT_TOOLS = new Set(
-  `TodoWrite TodoRead BashOutput TaskOutput TaskCreate TaskUpdate TaskGet TaskList SendMessage TeamCreate
+  `TodoWrite TodoRead BashOutput TaskOutput TeamCreate
   TeamDelete EnterWorktree ExitWorktree LSP Monitor ToolSearch Workflow CronCreate CronDelete CronList
   ListMcpResourcesTool ReadMcpResourceTool`.split(/\s+/),
 )

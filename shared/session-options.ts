@@ -1,8 +1,9 @@
 import { z } from 'zod'
 import { EFFORTS } from './models'
 import { PERMISSION_MODES } from './permissions'
+import { rosterSchema } from './teams'
 
-export const MAX_MESSAGE_CHARS = 1_000_000
+const MAX_MESSAGE_CHARS = 1_000_000
 
 export const messageSchema = z
   .string({ error: 'The prompt must be text.' })
@@ -41,6 +42,7 @@ export type SessionOptions = z.infer<typeof sessionOptionsSchema>
 export const newSessionSchema = sessionOptionsSchema.extend({
   prompt: messageSchema,
   name: z.string().optional(),
+  team: rosterSchema.optional(),
 })
 export type NewSession = z.infer<typeof newSessionSchema>
 

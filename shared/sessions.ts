@@ -1,6 +1,7 @@
 import type { AgentId, SessionId } from './ids'
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
+import type { TeamSummary } from './teams'
 import type { Usage } from './usage'
 
 export const MAX_DEPTH = 5
@@ -17,9 +18,10 @@ export interface Agent {
   parentId: AgentId | null
   /** The parent's tool call that started it. Null for a lead and a retry. */
   callId: string | null
+  /** A teammate is a session of its own, so its depth is 0 although its parent is the lead. */
   depth: number
   kind: AgentKind
-  /** Its definition's name, or `lead`. */
+  /** Its definition's name, `lead` or `fork`. A handoff changes it. */
   type: string
   /** What other agents call it, if it was given a name. */
   name: string | null
@@ -62,6 +64,8 @@ export interface Session {
   usage: Usage
   agents: number
   openDenials: number
+  /** Null without teammates or tasks. */
+  team: TeamSummary | null
   model: string
   effort: Effort | null
   permissionMode: PermissionMode

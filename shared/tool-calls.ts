@@ -16,6 +16,11 @@ export const TOOL_NAMES = [
   'Grep',
   'Agent',
   'TaskStop',
+  'SendMessage',
+  'TaskCreate',
+  'TaskUpdate',
+  'TaskGet',
+  'TaskList',
   'Skill',
   'WebFetch',
   'WebSearch',
@@ -31,7 +36,19 @@ export function canonicalToolName(name: string): string {
   return name === 'Task' ? 'Agent' : name
 }
 
-const SUBJECT_KEYS = ['command', 'file_path', 'pattern', 'url', 'query', 'skill', 'description', 'task_id']
+const SUBJECT_KEYS = [
+  'command',
+  'file_path',
+  'pattern',
+  'url',
+  'query',
+  'skill',
+  'to',
+  'subject',
+  'taskId',
+  'description',
+  'task_id',
+]
 
 /** What a call is about: its command, file, pattern or address. A path under `cwd` is made relative. */
 export function callSubject({ input }: Call, cwd?: string): string {
@@ -53,6 +70,7 @@ const VERBS = new Map([
   ['Bash', 'Running'],
   ['Glob', 'Finding'],
   ['Grep', 'Searching'],
+  ['SendMessage', 'Messaging'],
   ['WebFetch', 'Fetching'],
   ['WebSearch', 'Searching the web for'],
 ])

@@ -50,9 +50,9 @@ export interface SegmentEntry {
 
 export interface MessageEntry {
   kind: 'message'
-  /** `task` comes from the parent, `report` from a child, and `system` from Treeline or a hook. */
-  origin: 'user' | 'task' | 'report' | 'system'
-  /** The agent behind a task or a report. */
+  /** `task` is the parent's, `report` a child's, `agent` any agent's SendMessage, `system` Treeline's or a hook's. */
+  origin: 'user' | 'task' | 'report' | 'agent' | 'system'
+  /** The agent that it comes from. */
   from?: AgentId
   /** What the model reads. */
   content: Content[]
@@ -118,6 +118,10 @@ export interface CompactionEntry {
   trigger: 'auto' | 'manual'
   summary: string
   tokensBefore: number
+  /** How many of the last messages, replies and results the model still sees as they are. */
+  kept?: number
+  /** What Treeline adds to the summary: the latest request, running children, the team and open tasks. */
+  restated?: string
 }
 
 /** Another agent takes the conversation over. */
@@ -129,11 +133,11 @@ export interface HandoffEntry {
   history?: HistoryEntry[]
 }
 
-/** A fork's first entry: its conversation begins with its parent's, up to and including `seq`. */
+/** A fork's first entry: its conversation begins with its parent's, up to and including the entry `through`. */
 export interface InheritedEntry {
   kind: 'inherited'
   from: AgentId
-  seq: number
+  through: number
 }
 
 /** The entries that make up the model's messages. */

@@ -110,3 +110,8 @@ export function agentFile(
     [`.claude/agents/${name}.md`]: `---\nname: ${name}\ndescription: Helps.\n${frontmatter}\n---\n${prompt}\n`,
   }
 }
+
+/** A request without its cache marks, which move from one request to the next. */
+export function unmarked(request: RecordedRequest): RecordedRequest {
+  return JSON.parse(JSON.stringify(request, (key, value) => (key === 'cache_control' ? undefined : value)))
+}

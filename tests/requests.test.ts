@@ -214,7 +214,6 @@ describe('stop reasons', () => {
 
   test.each([
     ['refusal', /refused to go on \(cyber/],
-    ['model_context_window_exceeded', /context window/],
     ['some_new_reason', /does not know \(some_new_reason\)/],
   ])('%s runs no call, fails with its cause, and can be resumed', async (stopReason, cause) => {
     const script = attempts({ ...write, stopReason, refusalCategory: 'cyber' }, say('Back.'))

@@ -5,13 +5,16 @@ import { plural } from '#shared/text'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import { holdForTrust, type Context, type Origin } from './context'
 import { readHooks } from './hooks'
+import { readLinks } from './links'
 import { readServers } from './mcp-servers'
 import { fold, warnOfUnused, withoutUnset, type Field } from './reading/field'
 import { readNames, readPhrases } from './reading/lists'
 import { readKnownModel, readPermissionMode } from './values'
 
 export const DEFINITION_KEYS = `name description tools disallowedTools model permissionMode maxTurns skills
-  mcpServers hooks memory background effort isolation color initialPrompt omitClaudeMd`.split(/\s+/)
+  mcpServers hooks memory background effort isolation color initialPrompt omitClaudeMd handoffs agentTools`.split(
+  /\s+/,
+)
 
 const MAX_NAME_CHARS = 256
 const MAX_PRELOADED_SKILLS = 32
@@ -55,6 +58,7 @@ export function readDefinition(fields: Field, basics: Basics, context: Context):
     color: fields.get('color').text()?.toLowerCase(),
     initialPrompt: fields.get('initialPrompt').text(),
     omitClaudeMd: fields.get('omitClaudeMd').flag(),
+    ...readLinks(fields, name, basics, context),
     ...readPowers(fields, basics, context),
   })
 }

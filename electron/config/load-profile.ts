@@ -1,6 +1,7 @@
 import type { Definition, Problem } from '#shared/definitions'
 import type { ModelTable } from '#shared/models'
 import type { Environment, SessionOptions } from '#shared/session-options'
+import { linkProblems } from './check-links'
 import { createContext, type Context } from './context'
 import { loadOwnDefinitions, loadPluginDefinitions } from './definitions'
 import { loadInstructions } from './instructions'
@@ -40,6 +41,7 @@ export async function loadProfile({ options, builtIns, ...surroundings }: Profil
     ...(withoutBuiltIns ? [] : builtIns),
   ])
   const definitions = kept.map((definition) => linkSkills(definition, skills, context))
+  context.problems.push(...(await linkProblems(definitions)))
   const mcpServers = chooseServers(
     mcpConfig,
     plugins.flatMap((plugin) => plugin.mcpServers),

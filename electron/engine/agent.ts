@@ -1,9 +1,10 @@
 import type { Definition } from '#shared/definitions'
+import type { ReplyEntry } from '#shared/transcript'
 import type { Memory } from '../config/memory'
 import type { Skill } from '../config/profile'
 import type { Conversation } from './conversation'
 import type { AgentFacts } from './facts'
-import type { Host } from './host'
+import type { Circumstances, Host, Outcome } from './host'
 import type { McpServers } from './mcp/servers'
 import type { Session } from './session'
 
@@ -16,8 +17,13 @@ export interface Agent extends AgentFacts {
   /** The MCP servers that its definition brings, beside the session's. */
   ownServers: McpServers
   memory: Memory | undefined
-  /** Set by a hook that wants it to go no further. */
-  haltReason?: string
+  now: Circumstances
+  /** Set by a hook or a handoff that ends the run as soon as its calls are answered. */
+  ending?: Outcome
+  /** For a new fork whose inherited prefix is no longer cached: what it shares with its siblings. */
+  coldPrefix?: string
+  /** The reply after which a hook blocked a compaction, so that the next try waits for another. */
+  compactionRefusedAt?: ReplyEntry
 }
 
 /** The skills used in this turn, whose rules, hooks and model hold until it ends. */
@@ -28,6 +34,16 @@ export function activeSkills({ conversation, session }: Agent): Skill[] {
 /** The definition, unless it is a project's and that project is no longer trusted to run anything. */
 export function trustedDefinition(definition: Definition | null, session: Session): Definition | null {
   return definition?.scope === 'project' && !session.profile.trusted ? null : definition
+}
+
+/** What hooks know the agent as. */
+export function typeOf({ kind, definition }: Agent): string | undefined {
+  return kind === 'fork' ? kind : definition?.name
+}
+
+/** Why a hook has stopped the agent, if one has. */
+export function haltReason({ ending }: Agent): string | undefined {
+  return ending?.phase === 'stopped' ? ending.result : undefined
 }
 
 export function readsInstructions({ definition }: Agent): boolean {

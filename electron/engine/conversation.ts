@@ -1,20 +1,27 @@
-import type { PermissionMode } from '#shared/permissions'
 import { canonicalToolName } from '#shared/tool-calls'
 import {
   callsOf,
   openCalls,
+  systemMessage,
   textOf,
+  textResult,
+  type CompactionEntry,
   type Entry,
+  type EntryBody,
+  type HistoryEntry,
   type MessageEntry,
   type ReplyEntry,
   type ResultEntry,
   type SegmentEntry,
   type ToolCall,
 } from '#shared/transcript'
+import { promptTokens } from '#shared/usage'
+import { estimateTokens } from './compaction/size'
 
-/** What has happened since the user or the parent last spoke. */
+/** What has happened since the user or another agent last gave the agent something to do. */
 interface Turn {
   replies: number
+  handoffs: number
   skills: Set<string>
   /** How often Stop hooks have sent the agent back to work. */
   stopBlocks: number
@@ -23,61 +30,91 @@ interface Turn {
 }
 
 function newTurn(): Turn {
-  return { replies: 0, skills: new Set(), stopBlocks: 0, mishaps: 0 }
+  return { replies: 0, handoffs: 0, skills: new Set(), stopBlocks: 0, mishaps: 0 }
 }
 
-/** An agent's committed transcript, and what follows from it. It only grows. */
+/** An agent's committed transcript, folded into what the model is to see and what follows from it. */
 export class Conversation {
-  readonly entries: Entry[] = []
+  /** What the model sees. It only grows, until a compaction or a handoff replaces it. */
+  history: HistoryEntry[] = []
+  /** Where the current segment starts in `history`. Thinking before it is not sent. */
+  segmentStart = 0
+  segment: SegmentEntry | undefined
+  lastSeq = 0
+  lastReply: ReplyEntry | undefined
+  /** About how large the next request would be. */
+  tokens = 0
+  /** Compactions since the model last replied. */
+  compactions = 0
+  /** Whether the agent has been given anything to do. What a fork inherits does not count. */
+  hasBegun = false
+  /** The user's or the parent's messages, which outlast a compaction here. */
+  readonly requests: MessageEntry[] = []
   readonly seenFiles = new Map<string, string>()
   readonly givenInstructions = new Set<string>()
   /** Agents that the user named with `@` and that have not been started, with the message that named each. */
   readonly owedRuns = new Map<string, string>()
-  segment: SegmentEntry | undefined
-  lastReply: ReplyEntry | undefined
-  mode: PermissionMode = 'default'
   /** Whether the model has been told that it is in plan mode. */
   planning = false
   turn = newTurn()
   /** The text of the last reply, joined to those before it that the output limit cut short. */
   report = ''
-  #last: MessageEntry | ReplyEntry | ResultEntry | undefined
-
-  get lastSeq(): number {
-    return this.entries.at(-1)?.seq ?? 0
-  }
-
-  get isEmpty(): boolean {
-    return this.#last === undefined
-  }
 
   get openCalls(): ToolCall[] {
-    return openCalls(this.entries)
+    return openCalls(this.history)
   }
 
   /** The API stopped in mid-reply, and wants the reply back with nothing after it. */
   get isPaused(): boolean {
-    return this.#last?.kind === 'reply' && ['pause_turn', 'compaction'].includes(this.#last.stopReason ?? '')
+    const last = this.history.at(-1)
+    return last?.kind === 'reply' && ['pause_turn', 'compaction'].includes(last.stopReason ?? '')
   }
 
-  get awaitsReply(): boolean {
-    return this.isPaused || (this.#last !== undefined && this.#last.kind !== 'reply')
+  /** A summary alone is not something to answer. */
+  awaitsReply = false
+
+  extend(entries: readonly Entry[]): void {
+    for (const entry of entries) this.#apply(entry)
+    this.lastSeq = entries.at(-1)?.seq ?? this.lastSeq
   }
 
-  extend(entries: readonly Entry[], mode: PermissionMode): void {
-    this.mode = mode
-    for (const entry of entries) {
-      this.entries.push(entry)
-      if (entry.kind === 'segment') this.segment = entry
-      if (entry.kind === 'message') this.#noteMessage(entry)
-      if (entry.kind === 'reply') this.#noteReply(entry)
-      if (entry.kind === 'result') this.#noteResult(entry)
+  /** Starts from a parent's conversation, as a fork does. The parent's own business stays the parent's. */
+  inherit(entries: readonly Entry[]): void {
+    for (const entry of entries) this.#apply(entry)
+    for (const { id } of this.openCalls)
+      this.#apply(textResult(id, 'ok', 'The agent that you were forked from sees to this call.'))
+    this.owedRuns.clear()
+    this.hasBegun = this.awaitsReply = false
+    this.report = ''
+  }
+
+  #apply(entry: EntryBody): void {
+    if (entry.kind === 'message') this.#noteMessage(entry)
+    if (entry.kind === 'reply') this.#noteReply(entry)
+    if (entry.kind === 'result') this.#noteResult(entry)
+    if (entry.kind === 'compaction') this.#compact(entry)
+    if (entry.kind === 'segment') {
+      this.segment = entry
+      this.segmentStart = this.history.length
+    }
+    if (entry.kind === 'handoff') {
+      if (entry.history) this.#replaceHistory(entry.history)
+      this.segment = undefined
+      this.turn = { ...newTurn(), handoffs: this.turn.handoffs + 1 }
     }
   }
 
+  #add(entry: HistoryEntry): void {
+    this.history.push(entry)
+    this.tokens += estimateTokens(entry)
+    this.awaitsReply = entry.kind !== 'reply' || this.isPaused
+  }
+
   #noteMessage(message: MessageEntry): void {
-    this.#last = message
-    if (message.origin === 'user' || message.origin === 'task') this.turn = newTurn()
+    this.#add(message)
+    this.hasBegun = true
+    if (message.origin === 'user' || message.origin === 'task') this.requests.push(message)
+    if (message.origin !== 'system' && message.origin !== 'report') this.turn = newTurn()
     if (message.skill) this.turn.skills.add(message.skill)
     this.planning = message.planning ?? this.planning
     for (const name of message.mentions ?? []) this.owedRuns.set(name.toLowerCase(), message.display ?? '')
@@ -89,7 +126,10 @@ export class Conversation {
     const continues = previous?.stopReason === 'max_tokens' && callsOf(previous).length === 0
     const text = textOf(reply.content)
     if (text !== '' || calls.length === 0) this.report = continues ? this.report + text : text
-    this.#last = this.lastReply = reply
+    this.#add(reply)
+    this.lastReply = reply
+    this.compactions = 0
+    if (reply.request) this.tokens = promptTokens(reply.request.tokens) + reply.request.tokens.outputTokens
     if (reply.model !== null) this.turn.replies++
     for (const { name, input } of calls) {
       if (canonicalToolName(name) === 'Agent') this.owedRuns.delete(String(input.subagent_type).toLowerCase())
@@ -97,9 +137,31 @@ export class Conversation {
   }
 
   #noteResult(result: ResultEntry): void {
-    this.#last = result
+    this.#add(result)
     if (result.seen) this.seenFiles.set(result.seen.path, result.seen.digest)
     if (result.skill) this.turn.skills.add(result.skill)
     for (const path of result.instructions ?? []) this.givenInstructions.add(path)
+  }
+
+  #compact({ summary, restated, kept = 0 }: CompactionEntry): void {
+    const text = [
+      'The conversation so far was replaced by this summary, to free your context. Carry on from it.',
+      summary,
+      restated,
+    ]
+    this.#replaceHistory([
+      systemMessage(text.filter(Boolean).join('\n\n')),
+      ...this.history.slice(this.history.length - kept),
+    ])
+    this.compactions++
+  }
+
+  #replaceHistory(history: readonly HistoryEntry[]): void {
+    this.history = [...history]
+    this.segmentStart = history.length
+    this.tokens = history.reduce((sum, entry) => sum + estimateTokens(entry), 0)
+    // What the model was told once may be gone, and is told again.
+    this.givenInstructions.clear()
+    this.planning = false
   }
 }

@@ -2,6 +2,7 @@ import type { Definition } from '#shared/definitions'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { ModelTable } from '#shared/models'
 import type { Environment, SessionOptions } from '#shared/session-options'
+import type { AgentKind } from '#shared/sessions'
 
 /** What it takes to read a folder's configuration and judge calls there. */
 export interface Setting {
@@ -18,12 +19,16 @@ export interface Setting {
 export interface SessionFacts extends Setting {
   id: SessionId
   leadId: AgentId
+  /** The lead, or the teammate whose own session this is. */
+  rootId: AgentId
   /** The session's own place in the data folder. */
   filesFolder: string
 }
 
 export interface AgentFacts {
   id: AgentId
+  kind: AgentKind
+  name: string | null
   depth: number
   /** Null for a lead that runs as no particular agent. */
   definition: Definition | null

@@ -2,11 +2,13 @@ import type { Definition } from '#shared/definitions'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { Effort, Model } from '#shared/models'
 import type { DenialCause, PermissionMode } from '#shared/permissions'
+import type { NewTask, Task, TaskChange } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
 import type {
   Draft,
   Entry,
   EntryBody,
+  HandoffEntry,
   HookEntry,
   MessageEntry,
   NoticeEntry,
@@ -33,6 +35,8 @@ export interface RequestWish {
   effort?: Effort
   /** It is outside the agent's conversation, as a classifier's or a search's is. */
   side?: boolean
+  /** What the agent's row says meanwhile. */
+  activity?: string
 }
 
 /** Leave to make one model request, with the settings in force now. */
@@ -76,9 +80,14 @@ export interface Denial {
   diff?: string
 }
 
-/** A subagent to start. A null model is the parent's. */
+/** An agent to start. A null model is the parent's. */
 export interface Assignment {
-  definition: Definition
+  kind: 'subagent' | 'fork' | 'tool' | 'teammate'
+  /** Null for a fork, which has its parent's. */
+  definition: Definition | null
+  name?: string
+  /** For a tool agent that keeps its history: the tool whose calls all go to one agent. */
+  thread?: string
   description: string
   task: string
   model: string | null
@@ -91,17 +100,36 @@ export interface Assignment {
 }
 
 export interface Outcome {
-  phase: 'completed' | 'failed' | 'stopped'
+  /** After `handed-off` the same agent runs again, under its new definition. */
+  phase: 'completed' | 'failed' | 'stopped' | 'handed-off'
   result: string
+}
+
+/** What the user can change while an agent runs. */
+export interface Circumstances {
+  mode: PermissionMode
+  modelId: string
+  contextLimit: number
+}
+
+/** Messages and tasks. Where there is a `callId`, the effect and the call's result commit together. */
+export interface TeamHost {
+  sendMessage: (callId: string, to: string, text: string) => Promise<void>
+  readBoard: () => Promise<{ tasks: Task[]; members: string[] }>
+  reserveTaskId: () => Promise<string>
+  createTask: (callId: string, id: string, task: NewTask) => Promise<void>
+  updateTask: (callId: string, change: TaskChange) => Promise<void>
+  /** The agent's running children, team and open tasks, in words. */
+  openWork: () => Promise<string>
 }
 
 /**
  * All that one run of one agent can reach beyond its own process: storage, the user and other agents.
  * A call resolves once what it changed is committed, and rejects if the run has been stopped.
  */
-export interface Host {
-  /** The entries after `seq`, the oldest unread mail, and the agent's permission mode. */
-  catchUp: (seq: number) => Promise<{ entries: Entry[]; mail: Mail | undefined; mode: PermissionMode }>
+export interface Host extends TeamHost {
+  /** The entries after `seq`, and the oldest unread mail. */
+  catchUp: (seq: number) => Promise<{ entries: Entry[]; mail: Mail | undefined; now: Circumstances }>
   /** Turns mail into entries, so that it is read exactly once. */
   deliver: (mail: Mail, entries: EntryBody[]) => Promise<void>
   append: (entries: EntryBody[]) => Promise<void>
@@ -129,6 +157,11 @@ export interface Host {
   delegate: (callId: string, assignment: Assignment) => Promise<void>
   /** Hands a call over to the user. */
   consult: (callId: string, kind: 'question' | 'plan', input: Call['input']) => Promise<void>
+  /** Answers a transfer call and makes the agent another one, in one commit. */
+  handOff: (
+    target: { definition: Definition; model: string | null },
+    entries: [ResultEntry, HandoffEntry],
+  ) => Promise<void>
   /** Stops a descendant, and says what became of it. */
   stopAgent: (id: string) => Promise<string>
   enterPlanMode: () => Promise<void>

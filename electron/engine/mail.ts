@@ -8,7 +8,8 @@ import {
   type EntryBody,
   type MessageEntry,
 } from '#shared/transcript'
-import type { Agent } from './agent'
+import { haltReason, typeOf, type Agent } from './agent'
+import { compactNow } from './compaction/compact'
 import { configurationNotices } from './configuration-notices'
 import { withMentions } from './delegation/mentions'
 import { fireHooks } from './hooks/fire'
@@ -28,6 +29,14 @@ export async function readMail(agent: Agent, mail: Mail): Promise<Outcome | unde
   }
   if (letter.origin !== 'user') {
     await agent.host.deliver(mail, [withContext(letter, await greet(agent))])
+    return undefined
+  }
+  const [command, focus = ''] = /^\s*\/compact(?:\s+([^]*))?$/i.exec(textOf(letter.content)) ?? []
+  if (command !== undefined) {
+    const entry = await compactNow(agent, focus.trim()).catch((error: unknown) =>
+      notice('error', messageOf(error)),
+    )
+    await agent.host.deliver(mail, [entry])
     return undefined
   }
   const entries = await admitPrompt(agent, letter).catch((error: unknown) => {
@@ -52,11 +61,11 @@ async function admitPrompt(agent: Agent, letter: MessageEntry): Promise<EntryBod
   const prompt = textOf(letter.content)
   const greeting = await greet(agent)
   const { blocked, context } = await fireHooks(agent, 'UserPromptSubmit', { payload: { prompt } })
-  const refusal = blocked ?? agent.haltReason
+  const refusal = blocked ?? haltReason(agent)
   if (refusal !== undefined) throw new Error(`A UserPromptSubmit hook blocked the prompt: ${refusal}`)
 
   const initial =
-    agent.depth === 0 && agent.conversation.isEmpty ? agent.definition?.initialPrompt : undefined
+    agent.kind === 'lead' && !agent.conversation.hasBegun ? agent.definition?.initialPrompt : undefined
   const opening = initial
     ? (await expandCommand(agent, { ...letter, content: [textBlock(initial)] })).message
     : undefined
@@ -72,17 +81,18 @@ async function admitPrompt(agent: Agent, letter: MessageEntry): Promise<EntryBod
 async function greet(agent: Agent): Promise<string[]> {
   const { session, conversation, depth } = agent
   if (depth > 0) {
-    return conversation.isEmpty
-      ? (await fireHooks(agent, 'SubagentStart', { match: agent.definition?.name })).context
+    return !conversation.hasBegun
+      ? (await fireHooks(agent, 'SubagentStart', { match: typeOf(agent) })).context
       : []
   }
   if (session.onClose) return []
-  if (conversation.isEmpty) await agent.host.append(configurationNotices(session.profile))
+  if (agent.kind === 'lead' && !conversation.hasBegun)
+    await agent.host.append(configurationNotices(session.profile))
   // The run is long over by then, and its signal with it.
   const afterwards = { ...agent, signal: new AbortController().signal }
   session.onClose = () =>
     fireHooks(afterwards, 'SessionEnd', { match: 'other', payload: { reason: 'other' } })
-  const source = conversation.isEmpty ? 'startup' : 'resume'
+  const source = !conversation.hasBegun ? 'startup' : 'resume'
   return (await fireHooks(agent, 'SessionStart', { match: source, payload: { source } })).context
 }
 

@@ -1,10 +1,12 @@
 import type { ConfigReport, Definition } from '#shared/definitions'
 import { DEFAULT_MODEL, resolveModel, unknownModelMessage, type Effort } from '#shared/models'
 import type { Decision, PermissionMode } from '#shared/permissions'
+import type { Roster } from '#shared/teams'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
 import { loadProfile } from '../config/load-profile'
 import type { Profile } from '../config/profile'
 import { basePolicy } from './calls/policy'
+import { asTeammate } from './delegation/assignment'
 import { builtInAgents } from './delegation/built-ins'
 import { findDefinition } from './delegation/definitions'
 import type { Setting } from './facts'
@@ -18,6 +20,14 @@ export interface LeadPlan extends Pick<Profile, 'worktreeBase'> {
   model: string
   effort: Effort | null
   permissionMode: PermissionMode
+  team: PlannedTeammate[]
+}
+
+export interface PlannedTeammate {
+  name: string
+  definition: Definition
+  /** Undefined for the lead's. */
+  model: string | undefined
 }
 
 export function readProfile({
@@ -30,18 +40,26 @@ export function readProfile({
   return loadProfile({ options, env, trustedFolders, models, builtIns: builtInAgents(manualFolder) })
 }
 
-export async function planLead(setting: Setting): Promise<LeadPlan> {
+export async function planLead(setting: Setting, roster: Roster): Promise<LeadPlan> {
   const profile = await readProfile(setting)
   const given = [...(setting.options.mcpConfigs ?? []), '--agents', '--mcp-config']
   const fault = profile.problems.find(({ path, severity }) => severity === 'error' && given.includes(path))
   if (fault) throw new Error(`${fault.path}: ${fault.message}`)
-  return weigh(setting, profile)
+  const team = roster.map(({ name, agent = 'general-purpose', model }) => {
+    const definition = asTeammate(findDefinition(agent, profile.definitions))
+    const resolved = resolveIn(setting, profile, model ?? definition.model)
+    if (model !== undefined && !resolved) throw new Error(unknownModelMessage(model))
+    return { name, definition, model: resolved }
+  })
+  return { ...weigh(setting, profile), team }
 }
 
 export async function inspect(setting: Setting): Promise<ConfigReport> {
   const { definitions, shadowed, skills, problems, trustFolder, trusted, awaitingTrust } =
     await readProfile(setting)
-  const listed = skills.map(({ name, description, path }) => ({ name, description, path }))
+  const listed = skills
+    .filter(({ userInvocable }) => userInvocable)
+    .map(({ name, description, path, argumentHint }) => ({ name, description, path, argumentHint }))
   return { agents: definitions, shadowed, skills: listed, problems, trustFolder, trusted, awaitingTrust }
 }
 
@@ -52,11 +70,19 @@ export async function check({ name, input }: Call, setting: Setting): Promise<De
   return judge({ name: canonicalToolName(name), input }, policy)
 }
 
-function weigh({ options, models, env }: Setting, profile: Profile): LeadPlan {
+function resolveIn(
+  { models, env }: Setting,
+  profile: Profile,
+  name: string | null | undefined,
+): string | undefined {
+  return name ? resolveModel(name, models, { ...env, ...profile.env }) : undefined
+}
+
+function weigh(setting: Setting, profile: Profile): Omit<LeadPlan, 'team'> {
+  const { options } = setting
   const agent = options.agent ?? profile.agent
   const definition = agent === undefined ? null : findDefinition(agent, profile.definitions)
-  const resolve = (name: string | null | undefined): string | undefined =>
-    name ? resolveModel(name, models, { ...env, ...profile.env }) : undefined
+  const resolve = (name: string | null | undefined): string | undefined => resolveIn(setting, profile, name)
   // An unknown model in a file has been reported as a problem, and the next choice stands in.
   const model =
     options.model === undefined

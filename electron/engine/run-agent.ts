@@ -13,6 +13,7 @@ export async function runAgent(
   host: Host,
   signal: AbortSignal,
 ): Promise<Outcome> {
+  const { now } = await host.catchUp(Number.MAX_SAFE_INTEGER)
   const memory = facts.definition ? await loadMemory(facts.definition, session.profile) : undefined
   const servers = trustedDefinition(facts.definition, session)?.mcpServers ?? []
   const inline = servers.filter((server) => typeof server !== 'string')
@@ -23,6 +24,7 @@ export async function runAgent(
       session,
       host,
       signal,
+      now,
       memory,
       ownServers,
       conversation: new Conversation(),

@@ -9,9 +9,11 @@ import type { Toolbox } from './toolbox'
  * The system prompt is written once and never edited: a new tool list starts a segment, and a new mode is a message.
  */
 export async function briefModel(agent: Agent, toolbox: Toolbox): Promise<boolean> {
-  const { segment, planning, mode, isPaused } = agent.conversation
+  const { segment, planning, isPaused } = agent.conversation
+  const { mode } = agent.now
   if (isPaused) return false
-  const tools = await toolbox.specs()
+  // A fork keeps its parent's list to the letter, so as to read its cache. Its limits apply when it calls.
+  const tools = agent.kind === 'fork' && segment ? segment.tools : await toolbox.specs()
   const entries: EntryBody[] = []
   if (!segment || !isDeepStrictEqual(segment.tools, tools)) {
     entries.push({ kind: 'segment', system: segment?.system ?? (await systemPrompt(agent)), tools })

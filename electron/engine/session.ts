@@ -2,12 +2,13 @@ import { join } from 'node:path'
 import type { McpServer } from '#shared/definitions'
 import type { AgentId } from '#shared/ids'
 import type { Environment } from '#shared/session-options'
-import { notice, type HookEntry, type NoticeEntry } from '#shared/transcript'
+import { notice, type Entry, type HookEntry, type NoticeEntry } from '#shared/transcript'
 import type { Profile } from '../config/profile'
 import type { SessionFacts } from './facts'
 import { TranscriptFiles } from './hooks/transcript-files'
 import type { SessionHost } from './host'
 import { McpServers } from './mcp/servers'
+import { CacheWarming } from './model/cache-warming'
 import { readProfile } from './preflight'
 import { BackgroundCommands } from './tools/background-commands'
 
@@ -17,6 +18,7 @@ export class Session {
   readonly commands: BackgroundCommands<AgentId>
   readonly servers: McpServers
   readonly transcriptFiles: TranscriptFiles
+  readonly cacheWarming = new CacheWarming()
   readonly outputFolder: string
   profile: Profile
   /** Set once SessionStart hooks have run, and run when the session closes. */
@@ -37,7 +39,7 @@ export class Session {
       onChange: (id, running) => void host.commandsChanged(id, running),
       onExit: (id, text) => void host.commandExited(id, text),
     })
-    this.servers = this.startServers(profile.mcpServers, facts.leadId, profile.projectRoot)
+    this.servers = this.startServers(profile.mcpServers, facts.rootId, profile.projectRoot)
   }
 
   get env(): Environment {
@@ -57,6 +59,10 @@ export class Session {
   startServers(servers: readonly McpServer[], ownerId: AgentId, cwd: string): McpServers {
     const onProblem = (text: string): void => void this.note(ownerId, notice('warning', text))
     return new McpServers(servers, { cwd, env: this.envOf(ownerId), onProblem })
+  }
+
+  entriesOf(agentId: AgentId): Promise<Entry[]> {
+    return this.#host.entriesAfter(agentId, 0)
   }
 
   note(agentId: AgentId, entry: NoticeEntry | HookEntry): Promise<void> {

@@ -8,10 +8,13 @@ import type { Agent } from './agent'
 import { redirectRefusal } from './calls/policy'
 import { agentTool } from './delegation/agent-tool'
 import { startableAgents } from './delegation/definitions'
+import { linkedTools } from './delegation/linked-tools'
 import { taskStopTool } from './delegation/task-stop'
 import { waitForMcpServersTool } from './mcp/wait-tool'
 import { isToolHidden } from './permissions/gate'
 import { skillTool } from './skills/skill-tool'
+import { sendMessageTool } from './teams/send-message'
+import { taskTools } from './teams/task-tools'
 import { askUserQuestionTool } from './tools/ask-user-question'
 import { bashTool } from './tools/bash'
 import { editTool } from './tools/edit'
@@ -20,7 +23,7 @@ import { grepTool } from './tools/grep'
 import { enterPlanModeTool, exitPlanModeTool } from './tools/plan-mode'
 import { readTool } from './tools/read'
 import { scheduleWakeupTool } from './tools/schedule-wakeup'
-import type { Tool } from './tools/tool'
+import { unusable, type Tool } from './tools/tool'
 import { webFetchTool } from './tools/web-fetch'
 import { webSearchTool } from './tools/web-search'
 import { writeTool } from './tools/write'
@@ -28,11 +31,14 @@ import { writeTool } from './tools/write'
 /** How long the first request waits for MCP servers. One that is later still joins, in a new segment. */
 const SERVER_GRACE_MS = 10_000
 
+/** A teammate has these whatever its definition lists. */
+const TEAM_TOOLS = ['SendMessage', 'TaskCreate', 'TaskUpdate', 'TaskGet', 'TaskList']
+
 /** Which tools an agent has, given its definition, its depth and the servers that are up. */
 export class Toolbox {
   readonly #agent: Agent
   readonly #specs = new WeakMap<Tool, ToolSpec>()
-  #own: { profile: Profile; tools: Tool[] } | undefined
+  #own: { profile: Profile; tools: Tool[]; linked: Promise<Tool[]> } | undefined
   #serversAwaited: Promise<unknown> | undefined
 
   constructor(agent: Agent) {
@@ -43,17 +49,23 @@ export class Toolbox {
   async specs(): Promise<ToolSpec[]> {
     const { rules } = this.#agent.session.profile
     return (await this.#tools())
-      .filter(({ name }) => !isToolHidden(name, rules))
+      .filter(({ name, hidden }) => !hidden && !isToolHidden(name, rules))
       .map((tool) => this.#specOf(tool))
   }
 
   /** A tool that a rule hides is still found, so that calling it is a denial for the user to see. */
   async find(name: string): Promise<Tool | undefined> {
-    return (await this.#tools()).find((tool) => tool.name === canonicalToolName(name))
+    const { kind, conversation } = this.#agent
+    const found = (await this.#tools()).find((tool) => tool.name === canonicalToolName(name))
+    const isInherited = kind === 'fork' && conversation.segment?.tools.some((spec) => spec.name === name)
+    return (
+      found ??
+      (isInherited ? unusable(name, `This fork cannot use ${name}. Leave that to your parent.`) : undefined)
+    )
   }
 
   async #tools(): Promise<Tool[]> {
-    const { session, ownServers, definition, memory, signal } = this.#agent
+    const { session, ownServers, definition, kind, memory, signal } = this.#agent
     this.#serversAwaited ??= Promise.allSettled(
       [session.servers, ownServers]
         .filter((servers) => servers.statuses().length > 0)
@@ -61,7 +73,7 @@ export class Toolbox {
     )
     await this.#serversAwaited
     if (this.#own?.profile !== session.profile)
-      this.#own = { profile: session.profile, tools: ownTools(this.#agent) }
+      this.#own = { profile: session.profile, tools: ownTools(this.#agent), linked: linkedTools(this.#agent) }
 
     const named = (definition?.mcpServers ?? []).flatMap((server) =>
       typeof server === 'string' ? [`mcp__${server}`] : [],
@@ -69,12 +81,15 @@ export class Toolbox {
     const wanted = definition?.tools && [
       ...definition.tools,
       ...named,
+      ...(kind === 'teammate' ? TEAM_TOOLS : []),
       ...(memory ? ['Read', 'Write', 'Edit'] : []),
     ]
     const inherited = [...this.#own.tools, ...session.servers.tools()].filter(
       ({ name }) => !wanted || isListed(name, wanted),
     )
-    const byName = new Map([...inherited, ...ownServers.tools()].map((tool) => [tool.name, tool]))
+    const byName = new Map(
+      [...inherited, ...ownServers.tools(), ...(await this.#own.linked)].map((tool) => [tool.name, tool]),
+    )
     return [...byName.values()].filter(({ name }) => !isListed(name, definition?.disallowedTools ?? []))
   }
 
@@ -92,6 +107,7 @@ export class Toolbox {
 function ownTools(agent: Agent): Tool[] {
   const { session, depth, definition } = agent
   const leadOnly = (): Tool[] => [
+    ...taskTools(agent),
     askUserQuestionTool(agent),
     enterPlanModeTool(agent),
     scheduleWakeupTool(agent),
@@ -108,6 +124,7 @@ function ownTools(agent: Agent): Tool[] {
     webSearchTool(agent),
     ...(depth < MAX_DEPTH && startableAgents(agent).length > 0 ? [agentTool(agent)] : []),
     taskStopTool(agent),
+    sendMessageTool(agent),
     ...(session.profile.skills.length > 0 ? [skillTool(agent)] : []),
     ...(depth === 0 ? leadOnly() : []),
     ...(depth === 0 || definition?.permissionMode === 'plan' ? [exitPlanModeTool(agent)] : []),

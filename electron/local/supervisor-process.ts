@@ -1,4 +1,6 @@
 import { spawn } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { request } from 'node:http'
 import { homedir } from 'node:os'
 import { setTimeout as delay } from 'node:timers/promises'
 import { TreelineError } from '#shared/errors'
@@ -24,12 +26,17 @@ export async function findSupervisor(folder: DataFolder): Promise<string | undef
   const address = await readAddress(folder)
   if (!address || !isAlive(address.pid)) return undefined
   const url = urlOf(address)
-  try {
-    const response = await fetch(url, { method: 'HEAD', signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) })
-    return response.headers.has('x-treeline') ? url : undefined
-  } catch {
-    return undefined
-  }
+  // node:http, because loading fetch would add a third to the time of a CLI command.
+  return new Promise((resolve) => {
+    request(url, { method: 'HEAD', agent: false, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) })
+      .on('response', (response) => {
+        resolve(response.resume().headers['x-treeline'] ? url : undefined)
+      })
+      .on('error', () => {
+        resolve(undefined)
+      })
+      .end()
+  })
 }
 
 /** The URL of the data folder's supervisor, which is started if none runs. */
@@ -47,9 +54,11 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
   throw new TreelineError('disconnected', `The supervisor does not answer. Its log is ${folder.log}.`)
 }
 
+/** A process that has ended but has not been reaped, as happens in containers, is not alive. */
 export function isAlive(pid: number): boolean {
   try {
-    return process.kill(pid, 0)
+    process.kill(pid, 0)
+    return process.platform !== 'linux' || !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
   } catch {
     return false
   }

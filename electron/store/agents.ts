@@ -18,6 +18,8 @@ type Derived = 'state' | 'activity' | 'denials' | 'openDenials' | 'backgroundCom
 
 export interface AgentRecord extends Omit<Agent, Derived | 'permissionMode' | 'worktree'> {
   phase: Phase
+  /** If so, no other agent can resume it. */
+  stoppedByUser: boolean
   effort: Effort | null
   /** Its own, which its parent's may override. A lead's is the session's. */
   permissionMode: PermissionMode | null
@@ -35,6 +37,13 @@ export interface Brief {
   task: string
   /** The skill that the task comes from. */
   skill?: string
+  /** For a tool agent that keeps its history: the tool whose later calls go to it. */
+  thread?: string
+  /** For a fork: how much of whose conversation it starts with. */
+  inherits?: { from: AgentId; through: number }
+  /** What it was before its first handoff, and a retry starts as. */
+  beforeHandoffs?: Pick<Brief, 'definition'> &
+    Pick<AgentRecord, 'type' | 'color' | 'model' | 'effort' | 'permissionMode'>
 }
 
 export interface RequestRecord extends Usage {
@@ -48,12 +57,18 @@ type AgentRow = Row<AgentRecord, Json>
 const json = codec<AgentRecord, Json>(['usage', 'worktree'])
 
 function encode(fields: Partial<AgentRecord>): Record<string, unknown> {
-  const row = json.encode(fields)
-  return fields.background === undefined ? row : { ...row, background: Number(fields.background) }
+  const columns = Object.entries(json.encode(fields))
+  return Object.fromEntries(
+    columns.map(([name, value]) => [name, typeof value === 'boolean' ? Number(value) : value]),
+  )
 }
 
 function decode(row: AgentRow): AgentRecord {
-  return { ...json.decode(row), background: Number(row.background) === 1 }
+  return {
+    ...json.decode(row),
+    background: Number(row.background) === 1,
+    stoppedByUser: Number(row.stoppedByUser) === 1,
+  }
 }
 
 export function isRunning({ phase }: AgentRecord): boolean {
@@ -90,6 +105,16 @@ export class AgentTable extends Table {
     const [row] = this.db.all<{ body: string }>('SELECT body FROM briefs WHERE agentId = ?', id)
     if (!row) throw new Error(`There is no agent ${id}.`)
     return JSON.parse(row.body) as Brief
+  }
+
+  rebrief(id: AgentId, brief: Brief): void {
+    this.db.run('UPDATE briefs SET body = ? WHERE agentId = ?', JSON.stringify(brief), id)
+  }
+
+  /** The lead or the teammate that the agent is, or works under. */
+  rootOf(id: AgentId): AgentId {
+    const { depth, parentId } = this.get(id)
+    return depth === 0 || !parentId ? id : this.rootOf(parentId)
   }
 
   inSession(id: SessionId): AgentRecord[] {

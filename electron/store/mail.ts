@@ -15,9 +15,10 @@ export class MailTable extends Table {
   }
 
   /** Oldest first. */
-  unread(agentId: AgentId): Mail[] {
+  unread(agentId: AgentId, limit = -1): Mail[] {
+    const sql = 'SELECT id, body FROM mail WHERE agentId = ? AND dueAt IS NULL ORDER BY id LIMIT ?'
     return this.db
-      .all<MailRow>('SELECT id, body FROM mail WHERE agentId = ? AND dueAt IS NULL ORDER BY id', agentId)
+      .all<MailRow>(sql, agentId, limit)
       .map(({ id, body }) => ({ id, letter: JSON.parse(body) as Letter }))
   }
 

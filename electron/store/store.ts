@@ -6,6 +6,7 @@ import { ItemTable } from './items'
 import { MailTable } from './mail'
 import { SessionTable } from './sessions'
 import type { StoreChange } from './table'
+import { TeamTable } from './teams'
 import { TranscriptTable } from './transcripts'
 import { TrustTable } from './trust'
 
@@ -16,6 +17,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly transcripts: TranscriptTable
   readonly items: ItemTable
   readonly mail: MailTable
+  readonly teams: TeamTable
   readonly commands: CommandTable
   readonly trust: TrustTable
   readonly #db: Database
@@ -31,6 +33,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.transcripts = new TranscriptTable(db, announce)
     this.items = new ItemTable(db, announce)
     this.mail = new MailTable(db, announce)
+    this.teams = new TeamTable(db, announce)
     this.commands = new CommandTable(db, announce)
     this.trust = new TrustTable(db, announce)
   }

@@ -63,6 +63,13 @@ export class TranscriptTable extends Table {
     return this.db.all<EntryRow>(sql, agentId, seq, limit).map(toEntry).reverse()
   }
 
+  hasSegment(agentId: AgentId): boolean {
+    return (
+      this.db.all("SELECT 1 FROM entries WHERE agentId = ? AND body ->> 'kind' = 'segment' LIMIT 1", agentId)
+        .length > 0
+    )
+  }
+
   resultOf(agentId: AgentId, callId: string): ResultEntry {
     const sql = `SELECT seq, at, body FROM entries
       WHERE agentId = ? AND body ->> 'kind' = 'result' AND body ->> 'callId' = ? ORDER BY seq DESC LIMIT 1`

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { SessionId } from '#shared/ids'
+import type { AgentId, SessionId } from '#shared/ids'
 import type { Environment, SessionOptions } from '#shared/session-options'
 import type { SessionFacts, Setting } from '../engine/facts'
 import type { DataFolder } from '../local/data-folder'
@@ -37,13 +37,14 @@ export class Facts {
     }
   }
 
-  session(id: SessionId): SessionFacts {
+  session(id: SessionId, rootId?: AgentId): SessionFacts {
     const { store, folder, environments } = this.#deps
     const session = store.sessions.get(id)
     return {
       ...this.setting(session.options, environments.of(session)),
       id,
       leadId: session.leadId,
+      rootId: rootId ?? session.leadId,
       filesFolder: join(folder.sessionFiles, id),
     }
   }

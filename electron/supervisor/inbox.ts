@@ -1,6 +1,6 @@
 import { TreelineError } from '#shared/errors'
 import { canBeAllowed, type Item, type Question } from '#shared/inbox'
-import { textResult, type ResultEntry } from '#shared/transcript'
+import { systemMessage, textResult, type ResultEntry } from '#shared/transcript'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
 import type { Lifecycle } from './agents/lifecycle'
@@ -121,7 +121,10 @@ export class Inbox {
     this.#answerCall(item, 'ok', 'The user approved the plan. Carry it out.')
   }
 
+  /** A stalled team's question has no call, and an answer to it wakes the lead. */
   #answerCall(item: Item, status: ResultEntry['status'], text: string): void {
-    this.#store.transcripts.append(agentOf(item), [textResult(item.callId, status, text)])
+    if (item.callId !== '')
+      this.#store.transcripts.append(agentOf(item), [textResult(item.callId, status, text)])
+    else if (status === 'ok') this.#lifecycle.post(agentOf(item), systemMessage(text))
   }
 }

@@ -20,6 +20,9 @@ import { Keychain } from './keychain'
 import { Requests } from './requests'
 import { Sessions } from './sessions'
 import { SettingsFile } from './settings'
+import { Mailbox } from './teams/mailbox'
+import { TaskBoard } from './teams/task-board'
+import { Teams } from './teams/teams'
 import { Views } from './views'
 import { Watch } from './watch'
 import { Dispatcher } from './workers/dispatcher'
@@ -43,6 +46,10 @@ export interface Parts {
   delegation: Delegation
   wakeUps: WakeUps
   inbox: Inbox
+  mailbox: Mailbox
+  tasks: TaskBoard
+  teams: Teams
+  watch: Watch
   sessions: Sessions
   pool: WorkerPool
   dispatcher: Dispatcher
@@ -67,6 +74,7 @@ export function assemble(store: Store, folder: DataFolder, env: Environment, log
     (onExit) => new WorkerProcess(workerServices(parts), env, log, onExit),
     () => settings.current.maxWorkers ?? DEFAULT_MAX_WORKERS,
   )
+  const teams = new Teams(store, lifecycle)
   const views = new Views(store, runs)
   const app = (): AppInfo => ({
     keySource: credentials.source,
@@ -91,9 +99,23 @@ export function assemble(store: Store, folder: DataFolder, env: Environment, log
     },
     calls: new Calls(store, runs, watch, settings),
     delegation: new Delegation({ store, lifecycle, worktrees, environments, settings }),
+    watch,
+    teams,
+    mailbox: new Mailbox(store, lifecycle),
+    tasks: new TaskBoard(store, lifecycle),
     wakeUps: new WakeUps(store, lifecycle),
     inbox: new Inbox(store, lifecycle, budgets),
-    sessions: new Sessions({ store, lifecycle, pool, facts, worktrees, credentials, environments, settings }),
+    sessions: new Sessions({
+      store,
+      lifecycle,
+      teams,
+      pool,
+      facts,
+      worktrees,
+      credentials,
+      environments,
+      settings,
+    }),
     dispatcher: new Dispatcher({ store, lifecycle, runs, pool, facts, requests, worktrees, log }),
     feed: new Feed(store, runs, views, app),
   }

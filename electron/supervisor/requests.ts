@@ -51,9 +51,10 @@ export class Requests {
       wish.model === undefined ? undefined : resolveModel(wish.model, models, environments.of(session))
     const modelId = wished ?? agent.model
     const isSide = wish.side ?? false
-    const effort = wish.effort ?? (isSide ? null : agent.effort)
+    const effort = wish.effort ?? agent.effort
     const ticket = { ...endpoint, id: ++this.#lastId, modelId, model: describeModel(modelId, models), effort }
     this.#inFlight.set(ticket.id, { run, ticket, isSide, startedAt: Date.now(), release })
+    if (wish.activity) this.#deps.runs.setHold(run, { state: 'working', activity: wish.activity })
     return ticket
   }
 
@@ -81,7 +82,8 @@ export class Requests {
       }
       if (!run.signal.aborted) store.transcripts.append(run.agent, entries)
     })
-    if (!isSide) runs.stream(run, null)
+    if (isSide) runs.setHold(run, null)
+    else runs.stream(run, null)
   }
 
   /** Drops what a dead worker will never report. */

@@ -4,6 +4,7 @@ import { shortId, type SessionId } from '#shared/ids'
 import { resolveModel, unknownModelMessage } from '#shared/models'
 import type { CheckedParams } from '#shared/protocol'
 import type { Environment, NewSession, SessionOptions } from '#shared/session-options'
+import type { Roster } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import { textBlock, type MessageEntry } from '#shared/transcript'
 import type { Setting } from '../engine/facts'
@@ -19,6 +20,7 @@ import { storedPart, withoutCredentials, type Environments } from './environment
 import type { Facts } from './facts'
 import { resolveFolder } from './folders'
 import type { SettingsFile } from './settings'
+import type { Teams } from './teams/teams'
 import type { WorkerPool } from './workers/pool'
 
 const NO_KEY = "There is no API key. Set ANTHROPIC_API_KEY, or enter a key in Treeline's window."
@@ -26,6 +28,7 @@ const NO_KEY = "There is no API key. Set ANTHROPIC_API_KEY, or enter a key in Tr
 interface Dependencies {
   store: Store
   lifecycle: Lifecycle
+  teams: Teams
   pool: WorkerPool
   facts: Facts
   worktrees: Worktrees
@@ -39,6 +42,7 @@ export interface PreparedSession {
   session: SessionRecord
   lead: AgentRecord
   brief: Brief
+  team: LeadPlan['team']
   env: Environment
 }
 
@@ -61,9 +65,12 @@ export class Sessions {
     const env = await credentials.complete(clientEnv ?? (await this.#windowEnv()))
     if (!env) throw new TreelineError('no-key', NO_KEY)
     const planned = await Promise.all(
-      requests.map(async ({ prompt, name, ...options }) => {
+      requests.map(async ({ prompt, name, team, ...options }) => {
+        if (/^\s*\/(fork|compact)(\s|$)/i.test(prompt)) {
+          throw new TreelineError('invalid', 'A new session has no conversation to fork or compact yet.')
+        }
         const setting = await this.setting(options, env)
-        return { prompt, name, options: setting.options, plan: await this.#planLead(setting) }
+        return { prompt, name, options: setting.options, plan: await this.#planLead(setting, team) }
       }),
     )
     return Promise.all(
@@ -98,12 +105,12 @@ export class Sessions {
           sourceId: null,
           createdAt: lead.createdAt,
         }
-        return { session, lead, brief: { definition, task: prompt }, env }
+        return { session, lead, brief: { definition, task: prompt }, team: plan.team, env }
       }),
     )
   }
 
-  create({ session, lead, brief, env }: PreparedSession): void {
+  create({ session, lead, brief, team, env }: PreparedSession): void {
     const { store, lifecycle, environments, credentials } = this.#deps
     store.transaction(() => {
       store.sessions.insert(session)
@@ -113,6 +120,7 @@ export class Sessions {
         credentials.lend(session.id, env)
       })
       lifecycle.post(lead, userMessage(brief.task))
+      this.#deps.teams.form(lead, team)
     })
   }
 
@@ -150,10 +158,10 @@ export class Sessions {
     return Object.fromEntries(Object.entries(shell).filter(([name]) => name !== 'ANTHROPIC_BASE_URL'))
   }
 
-  #planLead(setting: Setting): Promise<LeadPlan> {
+  #planLead(setting: Setting, roster: Roster = []): Promise<LeadPlan> {
     return this.#deps.pool
       .any()
-      .api.planLead(setting)
+      .api.planLead(setting, roster)
       .catch((error: unknown) => {
         throw new TreelineError('invalid', messageOf(error))
       })

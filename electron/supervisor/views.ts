@@ -2,6 +2,7 @@ import type { AgentId, SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import type { TranscriptPage } from '#shared/protocol'
 import { parentsFirst, sessionState, type Agent, type Session } from '#shared/sessions'
+import type { Task, Team } from '#shared/teams'
 import { textOf } from '#shared/transcript'
 import { addUsage, NO_USAGE } from '#shared/usage'
 import { isRunning, type AgentRecord } from '../store/agents'
@@ -31,8 +32,11 @@ export class Views {
     const records = parentsFirst(this.#store.agents.inSession(id))
     const items = this.#store.items.openInSession(id)
     const denials = this.#store.items.denialCounts(id)
+    const teammates = records.filter(({ kind }) => kind === 'teammate').length
+    const tasks = teammates > 0 ? this.#store.teams.tasks(id) : []
+    const board = this.#store.teams.summary(id)
     const agents = records.map((record) =>
-      this.#describe(record, records, items, denials.get(record.id) ?? 0),
+      this.#describe(record, records, items, tasks, denials.get(record.id) ?? 0),
     )
     const [lead] = agents
     if (!lead) throw new Error(`The session ${id} has no lead.`)
@@ -47,6 +51,10 @@ export class Views {
       usage: agents.reduce((total, agent) => addUsage(total, agent.usage), NO_USAGE),
       agents: agents.length,
       openDenials: agents.reduce((total, agent) => total + agent.openDenials, 0),
+      team:
+        teammates > 0 || board?.tasks
+          ? { tasks: 0, completedTasks: 0, revision: 0, ...board, teammates }
+          : null,
       model: lead.model,
       effort: records[0]?.effort ?? null,
       permissionMode: lead.permissionMode,
@@ -69,6 +77,14 @@ export class Views {
     return agent
   }
 
+  team(id: SessionId, messageLimit: number): Team {
+    return {
+      members: this.session(id).agents.filter(({ depth }) => depth === 0),
+      tasks: this.#store.teams.tasks(id).filter(({ status }) => status !== 'deleted'),
+      messages: this.#store.teams.messages(id, messageLimit),
+    }
+  }
+
   transcript(agentId: AgentId, limit: number, before = Number.MAX_SAFE_INTEGER): TranscriptPage {
     return {
       agentId,
@@ -87,7 +103,13 @@ export class Views {
       )
   }
 
-  #describe(record: AgentRecord, family: AgentRecord[], sessionItems: Item[], denials: number): Agent {
+  #describe(
+    record: AgentRecord,
+    family: AgentRecord[],
+    sessionItems: Item[],
+    tasks: Task[],
+    denials: number,
+  ): Agent {
     const { id, sessionId, parentId, callId, depth, kind, type, description, color, background, retryOf } =
       record
     const { name, result, model, usage, contextTokens, createdAt, endedAt, worktree } = record
@@ -98,6 +120,7 @@ export class Views {
       run: this.#runs.of(id),
       calls: record.phase === 'active' ? this.#store.transcripts.openCalls(id) : [],
       children: family.filter((member) => member.parentId === id),
+      tasks: kind === 'teammate' ? tasks : [],
       retried: family.some((member) => member.retryOf === id),
     })
     return {

@@ -1,6 +1,7 @@
 import type { ConfigReport } from '#shared/definitions'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Decision } from '#shared/permissions'
+import type { Roster } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
 import type { AgentFacts, SessionFacts, Setting } from '../engine/facts'
 import type { Endpoint, Host, Outcome, SessionHost } from '../engine/host'
@@ -18,12 +19,12 @@ export interface WorkerApi {
   run: (run: RunRef, session: SessionFacts, agent: AgentFacts) => Promise<Outcome>
   /** Resolves once the run's processes are gone. */
   abort: (runId: number) => Promise<void>
-  stopCommands: (sessionId: SessionId, agentId: AgentId) => Promise<void>
-  /** Ends what the session keeps between runs, such as its MCP servers. */
-  closeSession: (sessionId: SessionId) => Promise<void>
+  stopCommands: (rootId: AgentId, agentId: AgentId) => Promise<void>
+  /** Ends what a lead or a teammate keeps between runs, such as its MCP servers. */
+  closeSession: (rootId: AgentId) => Promise<void>
   /** Has open sessions read their configuration again. */
   trustChanged: (trustedFolders: string[]) => Promise<void>
-  planLead: (setting: Setting) => Promise<LeadPlan>
+  planLead: (setting: Setting, roster: Roster) => Promise<LeadPlan>
   inspect: (setting: Setting) => Promise<ConfigReport>
   check: (call: Call, setting: Setting) => Promise<Decision>
   /** Why the API rejects the key, if it does. */

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import type { BirpcReturn } from 'birpc'
-import type { SessionId } from '#shared/ids'
+import type { AgentId } from '#shared/ids'
 import type { Host } from '../engine/host'
 import { verifyKey } from '../engine/model/client'
 import { check, inspect, planLead } from '../engine/preflight'
@@ -23,13 +23,13 @@ function hostFor(supervisor: Supervisor, run: RunRef): Host {
 
 /** Runs the agents that the supervisor hands it. It keeps nothing that would be missed if it died. */
 export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; windUp: () => Promise<void> } {
-  const sessions = new Map<SessionId, Promise<Session>>()
+  const sessions = new Map<AgentId, Promise<Session>>()
   const runs = new Map<number, { controller: AbortController; ended: Promise<unknown> }>()
 
   const api: WorkerApi = {
     run(ref, sessionFacts, agentFacts) {
-      const session = sessions.get(ref.sessionId) ?? Session.open(sessionFacts, supervisor())
-      sessions.set(ref.sessionId, session)
+      const session = sessions.get(sessionFacts.rootId) ?? Session.open(sessionFacts, supervisor())
+      sessions.set(sessionFacts.rootId, session)
       const controller = new AbortController()
       setMaxListeners(0, controller.signal)
       const outcome = session.then((open) =>
@@ -43,12 +43,12 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
       run?.controller.abort()
       await run?.ended
     },
-    async stopCommands(sessionId, agentId) {
-      await (await sessions.get(sessionId))?.commands.stopAll(agentId)
+    async stopCommands(rootId, agentId) {
+      await (await sessions.get(rootId))?.commands.stopAll(agentId)
     },
-    async closeSession(sessionId) {
-      const session = sessions.get(sessionId)
-      sessions.delete(sessionId)
+    async closeSession(rootId) {
+      const session = sessions.get(rootId)
+      sessions.delete(rootId)
       await (await session)?.close()
     },
     async trustChanged(folders) {

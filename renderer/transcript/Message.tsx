@@ -9,7 +9,7 @@ import { Fold } from '../ui/Fold'
 import { Markdown } from '../ui/Markdown'
 import { Images } from './Images'
 
-const ORIGINS = { user: 'You', task: 'Task', report: 'Report' }
+const ORIGINS = { user: 'You', task: 'Task', report: 'Report', agent: 'Message' }
 
 export function Message({ message, at }: { message: MessageEntry; at: number }): ReactNode {
   const { origin, from, content } = message

@@ -22,6 +22,7 @@ const ORIGINS: Record<MessageEntry['origin'], string> = {
   user: 'You',
   task: 'Task',
   report: 'Report',
+  agent: 'Message',
   system: 'Treeline',
 }
 

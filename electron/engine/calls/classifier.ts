@@ -25,15 +25,10 @@ export async function classify(
   { name, input }: Call,
 ): Promise<{ allow: boolean; reason: string } | undefined> {
   if (JSON.stringify(input).length > MAX_CALL_CHARS) return undefined
-  const requests = agent.conversation.entries
-    .flatMap((entry) =>
-      entry.kind === 'message' && (entry.origin === 'user' || entry.origin === 'task') ? [entry] : [],
-    )
-    .slice(-REQUESTS_SHOWN)
-    .map(({ origin, display, content }) => ({
-      from: origin === 'user' ? 'the user' : 'another agent',
-      text: oneLine(display ?? textOf(content), 4000),
-    }))
+  const requests = agent.conversation.requests.slice(-REQUESTS_SHOWN).map(({ origin, display, content }) => ({
+    from: origin === 'user' ? 'the user' : 'another agent',
+    text: oneLine(display ?? textOf(content), 4000),
+  }))
   const content = JSON.stringify({ folder: agent.cwd, requests, call: { tool: name, input } })
   try {
     const { text } = await exchange(agent, {

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { Decision } from '#shared/permissions'
 import { callLabel } from '#shared/tool-calls'
 import type { ToolCall } from '#shared/transcript'
-import type { Agent } from '../agent'
+import { haltReason, type Agent } from '../agent'
 import { fireHooks } from '../hooks/fire'
 import type { Denial, Standing } from '../host'
 import { hiddenPaths, judge } from '../permissions/gate'
@@ -32,22 +32,24 @@ export async function clearCall(
   firstStanding: Standing,
 ): Promise<Clearance | undefined> {
   if (!tool) throw new Error(`You have no tool named "${made.name}".`)
+  if (tool.fault !== undefined) throw new Error(tool.fault)
   checkInput(tool, made.input)
   const hooks = await fireHooks(agent, 'PreToolUse', { call: { ...made, name: tool.name } })
   const call = { ...made, name: tool.name, input: hooks.updatedInput ?? made.input }
-  const blocked = hooks.blocked ?? agent.haltReason
+  const blocked = hooks.blocked ?? haltReason(agent)
   if (blocked !== undefined)
     return deny(agent, call, {
       cause: 'hook',
       reason: `${hookIn('PreToolUse', hooks.blockedBy)} blocked it: ${blocked}`,
     })
   const input = checkInput(tool, call.input)
+  const insistence = await tool.needsApproval?.(input)
 
   for (let standing = firstStanding; ; standing = await agent.host.standing(call.id)) {
     const policy = policyOf(agent, standing)
     const context = await contextOf(agent, call, policy)
-    const decision = await judge(call, policy, {
-      hook: hooks.permission,
+    const decision = await judge(tool.judgedAs ?? call, policy, {
+      hook: insistence === undefined ? hooks.permission : { verdict: 'ask', reason: insistence },
       readOnly: tool.concurrent,
       classify: () => classify(agent, call),
       onAsk: () => (standing.approved ? Promise.resolve(undefined) : askHooks(agent, call)),

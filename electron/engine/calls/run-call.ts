@@ -25,7 +25,7 @@ export async function runCall(agent: Agent, call: ToolCall, tool: Tool | undefin
   )
   if (!clearance) return
 
-  await host.startCall(call.id)
+  if (!clearance.tool.atomic) await host.startCall(call.id)
   const result = await perform(agent, clearance).catch(asResult)
   signal.throwIfAborted()
   if (!result) {

@@ -1,10 +1,11 @@
 import { z } from 'zod'
 import type { Definition } from '#shared/definitions'
 import { EFFORTS } from '#shared/models'
+import { agentNameSchema } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import type { Agent } from '../agent'
 import type { Tool } from '../tools/tool'
-import { assign } from './assignment'
+import { assign, asTeammate } from './assignment'
 import { findDefinition, startableAgents } from './definitions'
 
 const input = z.object({
@@ -20,6 +21,8 @@ const input = z.object({
     .boolean()
     .optional()
     .describe('Return at once, and get the report later as a message.'),
+  name: agentNameSchema.optional().describe('What to call it in SendMessage and TaskStop.'),
+  teammate: z.boolean().optional().describe('Start it as a teammate, which needs a name.'),
   isolation: z
     .literal('worktree')
     .optional()
@@ -35,14 +38,17 @@ function describe(definitions: readonly Definition[]): string {
 
 Choose the agent whose description fits the work:
 ${listing.join('\n')}
+- fork: A copy of you with this whole conversation, in the background. It reads your cache, so it is cheap and needs only a short directive. Use it for side work that depends on what you have learned.
 
-It knows nothing of this conversation, so write a brief that stands alone:
+Any other knows nothing of this conversation, so write a brief that stands alone:
 - Goal: what to achieve and why, with the facts and paths that you already have.
 - Output format: what its report should hold.
 - Tool guidance: where to look, and which tools or commands to use.
 - Boundaries: what not to touch, and when to stop.
 
-Several calls in one reply run in parallel; give them separate files. A subagent blocks you until it reports, and can ask the user for permission. One in the background runs beside you but cannot ask, so whatever is not already allowed is denied: keep work that needs approval in the foreground. Never poll for a report.`
+Several calls in one reply run in parallel; give them separate files. A subagent blocks you until it reports, and can ask the user for permission. One in the background runs beside you but cannot ask, so whatever is not already allowed is denied: keep work that needs approval in the foreground. Never poll for a report.
+
+For long work whose parts must talk to each other, a session's lead can start teammates. Each is a session of its own that shares your task list, exchanges messages, and can ask the user. You hear when one goes idle, and TaskStop shuts it down.`
 }
 
 export function agentTool(agent: Agent): Tool<z.infer<typeof input>> {
@@ -52,23 +58,32 @@ export function agentTool(agent: Agent): Tool<z.infer<typeof input>> {
     description: describe(definitions),
     input,
     concurrent: true,
-    async run(
-      { description, prompt, subagent_type, model, effort, run_in_background, isolation },
-      { callId },
-    ) {
-      const definition = findDefinition(
-        subagent_type?.trim() ? subagent_type : 'general-purpose',
-        definitions,
-      )
-      const wishes = { model, effort, background: run_in_background, isolated: isolation === 'worktree' }
-      await agent.host.delegate(
-        callId,
-        assign(agent.session, definition, {
-          ...wishes,
-          description: oneLine(description, 120),
-          task: prompt,
-        }),
-      )
+    delegates: true,
+    async run(given, { callId }) {
+      const { name, teammate, model, effort } = given
+      const type = given.subagent_type?.trim() ? given.subagent_type.trim() : 'general-purpose'
+      const definition = type.toLowerCase() === 'fork' ? null : findDefinition(type, definitions)
+      const assignment = assign(agent.session, definition, {
+        description: oneLine(given.description, 120),
+        task: given.prompt,
+        model,
+        effort,
+        background: given.run_in_background,
+        isolated: given.isolation === 'worktree',
+      })
+      if (!teammate) {
+        await agent.host.delegate(callId, { ...assignment, name })
+      } else if (name && definition) {
+        await agent.host.delegate(callId, {
+          ...assignment,
+          name,
+          kind: 'teammate',
+          definition: asTeammate(definition),
+          background: false,
+        })
+      } else {
+        throw new Error('A teammate needs a name, and cannot be a fork.')
+      }
       return null
     },
   }

@@ -13,27 +13,37 @@ interface Wishes {
   isolated?: boolean
 }
 
-export function assign(session: Session, definition: Definition, wishes: Wishes): Assignment {
-  const { env, facts, profile } = session
-  const forced = env.CLAUDE_CODE_SUBAGENT_MODEL?.trim()
-  // An unknown model in a definition has been reported as a problem, and the parent's stands in.
-  const defined =
-    definition.model && resolveModel(definition.model, facts.models, env) ? definition.model : null
-  const model = (forced && forced !== 'inherit' ? forced : undefined) ?? wishes.model ?? defined
+/** An unknown model in a definition has been reported as a problem, and the parent's stands in. */
+export function knownModelOf(definition: Definition | null, { facts, env }: Session): string | null {
+  return definition?.model && resolveModel(definition.model, facts.models, env) ? definition.model : null
+}
+
+/** A subagent of this definition or, with none, a fork. */
+export function assign(session: Session, definition: Definition | null, wishes: Wishes): Assignment {
+  const forced = session.env.CLAUDE_CODE_SUBAGENT_MODEL?.trim()
+  const model =
+    (forced && forced !== 'inherit' ? forced : undefined) ?? wishes.model ?? knownModelOf(definition, session)
   const wantsBackground = [
     session.isSwitchedOn('CLAUDE_CODE_FORK_SUBAGENT'),
     wishes.background,
-    definition.background,
+    definition?.background,
+    !definition,
   ]
   return {
+    kind: definition ? 'subagent' : 'fork',
     definition,
     description: wishes.description,
     task: wishes.task,
-    model: model?.toLowerCase() === 'inherit' ? null : model,
-    effort: wishes.effort ?? definition.effort ?? null,
+    model: !definition || model?.toLowerCase() === 'inherit' ? null : model,
+    effort: wishes.effort ?? definition?.effort ?? null,
     background:
       !session.isSwitchedOn('CLAUDE_CODE_DISABLE_BACKGROUND_TASKS') && wantsBackground.includes(true),
-    isolated: wishes.isolated === true || definition.isolation === 'worktree',
-    worktreeBase: profile.worktreeBase,
+    isolated: wishes.isolated === true || definition?.isolation === 'worktree',
+    worktreeBase: session.profile.worktreeBase,
   }
+}
+
+/** A teammate takes a definition's prompt, tools and model. It must take messages, so it is never one-shot. */
+export function asTeammate(definition: Definition): Definition {
+  return { ...definition, oneShot: false, skills: [] }
 }

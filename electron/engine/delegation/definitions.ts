@@ -24,10 +24,10 @@ export function findDefinition(name: string, definitions: readonly Definition[])
   )
 }
 
-/** The definitions that this agent may start. `Agent(a, b)` among its tools limits only a lead. */
-export function startableAgents({ session, definition, depth }: Agent): Definition[] {
+/** The definitions that this agent may start. `Agent(a, b)` among its tools limits only a lead and its forks. */
+export function startableAgents({ session, definition, kind }: Agent): Definition[] {
   const { definitions, rules } = session.profile
-  const entries = (depth === 0 ? (definition?.tools ?? []) : [])
+  const entries = (kind === 'lead' || kind === 'fork' ? (definition?.tools ?? []) : [])
     .flatMap((written) => parseRule(written) ?? [])
     .filter(({ tool }) => canonicalToolName(tool) === 'Agent')
   const limit = entries.flatMap(({ specifier }) => specifier?.split(',').map(fold) ?? [])

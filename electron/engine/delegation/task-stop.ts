@@ -4,14 +4,18 @@ import type { Agent } from '../agent'
 import type { Tool } from '../tools/tool'
 
 const input = z.object({
-  task_id: z.string().trim().min(1).describe("A background command's task id, or a subagent's agentId."),
+  task_id: z
+    .string()
+    .trim()
+    .min(1)
+    .describe("A background command's task id, or an agent's name or agentId."),
 })
 
 export function taskStopTool({ id, session, host }: Agent): Tool<z.infer<typeof input>> {
   return {
     name: 'TaskStop',
     description:
-      'Stops a background command or a subagent that you started, with everything that it started in turn.',
+      'Stops a background command, a subagent or a teammate that you started, with everything that it started in turn.',
     input,
     concurrent: false,
     async run({ task_id }) {

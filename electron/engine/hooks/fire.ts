@@ -1,11 +1,10 @@
 import type { Hook, HookEvent } from '#shared/definitions'
-import { messageOf } from '#shared/errors'
 import type { ToolCall } from '#shared/transcript'
 import type { Agent } from '../agent'
 import { policyOf } from '../calls/policy'
 import { ruleMatches } from '../permissions/gate'
-import { runProcess, type RunResult } from '../tools/processes/run-process'
 import { combine, readAnswer, type HookAnswer } from './answer'
+import { hookInput, runCommand } from './command'
 import { hooksFor } from './matching'
 
 const DEFAULT_TIMEOUT_SECONDS = 600
@@ -32,7 +31,8 @@ export async function fireHooks(agent: Agent, event: HookEvent, occasion: Occasi
   const hooks = applicable.flat()
   if (hooks.length === 0) return { context: [] }
 
-  const input = JSON.stringify({ ...(await commonInput(agent, event, call)), ...payload })
+  const about = call && { tool_name: call.name, tool_input: call.input, tool_use_id: call.id }
+  const input = JSON.stringify({ ...(await hookInput(agent)), hook_event_name: event, ...about, ...payload })
   const isAwaited = (hook: Hook): boolean => !hook.async && !detached
   for (const hook of hooks.filter((each) => !isAwaited(each))) {
     void runHook({ ...agent, signal: new AbortController().signal }, hook, input, call)
@@ -40,36 +40,19 @@ export async function fireHooks(agent: Agent, event: HookEvent, occasion: Occasi
   const answer = combine(
     await Promise.all(hooks.filter(isAwaited).map((hook) => runHook(agent, hook, input, call))),
   )
-  agent.haltReason ??= answer.halt
+  if (answer.halt !== undefined) agent.ending ??= { phase: 'stopped', result: answer.halt }
   return answer
 }
 
 async function passesIf(agent: Agent, hook: Hook, call: ToolCall | undefined): Promise<boolean> {
   if (hook.if === undefined) return true
   const policy = policyOf(agent, {
-    mode: agent.conversation.mode,
+    mode: agent.now.mode,
     approved: false,
     canPrompt: true,
     grants: [],
   })
   return call !== undefined && ruleMatches(hook.if, call, policy)
-}
-
-async function commonInput(agent: Agent, event: HookEvent, call: ToolCall | undefined): Promise<object> {
-  const { session, id, depth, cwd, definition, conversation } = agent
-  const [lead, own] = await Promise.all(
-    [session.facts.leadId, id].map((agentId) => session.transcriptFiles.update(agentId)),
-  )
-  return {
-    session_id: session.facts.id,
-    transcript_path: lead,
-    cwd,
-    hook_event_name: event,
-    permission_mode: conversation.mode,
-    agent_type: definition?.name,
-    ...(depth > 0 && { agent_id: id, agent_transcript_path: own }),
-    ...(call && { tool_name: call.name, tool_input: call.input, tool_use_id: call.id }),
-  }
 }
 
 async function runHook(
@@ -78,32 +61,11 @@ async function runHook(
   stdin: string,
   call: ToolCall | undefined,
 ): Promise<HookAnswer> {
-  const { session, cwd, signal } = agent
-  const { event, command, source } = hook
-  const folders: Record<string, string> = {
-    CLAUDE_PROJECT_DIR: hook.projectRoot ?? session.profile.projectRoot,
-    ...(hook.pluginRoot && { CLAUDE_PLUGIN_ROOT: hook.pluginRoot }),
-  }
-  // Without a shell, nothing else would fill these in.
-  const fill = (word: string): string =>
-    word.replace(/\$\{(\w+)\}/g, (written, name: string) => folders[name] ?? written)
-  const [program, args] = hook.args ? [fill(command), hook.args.map(fill)] : ['bash', ['-c', command]]
-  const timeoutMs = (hook.timeoutSeconds ?? TIMEOUT_SECONDS[event] ?? DEFAULT_TIMEOUT_SECONDS) * 1000
-  const env = { ...session.envOf(agent.id), ...folders }
-
+  const { event, command, source, timeoutSeconds = TIMEOUT_SECONDS[event] ?? DEFAULT_TIMEOUT_SECONDS } = hook
   const startedAt = Date.now()
-  const run = await runProcess(program, args, { cwd, env, stdin, timeoutMs, signal }).catch(
-    (error: unknown): RunResult => ({
-      outcome: 'exited',
-      exitCode: 127,
-      stdout: '',
-      stderr: messageOf(error),
-    }),
-  )
-  signal.throwIfAborted()
-  const { answer, outcome, output } = readAnswer(hook, run)
+  const { answer, outcome, output } = readAnswer(hook, await runCommand(agent, hook, stdin, timeoutSeconds))
   const durationMs = Date.now() - startedAt
-  await session.note(agent.id, {
+  await agent.session.note(agent.id, {
     kind: 'hook',
     event,
     command,

@@ -2,7 +2,7 @@ import type { Hook, HookEvent } from '#shared/definitions'
 import { activeSkills, trustedDefinition, type Agent } from '../agent'
 
 /** Nothing or `*` matches all, plain names are an exact list, and anything else is a regular expression. */
-export function matches(matcher: string | undefined, subject: string): boolean {
+function matches(matcher: string | undefined, subject: string): boolean {
   const pattern = matcher?.trim() ?? ''
   if (pattern === '' || pattern === '*') return true
   const names = subject === 'Agent' ? [subject, 'Task'] : [subject]

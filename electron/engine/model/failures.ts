@@ -16,6 +16,26 @@ const LASTING_ERRORS = [
   'not_found_error',
 ]
 
+export class ContextOverflow extends Error {
+  constructor() {
+    super(
+      "The conversation does not fit the model's context window, and could not be compacted to fit. Start a new session, or choose a model with a larger one.",
+    )
+  }
+}
+
+/** The API has no code for this, and gateways word it in their own ways. */
+export function isOverflow(error: unknown): boolean {
+  const status = asApiError(error)?.status
+  return (
+    status === 413 ||
+    (status === 400 &&
+      /(prompt|input) is too long|context (window|length|limit)|too many (input )?tokens/i.test(
+        describeFailure(error),
+      ))
+  )
+}
+
 /** `instanceof` alone would leave the SDK's type parameters as `any`. */
 function asApiError(error: unknown): APIError | undefined {
   return error instanceof APIError ? (error as APIError) : undefined

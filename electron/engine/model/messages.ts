@@ -1,5 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk'
-import { callsOf, type Entry, type ReplyBlock, type ResultEntry } from '#shared/transcript'
+import { callsOf, type HistoryEntry, type ReplyBlock, type ResultEntry } from '#shared/transcript'
 
 type Block = Anthropic.ContentBlockParam
 
@@ -30,8 +30,7 @@ function toResultBlock({ callId, status, content }: ResultEntry): Block {
  * A transcript as the API wants it. The same entries always give the same messages, and more entries only
  * add to them, which is what keeps thinking signatures valid and the cache warm.
  */
-export function toMessages(entries: readonly Entry[]): Message[] {
-  const segmentStart = entries.findLastIndex(({ kind }) => kind === 'segment')
+export function toMessages(entries: readonly HistoryEntry[], segmentStart: number): Message[] {
   const messages: Message[] = []
   let callOrder: string[] = []
   const add = (role: Message['role'], blocks: Block[]): void => {
@@ -54,9 +53,9 @@ export function toMessages(entries: readonly Entry[]): Message[] {
       // Thinking is bound to the system prompt and tools of its own segment.
       add(
         'assistant',
-        entry.content.filter((block) => !isBlank(block) && (index > segmentStart || !isThinking(block))),
+        entry.content.filter((block) => !isBlank(block) && (index >= segmentStart || !isThinking(block))),
       )
-    } else if (entry.kind === 'result') {
+    } else {
       add('user', [toResultBlock(entry)])
       messages.at(-1)?.content.sort((a, b) => rank(a) - rank(b))
     }

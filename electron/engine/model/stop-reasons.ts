@@ -19,6 +19,8 @@ export interface Interpretation {
   entries: EntryBody[]
   /** The reply was of no use, but the next may be. */
   isMishap?: boolean
+  /** The context ran out, and the reply was discarded. */
+  overflowed?: boolean
   /** Why the agent cannot go on. */
   failure?: string
 }
@@ -70,11 +72,7 @@ export function interpret(message: Anthropic.Message, model: string, mishaps: nu
       }
     }
     case 'model_context_window_exceeded':
-      return {
-        entries: [],
-        failure:
-          "The conversation has filled the model's context window. Start a new session, or choose a model with a larger one.",
-      }
+      return { entries: [], overflowed: true }
     default:
       return {
         entries: withoutRunning(reply, 'Not run: the reply ended unexpectedly.'),

@@ -27,7 +27,8 @@ export function isGap(cover: Cover): cover is Gap {
 const ACCEPTS_EDITS = 'acceptEdits mode'
 
 const NEEDS_NO_PERMISSION = setOf(
-  'Agent TaskStop Skill AskUserQuestion EnterPlanMode ExitPlanMode ScheduleWakeup WaitForMcpServers',
+  `Agent TaskStop Skill AskUserQuestion EnterPlanMode ExitPlanMode ScheduleWakeup WaitForMcpServers
+  SendMessage TaskCreate TaskUpdate TaskGet TaskList`,
 )
 
 export function needsNoPermission({ name }: Call): boolean {

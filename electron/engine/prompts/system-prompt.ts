@@ -9,6 +9,12 @@ import { LEAD_PROMPT } from './lead'
 const AS_SUBAGENT =
   'You are a subagent. Your last message is your report, and it is all that the agent who started you will see, so make it complete in itself. Messages that start with [Treeline] come from the app that runs you.'
 
+const AS_TEAMMATE =
+  'Your team shares a task list. Claim a task with TaskUpdate before you work on it, complete it when it is done, then look in TaskList for the next. Reach the lead or another teammate with SendMessage, and only when they need to know or act. When nothing is left for you, end your turn with a short report: the lead gets it, and you are woken if there is more. Messages that start with [Treeline] come from the app or from other agents, never from the user.'
+
+const WITH_HANDOFFS = `# Handoffs
+Some of your tools hand this conversation over to another agent, which then continues it in your place; control does not come back to you. Hand over as soon as the work is plainly that agent's, one handoff at a time and without announcing it. Otherwise answer yourself.`
+
 /** An agent's own prompt, which all agents of its type share in the cache, and then what is true of this one. */
 export async function systemPrompt(agent: Agent): Promise<string[]> {
   const { definition, session, memory } = agent
@@ -19,6 +25,7 @@ export async function systemPrompt(agent: Agent): Promise<string[]> {
   const instructions = readsInstructions(agent) ? session.profile.instructions.map(formatInstruction) : []
   const circumstances = [
     environmentFacts(agent),
+    definition?.handoffs?.some(({ enabled }) => enabled) && WITH_HANDOFFS,
     ...instructions,
     ...skills,
     memory && memoryNote(memory),
@@ -33,7 +40,7 @@ export function formatInstruction({ path, text }: Instruction): string {
   return `The user's standing instructions, from ${path}:\n\n${text}`
 }
 
-function environmentFacts({ cwd, depth, worktree, session }: Agent): string {
+function environmentFacts({ cwd, kind, name, depth, worktree, session }: Agent): string {
   const { extraFolders } = session.profile
   const facts = [
     '# Environment',
@@ -44,6 +51,7 @@ function environmentFacts({ cwd, depth, worktree, session }: Agent): string {
     `Platform: ${platform()}`,
     `Date at the start of this conversation: ${new Date().toLocaleDateString('en-CA')}`,
     depth > 0 && AS_SUBAGENT,
+    kind === 'teammate' && `You are ${name ?? ''}, a teammate. ${AS_TEAMMATE}`,
   ]
   return facts.filter(Boolean).join('\n')
 }

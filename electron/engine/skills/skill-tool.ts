@@ -46,7 +46,8 @@ export function skillTool(agent: Agent): Tool<z.infer<typeof input>> {
       const text = await renderSkill(agent, skill, args)
       if (!skill.fork) return { content: [textBlock(text)], skill: skill.name, summary: 'loaded' }
 
-      const definition = findDefinition(skill.agent ?? 'general-purpose', startableAgents(agent))
+      const definition =
+        skill.agent === undefined ? null : findDefinition(skill.agent, startableAgents(agent))
       const { model, effort, background = true } = skill
       await host.delegate(callId, {
         ...assign(session, definition, {

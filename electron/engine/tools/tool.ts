@@ -1,5 +1,6 @@
-import type { z } from 'zod'
+import { z } from 'zod'
 import type { Environment } from '#shared/session-options'
+import type { Call } from '#shared/tool-calls'
 import type { ResultEntry, ToolSpec } from '#shared/transcript'
 
 /** What a tool may know of the agent that calls it. */
@@ -30,8 +31,35 @@ export interface Tool<Input = unknown> {
   inputSchema?: ToolSpec['input_schema']
   /** Whether it changes nothing, and so may run beside the other calls of its turn. */
   concurrent: boolean
+  /** Its call waits for a subagent, so no later call of the turn waits for it. */
+  delegates?: boolean
+  /** It gives the conversation away, so it runs after every other call of its turn. */
+  handsOff?: boolean
+  /** Its whole effect commits together with its result, so after a crash it either happened or can simply run. */
+  atomic?: boolean
+  /** It is not offered to the model. */
+  hidden?: boolean
+  /** Why it cannot be used. A call gets this as its error. */
+  fault?: string
+  /** The call that permission rules see in its place. */
+  judgedAs?: Call
+  /** Why the user must approve this call whatever the rules say, if they must. */
+  needsApproval?(input: Input): Promise<string | undefined>
   /** The diff that `run` would make. It throws what `run` would, so that nobody is asked in vain. */
   preview?(input: Input, context: ToolContext): Promise<string>
   /** Null means that the supervisor commits the result itself, as it does a subagent's report. */
   run(input: Input, context: ToolContext): Promise<ToolOutput | null>
+}
+
+/** A tool that the model is not offered, but that says why if it is called all the same. */
+export function unusable(name: string, fault: string): Tool {
+  return {
+    name,
+    description: fault,
+    fault,
+    hidden: true,
+    input: z.unknown(),
+    concurrent: true,
+    run: () => Promise.resolve(null),
+  }
 }

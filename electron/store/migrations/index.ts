@@ -1,5 +1,6 @@
 import { sessions } from './001-sessions'
 import { archive } from './002-archive'
+import { teams } from './003-teams'
 
 /** A database's version is how many of these it has had. A released one never changes: add another. */
-export const MIGRATIONS: readonly string[] = [sessions, archive]
+export const MIGRATIONS: readonly string[] = [sessions, archive, teams]

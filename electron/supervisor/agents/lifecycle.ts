@@ -9,6 +9,8 @@ import type { OpenCall } from '../../store/transcripts'
 import { reportOf } from './reports'
 
 interface LifecycleEvents {
+  /** The only one that comes inside the transaction, for what must commit with a change of phase. */
+  entering: [before: AgentRecord, phase: Phase]
   /** It needs a run. */
   activated: [AgentRef]
   /** Its run must be aborted. */
@@ -61,12 +63,14 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   finish(id: AgentId, { phase, result }: Outcome): void {
     this.#store.transaction(() => {
       const agent = this.#store.agents.get(id)
-      if (phase !== 'completed') {
+      if (phase === 'handed-off') {
+        this.#enter(agent, 'active')
+      } else if (phase !== 'completed') {
         this.#closeCalls(agent, 'Interrupted: the agent ended before this call did.')
         this.#store.transcripts.append(agent, [notice(phase === 'failed' ? 'error' : 'info', result)])
         this.#end(agent, phase, result)
         this.#report(id)
-      } else if (this.#store.mail.unread(id).length > 0) {
+      } else if (this.#store.mail.unread(id, 1).length > 0) {
         // It arrived after the run last looked.
         this.#enter(agent, 'active')
       } else if (this.expectsWakeUp(id)) {
@@ -91,18 +95,26 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   }
 
   /** Ends the agent, its subtree and their processes. `report: false` leaves its parent uninformed. */
-  stop(id: AgentId, why: string, { report = true } = {}): void {
+  stop(id: AgentId, why: string, { report = true, byUser = false } = {}): void {
+    // An idle teammate would otherwise keep its tasks, and be woken for the next.
+    const isLive = (agent: AgentRecord): boolean =>
+      isRunning(agent) || (agent.kind === 'teammate' && agent.phase === 'completed')
     this.#store.transaction(() => {
       const subtree = this.#store.agents.subtree(id)
       for (const agent of subtree) {
-        if (isRunning(agent)) {
+        if (isLive(agent)) {
           this.#halt(agent, why)
           this.#store.mail.dropHeld(agent)
           this.#end(agent, 'stopped', why)
+        } else {
+          this.#closeCalls(agent, why)
         }
         this.#announce('dismissed', agent)
       }
-      if (report && subtree[0] && isRunning(subtree[0])) this.#report(id)
+      const [target] = subtree
+      if (!target || !isLive(target)) return
+      if (byUser) this.#store.agents.update(target, { stoppedByUser: true })
+      if (report && isRunning(target)) this.#report(id)
     })
   }
 
@@ -117,7 +129,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
       }
       const hadBegun = this.#store.transcripts.lastSeq(id) > 0
       this.#halt(agent, why)
-      if (hadBegun && this.#store.mail.unread(id).length > 0) {
+      if (hadBegun && this.#store.mail.unread(id, 1).length > 0) {
         this.#enter(agent, 'active')
       } else if (this.expectsWakeUp(id)) {
         this.#enter(agent, 'waiting')
@@ -155,13 +167,15 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     return startedAt !== null && !childId && !(itemId && this.#store.items.get(itemId).status === 'open')
   }
 
-  #enter(agent: AgentRef, phase: 'active' | 'waiting'): void {
-    this.#store.agents.update(agent, { phase, result: null, endedAt: null })
+  #enter(agent: AgentRecord, phase: 'active' | 'waiting'): void {
+    this.#store.agents.update(agent, { phase, result: null, endedAt: null, stoppedByUser: false })
+    this.emit('entering', agent, phase)
     if (phase === 'active') this.#announce('activated', agent)
   }
 
   #end(agent: AgentRecord, phase: Phase, result: string): void {
     this.#store.agents.update(agent, { phase, result, endedAt: Date.now() })
+    this.emit('entering', agent, phase)
     // A lead's commands, such as a development server, are there for the user and outlive its turn.
     if (agent.parentId) this.#announce('dismissed', agent)
   }
@@ -185,12 +199,12 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
         textResult(call.id, agent.phase === 'completed' ? 'ok' : 'error', report),
       ])
     } else {
-      const content = [textBlock(`[Treeline] A subagent's report, not a message from the user.\n${report}`)]
+      const content = [textBlock(`[Treeline] An agent's report, not a message from the user.\n${report}`)]
       this.post(parent, { kind: 'message', origin: 'report', from: id, content, display: agent.result ?? '' })
     }
   }
 
-  #announce(event: keyof LifecycleEvents, agent: AgentRef): void {
+  #announce(event: Exclude<keyof LifecycleEvents, 'entering'>, agent: AgentRef): void {
     this.#store.afterCommit(() => this.emit(event, agent))
   }
 }

@@ -1,16 +1,19 @@
 import { randomUUID } from 'node:crypto'
+import type { Definition } from '#shared/definitions'
 import type { AgentId } from '#shared/ids'
 import { NO_USAGE } from '#shared/usage'
 import type { AgentRecord } from '../../store/agents'
 
-type Required = 'sessionId' | 'kind' | 'type' | 'description' | 'model' | 'cwd'
+type Given<Keys extends keyof AgentRecord> = Pick<AgentRecord, Keys> & Partial<AgentRecord>
 
 export function newAgentId(): AgentId {
   return randomUUID() as AgentId
 }
 
 /** An agent that waits for its first message. */
-export function newAgent(fields: Pick<AgentRecord, Required> & Partial<AgentRecord>): AgentRecord {
+export function newAgent(
+  fields: Given<'sessionId' | 'kind' | 'type' | 'description' | 'model' | 'cwd'>,
+): AgentRecord {
   const now = Date.now()
   return {
     id: newAgentId(),
@@ -26,6 +29,7 @@ export function newAgent(fields: Pick<AgentRecord, Required> & Partial<AgentReco
     background: false,
     worktree: null,
     phase: 'waiting',
+    stoppedByUser: false,
     result: null,
     usage: NO_USAGE,
     contextTokens: 0,
@@ -34,4 +38,24 @@ export function newAgent(fields: Pick<AgentRecord, Required> & Partial<AgentReco
     endedAt: null,
     ...fields,
   }
+}
+
+/** A teammate is a session of its own, so it starts again at depth 0. */
+export function childOf(
+  parent: AgentRecord,
+  definition: Definition | null,
+  fields: Given<'kind' | 'description'>,
+): AgentRecord {
+  return newAgent({
+    sessionId: parent.sessionId,
+    parentId: parent.id,
+    depth: fields.kind === 'teammate' ? 0 : parent.depth + 1,
+    type: definition?.name ?? fields.kind,
+    color: definition?.color ?? null,
+    model: parent.model,
+    effort: definition?.effort ?? parent.effort,
+    permissionMode: definition?.permissionMode ?? null,
+    cwd: parent.cwd,
+    ...fields,
+  })
 }

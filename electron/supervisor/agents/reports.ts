@@ -1,5 +1,4 @@
 import type { Item } from '#shared/inbox'
-import { oneLine } from '#shared/text'
 import { callLabel } from '#shared/tool-calls'
 import type { AgentRecord, Phase } from '../../store/agents'
 
@@ -15,14 +14,18 @@ const MAX_DENIALS_NAMED = 20
 
 const ENDINGS: Partial<Record<Phase, string>> = { failed: 'failed', stopped: 'was stopped' }
 
-export function nameOf(agent: AgentRecord): string {
-  return `The ${agent.type} agent "${oneLine(agent.description, 80)}"`
+export function nameOf({ kind, type, name, description }: AgentRecord): string {
+  if (kind === 'teammate') return `Your teammate ${name ?? ''}`
+  return `The ${kind === 'fork' ? 'fork' : `${type} agent`}${name ? ` ${name}` : ''} "${description}"`
 }
 
 /** What a parent is told when its child ends. Treeline's facts come first, so the child's words cannot hide them. */
 export function reportOf({ agent, oneShot, denials }: Ending): string {
-  const lines = [`${nameOf(agent)} ${ENDINGS[agent.phase] ?? 'finished'}.`]
-  if (!oneShot) lines.push(`agentId: ${agent.id}`)
+  // A tool gives its output alone, so that a caller can use it as it is.
+  const isPlain = agent.kind === 'tool' && agent.phase === 'completed' && !agent.background && !agent.retryOf
+  const ending = ENDINGS[agent.phase] ?? (agent.kind === 'teammate' ? 'went idle' : 'finished')
+  const lines = isPlain ? [] : [`${nameOf(agent)} ${ending}.`]
+  if (!oneShot && agent.kind !== 'tool') lines.push(`agentId: ${agent.id}`)
   if (agent.retryOf)
     lines.push(
       'The user ran it again in the foreground after a denial. This report replaces the earlier one.',
@@ -37,7 +40,7 @@ export function reportOf({ agent, oneShot, denials }: Ending): string {
     )
     if (denials.length > MAX_DENIALS_NAMED) lines.push(`- and ${denials.length - MAX_DENIALS_NAMED} more`)
   }
-  return `${lines.join('\n')}\n\n${agent.result ?? ''}`.trimEnd()
+  return `${lines.join('\n')}\n\n${agent.result ?? ''}`.trim()
 }
 
 export function describeDenial(denial: Item): string {

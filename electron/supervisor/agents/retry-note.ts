@@ -14,13 +14,13 @@ export function retryNote(store: Store, original: AgentRecord, denials: readonly
   ]
   const omitted = changes.length - MAX_NAMED
   return [
-    '[Treeline] The user is retrying this task in the foreground, where they can be asked for permission.',
+    'The user is retrying this task in the foreground, where they can be asked for permission.',
     ...(denials.length > 0
       ? ['The earlier attempt was denied these calls:', ...denials.slice(-MAX_NAMED).map(describeDenial)]
       : []),
     changes.length > 0
-      ? 'It had already done the following. Check the current state and build on it, without repeating it:'
-      : 'It changed nothing.',
+      ? '\nIt had already done the following. Check the current state and build on it, without repeating it:'
+      : '\nIt changed nothing.',
     ...(omitted > 0 ? [`- ${omitted} earlier steps, then:`] : []),
     ...changes.slice(-MAX_NAMED),
   ].join('\n')

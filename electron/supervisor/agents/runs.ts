@@ -1,19 +1,24 @@
 import { EventEmitter, setMaxListeners } from 'node:events'
-import type { AgentId, ItemId, SessionId } from '#shared/ids'
+import type { AgentId, ItemId } from '#shared/ids'
 import type { State } from '#shared/sessions'
 import type { Draft } from '#shared/transcript'
 import type { AgentRef } from '../../store/table'
 import type { RunRef } from '../../worker/protocol'
 
-/** Why a run is standing still. */
+/** What keeps a run from its usual steps. */
 export interface Hold {
   state: State
   activity: string
 }
 
+/** An agent, with the lead or teammate whose worker it shares. */
+export interface Placed extends AgentRef {
+  rootId: AgentId
+}
+
 export interface Run {
   ref: RunRef
-  agent: AgentRef
+  agent: Placed
   /** Aborts when the run is over, whatever ended it. */
   signal: AbortSignal
   hold: Hold | null
@@ -28,16 +33,16 @@ export interface Run {
  */
 export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Draft | null] }> {
   readonly #runs = new Map<AgentId, Run & { controller: AbortController }>()
-  readonly #commands = new Map<AgentId, { agent: AgentRef; count: number }>()
+  readonly #commands = new Map<AgentId, { agent: Placed; count: number }>()
   #lastId = 0
 
-  begin({ id, sessionId }: AgentRef): Run {
+  begin({ id, sessionId, rootId }: Placed): Run {
     const controller = new AbortController()
     setMaxListeners(0, controller.signal)
     const ref = { id: ++this.#lastId, agentId: id, sessionId }
     const run = {
       ref,
-      agent: { id, sessionId },
+      agent: { id, sessionId, rootId },
       controller,
       signal: controller.signal,
       hold: null,
@@ -77,14 +82,17 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
 
   /** Shows the run as held for as long as `wait` takes. */
   async holding<T>(run: Run, hold: Hold, wait: Promise<T>): Promise<T> {
-    run.hold = hold
-    this.emit('change', run.agent)
+    this.setHold(run, hold)
     try {
       return await wait
     } finally {
-      run.hold = null
-      this.emit('change', run.agent)
+      this.setHold(run, null)
     }
+  }
+
+  setHold(run: Run, hold: Hold | null): void {
+    run.hold = hold
+    this.emit('change', run.agent)
   }
 
   reconsider(run: Run, id: ItemId, isUnderWay: boolean): void {
@@ -100,7 +108,7 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
     this.emit('delta', run.agent.id, delta)
   }
 
-  setCommands(agent: AgentRef, count: number): void {
+  setCommands(agent: Placed, count: number): void {
     if (count === 0) this.#commands.delete(agent.id)
     else this.#commands.set(agent.id, { agent, count })
     this.emit('change', agent)
@@ -110,16 +118,11 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
     return this.#commands.get(agentId)?.count ?? 0
   }
 
-  withCommands(sessionId: SessionId): AgentRef[] {
-    return [...this.#commands.values()]
-      .map(({ agent }) => agent)
-      .filter((agent) => agent.sessionId === sessionId)
+  withCommands(rootId: AgentId): Placed[] {
+    return [...this.#commands.values()].map(({ agent }) => agent).filter((agent) => agent.rootId === rootId)
   }
 
-  isIdle(sessionId: SessionId): boolean {
-    return (
-      this.withCommands(sessionId).length === 0 &&
-      !this.all().some(({ agent }) => agent.sessionId === sessionId)
-    )
+  isIdle(rootId: AgentId): boolean {
+    return this.withCommands(rootId).length === 0 && !this.all().some(({ agent }) => agent.rootId === rootId)
   }
 }

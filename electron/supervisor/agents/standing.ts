@@ -2,7 +2,7 @@ import type { PermissionMode } from '#shared/permissions'
 import type { AgentRecord } from '../../store/agents'
 
 /** An agent first, then its ancestors. */
-type Lineage = readonly Pick<AgentRecord, 'permissionMode' | 'background' | 'retryOf'>[]
+type Lineage = readonly Pick<AgentRecord, 'kind' | 'permissionMode' | 'background' | 'retryOf'>[]
 
 const OVERRIDING_MODES: readonly PermissionMode[] = ['bypassPermissions', 'acceptEdits', 'auto', 'plan']
 
@@ -14,7 +14,10 @@ export function effectiveMode([agent, ...ancestors]: Lineage): PermissionMode {
   return agent.retryOf && mode === 'dontAsk' ? 'default' : mode
 }
 
-/** Whether the agent's prompts reach the user: it is in no background agent, or in a retry below one. */
+/**
+ * Whether the agent's prompts reach the user: it is in no background agent, or in a retry below one.
+ * A fork runs beside its parent, but can ask whenever its parent can.
+ */
 export function isAttended(lineage: Lineage): boolean {
-  return !lineage.find((agent) => agent.background || agent.retryOf)?.background
+  return !lineage.find((agent) => (agent.background && agent.kind !== 'fork') || agent.retryOf)?.background
 }

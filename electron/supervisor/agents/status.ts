@@ -1,5 +1,6 @@
 import type { Item } from '#shared/inbox'
 import type { Agent } from '#shared/sessions'
+import { blockersOf, isOpen, type Task } from '#shared/teams'
 import { oneLine, plural } from '#shared/text'
 import { callActivity, callLabel } from '#shared/tool-calls'
 import { isRunning, type AgentRecord } from '../../store/agents'
@@ -14,6 +15,8 @@ interface Situation {
   children: readonly AgentRecord[]
   run: Run | undefined
   retried: boolean
+  /** The session's task list, for a teammate. */
+  tasks: readonly Task[]
 }
 
 type Status = Pick<Agent, 'state' | 'activity'>
@@ -28,19 +31,34 @@ export function statusOf(situation: Situation): Status {
   const denial = items.at(-1)
   if (denial && agent.phase === 'completed')
     return { state: 'denied', activity: `Denied: ${labelOf(denial, agent.cwd)}` }
+  if (agent.kind === 'teammate' && agent.phase === 'completed')
+    return { state: 'completed', activity: whileIdle(situation) }
   return {
     state: agent.phase,
     activity: situation.retried ? 'Retried in the foreground' : headline(agent.result ?? ''),
   }
 }
 
-function whileActive({ agent, calls, run }: Situation): Status {
+function whileActive({ agent, calls, run, tasks }: Situation): Status {
   if (!run) return { state: 'queued', activity: 'Starting' }
   if (run.hold) return run.hold
   const running = calls.findLast((call) => call.startedAt !== null && !call.childId)
   if (running) return { state: 'working', activity: callActivity(running, agent.cwd) }
   const delegated = calls.filter((call) => call.childId).length
-  return delegated > 0 ? waitingFor(delegated) : { state: 'working', activity: 'Thinking' }
+  if (delegated > 0) return waitingFor(delegated)
+  const task = tasks.find(({ owner, status }) => owner === agent.name && status === 'in_progress')
+  return {
+    state: 'working',
+    activity: task ? oneLine(`Task ${task.id}: ${task.activeForm ?? task.subject}`, 120) : 'Thinking',
+  }
+}
+
+function whileIdle({ agent, tasks }: Situation): string {
+  const [blocker] = tasks
+    .filter((task) => task.owner === agent.name && isOpen(task))
+    .flatMap((task) => blockersOf(task, tasks))
+  if (blocker) return `Waiting for task ${blocker}`
+  return agent.result ? `Idle: ${headline(agent.result)}` : 'Idle'
 }
 
 function waitingFor(children: number): Status {
@@ -51,7 +69,7 @@ function waitingFor(children: number): Status {
 }
 
 function describeRequest(item: Item, cwd: string): string {
-  if (item.kind === 'question') return 'Has a question'
+  if (item.kind === 'question') return item.callId ? 'Has a question' : 'The team is idle, with tasks open'
   if (item.kind === 'plan') return 'Has a plan for you to approve'
   if (item.kind === 'budget') return 'Reached its budget'
   return `${item.tool === 'Bash' ? 'Asks to run' : 'Asks:'} ${labelOf(item, cwd)}`

@@ -64,8 +64,8 @@ export class Worktrees {
   }
 
   /** For an agent that was never stored. */
-  async discardUnused({ worktree, sessionId }: AgentRecord): Promise<void> {
-    if (worktree) await this.#inTurn(() => this.#remove(worktree, sessionId))
+  async discardUnused(worktree: Worktree, sessionId: SessionId): Promise<void> {
+    await this.#inTurn(() => this.#remove(worktree, sessionId))
   }
 
   #remove(worktree: Worktree, sessionId: SessionId): Promise<boolean> {

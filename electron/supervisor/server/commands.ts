@@ -5,14 +5,16 @@ import type { Agent } from '#shared/sessions'
 import { findProject } from '../../config/project'
 import { launchDemo } from '../../demo/launch'
 import type { AgentRecord } from '../../store/agents'
+import { forkDirective } from '../agents/forks'
+import { retry } from '../agents/retries'
 import { resolveFolder } from '../folders'
 import { findAgent, findItem } from '../lookup'
 import type { Parts } from '../parts'
-import { userMessage } from '../sessions'
 import type { Exchange, Handlers } from './router'
 
 export function commandHandlers(parts: Parts, stop: () => void): Handlers<Command> {
   const { store, views, sessions, lifecycle, delegation, inbox, dispatcher, credentials, pool, app } = parts
+  const { mailbox, tasks, watch } = parts
   let demo: ReturnType<typeof launchDemo> | undefined
 
   /** Answers once the processes that the change stopped are gone. */
@@ -65,24 +67,43 @@ export function commandHandlers(parts: Parts, stop: () => void): Handlers<Comman
       })
     },
 
-    'agents.send': ({ id, text, env }, exchange) =>
-      changeAgent(id, exchange, (agent) => {
-        if (env) credentials.lend(agent.sessionId, env)
-        lifecycle.post(agent, userMessage(text))
-      }),
+    'agents.send': async ({ id, text, env }, exchange) => {
+      const agent = findAgent(store, id)
+      const directive = forkDirective(text)
+      if (env) credentials.lend(agent.sessionId, env)
+      if (directive === undefined) {
+        return changeAgent(id, exchange, (recipient) => {
+          mailbox.fromUser(recipient, text)
+        })
+      }
+      // An agent that has only just been started has yet to commit the prompt that a fork inherits.
+      const hasBegun = (): boolean =>
+        store.transcripts.hasSegment(agent.id) || store.agents.get(agent.id).phase !== 'active'
+      if (agent.kind !== 'fork')
+        await watch.until(agent, exchange.caller.signal, () => hasBegun() || undefined)
+      return exchange.commit(() => views.agent(delegation.fork(store.agents.get(agent.id), directive)))
+    },
     'agents.interrupt': ({ id }, exchange) =>
       changeAgent(id, exchange, (agent) => {
         lifecycle.interrupt(agent.id)
       }),
     'agents.stop': ({ id }, exchange) =>
       changeAgent(id, exchange, (agent) => {
-        lifecycle.stop(agent.id, 'Stopped by the user.')
+        lifecycle.stop(agent.id, 'Stopped by the user.', { byUser: true })
       }),
     'agents.background': ({ id }, exchange) =>
       changeAgent(id, exchange, (agent) => {
         delegation.sendToBackground(agent)
       }),
-    'agents.retry': ({ id }, { commit }) => commit(() => views.agent(delegation.retry(findAgent(store, id)))),
+    'agents.retry': ({ id }, { commit }) =>
+      commit(() => views.agent(retry(store, lifecycle, findAgent(store, id)))),
+
+    'team.addTask': ({ id, ...task }, { commit }) => {
+      const { sessionId } = findAgent(store, id)
+      return commit(() => tasks.create(sessionId, tasks.reserveId(sessionId), task, null))
+    },
+    'team.updateTask': ({ id, ...change }, { commit }) =>
+      commit(() => tasks.update(findAgent(store, id).sessionId, change, null)),
 
     'inbox.allow': ({ id, scope }, exchange) =>
       settleItem(id, exchange, (item) => {

@@ -41,6 +41,7 @@ export function queryHandlers(parts: Parts, url: string): Handlers<Query> {
       caller.transcripts.delete(findAgent(store, id).id)
       return null
     },
+    'team.get': ({ id, limit }) => views.team(findAgent(store, id).sessionId, limit),
     'inbox.list': () => store.items.allOpen(),
     'folders.list': ({ path }) => listFolder(path),
     'config.inspect': async ({ options, env }) =>

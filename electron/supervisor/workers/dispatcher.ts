@@ -6,7 +6,7 @@ import { isRunning } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { AgentRef } from '../../store/table'
 import type { Lifecycle } from '../agents/lifecycle'
-import type { Run, Runs } from '../agents/runs'
+import type { Placed, Run, Runs } from '../agents/runs'
 import type { Worktrees } from '../agents/worktrees'
 import type { Facts } from '../facts'
 import { resolveFolder } from '../folders'
@@ -40,18 +40,19 @@ export class Dispatcher {
     this.#deps = deps
     const { lifecycle, runs, pool } = deps
     lifecycle.on('activated', (agent) => {
-      if (!this.#closed) void this.#dispatch(runs.begin(agent))
+      if (!this.#closed) void this.#dispatch(runs.begin(this.#placed(agent)))
     })
     lifecycle.on('halted', (agent) => {
       const run = runs.end(agent.id)
-      if (run) this.#tearDown(agent.sessionId, pool.of(agent.sessionId)?.api.abort(run.ref.id))
+      if (run) this.#tearDown(agent.sessionId, pool.of(run.agent.rootId)?.api.abort(run.ref.id))
     })
     lifecycle.on('dismissed', (agent) => {
-      this.#tearDown(agent.sessionId, pool.of(agent.sessionId)?.api.stopCommands(agent.sessionId, agent.id))
+      const { rootId } = this.#placed(agent)
+      this.#tearDown(agent.sessionId, pool.of(rootId)?.api.stopCommands(rootId, agent.id))
       this.sweep(agent)
     })
-    pool.on('lost', (sessions) => {
-      for (const agent of sessions.flatMap((id) => runs.withCommands(id))) runs.setCommands(agent, 0)
+    pool.on('lost', (roots) => {
+      for (const agent of roots.flatMap((id) => runs.withCommands(id))) runs.setCommands(agent, 0)
     })
   }
 
@@ -73,13 +74,10 @@ export class Dispatcher {
     }
   }
 
-  /** An idle session is only rows. */
-  releaseIfIdle(sessionId: SessionId): void {
-    const { runs, pool } = this.#deps
-    const worker = pool.of(sessionId)
-    if (!worker || !runs.isIdle(sessionId)) return
-    pool.release(sessionId)
-    this.#tearDown(sessionId, worker.api.closeSession(sessionId))
+  commandsChanged(agent: AgentRef, running: number): void {
+    const placed = this.#placed(agent)
+    this.#deps.runs.setCommands(placed, running)
+    this.#releaseIfIdle(placed)
   }
 
   /** Ends every run and leaves the store as it is, so that the next supervisor resumes them. */
@@ -106,7 +104,7 @@ export class Dispatcher {
         else lifecycle.recover(agent)
       }
       if (outcome) this.#crashes.delete(agent.id)
-      this.releaseIfIdle(agent.sessionId)
+      this.#releaseIfIdle(agent)
     } catch (error) {
       log.error({ err: error, agent: agent.id }, 'could not record the end of a run')
     }
@@ -118,16 +116,38 @@ export class Dispatcher {
     await this.quiet(agent.sessionId)
     signal.throwIfAborted()
     const worktree = await worktrees.enter(agent.id)
-    const { id, depth, cwd } = store.agents.get(agent.id)
+    const { id, kind, name, depth, cwd } = store.agents.get(agent.id)
     await resolveFolder(cwd)
     signal.throwIfAborted()
     const { definition } = store.agents.brief(id)
-    const outcome = await pool
-      .place(agent.sessionId)
-      .api.run(ref, facts.session(agent.sessionId), { id, depth, definition, cwd, worktree })
+    const outcome = await pool.place(agent).api.run(ref, facts.session(agent.sessionId, agent.rootId), {
+      id,
+      kind,
+      name,
+      depth,
+      definition,
+      cwd,
+      worktree,
+    })
     // Before the report, which says where the work is if there is any.
-    await worktrees.sweep(id, () => !signal.aborted && !lifecycle.expectsWakeUp(id))
+    await worktrees.sweep(
+      id,
+      () => !signal.aborted && outcome.phase !== 'handed-off' && !lifecycle.expectsWakeUp(id),
+    )
     return outcome
+  }
+
+  /** An idle session is only rows. */
+  #releaseIfIdle({ rootId, sessionId }: Placed): void {
+    const { runs, pool } = this.#deps
+    const worker = pool.of(rootId)
+    if (!worker || !runs.isIdle(rootId)) return
+    pool.release(rootId)
+    this.#tearDown(sessionId, worker.api.closeSession(rootId))
+  }
+
+  #placed({ id, sessionId }: AgentRef): Placed {
+    return { id, sessionId, rootId: this.#deps.store.agents.rootOf(id) }
   }
 
   #mayRecover({ id }: AgentRef): boolean {

@@ -1,16 +1,17 @@
 import { EventEmitter } from 'node:events'
-import type { SessionId } from '#shared/ids'
+import type { AgentId } from '#shared/ids'
 import type { Status } from '#shared/protocol'
+import type { Placed } from '../agents/runs'
 import type { WorkerProcess } from './worker-process'
 
 /** How long a spare worker is kept without a session. */
 const SPARE_MS = 30_000
 
 /**
- * Which session runs on which worker. All of a session's agents share one, as they share its MCP servers.
- * It emits `lost` with the sessions of a worker that died.
+ * Which lead or teammate runs on which worker. Its subagents run there too, as they share its MCP servers.
+ * It emits `lost` with those of a worker that died.
  */
-export class WorkerPool extends EventEmitter<{ lost: [SessionId[]] }> {
+export class WorkerPool extends EventEmitter<{ lost: [AgentId[]] }> {
   readonly #spawn: (onExit: () => void) => WorkerProcess
   readonly #limit: () => number
   readonly #workers = new Set<WorkerProcess>()
@@ -24,7 +25,7 @@ export class WorkerPool extends EventEmitter<{ lost: [SessionId[]] }> {
 
   /** The least loaded worker, started if there is none. */
   any(): WorkerProcess {
-    const [lightest] = [...this.#workers].sort((a, b) => a.sessions.size - b.sessions.size)
+    const [lightest] = [...this.#workers].sort((a, b) => a.roots.size - b.roots.size)
     return lightest ?? this.#start()
   }
 
@@ -32,21 +33,21 @@ export class WorkerPool extends EventEmitter<{ lost: [SessionId[]] }> {
     return [...this.#workers]
   }
 
-  of(sessionId: SessionId): WorkerProcess | undefined {
-    return this.all().find((worker) => worker.sessions.has(sessionId))
+  of(rootId: AgentId): WorkerProcess | undefined {
+    return this.all().find((worker) => worker.roots.has(rootId))
   }
 
-  place(sessionId: SessionId): WorkerProcess {
-    const placed = this.of(sessionId)
+  place({ rootId, sessionId }: Placed): WorkerProcess {
+    const placed = this.of(rootId)
     if (placed) return placed
     const lightest = this.any()
-    const worker = lightest.sessions.size > 0 && this.#workers.size < this.#limit() ? this.#start() : lightest
-    worker.sessions.add(sessionId)
+    const worker = lightest.roots.size > 0 && this.#workers.size < this.#limit() ? this.#start() : lightest
+    worker.roots.set(rootId, sessionId)
     return worker
   }
 
-  release(sessionId: SessionId): void {
-    this.of(sessionId)?.sessions.delete(sessionId)
+  release(rootId: AgentId): void {
+    this.of(rootId)?.roots.delete(rootId)
     clearTimeout(this.#retirement)
     this.#retirement = setTimeout(() => {
       this.#retireSpares()
@@ -54,7 +55,7 @@ export class WorkerPool extends EventEmitter<{ lost: [SessionId[]] }> {
   }
 
   status(): Status['workers'] {
-    return this.all().map(({ pid, sessions }) => ({ pid, sessions: [...sessions] }))
+    return this.all().map(({ pid, roots }) => ({ pid, sessions: [...new Set(roots.values())] }))
   }
 
   async close(): Promise<void> {
@@ -64,7 +65,7 @@ export class WorkerPool extends EventEmitter<{ lost: [SessionId[]] }> {
 
   #start(): WorkerProcess {
     const worker = this.#spawn(() => {
-      if (this.#workers.delete(worker)) this.emit('lost', [...worker.sessions])
+      if (this.#workers.delete(worker)) this.emit('lost', [...worker.roots.keys()])
     })
     this.#workers.add(worker)
     return worker
@@ -72,7 +73,7 @@ export class WorkerPool extends EventEmitter<{ lost: [SessionId[]] }> {
 
   /** The first idle worker stays warm; it is also the one that `any` hands out. */
   #retireSpares(): void {
-    const idle = this.all().filter((worker) => worker.sessions.size === 0)
+    const idle = this.all().filter((worker) => worker.roots.size === 0)
     for (const worker of idle.slice(1)) void this.#retire(worker)
   }
 

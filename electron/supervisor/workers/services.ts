@@ -1,20 +1,24 @@
 import { setTimeout as delay } from 'node:timers/promises'
+import { describeModel } from '#shared/models'
 import { callsOf, systemMessage } from '#shared/transcript'
 import type { SupervisorApi } from '../../worker/protocol'
+import { handOff } from '../agents/handoffs'
 import { effectiveMode } from '../agents/standing'
 import type { Parts } from '../parts'
+import { teamServices } from './team-services'
 
 /** What workers may ask of the supervisor. Every call on behalf of a run first passes that run's fence. */
 export function workerServices(parts: Parts): SupervisorApi {
   const { store, runs, lifecycle, calls, requests, delegation, wakeUps, credentials, dispatcher } = parts
   return {
+    ...teamServices(parts),
     catchUp(ref, seq) {
       const { id } = runs.current(ref).agent
-      return {
-        entries: store.transcripts.after(id, seq),
-        mail: store.mail.unread(id)[0],
-        mode: effectiveMode(store.agents.lineage(id)),
-      }
+      const lineage = store.agents.lineage(id)
+      const modelId = lineage[0]?.model ?? ''
+      const { contextTokens: contextLimit } = describeModel(modelId, parts.settings.current.models)
+      const now = { mode: effectiveMode(lineage), modelId, contextLimit }
+      return { entries: store.transcripts.after(id, seq), mail: store.mail.unread(id, 1)[0], now }
     },
     deliver(ref, { id, letter }, entries) {
       const { agent } = runs.current(ref)
@@ -62,7 +66,14 @@ export function workerServices(parts: Parts): SupervisorApi {
 
     delegate: (ref, callId, assignment) => delegation.start(runs.current(ref), callId, assignment),
     consult(ref, callId, kind, input) {
-      calls.consult(runs.current(ref).agent, callId, kind, input)
+      store.transaction(() => {
+        calls.consult(runs.current(ref).agent, callId, kind, input)
+        if (kind === 'plan') parts.teams.planSubmitted(ref.agentId, String(input.plan))
+      })
+    },
+    handOff(ref, { definition, model }, entries) {
+      const agent = store.agents.get(runs.current(ref).agent.id)
+      handOff(store, agent, { definition, model: delegation.modelFor(model, agent) }, entries)
     },
     async stopAgent(ref, id) {
       const outcome = delegation.stopDescendant(runs.current(ref).agent.id, id)
@@ -80,9 +91,7 @@ export function workerServices(parts: Parts): SupervisorApi {
 
     entriesAfter: (agentId, seq) => store.transcripts.after(agentId, seq),
     commandsChanged(agentId, running) {
-      const agent = store.agents.get(agentId)
-      runs.setCommands(agent, running)
-      dispatcher.releaseIfIdle(agent.sessionId)
+      dispatcher.commandsChanged(store.agents.get(agentId), running)
     },
     commandExited(agentId, text) {
       const agent = store.agents.get(agentId)

@@ -2,7 +2,7 @@ import { fork, type ChildProcess } from 'node:child_process'
 import { join } from 'node:path'
 import { createBirpc, type BirpcReturn } from 'birpc'
 import type { Logger } from 'pino'
-import type { SessionId } from '#shared/ids'
+import type { AgentId, SessionId } from '#shared/ids'
 import type { Environment } from '#shared/session-options'
 import type { SupervisorApi, WorkerApi } from '../../worker/protocol'
 
@@ -15,7 +15,8 @@ export class WorkerLost extends Error {}
 /** One worker process, and the sessions that are placed on it. */
 export class WorkerProcess {
   readonly api: BirpcReturn<WorkerApi, SupervisorApi>
-  readonly sessions = new Set<SessionId>()
+  /** The leads and teammates placed here, with the session of each. */
+  readonly roots = new Map<AgentId, SessionId>()
   readonly #exited: Promise<void>
   readonly #child: ChildProcess
 

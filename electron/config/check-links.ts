@@ -1,0 +1,34 @@
+import type { Definition, Link, Problem } from '#shared/definitions'
+import { messageOf } from '#shared/errors'
+
+/** The handoffs and agent tools that name a missing agent or have an invalid schema. */
+export async function linkProblems(definitions: readonly Definition[]): Promise<Problem[]> {
+  const names = new Set(definitions.map(({ name }) => name.normalize().toLowerCase()))
+  const problems: Problem[] = []
+  for (const { name, path, handoffs = [], agentTools = [] } of definitions) {
+    for (const link of [...handoffs, ...agentTools]) {
+      const fault = names.has(link.agent.normalize().toLowerCase())
+        ? await schemaFault(link)
+        : `names the agent "${link.agent}", which does not exist`
+      // A warning, since the agent itself loads and works without this tool.
+      if (fault)
+        problems.push({
+          path: path ?? '--agents',
+          severity: 'warning',
+          message: `${link.toolName} in ${name} ${fault}. It is hidden until that is corrected.`,
+        })
+    }
+  }
+  return problems
+}
+
+async function schemaFault({ schema }: Link): Promise<string | undefined> {
+  if (!schema) return undefined
+  const { checkedInput } = await import('../schemas/checked-input')
+  try {
+    checkedInput(schema)
+    return undefined
+  } catch (error) {
+    return `has an invalid schema: ${messageOf(error)}`
+  }
+}

@@ -1,0 +1,154 @@
+import type { AgentTool, Definition, Handoff, Link } from '#shared/definitions'
+import { EFFORTS } from '#shared/models'
+import { plural } from '#shared/text'
+import { TOOL_NAMES } from '#shared/tool-calls'
+import { holdForTrust, type Context, type Origin } from './context'
+import { readHooks } from './hooks'
+import { fold, isRecord, warnOfUnused, withoutUnset, type Field } from './reading/field'
+import { readPhrases } from './reading/lists'
+import { readKnownModel } from './values'
+
+const TOOL_NAME = /^[a-zA-Z0-9_-]{1,128}$/
+const LINK_KEYS = ['agent', 'toolName', 'toolDescription', 'enabled']
+const HANDOFF_KEYS = [...LINK_KEYS, 'inputSchema', 'onHandoff', 'inputFilter', 'nestHistory']
+const AGENT_TOOL_KEYS = [
+  ...LINK_KEYS,
+  ...'parameters includeInputSchema inputBuilder outputExtractor maxTurns needsApproval model effort hooks keepHistory'.split(
+    ' ',
+  ),
+]
+
+/** Reads the `handoffs` and `agentTools` of the definition named `owner`. */
+export function readLinks(
+  fields: Field,
+  owner: string,
+  { scope }: Origin,
+  context: Context,
+): Pick<Definition, 'handoffs' | 'agentTools'> {
+  const reader = new LinkReader(owner, scope !== 'plugin' && (scope !== 'project' || context.trusted))
+  const handoffs = reader.each(fields.get('handoffs'), (item, agent) => reader.handoff(item, agent))
+  const agentTools = reader.each(fields.get('agentTools'), (item, agent) =>
+    reader.agentTool(item, agent, context),
+  )
+  const [first] = reader.withheld
+  if (scope === 'plugin')
+    first?.warn(
+      "A plugin's agent cannot run callbacks or hooks. To use them, copy the file to .claude/agents.",
+    )
+  else if (first) holdForTrust(plural(reader.withheld.length, 'callback'), fields.source.path, context)
+  return { handoffs, agentTools }
+}
+
+/** A callback that may not run is withheld, and whatever it would have guarded stays closed. */
+class LinkReader {
+  readonly withheld: Field[] = []
+  readonly #owner: string
+  readonly #mayRun: boolean
+  readonly #toolNames = new Set<string>([...TOOL_NAMES, 'Task'])
+
+  constructor(owner: string, mayRun: boolean) {
+    this.#owner = owner
+    this.#mayRun = mayRun
+  }
+
+  each<T extends Link>(list: Field, read: (item: Field, agent: string) => T): T[] | undefined {
+    if (!list.isSet) return undefined
+    return list.items().flatMap((item) => {
+      const agents = isRecord(item.value) ? [item.get('agent').text() ?? []].flat() : readPhrases(item)
+      if (agents.length === 0)
+        item.fail(`An entry of "${list.key}" in ${this.#owner} names no agent. Add "agent".`)
+      return agents
+        .map((agent) => withoutUnset(read(item, agent)))
+        .filter((link) => this.#claimToolName(link, item))
+    })
+  }
+
+  handoff(item: Field, agent: string): Handoff {
+    const filter = item.get('inputFilter')
+    const isBuiltIn = typeof filter.value === 'string' && fold(filter.value) === 'removealltools'
+    const inputFilter = isBuiltIn ? 'removeAllTools' : this.#callback(filter)
+    const link = this.#link(item, agent, {
+      prefix: 'transfer_to_',
+      schemaKey: 'inputSchema',
+      keys: HANDOFF_KEYS,
+    })
+    return {
+      ...link,
+      enabled: filter.isSet && inputFilter === undefined ? false : link.enabled,
+      onHandoff: this.#callback(item.get('onHandoff')),
+      inputFilter,
+      nestHistory: item.get('nestHistory').flag(),
+    }
+  }
+
+  agentTool(item: Field, agent: string, context: Context): AgentTool {
+    const link = this.#link(item, agent, { prefix: '', schemaKey: 'parameters', keys: AGENT_TOOL_KEYS })
+    const extractor = this.#callback(item.get('outputExtractor'))
+    const origin = `the agent tool ${link.toolName} in ${this.#owner} (${item.source.path})`
+    return {
+      ...link,
+      includeInputSchema: item.get('includeInputSchema').flag(),
+      inputBuilder: this.#callback(item.get('inputBuilder')),
+      outputExtractor: extractor === undefined ? undefined : { command: extractor, origin },
+      maxTurns: item.get('maxTurns').positiveNumber({ whole: true }),
+      needsApproval: this.#flagOrCallback(item.get('needsApproval'), { unset: false, withheld: true }),
+      model: readKnownModel(item.get('model'), context),
+      effort: item.get('effort').choice(EFFORTS),
+      hooks: this.#permits(item.get('hooks')) ? readHooks(item.get('hooks')) : undefined,
+      keepHistory: item.get('keepHistory').flag(),
+    }
+  }
+
+  #link(
+    item: Field,
+    agent: string,
+    { prefix, schemaKey, keys }: { prefix: string; schemaKey: string; keys: string[] },
+  ): Link {
+    if (isRecord(item.value)) warnOfUnused(item.entriesOtherThan(keys))
+    const schema = item.get(schemaKey)
+    const isFaulty = schema.isSet && !isRecord(schema.value)
+    if (isFaulty)
+      schema.fail(
+        `"${schema.key}" in ${this.#owner} must be a JSON Schema. Its tool is disabled until it is.`,
+      )
+    return {
+      agent,
+      toolName: item.get('toolName').text() ?? prefix + agent.replace(/[^a-zA-Z0-9_-]/g, '_'),
+      toolDescription: item.get('toolDescription').text(),
+      schema: isRecord(schema.value) ? schema.value : undefined,
+      enabled: !isFaulty && this.#flagOrCallback(item.get('enabled'), { unset: true, withheld: false }),
+    }
+  }
+
+  #claimToolName({ toolName }: Link, item: Field): boolean {
+    const isTaken = this.#toolNames.has(toolName) || toolName.startsWith('mcp__')
+    const fault = isTaken
+      ? 'is taken'
+      : TOOL_NAME.test(toolName)
+        ? undefined
+        : 'may hold only ASCII letters, digits, "_" and "-"'
+    if (fault)
+      item.fail(`The tool name "${toolName}" in ${this.#owner} ${fault}. Give another as "toolName".`)
+    this.#toolNames.add(toolName)
+    return fault === undefined
+  }
+
+  #flagOrCallback(field: Field, fallback: { unset: boolean; withheld: boolean }): boolean | string {
+    if (!field.isSet) return fallback.unset
+    const isFlag = !isRecord(field.value) && /^(true|false|yes|no|on|off|[01])$/i.test(field.text() ?? '')
+    return (isFlag ? field.flag() : this.#callback(field)) ?? fallback.withheld
+  }
+
+  /** A command, or `{command}` as a hook has it. */
+  #callback(field: Field): string | undefined {
+    if (!this.#permits(field)) return undefined
+    const command = (isRecord(field.value) ? field.get('command') : field).text()
+    if (command === undefined) field.fail(`"${field.key}" in ${this.#owner} must be a command.`)
+    return command
+  }
+
+  #permits(field: Field): boolean {
+    if (field.isSet && !this.#mayRun) this.withheld.push(field)
+    return field.isSet && this.#mayRun
+  }
+}

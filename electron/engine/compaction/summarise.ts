@@ -1,0 +1,70 @@
+import { systemMessage, type HistoryEntry, type SegmentEntry } from '#shared/transcript'
+import type { Agent } from '../agent'
+import { exchange } from '../model/exchange'
+import { ContextOverflow } from '../model/failures'
+import { toMessages } from '../model/messages'
+import { buildRequest } from '../model/request'
+import { flatten } from './flatten'
+
+const INSTRUCTION = `Your context is being compacted. Call no tool. Write a summary of the conversation so far, which will replace it, so that you can carry on from the summary alone. Keep:
+- what the user asked for, with every constraint and correction, in their words where the wording matters;
+- instructions from skills that still apply;
+- decisions and their reasons, and what was tried and failed;
+- the files that were changed or matter, with the names and values that you would otherwise look up again;
+- calls that were denied;
+- what is done and verified, what is under way, and the next step.`
+
+const MAX_SHRINKS = 4
+
+/** The model's summary of the start of the agent's history. */
+export async function summarise(
+  agent: Agent,
+  segment: SegmentEntry,
+  older: readonly HistoryEntry[],
+  focus: string,
+): Promise<string> {
+  const instruction = systemMessage(focus ? `${INSTRUCTION}\n\nThe user adds: ${focus}` : INSTRUCTION)
+  // The history as it is reads the cache. Only if that does not fit is it sent as text, less and less of it.
+  let history = older
+  let room = Math.min(flatten(older).length, agent.now.contextLimit * 2)
+  for (let shrinks = 0; ; shrinks++) {
+    try {
+      const messages = [...history, instruction]
+      const summary =
+        (await ask(agent, segment, messages, false)) || (await ask(agent, segment, messages, true))
+      if (summary === '')
+        throw new Error(
+          'The model wrote no summary, so the conversation could not be compacted. Send a message to try again.',
+        )
+      return summary
+    } catch (error) {
+      if (!(error instanceof ContextOverflow) || shrinks === MAX_SHRINKS) throw error
+      room = Math.floor(room / 2)
+      history = [systemMessage(`The conversation so far, as text:\n\n${flatten(older, room)}`)]
+    }
+  }
+}
+
+/** Forbidding tools costs the cache, so it is only for a model that called one rather than answer. */
+async function ask(
+  agent: Agent,
+  segment: SegmentEntry,
+  history: HistoryEntry[],
+  forbidsTools: boolean,
+): Promise<string> {
+  const messages = toMessages(history, agent.conversation.segmentStart)
+  const { stop_reason, content } = await exchange(agent, {
+    wish: { side: true, activity: 'Compacting its context' },
+    build: (ticket) => ({
+      ...buildRequest(segment, messages, ticket, false),
+      ...(forbidsTools && segment.tools.length > 0 && { tool_choice: { type: 'none' } }),
+    }),
+    settle: (message) => ({ ...message, entries: [] }),
+  })
+  if (stop_reason === 'model_context_window_exceeded') throw new ContextOverflow()
+  if (stop_reason === 'refusal' || stop_reason === 'tool_use') return ''
+  return content
+    .map((block) => (block.type === 'text' ? block.text : ''))
+    .join('')
+    .trim()
+}

@@ -1,0 +1,56 @@
+import { TreelineError } from '#shared/errors'
+import { shortId, type AgentId } from '#shared/ids'
+import type { AgentRecord } from '../../store/agents'
+import type { Store } from '../../store/store'
+import { launch } from './launch'
+import type { Lifecycle } from './lifecycle'
+import { newAgent } from './new-agent'
+import { retryNote } from './retry-note'
+
+/** Starts an agent's task afresh in a foreground twin, whose prompts reach the user. */
+export function retry(store: Store, lifecycle: Lifecycle, original: AgentRecord): AgentId {
+  return store.transaction(() => {
+    const denials = store.agents
+      .subtree(original.id)
+      .flatMap((agent) => store.items.ofAgent(agent.id))
+      .filter((item) => item.kind === 'denial')
+    checkRetriable(store, original, denials.length)
+    const awaitingCall = store.transcripts.callAwaiting(original.id)
+    lifecycle.stop(original.id, 'Stopped, to be retried in the foreground.', { report: false })
+
+    const { beforeHandoffs, ...current } = store.agents.brief(original.id)
+    const brief = { ...current, definition: beforeHandoffs?.definition ?? current.definition }
+    const { sessionId, parentId, depth, kind, name, description, cwd, worktree } = original
+    const { type, color, model, effort, permissionMode } = beforeHandoffs ?? original
+    const twin = newAgent({
+      ...{ sessionId, parentId, depth, kind, name, description, cwd, worktree },
+      ...{ type, color, model, effort, permissionMode },
+      retryOf: original.id,
+    })
+    // The twin takes the worktree over, so that nothing clears it away as the original's.
+    store.agents.update(original, { worktree: null })
+    launch(store, lifecycle, twin, brief, retryNote(store, original, denials))
+    for (const denial of denials) if (denial.status === 'open') store.items.resolve(denial, 'retried')
+    if (awaitingCall) {
+      store.transcripts.updateCall({ id: awaitingCall.agentId, sessionId }, awaitingCall.id, {
+        childId: twin.id,
+      })
+    }
+    return twin.id
+  })
+}
+
+function checkRetriable(store: Store, agent: AgentRecord, denials: number): void {
+  if (!agent.parentId || agent.kind === 'teammate') {
+    throw new TreelineError(
+      'conflict',
+      'Only a subagent can be retried. Allow the denied call, or send the agent a message.',
+    )
+  }
+  const twin = store.agents.children(agent.parentId).find((sibling) => sibling.retryOf === agent.id)
+  if (twin)
+    throw new TreelineError('conflict', `This agent has already been retried, as ${shortId(twin.id)}.`)
+  if (denials === 0 && agent.phase !== 'failed' && agent.phase !== 'stopped') {
+    throw new TreelineError('conflict', 'This agent has no denial to retry. Send it a message instead.')
+  }
+}

@@ -1,0 +1,124 @@
+import type { AgentId } from '#shared/ids'
+import type { Question } from '#shared/inbox'
+import { isOpen, taskLine } from '#shared/teams'
+import { oneLine, plural } from '#shared/text'
+import { systemMessage } from '#shared/transcript'
+import type { PlannedTeammate } from '../../engine/preflight'
+import { isRunning, type AgentRecord } from '../../store/agents'
+import type { Store } from '../../store/store'
+import type { Lifecycle } from '../agents/lifecycle'
+import { childOf } from '../agents/new-agent'
+import { handleOf, isMember, membersOf } from './members'
+
+const MAX_TASKS_RESTATED = 50
+
+/** A team as a whole: forming one from a roster, what its lead hears, and noticing when it has stalled. */
+export class Teams {
+  readonly #store: Store
+  readonly #lifecycle: Lifecycle
+
+  constructor(store: Store, lifecycle: Lifecycle) {
+    this.#store = store
+    this.#lifecycle = lifecycle
+    lifecycle.on('entering', (agent, phase) => {
+      if (agent.kind === 'lead' && phase === 'completed') this.#askIfStalled(agent)
+      if (agent.kind === 'lead' && !isRunning(agent) && (phase === 'active' || phase === 'waiting'))
+        this.#withdrawQuestion(agent)
+    })
+  }
+
+  /** The teammates start idle, and cost nothing until the lead gives them work. */
+  form(lead: AgentRecord, roster: readonly PlannedTeammate[]): void {
+    if (roster.length === 0) return
+    for (const { name, definition, model } of roster) {
+      const teammate = childOf(lead, definition, {
+        kind: 'teammate',
+        name,
+        description: name,
+        model: model ?? lead.model,
+        phase: 'completed',
+      })
+      this.#store.agents.insert(teammate, { definition, task: '' })
+    }
+    const line = ({ name, definition }: PlannedTeammate): string =>
+      `- ${name}: ${oneLine(definition.description, 300)}`
+    const text = `You lead a team that the user chose. Split the goal into tasks with TaskCreate, and give each an owner. Teammates are idle, and know nothing of the goal, until a task or a message reaches them.\n${roster.map(line).join('\n')}`
+    this.#lifecycle.post(lead, systemMessage(text))
+  }
+
+  /** The plan itself goes to the user, since no agent can consent for them. */
+  planSubmitted(id: AgentId, plan: string): void {
+    const [agent, lead] = this.#store.agents.lineage(id)
+    if (agent?.kind !== 'teammate' || !lead) return
+    this.#lifecycle.post(
+      lead,
+      systemMessage(
+        `Your teammate ${handleOf(agent)} has submitted this plan, and waits for the user to approve it:\n\n${plan}`,
+      ),
+    )
+  }
+
+  /** What an agent must not forget when its conversation is compacted. */
+  openWork(id: AgentId): string {
+    const agent = this.#store.agents.get(id)
+    const children = this.#store.agents
+      .children(id)
+      .filter((child) => child.kind !== 'teammate' && isRunning(child))
+    const others = isMember(agent)
+      ? membersOf(this.#store, agent.sessionId).filter((member) => member.id !== id)
+      : []
+    const tasks = isMember(agent) ? this.#store.teams.tasks(agent.sessionId).filter(isOpen) : []
+    const section = (title: string, lines: string[]): string[] =>
+      lines.length > 0 ? [[title, ...lines].join('\n')] : []
+    return [
+      ...section(
+        'Subagents still running, whose reports will reach you:',
+        children.map((child) => `- ${child.type}: ${child.description} (agentId: ${child.id})`),
+      ),
+      ...section(
+        'Your team:',
+        others.map(
+          (member) => `- ${handleOf(member)} (${member.phase === 'completed' ? 'idle' : member.phase})`,
+        ),
+      ),
+      ...section(
+        `${plural(tasks.length, 'open task')} (TaskList has them all):`,
+        tasks.slice(0, MAX_TASKS_RESTATED).map((task) => taskLine(task, tasks)),
+      ),
+    ].join('\n\n')
+  }
+
+  /** A lead completes only once no teammate runs, so this is the moment when all are idle. */
+  #askIfStalled(lead: AgentRecord): void {
+    const open = this.#store.teams.tasks(lead.sessionId).filter(isOpen)
+    if (open.length === 0 || membersOf(this.#store, lead.sessionId).length === 1) return
+    const reason = `Everyone on the team is idle, with ${plural(open.length, 'task')} still open.`
+    const question: Question = {
+      header: 'Team idle',
+      question: `${reason} What should the lead do?`,
+      options: [
+        {
+          label: 'Finish the open tasks',
+          description: open
+            .slice(0, 5)
+            .map(({ id, subject }) => `#${id} ${subject}`)
+            .join(', '),
+        },
+        { label: 'Delete the open tasks', description: 'They are no longer needed.' },
+      ],
+    }
+    this.#store.items.open(lead, {
+      kind: 'question',
+      callId: '',
+      tool: '',
+      input: { questions: [question] },
+      reason,
+    })
+  }
+
+  #withdrawQuestion(lead: AgentRecord): void {
+    for (const item of this.#store.items.openInSession(lead.sessionId)) {
+      if (item.kind === 'question' && item.callId === '') this.#store.items.resolve(item, 'cancelled')
+    }
+  }
+}
