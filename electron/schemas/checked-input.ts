@@ -17,7 +17,8 @@ export function createValidator({ patterns }: { patterns: boolean }): Ajv2020 {
     unicodeRegExp: false,
     logger: false,
   })
-  return patterns ? ajv : ajv.removeKeyword('pattern')
+  if (!patterns) ajv.removeKeyword('pattern')
+  return ajv
 }
 
 /** A tool's input from a JSON Schema that someone else wrote. It throws what is wrong with the schema. */
