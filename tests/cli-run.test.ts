@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { prepareSandbox } from '#testing/vitest'
+import { prepareSandbox, startTreeline } from '#testing/vitest'
 import { writeFiles } from '../electron/demo/sandbox'
 import { call, say, type Step } from '../electron/demo/script'
 import { json } from './cli-support'
@@ -167,4 +167,12 @@ test('wrong usage exits with 2, and with --json prints the error as its one valu
     expect(stderr).toContain(error.message)
   }
   expect(await json(sandbox, 'ls')).toEqual([])
+})
+
+test('wait says why a session failed', async () => {
+  const treeline = await startTreeline({ scenes: { Refuse: [{ text: 'No.', stopReason: 'refusal' }] } })
+  const { id } = await treeline.start('Refuse this')
+  const { exitCode, stderr } = await treeline.cli(['wait', id])
+  expect(exitCode).toBe(1)
+  expect(stderr).toContain('failed: The model refused')
 })

@@ -4,7 +4,8 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { startTreeline } from '#testing/vitest'
 import { call, say, type Step } from '../electron/demo/script'
-import { question, startOnTerminal, touch } from './cli-support'
+import { endSupervisor } from '../electron/demo/sandbox'
+import { forever, question, startOnTerminal, touch } from './cli-support'
 
 const repeat: Step = ({ lastUserText }) => say(`Heard: ${lastUserText}`)
 
@@ -87,4 +88,32 @@ test.each([
   expect((await terminal.child).exitCode).toBe(exitCode)
   expect(terminal.output()).toContain(advice)
   expect(await treeline.inbox()).toMatchObject([{ kind: 'permission', status: 'open' }])
+})
+
+test('an answer typed before a prompt is shown does not allow it', async () => {
+  const { promise: hold, resolve: release } = Promise.withResolvers<void>()
+  const treeline = await startTreeline({
+    scenes: { Mark: [touch, { ...call('Bash', { command: 'touch unseen' }), text: 'One more.', hold }] },
+  })
+  const terminal = startOnTerminal(treeline, ['run', 'Mark it'])
+  await expect.poll(terminal.output).toContain('Allow? ')
+  terminal.type('y\n')
+  await expect.poll(terminal.output).toContain('One more.')
+  terminal.type('y\nyes\n')
+  await expect.poll(terminal.output).toContain('yes')
+  release()
+  await expect.poll(terminal.output).toMatch(/touch unseen.*Allow\? /s)
+  terminal.type('n\n')
+  await terminal.child
+  expect(existsSync(join(treeline.project, 'unseen'))).toBe(false)
+})
+
+test('a session that is left without a key ends the run, and says how to go on', async () => {
+  const treeline = await startTreeline({ scenes: { Talk: [{ text: 'Thinking it over.', hold: forever }] } })
+  const keyless = { ...treeline, env: { ...treeline.env, ANTHROPIC_API_KEY: '' } }
+  const terminal = startOnTerminal(keyless, ['run', 'Talk to me'])
+  await expect.poll(terminal.output).toContain('Thinking it over.')
+  await endSupervisor(treeline.env, 'kill')
+  expect((await terminal.child).exitCode).toBe(3)
+  expect(terminal.output()).toMatch(/Needs an API key.*treeline send /s)
 })

@@ -1,3 +1,4 @@
+import { shortId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
 import { needsUser } from './exit-status'
 import { itemList } from './format/items'
@@ -8,6 +9,22 @@ import type { Supervisor } from './supervisor'
 export async function warnOfOpenItems(supervisor: Supervisor, sessions: Session[]): Promise<void> {
   const waiting = new Set(sessions.filter(needsUser).map(({ id }) => id))
   if (waiting.size === 0) return
-  const items = await supervisor.call('inbox.list', {})
-  warn(['', ...itemList(items.filter(({ sessionId }) => waiting.has(sessionId)))])
+  const items = (await supervisor.call('inbox.list', {})).filter(({ sessionId }) => waiting.has(sessionId))
+  if (items.length > 0) warn(['', ...itemList(items)])
+
+  for (const { id, state } of sessions) {
+    const isAsking = items.some(({ sessionId, kind }) => sessionId === id && kind !== 'denial')
+    if (state === 'needs-input' && !isAsking) await warnOfHold(supervisor, id)
+  }
+}
+
+/** A missing API key holds an agent up with nothing in the inbox. */
+async function warnOfHold(supervisor: Supervisor, id: Session['id']): Promise<void> {
+  const held = (await supervisor.call('sessions.tree', { id })).find(({ state }) => state === 'needs-input')
+  if (!held) return
+  warn([
+    '',
+    `Session ${shortId(id)}: ${held.activity}`,
+    `  treeline send ${shortId(id)} "Go on"    # with ANTHROPIC_API_KEY set`,
+  ])
 }

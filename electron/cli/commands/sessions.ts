@@ -1,9 +1,10 @@
 import type { Command } from 'commander'
+import { shortId } from '#shared/ids'
 import { exitStatusOf } from '../exit-status'
 import { agentTree, sessionTable } from '../format/sessions'
 import { examples } from '../help'
 import { warnOfOpenItems } from '../outcome'
-import { report } from '../output'
+import { report, warn } from '../output'
 import type { Supervisor } from '../supervisor'
 
 export function addSessionCommands(program: Command, supervisor: Supervisor): void {
@@ -45,5 +46,8 @@ export async function waitForSessions(
   const sessions = await supervisor.call('sessions.wait', { ids })
   process.exitCode = exitStatusOf(sessions)
   report(program, sessions, sessionTable)
+  for (const { id, state, result } of sessions) {
+    if (state === 'failed' && result) warn(`Session ${shortId(id)} failed: ${result}`)
+  }
   await warnOfOpenItems(supervisor, sessions)
 }

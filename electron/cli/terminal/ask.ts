@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Item } from '#shared/inbox'
 import type { Params } from '#shared/protocol'
 import { itemDetails, itemHeading, questionLines, questionsOf } from '../format/items'
@@ -9,6 +10,7 @@ export type Reply = { [M in Settling]: { method: M; params: Params<M> } }[Settli
 
 /** Asks the person at the terminal. Undefined if they end the input or `signal` aborts. */
 export async function ask(item: Item, asker: string, signal: AbortSignal): Promise<Reply | undefined> {
+  await discardTypeAhead()
   print(['', [itemHeading(item), styled('dim', `  (${asker})`)]])
   return item.kind === 'question' ? askQuestions(item, signal) : askConsent(item, signal)
 }
@@ -43,8 +45,25 @@ async function askQuestions(item: Item, signal: AbortSignal): Promise<Reply | un
   return { method: 'inbox.answer', params: { id: item.id, answers } }
 }
 
+/** A second `y` meant for the last prompt must not allow a call that nobody has seen. */
+async function discardTypeAhead(): Promise<void> {
+  let lines = 0
+  const count = (): void => {
+    lines++
+  }
+  process.stdin.on('data', count).resume()
+  // A terminal hands over one line each time that it is polled, and two turns always hold a poll.
+  for (let before = -1; lines > before;) {
+    before = lines
+    await nextTurn()
+    await nextTurn()
+  }
+  process.stdin.off('data', count).pause()
+}
+
 /** The terminal does the line editing, so Ctrl+C stays a signal as it is between questions. */
 async function readLine(prompt: string, signal: AbortSignal): Promise<string | undefined> {
+  if (process.stdin.readableEnded) return undefined
   write([styled('bold', prompt)])
   const lines = createInterface({ input: process.stdin, signal })
   try {

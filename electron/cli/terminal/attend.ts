@@ -32,10 +32,22 @@ export async function attend(supervisor: Supervisor, session: Session): Promise<
       if (settled?.state !== 'needs-input') return
       const items = await client.call('inbox.list', {})
       const item = items.find(({ sessionId, kind }) => sessionId === session.id && kind !== 'denial')
-      if (item && !(await view.pausedFor(() => settle(client, item, withdrawalOf(item))))) return
+      const goesOn = item
+        ? await view.pausedFor(() => settle(client, item, withdrawalOf(item)))
+        : !(await waitsWithoutItem(client, session))
+      if (!goesOn) return
     }
   })
   view.endLine()
+}
+
+/** As for an API key. One snapshot tells that from a prompt that was settled a moment ago. */
+async function waitsWithoutItem(client: Client, { id }: Session): Promise<boolean> {
+  const { sessions, items } = await client.call('overview.subscribe', {})
+  return (
+    sessions.some((session) => session.id === id && session.state === 'needs-input') &&
+    !items.some(({ sessionId, kind }) => sessionId === id && kind !== 'denial')
+  )
 }
 
 /** Returns false if the user left the prompt unanswered. */
