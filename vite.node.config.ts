@@ -14,6 +14,7 @@ export default defineConfig({
       input: {
         cli: 'electron/cli/main.ts',
         demo: 'electron/demo/main.ts',
+        reader: 'electron/archive/import/main.ts',
         supervisor: 'electron/supervisor/main.ts',
         worker: 'electron/worker/main.ts',
       },

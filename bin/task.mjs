@@ -1,11 +1,19 @@
+import { join } from 'node:path'
 import { installCheckout, prepareCheckout } from './checkout.mjs'
 import { launch } from './launch.mjs'
+import { ROOT } from './paths.mjs'
 import { run, SetupError } from './run.mjs'
 import { lint } from './tasks/lint.mjs'
 import { test } from './tasks/test.mjs'
 
 /** @type {Record<string, () => Promise<boolean>>} What the npm scripts do. Each says whether it passed. */
 const TASKS = {
+  async bench() {
+    await prepareCheckout()
+    const { runnerImport } = await import('vite')
+    await runnerImport(join(ROOT, 'bench', `${process.argv[3] ?? ''}.ts`))
+    return true
+  },
   async build() {
     await prepareCheckout()
     return true

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { ARCHIVE_COMMANDS, ARCHIVE_QUERIES, type ArchiveResults, type ArchiveStatus } from './archive'
 import type { ConfigReport } from './definitions'
 import type { ErrorCode } from './errors'
 import type { AgentId, SessionId } from './ids'
@@ -46,7 +47,12 @@ export interface Overview {
 }
 
 /** The new versions of whatever changed, resolved items included. A gap in `seq` calls for a new overview. */
-export type Change = Omit<Overview, 'app'> & { app?: AppInfo }
+export type Change = Omit<Overview, 'app'> & {
+  app?: AppInfo
+  /** Sessions that changed and are out of the live view, or have just left it, with their agents and items. */
+  archived?: SessionId[]
+  deleted?: SessionId[]
+}
 
 export interface TranscriptPage {
   agentId: AgentId
@@ -67,6 +73,7 @@ export interface FolderListing {
 
 export interface Events {
   change: Change
+  archive: ArchiveStatus
   /** New entries of a subscribed transcript. */
   entries: { agentId: AgentId; entries: Entry[]; queued: string[] }
   /** More of the reply being streamed, to append to its draft. Null ends the draft. */
@@ -85,6 +92,7 @@ const page = { id, limit: z.number().int().positive().max(5000).default(200) }
 
 /** Methods that only look. */
 const QUERIES = {
+  ...ARCHIVE_QUERIES,
   status: none,
   'overview.subscribe': none,
   'sessions.list': z.object({ all: z.boolean().optional() }),
@@ -108,6 +116,7 @@ const QUERIES = {
 
 /** Methods that change something. Sent again under the same request id, one acts only once. */
 const COMMANDS = {
+  ...ARCHIVE_COMMANDS,
   'sessions.create': z.object({ sessions: z.array(newSessionSchema).min(1).max(1000), env }),
   'sessions.configure': z.object({
     id,
@@ -119,7 +128,8 @@ const COMMANDS = {
   'agents.send': z.object({ id, text: messageSchema, env }),
   'agents.interrupt': target,
   'agents.stop': target,
-  'agents.retry': target,
+  /** For an imported agent it starts a new session, with `env`, and answers with its lead. */
+  'agents.retry': z.object({ id, env }),
   'agents.background': target,
   'team.addTask': newTaskSchema.extend({ id }),
   'team.updateTask': taskChangeSchema.extend({ id }),
@@ -147,7 +157,7 @@ export function isCommand(method: Method): boolean {
   return method in COMMANDS
 }
 
-export interface Results {
+export interface Results extends ArchiveResults {
   status: Status
   'overview.subscribe': Overview
   /** Newest first. */

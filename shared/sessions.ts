@@ -1,3 +1,4 @@
+import type { Filing } from './archive'
 import type { AgentId, SessionId } from './ids'
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
@@ -51,7 +52,7 @@ export interface Agent {
   endedAt: number | null
 }
 
-export interface Session {
+export interface Session extends Filing {
   id: SessionId
   leadId: AgentId
   title: string
@@ -63,6 +64,8 @@ export interface Session {
   /** The whole tree's. */
   usage: Usage
   agents: number
+  /** Resolved or not. */
+  denials: number
   openDenials: number
   /** Null without teammates or tasks. */
   team: TeamSummary | null

@@ -1,15 +1,24 @@
 import { join } from 'node:path'
 import type { AgentId, SessionId } from '#shared/ids'
-import { textOf, type Entry } from '#shared/transcript'
+import type { Item } from '#shared/inbox'
+import { textOf, type Entry, type MessageEntry, type ReplyEntry, type ResultEntry } from '#shared/transcript'
+import { isNothing } from './tokens'
 
 interface Origin {
   sessionId: SessionId
   cwd: string
+  /** The folder that names the project, if that is not `cwd`. */
+  project?: string
   /** Undefined for the lead. */
   agentId: AgentId | undefined
+  /** The agent's denials, for their causes. */
+  denials?: readonly Item[]
 }
 
-/** Writes one agent's entries, in order, as the lines of a Claude Code transcript. */
+/**
+ * Writes one agent's entries, in order, as the lines of a Claude Code transcript. What that format has no place
+ * for goes in a line's `treeline` field.
+ */
 export class ClaudeTranscript {
   /** Where the file goes below a `projects` folder. */
   readonly path: string
@@ -17,65 +26,95 @@ export class ClaudeTranscript {
   #lastUuid: string | null = null
 
   constructor(origin: Origin) {
-    const { sessionId, cwd, agentId } = origin
+    const { sessionId, cwd, project = cwd, agentId } = origin
     const file = agentId ? join(sessionId, 'subagents', `agent-${agentId}.jsonl`) : `${sessionId}.jsonl`
-    this.path = join(cwd.replace(/[^a-zA-Z0-9]/g, '-').slice(0, 200), file)
+    this.path = join(project.replace(/[^a-zA-Z0-9]/g, '-').slice(0, 200), file)
     this.#origin = origin
   }
 
   lines(entries: readonly Entry[]): string {
     const { sessionId, cwd, agentId } = this.#origin
+    const common = { isSidechain: agentId !== undefined, userType: 'external', cwd, sessionId, agentId }
     let text = ''
     for (const entry of entries) {
-      const body = bodyOf(entry)
-      if (!body) continue
-      // The same entry gets the same id each time the file is written.
-      const uuid = (agentId ?? sessionId).slice(0, 24) + entry.seq.toString(16).padStart(12, '0')
-      const timestamp = new Date(entry.at).toISOString()
-      const line = {
-        parentUuid: this.#lastUuid,
-        isSidechain: agentId !== undefined,
-        userType: 'external',
-        cwd,
-        sessionId,
-        agentId,
+      for (const [part, body] of this.#bodiesOf(entry).entries()) {
+        // The same entry gets the same ids each time the file is written.
+        const uuid = `${(agentId ?? sessionId).slice(0, 24)}${part}${entry.seq.toString(16).padStart(11, '0')}`
+        const timestamp = new Date(entry.at).toISOString()
+        text += `${JSON.stringify({ parentUuid: this.#lastUuid, ...common, ...body, uuid, timestamp })}\n`
+        this.#lastUuid = uuid
       }
-      text += `${JSON.stringify({ ...line, ...body, uuid, timestamp })}\n`
-      this.#lastUuid = uuid
     }
     return text
   }
+
+  #bodiesOf(entry: Entry): object[] {
+    switch (entry.kind) {
+      case 'message':
+        return [messageLine(entry)]
+      case 'reply':
+        return [replyLine(entry)]
+      case 'result':
+        return [resultLine(entry, this.#origin.denials ?? [])]
+      case 'notice':
+        return [{ type: 'system', subtype: 'informational', level: entry.level, content: entry.text }]
+      case 'compaction':
+        return [
+          {
+            ...{
+              type: 'system',
+              subtype: 'compact_boundary',
+              parentUuid: null,
+              logicalParentUuid: this.#lastUuid,
+            },
+            compactMetadata: { trigger: entry.trigger, preTokens: entry.tokensBefore },
+          },
+          { type: 'user', isCompactSummary: true, message: { role: 'user', content: entry.summary } },
+        ]
+      default:
+        return []
+    }
+  }
 }
 
-function bodyOf(entry: Entry): object | undefined {
-  if (entry.kind === 'message') {
-    const content = entry.content.every(({ type }) => type === 'text') ? textOf(entry.content) : entry.content
-    return {
-      type: 'user',
-      ...(entry.origin === 'system' && { isMeta: true }),
-      message: { role: 'user', content },
-    }
-  }
-  if (entry.kind === 'result') {
-    const block = {
-      type: 'tool_result',
-      tool_use_id: entry.callId,
-      content: entry.content,
-      is_error: entry.status !== 'ok',
-    }
-    return { type: 'user', message: { role: 'user', content: [block] } }
-  }
-  if (entry.kind !== 'reply') return undefined
-  const { messageId, tokens } = entry.request ?? {}
-  const usage = tokens && {
-    input_tokens: tokens.inputTokens,
-    output_tokens: tokens.outputTokens,
-    cache_read_input_tokens: tokens.cacheReadTokens,
-    cache_creation_input_tokens: tokens.cacheWriteTokens,
-  }
-  const message = { id: messageId, type: 'message', role: 'assistant', model: entry.model ?? '<synthetic>' }
+function messageLine({ origin, display, content }: MessageEntry): object {
   return {
-    type: 'assistant',
-    message: { ...message, content: entry.content, stop_reason: entry.stopReason, usage },
+    type: 'user',
+    ...(origin === 'system' && { isMeta: true }),
+    message: {
+      role: 'user',
+      content: content.every(({ type }) => type === 'text') ? textOf(content) : content,
+    },
+    treeline: { origin, display },
   }
+}
+
+function resultLine({ callId, content, status, diff }: ResultEntry, denials: readonly Item[]): object {
+  const item = status === 'denied' ? denials.find((denial) => denial.callId === callId) : undefined
+  const denial = item && { cause: item.cause, reason: item.reason, status: item.status }
+  return {
+    type: 'user',
+    message: {
+      role: 'user',
+      content: [{ type: 'tool_result', tool_use_id: callId, content, is_error: status !== 'ok' }],
+    },
+    // Saying so of an ordinary failure keeps its wording from being taken for a denial's.
+    permissionDecision: { decision: status === 'denied' ? 'reject' : 'accept' },
+    treeline: { diff, denial, interrupted: status === 'interrupted' || undefined },
+  }
+}
+
+function replyLine({ request, model, content, stopReason }: ReplyEntry): object {
+  const { messageId, tokens } = request ?? {}
+  const usage =
+    tokens && !isNothing(tokens)
+      ? {
+          input_tokens: tokens.inputTokens,
+          output_tokens: tokens.outputTokens,
+          cache_read_input_tokens: tokens.cacheReadTokens,
+          cache_creation_input_tokens: tokens.cacheWriteTokens,
+        }
+      : undefined
+  const message = { id: messageId, type: 'message', role: 'assistant', model: model ?? '<synthetic>' }
+  return { type: 'assistant', message: { ...message, content, stop_reason: stopReason, usage } }
 }

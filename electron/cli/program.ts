@@ -1,6 +1,7 @@
 import { Command, type CommanderError } from 'commander'
 import { version } from '../../package.json'
 import { addAgentCommands } from './commands/agent-control'
+import { addArchiveCommands } from './commands/archive'
 import { addConfigCommands } from './commands/config'
 import { addInboxCommands } from './commands/inbox'
 import { addLogsCommand } from './commands/logs'
@@ -8,6 +9,7 @@ import { addOpenCommand } from './commands/open'
 import { addRunCommand } from './commands/run'
 import { addSessionCommands } from './commands/sessions'
 import { addSupervisorCommands } from './commands/supervisor'
+import { addTransferCommands } from './commands/transfer'
 import { examples } from './help'
 import type { Supervisor } from './supervisor'
 
@@ -16,6 +18,7 @@ const GROUPS = {
   'Watch:': [addSessionCommands, addLogsCommand],
   'Steer:': [addAgentCommands],
   'Decide:': [addInboxCommands],
+  'Keep:': [addArchiveCommands, addTransferCommands],
   'Set up:': [addConfigCommands],
   'Supervisor:': [addSupervisorCommands],
 }

@@ -140,7 +140,7 @@ export class AgentTable extends Table {
     return this.#select("phase = 'active'")
   }
 
-  requests(sessionId: SessionId): RequestRecord[] {
+  requests(sessionId: SessionId): (RequestRecord & { agentId: AgentId })[] {
     return this.db.all(
       'SELECT requests.* FROM requests JOIN agents ON agents.id = agentId WHERE sessionId = ?',
       sessionId,

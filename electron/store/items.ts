@@ -45,8 +45,9 @@ export class ItemTable extends Table {
     return item
   }
 
+  /** Those of the live view. */
   allOpen(): Item[] {
-    return this.#select("status = 'open'")
+    return this.#select("status = 'open' AND sessionId IN (SELECT sessionId FROM filings WHERE archived = 0)")
   }
 
   openInSession(id: SessionId): Item[] {

@@ -2,8 +2,11 @@ import { EventEmitter } from 'node:events'
 import { AgentTable } from './agents'
 import { CommandTable } from './commands'
 import type { Database } from './database'
+import { FilingTable } from './filings'
+import { ImportTable } from './imports'
 import { ItemTable } from './items'
 import { MailTable } from './mail'
+import { SearchTable } from './search'
 import { SessionTable } from './sessions'
 import type { StoreChange } from './table'
 import { TeamTable } from './teams'
@@ -20,6 +23,9 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly teams: TeamTable
   readonly commands: CommandTable
   readonly trust: TrustTable
+  readonly filings: FilingTable
+  readonly search: SearchTable
+  readonly imports: ImportTable
   readonly #db: Database
 
   constructor(db: Database) {
@@ -36,6 +42,9 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.teams = new TeamTable(db, announce)
     this.commands = new CommandTable(db, announce)
     this.trust = new TrustTable(db, announce)
+    this.filings = new FilingTable(db, announce)
+    this.search = new SearchTable(db, announce)
+    this.imports = new ImportTable(db, announce)
   }
 
   transaction<T>(work: () => T): T {

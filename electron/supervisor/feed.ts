@@ -16,7 +16,7 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   readonly #app: () => AppInfo
   /** An undefined among a session's agents stands for all of them. */
   readonly #dirty = new Map<SessionId, Set<AgentId | undefined>>()
-  readonly #dirtyItems = new Set<ItemId>()
+  readonly #dirtyItems = new Map<ItemId, SessionId>()
   #appChanged = false
   #timer: NodeJS.Timeout | undefined
   #seq = 0
@@ -59,11 +59,19 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
     this.#timer = undefined
     const change: Change = { seq: ++this.#seq, sessions: [], agents: [], items: [] }
     for (const [sessionId, ids] of this.#dirty) {
+      const filing = this.#store.filings.find(sessionId)
+      if (!filing || filing.archived) {
+        ;(change[filing ? 'archived' : 'deleted'] ??= []).push(sessionId)
+        continue
+      }
       const { session, agents } = this.#views.session(sessionId)
       change.sessions.push(session)
       change.agents.push(...agents.filter(({ id }) => ids.has(undefined) || ids.has(id)))
     }
-    for (const id of this.#dirtyItems) change.items.push(this.#store.items.get(id))
+    const live = new Set(change.sessions.map(({ id }) => id))
+    for (const [id, sessionId] of this.#dirtyItems) {
+      if (live.has(sessionId)) change.items.push(this.#store.items.get(id))
+    }
     if (this.#appChanged) change.app = this.#app()
     this.#dirty.clear()
     this.#dirtyItems.clear()
@@ -74,7 +82,7 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   #mark({ sessionId, agentId, itemId }: StoreChange): void {
     if (this.listenerCount('change') === 0) return
     this.#dirty.set(sessionId, (this.#dirty.get(sessionId) ?? new Set()).add(agentId))
-    if (itemId) this.#dirtyItems.add(itemId)
+    if (itemId) this.#dirtyItems.set(itemId, sessionId)
     this.#schedule()
   }
 

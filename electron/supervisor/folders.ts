@@ -6,9 +6,14 @@ import type { FolderListing } from '#shared/protocol'
 
 const MAX_LISTED = 2000
 
-/** The real path of a folder that a person typed. A relative path and `~` start from the home folder. */
+/** A path that a person typed. A relative path and `~` start from the home folder. */
+export function typedPath(typed: string): string {
+  return resolve(homedir(), typed.replace(/^~(?=$|[\\/])/, '.'))
+}
+
+/** The real path of a folder that a person typed. */
 export async function resolveFolder(typed: string): Promise<string> {
-  const path = resolve(homedir(), typed.replace(/^~(?=$|[\\/])/, '.'))
+  const path = typedPath(typed)
   try {
     if ((await stat(path)).isDirectory()) return await realpath(path)
   } catch (error) {

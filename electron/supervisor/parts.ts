@@ -10,6 +10,7 @@ import { Lifecycle } from './agents/lifecycle'
 import { Runs } from './agents/runs'
 import { WakeUps } from './agents/wake-ups'
 import { Worktrees } from './agents/worktrees'
+import { Archive } from './archive/archive'
 import { Budgets } from './budgets'
 import { Credentials } from './credentials'
 import { Environments } from './environments'
@@ -55,6 +56,7 @@ export interface Parts {
   dispatcher: Dispatcher
   views: Views
   feed: Feed
+  archive: Archive
   app: () => AppInfo
 }
 
@@ -82,6 +84,17 @@ export function assemble(store: Store, folder: DataFolder, env: Environment, log
     home: homedir(),
     models: settings.current.models,
   })
+  const sessions = new Sessions({
+    store,
+    lifecycle,
+    teams,
+    pool,
+    facts,
+    worktrees,
+    credentials,
+    environments,
+    settings,
+  })
   const parts: Parts = {
     ...{
       store,
@@ -105,18 +118,9 @@ export function assemble(store: Store, folder: DataFolder, env: Environment, log
     tasks: new TaskBoard(store, lifecycle),
     wakeUps: new WakeUps(store, lifecycle),
     inbox: new Inbox(store, lifecycle, budgets),
-    sessions: new Sessions({
-      store,
-      lifecycle,
-      teams,
-      pool,
-      facts,
-      worktrees,
-      credentials,
-      environments,
-      settings,
-    }),
+    sessions,
     dispatcher: new Dispatcher({ store, lifecycle, runs, pool, facts, requests, worktrees, log }),
+    archive: new Archive({ store, folder, log, settings, environments, runs, lifecycle, sessions, pool }),
     feed: new Feed(store, runs, views, app),
   }
   credentials.on('change', () => {

@@ -22,6 +22,8 @@ const modelSchema = z
 const settingsSchema = z.object({
   maxConcurrentRequests: count.default(32),
   maxWorkers: count.optional(),
+  cleanupPeriodDays: z.number().nonnegative().default(30),
+  deleteAfterDays: z.number().positive().optional(),
   backgroundPrompts: z.enum(['deny', 'ask']).default('deny'),
   models: z
     .record(z.string(), modelSchema)

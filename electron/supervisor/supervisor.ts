@@ -42,12 +42,14 @@ export async function startSupervisor(folder: DataFolder, env: Environment): Pro
   const server = await startServer(parts, { token, preferredPort: last?.port ?? 0, stop })
   for (const agent of store.agents.active()) parts.lifecycle.recover(agent)
   parts.wakeUps.tick()
+  parts.archive.start()
   parts.pool.any()
   await writeAddress(folder, { pid: process.pid, port: server.port, token })
   log.info({ port: server.port }, 'started')
 
   const stopped = stopping.promise.then(async () => {
     parts.wakeUps.stop()
+    parts.archive.stop()
     await Promise.all([server.close(), parts.dispatcher.close()])
     parts.feed.flush()
     store.close()

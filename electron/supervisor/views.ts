@@ -10,6 +10,7 @@ import type { Store } from '../store/store'
 import type { Runs } from './agents/runs'
 import { effectiveMode } from './agents/standing'
 import { statusOf } from './agents/status'
+import { inferredStatus } from './archive/imported'
 
 export interface SessionView {
   session: Session
@@ -35,9 +36,10 @@ export class Views {
     const teammates = records.filter(({ kind }) => kind === 'teammate').length
     const tasks = teammates > 0 ? this.#store.teams.tasks(id) : []
     const board = this.#store.teams.summary(id)
-    const agents = records.map((record) =>
-      this.#describe(record, records, items, tasks, denials.get(record.id) ?? 0),
-    )
+    const agents = records.map((record) => ({
+      ...this.#describe(record, records, items, tasks, denials.get(record.id) ?? 0),
+      ...(source !== 'treeline' && isRunning(record) && inferredStatus(this.#store, record)),
+    }))
     const [lead] = agents
     if (!lead) throw new Error(`The session ${id} has no lead.`)
     const session: Session = {
@@ -50,6 +52,7 @@ export class Views {
       result: lead.result,
       usage: agents.reduce((total, agent) => addUsage(total, agent.usage), NO_USAGE),
       agents: agents.length,
+      denials: agents.reduce((total, agent) => total + agent.denials, 0),
       openDenials: agents.reduce((total, agent) => total + agent.openDenials, 0),
       team:
         teammates > 0 || board?.tasks
@@ -60,15 +63,16 @@ export class Views {
       permissionMode: lead.permissionMode,
       source,
       sourceId,
+      ...this.#store.filings.get(id),
       createdAt,
       updatedAt: Math.max(...records.map((record) => record.updatedAt)),
     }
     return { session, agents }
   }
 
-  /** Oldest first. */
-  sessions(): SessionView[] {
-    return this.#store.sessions.ids().map((id) => this.session(id))
+  /** Those of the live view, or all. Oldest first. */
+  sessions(all = false): SessionView[] {
+    return (all ? this.#store.sessions.ids() : this.#store.filings.live()).map((id) => this.session(id))
   }
 
   agent(id: AgentId): Agent {

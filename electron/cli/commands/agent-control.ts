@@ -44,6 +44,9 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     .argument('<agent>')
     .addHelpText('after', examples('retry 9c41; treeline wait 3f2a'))
     .action(async (id: string) => {
-      confirm('Retrying in the foreground as', await supervisor.call('agents.retry', { id }))
+      confirm(
+        'Retrying in the foreground as',
+        await supervisor.call('agents.retry', { id, env: clientEnvironment() }),
+      )
     })
 }

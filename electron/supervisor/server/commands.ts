@@ -1,3 +1,4 @@
+import type { ArchiveResults } from '#shared/archive'
 import { TreelineError } from '#shared/errors'
 import type { Item } from '#shared/inbox'
 import type { Command } from '#shared/protocol'
@@ -7,12 +8,16 @@ import { launchDemo } from '../../demo/launch'
 import type { AgentRecord } from '../../store/agents'
 import { forkDirective } from '../agents/forks'
 import { retry } from '../agents/retries'
+import { findOwnAgent, refuseIfImported } from '../archive/imported'
 import { resolveFolder } from '../folders'
 import { findAgent, findItem } from '../lookup'
 import type { Parts } from '../parts'
 import type { Exchange, Handlers } from './router'
 
-export function commandHandlers(parts: Parts, stop: () => void): Handlers<Command> {
+export function commandHandlers(
+  parts: Parts,
+  stop: () => void,
+): Handlers<Exclude<Command, keyof ArchiveResults>> {
   const { store, views, sessions, lifecycle, delegation, inbox, dispatcher, credentials, pool, app } = parts
   const { mailbox, tasks, watch } = parts
   let demo: ReturnType<typeof launchDemo> | undefined
@@ -23,7 +28,7 @@ export function commandHandlers(parts: Parts, stop: () => void): Handlers<Comman
     { commit }: Exchange<Agent>,
     change: (agent: AgentRecord) => void,
   ): Promise<Agent> {
-    const agent = findAgent(store, id)
+    const agent = findOwnAgent(store, id)
     const result = commit(() => {
       change(agent)
       return views.agent(agent.id)
@@ -59,7 +64,7 @@ export function commandHandlers(parts: Parts, stop: () => void): Handlers<Comman
       )
     },
     'sessions.configure': async (change, { commit }) => {
-      const { sessionId } = findAgent(store, change.id)
+      const { sessionId } = findOwnAgent(store, change.id)
       const fields = await sessions.prepareChange(sessionId, change)
       return commit(() => {
         store.agents.update({ id: store.sessions.get(sessionId).leadId, sessionId }, fields)
@@ -68,7 +73,7 @@ export function commandHandlers(parts: Parts, stop: () => void): Handlers<Comman
     },
 
     'agents.send': async ({ id, text, env }, exchange) => {
-      const agent = findAgent(store, id)
+      const agent = findOwnAgent(store, id)
       const directive = forkDirective(text)
       if (env) credentials.lend(agent.sessionId, env)
       if (directive === undefined) {
@@ -95,18 +100,24 @@ export function commandHandlers(parts: Parts, stop: () => void): Handlers<Comman
       changeAgent(id, exchange, (agent) => {
         delegation.sendToBackground(agent)
       }),
-    'agents.retry': ({ id }, { commit }) =>
-      commit(() => views.agent(retry(store, lifecycle, findAgent(store, id)))),
+    'agents.retry': async ({ id, env }, { commit }) => {
+      const agent = findAgent(store, id)
+      if (!store.filings.get(agent.sessionId).imported)
+        return commit(() => views.agent(retry(store, lifecycle, agent)))
+      const start = await parts.archive.adoption.prepareRetry(agent, env)
+      return commit(() => views.agent(start().id))
+    },
 
     'team.addTask': ({ id, ...task }, { commit }) => {
-      const { sessionId } = findAgent(store, id)
+      const { sessionId } = findOwnAgent(store, id)
       return commit(() => tasks.create(sessionId, tasks.reserveId(sessionId), task, null))
     },
     'team.updateTask': ({ id, ...change }, { commit }) =>
-      commit(() => tasks.update(findAgent(store, id).sessionId, change, null)),
+      commit(() => tasks.update(findOwnAgent(store, id).sessionId, change, null)),
 
     'inbox.allow': ({ id, scope }, exchange) =>
       settleItem(id, exchange, (item) => {
+        refuseIfImported(store, item.sessionId)
         inbox.allow(item, scope)
       }),
     'inbox.deny': ({ id, note }, exchange) =>

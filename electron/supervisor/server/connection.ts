@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import type { WebSocket } from 'ws'
+import type { ArchiveStatus } from '#shared/archive'
 import type { AgentId } from '#shared/ids'
 import { requestFrameSchema, type Change, type RequestFrame, type ServerFrame } from '#shared/protocol'
 import type { Draft } from '#shared/transcript'
@@ -22,9 +23,10 @@ export class Connection implements Caller {
   constructor(socket: WebSocket, parts: Parts, router: Router) {
     this.#socket = socket
     this.#parts = parts
-    const { store, runs, feed, log } = parts
+    const { store, runs, feed, archive, log } = parts
     store.setMaxListeners(0).on('change', this.#sendEntries)
     runs.setMaxListeners(0).on('delta', this.#sendDelta)
+    archive.on('status', this.#sendArchive)
     socket.on('error', (error) => {
       log.warn({ err: error }, 'dropped a client')
     })
@@ -32,6 +34,7 @@ export class Connection implements Caller {
       store.off('change', this.#sendEntries)
       runs.off('delta', this.#sendDelta)
       feed.off('change', this.#sendChange)
+      archive.off('status', this.#sendArchive)
       this.#closed.abort()
     })
     socket.on('message', (data: Buffer) => {
@@ -66,8 +69,14 @@ export class Connection implements Caller {
     this.send({ event: 'change', data })
   }
 
-  readonly #sendEntries = ({ agentId, entries }: StoreChange): void => {
-    if (!agentId || !entries || !this.transcripts.has(agentId)) return
+  readonly #sendArchive = (data: ArchiveStatus): void => {
+    this.send({ event: 'archive', data })
+  }
+
+  readonly #sendEntries = (change: StoreChange): void => {
+    if (!change.agentId || !this.transcripts.has(change.agentId)) return
+    const { agentId, entries } = change
+    if (!entries) return
     this.send({ event: 'entries', data: { agentId, entries, queued: this.#parts.views.queued(agentId) } })
   }
 

@@ -1,4 +1,5 @@
 import { on } from 'node:events'
+import type { ArchiveResults } from '#shared/archive'
 import type { SessionId } from '#shared/ids'
 import type { Change, Query } from '#shared/protocol'
 import { isSettled, type Session } from '#shared/sessions'
@@ -7,7 +8,7 @@ import { findAgent } from '../lookup'
 import type { Parts } from '../parts'
 import type { Handlers } from './router'
 
-export function queryHandlers(parts: Parts, url: string): Handlers<Query> {
+export function queryHandlers(parts: Parts, url: string): Handlers<Exclude<Query, keyof ArchiveResults>> {
   const { store, views, feed, pool, sessions, credentials, folder } = parts
   return {
     status: () => ({ pid: process.pid, url, dataFolder: folder.root, workers: pool.status() }),
@@ -18,9 +19,9 @@ export function queryHandlers(parts: Parts, url: string): Handlers<Query> {
       caller.followOverview()
       return overview
     },
-    'sessions.list': () =>
+    'sessions.list': ({ all }) =>
       views
-        .sessions()
+        .sessions(all)
         .map(({ session }) => session)
         .reverse(),
     'sessions.tree': ({ id }) => views.session(findAgent(store, id).sessionId).agents,
@@ -60,7 +61,10 @@ async function awaitSettled(
   for (;;) {
     const unsettled = new Set(current().flatMap((session) => (isSettled(session) ? [] : [session.id])))
     if (unsettled.size > 0) {
-      for await (const [{ sessions }] of on(feed, 'change', { signal }) as AsyncIterable<[Change]>) {
+      for await (const [change] of on(feed, 'change', { signal }) as AsyncIterable<[Change]>) {
+        const { sessions, archived = [] } = change
+        for (const id of archived)
+          if (unsettled.has(id) && isSettled(views.session(id).session)) unsettled.delete(id)
         for (const session of sessions) if (isSettled(session)) unsettled.delete(session.id)
         if (unsettled.size === 0) break
       }

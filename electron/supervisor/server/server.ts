@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net'
 import { WebSocketServer } from 'ws'
 import { MAX_FRAME_BYTES } from '#shared/protocol'
 import { urlOf } from '../../local/address'
+import { archiveHandlers } from '../archive/handlers'
 import type { Parts } from '../parts'
 import { hasToken, isFromHere } from './access'
 import { commandHandlers } from './commands'
@@ -28,6 +29,7 @@ export async function startServer(
   const router = new Router(parts, {
     ...queryHandlers(parts, urlOf({ port, token })),
     ...commandHandlers(parts, stop),
+    ...archiveHandlers(parts),
   })
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES })
   const connections = new Set<Connection>()

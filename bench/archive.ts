@@ -1,0 +1,135 @@
+import { readFileSync, rmSync, statSync } from 'node:fs'
+import { availableParallelism, loadavg } from 'node:os'
+import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { ArchiveFilter } from '#shared/archive'
+import { startTreeline, type TestTreeline } from '#testing/treeline'
+import * as data from './archive-data'
+
+// npm run bench:archive [-- SCALE...]. At scale 1 it needs 4 GB of temporary space. Memory is read from /proc.
+
+const SESSIONS = 5000
+const LONG_SESSION_BYTES = 200e6
+
+const QUERIES = {
+  word: data.word,
+  'two words': () => `${data.word()} ${data.word()}`,
+  phrase: () => `"${data.word()} ${data.word()}"`,
+  'start of a word': () => data.word().slice(0, 4),
+  Korean: data.koreanWord,
+  'file name': data.fileName,
+  identifier: data.identifier,
+}
+
+const FILTERS: ArchiveFilter[] = [
+  {},
+  { project: '/code/project-7' },
+  { state: 'denied' },
+  { hadDenials: true },
+  { agentType: 'general-purpose', from: 0 },
+]
+
+async function time(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now()
+  await work()
+  return performance.now() - start
+}
+
+async function sample(count: number, work: () => Promise<unknown>): Promise<number[]> {
+  const times: number[] = []
+  while (times.length < count) times.push(await time(work))
+  return times
+}
+
+function show(name: string, figure: string, target?: { text: string; isMet: boolean }): void {
+  const verdict = target ? `  (target ${target.text}: ${target.isMet ? 'met' : 'MISSED'})` : ''
+  console.log(`${name.padEnd(36)}${figure}${verdict}`)
+}
+
+function showTimes(name: string, times: number[], targetMs?: number): void {
+  const sorted = times.toSorted((a, b) => a - b)
+  const at = (share: number): number => sorted[Math.ceil(share * sorted.length) - 1] ?? NaN
+  const figure = `p50 ${at(0.5).toFixed(1)} ms, p95 ${at(0.95).toFixed(1)} ms, max ${at(1).toFixed(1)} ms`
+  show(name, figure, targetMs ? { text: `p95 < ${targetMs} ms`, isMet: at(0.95) < targetMs } : undefined)
+}
+
+async function measureImport({ client }: TestTreeline, name: string, path: string): Promise<number> {
+  const start = performance.now()
+  const { bytesTotal, messages, problemCount } = await client.call('import.run', { path })
+  if (problemCount > 0) throw new Error('The import had problems.')
+  const rate = bytesTotal / 1000 / (performance.now() - start)
+  const figure = `${rate.toFixed(1)} MB/s (${(bytesTotal / 1e6).toFixed(0)} MB, ${messages} messages)`
+  show(name, figure, { text: '30 MB/s', isMet: rate >= 30 })
+  return messages
+}
+
+async function manySessions(treeline: TestTreeline, scale: number): Promise<void> {
+  const { client, root, dataFolder } = treeline
+  const folder = join(root, 'projects')
+  const count = Math.round(SESSIONS * scale)
+  data.writeSessions(folder, count)
+  const messages = await measureImport(treeline, `import of ${count} sessions`, folder)
+  if (messages !== count * data.MESSAGES_PER_SESSION) throw new Error('The import lost messages.')
+  show('the same again', `${(await time(() => client.call('import.run', { path: folder }))).toFixed(0)} ms`)
+  rmSync(folder, { recursive: true })
+  show('database', `${(statSync(join(dataFolder, 'treeline.db')).size / 1e6).toFixed(0)} MB`)
+
+  const searches: number[] = []
+  for (const [kind, make] of Object.entries(QUERIES)) {
+    const times = await sample(100, () => client.call('archive.search', { query: make() }))
+    showTimes(`  search: ${kind}`, times)
+    searches.push(...times)
+  }
+  showTimes('search', searches, 50)
+  const list = (): Promise<unknown> =>
+    Promise.all([
+      client.call('archive.list', { filter: data.pick(FILTERS) }),
+      client.call('archive.facets', {}),
+    ])
+  showTimes('list with its facets', await sample(100, list), 100)
+  const sessions = await client.call('sessions.list', { all: true })
+  showTimes('first screen', await sample(100, () => firstScreen(treeline, data.pick(sessions).id)), 100)
+  showTimes('live overview', await sample(100, () => client.call('overview.subscribe', {})))
+}
+
+function firstScreen({ client }: TestTreeline, id: string): Promise<unknown> {
+  return Promise.all([client.call('sessions.tree', { id }), client.call('transcript.read', { id })])
+}
+
+async function oneLongSession(treeline: TestTreeline, scale: number): Promise<void> {
+  const { client, root } = treeline
+  const path = join(root, 'long.jsonl')
+  data.writeLongSession(path, LONG_SESSION_BYTES * scale)
+  const { id } = await treeline.run('Hello')
+  const turn = async (): Promise<void> => {
+    await client.call('agents.send', { id, text: 'Again' })
+    await treeline.settled(id)
+  }
+  showTimes('live turn, no import', await sample(20, turn))
+
+  const turns: number[] = []
+  const importing = measureImport(treeline, 'import of one long session', path).then(() => 'done')
+  do turns.push(await time(turn))
+  while ((await Promise.race([importing, delay(200)])) !== 'done')
+  showTimes('live turn, during that import', turns)
+
+  const { pid } = await client.call('status', {})
+  const peak = (Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) * 1024) / 1e6
+  show("supervisor's peak memory", `${peak.toFixed(0)} MB`, { text: '< 300 MB', isMet: peak < 300 })
+  const [long] = (await client.call('archive.list', { filter: { source: 'claude-code' } })).sessions
+  showTimes('its first screen', await sample(20, () => firstScreen(treeline, long?.id ?? '')), 100)
+}
+
+const scales = process.argv.slice(4).map(Number)
+for (const scale of scales.length > 0 ? scales : [0.1, 1]) {
+  console.log(`\nScale ${scale}, ${availableParallelism()} cores`)
+  for (const measure of [manySessions, oneLongSession]) {
+    const treeline = await startTreeline()
+    try {
+      await measure(treeline, scale)
+      show('load average over the last minute', (loadavg()[0] ?? NaN).toFixed(1))
+    } finally {
+      await treeline.close()
+    }
+  }
+}

@@ -1,0 +1,79 @@
+import {
+  callsOf,
+  systemMessage,
+  textResult,
+  type Content,
+  type Entry,
+  type HistoryEntry,
+  type ReplyBlock,
+  type ReplyEntry,
+  type ResultEntry,
+} from '#shared/transcript'
+
+const BEGINNING = 'This conversation was begun in Claude Code.'
+const HANDOVER =
+  'The conversation now goes on in Treeline. Use only the tools that you have now, and read a file again before you edit it.'
+const NO_RESULT = 'The transcript has no result for this call, so its outcome is unknown.'
+
+function isFilled(block: Content | ReplyBlock): boolean {
+  return block.type !== 'text' || block.text.trim() !== ''
+}
+
+/**
+ * An imported conversation, from its last compaction on, as a history that the API accepts: each reply is whole
+ * and followed by one result per call, and thinking, whose signatures were made for another prompt, is left out.
+ */
+export function continuableHistory(entries: readonly Entry[]): HistoryEntry[] {
+  const start = Math.max(
+    0,
+    entries.findLastIndex(({ kind }) => kind === 'compaction'),
+  )
+  const results = new Map<string, ResultEntry>()
+  const replies = new Map<string, ReplyEntry>()
+  const steps: HistoryEntry[] = []
+  for (const { seq, at, ...entry } of entries.slice(start)) {
+    if (entry.kind === 'result') results.set(entry.callId, entry)
+    if (entry.kind === 'compaction')
+      steps.push(systemMessage(`A summary of the conversation so far:\n\n${entry.summary}`))
+    if (entry.kind === 'message' && entry.content.some(isFilled)) {
+      steps.push({ ...entry, from: undefined, content: entry.content.filter(isFilled) })
+    }
+    if (entry.kind !== 'reply') continue
+    // One message lies in several entries, and its first results may come between them.
+    const id = entry.request?.messageId ?? String(seq)
+    const reply = replies.get(id) ?? { kind: 'reply', content: [], model: entry.model, stopReason: null }
+    if (!replies.has(id)) steps.push(reply)
+    replies.set(id, reply)
+    reply.content.push(
+      ...entry.content.filter((block) => isFilled(block) && ['text', 'tool_use'].includes(block.type)),
+    )
+  }
+  const used = new Set<string>()
+  const history = steps.flatMap((step) => (step.kind === 'reply' ? withResults(step, results, used) : [step]))
+  return [
+    ...(history[0]?.kind === 'reply' ? [systemMessage(BEGINNING)] : []),
+    ...history,
+    systemMessage(HANDOVER),
+  ]
+}
+
+/** The API wants each call's id to be plain, and to occur once. */
+function withResults(
+  reply: ReplyEntry,
+  results: Map<string, ResultEntry>,
+  used: Set<string>,
+): HistoryEntry[] {
+  const answers: ResultEntry[] = []
+  const content = reply.content.map((block) => {
+    if (block.type !== 'tool_use') return block
+    const id = /^[\w-]+$/.test(block.id) && !used.has(block.id) ? block.id : `imported_${used.size}`
+    used.add(id)
+    const result = results.get(block.id) ?? textResult(id, 'interrupted', NO_RESULT)
+    answers.push({ ...result, callId: id, content: result.content.filter(isFilled) })
+    return { ...block, id }
+  })
+  const whole = { ...reply, content }
+  return content.length === 0
+    ? []
+    : [{ ...whole, stopReason: callsOf(whole).length > 0 ? 'tool_use' : 'end_turn' }, ...answers]
+}

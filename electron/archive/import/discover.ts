@@ -1,0 +1,193 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { basename, dirname, join, sep } from 'node:path'
+import type { ImportProblem } from '#shared/archive'
+import { messageOf } from '#shared/errors'
+import { metaSchema, type Meta } from './format'
+import { hires, readHead, type Head } from './heads'
+
+export const LEAD = 'lead'
+/** The record of the model calls that belong to no agent. */
+export const MODEL_CALLS = 'model-calls'
+
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
+const TRANSCRIPT = /\.jsonl$|^calls\.jsonl\.record$/i
+const SKIPPED_FOLDERS = new Set(['node_modules', '.git'])
+
+export interface SourceFile {
+  path: string
+  /** Unique within its session: `LEAD`, `MODEL_CALLS`, an agent's id or a teammate's session id. */
+  key: string
+  size: number
+  modifiedAt: number
+  head: Head
+  meta: Meta
+}
+
+/** One Claude Code session, as the files that make it up. */
+export interface Source {
+  id: string
+  /** The project's folder, which holds the lead's file if there is one. */
+  folder: string
+  /** The lead's first, and a parent's before its children's where the files tell. */
+  files: SourceFile[]
+  /** The whole project's titles, by the uuid of the line that they describe. */
+  summaries: ReadonlyMap<string, string>
+}
+
+export function sizeOf({ files }: Source): number {
+  return files.reduce((total, { size }) => total + size, 0)
+}
+
+export function modifiedAt({ files }: Source): number {
+  return files.reduce((latest, file) => Math.max(latest, file.modifiedAt), 0)
+}
+
+/** The transcripts in a folder and, down to `depth`, in those below it. Links to folders are not followed. */
+export function listTranscripts(folder: string, problems: ImportProblem[], depth = Infinity): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      const path = join(folder, entry.name)
+      if (!entry.isDirectory())
+        return TRANSCRIPT.test(entry.name) && entry.name !== 'journal.jsonl' ? [path] : []
+      return depth > 0 && !SKIPPED_FOLDERS.has(entry.name) ? listTranscripts(path, problems, depth - 1) : []
+    })
+  } catch (error) {
+    const isGone = (error as NodeJS.ErrnoException).code === 'ENOENT'
+    if (!isGone) problems.push({ path: folder, message: `It cannot be listed: ${messageOf(error)}.` })
+    return []
+  }
+}
+
+/** The sessions in a folder and below it, or the one that a file belongs to, oldest first. */
+export function discover(path: string, problems: ImportProblem[]): Source[] {
+  const finder = new Finder()
+  if (statSync(path).isDirectory()) return finder.group(listTranscripts(path, problems))
+  // Its subagents, its teammates and its title may be in any file beside it.
+  const folder = projectFolderOf(path)
+  const own = sessionFolderOf(path) ?? join(folder, stem(path))
+  const paths = [
+    path,
+    ...listTranscripts(folder, [], 0),
+    ...listTranscripts(join(own, 'subagents'), problems),
+  ]
+  return finder.group([...new Set(paths)]).filter(({ files }) => files.some((file) => file.path === path))
+}
+
+/** Sorts files into sessions. It remembers what it has read, so asking again costs a `stat` per file. */
+export class Finder {
+  readonly #heads = new Map<string, Head>()
+  /** Whether a session's file, at some size, starts a teammate. */
+  readonly #hired = new Map<string, boolean>()
+
+  group(paths: readonly string[]): Source[] {
+    const files = paths.flatMap((path) => this.#describe(path) ?? [])
+    const summaries = new Map(files.flatMap(({ head }) => head.summaries))
+    const leads = new Map(
+      files.filter(({ key }) => key === LEAD).map((file) => [withoutExtension(file.path), file]),
+    )
+    const sources = new Map<string, Source>()
+    const joined = new Map(
+      [...leads.values()].map((file) => [file, this.#leadOf(file, leads.values()) ?? file]),
+    )
+    for (const file of files) {
+      const sessionFolder = sessionFolderOf(file.path)
+      const owner = file.key === LEAD ? file : leads.get(sessionFolder ?? '')
+      const lead = owner && joined.get(owner)
+      const id = lead ? idOf(lead) : (file.head.sessionId ?? stem(sessionFolder ?? file.path))
+      const folder = projectFolderOf((lead ?? file).path)
+      const place = JSON.stringify([folder, id])
+      const source = sources.get(place) ?? { id, folder, files: [], summaries }
+      sources.set(place, source)
+      source.files.push(owner === file && lead !== file ? { ...file, key: idOf(file) } : file)
+    }
+    for (const source of sources.values()) source.files = inReadingOrder(source.files)
+    return [...sources.values()].sort((a, b) => startOf(a) - startOf(b))
+  }
+
+  #describe(path: string): SourceFile | undefined {
+    const stats = statSync(path, { throwIfNoEntry: false })
+    if (!stats?.isFile()) return undefined
+    const head = this.#heads.get(path) ?? readHead(path)
+    // The head of a file that has only just been begun may still change.
+    if (head.startedAt !== undefined && !head.seemsWarmUp) this.#heads.set(path, head)
+    const agentId = /^agent-(.+)/.exec(stem(path))?.[1]
+    const key = path.endsWith('.record')
+      ? MODEL_CALLS
+      : (agentId ?? (sessionFolderOf(path) ? stem(path) : LEAD))
+    return {
+      path,
+      key,
+      size: stats.size,
+      modifiedAt: stats.mtimeMs,
+      head,
+      meta: key === LEAD ? {} : readMeta(path),
+    }
+  }
+
+  /** The session that a teammate's own session file belongs to: the latest before it that hired it. */
+  #leadOf(
+    { head: { teammate, startedAt = Infinity }, path }: SourceFile,
+    all: Iterable<SourceFile>,
+  ): SourceFile | undefined {
+    if (!teammate) return undefined
+    return [...all]
+      .filter(({ head }) => !head.teammate && (head.startedAt ?? 0) <= startedAt)
+      .filter((lead) => dirname(lead.path) === dirname(path))
+      .sort((a, b) => (b.head.startedAt ?? 0) - (a.head.startedAt ?? 0))
+      .find((lead) => {
+        const hire = JSON.stringify([lead.path, teammate])
+        const attempt = `${hire}${lead.size}`
+        const hired = this.#hired.get(hire) ?? this.#hired.get(attempt) ?? hires(lead.path, teammate)
+        this.#hired.set(hired ? hire : attempt, hired)
+        return hired
+      })
+  }
+}
+
+/** Without a readable one, the agent is still linked by its parent's transcript. */
+function readMeta(transcript: string): Meta {
+  try {
+    return metaSchema.parse(
+      JSON.parse(new TextDecoder().decode(readFileSync(`${withoutExtension(transcript)}.meta.json`))),
+    )
+  } catch {
+    return {}
+  }
+}
+
+/** A fork's first lines may carry its origin's id, so the file's name comes first if it is an id. */
+function idOf({ path, head }: SourceFile): string {
+  return UUID.test(stem(path)) ? stem(path) : (head.sessionId ?? stem(path))
+}
+
+/** Of two copies of one file, the longer stands for both. */
+function inReadingOrder(files: SourceFile[]): SourceFile[] {
+  const longest = new Map(files.toSorted((a, b) => a.size - b.size).map((file) => [file.key, file]))
+  const depth = ({ key, meta }: SourceFile): number => (key === LEAD ? -1 : (meta.spawnDepth ?? 1))
+  return [...longest.values()].sort(
+    (a, b) =>
+      depth(a) - depth(b) || (a.head.startedAt ?? 0) - (b.head.startedAt ?? 0) || a.key.localeCompare(b.key),
+  )
+}
+
+function startOf(source: Source): number {
+  return source.files[0]?.head.startedAt ?? modifiedAt(source)
+}
+
+function withoutExtension(path: string): string {
+  return path.replace(/\.jsonl$/i, '')
+}
+
+function stem(path: string): string {
+  return basename(withoutExtension(path))
+}
+
+/** `{project}/{sessionId}`, for a file in its `subagents` folder. */
+function sessionFolderOf(path: string): string | undefined {
+  const end = path.lastIndexOf(`${sep}subagents${sep}`)
+  return end < 0 || UUID.test(stem(path)) ? undefined : path.slice(0, end)
+}
+
+function projectFolderOf(path: string): string {
+  return dirname(sessionFolderOf(path) ?? path)
+}

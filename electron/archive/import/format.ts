@@ -1,0 +1,253 @@
+import { z } from 'zod'
+import { textBlock, type Content, type ReplyBlock } from '#shared/transcript'
+import type { Tokens } from '#shared/usage'
+
+// What Treeline reads of Claude Code's files. The format is unpublished and changes with its versions, so
+// every field is optional, and one of an unexpected shape counts as absent.
+
+function maybe<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
+  return schema.optional().catch(undefined)
+}
+
+const text = maybe(z.string())
+const flag = maybe(z.boolean())
+const count = z.int().nonnegative().catch(0)
+
+const usage = z
+  .object({
+    input_tokens: count,
+    output_tokens: count,
+    cache_read_input_tokens: count,
+    cache_creation_input_tokens: count,
+  })
+  .transform((counted): Tokens => ({
+    inputTokens: counted.input_tokens,
+    outputTokens: counted.output_tokens,
+    cacheReadTokens: counted.cache_read_input_tokens,
+    cacheWriteTokens: counted.cache_creation_input_tokens,
+  }))
+
+const plainText = z.object({ type: z.literal('text'), text: z.string() })
+const image = z.object({
+  type: z.literal('image'),
+  source: z.object({
+    type: z.literal('base64'),
+    media_type: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
+    data: z.string(),
+  }),
+})
+/** A block that Treeline cannot show, such as a PDF, leaves its name. */
+const placeholder = z
+  .object({ type: z.string(), tool_name: text })
+  .transform(({ type, tool_name }) => textBlock(`[${tool_name ?? type}]`))
+
+function blocks<T>(block: z.ZodType<T>): z.ZodType<T[]> {
+  return z.preprocess(
+    (value) => (typeof value === 'string' ? [textBlock(value)] : (value ?? [])),
+    z.array(block),
+  )
+}
+
+const content = blocks<Content>(z.union([plainText, image, placeholder]))
+
+const toolResult = z.object({
+  type: z.literal('tool_result'),
+  tool_use_id: z.string(),
+  content: content.catch([]),
+  is_error: flag,
+})
+export type ToolResult = z.infer<typeof toolResult>
+
+const replyBlock = z.union([
+  z.discriminatedUnion('type', [
+    plainText,
+    z.object({
+      type: z.literal('tool_use'),
+      id: z.string(),
+      name: z.string(),
+      input: z.record(z.string(), z.unknown()).catch({}),
+    }),
+    z.object({
+      type: z.literal('thinking'),
+      thinking: z.string().catch(''),
+      signature: z.string().catch(''),
+    }),
+  ]),
+  // As in a reply of Treeline's own, other blocks are kept as they are.
+  z
+    .looseObject({ type: z.string().refine((type) => type !== 'text' && type !== 'tool_use') })
+    .transform((block) => block as unknown as ReplyBlock),
+])
+
+const common = {
+  uuid: text,
+  parentUuid: text,
+  timestamp: maybe(z.union([z.string(), z.number()])),
+  sessionId: text,
+  cwd: text,
+  isSidechain: flag,
+  agentId: text,
+  teamName: text,
+  agentName: text,
+}
+
+const DENIAL_CAUSES = ['background', 'rule', 'hook', 'classifier', 'mode', 'user'] as const
+
+const user = z.object({
+  ...common,
+  type: z.literal('user'),
+  message: z
+    .object({ content: blocks<Content | ToolResult>(z.union([toolResult, plainText, image, placeholder])) })
+    .default({ content: [] }),
+  isMeta: flag,
+  isCompactSummary: flag,
+  toolDenialKind: text,
+  permissionDecision: maybe(z.object({ decision: text, source: text, reasonType: text })),
+  toolUseResult: maybe(
+    z.union([
+      z.string().transform((said) => ({ said })),
+      z.object({
+        agentId: text,
+        status: text,
+        filePath: text,
+        structuredPatch: maybe(
+          z.array(
+            z.object({
+              oldStart: count,
+              oldLines: count,
+              newStart: count,
+              newLines: count,
+              lines: z.array(z.string()),
+            }),
+          ),
+        ),
+      }),
+    ]),
+  ),
+  /** What Treeline's own export adds. */
+  treeline: maybe(
+    z.object({
+      origin: maybe(z.enum(['user', 'task', 'report', 'agent', 'system'])),
+      display: text,
+      diff: text,
+      interrupted: flag,
+      denial: maybe(
+        z.object({
+          cause: z.enum(DENIAL_CAUSES),
+          reason: z.string(),
+          status: z.enum(['open', 'allowed', 'refused', 'dismissed', 'retried']),
+        }),
+      ),
+    }),
+  ),
+})
+
+const assistant = z.object({
+  ...common,
+  type: z.literal('assistant'),
+  message: z
+    .object({
+      id: text,
+      model: text,
+      content: blocks<ReplyBlock>(replyBlock),
+      stop_reason: text,
+      usage: maybe(usage),
+    })
+    .default({ content: [] }),
+  isApiErrorMessage: flag,
+  requestSessionId: text,
+})
+
+/** The last line of each file in Treeline's own export: what Claude Code's format has no place for. */
+const treelineAgent = z.object({
+  ...common,
+  type: z.literal('treeline-agent'),
+  kind: maybe(z.enum(['lead', 'subagent', 'fork', 'tool', 'teammate'])),
+  agentType: text,
+  color: text,
+  retryOf: text,
+  model: text,
+  phase: maybe(z.enum(['completed', 'failed', 'stopped'])),
+  result: text,
+})
+
+const known = z.discriminatedUnion('type', [
+  user,
+  assistant,
+  treelineAgent,
+  z.object({
+    ...common,
+    type: z.literal('system'),
+    subtype: text,
+    content: text,
+    level: text,
+    compactMetadata: maybe(z.object({ trigger: text, preTokens: count })),
+  }),
+  z.object({
+    ...common,
+    type: z.literal('attachment'),
+    attachment: maybe(
+      z.object({
+        type: text,
+        prompt: content.catch([]),
+        sent: maybe(z.object({ model: text })),
+        came: maybe(z.object({ usage })),
+      }),
+    ),
+  }),
+  z.object({
+    ...common,
+    type: z.literal('progress'),
+    parentToolUseID: text,
+    data: maybe(z.object({ agentId: text })),
+  }),
+  z.object({ ...common, type: z.literal('queue-operation'), content: text }),
+  z.object({ ...common, type: z.literal('summary'), summary: text, leafUuid: text }),
+  z.object({ ...common, type: z.literal('ai-title'), aiTitle: text }),
+  z.object({ ...common, type: z.literal('custom-title'), customTitle: text }),
+])
+const KNOWN_TYPES = new Set<unknown>(known.options.map(({ shape }) => shape.type.value))
+
+/** It says nothing, but a chain of `parentUuid` may run through it. */
+const unknown = z.object({ ...common, type: z.literal('unknown').catch('unknown') })
+
+export type Line = z.infer<typeof known> | z.infer<typeof unknown>
+export type LineOf<Type extends Line['type']> = Extract<Line, { type: Type }>
+
+/** The line, or what is wrong with it. */
+export function checkLine(value: unknown): Line | string {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    return 'The line is not a JSON object.'
+  }
+  const schema = 'type' in value && KNOWN_TYPES.has(value.type) ? known : unknown
+  return schema.safeParse(value).data ?? 'The line has a message that is neither text nor a list of blocks.'
+}
+
+export function timeOf({ timestamp }: Line): number | undefined {
+  const time = new Date(timestamp ?? NaN).getTime()
+  return Number.isNaN(time) ? undefined : time
+}
+
+/** An `agent-{id}.meta.json`. */
+export const metaSchema = z.object({
+  agentType: text,
+  description: text,
+  name: text,
+  toolUseId: text,
+  parentAgentId: text,
+  spawnDepth: maybe(z.number()),
+  requestShape: text,
+  isFork: flag,
+  finished: flag,
+})
+export type Meta = z.infer<typeof metaSchema>
+
+/** The input of a call that starts an agent. */
+export const spawnInputSchema = z.object({
+  prompt: text,
+  description: text,
+  subagent_type: text,
+  name: text,
+  team_name: text,
+  run_in_background: flag,
+})

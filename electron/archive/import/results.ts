@@ -1,0 +1,78 @@
+import { formatPatch } from 'diff'
+import type { DenialCause } from '#shared/permissions'
+import { oneLine } from '#shared/text'
+import { textOf, type ResultEntry } from '#shared/transcript'
+import type { ImportedDenial } from './batch'
+import type { LineOf, ToolResult } from './format'
+
+export type Denial = Pick<ImportedDenial, 'cause' | 'reason' | 'status'>
+
+export const INTERRUPTED = '[Request interrupted by user'
+
+const CAUSES_BY_REASON = new Map<string | undefined, DenialCause>([
+  ['asyncAgent', 'background'],
+  ['rule', 'rule'],
+  ['hook', 'hook'],
+  ['classifier', 'classifier'],
+  ['mode', 'mode'],
+])
+
+/**
+ * Older versions mark a denial only by its wording. Each pattern is held to the start of the text, so that
+ * a failed command which merely prints such words is not taken for one.
+ */
+const WORDINGS: [RegExp, DenialCause][] = [
+  [
+    /^(The user doesn['’]t want to (proceed with this tool use|take this action)|User rejected tool use)/,
+    'user',
+  ],
+  [/^Permission to use [^]* has been auto-denied/, 'background'],
+  [/^Permission to use [^]* has been denied/, 'rule'],
+  [/^File is in a directory that is denied by your permission settings/, 'rule'],
+  [/^Claude requested permissions to [^]* you haven['’]t granted it yet/, 'mode'],
+  [/^This (Bash )?command (requires approval|.*The following parts? requires? approval)/, 'mode'],
+  [/^(?!Exit code).* was blocked\. For security, /, 'mode'],
+]
+
+export function denialOf(result: ToolResult, line: LineOf<'user'>): Denial | undefined {
+  const { permissionDecision: decision, toolDenialKind, toolUseResult, treeline } = line
+  if (!result.is_error || decision?.decision === 'accept') return undefined
+  if (treeline?.denial) return treeline.denial
+  const text = bare(textOf(result.content))
+  const said = toolUseResult && 'said' in toolUseResult ? bare(toolUseResult.said) : ''
+  const worded = WORDINGS.find(([pattern]) => pattern.test(text) || pattern.test(said))?.[1]
+  if (!worded && decision?.decision !== 'reject' && !toolDenialKind) return undefined
+  // A headless lead's unanswered prompt is "user-rejected" too, but its source is the configuration.
+  const byUser = decision ? decision.source?.startsWith('user') : toolDenialKind === 'user-rejected'
+  const marked = byUser ? 'user' : toolDenialKind === 'permission-rule' ? 'rule' : 'mode'
+  const cause = CAUSES_BY_REASON.get(decision?.reasonType) ?? worded ?? marked
+  return cause === 'user'
+    ? { cause, reason: 'The user refused it.', status: 'refused' }
+    : { cause, reason: oneLine(text, 300) || 'Claude Code denied it.', status: 'open' }
+}
+
+function bare(text: string): string {
+  return text
+    .slice(0, 20_000)
+    .replace(/<\/?tool_use_error>/g, '')
+    .replace(/^\s*(Error: )?/, '')
+}
+
+export function resultEntry(result: ToolResult, line: LineOf<'user'>, isDenied: boolean): ResultEntry {
+  const { tool_use_id: callId, content, is_error: failed } = result
+  const wasCut = line.treeline?.interrupted ?? (failed && textOf(content).startsWith(INTERRUPTED))
+  const status = isDenied ? 'denied' : wasCut ? 'interrupted' : failed ? 'error' : 'ok'
+  return { kind: 'result', callId, status, content, diff: line.treeline?.diff ?? diffOf(line) }
+}
+
+function diffOf({ toolUseResult: detail }: LineOf<'user'>): string | undefined {
+  if (!detail || 'said' in detail || !detail.structuredPatch?.length) return undefined
+  const { filePath: name = '', structuredPatch: hunks } = detail
+  return formatPatch({
+    oldFileName: name,
+    newFileName: name,
+    oldHeader: undefined,
+    newHeader: undefined,
+    hunks,
+  })
+}

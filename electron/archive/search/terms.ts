@@ -1,0 +1,68 @@
+import { fold } from '#shared/search-text'
+import type { EntryBody } from '#shared/transcript'
+import { entryText } from './entry-text'
+
+// SQLite's `ascii` tokenizer splits at ASCII punctuation and spaces, and folds ASCII case. The rest is done
+// here, alike for text and queries. Changing it calls for a migration that rebuilds the index.
+
+/** Scripts that join words or particles without a space, and emoji. */
+const UNSPACED =
+  '\\p{scx=Han}\\p{scx=Hangul}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}\\p{Extended_Pictographic}'
+const UNSPACED_RUN = new RegExp(`[${UNSPACED}]+`, 'gu')
+const ENDS_UNSPACED = new RegExp(`[${UNSPACED}]$`, 'u')
+const SEPARATORS = /(?:[^\p{L}\p{N}\p{M}\p{Extended_Pictographic}]|\p{Variation_Selector})+/gu
+const NON_ASCII_RUN = /\P{ASCII}+/gu
+
+/** A shorter start of a word would stand for too many words. */
+const MIN_PREFIX = 3
+
+/** Overlapping pairs of characters, then the last one alone: 권한을 gives 권한, 한을 and 을. */
+function pairs(run: string): string {
+  const characters = Array.from(run)
+  return ` ${characters.map((character, index) => character + (characters[index + 1] ?? '')).join(' ')} `
+}
+
+function split(text: string): string {
+  return text.replace(NON_ASCII_RUN, (run) => fold(run).replace(SEPARATORS, ' ').replace(UNSPACED_RUN, pairs))
+}
+
+/** What the index is given for an entry. */
+export function searchTerms(entry: EntryBody): string {
+  return split(entryText(entry))
+}
+
+export interface Query {
+  /** FTS5 expressions to try in turn: whole words, then with the last word as the start of one. */
+  expressions: string[]
+  /** Finds the query's parts in folded text. */
+  pattern: RegExp
+}
+
+/** Undefined if there is nothing to look for. Only letters and digits reach SQLite, so no query is an error. */
+export function parseQuery(typed: string): Query | undefined {
+  const parts = (typed.match(/["“][^"”]*["”]|\S+/g) ?? [])
+    .map((part) => fold(part).replace(SEPARATORS, ' ').trim())
+    .filter(Boolean)
+  const last = parts.at(-1)
+  if (last === undefined) return undefined
+  const whole = parts.map(phraseOf).join(' ')
+  const mayGoOn = last.length >= MIN_PREFIX && !ENDS_UNSPACED.test(last) && !/["”]\s*$/.test(typed)
+  const patterns = parts.toSorted((a, b) => b.length - a.length).map(patternOf)
+  return {
+    expressions: mayGoOn ? [whole, `${whole}*`] : [whole],
+    pattern: new RegExp(patterns.join('|'), 'gu'),
+  }
+}
+
+function phraseOf(part: string): string {
+  const terms = split(part).split(' ').filter(Boolean)
+  if (!ENDS_UNSPACED.test(part)) return `"${terms.join(' ')}"`
+  // The text may go on where the query ends, and then its last character is the start of a pair.
+  const endsInPair = Array.from(part.match(UNSPACED_RUN)?.at(-1) ?? '').length > 1
+  return endsInPair ? `"${terms.slice(0, -1).join(' ')}"` : `"${terms.join(' ')}"*`
+}
+
+function patternOf(part: string): string {
+  const words = part.replace(UNSPACED_RUN, ' $& ').split(' ').filter(Boolean)
+  return (/^[a-z0-9]/.test(part) ? '(?<![a-z0-9])' : '') + words.join('[^\\p{L}\\p{N}]*')
+}

@@ -1,0 +1,80 @@
+import { createInterface } from 'node:readline/promises'
+import { InvalidArgumentError, type Command } from 'commander'
+import { TreelineError } from '#shared/errors'
+import { shortId } from '#shared/ids'
+import type { Params } from '#shared/protocol'
+import { oneLine } from '#shared/text'
+import { searchResults } from '../format/archive'
+import { examples } from '../help'
+import { report, warn } from '../output'
+import type { Supervisor } from '../supervisor'
+
+const FILINGS = [
+  ['pin', 'keep a session first in the archive, and safe from clean-ups', { pinned: true }, 'Pinned'],
+  ['unpin', 'undo pin', { pinned: false }, 'Unpinned'],
+  ['archive', 'take a session out of the live view', { archived: true }, 'Archived'],
+  ['restore', 'bring a session back into the live view', { archived: false }, 'Restored'],
+] as const
+
+export function addArchiveCommands(program: Command, supervisor: Supervisor): void {
+  async function update(change: Params<'sessions.update'>, done: string): Promise<void> {
+    report(program, await supervisor.call('sessions.update', change), ({ id, title }) => [
+      `${done} ${shortId(id)} (${title}).`,
+    ])
+  }
+
+  program
+    .command('search')
+    .description('search every transcript, newest first')
+    .argument('<query...>', 'words, and "phrases" in double quotes')
+    .option('--limit <count>', 'the most results to show, up to 1000', parseLimit, 50)
+    .addHelpText('after', examples('search rate limit', `search '"connection reset" retry.ts'`))
+    .action(async (words: string[], { limit }: { limit: number }) => {
+      const hits = await supervisor.call('archive.search', { query: words.join(' '), limit })
+      report(program, hits, searchResults)
+      if (hits.length === limit) warn(`There may be more than these ${limit}. Add a word, or raise --limit.`)
+    })
+
+  program
+    .command('rename')
+    .description('give a session another title')
+    .argument('<session>')
+    .argument('<title>')
+    .action((id: string, title: string) => update({ id, title }, 'Renamed'))
+
+  for (const [name, description, change, done] of FILINGS) {
+    program
+      .command(name)
+      .description(description)
+      .argument('<session>')
+      .action((id: string) => update({ id, ...change }, done))
+  }
+
+  program
+    .command('delete')
+    .description('delete a session and its transcripts for good')
+    .argument('<session>')
+    .option('--yes', 'do not ask first')
+    .action(async (typed: string, { yes }: { yes?: true }) => {
+      const session = await supervisor.call('sessions.get', { id: typed })
+      if (!yes) await confirm(`Delete ${shortId(session.id)} (${session.title}) for good?`)
+      await supervisor.call('sessions.delete', { id: session.id })
+      report(program, session, ({ id, title }) => [`Deleted ${shortId(id)} (${title}).`])
+    })
+}
+
+function parseLimit(text: string): number {
+  const limit = Number(text)
+  if (Number.isInteger(limit) && limit >= 1 && limit <= 1000) return limit
+  throw new InvalidArgumentError('It must be a whole number from 1 to 1000.')
+}
+
+async function confirm(question: string): Promise<void> {
+  if (!process.stdin.isTTY)
+    throw new TreelineError('invalid', `${oneLine(question, 200)} Add --yes to confirm.`)
+  warn(question)
+  const terminal = createInterface({ input: process.stdin, output: process.stderr })
+  const answer = await terminal.question('Type yes to delete it: ').catch(() => '')
+  terminal.close()
+  if (!/^y(es)?$/i.test(answer.trim())) throw new TreelineError('conflict', 'Nothing was deleted.')
+}

@@ -1,0 +1,95 @@
+import { resolve } from 'node:path'
+import { Argument, Option, type Command } from 'commander'
+import { EXPORT_FORMATS, type ExportFormat, type ImportReport } from '#shared/archive'
+import { shortId } from '#shared/ids'
+import { clientEnvironment, refuseInAgentShell } from '../environment'
+import { EXIT } from '../exit-status'
+import { importProblems, importProgress, importSummary } from '../format/archive'
+import { examples } from '../help'
+import { report, warn, wantsJson } from '../output'
+import type { Supervisor } from '../supervisor'
+
+/** Off a terminal, each word of progress is a line of its own. */
+const LOGGED_PROGRESS_MS = 2000
+
+export function addTransferCommands(program: Command, supervisor: Supervisor): void {
+  program
+    .command('import')
+    .description("copy Claude Code's transcripts into the archive")
+    .argument('[path]', 'a transcript, or any folder above some (default: all of Claude Code’s)')
+    .addHelpText('after', examples('import', 'import ~/backup/projects'))
+    .action(async (path: string | undefined) => {
+      const outcome = await importWithProgress(supervisor, path && resolve(path))
+      if (!wantsJson(program)) warn(importProblems(outcome))
+      report(program, outcome, importSummary)
+      const foundNothing = outcome.sessions + outcome.updated + outcome.unchanged === 0
+      if (outcome.cancelled) process.exitCode = EXIT.interrupted
+      else if (foundNothing && outcome.problemCount > 0) process.exitCode = EXIT.failed
+    })
+
+  program
+    .command('watch')
+    .description('show the sessions that run in Claude Code in the live view, read-only')
+    .addArgument(new Argument('[state]', 'without one, say whether it is on').choices(['on', 'off']))
+    .action(async (state: string | undefined) => {
+      const status = await (state
+        ? supervisor.call('watch.set', { on: state === 'on', env: clientEnvironment() })
+        : supervisor.call('archive.status', {}))
+      report(program, status, ({ watching, claudeFolder }) => [
+        watching ? `Watching ${claudeFolder}.` : 'Watching is off.',
+      ])
+    })
+
+  program
+    .command('continue')
+    .description('start a session from an imported conversation')
+    .argument('<id>')
+    .argument('<text>', 'your next message')
+    .option('--cwd <dir>', 'work here, in place of the original folder')
+    .action(async (id: string, text: string, { cwd }: { cwd?: string }) => {
+      const request = { id, text, cwd: cwd && resolve(cwd), env: clientEnvironment() }
+      report(program, await supervisor.call('sessions.continue', request), (session) => [
+        `Continuing as ${shortId(session.id)} (${session.title}).`,
+      ])
+    })
+
+  program
+    .command('export')
+    .description("write a session as JSONL in Claude Code's layout, or as Markdown")
+    .argument('<session>')
+    .argument('<dir>')
+    .addOption(new Option('--format <format>').choices(EXPORT_FORMATS).default('jsonl'))
+    .addHelpText('after', examples('export 3f2a backup/projects', 'export 3f2a . --format md'))
+    .action(async (id: string, folder: string, { format }: { format: ExportFormat }) => {
+      const request = { id, folder: folder && resolve(folder), format }
+      report(program, await supervisor.call('sessions.export', request), ({ files }) => files)
+    })
+}
+
+function importWithProgress(supervisor: Supervisor, path: string | undefined): Promise<ImportReport> {
+  refuseInAgentShell()
+  const { stderr } = process
+  let loggedAt = Date.now()
+  const show = (progress: ImportReport | null): void => {
+    if (stderr.isTTY) {
+      stderr.cursorTo(0)
+      stderr.clearLine(0)
+      if (progress) stderr.write(importProgress(progress))
+    } else if (progress && Date.now() - loggedAt >= LOGGED_PROGRESS_MS) {
+      loggedAt = Date.now()
+      warn(importProgress(progress))
+    }
+  }
+  return supervisor.persist(async (client) => {
+    const cancel = (): void => void client.call('import.cancel', {}).catch(() => undefined)
+    process.once('SIGINT', cancel)
+    client.on('archive', ({ importing }) => {
+      show(importing)
+    })
+    try {
+      return await client.call('import.run', { path, env: clientEnvironment() })
+    } finally {
+      process.off('SIGINT', cancel)
+    }
+  })
+}

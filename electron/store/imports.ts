@@ -1,0 +1,134 @@
+import { randomUUID } from 'node:crypto'
+import type { AgentId, ItemId, SessionId } from '#shared/ids'
+import type { Entry, EntryBody } from '#shared/transcript'
+import { addUsage, NO_USAGE, type Usage } from '#shared/usage'
+import type { Batch, Cursor, ImportedAgent } from '../archive/import/batch'
+import { Table } from './table'
+
+const WORKTREE = /[\\/]\.claude[\\/]worktrees[\\/].*/
+
+/**
+ * Writes what was read from Claude Code's files into the ordinary tables. Unlike a live session's rows, these
+ * keep their own times, and their calls need not pair up.
+ */
+export class ImportTable extends Table {
+  cursor(id: SessionId): Cursor | undefined {
+    const [row] = this.db.all<{ body: string }>('SELECT body FROM importCursors WHERE sessionId = ?', id)
+    return row && (JSON.parse(row.body) as Cursor)
+  }
+
+  watchedFolder(): string | null {
+    return (
+      this.db.all<{ path: string | null }>('SELECT watchedFolder path FROM archiveState')[0]?.path ?? null
+    )
+  }
+
+  setWatchedFolder(path: string | null): void {
+    this.db.run('UPDATE archiveState SET watchedFolder = ?', path)
+  }
+
+  /** Makes the session if it is new, and moves its cursor. */
+  writeSession(batch: Batch, previous: Cursor | undefined): void {
+    const { sessionId: id, leadId, sourceId, cwd, cursor, provenance, agents } = batch
+    if (!previous) {
+      this.db.insert('sessions', {
+        ...{ id, leadId, sourceId, cwd, title: cursor.title, source: 'claude-code' },
+        ...{ options: JSON.stringify({ cwd }), env: '{}', grants: '[]', createdAt: agents[0]?.createdAt },
+      })
+      const sql = 'UPDATE filings SET project = ?, archived = 1, filedAt = ? WHERE sessionId = ?'
+      this.db.run(sql, cwd.replace(WORKTREE, ''), Date.now(), id)
+    }
+    this.db.run(
+      'UPDATE sessions SET title = ? WHERE id = ? AND title = ?',
+      cursor.title,
+      id,
+      previous?.title ?? '',
+    )
+    this.db.run('UPDATE filings SET imported = ? WHERE sessionId = ?', JSON.stringify(provenance), id)
+    this.db.run('REPLACE INTO importCursors VALUES (?, ?)', id, JSON.stringify(cursor))
+    this.announce({ sessionId: id })
+  }
+
+  /** Gives those that are new. */
+  writeAgents({ sessionId, agents }: Batch): ImportedAgent[] {
+    const added = agents.filter(({ id }) => this.#usageOf(id) === undefined)
+    const columns = ({ task, ...agent }: ImportedAgent): Record<string, unknown> => ({
+      ...agent,
+      background: Number(agent.background),
+    })
+    for (const agent of added) {
+      // What it retries may be further down the list.
+      const start = { sessionId, retryOf: null, worktree: 'null', usage: JSON.stringify(NO_USAGE) }
+      this.db.insert('agents', { ...columns(agent), ...start })
+    }
+    for (const agent of agents) {
+      this.db.update('agents', agent.id, columns(agent))
+      this.db.run(
+        'REPLACE INTO briefs VALUES (?, ?)',
+        agent.id,
+        JSON.stringify({ definition: null, task: agent.task }),
+      )
+    }
+    return added
+  }
+
+  /** Gives each entry's id, with its terms for the search index. */
+  writeEntries({ sessionId, entries }: Batch): { id: number; terms: string }[] {
+    let id = this.#max('SELECT max(id) max FROM entries')
+    return [...Map.groupBy(entries, ({ agentId }) => agentId)].flatMap(([agentId, own]) => {
+      const first = this.#max('SELECT max(seq) max FROM entries WHERE agentId = ?', agentId) + 1
+      this.announce({
+        sessionId,
+        agentId,
+        // Parsed only if a client is showing this transcript.
+        get entries(): Entry[] {
+          return own.map(({ body, at }, index) => ({
+            ...(JSON.parse(body) as EntryBody),
+            seq: first + index,
+            at,
+          }))
+        },
+      })
+      return own.map(({ at, body, terms }, index) => {
+        const sql = 'INSERT INTO entries (id, agentId, seq, at, body) VALUES (?, ?, ?, ?, ?)'
+        this.db.run(sql, ++id, agentId, first + index, at, body)
+        return { id, terms }
+      })
+    })
+  }
+
+  writeDenials({ sessionId, denials }: Batch): void {
+    for (const denial of denials) {
+      const id = randomUUID() as ItemId
+      const resolvedAt = denial.status === 'open' ? null : denial.createdAt
+      const input = JSON.stringify(denial.input)
+      this.db.insert('items', { ...denial, id, sessionId, kind: 'denial', input, grants: '[]', resolvedAt })
+      this.announce({ sessionId, agentId: denial.agentId, itemId: id })
+    }
+  }
+
+  writeCharges({ charges }: Batch): void {
+    for (const charge of charges) this.db.insert('requests', { ...charge })
+    for (const [agentId, own] of Map.groupBy(charges, (charge) => charge.agentId)) {
+      const usage = own.reduce(addUsage, this.#usageOf(agentId) ?? NO_USAGE)
+      this.db.update('agents', agentId, { usage: JSON.stringify(usage) })
+    }
+  }
+
+  /** Ends the agents that seemed to be at work, once nothing follows their files any more. */
+  abandon(sessionId: SessionId, why: string): void {
+    const sql = `UPDATE agents SET phase = 'stopped', result = ?, endedAt = updatedAt
+      WHERE sessionId = ? AND phase = 'waiting'`
+    this.db.run(sql, why, sessionId)
+    this.announce({ sessionId })
+  }
+
+  #usageOf(id: AgentId): Usage | undefined {
+    const [row] = this.db.all<{ usage: string }>('SELECT usage FROM agents WHERE id = ?', id)
+    return row && (JSON.parse(row.usage) as Usage)
+  }
+
+  #max(sql: string, ...params: unknown[]): number {
+    return this.db.all<{ max: number | null }>(sql, ...params)[0]?.max ?? 0
+  }
+}

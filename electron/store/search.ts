@@ -1,0 +1,94 @@
+import type { ArchiveFilter, SearchHit } from '#shared/archive'
+import type { SessionId } from '#shared/ids'
+import type { EntryBody } from '#shared/transcript'
+import { entryText } from '../archive/search/entry-text'
+import { snippetOf } from '../archive/search/snippet'
+import { parseQuery, searchTerms } from '../archive/search/terms'
+import { conditionOf } from './archive-filter'
+import { Table } from './table'
+
+const STEP_ENTRIES = 200
+const STEP_CHARS = 256 * 1024
+
+type HitRow = Omit<SearchHit, 'kind' | 'snippet' | 'highlights'> & { body: string }
+
+/** The full-text index. It trails the entries, so that a live turn's commit does not wait for it. */
+export class SearchTable extends Table {
+  /** Indexes a few milliseconds' worth of entries, and says whether there were any. */
+  indexSome(): boolean {
+    const rows = this.db.all<{ id: number; size: number }>(
+      'SELECT id, octet_length(body) size FROM entries WHERE id > (SELECT indexedUpTo FROM archiveState) ORDER BY id LIMIT ?',
+      STEP_ENTRIES,
+    )
+    if (rows.length === 0) return false
+    let room = STEP_CHARS
+    this.db.transaction(() => {
+      for (const { id, size } of rows) {
+        const [row] = this.db.all<{ body: string }>('SELECT body FROM entries WHERE id = ?', id)
+        if (row) this.add([{ id, terms: searchTerms(JSON.parse(row.body) as EntryBody) }])
+        if ((room -= size) < 0) break
+      }
+    })
+    return true
+  }
+
+  /** `entries` are in order, and every entry before them is indexed. */
+  add(entries: readonly { id: number; terms: string }[]): void {
+    for (const { id, terms } of entries) {
+      if (terms !== '') this.db.run('INSERT INTO search (rowid, terms) VALUES (?, ?)', id, terms)
+    }
+    const last = entries.at(-1)
+    if (last) this.db.run('UPDATE archiveState SET indexedUpTo = ?', last.id)
+  }
+
+  /** Call it before the session's entries are deleted, in the same transaction. */
+  forget(sessionId: SessionId): void {
+    const agents = '(SELECT id FROM agents WHERE sessionId = ?)'
+    this.db.run(
+      `DELETE FROM search WHERE rowid IN (SELECT id FROM entries WHERE agentId IN ${agents})`,
+      sessionId,
+    )
+    // SQLite gives the ids of the last entries out again once they are gone.
+    const lastKept = `SELECT id FROM entries WHERE +agentId NOT IN ${agents} ORDER BY id DESC LIMIT 1`
+    this.db.run(
+      `UPDATE archiveState SET indexedUpTo = min(indexedUpTo, coalesce((${lastKept}), 0))`,
+      sessionId,
+    )
+  }
+
+  /** The entries that match and were stored last, which the index gives without ranking all the others. */
+  find(typed: string, filter: ArchiveFilter, limit: number): SearchHit[] {
+    const query = parseQuery(typed)
+    if (!query) return []
+    const ids = new Set<number>()
+    for (const expression of query.expressions) {
+      if (ids.size < limit) for (const id of this.#match(expression, filter, limit)) ids.add(id)
+    }
+    return this.db
+      .all<HitRow>(
+        `SELECT sessionId, title sessionTitle, agentId, type agentType, seq, at, body
+        FROM entries JOIN agents ON agents.id = agentId JOIN sessions ON sessions.id = sessionId
+        WHERE entries.id IN (SELECT value FROM json_each(?)) ORDER BY at DESC, entries.id DESC`,
+        JSON.stringify([...ids].slice(0, limit)),
+      )
+      .map(({ body, ...place }) => {
+        const entry = JSON.parse(body) as EntryBody
+        return { ...place, kind: entry.kind, ...snippetOf(entryText(entry), query.pattern) }
+      })
+  }
+
+  #match(expression: string, filter: ArchiveFilter, limit: number): number[] {
+    const { sql, params } = conditionOf(filter)
+    const agents = `SELECT id FROM agents WHERE sessionId IN (SELECT sessionId FROM filings WHERE ${sql})`
+    const inFilter =
+      params.length > 0 ? `(SELECT agentId FROM entries WHERE id = search.rowid) IN (${agents})` : 'TRUE'
+    return this.db
+      .all<{ id: number }>(
+        `SELECT rowid id FROM search WHERE search MATCH ? AND ${inFilter} ORDER BY rowid DESC LIMIT ?`,
+        expression,
+        ...params,
+        limit,
+      )
+      .map(({ id }) => id)
+  }
+}

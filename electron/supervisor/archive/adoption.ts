@@ -1,0 +1,93 @@
+import { TreelineError } from '#shared/errors'
+import type { Item } from '#shared/inbox'
+import type { CheckedParams } from '#shared/protocol'
+import type { Environment, NewSession } from '#shared/session-options'
+import { continuableHistory } from '../../archive/continuation'
+import type { AgentRecord } from '../../store/agents'
+import type { Store } from '../../store/store'
+import { resolveFolder } from '../folders'
+import type { Sessions } from '../sessions'
+import type { WorkerPool } from '../workers/pool'
+import { READ_ONLY } from './imported'
+import { pagesBackwards } from './pages'
+
+interface Dependencies {
+  store: Store
+  sessions: Sessions
+  pool: WorkerPool
+}
+
+/** Makes the new session, inside the command's transaction, and gives its lead. */
+type Start = () => AgentRecord
+
+/** Starts sessions of Treeline's own from imported ones, which stay as they are. */
+export class Adoption {
+  readonly #deps: Dependencies
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+  }
+
+  async prepareContinuation(
+    agent: AgentRecord,
+    { text, cwd, env }: CheckedParams<'sessions.continue'>,
+  ): Promise<Start> {
+    const { store } = this.#deps
+    const session = store.sessions.get(agent.sessionId)
+    if (session.source === 'treeline') {
+      throw new TreelineError('conflict', "This session is Treeline's own. Send it a message to resume it.")
+    }
+    const pages = []
+    for await (const page of pagesBackwards(store, agent.id)) {
+      pages.unshift(page)
+      if (page.some(({ kind }) => kind === 'compaction')) break
+    }
+    const history = continuableHistory(pages.flat())
+    const name = agent.parentId ? agent.description : session.title
+    const start = await this.#prepare({ cwd: cwd ?? (await this.#folderOf(agent)), prompt: text, name }, env)
+    return () => {
+      // The message waits as mail until the commit, so the history comes before it.
+      const lead = start()
+      store.transcripts.append(lead, history)
+      return lead
+    }
+  }
+
+  async prepareRetry(agent: AgentRecord, env: Environment | undefined): Promise<Start> {
+    const { store, sessions, pool } = this.#deps
+    const { task } = store.agents.brief(agent.id)
+    if (!agent.parentId || task.trim() === '') throw new TreelineError('conflict', READ_ONLY)
+    const cwd = await this.#folderOf(agent)
+    const { agents } = await pool.any().api.inspect(await sessions.setting({ cwd }, env))
+    const type = agents.find(({ name }) => name.toLowerCase() === agent.type.toLowerCase())?.name
+    const start = await this.#prepare({ cwd, prompt: task, name: agent.description, agent: type }, env)
+    return () => {
+      const denials = this.#denialsBelow(agent)
+      if (denials.length > 0 && denials.every(({ status }) => status === 'retried')) {
+        throw new TreelineError('conflict', 'This agent has been retried already.')
+      }
+      for (const denial of denials) if (denial.status === 'open') store.items.resolve(denial, 'retried')
+      return start()
+    }
+  }
+
+  #denialsBelow({ id }: AgentRecord): Item[] {
+    const { agents, items } = this.#deps.store
+    return agents.subtree(id).flatMap((member) => items.ofAgent(member.id))
+  }
+
+  /** Claude Code removes a subagent's worktree, and then the project's own folder stands in. */
+  #folderOf({ cwd, sessionId }: AgentRecord): Promise<string> {
+    return resolveFolder(cwd).catch(() => this.#deps.store.filings.get(sessionId).project)
+  }
+
+  async #prepare(request: NewSession, env: Environment | undefined): Promise<Start> {
+    const { sessions } = this.#deps
+    const [prepared] = await sessions.prepare([request], env)
+    if (!prepared) throw new Error('No session was prepared.')
+    return () => {
+      sessions.create(prepared)
+      return prepared.lead
+    }
+  }
+}

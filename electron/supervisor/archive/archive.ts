@@ -1,0 +1,102 @@
+import { EventEmitter } from 'node:events'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import type { Logger } from 'pino'
+import type { ArchiveStatus } from '#shared/archive'
+import type { Environment } from '#shared/session-options'
+import type { DataFolder } from '../../local/data-folder'
+import type { Store } from '../../store/store'
+import type { Lifecycle } from '../agents/lifecycle'
+import type { Runs } from '../agents/runs'
+import type { Environments } from '../environments'
+import { typedPath } from '../folders'
+import type { Sessions } from '../sessions'
+import type { SettingsFile } from '../settings'
+import type { WorkerPool } from '../workers/pool'
+import { Adoption } from './adoption'
+import { Importer } from './importer'
+import { Indexer } from './indexer'
+import { Keeper } from './keeper'
+import { Watching } from './watching'
+
+const TIDY_MS = 60 * 60 * 1000
+
+interface Dependencies {
+  store: Store
+  folder: DataFolder
+  log: Logger
+  settings: SettingsFile
+  environments: Environments
+  runs: Runs
+  lifecycle: Lifecycle
+  sessions: Sessions
+  pool: WorkerPool
+}
+
+/** The archive's modules, and the work that they do in the background between `start` and `stop`. */
+export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
+  readonly indexer: Indexer
+  readonly importer: Importer
+  readonly watching: Watching
+  readonly keeper: Keeper
+  readonly adoption: Adoption
+  readonly #deps: Dependencies
+  #claudeFolder: string
+  #timer: NodeJS.Timeout | undefined
+
+  constructor(deps: Dependencies) {
+    super()
+    this.setMaxListeners(0)
+    const { store, log, lifecycle, environments } = deps
+    this.#deps = deps
+    this.#claudeFolder = claudeFolderIn(environments.own)
+    this.indexer = new Indexer(store, log)
+    const reading = { ...deps, indexer: this.indexer, changed: () => void this.emit('status', this.status) }
+    this.importer = new Importer(reading)
+    this.watching = new Watching(reading, log)
+    this.keeper = new Keeper(deps)
+    this.adoption = new Adoption(deps)
+    lifecycle.on('activated', ({ sessionId }) => {
+      store.filings.set(sessionId, 'archived', false)
+    })
+  }
+
+  get status(): ArchiveStatus {
+    const watched = this.#deps.store.imports.watchedFolder()
+    return {
+      claudeFolder: watched ?? this.#claudeFolder,
+      watching: watched !== null,
+      importing: this.importer.progress,
+    }
+  }
+
+  /** By a client's environment, or for the window by the user's login shell. */
+  async findClaudeFolder(env?: Environment): Promise<string> {
+    if (env) return claudeFolderIn(env)
+    this.#claudeFolder = claudeFolderIn(await this.#deps.environments.loginShell())
+    return this.status.claudeFolder
+  }
+
+  start(): void {
+    const tidy = (): void => {
+      this.keeper.tidy().catch((error: unknown) => {
+        this.#deps.log.error({ err: error }, 'could not tidy the archive')
+      })
+    }
+    this.watching.start()
+    this.indexer.schedule()
+    this.#timer = setInterval(tidy, TIDY_MS)
+    tidy()
+  }
+
+  stop(): void {
+    clearInterval(this.#timer)
+    this.importer.cancel()
+    this.watching.stop()
+    this.indexer.stop()
+  }
+}
+
+function claudeFolderIn({ CLAUDE_CONFIG_DIR: configured, HOME: home = homedir() }: Environment): string {
+  return join(configured?.trim() ? typedPath(configured) : join(home, '.claude'), 'projects')
+}

@@ -1,0 +1,48 @@
+import { mkdir, writeFile } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import type { ExportFormat } from '#shared/archive'
+import { messageOf, TreelineError } from '#shared/errors'
+import { jsonlFiles } from '../../archive/export/jsonl'
+import { markdownFile } from '../../archive/export/markdown'
+import type { Exported } from '../../archive/export/exported'
+import type { Store } from '../../store/store'
+import type { SessionView } from '../views'
+import { pages } from './pages'
+
+/** Writes the session as it stands now, even if it goes on meanwhile, and gives the files' paths. */
+export async function exportSession(
+  store: Store,
+  { session, agents }: SessionView,
+  folder: string,
+  format: ExportFormat,
+): Promise<string[]> {
+  const requests = Map.groupBy(store.agents.requests(session.id), ({ agentId }) => agentId)
+  const exported: Exported = {
+    session,
+    members: agents.map((agent) => {
+      const { cwd, phase } = store.agents.get(agent.id)
+      const last = store.transcripts.lastSeq(agent.id)
+      const denials = store.items.ofAgent(agent.id).filter(({ kind }) => kind === 'denial')
+      return {
+        agent,
+        cwd,
+        phase,
+        denials,
+        requests: requests.get(agent.id) ?? [],
+        pages: () => pages(store, agent.id, last),
+      }
+    }),
+  }
+  const paths: string[] = []
+  for (const file of format === 'md' ? [markdownFile(exported)] : jsonlFiles(exported)) {
+    const path = join(folder, file.path)
+    try {
+      await mkdir(dirname(path), { recursive: true })
+      await writeFile(path, file.text, { mode: 0o600 })
+    } catch (error) {
+      throw new TreelineError('invalid', `${path} cannot be written: ${messageOf(error)}.`)
+    }
+    paths.push(path)
+  }
+  return paths
+}

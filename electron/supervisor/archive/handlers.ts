@@ -1,0 +1,80 @@
+import type { ArchiveResults } from '#shared/archive'
+import type { SessionId } from '#shared/ids'
+import { findRanges } from '#shared/search-text'
+import type { Session } from '#shared/sessions'
+import { entryText } from '../../archive/search/entry-text'
+import { typedPath } from '../folders'
+import { findAgent } from '../lookup'
+import type { Parts } from '../parts'
+import type { Handlers } from '../server/router'
+import { exportSession } from './exporting'
+import { pages } from './pages'
+
+export function archiveHandlers({
+  store,
+  views,
+  dispatcher,
+  archive,
+}: Parts): Handlers<keyof ArchiveResults> {
+  const { indexer, importer, watching, keeper, adoption } = archive
+  const sessionIdOf = (id: string): SessionId => findAgent(store, id).sessionId
+  const sessionOf = (id: SessionId): Session => views.session(id).session
+
+  return {
+    'archive.status': async () => {
+      await archive.findClaudeFolder()
+      return archive.status
+    },
+    'archive.list': ({ filter, offset, limit }) => {
+      const { ids, total } = store.filings.list(filter, offset, limit)
+      return { sessions: ids.map(sessionOf), total }
+    },
+    'archive.facets': () => store.filings.facets(),
+    'archive.search': ({ query, filter, limit }) =>
+      indexer.whenCurrent(() => store.search.find(query, filter, limit)),
+    'sessions.get': ({ id }) => sessionOf(sessionIdOf(id)),
+    'transcript.find': async ({ id, query }, { caller }) => {
+      const found: number[] = []
+      for await (const page of pages(store, findAgent(store, id).id)) {
+        caller.signal.throwIfAborted()
+        for (const entry of page) if (findRanges(entryText(entry), query, 1).length > 0) found.push(entry.seq)
+      }
+      return found
+    },
+
+    'sessions.update': (change, { commit }) =>
+      commit(() => {
+        const id = sessionIdOf(change.id)
+        keeper.update(id, change)
+        return sessionOf(id)
+      }),
+    'sessions.delete': async ({ id }, { commit }) => {
+      await dispatcher.quiet(sessionIdOf(id))
+      const sessionId = sessionIdOf(id)
+      commit(() => {
+        keeper.delete(sessionId)
+        return null
+      })
+      await keeper.removeFiles(sessionId)
+      return null
+    },
+    'sessions.export': async ({ id, folder, format }) => ({
+      files: await exportSession(store, views.session(sessionIdOf(id)), typedPath(folder), format),
+    }),
+    'sessions.continue': async (request, { commit }) => {
+      const start = await adoption.prepareContinuation(findAgent(store, request.id), request)
+      return commit(() => sessionOf(start().sessionId))
+    },
+
+    'import.run': async ({ path, env }) =>
+      importer.run(path === undefined ? await archive.findClaudeFolder(env) : typedPath(path)),
+    'import.cancel': () => {
+      importer.cancel()
+      return null
+    },
+    'watch.set': async ({ on, env }) => {
+      watching.set(on ? await archive.findClaudeFolder(env) : null)
+      return archive.status
+    },
+  }
+}

@@ -1,0 +1,35 @@
+import { TreelineError } from '#shared/errors'
+import type { SessionId } from '#shared/ids'
+import type { Agent } from '#shared/sessions'
+import { plural } from '#shared/text'
+import { callActivity } from '#shared/tool-calls'
+import { callsOf } from '#shared/transcript'
+import { isRunning, type AgentRecord } from '../../store/agents'
+import type { Store } from '../../store/store'
+import { findAgent } from '../lookup'
+
+export const READ_ONLY =
+  'This session belongs to Claude Code, so Treeline only shows it. To take it further, use "Continue in Treeline" (treeline continue).'
+
+export function refuseIfImported(store: Store, id: SessionId): void {
+  if (store.filings.get(id).imported) throw new TreelineError('conflict', READ_ONLY)
+}
+
+/** The agent that a command is aimed at, if Treeline may act on it. */
+export function findOwnAgent(store: Store, prefix: string): AgentRecord {
+  const agent = findAgent(store, prefix)
+  refuseIfImported(store, agent.sessionId)
+  return agent
+}
+
+/** What a watched agent that has not ended seems to be doing, by the last entry of its transcript. */
+export function inferredStatus(store: Store, agent: AgentRecord): Pick<Agent, 'state' | 'activity'> {
+  const [last] = store.transcripts.before(agent.id, Number.MAX_SAFE_INTEGER, 1)
+  const call = last?.kind === 'reply' ? callsOf(last).at(-1) : undefined
+  const children = store.agents.children(agent.id).filter(isRunning)
+  const isBlocked = children.some(({ background }) => !background)
+  if (isBlocked || (children.length > 0 && last?.kind === 'reply' && !call)) {
+    return { state: 'waiting', activity: `Waiting for ${plural(children.length, 'agent')}` }
+  }
+  return { state: 'working', activity: call ? callActivity(call, agent.cwd) : 'Thinking' }
+}

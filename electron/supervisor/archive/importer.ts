@@ -1,0 +1,101 @@
+import { stat } from 'node:fs/promises'
+import type { ImportReport } from '#shared/archive'
+import { messageOf, TreelineError } from '#shared/errors'
+import type { SessionId } from '#shared/ids'
+import type { Store } from '../../store/store'
+import type { SettingsFile } from '../settings'
+import type { Indexer } from './indexer'
+import { runReadingThread } from './reading-thread'
+
+const MAX_PROBLEMS = 1000
+const PROGRESS_MS = 100
+
+export interface ReadingDependencies {
+  store: Store
+  indexer: Indexer
+  settings: SettingsFile
+  /** Tells clients that the archive's status has changed. */
+  changed: () => void
+}
+
+/** Runs one import at a time, and counts what it adds. */
+export class Importer {
+  readonly #deps: ReadingDependencies
+  #underWay: { report: ImportReport; controller: AbortController } | undefined
+
+  constructor(deps: ReadingDependencies) {
+    this.#deps = deps
+  }
+
+  get progress(): ImportReport | null {
+    return this.#underWay ? { ...this.#underWay.report, problems: [] } : null
+  }
+
+  async run(path: string): Promise<ImportReport> {
+    await checkImportable(path)
+    if (this.#underWay) {
+      throw new TreelineError(
+        'conflict',
+        `${this.#underWay.report.path} is being imported. Wait for that, or cancel it.`,
+      )
+    }
+    const report: ImportReport = {
+      ...{ path, bytesDone: 0, bytesTotal: 0, sessions: 0, updated: 0, unchanged: 0 },
+      ...{ agents: 0, messages: 0, denials: 0, problems: [], problemCount: 0, cancelled: false },
+    }
+    const controller = new AbortController()
+    this.#underWay = { report, controller }
+    const ticker = setInterval(this.#deps.changed, PROGRESS_MS)
+    this.#deps.changed()
+    try {
+      await this.#copy(report, controller.signal)
+      return { ...report, cancelled: controller.signal.aborted }
+    } catch (error) {
+      throw new TreelineError(
+        'internal',
+        `The import stopped: ${messageOf(error)}. What it had copied is kept.`,
+      )
+    } finally {
+      clearInterval(ticker)
+      this.#underWay = undefined
+      this.#deps.changed()
+    }
+  }
+
+  cancel(): void {
+    this.#underWay?.controller.abort()
+  }
+
+  #copy(report: ImportReport, signal: AbortSignal): Promise<void> {
+    const counted = new Set<SessionId>()
+    const { models } = this.#deps.settings.current
+    return runReadingThread(this.#deps, { kind: 'import', path: report.path, models }, signal, {
+      written({ sessionId, entries, denials }, added) {
+        if (!counted.has(sessionId) && (added.session || entries.length > 0)) {
+          counted.add(sessionId)
+          report[added.session ? 'sessions' : 'updated']++
+        }
+        report.agents += added.subagents
+        report.messages += entries.length
+        report.denials += denials.length
+      },
+      progress({ bytesDone, bytesTotal, unchanged, problems }) {
+        Object.assign(report, { bytesDone, bytesTotal })
+        report.unchanged += unchanged
+        report.problemCount += problems.length
+        report.problems.push(...problems.slice(0, MAX_PROBLEMS - report.problems.length))
+      },
+    })
+  }
+}
+
+async function checkImportable(path: string): Promise<void> {
+  const stats = await stat(path).catch((error: unknown) => {
+    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT'
+    const fault = isMissing ? 'does not exist' : `cannot be opened: ${messageOf(error)}`
+    throw new TreelineError('invalid', `There is nothing to import: ${path} ${fault}.`)
+  })
+  if (!stats.isFile() && !stats.isDirectory()) {
+    throw new TreelineError('invalid', `${path} is neither a file nor a folder.`)
+  }
+}

@@ -1,0 +1,84 @@
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { setImmediate as breathe } from 'node:timers/promises'
+import { TreelineError } from '#shared/errors'
+import type { SessionId } from '#shared/ids'
+import type { CheckedParams } from '#shared/protocol'
+import { oneLine } from '#shared/text'
+import type { DataFolder } from '../../local/data-folder'
+import { isRunning } from '../../store/agents'
+import type { Store } from '../../store/store'
+import type { Runs } from '../agents/runs'
+import type { SettingsFile } from '../settings'
+
+const DAY_MS = 24 * 60 * 60 * 1000
+
+interface Dependencies {
+  store: Store
+  runs: Runs
+  folder: DataFolder
+  settings: SettingsFile
+}
+
+/** Renames, pins, archives and deletes sessions: at the user's word, and by the ages in the settings. */
+export class Keeper {
+  readonly #deps: Dependencies
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+  }
+
+  update(id: SessionId, { title, pinned, archived }: CheckedParams<'sessions.update'>): void {
+    const { sessions, filings } = this.#deps.store
+    if (archived && !filings.get(id).imported) this.#refuseWhileRunning(id, 'archived')
+    if (title !== undefined) sessions.update(id, { title: oneLine(title, 80) })
+    if (pinned !== undefined) filings.set(id, 'pinned', pinned)
+    if (archived !== undefined) filings.set(id, 'archived', archived)
+  }
+
+  /** Its rows. `removeFiles` follows the commit. */
+  delete(id: SessionId): void {
+    const { store } = this.#deps
+    this.#refuseWhileRunning(id, 'deleted')
+    store.transaction(() => {
+      store.search.forget(id)
+      store.filings.delete(id)
+    })
+  }
+
+  removeFiles(id: SessionId): Promise<void> {
+    return rm(join(this.#deps.folder.sessionFiles, id), { recursive: true, force: true })
+  }
+
+  async tidy(): Promise<void> {
+    const { store, settings } = this.#deps
+    const { cleanupPeriodDays, deleteAfterDays } = settings.current
+    const idleFor = (days: number, archived: boolean): SessionId[] =>
+      store.filings.idleSince(Date.now() - days * DAY_MS, archived).filter((id) => !this.#isBusy(id))
+    store.transaction(() => {
+      for (const id of idleFor(cleanupPeriodDays, false)) store.filings.set(id, 'archived', true)
+    })
+    if (deleteAfterDays === undefined) return
+    for (const id of idleFor(deleteAfterDays, true)) {
+      // The user may have come back to it while the ones before it were deleted.
+      const filing = store.filings.find(id)
+      if (!filing?.archived || filing.pinned) continue
+      this.delete(id)
+      await Promise.all([this.removeFiles(id), breathe()])
+    }
+  }
+
+  /** A lead's background command may outlive every agent. */
+  #isBusy(id: SessionId): boolean {
+    const { store, runs } = this.#deps
+    return store.agents.inSession(id).some((agent) => isRunning(agent) || runs.commandsOf(agent.id) > 0)
+  }
+
+  #refuseWhileRunning(id: SessionId, done: string): void {
+    if (!this.#isBusy(id)) return
+    const remedy = this.#deps.store.filings.get(id).imported
+      ? 'Let it end in Claude Code, or turn watching off.'
+      : 'Stop it first.'
+    throw new TreelineError('conflict', `A session cannot be ${done} while it runs. ${remedy}`)
+  }
+}
