@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import {
   agentNamed,
+  fileIn,
   forever,
   heard,
   held,
@@ -87,6 +88,22 @@ describe('stopping', () => {
     expect((await resultsOf(treeline, id)).map(([status]) => status)).toEqual(['ok', 'ok', 'error'])
     expect(requestsOf(treeline, 'LEAD')).toHaveLength(3)
   })
+})
+
+test('an agent can be stopped while its own TaskStop waits for a stubborn process', async () => {
+  const stubborn = "trap 'touch asked' TERM; echo $$ > child.pid; while :; do tail -f /dev/null & wait; done"
+  const stopChild = async () =>
+    pidIn(treeline, 'child.pid').then(() => call('TaskStop', { task_id: 'child' }))
+  const treeline = await startTreeline({
+    scenes: {
+      LEAD: [calls(spawn('CHILD', { ...inBackground, name: 'child' })), stopChild],
+      CHILD: [call('Bash', { command: stubborn })],
+    },
+  })
+  const { id } = await treeline.start('LEAD', bypass)
+  await expect.poll(() => fileIn(treeline, 'asked')).toBe('')
+  await treeline.client.call('agents.stop', { id })
+  expect(isRunning(await pidIn(treeline, 'child.pid'))).toBe(false)
 })
 
 describe('interrupting', () => {

@@ -84,7 +84,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   /** A tool may come across the key in a file or a process list, and it must still not be stored. */
   redact<T>(id: SessionId, value: T): T {
     const key = this.#keyOf(id)
-    if (!key || key.length < MIN_SECRET_LENGTH) return value
+    if (value === undefined || !key || key.length < MIN_SECRET_LENGTH) return value
     const json = JSON.stringify(value)
     return json.includes(key) ? (JSON.parse(json.replaceAll(key, '[API key withheld]')) as T) : value
   }

@@ -1,5 +1,12 @@
 import type Anthropic from '@anthropic-ai/sdk'
-import { callsOf, type HistoryEntry, type ReplyBlock, type ResultEntry } from '#shared/transcript'
+import {
+  callsOf,
+  textBlock,
+  type Content,
+  type HistoryEntry,
+  type ReplyBlock,
+  type ResultEntry,
+} from '#shared/transcript'
 
 type Block = Anthropic.ContentBlockParam
 
@@ -8,7 +15,7 @@ export interface Message {
   content: Block[]
 }
 
-function isBlank(block: ReplyBlock | ResultEntry['content'][number]): boolean {
+function isBlank(block: ReplyBlock | Content): boolean {
   return block.type === 'text' && block.text.trim() === ''
 }
 
@@ -16,8 +23,15 @@ function isThinking({ type }: ReplyBlock): boolean {
   return type === 'thinking' || type === 'redacted_thinking'
 }
 
+/** The API rejects half a surrogate pair, and would go on rejecting it in every later request. */
+function sendable(content: readonly Content[]): Content[] {
+  return content
+    .filter((block) => !isBlank(block))
+    .map((block) => (block.type === 'text' ? textBlock(block.text.toWellFormed()) : block))
+}
+
 function toResultBlock({ callId, status, content }: ResultEntry): Block {
-  const filled = content.filter((block) => !isBlank(block))
+  const filled = sendable(content)
   return {
     type: 'tool_result',
     tool_use_id: callId,
@@ -44,10 +58,7 @@ export function toMessages(entries: readonly HistoryEntry[], segmentStart: numbe
 
   for (const [index, entry] of entries.entries()) {
     if (entry.kind === 'message') {
-      add(
-        'user',
-        entry.content.filter((block) => !isBlank(block)),
-      )
+      add('user', sendable(entry.content))
     } else if (entry.kind === 'reply') {
       callOrder = callsOf(entry).map(({ id }) => id)
       // Thinking is bound to the system prompt and tools of its own segment.

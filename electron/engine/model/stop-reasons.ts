@@ -1,4 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk'
+import { z } from 'zod'
 import {
   callsOf,
   notice,
@@ -14,6 +15,10 @@ import { tokensOf } from './exchange'
 
 /** How many unusable replies in a row are followed by another request. */
 const MAX_MISHAPS = 3
+
+const soundCalls = z.array(
+  z.object({ id: z.string().min(1), name: z.string(), input: z.record(z.string(), z.unknown()) }),
+)
 
 export interface Interpretation {
   entries: EntryBody[]
@@ -42,6 +47,12 @@ export function interpret(message: Anthropic.Message, model: string, mishaps: nu
     case 'end_turn':
     case 'stop_sequence':
     case 'tool_use':
+      if (!hasSoundCalls(reply)) {
+        return mishap(
+          [notice('warning', 'A reply had malformed tool calls and was discarded.')],
+          'The model keeps making malformed tool calls.',
+        )
+      }
       if (!isEmpty(reply)) return { entries: [reply] }
       // Sending the same request again would bring the same silence.
       return mishaps === 0
@@ -102,6 +113,12 @@ function withoutRunning(reply: ReplyEntry, why: string): EntryBody[] {
 /** Thinking that was cut off has no signature, and the API would not take it back. */
 function isWhole(block: Anthropic.ContentBlock): boolean {
   return block.type !== 'thinking' || Boolean(block.signature)
+}
+
+/** The API sees to this, but a gateway to another model may not. */
+function hasSoundCalls(reply: ReplyEntry): boolean {
+  const calls = callsOf(reply)
+  return soundCalls.safeParse(calls).success && new Set(calls.map(({ id }) => id)).size === calls.length
 }
 
 function isEmpty(reply: ReplyEntry): boolean {

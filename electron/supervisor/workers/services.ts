@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
 import { describeModel } from '#shared/models'
 import { callsOf, systemMessage } from '#shared/transcript'
@@ -52,9 +53,16 @@ export function workerServices(parts: Parts): SupervisorApi {
     },
 
     standing: (ref, callId) => calls.standing(runs.current(ref).agent, callId),
-    ask: (ref, callId, prompt) => calls.ask(runs.current(ref), callId, prompt),
+    ask: (ref, callId, prompt) =>
+      calls.ask(runs.current(ref), callId, {
+        ...prompt,
+        diff: credentials.redact(ref.sessionId, prompt.diff),
+      }),
     deny(ref, callId, denial) {
-      calls.deny(runs.current(ref).agent, callId, denial)
+      calls.deny(runs.current(ref).agent, callId, {
+        ...denial,
+        diff: credentials.redact(ref.sessionId, denial.diff),
+      })
     },
     startCall(ref, callId) {
       calls.start(runs.current(ref).agent, callId)
@@ -76,8 +84,10 @@ export function workerServices(parts: Parts): SupervisorApi {
       handOff(store, agent, { definition, model: delegation.modelFor(model, agent) }, entries)
     },
     async stopAgent(ref, id) {
-      const outcome = delegation.stopDescendant(runs.current(ref).agent.id, id)
-      await dispatcher.quiet(ref.sessionId)
+      const { agent, signal } = runs.current(ref)
+      const outcome = delegation.stopDescendant(agent.id, id)
+      // If the caller is stopped meanwhile, its own ending is part of what it would be waiting for.
+      if (!signal.aborted) await Promise.race([dispatcher.quiet(ref.sessionId), once(signal, 'abort')])
       return outcome
     },
     enterPlanMode(ref) {
