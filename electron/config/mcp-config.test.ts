@@ -78,3 +78,24 @@ test('each server or file that cannot be used is reported', async () => {
     ].map(like),
   )
 })
+
+test.each([
+  ['its own', servers('managed', 'a'), ['a managed']],
+  ['none if it is empty', servers('managed'), []],
+  ['none if it is broken', '{"mcpServers": ', []],
+])('with a managed-mcp.json the servers are %s, and each other one is reported', async (_, file, started) => {
+  const profile = await loadFrom(
+    {
+      'managed/managed-mcp.json': file,
+      'repo/.mcp.json': servers('project', 'b'),
+      'home/.claude.json': servers('user', 'c'),
+    },
+    { mcpConfigs: [JSON.stringify(servers('text', 'd'))] },
+  )
+  expect(listed(profile)).toEqual(started)
+  expect(profile.said.filter((line) => line.includes('does not start'))).toEqual([
+    like(/^--mcp-config .*"d".*managed-mcp\.json/),
+    like(/^home\/\.claude\.json .*"c"/),
+    like(/^repo\/\.mcp\.json .*"b"/),
+  ])
+})

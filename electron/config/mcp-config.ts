@@ -11,6 +11,8 @@ import type { ServerChoices } from './settings-file'
 
 /** The servers that the user's files and options declare, by scope. */
 export interface McpConfig {
+  /** Set if there is a `managed-mcp.json`, whose servers are then the only ones. */
+  managed?: { path: string; servers: McpServer[] }
   options: McpServer[]
   local: McpServer[]
   /** One list for each `.mcp.json`, nearest first. */
@@ -24,7 +26,8 @@ const MAX_STATE_BYTES = 64 * MEGABYTE
 const MENTIONS_A_SERVER = /mcp(?:json)?Servers"\s*:\s*[[{]\s*"/i
 
 export async function readMcpConfig(mcpConfigs: string[], context: Context): Promise<McpConfig> {
-  const [state, project, options] = await Promise.all([
+  const [managed, state, project, options] = await Promise.all([
+    readManaged(context),
     readClaudeState(context),
     Promise.all(
       context.projectFolders.map(async (folder) =>
@@ -41,6 +44,7 @@ export async function readMcpConfig(mcpConfigs: string[], context: Context): Pro
   )
   const projectStates = [context.cwd, context.trustFolder].flatMap((folder) => projects.get(folder) ?? [])
   return {
+    managed,
     options: options.reverse().flat(),
     local: [...new Set(projectStates)].flatMap((entry) => readServers(entry.get('mcpServers'))),
     project,
@@ -51,7 +55,7 @@ export async function readMcpConfig(mcpConfigs: string[], context: Context): Pro
 
 /** The servers to start. Of several with one name, the highest scope's entry wins whole. */
 export function chooseServers(
-  { options, local, project, user, projectState }: McpConfig,
+  { managed, options, local, project, user, projectState }: McpConfig,
   fromPlugins: McpServer[],
   choices: ServerChoices,
   context: Context,
@@ -67,7 +71,13 @@ export function chooseServers(
   const standing = [...local, ...approved, ...user, ...fromPlugins].filter(
     ({ name }) => !turnedOff.includes(name),
   )
-  return firstOfEachName([...options, ...standing]).kept
+  const { kept } = firstOfEachName([...options, ...standing])
+  if (!managed) return kept
+  for (const { name, source } of kept) {
+    const message = `The MCP server "${name}" does not start, since only those in ${managed.path} may.`
+    context.problems.push({ path: source, severity: 'warning', message })
+  }
+  return managed.servers
 }
 
 function approve(
@@ -86,6 +96,14 @@ function approve(
     context.problems.push({ path: source, severity: 'warning', message })
     return false
   })
+}
+
+/** A file that cannot be read still shuts other servers out, or a typo would lift the restriction. */
+async function readManaged({ managedFolder, problems }: Context): Promise<McpConfig['managed']> {
+  const path = join(managedFolder, 'managed-mcp.json')
+  const file = await readText(path, problems)
+  if (file.text === undefined) return file.reason === 'absent' ? undefined : { path, servers: [] }
+  return { path, servers: readServerFile(parseJson(file.text, path, problems)) }
 }
 
 async function readClaudeState({ env, home, configFolder, problems }: Context): Promise<Field | undefined> {
