@@ -2,10 +2,11 @@ import type { Definition, Problem } from '#shared/definitions'
 import type { ModelTable } from '#shared/models'
 import type { Environment, SessionOptions } from '#shared/session-options'
 import { linkProblems } from './check-links'
-import { createContext, type Context } from './context'
+import { createContext, holdForTrust, type Context } from './context'
 import { loadOwnDefinitions, loadPluginDefinitions } from './definitions'
 import { loadInstructions } from './instructions'
 import { chooseServers, readMcpConfig } from './mcp-config'
+import { memoryAwaitsTrust } from './memory'
 import { firstOfEachName } from './named'
 import { loadPlugins, type LoadedPlugin } from './plugins'
 import type { Profile, Skill } from './profile'
@@ -42,6 +43,9 @@ export async function loadProfile({ options, builtIns, ...surroundings }: Profil
   ])
   const definitions = kept.map((definition) => linkSkills(definition, skills, context))
   context.problems.push(...(await linkProblems(definitions)))
+  for (const { path } of definitions.filter((each) => memoryAwaitsTrust(each, context.trusted))) {
+    if (path) holdForTrust('user memory', path, context)
+  }
   const mcpServers = chooseServers(
     mcpConfig,
     plugins.flatMap((plugin) => plugin.mcpServers),

@@ -41,3 +41,14 @@ test('a linked memory folder waits for trust', async () => {
   expect(await loadMemory(definition, await load({ trust: [] }))).toBeUndefined()
   expect(await loadMemory(definition, await load())).toMatchObject({ text: 'Private' })
 })
+
+test("a project's agent waits for trust before it gets the user's memory", async () => {
+  const { load } = await configFolders({
+    'repo/.claude/agents/a.md': '---\nname: a\ndescription: Helps.\nmemory: user\n---\nHelp.',
+    'home/.claude/agent-memory/a/MEMORY.md': 'Private',
+  })
+  const [untrusted, trusted] = [await load({ trust: [] }), await load()]
+  expect(await loadMemory(untrusted.definitions[0], untrusted)).toBeUndefined()
+  expect(untrusted.awaitingTrust).toEqual(['user memory in .claude/agents/a.md'])
+  expect(await loadMemory(trusted.definitions[0], trusted)).toMatchObject({ text: 'Private' })
+})

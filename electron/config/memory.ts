@@ -15,12 +15,20 @@ export interface Memory {
 const MAX_LINES = 200
 const MAX_BYTES = 25 * 1024
 
-/** Undefined for an agent without `memory`, or if an untrusted project links the folder to elsewhere. */
+/** By taking the name of one of the user's agents, a project's agent would read and rewrite that one's notes. */
+export function memoryAwaitsTrust(
+  { memory, scope }: Pick<Definition, 'memory' | 'scope'>,
+  trusted: boolean,
+): boolean {
+  return memory === 'user' && scope === 'project' && !trusted
+}
+
+/** Undefined for an agent without `memory`, or if an untrusted project would reach outside itself with it. */
 export async function loadMemory(
-  { name, memory }: Pick<Definition, 'name' | 'memory'>,
+  { name, memory, scope }: Pick<Definition, 'name' | 'memory' | 'scope'>,
   profile: Profile,
 ): Promise<Memory | undefined> {
-  if (!memory) return undefined
+  if (!memory || memoryAwaitsTrust({ memory, scope }, profile.trusted)) return undefined
   const parent = {
     user: join(profile.configFolder, 'agent-memory'),
     project: join(profile.projectRoot, '.claude', 'agent-memory'),
