@@ -1,6 +1,16 @@
 import { HOOK_EVENTS, type Hook, type HookEvent } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import { parseRule } from '#shared/rules'
+import { TOOL_NAMES } from '#shared/tool-calls'
 import { fold, withoutUnset, type Field } from './reading/field'
+
+const TOOL_EVENTS: readonly HookEvent[] = [
+  'PreToolUse',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'PermissionRequest',
+  'PermissionDenied',
+]
 
 /** Flattens a `hooks` value: events, each with matcher groups, each with hooks. */
 export function readHooks(hooks: Field, pluginRoot?: string): Hook[] {
@@ -28,6 +38,7 @@ function readGroup(group: Field, event: HookEvent): Hook[] {
   const matcherField = group.get('matcher')
   if (!isUsableMatcher(matcherField)) return []
   const matcher = matcherField.text()
+  if (TOOL_EVENTS.includes(event)) warnOfNearMisses(matcherField)
   return hooks.items().flatMap((hook) => readHook(hook, event, matcher) ?? [])
 }
 
@@ -51,6 +62,31 @@ function isUsableMatcher(field: Field): boolean {
   }
 }
 
+/** Names in a plain list must be exact, and a guard that never fires looks just like one that passes. */
+function warnOfNearMisses(field: Field): void {
+  const matcher = field.text() ?? ''
+  if (!/^[\w\-,| ]+$/.test(matcher)) return
+  const names = matcher.split(/[,|]/).map((name) => name.trim())
+  for (const name of names) {
+    const isServer = /^mcp__(?!.+__.)/.test(name)
+    const meant = isServer
+      ? `${name.replace(/__$/, '')}__.*`
+      : TOOL_NAMES.find((tool) => fold(tool) === fold(name))
+    if (meant && !names.includes(meant)) field.warn(`The matcher "${name}" matches no tool. Write ${meant}.`)
+  }
+}
+
+function readCondition(field: Field, event: HookEvent): string | undefined {
+  const rule = field.text()
+  if (rule === undefined) return undefined
+  if (!TOOL_EVENTS.includes(event)) {
+    field.warn(`"if" tests a tool call, which ${event} does not have, so this hook never runs. Take it out.`)
+  } else if (!parseRule(rule)) {
+    field.warn('"if" takes one permission rule, such as Bash(git *), so this hook never runs. Correct it.')
+  }
+  return rule
+}
+
 function readHook(hook: Field, event: HookEvent, matcher: string | undefined): Hook | undefined {
   if (!hook.expectRecord()) return undefined
   const type = hook.get('type').text() ?? 'command'
@@ -72,7 +108,7 @@ function readHook(hook: Field, event: HookEvent, matcher: string | undefined): H
     command,
     args: args.isSet ? args.texts() : undefined,
     timeoutSeconds: hook.get('timeout').positiveNumber(),
-    if: hook.get('if').text(),
+    if: readCondition(hook.get('if'), event),
     async: hook.get('async').flag(),
     blockOnFailure: fold(hook.get('onFailure').text() ?? '') === 'block' ? true : undefined,
     source: hook.source.path,

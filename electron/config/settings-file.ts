@@ -5,6 +5,7 @@ import type { PermissionMode, Rule, Verdict } from '#shared/permissions'
 import { ruleFault } from '#shared/rules'
 import { oneLine } from '#shared/text'
 import type { Context } from './context'
+import { readEnv } from './env'
 import { readHooks } from './hooks'
 import { resolveWritten } from './paths'
 import { Field, fold, isRecord, withoutUnset } from './reading/field'
@@ -126,7 +127,7 @@ function readSettings(content: Field, place: SettingsPlace, context: Context): S
         resolveWritten(folder, place.scope === 'project' ? place.root : context.cwd, context.home),
       ),
     hooks: readHooks(content.get('hooks')),
-    env: content.get('env').textsByKey(),
+    env: readEnv(content.get('env')),
     plugins: Object.fromEntries(
       content
         .get('enabledPlugins')

@@ -286,6 +286,23 @@ describe('hooks', () => {
     )
   })
 
+  test.each([
+    ['PreToolUse', 'bash', undefined, /"bash" matches no tool. Write Bash/],
+    ['PostToolUse', 'Edit|write', undefined, /Write Write/],
+    ['PreToolUse', 'mcp__db', undefined, /Write mcp__db__\.\*/],
+    ['PreToolUse', 'Bash', 'git push', /one permission rule/],
+    ['Stop', '', 'Bash(git *)', /which Stop does not have/],
+    ['PreToolUse', 'Edit|MultiEdit|Task|mcp__db__query', 'Edit(*.ts)', undefined],
+    ['SubagentStop', 'bash', undefined, undefined],
+  ])(
+    'on %s, the matcher %j with the condition %j is flagged if it misses',
+    async (event, matcher, rule, fault) => {
+      const group = { matcher, hooks: [{ command: 'check', if: rule }] }
+      const { said } = await loadFrom({ [PROJECT]: { hooks: { [event]: [group] } } })
+      expect(said).toEqual(fault ? [like(fault)] : [])
+    },
+  )
+
   test("disableAllHooks turns off agents' hooks too, and managed ones only from managed settings", async () => {
     const folders = await configFolders({
       [MANAGED]: { hooks: hooks('managed') },
@@ -298,4 +315,20 @@ describe('hooks', () => {
     await folders.write({ [MANAGED]: { hooks: hooks('managed'), disableAllHooks: true } })
     expect((await folders.load()).hooks).toEqual([])
   })
+})
+
+test('variables that steer Claude Code and not Treeline are reported without their values', async () => {
+  const env = {
+    ANTHROPIC_BASE_URL: 'private',
+    ANTHROPIC_AUTH_TOKEN: 'private',
+    ANTHROPIC_MODEL: 'opus',
+    A: '1',
+  }
+  const profile = await loadFrom({ [USER]: { env } })
+  expect(profile.env).toEqual(env)
+  expect(profile.said).toEqual([
+    like(/:3 warning: .* ANTHROPIC_BASE_URL, ANTHROPIC_AUTH_TOKEN in "env"/),
+    like(/:5 warning: .* ANTHROPIC_MODEL in "env"/),
+  ])
+  expect(profile.said.join()).not.toContain('private')
 })
