@@ -35,6 +35,9 @@ describe('with no rules', () => {
     "set -euo pipefail; printf '%s\\n' a b",
     'command -v node && node --version',
     'LC_ALL=C timeout 5 nice -n 3 grep a < README.md',
+    'node -v && python3 -V',
+    'git symbolic-ref --short HEAD; git remote show; git show-branch',
+    'git diff-index --quiet HEAD && git diff-files && git check-attr -a README.md',
     '# only a comment',
   ])('%s runs', async (command) => {
     expect(await decide(bash(command))).toMatchObject({ decision: 'allow' })
@@ -68,6 +71,10 @@ describe('with no rules', () => {
     'git stash',
     'git config user.name me',
     'git remote add a b',
+    'git remote show origin',
+    'git symbolic-ref HEAD refs/heads/other',
+    'git symbolic-ref -d HEAD',
+    'python3 -v',
     'git reflog expire --all',
     "printf -v PATH '%s' .",
     "test -v 'a[$(date)]'",

@@ -10,6 +10,8 @@ import { describeSed } from './sed'
 import { describeWriter } from './writers'
 
 const TELLS_VERSION = setOf('node npm python python3 pip pip3 ruby cargo rustc gcc clang make java tsc')
+/** Only for these does the short form not mean something else, as `python -v` does. */
+const SHORT_VERSION = setOf('node:-v npm:-v tsc:-v python:-V python3:-V java:-version')
 const RUNS_ANYTHING = setOf('watch setsid ionice flock')
 
 /** What a command does, by the tables of known programs. Any other may do anything. */
@@ -56,5 +58,6 @@ function isHarmless(name: string, args: readonly Arg[]): boolean {
   if (name === 'export') {
     return args.length > 0 && args.every(({ text }) => isHarmlessSetting(text.replace(/=.*/s, '')))
   }
-  return TELLS_VERSION.has(name) && args.length === 1 && args[0]?.text === '--version'
+  const only = args.length === 1 ? args[0]?.text : undefined
+  return only === '--version' ? TELLS_VERSION.has(name) : SHORT_VERSION.has(`${name}:${only ?? ''}`)
 }

@@ -4,10 +4,12 @@ import { literal, setOf, type Arg } from '../arg'
 import { readOptions, type Options } from '../options'
 import { uses, wary, type Setting, type Usage, type Use } from '../usage'
 
-const SHOWS_CONTENT = setOf('diff log show blame grep cat-file diff-tree whatchanged range-diff')
+const SHOWS_CONTENT = setOf(
+  'diff log show blame grep cat-file diff-tree diff-index diff-files whatchanged range-diff',
+)
 const SHOWS_NAMES =
   setOf(`status rev-parse rev-list ls-files ls-tree describe shortlog merge-base for-each-ref
-  show-ref name-rev check-ignore count-objects cherry version`)
+  show-ref show-branch name-rev check-ignore check-attr count-objects cherry version`)
 
 const INPUTS = '--contents --exclude-from --ignore-revs-file'
 const VALUES = `${INPUTS} --output --grep --author --since --until --sort --points-at`
@@ -22,6 +24,8 @@ const SHORT_VALUES = new Map([
 ])
 const UNSAFE = '--output --ext-diff --textconv --filters -O --open-files-in-pager -X --help'
 
+const SUMMARIES = '--stat --numstat --shortstat --name-only --name-status --quiet -s --no-patch'
+
 const LISTS = '-l --list --contains --no-contains --merged --no-merged --points-at'
 const LAYOUT = '--sort --format --color --no-color --column --no-column -i --ignore-case'
 const BRANCH_LAYOUT = `${LAYOUT} -a --all -r --remotes -v --verbose --show-current --abbrev --no-abbrev`
@@ -34,8 +38,11 @@ const ONLY_READS = new Map<string, (options: Options, verb: string) => boolean>(
   [
     'remote',
     (options, verb) =>
-      verb === 'get-url' || (options.operands.length === 0 && options.hasOnly('-v --verbose')),
+      verb === 'get-url' ||
+      // Given a remote's name, `show` contacts it.
+      (options.operands.length === (verb === 'show' ? 1 : 0) && options.hasOnly('-v --verbose')),
   ],
+  ['symbolic-ref', (options) => options.operands.length === 1 && options.hasOnly('--short -q --quiet')],
   ['stash', (_, verb) => verb === 'list' || verb === 'show'],
   ['worktree', (_, verb) => verb === 'list'],
   [
@@ -122,5 +129,19 @@ function pathsOf(name: string, options: Options): Use[] {
     ...files,
     ...uses('read', included, isUntracked ? { below: EVERY_FILE } : {}),
     ...uses('read', inRevisions, { watched: true }),
+    ...(printsPatches(name, options) ? included.map(reachOfPathspec) : []),
   ]
+}
+
+function printsPatches(name: string, options: Options): boolean {
+  return options.has('-p -u --patch') || ((name === 'diff' || name === 'show') && !options.has(SUMMARIES))
+}
+
+/** A folder stands for the files below it. Git expands a quoted glob itself, and its `*` crosses folders. */
+function reachOfPathspec(arg: Arg): Use {
+  const reach = { action: 'read', watched: true } as const
+  const [, folder = '', glob] = /^([^*?[]*\/)?([^/]*[*?[].*)$/s.exec(arg.text) ?? []
+  if (arg.kind !== 'literal' || glob === undefined) return { ...reach, arg, below: ['--hidden'] }
+  const ofType = /^\*\.\w+$/.test(glob) ? [`--type-add=named:${glob}`, '--type=named'] : []
+  return { ...reach, arg: literal(folder || '.'), below: ['--hidden', ...ofType] }
 }
