@@ -135,7 +135,9 @@ test('a session can have a worktree of its own, at the same place in the reposit
     cwd: join(treeline.project, '.claude/worktrees/try/pkg'),
   })
   expect([fileIn({ project: session.cwd }, 'made'), fileIn(treeline, 'pkg/made')]).toEqual(['x', undefined])
-  await expect(treeline.start('GO', { worktree: '../out' })).rejects.toThrow("worktree's name")
+  for (const worktree of ['../out', 'a..b', 'a.', 'a.lock']) {
+    await expect(treeline.start('GO', { worktree })).rejects.toThrow("worktree's name")
+  }
 })
 
 test('outside a repository, a session is refused a worktree and a call for one is an error', async () => {

@@ -22,6 +22,7 @@ export interface WorktreeRequest {
 }
 
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.-]{0,63}$/u
+const NO_BRANCH_NAME = /\.\.|\.(?:lock)?$/
 
 /** Makes a worktree, or finds the one of that name. `cwd` is the place in it that corresponds to `from`. */
 export async function createWorktree(
@@ -32,6 +33,12 @@ export async function createWorktree(
     throw new TreelineError(
       'invalid',
       `A worktree's name takes up to 64 letters, digits, "_", "." and "-", not "${name}".`,
+    )
+  }
+  if (NO_BRANCH_NAME.test(name)) {
+    throw new TreelineError(
+      'invalid',
+      `A worktree's name also names its branch, so it cannot hold ".." or end in "." or ".lock", as "${name}" does.`,
     )
   }
   const git = gitIn(from, env)
