@@ -10,13 +10,14 @@ import { addRunCommand } from './commands/run'
 import { addSessionCommands } from './commands/sessions'
 import { addSupervisorCommands } from './commands/supervisor'
 import { addTransferCommands } from './commands/transfer'
+import { addTaskCommands, addTeamCommand } from './commands/team'
 import { examples } from './help'
 import type { Supervisor } from './supervisor'
 
 const GROUPS = {
   'Start:': [addOpenCommand, addRunCommand],
-  'Watch:': [addSessionCommands, addLogsCommand],
-  'Steer:': [addAgentCommands],
+  'Watch:': [addSessionCommands, addTeamCommand, addLogsCommand],
+  'Steer:': [addAgentCommands, addTaskCommands],
   'Decide:': [addInboxCommands],
   'Keep:': [addArchiveCommands, addTransferCommands],
   'Set up:': [addConfigCommands],

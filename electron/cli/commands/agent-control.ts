@@ -6,6 +6,7 @@ import { agentName } from '../format/sessions'
 import { examples } from '../help'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
+import { agentNamed } from '../teammates'
 
 export function addAgentCommands(program: Command, supervisor: Supervisor): void {
   const confirm = (done: string, agent: Agent): void => {
@@ -16,10 +17,21 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     .command('send')
     .description('message a session or an agent, resuming it if it has ended')
     .argument('<id>')
-    .argument('<text>')
-    .addHelpText('after', examples('send 3f2a "Add a test for that too" && treeline wait 3f2a'))
-    .action(async (id: string, text: string) => {
-      confirm('Sent to', await supervisor.call('agents.send', { id, text, env: clientEnvironment() }))
+    .argument('<text>', 'a message, /fork DIRECTIVE, /compact or a /skill')
+    .option('--to <name>', 'a teammate, or another named agent of that session')
+    .addHelpText(
+      'after',
+      examples(
+        'send 3f2a "Add a test for that too" && treeline wait 3f2a',
+        'send 3f2a "Skip the vendored code" --to ada',
+        'send 3f2a "/fork Draft the release notes"',
+      ),
+    )
+    .action(async (target: string, text: string, { to }: { to?: string }) => {
+      const id =
+        to === undefined ? target : agentNamed(to, await supervisor.call('sessions.tree', { id: target })).id
+      const agent = await supervisor.call('agents.send', { id, text, env: clientEnvironment() })
+      confirm(/^\s*\/fork\s/i.test(text) ? 'Started' : 'Sent to', agent)
     })
 
   program

@@ -9,8 +9,8 @@ import type { Supervisor } from '../supervisor'
 
 export function addInboxCommands(program: Command, supervisor: Supervisor): void {
   const confirm = (item: Item): void => {
-    report(program, item, ({ id, status, tool, input }) => [
-      `${shortId(id)} ${status}: ${callLabel({ name: tool, input })}`,
+    report(program, item, ({ id, status, tool, input, reason }) => [
+      `${shortId(id)} ${status}: ${tool === '' ? reason : callLabel({ name: tool, input })}`,
     ])
   }
 

@@ -3,6 +3,7 @@ import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import type { NewSession } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
+import type { Roster } from '#shared/teams'
 import { readBatch } from '../batch'
 import { clientEnvironment, refuseInAgentShell } from '../environment'
 import { EXIT, exitStatusOf } from '../exit-status'
@@ -13,6 +14,7 @@ import { warnOfOpenItems } from '../outcome'
 import { report, wantsJson, warn } from '../output'
 import { addSessionFlags, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import type { Supervisor } from '../supervisor'
+import { parseTeammate } from '../teammates'
 import { attend } from '../terminal/attend'
 import { waitForSessions } from './sessions'
 
@@ -20,12 +22,14 @@ interface RunFlags extends SessionFlags {
   bg?: true
   batch?: string
   name?: string
+  teammate?: Roster
 }
 
 const EXAMPLES = examples(
   'run "Find out why the login test is flaky"',
   'run --allowedTools "Bash(npm test *) Edit" "Make the tests pass"',
   'run --bg --worktree --cwd ~/api "Upgrade the database driver"',
+  'run --teammate ada --teammate bob:reviewer "Add rate limits, and review them"',
   'run --bg --batch jobs.jsonl',
   'run --json "Summarise the last release" | jq -r .result',
 )
@@ -38,6 +42,7 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
     .argument('[prompt]', 'what the agent should do')
     .option('--bg', 'return as soon as it has started')
     .option('--batch <file>', 'a session for each JSON line: {"prompt", "cwd"?, "name"?}')
+    .option('--teammate <name[:agent]>', 'start a team with this member (repeatable)', parseTeammate)
     .addHelpText('after', EXAMPLES)
 
   addSessionFlags(command).action(async (prompt: string | undefined, flags: RunFlags) => {
@@ -60,7 +65,7 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
 }
 
 async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Promise<NewSession[]> {
-  const options = { ...sessionOptionsOf(flags), name: flags.name }
+  const options = { ...sessionOptionsOf(flags), name: flags.name, team: flags.teammate }
   if (flags.batch !== undefined) {
     if (prompt !== undefined) throw new TreelineError('invalid', 'Give a prompt or --batch, not both.')
     return readBatch(flags.batch, options)

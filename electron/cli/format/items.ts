@@ -57,7 +57,12 @@ function settlingCommands(item: Item): [command: string, effect: string][] {
   const id = shortId(item.id)
   switch (item.kind) {
     case 'question':
-      return [[`answer ${id} TEXT`, 'one answer for each question']]
+      return item.callId === ''
+        ? [
+            [`answer ${id} TEXT`, 'tell the lead what to do'],
+            [`deny ${id}`, 'leave the tasks open'],
+          ]
+        : [[`answer ${id} TEXT`, 'one answer for each question']]
     case 'plan':
       return [
         [`allow ${id}`, 'approve it'],
@@ -65,8 +70,12 @@ function settlingCommands(item: Item): [command: string, effect: string][] {
       ]
     case 'denial':
       return [...(canBeAllowed(item) ? recoveries(item) : []), [`deny ${id}`, 'dismiss it']]
-    case 'permission':
     case 'budget':
+      return [
+        [`allow ${id}`, 'let it spend more'],
+        [`deny ${id}`, 'stop the session'],
+      ]
+    case 'permission':
       return [
         [`allow ${id}`, 'let it go ahead'],
         [`deny ${id}`, 'refuse it'],

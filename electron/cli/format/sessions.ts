@@ -17,7 +17,7 @@ const STATE_STYLES: Record<State, Style> = {
   stopped: 'dim',
 }
 
-export function stateLabel(state: State): Span {
+function stateLabel(state: State): Span {
   return styled(STATE_STYLES[state], state)
 }
 
@@ -40,8 +40,23 @@ export function sessionSummary(session: Session): Line {
   return [`Session ${shortId(session.id)}: `, stateLabel(session.state), styled('dim', ` (${facts})`)]
 }
 
+/** A teammate that has completed is only waiting for more work. */
+export function agentState({ kind, state }: Agent): Span {
+  return kind === 'teammate' && state === 'completed' ? styled('dim', 'idle') : stateLabel(state)
+}
+
 export function agentName(agent: Agent): string {
-  return oneLine(`${agent.type}: ${agent.description}`, 70)
+  const { kind, type, name, description } = agent
+  // A tool agent's description starts with the tool's name, which by default is its type.
+  if (kind === 'tool' && description.startsWith(`${type}: `)) return oneLine(`tool ${description}`, 70)
+  return oneLine(description === name ? roleOf(agent) : `${roleOf(agent)}: ${description}`, 70)
+}
+
+/** After a handoff, `type` is the agent that holds the conversation. */
+function roleOf({ kind, type, name }: Agent): string {
+  if (kind === 'fork') return `fork ${name ?? ''}`
+  const who = name === null ? type : `${name} (${type})`
+  return kind === 'teammate' || kind === 'tool' ? `${kind} ${who}` : who
 }
 
 /** `agents` are in order, parents first. */
@@ -55,7 +70,7 @@ export function agentTree(agents: Agent[]): Line[] {
     const branch = margin === undefined ? '' : margin + (isLast ? '└─ ' : '├─ ')
     return [
       shortId(agent.id),
-      stateLabel(agent.state),
+      agentState(agent),
       String(agent.depth),
       formatCost(agent.usage.costUsd),
       branch + [agentName(agent), ...notesOn(agent)].join(' · '),

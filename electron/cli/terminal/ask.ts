@@ -20,7 +20,9 @@ async function askConsent(item: Item, signal: AbortSignal): Promise<Reply | unde
   const canGrant = grants.length > 0
   print(itemDetails(item))
   const choices = ['y: allow once', ...(canGrant ? [`s: allow ${grants.join(', ')} this session`] : [])]
-  print([styled('cyan', `  ${[...choices, 'n [note]: refuse'].join('   ')}`)])
+  const keys =
+    item.kind === 'budget' ? ['y: spend more', 'n: stop the session'] : [...choices, 'n [note]: refuse']
+  print([styled('cyan', `  ${keys.join('   ')}`)])
   for (;;) {
     const line = await readLine('Allow? ', signal)
     if (line === undefined) return undefined

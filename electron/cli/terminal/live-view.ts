@@ -4,13 +4,15 @@ import { hasEnded, type Agent, type Session } from '#shared/sessions'
 import { callLabel } from '#shared/tool-calls'
 import { textOf, type Draft, type Entry } from '#shared/transcript'
 import { entryInBrief } from '../format/entries'
-import { agentName, stateLabel } from '../format/sessions'
+import { agentName, agentState } from '../format/sessions'
 import { spansOf, styled, write, type Line, type Span } from '../output'
 
 /** Shows a running session on a terminal: the lead's words as they stream, and a line for each event. */
 export class LiveView {
   readonly #session: Session
   readonly #hasEnded = new Map<Agent['id'], boolean>()
+  /** Places in the tree. A teammate's differs from its depth, and so do those below it. */
+  readonly #levels = new Map<Agent['parentId'], number>()
   readonly #denials = new Set<Item['id']>()
   /** How much of the reply in progress is on the screen. */
   #streamed = ''
@@ -34,7 +36,7 @@ export class LiveView {
 
   showChange({ agents, items }: Change): void {
     const { id } = this.#session
-    for (const agent of agents) if (agent.sessionId === id && agent.depth > 0) this.#showSubagent(agent)
+    for (const agent of agents) if (agent.sessionId === id && agent.kind !== 'lead') this.#showSubagent(agent)
     for (const item of items) if (item.sessionId === id && item.kind === 'denial') this.#showDenial(item)
   }
 
@@ -65,11 +67,13 @@ export class LiveView {
   }
 
   #showSubagent(agent: Agent): void {
+    const level = (this.#levels.get(agent.parentId) ?? 0) + 1
+    this.#levels.set(agent.id, level)
     const isOver = hasEnded(agent.state)
     if (this.#hasEnded.get(agent.id) === isOver) return
     this.#hasEnded.set(agent.id, isOver)
-    const name = styled('dim', `${'  '.repeat(agent.depth)}  ${agentName(agent)} · `)
-    this.#showLines([[name, isOver ? stateLabel(agent.state) : styled('dim', 'started')]])
+    const name = styled('dim', `${'  '.repeat(level)}  ${agentName(agent)} · `)
+    this.#showLines([[name, isOver ? agentState(agent) : styled('dim', 'started')]])
   }
 
   #showDenial({ id, status, tool, input }: Item): void {

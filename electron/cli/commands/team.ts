@@ -1,0 +1,96 @@
+import { InvalidArgumentError, Option, type Command } from 'commander'
+import { TreelineError } from '#shared/errors'
+import { taskChangeSchema, taskLine, type Task } from '#shared/teams'
+import { teamOverview } from '../format/team'
+import { examples } from '../help'
+import { report } from '../output'
+import type { Supervisor } from '../supervisor'
+
+const DEFAULT_MESSAGES = 20
+const MAX_MESSAGES = 5000
+
+interface TaskFlags {
+  description?: string
+  owner?: string
+  blockedBy?: string[]
+}
+
+interface UpdateFlags extends TaskFlags {
+  status?: Task['status']
+  subject?: string
+}
+
+export function addTeamCommand(program: Command, supervisor: Supervisor): void {
+  program
+    .command('team')
+    .description("show a session's members, tasks and latest messages")
+    .argument('<session>')
+    .option('--messages <count>', 'how many messages to show', parseCount, DEFAULT_MESSAGES)
+    .addHelpText('after', examples('team 3f2a', "team --json 3f2a | jq '.tasks'"))
+    .action(async (id: string, { messages }: { messages: number }) => {
+      const team = await supervisor.call('team.get', { id, limit: messages })
+      const agents = await supervisor.call('sessions.tree', { id })
+      report(program, team, () => teamOverview(team, agents))
+    })
+}
+
+export function addTaskCommands(program: Command, supervisor: Supervisor): void {
+  const confirm = async (done: string, id: string, task: Task): Promise<void> => {
+    const { tasks } = await supervisor.call('team.get', { id, limit: 1 })
+    report(program, task, () => [`${done} ${taskLine(task, tasks)}`])
+  }
+  const task = program.command('task').description("add to a session's task list, or change a task")
+
+  addTaskFlags(task.command('add'))
+    .description('add a task, for its owner or else for the lead to see to')
+    .argument('<session>')
+    .argument('<subject>')
+    .addHelpText('after', examples('task add 3f2a "Update the changelog" --owner docs --blocked-by 1,2'))
+    .action(async (id: string, subject: string, flags: TaskFlags) => {
+      await confirm('Added', id, await supervisor.call('team.addTask', { id, subject, ...flags }))
+    })
+
+  addTaskFlags(task.command('update'))
+    .description('reassign, block, reword, complete or delete a task')
+    .argument('<session>')
+    .argument('<task>', "the task's number")
+    .addOption(new Option('--status <status>').choices(taskChangeSchema.shape.status.unwrap().options))
+    .option('--subject <text>', 'what is to be done, in a line')
+    .addHelpText('after', examples('task update 3f2a 4 --owner ada', 'task update 3f2a 4 --status deleted'))
+    .action(async (id: string, taskId: string, flags: UpdateFlags) => {
+      if (Object.keys(flags).length === 0) {
+        throw new TreelineError('invalid', 'Say what to change, such as --owner NAME or --status completed.')
+      }
+      const { blockedBy: addBlockedBy, ...fields } = flags
+      await confirm(
+        'Updated',
+        id,
+        await supervisor.call('team.updateTask', { id, taskId, addBlockedBy, ...fields }),
+      )
+    })
+}
+
+function addTaskFlags(command: Command): Command {
+  return command
+    .option('--owner <name>', 'the member who is to do it, or "" for nobody')
+    .option(
+      '--blocked-by <tasks>',
+      'add tasks that must be completed first, as in 1,2 (repeatable)',
+      parseTaskIds,
+    )
+    .option('--description <text>', 'all that its owner needs to know')
+}
+
+function parseTaskIds(text: string, earlier: string[] = []): string[] {
+  const ids = text.split(/[\s,]+/).filter(Boolean)
+  if (ids.length === 0) throw new InvalidArgumentError('It names no task.')
+  return [...earlier, ...ids]
+}
+
+function parseCount(text: string): number {
+  const count = Number(text)
+  if (!Number.isInteger(count) || count < 1 || count > MAX_MESSAGES) {
+    throw new InvalidArgumentError(`It must be a whole number from 1 to ${MAX_MESSAGES}.`)
+  }
+  return count
+}
