@@ -13,6 +13,12 @@ test('a denied background command is retried in the foreground, and every transc
   const treeline = await open(story)
   await startSessions(page, treeline.project)
   await seeDenial(page)
+  expect(
+    await selectedRow(page)
+      .getByText('Denied:')
+      .evaluate((text) => text.scrollWidth - text.clientWidth),
+    'pixels of the denied command that are cut off',
+  ).toBe(0)
   await expectAccessible(page)
   await retryAndAllow(page)
   await seeWorkFinished(page, treeline.project)

@@ -42,7 +42,7 @@ export const story = {
       }),
       ...relays,
     ],
-    'Run the suite and report': [call('Bash', { command: COMMAND }), ...relays],
+    'Run the suite and report': [call('Bash', { command: COMMAND, description: 'Run the suite' }), ...relays],
     [CACHE]: [call('Read', { file_path: 'cache.md' }), say('The cache keeps an entry for **five minutes**.')],
   },
 } satisfies SandboxOptions
@@ -62,7 +62,8 @@ export async function seeDenial(page: Page): Promise<void> {
   await expect(stateIcon(row(page, BILLING), 'Denied')).toBeVisible()
 
   await row(page, 'test-runner').getByText('test-runner').click()
-  await expect(card(page, 'Denied automatically')).toContainText(COMMAND)
+  await expect(card(page, 'Denied automatically')).toContainText(`Run the suite${COMMAND}`)
+  await expect(card(page, 'Denied automatically').getByRole('term')).toHaveCount(0)
 }
 
 export async function retryAndAllow(page: Page): Promise<void> {
@@ -92,6 +93,7 @@ export async function seeEveryTranscript(page: Page): Promise<void> {
 
   await page.getByRole('tree').press('ArrowRight')
   await row(page, 'test-runner').first().click()
+  await expect(stateIcon(selectedRow(page), 'Retried')).toBeVisible()
   const denial = card(page, 'Denied automatically')
   await expect(denial).toContainText('Retried in the foreground')
   await button(denial, 'Open the retry').click()

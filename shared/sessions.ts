@@ -103,3 +103,8 @@ export function parentsFirst<T extends Pick<Agent, 'id' | 'parentId'>>(agents: r
     (children.get(parentId) ?? []).flatMap((agent) => [agent, ...below(agent.id)])
   return below(null)
 }
+
+/** Unlike a lead or a teammate, it works for its parent, so it can be retried or sent to the background. */
+export function isDelegate({ kind }: Pick<Agent, 'kind'>): boolean {
+  return kind !== 'lead' && kind !== 'teammate'
+}

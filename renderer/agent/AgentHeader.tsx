@@ -4,11 +4,14 @@ import type { Agent, Session } from '#shared/sessions'
 import { AgentLink } from '../navigation/AgentLink'
 import { Breadcrumb } from '../navigation/Breadcrumb'
 import { showDetails, showView } from '../navigation/store'
+import { shownStateOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { STATE_LABELS } from '../ui/labels'
 import { withTilde } from '../ui/paths'
 import { StateIcon, toneOf } from '../ui/StateIcon'
+import { HolderBadge } from './HolderBadge'
+import { KindBadge } from './KindBadge'
 
 interface Props {
   agent: Agent
@@ -19,7 +22,7 @@ interface Props {
 export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const title = agent.parentId ? agent.description || agent.type : session.title
-  const { state } = agent.parentId ? agent : session
+  const state = useOverview((overview) => (agent.parentId ? shownStateOf(overview, agent) : session.state))
   return (
     <header className="agent-header">
       <div className="agent-bar">
@@ -57,6 +60,8 @@ export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode 
         <h2 className="truncate" title={title}>
           {title}
         </h2>
+        <KindBadge kind={agent.kind} />
+        <HolderBadge agent={agent} />
         {agent.retryOf && (
           <span className="caption numeric">
             Retry of <AgentLink id={agent.retryOf}>an earlier run</AgentLink>

@@ -1,8 +1,10 @@
-import { ArrowDownToLine, ArrowUp, Pause, Square } from 'lucide-react'
-import type { KeyboardEvent, ReactNode } from 'react'
-import { hasEnded, type Agent, type Session } from '#shared/sessions'
+import { ArrowDownToLine, ArrowUp, GitFork, Pause, Square } from 'lucide-react'
+import { useState, type KeyboardEvent, type ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
 import { supervisor } from '../connection/supervisor'
 import { retryInForeground } from '../items/commands'
+import { AgentLink } from '../navigation/AgentLink'
 import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
 import { subtree } from '../overview/queries'
 import { useOverview } from '../overview/store'
@@ -23,16 +25,22 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
   // Apart from sending, so that a message on its way never keeps the user from stopping the agent.
   const control = useAction()
 
+  const [forkId, setForkId] = useState<AgentId>()
+
   const isRunning = !hasEnded(agent.state)
-  const isSubagent = agent.parentId !== null
+  const isSubagent = isDelegate(agent)
   const canGoToBackground = isRunning && isSubagent && !agent.background
   const canStop = useOverview((overview) =>
     subtree(overview, id).some(({ state, backgroundCommands }) => !hasEnded(state) || backgroundCommands > 0),
   )
 
   const send = (): void => {
-    if (draft.text.trim())
-      sending.run(() => supervisor.call('agents.send', { id, text: draft.text }).then(draft.clearSent))
+    if (!draft.text.trim()) return
+    sending.run(async () => {
+      const addressee = await supervisor.call('agents.send', { id, text: draft.text })
+      draft.clearSent()
+      setForkId(addressee.id === id ? undefined : addressee.id)
+    })
   }
   const interrupt = (): void => {
     if (isRunning) control.run(() => supervisor.call('agents.interrupt', { id }))
@@ -54,9 +62,14 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
     if (isSubagent && agent.openDenials > 0) control.run(() => retryInForeground(id))
   })
 
-  const recipient = isSubagent ? agent.type : 'the lead'
+  const recipient = agent.parentId ? (agent.name ?? agent.type) : 'the lead'
   return (
     <>
+      {forkId && (
+        <p className="composer-note muted" role="status">
+          <GitFork size={13} /> Fork started: <AgentLink id={forkId} />
+        </p>
+      )}
       <CommandError error={sending.error} />
       <CommandError error={control.error} />
       <div className="composer input">

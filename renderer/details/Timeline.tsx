@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react'
-import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
 import { openAgent } from '../navigation/store'
-import { subtree } from '../overview/queries'
+import { lineage, shownStateOf, subtree } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { formatDuration } from '../ui/format'
 import { STATE_LABELS } from '../ui/labels'
@@ -14,7 +13,8 @@ const MAX_BARS = 50
 
 /** When each of a session's agents ran. */
 export function Timeline({ session, selectedId }: { session: Session; selectedId: AgentId }): ReactNode {
-  const agents = useOverview(useShallow((overview) => subtree(overview, session.leadId)))
+  const overview = useOverview()
+  const agents = subtree(overview, session.leadId)
   const now = useNow(session.running ? 2000 : null)
   const start = session.createdAt
   const end = Math.max(
@@ -28,9 +28,13 @@ export function Timeline({ session, selectedId }: { session: Session; selectedId
       <h3 className="caption">
         Session timeline <span className="numeric muted push">{formatDuration(end - start)}</span>
       </h3>
-      {agents.slice(0, MAX_BARS).map(({ id, type, depth, state, createdAt, endedAt }) => {
+      {agents.slice(0, MAX_BARS).map((agent) => {
+        const { id, createdAt, endedAt } = agent
+        const name = agent.name ?? agent.type
+        const state = shownStateOf(overview, agent)
+        const depth = lineage(overview, id).length - 1
         const duration = (endedAt ?? end) - createdAt
-        const label = `${type}: ${STATE_LABELS[state]}, ${formatDuration(duration)}`
+        const label = `${name}: ${STATE_LABELS[state]}, ${formatDuration(duration)}`
         return (
           <button
             key={id}
@@ -44,7 +48,7 @@ export function Timeline({ session, selectedId }: { session: Session; selectedId
             }}
           >
             <span className="truncate" style={{ paddingInlineStart: depth * 6 }}>
-              {type}
+              {name}
             </span>
             <span className="timeline-track">
               <span

@@ -1,8 +1,9 @@
 import { Ban } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { canBeAllowed, type Item } from '#shared/inbox'
+import { isDelegate } from '#shared/sessions'
 import { supervisor } from '../connection/supervisor'
-import { useOverview } from '../overview/store'
+import { useAgent } from '../overview/store'
 import { Button } from '../ui/Button'
 import { useAction } from '../ui/use-action'
 import { ItemCall } from './CallInput'
@@ -14,7 +15,7 @@ import { DENIAL_TITLES } from './wording'
 export function DenialCard({ item }: { item: Item }): ReactNode {
   const { id, agentId } = item
   const { run, pending, error } = useAction()
-  const canRetry = useOverview(({ agents }) => Boolean(agents.get(agentId)?.parentId))
+  const agent = useAgent(agentId)
   const cause = DENIAL_TITLES[item.cause ?? 'user']
 
   return (
@@ -30,7 +31,7 @@ export function DenialCard({ item }: { item: Item }): ReactNode {
       <Outcome item={item} />
       {item.status === 'open' && (
         <div className="actions">
-          {canRetry && (
+          {agent && isDelegate(agent) && (
             <Button
               variant="primary"
               pending={pending}

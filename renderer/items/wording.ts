@@ -20,7 +20,7 @@ export function headline(item: Item, folder: string | undefined): string {
     case 'denial':
       return `Denied: ${callLabel(call, folder)}`
     case 'question':
-      return 'Has a question'
+      return item.callId ? 'Has a question' : 'Idle, with tasks open'
     case 'plan':
       return 'Has a plan to review'
     case 'budget':

@@ -1,6 +1,7 @@
 import type { AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import type { Agent } from '#shared/sessions'
+import type { ShownState } from '../ui/labels'
 import type { IndexedOverview } from './overview'
 
 /** From the lead down to the agent itself. */
@@ -9,7 +10,7 @@ export function lineage(overview: IndexedOverview, id: AgentId | null): Agent[] 
   return agent ? [...lineage(overview, agent.parentId), agent] : []
 }
 
-export function childrenOf(overview: IndexedOverview, id: AgentId): Agent[] {
+function childrenOf(overview: IndexedOverview, id: AgentId): Agent[] {
   return (overview.children.get(id) ?? []).flatMap((childId) => overview.agents.get(childId) ?? [])
 }
 
@@ -22,7 +23,9 @@ export function subtree(overview: IndexedOverview, id: AgentId): Agent[] {
 
 /** A lead goes by its session's title. */
 export function nameOf(overview: IndexedOverview, agent: Agent): string {
-  return (agent.parentId ? undefined : overview.sessions.get(agent.sessionId)?.title) ?? agent.type
+  return (
+    (agent.parentId ? undefined : overview.sessions.get(agent.sessionId)?.title) ?? agent.name ?? agent.type
+  )
 }
 
 /** The folder that the agent's paths are relative to. */
@@ -41,4 +44,9 @@ export function pressingItems(overview: IndexedOverview, matches: (item: Item) =
 export function latestRetryOf(overview: IndexedOverview, id: AgentId): Agent | undefined {
   const parentId = overview.agents.get(id)?.parentId
   return parentId ? childrenOf(overview, parentId).findLast((agent) => agent.retryOf === id) : undefined
+}
+
+export function shownStateOf(overview: IndexedOverview, { id, kind, state }: Agent): ShownState {
+  if (state === 'completed' && kind === 'teammate') return 'idle'
+  return (state === 'completed' || state === 'stopped') && latestRetryOf(overview, id) ? 'retried' : state
 }

@@ -9,6 +9,7 @@ import { Markdown } from '../ui/Markdown'
 import { Message } from './Message'
 import { Thinking } from './Thinking'
 import { ToolCallView } from './ToolCallView'
+import { Compaction, Handoff, Inheritance } from './TurningPoints'
 
 export const EntryView = memo(function EntryView({
   agentId,
@@ -26,6 +27,12 @@ export const EntryView = memo(function EntryView({
       return <Notice notice={entry} />
     case 'hook':
       return <HookRun run={entry} />
+    case 'compaction':
+      return <Compaction entry={entry} />
+    case 'handoff':
+      return <Handoff entry={entry} />
+    case 'inherited':
+      return <Inheritance entry={entry} />
     // A result is shown with its call, and a segment's tools in the details.
     case 'result':
     case 'segment':

@@ -7,17 +7,21 @@ import type { Agent, State } from '#shared/sessions'
 import { oneLine } from '#shared/text'
 import { callSubject } from '#shared/tool-calls'
 import { textOf, type ResultEntry, type ToolCall } from '#shared/transcript'
+import { KindBadge } from '../agent/KindBadge'
 import { CallInput } from '../items/CallInput'
 import { hasCard, ItemCard } from '../items/ItemCard'
 import { openAgent } from '../navigation/store'
-import { folderOf } from '../overview/queries'
+import { folderOf, shownStateOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { OutputBlock } from '../ui/Code'
 import { Fold } from '../ui/Fold'
+import type { ShownState } from '../ui/labels'
+import { Markdown } from '../ui/Markdown'
 import { StateIcon } from '../ui/StateIcon'
 import { Images } from './Images'
 import { useTranscript } from './store'
+import { teamPhrase, type Phrase } from './team-calls'
 
 const RESULT_STATES: Record<ResultEntry['status'], State> = {
   ok: 'completed',
@@ -51,8 +55,11 @@ function CallRow({ agentId, call }: Props): ReactNode {
     const childId = children.get(agentId)?.find((id) => agents.get(id)?.callId === call.id)
     return childId && agents.get(childId)
   })
+  const childState = useOverview((overview) => child && shownStateOf(overview, child))
+  const phrase = teamPhrase(call)
   const output = result && !result.diff && textOf(result.content)
-  const state = child?.state ?? (result ? RESULT_STATES[result.status] : isActive ? 'working' : 'waiting')
+  const ownState = result ? RESULT_STATES[result.status] : isActive ? 'working' : 'waiting'
+  const state = child && childState && speaksForCall(child, childState, result) ? childState : ownState
 
   return (
     <Fold
@@ -60,9 +67,9 @@ function CallRow({ agentId, call }: Props): ReactNode {
         <>
           <StateIcon state={state} />
           {child ? (
-            <ChildSummary child={child} />
+            <ChildSummary child={child} result={result} />
           ) : (
-            <CallSummary call={call} folder={folder} result={result} />
+            <CallSummary call={call} phrase={phrase} folder={folder} result={result} />
           )}
         </>
       }
@@ -72,7 +79,7 @@ function CallRow({ agentId, call }: Props): ReactNode {
             variant="quiet"
             small
             icon={ArrowUpRight}
-            label={`Open ${child.type}`}
+            label={`Open ${child.name ?? child.type}`}
             onClick={() => {
               openAgent(child.id)
             }}
@@ -80,26 +87,40 @@ function CallRow({ agentId, call }: Props): ReactNode {
         )
       }
     >
-      <CallInput agentId={agentId} call={call} diff={result?.diff} />
+      {phrase?.body ? (
+        <Markdown>{phrase.body}</Markdown>
+      ) : (
+        <CallInput agentId={agentId} call={call} diff={result?.diff} />
+      )}
       {output && <OutputBlock>{output}</OutputBlock>}
       {result && <Images content={result.content} alt={`Result of ${call.name}`} />}
     </Fold>
   )
 }
 
+/** Once it has answered, a child that resumes says nothing of this call, unless a tick would hide a denial. */
+function speaksForCall(child: Agent, state: ShownState, result: ResultEntry | undefined): boolean {
+  return !result || child.background || child.kind === 'teammate' || state === 'denied' || state === 'retried'
+}
+
 interface SummaryProps {
   call: ToolCall
+  phrase: Phrase | undefined
   folder: string | undefined
   result: ResultEntry | undefined
 }
 
-function CallSummary({ call, folder, result }: SummaryProps): ReactNode {
+function CallSummary({ call, phrase, folder, result }: SummaryProps): ReactNode {
   const hasFailed = result !== undefined && result.status !== 'ok'
   const summary = result?.summary ?? (hasFailed ? oneLine(textOf(result.content), 80) : '')
   return (
     <>
-      <span className="step-name truncate">{call.name}</span>
-      <code className="step-subject truncate">{oneLine(callSubject(call, folder), 200)}</code>
+      <span className="step-name truncate">{phrase?.action ?? call.name}</span>
+      {phrase ? (
+        <span className="step-subject truncate">{oneLine(phrase.subject, 200)}</span>
+      ) : (
+        <code className="step-subject truncate">{oneLine(callSubject(call, folder), 200)}</code>
+      )}
       <span
         className="step-summary truncate toned"
         data-tone={result?.status === 'error' ? 'danger' : 'neutral'}
@@ -110,13 +131,21 @@ function CallSummary({ call, folder, result }: SummaryProps): ReactNode {
   )
 }
 
-function ChildSummary({ child }: { child: Agent }): ReactNode {
+function ChildSummary({ child, result }: { child: Agent; result: ResultEntry | undefined }): ReactNode {
   return (
     <>
-      <span className="step-name truncate">{child.type}</span>
-      {child.background && <span className="badge">bg</span>}
+      <span className="step-name truncate">{child.name ?? child.type}</span>
+      <KindBadge kind={child.kind} />
       <span className="step-subject truncate">{child.description}</span>
-      <span className="step-summary truncate muted">{child.activity}</span>
+      <span className="step-summary truncate muted">{result ? answerOf(child, result) : child.activity}</span>
     </>
   )
+}
+
+/** What the call got. A report has Treeline's facts first, and the child's words after an empty line. */
+function answerOf({ kind }: Agent, result: ResultEntry): string {
+  if (kind === 'teammate' && result.status === 'ok') return 'joined the team'
+  const text = textOf(result.content)
+  const words = kind === 'tool' ? text : text.replace(/^[^]*?\n\n/, '')
+  return result.summary ?? oneLine(words.replace(/^#+ |\*\*|`/gm, ''), 120)
 }

@@ -1,13 +1,16 @@
-import { Ban, ChevronRight } from 'lucide-react'
+import { Ban, ChevronRight, RotateCw } from 'lucide-react'
 import { memo, type CSSProperties, type MouseEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
-import { hasEnded, type Agent, type Session } from '#shared/sessions'
+import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
+import type { TeamSummary } from '#shared/teams'
 import { plural } from '#shared/text'
 import { formatCost } from '#shared/usage'
+import { HolderBadge } from '../agent/HolderBadge'
+import { KindBadge } from '../agent/KindBadge'
 import { retryInForeground } from '../items/commands'
 import { headline } from '../items/wording'
 import { openAgent } from '../navigation/store'
-import { folderOf, pressingItems } from '../overview/queries'
+import { folderOf, pressingItems, shownStateOf } from '../overview/queries'
 import { useAgent, useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { baseName } from '../ui/paths'
@@ -32,10 +35,11 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
   const session = useOverview(({ sessions }) =>
     agent && level === 1 ? sessions.get(agent.sessionId) : undefined,
   )
+  const state = useOverview((overview) => session?.state ?? (agent && shownStateOf(overview, agent)))
   const retry = useAction()
-  if (!agent) return null
+  if (!agent || !state) return null
 
-  const { state, usage } = session ?? agent
+  const { usage } = session ?? agent
   const toggle = (event: MouseEvent): void => {
     if (expanded === undefined) return
     event.stopPropagation()
@@ -62,7 +66,11 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
         {expanded !== undefined && <ChevronRight size={12} />}
       </span>
       <StateIcon state={state} />
-      {session ? <SessionName session={session} folded={expanded === false} /> : <AgentName agent={agent} />}
+      {session ? (
+        <SessionName session={session} lead={agent} folded={expanded === false} />
+      ) : (
+        <AgentName agent={agent} />
+      )}
       {retry.error ? (
         <span
           className="tree-activity truncate toned"
@@ -79,16 +87,18 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
         open={session?.openDenials ?? agent.openDenials}
         resolved={agent.denials - agent.openDenials}
       />
-      {!session && agent.openDenials > 0 && (
+      {isDelegate(agent) && agent.openDenials > 0 && (
         <Button
           small
           tabIndex={-1}
+          icon={RotateCw}
+          label="Retry in foreground"
           pending={retry.pending}
           onClick={() => {
             retry.run(() => retryInForeground(id))
           }}
         >
-          Retry in foreground
+          Retry
         </Button>
       )}
       <span className="tree-cost numeric">{formatCost(usage.costUsd)}</span>
@@ -96,30 +106,51 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
   )
 })
 
-function SessionName({ session, folded }: { session: Session; folded: boolean }): ReactNode {
+interface SessionNameProps {
+  session: Session
+  lead: Agent
+  folded: boolean
+}
+
+function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
   return (
     <>
       <span className="tree-name truncate" title={session.title}>
         {session.title}
       </span>
-      <span className="tree-project truncate" title={session.cwd}>
-        {baseName(session.cwd)}
-      </span>
-      {folded && <span className="badge">{plural(session.agents, 'agent')}</span>}
+      <HolderBadge agent={lead} />
+      {session.team ? (
+        <span className="tree-team numeric">{teamProgress(session.team)}</span>
+      ) : (
+        <span className="tree-project truncate" title={session.cwd}>
+          {baseName(session.cwd)}
+        </span>
+      )}
+      {folded && !session.team?.teammates && <span className="badge">{plural(session.agents, 'agent')}</span>}
     </>
   )
+}
+
+function teamProgress({ teammates, tasks, completedTasks }: TeamSummary): string {
+  const progress = `${completedTasks} of ${plural(tasks, 'task')}`
+  if (teammates === 0) return progress
+  return tasks > 0 ? `team · ${progress}` : 'team'
 }
 
 function AgentName({ agent }: { agent: Agent }): ReactNode {
   return (
     <>
       <span className="tree-name truncate" title={agent.description}>
-        {agent.type}
+        {agent.name ?? agent.type}
       </span>
-      <span className="badge" title={`Depth ${agent.depth}`}>
-        d{agent.depth}
-      </span>
-      {agent.background && (
+      <KindBadge kind={agent.kind} />
+      {agent.name && <HolderBadge agent={agent} />}
+      {isDelegate(agent) && (
+        <span className="badge" title={`Depth ${agent.depth}`}>
+          d{agent.depth}
+        </span>
+      )}
+      {isDelegate(agent) && agent.background && (
         <span className="badge" title="Runs in the background">
           bg
         </span>
@@ -157,8 +188,9 @@ function Activity({ agent, speaksForTree }: { agent: Agent; speaksForTree: boole
 }
 
 /** Siblings of one type are told apart by their tasks, until each has a report to show. */
-function activityOf({ parentId, state, activity, description }: Agent): string {
-  return parentId && description && !hasEnded(state) ? `${activity} · ${description}` : activity
+function activityOf(agent: Agent): string {
+  const { state, activity, description } = agent
+  return isDelegate(agent) && description && !hasEnded(state) ? `${activity} · ${description}` : activity
 }
 
 function Denials({ open, resolved }: { open: number; resolved: number }): ReactNode {

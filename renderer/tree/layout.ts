@@ -90,6 +90,8 @@ function searchText(agent: Agent, session: Session): string {
   const state = agent.parentId ? agent.state : session.state
   const own = [
     agent.type,
+    agent.name,
+    agent.kind === 'subagent' ? '' : agent.kind,
     agent.description,
     state,
     STATE_LABELS[state],

@@ -6,16 +6,17 @@ import {
   CircleStop,
   CircleX,
   Clock,
+  Moon,
+  RotateCw,
   type LucideIcon,
 } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { State } from '#shared/sessions'
-import { STATE_LABELS } from './labels'
+import { STATE_LABELS, type ShownState } from './labels'
 import type { Tone } from './tone'
 import './state-icon.css'
 
 /** Each state has a shape of its own, so none depends on colour. No icon means the spinner. */
-const LOOKS: Record<State, { icon?: LucideIcon; tone: Tone }> = {
+const LOOKS: Record<ShownState, { icon?: LucideIcon; tone: Tone }> = {
   queued: { icon: CircleDashed, tone: 'neutral' },
   working: { tone: 'info' },
   waiting: { icon: Clock, tone: 'neutral' },
@@ -24,9 +25,11 @@ const LOOKS: Record<State, { icon?: LucideIcon; tone: Tone }> = {
   denied: { icon: Ban, tone: 'danger' },
   failed: { icon: CircleX, tone: 'danger' },
   stopped: { icon: CircleStop, tone: 'neutral' },
+  idle: { icon: Moon, tone: 'neutral' },
+  retried: { icon: RotateCw, tone: 'neutral' },
 }
 
-export function toneOf(state: State): Tone {
+export function toneOf(state: ShownState): Tone {
   return LOOKS[state].tone
 }
 
@@ -34,7 +37,7 @@ export function StateIcon({
   state,
   label = STATE_LABELS[state],
 }: {
-  state: State
+  state: ShownState
   label?: string
 }): ReactNode {
   const { icon: Icon, tone } = LOOKS[state]

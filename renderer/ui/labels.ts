@@ -3,7 +3,10 @@ import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
 import type { State } from '#shared/sessions'
 import type { Choice } from './Select'
 
-export const STATE_LABELS: Record<State, string> = {
+/** A state as the window shows it. Neither an idle teammate nor a retried agent has finished its work. */
+export type ShownState = State | 'idle' | 'retried'
+
+export const STATE_LABELS: Record<ShownState, string> = {
   queued: 'Queued',
   working: 'Working',
   waiting: 'Waiting',
@@ -12,6 +15,8 @@ export const STATE_LABELS: Record<State, string> = {
   denied: 'Denied',
   failed: 'Failed',
   stopped: 'Stopped',
+  idle: 'Idle',
+  retried: 'Retried',
 }
 
 export const MODE_LABELS: Record<PermissionMode, string> = {

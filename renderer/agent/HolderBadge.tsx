@@ -1,0 +1,16 @@
+import { UserRound } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Agent } from '#shared/sessions'
+
+const UNTYPED = ['lead', 'fork', 'general-purpose']
+
+/** Who holds the conversation, for an agent that goes by a title or a name. A handoff changes it. */
+export function HolderBadge({ agent: { type, name } }: { agent: Agent }): ReactNode {
+  if (UNTYPED.includes(type) || type === name) return null
+  return (
+    <span className="badge icon-badge holder-badge" title={`${type} holds the conversation`}>
+      <UserRound size={11} />
+      <span className="truncate">{type}</span>
+    </span>
+  )
+}
