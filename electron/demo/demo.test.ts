@@ -14,6 +14,7 @@ const SCRIPT = join(CHECKOUT, 'out/node/demo.js')
 const ENV = { PATH: process.env.PATH, TREELINE_DEMO_SPEED: '1000' }
 const BILLING = 'Move billing to v2 API'
 const LOGIN = '로그인 오류 수정'
+const AUDIT = 'Release 4.2 audit'
 const CSV = 'Add CSV export'
 
 async function openDemo(env = {}) {
@@ -44,13 +45,13 @@ describe('the scenario', () => {
       [BILLING]: ['denied', expect.stringContaining('not verified')],
       [LOGIN]: ['needs-input', null],
       [CSV]: ['needs-input', null],
-      'Release 4.2 audit': ['completed', expect.stringContaining('Hold the release')],
+      [AUDIT]: ['completed', expect.stringContaining('Hold the release')],
       'Compare job queues': ['completed', expect.stringContaining('Use a table in PostgreSQL')],
       'Require Node 22': ['completed', expect.stringContaining('now requires Node 22')],
       'Explain the cache layer': ['completed', expect.stringContaining('in-memory map')],
     })
-    const audit = await client.call('sessions.tree', { id: idOf('Release 4.2 audit') })
-    expect(audit.map(({ depth }) => depth)).toEqual([0, 1, 2, 3, 4, 5])
+    const audit = await client.call('sessions.tree', { id: idOf(AUDIT) })
+    expect(audit.map(({ depth }) => depth)).toEqual([0, 0, 1, 2, 3, 4, 5, 0])
 
     const { app, agents, items } = await client.call('overview.subscribe', {})
     expect(app.demo).toBe(true)
@@ -70,6 +71,50 @@ describe('the scenario', () => {
         }),
       ]),
     )
+  })
+
+  test('a team works through dependent tasks, and passes on what it finds', async () => {
+    const { client, settled } = await openDemo()
+    const { members, tasks, messages } = await client.call('team.get', { id: (await settled(AUDIT)).id })
+    const nameOf = (id: string | null) => members.find((member) => member.id === id)?.name
+
+    expect(tasks.map(({ owner, status, blockedBy }) => [owner, status, blockedBy])).toEqual([
+      ['docs', 'completed', []],
+      ['security', 'completed', []],
+      ['security', 'completed', ['1']],
+      ['docs', 'completed', ['2', '3']],
+    ])
+    expect(messages.map(({ from, to, text }) => [nameOf(from), nameOf(to), text]).sort()).toEqual([
+      ['docs', 'security', expect.stringContaining('two claims')],
+      ['security', 'docs', expect.stringContaining('DELETE /keys/:id')],
+      ['security', 'docs', expect.stringContaining('30 days')],
+    ])
+  })
+
+  test('a team whose member is stopped claims nothing, and asks what to do', async () => {
+    const { client, idOf, settled, itemOf } = await openDemo({ TREELINE_DEMO_SPEED: '10' })
+    const id = idOf(AUDIT)
+    const team = () => client.call('team.get', { id })
+    await expect.poll(async () => (await team()).tasks[2]?.status).toBe('in_progress')
+    await client.call('agents.stop', { id: (await team()).members[1]!.id })
+
+    await client.call('inbox.answer', { id: (await itemOf(AUDIT)).id, answers: ['Finish the open tasks'] })
+    expect(await settled(AUDIT)).toMatchObject({ state: 'needs-input', team: { completedTasks: 2 } })
+    expect((await team()).members[0]!.result).toMatch(/^(?!.*Hold the release).*is a script/s)
+  })
+
+  test("a fork reads its lead's cache, and a visitor's fork claims nothing", async () => {
+    const { client, settled } = await openDemo()
+    const { id } = await settled('Compare job queues')
+    await client.call('agents.send', { id, text: '/fork Try SQLite too' })
+    await settled('Compare job queues')
+
+    const forks = (await client.call('sessions.tree', { id })).filter(({ kind }) => kind === 'fork')
+    expect(forks.map(({ result }) => result)).toEqual([
+      expect.stringContaining('no queue code'),
+      expect.stringContaining('no real model'),
+    ])
+    expect(forks[0]!.usage.cacheReadTokens).toBeGreaterThan(forks[0]!.usage.cacheWriteTokens * 3)
   })
 
   test('a retry runs the tests once allowed, and only then do the parents say that they pass', async () => {

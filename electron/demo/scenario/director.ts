@@ -1,7 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises'
+import { textIn, type MessagesRequest } from '../api/request'
 import { sceneKey, type Reply, type Script } from '../script'
 import { History } from './history'
-import { agentCall, type Beat, type Lead, type Part, type Subagent } from './part'
+import { agentCall, type Beat, type Lead, type Part, type Subagent, type Teammate } from './part'
 
 const MS_PER_WORD = 45
 
@@ -14,6 +15,10 @@ Everything else is real. To see it at work, open **Move billing to v2 API**, fin
 
 For a real answer, start Treeline without \`--demo\` and give it an API key.`
 
+const FORK_OPENING = '[Treeline] You are a fork'
+
+/** A part as it is played: only a lead has a team. */
+type Role = Omit<Part, 'task'> & Pick<Lead, 'team'>
 type Line = Pick<Beat, 'thinking' | 'text' | 'dwell' | 'calls'>
 
 /**
@@ -21,11 +26,15 @@ type Line = Pick<Beat, 'thinking' | 'text' | 'dwell' | 'calls'>
  * turns, so a refusal, a retry, a stop or a visitor's message never leads to a claim that is untrue.
  */
 export function direct(leads: Lead[], speed: number): Script {
-  const parts = new Map(leads.flatMap(castOf).map((part) => [part.task, part]))
-  const instant = new Set<Part | undefined>(leads.filter((lead) => lead.instant))
+  const teammates = leads.flatMap(({ team = [] }) => team)
+  const cast = [...leads, ...[...leads, ...teammates].flatMap(subagentsBelow)]
+  const parts = new Map(cast.map((part) => [part.task, part]))
+  const instant = new Set<Role | undefined>(leads.filter((lead) => lead.instant))
 
-  return ({ request, signal }): Reply => {
-    const part = parts.get(sceneKey([...parts.keys()], request) ?? '')
+  return ({ request: whole, signal }): Reply => {
+    const request = sinceFork(whole) ?? whole
+    const teammate = request === whole ? teammateIn(request, teammates) : undefined
+    const part = teammate ?? parts.get(sceneKey([...parts.keys()], request) ?? '')
     const { dwell = 0, ...line } = part ? nextLine(part, new History(request.messages)) : { text: NO_PART }
     if (instant.has(part)) return line
     const hold = delay((dwell * 1000) / speed, undefined, { signal }).catch(() => undefined)
@@ -33,21 +42,43 @@ export function direct(leads: Lead[], speed: number): Script {
   }
 }
 
-function castOf(part: Part): Part[] {
-  return [part, ...part.beats.flatMap(({ subagents = [] }) => subagents.flatMap(castOf))]
+function subagentsBelow({ beats }: Role): Subagent[] {
+  return beats.flatMap(({ subagents = [] }) =>
+    subagents.flatMap((child) => [child, ...subagentsBelow(child)]),
+  )
 }
 
-function nextLine(part: Part, history: History): Line {
+/** A fork's request opens as its parent's does. Its own part starts at the directive. */
+function sinceFork(request: MessagesRequest): MessagesRequest | undefined {
+  for (const [index, { role, content }] of request.messages.entries()) {
+    const start = content.findIndex(
+      (block) => block.type === 'text' && textIn([block]).startsWith(FORK_OPENING),
+    )
+    if (start === -1) continue
+    return {
+      ...request,
+      messages: [{ role, content: content.slice(start) }, ...request.messages.slice(index + 1)],
+    }
+  }
+  return undefined
+}
+
+function teammateIn({ system = [] }: MessagesRequest, teammates: Teammate[]): Teammate | undefined {
+  return teammates.find(({ name }) => textIn(system).includes(`You are ${name}, a teammate`))
+}
+
+function nextLine(part: Role, history: History): Line {
   const line = advance(part, history)
   if (!history.visitorSpoke) return line
   const isNews = line.text !== undefined && !history.said(line.text)
   return { ...line, text: paragraphs(part.aside ?? ASIDE, isNews && line.text) }
 }
 
-function advance(part: Part, history: History): Line {
+function advance(part: Role, history: History): Line {
   const started: Subagent[] = []
   let output = ''
-  for (const { subagents = [], calls = [], ...words } of part.beats) {
+  for (const { cue, subagents = [], calls = [], ...words } of part.beats) {
+    if (cue?.words.some((each) => !history.heard(each))) return { text: cue.meanwhile }
     const planned = [...calls, ...subagents.map(agentCall)]
     const results = planned.map((call) => history.resultOf(call))
     if (results.every((result) => !result)) return { ...words, calls: planned }
@@ -68,12 +99,17 @@ function advance(part: Part, history: History): Line {
     output = results.at(-1)?.text ?? ''
   }
   const details = typeof part.details === 'function' ? part.details(output) : part.details
-  return waitingLine(part, started, history) ?? { text: paragraphs(part.finding, details) }
+  const team = (part.team ?? []).map((member) => ({ ...member, description: member.name }))
+  return waitingLine(part, [...started, ...team], history) ?? { text: paragraphs(part.finding, details) }
 }
 
-/** What to say while any of the subagents has yet to report success. */
-function waitingLine(part: Part, subagents: Subagent[], history: History): Line | undefined {
-  const missing = subagents.filter(({ finding }) => !history.heard(finding))
+/** What to say while any of those below has yet to report success. */
+function waitingLine(
+  part: Role,
+  below: Pick<Subagent, 'description' | 'finding' | 'setback'>[],
+  history: History,
+): Line | undefined {
+  const missing = below.filter(({ finding }) => !history.heard(finding))
   if (missing.length === 0) return undefined
   const silent = missing.filter(({ setback }) => !history.heard(setback))
   const names = new Intl.ListFormat('en').format(silent.map(({ description }) => `“${description}”`))

@@ -31,14 +31,17 @@ export class History {
     return this.#includes('assistant', words)
   }
 
-  /** Whether a person has typed something since the last reply. Treeline signs its own messages. */
+  /** Whether a person has typed something since the last reply. Treeline signs its own messages, and a relayed answer or task. */
   get visitorSpoke(): boolean {
     const lastReply = this.#messages.findLastIndex(({ role }) => role === 'assistant')
     const unanswered = lastReply === -1 ? [] : this.#messages.slice(lastReply + 1)
     return unanswered.some(
       ({ role, content }) =>
         role === 'user' &&
-        content.some((block) => block.type === 'text' && !textIn([block]).startsWith('[Treeline]')),
+        content.some(
+          (block) =>
+            block.type === 'text' && !/^\[Treeline\](?! The user (answered|added))/.test(textIn([block])),
+        ),
     )
   }
 

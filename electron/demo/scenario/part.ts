@@ -23,14 +23,23 @@ export interface Subagent extends Part {
   background?: boolean
 }
 
+/** It is recognised by its name, since a task or a message may be the first thing to reach it. */
+export interface Teammate extends Omit<Part, 'task'> {
+  name: string
+  agent: string
+}
+
 export interface Lead extends Part {
   session: Pick<NewSession, 'name' | 'permissionMode' | 'allowedTools'>
+  team?: Teammate[]
   /** Played at once, to be finished by the time that the visitor looks. */
   instant?: boolean
 }
 
 /** One reply that calls tools or starts subagents. */
 export interface Beat {
+  /** Words that it must have heard before this beat, and what it says until then. */
+  cue?: { words: string[]; meanwhile: string }
   thinking?: string
   text?: string
   /** Seconds between the text and the calls. */
@@ -63,6 +72,10 @@ export function edit(file_path: string, old_string: string, new_string: string):
 
 export function bash(command: string, description: string): Call {
   return { name: 'Bash', input: { command, description } }
+}
+
+export function message(to: string, text: string): Call {
+  return { name: 'SendMessage', input: { to, message: text } }
 }
 
 export function agentCall({ type, description, task, background }: Subagent): Call {

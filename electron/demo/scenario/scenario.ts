@@ -30,7 +30,12 @@ export async function stageScenario({ root, home, env }: Sandbox, client: Client
     await client.call('folders.trust', { path: cwd })
   }
   const sessions = PROJECTS.flatMap(({ name, leads }) =>
-    leads.map(({ session, task }) => ({ ...session, cwd: join(home, name), prompt: task })),
+    leads.map(({ session, task, team }) => ({
+      ...session,
+      cwd: join(home, name),
+      prompt: task,
+      team: team?.map((member) => ({ name: member.name, agent: member.agent })),
+    })),
   )
   await client.call('sessions.create', { sessions, env })
 }

@@ -1,97 +1,96 @@
-import { glob, grep, read, type Lead, type Subagent } from '../part'
+import type { Call } from '#shared/tool-calls'
+import { grep, message, read, type Lead, type Teammate } from '../part'
+import { scopes } from './scopes'
 
-const routes: Subagent = {
-  type: 'Explore',
-  description: 'Check every route for a scope',
-  task: 'Read every file in src/routes/ and list each route that declares no scope. Thoroughness: very thorough.',
-  beats: [
-    { calls: [glob('src/routes/*.js')] },
-    {
-      text: 'Three route files. I’ll take them one at a time.',
-      dwell: 20,
-      calls: [read('src/routes/profile.js')],
-    },
-    {
-      text: 'Both profile routes have a scope. Teams next.',
-      dwell: 25,
-      calls: [read('src/routes/teams.js')],
-    },
-    { text: 'Teams is covered too. That leaves keys.', dwell: 25, calls: [read('src/routes/keys.js')] },
-    {
-      text: 'One route here has no scope. I’ll make sure that none is set elsewhere.',
-      dwell: 25,
-      calls: [grep('scope', 'src')],
-    },
-  ],
-  finding: 'One of 7 routes declares no scope: `DELETE /keys/:id` in `src/routes/keys.js`.',
-  setback: 'I could not get through all of the route files.',
+/** A task's id is its place here, from 1. */
+const TASKS = [
+  { subject: 'List the changelog’s claims', activeForm: 'Reading the changelog', owner: 'docs' },
+  { subject: 'Check token expiry', activeForm: 'Checking expiry', owner: 'security' },
+  { subject: 'Check token scopes', activeForm: 'Checking scopes', owner: 'security', blockedBy: ['1'] },
+  {
+    subject: 'Draft the release notes',
+    activeForm: 'Drafting the notes',
+    owner: 'docs',
+    blockedBy: ['2', '3'],
+  },
+]
+
+const CLAIMS =
+  '4.2.0 makes two claims: a token can do only what its scopes allow, and it expires after 30 days.'
+const EXPIRY = 'Expiry holds: a token lasts 30 days, and the guard checks it on every call.'
+const SCOPES = 'Do not promise scopes yet. `DELETE /keys/:id` accepts any unexpired token.'
+
+function claim(task: number): Call {
+  return { name: 'TaskUpdate', input: { taskId: String(task), status: 'in_progress' } }
 }
 
-const guard: Subagent = {
-  type: 'general-purpose',
-  description: 'Work out what the guard lets by',
-  task: 'Read src/guard.js, work out which requests pass without a scope check, and find out whether any real route is one of them. Change nothing.',
-  beats: [
-    { calls: [read('src/guard.js')] },
-    {
-      thinking: 'The check starts with route.scope &&, so it fails open.',
-      text: 'The guard skips the check when a route names no scope. Does any route do that?',
-      subagents: [routes],
-    },
-  ],
-  finding: 'The guard fails open, and `DELETE /keys/:id` gets through it with any unexpired token.',
-  setback: 'I could not establish whether any route gets past the guard.',
+function complete(task: number): Call {
+  return { name: 'TaskUpdate', input: { taskId: String(task), status: 'completed' } }
 }
 
-const tracer: Subagent = {
-  type: 'tracer',
-  description: 'Trace a token’s scopes',
-  task: 'Follow the scopes of an API token from issueToken to wherever they are enforced, and report any gap on the way.',
-  beats: [
-    { calls: [grep('scopes', 'src')] },
-    { text: 'They are set in one place and read in one place, the guard.', subagents: [guard] },
-  ],
-  finding: 'Scopes reach the guard unchanged. The gap is there: `DELETE /keys/:id` is never checked.',
-  setback: 'I could not follow the scopes all the way.',
+/** From the message with which Treeline tells an owner that a task can start. */
+function canStart(task: number): string {
+  return `can start now.\n#${task} `
 }
 
-const security: Subagent = {
-  type: 'security',
-  description: 'Review token scopes',
-  task: 'Release 4.2 says that a token can do only what its scopes allow. Find out whether that is true.',
+const security: Teammate = {
+  name: 'security',
+  agent: 'security',
   beats: [
-    { calls: [read('src/tokens.js')] },
+    { cue: { words: [canStart(2)], meanwhile: 'I have no task yet.' }, calls: [claim(2)] },
     {
-      text: 'A token stores the scopes that it was given. I need to see where they go.',
-      subagents: [tracer],
+      text: 'I’ll see where expiry is set, and where it is checked.',
+      dwell: 8,
+      calls: [grep('LIFETIME_MS|expiresAt', 'src')],
     },
+    { text: 'That works as promised.', dwell: 4, calls: [message('docs', EXPIRY), complete(2)] },
     {
-      text: 'That is serious if true. I’ll confirm it myself.',
-      dwell: 20,
-      calls: [read('src/routes/keys.js')],
+      cue: { words: [canStart(3), CLAIMS], meanwhile: 'I am waiting for the list of claims.' },
+      calls: [claim(3)],
     },
-  ],
-  finding: 'The claim is false: a read-only token can call `DELETE /keys/:id`.',
-  setback: 'I could neither confirm nor refute the claim about scopes.',
-}
-
-const auditor: Subagent = {
-  type: 'auditor',
-  description: 'Check the changelog against the code',
-  task: 'Check each claim under 4.2.0 in CHANGELOG.md against the code. Report which hold and which do not.',
-  beats: [
-    { calls: [read('CHANGELOG.md')] },
-    { text: 'Two claims. The one about scopes needs a security review.', subagents: [security] },
-    { text: 'Now the claim about expiry.', dwell: 20, calls: [grep('LIFETIME_MS|expiresAt', 'src')] },
+    { text: 'Scopes take more digging. I’ll put an auditor on them.', subagents: [scopes] },
+    { text: 'The release notes must not repeat that claim.', calls: [message('docs', SCOPES), complete(3)] },
   ],
   finding: 'One claim of two holds. Tokens do expire after 30 days, but `DELETE /keys/:id` ignores scopes.',
   setback: 'I could not check both claims in the changelog.',
 }
 
+const docs: Teammate = {
+  name: 'docs',
+  agent: 'docs',
+  beats: [
+    {
+      cue: { words: [canStart(1)], meanwhile: 'I have no task yet.' },
+      calls: [claim(1), read('CHANGELOG.md')],
+    },
+    {
+      text: 'Two claims, and both are for security to check.',
+      dwell: 4,
+      calls: [message('security', CLAIMS), complete(1)],
+    },
+    {
+      cue: { words: [canStart(4), EXPIRY, SCOPES], meanwhile: 'The notes wait for security’s checks.' },
+      calls: [claim(4)],
+    },
+    { text: 'Expiry can stay as it is. Scopes need a warning.', dwell: 15, calls: [complete(4)] },
+  ],
+  finding: 'The release notes are drafted.',
+  details: `> API tokens now expire after 30 days, and have scopes.
+>
+> Known issue: scopes do not yet protect the deletion of API keys.`,
+  setback: 'I could not finish the release notes.',
+}
+
 export const audit: Lead = {
   session: { name: 'Release 4.2 audit' },
+  team: [security, docs],
   task: 'We want to ship 4.2 on Thursday. Audit it: does the code do what the changelog promises?',
-  beats: [{ text: 'I’ll have the auditor go through the changelog.', subagents: [auditor] }],
+  beats: [
+    {
+      text: 'Four tasks. The release notes come last, once we know what is true.',
+      calls: TASKS.map((input) => ({ name: 'TaskCreate', input })),
+    },
+  ],
   finding: '**Hold the release.** Any unexpired token, even a read-only one, can delete API keys.',
   details: `1. Give \`DELETE /keys/:id\` the scope \`keys:write\` in \`src/routes/keys.js\`.
 2. Make \`src/guard.js\` refuse a route with no scope, so that the next omission fails safely.

@@ -11,13 +11,19 @@ export const accounts: Project = {
       'auditor',
       'Checks that a release does what its changelog says.',
       'Read, Grep, Glob, Agent',
-      'Compare each claim in the changelog with the code. Hand anything about access to security.',
+      'Compare the claim that you are given with the code, and confirm what others tell you.',
     ),
     ...definition(
       'security',
       'Reviews authentication and authorisation.',
       'Read, Grep, Glob, Agent',
       'Work out what a caller can really do, as against what was intended. Change nothing.',
+    ),
+    ...definition(
+      'docs',
+      'Keeps what a release says true to what it does.',
+      'Read, Grep, Glob',
+      'Write for users, and state only what has been checked.',
     ),
     ...definition(
       'tracer',

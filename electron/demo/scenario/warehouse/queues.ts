@@ -48,10 +48,33 @@ const redis: Subagent = {
   setback: 'I could not finish weighing Redis.',
 }
 
+const existing: Subagent = {
+  type: 'fork',
+  description: 'Check for existing queue code',
+  background: true,
+  task: 'Check for queue code that we already have, and that either option would replace.',
+  beats: [
+    {
+      text: 'I know the requirements already, so I’ll go straight to the code.',
+      dwell: 30,
+      calls: [grep('queue|job', 'src')],
+    },
+    { text: 'Nothing there. Is a queue library installed?', dwell: 40, calls: [read('package.json')] },
+  ],
+  finding: 'There is no queue code and no queue library, so either option starts from nothing.',
+  setback: 'I could not finish looking for queue code.',
+}
+
 export const queues: Lead = {
   session: { name: 'Compare job queues' },
   task: 'We need a queue for pick jobs. Compare the two options in docs/queue/ and recommend one.',
-  beats: [{ text: 'I’ll put one researcher on each option, side by side.', subagents: [postgres, redis] }],
+  beats: [
+    { calls: [read(REQUIREMENTS)] },
+    {
+      text: 'I’ll put one researcher on each option, and fork myself to see what we already have.',
+      subagents: [postgres, redis, existing],
+    },
+  ],
   finding: 'Use a table in PostgreSQL.',
   details: `| | PostgreSQL | Redis streams |
 | --- | --- | --- |
@@ -60,5 +83,5 @@ export const queues: Lead = {
 | Another server to run | No | Yes |
 
 Redis wins only on speed that we do not need. Look again if the peak nears 1,000 a second.`,
-  setback: 'One side of the comparison is missing, so I cannot recommend either yet.',
+  setback: 'Part of the comparison is missing, so I cannot recommend either yet.',
 }
