@@ -54,7 +54,11 @@ export function addTaskCommands(program: Command, supervisor: Supervisor): void 
     .description('reassign, block, reword, complete or delete a task')
     .argument('<session>')
     .argument('<task>', "the task's number")
-    .addOption(new Option('--status <status>').choices(taskChangeSchema.shape.status.unwrap().options))
+    .addOption(
+      new Option('--status <status>', 'how far it has come').choices(
+        taskChangeSchema.shape.status.unwrap().options,
+      ),
+    )
     .option('--subject <text>', 'what is to be done, in a line')
     .addHelpText('after', examples('task update 3f2a 4 --owner ada', 'task update 3f2a 4 --status deleted'))
     .action(async (id: string, taskId: string, flags: UpdateFlags) => {
