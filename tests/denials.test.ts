@@ -174,6 +174,21 @@ describe('allowing a denial', () => {
     expect(await treeline.tree(id)).toHaveLength(2)
   })
 
+  test('is taken back if the agent is stopped before the call has run', async () => {
+    const busy = held(say('never'))
+    const treeline = await startTreeline({
+      scenes: { ...scenes, CHILD: [bash, attempts(busy.step, say('Touched nothing.'))] },
+    })
+    const { id } = await treeline.start('LEAD')
+    await busy.reached
+    const denial = await nextItem(treeline, 'denial')
+    await treeline.client.call('inbox.allow', { id: denial.id })
+    await treeline.client.call('agents.stop', { id })
+    await treeline.client.call('agents.send', { id: denial.agentId, text: 'Touch nothing' })
+    await treeline.settled(id)
+    expect([fileIn(treeline, 'log.txt'), await treeline.inbox()]).toEqual([undefined, [denial]])
+  })
+
   test('is refused when a rule denied it, and the rule is named', async () => {
     const treeline = await startTreeline({ scenes: { LEAD: [bash] } })
     await treeline.run('LEAD', { disallowedTools: ['Bash(echo *)'] })

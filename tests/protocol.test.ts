@@ -6,7 +6,9 @@ import { describe, expect, test } from 'vitest'
 import { WebSocket } from 'ws'
 import type { Change } from '#shared/protocol'
 import { heard, resultsOf, spawn } from '#testing/probes'
+import { serve } from '#testing/tool-bench'
 import { startTreeline } from '#testing/vitest'
+import { SCRIPTED_KEY } from '../electron/demo/sandbox'
 import { call, calls, say } from '../electron/demo/script'
 
 function socketStatus(url: string, headers: Record<string, string>): Promise<number | undefined> {
@@ -122,6 +124,25 @@ describe('bad input', () => {
     })
   })
 
+  test.each([
+    [{ ANTHROPIC_BASE_URL: 'localhost:4000' }, /whole address/],
+    [{ ANTHROPIC_API_KEY: '“sk-ant-pasted”' }, /no spaces or special letters/],
+  ])('%j is refused at once', async (fault, message) => {
+    const treeline = await startTreeline()
+    Object.assign(treeline.env, fault)
+    await expect(treeline.start('GO')).rejects.toThrow(message)
+  })
+
+  test('a base URL that answers with a web page fails at once', async () => {
+    const treeline = await startTreeline({
+      env: { ANTHROPIC_BASE_URL: await serve((_request, response) => response.end('<html>Sign in')) },
+    })
+    expect(await treeline.run('GO')).toMatchObject({
+      state: 'failed',
+      result: expect.stringContaining('not from a Messages API'),
+    })
+  })
+
   test('an id may be any unique prefix, and is never a pattern', async () => {
     const treeline = await startTreeline()
     const { id, leadId } = await treeline.run('GO')
@@ -193,18 +214,34 @@ describe("a session's environment", () => {
   })
 })
 
-test('the key reaches no file of the data folder, even when a tool comes across it', async () => {
-  const treeline = await startTreeline({ scenes: { GO: [call('Read', { file_path: 'leak.txt' })] } })
-  const key = treeline.env.ANTHROPIC_API_KEY!
-  await writeFile(join(treeline.project, 'leak.txt'), `key=${key}`)
-  await treeline.run('GO')
+test('the key reaches no file of the data folder, wherever it turns up', async () => {
+  const key = SCRIPTED_KEY
+  const edit = call('Edit', { file_path: 'leak.txt', old_string: 'old', new_string: 'new' })
+  const treeline = await startTreeline({
+    files: { 'leak.txt': `key=${key}\nold\n` },
+    scenes: {
+      GO: [{ ...call('Read', { file_path: 'leak.txt' }), text: key }, edit],
+      ECHO: [{ error: { status: 401, message: key } }],
+    },
+  })
+  await treeline.run(`GO with ${key}`)
+  await treeline.run('ECHO')
   expect(heard(treeline, 'GO')).toContain('key=[API key withheld]')
+  expect(await treeline.inbox()).toMatchObject([{ diff: expect.stringContaining('withheld') }])
   const files = (await readdir(treeline.dataFolder, { recursive: true, withFileTypes: true })).filter(
     (entry) => entry.isFile(),
   )
   expect(files.map(({ name }) => name)).toContain('treeline.db')
   for (const file of files)
     expect((await readFile(join(file.parentPath, file.name))).includes(key)).toBe(false)
+})
+
+test('a key that a client holds for another base URL is not sent to this one', async () => {
+  const treeline = await startTreeline()
+  const { id } = await treeline.run('GO')
+  const env = { ANTHROPIC_API_KEY: 'sk-for-another-host', ANTHROPIC_BASE_URL: 'http://127.0.0.1:1' }
+  await treeline.client.call('agents.send', { id, text: 'More', env })
+  expect([(await treeline.settled(id)).state, treeline.model.requests.length]).toEqual(['completed', 2])
 })
 
 test('file tools cannot touch the data folder in any mode', async () => {

@@ -63,6 +63,19 @@ describe.each([
     await expect.poll(() => isRunning(pid)).toBe(false)
   })
 
+  test('a lost background command is owned up to, and wakes nobody', async () => {
+    const treeline = await startTreeline({
+      scenes: { GO: [call('Bash', { command: forever('a.pid'), run_in_background: true })] },
+    })
+    const { id } = await treeline.run('GO', { permissionMode: 'bypassPermissions' })
+    await disaster(treeline, id)
+    expect((await treeline.transcript(id)).at(-1)).toMatchObject({
+      kind: 'notice',
+      text: expect.stringContaining('background commands'),
+    })
+    expect([(await treeline.settled(id)).state, treeline.model.requests.length]).toEqual(['completed', 2])
+  })
+
   test('a request in flight is made again with the same prefix, and a waiting parent is still woken', async () => {
     const lost = held(say('never'))
     const treeline = await startTreeline({

@@ -140,6 +140,17 @@ export class AgentTable extends Table {
     return this.#select("phase = 'active'")
   }
 
+  setOwnsCommands(id: AgentId, owns: boolean): void {
+    this.db.run(
+      owns ? 'INSERT OR IGNORE INTO commandOwners VALUES (?)' : 'DELETE FROM commandOwners WHERE agentId = ?',
+      id,
+    )
+  }
+
+  commandOwners(): AgentRecord[] {
+    return this.#select('id IN (SELECT agentId FROM commandOwners)')
+  }
+
   requests(sessionId: SessionId): (RequestRecord & { agentId: AgentId })[] {
     return this.db.all(
       'SELECT requests.* FROM requests JOIN agents ON agents.id = agentId WHERE sessionId = ?',

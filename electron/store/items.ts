@@ -39,6 +39,11 @@ export class ItemTable extends Table {
     this.announce({ sessionId: item.sessionId, agentId: item.agentId, itemId: item.id })
   }
 
+  reopen(item: Item): void {
+    this.db.update('items', item.id, { status: 'open', resolvedAt: null })
+    this.announce({ sessionId: item.sessionId, agentId: item.agentId, itemId: item.id })
+  }
+
   get(id: ItemId): Item {
     const [item] = this.#select('id = ?', id)
     if (!item) throw new Error(`There is no item ${id}.`)

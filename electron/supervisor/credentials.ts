@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events'
+import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import type { AppInfo } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
@@ -15,6 +16,14 @@ function valueOf(env: Environment, name: string): string | undefined {
   return value === '' ? undefined : value
 }
 
+export function checkKeyText(key: string): void {
+  if (/^[\x21-\x7e]+$/.test(key)) return
+  throw new TreelineError(
+    'invalid',
+    'An API key has no spaces or special letters. Copy it again, with nothing around it.',
+  )
+}
+
 /**
  * API keys, which live only here and in the keychain. A session uses the key of the client that started or
  * last messaged it, and otherwise the default one. It emits `change` when a key arrives.
@@ -26,6 +35,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   #key: string | undefined
   #search: Promise<void> | undefined
   readonly #bySession = new Map<SessionId, string>()
+  readonly #secrets = new Set<string>()
   readonly #keychain: Keychain
   readonly #environments: Environments
 
@@ -60,19 +70,32 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     this.#setDefault(key, kept ? 'keychain' : 'memory')
   }
 
-  lend(id: SessionId, env: Environment): void {
+  /** A key that is meant for another base URL is not taken, or it would be sent to the wrong host. */
+  lend(session: SessionRecord, env: Environment): void {
     const key = valueOf(env, 'ANTHROPIC_API_KEY')
-    if (!key) return
-    this.#bySession.set(id, key)
+    if (!key || (valueOf(env, 'ANTHROPIC_BASE_URL') ?? null) !== baseUrlOf(session)) return
+    this.#bySession.set(session.id, key)
+    this.#secrets.add(key)
     this.emit('change')
   }
 
   /** The environment for a new session: `env`, aimed at the default key's base URL if it brings neither. */
   async complete(env: Environment): Promise<Environment | undefined> {
-    if (valueOf(env, 'ANTHROPIC_API_KEY')) return env
+    const [key, url] = [valueOf(env, 'ANTHROPIC_API_KEY'), valueOf(env, 'ANTHROPIC_BASE_URL')]
+    if (url && !/^https?:$/.test(URL.parse(url)?.protocol ?? '')) {
+      throw new TreelineError(
+        'invalid',
+        'ANTHROPIC_BASE_URL must be a whole address that starts with https:// or http://.',
+      )
+    }
+    if (key) {
+      checkKeyText(key)
+      this.#secrets.add(key)
+      return env
+    }
     await this.findDefault()
     if (!this.#key) return undefined
-    const baseUrl = valueOf(env, 'ANTHROPIC_BASE_URL') ?? this.baseUrl
+    const baseUrl = url ?? this.baseUrl
     return baseUrl ? { ...env, ANTHROPIC_BASE_URL: baseUrl } : env
   }
 
@@ -81,12 +104,13 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     return apiKey ? { apiKey, baseUrl: baseUrlOf(session) } : undefined
   }
 
-  /** A tool may come across the key in a file or a process list, and it must still not be stored. */
-  redact<T>(id: SessionId, value: T): T {
-    const key = this.#keyOf(id)
-    if (value === undefined || !key || key.length < MIN_SECRET_LENGTH) return value
+  /** A key may turn up in a file, an error or a prompt, and it must still not be stored or shown. */
+  redact<T>(value: T): T {
+    if (value === undefined) return value
     const json = JSON.stringify(value)
-    return json.includes(key) ? (JSON.parse(json.replaceAll(key, '[API key withheld]')) as T) : value
+    const found = [...this.#secrets].filter((key) => key.length >= MIN_SECRET_LENGTH && json.includes(key))
+    if (found.length === 0) return value
+    return JSON.parse(found.reduce((text, key) => text.replaceAll(key, '[API key withheld]'), json)) as T
   }
 
   #keyOf(id: SessionId): string | undefined {
@@ -103,6 +127,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
 
   #setDefault(key: string, source: AppInfo['keySource']): void {
     this.#key = key
+    this.#secrets.add(key)
     this.source = source
     this.emit('change')
   }

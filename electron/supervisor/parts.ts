@@ -119,7 +119,17 @@ export function assemble(store: Store, folder: DataFolder, env: Environment, log
     wakeUps: new WakeUps(store, lifecycle),
     inbox: new Inbox(store, lifecycle, budgets),
     sessions,
-    dispatcher: new Dispatcher({ store, lifecycle, runs, pool, facts, requests, worktrees, log }),
+    dispatcher: new Dispatcher({
+      store,
+      lifecycle,
+      runs,
+      pool,
+      facts,
+      requests,
+      worktrees,
+      credentials,
+      log,
+    }),
     archive: new Archive({ store, folder, log, settings, environments, runs, lifecycle, sessions, pool }),
     feed: new Feed(store, runs, views, app),
   }

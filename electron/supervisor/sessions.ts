@@ -22,6 +22,7 @@ import { resolveFolder } from './folders'
 import type { SettingsFile } from './settings'
 import type { Teams } from './teams/teams'
 import type { WorkerPool } from './workers/pool'
+import { WorkerLost } from './workers/worker-process'
 
 const NO_KEY = "There is no API key. Set ANTHROPIC_API_KEY, or enter a key in Treeline's window."
 
@@ -65,7 +66,7 @@ export class Sessions {
     const env = await credentials.complete(clientEnv ?? (await this.#windowEnv()))
     if (!env) throw new TreelineError('no-key', NO_KEY)
     const planned = await Promise.all(
-      requests.map(async ({ prompt, name, team, ...options }) => {
+      credentials.redact(requests).map(async ({ prompt, name, team, ...options }) => {
         if (/^\s*\/(fork|compact)(\s|$)/i.test(prompt)) {
           throw new TreelineError('invalid', 'A new session has no conversation to fork or compact yet.')
         }
@@ -117,7 +118,7 @@ export class Sessions {
       store.agents.insert(lead, brief)
       store.afterCommit(() => {
         environments.remember(session.id, env)
-        credentials.lend(session.id, env)
+        credentials.lend(session, env)
       })
       lifecycle.post(lead, userMessage(brief.task))
       this.#deps.teams.form(lead, team)
@@ -163,7 +164,7 @@ export class Sessions {
       .any()
       .api.planLead(setting, roster)
       .catch((error: unknown) => {
-        throw new TreelineError('invalid', messageOf(error))
+        throw new TreelineError(error instanceof WorkerLost ? 'internal' : 'invalid', messageOf(error))
       })
   }
 

@@ -40,7 +40,7 @@ export async function startSupervisor(folder: DataFolder, env: Environment): Pro
   const token = last?.token ?? randomBytes(32).toString('base64url')
   store.commands.prune()
   const server = await startServer(parts, { token, preferredPort: last?.port ?? 0, stop })
-  for (const agent of store.agents.active()) parts.lifecycle.recover(agent)
+  parts.dispatcher.resume()
   parts.wakeUps.tick()
   parts.archive.start()
   parts.pool.any()

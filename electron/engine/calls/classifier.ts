@@ -3,7 +3,7 @@ import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
 import { textOf } from '#shared/transcript'
 import type { Agent } from '../agent'
-import { exchange } from '../model/exchange'
+import { askAside } from '../model/exchange'
 
 /** A call too long to show whole is not one to approve from a part. */
 const MAX_CALL_CHARS = 50_000
@@ -31,19 +31,12 @@ export async function classify(
   }))
   const content = JSON.stringify({ folder: agent.cwd, requests, call: { tool: name, input } })
   try {
-    const { text } = await exchange(agent, {
-      wish: { model: 'haiku', side: true },
-      build: ({ modelId }) => ({
-        model: modelId,
-        max_tokens: 4000,
-        system: PROMPT,
-        messages: [{ role: 'user', content }],
-      }),
-      settle: (message) => ({
-        entries: [],
-        text: message.content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
-      }),
-    })
+    const { text } = await askAside(agent, { model: 'haiku' }, ({ modelId }) => ({
+      model: modelId,
+      max_tokens: 4000,
+      system: PROMPT,
+      messages: [{ role: 'user', content }],
+    }))
     const { decision, reason } = verdictSchema.parse(
       JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)),
     )

@@ -1,6 +1,6 @@
 import { systemMessage, type HistoryEntry, type SegmentEntry } from '#shared/transcript'
 import type { Agent } from '../agent'
-import { exchange } from '../model/exchange'
+import { askAside } from '../model/exchange'
 import { ContextOverflow } from '../model/failures'
 import { toMessages } from '../model/messages'
 import { buildRequest } from '../model/request'
@@ -53,18 +53,10 @@ async function ask(
   forbidsTools: boolean,
 ): Promise<string> {
   const messages = toMessages(history, agent.conversation.segmentStart)
-  const { stop_reason, content } = await exchange(agent, {
-    wish: { side: true, activity: 'Compacting its context' },
-    build: (ticket) => ({
-      ...buildRequest(segment, messages, ticket, false),
-      ...(forbidsTools && segment.tools.length > 0 && { tool_choice: { type: 'none' } }),
-    }),
-    settle: (message) => ({ ...message, entries: [] }),
-  })
-  if (stop_reason === 'model_context_window_exceeded') throw new ContextOverflow()
-  if (stop_reason === 'refusal' || stop_reason === 'tool_use') return ''
-  return content
-    .map((block) => (block.type === 'text' ? block.text : ''))
-    .join('')
-    .trim()
+  const { stopReason, text } = await askAside(agent, { activity: 'Compacting its context' }, (ticket) => ({
+    ...buildRequest(segment, messages, ticket, false),
+    ...(forbidsTools && segment.tools.length > 0 && { tool_choice: { type: 'none' } }),
+  }))
+  if (stopReason === 'model_context_window_exceeded') throw new ContextOverflow()
+  return stopReason === 'refusal' || stopReason === 'tool_use' ? '' : text.trim()
 }

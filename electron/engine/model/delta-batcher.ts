@@ -1,3 +1,4 @@
+import type Anthropic from '@anthropic-ai/sdk'
 import type { Draft } from '#shared/transcript'
 import type { Host } from '../host'
 
@@ -13,12 +14,9 @@ export class DeltaBatcher {
     this.#host = host
   }
 
-  readonly addText = (text: string): void => {
-    this.#add('text', text)
-  }
-
-  readonly addThinking = (text: string): void => {
-    this.#add('thinking', text)
+  add(delta: Anthropic.RawContentBlockDelta): void {
+    if (delta.type === 'text_delta') this.#add('text', delta.text)
+    if (delta.type === 'thinking_delta') this.#add('thinking', delta.thinking)
   }
 
   /** The whole reply is about to be committed, or is lost. Either way the rest of its draft is of no use. */

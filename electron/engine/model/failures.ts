@@ -1,10 +1,12 @@
-import { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk'
+import { APIConnectionError, APIError } from '@anthropic-ai/sdk'
 import { messageOf } from '#shared/errors'
 import { oneLine } from '#shared/text'
 import type { Ticket } from '../host'
+import { BrokenStream } from './answer'
 
 const FIRST_DELAY_MS = 500
 const LONGEST_DELAY_MS = 30_000
+const LONGEST_ASKED_DELAY_MS = 24 * 60 * 60 * 1000
 const MAX_ATTEMPTS = 10
 /** An address that never answers is more often mistyped than down. */
 const MAX_CONNECTION_ATTEMPTS = 5
@@ -37,8 +39,12 @@ export function isOverflow(error: unknown): boolean {
 }
 
 /** `instanceof` alone would leave the SDK's type parameters as `any`. */
+export function isApiError(error: unknown): error is APIError {
+  return error instanceof APIError
+}
+
 function asApiError(error: unknown): APIError | undefined {
-  return error instanceof APIError ? (error as APIError) : undefined
+  return isApiError(error) ? error : undefined
 }
 
 export function describeFailure(error: unknown): string {
@@ -53,13 +59,13 @@ export function retryDelay(error: unknown, attempts: number): number | undefined
   const headers = asApiError(error)?.headers
   const asked = Number(headers?.get('retry-after-ms') ?? Number(headers?.get('retry-after') ?? NaN) * 1000)
   const backOff = Math.min(FIRST_DELAY_MS * 2 ** (attempts - 1), LONGEST_DELAY_MS) * (1 - Math.random() / 4)
-  return Number.isFinite(asked) ? asked : backOff
+  return Number.isFinite(asked) ? Math.min(asked, LONGEST_ASKED_DELAY_MS) : backOff
 }
 
 function mayPass(error: unknown): boolean {
   const api = asApiError(error)
   // A stream that breaks off has no status, and neither has an error sent in the middle of one.
-  if (!api) return error instanceof AnthropicError
+  if (!api) return error instanceof BrokenStream
   if (api.status === undefined) return !LASTING_ERRORS.includes(api.type ?? '')
   if (api.errorCode === 'enforced_spend_limit_reached' || api.headers?.get('x-should-retry') === 'false')
     return false
@@ -71,7 +77,9 @@ export function waitingReason(error: unknown): string {
   const api = asApiError(error)
   if (api?.status === 429) return 'Rate limited'
   if (error instanceof APIConnectionError) return 'Cannot reach the API'
-  return api?.type === 'overloaded_error' ? 'The API is overloaded' : 'The API failed'
+  return api?.type === 'overloaded_error'
+    ? 'The API is overloaded'
+    : `The API failed (${oneLine(describeFailure(error), 60)})`
 }
 
 /** What went wrong and what to do about it. The transcript is whole, so a message always resumes. */

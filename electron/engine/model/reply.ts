@@ -29,7 +29,7 @@ export async function requestReply(agent: Agent): Promise<Outcome | undefined> {
           ticket,
           lastReply?.stopReason === 'max_tokens',
         ),
-      settle: (message, ticket) => interpret(message, ticket.modelId, turn.mishaps),
+      settle: (answer, ticket) => interpret(answer, ticket.modelId, turn.mishaps),
       onResponse,
     })
     if (overflowed) throw new ContextOverflow()

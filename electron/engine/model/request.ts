@@ -1,6 +1,6 @@
-import type Anthropic from '@anthropic-ai/sdk'
 import type { SegmentEntry } from '#shared/transcript'
 import type { Ticket } from '../host'
+import type { RequestBody } from './exchange'
 import type { Message } from './messages'
 
 const CACHE_MARK = { cache_control: { type: 'ephemeral' } } as const
@@ -17,7 +17,7 @@ export function buildRequest(
   messages: readonly Message[],
   { modelId, model, effort }: Ticket,
   wantsMoreRoom: boolean,
-): Anthropic.MessageStreamParams {
+): RequestBody {
   const marked = messages.filter(({ role }) => role === 'user').slice(-2)
   return {
     model: modelId,

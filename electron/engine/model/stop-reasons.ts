@@ -11,10 +11,13 @@ import {
   type ReplyBlock,
   type ReplyEntry,
 } from '#shared/transcript'
-import { tokensOf } from './exchange'
+import type { Answer } from './answer'
 
 /** How many unusable replies in a row are followed by another request. */
 const MAX_MISHAPS = 3
+
+const MALFORMED =
+  'The model keeps making malformed tool calls. Send a message to try again, or choose another model.'
 
 const soundCalls = z.array(
   z.object({ id: z.string().min(1), name: z.string(), input: z.record(z.string(), z.unknown()) }),
@@ -31,14 +34,14 @@ export interface Interpretation {
 }
 
 /** What to commit for a reply. Only the calls of a reply that ended as the model meant are left open to run. */
-export function interpret(message: Anthropic.Message, model: string, mishaps: number): Interpretation {
-  const stopReason: string | null = message.stop_reason
+export function interpret(answer: Answer, model: string, mishaps: number): Interpretation {
+  const { id: messageId, stopReason, tokens } = answer
   const reply: ReplyEntry = {
     kind: 'reply',
-    content: message.content.filter(isWhole) as ReplyBlock[],
+    content: answer.content.filter(isWhole) as ReplyBlock[],
     model,
     stopReason,
-    request: { messageId: message.id, tokens: tokensOf(message.usage) },
+    request: tokens ? { messageId, tokens } : undefined,
   }
   const mishap = (entries: EntryBody[], failure: string): Interpretation =>
     mishaps < MAX_MISHAPS ? { entries, isMishap: true } : { entries, failure }
@@ -47,11 +50,17 @@ export function interpret(message: Anthropic.Message, model: string, mishaps: nu
     case 'end_turn':
     case 'stop_sequence':
     case 'tool_use':
-      if (!hasSoundCalls(reply)) {
+      if (answer.hasCutCall) {
         return mishap(
-          [notice('warning', 'A reply had malformed tool calls and was discarded.')],
-          'The model keeps making malformed tool calls.',
+          withoutRunning(
+            reply,
+            'Not run: the input of a call in this reply was cut off, or is not valid JSON. Make the call again.',
+          ),
+          MALFORMED,
         )
+      }
+      if (!hasSoundCalls(reply)) {
+        return mishap([notice('warning', 'A reply had malformed tool calls and was discarded.')], MALFORMED)
       }
       if (!isEmpty(reply)) return { entries: [reply] }
       // Sending the same request again would bring the same silence.
@@ -63,7 +72,9 @@ export function interpret(message: Anthropic.Message, model: string, mishaps: nu
         : { entries: [{ ...reply, content: [textBlock('(The model gave no answer.)')] }] }
     case 'pause_turn':
     case 'compaction':
-      return { entries: [reply] }
+      return {
+        entries: answer.hasCutCall ? withoutRunning(reply, 'Not run: its input was cut off.') : [reply],
+      }
     case 'max_tokens':
       return mishap(
         afterCutOff(reply),
@@ -75,7 +86,7 @@ export function interpret(message: Anthropic.Message, model: string, mishaps: nu
         'The model keeps giving replies that do not fit their schema.',
       )
     case 'refusal': {
-      const { category, explanation } = message.stop_details ?? {}
+      const { category, explanation } = answer.stopDetails ?? {}
       const why = [category, explanation].filter(Boolean).join(': ')
       return {
         entries: [],
@@ -92,7 +103,7 @@ export function interpret(message: Anthropic.Message, model: string, mishaps: nu
   }
 }
 
-/** The SDK completes cut JSON into an object that looks valid, so no call of such a reply can be trusted. */
+/** Even a whole call may have depended on the ones that were to follow, so none runs. */
 function afterCutOff(reply: ReplyEntry): EntryBody[] {
   if (callsOf(reply).length > 0) {
     return withoutRunning(

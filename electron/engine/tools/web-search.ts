@@ -3,7 +3,8 @@ import { z } from 'zod'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import type { Agent } from '../agent'
-import { exchange } from '../model/exchange'
+import type { Answer } from '../model/answer'
+import { askAside } from '../model/exchange'
 import type { Tool, ToolOutput } from './tool'
 
 const MAX_SEARCHES = 5
@@ -38,24 +39,22 @@ export function webSearchTool(agent: Agent): Tool<z.infer<typeof input>> {
         ...(allowed_domains?.length && { allowed_domains }),
         ...(blocked_domains?.length && { blocked_domains }),
       }
-      const { blocks } = await exchange(agent, {
-        wish: { side: true },
-        build: ({ modelId }) => ({
-          model: modelId,
-          max_tokens: 8000,
-          system: PROMPT,
-          tools: [search],
-          messages: [{ role: 'user', content: query }],
-        }),
-        settle: ({ content }) => ({ entries: [], blocks: content }),
-      })
-      return summarise(blocks)
+      const answer = await askAside(agent, {}, ({ modelId }) => ({
+        model: modelId,
+        max_tokens: 8000,
+        system: PROMPT,
+        tools: [search],
+        messages: [{ role: 'user', content: query }],
+      }))
+      return summarise(answer)
     },
   }
 }
 
-function summarise(blocks: readonly Anthropic.ContentBlock[]): ToolOutput {
-  const searches = blocks.flatMap((block) => (block.type === 'web_search_tool_result' ? [block.content] : []))
+function summarise({ content, text }: Answer): ToolOutput {
+  const searches = content.flatMap((block) =>
+    block.type === 'web_search_tool_result' ? [block.content] : [],
+  )
   const sources = new Set(
     searches.flatMap((found) =>
       Array.isArray(found) ? found.map(({ title, url }) => `- ${title}: ${url}`) : [],
@@ -63,7 +62,6 @@ function summarise(blocks: readonly Anthropic.ContentBlock[]): ToolOutput {
   )
   const errors = searches.flatMap((found) => (Array.isArray(found) ? [] : [found.error_code]))
   if (sources.size === 0 && errors.length > 0) throw new Error(`The search failed: ${errors.join(', ')}.`)
-  const text = blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
   const listing = sources.size > 0 ? ['Sources:', ...sources].join('\n') : 'The search found no sources.'
   return { content: [textBlock(`${text}\n\n${listing}`.trim())], summary: plural(sources.size, 'source') }
 }

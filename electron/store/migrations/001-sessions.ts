@@ -51,6 +51,11 @@ CREATE TABLE briefs (
   body    TEXT NOT NULL
 ) STRICT;
 
+-- Who is to be told if the process that runs their background commands ends.
+CREATE TABLE commandOwners (
+  agentId TEXT PRIMARY KEY REFERENCES agents ON DELETE CASCADE
+) STRICT;
+
 CREATE TABLE entries (
   id      INTEGER PRIMARY KEY,
   agentId TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,

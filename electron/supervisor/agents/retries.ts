@@ -1,5 +1,6 @@
 import { TreelineError } from '#shared/errors'
 import { shortId, type AgentId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
 import type { AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import { launch } from './launch'
@@ -10,13 +11,10 @@ import { retryNote } from './retry-note'
 /** Starts an agent's task afresh in a foreground twin, whose prompts reach the user. */
 export function retry(store: Store, lifecycle: Lifecycle, original: AgentRecord): AgentId {
   return store.transaction(() => {
-    const denials = store.agents
-      .subtree(original.id)
-      .flatMap((agent) => store.items.ofAgent(agent.id))
-      .filter((item) => item.kind === 'denial')
-    checkRetriable(store, original, denials.length)
+    checkRetriable(store, original)
     const awaitingCall = store.transcripts.callAwaiting(original.id)
     lifecycle.stop(original.id, 'Stopped, to be retried in the foreground.', { report: false })
+    const denials = denialsBelow(store, original)
 
     const { beforeHandoffs, ...current } = store.agents.brief(original.id)
     const brief = { ...current, definition: beforeHandoffs?.definition ?? current.definition }
@@ -40,7 +38,14 @@ export function retry(store: Store, lifecycle: Lifecycle, original: AgentRecord)
   })
 }
 
-function checkRetriable(store: Store, agent: AgentRecord, denials: number): void {
+function denialsBelow(store: Store, { id }: AgentRecord): Item[] {
+  return store.agents
+    .subtree(id)
+    .flatMap((agent) => store.items.ofAgent(agent.id))
+    .filter((item) => item.kind === 'denial')
+}
+
+function checkRetriable(store: Store, agent: AgentRecord): void {
   if (!agent.parentId || agent.kind === 'teammate') {
     throw new TreelineError(
       'conflict',
@@ -50,7 +55,7 @@ function checkRetriable(store: Store, agent: AgentRecord, denials: number): void
   const twin = store.agents.children(agent.parentId).find((sibling) => sibling.retryOf === agent.id)
   if (twin)
     throw new TreelineError('conflict', `This agent has already been retried, as ${shortId(twin.id)}.`)
-  if (denials === 0 && agent.phase !== 'failed' && agent.phase !== 'stopped') {
+  if (denialsBelow(store, agent).length === 0 && agent.phase !== 'failed' && agent.phase !== 'stopped') {
     throw new TreelineError('conflict', 'This agent has no denial to retry. Send it a message instead.')
   }
 }

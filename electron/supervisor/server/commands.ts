@@ -9,6 +9,7 @@ import type { AgentRecord } from '../../store/agents'
 import { forkDirective } from '../agents/forks'
 import { retry } from '../agents/retries'
 import { findOwnAgent, refuseIfImported } from '../archive/imported'
+import { checkKeyText } from '../credentials'
 import { resolveFolder } from '../folders'
 import { findAgent, findItem } from '../lookup'
 import type { Parts } from '../parts'
@@ -72,10 +73,11 @@ export function commandHandlers(
       })
     },
 
-    'agents.send': async ({ id, text, env }, exchange) => {
+    'agents.send': async ({ id, text: typed, env }, exchange) => {
+      const text = credentials.redact(typed)
       const agent = findOwnAgent(store, id)
       const directive = forkDirective(text)
-      if (env) credentials.lend(agent.sessionId, env)
+      if (env) credentials.lend(store.sessions.get(agent.sessionId), env)
       if (directive === undefined) {
         return changeAgent(id, exchange, (recipient) => {
           mailbox.fromUser(recipient, text)
@@ -140,15 +142,10 @@ export function commandHandlers(
     },
 
     'key.save': async ({ key }) => {
-      if (!/^[\x21-\x7e]+$/.test(key)) {
-        throw new TreelineError(
-          'invalid',
-          'An API key has no spaces or special letters. Copy it again, with nothing around it.',
-        )
-      }
+      checkKeyText(key)
       await credentials.findDefault()
       const rejection = await pool.any().api.verifyKey({ apiKey: key, baseUrl: credentials.baseUrl })
-      if (rejection) throw new TreelineError('invalid', rejection)
+      if (rejection) throw new TreelineError('invalid', rejection.replaceAll(key, 'the key'))
       await credentials.save(key, (id) => store.sessions.get(id))
       return app()
     },

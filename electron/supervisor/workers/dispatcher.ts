@@ -1,6 +1,7 @@
 import type { Logger } from 'pino'
 import { messageOf } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
+import { notice, systemMessage } from '#shared/transcript'
 import type { Outcome } from '../../engine/host'
 import { isRunning } from '../../store/agents'
 import type { Store } from '../../store/store'
@@ -8,6 +9,7 @@ import type { AgentRef } from '../../store/table'
 import type { Lifecycle } from '../agents/lifecycle'
 import type { Placed, Run, Runs } from '../agents/runs'
 import type { Worktrees } from '../agents/worktrees'
+import type { Credentials } from '../credentials'
 import type { Facts } from '../facts'
 import { resolveFolder } from '../folders'
 import type { Requests } from '../requests'
@@ -25,6 +27,7 @@ interface Dependencies {
   facts: Facts
   requests: Requests
   worktrees: Worktrees
+  credentials: Credentials
   log: Logger
 }
 
@@ -52,7 +55,7 @@ export class Dispatcher {
       this.sweep(agent)
     })
     pool.on('lost', (roots) => {
-      for (const agent of roots.flatMap((id) => runs.withCommands(id))) runs.setCommands(agent, 0)
+      for (const agent of roots.flatMap((id) => runs.withCommands(id))) this.#commandsLost(agent)
     })
   }
 
@@ -74,8 +77,17 @@ export class Dispatcher {
     }
   }
 
+  /** Takes up whatever the last supervisor left unfinished. */
+  resume(): void {
+    const { store, lifecycle } = this.#deps
+    for (const agent of store.agents.commandOwners()) this.#commandsLost(this.#placed(agent))
+    for (const agent of store.agents.active()) lifecycle.recover(agent)
+  }
+
   commandsChanged(agent: AgentRef, running: number): void {
+    if (this.#closed) return
     const placed = this.#placed(agent)
+    this.#deps.store.agents.setOwnsCommands(agent.id, running > 0)
     this.#deps.runs.setCommands(placed, running)
     this.#releaseIfIdle(placed)
   }
@@ -89,7 +101,7 @@ export class Dispatcher {
   }
 
   async #dispatch(run: Run): Promise<void> {
-    const { runs, lifecycle, requests, log } = this.#deps
+    const { runs, lifecycle, requests, credentials, log } = this.#deps
     const { agent } = run
     const outcome = await this.#execute(run).catch((error: unknown): Outcome | undefined =>
       error instanceof WorkerLost && !run.signal.aborted && this.#mayRecover(agent)
@@ -100,7 +112,7 @@ export class Dispatcher {
     try {
       if (!run.signal.aborted) {
         runs.end(agent.id)
-        if (outcome) lifecycle.finish(agent.id, outcome)
+        if (outcome) lifecycle.finish(agent.id, credentials.redact(outcome))
         else lifecycle.recover(agent)
       }
       if (outcome) this.#crashes.delete(agent.id)
@@ -144,6 +156,19 @@ export class Dispatcher {
     if (!worker || !runs.isIdle(rootId)) return
     pool.release(rootId)
     this.#tearDown(sessionId, worker.api.closeSession(rootId))
+  }
+
+  /** The user reads of it now, and the agent at its next turn. It is not woken for this. */
+  #commandsLost(agent: Placed): void {
+    const { store, runs } = this.#deps
+    const text =
+      'The background commands that were running here ended when Treeline stopped, and were not started again.'
+    runs.setCommands(agent, 0)
+    store.transaction(() => {
+      store.agents.setOwnsCommands(agent.id, false)
+      store.transcripts.append(agent, [notice('warning', text)])
+      store.mail.post(agent, systemMessage(text))
+    })
   }
 
   #placed({ id, sessionId }: AgentRef): Placed {

@@ -25,7 +25,7 @@ export function workerServices(parts: Parts): SupervisorApi {
       const { agent } = runs.current(ref)
       store.transaction(() => {
         store.mail.remove(agent, id)
-        store.transcripts.append(agent, entries)
+        store.transcripts.append(agent, credentials.redact(entries))
         if (letter.kind !== 'replay') return
         for (const call of entries.flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))) {
           store.transcripts.updateCall(agent, call.id, { itemId: letter.itemId })
@@ -35,7 +35,7 @@ export function workerServices(parts: Parts): SupervisorApi {
     append(ref, entries) {
       const { agent } = runs.current(ref)
       store.transaction(() => {
-        store.transcripts.append(agent, credentials.redact(agent.sessionId, entries))
+        store.transcripts.append(agent, credentials.redact(entries))
       })
     },
     expectsWakeUp: (ref) => lifecycle.expectsWakeUp(runs.current(ref).agent.id),
@@ -45,30 +45,27 @@ export function workerServices(parts: Parts): SupervisorApi {
       runs.stream(runs.current(ref), delta)
     },
     endRequest(_ref, ticketId, report) {
-      requests.end(ticketId, report)
+      requests.end(ticketId, credentials.redact(report))
     },
     backOff(ref, ms, activity) {
       const run = runs.current(ref)
-      return runs.holding(run, { state: 'waiting', activity }, delay(ms, undefined, { signal: run.signal }))
+      return runs.holding(
+        run,
+        { state: 'waiting', activity: credentials.redact(activity) },
+        delay(ms, undefined, { signal: run.signal }),
+      )
     },
 
     standing: (ref, callId) => calls.standing(runs.current(ref).agent, callId),
-    ask: (ref, callId, prompt) =>
-      calls.ask(runs.current(ref), callId, {
-        ...prompt,
-        diff: credentials.redact(ref.sessionId, prompt.diff),
-      }),
+    ask: (ref, callId, prompt) => calls.ask(runs.current(ref), callId, credentials.redact(prompt)),
     deny(ref, callId, denial) {
-      calls.deny(runs.current(ref).agent, callId, {
-        ...denial,
-        diff: credentials.redact(ref.sessionId, denial.diff),
-      })
+      calls.deny(runs.current(ref).agent, callId, credentials.redact(denial))
     },
     startCall(ref, callId) {
       calls.start(runs.current(ref).agent, callId)
     },
     finishCall(ref, result) {
-      calls.finish(runs.current(ref).agent, credentials.redact(ref.sessionId, result))
+      calls.finish(runs.current(ref).agent, credentials.redact(result))
     },
     awaitResult: (ref, callId) => calls.awaitResult(runs.current(ref), callId),
 
@@ -105,14 +102,14 @@ export function workerServices(parts: Parts): SupervisorApi {
     },
     commandExited(agentId, text) {
       const agent = store.agents.get(agentId)
-      const letter = systemMessage(credentials.redact(agent.sessionId, text))
+      const letter = systemMessage(credentials.redact(text))
       // An agent that the user interrupted, or that failed, is not started again by a command.
       if (agent.phase === 'stopped' || agent.phase === 'failed') store.mail.post(agent, letter)
       else lifecycle.post(agent, letter)
     },
     note(agentId, entry) {
       const agent = store.agents.get(agentId)
-      store.transcripts.append(agent, [credentials.redact(agent.sessionId, entry)])
+      store.transcripts.append(agent, [credentials.redact(entry)])
     },
   }
 }
