@@ -63,7 +63,7 @@ function sinceFork(request: MessagesRequest): MessagesRequest | undefined {
   return undefined
 }
 
-function teammateIn({ system = [] }: MessagesRequest, teammates: Teammate[]): Teammate | undefined {
+function teammateIn({ system }: MessagesRequest, teammates: Teammate[]): Teammate | undefined {
   return teammates.find(({ name }) => textIn(system).includes(`You are ${name}, a teammate`))
 }
 
