@@ -2,7 +2,10 @@ import { ArrowDownToLine, ArrowUp, GitFork, Pause, Square } from 'lucide-react'
 import { useState, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
+import { CompletingTextArea } from '../completion/CompletingTextArea'
+import { completionsFor } from '../completion/completions'
 import { supervisor } from '../connection/supervisor'
+import { useConfigReport } from '../folder-config/use-config-report'
 import { retryInForeground } from '../items/commands'
 import { AgentLink } from '../navigation/AgentLink'
 import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
@@ -12,7 +15,6 @@ import { CommandError } from '../setup/CommandError'
 import { Button } from '../ui/Button'
 import { useDraft } from '../ui/drafts'
 import { isSendKey } from '../ui/keys'
-import { TextArea } from '../ui/TextArea'
 import { useAction } from '../ui/use-action'
 import { COMPOSER_ID } from './focus'
 import { SessionSettings } from './SessionSettings'
@@ -21,6 +23,7 @@ import './composer.css'
 export function Composer({ agent, session }: { agent: Agent; session: Session }): ReactNode {
   const { id } = agent
   const draft = useDraft(id)
+  const { report } = useConfigReport(session.cwd)
   const sending = useAction()
   // Apart from sending, so that a message on its way never keeps the user from stopping the agent.
   const control = useAction()
@@ -73,7 +76,9 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
       <CommandError error={sending.error} />
       <CommandError error={control.error} />
       <div className="composer input">
-        <TextArea
+        <CompletingTextArea
+          completions={completionsFor(report, agent)}
+          opens="up"
           id={COMPOSER_ID}
           aria-label="Message"
           placeholder={`Message ${recipient}${isRunning ? '' : ' to resume it'}`}

@@ -1,35 +1,26 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { shortId } from '#shared/ids'
-import { describeModel } from '#shared/models'
-import { MAX_DEPTH, type Agent, type Session } from '#shared/sessions'
-import { plural } from '#shared/text'
-import { formatCost, promptTokens } from '#shared/usage'
+import { create } from 'zustand'
+import type { Agent, Session } from '#shared/sessions'
 import { showDetails } from '../navigation/store'
-import { useOverview } from '../overview/store'
-import { useTranscript } from '../transcript/store'
-import { Age } from '../ui/Age'
+import { TeamTab } from '../team/TeamTab'
 import { Button } from '../ui/Button'
-import { formatTokens } from '../ui/format'
-import { MODE_LABELS, modelLabel } from '../ui/labels'
-import { shortPath } from '../ui/paths'
-import { Timeline } from './Timeline'
+import { ErrorBoundary } from '../ui/ErrorBoundary'
+import { Tabs } from '../ui/Tabs'
+import { AgentDetails } from './AgentDetails'
 import './details.css'
 
-const percent = new Intl.NumberFormat('en', { style: 'percent' })
+const TABS = ['Details', 'Team'] as const
+const PANEL_ID = 'details-panel'
+
+const useTab = create<(typeof TABS)[number]>(() => 'Details')
 
 export function DetailsPane({ agent, session }: { agent: Agent; session: Session }): ReactNode {
-  const { home, models } = useOverview(({ app }) => app)
-  const segment = useTranscript(agent.id, ({ entries }) =>
-    entries.findLast((entry) => entry.kind === 'segment'),
-  )
-  const contextLimit = describeModel(agent.model, models).contextTokens
-  const read = promptTokens(agent.usage)
-
+  const tab = useTab()
   return (
-    <aside className="details" aria-label="Details">
+    <aside className="details" aria-label="Details" data-tab={tab}>
       <header>
-        <h2>Details</h2>
+        <Tabs tabs={TABS} current={tab} panelId={PANEL_ID} onChange={useTab.setState} />
         <Button
           variant="quiet"
           small
@@ -40,80 +31,15 @@ export function DetailsPane({ agent, session }: { agent: Agent; session: Session
           }}
         />
       </header>
-      <div className="details-body" tabIndex={0}>
-        <Section title="Agent">
-          <Fact name="Type">{agent.type}</Fact>
-          <Fact name="Depth">
-            {agent.depth} of {MAX_DEPTH}
-          </Fact>
-          <Fact name="Model">{modelLabel(agent.model)}</Fact>
-          {!agent.parentId && session.effort && <Fact name="Effort">{session.effort}</Fact>}
-          <Fact name="Permissions">{MODE_LABELS[agent.permissionMode]}</Fact>
-          {agent.parentId && <Fact name="Runs in">{agent.background ? 'Background' : 'Foreground'}</Fact>}
-          {agent.worktree && (
-            <Fact name="Worktree">
-              <code>{shortPath(agent.worktree, session.cwd, home)}</code>
-            </Fact>
+      <div id={PANEL_ID} className="details-panel" role="tabpanel" aria-label={tab}>
+        <ErrorBoundary key={`${tab} ${session.id}`}>
+          {tab === 'Team' ? (
+            <TeamTab session={session} selectedId={agent.id} />
+          ) : (
+            <AgentDetails agent={agent} session={session} />
           )}
-          {agent.backgroundCommands > 0 && (
-            <Fact name="Still running">{plural(agent.backgroundCommands, 'command')}</Fact>
-          )}
-          <Fact name="Started">
-            <Age since={agent.createdAt} />
-          </Fact>
-          <Fact name="Id">
-            <code className="details-id">{shortId(agent.id)}</code>
-          </Fact>
-        </Section>
-        <Section title="Spend">
-          <Fact name="This agent">{formatCost(agent.usage.costUsd)}</Fact>
-          <Fact name="Whole session">{formatCost(session.usage.costUsd)}</Fact>
-          <Fact name="Tokens">
-            {formatTokens(read)} in, {formatTokens(agent.usage.outputTokens)} out
-          </Fact>
-          {read > 0 && (
-            <Fact name="Read from cache">{percent.format(agent.usage.cacheReadTokens / read)}</Fact>
-          )}
-          <Fact name="Context">
-            {formatTokens(agent.contextTokens)} of {formatTokens(contextLimit)}
-          </Fact>
-        </Section>
-        <span className="meter" aria-hidden>
-          <span style={{ width: percent.format(Math.min(agent.contextTokens / contextLimit, 1)) }} />
-        </span>
-        {session.agents > 1 && <Timeline session={session} selectedId={agent.id} />}
-        {segment && (
-          <section>
-            <h3 className="caption">Tools</h3>
-            <ul className="details-tools">
-              {segment.tools.map(({ name }) => (
-                <li key={name} className="badge truncate" title={name}>
-                  {name}
-                </li>
-              ))}
-              {segment.tools.length === 0 && <li className="muted">None</li>}
-            </ul>
-          </section>
-        )}
+        </ErrorBoundary>
       </div>
     </aside>
-  )
-}
-
-function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  return (
-    <section>
-      <h3 className="caption">{title}</h3>
-      <dl>{children}</dl>
-    </section>
-  )
-}
-
-function Fact({ name, children }: { name: string; children: ReactNode }): ReactNode {
-  return (
-    <div className="fact">
-      <dt className="muted">{name}</dt>
-      <dd>{children}</dd>
-    </div>
   )
 }

@@ -1,5 +1,7 @@
 import { useState, type KeyboardEvent, type ReactNode, type SyntheticEvent } from 'react'
 import { useShallow } from 'zustand/shallow'
+import { CompletingTextArea } from '../completion/CompletingTextArea'
+import { completionsFor } from '../completion/completions'
 import { supervisor } from '../connection/supervisor'
 import { ConfigNotices } from '../folder-config/ConfigNotices'
 import { useConfigReport } from '../folder-config/use-config-report'
@@ -12,11 +14,19 @@ import { Dialog } from '../ui/Dialog'
 import { Field } from '../ui/Field'
 import { isSendKey } from '../ui/keys'
 import { withTilde } from '../ui/paths'
-import { TextArea } from '../ui/TextArea'
 import { useAction } from '../ui/use-action'
 import { FolderField } from './FolderField'
-import { EMPTY_FORM, folderFault, folderPath, promptFault, recentFolders, toNewSession } from './form'
+import {
+  EMPTY_FORM,
+  folderFault,
+  folderPath,
+  promptFault,
+  recentFolders,
+  rosterFaults,
+  toNewSession,
+} from './form'
 import { OptionFields } from './OptionFields'
+import { RosterFields } from './RosterFields'
 import { edit, useForm } from './store'
 import './new-session.css'
 
@@ -30,12 +40,14 @@ export function NewSessionDialog(): ReactNode {
   const folder = form.folder ?? withTilde(recent[0] ?? '', home)
   const cwd = folderPath(folder, home)
   const faults = { prompt: promptFault(form.prompt), folder: folderFault(cwd) }
+  const nameFaults = rosterFaults(form.roster)
+  const isTeam = form.roster.length > 0
   const { report, fault: inspectionFault } = useConfigReport(faults.folder ? undefined : cwd)
 
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault()
     setWasSubmitted(true)
-    if (faults.prompt ?? faults.folder) return
+    if (faults.prompt || faults.folder || nameFaults.some(Boolean)) return
     run(async () => {
       const [session] = await supervisor.call('sessions.create', { sessions: [toNewSession(form, cwd)] })
       if (!session) return
@@ -53,14 +65,16 @@ export function NewSessionDialog(): ReactNode {
   return (
     <Dialog title="New session" wide onClose={closeDialog}>
       <form className="new-session" noValidate onSubmit={submit} onKeyDown={handleKey}>
-        <Field label="Prompt" error={wasSubmitted ? faults.prompt : undefined}>
+        <Field label={isTeam ? 'Goal' : 'Prompt'} error={wasSubmitted ? faults.prompt : undefined}>
           {(control) => (
-            <TextArea
+            <CompletingTextArea
               {...control}
+              completions={completionsFor(report)}
+              opens="down"
               className="input new-session-prompt"
               data-autofocus
               rows={4}
-              placeholder="What should the agent do?"
+              placeholder={isTeam ? 'What should the team achieve?' : 'What should the agent do?'}
               value={form.prompt}
               onChange={(prompt) => {
                 edit({ prompt })
@@ -78,6 +92,7 @@ export function NewSessionDialog(): ReactNode {
         />
         {report && <ConfigNotices report={report} unfolded />}
         <OptionFields definitions={report?.agents ?? []} />
+        <RosterFields definitions={report?.agents ?? []} faults={wasSubmitted ? nameFaults : []} />
         {error?.message !== inspectionFault && <CommandError error={error} />}
         <footer className="actions">
           <label className="new-session-worktree">
@@ -94,7 +109,7 @@ export function NewSessionDialog(): ReactNode {
             Cancel
           </Button>
           <Button type="submit" variant="primary" hint="Ctrl ↵" pending={pending}>
-            Start session
+            {isTeam ? 'Start team' : 'Start session'}
           </Button>
         </footer>
       </form>

@@ -5,14 +5,13 @@ import { useOverview } from '../overview/store'
 import { Field } from '../ui/Field'
 import { MODE_CHOICES, modelChoices } from '../ui/labels'
 import { Select, type Choice } from '../ui/Select'
+import { agentChoices } from './agent-choices'
 import type { Form } from './form'
 import { edit, useForm } from './store'
 
 export function OptionFields({ definitions }: { definitions: readonly Definition[] }): ReactNode {
   const { name, agent } = useForm()
   const models = useOverview(({ app }) => app.models)
-  // A choice made for another folder stays visible, since it would still be sent.
-  const agents = new Set([...definitions.map((definition) => definition.name), ...(agent ? [agent] : [])])
 
   return (
     <div className="new-session-options">
@@ -29,10 +28,10 @@ export function OptionFields({ definitions }: { definitions: readonly Definition
           />
         )}
       </Field>
-      <Option label="Lead agent" option="agent" choices={[...agents].map(asChoice)} />
+      <Option label="Lead agent" option="agent" choices={agentChoices(definitions, agent)} />
       <Option label="Model" option="model" choices={modelChoices(models)} />
       <Option label="Permission mode" option="permissionMode" choices={MODE_CHOICES} />
-      <Option label="Effort" option="effort" choices={EFFORTS.map(asChoice)} />
+      <Option label="Effort" option="effort" choices={EFFORTS.map((value) => ({ value, label: value }))} />
     </div>
   )
 }
@@ -63,8 +62,4 @@ function Option<Key extends 'agent' | 'model' | 'permissionMode' | 'effort'>({
       )}
     </Field>
   )
-}
-
-function asChoice<Value extends string>(value: Value): Choice<Value> {
-  return { value, label: value }
 }

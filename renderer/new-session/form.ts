@@ -2,9 +2,16 @@ import type { Effort } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
 import { messageSchema, type NewSession } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
+import { agentNameSchema } from '#shared/teams'
 import { expandTilde, isAbsolute } from '../ui/paths'
 
 const RECENT_FOLDERS = 5
+
+export interface RosterRow {
+  name: string
+  agent: string
+  model: string
+}
 
 /** An empty choice is left to the project's settings. */
 export interface Form {
@@ -17,6 +24,7 @@ export interface Form {
   effort: Effort | ''
   agent: string
   worktree: boolean
+  roster: RosterRow[]
 }
 
 export const EMPTY_FORM: Form = {
@@ -28,6 +36,7 @@ export const EMPTY_FORM: Form = {
   effort: '',
   agent: '',
   worktree: false,
+  roster: [],
 }
 
 export function promptFault(prompt: string): string | undefined {
@@ -39,12 +48,27 @@ export function folderFault(cwd: string): string | undefined {
   return isAbsolute(cwd) ? undefined : 'Give the folder’s full path, or start it with ~.'
 }
 
+/** What is wrong with each teammate's name, if anything. */
+export function rosterFaults(roster: readonly RosterRow[]): (string | undefined)[] {
+  const keys = roster.map(({ name }) => name.trim().normalize().toLowerCase())
+  return keys.map((key, index) => {
+    if (key === '') return 'Give the teammate a name.'
+    if (keys.indexOf(key) < index) return 'Another teammate has this name.'
+    return agentNameSchema.safeParse(key).error?.issues[0]?.message
+  })
+}
+
 /** The path that a typed or pasted folder stands for. Copying a path often brings quotes along. */
 export function folderPath(typed: string, home: string): string {
   return expandTilde(typed.trim().replace(/^(["'])(.*)\1$/, '$2'), home)
 }
 
 export function toNewSession(form: Form, cwd: string): NewSession {
+  const team = form.roster.map(({ name, agent, model }) => ({
+    name,
+    agent: agent || undefined,
+    model: model || undefined,
+  }))
   return {
     prompt: form.prompt,
     cwd,
@@ -54,6 +78,7 @@ export function toNewSession(form: Form, cwd: string): NewSession {
     effort: form.effort || undefined,
     agent: form.agent || undefined,
     worktree: form.worktree || undefined,
+    team: team.length > 0 ? team : undefined,
   }
 }
 

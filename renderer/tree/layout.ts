@@ -1,6 +1,7 @@
 import type { AgentId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
 import type { IndexedOverview } from '../overview/overview'
+import { fold } from '../ui/fold-text'
 import { STATE_LABELS } from '../ui/labels'
 import { baseName } from '../ui/paths'
 
@@ -98,8 +99,4 @@ function searchText(agent: Agent, session: Session): string {
     agent.openDenials > 0 ? 'denied' : '',
   ]
   return fold([session.title, baseName(session.cwd), ...own].join('\n'))
-}
-
-function fold(text: string): string {
-  return text.normalize('NFKC').toLowerCase()
 }

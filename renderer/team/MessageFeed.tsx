@@ -1,0 +1,106 @@
+import { ArrowRight, ArrowUp } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import type { Agent } from '#shared/sessions'
+import type { TeamMessage } from '#shared/teams'
+import { oneLine } from '#shared/text'
+import { supervisor } from '../connection/supervisor'
+import { AgentLink } from '../navigation/AgentLink'
+import { useAgent } from '../overview/store'
+import { CommandError } from '../setup/CommandError'
+import { useStickToBottom } from '../transcript/use-stick-to-bottom'
+import { Age } from '../ui/Age'
+import { Button } from '../ui/Button'
+import { useDraft } from '../ui/drafts'
+import { isSendKey } from '../ui/keys'
+import { Select } from '../ui/Select'
+import { TextArea } from '../ui/TextArea'
+import { useAction } from '../ui/use-action'
+import { handleOf } from './members'
+
+/** The whole of a longer message is in its recipient's transcript. */
+const SHOWN_CHARS = 400
+
+interface Props {
+  leadId: AgentId
+  members: readonly Agent[]
+}
+
+export function MessageFeed({ messages, ...team }: Props & { messages: readonly TeamMessage[] }): ReactNode {
+  const { scrollerRef, contentRef } = useStickToBottom()
+  return (
+    <section className="team-messages" aria-label="Messages">
+      <header>
+        <h3 className="caption">Messages</h3>
+      </header>
+      <div ref={scrollerRef} className="team-scroller" tabIndex={0}>
+        <div ref={contentRef}>
+          {messages.map(({ id, from, to, text, at }) => (
+            <article key={id} className="team-message">
+              <p className="muted">
+                {from ? <Correspondent id={from} /> : <strong>You</strong>}
+                <ArrowRight size={11} role="img" aria-label="to" />
+                <Correspondent id={to} />
+                <Age since={at} />
+              </p>
+              <p className="verbatim">{oneLine(text, SHOWN_CHARS)}</p>
+            </article>
+          ))}
+          {messages.length === 0 && <p className="muted">No messages yet.</p>}
+        </div>
+      </div>
+      <MessageForm {...team} />
+    </section>
+  )
+}
+
+function Correspondent({ id }: { id: AgentId }): ReactNode {
+  const agent = useAgent(id)
+  return agent && <AgentLink id={id}>{handleOf(agent)}</AgentLink>
+}
+
+function MessageForm({ leadId, members }: Props): ReactNode {
+  const [recipientId, setRecipientId] = useState(leadId)
+  const draft = useDraft(`team ${leadId}`)
+  const { run, pending, error } = useAction()
+  const isEmpty = !draft.text.trim()
+  const send = (): void => {
+    if (!isEmpty)
+      run(() => supervisor.call('agents.send', { id: recipientId, text: draft.text }).then(draft.clearSent))
+  }
+
+  return (
+    <footer>
+      <CommandError error={error} />
+      <div className="team-composer input">
+        <Select
+          quiet
+          aria-label="Recipient"
+          value={recipientId}
+          choices={members.map((member) => ({ value: member.id, label: `To ${handleOf(member)}` }))}
+          onChange={setRecipientId}
+        />
+        <TextArea
+          aria-label="Write to a member"
+          placeholder="Write a message"
+          value={draft.text}
+          onChange={draft.setText}
+          onKeyDown={(event) => {
+            if (!isSendKey(event)) return
+            event.preventDefault()
+            send()
+          }}
+        />
+        <Button
+          variant="primary"
+          small
+          icon={ArrowUp}
+          label="Send to the member"
+          disabled={isEmpty}
+          pending={pending}
+          onClick={send}
+        />
+      </div>
+    </footer>
+  )
+}

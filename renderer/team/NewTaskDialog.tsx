@@ -1,0 +1,107 @@
+import { useState, type ReactNode, type SubmitEvent } from 'react'
+import type { SessionId } from '#shared/ids'
+import type { Agent } from '#shared/sessions'
+import { newTaskSchema, type Task } from '#shared/teams'
+import { supervisor } from '../connection/supervisor'
+import { CommandError } from '../setup/CommandError'
+import { Button } from '../ui/Button'
+import { Dialog } from '../ui/Dialog'
+import { Field } from '../ui/Field'
+import { Select } from '../ui/Select'
+import { TextArea } from '../ui/TextArea'
+import { useAction } from '../ui/use-action'
+import { typedIds } from './board'
+import { ownerChoices } from './members'
+
+interface Props {
+  sessionId: SessionId
+  tasks: readonly Task[]
+  members: readonly Agent[]
+  onClose: () => void
+}
+
+export function NewTaskDialog({ sessionId, tasks, members, onClose }: Props): ReactNode {
+  const [subject, setSubject] = useState('')
+  const [description, setDescription] = useState('')
+  const [owner, setOwner] = useState('')
+  const [blockers, setBlockers] = useState('')
+  const [wasSubmitted, setWasSubmitted] = useState(false)
+  const { run, pending, error } = useAction()
+
+  const blockedBy = typedIds(blockers)
+  const unknownId = blockedBy.find((id) => !tasks.some((task) => task.id === id))
+  const faults = {
+    subject: newTaskSchema.shape.subject.safeParse(subject).error?.issues[0]?.message,
+    blockers: unknownId && `There is no task #${unknownId}.`,
+  }
+  const shownFaults = wasSubmitted ? faults : undefined
+
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault()
+    setWasSubmitted(true)
+    if (faults.subject ?? faults.blockers) return
+    const task = { subject, description, owner: owner || undefined, blockedBy }
+    run(() => supervisor.call('team.addTask', { id: sessionId, ...task }).then(onClose))
+  }
+
+  return (
+    <Dialog title="New task" onClose={onClose}>
+      <form className="new-task" noValidate onSubmit={submit}>
+        <Field label="Subject" error={shownFaults?.subject}>
+          {(control) => (
+            <input
+              {...control}
+              className="input"
+              data-autofocus
+              value={subject}
+              onChange={(event) => {
+                setSubject(event.target.value)
+              }}
+            />
+          )}
+        </Field>
+        <Field label="Description">
+          {(control) => (
+            <TextArea
+              {...control}
+              className="input"
+              rows={3}
+              placeholder="All that its owner needs to know"
+              value={description}
+              onChange={setDescription}
+            />
+          )}
+        </Field>
+        <div className="new-task-pair">
+          <Field label="Owner">
+            {(control) => (
+              <Select {...control} value={owner} choices={ownerChoices(members)} onChange={setOwner} />
+            )}
+          </Field>
+          <Field label="Blocked by" error={shownFaults?.blockers}>
+            {(control) => (
+              <input
+                {...control}
+                className="input"
+                placeholder="Task numbers, such as 3, 5"
+                value={blockers}
+                onChange={(event) => {
+                  setBlockers(event.target.value)
+                }}
+              />
+            )}
+          </Field>
+        </div>
+        <CommandError error={error} />
+        <footer className="actions">
+          <Button variant="quiet" onClick={onClose}>
+            Cancel
+          </Button>
+          <Button type="submit" variant="primary" pending={pending}>
+            Add task
+          </Button>
+        </footer>
+      </form>
+    </Dialog>
+  )
+}

@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react'
+import { useShallow } from 'zustand/shallow'
+import type { AgentId } from '#shared/ids'
+import type { Session } from '#shared/sessions'
+import { useOverview } from '../overview/store'
+import { Loading } from '../ui/EmptyState'
+import { ErrorText } from '../ui/ErrorText'
+import { MemberList } from './MemberList'
+import { membersOf } from './members'
+import { MessageFeed } from './MessageFeed'
+import { TaskBoard } from './TaskBoard'
+import { useTeam } from './use-team'
+import './team.css'
+
+export function TeamTab({ session, selectedId }: { session: Session; selectedId: AgentId }): ReactNode {
+  // The overview has the members' states sooner than a read of the team would.
+  const members = useOverview(useShallow((overview) => membersOf(overview, session.leadId)))
+  const { team, fault } = useTeam(session)
+  return (
+    <div className="team">
+      <MemberList members={members} selectedId={selectedId} />
+      <ErrorText>{fault}</ErrorText>
+      {!team && !fault && <Loading>Loading the team…</Loading>}
+      {team && <TaskBoard sessionId={session.id} tasks={team.tasks} members={members} />}
+      {team && members.length > 1 && (
+        <MessageFeed leadId={session.leadId} messages={team.messages} members={members} />
+      )}
+    </div>
+  )
+}
