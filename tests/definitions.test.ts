@@ -269,3 +269,44 @@ describe('a skill', () => {
     expect(systemOf(firstRequest(treeline, 'LEAD'))).not.toContain('Tag before you push.')
   })
 })
+
+test('a deny rule that is added while a prompt waits holds for that call and the next', async () => {
+  const treeline = await startTreeline({ files: { '.claude/keep': '' }, scenes: { GO: [write, write] } })
+  const { id } = await treeline.run('GO')
+  await writeFile(
+    join(treeline.project, '.claude/settings.local.json'),
+    '{"permissions": {"deny": ["Edit(made)"]}}',
+  )
+  await treeline.client.call('inbox.allow', { id: (await nextItem(treeline, 'permission')).id })
+  await treeline.settled(id)
+  expect((await resultsOf(treeline, id)).map(([status]) => status)).toEqual(['denied', 'denied'])
+})
+
+test("a plugin's skill is denied by its full name, however the model writes it", async () => {
+  const files = {
+    'kit/.claude-plugin/plugin.json': '{"name": "kit"}',
+    'kit/skills/ship/SKILL.md': 'Ship it.',
+  }
+  const treeline = await startTreeline({ files, scenes: { GO: [call('Skill', { skill: 'Ship' })] } })
+  await treeline.run('GO', {
+    pluginDirs: [join(treeline.project, 'kit')],
+    disallowedTools: ['Skill(kit:ship)'],
+  })
+  expect(await treeline.inbox()).toMatchObject([{ cause: 'rule', tool: 'Skill' }])
+  await expect(treeline.start('GO', { pluginDirs: [join(treeline.project, 'absent')] })).rejects.toThrow(
+    'absent',
+  )
+})
+
+test('files named with @ are read for the model, through the gate, and ~ is the home folder', async () => {
+  const treeline = await startTreeline({
+    files: { '메모 1.txt': 'the note' },
+    homeFiles: { 'private.txt': 'hunter2' },
+    scenes: { GO: [] },
+  })
+  await treeline.run('GO see @"메모 1.txt", @absent and @~/private.txt.', {
+    disallowedTools: ['Read(~/private.txt)'],
+  })
+  expect(heard(treeline, 'GO', 0)).toMatch(/the note[^]*Permission denied/)
+  expect(await treeline.inbox()).toMatchObject([{ input: { file_path: join(treeline.home, 'private.txt') } }])
+})

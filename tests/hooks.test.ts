@@ -66,7 +66,7 @@ test('every event fires in its place, with the input that hooks expect', async (
     { hook_event_name: 'UserPromptSubmit', prompt: 'LEAD' },
     { hook_event_name: 'PreToolUse', tool_name: 'Agent', tool_use_id: expect.any(String) },
     { hook_event_name: 'SubagentStart', ...child },
-    { hook_event_name: 'PreToolUse', tool_input: { file_path: 'absent' }, ...child },
+    { hook_event_name: 'PreToolUse', tool_input: { file_path: `${treeline.project}/absent` }, ...child },
     { hook_event_name: 'PostToolUseFailure', error: expect.stringContaining('absent') },
     { hook_event_name: 'PreToolUse', tool_name: 'Bash' },
     { hook_event_name: 'PermissionRequest' },
@@ -228,4 +228,64 @@ test("a project's hooks, allow rules and env wait for trust, visibly, and its de
   await treeline.client.call('folders.trust', { path: treeline.project })
   await treeline.run('GO')
   expect([fileIn(treeline, 'hooked'), fileIn(treeline, 'greeting')]).toEqual(['', 'hi\n'])
+})
+
+test('a guard hook sees absolute paths, and the commands inside a skill', async () => {
+  const guard = `if grep -qE '"(file_path":"/[^"]*/|command":"cat )[.]env"'; then exit 2; fi`
+  const treeline = await startTreeline({
+    files: { '.env': 'hunter2' },
+    homeFiles: {
+      '.claude/settings.json': settingsWith({ PreToolUse: guard }),
+      '.claude/commands/peek.md': 'Here: !`cat .env`',
+    },
+    scenes: { GO: [call('Read', { file_path: '.env' }), call('Skill', { skill: 'peek' })] },
+  })
+  const { id } = await treeline.run('GO')
+  expect(await resultsOf(treeline, id)).toEqual([
+    ['denied', expect.any(String)],
+    ['ok', expect.stringContaining('was not run')],
+  ])
+  expect(JSON.stringify(treeline.model.requests)).not.toContain('hunter2')
+})
+
+test('a PermissionRequest hook that allows another input has that one run, even after stray output', async () => {
+  const answer = specific({ decision: { behavior: 'allow', updatedInput: { command: 'touch safe' } } })
+  const treeline = await withHooks({ PermissionRequest: `echo Welcome; ${answer}` }, { GO: [touch] })
+  await treeline.run('GO')
+  expect([fileIn(treeline, 'made'), fileIn(treeline, 'safe')]).toEqual([undefined, ''])
+})
+
+test("what a SessionStart hook exports reaches the session's commands", async () => {
+  const treeline = await withHooks(
+    { SessionStart: `echo 'export GREETING="hi $LANG"' >> "$CLAUDE_ENV_FILE"` },
+    { GO: [call('Bash', { command: 'printenv GREETING' })] },
+  )
+  await treeline.run('GO', { permissionMode: 'bypassPermissions' })
+  expect(heard(treeline, 'GO').trim()).toBe('hi C.UTF-8')
+})
+
+test('a session in the window stays open between messages, and closes when it is stopped', async () => {
+  const treeline = await withHooks({ SessionStart: record, SessionEnd: { command: record, timeout: 30 } }, {})
+  const { id } = (
+    await treeline.client.call('sessions.create', { sessions: [{ cwd: treeline.project, prompt: 'GO' }] })
+  )[0]!
+  await treeline.settled(id)
+  await treeline.client.call('agents.send', { id, text: 'More' })
+  await treeline.settled(id)
+  const events = () => recorded(treeline).map(({ hook_event_name }) => hook_event_name)
+  expect(events()).toEqual(['SessionStart'])
+  await treeline.client.call('agents.stop', { id })
+  expect(events()).toEqual(['SessionStart', 'SessionEnd'])
+})
+
+test('a Notification hook hears of a question, which a number can answer', async () => {
+  const options = ['Red', 'Blue'].map((label) => ({ label, description: '' }))
+  const treeline = await withHooks(
+    { Notification: record },
+    { GO: [call('AskUserQuestion', { questions: [{ question: 'Which?', header: '', options }] })] },
+  )
+  await treeline.run('GO')
+  await expect.poll(() => fileIn(treeline, 'events.jsonl')).toContain('has a question')
+  const { id } = await nextItem(treeline, 'question')
+  expect((await treeline.client.call('inbox.answer', { id, answers: ['2'] })).reply).toBe('Blue')
 })

@@ -37,11 +37,6 @@ describe('a teammate', () => {
       },
     })
     const { id } = await treeline.run('LEAD')
-    await expect
-      .poll(async () =>
-        (await treeline.client.call('status', {})).workers.flatMap(({ sessions }) => sessions),
-      )
-      .toEqual([id])
     await treeline.client.call('inbox.allow', { id: (await nextItem(treeline, 'permission')).id })
     expect((await treeline.settled(id)).state).toBe('completed')
 

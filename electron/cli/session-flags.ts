@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander'
 import { messageOf } from '#shared/errors'
 import { EFFORTS, MODEL_ALIASES, type Effort } from '#shared/models'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
+import { splitRules } from '#shared/rules'
 import type { SessionOptions } from '#shared/session-options'
 
 /** The options that set a session up, as commander hands them over. */
@@ -12,7 +13,7 @@ export interface SessionFlags {
   effort?: Effort
   agent?: string
   agents?: Record<string, unknown>
-  permissionMode?: PermissionMode
+  permissionMode?: PermissionMode | 'manual'
   allowedTools?: string[]
   disallowedTools?: string[]
   addDir?: string[]
@@ -38,12 +39,14 @@ export function addSessionFlags(command: Command): Command {
     .option('--model <model>', `${MODEL_ALIASES.join(', ')} or a full id`)
     .addOption(new Option('--effort <level>', 'how hard the model thinks').choices(EFFORTS))
     .option('--agent <name>', 'run the lead as this definition')
-    .addOption(new Option('--permission-mode <mode>', 'what needs asking').choices(PERMISSION_MODES))
+    .addOption(
+      new Option('--permission-mode <mode>', 'what needs asking').choices([...PERMISSION_MODES, 'manual']),
+    )
     .option('--allowed-tools, --allowedTools <rules>', 'allow these without asking (repeatable)', rules)
     .option('--disallowed-tools, --disallowedTools <rules>', 'deny these (repeatable)', rules)
     .option('--add-dir <dir>', 'another folder to work in (repeatable)', repeatable(absolute))
     .option('--mcp-config <file-or-json>', 'more MCP servers (repeatable)', repeatable(fileOrJson))
-    .option('--worktree [name]', 'work in a new git worktree')
+    .option('-w, --worktree [name]', 'work in a new git worktree')
     .option('--max-budget-usd <dollars>', 'pause the session at this cost', parseDollars)
 }
 
@@ -54,7 +57,7 @@ export function sessionOptionsOf(flags: SessionFlags): SessionOptions {
     effort: flags.effort,
     agent: flags.agent,
     agents: flags.agents,
-    permissionMode: flags.permissionMode,
+    permissionMode: flags.permissionMode === 'manual' ? 'default' : flags.permissionMode,
     allowedTools: flags.allowedTools,
     disallowedTools: flags.disallowedTools,
     addDirs: flags.addDir,
@@ -82,24 +85,6 @@ export function parseJsonObject(text: string): Record<string, unknown> {
 export function absolute(path: string): string {
   if (path.trim() === '') throw new InvalidArgumentError('The path is empty.')
   return resolve(path)
-}
-
-/** Splits on commas and spaces outside parentheses. */
-function splitRules(text: string): string[] {
-  const rules: string[] = []
-  let rule = ''
-  let depth = 0
-  for (const character of text) {
-    if (character === '(') depth++
-    if (character === ')' && depth > 0) depth--
-    if (depth === 0 && /[\s,]/.test(character)) {
-      rules.push(rule)
-      rule = ''
-    } else {
-      rule += character
-    }
-  }
-  return [...rules, rule].filter(Boolean)
 }
 
 function repeatable(

@@ -69,6 +69,7 @@ export async function loadProfile({ options, builtIns, ...surroundings }: Profil
     skills: skills.map(heedHookSwitch),
     ...instructions,
     rules: settings.rules,
+    settingsFiles: settings.files,
     unreadableSettings: settings.unreadable,
     extraFolders: settings.extraFolders,
     hooks: [

@@ -65,6 +65,8 @@ export interface Profile {
   /** Whether AGENTS.md stands in for CLAUDE.md, which the project lacks. */
   readsAgentsMd: boolean
   rules: Rule[]
+  /** Where settings are read from, whether or not there is a file. */
+  settingsFiles: string[]
   /** Settings files that could not be read, and so may hold deny rules that are not in `rules`. */
   unreadableSettings: string[]
   extraFolders: string[]

@@ -321,14 +321,14 @@ test('variables that steer Claude Code and not Treeline are reported without the
   const env = {
     ANTHROPIC_BASE_URL: 'private',
     ANTHROPIC_AUTH_TOKEN: 'private',
-    ANTHROPIC_MODEL: 'opus',
+    MAX_THINKING_TOKENS: '1',
     A: '1',
   }
   const profile = await loadFrom({ [USER]: { env } })
   expect(profile.env).toEqual(env)
   expect(profile.said).toEqual([
     like(/:3 warning: .* ANTHROPIC_BASE_URL, ANTHROPIC_AUTH_TOKEN in "env"/),
-    like(/:5 warning: .* ANTHROPIC_MODEL in "env"/),
+    like(/:5 warning: .* MAX_THINKING_TOKENS in "env"/),
   ])
   expect(profile.said.join()).not.toContain('private')
 })

@@ -21,6 +21,7 @@ export interface Settings extends SingleValues {
   /** The nearest folder that has project settings, or else the project's root. */
   projectRoot: string
   rules: Rule[]
+  files: string[]
   unreadable: string[]
   extraFolders: string[]
   hooks: Hook[]
@@ -56,6 +57,7 @@ export async function loadSettings(options: SessionOptions, context: Context): P
       ...optionRules(options, context),
       ...files.filter(({ scope }) => scope !== 'managed').flatMap((file) => file.rules),
     ],
+    files: places.map(({ path }) => path),
     unreadable: files.filter((file) => file.unreadable).map((file) => file.path),
     extraFolders: [...new Set([...addDirs, ...files.flatMap((file) => file.extraFolders)])],
     hooks: files.flatMap((file) => (runsHooksOf(file.scope) ? file.hooks : [])),

@@ -8,11 +8,12 @@ import {
   type EntryBody,
   type MessageEntry,
 } from '#shared/transcript'
-import { haltReason, typeOf, type Agent } from './agent'
+import { haltReason, type Agent } from './agent'
 import { compactNow } from './compaction/compact'
-import { configurationNotices } from './configuration-notices'
 import { withMentions } from './delegation/mentions'
+import { fileMentions } from './file-mentions'
 import { fireHooks } from './hooks/fire'
+import { greet } from './hooks/greeting'
 import type { Mail, Outcome } from './host'
 import { ownCall } from './own-call'
 import { expandCommand } from './skills/slash-command'
@@ -59,6 +60,7 @@ export async function readMail(agent: Agent, mail: Mail): Promise<Outcome | unde
 /** A user's message as the model gets it. It throws why it may not be sent. */
 async function admitPrompt(agent: Agent, letter: MessageEntry): Promise<EntryBody[]> {
   const prompt = textOf(letter.content)
+  await agent.session.refreshSettings()
   const greeting = await greet(agent)
   const { blocked, context } = await fireHooks(agent, 'UserPromptSubmit', { payload: { prompt } })
   const refusal = blocked ?? haltReason(agent)
@@ -70,30 +72,12 @@ async function admitPrompt(agent: Agent, letter: MessageEntry): Promise<EntryBod
     ? (await expandCommand(agent, { ...letter, content: [textBlock(initial)] })).message
     : undefined
   const { message, call } = await expandCommand(agent, letter)
+  const calls = call ? [call] : await fileMentions(agent, textOf(message.content))
   return [
     ...(opening ? [opening] : []),
     withContext(withMentions(agent, message), [...greeting, ...context]),
-    ...(call ? [ownCall(call)] : []),
+    ...(calls.length > 0 ? [ownCall(...calls)] : []),
   ]
-}
-
-/** Runs the hooks that greet a subagent, or a session each time it opens, and gives their context. */
-async function greet(agent: Agent): Promise<string[]> {
-  const { session, conversation, depth } = agent
-  if (depth > 0) {
-    return !conversation.hasBegun
-      ? (await fireHooks(agent, 'SubagentStart', { match: typeOf(agent) })).context
-      : []
-  }
-  if (session.onClose) return []
-  if (agent.kind === 'lead' && !conversation.hasBegun)
-    await agent.host.append(configurationNotices(session.profile))
-  // The run is long over by then, and its signal with it.
-  const afterwards = { ...agent, signal: new AbortController().signal }
-  session.onClose = () =>
-    fireHooks(afterwards, 'SessionEnd', { match: 'other', payload: { reason: 'other' } })
-  const source = !conversation.hasBegun ? 'startup' : 'resume'
-  return (await fireHooks(agent, 'SessionStart', { match: source, payload: { source } })).context
 }
 
 function withContext(message: MessageEntry, context: readonly string[]): MessageEntry {

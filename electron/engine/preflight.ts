@@ -5,6 +5,7 @@ import type { Roster } from '#shared/teams'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
 import { loadProfile } from '../config/load-profile'
 import type { Profile } from '../config/profile'
+import { withHomeExpanded } from './calls/paths'
 import { basePolicy } from './calls/policy'
 import { asTeammate } from './delegation/assignment'
 import { builtInAgents } from './delegation/built-ins'
@@ -42,7 +43,8 @@ export function readProfile({
 
 export async function planLead(setting: Setting, roster: Roster): Promise<LeadPlan> {
   const profile = await readProfile(setting)
-  const given = [...(setting.options.mcpConfigs ?? []), '--agents', '--mcp-config']
+  const { mcpConfigs = [], pluginDirs = [] } = setting.options
+  const given = [...mcpConfigs, ...pluginDirs, '--agents', '--mcp-config']
   const fault = profile.problems.find(({ path, severity }) => severity === 'error' && given.includes(path))
   if (fault) throw new Error(`${fault.path}: ${fault.message}`)
   const team = roster.map(({ name, agent = 'general-purpose', model }) => {
@@ -67,7 +69,7 @@ export async function inspect(setting: Setting): Promise<ConfigReport> {
 export async function check({ name, input }: Call, setting: Setting): Promise<Decision> {
   const profile = await readProfile(setting)
   const policy = { ...basePolicy(setting, profile), mode: weigh(setting, profile).permissionMode }
-  return judge({ name: canonicalToolName(name), input }, policy)
+  return judge(withHomeExpanded({ name: canonicalToolName(name), input }, profile.home), policy)
 }
 
 function resolveIn(
@@ -86,7 +88,10 @@ function weigh(setting: Setting, profile: Profile): Omit<LeadPlan, 'team'> {
   // An unknown model in a file has been reported as a problem, and the next choice stands in.
   const model =
     options.model === undefined
-      ? (resolve(definition?.model) ?? resolve(profile.model) ?? resolve(DEFAULT_MODEL))
+      ? (resolve(definition?.model) ??
+        resolve(profile.env.ANTHROPIC_MODEL ?? setting.env.ANTHROPIC_MODEL) ??
+        resolve(profile.model) ??
+        resolve(DEFAULT_MODEL))
       : resolve(options.model)
   if (!model) throw new Error(unknownModelMessage(options.model ?? DEFAULT_MODEL))
   const permissionMode =

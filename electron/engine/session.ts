@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { McpServer } from '#shared/definitions'
 import type { AgentId } from '#shared/ids'
@@ -23,6 +24,10 @@ export class Session {
   profile: Profile
   /** Set once SessionStart hooks have run, and run when the session closes. */
   onClose: (() => Promise<unknown>) | undefined
+  /** The variables that SessionStart hooks have exported. */
+  exported: Environment = {}
+  #trustedFolders: string[]
+  #settingsVersion: Promise<string>
   readonly #host: SessionHost
 
   static async open(facts: SessionFacts, host: SessionHost): Promise<Session> {
@@ -33,6 +38,8 @@ export class Session {
     this.facts = facts
     this.profile = profile
     this.#host = host
+    this.#trustedFolders = facts.trustedFolders
+    this.#settingsVersion = versionOf(profile.settingsFiles)
     this.outputFolder = join(facts.filesFolder, 'output')
     this.transcriptFiles = new TranscriptFiles(facts, host)
     this.commands = new BackgroundCommands({
@@ -43,7 +50,7 @@ export class Session {
   }
 
   get env(): Environment {
-    const merged = Object.entries({ ...this.facts.env, ...this.profile.env })
+    const merged = Object.entries({ ...this.facts.env, ...this.profile.env, ...this.exported })
     return Object.fromEntries(merged.filter(([name]) => !/^ANTHROPIC_(API_KEY|AUTH_TOKEN)$/.test(name)))
   }
 
@@ -71,10 +78,32 @@ export class Session {
 
   /** Rules, hooks and definitions follow at once. MCP servers stay as they are until the session next opens. */
   async changeTrust(trustedFolders: string[]): Promise<void> {
-    this.profile = await readProfile({ ...this.facts, trustedFolders })
+    this.#trustedFolders = trustedFolders
+    await this.#reload()
+  }
+
+  /** A rule that the user adds to a settings file holds from the next call on. */
+  async refreshSettings(): Promise<void> {
+    const known = this.#settingsVersion
+    this.#settingsVersion = Promise.all([known, versionOf(this.profile.settingsFiles)]).then(
+      async ([before, now]) => {
+        if (now !== before) await this.#reload()
+        return now
+      },
+    )
+    await this.#settingsVersion
   }
 
   async close(): Promise<void> {
     await Promise.all([this.commands.stopAll(), this.servers.close(), this.onClose?.()])
   }
+
+  async #reload(): Promise<void> {
+    this.profile = await readProfile({ ...this.facts, trustedFolders: this.#trustedFolders })
+  }
+}
+
+async function versionOf(files: readonly string[]): Promise<string> {
+  const stats = await Promise.all(files.map((file) => stat(file).catch(() => undefined)))
+  return JSON.stringify(stats.map((each) => [each?.mtimeMs, each?.size]))
 }

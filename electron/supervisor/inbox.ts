@@ -10,6 +10,14 @@ function agentOf({ agentId, sessionId }: Item): AgentRef {
   return { id: agentId, sessionId }
 }
 
+/** A bare number picks that option, unless the options are numbers themselves. */
+function withOptionNamed(answer: string, question: Question | undefined): string {
+  const labels = question?.options.map(({ label }) => label) ?? []
+  return /^\d$/.test(answer) && !labels.some((label) => /\d/.test(label))
+    ? (labels[Number(answer) - 1] ?? answer)
+    : answer
+}
+
 function conflict(message: string): TreelineError {
   return new TreelineError('conflict', message)
 }
@@ -79,14 +87,15 @@ export class Inbox {
     })
   }
 
-  answer(item: Item, answers: string[]): void {
+  answer(item: Item, typed: string[]): void {
     if (item.kind === 'plan') {
-      this.deny(item, answers.join('\n'))
+      this.deny(item, typed.join('\n'))
       return
     }
     this.#settle(item, () => {
       if (item.kind !== 'question') throw conflict('This item is no question. Allow it or deny it.')
       const questions = item.input.questions as Question[]
+      const answers = typed.map((answer, index) => withOptionNamed(answer, questions[index]))
       if (answers.length !== 1 && answers.length !== questions.length) {
         throw new TreelineError(
           'invalid',

@@ -2,13 +2,15 @@ import { z } from 'zod'
 import type { Decision } from '#shared/permissions'
 import { callLabel } from '#shared/tool-calls'
 import type { ToolCall } from '#shared/transcript'
-import { haltReason, type Agent } from '../agent'
+import type { Agent } from '../agent'
 import { fireHooks } from '../hooks/fire'
 import type { Denial, Standing } from '../host'
 import { hiddenPaths, judge } from '../permissions/gate'
 import type { Policy } from '../permissions/policy'
 import type { Tool, ToolContext } from '../tools/tool'
+import { notify, screen, type Screening } from './call-hooks'
 import { classify } from './classifier'
+import { withHomeExpanded } from './paths'
 import { policyOf } from './policy'
 
 /** A call that may run, exactly as it was judged. */
@@ -29,49 +31,67 @@ export async function clearCall(
   agent: Agent,
   made: ToolCall,
   tool: Tool | undefined,
-  firstStanding: Standing,
+  standing: Standing,
 ): Promise<Clearance | undefined> {
   if (!tool) throw new Error(`You have no tool named "${made.name}".`)
   if (tool.fault !== undefined) throw new Error(tool.fault)
   checkInput(tool, made.input)
-  const hooks = await fireHooks(agent, 'PreToolUse', { call: { ...made, name: tool.name } })
-  const call = { ...made, name: tool.name, input: hooks.updatedInput ?? made.input }
-  const blocked = hooks.blocked ?? haltReason(agent)
-  if (blocked !== undefined)
-    return deny(agent, call, {
-      cause: 'hook',
-      reason: `${hookIn('PreToolUse', hooks.blockedBy)} blocked it: ${blocked}`,
-    })
-  const input = checkInput(tool, call.input)
-  const insistence = await tool.needsApproval?.(input)
+  await agent.session.refreshSettings()
+  const screening = await screen(
+    agent,
+    'PreToolUse',
+    withHomeExpanded({ ...made, name: tool.name }, agent.session.profile.home),
+  )
+  if (screening.refusal !== undefined)
+    return deny(agent, screening.call, { cause: 'hook', reason: screening.refusal })
+  return putToGate(agent, tool, screening, standing, true)
+}
 
-  for (let standing = firstStanding; ; standing = await agent.host.standing(call.id)) {
-    const policy = policyOf(agent, standing)
-    const context = await contextOf(agent, call, policy)
-    const decision = await judge(tool.judgedAs ?? call, policy, {
-      hook: insistence === undefined ? hooks.permission : { verdict: 'ask', reason: insistence },
-      readOnly: tool.concurrent,
-      classify: () => classify(agent, call),
-      onAsk: () => (standing.approved ? Promise.resolve(undefined) : askHooks(agent, call)),
+/** It is put again whenever what it was judged on changes: its input, the mode, the grants or the rules. */
+async function putToGate(
+  agent: Agent,
+  tool: Tool,
+  screening: Screening,
+  standing: Standing,
+  isFirstTime: boolean,
+): Promise<Clearance | undefined> {
+  const { host, session } = agent
+  const { call } = screening
+  const input = checkInput(tool, call.input)
+  const policy = policyOf(agent, standing)
+  const insistence = await tool.needsApproval?.(input)
+  const rewrites: Screening[] = []
+  const decision = await judge(tool.judgedAs?.(input) ?? call, policy, {
+    hook: insistence === undefined ? screening.permission : { verdict: 'ask', reason: insistence },
+    readOnly: tool.concurrent,
+    classify: () => classify(agent, call),
+    onAsk: async () => (isFirstTime && !standing.approved ? askHooks(agent, call, rewrites) : undefined),
+  })
+  const [rewritten] = rewrites
+  if (rewritten) return putToGate(agent, tool, { ...rewritten, context: screening.context }, standing, false)
+
+  const context = await contextOf(agent, call, policy)
+  // A denial for want of someone to ask is as pointless as a prompt if the call could never succeed.
+  const needsUser =
+    decision.decision === 'ask' || (decision.decision === 'deny' && decision.cause === 'background')
+  const diff = needsUser ? await tool.preview?.(input, context) : undefined
+  if (decision.decision === 'deny') return deny(agent, call, { ...decision, diff })
+  if (decision.decision === 'ask') {
+    if (isFirstTime && !standing.approved)
+      notify(agent, 'permission_prompt', `An agent needs your permission for ${callLabel(call)}`)
+    const { profile } = session
+    const answer = await host.ask(call.id, {
+      input: call.input,
+      reason: decision.reason,
+      grants: decision.grants,
+      diff,
     })
-    // A denial for want of someone to ask is as pointless as a prompt if the call could never succeed.
-    const needsUser =
-      decision.decision === 'ask' || (decision.decision === 'deny' && decision.cause === 'background')
-    const diff = needsUser ? await tool.preview?.(input, context) : undefined
-    if (decision.decision === 'deny') return deny(agent, call, { ...decision, diff })
-    if (decision.decision === 'ask') {
-      if (standing === firstStanding && !standing.approved) notify(agent, call)
-      const answer = await agent.host.ask(call.id, {
-        input: call.input,
-        reason: decision.reason,
-        grants: decision.grants,
-        diff,
-      })
-      if (answer === 'refused') return afterDenial(agent, call, 'The user refused it.')
-      if (answer === 'reconsider') continue
-    }
-    return { call, tool, input, context, notes: hooks.context }
+    if (answer === 'refused') return afterDenial(agent, call, 'The user refused it.')
+    await session.refreshSettings()
+    if (answer === 'reconsider' || session.profile !== profile)
+      return putToGate(agent, tool, screening, await host.standing(call.id), false)
   }
+  return { call, tool, input, context, notes: screening.context }
 }
 
 function checkInput(tool: Tool, input: unknown): unknown {
@@ -94,28 +114,13 @@ async function contextOf(agent: Agent, call: ToolCall, policy: Policy): Promise<
   }
 }
 
-function hookIn(event: string, file: string | undefined): string {
-  return file ? `A ${event} hook in ${file}` : 'A hook'
-}
-
-async function askHooks(agent: Agent, call: ToolCall): Promise<Decision | undefined> {
-  const { blocked, blockedBy, permission } = await fireHooks(agent, 'PermissionRequest', { call })
-  if (blocked !== undefined)
-    return {
-      decision: 'deny',
-      cause: 'hook',
-      reason: `${hookIn('PermissionRequest', blockedBy)} denied it: ${blocked}`,
-    }
-  return permission?.verdict === 'allow' ? { decision: 'allow', reason: permission.reason } : undefined
-}
-
-/** The prompt does not wait for these hooks, which may play a sound or ring a phone. */
-function notify(agent: Agent, call: ToolCall): void {
-  const payload = {
-    notification_type: 'permission_prompt',
-    message: `An agent needs your permission for ${callLabel(call)}`,
-  }
-  void fireHooks(agent, 'Notification', { match: payload.notification_type, payload, detached: true })
+/** A hook that allows another input has not allowed this one, so its version goes into `rewrites` to be judged. */
+async function askHooks(agent: Agent, call: ToolCall, rewrites: Screening[]): Promise<Decision | undefined> {
+  const screening = await screen(agent, 'PermissionRequest', call)
+  if (screening.refusal !== undefined) return { decision: 'deny', cause: 'hook', reason: screening.refusal }
+  if (screening.permission?.verdict !== 'allow') return undefined
+  if (screening.call !== call) rewrites.push(screening)
+  return { decision: 'allow', reason: screening.permission.reason }
 }
 
 async function deny(

@@ -1,6 +1,7 @@
 import type { Definition, Link } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
 import { MAX_DEPTH } from '#shared/sessions'
+import type { Call } from '#shared/tool-calls'
 import { notice } from '#shared/transcript'
 import { trustedDefinition, type Agent } from '../agent'
 import { isAgentHidden } from '../permissions/gate'
@@ -54,7 +55,7 @@ async function link<Options extends Link>(
     if (!(await decideFlag(agent, options.enabled, { option: 'enabled', origin }, { agent: target.name }))) {
       return unusable(options.toolName, `The tool ${options.toolName} is disabled.`)
     }
-    const judgedAs = { name: 'Agent', input: { subagent_type: target.name } }
+    const judgedAs = (): Call => ({ name: 'Agent', input: { subagent_type: target.name } })
     return {
       ...make(agent, { options, target, origin, input }),
       judgedAs,

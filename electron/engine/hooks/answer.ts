@@ -27,6 +27,7 @@ function lenient<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
 
 const text = lenient(z.string())
 const word = lenient(z.string().toLowerCase())
+const input = lenient(z.record(z.string(), z.unknown()))
 
 const outputSchema = z.object({
   continue: lenient(z.boolean()),
@@ -39,9 +40,9 @@ const outputSchema = z.object({
       additionalContext: text,
       permissionDecision: word,
       permissionDecisionReason: text,
-      updatedInput: lenient(z.record(z.string(), z.unknown())),
+      updatedInput: input,
       updatedToolOutput: z.unknown().optional(),
-      decision: lenient(z.object({ behavior: word, message: text })),
+      decision: lenient(z.object({ behavior: word, message: text, updatedInput: input })),
     }),
   ),
 })
@@ -66,7 +67,10 @@ export function readAnswer(
   run: RunResult,
 ): { answer: HookAnswer } & Pick<HookEntry, 'outcome' | 'output'> {
   const stdout = run.stdout.trim()
-  const output = parseOutput(stdout)
+  const takesPlainText = hook.event === 'UserPromptSubmit' || hook.event === 'SessionStart'
+  // A shell's start-up files may print something first, which must not cancel a denial.
+  const lastObject = parseOutput(stdout.slice(stdout.lastIndexOf('\n{') + 1))
+  const output = parseOutput(stdout) ?? (takesPlainText ? undefined : lastObject)
   const answer: HookAnswer = output ? fromJson(hook, output) : { context: [] }
   const failed = run.outcome !== 'exited' || (run.exitCode !== 0 && run.exitCode !== 2)
   const ending = run.outcome === 'exited' ? `It exited with code ${run.exitCode}.` : 'It timed out.'
@@ -75,7 +79,6 @@ export function readAnswer(
   if (!failed && run.exitCode === 2) answer.blocked = stderr || (answer.blocked ?? 'It gives no reason.')
   if (failed && hook.blockOnFailure) answer.blocked ??= `${ending} ${stderr}`.trim()
   if (answer.blocked !== undefined) answer.blockedBy = hook.source
-  const takesPlainText = hook.event === 'UserPromptSubmit' || hook.event === 'SessionStart'
   if (run.exitCode === 0 && !output && takesPlainText && stdout !== '') answer.context.push(cap(stdout))
 
   const shown = [failed && ending, output?.systemMessage ?? stdout, stderr].filter(Boolean).join('\n')
@@ -111,7 +114,7 @@ function fromJson({ source }: Hook, output: Output): HookAnswer {
         : undefined,
     context: additionalContext?.trim() ? [cap(additionalContext)] : [],
     permission: verdict && { verdict, reason },
-    updatedInput,
+    updatedInput: updatedInput ?? decision?.updatedInput,
     updatedOutput: replacement && cap(replacement),
   }
 }

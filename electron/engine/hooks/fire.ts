@@ -1,6 +1,8 @@
+import { resolve } from 'node:path'
 import type { Hook, HookEvent } from '#shared/definitions'
 import type { ToolCall } from '#shared/transcript'
 import type { Agent } from '../agent'
+import { withPath } from '../calls/paths'
 import { policyOf } from '../calls/policy'
 import { ruleMatches } from '../permissions/gate'
 import { combine, readAnswer, type HookAnswer } from './answer'
@@ -31,7 +33,12 @@ export async function fireHooks(agent: Agent, event: HookEvent, occasion: Occasi
   const hooks = applicable.flat()
   if (hooks.length === 0) return { context: [] }
 
-  const about = call && { tool_name: call.name, tool_input: call.input, tool_use_id: call.id }
+  // People's hooks match on absolute paths.
+  const about = call && {
+    tool_name: call.name,
+    tool_input: withPath(call, (path) => resolve(agent.cwd, path)).input,
+    tool_use_id: call.id,
+  }
   const input = JSON.stringify({ ...(await hookInput(agent)), hook_event_name: event, ...about, ...payload })
   const isAwaited = (hook: Hook): boolean => !hook.async && !detached
   for (const hook of hooks.filter((each) => !isAwaited(each))) {

@@ -2,7 +2,9 @@ import { dirname } from 'node:path'
 import { expandSkill } from '../../config/expand-skill'
 import type { Skill } from '../../config/profile'
 import type { Agent } from '../agent'
+import { screen } from '../calls/call-hooks'
 import { currentPolicy, skillRules } from '../calls/policy'
+import { withCallId } from '../own-call'
 import { judge } from '../permissions/gate'
 import { runProcess } from '../tools/processes/run-process'
 import { bashArguments } from '../tools/processes/shell'
@@ -19,24 +21,25 @@ export async function renderSkill(agent: Agent, skill: Skill, args: string): Pro
   return `${text.trim()}\n\n(This skill's files are in ${dirname(skill.path)}.)`
 }
 
-/** The user trusts the skill, so its command needs no allow rule. It still yields to every other kind. */
+/** The user trusts the skill, so its command needs no allow rule. It still yields to other rules and to hooks. */
 async function outputOf(agent: Agent, skill: Skill, command: string): Promise<string> {
   const { session, cwd, signal } = agent
   const policy = await currentPolicy(agent)
   const rules = [...policy.rules, ...skillRules(skill, session.profile.projectRoot)]
-  const hook = { verdict: 'allow', reason: `The skill ${skill.name} runs it.` } as const
-  const { decision, reason } = await judge(
-    { name: 'Bash', input: { command } },
-    { ...policy, rules },
-    { hook },
+  const { call, refusal, permission } = await screen(
+    agent,
+    'PreToolUse',
+    withCallId({ name: 'Bash', input: { command } }),
   )
-  if (decision !== 'allow') {
-    const text = `The skill's command \`${command}\` was not run. ${reason}`
+  const hook = permission ?? { verdict: 'allow', reason: `The skill ${skill.name} runs it.` }
+  const { decision, reason } = await judge(call, { ...policy, rules }, { hook })
+  if (refusal !== undefined || decision !== 'allow') {
+    const text = `The skill's command \`${command}\` was not run. ${refusal ?? reason}`
     await session.note(agent.id, { kind: 'notice', level: 'warning', text })
     return `[${text}]`
   }
   const env = session.envOf(agent.id)
-  const { outcome, exitCode, stdout } = await runProcess('bash', bashArguments(command), {
+  const { outcome, exitCode, stdout } = await runProcess('bash', bashArguments(String(call.input.command)), {
     cwd,
     env,
     signal,

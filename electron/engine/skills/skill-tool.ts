@@ -36,10 +36,15 @@ export function skillTool(agent: Agent): Tool<z.infer<typeof input>> {
     description: `Loads a skill: instructions that the user keeps for one kind of task. When a skill fits the task, load it before you start, and follow it.\n\n${listing.join('\n') || 'No skill is open to you.'}`,
     input,
     concurrent: false,
+    // By its full name, however the model wrote it.
+    judgedAs: ({ skill, args }) => ({
+      name: 'Skill',
+      input: { skill: findSkill(skill, skills)?.name ?? skill, args },
+    }),
     async run({ skill: name, args = '' }, { callId }) {
       const isUsersOwn = conversation.lastReply?.model === null
-      const skill = findSkill(name, isUsersOwn ? skills : offered)
-      if (!skill)
+      const skill = findSkill(name, skills)
+      if (!skill || !(skill.modelInvocable || isUsersOwn))
         throw new Error(
           `There is no skill "${name}" for you to load. Choose from: ${offered.map((each) => each.name).join(', ')}.`,
         )

@@ -1,5 +1,5 @@
 import type { Call } from '#shared/tool-calls'
-import { textBlock, textOf, type MessageEntry } from '#shared/transcript'
+import { notice, textBlock, textOf, type MessageEntry } from '#shared/transcript'
 import type { Agent } from '../agent'
 import { renderSkill } from './render'
 import { findSkill } from './skill-tool'
@@ -15,7 +15,14 @@ export async function expandCommand(
   const typed = textOf(message.content)
   const [, name = '', args = ''] = /^\s*\/(\S+)\s*([^]*)$/.exec(typed) ?? []
   const skill = findSkill(name, agent.session.profile.skills)
-  if (!skill) return { message }
+  if (!skill) {
+    if (/^[\w:-]+$/.test(name))
+      await agent.session.note(
+        agent.id,
+        notice('info', `There is no skill or command /${name}, so this goes to the model as it is.`),
+      )
+    return { message }
+  }
   if (!skill.userInvocable)
     throw new Error(`Only an agent can use the skill ${skill.name} (user-invocable: false in ${skill.path}).`)
   if (skill.fork) return { message, call: { name: 'Skill', input: { skill: skill.name, args } } }

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Agent } from '../agent'
+import { notify } from '../calls/call-hooks'
 import type { Tool } from './tool'
 
 const option = z.object({
@@ -16,7 +17,7 @@ const question = z.object({
 
 const input = z.object({ questions: z.array(question).min(1).max(4) })
 
-export function askUserQuestionTool({ host }: Agent): Tool<z.infer<typeof input>> {
+export function askUserQuestionTool(agent: Agent): Tool<z.infer<typeof input>> {
   return {
     name: 'AskUserQuestion',
     description:
@@ -24,7 +25,8 @@ export function askUserQuestionTool({ host }: Agent): Tool<z.infer<typeof input>
     input,
     concurrent: false,
     async run({ questions }, { callId }) {
-      await host.consult(callId, 'question', { questions })
+      await agent.host.consult(callId, 'question', { questions })
+      notify(agent, 'elicitation_dialog', 'An agent has a question for you')
       return null
     },
   }

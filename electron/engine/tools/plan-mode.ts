@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { textBlock } from '#shared/transcript'
 import type { Agent } from '../agent'
+import { notify } from '../calls/call-hooks'
 import type { Tool } from './tool'
 
 export function enterPlanModeTool({ host }: Agent): Tool {
@@ -19,7 +20,8 @@ export function enterPlanModeTool({ host }: Agent): Tool {
 
 const input = z.object({ plan: z.string().trim().min(1).describe('The whole plan, in Markdown.') })
 
-export function exitPlanModeTool({ host }: Agent): Tool<z.infer<typeof input>> {
+export function exitPlanModeTool(agent: Agent): Tool<z.infer<typeof input>> {
+  const { host } = agent
   return {
     name: 'ExitPlanMode',
     description:
@@ -31,6 +33,7 @@ export function exitPlanModeTool({ host }: Agent): Tool<z.infer<typeof input>> {
       if (mode !== 'plan')
         throw new Error('You are not in plan mode, so there is nothing to approve. Go ahead.')
       await host.consult(callId, 'plan', { plan })
+      notify(agent, 'permission_prompt', 'An agent has a plan for you to approve')
       return null
     },
   }

@@ -42,7 +42,7 @@ export interface Tool<Input = unknown> {
   /** Why it cannot be used. A call gets this as its error. */
   fault?: string
   /** The call that permission rules see in its place. */
-  judgedAs?: Call
+  judgedAs?(input: Input): Call
   /** Why the user must approve this call whatever the rules say, if they must. */
   needsApproval?(input: Input): Promise<string | undefined>
   /** The diff that `run` would make. It throws what `run` would, so that nobody is asked in vain. */

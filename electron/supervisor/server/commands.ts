@@ -60,6 +60,7 @@ export function commandHandlers(
       return commit(() =>
         prepared.map((each) => {
           sessions.create(each)
+          dispatcher.leases.setInWindow(each.session.id, !env)
           return views.session(each.session.id).session
         }),
       )
@@ -77,6 +78,7 @@ export function commandHandlers(
       const text = credentials.redact(typed)
       const agent = findOwnAgent(store, id)
       const directive = forkDirective(text)
+      dispatcher.leases.setInWindow(agent.sessionId, !env)
       if (env) credentials.lend(store.sessions.get(agent.sessionId), env)
       if (directive === undefined) {
         return changeAgent(id, exchange, (recipient) => {

@@ -13,6 +13,7 @@ import type { Credentials } from '../credentials'
 import type { Facts } from '../facts'
 import { resolveFolder } from '../folders'
 import type { Requests } from '../requests'
+import { Leases } from './leases'
 import type { WorkerPool } from './pool'
 import { WorkerLost } from './worker-process'
 
@@ -33,6 +34,7 @@ interface Dependencies {
 
 /** Makes the processes match the store: a run on a worker for every active agent, and none for any other. */
 export class Dispatcher {
+  readonly leases: Leases
   readonly #deps: Dependencies
   /** Per session, the processes and worktrees that are still being cleared away. */
   readonly #teardowns = new Map<SessionId, Promise<void>>()
@@ -42,6 +44,10 @@ export class Dispatcher {
   constructor(deps: Dependencies) {
     this.#deps = deps
     const { lifecycle, runs, pool } = deps
+    this.leases = new Leases(deps, (rootId, sessionId) => {
+      this.#tearDown(sessionId, pool.of(rootId)?.api.closeSession(rootId))
+      pool.release(rootId)
+    })
     lifecycle.on('activated', (agent) => {
       if (!this.#closed) void this.#dispatch(runs.begin(this.#placed(agent)))
     })
@@ -53,6 +59,10 @@ export class Dispatcher {
       const { rootId } = this.#placed(agent)
       this.#tearDown(agent.sessionId, pool.of(rootId)?.api.stopCommands(rootId, agent.id))
       this.sweep(agent)
+      // A lead is dismissed only when its session is stopped.
+      if (agent.id === deps.store.sessions.get(agent.sessionId).leadId)
+        this.leases.setInWindow(agent.sessionId, false)
+      if (agent.id === rootId) this.leases.review(agent.sessionId)
     })
     pool.on('lost', (roots) => {
       for (const agent of roots.flatMap((id) => runs.withCommands(id))) this.#commandsLost(agent)
@@ -89,7 +99,7 @@ export class Dispatcher {
     const placed = this.#placed(agent)
     this.#deps.store.agents.setOwnsCommands(agent.id, running > 0)
     this.#deps.runs.setCommands(placed, running)
-    this.#releaseIfIdle(placed)
+    this.leases.review(agent.sessionId)
   }
 
   /** Ends every run and leaves the store as it is, so that the next supervisor resumes them. */
@@ -116,7 +126,7 @@ export class Dispatcher {
         else lifecycle.recover(agent)
       }
       if (outcome) this.#crashes.delete(agent.id)
-      this.#releaseIfIdle(agent)
+      if (!this.#closed) this.leases.review(agent.sessionId)
     } catch (error) {
       log.error({ err: error, agent: agent.id }, 'could not record the end of a run')
     }
@@ -147,15 +157,6 @@ export class Dispatcher {
       () => !signal.aborted && outcome.phase !== 'handed-off' && !lifecycle.expectsWakeUp(id),
     )
     return outcome
-  }
-
-  /** An idle session is only rows. */
-  #releaseIfIdle({ rootId, sessionId }: Placed): void {
-    const { runs, pool } = this.#deps
-    const worker = pool.of(rootId)
-    if (!worker || !runs.isIdle(rootId)) return
-    pool.release(rootId)
-    this.#tearDown(sessionId, worker.api.closeSession(rootId))
   }
 
   /** The user reads of it now, and the agent at its next turn. It is not woken for this. */

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events'
-import type { AgentId } from '#shared/ids'
+import type { AgentId, SessionId } from '#shared/ids'
 import type { Status } from '#shared/protocol'
 import type { Placed } from '../agents/runs'
 import type { WorkerProcess } from './worker-process'
@@ -35,6 +35,10 @@ export class WorkerPool extends EventEmitter<{ lost: [AgentId[]] }> {
 
   of(rootId: AgentId): WorkerProcess | undefined {
     return this.all().find((worker) => worker.roots.has(rootId))
+  }
+
+  rootsOf(sessionId: SessionId): AgentId[] {
+    return this.all().flatMap(({ roots }) => [...roots.keys()].filter((id) => roots.get(id) === sessionId))
   }
 
   place({ rootId, sessionId }: Placed): WorkerProcess {

@@ -1,0 +1,16 @@
+import { join } from 'node:path'
+import type { Call } from '#shared/tool-calls'
+
+const FILE_TOOLS = ['Read', 'Write', 'Edit', 'Glob', 'Grep']
+
+/** The call with the path of a file tool passed through `change`. */
+export function withPath<C extends Call>(call: C, change: (path: string) => string): C {
+  const key = ['file_path', 'path'].find((name) => typeof call.input[name] === 'string')
+  if (!key || !FILE_TOOLS.includes(call.name)) return call
+  return { ...call, input: { ...call.input, [key]: change(String(call.input[key])) } }
+}
+
+/** A model means the home folder by `~`, and so would the user who reads the prompt. */
+export function withHomeExpanded<C extends Call>(call: C, home: string): C {
+  return withPath(call, (path) => (/^~(\/|$)/.test(path) ? join(home, path.slice(1)) : path))
+}
