@@ -6,6 +6,9 @@ import type { Agent } from './sessions'
 export const LEAD_NAME = 'lead'
 export const MAX_TEAMMATES = 32
 
+/** The members of a team have these whatever their definitions list. */
+export const TEAM_TOOLS = ['SendMessage', 'TaskCreate', 'TaskUpdate', 'TaskGet', 'TaskList']
+
 export const agentNameSchema = z
   .string()
   .trim()

@@ -51,7 +51,7 @@ describe('a team', () => {
       [['run', '--teammate', 'ada', '--teammate', 'Ada', 'Go'], 2, 'same name'],
       [['run', '--teammate', 'ada:', 'Go'], 2, 'after the colon'],
       [['run', '--teammate', 'ada:kit:wizard', 'Go'], 2, '"kit:wizard"'],
-      [['send', id, 'Hello', '--to', ''], 2, 'Choose from: lead, ada, 민수'],
+      [['send', id, 'Hello', '--to', ''], 2, 'The names are: lead, ada, 민수'],
       [['task', 'add', id, 'Three', '--blocked-by', '1, 9'], 2, 'no task #9'],
       [['task', 'update', id, '1'], 2, 'Say what to change'],
       [['task', 'update', id, '1', '--blocked-by', '2'], 1, 'wait for itself'],

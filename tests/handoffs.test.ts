@@ -320,3 +320,20 @@ test('the research lead starts only researchers, on the cheaper model', async ()
     /3 to 10 calls[^]*10 to 15[^]*10 or more[^]*waves of 3 to 5/,
   )
 })
+
+test("a plugin's agent uses its sibling by its short name, unless a rule names that tool", async () => {
+  const definition = (name: string, rest = '') =>
+    `---\nname: ${name}\ndescription: d\n${rest}\n---\nYou are ${name}.`
+  const files = {
+    'kit/.claude-plugin/plugin.json': '{"name": "kit"}',
+    'kit/agents/a.md': definition('a', 'agentTools: [b]'),
+    'kit/agents/b.md': definition('b'),
+  }
+  const treeline = await startTreeline({ files, scenes: { GO: [call('b', { input: 'x' })] } })
+  const options = { agent: 'kit:a', pluginDirs: [`${treeline.project}/kit`] }
+  expect(await treeline.run('GO', options)).toMatchObject({ state: 'completed', agents: 2 })
+  expect(await treeline.run('GO', { ...options, disallowedTools: ['b'] })).toMatchObject({
+    state: 'denied',
+    agents: 1,
+  })
+})

@@ -275,6 +275,26 @@ describe('a team from a roster', () => {
     expect(heard(treeline, 'LEAD', 2)).toContain('Delete the open tasks')
   })
 
+  test('gives a narrow lead the team tools, follows the user closing and reopening a task, and has nothing to fork', async () => {
+    const treeline = await startTreeline({ homeFiles: agentFile('boss', 'tools: Read'), script: asTeammate })
+    const { id } = await treeline.run('Ship it', { team, agent: 'boss' })
+    expect(toolsOf(treeline.model.requests[0]!)).toContain('TaskCreate')
+    await expect(
+      treeline.client.call('agents.send', {
+        id: (await teamOf(treeline, id)).members[1]!.id,
+        text: '/fork x',
+      }),
+    ).rejects.toThrow('no conversation')
+
+    await treeline.client.call('team.addTask', { id, subject: 'Paint', owner: 'ada' })
+    expect((await treeline.settled(id)).state).toBe('needs-input')
+    await treeline.client.call('team.updateTask', { id, taskId: '1', status: 'completed' })
+    expect((await treeline.settled(id)).state).toBe('completed')
+    await treeline.client.call('team.updateTask', { id, taskId: '1', status: 'pending' })
+    await treeline.settled(id)
+    expect(await entriesOf(treeline, (await teamOf(treeline, id)).members[1]!.id, 'reply')).toHaveLength(2)
+  })
+
   test('is refused for a name used twice, a reserved name or an unknown agent', async () => {
     const treeline = await startTreeline()
     await expect(treeline.start('GO', { team: [{ name: 'ada' }, { name: 'ADA' }] })).rejects.toThrow(

@@ -1,7 +1,6 @@
 import { InvalidArgumentError } from 'commander'
-import { TreelineError } from '#shared/errors'
 import type { Agent } from '#shared/sessions'
-import { isLeadName, LEAD_NAME, rosterSchema, type Roster } from '#shared/teams'
+import { LEAD_NAME, rosterSchema, type Roster } from '#shared/teams'
 
 /** Adds one `NAME[:AGENT]` to a roster. A plugin's agent has a colon of its own, so only the first divides. */
 export function parseTeammate(text: string, earlier: Roster = []): Roster {
@@ -17,19 +16,4 @@ export function parseTeammate(text: string, earlier: Roster = []): Roster {
 /** What messages and the task list call an agent, if it has a name. */
 export function nameOf({ kind, name }: Agent): string | null {
   return kind === 'lead' ? LEAD_NAME : name
-}
-
-/** Of two with one name, such as a retry and its original, it is the later. */
-export function agentNamed(written: string, agents: Agent[]): Agent {
-  const name = written.trim().replace(/^@/, '').normalize().toLowerCase()
-  const wanted = isLeadName(name) ? LEAD_NAME : name
-  const found = agents
-    .toSorted((a, b) => a.createdAt - b.createdAt)
-    .findLast((agent) => nameOf(agent)?.toLowerCase() === wanted)
-  if (found) return found
-  const names = new Set(agents.flatMap((agent) => nameOf(agent) ?? []))
-  throw new TreelineError(
-    'not-found',
-    `This session has no "${written}". Choose from: ${[...names].join(', ')}.`,
-  )
 }

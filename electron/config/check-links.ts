@@ -1,5 +1,6 @@
 import type { Definition, Link, Problem } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import { withoutUnset } from './reading/field'
 
 /** The handoffs and agent tools that name a missing agent or have an invalid schema. */
 export async function linkProblems(definitions: readonly Definition[]): Promise<Problem[]> {
@@ -31,4 +32,16 @@ async function schemaFault({ schema }: Link): Promise<string | undefined> {
   } catch (error) {
     return `has an invalid schema: ${messageOf(error)}`
   }
+}
+
+/** A plugin's agent may name the other agents of its plugin without the prefix. */
+export function withSiblingsNamed(definition: Definition, all: readonly Definition[]): Definition {
+  const prefix = definition.name.slice(0, definition.name.indexOf(':') + 1)
+  const inFull = <L extends Link>(link: L): L =>
+    all.some(({ name }) => name === prefix + link.agent) ? { ...link, agent: prefix + link.agent } : link
+  return withoutUnset({
+    ...definition,
+    handoffs: definition.handoffs?.map(inFull),
+    agentTools: definition.agentTools?.map(inFull),
+  })
 }

@@ -1,7 +1,7 @@
 import type { Definition, Problem } from '#shared/definitions'
 import type { ModelTable } from '#shared/models'
 import type { Environment, SessionOptions } from '#shared/session-options'
-import { linkProblems } from './check-links'
+import { linkProblems, withSiblingsNamed } from './check-links'
 import { createContext, holdForTrust, type Context } from './context'
 import { loadOwnDefinitions, loadPluginDefinitions } from './definitions'
 import { loadInstructions } from './instructions'
@@ -41,7 +41,9 @@ export async function loadProfile({ options, builtIns, ...surroundings }: Profil
     ...pluginDefinitions,
     ...(withoutBuiltIns ? [] : builtIns),
   ])
-  const definitions = kept.map((definition) => linkSkills(definition, skills, context))
+  const definitions = kept.map((definition) =>
+    linkSkills(withSiblingsNamed(definition, kept), skills, context),
+  )
   context.problems.push(...(await linkProblems(definitions)))
   for (const { path } of definitions.filter((each) => memoryAwaitsTrust(each, context.trusted))) {
     if (path) holdForTrust('user memory', path, context)

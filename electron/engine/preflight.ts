@@ -7,7 +7,7 @@ import { loadProfile } from '../config/load-profile'
 import type { Profile } from '../config/profile'
 import { withHomeExpanded } from './calls/paths'
 import { basePolicy } from './calls/policy'
-import { asTeammate } from './delegation/assignment'
+import { asTeammate, withTeamTools } from './delegation/assignment'
 import { builtInAgents } from './delegation/built-ins'
 import { findDefinition } from './delegation/definitions'
 import type { Setting } from './facts'
@@ -53,7 +53,8 @@ export async function planLead(setting: Setting, roster: Roster): Promise<LeadPl
     if (model !== undefined && !resolved) throw new Error(unknownModelMessage(model))
     return { name, definition, model: resolved }
   })
-  return { ...weigh(setting, profile), team }
+  const { definition, ...lead } = weigh(setting, profile)
+  return { ...lead, definition: definition && team.length > 0 ? withTeamTools(definition) : definition, team }
 }
 
 export async function inspect(setting: Setting): Promise<ConfigReport> {

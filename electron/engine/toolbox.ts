@@ -31,9 +31,6 @@ import { writeTool } from './tools/write'
 /** How long the first request waits for MCP servers. One that is later still joins, in a new segment. */
 const SERVER_GRACE_MS = 10_000
 
-/** A teammate has these whatever its definition lists. */
-const TEAM_TOOLS = ['SendMessage', 'TaskCreate', 'TaskUpdate', 'TaskGet', 'TaskList']
-
 /** Which tools an agent has, given its definition, its depth and the servers that are up. */
 export class Toolbox {
   readonly #agent: Agent
@@ -65,7 +62,7 @@ export class Toolbox {
   }
 
   async #tools(): Promise<Tool[]> {
-    const { session, ownServers, definition, kind, memory, signal } = this.#agent
+    const { session, ownServers, definition, memory, signal } = this.#agent
     this.#serversAwaited ??= Promise.allSettled(
       [session.servers, ownServers]
         .filter((servers) => servers.statuses().length > 0)
@@ -81,7 +78,6 @@ export class Toolbox {
     const wanted = definition?.tools && [
       ...definition.tools,
       ...named,
-      ...(kind === 'teammate' ? TEAM_TOOLS : []),
       ...(memory ? ['Read', 'Write', 'Edit'] : []),
     ]
     const inherited = [...this.#own.tools, ...session.servers.tools()].filter(

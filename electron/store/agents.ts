@@ -121,6 +121,11 @@ export class AgentTable extends Table {
     return this.#select('sessionId = ?', id)
   }
 
+  /** The lead, then its teammates. */
+  members(id: SessionId): AgentRecord[] {
+    return this.#select("sessionId = ? AND kind IN ('lead', 'teammate')", id)
+  }
+
   children(id: AgentId): AgentRecord[] {
     return this.#select('parentId = ?', id)
   }

@@ -1,12 +1,12 @@
 import type { Command } from 'commander'
 import { shortId } from '#shared/ids'
+import { requireAgent } from '#shared/members'
 import type { Agent } from '#shared/sessions'
 import { clientEnvironment } from '../environment'
 import { agentName } from '../format/sessions'
 import { examples } from '../help'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
-import { agentNamed } from '../teammates'
 
 export function addAgentCommands(program: Command, supervisor: Supervisor): void {
   const confirm = (done: string, agent: Agent): void => {
@@ -29,7 +29,9 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     )
     .action(async (target: string, text: string, { to }: { to?: string }) => {
       const id =
-        to === undefined ? target : agentNamed(to, await supervisor.call('sessions.tree', { id: target })).id
+        to === undefined
+          ? target
+          : requireAgent(to, await supervisor.call('sessions.tree', { id: target })).id
       const agent = await supervisor.call('agents.send', { id, text, env: clientEnvironment() })
       confirm(/^\s*\/fork\s/i.test(text) ? 'Started' : 'Sent to', agent)
     })

@@ -1,11 +1,11 @@
 import { z } from 'zod'
 import type { Decision } from '#shared/permissions'
-import { callLabel } from '#shared/tool-calls'
+import { callLabel, type Call } from '#shared/tool-calls'
 import type { ToolCall } from '#shared/transcript'
 import type { Agent } from '../agent'
 import { fireHooks } from '../hooks/fire'
 import type { Denial, Standing } from '../host'
-import { hiddenPaths, judge } from '../permissions/gate'
+import { hiddenPaths, isToolRestricted, judge } from '../permissions/gate'
 import type { Policy } from '../permissions/policy'
 import type { Tool, ToolContext } from '../tools/tool'
 import { notify, screen, type Screening } from './call-hooks'
@@ -61,7 +61,7 @@ async function putToGate(
   const policy = policyOf(agent, standing)
   const insistence = await tool.needsApproval?.(input)
   const rewrites: Screening[] = []
-  const decision = await judge(tool.judgedAs?.(input) ?? call, policy, {
+  const decision = await judge(subjectOf(tool, call, input, policy), policy, {
     hook: insistence === undefined ? screening.permission : { verdict: 'ask', reason: insistence },
     readOnly: tool.concurrent,
     classify: () => classify(agent, call),
@@ -92,6 +92,12 @@ async function putToGate(
       return putToGate(agent, tool, screening, await host.standing(call.id), false)
   }
   return { call, tool, input, context, notes: screening.context }
+}
+
+/** A tool that stands for another call is judged as that one, unless a deny or ask rule names the tool itself. */
+function subjectOf(tool: Tool, call: ToolCall, input: unknown, { rules }: Policy): Call {
+  const standsFor = tool.judgedAs?.(input) ?? call
+  return standsFor.name !== call.name && !tool.hidden && isToolRestricted(call.name, rules) ? call : standsFor
 }
 
 function checkInput(tool: Tool, input: unknown): unknown {

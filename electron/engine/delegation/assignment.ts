@@ -1,5 +1,6 @@
 import type { Definition } from '#shared/definitions'
 import { resolveModel, type Effort } from '#shared/models'
+import { TEAM_TOOLS } from '#shared/teams'
 import type { Assignment } from '../host'
 import type { Session } from '../session'
 
@@ -45,5 +46,9 @@ export function assign(session: Session, definition: Definition | null, wishes: 
 
 /** A teammate takes a definition's prompt, tools and model. It must take messages, so it is never one-shot. */
 export function asTeammate(definition: Definition): Definition {
-  return { ...definition, oneShot: false, skills: [] }
+  return { ...withTeamTools(definition), oneShot: false, skills: [] }
+}
+
+export function withTeamTools(definition: Definition): Definition {
+  return { ...definition, tools: definition.tools && [...definition.tools, ...TEAM_TOOLS] }
 }

@@ -9,7 +9,7 @@ import type { Policy } from './policy'
 import { doubtAboutRules, firingRule } from './restrictions'
 import { coversTool, governingTool } from './tool-rules'
 
-export { isAgentHidden, isToolHidden } from './tool-rules'
+export { isAgentHidden, isToolHidden, isToolRestricted } from './tool-rules'
 
 export interface JudgeOptions extends DecideOptions {
   /** Asked in auto mode about a call that would otherwise prompt. Undefined means that it failed. */

@@ -90,6 +90,11 @@ export function isToolHidden(name: string, rules: readonly Rule[]): boolean {
   return rulesOf(rules, 'deny').some((rule) => coversTool(rule, canonicalToolName(name)))
 }
 
+/** Whether a deny or an ask rule is about every call of the tool. */
+export function isToolRestricted(name: string, rules: readonly Rule[]): boolean {
+  return isToolHidden(name, rules) || rulesOf(rules, 'ask').some((rule) => coversTool(rule, name))
+}
+
 /** Whether a deny rule refuses to start this agent, so that the model should not be offered it. */
 export function isAgentHidden(agent: string, rules: readonly Rule[]): boolean {
   const call = { name: 'Agent', input: { subagent_type: agent } }

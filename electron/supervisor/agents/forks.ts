@@ -22,6 +22,8 @@ export function forkOf(
 ): { fields: Partial<AgentRecord>; brief: Brief } {
   if (parent.kind === 'fork')
     throw new TreelineError('conflict', 'A fork cannot fork. It can start named subagents.')
+  if (!store.transcripts.hasSegment(parent.id))
+    throw new TreelineError('conflict', 'This agent has no conversation to fork yet.')
   const words = directive
     .normalize()
     .toLowerCase()

@@ -1,8 +1,10 @@
 import type { ArchiveResults } from '#shared/archive'
 import { TreelineError } from '#shared/errors'
+import type { SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import type { Command } from '#shared/protocol'
 import type { Agent } from '#shared/sessions'
+import type { Task } from '#shared/teams'
 import { findProject } from '../../config/project'
 import { launchDemo } from '../../demo/launch'
 import type { AgentRecord } from '../../store/agents'
@@ -52,6 +54,15 @@ export function commandHandlers(
     dispatcher.sweep({ id: item.agentId, sessionId: item.sessionId })
     await dispatcher.quiet(item.sessionId)
     return result
+  }
+
+  function changeTasks(id: string, { commit }: Exchange<Task>, change: (sessionId: SessionId) => Task): Task {
+    const { sessionId } = findAgent(store, id)
+    return commit(() => {
+      const task = change(sessionId)
+      parts.teams.reviewStall(sessionId)
+      return task
+    })
   }
 
   return {
@@ -112,12 +123,10 @@ export function commandHandlers(
       return commit(() => views.agent(start().id))
     },
 
-    'team.addTask': ({ id, ...task }, { commit }) => {
-      const { sessionId } = findOwnAgent(store, id)
-      return commit(() => tasks.create(sessionId, tasks.reserveId(sessionId), task, null))
-    },
-    'team.updateTask': ({ id, ...change }, { commit }) =>
-      commit(() => tasks.update(findOwnAgent(store, id).sessionId, change, null)),
+    'team.addTask': ({ id, ...task }, exchange) =>
+      changeTasks(id, exchange, (sessionId) => tasks.create(sessionId, tasks.nextId(sessionId), task, null)),
+    'team.updateTask': ({ id, ...change }, exchange) =>
+      changeTasks(id, exchange, (sessionId) => tasks.update(sessionId, change, null)),
 
     'inbox.allow': ({ id, scope }, exchange) =>
       settleItem(id, exchange, (item) => {

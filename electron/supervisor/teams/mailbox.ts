@@ -1,10 +1,10 @@
 import type { AgentId } from '#shared/ids'
+import { handleOf, isMember, requireAgent } from '#shared/members'
 import { textBlock } from '#shared/transcript'
 import type { AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { Lifecycle } from '../agents/lifecycle'
 import { userMessage } from '../sessions'
-import { handleOf, isMember, membersOf, requireAgent } from './members'
 
 /** Messages to agents. Each is one row of mail, removed in the commit that puts it in the transcript. */
 export class Mailbox {
@@ -18,7 +18,7 @@ export class Mailbox {
 
   fromUser(recipient: AgentRecord, text: string): void {
     this.#store.transaction(() => {
-      if (isMember(recipient) && membersOf(this.#store, recipient.sessionId).length > 1) {
+      if (isMember(recipient) && this.#store.agents.members(recipient.sessionId).length > 1) {
         this.#store.teams.recordMessage(null, recipient, text)
       }
       this.#lifecycle.post(recipient, userMessage(text))

@@ -1,11 +1,11 @@
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
+import { agentCalled, handleOf, requireAgent } from '#shared/members'
 import { blockersOf, isOpen, taskLine, type NewTask, type Task, type TaskChange } from '#shared/teams'
 import { systemMessage } from '#shared/transcript'
 import { isRunning, type AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { Lifecycle } from '../agents/lifecycle'
-import { agentCalled, handleOf, membersOf, requireAgent } from './members'
 import { changedTasks, type Actor } from './task-rules'
 
 /** A session's shared task list. Every change is one transaction of the only writer, so a claim is atomic. */
@@ -26,12 +26,16 @@ export class TaskBoard {
     return this.#store.teams.tasks(sessionId).filter(({ status }) => status !== 'deleted')
   }
 
+  nextId(sessionId: SessionId): string {
+    const stored = Number(this.#store.teams.tasks(sessionId).at(-1)?.id ?? 0)
+    return String(Math.max(stored, this.#lastReserved.get(sessionId) ?? 0) + 1)
+  }
+
   /** A TaskCreated hook is told the id of a task that it may yet prevent. */
   reserveId(sessionId: SessionId): string {
-    const stored = Number(this.#store.teams.tasks(sessionId).at(-1)?.id ?? 0)
-    const id = Math.max(stored, this.#lastReserved.get(sessionId) ?? 0) + 1
-    this.#lastReserved.set(sessionId, id)
-    return String(id)
+    const id = this.nextId(sessionId)
+    this.#lastReserved.set(sessionId, Number(id))
+    return id
   }
 
   create(sessionId: SessionId, id: string, { owner, blockedBy, ...fields }: NewTask, actor: Actor): Task {
@@ -50,7 +54,7 @@ export class TaskBoard {
       }
       this.#store.teams.saveTask(sessionId, blank)
       const task = this.update(sessionId, { taskId: id, owner, addBlockedBy: blockedBy }, actor)
-      const [lead] = membersOf(this.#store, sessionId)
+      const [lead] = this.#store.agents.members(sessionId)
       if (actor === null && !task.owner && lead)
         this.#tell(lead, 'The user added a task. See that it gets done.', task)
       return task
@@ -59,7 +63,7 @@ export class TaskBoard {
 
   update(sessionId: SessionId, change: TaskChange, actor: Actor): Task {
     return this.#store.transaction(() => {
-      const members = membersOf(this.#store, sessionId)
+      const members = this.#store.agents.members(sessionId)
       const assignee = change.owner ? requireAgent(change.owner, members) : undefined
       if (assignee?.stoppedByUser && actor !== null) {
         throw new TreelineError('conflict', `The user stopped ${handleOf(assignee)}, so it takes no task.`)
@@ -93,17 +97,13 @@ export class TaskBoard {
         this.#tell(loser, 'This task is no longer yours, so stop work on it.', task)
       if (!isOpen(task) || blockersOf(task, after).length > 0) continue
 
-      const isUnblocked = blockersOf(was, before).length > 0
+      const couldNotStart = !isOpen(was) || blockersOf(was, before).length > 0
       const owner = other(task.owner)
-      const helper = isUnblocked && !task.owner ? idle.shift() : undefined
-      if (owner && (isUnblocked || was.owner !== task.owner))
+      const helper = couldNotStart && !task.owner ? idle.shift() : undefined
+      if (owner && (couldNotStart || was.owner !== task.owner))
         this.#tell(owner, 'This task is yours, and can start now.', task)
       if (helper)
-        this.#tell(
-          helper,
-          'This task is no longer blocked. Claim it if it suits you and is still free.',
-          task,
-        )
+        this.#tell(helper, 'This task can start now. Claim it if it suits you and is still free.', task)
     }
   }
 

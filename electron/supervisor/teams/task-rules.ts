@@ -8,7 +8,7 @@ function refuse(message: string): never {
   throw new TreelineError('conflict', message)
 }
 
-export function findTask(tasks: readonly Task[], id: string): Task {
+function findTask(tasks: readonly Task[], id: string): Task {
   const task = tasks.find((each) => each.id === id && each.status !== 'deleted')
   if (!task) throw new TreelineError('not-found', `There is no task #${id}.`)
   return task

@@ -1,5 +1,6 @@
-import type { AgentId } from '#shared/ids'
+import type { AgentId, SessionId } from '#shared/ids'
 import type { Question } from '#shared/inbox'
+import { handleOf, isMember } from '#shared/members'
 import { isOpen, taskLine } from '#shared/teams'
 import { oneLine, plural } from '#shared/text'
 import { systemMessage } from '#shared/transcript'
@@ -8,7 +9,6 @@ import { isRunning, type AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { Lifecycle } from '../agents/lifecycle'
 import { childOf } from '../agents/new-agent'
-import { handleOf, isMember, membersOf } from './members'
 
 const MAX_TASKS_RESTATED = 50
 
@@ -46,6 +46,14 @@ export class Teams {
     this.#lifecycle.post(lead, systemMessage(text))
   }
 
+  /** After the user has changed the task list of a team that may be standing still. */
+  reviewStall(sessionId: SessionId): void {
+    const [lead] = this.#store.agents.members(sessionId)
+    if (lead?.phase !== 'completed') return
+    this.#withdrawQuestion(lead)
+    this.#askIfStalled(lead)
+  }
+
   /** The plan itself goes to the user, since no agent can consent for them. */
   planSubmitted(id: AgentId, plan: string): void {
     const [agent, lead] = this.#store.agents.lineage(id)
@@ -65,7 +73,7 @@ export class Teams {
       .children(id)
       .filter((child) => child.kind !== 'teammate' && isRunning(child))
     const others = isMember(agent)
-      ? membersOf(this.#store, agent.sessionId).filter((member) => member.id !== id)
+      ? this.#store.agents.members(agent.sessionId).filter((member) => member.id !== id)
       : []
     const tasks = isMember(agent) ? this.#store.teams.tasks(agent.sessionId).filter(isOpen) : []
     const section = (title: string, lines: string[]): string[] =>
@@ -91,7 +99,7 @@ export class Teams {
   /** A lead completes only once no teammate runs, so this is the moment when all are idle. */
   #askIfStalled(lead: AgentRecord): void {
     const open = this.#store.teams.tasks(lead.sessionId).filter(isOpen)
-    if (open.length === 0 || membersOf(this.#store, lead.sessionId).length === 1) return
+    if (open.length === 0 || this.#store.agents.members(lead.sessionId).length === 1) return
     const reason = `Everyone on the team is idle, with ${plural(open.length, 'task')} still open.`
     const question: Question = {
       header: 'Team idle',

@@ -1,9 +1,9 @@
+import { handleOf } from '#shared/members'
 import { taskLine, type Task } from '#shared/teams'
 import { textResult } from '#shared/transcript'
 import type { TeamHost } from '../../engine/host'
 import type { RunRef, RunServices } from '../../worker/protocol'
 import type { Parts } from '../parts'
-import { handleOf, membersOf } from '../teams/members'
 
 /** The services behind SendMessage and the task tools. An effect commits with the result that tells of it. */
 export function teamServices({
@@ -28,7 +28,7 @@ export function teamServices({
     },
     readBoard(ref) {
       const { sessionId } = runs.current(ref).agent
-      return { tasks: tasks.list(sessionId), members: membersOf(store, sessionId).map(handleOf) }
+      return { tasks: tasks.list(sessionId), members: store.agents.members(sessionId).map(handleOf) }
     },
     reserveTaskId: (ref) => tasks.reserveId(runs.current(ref).agent.sessionId),
     createTask(ref, callId, id, task) {
