@@ -3,6 +3,7 @@ import { mkdir, readdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, type ElectronApplication } from '@playwright/test'
 import { execa } from 'execa'
+import { Client } from '#shared/client'
 import { CHECKOUT, type TestSandbox } from '#testing/sandbox'
 import { attempts, call, say } from '../electron/demo/script'
 import { ELECTRON, test } from './electron-fixture'
@@ -168,6 +169,22 @@ test('first run leads into the demo and back', async ({ startDesktop }) => {
   const { page } = await (await startDesktop({ key: false })).open()
   await page.getByRole('button', { name: 'Try the demo' }).click()
   await expect(page.getByRole('treeitem').first()).toBeVisible()
+  await page.getByRole('button', { name: 'Leave demo' }).click()
+  await expect(page.getByRole('heading', { name: 'Welcome to Treeline' })).toBeVisible()
+})
+
+test('a demo that crashes says so, and shows the user’s own sessions only when it is left', async ({
+  startDesktop,
+}) => {
+  const { page } = await (await startDesktop({ key: false })).open()
+  await page.getByRole('button', { name: 'Try the demo' }).click()
+  await expect(page.getByRole('treeitem').first()).toBeVisible()
+  const demoUrl = page.url()
+  const { pid } = await (await Client.connect(demoUrl)).call('status', {})
+  process.kill(pid, 'SIGKILL')
+
+  await expect(page.getByText('The demo has ended.')).toBeVisible()
+  expect(page.url()).toBe(demoUrl)
   await page.getByRole('button', { name: 'Leave demo' }).click()
   await expect(page.getByRole('heading', { name: 'Welcome to Treeline' })).toBeVisible()
 })

@@ -6,10 +6,11 @@ import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { App } from './app/App'
 import { supervisor } from './connection/supervisor'
-import { followOverview } from './overview/store'
+import { followOverview, useOverview } from './overview/store'
 
 followOverview()
-void supervisor.keepOpen()
+// A demo cannot be brought back, and the supervisor that the shell would start is the user's own.
+void supervisor.keepOpen({ canRevive: () => !useOverview.getState().app.demo })
 
 const root = document.getElementById('root')
 if (root) {

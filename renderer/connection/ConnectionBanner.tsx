@@ -26,7 +26,13 @@ export function ConnectionBanner(): ReactNode {
   if (phase === 'stopped' && isDemo) {
     return (
       <Banner tone="info" icon={Unplug} title="The demo has ended.">
-        Run <code>treeline</code> to start sessions of your own.
+        {shell ? (
+          'Leave it to go to your own sessions.'
+        ) : (
+          <>
+            Run <code>treeline</code> to start sessions of your own.
+          </>
+        )}
       </Banner>
     )
   }

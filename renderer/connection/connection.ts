@@ -5,7 +5,7 @@ import type { Method, Params, Results } from '#shared/protocol'
 const FIRST_RETRY_MS = 100
 const SLOWEST_RETRY_MS = 3000
 
-/** `stopped` follows a shutdown that someone asked for, `reconnecting` any other loss. */
+/** `stopped` follows a shutdown that someone asked for or a demo's end, `reconnecting` any other loss. */
 export type Phase = 'connecting' | 'connected' | 'reconnecting' | 'stopped'
 
 interface Options {
@@ -29,13 +29,15 @@ export class Connection {
   }
 
   /** Connects, and again after every loss. A stopped supervisor is watched for, but never started. */
-  async keepOpen(): Promise<never> {
+  async keepOpen({ canRevive }: { canRevive: () => boolean }): Promise<never> {
     let delay = FIRST_RETRY_MS
     for (;;) {
       const client = await this.#options.connect().catch(() => undefined)
       if (client) {
         await this.#use(client)
         delay = FIRST_RETRY_MS
+      } else if (!canRevive()) {
+        this.#enter('stopped')
       } else if (this.#phase !== 'stopped') {
         this.#enter('reconnecting')
         await this.#options.revive()
