@@ -189,6 +189,13 @@ test('a demo that crashes says so, and shows the user’s own sessions only when
   await expect(page.getByRole('heading', { name: 'Welcome to Treeline' })).toBeVisible()
 })
 
+test('the menu opens the archive', async ({ startDesktop }) => {
+  const { app, page } = await (await startDesktop()).open()
+  await expect(page.getByRole('navigation', { name: 'Views' })).toBeVisible()
+  await app.evaluate(({ Menu }) => Menu.getApplicationMenu()!.getMenuItemById('show-archive')!.click())
+  await expect(page.getByText('Every session is kept here')).toBeVisible()
+})
+
 test('--demo opens a window of its own, and leaves nothing behind', async ({ startDesktop }) => {
   const { sandbox, env } = await startDesktop({ key: false })
   const TMPDIR = join(sandbox.root, 'tmp')

@@ -5,10 +5,14 @@ import './ui/base.css'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { App } from './app/App'
+import { followRevision } from './archive/revision'
+import { followClaudeCode } from './claude-code/store'
 import { supervisor } from './connection/supervisor'
 import { followOverview, useOverview } from './overview/store'
 
 followOverview()
+followRevision()
+followClaudeCode()
 // A demo cannot be brought back, and the supervisor that the shell would start is the user's own.
 void supervisor.keepOpen({ canRevive: () => !useOverview.getState().app.demo })
 

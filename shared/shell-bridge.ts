@@ -1,4 +1,4 @@
-export type MenuCommand = 'new-session' | 'show-agents' | 'show-inbox' | 'send-to-background'
+export type MenuCommand = 'new-session' | 'show-agents' | 'show-inbox' | 'show-archive' | 'send-to-background'
 
 /** What the Electron shell adds to the page, as `window.treelineShell`. A browser tab has none. */
 export interface ShellBridge {

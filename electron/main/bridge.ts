@@ -12,7 +12,7 @@ export function serveBridge(window: BrowserWindow, page: Page): void {
   const handlers: Handlers = {
     async pickFolder(startAt) {
       const { filePaths } = await dialog.showOpenDialog(window, {
-        title: 'Choose a folder to work in',
+        title: 'Choose a folder',
         properties: ['openDirectory', 'createDirectory'],
         ...(typeof startAt === 'string' && { defaultPath: startAt }),
       })

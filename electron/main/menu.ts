@@ -32,6 +32,7 @@ export function installMenu(window: BrowserWindow): void {
       submenu: [
         command('show-agents', 'Agents', 'CmdOrCtrl+1'),
         command('show-inbox', 'Inbox', 'CmdOrCtrl+2'),
+        command('show-archive', 'Archive', 'CmdOrCtrl+3'),
         separator,
         { role: 'resetZoom' },
         { role: 'zoomIn' },

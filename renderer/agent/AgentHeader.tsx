@@ -1,13 +1,15 @@
-import { ArrowLeft, PanelRight } from 'lucide-react'
+import { ArrowLeft, PanelRight, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Agent, Session } from '#shared/sessions'
+import { SourceBadge, stateLabel } from '../claude-code/SourceBadge'
+import { openFind } from '../find/store'
 import { AgentLink } from '../navigation/AgentLink'
 import { Breadcrumb } from '../navigation/Breadcrumb'
-import { showDetails, showView } from '../navigation/store'
+import { showDetails, showTree } from '../navigation/store'
 import { shownStateOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
+import { SessionMenu } from '../session-actions/SessionMenu'
 import { Button } from '../ui/Button'
-import { STATE_LABELS } from '../ui/labels'
 import { withTilde } from '../ui/paths'
 import { StateIcon, toneOf } from '../ui/StateIcon'
 import { HolderBadge } from './HolderBadge'
@@ -27,15 +29,7 @@ export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode 
     <header className="agent-header">
       <div className="agent-bar">
         <span className="agent-back">
-          <Button
-            variant="quiet"
-            small
-            icon={ArrowLeft}
-            label="Back to the tree"
-            onClick={() => {
-              showView('agents')
-            }}
-          />
+          <Button variant="quiet" small icon={ArrowLeft} label="Back to the tree" onClick={showTree} />
         </span>
         {agent.parentId ? (
           <Breadcrumb id={agent.id} />
@@ -44,7 +38,10 @@ export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode 
             {withTilde(session.cwd, home)}
           </span>
         )}
+        <SourceBadge session={session} />
         <span className="push" />
+        <Button variant="quiet" small icon={Search} label="Find in the transcript" onClick={openFind} />
+        <SessionMenu session={session} />
         <Button
           variant="quiet"
           small
@@ -71,7 +68,7 @@ export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode 
           <span aria-hidden>
             <StateIcon state={state} />
           </span>
-          {STATE_LABELS[state]}
+          {stateLabel(state, session.watched)}
         </span>
       </div>
     </header>

@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react'
 import type { Agent, Session } from '#shared/sessions'
+import { ContinueForm } from '../claude-code/ContinueForm'
 import { Composer } from '../composer/Composer'
+import { Find } from '../find/Find'
 import { SessionConfig } from '../folder-config/SessionConfig'
 import { KeyRejected } from '../setup/KeyBanners'
 import { TranscriptView } from '../transcript/TranscriptView'
@@ -20,14 +22,19 @@ export function AgentPane({ agent, session, showsDetails }: Props): ReactNode {
     <section className="agent-pane" aria-label="Selected agent">
       <AgentHeader agent={agent} session={session} showsDetails={showsDetails} />
       <div className="agent-notices column">
-        <SessionConfig cwd={session.cwd} />
+        {!session.imported && !session.archived && <SessionConfig cwd={session.cwd} />}
       </div>
       <ErrorBoundary key={agent.id}>
+        <Find agentId={agent.id} />
         <TranscriptView agentId={agent.id} />
         <div className="agent-foot column">
-          <KeyRejected agent={agent} />
+          {!session.imported && <KeyRejected agent={agent} />}
           <NeedsYouBelow agentId={agent.id} />
-          <Composer agent={agent} session={session} />
+          {session.imported ? (
+            <ContinueForm agent={agent} session={session} />
+          ) : (
+            <Composer agent={agent} session={session} />
+          )}
         </div>
       </ErrorBoundary>
     </section>

@@ -3,14 +3,16 @@ import { closeDialog } from '../navigation/store'
 import { Dialog } from '../ui/Dialog'
 
 const SHORTCUTS: Record<string, Record<string, string[]>> = {
-  Anywhere: { 'New session': ['N'], Agents: ['1'], Inbox: ['2'] },
+  Anywhere: { 'New session': ['N'], Agents: ['1'], Inbox: ['2'], Archive: ['3'] },
   'In the tree': {
     Filter: ['/'],
     'Next, previous': ['↓', '↑', 'J', 'K'],
     'Expand, collapse': ['→', '←'],
     'Write to the agent': ['Enter'],
   },
+  'In the archive': { Search: ['/'], 'Back to the list': ['Backspace'] },
   'The selected agent': {
+    'Find in the transcript': ['Ctrl F'],
     'Retry in foreground': ['R'],
     'Send to background': ['Ctrl B'],
     Interrupt: ['Esc'],

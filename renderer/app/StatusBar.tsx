@@ -2,9 +2,11 @@ import type { ReactNode } from 'react'
 import type { AppInfo } from '#shared/protocol'
 import { plural } from '#shared/text'
 import { addUsage, formatCost, NO_USAGE } from '#shared/usage'
+import { ImportStatus } from '../claude-code/ImportStatus'
 import type { Phase } from '../connection/connection'
 import { useConnection } from '../connection/supervisor'
 import { openDialog } from '../navigation/store'
+import { liveSessions } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 
@@ -28,7 +30,10 @@ export function StatusBar(): ReactNode {
     ({ agents }) => [...agents.values()].filter(({ state }) => state === 'working').length,
   )
   const cost = useOverview(
-    ({ sessions }) => [...sessions.values()].map(({ usage }) => usage).reduce(addUsage, NO_USAGE).costUsd,
+    (overview) =>
+      liveSessions(overview)
+        .map(({ usage }) => usage)
+        .reduce(addUsage, NO_USAGE).costUsd,
   )
   const isConnected = phase === 'connected'
 
@@ -38,18 +43,19 @@ export function StatusBar(): ReactNode {
         {PHASES[phase]}
       </span>
       {isConnected && <span className="numeric">{plural(working, 'agent')} working</span>}
-      <span className="numeric">All sessions {formatCost(cost)}</span>
+      <span className="numeric">Live sessions {formatCost(cost)}</span>
       <div className="status-bar-buttons push">
-        {keySource && !demo && (
+        <ImportStatus />
+        {!demo && (
           <Button
             variant="quiet"
             small
-            title="Replace the API key"
+            title={keySource ? 'Replace the API key' : 'Add an API key'}
             onClick={() => {
               openDialog('key')
             }}
           >
-            {KEY_SOURCES[keySource]}
+            {keySource ? KEY_SOURCES[keySource] : 'No API key'}
           </Button>
         )}
         <Button

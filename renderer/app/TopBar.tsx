@@ -21,6 +21,7 @@ export function TopBar(): ReactNode {
         <Tab view="inbox">
           Inbox {waiting > 0 && <span className="top-bar-count numeric">{waiting}</span>}
         </Tab>
+        <Tab view="archive">Archive</Tab>
       </nav>
       <span className="visually-hidden" aria-live="polite">
         {waiting > 0 && `${waiting} waiting for you`}

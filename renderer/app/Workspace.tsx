@@ -1,8 +1,11 @@
 import type { ReactNode } from 'react'
+import { ArchiveView } from '../archive/ArchiveView'
+import { ImportDialog } from '../claude-code/ImportDialog'
 import { InboxView } from '../inbox/InboxView'
 import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
 import { openDialog, showView, useNavigation, type DialogName, type View } from '../navigation/store'
 import { NewSessionDialog } from '../new-session/NewSessionDialog'
+import { SessionDialogs } from '../session-actions/SessionDialogs'
 import { KeyBanner } from '../setup/KeyBanners'
 import { KeyDialog } from '../setup/KeyDialog'
 import { ErrorBoundary } from '../ui/ErrorBoundary'
@@ -11,11 +14,16 @@ import { ShortcutsDialog } from './ShortcutsDialog'
 import { StatusBar } from './StatusBar'
 import { TopBar } from './TopBar'
 
-const VIEWS: Record<View, ReactNode> = { agents: <AgentsView />, inbox: <InboxView /> }
+const VIEWS: Record<View, ReactNode> = {
+  agents: <AgentsView />,
+  inbox: <InboxView />,
+  archive: <ArchiveView />,
+}
 const DIALOGS: Record<DialogName, ReactNode> = {
   'new-session': <NewSessionDialog />,
   key: <KeyDialog />,
   shortcuts: <ShortcutsDialog />,
+  import: <ImportDialog />,
 }
 
 export function Workspace(): ReactNode {
@@ -34,6 +42,9 @@ export function Workspace(): ReactNode {
   useShortcut('2', () => {
     showView('inbox')
   })
+  useShortcut('3', () => {
+    showView('archive')
+  })
   useMenuCommand('new-session', () => {
     openDialog('new-session')
   })
@@ -42,6 +53,9 @@ export function Workspace(): ReactNode {
   })
   useMenuCommand('show-inbox', () => {
     showView('inbox')
+  })
+  useMenuCommand('show-archive', () => {
+    showView('archive')
   })
 
   return (
@@ -53,6 +67,7 @@ export function Workspace(): ReactNode {
       </main>
       <StatusBar />
       {dialog && DIALOGS[dialog]}
+      <SessionDialogs />
     </>
   )
 }

@@ -7,12 +7,10 @@ import { formatCost, promptTokens } from '#shared/usage'
 import { useOverview } from '../overview/store'
 import { useTranscript } from '../transcript/store'
 import { Age } from '../ui/Age'
-import { formatTokens } from '../ui/format'
+import { formatPercent, formatTokens } from '../ui/format'
 import { MODE_LABELS, modelLabel } from '../ui/labels'
 import { shortPath } from '../ui/paths'
 import { Timeline } from './Timeline'
-
-const percent = new Intl.NumberFormat('en', { style: 'percent' })
 
 export function AgentDetails({ agent, session }: { agent: Agent; session: Session }): ReactNode {
   const { home, models } = useOverview(({ app }) => app)
@@ -55,13 +53,13 @@ export function AgentDetails({ agent, session }: { agent: Agent; session: Sessio
         <Fact name="Tokens">
           {formatTokens(read)} in, {formatTokens(agent.usage.outputTokens)} out
         </Fact>
-        {read > 0 && <Fact name="Read from cache">{percent.format(agent.usage.cacheReadTokens / read)}</Fact>}
+        {read > 0 && <Fact name="Read from cache">{formatPercent(agent.usage.cacheReadTokens / read)}</Fact>}
         <Fact name="Context">
           {formatTokens(agent.contextTokens)} of {formatTokens(contextLimit)}
         </Fact>
       </Section>
       <span className="meter" aria-hidden>
-        <span style={{ width: percent.format(Math.min(agent.contextTokens / contextLimit, 1)) }} />
+        <span style={{ width: formatPercent(Math.min(agent.contextTokens / contextLimit, 1)) }} />
       </span>
       {session.agents > 1 && <Timeline session={session} selectedId={agent.id} />}
       {segment && (

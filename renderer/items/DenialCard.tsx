@@ -3,7 +3,8 @@ import type { ReactNode } from 'react'
 import { canBeAllowed, type Item } from '#shared/inbox'
 import { isDelegate } from '#shared/sessions'
 import { supervisor } from '../connection/supervisor'
-import { useAgent } from '../overview/store'
+import { sessionOf } from '../overview/queries'
+import { useAgent, useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { useAction } from '../ui/use-action'
 import { ItemCall } from './CallInput'
@@ -16,6 +17,7 @@ export function DenialCard({ item }: { item: Item }): ReactNode {
   const { id, agentId } = item
   const { run, pending, error } = useAction()
   const agent = useAgent(agentId)
+  const isImported = useOverview((overview) => Boolean(sessionOf(overview, agentId)?.imported))
   const cause = DENIAL_TITLES[item.cause ?? 'user']
 
   return (
@@ -42,7 +44,7 @@ export function DenialCard({ item }: { item: Item }): ReactNode {
               Retry in foreground
             </Button>
           )}
-          {canBeAllowed(item) && (
+          {!isImported && canBeAllowed(item) && (
             <Button
               pending={pending}
               onClick={() => {

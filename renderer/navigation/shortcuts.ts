@@ -8,7 +8,7 @@ export function useShortcut(chord: string, act: () => void): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     if (event.defaultPrevented || event.repeat || event.isComposing || chordOf(event) !== chord) return
     const isTyping = event.target instanceof Element && event.target.matches('input, textarea, select')
-    if ((isTyping && !event.ctrlKey) || document.querySelector('dialog[open]')) return
+    if ((isTyping && !event.ctrlKey && !event.metaKey) || document.querySelector('dialog[open]')) return
     event.preventDefault()
     act()
   })

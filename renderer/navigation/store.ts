@@ -1,43 +1,100 @@
 import { create } from 'zustand'
 import { createJSONStorage, persist } from 'zustand/middleware'
-import type { AgentId } from '#shared/ids'
+import type { AgentId, SessionId } from '#shared/ids'
+import { useOverview } from '../overview/store'
 
-export type View = 'agents' | 'inbox'
-export type DialogName = 'new-session' | 'key' | 'shortcuts'
+export type View = 'agents' | 'inbox' | 'archive'
+export type DialogName = 'new-session' | 'key' | 'shortcuts' | 'import'
+
+/** The session that is open in the archive, and the agent selected in it. */
+export interface Visit {
+  sessionId: SessionId
+  agentId: AgentId
+}
+
+/** An entry of the shown transcript that a search led to, and the words to mark in it. */
+export interface Sought {
+  seq: number
+  words: readonly string[]
+}
 
 interface Navigation {
   view: View
   selectedId: AgentId | null
+  visit: Visit | null
+  sought: Sought | null
   /** Which of the two shows when the window has room for only one. */
   pane: 'tree' | 'agent'
   /** Null leaves it to the window's width. */
   showsDetails: boolean | null
   dialog: DialogName | null
+  /** The user went on from the welcome without a key. */
+  skipsWelcome: boolean
 }
 
 export const useNavigation = create<Navigation>()(
   persist(
-    (): Navigation => ({ view: 'agents', selectedId: null, pane: 'tree', showsDetails: null, dialog: null }),
+    (): Navigation => ({
+      view: 'agents',
+      selectedId: null,
+      visit: null,
+      sought: null,
+      skipsWelcome: false,
+      pane: 'tree',
+      showsDetails: null,
+      dialog: null,
+    }),
     {
       name: 'navigation',
       storage: createJSONStorage(() => sessionStorage),
-      partialize: ({ view, selectedId, showsDetails }) => ({ view, selectedId, showsDetails }),
+      partialize: ({ view, selectedId, visit, showsDetails, skipsWelcome }) => ({
+        view,
+        selectedId,
+        visit,
+        showsDetails,
+        skipsWelcome,
+      }),
     },
   ),
 )
 
 export function showView(view: View): void {
-  useNavigation.setState({ view, pane: 'tree' })
+  useNavigation.setState({ view, visit: null, sought: null, pane: 'tree' })
+}
+
+/** An agent of the visited session is shown where the user is, and any other in the live view. */
+function placeOf(agentId: AgentId): Partial<Navigation> {
+  const { visit } = useNavigation.getState()
+  return visit && useOverview.getState().agents.get(agentId)?.sessionId === visit.sessionId
+    ? { visit: { ...visit, agentId }, sought: null }
+    : { view: 'agents', selectedId: agentId, visit: null, sought: null }
 }
 
 /** Moves the tree's selection, and stays in the tree. */
-export function selectAgent(selectedId: AgentId): void {
-  useNavigation.setState({ selectedId })
+export function selectAgent(id: AgentId): void {
+  useNavigation.setState(placeOf(id))
 }
 
 /** Goes to an agent's transcript from anywhere. */
-export function openAgent(selectedId: AgentId): void {
-  useNavigation.setState({ view: 'agents', selectedId, pane: 'agent' })
+export function openAgent(id: AgentId): void {
+  useNavigation.setState({ ...placeOf(id), pane: 'agent' })
+}
+
+/** Opens any session in the archive, live or not. */
+export function visitAgent(sessionId: SessionId, agentId: AgentId, sought: Sought | null = null): void {
+  useNavigation.setState({ view: 'archive', visit: { sessionId, agentId }, sought, pane: 'agent' })
+}
+
+export function leaveVisit(): void {
+  showView('archive')
+}
+
+export function seek(sought: Sought | null): void {
+  useNavigation.setState({ sought })
+}
+
+export function showTree(): void {
+  useNavigation.setState({ pane: 'tree' })
 }
 
 export function showDetails(showsDetails: boolean): void {
@@ -46,6 +103,11 @@ export function showDetails(showsDetails: boolean): void {
 
 export function openDialog(dialog: DialogName): void {
   useNavigation.setState({ dialog })
+}
+
+/** Importing needs no key, so it also leads past the welcome. */
+export function openImport(): void {
+  useNavigation.setState({ dialog: 'import', skipsWelcome: true })
 }
 
 export function closeDialog(): void {

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest'
-import { applyChange, indexOverview } from './overview'
-import { folderOf, pressingItems, subtree } from './queries'
+import { applyChange, indexOverview, withoutVisitor, withSnapshot } from './overview'
+import { folderOf, liveSessions, pressingItems, subtree } from './queries'
 
 const lead = { id: 'lead', sessionId: 's', parentId: null }
 const child = { id: 'child', sessionId: 's', parentId: 'lead', worktree: '/trees/a' }
-const denial = { id: 'denial', kind: 'denial', status: 'open' }
-const prompt = { id: 'prompt', kind: 'permission', status: 'open' }
+const denial = { id: 'denial', sessionId: 's', kind: 'denial', status: 'open' }
+const prompt = { id: 'prompt', sessionId: 's', kind: 'permission', status: 'open' }
 const start = indexOverview({
   seq: 1,
   app: {},
@@ -44,4 +44,21 @@ test('an agent works in the nearest worktree above it, or else in its session’
   const next = changed({ agents: [{ id: 'leaf', parentId: 'child' }] })
   expect(folderOf(next, 'leaf' as any)).toBe('/trees/a')
   expect(folderOf(next, 'lead' as any)).toBe('/shop')
+})
+
+test('a session that is archived or deleted leaves with its agents and items', () => {
+  for (const change of [{ archived: ['s', 'unknown'] }, { deleted: ['s'] }]) {
+    const { sessions, agents, children, items } = changed(change)
+    expect([...sessions, ...agents, ...children, ...items]).toEqual([])
+  }
+})
+
+test('a visited session outlasts its archiving and a snapshot, but not the visit', () => {
+  const nothing = { seq: 2, sessions: [], agents: [], items: [] }
+  const archived = applyChange({ ...start, visitedId: 's' } as any, { ...nothing, archived: ['s'] } as any)
+  for (const overview of [archived, withSnapshot(archived, nothing as any)]) {
+    expect(subtree(overview, 'lead' as any)).toEqual([lead, child])
+    expect([...liveSessions(overview), ...overview.items]).toEqual([])
+    expect(withoutVisitor(overview).agents.size).toBe(0)
+  }
 })

@@ -13,23 +13,69 @@ export interface IndexedOverview {
   children: ReadonlyMap<AgentId, readonly AgentId[]>
   /** The open ones, oldest first. */
   items: ReadonlyMap<ItemId, Item>
+  /** The session that is open in the archive. It alone may be here while archived, and then has no items. */
+  visitedId: SessionId | null
 }
 
 export function indexOverview(overview: Overview): IndexedOverview {
   const { seq, app } = overview
   const empty = { seq, app, sessions: new Map(), agents: new Map(), children: new Map(), items: new Map() }
-  return applyChange(empty, overview)
+  return applyChange({ ...empty, visitedId: null }, overview)
+}
+
+/** A snapshot knows nothing of the visited session, which stays. */
+export function withSnapshot(overview: IndexedOverview, snapshot: Overview): IndexedOverview {
+  const { visitedId } = overview
+  const next = { ...indexOverview(snapshot), visitedId }
+  const visitor = visitedId && overview.sessions.get(visitedId)
+  if (!visitor || next.sessions.has(visitedId)) return next
+  const agents = [...overview.agents.values()].filter(({ sessionId }) => sessionId === visitedId)
+  return withVisitor(next, { ...visitor, archived: true }, agents)
+}
+
+/** A live session is left to the numbered changes, which may be ahead of this version of it. */
+export function withVisitor(overview: IndexedOverview, session: Session, agents: Agent[]): IndexedOverview {
+  if (session.id !== overview.visitedId || !session.archived) return overview
+  return applyChange(overview, { seq: overview.seq, sessions: [session], agents, items: [] })
+}
+
+export function withoutVisitor(overview: IndexedOverview): IndexedOverview {
+  const archived = [...overview.sessions.values()].filter((session) => session.archived).map(({ id }) => id)
+  return withoutLeavers({ ...overview, visitedId: null }, { archived })
 }
 
 export function applyChange(overview: IndexedOverview, change: Change): IndexedOverview {
   const newAgents = change.agents.filter(({ id }) => !overview.agents.has(id))
-  return {
+  const next = {
+    visitedId: overview.visitedId,
     seq: change.seq,
     app: change.app ?? overview.app,
     sessions: upsert(overview.sessions, change.sessions),
     agents: upsert(overview.agents, change.agents),
     children: adopt(overview.children, newAgents),
     items: upsert(overview.items, change.items, (item) => item.status === 'open'),
+  }
+  return withoutLeavers(next, change)
+}
+
+function withoutLeavers(
+  overview: IndexedOverview,
+  { archived = [], deleted = [] }: Pick<Change, 'archived' | 'deleted'>,
+): IndexedOverview {
+  const leaving = new Set([...archived, ...deleted].filter((id) => overview.sessions.has(id)))
+  if (leaving.size === 0) return overview
+  const staying = archived.find((id) => id === overview.visitedId)
+  const isKept = (id: SessionId): boolean => id === staying || !leaving.has(id)
+  const agents = new Map([...overview.agents].filter(([, { sessionId }]) => isKept(sessionId)))
+  const sessions = new Map([...overview.sessions].filter(([id]) => isKept(id)))
+  const visitor = staying && sessions.get(staying)
+  if (visitor) sessions.set(visitor.id, { ...visitor, archived: true })
+  return {
+    ...overview,
+    sessions,
+    agents,
+    children: new Map([...overview.children].filter(([id]) => agents.has(id))),
+    items: new Map([...overview.items].filter(([, { sessionId }]) => !leaving.has(sessionId))),
   }
 }
 

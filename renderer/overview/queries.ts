@@ -1,8 +1,22 @@
 import type { AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import type { Agent } from '#shared/sessions'
+import type { Agent, Session } from '#shared/sessions'
 import type { ShownState } from '../ui/labels'
 import type { IndexedOverview } from './overview'
+
+/** Those of the live view, which an archived session that is only being visited is not. */
+export function liveSessions({ sessions }: IndexedOverview): Session[] {
+  return [...sessions.values()].filter(({ archived }) => !archived)
+}
+
+export function sessionOf({ agents, sessions }: IndexedOverview, id: AgentId | null): Session | undefined {
+  const agent = id && agents.get(id)
+  return agent ? sessions.get(agent.sessionId) : undefined
+}
+
+export function isLive(overview: IndexedOverview, id: AgentId | null): boolean {
+  return sessionOf(overview, id)?.archived === false
+}
 
 /** From the lead down to the agent itself. */
 export function lineage(overview: IndexedOverview, id: AgentId | null): Agent[] {

@@ -3,7 +3,8 @@ import type { AgentId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
 import { isDisconnection } from '../connection/connection'
 import { reportFault, supervisor } from '../connection/supervisor'
-import { applyChange, indexOverview, type IndexedOverview } from './overview'
+import { applyChange, indexOverview, withSnapshot, type IndexedOverview } from './overview'
+import { isLive } from './queries'
 
 const NOT_LOADED = -1
 
@@ -25,11 +26,11 @@ export function useAgent(id: AgentId | null | undefined): Agent | undefined {
   return useOverview((overview) => (id ? overview.agents.get(id) : undefined))
 }
 
-/** The answer to a command that starts an agent can come before the change that announces it. */
+/** The answer to a command that starts or restores an agent can come before the change that announces it. */
 export function untilKnown(id: AgentId): Promise<void> {
   return new Promise((resolve) => {
     const check = (): void => {
-      if (!useOverview.getState().agents.has(id)) return
+      if (!isLive(useOverview.getState(), id)) return
       unsubscribe()
       resolve()
     }
@@ -45,7 +46,8 @@ export function followOverview(): void {
     const takeSnapshot = async (): Promise<void> => {
       isAwaitingSnapshot = true
       try {
-        useOverview.setState(indexOverview(await client.call('overview.subscribe', {})))
+        const snapshot = await client.call('overview.subscribe', {})
+        useOverview.setState((overview) => withSnapshot(overview, snapshot))
       } catch (error) {
         if (!isDisconnection(error)) reportFault(error)
       }

@@ -13,37 +13,39 @@ function openKeyForm(): void {
 /** For the whole window: there is no key, or it could not be kept. */
 export function KeyBanner(): ReactNode {
   const keySource = useOverview(({ app }) => app.keySource)
-  const [isDismissed, setIsDismissed] = useState(false)
+  const [hiddenFor, setHiddenFor] = useState<typeof keySource>()
 
+  if (hiddenFor === keySource) return null
+  const hide = (
+    <Button
+      variant="quiet"
+      icon={X}
+      label="Hide this notice"
+      onClick={() => {
+        setHiddenFor(keySource)
+      }}
+    />
+  )
   if (keySource === null) {
     return (
       <Banner
         tone="warning"
         icon={KeyRound}
         title="There is no API key."
-        action={<Button onClick={openKeyForm}>Add a key</Button>}
+        action={
+          <>
+            <Button onClick={openKeyForm}>Add a key</Button>
+            {hide}
+          </>
+        }
       >
-        You can read every transcript, but no agent can work.
+        You can import, watch and search, but no agent can work.
       </Banner>
     )
   }
-  if (keySource !== 'memory' || isDismissed) return null
+  if (keySource !== 'memory') return null
   return (
-    <Banner
-      tone="info"
-      icon={KeyRound}
-      title="The keychain was unavailable."
-      action={
-        <Button
-          variant="quiet"
-          icon={X}
-          label="Hide this notice"
-          onClick={() => {
-            setIsDismissed(true)
-          }}
-        />
-      }
-    >
+    <Banner tone="info" icon={KeyRound} title="The keychain was unavailable." action={hide}>
       The key lasts until the supervisor ends. Set <code>ANTHROPIC_API_KEY</code> to keep it.
     </Banner>
   )

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
-import type { Session } from '#shared/sessions'
+import type { Agent, Session } from '#shared/sessions'
 import { useOverview } from '../overview/store'
 import { Loading } from '../ui/EmptyState'
 import { ErrorText } from '../ui/ErrorText'
@@ -15,16 +15,28 @@ import './team.css'
 export function TeamTab({ session, selectedId }: { session: Session; selectedId: AgentId }): ReactNode {
   // The overview has the members' states sooner than a read of the team would.
   const members = useOverview(useShallow((overview) => membersOf(overview, session.leadId)))
-  const { team, fault } = useTeam(session)
   return (
     <div className="team">
       <MemberList members={members} selectedId={selectedId} />
+      {session.imported ? (
+        <p className="muted">Claude Code’s tasks and messages show in each member’s transcript.</p>
+      ) : (
+        <TasksAndMessages session={session} members={members} />
+      )}
+    </div>
+  )
+}
+
+function TasksAndMessages({ session, members }: { session: Session; members: readonly Agent[] }): ReactNode {
+  const { team, fault } = useTeam(session)
+  return (
+    <>
       <ErrorText>{fault}</ErrorText>
       {!team && !fault && <Loading>Loading the team…</Loading>}
       {team && <TaskBoard sessionId={session.id} tasks={team.tasks} members={members} />}
       {team && members.length > 1 && (
         <MessageFeed leadId={session.leadId} messages={team.messages} members={members} />
       )}
-    </div>
+    </>
   )
 }

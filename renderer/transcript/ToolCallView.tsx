@@ -1,5 +1,5 @@
 import { ArrowUpRight } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { use, type ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
@@ -15,7 +15,7 @@ import { folderOf, shownStateOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { OutputBlock } from '../ui/Code'
-import { Fold } from '../ui/Fold'
+import { Fold, Unfolded } from '../ui/Fold'
 import type { ShownState } from '../ui/labels'
 import { Markdown } from '../ui/Markdown'
 import { StateIcon } from '../ui/StateIcon'
@@ -57,7 +57,8 @@ function CallRow({ agentId, call }: Props): ReactNode {
   })
   const childState = useOverview((overview) => child && shownStateOf(overview, child))
   const phrase = teamPhrase(call)
-  const output = result && !result.diff && textOf(result.content)
+  const isFound = use(Unfolded)
+  const output = result && (isFound || !result.diff) && textOf(result.content)
   const ownState = result ? RESULT_STATES[result.status] : isActive ? 'working' : 'waiting'
   const state = child && childState && speaksForCall(child, childState, result) ? childState : ownState
 

@@ -2,13 +2,23 @@ import { ArrowDown, TriangleAlert } from 'lucide-react'
 import { memo, useEffect, useLayoutEffect, useMemo, useRef, type ReactNode, type RefObject } from 'react'
 import type { AgentId } from '#shared/ids'
 import { callsOf } from '#shared/transcript'
+import { FoundEntry } from '../find/FoundEntry'
+import { useSought } from '../find/use-sought'
 import { ItemCard } from '../items/ItemCard'
+import { seek } from '../navigation/store'
 import { ActionButton } from '../ui/ActionButton'
-import { Button } from '../ui/Button'
 import { EmptyState, Loading } from '../ui/EmptyState'
 import { EntryView } from './EntryView'
-import { followTranscript, loadEarlier, useTranscript, useTranscriptFault } from './store'
+import {
+  followTranscript,
+  loadEarlier,
+  loadLater,
+  loadNewest,
+  useTranscript,
+  useTranscriptFault,
+} from './store'
 import { Tail } from './Tail'
+import { isExcerpt } from './transcript'
 import { useStickToBottom } from './use-stick-to-bottom'
 import './transcript.css'
 
@@ -36,8 +46,23 @@ export const TranscriptView = memo(function TranscriptView({ agentId }: Props): 
 })
 
 function Scroller({ agentId }: Props): ReactNode {
-  const { scrollerRef, contentRef, isAtBottom, jumpToBottom } = useStickToBottom()
+  const { scrollerRef, contentRef, isAtBottom, jumpToBottom, letGo } = useStickToBottom()
   const entries = useTranscript(agentId, (transcript) => transcript.entries)
+  const hasLater = useTranscript(agentId, isExcerpt)
+  const target = useSought(agentId, scrollerRef, letGo)
+
+  const showLater = (): Promise<void> => {
+    letGo()
+    return loadLater(agentId)
+  }
+  const showLatest = async (): Promise<void> => {
+    if (hasLater) {
+      seek(null)
+      await loadNewest(agentId)
+    }
+    jumpToBottom()
+  }
+
   return (
     <div className="transcript">
       <div
@@ -49,18 +74,32 @@ function Scroller({ agentId }: Props): ReactNode {
       >
         <div ref={contentRef} className="transcript-entries column">
           <Earlier agentId={agentId} firstSeq={entries?.[0]?.seq ?? 1} scrollerRef={scrollerRef} />
-          {entries?.map((entry) => (
-            <EntryView key={entry.seq} agentId={agentId} entry={entry} />
-          ))}
-          <CardsWithoutCall agentId={agentId} />
-          <Tail agentId={agentId} />
+          {entries?.map((entry) =>
+            entry.seq === target?.seq ? (
+              <FoundEntry key={entry.seq} agentId={agentId} entry={entry} target={target} />
+            ) : (
+              <EntryView key={entry.seq} agentId={agentId} entry={entry} />
+            ),
+          )}
+          {hasLater ? (
+            <div className="actions transcript-earlier transcript-later">
+              <ActionButton small action={showLater}>
+                Show later messages
+              </ActionButton>
+            </div>
+          ) : (
+            <>
+              <CardsWithoutCall agentId={agentId} />
+              <Tail agentId={agentId} />
+            </>
+          )}
         </div>
       </div>
-      {!isAtBottom && (
+      {(!isAtBottom || hasLater) && (
         <div className="transcript-jump">
-          <Button small icon={ArrowDown} onClick={jumpToBottom}>
+          <ActionButton small icon={ArrowDown} action={showLatest}>
             Latest
-          </Button>
+          </ActionButton>
         </div>
       )}
     </div>

@@ -3,7 +3,19 @@ import { messageOf } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import { isDisconnection } from '../connection/connection'
 import { supervisor } from '../connection/supervisor'
-import { fromPage, withDelta, withEarlier, withItems, withNewer, type Transcript } from './transcript'
+import { sessionOf } from '../overview/queries'
+import { useOverview } from '../overview/store'
+import {
+  fromPage,
+  withDelta,
+  withEarlier,
+  withItems,
+  withNewer,
+  withRun,
+  type Transcript,
+} from './transcript'
+
+const PAGE = 200
 
 interface ShownTranscript {
   agentId: AgentId | null
@@ -57,7 +69,10 @@ export function followTranscript(id: AgentId): () => void {
       client.on('delta', ({ agentId, delta }) => {
         update(agentId, (transcript) => withDelta(transcript, delta))
       }),
-      client.on('change', ({ items }) => {
+      client.on('change', ({ items, archived }) => {
+        // A change only names an archived session, and says nothing of its items.
+        const session = sessionOf(useOverview.getState(), id)
+        if (session && archived?.includes(session.id)) void subscribe()
         update(id, (transcript) =>
           withItems(
             transcript,
@@ -81,4 +96,31 @@ export async function loadEarlier(id: AgentId): Promise<void> {
   const before = useShown.getState().transcript?.entries[0]?.seq
   const { entries } = await supervisor.call('transcript.read', { id, before })
   update(id, (transcript) => withEarlier(transcript, entries))
+}
+
+export async function loadLater(id: AgentId): Promise<void> {
+  const last = useShown.getState().transcript?.entries.at(-1)?.seq ?? 0
+  const { entries } = await supervisor.call('transcript.read', { id, before: last + PAGE + 1, limit: PAGE })
+  update(id, (transcript) => withRun(transcript, entries))
+}
+
+export async function loadNewest(id: AgentId): Promise<void> {
+  const { entries } = await supervisor.call('transcript.read', { id })
+  update(id, (transcript) => withRun(transcript, entries))
+}
+
+/** Loads the page around an entry, and nothing between it and the end. Returns the function that cancels. */
+export function loadAround(id: AgentId, seq: number): () => void {
+  let isWanted = true
+  supervisor.call('transcript.read', { id, before: seq + PAGE / 4, limit: PAGE / 2 }).then(
+    ({ entries }) => {
+      if (isWanted) update(id, (transcript) => withRun(transcript, entries))
+    },
+    (error: unknown) => {
+      if (isWanted) useShown.setState({ transcript: null, fault: messageOf(error) })
+    },
+  )
+  return () => {
+    isWanted = false
+  }
 }

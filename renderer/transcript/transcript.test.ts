@@ -1,5 +1,13 @@
 import { expect, test } from 'vitest'
-import { fromPage, withDelta, withEarlier, withNewer, type Transcript } from './transcript'
+import {
+  fromPage,
+  isExcerpt,
+  withDelta,
+  withEarlier,
+  withNewer,
+  withRun,
+  type Transcript,
+} from './transcript'
 
 const results = (...seqs: number[]): any[] =>
   seqs.map((seq) => ({ seq, kind: 'result', callId: `call-${seq}` }))
@@ -33,4 +41,20 @@ test('deltas build a draft, which ends with its reply or a null', () => {
   expect(withNewer(streaming, results(5), [])?.draft).toEqual({ thinking: 'Hm', text: 'Oak' })
   expect(withNewer(streaming, [{ seq: 5, kind: 'reply' } as any], [])?.draft).toBeNull()
   expect(withDelta(streaming, null).draft).toBeNull()
+})
+
+test('a run far back replaces the loaded entries, until later runs lead to the end again', () => {
+  const newest = fromPage(page(8, 9), null)
+  const excerpt = withRun(newest, results(2, 3))
+  expect([seqs(excerpt), isExcerpt(excerpt)]).toEqual([[2, 3], true])
+  expect(seqs(withRun(newest, results(6, 7, 8)))).toEqual([6, 7, 8, 9])
+  const whole = withRun(excerpt, results(4, 5, 6, 7, 8, 9))
+  expect([seqs(whole), isExcerpt(whole)]).toEqual([[2, 3, 4, 5, 6, 7, 8, 9], false])
+})
+
+test('neither new entries nor a reconnection move the reader of an excerpt', () => {
+  const excerpt = withRun(fromPage(page(8, 9), null), results(2, 3))
+  for (const next of [withNewer(excerpt, results(10), []), fromPage(page(9, 10), excerpt)]) {
+    expect([seqs(next), next?.lastSeq]).toEqual([[2, 3], 10])
+  }
 })

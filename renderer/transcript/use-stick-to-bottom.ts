@@ -8,6 +8,8 @@ interface StickToBottom {
   contentRef: RefObject<HTMLDivElement | null>
   isAtBottom: boolean
   jumpToBottom: () => void
+  /** Stops following, before a scroll that is not the reader's. */
+  letGo: () => void
 }
 
 /** Follows growing content for as long as the reader stays at its end. It starts on an open card, if any. */
@@ -15,6 +17,7 @@ export function useStickToBottom(): StickToBottom {
   const scrollerRef = useRef<HTMLDivElement>(null)
   const contentRef = useRef<HTMLDivElement>(null)
   const [isAtBottom, setIsAtBottom] = useState(true)
+  const sticks = useRef(true)
 
   useLayoutEffect(() => {
     const scroller = scrollerRef.current
@@ -25,23 +28,23 @@ export function useStickToBottom(): StickToBottom {
 
     scroller.scrollTop = scroller.scrollHeight
     content.querySelector('.card[data-status="open"]')?.scrollIntoView({ block: 'nearest' })
-    let sticks = isNearEnd()
+    sticks.current = isNearEnd()
     let lastTop = scroller.scrollTop
 
     // Growth also moves the end away, so only a move upwards lets go of it.
     const track = (): void => {
-      sticks = isNearEnd() || (sticks && scroller.scrollTop >= lastTop)
+      sticks.current = isNearEnd() || (sticks.current && scroller.scrollTop >= lastTop)
       lastTop = scroller.scrollTop
-      setIsAtBottom(sticks)
+      setIsAtBottom(sticks.current)
     }
     const observer = new ResizeObserver(() => {
       track()
-      if (sticks) scroller.scrollTop = scroller.scrollHeight
+      if (sticks.current) scroller.scrollTop = scroller.scrollHeight
       lastTop = scroller.scrollTop
     })
     // What the reader unfolds should open downwards, from where they clicked.
     const letGoToUnfold = ({ target }: MouseEvent): void => {
-      if (target instanceof Element && target.closest('[aria-expanded="false"]')) sticks = false
+      if (target instanceof Element && target.closest('[aria-expanded="false"]')) sticks.current = false
     }
 
     const listening = new AbortController()
@@ -55,6 +58,12 @@ export function useStickToBottom(): StickToBottom {
     }
   }, [])
 
-  const jumpToBottom = (): void => scrollerRef.current?.scrollTo({ top: scrollerRef.current.scrollHeight })
-  return { scrollerRef, contentRef, isAtBottom, jumpToBottom }
+  const jumpToBottom = (): void => {
+    sticks.current = true
+    scrollerRef.current?.scrollTo({ top: scrollerRef.current.scrollHeight })
+  }
+  const letGo = (): void => {
+    sticks.current = false
+  }
+  return { scrollerRef, contentRef, isAtBottom, jumpToBottom, letGo }
 }

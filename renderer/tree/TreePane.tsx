@@ -2,6 +2,7 @@ import { Search } from 'lucide-react'
 import { useEffect, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react'
 import { useShortcut } from '../navigation/shortcuts'
 import { selectAgent, useNavigation } from '../navigation/store'
+import { isLive } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { isSendKey } from '../ui/keys'
 import { layOut } from './layout'
@@ -19,11 +20,13 @@ export function TreePane(): ReactNode {
   const treeRef = useRef<HTMLDivElement>(null)
   const firstId = rows.find((row) => row.kind === 'agent')?.id
 
+  const hasSelection = isLive(overview, selectedId)
+
   useSelectionInSight(selectedId)
   useShortcut('/', () => filterRef.current?.select())
   useEffect(() => {
-    if (!selectedId && firstId) selectAgent(firstId)
-  }, [selectedId, firstId])
+    if (!hasSelection && firstId) selectAgent(firstId)
+  }, [hasSelection, firstId])
 
   const handleFilterKey = (event: KeyboardEvent): void => {
     if (event.key === 'Escape') setFilter('')

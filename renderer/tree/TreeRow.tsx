@@ -1,4 +1,4 @@
-import { Ban, ChevronRight, RotateCw } from 'lucide-react'
+import { ChevronRight, RotateCw } from 'lucide-react'
 import { memo, type CSSProperties, type MouseEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
@@ -7,16 +7,19 @@ import { plural } from '#shared/text'
 import { formatCost } from '#shared/usage'
 import { HolderBadge } from '../agent/HolderBadge'
 import { KindBadge } from '../agent/KindBadge'
+import { stateLabel } from '../claude-code/SourceBadge'
 import { retryInForeground } from '../items/commands'
 import { headline } from '../items/wording'
 import { openAgent } from '../navigation/store'
-import { folderOf, pressingItems, shownStateOf } from '../overview/queries'
+import { folderOf, pressingItems, sessionOf, shownStateOf } from '../overview/queries'
 import { useAgent, useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { baseName } from '../ui/paths'
 import { StateIcon } from '../ui/StateIcon'
 import { useAction } from '../ui/use-action'
+import { Denials } from './Denials'
 import type { AgentRow } from './layout'
+import { SessionMarks } from './SessionMarks'
 import { setExpanded } from './store'
 
 interface Props extends AgentRow {
@@ -36,6 +39,7 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
     agent && level === 1 ? sessions.get(agent.sessionId) : undefined,
   )
   const state = useOverview((overview) => session?.state ?? (agent && shownStateOf(overview, agent)))
+  const isWatched = useOverview((overview) => sessionOf(overview, id)?.watched)
   const retry = useAction()
   if (!agent || !state) return null
 
@@ -65,7 +69,7 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
       <span className="tree-toggle" onClick={toggle}>
         {expanded !== undefined && <ChevronRight size={12} />}
       </span>
-      <StateIcon state={state} />
+      <StateIcon state={state} label={stateLabel(state, isWatched)} />
       {session ? (
         <SessionName session={session} lead={agent} folded={expanded === false} />
       ) : (
@@ -118,13 +122,16 @@ function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
       <span className="tree-name truncate" title={session.title}>
         {session.title}
       </span>
+      <SessionMarks session={session} />
       <HolderBadge agent={lead} />
       {session.team ? (
         <span className="tree-team numeric">{teamProgress(session.team)}</span>
       ) : (
-        <span className="tree-project truncate" title={session.cwd}>
-          {baseName(session.cwd)}
-        </span>
+        !session.imported && (
+          <span className="tree-project truncate" title={session.cwd}>
+            {baseName(session.cwd)}
+          </span>
+        )
       )}
       {folded && !session.team?.teammates && <span className="badge">{plural(session.agents, 'agent')}</span>}
     </>
@@ -191,23 +198,4 @@ function Activity({ agent, speaksForTree }: { agent: Agent; speaksForTree: boole
 function activityOf(agent: Agent): string {
   const { state, activity, description } = agent
   return isDelegate(agent) && description && !hasEnded(state) ? `${activity} · ${description}` : activity
-}
-
-function Denials({ open, resolved }: { open: number; resolved: number }): ReactNode {
-  const count = open || resolved
-  if (count === 0) return null
-  const label = plural(count, open > 0 ? 'open denial' : 'resolved denial')
-  return (
-    <span
-      className="tree-denials toned numeric"
-      data-count={count}
-      data-tone={open > 0 ? 'danger' : 'neutral'}
-      role="img"
-      aria-label={label}
-      title={label}
-    >
-      <Ban size={11} strokeWidth={2.4} />
-      {count}
-    </span>
-  )
 }

@@ -2,6 +2,7 @@ import type { AgentId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
 import type { IndexedOverview } from '../overview/overview'
 import { fold } from '../ui/fold-text'
+import { liveSessions } from '../overview/queries'
 import { STATE_LABELS } from '../ui/labels'
 import { baseName } from '../ui/paths'
 
@@ -43,21 +44,11 @@ export function groupOf({ state, openDenials, running }: Session): Group {
 export function layOut(overview: IndexedOverview, { filter, expanded }: TreeView): Row[] {
   const matches = filter.trim() ? findMatches(overview, filter) : undefined
   const isShown = (id: AgentId): boolean => matches?.has(id) ?? true
-  const sessions = [...overview.sessions.values()].filter(({ leadId }) => isShown(leadId)).reverse()
+  const sessions = liveSessions(overview)
+    .filter(({ leadId }) => isShown(leadId))
+    .reverse()
   const rows: Row[] = []
-
-  const add = (row: Omit<AgentRow, 'kind' | 'expanded'>, startsExpanded: boolean): void => {
-    const children = (overview.children.get(row.id) ?? []).filter(isShown)
-    const isExpanded = expanded.get(row.id) ?? startsExpanded
-    rows.push({ ...row, kind: 'agent', expanded: children.length > 0 ? isExpanded : undefined })
-    if (!isExpanded) return
-    for (const [index, id] of children.entries()) {
-      add(
-        { id, parentId: row.id, level: row.level + 1, position: index + 1, siblings: children.length },
-        true,
-      )
-    }
-  }
+  const sight = { overview, expanded, isShown }
 
   let position = 0
   for (const group of GROUPS) {
@@ -67,10 +58,44 @@ export function layOut(overview: IndexedOverview, { filter, expanded }: TreeView
     if (members.length > 0) rows.push({ kind: 'heading', id: group, count: members.length })
     for (const { leadId: id } of members) {
       const row = { id, parentId: null, level: 1, position: ++position, siblings: sessions.length }
-      add(row, group !== 'Done' || matches !== undefined)
+      rows.push(...rowsFrom(row, group !== 'Done' || matches !== undefined, sight))
     }
   }
   return rows
+}
+
+/** One session's tree, live or not. */
+export function layOutSession(
+  overview: IndexedOverview,
+  leadId: AgentId,
+  expanded: TreeView['expanded'],
+): Row[] {
+  const lead = { id: leadId, parentId: null, level: 1, position: 1, siblings: 1 }
+  return rowsFrom(lead, true, { overview, expanded, isShown: () => true })
+}
+
+interface Sight {
+  overview: IndexedOverview
+  expanded: TreeView['expanded']
+  isShown: (id: AgentId) => boolean
+}
+
+/** An agent's row, and those in sight below it. */
+function rowsFrom(
+  row: Omit<AgentRow, 'kind' | 'expanded'>,
+  startsExpanded: boolean,
+  sight: Sight,
+): AgentRow[] {
+  const children = (sight.overview.children.get(row.id) ?? []).filter(sight.isShown)
+  const isExpanded = sight.expanded.get(row.id) ?? startsExpanded
+  const below = (isExpanded ? children : []).flatMap((id, index) =>
+    rowsFrom(
+      { id, parentId: row.id, level: row.level + 1, position: index + 1, siblings: children.length },
+      true,
+      sight,
+    ),
+  )
+  return [{ ...row, kind: 'agent', expanded: children.length > 0 ? isExpanded : undefined }, ...below]
 }
 
 /** The agents that have every word, themselves or in their session's title and project, and their ancestors. */

@@ -2,12 +2,16 @@ import type { ReactNode } from 'react'
 import { formatAge } from './format'
 import { useNow } from './use-now'
 
+const WEEK_MS = 7 * 24 * 60 * 60 * 1000
+const day = new Intl.DateTimeFormat('en', { dateStyle: 'medium' })
+
+/** After a week, the date says more than the age. */
 export function Age({ since }: { since: number }): ReactNode {
   const now = useNow(30_000)
   const date = new Date(since)
   return (
     <time className="numeric" dateTime={date.toISOString()} title={date.toLocaleString()}>
-      {formatAge(now - since)}
+      {now - since < WEEK_MS ? formatAge(now - since) : day.format(date)}
     </time>
   )
 }

@@ -2,7 +2,7 @@ import type { LucideIcon } from 'lucide-react'
 import type { ComponentProps, MouseEvent, ReactNode } from 'react'
 
 export interface ButtonProps extends Omit<ComponentProps<'button'>, 'onClick'> {
-  variant?: 'primary' | 'quiet'
+  variant?: 'primary' | 'quiet' | 'danger'
   small?: boolean
   icon?: LucideIcon
   /** The name of a button that shows only its icon. */
@@ -11,6 +11,8 @@ export interface ButtonProps extends Omit<ComponentProps<'button'>, 'onClick'> {
   hint?: string
   /** Unlike `disabled`, it keeps the focus. */
   pending?: boolean
+  /** Every quick click counts. Otherwise a double click acts once. */
+  repeatable?: boolean
   onClick?: () => void
 }
 
@@ -21,6 +23,7 @@ export function Button({
   label,
   hint,
   pending,
+  repeatable,
   onClick,
   children,
   ...rest
@@ -28,7 +31,7 @@ export function Button({
   const handleClick = (event: MouseEvent): void => {
     event.stopPropagation()
     // By a double click's second half, the next prompt's button may be under the pointer.
-    if (event.detail > 1 || pending) event.preventDefault()
+    if ((event.detail > 1 && !repeatable) || pending) event.preventDefault()
     else onClick?.()
   }
   return (

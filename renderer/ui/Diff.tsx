@@ -1,15 +1,16 @@
-import { useMemo, useState, type ReactNode } from 'react'
+import { use, useMemo, useState, type ReactNode } from 'react'
 import { plural } from '#shared/text'
 import { Button } from './Button'
 import { Exact } from './Code'
 import { diffLines, type DiffLine } from './diff-lines'
+import { Unfolded } from './Fold'
 
 const FIRST_LINES = 40
 const SIGNS: Record<DiffLine['kind'], string> = { added: '+', removed: '−', context: '', note: '' }
 
 export function Diff({ diff, path }: { diff: string; path: string }): ReactNode {
   const lines = useMemo(() => diffLines(diff), [diff])
-  const [showsAll, setShowsAll] = useState(false)
+  const [showsAll, setShowsAll] = useState(use(Unfolded))
   const shown = showsAll ? lines : lines.slice(0, FIRST_LINES)
   const count = (kind: DiffLine['kind']): number => lines.filter((line) => line.kind === kind).length
 

@@ -1,6 +1,9 @@
 import { ChevronRight } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { createContext, use, useState, type ReactNode } from 'react'
 import './fold.css'
+
+/** True around content that a search led to, where nothing starts folded. */
+export const Unfolded = createContext(false)
 
 interface Props {
   /** The row that is always shown. */
@@ -12,7 +15,7 @@ interface Props {
 }
 
 export function Fold({ summary, aside, children }: Props): ReactNode {
-  const [isOpen, setIsOpen] = useState(false)
+  const [isOpen, setIsOpen] = useState(use(Unfolded))
   return (
     <div className="fold">
       <div className="fold-head">

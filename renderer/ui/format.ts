@@ -1,4 +1,9 @@
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 })
+const percent = new Intl.NumberFormat('en', { style: 'percent' })
+
+export function formatPercent(share: number): string {
+  return percent.format(share)
+}
 
 export function formatTokens(count: number): string {
   return compact.format(count).replace('K', 'k')

@@ -1,6 +1,6 @@
 import type { ModelTable } from '#shared/models'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
-import type { State } from '#shared/sessions'
+import type { Session, State } from '#shared/sessions'
 import type { Choice } from './Select'
 
 /** A state as the window shows it. Neither an idle teammate nor a retried agent has finished its work. */
@@ -19,6 +19,11 @@ export const STATE_LABELS: Record<ShownState, string> = {
   retried: 'Retried',
 }
 
+export const SOURCE_LABELS: Record<Session['source'], string> = {
+  treeline: 'Treeline',
+  'claude-code': 'Claude Code',
+}
+
 export const MODE_LABELS: Record<PermissionMode, string> = {
   default: 'Ask first',
   acceptEdits: 'Accept edits',
@@ -33,12 +38,12 @@ export const MODE_CHOICES: Choice<PermissionMode>[] = PERMISSION_MODES.map((valu
   label: MODE_LABELS[value],
 }))
 
-/** `claude-sonnet-5-6` reads "Sonnet 5.6". An id of any other shape stays as it is. */
+/** `claude-sonnet-5-6` reads "Sonnet 5.6", with or without a date. An id of any other shape stays as it is. */
 export function modelLabel(id: string): string {
   return id.replace(
-    /^claude-([a-z])([a-z]+)-(\d+)-(\d{1,2})$/,
-    (_, initial: string, rest: string, major: string, minor: string) =>
-      `${initial.toUpperCase()}${rest} ${major}.${minor}`,
+    /^claude-([a-z])([a-z]+)-(\d+)(?:-(\d{1,2}))?(?:-\d{8})?$/,
+    (_, initial: string, rest: string, major: string, minor?: string) =>
+      `${initial.toUpperCase()}${rest} ${major}${minor ? `.${minor}` : ''}`,
   )
 }
 

@@ -1,0 +1,31 @@
+import { ListTree } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import { DetailsPane } from '../details/DetailsPane'
+import { useNavigation } from '../navigation/store'
+import { useAgent, useOverview } from '../overview/store'
+import { EmptyState } from '../ui/EmptyState'
+import { useMediaQuery } from '../ui/use-media-query'
+import { AgentPane } from './AgentPane'
+
+/** What stands beside a tree: the selected agent, and its details if there is room. */
+export function Selection({ agentId }: { agentId: AgentId | null }): ReactNode {
+  const agent = useAgent(agentId)
+  const session = useOverview(({ sessions }) => agent && sessions.get(agent.sessionId))
+  const hasRoom = useMediaQuery('(min-width: 1280px)')
+  const showsDetails = useNavigation((navigation) => navigation.showsDetails) ?? hasRoom
+
+  if (!agent || !session) {
+    return (
+      <EmptyState icon={ListTree} title="No agent selected">
+        Choose one in the tree to read its transcript.
+      </EmptyState>
+    )
+  }
+  return (
+    <>
+      <AgentPane agent={agent} session={session} showsDetails={showsDetails} />
+      {showsDetails && <DetailsPane agent={agent} session={session} />}
+    </>
+  )
+}

@@ -1,0 +1,120 @@
+import { Ban } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Facets } from '#shared/archive'
+import { useQuery } from '../connection/use-query'
+import { useOverview } from '../overview/store'
+import { Button } from '../ui/Button'
+import { modelLabel, SOURCE_LABELS } from '../ui/labels'
+import { withTilde } from '../ui/paths'
+import { Select, type Choice } from '../ui/Select'
+import { isFiltering, NO_FILTERS, PERIODS, type Filters } from './filters'
+import { useRevision } from './revision'
+import { setFilters, useArchiveView } from './store'
+
+const PERIOD_CHOICES: Choice<Filters['period']>[] = [
+  { value: '', label: 'Any time' },
+  ...Object.entries(PERIODS).map(([value, { label }]) => ({ value: value as Filters['period'], label })),
+  { value: 'range', label: 'Between dates' },
+]
+
+export function FilterBar(): ReactNode {
+  const filters = useArchiveView((view) => view.filters)
+  const home = useOverview(({ app }) => app.home)
+  const facets = useQuery('archive.facets', {}, useRevision()).result
+
+  const facet = (key: keyof Facets, name: string, labelOf: (value: string) => string): ReactNode => {
+    // The chosen value stays on offer after its last session is deleted.
+    const values = new Set([...(facets?.[key] ?? []).map(({ value }) => value), filters[key]].filter(Boolean))
+    const choices = [...values].map((value) => ({ value, label: labelOf(value) }))
+    return (
+      <Chip
+        name={name}
+        value={filters[key]}
+        choices={[{ value: '', label: `Any ${name.toLowerCase()}` }, ...choices]}
+        onChange={(value) => {
+          setFilters({ [key]: value })
+        }}
+      />
+    )
+  }
+
+  return (
+    <div className="archive-filters" role="group" aria-label="Filters">
+      {facet('project', 'Project', (path) => withTilde(path, home))}
+      <Chip
+        name="Date"
+        value={filters.period}
+        choices={PERIOD_CHOICES}
+        onChange={(period) => {
+          setFilters({ period, firstDay: '', lastDay: '' })
+        }}
+      />
+      {filters.period === 'range' && (
+        <>
+          <Day name="First day" end="firstDay" />
+          <Day name="Last day" end="lastDay" />
+        </>
+      )}
+      {facet('state', 'State', (state) => state.charAt(0).toUpperCase() + state.slice(1))}
+      {facet('agentType', 'Agent type', (type) => type)}
+      {facet('model', 'Model', modelLabel)}
+      {facet('source', 'Source', (source) => SOURCE_LABELS[source === 'treeline' ? source : 'claude-code'])}
+      <span className="filter-chip" data-on={filters.hadDenials ? '' : undefined}>
+        <Button
+          variant="quiet"
+          small
+          icon={Ban}
+          aria-pressed={filters.hadDenials}
+          onClick={() => {
+            setFilters({ hadDenials: !filters.hadDenials })
+          }}
+        >
+          Had denials
+        </Button>
+      </span>
+      {isFiltering(filters) && (
+        <Button
+          variant="quiet"
+          small
+          onClick={() => {
+            setFilters(NO_FILTERS)
+          }}
+        >
+          Clear filters
+        </Button>
+      )}
+    </div>
+  )
+}
+
+interface ChipProps<Value extends string> {
+  name: string
+  value: Value
+  choices: readonly Choice<Value>[]
+  onChange: (value: Value) => void
+}
+
+function Chip<Value extends string>({ name, ...select }: ChipProps<Value>): ReactNode {
+  return (
+    <span className="filter-chip" data-on={select.value ? '' : undefined}>
+      <Select quiet aria-label={name} {...select} />
+    </span>
+  )
+}
+
+function Day({ name, end }: { name: string; end: 'firstDay' | 'lastDay' }): ReactNode {
+  const day = useArchiveView(({ filters }) => filters[end])
+  return (
+    <input
+      className="filter-chip"
+      type="date"
+      aria-label={name}
+      title={name}
+      max="9999-12-31"
+      value={day}
+      onChange={(event) => {
+        setFilters({ [end]: event.target.value })
+      }}
+    />
+  )
+}

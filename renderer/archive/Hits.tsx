@@ -1,0 +1,104 @@
+import { SearchX, TriangleAlert } from 'lucide-react'
+import { Fragment, memo, type ReactNode } from 'react'
+import type { SearchHit } from '#shared/archive'
+import { plural } from '#shared/text'
+import { useNavigation, visitAgent } from '../navigation/store'
+import { Age } from '../ui/Age'
+import { Button } from '../ui/Button'
+import { EmptyState, Loading } from '../ui/EmptyState'
+import { stepThroughRows } from './row-keys'
+import type { Search } from './use-search'
+import './hits.css'
+
+const KINDS: Partial<Record<SearchHit['kind'], string>> = {
+  message: 'Message',
+  reply: 'Reply',
+  result: 'Tool result',
+  compaction: 'Summary',
+}
+
+export function Hits({ search: { query, hits, fault, isCut, showMore } }: { search: Search }): ReactNode {
+  if (fault) {
+    return (
+      <EmptyState icon={TriangleAlert} title="The search failed">
+        {fault}
+      </EmptyState>
+    )
+  }
+  if (!hits) return <Loading>Searching…</Loading>
+  if (hits.length === 0) {
+    return (
+      <EmptyState icon={SearchX} title="Nothing found">
+        No message holds every word of “{query}”.
+      </EmptyState>
+    )
+  }
+  return (
+    <>
+      <p className="archive-heading caption" role="status">
+        {isCut ? `The newest ${plural(hits.length, 'result')}` : plural(hits.length, 'result')}
+      </p>
+      <div key={query} className="archive-scroller hits" onKeyDown={stepThroughRows}>
+        <ul aria-label="Search results">
+          {hits.map((hit, index) => (
+            <Hit
+              key={`${hit.agentId} ${hit.seq}`}
+              hit={hit}
+              startsSession={hit.sessionId !== hits[index - 1]?.sessionId}
+            />
+          ))}
+        </ul>
+        {isCut && (
+          <p className="hits-more muted">
+            {showMore ? (
+              <Button small onClick={showMore}>
+                Show more results
+              </Button>
+            ) : (
+              'Add a word or a filter to reach older ones.'
+            )}
+          </p>
+        )}
+      </div>
+    </>
+  )
+}
+
+const Hit = memo(function Hit({ hit, startsSession }: { hit: SearchHit; startsSession: boolean }): ReactNode {
+  const { sessionId, agentId, seq, snippet, highlights } = hit
+  const isShown = useNavigation(({ visit, sought }) => visit?.agentId === agentId && sought?.seq === seq)
+  const words = highlights.map((range) => snippet.slice(...range))
+  return (
+    <li>
+      {startsSession && (
+        <h3 className="hits-session truncate" title={hit.sessionTitle}>
+          {hit.sessionTitle}
+        </h3>
+      )}
+      <button
+        type="button"
+        className="hit"
+        data-row
+        aria-current={isShown}
+        onClick={() => {
+          visitAgent(sessionId, agentId, { seq, words: words.length > 0 ? words : [snippet] })
+        }}
+      >
+        <span className="truncate">
+          {KINDS[hit.kind] ?? 'Note'}
+          {hit.agentType !== 'lead' && ` · ${hit.agentType}`}
+        </span>
+        <span className="hit-snippet">
+          {highlights.map(([start], index) => (
+            <Fragment key={start}>
+              {snippet.slice(highlights[index - 1]?.[1], start)}
+              <mark>{words[index]}</mark>
+            </Fragment>
+          ))}
+          {snippet.slice(highlights.at(-1)?.[1])}
+        </span>
+        <Age since={hit.at} />
+      </button>
+    </li>
+  )
+})

@@ -1,0 +1,54 @@
+import { memo, type ReactNode } from 'react'
+import type { Session } from '#shared/sessions'
+import { formatCost } from '#shared/usage'
+import { stateLabel } from '../claude-code/SourceBadge'
+import { visitAgent } from '../navigation/store'
+import { useOverview } from '../overview/store'
+import { SessionMenu } from '../session-actions/SessionMenu'
+import { Denials } from '../tree/Denials'
+import { SessionMarks } from '../tree/SessionMarks'
+import { Age } from '../ui/Age'
+import { modelLabel } from '../ui/labels'
+import { baseName } from '../ui/paths'
+import { StateIcon } from '../ui/StateIcon'
+
+export const SessionRow = memo(function SessionRow({ listed }: { listed: Session }): ReactNode {
+  const session = useOverview(({ sessions }) => sessions.get(listed.id)) ?? listed
+  const { id, leadId, title, project, state, denials, openDenials } = session
+  return (
+    <>
+      <button
+        type="button"
+        className="archive-columns"
+        data-row
+        onClick={() => {
+          visitAgent(id, leadId)
+        }}
+      >
+        <span className="archive-title">
+          <StateIcon state={state} label={stateLabel(state, session.watched)} />
+          <span className="truncate" title={title}>
+            {title}
+          </span>
+          <SessionMarks session={session} />
+          {!session.archived && (
+            <span className="badge" title="Also in the Agents view">
+              live
+            </span>
+          )}
+          <Denials open={openDenials} resolved={denials - openDenials} />
+        </span>
+        <span className="truncate" title={project}>
+          {baseName(project)}
+        </span>
+        <span className="truncate" title={session.model}>
+          {modelLabel(session.model)}
+        </span>
+        <span className="numeric">{session.agents}</span>
+        <span className="numeric">{formatCost(session.usage.costUsd)}</span>
+        <Age since={session.updatedAt} />
+      </button>
+      <SessionMenu session={session} />
+    </>
+  )
+})

@@ -1,0 +1,67 @@
+import { ArrowLeft, TriangleAlert } from 'lucide-react'
+import { useMemo, useRef, type ReactNode } from 'react'
+import type { Session } from '#shared/sessions'
+import { plural } from '#shared/text'
+import { Selection } from '../agent/Selection'
+import { useShortcut } from '../navigation/shortcuts'
+import { leaveVisit, useNavigation, type Visit } from '../navigation/store'
+import { useOverview } from '../overview/store'
+import { useVisit } from '../overview/visit'
+import { layOutSession } from '../tree/layout'
+import { useTreeView } from '../tree/store'
+import { Tree } from '../tree/Tree'
+import { useSelectionInSight } from '../tree/use-selection-in-sight'
+import { Age } from '../ui/Age'
+import { Button } from '../ui/Button'
+import { EmptyState, Loading } from '../ui/EmptyState'
+import { Hits } from './Hits'
+import type { Search } from './use-search'
+
+/** One session's tree and transcripts, with the search that led to it still at hand. */
+export function VisitedSession({ sessionId, agentId, search }: Visit & { search?: Search }): ReactNode {
+  const fault = useVisit(sessionId, leaveVisit)
+  const session = useOverview(({ sessions }) => sessions.get(sessionId))
+  const pane = useNavigation((navigation) => navigation.pane)
+  useShortcut('backspace', leaveVisit)
+
+  return (
+    <div className="agents-view" data-pane={pane}>
+      <section className="tree-pane visited" aria-label="Session">
+        <header>
+          <Button variant="quiet" small icon={ArrowLeft} title="Backspace" onClick={leaveVisit}>
+            {search ? 'All results' : 'All sessions'}
+          </Button>
+          {session && (
+            <span className="caption truncate push">
+              {plural(session.agents, 'agent')} · <Age since={session.updatedAt} />
+            </span>
+          )}
+        </header>
+        {session && <SessionTree session={session} agentId={agentId} />}
+        {search && (
+          <div className="visited-hits">
+            <Hits search={search} />
+          </div>
+        )}
+      </section>
+      {session ? (
+        <Selection agentId={agentId} />
+      ) : fault ? (
+        <EmptyState icon={TriangleAlert} title="The session could not be loaded">
+          {fault}
+        </EmptyState>
+      ) : (
+        <Loading>Loading the session…</Loading>
+      )}
+    </div>
+  )
+}
+
+function SessionTree({ session, agentId }: { session: Session; agentId: Visit['agentId'] }): ReactNode {
+  const overview = useOverview()
+  const expanded = useTreeView((view) => view.expanded)
+  const rows = useMemo(() => layOutSession(overview, session.leadId, expanded), [overview, session, expanded])
+  const scrollerRef = useRef<HTMLDivElement>(null)
+  useSelectionInSight(agentId)
+  return <Tree scrollerRef={scrollerRef} rows={rows} selectedId={agentId} />
+}

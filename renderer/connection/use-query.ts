@@ -1,0 +1,41 @@
+import { useEffect, useRef, useState } from 'react'
+import { messageOf } from '#shared/errors'
+import type { Params, Query, Results } from '#shared/protocol'
+import { supervisor } from './supervisor'
+
+export interface Answered<Q extends Query> {
+  /** What `result` answers, which trails the current params while they are being asked. */
+  asked?: Params<Q>
+  result?: Results[Q]
+  fault?: string
+}
+
+/**
+ * Asks whenever `params` or `revision` change, and null asks nothing. The last answer stays until the next
+ * comes. One request is under way at a time, so fast typing or scrolling queues no work in the supervisor.
+ */
+export function useQuery<Q extends Query>(method: Q, params: Params<Q> | null, revision = 0): Answered<Q> {
+  const [answered, setAnswered] = useState<Answered<Q>>({})
+  const turn = useRef(Promise.resolve())
+  const json = params && JSON.stringify(params)
+  if (json === null && answered.asked) setAnswered({})
+
+  useEffect(() => {
+    if (json === null) return
+    const asked = JSON.parse(json) as Params<Q>
+    let isWanted = true
+    turn.current = turn.current.then(async () => {
+      if (!isWanted) return
+      try {
+        setAnswered({ asked, result: await supervisor.call(method, asked) })
+      } catch (error) {
+        setAnswered({ asked, fault: messageOf(error) })
+      }
+    })
+    return () => {
+      isWanted = false
+    }
+  }, [method, json, revision])
+
+  return answered
+}

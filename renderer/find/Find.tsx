@@ -1,0 +1,109 @@
+import { ChevronDown, ChevronUp, Search, X } from 'lucide-react'
+import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import { useQuery } from '../connection/use-query'
+import { useShortcut } from '../navigation/shortcuts'
+import { seek, useNavigation } from '../navigation/store'
+import { useTranscript } from '../transcript/store'
+import { Button } from '../ui/Button'
+import { hideFind, openFind, setFindQuery, unmark, useFind } from './store'
+import './find.css'
+
+/** Finds in the whole transcript, where the browser would find only in what is loaded and unfolded. */
+export function Find({ agentId }: { agentId: AgentId }): ReactNode {
+  const isOpen = useFind(({ calls }) => calls > 0)
+  useShortcut('ctrl+f', openFind)
+  useShortcut('meta+f', openFind)
+  useEffect(() => hideFind, [])
+  return isOpen && <FindBar agentId={agentId} />
+}
+
+function closeFind(): void {
+  hideFind()
+  unmark()
+  document.querySelector<HTMLElement>('.transcript-scroller')?.focus({ focusVisible: false })
+}
+
+function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
+  const { query, calls } = useFind()
+  const fieldRef = useRef<HTMLInputElement>(null)
+  const lastSeq = useTranscript(agentId, (transcript) => transcript.lastSeq)
+  const params = query.trim() ? { id: agentId, query } : null
+  const { asked, result, fault } = useQuery('transcript.find', params, lastSeq)
+  const soughtSeq = useNavigation(({ sought }) => sought?.seq)
+  const seqs = result ?? []
+  const index = seqs.findIndex((seq) => seq === soughtSeq)
+
+  const goTo = (seq: number | undefined): void => {
+    if (seq !== undefined && asked) seek({ seq, words: [asked.query] })
+    else unmark()
+  }
+  const step = (by: 1 | -1): void => {
+    goTo(seqs.at(index < 0 ? Math.min(by, 0) : (index + by) % seqs.length))
+  }
+
+  // A new query stays on the shown entry if that still matches, and otherwise starts at the newest match.
+  const goToNearest = useEffectEvent(() => {
+    goTo(seqs.at(index))
+  })
+  useEffect(() => {
+    goToNearest()
+  }, [asked?.query])
+
+  useEffect(() => fieldRef.current?.select(), [calls])
+
+  const handleKey = (event: KeyboardEvent): void => {
+    if (event.nativeEvent.isComposing) return
+    if (event.key === 'Escape') closeFind()
+    else if (event.key === 'Enter' && event.target === fieldRef.current) step(event.shiftKey ? -1 : 1)
+    else return
+    // Or Escape would also interrupt the agent.
+    event.preventDefault()
+  }
+
+  const count = seqs.length.toLocaleString('en')
+  const place = index < 0 ? `${count} found` : `${(index + 1).toLocaleString('en')} of ${count}`
+  return (
+    <div className="find column">
+      <div className="find-bar input" role="search" onKeyDown={handleKey}>
+        <Search size={14} className="muted" />
+        <input
+          ref={fieldRef}
+          aria-label="Find"
+          placeholder="Find in this transcript"
+          spellCheck={false}
+          value={query}
+          onChange={(event) => {
+            setFindQuery(event.target.value)
+          }}
+        />
+        <span className="caption numeric truncate" role="status">
+          {fault ?? (result && (seqs.length > 0 ? place : 'No matches'))}
+        </span>
+        <Button
+          variant="quiet"
+          small
+          icon={ChevronUp}
+          label="Previous match"
+          disabled={seqs.length === 0}
+          repeatable
+          onClick={() => {
+            step(-1)
+          }}
+        />
+        <Button
+          variant="quiet"
+          small
+          icon={ChevronDown}
+          label="Next match"
+          disabled={seqs.length === 0}
+          repeatable
+          onClick={() => {
+            step(1)
+          }}
+        />
+        <Button variant="quiet" small icon={X} label="Close find" onClick={closeFind} />
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,62 @@
+import { Check } from 'lucide-react'
+import { useState, type ReactNode, type SubmitEvent } from 'react'
+import type { ExportFormat } from '#shared/archive'
+import type { Session } from '#shared/sessions'
+import { plural } from '#shared/text'
+import { supervisor } from '../connection/supervisor'
+import { FolderField } from '../new-session/FolderField'
+import { useOverview } from '../overview/store'
+import { Banner } from '../ui/Banner'
+import { Button } from '../ui/Button'
+import { Dialog } from '../ui/Dialog'
+import { useDraft } from '../ui/drafts'
+import { Field } from '../ui/Field'
+import { withTilde } from '../ui/paths'
+import { Select, type Choice } from '../ui/Select'
+import { useAction } from '../ui/use-action'
+import { closeSessionDialog } from './store'
+
+const FORMATS: Choice<ExportFormat>[] = [
+  { value: 'md', label: 'Markdown, to read or share' },
+  { value: 'jsonl', label: 'JSONL, in Claude Code’s layout' },
+]
+
+export function ExportDialog({ session: { id } }: { session: Session }): ReactNode {
+  const home = useOverview(({ app }) => app.home)
+  const folder = useDraft('export-folder')
+  const [format, setFormat] = useState<ExportFormat>('md')
+  const [files, setFiles] = useState<string[]>([])
+  const { run, pending, error } = useAction()
+
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault()
+    setFiles([])
+    run(async () => {
+      setFiles((await supervisor.call('sessions.export', { id, folder: folder.text.trim(), format })).files)
+    })
+  }
+
+  return (
+    <Dialog title="Export the session" onClose={closeSessionDialog}>
+      <form className="dialog-form" onSubmit={submit}>
+        <Field label="Format">
+          {(control) => (
+            <Select {...control} data-autofocus value={format} choices={FORMATS} onChange={setFormat} />
+          )}
+        </Field>
+        <FolderField value={folder.text} recent={[]} error={error?.message} onChange={folder.setText} />
+        {files[0] && (
+          <Banner tone="success" icon={Check} title={`Wrote ${plural(files.length, 'file')}.`}>
+            <code>{withTilde(files[0], home)}</code>
+          </Banner>
+        )}
+        <footer className="actions">
+          <Button onClick={closeSessionDialog}>{files[0] ? 'Done' : 'Cancel'}</Button>
+          <Button type="submit" variant="primary" pending={pending}>
+            Export
+          </Button>
+        </footer>
+      </form>
+    </Dialog>
+  )
+}
