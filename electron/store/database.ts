@@ -85,6 +85,8 @@ export class Database {
     this.#sqlite.pragma('journal_mode = WAL')
     // In WAL mode this survives any crash of a process; a power cut may cost the last commits, never the file.
     this.#sqlite.pragma('synchronous = NORMAL')
+    // 16 MB. An import would otherwise wait for the disk every few transactions.
+    this.#sqlite.pragma('wal_autocheckpoint = 4000')
     this.transaction(() => {
       for (const migration of migrations.slice(version)) this.#sqlite.exec(migration)
       this.#sqlite.pragma(`user_version = ${migrations.length}`)

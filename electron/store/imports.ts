@@ -5,6 +5,10 @@ import { addUsage, NO_USAGE, type Usage } from '#shared/usage'
 import type { Batch, Cursor, ImportedAgent } from '../archive/import/batch'
 import { Table } from './table'
 
+const REQUEST_COLUMNS =
+  'agentId, model, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, costUsd, startedAt, endedAt'
+/** Written out once, since an import runs it for every other line. */
+const INSERT_REQUEST = `INSERT INTO requests (${REQUEST_COLUMNS}) VALUES (${REQUEST_COLUMNS.replace(/\w+/g, '@$&')})`
 const WORKTREE = /[\\/]\.claude[\\/]worktrees[\\/].*/
 
 /**
@@ -108,7 +112,7 @@ export class ImportTable extends Table {
   }
 
   writeCharges({ charges }: Batch): void {
-    for (const charge of charges) this.db.insert('requests', { ...charge })
+    for (const charge of charges) this.db.run(INSERT_REQUEST, charge)
     for (const [agentId, own] of Map.groupBy(charges, (charge) => charge.agentId)) {
       const usage = own.reduce(addUsage, this.#usageOf(agentId) ?? NO_USAGE)
       this.db.update('agents', agentId, { usage: JSON.stringify(usage) })

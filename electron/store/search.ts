@@ -7,6 +7,7 @@ import { parseQuery, searchTerms } from '../archive/search/terms'
 import { conditionOf } from './archive-filter'
 import { Table } from './table'
 
+const COMMON_ENTRIES = 5000
 const STEP_ENTRIES = 200
 const STEP_CHARS = 256 * 1024
 
@@ -60,9 +61,10 @@ export class SearchTable extends Table {
   find(typed: string, filter: ArchiveFilter, limit: number): SearchHit[] {
     const query = parseQuery(typed)
     if (!query) return []
-    const ids = new Set<number>()
-    for (const expression of query.expressions) {
-      if (ids.size < limit) for (const id of this.#match(expression, filter, limit)) ids.add(id)
+    const { expression, openEnd } = query
+    const ids = new Set(this.#match(expression, filter, limit))
+    if (ids.size < limit && openEnd && !this.#isCommon(openEnd)) {
+      for (const id of this.#match(`${expression}*`, filter, limit)) ids.add(id)
     }
     return this.db
       .all<HitRow>(
@@ -75,6 +77,14 @@ export class SearchTable extends Table {
         const entry = JSON.parse(body) as EntryBody
         return { ...place, kind: entry.kind, ...snippetOf(entryText(entry), query.pattern) }
       })
+  }
+
+  /** Such a word is whole already, and completing it would load every place where it stands. */
+  #isCommon(word: string): boolean {
+    return (
+      this.db.all('SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET ?', word, COMMON_ENTRIES).length >
+      0
+    )
   }
 
   #match(expression: string, filter: ArchiveFilter, limit: number): number[] {

@@ -214,12 +214,14 @@ const unknown = z.object({ ...common, type: z.literal('unknown').catch('unknown'
 export type Line = z.infer<typeof known> | z.infer<typeof unknown>
 export type LineOf<Type extends Line['type']> = Extract<Line, { type: Type }>
 
+const [KNOWN, UNKNOWN] = [z.compile(known, { strict: true }), z.compile(unknown, { strict: true })]
+
 /** The line, or what is wrong with it. */
 export function checkLine(value: unknown): Line | string {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     return 'The line is not a JSON object.'
   }
-  const schema = 'type' in value && KNOWN_TYPES.has(value.type) ? known : unknown
+  const schema = 'type' in value && KNOWN_TYPES.has(value.type) ? KNOWN : UNKNOWN
   return schema.safeParse(value).data ?? 'The line has a message that is neither text nor a list of blocks.'
 }
 

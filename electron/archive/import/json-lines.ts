@@ -52,7 +52,8 @@ function* rawLines(path: string, from: number): Generator<RawLine> {
   let parts: Buffer[] = []
   let bytes = 0
   const take = (ended: boolean): RawLine => {
-    const line = { content: bytes > MAX_LINE_BYTES ? null : Buffer.concat(parts), bytes, ended }
+    const whole = (parts.length === 1 ? parts[0] : undefined) ?? Buffer.concat(parts)
+    const line = { content: bytes > MAX_LINE_BYTES ? null : whole, bytes, ended }
     parts = []
     bytes = 0
     return line

@@ -32,8 +32,10 @@ export function searchTerms(entry: EntryBody): string {
 }
 
 export interface Query {
-  /** FTS5 expressions to try in turn: whole words, then with the last word as the start of one. */
-  expressions: string[]
+  /** For FTS5, with every word whole. */
+  expression: string
+  /** The last word, if it may also be the start of a longer one. A `*` after the expression asks for that. */
+  openEnd: string | undefined
   /** Finds the query's parts in folded text. */
   pattern: RegExp
 }
@@ -43,13 +45,13 @@ export function parseQuery(typed: string): Query | undefined {
   const parts = (typed.match(/["“][^"”]*["”]|\S+/g) ?? [])
     .map((part) => fold(part).replace(SEPARATORS, ' ').trim())
     .filter(Boolean)
-  const last = parts.at(-1)
+  const last = parts.at(-1)?.split(' ').at(-1)
   if (last === undefined) return undefined
-  const whole = parts.map(phraseOf).join(' ')
   const mayGoOn = last.length >= MIN_PREFIX && !ENDS_UNSPACED.test(last) && !/["”]\s*$/.test(typed)
   const patterns = parts.toSorted((a, b) => b.length - a.length).map(patternOf)
   return {
-    expressions: mayGoOn ? [whole, `${whole}*`] : [whole],
+    expression: parts.map(phraseOf).join(' '),
+    openEnd: mayGoOn ? phraseOf(last) : undefined,
     pattern: new RegExp(patterns.join('|'), 'gu'),
   }
 }

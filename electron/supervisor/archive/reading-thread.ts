@@ -8,7 +8,7 @@ import type { Store } from '../../store/store'
 import type { Indexer } from './indexer'
 
 /** V8 would otherwise let a busy thread's heap grow far beyond what it holds. */
-const LIMITS = { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 1024 }
+const LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1024 }
 
 export interface Listener {
   /** Runs in the batch's transaction. */
