@@ -3,7 +3,9 @@ import { availableParallelism, loadavg } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { ArchiveFilter } from '#shared/archive'
+import { jsonl, user } from '#testing/claude-files'
 import { startTreeline, type TestTreeline } from '#testing/treeline'
+import { writeFiles } from '../electron/demo/sandbox'
 import * as data from './archive-data'
 
 // npm run bench:archive [-- SCALE...]. At scale 1 it needs 4 GB of temporary space. Memory is read from /proc.
@@ -120,10 +122,27 @@ async function oneLongSession(treeline: TestTreeline, scale: number): Promise<vo
   showTimes('its first screen', await sample(20, () => firstScreen(treeline, long?.id ?? '')), 100)
 }
 
+/** From the first line of a new session's file to its row in the live view. */
+async function watching({ client, home, env }: TestTreeline): Promise<void> {
+  await client.call('overview.subscribe', {})
+  await client.call('watch.set', { on: true, env })
+  const appear = async (): Promise<void> => {
+    const id = crypto.randomUUID()
+    const shown = Promise.withResolvers<undefined>()
+    const stop = client.on('change', ({ sessions }) => {
+      if (sessions.some(({ sourceId }) => sourceId === id)) shown.resolve(undefined)
+    })
+    await writeFiles(home, { [`.claude/projects/shop/${id}.jsonl`]: jsonl([user('Hello')], {}, Date.now()) })
+    await shown.promise
+    stop()
+  }
+  showTimes('a watched session appears', await sample(20, appear), 1000)
+}
+
 const scales = process.argv.slice(4).map(Number)
 for (const scale of scales.length > 0 ? scales : [0.1, 1]) {
   console.log(`\nScale ${scale}, ${availableParallelism()} cores`)
-  for (const measure of [manySessions, oneLongSession]) {
+  for (const measure of [manySessions, oneLongSession, watching]) {
     const treeline = await startTreeline()
     try {
       await measure(treeline, scale)

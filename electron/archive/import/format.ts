@@ -11,7 +11,7 @@ function maybe<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
 
 const text = maybe(z.string())
 const flag = maybe(z.boolean())
-const count = z.int().nonnegative().catch(0)
+const count = z.preprocess(Number, z.int().nonnegative()).catch(0)
 
 const usage = z
   .object({

@@ -273,6 +273,11 @@ test('a broken line is reported by file and line, and the rest is kept however t
   )
 })
 
+test('a count that is written as text still counts', async () => {
+  const text = jsonl([reply('Done')], own).replace('"output_tokens":10', '"output_tokens":"10"')
+  expect((await imported({ [`${ID}.jsonl`]: text })).session().output).toBe(10)
+})
+
 test('a file that grows, even in the middle of a line or a message, adds only what is new', async () => {
   const text = jsonl(
     [user('Go'), reply('One', { id: 'm', output: 2 }), reply('Two', { id: 'm', output: 50 })],

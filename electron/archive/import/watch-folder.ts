@@ -36,13 +36,14 @@ export class FolderWatcher {
   }
 
   async run(): Promise<never> {
-    for (let scannedAt = 0; ; await delay(TICK_MS)) {
+    for (let scannedAt = 0; ; ) {
       const isRescan = Date.now() - scannedAt > RESCAN_MS
       if (isRescan) scannedAt = Date.now()
       this.#watchProjects(isRescan)
       for (const folder of this.#stirred) this.#lookThrough(folder)
       this.#stirred.clear()
       for (const followed of this.#followed.values()) await this.#catchUp(followed)
+      await delay(TICK_MS)
     }
   }
 

@@ -16,7 +16,9 @@ export function addSessionCommands(program: Command, supervisor: Supervisor): vo
       report(program, await supervisor.call('sessions.list', { all }), (sessions) =>
         sessions.length > 0
           ? sessionTable(sessions)
-          : ['No sessions yet. Start one with: treeline run PROMPT'],
+          : [
+              `No sessions ${all ? 'yet' : 'in the live view (--all adds the archive)'}. Start one with: treeline run PROMPT`,
+            ],
       )
     })
 
