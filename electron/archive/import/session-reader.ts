@@ -12,8 +12,8 @@ import { checkLine, timeOf, type Line } from './format'
 import { Interpreter } from './interpreter'
 import { JsonLines, type JsonLine } from './json-lines'
 
-/** A batch of this size holds the supervisor for about 20 ms. */
-const BATCH_CHARS = 512 * 1024
+/** A batch of this size holds the supervisor for about 10 ms. */
+const BATCH_CHARS = 256 * 1024
 const CHARS_PER_ENTRY = 500
 
 /** Claude Code's own errands: summarising a conversation, and suggesting the next prompt. */

@@ -3,6 +3,7 @@ import type { ImportReport } from '#shared/archive'
 import { messageOf, TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import type { Store } from '../../store/store'
+import type { Runs } from '../agents/runs'
 import type { SettingsFile } from '../settings'
 import type { Indexer } from './indexer'
 import { runReadingThread } from './reading-thread'
@@ -13,6 +14,7 @@ const PROGRESS_MS = 100
 export interface ReadingDependencies {
   store: Store
   indexer: Indexer
+  runs: Runs
   settings: SettingsFile
   /** Tells clients that the archive's status has changed. */
   changed: () => void
