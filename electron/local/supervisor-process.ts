@@ -7,6 +7,9 @@ import { TreelineError } from '#shared/errors'
 import { readAddress, urlOf } from './address'
 import { dataFolderOf, type DataFolder } from './data-folder'
 
+/** V8 would let the space for short-lived objects grow to over 100 MB during an import. */
+const SMALL_NURSERY = '--max-semi-space-size=8'
+
 const START_TIMEOUT_MS = 30_000
 const PROBE_TIMEOUT_MS = 5000
 
@@ -65,7 +68,7 @@ export function isAlive(pid: number): boolean {
 }
 
 function start({ node, script, env }: Launch, folder: DataFolder): Promise<StartReport> {
-  const child = spawn(node, [script], {
+  const child = spawn(node, [SMALL_NURSERY, script], {
     cwd: homedir(),
     env: { ...env, TREELINE_HOME: folder.root },
     detached: true,
