@@ -105,6 +105,7 @@ test('find counts the matches in a whole transcript, and steps through them both
   await expect.poll(() => matchesInSight(page)).toEqual([])
   await page.keyboard.press('Escape')
   await expect(page.getByRole('search')).toBeHidden()
+  await expect(transcript(page).getByText('We chose Zookeeper.')).toBeInViewport()
 })
 
 test('imported markup stays text in the list, a snippet and the transcript', async ({ page, open }) => {

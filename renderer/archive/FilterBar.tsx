@@ -1,5 +1,5 @@
 import { Ban } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { useDeferredValue, type ReactNode } from 'react'
 import type { Facets } from '#shared/archive'
 import { useQuery } from '../connection/use-query'
 import { useOverview } from '../overview/store'
@@ -20,7 +20,9 @@ const PERIOD_CHOICES: Choice<Filters['period']>[] = [
 export function FilterBar(): ReactNode {
   const filters = useArchiveView((view) => view.filters)
   const home = useOverview(({ app }) => app.home)
-  const facets = useQuery('archive.facets', {}, useRevision()).result
+  // Asked a render late, so that the list does not wait behind it.
+  const isShown = useDeferredValue(true, false)
+  const facets = useQuery('archive.facets', isShown ? {} : null, useRevision()).result
 
   const facet = (key: keyof Facets, name: string, labelOf: (value: string) => string): ReactNode => {
     // The chosen value stays on offer after its last session is deleted.

@@ -81,7 +81,7 @@ const Hit = memo(function Hit({ hit, startsSession }: { hit: SearchHit; startsSe
         data-row
         aria-current={isShown}
         onClick={() => {
-          visitAgent(sessionId, agentId, { seq, words: words.length > 0 ? words : [snippet] })
+          visitAgent(sessionId, agentId, { seq, words })
         }}
       >
         <span className="truncate">

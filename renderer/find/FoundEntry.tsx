@@ -15,14 +15,14 @@ interface Props {
 /** The entry that a search led to, with the parts that match unfolded. */
 export function FoundEntry({ agentId, entry, target }: Props): ReactNode {
   const unfolded = (part: Entry, key?: number): ReactNode => (
-    <div key={key} className="found" data-marked={target.words.length > 0 ? '' : undefined}>
+    <div key={key} className="found" data-marked={target.isDone ? undefined : ''}>
       <Unfolded value>
         <EntryView agentId={agentId} entry={part} />
       </Unfolded>
     </div>
   )
   // A match may be in what the model read, which a message's `display` stands in for.
-  if (entry.kind === 'message' && entry.display && target.words.length > 0 && !holds(entry.display, target)) {
+  if (entry.kind === 'message' && entry.display && !holds(entry.display, target)) {
     return unfolded({ ...entry, display: undefined })
   }
   if (entry.kind !== 'reply') return unfolded(entry)

@@ -21,8 +21,7 @@ export function hideFind(): void {
   useFind.setState({ calls: 0 })
 }
 
-/** The entry that was found stays where it is, and unfolded. */
 export function unmark(): void {
   const { sought } = useNavigation.getState()
-  seek(sought && { ...sought, words: [] })
+  seek(sought && { ...sought, isDone: true })
 }

@@ -1,18 +1,16 @@
 import { useEffect, useEffectEvent, useMemo, type RefObject } from 'react'
 import type { AgentId } from '#shared/ids'
 import { callsOf, type Entry } from '#shared/transcript'
-import { useNavigation } from '../navigation/store'
+import { useNavigation, type Sought } from '../navigation/store'
 import { loadAround, useTranscript } from '../transcript/store'
 import { keepMarked, scrollToFound } from './marks'
 
 /** Where the sought entry is shown. A result is shown with its call, in the reply that made it. */
-export interface Target {
-  seq: number
+export interface Target extends Sought {
   callId?: string
-  words: readonly string[]
 }
 
-function placeOf(entries: readonly Entry[], seq: number): Omit<Target, 'words'> | undefined {
+function placeOf(entries: readonly Entry[], seq: number): Pick<Target, 'seq' | 'callId'> | undefined {
   const entry = entries.find((each) => each.seq === seq)
   if (entry?.kind !== 'result') return entry && { seq }
   const { callId } = entry
@@ -32,7 +30,7 @@ export function useSought(
   const entries = useTranscript(agentId, (transcript) => transcript.entries)
   const target = useMemo(() => {
     const place = sought && entries && placeOf(entries, sought.seq)
-    return place ? { ...place, words: sought.words } : undefined
+    return place ? { ...sought, ...place } : undefined
   }, [sought, entries])
   const isLoaded = target !== undefined
 
@@ -45,7 +43,7 @@ export function useSought(
   const beforeScroll = useEffectEvent(onScroll)
   useEffect(() => {
     const scroller = scrollerRef.current
-    if (!scroller || !isLoaded || !sought?.words.length) return
+    if (!scroller || !isLoaded || !sought || sought.isDone) return
     beforeScroll()
     scrollToFound(scroller, sought.words)
     return keepMarked(scroller, sought.words)

@@ -16,6 +16,8 @@ export interface Visit {
 export interface Sought {
   seq: number
   words: readonly string[]
+  /** The search is over. The entry stays as it is, without its marks. */
+  isDone?: boolean
 }
 
 interface Navigation {
