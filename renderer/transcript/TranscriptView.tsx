@@ -46,15 +46,11 @@ export const TranscriptView = memo(function TranscriptView({ agentId }: Props): 
 })
 
 function Scroller({ agentId }: Props): ReactNode {
-  const { scrollerRef, contentRef, isAtBottom, jumpToBottom, letGo } = useStickToBottom()
+  const hasLater = useTranscript(agentId, isExcerpt) ?? false
+  const { scrollerRef, contentRef, isAtBottom, jumpToBottom, letGo } = useStickToBottom(hasLater)
   const entries = useTranscript(agentId, (transcript) => transcript.entries)
-  const hasLater = useTranscript(agentId, isExcerpt)
   const target = useSought(agentId, scrollerRef, letGo)
 
-  const showLater = (): Promise<void> => {
-    letGo()
-    return loadLater(agentId)
-  }
   const showLatest = async (): Promise<void> => {
     if (hasLater) {
       seek(null)
@@ -83,7 +79,7 @@ function Scroller({ agentId }: Props): ReactNode {
           )}
           {hasLater ? (
             <div className="actions transcript-earlier transcript-later">
-              <ActionButton small action={showLater}>
+              <ActionButton small action={() => loadLater(agentId)}>
                 Show later messages
               </ActionButton>
             </div>

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, useState, type RefObject } from 'react'
+import { useEffectEvent, useLayoutEffect, useRef, useState, type RefObject } from 'react'
 
 /** How near the end still counts as being there. */
 const SLACK_PX = 24
@@ -12,12 +12,16 @@ interface StickToBottom {
   letGo: () => void
 }
 
-/** Follows growing content for as long as the reader stays at its end. It starts on an open card, if any. */
-export function useStickToBottom(): StickToBottom {
+/**
+ * Follows growing content for as long as the reader stays at its end. It starts on an open card, if any.
+ * Content that `hasLater` pages grows by what the reader has yet to read, and is not followed.
+ */
+export function useStickToBottom(hasLater: boolean): StickToBottom {
   const scrollerRef = useRef<HTMLDivElement>(null)
   const contentRef = useRef<HTMLDivElement>(null)
   const [isAtBottom, setIsAtBottom] = useState(true)
   const sticks = useRef(true)
+  const canStick = useEffectEvent(() => !hasLater)
 
   useLayoutEffect(() => {
     const scroller = scrollerRef.current
@@ -33,7 +37,7 @@ export function useStickToBottom(): StickToBottom {
 
     // Growth also moves the end away, so only a move upwards lets go of it.
     const track = (): void => {
-      sticks.current = isNearEnd() || (sticks.current && scroller.scrollTop >= lastTop)
+      sticks.current = canStick() && (isNearEnd() || (sticks.current && scroller.scrollTop >= lastTop))
       lastTop = scroller.scrollTop
       setIsAtBottom(sticks.current)
     }
