@@ -31,12 +31,24 @@ export interface Item {
   cause: DenialCause | null
   /** The change that a file tool would make, as a unified diff. */
   diff: string | null
-  /** The rules that allowing it for the whole session would add. Empty when that is not on offer. */
+  /** The rules that allowing it for the session, or always, would add. Empty when that is not on offer. */
   grants: string[]
   /** The user's note on a refusal, or the answer to a question. */
   reply: string | null
   createdAt: number
   resolvedAt: number | null
+}
+
+/** What always allowing a call does, or would do. */
+export interface AlwaysAllow {
+  rules: string[]
+  project: string
+  /** Where the rules are saved. */
+  file: string
+  /** The project is not trusted, so its allow rules do not count yet. */
+  needsTrust: boolean
+  /** The open prompts and denials that the rules cover, less the stale ones. Their calls run. */
+  items: Item[]
 }
 
 export interface Question {

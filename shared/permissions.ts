@@ -30,4 +30,10 @@ export type Decision =
       /** The narrowest useful allow rules that would let this call run. Empty when no rule can. */
       grants: string[]
     }
-  | { decision: 'deny'; reason: string; cause: DenialCause }
+  | {
+      decision: 'deny'
+      reason: string
+      cause: DenialCause
+      /** As for `ask`, on a call that would have prompted. */
+      grants?: string[]
+    }

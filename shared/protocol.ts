@@ -3,7 +3,7 @@ import { ARCHIVE_COMMANDS, ARCHIVE_QUERIES, type ArchiveResults, type ArchiveSta
 import type { ConfigReport } from './definitions'
 import type { ErrorCode } from './errors'
 import type { AgentId, SessionId } from './ids'
-import type { Item } from './inbox'
+import type { AlwaysAllow, Item } from './inbox'
 import type { ModelTable } from './models'
 import type { Decision } from './permissions'
 import {
@@ -17,6 +17,7 @@ import {
 import type { Agent, Session } from './sessions'
 import { newTaskSchema, taskChangeSchema, type Task, type Team } from './teams'
 import type { Draft, Entry } from './transcript'
+import type { Spending } from './usage'
 
 export const MAX_FRAME_BYTES = 32 * 1024 * 1024
 
@@ -29,6 +30,7 @@ export interface Status {
 }
 
 export interface AppInfo {
+  spending: Spending
   /** Where the API key came from, or null without one. `memory` lasts until the supervisor ends. */
   keySource: 'environment' | 'keychain' | 'memory' | null
   /** The model is scripted, and everything is thrown away afterwards. */
@@ -104,6 +106,7 @@ const QUERIES = {
   'transcript.unsubscribe': target,
   'team.get': z.object(page),
   'inbox.list': none,
+  'inbox.proposeAlways': target,
   'folders.list': z.object({ path: z.string() }),
   'config.inspect': z.object({ options: sessionOptionsSchema, env }),
   'permissions.check': z.object({
@@ -134,9 +137,16 @@ const COMMANDS = {
   'team.addTask': newTaskSchema.extend({ id }),
   'team.updateTask': taskChangeSchema.extend({ id }),
   'inbox.allow': z.object({ id, scope: z.enum(['once', 'session']).default('once') }),
+  /** `trust` lets it trust the project if need be. `only` keeps it to the items that the user was shown. */
+  'inbox.allowAlways': z.object({
+    id,
+    trust: z.boolean().default(false),
+    only: z.array(z.string()).optional(),
+  }),
   'inbox.deny': z.object({ id, note: z.string().max(10_000).optional() }),
   /** One answer per question, in order, or a single one for all. For a plan, what to change. */
   'inbox.answer': z.object({ id, answers: z.array(z.string().trim().min(1, 'The answer is empty.')).min(1) }),
+  'spending.pause': z.object({ paused: z.boolean() }),
   'folders.trust': z.object({ path: z.string().min(1), trusted: z.boolean().default(true) }),
   /** Checks a typed key against the API, and keeps it in the OS keychain. */
   'key.save': z.object({ key: z.string().trim().min(1, 'The key is empty.') }),
@@ -182,6 +192,9 @@ export interface Results extends ArchiveResults {
   'team.updateTask': Task
   'inbox.list': Item[]
   'inbox.allow': Item
+  'inbox.proposeAlways': AlwaysAllow
+  'inbox.allowAlways': AlwaysAllow
+  'spending.pause': Spending
   'inbox.deny': Item
   'inbox.answer': Item
   'folders.list': FolderListing

@@ -37,3 +37,17 @@ export function formatCost(costUsd: number | null): string {
   if (costUsd === null) return 'unknown'
   return costUsd > 0 && costUsd < 0.005 ? '<$0.01' : `$${costUsd.toFixed(2)}`
 }
+
+export interface Spending {
+  /** By all of Treeline's sessions since local midnight. */
+  todayUsd: number
+  /** `todayUsd` counts a request of unknown price at the dearest known rate. */
+  isEstimate: boolean
+  dailyBudgetUsd: number
+  /** The user has paused all sessions. */
+  paused: boolean
+}
+
+export function formatSpending({ todayUsd, isEstimate, dailyBudgetUsd }: Spending): string {
+  return `Today ${isEstimate ? 'at most ' : ''}${formatCost(todayUsd)} of ${formatCost(dailyBudgetUsd)}`
+}

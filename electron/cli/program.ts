@@ -8,6 +8,7 @@ import { addLogsCommand } from './commands/logs'
 import { addOpenCommand } from './commands/open'
 import { addRunCommand } from './commands/run'
 import { addSessionCommands } from './commands/sessions'
+import { addSpendingCommands } from './commands/spending'
 import { addSupervisorCommands } from './commands/supervisor'
 import { addTransferCommands } from './commands/transfer'
 import { addTaskCommands, addTeamCommand } from './commands/team'
@@ -21,7 +22,7 @@ const GROUPS = {
   'Decide:': [addInboxCommands],
   'Keep:': [addArchiveCommands, addTransferCommands],
   'Set up:': [addConfigCommands],
-  'Supervisor:': [addSupervisorCommands],
+  'Supervisor:': [addSpendingCommands, addSupervisorCommands],
 }
 
 const NOTES = `

@@ -77,6 +77,7 @@ export interface Denial {
   input: Call['input']
   reason: string
   cause: DenialCause
+  grants?: string[]
   diff?: string
 }
 

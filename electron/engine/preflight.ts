@@ -6,12 +6,13 @@ import { canonicalToolName, type Call } from '#shared/tool-calls'
 import { loadProfile } from '../config/load-profile'
 import type { Profile } from '../config/profile'
 import { withHomeExpanded } from './calls/paths'
-import { basePolicy } from './calls/policy'
+import { basePolicy, rulesFrom } from './calls/policy'
 import { asTeammate, withTeamTools } from './delegation/assignment'
 import { builtInAgents } from './delegation/built-ins'
 import { findDefinition } from './delegation/definitions'
 import type { Setting } from './facts'
 import { judge } from './permissions/gate'
+import type { Policy } from './permissions/policy'
 
 // What can be said about a session before it exists.
 
@@ -71,6 +72,20 @@ export async function check({ name, input }: Call, setting: Setting): Promise<De
   const profile = await readProfile(setting)
   const policy = { ...basePolicy(setting, profile), mode: weigh(setting, profile).permissionMode }
   return judge(withHomeExpanded({ name: canonicalToolName(name), input }, profile.home), policy)
+}
+
+/** Whether a call that an agent once made would pass, were these rules allowed too. No mode settles it. */
+export async function wouldAllow(
+  call: Call,
+  setting: Setting,
+  agent: Pick<Policy, 'cwd' | 'mainCheckout' | 'mode'>,
+  texts: string[],
+): Promise<boolean> {
+  const profile = await readProfile(setting)
+  const base = basePolicy(setting, profile)
+  const rules = [...base.rules, ...rulesFrom(texts, 'allow', 'the new rule', profile.projectRoot)]
+  const mode = agent.mode === 'plan' || agent.mode === 'acceptEdits' ? agent.mode : 'default'
+  return (await judge(call, { ...base, ...agent, mode, rules })).decision === 'allow'
 }
 
 function resolveIn(

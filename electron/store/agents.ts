@@ -163,6 +163,10 @@ export class AgentTable extends Table {
     )
   }
 
+  count(sessionId: SessionId): number {
+    return this.db.all('SELECT 1 FROM agents WHERE sessionId = ?', sessionId).length
+  }
+
   #select(condition: string, ...params: unknown[]): AgentRecord[] {
     return this.db
       .all<AgentRow>(`SELECT * FROM agents WHERE ${condition} ORDER BY rowid`, ...params)

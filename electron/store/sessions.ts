@@ -12,7 +12,9 @@ export interface SessionRecord extends Pick<Session, 'title' | 'cwd' | 'source' 
   env: Environment
   /** Rules that the user allowed for the whole session. */
   grants: string[]
+  /** Its own limits. Without one, the setting holds. */
   budgetUsd: number | null
+  agentLimit?: number | null
 }
 
 type Json = 'options' | 'env' | 'grants'

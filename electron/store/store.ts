@@ -8,6 +8,7 @@ import { ItemTable } from './items'
 import { MailTable } from './mail'
 import { SearchTable } from './search'
 import { SessionTable } from './sessions'
+import { SpendingTable } from './spending'
 import type { StoreChange } from './table'
 import { TeamTable } from './teams'
 import { TranscriptTable } from './transcripts'
@@ -21,6 +22,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly items: ItemTable
   readonly mail: MailTable
   readonly teams: TeamTable
+  readonly spending: SpendingTable
   readonly commands: CommandTable
   readonly trust: TrustTable
   readonly filings: FilingTable
@@ -40,6 +42,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.items = new ItemTable(db, announce)
     this.mail = new MailTable(db, announce)
     this.teams = new TeamTable(db, announce)
+    this.spending = new SpendingTable(db, announce)
     this.commands = new CommandTable(db, announce)
     this.trust = new TrustTable(db, announce)
     this.filings = new FilingTable(db, announce)

@@ -49,6 +49,7 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   }
 
   appChanged(): void {
+    if (this.listenerCount('change') === 0) return
     this.#appChanged = true
     this.#schedule()
   }

@@ -4,7 +4,7 @@ import { systemMessage, textResult, type ResultEntry } from '#shared/transcript'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
 import type { Lifecycle } from './agents/lifecycle'
-import type { Budgets } from './budgets'
+import type { Budgets } from './spending/budgets'
 
 function agentOf({ agentId, sessionId }: Item): AgentRef {
   return { id: agentId, sessionId }
@@ -41,7 +41,7 @@ export class Inbox {
         throw conflict(`Only a change to its ${item.cause} can allow this call. ${item.reason}`)
       if (scope === 'session') this.#grant(item)
       this.#store.items.resolve(item, 'allowed')
-      if (item.kind === 'budget') this.#budgets.extend(item.sessionId)
+      if (item.kind === 'budget') this.#budgets.extend(item)
       if (item.kind === 'plan') this.#approvePlan(item)
       if (item.kind === 'denial') {
         const call = { name: item.tool, input: item.input }

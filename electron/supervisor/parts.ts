@@ -10,8 +10,8 @@ import { Lifecycle } from './agents/lifecycle'
 import { Runs } from './agents/runs'
 import { WakeUps } from './agents/wake-ups'
 import { Worktrees } from './agents/worktrees'
+import { Always } from './always-allow'
 import { Archive } from './archive/archive'
-import { Budgets } from './budgets'
 import { Credentials } from './credentials'
 import { Environments } from './environments'
 import { Facts } from './facts'
@@ -21,6 +21,8 @@ import { Keychain } from './keychain'
 import { Requests } from './requests'
 import { Sessions } from './sessions'
 import { SettingsFile } from './settings'
+import { Budgets } from './spending/budgets'
+import { Ledger } from './spending/ledger'
 import { Mailbox } from './teams/mailbox'
 import { TaskBoard } from './teams/task-board'
 import { Teams } from './teams/teams'
@@ -33,6 +35,7 @@ import { WorkerProcess } from './workers/worker-process'
 
 const DEFAULT_MAX_WORKERS = Math.max(2, Math.min(4, availableParallelism()))
 
+/** Every module of the supervisor, for the two that face outward: the server and the workers' services. */
 export interface Parts {
   store: Store
   folder: DataFolder
@@ -40,101 +43,84 @@ export interface Parts {
   settings: SettingsFile
   environments: Environments
   credentials: Credentials
+  facts: Facts
+  watch: Watch
   runs: Runs
   lifecycle: Lifecycle
-  calls: Calls
+  worktrees: Worktrees
+  ledger: Ledger
+  budgets: Budgets
   requests: Requests
+  pool: WorkerPool
+  teams: Teams
+  inbox: Inbox
+  sessions: Sessions
+  views: Views
+  app: () => AppInfo
+  calls: Calls
   delegation: Delegation
   wakeUps: WakeUps
-  inbox: Inbox
   mailbox: Mailbox
   tasks: TaskBoard
-  teams: Teams
-  watch: Watch
-  sessions: Sessions
-  pool: WorkerPool
+  always: Always
   dispatcher: Dispatcher
-  views: Views
-  feed: Feed
   archive: Archive
-  app: () => AppInfo
+  feed: Feed
 }
 
-/** Wires the supervisor's modules together. Each is given only what is made before it. */
+/** Wires the supervisor's modules together. Each declares what it needs, which must be made before it. */
 export function assemble(store: Store, folder: DataFolder, env: Environment, log: Logger): Parts {
   const settings = new SettingsFile(folder.settings)
   const environments = new Environments(env)
   const credentials = new Credentials(new Keychain(folder.root), environments)
-  const facts = new Facts({ store, folder, environments, settings })
-  const watch = new Watch(store)
+  const basics = { store, folder, log, settings, environments, credentials }
+
   const runs = new Runs()
+  const watch = new Watch(store)
   const lifecycle = new Lifecycle(store)
-  const worktrees = new Worktrees(store, environments, log)
-  const budgets = new Budgets(store, watch, settings)
-  const requests = new Requests({ store, runs, budgets, credentials, environments, settings })
-  const pool = new WorkerPool(
-    (onExit) => new WorkerProcess(workerServices(parts), env, log, onExit),
-    () => settings.current.maxWorkers ?? DEFAULT_MAX_WORKERS,
-  )
-  const teams = new Teams(store, lifecycle)
-  const views = new Views(store, runs)
+  const ledger = new Ledger(store, settings)
+  const budgets = new Budgets({ store, runs, watch, ledger, settings })
+  const core = {
+    ...{ ...basics, runs, watch, lifecycle, ledger, budgets },
+    facts: new Facts(basics),
+    views: new Views(store, runs),
+    teams: new Teams(store, lifecycle),
+    inbox: new Inbox(store, lifecycle, budgets),
+    worktrees: new Worktrees(store, environments, log),
+    requests: new Requests({ ...basics, runs, budgets, ledger }),
+    pool: new WorkerPool(
+      (onExit) => new WorkerProcess(workerServices(parts), env, log, onExit),
+      () => settings.current.maxWorkers ?? DEFAULT_MAX_WORKERS,
+    ),
+  }
+
   const app = (): AppInfo => ({
     keySource: credentials.source,
     demo: env.TREELINE_DEMO === '1',
     home: homedir(),
     models: settings.current.models,
+    spending: budgets.spending,
   })
-  const sessions = new Sessions({
-    store,
-    lifecycle,
-    teams,
-    pool,
-    facts,
-    worktrees,
-    credentials,
-    environments,
-    settings,
-  })
+  const sessions = new Sessions(core)
   const parts: Parts = {
-    ...{
-      store,
-      folder,
-      log,
-      settings,
-      environments,
-      credentials,
-      runs,
-      lifecycle,
-      requests,
-      pool,
-      views,
-      app,
-    },
+    ...core,
+    app,
+    sessions,
     calls: new Calls(store, runs, watch, settings),
-    delegation: new Delegation({ store, lifecycle, worktrees, environments, settings }),
-    watch,
-    teams,
+    delegation: new Delegation(core),
+    wakeUps: new WakeUps(store, lifecycle),
     mailbox: new Mailbox(store, lifecycle),
     tasks: new TaskBoard(store, lifecycle),
-    wakeUps: new WakeUps(store, lifecycle),
-    inbox: new Inbox(store, lifecycle, budgets),
-    sessions,
-    dispatcher: new Dispatcher({
-      store,
-      lifecycle,
-      runs,
-      pool,
-      facts,
-      requests,
-      worktrees,
-      credentials,
-      log,
-    }),
-    archive: new Archive({ store, folder, log, settings, environments, runs, lifecycle, sessions, pool }),
-    feed: new Feed(store, runs, views, app),
+    always: new Always(core),
+    dispatcher: new Dispatcher(core),
+    archive: new Archive({ ...core, sessions }),
+    feed: new Feed(store, runs, core.views, app),
   }
-  credentials.on('change', () => {
+  const announceApp = (): void => {
     parts.feed.appChanged()
-  })
+  }
+  credentials.on('change', announceApp)
+  ledger.on('change', announceApp)
+  budgets.on('change', announceApp)
   return parts
 }

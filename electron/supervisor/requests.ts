@@ -4,16 +4,18 @@ import { promptTokens } from '#shared/usage'
 import type { Endpoint, RequestReport, RequestWish, Ticket } from '../engine/host'
 import type { Store } from '../store/store'
 import type { Run, Runs } from './agents/runs'
-import type { Budgets } from './budgets'
 import type { Credentials } from './credentials'
 import type { Environments } from './environments'
 import { RequestSlots } from './request-slots'
 import type { SettingsFile } from './settings'
+import type { Budgets } from './spending/budgets'
+import type { Ledger } from './spending/ledger'
 
 interface Dependencies {
   store: Store
   runs: Runs
   budgets: Budgets
+  ledger: Ledger
   credentials: Credentials
   environments: Environments
   settings: SettingsFile
@@ -60,7 +62,7 @@ export class Requests {
 
   /** Tokens are counted even for a run that was stopped meanwhile, since they were billed. */
   end(ticketId: number, { tokens, webSearches = 0, entries }: RequestReport): void {
-    const { store, runs } = this.#deps
+    const { store, runs, ledger } = this.#deps
     const request = this.#inFlight.get(ticketId)
     if (!request) return
     const { run, ticket, isSide, startedAt, release } = request
@@ -76,6 +78,9 @@ export class Requests {
           model: ticket.modelId,
           startedAt,
           endedAt: Date.now(),
+        })
+        store.afterCommit(() => {
+          ledger.add(run.agent.sessionId, { ...tokens, costUsd })
         })
         if (!isSide)
           store.agents.update(run.agent, { contextTokens: promptTokens(tokens) + tokens.outputTokens })
@@ -100,13 +105,10 @@ export class Requests {
         ? runs.holding(run, { state: 'queued', activity: 'Waiting for a request slot' }, slot)
         : slot)
       // Checked with the slot in hand, because others may have spent the budget while this one queued.
-      if (!budgets.isSpent(run.agent.sessionId)) return release
+      const hold = budgets.holdOnRequest(run)
+      if (!hold) return release
       release()
-      await runs.holding(
-        run,
-        { state: 'waiting', activity: 'Paused at the budget' },
-        budgets.awaitExtension(run),
-      )
+      await hold
     }
   }
 

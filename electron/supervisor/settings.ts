@@ -22,6 +22,9 @@ const modelSchema = z
 const settingsSchema = z.object({
   maxConcurrentRequests: count.default(32),
   maxWorkers: count.optional(),
+  sessionBudgetUsd: z.number().positive().default(20),
+  dailyBudgetUsd: z.number().positive().default(100),
+  maxAgentsPerSession: count.default(50),
   cleanupPeriodDays: z.number().nonnegative().default(30),
   deleteAfterDays: z.number().positive().optional(),
   backgroundPrompts: z.enum(['deny', 'ask']).default('deny'),

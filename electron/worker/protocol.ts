@@ -5,7 +5,7 @@ import type { Roster } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
 import type { AgentFacts, SessionFacts, Setting } from '../engine/facts'
 import type { Endpoint, Host, Outcome, SessionHost } from '../engine/host'
-import type { LeadPlan } from '../engine/preflight'
+import type { LeadPlan, wouldAllow } from '../engine/preflight'
 
 /** One attempt to advance an agent. Once it is no longer the agent's current run, it can change nothing. */
 export interface RunRef {
@@ -27,6 +27,7 @@ export interface WorkerApi {
   planLead: (setting: Setting, roster: Roster) => Promise<LeadPlan>
   inspect: (setting: Setting) => Promise<ConfigReport>
   check: (call: Call, setting: Setting) => Promise<Decision>
+  wouldAllow: typeof wouldAllow
   /** Why the API rejects the key, if it does. */
   verifyKey: (endpoint: Endpoint) => Promise<string | undefined>
 }

@@ -3,7 +3,7 @@ import type { BirpcReturn } from 'birpc'
 import type { AgentId } from '#shared/ids'
 import type { Host } from '../engine/host'
 import { verifyKey } from '../engine/model/client'
-import { check, inspect, planLead } from '../engine/preflight'
+import { check, inspect, planLead, wouldAllow } from '../engine/preflight'
 import { runAgent } from '../engine/run-agent'
 import { Session } from '../engine/session'
 import type { RunRef, SupervisorApi, WorkerApi } from './protocol'
@@ -59,6 +59,7 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
     planLead,
     inspect,
     check,
+    wouldAllow,
     verifyKey,
   }
 

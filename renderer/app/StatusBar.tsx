@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react'
 import type { AppInfo } from '#shared/protocol'
 import { plural } from '#shared/text'
-import { addUsage, formatCost, NO_USAGE } from '#shared/usage'
+import { formatSpending } from '#shared/usage'
 import { ImportStatus } from '../claude-code/ImportStatus'
 import type { Phase } from '../connection/connection'
-import { useConnection } from '../connection/supervisor'
+import { supervisor, useConnection } from '../connection/supervisor'
 import { openDialog } from '../navigation/store'
-import { liveSessions } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
+import { useAction } from '../ui/use-action'
 
 const PHASES: Record<Phase, string> = {
   connecting: 'Connecting',
@@ -25,16 +25,11 @@ const KEY_SOURCES: Record<NonNullable<AppInfo['keySource']>, string> = {
 
 export function StatusBar(): ReactNode {
   const phase = useConnection((connection) => connection.phase)
-  const { keySource, demo } = useOverview(({ app }) => app)
+  const { keySource, demo, spending } = useOverview(({ app }) => app)
   const working = useOverview(
     ({ agents }) => [...agents.values()].filter(({ state }) => state === 'working').length,
   )
-  const cost = useOverview(
-    (overview) =>
-      liveSessions(overview)
-        .map(({ usage }) => usage)
-        .reduce(addUsage, NO_USAGE).costUsd,
-  )
+  const { run, pending } = useAction()
   const isConnected = phase === 'connected'
 
   return (
@@ -43,7 +38,19 @@ export function StatusBar(): ReactNode {
         {PHASES[phase]}
       </span>
       {isConnected && <span className="numeric">{plural(working, 'agent')} working</span>}
-      <span className="numeric">Live sessions {formatCost(cost)}</span>
+      <span className="numeric">{formatSpending(spending)}</span>
+      {isConnected && (working > 0 || spending.paused) && (
+        <Button
+          variant={spending.paused ? 'primary' : 'quiet'}
+          small
+          pending={pending}
+          onClick={() => {
+            run(() => supervisor.call('spending.pause', { paused: !spending.paused }))
+          }}
+        >
+          {spending.paused ? 'Paused: resume all' : 'Pause all'}
+        </Button>
+      )}
       <div className="status-bar-buttons push">
         <ImportStatus />
         {!demo && (

@@ -7,6 +7,7 @@ import { sessionOf } from '../overview/queries'
 import { useAgent, useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { useAction } from '../ui/use-action'
+import { AlwaysAllow } from './AlwaysAllow'
 import { ItemCall } from './CallInput'
 import { Card } from './Card'
 import { retryInForeground } from './commands'
@@ -54,6 +55,7 @@ export function DenialCard({ item }: { item: Item }): ReactNode {
               Allow once and resume
             </Button>
           )}
+          <AlwaysAllow item={item} />
           <Button
             pending={pending}
             onClick={() => {

@@ -7,6 +7,7 @@ import { Exact } from '../ui/Code'
 import { useDraft } from '../ui/drafts'
 import { isSendKey } from '../ui/keys'
 import { useAction } from '../ui/use-action'
+import { AlwaysAllow } from './AlwaysAllow'
 import { ItemCall } from './CallInput'
 import { Card } from './Card'
 import { promptTitle } from './wording'
@@ -48,6 +49,7 @@ export function PromptCard({ item }: { item: Item }): ReactNode {
             Allow for this session
           </Button>
         )}
+        <AlwaysAllow item={item} />
         <div className="card-reply">
           <Button pending={pending} onClick={deny}>
             Deny

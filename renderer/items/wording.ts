@@ -24,7 +24,7 @@ export function headline(item: Item, folder: string | undefined): string {
     case 'plan':
       return 'Has a plan to review'
     case 'budget':
-      return 'Reached its budget'
+      return 'Reached a limit'
   }
 }
 

@@ -11,7 +11,13 @@ const NOT_LOADED = -1
 export const useOverview = create<IndexedOverview>(() =>
   indexOverview({
     seq: NOT_LOADED,
-    app: { keySource: null, demo: false, home: '', models: {} },
+    app: {
+      keySource: null,
+      demo: false,
+      home: '',
+      models: {},
+      spending: { todayUsd: 0, isEstimate: false, dailyBudgetUsd: 0, paused: false },
+    },
     sessions: [],
     agents: [],
     items: [],

@@ -1,4 +1,4 @@
-import type { Command } from 'commander'
+import { Option, type Command } from 'commander'
 import { shortId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { callLabel } from '#shared/tool-calls'
@@ -7,11 +7,13 @@ import { examples } from '../help'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
 
+function settledLine({ id, status, tool, input, reason }: Item): string {
+  return `${shortId(id)} ${status}: ${tool === '' ? reason : callLabel({ name: tool, input })}`
+}
+
 export function addInboxCommands(program: Command, supervisor: Supervisor): void {
   const confirm = (item: Item): void => {
-    report(program, item, ({ id, status, tool, input, reason }) => [
-      `${shortId(id)} ${status}: ${tool === '' ? reason : callLabel({ name: tool, input })}`,
-    ])
+    report(program, item, () => [settledLine(item)])
   }
 
   program
@@ -28,8 +30,23 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     .description('allow a prompt or a plan, or run a denied call and resume its agent')
     .argument('<item>')
     .option('--session', 'also allow calls like it for the rest of the session')
-    .addHelpText('after', examples('allow 7be0', 'allow --session 7be0'))
-    .action(async (id: string, { session }: { session?: true }) => {
+    .addOption(
+      new Option(
+        '--always',
+        "save a rule in the project's settings, and settle all that it covers",
+      ).conflicts('session'),
+    )
+    .addHelpText('after', examples('allow 7be0', 'allow --session 7be0', 'allow --always 7be0'))
+    .action(async (id: string, { session, always }: { session?: true; always?: true }) => {
+      if (always) {
+        report(program, await supervisor.call('inbox.allowAlways', { id }), ({ rules, file, items }) => [
+          `Saved ${rules.join(', ')} in ${file}.`,
+          ...(items.length > 0
+            ? items.map(settledLine)
+            : ['No call ran: this one is stale. Allow it by itself if you still want it.']),
+        ])
+        return
+      }
       confirm(await supervisor.call('inbox.allow', { id, scope: session ? 'session' : 'once' }))
     })
 

@@ -132,9 +132,9 @@ async function askHooks(agent: Agent, call: ToolCall, rewrites: Screening[]): Pr
 async function deny(
   agent: Agent,
   call: ToolCall,
-  { cause, reason, diff }: Omit<Denial, 'input'>,
+  { cause, reason, diff, grants }: Omit<Denial, 'input'>,
 ): Promise<undefined> {
-  await agent.host.deny(call.id, { input: call.input, cause, reason, diff })
+  await agent.host.deny(call.id, { input: call.input, cause, reason, diff, grants })
   return afterDenial(agent, call, reason)
 }
 

@@ -11,7 +11,7 @@ import type { Policy } from '../permissions/policy'
 /** The tools that can change something or send something out. */
 const ACTING_TOOLS = ['Bash', 'Edit', 'WebFetch', 'WebSearch', 'mcp__*']
 
-function rulesFrom(texts: readonly string[], verdict: Verdict, source: string, root: string): Rule[] {
+export function rulesFrom(texts: readonly string[], verdict: Verdict, source: string, root: string): Rule[] {
   return texts.map((text) => ({ verdict, text, source, root }))
 }
 

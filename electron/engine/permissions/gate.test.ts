@@ -51,6 +51,7 @@ describe('modes', () => {
     expect(await decide(bash('make'), { canPrompt: false })).toEqual({
       decision: 'deny',
       cause: 'background',
+      grants: ['Bash(make)'],
       reason: 'No rule allows “make”. A background agent cannot ask.',
     })
     expect(await decide(bash('make'), { canPrompt: false, mode: 'dontAsk' })).toMatchObject({ cause: 'mode' })

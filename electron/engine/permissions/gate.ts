@@ -1,4 +1,4 @@
-import type { Decision } from '#shared/permissions'
+import type { Decision, DenialCause } from '#shared/permissions'
 import { parseRule } from '#shared/rules'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
 import { decide, type DecideOptions } from './decide'
@@ -22,15 +22,21 @@ export interface JudgeOptions extends DecideOptions {
 export async function judge(call: Call, policy: Policy, options: JudgeOptions = {}): Promise<Decision> {
   const { decision, firm } = decide(await gatherFacts(call, policy), options)
   if (decision.decision !== 'ask') return decision
+  const deny = (cause: DenialCause, reason: string): Decision => ({
+    decision: 'deny',
+    cause,
+    reason,
+    grants: decision.grants,
+  })
   if (policy.mode === 'dontAsk') {
-    return { decision: 'deny', cause: 'mode', reason: `${decision.reason} In dontAsk mode, nobody is asked.` }
+    return deny('mode', `${decision.reason} In dontAsk mode, nobody is asked.`)
   }
   const verdict = policy.mode === 'auto' && !firm ? await options.classify?.(call) : undefined
   if (verdict?.allow) return { decision: 'allow', reason: verdict.reason }
-  if (verdict) return { decision: 'deny', cause: 'classifier', reason: verdict.reason }
+  if (verdict) return deny('classifier', verdict.reason)
   const answer = (await options.onAsk?.(decision)) ?? decision
   if (answer.decision !== 'ask' || policy.canPrompt) return answer
-  return { decision: 'deny', cause: 'background', reason: `${answer.reason} A background agent cannot ask.` }
+  return deny('background', `${answer.reason} A background agent cannot ask.`)
 }
 
 /** Whether a rule, such as a hook's `if`, matches the call or any part of it, or may once it runs. */

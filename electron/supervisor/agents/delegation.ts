@@ -11,6 +11,7 @@ import { isRunning, type AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { Environments } from '../environments'
 import type { SettingsFile } from '../settings'
+import type { Budgets } from '../spending/budgets'
 import { forkOf } from './forks'
 import { launch } from './launch'
 import type { Lifecycle } from './lifecycle'
@@ -23,6 +24,7 @@ interface Dependencies {
   store: Store
   lifecycle: Lifecycle
   worktrees: Worktrees
+  budgets: Budgets
   environments: Environments
   settings: SettingsFile
 }
@@ -37,7 +39,7 @@ export class Delegation {
 
   /** The child and its link to the call commit together, so no crash can start it twice. */
   async start(run: Run, callId: string, assignment: Assignment): Promise<void> {
-    const { store, lifecycle, worktrees } = this.#deps
+    const { store, lifecycle, worktrees, budgets } = this.#deps
     const parent = store.agents.get(run.agent.id)
     if (this.#continueThread(parent, callId, assignment)) return
     const { kind, definition, description, task, name = null, skill, thread, background } = assignment
@@ -47,6 +49,8 @@ export class Delegation {
       ? await worktrees.create(parent, `agent-${shortId(id)}`, assignment.worktreeBase)
       : undefined
     try {
+      // Nothing is awaited between the last check and the commit, so parallel calls cannot pass the cap together.
+      for (let hold; (hold = budgets.holdOnSpawn(run));) await hold
       run.signal.throwIfAborted()
       store.transaction(() => {
         this.#checkRoom(parent, kind, name)

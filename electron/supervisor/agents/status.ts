@@ -71,7 +71,7 @@ function waitingFor(children: number): Status {
 function describeRequest(item: Item, cwd: string): string {
   if (item.kind === 'question') return item.callId ? 'Has a question' : 'The team is idle, with tasks open'
   if (item.kind === 'plan') return 'Has a plan for you to approve'
-  if (item.kind === 'budget') return 'Reached its budget'
+  if (item.kind === 'budget') return 'Reached a limit'
   return `${item.tool === 'Bash' ? 'Asks to run' : 'Asks:'} ${labelOf(item, cwd)}`
 }
 

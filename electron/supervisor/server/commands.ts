@@ -1,7 +1,6 @@
 import type { ArchiveResults } from '#shared/archive'
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
-import type { Item } from '#shared/inbox'
 import type { Command } from '#shared/protocol'
 import type { Agent } from '#shared/sessions'
 import type { Task } from '#shared/teams'
@@ -10,18 +9,19 @@ import { launchDemo } from '../../demo/launch'
 import type { AgentRecord } from '../../store/agents'
 import { forkDirective } from '../agents/forks'
 import { retry } from '../agents/retries'
-import { findOwnAgent, refuseIfImported } from '../archive/imported'
+import { findOwnAgent } from '../archive/imported'
 import { checkKeyText } from '../credentials'
 import { resolveFolder } from '../folders'
-import { findAgent, findItem } from '../lookup'
+import { findAgent } from '../lookup'
 import type { Parts } from '../parts'
+import { inboxCommands } from './inbox-commands'
 import type { Exchange, Handlers } from './router'
 
 export function commandHandlers(
   parts: Parts,
   stop: () => void,
 ): Handlers<Exclude<Command, keyof ArchiveResults>> {
-  const { store, views, sessions, lifecycle, delegation, inbox, dispatcher, credentials, pool, app } = parts
+  const { store, views, sessions, lifecycle, delegation, dispatcher, credentials, pool, app } = parts
   const { mailbox, tasks, watch } = parts
   let demo: ReturnType<typeof launchDemo> | undefined
 
@@ -37,22 +37,6 @@ export function commandHandlers(
       return views.agent(agent.id)
     })
     await dispatcher.quiet(agent.sessionId)
-    return result
-  }
-
-  async function settleItem(
-    id: string,
-    { commit }: Exchange<Item>,
-    settle: (item: Item) => void,
-  ): Promise<Item> {
-    const item = findItem(store, id)
-    const result = commit(() => {
-      settle(item)
-      return store.items.get(item.id)
-    })
-    // An open denial may have been all that kept a worktree.
-    dispatcher.sweep({ id: item.agentId, sessionId: item.sessionId })
-    await dispatcher.quiet(item.sessionId)
     return result
   }
 
@@ -128,18 +112,12 @@ export function commandHandlers(
     'team.updateTask': ({ id, ...change }, exchange) =>
       changeTasks(id, exchange, (sessionId) => tasks.update(sessionId, change, null)),
 
-    'inbox.allow': ({ id, scope }, exchange) =>
-      settleItem(id, exchange, (item) => {
-        refuseIfImported(store, item.sessionId)
-        inbox.allow(item, scope)
-      }),
-    'inbox.deny': ({ id, note }, exchange) =>
-      settleItem(id, exchange, (item) => {
-        inbox.deny(item, note)
-      }),
-    'inbox.answer': ({ id, answers }, exchange) =>
-      settleItem(id, exchange, (item) => {
-        inbox.answer(item, answers)
+    ...inboxCommands(parts),
+
+    'spending.pause': ({ paused }, { commit }) =>
+      commit(() => {
+        parts.budgets.setPaused(paused)
+        return parts.budgets.spending
       }),
 
     'folders.trust': async ({ path, trusted }, { commit }) => {
@@ -148,7 +126,7 @@ export function commandHandlers(
         store.trust.set(trustFolder, trusted)
         return { folder: trustFolder, trusted }
       })
-      await Promise.allSettled(pool.all().map((worker) => worker.api.trustChanged(store.trust.folders())))
+      await pool.announceTrust(store.trust.folders())
       return result
     },
 

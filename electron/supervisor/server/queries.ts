@@ -4,7 +4,7 @@ import type { SessionId } from '#shared/ids'
 import type { Change, Query } from '#shared/protocol'
 import { isSettled, type Session } from '#shared/sessions'
 import { listFolder } from '../folders'
-import { findAgent } from '../lookup'
+import { findAgent, findItem } from '../lookup'
 import type { Parts } from '../parts'
 import type { Handlers } from './router'
 
@@ -44,6 +44,7 @@ export function queryHandlers(parts: Parts, url: string): Handlers<Exclude<Query
     },
     'team.get': ({ id, limit }) => views.team(findAgent(store, id).sessionId, limit),
     'inbox.list': () => store.items.allOpen(),
+    'inbox.proposeAlways': ({ id }) => parts.always.propose(findItem(store, id)),
     'folders.list': ({ path }) => listFolder(path),
     'config.inspect': async ({ options, env }) =>
       pool.any().api.inspect(await sessions.setting(options, env)),

@@ -58,6 +58,10 @@ export class WorkerPool extends EventEmitter<{ lost: [AgentId[]] }> {
     }, SPARE_MS).unref()
   }
 
+  async announceTrust(folders: string[]): Promise<void> {
+    await Promise.allSettled(this.all().map((worker) => worker.api.trustChanged(folders)))
+  }
+
   status(): Status['workers'] {
     return this.all().map(({ pid, roots }) => ({ pid, sessions: [...new Set(roots.values())] }))
   }

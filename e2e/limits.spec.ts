@@ -1,0 +1,54 @@
+import { expect } from '@playwright/test'
+import { call, calls, say } from '../electron/demo/script'
+import { expectAccessible, gate, test } from './fixture'
+import { button, card, row, transcript } from './window'
+
+test('always allow lists what it will run, asks for trust, and resumes every agent', async ({
+  page,
+  open,
+}) => {
+  const tester = (description: string): [string, Record<string, unknown>] => [
+    'Agent',
+    { description, prompt: 'TESTER', run_in_background: true },
+  ]
+  const treeline = await open({
+    files: { 'package.json': '{"scripts": {"test": "echo 12 passed"}}' },
+    scenes: {
+      Check: [calls(tester('Test billing'), tester('Test refunds'), tester('Test tax'))],
+      TESTER: [call('Bash', { command: 'npm test' }), say('Blocked.')],
+    },
+  })
+  const { id } = await treeline.run('Check everything')
+  await row(page, 'Denied: npm test').first().click()
+  await button(card(page, 'Denied automatically'), 'Always allow…').click()
+
+  const dialog = page.getByRole('dialog', { name: 'Always allow' })
+  await expect(dialog).toContainText('Bash(npm test *)')
+  await expect(dialog.getByRole('listitem')).toHaveText([
+    /npm test.*Check everything › Test/,
+    /npm test/,
+    /npm test/,
+  ])
+  await expectAccessible(page)
+  await button(dialog, 'Trust the folder and allow').click()
+  await expect(dialog).toBeHidden()
+  expect(await treeline.settled(id)).toMatchObject({ state: 'completed', openDenials: 0 })
+  await expect(transcript(page)).toContainText('Done.')
+})
+
+test('all sessions can be paused and resumed from the status bar', async ({ page, open }) => {
+  const { hold, release } = gate()
+  const treeline = await open({
+    scenes: { Look: [{ ...call('Bash', { command: 'ls' }), text: 'Looking.', hold }, say('Seen.')] },
+  })
+  await treeline.start('Look around')
+  await expect(transcript(page)).toContainText('Looking.')
+  await button(page, 'Pause all').click()
+  await expect(button(page, 'Paused: resume all')).toBeVisible()
+  release()
+  await expect(row(page, 'Paused with all sessions')).toBeVisible()
+  await expect(page.getByRole('contentinfo')).toContainText(/Today \$0\.\d\d of \$100\.00/)
+  await expectAccessible(page)
+  await button(page, 'Paused: resume all').click()
+  await expect(transcript(page)).toContainText('Seen.')
+})

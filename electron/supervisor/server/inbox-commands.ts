@@ -1,0 +1,59 @@
+import { TreelineError } from '#shared/errors'
+import type { Item } from '#shared/inbox'
+import { refuseIfImported } from '../archive/imported'
+import { findItem } from '../lookup'
+import type { Parts } from '../parts'
+import type { Exchange, Handlers } from './router'
+
+type InboxCommand = 'inbox.allow' | 'inbox.allowAlways' | 'inbox.deny' | 'inbox.answer'
+
+export function inboxCommands({ store, inbox, always, dispatcher, pool }: Parts): Handlers<InboxCommand> {
+  async function settleItem(
+    id: string,
+    { commit }: Exchange<Item>,
+    settle: (item: Item) => void,
+  ): Promise<Item> {
+    const item = findItem(store, id)
+    const result = commit(() => {
+      settle(item)
+      return store.items.get(item.id)
+    })
+    // An open denial may have been all that kept a worktree.
+    dispatcher.sweep({ id: item.agentId, sessionId: item.sessionId })
+    await dispatcher.quiet(item.sessionId)
+    return result
+  }
+
+  return {
+    'inbox.allow': ({ id, scope }, exchange) =>
+      settleItem(id, exchange, (item) => {
+        refuseIfImported(store, item.sessionId)
+        inbox.allow(item, scope)
+      }),
+    'inbox.allowAlways': async ({ id, trust, only }, { commit }) => {
+      const proposal = await always.propose(findItem(store, id))
+      const { project, needsTrust } = proposal
+      if (needsTrust && !trust) {
+        throw new TreelineError(
+          'conflict',
+          `The rule would have no effect until ${project} is trusted. Trust it first (treeline trust).`,
+        )
+      }
+      await always.save(proposal)
+      if (needsTrust) {
+        store.trust.set(project, true)
+        await pool.announceTrust(store.trust.folders())
+      }
+      const items = proposal.items.filter((item) => only?.includes(item.id) ?? true)
+      return commit(() => ({ ...proposal, needsTrust: false, items: always.settle({ ...proposal, items }) }))
+    },
+    'inbox.deny': ({ id, note }, exchange) =>
+      settleItem(id, exchange, (item) => {
+        inbox.deny(item, note)
+      }),
+    'inbox.answer': ({ id, answers }, exchange) =>
+      settleItem(id, exchange, (item) => {
+        inbox.answer(item, answers)
+      }),
+  }
+}

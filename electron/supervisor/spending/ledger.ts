@@ -1,0 +1,67 @@
+import { EventEmitter } from 'node:events'
+import type { SessionId } from '#shared/ids'
+import { costOf } from '#shared/models'
+import type { Usage } from '#shared/usage'
+import type { Store } from '../../store/store'
+import type { SettingsFile } from '../settings'
+
+export interface Day {
+  /** Local midnight. */
+  start: number
+  spentUsd: number
+  /** Whether `spentUsd` includes a request whose price is unknown. */
+  isEstimate: boolean
+}
+
+/** Running totals of what counts against budgets, so that a check before each request reads no rows. */
+export class Ledger extends EventEmitter<{ change: [] }> {
+  readonly #store: Store
+  readonly #settings: SettingsFile
+  readonly #bySession = new Map<SessionId, number>()
+  #day: Day | undefined
+
+  constructor(store: Store, settings: SettingsFile) {
+    super()
+    this.#store = store
+    this.#settings = settings
+  }
+
+  get today(): Day {
+    const start = new Date().setHours(0, 0, 0, 0)
+    if (this.#day?.start !== start) {
+      const requests = this.#store.spending.since(start)
+      this.#day = {
+        start,
+        spentUsd: this.#sum(requests),
+        isEstimate: requests.some(({ costUsd }) => costUsd === null),
+      }
+    }
+    return this.#day
+  }
+
+  spentBy(id: SessionId): number {
+    const spent = this.#bySession.get(id) ?? this.#sum(this.#store.agents.requests(id))
+    this.#bySession.set(id, spent)
+    return spent
+  }
+
+  /** For a request that has been committed. A total that is not kept yet will find it in the store. */
+  add(id: SessionId, usage: Usage): void {
+    const charge = this.#sum([usage])
+    const spent = this.#bySession.get(id)
+    if (spent !== undefined) this.#bySession.set(id, spent + charge)
+    this.#day &&= {
+      ...this.#day,
+      spentUsd: this.#day.spentUsd + charge,
+      isEstimate: this.#day.isEstimate || usage.costUsd === null,
+    }
+    this.emit('change')
+  }
+
+  /** An unknown price counts at the dearest known rate, so that it is no way round a budget. */
+  #sum(requests: readonly Usage[]): number {
+    const models = Object.values(this.#settings.current.models)
+    const dearest = (usage: Usage): number => Math.max(...models.map((model) => costOf(usage, model) ?? 0))
+    return requests.reduce((sum, usage) => sum + (usage.costUsd ?? dearest(usage)), 0)
+  }
+}
