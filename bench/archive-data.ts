@@ -13,7 +13,7 @@ const HOUR = 60 * 60 * 1000
 let seed = 1
 
 /** The same sequence on every run. */
-export function random(): number {
+function random(): number {
   seed = (seed * 48271) % 2147483647
   return seed / 2147483647
 }

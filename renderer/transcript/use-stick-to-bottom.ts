@@ -16,7 +16,7 @@ interface StickToBottom {
  * Follows growing content for as long as the reader stays at its end. It starts on an open card, if any.
  * Content that `hasLater` pages grows by what the reader has yet to read, and is not followed.
  */
-export function useStickToBottom(hasLater: boolean): StickToBottom {
+export function useStickToBottom(hasLater = false): StickToBottom {
   const scrollerRef = useRef<HTMLDivElement>(null)
   const contentRef = useRef<HTMLDivElement>(null)
   const [isAtBottom, setIsAtBottom] = useState(true)

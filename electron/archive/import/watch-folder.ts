@@ -36,7 +36,7 @@ export class FolderWatcher {
   }
 
   async run(): Promise<never> {
-    for (let scannedAt = 0; ; ) {
+    for (let scannedAt = 0; ;) {
       const isRescan = Date.now() - scannedAt > RESCAN_MS
       if (isRescan) scannedAt = Date.now()
       this.#watchProjects(isRescan)
