@@ -102,7 +102,7 @@ test('the tree, the transcript and the Team tab show a team at work', async ({ p
   await expect(transcript(page)).toContainText('Keep it short')
 })
 
-test('the user adds, reassigns, completes and deletes a task', async ({ page, open }) => {
+test('the user adds, reassigns, unblocks, completes and deletes a task', async ({ page, open }) => {
   const treeline = await open(audit)
   await treeline.start('Audit the release', { team })
   const { tasks } = await openTeamTab(page)
@@ -130,7 +130,16 @@ test('the user adds, reassigns, completes and deletes a task', async ({ page, op
   await expect(added).toContainText('security')
   await button(tasks, 'Complete').click()
   await expect(tasks.getByRole('alert')).toContainText('#2')
+  await button(tasks, 'Stop waiting for #2').click()
+  await expect(stateIcon(added, 'Ready')).toBeVisible()
+
+  const question = page.getByRole('dialog', { name: 'Delete task #4?' })
   await button(tasks, 'Delete').click()
+  await expectAccessible(page)
+  await page.keyboard.press('Enter')
+  await expect(question).toBeHidden()
+  await button(tasks, 'Delete').click()
+  await button(question, 'Delete task').click()
   await expect(added).toBeHidden()
 
   await task(tasks, 'Check token scopes').click()

@@ -17,13 +17,14 @@ export const agentNameSchema = z
     /^[\p{L}\p{N}][\p{L}\p{N}\p{M}_.-]{0,63}$/u,
     'A name takes up to 64 letters, digits, "_", "." and "-".',
   )
-  .refine(
-    (name) => !isLeadName(name) && name.toLowerCase() !== 'user',
-    'The names "lead", "team-lead" and "user" are taken.',
-  )
+  .refine((name) => !isReservedName(name), 'The names "lead", "team-lead" and "user" are taken.')
 
 export function isLeadName(name: string): boolean {
   return [LEAD_NAME, 'team-lead'].includes(name.toLowerCase())
+}
+
+export function isReservedName(name: string): boolean {
+  return isLeadName(name) || name.toLowerCase() === 'user'
 }
 
 export const rosterSchema = z
@@ -78,6 +79,7 @@ export const taskChangeSchema = z.object({
   owner: z.string().trim().optional(),
   addBlocks: z.array(taskIdSchema).optional(),
   addBlockedBy: z.array(taskIdSchema).optional(),
+  removeBlockedBy: z.array(taskIdSchema).optional(),
   subject: newTaskSchema.shape.subject.optional(),
   description: z.string().max(50_000).optional(),
   activeForm: newTaskSchema.shape.activeForm,

@@ -41,6 +41,9 @@ describe('a team', () => {
       messages: [{ from: null, text: 'Take\nyour time' }],
     })
     expect(await json(treeline, 'task', 'update', id, '2', '--owner', '')).toMatchObject({ owner: null })
+    expect(await json(treeline, 'task', 'update', id, '2', '--unblock', '#1')).toMatchObject({
+      blockedBy: [],
+    })
   })
 
   test('refuses what cannot be, and says why', async () => {

@@ -46,7 +46,7 @@ export function NewTaskDialog({ sessionId, tasks, members, onClose }: Props): Re
 
   return (
     <Dialog title="New task" onClose={onClose}>
-      <form className="new-task" noValidate onSubmit={submit}>
+      <form className="task-dialog" noValidate onSubmit={submit}>
         <Field label="Subject" error={shownFaults?.subject}>
           {(control) => (
             <input

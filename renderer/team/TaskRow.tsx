@@ -1,4 +1,4 @@
-import { Check, Circle, CircleDot, Lock, type LucideIcon } from 'lucide-react'
+import { Check, Circle, CircleDot, Lock, X, type LucideIcon } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { SessionId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
@@ -12,6 +12,7 @@ import { Select } from '../ui/Select'
 import type { Tone } from '../ui/tone'
 import { useAction } from '../ui/use-action'
 import type { Column, PlacedTask } from './board'
+import { DeleteTaskDialog } from './DeleteTaskDialog'
 import { ownerChoices } from './members'
 
 const LOOKS: Record<Column, { Icon: LucideIcon; tone: Tone }> = {
@@ -45,16 +46,16 @@ export function TaskRow(props: Props): ReactNode {
       }
     >
       {task.description && <Markdown>{task.description}</Markdown>}
-      {blockedBy && <p className="muted">Blocked by {blockedBy}</p>}
       <TaskActions {...props} />
     </Fold>
   )
 }
 
-function TaskActions({ task, sessionId, members }: Props): ReactNode {
+function TaskActions({ task, blockers, sessionId, members }: Props): ReactNode {
   const { run, pending, error } = useAction()
   // A new owner starts work at once, so moving through the choices must not assign anyone.
   const [chosen, setChosen] = useState<string>()
+  const [isDeleting, setIsDeleting] = useState(false)
   const owner = task.owner ?? ''
   const update = (change: Omit<TaskChange, 'taskId'>) => () => {
     run(async () => {
@@ -65,6 +66,23 @@ function TaskActions({ task, sessionId, members }: Props): ReactNode {
 
   return (
     <>
+      {blockers.length > 0 && (
+        <div className="actions task-actions">
+          <span className="muted">Blocked by</span>
+          {blockers.map((id) => (
+            <Button
+              key={id}
+              small
+              icon={X}
+              label={`Stop waiting for #${id}`}
+              pending={pending}
+              onClick={update({ removeBlockedBy: [id] })}
+            >
+              #{id}
+            </Button>
+          ))}
+        </div>
+      )}
       <div className="actions task-actions">
         {isOpen(task) && (
           <>
@@ -87,11 +105,26 @@ function TaskActions({ task, sessionId, members }: Props): ReactNode {
             </Button>
           </>
         )}
-        <Button small pending={pending} onClick={update({ status: 'deleted' })}>
+        <Button
+          small
+          pending={pending}
+          onClick={() => {
+            setIsDeleting(true)
+          }}
+        >
           Delete
         </Button>
       </div>
       <CommandError error={error} />
+      {isDeleting && (
+        <DeleteTaskDialog
+          sessionId={sessionId}
+          task={task}
+          onClose={() => {
+            setIsDeleting(false)
+          }}
+        />
+      )}
     </>
   )
 }

@@ -18,6 +18,7 @@ interface TaskFlags {
 interface UpdateFlags extends TaskFlags {
   status?: Task['status']
   subject?: string
+  unblock?: string[]
 }
 
 export function addTeamCommand(program: Command, supervisor: Supervisor): void {
@@ -51,7 +52,7 @@ export function addTaskCommands(program: Command, supervisor: Supervisor): void 
     })
 
   addTaskFlags(task.command('update'))
-    .description('reassign, block, reword, complete or delete a task')
+    .description('reassign, block, unblock, reword, complete or delete a task')
     .argument('<session>')
     .argument('<task>', "the task's number")
     .addOption(
@@ -60,16 +61,17 @@ export function addTaskCommands(program: Command, supervisor: Supervisor): void 
       ),
     )
     .option('--subject <text>', 'what is to be done, in a line')
+    .option('--unblock <tasks>', 'take these off its blockers, as in 1,2 (repeatable)', parseTaskIds)
     .addHelpText('after', examples('task update 3f2a 4 --owner ada', 'task update 3f2a 4 --status deleted'))
     .action(async (id: string, taskId: string, flags: UpdateFlags) => {
       if (Object.keys(flags).length === 0) {
         throw new TreelineError('invalid', 'Say what to change, such as --owner NAME or --status completed.')
       }
-      const { blockedBy: addBlockedBy, ...fields } = flags
+      const { blockedBy: addBlockedBy, unblock: removeBlockedBy, ...fields } = flags
       await confirm(
         'Updated',
         id,
-        await supervisor.call('team.updateTask', { id, taskId, addBlockedBy, ...fields }),
+        await supervisor.call('team.updateTask', { id, taskId, addBlockedBy, removeBlockedBy, ...fields }),
       )
     })
 }

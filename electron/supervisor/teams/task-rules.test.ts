@@ -41,6 +41,10 @@ test.each<[string | null, TaskChange, Partial<Task>]>([
   ],
   ['lead', { taskId: 'taken', owner: 'bob' }, { owner: 'bob', status: 'pending' }],
   ['lead', { taskId: 'blocked', owner: 'bob' }, { owner: 'bob' }],
+  ['lead', { taskId: 'blocked', owner: 'lead' }, { owner: 'lead', status: 'pending' }],
+  ['bob', { taskId: 'free', owner: 'bob', addBlockedBy: ['taken'] }, { owner: 'bob', status: 'pending' }],
+  ['lead', { taskId: 'blocked', removeBlockedBy: ['taken'], ...claim }, { blockedBy: [], owner: 'lead' }],
+  [null, { taskId: 'unblocked', removeBlockedBy: ['gone'] }, { blockedBy: ['done'] }],
   [null, { taskId: 'done', status: 'pending' }, { status: 'pending' }],
 ])('%s may do %j', (actor, change, expected) => {
   expect(changedTasks(tasks, change, actor)[0]).toMatchObject(expected)
@@ -54,6 +58,9 @@ test.each<[string | null, TaskChange, RegExp]>([
   ['bob', { taskId: 'blocked', ...claim }, /blocked by #taken/],
   ['bob', { taskId: 'blocked', owner: 'bob' }, /blocked by #taken/],
   ['lead', { taskId: 'blocked', status: 'completed' }, /blocked by/],
+  ['lead', { taskId: 'blocked', owner: 'lead', ...claim }, /blocked by #taken/],
+  ['bob', { taskId: 'blocked', removeBlockedBy: ['taken'] }, /Only the lead or the user/],
+  [null, { taskId: 'later', removeBlockedBy: ['taken'] }, /does not wait for #taken/],
   ['ada', { taskId: 'done', ...claim }, /already completed/],
   ['bob', { taskId: 'gone', ...claim }, /no task #gone/],
   ['lead', { taskId: 'free', addBlockedBy: ['free'] }, /wait for itself/],

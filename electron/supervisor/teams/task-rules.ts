@@ -8,6 +8,10 @@ function refuse(message: string): never {
   throw new TreelineError('conflict', message)
 }
 
+function directs(actor: Actor): boolean {
+  return actor === null || isLeadName(actor)
+}
+
 function findTask(tasks: readonly Task[], id: string): Task {
   const task = tasks.find((each) => each.id === id && each.status !== 'deleted')
   if (!task) throw new TreelineError('not-found', `There is no task #${id}.`)
@@ -29,7 +33,7 @@ export function changedTasks(tasks: readonly Task[], change: TaskChange, actor: 
 
   const blockers = (change.addBlockedBy ?? []).map((id) => findTask(tasks, id).id)
   const edited = {
-    ...withBlockers(before, blockers),
+    ...withBlockers(withoutBlockers(before, change.removeBlockedBy ?? [], actor), blockers),
     subject,
     description,
     activeForm,
@@ -39,19 +43,28 @@ export function changedTasks(tasks: readonly Task[], change: TaskChange, actor: 
   const byId = new Map([...tasks, edited, ...dependents].map((task) => [task.id, task]))
   if (waitsFor(byId, before.id, before.id)) refuse(`That would make task #${before.id} wait for itself.`)
 
-  return [{ ...edited, ...progress(edited, change, actor, blockersOf(edited, tasks)) }, ...dependents]
+  // Whoever plans a task may keep it for later. Only taking one that others have blocked is too early.
+  const mayReserve = directs(actor) || blockersOf(before, tasks).length === 0
+  const state = progress(edited, change, actor, { blockers: blockersOf(edited, tasks), mayReserve })
+  return [{ ...edited, ...state }, ...dependents]
+}
+
+function withoutBlockers(task: Task, ids: readonly string[], actor: Actor): Task {
+  if (ids.length > 0 && !directs(actor)) refuse('Only the lead or the user can take a blocker off a task.')
+  const stranger = ids.find((id) => !task.blockedBy.includes(id))
+  if (stranger !== undefined) refuse(`Task #${task.id} does not wait for #${stranger}.`)
+  return { ...task, blockedBy: task.blockedBy.filter((id) => !ids.includes(id)) }
 }
 
 function progress(
   task: Task,
   change: TaskChange,
   actor: Actor,
-  blockers: string[],
+  { blockers, mayReserve }: { blockers: string[]; mayReserve: boolean },
 ): Pick<Task, 'owner' | 'status'> {
   if (change.status === undefined && change.owner === undefined)
     return { owner: task.owner, status: task.status }
   const label = `Task #${task.id}`
-  const directs = actor === null || isLeadName(actor)
   const works = change.status === 'in_progress' || change.status === 'completed'
   const owner = change.owner === undefined ? (task.owner ?? (works ? actor : null)) : change.owner || null
   const claims =
@@ -61,14 +74,14 @@ function progress(
   if (
     task.owner !== null &&
     task.owner !== actor &&
-    (claims ? change.owner === undefined || !directs : !directs)
+    (claims ? change.owner === undefined || !directs(actor) : !directs(actor))
   ) {
     refuse(`${label} already belongs to ${task.owner}.`)
   }
   if (task.status === 'completed' && (claims || (change.status === undefined && owner !== task.owner))) {
     refuse(`${label} is already completed.`)
   }
-  if (blockers.length > 0 && (works || claims)) {
+  if (blockers.length > 0 && (works || (claims && !mayReserve))) {
     refuse(`${label} is blocked by ${blockers.map((id) => `#${id}`).join(', ')}.`)
   }
   // Work in progress that changes hands starts over.
