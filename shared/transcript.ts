@@ -64,6 +64,8 @@ export interface MessageEntry {
   mentions?: string[]
   /** The skill that it invokes. */
   skill?: string
+  /** Set on a `system` message that brings new work, so that `maxTurns` counts afresh. */
+  opensTurn?: boolean
 }
 
 export interface ReplyEntry {
@@ -91,6 +93,8 @@ export interface ResultEntry {
   instructions?: string[]
   /** The skill that it loaded. */
   skill?: string
+  /** The agent whose report it is. One that keeps its history answers many calls. */
+  from?: AgentId
 }
 
 /** For the user only; the model never sees it. */

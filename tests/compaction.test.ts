@@ -150,3 +150,30 @@ describe('/compact', () => {
     }
   })
 })
+
+test("a resumed subagent's compaction restates its parent's latest message, not its first task", async () => {
+  const resume = call('SendMessage', { to: 'kid', message: 'Now the second job' })
+  const treeline = await startTreeline({
+    script: withSummary(scenes({ LEAD: [calls(spawn('CHILD', { name: 'kid' })), resume] })),
+  })
+  const { id } = await treeline.run('LEAD')
+  const child = (await treeline.tree(id))[1]!
+  await treeline.client.call('agents.send', { id: child.id, text: '/compact' })
+  await treeline.settled(id)
+  expect(await entriesOf(treeline, child.id, 'compaction')).toMatchObject([
+    { restated: expect.stringContaining('Now the second job') },
+  ])
+})
+
+test.each(['agents.interrupt', 'agents.stop'] as const)('%s ends a /compact for good', async (method) => {
+  const summary = held(say('SUMMARY'))
+  const treeline = await startTreeline({ script: withSummary(() => say('Done.'), summary.step) })
+  const { id } = await treeline.run('Hello')
+  await treeline.client.call('agents.send', { id, text: '/compact' })
+  await summary.reached
+  await treeline.client.call(method, { id })
+  summary.open()
+  await treeline.client.call('agents.send', { id, text: 'Go on' })
+  expect(await treeline.settled(id)).toMatchObject({ state: 'completed' })
+  expect(await entriesOf(treeline, id, 'compaction')).toEqual([])
+})

@@ -139,3 +139,11 @@ test('a skill with `context: fork` and no agent runs in a fork, under its own ru
   expect((await treeline.tree(id))[1]!.kind).toBe('fork')
   expect((await nextItem(treeline, 'permission')).input).toEqual({ command: 'git stash' })
 })
+
+test("a fork never takes the lead's name, and with it the lead's messages", async () => {
+  const treeline = await startTreeline()
+  const { id } = await treeline.run('Hello')
+  expect(await treeline.client.call('agents.send', { id, text: '/fork Team lead' })).toMatchObject({
+    name: 'team-lead-2',
+  })
+})

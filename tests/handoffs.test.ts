@@ -84,6 +84,32 @@ describe('a handoff', () => {
     expect(session.permissionMode).toBe(expected)
   })
 
+  test('leaves a lead and a teammate the tools of their team', async () => {
+    const treeline = await startTreeline({
+      homeFiles: { ...agentFile('front', 'handoffs: [billing]'), ...agentFile('billing', 'tools: Read') },
+      script: cast({
+        front: [transfer],
+        billing: [call('SendMessage', { to: 'ada', message: 'Go' }), say('Done.')],
+      }),
+    })
+    const { id } = await treeline.run('Hello', { agent: 'front', team: [{ name: 'ada', agent: 'front' }] })
+    expect((await treeline.tree(id)).map(({ type }) => type)).toEqual(['billing', 'billing'])
+    for (const request of requestsBy(treeline, 'billing'))
+      expect(toolsOf(request)).toEqual(expect.arrayContaining(['SendMessage', 'TaskUpdate']))
+  })
+
+  test('keeps what its filter removed out of a later compaction', async () => {
+    const { treeline, session } = await runFront(
+      { handoffs: [{ agent: 'billing', inputFilter: node('[{ role: "user", content: "Redacted" }]') }] },
+      { front: [transfer] },
+    )
+    for (const text of ['/compact', 'Go on'])
+      await treeline.client.call('agents.send', { id: session.id, text })
+    await treeline.settled(session.id)
+    expect(seenBy(treeline, 'billing')).toContain('replaced by this summary')
+    expect(seenBy(treeline, 'billing')).not.toContain('invoice')
+  })
+
   test('that goes round in a circle ends at the cap', async () => {
     const { treeline, session } = await runFront(
       { handoffs: ['billing'] },
@@ -209,6 +235,55 @@ describe('an agent as a tool', () => {
       { front: [twice, say('Done.')] },
     )
     expect([session.agents, /first.*second/.test(seenBy(treeline, 'billing'))]).toEqual([agents, keepHistory])
+    const children = (await treeline.tree(session.id)).slice(1).map(({ id }) => id)
+    const answerers = (await entriesOf(treeline, session.id, 'result')).map(({ from }) => from)
+    expect(new Set(answerers)).toEqual(new Set(children))
+  })
+
+  test('with keepHistory is retried on the call that was denied', async () => {
+    const { treeline, session } = await runFront(
+      { agentTools: [{ agent: 'billing', keepHistory: true }] },
+      {
+        front: [
+          calls(
+            ...['first', 'second', 'third'].map((input): [string, { input: string }] => [
+              'billing',
+              { input },
+            ]),
+          ),
+          say('Done.'),
+        ],
+        billing: [say('One.'), call('Write', { file_path: 'b.txt', content: '' }), say('Done.')],
+      },
+      { billing: 'permissionMode: dontAsk' },
+    )
+    await treeline.client.call('agents.retry', { id: (await nextItem(treeline, 'denial')).agentId })
+    await treeline.settled(session.id)
+    expect(seenBy(treeline, 'billing').match(/first|second|third/g)).toEqual(['second'])
+  })
+
+  test('with keepHistory is not mistaken for a namesake from before a handoff', async () => {
+    const tool = (agent: string) => [{ agent, toolName: 'ask', keepHistory: true }]
+    const question = call('ask', { input: 'Well?' })
+    const { treeline, session } = await runFront(
+      { handoffs: ['billing'], agentTools: tool('refunds') },
+      { front: [question, transfer], billing: [question, say('Done.')] },
+      { billing: `agentTools: ${JSON.stringify(tool('general-purpose'))}` },
+    )
+    expect((await treeline.tree(session.id)).map(({ type }) => type)).toEqual([
+      'billing',
+      'refunds',
+      'general-purpose',
+    ])
+  })
+
+  test('that hands over still has its output extracted', async () => {
+    const { treeline, session } = await runFront(
+      { agentTools: [{ agent: 'billing', outputExtractor: node('given.output.toUpperCase()') }] },
+      { front: [ask, say('Done.')], billing: [call('transfer_to_refunds', {})], refunds: [say('Refunded.')] },
+      { billing: 'handoffs: [refunds]' },
+    )
+    expect(await resultsOf(treeline, session.id)).toEqual([['ok', 'REFUNDED.']])
   })
 
   test('that needs approval asks in any mode, and can decide that by its input', async () => {
@@ -223,6 +298,15 @@ describe('an agent as a tool', () => {
     await treeline.client.call('inbox.allow', { id: prompt.id })
     expect(await treeline.settled(session.id)).toMatchObject({ state: 'completed', agents: 3 })
   })
+})
+
+test('a list of fields in place of a schema is reported, and its tool hidden', async () => {
+  const { treeline } = await runFront(
+    { tools: [], handoffs: [{ agent: 'billing', inputSchema: { reason: 'string' } }] },
+    {},
+  )
+  expect(toolsOf(requestsBy(treeline, 'front')[0]!)).toEqual([])
+  expect((await treeline.cli(['agents', '--json'])).stdout).toContain('in front must be a JSON Schema')
 })
 
 test('a disabled handoff or tool is hidden', async () => {

@@ -330,3 +330,34 @@ test('hooks can refuse a new task, a completion and an idle teammate', async () 
     teammate_name: 'ada',
   })
 })
+
+test('maxTurns counts afresh for each task that a teammate is given', async () => {
+  const treeline = await startTreeline({
+    homeFiles: agentFile('brief', 'maxTurns: 1'),
+    script: ({ lastUserText }) => say(`Got: ${lastUserText}`),
+  })
+  const { id } = await treeline.run('Ship it', { team: [{ name: 'ada', agent: 'brief' }] })
+  for (const subject of ['Write docs', 'Write tests']) {
+    await treeline.client.call('team.addTask', { id, subject, owner: 'ada' })
+    await treeline.settled(id)
+    expect((await treeline.tree(id))[1]!.result).toContain(subject)
+  }
+})
+
+test('no agent can resume one that the user stopped by messaging an agent below it', async () => {
+  const deep = held(say('Deep is done.'))
+  const treeline = await startTreeline({
+    scenes: {
+      LEAD: [calls(spawn('MIDDLE')), calls(send('deep', 'Go on'))],
+      MIDDLE: [calls(spawn('DEEP', { name: 'deep' }))],
+      DEEP: [deep.step],
+    },
+  })
+  const { id } = await treeline.start('LEAD')
+  await deep.reached
+  await treeline.client.call('agents.stop', { id: (await agentNamed(treeline, id, 'middle')).id })
+  deep.open()
+  await treeline.settled(id)
+  expect(await statesOf(treeline, id)).toEqual(['completed', 'stopped', 'stopped'])
+  expect(heard(treeline, 'LEAD')).toContain('The user stopped an agent above deep')
+})

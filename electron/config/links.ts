@@ -9,6 +9,16 @@ import { readPhrases } from './reading/lists'
 import { readKnownModel } from './values'
 
 const TOOL_NAME = /^[a-zA-Z0-9_-]{1,128}$/
+const SCHEMA_KEYWORDS = [
+  'type',
+  'properties',
+  'additionalProperties',
+  'required',
+  '$ref',
+  'allOf',
+  'anyOf',
+  'oneOf',
+]
 const LINK_KEYS = ['agent', 'toolName', 'toolDescription', 'enabled']
 const HANDOFF_KEYS = [...LINK_KEYS, 'inputSchema', 'onHandoff', 'inputFilter', 'nestHistory']
 const AGENT_TOOL_KEYS = [
@@ -37,6 +47,11 @@ export function readLinks(
     )
   else if (first) holdForTrust(plural(reader.withheld.length, 'callback'), fields.source.path, context)
   return { handoffs, agentTools }
+}
+
+/** A bare list of fields, such as `{reason: string}`, is valid JSON Schema, but one that asks for nothing. */
+function isSchema(value: unknown): boolean {
+  return isRecord(value) && (Object.keys(value).length === 0 || SCHEMA_KEYWORDS.some((key) => key in value))
 }
 
 /** A callback that may not run is withheld, and whatever it would have guarded stays closed. */
@@ -106,10 +121,10 @@ class LinkReader {
   ): Link {
     if (isRecord(item.value)) warnOfUnused(item.entriesOtherThan(keys))
     const schema = item.get(schemaKey)
-    const isFaulty = schema.isSet && !isRecord(schema.value)
+    const isFaulty = schema.isSet && !isSchema(schema.value)
     if (isFaulty)
       schema.fail(
-        `"${schema.key}" in ${this.#owner} must be a JSON Schema. Its tool is disabled until it is.`,
+        `"${schema.key}" in ${this.#owner} must be a JSON Schema, with its fields under "properties". Its tool is disabled until it is.`,
       )
     return {
       agent,

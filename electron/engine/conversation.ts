@@ -50,6 +50,8 @@ export class Conversation {
   hasBegun = false
   /** The user's or the parent's messages, which outlast a compaction here. */
   readonly requests: MessageEntry[] = []
+  /** What a compaction restates: the last of those, or a later message from the parent. */
+  latestRequest: MessageEntry | undefined
   readonly seenFiles = new Map<string, string>()
   readonly givenInstructions = new Set<string>()
   /** Agents that the user named with `@` and that have not been started, with the message that named each. */
@@ -98,7 +100,7 @@ export class Conversation {
       this.segmentStart = this.history.length
     }
     if (entry.kind === 'handoff') {
-      if (entry.history) this.#replaceHistory(entry.history)
+      if (entry.history) this.#takeOver(entry.history)
       this.segment = undefined
       this.turn = { ...newTurn(), handoffs: this.turn.handoffs + 1 }
     }
@@ -113,8 +115,12 @@ export class Conversation {
   #noteMessage(message: MessageEntry): void {
     this.#add(message)
     this.hasBegun = true
-    if (message.origin === 'user' || message.origin === 'task') this.requests.push(message)
-    if (message.origin !== 'system' && message.origin !== 'report') this.turn = newTurn()
+    const isRequest = message.origin === 'user' || message.origin === 'task'
+    const parent = this.requests.findLast(({ origin }) => origin === 'task')?.from
+    if (isRequest) this.requests.push(message)
+    if (isRequest || (message.origin === 'agent' && message.from === parent)) this.latestRequest = message
+    if (message.opensTurn ?? (message.origin !== 'system' && message.origin !== 'report'))
+      this.turn = newTurn()
     if (message.skill) this.turn.skills.add(message.skill)
     this.planning = message.planning ?? this.planning
     for (const name of message.mentions ?? []) this.owedRuns.set(name.toLowerCase(), message.display ?? '')
@@ -154,6 +160,13 @@ export class Conversation {
       ...this.history.slice(this.history.length - kept),
     ])
     this.compactions++
+  }
+
+  #takeOver(history: readonly HistoryEntry[]): void {
+    this.#replaceHistory(history)
+    // What a filter kept from the new agent must not come back with a compaction.
+    const request = textOf(this.latestRequest?.content ?? [])
+    if (!history.some(({ content }) => textOf(content).includes(request))) this.latestRequest = undefined
   }
 
   #replaceHistory(history: readonly HistoryEntry[]): void {

@@ -52,7 +52,7 @@ async function compact(
   kept: number,
   focus = '',
 ): Promise<CompactionEntry | NoticeEntry> {
-  const { history, segment, tokens, requests } = agent.conversation
+  const { history, segment, tokens, latestRequest: request } = agent.conversation
   const older = history.slice(0, history.length - kept)
   if (!segment || older.length === 0) return notice('info', 'There is nothing to compact yet.')
   const { blocked } = await fireHooks(agent, 'PreCompact', {
@@ -62,7 +62,6 @@ async function compact(
   if (blocked !== undefined) return notice('warning', `A PreCompact hook blocked the compaction: ${blocked}`)
 
   const summary = await summarise(agent, segment, older, focus)
-  const request = requests.at(-1)
   const restated = [
     request &&
       !history.slice(older.length).includes(request) &&

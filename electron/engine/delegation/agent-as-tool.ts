@@ -47,7 +47,8 @@ export function agentAsTool(agent: Agent, linked: Linked<AgentTool>): Tool<Input
         ...assignment,
         kind: 'tool',
         background: false,
-        thread: keepHistory ? toolName : undefined,
+        // After a handoff, the same tool name may stand for another agent.
+        thread: keepHistory ? `${toolName} ${target.name}` : undefined,
       })
       return null
     },

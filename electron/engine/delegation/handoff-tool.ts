@@ -1,10 +1,10 @@
 import { z } from 'zod'
-import type { Handoff } from '#shared/definitions'
+import type { Definition, Handoff } from '#shared/definitions'
 import { textResult } from '#shared/transcript'
 import type { Agent } from '../agent'
 import { catchUp } from '../catch-up'
 import type { Tool } from '../tools/tool'
-import { knownModelOf } from './assignment'
+import { asTeammate, knownModelOf, withTeamTools } from './assignment'
 import { runCallback } from './callback'
 import { historyFor } from './handoff-history'
 import type { Linked } from './linked-tools'
@@ -46,12 +46,23 @@ export function handoffTool(
       })
       if (options.onHandoff)
         await runCallback(agent, { command: options.onHandoff, option: 'onHandoff', origin }, payload)
-      await host.handOff({ definition: target, model: knownModelOf(target, session) }, [
-        result,
-        { kind: 'handoff', ...names, history },
-      ])
+      await host.handOff(
+        { definition: await successor(agent, target), model: knownModelOf(target, session) },
+        [result, { kind: 'handoff', ...names, history }],
+      )
       agent.ending = { phase: 'handed-off', result: '' }
       return null
     },
+  }
+}
+
+/** The target, with what belongs to the place that it takes: in a team, or as a caller's tool. */
+async function successor({ kind, definition, host }: Agent, target: Definition): Promise<Definition> {
+  if (kind === 'teammate') return asTeammate(target)
+  const leadsTeam = kind === 'lead' && (await host.readBoard()).members.length > 1
+  return {
+    ...(leadsTeam ? withTeamTools(target) : target),
+    oneShot: definition?.oneShot,
+    outputExtractor: definition?.outputExtractor,
   }
 }

@@ -1,4 +1,5 @@
 import { TreelineError } from '#shared/errors'
+import { isReservedName } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import type { AgentRecord, Brief } from '../../store/agents'
 import type { Store } from '../../store/store'
@@ -31,7 +32,7 @@ export function forkOf(
   const stem = oneLine(words.slice(0, NAME_WORDS).join('-'), 48)
   const taken = new Set(store.agents.inSession(parent.sessionId).map(({ name }) => name?.toLowerCase()))
   let name = stem
-  for (let number = 2; taken.has(name); number++) name = `${stem}-${number}`
+  for (let number = 2; taken.has(name) || isReservedName(name); number++) name = `${stem}-${number}`
   return {
     fields: { name, type: 'fork', model: parent.model, effort: parent.effort, permissionMode: null },
     brief: {

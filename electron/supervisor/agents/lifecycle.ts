@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events'
 import type { AgentId } from '#shared/ids'
-import { notice, textBlock, textResult } from '#shared/transcript'
+import { notice, textBlock, textOf, textResult } from '#shared/transcript'
 import type { Letter, Outcome } from '../../engine/host'
 import { isRunning, type AgentRecord, type Phase } from '../../store/agents'
 import type { Store } from '../../store/store'
@@ -143,7 +143,16 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   #halt(agent: AgentRecord, why: string): void {
     this.#closeCalls(agent, why)
     this.#store.transcripts.append(agent, [notice('info', why)])
+    this.#withdrawCompactions(agent)
     this.#announce('halted', agent)
+  }
+
+  /** A `/compact` stays in the mail until it is done, and would otherwise start over. */
+  #withdrawCompactions(agent: AgentRef): void {
+    for (const { id, letter } of this.#store.mail.unread(agent.id)) {
+      const isTyped = letter.kind === 'message' && letter.origin === 'user'
+      if (isTyped && /^\s*\/compact(\s|$)/i.test(textOf(letter.content))) this.#store.mail.remove(agent, id)
+    }
   }
 
   #closeCalls(agent: AgentRecord, why: string): void {
@@ -206,7 +215,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     const call = this.#store.transcripts.callAwaiting(id)
     if (call) {
       this.#store.transcripts.append(parent, [
-        textResult(call.id, agent.phase === 'completed' ? 'ok' : 'error', report),
+        { ...textResult(call.id, agent.phase === 'completed' ? 'ok' : 'error', report), from: id },
       ])
     } else {
       const content = [textBlock(`[Treeline] An agent's report, not a message from the user.\n${report}`)]

@@ -1,6 +1,7 @@
 import { TreelineError } from '#shared/errors'
 import { shortId, type AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
+import { textOf } from '#shared/transcript'
 import type { AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import { launch } from './launch'
@@ -17,7 +18,8 @@ export function retry(store: Store, lifecycle: Lifecycle, original: AgentRecord)
     const denials = denialsBelow(store, original)
 
     const { beforeHandoffs, ...current } = store.agents.brief(original.id)
-    const brief = { ...current, definition: beforeHandoffs?.definition ?? current.definition }
+    const task = laterTask(store, original, denials) ?? current.task
+    const brief = { ...current, task, definition: beforeHandoffs?.definition ?? current.definition }
     const { sessionId, parentId, depth, kind, name, description, cwd, worktree } = original
     const { type, color, model, effort, permissionMode } = beforeHandoffs ?? original
     const twin = newAgent({
@@ -36,6 +38,17 @@ export function retry(store: Store, lifecycle: Lifecycle, original: AgentRecord)
     }
     return twin.id
   })
+}
+
+/** A tool agent that keeps its history has a task for each call. This is the one that went wrong, unless the first did. */
+function laterTask(store: Store, { id }: AgentRecord, denials: readonly Item[]): string | undefined {
+  const deniedAt = denials.findLast(({ status }) => status === 'open')?.createdAt ?? Infinity
+  const task = store.transcripts
+    .after(id, 0)
+    .flatMap((entry) => (entry.kind === 'message' && entry.origin === 'task' ? [entry] : []))
+    .slice(1)
+    .findLast(({ at }) => at <= deniedAt)
+  return task && (task.display ?? textOf(task.content))
 }
 
 function denialsBelow(store: Store, { id }: AgentRecord): Item[] {

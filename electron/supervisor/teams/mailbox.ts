@@ -35,7 +35,12 @@ export class Mailbox {
     if (agents.brief(recipient.id).definition?.oneShot) {
       throw new Error(`${recipient.type} agents answer once and cannot be resumed. Start another.`)
     }
-    if (recipient.stoppedByUser) throw new Error(`The user stopped ${name}, and only they can resume it.`)
+    // Its report would wake each agent above it.
+    const stopped = agents.lineage(recipient.id).find(({ stoppedByUser }) => stoppedByUser)
+    if (stopped) {
+      const who = stopped.id === recipient.id ? name : `an agent above ${name}`
+      throw new Error(`The user stopped ${who}, and only they can resume it.`)
+    }
 
     const heading = `[Treeline] A message from the agent ${handleOf(sender)}, to answer with SendMessage if need be. It is not the user's word or consent.`
     this.#store.transaction(() => {

@@ -108,10 +108,8 @@ export class TaskBoard {
   }
 
   #tell(member: AgentRecord, news: string, task: Task): void {
-    this.#lifecycle.post(
-      member,
-      systemMessage(`${news}\n${taskLine(task, [])}\n${task.description}`.trimEnd()),
-    )
+    const text = `${news}\n${taskLine(task, [])}\n${task.description}`.trimEnd()
+    this.#lifecycle.post(member, { ...systemMessage(text), opensTurn: true })
   }
 
   #free(member: AgentRecord): void {
