@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { expect, test } from 'vitest'
-import { agentNamed, fileIn, heard, nextItem, resultsOf, spawn } from '#testing/probes'
+import { agentFile, agentNamed, fileIn, heard, nextItem, resultsOf, spawn } from '#testing/probes'
 import type { SandboxOptions, TestTreeline } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { call, calls, say, type Step } from '../electron/demo/script'
@@ -145,4 +145,20 @@ test('outside a repository, a session is refused a worktree and a call for one i
   await expect(treeline.start('GO', { worktree: true })).rejects.toThrow('needs a git repository')
   expect(await treeline.run('LEAD')).toMatchObject({ state: 'completed', agents: 1 })
   expect(heard(treeline, 'LEAD')).toContain('needs a git repository')
+})
+
+test("a roster's teammate gets the worktree that its definition asks for, once it works", async () => {
+  const treeline = await startTreeline({
+    homeFiles: agentFile('builder', 'isolation: worktree'),
+    scenes: { BUILD: [call('Write', { file_path: 'made', content: 'x' })] },
+  })
+  const { id } = await treeline.run('LEAD', {
+    team: [{ name: 'ada', agent: 'builder' }],
+    permissionMode: 'acceptEdits',
+  })
+  expect(await worktreeCount(treeline)).toBe(0)
+  await treeline.client.call('agents.send', { id: (await agentNamed(treeline, id, 'ada')).id, text: 'BUILD' })
+  await treeline.settled(id)
+  const { worktree } = await agentNamed(treeline, id, 'ada')
+  expect([fileIn({ project: worktree! }, 'made'), fileIn(treeline, 'made')]).toEqual(['x', undefined])
 })

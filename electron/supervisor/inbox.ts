@@ -134,6 +134,6 @@ export class Inbox {
   #answerCall(item: Item, status: ResultEntry['status'], text: string): void {
     if (item.callId !== '')
       this.#store.transcripts.append(agentOf(item), [textResult(item.callId, status, text)])
-    else if (status === 'ok') this.#lifecycle.post(agentOf(item), systemMessage(text))
+    else if (status === 'ok') this.#lifecycle.post(agentOf(item), { ...systemMessage(text), opensTurn: true })
   }
 }

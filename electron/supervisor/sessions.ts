@@ -20,7 +20,7 @@ import { storedPart, withoutCredentials, type Environments } from './environment
 import type { Facts } from './facts'
 import { resolveFolder } from './folders'
 import type { SettingsFile } from './settings'
-import type { Teams } from './teams/teams'
+import type { PlacedTeammate, Teams } from './teams/teams'
 import type { WorkerPool } from './workers/pool'
 import { WorkerLost } from './workers/worker-process'
 
@@ -43,7 +43,7 @@ export interface PreparedSession {
   session: SessionRecord
   lead: AgentRecord
   brief: Brief
-  team: LeadPlan['team']
+  team: PlacedTeammate[]
   env: Environment
 }
 
@@ -106,7 +106,8 @@ export class Sessions {
           sourceId: null,
           createdAt: lead.createdAt,
         }
-        return { session, lead, brief: { definition, task: prompt }, team: plan.team, env }
+        const team = await this.#placeTeam(plan, place.cwd, env)
+        return { session, lead, brief: { definition, task: prompt }, team, env }
       }),
     )
   }
@@ -166,6 +167,16 @@ export class Sessions {
       .catch((error: unknown) => {
         throw new TreelineError(error instanceof WorkerLost ? 'internal' : 'invalid', messageOf(error))
       })
+  }
+
+  #placeTeam({ team, worktreeBase }: LeadPlan, from: string, env: Environment): Promise<PlacedTeammate[]> {
+    return Promise.all(
+      team.map(async (teammate) => {
+        if (teammate.definition.isolation !== 'worktree') return teammate
+        const request = { name: `agent-${shortId(randomUUID())}`, from, base: worktreeBase }
+        return { ...teammate, place: await this.#deps.worktrees.reserve(request, withoutCredentials(env)) }
+      }),
+    )
   }
 
   async #placeFor(

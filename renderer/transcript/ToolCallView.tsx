@@ -52,7 +52,7 @@ function CallRow({ agentId, call }: Props): ReactNode {
   const folder = useOverview((overview) => folderOf(overview, agentId))
   const isActive = useOverview(({ agents }) => !result && agents.get(agentId)?.state === 'working')
   const child = useOverview(({ children, agents }) => {
-    const childId = children.get(agentId)?.find((id) => agents.get(id)?.callId === call.id)
+    const childId = result?.from ?? children.get(agentId)?.find((id) => agents.get(id)?.callId === call.id)
     return childId && agents.get(childId)
   })
   const childState = useOverview((overview) => child && shownStateOf(overview, child))

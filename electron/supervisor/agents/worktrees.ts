@@ -38,6 +38,13 @@ export class Worktrees {
     return this.createIn({ name, from: parent.cwd, base }, this.#env(parent.sessionId))
   }
 
+  /** A worktree for an agent that may never run. It is put on disk when that agent does. */
+  async reserve(request: WorktreeRequest, env: Environment): ReturnType<Worktrees['createIn']> {
+    const { worktree, cwd } = await this.createIn(request, env)
+    const removed = await this.#inTurn(() => removeIfUnchanged(worktree, env))
+    return { worktree: { ...worktree, removed }, cwd }
+  }
+
   /** The worktree that the agent works in, its own or an ancestor's, once it is on disk. */
   async enter(id: AgentId): Promise<Worktree | undefined> {
     const owner = this.#store.agents.lineage(id).find((agent) => agent.worktree)

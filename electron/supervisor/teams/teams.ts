@@ -12,6 +12,11 @@ import { childOf } from '../agents/new-agent'
 
 const MAX_TASKS_RESTATED = 50
 
+export interface PlacedTeammate extends PlannedTeammate {
+  /** For one that works apart from the lead. */
+  place?: Pick<AgentRecord, 'cwd' | 'worktree'>
+}
+
 /** A team as a whole: forming one from a roster, what its lead hears, and noticing when it has stalled. */
 export class Teams {
   readonly #store: Store
@@ -28,10 +33,11 @@ export class Teams {
   }
 
   /** The teammates start idle, and cost nothing until the lead gives them work. */
-  form(lead: AgentRecord, roster: readonly PlannedTeammate[]): void {
+  form(lead: AgentRecord, roster: readonly PlacedTeammate[]): void {
     if (roster.length === 0) return
-    for (const { name, definition, model } of roster) {
+    for (const { name, definition, model, place } of roster) {
       const teammate = childOf(lead, definition, {
+        ...place,
         kind: 'teammate',
         name,
         description: name,
