@@ -9,13 +9,15 @@ export function oneLine(text: string, max: number): string {
     .replace(/\s+/g, ' ')
     .trimEnd()
   if (flat.length <= max) return flat
-  const characters = Array.from(graphemes.segment(flat), ({ segment }) => segment)
-  return characters.length <= max
-    ? flat
-    : `${characters
+  const kept: string[] = []
+  for (const { segment } of graphemes.segment(flat)) {
+    if (kept.push(segment) > max)
+      return `${kept
         .slice(0, max - 1)
         .join('')
         .trimEnd()}…`
+  }
+  return flat
 }
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {
