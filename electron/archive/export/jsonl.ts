@@ -8,7 +8,7 @@ import type { Exported, ExportedAgent, ExportFile } from './exported'
 /** A session in Claude Code's layout. Each request's tokens stand on one line, so any tool can add them up. */
 export function jsonlFiles({ session, members }: Exported): ExportFile[] {
   const counted = new Set<string>()
-  return members.flatMap((member) => {
+  return members.flatMap((member, position) => {
     const { agent, cwd, denials } = member
     const agentId = agent.parentId ? agent.id : undefined
     const transcript = new ClaudeTranscript({
@@ -30,6 +30,7 @@ export function jsonlFiles({ session, members }: Exported): ExportFile[] {
       requestShape: agent.background ? 'background' : 'foreground',
       isFork: agent.kind === 'fork' || undefined,
       finished: agent.endedAt !== null,
+      treelinePosition: position,
     }
     return [file, { path: transcript.path.replace(/\.jsonl$/, '.meta.json'), text: JSON.stringify(meta) }]
   })

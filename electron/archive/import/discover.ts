@@ -30,7 +30,7 @@ export interface Source {
   folder: string
   /** The lead's first, and a parent's before its children's where the files tell. */
   files: SourceFile[]
-  /** The whole project's titles, by the uuid of the line that they describe. */
+  /** The titles in the whole project's heads, by the uuid of the line that they describe. */
   summaries: ReadonlyMap<string, string>
 }
 
@@ -164,9 +164,13 @@ function idOf({ path, head }: SourceFile): string {
 function inReadingOrder(files: SourceFile[]): SourceFile[] {
   const longest = new Map(files.toSorted((a, b) => a.size - b.size).map((file) => [file.key, file]))
   const depth = ({ key, meta }: SourceFile): number => (key === LEAD ? -1 : (meta.spawnDepth ?? 1))
+  const position = ({ meta }: SourceFile): number => meta.treelinePosition ?? 0
   return [...longest.values()].sort(
     (a, b) =>
-      depth(a) - depth(b) || (a.head.startedAt ?? 0) - (b.head.startedAt ?? 0) || a.key.localeCompare(b.key),
+      position(a) - position(b) ||
+      depth(a) - depth(b) ||
+      (a.head.startedAt ?? 0) - (b.head.startedAt ?? 0) ||
+      a.key.localeCompare(b.key),
   )
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { imageBlockSchema as image, textBlockSchema as plainText } from '#shared/content-schema'
 import { textBlock, type Content, type ReplyBlock } from '#shared/transcript'
 import type { Tokens } from '#shared/usage'
 
@@ -27,15 +28,6 @@ const usage = z
     cacheWriteTokens: counted.cache_creation_input_tokens,
   }))
 
-const plainText = z.object({ type: z.literal('text'), text: z.string() })
-const image = z.object({
-  type: z.literal('image'),
-  source: z.object({
-    type: z.literal('base64'),
-    media_type: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
-    data: z.string(),
-  }),
-})
 /** A block that Treeline cannot show, such as a PDF, leaves its name. */
 const placeholder = z
   .object({ type: z.string(), tool_name: text })
@@ -241,6 +233,8 @@ export const metaSchema = z.object({
   requestShape: text,
   isFork: flag,
   finished: flag,
+  /** Treeline's own export adds the agent's place in its tree, which times alone do not give. */
+  treelinePosition: maybe(z.number()),
 })
 export type Meta = z.infer<typeof metaSchema>
 

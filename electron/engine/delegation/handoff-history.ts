@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { imageBlockSchema as image, textBlockSchema as text } from '#shared/content-schema'
 import type { Handoff } from '#shared/definitions'
 import { callsOf, systemMessage, textBlock, type HistoryEntry } from '#shared/transcript'
 import type { Agent } from '../agent'
@@ -6,15 +7,6 @@ import { flatten } from '../compaction/flatten'
 import { toMessages } from '../model/messages'
 import { fieldOr, runCallback } from './callback'
 
-const text = z.object({ type: z.literal('text'), text: z.string() })
-const image = z.object({
-  type: z.literal('image'),
-  source: z.object({
-    type: z.literal('base64'),
-    media_type: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
-    data: z.string(),
-  }),
-})
 const call = z.object({
   type: z.literal('tool_use'),
   id: z.string(),
