@@ -60,6 +60,7 @@ test.each([
   ['"permiss"', 'No permissions', []],
   ['"rate limit"', 'limit the rate', []],
   ['NOT (a OR', 'not a, or b', ['not', 'a', 'or']],
+  ['failed', '2 \x1b[1;31mFAILED\x1b[0m', ['FAILED']],
   ['✅', 'Tests✅️done', ['✅']],
 ])('searching for %j in %j marks %j', (query, text, marks) => {
   const { store, add, marked } = archive()

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import { textOf, type EntryBody, type ReplyBlock } from '#shared/transcript'
 
 /** Deeper than any tool's input, and far from the end of the stack. */
@@ -5,6 +6,12 @@ const MAX_DEPTH = 32
 
 /** The text of an entry that can be searched. System prompts, which every agent repeats, are left out. */
 export function entryText(entry: EntryBody): string {
+  const text = rawText(entry)
+  // A colour code ends in a letter, which would join the word after it.
+  return text.includes('\x1b') ? stripVTControlCharacters(text) : text
+}
+
+function rawText(entry: EntryBody): string {
   switch (entry.kind) {
     case 'message': {
       const text = textOf(entry.content)
