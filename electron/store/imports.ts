@@ -3,12 +3,13 @@ import type { AgentId, ItemId, SessionId } from '#shared/ids'
 import type { Entry, EntryBody } from '#shared/transcript'
 import { addUsage, NO_USAGE, type Usage } from '#shared/usage'
 import type { Batch, Cursor, ImportedAgent } from '../archive/import/batch'
+import type { Indexable } from './search'
 import { Table } from './table'
 
-const REQUEST_COLUMNS =
-  'agentId, model, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, costUsd, startedAt, endedAt'
-/** Written out once, since an import runs it for every other line. */
-const INSERT_REQUEST = `INSERT INTO requests (${REQUEST_COLUMNS}) VALUES (${REQUEST_COLUMNS.replace(/\w+/g, '@$&')})`
+/** Bound by position, which is faster than by name, since an import runs it for every other line. */
+const INSERT_REQUEST = `INSERT INTO requests
+  (agentId, model, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, costUsd, startedAt, endedAt)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`
 const WORKTREE = /[\\/]\.claude[\\/]worktrees[\\/].*/
 
 /**
@@ -76,8 +77,7 @@ export class ImportTable extends Table {
     return added
   }
 
-  /** Gives each entry's id, with its terms for the search index. */
-  writeEntries({ sessionId, entries }: Batch): { id: number; terms: string }[] {
+  writeEntries({ sessionId, entries }: Batch): Indexable[] {
     let id = this.#max('SELECT max(id) max FROM entries')
     return [...Map.groupBy(entries, ({ agentId }) => agentId)].flatMap(([agentId, own]) => {
       const first = this.#max('SELECT max(seq) max FROM entries WHERE agentId = ?', agentId) + 1
@@ -112,7 +112,16 @@ export class ImportTable extends Table {
   }
 
   writeCharges({ charges }: Batch): void {
-    for (const charge of charges) this.db.run(INSERT_REQUEST, charge)
+    for (const charge of charges) {
+      const { agentId, model, costUsd, startedAt, endedAt } = charge
+      const tokens = [
+        charge.inputTokens,
+        charge.outputTokens,
+        charge.cacheReadTokens,
+        charge.cacheWriteTokens,
+      ]
+      this.db.run(INSERT_REQUEST, agentId, model, ...tokens, costUsd, startedAt, endedAt)
+    }
     for (const [agentId, own] of Map.groupBy(charges, (charge) => charge.agentId)) {
       const usage = own.reduce(addUsage, this.#usageOf(agentId) ?? NO_USAGE)
       this.db.update('agents', agentId, { usage: JSON.stringify(usage) })

@@ -11,6 +11,12 @@ const COMMON_ENTRIES = 5000
 const STEP_ENTRIES = 200
 const STEP_CHARS = 256 * 1024
 
+/** An entry's id, with its text as `searchTerms` gives it. */
+export interface Indexable {
+  id: number
+  terms: string
+}
+
 type HitRow = Omit<SearchHit, 'kind' | 'snippet' | 'highlights'> & { body: string }
 
 /** The full-text index. It trails the entries, so that a live turn's commit does not wait for it. */
@@ -34,7 +40,7 @@ export class SearchTable extends Table {
   }
 
   /** `entries` are in order, and every entry before them is indexed. */
-  add(entries: readonly { id: number; terms: string }[]): void {
+  add(entries: readonly Indexable[]): void {
     for (const { id, terms } of entries) {
       if (terms !== '') this.db.run('INSERT INTO search (rowid, terms) VALUES (?, ?)', id, terms)
     }

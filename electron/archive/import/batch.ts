@@ -68,6 +68,14 @@ export interface Tally {
   problems: ImportProblem[]
 }
 
+/** What writing a row costs, however short, as a number of characters. */
+const ENTRY_WEIGHT = 500
+
+/** A measure of the work that it takes to write them. */
+export function weightOf(entries: readonly ImportedEntry[]): number {
+  return entries.reduce((total, { body }) => total + body.length + ENTRY_WEIGHT, 0)
+}
+
 /** The same source always gives the same ids, so no table has to pair them. */
 function derivedId(...parts: string[]): string {
   const hex = createHash('sha256').update(JSON.stringify(parts)).digest('hex')

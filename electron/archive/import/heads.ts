@@ -19,7 +19,7 @@ export interface Head {
 }
 
 /** A file that cannot be read has no lines here. The importer reports it when it gets to it. */
-function* linesOf(path: string): Generator<Line> {
+export function* linesOf(path: string): Generator<Line> {
   try {
     for (const read of new JsonLines(path).read()) {
       const line = 'value' in read ? checkLine(read.value) : read.fault

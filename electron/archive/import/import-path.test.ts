@@ -29,10 +29,11 @@ async function imported(files: Record<string, string>, path = '') {
       { kind: 'import', path: join(root, path), models: BUILT_IN_MODELS },
       {
         cursors: async (ids) => ids.map(cursorOf),
-        async write(batch) {
-          if (batches.length >= failAfter) throw new Error('crashed')
-          return (cursorOf(batch.sessionId)?.token ?? null) === batch.after && batches.push(batch) > 0
-        },
+        write: async (group) =>
+          group.map((batch) => {
+            if (batches.length >= failAfter) throw new Error('crashed')
+            return (cursorOf(batch.sessionId)?.token ?? null) === batch.after && batches.push(batch) > 0
+          }),
         progress: async (progress) => void problems.push(...progress.problems),
       },
     )
@@ -192,6 +193,9 @@ test.each([
   ["The user doesn't want to proceed with this tool use. It was rejected.", {}, 'user'],
   ["Claude requested permissions to use Bash, but you haven't granted it yet.", {}, 'mode'],
   ['This Bash command contains multiple operations. The following part requires approval: ls', {}, 'mode'],
+  ['It has several parts.\nThe following parts require approval: ls, rm', {}, 'mode'],
+  ["Output redirection to '/etc/a\nb' was blocked. For security, it may not.", {}, 'mode'],
+  ['Exit code 1\nls was blocked. For security, it may not.', {}, undefined],
   ["ls in '/etc' was blocked. For security, it may not.", {}, 'mode'],
   ['Permission to use Bash with command ls has been denied.', {}, 'rule'],
   ['No.', { permissionDecision: { decision: 'reject', reasonType: 'asyncAgent' } }, 'background'],
@@ -212,6 +216,12 @@ test.each([
   expect(agents[0]!.entries.at(-1)).toMatchObject({ status: cause ? 'denied' : 'error' })
 })
 
+test('a denial is known by its wording however long the command that it quotes', async () => {
+  const text = `Permission to use Bash with command ${'echo x\n'.repeat(10_000)} has been denied.`
+  const { denials } = await leadOf([reply(toolUse('a', 'Bash', {})), toolError('a', text)])
+  expect(denials).toMatchObject([{ cause: 'rule' }])
+})
+
 test('a title is the last generated one, a summary from any file, or the first thing a person typed', async () => {
   const prompts = [
     user('Caveat', { isMeta: true }),
@@ -224,6 +234,15 @@ test('a title is the last generated one, a summary from any file, or the first t
   const { session } = await imported({
     [`${ID}.jsonl`]: jsonl(prompts, own),
     [`${OTHER}.jsonl`]: jsonl([{ type: 'summary', summary: 'Cart fix', leafUuid: 'leaf' }, user('Next')]),
+  })
+  expect([session().title, session(OTHER).title]).toEqual(['Cart fix', 'Next'])
+})
+
+test('a summary is found however far down another file it stands', async () => {
+  const summary = { type: 'summary', summary: 'Cart fix', leafUuid: 'leaf' }
+  const { session } = await imported({
+    [`${ID}.jsonl`]: jsonl([user('Fix the cart', { uuid: 'leaf' })], own),
+    [`${OTHER}.jsonl`]: jsonl([user('Next'), reply('x'.repeat(600_000)), summary, reply('Done')]),
   })
   expect([session().title, session(OTHER).title]).toEqual(['Cart fix', 'Next'])
 })

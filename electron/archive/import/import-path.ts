@@ -1,11 +1,16 @@
-import { sessionIdOf, type Tally } from './batch'
+import { sessionIdOf, weightOf, type Batch, type Tally } from './batch'
 import { discover, sizeOf, type Source } from './discover'
 import type { ArchiveHost, Job } from './protocol'
 import { fingerprintOf, SessionReader } from './session-reader'
+import { ProjectSummaries } from './summaries'
 
-/** Copies every session at a path into the archive. It reads one batch ahead of the writer, and no further. */
+/** Batches are handed over in groups of this weight, since the index takes few large writes much faster. */
+const GROUP_WEIGHT = 2 * 1024 * 1024
+
+/** Copies every session at a path into the archive. It reads one group ahead of the writer, and no further. */
 export async function importPath({ path, models }: Job, host: ArchiveHost): Promise<void> {
   const tally: Tally = { bytes: 0, problems: [] }
+  const summaries = new ProjectSummaries()
   let sources = discover(path, tally.problems)
   const bytesTotal = sources.reduce((total, source) => total + sizeOf(source), 0)
   let unchanged = 0
@@ -19,23 +24,38 @@ export async function importPath({ path, models }: Job, host: ArchiveHost): Prom
     const cursors = await host.cursors(sources.map(({ id }) => sessionIdOf(id)))
     // The watcher, or another copy of the same session, got there first. These are read again.
     const overtaken = new Set<Source>()
+    const group = new Map<Batch, Source>()
+    const idle = new Set<Source>()
+    let weight = 0
     let writing: Promise<unknown> = Promise.resolve()
+    const handOver = async (): Promise<void> => {
+      await writing
+      const sent = [...group]
+      const written = host.write([...group.keys()]).then((taken) => {
+        for (const [index, [, source]] of sent.entries()) if (!taken[index]) overtaken.add(source)
+      })
+      writing = Promise.all([written, tell()])
+      group.clear()
+      weight = 0
+    }
     for (const [index, source] of sources.entries()) {
       const cursor = cursors[index]
       const end = tally.bytes + sizeOf(source)
-      let isUnchanged = cursor !== undefined
+      if (cursor) idle.add(source)
       if (cursor?.fingerprint !== fingerprintOf(source)) {
-        for (const batch of new SessionReader(source.id, cursor, models).read(source, false, tally)) {
-          await writing
+        const reader = new SessionReader(source.id, cursor, models)
+        for (const batch of reader.read(summaries.addTo(source), false, tally)) {
+          if (batch.entries.length > 0) idle.delete(source)
+          group.set(batch, source)
+          if ((weight += weightOf(batch.entries)) >= GROUP_WEIGHT) await handOver()
           if (overtaken.has(source)) break
-          isUnchanged &&= batch.entries.length === 0
-          writing = Promise.all([host.write(batch).then((ok) => ok || overtaken.add(source)), tell()])
         }
       }
-      if (isUnchanged && !overtaken.has(source)) unchanged++
       tally.bytes = end
     }
+    await handOver()
     await writing
+    unchanged += idle.difference(overtaken).size
     sources = [...overtaken]
   }
   await tell()

@@ -22,7 +22,7 @@ export interface Progress {
 /** What a reading thread asks of the supervisor, which alone writes. */
 export interface ArchiveHost {
   cursors(ids: SessionId[]): Promise<(Cursor | undefined)[]>
-  /** False, with nothing written, if the session has changed since the batch before it. */
-  write(batch: Batch): Promise<boolean>
+  /** For each: false, with nothing written, if its session has changed since the batch before it. */
+  write(batches: Batch[]): Promise<boolean[]>
   progress(progress: Progress): Promise<void>
 }

@@ -9,6 +9,8 @@ export type Denial = Pick<ImportedDenial, 'cause' | 'reason' | 'status'>
 
 export const INTERRUPTED = '[Request interrupted by user'
 
+const END_CHARS = 10_000
+
 const CAUSES_BY_REASON = new Map<string | undefined, DenialCause>([
   ['asyncAgent', 'background'],
   ['rule', 'rule'],
@@ -30,8 +32,8 @@ const WORDINGS: [RegExp, DenialCause][] = [
   [/^Permission to use [^]* has been denied/, 'rule'],
   [/^File is in a directory that is denied by your permission settings/, 'rule'],
   [/^Claude requested permissions to [^]* you haven['’]t granted it yet/, 'mode'],
-  [/^This (Bash )?command (requires approval|.*The following parts? requires? approval)/, 'mode'],
-  [/^(?!Exit code).* was blocked\. For security, /, 'mode'],
+  [/^This (Bash )?command requires approval/, 'mode'],
+  [/^(?!Exit code)(.*\n)?.*(The following parts? requires? approval| was blocked\. For security, )/, 'mode'],
 ]
 
 export function denialOf(result: ToolResult, line: LineOf<'user'>): Denial | undefined {
@@ -51,9 +53,9 @@ export function denialOf(result: ToolResult, line: LineOf<'user'>): Denial | und
     : { cause, reason: oneLine(text, 300) || 'Claude Code denied it.', status: 'open' }
 }
 
+/** A denial may quote a command of any length, and its wording stands at the two ends. */
 function bare(text: string): string {
-  return text
-    .slice(0, 20_000)
+  return (text.length > 2 * END_CHARS ? text.slice(0, END_CHARS) + text.slice(-END_CHARS) : text)
     .replace(/<\/?tool_use_error>/g, '')
     .replace(/^\s*(Error: )?/, '')
 }

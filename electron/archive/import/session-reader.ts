@@ -5,16 +5,15 @@ import type { AgentId } from '#shared/ids'
 import type { ModelTable } from '#shared/models'
 import { oneLine } from '#shared/text'
 import { searchTerms } from '../search/terms'
-import { sessionIdOf, type Batch, type Cursor, type ImportedAgent, type Tally } from './batch'
+import { sessionIdOf, weightOf, type Batch, type Cursor, type ImportedAgent, type Tally } from './batch'
 import { LEAD, MODEL_CALLS, modifiedAt, type Source, type SourceFile } from './discover'
 import type { Member } from './family'
 import { checkLine, timeOf, type Line } from './format'
 import { Interpreter } from './interpreter'
 import { JsonLines, type JsonLine } from './json-lines'
 
-/** A batch of this size holds the supervisor for about 10 ms. */
-const BATCH_CHARS = 256 * 1024
-const CHARS_PER_ENTRY = 500
+/** A batch of this weight holds the supervisor for about 10 ms. */
+const BATCH_WEIGHT = 256 * 1024
 
 /** Claude Code's own errands: summarising a conversation, and suggesting the next prompt. */
 const ERRAND = /^a(compact|prompt_suggestion)-/
@@ -40,7 +39,7 @@ export class SessionReader {
   #lastSidechain: Member | undefined
   #cursor: Cursor | undefined
   #pending: Pick<Batch, 'entries' | 'denials'> = { entries: [], denials: [] }
-  #pendingChars = 0
+  #pendingWeight = 0
 
   constructor(sourceId: string, cursor: Cursor | undefined, models: ModelTable) {
     this.#interpreter = new Interpreter(sourceId, models)
@@ -64,7 +63,7 @@ export class SessionReader {
           tally.bytes += line.bytes
           const fault = this.#take(line, source, file, isShown)
           if (fault) tally.problems.push({ path: file.path, line: line.number, message: fault })
-          if (this.#pendingChars >= BATCH_CHARS) yield this.#batch(source, isLive, null)
+          if (this.#pendingWeight >= BATCH_WEIGHT) yield this.#batch(source, isLive, null)
         }
       } catch (error) {
         isWhole = false
@@ -120,11 +119,14 @@ export class SessionReader {
     if (member.exported) member.exported.phase = undefined
     if (!isNew) return undefined
     this.#pending.denials.push(...denials)
-    for (const entry of entries) {
-      const body = JSON.stringify(entry)
-      this.#pending.entries.push({ agentId: member.id, at, body, terms: searchTerms(entry) })
-      this.#pendingChars += body.length + CHARS_PER_ENTRY
-    }
+    const rows = entries.map((entry) => ({
+      agentId: member.id,
+      at,
+      body: JSON.stringify(entry),
+      terms: searchTerms(entry),
+    }))
+    this.#pending.entries.push(...rows)
+    this.#pendingWeight += weightOf(rows)
     return undefined
   }
 
@@ -171,7 +173,7 @@ export class SessionReader {
     }
     this.#cursor = batch.cursor
     this.#pending = { entries: [], denials: [] }
-    this.#pendingChars = 0
+    this.#pendingWeight = 0
     return batch
   }
 }

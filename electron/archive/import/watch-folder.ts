@@ -100,7 +100,8 @@ export class FolderWatcher {
     if (!isLive && !cursor) return
     followed.reader ??= new SessionReader(id, cursor, this.#job.models)
     for (const batch of followed.reader.read(source, isLive, { bytes: 0, problems: [] })) {
-      if (await this.#host.write(batch)) continue
+      const [isWritten] = await this.#host.write([batch])
+      if (isWritten) continue
       this.#followed.set(id, { source })
       return
     }

@@ -31,7 +31,7 @@ CREATE TABLE importCursors (
 -- A row per entry, under the entry's id. Its text is folded and split into terms before it gets here.
 CREATE VIRTUAL TABLE search USING fts5(terms, content = '', contentless_delete = 1, tokenize = 'ascii');
 -- Short transactions leave many small segments. Merging more of them at a time rewrites each less often.
-INSERT INTO search (search, rank) VALUES ('automerge', 8), ('crisismerge', 32);
+INSERT INTO search (search, rank) VALUES ('automerge', 16), ('crisismerge', 64), ('hashsize', 8388608);
 
 CREATE TABLE archiveState (
   -- Every entry up to this id is in the search index.

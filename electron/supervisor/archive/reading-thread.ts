@@ -5,6 +5,7 @@ import { Worker } from 'node:worker_threads'
 import { createBirpc } from 'birpc'
 import type { Batch } from '../../archive/import/batch'
 import type { ArchiveHost, Job, Progress } from '../../archive/import/protocol'
+import type { Indexable } from '../../store/search'
 import type { Store } from '../../store/store'
 import type { Runs } from '../agents/runs'
 import type { Indexer } from './indexer'
@@ -28,22 +29,36 @@ export async function runReadingThread(
   listener: Listener,
 ): Promise<void> {
   if (signal.aborted) return
-  const write = (batch: Batch): boolean => {
+  /** Gives its entries for the index, or null if it is not written. */
+  const write = (batch: Batch): Indexable[] | null => {
     const previous = store.imports.cursor(batch.sessionId)
-    if (signal.aborted || (previous?.token ?? null) !== batch.after) return false
+    if (signal.aborted || (previous?.token ?? null) !== batch.after) return null
     store.imports.writeSession(batch, previous)
     const subagents = store.imports.writeAgents(batch).filter(({ parentId }) => parentId).length
-    store.search.add(store.imports.writeEntries(batch))
+    const entries = store.imports.writeEntries(batch)
     store.imports.writeDenials(batch)
     store.imports.writeCharges(batch)
     listener.written(batch, { session: !previous, subagents })
-    return true
+    return entries
   }
+  const commit = (batches: Batch[]): boolean[] =>
+    store.transaction(() => {
+      const written = batches.map(write)
+      // Last, since many other statements make the index write out what it has gathered so far.
+      store.search.add(written.flatMap((entries) => entries ?? []))
+      return written.map((entries) => entries !== null)
+    })
+  const isAnyoneWorking = (): boolean => runs.all().length > 0
   const host: ArchiveHost = {
     cursors: (ids) => Promise.resolve(ids.map((id) => store.imports.cursor(id))),
-    async write(batch) {
-      if (runs.all().length > 0) await delay(GIVE_WAY_MS)
-      return indexer.whenCurrent(() => store.transaction(() => write(batch)))
+    async write(batches) {
+      const outcomes: boolean[] = []
+      while (batches.length > 0 && !signal.aborted) {
+        if (isAnyoneWorking()) await delay(GIVE_WAY_MS)
+        const next = (): Batch[] => batches.splice(0, isAnyoneWorking() ? 1 : Infinity)
+        outcomes.push(...(await indexer.whenCurrent(() => commit(next()))))
+      }
+      return outcomes
     },
     progress: (progress) => Promise.resolve(listener.progress?.(progress)),
   }
