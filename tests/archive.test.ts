@@ -108,6 +108,7 @@ test('an import is searchable, listed, read-only and out of the live view, and c
   expect(changes[0]!.archived).toEqual([session.id])
 
   const [lead, child] = await treeline.tree(session.id)
+  expect(await treeline.tree(ID)).toEqual([lead, child])
   expect(await json(treeline, 'search', '권한')).toMatchObject([
     { sessionId: session.id, agentId: lead!.id, seq: 1, highlights: [[3, 5]] },
   ])
@@ -285,6 +286,22 @@ test('a session of Treeline’s own is exported and imported whole, archived, re
   expect(existsSync(join(treeline.dataFolder, 'sessions', id))).toBe(false)
   const hits = await client.call('archive.search', { query: 'zebra' })
   expect(new Set(hits.map(({ sessionId }) => sessionId))).toEqual(new Set([copy!.id]))
+})
+
+test('agents that started side by side keep their order through an export', async () => {
+  const children = ['A', 'B', 'C', 'D', 'E', 'F']
+  const lead = children.map((prompt) => reply(toolUse(prompt, 'Agent', { prompt, description: prompt })))
+  const at = { timestamp: '2026-01-01T00:00:00Z', isSidechain: true, parentUuid: null }
+  const treeline = await startTreeline({
+    homeFiles: { [LEAD]: jsonl([...lead, ...children.map((prompt) => user(prompt, at))], { sessionId: ID }) },
+  })
+  const { client, root, env } = treeline
+  await client.call('import.run', { env })
+  const [original] = await client.call('sessions.list', { all: true })
+  await client.call('sessions.export', { id: original!.id, folder: join(root, 'out'), format: 'jsonl' })
+  await client.call('import.run', { path: join(root, 'out') })
+  const copy = (await client.call('sessions.list', { all: true })).find(({ id }) => id !== original!.id)
+  expect((await treeline.tree(copy!.id)).slice(1).map(({ description }) => description)).toEqual(children)
 })
 
 test('old sessions leave the live view unless pinned, and are deleted only if the settings say so', async () => {
