@@ -25,6 +25,7 @@ export async function importPath({ path, models }: Job, host: ArchiveHost): Prom
     // The watcher, or another copy of the same session, got there first. These are read again.
     const overtaken = new Set<Source>()
     const group = new Map<Batch, Source>()
+    // Those that are in the archive already, and have had nothing to add so far.
     const idle = new Set<Source>()
     let weight = 0
     let writing: Promise<unknown> = Promise.resolve()
@@ -55,7 +56,7 @@ export async function importPath({ path, models }: Job, host: ArchiveHost): Prom
     }
     await handOver()
     await writing
-    unchanged += idle.difference(overtaken).size
+    unchanged += [...idle].filter((source) => !overtaken.has(source)).length
     sources = [...overtaken]
   }
   await tell()
