@@ -44,6 +44,9 @@ export async function startSession(page: Page, prompt: string, folder: string): 
   const form = await openNewSession(page)
   await form.getByLabel('Prompt').fill(prompt)
   await form.getByLabel('Folder').fill(folder)
+  // The default depends on whether an earlier session still runs. A choice of the user's does not.
+  await form.getByLabel('Work in a new git worktree').click()
+  await form.getByLabel('Work in a new git worktree').uncheck()
   await button(form, 'Start session').click()
   await form.waitFor({ state: 'hidden' })
 }

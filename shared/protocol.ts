@@ -6,6 +6,7 @@ import type { AgentId, SessionId } from './ids'
 import type { AlwaysAllow, Item } from './inbox'
 import type { ModelTable } from './models'
 import type { Decision } from './permissions'
+import { REVIEW_COMMANDS, REVIEW_QUERIES, type ReviewResults } from './review'
 import {
   effortSchema,
   environmentSchema,
@@ -95,6 +96,7 @@ const page = { id, limit: z.number().int().positive().max(5000).default(200) }
 /** Methods that only look. */
 const QUERIES = {
   ...ARCHIVE_QUERIES,
+  ...REVIEW_QUERIES,
   status: none,
   'overview.subscribe': none,
   'sessions.list': z.object({ all: z.boolean().optional() }),
@@ -120,6 +122,7 @@ const QUERIES = {
 /** Methods that change something. Sent again under the same request id, one acts only once. */
 const COMMANDS = {
   ...ARCHIVE_COMMANDS,
+  ...REVIEW_COMMANDS,
   'sessions.create': z.object({ sessions: z.array(newSessionSchema).min(1).max(1000), env }),
   'sessions.configure': z.object({
     id,
@@ -167,7 +170,7 @@ export function isCommand(method: Method): boolean {
   return method in COMMANDS
 }
 
-export interface Results extends ArchiveResults {
+export interface Results extends ArchiveResults, ReviewResults {
   status: Status
   'overview.subscribe': Overview
   /** Newest first. */

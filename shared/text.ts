@@ -23,3 +23,9 @@ export function oneLine(text: string, max: number): string {
 export function plural(count: number, noun: string, many = `${noun}s`): string {
   return `${count.toLocaleString('en')} ${count === 1 ? noun : many}`
 }
+
+/** The first few names, and how many more there are. */
+export function listed(names: readonly string[], max = 5): string {
+  const rest = names.length > max ? [`${(names.length - max).toLocaleString('en')} more`] : []
+  return new Intl.ListFormat('en-GB').format([...names.slice(0, max), ...rest])
+}

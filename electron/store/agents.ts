@@ -1,3 +1,4 @@
+import { sep } from 'node:path'
 import type { Definition } from '#shared/definitions'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Effort } from '#shared/models'
@@ -143,6 +144,11 @@ export class AgentTable extends Table {
 
   active(): AgentRecord[] {
     return this.#select("phase = 'active'")
+  }
+
+  /** Those that work in the folder, or below it. */
+  inFolder(path: string): AgentRecord[] {
+    return this.#select('instr(cwd || ?, ?) = 1', sep, path + sep)
   }
 
   setOwnsCommands(id: AgentId, owns: boolean): void {

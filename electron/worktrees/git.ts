@@ -7,7 +7,7 @@ const run = promisify(execFile)
 /** Runs git and gives its output. It rejects with git's own words. */
 export type Git = (...args: string[]) => Promise<string>
 
-export function gitIn(cwd: string, env: Environment): Git {
+export function gitIn(cwd: string, env: Environment, overrides: Environment = {}): Git {
   // A session started from a git hook inherits variables that would aim git at that hook's repository.
   const clean = Object.fromEntries(
     Object.entries(env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR)$/.test(name)),
@@ -17,10 +17,10 @@ export function gitIn(cwd: string, env: Environment): Git {
       // A repository's own config could otherwise have a mere `git status` start a program.
       const { stdout } = await run('git', ['-c', 'core.fsmonitor=false', '--no-optional-locks', ...args], {
         cwd,
-        env: clean,
+        env: { ...clean, ...overrides },
         maxBuffer: 64 * 1024 * 1024,
       })
-      return stdout.trimEnd()
+      return stdout.replace(/\n$/, '')
     } catch (error) {
       const { stderr, message } = error as Error & { stderr?: string }
       throw new Error(stderr?.trim() ? stderr.trim() : message, { cause: error })

@@ -1,6 +1,7 @@
 import { access, cp, mkdir, realpath, writeFile } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
 import { messageOf, TreelineError } from '#shared/errors'
+import type { WorktreeOutcome } from '#shared/review'
 import type { Environment } from '#shared/session-options'
 import { gitIn, orNothing, type Git } from './git'
 
@@ -10,8 +11,10 @@ export interface Worktree {
   mainCheckout: string
   /** The commit that it started from. */
   base: string
-  /** It held no work and is gone. It is made again if its agent is resumed. */
+  /** Its folder is gone, and is made again if its agent is resumed. */
   removed: boolean
+  /** What became of its work, if the user had it removed. */
+  outcome?: WorktreeOutcome
 }
 
 export interface WorktreeRequest {
@@ -121,7 +124,7 @@ async function includedFiles(git: Git, mainCheckout: string): Promise<string[]> 
   )
 }
 
-async function listUntracked(git: Git, ...options: string[]): Promise<string[]> {
+export async function listUntracked(git: Git, ...options: string[]): Promise<string[]> {
   const listing = await git('ls-files', '-z', '--others', '--ignored', ...options)
   return listing.split('\0').filter(Boolean)
 }
@@ -146,7 +149,7 @@ async function findBase(git: Git, base: WorktreeRequest['base']): Promise<string
   )
 }
 
-function exists(path: string): Promise<boolean> {
+export function exists(path: string): Promise<boolean> {
   return access(path).then(
     () => true,
     () => false,

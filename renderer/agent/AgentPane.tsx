@@ -22,7 +22,7 @@ export function AgentPane({ agent, session, showsDetails }: Props): ReactNode {
     <section className="agent-pane" aria-label="Selected agent">
       <AgentHeader agent={agent} session={session} showsDetails={showsDetails} />
       <div className="agent-notices column">
-        {!session.imported && !session.archived && <SessionConfig cwd={session.cwd} />}
+        {!session.imported && !session.archived && <SessionConfig session={session} />}
       </div>
       <ErrorBoundary key={agent.id}>
         <Find agentId={agent.id} />

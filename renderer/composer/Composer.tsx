@@ -5,7 +5,7 @@ import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions
 import { CompletingTextArea } from '../completion/CompletingTextArea'
 import { completionsFor } from '../completion/completions'
 import { supervisor } from '../connection/supervisor'
-import { useConfigReport } from '../folder-config/use-config-report'
+import { useConfigFolder, useConfigReport } from '../folder-config/use-config-report'
 import { retryInForeground } from '../items/commands'
 import { AgentLink } from '../navigation/AgentLink'
 import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
@@ -23,7 +23,7 @@ import './composer.css'
 export function Composer({ agent, session }: { agent: Agent; session: Session }): ReactNode {
   const { id } = agent
   const draft = useDraft(id)
-  const { report } = useConfigReport(session.cwd)
+  const { report } = useConfigReport(useConfigFolder(session))
   const sending = useAction()
   // Apart from sending, so that a message on its way never keeps the user from stopping the agent.
   const control = useAction()

@@ -2,6 +2,7 @@ import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { create } from 'zustand'
 import type { Agent, Session } from '#shared/sessions'
+import { ChangesTab } from '../changes/ChangesTab'
 import { showDetails } from '../navigation/store'
 import { TeamTab } from '../team/TeamTab'
 import { Button } from '../ui/Button'
@@ -10,7 +11,7 @@ import { Tabs } from '../ui/Tabs'
 import { AgentDetails } from './AgentDetails'
 import './details.css'
 
-const TABS = ['Details', 'Team'] as const
+const TABS = ['Details', 'Team', 'Changes'] as const
 const PANEL_ID = 'details-panel'
 
 const useTab = create<(typeof TABS)[number]>(() => 'Details')
@@ -35,6 +36,8 @@ export function DetailsPane({ agent, session }: { agent: Agent; session: Session
         <ErrorBoundary key={`${tab} ${session.id}`}>
           {tab === 'Team' ? (
             <TeamTab session={session} selectedId={agent.id} />
+          ) : tab === 'Changes' ? (
+            <ChangesTab key={agent.id} agent={agent} session={session} />
           ) : (
             <AgentDetails agent={agent} session={session} />
           )}

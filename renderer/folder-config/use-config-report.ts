@@ -2,8 +2,10 @@ import { useEffect, useState } from 'react'
 import { create } from 'zustand'
 import type { ConfigReport } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import type { Session } from '#shared/sessions'
 import { isDisconnection } from '../connection/connection'
 import { supervisor } from '../connection/supervisor'
+import { useAgent } from '../overview/store'
 
 const TYPING_PAUSE_MS = 200
 
@@ -19,6 +21,11 @@ interface Inspection {
   report?: ConfigReport
   /** Why the folder could not be inspected, such as that it does not exist. */
   fault?: string
+}
+
+/** Where a session's configuration is. Once its worktree is removed, the project stands in. */
+export function useConfigFolder({ leadId, cwd, project, imported }: Session): string {
+  return useAgent(leadId)?.worktree || imported ? cwd : project
 }
 
 /** A folder's configuration, read once `cwd` holds still, and again on return from editing its files. */

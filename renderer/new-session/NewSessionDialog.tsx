@@ -3,6 +3,7 @@ import { useShallow } from 'zustand/shallow'
 import { CompletingTextArea } from '../completion/CompletingTextArea'
 import { completionsFor } from '../completion/completions'
 import { supervisor } from '../connection/supervisor'
+import { useQuery } from '../connection/use-query'
 import { ConfigNotices } from '../folder-config/ConfigNotices'
 import { useConfigReport } from '../folder-config/use-config-report'
 import { closeDialog, openAgent } from '../navigation/store'
@@ -43,13 +44,18 @@ export function NewSessionDialog(): ReactNode {
   const nameFaults = rosterFaults(form.roster)
   const isTeam = form.roster.length > 0
   const { report, fault: inspectionFault } = useConfigReport(faults.folder ? undefined : cwd)
+  const busy = useQuery('folders.busy', faults.folder ? null : { path: cwd })
+  const isBusy = busy.asked?.path === cwd && busy.result === true
+  const worktree = form.worktree ?? isBusy
 
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault()
     setWasSubmitted(true)
     if (faults.prompt || faults.folder || nameFaults.some(Boolean)) return
     run(async () => {
-      const [session] = await supervisor.call('sessions.create', { sessions: [toNewSession(form, cwd)] })
+      const [session] = await supervisor.call('sessions.create', {
+        sessions: [toNewSession({ ...form, worktree }, cwd)],
+      })
       if (!session) return
       await untilKnown(session.leadId)
       edit(EMPTY_FORM)
@@ -94,11 +100,17 @@ export function NewSessionDialog(): ReactNode {
         <OptionFields definitions={report?.agents ?? []} />
         <RosterFields definitions={report?.agents ?? []} faults={wasSubmitted ? nameFaults : []} />
         {error?.message !== inspectionFault && <CommandError error={error} />}
+        {isBusy && (
+          <p className="muted" role="status">
+            Another session is working in this repository. A worktree keeps them apart, and starts without
+            your uncommitted changes.
+          </p>
+        )}
         <footer className="actions">
           <label className="new-session-worktree">
             <input
               type="checkbox"
-              checked={form.worktree}
+              checked={worktree}
               onChange={(event) => {
                 edit({ worktree: event.target.checked })
               }}

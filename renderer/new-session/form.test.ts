@@ -16,5 +16,9 @@ test('options that the user left alone are not sent', () => {
 })
 
 test('recent folders come once each, newest first', () => {
-  expect(recentFolders(['/a', '/b', '/a', '/c'].map((cwd): any => ({ cwd })))).toEqual(['/c', '/a', '/b'])
+  expect(recentFolders(['/a', '/b', '/a', '/c'].map((project): any => ({ project })))).toEqual([
+    '/c',
+    '/a',
+    '/b',
+  ])
 })

@@ -23,7 +23,8 @@ export interface Form {
   permissionMode: PermissionMode | ''
   effort: Effort | ''
   agent: string
-  worktree: boolean
+  /** Null until the user touches it, when it is on if another session works in the repository. */
+  worktree: boolean | null
   roster: RosterRow[]
 }
 
@@ -35,7 +36,7 @@ export const EMPTY_FORM: Form = {
   permissionMode: '',
   effort: '',
   agent: '',
-  worktree: false,
+  worktree: null,
   roster: [],
 }
 
@@ -77,12 +78,12 @@ export function toNewSession(form: Form, cwd: string): NewSession {
     permissionMode: form.permissionMode || undefined,
     effort: form.effort || undefined,
     agent: form.agent || undefined,
-    worktree: form.worktree || undefined,
+    worktree: form.worktree ? true : undefined,
     team: team.length > 0 ? team : undefined,
   }
 }
 
-/** Newest first, from sessions given oldest first. */
+/** Newest first, from sessions given oldest first. A session's own worktree is no place for the next. */
 export function recentFolders(sessions: Iterable<Session>): string[] {
-  return [...new Set([...sessions].map(({ cwd }) => cwd).reverse())].slice(0, RECENT_FOLDERS)
+  return [...new Set([...sessions].map(({ project }) => project).reverse())].slice(0, RECENT_FOLDERS)
 }

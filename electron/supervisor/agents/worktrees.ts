@@ -1,8 +1,11 @@
 import type { Logger } from 'pino'
+import { TreelineError } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
+import type { WorktreeOutcome } from '#shared/review'
 import type { Environment } from '#shared/session-options'
 import type { AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
+import { finishWorktree, type Finish } from '../../worktrees/finish'
 import {
   createWorktree,
   removeIfUnchanged,
@@ -45,16 +48,48 @@ export class Worktrees {
     return { worktree: { ...worktree, removed }, cwd }
   }
 
-  /** The worktree that the agent works in, its own or an ancestor's, once it is on disk. */
+  /** The agent whose worktree this one works in: itself or an ancestor. */
+  ownerFor(id: AgentId): AgentRecord | undefined {
+    return this.#store.agents.lineage(id).find((agent) => agent.worktree)
+  }
+
+  /** The worktree that the agent works in, once it is on disk. */
   async enter(id: AgentId): Promise<Worktree | undefined> {
-    const owner = this.#store.agents.lineage(id).find((agent) => agent.worktree)
-    const worktree = owner?.worktree
-    if (!worktree) return undefined
-    await this.#inTurn(async () => {
+    if (!this.ownerFor(id)) return undefined
+    return this.#inTurn(async () => {
+      // Read in turn, since a merge just ahead moves its base.
+      const owner = this.ownerFor(id)
+      const worktree = owner?.worktree
+      if (!worktree) return undefined
       await restoreWorktree(worktree, this.#env(owner.sessionId))
-      this.#store.agents.update(owner, { worktree: { ...worktree, removed: false } })
+      this.#store.agents.update(owner, { worktree: { ...worktree, removed: false, outcome: undefined } })
+      return worktree
     })
-    return worktree
+  }
+
+  /** Merges, keeps or discards the work. An agent that is resumed meanwhile waits its turn to enter. */
+  finish(
+    id: AgentId,
+    choice: Omit<Finish, 'message'>,
+    isAtWork: (agent: AgentRecord) => boolean,
+  ): Promise<WorktreeOutcome> {
+    const { agents, sessions } = this.#store
+    return this.#inTurn(async () => {
+      const owner = this.ownerFor(id)
+      const worktree = owner?.worktree
+      if (!worktree) throw new TreelineError('conflict', 'This agent does not work in a worktree.')
+      // Sessions that ask for a worktree by the same name share it.
+      if (agents.inFolder(worktree.path).some(isAtWork)) {
+        throw new TreelineError('conflict', 'An agent is working in this worktree. Wait for it, or stop it.')
+      }
+      const message = owner.parentId ? owner.description : sessions.get(owner.sessionId).title
+      const outcome = await finishWorktree(worktree, { ...choice, message }, this.#env(owner.sessionId))
+      const base = outcome.action === 'merge' ? outcome.commit : worktree.base
+      for (const agent of agents.inFolder(worktree.path)) {
+        if (agent.worktree) agents.update(agent, { worktree: { ...worktree, base, removed: true, outcome } })
+      }
+      return outcome
+    })
   }
 
   /** Removes a subagent's worktree if it holds no work, no denial is open in it, and `isOver` still holds. */

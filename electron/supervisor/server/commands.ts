@@ -2,6 +2,7 @@ import type { ArchiveResults } from '#shared/archive'
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import type { Command } from '#shared/protocol'
+import type { ReviewResults } from '#shared/review'
 import type { Agent } from '#shared/sessions'
 import type { Task } from '#shared/teams'
 import { findProject } from '../../config/project'
@@ -20,7 +21,7 @@ import type { Exchange, Handlers } from './router'
 export function commandHandlers(
   parts: Parts,
   stop: () => void,
-): Handlers<Exclude<Command, keyof ArchiveResults>> {
+): Handlers<Exclude<Command, keyof ArchiveResults | keyof ReviewResults>> {
   const { store, views, sessions, lifecycle, delegation, dispatcher, credentials, pool, app } = parts
   const { mailbox, tasks, watch } = parts
   let demo: ReturnType<typeof launchDemo> | undefined

@@ -6,6 +6,7 @@ import { MAX_FRAME_BYTES } from '#shared/protocol'
 import { urlOf } from '../../local/address'
 import { archiveHandlers } from '../archive/handlers'
 import type { Parts } from '../parts'
+import { reviewHandlers } from '../review/handlers'
 import { hasToken, isFromHere } from './access'
 import { commandHandlers } from './commands'
 import { Connection } from './connection'
@@ -30,6 +31,7 @@ export async function startServer(
     ...queryHandlers(parts, urlOf({ port, token })),
     ...commandHandlers(parts, stop),
     ...archiveHandlers(parts),
+    ...reviewHandlers(parts),
   })
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES })
   const connections = new Set<Connection>()

@@ -1,0 +1,81 @@
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { expect } from '@playwright/test'
+import { call, calls, say } from '../electron/demo/script'
+import { expectAccessible, FOREVER, gate, test } from './fixture'
+import { button, composer, openNewSession, row, send, transcript } from './window'
+
+const write = (file_path: string, content: string): [string, Record<string, unknown>] => [
+  'Write',
+  { file_path, content },
+]
+
+test('a worktree is reviewed, commented on, merged and later discarded', async ({ page, open }) => {
+  const { hold, release } = gate()
+  const treeline = await open({
+    files: {
+      '.claude/skills/release/SKILL.md': '---\ndescription: Cuts a release\n---\nRelease.',
+      'src/price.ts': 'export function price(net: number) {\n  return net * 1.1\n}\n',
+    },
+    scenes: {
+      'Fix the tax': [
+        call('Bash', { command: "perl -pi -e 's/1\\.1/1.2/' src/price.ts; printf 'a\\0' > logo.png" }),
+        calls(write('notes.html', '<img src=x onerror=alert(1)> @src/price.ts\n')),
+        say('The rate is fixed.'),
+        { text: 'Noted.', hold },
+        calls(write('later.txt', 'later\n')),
+      ],
+    },
+  })
+  await treeline.run('Fix the tax', { worktree: 'tax', permissionMode: 'bypassPermissions' })
+  await row(page, 'Fix the tax').click()
+  await page.getByRole('tab', { name: 'Changes' }).click()
+  const panel = page.getByRole('tabpanel', { name: 'Changes' })
+  const file = (name: string) => panel.getByRole('listitem').filter({ has: page.getByTitle(name) })
+
+  for (const name of ['logo.png', 'notes.html', 'src/price.ts']) await file(name).getByRole('button').click()
+  await expect(file('logo.png')).toContainText('Not shown: the file is binary')
+  await expect(file('notes.html')).toContainText('<img src=x onerror=alert(1)>')
+  await expect(file('src/price.ts')).toContainText('+1−1')
+
+  await button(file('notes.html'), 'Comment on line 1').click()
+  await page.keyboard.type('Remove this')
+  await expectAccessible(page)
+  await page.keyboard.press('Enter')
+  await expect(transcript(page)).toContainText(/About line 1 of notes\.html:.*<img src=x.*Remove this/s)
+  await expect(button(panel, 'Merge…')).toBeDisabled()
+  release()
+  await expect(transcript(page)).toContainText('Noted.')
+  expect(JSON.stringify(treeline.model.requests.at(-1))).not.toContain('export function price')
+
+  await button(panel, 'Merge…').click()
+  await expectAccessible(page)
+  await button(page.getByRole('dialog', { name: 'Merge into main?' }), 'Merge').click()
+  await expect(panel).toContainText('Merged into main')
+  expect(await readFile(join(treeline.project, 'src/price.ts'), 'utf8')).toContain('net * 1.2')
+
+  await send(page, 'One more thing')
+  await expect(file('later.txt')).toBeVisible()
+  await button(panel, 'Discard…').click()
+  await button(page.getByRole('dialog'), 'Discard').click()
+  await expect(panel).toContainText('refs/treeline/discarded/tax-')
+
+  await page.reload()
+  await row(page, 'Fix the tax').click()
+  await composer(page).fill('/')
+  await expect(page.getByRole('option', { name: 'release' })).toBeVisible()
+  await expect(page.getByRole('alert')).toHaveCount(0)
+  await expect((await openNewSession(page)).getByLabel('Folder')).toHaveValue(treeline.project)
+})
+
+test('a new session defaults to a worktree while another works in the repository', async ({ page, open }) => {
+  const treeline = await open({ scenes: { Busy: [{ text: 'Working', hold: FOREVER }] } })
+  await treeline.start('Busy')
+  const form = await openNewSession(page)
+  await expect(form.getByLabel('Work in a new git worktree')).toBeChecked()
+  await form.getByLabel('Prompt').fill('Second')
+  await button(form, 'Start session').click()
+  await form.waitFor({ state: 'hidden' })
+  const [second] = await treeline.client.call('sessions.list', {})
+  expect((await treeline.tree(second!.id))[0]!.worktree).toContain('.claude/worktrees/session-')
+})
