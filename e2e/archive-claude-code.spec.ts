@@ -81,6 +81,7 @@ test('a watched session is live, labelled and inferred, and leaves when watching
   await writeFiles(treeline.home, claudeSession(1, start, { at: Date.now() }))
   await expect(stateIcon(row(page, 'Claude Code'), 'Working, inferred from the file')).toBeVisible()
   await expect(page.getByText('Working, inferred from the file')).toBeVisible()
+  await expect(page.getByRole('term').filter({ hasText: /^(Model|Permissions)$/ })).toHaveText(['Model'])
   await expectAccessible(page)
   const end = claudeSession(1, [toolResult('a', 'passed'), reply('It is fixed.')], { at: Date.now() })
   await appendFile(join(treeline.home, leadFile(1)), end[leadFile(1)]!)

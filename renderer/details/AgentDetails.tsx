@@ -30,7 +30,8 @@ export function AgentDetails({ agent, session }: { agent: Agent; session: Sessio
         </Fact>
         <Fact name="Model">{modelLabel(agent.model)}</Fact>
         {!agent.parentId && session.effort && <Fact name="Effort">{session.effort}</Fact>}
-        <Fact name="Permissions">{MODE_LABELS[agent.permissionMode]}</Fact>
+        {/* An import does not know the mode that Claude Code ran in. */}
+        {!session.imported && <Fact name="Permissions">{MODE_LABELS[agent.permissionMode]}</Fact>}
         {isDelegate(agent) && <Fact name="Runs in">{agent.background ? 'Background' : 'Foreground'}</Fact>}
         {agent.worktree && (
           <Fact name="Worktree">
