@@ -5,7 +5,7 @@ import { fingerprintOf, SessionReader } from './session-reader'
 import { ProjectSummaries } from './summaries'
 
 /** Batches are handed over in groups of this weight, since the index takes few large writes much faster. */
-const GROUP_WEIGHT = 2 * 1024 * 1024
+const GROUP_WEIGHT = 1024 * 1024
 
 /** Copies every session at a path into the archive. It reads one group ahead of the writer, and no further. */
 export async function importPath({ path, models }: Job, host: ArchiveHost): Promise<void> {

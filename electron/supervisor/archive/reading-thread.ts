@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
+import { setImmediate as breathe, setTimeout as delay } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import { createBirpc } from 'birpc'
 import type { Batch } from '../../archive/import/batch'
@@ -14,6 +14,8 @@ import type { Indexer } from './indexer'
 const LIMITS = { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: 512 }
 /** A live turn takes many exchanges with the supervisor, and each would otherwise wait behind a batch. */
 const GIVE_WAY_MS = 30
+/** For this long after a turn another is likely, so batches are written one at a time. */
+const IN_USE_MS = 5000
 
 export interface Listener {
   /** Runs in the batch's transaction. */
@@ -48,14 +50,18 @@ export async function runReadingThread(
       store.search.add(written.flatMap((entries) => entries ?? []))
       return written.map((entries) => entries !== null)
     })
-  const isAnyoneWorking = (): boolean => runs.all().length > 0
+  let workedAt = -Infinity
+  const noteWork = (): void => {
+    workedAt = performance.now()
+  }
+  const isInUse = (): boolean => runs.all().length > 0 || performance.now() - workedAt < IN_USE_MS
   const host: ArchiveHost = {
     cursors: (ids) => Promise.resolve(ids.map((id) => store.imports.cursor(id))),
     async write(batches) {
       const outcomes: boolean[] = []
       while (batches.length > 0 && !signal.aborted) {
-        if (isAnyoneWorking()) await delay(GIVE_WAY_MS)
-        const next = (): Batch[] => batches.splice(0, isAnyoneWorking() ? 1 : Infinity)
+        await (runs.all().length > 0 ? delay(GIVE_WAY_MS) : breathe())
+        const next = (): Batch[] => batches.splice(0, isInUse() ? 1 : Infinity)
         outcomes.push(...(await indexer.whenCurrent(() => commit(next()))))
       }
       return outcomes
@@ -73,5 +79,6 @@ export async function runReadingThread(
     on: (receive) => thread.on('message', receive),
   })
   signal.addEventListener('abort', () => void thread.terminate())
-  await once(thread, 'exit')
+  runs.on('change', noteWork)
+  await once(thread, 'exit').finally(() => runs.off('change', noteWork))
 }
