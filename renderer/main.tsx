@@ -8,11 +8,15 @@ import { App } from './app/App'
 import { followRevision } from './archive/revision'
 import { followClaudeCode } from './claude-code/store'
 import { supervisor } from './connection/supervisor'
+import { followDesktop } from './desktop/desktop'
+import { language } from './language'
 import { followOverview, useOverview } from './overview/store'
 
+document.documentElement.lang = language
 followOverview()
 followRevision()
 followClaudeCode()
+followDesktop()
 // A demo cannot be brought back, and the supervisor that the shell would start is the user's own.
 void supervisor.keepOpen({ canRevive: () => !useOverview.getState().app.demo })
 

@@ -1,9 +1,11 @@
 import { z } from 'zod'
 import { ARCHIVE_COMMANDS, ARCHIVE_QUERIES, type ArchiveResults, type ArchiveStatus } from './archive'
+import { CUSTOMISING_COMMANDS, CUSTOMISING_QUERIES, type CustomisingResults } from './customising'
 import type { ConfigReport } from './definitions'
 import type { ErrorCode } from './errors'
 import type { AgentId, SessionId } from './ids'
 import type { AlwaysAllow, Item } from './inbox'
+import { INSIGHT_QUERIES, type InsightResults } from './insights'
 import type { ModelTable } from './models'
 import type { Decision } from './permissions'
 import { REVIEW_COMMANDS, REVIEW_QUERIES, type ReviewResults } from './review'
@@ -96,6 +98,8 @@ const page = { id, limit: z.number().int().positive().max(5000).default(200) }
 /** Methods that only look. */
 const QUERIES = {
   ...ARCHIVE_QUERIES,
+  ...CUSTOMISING_QUERIES,
+  ...INSIGHT_QUERIES,
   ...REVIEW_QUERIES,
   status: none,
   'overview.subscribe': none,
@@ -122,6 +126,7 @@ const QUERIES = {
 /** Methods that change something. Sent again under the same request id, one acts only once. */
 const COMMANDS = {
   ...ARCHIVE_COMMANDS,
+  ...CUSTOMISING_COMMANDS,
   ...REVIEW_COMMANDS,
   'sessions.create': z.object({ sessions: z.array(newSessionSchema).min(1).max(1000), env }),
   'sessions.configure': z.object({
@@ -170,7 +175,7 @@ export function isCommand(method: Method): boolean {
   return method in COMMANDS
 }
 
-export interface Results extends ArchiveResults, ReviewResults {
+export interface Results extends ArchiveResults, CustomisingResults, InsightResults, ReviewResults {
   status: Status
   'overview.subscribe': Overview
   /** Newest first. */

@@ -1,4 +1,14 @@
-export type MenuCommand = 'new-session' | 'show-agents' | 'show-inbox' | 'show-archive' | 'send-to-background'
+export type MenuCommand =
+  | 'new-session'
+  | 'show-agents'
+  | 'show-inbox'
+  | 'show-archive'
+  | 'show-usage'
+  | 'show-definitions'
+  | 'show-settings'
+  | 'show-palette'
+  | 'show-shortcuts'
+  | 'send-to-background'
 
 /** What the Electron shell adds to the page, as `window.treelineShell`. A browser tab has none. */
 export interface ShellBridge {

@@ -22,6 +22,9 @@ export function TopBar(): ReactNode {
           Inbox {waiting > 0 && <span className="top-bar-count numeric">{waiting}</span>}
         </Tab>
         <Tab view="archive">Archive</Tab>
+        <Tab view="usage">Usage</Tab>
+        <Tab view="definitions">Definitions</Tab>
+        <Tab view="settings">Settings</Tab>
       </nav>
       <span className="visually-hidden" aria-live="polite">
         {waiting > 0 && `${waiting} waiting for you`}

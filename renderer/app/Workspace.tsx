@@ -1,14 +1,17 @@
 import type { ReactNode } from 'react'
 import { ArchiveView } from '../archive/ArchiveView'
 import { ImportDialog } from '../claude-code/ImportDialog'
+import { DefinitionsView } from '../definitions/DefinitionsView'
 import { InboxView } from '../inbox/InboxView'
 import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
 import { openDialog, showView, useNavigation, type DialogName, type View } from '../navigation/store'
 import { NewSessionDialog } from '../new-session/NewSessionDialog'
 import { SessionDialogs } from '../session-actions/SessionDialogs'
+import { SettingsView } from '../settings/SettingsView'
 import { KeyBanner } from '../setup/KeyBanners'
 import { KeyDialog } from '../setup/KeyDialog'
 import { ErrorBoundary } from '../ui/ErrorBoundary'
+import { UsageView } from '../usage/UsageView'
 import { AgentsView } from './AgentsView'
 import { ShortcutsDialog } from './ShortcutsDialog'
 import { StatusBar } from './StatusBar'
@@ -18,6 +21,9 @@ const VIEWS: Record<View, ReactNode> = {
   agents: <AgentsView />,
   inbox: <InboxView />,
   archive: <ArchiveView />,
+  usage: <UsageView />,
+  definitions: <DefinitionsView />,
+  settings: <SettingsView />,
 }
 const DIALOGS: Record<DialogName, ReactNode> = {
   'new-session': <NewSessionDialog />,

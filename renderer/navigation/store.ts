@@ -3,7 +3,7 @@ import { createJSONStorage, persist } from 'zustand/middleware'
 import type { AgentId, SessionId } from '#shared/ids'
 import { useOverview } from '../overview/store'
 
-export type View = 'agents' | 'inbox' | 'archive'
+export type View = 'agents' | 'inbox' | 'archive' | 'usage' | 'definitions' | 'settings'
 export type DialogName = 'new-session' | 'key' | 'shortcuts' | 'import'
 
 /** The session that is open in the archive, and the agent selected in it. */

@@ -5,6 +5,8 @@ import { WebSocketServer } from 'ws'
 import { MAX_FRAME_BYTES } from '#shared/protocol'
 import { urlOf } from '../../local/address'
 import { archiveHandlers } from '../archive/handlers'
+import { customisingHandlers } from '../customising/handlers'
+import { insightHandlers } from '../insights/handlers'
 import type { Parts } from '../parts'
 import { reviewHandlers } from '../review/handlers'
 import { hasToken, isFromHere } from './access'
@@ -31,6 +33,8 @@ export async function startServer(
     ...queryHandlers(parts, urlOf({ port, token })),
     ...commandHandlers(parts, stop),
     ...archiveHandlers(parts),
+    ...customisingHandlers(parts),
+    ...insightHandlers(parts),
     ...reviewHandlers(parts),
   })
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES })

@@ -1,0 +1,13 @@
+import { createElement, Fragment, type ReactNode } from 'react'
+import { chooseLanguage, translator, type Phrase } from '#shared/language/translator'
+
+/** Fixed while the page is open, so `t` may be called anywhere, at the top of a module too. */
+export const language = chooseLanguage(navigator.languages)
+
+export const t = translator(language)
+
+/** A phrase with elements in its gaps, in the order that the language wants. */
+export function rich(phrase: Phrase, values: Record<string, ReactNode>): ReactNode {
+  const pieces = t(phrase).split(/{{(\w+)}}/)
+  return createElement(Fragment, null, ...pieces.map((piece, index) => (index % 2 ? values[piece] : piece)))
+}

@@ -1,0 +1,3 @@
+export const INSIGHT_QUERIES = {}
+
+export interface InsightResults {}

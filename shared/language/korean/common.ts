@@ -1,0 +1,15 @@
+export const common = {
+  Cancel: '취소',
+  Close: '닫기',
+  Save: '저장',
+  Delete: '삭제',
+  Agents: '에이전트',
+  Inbox: '받은 요청',
+  Archive: '보관함',
+  Usage: '사용량',
+  Definitions: '정의',
+  Settings: '설정',
+  'New session': '새 세션',
+  '{{count}} agents': '에이전트 {{count}}개',
+  '{{count}} sessions': '세션 {{count}}개',
+}

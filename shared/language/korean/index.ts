@@ -1,0 +1,17 @@
+import { common } from './common'
+import { customising } from './customising'
+import { desktop } from './desktop'
+import { inbox } from './inbox'
+import { insights } from './insights'
+import { transcript } from './transcript'
+import { workspace } from './workspace'
+
+export const KOREAN = {
+  ...common,
+  ...customising,
+  ...desktop,
+  ...inbox,
+  ...insights,
+  ...transcript,
+  ...workspace,
+}

@@ -1,0 +1,36 @@
+import { createInstance } from 'i18next'
+import { KOREAN } from './korean'
+
+export type Language = 'en' | 'ko'
+
+/** The English text is its own key, so a phrase that has no Korean does not compile. */
+export type Phrase = keyof typeof KOREAN
+
+/** What goes into a phrase's `{{name}}` gaps. `one` is the English for a `count` of 1. */
+export type Values = Record<string, string | number> & { one?: string }
+
+export type Translate = (phrase: Phrase, values?: Values) => string
+
+/** The first of the user's languages that Treeline speaks. */
+export function chooseLanguage(preferred: readonly string[]): Language {
+  const codes = preferred.map((tag) => tag.toLowerCase().split(/[-_]/)[0])
+  return codes.find((code) => code === 'en' || code === 'ko') ?? 'en'
+}
+
+export function translator(language: Language): Translate {
+  const i18next = createInstance()
+  void i18next.init({
+    lng: language,
+    resources: { ko: { translation: KOREAN } },
+    initAsync: false,
+    keySeparator: false,
+    nsSeparator: false,
+    // The result is only ever shown as text.
+    interpolation: { escapeValue: false },
+  })
+  return (phrase, { one, ...values } = {}) =>
+    i18next.t(phrase, {
+      replace: values,
+      defaultValue: values.count === 1 ? (one ?? phrase) : phrase,
+    })
+}
