@@ -1,4 +1,5 @@
 import { EventEmitter, setMaxListeners } from 'node:events'
+import type { Retry } from '#shared/faults'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { State } from '#shared/sessions'
 import type { Draft } from '#shared/transcript'
@@ -9,6 +10,8 @@ import type { RunRef } from '../../worker/protocol'
 export interface Hold {
   state: State
   activity: string
+  /** Set while it waits out a failure of the API. `activity` then says the same in English. */
+  retry?: Retry
 }
 
 /** An agent, with the lead or teammate whose worker it shares. */
