@@ -1,8 +1,9 @@
 import { createElement, Fragment, type ReactNode } from 'react'
 import { chooseLanguage, translator, type Phrase } from '#shared/language/translator'
+import { usePreferences } from './preferences'
 
 /** Fixed while the page is open, so `t` may be called anywhere, at the top of a module too. */
-export const language = chooseLanguage(navigator.languages)
+export const language = chooseLanguage([usePreferences.getState().language, ...navigator.languages])
 
 export const t = translator(language)
 

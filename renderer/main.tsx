@@ -5,6 +5,7 @@ import './ui/base.css'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { App } from './app/App'
+import { followTheme } from './app/appearance'
 import { followRevision } from './archive/revision'
 import { followClaudeCode } from './claude-code/store'
 import { supervisor } from './connection/supervisor'
@@ -13,6 +14,7 @@ import { language } from './language'
 import { followOverview, useOverview } from './overview/store'
 
 document.documentElement.lang = language
+followTheme()
 followOverview()
 followRevision()
 followClaudeCode()

@@ -1,5 +1,6 @@
 import { X } from 'lucide-react'
 import { useId, useLayoutEffect, useRef, type ReactNode } from 'react'
+import { t } from '../language'
 import { Button } from './Button'
 import './dialog.css'
 
@@ -33,7 +34,7 @@ export function Dialog({ title, wide, onClose, children }: Props): ReactNode {
     >
       <header>
         <h2 id={titleId}>{title}</h2>
-        <Button variant="quiet" small icon={X} label="Close" onClick={onClose} />
+        <Button variant="quiet" small icon={X} label={t('Close')} onClick={onClose} />
       </header>
       {children}
     </dialog>

@@ -1,6 +1,7 @@
 import { TriangleAlert } from 'lucide-react'
 import { Component, type ReactNode } from 'react'
 import { messageOf } from '#shared/errors'
+import { t } from '../language'
 import { EmptyState } from './EmptyState'
 
 interface State {
@@ -18,8 +19,8 @@ export class ErrorBoundary extends Component<{ children: ReactNode }, State> {
   override render(): ReactNode {
     if (this.state.fault === null) return this.props.children
     return (
-      <EmptyState icon={TriangleAlert} title="This could not be shown">
-        Your sessions are not affected. {this.state.fault}
+      <EmptyState icon={TriangleAlert} title={t('This could not be shown')}>
+        {t('Your sessions are not affected.')} {this.state.fault}
       </EmptyState>
     )
   }

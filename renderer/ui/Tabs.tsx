@@ -5,10 +5,18 @@ interface Props<Tab extends string> {
   tabs: readonly Tab[]
   current: Tab
   panelId: string
+  /** Without it, a tab reads as its value. */
+  labels?: Record<Tab, ReactNode>
   onChange: (tab: Tab) => void
 }
 
-export function Tabs<Tab extends string>({ tabs, current, panelId, onChange }: Props<Tab>): ReactNode {
+export function Tabs<Tab extends string>({
+  tabs,
+  current,
+  panelId,
+  labels,
+  onChange,
+}: Props<Tab>): ReactNode {
   const handleKey = (event: KeyboardEvent): void => {
     const index = tabs.indexOf(current)
     const wanted = { ArrowRight: (index + 1) % tabs.length, ArrowLeft: index - 1, Home: 0, End: -1 }[
@@ -34,7 +42,7 @@ export function Tabs<Tab extends string>({ tabs, current, panelId, onChange }: P
             onChange(tab)
           }}
         >
-          {tab}
+          {labels?.[tab] ?? tab}
         </button>
       ))}
     </div>

@@ -1,5 +1,8 @@
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 })
-const percent = new Intl.NumberFormat('en', { style: 'percent' })
+import { formatCost as formatKnownCost } from '#shared/usage'
+import { language, t } from '../language'
+
+const compact = new Intl.NumberFormat(language, { notation: 'compact', maximumFractionDigits: 1 })
+const percent = new Intl.NumberFormat(language, { style: 'percent' })
 
 export function formatPercent(share: number): string {
   return percent.format(share)
@@ -11,13 +14,17 @@ export function formatTokens(count: number): string {
 
 export function formatDuration(ms: number): string {
   const seconds = Math.floor(Math.max(ms, 0) / 1000)
-  if (seconds < 1) return `${Math.round(Math.max(ms, 0))} ms`
-  if (seconds < 60) return `${seconds} s`
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`
-  if (seconds < 86_400) return `${Math.floor(seconds / 3600)} h`
-  return `${Math.floor(seconds / 86_400)} d`
+  if (seconds < 1) return t('{{count}} ms', { count: Math.round(Math.max(ms, 0)) })
+  if (seconds < 60) return t('{{count}} s', { count: seconds })
+  if (seconds < 3600) return t('{{count}} min', { count: Math.floor(seconds / 60) })
+  if (seconds < 86_400) return t('{{count}} h', { count: Math.floor(seconds / 3600) })
+  return t('{{count}} d', { count: Math.floor(seconds / 86_400) })
 }
 
 export function formatAge(ms: number): string {
-  return ms < 60_000 ? 'just now' : `${formatDuration(ms)} ago`
+  return ms < 60_000 ? t('just now') : t('{{duration}} ago', { duration: formatDuration(ms) })
+}
+
+export function formatCost(costUsd: number | null): string {
+  return costUsd === null ? t('unknown') : formatKnownCost(costUsd)
 }

@@ -1,22 +1,23 @@
 import type { ModelTable } from '#shared/models'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
 import type { Session, State } from '#shared/sessions'
+import { t } from '../language'
 import type { Choice } from './Select'
 
 /** A state as the window shows it. Neither an idle teammate nor a retried agent has finished its work. */
 export type ShownState = State | 'idle' | 'retried'
 
 export const STATE_LABELS: Record<ShownState, string> = {
-  queued: 'Queued',
-  working: 'Working',
-  waiting: 'Waiting',
-  'needs-input': 'Needs input',
-  completed: 'Completed',
-  denied: 'Denied',
-  failed: 'Failed',
-  stopped: 'Stopped',
-  idle: 'Idle',
-  retried: 'Retried',
+  queued: t('Queued'),
+  working: t('Working'),
+  waiting: t('Waiting'),
+  'needs-input': t('Needs input'),
+  completed: t('Completed'),
+  denied: t('Denied'),
+  failed: t('Failed'),
+  stopped: t('Stopped'),
+  idle: t('Idle'),
+  retried: t('Retried'),
 }
 
 export const SOURCE_LABELS: Record<Session['source'], string> = {
@@ -25,12 +26,12 @@ export const SOURCE_LABELS: Record<Session['source'], string> = {
 }
 
 export const MODE_LABELS: Record<PermissionMode, string> = {
-  default: 'Ask first',
-  acceptEdits: 'Accept edits',
-  plan: 'Plan only',
-  auto: 'Auto',
-  dontAsk: 'Deny unless allowed',
-  bypassPermissions: 'Bypass prompts',
+  default: t('Ask first'),
+  acceptEdits: t('Accept edits'),
+  plan: t('Plan only'),
+  auto: t('Auto'),
+  dontAsk: t('Deny unless allowed'),
+  bypassPermissions: t('Bypass prompts'),
 }
 
 export const MODE_CHOICES: Choice<PermissionMode>[] = PERMISSION_MODES.map((value) => ({
