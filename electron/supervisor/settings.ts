@@ -28,6 +28,8 @@ const settingsSchema = z.object({
   cleanupPeriodDays: z.number().nonnegative().default(30),
   deleteAfterDays: z.number().positive().optional(),
   backgroundPrompts: z.enum(['deny', 'ask']).default('deny'),
+  editorCommand: z.string().trim().optional(),
+  terminalCommand: z.string().trim().optional(),
   models: z
     .record(z.string(), modelSchema)
     .default({})

@@ -1,4 +1,5 @@
 import type { ArchiveResults } from '#shared/archive'
+import type { CustomisingResults } from '#shared/customising'
 import type { SessionId } from '#shared/ids'
 import { findRanges } from '#shared/search-text'
 import type { Session } from '#shared/sessions'
@@ -15,7 +16,7 @@ export function archiveHandlers({
   views,
   dispatcher,
   archive,
-}: Parts): Handlers<keyof ArchiveResults> {
+}: Parts): Handlers<Exclude<keyof ArchiveResults, keyof CustomisingResults>> {
   const { indexer, importer, watching, keeper, adoption } = archive
   const sessionIdOf = (id: string): SessionId => findAgent(store, id).sessionId
   const sessionOf = (id: SessionId): Session => views.session(id).session
