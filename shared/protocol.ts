@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { ARCHIVE_COMMANDS, ARCHIVE_QUERIES, type ArchiveResults, type ArchiveStatus } from './archive'
+import { attachmentsSchema } from './attachments'
 import { CUSTOMISING_COMMANDS, CUSTOMISING_QUERIES, type CustomisingResults } from './customising'
 import type { ConfigReport } from './definitions'
 import type { ErrorCode } from './errors'
@@ -12,7 +13,8 @@ import { REVIEW_COMMANDS, REVIEW_QUERIES, type ReviewResults } from './review'
 import {
   effortSchema,
   environmentSchema,
-  messageSchema,
+  EMPTY_PROMPT,
+  messageTextSchema,
   newSessionSchema,
   permissionModeSchema,
   sessionOptionsSchema,
@@ -136,7 +138,9 @@ const COMMANDS = {
     permissionMode: permissionModeSchema.optional(),
   }),
   /** `/fork DIRECTIVE` answers with the fork. `/compact` and a skill's name are commands too. */
-  'agents.send': z.object({ id, text: messageSchema, env }),
+  'agents.send': z
+    .object({ id, text: messageTextSchema, attachments: attachmentsSchema.default([]), env })
+    .refine(({ text, attachments }) => text.trim() !== '' || attachments.length > 0, EMPTY_PROMPT),
   'agents.interrupt': target,
   'agents.stop': target,
   /** For an imported agent it starts a new session, with `env`, and answers with its lead. */

@@ -1,14 +1,18 @@
 import { z } from 'zod'
+import { attachmentsSchema } from './attachments'
 import { EFFORTS } from './models'
 import { PERMISSION_MODES } from './permissions'
 import { rosterSchema } from './teams'
 
 const MAX_MESSAGE_CHARS = 1_000_000
 
-export const messageSchema = z
+export const EMPTY_PROMPT = 'The prompt is empty. Say what the agent should do.'
+
+export const messageTextSchema = z
   .string({ error: 'The prompt must be text.' })
   .max(MAX_MESSAGE_CHARS, 'The prompt is over the limit of 1,000,000 characters. Put it in a file instead.')
-  .refine((text) => text.trim() !== '', 'The prompt is empty. Say what the agent should do.')
+
+export const messageSchema = messageTextSchema.refine((text) => text.trim() !== '', EMPTY_PROMPT)
 
 export const permissionModeSchema = z.enum(PERMISSION_MODES, {
   error: `The permission mode must be one of ${PERMISSION_MODES.join(', ')}.`,
@@ -41,6 +45,7 @@ export type SessionOptions = z.infer<typeof sessionOptionsSchema>
 
 export const newSessionSchema = sessionOptionsSchema.extend({
   prompt: messageSchema,
+  attachments: attachmentsSchema.optional(),
   name: z.string().optional(),
   team: rosterSchema.optional(),
 })

@@ -58,6 +58,8 @@ export interface MessageEntry {
   content: Content[]
   /** What a person reads, where the model's version is wrapped or expanded. */
   display?: string
+  /** The names of the files that the user attached. Each is one block, after the content's first. */
+  attachments?: string[]
   /** Set on the message that tells the model that plan mode began or ended. */
   planning?: boolean
   /** The agents that it names with `@`, each of which is owed one run. */

@@ -15,6 +15,7 @@ import type { Store } from '../store/store'
 import type { Lifecycle } from './agents/lifecycle'
 import { newAgent } from './agents/new-agent'
 import type { Worktrees } from './agents/worktrees'
+import { enclose, type Enclosure } from './attachments'
 import type { Credentials } from './credentials'
 import { storedPart, withoutCredentials, type Environments } from './environments'
 import type { Facts } from './facts'
@@ -43,12 +44,15 @@ export interface PreparedSession {
   session: SessionRecord
   lead: AgentRecord
   brief: Brief
+  enclosures: Enclosure[]
   team: PlacedTeammate[]
   env: Environment
 }
 
-export function userMessage(text: string): MessageEntry {
-  return { kind: 'message', origin: 'user', content: [textBlock(text)] }
+export function userMessage(text: string, enclosures: Enclosure[] = []): MessageEntry {
+  const content = [textBlock(text), ...enclosures.map(({ block }) => block)]
+  const attached = enclosures.length > 0 && { display: text, attachments: enclosures.map(({ name }) => name) }
+  return { kind: 'message', origin: 'user', content, ...attached }
 }
 
 /** Makes sessions, and changes the settings of those that exist. */
@@ -66,16 +70,23 @@ export class Sessions {
     const env = await credentials.complete(clientEnv ?? (await this.#windowEnv()))
     if (!env) throw new TreelineError('no-key', NO_KEY)
     const planned = await Promise.all(
-      credentials.redact(requests).map(async ({ prompt, name, team, ...options }) => {
+      credentials.redact(requests).map(async ({ prompt, attachments, name, team, ...options }) => {
         if (/^\s*\/(fork|compact)(\s|$)/i.test(prompt)) {
           throw new TreelineError('invalid', 'A new session has no conversation to fork or compact yet.')
         }
         const setting = await this.setting(options, env)
-        return { prompt, name, options: setting.options, plan: await this.#planLead(setting, team) }
+        const plan = await this.#planLead(setting, team)
+        return {
+          prompt,
+          enclosures: await enclose(prompt, attachments),
+          name,
+          options: setting.options,
+          plan,
+        }
       }),
     )
     return Promise.all(
-      planned.map(async ({ prompt, name, options, plan }) => {
+      planned.map(async ({ prompt, enclosures, name, options, plan }) => {
         const id = randomUUID() as SessionId
         const title = oneLine(name?.trim() ? name : prompt, 80)
         const place = await this.#placeFor(id, options, plan, env)
@@ -107,12 +118,12 @@ export class Sessions {
           createdAt: lead.createdAt,
         }
         const team = await this.#placeTeam(plan, place.cwd, env)
-        return { session, lead, brief: { definition, task: prompt }, team, env }
+        return { session, lead, brief: { definition, task: prompt }, enclosures, team, env }
       }),
     )
   }
 
-  create({ session, lead, brief, team, env }: PreparedSession): void {
+  create({ session, lead, brief, enclosures, team, env }: PreparedSession): void {
     const { store, lifecycle, environments, credentials } = this.#deps
     store.transaction(() => {
       store.sessions.insert(session)
@@ -121,7 +132,7 @@ export class Sessions {
         environments.remember(session.id, env)
         credentials.lend(session, env)
       })
-      lifecycle.post(lead, userMessage(brief.task))
+      lifecycle.post(lead, userMessage(brief.task, enclosures))
       this.#deps.teams.form(lead, team)
     })
   }

@@ -11,6 +11,7 @@ import type { AgentRecord } from '../../store/agents'
 import { forkDirective } from '../agents/forks'
 import { retry } from '../agents/retries'
 import { findOwnAgent } from '../archive/imported'
+import { enclose } from '../attachments'
 import { checkKeyText } from '../credentials'
 import { resolveFolder } from '../folders'
 import { findAgent } from '../lookup'
@@ -70,15 +71,17 @@ export function commandHandlers(
       })
     },
 
-    'agents.send': async ({ id, text: typed, env }, exchange) => {
+    'agents.send': async ({ id, text: typed, attachments, env }, exchange) => {
       const text = credentials.redact(typed)
       const agent = findOwnAgent(store, id)
       const directive = forkDirective(text)
+      // Without any, nothing is awaited, so messages sent in quick succession keep their order.
+      const enclosures = attachments.length > 0 ? await enclose(text, credentials.redact(attachments)) : []
       dispatcher.leases.setInWindow(agent.sessionId, !env)
       if (env) credentials.lend(store.sessions.get(agent.sessionId), env)
       if (directive === undefined) {
         return changeAgent(id, exchange, (recipient) => {
-          mailbox.fromUser(recipient, text)
+          mailbox.fromUser(recipient, text, enclosures)
         })
       }
       // An agent that has only just been started has yet to commit the prompt that a fork inherits.

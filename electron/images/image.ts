@@ -1,0 +1,40 @@
+import { messageOf } from '#shared/errors'
+import type { ImageBlock } from '#shared/transcript'
+
+/** What the API allows once a conversation holds many images. */
+const MAX_SIDE_PIXELS = 2000
+/** The API's limit of 5 MB counts the base64 form. */
+const MAX_BYTES = 3_750_000
+
+const SIGNATURE = /^(?:\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF[^]{4}WEBP)/
+
+/** Whether the bytes begin as a PNG, JPEG, GIF or WebP image does, whatever the file is called. */
+export function isImage(bytes: Buffer): boolean {
+  return SIGNATURE.test(bytes.toString('latin1', 0, 16))
+}
+
+/**
+ * Decodes an image and encodes it afresh. An image that the API rejects would fail every later request of
+ * its conversation, so no bytes from outside are passed on.
+ */
+export async function imageBlock(bytes: Buffer): Promise<{ block: ImageBlock; size: string }> {
+  if (!isImage(bytes)) throw new Error('It is not a PNG, JPEG, GIF or WebP image.')
+  const { default: sharp } = await import('sharp')
+  try {
+    const image = sharp(bytes, { autoOrient: true, failOn: 'error' })
+    const { format, autoOrient } = await image.metadata()
+    image.resize(MAX_SIDE_PIXELS, MAX_SIDE_PIXELS, { fit: 'inside', withoutEnlargement: true })
+
+    const lossless = format === 'jpeg' ? undefined : await image.png().toBuffer()
+    const isLossless = lossless !== undefined && lossless.length <= MAX_BYTES
+    // At this size and quality even pure noise is under the limit.
+    const data = isLossless ? lossless : await image.flatten({ background: 'white' }).jpeg().toBuffer()
+    const media_type = isLossless ? 'image/png' : 'image/jpeg'
+    return {
+      block: { type: 'image', source: { type: 'base64', media_type, data: data.toString('base64') } },
+      size: `${autoOrient.width}×${autoOrient.height}`,
+    }
+  } catch (error) {
+    throw new Error(`The image cannot be decoded: ${messageOf(error).trim()}`, { cause: error })
+  }
+}
