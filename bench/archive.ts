@@ -7,6 +7,7 @@ import { jsonl, user } from '#testing/claude-files'
 import { startTreeline, type TestTreeline } from '#testing/treeline'
 import { writeFiles } from '../electron/demo/sandbox'
 import * as data from './archive-data'
+import { repeat, show, showTimes, time } from './report'
 
 // npm run bench:archive [-- SCALE...]. At scale 1 it needs 4 GB of temporary space. Memory is read from /proc.
 
@@ -31,28 +32,8 @@ const FILTERS: ArchiveFilter[] = [
   { agentType: 'general-purpose', from: 0 },
 ]
 
-async function time(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now()
-  await work()
-  return performance.now() - start
-}
-
-async function sample(count: number, work: () => Promise<unknown>): Promise<number[]> {
-  const times: number[] = []
-  while (times.length < count) times.push(await time(work))
-  return times
-}
-
-function show(name: string, figure: string, target?: { text: string; isMet: boolean }): void {
-  const verdict = target ? `  (target ${target.text}: ${target.isMet ? 'met' : 'MISSED'})` : ''
-  console.log(`${name.padEnd(36)}${figure}${verdict}`)
-}
-
-function showTimes(name: string, times: number[], targetMs?: number): void {
-  const sorted = times.toSorted((a, b) => a - b)
-  const at = (share: number): number => sorted[Math.ceil(share * sorted.length) - 1] ?? NaN
-  const figure = `p50 ${at(0.5).toFixed(1)} ms, p95 ${at(0.95).toFixed(1)} ms, max ${at(1).toFixed(1)} ms`
-  show(name, figure, targetMs ? { text: `p95 < ${targetMs} ms`, isMet: at(0.95) < targetMs } : undefined)
+function sample(count: number, work: () => Promise<unknown>): Promise<number[]> {
+  return repeat(count, () => time(work))
 }
 
 async function measureImport({ client }: TestTreeline, name: string, path: string): Promise<number> {

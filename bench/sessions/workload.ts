@@ -1,0 +1,94 @@
+import { once } from 'node:events'
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { join } from 'node:path'
+import { json } from 'node:stream/consumers'
+import { answerOf } from '../../electron/demo/api/answer'
+import { isToolResult, textIn, type MessagesRequest } from '../../electron/demo/api/request'
+import { streamAnswer } from '../../electron/demo/api/stream'
+import type { Files } from '../../electron/demo/sandbox'
+import { call, say, type Reply } from '../../electron/demo/script'
+
+const FILE_COUNT = 400
+const USAGE = { input_tokens: 10, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 }
+
+/** Each has its own text, since a product may skip a file that it has already read. */
+export const FILES: Files = Object.fromEntries(
+  Array.from({ length: FILE_COUNT }, (_, file) => [
+    `file-${file}.txt`,
+    `File ${file} has this line in it`.padEnd(63, '.').concat('\n').repeat(64),
+  ]),
+)
+
+/** One session's work: `turns` replies that each read a file, then one that stays open until `release`. */
+export interface Job {
+  prompt: string
+  /** When its first request arrived. */
+  begun: Promise<number>
+  /** When its last one did. */
+  held: Promise<number>
+  release: () => void
+}
+
+export interface Workload {
+  url: string
+  job: (folder: string, turns: number) => Job
+  close: () => void
+}
+
+/**
+ * The scripted server's answers and streaming without its checks of requests, which would take a share of the
+ * processor from the product, and hold the peer to rules that it never agreed to.
+ */
+export async function startWorkload(): Promise<Workload> {
+  const plays: ((request: MessagesRequest) => Reply)[] = []
+
+  async function respond(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (incoming.method !== 'POST' || incoming.url?.split('?')[0] !== '/v1/messages') {
+      response.writeHead(404).end()
+      return
+    }
+    const request = (await json(incoming)) as MessagesRequest
+    const number = /Benchmark job (\d+)/.exec(JSON.stringify(request.messages[0]))?.[1]
+    // A request without tools is a side request, such as one for a title.
+    const play = 'tools' in request && request.tools.length > 0 ? plays[Number(number)] : undefined
+    const reply = play?.(request) ?? say('Done.')
+    const answer = answerOf(reply, request, USAGE, () => 'unsigned')
+    await streamAnswer(response, answer, reply, new AbortController().signal)
+  }
+
+  function job(folder: string, turns: number): Job {
+    const begun = Promise.withResolvers<number>()
+    const held = Promise.withResolvers<number>()
+    const released = Promise.withResolvers<undefined>()
+    const count = plays.push(({ messages }) => {
+      begun.resolve(performance.now())
+      const turn = messages.filter(({ role }) => role === 'assistant').length
+      const lastUser = messages.findLast(({ role }) => role === 'user')?.content ?? []
+      if (turn > 0 && !textIn(lastUser.filter(isToolResult)).includes(`File ${turn - 1} has`)) {
+        held.reject(new Error(`Turn ${turn} did not read its file: ${textIn(lastUser).slice(0, 200)}`))
+      }
+      if (turn < turns) return call('Read', { file_path: join(folder, `file-${turn}.txt`) })
+      held.resolve(performance.now())
+      return { text: 'Done.', hold: released.promise }
+    })
+    return {
+      prompt: `Benchmark job ${count - 1}`,
+      begun: begun.promise,
+      held: held.promise,
+      release: () => {
+        released.resolve(undefined)
+      },
+    }
+  }
+
+  const server = createServer((incoming, response) => void respond(incoming, response))
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    job,
+    close: () => {
+      server.close().closeAllConnections()
+    },
+  }
+}
