@@ -1,8 +1,18 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { Database } from './database'
+import { StorageError } from './storage-error'
 
 const FIRST = 'CREATE TABLE notes (text TEXT)'
 
@@ -31,6 +41,66 @@ test('a migration that fails leaves the database at its old version', () => {
   open(path, [FIRST])
   expect(() => open(path, [FIRST, 'DROP TABLE notes; nonsense'])).toThrow('left as it is')
   expect(open(path, [FIRST]).all('SELECT * FROM notes')).toEqual([])
+})
+
+test('a migration is preceded by a private copy, with what was only in the log', () => {
+  const path = scratchPath()
+  open(path, [FIRST]).insert('notes', { text: 'kept' })
+  open(path, [FIRST])
+  expect(readdirSync(dirname(path)).filter((name) => name.includes('backup'))).toEqual([])
+  writeFileSync(`${path}.v1.backup.partial`, 'left by a crash', { mode: 0o600 })
+  open(path, [FIRST, 'DROP TABLE notes'])
+  expect(statSync(`${path}.v1.backup`).mode & 0o777).toBe(0o600)
+  expect(open(`${path}.v1.backup`, [FIRST]).all('SELECT * FROM notes')).toEqual([{ text: 'kept' }])
+})
+
+test('a backup that fails stops the migration', () => {
+  const path = scratchPath()
+  open(path, [FIRST]).insert('notes', { text: 'kept' })
+  mkdirSync(`${path}.v1.backup`)
+  expect(() => open(path, [FIRST, 'DROP TABLE notes'])).toThrow('Could not back up')
+  expect(open(path, [FIRST]).all('SELECT * FROM notes')).toEqual([{ text: 'kept' }])
+  expect(existsSync(`${path}.v1.backup.partial`)).toBe(false)
+})
+
+test('a write with no room is refused whole, and goes through once there is some', () => {
+  const db = open(scratchPath(), [FIRST])
+  const write = () =>
+    db.transaction(() => {
+      for (const text of ['small', 'x'.repeat(100_000)]) db.insert('notes', { text })
+    })
+  db.all('PRAGMA max_page_count = 5')
+  expect(write).toThrow(StorageError)
+  expect(write).toThrow('The disk is full')
+  expect(db.all('SELECT * FROM notes')).toEqual([])
+  db.all('PRAGMA max_page_count = 1000')
+  write()
+  expect(db.all('SELECT * FROM notes')).toHaveLength(2)
+})
+
+test.each([
+  ['a small database is found at the start', 1],
+  ['a large one is found on reading, ends all writing, and is found at the next start', 40],
+])('damage in %s', (_name, megabytes) => {
+  const path = scratchPath()
+  const whole = new Database(path, [FIRST])
+  for (let count = 0; count < megabytes; count++) whole.insert('notes', { text: 'x'.repeat(1_000_000) })
+  whole.close()
+  const sound = readFileSync(path)
+  const damaged = Buffer.from(sound).fill(0xff, 20 * 4096, 22 * 4096)
+  writeFileSync(path, damaged)
+
+  if (megabytes > 32) {
+    const db = new Database(path, [FIRST])
+    expect(() => db.all('SELECT * FROM notes')).toThrow('is damaged')
+    expect(() => db.insert('notes', { text: 'more' })).toThrow('is damaged')
+    db.close()
+  }
+  expect(() => open(path, [FIRST])).toThrow(`${path} is damaged`)
+  expect(readFileSync(path).equals(damaged)).toBe(true)
+  writeFileSync(path, sound)
+  open(path, [FIRST]).insert('notes', { text: 'restored' })
+  expect(existsSync(`${path}.damaged`)).toBe(false)
 })
 
 test('a file that is no database is refused by name, and not overwritten', () => {

@@ -1,33 +1,49 @@
 import Sqlite from 'better-sqlite3'
 import { messageOf, TreelineError } from '#shared/errors'
 import { MIGRATIONS } from './migrations'
+import { backUp, checkHealth, markDamaged } from './safeguards'
+import { storageErrorOf, type StorageError } from './storage-error'
 
 /** The connection, its transactions, and the effects that wait for them. It knows no table. */
 export class Database {
   readonly #sqlite: Sqlite.Database
   readonly #statements = new Map<string, Sqlite.Statement>()
+  readonly #path: string
   #effects: (() => void)[] = []
+  /** Once set, nothing more is written. */
+  #damage: StorageError | undefined
 
   constructor(path: string, migrations: readonly string[] = MIGRATIONS) {
-    this.#sqlite = new Sqlite(path)
+    this.#path = path
+    let sqlite: Sqlite.Database | undefined
     try {
-      this.#migrate(path, migrations)
+      checkHealth(path, migrations.length)
+      this.#sqlite = sqlite = new Sqlite(path)
+      this.#migrate(migrations)
     } catch (error) {
-      this.#sqlite.close()
+      sqlite?.close()
       if (error instanceof TreelineError) throw error
-      throw new TreelineError(
-        'internal',
-        `Could not open ${path}: ${messageOf(error)}. It was left as it is.`,
+      throw (
+        storageErrorOf(error, path) ??
+        new TreelineError('internal', `Could not open ${path}: ${messageOf(error)}. It was left as it is.`)
       )
     }
   }
 
   run(sql: string, ...params: unknown[]): void {
-    this.#prepare(sql).run(...params)
+    try {
+      this.#prepare(sql).run(...params)
+    } catch (error) {
+      throw this.#explain(error)
+    }
   }
 
   all<Row>(sql: string, ...params: unknown[]): Row[] {
-    return this.#prepare(sql).all(...params) as Row[]
+    try {
+      return this.#prepare(sql).all(...params) as Row[]
+    } catch (error) {
+      throw this.#explain(error)
+    }
   }
 
   /** Writes a whole row. Its keys are column names, and never come from outside. */
@@ -52,7 +68,7 @@ export class Database {
       result = this.#sqlite.transaction(work)()
     } catch (error) {
       this.#effects = []
-      throw error
+      throw this.#explain(error)
     }
     for (const effect of this.#effects.splice(0)) effect()
     return result
@@ -74,12 +90,23 @@ export class Database {
     return statement
   }
 
-  #migrate(path: string, migrations: readonly string[]): void {
+  #explain(error: unknown): unknown {
+    if (error instanceof Sqlite.SqliteError && error.code === 'SQLITE_READONLY') return this.#damage ?? error
+    const explained = storageErrorOf(error, this.#path)
+    if (explained?.isDamage && !this.#damage) {
+      this.#damage = explained
+      this.#sqlite.pragma('query_only = ON')
+      markDamaged(this.#path)
+    }
+    return explained ?? error
+  }
+
+  #migrate(migrations: readonly string[]): void {
     const version = Number(this.#sqlite.pragma('user_version', { simple: true }))
     if (version > migrations.length) {
       throw new TreelineError(
         'conflict',
-        `${path} was written by a newer version of Treeline (format ${version}; this version reads up to ${migrations.length}). Upgrade Treeline to open it. It was left as it is.`,
+        `${this.#path} was written by a newer version of Treeline (format ${version}; this version reads up to ${migrations.length}). Upgrade Treeline to open it. It was left as it is.`,
       )
     }
     this.#sqlite.pragma('journal_mode = WAL')
@@ -87,6 +114,8 @@ export class Database {
     this.#sqlite.pragma('synchronous = NORMAL')
     // 16 MB. An import would otherwise wait for the disk every few transactions.
     this.#sqlite.pragma('wal_autocheckpoint = 4000')
+    if (version === migrations.length) return
+    if (version > 0) backUp(this.#sqlite, version)
     this.transaction(() => {
       for (const migration of migrations.slice(version)) this.#sqlite.exec(migration)
       this.#sqlite.pragma(`user_version = ${migrations.length}`)
