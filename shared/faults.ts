@@ -1,3 +1,5 @@
+import type { Item } from './inbox'
+
 /** Why a request to the model failed, when waiting may mend it. */
 export type RetryCause = 'rate-limit' | 'overloaded' | 'server-error' | 'broken-stream' | 'unreachable'
 
@@ -7,3 +9,49 @@ export interface Retry {
   /** When the next try is due. Null once that time has come, while other requests test the way. */
   at: number | null
 }
+
+/** Why a request failed, when only the user can mend it. */
+export type PauseCause =
+  'key-rejected' | 'forbidden' | 'billing' | 'spend-limit' | 'bad-address' | 'keeps-breaking'
+
+/** A failed request that is to be made again: after a wait, or after the user has acted. */
+export type Fault = PassingFault | { passes: false; cause: PauseCause; detail: string }
+
+export interface PassingFault {
+  passes: true
+  cause: RetryCause
+  detail: string
+  /** The wait that the API asked for. */
+  retryAfterMs?: number
+}
+
+/** The `input` of the budget item that stands for a pause. */
+export interface Pause {
+  limit: 'api'
+  cause: PauseCause
+  /** In the API's or the network's own words. */
+  detail: string
+}
+
+export function pauseOf({ kind, input }: Pick<Item, 'kind' | 'input'>): Pause | undefined {
+  return kind === 'budget' && input.limit === 'api' ? (input as unknown as Pause) : undefined
+}
+
+export const PAUSE_TITLES = {
+  'key-rejected': 'The API rejected the key',
+  forbidden: 'The key may not make this request',
+  billing: 'The account has a billing problem',
+  'spend-limit': 'The account has reached its spend limit',
+  'bad-address': 'The API’s address does not answer',
+  'keeps-breaking': 'The model’s replies keep breaking off',
+} as const satisfies Record<PauseCause, string>
+
+export const PAUSE_REMEDIES = {
+  'key-rejected':
+    'Save a valid key in the window, or send the session a message with ANTHROPIC_API_KEY set to one.',
+  forbidden: 'Give the key access, save another key or choose another model, then resume.',
+  billing: 'Add credit or mend the payment details in the Claude Console, then resume.',
+  'spend-limit': 'Raise the limit in the Claude Console or wait until it resets, then resume.',
+  'bad-address': 'Check the connection and ANTHROPIC_BASE_URL, then resume.',
+  'keeps-breaking': 'Each try is billed. Check the connection and any proxy, then resume.',
+} as const satisfies Record<PauseCause, string>

@@ -1,15 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { textOf } from '#shared/transcript'
-import {
-  entriesOf,
-  fileIn,
-  firstRequest,
-  heard,
-  held,
-  requestsOf,
-  resultsOf,
-  statesOf,
-} from '#testing/probes'
+import { entriesOf, fileIn, firstRequest, heard, held, requestsOf, resultsOf } from '#testing/probes'
 import { startTreeline } from '#testing/vitest'
 import { attempts, call, calls, say } from '../electron/demo/script'
 
@@ -262,33 +253,6 @@ describe('failing requests', () => {
     const treeline = await startTreeline({ scenes: { GO: [attempts(fault, say('Whole.'))] } })
     const { id } = await treeline.run('GO')
     expect((await entriesOf(treeline, id, 'reply')).map(({ content }) => textOf(content))).toEqual(['Whole.'])
-  })
-
-  test('a rate-limited agent shows as waiting, and holds no slot', async () => {
-    const treeline = await startTreeline({
-      settings: { maxConcurrentRequests: 1 },
-      scenes: { LIMITED: [{ error: { status: 429, retryAfter: 3600 } }] },
-    })
-    const { id } = await treeline.start('LIMITED')
-    await expect.poll(() => statesOf(treeline, id)).toEqual(['waiting'])
-    expect((await treeline.tree(id))[0]!.activity).toMatch(/Rate limited/)
-    expect((await treeline.run('another')).state).toBe('completed')
-  })
-
-  test('a rejected key says so, loses nothing, and a message with a good key resumes', async () => {
-    const treeline = await startTreeline({ scenes: { GO: [say('Hello.')] } })
-    const env = { ...treeline.env, ANTHROPIC_API_KEY: 'sk-wrong' }
-    const [started] = await treeline.client.call('sessions.create', {
-      sessions: [{ cwd: treeline.project, prompt: 'GO' }],
-      env,
-    })
-    expect(await treeline.settled(started!.id)).toMatchObject({
-      state: 'failed',
-      result: expect.stringContaining('rejected the key'),
-    })
-    expect(treeline.model.rejections.splice(0)).toHaveLength(1)
-    await treeline.client.call('agents.send', { id: started!.id, text: 'Again', env: treeline.env })
-    expect((await treeline.settled(started!.id)).result).toBe('Hello.')
   })
 
   test('a model that the API does not know is named', async () => {

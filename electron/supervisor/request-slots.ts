@@ -15,6 +15,10 @@ export class RequestSlots {
     return this.#taken < this.#limit() && this.#queues.size === 0
   }
 
+  get isIdle(): boolean {
+    return this.#taken === 0 && this.#queues.size === 0
+  }
+
   /** Gives the function that frees the slot. An abort frees it too, or gives up the place in the queue. */
   acquire(sessionId: SessionId, signal: AbortSignal): Promise<() => void> {
     return new Promise((resolve, reject) => {
@@ -28,23 +32,19 @@ export class RequestSlots {
       const release = (): void => {
         signal.removeEventListener('abort', release)
         if (holding) this.#taken--
+        else reject(new Error('The request was given up.'))
         holding = false
         this.#leave(sessionId, grant)
-        reject(new Error('The request was given up.'))
-        this.#serve()
+        this.serve()
       }
       signal.addEventListener('abort', release)
       this.#queues.set(sessionId, (this.#queues.get(sessionId) ?? new Set()).add(grant))
-      this.#serve()
+      this.serve()
     })
   }
 
-  #leave(sessionId: SessionId, grant: () => void): void {
-    const queue = this.#queues.get(sessionId)
-    if (queue?.delete(grant) && queue.size === 0) this.#queues.delete(sessionId)
-  }
-
-  #serve(): void {
+  /** Hands out the free slots. To be called when the limit has risen. */
+  serve(): void {
     // A Map's iterator also visits what is added on the way, so this goes round until a limit is met.
     for (const [sessionId, queue] of this.#queues) {
       if (this.#taken >= this.#limit()) return
@@ -54,5 +54,10 @@ export class RequestSlots {
       if (queue.size > 0) this.#queues.set(sessionId, queue)
       grant?.()
     }
+  }
+
+  #leave(sessionId: SessionId, grant: () => void): void {
+    const queue = this.#queues.get(sessionId)
+    if (queue?.delete(grant) && queue.size === 0) this.#queues.delete(sessionId)
   }
 }

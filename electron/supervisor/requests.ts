@@ -1,11 +1,16 @@
 import { once } from 'node:events'
-import { costOf, describeModel, resolveModel, WEB_SEARCH_USD } from '#shared/models'
+import type { Fault } from '#shared/faults'
+import { costOf, describeModel, resolveModel, WEB_SEARCH_USD, type Effort } from '#shared/models'
 import { promptTokens } from '#shared/usage'
-import type { Endpoint, RequestReport, RequestWish, Ticket } from '../engine/host'
+import type { RequestWish, Ticket } from '../engine/host'
+import type { ExchangeReport } from '../engine/model/exchange'
 import type { Store } from '../store/store'
 import type { Run, Runs } from './agents/runs'
 import type { Credentials } from './credentials'
 import type { Environments } from './environments'
+import { BackOff, type Route } from './faults/back-off'
+import type { Pass } from './faults/outage'
+import { Pauses } from './faults/pauses'
 import { RequestSlots } from './request-slots'
 import type { SettingsFile } from './settings'
 import type { Budgets } from './spending/budgets'
@@ -21,53 +26,77 @@ interface Dependencies {
   settings: SettingsFile
 }
 
-interface InFlight {
+interface Admission {
+  route: Route
+  effort: Effort | null
+  /** Its leave to test an API that has been failing. */
+  pass: Pass | undefined
+  release: () => void
+}
+
+interface InFlight extends Admission {
   run: Run
   ticket: Ticket
   /** A classifier's or a search's request says nothing about the size of the agent's context. */
   isSide: boolean
   startedAt: number
-  release: () => void
+  ending?: { fault: Fault | undefined }
 }
 
-/** Admits model requests (a key, the budget, a slot) and accounts for them. */
+/** Admits model requests (a key, a working API, a slot, the budget) and accounts for them. */
 export class Requests {
   readonly #deps: Dependencies
   readonly #slots: RequestSlots
+  readonly #backOff: BackOff
+  readonly #pauses: Pauses
   readonly #inFlight = new Map<number, InFlight>()
   #lastId = 0
 
   constructor(deps: Dependencies) {
     this.#deps = deps
     this.#slots = new RequestSlots(() => deps.settings.current.maxConcurrentRequests)
+    this.#backOff = new BackOff(deps)
+    this.#pauses = new Pauses(deps)
   }
 
   async begin(run: Run, wish: RequestWish): Promise<Ticket> {
-    const { store, environments, credentials, settings } = this.#deps
-    const session = store.sessions.get(run.agent.sessionId)
-    const endpoint = credentials.endpointOf(session) ?? (await this.#awaitKey(run))
-    const release = await this.#admit(run)
-    const { models } = settings.current
-    const agent = store.agents.get(run.agent.id)
-    const wished =
-      wish.model === undefined ? undefined : resolveModel(wish.model, models, environments.of(session))
-    const modelId = wished ?? agent.model
+    const admission = await this.#admit(run, wish)
+    const { route, effort } = admission
+    const model = describeModel(route.modelId, this.#deps.settings.current.models)
+    const ticket = { ...route, id: ++this.#lastId, model, effort }
     const isSide = wish.side ?? false
-    const effort = wish.effort ?? agent.effort
-    const ticket = { ...endpoint, id: ++this.#lastId, modelId, model: describeModel(modelId, models), effort }
-    this.#inFlight.set(ticket.id, { run, ticket, isSide, startedAt: Date.now(), release })
+    this.#inFlight.set(ticket.id, { ...admission, run, ticket, isSide, startedAt: Date.now() })
     if (wish.activity) this.#deps.runs.setHold(run, { state: 'working', activity: wish.activity })
     return ticket
   }
 
-  /** Tokens are counted even for a run that was stopped meanwhile, since they were billed. */
-  end(ticketId: number, { tokens, webSearches = 0, entries }: RequestReport): void {
-    const { store, runs, ledger } = this.#deps
+  /** If the store cannot take the report, this throws, and may be called again with it. */
+  end(ticketId: number, report: ExchangeReport): void {
+    const { runs } = this.#deps
     const request = this.#inFlight.get(ticketId)
     if (!request) return
-    const { run, ticket, isSide, startedAt, release } = request
-    this.#inFlight.delete(ticketId)
+    const { run, route, pass, isSide, release } = request
+    // Before the slot is free, or the next in the queue would run into the same fault.
+    request.ending ??= { fault: this.#backOff.record(run, route, pass, report) }
     release()
+    this.#commit(request, report, request.ending.fault)
+    this.#inFlight.delete(ticketId)
+    if (isSide) runs.setHold(run, null)
+    else runs.stream(run, null)
+  }
+
+  /** Drops what a dead worker will never report. */
+  forget(run: Run): void {
+    for (const [id, request] of this.#inFlight) if (request.run === run) this.#inFlight.delete(id)
+  }
+
+  /** Tokens are counted even for a run that was stopped meanwhile, since they were billed. */
+  #commit(
+    { run, ticket, isSide, startedAt }: InFlight,
+    { tokens, webSearches = 0, entries }: ExchangeReport,
+    fault: Fault | undefined,
+  ): void {
+    const { store, ledger } = this.#deps
     store.transaction(() => {
       if (tokens) {
         const cost = costOf(tokens, ticket.model)
@@ -85,40 +114,64 @@ export class Requests {
         if (!isSide)
           store.agents.update(run.agent, { contextTokens: promptTokens(tokens) + tokens.outputTokens })
       }
-      if (!run.signal.aborted) store.transcripts.append(run.agent, entries)
+      if (run.signal.aborted) return
+      store.transcripts.append(run.agent, entries)
+      if (fault && !fault.passes) this.#pauses.open(run.agent, ticket.apiKey, fault)
     })
-    if (isSide) runs.setHold(run, null)
-    else runs.stream(run, null)
   }
 
-  /** Drops what a dead worker will never report. */
-  forget(run: Run): void {
-    for (const [id, request] of this.#inFlight) if (request.run === run) this.#inFlight.delete(id)
-  }
-
-  async #admit(run: Run): Promise<() => void> {
-    const { runs, budgets } = this.#deps
-    for (;;) {
-      const queued = !this.#slots.hasRoom
-      const slot = this.#slots.acquire(run.agent.sessionId, run.signal)
-      const release = await (queued
-        ? runs.holding(run, { state: 'queued', activity: 'Waiting for a request slot' }, slot)
-        : slot)
-      // Checked with the slot in hand, because others may have spent the budget while this one queued.
-      const hold = budgets.holdOnRequest(run)
-      if (!hold) return release
-      release()
-      await hold
+  /** After any wait it starts over, since the key, the model and the API's health may all have changed. */
+  async #admit(run: Run, wish: RequestWish): Promise<Admission> {
+    const { budgets } = this.#deps
+    for (let pass: Pass | undefined; ;) {
+      const freeSlot = await this.#takeSlot(run)
+      const release = (): void => {
+        freeSlot()
+        pass?.release()
+      }
+      try {
+        // Checked with the slot in hand, because others may have spent the budget while this one queued.
+        const hold = this.#pauses.holdOn(run) ?? budgets.holdOnRequest(run)
+        const plan = hold ? undefined : this.#plan(run, wish)
+        if (plan && this.#backOff.admits(run, plan.route, pass)) return { ...plan, pass, release }
+        release()
+        pass = undefined
+        if (plan) pass = await this.#backOff.wait(run, plan.route)
+        else await (hold ?? this.#awaitKey(run))
+      } catch (error) {
+        release()
+        throw error
+      }
     }
   }
 
+  #takeSlot(run: Run): Promise<() => void> {
+    const queued = !this.#slots.hasRoom
+    const slot = this.#slots.acquire(run.agent.sessionId, run.signal)
+    return queued
+      ? this.#deps.runs.holding(run, { state: 'queued', activity: 'Waiting for a request slot' }, slot)
+      : slot
+  }
+
+  /** Undefined without a key. */
+  #plan(run: Run, wish: RequestWish): Pick<Admission, 'route' | 'effort'> | undefined {
+    const { store, environments, credentials, settings } = this.#deps
+    const session = store.sessions.get(run.agent.sessionId)
+    const endpoint = credentials.endpointOf(session)
+    if (!endpoint) return undefined
+    const agent = store.agents.get(run.agent.id)
+    const wished =
+      wish.model === undefined
+        ? undefined
+        : resolveModel(wish.model, settings.current.models, environments.of(session))
+    return { route: { ...endpoint, modelId: wished ?? agent.model }, effort: wish.effort ?? agent.effort }
+  }
+
   /** After a restart there may be no key until a client brings one. Pausing loses less than failing. */
-  async #awaitKey(run: Run): Promise<Endpoint> {
+  async #awaitKey(run: Run): Promise<void> {
     const { store, runs, credentials } = this.#deps
     await credentials.findDefault()
-    for (;;) {
-      const endpoint = credentials.endpointOf(store.sessions.get(run.agent.sessionId))
-      if (endpoint) return endpoint
+    while (!credentials.endpointOf(store.sessions.get(run.agent.sessionId))) {
       const arrival = once(credentials, 'change', { signal: run.signal })
       await runs.holding(run, { state: 'needs-input', activity: 'Needs an API key to go on' }, arrival)
     }

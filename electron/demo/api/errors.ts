@@ -3,8 +3,10 @@ export interface HttpError {
   /** By default, the type that the API gives with this status. */
   type?: string
   message?: string
-  /** In seconds. */
-  retryAfter?: number
+  /** Such as `enforced_spend_limit_reached`. */
+  code?: string
+  /** In seconds, or a date. */
+  retryAfter?: number | string
 }
 
 const TYPES = new Map([
@@ -30,7 +32,8 @@ export class Rejection extends Error {
   }
 }
 
-export function errorBody({ status, type, message }: HttpError): { type: 'error'; error: object } {
+export function errorBody({ status, type, message, code }: HttpError): { type: 'error'; error: object } {
   const errorType = type ?? TYPES.get(status) ?? 'api_error'
-  return { type: 'error', error: { type: errorType, message: message ?? `Scripted ${errorType}` } }
+  const details = code && { error_code: code }
+  return { type: 'error', error: { type: errorType, message: message ?? `Scripted ${errorType}`, details } }
 }

@@ -1,21 +1,20 @@
 import type Anthropic from '@anthropic-ai/sdk'
+import type { Fault } from '#shared/faults'
 import type { EntryBody } from '#shared/transcript'
 import type { Agent } from '../agent'
-import type { RequestWish, Ticket } from '../host'
+import type { Host, RequestReport, RequestWish, Ticket } from '../host'
 import { Answer, BrokenStream } from './answer'
 import { clientFor } from './client'
 import { DeltaBatcher } from './delta-batcher'
-import {
-  ContextOverflow,
-  describeFailure,
-  explainFailure,
-  isApiError,
-  isOverflow,
-  retryDelay,
-  waitingReason,
-} from './failures'
+import { ContextOverflow, describeFailure, explainFailure, faultOf, isFromApi, isOverflow } from './failures'
+import { SleepWatch } from './sleep-watch'
 
 export type RequestBody = Omit<Anthropic.MessageCreateParamsStreaming, 'stream'>
+
+/** With a fault, the supervisor holds the next request back for as long as that calls for. */
+export interface ExchangeReport extends RequestReport {
+  fault?: Fault
+}
 
 interface Exchange<T> {
   wish: RequestWish
@@ -26,33 +25,39 @@ interface Exchange<T> {
   onResponse?: () => void
 }
 
-/** One answer from the model: streamed, paid for, and tried again through failures that may pass. */
+/** One answer from the model: streamed, paid for, and asked for again after any fault. */
 export async function exchange<T extends { entries: EntryBody[] }>(
   agent: Agent,
   request: Exchange<T>,
 ): Promise<T> {
   const { host, signal } = agent
-  for (let attempts = 1; ; attempts++) {
+  for (;;) {
     const ticket = await host.beginRequest(request.wish)
     const answer = new Answer()
     let settled: T | undefined
     let failure: unknown
+    const watch = new SleepWatch(signal)
     try {
-      await stream(agent, request, ticket, answer)
+      await stream(host, request, ticket, answer, watch)
       settled = request.settle(answer, ticket)
     } catch (error) {
-      failure = error
+      failure = watch.hasGivenUp ? new BrokenStream('the connection was lost in sleep') : error
     }
+    watch.end()
     const { tokens, webSearches } = answer
-    await host.endRequest(ticket.id, { tokens, webSearches, entries: settled?.entries ?? [] })
+    const fault = settled || signal.aborted ? undefined : faultFor(request.wish, failure)
+    const report: ExchangeReport = { tokens, webSearches, entries: settled?.entries ?? [], fault }
+    await host.endRequest(ticket.id, report)
     signal.throwIfAborted()
     if (settled) return settled
-
-    if (isOverflow(failure)) throw new ContextOverflow()
-    const delay = retryDelay(failure, attempts)
-    if (delay === undefined) throw new Error(explainFailure(failure, ticket))
-    await host.backOff(delay, `${waitingReason(failure)}, trying again in ${Math.ceil(delay / 1000)} s`)
+    if (!fault) throw isOverflow(failure) ? new ContextOverflow() : new Error(explainFailure(failure, ticket))
   }
+}
+
+/** A key may lack the classifier's model and still serve the agent, which then asks the user instead. */
+function faultFor({ side, model }: RequestWish, failure: unknown): Fault | undefined {
+  const fault = faultOf(failure)
+  return side && model && fault?.cause === 'forbidden' ? undefined : fault
 }
 
 /** An exchange outside the agent's conversation, which leaves nothing in its transcript. */
@@ -70,22 +75,25 @@ export async function askAside(
 }
 
 async function stream(
-  { host, signal }: Agent,
+  host: Host,
   { wish, build, onResponse }: Exchange<unknown>,
   ticket: Ticket,
   answer: Answer,
+  watch: SleepWatch,
 ): Promise<void> {
+  const { signal } = watch
   const request = clientFor(ticket).messages.create({ ...build(ticket), stream: true }, { signal })
   const { data: events, response } = await request.withResponse()
   const deltas = wish.side ? undefined : new DeltaBatcher(host)
   try {
     for await (const event of events) {
+      watch.heard()
       answer.take(event)
       if (event.type === 'message_start') onResponse?.()
       if (event.type === 'content_block_delta') deltas?.add(event.delta)
     }
   } catch (error) {
-    throw isApiError(error) ? error : new BrokenStream(describeFailure(error))
+    throw isFromApi(error) ? error : new BrokenStream(describeFailure(error))
   } finally {
     deltas?.discard()
   }

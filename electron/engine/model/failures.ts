@@ -1,22 +1,20 @@
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk'
 import { messageOf } from '#shared/errors'
+import type { Fault, PauseCause, RetryCause } from '#shared/faults'
 import { oneLine } from '#shared/text'
 import type { Ticket } from '../host'
 import { BrokenStream } from './answer'
 
-const FIRST_DELAY_MS = 500
-const LONGEST_DELAY_MS = 30_000
 const LONGEST_ASKED_DELAY_MS = 24 * 60 * 60 * 1000
-const MAX_ATTEMPTS = 10
-/** An address that never answers is more often mistyped than down. */
-const MAX_CONNECTION_ATTEMPTS = 5
-const LASTING_ERRORS = [
-  'invalid_request_error',
-  'authentication_error',
-  'billing_error',
-  'permission_error',
-  'not_found_error',
-]
+const STATUS_OF_TYPE = new Map([
+  ['invalid_request_error', 400],
+  ['authentication_error', 401],
+  ['billing_error', 402],
+  ['permission_error', 403],
+  ['not_found_error', 404],
+  ['request_too_large', 413],
+  ['rate_limit_error', 429],
+])
 
 export class ContextOverflow extends Error {
   constructor() {
@@ -39,8 +37,13 @@ export function isOverflow(error: unknown): boolean {
 }
 
 /** `instanceof` alone would leave the SDK's type parameters as `any`. */
-export function isApiError(error: unknown): error is APIError {
+function isApiError(error: unknown): error is APIError {
   return error instanceof APIError
+}
+
+/** Whether the API itself said so, rather than the connection failing. */
+export function isFromApi(error: unknown): boolean {
+  return isApiError(error) && !(error instanceof APIConnectionError)
 }
 
 function asApiError(error: unknown): APIError | undefined {
@@ -52,49 +55,56 @@ export function describeFailure(error: unknown): string {
   return oneLine(asApiError(error)?.apiMessage ?? cause ?? messageOf(error), 500)
 }
 
-/** How long to wait before the next attempt, or undefined if there is no point in one. */
-export function retryDelay(error: unknown, attempts: number): number | undefined {
-  const limit = error instanceof APIConnectionError ? MAX_CONNECTION_ATTEMPTS : MAX_ATTEMPTS
-  if (attempts >= limit || !mayPass(error)) return undefined
-  const headers = asApiError(error)?.headers
-  const asked = Number(headers?.get('retry-after-ms') ?? Number(headers?.get('retry-after') ?? NaN) * 1000)
-  const backOff = Math.min(FIRST_DELAY_MS * 2 ** (attempts - 1), LONGEST_DELAY_MS) * (1 - Math.random() / 4)
-  return Number.isFinite(asked) ? Math.min(asked, LONGEST_ASKED_DELAY_MS) : backOff
+/** Undefined if the request itself is at fault, so that making it again would be pointless. */
+export function faultOf(error: unknown): Fault | undefined {
+  const detail = describeFailure(error)
+  if (error instanceof BrokenStream) return { passes: true, cause: 'broken-stream', detail }
+  if (error instanceof APIConnectionError) return { passes: true, cause: 'unreachable', detail }
+  if (!isApiError(error)) return undefined
+  // An error in the middle of a stream has only a type.
+  const status = error.status ?? STATUS_OF_TYPE.get(error.type ?? '') ?? 500
+  const pause = pauseCause(error, status, detail)
+  if (pause) return { passes: false, cause: pause, detail }
+  const cause = retryCause(error, status)
+  return cause && { passes: true, cause, detail, retryAfterMs: askedDelay(error.headers) }
 }
 
-function mayPass(error: unknown): boolean {
-  const api = asApiError(error)
-  // A stream that breaks off has no status, and neither has an error sent in the middle of one.
-  if (!api) return error instanceof BrokenStream
-  if (api.status === undefined) return !LASTING_ERRORS.includes(api.type ?? '')
-  if (api.errorCode === 'enforced_spend_limit_reached' || api.headers?.get('x-should-retry') === 'false')
-    return false
-  return [408, 409, 429].includes(api.status) || api.status >= 500
+function pauseCause({ errorCode }: APIError, status: number, detail: string): PauseCause | undefined {
+  if (errorCode === 'enforced_spend_limit_reached') return 'spend-limit'
+  if (status === 401) return 'key-rejected'
+  if (status === 402) return 'billing'
+  if (status === 403) return 'forbidden'
+  if (status !== 400) return undefined
+  // These two come as a bad request, with no code.
+  if (/credit balance/i.test(detail)) return 'billing'
+  return /(usage|spend(ing)?) limit/i.test(detail) ? 'spend-limit' : undefined
 }
 
-/** A few words for the row of an agent that waits to try again. */
-export function waitingReason(error: unknown): string {
-  const api = asApiError(error)
-  if (api?.status === 429) return 'Rate limited'
-  if (error instanceof APIConnectionError) return 'Cannot reach the API'
-  return api?.type === 'overloaded_error'
-    ? 'The API is overloaded'
-    : `The API failed (${oneLine(describeFailure(error), 60)})`
+function retryCause({ type, headers }: APIError, status: number): RetryCause | undefined {
+  if (status === 429) return 'rate-limit'
+  if (status === 529 || type === 'overloaded_error') return 'overloaded'
+  if (headers?.get('x-should-retry') === 'false') return undefined
+  return status === 408 || status === 409 || status >= 500 ? 'server-error' : undefined
+}
+
+/** `retry-after` is in seconds, or is a date. */
+function askedDelay(headers: Headers | undefined): number | undefined {
+  const after = headers?.get('retry-after') ?? ''
+  const readings = [
+    parseFloat(headers?.get('retry-after-ms') ?? ''),
+    parseFloat(after) * 1000,
+    Date.parse(after) - Date.now(),
+  ]
+  const asked = readings.find(Number.isFinite)
+  return asked && Math.min(asked, LONGEST_ASKED_DELAY_MS)
 }
 
 /** What went wrong and what to do about it. The transcript is whole, so a message always resumes. */
-export function explainFailure(error: unknown, { modelId, baseUrl }: Ticket): string {
+export function explainFailure(error: unknown, { modelId }: Ticket): string {
   const detail = describeFailure(error)
   const api = asApiError(error)
-  const resume = 'then send a message to resume.'
-  if (error instanceof APIConnectionError) {
-    const host = URL.parse(baseUrl ?? '')?.host ?? baseUrl ?? 'the Anthropic API'
-    return `Could not reach ${host} (${detail}). Check the connection and ANTHROPIC_BASE_URL, ${resume}`
-  }
-  if (api?.status === 401)
-    return `The API rejected the key (${detail}). Give Treeline a valid API key, ${resume}`
   if (api?.status === 404)
-    return `The API does not know the model ${modelId} (${detail}). Choose another model or check ANTHROPIC_BASE_URL, ${resume}`
+    return `The API does not know the model ${modelId} (${detail}). Choose another model or check ANTHROPIC_BASE_URL, then send a message to resume.`
   const id = api?.requestID ? `, request ${api.requestID}` : ''
   return `The request to the model failed (${detail}${id}). Send a message to try again.`
 }
