@@ -227,7 +227,10 @@ test('the key reaches no file of the data folder, wherever it turns up', async (
   await treeline.run(`GO with ${key}`)
   await treeline.run('ECHO')
   expect(heard(treeline, 'GO')).toContain('key=[API key withheld]')
-  expect(await treeline.inbox()).toMatchObject([{ diff: expect.stringContaining('withheld') }])
+  expect(await treeline.inbox()).toMatchObject([
+    { diff: expect.stringContaining('withheld') },
+    { reason: expect.stringContaining('withheld') },
+  ])
   const files = (await readdir(treeline.dataFolder, { recursive: true, withFileTypes: true })).filter(
     (entry) => entry.isFile(),
   )
