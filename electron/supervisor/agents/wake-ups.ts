@@ -1,4 +1,5 @@
 import type { Letter } from '../../engine/host'
+import { StorageError } from '../../store/storage-error'
 import type { Store } from '../../store/store'
 import type { AgentRef } from '../../store/table'
 import type { Lifecycle } from './lifecycle'
@@ -24,10 +25,7 @@ export class WakeUps {
 
   tick(): void {
     this.stop()
-    this.#store.transaction(() => {
-      for (const id of this.#store.mail.releaseDue(Date.now())) this.#lifecycle.wake(id)
-    })
-    const next = this.#store.mail.nextDue()
+    const next = this.#deliver()
     if (next === undefined) return
     this.#timer = setTimeout(
       () => {
@@ -39,5 +37,18 @@ export class WakeUps {
 
   stop(): void {
     clearTimeout(this.#timer)
+  }
+
+  /** Gives the time at which to look again. */
+  #deliver(): number | undefined {
+    try {
+      this.#store.transaction(() => {
+        for (const id of this.#store.mail.releaseDue(Date.now())) this.#lifecycle.wake(id)
+      })
+      return this.#store.mail.nextDue()
+    } catch (error) {
+      if (error instanceof StorageError) return Date.now() + MAX_SLEEP_MS
+      throw error
+    }
   }
 }

@@ -53,8 +53,13 @@ export class Connection implements Caller {
   }
 
   send(frame: ServerFrame): void {
-    if (this.#socket.bufferedAmount > MAX_BACKLOG_BYTES) this.#socket.terminate()
-    else this.#socket.send(JSON.stringify(frame))
+    if (this.#socket.readyState !== this.#socket.OPEN) return
+    if (this.#socket.bufferedAmount > MAX_BACKLOG_BYTES) {
+      this.#parts.log.warn('dropped a client that stopped reading')
+      this.#socket.terminate()
+    } else {
+      this.#socket.send(JSON.stringify(frame))
+    }
   }
 
   async sayGoodbye(): Promise<void> {
