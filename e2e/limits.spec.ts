@@ -20,18 +20,19 @@ test('always allow lists what it will run, asks for trust, and resumes every age
   })
   const { id } = await treeline.run('Check everything')
   await row(page, 'Denied: npm test').first().click()
+  await expect(card(page, 'Denied automatically')).toContainText('2 other agents were denied the same.')
   await button(card(page, 'Denied automatically'), 'Always allow…').click()
 
-  const dialog = page.getByRole('dialog', { name: 'Always allow' })
-  await expect(dialog).toContainText('Bash(npm test *)')
-  await expect(dialog.getByRole('listitem')).toHaveText([
-    /npm test.*Check everything › Test/,
+  const proposal = card(page, 'Always allow')
+  await expect(proposal).toContainText('Bash(npm test *)')
+  await expect(proposal.getByRole('listitem')).toHaveText([
+    /npm test.*Check everything › general-purpose/,
     /npm test/,
     /npm test/,
   ])
   await expectAccessible(page)
-  await button(dialog, 'Trust the folder and allow').click()
-  await expect(dialog).toBeHidden()
+  await button(proposal, 'Trust the folder and allow').click()
+  await expect(proposal).toBeHidden()
   expect(await treeline.settled(id)).toMatchObject({ state: 'completed', openDenials: 0 })
   await expect(transcript(page)).toContainText('Done.')
 })

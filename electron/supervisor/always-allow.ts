@@ -53,18 +53,15 @@ export class Always {
     await saved
   }
 
-  /** Allows those that are still open and fresh. A call that one agent was denied twice runs once. */
+  /** Allows those that are still open and fresh. */
   settle({ items }: AlwaysAllow): Item[] {
     const { store, inbox } = this.#deps
-    const replayed = new Set<string>()
     return items
       .map(({ id }) => store.items.get(id))
       .filter((item) => item.status === 'open' && !this.#isStale(item))
       .map((item) => {
-        const call = JSON.stringify([item.agentId, item.tool, item.input])
-        if (item.kind === 'denial' && replayed.has(call)) store.items.resolve(item, 'allowed')
-        else inbox.allow(item, 'once')
-        replayed.add(call)
+        // Allowing an earlier one may have settled it.
+        if (store.items.get(item.id).status === 'open') inbox.allow(item, 'once')
         return store.items.get(item.id)
       })
   }

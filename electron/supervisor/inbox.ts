@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { TreelineError } from '#shared/errors'
 import { canBeAllowed, type Item, type Question } from '#shared/inbox'
 import { systemMessage, textResult, type ResultEntry } from '#shared/transcript'
@@ -16,6 +17,17 @@ function withOptionNamed(answer: string, question: Question | undefined): string
   return /^\d$/.test(answer) && !labels.some((label) => /\d/.test(label))
     ? (labels[Number(answer) - 1] ?? answer)
     : answer
+}
+
+function isSameDenial(a: Item, b: Item): boolean {
+  const identity = ({ kind, agentId, cause, tool, input }: Item): unknown => [
+    kind,
+    agentId,
+    cause,
+    tool,
+    input,
+  ]
+  return isDeepStrictEqual(identity(a), identity(b))
 }
 
 function conflict(message: string): TreelineError {
@@ -43,10 +55,7 @@ export class Inbox {
       this.#store.items.resolve(item, 'allowed')
       if (item.kind === 'budget') this.#budgets.extend(item)
       if (item.kind === 'plan') this.#approvePlan(item)
-      if (item.kind === 'denial') {
-        const call = { name: item.tool, input: item.input }
-        this.#lifecycle.post(agentOf(item), { kind: 'replay', itemId: item.id, call })
-      }
+      if (item.kind === 'denial') this.#replay(item)
     })
   }
 
@@ -114,6 +123,16 @@ export class Inbox {
   #settle(item: Item, work: () => void): void {
     if (item.status !== 'open') throw conflict(`This item is already settled: it was ${item.status}.`)
     this.#store.transaction(work)
+  }
+
+  /** A call that one agent was denied twice runs once, and that settles both denials. */
+  #replay(item: Item): void {
+    const { items } = this.#store
+    for (const other of items.allOpen()) {
+      if (isSameDenial(item, other)) items.resolve(other, 'allowed')
+    }
+    const call = { name: item.tool, input: item.input }
+    this.#lifecycle.post(agentOf(item), { kind: 'replay', itemId: item.id, call })
   }
 
   #grant({ sessionId, grants }: Item): void {

@@ -11,4 +11,5 @@ export const INBOX_SHORTCUTS: { label: string; keys: string[] }[] = [
   { label: t('Answer, or deny with a note'), keys: ['M'] },
   { label: t('Retry in foreground'), keys: ['R'] },
   { label: t('Go to the agent'), keys: ['O'] },
+  { label: t('Include what joined the group'), keys: ['I'] },
 ]

@@ -1,111 +1,139 @@
-import { useState, type ReactNode } from 'react'
+import { useId, useRef, useState, type ReactNode } from 'react'
 import type { AlwaysAllow as Proposal, Item } from '#shared/inbox'
-import { plural } from '#shared/text'
 import { callSubject } from '#shared/tool-calls'
 import { supervisor } from '../connection/supervisor'
-import { useAgent, useOverview } from '../overview/store'
+import { rich, t } from '../language'
+import { useOverview } from '../overview/store'
 import { CommandError } from '../setup/CommandError'
 import { Button } from '../ui/Button'
 import { Exact } from '../ui/Code'
-import { Dialog } from '../ui/Dialog'
 import { useAction } from '../ui/use-action'
+import type { Items } from './alike'
+import { Rules } from './CallInput'
+import { CardButton } from './CardButton'
+import { useCardAction } from './use-card-action'
+import { placeOf } from './wording'
 
-/** The button, and the list of what it would set running, which the user sees first. */
-export function AlwaysAllow({ item }: { item: Item }): ReactNode {
+/** The button, and under it the list of what it would set running, which the user sees first. */
+export function AlwaysAllow({ items, pending }: { items: Items; pending: boolean }): ReactNode {
+  const [{ id, grants }] = items
   const [proposal, setProposal] = useState<Proposal | null>(null)
-  const { run, pending, error } = useAction()
-  if (item.grants.length === 0) return null
+  const asking = useAction()
+  const opener = useRef<HTMLButtonElement>(null)
+  if (grants.length === 0) return null
+
+  const close = (): void => {
+    setProposal(null)
+    opener.current?.focus()
+  }
   return (
     <>
-      <Button
-        pending={pending}
+      <CardButton
+        ref={opener}
+        letter="W"
+        pending={pending || asking.pending}
+        aria-expanded={proposal !== null}
         onClick={() => {
-          run(() => supervisor.call('inbox.proposeAlways', { id: item.id }).then(setProposal))
+          if (!proposal) asking.run(() => supervisor.call('inbox.proposeAlways', { id }).then(setProposal))
         }}
       >
-        Always allow…
-      </Button>
-      <CommandError error={error} />
-      {proposal && (
-        <Confirmation
-          item={item}
-          proposal={proposal}
-          onClose={() => {
-            setProposal(null)
-          }}
-        />
-      )}
+        {t('Always allow…')}
+      </CardButton>
+      <CommandError error={asking.error} />
+      {proposal && <Confirmation items={items} proposal={proposal} onClose={close} />}
     </>
   )
 }
 
 interface ConfirmationProps {
-  item: Item
+  items: Items
   proposal: Proposal
   onClose: () => void
 }
 
-function Confirmation({ item, proposal, onClose }: ConfirmationProps): ReactNode {
-  const { rules, file, project, needsTrust, items } = proposal
-  const { run, pending, error } = useAction()
+function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNode {
+  const { rules, file, project, needsTrust, items: covered } = proposal
+  const { run, pending, error } = useCardAction(items)
+  const termsId = useId()
+  const only = covered.map(({ id }) => id)
+  const leftOut = items.filter(({ id }) => !only.includes(id)).length
+
   const confirm = (): void => {
-    const only = items.map(({ id }) => id)
-    run(() => supervisor.call('inbox.allowAlways', { id: item.id, trust: needsTrust, only }).then(onClose))
+    const { id } = items[0]
+    run(() => supervisor.call('inbox.allowAlways', { id, trust: needsTrust, only }).then(onClose))
   }
   return (
-    <Dialog title="Always allow" onClose={onClose}>
-      <div className="always">
-        <p>
-          Adds{' '}
-          {rules.map((rule) => (
-            <code key={rule} className="exact">
-              <Exact>{rule}</Exact>{' '}
-            </code>
-          ))}
-          to <span className="muted">{file}</span>
-        </p>
-        <h3 className="caption">
-          {items.length > 0 ? `${plural(items.length, 'call')} will run now` : 'No call will run now'}
-        </h3>
-        <ul tabIndex={items.length > 0 ? 0 : undefined} aria-label="Calls that will run">
-          {items.map((each) => (
-            <CoveredCall key={each.id} item={each} />
+    <div
+      className="always"
+      role="group"
+      aria-label={t('Always allow')}
+      onKeyDown={(event) => {
+        if (event.key !== 'Escape') return
+        // In a transcript, the same key would interrupt the agent.
+        event.preventDefault()
+        event.stopPropagation()
+        onClose()
+      }}
+    >
+      <h3>
+        {covered.length > 0
+          ? t('{{count}} calls will run now', { count: covered.length, one: '1 call will run now' })
+          : t('No call will run now')}
+      </h3>
+      {covered.length > 0 && (
+        <ul tabIndex={0} aria-label={t('Calls that will run')}>
+          {covered.map((item) => (
+            <CoveredCall key={item.id} item={item} />
           ))}
         </ul>
-        {!items.some(({ id }) => id === item.id) && (
-          <p className="muted">
-            This denial is over an hour old, or its agent was stopped, so it stays for you to decide.
+      )}
+      <div id={termsId} className="always-terms">
+        <p>{rich('Adds {{rules}} to {{file}}', { rules: <Rules rules={rules} />, file })}</p>
+        {leftOut > 0 && (
+          <p>
+            {t('{{count}} calls stay for you to decide: they are stale, or the rule does not cover them.', {
+              count: leftOut,
+              one: '1 call stays for you to decide: it is stale, or the rule does not cover it.',
+            })}
           </p>
         )}
         {needsTrust && (
           <p>
-            The rule counts only in a trusted folder. Trusting {project} also turns on its own allow rules,
-            hooks and MCP servers.
+            {t(
+              'The rule counts only in a trusted folder. Trusting {{project}} also turns on its own allow rules, hooks and MCP servers.',
+              { project },
+            )}
           </p>
         )}
-        <CommandError error={error} />
-        <div className="actions">
-          <Button variant="primary" pending={pending} onClick={confirm}>
-            {needsTrust ? 'Trust the folder and allow' : 'Save the rule and allow'}
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-        </div>
       </div>
-    </Dialog>
+      <CommandError error={error} />
+      <div className="actions">
+        <Button
+          autoFocus
+          variant="primary"
+          hint="↵"
+          aria-describedby={termsId}
+          pending={pending}
+          onClick={confirm}
+        >
+          {needsTrust ? t('Trust the folder and allow') : t('Save the rule and allow')}
+        </Button>
+        <Button hint="Esc" onClick={onClose}>
+          {t('Cancel')}
+        </Button>
+      </div>
+    </div>
   )
 }
 
 function CoveredCall({ item }: { item: Item }): ReactNode {
-  const agent = useAgent(item.agentId)
-  const title = useOverview(({ sessions }) => sessions.get(item.sessionId)?.title)
+  const place = useOverview((overview) => placeOf(overview, item.agentId))
   return (
     <li>
-      <code className="exact">
+      <code className="exact verbatim">
         <Exact>{callSubject({ name: item.tool, input: item.input }) || item.tool}</Exact>
       </code>
-      <span className="caption truncate">
-        {[title, agent?.parentId && agent.description].filter(Boolean).join(' › ')}
-      </span>
+      <span className="caption truncate">{place}</span>
     </li>
   )
 }

@@ -1,38 +1,43 @@
-import { Wallet } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Item } from '#shared/inbox'
-import { supervisor } from '../connection/supervisor'
-import { Button } from '../ui/Button'
-import { useAction } from '../ui/use-action'
+import { t } from '../language'
+import type { Items } from './alike'
 import { Card } from './Card'
+import { CardButton } from './CardButton'
+import { allowEach, denyEach } from './commands'
+import { useCardAction } from './use-card-action'
+import { budgetTitle } from './wording'
 
-const TITLES: Record<string, string> = {
-  day: 'Paused at the daily budget',
-  agents: 'Paused at its cap on agents',
-}
-
-export function BudgetCard({ item }: { item: Item }): ReactNode {
-  const { run, pending, error } = useAction()
-  const settle = (method: 'inbox.allow' | 'inbox.deny') => () => {
-    run(() => supervisor.call(method, { id: item.id }))
-  }
+export function BudgetCard({ items }: { items: Items }): ReactNode {
+  const [item] = items
+  const { run, pending, error } = useCardAction(items)
   return (
-    <Card
-      item={item}
-      icon={Wallet}
-      tone="warning"
-      title={TITLES[String(item.input.limit)] ?? 'Paused at its budget'}
-      error={error}
-    >
+    <Card item={item} title={budgetTitle(item)} error={error}>
       <p className="card-reason">{item.reason}</p>
-      <div className="actions">
-        <Button variant="primary" pending={pending} onClick={settle('inbox.allow')}>
-          Allow more
-        </Button>
-        <Button pending={pending} onClick={settle('inbox.deny')}>
-          Stop the session
-        </Button>
-      </div>
+      {item.status === 'open' && (
+        <div className="actions">
+          <CardButton
+            letter="A"
+            variant="primary"
+            pending={pending}
+            onClick={() => {
+              run(() => allowEach(items))
+            }}
+          >
+            {t('Allow more')}
+          </CardButton>
+          <CardButton
+            letter="D"
+            pending={pending}
+            onClick={() => {
+              run(() => denyEach(items))
+            }}
+          >
+            {items.length > 1
+              ? t('Stop all {{count}} sessions', { count: items.length })
+              : t('Stop the session')}
+          </CardButton>
+        </div>
+      )}
     </Card>
   )
 }

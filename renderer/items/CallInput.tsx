@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
-import type { Item } from '#shared/inbox'
 import { callSubject, type Call } from '#shared/tool-calls'
 import { folderOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { Exact, ExactBlock } from '../ui/Code'
 import { Diff } from '../ui/Diff'
+import { distinctCalls, type Items } from './alike'
 
 interface Props {
   agentId: AgentId
@@ -41,6 +41,17 @@ export function CallInput({ agentId, call, diff }: Props): ReactNode {
   )
 }
 
-export function ItemCall({ item }: { item: Item }): ReactNode {
-  return <CallInput agentId={item.agentId} call={{ name: item.tool, input: item.input }} diff={item.diff} />
+/** Every different call that an answer to these items is about. */
+export function ItemCalls({ items }: { items: Items }): ReactNode {
+  return distinctCalls(items).map(({ id, agentId, tool, input, diff }) => (
+    <CallInput key={id} agentId={agentId} call={{ name: tool, input }} diff={diff} />
+  ))
+}
+
+export function Rules({ rules }: { rules: string[] }): ReactNode {
+  return rules.map((rule) => (
+    <code key={rule} className="rule exact">
+      <Exact>{rule}</Exact>
+    </code>
+  ))
 }

@@ -1,23 +1,21 @@
-import type { LucideIcon } from 'lucide-react'
-import { useId, type ReactNode } from 'react'
+import { useId, type KeyboardEvent, type ReactNode } from 'react'
 import type { Item } from '#shared/inbox'
 import { CommandError } from '../setup/CommandError'
 import { Age } from '../ui/Age'
-import type { Tone } from '../ui/tone'
+import { LOOKS } from './looks'
 import './items.css'
 
 interface Props {
   item: Item
-  icon: LucideIcon
-  tone: Tone
   title: string
   error: Error | null
   children: ReactNode
 }
 
 /** The frame of every item. One that is settled loses its colour. */
-export function Card({ item, icon: Icon, tone, title, error, children }: Props): ReactNode {
+export function Card({ item, title, error, children }: Props): ReactNode {
   const titleId = useId()
+  const { icon: Icon, tone } = LOOKS[item.kind]
   return (
     <div
       className="card"
@@ -25,6 +23,7 @@ export function Card({ item, icon: Icon, tone, title, error, children }: Props):
       aria-labelledby={titleId}
       data-status={item.status}
       data-tone={item.status === 'open' ? tone : 'neutral'}
+      onKeyDownCapture={ignoreHeldEnter}
     >
       <div className="card-head">
         <Icon size={15} className="toned" />
@@ -37,4 +36,9 @@ export function Card({ item, icon: Icon, tone, title, error, children }: Props):
       <CommandError error={error} />
     </div>
   )
+}
+
+/** It would press each button that gets the focus in turn. */
+function ignoreHeldEnter(event: KeyboardEvent): void {
+  if (event.repeat && event.key === 'Enter') event.preventDefault()
 }

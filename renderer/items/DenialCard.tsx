@@ -1,71 +1,86 @@
-import { Ban } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { use, type ReactNode } from 'react'
 import { canBeAllowed, type Item } from '#shared/inbox'
 import { isDelegate } from '#shared/sessions'
-import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
 import { sessionOf } from '../overview/queries'
-import { useAgent, useOverview } from '../overview/store'
-import { Button } from '../ui/Button'
-import { useAction } from '../ui/use-action'
+import { useOverview } from '../overview/store'
+import { countAgents, countOthers, type Items } from './alike'
 import { AlwaysAllow } from './AlwaysAllow'
-import { ItemCall } from './CallInput'
+import { ItemCalls } from './CallInput'
 import { Card } from './Card'
-import { retryInForeground } from './commands'
+import { CardButton } from './CardButton'
+import { allowEach, denyEach, retryEach, retryInForeground } from './commands'
 import { Outcome } from './Outcome'
+import { InInbox, useCardAction } from './use-card-action'
 import { DENIAL_TITLES } from './wording'
 
-export function DenialCard({ item }: { item: Item }): ReactNode {
-  const { id, agentId } = item
-  const { run, pending, error } = useAction()
-  const agent = useAgent(agentId)
-  const isImported = useOverview((overview) => Boolean(sessionOf(overview, agentId)?.imported))
+export function DenialCard({ items }: { items: Items }): ReactNode {
+  const [item] = items
+  const { run, pending, error } = useCardAction(items)
+  const isInInbox = use(InInbox) !== null
+  const canRetry = useOverview(({ agents }) =>
+    items.map(({ agentId }) => agents.get(agentId)).every((agent) => agent && isDelegate(agent)),
+  )
+  const isImported = useOverview((overview) => Boolean(sessionOf(overview, item.agentId)?.imported))
+  const canAllow = !isImported && canBeAllowed(item)
   const cause = DENIAL_TITLES[item.cause ?? 'user']
+  const count = countAgents(items)
 
   return (
-    <Card
-      item={item}
-      icon={Ban}
-      tone="danger"
-      title={item.tool === 'Bash' ? cause : `${cause}: ${item.tool}`}
-      error={error}
-    >
-      <ItemCall item={item} />
-      {item.status !== 'refused' && <p className="card-reason">{item.reason}</p>}
+    <Card item={item} title={item.tool === 'Bash' ? cause : `${cause}: ${item.tool}`} error={error}>
+      <ItemCalls items={items} />
+      {item.status !== 'refused' && (
+        <p className="card-reason">
+          {item.reason} {item.status === 'open' && !isInInbox && <Others item={item} />}
+        </p>
+      )}
       <Outcome item={item} />
       {item.status === 'open' && (
         <div className="actions">
-          {agent && isDelegate(agent) && (
-            <Button
-              variant="primary"
+          {canRetry && (
+            <CardButton
+              letter="R"
+              variant={count > 1 && canAllow ? undefined : 'primary'}
               pending={pending}
               onClick={() => {
-                run(() => retryInForeground(agentId))
+                run(() => (isInInbox ? retryEach(items) : retryInForeground(item.agentId)))
               }}
             >
-              Retry in foreground
-            </Button>
+              {count > 1 ? t('Retry all {{count}} in foreground', { count }) : t('Retry in foreground')}
+            </CardButton>
           )}
-          {!isImported && canBeAllowed(item) && (
-            <Button
+          {canAllow && (
+            <CardButton
+              letter="A"
+              variant={count > 1 ? 'primary' : undefined}
               pending={pending}
               onClick={() => {
-                run(() => supervisor.call('inbox.allow', { id }))
+                run(() => allowEach(items))
               }}
             >
-              Allow once and resume
-            </Button>
+              {count > 1 ? t('Allow once and resume all {{count}}', { count }) : t('Allow once and resume')}
+            </CardButton>
           )}
-          <AlwaysAllow item={item} />
-          <Button
+          <CardButton
+            letter="D"
             pending={pending}
             onClick={() => {
-              run(() => supervisor.call('inbox.deny', { id }))
+              run(() => denyEach(items))
             }}
           >
-            Dismiss
-          </Button>
+            {items.length > 1 ? t('Dismiss all') : t('Dismiss')}
+          </CardButton>
+          <AlwaysAllow items={items} pending={pending} />
         </div>
       )}
     </Card>
+  )
+}
+
+function Others({ item }: { item: Item }): ReactNode {
+  const count = useOverview((overview) => countOthers(overview, item))
+  return (
+    count > 0 &&
+    t('{{count}} other agents were denied the same.', { count, one: '1 other agent was denied the same.' })
   )
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Item } from '#shared/inbox'
+import type { Items } from './alike'
 import { BudgetCard } from './BudgetCard'
 import { DenialCard } from './DenialCard'
 import { PlanCard } from './PlanCard'
@@ -12,13 +13,19 @@ export function hasCard({ kind, status }: Item): boolean {
 }
 
 export function ItemCard({ item }: { item: Item }): ReactNode {
+  return <GroupCard items={[item]} />
+}
+
+/** One card whose buttons answer all of `items`. */
+export function GroupCard({ items }: { items: Items }): ReactNode {
+  const [item] = items
   switch (item.kind) {
     case 'permission':
-      return <PromptCard item={item} />
+      return <PromptCard items={items} />
     case 'budget':
-      return <BudgetCard item={item} />
+      return <BudgetCard items={items} />
     case 'denial':
-      return <DenialCard item={item} />
+      return <DenialCard items={items} />
     case 'question':
       return <QuestionCard item={item} />
     case 'plan':

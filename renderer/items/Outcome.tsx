@@ -1,6 +1,7 @@
 import { CornerDownRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Item } from '#shared/inbox'
+import { t } from '../language'
 import { AgentLink } from '../navigation/AgentLink'
 import { latestRetryOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
@@ -17,7 +18,8 @@ export function Outcome({ item }: { item: Item }): ReactNode {
       <CornerDownRight size={14} />
       <span className="verbatim">
         {OUTCOMES[item.status]}
-        {item.reply ? `: ${item.reply}` : '.'} {retryId && <AgentLink id={retryId}>Open the retry</AgentLink>}
+        {item.reply ? `: ${item.reply}` : '.'}{' '}
+        {retryId && <AgentLink id={retryId}>{t('Open the retry')}</AgentLink>}
       </span>
     </p>
   )

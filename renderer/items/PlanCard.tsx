@@ -1,17 +1,18 @@
-import { ClipboardList } from 'lucide-react'
 import type { ReactNode, SubmitEvent } from 'react'
 import type { Item } from '#shared/inbox'
 import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
 import { Button } from '../ui/Button'
 import { useDraft } from '../ui/drafts'
 import { Markdown } from '../ui/Markdown'
-import { useAction } from '../ui/use-action'
 import { Card } from './Card'
+import { CardButton, ReplyHint } from './CardButton'
 import { Outcome } from './Outcome'
+import { useCardAction } from './use-card-action'
 
 export function PlanCard({ item }: { item: Item }): ReactNode {
   const { id } = item
-  const { run, pending, error } = useAction()
+  const { run, pending, error } = useCardAction([item])
   const changes = useDraft(id)
 
   const approve = (): void => {
@@ -23,28 +24,29 @@ export function PlanCard({ item }: { item: Item }): ReactNode {
   }
 
   return (
-    <Card item={item} icon={ClipboardList} tone="warning" title="A plan to review" error={error}>
+    <Card item={item} title={t('A plan to review')} error={error}>
       <div className="card-plan">
         <Markdown>{item.input.plan as string}</Markdown>
       </div>
       <Outcome item={item} />
       {item.status === 'open' && (
         <div className="actions">
-          <Button variant="primary" pending={pending} onClick={approve}>
-            Approve plan
-          </Button>
+          <CardButton letter="A" variant="primary" pending={pending} onClick={approve}>
+            {t('Approve plan')}
+          </CardButton>
           <form className="card-reply" onSubmit={askForChanges}>
             <input
               className="input"
-              aria-label="What should change"
-              placeholder="Or say what should change"
+              aria-label={t('What should change')}
+              placeholder={t('Or say what should change')}
               value={changes.text}
               onChange={(event) => {
                 changes.setText(event.target.value)
               }}
             />
+            <ReplyHint />
             <Button type="submit" pending={pending} disabled={!changes.text.trim()}>
-              Ask for changes
+              {t('Ask for changes')}
             </Button>
           </form>
         </div>

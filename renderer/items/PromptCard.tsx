@@ -1,63 +1,74 @@
-import { ShieldQuestionMark } from 'lucide-react'
-import type { ReactNode } from 'react'
-import type { Item } from '#shared/inbox'
-import { supervisor } from '../connection/supervisor'
-import { Button } from '../ui/Button'
-import { Exact } from '../ui/Code'
+import { useId, type ReactNode } from 'react'
+import { rich, t } from '../language'
 import { useDraft } from '../ui/drafts'
 import { isSendKey } from '../ui/keys'
-import { useAction } from '../ui/use-action'
+import type { Items } from './alike'
 import { AlwaysAllow } from './AlwaysAllow'
-import { ItemCall } from './CallInput'
+import { ItemCalls, Rules } from './CallInput'
 import { Card } from './Card'
+import { CardButton, ReplyHint } from './CardButton'
+import { allowEach, denyEach } from './commands'
+import { useCardAction } from './use-card-action'
 import { promptTitle } from './wording'
 
-export function PromptCard({ item }: { item: Item }): ReactNode {
-  const { id, grants } = item
-  const { run, pending, error } = useAction()
-  const note = useDraft(id)
+export function PromptCard({ items }: { items: Items }): ReactNode {
+  const [item] = items
+  const { run, pending, error } = useCardAction(items)
+  const note = useDraft(item.id)
+  const grantsId = useId()
+  const count = items.length
+  const sessions = new Set(items.map(({ sessionId }) => sessionId)).size
 
   const allow = (scope: 'once' | 'session'): void => {
-    run(() => supervisor.call('inbox.allow', { id, scope }).then(note.clearSent))
+    run(() => allowEach(items, scope).then(note.clearSent))
   }
   const deny = (): void => {
-    run(() => supervisor.call('inbox.deny', { id, note: note.text.trim() || undefined }).then(note.clearSent))
+    run(() => denyEach(items, note.text.trim() || undefined).then(note.clearSent))
   }
 
   return (
-    <Card item={item} icon={ShieldQuestionMark} tone="warning" title={promptTitle(item)} error={error}>
-      <ItemCall item={item} />
+    <Card item={item} title={promptTitle(item)} error={error}>
+      <ItemCalls items={items} />
       <p className="card-reason">{item.reason}</p>
+      {item.grants.length > 0 && (
+        <p id={grantsId} className="card-grants">
+          {rich('A session grant covers {{rules}}', { rules: <Rules rules={item.grants} /> })}
+        </p>
+      )}
       <div className="actions">
-        <Button
+        <CardButton
+          letter="A"
           variant="primary"
           pending={pending}
           onClick={() => {
             allow('once')
           }}
         >
-          Allow once
-        </Button>
-        {grants.length > 0 && (
-          <Button
+          {count > 1 ? t('Allow all {{count}} once', { count }) : t('Allow once')}
+        </CardButton>
+        {item.grants.length > 0 && (
+          <CardButton
+            letter="S"
             pending={pending}
-            aria-describedby={`grants-${id}`}
+            aria-describedby={grantsId}
             onClick={() => {
               allow('session')
             }}
           >
-            Allow for this session
-          </Button>
+            {sessions > 1
+              ? t('Allow for these {{count}} sessions', { count: sessions })
+              : t('Allow for this session')}
+          </CardButton>
         )}
-        <AlwaysAllow item={item} />
+        <AlwaysAllow items={items} pending={pending} />
         <div className="card-reply">
-          <Button pending={pending} onClick={deny}>
-            Deny
-          </Button>
+          <CardButton letter="D" pending={pending} onClick={deny}>
+            {count > 1 ? t('Deny all {{count}}', { count }) : t('Deny')}
+          </CardButton>
           <input
             className="input"
-            aria-label="Note for the agent"
-            placeholder="with a note (optional)"
+            aria-label={t('Note for the agent')}
+            placeholder={t('with a note (optional)')}
             value={note.text}
             onChange={(event) => {
               note.setText(event.target.value)
@@ -66,18 +77,9 @@ export function PromptCard({ item }: { item: Item }): ReactNode {
               if (isSendKey(event) && note.text.trim()) deny()
             }}
           />
+          <ReplyHint />
         </div>
       </div>
-      {grants.length > 0 && (
-        <p id={`grants-${id}`} className="card-grants">
-          A session grant covers{' '}
-          {grants.map((grant) => (
-            <code key={grant} className="exact">
-              <Exact>{grant}</Exact>
-            </code>
-          ))}
-        </p>
-      )}
     </Card>
   )
 }

@@ -1,18 +1,19 @@
-import { MessageCircleQuestionMark } from 'lucide-react'
 import { useId, type ReactNode, type SubmitEvent } from 'react'
 import type { Item, Question } from '#shared/inbox'
 import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
 import { Button } from '../ui/Button'
 import { useDraft } from '../ui/drafts'
-import { useAction } from '../ui/use-action'
 import { answerOf, NO_RESPONSE, pick, write, type Response } from './answers'
 import { Card } from './Card'
+import { CardButton, ReplyHint } from './CardButton'
 import { Outcome } from './Outcome'
+import { useCardAction } from './use-card-action'
 
 export function QuestionCard({ item }: { item: Item }): ReactNode {
   const { id } = item
   const questions = item.input.questions as Question[]
-  const { run, pending, error } = useAction()
+  const { run, pending, error } = useCardAction([item])
   const draft = useDraft(id)
   const responses = draft.text ? (JSON.parse(draft.text) as Response[]) : questions.map(() => NO_RESPONSE)
   const answers = questions.map((question, index) => answerOf(question, responses[index] ?? NO_RESPONSE))
@@ -25,9 +26,7 @@ export function QuestionCard({ item }: { item: Item }): ReactNode {
   return (
     <Card
       item={item}
-      icon={MessageCircleQuestionMark}
-      tone="warning"
-      title={questions.length > 1 ? 'Questions for you' : 'A question for you'}
+      title={questions.length > 1 ? t('Questions for you') : t('A question for you')}
       error={error}
     >
       {item.status === 'open' ? (
@@ -44,17 +43,19 @@ export function QuestionCard({ item }: { item: Item }): ReactNode {
           ))}
           <div className="actions">
             <Button type="submit" variant="primary" pending={pending} disabled={answers.includes('')}>
-              Answer
+              {t('Answer')}
             </Button>
-            <Button
+            <ReplyHint />
+            <CardButton
+              letter="D"
               variant="quiet"
               pending={pending}
               onClick={() => {
                 run(() => supervisor.call('inbox.deny', { id }))
               }}
             >
-              Decline to answer
-            </Button>
+              {t('Decline to answer')}
+            </CardButton>
           </div>
         </form>
       ) : (
@@ -95,8 +96,8 @@ function QuestionFields({ question, response, onChange }: FieldsProps): ReactNod
       ))}
       <input
         className="input"
-        aria-label="Your own answer"
-        placeholder="Something else…"
+        aria-label={t('Your own answer')}
+        placeholder={t('Something else…')}
         value={response.typed}
         onChange={(event) => {
           onChange(write(question, response, event.target.value))

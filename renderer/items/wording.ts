@@ -1,52 +1,79 @@
-import type { Item, ItemStatus } from '#shared/inbox'
+import type { AgentId } from '#shared/ids'
+import type { Item, ItemStatus, Question } from '#shared/inbox'
+import type { Phrase } from '#shared/language/translator'
 import type { DenialCause } from '#shared/permissions'
 import { oneLine } from '#shared/text'
 import { callLabel, callSubject } from '#shared/tool-calls'
+import { t } from '../language'
+import type { IndexedOverview } from '../overview/overview'
+import { folderOf, lineage, nameOf } from '../overview/queries'
 
-const REQUESTS = new Map([
-  ['Bash', { verb: 'run', object: 'a command' }],
-  ['Edit', { verb: 'edit', object: 'a file' }],
-  ['Write', { verb: 'write', object: 'a file' }],
-  ['Read', { verb: 'read', object: 'a file' }],
-  ['WebFetch', { verb: 'fetch', object: 'a page' }],
+const REQUESTS = new Map<string, { title: Phrase; headline: Phrase }>([
+  ['Bash', { title: 'Asks to run a command', headline: 'Asks to run {{subject}}' }],
+  ['Edit', { title: 'Asks to edit a file', headline: 'Asks to edit {{subject}}' }],
+  ['Write', { title: 'Asks to write a file', headline: 'Asks to write {{subject}}' }],
+  ['Read', { title: 'Asks to read a file', headline: 'Asks to read {{subject}}' }],
+  ['WebFetch', { title: 'Asks to fetch a page', headline: 'Asks to fetch {{subject}}' }],
 ])
 
 /** An open item in a few words, such as "Asks to run git push". */
 export function headline(item: Item, folder: string | undefined): string {
   const call = { name: item.tool, input: item.input }
   switch (item.kind) {
-    case 'permission':
-      return `Asks to ${REQUESTS.get(item.tool)?.verb ?? `use ${item.tool}`} ${oneLine(callSubject(call, folder), 120)}`.trim()
+    case 'permission': {
+      const request = REQUESTS.get(item.tool)
+      return request
+        ? t(request.headline, { subject: oneLine(callSubject(call, folder), 120) })
+        : t('Asks to use {{tool}}', { tool: callLabel(call, folder) })
+    }
     case 'denial':
-      return `Denied: ${callLabel(call, folder)}`
+      return t('Denied: {{call}}', { call: callLabel(call, folder) })
     case 'question':
-      return item.callId ? 'Has a question' : 'Idle, with tasks open'
+      return item.callId ? t('Has a question') : t('Idle, with tasks open')
     case 'plan':
-      return 'Has a plan to review'
+      return t('Has a plan to review')
     case 'budget':
-      return 'Reached a limit'
+      return t('Reached a limit')
   }
 }
 
+/** A headline for where the item stands among others of its kind, with no card to tell them apart. */
+export function summaryOf(overview: IndexedOverview, item: Item): string {
+  if (item.kind === 'budget') return budgetTitle(item)
+  const [first] = item.kind === 'question' ? (item.input.questions as Question[]) : []
+  return first ? oneLine(first.question, 120) : headline(item, folderOf(overview, item.agentId))
+}
+
+/** Such as "Move billing › migrator › test-runner". */
+export function placeOf(overview: IndexedOverview, id: AgentId): string {
+  return lineage(overview, id)
+    .map((agent) => nameOf(overview, agent))
+    .join(' › ')
+}
+
 export function promptTitle({ tool }: Item): string {
-  const request = REQUESTS.get(tool)
-  return request ? `Asks to ${request.verb} ${request.object}` : `Asks to use ${tool}`
+  return t(REQUESTS.get(tool)?.title ?? 'Asks to use {{tool}}', { tool })
+}
+
+export function budgetTitle({ input }: Item): string {
+  if (input.limit === 'day') return t('Paused at the daily budget')
+  return input.limit === 'agents' ? t('Paused at its cap on agents') : t('Paused at its budget')
 }
 
 export const DENIAL_TITLES: Record<DenialCause, string> = {
-  background: 'Denied automatically',
-  rule: 'Denied by a rule',
-  hook: 'Denied by a hook',
-  classifier: 'Denied by the classifier',
-  mode: 'Denied by the permission mode',
-  user: 'Denied by you',
+  background: t('Denied automatically'),
+  rule: t('Denied by a rule'),
+  hook: t('Denied by a hook'),
+  classifier: t('Denied by the classifier'),
+  mode: t('Denied by the permission mode'),
+  user: t('Denied by you'),
 }
 
 export const OUTCOMES: Record<Exclude<ItemStatus, 'open'>, string> = {
-  allowed: 'Allowed',
-  answered: 'Answered',
-  refused: 'Declined',
-  dismissed: 'Dismissed',
-  retried: 'Retried in the foreground',
-  cancelled: 'Cancelled before anyone answered',
+  allowed: t('Allowed'),
+  answered: t('Answered'),
+  refused: t('Declined'),
+  dismissed: t('Dismissed'),
+  retried: t('Retried in the foreground'),
+  cancelled: t('Cancelled before anyone answered'),
 }

@@ -1,0 +1,123 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
+import { ChevronDown, ChevronRight } from 'lucide-react'
+import { useEffect, useId, useMemo, type KeyboardEventHandler, type ReactNode, type RefObject } from 'react'
+import { countAgents, distinctCalls } from '../items/alike'
+import { LOOKS } from '../items/looks'
+import { placeOf, summaryOf } from '../items/wording'
+import { t } from '../language'
+import type { IndexedOverview } from '../overview/overview'
+import { useOverview } from '../overview/store'
+import { Age } from '../ui/Age'
+import type { Row } from './rows'
+import type { InboxSelection } from './use-selection'
+
+const ROW_HEIGHT = 52
+
+interface Props {
+  ref: RefObject<HTMLDivElement | null>
+  selection: InboxSelection
+  onKeyDown: KeyboardEventHandler
+}
+
+export function InboxList({ ref, selection, onKeyDown }: Props): ReactNode {
+  const { rows, selected, turn, select, expand } = selection
+  const selectedId = useId()
+  // eslint-disable-next-line react-hooks/incompatible-library -- nothing from it goes to a memoised child
+  const virtualizer = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => ref.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 6,
+  })
+  const shown = virtualizer.getVirtualItems()
+  const selectedIndex = selected?.index
+
+  useEffect(() => {
+    if (selectedIndex !== undefined) virtualizer.scrollToIndex(selectedIndex)
+  }, [virtualizer, selectedIndex, turn])
+
+  return (
+    <div
+      ref={ref}
+      className="inbox-list"
+      role="tree"
+      aria-label={t('Waiting for you')}
+      aria-activedescendant={shown.some(({ index }) => index === selectedIndex) ? selectedId : undefined}
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+    >
+      <div style={{ height: virtualizer.getTotalSize() }}>
+        {shown.map(({ index, start, size }) => {
+          const row = rows[index]
+          if (!row) return null
+          const isSelected = index === selectedIndex
+          return (
+            <div
+              key={row.id}
+              id={isSelected ? selectedId : undefined}
+              className="inbox-row"
+              role="treeitem"
+              aria-level={row.isMember ? 2 : 1}
+              aria-selected={isSelected}
+              aria-expanded={row.isExpanded}
+              data-tone={LOOKS[row.items[0].kind].tone}
+              style={{ top: start, height: size }}
+              onClick={() => {
+                if (!isSelected) select(row)
+              }}
+            >
+              <RowContent
+                row={row}
+                onToggle={() => {
+                  expand(row, !row.isExpanded)
+                }}
+              />
+            </div>
+          )
+        })}
+      </div>
+    </div>
+  )
+}
+
+function RowContent({ row, onToggle }: { row: Row; onToggle: () => void }): ReactNode {
+  const [item] = row.items
+  const first = useOverview((overview) => summaryOf(overview, item))
+  const count = useMemo(() => distinctCalls(row.items).length - 1, [row.items])
+  const summary = count > 0 ? t('{{first}}, and {{count}} like it', { first, count }) : first
+  const origin = useOverview((overview) => originOf(overview, row))
+  const { icon: Icon } = LOOKS[item.kind]
+  return (
+    <>
+      <Icon size={15} className="toned" />
+      <span className="inbox-summary">
+        <span className="truncate">{summary}</span>
+        {row.isExpanded !== undefined && (
+          <span className="badge icon-badge numeric" onClick={onToggle}>
+            ×{row.items.length}
+            {row.isExpanded ? <ChevronDown size={12} /> : <ChevronRight size={12} />}
+          </span>
+        )}
+      </span>
+      <span className="caption">
+        <Age since={item.createdAt} />
+      </span>
+      <span className="inbox-origin caption truncate">{origin}</span>
+    </>
+  )
+}
+
+function originOf(overview: IndexedOverview, { items, isMember }: Row): string {
+  const [{ agentId, sessionId }] = items
+  const agents = countAgents(items)
+  if (agents > 1) {
+    const sessions = new Set(items.map((item) => item.sessionId)).size
+    const where =
+      sessions > 1 ? t('{{count}} sessions', { count: sessions }) : overview.sessions.get(sessionId)?.title
+    return [t('{{count}} agents', { count: agents }), where].join(' · ')
+  }
+  const agent = overview.agents.get(agentId)
+  const place = placeOf(overview, agentId)
+  // Siblings of one type have the same place, and only their tasks tell them apart.
+  return isMember && agent?.parentId ? `${agent.description} · ${place}` : place
+}
