@@ -60,9 +60,13 @@ test('the page has the bridge and no Node, in a sandboxed renderer', async ({ st
   )
   expect(await page.evaluate('Object.keys(treelineShell).sort()')).toEqual([
     'enterDemo',
+    'finishQuit',
     'leaveDemo',
+    'notify',
+    'onDesktopCommand',
     'onMenuCommand',
     'pickFolder',
+    'showStatus',
     'startSupervisor',
   ])
   const preferences = await app.evaluate(({ BrowserWindow }) =>

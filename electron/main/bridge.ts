@@ -1,18 +1,38 @@
 import { dialog, type BrowserWindow } from 'electron'
+import { z } from 'zod'
+import type { AgentId } from '#shared/ids'
 import type { ShellRequests } from '../preload/channels'
+import type { Desktop } from './desktop'
+import { t } from './language'
 import type { Page } from './page'
 import { reachSupervisor } from './supervisor'
 
+const text = z.string().max(2000)
+const count = z.int().nonnegative()
+const destination = z.union([
+  z.object({ view: z.enum(['agents', 'inbox']) }),
+  z.object({ agentId: text.transform((id) => id as AgentId) }),
+])
+const noticeSchema = z.object({ title: text, body: text, destination })
+const statusSchema = z.object({
+  waiting: count,
+  oldest: z.array(z.object({ label: text, destination })).max(10),
+  running: count,
+  paused: z.boolean(),
+  demo: z.boolean(),
+})
+
 /** The arguments come from the page, so each handler checks its own. */
-type Handlers = { [Name in keyof ShellRequests]: (argument: unknown) => ReturnType<ShellRequests[Name]> }
+type Handlers = { [Name in keyof ShellRequests]: (argument: unknown) => Answer<Name> | Awaited<Answer<Name>> }
+type Answer<Name extends keyof ShellRequests> = ReturnType<ShellRequests[Name]>
 
 /** Answers the requests of the window's `treelineShell`, and of no other frame or page. */
-export function serveBridge(window: BrowserWindow, page: Page): void {
+export function serveBridge(window: BrowserWindow, page: Page, desktop: Desktop): void {
   const showOwnSessions = async (): Promise<void> => page.show(await reachSupervisor())
   const handlers: Handlers = {
     async pickFolder(startAt) {
       const { filePaths } = await dialog.showOpenDialog(window, {
-        title: 'Choose a folder',
+        title: t('Choose a folder'),
         properties: ['openDirectory', 'createDirectory'],
         ...(typeof startAt === 'string' && { defaultPath: startAt }),
       })
@@ -21,6 +41,13 @@ export function serveBridge(window: BrowserWindow, page: Page): void {
     startSupervisor: showOwnSessions,
     enterDemo: (url) => page.show(String(url)),
     leaveDemo: showOwnSessions,
+    showStatus(status) {
+      desktop.showStatus(statusSchema.parse(status))
+    },
+    notify(notice) {
+      desktop.notify(noticeSchema.nullable().parse(notice))
+    },
+    finishQuit: (failure) => desktop.quitting.finish(z.string().nullable().parse(failure)),
   }
 
   const { ipc } = window.webContents

@@ -4,6 +4,8 @@ import { app, dialog } from 'electron'
 import { messageOf } from '#shared/errors'
 import { dataFolderOf } from '../local/data-folder'
 import { serveBridge } from './bridge'
+import { Desktop } from './desktop'
+import { t } from './language'
 import { installMenu } from './menu'
 import { Page } from './page'
 import { confine } from './security'
@@ -36,7 +38,7 @@ async function start(): Promise<void> {
   for (;;) {
     try {
       const url = demoUrl ?? (await reachSupervisor())
-      page ??= openWindow()
+      page ??= openWindow(demoUrl !== undefined)
       await page.show(url)
       return
     } catch (error) {
@@ -46,16 +48,13 @@ async function start(): Promise<void> {
   app.quit()
 }
 
-function openWindow(): Page {
+function openWindow(isThrowaway: boolean): Page {
   const window = createWindow()
   const page = new Page(window.webContents)
   confine(window.webContents, page)
-  serveBridge(window, page)
-  installMenu(window)
-  app.on('second-instance', () => {
-    if (window.isMinimized()) window.restore()
-    window.focus()
-  })
+  const desktop = new Desktop(window, { isThrowaway })
+  serveBridge(window, page, desktop)
+  installMenu(window, desktop)
   return page
 }
 
@@ -63,9 +62,9 @@ async function offerRetry(error: unknown): Promise<boolean> {
   const { response } = await dialog.showMessageBox({
     type: 'error',
     title: 'Treeline',
-    message: 'Treeline could not start',
+    message: t('Treeline could not start'),
     detail: messageOf(error),
-    buttons: ['Try Again', 'Quit'],
+    buttons: [t('Try Again'), t('Quit')],
     cancelId: 1,
   })
   return response === 0

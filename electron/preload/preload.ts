@@ -1,9 +1,22 @@
 import { contextBridge, ipcRenderer } from 'electron'
-import type { MenuCommand, ShellBridge } from '#shared/shell-bridge'
-import { MENU_CHANNEL, type ShellRequests } from './channels'
+import type { DesktopCommand, MenuCommand, ShellBridge } from '#shared/shell-bridge'
+import { DESKTOP_CHANNEL, MENU_CHANNEL, type ShellRequests } from './channels'
 
 function request<Name extends keyof ShellRequests>(name: Name): ShellRequests[Name] {
   return ((...args: unknown[]) => ipcRenderer.invoke(name, ...args)) as ShellRequests[Name]
+}
+
+function subscription<Command>(channel: string): (listener: (command: Command) => void) => () => void {
+  return (listener) => {
+    // The event would hand the page all of ipcRenderer, so only the command goes on.
+    const forward = (_event: unknown, command: Command): void => {
+      listener(command)
+    }
+    ipcRenderer.on(channel, forward)
+    return () => {
+      ipcRenderer.off(channel, forward)
+    }
+  }
 }
 
 const bridge: ShellBridge = {
@@ -11,16 +24,11 @@ const bridge: ShellBridge = {
   startSupervisor: request('startSupervisor'),
   enterDemo: request('enterDemo'),
   leaveDemo: request('leaveDemo'),
-  onMenuCommand(listener) {
-    // The event would hand the page all of ipcRenderer, so only the command goes on.
-    const forward = (_event: unknown, command: MenuCommand): void => {
-      listener(command)
-    }
-    ipcRenderer.on(MENU_CHANNEL, forward)
-    return () => {
-      ipcRenderer.off(MENU_CHANNEL, forward)
-    }
-  },
+  showStatus: request('showStatus'),
+  notify: request('notify'),
+  finishQuit: request('finishQuit'),
+  onDesktopCommand: subscription<DesktopCommand>(DESKTOP_CHANNEL),
+  onMenuCommand: subscription<MenuCommand>(MENU_CHANNEL),
 }
 
 contextBridge.exposeInMainWorld('treelineShell', bridge)

@@ -1,1 +1,78 @@
-export function followDesktop(): void {}
+import { messageOf } from '#shared/errors'
+import type { Session } from '#shared/sessions'
+import type { DesktopCommand, DesktopStatus, ShellBridge } from '#shared/shell-bridge'
+import { oneLine } from '#shared/text'
+import { shell } from '../connection/shell'
+import { reportFault, supervisor, useConnection } from '../connection/supervisor'
+import { groupsOf } from '../items/alike'
+import { summaryOf } from '../items/wording'
+import type { IndexedOverview } from '../overview/overview'
+import { liveSessions } from '../overview/queries'
+import { useOverview } from '../overview/store'
+import { followNews, goTo } from './notifications'
+
+const LISTED_IN_TRAY = 5
+
+/** Keeps all that is outside the page current: its title, notifications and, in the window, the tray. */
+export function followDesktop(): void {
+  followNews()
+  useOverview.subscribe(({ items }, before) => {
+    if (items !== before.items) document.title = items.size > 0 ? `(${items.size}) Treeline` : 'Treeline'
+  })
+  if (shell) serveShell(shell)
+}
+
+function serveShell({ showStatus, onDesktopCommand, finishQuit }: ShellBridge): void {
+  let shown = ''
+  const report = (): void => {
+    const status = statusOf(useOverview.getState())
+    const json = JSON.stringify(status)
+    if (json !== shown) void showStatus(status)
+    shown = json
+  }
+  useOverview.subscribe(report)
+  useConnection.subscribe(report)
+
+  onDesktopCommand((command: DesktopCommand) => {
+    switch (command.type) {
+      case 'go':
+        goTo(command.destination)
+        return
+      case 'pause':
+        supervisor.call('spending.pause', { paused: command.paused }).catch(reportFault)
+        return
+      case 'stop-all':
+        void stopAll()
+          .then(() => null, messageOf)
+          .then(finishQuit)
+    }
+  })
+}
+
+function statusOf(overview: IndexedOverview): DesktopStatus {
+  const oldest = [...groupsOf(overview).values()].slice(0, LISTED_IN_TRAY).map(([item, ...alike]) => {
+    const summary = oneLine(summaryOf(overview, item), 60)
+    const title = oneLine(overview.sessions.get(item.sessionId)?.title ?? '', 30)
+    return alike.length > 0
+      ? { label: `${summary} ×${alike.length + 1}`, destination: { view: 'inbox' as const } }
+      : { label: `${summary} · ${title}`, destination: { agentId: item.agentId } }
+  })
+  const isStopped = useConnection.getState().phase === 'stopped'
+  return {
+    waiting: overview.items.size,
+    oldest,
+    running: isStopped ? 0 : runningSessions(overview).length,
+    paused: overview.app.spending.paused,
+    demo: overview.app.demo,
+  }
+}
+
+/** A watched session runs in Claude Code, so it is not Treeline's to stop. */
+function runningSessions(overview: IndexedOverview): Session[] {
+  return liveSessions(overview).filter(({ running, imported }) => running && !imported)
+}
+
+async function stopAll(): Promise<void> {
+  const sessions = runningSessions(useOverview.getState())
+  await Promise.all(sessions.map(({ leadId }) => supervisor.call('agents.stop', { id: leadId })))
+}

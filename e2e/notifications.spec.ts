@@ -1,0 +1,81 @@
+import { expect, type Page } from '@playwright/test'
+import { call, say } from '../electron/demo/script'
+import { gate, test } from './fixture'
+import { card, row, transcript } from './window'
+
+/** A headless browser shows no notification, so a stand-in records them. */
+async function recordNotifications(page: Page) {
+  await page.clock.install()
+  await page.addInitScript(`
+    window.notices = []
+    window.Notification = class extends EventTarget {
+      static permission = 'granted'
+      static requestPermission = async () => 'granted'
+      constructor(title, { body }) { super(); notices.push(Object.assign(this, { title, body })) }
+      close() { this.isClosed = true }
+    }`)
+  return {
+    /** Lets every burst end first. */
+    async shown() {
+      await page.clock.fastForward(10_000)
+      return page.evaluate<string[]>('notices.map(({ title, body }) => `${title} | ${body}`)')
+    },
+    click: () => page.evaluate("notices.at(-1).dispatchEvent(new Event('click'))"),
+  }
+}
+
+test('a tab tells once of what happens out of sight, and a click goes there', async ({ page, open }) => {
+  const notices = await recordNotifications(page)
+  const { hold, release } = gate()
+  const touch = (name: string) => [call('Bash', { command: `touch ${name}` })]
+  const treeline = await open({
+    scenes: {
+      Oak: touch('oak'),
+      Elm: touch('elm'),
+      Ash: touch('ash'),
+      Yew: touch('yew'),
+      Slow: [{ ...say('All planted.'), hold }],
+    },
+  })
+  await treeline.run('Oak')
+  await expect(card(page, 'Asks to run a command')).toBeVisible()
+  await page.reload()
+  await expect(page).toHaveTitle('(1) Treeline')
+  await page.getByRole('button', { name: 'Archive', exact: true }).click()
+  expect(await notices.shown()).toEqual([])
+
+  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 60_000)
+  await treeline.run('Elm')
+  await treeline.run('Ash')
+  await expect(page).toHaveTitle('(3) Treeline')
+  const burst = '2 things need you | Asks to run touch elm\nAsks to run touch ash'
+  expect(await notices.shown()).toEqual([burst])
+  await page.clock.resume()
+  await notices.click()
+  await expect(page.getByText('3 waiting, oldest first')).toBeVisible()
+
+  await treeline.restart()
+  await treeline.run('Yew')
+  await expect(page).toHaveTitle('(4) Treeline')
+  expect(await notices.shown(), 'neither the replay nor an item in the open inbox').toEqual([burst])
+
+  await page.getByRole('button', { name: 'Agents', exact: true }).click()
+  await treeline.start('Slow planting')
+  await row(page, 'Oak').click()
+  release()
+  await expect.poll(notices.shown).toEqual([burst, 'Finished: Slow planting | All planted.'])
+  await notices.click()
+  await expect(transcript(page)).toContainText('All planted.')
+})
+
+test('notifications can be turned off, for good', async ({ page, open }) => {
+  const notices = await recordNotifications(page)
+  const treeline = await open({ scenes: { Oak: [call('Bash', { command: 'touch oak' })] } })
+  await page.getByRole('button', { name: 'Inbox' }).click()
+  await page.getByLabel('Notify me').uncheck()
+  await page.reload()
+  await page.getByRole('button', { name: 'Archive', exact: true }).click()
+  await treeline.run('Oak')
+  await expect(page).toHaveTitle('(1) Treeline')
+  expect(await notices.shown()).toEqual([])
+})
