@@ -1,11 +1,21 @@
 import { createElement, Fragment, type ReactNode } from 'react'
-import { chooseLanguage, translator, type Phrase } from '#shared/language/translator'
+import { chooseLanguage, translator, type Phrase, type Translate } from '#shared/language/translator'
 import { usePreferences } from './preferences'
 
 /** Fixed while the page is open, so `t` may be called anywhere, at the top of a module too. */
 export const language = chooseLanguage([usePreferences.getState().language, ...navigator.languages])
 
-export const t = translator(language)
+const translate = translator(language)
+const digits = new Intl.NumberFormat(language)
+
+/** A `count` in the thousands gets its separators. */
+export const t: Translate = (phrase, values) =>
+  translate(
+    phrase,
+    typeof values?.count === 'number' && values.count >= 1000
+      ? { ...values, count: digits.format(values.count) }
+      : values,
+  )
 
 /** A phrase with elements in its gaps, in the order that the language wants. */
 export function rich(phrase: Phrase, values: Record<string, ReactNode>): ReactNode {

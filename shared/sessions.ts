@@ -1,4 +1,5 @@
 import type { Filing } from './archive'
+import type { Doing } from './doing'
 import type { AgentId, SessionId } from './ids'
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
@@ -29,7 +30,8 @@ export interface Agent {
   description: string
   color: string | null
   state: State
-  /** One line on what it is doing, or how it ended. */
+  doing: Doing
+  /** `doing` as one line of English. */
   activity: string
   background: boolean
   /** How many of its calls were denied, resolved or not. */

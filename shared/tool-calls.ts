@@ -62,20 +62,3 @@ export function callLabel(call: Call, cwd?: string): string {
   const subject = callSubject(call, cwd)
   return oneLine(call.name === 'Bash' && subject ? subject : `${call.name} ${subject}`, 120)
 }
-
-const VERBS = new Map([
-  ['Read', 'Reading'],
-  ['Write', 'Writing'],
-  ['Edit', 'Editing'],
-  ['Bash', 'Running'],
-  ['Glob', 'Finding'],
-  ['Grep', 'Searching'],
-  ['SendMessage', 'Messaging'],
-  ['WebFetch', 'Fetching'],
-  ['WebSearch', 'Searching the web for'],
-])
-
-/** A running call as an activity line, such as "Editing src/app.ts". */
-export function callActivity(call: Call, cwd?: string): string {
-  return oneLine(`${VERBS.get(call.name) ?? `Using ${call.name}`} ${callSubject(call, cwd)}`, 120)
-}

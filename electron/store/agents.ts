@@ -15,7 +15,7 @@ import { Table, type AgentRef } from './table'
  */
 export type Phase = 'active' | 'waiting' | 'completed' | 'failed' | 'stopped'
 
-type Derived = 'state' | 'activity' | 'denials' | 'openDenials' | 'backgroundCommands'
+type Derived = 'state' | 'doing' | 'activity' | 'denials' | 'openDenials' | 'backgroundCommands'
 
 export interface AgentRecord extends Omit<Agent, Derived | 'permissionMode' | 'worktree'> {
   phase: Phase

@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events'
+import { isDeepStrictEqual } from 'node:util'
 import type { AgentId, ItemId, SessionId } from '#shared/ids'
 import type { AppInfo, Change, Overview } from '#shared/protocol'
+import type { Agent } from '#shared/sessions'
 import type { Store } from '../store/store'
 import type { StoreChange } from '../store/table'
 import type { Runs } from './agents/runs'
@@ -14,8 +16,9 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   readonly #store: Store
   readonly #views: Views
   readonly #app: () => AppInfo
-  /** An undefined among a session's agents stands for all of them. */
-  readonly #dirty = new Map<SessionId, Set<AgentId | undefined>>()
+  /** Each live session's agents as the listeners know them, so that only those that differ are sent. */
+  readonly #told = new Map<SessionId, Map<AgentId, Agent>>()
+  readonly #dirty = new Set<SessionId>()
   readonly #dirtyItems = new Map<ItemId, SessionId>()
   #appChanged = false
   #timer: NodeJS.Timeout | undefined
@@ -30,8 +33,8 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
     store.on('change', (change) => {
       this.#mark(change)
     })
-    runs.on('change', ({ id, sessionId }) => {
-      this.#mark({ sessionId, agentId: id })
+    runs.on('change', ({ sessionId }) => {
+      this.#mark({ sessionId })
     })
   }
 
@@ -39,6 +42,7 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   overview(): Overview {
     this.flush()
     const views = this.#views.sessions()
+    for (const { session, agents } of views) this.#remember(session.id, agents)
     return {
       seq: this.#seq,
       app: this.#app(),
@@ -59,15 +63,18 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
     clearTimeout(this.#timer)
     this.#timer = undefined
     const change: Change = { seq: ++this.#seq, sessions: [], agents: [], items: [] }
-    for (const [sessionId, ids] of this.#dirty) {
+    for (const sessionId of this.#dirty) {
       const filing = this.#store.filings.find(sessionId)
       if (!filing || filing.archived) {
         ;(change[filing ? 'archived' : 'deleted'] ??= []).push(sessionId)
+        this.#told.delete(sessionId)
         continue
       }
       const { session, agents } = this.#views.session(sessionId)
       change.sessions.push(session)
-      change.agents.push(...agents.filter(({ id }) => ids.has(undefined) || ids.has(id)))
+      const told = this.#told.get(sessionId)
+      change.agents.push(...agents.filter((agent) => !isDeepStrictEqual(agent, told?.get(agent.id))))
+      this.#remember(sessionId, agents)
     }
     const live = new Set(change.sessions.map(({ id }) => id))
     for (const [id, sessionId] of this.#dirtyItems) {
@@ -80,9 +87,16 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
     this.emit('change', change)
   }
 
-  #mark({ sessionId, agentId, itemId }: StoreChange): void {
-    if (this.listenerCount('change') === 0) return
-    this.#dirty.set(sessionId, (this.#dirty.get(sessionId) ?? new Set()).add(agentId))
+  #remember(sessionId: SessionId, agents: Agent[]): void {
+    this.#told.set(sessionId, new Map(agents.map((agent) => [agent.id, agent])))
+  }
+
+  #mark({ sessionId, itemId }: StoreChange): void {
+    if (this.listenerCount('change') === 0) {
+      this.#told.clear()
+      return
+    }
+    this.#dirty.add(sessionId)
     if (itemId) this.#dirtyItems.set(itemId, sessionId)
     this.#schedule()
   }

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import type { Agent, Session } from '#shared/sessions'
 import { SourceBadge, stateLabel } from '../claude-code/SourceBadge'
 import { openFind } from '../find/store'
+import { t } from '../language'
 import { AgentLink } from '../navigation/AgentLink'
 import { Breadcrumb } from '../navigation/Breadcrumb'
 import { showDetails, showTree } from '../navigation/store'
@@ -29,7 +30,7 @@ export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode 
     <header className="agent-header">
       <div className="agent-bar">
         <span className="agent-back">
-          <Button variant="quiet" small icon={ArrowLeft} label="Back to the tree" onClick={showTree} />
+          <Button variant="quiet" small icon={ArrowLeft} label={t('Back to the tree')} onClick={showTree} />
         </span>
         {agent.parentId ? (
           <Breadcrumb id={agent.id} />
@@ -40,13 +41,13 @@ export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode 
         )}
         <SourceBadge session={session} />
         <span className="push" />
-        <Button variant="quiet" small icon={Search} label="Find in the transcript" onClick={openFind} />
+        <Button variant="quiet" small icon={Search} label={t('Find in the transcript')} onClick={openFind} />
         <SessionMenu session={session} />
         <Button
           variant="quiet"
           small
           icon={PanelRight}
-          label="Details"
+          label={t('Details')}
           aria-pressed={showsDetails}
           onClick={() => {
             showDetails(!showsDetails)
@@ -61,7 +62,7 @@ export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode 
         <HolderBadge agent={agent} />
         {agent.retryOf && (
           <span className="caption numeric">
-            Retry of <AgentLink id={agent.retryOf}>an earlier run</AgentLink>
+            <AgentLink id={agent.retryOf}>{t('Retry of an earlier run')}</AgentLink>
           </span>
         )}
         <span className="agent-state push" data-tone={toneOf(state)}>

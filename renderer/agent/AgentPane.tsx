@@ -4,6 +4,7 @@ import { ContinueForm } from '../claude-code/ContinueForm'
 import { Composer } from '../composer/Composer'
 import { Find } from '../find/Find'
 import { SessionConfig } from '../folder-config/SessionConfig'
+import { t } from '../language'
 import { KeyRejected } from '../setup/KeyBanners'
 import { TranscriptView } from '../transcript/TranscriptView'
 import { ErrorBoundary } from '../ui/ErrorBoundary'
@@ -19,7 +20,7 @@ interface Props {
 
 export function AgentPane({ agent, session, showsDetails }: Props): ReactNode {
   return (
-    <section className="agent-pane" aria-label="Selected agent">
+    <section className="agent-pane" aria-label={t('Selected agent')}>
       <AgentHeader agent={agent} session={session} showsDetails={showsDetails} />
       <div className="agent-notices column">
         {!session.imported && !session.archived && <SessionConfig session={session} />}

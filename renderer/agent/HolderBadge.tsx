@@ -1,6 +1,7 @@
 import { UserRound } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Agent } from '#shared/sessions'
+import { t } from '../language'
 
 const UNTYPED = ['lead', 'fork', 'general-purpose']
 
@@ -8,7 +9,7 @@ const UNTYPED = ['lead', 'fork', 'general-purpose']
 export function HolderBadge({ agent: { type, name } }: { agent: Agent }): ReactNode {
   if (UNTYPED.includes(type) || type === name) return null
   return (
-    <span className="badge icon-badge holder-badge" title={`${type} holds the conversation`}>
+    <span className="badge icon-badge holder-badge" title={t('{{type}} holds the conversation', { type })}>
       <UserRound size={11} />
       <span className="truncate">{type}</span>
     </span>

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import { headline } from '../items/wording'
+import { rich, t } from '../language'
 import { AgentLink } from '../navigation/AgentLink'
 import { openAgent } from '../navigation/store'
 import { folderOf, lineage, pressingItems } from '../overview/queries'
@@ -27,23 +28,21 @@ export function NeedsYouBelow({ agentId }: { agentId: AgentId }): ReactNode {
     <Banner
       tone={isDenial ? 'danger' : 'warning'}
       icon={isDenial ? Ban : CircleAlert}
-      title={
-        <>
-          <AgentLink id={first.agentId} /> needs you.
-        </>
-      }
+      title={rich('{{agent}} needs you.', { agent: <AgentLink id={first.agentId} /> })}
       action={
         <Button
           onClick={() => {
             openAgent(first.agentId)
           }}
         >
-          Show
+          {t('Show')}
         </Button>
       }
     >
       {text}
-      {others.length > 0 && <span className="muted"> and {others.length} more</span>}
+      {others.length > 0 && (
+        <span className="muted"> {t('and {{count}} more', { count: others.length })}</span>
+      )}
     </Banner>
   )
 }

@@ -2,6 +2,7 @@ import { ListTree } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { DetailsPane } from '../details/DetailsPane'
+import { t } from '../language'
 import { useNavigation } from '../navigation/store'
 import { useAgent, useOverview } from '../overview/store'
 import { EmptyState } from '../ui/EmptyState'
@@ -17,8 +18,8 @@ export function Selection({ agentId }: { agentId: AgentId | null }): ReactNode {
 
   if (!agent || !session) {
     return (
-      <EmptyState icon={ListTree} title="No agent selected">
-        Choose one in the tree to read its transcript.
+      <EmptyState icon={ListTree} title={t('No agent selected')}>
+        {t('Choose one in the tree to read its transcript.')}
       </EmptyState>
     )
   }

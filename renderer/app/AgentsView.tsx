@@ -4,6 +4,7 @@ import { Selection } from '../agent/Selection'
 import { useArchiveSize } from '../archive/revision'
 import { ImportButton } from '../claude-code/ImportButton'
 import { useClaudeCode } from '../claude-code/store'
+import { t } from '../language'
 import { openDialog, useNavigation } from '../navigation/store'
 import { liveSessions } from '../overview/queries'
 import { useOverview } from '../overview/store'
@@ -33,7 +34,7 @@ function NoSessions(): ReactNode {
   return (
     <EmptyState
       icon={ListTree}
-      title={archiveSize === 0 ? 'Start your first session' : 'No live sessions'}
+      title={archiveSize === 0 ? t('Start your first session') : t('No live sessions')}
       action={
         <>
           <Button
@@ -42,19 +43,19 @@ function NoSessions(): ReactNode {
               openDialog('new-session')
             }}
           >
-            Start a session
+            {t('Start a session')}
           </Button>
           {!isDemo && (
             <ActionButton icon={Play} action={enterDemo}>
-              Try the demo
+              {t('Try the demo')}
             </ActionButton>
           )}
           <ImportButton />
         </>
       }
     >
-      Give an agent a task in one of your folders. It goes on working when you close this window.
-      {isWatching && ' Sessions that Claude Code runs appear here too.'}
+      {t('Give an agent a task in one of your folders. It goes on working when you close this window.')}{' '}
+      {isWatching && t('Sessions that Claude Code runs appear here too.')}
     </EmptyState>
   )
 }

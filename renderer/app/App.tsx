@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { useArchiveSize } from '../archive/revision'
 import { useClaudeCode } from '../claude-code/store'
 import { ConnectionBanner } from '../connection/ConnectionBanner'
+import { t } from '../language'
 import { useNavigation } from '../navigation/store'
 import { useIsLoaded, useOverview } from '../overview/store'
 import { FirstRun } from '../setup/FirstRun'
@@ -14,7 +15,7 @@ export function App(): ReactNode {
   return (
     <div className="app">
       <ConnectionBanner />
-      {isLoaded ? <WelcomeOrWorkspace /> : <Loading>Connecting to the supervisor…</Loading>}
+      {isLoaded ? <WelcomeOrWorkspace /> : <Loading>{t('Connecting to the supervisor…')}</Loading>}
     </div>
   )
 }
@@ -27,6 +28,6 @@ function WelcomeOrWorkspace(): ReactNode {
   const mayBeNew = isBare && !skipsWelcome && !isWatching
   const archiveSize = useArchiveSize(mayBeNew)
 
-  if (mayBeNew && archiveSize === undefined) return <Loading>Opening the archive…</Loading>
+  if (mayBeNew && archiveSize === undefined) return <Loading>{t('Opening the archive…')}</Loading>
   return mayBeNew && archiveSize === 0 ? <FirstRun /> : <Workspace />
 }

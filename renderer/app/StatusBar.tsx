@@ -1,26 +1,31 @@
 import type { ReactNode } from 'react'
 import type { AppInfo } from '#shared/protocol'
-import { plural } from '#shared/text'
-import { formatSpending } from '#shared/usage'
+import { formatCost, type Spending } from '#shared/usage'
 import { ImportStatus } from '../claude-code/ImportStatus'
 import type { Phase } from '../connection/connection'
 import { supervisor, useConnection } from '../connection/supervisor'
+import { t } from '../language'
 import { openDialog } from '../navigation/store'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { useAction } from '../ui/use-action'
 
 const PHASES: Record<Phase, string> = {
-  connecting: 'Connecting',
-  connected: 'Supervisor running',
-  reconnecting: 'Not connected',
-  stopped: 'Not connected',
+  connecting: t('Connecting'),
+  connected: t('Supervisor running'),
+  reconnecting: t('Not connected'),
+  stopped: t('Not connected'),
 }
 
 const KEY_SOURCES: Record<NonNullable<AppInfo['keySource']>, string> = {
-  environment: 'API key from the environment',
-  keychain: 'API key in the keychain',
-  memory: 'API key in memory',
+  environment: t('API key from the environment'),
+  keychain: t('API key in the keychain'),
+  memory: t('API key in memory'),
+}
+
+function spendingLine({ todayUsd, isEstimate, dailyBudgetUsd }: Spending): string {
+  const costs = { spent: formatCost(todayUsd), budget: formatCost(dailyBudgetUsd) }
+  return t(isEstimate ? 'Today at most {{spent}} of {{budget}}' : 'Today {{spent}} of {{budget}}', costs)
 }
 
 export function StatusBar(): ReactNode {
@@ -37,8 +42,12 @@ export function StatusBar(): ReactNode {
       <span className="status-bar-phase" data-tone={isConnected ? 'success' : 'warning'}>
         {PHASES[phase]}
       </span>
-      {isConnected && <span className="numeric">{plural(working, 'agent')} working</span>}
-      <span className="numeric">{formatSpending(spending)}</span>
+      {isConnected && (
+        <span className="numeric">
+          {t('{{count}} agents working', { count: working, one: '1 agent working' })}
+        </span>
+      )}
+      <span className="numeric">{spendingLine(spending)}</span>
       {isConnected && (working > 0 || spending.paused) && (
         <Button
           variant={spending.paused ? 'primary' : 'quiet'}
@@ -48,7 +57,7 @@ export function StatusBar(): ReactNode {
             run(() => supervisor.call('spending.pause', { paused: !spending.paused }))
           }}
         >
-          {spending.paused ? 'Paused: resume all' : 'Pause all'}
+          {spending.paused ? t('Paused: resume all') : t('Pause all')}
         </Button>
       )}
       <div className="status-bar-buttons push">
@@ -57,12 +66,12 @@ export function StatusBar(): ReactNode {
           <Button
             variant="quiet"
             small
-            title={keySource ? 'Replace the API key' : 'Add an API key'}
+            title={keySource ? t('Replace the API key') : t('Add an API key')}
             onClick={() => {
               openDialog('key')
             }}
           >
-            {keySource ? KEY_SOURCES[keySource] : 'No API key'}
+            {keySource ? KEY_SOURCES[keySource] : t('No API key')}
           </Button>
         )}
         <Button
@@ -73,7 +82,7 @@ export function StatusBar(): ReactNode {
             openDialog('shortcuts')
           }}
         >
-          Shortcuts
+          {t('Shortcuts')}
         </Button>
       </div>
     </footer>

@@ -3,6 +3,7 @@ import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react'
 import type { ArchiveFilter } from '#shared/archive'
 import { ImportButton } from '../claude-code/ImportButton'
 import { WatchSwitch } from '../claude-code/WatchSwitch'
+import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { leaveVisit } from '../navigation/store'
 import { isSendKey } from '../ui/keys'
@@ -55,7 +56,7 @@ export function Catalogue({ filter, search, isCovered }: Props): ReactNode {
     <section
       ref={ref}
       className="catalogue"
-      aria-label="Archive"
+      aria-label={t('Archive')}
       inert={isCovered}
       onFocus={({ target }) => {
         lastFocused.current = target
@@ -67,8 +68,8 @@ export function Catalogue({ filter, search, isCovered }: Props): ReactNode {
           <input
             ref={fieldRef}
             type="search"
-            aria-label="Search every transcript"
-            placeholder="Search every prompt, reply, tool call and result"
+            aria-label={t('Search every transcript')}
+            placeholder={t('Search every prompt, reply, tool call and result')}
             spellCheck={false}
             value={query}
             onChange={(event) => {
@@ -80,7 +81,7 @@ export function Catalogue({ filter, search, isCovered }: Props): ReactNode {
         </label>
         <div className="catalogue-tools">
           <WatchSwitch />
-          <ImportButton small>Import</ImportButton>
+          <ImportButton small>{t('Import')}</ImportButton>
         </div>
       </header>
       <FilterBar />

@@ -2,9 +2,10 @@ import { Ban } from 'lucide-react'
 import { useDeferredValue, type ReactNode } from 'react'
 import type { Facets } from '#shared/archive'
 import { useQuery } from '../connection/use-query'
+import { t } from '../language'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
-import { modelLabel, SOURCE_LABELS } from '../ui/labels'
+import { modelLabel, SOURCE_LABELS, STATE_LABELS } from '../ui/labels'
 import { withTilde } from '../ui/paths'
 import { Select, type Choice } from '../ui/Select'
 import { isFiltering, NO_FILTERS, PERIODS, type Filters } from './filters'
@@ -12,10 +13,12 @@ import { useRevision } from './revision'
 import { setFilters, useArchiveView } from './store'
 
 const PERIOD_CHOICES: Choice<Filters['period']>[] = [
-  { value: '', label: 'Any time' },
+  { value: '', label: t('Any time') },
   ...Object.entries(PERIODS).map(([value, { label }]) => ({ value: value as Filters['period'], label })),
-  { value: 'range', label: 'Between dates' },
+  { value: 'range', label: t('Between dates') },
 ]
+
+const STATES: Record<string, string> = { ...STATE_LABELS, running: t('Running') }
 
 export function FilterBar(): ReactNode {
   const filters = useArchiveView((view) => view.filters)
@@ -24,7 +27,12 @@ export function FilterBar(): ReactNode {
   const isShown = useDeferredValue(true, false)
   const facets = useQuery('archive.facets', isShown ? {} : null, useRevision()).result
 
-  const facet = (key: keyof Facets, name: string, labelOf: (value: string) => string): ReactNode => {
+  const facet = (
+    key: keyof Facets,
+    name: string,
+    any: string,
+    labelOf: (value: string) => string,
+  ): ReactNode => {
     // The chosen value stays on offer after its last session is deleted.
     const values = new Set([...(facets?.[key] ?? []).map(({ value }) => value), filters[key]].filter(Boolean))
     const choices = [...values].map((value) => ({ value, label: labelOf(value) }))
@@ -32,7 +40,7 @@ export function FilterBar(): ReactNode {
       <Chip
         name={name}
         value={filters[key]}
-        choices={[{ value: '', label: `Any ${name.toLowerCase()}` }, ...choices]}
+        choices={[{ value: '', label: any }, ...choices]}
         onChange={(value) => {
           setFilters({ [key]: value })
         }}
@@ -41,10 +49,10 @@ export function FilterBar(): ReactNode {
   }
 
   return (
-    <div className="archive-filters" role="group" aria-label="Filters">
-      {facet('project', 'Project', (path) => withTilde(path, home))}
+    <div className="archive-filters" role="group" aria-label={t('Filters')}>
+      {facet('project', t('Project'), t('Any project'), (path) => withTilde(path, home))}
       <Chip
-        name="Date"
+        name={t('Date')}
         value={filters.period}
         choices={PERIOD_CHOICES}
         onChange={(period) => {
@@ -53,14 +61,19 @@ export function FilterBar(): ReactNode {
       />
       {filters.period === 'range' && (
         <>
-          <Day name="First day" end="firstDay" />
-          <Day name="Last day" end="lastDay" />
+          <Day name={t('First day')} end="firstDay" />
+          <Day name={t('Last day')} end="lastDay" />
         </>
       )}
-      {facet('state', 'State', (state) => state.charAt(0).toUpperCase() + state.slice(1))}
-      {facet('agentType', 'Agent type', (type) => type)}
-      {facet('model', 'Model', modelLabel)}
-      {facet('source', 'Source', (source) => SOURCE_LABELS[source === 'treeline' ? source : 'claude-code'])}
+      {facet('state', t('State'), t('Any state'), (state) => STATES[state] ?? state)}
+      {facet('agentType', t('Agent type'), t('Any agent type'), (type) => type)}
+      {facet('model', t('Model'), t('Any model'), modelLabel)}
+      {facet(
+        'source',
+        t('Source'),
+        t('Any source'),
+        (source) => SOURCE_LABELS[source === 'treeline' ? source : 'claude-code'],
+      )}
       <span className="filter-chip" data-on={filters.hadDenials ? '' : undefined}>
         <Button
           variant="quiet"
@@ -71,7 +84,7 @@ export function FilterBar(): ReactNode {
             setFilters({ hadDenials: !filters.hadDenials })
           }}
         >
-          Had denials
+          {t('Had denials')}
         </Button>
       </span>
       {isFiltering(filters) && (
@@ -82,7 +95,7 @@ export function FilterBar(): ReactNode {
             setFilters(NO_FILTERS)
           }}
         >
-          Clear filters
+          {t('Clear filters')}
         </Button>
       )}
     </div>

@@ -1,7 +1,7 @@
 import { SearchX, TriangleAlert } from 'lucide-react'
 import { Fragment, memo, type ReactNode } from 'react'
 import type { SearchHit } from '#shared/archive'
-import { plural } from '#shared/text'
+import { t } from '../language'
 import { useNavigation, visitAgent } from '../navigation/store'
 import { Age } from '../ui/Age'
 import { Button } from '../ui/Button'
@@ -11,35 +11,37 @@ import type { Search } from './use-search'
 import './hits.css'
 
 const KINDS: Partial<Record<SearchHit['kind'], string>> = {
-  message: 'Message',
-  reply: 'Reply',
-  result: 'Tool result',
-  compaction: 'Summary',
+  message: t('Message'),
+  reply: t('Reply'),
+  result: t('Tool result'),
+  compaction: t('Summary'),
 }
 
 export function Hits({ search: { query, hits, fault, isCut, showMore } }: { search: Search }): ReactNode {
   if (fault) {
     return (
-      <EmptyState icon={TriangleAlert} title="The search failed">
+      <EmptyState icon={TriangleAlert} title={t('The search failed')}>
         {fault}
       </EmptyState>
     )
   }
-  if (!hits) return <Loading>Searching…</Loading>
+  if (!hits) return <Loading>{t('Searching…')}</Loading>
   if (hits.length === 0) {
     return (
-      <EmptyState icon={SearchX} title="Nothing found">
-        No message holds every word of “{query}”.
+      <EmptyState icon={SearchX} title={t('Nothing found')}>
+        {t('No message holds every word of “{{query}}”.', { query })}
       </EmptyState>
     )
   }
   return (
     <>
       <p className="archive-heading caption" role="status">
-        {isCut ? `The newest ${plural(hits.length, 'result')}` : plural(hits.length, 'result')}
+        {isCut
+          ? t('The newest {{count}} results', { count: hits.length })
+          : t('{{count}} results', { count: hits.length, one: '1 result' })}
       </p>
       <div key={query} className="archive-scroller hits" onKeyDown={stepThroughRows}>
-        <ul aria-label="Search results">
+        <ul aria-label={t('Search results')}>
           {hits.map((hit, index) => (
             <Hit
               key={`${hit.agentId} ${hit.seq}`}
@@ -52,10 +54,10 @@ export function Hits({ search: { query, hits, fault, isCut, showMore } }: { sear
           <p className="hits-more muted">
             {showMore ? (
               <Button small onClick={showMore}>
-                Show more results
+                {t('Show more results')}
               </Button>
             ) : (
-              'Add a word or a filter to reach older ones.'
+              t('Add a word or a filter to reach older ones.')
             )}
           </p>
         )}
@@ -85,7 +87,7 @@ const Hit = memo(function Hit({ hit, startsSession }: { hit: SearchHit; startsSe
         }}
       >
         <span className="truncate">
-          {KINDS[hit.kind] ?? 'Note'}
+          {KINDS[hit.kind] ?? t('Note')}
           {hit.agentType !== 'lead' && ` · ${hit.agentType}`}
         </span>
         <span className="hit-snippet">

@@ -2,9 +2,9 @@ import { useVirtualizer } from '@tanstack/react-virtual'
 import { Archive, SearchX, TriangleAlert } from 'lucide-react'
 import { useEffect, useRef, useState, type ReactNode } from 'react'
 import type { ArchiveFilter } from '#shared/archive'
-import { plural } from '#shared/text'
 import { ImportButton } from '../claude-code/ImportButton'
 import { useQuery } from '../connection/use-query'
+import { t } from '../language'
 import { EmptyState, Loading } from '../ui/EmptyState'
 import { useRevision } from './revision'
 import { stepThroughRows } from './row-keys'
@@ -40,26 +40,26 @@ export function SessionList({ filter }: { filter: ArchiveFilter }): ReactNode {
 
   if (fault) {
     return (
-      <EmptyState icon={TriangleAlert} title="The archive could not be loaded">
+      <EmptyState icon={TriangleAlert} title={t('The archive could not be loaded')}>
         {fault}
       </EmptyState>
     )
   }
-  if (!result) return <Loading>Loading the archive…</Loading>
+  if (!result) return <Loading>{t('Loading the archive…')}</Loading>
   if (result.total === 0) return <NoSessions isFiltered={Object.keys(asked?.filter ?? {}).length > 0} />
 
   return (
     <>
       <div className="archive-heading archive-columns caption">
-        <span role="status">{plural(result.total, 'session')}</span>
-        {['Project', 'Model', 'Agents', 'Cost', 'Last active'].map((column) => (
+        <span role="status">{t('{{count}} sessions', { count: result.total, one: '1 session' })}</span>
+        {[t('Project'), t('Model'), t('Agents'), t('Cost'), t('Last active')].map((column) => (
           <span key={column} aria-hidden>
             {column}
           </span>
         ))}
       </div>
       <div ref={scrollerRef} className="archive-scroller" onKeyDown={stepThroughRows}>
-        <ul aria-label="Sessions" style={{ height: virtualizer.getTotalSize() }}>
+        <ul aria-label={t('Sessions')} style={{ height: virtualizer.getTotalSize() }}>
           {virtualizer.getVirtualItems().map(({ index, start, size }) => {
             const session = result.sessions[index - (asked?.offset ?? 0)]
             return (
@@ -88,12 +88,16 @@ function pagesAround(firstRow: number, lastRow: number): { offset: number; limit
 
 function NoSessions({ isFiltered }: { isFiltered: boolean }): ReactNode {
   return isFiltered ? (
-    <EmptyState icon={SearchX} title="No session meets these filters">
-      Loosen one, or clear them all.
+    <EmptyState icon={SearchX} title={t('No session meets these filters')}>
+      {t('Loosen one, or clear them all.')}
     </EmptyState>
   ) : (
-    <EmptyState icon={Archive} title="Every session is kept here" action={<ImportButton variant="primary" />}>
-      Browse and search your agents’ transcripts for as long as you like, Claude Code’s included.
+    <EmptyState
+      icon={Archive}
+      title={t('Every session is kept here')}
+      action={<ImportButton variant="primary" />}
+    >
+      {t('Browse and search your agents’ transcripts for as long as you like, Claude Code’s included.')}
     </EmptyState>
   )
 }

@@ -1,13 +1,14 @@
 import { memo, type ReactNode } from 'react'
 import type { Session } from '#shared/sessions'
-import { formatCost } from '#shared/usage'
 import { stateLabel } from '../claude-code/SourceBadge'
+import { t } from '../language'
 import { visitAgent } from '../navigation/store'
 import { useOverview } from '../overview/store'
 import { SessionMenu } from '../session-actions/SessionMenu'
 import { Denials } from '../tree/Denials'
 import { SessionMarks } from '../tree/SessionMarks'
 import { Age } from '../ui/Age'
+import { formatCost } from '../ui/format'
 import { modelLabel } from '../ui/labels'
 import { baseName } from '../ui/paths'
 import { StateIcon } from '../ui/StateIcon'
@@ -32,8 +33,8 @@ export const SessionRow = memo(function SessionRow({ listed }: { listed: Session
           </span>
           <SessionMarks session={session} />
           {!session.archived && (
-            <span className="badge" title="Also in the Agents view">
-              live
+            <span className="badge" title={t('Also in the Agents view')}>
+              {t('live')}
             </span>
           )}
           <Denials open={openDenials} resolved={denials - openDenials} />

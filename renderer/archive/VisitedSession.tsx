@@ -1,8 +1,8 @@
 import { ArrowLeft, TriangleAlert } from 'lucide-react'
 import { useMemo, useRef, type ReactNode } from 'react'
 import type { Session } from '#shared/sessions'
-import { plural } from '#shared/text'
 import { Selection } from '../agent/Selection'
+import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { leaveVisit, useNavigation, type Visit } from '../navigation/store'
 import { useOverview } from '../overview/store'
@@ -26,14 +26,15 @@ export function VisitedSession({ sessionId, agentId, search }: Visit & { search?
 
   return (
     <div className="agents-view" data-pane={pane}>
-      <section className="tree-pane visited" aria-label="Session">
+      <section className="tree-pane visited" aria-label={t('Session')}>
         <header>
           <Button variant="quiet" small icon={ArrowLeft} title="Backspace" onClick={leaveVisit}>
-            {search ? 'All results' : 'All sessions'}
+            {search ? t('All results') : t('All sessions')}
           </Button>
           {session && (
             <span className="caption truncate push">
-              {plural(session.agents, 'agent')} · <Age since={session.updatedAt} />
+              {t('{{count}} agents', { count: session.agents, one: '1 agent' })} ·{' '}
+              <Age since={session.updatedAt} />
             </span>
           )}
         </header>
@@ -47,11 +48,11 @@ export function VisitedSession({ sessionId, agentId, search }: Visit & { search?
       {session ? (
         <Selection agentId={agentId} />
       ) : fault ? (
-        <EmptyState icon={TriangleAlert} title="The session could not be loaded">
+        <EmptyState icon={TriangleAlert} title={t('The session could not be loaded')}>
           {fault}
         </EmptyState>
       ) : (
-        <Loading>Loading the session…</Loading>
+        <Loading>{t('Loading the session…')}</Loading>
       )}
     </div>
   )

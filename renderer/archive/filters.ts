@@ -1,10 +1,11 @@
 import { ARCHIVE_STATES, type ArchiveFilter } from '#shared/archive'
+import { t } from '../language'
 
 export const PERIODS = {
-  today: { label: 'Today', days: 1 },
-  week: { label: 'Last 7 days', days: 7 },
-  month: { label: 'Last 30 days', days: 30 },
-  year: { label: 'Last 365 days', days: 365 },
+  today: { label: t('Today'), days: 1 },
+  week: { label: t('Last 7 days'), days: 7 },
+  month: { label: t('Last 30 days'), days: 30 },
+  year: { label: t('Last 365 days'), days: 365 },
 }
 
 /** The filters as their controls hold them. An empty text is one that is off. */

@@ -5,6 +5,7 @@ import { isDelegate, type Agent, type Session } from '#shared/sessions'
 import { COMPOSER_ID, focusComposer } from '../composer/focus'
 import { supervisor } from '../connection/supervisor'
 import { retryInForeground } from '../items/commands'
+import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { openAgent } from '../navigation/store'
 import { FolderField } from '../new-session/FolderField'
@@ -67,8 +68,8 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
       <div className="composer input continue-form">
         <TextArea
           id={COMPOSER_ID}
-          aria-label="Next message"
-          placeholder="Say what comes next, for a new session with this history"
+          aria-label={t('Next message')}
+          placeholder={t('Say what comes next, for a new session with this history')}
           value={draft.text}
           onChange={draft.setText}
           onKeyDown={handleKey}
@@ -76,10 +77,10 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
         <div className="composer-bar">
           <p className="caption">
             <Lock size={12} />
-            <span className="truncate">Claude Code’s session is read-only</span>
+            <span className="truncate">{t('Claude Code’s session is read-only')}</span>
           </p>
           <Button variant="primary" small pending={pending} onClick={start}>
-            Continue in Treeline
+            {t('Continue in Treeline')}
           </Button>
         </div>
       </div>

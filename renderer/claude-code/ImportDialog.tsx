@@ -1,5 +1,6 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react'
 import { supervisor } from '../connection/supervisor'
+import { rich, t } from '../language'
 import { closeDialog, showView } from '../navigation/store'
 import { FolderField } from '../new-session/FolderField'
 import { useOverview } from '../overview/store'
@@ -32,11 +33,13 @@ export function ImportDialog(): ReactNode {
   }
 
   return (
-    <Dialog title="Import from Claude Code" wide onClose={close}>
+    <Dialog title={t('Import from Claude Code')} wide onClose={close}>
       <form className="dialog-form" onSubmit={submit}>
         <p className="muted">
-          Treeline copies the transcripts in a folder, or one <code>.jsonl</code> file, and never changes
-          them. Importing again adds only what is new.
+          {rich(
+            'Treeline copies the transcripts in a folder, or one {{extension}} file, and never changes them. Importing again adds only what is new.',
+            { extension: <code>.jsonl</code> },
+          )}
         </p>
         <FolderField
           value={path}
@@ -61,11 +64,13 @@ export function ImportDialog(): ReactNode {
                 showView('archive')
               }}
             >
-              Browse the archive
+              {t('Browse the archive')}
             </Button>
           )}
           {status?.importing && (
-            <ActionButton action={() => supervisor.call('import.cancel', {})}>Cancel the import</ActionButton>
+            <ActionButton action={() => supervisor.call('import.cancel', {})}>
+              {t('Cancel the import')}
+            </ActionButton>
           )}
           <Button
             type="submit"
@@ -73,15 +78,17 @@ export function ImportDialog(): ReactNode {
             pending={pending || Boolean(status?.importing)}
             data-autofocus
           >
-            Import
+            {t('Import')}
           </Button>
         </footer>
       </form>
       <div className="import-watch">
         <WatchSwitch />
         <p className="muted">
-          Sessions that it runs appear in the live tree, read-only, as they are written to{' '}
-          <code>{claudeFolder}</code>.
+          {rich(
+            'Sessions that it runs appear in the live tree, read-only, as they are written to {{folder}}.',
+            { folder: <code>{claudeFolder}</code> },
+          )}
         </p>
       </div>
     </Dialog>

@@ -1,7 +1,7 @@
 import { Check, CircleStop, SearchX } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ImportReport } from '#shared/archive'
-import { plural } from '#shared/text'
+import { t } from '../language'
 import { useOverview } from '../overview/store'
 import { Banner } from '../ui/Banner'
 import { formatPercent } from '../ui/format'
@@ -12,16 +12,22 @@ export function shareDone({ bytesDone, bytesTotal }: ImportReport): string {
 }
 
 function additions({ agents, messages, denials }: ImportReport): string {
-  return [plural(agents, 'subagent'), plural(messages, 'message'), plural(denials, 'denial')].join(', ')
+  return [
+    t('{{count}} subagents', { count: agents, one: '1 subagent' }),
+    t('{{count}} messages', { count: messages, one: '1 message' }),
+    t('{{count}} denials', { count: denials, one: '1 denial' }),
+  ].join(', ')
 }
 
 export function ImportProgress({ report }: { report: ImportReport }): ReactNode {
   const { bytesDone, bytesTotal, sessions } = report
   return (
     <div className="import-progress">
-      <progress aria-label="Import" value={bytesDone} max={bytesTotal || 1} />
+      <progress aria-label={t('Import')} value={bytesDone} max={bytesTotal || 1} />
       <p className="caption numeric">
-        {bytesTotal ? `${plural(sessions, 'session')}, ${additions(report)}` : 'Looking for transcripts…'}
+        {bytesTotal
+          ? `${t('{{count}} sessions', { count: sessions, one: '1 session' })}, ${additions(report)}`
+          : t('Looking for transcripts…')}
         <span className="push">{shareDone(report)}</span>
       </p>
     </div>
@@ -41,20 +47,34 @@ function Verdict({ report }: { report: ImportReport }): ReactNode {
   const { sessions, updated, unchanged, cancelled } = report
   if (cancelled) {
     return (
-      <Banner tone="neutral" icon={CircleStop} title={`Cancelled after ${plural(sessions, 'session')}.`}>
-        What was copied stays, and the next import completes it.
+      <Banner
+        tone="neutral"
+        icon={CircleStop}
+        title={t('Cancelled after {{count}} sessions.', {
+          count: sessions,
+          one: 'Cancelled after 1 session.',
+        })}
+      >
+        {t('What was copied stays, and the next import completes it.')}
       </Banner>
     )
   }
   if (sessions + updated + unchanged === 0) {
-    return <Banner tone="warning" icon={SearchX} title="No Claude Code session was found there." />
+    return <Banner tone="warning" icon={SearchX} title={t('No Claude Code session was found there.')} />
   }
   const hasAdded = sessions + updated > 0
-  const title = `Imported ${plural(sessions, 'session')}${updated ? ` and updated ${updated}` : ''}.`
+  const title = updated
+    ? t('Imported {{count}} sessions and updated {{updated}}.', {
+        count: sessions,
+        updated,
+        one: 'Imported 1 session and updated {{updated}}.',
+      })
+    : t('Imported {{count}} sessions.', { count: sessions, one: 'Imported 1 session.' })
   return (
-    <Banner tone="success" icon={Check} title={hasAdded ? title : 'Nothing is new.'}>
+    <Banner tone="success" icon={Check} title={hasAdded ? title : t('Nothing is new.')}>
       {hasAdded && `${additions(report)}. `}
-      {unchanged > 0 && `${plural(unchanged, 'session was', 'sessions were')} here already.`}
+      {unchanged > 0 &&
+        t('{{count}} sessions were here already.', { count: unchanged, one: '1 session was here already.' })}
     </Banner>
   )
 }
@@ -64,11 +84,17 @@ function Problems({ report: { problems, problemCount, path: folder } }: { report
   return (
     <div className="field">
       <h3 className="caption">
-        {plural(problemCount, 'problem')}
-        {problems.length < problemCount && `, the first ${problems.length.toLocaleString('en')} shown`}. The
-        rest was kept.
+        {problems.length < problemCount
+          ? t('{{count}} problems, the first {{shown}} shown. The rest was kept.', {
+              count: problemCount,
+              shown: problems.length,
+            })
+          : t('{{count}} problems. The rest was kept.', {
+              count: problemCount,
+              one: '1 problem. The rest was kept.',
+            })}
       </h3>
-      <ul className="import-problems" aria-label="Problems" tabIndex={0}>
+      <ul className="import-problems" aria-label={t('Problems')} tabIndex={0}>
         {problems.map(({ path, line, message }, index) => (
           <li key={index} className="verbatim">
             <code>

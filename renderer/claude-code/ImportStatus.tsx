@@ -1,5 +1,6 @@
 import { Eye, Import } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { t } from '../language'
 import { openImport } from '../navigation/store'
 import { Button } from '../ui/Button'
 import { shareDone } from './ImportReport'
@@ -8,12 +9,12 @@ import { useClaudeCode } from './store'
 /** For the status bar: what goes on while the import's dialog is closed, and the way back to it. */
 export function ImportStatus(): ReactNode {
   const { status, outcome } = useClaudeCode()
-  const ending = outcome && ('fault' in outcome ? 'Import failed' : 'Import ended')
-  const news = status?.importing ? `Importing ${shareDone(status.importing)}` : ending
+  const ending = outcome && ('fault' in outcome ? t('Import failed') : t('Import ended'))
+  const news = status?.importing ? t('Importing {{share}}', { share: shareDone(status.importing) }) : ending
   if (!news && !status?.watching) return null
   return (
     <Button variant="quiet" small icon={news ? Import : Eye} onClick={openImport}>
-      {news ?? 'Watching Claude Code'}
+      {news ?? t('Watching Claude Code')}
     </Button>
   )
 }

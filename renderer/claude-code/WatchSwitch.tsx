@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { t } from '../language'
 import { ErrorText } from '../ui/ErrorText'
 import { useAction } from '../ui/use-action'
 import { setWatching, useClaudeCode } from './store'
@@ -14,12 +15,12 @@ export function WatchSwitch(): ReactNode {
         className="switch"
         role="switch"
         aria-checked={isOn}
-        title="Show the sessions that Claude Code is running in the live tree"
+        title={t('Show the sessions that Claude Code is running in the live tree')}
         onClick={() => {
           run(() => setWatching(!isOn))
         }}
       >
-        Watch Claude Code
+        {t('Watch Claude Code')}
       </button>
       <ErrorText>{error?.message}</ErrorText>
     </>

@@ -2,6 +2,7 @@ import { ChevronRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
+import { t } from '../language'
 import { lineage } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { AgentLink } from './AgentLink'
@@ -11,7 +12,7 @@ import './breadcrumb.css'
 export function Breadcrumb({ id }: { id: AgentId }): ReactNode {
   const ids = useOverview(useShallow((overview) => lineage(overview, id).map((agent) => agent.id)))
   return (
-    <ol className="breadcrumb" aria-label="Place in the tree">
+    <ol className="breadcrumb" aria-label={t('Place in the tree')}>
       {ids.map((stepId, index) => (
         <li key={stepId}>
           {index > 0 && <ChevronRight size={12} />}

@@ -2,8 +2,8 @@ import { Check } from 'lucide-react'
 import { useState, type ReactNode, type SubmitEvent } from 'react'
 import type { ExportFormat } from '#shared/archive'
 import type { Session } from '#shared/sessions'
-import { plural } from '#shared/text'
 import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
 import { FolderField } from '../new-session/FolderField'
 import { useOverview } from '../overview/store'
 import { Banner } from '../ui/Banner'
@@ -17,8 +17,8 @@ import { useAction } from '../ui/use-action'
 import { closeSessionDialog } from './store'
 
 const FORMATS: Choice<ExportFormat>[] = [
-  { value: 'md', label: 'Markdown, to read or share' },
-  { value: 'jsonl', label: 'JSONL, in Claude Code’s layout' },
+  { value: 'md', label: t('Markdown, to read or share') },
+  { value: 'jsonl', label: t('JSONL, in Claude Code’s layout') },
 ]
 
 export function ExportDialog({ session: { id } }: { session: Session }): ReactNode {
@@ -37,23 +37,27 @@ export function ExportDialog({ session: { id } }: { session: Session }): ReactNo
   }
 
   return (
-    <Dialog title="Export the session" onClose={closeSessionDialog}>
+    <Dialog title={t('Export the session')} onClose={closeSessionDialog}>
       <form className="dialog-form" onSubmit={submit}>
-        <Field label="Format">
+        <Field label={t('Format')}>
           {(control) => (
             <Select {...control} data-autofocus value={format} choices={FORMATS} onChange={setFormat} />
           )}
         </Field>
         <FolderField value={folder.text} recent={[]} error={error?.message} onChange={folder.setText} />
         {files[0] && (
-          <Banner tone="success" icon={Check} title={`Wrote ${plural(files.length, 'file')}.`}>
+          <Banner
+            tone="success"
+            icon={Check}
+            title={t('Wrote {{count}} files.', { count: files.length, one: 'Wrote 1 file.' })}
+          >
             <code>{withTilde(files[0], home)}</code>
           </Banner>
         )}
         <footer className="actions">
-          <Button onClick={closeSessionDialog}>{files[0] ? 'Done' : 'Cancel'}</Button>
+          <Button onClick={closeSessionDialog}>{files[0] ? t('Done') : t('Cancel')}</Button>
           <Button type="submit" variant="primary" pending={pending}>
-            Export
+            {t('Export')}
           </Button>
         </footer>
       </form>

@@ -1,7 +1,7 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react'
 import type { Session } from '#shared/sessions'
-import { plural } from '#shared/text'
 import { supervisor } from '../connection/supervisor'
+import { rich, t } from '../language'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
 import { ErrorText } from '../ui/ErrorText'
@@ -23,7 +23,7 @@ export function SessionDialogs(): ReactNode {
       return <DeleteDialog session={dialog.session} />
     case 'failure':
       return (
-        <Dialog title="The session was not changed" onClose={closeSessionDialog}>
+        <Dialog title={t('The session was not changed')} onClose={closeSessionDialog}>
           <ErrorText>{dialog.message}</ErrorText>
         </Dialog>
       )
@@ -40,9 +40,9 @@ function RenameDialog({ session }: { session: Session }): ReactNode {
   }
 
   return (
-    <Dialog title="Rename the session" onClose={closeSessionDialog}>
+    <Dialog title={t('Rename the session')} onClose={closeSessionDialog}>
       <form className="dialog-form" onSubmit={submit}>
-        <Field label="Title" error={error?.message}>
+        <Field label={t('Title')} error={error?.message}>
           {(control) => (
             <input
               {...control}
@@ -60,9 +60,9 @@ function RenameDialog({ session }: { session: Session }): ReactNode {
           )}
         </Field>
         <footer className="actions">
-          <Button onClick={closeSessionDialog}>Cancel</Button>
+          <Button onClick={closeSessionDialog}>{t('Cancel')}</Button>
           <Button type="submit" variant="primary" pending={pending}>
-            Rename
+            {t('Rename')}
           </Button>
         </footer>
       </form>
@@ -73,19 +73,26 @@ function RenameDialog({ session }: { session: Session }): ReactNode {
 function DeleteDialog({ session: { id, title, agents, imported } }: { session: Session }): ReactNode {
   const { run, pending, error } = useAction()
   return (
-    <Dialog title="Delete this session?" onClose={closeSessionDialog}>
+    <Dialog title={t('Delete this session?')} onClose={closeSessionDialog}>
       <div className="dialog-form">
         <p className="verbatim">
-          <strong>{title}</strong> and its {plural(agents, 'transcript')} will be removed from the archive and
-          from search. This cannot be undone.
+          {rich(
+            '{{title}} and its {{transcripts}} will be removed from the archive and from search. This cannot be undone.',
+            {
+              title: <strong>{title}</strong>,
+              transcripts: t('{{count}} transcripts', { count: agents, one: '1 transcript' }),
+            },
+          )}
         </p>
         <p className="muted">
-          {imported ? 'Claude Code’s own files stay.' : 'Its worktrees and the files that it changed stay.'}
+          {imported
+            ? t('Claude Code’s own files stay.')
+            : t('Its worktrees and the files that it changed stay.')}
         </p>
         <ErrorText>{error?.message}</ErrorText>
         <footer className="actions">
           <Button data-autofocus onClick={closeSessionDialog}>
-            Cancel
+            {t('Cancel')}
           </Button>
           <Button
             variant="danger"
@@ -94,7 +101,7 @@ function DeleteDialog({ session: { id, title, agents, imported } }: { session: S
               run(() => supervisor.call('sessions.delete', { id }).then(closeSessionDialog))
             }}
           >
-            Delete
+            {t('Delete')}
           </Button>
         </footer>
       </div>

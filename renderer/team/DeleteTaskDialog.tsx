@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import type { SessionId } from '#shared/ids'
 import { isOpen, type Task } from '#shared/teams'
 import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
 import { CommandError } from '../setup/CommandError'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
@@ -22,19 +23,20 @@ export function DeleteTaskDialog({ sessionId, task, onClose }: Props): ReactNode
   }
 
   return (
-    <Dialog title={`Delete task #${task.id}?`} onClose={onClose}>
+    <Dialog title={t('Delete task #{{id}}?', { id: task.id })} onClose={onClose}>
       <div className="task-dialog">
         <p>{task.subject}</p>
         <p className="muted">
-          This cannot be undone.{isOpen(task) && ' Tasks that wait only for this one can then start.'}
+          {t('This cannot be undone.')}{' '}
+          {isOpen(task) && t('Tasks that wait only for this one can then start.')}
         </p>
         <CommandError error={error} />
         <footer className="actions">
           <Button variant="quiet" data-autofocus onClick={onClose}>
-            Cancel
+            {t('Cancel')}
           </Button>
           <Button variant="primary" pending={pending} onClick={remove}>
-            Delete task
+            {t('Delete task')}
           </Button>
         </footer>
       </div>

@@ -1,10 +1,12 @@
 import type { ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
-import { formatCost } from '#shared/usage'
+import { useActivity } from '../agent/use-activity'
+import { t } from '../language'
 import { openAgent } from '../navigation/store'
 import { shownStateOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
+import { formatCost } from '../ui/format'
 import { StateIcon } from '../ui/StateIcon'
 import { handleOf } from './members'
 
@@ -16,9 +18,9 @@ export function MemberList({
   selectedId: AgentId
 }): ReactNode {
   return (
-    <section className="team-members" aria-label="Members">
+    <section className="team-members" aria-label={t('Members')}>
       <header>
-        <h3 className="caption">Members</h3>
+        <h3 className="caption">{t('Members')}</h3>
         <span className="muted numeric">{members.length}</span>
       </header>
       <ul className="team-scroller">
@@ -28,7 +30,7 @@ export function MemberList({
       </ul>
       {members.length === 1 && (
         <p className="team-empty muted">
-          No teammates. Ask the lead to start some, or add them to a new session.
+          {t('No teammates. Ask the lead to start some, or add them to a new session.')}
         </p>
       )}
     </section>
@@ -37,6 +39,7 @@ export function MemberList({
 
 function Member({ member, isSelected }: { member: Agent; isSelected: boolean }): ReactNode {
   const state = useOverview((overview) => shownStateOf(overview, member))
+  const activity = useActivity(member)
   return (
     <li>
       <button
@@ -49,7 +52,7 @@ function Member({ member, isSelected }: { member: Agent; isSelected: boolean }):
       >
         <StateIcon state={state} />
         <span className="team-name truncate">{handleOf(member)}</span>
-        <span className="team-fill truncate muted">{member.activity}</span>
+        <span className="team-fill truncate muted">{activity}</span>
         <span className="numeric muted">{formatCost(member.usage.costUsd)}</span>
       </button>
     </li>

@@ -3,8 +3,8 @@ import { useState, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
 import type { TeamMessage } from '#shared/teams'
-import { oneLine } from '#shared/text'
 import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
 import { AgentLink } from '../navigation/AgentLink'
 import { useAgent } from '../overview/store'
 import { CommandError } from '../setup/CommandError'
@@ -13,13 +13,19 @@ import { Age } from '../ui/Age'
 import { Button } from '../ui/Button'
 import { useDraft } from '../ui/drafts'
 import { isSendKey } from '../ui/keys'
+import { Markdown } from '../ui/Markdown'
 import { Select } from '../ui/Select'
 import { TextArea } from '../ui/TextArea'
 import { useAction } from '../ui/use-action'
 import { handleOf } from './members'
 
 /** The whole of a longer message is in its recipient's transcript. */
-const SHOWN_CHARS = 400
+const SHOWN_CHARS = 600
+
+function shortened(text: string): string {
+  if (text.length <= SHOWN_CHARS) return text
+  return `${text.slice(0, SHOWN_CHARS).replace(/\p{Surrogate}$/u, '')}…`
+}
 
 interface Props {
   leadId: AgentId
@@ -29,24 +35,24 @@ interface Props {
 export function MessageFeed({ messages, ...team }: Props & { messages: readonly TeamMessage[] }): ReactNode {
   const { scrollerRef, contentRef } = useStickToBottom()
   return (
-    <section className="team-messages" aria-label="Messages">
+    <section className="team-messages" aria-label={t('Messages')}>
       <header>
-        <h3 className="caption">Messages</h3>
+        <h3 className="caption">{t('Messages')}</h3>
       </header>
       <div ref={scrollerRef} className="team-scroller" tabIndex={0}>
         <div ref={contentRef}>
           {messages.map(({ id, from, to, text, at }) => (
             <article key={id} className="team-message">
               <p className="muted">
-                {from ? <Correspondent id={from} /> : <strong>You</strong>}
-                <ArrowRight size={11} role="img" aria-label="to" />
+                {from ? <Correspondent id={from} /> : <strong>{t('You')}</strong>}
+                <ArrowRight size={11} role="img" aria-label={t('to')} />
                 <Correspondent id={to} />
                 <Age since={at} />
               </p>
-              <p className="verbatim">{oneLine(text, SHOWN_CHARS)}</p>
+              <Markdown>{shortened(text)}</Markdown>
             </article>
           ))}
-          {messages.length === 0 && <p className="muted">No messages yet.</p>}
+          {messages.length === 0 && <p className="muted">{t('No messages yet.')}</p>}
         </div>
       </div>
       <MessageForm {...team} />
@@ -75,14 +81,17 @@ function MessageForm({ leadId, members }: Props): ReactNode {
       <div className="team-composer input">
         <Select
           quiet
-          aria-label="Recipient"
+          aria-label={t('Recipient')}
           value={recipientId}
-          choices={members.map((member) => ({ value: member.id, label: `To ${handleOf(member)}` }))}
+          choices={members.map((member) => ({
+            value: member.id,
+            label: t('To {{name}}', { name: handleOf(member) }),
+          }))}
           onChange={setRecipientId}
         />
         <TextArea
-          aria-label="Write to a member"
-          placeholder="Write a message"
+          aria-label={t('Write to a member')}
+          placeholder={t('Write a message')}
           value={draft.text}
           onChange={draft.setText}
           onKeyDown={(event) => {
@@ -95,7 +104,7 @@ function MessageForm({ leadId, members }: Props): ReactNode {
           variant="primary"
           small
           icon={ArrowUp}
-          label="Send to the member"
+          label={t('Send to the member')}
           disabled={isEmpty}
           pending={pending}
           onClick={send}

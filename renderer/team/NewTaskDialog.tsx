@@ -3,6 +3,7 @@ import type { SessionId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
 import { newTaskSchema, type Task } from '#shared/teams'
 import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
 import { CommandError } from '../setup/CommandError'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
@@ -20,6 +21,12 @@ interface Props {
   onClose: () => void
 }
 
+function subjectFault(subject: string): string | undefined {
+  const issue = newTaskSchema.shape.subject.safeParse(subject).error?.issues[0]
+  if (issue?.code !== 'too_big') return issue && t('The task needs a subject.')
+  return t('A subject takes up to {{count}} characters.', { count: Number(issue.maximum) })
+}
+
 export function NewTaskDialog({ sessionId, tasks, members, onClose }: Props): ReactNode {
   const [subject, setSubject] = useState('')
   const [description, setDescription] = useState('')
@@ -31,8 +38,8 @@ export function NewTaskDialog({ sessionId, tasks, members, onClose }: Props): Re
   const blockedBy = typedIds(blockers)
   const unknownId = blockedBy.find((id) => !tasks.some((task) => task.id === id))
   const faults = {
-    subject: newTaskSchema.shape.subject.safeParse(subject).error?.issues[0]?.message,
-    blockers: unknownId && `There is no task #${unknownId}.`,
+    subject: subjectFault(subject),
+    blockers: unknownId && t('There is no task #{{id}}.', { id: unknownId }),
   }
   const shownFaults = wasSubmitted ? faults : undefined
 
@@ -45,9 +52,9 @@ export function NewTaskDialog({ sessionId, tasks, members, onClose }: Props): Re
   }
 
   return (
-    <Dialog title="New task" onClose={onClose}>
+    <Dialog title={t('New task')} onClose={onClose}>
       <form className="task-dialog" noValidate onSubmit={submit}>
-        <Field label="Subject" error={shownFaults?.subject}>
+        <Field label={t('Subject')} error={shownFaults?.subject}>
           {(control) => (
             <input
               {...control}
@@ -60,30 +67,30 @@ export function NewTaskDialog({ sessionId, tasks, members, onClose }: Props): Re
             />
           )}
         </Field>
-        <Field label="Description">
+        <Field label={t('Description')}>
           {(control) => (
             <TextArea
               {...control}
               className="input"
               rows={3}
-              placeholder="All that its owner needs to know"
+              placeholder={t('All that its owner needs to know')}
               value={description}
               onChange={setDescription}
             />
           )}
         </Field>
         <div className="new-task-pair">
-          <Field label="Owner">
+          <Field label={t('Owner')}>
             {(control) => (
               <Select {...control} value={owner} choices={ownerChoices(members)} onChange={setOwner} />
             )}
           </Field>
-          <Field label="Blocked by" error={shownFaults?.blockers}>
+          <Field label={t('Blocked by')} error={shownFaults?.blockers}>
             {(control) => (
               <input
                 {...control}
                 className="input"
-                placeholder="Task numbers, such as 3, 5"
+                placeholder={t('Task numbers, such as 3, 5')}
                 value={blockers}
                 onChange={(event) => {
                   setBlockers(event.target.value)
@@ -95,10 +102,10 @@ export function NewTaskDialog({ sessionId, tasks, members, onClose }: Props): Re
         <CommandError error={error} />
         <footer className="actions">
           <Button variant="quiet" onClick={onClose}>
-            Cancel
+            {t('Cancel')}
           </Button>
           <Button type="submit" variant="primary" pending={pending}>
-            Add task
+            {t('Add task')}
           </Button>
         </footer>
       </form>

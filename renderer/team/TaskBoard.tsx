@@ -3,6 +3,7 @@ import { useMemo, useState, type ReactNode } from 'react'
 import type { SessionId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
 import { isOpen, type Task } from '#shared/teams'
+import { t } from '../language'
 import { Button } from '../ui/Button'
 import { layOutBoard } from './board'
 import { NewTaskDialog } from './NewTaskDialog'
@@ -23,18 +24,18 @@ export function TaskBoard({ sessionId, tasks, members }: Props): ReactNode {
   const completed = tasks.filter((task) => !isOpen(task)).length
 
   return (
-    <section className="team-tasks" aria-label="Tasks">
+    <section className="team-tasks" aria-label={t('Tasks')}>
       <header>
-        <h3 className="caption">Tasks</h3>
+        <h3 className="caption">{t('Tasks')}</h3>
         <span className="team-fill muted numeric">
-          {tasks.length > 0 && `${completed} of ${tasks.length}`}
+          {tasks.length > 0 && t('{{done}} of {{total}}', { done: completed, total: tasks.length })}
         </span>
         {(tasks.length > TASKS_AT_A_GLANCE || filter) && (
           <input
             className="input team-filter"
             type="search"
-            aria-label="Filter tasks"
-            placeholder="Filter"
+            aria-label={t('Filter tasks')}
+            placeholder={t('Filter')}
             value={filter}
             onChange={(event) => {
               setFilter(event.target.value)
@@ -48,21 +49,21 @@ export function TaskBoard({ sessionId, tasks, members }: Props): ReactNode {
             setIsAdding(true)
           }}
         >
-          Add task
+          {t('Add task')}
         </Button>
       </header>
       <div className="team-scroller">
         {/* One flat list, so that an unfolded task stays so when it changes column. */}
         {columns.flatMap(([column, placed]) => [
           <h4 key={column} className="caption">
-            {column} <span className="numeric">{placed.length}</span>
+            {t(column)} <span className="numeric">{placed.length}</span>
           </h4>,
           ...placed.map((each) => (
             <TaskRow key={each.task.id} {...each} sessionId={sessionId} members={members} />
           )),
         ])}
         {columns.length === 0 && (
-          <p className="muted">{tasks.length > 0 ? 'No task matches.' : 'No tasks yet.'}</p>
+          <p className="muted">{tasks.length > 0 ? t('No task matches.') : t('No tasks yet.')}</p>
         )}
       </div>
       {isAdding && (

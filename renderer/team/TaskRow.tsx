@@ -4,6 +4,7 @@ import type { SessionId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
 import { isOpen, type TaskChange } from '#shared/teams'
 import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
 import { CommandError } from '../setup/CommandError'
 import { Button } from '../ui/Button'
 import { Fold } from '../ui/Fold'
@@ -35,12 +36,14 @@ export function TaskRow(props: Props): ReactNode {
     <Fold
       summary={
         <>
-          <span className="state-icon" data-tone={tone} role="img" aria-label={column}>
+          <span className="state-icon" data-tone={tone} role="img" aria-label={t(column)}>
             <Icon size={13} strokeWidth={2.2} />
           </span>
           <span className="muted numeric">#{task.id}</span>
           <span className="team-fill truncate">{task.subject}</span>
-          {blockedBy && <span className="team-aside truncate muted">after {blockedBy}</span>}
+          {blockedBy && (
+            <span className="team-aside truncate muted">{t('after {{tasks}}', { tasks: blockedBy })}</span>
+          )}
           {task.owner && <span className="team-aside badge truncate">{task.owner}</span>}
         </>
       }
@@ -68,13 +71,13 @@ function TaskActions({ task, blockers, sessionId, members }: Props): ReactNode {
     <>
       {blockers.length > 0 && (
         <div className="actions task-actions">
-          <span className="muted">Blocked by</span>
+          <span className="muted">{t('Blocked by')}</span>
           {blockers.map((id) => (
             <Button
               key={id}
               small
               icon={X}
-              label={`Stop waiting for #${id}`}
+              label={t('Stop waiting for #{{id}}', { id })}
               pending={pending}
               onClick={update({ removeBlockedBy: [id] })}
             >
@@ -87,7 +90,7 @@ function TaskActions({ task, blockers, sessionId, members }: Props): ReactNode {
         {isOpen(task) && (
           <>
             <Select
-              aria-label="Owner"
+              aria-label={t('Owner')}
               value={chosen ?? owner}
               choices={ownerChoices(members)}
               onChange={setChosen}
@@ -98,10 +101,10 @@ function TaskActions({ task, blockers, sessionId, members }: Props): ReactNode {
               pending={pending}
               onClick={update({ owner: chosen })}
             >
-              Reassign
+              {t('Reassign')}
             </Button>
             <Button small pending={pending} onClick={update({ status: 'completed' })}>
-              Complete
+              {t('Complete')}
             </Button>
           </>
         )}
@@ -112,7 +115,7 @@ function TaskActions({ task, blockers, sessionId, members }: Props): ReactNode {
             setIsDeleting(true)
           }}
         >
-          Delete
+          {t('Delete')}
         </Button>
       </div>
       <CommandError error={error} />

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
+import { t } from '../language'
 import { useOverview } from '../overview/store'
 import { Loading } from '../ui/EmptyState'
 import { ErrorText } from '../ui/ErrorText'
@@ -19,7 +20,7 @@ export function TeamTab({ session, selectedId }: { session: Session; selectedId:
     <div className="team">
       <MemberList members={members} selectedId={selectedId} />
       {session.imported ? (
-        <p className="muted">Claude Code’s tasks and messages show in each member’s transcript.</p>
+        <p className="muted">{t('Claude Code’s tasks and messages show in each member’s transcript.')}</p>
       ) : (
         <TasksAndMessages session={session} members={members} />
       )}
@@ -32,7 +33,7 @@ function TasksAndMessages({ session, members }: { session: Session; members: rea
   return (
     <>
       <ErrorText>{fault}</ErrorText>
-      {!team && !fault && <Loading>Loading the team…</Loading>}
+      {!team && !fault && <Loading>{t('Loading the team…')}</Loading>}
       {team && <TaskBoard sessionId={session.id} tasks={team.tasks} members={members} />}
       {team && members.length > 1 && (
         <MessageFeed leadId={session.leadId} messages={team.messages} members={members} />

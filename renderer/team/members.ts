@@ -1,5 +1,6 @@
 import { isDelegate, type Agent } from '#shared/sessions'
 import { LEAD_NAME } from '#shared/teams'
+import { t } from '../language'
 import type { IndexedOverview } from '../overview/overview'
 import { subtree } from '../overview/queries'
 import type { Choice } from '../ui/Select'
@@ -16,7 +17,7 @@ export function handleOf({ kind, name, type }: Agent): string {
 
 export function ownerChoices(members: readonly Agent[]): Choice<string>[] {
   return [
-    { value: '', label: 'No owner' },
+    { value: '', label: t('No owner') },
     ...members.map(handleOf).map((value) => ({ value, label: value })),
   ]
 }

@@ -1,11 +1,14 @@
 import { Ban } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { plural } from '#shared/text'
+import { t } from '../language'
 
 export function Denials({ open, resolved }: { open: number; resolved: number }): ReactNode {
   const count = open || resolved
   if (count === 0) return null
-  const label = plural(count, open > 0 ? 'open denial' : 'resolved denial')
+  const label =
+    open > 0
+      ? t('{{count}} open denials', { count, one: '1 open denial' })
+      : t('{{count}} resolved denials', { count, one: '1 resolved denial' })
   return (
     <span
       className="tree-denials toned numeric"

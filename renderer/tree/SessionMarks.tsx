@@ -2,12 +2,13 @@ import { Pin } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Session } from '#shared/sessions'
 import { SourceBadge } from '../claude-code/SourceBadge'
+import { t } from '../language'
 
 /** What follows a session's title wherever it is listed. */
 export function SessionMarks({ session }: { session: Session }): ReactNode {
   return (
     <>
-      {session.pinned && <Pin size={12} className="muted" role="img" aria-label="Pinned" />}
+      {session.pinned && <Pin size={12} className="muted" role="img" aria-label={t('Pinned')} />}
       <SourceBadge session={session} />
     </>
   )

@@ -9,6 +9,7 @@ import {
 } from 'react'
 import type { AgentId } from '#shared/ids'
 import { focusComposer } from '../composer/focus'
+import { t } from '../language'
 import { openAgent, selectAgent } from '../navigation/store'
 import { chordOf } from '../ui/keys'
 import { moveFor } from './keyboard'
@@ -77,7 +78,7 @@ export function Tree({ scrollerRef, rows, selectedId }: Props): ReactNode {
       ref={scrollerRef}
       className="tree"
       role="tree"
-      aria-label="Sessions and their agents"
+      aria-label={t('Sessions and their agents')}
       aria-activedescendant={selectedId && hasSelection ? rowElementId(selectedId) : undefined}
       tabIndex={0}
       onKeyDown={handleKey}
@@ -99,7 +100,7 @@ export function Tree({ scrollerRef, rows, selectedId }: Props): ReactNode {
                 style={{ top: start, height: size }}
                 aria-hidden
               >
-                {row.id} <span className="numeric">{row.count}</span>
+                {t(row.id)} <span className="numeric">{row.count}</span>
               </div>
             )
           )

@@ -1,5 +1,6 @@
 import { Search } from 'lucide-react'
 import { useEffect, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { selectAgent, useNavigation } from '../navigation/store'
 import { isLive } from '../overview/queries'
@@ -38,14 +39,14 @@ export function TreePane(): ReactNode {
   }
 
   return (
-    <section className="tree-pane" aria-label="Sessions">
+    <section className="tree-pane" aria-label={t('Sessions')}>
       <label className="tree-filter">
         <Search size={14} />
         <input
           ref={filterRef}
           type="search"
-          aria-label="Filter"
-          placeholder="Filter by name, project or state"
+          aria-label={t('Filter')}
+          placeholder={t('Filter by name, project or state')}
           spellCheck={false}
           value={view.filter}
           onChange={(event) => {
@@ -60,8 +61,8 @@ export function TreePane(): ReactNode {
       ) : (
         <p className="tree-empty muted" role="status">
           {view.filter.trim()
-            ? `Nothing matches “${view.filter.trim()}”.`
-            : 'Sessions and their agents appear here.'}
+            ? t('Nothing matches “{{query}}”.', { query: view.filter.trim() })
+            : t('Sessions and their agents appear here.')}
         </p>
       )}
     </section>

@@ -3,17 +3,18 @@ import { memo, type CSSProperties, type MouseEvent, type ReactNode } from 'react
 import type { AgentId } from '#shared/ids'
 import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
 import type { TeamSummary } from '#shared/teams'
-import { plural } from '#shared/text'
-import { formatCost } from '#shared/usage'
 import { HolderBadge } from '../agent/HolderBadge'
 import { KindBadge } from '../agent/KindBadge'
+import { useActivity } from '../agent/use-activity'
 import { stateLabel } from '../claude-code/SourceBadge'
 import { retryInForeground } from '../items/commands'
 import { headline } from '../items/wording'
+import { t } from '../language'
 import { openAgent } from '../navigation/store'
 import { folderOf, pressingItems, sessionOf, shownStateOf } from '../overview/queries'
 import { useAgent, useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
+import { formatCost } from '../ui/format'
 import { baseName } from '../ui/paths'
 import { StateIcon } from '../ui/StateIcon'
 import { useAction } from '../ui/use-action'
@@ -96,13 +97,13 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
           small
           tabIndex={-1}
           icon={RotateCw}
-          label="Retry in foreground"
+          label={t('Retry in foreground')}
           pending={retry.pending}
           onClick={() => {
             retry.run(() => retryInForeground(id))
           }}
         >
-          Retry
+          {t('Retry')}
         </Button>
       )}
       <span className="tree-cost numeric">{formatCost(usage.costUsd)}</span>
@@ -133,15 +134,21 @@ function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
           </span>
         )
       )}
-      {folded && !session.team?.teammates && <span className="badge">{plural(session.agents, 'agent')}</span>}
+      {folded && !session.team?.teammates && (
+        <span className="badge">{t('{{count}} agents', { count: session.agents, one: '1 agent' })}</span>
+      )}
     </>
   )
 }
 
 function teamProgress({ teammates, tasks, completedTasks }: TeamSummary): string {
-  const progress = `${completedTasks} of ${plural(tasks, 'task')}`
+  const progress = t('{{done}} of {{count}} tasks', {
+    done: completedTasks,
+    count: tasks,
+    one: '{{done}} of 1 task',
+  })
   if (teammates === 0) return progress
-  return tasks > 0 ? `team · ${progress}` : 'team'
+  return tasks > 0 ? `${t('team')} · ${progress}` : t('team')
 }
 
 function AgentName({ agent }: { agent: Agent }): ReactNode {
@@ -153,18 +160,18 @@ function AgentName({ agent }: { agent: Agent }): ReactNode {
       <KindBadge kind={agent.kind} />
       {agent.name && <HolderBadge agent={agent} />}
       {isDelegate(agent) && (
-        <span className="badge" title={`Depth ${agent.depth}`}>
+        <span className="badge" title={t('Depth {{depth}}', { depth: agent.depth })}>
           d{agent.depth}
         </span>
       )}
       {isDelegate(agent) && agent.background && (
-        <span className="badge" title="Runs in the background">
+        <span className="badge" title={t('Runs in the background')}>
           bg
         </span>
       )}
       {agent.retryOf && (
-        <span className="badge" title="A retry in the foreground">
-          retry
+        <span className="badge" title={t('A retry in the foreground')}>
+          {t('retry')}
         </span>
       )}
     </>
@@ -179,8 +186,9 @@ function Activity({ agent, speaksForTree }: { agent: Agent; speaksForTree: boole
         speaksForTree ? sessionId === agent.sessionId : agentId === agent.id,
       )[0],
   )
+  const activity = useActivity(agent)
   const text = useOverview((overview) =>
-    item ? headline(item, folderOf(overview, item.agentId)) : activityOf(agent),
+    item ? headline(item, folderOf(overview, item.agentId)) : withTask(activity, agent),
   )
   const isWrong = item ? item.kind === 'denial' : agent.state === 'failed'
   return (
@@ -195,7 +203,7 @@ function Activity({ agent, speaksForTree }: { agent: Agent; speaksForTree: boole
 }
 
 /** Siblings of one type are told apart by their tasks, until each has a report to show. */
-function activityOf(agent: Agent): string {
-  const { state, activity, description } = agent
+function withTask(activity: string, agent: Agent): string {
+  const { state, description } = agent
   return isDelegate(agent) && description && !hasEnded(state) ? `${activity} · ${description}` : activity
 }

@@ -1,11 +1,13 @@
+import { asking, calling, fromEnglish, wordDoing, type Doing } from '#shared/doing'
 import type { Item } from '#shared/inbox'
-import type { Agent } from '#shared/sessions'
+import { translator } from '#shared/language/translator'
+import type { Agent, State } from '#shared/sessions'
 import { blockersOf, isOpen, type Task } from '#shared/teams'
-import { oneLine, plural } from '#shared/text'
-import { callActivity, callLabel } from '#shared/tool-calls'
+import { oneLine } from '#shared/text'
+import { callLabel, type Call } from '#shared/tool-calls'
 import { isRunning, type AgentRecord } from '../../store/agents'
 import type { OpenCall } from '../../store/transcripts'
-import type { Run } from './runs'
+import type { Hold, Run } from './runs'
 
 interface Situation {
   agent: AgentRecord
@@ -19,64 +21,71 @@ interface Situation {
   tasks: readonly Task[]
 }
 
-type Status = Pick<Agent, 'state' | 'activity'>
+export type Status = Pick<Agent, 'state' | 'doing' | 'activity'>
+
+const english = translator('en')
+
+export function status(state: State, doing: Doing): Status {
+  return { state, doing, activity: wordDoing(doing, english) }
+}
 
 /** The one place that says what state an agent is in. Only an agent with a live run can be working. */
 export function statusOf(situation: Situation): Status {
   const { agent, items, children, run } = situation
   const request = items.find((item) => item.kind !== 'denial' && !run?.reconsidering.has(item.id))
-  if (request) return { state: 'needs-input', activity: describeRequest(request, agent.cwd) }
+  if (request) return status('needs-input', requesting(request, agent.cwd))
   if (agent.phase === 'active') return whileActive(situation)
   if (agent.phase === 'waiting') return waitingFor(children.filter(isRunning).length)
   const denial = items.at(-1)
   if (denial && agent.phase === 'completed')
-    return { state: 'denied', activity: `Denied: ${labelOf(denial, agent.cwd)}` }
+    return status('denied', { kind: 'denied', label: callLabel(callOf(denial), agent.cwd) })
   if (agent.kind === 'teammate' && agent.phase === 'completed')
-    return { state: 'completed', activity: whileIdle(situation) }
-  return {
-    state: agent.phase,
-    activity: situation.retried ? 'Retried in the foreground' : headline(agent.result ?? ''),
-  }
+    return status('completed', whileIdle(situation))
+  if (situation.retried) return status(agent.phase, { kind: 'retried' })
+  const text = headline(agent.result ?? '')
+  return status(agent.phase, agent.phase === 'stopped' ? fromEnglish(text) : { kind: 'text', text })
 }
 
 function whileActive({ agent, calls, run, tasks }: Situation): Status {
-  if (!run) return { state: 'queued', activity: 'Starting' }
-  if (run.hold) return run.hold
+  if (!run) return status('queued', { kind: 'starting' })
+  if (run.hold) return whileHeld(run.hold)
   const running = calls.findLast((call) => call.startedAt !== null && !call.childId)
-  if (running) return { state: 'working', activity: callActivity(running, agent.cwd) }
+  if (running) return status('working', calling(running, agent.cwd))
   const delegated = calls.filter((call) => call.childId).length
   if (delegated > 0) return waitingFor(delegated)
   const task = tasks.find(({ owner, status }) => owner === agent.name && status === 'in_progress')
-  return {
-    state: 'working',
-    activity: task ? oneLine(`Task ${task.id}: ${task.activeForm ?? task.subject}`, 120) : 'Thinking',
-  }
+  return status(
+    'working',
+    task
+      ? { kind: 'on-task', taskId: task.id, subject: task.activeForm ?? task.subject }
+      : { kind: 'thinking' },
+  )
 }
 
-function whileIdle({ agent, tasks }: Situation): string {
-  const [blocker] = tasks
+function whileHeld({ state, activity, retry }: Hold): Status {
+  return { state, activity, doing: retry ? { kind: 'backing-off', ...retry } : fromEnglish(activity) }
+}
+
+function whileIdle({ agent, tasks }: Situation): Doing {
+  const [taskId] = tasks
     .filter((task) => task.owner === agent.name && isOpen(task))
     .flatMap((task) => blockersOf(task, tasks))
-  if (blocker) return `Waiting for task ${blocker}`
-  return agent.result ? `Idle: ${headline(agent.result)}` : 'Idle'
+  return taskId ? { kind: 'awaiting-task', taskId } : { kind: 'idle', report: headline(agent.result ?? '') }
 }
 
-function waitingFor(children: number): Status {
-  return {
-    state: 'waiting',
-    activity: `Waiting for ${children > 0 ? plural(children, 'agent') : 'its scheduled wake-up'}`,
-  }
+export function waitingFor(count: number): Status {
+  return status('waiting', count > 0 ? { kind: 'awaiting-agents', count } : { kind: 'awaiting-wake-up' })
 }
 
-function describeRequest(item: Item, cwd: string): string {
-  if (item.kind === 'question') return item.callId ? 'Has a question' : 'The team is idle, with tasks open'
-  if (item.kind === 'plan') return 'Has a plan for you to approve'
-  if (item.kind === 'budget') return 'Reached a limit'
-  return `${item.tool === 'Bash' ? 'Asks to run' : 'Asks:'} ${labelOf(item, cwd)}`
+function requesting(item: Item, cwd: string): Doing {
+  if (item.kind === 'question') return { kind: item.callId ? 'has-question' : 'team-idle' }
+  if (item.kind === 'plan') return { kind: 'has-plan' }
+  if (item.kind === 'budget') return { kind: 'reached-limit' }
+  return asking(callOf(item), cwd)
 }
 
-function labelOf({ tool, input }: Item, cwd: string): string {
-  return callLabel({ name: tool, input }, cwd)
+function callOf({ tool, input }: Item): Call {
+  return { name: tool, input }
 }
 
 /** The start of a report, without the Markdown marks that a row would show as they are. */

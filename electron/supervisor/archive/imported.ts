@@ -1,11 +1,10 @@
+import { calling } from '#shared/doing'
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
-import type { Agent } from '#shared/sessions'
-import { plural } from '#shared/text'
-import { callActivity } from '#shared/tool-calls'
 import { callsOf } from '#shared/transcript'
 import { isRunning, type AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
+import { status, waitingFor, type Status } from '../agents/status'
 import { findAgent } from '../lookup'
 
 export const READ_ONLY =
@@ -23,13 +22,13 @@ export function findOwnAgent(store: Store, prefix: string): AgentRecord {
 }
 
 /** What a watched agent that has not ended seems to be doing, by the last entry of its transcript. */
-export function inferredStatus(store: Store, agent: AgentRecord): Pick<Agent, 'state' | 'activity'> {
+export function inferredStatus(store: Store, agent: AgentRecord): Status {
   const [last] = store.transcripts.before(agent.id, Number.MAX_SAFE_INTEGER, 1)
   const call = last?.kind === 'reply' ? callsOf(last).at(-1) : undefined
   const children = store.agents.children(agent.id).filter(isRunning)
   const isBlocked = children.some(({ background }) => !background)
   if (isBlocked || (children.length > 0 && last?.kind === 'reply' && !call)) {
-    return { state: 'waiting', activity: `Waiting for ${plural(children.length, 'agent')}` }
+    return waitingFor(children.length)
   }
-  return { state: 'working', activity: call ? callActivity(call, agent.cwd) : 'Thinking' }
+  return status('working', call ? calling(call, agent.cwd) : { kind: 'thinking' })
 }
