@@ -29,12 +29,14 @@ export class SearchTable extends Table {
     )
     if (rows.length === 0) return false
     let room = STEP_CHARS
+    const entries: Indexable[] = []
+    for (const { id, size } of rows) {
+      const [row] = this.db.all<{ body: string }>('SELECT body FROM entries WHERE id = ?', id)
+      if (row) entries.push({ id, terms: searchTerms(JSON.parse(row.body) as EntryBody) })
+      if ((room -= size) < 0) break
+    }
     this.db.transaction(() => {
-      for (const { id, size } of rows) {
-        const [row] = this.db.all<{ body: string }>('SELECT body FROM entries WHERE id = ?', id)
-        if (row) this.add([{ id, terms: searchTerms(JSON.parse(row.body) as EntryBody) }])
-        if ((room -= size) < 0) break
-      }
+      this.add(entries)
     })
     return true
   }

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path'
+import { join, relative, resolve } from 'node:path'
 import type { Verdict } from '#shared/permissions'
 import type { Access } from '../access'
 import type { Policy } from '../policy'
@@ -30,10 +30,14 @@ export class Places {
       ...readableFolders,
       ...writableFolders,
     ]
+    const realData = trace(dataFolder)
+    // Treeline makes no link inside its data folder.
+    const realOf = async (path: string): Promise<string> =>
+      isInside(dataFolder, path)
+        ? join((await realData).real, relative(dataFolder, path))
+        : (await trace(path)).real
     const paths = [...new Set([...folders, ...pathsInRules(policy)])]
-    const reals = new Map(
-      await Promise.all(paths.map(async (path) => [path, (await trace(path)).real] as const)),
-    )
+    const reals = new Map(await Promise.all(paths.map(async (path) => [path, await realOf(path)] as const)))
     return new Places(policy, (path) => reals.get(path) ?? path)
   }
 

@@ -1,4 +1,4 @@
-import { readlink } from 'node:fs/promises'
+import { readlink, realpath } from 'node:fs/promises'
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 
 /** Where a path leads. None of it has to exist. */
@@ -23,6 +23,9 @@ export function pathTracer(): (path: string) => Promise<Trace> {
     return link
   }
   return async (path) => {
+    // Most paths exist and have no link in them, which one call can tell.
+    if ((await realpath(path).catch(() => undefined)) === path)
+      return { written: path, entry: path, real: path, names: [path] }
     const pending = namesIn(path)
     const hops: string[] = []
     let real = '/'
