@@ -41,7 +41,9 @@ async function install() {
   )
   if (isCurrent) return
   say('Installing packages…')
-  await runQuietly('npm ci', 'npm', ['ci', '--include=dev', '--no-audit', '--no-fund'])
+  // Every native package ships its binary. `npm install --global` of a git URL passes its flag on to here.
+  const flags = ['--include=dev', '--ignore-scripts', '--global=false', '--no-audit', '--no-fund']
+  await runQuietly('npm ci', 'npm', ['ci', ...flags])
 }
 
 /** @returns {Promise<void>} */
