@@ -16,6 +16,9 @@ const SOURCE_FILES = [
 ]
 const BUILT_FROM = join(ROOT, 'out/built-from.txt')
 
+/** Every native package ships its binary. Under `npm install --global`, that flag would be inherited. */
+export const INSTALL_FLAGS = ['--ignore-scripts', '--global=false', '--no-audit', '--no-fund']
+
 /** @returns {Promise<void>} Settles once a checkout is installed and built from its present source. */
 export async function prepareCheckout() {
   if (!IS_CHECKOUT || isBuilt()) return
@@ -41,9 +44,7 @@ async function install() {
   )
   if (isCurrent) return
   say('Installing packages…')
-  // Every native package ships its binary. `npm install --global` of a git URL passes its flag on to here.
-  const flags = ['--include=dev', '--ignore-scripts', '--global=false', '--no-audit', '--no-fund']
-  await runQuietly('npm ci', 'npm', ['ci', ...flags])
+  await runQuietly('npm ci', 'npm', ['ci', '--include=dev', ...INSTALL_FLAGS])
 }
 
 /** @returns {Promise<void>} */

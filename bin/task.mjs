@@ -3,20 +3,25 @@ import { installCheckout, prepareCheckout } from './checkout.mjs'
 import { launch } from './launch.mjs'
 import { ROOT } from './paths.mjs'
 import { run, SetupError } from './run.mjs'
+import { mendGlobalInstall } from './tasks/global-install.mjs'
 import { lint } from './tasks/lint.mjs'
 import { test } from './tasks/test.mjs'
 
+/** Fetched when needed, since it would double the size of every checkout. */
+const ELECTRON_BUILDER = 'electron-builder@26.18.1'
+
 /** @type {Record<string, () => Promise<boolean>>} What the npm scripts do. Each says whether it passed. */
 const TASKS = {
-  async bench() {
-    await prepareCheckout()
-    const { runnerImport } = await import('vite')
-    await runnerImport(join(ROOT, 'bench', `${process.argv[3] ?? ''}.ts`))
-    return true
-  },
+  bench: () => runScript(`bench/${process.argv[3] ?? ''}.ts`),
   async build() {
     await prepareCheckout()
+    await mendGlobalInstall()
     return true
+  },
+  async dist() {
+    await prepareCheckout()
+    const args = ['--config', 'packaging/electron-builder.yml', '--publish', 'never', ...process.argv.slice(3)]
+    return (await run('npm', ['exec', '--yes', '--', ELECTRON_BUILDER, ...args])).ok
   },
   async format() {
     await installCheckout()
@@ -26,7 +31,19 @@ const TASKS = {
     await installCheckout()
     return (await lint()).length === 0
   },
+  screenshot: () => runScript('packaging/screenshot.ts'),
   test,
+}
+
+/**
+ * @param {string} path A TypeScript file, which fails by throwing.
+ * @returns {Promise<boolean>}
+ */
+async function runScript(path) {
+  await prepareCheckout()
+  const { runnerImport } = await import('vite')
+  await runnerImport(join(ROOT, path))
+  return true
 }
 
 await launch(async () => {
