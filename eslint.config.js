@@ -37,7 +37,7 @@ function forbid(files, ...patterns) {
 }
 
 export default defineConfig(
-  globalIgnores(['out', '.cache', 'test-results', 'playwright-report']),
+  globalIgnores(['out', 'dist', '.cache', 'test-results', 'playwright-report']),
   js.configs.recommended,
   { files: ['**/*.{js,mjs}'], languageOptions: { globals: globals.node } },
 

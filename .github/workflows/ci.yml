@@ -31,6 +31,7 @@ jobs:
         run: |
           npx install-electron --no
           npx playwright install --with-deps chromium
+          echo "CHROMIUM_PATH=$(node --print "require('@playwright/test').chromium.executablePath()")" >>"$GITHUB_ENV"
       - name: Let Electron's sandbox start
         if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0

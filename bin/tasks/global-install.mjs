@@ -18,6 +18,9 @@ export async function mendGlobalInstall() {
   if (!existsSync(folder) || realpathSync(folder) !== ROOT) return
   unlinkSync(folder)
   mkdirSync(folder)
-  for (const file of ['package.json', 'package-lock.json']) copyFileSync(join(ROOT, file), join(folder, file))
-  await runQuietly('npm ci', 'npm', ['ci', '--omit=dev', '--prefix', folder, ...INSTALL_FLAGS])
+  copyFileSync(join(ROOT, 'package.json'), join(folder, 'package.json'))
+  const here = ['--prefix', folder, ...INSTALL_FLAGS]
+  // Electron is a peer too, and would be left out along with the tools.
+  await runQuietly('npm pkg', 'npm', ['pkg', 'delete', 'devDependencies', ...here])
+  await runQuietly('npm install', 'npm', ['install', '--no-package-lock', ...here])
 }
