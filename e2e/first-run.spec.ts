@@ -2,7 +2,7 @@ import { expect } from '@playwright/test'
 import { SCRIPTED_KEY } from '../electron/demo/sandbox'
 import { say } from '../electron/demo/script'
 import { expectAccessible, test } from './fixture'
-import { button, row, send, startSession, stateIcon, transcript } from './window'
+import { button, row, startSession, stateIcon, transcript } from './window'
 
 const WRONG_KEY = 'sk-ant-not-the-right-key'
 /** Like a gateway, the scripted server lacks the route on which a key is checked. */
@@ -42,21 +42,20 @@ test('a rejected key stays in the form, and a good one leads to a working sessio
     await expect(page.getByText('The keychain was unavailable.')).toBeVisible()
 })
 
-test('a session that failed on its key leads to the key form, and then resumes', async ({ page, open }) => {
+test('a session that paused on its key leads to the key form, and then resumes', async ({ page, open }) => {
   const treeline = await open({
     env: { ANTHROPIC_API_KEY: WRONG_KEY },
     scenes: { Greet: [say('Hello there.')] },
   })
   await startSession(page, 'Greet me', treeline.project)
-  await expect(stateIcon(row(page, 'Greet me'), 'Failed')).toBeVisible()
+  await expect(stateIcon(row(page, 'Greet me'), 'Needs input')).toBeVisible()
   expect(treeline.model.rejections.splice(0)).toEqual(['invalid API key'])
 
-  await button(page, 'Replace the key').click()
+  await button(page, 'Use another key').first().click()
   await page.getByLabel('Anthropic API key').fill(SCRIPTED_KEY)
   await button(page, 'Save key').click()
   await expect(page.getByRole('dialog')).toBeHidden()
   expect(treeline.model.rejections.splice(0)).toEqual([KEY_CHECK])
-  await send(page, 'Try again')
   await expect(transcript(page)).toContainText('Hello there.')
 })
 

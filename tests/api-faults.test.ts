@@ -60,7 +60,7 @@ describe('a fault that passes', () => {
     await expect.poll(() => statesOf(treeline, other.id)).toEqual(['waiting'])
     expect((await treeline.tree(other.id))[0]).toMatchObject({
       activity: expect.stringMatching(/^Rate limited/),
-      retry: { cause: 'rate-limit', at: expect.closeTo(until.getTime(), -4) },
+      doing: { cause: 'rate-limit', at: expect.closeTo(until.getTime(), -4) },
     })
     expect(treeline.model.requests).toHaveLength(1)
 
@@ -198,6 +198,16 @@ describe('a fault that does not pass', () => {
     await treeline.settled(id)
     expect(await treeline.inbox()).toMatchObject([{ input: { cause: 'keeps-breaking' } }])
     expect(treeline.model.requests).toHaveLength(10)
+  })
+
+  test('is resumed without raising the session’s budget', async () => {
+    const treeline = await startTreeline({
+      scenes: { GO: [attempts({ text: 'Billed.', streamError: 'billing_error' }, say('Over budget.'))] },
+    })
+    const { id } = await treeline.run('GO', { maxBudgetUsd: 0.0001 })
+    await treeline.client.call('inbox.allow', { id: (await treeline.inbox())[0]!.id })
+    await treeline.settled(id)
+    expect(await treeline.inbox()).toMatchObject([{ input: { limit: 'session' } }])
   })
 
   test('is told by its cause, pauses again if it was not mended, and can be given up on', async () => {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { TreelineError } from '#shared/errors'
+import { pauseOf } from '#shared/faults'
 import { canBeAllowed, type Item, type Question } from '#shared/inbox'
 import { systemMessage, textResult, type ResultEntry } from '#shared/transcript'
 import type { Store } from '../store/store'
@@ -53,7 +54,7 @@ export class Inbox {
         throw conflict(`Only a change to its ${item.cause} can allow this call. ${item.reason}`)
       if (scope === 'session') this.#grant(item)
       this.#store.items.resolve(item, 'allowed')
-      if (item.kind === 'budget') this.#budgets.extend(item)
+      if (item.kind === 'budget' && !pauseOf(item)) this.#budgets.extend(item)
       if (item.kind === 'plan') this.#approvePlan(item)
       if (item.kind === 'denial') this.#replay(item)
     })
@@ -83,7 +84,10 @@ export class Inbox {
           return
         case 'budget':
           items.resolve(item, 'refused')
-          this.#lifecycle.stop(sessions.get(item.sessionId).leadId, 'Stopped at its budget.')
+          this.#lifecycle.stop(
+            sessions.get(item.sessionId).leadId,
+            pauseOf(item) ? 'Stopped by the user.' : 'Stopped at its budget.',
+          )
           return
         case 'question':
           items.resolve(item, 'refused', { reply })

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { ArchiveView } from '../archive/ArchiveView'
 import { ImportDialog } from '../claude-code/ImportDialog'
 import { DefinitionsView } from '../definitions/DefinitionsView'
+import { PauseBanner } from '../faults/PauseBanner'
 import { InboxView } from '../inbox/InboxView'
 import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
 import { openDialog, showView, useNavigation, type DialogName, type View } from '../navigation/store'
@@ -68,6 +69,7 @@ export function Workspace(): ReactNode {
     <>
       <TopBar />
       <KeyBanner />
+      <PauseBanner />
       <main className="app-view">
         <ErrorBoundary key={view}>{VIEWS[view]}</ErrorBoundary>
       </main>

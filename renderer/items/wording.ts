@@ -1,3 +1,4 @@
+import { PAUSE_TITLES, pauseOf } from '#shared/faults'
 import type { AgentId } from '#shared/ids'
 import type { Item, ItemStatus, Question } from '#shared/inbox'
 import type { Phrase } from '#shared/language/translator'
@@ -33,7 +34,7 @@ export function headline(item: Item, folder: string | undefined): string {
     case 'plan':
       return t('Has a plan to review')
     case 'budget':
-      return t('Reached a limit')
+      return pauseOf(item) ? budgetTitle(item) : t('Reached a limit')
   }
 }
 
@@ -55,7 +56,9 @@ export function promptTitle({ tool }: Item): string {
   return t(REQUESTS.get(tool)?.title ?? 'Asks to use {{tool}}', { tool })
 }
 
-export function budgetTitle({ input }: Item): string {
+export function budgetTitle({ kind, input }: Item): string {
+  const pause = pauseOf({ kind, input })
+  if (pause) return t(PAUSE_TITLES[pause.cause])
   if (input.limit === 'day') return t('Paused at the daily budget')
   return input.limit === 'agents' ? t('Paused at its cap on agents') : t('Paused at its budget')
 }

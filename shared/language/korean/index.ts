@@ -1,6 +1,7 @@
 import { common } from './common'
 import { customising } from './customising'
 import { desktop } from './desktop'
+import { faults } from './faults'
 import { inbox } from './inbox'
 import { insights } from './insights'
 import { transcript } from './transcript'
@@ -10,6 +11,7 @@ export const KOREAN = {
   ...common,
   ...customising,
   ...desktop,
+  ...faults,
   ...inbox,
   ...insights,
   ...transcript,

@@ -1,0 +1,19 @@
+import type { ReactNode } from 'react'
+import type { PauseCause } from '#shared/faults'
+import { t } from '../language'
+import { openDialog } from '../navigation/store'
+import { Button } from '../ui/Button'
+
+/** Shown where another key could be the remedy. */
+export function KeyButton({ cause }: { cause: PauseCause }): ReactNode {
+  if (cause === 'bad-address' || cause === 'keeps-breaking') return null
+  return (
+    <Button
+      onClick={() => {
+        openDialog('key')
+      }}
+    >
+      {t('Use another key')}
+    </Button>
+  )
+}

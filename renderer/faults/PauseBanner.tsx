@@ -1,0 +1,31 @@
+import { CirclePause } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { PAUSE_REMEDIES, PAUSE_TITLES, pauseOf } from '#shared/faults'
+import { allowEach } from '../items/commands'
+import { t } from '../language'
+import { useOverview } from '../overview/store'
+import { ActionButton } from '../ui/ActionButton'
+import { Banner } from '../ui/Banner'
+import { KeyButton } from './KeyButton'
+
+/** For the whole window, since what the API refuses to one session it mostly refuses to all. */
+export function PauseBanner(): ReactNode {
+  const item = useOverview(({ items }) => [...items.values()].find(pauseOf))
+  const pause = item && pauseOf(item)
+  if (!pause) return null
+  return (
+    <Banner
+      tone="warning"
+      icon={CirclePause}
+      title={`${t(PAUSE_TITLES[pause.cause])}.`}
+      action={
+        <>
+          <KeyButton cause={pause.cause} />
+          <ActionButton action={() => allowEach([item])}>{t('Resume paused sessions')}</ActionButton>
+        </>
+      }
+    >
+      {t(PAUSE_REMEDIES[pause.cause])}
+    </Banner>
+  )
+}
