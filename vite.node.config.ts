@@ -1,13 +1,23 @@
-import { defineConfig } from 'vite'
+import { defineConfig, type Plugin } from 'vite'
+import { NATIVE_PACKAGES } from './electron/local/native-packages'
+import manifest from './package.json' with { type: 'json' }
 
-/** Packages with a native part, which must be loaded from node_modules. */
-const NATIVE = ['better-sqlite3', '@napi-rs/keyring', '@vscode/ripgrep', 'sharp']
+/** Tells one build from another, so that a newer one can take over from a running supervisor. */
+const buildIdentity: Plugin = {
+  name: 'build-identity',
+  generateBundle() {
+    const source = JSON.stringify({ version: manifest.version, stamp: Date.now() })
+    this.emitFile({ type: 'asset', fileName: 'build.json', source })
+  },
+}
 
 // The programs that run on plain Node. Bundling keeps their start-up short.
 export default defineConfig({
-  ssr: { noExternal: true, external: NATIVE },
+  ssr: { noExternal: true, external: NATIVE_PACKAGES },
+  plugins: [buildIdentity],
   build: {
     ssr: true,
+    ssrEmitAssets: true,
     target: 'node22',
     outDir: 'out/node',
     rolldownOptions: {
@@ -15,6 +25,7 @@ export default defineConfig({
         cli: 'electron/cli/main.ts',
         demo: 'electron/demo/main.ts',
         reader: 'electron/archive/import/main.ts',
+        serving: 'electron/supervisor/supervisor.ts',
         supervisor: 'electron/supervisor/main.ts',
         worker: 'electron/worker/main.ts',
       },

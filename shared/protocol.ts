@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { ARCHIVE_COMMANDS, ARCHIVE_QUERIES, type ArchiveResults, type ArchiveStatus } from './archive'
 import { attachmentsSchema } from './attachments'
+import { buildSchema, launchSchema, type Build, type PendingUpgrade } from './builds'
 import { CUSTOMISING_COMMANDS, CUSTOMISING_QUERIES, type CustomisingResults } from './customising'
 import type { ConfigReport } from './definitions'
 import type { ErrorCode } from './errors'
@@ -31,7 +32,10 @@ export interface Status {
   /** Opens the UI, token included. */
   url: string
   dataFolder: string
-  workers: { pid: number; sessions: SessionId[] }[]
+  build: Build
+  upgrade: PendingUpgrade | null
+  /** An `isolated` one takes only sessions that are suspected of crashing their worker. */
+  workers: { pid: number; sessions: SessionId[]; isolated: boolean }[]
 }
 
 export interface AppInfo {
@@ -165,6 +169,8 @@ const COMMANDS = {
   /** Lends the key and base URL in a client's environment to sessions started from the window. */
   'key.offer': z.object({ env: environmentSchema }),
   'demo.start': none,
+  /** Has a newer build take over as soon as that disturbs no agent. Any other build is ignored. */
+  upgrade: z.object({ build: buildSchema, launch: launchSchema }),
   shutdown: none,
 }
 
@@ -216,6 +222,7 @@ export interface Results extends ArchiveResults, CustomisingResults, InsightResu
   'key.save': AppInfo
   'key.offer': AppInfo
   'demo.start': { url: string }
+  upgrade: { isImminent: boolean }
   shutdown: null
 }
 

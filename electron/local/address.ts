@@ -1,8 +1,17 @@
-import { readFile, rename, writeFile } from 'node:fs/promises'
+import { renameSync, writeFileSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
 import { z } from 'zod'
+import { buildSchema } from '#shared/builds'
 import type { DataFolder } from './data-folder'
 
-const addressSchema = z.object({ pid: z.number().int(), port: z.number().int(), token: z.string().min(32) })
+const addressSchema = z.object({
+  pid: z.number().int(),
+  port: z.number().int(),
+  token: z.string().min(32),
+  build: buildSchema.optional(),
+  /** Set while it makes way for a newer build, which it starts itself. */
+  handingOverAt: z.number().optional(),
+})
 
 /** How to reach a supervisor. It outlives one, so that the next can serve the tabs that are still open. */
 export type Address = z.infer<typeof addressSchema>
@@ -15,10 +24,10 @@ export async function readAddress(folder: DataFolder): Promise<Address | undefin
   }
 }
 
-export async function writeAddress(folder: DataFolder, address: Address): Promise<void> {
+export function writeAddress(folder: DataFolder, address: Address): void {
   const draft = `${folder.address}.${String(address.pid)}`
-  await writeFile(draft, JSON.stringify(address), { mode: 0o600 })
-  await rename(draft, folder.address)
+  writeFileSync(draft, JSON.stringify(address), { mode: 0o600 })
+  renameSync(draft, folder.address)
 }
 
 export function urlOf({ port, token }: Pick<Address, 'port' | 'token'>): string {

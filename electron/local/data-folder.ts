@@ -13,6 +13,10 @@ export interface DataFolder {
   log: string
   /** A folder per session, for tool output too long for the model and transcripts for hooks. */
   sessionFiles: string
+  /** A file for each worker and process group that is running. */
+  processes: string
+  /** The copy of its build that a supervisor runs from. */
+  builds: string
 }
 
 export function dataFolderOf(env: NodeJS.ProcessEnv): DataFolder {
@@ -27,5 +31,7 @@ export function dataFolderOf(env: NodeJS.ProcessEnv): DataFolder {
     address: join(root, 'supervisor.json'),
     log: join(root, 'supervisor.log'),
     sessionFiles: join(root, 'sessions'),
+    processes: join(root, 'processes'),
+    builds: join(root, 'builds'),
   }
 }

@@ -2,9 +2,15 @@ import { spawn } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { request } from 'node:http'
 import { homedir } from 'node:os'
+import { dirname, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
+import { isNewer, type Build } from '#shared/builds'
+import { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
-import { readAddress, urlOf } from './address'
+import type { Environment } from '#shared/session-options'
+import { readAddress, urlOf, type Address } from './address'
+import { buildIn, copyOf } from './builds'
 import { dataFolderOf, type DataFolder } from './data-folder'
 
 /** V8 would let the space for short-lived objects grow to over 100 MB during an import. */
@@ -12,9 +18,12 @@ const SMALL_NURSERY = '--max-semi-space-size=8'
 
 const START_TIMEOUT_MS = 30_000
 const PROBE_TIMEOUT_MS = 5000
+const IMMINENT_MS = 1000
+const POLL_MS = 25
+const MAX_KILLS = 5
 
 /** What a new supervisor tells the process that started it. `taken`: another one holds the data folder. */
-export type StartReport = { outcome: 'ready' | 'taken' } | { outcome: 'failed'; message: string }
+export type StartReport = { outcome: 'ready' | 'taken' | 'killed' } | { outcome: 'failed'; message: string }
 
 export interface Launch {
   /** A Node 22.12 or later, or Electron with ELECTRON_RUN_AS_NODE in `env`. */
@@ -42,19 +51,75 @@ export async function findSupervisor(folder: DataFolder): Promise<string | undef
   })
 }
 
-/** The URL of the data folder's supervisor, which is started if none runs. */
+/** The URL of the data folder's supervisor, which is started if none runs, and asked to make way if it is older. */
 export async function ensureSupervisor(launch: Launch): Promise<string> {
   const folder = dataFolderOf(launch.env)
   const deadline = Date.now() + START_TIMEOUT_MS
+  let hasOffered = false
+  let kills = 0
   while (Date.now() < deadline) {
     const url = await findSupervisor(folder)
-    if (url) return url
-    const report = await start(launch, folder)
-    if (report.outcome === 'failed') throw new TreelineError('internal', report.message)
-    // The holder of the lock is still starting, or is shutting down.
-    if (report.outcome === 'taken') await delay(100)
+    const address = await readAddress(folder)
+    if (url) {
+      if (hasOffered || !(await offerUpgrade(launch, address))) return url
+      hasOffered = true
+      await awaitHandover(folder, address)
+    } else if (isHandingOver(address)) {
+      await delay(POLL_MS)
+    } else {
+      const report = await startNewest(launch, folder, address?.build)
+      if (report.outcome === 'failed') throw new TreelineError('internal', report.message)
+      if (report.outcome === 'killed' && ++kills === MAX_KILLS) break
+      // The holder of the lock is still starting, or is shutting down.
+      if (report.outcome === 'taken') await delay(100)
+    }
   }
   throw new TreelineError('disconnected', `The supervisor does not answer. Its log is ${folder.log}.`)
+}
+
+/** Says whether the supervisor is about to hand over. If it is not, it goes on serving until it can. */
+async function offerUpgrade(launch: Launch, address: Address | undefined): Promise<boolean> {
+  const build = buildIn(dirname(launch.script))
+  if (!build || !address?.build || !isNewer(build, address.build)) return false
+  // An agent's shell changes nothing, and has neither the user's key nor their environment.
+  if (launch.env.TREELINE_AGENT_ID !== undefined) return false
+  try {
+    const client = await Client.connect(urlOf(address))
+    const params = { build, launch: { ...launch, env: launch.env as Environment } }
+    const { isImminent } = await client.call('upgrade', params).finally(() => {
+      client.close()
+    })
+    return isImminent
+  } catch {
+    // Another client may have been first.
+    return true
+  }
+}
+
+/** Spares the caller a connection that is about to be cut, unless new work has put the handover off. */
+async function awaitHandover(folder: DataFolder, old: Address | undefined): Promise<void> {
+  const deadline = Date.now() + IMMINENT_MS
+  while (Date.now() < deadline && isDeepStrictEqual(await readAddress(folder), old)) await delay(POLL_MS)
+}
+
+function isHandingOver(address: Address | undefined): boolean {
+  if (address?.handingOverAt === undefined) return false
+  return Date.now() - address.handingOverAt < START_TIMEOUT_MS && isAlive(address.pid)
+}
+
+/** A supervisor that crashed has left its copy of its build, so an older client need not put its own in place. */
+async function startNewest(
+  launch: Launch,
+  folder: DataFolder,
+  last: Build | undefined,
+): Promise<StartReport> {
+  const own = buildIn(dirname(launch.script))
+  if (last && (!own || isNewer(last, own)) && buildIn(copyOf(last, folder))) {
+    const script = join(copyOf(last, folder), 'supervisor.js')
+    const report = await startSupervisorProcess({ ...launch, script }, folder)
+    if (report.outcome !== 'failed') return report
+  }
+  return startSupervisorProcess(launch, folder)
 }
 
 /** A process that has ended but has not been reaped, as happens in containers, is not alive. */
@@ -67,14 +132,21 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-function start({ node, script, env }: Launch, folder: DataFolder): Promise<StartReport> {
-  const child = spawn(node, [SMALL_NURSERY, script], {
+/** `inheritance` goes over the channel, where no other process can read it. */
+export function startSupervisorProcess(
+  { node, script, env }: Launch,
+  folder: DataFolder,
+  inheritance?: object,
+): Promise<StartReport> {
+  const child = spawn(node, [SMALL_NURSERY, script, ...(inheritance ? ['--heir'] : [])], {
     cwd: homedir(),
-    env: { ...env, TREELINE_HOME: folder.root },
+    // Started from an agent's shell, it is still no leftover of that agent's.
+    env: { ...env, TREELINE_HOME: folder.root, TREELINE_PROCESS: undefined },
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   })
+  if (inheritance && child.connected) child.send(inheritance, () => undefined)
   return new Promise<StartReport>((resolve) => {
     child.once('message', (report) => {
       resolve(report as StartReport)
@@ -82,8 +154,9 @@ function start({ node, script, env }: Launch, folder: DataFolder): Promise<Start
     child.once('error', ({ message }) => {
       resolve({ outcome: 'failed', message: `Could not start the supervisor: ${message}` })
     })
-    child.once('disconnect', () => {
-      resolve({ outcome: 'failed', message: `The supervisor ended as it started. Its log is ${folder.log}.` })
+    child.once('close', (_code, signal) => {
+      const message = `The supervisor ended as it started. Its log is ${folder.log}.`
+      resolve(signal === 'SIGKILL' ? { outcome: 'killed' } : { outcome: 'failed', message })
     })
   }).finally(() => {
     if (child.connected) child.disconnect()

@@ -1,24 +1,41 @@
+import { once } from 'node:events'
 import { mkdirSync, realpathSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { parseArgs } from 'node:util'
 import { messageOf } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
+import { buildIn } from '../local/builds'
 import { dataFolderOf } from '../local/data-folder'
 import type { StartReport } from '../local/supervisor-process'
+import { copyBuild } from './build-copy'
 import { acquireLock } from './lock'
+import type * as Serving from './supervisor'
 
 async function start(): Promise<StartReport> {
+  const { values } = parseArgs({
+    options: { revival: { type: 'string' }, heir: { type: 'boolean' } },
+    strict: false,
+  })
+  const [inheritance] = values.heir ? ((await once(process, 'message')) as unknown[]) : []
   const { root } = dataFolderOf(process.env)
   mkdirSync(root, { recursive: true, mode: 0o700 })
   const folder = dataFolderOf({ TREELINE_HOME: realpathSync(root) })
   const unlock = acquireLock(folder.lock)
   if (!unlock) return { outcome: 'taken' }
+
+  const build = buildIn(import.meta.dirname)
+  if (!build) throw new Error(`The build in ${import.meta.dirname} is incomplete. Install Treeline again.`)
+  const programs = await copyBuild(import.meta.dirname, build, folder)
   // Loaded only by the winner, so that the losers of a race to start cost little.
-  const { startSupervisor } = await import('./supervisor')
-  const { stop, stopped } = await startSupervisor(folder, process.env as Environment)
+  const { startSupervisor } = (await import(
+    pathToFileURL(join(programs, 'serving.js')).href
+  )) as typeof Serving
+  const revivals = Number(values.revival ?? 0)
+  const env = process.env as Environment
+  const { stop, stopped } = await startSupervisor({ folder, env, build, revivals, inheritance, unlock })
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, stop)
-  void stopped.finally(() => {
-    unlock()
-    process.exit()
-  })
+  void stopped.finally(() => process.exit())
   return { outcome: 'ready' }
 }
 

@@ -1,5 +1,6 @@
 import { availableParallelism, homedir } from 'node:os'
 import type { Logger } from 'pino'
+import type { Build } from '#shared/builds'
 import type { AppInfo } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
 import type { DataFolder } from '../local/data-folder'
@@ -18,7 +19,7 @@ import { Facts } from './facts'
 import { Feed } from './feed'
 import { Inbox } from './inbox'
 import { Keychain } from './keychain'
-import { Requests } from './requests'
+import type { Requests } from './requests'
 import { Sessions } from './sessions'
 import { SettingsFile } from './settings'
 import { Budgets } from './spending/budgets'
@@ -26,6 +27,8 @@ import { Ledger } from './spending/ledger'
 import { Mailbox } from './teams/mailbox'
 import { TaskBoard } from './teams/task-board'
 import { Teams } from './teams/teams'
+import { Handover } from './upgrade/handover'
+import { HeldRequests } from './upgrade/held-requests'
 import { Views } from './views'
 import { Watch } from './watch'
 import { Dispatcher } from './workers/dispatcher'
@@ -40,6 +43,8 @@ export interface Parts {
   store: Store
   folder: DataFolder
   log: Logger
+  build: Build
+  handover: Handover
   settings: SettingsFile
   environments: Environments
   credentials: Credentials
@@ -69,27 +74,35 @@ export interface Parts {
 }
 
 /** Wires the supervisor's modules together. Each declares what it needs, which must be made before it. */
-export function assemble(store: Store, folder: DataFolder, env: Environment, log: Logger): Parts {
+export function assemble(
+  store: Store,
+  folder: DataFolder,
+  env: Environment,
+  log: Logger,
+  build: Build,
+): Parts {
   const settings = new SettingsFile(folder.settings)
   const environments = new Environments(env)
   const credentials = new Credentials(new Keychain(folder.root), environments)
-  const basics = { store, folder, log, settings, environments, credentials }
+  const basics = { store, folder, log, build, settings, environments, credentials }
 
   const runs = new Runs()
   const watch = new Watch(store)
   const lifecycle = new Lifecycle(store)
   const ledger = new Ledger(store, settings)
   const budgets = new Budgets({ store, runs, watch, ledger, settings })
+  const handover = new Handover({ runs, watch, lifecycle })
   const core = {
+    handover,
     ...{ ...basics, runs, watch, lifecycle, ledger, budgets },
     facts: new Facts(basics),
     views: new Views(store, runs),
     teams: new Teams(store, lifecycle),
     inbox: new Inbox(store, lifecycle, budgets),
     worktrees: new Worktrees(store, environments, log),
-    requests: new Requests({ ...basics, runs, budgets, ledger }),
+    requests: new HeldRequests({ ...basics, runs, budgets, ledger }, handover),
     pool: new WorkerPool(
-      (onExit) => new WorkerProcess(workerServices(parts), env, log, onExit),
+      (onExit) => new WorkerProcess(workerServices(parts), basics, onExit),
       () => settings.current.maxWorkers ?? DEFAULT_MAX_WORKERS,
     ),
   }

@@ -1,13 +1,32 @@
 import { randomBytes } from 'node:crypto'
 import { appendFileSync } from 'node:fs'
 import { destination, pino } from 'pino'
+import type { Build } from '#shared/builds'
 import type { Environment } from '#shared/session-options'
+import { ProcessRecords } from '../processes/process-records'
 import { readAddress, writeAddress } from '../local/address'
 import type { DataFolder } from '../local/data-folder'
 import { Database } from '../store/database'
 import { Store } from '../store/store'
+import { removeCopies } from './build-copy'
+import { startKeeper } from './keeper'
 import { assemble } from './parts'
 import { startServer } from './server/server'
+import type { Successor } from './upgrade/handover'
+import { bequeath, inherit, inheritanceSchema } from './upgrade/inheritance'
+import { startSuccessor } from './upgrade/succession'
+
+export interface Start {
+  folder: DataFolder
+  env: Environment
+  build: Build
+  /** How many times in a row a keeper has had to start it. */
+  revivals: number
+  /** From the supervisor that hands over to this one. */
+  inheritance: unknown
+  /** Lets the data folder go. */
+  unlock: () => void
+}
 
 export interface Supervisor {
   stop: () => void
@@ -15,15 +34,18 @@ export interface Supervisor {
 }
 
 /** Opens the store, starts serving, and takes up whatever the last supervisor left unfinished. */
-export async function startSupervisor(folder: DataFolder, env: Environment): Promise<Supervisor> {
+export async function startSupervisor(start: Start): Promise<Supervisor> {
+  const { folder, env, build, revivals } = start
   // Transcripts are private even in a data folder that others can list. SQLite's side files follow this mode.
   for (const file of [folder.log, folder.database]) appendFileSync(file, '', { mode: 0o600 })
   const log = pino({ base: { pid: process.pid } }, destination({ dest: folder.log, sync: true }))
   process.on('uncaughtExceptionMonitor', (error) => {
     log.fatal({ err: error }, 'crashed')
   })
+  // An agent must not resume while its last run, or a command of that run, is still at work.
+  await new ProcessRecords(folder.processes).endAll()
   const store = new Store(new Database(folder.database))
-  const parts = assemble(store, folder, env, log)
+  const parts = assemble(store, folder, env, log, build)
   try {
     parts.settings.reload()
   } catch (error) {
@@ -31,29 +53,53 @@ export async function startSupervisor(folder: DataFolder, env: Environment): Pro
     log.warn({ err: error }, 'running on default settings')
   }
 
-  const stopping = Promise.withResolvers<undefined>()
+  // Back unasked, it has cleared up after the crash, and stays only if there is something to resume.
+  if (revivals > 0 && store.agents.active().length === 0 && store.mail.nextDue() === undefined) {
+    store.close()
+    return { stop: () => undefined, stopped: Promise.resolve() }
+  }
+  if (start.inheritance) {
+    const inheritance = inheritanceSchema.parse(start.inheritance)
+    inherit(parts, inheritance)
+    parts.handover.failedBuild = inheritance.failedBuild
+  }
+
+  const stopping = Promise.withResolvers<Successor | undefined>()
   const stop = (): void => {
     stopping.resolve(undefined)
   }
+  parts.handover.once('due', stopping.resolve)
   // Reusing the last address lets open tabs find this supervisor.
   const last = await readAddress(folder)
   const token = last?.token ?? randomBytes(32).toString('base64url')
   store.commands.prune()
   const server = await startServer(parts, { token, preferredPort: last?.port ?? 0, stop })
+  const address = { pid: process.pid, port: server.port, token, build }
+  writeAddress(folder, address)
+  const dismissKeeper = startKeeper(folder, revivals)
   parts.dispatcher.resume()
   parts.wakeUps.tick()
   parts.archive.start()
-  parts.pool.any()
-  await writeAddress(folder, { pid: process.pid, port: server.port, token })
-  log.info({ port: server.port }, 'started')
+  parts.pool.warm()
+  await removeCopies(folder, build)
+  log.info({ port: server.port, build, revivals }, 'started')
 
-  const stopped = stopping.promise.then(async () => {
+  // Nothing is awaited before the runs end, or one could begin a call after the handover was found due.
+  const stopped = stopping.promise.then(async (successor) => {
+    if (successor) writeAddress(folder, { ...address, handingOverAt: Date.now() })
+    else dismissKeeper()
+    parts.handover.stop()
     parts.wakeUps.stop()
     parts.archive.stop()
-    await Promise.all([server.close(), parts.dispatcher.close()])
+    await Promise.all([server.close({ forGood: !successor }), parts.dispatcher.close()])
     parts.feed.flush()
+    const inheritance = successor && bequeath(parts)
     store.close()
-    log.info('stopped')
+    if (!successor) await removeCopies(folder)
+    log.info({ successor: successor?.build }, 'stopped')
+    start.unlock()
+    if (successor && inheritance) await startSuccessor(successor, inheritance, folder, log)
+    dismissKeeper()
   })
   return { stop, stopped }
 }

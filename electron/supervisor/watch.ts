@@ -29,6 +29,10 @@ export class Watch {
     }
   }
 
+  isWaiting({ id, sessionId }: AgentRef): boolean {
+    return [...(this.#watchers.get(sessionId) ?? [])].some(({ agent }) => agent.id === id)
+  }
+
   #nextChange(agent: AgentRef, signal: AbortSignal): Promise<void> {
     const watchers = this.#watchers.get(agent.sessionId) ?? new Set()
     this.#watchers.set(agent.sessionId, watchers)

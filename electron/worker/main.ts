@@ -1,6 +1,11 @@
 import { createBirpc } from 'birpc'
+import { recordGroupsIn } from '../engine/tools/processes/process-group'
+import { MARK, ProcessRecords } from '../processes/process-records'
 import type { SupervisorApi, WorkerApi } from './protocol'
 import { createWorker } from './worker'
+
+const [, , recordsFolder = ''] = process.argv
+recordGroupsIn(new ProcessRecords(recordsFolder, process.env[MARK]))
 
 const { api, windUp } = createWorker(() => supervisor)
 
@@ -13,6 +18,10 @@ const supervisor = createBirpc<SupervisorApi, WorkerApi>(api, {
 // One session's stray promise must not take the others on this worker down. The supervisor logs stderr.
 process.on('unhandledRejection', (reason) => {
   if (process.connected) console.error(reason)
+})
+
+process.on('SIGTERM', () => {
+  if (process.connected) process.disconnect()
 })
 
 // The supervisor has shut down or died. Either way, no agent may go on unrecorded.

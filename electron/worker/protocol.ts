@@ -24,6 +24,8 @@ export interface WorkerApi {
   closeSession: (rootId: AgentId) => Promise<void>
   /** Has open sessions read their configuration again. */
   trustChanged: (trustedFolders: string[]) => Promise<void>
+  /** Answered unless the event loop is stuck. */
+  ping: () => Promise<void>
   planLead: (setting: Setting, roster: Roster) => Promise<LeadPlan>
   inspect: (setting: Setting) => Promise<ConfigReport>
   check: (call: Call, setting: Setting) => Promise<Decision>

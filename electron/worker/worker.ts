@@ -56,6 +56,7 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
         Array.from(sessions.values(), async (session) => (await session).changeTrust(folders)),
       )
     },
+    ping: () => Promise.resolve(),
     planLead,
     inspect,
     check,

@@ -1,38 +1,32 @@
-import { Unplug } from 'lucide-react'
+import { RefreshCw, Unplug } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { rich, t } from '../language'
 import { useOverview } from '../overview/store'
 import { ActionButton } from '../ui/ActionButton'
 import { Banner } from '../ui/Banner'
+import { Button } from '../ui/Button'
 import { shell } from './shell'
 import { useConnection } from './supervisor'
 
 export function ConnectionBanner(): ReactNode {
-  const { phase, fault } = useConnection()
+  const { phase, fault, otherBuild } = useConnection()
   const isDemo = useOverview((overview) => overview.app.demo)
+  const command = <code>treeline --browser</code>
 
   if (phase === 'reconnecting') {
     return (
-      <Banner tone="warning" icon={Unplug} title="Reconnecting to the supervisor…">
-        {fault ?? 'What you see may be out of date.'}
-        {!shell && !isDemo && (
-          <>
-            {' '}
-            If it does not come back, run <code>treeline --browser</code>.
-          </>
-        )}
+      <Banner tone="warning" icon={Unplug} title={t('Reconnecting to the supervisor…')}>
+        {fault ?? t('What you see may be out of date.')}{' '}
+        {!shell && !isDemo && rich('If it does not come back, run {{command}}.', { command })}
       </Banner>
     )
   }
   if (phase === 'stopped' && isDemo) {
     return (
-      <Banner tone="info" icon={Unplug} title="The demo has ended.">
-        {shell ? (
-          'Leave it to go to your own sessions.'
-        ) : (
-          <>
-            Run <code>treeline</code> to start sessions of your own.
-          </>
-        )}
+      <Banner tone="info" icon={Unplug} title={t('The demo has ended.')}>
+        {shell
+          ? t('Leave it to go to your own sessions.')
+          : rich('Run {{command}} to start sessions of your own.', { command: <code>treeline</code> })}
       </Banner>
     )
   }
@@ -41,16 +35,26 @@ export function ConnectionBanner(): ReactNode {
       <Banner
         tone="warning"
         icon={Unplug}
-        title="Supervisor stopped."
-        action={shell && <ActionButton action={shell.startSupervisor}>Start supervisor</ActionButton>}
+        title={t('Supervisor stopped.')}
+        action={shell && <ActionButton action={shell.startSupervisor}>{t('Start supervisor')}</ActionButton>}
       >
-        Unfinished sessions resume when it starts again.
-        {!shell && (
-          <>
-            {' '}
-            Run <code>treeline --browser</code> to start it.
-          </>
-        )}
+        {t('Unfinished sessions resume when it starts again.')}{' '}
+        {!shell && rich('Run {{command}} to start it.', { command })}
+      </Banner>
+    )
+  }
+  if (otherBuild) {
+    const reload = (): void => {
+      location.reload()
+    }
+    return (
+      <Banner
+        tone="info"
+        icon={RefreshCw}
+        title={t('Treeline is now at version {{version}}.', { version: otherBuild.version })}
+        action={<Button onClick={reload}>{t('Reload')}</Button>}
+      >
+        {t('This window is from another build. Reloading it disturbs no session.')}
       </Banner>
     )
   }

@@ -1,6 +1,7 @@
 import type { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
 import type { Method, Params, Results } from '#shared/protocol'
+import { t } from '../language'
 
 const FIRST_RETRY_MS = 100
 const SLOWEST_RETRY_MS = 3000
@@ -51,7 +52,7 @@ export class Connection {
   async call<M extends Method>(method: M, params: Params<M>): Promise<Results[M]> {
     const id = crypto.randomUUID()
     for (;;) {
-      if (this.#phase === 'stopped') throw new TreelineError('disconnected', 'The supervisor is stopped.')
+      if (this.#phase === 'stopped') throw new TreelineError('disconnected', t('The supervisor is stopped.'))
       const client = this.#client
       try {
         if (client) return await client.call(method, params, id)

@@ -1,6 +1,8 @@
 import { create } from 'zustand'
+import { nameOfBuild, type Build } from '#shared/builds'
 import { Client } from '#shared/client'
 import { messageOf } from '#shared/errors'
+import type { Status } from '#shared/protocol'
 import { Connection, type Phase } from './connection'
 import { shell } from './shell'
 
@@ -8,9 +10,15 @@ interface ConnectionState {
   phase: Phase
   /** Why the supervisor could not be started or followed. */
   fault: string | null
+  /** The supervisor's build, once it is no longer the one that served this page. */
+  otherBuild: Build | null
 }
 
-export const useConnection = create<ConnectionState>(() => ({ phase: 'connecting', fault: null }))
+export const useConnection = create<ConnectionState>(() => ({
+  phase: 'connecting',
+  fault: null,
+  otherBuild: null,
+}))
 
 export const supervisor = new Connection({
   connect: () => Client.connect(location.href),
@@ -18,6 +26,17 @@ export const supervisor = new Connection({
     useConnection.setState(phase === 'connected' ? { phase, fault: null } : { phase })
   },
   revive: async () => shell?.startSupervisor().catch(reportFault),
+})
+
+let ownBuild: Build | undefined
+supervisor.whileConnected((client) => {
+  const compare = ({ build }: Status): void => {
+    ownBuild ??= build
+    useConnection.setState({ otherBuild: nameOfBuild(build) === nameOfBuild(ownBuild) ? null : build })
+  }
+  // If the connection is lost, the next one asks again.
+  client.call('status', {}).then(compare, () => undefined)
+  return () => undefined
 })
 
 export function reportFault(error: unknown): void {

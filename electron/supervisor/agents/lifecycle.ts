@@ -85,13 +85,17 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   /** Gives an active agent a new run after the last one was lost with its process. */
   recover(agent: AgentRef): void {
     this.#store.transaction(() => {
-      const lost = this.#store.transcripts.openCalls(agent.id).filter((call) => this.#wasRunning(call))
       this.#store.transcripts.append(
         agent,
-        lost.map((call) => textResult(call.id, 'interrupted', OUTCOME_UNKNOWN)),
+        this.runningCalls(agent.id).map((call) => textResult(call.id, 'interrupted', OUTCOME_UNKNOWN)),
       )
       this.#announce('activated', agent)
     })
+  }
+
+  /** The calls whose outcome would be unknown if the agent's worker ended now. */
+  runningCalls(id: AgentId): OpenCall[] {
+    return this.#store.transcripts.openCalls(id).filter((call) => this.#wasRunning(call))
   }
 
   /** Ends the agent, its subtree and their processes. `report: false` leaves its parent uninformed. */

@@ -117,6 +117,10 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
     this.emit('change', agent)
   }
 
+  get hasCommands(): boolean {
+    return this.#commands.size > 0
+  }
+
   commandsOf(agentId: AgentId): number {
     return this.#commands.get(agentId)?.count ?? 0
   }

@@ -1,4 +1,5 @@
 import type { ArchiveResults } from '#shared/archive'
+import { isNewer } from '#shared/builds'
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import type { Command } from '#shared/protocol'
@@ -155,6 +156,9 @@ export function commandHandlers(
       }
       return { url: (await demo).url }
     },
+    upgrade: (successor) => ({
+      isImminent: isNewer(successor.build, parts.build) && parts.handover.request(successor),
+    }),
     shutdown: () => {
       // After the answer is on its way.
       setImmediate(stop)

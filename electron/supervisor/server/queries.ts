@@ -15,7 +15,14 @@ export function queryHandlers(
 ): Handlers<Exclude<Query, keyof ArchiveResults | keyof ReviewResults>> {
   const { store, views, feed, pool, sessions, credentials, folder } = parts
   return {
-    status: () => ({ pid: process.pid, url, dataFolder: folder.root, workers: pool.status() }),
+    status: () => ({
+      pid: process.pid,
+      url,
+      dataFolder: folder.root,
+      build: parts.build,
+      upgrade: parts.handover.pending,
+      workers: pool.status(),
+    }),
     'overview.subscribe': async (_params, { caller }) => {
       await credentials.findDefault()
       caller.signal.throwIfAborted()

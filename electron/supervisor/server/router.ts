@@ -50,6 +50,10 @@ export class Router {
     this.#handlers = handlers
   }
 
+  get isBusy(): boolean {
+    return this.#underWay.size > 0
+  }
+
   answer(request: RequestFrame, caller: Caller): void {
     const succeed = (result: unknown): void => {
       // A client that follows the overview sees a command's effect no later than its answer.

@@ -26,7 +26,7 @@ interface ServerOptions {
 export async function startServer(
   parts: Parts,
   { token, preferredPort, stop }: ServerOptions,
-): Promise<{ port: number; close: () => Promise<void> }> {
+): Promise<{ port: number; close: (how: { forGood: boolean }) => Promise<void> }> {
   const http = createServer(servePage(token))
   const port = await listen(http, preferredPort).catch(() => listen(http, 0))
   const router = new Router(parts, {
@@ -37,6 +37,7 @@ export async function startServer(
     ...insightHandlers(parts),
     ...reviewHandlers(parts),
   })
+  parts.handover.isServing = () => router.isBusy
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES })
   const connections = new Set<Connection>()
 
@@ -57,10 +58,12 @@ export async function startServer(
     })
   })
 
-  const close = async (): Promise<void> => {
+  const close = async ({ forGood }: { forGood: boolean }): Promise<void> => {
     http.close()
     http.closeAllConnections()
-    await Promise.all([...connections].map((connection) => connection.sayGoodbye()))
+    // Without a goodbye, clients come back and repeat what was not answered.
+    if (!forGood) for (const socket of sockets.clients) socket.terminate()
+    else await Promise.all([...connections].map((connection) => connection.sayGoodbye()))
   }
   return { port, close }
 }

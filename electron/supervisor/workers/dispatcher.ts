@@ -1,6 +1,6 @@
 import type { Logger } from 'pino'
 import { messageOf } from '#shared/errors'
-import type { AgentId, SessionId } from '#shared/ids'
+import type { SessionId } from '#shared/ids'
 import { notice, systemMessage } from '#shared/transcript'
 import type { Outcome } from '../../engine/host'
 import { isRunning } from '../../store/agents'
@@ -13,17 +13,17 @@ import type { Credentials } from '../credentials'
 import type { Facts } from '../facts'
 import { resolveFolder } from '../folders'
 import type { Requests } from '../requests'
+import type { Watch } from '../watch'
 import { Leases } from './leases'
 import type { WorkerPool } from './pool'
+import { Suspects } from './suspects'
 import { WorkerLost } from './worker-process'
-
-/** An agent that loses its worker this often without a step between is taken to be the cause. */
-const MAX_CRASHES = 3
 
 interface Dependencies {
   store: Store
   lifecycle: Lifecycle
   runs: Runs
+  watch: Watch
   pool: WorkerPool
   facts: Facts
   requests: Requests
@@ -38,12 +38,13 @@ export class Dispatcher {
   readonly #deps: Dependencies
   /** Per session, the processes and worktrees that are still being cleared away. */
   readonly #teardowns = new Map<SessionId, Promise<void>>()
-  readonly #crashes = new Map<AgentId, { count: number; outputTokens: number }>()
+  readonly #suspects: Suspects
   #closed = false
 
   constructor(deps: Dependencies) {
     this.#deps = deps
     const { lifecycle, runs, pool } = deps
+    this.#suspects = new Suspects(deps)
     this.leases = new Leases(deps, (rootId, sessionId) => {
       this.#tearDown(sessionId, pool.of(rootId)?.api.closeSession(rootId))
       pool.release(rootId)
@@ -64,7 +65,8 @@ export class Dispatcher {
         this.leases.setInWindow(agent.sessionId, false)
       if (agent.id === rootId) this.leases.review(agent.sessionId)
     })
-    pool.on('lost', (roots) => {
+    pool.on('lost', (roots, wasIsolated) => {
+      this.#suspects.workerLost(roots, wasIsolated)
       for (const agent of roots.flatMap((id) => runs.withCommands(id))) this.#commandsLost(agent)
     })
   }
@@ -114,8 +116,8 @@ export class Dispatcher {
     const { runs, lifecycle, requests, credentials, log } = this.#deps
     const { agent } = run
     const outcome = await this.#execute(run).catch((error: unknown): Outcome | undefined =>
-      error instanceof WorkerLost && !run.signal.aborted && this.#mayRecover(agent)
-        ? undefined
+      error instanceof WorkerLost
+        ? this.#suspects.verdictOn(run, error)
         : { phase: 'failed', result: messageOf(error) },
     )
     requests.forget(run)
@@ -125,7 +127,7 @@ export class Dispatcher {
         if (outcome) lifecycle.finish(agent.id, credentials.redact(outcome))
         else lifecycle.recover(agent)
       }
-      if (outcome) this.#crashes.delete(agent.id)
+      if (outcome) this.#suspects.clear(agent.rootId)
       if (!this.#closed) this.leases.review(agent.sessionId)
     } catch (error) {
       log.error({ err: error, agent: agent.id }, 'could not record the end of a run')
@@ -142,15 +144,17 @@ export class Dispatcher {
     await resolveFolder(cwd)
     signal.throwIfAborted()
     const { definition } = store.agents.brief(id)
-    const outcome = await pool.place(agent).api.run(ref, facts.session(agent.sessionId, agent.rootId), {
-      id,
-      kind,
-      name,
-      depth,
-      definition,
-      cwd,
-      worktree,
-    })
+    const outcome = await pool
+      .place(agent, this.#suspects.cellOf(agent.rootId))
+      .api.run(ref, facts.session(agent.sessionId, agent.rootId), {
+        id,
+        kind,
+        name,
+        depth,
+        definition,
+        cwd,
+        worktree,
+      })
     // Before the report, which says where the work is if there is any.
     await worktrees.sweep(
       id,
@@ -174,14 +178,6 @@ export class Dispatcher {
 
   #placed({ id, sessionId }: AgentRef): Placed {
     return { id, sessionId, rootId: this.#deps.store.agents.rootOf(id) }
-  }
-
-  #mayRecover({ id }: AgentRef): boolean {
-    const { outputTokens } = this.#deps.store.agents.get(id).usage
-    const last = this.#crashes.get(id)
-    const count = last?.outputTokens === outputTokens ? last.count + 1 : 1
-    this.#crashes.set(id, { count, outputTokens })
-    return count < MAX_CRASHES
   }
 
   #tearDown(sessionId: SessionId, work: Promise<void> | undefined): void {

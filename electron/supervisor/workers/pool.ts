@@ -1,20 +1,29 @@
 import { EventEmitter } from 'node:events'
+import { TreelineError } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Status } from '#shared/protocol'
+import type { WorkerApi } from '../../worker/protocol'
 import type { Placed } from '../agents/runs'
-import type { WorkerProcess } from './worker-process'
+import type { Cell } from './suspects'
+import { WorkerLost, type WorkerProcess } from './worker-process'
 
 /** How long a spare worker is kept without a session. */
 const SPARE_MS = 30_000
+
+type Questions = Omit<WorkerApi, 'run' | 'abort' | 'stopCommands' | 'closeSession' | 'trustChanged' | 'ping'>
 
 /**
  * Which lead or teammate runs on which worker. Its subagents run there too, as they share its MCP servers.
  * It emits `lost` with those of a worker that died.
  */
-export class WorkerPool extends EventEmitter<{ lost: [AgentId[]] }> {
+export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsolated: boolean] }> {
   readonly #spawn: (onExit: () => void) => WorkerProcess
   readonly #limit: () => number
   readonly #workers = new Set<WorkerProcess>()
+  /** The workers that take only suspects, and do not count towards the limit. */
+  readonly #cells = new Map<WorkerProcess, Cell>()
+  readonly #retiring = new Set<Promise<void>>()
+  #isClosed = false
   #retirement: NodeJS.Timeout | undefined
 
   constructor(spawn: (onExit: () => void) => WorkerProcess, limit: () => number) {
@@ -23,10 +32,26 @@ export class WorkerPool extends EventEmitter<{ lost: [AgentId[]] }> {
     this.#limit = limit
   }
 
-  /** The least loaded worker, started if there is none. */
-  any(): WorkerProcess {
-    const [lightest] = [...this.#workers].sort((a, b) => a.roots.size - b.roots.size)
-    return lightest ?? this.#start()
+  /** Starts a worker if none is there to take the next session. */
+  warm(): void {
+    this.#lightest()
+  }
+
+  /** For questions that change nothing, and so can be put to another worker if the first one dies. */
+  any(): { api: Questions } {
+    const ask = async (method: keyof Questions, args: unknown[], triesLeft = 3): Promise<unknown> => {
+      try {
+        return await (this.#lightest().api[method] as (...args: unknown[]) => Promise<unknown>)(...args)
+      } catch (error) {
+        if (!(error instanceof WorkerLost) || triesLeft === 1) throw error
+        return ask(method, args, triesLeft - 1)
+      }
+    }
+    const get =
+      (_target: Questions, method: keyof Questions) =>
+      (...args: unknown[]): Promise<unknown> =>
+        ask(method, args)
+    return { api: new Proxy({} as Questions, { get }) }
   }
 
   all(): WorkerProcess[] {
@@ -41,11 +66,10 @@ export class WorkerPool extends EventEmitter<{ lost: [AgentId[]] }> {
     return this.all().flatMap(({ roots }) => [...roots.keys()].filter((id) => roots.get(id) === sessionId))
   }
 
-  place({ rootId, sessionId }: Placed): WorkerProcess {
+  place({ rootId, sessionId }: Placed, cell?: Cell): WorkerProcess {
     const placed = this.of(rootId)
     if (placed) return placed
-    const lightest = this.any()
-    const worker = lightest.roots.size > 0 && this.#workers.size < this.#limit() ? this.#start() : lightest
+    const worker = cell ? this.#workerOf(cell) : this.#withRoom()
     worker.roots.set(rootId, sessionId)
     return worker
   }
@@ -63,17 +87,47 @@ export class WorkerPool extends EventEmitter<{ lost: [AgentId[]] }> {
   }
 
   status(): Status['workers'] {
-    return this.all().map(({ pid, roots }) => ({ pid, sessions: [...new Set(roots.values())] }))
+    return this.all()
+      .filter(({ isAlive }) => isAlive)
+      .map((worker) => ({
+        pid: worker.pid,
+        sessions: [...new Set(worker.roots.values())],
+        isolated: this.#cells.has(worker),
+      }))
   }
 
   async close(): Promise<void> {
     clearTimeout(this.#retirement)
-    await Promise.all(this.all().map((worker) => this.#retire(worker)))
+    this.#isClosed = true
+    for (const worker of this.all()) this.#retire(worker)
+    await Promise.all(this.#retiring)
+  }
+
+  #shared(): WorkerProcess[] {
+    return this.all().filter((worker) => worker.isAlive && !this.#cells.has(worker))
+  }
+
+  #lightest(): WorkerProcess {
+    const [lightest] = this.#shared().sort((a, b) => a.roots.size - b.roots.size)
+    return lightest ?? this.#start()
+  }
+
+  #withRoom(): WorkerProcess {
+    const lightest = this.#lightest()
+    return lightest.roots.size > 0 && this.#shared().length < this.#limit() ? this.#start() : lightest
+  }
+
+  #workerOf(cell: Cell): WorkerProcess {
+    const worker = this.all().find((each) => this.#cells.get(each) === cell) ?? this.#start()
+    this.#cells.set(worker, cell)
+    return worker
   }
 
   #start(): WorkerProcess {
+    if (this.#isClosed) throw new TreelineError('disconnected', 'The supervisor is stopping.')
     const worker = this.#spawn(() => {
-      if (this.#workers.delete(worker)) this.emit('lost', [...worker.roots.keys()])
+      const wasIsolated = this.#cells.delete(worker)
+      if (this.#workers.delete(worker)) this.emit('lost', [...worker.roots.keys()], wasIsolated)
     })
     this.#workers.add(worker)
     return worker
@@ -82,11 +136,13 @@ export class WorkerPool extends EventEmitter<{ lost: [AgentId[]] }> {
   /** The first idle worker stays warm; it is also the one that `any` hands out. */
   #retireSpares(): void {
     const idle = this.all().filter((worker) => worker.roots.size === 0)
-    for (const worker of idle.slice(1)) void this.#retire(worker)
+    const warm = this.#shared().find((worker) => idle.includes(worker))
+    for (const worker of idle) if (worker !== warm) this.#retire(worker)
   }
 
-  #retire(worker: WorkerProcess): Promise<void> {
+  #retire(worker: WorkerProcess): void {
     this.#workers.delete(worker)
-    return worker.stop()
+    const stopped: Promise<void> = worker.stop().finally(() => this.#retiring.delete(stopped))
+    this.#retiring.add(stopped)
   }
 }

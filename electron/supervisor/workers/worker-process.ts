@@ -3,8 +3,11 @@ import { join } from 'node:path'
 import { createBirpc, type BirpcReturn } from 'birpc'
 import type { Logger } from 'pino'
 import type { AgentId, SessionId } from '#shared/ids'
-import type { Environment } from '#shared/session-options'
+import { ProcessRecords } from '../../processes/process-records'
+import type { DataFolder } from '../../local/data-folder'
 import type { SupervisorApi, WorkerApi } from '../../worker/protocol'
+import type { Environments } from '../environments'
+import { watchForHang } from './hang-watch'
 
 /** How long a worker may take to end its agents' processes before it is killed. */
 const EXIT_GRACE_MS = 10_000
@@ -12,23 +15,35 @@ const EXIT_GRACE_MS = 10_000
 /** What every unanswered call to a worker rejects with when that worker dies. */
 export class WorkerLost extends Error {}
 
+interface Dependencies {
+  folder: DataFolder
+  environments: Environments
+  log: Logger
+}
+
 /** One worker process, and the sessions that are placed on it. */
 export class WorkerProcess {
   readonly api: BirpcReturn<WorkerApi, SupervisorApi>
   /** The leads and teammates placed here, with the session of each. */
   readonly roots = new Map<AgentId, SessionId>()
+  /** False from its exit on, while what it left behind is still being ended. */
+  isAlive = true
   readonly #exited: Promise<void>
   readonly #child: ChildProcess
 
-  /** `onExit` comes before its calls reject, so that nobody tries the same worker again. */
-  constructor(services: SupervisorApi, env: Environment, log: Logger, onExit: () => void) {
+  /** `onExit` comes once its processes are gone too, and before its calls reject and are tried again. */
+  constructor(services: SupervisorApi, { folder, environments, log }: Dependencies, onExit: () => void) {
+    const env = environments.own
     // The SDK reads these on its own. A worker serves many sessions, and each brings its own.
     const own = Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('ANTHROPIC_')))
-    const child = fork(join(import.meta.dirname, 'worker.js'), {
-      env: own,
-      serialization: 'advanced',
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-    })
+    const { child, mark } = new ProcessRecords(folder.processes).start((marked) =>
+      fork(join(import.meta.dirname, 'worker.js'), [folder.processes], {
+        env: { ...own, ...marked },
+        detached: true,
+        serialization: 'advanced',
+        stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+      }),
+    )
     this.#child = child
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       log.warn({ worker: child.pid }, text)
@@ -39,15 +54,23 @@ export class WorkerProcess {
       on: (receive) => child.on('message', receive),
       timeout: -1,
     })
+    let hang: string | undefined
+    const stopWatching = watchForHang(this.api.ping, env, (how) => {
+      hang = how
+      child.kill('SIGKILL')
+    })
     this.#exited = new Promise<string>((resolve) => {
       child.once('exit', (code, signal) => {
-        resolve(signal ?? `exit code ${String(code)}`)
+        resolve(hang ?? signal ?? `exit code ${String(code)}`)
       })
       child.on('error', ({ message }) => {
         resolve(message)
       })
-    }).then((how) => {
+    }).then(async (how) => {
+      this.isAlive = false
+      stopWatching()
       log.info({ worker: child.pid, how }, 'worker ended')
+      await new ProcessRecords(folder.processes, mark).endAll()
       onExit()
       this.api.$close(new WorkerLost(`The worker process ended (${how}).`))
     })

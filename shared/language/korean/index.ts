@@ -1,4 +1,5 @@
 import { common } from './common'
+import { connection } from './connection'
 import { customising } from './customising'
 import { desktop } from './desktop'
 import { faults } from './faults'
@@ -9,6 +10,7 @@ import { workspace } from './workspace'
 
 export const KOREAN = {
   ...common,
+  ...connection,
   ...customising,
   ...desktop,
   ...faults,

@@ -6,14 +6,18 @@ import type { Readable, Writable } from 'node:stream'
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises'
 import type { Environment } from '#shared/session-options'
 import { errorCode } from '../error-code'
-import { groupsUnder, liveProcesses } from './process-table'
+import { endGroups, signalGroup } from '../../../processes/end-groups'
+import type { ProcessRecords } from '../../../processes/process-records'
+import { groupsUnder, liveProcesses } from '../../../processes/process-table'
 
-const GRACE_MS = 2000
-const POLL_MS = 25
 const DRAIN_MS = 100
 
-/** Its input is a pipe from this process, which closes however this process dies. */
-const WATCHER = 'read -r _ || { kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"; }'
+/** Of the worker as a whole, and of no session: they are read when it has died. */
+let records: ProcessRecords | undefined
+
+export function recordGroupsIn(workerRecords: ProcessRecords): void {
+  records = workerRecords
+}
 
 export interface GroupOptions {
   cwd: string
@@ -23,7 +27,7 @@ export interface GroupOptions {
   openStdin?: boolean
 }
 
-/** A program and all that it starts. None of it outlives the program, or this process. */
+/** A program and all that it starts. None of it outlives the program. */
 export interface ProcessGroup {
   stdin: Writable | null
   /** Listen to both at once, before awaiting anything else. */
@@ -45,9 +49,12 @@ export async function spawnGroup(
   if (!folder?.isDirectory()) throw new Error(`The working folder ${cwd} does not exist.`)
 
   const stdin = openStdin ? 'pipe' : 'ignore'
-  const child = spawn(program, args, { cwd, env, detached: true, stdio: [stdin, 'pipe', 'pipe'] })
+  const start = (mark?: Environment): ChildProcess =>
+    spawn(program, args, { cwd, env: { ...env, ...mark }, detached: true, stdio: [stdin, 'pipe', 'pipe'] })
+  const { child, forget } = records?.start(start) ?? { child: start() }
   const { pid, stdout, stderr } = child
   if (pid === undefined || !stdout || !stderr) {
+    forget?.()
     const [error] = (await once(child, 'error')) as [Error]
     throw errorCode(error) === 'ENOENT' ? new Error(`The program ${program} was not found.`) : error
   }
@@ -55,7 +62,7 @@ export async function spawnGroup(
   child.stdin?.on('error', () => undefined)
 
   const ending = Promise.withResolvers<undefined>()
-  const finished = supervise(child, pid, ending.promise)
+  const finished = supervise(child, pid, ending.promise).finally(forget)
   const end = (): Promise<number> => {
     ending.resolve(undefined)
     return finished
@@ -64,7 +71,6 @@ export async function spawnGroup(
 }
 
 async function supervise(child: ChildProcess, group: number, ending: Promise<undefined>): Promise<number> {
-  const dismissWatcher = watch(group)
   const closed = new Promise((resolve) => child.once('close', resolve))
   const exited = new Promise<number>((resolve) =>
     child.once('exit', (code, signal) => {
@@ -73,52 +79,13 @@ async function supervise(child: ChildProcess, group: number, ending: Promise<und
   )
 
   await Promise.race([exited, ending])
-  if (send(group, 0)) {
+  if (signalGroup(group, 0)) {
     const processes = await liveProcesses()
     await endGroups(processes ? groupsUnder(group, processes) : [group])
   }
-  dismissWatcher()
 
   // A daemon that has left the group may hold the pipes open for good.
   await Promise.race([closed, delay(DRAIN_MS).then(() => nextTurn())])
   for (const stream of child.stdio) stream?.destroy()
   return exited
-}
-
-function watch(group: number): () => void {
-  const watcher = spawn('/bin/sh', ['-c', WATCHER, 'treeline-watcher', String(group)], {
-    cwd: '/',
-    env: {},
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  })
-  // Without a watcher the group still ends in every case but a crash.
-  watcher.on('error', () => undefined)
-  return () => watcher.kill()
-}
-
-async function endGroups(groups: number[]): Promise<void> {
-  for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-    for (const group of groups) send(group, signal)
-    const deadline = performance.now() + GRACE_MS
-    while (performance.now() < deadline) {
-      if (!(await anyAlive(groups))) return
-      await delay(POLL_MS)
-    }
-  }
-}
-
-async function anyAlive(groups: number[]): Promise<boolean> {
-  if (!groups.some((group) => send(group, 0))) return false
-  // A signal also reaches the dead, where the system is slow to reap orphans.
-  return (await liveProcesses())?.some(({ group }) => groups.includes(group)) ?? true
-}
-
-/** Whether the group had a member to take the signal. */
-function send(group: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-group, signal)
-  } catch {
-    return false
-  }
 }

@@ -1,0 +1,67 @@
+import { execFile } from 'node:child_process'
+import { readdir, readFile } from 'node:fs/promises'
+import { uptime } from 'node:os'
+import { promisify } from 'node:util'
+
+/** The unit of times in /proc, on every architecture that Node runs on. */
+const TICK_MS = 10
+
+export interface LiveProcess {
+  pid: number
+  parent: number
+  group: number
+  /** To about a second. */
+  startedAt: number
+}
+
+/** Every process but those that have exited and wait to be reaped. Undefined if the system will not say. */
+export function liveProcesses(): Promise<LiveProcess[] | undefined> {
+  return (process.platform === 'linux' ? fromProc() : fromPs()).catch(() => undefined)
+}
+
+/** The value that a variable had when a process started. Only Linux tells. */
+export async function variableOf(pid: number, name: string): Promise<string | undefined> {
+  const variables = (await readProc(pid, 'environ')).split('\0')
+  return variables.find((variable) => variable.startsWith(`${name}=`))?.slice(name.length + 1)
+}
+
+/** The groups of the members of `group` and their descendants. `timeout` and browsers make their own. */
+export function groupsUnder(group: number, processes: readonly LiveProcess[]): number[] {
+  const children = Map.groupBy(processes, ({ parent }) => parent)
+  const family = new Set(processes.filter((member) => member.group === group))
+  for (const { pid } of family) for (const child of children.get(pid) ?? []) family.add(child)
+  return [...new Set(Array.from(family, (member) => member.group))]
+}
+
+async function fromProc(): Promise<LiveProcess[]> {
+  const bootedAt = Date.now() - uptime() * 1000
+  const pids = (await readdir('/proc')).map(Number).filter(Number.isInteger)
+  const stats = await Promise.all(pids.map(async (pid) => ({ pid, stat: await readProc(pid, 'stat') })))
+  return stats.flatMap(({ pid, stat }) => {
+    // The fields after the program's name, which may itself hold spaces and brackets.
+    const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+    if (!state || state === 'Z' || state === 'X') return []
+    const startedAt = bootedAt + Number(rest[16]) * TICK_MS
+    return [{ pid, parent: Number(parent), group: Number(group), startedAt }]
+  })
+}
+
+/** Empty for a process that has just ended, or is another user's. */
+function readProc(pid: number, file: string): Promise<string> {
+  return readFile(`/proc/${pid}/${file}`, 'utf8').catch(() => '')
+}
+
+async function fromPs(): Promise<LiveProcess[]> {
+  const columns = ['pid', 'ppid', 'pgid', 'stat', 'lstart'].flatMap((column) => ['-o', `${column}=`])
+  const { stdout } = await promisify(execFile)('/bin/ps', ['-A', ...columns], {
+    env: { LC_ALL: 'C', TZ: 'UTC' },
+    maxBuffer: Infinity,
+  })
+  const rows = stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(.+)$/gm)
+  return Array.from(rows, ([, pid, parent, group, started = '']) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    group: Number(group),
+    startedAt: Date.parse(`${started} UTC`),
+  }))
+}

@@ -1,0 +1,109 @@
+import { EventEmitter, once } from 'node:events'
+import { isNewer, type Build, type PendingUpgrade } from '#shared/builds'
+import type { Launch } from '../../local/supervisor-process'
+import type { Lifecycle } from '../agents/lifecycle'
+import type { Run, Runs } from '../agents/runs'
+import type { Watch } from '../watch'
+import { isAtRest } from '../workers/suspects'
+
+const CHECK_MS = 100
+/** How long agents are held for one that is still busy, before they go on until it has finished. */
+const PATIENCE_MS = 5000
+/** Among many agents one is always busy, so after this long they are held for as long as it takes. */
+const INSIST_AFTER_MS = 15 * 60 * 1000
+
+export interface Successor {
+  build: Build
+  launch: Launch
+}
+
+interface Dependencies {
+  runs: Runs
+  watch: Watch
+  lifecycle: Lifecycle
+}
+
+/**
+ * Finds the moment at which a newer build can take over: no reply streaming, no call or background command
+ * running. It holds agents before their next request to bring that about, and emits `due` in that very tick.
+ */
+export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
+  /** A build that would not start. It is not tried again. */
+  failedBuild: Build | undefined
+  /** Whether a client's command, such as a merge, is under way. */
+  isServing = (): boolean => false
+  readonly #deps: Dependencies
+  #successor: Successor | undefined
+  #timer: NodeJS.Timeout | undefined
+  #askedAt = 0
+  #holdingSince: number | undefined
+  /** The runs that outlasted the last hold, until they come to their next request. */
+  #stragglers = new Set<Run>()
+
+  constructor(deps: Dependencies) {
+    super()
+    this.setMaxListeners(0)
+    this.#deps = deps
+  }
+
+  get pending(): PendingUpgrade | null {
+    if (!this.#successor) return null
+    const waitsFor = this.#deps.runs.hasCommands ? 'background-commands' : 'agents'
+    return { build: this.#successor.build, waitsFor }
+  }
+
+  /** Says whether the handover will come at once. */
+  request(successor: Successor): boolean {
+    const known = [this.failedBuild, this.#successor?.build]
+    if (known.some((build) => build && !isNewer(successor.build, build))) return false
+    this.#successor = successor
+    this.#askedAt = performance.now()
+    this.#timer ??= setInterval(this.#check, CHECK_MS)
+    this.#holdIfWorthwhile()
+    return !this.#deps.runs.hasCommands && this.#busyRuns().length === 0
+  }
+
+  /** What a run must wait for before it asks the model for its next reply, if anything. */
+  holdOnRequest(run: Run): Promise<unknown> | undefined {
+    if (!this.#successor) return undefined
+    this.#stragglers.delete(run)
+    this.#holdIfWorthwhile()
+    if (this.#holdingSince === undefined) return undefined
+    const released = once(this, 'release', { signal: run.signal })
+    return this.#deps.runs.holding(run, { state: 'queued', activity: 'Waiting for an upgrade' }, released)
+  }
+
+  stop(): void {
+    clearInterval(this.#timer)
+  }
+
+  readonly #check = (): void => {
+    const busy = this.#busyRuns()
+    const { hasCommands } = this.#deps.runs
+    if (this.#successor && busy.length === 0 && !hasCommands && !this.isServing()) {
+      this.stop()
+      this.emit('due', this.#successor)
+      return
+    }
+    this.#stragglers = new Set(busy.filter((run) => this.#stragglers.has(run)))
+    this.#holdIfWorthwhile()
+    if (this.#holdingSince === undefined) return
+    const now = performance.now()
+    const isOverlong = now - this.#holdingSince > PATIENCE_MS && now - this.#askedAt < INSIST_AFTER_MS
+    if (!hasCommands && !isOverlong) return
+    this.#holdingSince = undefined
+    this.#stragglers = new Set(hasCommands ? [] : busy)
+    this.emit('release')
+  }
+
+  #holdIfWorthwhile(): void {
+    if (this.#stragglers.size === 0 && !this.#deps.runs.hasCommands) this.#holdingSince ??= performance.now()
+  }
+
+  #busyRuns(): Run[] {
+    const { runs, watch, lifecycle } = this.#deps
+    return runs
+      .all()
+      .filter((run) => !isAtRest(run, watch) || lifecycle.runningCalls(run.agent.id).length > 0)
+  }
+}

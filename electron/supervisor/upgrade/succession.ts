@@ -1,0 +1,20 @@
+import { join } from 'node:path'
+import type { Logger } from 'pino'
+import type { DataFolder } from '../../local/data-folder'
+import { startSupervisorProcess } from '../../local/supervisor-process'
+import type { Successor } from './handover'
+import type { Inheritance } from './inheritance'
+
+/** Starts the newer build, or this one again if that fails. The data folder's lock must be free. */
+export async function startSuccessor(
+  { build, launch }: Successor,
+  inheritance: Inheritance,
+  folder: DataFolder,
+  log: Logger,
+): Promise<void> {
+  const report = await startSupervisorProcess(launch, folder, inheritance)
+  if (report.outcome === 'ready' || report.outcome === 'taken') return
+  log.error({ build, report }, 'the newer build did not start')
+  const own = { node: process.execPath, script: join(import.meta.dirname, 'supervisor.js'), env: process.env }
+  await startSupervisorProcess(own, folder, { ...inheritance, failedBuild: build })
+}

@@ -1,0 +1,29 @@
+import type { Environment } from '#shared/session-options'
+
+const DEFAULT_HANG_SECONDS = 30
+const BEATS = 6
+
+/**
+ * Calls `onHang` if a ping stays unanswered, and returns the function that stops watching. It counts its own
+ * beats and not the clock, so the time for which the computer slept is one beat at most.
+ */
+export function watchForHang(
+  ping: () => Promise<unknown>,
+  env: Environment,
+  onHang: (how: string) => void,
+): () => void {
+  const wished = Number(env.TREELINE_HANG_SECONDS)
+  const seconds = wished > 0 ? wished : DEFAULT_HANG_SECONDS
+  let missed = 0
+  const heard = (): void => {
+    missed = 0
+  }
+  const beat = (): void => {
+    if (missed === 0) ping().then(heard, heard)
+    if (missed++ === BEATS) onHang(`it did not answer for ${seconds} s`)
+  }
+  const timer = setInterval(beat, (seconds * 1000) / BEATS).unref()
+  return () => {
+    clearInterval(timer)
+  }
+}
