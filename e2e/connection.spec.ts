@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test'
+import { install } from '#testing/builds'
 import { endSupervisor } from '../electron/demo/sandbox'
 import { say } from '../electron/demo/script'
 import { expectAccessible, test } from './fixture'
@@ -20,6 +21,21 @@ test('after a crash the page reconnects, and sends what was typed meanwhile', as
   await expect(transcript(page)).toContainText('Hello again.')
   await expect(composer(page)).toHaveValue('')
   await expect(page.getByText('Reconnecting to the supervisor…')).toBeHidden()
+})
+
+test('after an upgrade the page asks to be reloaded', async ({ page, open }) => {
+  const treeline = await open({ scenes })
+  await treeline.run('Greet me')
+  await expect(transcript(page)).toContainText('Hello.')
+  await (await install(treeline, '99.0.0')).status()
+  const banner = page.getByRole('status').filter({ hasText: 'Treeline is now at version 99.0.0.' })
+  await expect(banner).toBeVisible()
+  await expectAccessible(page)
+
+  await banner.getByRole('button', { name: 'Reload' }).click()
+  await send(page, 'Once more')
+  await expect(transcript(page)).toContainText('Hello again.')
+  await expect(banner).toBeHidden()
 })
 
 test('a command whose answer was lost is repeated, and acts once', async ({ page, open }) => {

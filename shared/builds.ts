@@ -25,10 +25,6 @@ export interface PendingUpgrade {
   waitsFor: 'agents' | 'background-commands'
 }
 
-export function nameOfBuild({ version, stamp }: Build): string {
-  return `${version}+${stamp}`
-}
-
 /** By version, and between builds of one version by stamp. */
 export function isNewer(build: Build, than: Build): boolean {
   const rank = ({ version, stamp }: Build): number[] => [

@@ -232,7 +232,8 @@ test('the key reaches no file of the data folder, wherever it turns up', async (
     { reason: expect.stringContaining('withheld') },
   ])
   const files = (await readdir(treeline.dataFolder, { recursive: true, withFileTypes: true })).filter(
-    (entry) => entry.isFile(),
+    // The copy of the build has the demo in it, whose key this is.
+    (entry) => entry.isFile() && !entry.parentPath.startsWith(join(treeline.dataFolder, 'builds')),
   )
   expect(files.map(({ name }) => name)).toContain('treeline.db')
   for (const file of files)

@@ -2,15 +2,41 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { describe, expect, test } from 'vitest'
+import { FILES } from '#testing/chaos/workloads'
 import type { TestTreeline } from '#testing/treeline'
-import { fileIn, forever, heard, held, nextItem, pidIn, requestsOf, spawn, statesOf } from '#testing/probes'
+import {
+  fileIn,
+  forever,
+  heard,
+  held,
+  nextItem,
+  pidIn,
+  requestsOf,
+  resultsOf,
+  spawn,
+  statesOf,
+} from '#testing/probes'
 import { prepareSandbox, startTreeline } from '#testing/vitest'
 import { isRunning } from '#testing/tool-bench'
+import { endSupervisor } from '../electron/demo/sandbox'
 import { attempts, call, calls, say } from '../electron/demo/script'
 
-async function killWorkerOf(treeline: TestTreeline, id: string): Promise<void> {
+async function workerOf(treeline: TestTreeline, id: string): Promise<number> {
   const { workers } = await treeline.client.call('status', {})
-  const { pid } = workers.find(({ sessions }) => sessions.includes(id as never))!
+  return workers.find(({ sessions }) => sessions.includes(id as never))!.pid
+}
+
+/** The worker gets no chance to wind up, so only the next supervisor can clear up. */
+async function strikeBoth(treeline: TestTreeline, id: string, signal: 'SIGKILL' | 'SIGSTOP'): Promise<void> {
+  const worker = await workerOf(treeline, id)
+  process.kill(worker, 'SIGSTOP')
+  await endSupervisor(treeline.env, 'kill')
+  process.kill(worker, signal)
+  await treeline.restart()
+}
+
+async function killWorkerOf(treeline: TestTreeline, id: string): Promise<void> {
+  const pid = await workerOf(treeline, id)
   process.kill(pid, 'SIGKILL')
   await expect
     .poll(async () => (await treeline.client.call('status', {})).workers.map((worker) => worker.pid))
@@ -115,17 +141,104 @@ test('transcripts, and what an agent has read, outlast the supervisor', async ()
   expect(fileIn(treeline, 'a.txt')).toBe('new\n')
 })
 
-test('a session that keeps losing its worker without progress fails with the reason', async () => {
-  const treeline = await startTreeline({ scenes: { GO: [held(say('never')).step] } })
-  const { id } = await treeline.start('GO')
-  for (const count of [1, 2, 3]) {
-    await expect.poll(() => treeline.model.requests).toHaveLength(count)
-    await killWorkerOf(treeline, id)
-  }
+test('a session that keeps crashing its worker is isolated, then failed, and those beside it are not', async () => {
+  const slow = held(say('Unharmed.'))
+  const crash = call('Bash', { command: 'kill -9 $PPID; sleep 600' })
+  const bystanders = ['SLOW 1', 'SLOW 2', 'SLOW 3', 'SLOW 4', 'SLOW 5']
+  const treeline = await startTreeline({
+    settings: { maxWorkers: 1 },
+    scenes: { CRASH: Array(20).fill(crash), SLOW: [slow.step], ASK: [call('Bash', { command: 'touch a' })] },
+  })
+  await treeline.run('ASK')
+  const prompts = await treeline.inbox()
+  const others = await Promise.all(bystanders.map((prompt) => treeline.start(prompt)))
+  const { id } = await treeline.start('CRASH', { permissionMode: 'bypassPermissions' })
+
   expect(await treeline.settled(id)).toMatchObject({
     state: 'failed',
-    result: expect.stringContaining('SIGKILL'),
+    result: expect.stringMatching(/lost its worker [45] times.*worker of its own.*SIGKILL/),
   })
+  expect(await treeline.inbox()).toEqual(prompts)
+  slow.open()
+  for (const other of others) expect((await treeline.settled(other.id)).result).toBe('Unharmed.')
+})
+
+test("a child's progress between crashes clears its whole tree", async () => {
+  const rounds = Array(5).fill([
+    call('Bash', { command: 'kill -9 $PPID; sleep 600' }),
+    call('Bash', { command: 'true' }),
+  ])
+  const treeline = await startTreeline({ scenes: { LEAD: [calls(spawn('CHILD'))], CHILD: rounds.flat() } })
+  const { id } = await treeline.run('LEAD', { permissionMode: 'bypassPermissions' })
+  expect(await statesOf(treeline, id)).toEqual(['completed', 'completed'])
+})
+
+test('a hung worker is replaced, but not for a quiet command or a computer that slept', async () => {
+  const stuck = held(say('never'))
+  // The command stops the supervisor and its worker together, as sleep does, for longer than the limit.
+  const sleep = `s=$(ps -o ppid= -p $PPID); kill -STOP $s $PPID; sleep 4; kill -CONT $s $PPID; sleep 4`
+  const treeline = await startTreeline({
+    env: { TREELINE_HANG_SECONDS: '3' },
+    scenes: { GO: [call('Bash', { command: sleep }), attempts(stuck.step, say('Went on.'))] },
+  })
+  const { id } = await treeline.start('GO', { permissionMode: 'bypassPermissions' })
+  await stuck.reached
+  expect(await resultsOf(treeline, id)).toEqual([['ok', '[No output]']])
+
+  const worker = await workerOf(treeline, id)
+  process.kill(worker, 'SIGSTOP')
+  expect((await treeline.settled(id)).result).toBe('Went on.')
+  expect(isRunning(worker)).toBe(false)
+})
+
+test.each([
+  ['its worker is killed', killWorkerOf],
+  ['both are killed', (treeline: TestTreeline, id: string) => strikeBoth(treeline, id, 'SIGKILL')],
+  [
+    'a killed supervisor leaves a hung worker',
+    (treeline: TestTreeline, id: string) => strikeBoth(treeline, id, 'SIGSTOP'),
+  ],
+])(
+  'when %s, a stubborn command, hook and MCP server are gone before the agent resumes',
+  async (_name, disaster) => {
+    const stubborn = (name: string) => `trap '' TERM; ${forever(`${name}.pid`)}`
+    const hook = { type: 'command', command: `test -e hook.pid || { ${stubborn('hook')}; }` }
+    const helper = `test -e server.pid || { trap '' TERM; tail -f /dev/null & echo $! > server.pid; }`
+    const server = { command: 'bash', args: ['-c', `${helper}; exec node server.mjs`] }
+    let pids: number[] = []
+    const treeline = await startTreeline({
+      files: FILES,
+      homeFiles: {
+        '.claude/settings.json': JSON.stringify({ hooks: { SubagentStop: [{ hooks: [hook] }] } }),
+      },
+      scenes: {
+        LEAD: [
+          calls(spawn('CHILD'), ['Bash', { command: stubborn('shell') }]),
+          () => say(`Left: ${pids.filter(isRunning).length}`),
+        ],
+        CHILD: [],
+      },
+    })
+    const mcpConfigs = [JSON.stringify({ mcpServers: { server } })]
+    const { id } = await treeline.start('LEAD', { permissionMode: 'bypassPermissions', mcpConfigs })
+    pids = await Promise.all(['shell', 'hook', 'server'].map((name) => pidIn(treeline, `${name}.pid`)))
+    pids.push(await workerOf(treeline, id))
+    await disaster(treeline, id)
+    expect((await treeline.settled(id)).result).toBe('Left: 0')
+  },
+)
+
+test('with no client about, a killed supervisor comes back for unfinished work', async () => {
+  const [lost, resumed] = [held(say('never')), held(say('Went on.'))]
+  const treeline = await startTreeline({ scenes: { GO: [attempts(lost.step, resumed.step)] } })
+  const { id } = await treeline.start('GO')
+  await lost.reached
+  await endSupervisor(treeline.env, 'kill')
+  await resumed.reached
+  resumed.open()
+  expect(JSON.parse((await treeline.cli(['wait', id, '--json'])).stdout)).toMatchObject([
+    { result: 'Went on.' },
+  ])
 })
 
 test('a session resumed without a key pauses until a client brings one', async () => {
@@ -141,9 +254,9 @@ test('a session resumed without a key pauses until a client brings one', async (
   expect((await treeline.settled(id)).result).toBe('Went on.')
 })
 
-test('clients that start at once get one supervisor', async () => {
+test('ten clients that start at once get one supervisor', async () => {
   const sandbox = await prepareSandbox()
-  const answers = await Promise.all([1, 2, 3, 4, 5].map(() => sandbox.cli(['status', '--json'])))
+  const answers = await Promise.all(Array.from({ length: 10 }, () => sandbox.cli(['status', '--json'])))
   expect(new Set(answers.map(({ stdout }) => JSON.parse(stdout).pid))).toEqual(new Set([expect.any(Number)]))
 })
 

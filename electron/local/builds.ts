@@ -1,18 +1,18 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { buildSchema, nameOfBuild, type Build } from '#shared/builds'
+import type { Build } from '#shared/builds'
 import type { DataFolder } from './data-folder'
 
 /** The build in a folder of built programs. Undefined if it is gone, or is being replaced. */
 export function buildIn(programs: string): Build | undefined {
   try {
-    return buildSchema.parse(JSON.parse(readFileSync(join(programs, 'build.json'), 'utf8')))
+    return JSON.parse(readFileSync(join(programs, 'build.json'), 'utf8')) as Build
   } catch {
     return undefined
   }
 }
 
 /** The programs of the data folder's own copy of a build. */
-export function copyOf(build: Build, folder: DataFolder): string {
-  return join(folder.builds, nameOfBuild(build), 'node')
+export function copyOf({ version, stamp }: Build, folder: DataFolder): string {
+  return join(folder.builds, `${version}+${stamp}`, 'node')
 }

@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import { nameOfBuild, type Build } from '#shared/builds'
+import type { Build } from '#shared/builds'
 import { Client } from '#shared/client'
 import { messageOf } from '#shared/errors'
 import type { Status } from '#shared/protocol'
@@ -32,7 +32,7 @@ let ownBuild: Build | undefined
 supervisor.whileConnected((client) => {
   const compare = ({ build }: Status): void => {
     ownBuild ??= build
-    useConnection.setState({ otherBuild: nameOfBuild(build) === nameOfBuild(ownBuild) ? null : build })
+    useConnection.setState({ otherBuild: build.stamp === ownBuild.stamp ? null : build })
   }
   // If the connection is lost, the next one asks again.
   client.call('status', {}).then(compare, () => undefined)

@@ -87,13 +87,11 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
   }
 
   status(): Status['workers'] {
-    return this.all()
-      .filter(({ isAlive }) => isAlive)
-      .map((worker) => ({
-        pid: worker.pid,
-        sessions: [...new Set(worker.roots.values())],
-        isolated: this.#cells.has(worker),
-      }))
+    return this.all().map((worker) => ({
+      pid: worker.pid,
+      sessions: [...new Set(worker.roots.values())],
+      isolated: this.#cells.has(worker),
+    }))
   }
 
   async close(): Promise<void> {

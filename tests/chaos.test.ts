@@ -1,0 +1,24 @@
+import { appendFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { runChaos } from '#testing/chaos/chaos'
+import { EFFECTS_FILE } from '#testing/chaos/workloads'
+
+test(
+  'the invariants hold while workers and supervisors are killed under a mixed load',
+  { timeout: 180_000 },
+  async () => {
+    const counts = await runChaos({ kills: 6, seed: 1 })
+    const { 'interrupted calls': _dependsOnTiming, ...certain } = counts
+    expect(Object.entries(certain).filter(([, count]) => count === 0)).toEqual([])
+  },
+)
+
+test('the checks notice a command that ran twice', async () => {
+  const run = runChaos({
+    kills: 1,
+    seed: 1,
+    onKill: (_count, { project }) => appendFileSync(join(project, EFFECTS_FILE), '<forks4.1>\n<forks4.1>\n'),
+  })
+  await expect(run).rejects.toThrow(/Bash <forks4.1> took effect [23] times/)
+})

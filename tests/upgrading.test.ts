@@ -1,0 +1,106 @@
+import { readdir, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { install } from '#testing/builds'
+import { fileIn, forever, held, nextItem, pidIn, requestsOf, resultsOf } from '#testing/probes'
+import { isRunning } from '#testing/tool-bench'
+import { prepareSandbox, startTreeline } from '#testing/vitest'
+import { endSupervisor, writeFiles } from '../electron/demo/sandbox'
+import { call, say } from '../electron/demo/script'
+
+const bash = (command: string, input = {}) => call('Bash', { command, ...input })
+
+test('a newer build takes over once calls and replies have finished, with prompts, keys and variables kept', async () => {
+  const reply = held(bash('echo $SECRET > after-reply'))
+  const treeline = await startTreeline({
+    scenes: {
+      ASK: [bash('touch allowed')],
+      TOOL: [
+        bash('echo $$ > pid; until test -e go; do sleep 0.05; done; echo whole'),
+        bash('echo $SECRET > after-tool'),
+      ],
+      REPLY: [reply.step],
+      LATE: [say('Served.')],
+    },
+  })
+  treeline.env.SECRET = 'known only to the client'
+  const asking = await treeline.run('ASK')
+  const prompt = await nextItem(treeline, 'permission')
+  const tool = await treeline.start('TOOL', { permissionMode: 'bypassPermissions' })
+  const replying = await treeline.start('REPLY', { permissionMode: 'bypassPermissions' })
+  await Promise.all([pidIn(treeline, 'pid'), reply.reached])
+  delete treeline.env.SECRET
+  const waiting = treeline.cli(['wait', tool.id, replying.id, '--json'])
+  const following = treeline.cli(['logs', tool.id, '--follow'])
+
+  const old = await treeline.client.call('status', {})
+  const newer = await install(treeline, '99.0.0')
+  expect(await newer.status()).toMatchObject({
+    pid: old.pid,
+    upgrade: { build: { version: '99.0.0' }, waitsFor: 'agents' },
+  })
+  // A long call holds the others up for a moment only.
+  expect((await treeline.run('LATE')).result).toBe('Served.')
+  reply.open()
+  await writeFiles(treeline.project, { go: '' })
+  await treeline.client.closed
+  await expect.poll(() => isRunning(old.pid)).toBe(false)
+
+  expect(JSON.parse((await waiting).stdout)).toMatchObject([{ state: 'completed' }, { state: 'completed' }])
+  expect((await following).stdout.match(/^\s*whole$/gm)).toHaveLength(1)
+  const client = await newer.connect()
+  expect(await client.call('status', {})).toMatchObject({
+    url: old.url,
+    build: { version: '99.0.0' },
+    upgrade: null,
+  })
+  expect(['after-tool', 'after-reply'].map((name) => fileIn(treeline, name))).toEqual(
+    Array(2).fill('known only to the client\n'),
+  )
+  expect([requestsOf(treeline, 'TOOL').length, requestsOf(treeline, 'REPLY').length]).toEqual([3, 2])
+  expect(await client.call('inbox.list', {})).toEqual([prompt])
+  await client.call('inbox.allow', { id: prompt.id })
+  expect(await client.call('sessions.wait', { ids: [asking.id] })).toMatchObject([{ state: 'completed' }])
+})
+
+test('a background command puts an upgrade off, and an older client never undoes one', async () => {
+  const treeline = await startTreeline({
+    scenes: { GO: [bash(forever('pid'), { run_in_background: true })] },
+  })
+  const { id } = await treeline.run('GO', { permissionMode: 'bypassPermissions' })
+  const pid = await pidIn(treeline, 'pid')
+  const newer = await install(treeline, '0.10.0')
+  expect((await newer.status()).upgrade?.waitsFor).toBe('background-commands')
+  await treeline.run('Another')
+  expect([isRunning(pid), await resultsOf(treeline, id)]).toMatchObject([true, [['ok', expect.any(String)]]])
+  process.kill(pid)
+  await treeline.client.closed
+
+  const older = await install(treeline, '0.9.0')
+  expect(await older.status()).toMatchObject({ build: { version: '0.10.0' }, upgrade: null })
+  await endSupervisor(treeline.env, 'kill')
+  expect((await older.status()).build.version).toBe('0.10.0')
+  await endSupervisor(treeline.env, 'shutdown')
+  expect(await readdir(join(treeline.dataFolder, 'builds'))).toEqual([])
+  expect((await older.status()).build.version).toBe('0.9.0')
+})
+
+test('a supervisor outlasts the removal of its files, and a newer build that does not start', async () => {
+  const sandbox = await prepareSandbox()
+  const [first, broken] = [await install(sandbox, '1.0.0'), await install(sandbox, '2.0.0')]
+  const client = await first.connect()
+  await client.call('key.offer', { env: sandbox.env })
+  const { url, workers } = await client.call('status', {})
+  await rm(first.root, { recursive: true })
+  process.kill(workers[0]!.pid, 'SIGKILL')
+  const sessions = [{ cwd: sandbox.project, prompt: 'Go' }]
+  const [session] = await client.call('sessions.create', { sessions })
+  expect(await client.call('sessions.wait', { ids: [session!.id] })).toMatchObject([{ result: 'Done.' }])
+  expect(await (await fetch(url)).text()).toContain('<div id="root">')
+
+  await writeFiles(broken.root, { 'out/node/serving.js': 'throw new Error("Broken.")' })
+  const { pid, build } = await broken.status()
+  expect(build.version).toBe('1.0.0')
+  expect(await broken.status()).toMatchObject({ pid, upgrade: null })
+  expect((await (await broken.connect()).call('overview.subscribe', {})).app.keySource).toBe('environment')
+})
