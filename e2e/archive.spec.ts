@@ -102,7 +102,7 @@ test('a session is renamed, pinned, archived, restored and resumed', async ({ pa
   await page.keyboard.press('Enter')
   await expect(selectedRow(page)).toContainText('Welcome')
 
-  await choose(page, 'Archive')
+  await choose(page, 'Archive the session')
   await expect(page.getByRole('treeitem')).toHaveText([/Other work/])
   await expect(transcript(page)).toContainText('Something else.')
 
@@ -113,7 +113,7 @@ test('a session is renamed, pinned, archived, restored and resumed', async ({ pa
   await expect(listed(page, 'Welcome')).toContainText('live')
 
   await listed(page, 'Welcome').click()
-  await choose(page, 'Archive')
+  await choose(page, 'Archive the session')
   await page.reload()
   await expect(transcript(page)).toContainText('Hello.')
   await button(page, 'Session actions').click()
@@ -159,7 +159,7 @@ test('a running session is not archived, and the menu’s keys leave it running'
   await expect(page.getByRole('menu')).toBeHidden()
   await page.keyboard.press('Control+f')
   await button(page, 'Close find').press('Escape')
-  await choose(page, 'Archive')
+  await choose(page, 'Archive the session')
   await expect(page.getByRole('dialog')).toContainText('Stop it first.')
   expect(await treeline.client.call('sessions.get', { id })).toMatchObject({ running: true })
 })

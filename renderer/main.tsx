@@ -12,12 +12,14 @@ import { supervisor } from './connection/supervisor'
 import { followDesktop } from './desktop/desktop'
 import { language } from './language'
 import { followOverview, useOverview } from './overview/store'
+import { followReviews } from './review/store'
 
 document.documentElement.lang = language
 followTheme()
 followOverview()
 followRevision()
 followClaudeCode()
+followReviews()
 followDesktop()
 // A demo cannot be brought back, and the supervisor that the shell would start is the user's own.
 void supervisor.keepOpen({ canRevive: () => !useOverview.getState().app.demo })

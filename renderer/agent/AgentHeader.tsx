@@ -42,7 +42,7 @@ export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode 
         <SourceBadge session={session} />
         <span className="push" />
         <Button variant="quiet" small icon={Search} label={t('Find in the transcript')} onClick={openFind} />
-        <SessionMenu session={session} />
+        <SessionMenu session={session} agentId={agent.id} />
         <Button
           variant="quiet"
           small

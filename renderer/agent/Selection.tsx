@@ -6,6 +6,7 @@ import { t } from '../language'
 import { useNavigation } from '../navigation/store'
 import { useAgent, useOverview } from '../overview/store'
 import { EmptyState } from '../ui/EmptyState'
+import { Split } from '../ui/Split'
 import { useMediaQuery } from '../ui/use-media-query'
 import { AgentPane } from './AgentPane'
 
@@ -23,10 +24,19 @@ export function Selection({ agentId }: { agentId: AgentId | null }): ReactNode {
       </EmptyState>
     )
   }
+  const details = showsDetails && <DetailsPane agent={agent} session={session} />
   return (
     <>
-      <AgentPane agent={agent} session={session} showsDetails={showsDetails} />
-      {showsDetails && <DetailsPane agent={agent} session={session} />}
+      <Split
+        id="details"
+        label={t('Resize the details')}
+        start={{
+          children: <AgentPane agent={agent} session={session} showsDetails={showsDetails} />,
+          minSize: '30%',
+        }}
+        end={hasRoom && showsDetails && { children: details, defaultSize: 300, minSize: 260 }}
+      />
+      {!hasRoom && details}
     </>
   )
 }

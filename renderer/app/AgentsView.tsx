@@ -1,6 +1,7 @@
 import { ListTree, Play } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Selection } from '../agent/Selection'
+import { TreeAndSelection } from '../agent/TreeAndSelection'
 import { useArchiveSize } from '../archive/revision'
 import { ImportButton } from '../claude-code/ImportButton'
 import { useClaudeCode } from '../claude-code/store'
@@ -19,10 +20,9 @@ export function AgentsView(): ReactNode {
   const selectedId = useNavigation((navigation) => navigation.selectedId)
   const hasSessions = useOverview((overview) => liveSessions(overview).length > 0)
   return (
-    <div className="agents-view" data-pane={hasSessions ? pane : 'agent'}>
-      <TreePane />
+    <TreeAndSelection pane={hasSessions ? pane : 'agent'} tree={<TreePane />}>
       {hasSessions ? <Selection agentId={selectedId} /> : <NoSessions />}
-    </div>
+    </TreeAndSelection>
   )
 }
 

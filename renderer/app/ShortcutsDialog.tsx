@@ -1,46 +1,86 @@
 import type { ReactNode } from 'react'
+import { INBOX_SHORTCUTS } from '../inbox/shortcuts'
+import { t } from '../language'
 import { closeDialog } from '../navigation/store'
 import { Dialog } from '../ui/Dialog'
+import { MODIFIER } from '../ui/keys'
+import { VIEW_COMMANDS, WINDOW_COMMANDS } from './commands'
 
-const SHORTCUTS: Record<string, Record<string, string[]>> = {
-  Anywhere: { 'New session': ['N'], Agents: ['1'], Inbox: ['2'], Archive: ['3'] },
-  'In the tree': {
-    Filter: ['/'],
-    'Next, previous': ['↓', '↑', 'J', 'K'],
-    'Expand, collapse': ['→', '←'],
-    'Write to the agent': ['Enter'],
+const PLACES: { place: string; shortcuts: { label: string; keys: string[] }[] }[] = [
+  {
+    place: t('Anywhere'),
+    shortcuts: [
+      { label: t('Jump to anything'), keys: [`${MODIFIER.label} K`] },
+      ...[...WINDOW_COMMANDS, ...VIEW_COMMANDS].flatMap(({ phrase, shortcut }) =>
+        shortcut ? { label: t(phrase), keys: [shortcut] } : [],
+      ),
+    ],
   },
-  'In the archive': { Search: ['/'], 'Back to the list': ['Backspace'] },
-  'The selected agent': {
-    'Find in the transcript': ['Ctrl F'],
-    'Retry in foreground': ['R'],
-    'Send to background': ['Ctrl B'],
-    Interrupt: ['Esc'],
-    'Send the message': ['Enter'],
-    'New line': ['Shift Enter'],
+  {
+    place: t('In the tree'),
+    shortcuts: [
+      { label: t('Filter'), keys: ['/'] },
+      { label: t('Next, previous'), keys: ['↓', '↑', 'J', 'K'] },
+      { label: t('First, last'), keys: ['Home', 'End'] },
+      { label: t('Expand, collapse'), keys: ['→', '←'] },
+      { label: t('Write to the agent'), keys: ['Enter'] },
+      { label: t('Review changes'), keys: ['V'] },
+    ],
   },
-}
+  {
+    place: t('Several sessions'),
+    shortcuts: [
+      { label: t('Select or deselect'), keys: ['X'] },
+      { label: t('Extend the selection'), keys: ['Shift ↓', 'Shift ↑'] },
+      { label: t('Select all'), keys: [`${MODIFIER.label} A`] },
+      { label: t('Stop the selected sessions'), keys: ['S'] },
+      { label: t('Archive the selected sessions'), keys: ['E'] },
+      { label: t('Clear the selection'), keys: ['Esc'] },
+    ],
+  },
+  {
+    place: t('The selected agent'),
+    shortcuts: [
+      { label: t('Find in the transcript'), keys: [`${MODIFIER.label} F`] },
+      { label: t('Retry in foreground'), keys: ['R'] },
+      { label: t('Send to background'), keys: ['Ctrl B'] },
+      { label: t('Interrupt'), keys: ['Esc'] },
+      { label: t('Send the message'), keys: ['Enter'] },
+      { label: t('New line'), keys: ['Shift Enter'] },
+    ],
+  },
+  { place: t('In the inbox'), shortcuts: INBOX_SHORTCUTS },
+  {
+    place: t('In the archive'),
+    shortcuts: [
+      { label: t('Search'), keys: ['/'] },
+      { label: t('Back to the list'), keys: ['Backspace'] },
+    ],
+  },
+]
 
 export function ShortcutsDialog(): ReactNode {
   return (
-    <Dialog title="Keyboard shortcuts" onClose={closeDialog}>
-      {Object.entries(SHORTCUTS).map(([place, shortcuts]) => (
-        <section key={place} className="shortcuts">
-          <h3 className="caption">{place}</h3>
-          <dl>
-            {Object.entries(shortcuts).map(([effect, keys]) => (
-              <div key={effect}>
-                <dt>{effect}</dt>
-                <dd>
-                  {keys.map((key) => (
-                    <kbd key={key}>{key}</kbd>
-                  ))}
-                </dd>
-              </div>
-            ))}
-          </dl>
-        </section>
-      ))}
+    <Dialog title={t('Keyboard shortcuts')} wide onClose={closeDialog}>
+      <div className="shortcuts">
+        {PLACES.map(({ place, shortcuts }) => (
+          <section key={place}>
+            <h3 className="caption">{place}</h3>
+            <dl>
+              {shortcuts.map(({ label, keys }) => (
+                <div key={label}>
+                  <dt>{label}</dt>
+                  <dd>
+                    {keys.map((key) => (
+                      <kbd key={key}>{key}</kbd>
+                    ))}
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
     </Dialog>
   )
 }

@@ -1,13 +1,18 @@
-import { FlaskConical, Plus } from 'lucide-react'
+import { FlaskConical, Plus, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { openDialog, showView, useNavigation, type View } from '../navigation/store'
+import { t } from '../language'
+import { openDialog, useNavigation } from '../navigation/store'
 import { useOverview } from '../overview/store'
 import { leaveDemo } from '../setup/demo'
 import { ActionButton } from '../ui/ActionButton'
 import { Button } from '../ui/Button'
+import { MODIFIER } from '../ui/keys'
 import { Logo } from '../ui/Logo'
+import { openPalette } from './Bindings'
+import { VIEW_COMMANDS } from './commands'
 
 export function TopBar(): ReactNode {
+  const current = useNavigation((navigation) => navigation.view)
   const waiting = useOverview(({ items }) => items.size)
   const isDemo = useOverview(({ app }) => app.demo)
   return (
@@ -16,53 +21,53 @@ export function TopBar(): ReactNode {
         <Logo size={20} />
         <span>Treeline</span>
       </h1>
-      <nav aria-label="Views">
-        <Tab view="agents">Agents</Tab>
-        <Tab view="inbox">
-          Inbox {waiting > 0 && <span className="top-bar-count numeric">{waiting}</span>}
-        </Tab>
-        <Tab view="archive">Archive</Tab>
-        <Tab view="usage">Usage</Tab>
-        <Tab view="definitions">Definitions</Tab>
-        <Tab view="settings">Settings</Tab>
+      <nav aria-label={t('Views')}>
+        {VIEW_COMMANDS.map(({ view, phrase, act }) => (
+          <Button
+            key={view}
+            variant="quiet"
+            aria-current={view === current ? 'page' : undefined}
+            onClick={act}
+          >
+            {t(phrase)}{' '}
+            {view === 'inbox' && waiting > 0 && <span className="top-bar-count numeric">{waiting}</span>}
+          </Button>
+        ))}
       </nav>
       <span className="visually-hidden" aria-live="polite">
-        {waiting > 0 && `${waiting} waiting for you`}
+        {waiting > 0 && t('{{count}} waiting for you', { count: waiting })}
       </span>
       {isDemo && (
         <div className="demo-label" data-tone="info">
           <FlaskConical size={13} />
-          Demo: scripted model
+          {t('Demo: scripted model')}
           <ActionButton variant="quiet" small action={leaveDemo}>
-            Leave demo
+            {t('Leave demo')}
           </ActionButton>
         </div>
       )}
-      <Button
-        variant="primary"
-        icon={Plus}
-        hint="N"
-        onClick={() => {
-          openDialog('new-session')
-        }}
-      >
-        New session
-      </Button>
+      <div className="top-bar-actions">
+        <Button
+          variant="quiet"
+          icon={Search}
+          label={t('Jump to anything')}
+          hint={`${MODIFIER.label} K`}
+          onClick={openPalette}
+        >
+          <span>{t('Jump to anything')}</span>
+        </Button>
+        <Button
+          variant="primary"
+          icon={Plus}
+          label={t('New session')}
+          hint="N"
+          onClick={() => {
+            openDialog('new-session')
+          }}
+        >
+          <span>{t('New session')}</span>
+        </Button>
+      </div>
     </header>
-  )
-}
-
-function Tab({ view, children }: { view: View; children: ReactNode }): ReactNode {
-  const isCurrent = useNavigation((navigation) => navigation.view === view)
-  return (
-    <Button
-      variant="quiet"
-      aria-current={isCurrent ? 'page' : undefined}
-      onClick={() => {
-        showView(view)
-      }}
-    >
-      {children}
-    </Button>
   )
 }

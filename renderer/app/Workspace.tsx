@@ -4,9 +4,9 @@ import { ImportDialog } from '../claude-code/ImportDialog'
 import { DefinitionsView } from '../definitions/DefinitionsView'
 import { PauseBanner } from '../faults/PauseBanner'
 import { InboxView } from '../inbox/InboxView'
-import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
-import { openDialog, showView, useNavigation, type DialogName, type View } from '../navigation/store'
+import { useNavigation, type DialogName, type View } from '../navigation/store'
 import { NewSessionDialog } from '../new-session/NewSessionDialog'
+import { Palette } from '../palette/Palette'
 import { SessionDialogs } from '../session-actions/SessionDialogs'
 import { SettingsView } from '../settings/SettingsView'
 import { KeyBanner } from '../setup/KeyBanners'
@@ -14,6 +14,7 @@ import { KeyDialog } from '../setup/KeyDialog'
 import { ErrorBoundary } from '../ui/ErrorBoundary'
 import { UsageView } from '../usage/UsageView'
 import { AgentsView } from './AgentsView'
+import { Bindings } from './Bindings'
 import { ShortcutsDialog } from './ShortcutsDialog'
 import { StatusBar } from './StatusBar'
 import { TopBar } from './TopBar'
@@ -31,42 +32,16 @@ const DIALOGS: Record<DialogName, ReactNode> = {
   key: <KeyDialog />,
   shortcuts: <ShortcutsDialog />,
   import: <ImportDialog />,
+  palette: <Palette />,
 }
 
 export function Workspace(): ReactNode {
   const view = useNavigation((navigation) => navigation.view)
   const dialog = useNavigation((navigation) => navigation.dialog)
 
-  useShortcut('n', () => {
-    openDialog('new-session')
-  })
-  useShortcut('?', () => {
-    openDialog('shortcuts')
-  })
-  useShortcut('1', () => {
-    showView('agents')
-  })
-  useShortcut('2', () => {
-    showView('inbox')
-  })
-  useShortcut('3', () => {
-    showView('archive')
-  })
-  useMenuCommand('new-session', () => {
-    openDialog('new-session')
-  })
-  useMenuCommand('show-agents', () => {
-    showView('agents')
-  })
-  useMenuCommand('show-inbox', () => {
-    showView('inbox')
-  })
-  useMenuCommand('show-archive', () => {
-    showView('archive')
-  })
-
   return (
     <>
+      <Bindings />
       <TopBar />
       <KeyBanner />
       <PauseBanner />

@@ -1,6 +1,7 @@
 import { Search as SearchIcon } from 'lucide-react'
 import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react'
 import type { ArchiveFilter } from '#shared/archive'
+import { BulkBar } from '../bulk/BulkBar'
 import { ImportButton } from '../claude-code/ImportButton'
 import { WatchSwitch } from '../claude-code/WatchSwitch'
 import { t } from '../language'
@@ -86,6 +87,7 @@ export function Catalogue({ filter, search, isCovered }: Props): ReactNode {
       </header>
       <FilterBar />
       {search ? <Hits search={search} /> : <SessionList filter={filter} />}
+      {!search && !isCovered && <BulkBar />}
     </section>
   )
 }

@@ -1,5 +1,6 @@
 import { memo, type ReactNode } from 'react'
 import type { Session } from '#shared/sessions'
+import { toggleChecked, useChecked } from '../bulk/store'
 import { stateLabel } from '../claude-code/SourceBadge'
 import { t } from '../language'
 import { visitAgent } from '../navigation/store'
@@ -9,6 +10,7 @@ import { Denials } from '../tree/Denials'
 import { SessionMarks } from '../tree/SessionMarks'
 import { Age } from '../ui/Age'
 import { formatCost } from '../ui/format'
+import { chordOf } from '../ui/keys'
 import { modelLabel } from '../ui/labels'
 import { baseName } from '../ui/paths'
 import { StateIcon } from '../ui/StateIcon'
@@ -16,12 +18,28 @@ import { StateIcon } from '../ui/StateIcon'
 export const SessionRow = memo(function SessionRow({ listed }: { listed: Session }): ReactNode {
   const session = useOverview(({ sessions }) => sessions.get(listed.id)) ?? listed
   const { id, leadId, title, project, state, denials, openDenials } = session
+  const isChecked = useChecked((checked) => checked.has(id))
+  const toggle = (): void => {
+    toggleChecked(session)
+  }
   return (
     <>
+      {!session.archived && (
+        <input
+          type="checkbox"
+          tabIndex={-1}
+          aria-label={t('Select {{title}}', { title })}
+          checked={isChecked}
+          onChange={toggle}
+        />
+      )}
       <button
         type="button"
         className="archive-columns"
         data-row
+        onKeyDown={(event) => {
+          if (chordOf(event) === 'x' && !session.archived) toggle()
+        }}
         onClick={() => {
           visitAgent(id, leadId)
         }}

@@ -2,6 +2,7 @@ import { ArrowLeft, TriangleAlert } from 'lucide-react'
 import { useMemo, useRef, type ReactNode } from 'react'
 import type { Session } from '#shared/sessions'
 import { Selection } from '../agent/Selection'
+import { TreeAndSelection } from '../agent/TreeAndSelection'
 import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { leaveVisit, useNavigation, type Visit } from '../navigation/store'
@@ -24,27 +25,29 @@ export function VisitedSession({ sessionId, agentId, search }: Visit & { search?
   const pane = useNavigation((navigation) => navigation.pane)
   useShortcut('backspace', leaveVisit)
 
-  return (
-    <div className="agents-view" data-pane={pane}>
-      <section className="tree-pane visited" aria-label={t('Session')}>
-        <header>
-          <Button variant="quiet" small icon={ArrowLeft} title="Backspace" onClick={leaveVisit}>
-            {search ? t('All results') : t('All sessions')}
-          </Button>
-          {session && (
-            <span className="caption truncate push">
-              {t('{{count}} agents', { count: session.agents, one: '1 agent' })} ·{' '}
-              <Age since={session.updatedAt} />
-            </span>
-          )}
-        </header>
-        {session && <SessionTree session={session} agentId={agentId} />}
-        {search && (
-          <div className="visited-hits">
-            <Hits search={search} />
-          </div>
+  const tree = (
+    <section className="tree-pane visited" aria-label={t('Session')}>
+      <header>
+        <Button variant="quiet" small icon={ArrowLeft} title="Backspace" onClick={leaveVisit}>
+          {search ? t('All results') : t('All sessions')}
+        </Button>
+        {session && (
+          <span className="caption truncate push">
+            {t('{{count}} agents', { count: session.agents, one: '1 agent' })} ·{' '}
+            <Age since={session.updatedAt} />
+          </span>
         )}
-      </section>
+      </header>
+      {session && <SessionTree session={session} agentId={agentId} />}
+      {search && (
+        <div className="visited-hits">
+          <Hits search={search} />
+        </div>
+      )}
+    </section>
+  )
+  return (
+    <TreeAndSelection pane={pane} tree={tree}>
       {session ? (
         <Selection agentId={agentId} />
       ) : fault ? (
@@ -54,7 +57,7 @@ export function VisitedSession({ sessionId, agentId, search }: Visit & { search?
       ) : (
         <Loading>{t('Loading the session…')}</Loading>
       )}
-    </div>
+    </TreeAndSelection>
   )
 }
 

@@ -4,7 +4,7 @@ import type { AgentId, SessionId } from '#shared/ids'
 import { useOverview } from '../overview/store'
 
 export type View = 'agents' | 'inbox' | 'archive' | 'usage' | 'definitions' | 'settings'
-export type DialogName = 'new-session' | 'key' | 'shortcuts' | 'import'
+export type DialogName = 'new-session' | 'key' | 'shortcuts' | 'import' | 'palette'
 
 /** The session that is open in the archive, and the agent selected in it. */
 export interface Visit {

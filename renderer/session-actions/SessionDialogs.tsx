@@ -2,6 +2,7 @@ import { useState, type ReactNode, type SubmitEvent } from 'react'
 import type { Session } from '#shared/sessions'
 import { supervisor } from '../connection/supervisor'
 import { rich, t } from '../language'
+import { ReviewDialog } from '../review/ReviewDialog'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
 import { ErrorText } from '../ui/ErrorText'
@@ -21,9 +22,11 @@ export function SessionDialogs(): ReactNode {
       return <ExportDialog session={dialog.session} />
     case 'delete':
       return <DeleteDialog session={dialog.session} />
+    case 'review':
+      return <ReviewDialog agentId={dialog.agentId} />
     case 'failure':
       return (
-        <Dialog title={t('The session was not changed')} onClose={closeSessionDialog}>
+        <Dialog title={dialog.title} onClose={closeSessionDialog}>
           <ErrorText>{dialog.message}</ErrorText>
         </Dialog>
       )

@@ -1,9 +1,11 @@
 import { create } from 'zustand'
+import type { AgentId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
 
-type SessionDialog = { session: Session } & (
-  { name: 'rename' | 'export' | 'delete' } | { name: 'failure'; message: string }
-)
+type SessionDialog =
+  | { name: 'rename' | 'export' | 'delete'; session: Session }
+  | { name: 'review'; agentId: AgentId }
+  | { name: 'failure'; title: string; message: string }
 
 /** Apart from the row that opened it, which may scroll away or move while the dialog is open. */
 export const useSessionDialog = create<{ dialog: SessionDialog | null }>(() => ({ dialog: null }))

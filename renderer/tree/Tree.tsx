@@ -4,14 +4,21 @@ import {
   useEffect,
   useEffectEvent,
   type KeyboardEvent,
+  type MouseEvent,
   type ReactNode,
   type RefObject,
 } from 'react'
 import type { AgentId } from '#shared/ids'
+import { useChecked } from '../bulk/store'
 import { focusComposer } from '../composer/focus'
 import { t } from '../language'
 import { openAgent, selectAgent } from '../navigation/store'
-import { chordOf } from '../ui/keys'
+import { sessionOf } from '../overview/queries'
+import { useOverview } from '../overview/store'
+import { openReview } from '../review/store'
+import { Button } from '../ui/Button'
+import { chordOf, MODIFIER } from '../ui/keys'
+import { checkBetween, checkGroup, checkRows, toggleRow } from './checking'
 import { moveFor } from './keyboard'
 import type { Row } from './layout'
 import { setExpanded } from './store'
@@ -23,11 +30,14 @@ interface Props {
   scrollerRef: RefObject<HTMLDivElement | null>
   rows: readonly Row[]
   selectedId: AgentId | null
+  /** Its sessions can be checked for a bulk action. */
+  isCheckable?: boolean
 }
 
-export function Tree({ scrollerRef, rows, selectedId }: Props): ReactNode {
+export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Props): ReactNode {
   const selectedIndex = rows.findIndex(({ id }) => id === selectedId)
   const hasSelection = selectedIndex >= 0
+  const isChecking = useChecked((checked) => isCheckable && checked.size > 0)
 
   // eslint-disable-next-line react-hooks/incompatible-library -- the build does not use the React Compiler
   const virtualizer = useVirtualizer({
@@ -59,18 +69,55 @@ export function Tree({ scrollerRef, rows, selectedId }: Props): ReactNode {
   }, [scrollerRef])
 
   const handleKey = (event: KeyboardEvent): void => {
+    if (event.target !== event.currentTarget) return
+    const chord = chordOf(event)
+    if (isCheckable && chord === `${MODIFIER.chord}+a`) {
+      event.preventDefault()
+      checkRows(rows)
+    }
     const move = moveFor(
-      chordOf(event),
+      chord,
       rows.filter((row) => row.kind === 'agent'),
       selectedId,
     )
-    if (!move || event.target !== event.currentTarget) return
+    if (!move) return
     event.preventDefault()
-    if (move.act === 'select') selectAgent(move.id)
-    else if (move.act === 'open') {
-      openAgent(move.id)
-      focusComposer()
-    } else setExpanded([move.id], move.act === 'expand')
+    switch (move.act) {
+      case 'select':
+        if (isCheckable && event.shiftKey) checkBetween(rows, selectedId, move.id)
+        selectAgent(move.id)
+        break
+      case 'check':
+        if (isCheckable) toggleRow(move.id)
+        break
+      case 'open':
+        openAgent(move.id)
+        focusComposer()
+        break
+      case 'review': {
+        const session = sessionOf(useOverview.getState(), move.id)
+        if (session && !session.imported) openReview(session.id, move.id)
+        break
+      }
+      default:
+        setExpanded([move.id], move.act === 'expand')
+    }
+  }
+
+  // One handler for all rows, since a range depends on the others and a row should not render when they change.
+  const handleClick = ({ target, shiftKey, ctrlKey, metaKey }: MouseEvent): void => {
+    if (!(target instanceof Element)) return
+    const elementId = target.closest('[role=treeitem]')?.id
+    const row = rows.find((each) => each.kind === 'agent' && rowElementId(each.id) === elementId)
+    if (row?.kind !== 'agent') return
+    const checks = isCheckable && (shiftKey || ctrlKey || metaKey || target.closest('.tree-check'))
+    if (!checks) {
+      openAgent(row.id)
+      return
+    }
+    if (shiftKey) checkBetween(rows, selectedId, row.id)
+    else toggleRow(row.id)
+    selectAgent(row.id)
   }
 
   return (
@@ -81,14 +128,23 @@ export function Tree({ scrollerRef, rows, selectedId }: Props): ReactNode {
       aria-label={t('Sessions and their agents')}
       aria-activedescendant={selectedId && hasSelection ? rowElementId(selectedId) : undefined}
       tabIndex={0}
+      data-checking={isChecking ? '' : undefined}
       onKeyDown={handleKey}
+      onClick={handleClick}
     >
       <div className="tree-rows" style={{ height: virtualizer.getTotalSize() }}>
         {virtualizer.getVirtualItems().map(({ index, start, size }) => {
           const row = rows[index]
           if (row?.kind === 'agent') {
             return (
-              <TreeRow key={row.id} {...row} selected={row.id === selectedId} top={start} height={size} />
+              <TreeRow
+                key={row.id}
+                {...row}
+                selected={row.id === selectedId}
+                isChecking={isChecking}
+                top={start}
+                height={size}
+              />
             )
           }
           // A tree may hold only items, and each of them already says its state.
@@ -101,6 +157,17 @@ export function Tree({ scrollerRef, rows, selectedId }: Props): ReactNode {
                 aria-hidden
               >
                 {t(row.id)} <span className="numeric">{row.count}</span>
+                <Button
+                  variant="quiet"
+                  small
+                  tabIndex={-1}
+                  onClick={() => {
+                    checkGroup(rows, index)
+                    scrollerRef.current?.focus()
+                  }}
+                >
+                  {t('Select all')}
+                </Button>
               </div>
             )
           )

@@ -1,10 +1,12 @@
 import { Search } from 'lucide-react'
 import { useEffect, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import { BulkBar } from '../bulk/BulkBar'
 import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { selectAgent, useNavigation } from '../navigation/store'
 import { isLive } from '../overview/queries'
 import { useOverview } from '../overview/store'
+import { useReviews } from '../review/store'
 import { isSendKey } from '../ui/keys'
 import { layOut } from './layout'
 import { setFilter, useTreeView } from './store'
@@ -15,7 +17,8 @@ import './tree.css'
 export function TreePane(): ReactNode {
   const overview = useOverview()
   const view = useTreeView()
-  const rows = useMemo(() => layOut(overview, view), [overview, view])
+  const reviews = useReviews()
+  const rows = useMemo(() => layOut(overview, view, reviews), [overview, view, reviews])
   const selectedId = useNavigation((navigation) => navigation.selectedId)
   const filterRef = useRef<HTMLInputElement>(null)
   const treeRef = useRef<HTMLDivElement>(null)
@@ -30,6 +33,9 @@ export function TreePane(): ReactNode {
   }, [hasSelection, firstId])
 
   const handleFilterKey = (event: KeyboardEvent): void => {
+    if (event.nativeEvent.isComposing) return
+    // Out of the field, the window's shortcuts work again.
+    if (event.key === 'Escape' && !view.filter) treeRef.current?.focus()
     if (event.key === 'Escape') setFilter('')
     if (firstId && (event.key === 'ArrowDown' || isSendKey(event))) {
       event.preventDefault()
@@ -57,7 +63,7 @@ export function TreePane(): ReactNode {
         <kbd aria-hidden>/</kbd>
       </label>
       {rows.length > 0 ? (
-        <Tree scrollerRef={treeRef} rows={rows} selectedId={selectedId} />
+        <Tree scrollerRef={treeRef} rows={rows} selectedId={selectedId} isCheckable />
       ) : (
         <p className="tree-empty muted" role="status">
           {view.filter.trim()
@@ -65,6 +71,7 @@ export function TreePane(): ReactNode {
             : t('Sessions and their agents appear here.')}
         </p>
       )}
+      <BulkBar />
     </section>
   )
 }

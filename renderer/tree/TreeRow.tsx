@@ -1,4 +1,4 @@
-import { ChevronRight, RotateCw } from 'lucide-react'
+import { Check, ChevronRight, RotateCw } from 'lucide-react'
 import { memo, type CSSProperties, type MouseEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
@@ -6,13 +6,14 @@ import type { TeamSummary } from '#shared/teams'
 import { HolderBadge } from '../agent/HolderBadge'
 import { KindBadge } from '../agent/KindBadge'
 import { useActivity } from '../agent/use-activity'
+import { useChecked } from '../bulk/store'
 import { stateLabel } from '../claude-code/SourceBadge'
 import { retryInForeground } from '../items/commands'
 import { headline } from '../items/wording'
 import { t } from '../language'
-import { openAgent } from '../navigation/store'
 import { folderOf, pressingItems, sessionOf, shownStateOf } from '../overview/queries'
 import { useAgent, useOverview } from '../overview/store'
+import { openReview, useReviews, type Review } from '../review/store'
 import { Button } from '../ui/Button'
 import { formatCost } from '../ui/format'
 import { baseName } from '../ui/paths'
@@ -25,6 +26,8 @@ import { setExpanded } from './store'
 
 interface Props extends AgentRow {
   selected: boolean
+  /** Some session in the tree is checked, so each shows its box. */
+  isChecking: boolean
   top: number
   height: number
 }
@@ -34,13 +37,15 @@ export function rowElementId(id: AgentId): string {
 }
 
 export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
-  const { id, level, position, siblings, expanded, selected, top, height } = props
+  const { id, level, position, siblings, expanded, selected, isChecking, top, height } = props
   const agent = useAgent(id)
   const session = useOverview(({ sessions }) =>
     agent && level === 1 ? sessions.get(agent.sessionId) : undefined,
   )
   const state = useOverview((overview) => session?.state ?? (agent && shownStateOf(overview, agent)))
   const isWatched = useOverview((overview) => sessionOf(overview, id)?.watched)
+  const isChecked = useChecked((checked) => session !== undefined && checked.has(session.id))
+  const review = useReviews((reviews) => (session?.running === false ? reviews.get(session.id) : undefined))
   const retry = useAction()
   if (!agent || !state) return null
 
@@ -61,11 +66,12 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
       aria-setsize={siblings}
       aria-expanded={expanded}
       aria-selected={selected}
+      aria-checked={isChecking && session ? isChecked : undefined}
       style={{ top, height, '--depth': level - 1 } as CSSProperties}
-      onClick={() => {
-        openAgent(id)
-      }}
     >
+      {isChecking && session && (
+        <span className="tree-check">{isChecked && <Check size={11} strokeWidth={3} />}</span>
+      )}
       <span className="tree-guides" />
       <span className="tree-toggle" onClick={toggle}>
         {expanded !== undefined && <ChevronRight size={12} />}
@@ -85,6 +91,8 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
         >
           {retry.error.message}
         </span>
+      ) : review && state !== 'failed' && state !== 'denied' ? (
+        <span className="tree-activity truncate muted">{summaryOf(review)}</span>
       ) : (
         <Activity agent={agent} speaksForTree={session !== undefined && !expanded} />
       )}
@@ -104,6 +112,17 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
           }}
         >
           {t('Retry')}
+        </Button>
+      )}
+      {review && (
+        <Button
+          small
+          tabIndex={-1}
+          onClick={() => {
+            openReview(agent.sessionId, id)
+          }}
+        >
+          {t('Review')}
         </Button>
       )}
       <span className="tree-cost numeric">{formatCost(usage.costUsd)}</span>
@@ -139,6 +158,11 @@ function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
       )}
     </>
   )
+}
+
+function summaryOf({ files, added, removed }: Review): string {
+  const lines = `+${added} −${removed}`
+  return t('{{lines}} in {{count}} files', { lines, count: files, one: '{{lines}} in 1 file' })
 }
 
 function teamProgress({ teammates, tasks, completedTasks }: TeamSummary): string {

@@ -4,7 +4,7 @@ import type { AgentRow } from './layout'
 const PAGE_ROWS = 15
 
 export interface TreeMove {
-  act: 'select' | 'expand' | 'collapse' | 'open'
+  act: 'select' | 'expand' | 'collapse' | 'open' | 'check' | 'review'
   id: AgentId
 }
 
@@ -44,6 +44,11 @@ export function moveFor(
       return row?.parentId ? { act: 'select', id: row.parentId } : undefined
     case 'enter':
       return row && { act: 'open', id: row.id }
+    case 'x':
+    case ' ':
+      return row && { act: 'check', id: row.id }
+    case 'v':
+      return row && { act: 'review', id: row.id }
     default:
       return undefined
   }

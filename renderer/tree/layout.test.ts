@@ -12,6 +12,7 @@ function session(id: string, fields: object) {
     state: 'completed',
     running: false,
     openDenials: 0,
+    pinned: false,
     ...fields,
   }
 }
@@ -38,8 +39,12 @@ const overview = indexOverview({
   items: [],
 } as any)
 
-function rows(filter = '', expanded = {}) {
-  return layOut(overview, { filter, expanded: new Map(Object.entries(expanded)) as any })
+function rows(filter = '', expanded = {}, reviewed: string[] = []) {
+  return layOut(
+    overview,
+    { filter, expanded: new Map(Object.entries(expanded)) as any },
+    new Map(reviewed.map((id) => [id as any, {}])),
+  )
 }
 
 function outline(...view: Parameters<typeof rows>) {
@@ -69,6 +74,17 @@ test('groups come by urgency, with done sessions folded and last changed first',
     'Done',
     '1 old 3/4',
     '1 new 4/4',
+  ])
+})
+
+test('only a finished session is ready to review', () => {
+  expect(outline('', { audit: false }, ['audit', 'new']).slice(2)).toEqual([
+    'Working',
+    '1 audit 2/4',
+    'Ready to review',
+    '1 new 3/4',
+    'Done',
+    '1 old 4/4',
   ])
 })
 

@@ -1,12 +1,12 @@
-import type { AgentId } from '#shared/ids'
+import type { AgentId, SessionId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
 import type { IndexedOverview } from '../overview/overview'
-import { fold } from '../ui/fold-text'
 import { liveSessions } from '../overview/queries'
+import { fold } from '../ui/fold-text'
 import { STATE_LABELS } from '../ui/labels'
 import { baseName } from '../ui/paths'
 
-const GROUPS = ['Needs you', 'Working', 'Done'] as const
+const GROUPS = ['Needs you', 'Working', 'Ready to review', 'Done'] as const
 export type Group = (typeof GROUPS)[number]
 
 export interface HeadingRow {
@@ -31,17 +31,22 @@ export type Row = HeadingRow | AgentRow
 
 export interface TreeView {
   filter: string
-  /** Where the default does not hold, which is that all but done sessions are expanded. */
+  /** Where the default does not hold, which is that all but finished sessions are expanded. */
   expanded: ReadonlyMap<AgentId, boolean>
 }
 
-export function groupOf({ state, openDenials, running }: Session): Group {
+export function groupOf({ state, openDenials, running }: Session, holdsWork = false): Group {
   if (state === 'needs-input' || state === 'failed' || openDenials > 0) return 'Needs you'
-  return running ? 'Working' : 'Done'
+  if (running) return 'Working'
+  return holdsWork ? 'Ready to review' : 'Done'
 }
 
 /** The tree as the flat list of rows that a reader would see. */
-export function layOut(overview: IndexedOverview, { filter, expanded }: TreeView): Row[] {
+export function layOut(
+  overview: IndexedOverview,
+  { filter, expanded }: TreeView,
+  reviews: ReadonlyMap<SessionId, unknown>,
+): Row[] {
   const matches = filter.trim() ? findMatches(overview, filter) : undefined
   const isShown = (id: AgentId): boolean => matches?.has(id) ?? true
   const sessions = liveSessions(overview)
@@ -52,13 +57,15 @@ export function layOut(overview: IndexedOverview, { filter, expanded }: TreeView
 
   let position = 0
   for (const group of GROUPS) {
-    const members = sessions.filter((session) => groupOf(session) === group)
+    const members = sessions.filter((session) => groupOf(session, reviews.has(session.id)) === group)
+    const isOver = group === 'Ready to review' || group === 'Done'
     // Live sessions keep their order, or they would trade places under the pointer.
-    if (group === 'Done') members.sort((a, b) => b.updatedAt - a.updatedAt)
+    if (isOver) members.sort((a, b) => b.updatedAt - a.updatedAt)
+    members.sort((a, b) => Number(b.pinned) - Number(a.pinned))
     if (members.length > 0) rows.push({ kind: 'heading', id: group, count: members.length })
     for (const { leadId: id } of members) {
       const row = { id, parentId: null, level: 1, position: ++position, siblings: sessions.length }
-      rows.push(...rowsFrom(row, group !== 'Done' || matches !== undefined, sight))
+      rows.push(...rowsFrom(row, !isOver || matches !== undefined, sight))
     }
   }
   return rows

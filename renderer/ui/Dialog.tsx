@@ -1,7 +1,8 @@
 import { X } from 'lucide-react'
-import { useId, useLayoutEffect, useRef, type ReactNode } from 'react'
+import { useId, type ReactNode } from 'react'
 import { t } from '../language'
 import { Button } from './Button'
+import { useModal } from './use-modal'
 import './dialog.css'
 
 interface Props {
@@ -13,16 +14,8 @@ interface Props {
 
 /** Open for as long as it is mounted. The focus starts on the element marked `data-autofocus`. */
 export function Dialog({ title, wide, onClose, children }: Props): ReactNode {
-  const ref = useRef<HTMLDialogElement>(null)
+  const ref = useModal()
   const titleId = useId()
-
-  useLayoutEffect(() => {
-    const dialog = ref.current
-    dialog?.showModal()
-    dialog?.querySelector<HTMLElement>('[data-autofocus]')?.focus()
-    // Closing before removal returns the focus to where it was.
-    return () => dialog?.close()
-  }, [])
 
   return (
     <dialog
@@ -30,7 +23,10 @@ export function Dialog({ title, wide, onClose, children }: Props): ReactNode {
       className="dialog"
       data-wide={wide ? '' : undefined}
       aria-labelledby={titleId}
-      onCancel={onClose}
+      onCancel={({ target, currentTarget }) => {
+        // React passes on the cancelling of a dialog or a file picker inside this one.
+        if (target === currentTarget) onClose()
+      }}
     >
       <header>
         <h2 id={titleId}>{title}</h2>

@@ -2,6 +2,11 @@ import type { KeyboardEvent as ReactKeyboardEvent } from 'react'
 
 type KeyPress = Pick<KeyboardEvent, 'key' | 'code' | 'ctrlKey' | 'metaKey' | 'altKey'>
 
+const IS_MAC = navigator.userAgent.includes('Macintosh')
+
+/** The system's key for commands, as in a chord and as on the keyboard. */
+export const MODIFIER = IS_MAC ? { chord: 'meta', label: '⌘' } : { chord: 'ctrl', label: 'Ctrl' }
+
 /** A key press as `n`, `escape` or `ctrl+b`. A letter of another script counts as its key's Latin one. */
 export function chordOf({ key, code, ctrlKey, metaKey, altKey }: KeyPress): string {
   const isOtherScript = /^\P{ASCII}$/u.test(key) && code.startsWith('Key')

@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react'
+import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
+import { openDialog } from '../navigation/store'
+import { MODIFIER } from '../ui/keys'
+import { VIEW_COMMANDS, WINDOW_COMMANDS, type Command } from './commands'
+
+export function openPalette(): void {
+  openDialog('palette')
+}
+
+/** Ties the window's commands to their keys and to the application menu. */
+export function Bindings(): ReactNode {
+  useShortcut(`${MODIFIER.chord}+k`, openPalette)
+  useMenuCommand('show-palette', openPalette)
+  return [...VIEW_COMMANDS, ...WINDOW_COMMANDS].map((command) => (
+    <Binding key={command.phrase} {...command} />
+  ))
+}
+
+function Binding({ shortcut, menu, act }: Command): ReactNode {
+  useShortcut(shortcut?.toLowerCase(), act)
+  useMenuCommand(menu, act)
+  return null
+}

@@ -1,0 +1,88 @@
+import {
+  Archive,
+  ChartColumn,
+  CircleAlert,
+  FileText,
+  Import,
+  Inbox,
+  Keyboard,
+  KeyRound,
+  ListTree,
+  Plus,
+  Settings,
+  type LucideIcon,
+} from 'lucide-react'
+import type { Phrase } from '#shared/language/translator'
+import type { MenuCommand } from '#shared/shell-bridge'
+import { openAgent, openDialog, openImport, showView, useNavigation, type View } from '../navigation/store'
+import { useOverview } from '../overview/store'
+
+/** Something that the user can do, under one name in the palette, a menu and the shortcut sheet. */
+export interface Command {
+  phrase: Phrase
+  icon: LucideIcon
+  /** Its key for the whole window, as on the keyboard. */
+  shortcut?: string
+  menu?: MenuCommand
+  danger?: boolean
+  act: () => void
+}
+
+const VIEWS: [View, Phrase, LucideIcon][] = [
+  ['agents', 'Agents', ListTree],
+  ['inbox', 'Inbox', Inbox],
+  ['archive', 'Archive', Archive],
+  ['usage', 'Usage', ChartColumn],
+  ['definitions', 'Definitions', FileText],
+  ['settings', 'Settings', Settings],
+]
+
+export const VIEW_COMMANDS = VIEWS.map(([view, phrase, icon], index): Command & { view: View } => ({
+  view,
+  phrase,
+  icon,
+  shortcut: String(index + 1),
+  menu: `show-${view}`,
+  act: () => {
+    showView(view)
+  },
+}))
+
+export const WINDOW_COMMANDS: Command[] = [
+  {
+    phrase: 'New session',
+    icon: Plus,
+    shortcut: 'N',
+    menu: 'new-session',
+    act: () => {
+      openDialog('new-session')
+    },
+  },
+  { phrase: 'Next agent that needs you', icon: CircleAlert, shortcut: 'U', act: openNextInNeed },
+  { phrase: 'Import from Claude Code', icon: Import, act: openImport },
+  {
+    phrase: 'Set the API key',
+    icon: KeyRound,
+    act: () => {
+      openDialog('key')
+    },
+  },
+  {
+    phrase: 'Keyboard shortcuts',
+    icon: Keyboard,
+    shortcut: '?',
+    menu: 'show-shortcuts',
+    act: () => {
+      openDialog('shortcuts')
+    },
+  },
+]
+
+/** Goes round the agents with an open item, the longest waiting first. */
+function openNextInNeed(): void {
+  const ids = [...new Set([...useOverview.getState().items.values()].map(({ agentId }) => agentId))]
+  const { view, selectedId } = useNavigation.getState()
+  const current = view === 'agents' && selectedId ? ids.indexOf(selectedId) : -1
+  const next = ids[(current + 1) % ids.length]
+  if (next) openAgent(next)
+}

@@ -1,0 +1,118 @@
+import { Archive, CircleStop, X } from 'lucide-react'
+import { useEffect, useState, type ReactNode } from 'react'
+import { useShallow } from 'zustand/shallow'
+import { messageOf } from '#shared/errors'
+import type { Session } from '#shared/sessions'
+import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
+import { useShortcut } from '../navigation/shortcuts'
+import { useOverview } from '../overview/store'
+import { Button } from '../ui/Button'
+import { ErrorText } from '../ui/ErrorText'
+import { useAction } from '../ui/use-action'
+import { clearChecked, setChecked, useChecked } from './store'
+import './bulk.css'
+
+interface Failure {
+  session: Session
+  message: string
+}
+
+/** Under a list of sessions, while any is checked. Leaving the list unchecks them all. */
+export function BulkBar(): ReactNode {
+  const hasChecked = useChecked((checked) => checked.size > 0)
+  useEffect(() => clearChecked, [])
+  return hasChecked && <Bar />
+}
+
+function Bar(): ReactNode {
+  const checked = useChecked()
+  const sessions = useOverview(
+    useShallow((overview) =>
+      [...checked.values()].map((session) => overview.sessions.get(session.id) ?? session),
+    ),
+  )
+  const stoppable = sessions.filter(({ running, imported }) => running && !imported)
+  const live = sessions.filter(({ archived }) => !archived)
+  const [outcome, setOutcome] = useState<{ total: number; failures: Failure[] }>()
+  const { run, pending } = useAction()
+
+  /** One session's failure keeps no other from its turn. */
+  const forEach = (targets: Session[], work: (session: Session) => Promise<unknown>): void => {
+    if (targets.length === 0) return
+    run(async () => {
+      const results = await Promise.all(
+        targets.map((session) =>
+          work(session).then(
+            () => [],
+            (error: unknown) => [{ session, message: messageOf(error) }],
+          ),
+        ),
+      )
+      setOutcome({ total: targets.length, failures: results.flat() })
+    })
+  }
+  // What was stopped stays checked, since archiving it often comes next.
+  const stop = (): void => {
+    forEach(stoppable, ({ leadId }) => supervisor.call('agents.stop', { id: leadId }))
+  }
+  const archive = (): void => {
+    forEach(live, async (session) => {
+      await supervisor.call('sessions.update', { id: session.id, archived: true })
+      setChecked([session], false)
+    })
+  }
+  useShortcut('s', stop)
+  useShortcut('e', archive)
+  useShortcut('escape', clearChecked, { isFirst: true })
+
+  return (
+    <div className="bulk-bar" role="group" aria-label={t('Selected sessions')}>
+      {outcome && outcome.failures.length > 0 && <Failures {...outcome} />}
+      <div className="actions">
+        <p role="status" className="numeric">
+          <strong>{t('{{count}} selected', { count: sessions.length })}</strong>
+          {stoppable.length > 0 && (
+            <span className="muted"> · {t('{{count}} running', { count: stoppable.length })}</span>
+          )}
+        </p>
+        <Button
+          small
+          icon={CircleStop}
+          hint="S"
+          disabled={stoppable.length === 0}
+          pending={pending}
+          onClick={stop}
+        >
+          {t('Stop')}
+        </Button>
+        <Button
+          small
+          icon={Archive}
+          hint="E"
+          disabled={live.length === 0}
+          pending={pending}
+          onClick={archive}
+        >
+          {t('Move to archive')}
+        </Button>
+        <Button variant="quiet" small icon={X} label={t('Clear the selection')} onClick={clearChecked} />
+      </div>
+    </div>
+  )
+}
+
+function Failures({ total, failures }: { total: number; failures: Failure[] }): ReactNode {
+  return (
+    <>
+      <ErrorText>{t('{{count}} of {{total}} did not change.', { count: failures.length, total })}</ErrorText>
+      <ul aria-label={t('Problems')} tabIndex={0}>
+        {failures.map(({ session, message }) => (
+          <li key={session.id} className="verbatim">
+            {session.title} <span className="muted">{message}</span>
+          </li>
+        ))}
+      </ul>
+    </>
+  )
+}

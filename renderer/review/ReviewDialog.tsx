@@ -1,0 +1,23 @@
+import type { ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import { ChangesTab } from '../changes/ChangesTab'
+import { t } from '../language'
+import { sessionOf } from '../overview/queries'
+import { useAgent, useOverview } from '../overview/store'
+import { closeSessionDialog } from '../session-actions/store'
+import { Dialog } from '../ui/Dialog'
+import './review.css'
+
+/** The Changes tab, with the room that reading a whole piece of work takes. */
+export function ReviewDialog({ agentId }: { agentId: AgentId }): ReactNode {
+  const agent = useAgent(agentId)
+  const session = useOverview((overview) => sessionOf(overview, agentId))
+  if (!agent || !session) return null
+  return (
+    <Dialog title={t('Review: {{title}}', { title: session.title })} onClose={closeSessionDialog}>
+      <div className="review">
+        <ChangesTab agent={agent} session={session} />
+      </div>
+    </Dialog>
+  )
+}

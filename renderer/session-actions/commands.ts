@@ -1,0 +1,86 @@
+import {
+  Archive,
+  ArchiveRestore,
+  CircleStop,
+  Code,
+  FileDiff,
+  FileOutput,
+  Pencil,
+  Pin,
+  PinOff,
+  Play,
+  SquareTerminal,
+  Trash2,
+} from 'lucide-react'
+import type { OpenTarget } from '#shared/customising'
+import { messageOf } from '#shared/errors'
+import type { AgentId } from '#shared/ids'
+import type { Session } from '#shared/sessions'
+import type { Command } from '../app/commands'
+import { focusComposer } from '../composer/focus'
+import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
+import { openAgent, showView } from '../navigation/store'
+import { openFolder } from '../open-folder/open-folder'
+import { folderOf } from '../overview/queries'
+import { untilKnown, useOverview } from '../overview/store'
+import { openReview } from '../review/store'
+import { openSessionDialog } from './store'
+
+/** Starts work that has no control to show its failure beside. */
+export function attempt(work: () => Promise<unknown>, title = t('The session was not changed')): () => void {
+  return () => {
+    work().catch((error: unknown) => {
+      openSessionDialog({ name: 'failure', title, message: messageOf(error) })
+    })
+  }
+}
+
+/** What can be done with a session as a whole, live or archived. Its folder is the one where `agentId` works. */
+export function sessionCommands(session: Session, agentId: AgentId = session.leadId): Command[] {
+  const { id, leadId, pinned, archived, running, imported } = session
+
+  const ask = (name: 'rename' | 'export' | 'delete') => (): void => {
+    openSessionDialog({ name, session })
+  }
+  const update = (change: { pinned?: boolean; archived?: boolean }): Promise<Session> =>
+    supervisor.call('sessions.update', { id, ...change })
+  const stop = attempt(() => supervisor.call('agents.stop', { id: leadId }))
+  const resume = attempt(async () => {
+    if (archived) await update({ archived: false })
+    await untilKnown(leadId)
+    showView('agents')
+    openAgent(leadId)
+    focusComposer()
+  })
+  const review = (): void => {
+    openReview(id, agentId)
+  }
+  const open = (target: OpenTarget): (() => void) =>
+    attempt(
+      () => openFolder(folderOf(useOverview.getState(), agentId) ?? session.cwd, target),
+      t('The folder did not open'),
+    )
+
+  const commands: (Command | false)[] = [
+    !imported && !running && { phrase: 'Resume', icon: Play, act: resume },
+    !imported && running && { phrase: 'Stop the session', icon: CircleStop, act: stop },
+    !imported && !archived && { phrase: 'Review changes', icon: FileDiff, act: review },
+    { phrase: 'Open in editor', icon: Code, act: open('editor') },
+    { phrase: 'Open in terminal', icon: SquareTerminal, act: open('terminal') },
+    { phrase: 'Rename…', icon: Pencil, act: ask('rename') },
+    {
+      phrase: pinned ? 'Unpin' : 'Pin',
+      icon: pinned ? PinOff : Pin,
+      act: attempt(() => update({ pinned: !pinned })),
+    },
+    {
+      phrase: archived ? 'Restore to the live view' : 'Archive the session',
+      icon: archived ? ArchiveRestore : Archive,
+      act: attempt(() => update({ archived: !archived })),
+    },
+    { phrase: 'Export…', icon: FileOutput, act: ask('export') },
+    { phrase: 'Delete…', icon: Trash2, danger: true, act: ask('delete') },
+  ]
+  return commands.filter((command) => command !== false)
+}
