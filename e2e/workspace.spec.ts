@@ -101,12 +101,17 @@ test('sessions are stopped and archived in bulk, and those that could not be are
   await button(bar, 'Move to archive').click()
   await expect(page.getByRole('treeitem')).toHaveText([/Fourth/, /Second/, /First/])
 
+  await row(page, 'Second').click()
+  await page.keyboard.press('x')
+  await page.keyboard.press('e')
+  await expect(selectedRow(page)).toContainText('First')
+
   await page.keyboard.press('3')
   await page.getByRole('checkbox', { name: 'Select First' }).check()
-  await page.getByRole('button', { name: 'Second' }).press('x')
+  await page.getByRole('button', { name: 'Fourth' }).press('x')
   await button(bar, 'Move to archive').click()
   await expect(bar).toBeHidden()
-  expect(await treeline.client.call('sessions.list', {})).toMatchObject([{ title: 'Fourth' }])
+  expect(await treeline.client.call('sessions.list', {})).toEqual([])
 })
 
 test('a finished session is ready to review for as long as its worktree holds work', async ({

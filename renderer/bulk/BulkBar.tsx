@@ -25,6 +25,10 @@ export function BulkBar(): ReactNode {
   return hasChecked && <Bar />
 }
 
+function isStoppable({ running, imported }: Session): boolean {
+  return running && !imported
+}
+
 function Bar(): ReactNode {
   const checked = useChecked()
   const sessions = useOverview(
@@ -32,7 +36,7 @@ function Bar(): ReactNode {
       [...checked.values()].map((session) => overview.sessions.get(session.id) ?? session),
     ),
   )
-  const stoppable = sessions.filter(({ running, imported }) => running && !imported)
+  const stoppable = sessions.filter(isStoppable)
   const live = sessions.filter(({ archived }) => !archived)
   const [outcome, setOutcome] = useState<{ total: number; failures: Failure[] }>()
   const { run, pending } = useAction()
@@ -58,6 +62,7 @@ function Bar(): ReactNode {
   }
   const archive = (): void => {
     forEach(live, async (session) => {
+      if (isStoppable(session)) throw new Error(t('It is still running. Stop it first.'))
       await supervisor.call('sessions.update', { id: session.id, archived: true })
       setChecked([session], false)
     })
@@ -109,7 +114,7 @@ function Failures({ total, failures }: { total: number; failures: Failure[] }): 
       <ul aria-label={t('Problems')} tabIndex={0}>
         {failures.map(({ session, message }) => (
           <li key={session.id} className="verbatim">
-            {session.title} <span className="muted">{message}</span>
+            {session.title}: <span className="muted">{message}</span>
           </li>
         ))}
       </ul>

@@ -1,36 +1,31 @@
 import { Search } from 'lucide-react'
-import { useEffect, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import { useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react'
 import { BulkBar } from '../bulk/BulkBar'
 import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { selectAgent, useNavigation } from '../navigation/store'
-import { isLive } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { useReviews } from '../review/store'
 import { isSendKey } from '../ui/keys'
-import { layOut } from './layout'
+import { rowSelector } from './layout'
 import { setFilter, useTreeView } from './store'
 import { Tree } from './Tree'
+import { useLiveSelection } from './use-live-selection'
 import { useSelectionInSight } from './use-selection-in-sight'
 import './tree.css'
 
 export function TreePane(): ReactNode {
-  const overview = useOverview()
   const view = useTreeView()
   const reviews = useReviews()
-  const rows = useMemo(() => layOut(overview, view, reviews), [overview, view, reviews])
+  const rows = useOverview(useMemo(() => rowSelector(view, reviews), [view, reviews]))
   const selectedId = useNavigation((navigation) => navigation.selectedId)
   const filterRef = useRef<HTMLInputElement>(null)
   const treeRef = useRef<HTMLDivElement>(null)
   const firstId = rows.find((row) => row.kind === 'agent')?.id
 
-  const hasSelection = isLive(overview, selectedId)
-
   useSelectionInSight(selectedId)
+  useLiveSelection(rows, selectedId)
   useShortcut('/', () => filterRef.current?.select())
-  useEffect(() => {
-    if (!hasSelection && firstId) selectAgent(firstId)
-  }, [hasSelection, firstId])
 
   const handleFilterKey = (event: KeyboardEvent): void => {
     if (event.nativeEvent.isComposing) return

@@ -149,7 +149,7 @@ function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
       ) : (
         !session.imported && (
           <span className="tree-project truncate" title={session.cwd}>
-            {baseName(session.cwd)}
+            {baseName(session.project)}
           </span>
         )
       )}

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest'
-import { indexOverview } from '../overview/overview'
+import { applyChange, indexOverview } from '../overview/overview'
 import { moveFor } from './keyboard'
-import { groupOf, layOut } from './layout'
+import { groupOf, layOut, rowSelector } from './layout'
 
 function session(id: string, fields: object) {
   return {
     id,
     leadId: id,
     title: id,
-    cwd: '/code/shop',
+    project: '/code/shop',
     state: 'completed',
     running: false,
     openDenials: 0,
@@ -23,7 +23,7 @@ function agent(id: string, sessionId: string, parentId: string | null, fields = 
 
 const sessions = [
   session('old', { updatedAt: 9 }),
-  session('audit', { state: 'working', running: true, cwd: '/code/계정' }),
+  session('audit', { state: 'working', running: true, project: '/code/계정' }),
   session('push', { state: 'needs-input', running: true }),
   session('new', { updatedAt: 5 }),
 ]
@@ -86,6 +86,19 @@ test('only a finished session is ready to review', () => {
     'Done',
     '1 old 4/4',
   ])
+})
+
+test('progress keeps the rows, and a new agent, a pin or an ending lays them out again', () => {
+  const select = rowSelector({ filter: '', expanded: new Map() }, new Map())
+  const after = (change: object) =>
+    select(applyChange(overview, { sessions: [], agents: [], items: [], ...change } as any))
+  const ids = (change: object) => after(change).map(({ id }) => id)
+  expect(after({})).toBe(
+    after({ sessions: [{ ...sessions[1], updatedAt: 99 }], agents: [agent('docs', 'audit', 'audit')] }),
+  )
+  expect(ids({ sessions: [{ ...sessions[3], pinned: true }] }).slice(-2)).toEqual(['new', 'old'])
+  expect(ids({ sessions: [{ ...sessions[1], running: false }] })).not.toContain('Working')
+  expect(ids({ agents: [agent('late', 'audit', 'audit')] })).toContain('late')
 })
 
 test('the user’s folding overrides the default either way', () => {

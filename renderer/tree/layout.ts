@@ -1,3 +1,4 @@
+import { shallow } from 'zustand/shallow'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
 import type { IndexedOverview } from '../overview/overview'
@@ -71,6 +72,25 @@ export function layOut(
   return rows
 }
 
+/** `layOut` for a store: it gives the same rows until a change can move one, which mere progress cannot. */
+export function rowSelector(
+  view: TreeView,
+  reviews: ReadonlyMap<SessionId, unknown>,
+): (overview: IndexedOverview) => Row[] {
+  let last: { shape: unknown[]; rows: Row[] } | undefined
+  return (overview) => {
+    const shape = view.filter.trim()
+      ? [overview]
+      : [overview.children, ...liveSessions(overview).map(placeOf)]
+    if (!last || !shallow(last.shape, shape)) last = { shape, rows: layOut(overview, view, reviews) }
+    return last.rows
+  }
+}
+
+function placeOf(session: Session): string {
+  return [session.id, groupOf(session), session.pinned, session.running || session.updatedAt].join()
+}
+
 /** One session's tree, live or not. */
 export function layOutSession(
   overview: IndexedOverview,
@@ -130,5 +150,5 @@ function searchText(agent: Agent, session: Session): string {
     STATE_LABELS[state],
     agent.openDenials > 0 ? 'denied' : '',
   ]
-  return fold([session.title, baseName(session.cwd), ...own].join('\n'))
+  return fold([session.title, baseName(session.project), ...own].join('\n'))
 }

@@ -10,7 +10,7 @@ import {
   RotateCw,
   type LucideIcon,
 } from 'lucide-react'
-import type { ReactNode } from 'react'
+import type { AnimationEvent, ReactNode } from 'react'
 import { STATE_LABELS, type ShownState } from './labels'
 import type { Tone } from './tone'
 import './state-icon.css'
@@ -29,6 +29,11 @@ const LOOKS: Record<ShownState, { icon?: LucideIcon; tone: Tone }> = {
   retried: { icon: RotateCw, tone: 'neutral' },
 }
 
+/** Spinners that all move in the same frame cost no more frames than one. */
+function keepInStep({ currentTarget }: AnimationEvent): void {
+  for (const animation of currentTarget.getAnimations()) animation.startTime = 0
+}
+
 export function toneOf(state: ShownState): Tone {
   return LOOKS[state].tone
 }
@@ -43,7 +48,11 @@ export function StateIcon({
   const { icon: Icon, tone } = LOOKS[state]
   return (
     <span className="state-icon" data-tone={tone} role="img" aria-label={label} title={label}>
-      {Icon ? <Icon size={14} strokeWidth={2.2} /> : <span className="spinner" />}
+      {Icon ? (
+        <Icon size={14} strokeWidth={2.2} />
+      ) : (
+        <span className="spinner" onAnimationStart={keepInStep} />
+      )}
     </span>
   )
 }

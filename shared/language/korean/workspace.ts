@@ -228,6 +228,7 @@ export const workspace = {
   'Watch Claude Code': 'Claude Code 관찰',
 
   // Actions on sessions
+  'It is still running. Stop it first.': '아직 실행 중입니다. 먼저 중지하세요.',
   'Session actions': '세션 메뉴',
   Resume: '재개',
   Stop: '중지',
