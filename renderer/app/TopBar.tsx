@@ -50,7 +50,7 @@ export function TopBar(): ReactNode {
         <Button
           variant="quiet"
           icon={Search}
-          label={t('Jump to anything')}
+          title={t('Jump to anything')}
           hint={`${MODIFIER.label} K`}
           onClick={openPalette}
         >
@@ -59,7 +59,7 @@ export function TopBar(): ReactNode {
         <Button
           variant="primary"
           icon={Plus}
-          label={t('New session')}
+          title={t('New session')}
           hint="N"
           onClick={() => {
             openDialog('new-session')
