@@ -6,6 +6,7 @@ import { startTreeline, type TestTreeline } from '#testing/treeline'
 import { call, calls, say, sceneKey, type Reply, type Turn } from '../electron/demo/script'
 import config from '../playwright.config'
 import { repeat, show, showTimes } from './report'
+import { collectLongTasks, paintedAt } from './window-probes'
 
 // node bin/task.mjs bench window. Chromium runs as in the tests: headless, and drawing without a GPU.
 
@@ -46,22 +47,6 @@ async function growTree({ client, project, env }: TestTreeline): Promise<Session
   }
 }
 
-/** Runs in the page. Gives the time just after the first frame in which the element holds the text. */
-function paintedAt([id, text]: readonly [string, string]): Promise<number> {
-  return new Promise((resolve) => {
-    const observer = new MutationObserver(() => {
-      if (!document.getElementById(id)?.textContent.includes(text)) return
-      observer.disconnect()
-      requestAnimationFrame(() => {
-        setTimeout(() => {
-          resolve(Date.now())
-        })
-      })
-    })
-    observer.observe(document.body, { subtree: true, childList: true, characterData: true })
-  })
-}
-
 /** A subagent in sight is resumed and reports. The time runs from the commit of its ending to its row's paint. */
 async function measureChanges(treeline: TestTreeline, page: Page, session: Session): Promise<void> {
   const { client } = treeline
@@ -92,13 +77,7 @@ async function work(page: Page): Promise<void> {
 }
 
 async function showLongTasks(name: string, page: Page, during: () => Promise<void>): Promise<void> {
-  const durations = await page.evaluateHandle(() => {
-    const seen: number[] = []
-    new PerformanceObserver((list) => {
-      seen.push(...list.getEntries().map(({ duration }) => duration))
-    }).observe({ type: 'longtask' })
-    return seen
-  })
+  const durations = await page.evaluateHandle(collectLongTasks)
   await during()
   const seen = await durations.jsonValue()
   const figure = seen.length > 0 ? `${seen.length}, the longest ${Math.max(...seen)} ms` : 'none'
