@@ -115,7 +115,7 @@ test('quit says that sessions go on and can stop them, and a signal is never ask
   expect(await states(sandbox)).toEqual(['stopped', 'stopped'])
 })
 
-test('the menu is Korean on a Korean system, and closing an idle window quits', async ({ startDesktop }) => {
+test('the menu is in the page’s language, and closing an idle window quits', async ({ startDesktop }) => {
   const app = await (await startDesktop()).launch({ LANGUAGE: 'ko_KR', LANG: 'ko_KR.UTF-8' })
   const page = await app.firstWindow()
   await expect(page.getByRole('main')).toBeVisible()
@@ -129,6 +129,12 @@ test('the menu is Korean on a Korean system, and closing an idle window quits', 
   expect(labels.filter((label) => label && !/\p{Script=Hangul}/u.test(label))).toEqual([])
   await app.evaluate(({ Menu }) => Menu.getApplicationMenu()!.getMenuItemById('show-inbox')!.click())
   await expect(page.getByText('확인할 일이 없습니다')).toBeVisible()
+
+  await page.evaluate(`localStorage.preferences = '{"state": {"language": "en"}, "version": 0}'`)
+  await page.reload()
+  await expect
+    .poll(() => app.evaluate(({ Menu }) => Menu.getApplicationMenu()!.getMenuItemById('quit')!.label))
+    .toBe('Quit Treeline')
 
   test.skip(process.platform === 'darwin', 'There an app outlives its window.')
   const exited = once(app.process(), 'exit')

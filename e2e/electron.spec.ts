@@ -66,6 +66,7 @@ test('the page has the bridge and no Node, in a sandboxed renderer', async ({ st
     'onDesktopCommand',
     'onMenuCommand',
     'pickFolder',
+    'setLanguage',
     'showStatus',
     'startSupervisor',
   ])

@@ -26,7 +26,7 @@ test('always allow lists what it will run, asks for trust, and resumes every age
   const proposal = card(page, 'Always allow')
   await expect(proposal).toContainText('Bash(npm test *)')
   await expect(proposal.getByRole('listitem')).toHaveText([
-    /npm test.*Check everything › general-purpose/,
+    /npm test.*Test \w+ · Check everything/,
     /npm test/,
     /npm test/,
   ])

@@ -1,4 +1,5 @@
 import type { AgentId } from './ids'
+import type { Language } from './language/translator'
 
 export type MenuCommand =
   | 'new-session'
@@ -50,6 +51,8 @@ export interface ShellBridge {
   enterDemo: (url: string) => Promise<void>
   /** Goes back to the user's own sessions. */
   leaveDemo: () => Promise<void>
+  /** The page's language, for the menus and dialogs. */
+  setLanguage: (language: Language) => Promise<void>
   showStatus: (status: DesktopStatus) => Promise<void>
   /** Takes the place of the last notification. Null only withdraws that. */
   notify: (notice: Notice | null) => Promise<void>

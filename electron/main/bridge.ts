@@ -3,7 +3,8 @@ import { z } from 'zod'
 import type { AgentId } from '#shared/ids'
 import type { ShellRequests } from '../preload/channels'
 import type { Desktop } from './desktop'
-import { t } from './language'
+import { setLanguage, t } from './language'
+import { installMenu } from './menu'
 import type { Page } from './page'
 import { reachSupervisor } from './supervisor'
 
@@ -41,6 +42,10 @@ export function serveBridge(window: BrowserWindow, page: Page, desktop: Desktop)
     startSupervisor: showOwnSessions,
     enterDemo: (url) => page.show(String(url)),
     leaveDemo: showOwnSessions,
+    setLanguage(language) {
+      setLanguage(z.enum(['en', 'ko']).parse(language))
+      installMenu(window, desktop)
+    },
     showStatus(status) {
       desktop.showStatus(statusSchema.parse(status))
     },

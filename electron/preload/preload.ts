@@ -24,6 +24,7 @@ const bridge: ShellBridge = {
   startSupervisor: request('startSupervisor'),
   enterDemo: request('enterDemo'),
   leaveDemo: request('leaveDemo'),
+  setLanguage: request('setLanguage'),
   showStatus: request('showStatus'),
   notify: request('notify'),
   finishQuit: request('finishQuit'),

@@ -132,7 +132,7 @@ export class Inbox {
   /** A call that one agent was denied twice runs once, and that settles both denials. */
   #replay(item: Item): void {
     const { items } = this.#store
-    for (const other of items.allOpen()) {
+    for (const other of items.openInSession(item.sessionId)) {
       if (isSameDenial(item, other)) items.resolve(other, 'allowed')
     }
     const call = { name: item.tool, input: item.input }

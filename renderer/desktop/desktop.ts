@@ -6,6 +6,7 @@ import { shell } from '../connection/shell'
 import { reportFault, supervisor, useConnection } from '../connection/supervisor'
 import { groupsOf } from '../items/alike'
 import { summaryOf } from '../items/wording'
+import { language } from '../language'
 import type { IndexedOverview } from '../overview/overview'
 import { liveSessions } from '../overview/queries'
 import { useOverview } from '../overview/store'
@@ -22,7 +23,8 @@ export function followDesktop(): void {
   if (shell) serveShell(shell)
 }
 
-function serveShell({ showStatus, onDesktopCommand, finishQuit }: ShellBridge): void {
+function serveShell({ setLanguage, showStatus, onDesktopCommand, finishQuit }: ShellBridge): void {
+  void setLanguage(language)
   let shown = ''
   const report = (): void => {
     const status = statusOf(useOverview.getState())

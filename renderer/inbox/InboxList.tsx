@@ -3,7 +3,7 @@ import { ChevronDown, ChevronRight } from 'lucide-react'
 import { useEffect, useId, useMemo, type KeyboardEventHandler, type ReactNode, type RefObject } from 'react'
 import { countAgents, distinctCalls } from '../items/alike'
 import { LOOKS } from '../items/looks'
-import { placeOf, summaryOf } from '../items/wording'
+import { placeOf, summaryOf, taskAndPlaceOf } from '../items/wording'
 import { t } from '../language'
 import type { IndexedOverview } from '../overview/overview'
 import { useOverview } from '../overview/store'
@@ -83,8 +83,8 @@ export function InboxList({ ref, selection, onKeyDown }: Props): ReactNode {
 function RowContent({ row, onToggle }: { row: Row; onToggle: () => void }): ReactNode {
   const [item] = row.items
   const first = useOverview((overview) => summaryOf(overview, item))
-  const count = useMemo(() => distinctCalls(row.items).length - 1, [row.items])
-  const summary = count > 0 ? t('{{first}}, and {{count}} like it', { first, count }) : first
+  const isMixed = useMemo(() => distinctCalls(row.items).length > 1, [row.items])
+  const summary = isMixed ? t('{{first}} and the like', { first }) : first
   const origin = useOverview((overview) => originOf(overview, row))
   const { icon: Icon } = LOOKS[item.kind]
   return (
@@ -116,8 +116,5 @@ function originOf(overview: IndexedOverview, { items, isMember }: Row): string {
       sessions > 1 ? t('{{count}} sessions', { count: sessions }) : overview.sessions.get(sessionId)?.title
     return [t('{{count}} agents', { count: agents }), where].join(' · ')
   }
-  const agent = overview.agents.get(agentId)
-  const place = placeOf(overview, agentId)
-  // Siblings of one type have the same place, and only their tasks tell them apart.
-  return isMember && agent?.parentId ? `${agent.description} · ${place}` : place
+  return isMember ? taskAndPlaceOf(overview, agentId) : placeOf(overview, agentId)
 }

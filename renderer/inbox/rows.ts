@@ -27,11 +27,12 @@ export function rowsOf(groups: ReadonlyMap<string, Items>, expanded: ReadonlySet
 /** What the user chose to look at. An answer goes to these items, whatever has come or gone since. */
 export interface Selection {
   rowId: string
+  groupId: string
   seen: ReadonlySet<ItemId>
 }
 
-export function selectionOf({ id, items }: Row): Selection {
-  return { rowId: id, seen: new Set(items.map((item) => item.id)) }
+export function selectionOf({ id, groupId, items }: Row): Selection {
+  return { rowId: id, groupId, seen: new Set(items.map((item) => item.id)) }
 }
 
 export interface Selected {
@@ -52,4 +53,11 @@ export function locate(rows: Row[], { rowId, seen }: Selection): Selected | unde
   if (!row || !first) return undefined
   const latecomers = row.items.filter((item) => !isSeen(item))
   return { index: rows.indexOf(row), row, items: [first, ...rest], latecomers }
+}
+
+/** The row to go on with after an answer: the one that took its place, or all that is left of its group. */
+export function successorOf(rows: Row[], { rowId, groupId }: Selection, index: number): number {
+  const isLastMember = (row: Row): boolean => row.id === groupId && row.items.length === 1
+  const leftOver = rowId === groupId ? -1 : rows.findIndex(isLastMember)
+  return leftOver >= 0 ? leftOver : index
 }

@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'react'
 import type { Items } from '../items/alike'
 import type { OnAnswer } from '../items/use-card-action'
-import { locate, rowsOf, selectionOf, type Row, type Selected, type Selection } from './rows'
+import { locate, rowsOf, selectionOf, successorOf, type Row, type Selected, type Selection } from './rows'
 
 export interface InboxSelection {
   rows: Row[]
@@ -40,7 +40,8 @@ export function useSelection(groups: ReadonlyMap<string, Items>): InboxSelection
   }
 
   if (selected && selected.index !== index) setState({ ...state, index: selected.index })
-  if (!selected && (isAnswered || !selection)) selectAt(index)
+  if (!selection) selectAt(0)
+  else if (!selected && isAnswered) selectAt(successorOf(rows, selection, index))
 
   return {
     rows,

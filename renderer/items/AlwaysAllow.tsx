@@ -12,7 +12,7 @@ import type { Items } from './alike'
 import { Rules } from './CallInput'
 import { CardButton } from './CardButton'
 import { useCardAction } from './use-card-action'
-import { placeOf } from './wording'
+import { taskAndPlaceOf } from './wording'
 
 /** The button, and under it the list of what it would set running, which the user sees first. */
 export function AlwaysAllow({ items, pending }: { items: Items; pending: boolean }): ReactNode {
@@ -127,7 +127,7 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
 }
 
 function CoveredCall({ item }: { item: Item }): ReactNode {
-  const place = useOverview((overview) => placeOf(overview, item.agentId))
+  const place = useOverview((overview) => taskAndPlaceOf(overview, item.agentId))
   return (
     <li>
       <code className="exact verbatim">

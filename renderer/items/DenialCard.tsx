@@ -40,6 +40,8 @@ export function DenialCard({ items }: { items: Items }): ReactNode {
           {canRetry && (
             <CardButton
               letter="R"
+              // In a transcript too, where the key belongs to the selected agent.
+              hint="R"
               variant={count > 1 && canAllow ? undefined : 'primary'}
               pending={pending}
               onClick={() => {

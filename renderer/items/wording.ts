@@ -52,6 +52,12 @@ export function placeOf(overview: IndexedOverview, id: AgentId): string {
     .join(' › ')
 }
 
+/** Siblings of one type have the same place, and only their tasks tell them apart. */
+export function taskAndPlaceOf(overview: IndexedOverview, id: AgentId): string {
+  const agent = overview.agents.get(id)
+  return [agent?.parentId && agent.description, placeOf(overview, id)].filter(Boolean).join(' · ')
+}
+
 export function promptTitle({ tool }: Item): string {
   return t(REQUESTS.get(tool)?.title ?? 'Asks to use {{tool}}', { tool })
 }

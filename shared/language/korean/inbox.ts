@@ -23,7 +23,7 @@ export const inbox = {
   'Go to the first agent': '첫 에이전트로 이동',
   '{{count}} more like this came after you looked. Your answer leaves them out.':
     '선택한 뒤에 비슷한 요청이 {{count}}건 더 왔습니다. 이번 응답에는 포함되지 않습니다.',
-  '{{first}}, and {{count}} like it': '{{first}} 외 {{count}}건',
+  '{{first}} and the like': '{{first}} 등',
   Include: '포함',
   'In this group': '이 그룹의 항목',
   '{{count}} more. Expand the group to see each.':
