@@ -6,10 +6,17 @@ function request<Name extends keyof ShellRequests>(name: Name): ShellRequests[Na
   return ((...args: unknown[]) => ipcRenderer.invoke(name, ...args)) as ShellRequests[Name]
 }
 
-function subscription<Command>(channel: string): (listener: (command: Command) => void) => () => void {
+interface Commands {
+  [DESKTOP_CHANNEL]: DesktopCommand
+  [MENU_CHANNEL]: MenuCommand
+}
+
+function subscription<Channel extends keyof Commands>(
+  channel: Channel,
+): (listener: (command: Commands[Channel]) => void) => () => void {
   return (listener) => {
     // The event would hand the page all of ipcRenderer, so only the command goes on.
-    const forward = (_event: unknown, command: Command): void => {
+    const forward = (_event: unknown, command: Commands[Channel]): void => {
       listener(command)
     }
     ipcRenderer.on(channel, forward)
@@ -28,8 +35,8 @@ const bridge: ShellBridge = {
   showStatus: request('showStatus'),
   notify: request('notify'),
   finishQuit: request('finishQuit'),
-  onDesktopCommand: subscription<DesktopCommand>(DESKTOP_CHANNEL),
-  onMenuCommand: subscription<MenuCommand>(MENU_CHANNEL),
+  onDesktopCommand: subscription(DESKTOP_CHANNEL),
+  onMenuCommand: subscription(MENU_CHANNEL),
 }
 
 contextBridge.exposeInMainWorld('treelineShell', bridge)
