@@ -1,4 +1,4 @@
-import type { Retry, RetryCause } from './faults'
+import { NEEDS_KEY, PAUSE_TITLES, type Retry, type RetryCause } from './faults'
 import type { Phrase, Translate } from './language/translator'
 import { oneLine } from './text'
 import { callLabel, callSubject, type Call } from './tool-calls'
@@ -12,7 +12,8 @@ const PLAIN = {
   compacting: 'Compacting its context',
   'awaiting-slot': 'Waiting for a request slot',
   'awaiting-wake-up': 'Waiting for its scheduled wake-up',
-  'needs-key': 'Needs an API key to go on',
+  'needs-key': NEEDS_KEY,
+  ...PAUSE_TITLES,
   'has-question': 'Has a question',
   'has-plan': 'Has a plan for you to approve',
   'team-idle': 'The team is idle, with tasks open',

@@ -1,4 +1,5 @@
 import type { Definition } from '#shared/definitions'
+import type { Fault } from '#shared/faults'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { Effort, Model } from '#shared/models'
 import type { DenialCause, PermissionMode } from '#shared/permissions'
@@ -53,6 +54,8 @@ export interface RequestReport {
   webSearches?: number
   /** Committed together with the usage. */
   entries: EntryBody[]
+  /** Holds the next request back for as long as it calls for. */
+  fault?: Fault
 }
 
 /** What the gate needs to know about an open call, as things are now. */
@@ -137,12 +140,10 @@ export interface Host extends TeamHost {
   /** Whether a child or a timer is still going to wake the agent. */
   expectsWakeUp: () => Promise<boolean>
 
-  /** Waits for a request slot. */
+  /** Waits for a request slot, and for any fault to be over. */
   beginRequest: (wish: RequestWish) => Promise<Ticket>
   stream: (delta: Draft) => Promise<void>
   endRequest: (ticketId: number, report: RequestReport) => Promise<void>
-  /** Waits, showing the agent as waiting for `reason`. */
-  backOff: (ms: number, reason: string) => Promise<void>
 
   /** With null, what holds for anything that the agent does. */
   standing: (callId: string | null) => Promise<Standing>

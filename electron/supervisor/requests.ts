@@ -1,9 +1,8 @@
 import { once } from 'node:events'
-import type { Fault } from '#shared/faults'
+import { NEEDS_KEY, type Fault } from '#shared/faults'
 import { costOf, describeModel, resolveModel, WEB_SEARCH_USD, type Effort } from '#shared/models'
 import { promptTokens } from '#shared/usage'
-import type { RequestWish, Ticket } from '../engine/host'
-import type { ExchangeReport } from '../engine/model/exchange'
+import type { RequestReport, RequestWish, Ticket } from '../engine/host'
 import type { Store } from '../store/store'
 import type { Run, Runs } from './agents/runs'
 import type { Credentials } from './credentials'
@@ -71,7 +70,7 @@ export class Requests {
   }
 
   /** If the store cannot take the report, this throws, and may be called again with it. */
-  end(ticketId: number, report: ExchangeReport): void {
+  end(ticketId: number, report: RequestReport): void {
     const { runs } = this.#deps
     const request = this.#inFlight.get(ticketId)
     if (!request) return
@@ -93,7 +92,7 @@ export class Requests {
   /** Tokens are counted even for a run that was stopped meanwhile, since they were billed. */
   #commit(
     { run, ticket, isSide, startedAt }: InFlight,
-    { tokens, webSearches = 0, entries }: ExchangeReport,
+    { tokens, webSearches = 0, entries }: RequestReport,
     fault: Fault | undefined,
   ): void {
     const { store, ledger } = this.#deps
@@ -173,7 +172,7 @@ export class Requests {
     await credentials.findDefault()
     while (!credentials.endpointOf(store.sessions.get(run.agent.sessionId))) {
       const arrival = once(credentials, 'change', { signal: run.signal })
-      await runs.holding(run, { state: 'needs-input', activity: 'Needs an API key to go on' }, arrival)
+      await runs.holding(run, { state: 'needs-input', activity: NEEDS_KEY }, arrival)
     }
   }
 }

@@ -38,7 +38,12 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   const { folder, env, build, revivals } = start
   // Transcripts are private even in a data folder that others can list. SQLite's side files follow this mode.
   for (const file of [folder.log, folder.database]) appendFileSync(file, '', { mode: 0o600 })
-  const log = pino({ base: { pid: process.pid } }, destination({ dest: folder.log, sync: true }))
+  // On a full disk the lines wait in memory, up to this many bytes.
+  const logFile = destination({ dest: folder.log, sync: true, maxLength: 1024 * 1024 })
+  const log = pino(
+    { base: { pid: process.pid } },
+    logFile.on('error', () => undefined),
+  )
   process.on('uncaughtExceptionMonitor', (error) => {
     log.fatal({ err: error }, 'crashed')
   })

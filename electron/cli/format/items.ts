@@ -1,3 +1,4 @@
+import { pauseOf } from '#shared/faults'
 import { shortId } from '#shared/ids'
 import { canBeAllowed, type Item, type ItemKind, type Question } from '#shared/inbox'
 import type { Call } from '#shared/tool-calls'
@@ -20,7 +21,7 @@ export function itemHeading(item: Item): Span {
   const isCall = item.kind === 'permission' || item.kind === 'denial'
   return styled(
     item.kind === 'denial' ? 'red' : 'yellow',
-    HEADINGS[item.kind] + (isCall ? `: ${item.tool}` : ''),
+    (pauseOf(item) ? 'Paused' : HEADINGS[item.kind]) + (isCall ? `: ${item.tool}` : ''),
   )
 }
 
@@ -72,7 +73,7 @@ function settlingCommands(item: Item): [command: string, effect: string][] {
       return [...(canBeAllowed(item) ? recoveries(item) : []), [`deny ${id}`, 'dismiss it']]
     case 'budget':
       return [
-        [`allow ${id}`, 'let it spend more'],
+        [`allow ${id}`, pauseOf(item) ? 'resume all that the API has paused' : 'let it spend more'],
         [`deny ${id}`, 'stop the session'],
       ]
     case 'permission':

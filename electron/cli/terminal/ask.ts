@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline'
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { pauseOf } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import type { Params } from '#shared/protocol'
 import { itemDetails, itemHeading, questionLines, questionsOf } from '../format/items'
@@ -21,7 +22,9 @@ async function askConsent(item: Item, signal: AbortSignal): Promise<Reply | unde
   print(itemDetails(item))
   const choices = ['y: allow once', ...(canGrant ? [`s: allow ${grants.join(', ')} this session`] : [])]
   const keys =
-    item.kind === 'budget' ? ['y: spend more', 'n: stop the session'] : [...choices, 'n [note]: refuse']
+    item.kind === 'budget'
+      ? [pauseOf(item) ? 'y: resume' : 'y: spend more', 'n: stop the session']
+      : [...choices, 'n [note]: refuse']
   print([styled('cyan', `  ${keys.join('   ')}`)])
   for (;;) {
     const line = await readLine('Allow? ', signal)

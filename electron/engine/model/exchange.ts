@@ -2,7 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk'
 import type { Fault } from '#shared/faults'
 import type { EntryBody } from '#shared/transcript'
 import type { Agent } from '../agent'
-import type { Host, RequestReport, RequestWish, Ticket } from '../host'
+import type { Host, RequestWish, Ticket } from '../host'
 import { Answer, BrokenStream } from './answer'
 import { clientFor } from './client'
 import { DeltaBatcher } from './delta-batcher'
@@ -10,11 +10,6 @@ import { ContextOverflow, describeFailure, explainFailure, faultOf, isFromApi, i
 import { SleepWatch } from './sleep-watch'
 
 export type RequestBody = Omit<Anthropic.MessageCreateParamsStreaming, 'stream'>
-
-/** With a fault, the supervisor holds the next request back for as long as that calls for. */
-export interface ExchangeReport extends RequestReport {
-  fault?: Fault
-}
 
 interface Exchange<T> {
   wish: RequestWish
@@ -46,8 +41,7 @@ export async function exchange<T extends { entries: EntryBody[] }>(
     watch.end()
     const { tokens, webSearches } = answer
     const fault = settled || signal.aborted ? undefined : faultFor(request.wish, failure)
-    const report: ExchangeReport = { tokens, webSearches, entries: settled?.entries ?? [], fault }
-    await host.endRequest(ticket.id, report)
+    await host.endRequest(ticket.id, { tokens, webSearches, entries: settled?.entries ?? [], fault })
     signal.throwIfAborted()
     if (settled) return settled
     if (!fault) throw isOverflow(failure) ? new ContextOverflow() : new Error(explainFailure(failure, ticket))

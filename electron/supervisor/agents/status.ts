@@ -1,4 +1,5 @@
 import { asking, calling, fromEnglish, wordDoing, type Doing } from '#shared/doing'
+import { pauseOf } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import { translator } from '#shared/language/translator'
 import type { Agent, State } from '#shared/sessions'
@@ -80,7 +81,7 @@ export function waitingFor(count: number): Status {
 function requesting(item: Item, cwd: string): Doing {
   if (item.kind === 'question') return { kind: item.callId ? 'has-question' : 'team-idle' }
   if (item.kind === 'plan') return { kind: 'has-plan' }
-  if (item.kind === 'budget') return { kind: 'reached-limit' }
+  if (item.kind === 'budget') return { kind: pauseOf(item)?.cause ?? 'reached-limit' }
   return asking(callOf(item), cwd)
 }
 

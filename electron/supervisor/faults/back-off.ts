@@ -1,7 +1,6 @@
 import type { Fault, PassingFault, Retry, RetryCause } from '#shared/faults'
 import type { AgentId } from '#shared/ids'
-import type { Endpoint } from '../../engine/host'
-import type { ExchangeReport } from '../../engine/model/exchange'
+import type { Endpoint, RequestReport } from '../../engine/host'
 import type { Store } from '../../store/store'
 import type { Hold, Run, Runs } from '../agents/runs'
 import type { Credentials } from '../credentials'
@@ -83,7 +82,7 @@ export class BackOff {
   }
 
   /** Learns from how a request ended. Gives its fault, which no longer passes if waiting has proved futile. */
-  record(run: Run, route: Route, pass: Pass | undefined, report: ExchangeReport): Fault | undefined {
+  record(run: Run, route: Route, pass: Pass | undefined, report: RequestReport): Fault | undefined {
     const { fault, tokens } = report
     if (tokens || (fault && fault.cause !== 'unreachable')) this.#answered.add(route.baseUrl)
     if (!fault && tokens && !run.signal.aborted) this.#succeeded(run, route, pass)

@@ -11,6 +11,7 @@ import type { Placed, Run, Runs } from '../agents/runs'
 import type { Worktrees } from '../agents/worktrees'
 import type { Credentials } from '../credentials'
 import type { Facts } from '../facts'
+import { untilStored } from '../faults/until-stored'
 import { resolveFolder } from '../folders'
 import type { Requests } from '../requests'
 import type { Watch } from '../watch'
@@ -113,7 +114,7 @@ export class Dispatcher {
   }
 
   async #dispatch(run: Run): Promise<void> {
-    const { runs, lifecycle, requests, credentials, log } = this.#deps
+    const { store, runs, lifecycle, requests, credentials, log } = this.#deps
     const { agent } = run
     const outcome = await this.#execute(run).catch((error: unknown): Outcome | undefined =>
       error instanceof WorkerLost
@@ -121,15 +122,19 @@ export class Dispatcher {
         : { phase: 'failed', result: messageOf(error) },
     )
     requests.forget(run)
-    try {
-      if (!run.signal.aborted) {
-        runs.end(agent.id)
+    const record = (): void => {
+      store.transaction(() => {
+        store.afterCommit(() => runs.end(agent.id))
         if (outcome) lifecycle.finish(agent.id, credentials.redact(outcome))
         else lifecycle.recover(agent)
-      }
+      })
+    }
+    try {
+      if (!run.signal.aborted) await untilStored(runs, agent.id, record, run.signal)
       if (outcome) this.#suspects.clear(agent.rootId)
       if (!this.#closed) this.leases.review(agent.sessionId)
     } catch (error) {
+      if (!run.signal.aborted) runs.end(agent.id)
       log.error({ err: error, agent: agent.id }, 'could not record the end of a run')
     }
   }
@@ -169,10 +174,12 @@ export class Dispatcher {
     const text =
       'The background commands that were running here ended when Treeline stopped, and were not started again.'
     runs.setCommands(agent, 0)
-    store.transaction(() => {
-      store.agents.setOwnsCommands(agent.id, false)
-      store.transcripts.append(agent, [notice('warning', text)])
-      store.mail.post(agent, systemMessage(text))
+    void untilStored(runs, agent.id, () => {
+      store.transaction(() => {
+        store.agents.setOwnsCommands(agent.id, false)
+        store.transcripts.append(agent, [notice('warning', text)])
+        store.mail.post(agent, systemMessage(text))
+      })
     })
   }
 

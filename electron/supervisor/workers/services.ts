@@ -1,17 +1,17 @@
 import { once } from 'node:events'
-import { setTimeout as delay } from 'node:timers/promises'
 import { describeModel } from '#shared/models'
 import { callsOf, systemMessage } from '#shared/transcript'
 import type { SupervisorApi } from '../../worker/protocol'
 import { handOff } from '../agents/handoffs'
 import { effectiveMode } from '../agents/standing'
+import { outlastingStorageFaults } from '../faults/until-stored'
 import type { Parts } from '../parts'
 import { teamServices } from './team-services'
 
 /** What workers may ask of the supervisor. Every call on behalf of a run first passes that run's fence. */
 export function workerServices(parts: Parts): SupervisorApi {
   const { store, runs, lifecycle, calls, requests, delegation, wakeUps, credentials, dispatcher } = parts
-  return {
+  return outlastingStorageFaults(runs, {
     ...teamServices(parts),
     catchUp(ref, seq) {
       const { id } = runs.current(ref).agent
@@ -46,14 +46,6 @@ export function workerServices(parts: Parts): SupervisorApi {
     },
     endRequest(_ref, ticketId, report) {
       requests.end(ticketId, credentials.redact(report))
-    },
-    backOff(ref, ms, activity) {
-      const run = runs.current(ref)
-      return runs.holding(
-        run,
-        { state: 'waiting', activity: credentials.redact(activity) },
-        delay(ms, undefined, { signal: run.signal }),
-      )
     },
 
     standing: (ref, callId) => calls.standing(runs.current(ref).agent, callId),
@@ -111,5 +103,5 @@ export function workerServices(parts: Parts): SupervisorApi {
       const agent = store.agents.get(agentId)
       store.transcripts.append(agent, [credentials.redact(entry)])
     },
-  }
+  })
 }
