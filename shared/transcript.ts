@@ -1,5 +1,6 @@
 import type { HookEvent } from './definitions'
 import type { AgentId } from './ids'
+import type { SegmentOrigins } from './provenance'
 import type { Tokens } from './usage'
 
 export interface TextBlock {
@@ -46,6 +47,7 @@ export interface SegmentEntry {
   kind: 'segment'
   system: string[]
   tools: ToolSpec[]
+  origins?: SegmentOrigins
 }
 
 export interface MessageEntry {

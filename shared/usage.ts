@@ -33,6 +33,32 @@ export function promptTokens(tokens: Tokens): number {
   return tokens.inputTokens + tokens.cacheReadTokens + tokens.cacheWriteTokens
 }
 
+export function allTokens(tokens: Tokens): number {
+  return promptTokens(tokens) + tokens.outputTokens
+}
+
+/** Null if the model has read nothing. */
+export function cacheHitRate(tokens: Tokens): number | null {
+  return promptTokens(tokens) > 0 ? tokens.cacheReadTokens / promptTokens(tokens) : null
+}
+
+/** The usage of many requests, of which some may have no price. */
+export interface Totals extends Usage {
+  requests: number
+  /** What the requests that have a price cost. */
+  knownCostUsd: number
+}
+
+export const NO_TOTALS: Totals = { ...NO_USAGE, requests: 0, knownCostUsd: 0 }
+
+export function addTotals(a: Totals, b: Totals): Totals {
+  return {
+    ...addUsage(a, b),
+    requests: a.requests + b.requests,
+    knownCostUsd: a.knownCostUsd + b.knownCostUsd,
+  }
+}
+
 export function formatCost(costUsd: number | null): string {
   if (costUsd === null) return 'unknown'
   return costUsd > 0 && costUsd < 0.005 ? '<$0.01' : `$${costUsd.toFixed(2)}`

@@ -12,12 +12,13 @@ import { addSpendingCommands } from './commands/spending'
 import { addSupervisorCommands } from './commands/supervisor'
 import { addTransferCommands } from './commands/transfer'
 import { addTaskCommands, addTeamCommand } from './commands/team'
+import { addUsageCommand } from './commands/usage'
 import { examples } from './help'
 import type { Supervisor } from './supervisor'
 
 const GROUPS = {
   'Start:': [addOpenCommand, addRunCommand],
-  'Watch:': [addSessionCommands, addTeamCommand, addLogsCommand],
+  'Watch:': [addSessionCommands, addTeamCommand, addLogsCommand, addUsageCommand],
   'Steer:': [addAgentCommands, addTaskCommands],
   'Decide:': [addInboxCommands],
   'Keep:': [addArchiveCommands, addTransferCommands],

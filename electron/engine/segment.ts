@@ -1,6 +1,13 @@
 import { isDeepStrictEqual } from 'node:util'
-import { systemMessage, type EntryBody, type MessageEntry } from '#shared/transcript'
+import {
+  systemMessage,
+  type EntryBody,
+  type MessageEntry,
+  type SegmentEntry,
+  type ToolSpec,
+} from '#shared/transcript'
 import type { Agent } from './agent'
+import { leadChoices } from './lead-choices'
 import { systemPrompt } from './prompts/system-prompt'
 import type { Toolbox } from './toolbox'
 
@@ -16,7 +23,7 @@ export async function briefModel(agent: Agent, toolbox: Toolbox): Promise<boolea
   const tools = agent.kind === 'fork' && segment ? segment.tools : await toolbox.specs()
   const entries: EntryBody[] = []
   if (!segment || !isDeepStrictEqual(segment.tools, tools)) {
-    entries.push({ kind: 'segment', system: segment?.system ?? (await systemPrompt(agent)), tools })
+    entries.push(await nextSegment(agent, toolbox, tools))
   }
   if (planning !== (mode === 'plan')) {
     entries.push(
@@ -28,6 +35,15 @@ export async function briefModel(agent: Agent, toolbox: Toolbox): Promise<boolea
   }
   if (entries.length > 0) await agent.host.append(entries)
   return entries.length > 0
+}
+
+async function nextSegment(agent: Agent, toolbox: Toolbox, tools: ToolSpec[]): Promise<SegmentEntry> {
+  const { segment } = agent.conversation
+  const { system, parts } = segment
+    ? { ...segment, parts: segment.origins?.parts ?? [] }
+    : await systemPrompt(agent)
+  const lead = segment?.origins?.lead ?? (agent.kind === 'lead' ? leadChoices(agent) : undefined)
+  return { kind: 'segment', system, tools, origins: { parts, lead, ...(await toolbox.origins()) } }
 }
 
 function planModeMessage(planning: boolean, canExit: boolean): MessageEntry {

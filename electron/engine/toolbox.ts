@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { SegmentOrigins, WithheldTool } from '#shared/provenance'
 import { parseRule } from '#shared/rules'
 import { MAX_DEPTH } from '#shared/sessions'
 import { canonicalToolName } from '#shared/tool-calls'
@@ -48,6 +49,32 @@ export class Toolbox {
     return (await this.#tools())
       .filter(({ name, hidden }) => !hidden && !isToolHidden(name, rules))
       .map((tool) => this.#specOf(tool))
+  }
+
+  /** Which of the offered tools are other agents, and what is not offered and why. */
+  async origins(): Promise<Pick<SegmentOrigins, 'linked' | 'withheld'>> {
+    const { session, ownServers, definition, depth } = this.#agent
+    const kept = new Set((await this.#tools()).map(({ name }) => name))
+    const linked = (await this.#own?.linked) ?? []
+    const all = [...(this.#own?.tools ?? []), ...session.servers.tools(), ...ownServers.tools(), ...linked]
+    const names = new Set(all.filter(({ hidden }) => !hidden).map(({ name }) => name))
+    const filtered = [...names].flatMap((name): WithheldTool[] => {
+      if (isListed(name, definition?.disallowedTools ?? [])) return [{ name, reason: 'disallowed' }]
+      if (!kept.has(name)) return [{ name, reason: 'not-listed' }]
+      const rule = session.profile.rules.find((each) => isToolHidden(name, [each]))
+      return rule ? [{ name, reason: 'rule', detail: rule.source }] : []
+    })
+    const withheld = [
+      ...filtered,
+      ...(depth >= MAX_DEPTH ? [{ name: 'Agent', reason: 'depth' } as const] : []),
+      ...(depth > 0 ? leadTools(this.#agent) : []).map(
+        ({ name }) => ({ name, reason: 'lead-only' }) as const,
+      ),
+      ...[...session.servers.statuses(), ...ownServers.statuses()]
+        .filter(({ state }) => state !== 'connected')
+        .map(({ name, error }) => ({ name, reason: 'server-down', detail: error }) as const),
+    ]
+    return { linked: linked.map(({ name }) => name), withheld }
   }
 
   /** A tool that a rule hides is still found, so that calling it is a denial for the user to see. */
@@ -102,13 +129,6 @@ export class Toolbox {
 
 function ownTools(agent: Agent): Tool[] {
   const { session, depth, definition } = agent
-  const leadOnly = (): Tool[] => [
-    ...taskTools(agent),
-    askUserQuestionTool(agent),
-    enterPlanModeTool(agent),
-    scheduleWakeupTool(agent),
-    waitForMcpServersTool(session.servers),
-  ]
   return [
     readTool,
     writeTool,
@@ -122,8 +142,18 @@ function ownTools(agent: Agent): Tool[] {
     taskStopTool(agent),
     sendMessageTool(agent),
     ...(session.profile.skills.length > 0 ? [skillTool(agent)] : []),
-    ...(depth === 0 ? leadOnly() : []),
+    ...(depth === 0 ? leadTools(agent) : []),
     ...(depth === 0 || definition?.permissionMode === 'plan' ? [exitPlanModeTool(agent)] : []),
+  ]
+}
+
+function leadTools(agent: Agent): Tool[] {
+  return [
+    ...taskTools(agent),
+    askUserQuestionTool(agent),
+    enterPlanModeTool(agent),
+    scheduleWakeupTool(agent),
+    waitForMcpServersTool(agent.session.servers),
   ]
 }
 

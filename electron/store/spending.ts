@@ -1,14 +1,33 @@
-import type { Usage } from '#shared/usage'
+import type { SessionId } from '#shared/ids'
+import type { UsageSource } from '#shared/insights'
+import type { Totals } from '#shared/usage'
 import { Table } from './table'
+
+interface Keys {
+  /** The start of a quarter hour. */
+  at: number
+  project: string
+  model: string
+  agentType: string
+  sessionId: SessionId
+}
+
+export interface Spent<Key> extends Totals {
+  key: Key
+  source: UsageSource
+}
 
 /** What was spent, and the user's standing word on spending more. */
 export class SpendingTable extends Table {
-  /** Imported sessions were paid for elsewhere, and are left out. CROSS JOIN has SQLite skip them first. */
-  since(time: number): Usage[] {
-    const sql = `SELECT requests.* FROM sessions
-      CROSS JOIN agents ON agents.sessionId = sessions.id CROSS JOIN requests ON requests.agentId = agents.id
-      WHERE source = 'treeline' AND updatedAt >= @time AND requests.endedAt >= @time`
-    return this.db.all(sql, { time })
+  /** Totals since a midnight. A key has a row for each source, and for requests with and without a price. */
+  totals<By extends keyof Keys>(by: By, since: number, source?: UsageSource): Spent<Keys[By]>[] {
+    const condition = 'at >= @since AND source = coalesce(@source, source)'
+    return this.#totals(by, condition, { since, source: source ?? null })
+  }
+
+  /** As `totals`, by model. */
+  ofSession(sessionId: SessionId): Spent<string>[] {
+    return this.#totals('model', 'sessionId = @sessionId', { sessionId })
   }
 
   get isPaused(): boolean {
@@ -28,5 +47,14 @@ export class SpendingTable extends Table {
 
   raiseBudget(day: number, usd: number): void {
     this.db.run('UPDATE spendingState SET raisedDay = ?, raisedDailyUsd = ?', day, usd)
+  }
+
+  #totals<Key>(by: keyof Keys, condition: string, params: object): Spent<Key>[] {
+    const sql = `SELECT ${by} key, source, sum(requests) requests,
+        sum(inputTokens) inputTokens, sum(outputTokens) outputTokens,
+        sum(cacheReadTokens) cacheReadTokens, sum(cacheWriteTokens) cacheWriteTokens,
+        sum(knownCostUsd) knownCostUsd, iif(isPriced, sum(knownCostUsd), NULL) costUsd
+      FROM spend WHERE ${condition} GROUP BY 1, source, isPriced`
+    return this.db.all(sql, params)
   }
 }

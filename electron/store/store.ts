@@ -4,6 +4,7 @@ import { CommandTable } from './commands'
 import type { Database } from './database'
 import { FilingTable } from './filings'
 import { ImportTable } from './imports'
+import { InsightTable } from './insights'
 import { ItemTable } from './items'
 import { MailTable } from './mail'
 import { SearchTable } from './search'
@@ -28,6 +29,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly filings: FilingTable
   readonly search: SearchTable
   readonly imports: ImportTable
+  readonly insights: InsightTable
   readonly #db: Database
 
   constructor(db: Database) {
@@ -48,6 +50,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.filings = new FilingTable(db, announce)
     this.search = new SearchTable(db, announce)
     this.imports = new ImportTable(db, announce)
+    this.insights = new InsightTable(db, announce)
   }
 
   transaction<T>(work: () => T): T {

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { create } from 'zustand'
 import type { Agent, Session } from '#shared/sessions'
 import { ChangesTab } from '../changes/ChangesTab'
+import { t } from '../language'
 import { showDetails } from '../navigation/store'
 import { TeamTab } from '../team/TeamTab'
 import { Button } from '../ui/Button'
@@ -12,6 +13,7 @@ import { AgentDetails } from './AgentDetails'
 import './details.css'
 
 const TABS = ['Details', 'Team', 'Changes'] as const
+const LABELS = { Details: t('Details'), Team: t('Team'), Changes: t('Changes') }
 const PANEL_ID = 'details-panel'
 
 const useTab = create<(typeof TABS)[number]>(() => 'Details')
@@ -19,20 +21,20 @@ const useTab = create<(typeof TABS)[number]>(() => 'Details')
 export function DetailsPane({ agent, session }: { agent: Agent; session: Session }): ReactNode {
   const tab = useTab()
   return (
-    <aside className="details" aria-label="Details" data-tab={tab}>
+    <aside className="details" aria-label={t('Details')} data-tab={tab}>
       <header>
-        <Tabs tabs={TABS} current={tab} panelId={PANEL_ID} onChange={useTab.setState} />
+        <Tabs tabs={TABS} labels={LABELS} current={tab} panelId={PANEL_ID} onChange={useTab.setState} />
         <Button
           variant="quiet"
           small
           icon={X}
-          label="Close details"
+          label={t('Close details')}
           onClick={() => {
             showDetails(false)
           }}
         />
       </header>
-      <div id={PANEL_ID} className="details-panel" role="tabpanel" aria-label={tab}>
+      <div id={PANEL_ID} className="details-panel" role="tabpanel" aria-label={LABELS[tab]}>
         <ErrorBoundary key={`${tab} ${session.id}`}>
           {tab === 'Team' ? (
             <TeamTab session={session} selectedId={agent.id} />

@@ -1,4 +1,6 @@
 import { platform } from 'node:os'
+import { join } from 'node:path'
+import { PART_BREAK, type PromptPart, type SegmentOrigins } from '#shared/provenance'
 import type { Memory } from '../../config/memory'
 import type { Instruction } from '../../config/profile'
 import { readsInstructions, type Agent } from '../agent'
@@ -15,25 +17,49 @@ const AS_TEAMMATE =
 const WITH_HANDOFFS = `# Handoffs
 Some of your tools hand this conversation over to another agent, which then continues it in your place; control does not come back to you. Hand over as soon as the work is plainly that agent's, one handoff at a time and without announcing it. Otherwise answer yourself.`
 
-/** An agent's own prompt, which all agents of its type share in the cache, and then what is true of this one. */
-export async function systemPrompt(agent: Agent): Promise<string[]> {
+export interface SystemPrompt {
+  /** An agent's own prompt, which all agents of its type share in the cache, and then what is true of this one. */
+  system: string[]
+  parts: SegmentOrigins['parts']
+}
+
+export async function systemPrompt(agent: Agent): Promise<SystemPrompt> {
+  const { definition } = agent
+  const prompt: PromptPart = definition
+    ? { kind: 'definition', path: definition.path ?? undefined, text: definition.prompt }
+    : { kind: 'lead', text: LEAD_PROMPT }
+  const blocks = [[prompt], await circumstances(agent)]
+    .map((parts) => parts.filter(({ text }) => text.trim() !== ''))
+    .filter((parts) => parts.length > 0)
+  return {
+    system: blocks.map((parts) => parts.map(({ text }) => text).join(PART_BREAK)),
+    parts: blocks.flat().map(({ text, ...part }) => ({ ...part, length: text.length })),
+  }
+}
+
+async function circumstances(agent: Agent): Promise<PromptPart[]> {
   const { definition, session, memory } = agent
   const [git, skills] = await Promise.all([
     definition?.oneShot ? undefined : gitSnapshot(agent.cwd, session.env),
     preloadedSkills(agent),
   ])
-  const instructions = readsInstructions(agent) ? session.profile.instructions.map(formatInstruction) : []
-  const circumstances = [
-    environmentFacts(agent),
-    definition?.handoffs?.some(({ enabled }) => enabled) && WITH_HANDOFFS,
-    ...instructions,
+  const instructions = readsInstructions(agent) ? session.profile.instructions : []
+  return [
+    { kind: 'environment', text: environmentFacts(agent) },
+    { kind: 'handoffs', text: definition?.handoffs?.some(({ enabled }) => enabled) ? WITH_HANDOFFS : '' },
+    ...instructions.map((file): PromptPart => ({
+      kind: 'instructions',
+      path: file.path,
+      text: formatInstruction(file),
+    })),
     ...skills,
-    memory && memoryNote(memory),
-    git,
+    {
+      kind: 'memory',
+      path: memory && join(memory.folder, 'MEMORY.md'),
+      text: memory ? memoryNote(memory) : '',
+    },
+    { kind: 'git', text: git ?? '' },
   ]
-  return [definition?.prompt ?? LEAD_PROMPT, circumstances.filter(Boolean).join('\n\n')].filter(
-    (text) => text.trim() !== '',
-  )
 }
 
 export function formatInstruction({ path, text }: Instruction): string {
@@ -56,10 +82,14 @@ function environmentFacts({ cwd, kind, name, depth, worktree, session }: Agent):
   return facts.filter(Boolean).join('\n')
 }
 
-function preloadedSkills(agent: Agent): Promise<string[]> {
+function preloadedSkills(agent: Agent): Promise<PromptPart[]> {
   const skills = agent.session.profile.skills.filter(({ name }) => agent.definition?.skills?.includes(name))
   return Promise.all(
-    skills.map(async (skill) => `# Skill: ${skill.name}\n${await renderSkill(agent, skill, '')}`),
+    skills.map(async (skill) => ({
+      kind: 'skill' as const,
+      path: skill.path,
+      text: `# Skill: ${skill.name}\n${await renderSkill(agent, skill, '')}`,
+    })),
   )
 }
 

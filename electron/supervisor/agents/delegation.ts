@@ -10,6 +10,7 @@ import type { Assignment } from '../../engine/host'
 import { isRunning, type AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { Environments } from '../environments'
+import { choosersOf } from '../insights/choosers'
 import type { SettingsFile } from '../settings'
 import type { Budgets } from '../spending/budgets'
 import { forkOf } from './forks'
@@ -39,7 +40,7 @@ export class Delegation {
 
   /** The child and its link to the call commit together, so no crash can start it twice. */
   async start(run: Run, callId: string, assignment: Assignment): Promise<void> {
-    const { store, lifecycle, worktrees, budgets } = this.#deps
+    const { store, lifecycle, worktrees, budgets, environments } = this.#deps
     const parent = store.agents.get(run.agent.id)
     if (this.#continueThread(parent, callId, assignment)) return
     const { kind, definition, description, task, name = null, skill, thread, background } = assignment
@@ -70,6 +71,10 @@ export class Delegation {
         })
         const note = fork && place && `You work in a worktree of your own now: ${place.cwd}`
         launch(store, lifecycle, child, { definition, task, skill, thread, ...fork?.brief }, note)
+        store.insights.setChoosers(
+          id,
+          choosersOf(assignment, environments.of(store.sessions.get(child.sessionId))),
+        )
         if (background || kind === 'teammate')
           store.transcripts.append(parent, [this.#goesOn(callId, child, 'started in')])
         else store.transcripts.updateCall(parent, callId, { childId: id })

@@ -1,7 +1,23 @@
 import type { InsightResults } from '#shared/insights'
+import { findAgent } from '../lookup'
 import type { Parts } from '../parts'
 import type { Handlers } from '../server/router'
+import { Inspector } from './inspector'
+import { Marks } from './marks'
+import { timelineOf } from './timeline'
+import { usageReport } from './usage'
 
 export function insightHandlers(parts: Parts): Handlers<keyof InsightResults> {
-  return {}
+  const { store, budgets } = parts
+  const marks = new Marks(store)
+  const inspector = new Inspector(parts, marks)
+  return {
+    'usage.report': ({ days, source }) => ({
+      ...usageReport(store, days, source),
+      spending: budgets.spending,
+    }),
+    'sessions.timeline': ({ id }) => timelineOf(parts, marks, findAgent(store, id).sessionId),
+    'agents.setup': ({ id }) => inspector.setup(findAgent(store, id)),
+    'agents.inspect': ({ id }) => inspector.inspect(findAgent(store, id)),
+  }
 }

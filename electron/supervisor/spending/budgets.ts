@@ -43,6 +43,10 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     return { todayUsd: spentUsd, isEstimate, dailyBudgetUsd, paused: store.spending.isPaused }
   }
 
+  budgetOf(id: SessionId): number {
+    return this.#deps.store.sessions.get(id).budgetUsd ?? this.#deps.settings.current.sessionBudgetUsd
+  }
+
   /** What a request must wait for, if anything. Ask again once that is over. */
   holdOnRequest(run: Run): Promise<unknown> | undefined {
     const { runs } = this.#deps
@@ -61,7 +65,9 @@ export class Budgets extends EventEmitter<{ change: [] }> {
   /** What the start of another agent must wait for, if anything. Ask again once that is over. */
   holdOnSpawn(run: Run): Promise<unknown> | undefined {
     const { sessionId } = run.agent
-    const item = this.#openItem(sessionId) ?? this.#ask(sessionId, this.#fullHouse(sessionId))
+    const item =
+      this.#openItem(sessionId) ??
+      this.#ask(sessionId, this.#spentBudget(sessionId) ?? this.#fullHouse(sessionId))
     return item && this.#await(run, item)
   }
 
@@ -97,9 +103,9 @@ export class Budgets extends EventEmitter<{ change: [] }> {
   }
 
   #spentBudget(id: SessionId): Reached | undefined {
-    const { store, ledger, settings } = this.#deps
+    const { ledger, settings } = this.#deps
     const spent = ledger.spentBy(id)
-    const budget = store.sessions.get(id).budgetUsd ?? settings.current.sessionBudgetUsd
+    const budget = this.budgetOf(id)
     if (spent >= budget) {
       const reason = `The session has spent ${formatCost(spent)} of its ${formatCost(budget)} budget. Allowing lets it spend ${formatCost(this.#allowance(id))} more.`
       return { limit: 'session', reason }

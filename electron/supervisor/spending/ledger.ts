@@ -19,6 +19,7 @@ export class Ledger extends EventEmitter<{ change: [] }> {
   readonly #settings: SettingsFile
   readonly #bySession = new Map<SessionId, number>()
   #day: Day | undefined
+  #midnight: NodeJS.Timeout | undefined
 
   constructor(store: Store, settings: SettingsFile) {
     super()
@@ -29,18 +30,20 @@ export class Ledger extends EventEmitter<{ change: [] }> {
   get today(): Day {
     const start = new Date().setHours(0, 0, 0, 0)
     if (this.#day?.start !== start) {
-      const requests = this.#store.spending.since(start)
+      // Imported sessions were paid for elsewhere.
+      const requests = this.#store.spending.totals('model', start, 'treeline')
       this.#day = {
         start,
         spentUsd: this.#sum(requests),
         isEstimate: requests.some(({ costUsd }) => costUsd === null),
       }
+      this.#announceAt(new Date(start).setHours(24))
     }
     return this.#day
   }
 
   spentBy(id: SessionId): number {
-    const spent = this.#bySession.get(id) ?? this.#sum(this.#store.agents.requests(id))
+    const spent = this.#bySession.get(id) ?? this.#sum(this.#store.spending.ofSession(id))
     this.#bySession.set(id, spent)
     return spent
   }
@@ -58,9 +61,21 @@ export class Ledger extends EventEmitter<{ change: [] }> {
     this.emit('change')
   }
 
+  /** So that an idle window does not go on showing yesterday's total as today's. */
+  #announceAt(midnight: number): void {
+    clearTimeout(this.#midnight)
+    this.#midnight = setTimeout(() => {
+      this.#day = undefined
+      this.emit('change')
+    }, midnight - Date.now()).unref()
+  }
+
   /** An unknown price counts at the dearest known rate, so that it is no way round a budget. */
   #sum(requests: readonly Usage[]): number {
-    const models = Object.values(this.#settings.current.models)
+    const models = Object.values(this.#settings.current.models).map((model) => ({
+      ...model,
+      longPrompt: model.longPrompt && { ...model.longPrompt, above: 0 },
+    }))
     const dearest = (usage: Usage): number => Math.max(...models.map((model) => costOf(usage, model) ?? 0))
     return requests.reduce((sum, usage) => sum + (usage.costUsd ?? dearest(usage)), 0)
   }

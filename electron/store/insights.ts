@@ -1,0 +1,80 @@
+import type { AgentId, SessionId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
+import type { Chooser } from '#shared/provenance'
+import type { EntryBody } from '#shared/transcript'
+import { Table } from './table'
+
+/** What an image weighs, as bytes of text. */
+const IMAGE_BYTES = 6000
+
+export interface Choosers {
+  model: Chooser
+  effort: Chooser
+}
+
+/** An entry without its contents. */
+export interface Mark {
+  seq: number
+  at: number
+  kind: EntryBody['kind']
+  callId: string | null
+  /** For a result: the agent whose report it is. */
+  from: AgentId | null
+  /** For a hook. */
+  durationMs: number | null
+}
+
+export type ItemMark = Pick<
+  Item,
+  'kind' | 'status' | 'agentId' | 'callId' | 'tool' | 'createdAt' | 'resolvedAt'
+>
+
+/** What the timeline and the inspector read: when things happened and how large they were, not what they say. */
+export class InsightTable extends Table {
+  marks(agentId: AgentId, after: number, limit: number): Mark[] {
+    const sql = `SELECT seq, at, body ->> 'kind' kind, body ->> 'callId' callId, body ->> 'from' "from",
+        body ->> 'durationMs' durationMs
+      FROM entries WHERE agentId = ? AND seq > ? ORDER BY seq LIMIT ?`
+    return this.db.all(sql, agentId, after, limit)
+  }
+
+  requestTimes(agentId: AgentId): { start: number; end: number }[] {
+    return this.db.all('SELECT startedAt start, endedAt end FROM requests WHERE agentId = ?', agentId)
+  }
+
+  items(sessionId: SessionId): ItemMark[] {
+    const sql = `SELECT kind, status, agentId, callId, tool, createdAt, resolvedAt
+      FROM items WHERE sessionId = ? ORDER BY createdAt`
+    return this.db.all(sql, sessionId)
+  }
+
+  firstPromptTokens(agentId: AgentId): number {
+    const sql = `SELECT inputTokens + cacheReadTokens + cacheWriteTokens tokens
+      FROM requests WHERE agentId = ? ORDER BY id LIMIT 1`
+    return this.db.all<{ tokens: number }>(sql, agentId)[0]?.tokens ?? 0
+  }
+
+  /** The size of what the model reads in a run of entries. A compaction's summary is a message to it. */
+  contentBytes(
+    agentId: AgentId,
+    from: number,
+    through: number,
+  ): { kind: 'message' | 'reply' | 'result'; bytes: number }[] {
+    const sql = `SELECT replace(body ->> 'kind', 'compaction', 'message') kind, sum(coalesce(
+        octet_length(body ->> 'summary') * (body ->> 'kind' = 'compaction'), 0) + (
+        SELECT total(iif(value ->> 'type' = 'image', ${IMAGE_BYTES}, octet_length(json_remove(value, '$.signature'))))
+        FROM json_each(body, '$.content'))) bytes
+      FROM entries
+      WHERE agentId = ? AND seq BETWEEN ? AND ? AND body ->> 'kind' IN ('message', 'reply', 'result', 'compaction')
+      GROUP BY 1`
+    return this.db.all(sql, agentId, from, through)
+  }
+
+  setChoosers(agentId: AgentId, choosers: Choosers): void {
+    this.db.insert('choosers', { agentId, ...choosers })
+  }
+
+  choosers(agentId: AgentId): Choosers | undefined {
+    return this.db.all<Choosers>('SELECT model, effort FROM choosers WHERE agentId = ?', agentId)[0]
+  }
+}

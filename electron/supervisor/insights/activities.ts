@@ -1,0 +1,64 @@
+import type { Agent } from '#shared/sessions'
+import type { Activity } from '#shared/timeline'
+import type { ItemMark, Mark } from '../../store/insights'
+import { overlap, union, without, type Interval } from './intervals'
+
+/** All that is known of when an agent did what. */
+export interface History {
+  agent: Agent
+  children: Agent[]
+  marks: readonly Mark[]
+  /** Null for an imported agent, whose files say only when each reply was written. */
+  requests: Interval[] | null
+  /** The session's. */
+  items: ItemMark[]
+  hasOpenCalls: boolean
+}
+
+/** An agent does one thing at a time here. Where several overlap, a prompt outranks work, and work a wait. */
+export function activitiesOf(history: History, now: number): Record<Activity, Interval[]> {
+  const { agent, children, items } = history
+  const lifeOf = ({ createdAt, endedAt }: Agent): Interval => ({ start: createdAt, end: endedAt ?? now })
+  const waitOf = ({ createdAt, resolvedAt }: ItemMark): Interval => ({
+    start: createdAt,
+    end: resolvedAt ?? now,
+  })
+  const { model, tool } = workOf(history, now)
+  const prompts = items.filter((item) => item.agentId === agent.id && holdsAgent(item)).map(waitOf)
+  // A limit holds the whole session, though what is under way finishes.
+  const limits = items.filter(({ kind }) => kind === 'budget').map(waitOf)
+  const user = union([...prompts, ...without(overlap(limits, [lifeOf(agent)]), [...model, ...tool])])
+  return {
+    user,
+    model: without(model, user),
+    tool: without(tool, [...user, ...model]),
+    agents: without(overlap(children.map(lifeOf), [lifeOf(agent)]), [...user, ...model, ...tool]),
+  }
+}
+
+/** An automatic denial asks nobody. One that the user refused was a prompt until then. */
+function holdsAgent({ kind, status }: ItemMark): boolean {
+  return kind === 'denial' ? status === 'refused' : kind !== 'budget'
+}
+
+function workOf(
+  { agent, children, marks, requests, hasOpenCalls }: History,
+  now: number,
+): Record<'model' | 'tool', Interval[]> {
+  const model = [...(requests ?? [])]
+  const tool: Interval[] = []
+  const delegations = new Set(children.map(({ callId }) => callId))
+  let [lastStep, lastReply] = [marks[0]?.at ?? agent.createdAt, Infinity]
+  for (const { kind, at, callId, from, durationMs } of marks) {
+    if (kind === 'hook') tool.push({ start: at - (durationMs ?? 0), end: at })
+    if (kind === 'result' && !from && !delegations.has(callId)) tool.push({ start: lastReply, end: at })
+    if (kind === 'reply' && !requests) model.push({ start: lastStep, end: at })
+    if (kind === 'reply') lastReply = at
+    lastStep = at
+  }
+  if (agent.state === 'working') {
+    if (hasOpenCalls) tool.push({ start: lastReply, end: now })
+    else model.push({ start: lastStep, end: now })
+  }
+  return { model, tool }
+}

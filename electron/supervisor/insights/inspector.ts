@@ -1,0 +1,131 @@
+import {
+  CONTEXT_KINDS,
+  type AgentSetup,
+  type ContextKind,
+  type Inspection,
+  type OfferedTool,
+} from '#shared/insights'
+import { PART_BREAK, type PromptPart } from '#shared/provenance'
+import type { Entry, SegmentEntry, ToolSpec } from '#shared/transcript'
+import type { AgentRecord } from '../../store/agents'
+import type { Parts } from '../parts'
+import { choicesOf } from './choosers'
+import type { Marks } from './marks'
+
+const BYTES_PER_TOKEN = 4
+
+type Dependencies = Pick<Parts, 'store' | 'ledger' | 'budgets'>
+type Sizes = Record<ContextKind, number>
+
+/** Tells what an agent got from what was stored at the time, never from today's files. */
+export class Inspector {
+  readonly #deps: Dependencies
+  readonly #marks: Marks
+
+  constructor(deps: Dependencies, marks: Marks) {
+    this.#deps = deps
+    this.#marks = marks
+  }
+
+  async setup(agent: AgentRecord): Promise<AgentSetup> {
+    const { store, ledger, budgets } = this.#deps
+    const { id, sessionId } = agent
+    const segment = await this.#segmentOf(agent)
+    const { definition } = store.agents.brief(id)
+    const delegates = store.agents.subtree(id).filter(({ parentId }) => parentId)
+    return {
+      ...choicesOf(store, agent, segment?.origins?.lead),
+      definition: definition && { name: definition.name, scope: definition.scope, path: definition.path },
+      toolNames: segment?.tools.map(({ name }) => name) ?? null,
+      budget: store.filings.get(sessionId).imported
+        ? null
+        : {
+            spentUsd: ledger.spentBy(sessionId),
+            limitUsd: budgets.budgetOf(sessionId),
+            isEstimate: store.spending.ofSession(sessionId).some(({ costUsd }) => costUsd === null),
+          },
+      keptOutTokens: delegates.reduce((sum, delegate) => sum + this.#keptOutBy(delegate), 0),
+    }
+  }
+
+  async inspect(agent: AgentRecord): Promise<Inspection> {
+    const segment = await this.#segmentOf(agent)
+    const bytes: Sizes = {
+      system: Buffer.byteLength(segment?.system.join('') ?? ''),
+      tools: segment ? Buffer.byteLength(JSON.stringify(segment.tools)) : 0,
+      ...{ message: 0, reply: 0, result: 0, unrecorded: 0 },
+    }
+    for (const { kind, bytes: size } of await this.#history(agent)) bytes[kind] += size
+    return {
+      task: this.#deps.store.agents.brief(agent.id).task,
+      prompt: segment
+        ? {
+            at: segment.at,
+            parts: partsOf(segment),
+            tools: segment.tools.map((tool) => withOrigin(tool, segment)),
+            withheld: segment.origins?.withheld ?? [],
+          }
+        : null,
+      context: shareOut(agent.contextTokens, bytes, segment !== undefined),
+    }
+  }
+
+  /** A fork's first prompt is its parent's context, so none of that was kept out. */
+  #keptOutBy({ id, kind, contextTokens, result }: AgentRecord): number {
+    const inherited = kind === 'fork' ? this.#deps.store.insights.firstPromptTokens(id) : 0
+    const report = Math.ceil(Buffer.byteLength(result ?? '') / BYTES_PER_TOKEN)
+    return Math.max(0, contextTokens - inherited - report)
+  }
+
+  /** The one in force. A fork's is its parent's at the time of forking. */
+  async #segmentOf(agent: AgentRecord, through = Infinity): Promise<(SegmentEntry & Entry) | undefined> {
+    const { agents, transcripts } = this.#deps.store
+    const mark = (await this.#marks.load(agent)).findLast(
+      ({ kind, seq }) => kind === 'segment' && seq <= through,
+    )
+    const [entry] = mark ? transcripts.before(agent.id, mark.seq + 1, 1) : []
+    if (entry?.kind === 'segment') return entry
+    const { inherits } = agents.brief(agent.id)
+    return inherits && this.#segmentOf(agents.get(inherits.from), inherits.through)
+  }
+
+  /** From the last compaction to the last reply, with what a fork inherited if it has not compacted since. */
+  async #history(agent: AgentRecord, through?: number): Promise<{ kind: ContextKind; bytes: number }[]> {
+    const { agents, insights } = this.#deps.store
+    const marks = await this.#marks.load(agent)
+    const last = through ?? marks.findLast(({ kind }) => kind === 'reply')?.seq ?? 0
+    const compaction = marks.findLast(({ kind, seq }) => kind === 'compaction' && seq <= last)
+    const own = insights.contentBytes(agent.id, compaction?.seq ?? 1, last)
+    const { inherits } = agents.brief(agent.id)
+    if (!inherits || compaction) return own
+    return [...(await this.#history(agents.get(inherits.from), inherits.through)), ...own]
+  }
+}
+
+function partsOf({ system, origins }: SegmentEntry): PromptPart[] {
+  const whole = system.join(PART_BREAK)
+  if (!origins?.parts.length) return [{ kind: 'lead', text: whole }]
+  let start = 0
+  return origins.parts.map(({ length, ...part }) => {
+    const text = whole.slice(start, start + length)
+    start += length + PART_BREAK.length
+    return { ...part, text }
+  })
+}
+
+function withOrigin(tool: ToolSpec, { origins }: SegmentEntry): OfferedTool {
+  if (origins?.linked.includes(tool.name)) return { ...tool, origin: 'linked' }
+  const server = /^mcp__(.+?)__/.exec(tool.name)?.[1]
+  return server ? { ...tool, origin: 'mcp', server } : { ...tool, origin: 'built-in' }
+}
+
+/** The API counts only the whole. Where the prompt was not recorded, it is whatever the rest leaves over. */
+function shareOut(tokens: number, bytes: Sizes, isComplete: boolean): Sizes {
+  const total = Object.values(bytes).reduce((sum, size) => sum + size, 0)
+  const rate = Math.min(tokens / Math.max(total, 1), isComplete ? Infinity : 1 / BYTES_PER_TOKEN)
+  const shares = { ...bytes }
+  for (const kind of CONTEXT_KINDS) shares[kind] = Math.floor(bytes[kind] * rate)
+  shares[isComplete ? 'system' : 'unrecorded'] +=
+    tokens - Object.values(shares).reduce((sum, size) => sum + size, 0)
+  return shares
+}

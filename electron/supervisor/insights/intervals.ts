@@ -1,0 +1,53 @@
+export interface Interval {
+  start: number
+  end: number
+}
+
+/** The same time, in order and with no overlap. Gaps of up to `bridge` are filled in. */
+export function union(intervals: readonly Interval[], bridge = 0): Interval[] {
+  const joined: Interval[] = []
+  for (const { start, end } of intervals.toSorted((a, b) => a.start - b.start)) {
+    if (end <= start) continue
+    const last = joined.at(-1)
+    if (last && start <= last.end + bridge) last.end = Math.max(last.end, end)
+    else joined.push({ start, end })
+  }
+  return joined
+}
+
+export function overlap(these: readonly Interval[], those: readonly Interval[]): Interval[] {
+  const [left, right] = [union(these), union(those)]
+  const shared: Interval[] = []
+  for (let i = 0, j = 0; ;) {
+    const [a, b] = [left[i], right[j]]
+    if (!a || !b) return shared
+    const [start, end] = [Math.max(a.start, b.start), Math.min(a.end, b.end)]
+    if (start < end) shared.push({ start, end })
+    if (a.end < b.end) i++
+    else j++
+  }
+}
+
+export function without(these: readonly Interval[], those: readonly Interval[]): Interval[] {
+  const taken = union(those)
+  const free = [...taken, { start: Infinity }].map(({ start }, index) => ({
+    start: taken[index - 1]?.end ?? -Infinity,
+    end: start,
+  }))
+  return overlap(these, free)
+}
+
+export function lengthOf(intervals: readonly Interval[]): number {
+  return intervals.reduce((sum, { start, end }) => sum + end - start, 0)
+}
+
+/** How many items come before the first that passes, in a list where all that pass come last. */
+export function countBefore<T>(sorted: readonly T[], passes: (item: T) => boolean): number {
+  let [low, high] = [0, sorted.length]
+  while (low < high) {
+    const middle = (low + high) >> 1
+    if (passes(sorted[middle] as T)) high = middle
+    else low = middle + 1
+  }
+  return low
+}

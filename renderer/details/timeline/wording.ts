@@ -1,0 +1,16 @@
+import type { Activity, Span } from '#shared/timeline'
+import { language, t } from '../../language'
+import { formatDuration } from '../../ui/format'
+
+export const ACTIVITY_NAMES: Record<Activity, string> = {
+  model: t('Model'),
+  tool: t('Tools'),
+  user: t('Waiting for you'),
+  agents: t('Waiting for agents'),
+}
+
+const clock = new Intl.DateTimeFormat(language, { timeStyle: 'medium' })
+
+export function spanLabel({ activity, ms, at }: Span): string {
+  return `${ACTIVITY_NAMES[activity]} · ${formatDuration(ms)} · ${clock.format(at)}`
+}

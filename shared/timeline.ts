@@ -1,0 +1,73 @@
+import type { AgentId } from './ids'
+
+/** What an agent's time goes to. `agents` is waiting for those below it. */
+export const ACTIVITIES = ['model', 'tool', 'user', 'agents'] as const
+export type Activity = (typeof ACTIVITIES)[number]
+
+export interface Moment {
+  /** Milliseconds along the timeline, which leaves out the breaks. */
+  offset: number
+  /** Milliseconds since the epoch. */
+  at: number
+  /** The entry of the agent's transcript that shows it. */
+  seq: number
+}
+
+export interface Span extends Moment {
+  activity: Activity
+  ms: number
+}
+
+export interface Lane {
+  agentId: AgentId
+  spans: Span[]
+  /** There were too many spans to list, so each stands for an activity's share of a stretch of time. */
+  isCondensed: boolean
+  denials: (Moment & { tool: string })[]
+  /** Exact, whether or not it is condensed. */
+  totals: Record<Activity, number>
+  /** What it was doing at `Timeline.at`, and goes on doing until the session next changes. */
+  ongoing: Activity | null
+}
+
+export interface Timeline {
+  /** When it was worked out. */
+  at: number
+  ms: number
+  /** Parents first. A session may have more agents than lanes. */
+  lanes: Lane[]
+  /** Long stretches in which nothing went on, which take no room. */
+  breaks: { offset: number; ms: number }[]
+  /** The time in which any agent was on the model or a tool. */
+  wallMs: number
+  /** Every agent's model and tool time, added up. */
+  agentMs: number
+}
+
+export function isWork(activity: Activity | null): boolean {
+  return activity === 'model' || activity === 'tool'
+}
+
+/** The timeline at a later time, if nothing has changed since. It saves asking again. */
+export function advanced(timeline: Timeline, now: number): Timeline {
+  const elapsed = now - timeline.at
+  if (elapsed <= 0 || timeline.lanes.every(({ ongoing }) => !ongoing)) return timeline
+  const working = timeline.lanes.filter(({ ongoing }) => isWork(ongoing)).length
+  return {
+    ...timeline,
+    at: now,
+    ms: timeline.ms + elapsed,
+    wallMs: timeline.wallMs + (working > 0 ? elapsed : 0),
+    agentMs: timeline.agentMs + working * elapsed,
+    lanes: timeline.lanes.map((lane) => {
+      const { ongoing, spans, totals } = lane
+      const last = spans.at(-1)
+      if (!ongoing || !last) return lane
+      return {
+        ...lane,
+        spans: spans.with(-1, { ...last, ms: last.ms + elapsed }),
+        totals: { ...totals, [ongoing]: totals[ongoing] + elapsed },
+      }
+    }),
+  }
+}
