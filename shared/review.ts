@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { InsightResults } from './insights'
 
 export const MAX_LISTED_FILES = 500
 export const MAX_DIFF_LINES = 3000
@@ -66,7 +67,8 @@ export const REVIEW_COMMANDS = {
   }),
 }
 
-export interface ReviewResults {
+/** The server's general handlers leave out these methods, the insights among them. */
+export interface ReviewResults extends InsightResults {
   'changes.list': Changes
   /** A unified diff, or null if it has more than `MAX_DIFF_LINES` lines. */
   'changes.diff': string | null
