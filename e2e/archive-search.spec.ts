@@ -52,9 +52,7 @@ test('a hit leads to its message, however far back and folded it is', async ({ p
   await expect.poll(() => matchesInSight(page)).toEqual(['Zookeeper'])
   await expect(transcript(page)).not.toContainText('Answer 150.')
   await expectAccessible(page)
-  await button(page, 'Show later messages').click()
-  await expect(transcript(page)).toContainText('Answer 150.')
-  await expect(transcript(page).getByText('Question 85.')).toBeInViewport()
+  await expect(transcript(page).getByText('Answer 59.')).toBeInViewport()
 
   await hits(page).nth(1).click()
   await expect.poll(() => matchesInSight(page)).toEqual(['zookeeper'])

@@ -37,6 +37,8 @@ test('a worktree is reviewed, commented on, merged and later discarded', async (
   await expect(file('logo.png')).toContainText('Not shown: the file is binary')
   await expect(file('notes.html')).toContainText('<img src=x onerror=alert(1)>')
   await expect(file('src/price.ts')).toContainText('+1−1')
+  await expect(file('src/price.ts').locator('[data-kind=added] .hljs-number')).toHaveText('1.2')
+  await expect(button(panel, 'Open in editor')).toBeVisible()
 
   await button(file('notes.html'), 'Comment on line 1').click()
   await page.keyboard.type('Remove this')

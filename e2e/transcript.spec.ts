@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test'
 import { call, calls, say } from '../electron/demo/script'
 import { expectAccessible, gate, test } from './fixture'
-import { button, row, selectedRow, transcript } from './window'
+import { button, row, selectedRow, send, transcript } from './window'
 
 const HTML = '<img src=x onerror="document.title=1"><b>bold</b>'
 const PIXEL =
@@ -65,16 +65,19 @@ test('the transcript follows new text only while the reader is at its end', asyn
   await expect(transcript(page).getByText('Early 59.')).toBeInViewport()
 
   await transcript(page).hover()
-  await page.mouse.wheel(0, -10_000)
-  await expect(transcript(page).getByText('Early 0.')).toBeInViewport()
+  await page.mouse.wheel(0, -500)
+  await expect(button(page, 'Latest')).toBeVisible()
+  const reading = transcript(page).getByText('Early 30.')
+  await reading.evaluate((line) => line.scrollIntoView({ block: 'center' }))
+  const place = await reading.boundingBox()
   release()
   await expect(transcript(page).getByText('Late 59.')).toBeAttached()
-  await expect(transcript(page).getByText('Early 0.')).toBeInViewport()
+  expect(await reading.boundingBox()).toEqual(place)
   await button(page, 'Latest').click()
   await expect(transcript(page).getByText('Late 59.')).toBeInViewport()
 })
 
-test('earlier messages load on demand, and an old denial is shown without them', async ({ page, open }) => {
+test('an old denial stays in reach, wherever the reader is', async ({ page, open }) => {
   const globs = Array.from({ length: 11 }, (_, round) =>
     calls(
       ...Array.from({ length: 20 }, (_, index): [string, Record<string, unknown>] => [
@@ -89,11 +92,54 @@ test('earlier messages load on demand, and an old denial is shown without them',
   await expect(button(page, 'Dismiss')).toBeInViewport()
   await expect(transcript(page)).not.toContainText('Search at length')
 
-  const oldest = await transcript(page).locator('code').first().textContent()
-  await button(page, 'Show earlier messages').click()
-  await expect(transcript(page)).toContainText('Search at length')
-  await expect(transcript(page).getByText(oldest!, { exact: true })).toBeInViewport()
+  await transcript(page).hover()
+  await page.mouse.wheel(0, -1200)
+  await button(page, '1 to answer').click()
+  await expect(button(page, 'Dismiss')).toBeInViewport()
+
+  await transcript(page).press('Home')
+  await expect(transcript(page).getByText('Search at length')).toBeInViewport()
   await expect(button(page, 'Dismiss')).toHaveCount(1)
+})
+
+test('code and edits are highlighted, a huge block is held back, and all can be copied', async ({
+  page,
+  open,
+}) => {
+  const code = '// Rounds down\nexport function price(net: number) {\n  return Math.floor(net * 1.1) + "€"\n}'
+  const huge = 'let a = 1\n'.repeat(20_000).trim()
+  const answer = `Now **rounded**:\n\n\`\`\`ts\n${code}\n\`\`\`\n\n\`\`\`nonsense\nplain words\n\`\`\``
+  const treeline = await open({
+    files: { 'price.ts': code },
+    scenes: {
+      Fix: [
+        call('Read', { file_path: 'price.ts' }),
+        call('Edit', { file_path: 'price.ts', old_string: '1.1)', new_string: '1.2) /* VAT */' }),
+        say(answer),
+        say(`\`\`\`js\n${huge}\n\`\`\``),
+      ],
+    },
+  })
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write'])
+  const expectCopy = async (name: string, text: string) => {
+    await button(transcript(page), name).last().click()
+    await expect.poll(() => page.evaluate('navigator.clipboard.readText()')).toBe(text)
+  }
+  await treeline.run('Fix the price', { permissionMode: 'acceptEdits' })
+  await transcript(page)
+    .getByRole('button', { name: /Edit price/ })
+    .click()
+  await expect(transcript(page).locator('pre .hljs-keyword')).toHaveText(['export', 'function', 'return'])
+  await expect(transcript(page).locator('[data-kind=added] .hljs-comment')).toHaveText('/* VAT */')
+  await expect(transcript(page).locator('[data-kind=removed] .hljs-number')).toHaveText('1.1')
+  await expectCopy('Copy code', 'plain words')
+  await expectCopy('Copy reply', answer)
+  await expectCopy('Copy text', 'Fix the price')
+  await expectAccessible(page)
+
+  await send(page, 'More')
+  await expect(button(page, 'Show 19,700 more lines')).toBeVisible()
+  await expectCopy('Copy code', huge)
 })
 
 test('a report links to the agent that wrote it', async ({ page, open }) => {

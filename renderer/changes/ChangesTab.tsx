@@ -2,8 +2,9 @@ import { FileCheck, FolderX, RefreshCw } from 'lucide-react'
 import { useEffect, useReducer, type ReactNode } from 'react'
 import type { ChangeList } from '#shared/review'
 import type { Agent, Session } from '#shared/sessions'
-import { plural } from '#shared/text'
 import { useQuery } from '../connection/use-query'
+import { t } from '../language'
+import { OpenFolder } from '../open-folder/OpenFolder'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { EmptyState, Loading } from '../ui/EmptyState'
@@ -26,18 +27,23 @@ export function ChangesTab({ agent, session }: { agent: Agent; session: Session 
       <div className="changes-body">
         <ErrorText>{fault}</ErrorText>
         <Button small onClick={refresh}>
-          Try again
+          {t('Try again')}
         </Button>
       </div>
     )
   }
-  if (!changes) return <Loading>Comparing files…</Loading>
+  if (!changes) return <Loading>{t('Comparing files…')}</Loading>
   if (changes.kind === 'removed') return <RemovedWorktree outcome={changes.outcome} />
   if (changes.kind === 'no-repository') {
     return (
-      <EmptyState icon={FolderX} title="Not a git repository">
-        Changes come from git, and {withTilde(changes.folder, home)} is in no repository. The transcript shows
-        each edit.
+      <EmptyState
+        icon={FolderX}
+        title={t('Not a git repository')}
+        action={<OpenFolder path={changes.folder} />}
+      >
+        {t('Changes come from git, and {{folder}} is in no repository. The transcript shows each edit.', {
+          folder: withTilde(changes.folder, home),
+        })}
       </EmptyState>
     )
   }
@@ -47,24 +53,27 @@ export function ChangesTab({ agent, session }: { agent: Agent; session: Session 
     <>
       <div className="changes-head">
         <div>
-          <strong>{plural(total, 'changed file')}</strong>
+          <strong>{t('{{count}} changed files', { count: total, one: '1 changed file' })}</strong>
           <p className="muted">{scopeOf(changes, home)}</p>
         </div>
-        <Button variant="quiet" small icon={RefreshCw} label="Refresh" onClick={refresh} />
+        <OpenFolder path={changes.folder} />
+        <Button variant="quiet" small icon={RefreshCw} label={t('Refresh')} onClick={refresh} />
       </div>
       {total === 0 ? (
-        <EmptyState icon={FileCheck} title="No changes">
-          Files that are edited, added or deleted will be listed here.
+        <EmptyState icon={FileCheck} title={t('No changes')}>
+          {t('Files that are edited, added or deleted will be listed here.')}
         </EmptyState>
       ) : (
-        <ul className="changes-body" aria-label="Changed files">
+        <ul className="changes-body" aria-label={t('Changed files')}>
           {files.map((file) => (
             <li key={file.path}>
               <FileChange agentId={agent.id} file={file} revision={revision} readOnly={!!session.imported} />
             </li>
           ))}
           {total > files.length && (
-            <li className="muted">And {plural(total - files.length, 'more file')}.</li>
+            <li className="muted">
+              {t('And {{count}} more files.', { count: total - files.length, one: 'And 1 more file.' })}
+            </li>
           )}
         </ul>
       )}
@@ -75,8 +84,8 @@ export function ChangesTab({ agent, session }: { agent: Agent; session: Session 
 
 function scopeOf({ folder, worktree }: ChangeList, home: string): string {
   return worktree
-    ? `All work on ${worktree.branch}, committed or not`
-    : `Uncommitted in ${withTilde(folder, home)}, whoever made them`
+    ? t('All work on {{branch}}, committed or not', { branch: worktree.branch })
+    : t('Uncommitted in {{folder}}, whoever made them', { folder: withTilde(folder, home) })
 }
 
 /** Goes up whenever files may have changed: while the session runs, as it ends, and on return from an editor. */

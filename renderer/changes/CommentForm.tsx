@@ -2,6 +2,7 @@ import { useState, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { oneLine } from '#shared/text'
 import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
 import { CommandError } from '../setup/CommandError'
 import { Button } from '../ui/Button'
 import type { DiffLine } from '../ui/diff-lines'
@@ -19,8 +20,8 @@ interface Props {
   onClose: (wasSent: boolean) => void
 }
 
-export function placeOf({ kind, number }: DiffLine): string {
-  return `${kind === 'removed' ? 'removed line' : 'line'} ${String(number)}`
+export function placeOf({ kind, number = 0 }: DiffLine): string {
+  return t(kind === 'removed' ? 'removed line {{number}}' : 'line {{number}}', { number })
 }
 
 /** In a message, "@name" attaches a file or calls an agent. A file's own text must do neither, so it gets a wide @. */
@@ -40,7 +41,9 @@ export function CommentForm({ agentId, path, line, onClose }: Props): ReactNode 
   }
   const send = (): void => {
     if (!draft.text.trim()) return
-    const subject = quoted(`About ${place} of ${path}:\n> ${oneLine(line.text, QUOTED_CHARACTERS)}`)
+    const subject = quoted(
+      `${t('About {{place}} of {{path}}:', { place, path })}\n> ${oneLine(line.text, QUOTED_CHARACTERS)}`,
+    )
     run(async () => {
       await supervisor.call('agents.send', { id: agentId, text: `${subject}\n\n${draft.text}` })
       draft.clearSent()
@@ -61,8 +64,8 @@ export function CommentForm({ agentId, path, line, onClose }: Props): ReactNode 
       <TextArea
         className="input"
         autoFocus
-        aria-label={`Comment on ${place}`}
-        placeholder="Tell the agent what to change"
+        aria-label={t('Comment on {{place}}', { place })}
+        placeholder={t('Tell the agent what to change')}
         value={draft.text}
         onChange={draft.setText}
       />
@@ -75,10 +78,10 @@ export function CommentForm({ agentId, path, line, onClose }: Props): ReactNode 
             close(false)
           }}
         >
-          Cancel
+          {t('Cancel')}
         </Button>
         <Button variant="primary" small disabled={!draft.text.trim()} pending={pending} onClick={send}>
-          Send to agent
+          {t('Send to agent')}
         </Button>
       </div>
     </div>

@@ -1,15 +1,15 @@
 import { useMemo, useState, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { MAX_DIFF_LINES, MAX_DIFF_MEGABYTES, type ChangedFile } from '#shared/review'
-import { plural } from '#shared/text'
 import { useQuery } from '../connection/use-query'
+import { language, rich, t } from '../language'
 import { Exact } from '../ui/Code'
-import { diffLines, type DiffLine } from '../ui/diff-lines'
+import { DiffRow, LineCounts } from '../ui/Diff'
+import { diffLines } from '../ui/diff-lines'
 import { ErrorText } from '../ui/ErrorText'
 import { Fold } from '../ui/Fold'
+import { useHighlightedDiff } from '../ui/highlight/use-highlighted-diff'
 import { CommentForm, placeOf } from './CommentForm'
-
-const SIGNS: Record<DiffLine['kind'], string> = { added: '+', removed: '−', context: '', note: '' }
 
 interface Props {
   agentId: AgentId
@@ -25,32 +25,21 @@ export function FileChange(props: Props): ReactNode {
       <span className="mono exact truncate" title={path}>
         <Exact>{path}</Exact>
       </span>
-      {status !== 'modified' && <span className="badge">{status}</span>}
-      {lines ? (
-        <>
-          <span className="toned numeric push" data-tone="success">
-            +{lines.added}
-          </span>
-          <span className="toned numeric" data-tone="danger">
-            −{lines.removed}
-          </span>
-        </>
-      ) : (
-        <span className="muted push">binary or large</span>
-      )}
+      {status !== 'modified' && <span className="badge">{t(status)}</span>}
+      {lines ? <LineCounts {...lines} /> : <span className="muted push">{t('binary or large')}</span>}
     </>
   )
   return (
-    <Fold summary={summary}>
+    <Fold id={`${props.agentId} ${path}`} summary={summary}>
       {oldPath && (
-        <p className="muted verbatim">
-          Was <Exact>{oldPath}</Exact>
-        </p>
+        <p className="muted verbatim">{rich('Was {{path}}', { path: <Exact>{oldPath}</Exact> })}</p>
       )}
       {!lines ? (
-        <p className="muted">Not shown: the file is binary, or over {MAX_DIFF_MEGABYTES} MB.</p>
+        <p className="muted">
+          {t('Not shown: the file is binary, or over {{limit}} MB.', { limit: MAX_DIFF_MEGABYTES })}
+        </p>
       ) : lines.added + lines.removed === 0 ? (
-        <p className="muted">No line changed.</p>
+        <p className="muted">{t('No line changed.')}</p>
       ) : (
         <FileDiff {...props} />
       )}
@@ -65,37 +54,42 @@ function FileDiff({ agentId, file: { path, oldPath }, revision, readOnly }: Prop
   const [sentPlace, setSentPlace] = useState<string>()
   const shown = comment?.diff ?? diff
   const lines = useMemo(() => (shown ? diffLines(shown) : []), [shown])
+  const tokens = useHighlightedDiff(lines, path)
 
   if (shown === null)
-    return <p className="muted">Not shown: the diff is over {plural(MAX_DIFF_LINES, 'line')}.</p>
+    return (
+      <p className="muted">
+        {t('Not shown: the diff is over {{limit}} lines.', {
+          limit: MAX_DIFF_LINES.toLocaleString(language),
+        })}
+      </p>
+    )
   if (shown === undefined) return <ErrorText>{fault}</ErrorText>
   return (
     <>
       <div className="diff mono">
         {lines.map((line, index) => (
           <div key={index}>
-            <div className="diff-line" data-kind={line.kind}>
-              {readOnly || line.number === undefined ? (
-                <span className="diff-number">{line.number}</span>
-              ) : (
-                <button
-                  type="button"
-                  className="diff-number"
-                  aria-label={`Comment on ${placeOf(line)}`}
-                  title="Comment on this line"
-                  onClick={() => {
-                    setComment({ diff: shown, index })
-                    setSentPlace(undefined)
-                  }}
-                >
-                  {line.number}
-                </button>
-              )}
-              <span className="diff-sign">{SIGNS[line.kind]}</span>
-              <span className="exact verbatim">
-                <Exact>{line.text}</Exact>
-              </span>
-            </div>
+            <DiffRow
+              line={line}
+              tokens={tokens[index]}
+              gutter={
+                readOnly || line.number === undefined ? undefined : (
+                  <button
+                    type="button"
+                    className="diff-number"
+                    aria-label={t('Comment on {{place}}', { place: placeOf(line) })}
+                    title={t('Comment on this line')}
+                    onClick={() => {
+                      setComment({ diff: shown, index })
+                      setSentPlace(undefined)
+                    }}
+                  >
+                    {line.number}
+                  </button>
+                )
+              }
+            />
             {comment?.index === index && (
               <CommentForm
                 agentId={agentId}
@@ -111,7 +105,7 @@ function FileDiff({ agentId, file: { path, oldPath }, revision, readOnly }: Prop
         ))}
       </div>
       <p className="muted" role="status">
-        {sentPlace && `Your comment on ${sentPlace} was sent.`}
+        {sentPlace && t('Your comment on {{place}} was sent.', { place: sentPlace })}
       </p>
     </>
   )

@@ -3,8 +3,8 @@ import { useState, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import type { WorktreeOutcome, WorktreeStanding } from '#shared/review'
 import { hasEnded } from '#shared/sessions'
-import { listed, plural } from '#shared/text'
 import { supervisor } from '../connection/supervisor'
+import { language, t } from '../language'
 import { lineage, subtree } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
@@ -14,10 +14,12 @@ import { useAction } from '../ui/use-action'
 
 type Action = WorktreeOutcome['action']
 
+const LISTED_NAMES = 5
+
 const BUTTONS = [
-  { action: 'merge', icon: GitMerge, name: 'Merge…' },
-  { action: 'keep', icon: GitBranch, name: 'Keep branch…' },
-  { action: 'discard', icon: Trash2, name: 'Discard…' },
+  { action: 'merge', icon: GitMerge, name: t('Merge…') },
+  { action: 'keep', icon: GitBranch, name: t('Keep branch…') },
+  { action: 'discard', icon: Trash2, name: t('Discard…') },
 ] as const
 
 interface Props {
@@ -50,7 +52,7 @@ export function WorktreeActions(props: Props): ReactNode {
           {name}
         </Button>
       ))}
-      {isInUse && <span className="muted">An agent is working here.</span>}
+      {isInUse && <span className="muted">{t('An agent is working here.')}</span>}
       {chosen && (
         <Confirmation
           {...props}
@@ -71,23 +73,37 @@ function wordingOf(
   switch (action) {
     case 'merge':
       return {
-        title: `Merge into ${target ?? 'the main checkout'}?`,
-        effect: `Uncommitted work is committed and ${branch} is merged. The worktree and its branch are then removed. On a conflict, nothing changes.`,
-        verb: 'Merge',
+        title: target ? t('Merge into {{target}}?', { target }) : t('Merge into the main checkout?'),
+        effect: t(
+          'Uncommitted work is committed and {{branch}} is merged. The worktree and its branch are then removed. On a conflict, nothing changes.',
+          { branch },
+        ),
+        verb: t('Merge'),
       }
     case 'keep':
       return {
-        title: 'Keep the branch?',
-        effect: `Uncommitted work is committed on ${branch}, and the worktree’s folder is removed.`,
-        verb: 'Keep branch',
+        title: t('Keep the branch?'),
+        effect: t('Uncommitted work is committed on {{branch}}, and the worktree’s folder is removed.', {
+          branch,
+        }),
+        verb: t('Keep branch'),
       }
     case 'discard':
       return {
-        title: 'Discard this work?',
-        effect: `The worktree and ${branch} are removed. The work is first saved as a git ref, uncommitted and untracked files too.`,
-        verb: 'Discard',
+        title: t('Discard this work?'),
+        effect: t(
+          'The worktree and {{branch}} are removed. The work is first saved as a git ref, uncommitted and untracked files too.',
+          { branch },
+        ),
+        verb: t('Discard'),
       }
   }
+}
+
+function listed(names: readonly string[]): string {
+  const count = names.length - LISTED_NAMES
+  const rest = count > 0 ? [t('{{count}} more', { count })] : []
+  return new Intl.ListFormat(language).format([...names.slice(0, LISTED_NAMES), ...rest])
 }
 
 function Confirmation({
@@ -115,18 +131,21 @@ function Confirmation({
         <p className="verbatim">{effect}</p>
         {action === 'merge' && inheritedCommits > 0 && (
           <p>
-            The merge also brings {plural(inheritedCommits, 'earlier commit')} that the worktree started with.
+            {t('The merge also brings {{count}} earlier commits that the worktree started with.', {
+              count: inheritedCommits,
+              one: 'The merge also brings 1 earlier commit that the worktree started with.',
+            })}
           </p>
         )}
         {ignored.length > 0 && (
           <p className="verbatim">
-            <strong>What git ignores is deleted, and not saved:</strong> {listed(ignored)}
+            <strong>{t('What git ignores is deleted, and not saved:')}</strong> {listed(ignored)}
           </p>
         )}
         <ErrorText>{error?.message}</ErrorText>
         <footer className="actions">
           <Button data-autofocus onClick={onClose}>
-            Cancel
+            {t('Cancel')}
           </Button>
           <Button variant={action === 'discard' ? 'danger' : 'primary'} pending={pending} onClick={confirm}>
             {verb}

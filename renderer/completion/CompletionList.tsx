@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { oneLine } from '#shared/text'
+import { t } from '../language'
 import type { Completion } from './completions'
 
 interface Props {
@@ -23,7 +24,7 @@ export function CompletionList({ id, options, activeIndex, onAccept }: Props): R
       id={id}
       className="completions"
       role="listbox"
-      aria-label="Suggestions"
+      aria-label={t('Suggestions')}
       tabIndex={0}
       // The focus stays in the text.
       onMouseDown={(event) => {

@@ -21,8 +21,8 @@ test.each([
   ['@PLAN', undefined, ['@Plan', '@Planner', '@code-plan']],
   ['@my', undefined, ['@"my helper"']],
   ['/', undefined, ['/plan-release']],
-  ['/', { kind: 'lead' }, ['/fork', '/compact', '/plan-release']],
-  ['/', { kind: 'fork' }, ['/compact', '/plan-release']],
+  ['/', { kind: 'lead' }, ['/fork', '/compact', '/agents', '/plan-release']],
+  ['/', { kind: 'fork' }, ['/compact', '/agents', '/plan-release']],
 ])('%s for %j offers %j', (typed, agent, offered) => {
   expect(matching(completionsFor(report, agent as any), typed).map(({ text }) => text)).toEqual(offered)
 })

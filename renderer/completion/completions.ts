@@ -1,5 +1,6 @@
 import type { ConfigReport } from '#shared/definitions'
 import type { Agent } from '#shared/sessions'
+import { t } from '../language'
 import { fold } from '../ui/fold-text'
 
 export interface Completion {
@@ -19,14 +20,15 @@ export interface Token {
 
 const FORK = {
   text: '/fork',
-  hint: '<directive>',
-  description: 'Start a background copy of this conversation',
+  hint: t('<directive>'),
+  description: t('Start a background copy of this conversation'),
 }
 const COMPACT = {
   text: '/compact',
-  hint: '[focus]',
-  description: 'Summarise the conversation to free context',
+  hint: t('[focus]'),
+  description: t('Summarise the conversation to free context'),
 }
+const AGENTS = { text: '/agents', description: t('Open the agent definitions') }
 
 /** No name is longer, so a huge prompt costs no more than a short one. */
 const MAX_TOKEN_CHARS = 200
@@ -36,7 +38,7 @@ export function completionsFor(report: ConfigReport | undefined, agent?: Agent):
   const { agents = [], skills = [] } = report ?? {}
   return [
     ...(agent && agent.kind !== 'fork' ? [FORK] : []),
-    ...(agent ? [COMPACT] : []),
+    ...(agent ? [COMPACT, AGENTS] : []),
     ...skills.map(({ name, argumentHint, description }) => ({
       text: `/${name}`,
       hint: argumentHint,
@@ -47,6 +49,11 @@ export function completionsFor(report: ConfigReport | undefined, agent?: Agent):
       description,
     })),
   ]
+}
+
+/** The one command that the window answers itself. */
+export function opensDefinitions(text: string): boolean {
+  return fold(text).trim() === AGENTS.text
 }
 
 export function tokenAt(text: string, caret: number): Token | undefined {

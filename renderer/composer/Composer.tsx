@@ -2,13 +2,17 @@ import { ArrowDownToLine, ArrowUp, GitFork, Pause, Square } from 'lucide-react'
 import { useState, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
+import { AttachButton, AttachmentList, DropZone } from '../attachments/Attaching'
+import { useAttachments } from '../attachments/use-attachments'
 import { CompletingTextArea } from '../completion/CompletingTextArea'
-import { completionsFor } from '../completion/completions'
+import { completionsFor, opensDefinitions } from '../completion/completions'
 import { supervisor } from '../connection/supervisor'
 import { useConfigFolder, useConfigReport } from '../folder-config/use-config-report'
 import { retryInForeground } from '../items/commands'
+import { rich, t } from '../language'
 import { AgentLink } from '../navigation/AgentLink'
 import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
+import { showView } from '../navigation/store'
 import { subtree } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { CommandError } from '../setup/CommandError'
@@ -23,6 +27,7 @@ import './composer.css'
 export function Composer({ agent, session }: { agent: Agent; session: Session }): ReactNode {
   const { id } = agent
   const draft = useDraft(id)
+  const attachments = useAttachments(id)
   const { report } = useConfigReport(useConfigFolder(session))
   const sending = useAction()
   // Apart from sending, so that a message on its way never keeps the user from stopping the agent.
@@ -37,11 +42,22 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
     subtree(overview, id).some(({ state, backgroundCommands }) => !hasEnded(state) || backgroundCommands > 0),
   )
 
+  const canSend = (draft.text.trim() !== '' || attachments.files.length > 0) && attachments.reading === 0
   const send = (): void => {
-    if (!draft.text.trim()) return
-    sending.run(async () => {
-      const addressee = await supervisor.call('agents.send', { id, text: draft.text })
+    if (!canSend) return
+    if (opensDefinitions(draft.text)) {
       draft.clearSent()
+      showView('definitions')
+      return
+    }
+    sending.run(async () => {
+      const addressee = await supervisor.call('agents.send', {
+        id,
+        text: draft.text,
+        attachments: attachments.toSend,
+      })
+      draft.clearSent()
+      attachments.clearSent()
       setForkId(addressee.id === id ? undefined : addressee.id)
     })
   }
@@ -65,78 +81,86 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
     if (isSubagent && agent.openDenials > 0) control.run(() => retryInForeground(id))
   })
 
-  const recipient = agent.parentId ? (agent.name ?? agent.type) : 'the lead'
   return (
     <>
       {forkId && (
         <p className="composer-note muted" role="status">
-          <GitFork size={13} /> Fork started: <AgentLink id={forkId} />
+          <GitFork size={13} /> {rich('Fork started: {{agent}}', { agent: <AgentLink id={forkId} /> })}
         </p>
       )}
       <CommandError error={sending.error} />
       <CommandError error={control.error} />
-      <div className="composer input">
-        <CompletingTextArea
-          completions={completionsFor(report, agent)}
-          opens="up"
-          id={COMPOSER_ID}
-          aria-label="Message"
-          placeholder={`Message ${recipient}${isRunning ? '' : ' to resume it'}`}
-          value={draft.text}
-          onChange={draft.setText}
-          onKeyDown={handleKey}
-        />
-        <div className="composer-bar">
-          <SessionSettings session={session} run={control.run} />
-          <div className="composer-buttons push">
-            {canGoToBackground && (
+      <DropZone attachments={attachments}>
+        <div className="composer input">
+          <AttachmentList attachments={attachments} />
+          <CompletingTextArea
+            completions={completionsFor(report, agent)}
+            opens="up"
+            id={COMPOSER_ID}
+            aria-label={t('Message')}
+            placeholder={placeholderFor(agent)}
+            value={draft.text}
+            onChange={draft.setText}
+            onKeyDown={handleKey}
+          />
+          <div className="composer-bar">
+            <AttachButton attachments={attachments} />
+            <SessionSettings session={session} run={control.run} />
+            <div className="composer-buttons push">
+              {canGoToBackground && (
+                <Button
+                  variant="quiet"
+                  small
+                  icon={ArrowDownToLine}
+                  label={t('Send to background')}
+                  title={t('Let its parent go on without it (Ctrl+B)')}
+                  onClick={sendToBackground}
+                >
+                  {t('Background')}
+                </Button>
+              )}
+              {isRunning && (
+                <Button
+                  variant="quiet"
+                  small
+                  icon={Pause}
+                  title={t('End the current turn (Esc)')}
+                  onClick={interrupt}
+                >
+                  {t('Interrupt')}
+                </Button>
+              )}
+              {canStop && (
+                <Button
+                  variant="quiet"
+                  small
+                  icon={Square}
+                  title={t('End this agent, those below it and their commands')}
+                  onClick={() => {
+                    control.run(() => supervisor.call('agents.stop', { id }))
+                  }}
+                >
+                  {t('Stop')}
+                </Button>
+              )}
               <Button
-                variant="quiet"
+                variant="primary"
                 small
-                icon={ArrowDownToLine}
-                label="Send to background"
-                title="Let its parent go on without it (Ctrl+B)"
-                onClick={sendToBackground}
-              >
-                Background
-              </Button>
-            )}
-            {isRunning && (
-              <Button
-                variant="quiet"
-                small
-                icon={Pause}
-                title="End the current turn (Esc)"
-                onClick={interrupt}
-              >
-                Interrupt
-              </Button>
-            )}
-            {canStop && (
-              <Button
-                variant="quiet"
-                small
-                icon={Square}
-                title="End this agent, those below it and their commands"
-                onClick={() => {
-                  control.run(() => supervisor.call('agents.stop', { id }))
-                }}
-              >
-                Stop
-              </Button>
-            )}
-            <Button
-              variant="primary"
-              small
-              icon={ArrowUp}
-              label="Send"
-              disabled={!draft.text.trim()}
-              pending={sending.pending}
-              onClick={send}
-            />
+                icon={ArrowUp}
+                label={t('Send')}
+                disabled={!canSend}
+                pending={sending.pending}
+                onClick={send}
+              />
+            </div>
           </div>
         </div>
-      </div>
+      </DropZone>{' '}
     </>
   )
+}
+
+function placeholderFor({ parentId, name, type, state }: Agent): string {
+  if (!parentId) return t(hasEnded(state) ? 'Message the lead to resume it' : 'Message the lead')
+  return t(hasEnded(state) ? 'Message {{name}} to resume it' : 'Message {{name}}', { name: name ?? type })
 }

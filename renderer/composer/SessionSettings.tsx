@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import type { Params } from '#shared/protocol'
 import type { Session } from '#shared/sessions'
 import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
 import { useOverview } from '../overview/store'
 import { MODE_CHOICES, modelChoices } from '../ui/labels'
 import { Select } from '../ui/Select'
@@ -17,8 +18,8 @@ export function SessionSettings({ session, run }: { session: Session; run: Actio
     <>
       <Select
         quiet
-        aria-label="Session model"
-        title="The session’s model"
+        aria-label={t('Session model')}
+        title={t('The session’s model')}
         value={model}
         choices={modelChoices(models, model)}
         onChange={(chosen) => {
@@ -27,8 +28,8 @@ export function SessionSettings({ session, run }: { session: Session; run: Actio
       />
       <Select
         quiet
-        aria-label="Session permission mode"
-        title="The session’s permission mode"
+        aria-label={t('Session permission mode')}
+        title={t('The session’s permission mode')}
         value={session.permissionMode}
         choices={MODE_CHOICES}
         onChange={(permissionMode) => {

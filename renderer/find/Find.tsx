@@ -2,6 +2,7 @@ import { ChevronDown, ChevronUp, Search, X } from 'lucide-react'
 import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { useQuery } from '../connection/use-query'
+import { language, t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { seek, useNavigation } from '../navigation/store'
 import { useTranscript } from '../transcript/store'
@@ -61,16 +62,18 @@ function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
     event.preventDefault()
   }
 
-  const count = seqs.length.toLocaleString('en')
-  const place = index < 0 ? `${count} found` : `${(index + 1).toLocaleString('en')} of ${count}`
+  const matches = seqs.length.toLocaleString(language)
+  const match = (index + 1).toLocaleString(language)
+  const place =
+    index < 0 ? t('{{matches}} found', { matches }) : t('{{match}} of {{matches}}', { match, matches })
   return (
     <div className="find column">
       <div className="find-bar input" role="search" onKeyDown={handleKey}>
         <Search size={14} className="muted" />
         <input
           ref={fieldRef}
-          aria-label="Find"
-          placeholder="Find in this transcript"
+          aria-label={t('Find')}
+          placeholder={t('Find in this transcript')}
           spellCheck={false}
           value={query}
           onChange={(event) => {
@@ -78,13 +81,13 @@ function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
           }}
         />
         <span className="caption numeric truncate" role="status">
-          {fault ?? (result && (seqs.length > 0 ? place : 'No matches'))}
+          {fault ?? (result && (seqs.length > 0 ? place : t('No matches')))}
         </span>
         <Button
           variant="quiet"
           small
           icon={ChevronUp}
-          label="Previous match"
+          label={t('Previous match')}
           disabled={seqs.length === 0}
           repeatable
           onClick={() => {
@@ -95,14 +98,14 @@ function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
           variant="quiet"
           small
           icon={ChevronDown}
-          label="Next match"
+          label={t('Next match')}
           disabled={seqs.length === 0}
           repeatable
           onClick={() => {
             step(1)
           }}
         />
-        <Button variant="quiet" small icon={X} label="Close find" onClick={closeFind} />
+        <Button variant="quiet" small icon={X} label={t('Close find')} onClick={closeFind} />
       </div>
     </div>
   )

@@ -22,7 +22,13 @@ export function FoundEntry({ agentId, entry, target }: Props): ReactNode {
     </div>
   )
   // A match may be in what the model read, which a message's `display` stands in for.
-  if (entry.kind === 'message' && entry.display && !holds(entry.display, target)) {
+  if (
+    entry.kind === 'message' &&
+    entry.display &&
+    !entry.attachments &&
+    target.words.length > 0 &&
+    !holds(entry.display, target)
+  ) {
     return unfolded({ ...entry, display: undefined })
   }
   if (entry.kind !== 'reply') return unfolded(entry)

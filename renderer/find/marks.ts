@@ -3,17 +3,42 @@ import { findRanges } from '#shared/search-text'
 /** A single letter may stand thousands of times in one output. */
 const MARKS_PER_TEXT = 100
 
-function rangesIn(root: Element, words: readonly string[]): StaticRange[] {
-  const ranges: StaticRange[] = []
+/** The text nodes of each block, since a match may run across emphasis or highlighted tokens. */
+function runsIn(root: Element): Node[][] {
+  const runs = new Map<Element | null | undefined, Node[]>()
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT)
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    for (const word of new Set(words)) {
-      for (const [startOffset, endOffset] of findRanges(node.textContent ?? '', word, MARKS_PER_TEXT)) {
-        ranges.push(new StaticRange({ startContainer: node, startOffset, endContainer: node, endOffset }))
-      }
-    }
+    const block = node.parentElement?.closest('pre, p, li, td, .exact') ?? node.parentElement
+    const run = runs.get(block) ?? []
+    run.push(node)
+    runs.set(block, run)
   }
-  return ranges
+  return [...runs.values()]
+}
+
+function pointAt(run: readonly Node[], offset: number, edge: 'start' | 'end'): [Node, number] | undefined {
+  let rest = offset
+  for (const node of run) {
+    const length = node.textContent?.length ?? 0
+    if (rest < length || (rest === length && edge === 'end')) return [node, rest]
+    rest -= length
+  }
+  return undefined
+}
+
+function rangesIn(root: Element, words: readonly string[]): StaticRange[] {
+  return runsIn(root).flatMap((run) => {
+    const text = run.map((node) => node.textContent).join('')
+    return [...new Set(words)]
+      .flatMap((word) => findRanges(text, word, MARKS_PER_TEXT))
+      .flatMap(([from, to]) => {
+        const [startContainer, startOffset = 0] = pointAt(run, from, 'start') ?? []
+        const [endContainer, endOffset = 0] = pointAt(run, to, 'end') ?? []
+        return startContainer && endContainer
+          ? [new StaticRange({ startContainer, startOffset, endContainer, endOffset })]
+          : []
+      })
+  })
 }
 
 function foundRanges(root: Element, words: readonly string[]): StaticRange[] {
@@ -22,6 +47,7 @@ function foundRanges(root: Element, words: readonly string[]): StaticRange[] {
 
 /** Marks the words without touching the page's elements, which are React's. Returns what ends that. */
 export function keepMarked(root: Element, words: readonly string[]): () => void {
+  if (words.length === 0) return () => undefined
   const mark = (): void => {
     CSS.highlights.set('match', new Highlight(...rangesIn(root, words)))
     CSS.highlights.set('found', new Highlight(...foundRanges(root, words)))
@@ -41,7 +67,8 @@ export function scrollToFound(scroller: Element, words: readonly string[]): void
   const match =
     ranges.find(({ endContainer }) => !endContainer.parentElement?.closest('.fold-head')) ?? ranges[0]
   if (!match) {
-    scroller.querySelector('.found')?.scrollIntoView({ block: 'center' })
+    const found = scroller.querySelector('.found')
+    found?.scrollIntoView({ block: found.clientHeight > scroller.clientHeight ? 'start' : 'center' })
     return
   }
   const range = new Range()

@@ -3,6 +3,7 @@ import { useEffect, useRef, useState, type ReactNode } from 'react'
 import { messageOf } from '#shared/errors'
 import type { FolderListing } from '#shared/protocol'
 import { supervisor } from '../connection/supervisor'
+import { t } from '../language'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { ErrorText } from '../ui/ErrorText'
@@ -45,13 +46,13 @@ export function FolderBrowser({
   return (
     <>
       {listing && (
-        <div className="folder-browser" role="group" aria-label="Browse">
+        <div className="folder-browser" role="group" aria-label={t('Browse')}>
           <div className="folder-browser-bar">
             <Button
               variant="quiet"
               small
               icon={CornerLeftUp}
-              label="Up one level"
+              label={t('Up one level')}
               disabled={!listing.parent}
               onClick={() => {
                 setPath(listing.parent ?? path)
@@ -64,7 +65,7 @@ export function FolderBrowser({
                 onChoose(listing.path)
               }}
             >
-              Use this folder
+              {t('Use this folder')}
             </Button>
           </div>
           <ul key={listing.path} ref={listRef} tabIndex={-1}>
@@ -83,7 +84,7 @@ export function FolderBrowser({
               </li>
             ))}
             {listing.folders.length === 0 && (
-              <li className="folder-browser-empty muted">No folders inside.</li>
+              <li className="folder-browser-empty muted">{t('No folders inside.')}</li>
             )}
           </ul>
         </div>

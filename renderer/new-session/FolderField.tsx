@@ -1,6 +1,7 @@
 import { Folder, FolderOpen } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { shell } from '../connection/shell'
+import { t } from '../language'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { Field } from '../ui/Field'
@@ -36,7 +37,7 @@ export function FolderField({ value, recent, error, onChange }: Props): ReactNod
 
   return (
     <div className="field">
-      <Field label="Folder" error={picker.error?.message ?? error}>
+      <Field label={t('Folder')} error={picker.error?.message ?? error}>
         {(control) => (
           <div className="folder-field">
             <input
@@ -51,14 +52,14 @@ export function FolderField({ value, recent, error, onChange }: Props): ReactNod
               }}
             />
             <Button icon={FolderOpen} aria-expanded={shell ? undefined : isBrowsing} onClick={browse}>
-              Browse
+              {t('Browse')}
             </Button>
           </div>
         )}
       </Field>
       {isBrowsing && <FolderBrowser startAt={startAt} onChoose={choose} />}
       {!isBrowsing && others.length > 0 && (
-        <div className="folder-recent" role="group" aria-label="Recent">
+        <div className="folder-recent" role="group" aria-label={t('Recent')}>
           {others.map((folder) => (
             <Button
               key={folder}

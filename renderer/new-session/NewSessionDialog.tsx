@@ -1,11 +1,14 @@
 import { useState, type KeyboardEvent, type ReactNode, type SyntheticEvent } from 'react'
 import { useShallow } from 'zustand/shallow'
+import { AttachButton, AttachmentList, DropZone } from '../attachments/Attaching'
+import { useAttachments } from '../attachments/use-attachments'
 import { CompletingTextArea } from '../completion/CompletingTextArea'
 import { completionsFor } from '../completion/completions'
 import { supervisor } from '../connection/supervisor'
 import { useQuery } from '../connection/use-query'
 import { ConfigNotices } from '../folder-config/ConfigNotices'
 import { useConfigReport } from '../folder-config/use-config-report'
+import { t } from '../language'
 import { closeDialog, openAgent } from '../navigation/store'
 import { untilKnown, useOverview } from '../overview/store'
 import { CommandError } from '../setup/CommandError'
@@ -33,6 +36,7 @@ import './new-session.css'
 
 export function NewSessionDialog(): ReactNode {
   const form = useForm()
+  const attachments = useAttachments('new-session')
   const home = useOverview(({ app }) => app.home)
   const recent = useOverview(useShallow(({ sessions }) => recentFolders(sessions.values())))
   const [wasSubmitted, setWasSubmitted] = useState(false)
@@ -51,14 +55,15 @@ export function NewSessionDialog(): ReactNode {
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault()
     setWasSubmitted(true)
-    if (faults.prompt || faults.folder || nameFaults.some(Boolean)) return
+    if (faults.prompt || faults.folder || nameFaults.some(Boolean) || attachments.reading > 0) return
     run(async () => {
       const [session] = await supervisor.call('sessions.create', {
-        sessions: [toNewSession({ ...form, worktree }, cwd)],
+        sessions: [{ ...toNewSession({ ...form, worktree }, cwd), attachments: attachments.toSend }],
       })
       if (!session) return
       await untilKnown(session.leadId)
       edit(EMPTY_FORM)
+      attachments.clearSent()
       closeDialog()
       setFilter('')
       openAgent(session.leadId)
@@ -69,25 +74,29 @@ export function NewSessionDialog(): ReactNode {
   }
 
   return (
-    <Dialog title="New session" wide onClose={closeDialog}>
+    <Dialog title={t('New session')} wide onClose={closeDialog}>
       <form className="new-session" noValidate onSubmit={submit} onKeyDown={handleKey}>
-        <Field label={isTeam ? 'Goal' : 'Prompt'} error={wasSubmitted ? faults.prompt : undefined}>
-          {(control) => (
-            <CompletingTextArea
-              {...control}
-              completions={completionsFor(report)}
-              opens="down"
-              className="input new-session-prompt"
-              data-autofocus
-              rows={4}
-              placeholder={isTeam ? 'What should the team achieve?' : 'What should the agent do?'}
-              value={form.prompt}
-              onChange={(prompt) => {
-                edit({ prompt })
-              }}
-            />
-          )}
-        </Field>
+        <DropZone attachments={attachments}>
+          <Field label={t(isTeam ? 'Goal' : 'Prompt')} error={wasSubmitted ? faults.prompt : undefined}>
+            {(control) => (
+              <CompletingTextArea
+                {...control}
+                completions={completionsFor(report)}
+                opens="down"
+                className="input new-session-prompt"
+                data-autofocus
+                rows={4}
+                placeholder={t(isTeam ? 'What should the team achieve?' : 'What should the agent do?')}
+                value={form.prompt}
+                onChange={(prompt) => {
+                  edit({ prompt })
+                }}
+              />
+            )}
+          </Field>
+          <AttachButton attachments={attachments} />
+          <AttachmentList attachments={attachments} />
+        </DropZone>
         <FolderField
           value={folder}
           recent={recent}
@@ -102,8 +111,9 @@ export function NewSessionDialog(): ReactNode {
         {error?.message !== inspectionFault && <CommandError error={error} />}
         {isBusy && (
           <p className="muted" role="status">
-            Another session is working in this repository. A worktree keeps them apart, and starts without
-            your uncommitted changes.
+            {t(
+              'Another session is working in this repository. A worktree keeps them apart, and starts without your uncommitted changes.',
+            )}
           </p>
         )}
         <footer className="actions">
@@ -115,13 +125,13 @@ export function NewSessionDialog(): ReactNode {
                 edit({ worktree: event.target.checked })
               }}
             />
-            Work in a new git worktree
+            {t('Work in a new git worktree')}
           </label>
           <Button variant="quiet" onClick={closeDialog}>
-            Cancel
+            {t('Cancel')}
           </Button>
           <Button type="submit" variant="primary" hint="Ctrl ↵" pending={pending}>
-            {isTeam ? 'Start team' : 'Start session'}
+            {t(isTeam ? 'Start team' : 'Start session')}
           </Button>
         </footer>
       </form>

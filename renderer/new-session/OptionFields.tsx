@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import type { Definition } from '#shared/definitions'
 import { EFFORTS } from '#shared/models'
+import { t } from '../language'
 import { useOverview } from '../overview/store'
 import { Field } from '../ui/Field'
 import { MODE_CHOICES, modelChoices } from '../ui/labels'
@@ -15,12 +16,12 @@ export function OptionFields({ definitions }: { definitions: readonly Definition
 
   return (
     <div className="new-session-options">
-      <Field label="Name">
+      <Field label={t('Name')}>
         {(control) => (
           <input
             {...control}
             className="input"
-            placeholder="From the prompt"
+            placeholder={t('From the prompt')}
             value={name}
             onChange={(event) => {
               edit({ name: event.target.value })
@@ -28,10 +29,14 @@ export function OptionFields({ definitions }: { definitions: readonly Definition
           />
         )}
       </Field>
-      <Option label="Lead agent" option="agent" choices={agentChoices(definitions, agent)} />
-      <Option label="Model" option="model" choices={modelChoices(models)} />
-      <Option label="Permission mode" option="permissionMode" choices={MODE_CHOICES} />
-      <Option label="Effort" option="effort" choices={EFFORTS.map((value) => ({ value, label: value }))} />
+      <Option label={t('Lead agent')} option="agent" choices={agentChoices(definitions, agent)} />
+      <Option label={t('Model')} option="model" choices={modelChoices(models)} />
+      <Option label={t('Permission mode')} option="permissionMode" choices={MODE_CHOICES} />
+      <Option
+        label={t('Effort')}
+        option="effort"
+        choices={EFFORTS.map((value) => ({ value, label: value }))}
+      />
     </div>
   )
 }
@@ -54,7 +59,7 @@ function Option<Key extends 'agent' | 'model' | 'permissionMode' | 'effort'>({
         <Select<string>
           {...control}
           value={value}
-          choices={[{ value: '', label: 'From settings' }, ...choices]}
+          choices={[{ value: '', label: t('From settings') }, ...choices]}
           onChange={(chosen) => {
             edit({ [option]: chosen })
           }}

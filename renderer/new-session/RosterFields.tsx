@@ -3,6 +3,7 @@ import { useId, useRef, type ReactNode } from 'react'
 import { flushSync } from 'react-dom'
 import type { Definition } from '#shared/definitions'
 import { MAX_TEAMMATES } from '#shared/teams'
+import { t } from '../language'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { ErrorText } from '../ui/ErrorText'
@@ -32,12 +33,12 @@ export function RosterFields({ definitions, faults }: Props): ReactNode {
 
   return (
     <fieldset ref={ref} className="roster">
-      <legend className="caption">Team</legend>
+      <legend className="caption">{t('Team')}</legend>
       <ol>
         {roster.map((row, index) => (
           <Teammate
             key={index}
-            label={`teammate ${index + 1}`}
+            number={index + 1}
             row={row}
             definitions={definitions}
             fault={faults[index]}
@@ -59,12 +60,12 @@ export function RosterFields({ definitions, faults }: Props): ReactNode {
             resize([...roster, { name: '', agent: '', model: '' }], 'li:last-child input')
           }}
         >
-          Add teammate
+          {t('Add teammate')}
         </Button>
         <span className="muted">
           {isFull
-            ? `A team has at most ${MAX_TEAMMATES} teammates.`
-            : 'The lead splits the goal into tasks. A teammate costs nothing until it has one.'}
+            ? t('A team has at most {{limit}} teammates.', { limit: MAX_TEAMMATES })
+            : t('The lead splits the goal into tasks. A teammate costs nothing until it has one.')}
         </span>
       </div>
     </fieldset>
@@ -72,7 +73,7 @@ export function RosterFields({ definitions, faults }: Props): ReactNode {
 }
 
 interface TeammateProps {
-  label: string
+  number: number
   row: RosterRow
   definitions: readonly Definition[]
   fault: string | undefined
@@ -80,39 +81,45 @@ interface TeammateProps {
   onRemove: () => void
 }
 
-function Teammate({ label, row, definitions, fault, onChange, onRemove }: TeammateProps): ReactNode {
+function Teammate({ number, row, definitions, fault, onChange, onRemove }: TeammateProps): ReactNode {
   const models = useOverview(({ app }) => app.models)
   const errorId = useId()
   return (
     <li>
       <input
         className="input"
-        aria-label={`Name of ${label}`}
+        aria-label={t('Name of teammate {{number}}', { number })}
         aria-invalid={Boolean(fault)}
         aria-describedby={fault && errorId}
-        placeholder="Name"
+        placeholder={t('Name')}
         value={row.name}
         onChange={(event) => {
           onChange({ name: event.target.value })
         }}
       />
       <Select
-        aria-label={`Agent type of ${label}`}
+        aria-label={t('Agent type of teammate {{number}}', { number })}
         value={row.agent}
-        choices={[{ value: '', label: 'Default agent' }, ...agentChoices(definitions, row.agent)]}
+        choices={[{ value: '', label: t('Default agent') }, ...agentChoices(definitions, row.agent)]}
         onChange={(agent) => {
           onChange({ agent })
         }}
       />
       <Select
-        aria-label={`Model of ${label}`}
+        aria-label={t('Model of teammate {{number}}', { number })}
         value={row.model}
-        choices={[{ value: '', label: 'Default model' }, ...modelChoices(models)]}
+        choices={[{ value: '', label: t('Default model') }, ...modelChoices(models)]}
         onChange={(model) => {
           onChange({ model })
         }}
       />
-      <Button variant="quiet" small icon={X} label={`Remove ${label}`} onClick={onRemove} />
+      <Button
+        variant="quiet"
+        small
+        icon={X}
+        label={t('Remove teammate {{number}}', { number })}
+        onClick={onRemove}
+      />
       <ErrorText id={errorId}>{fault}</ErrorText>
     </li>
   )

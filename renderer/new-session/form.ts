@@ -2,7 +2,8 @@ import type { Effort } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
 import { messageSchema, type NewSession } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
-import { agentNameSchema } from '#shared/teams'
+import { agentNameSchema, isReservedName } from '#shared/teams'
+import { t } from '../language'
 import { expandTilde, isAbsolute } from '../ui/paths'
 
 const RECENT_FOLDERS = 5
@@ -41,21 +42,25 @@ export const EMPTY_FORM: Form = {
 }
 
 export function promptFault(prompt: string): string | undefined {
-  return messageSchema.safeParse(prompt).error?.issues[0]?.message
+  if (prompt.trim() === '') return t('The prompt is empty. Say what the agent should do.')
+  if (messageSchema.safeParse(prompt).success) return undefined
+  return t('The prompt is over the limit of 1,000,000 characters. Put it in a file instead.')
 }
 
 export function folderFault(cwd: string): string | undefined {
-  if (cwd === '') return 'Choose a folder to work in.'
-  return isAbsolute(cwd) ? undefined : 'Give the folder’s full path, or start it with ~.'
+  if (cwd === '') return t('Choose a folder to work in.')
+  return isAbsolute(cwd) ? undefined : t('Give the folder’s full path, or start it with ~.')
 }
 
 /** What is wrong with each teammate's name, if anything. */
 export function rosterFaults(roster: readonly RosterRow[]): (string | undefined)[] {
   const keys = roster.map(({ name }) => name.trim().normalize().toLowerCase())
   return keys.map((key, index) => {
-    if (key === '') return 'Give the teammate a name.'
-    if (keys.indexOf(key) < index) return 'Another teammate has this name.'
-    return agentNameSchema.safeParse(key).error?.issues[0]?.message
+    if (key === '') return t('Give the teammate a name.')
+    if (keys.indexOf(key) < index) return t('Another teammate has this name.')
+    if (isReservedName(key)) return t('The names "lead", "team-lead" and "user" are taken.')
+    if (agentNameSchema.safeParse(key).success) return undefined
+    return t('A name takes up to 64 letters, digits, "_", "." and "-".')
   })
 }
 

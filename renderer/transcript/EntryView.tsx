@@ -2,13 +2,16 @@ import { CircleX, Info, TriangleAlert, Webhook } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import type { Entry, HookEntry, NoticeEntry, ReplyBlock } from '#shared/transcript'
+import { t } from '../language'
 import { ExactBlock, OutputBlock } from '../ui/Code'
+import { Copyable } from '../ui/Copy'
 import { Fold } from '../ui/Fold'
 import { formatDuration } from '../ui/format'
 import { Markdown } from '../ui/Markdown'
 import { Message } from './Message'
 import { Thinking } from './Thinking'
 import { ToolCallView } from './ToolCallView'
+import { entryId } from './transcript'
 import { Compaction, Handoff, Inheritance } from './TurningPoints'
 
 export const EntryView = memo(function EntryView({
@@ -18,38 +21,48 @@ export const EntryView = memo(function EntryView({
   agentId: AgentId
   entry: Entry
 }): ReactNode {
+  const id = entryId(agentId, entry.seq)
   switch (entry.kind) {
     case 'message':
-      return <Message message={entry} at={entry.at} />
+      return <Message id={id} message={entry} />
     case 'reply':
-      return entry.content.map((block, index) => <Block key={index} agentId={agentId} block={block} />)
+      return entry.content.map((block, index) => (
+        <Block key={index} id={id} agentId={agentId} block={block} />
+      ))
     case 'notice':
       return <Notice notice={entry} />
     case 'hook':
-      return <HookRun run={entry} />
+      return <HookRun id={id} run={entry} />
     case 'compaction':
-      return <Compaction entry={entry} />
+      return <Compaction id={id} entry={entry} />
     case 'handoff':
       return <Handoff entry={entry} />
     case 'inherited':
       return <Inheritance entry={entry} />
-    // A result is shown with its call, and a segment's tools in the details.
     case 'result':
     case 'segment':
       return null
   }
 })
 
-function Block({ agentId, block }: { agentId: AgentId; block: ReplyBlock }): ReactNode {
-  if (block.type === 'text') return <Markdown>{block.text}</Markdown>
-  if (block.type === 'thinking') return <Thinking>{block.thinking}</Thinking>
+function Block({ id, agentId, block }: { id: string; agentId: AgentId; block: ReplyBlock }): ReactNode {
+  if (block.type === 'text') {
+    return (
+      block.text.trim() && (
+        <Copyable text={block.text} label={t('Copy reply')}>
+          <Markdown>{block.text}</Markdown>
+        </Copyable>
+      )
+    )
+  }
+  if (block.type === 'thinking') return <Thinking id={id}>{block.thinking}</Thinking>
   return block.type === 'tool_use' && <ToolCallView agentId={agentId} call={block} />
 }
 
 const NOTICE_LOOKS = {
-  info: { Icon: Info, tone: 'neutral', label: 'Note' },
-  warning: { Icon: TriangleAlert, tone: 'warning', label: 'Warning' },
-  error: { Icon: CircleX, tone: 'danger', label: 'Error' },
+  info: { Icon: Info, tone: 'neutral', label: t('Note') },
+  warning: { Icon: TriangleAlert, tone: 'warning', label: t('Warning') },
+  error: { Icon: CircleX, tone: 'danger', label: t('Error') },
 } as const
 
 function Notice({ notice }: { notice: NoticeEntry }): ReactNode {
@@ -62,24 +75,25 @@ function Notice({ notice }: { notice: NoticeEntry }): ReactNode {
   )
 }
 
-function HookRun({ run }: { run: HookEntry }): ReactNode {
+function HookRun({ id, run }: { id: string; run: HookEntry }): ReactNode {
   const isOk = run.outcome === 'ok'
   return (
     <Fold
+      id={id}
       summary={
         <>
           <Webhook size={14} />
-          <span className="muted">{run.event} hook</span>
+          <span className="muted">{t('{{event}} hook', { event: run.event })}</span>
           <code className="step-subject truncate">{run.command}</code>
           <span className="step-summary toned" data-tone={isOk ? 'neutral' : 'danger'}>
-            {isOk ? formatDuration(run.durationMs) : run.outcome}
+            {run.outcome === 'ok' ? formatDuration(run.durationMs) : t(run.outcome)}
           </span>
         </>
       }
     >
       <ExactBlock>{run.command}</ExactBlock>
       {run.output && <OutputBlock>{run.output}</OutputBlock>}
-      <p className="caption verbatim">From {run.source}</p>
+      <p className="caption verbatim">{t('From {{source}}', { source: run.source })}</p>
     </Fold>
   )
 }

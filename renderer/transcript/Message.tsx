@@ -1,27 +1,43 @@
-import { Info } from 'lucide-react'
+import { FileText, Info } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { unwrapFile } from '#shared/attachments'
 import { oneLine } from '#shared/text'
 import { textOf, type MessageEntry } from '#shared/transcript'
+import { rich, t } from '../language'
 import { AgentLink } from '../navigation/AgentLink'
 import { Age } from '../ui/Age'
 import { OutputBlock } from '../ui/Code'
+import { CodeBlock } from '../ui/CodeBlock'
+import { CopyButton } from '../ui/Copy'
 import { Fold } from '../ui/Fold'
+import { languageOf } from '../ui/highlight/use-highlight'
 import { Markdown } from '../ui/Markdown'
-import { Images } from './Images'
+import { Picture } from './Picture'
 
-const ORIGINS = { user: 'You', task: 'Task', report: 'Report', agent: 'Message' }
+const ORIGINS = {
+  user: { alone: 'You', from: 'Message from {{agent}}' },
+  task: { alone: 'Task', from: 'Task from {{agent}}' },
+  report: { alone: 'Report', from: 'Report from {{agent}}' },
+  agent: { alone: 'Message', from: 'Message from {{agent}}' },
+} as const
 
-export function Message({ message, at }: { message: MessageEntry; at: number }): ReactNode {
-  const { origin, from, content } = message
+interface Props {
+  id: string
+  message: MessageEntry & { at: number }
+}
+
+export function Message({ id, message }: Props): ReactNode {
+  const { origin, from, content, at } = message
   const text = message.display ?? textOf(content)
 
   if (origin === 'system') {
     return (
       <Fold
+        id={id}
         summary={
           <>
             <Info size={14} />
-            <span className="step-name muted">Told to the agent</span>
+            <span className="step-name muted">{t('Told to the agent')}</span>
             <span className="step-subject truncate">{oneLine(text, 140)}</span>
           </>
         }
@@ -34,18 +50,33 @@ export function Message({ message, at }: { message: MessageEntry; at: number }):
     <article className="message" data-origin={origin}>
       <p className="message-head caption">
         <span className="truncate">
-          {ORIGINS[origin]}
-          {from && (
-            <>
-              {' '}
-              from <AgentLink id={from} />
-            </>
-          )}
+          {from ? rich(ORIGINS[origin].from, { agent: <AgentLink id={from} /> }) : t(ORIGINS[origin].alone)}
         </span>
+        <CopyButton text={text} label={t('Copy text')} />
         <Age since={at} />
       </p>
       {origin === 'user' ? <p className="verbatim">{text}</p> : <Markdown>{text}</Markdown>}
-      <Images content={content} alt="Attached to the message" />
+      <Attached id={id} message={message} />
     </article>
   )
+}
+
+function Attached({ id, message: { content, attachments } }: Props): ReactNode {
+  return content.map((block, index) => {
+    const name = attachments?.[index - 1]
+    if (block.type === 'image')
+      return <Picture key={index} block={block} alt={name ?? t('Attached to the message')} />
+    if (name === undefined) return null
+    const summary = (
+      <>
+        <FileText size={14} />
+        <span className="step-subject truncate">{name}</span>
+      </>
+    )
+    return (
+      <Fold key={index} id={`${id} ${index}`} summary={summary}>
+        <CodeBlock code={unwrapFile(block.text)} language={languageOf(name)} />
+      </Fold>
+    )
+  })
 }

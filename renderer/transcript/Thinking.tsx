@@ -1,16 +1,18 @@
 import { Brain } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { oneLine } from '#shared/text'
+import { t } from '../language'
 import { Fold } from '../ui/Fold'
 
-export function Thinking({ children }: { children: string }): ReactNode {
+export function Thinking({ id, children }: { id: string; children: string }): ReactNode {
   if (!children.trim()) return null
   return (
     <Fold
+      id={id}
       summary={
         <>
           <Brain size={14} />
-          <span className="step-name muted">Thinking</span>
+          <span className="step-name muted">{t('Thinking')}</span>
           <span className="step-subject truncate">{oneLine(children, 140)}</span>
         </>
       }

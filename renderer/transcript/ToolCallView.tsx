@@ -10,16 +10,18 @@ import { textOf, type ResultEntry, type ToolCall } from '#shared/transcript'
 import { KindBadge } from '../agent/KindBadge'
 import { CallInput } from '../items/CallInput'
 import { hasCard, ItemCard } from '../items/ItemCard'
+import { t } from '../language'
 import { openAgent } from '../navigation/store'
 import { folderOf, shownStateOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { OutputBlock } from '../ui/Code'
+import { Copyable } from '../ui/Copy'
 import { Fold, Unfolded } from '../ui/Fold'
 import type { ShownState } from '../ui/labels'
 import { Markdown } from '../ui/Markdown'
 import { StateIcon } from '../ui/StateIcon'
-import { Images } from './Images'
+import { Picture } from './Picture'
 import { useTranscript } from './store'
 import { teamPhrase, type Phrase } from './team-calls'
 
@@ -61,9 +63,12 @@ function CallRow({ agentId, call }: Props): ReactNode {
   const output = result && (isFound || !result.diff) && textOf(result.content)
   const ownState = result ? RESULT_STATES[result.status] : isActive ? 'working' : 'waiting'
   const state = child && childState && speaksForCall(child, childState, result) ? childState : ownState
+  const { command } = call.input
+  const input = <CallInput agentId={agentId} call={call} diff={result?.diff} />
 
   return (
     <Fold
+      id={`${agentId} ${call.id}`}
       summary={
         <>
           <StateIcon state={state} />
@@ -80,7 +85,7 @@ function CallRow({ agentId, call }: Props): ReactNode {
             variant="quiet"
             small
             icon={ArrowUpRight}
-            label={`Open ${child.name ?? child.type}`}
+            label={t('Open {{name}}', { name: child.name ?? child.type })}
             onClick={() => {
               openAgent(child.id)
             }}
@@ -90,11 +95,20 @@ function CallRow({ agentId, call }: Props): ReactNode {
     >
       {phrase?.body ? (
         <Markdown>{phrase.body}</Markdown>
+      ) : typeof command === 'string' ? (
+        <Copyable text={command} label={t('Copy command')}>
+          {input}
+        </Copyable>
       ) : (
-        <CallInput agentId={agentId} call={call} diff={result?.diff} />
+        input
       )}
       {output && <OutputBlock>{output}</OutputBlock>}
-      {result && <Images content={result.content} alt={`Result of ${call.name}`} />}
+      {result?.content.map(
+        (block, index) =>
+          block.type === 'image' && (
+            <Picture key={index} block={block} alt={t('Result of {{tool}}', { tool: call.name })} />
+          ),
+      )}
     </Fold>
   )
 }
@@ -145,7 +159,7 @@ function ChildSummary({ child, result }: { child: Agent; result: ResultEntry | u
 
 /** What the call got. A report has Treeline's facts first, and the child's words after an empty line. */
 function answerOf({ kind }: Agent, result: ResultEntry): string {
-  if (kind === 'teammate' && result.status === 'ok') return 'joined the team'
+  if (kind === 'teammate' && result.status === 'ok') return t('joined the team')
   const text = textOf(result.content)
   const words = kind === 'tool' ? text : text.replace(/^[^]*?\n\n/, '')
   return result.summary ?? oneLine(words.replace(/^#+ |\*\*|`/gm, ''), 120)

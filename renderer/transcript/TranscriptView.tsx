@@ -1,26 +1,26 @@
-import { ArrowDown, TriangleAlert } from 'lucide-react'
-import { memo, useEffect, useLayoutEffect, useMemo, useRef, type ReactNode, type RefObject } from 'react'
+import { TriangleAlert } from 'lucide-react'
+import { memo, useEffect, useMemo, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
-import { callsOf } from '#shared/transcript'
+import { callsOf, type Entry } from '#shared/transcript'
 import { FoundEntry } from '../find/FoundEntry'
 import { useSought } from '../find/use-sought'
 import { ItemCard } from '../items/ItemCard'
-import { seek } from '../navigation/store'
-import { ActionButton } from '../ui/ActionButton'
+import { t } from '../language'
 import { EmptyState, Loading } from '../ui/EmptyState'
+import { useAction } from '../ui/use-action'
 import { EntryView } from './EntryView'
-import {
-  followTranscript,
-  loadEarlier,
-  loadLater,
-  loadNewest,
-  useTranscript,
-  useTranscriptFault,
-} from './store'
+import { openCards } from './geometry'
+import { HoldPlace } from './HoldPlace'
+import { Jumps, type Destination } from './Jumps'
+import { followTranscript, loadEdge, useTranscript, useTranscriptFault } from './store'
 import { Tail } from './Tail'
-import { isExcerpt } from './transcript'
+import { hasRow, isExcerpt } from './transcript'
+import { useSlidingWindow } from './use-sliding-window'
 import { useStickToBottom } from './use-stick-to-bottom'
 import './transcript.css'
+
+const NO_ENTRIES: readonly Entry[] = []
+const KEYS: Partial<Record<string, Destination>> = { Home: 'start', End: 'end' }
 
 interface Props {
   agentId: AgentId
@@ -35,28 +35,51 @@ export const TranscriptView = memo(function TranscriptView({ agentId }: Props): 
   return (
     <div className="transcript">
       {fault ? (
-        <EmptyState icon={TriangleAlert} title="The transcript could not be loaded">
+        <EmptyState icon={TriangleAlert} title={t('The transcript could not be loaded')}>
           {fault}
         </EmptyState>
       ) : (
-        <Loading>Loading the transcript…</Loading>
+        <Loading>{t('Loading the transcript…')}</Loading>
       )}
     </div>
   )
 })
 
+/** Holds only the entries within a few screens of the reader, however long the transcript is. */
 function Scroller({ agentId }: Props): ReactNode {
+  const entries = useTranscript(agentId, (transcript) => transcript.entries) ?? NO_ENTRIES
   const hasLater = useTranscript(agentId, isExcerpt) ?? false
-  const { scrollerRef, contentRef, isAtBottom, jumpToBottom, letGo } = useStickToBottom(hasLater)
-  const entries = useTranscript(agentId, (transcript) => transcript.entries)
-  const target = useSought(agentId, scrollerRef, letGo)
+  const firstSeq = entries[0]?.seq ?? 1
+  const { scrollerRef, contentRef, isAtBottom, jumpToBottom, letGo } = useStickToBottom(hasLater, entries)
+  const target = useSought(agentId, scrollerRef, entries, letGo)
+  const loading = useSlidingWindow(agentId, scrollerRef, { entries, hasLater })
+  const jumping = useAction()
 
-  const showLatest = async (): Promise<void> => {
-    if (hasLater) {
-      seek(null)
-      await loadNewest(agentId)
+  const goTo = async (to: Destination, scroller: HTMLElement): Promise<void> => {
+    if (to === 'start') {
+      if (firstSeq > 1) await loadEdge(agentId, 'start')
+      letGo()
+      scroller.scrollTo({ top: 0 })
+      return
     }
-    jumpToBottom()
+    if (hasLater && (to === 'end' || openCards(scroller).length === 0)) await loadEdge(agentId, 'end')
+    const [card] = to === 'card' ? openCards(scroller) : []
+    if (card) {
+      letGo()
+      card.scrollIntoView({ block: 'center' })
+    } else {
+      jumpToBottom()
+    }
+  }
+  const jump = (to: Destination): void => {
+    const scroller = scrollerRef.current
+    if (scroller) jumping.run(() => goTo(to, scroller))
+  }
+  const handleKey = (event: KeyboardEvent): void => {
+    const to = KEYS[event.key]
+    if (!to || (event.target instanceof Element && event.target.matches('input, textarea, pre'))) return
+    event.preventDefault()
+    jump(to)
   }
 
   return (
@@ -65,71 +88,40 @@ function Scroller({ agentId }: Props): ReactNode {
         ref={scrollerRef}
         className="transcript-scroller"
         role="region"
-        aria-label="Transcript"
+        aria-label={t('Transcript')}
         tabIndex={0}
+        onKeyDown={handleKey}
       >
         <div ref={contentRef} className="transcript-entries column">
-          <Earlier agentId={agentId} firstSeq={entries?.[0]?.seq ?? 1} scrollerRef={scrollerRef} />
-          {entries?.map((entry) =>
-            entry.seq === target?.seq ? (
-              <FoundEntry key={entry.seq} agentId={agentId} entry={entry} target={target} />
-            ) : (
-              <EntryView key={entry.seq} agentId={agentId} entry={entry} />
-            ),
-          )}
+          {firstSeq > 1 && <p className="transcript-edge caption">{t('Loading earlier messages…')}</p>}
+          <HoldPlace scrollerRef={scrollerRef} firstSeq={firstSeq}>
+            {entries.filter(hasRow).map((entry) => (
+              <div key={entry.seq} data-seq={entry.seq}>
+                {entry.seq === target?.seq ? (
+                  <FoundEntry agentId={agentId} entry={entry} target={target} />
+                ) : (
+                  <EntryView agentId={agentId} entry={entry} />
+                )}
+              </div>
+            ))}
+          </HoldPlace>
           {hasLater ? (
-            <div className="actions transcript-earlier transcript-later">
-              <ActionButton small action={() => loadLater(agentId)}>
-                Show later messages
-              </ActionButton>
-            </div>
+            <p className="transcript-edge caption">{t('Loading later messages…')}</p>
           ) : (
-            <>
+            <div className="transcript-tail">
               <CardsWithoutCall agentId={agentId} />
               <Tail agentId={agentId} />
-            </>
+            </div>
           )}
         </div>
       </div>
-      {(!isAtBottom || hasLater) && (
-        <div className="transcript-jump">
-          <ActionButton small icon={ArrowDown} action={showLatest}>
-            Latest
-          </ActionButton>
-        </div>
-      )}
-    </div>
-  )
-}
-
-interface EarlierProps extends Props {
-  firstSeq: number
-  scrollerRef: RefObject<HTMLElement | null>
-}
-
-function Earlier({ agentId, firstSeq, scrollerRef }: EarlierProps): ReactNode {
-  const distanceFromEnd = useRef<number>(undefined)
-
-  // The browser holds the reader's place by itself everywhere but at the very top, where this button is.
-  useLayoutEffect(() => {
-    const scroller = scrollerRef.current
-    if (distanceFromEnd.current !== undefined)
-      scroller?.scrollTo({ top: scroller.scrollHeight - distanceFromEnd.current })
-    distanceFromEnd.current = undefined
-  }, [firstSeq, scrollerRef])
-
-  const load = (): Promise<void> => {
-    const scroller = scrollerRef.current
-    distanceFromEnd.current = scroller ? scroller.scrollHeight - scroller.scrollTop : undefined
-    return loadEarlier(agentId)
-  }
-
-  if (firstSeq === 1) return null
-  return (
-    <div className="actions transcript-earlier">
-      <ActionButton small action={load}>
-        Show earlier messages
-      </ActionButton>
+      <Jumps
+        agentId={agentId}
+        scrollerRef={scrollerRef}
+        isAtEnd={isAtBottom && !hasLater}
+        error={jumping.error ?? loading.error}
+        onJump={jump}
+      />
     </div>
   )
 }

@@ -1,6 +1,7 @@
 import { ArrowRightLeft, FoldVertical, GitFork, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { CompactionEntry, HandoffEntry, InheritedEntry } from '#shared/transcript'
+import { rich, t } from '../language'
 import { AgentLink } from '../navigation/AgentLink'
 import { OutputBlock } from '../ui/Code'
 import { Fold } from '../ui/Fold'
@@ -9,18 +10,23 @@ import { Markdown } from '../ui/Markdown'
 
 /** The places where what the model sees changes. The reader still sees everything. */
 
-export function Compaction({ entry }: { entry: CompactionEntry }): ReactNode {
+export function Compaction({ id, entry }: { id: string; entry: CompactionEntry }): ReactNode {
+  const tokens = formatTokens(entry.tokensBefore)
   return (
     <div className="compaction">
       <Marker icon={FoldVertical}>
-        Compacted {entry.trigger === 'manual' ? 'at your request' : 'automatically'}, from{' '}
-        {formatTokens(entry.tokensBefore)} tokens
+        {entry.trigger === 'manual'
+          ? t('Compacted at your request, from {{tokens}} tokens', { tokens })
+          : t('Compacted automatically, from {{tokens}} tokens', { tokens })}
       </Marker>
       <Fold
+        id={id}
         summary={
           <>
-            <span className="step-name">Summary</span>
-            <span className="step-subject truncate">What the agent knows of the conversation above</span>
+            <span className="step-name">{t('Summary')}</span>
+            <span className="step-subject truncate">
+              {t('What the agent knows of the conversation above')}
+            </span>
           </>
         }
       >
@@ -34,8 +40,12 @@ export function Compaction({ entry }: { entry: CompactionEntry }): ReactNode {
 export function Handoff({ entry }: { entry: HandoffEntry }): ReactNode {
   return (
     <Marker icon={ArrowRightLeft}>
-      <strong>{entry.from}</strong> handed the conversation to <strong>{entry.to}</strong>
-      {entry.history && ', with an edited history'}
+      {rich(
+        entry.history
+          ? '{{from}} handed the conversation to {{to}}, with an edited history'
+          : '{{from}} handed the conversation to {{to}}',
+        { from: <strong>{entry.from}</strong>, to: <strong>{entry.to}</strong> },
+      )}
     </Marker>
   )
 }
@@ -43,7 +53,7 @@ export function Handoff({ entry }: { entry: HandoffEntry }): ReactNode {
 export function Inheritance({ entry }: { entry: InheritedEntry }): ReactNode {
   return (
     <Marker icon={GitFork}>
-      Forked from <AgentLink id={entry.from} /> with its whole conversation
+      {rich('Forked from {{agent}} with its whole conversation', { agent: <AgentLink id={entry.from} /> })}
     </Marker>
   )
 }

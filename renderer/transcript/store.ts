@@ -1,6 +1,8 @@
+import { flushSync } from 'react-dom'
 import { create } from 'zustand'
 import { messageOf } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
+import type { Entry } from '#shared/transcript'
 import { isDisconnection } from '../connection/connection'
 import { supervisor } from '../connection/supervisor'
 import { sessionOf } from '../overview/queries'
@@ -10,12 +12,17 @@ import {
   withDelta,
   withEarlier,
   withItems,
+  within,
+  withLater,
   withNewer,
-  withRun,
+  withOnly,
   type Transcript,
 } from './transcript'
 
-const PAGE = 200
+/** What a jump loads. */
+const PAGE = 80
+/** What scrolling loads: few enough to render between two frames. */
+const STEP = 20
 
 interface ShownTranscript {
   agentId: AgentId | null
@@ -50,7 +57,7 @@ export function followTranscript(id: AgentId): () => void {
     let isFollowing = true
     const subscribe = async (): Promise<void> => {
       try {
-        const page = await client.call('transcript.subscribe', { id })
+        const page = await client.call('transcript.subscribe', { id, limit: PAGE })
         if (isFollowing)
           useShown.setState(({ transcript }) => ({ transcript: fromPage(page, transcript), fault: null }))
       } catch (error) {
@@ -92,29 +99,39 @@ export function followTranscript(id: AgentId): () => void {
   })
 }
 
+async function read(id: AgentId, limit: number, before?: number): Promise<Entry[]> {
+  return (await supervisor.call('transcript.read', { id, limit, before })).entries
+}
+
 export async function loadEarlier(id: AgentId): Promise<void> {
-  const before = useShown.getState().transcript?.entries[0]?.seq
-  const { entries } = await supervisor.call('transcript.read', { id, before })
+  const entries = await read(id, STEP, useShown.getState().transcript?.entries[0]?.seq)
   update(id, (transcript) => withEarlier(transcript, entries))
 }
 
 export async function loadLater(id: AgentId): Promise<void> {
   const last = useShown.getState().transcript?.entries.at(-1)?.seq ?? 0
-  const { entries } = await supervisor.call('transcript.read', { id, before: last + PAGE + 1, limit: PAGE })
-  update(id, (transcript) => withRun(transcript, entries))
+  const entries = (await read(id, STEP, last + STEP + 1)).filter(({ seq }) => seq > last)
+  update(id, (transcript) => withLater(transcript, entries))
 }
 
-export async function loadNewest(id: AgentId): Promise<void> {
-  const { entries } = await supervisor.call('transcript.read', { id })
-  update(id, (transcript) => withRun(transcript, entries))
+/** Loads the first or the last page in place of what is loaded, and has it on the page when it returns. */
+export async function loadEdge(id: AgentId, edge: 'start' | 'end'): Promise<void> {
+  const entries = await read(id, PAGE, edge === 'start' ? PAGE + 1 : undefined)
+  flushSync(() => {
+    update(id, (transcript) => withOnly(transcript, entries))
+  })
 }
 
-/** Loads the page around an entry, and nothing between it and the end. Returns the function that cancels. */
-export function loadAround(id: AgentId, seq: number): () => void {
+/** Loads the page around an entry in place of what is loaded. Returns the function that cancels. */
+export function loadAround(id: AgentId, seq: number, onLoad: (entries: Entry[]) => void): () => void {
   let isWanted = true
-  supervisor.call('transcript.read', { id, before: seq + PAGE / 4, limit: PAGE / 2 }).then(
-    ({ entries }) => {
-      if (isWanted) update(id, (transcript) => withRun(transcript, entries))
+  read(id, PAGE, Math.max(seq + PAGE / 2, PAGE + 1)).then(
+    (entries) => {
+      if (!isWanted) return
+      flushSync(() => {
+        update(id, (transcript) => withOnly(transcript, entries))
+        onLoad(entries)
+      })
     },
     (error: unknown) => {
       if (isWanted) useShown.setState({ transcript: null, fault: messageOf(error) })
@@ -123,4 +140,8 @@ export function loadAround(id: AgentId, seq: number): () => void {
   return () => {
     isWanted = false
   }
+}
+
+export function keepOnly(id: AgentId, from: number, until: number): void {
+  update(id, (transcript) => within(transcript, from, until))
 }

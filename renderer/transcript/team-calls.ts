@@ -1,5 +1,6 @@
 import { taskChangeSchema } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
+import { t } from '../language'
 
 export interface Phrase {
   action: string
@@ -9,11 +10,11 @@ export interface Phrase {
 }
 
 const STATUS_ACTIONS = {
-  pending: 'Reopen task',
-  in_progress: 'Start task',
-  completed: 'Complete task',
-  deleted: 'Delete task',
-}
+  pending: 'Reopen task #{{id}}',
+  in_progress: 'Start task #{{id}}',
+  completed: 'Complete task #{{id}}',
+  deleted: 'Delete task #{{id}}',
+} as const
 
 /** A message or a use of the task list in plain words. Undefined for any other call, or a malformed one. */
 export function teamPhrase({ name, input }: Call): Phrase | undefined {
@@ -22,38 +23,40 @@ export function teamPhrase({ name, input }: Call): Phrase | undefined {
   switch (name) {
     case 'SendMessage':
       return {
-        action: `Message to ${text('to')}`,
+        action: t('Message to {{name}}', { name: text('to') }),
         subject: text('summary') || text('message'),
         body: text('message'),
       }
     case 'TaskCreate':
       return {
-        action: 'Add task',
-        subject: joined(text('subject'), text('owner') && `for ${text('owner')}`),
+        action: t('Add task'),
+        subject: joined(text('subject'), text('owner') && t('for {{owner}}', { owner: text('owner') })),
       }
     case 'TaskUpdate':
       return (
         change && {
-          action: `${change.status ? STATUS_ACTIONS[change.status] : 'Update task'} #${change.taskId}`,
+          action: t(change.status ? STATUS_ACTIONS[change.status] : 'Update task #{{id}}', {
+            id: change.taskId,
+          }),
           subject: joined(
             change.subject,
-            change.owner === '' ? 'no owner' : change.owner && `for ${change.owner}`,
-            listed('blocked by', change.addBlockedBy),
-            listed('blocks', change.addBlocks),
+            change.owner === '' ? t('no owner') : change.owner && t('for {{owner}}', { owner: change.owner }),
+            listed('blocked by {{tasks}}', change.addBlockedBy),
+            listed('blocks {{tasks}}', change.addBlocks),
           ),
         }
       )
     case 'TaskGet':
-      return change && { action: `Read task #${change.taskId}`, subject: '' }
+      return change && { action: t('Read task #{{id}}', { id: change.taskId }), subject: '' }
     case 'TaskList':
-      return { action: 'List tasks', subject: '' }
+      return { action: t('List tasks'), subject: '' }
     default:
       return undefined
   }
 }
 
-function listed(relation: string, ids: readonly string[] = []): string {
-  return ids.length > 0 ? `${relation} #${ids.join(', #')}` : ''
+function listed(relation: 'blocked by {{tasks}}' | 'blocks {{tasks}}', ids: readonly string[] = []): string {
+  return ids.length > 0 ? t(relation, { tasks: `#${ids.join(', #')}` }) : ''
 }
 
 function joined(...parts: (string | undefined)[]): string {

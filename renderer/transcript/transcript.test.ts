@@ -4,8 +4,10 @@ import {
   isExcerpt,
   withDelta,
   withEarlier,
+  within,
+  withLater,
   withNewer,
-  withRun,
+  withOnly,
   type Transcript,
 } from './transcript'
 
@@ -45,16 +47,24 @@ test('deltas build a draft, which ends with its reply or a null', () => {
 
 test('a run far back replaces the loaded entries, until later runs lead to the end again', () => {
   const newest = fromPage(page(8, 9), null)
-  const excerpt = withRun(newest, results(2, 3))
+  const excerpt = withOnly(newest, results(2, 3))
   expect([seqs(excerpt), isExcerpt(excerpt)]).toEqual([[2, 3], true])
-  expect(seqs(withRun(newest, results(6, 7, 8)))).toEqual([6, 7, 8, 9])
-  const whole = withRun(excerpt, results(4, 5, 6, 7, 8, 9))
+  expect(withLater(excerpt, results(6, 7))).toBe(excerpt)
+  const whole = withLater(excerpt, results(4, 5, 6, 7, 8, 9))
   expect([seqs(whole), isExcerpt(whole)]).toEqual([[2, 3, 4, 5, 6, 7, 8, 9], false])
 })
 
 test('neither new entries nor a reconnection move the reader of an excerpt', () => {
-  const excerpt = withRun(fromPage(page(8, 9), null), results(2, 3))
+  const excerpt = withOnly(fromPage(page(8, 9), null), results(2, 3))
   for (const next of [withNewer(excerpt, results(10), []), fromPage(page(9, 10), excerpt)]) {
     expect([seqs(next), next?.lastSeq]).toEqual([[2, 3], 10])
   }
+})
+
+test('dropping entries forgets their results, and never parts a call from its result', () => {
+  const kinds = ['reply', 'result', 'reply', 'hook', 'result', 'message', 'reply', 'result']
+  const entries = kinds.map((kind, index): any => ({ kind, seq: index + 1, callId: `call-${index + 1}` }))
+  const kept = within(withOnly(loaded, entries), 3, 4)
+  expect([seqs(kept), [...kept.results.keys()], isExcerpt(kept)]).toEqual([[3, 4, 5], ['call-5'], true])
+  expect(within(kept, 1, Infinity)).toBe(kept)
 })

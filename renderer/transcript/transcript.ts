@@ -1,4 +1,4 @@
-import type { ItemId } from '#shared/ids'
+import type { AgentId, ItemId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import type { TranscriptPage } from '#shared/protocol'
 import type { Draft, Entry, ResultEntry } from '#shared/transcript'
@@ -51,10 +51,20 @@ export function withNewer(
     ...transcript,
     entries: isExcerpt(transcript) ? transcript.entries : [...transcript.entries, ...fresh],
     lastSeq: fresh.at(-1)?.seq ?? lastSeq,
-    results: withResults(transcript.results, fresh),
+    results: isExcerpt(transcript) ? transcript.results : withResults(transcript.results, fresh),
     queued,
     draft: fresh.some(({ kind }) => kind === 'reply') ? null : transcript.draft,
   }
+}
+
+/** A result is shown with its call, and a segment's tools in the details. */
+export function hasRow({ kind }: Entry): boolean {
+  return kind !== 'result' && kind !== 'segment'
+}
+
+/** Names an entry among those of all agents. */
+export function entryId(agentId: AgentId, seq: number): string {
+  return `${agentId} ${seq}`
 }
 
 export function withEarlier(transcript: Transcript, entries: readonly Entry[]): Transcript {
@@ -66,20 +76,24 @@ export function withEarlier(transcript: Transcript, entries: readonly Entry[]): 
   }
 }
 
-/** Any run of entries. It joins the loaded ones if it touches them, and takes their place if not. */
-export function withRun(transcript: Transcript, run: readonly Entry[]): Transcript {
-  const first = run[0]?.seq
-  const last = run.at(-1)?.seq
-  if (first === undefined || last === undefined) return transcript
-  const before = transcript.entries.filter(({ seq }) => seq < first)
-  const after = transcript.entries.filter(({ seq }) => seq > last)
-  const entries = [
-    ...(before.at(-1)?.seq === first - 1 ? before : []),
-    ...run,
-    ...(after[0]?.seq === last + 1 ? after : []),
-  ]
-  const lastSeq = Math.max(transcript.lastSeq, last)
+export function withLater(transcript: Transcript, entries: readonly Entry[]): Transcript {
+  if (entries[0]?.seq !== (transcript.entries.at(-1)?.seq ?? 0) + 1) return transcript
+  return withOnly(transcript, [...transcript.entries, ...entries])
+}
+
+/** Any run of entries, in place of the loaded ones. */
+export function withOnly(transcript: Transcript, entries: readonly Entry[]): Transcript {
+  const lastSeq = Math.max(transcript.lastSeq, entries.at(-1)?.seq ?? 0)
   return { ...transcript, entries, lastSeq, results: withResults(new Map(), entries) }
+}
+
+/** Drops the entries before `from`, and those from `until` on unless a call that stays has its result there. */
+export function within(transcript: Transcript, from: number, until: number): Transcript {
+  const { entries } = transcript
+  const nextReply = entries.find(({ seq, kind }) => seq >= until && kind === 'reply')?.seq ?? Infinity
+  const lastResult = entries.findLast(({ seq, kind }) => seq < nextReply && kind === 'result')?.seq ?? 0
+  const kept = entries.filter(({ seq }) => seq >= from && (seq < until || seq <= lastResult))
+  return kept.length === entries.length ? transcript : withOnly(transcript, kept)
 }
 
 export function withDelta(transcript: Transcript, delta: Draft | null): Transcript {

@@ -1,4 +1,5 @@
 import { useEffectEvent, useLayoutEffect, useRef, useState, type RefObject } from 'react'
+import { distanceToEnd, openCards } from './geometry'
 
 /** How near the end still counts as being there. */
 const SLACK_PX = 24
@@ -15,36 +16,38 @@ interface StickToBottom {
 /**
  * Follows growing content for as long as the reader stays at its end. It starts on an open card, if any.
  * Content that `hasLater` pages grows by what the reader has yet to read, and is not followed.
+ * `revision` changes when content is loaded or dropped, which moves the scroll position without the reader.
  */
-export function useStickToBottom(hasLater = false): StickToBottom {
+export function useStickToBottom(hasLater = false, revision?: unknown): StickToBottom {
   const scrollerRef = useRef<HTMLDivElement>(null)
   const contentRef = useRef<HTMLDivElement>(null)
   const [isAtBottom, setIsAtBottom] = useState(true)
   const sticks = useRef(true)
+  const lastTop = useRef(0)
   const canStick = useEffectEvent(() => !hasLater)
 
   useLayoutEffect(() => {
     const scroller = scrollerRef.current
     const content = contentRef.current
     if (!scroller || !content) return
-    const isNearEnd = (): boolean =>
-      scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < SLACK_PX
+    const isNearEnd = (): boolean => distanceToEnd(scroller) < SLACK_PX
 
     scroller.scrollTop = scroller.scrollHeight
-    content.querySelector('.card[data-status="open"]')?.scrollIntoView({ block: 'nearest' })
+    openCards(scroller)[0]?.scrollIntoView({ block: 'nearest' })
     sticks.current = isNearEnd()
-    let lastTop = scroller.scrollTop
+    lastTop.current = scroller.scrollTop
 
     // Growth also moves the end away, so only a move upwards lets go of it.
     const track = (): void => {
-      sticks.current = canStick() && (isNearEnd() || (sticks.current && scroller.scrollTop >= lastTop))
-      lastTop = scroller.scrollTop
+      sticks.current =
+        canStick() && (isNearEnd() || (sticks.current && scroller.scrollTop >= lastTop.current))
+      lastTop.current = scroller.scrollTop
       setIsAtBottom(sticks.current)
     }
     const observer = new ResizeObserver(() => {
       track()
       if (sticks.current) scroller.scrollTop = scroller.scrollHeight
-      lastTop = scroller.scrollTop
+      lastTop.current = scroller.scrollTop
     })
     // What the reader unfolds should open downwards, from where they clicked.
     const letGoToUnfold = ({ target }: MouseEvent): void => {
@@ -61,6 +64,14 @@ export function useStickToBottom(hasLater = false): StickToBottom {
       observer.disconnect()
     }
   }, [])
+
+  useLayoutEffect(() => {
+    const scroller = scrollerRef.current
+    if (!scroller) return
+    // A page in the background observes no sizes.
+    if (sticks.current && canStick()) scroller.scrollTop = scroller.scrollHeight
+    lastTop.current = scroller.scrollTop
+  }, [revision])
 
   const jumpToBottom = (): void => {
     sticks.current = true

@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react'
+import { t } from '../language'
+import { Copyable } from './Copy'
 import { revealHidden } from './hidden-characters'
 import './code.css'
 
@@ -6,7 +8,7 @@ import './code.css'
 export function Exact({ children }: { children: string }): ReactNode {
   return revealHidden(children).map(({ text, isHidden }, index) =>
     isHidden ? (
-      <mark key={index} className="hidden-character" title="A character that is normally invisible">
+      <mark key={index} className="hidden-character" title={t('A character that is normally invisible')}>
         {text}
       </mark>
     ) : (
@@ -26,8 +28,10 @@ export function ExactBlock({ children }: { children: string }): ReactNode {
 
 export function OutputBlock({ children }: { children: string }): ReactNode {
   return (
-    <pre className="code-block scrolling verbatim" tabIndex={0}>
-      {children}
-    </pre>
+    <Copyable text={children} label={t('Copy output')}>
+      <pre className="code-block scrolling verbatim" tabIndex={0}>
+        {children}
+      </pre>
+    </Copyable>
   )
 }

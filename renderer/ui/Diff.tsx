@@ -1,9 +1,10 @@
 import { use, useMemo, useState, type ReactNode } from 'react'
-import { plural } from '#shared/text'
-import { Button } from './Button'
 import { Exact } from './Code'
 import { diffLines, type DiffLine } from './diff-lines'
 import { Unfolded } from './Fold'
+import type { Token } from './highlight/tokenize'
+import { useHighlightedDiff } from './highlight/use-highlighted-diff'
+import { MoreLines } from './MoreLines'
 
 const FIRST_LINES = 40
 const SIGNS: Record<DiffLine['kind'], string> = { added: '+', removed: '−', context: '', note: '' }
@@ -11,7 +12,8 @@ const SIGNS: Record<DiffLine['kind'], string> = { added: '+', removed: '−', co
 export function Diff({ diff, path }: { diff: string; path: string }): ReactNode {
   const lines = useMemo(() => diffLines(diff), [diff])
   const [showsAll, setShowsAll] = useState(use(Unfolded))
-  const shown = showsAll ? lines : lines.slice(0, FIRST_LINES)
+  const shown = useMemo(() => (showsAll ? lines : lines.slice(0, FIRST_LINES)), [lines, showsAll])
+  const tokens = useHighlightedDiff(shown, path)
   const count = (kind: DiffLine['kind']): number => lines.filter((line) => line.kind === kind).length
 
   return (
@@ -20,35 +22,52 @@ export function Diff({ diff, path }: { diff: string; path: string }): ReactNode 
         <span className="exact verbatim">
           <Exact>{path}</Exact>
         </span>
-        <span className="toned numeric push" data-tone="success">
-          +{count('added')}
-        </span>
-        <span className="toned numeric" data-tone="danger">
-          −{count('removed')}
-        </span>
+        <LineCounts added={count('added')} removed={count('removed')} />
       </figcaption>
-      {shown.map(({ kind, number, text }, index) => (
-        <div key={index} className="diff-line" data-kind={kind}>
-          <span className="diff-number" aria-hidden>
-            {number}
-          </span>
-          <span className="diff-sign">{SIGNS[kind]}</span>
-          <span className="exact verbatim">
+      {shown.map((line, index) => (
+        <DiffRow key={index} line={line} tokens={tokens[index]} />
+      ))}
+      <MoreLines count={lines.length - shown.length} onShow={setShowsAll} />
+    </figure>
+  )
+}
+
+export function LineCounts({ added, removed }: { added: number; removed: number }): ReactNode {
+  return (
+    <>
+      <span className="toned numeric push" data-tone="success">
+        +{added}
+      </span>
+      <span className="toned numeric" data-tone="danger">
+        −{removed}
+      </span>
+    </>
+  )
+}
+
+interface RowProps {
+  line: DiffLine
+  tokens: Token[] | undefined
+  /** Takes the place of the line's number. */
+  gutter?: ReactNode
+}
+
+export function DiffRow({ line, tokens = [{ text: line.text }], gutter }: RowProps): ReactNode {
+  return (
+    <div className="diff-line" data-kind={line.kind}>
+      {gutter ?? (
+        <span className="diff-number" aria-hidden>
+          {line.number}
+        </span>
+      )}
+      <span className="diff-sign">{SIGNS[line.kind]}</span>
+      <span className="exact verbatim">
+        {tokens.map(({ text, scope }, index) => (
+          <span key={index} className={scope}>
             <Exact>{text}</Exact>
           </span>
-        </div>
-      ))}
-      {shown.length < lines.length && (
-        <Button
-          variant="quiet"
-          small
-          onClick={() => {
-            setShowsAll(true)
-          }}
-        >
-          Show {plural(lines.length - shown.length, 'more line')}
-        </Button>
-      )}
-    </figure>
+        ))}
+      </span>
+    </div>
   )
 }

@@ -5,7 +5,12 @@ import './fold.css'
 /** True around content that a search led to, where nothing starts folded. */
 export const Unfolded = createContext(false)
 
+/** The folds that the reader left open, for when they are shown again. */
+const leftOpen = new Set<string>()
+
 interface Props {
+  /** With one, the fold stays open while it is off the page. */
+  id?: string
   /** The row that is always shown. */
   summary: ReactNode
   /** A control of its own at the row's end. */
@@ -14,19 +19,16 @@ interface Props {
   children: ReactNode
 }
 
-export function Fold({ summary, aside, children }: Props): ReactNode {
-  const [isOpen, setIsOpen] = useState(use(Unfolded))
+export function Fold({ id, summary, aside, children }: Props): ReactNode {
+  const [isOpen, setIsOpen] = useState(use(Unfolded) || (id !== undefined && leftOpen.has(id)))
+  const toggle = (): void => {
+    if (id !== undefined) leftOpen[isOpen ? 'delete' : 'add'](id)
+    setIsOpen(!isOpen)
+  }
   return (
     <div className="fold">
       <div className="fold-head">
-        <button
-          type="button"
-          className="fold-toggle"
-          aria-expanded={isOpen}
-          onClick={() => {
-            setIsOpen(!isOpen)
-          }}
-        >
+        <button type="button" className="fold-toggle" aria-expanded={isOpen} onClick={toggle}>
           {summary}
           <ChevronRight size={13} className="fold-chevron" />
         </button>

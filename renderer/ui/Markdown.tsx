@@ -1,31 +1,66 @@
 import { memo, type ReactNode } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
-import './code.css'
+import { t } from '../language'
+import { CodeBlock } from './CodeBlock'
+import { markdownPieces } from './markdown-pieces'
 import './markdown.css'
+
+/** The parser's time grows faster than its input, so a longer text is read in pieces. */
+const WHOLE_CHARS = 20_000
 
 const PLUGINS = [remarkGfm]
 
 const COMPONENTS: Components = {
   a: ({ href, children }) => <OutsideLink href={href}>{children}</OutsideLink>,
   // Fetching an image would tell its host whatever the model put in the address.
-  img: ({ src, alt }) => <OutsideLink href={src}>Image{alt && `: ${alt}`}</OutsideLink>,
-  pre: ({ children }) => (
-    <pre className="code-block" tabIndex={0}>
-      {children}
-    </pre>
+  img: ({ src, alt }) => (
+    <OutsideLink href={src}>{alt ? t('Image: {{alt}}', { alt }) : t('Image')}</OutsideLink>
   ),
-  input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label="Done" />,
+  pre: ({ node }) => {
+    const [code] = node?.children ?? []
+    if (code?.type !== 'element') return null
+    const text = code.children.map((child) => (child.type === 'text' ? child.value : '')).join('')
+    const [, language] = /^language-(.+)/.exec(String(code.properties.className)) ?? []
+    return <CodeBlock code={text.replace(/\r?\n$/, '')} language={language} />
+  },
+  input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={t('Done')} />,
+}
+
+interface Props {
+  children: string
+  /** More text is on its way. */
+  streaming?: boolean
 }
 
 /** A model's text. HTML in it stays text. */
-export const Markdown = memo(function Markdown({ children }: { children: string }): ReactNode {
+export const Markdown = memo(function Markdown({ children, streaming }: Props): ReactNode {
   return (
     <div className="markdown">
-      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
-        {children}
-      </ReactMarkdown>
+      {streaming || children.length > WHOLE_CHARS ? (
+        markdownPieces(children).map((piece, index) =>
+          piece.kind === 'prose' ? (
+            <Prose key={index} text={piece.text} />
+          ) : (
+            <CodeBlock
+              key={index}
+              code={piece.text}
+              language={piece.isClosed || !streaming ? piece.language : undefined}
+            />
+          ),
+        )
+      ) : (
+        <Prose text={children} />
+      )}
     </div>
+  )
+})
+
+const Prose = memo(function Prose({ text }: { text: string }): ReactNode {
+  return (
+    <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+      {text}
+    </ReactMarkdown>
   )
 })
 

@@ -1,0 +1,58 @@
+import { expect, type Page } from '@playwright/test'
+import { reply, toolResult, toolUse, user } from '#testing/claude-files'
+import { claudeSession, importFiles, listed, showArchive } from './archive-fixture'
+import { test } from './fixture'
+import { button, transcript } from './window'
+
+const turns = Array.from({ length: 500 }, (_, n) => [
+  user(`Question ${n}.`),
+  reply(toolUse(`call-${n}`, 'Bash', { command: `echo ${n}` })),
+  toolResult(`call-${n}`, `Output ${n}.`),
+  reply(`Answer ${n}.`),
+]).flat()
+
+/** Scrolls to an edge of what is loaded, and gives how far the entry there has moved once more has come. */
+function driftAtEdge(page: Page, edge: 'top' | 'bottom'): Promise<number> {
+  return transcript(page).evaluate(async (scroller, edge) => {
+    const outermost = () => [...scroller.querySelectorAll('[data-seq]')].at(edge === 'top' ? 0 : -1)!
+    scroller.scrollTop = edge === 'top' ? 0 : scroller.scrollHeight
+    const entry = outermost()
+    const { top } = entry.getBoundingClientRect()
+    do await new Promise(requestAnimationFrame)
+    while (outermost() === entry)
+    return Math.abs(entry.getBoundingClientRect().top - top)
+  }, edge)
+}
+
+test('a long transcript scrolls both ways without a jolt, and holds only what is near', async ({
+  page,
+  open,
+}) => {
+  await importFiles(await open(), claudeSession(1, turns))
+  await showArchive(page)
+  await listed(page).click()
+  const text = (words: string) => transcript(page).getByText(words, { exact: true })
+  await text('echo 499').click()
+  await expect(text('Output 499.')).toBeVisible()
+
+  for (let step = 0; step < 15; step++) expect(await driftAtEdge(page, 'top')).toBeLessThan(1)
+  await expect(text('Answer 499.')).not.toBeAttached()
+  expect(await transcript(page).locator('[data-seq]').count()).toBeLessThan(200)
+
+  await button(page, 'Go to the start').click()
+  await expect(text('Question 0.')).toBeInViewport()
+  for (let step = 0; step < 15; step++) expect(await driftAtEdge(page, 'bottom')).toBeLessThan(1)
+  await expect(text('Question 0.')).not.toBeAttached()
+
+  await page.keyboard.press('Control+f')
+  await page.keyboard.insertText('Output 250.')
+  await expect(text('Output 250.')).toBeInViewport()
+  await expect(text('Question 250.')).toBeInViewport()
+  // The match does not call the reader back when it is dropped.
+  for (let step = 0; step < 15; step++) await driftAtEdge(page, 'top')
+  await expect(text('Question 250.')).not.toBeAttached()
+
+  await transcript(page).press('End')
+  await expect(text('Answer 499.')).toBeInViewport()
+  await expect(text('Output 499.')).toBeInViewport()
+})
