@@ -17,6 +17,8 @@ export interface Price {
 
 export interface Model {
   alias?: ModelAlias
+  /** The one that `defaultModel` in Treeline's settings names. */
+  isDefault?: boolean
   price?: Price
   /** Every rate is multiplied by `factor` once the prompt passes `above` tokens. */
   longPrompt?: { above: number; factor: number }

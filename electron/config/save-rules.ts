@@ -1,51 +1,50 @@
-import { randomUUID } from 'node:crypto'
-import { mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
-import { applyEdits, modify } from 'jsonc-parser'
-import { z } from 'zod'
+import { join } from 'node:path'
 import { messageOf, TreelineError } from '#shared/errors'
-import { realPathOf } from './project'
-
-const BYTE_ORDER_MARK = '\ufeff'
-const settingsSchema = z.object({
-  permissions: z.object({ allow: z.array(z.unknown()).optional() }).optional(),
-})
+import type { Verdict } from '#shared/permissions'
+import { Field, isRecord } from './reading/field'
+import { editJsonFile, type JsonEdit } from './writing/json-file'
 
 export function localSettingsOf(project: string): string {
   return join(project, '.claude', 'settings.local.json')
 }
 
-/** Adds allow rules to a settings file, and leaves the rest of it as it was written. */
-export async function saveAllowRules(file: string, rules: readonly string[]): Promise<void> {
-  const path = await realPathOf(file)
-  try {
-    const stats = await stat(path).catch(() => undefined)
-    if (stats && !stats.isFile()) throw new Error('it is not a file')
-    const written = stats
-      ? new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(await readFile(path))
-      : ''
-    const mark = written.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : ''
-    const text = withRules(written.trim() === '' ? '{}\n' : written.slice(mark.length), rules)
-    // Sessions read this file between calls, and must never find half of it.
-    const draft = `${path}.${randomUUID()}`
-    await mkdir(dirname(path), { recursive: true })
-    await writeFile(draft, mark + text, { mode: stats?.mode })
-    await rename(draft, path)
-  } catch (error) {
-    const cause = error instanceof z.ZodError ? '"permissions.allow" is not a list' : messageOf(error)
-    throw new TreelineError('conflict', `Could not add the rule to ${file} (${cause}). Nothing was changed.`)
-  }
+export function saveAllowRules(file: string, rules: readonly string[]): Promise<void> {
+  return addRules(file, 'allow', rules)
 }
 
-function withRules(text: string, rules: readonly string[]): string {
-  const present = settingsSchema.parse(JSON.parse(text)).permissions?.allow ?? []
-  const indent = /^[ \t]+/m.exec(text)?.[0] ?? '  '
-  const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length }
-  return rules
-    .filter((rule) => !present.includes(rule))
-    .reduce(
-      (before, rule) =>
-        applyEdits(before, modify(before, ['permissions', 'allow', -1], rule, { formattingOptions })),
-      text,
+export function addRules(file: string, verdict: Verdict, rules: readonly string[]): Promise<void> {
+  return editList(file, verdict, 'add the rule to', (present, at) =>
+    rules.filter((rule) => !present.includes(rule)).map((value) => ({ at: [...at, -1], value })),
+  )
+}
+
+export function removeRule(file: string, verdict: Verdict, rule: string): Promise<void> {
+  return editList(file, verdict, 'remove the rule from', (present, at) => {
+    const others = present.filter((item) => String(item).trim() !== rule)
+    return others.length < present.length ? [{ at, value: others }] : []
+  })
+}
+
+async function editList(
+  file: string,
+  verdict: Verdict,
+  deed: string,
+  plan: (present: unknown[], at: string[]) => JsonEdit[],
+): Promise<void> {
+  try {
+    await editJsonFile(file, (content) => {
+      // Keys are found as the reader finds them, in any letter case.
+      const permissions = new Field(content, { path: file, problems: [] }).get('permissions')
+      const { key, value: list = [] } = permissions.get(verdict)
+      if (!Array.isArray(list) || !(permissions.value === undefined || isRecord(permissions.value))) {
+        throw new Error(`"permissions.${verdict}" is not a list`)
+      }
+      return plan(list, [permissions.key, key])
+    })
+  } catch (error) {
+    throw new TreelineError(
+      'conflict',
+      `Could not ${deed} ${file} (${messageOf(error)}). Nothing was changed.`,
     )
+  }
 }

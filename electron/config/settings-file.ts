@@ -94,12 +94,16 @@ export async function readSettingsFile(
   return { ...settings, rules: [...scanForRestrictions(file.text, place), ...allowRules] }
 }
 
+export function faultOfRule(text: string, verdict: Verdict): string | undefined {
+  return ruleFault(text, verdict) ?? (INVISIBLE.test(text) ? INVISIBLE_FAULT : undefined)
+}
+
 /** Rules that can never match are flagged but kept, since a negation depends on the rules before it. */
 export function readRules(list: Field, verdict: Verdict, root: string): Rule[] {
   return list.items().flatMap((item) => {
     const text = item.text()
     if (text === undefined) return []
-    const fault = ruleFault(text, verdict) ?? (INVISIBLE.test(text) ? INVISIBLE_FAULT : undefined)
+    const fault = faultOfRule(text, verdict)
     if (fault !== undefined) item.warn(`The ${verdict} rule ${oneLine(text, 80)}: ${fault}`)
     return { verdict, text, source: item.source.path, root }
   })

@@ -51,6 +51,7 @@ export async function loadSettings(options: SessionOptions, context: Context): P
     ...values,
     defaultMode:
       bypassDisabled && values.defaultMode === 'bypassPermissions' ? undefined : values.defaultMode,
+    model: defaultModelOver(files, context) ?? values.model,
     projectRoot: files.find(({ scope }) => scope === 'project')?.root ?? context.root,
     rules: [
       ...managed.flatMap((file) => file.rules),
@@ -73,12 +74,18 @@ export async function loadSettings(options: SessionOptions, context: Context): P
   }
 }
 
+/** Treeline's own default goes before the one that the user keeps for Claude Code, but not before a project's. */
+function defaultModelOver(files: SettingsFile[], { models }: Context): string | undefined {
+  if (files.some(({ scope, values }) => scope !== 'user' && values.model)) return undefined
+  return Object.keys(models).find((id) => models[id]?.isDefault)
+}
+
 function merge<Values extends object>(layers: Values[]): Values {
   return Object.assign({}, ...layers) as Values
 }
 
 /** Highest priority first. */
-async function settingsPlaces(context: Context): Promise<SettingsPlace[]> {
+export async function settingsPlaces(context: Context): Promise<SettingsPlace[]> {
   const { managedFolder, configFolder, userFolders, root, projectFolders, problems } = context
   const dropIns = await listFolder(join(managedFolder, 'managed-settings.d'), problems)
   const managedPaths = [

@@ -3,6 +3,7 @@ import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import type { AppInfo } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
+import type { SettingsReport } from '#shared/settings'
 import type { Endpoint } from '../engine/host'
 import type { SessionRecord } from '../store/sessions'
 import type { Environments } from './environments'
@@ -26,12 +27,13 @@ export function checkKeyText(key: string): void {
 
 /**
  * API keys, which live only here and in the keychain. A session uses the key of the client that started or
- * last messaged it, and otherwise the default one. It emits `change` when a key arrives.
+ * last messaged it, and otherwise the default one. It emits `change` when a key arrives or goes.
  */
 export class Credentials extends EventEmitter<{ change: [] }> {
   source: AppInfo['keySource'] = null
-  /** Where the default key goes. Null is the SDK's default. */
-  baseUrl: string | null
+  /** The one in Treeline's settings, for wherever no environment names one. */
+  storedBaseUrl: string | undefined
+  #environmentBaseUrl: string | undefined
   #key: string | undefined
   #search: Promise<void> | undefined
   readonly #bySession = new Map<SessionId, string>()
@@ -44,8 +46,18 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     this.setMaxListeners(0)
     this.#keychain = keychain
     this.#environments = environments
-    this.baseUrl = valueOf(environments.own, 'ANTHROPIC_BASE_URL') ?? null
+    this.#environmentBaseUrl = valueOf(environments.own, 'ANTHROPIC_BASE_URL')
     this.offer(environments.own)
+  }
+
+  /** Where the default key goes. Null is the SDK's default. */
+  get baseUrl(): string | null {
+    return this.#environmentBaseUrl ?? this.storedBaseUrl ?? null
+  }
+
+  get baseUrlSource(): SettingsReport['baseUrl']['source'] {
+    if (this.#environmentBaseUrl) return 'environment'
+    return this.storedBaseUrl ? 'settings' : 'default'
   }
 
   /** Looks for a default key in the slow places, once, and only if none is at hand. */
@@ -57,7 +69,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   offer(env: Environment): void {
     const key = valueOf(env, 'ANTHROPIC_API_KEY')
     if (!key) return
-    this.baseUrl = valueOf(env, 'ANTHROPIC_BASE_URL') ?? null
+    this.#environmentBaseUrl = valueOf(env, 'ANTHROPIC_BASE_URL')
     this.#setDefault(key, 'environment')
   }
 
@@ -70,10 +82,27 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     this.#setDefault(key, kept ? 'keychain' : 'memory')
   }
 
+  /** Forgets a typed key. The environment's, if there is one, takes over. */
+  async remove(): Promise<void> {
+    if (this.source === 'environment') {
+      throw new TreelineError('conflict', 'The key comes from ANTHROPIC_API_KEY. Unset it there.')
+    }
+    if (this.source === 'keychain' && !(await this.#keychain.remove())) {
+      throw new TreelineError('conflict', 'The keychain did not let go of the key. Unlock it and try again.')
+    }
+    const shell = await this.#environments.loginShell()
+    this.#key = undefined
+    this.source = null
+    const { own } = this.#environments
+    this.offer(valueOf(own, 'ANTHROPIC_API_KEY') ? own : shell)
+    this.emit('change')
+  }
+
   /** A key that is meant for another base URL is not taken, or it would be sent to the wrong host. */
   lend(session: SessionRecord, env: Environment): void {
     const key = valueOf(env, 'ANTHROPIC_API_KEY')
-    if (!key || (valueOf(env, 'ANTHROPIC_BASE_URL') ?? null) !== baseUrlOf(session)) return
+    if (!key || (valueOf(env, 'ANTHROPIC_BASE_URL') ?? this.storedBaseUrl ?? null) !== baseUrlOf(session))
+      return
     this.#bySession.set(session.id, key)
     this.#secrets.add(key)
     this.emit('change')
@@ -91,12 +120,11 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     if (key) {
       checkKeyText(key)
       this.#secrets.add(key)
-      return env
+      return aimedAt(url ?? this.storedBaseUrl, env)
     }
     await this.findDefault()
     if (!this.#key) return undefined
-    const baseUrl = url ?? this.baseUrl
-    return baseUrl ? { ...env, ANTHROPIC_BASE_URL: baseUrl } : env
+    return aimedAt(url ?? this.baseUrl, env)
   }
 
   endpointOf(session: SessionRecord): Endpoint | undefined {
@@ -120,7 +148,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   async #searchKeychainAndShell(): Promise<void> {
     const [stored, shell] = await Promise.all([this.#keychain.read(), this.#environments.loginShell()])
     if (this.#key) return
-    this.baseUrl = valueOf(shell, 'ANTHROPIC_BASE_URL') ?? null
+    this.#environmentBaseUrl = valueOf(shell, 'ANTHROPIC_BASE_URL')
     if (stored) this.#setDefault(stored, 'keychain')
     else this.offer(shell)
   }
@@ -131,6 +159,10 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     this.source = source
     this.emit('change')
   }
+}
+
+function aimedAt(baseUrl: string | null | undefined, env: Environment): Environment {
+  return baseUrl ? { ...env, ANTHROPIC_BASE_URL: baseUrl } : env
 }
 
 function baseUrlOf(session: SessionRecord): string | null {

@@ -28,6 +28,16 @@ export class Keychain {
     }
   }
 
+  /** Whether the keychain is now without it. */
+  async remove(): Promise<boolean> {
+    try {
+      await (await this.#entry()).deleteCredential(AbortSignal.timeout(TIMEOUT_MS))
+      return true
+    } catch {
+      return false
+    }
+  }
+
   async #entry(): Promise<AsyncEntry> {
     const { AsyncEntry } = await import('@napi-rs/keyring')
     // The other store on Linux, the kernel's, forgets at the next boot.

@@ -1,75 +1,106 @@
-import { readFileSync, statSync } from 'node:fs'
-import { z } from 'zod'
+import { EventEmitter } from 'node:events'
+import { isDeepStrictEqual } from 'node:util'
 import { messageOf, TreelineError } from '#shared/errors'
-import { BUILT_IN_MODELS, describeModel, MODEL_ALIASES, type ModelTable } from '#shared/models'
+import { BUILT_IN_MODELS, describeModel, resolveModel, type ModelTable } from '#shared/models'
+import {
+  settingsSchema,
+  type SettingsPatch,
+  type SettingsReport,
+  type StoredSettings,
+} from '#shared/settings'
+import { isRecord } from '../config/reading/field'
+import { editJsonFile, mergeEdits } from '../config/writing/json-file'
+import { plainText, readWritten } from '../config/writing/written-file'
 
-const MAX_BYTES = 1024 * 1024
+export type Settings = Omit<StoredSettings, 'models'> & { models: ModelTable }
 
-const rate = z.number().nonnegative()
-const count = z.number().int().positive()
+const fileSchema = settingsSchema.refine(
+  (stored) =>
+    stored.defaultModel === undefined || Object.values(tableOf(stored)).some((model) => model.isDefault),
+  { path: ['defaultModel'], error: 'It must be an alias or the id of a model in the table' },
+)
 
-const modelSchema = z
-  .object({
-    alias: z.enum(MODEL_ALIASES),
-    price: z.object({ input: rate, output: rate, cacheWrite: rate, cacheRead: rate }),
-    longPrompt: z.object({ above: count, factor: rate }),
-    contextTokens: count,
-    maxOutputTokens: count,
-    adaptive: z.boolean(),
-  })
-  .partial()
+function tableOf({ models, defaultModel }: StoredSettings): ModelTable {
+  const merged = Object.entries(models).map(
+    ([id, model]) => [id, { ...describeModel(id, BUILT_IN_MODELS), ...model }] as const,
+  )
+  const table = { ...BUILT_IN_MODELS, ...Object.fromEntries(merged) }
+  const id = defaultModel && resolveModel(defaultModel, table)
+  return id ? { ...table, [id]: { ...describeModel(id, table), isDefault: true } } : table
+}
 
-const settingsSchema = z.object({
-  maxConcurrentRequests: count.default(32),
-  maxWorkers: count.optional(),
-  sessionBudgetUsd: z.number().positive().default(20),
-  dailyBudgetUsd: z.number().positive().default(100),
-  maxAgentsPerSession: count.default(50),
-  cleanupPeriodDays: z.number().nonnegative().default(30),
-  deleteAfterDays: z.number().positive().optional(),
-  backgroundPrompts: z.enum(['deny', 'ask']).default('deny'),
-  editorCommand: z.string().trim().optional(),
-  terminalCommand: z.string().trim().optional(),
-  models: z
-    .record(z.string(), modelSchema)
-    .default({})
-    .transform((overrides): ModelTable => {
-      const merged = Object.entries(overrides).map(
-        ([id, model]) => [id, { ...describeModel(id, BUILT_IN_MODELS), ...model }] as const,
-      )
-      return { ...BUILT_IN_MODELS, ...Object.fromEntries(merged) }
-    }),
-})
+function faultsIn(content: unknown): { key: string; text: string }[] {
+  return (fileSchema.safeParse(content).error?.issues ?? []).map(({ path, message }) => ({
+    key: String(path[0]),
+    text: `${path.join('.') || 'the file'}: ${message}`,
+  }))
+}
 
-export type Settings = z.infer<typeof settingsSchema>
-
-/** Treeline's own settings.json. It is read at the start and before new sessions are made. */
-export class SettingsFile {
-  current: Settings = settingsSchema.parse({})
+/** Treeline's own settings.json. It emits `change`, with the settings as they were, when a reading finds new ones. */
+export class SettingsFile extends EventEmitter<{ change: [before: Settings] }> {
+  current: Settings = { ...settingsSchema.parse({}), models: BUILT_IN_MODELS }
   readonly #path: string
 
   constructor(path: string) {
+    super()
     this.#path = path
   }
 
   /** Throws what is wrong with the file, and then keeps the last good settings. */
   reload(): void {
-    const checked = settingsSchema.safeParse(this.#read())
-    if (!checked.success) {
-      const faults = checked.error.issues.map(
-        ({ path, message }) => `${path.join('.') || 'the file'}: ${message}`,
-      )
+    const content = this.#read()
+    const faults = faultsIn(content).map(({ text }) => text)
+    if (faults.length > 0) {
       throw new TreelineError('invalid', `${this.#path} has a wrong value. ${faults.join('; ')}.`)
     }
-    this.current = checked.data
+    const stored = settingsSchema.parse(content)
+    const before = this.current
+    this.current = { ...stored, models: tableOf(stored) }
+    if (!isDeepStrictEqual(before, this.current)) this.emit('change', before)
+  }
+
+  /** Reloads, and says what the file holds even if some of it is wrong. */
+  inspect(): Omit<SettingsReport, 'baseUrl'> {
+    let sound = {}
+    try {
+      const content = this.#read()
+      const wrong = faultsIn(content).map(({ key }) => key)
+      const entries = Object.entries(isRecord(content) ? content : {})
+      sound = Object.fromEntries(entries.filter(([key]) => !wrong.includes(key)))
+      this.reload()
+      return { path: this.#path, values: settingsSchema.parse(sound), fault: null }
+    } catch (error) {
+      return { path: this.#path, values: settingsSchema.parse(sound), fault: messageOf(error) }
+    }
+  }
+
+  /** Refuses a patch that brings a fault. Those that the file already has can be mended one at a time. */
+  async save(patch: SettingsPatch): Promise<void> {
+    let known: string[] = []
+    try {
+      await editJsonFile(
+        this.#path,
+        (content) => {
+          known = faultsIn(content).map(({ key }) => key)
+          return mergeEdits(content, patch)
+        },
+        (content) => {
+          const fault = faultsIn(content).find(({ key }) => key in patch || !known.includes(key))
+          if (fault) throw new TreelineError('invalid', `${fault.text}.`)
+        },
+      )
+    } catch (error) {
+      if (error instanceof TreelineError) throw error
+      throw new TreelineError(
+        'conflict',
+        `Could not change ${this.#path} (${messageOf(error)}). It is as it was.`,
+      )
+    }
   }
 
   #read(): unknown {
-    const stats = statSync(this.#path, { throwIfNoEntry: false })
-    if (!stats) return {}
     try {
-      if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error('it must be a file of at most 1 MB')
-      const text = new TextDecoder().decode(readFileSync(this.#path))
+      const text = plainText(readWritten(this.#path) ?? '')
       return text.trim() === '' ? {} : JSON.parse(text)
     } catch (error) {
       throw new TreelineError('invalid', `${this.#path} cannot be read as UTF-8 JSON: ${messageOf(error)}.`)

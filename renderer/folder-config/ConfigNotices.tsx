@@ -1,15 +1,16 @@
 import { ShieldAlert, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { ConfigReport, Problem } from '#shared/definitions'
-import { plural } from '#shared/text'
+import type { ConfigReport } from '#shared/definitions'
+import { language, rich, t } from '../language'
 import { useOverview } from '../overview/store'
 import { ActionButton } from '../ui/ActionButton'
 import { Banner } from '../ui/Banner'
-import { shortPath, withTilde } from '../ui/paths'
+import { withTilde } from '../ui/paths'
+import { ProblemList } from './ProblemList'
 import { trustFolder } from './use-config-report'
 import './folder-config.css'
 
-const list = new Intl.ListFormat('en')
+const list = new Intl.ListFormat(language)
 
 interface Props {
   report: ConfigReport
@@ -28,44 +29,27 @@ export function ConfigNotices({ report, unfolded }: Props): ReactNode {
         <Banner
           tone="warning"
           icon={ShieldAlert}
-          title="This folder is not trusted."
-          action={<ActionButton action={() => trustFolder(folder)}>Trust this folder</ActionButton>}
+          title={t('This folder is not trusted.')}
+          action={<ActionButton action={() => trustFolder(folder)}>{t('Trust this folder')}</ActionButton>}
         >
-          Until you trust <code>{withTilde(folder, home)}</code>, Treeline ignores{' '}
-          {list.format(awaitingTrust)}.
+          {rich('Until you trust {{folder}}, Treeline ignores {{ignored}}.', {
+            folder: <code>{withTilde(folder, home)}</code>,
+            ignored: list.format(awaitingTrust),
+          })}
         </Banner>
       )}
       {problems.length > 0 && (
         <details className="problems" open={unfolded}>
-          <summary>
+          <summary data-show={t('Show')} data-hide={t('Hide')}>
             <TriangleAlert size={15} className="toned" data-tone="warning" />
-            {plural(problems.length, 'fault')} in this folder’s configuration
+            {t('{{count}} faults in this folder’s configuration', {
+              count: problems.length,
+              one: '1 fault in this folder’s configuration',
+            })}
           </summary>
-          <ul>
-            {problems.map((problem, index) => (
-              <ProblemRow key={index} problem={problem} path={shortPath(problem.path, folder, home)} />
-            ))}
-          </ul>
+          <ProblemList problems={problems} folder={folder} />
         </details>
       )}
     </>
-  )
-}
-
-function ProblemRow({
-  problem: { line, severity, message },
-  path,
-}: {
-  problem: Problem
-  path: string
-}): ReactNode {
-  return (
-    <li>
-      <code>{line === undefined ? path : `${path}:${line}`}</code>{' '}
-      <span className="toned" data-tone={severity === 'error' ? 'danger' : 'warning'}>
-        {severity}
-      </span>
-      <p className="muted">{message}</p>
-    </li>
   )
 }

@@ -1,20 +1,17 @@
 import { useEffect, useState } from 'react'
-import { create } from 'zustand'
 import type { ConfigReport } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
 import type { Session } from '#shared/sessions'
 import { isDisconnection } from '../connection/connection'
 import { supervisor } from '../connection/supervisor'
 import { useAgent } from '../overview/store'
+import { configChanged, useConfigRevision } from './revision'
 
 const TYPING_PAUSE_MS = 200
 
-/** Counts the folders trusted from this page, each of which outdates every report on show. */
-const useTrustCount = create(() => 0)
-
 export async function trustFolder(path: string): Promise<void> {
   await supervisor.call('folders.trust', { path })
-  useTrustCount.setState((count) => count + 1)
+  configChanged()
 }
 
 interface Inspection {
@@ -31,7 +28,7 @@ export function useConfigFolder({ leadId, cwd, project, imported }: Session): st
 /** A folder's configuration, read once `cwd` holds still, and again on return from editing its files. */
 export function useConfigReport(cwd: string | undefined): Inspection {
   const [latest, setLatest] = useState<Inspection & { cwd: string }>()
-  const trustCount = useTrustCount()
+  const revision = useConfigRevision()
 
   useEffect(() => {
     if (!cwd) return
@@ -43,15 +40,12 @@ export function useConfigReport(cwd: string | undefined): Inspection {
       )
       if (isCurrent) setLatest({ ...inspection, cwd })
     }
-    const start = (): void => void inspect()
-    const timer = setTimeout(start, TYPING_PAUSE_MS)
-    addEventListener('focus', start)
+    const timer = setTimeout(() => void inspect(), TYPING_PAUSE_MS)
     return () => {
       isCurrent = false
       clearTimeout(timer)
-      removeEventListener('focus', start)
     }
-  }, [cwd, trustCount])
+  }, [cwd, revision])
 
   return latest && latest.cwd === cwd ? latest : {}
 }

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { OpenTarget } from '#shared/customising'
 import { messageOf } from '#shared/errors'
 import { t } from '../language'
-import { showView } from '../navigation/store'
+import { showSettings } from '../settings/store'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
 import { useAction } from '../ui/use-action'
@@ -51,7 +51,7 @@ export function OpenFolder({ path }: { path: string }): ReactNode {
                 data-autofocus
                 onClick={() => {
                   dismiss()
-                  showView('settings')
+                  showSettings('general')
                 }}
               >
                 {t('Open Settings')}

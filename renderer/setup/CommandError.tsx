@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { TreelineError } from '#shared/errors'
+import { t } from '../language'
 import { openDialog } from '../navigation/store'
 import { ErrorText } from '../ui/ErrorText'
 
@@ -17,7 +18,7 @@ export function CommandError({ error }: { error: Error | null }): ReactNode {
             openDialog('key')
           }}
         >
-          Add a key
+          {t('Add a key')}
         </button>
       )}
     </ErrorText>

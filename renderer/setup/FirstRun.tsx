@@ -1,7 +1,10 @@
-import { Play } from 'lucide-react'
+import { Globe, Play } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { ImportButton } from '../claude-code/ImportButton'
+import { t } from '../language'
+import { showSettings } from '../settings/store'
 import { ActionButton } from '../ui/ActionButton'
+import { Button } from '../ui/Button'
 import { Logo } from '../ui/Logo'
 import { enterDemo } from './demo'
 import { KeyForm } from './KeyForm'
@@ -11,22 +14,34 @@ export function FirstRun(): ReactNode {
     <main className="first-run">
       <div className="first-run-body">
         <Logo size={44} />
-        <h1>Welcome to Treeline</h1>
-        <p className="first-run-pitch">Run many agents at once, and see which of them need you.</p>
+        <h1>{t('Welcome to Treeline')}</h1>
+        <p className="first-run-pitch">{t('Run many agents at once, and see which of them need you.')}</p>
         <KeyForm />
         <div className="first-run-others">
           <p>
-            <strong>No key at hand?</strong>
-            <span className="muted">Watch a scripted model in a throwaway folder.</span>
+            <strong>{t('No key at hand?')}</strong>
+            <span className="muted">{t('Watch a scripted model in a throwaway folder.')}</span>
           </p>
           <ActionButton icon={Play} action={enterDemo}>
-            Try the demo
+            {t('Try the demo')}
           </ActionButton>
           <p>
-            <strong>Already use Claude Code?</strong>
-            <span className="muted">Search and watch its sessions, with no key.</span>
+            <strong>{t('Already use Claude Code?')}</strong>
+            <span className="muted">{t('Search and watch its sessions, with no key.')}</span>
           </p>
-          <ImportButton>Import or watch</ImportButton>
+          <ImportButton>{t('Import or watch')}</ImportButton>
+          <p>
+            <strong>{t('Behind a gateway?')}</strong>
+            <span className="muted">{t('Give its address before the key.')}</span>
+          </p>
+          <Button
+            icon={Globe}
+            onClick={() => {
+              showSettings('api')
+            }}
+          >
+            {t('Set the base URL')}
+          </Button>
         </div>
       </div>
     </main>

@@ -1,6 +1,7 @@
 import { KeyRound, X } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { Agent } from '#shared/sessions'
+import { rich, t } from '../language'
 import { openDialog } from '../navigation/store'
 import { useOverview } from '../overview/store'
 import { Banner } from '../ui/Banner'
@@ -20,7 +21,7 @@ export function KeyBanner(): ReactNode {
     <Button
       variant="quiet"
       icon={X}
-      label="Hide this notice"
+      label={t('Hide this notice')}
       onClick={() => {
         setHiddenFor(keySource)
       }}
@@ -31,22 +32,24 @@ export function KeyBanner(): ReactNode {
       <Banner
         tone="warning"
         icon={KeyRound}
-        title="There is no API key."
+        title={t('There is no API key.')}
         action={
           <>
-            <Button onClick={openKeyForm}>Add a key</Button>
+            <Button onClick={openKeyForm}>{t('Add a key')}</Button>
             {hide}
           </>
         }
       >
-        You can import, watch and search, but no agent can work.
+        {t('You can import, watch and search, but no agent can work.')}
       </Banner>
     )
   }
   if (keySource !== 'memory') return null
   return (
-    <Banner tone="info" icon={KeyRound} title="The keychain was unavailable." action={hide}>
-      The key lasts until the supervisor ends. Set <code>ANTHROPIC_API_KEY</code> to keep it.
+    <Banner tone="info" icon={KeyRound} title={t('The keychain was unavailable.')} action={hide}>
+      {rich('The key lasts until the supervisor ends. Set {{variable}} to keep it.', {
+        variable: <code>ANTHROPIC_API_KEY</code>,
+      })}
     </Banner>
   )
 }
@@ -58,10 +61,10 @@ export function KeyRejected({ agent }: { agent: Agent }): ReactNode {
     <Banner
       tone="danger"
       icon={KeyRound}
-      title="This agent needs a working API key."
-      action={<Button onClick={openKeyForm}>Replace the key</Button>}
+      title={t('This agent needs a working API key.')}
+      action={<Button onClick={openKeyForm}>{t('Replace the key')}</Button>}
     >
-      Save one, then send a message to resume.
+      {t('Save one, then send a message to resume.')}
     </Banner>
   )
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { t } from '../language'
 import { closeDialog } from '../navigation/store'
 import { useOverview } from '../overview/store'
 import { Dialog } from '../ui/Dialog'
@@ -7,7 +8,7 @@ import { KeyForm } from './KeyForm'
 export function KeyDialog(): ReactNode {
   const hasKey = useOverview(({ app }) => app.keySource !== null)
   return (
-    <Dialog title={hasKey ? 'Replace the API key' : 'Add an API key'} onClose={closeDialog}>
+    <Dialog title={hasKey ? t('Replace the API key') : t('Add an API key')} onClose={closeDialog}>
       <KeyForm onSaved={closeDialog} />
     </Dialog>
   )

@@ -1,5 +1,6 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react'
 import { supervisor } from '../connection/supervisor'
+import { rich, t } from '../language'
 import { Button } from '../ui/Button'
 import { Field } from '../ui/Field'
 import { useAction } from '../ui/use-action'
@@ -17,7 +18,7 @@ export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
 
   return (
     <form className="key-form" onSubmit={submit}>
-      <Field label="Anthropic API key" error={error?.message}>
+      <Field label={t('Anthropic API key')} error={error?.message}>
         {(control) => (
           <input
             {...control}
@@ -35,11 +36,13 @@ export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
         )}
       </Field>
       <Button type="submit" variant="primary" pending={pending}>
-        {pending ? 'Checking…' : 'Save key'}
+        {pending ? t('Checking…') : t('Save key')}
       </Button>
       <p className="muted">
-        It is checked with the API and kept in your system’s keychain. Treeline also reads{' '}
-        <code>ANTHROPIC_API_KEY</code>.
+        {rich(
+          'It is checked with the API and kept in your system’s keychain. Treeline also reads {{variable}}.',
+          { variable: <code>ANTHROPIC_API_KEY</code> },
+        )}
       </p>
     </form>
   )

@@ -8,6 +8,8 @@ export interface Source {
   path: string
   problems: Problem[]
   lineOf?: (keys: KeyPath) => number | undefined
+  /** Hears which key each problem is about. */
+  onReport?: (problem: Problem, keys: KeyPath) => void
 }
 
 /** Folds the spellings of a key or a keyword into one: `maxTurns`, `max-turns`, `MAX_TURNS`. */
@@ -149,9 +151,11 @@ export class Field {
   }
 
   #report(severity: Problem['severity'], message: string): void {
-    const { path, problems, lineOf } = this.source
+    const { path, problems, lineOf, onReport } = this.source
     const line = lineOf?.(this.#keys)
-    problems.push({ path, ...(line !== undefined && { line }), severity, message })
+    const problem = { path, ...(line !== undefined && { line }), severity, message }
+    problems.push(problem)
+    onReport?.(problem, this.#keys)
   }
 }
 

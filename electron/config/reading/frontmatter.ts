@@ -64,6 +64,25 @@ export function parseMarkdown(
   }
 }
 
+/** Which lines of the frontmatter belong to which key, as `parseMarkdown` sees it. */
+export function topLevelEntries(written: string, keys: readonly string[]): Entry[] {
+  const contents = parseAsMeant(written)?.document.contents
+  if (!isMap(contents)) return splitEntries(written, keys)
+  const lines = written.split('\n')
+  const starts = contents.items.flatMap(({ key }) =>
+    isScalar(key) ? [{ key: String(key.value), lineIndex: lineAt(written, key.range?.[0] ?? 0) - 1 }] : [],
+  )
+  return starts.map((start, index) => ({
+    ...start,
+    lines: lines.slice(start.lineIndex, starts[index + 1]?.lineIndex),
+  }))
+}
+
+/** Whether YAML reads an entry as its author meant it. */
+export function isStrictEntry(text: string): boolean {
+  return Object.keys(parseAsMeant(text)?.value ?? {}).length === 1
+}
+
 interface Yaml {
   text: string
   document: Document

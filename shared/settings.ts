@@ -1,0 +1,49 @@
+import { z } from 'zod'
+import { MODEL_ALIASES } from './models'
+
+const rate = z.number().nonnegative()
+const count = z.number().int().positive()
+
+const modelSchema = z
+  .object({
+    alias: z.enum(MODEL_ALIASES),
+    price: z.object({ input: rate, output: rate, cacheWrite: rate, cacheRead: rate }),
+    longPrompt: z.object({ above: count, factor: rate }),
+    contextTokens: count,
+    maxOutputTokens: count,
+    adaptive: z.boolean(),
+  })
+  .partial()
+
+/** Treeline's own settings.json. */
+export const settingsSchema = z.object({
+  maxConcurrentRequests: count.default(32),
+  maxWorkers: count.optional(),
+  sessionBudgetUsd: z.number().positive().default(20),
+  dailyBudgetUsd: z.number().positive().default(100),
+  maxAgentsPerSession: count.default(50),
+  cleanupPeriodDays: z.number().nonnegative().default(30),
+  deleteAfterDays: z.number().positive().optional(),
+  backgroundPrompts: z.enum(['deny', 'ask']).default('deny'),
+  editorCommand: z.string().trim().optional(),
+  terminalCommand: z.string().trim().optional(),
+  baseUrl: z.url({ protocol: /^https?$/, error: 'It must start with https:// or http://' }).optional(),
+  defaultModel: z.string().trim().min(1).optional(),
+  models: z.record(z.string(), modelSchema).default({}),
+})
+
+export type StoredSettings = z.output<typeof settingsSchema>
+
+/** A JSON merge patch (RFC 7396): objects merge, and null removes a key. */
+export const settingsPatchSchema = z.partialRecord(settingsSchema.keyof(), z.unknown())
+export type SettingsPatch = z.infer<typeof settingsPatchSchema>
+
+export interface SettingsReport {
+  path: string
+  /** With the defaults filled in. A value that is wrong in the file shows as its default. */
+  values: StoredSettings
+  /** What is wrong with the file. While there is something, the last good settings stay in force. */
+  fault: string | null
+  /** Where new sessions from the window send their requests. */
+  baseUrl: { url: string; source: 'environment' | 'settings' | 'default' }
+}
