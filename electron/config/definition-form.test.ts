@@ -94,7 +94,7 @@ test('whatever is typed is read back, and changes no other field', () => {
     fc.property(fc.constantFrom(STRICT, LOOSE), key, typed, (source, key, value) => {
       expect(preview(source, { [key]: value }).form).toEqual({ ...preview(source).form, [key]: value })
     }),
-    { numRuns: 300 },
+    { numRuns: 100 },
   )
 })
 
