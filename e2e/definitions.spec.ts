@@ -66,7 +66,7 @@ test('a definition is edited in place, and an edit outlives switching and a chan
   await expect(page.getByRole('alert')).toContainText('changed on disk')
   expect(await readFile(path, 'utf8')).toBe(theirs)
   await button(page, 'Reload and keep my edits').click()
-  await field(page, 'Name').press('Control+s')
+  await field(page, 'Name').press('ControlOrMeta+s')
   await expect(page.getByText('Saved', { exact: true })).toBeVisible()
   expect(await readFile(path, 'utf8')).toBe(theirs.replace('sonnet', 'opus'))
 

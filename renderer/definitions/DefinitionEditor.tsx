@@ -6,6 +6,7 @@ import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { Button } from '../ui/Button'
 import { ErrorText } from '../ui/ErrorText'
+import { MODIFIER } from '../ui/keys'
 import { Tabs } from '../ui/Tabs'
 import { useAction } from '../ui/use-action'
 import { DefinitionFields } from './DefinitionFields'
@@ -48,8 +49,7 @@ export function DefinitionEditor({ cwd, row, rows, list }: Props): ReactNode {
   const save = (): void => {
     run(editor.save)
   }
-  useShortcut('ctrl+s', save)
-  useShortcut('meta+s', save)
+  useShortcut(`${MODIFIER.chord}+s`, save)
 
   return (
     <section className="definition-editor" aria-label={t('Editor')}>
