@@ -97,7 +97,8 @@ export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
   }
 
   #holdIfWorthwhile(): void {
-    if (this.#stragglers.size === 0 && !this.#deps.runs.hasCommands) this.#holdingSince ??= performance.now()
+    if (this.#stragglers.size > 0 || this.#deps.runs.hasCommands || this.isServing()) return
+    this.#holdingSince ??= performance.now()
   }
 
   #busyRuns(): Run[] {
