@@ -81,7 +81,8 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   const server = await startServer(parts, { token, preferredPort: last?.port ?? 0, stop })
   const address = { pid: process.pid, port: server.port, token, build }
   writeAddress(folder, address)
-  const dismissKeeper = startKeeper(folder, revivals)
+  // A demo ends with its supervisor.
+  const dismissKeeper = parts.app().demo ? undefined : startKeeper(folder, revivals)
   parts.dispatcher.resume()
   parts.wakeUps.tick()
   parts.archive.start()
@@ -92,7 +93,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   // Nothing is awaited before the runs end, or one could begin a call after the handover was found due.
   const stopped = stopping.promise.then(async (successor) => {
     if (successor) writeAddress(folder, { ...address, handingOverAt: Date.now() })
-    else dismissKeeper()
+    else dismissKeeper?.()
     parts.handover.stop()
     parts.wakeUps.stop()
     parts.archive.stop()
@@ -104,7 +105,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
     log.info({ successor: successor?.build }, 'stopped')
     start.unlock()
     if (successor && inheritance) await startSuccessor(successor, inheritance, folder, log)
-    dismissKeeper()
+    dismissKeeper?.()
   })
   return { stop, stopped }
 }
