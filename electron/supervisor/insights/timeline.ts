@@ -10,6 +10,7 @@ const MAX_LANES = 200
 const MAX_SPANS = 4000
 const MAX_SPANS_PER_LANE = 400
 const MAX_DENIALS_PER_LANE = 50
+const MAX_BREAKS = 50
 /** A longer stretch in which nothing goes on is cut out. */
 const BREAK_MS = 60_000
 
@@ -75,7 +76,7 @@ class Axis {
       .slice(1)
       .map(({ start, offset }, index) => ({ offset, ms: start - (this.stretches[index]?.end ?? start) }))
       .sort((a, b) => b.ms - a.ms)
-      .slice(0, MAX_DENIALS_PER_LANE)
+      .slice(0, MAX_BREAKS)
   }
 
   offsetOf(time: number): number {
