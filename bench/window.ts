@@ -42,7 +42,12 @@ async function growTree({ client, project, env }: TestTreeline): Promise<Session
   for (;;) {
     const sessions = await client.call('sessions.list', {})
     if (sessions.some(({ running }) => !running)) throw new Error('A session ended before its time.')
-    if (sessions.every(({ agents }) => agents === AGENTS_PER_SESSION)) return sessions
+    // With all its subagents started and all but one done, a session is as it will stay.
+    const agents = sessions.every((session) => session.agents === AGENTS_PER_SESSION)
+      ? await Promise.all(sessions.map(({ id }) => client.call('sessions.tree', { id })))
+      : []
+    const reported = agents.flat().filter(({ state }) => state === 'completed').length
+    if (reported === SESSIONS * (AGENTS_PER_SESSION - 2)) return sessions
     await delay(1000)
   }
 }

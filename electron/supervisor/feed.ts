@@ -11,7 +11,10 @@ import type { Views } from './views'
 /** Long enough to fold a burst of commits into one change, too short for anyone to notice. */
 const BATCH_MS = 20
 
-/** Turns commits into numbered changes. While nobody listens, it does no work. */
+/**
+ * Turns commits into numbered changes. While nobody listens, it does no work. Until a listener takes an
+ * overview, a change holds only sessions, which is all that waiting for one takes.
+ */
 export class Feed extends EventEmitter<{ change: [Change] }> {
   readonly #store: Store
   readonly #views: Views
@@ -20,6 +23,7 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   readonly #told = new Map<SessionId, Map<AgentId, Agent>>()
   readonly #dirty = new Set<SessionId>()
   readonly #dirtyItems = new Map<ItemId, SessionId>()
+  #isFollowed = false
   #appChanged = false
   #timer: NodeJS.Timeout | undefined
   #seq = 0
@@ -41,6 +45,7 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   /** Take it and start listening in the same tick, and no change is missed or repeated. */
   overview(): Overview {
     this.flush()
+    this.#isFollowed = true
     const views = this.#views.sessions()
     for (const { session, agents } of views) this.#remember(session.id, agents)
     return {
@@ -53,7 +58,7 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   }
 
   appChanged(): void {
-    if (this.listenerCount('change') === 0) return
+    if (!this.#isHeard() || !this.#isFollowed) return
     this.#appChanged = true
     this.#schedule()
   }
@@ -72,6 +77,7 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
       }
       const { session, agents } = this.#views.session(sessionId)
       change.sessions.push(session)
+      if (!this.#isFollowed) continue
       const told = this.#told.get(sessionId)
       change.agents.push(...agents.filter((agent) => !isDeepStrictEqual(agent, told?.get(agent.id))))
       this.#remember(sessionId, agents)
@@ -92,13 +98,18 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   }
 
   #mark({ sessionId, itemId }: StoreChange): void {
-    if (this.listenerCount('change') === 0) {
-      this.#told.clear()
-      return
-    }
+    if (!this.#isHeard()) return
     this.#dirty.add(sessionId)
-    if (itemId) this.#dirtyItems.set(itemId, sessionId)
+    if (itemId && this.#isFollowed) this.#dirtyItems.set(itemId, sessionId)
     this.#schedule()
+  }
+
+  /** Forgets what it has told once the last listener is gone. */
+  #isHeard(): boolean {
+    if (this.listenerCount('change') > 0) return true
+    this.#isFollowed = false
+    this.#told.clear()
+    return false
   }
 
   #schedule(): void {
