@@ -53,9 +53,9 @@ async function growTree({ client, project, env }: TestTreeline): Promise<Session
 }
 
 /** A subagent in sight is resumed and reports. The time runs from the commit of its ending to its row's paint. */
-async function measureChanges(treeline: TestTreeline, page: Page, session: Session): Promise<void> {
-  const { client } = treeline
-  const id = (await treeline.tree(session.id)).at(-1)?.id ?? ''
+async function measureChanges({ client }: TestTreeline, page: Page): Promise<void> {
+  const row = page.getByRole('treeitem').filter({ hasText: 'Reported.' }).first()
+  const id = ((await row.getAttribute('id')) ?? '').replace('row-', '')
   let count = 0
   const probe = async (): Promise<number> => {
     const text = `Probe ${++count}.`
@@ -108,8 +108,6 @@ async function showIdleCpu(name: string, browser: Browser): Promise<void> {
 async function measure(treeline: TestTreeline, browser: Browser): Promise<void> {
   const { client } = treeline
   const sessions = await growTree(treeline)
-  const topmost = sessions.at(-1)
-  if (!topmost) throw new Error('There is no session.')
   const page = await browser.newPage({ viewport: config.use?.viewport })
   page.setDefaultTimeout(120_000)
   await page.goto(treeline.url)
@@ -120,7 +118,7 @@ async function measure(treeline: TestTreeline, browser: Browser): Promise<void> 
   console.log(
     `${SESSIONS * AGENTS_PER_SESSION} agents, ${SESSIONS} streaming, ${availableParallelism()} cores`,
   )
-  await showLongTasks('tasks over 50 ms, watching', page, () => measureChanges(treeline, page, topmost))
+  await showLongTasks('tasks over 50 ms, watching', page, () => measureChanges(treeline, page))
   await showLongTasks('tasks over 50 ms, at the keys', page, () => work(page))
   show('load average over the last minute', (loadavg()[0] ?? NaN).toFixed(1))
 
