@@ -20,20 +20,26 @@ function lettersOf(text: string): string {
     .replace(FINAL, (final) => FINALS[final.charCodeAt(0) - FIRST_FINAL] ?? final)
 }
 
-/** What an entry is found by, worked out once for all that will be typed. */
-export interface Terms {
+interface Letters {
   name: string
   all: string
   /** The first consonant of each syllable, which is how Korean is often abbreviated. */
   initials: string
 }
 
+/** What an entry is found by. It is worked out once, and not while the palette opens. */
+export type Terms = () => Letters
+
 export function termsOf(name: string, ...context: string[]): Terms {
-  const all = [name, ...context].join('\n')
-  return {
-    name: lettersOf(name),
-    all: lettersOf(all),
-    initials: all.normalize('NFKD').replace(VOWEL_OR_FINAL, ''),
+  let letters: Letters | undefined
+  return () => {
+    if (letters) return letters
+    const all = [name, ...context].join('\n').normalize('NFKD')
+    return (letters = {
+      name: lettersOf(name),
+      all: lettersOf(all),
+      initials: all.replace(VOWEL_OR_FINAL, ''),
+    })
   }
 }
 
@@ -41,7 +47,8 @@ export function termsOf(name: string, ...context: string[]): Terms {
 export function scorer(typed: string): (terms: Terms) => number {
   const query = lettersOf(typed).trim()
   const words = query.split(/\s+/)
-  return ({ name, all, initials }) => {
+  return (terms) => {
+    const { name, all, initials } = terms()
     const holds = (word: string): boolean =>
       all.includes(word) || (ONLY_CONSONANTS.test(word) && initials.includes(word))
     if (!words.every(holds)) return 0

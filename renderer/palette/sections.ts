@@ -35,7 +35,7 @@ export interface Section {
   atFirst: number
 }
 
-const MAX_MATCHES = 20
+const MAX_MATCHES = 10
 
 /** All that the palette offers, as things stand. It is not kept current, so that no row moves under a key. */
 export function gatherSections(): Section[] {
