@@ -25,6 +25,7 @@ export default defineConfig({
       outDir: 'out/renderer',
       target: 'chrome114',
       minify: true,
+      license: { fileName: 'licenses.md' },
       // The page's Content-Security-Policy allows no font from a data: URL.
       assetsInlineLimit: 0,
       // It loads over loopback, so one large file costs nothing.

@@ -1,23 +1,32 @@
+import { readdirSync, readFileSync } from 'node:fs'
 import { defineConfig, type Plugin } from 'vite'
 import { NATIVE_PACKAGES } from './electron/local/native-packages'
 import manifest from './package.json' with { type: 'json' }
 
-/** Tells one build from another, so that a newer one can take over from a running supervisor. */
-const buildIdentity: Plugin = {
-  name: 'build-identity',
+const companions: Plugin = {
+  name: 'companions',
   generateBundle() {
-    const source = JSON.stringify({ version: manifest.version, stamp: Date.now() })
-    this.emitFile({ type: 'asset', fileName: 'build.json', source })
+    const emit = (fileName: string, source: string): void => {
+      this.emitFile({ type: 'asset', fileName, source })
+    }
+    // Tells one build from another, so that a newer one can take over from a running supervisor.
+    emit('build.json', JSON.stringify({ version: manifest.version, stamp: Date.now() }))
+    emit('package.json', '{ "type": "commonjs" }')
+    // For the guide agent.
+    for (const page of readdirSync('docs').filter((name) => name.endsWith('.md')))
+      emit(`manual/${page}`, readFileSync(`docs/${page}`, 'utf8'))
   },
 }
 
-// The programs that run on plain Node. Bundling keeps their start-up short.
+// The programs that run on plain Node. Bundling keeps their start-up short, and so does CommonJS: importing
+// one of Node's modules loads all that it would otherwise put off, which adds a third to a CLI command.
 export default defineConfig({
   ssr: { noExternal: true, external: NATIVE_PACKAGES },
-  plugins: [buildIdentity],
+  plugins: [companions],
   build: {
     ssr: true,
     ssrEmitAssets: true,
+    license: { fileName: 'licenses.md' },
     target: 'node22',
     outDir: 'out/node',
     rolldownOptions: {
@@ -30,7 +39,7 @@ export default defineConfig({
         worker: 'electron/worker/main.ts',
       },
       // Flat, so that every chunk finds the other programs beside itself.
-      output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+      output: { format: 'cjs', entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
     },
   },
 })

@@ -6,7 +6,7 @@ import { runQuietly, say } from './run.mjs'
 
 /** npm's own record of what it installed, so an install done by hand counts too. */
 const INSTALLED = 'node_modules/.package-lock.json'
-const SOURCE_FOLDERS = ['bin', 'electron', 'renderer', 'shared']
+const SOURCE_FOLDERS = ['bin', 'docs', 'electron', 'renderer', 'shared']
 const SOURCE_FILES = [
   INSTALLED,
   'package.json',

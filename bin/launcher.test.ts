@@ -48,6 +48,7 @@ async function createCheckout() {
     'electron/cli.js': CLI,
     'renderer/main.tsx': '',
     'shared/ids.ts': '',
+    'docs/cli.md': '',
     'with-micromamba/micromamba': MICROMAMBA,
     'home/.npmrc': 'offline=true\nupdate-notifier=false\naudit=false\n',
   })

@@ -7,15 +7,13 @@ directories:
 
 files:
   - LICENSE
-  - docs/*.md
   - out/**
   - '!out/built-from.txt'
   - '!node_modules/better-sqlite3/{deps,src}/**'
 
 # Only the window's shell stays in the archive. The supervisor runs as plain Node, loads native modules and
-# starts ripgrep, which also searches the manual.
+# starts ripgrep.
 asarUnpack:
-  - docs/**
   - node_modules/**
   - out/node/**
   - out/renderer/**

@@ -1,5 +1,3 @@
-const graphemes = new Intl.Segmenter()
-
 /** The text on one line, cut to `max` characters as a reader counts them. */
 export function oneLine(text: string, max: number): string {
   // No character is near 32 code units long, so a huge text costs no more than a short one.
@@ -10,7 +8,7 @@ export function oneLine(text: string, max: number): string {
     .trimEnd()
   if (flat.length <= max) return flat
   const kept: string[] = []
-  for (const { segment } of graphemes.segment(flat)) {
+  for (const { segment } of new Intl.Segmenter().segment(flat)) {
     if (kept.push(segment) > max)
       return `${kept
         .slice(0, max - 1)

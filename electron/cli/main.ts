@@ -1,9 +1,13 @@
 import { CommanderError } from 'commander'
+import { WebSocket } from 'ws'
 import { messageOf, TreelineError, type ErrorCode } from '#shared/errors'
 import { EXIT } from './exit-status'
 import { endQuietlyWhenUnread, printJson, warn } from './output'
 import { createProgram, usageMessage, withDefaultCommand } from './program'
 import { Supervisor } from './supervisor'
+
+// Node's own comes with all of fetch, which takes a quarter of a command's time to load.
+Object.assign(globalThis, { WebSocket })
 
 const supervisor = new Supervisor()
 const program = createProgram(supervisor)
@@ -15,15 +19,16 @@ function fail(code: ErrorCode, message: string): void {
 }
 
 endQuietlyWhenUnread()
-try {
-  await program.parseAsync(withDefaultCommand(process.argv.slice(2)), { from: 'user' })
-} catch (error) {
-  if (!(error instanceof CommanderError)) {
-    fail(error instanceof TreelineError ? error.code : 'internal', messageOf(error))
-  } else if (error.exitCode !== 0) {
-    fail('invalid', usageMessage(error))
-  }
-} finally {
-  // The process then ends of itself, which unlike `process.exit` lets a slow pipe take all the output.
-  supervisor.disconnect()
-}
+program
+  .parseAsync(withDefaultCommand(process.argv.slice(2)), { from: 'user' })
+  .catch((error: unknown) => {
+    if (!(error instanceof CommanderError)) {
+      fail(error instanceof TreelineError ? error.code : 'internal', messageOf(error))
+    } else if (error.exitCode !== 0) {
+      fail('invalid', usageMessage(error))
+    }
+  })
+  .finally(() => {
+    // The process then ends of itself, which unlike `process.exit` lets a slow pipe take all the output.
+    supervisor.disconnect()
+  })

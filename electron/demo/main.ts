@@ -11,13 +11,13 @@ const stopped = new Promise((resolve) => {
   for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) process.on(event, resolve)
 })
 
-try {
-  await runDemo()
-} catch (error) {
-  await report({ failure: messageOf(error) })
-  process.exit(1)
-}
-process.exit(0)
+runDemo().then(
+  () => process.exit(0),
+  async (error: unknown) => {
+    await report({ failure: messageOf(error) })
+    process.exit(1)
+  },
+)
 
 async function runDemo(): Promise<void> {
   const speed = Number(process.env.TREELINE_DEMO_SPEED ?? 1)

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util'
 import {
   systemMessage,
   type EntryBody,
@@ -22,7 +21,7 @@ export async function briefModel(agent: Agent, toolbox: Toolbox): Promise<boolea
   // A fork keeps its parent's list to the letter, so as to read its cache. Its limits apply when it calls.
   const tools = agent.kind === 'fork' && segment ? segment.tools : await toolbox.specs()
   const entries: EntryBody[] = []
-  if (!segment || !isDeepStrictEqual(segment.tools, tools)) {
+  if (!segment || JSON.stringify(segment.tools) !== JSON.stringify(tools)) {
     entries.push(await nextSegment(agent, toolbox, tools))
   }
   if (planning !== (mode === 'plan')) {

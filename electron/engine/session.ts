@@ -1,21 +1,21 @@
-import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { McpServer } from '#shared/definitions'
 import type { AgentId } from '#shared/ids'
 import type { Environment } from '#shared/session-options'
 import { notice, type Entry, type HookEntry, type NoticeEntry } from '#shared/transcript'
 import type { Profile } from '../config/profile'
-import type { SessionFacts } from './facts'
+import type { SessionFacts, Setting } from './facts'
 import { TranscriptFiles } from './hooks/transcript-files'
 import type { SessionHost } from './host'
 import { McpServers } from './mcp/servers'
 import { CacheWarming } from './model/cache-warming'
-import { readProfile } from './preflight'
+import type { Readers } from './readers'
 import { BackgroundCommands } from './tools/background-commands'
 
 /** What a session's agents share while any of them runs. Nothing in it needs to survive a restart. */
 export class Session {
   readonly facts: SessionFacts
+  readonly readers: Readers
   readonly commands: BackgroundCommands<AgentId>
   readonly servers: McpServers
   readonly transcriptFiles: TranscriptFiles
@@ -30,16 +30,17 @@ export class Session {
   #settingsVersion: Promise<string>
   readonly #host: SessionHost
 
-  static async open(facts: SessionFacts, host: SessionHost): Promise<Session> {
-    return new Session(facts, await readProfile(facts), host)
+  static async open(facts: SessionFacts, host: SessionHost, readers: Readers): Promise<Session> {
+    return new Session(facts, await readers.profile(settingOf(facts)), host, readers)
   }
 
-  private constructor(facts: SessionFacts, profile: Profile, host: SessionHost) {
+  private constructor(facts: SessionFacts, profile: Profile, host: SessionHost, readers: Readers) {
     this.facts = facts
+    this.readers = readers
     this.profile = profile
     this.#host = host
     this.#trustedFolders = facts.trustedFolders
-    this.#settingsVersion = versionOf(profile.settingsFiles)
+    this.#settingsVersion = readers.version(profile.settingsFiles)
     this.outputFolder = join(facts.filesFolder, 'output')
     this.transcriptFiles = new TranscriptFiles(facts, host)
     this.commands = new BackgroundCommands({
@@ -85,7 +86,7 @@ export class Session {
   /** A rule that the user adds to a settings file holds from the next call on. */
   async refreshSettings(): Promise<void> {
     const known = this.#settingsVersion
-    this.#settingsVersion = Promise.all([known, versionOf(this.profile.settingsFiles)]).then(
+    this.#settingsVersion = Promise.all([known, this.readers.version(this.profile.settingsFiles)]).then(
       async ([before, now]) => {
         if (now !== before) await this.#reload()
         return now
@@ -99,11 +100,14 @@ export class Session {
   }
 
   async #reload(): Promise<void> {
-    this.profile = await readProfile({ ...this.facts, trustedFolders: this.#trustedFolders })
+    this.profile = await this.readers.profile({
+      ...settingOf(this.facts),
+      trustedFolders: this.#trustedFolders,
+    })
   }
 }
 
-async function versionOf(files: readonly string[]): Promise<string> {
-  const stats = await Promise.all(files.map((file) => stat(file).catch(() => undefined)))
-  return JSON.stringify(stats.map((each) => [each?.mtimeMs, each?.size]))
+/** Without what is the session's own, so that alike sessions can share a read. */
+function settingOf({ id, leadId, rootId, filesFolder, ...setting }: SessionFacts): Setting {
+  return setting
 }

@@ -35,7 +35,6 @@ const SERVER_GRACE_MS = 10_000
 /** Which tools an agent has, given its definition, its depth and the servers that are up. */
 export class Toolbox {
   readonly #agent: Agent
-  readonly #specs = new WeakMap<Tool, ToolSpec>()
   #own: { profile: Profile; tools: Tool[]; linked: Promise<Tool[]> } | undefined
   #serversAwaited: Promise<unknown> | undefined
 
@@ -48,7 +47,11 @@ export class Toolbox {
     const { rules } = this.#agent.session.profile
     return (await this.#tools())
       .filter(({ name, hidden }) => !hidden && !isToolHidden(name, rules))
-      .map((tool) => this.#specOf(tool))
+      .map(({ name, description, input, inputSchema = jsonSchemaOf(input) }) => ({
+        name,
+        description,
+        input_schema: inputSchema,
+      }))
   }
 
   /** Which of the offered tools are other agents, and what is not offered and why. */
@@ -115,16 +118,6 @@ export class Toolbox {
     )
     return [...byName.values()].filter(({ name }) => !isListed(name, definition?.disallowedTools ?? []))
   }
-
-  #specOf(tool: Tool): ToolSpec {
-    const spec = this.#specs.get(tool) ?? {
-      name: tool.name,
-      description: tool.description,
-      input_schema: tool.inputSchema ?? jsonSchemaOf(tool.input),
-    }
-    this.#specs.set(tool, spec)
-    return spec
-  }
 }
 
 function ownTools(agent: Agent): Tool[] {
@@ -167,12 +160,14 @@ function isListed(toolName: string, list: readonly string[]): boolean {
   })
 }
 
+/** Making one takes longer than the rest of a short turn, and nearly every agent has the same inputs. */
+const JSON_SCHEMAS = new WeakMap<z.ZodType, ToolSpec['input_schema']>()
+
 function jsonSchemaOf(input: z.ZodType): ToolSpec['input_schema'] {
-  const keywords = Object.entries(z.toJSONSchema(input, { io: 'input' })).filter(
-    ([keyword]) => keyword !== '$schema',
-  )
-  // Through JSON, so that it equals its stored copy.
-  return JSON.parse(
-    JSON.stringify({ ...Object.fromEntries(keywords), type: 'object' }),
-  ) as ToolSpec['input_schema']
+  const known = JSON_SCHEMAS.get(input)
+  if (known) return known
+  const { $schema, ...keywords } = z.toJSONSchema(input, { io: 'input' })
+  const schema = { ...keywords, type: 'object' } as const
+  JSON_SCHEMAS.set(input, schema)
+  return schema
 }

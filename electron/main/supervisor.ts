@@ -11,7 +11,8 @@ export async function reachSupervisor(): Promise<string> {
     (await findSupervisor(dataFolderOf(env))) ??
     start({
       node: env.TREELINE_NODE ?? process.execPath,
-      script: join(__dirname, '../node/supervisor.js'),
+      // An installer puts these programs beside its archive, for plain Node to read.
+      script: join(__dirname, '../node/supervisor.js').replace(/app\.asar(?=[\\/])/, 'app.asar.unpacked'),
       env: { ...env, ...(!env.TREELINE_NODE && { ELECTRON_RUN_AS_NODE: '1' }) },
     })
   )

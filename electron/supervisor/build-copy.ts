@@ -1,5 +1,5 @@
 import { constants, existsSync } from 'node:fs'
-import { cp, mkdir, readdir, realpath, rename, rm, symlink, writeFile } from 'node:fs/promises'
+import { cp, mkdir, readdir, realpath, rename, rm, symlink } from 'node:fs/promises'
 import { createRequire } from 'node:module'
 import { basename, dirname, join } from 'node:path'
 import type { Build } from '#shared/builds'
@@ -22,7 +22,6 @@ export async function copyBuild(programs: string, build: Build, folder: DataFold
     await Promise.all([
       ...['node', 'renderer'].map((part) => cp(join(programs, '..', part), join(draft, part), options)),
       ...NATIVE_PACKAGES.map((name) => linkPackage(name, programs, draft)),
-      writeFile(join(draft, 'package.json'), '{ "type": "module" }'),
     ])
     await remove(dirname(copy))
     await rename(draft, dirname(copy))

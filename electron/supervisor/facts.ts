@@ -7,7 +7,7 @@ import type { Store } from '../store/store'
 import { withoutCredentials, type Environments } from './environments'
 import type { SettingsFile } from './settings'
 
-const MANUAL_FOLDER = join(import.meta.dirname, '..', '..', 'docs')
+const MANUAL_FOLDER = join(import.meta.dirname, 'manual')
 
 interface Dependencies {
   store: Store

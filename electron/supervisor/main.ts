@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { mkdirSync, realpathSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { parseArgs } from 'node:util'
 import { messageOf } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
@@ -28,9 +28,7 @@ async function start(): Promise<StartReport> {
   if (!build) throw new Error(`The build in ${import.meta.dirname} is incomplete. Install Treeline again.`)
   const programs = await copyBuild(import.meta.dirname, build, folder)
   // Loaded only by the winner, so that the losers of a race to start cost little.
-  const { startSupervisor } = (await import(
-    pathToFileURL(join(programs, 'serving.js')).href
-  )) as typeof Serving
+  const { startSupervisor } = createRequire(import.meta.url)(join(programs, 'serving.js')) as typeof Serving
   const revivals = Number(values.revival ?? 0)
   const env = process.env as Environment
   const { stop, stopped } = await startSupervisor({ folder, env, build, revivals, inheritance, unlock })
@@ -39,12 +37,12 @@ async function start(): Promise<StartReport> {
   return { outcome: 'ready' }
 }
 
-const report = await start().catch((error: unknown): StartReport => ({
-  outcome: 'failed',
-  message: messageOf(error),
-}))
-if (report.outcome === 'failed') console.error(report.message)
-await new Promise((sent) => {
-  if (!process.send?.(report, sent)) setImmediate(sent)
-})
-if (report.outcome !== 'ready') process.exit(report.outcome === 'failed' ? 1 : 0)
+async function tellStarter(report: StartReport): Promise<void> {
+  if (report.outcome === 'failed') console.error(report.message)
+  await new Promise((sent) => {
+    if (!process.send?.(report, sent)) setImmediate(sent)
+  })
+  if (report.outcome !== 'ready') process.exit(report.outcome === 'failed' ? 1 : 0)
+}
+
+start().then(tellStarter, (error: unknown) => tellStarter({ outcome: 'failed', message: messageOf(error) }))

@@ -69,13 +69,18 @@ export class Sessions {
     settings.reload()
     const env = await credentials.complete(clientEnv ?? (await this.#windowEnv()))
     if (!env) throw new TreelineError('no-key', NO_KEY)
+    // A batch is often one plan with many prompts.
+    const plans = new Map<string, Promise<LeadPlan>>()
     const planned = await Promise.all(
       credentials.redact(requests).map(async ({ prompt, attachments, name, team, ...options }) => {
         if (/^\s*\/(fork|compact)(\s|$)/i.test(prompt)) {
           throw new TreelineError('invalid', 'A new session has no conversation to fork or compact yet.')
         }
         const setting = await this.setting(options, env)
-        const plan = await this.#planLead(setting, team)
+        const key = JSON.stringify([options, team])
+        const planning = plans.get(key) ?? this.#planLead(setting, team)
+        plans.set(key, planning)
+        const plan = await planning
         return {
           prompt,
           enclosures: await enclose(prompt, attachments),

@@ -4,6 +4,7 @@ import type { AgentId } from '#shared/ids'
 import type { Host } from '../engine/host'
 import { verifyKey } from '../engine/model/client'
 import { check, inspect, planLead, wouldAllow } from '../engine/preflight'
+import { Readers } from '../engine/readers'
 import { runAgent } from '../engine/run-agent'
 import { Session } from '../engine/session'
 import type { RunRef, SupervisorApi, WorkerApi } from './protocol'
@@ -24,11 +25,12 @@ function hostFor(supervisor: Supervisor, run: RunRef): Host {
 /** Runs the agents that the supervisor hands it. It keeps nothing that would be missed if it died. */
 export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; windUp: () => Promise<void> } {
   const sessions = new Map<AgentId, Promise<Session>>()
+  const readers = new Readers()
   const runs = new Map<number, { controller: AbortController; ended: Promise<unknown> }>()
 
   const api: WorkerApi = {
     run(ref, sessionFacts, agentFacts) {
-      const session = sessions.get(sessionFacts.rootId) ?? Session.open(sessionFacts, supervisor())
+      const session = sessions.get(sessionFacts.rootId) ?? Session.open(sessionFacts, supervisor(), readers)
       sessions.set(sessionFacts.rootId, session)
       const controller = new AbortController()
       setMaxListeners(0, controller.signal)

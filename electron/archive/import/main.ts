@@ -16,5 +16,5 @@ const host = createBirpc<ArchiveHost>(
   },
 )
 
-await (job.kind === 'import' ? importPath(job, host) : new FolderWatcher(job, host).run())
-parentPort?.close()
+const work = job.kind === 'import' ? importPath(job, host) : new FolderWatcher(job, host).run()
+void work.then(() => parentPort?.close())

@@ -36,7 +36,6 @@ export async function clearCall(
   if (!tool) throw new Error(`You have no tool named "${made.name}".`)
   if (tool.fault !== undefined) throw new Error(tool.fault)
   checkInput(tool, made.input)
-  await agent.session.refreshSettings()
   const screening = await screen(
     agent,
     'PreToolUse',

@@ -15,7 +15,7 @@ export async function runCall(agent: Agent, call: ToolCall, tool: Tool | undefin
     return textResult(call.id, 'error', messageOf(error))
   }
 
-  const standing = await host.standing(call.id)
+  const [standing] = await Promise.all([host.standing(call.id), agent.session.refreshSettings()])
   if (standing.handedOver) {
     await host.awaitResult(call.id)
     return

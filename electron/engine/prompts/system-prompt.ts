@@ -5,7 +5,6 @@ import type { Memory } from '../../config/memory'
 import type { Instruction } from '../../config/profile'
 import { readsInstructions, type Agent } from '../agent'
 import { renderSkill } from '../skills/render'
-import { gitSnapshot } from './git-snapshot'
 import { LEAD_PROMPT } from './lead'
 
 const AS_SUBAGENT =
@@ -40,7 +39,7 @@ export async function systemPrompt(agent: Agent): Promise<SystemPrompt> {
 async function circumstances(agent: Agent): Promise<PromptPart[]> {
   const { definition, session, memory } = agent
   const [git, skills] = await Promise.all([
-    definition?.oneShot ? undefined : gitSnapshot(agent.cwd, session.env),
+    definition?.oneShot ? undefined : session.readers.gitSnapshot(agent.cwd, session.env),
     preloadedSkills(agent),
   ])
   const instructions = readsInstructions(agent) ? session.profile.instructions : []
