@@ -137,6 +137,7 @@ try {
     const treeline = await startTreeline({ scenes: { Stream: [{ text: streamed, pace: 1 }] } })
     try {
       const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
+      page.setDefaultTimeout(120_000)
       await page.goto(treeline.url)
       await page.getByRole('main').waitFor()
       await measure(treeline, page)

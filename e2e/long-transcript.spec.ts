@@ -1,7 +1,8 @@
 import { expect, type Page } from '@playwright/test'
 import { reply, toolResult, toolUse, user } from '#testing/claude-files'
+import { calls, say } from '../electron/demo/script'
 import { claudeSession, importFiles, listed, showArchive } from './archive-fixture'
-import { test } from './fixture'
+import { gate, test } from './fixture'
 import { button, transcript } from './window'
 
 const turns = Array.from({ length: 500 }, (_, n) => [
@@ -55,4 +56,23 @@ test('a long transcript scrolls both ways without a jolt, and holds only what is
   await transcript(page).press('End')
   await expect(text('Answer 499.')).toBeInViewport()
   await expect(text('Output 499.')).toBeInViewport()
+})
+
+test('a transcript that is followed drops its oldest entries and stays at its end', async ({
+  page,
+  open,
+}) => {
+  const { hold, release } = gate()
+  const round = calls(
+    ...Array.from({ length: 25 }, (): [string, Record<string, unknown>] => ['TaskList', {}]),
+  )
+  const treeline = await open({
+    scenes: { Count: [{ ...round, hold }, ...Array.from({ length: 6 }, () => round), say('All counted.')] },
+  })
+  const { id } = await treeline.start('Count the rings')
+  await expect(transcript(page)).toContainText('Count the rings')
+  release()
+  await treeline.settled(id)
+  await expect(transcript(page).getByText('All counted.')).toBeInViewport()
+  await expect(transcript(page)).not.toContainText('Count the rings')
 })
