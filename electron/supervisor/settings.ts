@@ -10,7 +10,7 @@ import {
 } from '#shared/settings'
 import { isRecord } from '../config/reading/field'
 import { editJsonFile, mergeEdits } from '../config/writing/json-file'
-import { plainText, readWritten } from '../config/writing/written-file'
+import { plainText, readWritten } from '../files/written-file'
 
 export type Settings = Omit<StoredSettings, 'models'> & { models: ModelTable }
 

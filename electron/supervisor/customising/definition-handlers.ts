@@ -1,6 +1,6 @@
 import type { CustomisingResults, DefinitionList, DefinitionPreview } from '#shared/customising'
 import { TreelineError } from '#shared/errors'
-import { DefinitionFiles } from '../../config/definition-files'
+import { DefinitionFiles } from './definition-files'
 import { previewDefinition, fileOfBuiltIn } from '../../config/definition-form'
 import type { Context } from '../../config/context'
 import type { Parts } from '../parts'

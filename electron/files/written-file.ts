@@ -2,9 +2,9 @@ import { createHash, randomUUID } from 'node:crypto'
 import { chmodSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { diffArrays } from 'diff'
-import { MEGABYTE } from '../reading/text-file'
+import { MEGABYTE } from '../config/reading/text-file'
 
-// Synchronous, so that no other change of Treeline's can come between reading a file and replacing it.
+// For the supervisor alone. Synchronous, so that no other change can come between reading a file and replacing it.
 
 const BYTE_ORDER_MARK = '\ufeff'
 const LINE_END = /\r\n?|\n/g
