@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import type { CustomisingResults } from './customising'
 import type { AgentId, SessionId } from './ids'
 import type { Range } from './search-text'
 import { environmentSchema, messageSchema } from './session-options'
@@ -178,8 +177,7 @@ export const ARCHIVE_COMMANDS = {
   'watch.set': z.object({ on: z.boolean(), env }),
 }
 
-/** The server's general handlers leave out these methods, the customising ones among them. */
-export interface ArchiveResults extends CustomisingResults {
+export interface ArchiveResults {
   'archive.status': ArchiveStatus
   'archive.list': ArchivePage
   'archive.facets': Facets

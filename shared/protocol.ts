@@ -48,6 +48,14 @@ export interface AppInfo {
   models: ModelTable
 }
 
+export interface KeyCheck {
+  source: NonNullable<AppInfo['keySource']>
+  baseUrl: string
+  /** `unconfirmed`: something answered, but neither took nor rejected the key. */
+  outcome: 'accepted' | 'rejected' | 'unconfirmed' | 'unreachable'
+  detail: string
+}
+
 /** Everything in the live view, as of change number `seq`. Lists are oldest first; items are the open ones. */
 export interface Overview {
   seq: number
@@ -168,6 +176,8 @@ const COMMANDS = {
   'key.save': z.object({ key: z.string().trim().min(1, 'The key is empty.') }),
   /** Lends the key and base URL in a client's environment to sessions started from the window. */
   'key.offer': z.object({ env: environmentSchema }),
+  /** Tries the key and base URL that a new session would use. It is no query, since it sends the key out. */
+  'key.check': z.object({ env: environmentSchema }),
   'demo.start': none,
   /** Has a newer build take over as soon as that disturbs no agent. Any other build is ignored. */
   upgrade: z.object({ build: buildSchema, launch: launchSchema }),
@@ -185,7 +195,10 @@ export function isCommand(method: Method): boolean {
   return method in COMMANDS
 }
 
-export interface Results extends ArchiveResults, CustomisingResults, InsightResults, ReviewResults {
+/** The methods that have a file of their own, here and in the supervisor. */
+export type FeatureResults = ArchiveResults & CustomisingResults & InsightResults & ReviewResults
+
+export interface Results extends FeatureResults {
   status: Status
   'overview.subscribe': Overview
   /** Newest first. */
@@ -221,6 +234,8 @@ export interface Results extends ArchiveResults, CustomisingResults, InsightResu
   'permissions.check': Decision
   'key.save': AppInfo
   'key.offer': AppInfo
+  /** Null without a key. */
+  'key.check': KeyCheck | null
   'demo.start': { url: string }
   upgrade: { isImminent: boolean }
   shutdown: null

@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import type { InsightResults } from './insights'
 
 export const MAX_LISTED_FILES = 500
 export const MAX_DIFF_LINES = 3000
@@ -67,8 +66,7 @@ export const REVIEW_COMMANDS = {
   }),
 }
 
-/** The server's general handlers leave out these methods, the insights among them. */
-export interface ReviewResults extends InsightResults {
+export interface ReviewResults {
   'changes.list': Changes
   /** A unified diff, or null if it has more than `MAX_DIFF_LINES` lines. */
   'changes.diff': string | null

@@ -3,6 +3,7 @@ import { version } from '../../package.json'
 import { addAgentCommands } from './commands/agent-control'
 import { addArchiveCommands } from './commands/archive'
 import { addConfigCommands } from './commands/config'
+import { addDoctorCommand } from './commands/doctor'
 import { addInboxCommands } from './commands/inbox'
 import { addLogsCommand } from './commands/logs'
 import { addOpenCommand } from './commands/open'
@@ -22,7 +23,7 @@ const GROUPS = {
   'Steer:': [addAgentCommands, addTaskCommands],
   'Decide:': [addInboxCommands],
   'Keep:': [addArchiveCommands, addTransferCommands],
-  'Set up:': [addConfigCommands],
+  'Set up:': [addConfigCommands, addDoctorCommand],
   'Supervisor:': [addSpendingCommands, addSupervisorCommands],
 }
 

@@ -15,12 +15,17 @@ interface WindowOptions {
   demo?: { url: string; profile: string }
 }
 
+/** Electron, or why there can be no window. */
+export function findWindowProgram(options?: { download: boolean }): ReturnType<typeof findElectron> {
+  const { DISPLAY, WAYLAND_DISPLAY } = process.env
+  const isHeadless = process.platform === 'linux' && !DISPLAY && !WAYLAND_DISPLAY
+  return isHeadless ? { missing: 'There is no display' } : findElectron(APP_FOLDER, options)
+}
+
 /** Shows the window until it closes. If there can be none, says why and returns false. */
 export async function showWindow(options: WindowOptions): Promise<boolean> {
-  const { DISPLAY, WAYLAND_DISPLAY } = process.env
   try {
-    if (process.platform === 'linux' && !DISPLAY && !WAYLAND_DISPLAY) throw new Error('There is no display.')
-    const electron = findElectron(APP_FOLDER)
+    const electron = findWindowProgram()
     if ('missing' in electron) throw new Error(`${electron.missing}.`)
     await runElectron(electron.path, options)
     return true

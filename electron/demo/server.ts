@@ -101,6 +101,7 @@ export async function startScriptedServer({
       return peakInFlight
     },
     async close() {
+      if (!server.listening) return
       server.close()
       server.closeAllConnections()
       await once(server, 'close')

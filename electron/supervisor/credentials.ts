@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events'
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
-import type { AppInfo } from '#shared/protocol'
+import type { AppInfo, KeyCheck } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
 import type { SettingsReport } from '#shared/settings'
 import type { Endpoint } from '../engine/host'
@@ -125,6 +125,17 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     await this.findDefault()
     if (!this.#key) return undefined
     return aimedAt(url ?? this.baseUrl, env)
+  }
+
+  /** The key that a session started with `env` would use, where it would go, and where it is from. */
+  async forNewSession(
+    env: Environment,
+  ): Promise<{ endpoint: Endpoint; source: KeyCheck['source'] } | undefined> {
+    const complete = await this.complete(env)
+    const own = valueOf(env, 'ANTHROPIC_API_KEY')
+    const [apiKey, source] = own ? [own, 'environment' as const] : [this.#key, this.source]
+    if (!complete || !apiKey || !source) return undefined
+    return { endpoint: { apiKey, baseUrl: valueOf(complete, 'ANTHROPIC_BASE_URL') ?? null }, source }
   }
 
   endpointOf(session: SessionRecord): Endpoint | undefined {

@@ -4,7 +4,8 @@ import type { Decision } from '#shared/permissions'
 import type { Roster } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
 import type { AgentFacts, SessionFacts, Setting } from '../engine/facts'
-import type { Endpoint, Host, Outcome, SessionHost } from '../engine/host'
+import type { Host, Outcome, SessionHost } from '../engine/host'
+import type { tryKey } from '../engine/model/client'
 import type { LeadPlan, wouldAllow } from '../engine/preflight'
 
 /** One attempt to advance an agent. Once it is no longer the agent's current run, it can change nothing. */
@@ -30,8 +31,7 @@ export interface WorkerApi {
   inspect: (setting: Setting) => Promise<ConfigReport>
   check: (call: Call, setting: Setting) => Promise<Decision>
   wouldAllow: typeof wouldAllow
-  /** Why the API rejects the key, if it does. */
-  verifyKey: (endpoint: Endpoint) => Promise<string | undefined>
+  tryKey: typeof tryKey
 }
 
 /** The Host interface as the supervisor implements it: for any run, and not always asynchronously. */

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events'
 import type { BirpcReturn } from 'birpc'
 import type { AgentId } from '#shared/ids'
 import type { Host } from '../engine/host'
-import { verifyKey } from '../engine/model/client'
+import { tryKey } from '../engine/model/client'
 import { check, inspect, planLead, wouldAllow } from '../engine/preflight'
 import { Readers } from '../engine/readers'
 import { runAgent } from '../engine/run-agent'
@@ -63,7 +63,7 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
     inspect,
     check,
     wouldAllow,
-    verifyKey,
+    tryKey,
   }
 
   async function windUp(): Promise<void> {

@@ -31,6 +31,6 @@ export function configWarnings({ problems, awaitingTrust, trustFolder }: ConfigR
   ]
 }
 
-function shellWord(text: string): string {
+export function shellWord(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
 }

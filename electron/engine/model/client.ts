@@ -1,6 +1,7 @@
 import Anthropic from '@anthropic-ai/sdk'
+import type { KeyCheck } from '#shared/protocol'
 import type { Endpoint } from '../host'
-import { describeFailure } from './failures'
+import { describeFailure, isFromApi } from './failures'
 
 const VERIFY_TIMEOUT_MS = 10_000
 
@@ -17,14 +18,18 @@ export function clientFor({ apiKey, baseUrl }: Endpoint): Anthropic {
   })
 }
 
-/** Why the API rejects the key, if it does. It calls no model, and a gateway without this route passes. */
-export async function verifyKey(endpoint: Endpoint): Promise<string | undefined> {
+/** Tries a key by listing the models, which costs nothing. */
+export async function tryKey(endpoint: Endpoint): Promise<Omit<KeyCheck, 'source'>> {
+  const client = clientFor(endpoint)
+  // An address may hold a password, which an error would repeat.
+  const withoutPassword = (text: string): string => text.replace(/\/\/[^/\s]*@/g, '//')
+  const baseUrl = withoutPassword(client.baseURL)
   try {
-    await clientFor(endpoint).models.list({ limit: 1 }, { timeout: VERIFY_TIMEOUT_MS })
-    return undefined
+    await client.models.list({ limit: 1 }, { timeout: VERIFY_TIMEOUT_MS })
+    return { baseUrl, outcome: 'accepted', detail: '' }
   } catch (error) {
-    return error instanceof Anthropic.AuthenticationError
-      ? `The API rejected this key: ${describeFailure(error)}`
-      : undefined
+    const detail = withoutPassword(describeFailure(error)).replaceAll(endpoint.apiKey, 'the key')
+    if (error instanceof Anthropic.AuthenticationError) return { baseUrl, outcome: 'rejected', detail }
+    return { baseUrl, outcome: isFromApi(error) ? 'unconfirmed' : 'unreachable', detail }
   }
 }

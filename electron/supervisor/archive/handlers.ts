@@ -1,5 +1,4 @@
 import type { ArchiveResults } from '#shared/archive'
-import type { CustomisingResults } from '#shared/customising'
 import type { SessionId } from '#shared/ids'
 import { findRanges } from '#shared/search-text'
 import type { Session } from '#shared/sessions'
@@ -16,7 +15,7 @@ export function archiveHandlers({
   views,
   dispatcher,
   archive,
-}: Parts): Handlers<Exclude<keyof ArchiveResults, keyof CustomisingResults>> {
+}: Parts): Handlers<keyof ArchiveResults> {
   const { indexer, importer, watching, keeper, adoption } = archive
   const sessionIdOf = (id: string): SessionId => findAgent(store, id).sessionId
   const sessionOf = (id: SessionId): Session => views.session(id).session

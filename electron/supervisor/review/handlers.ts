@@ -1,6 +1,5 @@
 import { join } from 'node:path'
 import { messageOf, TreelineError } from '#shared/errors'
-import type { InsightResults } from '#shared/insights'
 import { MAX_LISTED_FILES, type Changes, type ReviewResults } from '#shared/review'
 import { isRunning, type AgentRecord } from '../../store/agents'
 import { changedFiles, diffOf, standingOf, type Checkout } from '../../worktrees/changes'
@@ -11,7 +10,7 @@ import { findAgent } from '../lookup'
 import type { Parts } from '../parts'
 import type { Handlers } from '../server/router'
 
-export function reviewHandlers(parts: Parts): Handlers<Exclude<keyof ReviewResults, keyof InsightResults>> {
+export function reviewHandlers(parts: Parts): Handlers<keyof ReviewResults> {
   const { store, runs, worktrees, dispatcher } = parts
   const isAtWork = (agent: AgentRecord): boolean => isRunning(agent) || runs.commandsOf(agent.id) > 0
 

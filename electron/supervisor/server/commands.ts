@@ -1,9 +1,7 @@
-import type { ArchiveResults } from '#shared/archive'
 import { isNewer } from '#shared/builds'
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
-import type { Command } from '#shared/protocol'
-import type { ReviewResults } from '#shared/review'
+import type { Command, FeatureResults } from '#shared/protocol'
 import type { Agent } from '#shared/sessions'
 import type { Task } from '#shared/teams'
 import { findProject } from '../../config/project'
@@ -23,7 +21,7 @@ import type { Exchange, Handlers } from './router'
 export function commandHandlers(
   parts: Parts,
   stop: () => void,
-): Handlers<Exclude<Command, keyof ArchiveResults | keyof ReviewResults>> {
+): Handlers<Exclude<Command, keyof FeatureResults>> {
   const { store, views, sessions, lifecycle, delegation, dispatcher, credentials, pool, app } = parts
   const { mailbox, tasks, watch } = parts
   let demo: ReturnType<typeof launchDemo> | undefined
@@ -138,10 +136,14 @@ export function commandHandlers(
     'key.save': async ({ key }) => {
       checkKeyText(key)
       await credentials.findDefault()
-      const rejection = await pool.any().api.verifyKey({ apiKey: key, baseUrl: credentials.baseUrl })
-      if (rejection) throw new TreelineError('invalid', rejection.replaceAll(key, 'the key'))
+      const { outcome, detail } = await pool.any().api.tryKey({ apiKey: key, baseUrl: credentials.baseUrl })
+      if (outcome === 'rejected') throw new TreelineError('invalid', `The API rejected this key: ${detail}`)
       await credentials.save(key, (id) => store.sessions.get(id))
       return app()
+    },
+    'key.check': async ({ env }) => {
+      const found = await credentials.forNewSession(env)
+      return found ? { source: found.source, ...(await pool.any().api.tryKey(found.endpoint)) } : null
     },
     'key.offer': ({ env }) => {
       credentials.offer(env)

@@ -1,18 +1,13 @@
 import { on } from 'node:events'
-import type { ArchiveResults } from '#shared/archive'
 import type { SessionId } from '#shared/ids'
-import type { Change, Query } from '#shared/protocol'
-import type { ReviewResults } from '#shared/review'
+import type { Change, Query, FeatureResults } from '#shared/protocol'
 import { isSettled, type Session } from '#shared/sessions'
 import { listFolder } from '../folders'
 import { findAgent, findItem } from '../lookup'
 import type { Parts } from '../parts'
 import type { Handlers } from './router'
 
-export function queryHandlers(
-  parts: Parts,
-  url: string,
-): Handlers<Exclude<Query, keyof ArchiveResults | keyof ReviewResults>> {
+export function queryHandlers(parts: Parts, url: string): Handlers<Exclude<Query, keyof FeatureResults>> {
   const { store, views, feed, pool, sessions, credentials, folder } = parts
   return {
     status: () => ({
