@@ -86,6 +86,7 @@ export async function loadProfile({ options, builtIns, ...surroundings }: Profil
     effort: settings.effort,
     agent: settings.agent,
     worktreeBase: settings.worktreeBase ?? 'default-branch',
+    worktreeSetup: settings.worktreeSetup,
     problems: inFileOrder(context.problems),
   })
 }

@@ -41,6 +41,12 @@ export interface Skill {
   pluginRoot?: string
 }
 
+/** The command that makes a new worktree ready for work. */
+export interface WorktreeSetup {
+  command: string
+  timeoutSeconds: number
+}
+
 /** Everything that a user's files and a session's options say about working in one folder. */
 export interface Profile {
   /** The working folder's real path. */
@@ -82,5 +88,6 @@ export interface Profile {
   /** The definition that the lead runs as. */
   agent?: string
   worktreeBase: 'default-branch' | 'head'
+  worktreeSetup?: WorktreeSetup
   problems: Problem[]
 }

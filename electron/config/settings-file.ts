@@ -8,6 +8,7 @@ import type { Context } from './context'
 import { readEnv } from './env'
 import { readHooks } from './hooks'
 import { resolveWritten } from './paths'
+import type { WorktreeSetup } from './profile'
 import { Field, fold, isRecord, withoutUnset } from './reading/field'
 import { parseJson, repeatedKeys } from './reading/json'
 import { readText } from './reading/text-file'
@@ -27,6 +28,7 @@ export interface SingleValues {
   effort?: Effort
   agent?: string
   worktreeBase?: 'default-branch' | 'head'
+  worktreeSetup?: WorktreeSetup
   disableAllHooks?: boolean
 }
 
@@ -54,6 +56,8 @@ export interface SettingsFile extends SettingsPlace {
 const INVISIBLE = /[\u00a0\u200b\u202f\ufeff]/
 const INVISIBLE_FAULT =
   'It has a no-break or zero-width space, which a plain space does not match. Type it again.'
+
+const SETUP_SECONDS = { usual: 600, most: 86_400 }
 
 const VERDICTS = ['deny', 'ask', 'allow'] as const
 const PERMISSION_KEYS = [...VERDICTS, 'defaultMode', 'additionalDirectories', 'disableBypassPermissionsMode']
@@ -152,9 +156,16 @@ function readSettings(content: Field, place: SettingsPlace, context: Context): S
       effort: content.get('effortLevel').choice(EFFORTS),
       agent: content.get('agent').text(),
       worktreeBase: baseRef === 'fresh' ? 'default-branch' : baseRef,
+      worktreeSetup: readWorktreeSetup(content.get('worktree')),
       disableAllHooks: content.get('disableAllHooks').flag(),
     }),
   }
+}
+
+function readWorktreeSetup(worktree: Field): WorktreeSetup | undefined {
+  const command = worktree.get('setupCommand').text()
+  const seconds = worktree.get('setupTimeoutSeconds').positiveNumber() ?? SETUP_SECONDS.usual
+  return command ? { command, timeoutSeconds: Math.min(seconds, SETUP_SECONDS.most) } : undefined
 }
 
 function readDefaultMode(field: Field, { scope }: SettingsPlace): PermissionMode | undefined {

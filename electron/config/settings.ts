@@ -126,7 +126,7 @@ function asProjectFile(file: SettingsFile, context: Context): SettingsFile {
 /** Keeps what only restricts. Turning hooks or plugins off waits too, since they may be the user's guards. */
 function withholdUntilTrusted(file: SettingsFile, context: Context): SettingsFile {
   const rules = file.rules.filter(({ verdict }) => verdict !== 'allow')
-  const { defaultMode, disableAllHooks, ...values } = file.values
+  const { defaultMode, disableAllHooks, worktreeSetup, ...values } = file.values
   const counts = {
     'allow rule': file.rules.length - rules.length,
     'extra folder': file.extraFolders.length,
@@ -138,6 +138,7 @@ function withholdUntilTrusted(file: SettingsFile, context: Context): SettingsFil
     if (count > 0) holdForTrust(plural(count, noun), file.path, context)
   }
   if (defaultMode) holdForTrust(`the ${defaultMode} mode`, file.path, context)
+  if (worktreeSetup) holdForTrust('the set-up command for worktrees', file.path, context)
   if (disableAllHooks) holdForTrust('disableAllHooks', file.path, context)
   return { ...file, rules, values, extraFolders: [], hooks: [], env: {}, plugins: {} }
 }

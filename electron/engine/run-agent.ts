@@ -5,6 +5,7 @@ import type { AgentFacts } from './facts'
 import type { Host, Outcome } from './host'
 import { runLoop } from './loop'
 import type { Session } from './session'
+import { setUpWorktree } from './worktree-setup'
 
 /** Advances an agent from wherever its transcript stands until its turn is over. */
 export async function runAgent(
@@ -13,6 +14,7 @@ export async function runAgent(
   host: Host,
   signal: AbortSignal,
 ): Promise<Outcome> {
+  await setUpWorktree(facts, session, signal)
   const { now } = await host.catchUp(Number.MAX_SAFE_INTEGER)
   const memory = facts.definition ? await loadMemory(facts.definition, session.profile) : undefined
   const servers = trustedDefinition(facts.definition, session)?.mcpServers ?? []

@@ -4,6 +4,7 @@ import { messageOf, TreelineError } from '#shared/errors'
 import type { WorktreeOutcome } from '#shared/review'
 import type { Environment } from '#shared/session-options'
 import { gitIn, orNothing, type Git } from './git'
+import { markSetupDue, notFromSetup } from './setup-state'
 
 export interface Worktree {
   path: string
@@ -78,6 +79,7 @@ export async function restoreWorktree(worktree: Worktree, env: Environment): Pro
   for (const file of await includedFiles(git, mainCheckout)) {
     await cp(join(mainCheckout, file), join(path, file), { force: false, verbatimSymlinks: true })
   }
+  await markSetupDue(path)
 }
 
 /** Removes the worktree and its branch if they hold no work, and says whether it did. */
@@ -96,13 +98,13 @@ export async function removeIfUnchanged(worktree: Worktree, env: Environment): P
   return true
 }
 
-/** Ignored files are work too, unless they are still the copies that `.worktreeinclude` asked for. */
+/** Ignored files are work too, unless they are still as the set-up command or `.worktreeinclude` left them. */
 async function holdsOwnIgnoredFiles({ path, mainCheckout }: Worktree, env: Environment): Promise<boolean> {
   const git = gitIn(path, env)
   const ignored = await listUntracked(git, '--exclude-standard')
   if (ignored.length === 0) return false
   const copied = new Set(await includedFiles(gitIn(mainCheckout, env), mainCheckout))
-  for (const file of ignored) {
+  for await (const file of notFromSetup(path, ignored)) {
     if (!copied.has(file)) return true
     const difference = git('diff', '--no-index', '--quiet', '--', join(mainCheckout, file), file)
     if ((await orNothing(difference)) === undefined) return true

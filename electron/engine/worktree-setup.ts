@@ -1,0 +1,41 @@
+import { notice } from '#shared/transcript'
+import type { WorktreeSetup } from '../config/profile'
+import { setUpOnce } from '../worktrees/setup-state'
+import type { AgentFacts } from './facts'
+import type { Session } from './session'
+import { runProcess } from './tools/processes/run-process'
+import { bashArguments } from './tools/processes/shell'
+
+const SHOWN_OUTPUT_CHARS = 2000
+
+/** Runs the project's set-up command if the agent's worktree is new. The agent goes on even if that fails. */
+export async function setUpWorktree(
+  { id, worktree }: AgentFacts,
+  session: Session,
+  signal: AbortSignal,
+): Promise<void> {
+  if (!worktree) return
+  const run = async ({ command, timeoutSeconds }: WorktreeSetup): Promise<void> => {
+    await session.note(id, notice('info', `Setting up the worktree: ${command}`))
+    const { outcome, exitCode, stdout } = await runProcess('bash', bashArguments(command), {
+      cwd: worktree.path,
+      env: { ...session.envOf(id), TREELINE_MAIN_CHECKOUT: worktree.mainCheckout },
+      timeoutMs: timeoutSeconds * 1000,
+      signal,
+    })
+    signal.throwIfAborted()
+    const fault =
+      outcome === 'timed-out'
+        ? `was ended after ${timeoutSeconds} s (worktree.setupTimeoutSeconds)`
+        : exitCode !== 0 && `failed with exit code ${exitCode}`
+    const output = stdout.slice(-SHOWN_OUTPUT_CHARS).toWellFormed()
+    await session.note(
+      id,
+      fault
+        ? notice('error', `The worktree's set-up ${fault}. The agent starts without it.\n${output}`.trim())
+        : notice('info', 'The worktree is set up.'),
+    )
+  }
+  const setup = session.profile.worktreeSetup
+  await setUpOnce(worktree.path, signal, setup && (() => run(setup)))
+}
