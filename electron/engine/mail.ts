@@ -72,7 +72,9 @@ async function admitPrompt(agent: Agent, letter: MessageEntry): Promise<EntryBod
     ? (await expandCommand(agent, { ...letter, content: [textBlock(initial)] })).message
     : undefined
   const { message, call } = await expandCommand(agent, letter)
-  const calls = call ? [call] : await fileMentions(agent, textOf(message.content))
+  // An `@` inside an attached file is not the user's.
+  const typed = message.attachments ? (message.display ?? '') : textOf(message.content)
+  const calls = call ? [call] : await fileMentions(agent, typed)
   return [
     ...(opening ? [opening] : []),
     withContext(withMentions(agent, message), [...greeting, ...context]),

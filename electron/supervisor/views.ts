@@ -103,7 +103,9 @@ export class Views {
     return this.#store.mail
       .unread(agentId)
       .flatMap(({ letter }) =>
-        letter.kind === 'message' && letter.origin === 'user' ? [textOf(letter.content)] : [],
+        letter.kind === 'message' && letter.origin === 'user'
+          ? [letter.display ?? textOf(letter.content)]
+          : [],
       )
   }
 

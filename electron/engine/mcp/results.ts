@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js'
 import { messageOf } from '#shared/errors'
 import { textBlock, type Content } from '#shared/transcript'
-import { imageBlock } from '../tools/image'
+import { imageBlock } from '../../images/image'
 import { plainText } from '../tools/processes/bounded-output'
 import type { ToolOutput } from '../tools/tool'
 

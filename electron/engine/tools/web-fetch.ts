@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
-import { imageBlock, isImage } from './image'
+import { imageBlock, isImage } from '../../images/image'
 import { plainText } from './processes/bounded-output'
 import { head, PAGE_CHARS } from './text-limits'
 import type { Tool, ToolOutput } from './tool'
