@@ -1,11 +1,12 @@
-import { stat } from 'node:fs/promises'
 import { setImmediate } from 'node:timers/promises'
 import type { Call } from '#shared/tool-calls'
 import { MAX_PATH_LENGTH, type Access } from './access'
+import { statsOf } from './paths/disk'
 import { expandGlob, type GlobBudget } from './paths/expand-glob'
 import { isInside } from './paths/inside'
 import { listFiles } from './paths/list-files'
 import { Places } from './paths/places'
+import { spelling } from './paths/spelling'
 import { pathTracer, type Trace } from './paths/trace'
 import type { Policy } from './policy'
 import { readRequest, type Request } from './request'
@@ -36,6 +37,11 @@ export async function gatherFacts(call: Call, policy: Policy): Promise<Facts> {
   const accesses = request.accesses.filter(({ action, path }) => action !== 'mention' || isSane(path))
   if (!accesses.every(({ path }) => isSane(path))) {
     const fault = `A path is over ${MAX_PATH_LENGTH.toLocaleString('en')} characters or ${MAX_PATH_DEPTH} names long.`
+    return { ...request, fault, targets: [], places }
+  }
+  if (!request.script && !accesses.every(({ path }) => spelling.isPlain(path))) {
+    const fault =
+      'The path must be on a drive, with no device name, no colon, and no dot or space ending a name.'
     return { ...request, fault, targets: [], places }
   }
   const distinct = new Map(accesses.map((access) => [JSON.stringify(access), access]))
@@ -73,7 +79,7 @@ class Survey {
 
   async #locate(access: Access): Promise<Target> {
     const trace = await this.trace(access.path)
-    const stats = access.action === 'mention' ? undefined : await stat(trace.real).catch(() => undefined)
+    const stats = access.action === 'mention' ? undefined : await statsOf(trace.real)
     const isFolder = stats?.isDirectory() ?? (access.makesFolder === true || access.path.endsWith('/'))
     if (access.child === undefined || !isFolder) return { ...access, ...trace, isFolder }
     return this.#locate({ ...access, path: `${access.path}/${access.child}`, child: undefined })

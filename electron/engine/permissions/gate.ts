@@ -4,6 +4,7 @@ import { canonicalToolName, type Call } from '#shared/tool-calls'
 import { decide, type DecideOptions } from './decide'
 import { gatherFacts } from './facts'
 import { Places } from './paths/places'
+import { spelling } from './paths/spelling'
 import { pathTracer } from './paths/trace'
 import type { Policy } from './policy'
 import { doubtAboutRules, firingRule } from './restrictions'
@@ -56,6 +57,10 @@ export async function ruleMatches(text: string, call: Call, policy: Policy): Pro
 export async function hiddenPaths(policy: Policy): Promise<(path: string) => boolean> {
   const places = await Places.resolve(policy, pathTracer())
   const rules = places.rulesFor('deny', 'read')
-  return (path) =>
-    (places.isData(path) && !places.isOpen(path, 'read')) || rules.some((rule) => rule.matches(path, false))
+  return (native) => {
+    const path = spelling.fromNative(native)
+    return (
+      (places.isData(path) && !places.isOpen(path, 'read')) || rules.some((rule) => rule.matches(path, false))
+    )
+  }
 }

@@ -4,7 +4,8 @@ import type { Part, Script } from './shell/script'
 import { embeddedCode, wrappedCommands } from './shell/wrappers'
 import { hostOf } from './tool-rules'
 
-const INTERPRETERS = setOf(`sh bash zsh dash ksh ash fish pwsh powershell node deno tsx ts-node python python3
+const INTERPRETERS =
+  setOf(`sh bash zsh dash ksh ash fish pwsh powershell cmd wsl node deno tsx ts-node python python3
   ruby perl php lua osascript java`)
 
 /** Programs that the right arguments turn to running code, or to destroying or sending away anything. */

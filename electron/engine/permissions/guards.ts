@@ -1,8 +1,9 @@
-import { dirname } from 'node:path'
+import { dirname } from 'node:path/posix'
 import type { Facts, Target } from './facts'
 import { folded, isInside } from './paths/inside'
 import type { Places } from './paths/places'
 import { protectedName } from './paths/protected'
+import { spelling } from './paths/spelling'
 import { doing, pathName } from './wording'
 
 // What the gate guards with no rule from anyone. Each function gives its reason, or undefined.
@@ -57,7 +58,7 @@ function isVital({ path, real, pattern, uncertain }: Target, places: Places): bo
   if (uncertain && /[$`][^/]*\/\*?$|\/~[^/]*\/?$/.test(path)) return true
   const folder = folded(pattern !== undefined && /\/\*+$/.test(real) ? dirname(real) : real)
   const kept = [places.policy.home, places.policy.cwd].flatMap((each) => places.spellings(each))
-  return dirname(folder) === '/' || kept.some((each) => isInside(folder, folded(each)))
+  return spelling.isAtTop(folder) || kept.some((each) => isInside(folder, folded(each)))
 }
 
 /** All but the targets in the folders that are the agent's to use. */

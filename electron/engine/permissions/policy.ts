@@ -1,4 +1,5 @@
 import type { PermissionMode, Rule } from '#shared/permissions'
+import { spelling } from './paths/spelling'
 
 /** Everything besides the call itself that the gate's decision depends on. Paths are absolute. */
 export interface Policy {
@@ -18,4 +19,20 @@ export interface Policy {
   writableFolders: readonly string[]
   /** Set for an agent in a worktree: the checkout that it must neither change nor aim git at. */
   mainCheckout?: string
+}
+
+/** The policy with its paths in the gate's spelling. */
+export function respelled(policy: Policy): Policy {
+  const { fromNative } = spelling
+  return {
+    ...policy,
+    rules: policy.rules.map((rule) => ({ ...rule, root: fromNative(rule.root) })),
+    cwd: fromNative(policy.cwd),
+    home: fromNative(policy.home),
+    extraFolders: policy.extraFolders.map(fromNative),
+    dataFolder: fromNative(policy.dataFolder),
+    readableFolders: policy.readableFolders.map(fromNative),
+    writableFolders: policy.writableFolders.map(fromNative),
+    mainCheckout: policy.mainCheckout && fromNative(policy.mainCheckout),
+  }
 }

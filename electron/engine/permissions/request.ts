@@ -1,6 +1,6 @@
-import { resolve } from 'node:path'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
 import type { Access } from './access'
+import { spelling } from './paths/spelling'
 import type { Policy } from './policy'
 import { expandBraces, hasWildcard, unescapePattern } from './shell/patterns'
 import { readScript } from './shell/read-script'
@@ -17,7 +17,9 @@ export interface Request {
   fault?: string
 }
 
+/** `policy` is in the system's spelling of paths, and the request in the gate's. */
 export function readRequest({ name, input }: Call, policy: Policy): Request {
+  const { resolve, fromNative } = spelling
   // The command line passes on whatever JSON it was given.
   const call = { name: canonicalToolName(name), input: { ...input } }
   const needs = (key: string, what = 'text'): Request => ({
@@ -30,7 +32,7 @@ export function readRequest({ name, input }: Call, policy: Policy): Request {
   switch (call.name) {
     case 'Bash': {
       if (!isText(command) || command.trim() === '') return needs('command')
-      const script = readScript(command, resolve(policy.cwd), policy.home)
+      const script = readScript(command, resolve(policy.cwd), fromNative(policy.home))
       return { call, accesses: script.accesses, script }
     }
     case 'Read':

@@ -1,6 +1,6 @@
-import { readdir } from 'node:fs/promises'
 import ignore from 'ignore'
 import { hasWildcard, unescapePattern } from '../shell/patterns'
+import { namesInFolder } from './disk'
 
 /** How many more folder entries the globs of one command may look at. */
 export interface GlobBudget {
@@ -18,7 +18,7 @@ export async function expandGlob(pattern: string, budget: GlobBudget): Promise<s
     const matches = nameMatcher(segment)
     const found: string[][] = []
     for (const folder of paths) {
-      const names = await readdir(`${folder}/`).catch(() => [])
+      const names = (await namesInFolder(`${folder}/`)) ?? []
       if ((budget.entries -= names.length + 1) < 0) return undefined
       // Before version 5.2, as on macOS, bash lets `.*` match `..`.
       found.push(['..', ...names].filter(matches).map((name) => `${folder}/${name}`))

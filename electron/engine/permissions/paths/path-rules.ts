@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path'
+import { join, resolve } from 'node:path/posix'
 import ignore from 'ignore'
 import type { Verdict } from '#shared/permissions'
 import { inputTest, MAX_GLOBSTARS, MAX_PATTERN_LENGTH } from '#shared/rules'

@@ -1,7 +1,7 @@
-import { join, relative, resolve } from 'node:path'
+import { join, relative, resolve } from 'node:path/posix'
 import type { Verdict } from '#shared/permissions'
 import type { Access } from '../access'
-import type { Policy } from '../policy'
+import { respelled, type Policy } from '../policy'
 import { folded, isInside } from './inside'
 import { pathRules, pathsInRules, type PathRule, type RealPaths } from './path-rules'
 import type { Trace } from './trace'
@@ -11,7 +11,8 @@ export class Places {
   readonly #rules: Record<Verdict, PathRule[]>
   readonly #dataFolder: string[]
 
-  static async resolve(policy: Policy, trace: (path: string) => Promise<Trace>): Promise<Places> {
+  static async resolve(native: Policy, trace: (path: string) => Promise<Trace>): Promise<Places> {
+    const policy = process.platform === 'win32' ? respelled(native) : native
     const {
       cwd,
       home,

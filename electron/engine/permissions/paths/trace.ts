@@ -1,5 +1,5 @@
-import { readlink, realpath } from 'node:fs/promises'
-import { dirname, isAbsolute, join, resolve } from 'node:path'
+import { dirname, isAbsolute, join, resolve } from 'node:path/posix'
+import { linkTarget, realPath } from './disk'
 
 /** Where a path leads. None of it has to exist. */
 export interface Trace {
@@ -18,14 +18,13 @@ const MAX_LINKS = 40
 export function pathTracer(): (path: string) => Promise<Trace> {
   const links = new Map<string, Promise<string | undefined>>()
   const linkAt = (path: string): Promise<string | undefined> => {
-    const link = links.get(path) ?? readlink(path).catch(() => undefined)
+    const link = links.get(path) ?? linkTarget(path)
     links.set(path, link)
     return link
   }
   return async (path) => {
     // Most paths exist and have no link in them, which one call can tell.
-    if ((await realpath(path).catch(() => undefined)) === path)
-      return { written: path, entry: path, real: path, names: [path] }
+    if ((await realPath(path)) === path) return { written: path, entry: path, real: path, names: [path] }
     const pending = namesIn(path)
     const hops: string[] = []
     let real = '/'

@@ -1,4 +1,4 @@
-import { basename } from 'node:path'
+import { spelling } from '../paths/spelling'
 
 /** One argument, as far as it can be known before the command runs. */
 export interface Arg {
@@ -31,7 +31,7 @@ export function quote(text: string): string {
 
 /** The program that a command runs, however its path and letter case are spelled. */
 export function programOf([name]: readonly Arg[]): string {
-  return basename(name?.text ?? '').toLowerCase()
+  return spelling.program(name?.text ?? '').toLowerCase()
 }
 
 /** A set written as names between spaces, which keeps long tables readable. */

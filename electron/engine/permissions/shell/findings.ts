@@ -1,4 +1,5 @@
-import { isAbsolute } from 'node:path'
+import { isAbsolute } from 'node:path/posix'
+import { spelling } from '../paths/spelling'
 import { isKnown, type Arg } from './arg'
 import { escapePattern } from './patterns'
 import type { Scope } from './scope'
@@ -56,13 +57,16 @@ export class Findings {
     if (arg.text === '' || isStream) return
     // In the gate's own process, this link would lead somewhere else.
     const [own = ''] = /^\/+proc\/+(?:thread-)?self\/+cwd\/*/.exec(arg.text) ?? []
-    const isRelative = own !== '' || !isAbsolute(arg.text)
+    const text = spelling.fromNative(arg.text)
+    const isRelative = own !== '' || !isAbsolute(text)
+    const isRespelledGlob = arg.pattern !== undefined && text !== arg.text
     for (const folder of isRelative ? scope.folders.map((each) => `${each}/`) : ['']) {
+      const path = folder + text.slice(own.length)
       this.script.accesses.push({
         ...traits,
-        path: folder + arg.text.slice(own.length),
+        path,
         pattern: arg.pattern && escapePattern(folder) + arg.pattern.slice(own.length),
-        uncertain: !isKnown(arg) || (isRelative && scope.lost),
+        uncertain: !isKnown(arg) || (isRelative && scope.lost) || isRespelledGlob || !spelling.isPlain(path),
         watched: nested || traits.watched,
       })
     }

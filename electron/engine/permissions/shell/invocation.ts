@@ -1,3 +1,4 @@
+import { spelling } from '../paths/spelling'
 import { literal, programOf, setOf, unknown, type Arg } from './arg'
 import { TooComplex, type Findings, type Place } from './findings'
 import { readOptions } from './options'
@@ -68,9 +69,13 @@ export function invoke(invocation: Invocation, place: Place, walk: Walk): Outcom
     nested: place.nested,
     fed: input !== undefined,
   })
-  const program = uses('mention', command[0]?.text.includes('/') ? command.slice(0, 1) : [], {
-    watched: true,
-  })
+  const program = uses(
+    'mention',
+    spelling.fromNative(command[0]?.text ?? '').includes('/') ? command.slice(0, 1) : [],
+    {
+      watched: true,
+    },
+  )
   for (const use of [...files, ...program, ...assignments.map(usageOfSetting)]) {
     findings.use(refine(use, place.scope), place)
   }

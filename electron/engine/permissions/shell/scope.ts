@@ -1,5 +1,6 @@
-import { isAbsolute, resolve } from 'node:path'
+import { isAbsolute, resolve } from 'node:path/posix'
 import { MAX_PATH_LENGTH } from '../access'
+import { spelling } from '../paths/spelling'
 import { literal, unknown, type Arg } from './arg'
 
 /** What is known of the shell at one point of a script. */
@@ -63,11 +64,15 @@ export function lookUp(scope: Scope, name: string): Arg | undefined {
 
 /** The scope after a successful `cd`, which takes `..` by its spelling and not through links. */
 export function enter(scope: Scope, target: Arg): Scope {
-  const folders = [...new Set(scope.folders.map((folder) => resolve(folder, target.text)))]
-  if (target.kind !== 'literal' || folders.some(({ length }) => length > MAX_PATH_LENGTH)) {
+  const text = spelling.fromNative(target.text)
+  const folders = [...new Set(scope.folders.map((folder) => resolve(folder, text)))]
+  if (
+    target.kind !== 'literal' ||
+    folders.some((each) => each.length > MAX_PATH_LENGTH || !spelling.isPlain(each))
+  ) {
     return { ...scope, lost: true }
   }
   // Where `link/../name` is not there by its spelling, cd tries it through the link.
-  const mayFollowLink = /[^./]\.*\/(?:\.?\/)*\.\.(?:\/|$)/.test(target.text)
-  return { ...scope, folders, lost: mayFollowLink || (scope.lost && !isAbsolute(target.text)) }
+  const mayFollowLink = /[^./]\.*\/(?:\.?\/)*\.\.(?:\/|$)/.test(text)
+  return { ...scope, folders, lost: mayFollowLink || (scope.lost && !isAbsolute(text)) }
 }

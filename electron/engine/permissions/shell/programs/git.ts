@@ -1,4 +1,5 @@
-import { isAbsolute } from 'node:path'
+import { isAbsolute } from 'node:path/posix'
+import { spelling } from '../../paths/spelling'
 import { EVERY_FILE } from '../../access'
 import { literal, setOf, type Arg } from '../arg'
 import { readOptions, type Options } from '../options'
@@ -101,7 +102,7 @@ export function describeGit(args: readonly Arg[], { isOwnFolder }: Setting): Usa
 }
 
 function within(folder: Arg, path: Arg): Arg {
-  if (folder.text === '.' || isAbsolute(path.text)) return path
+  if (folder.text === '.' || isAbsolute(spelling.fromNative(path.text))) return path
   const isLiteral = folder.kind === 'literal' && path.kind === 'literal'
   return { ...literal(`${folder.text}/${path.text}`), kind: isLiteral ? 'literal' : 'unknown' }
 }

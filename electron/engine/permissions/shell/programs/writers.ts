@@ -1,4 +1,5 @@
-import { basename } from 'node:path'
+import { basename } from 'node:path/posix'
+import { spelling } from '../../paths/spelling'
 import { EVERY_FILE } from '../../access'
 import { literal, setOf, type Arg } from '../arg'
 import { readOptions } from '../options'
@@ -49,7 +50,7 @@ function transfers(name: string, args: readonly Arg[]): Use[] {
   const isInto = !options.has('-T --no-target-directory')
   const children = sources
     .filter(({ kind }) => isInto && kind === 'literal')
-    .map(({ text }) => basename(text))
+    .map(({ text }) => basename(spelling.fromNative(text)))
   return [
     ...uses('read', sources, {
       below: options.has('-L --dereference') ? [...EVERY_FILE, '--follow'] : EVERY_FILE,
