@@ -18,6 +18,11 @@ asarUnpack:
   - out/node/**
   - out/renderer/**
 
+# The command line, for the user to put on PATH.
+extraResources:
+  - from: packaging/bin
+    to: bin
+
 # Every native module is built on Node-API, so one binary serves Node and Electron.
 npmRebuild: false
 

@@ -8,6 +8,8 @@ import { warn } from './output'
 
 /** This file runs from `out/node`. */
 const APP_FOLDER = join(import.meta.dirname, '../..')
+/** An installer's command runs on the app's own executable. */
+const IS_PACKAGED = APP_FOLDER.endsWith('app.asar.unpacked')
 const KEPT_ERROR_CHARS = 1000
 
 interface WindowOptions {
@@ -19,7 +21,8 @@ interface WindowOptions {
 export function findWindowProgram(options?: { download: boolean }): ReturnType<typeof findElectron> {
   const { DISPLAY, WAYLAND_DISPLAY } = process.env
   const isHeadless = process.platform === 'linux' && !DISPLAY && !WAYLAND_DISPLAY
-  return isHeadless ? { missing: 'There is no display' } : findElectron(APP_FOLDER, options)
+  if (isHeadless) return { missing: 'There is no display' }
+  return IS_PACKAGED ? { path: process.execPath } : findElectron(APP_FOLDER, options)
 }
 
 /** Shows the window until it closes. If there can be none, says why and returns false. */
@@ -48,13 +51,13 @@ async function runElectron(executable: string, { closeOn, demo }: WindowOptions)
     // Chromium refuses to start as root otherwise.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     ...(demo ? [`--user-data-dir=${demo.profile}`] : []),
-    APP_FOLDER,
+    ...(IS_PACKAGED ? [] : [APP_FOLDER]),
   ]
   const env = {
     ...process.env,
     // Editors built on Electron leave this set in their terminals.
     ELECTRON_RUN_AS_NODE: undefined,
-    TREELINE_NODE: process.execPath,
+    TREELINE_NODE: 'electron' in process.versions ? undefined : process.execPath,
     // Any user of the machine can read a process's arguments, and the address holds the token.
     TREELINE_DEMO_URL: demo?.url,
   }
