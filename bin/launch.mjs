@@ -31,7 +31,8 @@ export async function launch(main) {
  */
 async function relaunch(node) {
   const child = spawn(node, process.argv.slice(1), { stdio: 'inherit' })
-  for (const signal of FORWARDED) process.on(signal, () => child.kill(signal))
+  // On Windows the console tells the child itself, and any signal from here would kill it.
+  for (const signal of FORWARDED) process.on(signal, () => process.platform === 'win32' || child.kill(signal))
   await once(child, 'exit')
   for (const signal of FORWARDED) process.removeAllListeners(signal)
   process.exitCode = child.exitCode ?? 1

@@ -23,12 +23,14 @@ export function say(message) {
  */
 export function run(program, args, { env, stdio = 'inherit' } = {}) {
   const PATH = [dirname(process.execPath), join(ROOT, 'node_modules/.bin'), process.env.PATH].join(delimiter)
-  const child = spawn(program, args, {
+  // On Windows npm and the project's tools are batch files, and Node quotes nothing for a shell.
+  const shell = process.platform === 'win32' && !program.endsWith('.exe')
+  const line = [program, ...args.map((arg) => `"${arg}"`)].join(' ')
+  const child = spawn(shell ? line : program, shell ? [] : args, {
     cwd: ROOT,
     env: { ...process.env, PATH, ...env },
     stdio,
-    // There, npm and the project's tools are batch files.
-    shell: process.platform === 'win32' && !program.endsWith('.exe'),
+    shell,
   })
   let output = ''
   for (const stream of [child.stdout, child.stderr]) {

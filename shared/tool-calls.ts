@@ -53,7 +53,10 @@ const SUBJECT_KEYS = [
 /** What a call is about: its command, file, pattern or address. A path under `cwd` is made relative. */
 export function callSubject({ input }: Call, cwd?: string): string {
   const subject = SUBJECT_KEYS.map((key) => input[key]).find((value) => typeof value === 'string') ?? ''
-  const isInside = cwd !== undefined && subject === input.file_path && subject.startsWith(`${cwd}/`)
+  const isInside =
+    cwd !== undefined &&
+    subject === input.file_path &&
+    ['/', '\\'].some((separator) => subject.startsWith(cwd + separator))
   return isInside ? subject.slice(cwd.length + 1) : subject
 }
 

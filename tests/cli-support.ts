@@ -33,9 +33,15 @@ export function startCli(sandbox: TestSandbox, args: string[], env: Record<strin
 
 /** Starts `treeline` on a pseudo-terminal, whose keyboard is `type`. */
 export function startOnTerminal(sandbox: TestSandbox, args: string[]) {
+  const env = { TERM: 'xterm-256color' }
+  // The script of macOS takes no input from a pipe.
+  if (process.platform === 'darwin') {
+    const code = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))'
+    return start(sandbox, 'python3', ['-c', code, process.execPath, LAUNCHER, ...args], env)
+  }
   const words = [process.execPath, LAUNCHER, ...args].map((word) => `'${word.replaceAll("'", "'\\''")}'`)
   const options = ['--quiet', '--return', '--command', `exec ${words.join(' ')}`, '/dev/null']
-  return start(sandbox, 'script', options, { TERM: 'xterm-256color' })
+  return start(sandbox, 'script', options, env)
 }
 
 function start(sandbox: TestSandbox, program: string, args: string[], env: Record<string, string>) {

@@ -36,6 +36,13 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm test
+        if: runner.os != 'Windows'
+      # The other tests make links and named pipes, send signals, or expect POSIX paths.
+      - name: Run the tests that are written for Windows too
+        if: runner.os == 'Windows'
+        run: |
+          npx vitest run windows.test.ts renderer/ shared/
+          ELECTRON_EXEC_PATH=$(node --print "require('electron')") npx playwright test story.spec.ts installed.spec.ts
       - uses: actions/upload-artifact@v4
         if: failure()
         with:
@@ -58,6 +65,14 @@ jobs:
       - run: npm run dist
         env:
           CSC_IDENTITY_AUTO_DISCOVERY: false
+      - name: Start a supervisor on the packaged executable
+        shell: bash
+        env:
+          TREELINE_HOME: ${{ runner.temp }}/treeline
+        run: |
+          treeline=$(find dist -ipath '*/resources/bin/treeline')
+          "$treeline" ls --json
+          "$treeline" shutdown
       - uses: actions/upload-artifact@v4
         with:
           name: installer-${{ runner.os }}

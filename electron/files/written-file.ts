@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto'
-import { chmodSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { diffArrays } from 'diff'
 import { MEGABYTE } from '../config/reading/text-file'
+import { renameOver } from './rename-over'
 
 // For the supervisor alone. Synchronous, so that no other change can come between reading a file and replacing it.
 
@@ -60,7 +61,7 @@ export function replaceFile(path: string, content: string): void {
     writeFileSync(draft, content, { mode, flush: true })
     // The umask has had its say in the mode above.
     if (mode !== undefined) chmodSync(draft, mode)
-    renameSync(draft, path)
+    renameOver(draft, path)
   } finally {
     rmSync(draft, { force: true })
   }

@@ -1,7 +1,8 @@
-import { renameSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { z } from 'zod'
 import { buildSchema } from '#shared/builds'
+import { renameOver } from '../files/rename-over'
 import type { DataFolder } from './data-folder'
 
 const addressSchema = z.object({
@@ -27,7 +28,7 @@ export async function readAddress(folder: DataFolder): Promise<Address | undefin
 export function writeAddress(folder: DataFolder, address: Address): void {
   const draft = `${folder.address}.${String(address.pid)}`
   writeFileSync(draft, JSON.stringify(address), { mode: 0o600 })
-  renameSync(draft, folder.address)
+  renameOver(draft, folder.address)
 }
 
 export function urlOf({ port, token }: Pick<Address, 'port' | 'token'>): string {

@@ -16,6 +16,7 @@ export interface LiveProcess {
 
 /** Every process but those that have exited and wait to be reaped. Undefined if the system will not say. */
 export function liveProcesses(): Promise<LiveProcess[] | undefined> {
+  if (process.platform === 'win32') return Promise.resolve(undefined)
   return (process.platform === 'linux' ? fromProc() : fromPs()).catch(() => undefined)
 }
 

@@ -17,6 +17,8 @@ const SCRIPT = 'read -r _; sleep 1; grep -q "\\"pid\\":$1," "$2" && shift 2 && e
  * `revivals` is how often in a row that has happened. It returns the function that dismisses the shell.
  */
 export function startKeeper(folder: DataFolder, revivals: number): () => void {
+  // Windows has no such shell, so there it is left to the next client.
+  if (process.platform === 'win32') return () => undefined
   const keep = (count: number): ChildProcess => {
     const script = join(import.meta.dirname, 'supervisor.js')
     const command = [process.execPath, ...process.execArgv, script, `--revival=${count}`]

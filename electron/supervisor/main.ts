@@ -12,6 +12,9 @@ import { copyBuild } from './build-copy'
 import { acquireLock } from './lock'
 import type * as Serving from './supervisor'
 
+// Windows would otherwise take a git.exe in a project's folder before the one on PATH.
+if (process.platform === 'win32') process.env.NoDefaultCurrentDirectoryInExePath = '1'
+
 async function start(): Promise<StartReport> {
   const { values } = parseArgs({
     options: { revival: { type: 'string' }, heir: { type: 'boolean' } },

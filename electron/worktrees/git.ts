@@ -19,6 +19,7 @@ export function gitIn(cwd: string, env: Environment, overrides: Environment = {}
         cwd,
         env: { ...clean, ...overrides },
         maxBuffer: 64 * 1024 * 1024,
+        windowsHide: true,
       })
       return stdout.replace(/\n$/, '')
     } catch (error) {

@@ -1,5 +1,5 @@
 import { access, cp, mkdir, realpath, writeFile } from 'node:fs/promises'
-import { dirname, join, relative } from 'node:path'
+import { dirname, join, normalize, relative } from 'node:path'
 import { messageOf, TreelineError } from '#shared/errors'
 import type { WorktreeOutcome } from '#shared/review'
 import type { Environment } from '#shared/session-options'
@@ -134,7 +134,7 @@ export async function listUntracked(git: Git, ...options: string[]): Promise<str
 async function findMainCheckout(git: Git, top: string): Promise<string> {
   const common = await git('rev-parse', '--path-format=absolute', '--git-common-dir')
   // A submodule or a bare repository keeps its data elsewhere, and has no better place than this checkout.
-  return common.endsWith('/.git') ? dirname(common) : top
+  return normalize(common.endsWith('/.git') ? dirname(common) : top)
 }
 
 async function findBase(git: Git, base: WorktreeRequest['base']): Promise<string> {

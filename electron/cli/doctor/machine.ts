@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process'
+import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp, rmdir, statfs } from 'node:fs/promises'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { messageOf } from '#shared/errors'
 import { oneLine } from '#shared/text'
 import { dataFolderOf } from '../../local/data-folder'
+import { gitBash } from '../../processes/git-bash'
 import { findWindowProgram } from '../ui'
 import { ok, problem, warning, type Finding } from './finding'
 
@@ -27,7 +29,8 @@ export function checkMachine(): Promise<Finding[]> {
 
 async function checkProgram(name: string, remedy: string): Promise<Finding> {
   try {
-    const { stdout } = await promisify(execFile)(name, ['--version'], { timeout: 10_000 })
+    const program = name === 'bash' && process.platform === 'win32' ? gitBash(process.env, existsSync) : name
+    const { stdout } = await promisify(execFile)(program, ['--version'], { timeout: 10_000 })
     return ok(name, oneLine(stdout.split('\n')[0] ?? '', 100))
   } catch (error) {
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT'

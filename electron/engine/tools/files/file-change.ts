@@ -1,6 +1,6 @@
 import { constants } from 'node:fs'
 import { lstat, mkdir, open, realpath, writeFile, type FileHandle } from 'node:fs/promises'
-import { dirname, relative } from 'node:path'
+import { dirname, relative, sep } from 'node:path'
 import { textBlock } from '#shared/transcript'
 import { errorCode } from '../error-code'
 import { resolvePath } from '../resolve-path'
@@ -40,7 +40,7 @@ export async function planChange(
   }
 
   const after: TextFile = { encoding: 'utf-8', hasBom: false, ...before, text: rewrite(before) }
-  const name = path.startsWith(`${context.cwd}/`) ? relative(context.cwd, path) : path
+  const name = path.startsWith(context.cwd + sep) ? relative(context.cwd, path) : path
   return {
     path,
     original,

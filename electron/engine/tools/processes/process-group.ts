@@ -9,6 +9,7 @@ import { errorCode } from '../error-code'
 import { endGroups, signalGroup } from '../../../processes/end-groups'
 import type { ProcessRecords } from '../../../processes/process-records'
 import { groupsUnder, liveProcesses } from '../../../processes/process-table'
+import { endTree, spawnHidden } from '../../../processes/windows'
 
 const DRAIN_MS = 100
 
@@ -27,7 +28,7 @@ export interface GroupOptions {
   openStdin?: boolean
 }
 
-/** A program and all that it starts. None of it outlives the program. */
+/** A program and all that it starts. None of it outlives the program, but on Windows what it leaves as it exits. */
 export interface ProcessGroup {
   stdin: Writable | null
   /** Listen to both at once, before awaiting anything else. */
@@ -50,7 +51,14 @@ export async function spawnGroup(
 
   const stdin = openStdin ? 'pipe' : 'ignore'
   const start = (mark?: Environment): ChildProcess =>
-    spawn(program, args, { cwd, env: { ...env, ...mark }, detached: true, stdio: [stdin, 'pipe', 'pipe'] })
+    process.platform === 'win32'
+      ? spawnHidden(program, args, { cwd, env: { ...env, ...mark }, stdin })
+      : spawn(program, args, {
+          cwd,
+          env: { ...env, ...mark },
+          detached: true,
+          stdio: [stdin, 'pipe', 'pipe'],
+        })
   const { child, forget } = records?.start(start) ?? { child: start() }
   const { pid, stdout, stderr } = child
   if (pid === undefined || !stdout || !stderr) {
@@ -79,7 +87,9 @@ async function supervise(child: ChildProcess, group: number, ending: Promise<und
   )
 
   await Promise.race([exited, ending])
-  if (signalGroup(group, 0)) {
+  if (process.platform === 'win32') {
+    await endTree(child)
+  } else if (signalGroup(group, 0)) {
     const processes = await liveProcesses()
     await endGroups(processes ? groupsUnder(group, processes) : [group])
   }

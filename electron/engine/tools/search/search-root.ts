@@ -1,5 +1,6 @@
 import { realpath, stat } from 'node:fs/promises'
 import { relative } from 'node:path'
+import { isWithin } from '../../../config/paths'
 import { errorCode } from '../error-code'
 import type { ToolContext } from '../tool'
 
@@ -26,10 +27,6 @@ export async function searchRoot(path: string, context: ToolContext): Promise<Se
     shows: (file) =>
       !context.isHidden(file) && (real === path || !context.isHidden(real + file.slice(path.length))),
   }
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return !/^\.\.(\/|$)/.test(relative(folder, path))
 }
 
 /** Short where it can be, and always a path that Read takes. */
