@@ -48,6 +48,7 @@ describe('a context overflow', () => {
 
   test.each([
     ['as an error', tooLong],
+    ['of images', { error: { status: 400, message: 'Too much media: 0 document pages + 101 images > 100' } }],
     [
       'as a stop reason',
       { ...call('Bash', { command: 'touch made' }), stopReason: 'model_context_window_exceeded' },

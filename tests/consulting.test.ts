@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { BUILT_IN_MODELS, costOf } from '#shared/models'
 import { fileIn, heard, nextItem, resultsOf, statesOf } from '#testing/probes'
 import { startTreeline } from '#testing/vitest'
 import { call, say, scenes, type Reply, type Script } from '../electron/demo/script'
@@ -135,4 +136,25 @@ test("WebSearch passes the gate, then uses the API's server tool and gives its s
   expect(await resultsOf(treeline, id)).toEqual([
     ['ok', 'It is a log.\n\nSources:\n- WAL: https://example.com/wal'],
   ])
+})
+
+test('a search that the API pauses goes on and is billed, and one that it refuses is an error', async () => {
+  const found = [{ type: 'web_search_result', title: 'WAL', url: 'https://example.com/wal' }]
+  const search = (query: string) => call('WebSearch', { query })
+  const treeline = await startTreeline({
+    scenes: {
+      GO: [search('LONG'), search('BARRED')],
+      LONG: [
+        { blocks: [{ type: 'server_tool_use', id: 's', name: 'web_search', input: {} }], stopReason: 'pause_turn' },
+        { blocks: [{ type: 'web_search_tool_result', tool_use_id: 's', content: found }], text: 'A log.' },
+      ],
+      BARRED: [{ text: 'Well,', stopReason: 'refusal' }],
+    },
+  })
+  const { id, usage } = await treeline.run('GO', { allowedTools: ['WebSearch'] })
+  expect(await resultsOf(treeline, id)).toEqual([
+    ['ok', 'A log.\n\nSources:\n- WAL: https://example.com/wal'],
+    ['error', 'The model refused to make this search.'],
+  ])
+  expect(usage.costUsd! - costOf(usage, BUILT_IN_MODELS['claude-sonnet-5-6']!)!).toBeCloseTo(0.01, 9)
 })

@@ -124,10 +124,10 @@ describe('model and cost', () => {
     first.open()
     await treeline.settled(id)
     expect(
-      requestsOf(treeline, 'GO').map(({ model, output_config }) => [model, output_config?.effort]),
+      requestsOf(treeline, 'GO').map(({ model, output_config, max_tokens }) => [model, output_config?.effort, max_tokens]),
     ).toEqual([
-      ['claude-sonnet-5-6', 'low'],
-      ['claude-opus-5-6', 'max'],
+      ['claude-sonnet-5-6', 'low', 32_000],
+      ['claude-opus-5-6', 'max', 128_000],
     ])
   })
 
@@ -185,6 +185,25 @@ describe('stop reasons', () => {
     expect([session.result, fileIn(treeline, 'cut.txt')]).toEqual(['Gave up.', undefined])
     expect(heard(treeline, 'GO')).toContain('cut off')
     expect(requestsOf(treeline, 'GO').map(({ max_tokens }) => max_tokens)).toEqual([32_000, 128_000])
+  })
+
+  test('a reply that is all thinking when it is cut off also gets more room', async () => {
+    const treeline = await startTreeline({
+      scenes: { GO: [attempts({ thinking: 'On and on', stopReason: 'max_tokens' }, say('At last.'))] },
+    })
+    expect((await treeline.run('GO')).result).toBe('At last.')
+    expect(requestsOf(treeline, 'GO').map(({ max_tokens }) => max_tokens)).toEqual([32_000, 128_000])
+  })
+
+  test('thinking at the end of a cut-off reply is not sent back', async () => {
+    const blocks = [
+      { type: 'text', text: 'So far' },
+      { type: 'redacted_thinking', data: 'opaque' },
+    ]
+    const treeline = await startTreeline({
+      scenes: { GO: [{ blocks, stopReason: 'max_tokens' }, say(', so good.')] },
+    })
+    expect((await treeline.run('GO')).result).toBe('So far, so good.')
   })
 
   test('cut-off text is continued, and reported whole', async () => {
@@ -253,6 +272,26 @@ describe('failing requests', () => {
     const treeline = await startTreeline({ scenes: { GO: [attempts(fault, say('Whole.'))] } })
     const { id } = await treeline.run('GO')
     expect((await entriesOf(treeline, id, 'reply')).map(({ content }) => textOf(content))).toEqual(['Whole.'])
+  })
+
+  test.each([
+    ['Go on', 'reply', 3],
+    ['/compact', 'compaction', 1],
+  ] as const)('thinking whose signature is refused does not hold up "%s"', async (text, kind, count) => {
+    const blocks = [{ type: 'thinking', thinking: 'Signed elsewhere', signature: 'foreign' }]
+    const treeline = await startTreeline({ files, scenes: { GO: [{ blocks, text: 'First.' }, read('a.txt')] } })
+    const { id } = await treeline.run('GO')
+    await treeline.client.call('agents.send', { id, text })
+    expect((await treeline.settled(id)).state).toBe('completed')
+    expect(await entriesOf(treeline, id, kind)).toHaveLength(count)
+    expect(treeline.model.rejections.splice(0)).toEqual([expect.stringContaining('signature')])
+  })
+
+  test('a refusal of thinking that dropping it does not mend fails with its cause', async () => {
+    const error = { status: 400, message: 'This block is bound to a different conversation' }
+    const treeline = await startTreeline({ files, scenes: { GO: [read('a.txt'), { error }] } })
+    expect((await treeline.run('GO')).result).toContain(error.message)
+    expect(treeline.model.requests).toHaveLength(3)
   })
 
   test('a model that the API does not know is named', async () => {

@@ -27,10 +27,12 @@ interface Turn {
   stopBlocks: number
   /** Unusable replies in a row. */
   mishaps: number
+  /** Whether the last reply reached the output limit. One that was all thinking leaves no entry to say so. */
+  wasCutOff: boolean
 }
 
 function newTurn(): Turn {
-  return { replies: 0, handoffs: 0, skills: new Set(), stopBlocks: 0, mishaps: 0 }
+  return { replies: 0, handoffs: 0, skills: new Set(), stopBlocks: 0, mishaps: 0, wasCutOff: false }
 }
 
 /** An agent's committed transcript, folded into what the model is to see and what follows from it. */
@@ -58,6 +60,8 @@ export class Conversation {
   readonly owedRuns = new Map<string, string>()
   /** Whether the model has been told that it is in plan mode. */
   planning = false
+  /** Whether the model has something to answer. A summary alone is not. */
+  awaitsReply = false
   turn = newTurn()
   /** The text of the last reply, joined to those before it that the output limit cut short. */
   report = ''
@@ -71,9 +75,6 @@ export class Conversation {
     const last = this.history.at(-1)
     return last?.kind === 'reply' && ['pause_turn', 'compaction'].includes(last.stopReason ?? '')
   }
-
-  /** A summary alone is not something to answer. */
-  awaitsReply = false
 
   extend(entries: readonly Entry[]): void {
     for (const entry of entries) this.#apply(entry)

@@ -1,4 +1,5 @@
 import {
+  notice,
   systemMessage,
   type EntryBody,
   type MessageEntry,
@@ -7,6 +8,7 @@ import {
 } from '#shared/transcript'
 import type { Agent } from './agent'
 import { leadChoices } from './lead-choices'
+import { isThinking } from './model/messages'
 import { systemPrompt } from './prompts/system-prompt'
 import type { Toolbox } from './toolbox'
 
@@ -34,6 +36,21 @@ export async function briefModel(agent: Agent, toolbox: Toolbox): Promise<boolea
   }
   if (entries.length > 0) await agent.host.append(entries)
   return entries.length > 0
+}
+
+/** Starts the same segment afresh, so that no thinking so far is sent again. False if there is none to drop. */
+export async function dropThinking({ conversation, host }: Agent): Promise<boolean> {
+  const { segment, history, segmentStart } = conversation
+  const hasThinking = history
+    .slice(segmentStart)
+    .some((entry) => entry.kind === 'reply' && entry.content.some(isThinking))
+  if (!segment || !hasThinking) return false
+  const { system, tools, origins } = segment
+  await host.append([
+    notice('info', "The API refused the model's earlier thinking, so the conversation goes on without it."),
+    { kind: 'segment', system, tools, origins },
+  ])
+  return true
 }
 
 async function nextSegment(agent: Agent, toolbox: Toolbox, tools: ToolSpec[]): Promise<SegmentEntry> {

@@ -15,7 +15,7 @@ export interface Answer {
   stop_reason: string
   stop_sequence: null
   stop_details: { type: 'refusal'; category: string | null; explanation: null } | null
-  usage: InputUsage & { output_tokens: number }
+  usage: InputUsage & { output_tokens: number; server_tool_use?: { web_search_requests: number } }
 }
 
 export function answerOf(reply: Reply, request: MessagesRequest, usage: InputUsage, sign: Signer): Answer {
@@ -31,6 +31,7 @@ export function answerOf(reply: Reply, request: MessagesRequest, usage: InputUsa
   ]
   const stopReason =
     reply.stopReason ?? (reply.cutCall ? 'max_tokens' : calls.length ? 'tool_use' : 'end_turn')
+  const searches = blocks.filter(({ type }) => type === 'web_search_tool_result').length
   return {
     id: newId('msg'),
     type: 'message',
@@ -41,7 +42,7 @@ export function answerOf(reply: Reply, request: MessagesRequest, usage: InputUsa
     stop_sequence: null,
     stop_details:
       stopReason === 'refusal' ? { type: 'refusal', category: refusalCategory, explanation: null } : null,
-    usage: { ...usage, output_tokens: sum(content.map(tokensIn)) },
+    usage: { ...usage, output_tokens: sum(content.map(tokensIn)), ...(searches > 0 && { server_tool_use: { web_search_requests: searches } }) },
   }
 }
 

@@ -30,6 +30,7 @@ const toolUse = z.strictObject({
   name: toolName,
   input: z.record(z.string(), z.unknown()),
   caller: z.unknown().optional(),
+  toolset_name: z.string().nullish(),
   ...markable,
 })
 
@@ -42,6 +43,10 @@ const toolResult = z
     ...markable,
   })
   .refine(({ is_error, content }) => !is_error || content?.length, 'an error result must have content')
+  .refine(
+    ({ is_error, content }) => !is_error || !Array.isArray(content) || content.every(({ type }) => type === 'text'),
+    'an error result may hold only text',
+  )
 
 const thinking = z.strictObject({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() })
 const redactedThinking = z.strictObject({ type: z.literal('redacted_thinking'), data: z.string() })

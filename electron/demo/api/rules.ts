@@ -49,6 +49,7 @@ function checkRoles(messages: Message[]): void {
         'assistant prefill is not supported; only a turn paused in `server_tool_use` may come last',
       )
     }
+    if (content.slice(-1).some(isThinking)) reject(index, 'a message cannot end in thinking')
     const misplaced = content.find((block) =>
       isToolResult(block) ? role !== 'user' : (isToolUse(block) || isThinking(block)) && role !== 'assistant',
     )

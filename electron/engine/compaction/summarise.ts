@@ -1,7 +1,7 @@
 import { systemMessage, type HistoryEntry, type SegmentEntry } from '#shared/transcript'
 import type { Agent } from '../agent'
 import { askAside } from '../model/exchange'
-import { ContextOverflow } from '../model/failures'
+import { ContextOverflow, ThinkingRefused } from '../model/failures'
 import { toMessages } from '../model/messages'
 import { buildRequest } from '../model/request'
 import { flatten } from './flatten'
@@ -24,7 +24,7 @@ export async function summarise(
   focus: string,
 ): Promise<string> {
   const instruction = systemMessage(focus ? `${INSTRUCTION}\n\nThe user adds: ${focus}` : INSTRUCTION)
-  // The history as it is reads the cache. Only if that does not fit is it sent as text, less and less of it.
+  // The history as it is reads the cache. Only if that is refused is it sent as text, cut until it fits.
   let history = older
   let room = Math.min(flatten(older).length, agent.now.contextLimit * 2)
   for (let shrinks = 0; ; shrinks++) {
@@ -38,8 +38,9 @@ export async function summarise(
         )
       return summary
     } catch (error) {
-      if (!(error instanceof ContextOverflow) || shrinks === MAX_SHRINKS) throw error
-      room = Math.floor(room / 2)
+      if (shrinks === MAX_SHRINKS) throw error
+      if (error instanceof ContextOverflow) room = Math.floor(room / 2)
+      else if (!(error instanceof ThinkingRefused)) throw error
       history = [systemMessage(`The conversation so far, as text:\n\n${flatten(older, room)}`)]
     }
   }
@@ -54,7 +55,8 @@ async function ask(
 ): Promise<string> {
   const messages = toMessages(history, agent.conversation.segmentStart)
   const { stopReason, text } = await askAside(agent, { activity: 'Compacting its context' }, (ticket) => ({
-    ...buildRequest(segment, messages, ticket, false),
+    // A summary that is cut off would lose the newest work for good.
+    ...buildRequest(segment, messages, ticket, true),
     ...(forbidsTools && segment.tools.length > 0 && { tool_choice: { type: 'none' } }),
   }))
   if (stopReason === 'model_context_window_exceeded') throw new ContextOverflow()

@@ -6,7 +6,7 @@ import type { Host, RequestWish, Ticket } from '../host'
 import { Answer, BrokenStream } from './answer'
 import { clientFor } from './client'
 import { DeltaBatcher } from './delta-batcher'
-import { ContextOverflow, describeFailure, explainFailure, faultOf, isFromApi, isOverflow } from './failures'
+import { describeFailure, faultOf, finalError, isFromApi } from './failures'
 import { SleepWatch } from './sleep-watch'
 
 export type RequestBody = Omit<Anthropic.MessageCreateParamsStreaming, 'stream'>
@@ -44,7 +44,7 @@ export async function exchange<T extends { entries: EntryBody[] }>(
     await host.endRequest(ticket.id, { tokens, webSearches, entries: settled?.entries ?? [], fault })
     signal.throwIfAborted()
     if (settled) return settled
-    if (!fault) throw isOverflow(failure) ? new ContextOverflow() : new Error(explainFailure(failure, ticket))
+    if (!fault) throw finalError(failure, ticket)
   }
 }
 

@@ -24,13 +24,28 @@ export class ContextOverflow extends Error {
   }
 }
 
+/** The API does not accept the signature of a thinking block, and never will. */
+export class ThinkingRefused extends Error {}
+
+/** The error for a request that cannot be made again as it is. */
+export function finalError(error: unknown, ticket: Ticket): Error {
+  if (isOverflow(error)) return new ContextOverflow()
+  const explanation = explainFailure(error, ticket)
+  return refusesThinking(error) ? new ThinkingRefused(explanation) : new Error(explanation)
+}
+
+function refusesThinking(error: unknown): boolean {
+  const wordings = /bound to a different conversation|thinking`? blocks?\b/i
+  return asApiError(error)?.status === 400 && wordings.test(describeFailure(error))
+}
+
 /** The API has no code for this, and gateways word it in their own ways. */
-export function isOverflow(error: unknown): boolean {
+function isOverflow(error: unknown): boolean {
   const status = asApiError(error)?.status
   return (
     status === 413 ||
     (status === 400 &&
-      /(prompt|input) is too long|context (window|length|limit)|too many (input )?tokens/i.test(
+      /(prompt|input) is too long|context (window|length|limit)|too many (input )?tokens|too much media/i.test(
         describeFailure(error),
       ))
   )
@@ -100,7 +115,7 @@ function askedDelay(headers: Headers | undefined): number | undefined {
 }
 
 /** What went wrong and what to do about it. The transcript is whole, so a message always resumes. */
-export function explainFailure(error: unknown, { modelId }: Ticket): string {
+function explainFailure(error: unknown, { modelId }: Ticket): string {
   const detail = describeFailure(error)
   const api = asApiError(error)
   if (api?.status === 404)

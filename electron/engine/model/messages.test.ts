@@ -35,3 +35,11 @@ test('thinking from before the segment is left out, and results go before a mess
     ['tool_result', 'text'],
   ])
 })
+
+test('a failed result with an image says so in words, since the API takes no image in an error', () => {
+  const image = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'AAAA' } } as const
+  const [, results] = toMessages([reply('a'), { ...textResult('a', 'error', ''), content: [image] }], 0)
+  expect(results!.content).toEqual([
+    { type: 'tool_result', tool_use_id: 'a', content: [textBlock('The call failed.'), image] },
+  ])
+})

@@ -15,11 +15,11 @@ export interface Message {
   content: Block[]
 }
 
-function isBlank(block: ReplyBlock | Content): boolean {
+export function isBlank(block: ReplyBlock | Content): boolean {
   return block.type === 'text' && block.text.trim() === ''
 }
 
-function isThinking({ type }: ReplyBlock): boolean {
+export function isThinking({ type }: ReplyBlock): boolean {
   return type === 'thinking' || type === 'redacted_thinking'
 }
 
@@ -32,9 +32,12 @@ function sendable(content: readonly Content[]): Content[] {
 
 function toResultBlock({ callId, status, content }: ResultEntry): Block {
   const filled = sendable(content)
+  const block = { type: 'tool_result', tool_use_id: callId } as const
+  // The API takes only text in a result that is marked as an error.
+  if (status !== 'ok' && filled.some(({ type }) => type === 'image'))
+    return { ...block, content: [textBlock('The call failed.'), ...filled] }
   return {
-    type: 'tool_result',
-    tool_use_id: callId,
+    ...block,
     content: filled.length > 0 ? filled : [{ type: 'text', text: '(no output)' }],
     ...(status !== 'ok' && { is_error: true }),
   }

@@ -1,8 +1,9 @@
 import { activeSkills, type Agent } from '../agent'
 import { compactAfterOverflow } from '../compaction/compact'
 import type { Outcome } from '../host'
+import { dropThinking } from '../segment'
 import { exchange } from './exchange'
-import { ContextOverflow } from './failures'
+import { ContextOverflow, ThinkingRefused } from './failures'
 import { toMessages } from './messages'
 import { buildRequest } from './request'
 import { interpret } from './stop-reasons'
@@ -17,7 +18,7 @@ export async function requestReply(agent: Agent): Promise<Outcome | undefined> {
     : undefined
   agent.coldPrefix = undefined
   try {
-    const { failure, isMishap, overflowed } = await exchange(agent, {
+    const { failure, isMishap, overflowed, wasCutOff = false } = await exchange(agent, {
       wish: {
         model: skills.findLast(({ model }) => model)?.model,
         effort: skills.findLast(({ effort }) => effort)?.effort,
@@ -27,16 +28,18 @@ export async function requestReply(agent: Agent): Promise<Outcome | undefined> {
           segment,
           toMessages(history, segmentStart),
           ticket,
-          lastReply?.stopReason === 'max_tokens',
+          turn.wasCutOff || lastReply?.stopReason === 'max_tokens',
         ),
       settle: (answer, ticket) => interpret(answer, ticket.modelId, turn.mishaps),
       onResponse,
     })
     if (overflowed) throw new ContextOverflow()
     turn.mishaps = isMishap ? turn.mishaps + 1 : 0
+    turn.wasCutOff = wasCutOff
     return failure === undefined ? undefined : { phase: 'failed', result: failure }
   } catch (error) {
     if (error instanceof ContextOverflow) return await compactAfterOverflow(agent)
+    if (error instanceof ThinkingRefused && (await dropThinking(agent))) return undefined
     throw error
   } finally {
     onResponse?.()

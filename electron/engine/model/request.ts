@@ -5,7 +5,7 @@ import type { Message } from './messages'
 
 const CACHE_MARK = { cache_control: { type: 'ephemeral' } } as const
 
-/** Enough for nearly every reply. The model's own limit is used only once a reply has been cut off. */
+/** Enough for nearly every reply. Thinking counts too, so the two highest efforts get the model's own limit. */
 const USUAL_MAX_TOKENS = 32_000
 
 /**
@@ -19,9 +19,10 @@ export function buildRequest(
   wantsMoreRoom: boolean,
 ): RequestBody {
   const marked = messages.filter(({ role }) => role === 'user').slice(-2)
+  const needsRoom = wantsMoreRoom || effort === 'xhigh' || effort === 'max'
   return {
     model: modelId,
-    max_tokens: wantsMoreRoom ? model.maxOutputTokens : Math.min(USUAL_MAX_TOKENS, model.maxOutputTokens),
+    max_tokens: needsRoom ? model.maxOutputTokens : Math.min(USUAL_MAX_TOKENS, model.maxOutputTokens),
     system: system.map((text, index) => ({
       type: 'text',
       text,

@@ -1,4 +1,3 @@
-import type Anthropic from '@anthropic-ai/sdk'
 import { z } from 'zod'
 import {
   callsOf,
@@ -12,12 +11,16 @@ import {
   type ReplyEntry,
 } from '#shared/transcript'
 import type { Answer } from './answer'
+import { isBlank, isThinking } from './messages'
 
 /** How many unusable replies in a row are followed by another request. */
 const MAX_MISHAPS = 3
 
 const MALFORMED =
   'The model keeps making malformed tool calls. Send a message to try again, or choose another model.'
+
+const TOO_LONG =
+  'The model keeps running into its output limit. Send a message that asks for the work in smaller pieces.'
 
 const soundCalls = z.array(
   z.object({ id: z.string().min(1), name: z.string(), input: z.record(z.string(), z.unknown()) }),
@@ -27,6 +30,8 @@ export interface Interpretation {
   entries: EntryBody[]
   /** The reply was of no use, but the next may be. */
   isMishap?: boolean
+  /** The output limit was reached, whether or not anything of the reply was kept. */
+  wasCutOff?: boolean
   /** The context ran out, and the reply was discarded. */
   overflowed?: boolean
   /** Why the agent cannot go on. */
@@ -38,7 +43,7 @@ export function interpret(answer: Answer, model: string, mishaps: number): Inter
   const { id: messageId, stopReason, tokens } = answer
   const reply: ReplyEntry = {
     kind: 'reply',
-    content: answer.content.filter(isWhole) as ReplyBlock[],
+    content: returnable(answer.content as ReplyBlock[]),
     model,
     stopReason,
     request: tokens ? { messageId, tokens } : undefined,
@@ -76,10 +81,7 @@ export function interpret(answer: Answer, model: string, mishaps: number): Inter
         entries: answer.hasCutCall ? withoutRunning(reply, 'Not run: its input was cut off.') : [reply],
       }
     case 'max_tokens':
-      return mishap(
-        afterCutOff(reply),
-        'The model keeps running into its output limit. Send a message that asks for the work in smaller pieces.',
-      )
+      return { ...mishap(afterCutOff(reply), TOO_LONG), wasCutOff: true }
     case 'schema_enforcement_failed':
       return mishap(
         [notice('warning', 'A reply did not fit its schema and was discarded.')],
@@ -121,9 +123,10 @@ function withoutRunning(reply: ReplyEntry, why: string): EntryBody[] {
   return isEmpty(reply) ? [] : [reply, ...callsOf(reply).map(({ id }) => textResult(id, 'error', why))]
 }
 
-/** Thinking that was cut off has no signature, and the API would not take it back. */
-function isWhole(block: Anthropic.ContentBlock): boolean {
-  return block.type !== 'thinking' || Boolean(block.signature)
+/** The API takes no thinking back that was cut off before its signature, or that nothing follows. */
+function returnable(content: ReplyBlock[]): ReplyBlock[] {
+  const end = content.findLastIndex((block) => !isThinking(block) && !isBlank(block)) + 1
+  return content.slice(0, end).filter((block) => block.type !== 'thinking' || Boolean(block.signature))
 }
 
 /** The API sees to this, but a gateway to another model may not. */

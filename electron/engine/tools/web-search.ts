@@ -3,11 +3,11 @@ import { z } from 'zod'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import type { Agent } from '../agent'
-import type { Answer } from '../model/answer'
 import { askAside } from '../model/exchange'
 import type { Tool, ToolOutput } from './tool'
 
 const MAX_SEARCHES = 5
+const MAX_PAUSES = 3
 const PROMPT =
   'Search the web for the query that you are given. Report the facts that bear on it, briefly, each with the address of its source.'
 
@@ -39,19 +39,38 @@ export function webSearchTool(agent: Agent): Tool<z.infer<typeof input>> {
         ...(allowed_domains?.length && { allowed_domains }),
         ...(blocked_domains?.length && { blocked_domains }),
       }
-      const answer = await askAside(agent, {}, ({ modelId }) => ({
-        model: modelId,
-        max_tokens: 8000,
-        system: PROMPT,
-        tools: [search],
-        messages: [{ role: 'user', content: query }],
-      }))
-      return summarise(answer)
+      return summarise(await searchWith(agent, search, query))
     },
   }
 }
 
-function summarise({ content, text }: Answer): ToolOutput {
+/** The API may pause a long search, and goes on when it is sent what there is so far. */
+async function searchWith(
+  agent: Agent,
+  search: Anthropic.WebSearchTool20260318,
+  query: string,
+): Promise<Anthropic.ContentBlock[]> {
+  const content: Anthropic.ContentBlock[] = []
+  for (let pauses = 0; pauses <= MAX_PAUSES; pauses++) {
+    const answer = await askAside(agent, {}, ({ modelId }) => ({
+      model: modelId,
+      max_tokens: 8000,
+      system: PROMPT,
+      tools: [search],
+      messages: [
+        { role: 'user', content: query },
+        ...(content.length > 0 ? [{ role: 'assistant', content } as const] : []),
+      ],
+    }))
+    if (answer.stopReason === 'refusal') throw new Error('The model refused to make this search.')
+    content.push(...answer.content)
+    if (answer.stopReason !== 'pause_turn') break
+  }
+  return content
+}
+
+function summarise(content: Anthropic.ContentBlock[]): ToolOutput {
+  const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('')
   const searches = content.flatMap((block) =>
     block.type === 'web_search_tool_result' ? [block.content] : [],
   )
