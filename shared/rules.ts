@@ -98,6 +98,17 @@ const ABSENT_TOOLS = new Set(
   ListMcpResourcesTool ReadMcpResourceTool`.split(/\s+/),
 )
 
+/** Whether a text is only rules about tools that Treeline or Claude Code has, as no sentence is. */
+export function isRuleList(text: string): boolean {
+  const tools = splitRules(text).map((rule) => parseRule(rule)?.tool ?? '')
+  const known: string[] = [...TOOL_NAMES, ...REPLACED_TOOLS.keys(), ...ABSENT_TOOLS]
+  // "Read (quickly)" is a rule when it is given as one, but more likely a prompt when it is not.
+  const hasAside = /^[^(]*\s\(/.test(text)
+  return (
+    tools.length > 0 && !hasAside && tools.every((tool) => known.includes(tool) || tool.startsWith('mcp__'))
+  )
+}
+
 function nameFault({ tool, specifier }: ParsedRule, verdict: Verdict): string | undefined {
   if (TOOL_NAMES.some((name) => name === tool)) return undefined
   const [head = '', ...tail] = tool.split(':')

@@ -1,7 +1,8 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { fileIn } from '#testing/probes'
 import { prepareSandbox } from '#testing/vitest'
-import { json } from './cli-support'
+import { json, touch } from './cli-support'
 
 test('rule lists split on commas and spaces outside parentheses, and may repeat', async () => {
   const sandbox = await prepareSandbox()
@@ -18,6 +19,23 @@ test('rule lists split on commas and spaces outside parentheses, and may repeat'
   expect(await decide('Edit', { file_path: join(sandbox.project, 'a.ts') })).toBe('allow')
   expect(await decide('Bash', { command: 'make a,b clean' })).toBe('deny')
   expect(await decide('Bash', { command: 'make other' })).toBe('ask')
+})
+
+test("several rules may follow one flag, and leave the prompt and check's tool alone", async () => {
+  const sandbox = await prepareSandbox({ scenes: { 'Read it': [touch] } })
+  const rules = ['--disallowedTools', 'WebFetch', 'Task', '--allowedTools', 'Edit', 'mcp__x', 'Bash(touch *)']
+  expect(await json(sandbox, 'run', ...rules, 'Read it')).toMatchObject({
+    title: 'Read it',
+    state: 'completed',
+  })
+  expect(fileIn(sandbox, 'mark')).toBe('')
+  expect((await json(sandbox, 'check', ...rules, 'Bash', '{"command": "make"}')).decision).toBe('ask')
+  expect((await json(sandbox, 'check', ...rules, 'Agent', '{}')).decision).toBe('deny')
+  expect((await json(sandbox, 'run', ...rules, '--', 'Read')).title).toBe('Read')
+  expect((await json(sandbox, 'run', ...rules)).error.message).toContain('what the agent should do')
+  expect((await json(sandbox, 'run', '--add-dir', 'a', 'b', 'Hi')).error.message).toContain(
+    'repeat an option',
+  )
 })
 
 test("a folder's allow rules count only while it is trusted", async () => {

@@ -145,7 +145,10 @@ test('a search that the API pauses goes on and is billed, and one that it refuse
     scenes: {
       GO: [search('LONG'), search('BARRED')],
       LONG: [
-        { blocks: [{ type: 'server_tool_use', id: 's', name: 'web_search', input: {} }], stopReason: 'pause_turn' },
+        {
+          blocks: [{ type: 'server_tool_use', id: 's', name: 'web_search', input: {} }],
+          stopReason: 'pause_turn',
+        },
         { blocks: [{ type: 'web_search_tool_result', tool_use_id: 's', content: found }], text: 'A log.' },
       ],
       BARRED: [{ text: 'Well,', stopReason: 'refusal' }],

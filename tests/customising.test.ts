@@ -95,6 +95,7 @@ test('settings keep what Treeline does not know, and a broken file is left alone
   await update({ defaultModel: 'haiku' })
   const { leadId } = await treeline.run('Hello')
   expect(await client.call('agents.get', { id: leadId })).toMatchObject({ model: 'claude-haiku-5-5' })
+  expect((await client.call('agents.setup', { id: leadId })).model.by).toBe('settings')
 
   await writeFile(path, '{"mine": 1,}')
   await expect(update({ maxWorkers: 2 })).rejects.toThrow('It is as it was')

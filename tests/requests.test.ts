@@ -124,7 +124,11 @@ describe('model and cost', () => {
     first.open()
     await treeline.settled(id)
     expect(
-      requestsOf(treeline, 'GO').map(({ model, output_config, max_tokens }) => [model, output_config?.effort, max_tokens]),
+      requestsOf(treeline, 'GO').map(({ model, output_config, max_tokens }) => [
+        model,
+        output_config?.effort,
+        max_tokens,
+      ]),
     ).toEqual([
       ['claude-sonnet-5-6', 'low', 32_000],
       ['claude-opus-5-6', 'max', 128_000],
@@ -279,7 +283,10 @@ describe('failing requests', () => {
     ['/compact', 'compaction', 1],
   ] as const)('thinking whose signature is refused does not hold up "%s"', async (text, kind, count) => {
     const blocks = [{ type: 'thinking', thinking: 'Signed elsewhere', signature: 'foreign' }]
-    const treeline = await startTreeline({ files, scenes: { GO: [{ blocks, text: 'First.' }, read('a.txt')] } })
+    const treeline = await startTreeline({
+      files,
+      scenes: { GO: [{ blocks, text: 'First.' }, read('a.txt')] },
+    })
     const { id } = await treeline.run('GO')
     await treeline.client.call('agents.send', { id, text })
     expect((await treeline.settled(id)).state).toBe('completed')

@@ -4,6 +4,7 @@ import { messageOf, TreelineError, type ErrorCode } from '#shared/errors'
 import { EXIT } from './exit-status'
 import { endQuietlyWhenUnread, printJson, warn } from './output'
 import { createProgram, usageMessage, withDefaultCommand } from './program'
+import { withRuleFlagsRepeated } from './session-flags'
 import { Supervisor } from './supervisor'
 
 // Node's own comes with all of fetch, which takes a quarter of a command's time to load.
@@ -20,7 +21,7 @@ function fail(code: ErrorCode, message: string): void {
 
 endQuietlyWhenUnread()
 program
-  .parseAsync(withDefaultCommand(process.argv.slice(2)), { from: 'user' })
+  .parseAsync(withRuleFlagsRepeated(withDefaultCommand(process.argv.slice(2))), { from: 'user' })
   .catch((error: unknown) => {
     if (!(error instanceof CommanderError)) {
       fail(error instanceof TreelineError ? error.code : 'internal', messageOf(error))

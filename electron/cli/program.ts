@@ -11,8 +11,8 @@ import { addRunCommand } from './commands/run'
 import { addSessionCommands } from './commands/sessions'
 import { addSpendingCommands } from './commands/spending'
 import { addSupervisorCommands } from './commands/supervisor'
-import { addTransferCommands } from './commands/transfer'
 import { addTaskCommands, addTeamCommand } from './commands/team'
+import { addTransferCommands } from './commands/transfer'
 import { addUsageCommand } from './commands/usage'
 import { examples } from './help'
 import type { Supervisor } from './supervisor'
@@ -61,7 +61,8 @@ export function withDefaultCommand(args: string[]): string[] {
 export function usageMessage({ code, message }: CommanderError): string {
   if (code === 'commander.help') return 'There is no such command.'
   const hints: Record<string, string> = {
-    'commander.excessArguments': 'Put quotes around a text or a list that has spaces.',
+    'commander.excessArguments':
+      'Put quotes around a text that has spaces, and repeat an option to give it another value.',
     'commander.unknownOption': 'Put -- before a text that starts with a dash.',
   }
   const sentence = message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase())

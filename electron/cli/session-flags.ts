@@ -1,10 +1,9 @@
-import { resolve } from 'node:path'
-import { InvalidArgumentError, Option, type Command } from 'commander'
-import { messageOf } from '#shared/errors'
+import { Option, type Command } from 'commander'
 import { EFFORTS, MODEL_ALIASES, type Effort } from '#shared/models'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
-import { splitRules } from '#shared/rules'
+import { isRuleList, splitRules } from '#shared/rules'
 import type { SessionOptions } from '#shared/session-options'
+import { absolute, fileOrJson, parseDollars, parseJsonObject, repeatable } from './values'
 
 /** The options that set a session up, as commander hands them over. */
 export interface SessionFlags {
@@ -31,7 +30,7 @@ export function addDefinitionFlags(command: Command): Command {
     .option('--plugin-dir <dir>', 'load a plugin from a folder (repeatable)', repeatable(absolute))
 }
 
-/** A list is given by repeating its option: one that took many values would swallow the prompt. */
+/** Each option takes one value: one that took many would swallow the prompt. */
 export function addSessionFlags(command: Command): Command {
   const rules = repeatable(splitRules)
   return addDefinitionFlags(command)
@@ -42,12 +41,28 @@ export function addSessionFlags(command: Command): Command {
     .addOption(
       new Option('--permission-mode <mode>', 'what needs asking').choices([...PERMISSION_MODES, 'manual']),
     )
-    .option('--allowed-tools, --allowedTools <rules>', 'allow these without asking (repeatable)', rules)
-    .option('--disallowed-tools, --disallowedTools <rules>', 'deny these (repeatable)', rules)
+    .option('--allowed-tools, --allowedTools <rules>', 'allow these without asking (one or more)', rules)
+    .option('--disallowed-tools, --disallowedTools <rules>', 'deny these (one or more)', rules)
     .option('--add-dir <dir>', 'another folder to work in (repeatable)', repeatable(absolute))
     .option('--mcp-config <file-or-json>', 'more MCP servers (repeatable)', repeatable(fileOrJson))
     .option('-w, --worktree [name]', 'work in a new git worktree')
     .option('--max-budget-usd <dollars>', 'pause the session at this cost', parseDollars)
+}
+
+/**
+ * Turns `--allowedTools A B` into `--allowedTools A --allowedTools B`. A list ends at the first word that is no
+ * rule, such as the prompt, or at the tool that `check` is asked about, which its input follows.
+ */
+export function withRuleFlagsRepeated(args: string[]): string[] {
+  const end = args.includes('--') ? args.indexOf('--') : args.length
+  let flag: string | undefined
+  return args.flatMap((arg, index) => {
+    const before = args[index - 1] ?? ''
+    if (index < end && /^--(dis)?allowed(Tools|-tools)$/.test(before)) flag = before
+    else if (flag && isRuleList(arg) && !/^\s*\{/.test(args[index + 1] ?? '')) return [flag, arg]
+    else flag = undefined
+    return arg
+  })
 }
 
 export function sessionOptionsOf(flags: SessionFlags): SessionOptions {
@@ -66,41 +81,4 @@ export function sessionOptionsOf(flags: SessionFlags): SessionOptions {
     worktree: flags.worktree,
     maxBudgetUsd: flags.maxBudgetUsd,
   }
-}
-
-export function parseJsonObject(text: string): Record<string, unknown> {
-  let value: unknown
-  try {
-    value = JSON.parse(text)
-  } catch (error) {
-    throw new InvalidArgumentError(`It is not JSON: ${messageOf(error)}.`)
-  }
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-    throw new InvalidArgumentError('It must be a JSON object.')
-  }
-  return value as Record<string, unknown>
-}
-
-/** An unset shell variable gives an empty path, which must not come to mean this folder. */
-export function absolute(path: string): string {
-  if (path.trim() === '') throw new InvalidArgumentError('The path is empty.')
-  return resolve(path)
-}
-
-function repeatable(
-  parse: (text: string) => string | string[],
-): (text: string, earlier?: string[]) => string[] {
-  return (text, earlier = []) => earlier.concat(parse(text))
-}
-
-function fileOrJson(text: string): string {
-  return text.trimStart().startsWith('{') ? text : absolute(text)
-}
-
-function parseDollars(text: string): number {
-  const dollars = Number(text)
-  if (!Number.isFinite(dollars) || dollars <= 0) {
-    throw new InvalidArgumentError('It must be a number above zero, such as 5 or 0.50.')
-  }
-  return dollars
 }

@@ -1,18 +1,22 @@
+import type { Definition } from '#shared/definitions'
 import { DEFAULT_MODEL, resolveModel } from '#shared/models'
 import type { Chooser, Chosen, SegmentOrigins } from '#shared/provenance'
-import type { Agent } from './agent'
+import type { Profile } from '../config/profile'
+import type { Setting } from './facts'
 
-/** Which of a lead's options and files decided, in the order that `planLead` weighs them. */
-export function leadChoices({ definition, session }: Agent): SegmentOrigins['lead'] {
-  const { profile, env, facts } = session
-  const { options, models } = facts
-  const resolve = (name?: string | null): string | undefined =>
-    name ? resolveModel(name, models, env) : undefined
+/** A lead's model, effort and mode, each with who chose it. An unknown model is passed over for the next choice. */
+export function leadChoices(
+  setting: Setting,
+  profile: Profile,
+  definition: Definition | null,
+): NonNullable<SegmentOrigins['lead']> {
+  const { options, env } = setting
+  const resolve = (name?: string | null): string | undefined => modelNamed(name, setting, profile)
   return {
     model: first(resolve(DEFAULT_MODEL) ?? DEFAULT_MODEL, [
       ['user', resolve(options.model)],
       ['definition', resolve(definition?.model)],
-      ['env', resolve(env.ANTHROPIC_MODEL)],
+      ['env', resolve(profile.env.ANTHROPIC_MODEL ?? env.ANTHROPIC_MODEL)],
       ['settings', resolve(profile.model)],
     ]),
     effort: first(null, [
@@ -26,6 +30,14 @@ export function leadChoices({ definition, session }: Agent): SegmentOrigins['lea
       ['settings', profile.defaultMode],
     ]),
   }
+}
+
+export function modelNamed(
+  name: string | null | undefined,
+  { models, env }: Setting,
+  profile: Profile,
+): string | undefined {
+  return name ? resolveModel(name, models, { ...env, ...profile.env }) : undefined
 }
 
 function first<Value>(fallback: Value, wishes: [Chooser, Value | undefined][]): Chosen<Value> {

@@ -1,5 +1,5 @@
 import type { ConfigReport, Definition } from '#shared/definitions'
-import { DEFAULT_MODEL, resolveModel, unknownModelMessage, type Effort } from '#shared/models'
+import { unknownModelMessage, type Effort } from '#shared/models'
 import type { Decision, PermissionMode } from '#shared/permissions'
 import type { Roster } from '#shared/teams'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
@@ -11,6 +11,7 @@ import { asTeammate, withTeamTools } from './delegation/assignment'
 import { builtInAgents } from './delegation/built-ins'
 import { findDefinition } from './delegation/definitions'
 import type { Setting } from './facts'
+import { leadChoices, modelNamed } from './lead-choices'
 import { judge } from './permissions/gate'
 import type { Policy } from './permissions/policy'
 
@@ -50,11 +51,11 @@ export async function planLead(setting: Setting, roster: Roster): Promise<LeadPl
   if (fault) throw new Error(`${fault.path}: ${fault.message}`)
   const team = roster.map(({ name, agent = 'general-purpose', model }) => {
     const definition = asTeammate(findDefinition(agent, profile.definitions))
-    const resolved = resolveIn(setting, profile, model ?? definition.model)
+    const resolved = modelNamed(model ?? definition.model, setting, profile)
     if (model !== undefined && !resolved) throw new Error(unknownModelMessage(model))
     return { name, definition, model: resolved }
   })
-  const { definition, ...lead } = weigh(setting, profile)
+  const { definition, ...lead } = settleLead(setting, profile)
   return { ...lead, definition: definition && team.length > 0 ? withTeamTools(definition) : definition, team }
 }
 
@@ -70,7 +71,7 @@ export async function inspect(setting: Setting): Promise<ConfigReport> {
 /** What the gate would say to a lead. No hook and no classifier runs. */
 export async function check({ name, input }: Call, setting: Setting): Promise<Decision> {
   const profile = await readProfile(setting)
-  const policy = { ...basePolicy(setting, profile), mode: weigh(setting, profile).permissionMode }
+  const policy = { ...basePolicy(setting, profile), mode: settleLead(setting, profile).permissionMode }
   return judge(withHomeExpanded({ name: canonicalToolName(name), input }, profile.home), policy)
 }
 
@@ -88,33 +89,21 @@ export async function wouldAllow(
   return (await judge(call, { ...base, ...agent, mode, rules })).decision === 'allow'
 }
 
-function resolveIn(
-  { models, env }: Setting,
-  profile: Profile,
-  name: string | null | undefined,
-): string | undefined {
-  return name ? resolveModel(name, models, { ...env, ...profile.env }) : undefined
-}
-
-function weigh(setting: Setting, profile: Profile): Omit<LeadPlan, 'team'> {
+function settleLead(setting: Setting, profile: Profile): Omit<LeadPlan, 'team'> {
   const { options } = setting
   const agent = options.agent ?? profile.agent
   const definition = agent === undefined ? null : findDefinition(agent, profile.definitions)
-  const resolve = (name: string | null | undefined): string | undefined => resolveIn(setting, profile, name)
-  // An unknown model in a file has been reported as a problem, and the next choice stands in.
-  const model =
-    options.model === undefined
-      ? (resolve(definition?.model) ??
-        resolve(profile.env.ANTHROPIC_MODEL ?? setting.env.ANTHROPIC_MODEL) ??
-        resolve(profile.model) ??
-        resolve(DEFAULT_MODEL))
-      : resolve(options.model)
-  if (!model) throw new Error(unknownModelMessage(options.model ?? DEFAULT_MODEL))
-  const permissionMode =
-    options.permissionMode ?? definition?.permissionMode ?? profile.defaultMode ?? 'default'
-  if (permissionMode === 'bypassPermissions' && profile.bypassDisabled) {
+  const { model, effort, mode } = leadChoices(setting, profile, definition)
+  // An unknown model in a file has been reported as a problem, but one that was typed is refused.
+  if (options.model !== undefined && model.by !== 'user') throw new Error(unknownModelMessage(options.model))
+  if (mode.value === 'bypassPermissions' && profile.bypassDisabled) {
     throw new Error('Settings forbid bypassPermissions here (permissions.disableBypassPermissionsMode).')
   }
-  const effort = options.effort ?? definition?.effort ?? profile.effort ?? null
-  return { definition, model, effort, permissionMode, worktreeBase: profile.worktreeBase }
+  return {
+    definition,
+    model: model.value,
+    effort: effort.value,
+    permissionMode: mode.value,
+    worktreeBase: profile.worktreeBase,
+  }
 }

@@ -54,11 +54,14 @@ export async function dropThinking({ conversation, host }: Agent): Promise<boole
 }
 
 async function nextSegment(agent: Agent, toolbox: Toolbox, tools: ToolSpec[]): Promise<SegmentEntry> {
-  const { segment } = agent.conversation
+  const { conversation, session, kind, definition } = agent
+  const { segment } = conversation
   const { system, parts } = segment
     ? { ...segment, parts: segment.origins?.parts ?? [] }
     : await systemPrompt(agent)
-  const lead = segment?.origins?.lead ?? (agent.kind === 'lead' ? leadChoices(agent) : undefined)
+  const lead =
+    segment?.origins?.lead ??
+    (kind === 'lead' ? leadChoices(session.facts, session.profile, definition) : undefined)
   return { kind: 'segment', system, tools, origins: { parts, lead, ...(await toolbox.origins()) } }
 }
 

@@ -6,28 +6,10 @@ import { canonicalToolName } from '#shared/tool-calls'
 import type { ToolSpec } from '#shared/transcript'
 import type { Profile } from '../config/profile'
 import type { Agent } from './agent'
-import { redirectRefusal } from './calls/policy'
-import { agentTool } from './delegation/agent-tool'
-import { startableAgents } from './delegation/definitions'
+import { builtInTools, leadTools } from './built-in-tools'
 import { linkedTools } from './delegation/linked-tools'
-import { taskStopTool } from './delegation/task-stop'
-import { waitForMcpServersTool } from './mcp/wait-tool'
 import { isToolHidden } from './permissions/gate'
-import { skillTool } from './skills/skill-tool'
-import { sendMessageTool } from './teams/send-message'
-import { taskTools } from './teams/task-tools'
-import { askUserQuestionTool } from './tools/ask-user-question'
-import { bashTool } from './tools/bash'
-import { editTool } from './tools/edit'
-import { globTool } from './tools/glob'
-import { grepTool } from './tools/grep'
-import { enterPlanModeTool, exitPlanModeTool } from './tools/plan-mode'
-import { readTool } from './tools/read'
-import { scheduleWakeupTool } from './tools/schedule-wakeup'
 import { unusable, type Tool } from './tools/tool'
-import { webFetchTool } from './tools/web-fetch'
-import { webSearchTool } from './tools/web-search'
-import { writeTool } from './tools/write'
 
 /** How long the first request waits for MCP servers. One that is later still joins, in a new segment. */
 const SERVER_GRACE_MS = 10_000
@@ -100,7 +82,11 @@ export class Toolbox {
     )
     await this.#serversAwaited
     if (this.#own?.profile !== session.profile)
-      this.#own = { profile: session.profile, tools: ownTools(this.#agent), linked: linkedTools(this.#agent) }
+      this.#own = {
+        profile: session.profile,
+        tools: builtInTools(this.#agent),
+        linked: linkedTools(this.#agent),
+      }
 
     const named = (definition?.mcpServers ?? []).flatMap((server) =>
       typeof server === 'string' ? [`mcp__${server}`] : [],
@@ -118,36 +104,6 @@ export class Toolbox {
     )
     return [...byName.values()].filter(({ name }) => !isListed(name, definition?.disallowedTools ?? []))
   }
-}
-
-function ownTools(agent: Agent): Tool[] {
-  const { session, depth, definition } = agent
-  return [
-    readTool,
-    writeTool,
-    editTool,
-    bashTool(session.commands.forOwner(agent.id)),
-    globTool,
-    grepTool,
-    webFetchTool((url) => redirectRefusal(agent, url)),
-    webSearchTool(agent),
-    ...(depth < MAX_DEPTH && startableAgents(agent).length > 0 ? [agentTool(agent)] : []),
-    taskStopTool(agent),
-    sendMessageTool(agent),
-    ...(session.profile.skills.length > 0 ? [skillTool(agent)] : []),
-    ...(depth === 0 ? leadTools(agent) : []),
-    ...(depth === 0 || definition?.permissionMode === 'plan' ? [exitPlanModeTool(agent)] : []),
-  ]
-}
-
-function leadTools(agent: Agent): Tool[] {
-  return [
-    ...taskTools(agent),
-    askUserQuestionTool(agent),
-    enterPlanModeTool(agent),
-    scheduleWakeupTool(agent),
-    waitForMcpServersTool(agent.session.servers),
-  ]
 }
 
 /** Whether a definition's `tools` or `disallowedTools` names a tool, by itself or with its whole server. */

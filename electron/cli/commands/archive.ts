@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises'
-import { InvalidArgumentError, type Command } from 'commander'
+import type { Command } from 'commander'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import type { Params } from '#shared/protocol'
@@ -8,6 +8,7 @@ import { searchResults } from '../format/archive'
 import { examples } from '../help'
 import { report, warn } from '../output'
 import type { Supervisor } from '../supervisor'
+import { countUpTo } from '../values'
 
 const FILINGS = [
   ['pin', 'keep a session first in the archive, and safe from clean-ups', { pinned: true }, 'Pinned'],
@@ -27,7 +28,7 @@ export function addArchiveCommands(program: Command, supervisor: Supervisor): vo
     .command('search')
     .description('search every transcript, newest first')
     .argument('<query...>', 'words, and "phrases" in double quotes')
-    .option('--limit <count>', 'the most results to show, up to 1000', parseLimit, 50)
+    .option('--limit <count>', 'the most results to show, up to 1000', countUpTo(1000), 50)
     .addHelpText('after', examples('search rate limit', `search '"connection reset" retry.ts'`))
     .action(async (words: string[], { limit }: { limit: number }) => {
       const hits = await supervisor.call('archive.search', { query: words.join(' '), limit })
@@ -61,12 +62,6 @@ export function addArchiveCommands(program: Command, supervisor: Supervisor): vo
       await supervisor.call('sessions.delete', { id: session.id })
       report(program, session, ({ id, title }) => [`Deleted ${shortId(id)} (${title}).`])
     })
-}
-
-function parseLimit(text: string): number {
-  const limit = Number(text)
-  if (Number.isInteger(limit) && limit >= 1 && limit <= 1000) return limit
-  throw new InvalidArgumentError('It must be a whole number from 1 to 1000.')
 }
 
 async function confirm(question: string): Promise<void> {

@@ -3,15 +3,9 @@ import { clientEnvironment } from '../environment'
 import { configWarnings, definitionTable } from '../format/config'
 import { examples } from '../help'
 import { report, styled, warn } from '../output'
-import {
-  absolute,
-  addDefinitionFlags,
-  addSessionFlags,
-  parseJsonObject,
-  sessionOptionsOf,
-  type SessionFlags,
-} from '../session-flags'
+import { addDefinitionFlags, addSessionFlags, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import type { Supervisor } from '../supervisor'
+import { absolute, parseJsonObject } from '../values'
 
 const VERDICT_STYLES = { allow: 'green', ask: 'yellow', deny: 'red' } as const
 

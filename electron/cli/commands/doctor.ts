@@ -5,8 +5,8 @@ import { checkSetUp } from '../doctor/set-up'
 import { EXIT } from '../exit-status'
 import { table } from '../format/table'
 import { report, styled, type Span } from '../output'
-import { absolute } from '../session-flags'
 import type { Supervisor } from '../supervisor'
+import { absolute } from '../values'
 
 const STYLES = { ok: 'green', warning: 'yellow', problem: 'red' } as const
 

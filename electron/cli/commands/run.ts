@@ -27,7 +27,7 @@ interface RunFlags extends SessionFlags {
 
 const EXAMPLES = examples(
   'run "Find out why the login test is flaky"',
-  'run --allowedTools "Bash(npm test *) Edit" "Make the tests pass"',
+  'run --allowedTools "Bash(npm test *)" Edit "Make the tests pass"',
   'run --bg --worktree --cwd ~/api "Upgrade the database driver"',
   'run --teammate ada --teammate bob:reviewer "Add rate limits, and review them"',
   'run --bg --batch jobs.jsonl',

@@ -5,6 +5,7 @@ import { teamOverview } from '../format/team'
 import { examples } from '../help'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
+import { countUpTo } from '../values'
 
 const DEFAULT_MESSAGES = 20
 const MAX_MESSAGES = 5000
@@ -26,7 +27,7 @@ export function addTeamCommand(program: Command, supervisor: Supervisor): void {
     .command('team')
     .description("show a session's members, tasks and latest messages")
     .argument('<session>')
-    .option('--messages <count>', 'how many messages to show', parseCount, DEFAULT_MESSAGES)
+    .option('--messages <count>', 'how many messages to show', countUpTo(MAX_MESSAGES), DEFAULT_MESSAGES)
     .addHelpText('after', examples('team 3f2a', "team --json 3f2a | jq '.tasks'"))
     .action(async (id: string, { messages }: { messages: number }) => {
       const team = await supervisor.call('team.get', { id, limit: messages })
@@ -91,12 +92,4 @@ function parseTaskIds(text: string, earlier: string[] = []): string[] {
   const ids = text.split(/[\s,]+/).filter(Boolean)
   if (ids.length === 0) throw new InvalidArgumentError('It names no task.')
   return [...earlier, ...ids]
-}
-
-function parseCount(text: string): number {
-  const count = Number(text)
-  if (!Number.isInteger(count) || count < 1 || count > MAX_MESSAGES) {
-    throw new InvalidArgumentError(`It must be a whole number from 1 to ${MAX_MESSAGES}.`)
-  }
-  return count
 }

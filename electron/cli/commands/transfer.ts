@@ -1,4 +1,3 @@
-import { resolve } from 'node:path'
 import { Argument, Option, type Command } from 'commander'
 import { EXPORT_FORMATS, type ExportFormat, type ImportReport } from '#shared/archive'
 import { shortId } from '#shared/ids'
@@ -8,6 +7,7 @@ import { importProblems, importProgress, importSummary } from '../format/archive
 import { examples } from '../help'
 import { report, warn, wantsJson } from '../output'
 import type { Supervisor } from '../supervisor'
+import { absolute } from '../values'
 
 /** Off a terminal, each word of progress is a line of its own. */
 const LOGGED_PROGRESS_MS = 2000
@@ -16,10 +16,10 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
   program
     .command('import')
     .description("copy Claude Code's transcripts into the archive")
-    .argument('[path]', 'a transcript, or any folder above some (default: all of Claude Code’s)')
+    .argument('[path]', 'a transcript, or any folder above some (default: all of Claude Code’s)', absolute)
     .addHelpText('after', examples('import', 'import ~/backup/projects'))
     .action(async (path: string | undefined) => {
-      const outcome = await importWithProgress(supervisor, path && resolve(path))
+      const outcome = await importWithProgress(supervisor, path)
       if (!wantsJson(program)) warn(importProblems(outcome))
       report(program, outcome, importSummary)
       const foundNothing = outcome.sessions + outcome.updated + outcome.unchanged === 0
@@ -45,9 +45,9 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
     .description('start a session from an imported conversation')
     .argument('<id>')
     .argument('<text>', 'your next message')
-    .option('--cwd <dir>', 'work here, in place of the original folder')
+    .option('--cwd <dir>', 'work here, in place of the original folder', absolute)
     .action(async (id: string, text: string, { cwd }: { cwd?: string }) => {
-      const request = { id, text, cwd: cwd && resolve(cwd), env: clientEnvironment() }
+      const request = { id, text, cwd, env: clientEnvironment() }
       report(program, await supervisor.call('sessions.continue', request), (session) => [
         `Continuing as ${shortId(session.id)} (${session.title}).`,
       ])
@@ -57,11 +57,11 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
     .command('export')
     .description("write a session as JSONL in Claude Code's layout, or as Markdown")
     .argument('<session>')
-    .argument('<dir>')
-    .addOption(new Option('--format <format>').choices(EXPORT_FORMATS).default('jsonl'))
+    .argument('<dir>', 'the folder to write into', absolute)
+    .addOption(new Option('--format <format>', 'what to write').choices(EXPORT_FORMATS).default('jsonl'))
     .addHelpText('after', examples('export 3f2a backup/projects', 'export 3f2a . --format md'))
     .action(async (id: string, folder: string, { format }: { format: ExportFormat }) => {
-      const request = { id, folder: folder && resolve(folder), format }
+      const request = { id, folder, format }
       report(program, await supervisor.call('sessions.export', request), ({ files }) => files)
     })
 }

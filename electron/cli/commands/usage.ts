@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option, type Command } from 'commander'
+import { Option, type Command } from 'commander'
 import { shortId } from '#shared/ids'
 import {
   MAX_USAGE_DAYS,
@@ -12,6 +12,7 @@ import { table } from '../format/table'
 import { examples } from '../help'
 import { report, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
+import { countUpTo } from '../values'
 
 const GROUPINGS = {
   day: 'byDay',
@@ -33,7 +34,7 @@ export function addUsageCommand(program: Command, supervisor: Supervisor): void 
   program
     .command('usage')
     .description('show tokens and cost')
-    .option('--days <count>', 'how many local days to cover, today included', parseDays, 30)
+    .option('--days <count>', 'how many local days to cover, today included', countUpTo(MAX_USAGE_DAYS), 30)
     .addOption(
       new Option('--by <grouping>', 'what a row stands for').choices(Object.keys(GROUPINGS)).default('day'),
     )
@@ -54,12 +55,6 @@ export function addUsageCommand(program: Command, supervisor: Supervisor): void 
         `${formatSpending(spending)}.`,
       ])
     })
-}
-
-function parseDays(text: string): number {
-  const days = Number(text)
-  if (Number.isInteger(days) && days >= 1 && days <= MAX_USAGE_DAYS) return days
-  throw new InvalidArgumentError(`It must be a whole number from 1 to ${MAX_USAGE_DAYS}.`)
 }
 
 function usageTable(by: string, rows: Row[], total: Row): Line[] {

@@ -42,7 +42,11 @@ export function answerOf(reply: Reply, request: MessagesRequest, usage: InputUsa
     stop_sequence: null,
     stop_details:
       stopReason === 'refusal' ? { type: 'refusal', category: refusalCategory, explanation: null } : null,
-    usage: { ...usage, output_tokens: sum(content.map(tokensIn)), ...(searches > 0 && { server_tool_use: { web_search_requests: searches } }) },
+    usage: {
+      ...usage,
+      output_tokens: sum(content.map(tokensIn)),
+      ...(searches > 0 && { server_tool_use: { web_search_requests: searches } }),
+    },
   }
 }
 

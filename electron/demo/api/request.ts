@@ -44,7 +44,8 @@ const toolResult = z
   })
   .refine(({ is_error, content }) => !is_error || content?.length, 'an error result must have content')
   .refine(
-    ({ is_error, content }) => !is_error || !Array.isArray(content) || content.every(({ type }) => type === 'text'),
+    ({ is_error, content }) =>
+      !is_error || !Array.isArray(content) || content.every(({ type }) => type === 'text'),
     'an error result may hold only text',
   )
 

@@ -18,7 +18,12 @@ export async function requestReply(agent: Agent): Promise<Outcome | undefined> {
     : undefined
   agent.coldPrefix = undefined
   try {
-    const { failure, isMishap, overflowed, wasCutOff = false } = await exchange(agent, {
+    const {
+      failure,
+      isMishap,
+      overflowed,
+      wasCutOff = false,
+    } = await exchange(agent, {
       wish: {
         model: skills.findLast(({ model }) => model)?.model,
         effort: skills.findLast(({ effort }) => effort)?.effort,

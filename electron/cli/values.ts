@@ -1,0 +1,50 @@
+import { resolve } from 'node:path'
+import { InvalidArgumentError } from 'commander'
+import { messageOf } from '#shared/errors'
+
+// Readers of the values that options and arguments take.
+
+export function parseJsonObject(text: string): Record<string, unknown> {
+  let value: unknown
+  try {
+    value = JSON.parse(text)
+  } catch (error) {
+    throw new InvalidArgumentError(`It is not JSON: ${messageOf(error)}.`)
+  }
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    throw new InvalidArgumentError('It must be a JSON object.')
+  }
+  return value as Record<string, unknown>
+}
+
+/** An unset shell variable gives an empty path, which must not come to mean this folder. */
+export function absolute(path: string): string {
+  if (path.trim() === '') throw new InvalidArgumentError('The path is empty.')
+  return resolve(path)
+}
+
+export function repeatable(
+  parse: (text: string) => string | string[],
+): (text: string, earlier?: string[]) => string[] {
+  return (text, earlier = []) => earlier.concat(parse(text))
+}
+
+export function fileOrJson(text: string): string {
+  return text.trimStart().startsWith('{') ? text : absolute(text)
+}
+
+export function parseDollars(text: string): number {
+  const dollars = Number(text)
+  if (!Number.isFinite(dollars) || dollars <= 0) {
+    throw new InvalidArgumentError('It must be a number above zero, such as 5 or 0.50.')
+  }
+  return dollars
+}
+
+export function countUpTo(max: number): (text: string) => number {
+  return (text) => {
+    const count = Number(text)
+    if (Number.isInteger(count) && count >= 1 && count <= max) return count
+    throw new InvalidArgumentError(`It must be a whole number from 1 to ${max}.`)
+  }
+}
