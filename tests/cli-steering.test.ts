@@ -74,7 +74,11 @@ test('answer replies to a question that inbox shows', async () => {
   const { stdout } = await treeline.cli(['inbox'])
   expect(stdout).toMatch(/Which one\?\n +1\. SQLite +One file\n +2\. PostgreSQL/)
 
-  await treeline.cli(['answer', /treeline answer (\w+)/.exec(stdout)![1]!, 'Neither, use files'])
+  const item = /treeline answer (\w+)/.exec(stdout)![1]!
+  expect((await treeline.cli(['answer', item, 'use', 'files'])).stderr).toMatch(
+    /2 answers to 1 question\..*quotes/,
+  )
+  await treeline.cli(['answer', item, 'Neither, use files'])
   expect((await treeline.settled(id)).result).toContain('Neither, use files')
 })
 

@@ -44,8 +44,11 @@ describe('a definition', () => {
 
   test.each([
     ['tools: []', []],
-    ['tools: read, Task, AskUserQuestion, ExitPlanMode', ['Read', 'Agent']],
-    ['tools: Read, Bash\ndisallowedTools: Bash(rm *)', ['Read']],
+    [
+      'tools: read, Task, AskUserQuestion, EnterPlanMode, ExitPlanMode, ScheduleWakeup, WaitForMcpServers',
+      ['Read', 'Agent'],
+    ],
+    ['tools: Read, Bash, Agent\ndisallowedTools: Bash(rm *), Task', ['Read']],
     ['tools: Read, ExitPlanMode\npermissionMode: plan', ['Read', 'ExitPlanMode']],
     ['tools: Grep\nmemory: user', ['Read', 'Write', 'Edit', 'Grep']],
   ])('with %j has the tools %j', async (frontmatter, tools) => {
@@ -152,6 +155,15 @@ test('a lead that runs as an agent takes its prompt, first words and limits, and
   ])
   expect(systemOf(request)).toContain('Use tabs.')
   expect((await treeline.tree(id)).map(({ type }) => type)).toEqual(['boss', 'Explore'])
+})
+
+test('the `agent` setting runs the lead as that definition, unless --agent names another', async () => {
+  const treeline = await startTreeline({
+    homeFiles: { ...agentFile('helper', ''), '.claude/settings.json': '{"agent": "helper"}' },
+  })
+  const sessions = [await treeline.run('GO'), await treeline.run('GO', { agent: 'Plan' })]
+  const trees = await Promise.all(sessions.map(({ id }) => treeline.tree(id)))
+  expect(trees.flat().map(({ type }) => type)).toEqual(['helper', 'Plan'])
 })
 
 describe('an @-mention', () => {

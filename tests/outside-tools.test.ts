@@ -16,11 +16,23 @@ const waitForServers = call('WaitForMcpServers', {})
 
 test("a session's subagents share its MCP server, which ends with it, and a broken one is only reported", async () => {
   const treeline = await startTreeline({
-    homeFiles: agentFile('plain', 'disallowedTools: mcp__*'),
+    homeFiles: {
+      ...agentFile('plain', 'disallowedTools: mcp__*'),
+      ...agentFile('narrow', 'tools: mcp__every__*\ndisallowedTools: mcp__every__echo'),
+      ...agentFile('whole', 'tools: mcp__every'),
+    },
     scenes: {
-      LEAD: [waitForServers, calls(spawn('CHILD'), spawn('PLAIN', { subagent_type: 'plain' }))],
+      LEAD: [
+        waitForServers,
+        calls(
+          spawn('CHILD'),
+          ...['plain', 'narrow', 'whole'].map((type) => spawn(type.toUpperCase(), { subagent_type: type })),
+        ),
+      ],
       CHILD: [echo('안녕')],
       PLAIN: [],
+      NARROW: [],
+      WHOLE: [],
     },
   })
   const mcpServers = {
@@ -34,6 +46,9 @@ test("a session's subagents share its MCP server, which ends with it, and a brok
 
   expect([state, heard(treeline, 'CHILD')]).toEqual(['completed', expect.stringContaining('안녕')])
   expect(toolsOf(firstRequest(treeline, 'PLAIN')).join()).not.toContain('mcp__')
+  const served = toolsOf(firstRequest(treeline, 'CHILD')).filter((name) => name.startsWith('mcp__every__'))
+  expect(toolsOf(firstRequest(treeline, 'WHOLE'))).toEqual(served)
+  expect(toolsOf(firstRequest(treeline, 'NARROW'))).toEqual(served.filter((name) => !name.endsWith('__echo')))
   expect(fileIn(treeline, 'pids')!.trim().split('\n').map(Number).map(isRunning)).toEqual([false])
   expect((await entriesOf(treeline, id, 'notice')).map(({ text }) => text)).toContainEqual(
     expect.stringMatching(/broken[^]*out of cheese/),

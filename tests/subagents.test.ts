@@ -170,6 +170,8 @@ describe('the built-in agents', () => {
     expect(description).toMatch(
       /- Explore: .*very thorough[^]*Goal[^]*Output format[^]*Tool guidance[^]*Boundaries/,
     )
+    // Some gateways refuse a request whose tools have a pattern such as \p{L}.
+    expect(JSON.stringify(firstRequest(treeline, 'WITH').tools)).not.toContain('"pattern":"')
     treeline.env.CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS = '1'
     await treeline.run('WITHOUT')
     expect(toolsOf(firstRequest(treeline, 'WITHOUT'))).not.toContain('Agent')
@@ -245,6 +247,18 @@ describe('a background subagent', () => {
     const treeline = await startTreeline({ env, scenes: { LEAD: [calls(spawn('CHILD', input))] } })
     const { id } = await treeline.run('LEAD')
     expect((await treeline.tree(id))[1]!.background).toBe(background)
+  })
+
+  test('cannot be made of a foreground one while background tasks are switched off', async () => {
+    const child = held(say('Done.'))
+    const treeline = await startTreeline({
+      env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' },
+      scenes: { LEAD: [calls(spawn('CHILD'))], CHILD: [child.step] },
+    })
+    const { id } = await treeline.start('LEAD')
+    await child.reached
+    await expect(treeline.client.call('agents.background', { id })).rejects.toThrow('in the foreground (')
+    child.open()
   })
 
   test('is what a foreground one becomes when sent there: its parent goes on, and it can no longer ask', async () => {

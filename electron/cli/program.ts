@@ -59,7 +59,7 @@ export function withDefaultCommand(args: string[]): string[] {
 }
 
 export function usageMessage({ code, message }: CommanderError): string {
-  if (code === 'commander.help') return 'There is no such command.'
+  if (code === 'commander.help') return 'Name one of the commands that --help lists.'
   const hints: Record<string, string> = {
     'commander.excessArguments':
       'Put quotes around a text that has spaces, and repeat an option to give it another value.',

@@ -1,4 +1,3 @@
-import { z } from 'zod'
 import type { SegmentOrigins, WithheldTool } from '#shared/provenance'
 import { parseRule } from '#shared/rules'
 import { MAX_DEPTH } from '#shared/sessions'
@@ -8,6 +7,7 @@ import type { Profile } from '../config/profile'
 import type { Agent } from './agent'
 import { builtInTools, leadTools } from './built-in-tools'
 import { linkedTools } from './delegation/linked-tools'
+import { jsonSchemaOf } from './input-schema'
 import { isToolHidden } from './permissions/gate'
 import { unusable, type Tool } from './tools/tool'
 
@@ -114,16 +114,4 @@ function isListed(toolName: string, list: readonly string[]): boolean {
     if (listed.endsWith('*')) return name.startsWith(listed.slice(0, -1))
     return listed === name || (listed.startsWith('mcp__') && name.startsWith(`${listed}__`))
   })
-}
-
-/** Making one takes longer than the rest of a short turn, and nearly every agent has the same inputs. */
-const JSON_SCHEMAS = new WeakMap<z.ZodType, ToolSpec['input_schema']>()
-
-function jsonSchemaOf(input: z.ZodType): ToolSpec['input_schema'] {
-  const known = JSON_SCHEMAS.get(input)
-  if (known) return known
-  const { $schema, ...keywords } = z.toJSONSchema(input, { io: 'input' })
-  const schema = { ...keywords, type: 'object' } as const
-  JSON_SCHEMAS.set(input, schema)
-  return schema
 }

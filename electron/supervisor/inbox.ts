@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { TreelineError } from '#shared/errors'
 import { pauseOf } from '#shared/faults'
 import { canBeAllowed, type Item, type Question } from '#shared/inbox'
+import { plural } from '#shared/text'
 import { systemMessage, textResult, type ResultEntry } from '#shared/transcript'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
@@ -112,7 +113,7 @@ export class Inbox {
       if (answers.length !== 1 && answers.length !== questions.length) {
         throw new TreelineError(
           'invalid',
-          `Give one answer for each of the ${questions.length} questions, or one for all.`,
+          `There are ${answers.length} answers to ${plural(questions.length, 'question')}. Give one for each or one for all, in quotes if it has spaces.`,
         )
       }
       const paired = answers.length === questions.length

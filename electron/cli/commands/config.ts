@@ -1,4 +1,5 @@
-import type { Command } from 'commander'
+import { InvalidArgumentError, type Command } from 'commander'
+import { TOOL_NAMES } from '#shared/tool-calls'
 import { clientEnvironment } from '../environment'
 import { configWarnings, definitionTable } from '../format/config'
 import { examples } from '../help'
@@ -27,7 +28,7 @@ export function addConfigCommands(program: Command, supervisor: Supervisor): voi
     .description(
       "Say what the permission rules would decide, and why. It runs nothing, and takes run's options.",
     )
-    .argument('<tool>', "the tool's name, such as Bash or Edit")
+    .argument('<tool>', "the tool's name, such as Bash or Edit", parseToolName)
     .argument('<input>', "the call's input, as JSON", parseJsonObject)
     .addHelpText(
       'after',
@@ -54,4 +55,11 @@ export function addConfigCommands(program: Command, supervisor: Supervisor): voi
       const trust = await supervisor.call('folders.trust', { path: path ?? process.cwd(), trusted: !revoke })
       report(program, trust, ({ folder, trusted }) => [`${folder} is ${trusted ? 'now' : 'not'} trusted.`])
     })
+}
+
+/** `bash` would be judged as some other tool, which no Bash rule covers. */
+function parseToolName(text: string): string {
+  const meant = TOOL_NAMES.find((name) => name.toLowerCase() === text.toLowerCase()) ?? text
+  if (meant !== text) throw new InvalidArgumentError(`Tool names are case-sensitive. Write ${meant}.`)
+  return text
 }

@@ -32,7 +32,7 @@ export function entryInFull(entry: Entry): Line[] {
     case 'segment':
       return []
     case 'message':
-      return [...speaker(ORIGINS[entry.origin], entry), indent(entry.display ?? textOf(entry.content))]
+      return [...speaker(senderOf(entry), entry), indent(entry.display ?? textOf(entry.content))]
     case 'reply':
       return [...speaker('Agent', entry), ...entry.content.flatMap(blockLines)]
     case 'result':
@@ -74,6 +74,10 @@ function turningPoint(entry: CompactionEntry | HandoffEntry | InheritedEntry): L
   if (entry.kind === 'handoff') return styled('bold', `── ${entry.from} handed over to ${entry.to}`)
   if (entry.kind === 'inherited') return styled('bold', `── Forked from ${shortId(entry.from)}`)
   return styled('bold', `── Compacted at ${plural(entry.tokensBefore, 'token')}`)
+}
+
+function senderOf({ origin, from }: MessageEntry): string {
+  return from ? `${ORIGINS[origin]} from ${shortId(from)}` : ORIGINS[origin]
 }
 
 function speaker(name: string, { at }: Entry): Line[] {

@@ -21,7 +21,7 @@ const input = z.object({
     .boolean()
     .optional()
     .describe('Return at once, and get the report later as a message.'),
-  name: agentNameSchema.optional().describe('What to call it in SendMessage and TaskStop.'),
+  name: agentNameSchema.optional().describe('One word, for SendMessage and TaskStop to call it by.'),
   teammate: z.boolean().optional().describe('Start it as a teammate, which needs a name.'),
   isolation: z
     .literal('worktree')

@@ -36,7 +36,7 @@ export function inboxCommands({ store, inbox, always, dispatcher, pool }: Parts)
       if (needsTrust && !trust) {
         throw new TreelineError(
           'conflict',
-          `The rule would have no effect until ${project} is trusted. Trust it first (treeline trust).`,
+          `The rule would have no effect until ${project} is trusted. Run treeline trust in that folder first.`,
         )
       }
       await always.save(proposal)
