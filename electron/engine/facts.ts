@@ -5,7 +5,7 @@ import type { Environment, SessionOptions } from '#shared/session-options'
 import type { AgentKind } from '#shared/sessions'
 
 /** What it takes to read a folder's configuration and judge calls there. */
-export interface Setting {
+export interface Surroundings {
   options: SessionOptions
   /** It holds no API key. */
   env: Environment
@@ -16,7 +16,7 @@ export interface Setting {
   manualFolder: string
 }
 
-export interface SessionFacts extends Setting {
+export interface SessionFacts extends Surroundings {
   id: SessionId
   leadId: AgentId
   /** The lead, or the teammate whose own session this is. */

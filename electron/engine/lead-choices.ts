@@ -2,16 +2,16 @@ import type { Definition } from '#shared/definitions'
 import { DEFAULT_MODEL, resolveModel } from '#shared/models'
 import type { Chooser, Chosen, SegmentOrigins } from '#shared/provenance'
 import type { Profile } from '../config/profile'
-import type { Setting } from './facts'
+import type { Surroundings } from './facts'
 
 /** A lead's model, effort and mode, each with who chose it. An unknown model is passed over for the next choice. */
 export function leadChoices(
-  setting: Setting,
+  surroundings: Surroundings,
   profile: Profile,
   definition: Definition | null,
 ): NonNullable<SegmentOrigins['lead']> {
-  const { options, env } = setting
-  const resolve = (name?: string | null): string | undefined => modelNamed(name, setting, profile)
+  const { options, env } = surroundings
+  const resolve = (name?: string | null): string | undefined => modelNamed(name, surroundings, profile)
   return {
     model: first(resolve(DEFAULT_MODEL) ?? DEFAULT_MODEL, [
       ['user', resolve(options.model)],
@@ -34,7 +34,7 @@ export function leadChoices(
 
 export function modelNamed(
   name: string | null | undefined,
-  { models, env }: Setting,
+  { models, env }: Surroundings,
   profile: Profile,
 ): string | undefined {
   return name ? resolveModel(name, models, { ...env, ...profile.env }) : undefined

@@ -10,7 +10,7 @@ import { basePolicy, rulesFrom } from './calls/policy'
 import { asTeammate, withTeamTools } from './delegation/assignment'
 import { builtInAgents } from './delegation/built-ins'
 import { findDefinition } from './delegation/definitions'
-import type { Setting } from './facts'
+import type { Surroundings } from './facts'
 import { leadChoices, modelNamed } from './lead-choices'
 import { judge } from './permissions/gate'
 import type { Policy } from './permissions/policy'
@@ -39,29 +39,29 @@ export function readProfile({
   trustedFolders,
   models,
   manualFolder,
-}: Setting): Promise<Profile> {
+}: Surroundings): Promise<Profile> {
   return loadProfile({ options, env, trustedFolders, models, builtIns: builtInAgents(manualFolder) })
 }
 
-export async function planLead(setting: Setting, roster: Roster): Promise<LeadPlan> {
-  const profile = await readProfile(setting)
-  const { mcpConfigs = [], pluginDirs = [] } = setting.options
+export async function planLead(surroundings: Surroundings, roster: Roster): Promise<LeadPlan> {
+  const profile = await readProfile(surroundings)
+  const { mcpConfigs = [], pluginDirs = [] } = surroundings.options
   const given = [...mcpConfigs, ...pluginDirs, '--agents', '--mcp-config']
   const fault = profile.problems.find(({ path, severity }) => severity === 'error' && given.includes(path))
   if (fault) throw new Error(`${fault.path}: ${fault.message}`)
   const team = roster.map(({ name, agent = 'general-purpose', model }) => {
     const definition = asTeammate(findDefinition(agent, profile.definitions))
-    const resolved = modelNamed(model ?? definition.model, setting, profile)
+    const resolved = modelNamed(model ?? definition.model, surroundings, profile)
     if (model !== undefined && !resolved) throw new Error(unknownModelMessage(model))
     return { name, definition, model: resolved }
   })
-  const { definition, ...lead } = settleLead(setting, profile)
+  const { definition, ...lead } = settleLead(surroundings, profile)
   return { ...lead, definition: definition && team.length > 0 ? withTeamTools(definition) : definition, team }
 }
 
-export async function inspect(setting: Setting): Promise<ConfigReport> {
+export async function inspect(surroundings: Surroundings): Promise<ConfigReport> {
   const { definitions, shadowed, skills, problems, trustFolder, trusted, awaitingTrust } =
-    await readProfile(setting)
+    await readProfile(surroundings)
   const listed = skills
     .filter(({ userInvocable }) => userInvocable)
     .map(({ name, description, path, argumentHint }) => ({ name, description, path, argumentHint }))
@@ -69,31 +69,34 @@ export async function inspect(setting: Setting): Promise<ConfigReport> {
 }
 
 /** What the gate would say to a lead. No hook and no classifier runs. */
-export async function check({ name, input }: Call, setting: Setting): Promise<Decision> {
-  const profile = await readProfile(setting)
-  const policy = { ...basePolicy(setting, profile), mode: settleLead(setting, profile).permissionMode }
+export async function check({ name, input }: Call, surroundings: Surroundings): Promise<Decision> {
+  const profile = await readProfile(surroundings)
+  const policy = {
+    ...basePolicy(surroundings, profile),
+    mode: settleLead(surroundings, profile).permissionMode,
+  }
   return judge(withHomeExpanded({ name: canonicalToolName(name), input }, profile.home), policy)
 }
 
 /** Whether a call that an agent once made would pass, were these rules allowed too. No mode settles it. */
 export async function wouldAllow(
   call: Call,
-  setting: Setting,
+  surroundings: Surroundings,
   agent: Pick<Policy, 'cwd' | 'mainCheckout' | 'mode'>,
   texts: string[],
 ): Promise<boolean> {
-  const profile = await readProfile(setting)
-  const base = basePolicy(setting, profile)
+  const profile = await readProfile(surroundings)
+  const base = basePolicy(surroundings, profile)
   const rules = [...base.rules, ...rulesFrom(texts, 'allow', 'the new rule', profile.projectRoot)]
   const mode = agent.mode === 'plan' || agent.mode === 'acceptEdits' ? agent.mode : 'default'
   return (await judge(call, { ...base, ...agent, mode, rules })).decision === 'allow'
 }
 
-function settleLead(setting: Setting, profile: Profile): Omit<LeadPlan, 'team'> {
-  const { options } = setting
+function settleLead(surroundings: Surroundings, profile: Profile): Omit<LeadPlan, 'team'> {
+  const { options } = surroundings
   const agent = options.agent ?? profile.agent
   const definition = agent === undefined ? null : findDefinition(agent, profile.definitions)
-  const { model, effort, mode } = leadChoices(setting, profile, definition)
+  const { model, effort, mode } = leadChoices(surroundings, profile, definition)
   // An unknown model in a file has been reported as a problem, but one that was typed is refused.
   if (options.model !== undefined && model.by !== 'user') throw new Error(unknownModelMessage(options.model))
   if (mode.value === 'bypassPermissions' && profile.bypassDisabled) {

@@ -4,7 +4,7 @@ import type { AgentId } from '#shared/ids'
 import type { Environment } from '#shared/session-options'
 import { notice, type Entry, type HookEntry, type NoticeEntry } from '#shared/transcript'
 import type { Profile } from '../config/profile'
-import type { SessionFacts, Setting } from './facts'
+import type { SessionFacts, Surroundings } from './facts'
 import { TranscriptFiles } from './hooks/transcript-files'
 import type { SessionHost } from './host'
 import { McpServers } from './mcp/servers'
@@ -31,7 +31,7 @@ export class Session {
   readonly #host: SessionHost
 
   static async open(facts: SessionFacts, host: SessionHost, readers: Readers): Promise<Session> {
-    return new Session(facts, await readers.profile(settingOf(facts)), host, readers)
+    return new Session(facts, await readers.profile(surroundingsOf(facts)), host, readers)
   }
 
   private constructor(facts: SessionFacts, profile: Profile, host: SessionHost, readers: Readers) {
@@ -101,13 +101,13 @@ export class Session {
 
   async #reload(): Promise<void> {
     this.profile = await this.readers.profile({
-      ...settingOf(this.facts),
+      ...surroundingsOf(this.facts),
       trustedFolders: this.#trustedFolders,
     })
   }
 }
 
 /** Without what is the session's own, so that alike sessions can share a read. */
-function settingOf({ id, leadId, rootId, filesFolder, ...setting }: SessionFacts): Setting {
-  return setting
+function surroundingsOf({ id, leadId, rootId, filesFolder, ...surroundings }: SessionFacts): Surroundings {
+  return surroundings
 }

@@ -83,13 +83,13 @@ export class Always {
     const { store, pool, facts } = this.#deps
     if ((await this.#projectOf(item)) !== project) return false
     const lineage = store.agents.lineage(item.agentId)
-    const setting = facts.session(item.sessionId)
+    const surroundings = facts.session(item.sessionId)
     const place = {
       cwd: lineage[0]?.cwd ?? project,
       mainCheckout: lineage.find(({ worktree }) => worktree)?.worktree?.mainCheckout,
     }
     const allowed = [...store.sessions.get(item.sessionId).grants, ...rules]
-    const trusting = { ...setting, trustedFolders: [...setting.trustedFolders, project] }
+    const trusting = { ...surroundings, trustedFolders: [...surroundings.trustedFolders, project] }
     return pool
       .any()
       .api.wouldAllow(

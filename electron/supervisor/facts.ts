@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Environment, SessionOptions } from '#shared/session-options'
-import type { SessionFacts, Setting } from '../engine/facts'
+import type { SessionFacts, Surroundings } from '../engine/facts'
 import type { DataFolder } from '../local/data-folder'
 import type { Store } from '../store/store'
 import { withoutCredentials, type Environments } from './environments'
@@ -24,7 +24,7 @@ export class Facts {
     this.#deps = deps
   }
 
-  setting(options: SessionOptions, env: Environment): Setting {
+  surroundings(options: SessionOptions, env: Environment): Surroundings {
     const { store, folder, settings } = this.#deps
     return {
       options,
@@ -41,7 +41,7 @@ export class Facts {
     const { store, folder, environments } = this.#deps
     const session = store.sessions.get(id)
     return {
-      ...this.setting(session.options, environments.of(session)),
+      ...this.surroundings(session.options, environments.of(session)),
       id,
       leadId: session.leadId,
       rootId: rootId ?? session.leadId,

@@ -7,7 +7,7 @@ import type { Environment, NewSession, SessionOptions } from '#shared/session-op
 import type { Roster } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import { textBlock, type MessageEntry } from '#shared/transcript'
-import type { Setting } from '../engine/facts'
+import type { Surroundings } from '../engine/facts'
 import type { LeadPlan } from '../engine/preflight'
 import type { AgentRecord, Brief } from '../store/agents'
 import type { SessionRecord } from '../store/sessions'
@@ -76,16 +76,16 @@ export class Sessions {
         if (/^\s*\/(fork|compact)(\s|$)/i.test(prompt)) {
           throw new TreelineError('invalid', 'A new session has no conversation to fork or compact yet.')
         }
-        const setting = await this.setting(options, env)
+        const surroundings = await this.surroundings(options, env)
         const key = JSON.stringify([options, team])
-        const planning = plans.get(key) ?? this.#planLead(setting, team)
+        const planning = plans.get(key) ?? this.#planLead(surroundings, team)
         plans.set(key, planning)
         const plan = await planning
         return {
           prompt,
           enclosures: await enclose(prompt, attachments),
           name,
-          options: setting.options,
+          options: surroundings.options,
           plan,
         }
       }),
@@ -147,27 +147,30 @@ export class Sessions {
     id: SessionId,
     change: CheckedParams<'sessions.configure'>,
   ): Promise<Partial<AgentRecord>> {
-    const setting = this.#deps.facts.session(id)
+    const surroundings = this.#deps.facts.session(id)
     const { model, effort, permissionMode } = change
     const fields: Partial<AgentRecord> = effort === undefined ? {} : { effort }
     if (model !== undefined) {
-      fields.model = resolveModel(model, setting.models, setting.env)
+      fields.model = resolveModel(model, surroundings.models, surroundings.env)
       if (!fields.model) throw new TreelineError('invalid', unknownModelMessage(model))
     }
     if (permissionMode !== undefined) {
-      await this.#planLead({ ...setting, options: { ...setting.options, agent: undefined, permissionMode } })
+      await this.#planLead({
+        ...surroundings,
+        options: { ...surroundings.options, agent: undefined, permissionMode },
+      })
       Object.assign(fields, { permissionMode, modeBeforePlan: null })
     }
     return fields
   }
 
   /** What a worker needs in order to look at a folder as a session there would. */
-  async setting(options: SessionOptions, clientEnv: Environment | undefined): Promise<Setting> {
+  async surroundings(options: SessionOptions, clientEnv: Environment | undefined): Promise<Surroundings> {
     const [cwd, addDirs] = await Promise.all([
       resolveFolder(options.cwd),
       options.addDirs && Promise.all(options.addDirs.map(resolveFolder)),
     ])
-    return this.#deps.facts.setting({ ...options, cwd, addDirs }, clientEnv ?? (await this.#windowEnv()))
+    return this.#deps.facts.surroundings({ ...options, cwd, addDirs }, clientEnv ?? (await this.#windowEnv()))
   }
 
   /** The window uses the default key, and so its base URL, whatever the login shell has. */
@@ -176,10 +179,10 @@ export class Sessions {
     return Object.fromEntries(Object.entries(shell).filter(([name]) => name !== 'ANTHROPIC_BASE_URL'))
   }
 
-  #planLead(setting: Setting, roster: Roster = []): Promise<LeadPlan> {
+  #planLead(surroundings: Surroundings, roster: Roster = []): Promise<LeadPlan> {
     return this.#deps.pool
       .any()
-      .api.planLead(setting, roster)
+      .api.planLead(surroundings, roster)
       .catch((error: unknown) => {
         throw new TreelineError(error instanceof WorkerLost ? 'internal' : 'invalid', messageOf(error))
       })

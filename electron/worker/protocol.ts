@@ -3,7 +3,7 @@ import type { AgentId, SessionId } from '#shared/ids'
 import type { Decision } from '#shared/permissions'
 import type { Roster } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
-import type { AgentFacts, SessionFacts, Setting } from '../engine/facts'
+import type { AgentFacts, SessionFacts, Surroundings } from '../engine/facts'
 import type { Host, Outcome, SessionHost } from '../engine/host'
 import type { tryKey } from '../engine/model/client'
 import type { LeadPlan, wouldAllow } from '../engine/preflight'
@@ -27,9 +27,9 @@ export interface WorkerApi {
   trustChanged: (trustedFolders: string[]) => Promise<void>
   /** Answered unless the event loop is stuck. */
   ping: () => Promise<void>
-  planLead: (setting: Setting, roster: Roster) => Promise<LeadPlan>
-  inspect: (setting: Setting) => Promise<ConfigReport>
-  check: (call: Call, setting: Setting) => Promise<Decision>
+  planLead: (surroundings: Surroundings, roster: Roster) => Promise<LeadPlan>
+  inspect: (surroundings: Surroundings) => Promise<ConfigReport>
+  check: (call: Call, surroundings: Surroundings) => Promise<Decision>
   wouldAllow: typeof wouldAllow
   tryKey: typeof tryKey
 }

@@ -3,7 +3,7 @@ import type { Rule, Verdict } from '#shared/permissions'
 import { isWithin } from '../../config/paths'
 import type { Profile, Skill } from '../../config/profile'
 import { activeSkills, type Agent } from '../agent'
-import type { AgentFacts, Setting } from '../facts'
+import type { AgentFacts, Surroundings } from '../facts'
 import type { Standing } from '../host'
 import { judge } from '../permissions/gate'
 import type { Policy } from '../permissions/policy'
@@ -16,7 +16,7 @@ export function rulesFrom(texts: readonly string[], verdict: Verdict, source: st
 }
 
 /** The policy that a folder's files and a session's options make, before any agent comes into it. */
-export function basePolicy({ dataFolder, manualFolder }: Setting, profile: Profile): Policy {
+export function basePolicy({ dataFolder, manualFolder }: Surroundings, profile: Profile): Policy {
   const inDoubt = profile.unreadableSettings.flatMap((path) =>
     rulesFrom(ACTING_TOOLS, 'ask', `${path} (it cannot be read, and may deny this)`, profile.projectRoot),
   )

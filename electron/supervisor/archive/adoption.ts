@@ -58,7 +58,7 @@ export class Adoption {
     const { task } = store.agents.brief(agent.id)
     if (!agent.parentId || task.trim() === '') throw new TreelineError('conflict', READ_ONLY)
     const cwd = await this.#folderOf(agent)
-    const { agents } = await pool.any().api.inspect(await sessions.setting({ cwd }, env))
+    const { agents } = await pool.any().api.inspect(await sessions.surroundings({ cwd }, env))
     const type = agents.find(({ name }) => name.toLowerCase() === agent.type.toLowerCase())?.name
     const start = await this.#prepare({ cwd, prompt: task, name: agent.description, agent: type }, env)
     return () => {

@@ -53,9 +53,9 @@ export function queryHandlers(parts: Parts, url: string): Handlers<Exclude<Query
     'inbox.proposeAlways': ({ id }) => parts.always.propose(findItem(store, id)),
     'folders.list': ({ path }) => listFolder(path),
     'config.inspect': async ({ options, env }) =>
-      pool.any().api.inspect(await sessions.setting(options, env)),
+      pool.any().api.inspect(await sessions.surroundings(options, env)),
     'permissions.check': async ({ tool, input, options, env }) =>
-      pool.any().api.check({ name: tool, input }, await sessions.setting(options, env)),
+      pool.any().api.check({ name: tool, input }, await sessions.surroundings(options, env)),
   }
 }
 
