@@ -23,6 +23,7 @@ const TASKS = {
     const args = ['--config', 'packaging/electron-builder.yml', '--publish', 'never', ...process.argv.slice(3)]
     return (await run('npm', ['exec', '--yes', '--', ELECTRON_BUILDER, ...args])).ok
   },
+  fixture: () => runScript('testing/make-fixture.ts'),
   async format() {
     await installCheckout()
     return (await run('prettier', ['--write', '--log-level=warn', '.'])).ok

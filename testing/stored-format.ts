@@ -1,0 +1,31 @@
+import { join } from 'node:path'
+import type { Client } from '#shared/client'
+import { CHECKOUT } from './sandbox'
+
+export const FIXTURES = join(CHECKOUT, 'tests/fixtures')
+
+/** Fixtures grow old, and must not leave the live view for that. */
+export const FIXTURE_SETTINGS = { cleanupPeriodDays: 1e6 }
+
+/** What is worded or worked out when asked for, and the folder, which the test moves. */
+const NOT_STORED = ['activity', 'doing', 'cwd', 'project']
+
+/** All that a database holds, as a client sees it. */
+export async function contentsOf(client: Client): Promise<object> {
+  const sessions = []
+  for (const session of await client.call('sessions.list', { all: true })) {
+    const agents = []
+    for (const agent of await client.call('sessions.tree', { id: session.id })) {
+      const { entries, items, queued } = await client.call('transcript.read', { id: agent.id })
+      agents.push({ ...agent, entries, items, queued })
+    }
+    const { tasks, messages } = await client.call('team.get', { id: session.id })
+    sessions.push({ ...session, tree: agents, tasks, messages })
+  }
+  const contents = {
+    sessions,
+    trusted: await client.call('trust.list', {}),
+    hits: await client.call('archive.search', { query: '권한' }),
+  }
+  return JSON.parse(JSON.stringify(contents, (key, value) => (NOT_STORED.includes(key) ? undefined : value)))
+}
