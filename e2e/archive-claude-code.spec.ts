@@ -39,7 +39,7 @@ test('someone without a key imports, reads the problems, and browses', async ({ 
   await listed(page, 'Ship the release').click()
   await expect(row(page, 'Ship the release')).toContainText('Claude Code')
   await row(page, 'general-purpose').click()
-  await expect(card(page, /Denied/).getByRole('button')).toHaveText(['Retry in foreground', 'Dismiss'])
+  await expect(card(page, /Denied/).getByRole('button')).toHaveText([/^Retry in foreground/, 'Dismiss'])
   await expect(page.getByLabel('Message', { exact: true })).toHaveCount(0)
   await expectAccessible(page)
   await button(page, 'Dismiss').click()

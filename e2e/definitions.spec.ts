@@ -100,6 +100,7 @@ test('definitions are created, duplicated from a built-in, filtered and deleted'
   await field(page, 'System prompt').fill('Translate.')
   await field(page, 'Save in').selectOption('user')
   await button(page, 'Save').click()
+  await expect(page.getByText('~/.claude/agents/번역가.md')).toBeVisible()
   await expect(entry(page, 'Yours', '번역가')).toHaveAttribute('aria-current', 'true')
   expect(await readFile(join(home, '.claude/agents/번역가.md'), 'utf8')).toBe(
     '---\nname: 번역가\ndescription: "Translates: docs"\n---\n\nTranslate.\n',
