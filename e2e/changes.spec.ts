@@ -33,12 +33,12 @@ test('a worktree is reviewed, commented on, merged and later discarded', async (
   const panel = page.getByRole('tabpanel', { name: 'Changes' })
   const file = (name: string) => panel.getByRole('listitem').filter({ has: page.getByTitle(name) })
 
-  for (const name of ['logo.png', 'notes.html', 'src/price.ts']) await file(name).getByRole('button').click()
+  // Short diffs start unfolded.
+  await file('logo.png').getByRole('button').click()
   await expect(file('logo.png')).toContainText('Not shown: the file is binary')
   await expect(file('notes.html')).toContainText('<img src=x onerror=alert(1)>')
   await expect(file('src/price.ts')).toContainText('+1−1')
   await expect(file('src/price.ts').locator('[data-kind=added] .hljs-number')).toHaveText('1.2')
-  await expect(button(panel, 'Open in editor')).toBeVisible()
 
   await button(file('notes.html'), 'Comment on line 1').click()
   await page.keyboard.type('Remove this')
@@ -80,4 +80,21 @@ test('a new session defaults to a worktree while another works in the repository
   await form.waitFor({ state: 'hidden' })
   const [second] = await treeline.client.call('sessions.list', {})
   expect((await treeline.tree(second!.id))[0]!.worktree).toContain('.claude/worktrees/session-')
+})
+
+test('a worktree opens in the user’s editor and terminal', async ({ page, open }) => {
+  const record = (file: string) => `node -e "fs.writeFileSync('${file}', process.argv.slice(1).join())"`
+  const treeline = await open({
+    settings: { editorCommand: record('editor.log'), terminalCommand: record('terminal.log') },
+  })
+  const { id } = await treeline.run('Look around', { worktree: 'look' })
+  const worktree = (await treeline.tree(id))[0]!.worktree!
+  const logged = (file: string) => () => readFile(join(worktree, file), 'utf8').catch(() => null)
+  await row(page, 'Look around').click()
+  await page.getByRole('tab', { name: 'Changes' }).click()
+
+  await button(page, 'Open in editor').click()
+  await expect.poll(logged('editor.log')).toBe(worktree)
+  await button(page, 'Open in terminal').click()
+  await expect.poll(logged('terminal.log')).toBe('')
 })

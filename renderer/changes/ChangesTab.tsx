@@ -1,6 +1,6 @@
 import { FileCheck, FolderX, RefreshCw } from 'lucide-react'
 import { useEffect, useReducer, type ReactNode } from 'react'
-import type { ChangeList } from '#shared/review'
+import type { ChangedFile, ChangeList } from '#shared/review'
 import type { Agent, Session } from '#shared/sessions'
 import { useQuery } from '../connection/use-query'
 import { t } from '../language'
@@ -9,6 +9,7 @@ import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { EmptyState, Loading } from '../ui/EmptyState'
 import { ErrorText } from '../ui/ErrorText'
+import { Unfolded } from '../ui/Fold'
 import { withTilde } from '../ui/paths'
 import { FileChange } from './FileChange'
 import { RemovedWorktree } from './RemovedWorktree'
@@ -16,6 +17,9 @@ import { WorktreeActions } from './WorktreeActions'
 import './changes.css'
 
 const WHILE_RUNNING_MS = 3000
+/** The first short diffs show at once. Each is asked for again while the session runs, so the rest wait. */
+const UNFOLDED_FILES = 8
+const UNFOLDED_LINES = 200
 
 export function ChangesTab({ agent, session }: { agent: Agent; session: Session }): ReactNode {
   const [revision, refresh] = useRevision(session.running)
@@ -65,9 +69,16 @@ export function ChangesTab({ agent, session }: { agent: Agent; session: Session 
         </EmptyState>
       ) : (
         <ul className="changes-body" aria-label={t('Changed files')}>
-          {files.map((file) => (
+          {files.map((file, index) => (
             <li key={file.path}>
-              <FileChange agentId={agent.id} file={file} revision={revision} readOnly={!!session.imported} />
+              <Unfolded value={index < UNFOLDED_FILES && isShort(file)}>
+                <FileChange
+                  agentId={agent.id}
+                  file={file}
+                  revision={revision}
+                  readOnly={!!session.imported}
+                />
+              </Unfolded>
             </li>
           ))}
           {total > files.length && (
@@ -80,6 +91,10 @@ export function ChangesTab({ agent, session }: { agent: Agent; session: Session 
       {worktree && <WorktreeActions agentId={agent.id} worktree={worktree} total={total} onDone={refresh} />}
     </>
   )
+}
+
+function isShort({ lines }: ChangedFile): boolean {
+  return !!lines && lines.added + lines.removed <= UNFOLDED_LINES
 }
 
 function scopeOf({ folder, worktree }: ChangeList, home: string): string {

@@ -2,7 +2,7 @@ import { ChevronRight } from 'lucide-react'
 import { createContext, use, useState, type ReactNode } from 'react'
 import './fold.css'
 
-/** True around content that a search led to, where nothing starts folded. */
+/** True where nothing starts folded, such as around content that a search led to. */
 export const Unfolded = createContext(false)
 
 /** The folds that the reader left open, for when they are shown again. */
