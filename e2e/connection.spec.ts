@@ -81,6 +81,7 @@ test('after a shutdown the page says what to run, and keeps a message that it ca
   const treeline = await open({ scenes })
   await treeline.run('Greet me')
   await expect(transcript(page)).toContainText('Hello.')
+  await expect(page.getByText('Session timeline')).toBeVisible()
   await endSupervisor(treeline.env, 'shutdown')
   await expect(page.getByRole('status').filter({ hasText: 'Supervisor stopped.' })).toContainText(
     'treeline --browser',
@@ -92,4 +93,26 @@ test('after a shutdown the page says what to run, and keeps a message that it ca
   await expect(page.getByText('Supervisor running')).toBeVisible()
   await composer(page).press('Enter')
   await expect(transcript(page)).toContainText('Hello again.')
+})
+
+test('a view that was opened while the supervisor was stopped fills in when it is back', async ({
+  page,
+  open,
+}) => {
+  const treeline = await open({ scenes })
+  await treeline.run('Greet me')
+  await expect(transcript(page)).toContainText('Hello.')
+  for (const [role, name, content] of [
+    ['tab', 'Changes', 'No changes'],
+    ['button', 'Usage', 'By project'],
+    ['button', 'Definitions', 'Choose a definition'],
+    ['button', 'Settings', 'Editor command'],
+  ] as const) {
+    await endSupervisor(treeline.env, 'shutdown')
+    await expect(page.getByText('Supervisor stopped.').first()).toBeVisible()
+    await page.getByRole(role, { name, exact: true }).click()
+    await expect(page.getByRole('main')).toContainText('The supervisor is stopped.')
+    await treeline.restart()
+    await expect(page.getByRole('main')).toContainText(content)
+  }
 })

@@ -8,6 +8,8 @@ import { shell } from './shell'
 
 interface ConnectionState {
   phase: Phase
+  /** How often the page has connected. What it learnt before the last time may be out of date. */
+  connections: number
   /** Why the supervisor could not be started or followed. */
   fault: string | null
   /** The supervisor's build, once it is no longer the one that served this page. */
@@ -16,6 +18,7 @@ interface ConnectionState {
 
 export const useConnection = create<ConnectionState>(() => ({
   phase: 'connecting',
+  connections: 0,
   fault: null,
   otherBuild: null,
 }))
@@ -23,7 +26,9 @@ export const useConnection = create<ConnectionState>(() => ({
 export const supervisor = new Connection({
   connect: () => Client.connect(location.href),
   onPhase: (phase) => {
-    useConnection.setState(phase === 'connected' ? { phase, fault: null } : { phase })
+    useConnection.setState(({ connections }) =>
+      phase === 'connected' ? { phase, fault: null, connections: connections + 1 } : { phase },
+    )
   },
   revive: async () => shell?.startSupervisor().catch(reportFault),
 })

@@ -1,7 +1,8 @@
 import { useEffect, useRef, useState } from 'react'
 import { messageOf } from '#shared/errors'
 import type { Params, Query, Results } from '#shared/protocol'
-import { supervisor } from './supervisor'
+import { isDisconnection } from './connection'
+import { supervisor, useConnection } from './supervisor'
 
 export interface Answered<Q extends Query> {
   /** What `result` answers, which trails the current params while they are being asked. */
@@ -11,11 +12,13 @@ export interface Answered<Q extends Query> {
 }
 
 /**
- * Asks whenever `params` or `revision` change, and null asks nothing. The last answer stays until the next
- * comes. One request is under way at a time, so fast typing or scrolling queues no work in the supervisor.
+ * Asks whenever `params` or `revision` change and after a lost connection. Null asks nothing. The last answer
+ * stays until the next comes. One request is under way at a time, so fast typing or scrolling queues no work
+ * in the supervisor.
  */
 export function useQuery<Q extends Query>(method: Q, params: Params<Q> | null, revision = 0): Answered<Q> {
   const [answered, setAnswered] = useState<Answered<Q>>({})
+  const connections = useConnection((connection) => connection.connections)
   const turn = useRef(Promise.resolve())
   const json = params && JSON.stringify(params)
   if (json === null && answered.asked) setAnswered({})
@@ -29,13 +32,16 @@ export function useQuery<Q extends Query>(method: Q, params: Params<Q> | null, r
       try {
         setAnswered({ asked, result: await supervisor.call(method, asked) })
       } catch (error) {
-        setAnswered({ asked, fault: messageOf(error) })
+        // A banner says that the supervisor is gone, and what it last answered is still worth reading.
+        const isStillOfUse = (last: Answered<Q>): boolean =>
+          isDisconnection(error) && JSON.stringify(last.asked) === json
+        setAnswered((last) => (isStillOfUse(last) ? last : { asked, fault: messageOf(error) }))
       }
     })
     return () => {
       isWanted = false
     }
-  }, [method, json, revision])
+  }, [method, json, revision, connections])
 
   return answered
 }

@@ -3,7 +3,7 @@ import type { SessionId } from '#shared/ids'
 import { supervisor } from '../connection/supervisor'
 
 /**
- * A number that grows when the session changes (with null, when anything does) and after a lost connection.
+ * A number that grows when the session changes (with null, when anything does).
  * It grows at most once in `pauseMs`, and costs nothing while all is quiet.
  */
 export function useChanges(sessionId: SessionId | null, pauseMs: number): number {
@@ -22,13 +22,11 @@ export function useChanges(sessionId: SessionId | null, pauseMs: number): number
         Math.max(0, countedAt + pauseMs - Date.now()),
       )
     }
-    let connections = 0
-    const stop = supervisor.whileConnected((client) => {
-      if (connections++ > 0) note()
-      return client.on('change', ({ sessions, archived = [] }) => {
+    const stop = supervisor.whileConnected((client) =>
+      client.on('change', ({ sessions, archived = [] }) => {
         if (!sessionId || archived.includes(sessionId) || sessions.some(({ id }) => id === sessionId)) note()
-      })
-    })
+      }),
+    )
     return () => {
       stop()
       clearTimeout(timer)
