@@ -127,7 +127,15 @@ test('the menu is in the page’s language, and closing an idle window quits', a
   )
   expect(labels).toEqual(expect.arrayContaining(['사용량', '정의', '설정', '키보드 단축키']))
   expect(labels.filter((label) => label && !/\p{Script=Hangul}/u.test(label))).toEqual([])
-  await app.evaluate(({ Menu }) => Menu.getApplicationMenu()!.getMenuItemById('show-inbox')!.click())
+  const choose = (id: string) =>
+    app.evaluate(({ Menu }, id) => Menu.getApplicationMenu()!.getMenuItemById(id)!.click(), id)
+  await choose('show-usage')
+  await expect(page.getByRole('heading', { name: '사용량', exact: true })).toBeVisible()
+  await choose('show-definitions')
+  await expect(page.getByRole('complementary', { name: '정의' })).toContainText('Explore')
+  await choose('show-settings')
+  await expect(page.getByLabel('테마')).toBeVisible()
+  await choose('show-inbox')
   await expect(page.getByText('확인할 일이 없습니다')).toBeVisible()
 
   await page.evaluate(`localStorage.preferences = '{"state": {"language": "en"}, "version": 0}'`)

@@ -41,7 +41,9 @@ test('seven agents denied npm test are unblocked by one key, and repeat nothing'
   const treeline = await open(sevenDenied)
   const { id } = await treeline.run('Check everything')
   await openInbox(page, 14)
-  await expect(page.getByRole('treeitem')).toHaveText([/Denied: npm test×14.*7 agents · Check everything/])
+  await expect(page.getByRole('treeitem')).toHaveText([
+    /Denied: npm test×14.*7 agents · Check everythingproject/,
+  ])
   await expect(page.getByRole('list', { name: 'In this group' })).toContainText('Test refunds')
   await expectAccessible(page)
 
@@ -70,14 +72,14 @@ test('a group’s members are dismissed, retried and always allowed by keyboard'
 
   await page.keyboard.press('ArrowLeft')
   await expect(selectedRow(page)).toContainText('×5')
-  await pressFor(page, 'Always allow…')
+  await pressFor(page, 'Always allow npm test * in project, and resume all 5…')
   const proposal = card(page, 'Always allow')
   await expect(proposal).toContainText('6 calls will run now')
   await expect(page.getByRole('dialog')).toHaveCount(0)
   await page.keyboard.press('Escape')
   await expect(proposal).toBeHidden()
 
-  await pressFor(page, 'Always allow…')
+  await pressFor(page, 'Always allow npm test * in project, and resume all 5…')
   await expect(button(proposal, 'Trust the folder and allow')).toBeEnabled()
   await expectAccessible(page)
   await page.keyboard.press('Enter')

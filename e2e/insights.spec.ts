@@ -44,7 +44,7 @@ test('usage follows spending, never shows an unknown price as zero, and leads to
   await expectAccessible(page)
 
   await page.getByLabel('Period').selectOption('7')
-  await expect(rowsOf(page, 'Dearest sessions')).toHaveText([/^Survey the code/])
+  await expect(rowsOf(page, 'Costliest sessions')).toHaveText([/^Survey the code/])
   await page.getByLabel('Period').selectOption('30')
   await page.getByLabel('Spent in').selectOption('claude-code')
   await expect(rowsOf(page, 'By project')).toHaveText([/^shop/])

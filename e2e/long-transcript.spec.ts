@@ -76,3 +76,25 @@ test('a transcript that is followed drops its oldest entries and stays at its en
   await expect(transcript(page).getByText('All counted.')).toBeInViewport()
   await expect(transcript(page)).not.toContainText('Count the rings')
 })
+
+test('a streamed reply keeps its elements when it is stored, and its code follows the theme', async ({
+  page,
+  open,
+}) => {
+  const { hold, release } = gate()
+  const treeline = await open({
+    scenes: { Tell: [{ text: 'First.\n\n```js\nconst a = 1\n```\n\nLast.', hold }] },
+  })
+  await treeline.start('Tell me')
+  await expect(transcript(page)).toContainText('Last.')
+  await transcript(page).getByText('First.').selectText()
+  release()
+  await expect(transcript(page).locator('[data-seq] .markdown').last()).toContainText('Last.')
+  expect(await page.evaluate(() => getSelection()!.toString().trim())).toBe('First.')
+
+  await page.emulateMedia({ colorScheme: 'light' })
+  await button(page, 'Settings').click()
+  await page.getByLabel('Theme').selectOption('Dark')
+  await button(page, 'Agents').click()
+  await expect(transcript(page).locator('.hljs-keyword')).toHaveCSS('color', 'rgb(207, 166, 247)')
+})

@@ -23,7 +23,7 @@ const audit = {
     'Check token scopes': [
       calls(
         ['TaskUpdate', { taskId: 2, status: 'in_progress' }],
-        ['SendMessage', { to: 'lead', message: 'Two scopes look too wide.' }],
+        ['SendMessage', { to: 'lead', message: 'Two scopes look **too wide**. <b>Both</b>' }],
       ),
       { text: 'Reading the scopes', hold: FOREVER },
     ],
@@ -31,7 +31,7 @@ const audit = {
 }
 
 async function openTeamTab(page: Page): Promise<Record<'members' | 'tasks' | 'messages', Locator>> {
-  await page.getByRole('tab', { name: 'Details' }).press('ArrowRight')
+  await page.getByRole('tab', { name: 'Details' }).press('ArrowLeft')
   const part = (name: string) => page.getByRole('tabpanel', { name: 'Team' }).getByRole('region', { name })
   return { members: part('Members'), tasks: part('Tasks'), messages: part('Messages') }
 }
@@ -76,7 +76,8 @@ test('the tree, the transcript and the Team tab show a team at work', async ({ p
   await expect(transcript(page)).toContainText('Complete task #1')
   await expect(
     transcript(page).getByRole('article').filter({ hasText: 'Message from security' }),
-  ).toContainText('Two scopes look too wide.')
+  ).toContainText('Two scopes look too wide. <b>Both</b>')
+  await expect(messages.locator('.markdown strong')).toHaveText('too wide')
 
   const { members, tasks, messages } = await openTeamTab(page)
   await expect(tasks.getByRole('heading', { level: 4 })).toHaveText([

@@ -47,7 +47,7 @@ test('thinking is folded, Markdown is set, and a tool’s image and error are sh
   await treeline.run('Look')
   await expect(transcript(page).getByRole('cell', { name: '300' })).toBeVisible()
   await expect(transcript(page)).not.toContainText('A last thought.')
-  for (const name of [/Thinking/, /Read dot\.png/, /Failed Read/])
+  for (const name of [/Thoughts/, /Read dot\.png/, /Failed Read/])
     await transcript(page).getByRole('button', { name }).click()
   await expect(transcript(page)).toContainText('A last thought.')
   await expect(transcript(page).getByAltText('Result of Read')).toHaveJSProperty('naturalWidth', 1)

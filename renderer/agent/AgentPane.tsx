@@ -5,7 +5,6 @@ import { Composer } from '../composer/Composer'
 import { Find } from '../find/Find'
 import { SessionConfig } from '../folder-config/SessionConfig'
 import { t } from '../language'
-import { KeyRejected } from '../setup/KeyBanners'
 import { TranscriptView } from '../transcript/TranscriptView'
 import { ErrorBoundary } from '../ui/ErrorBoundary'
 import { AgentHeader } from './AgentHeader'
@@ -29,7 +28,6 @@ export function AgentPane({ agent, session, showsDetails }: Props): ReactNode {
         <Find agentId={agent.id} />
         <TranscriptView agentId={agent.id} />
         <div className="agent-foot column">
-          {!session.imported && <KeyRejected agent={agent} />}
           <NeedsYouBelow agentId={agent.id} />
           {session.imported ? (
             <ContinueForm agent={agent} session={session} />

@@ -61,7 +61,7 @@ export function DefinitionsView(): ReactNode {
         {list && <RowList rows={rows.filter((row) => matches(row, filter))} />}
       </aside>
       {fault ? (
-        <EmptyState icon={FolderX} title={t('This folder cannot be read')}>
+        <EmptyState icon={FolderX} title={t('The definitions cannot be read')}>
           {fault}
         </EmptyState>
       ) : !list ? (

@@ -12,7 +12,7 @@ import { Tabs } from '../ui/Tabs'
 import { AgentDetails } from './AgentDetails'
 import './details.css'
 
-const TABS = ['Details', 'Team', 'Changes'] as const
+const TABS = ['Details', 'Changes', 'Team'] as const
 const LABELS = { Details: t('Details'), Team: t('Team'), Changes: t('Changes') }
 const PANEL_ID = 'details-panel'
 

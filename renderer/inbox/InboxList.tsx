@@ -8,6 +8,7 @@ import { t } from '../language'
 import type { IndexedOverview } from '../overview/overview'
 import { useOverview } from '../overview/store'
 import { Age } from '../ui/Age'
+import { baseName } from '../ui/paths'
 import type { Row } from './rows'
 import type { InboxSelection } from './use-selection'
 
@@ -41,7 +42,7 @@ export function InboxList({ ref, selection, onKeyDown }: Props): ReactNode {
       ref={ref}
       className="inbox-list"
       role="tree"
-      aria-label={t('Waiting for you')}
+      aria-label={t('Open items')}
       aria-activedescendant={shown.some(({ index }) => index === selectedIndex) ? selectedId : undefined}
       tabIndex={0}
       onKeyDown={onKeyDown}
@@ -86,6 +87,7 @@ function RowContent({ row, onToggle }: { row: Row; onToggle: () => void }): Reac
   const isMixed = useMemo(() => distinctCalls(row.items).length > 1, [row.items])
   const summary = isMixed ? t('{{first}} and the like', { first }) : first
   const origin = useOverview((overview) => originOf(overview, row))
+  const project = useOverview((overview) => projectOf(overview, row.items))
   const { icon: Icon } = LOOKS[item.kind]
   return (
     <>
@@ -103,8 +105,15 @@ function RowContent({ row, onToggle }: { row: Row; onToggle: () => void }): Reac
         <Age since={item.createdAt} />
       </span>
       <span className="inbox-origin caption truncate">{origin}</span>
+      <span className="inbox-project caption truncate">{project}</span>
     </>
   )
+}
+
+/** Empty for a pause or a daily budget that holds several. */
+function projectOf({ sessions }: IndexedOverview, items: Row['items']): string {
+  const [project = '', ...others] = new Set(items.map(({ sessionId }) => sessions.get(sessionId)?.project))
+  return others.length > 0 ? '' : baseName(project)
 }
 
 function originOf(overview: IndexedOverview, { items, isMember }: Row): string {

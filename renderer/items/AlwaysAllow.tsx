@@ -1,5 +1,6 @@
 import { useId, useRef, useState, type ReactNode } from 'react'
 import type { AlwaysAllow as Proposal, Item } from '#shared/inbox'
+import { parseRule } from '#shared/rules'
 import { callSubject } from '#shared/tool-calls'
 import { supervisor } from '../connection/supervisor'
 import { rich, t } from '../language'
@@ -7,8 +8,9 @@ import { useOverview } from '../overview/store'
 import { CommandError } from '../setup/CommandError'
 import { Button } from '../ui/Button'
 import { Exact } from '../ui/Code'
+import { baseName } from '../ui/paths'
 import { useAction } from '../ui/use-action'
-import type { Items } from './alike'
+import { countOthers, type Items } from './alike'
 import { Rules } from './CallInput'
 import { CardButton } from './CardButton'
 import { useCardAction } from './use-card-action'
@@ -37,11 +39,33 @@ export function AlwaysAllow({ items, pending }: { items: Items; pending: boolean
           if (!proposal) asking.run(() => supervisor.call('inbox.proposeAlways', { id }).then(setProposal))
         }}
       >
-        {t('Always allow…')}
+        <Label item={items[0]} />
       </CardButton>
       <CommandError error={asking.error} />
       {proposal && <Confirmation items={items} proposal={proposal} onClose={close} />}
     </>
+  )
+}
+
+/** A prompt's card names its rules already, and several would not fit on a button. */
+function Label({ item }: { item: Item }): ReactNode {
+  const project = useOverview(({ sessions }) => baseName(sessions.get(item.sessionId)?.project ?? ''))
+  const count = useOverview((overview) => countOthers(overview, item) + 1)
+  const [grant, ...more] = item.grants
+  if (item.kind !== 'denial' || !grant || more.length > 0) return t('Always allow…')
+
+  const parsed = parseRule(grant)
+  const rule = (
+    <code className="truncate" title={grant}>
+      <Exact>{(parsed?.tool === 'Bash' && parsed.specifier) || grant}</Exact>
+    </code>
+  )
+  return (
+    <span className="always-label truncate">
+      {count > 1
+        ? rich('Always allow {{rule}} in {{project}}, and resume all {{count}}…', { rule, project, count })
+        : rich('Always allow {{rule}} in {{project}}, and resume…', { rule, project })}
+    </span>
   )
 }
 

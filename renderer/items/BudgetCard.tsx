@@ -1,18 +1,24 @@
 import type { ReactNode } from 'react'
+import { PAUSE_REMEDIES, pauseOf } from '#shared/faults'
+import { KeyButton } from '../faults/KeyButton'
 import { t } from '../language'
 import type { Items } from './alike'
 import { Card } from './Card'
 import { CardButton } from './CardButton'
 import { allowEach, denyEach } from './commands'
+import { Reason } from './Reason'
 import { useCardAction } from './use-card-action'
 import { budgetTitle } from './wording'
 
+/** Sessions that are held: at a limit, or by a fault of the API. */
 export function BudgetCard({ items }: { items: Items }): ReactNode {
   const [item] = items
   const { run, pending, error } = useCardAction(items)
+  const pause = pauseOf(item)
   return (
     <Card item={item} title={budgetTitle(item)} error={error}>
-      <p className="card-reason">{item.reason}</p>
+      {pause ? <p className="card-reason">{pause.detail}</p> : <Reason item={item} />}
+      {pause && item.status === 'open' && <p>{t(PAUSE_REMEDIES[pause.cause])}</p>}
       {item.status === 'open' && (
         <div className="actions">
           <CardButton
@@ -20,11 +26,13 @@ export function BudgetCard({ items }: { items: Items }): ReactNode {
             variant="primary"
             pending={pending}
             onClick={() => {
-              run(() => allowEach(items))
+              // Ending one pause ends them all.
+              run(() => allowEach(pause ? [item] : items))
             }}
           >
-            {t('Allow more')}
+            {pause ? t('Resume paused sessions') : t('Allow more')}
           </CardButton>
+          {pause && <KeyButton cause={pause.cause} />}
           <CardButton
             letter="D"
             pending={pending}

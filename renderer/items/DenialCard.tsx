@@ -11,6 +11,7 @@ import { Card } from './Card'
 import { CardButton } from './CardButton'
 import { allowEach, denyEach, retryEach, retryInForeground } from './commands'
 import { Outcome } from './Outcome'
+import { Reason } from './Reason'
 import { InInbox, useCardAction } from './use-card-action'
 import { DENIAL_TITLES } from './wording'
 
@@ -30,9 +31,7 @@ export function DenialCard({ items }: { items: Items }): ReactNode {
     <Card item={item} title={item.tool === 'Bash' ? cause : `${cause}: ${item.tool}`} error={error}>
       <ItemCalls items={items} />
       {item.status !== 'refused' && (
-        <p className="card-reason">
-          {item.reason} {item.status === 'open' && !isInInbox && <Others item={item} />}
-        </p>
+        <Reason item={item}>{item.status === 'open' && !isInInbox && <Others item={item} />}</Reason>
       )}
       <Outcome item={item} />
       {item.status === 'open' && (

@@ -1,7 +1,5 @@
 import type { ReactNode } from 'react'
-import { pauseOf } from '#shared/faults'
 import type { Item } from '#shared/inbox'
-import { PauseCard } from '../faults/PauseCard'
 import type { Items } from './alike'
 import { BudgetCard } from './BudgetCard'
 import { DenialCard } from './DenialCard'
@@ -21,8 +19,6 @@ export function ItemCard({ item }: { item: Item }): ReactNode {
 /** One card whose buttons answer all of `items`. */
 export function GroupCard({ items }: { items: Items }): ReactNode {
   const [item] = items
-  const pause = pauseOf(item)
-  if (pause) return <PauseCard items={items} pause={pause} />
   switch (item.kind) {
     case 'permission':
       return <PromptCard items={items} />

@@ -8,6 +8,7 @@ import { ItemCalls, Rules } from './CallInput'
 import { Card } from './Card'
 import { CardButton, ReplyHint } from './CardButton'
 import { allowEach, denyEach } from './commands'
+import { Reason } from './Reason'
 import { useCardAction } from './use-card-action'
 import { promptTitle } from './wording'
 
@@ -29,7 +30,7 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
   return (
     <Card item={item} title={promptTitle(item)} error={error}>
       <ItemCalls items={items} />
-      <p className="card-reason">{item.reason}</p>
+      <Reason item={item} />
       {item.grants.length > 0 && (
         <p id={grantsId} className="card-grants">
           {rich('A session grant covers {{rules}}', { rules: <Rules rules={item.grants} /> })}

@@ -1,6 +1,5 @@
 import { KeyRound, X } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import type { Agent } from '#shared/sessions'
 import { rich, t } from '../language'
 import { openDialog } from '../navigation/store'
 import { useOverview } from '../overview/store'
@@ -50,21 +49,6 @@ export function KeyBanner(): ReactNode {
       {rich('The key lasts until the supervisor ends. Set {{variable}} to keep it.', {
         variable: <code>ANTHROPIC_API_KEY</code>,
       })}
-    </Banner>
-  )
-}
-
-/** For an agent that failed over its key. */
-export function KeyRejected({ agent }: { agent: Agent }): ReactNode {
-  if (agent.state !== 'failed' || !/\bAPI key\b/i.test(agent.result ?? '')) return null
-  return (
-    <Banner
-      tone="danger"
-      icon={KeyRound}
-      title={t('This agent needs a working API key.')}
-      action={<Button onClick={openKeyForm}>{t('Replace the key')}</Button>}
-    >
-      {t('Save one, then send a message to resume.')}
     </Banner>
   )
 }

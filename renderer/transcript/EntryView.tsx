@@ -14,20 +14,27 @@ import { ToolCallView } from './ToolCallView'
 import { entryId } from './transcript'
 import { Compaction, Handoff, Inheritance } from './TurningPoints'
 
-export const EntryView = memo(function EntryView({
-  agentId,
-  entry,
-}: {
+interface Props {
   agentId: AgentId
   entry: Entry
-}): ReactNode {
+  /** More of this reply is on its way. */
+  streaming?: boolean
+}
+
+export const EntryView = memo(function EntryView({ agentId, entry, streaming }: Props): ReactNode {
   const id = entryId(agentId, entry.seq)
   switch (entry.kind) {
     case 'message':
       return <Message id={id} message={entry} />
     case 'reply':
       return entry.content.map((block, index) => (
-        <Block key={index} id={id} agentId={agentId} block={block} />
+        <Block
+          key={keyOf(block, entry.content.slice(0, index))}
+          id={id}
+          agentId={agentId}
+          block={block}
+          streaming={streaming}
+        />
       ))
     case 'notice':
       return <Notice notice={entry} />
@@ -45,12 +52,22 @@ export const EntryView = memo(function EntryView({
   }
 })
 
-function Block({ id, agentId, block }: { id: string; agentId: AgentId; block: ReplyBlock }): ReactNode {
+/** The same while a reply streams and once it is stored, though that may add empty thinking before its text. */
+function keyOf({ type }: ReplyBlock, before: ReplyBlock[]): string {
+  return `${type} ${before.filter((block) => block.type === type).length}`
+}
+
+interface BlockProps extends Omit<Props, 'entry'> {
+  id: string
+  block: ReplyBlock
+}
+
+function Block({ id, agentId, block, streaming }: BlockProps): ReactNode {
   if (block.type === 'text') {
     return (
       block.text.trim() && (
         <Copyable text={block.text} label={t('Copy reply')}>
-          <Markdown>{block.text}</Markdown>
+          <Markdown streaming={streaming}>{block.text}</Markdown>
         </Copyable>
       )
     )
@@ -60,7 +77,7 @@ function Block({ id, agentId, block }: { id: string; agentId: AgentId; block: Re
 }
 
 const NOTICE_LOOKS = {
-  info: { Icon: Info, tone: 'neutral', label: t('Note') },
+  info: { Icon: Info, tone: 'neutral', label: t('Notice') },
   warning: { Icon: TriangleAlert, tone: 'warning', label: t('Warning') },
   error: { Icon: CircleX, tone: 'danger', label: t('Error') },
 } as const

@@ -12,7 +12,7 @@ export function Thinking({ id, children }: { id: string; children: string }): Re
       summary={
         <>
           <Brain size={14} />
-          <span className="step-name muted">{t('Thinking')}</span>
+          <span className="step-name muted">{t('Thoughts')}</span>
           <span className="step-subject truncate">{oneLine(children, 140)}</span>
         </>
       }

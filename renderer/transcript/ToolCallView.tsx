@@ -8,6 +8,7 @@ import { oneLine } from '#shared/text'
 import { callSubject } from '#shared/tool-calls'
 import { textOf, type ResultEntry, type ToolCall } from '#shared/transcript'
 import { KindBadge } from '../agent/KindBadge'
+import { useActivity } from '../agent/use-activity'
 import { CallInput } from '../items/CallInput'
 import { hasCard, ItemCard } from '../items/ItemCard'
 import { t } from '../language'
@@ -147,12 +148,13 @@ function CallSummary({ call, phrase, folder, result }: SummaryProps): ReactNode 
 }
 
 function ChildSummary({ child, result }: { child: Agent; result: ResultEntry | undefined }): ReactNode {
+  const activity = useActivity(child)
   return (
     <>
       <span className="step-name truncate">{child.name ?? child.type}</span>
       <KindBadge kind={child.kind} />
       <span className="step-subject truncate">{child.description}</span>
-      <span className="step-summary truncate muted">{result ? answerOf(child, result) : child.activity}</span>
+      <span className="step-summary truncate muted">{result ? answerOf(child, result) : activity}</span>
     </>
   )
 }

@@ -8,10 +8,10 @@ import { ItemCard } from '../items/ItemCard'
 import { t } from '../language'
 import { EmptyState, Loading } from '../ui/EmptyState'
 import { useAction } from '../ui/use-action'
-import { EntryView } from './EntryView'
 import { openCards } from './geometry'
 import { HoldPlace } from './HoldPlace'
 import { Jumps, type Destination } from './Jumps'
+import { Row } from './Row'
 import { followTranscript, loadEdge, useTranscript, useTranscriptFault } from './store'
 import { Tail } from './Tail'
 import { hasRow, isExcerpt } from './transcript'
@@ -82,6 +82,18 @@ function Scroller({ agentId }: Props): ReactNode {
     jump(to)
   }
 
+  const rows = entries.filter(hasRow).map((entry) =>
+    entry.seq === target?.seq ? (
+      <div key={entry.seq} data-seq={entry.seq}>
+        <FoundEntry agentId={agentId} entry={entry} target={target} />
+      </div>
+    ) : (
+      <Row key={entry.seq} agentId={agentId} seq={entry.seq} entry={entry} />
+    ),
+  )
+  const nextSeq = (entries.at(-1)?.seq ?? 0) + 1
+  if (!hasLater) rows.push(<Row key={nextSeq} agentId={agentId} seq={nextSeq} />)
+
   return (
     <div className="transcript">
       <div
@@ -95,15 +107,7 @@ function Scroller({ agentId }: Props): ReactNode {
         <div ref={contentRef} className="transcript-entries column">
           {firstSeq > 1 && <p className="transcript-edge caption">{t('Loading earlier messages…')}</p>}
           <HoldPlace scrollerRef={scrollerRef} firstSeq={firstSeq}>
-            {entries.filter(hasRow).map((entry) => (
-              <div key={entry.seq} data-seq={entry.seq}>
-                {entry.seq === target?.seq ? (
-                  <FoundEntry agentId={agentId} entry={entry} target={target} />
-                ) : (
-                  <EntryView agentId={agentId} entry={entry} />
-                )}
-              </div>
-            ))}
+            {rows}
           </HoldPlace>
           {hasLater ? (
             <p className="transcript-edge caption">{t('Loading later messages…')}</p>

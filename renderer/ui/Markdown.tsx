@@ -1,4 +1,4 @@
-import { memo, type ReactNode } from 'react'
+import { memo, useState, type ReactNode } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { t } from '../language'
@@ -8,6 +8,9 @@ import './markdown.css'
 
 /** The parser's time grows faster than its input, so a longer text is read in pieces. */
 const WHOLE_CHARS = 20_000
+
+/** A link's or a footnote's definition, which other pieces may refer to. */
+const DEFINITION = /^ {0,3}\[[^\]\n]+\]:/m
 
 const PLUGINS = [remarkGfm]
 
@@ -35,9 +38,11 @@ interface Props {
 
 /** A model's text. HTML in it stays text. */
 export const Markdown = memo(function Markdown({ children, streaming }: Props): ReactNode {
+  const [wasStreamed] = useState(streaming)
+  const isCut = children.length > WHOLE_CHARS || (wasStreamed && (streaming || !DEFINITION.test(children)))
   return (
     <div className="markdown">
-      {streaming || children.length > WHOLE_CHARS ? (
+      {isCut ? (
         markdownPieces(children).map((piece, index) =>
           piece.kind === 'prose' ? (
             <Prose key={index} text={piece.text} />

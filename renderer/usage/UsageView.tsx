@@ -102,7 +102,7 @@ function Charts({ report, measure }: { report: UsageReport; measure: Measure }):
           {({ key }) => key}
         </Breakdown>
         <Breakdown
-          title={t('Dearest sessions')}
+          title={t('Costliest sessions')}
           column={t('Session')}
           rows={report.bySession}
           measure={measure}

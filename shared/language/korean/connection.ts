@@ -13,5 +13,4 @@ export const connection = {
   'Treeline is now at version {{version}}.': 'Treeline이 {{version}} 버전으로 바뀌었습니다.',
   'This window is from another build. Reloading it disturbs no session.':
     '이 창은 다른 빌드의 화면입니다. 새로 고침해도 세션에는 영향이 없습니다.',
-  Reload: '새로 고침',
 }

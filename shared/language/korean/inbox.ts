@@ -6,7 +6,6 @@ export const inbox = {
   'Always allow': '항상 허용',
   'Deny or dismiss': '거부 또는 무시',
   'Answer, or deny with a note': '답변 또는 메모와 함께 거부',
-  'Retry in foreground': '포그라운드에서 다시 시도',
   'Go to the agent': '에이전트로 이동',
   'Include what joined the group': '그룹에 새로 들어온 항목 포함',
   'Nothing needs you': '확인할 일이 없습니다',
@@ -14,7 +13,7 @@ export const inbox = {
     '모든 세션의 권한 요청, 거부, 질문, 계획, 예산 초과가 오래된 순으로 여기에 모입니다. 비슷한 항목은 묶여 있어 키 하나로 모두 처리할 수 있습니다.',
   '{{count}} waiting, oldest first': '{{count}}건 대기 중, 오래된 순',
   'Selected item': '선택한 항목',
-  'Waiting for you': '대기 중인 요청',
+  'Open items': '대기 중인 요청',
   'Settled elsewhere': '다른 곳에서 처리됨',
   'Go to the next': '다음 항목으로 이동',
   'It was answered in another place, or its agent was stopped.':
@@ -41,7 +40,6 @@ export const inbox = {
   'Save the rule and allow': '규칙을 저장하고 허용',
   'Allow more': '한도 늘리기',
   'Stop all {{count}} sessions': '세션 {{count}}개 모두 중지',
-  'Stop the session': '세션 중지',
   'Retry all {{count}} in foreground': '{{count}}개 모두 포그라운드에서 다시 시도',
   'Allow once and resume all {{count}}': '한 번 허용하고 {{count}}개 모두 재개',
   'Allow once and resume': '한 번 허용하고 재개',
@@ -80,10 +78,8 @@ export const inbox = {
   'Asks to fetch {{subject}}': '가져오기 요청: {{subject}}',
   'Asks to use {{tool}}': '사용 요청: {{tool}}',
   'Denied: {{call}}': '거부됨: {{call}}',
-  'Has a question': '질문 있음',
   'Idle, with tasks open': '남은 작업이 있으나 대기 중',
   'Has a plan to review': '검토할 계획 있음',
-  'Reached a limit': '한도 도달',
   'Paused at the daily budget': '일일 예산에 도달해 일시 중지됨',
   'Paused at its cap on agents': '에이전트 수 한도에 도달해 일시 중지됨',
   'Paused at its budget': '예산에 도달해 일시 중지됨',
@@ -97,6 +93,19 @@ export const inbox = {
   Answered: '답변함',
   Declined: '거절함',
   Dismissed: '무시함',
-  'Retried in the foreground': '포그라운드에서 다시 시도함',
   'Cancelled before anyone answered': '응답 전에 취소됨',
+  'Always allow {{rule}} in {{project}}, and resume all {{count}}…':
+    '{{project}}에서 {{rule}} 항상 허용하고 {{count}}개 모두 재개…',
+  'Always allow {{rule}} in {{project}}, and resume…': '{{project}}에서 {{rule}} 항상 허용하고 재개…',
+  'This agent runs in the background, so it could not ask you.':
+    '백그라운드에서 실행 중인 에이전트라 권한을 요청할 수 없었습니다.',
+  'A rule forbids this call.': '규칙이 이 호출을 금지합니다.',
+  'A hook blocked this call.': '훅이 이 호출을 차단했습니다.',
+  'The permission mode does not allow this call.': '현재 권한 모드에서는 이 호출이 허용되지 않습니다.',
+  'The classifier judged this call too risky to run unasked.':
+    '분류기가 이 호출을 확인 없이 실행하기에는 위험하다고 판단했습니다.',
+  'Work waits until you raise the limit or stop the session.':
+    '한도를 늘리거나 세션을 중지할 때까지 작업이 대기합니다.',
+  'No rule allows this call yet.': '이 호출을 허용하는 규칙이 아직 없습니다.',
+  'This call needs your permission each time.': '이 호출은 실행할 때마다 허용을 받아야 합니다.',
 }
