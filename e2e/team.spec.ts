@@ -77,7 +77,6 @@ test('the tree, the transcript and the Team tab show a team at work', async ({ p
   await expect(
     transcript(page).getByRole('article').filter({ hasText: 'Message from security' }),
   ).toContainText('Two scopes look too wide. <b>Both</b>')
-  await expect(messages.locator('.markdown strong')).toHaveText('too wide')
 
   const { members, tasks, messages } = await openTeamTab(page)
   await expect(tasks.getByRole('heading', { level: 4 })).toHaveText([
@@ -86,7 +85,8 @@ test('the tree, the transcript and the Team tab show a team at work', async ({ p
     'Completed 1',
   ])
   await expect(task(tasks, 'Write the notes')).toContainText('after #2docs')
-  await expect(messages.getByRole('article')).toContainText('Two scopes look too wide.')
+  await expect(messages.getByRole('article')).toContainText('Two scopes look too wide. <b>Both</b>')
+  await expect(messages.locator('.markdown strong')).toHaveText('too wide')
   await task(tasks, 'Check token scopes').click()
   await expectAccessible(page)
 
