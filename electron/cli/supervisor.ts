@@ -6,7 +6,9 @@ import { ensureSupervisor } from '../local/supervisor-process'
 import { refuseInAgentShell } from './environment'
 
 /** Enough for bad luck, while a request that crashes every supervisor still comes to an end. */
-const MAX_CONNECTIONS = 10
+const MAX_LOSSES_IN_A_ROW = 10
+/** A connection that has lasted this long starts the count afresh, so a long wait outlasts any number. */
+const STEADY_AFTER_MS = 60_000
 
 /** The command line's way to the supervisor. It starts one when first needed, and again after a crash. */
 export class Supervisor {
@@ -22,13 +24,17 @@ export class Supervisor {
 
   /** Runs `work`, and starts it over on a new connection if this one is lost other than by a shutdown. */
   async persist<T>(work: (client: Client) => Promise<T>): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
+    for (let losses = 0; ;) {
+      // Outside the `try`, since `reach` has been patient enough by the time that it fails.
+      const connecting = this.#client ?? this.#connect(await reach())
+      const since = performance.now()
       try {
-        this.#client ??= await this.#connect()
+        this.#client = await connecting
         return await work(this.#client)
       } catch (error) {
         const isLost = error instanceof TreelineError && error.code === 'disconnected'
-        if (!isLost || attempt === MAX_CONNECTIONS) throw error
+        losses = performance.now() - since < STEADY_AFTER_MS ? losses + 1 : 1
+        if (!isLost || losses === MAX_LOSSES_IN_A_ROW) throw error
         if (this.#saidGoodbye) {
           throw new TreelineError(
             'disconnected',
@@ -45,11 +51,14 @@ export class Supervisor {
     this.#client = undefined
   }
 
-  async #connect(): Promise<Client> {
-    const script = fileURLToPath(new URL('supervisor.js', import.meta.url))
-    const url = await ensureSupervisor({ node: process.execPath, script, env: process.env })
+  async #connect(url: string): Promise<Client> {
     const client = await Client.connect(url)
     client.on('goodbye', () => (this.#saidGoodbye = true))
     return client
   }
+}
+
+function reach(): Promise<string> {
+  const script = fileURLToPath(new URL('supervisor.js', import.meta.url))
+  return ensureSupervisor({ node: process.execPath, script, env: process.env })
 }

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { request } from 'node:http'
 import { homedir } from 'node:os'
@@ -33,22 +34,41 @@ export interface Launch {
   env: NodeJS.ProcessEnv
 }
 
-/** The URL of the data folder's supervisor, if one runs. */
+/** The URL of the data folder's supervisor, if one runs and answers. */
 export async function findSupervisor(folder: DataFolder): Promise<string | undefined> {
+  const found = await probe(folder)
+  return found?.answers ? urlOf(found.address) : undefined
+}
+
+/** The same, unless `launch` has a newer build to offer it. */
+export async function findUpToDate(launch: Launch): Promise<string | undefined> {
+  const found = await probe(dataFolderOf(launch.env))
+  return found?.answers && !upgradeFor(found.address, launch) ? urlOf(found.address) : undefined
+}
+
+/** The data folder's supervisor, if one runs. A hung one takes a connection and never answers. */
+export async function probe(folder: DataFolder): Promise<{ address: Address; answers: boolean } | undefined> {
   const address = await readAddress(folder)
   if (!address || !isAlive(address.pid)) return undefined
-  const url = urlOf(address)
+  const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS)
   // node:http, because loading fetch would add a third to the time of a CLI command.
   return new Promise((resolve) => {
-    request(url, { method: 'HEAD', agent: false, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) })
+    request(urlOf(address), { method: 'HEAD', agent: false, signal })
       .on('response', (response) => {
-        resolve(response.resume().headers['x-treeline'] ? url : undefined)
+        resolve(response.resume().headers['x-treeline'] ? { address, answers: true } : undefined)
       })
       .on('error', () => {
-        resolve(undefined)
+        resolve(signal.aborted ? { address, answers: false } : undefined)
       })
       .end()
   })
+}
+
+export function hungError({ pid }: Address): TreelineError {
+  return new TreelineError(
+    'disconnected',
+    `The supervisor does not answer. If it stays so, end it with "kill -9 ${pid}". Its sessions resume in the next one.`,
+  )
 }
 
 /** The URL of the data folder's supervisor, which is started if none runs, and asked to make way if it is older. */
@@ -57,13 +77,14 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
   const deadline = Date.now() + START_TIMEOUT_MS
   let hasOffered = false
   let kills = 0
+  let found: Awaited<ReturnType<typeof probe>>
   while (Date.now() < deadline) {
-    const url = await findSupervisor(folder)
-    const address = await readAddress(folder)
-    if (url) {
-      if (hasOffered || !(await offerUpgrade(launch, address))) return url
+    found = await probe(folder)
+    const address = found?.address ?? (await readAddress(folder))
+    if (found?.answers) {
+      if (hasOffered || !(await offerUpgrade(launch, found.address))) return urlOf(found.address)
       hasOffered = true
-      await awaitHandover(folder, address)
+      await awaitHandover(folder, found.address)
     } else if (isHandingOver(address)) {
       await delay(POLL_MS)
     } else {
@@ -74,30 +95,40 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
       if (report.outcome === 'taken') await delay(100)
     }
   }
+  if (found) throw hungError(found.address)
   throw new TreelineError('disconnected', `The supervisor does not answer. Its log is ${folder.log}.`)
 }
 
-/** Says whether the supervisor is about to hand over. If it is not, it goes on serving until it can. */
-async function offerUpgrade(launch: Launch, address: Address | undefined): Promise<boolean> {
-  const build = buildIn(dirname(launch.script))
-  if (!build || !address?.build || !isNewer(build, address.build)) return false
+/** The build of `launch`, if it should take over from the one at `address`. */
+function upgradeFor(address: Address, launch: Launch): Build | undefined {
   // An agent's shell changes nothing, and has neither the user's key nor their environment.
-  if (launch.env.TREELINE_AGENT_ID !== undefined) return false
+  if (launch.env.TREELINE_AGENT_ID !== undefined) return undefined
+  const build = buildIn(dirname(launch.script))
+  return build && address.build && isNewer(build, address.build) ? build : undefined
+}
+
+/** Says whether the supervisor is about to hand over. If it is not, it goes on serving until it can. */
+async function offerUpgrade(launch: Launch, address: Address): Promise<boolean> {
+  const build = upgradeFor(address, launch)
+  if (!build) return false
+  // The Node inside an older Electron has neither this global nor `crypto`.
+  if (!('WebSocket' in globalThis)) Object.assign(globalThis, { WebSocket: (await import('ws')).WebSocket })
   try {
     const client = await Client.connect(urlOf(address))
     const params = { build, launch: { ...launch, env: launch.env as Environment } }
-    const { isImminent } = await client.call('upgrade', params).finally(() => {
+    const { isImminent } = await client.call('upgrade', params, randomUUID()).finally(() => {
       client.close()
     })
     return isImminent
-  } catch {
+  } catch (error) {
+    if (!(error instanceof TreelineError)) throw error
     // Another client may have been first.
     return true
   }
 }
 
 /** Spares the caller a connection that is about to be cut, unless new work has put the handover off. */
-async function awaitHandover(folder: DataFolder, old: Address | undefined): Promise<void> {
+async function awaitHandover(folder: DataFolder, old: Address): Promise<void> {
   const deadline = Date.now() + IMMINENT_MS
   while (Date.now() < deadline && isDeepStrictEqual(await readAddress(folder), old)) await delay(POLL_MS)
 }

@@ -1,21 +1,18 @@
 import { join } from 'node:path'
 import { utilityProcess } from 'electron'
-import { dataFolderOf } from '../local/data-folder'
-import { findSupervisor, type Launch } from '../local/supervisor-process'
+import { findUpToDate, type Launch } from '../local/supervisor-process'
 import type { StarterReport } from './starter'
 
-/** The URL of the user's own supervisor, which is started if none runs. */
+/** The URL of the user's own supervisor, which is started if none runs, and asked to make way if it is older. */
 export async function reachSupervisor(): Promise<string> {
   const { env } = process
-  return (
-    (await findSupervisor(dataFolderOf(env))) ??
-    start({
-      node: env.TREELINE_NODE ?? process.execPath,
-      // An installer puts these programs beside its archive, for plain Node to read.
-      script: join(__dirname, '../node/supervisor.js').replace(/app\.asar(?=[\\/])/, 'app.asar.unpacked'),
-      env: { ...env, ...(!env.TREELINE_NODE && { ELECTRON_RUN_AS_NODE: '1' }) },
-    })
-  )
+  const launch = {
+    node: env.TREELINE_NODE ?? process.execPath,
+    // An installer puts these programs beside its archive, for plain Node to read.
+    script: join(__dirname, '../node/supervisor.js').replace(/app\.asar(?=[\\/])/, 'app.asar.unpacked'),
+    env: { ...env, ...(!env.TREELINE_NODE && { ELECTRON_RUN_AS_NODE: '1' }) },
+  }
+  return (await findUpToDate(launch)) ?? start(launch)
 }
 
 /**

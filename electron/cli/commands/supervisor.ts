@@ -1,25 +1,34 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Command } from 'commander'
+import type { Build, PendingUpgrade } from '#shared/builds'
 import { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
 import { plural } from '#shared/text'
+import { urlOf } from '../../local/address'
 import { dataFolderOf } from '../../local/data-folder'
-import { findSupervisor, isAlive } from '../../local/supervisor-process'
+import { hungError, isAlive, probe } from '../../local/supervisor-process'
 import { isAgentShell, refuseInAgentShell } from '../environment'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
 
 const SHUTDOWN_TIMEOUT_MS = 30_000
 
+const WAITS_FOR: Record<PendingUpgrade['waitsFor'], string> = {
+  agents: 'once running replies and calls have finished',
+  'background-commands': 'once no background command runs',
+}
+
 export function addSupervisorCommands(program: Command, supervisor: Supervisor): void {
   program
     .command('status')
-    .description('show the supervisor, its address and its workers')
+    .description('show the supervisor, its build, its address and its workers')
     .action(async () => {
       const status = await supervisor.call('status', {})
       const url = isAgentShell() ? new URL('/', status.url).href : status.url
-      report(program, { ...status, url }, ({ pid, dataFolder, workers }) => [
+      report(program, { ...status, url }, ({ pid, build, upgrade, dataFolder, workers }) => [
         `Supervisor  ${pid}`,
+        `Build       ${nameOf(build)}`,
+        ...(upgrade ? [`Upgrade     to ${nameOf(upgrade.build)}, ${WAITS_FOR[upgrade.waitsFor]}`] : []),
         `Address     ${url}`,
         `Data        ${dataFolder}`,
         ...workers.map((worker) => `Worker      ${worker.pid}, ${plural(worker.sessions.length, 'session')}`),
@@ -31,12 +40,17 @@ export function addSupervisorCommands(program: Command, supervisor: Supervisor):
     .description('end the supervisor; unfinished sessions resume at its next start')
     .action(async () => {
       refuseInAgentShell()
-      const url = await findSupervisor(dataFolderOf(process.env))
-      if (url) await shutDown(url)
-      report(program, { wasRunning: url !== undefined }, ({ wasRunning }) => [
+      const found = await probe(dataFolderOf(process.env))
+      if (found?.answers === false) throw hungError(found.address)
+      if (found) await shutDown(urlOf(found.address))
+      report(program, { wasRunning: found !== undefined }, ({ wasRunning }) => [
         wasRunning ? 'The supervisor has ended.' : 'No supervisor runs.',
       ])
     })
+}
+
+function nameOf({ version, stamp }: Build): string {
+  return `${version} (built ${new Date(stamp).toISOString().replace(/\.\d+/, '')})`
 }
 
 /** On a connection of its own, since the shared one would start another supervisor to repeat the request. */
