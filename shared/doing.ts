@@ -1,4 +1,4 @@
-import { NEEDS_KEY, PAUSE_TITLES, type Retry, type RetryCause } from './faults'
+import { PAUSE_TITLES, type Retry, type RetryCause } from './faults'
 import type { Phrase, Translate } from './language/translator'
 import { oneLine } from './text'
 import { callLabel, callSubject, type Call } from './tool-calls'
@@ -12,7 +12,9 @@ const PLAIN = {
   compacting: 'Compacting its context',
   'awaiting-slot': 'Waiting for a request slot',
   'awaiting-wake-up': 'Waiting for its scheduled wake-up',
-  'needs-key': NEEDS_KEY,
+  'awaiting-upgrade': 'Waiting for an upgrade',
+  'disk-full': 'The data folder’s disk is full or failing. Free some space to go on',
+  'database-damaged': 'The database is damaged. Shut Treeline down and restore a backup',
   ...PAUSE_TITLES,
   'has-question': 'Has a question',
   'has-plan': 'Has a plan for you to approve',
@@ -71,7 +73,7 @@ const CALLS = new Map<string, Phrase>([
   ['WebSearch', 'Searching the web for {{subject}}'],
 ])
 
-const CAUSES: Record<RetryCause, Phrase> = {
+export const RETRY_CAUSES: Record<RetryCause, Phrase> = {
   'rate-limit': 'Rate limited',
   overloaded: 'API overloaded',
   'server-error': 'API error',
@@ -99,7 +101,7 @@ export function wordDoing(doing: Doing, t: Translate, now = Date.now()): string 
     case 'idle':
       return doing.report ? t('Idle: {{report}}', { report: doing.report }) : t('Idle')
     case 'backing-off': {
-      const cause = t(CAUSES[doing.cause])
+      const cause = t(RETRY_CAUSES[doing.cause])
       const seconds = Math.ceil(((doing.at ?? now) - now) / 1000)
       if (seconds <= 0) return t('{{cause}}, resumes shortly', { cause })
       return seconds < 120

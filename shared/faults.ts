@@ -10,9 +10,9 @@ export interface Retry {
   at: number | null
 }
 
-/** Why a request failed, when only the user can mend it. */
+/** Why a request failed or cannot be made, when only the user can mend it. */
 export type PauseCause =
-  'key-rejected' | 'forbidden' | 'billing' | 'spend-limit' | 'bad-address' | 'keeps-breaking'
+  'no-key' | 'key-rejected' | 'forbidden' | 'billing' | 'spend-limit' | 'bad-address' | 'keeps-breaking'
 
 /** A failed request that is to be made again: after a wait, or after the user has acted. */
 export type Fault = PassingFault | { passes: false; cause: PauseCause; detail: string }
@@ -29,7 +29,7 @@ export interface PassingFault {
 export interface Pause {
   limit: 'api'
   cause: PauseCause
-  /** In the API's or the network's own words. */
+  /** In the API's or the network's own words. For a missing key, the host that it is needed for. */
   detail: string
 }
 
@@ -38,6 +38,7 @@ export function pauseOf({ kind, input }: Pick<Item, 'kind' | 'input'>): Pause | 
 }
 
 export const PAUSE_TITLES = {
+  'no-key': 'Needs an API key to go on',
   'key-rejected': 'The API rejected the key',
   forbidden: 'The key may not make this request',
   billing: 'The account has a billing problem',
@@ -47,6 +48,8 @@ export const PAUSE_TITLES = {
 } as const satisfies Record<PauseCause, string>
 
 export const PAUSE_REMEDIES = {
+  'no-key':
+    'Save a key for that address in the window, or send the session a message from a shell that has one.',
   'key-rejected':
     'Save a valid key in the window, or send the session a message with ANTHROPIC_API_KEY set to one.',
   forbidden: 'Give the key access, save another key or choose another model, then resume.',
@@ -57,4 +60,4 @@ export const PAUSE_REMEDIES = {
 } as const satisfies Record<PauseCause, string>
 
 /** The activity of an agent that has no key at all. */
-export const NEEDS_KEY = 'Needs an API key to go on'
+export const NEEDS_KEY = PAUSE_TITLES['no-key']

@@ -106,7 +106,9 @@ describe('a fault that passes', () => {
     const { id } = await startWith(treeline, 'GO', network.env)
     await expect.poll(async () => (await treeline.client.call('transcript.read', { id })).draft).toBeTruthy()
     network.down()
-    await expect.poll(() => activityOf(treeline, id)).toMatch(/^Cannot reach the API/)
+    await expect
+      .poll(() => activityOf(treeline, id))
+      .toMatch(/^API unreachable, trying again at \d\d:\d\d:\d\d$/)
     network.up()
     expect((await treeline.settled(id)).result).toBe('Whole.')
   })

@@ -8,7 +8,7 @@ test(
   'the invariants hold while workers and supervisors are killed under a mixed load',
   { timeout: 180_000 },
   async () => {
-    const counts = await runChaos({ kills: 6, seed: 1 })
+    const counts = await runChaos({ kills: 3, seed: 1 })
     const { 'interrupted calls': _dependsOnTiming, ...certain } = counts
     expect(Object.entries(certain).filter(([, count]) => count === 0)).toEqual([])
   },

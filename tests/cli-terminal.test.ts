@@ -108,12 +108,13 @@ test('an answer typed before a prompt is shown does not allow it', async () => {
   expect(existsSync(join(treeline.project, 'unseen'))).toBe(false)
 })
 
-test('a session that is left without a key ends the run, and says how to go on', async () => {
+test('a session that is left without a key says how to go on, and waits at the terminal for it', async () => {
   const treeline = await startTreeline({ scenes: { Talk: [{ text: 'Thinking it over.', hold: forever }] } })
   const keyless = { ...treeline, env: { ...treeline.env, ANTHROPIC_API_KEY: '' } }
   const terminal = startOnTerminal(keyless, ['run', 'Talk to me'])
   await expect.poll(terminal.output).toContain('Thinking it over.')
   await endSupervisor(treeline.env, 'kill')
-  expect((await terminal.child).exitCode).toBe(3)
-  expect(terminal.output()).toMatch(/Needs an API key.*treeline send /s)
+  await expect.poll(terminal.output).toMatch(/Needs an API key.*Save a key.*y: resume.*Allow\? /s)
+  terminal.type('n\n')
+  expect((await terminal.child).exitCode).toBe(1)
 })

@@ -20,6 +20,7 @@ import { prepareSandbox, startTreeline } from '#testing/vitest'
 import { isRunning } from '#testing/tool-bench'
 import { endSupervisor } from '../electron/demo/sandbox'
 import { attempts, call, calls, say } from '../electron/demo/script'
+import { startCli } from './cli-support'
 
 async function workerOf(treeline: TestTreeline, id: string): Promise<number> {
   const { workers } = await treeline.client.call('status', {})
@@ -241,7 +242,7 @@ test('with no client about, a killed supervisor comes back for unfinished work',
   ])
 })
 
-test('a session resumed without a key pauses until a client brings one', async () => {
+test('a session resumed without a key asks for one in the inbox, until a client brings one', async () => {
   const lost = held(say('never'))
   const treeline = await startTreeline({ scenes: { GO: [attempts(lost.step, say('Went on.'))] } })
   const withKey = { ...treeline.env }
@@ -249,9 +250,68 @@ test('a session resumed without a key pauses until a client brings one', async (
   await lost.reached
   delete treeline.env.ANTHROPIC_API_KEY
   await treeline.restart()
-  expect((await treeline.settled(id)).state).toBe('needs-input')
+  const { exitCode, stderr } = await treeline.cli(['wait', id])
+  expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/Needs an API key.*Save a key/)])
+  await treeline.client.call('inbox.allow', { id: (await nextItem(treeline, 'budget')).id })
+  await treeline.settled(id)
+  expect(await treeline.inbox()).toMatchObject([{ input: { limit: 'api', cause: 'no-key' } }])
   await treeline.client.call('key.offer', { env: withKey })
-  expect((await treeline.settled(id)).result).toBe('Went on.')
+  expect([(await treeline.settled(id)).result, await treeline.inbox()]).toEqual(['Went on.', []])
+})
+
+test("after a crash the supervisor's key goes to no other address than its own", async () => {
+  const lost = held(say('never'))
+  const gateway = await prepareSandbox({ scenes: { GO: [attempts(lost.step, say('Went on.'))] } })
+  const treeline = await startTreeline({ env: { ANTHROPIC_API_KEY: 'sk-not-for-the-gateway' } })
+  const { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL } = gateway.env
+  const { stdout } = await treeline.cli(['run', '--bg', 'GO'], {
+    env: { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL },
+  })
+  await lost.reached
+  await treeline.restart({ kill: true })
+  await treeline.settled(stdout.trim())
+  expect([await treeline.inbox(), gateway.model.rejections]).toMatchObject([
+    [{ input: { cause: 'no-key', detail: new URL(ANTHROPIC_BASE_URL!).host } }],
+    [],
+  ])
+
+  Object.assign(treeline.env, { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL })
+  await treeline.restart()
+  expect([(await treeline.settled(stdout.trim())).result, await treeline.inbox()]).toEqual(['Went on.', []])
+})
+
+test('a wait outlasts any number of crashes that come far enough apart', async () => {
+  const reply = held(say('At last.'))
+  const treeline = await startTreeline({ scenes: { GO: [reply.step] } })
+  const { id } = await treeline.start('GO')
+  await reply.reached
+  // For the command alone, each look at the clock is an hour later. It says when it begins to wait.
+  const preload = `if (process.argv.includes('wait')) {
+    let hours = 0
+    performance.now = () => ++hours * 3_600_000
+    const { stringify } = JSON
+    JSON.stringify = (value, ...rest) => {
+      if (value?.method === 'sessions.wait') console.log('waits')
+      return stringify(value, ...rest)
+    }
+  }`
+  const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(preload)}`
+  const { child, output } = startCli(treeline, ['wait', id], { NODE_OPTIONS })
+  for (let kills = 0; kills < 10; kills++) {
+    await expect.poll(() => output().match(/^waits$/gm)?.length).toBe(kills + 1)
+    await endSupervisor(treeline.env, 'kill')
+  }
+  reply.open()
+  expect((await child).exitCode).toBe(0)
+})
+
+test.skipIf(process.platform === 'win32')('shutdown names a supervisor that hangs', async () => {
+  const treeline = await startTreeline()
+  const { pid } = await treeline.client.call('status', {})
+  process.kill(pid, 'SIGSTOP')
+  const { exitCode, stderr } = await treeline.cli(['shutdown'])
+  process.kill(pid, 'SIGCONT')
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining(`kill -9 ${pid}`)])
 })
 
 test('ten clients that start at once get one supervisor', async () => {

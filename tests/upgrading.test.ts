@@ -1,12 +1,23 @@
+import { execFileSync } from 'node:child_process'
 import { readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { install } from '#testing/builds'
-import { fileIn, forever, held, nextItem, pidIn, requestsOf, resultsOf } from '#testing/probes'
+import {
+  fileIn,
+  forever,
+  held,
+  nextItem,
+  pidIn,
+  requestsOf,
+  resultsOf,
+  spawn,
+  statesOf,
+} from '#testing/probes'
 import { isRunning } from '#testing/tool-bench'
 import { prepareSandbox, startTreeline } from '#testing/vitest'
 import { endSupervisor, writeFiles } from '../electron/demo/sandbox'
-import { call, say } from '../electron/demo/script'
+import { call, calls, say } from '../electron/demo/script'
 
 const bash = (command: string, input = {}) => call('Bash', { command, ...input })
 
@@ -71,6 +82,9 @@ test('a background command puts an upgrade off, and an older client never undoes
   const pid = await pidIn(treeline, 'pid')
   const newer = await install(treeline, '0.10.0')
   expect((await newer.status()).upgrade?.waitsFor).toBe('background-commands')
+  expect((await treeline.cli(['status'])).stdout).toMatch(
+    /^Build +\d\S+ \(built \d{4}-.*\nUpgrade +to 0\.10\.0 .*once no background command runs$/m,
+  )
   await treeline.run('Another')
   expect([isRunning(pid), await resultsOf(treeline, id)]).toMatchObject([true, [['ok', expect.any(String)]]])
   process.kill(pid)
@@ -103,4 +117,66 @@ test('a supervisor outlasts the removal of its files, and a newer build that doe
   expect(build.version).toBe('1.0.0')
   expect(await broken.status()).toMatchObject({ pid, upgrade: null })
   expect((await (await broken.connect()).call('overview.subscribe', {})).app.keySource).toBe('environment')
+})
+
+test('a handover leaves a base URL to the settings, and a paused session paused', async () => {
+  const gateway = await prepareSandbox({ script: () => ({ error: { status: 402 } }) })
+  const url = gateway.env.ANTHROPIC_BASE_URL!
+  const treeline = await startTreeline({ env: { ANTHROPIC_BASE_URL: undefined }, settings: { baseUrl: url } })
+  await treeline.run('GO')
+  const items = await treeline.inbox()
+  const newer = await install(treeline, '99.0.0')
+  await newer.status()
+  await treeline.client.closed
+
+  const client = await newer.connect()
+  expect((await client.call('settings.get', {})).baseUrl).toEqual({ url, source: 'settings' })
+  expect([await client.call('inbox.list', {}), gateway.model.requests.length]).toEqual([items, 1])
+})
+
+test.runIf(process.platform === 'linux')(
+  'an upgrade waits for room on a full disk, and loses no reply',
+  async () => {
+    const reply = held(say('Paid for.'))
+    const treeline = await startTreeline({ scenes: { GO: [reply.step] } })
+    const { pid } = await treeline.client.call('status', {})
+    const limitFiles = (size: string) => execFileSync('prlimit', [`--pid=${pid}`, `--fsize=${size}:`])
+    const newer = await install(treeline, '99.0.0')
+    limitFiles('0')
+    expect(await newer.status()).toMatchObject({ pid })
+    await expect.poll(async () => (await treeline.client.call('status', {})).upgrade).toBeNull()
+
+    limitFiles('unlimited')
+    const { id } = await treeline.start('GO')
+    await reply.reached
+    // The address still fits, and the database does not.
+    limitFiles('1000')
+    reply.open()
+    await expect.poll(() => statesOf(treeline, id)).toEqual(['needs-input'])
+    expect(await newer.status()).toMatchObject({ pid, upgrade: { waitsFor: 'agents' } })
+    limitFiles('unlimited')
+    await treeline.client.closed
+    const [session] = await (await newer.connect()).call('sessions.wait', { ids: [id] })
+    expect([session!.result, treeline.model.requests.length]).toEqual(['Paid for.', 1])
+  },
+)
+
+test("a lead's reply is not cut short while its child waits at the budget", async () => {
+  const reply = held(say('Paid for.'))
+  const first = held(call('Glob', { pattern: '*' }))
+  const treeline = await startTreeline({
+    scenes: { LEAD: [calls(spawn('CHILD', { run_in_background: true })), reply.step], CHILD: [first.step] },
+  })
+  const { id } = await treeline.start('LEAD')
+  await Promise.all([reply.reached, first.reached])
+  await treeline.client.call('settings.update', { patch: { sessionBudgetUsd: 0.000001 } })
+  first.open()
+  await nextItem(treeline, 'budget')
+  const { pid } = await treeline.client.call('status', {})
+  const newer = await install(treeline, '99.0.0')
+  expect(await newer.status()).toMatchObject({ pid, upgrade: { waitsFor: 'agents' } })
+  reply.open()
+  await treeline.client.closed
+  const { entries } = await (await newer.connect()).call('transcript.read', { id })
+  expect(JSON.stringify(entries)).toContain('Paid for.')
 })

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events'
+import { z } from 'zod'
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import type { AppInfo, KeyCheck } from '#shared/protocol'
@@ -11,6 +12,21 @@ import type { Keychain } from './keychain'
 
 /** A shorter key is a placeholder for a gateway, and may well be an ordinary word. */
 const MIN_SECRET_LENGTH = 16
+
+/** What one supervisor's credentials pass to the next. Like the whole inheritance, it may only gain optional fields. */
+export const keyringSchema = z.object({
+  byDefault: z
+    .object({
+      key: z.string(),
+      source: z.enum(['environment', 'keychain', 'memory']),
+      /** Only if an environment named it. One from the settings is read there again. */
+      baseUrl: z.string().optional(),
+    })
+    .optional(),
+  bySession: z.record(z.string(), z.string()),
+  vouchedFor: z.array(z.string()),
+})
+type Keyring = z.infer<typeof keyringSchema>
 
 function valueOf(env: Environment, name: string): string | undefined {
   const value = env[name]?.trim()
@@ -27,7 +43,8 @@ export function checkKeyText(key: string): void {
 
 /**
  * API keys, which live only here and in the keychain. A session uses the key of the client that started or
- * last messaged it, and otherwise the default one. It emits `change` when a key arrives or goes.
+ * last messaged it, and otherwise the default one, if that is meant for its address. It emits `change` when
+ * a key arrives or goes.
  */
 export class Credentials extends EventEmitter<{ change: [] }> {
   source: AppInfo['keySource'] = null
@@ -37,6 +54,8 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   #key: string | undefined
   #search: Promise<void> | undefined
   readonly #bySession = new Map<SessionId, string>()
+  /** The sessions whose address a client with no key of its own has named, and so meant for the default key. */
+  readonly #vouchedFor = new Set<SessionId>()
   readonly #secrets = new Set<string>()
   readonly #keychain: Keychain
   readonly #environments: Environments
@@ -101,10 +120,14 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   /** A key that is meant for another base URL is not taken, or it would be sent to the wrong host. */
   lend(session: SessionRecord, env: Environment): void {
     const key = valueOf(env, 'ANTHROPIC_API_KEY')
-    if (!key || (valueOf(env, 'ANTHROPIC_BASE_URL') ?? this.storedBaseUrl ?? null) !== baseUrlOf(session))
-      return
-    this.#bySession.set(session.id, key)
-    this.#secrets.add(key)
+    const url = valueOf(env, 'ANTHROPIC_BASE_URL')
+    if (!(key ?? url) || (url ?? this.storedBaseUrl ?? null) !== baseUrlOf(session)) return
+    if (key) {
+      this.#bySession.set(session.id, key)
+      this.#secrets.add(key)
+    } else {
+      this.#vouchedFor.add(session.id)
+    }
     this.emit('change')
   }
 
@@ -139,8 +162,34 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   }
 
   endpointOf(session: SessionRecord): Endpoint | undefined {
-    const apiKey = this.#keyOf(session.id)
-    return apiKey ? { apiKey, baseUrl: baseUrlOf(session) } : undefined
+    const baseUrl = baseUrlOf(session)
+    const takesDefault = baseUrl === this.baseUrl || this.#vouchedFor.has(session.id)
+    const apiKey = this.#bySession.get(session.id) ?? (takesDefault ? this.#key : undefined)
+    return apiKey ? { apiKey, baseUrl } : undefined
+  }
+
+  bequeath(): Keyring {
+    const [key, source] = [this.#key, this.source]
+    return {
+      byDefault: key && source ? { key, source, baseUrl: this.#environmentBaseUrl } : undefined,
+      bySession: Object.fromEntries(this.#bySession),
+      vouchedFor: [...this.#vouchedFor],
+    }
+  }
+
+  /** Before any agent runs. These keys are no news, so they resume no paused session. */
+  inherit({ byDefault, bySession, vouchedFor }: Keyring): void {
+    if (byDefault) {
+      this.#key = byDefault.key
+      this.source = byDefault.source
+      this.#environmentBaseUrl = byDefault.baseUrl
+      this.#secrets.add(byDefault.key)
+    }
+    for (const [id, key] of Object.entries(bySession)) {
+      this.#bySession.set(id as SessionId, key)
+      this.#secrets.add(key)
+    }
+    for (const id of vouchedFor) this.#vouchedFor.add(id as SessionId)
   }
 
   /** A key may turn up in a file, an error or a prompt, and it must still not be stored or shown. */
@@ -150,10 +199,6 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     const found = [...this.#secrets].filter((key) => key.length >= MIN_SECRET_LENGTH && json.includes(key))
     if (found.length === 0) return value
     return JSON.parse(found.reduce((text, key) => text.replaceAll(key, '[API key withheld]'), json)) as T
-  }
-
-  #keyOf(id: SessionId): string | undefined {
-    return this.#bySession.get(id) ?? this.#key
   }
 
   async #searchKeychainAndShell(): Promise<void> {
@@ -174,6 +219,10 @@ export class Credentials extends EventEmitter<{ change: [] }> {
 
 function aimedAt(baseUrl: string | null | undefined, env: Environment): Environment {
   return baseUrl ? { ...env, ANTHROPIC_BASE_URL: baseUrl } : env
+}
+
+export function hostOf(session: SessionRecord): string {
+  return URL.parse(baseUrlOf(session) ?? '')?.host ?? 'api.anthropic.com'
 }
 
 function baseUrlOf(session: SessionRecord): string | null {

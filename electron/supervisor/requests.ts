@@ -1,11 +1,11 @@
-import { once } from 'node:events'
-import { NEEDS_KEY, type Fault } from '#shared/faults'
+import { fromEnglish } from '#shared/doing'
+import type { Fault } from '#shared/faults'
 import { costOf, describeModel, resolveModel, WEB_SEARCH_USD, type Effort } from '#shared/models'
 import { promptTokens } from '#shared/usage'
 import type { RequestReport, RequestWish, Ticket } from '../engine/host'
 import type { Store } from '../store/store'
 import type { Run, Runs } from './agents/runs'
-import type { Credentials } from './credentials'
+import { hostOf, type Credentials } from './credentials'
 import type { Environments } from './environments'
 import { BackOff, type Route } from './faults/back-off'
 import type { Pass } from './faults/outage'
@@ -68,7 +68,8 @@ export class Requests {
     const ticket = { ...route, id: ++this.#lastId, model, effort }
     const isSide = wish.side ?? false
     this.#inFlight.set(ticket.id, { ...admission, run, ticket, isSide, startedAt: Date.now() })
-    if (wish.activity) this.#deps.runs.setHold(run, { state: 'working', activity: wish.activity })
+    run.requests++
+    if (wish.activity) this.#deps.runs.setHold(run, { state: 'working', doing: fromEnglish(wish.activity) })
     return ticket
   }
 
@@ -83,6 +84,7 @@ export class Requests {
     release()
     this.#commit(request, report, request.ending.fault)
     this.#inFlight.delete(ticketId)
+    run.requests--
     if (isSide) runs.setHold(run, null)
     else runs.stream(run, null)
   }
@@ -139,7 +141,7 @@ export class Requests {
         release()
         pass = undefined
         if (plan) pass = await this.#backOff.wait(run, plan.route)
-        else await (hold ?? this.#awaitKey(run))
+        else await (hold ?? this.#askForKey(run))
       } catch (error) {
         release()
         throw error
@@ -151,7 +153,7 @@ export class Requests {
     const queued = !this.#slots.hasRoom
     const slot = this.#slots.acquire(run.agent.sessionId, run.signal)
     return queued
-      ? this.#deps.runs.holding(run, { state: 'queued', activity: 'Waiting for a request slot' }, slot)
+      ? this.#deps.runs.holding(run, { state: 'queued', doing: { kind: 'awaiting-slot' } }, slot)
       : slot
   }
 
@@ -170,12 +172,11 @@ export class Requests {
   }
 
   /** After a restart there may be no key until a client brings one. Pausing loses less than failing. */
-  async #awaitKey(run: Run): Promise<void> {
-    const { store, runs, credentials } = this.#deps
+  async #askForKey(run: Run): Promise<void> {
+    const { store, credentials } = this.#deps
     await credentials.findDefault()
-    while (!credentials.endpointOf(store.sessions.get(run.agent.sessionId))) {
-      const arrival = once(credentials, 'change', { signal: run.signal })
-      await runs.holding(run, { state: 'needs-input', activity: NEEDS_KEY }, arrival)
-    }
+    run.signal.throwIfAborted()
+    const detail = hostOf(store.sessions.get(run.agent.sessionId))
+    this.#pauses.open(run.agent, undefined, { cause: 'no-key', detail })
   }
 }

@@ -63,17 +63,12 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
     store.close()
     return { stop: () => undefined, stopped: Promise.resolve() }
   }
-  if (start.inheritance) {
-    const inheritance = inheritanceSchema.parse(start.inheritance)
-    inherit(parts, inheritance)
-    parts.handover.failedBuild = inheritance.failedBuild
-  }
+  if (start.inheritance) inherit(parts, inheritanceSchema.parse(start.inheritance))
 
   const stopping = Promise.withResolvers<Successor | undefined>()
   const stop = (): void => {
     stopping.resolve(undefined)
   }
-  parts.handover.once('due', stopping.resolve)
   // Reusing the last address lets open tabs find this supervisor.
   const last = await readAddress(folder)
   const token = last?.token ?? randomBytes(32).toString('base64url')
@@ -81,6 +76,16 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   const server = await startServer(parts, { token, preferredPort: last?.port ?? 0, stop })
   const address = { pid: process.pid, port: server.port, token, build }
   writeAddress(folder, address)
+  parts.handover.on('due', (successor) => {
+    try {
+      writeAddress(folder, { ...address, handingOverAt: Date.now() })
+      stopping.resolve(successor)
+    } catch (error) {
+      // On a full disk no supervisor could start, and the keys would be lost with this one.
+      log.error({ err: error }, 'could not hand over')
+      parts.handover.cancel()
+    }
+  })
   // A demo ends with its supervisor.
   const dismissKeeper = parts.app().demo ? undefined : startKeeper(folder, revivals)
   parts.dispatcher.resume()
@@ -92,8 +97,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
 
   // Nothing is awaited before the runs end, or one could begin a call after the handover was found due.
   const stopped = stopping.promise.then(async (successor) => {
-    if (successor) writeAddress(folder, { ...address, handingOverAt: Date.now() })
-    else dismissKeeper?.()
+    if (!successor) dismissKeeper?.()
     parts.handover.stop()
     parts.wakeUps.stop()
     parts.archive.stop()

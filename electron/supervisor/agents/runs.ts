@@ -1,5 +1,5 @@
 import { EventEmitter, setMaxListeners } from 'node:events'
-import type { Retry } from '#shared/faults'
+import { fromEnglish, type Doing } from '#shared/doing'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { State } from '#shared/sessions'
 import type { Draft } from '#shared/transcript'
@@ -9,9 +9,7 @@ import type { RunRef } from '../../worker/protocol'
 /** What keeps a run from its usual steps. */
 export interface Hold {
   state: State
-  activity: string
-  /** Set while it waits out a failure of the API. `activity` then says the same in English. */
-  retry?: Retry
+  doing: Doing
 }
 
 /** An agent, with the lead or teammate whose worker it shares. */
@@ -25,6 +23,8 @@ export interface Run {
   /** Aborts when the run is over, whatever ended it. */
   signal: AbortSignal
   hold: Hold | null
+  /** How many of its requests to the model are under way, or have a reply that is not stored yet. */
+  requests: number
   draft: Draft | null
   /** Prompts that it is putting to the gate again, and that so need nobody for the moment. */
   reconsidering: Set<ItemId>
@@ -49,6 +49,7 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
       controller,
       signal: controller.signal,
       hold: null,
+      requests: 0,
       draft: null,
       reconsidering: new Set<ItemId>(),
     }
@@ -84,8 +85,8 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
   }
 
   /** Shows the run as held for as long as `wait` takes. */
-  async holding<T>(run: Run, hold: Hold, wait: Promise<T>): Promise<T> {
-    this.setHold(run, hold)
+  async holding<T>(run: Run, hold: Hold | { state: State; activity: string }, wait: Promise<T>): Promise<T> {
+    this.setHold(run, 'doing' in hold ? hold : { state: hold.state, doing: fromEnglish(hold.activity) })
     try {
       return await wait
     } finally {

@@ -1,5 +1,5 @@
-import { asking, calling, fromEnglish, wordDoing, type Doing } from '#shared/doing'
-import { pauseOf } from '#shared/faults'
+import { asking, calling, fromEnglish, RETRY_CAUSES, wordDoing, type Doing } from '#shared/doing'
+import { pauseOf, type Retry } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import { translator } from '#shared/language/translator'
 import type { Agent, State } from '#shared/sessions'
@@ -8,7 +8,7 @@ import { oneLine } from '#shared/text'
 import { callLabel, type Call } from '#shared/tool-calls'
 import { isRunning, type AgentRecord } from '../../store/agents'
 import type { OpenCall } from '../../store/transcripts'
-import type { Hold, Run } from './runs'
+import type { Run } from './runs'
 
 interface Situation {
   agent: AgentRecord
@@ -27,7 +27,17 @@ export type Status = Pick<Agent, 'state' | 'doing' | 'activity'>
 const english = translator('en')
 
 export function status(state: State, doing: Doing): Status {
-  return { state, doing, activity: wordDoing(doing, english) }
+  return {
+    state,
+    doing,
+    activity: doing.kind === 'backing-off' ? untilWhen(doing) : wordDoing(doing, english),
+  }
+}
+
+/** By the clock, since a countdown would be stale by the time that it is read. */
+function untilWhen({ cause, at }: Retry): string {
+  const when = at === null ? 'shortly' : `at ${new Date(at).toTimeString().slice(0, 8)}`
+  return `${RETRY_CAUSES[cause]}, trying again ${when}`
 }
 
 /** The one place that says what state an agent is in. Only an agent with a live run can be working. */
@@ -49,7 +59,7 @@ export function statusOf(situation: Situation): Status {
 
 function whileActive({ agent, calls, run, tasks }: Situation): Status {
   if (!run) return status('queued', { kind: 'starting' })
-  if (run.hold) return whileHeld(run.hold)
+  if (run.hold) return status(run.hold.state, run.hold.doing)
   const running = calls.findLast((call) => call.startedAt !== null && !call.childId)
   if (running) return status('working', calling(running, agent.cwd))
   const delegated = calls.filter((call) => call.childId).length
@@ -61,10 +71,6 @@ function whileActive({ agent, calls, run, tasks }: Situation): Status {
       ? { kind: 'on-task', taskId: task.id, subject: task.activeForm ?? task.subject }
       : { kind: 'thinking' },
   )
-}
-
-function whileHeld({ state, activity, retry }: Hold): Status {
-  return { state, activity, doing: retry ? { kind: 'backing-off', ...retry } : fromEnglish(activity) }
 }
 
 function whileIdle({ agent, tasks }: Situation): Doing {

@@ -1,4 +1,4 @@
-import type { Fault, PassingFault, Retry, RetryCause } from '#shared/faults'
+import type { Fault, PassingFault, Retry } from '#shared/faults'
 import type { AgentId } from '#shared/ids'
 import type { Endpoint, RequestReport } from '../../engine/host'
 import type { Store } from '../../store/store'
@@ -9,14 +9,6 @@ import { Outage, type Pass } from './outage'
 /** An address that has never answered is more often mistyped than down. */
 const MAX_TRIES_OF_NEW_ADDRESS = 5
 const MAX_BILLED_BREAKS = 10
-
-const WORDING: Record<RetryCause, string> = {
-  'rate-limit': 'Rate limited',
-  overloaded: 'The API is overloaded',
-  'server-error': 'The API failed',
-  'broken-stream': 'The reply broke off',
-  unreachable: 'Cannot reach the API',
-}
 
 /** What the API limits, and so what fails together: one account's use of one model at one address. */
 export interface Route extends Endpoint {
@@ -152,6 +144,5 @@ function mayBeOwn({ cause }: PassingFault): boolean {
 }
 
 function holdFor(retry: Retry): Hold {
-  const when = retry.at === null ? 'shortly' : `at ${new Date(retry.at).toTimeString().slice(0, 8)}`
-  return { state: 'waiting', activity: `${WORDING[retry.cause]}, trying again ${when}`, retry }
+  return { state: 'waiting', doing: { kind: 'backing-off', ...retry } }
 }

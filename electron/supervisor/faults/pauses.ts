@@ -39,6 +39,8 @@ export class Pauses extends EventEmitter<{ lifted: [] }> {
     credentials.on('change', () => {
       this.#resume(({ item, apiKey }) => this.#keyOf(item.sessionId) !== apiKey)
     })
+    // This supervisor may have a key that the last one lacked.
+    this.#resume(({ item }) => pauseOf(item)?.cause === 'no-key')
   }
 
   /** What a request must wait for, if anything. Ask again once that is over. */
@@ -46,11 +48,11 @@ export class Pauses extends EventEmitter<{ lifted: [] }> {
     const paused = this.#paused.get(run.agent.sessionId)
     const pause = paused && pauseOf(paused.item)
     if (!pause) return undefined
-    const hold = { state: 'waiting', activity: PAUSE_TITLES[pause.cause] } as const
+    const hold = { state: 'waiting', doing: { kind: pause.cause } } as const
     return this.#deps.runs.holding(run, hold, once(this, 'lifted', { signal: run.signal }))
   }
 
-  open(agent: AgentRef, apiKey: string, { cause, detail }: Omit<Pause, 'limit'>): void {
+  open(agent: AgentRef, apiKey: string | undefined, { cause, detail }: Omit<Pause, 'limit'>): void {
     const { store } = this.#deps
     const { sessionId } = agent
     // The key may have been replaced while the request was under way.

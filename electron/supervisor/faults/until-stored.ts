@@ -25,7 +25,8 @@ export async function untilStored<T>(
       if (!(error instanceof StorageError)) throw error
       const run = runs.of(agentId)
       const pause = delay(RETRY_MS, undefined, { signal })
-      await (run ? runs.holding(run, { state: 'needs-input', activity: error.message }, pause) : pause)
+      const doing = { kind: error.isDamage ? 'database-damaged' : 'disk-full' } as const
+      await (run ? runs.holding(run, { state: 'needs-input', doing }, pause) : pause)
     }
   }
 }

@@ -7,10 +7,11 @@ import type { Watch } from '../watch'
 import { isAtRest } from '../workers/suspects'
 
 const CHECK_MS = 100
-/** How long agents are held for one that is still busy, before they go on until it has finished. */
-const PATIENCE_MS = 5000
-/** Among many agents one is always busy, so after this long they are held for as long as it takes. */
-const INSIST_AFTER_MS = 15 * 60 * 1000
+/**
+ * How long agents are held for one that is still busy, before they go on until it has finished. It doubles
+ * each time, since among many agents one is always busy. A call that never ends holds the others only once.
+ */
+const FIRST_PATIENCE_MS = 5000
 
 export interface Successor {
   build: Build
@@ -35,7 +36,7 @@ export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
   readonly #deps: Dependencies
   #successor: Successor | undefined
   #timer: NodeJS.Timeout | undefined
-  #askedAt = 0
+  #patienceMs = FIRST_PATIENCE_MS
   #holdingSince: number | undefined
   /** The runs that outlasted the last hold, until they come to their next request. */
   #stragglers = new Set<Run>()
@@ -57,7 +58,6 @@ export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
     const known = [this.failedBuild, this.#successor?.build]
     if (known.some((build) => build && !isNewer(successor.build, build))) return false
     this.#successor = successor
-    this.#askedAt = performance.now()
     this.#timer ??= setInterval(this.#check, CHECK_MS)
     this.#holdIfWorthwhile()
     return !this.#deps.runs.hasCommands && this.#busyRuns().length === 0
@@ -70,11 +70,19 @@ export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
     this.#holdIfWorthwhile()
     if (this.#holdingSince === undefined) return undefined
     const released = once(this, 'release', { signal: run.signal })
-    return this.#deps.runs.holding(run, { state: 'queued', activity: 'Waiting for an upgrade' }, released)
+    return this.#deps.runs.holding(run, { state: 'queued', doing: { kind: 'awaiting-upgrade' } }, released)
   }
 
   stop(): void {
     clearInterval(this.#timer)
+    this.#timer = undefined
+  }
+
+  /** Lets the agents go on, until a client asks again. */
+  cancel(): void {
+    this.stop()
+    this.#successor = undefined
+    this.#release([])
   }
 
   readonly #check = (): void => {
@@ -88,11 +96,17 @@ export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
     this.#stragglers = new Set(busy.filter((run) => this.#stragglers.has(run)))
     this.#holdIfWorthwhile()
     if (this.#holdingSince === undefined) return
-    const now = performance.now()
-    const isOverlong = now - this.#holdingSince > PATIENCE_MS && now - this.#askedAt < INSIST_AFTER_MS
-    if (!hasCommands && !isOverlong) return
+    if (hasCommands) {
+      this.#release([])
+    } else if (performance.now() - this.#holdingSince > this.#patienceMs) {
+      this.#patienceMs *= 2
+      this.#release(busy)
+    }
+  }
+
+  #release(stragglers: Run[]): void {
     this.#holdingSince = undefined
-    this.#stragglers = new Set(hasCommands ? [] : busy)
+    this.#stragglers = new Set(stragglers)
     this.emit('release')
   }
 

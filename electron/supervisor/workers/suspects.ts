@@ -18,9 +18,11 @@ interface Dependencies {
   watch: Watch
 }
 
-/** Whether the run has handed all that it does to a person, a child or a queue. */
-export function isAtRest({ agent, hold }: Run, watch: Watch): boolean {
-  return hold ? hold.state !== 'working' : watch.isWaiting(agent)
+/** Whether the run has handed all that it does to a person, a child or a queue, and has nothing unsaved. */
+export function isAtRest({ agent, hold, requests }: Run, watch: Watch): boolean {
+  if (requests > 0) return false
+  if (!hold) return watch.isWaiting(agent)
+  return hold.state !== 'working' && hold.doing.kind !== 'disk-full' && hold.doing.kind !== 'database-damaged'
 }
 
 /**

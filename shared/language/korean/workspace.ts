@@ -37,6 +37,7 @@ export const workspace = {
   'Compacting its context': '컨텍스트 압축 중',
   'Waiting for a request slot': '요청 순서를 기다리는 중',
   'Waiting for its scheduled wake-up': '예약된 재개 시각을 기다리는 중',
+  'Waiting for an upgrade': '업그레이드를 기다리는 중',
   'Needs an API key to go on': '계속하려면 API 키 필요',
   'Has a plan for you to approve': '승인할 계획 있음',
   'The team is idle, with tasks open': '남은 작업이 있지만 팀이 유휴 상태',
