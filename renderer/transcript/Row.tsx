@@ -1,4 +1,4 @@
-import { memo, useDeferredValue, type ReactNode } from 'react'
+import { memo, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { textBlock, type Draft, type Entry } from '#shared/transcript'
 import { EntryView } from './EntryView'
@@ -14,9 +14,7 @@ interface Props {
 /** A reply streams into the row that will hold it, so storing it parses nothing again and keeps a selection. */
 export const Row = memo(function Row({ agentId, seq, entry }: Props): ReactNode {
   const draft = useTranscript(agentId, (transcript) => (entry ? null : transcript.draft))
-  // A long paragraph or table is parsed again for each delta, which must not hold up typing.
-  const parsed = useDeferredValue(draft)
-  const shown = entry ?? (draft && parsed && asReply(parsed, seq))
+  const shown = entry ?? (draft && asReply(draft, seq))
   return (
     shown && (
       <div data-seq={entry?.seq}>

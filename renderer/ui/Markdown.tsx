@@ -1,4 +1,4 @@
-import { memo, useState, type ReactNode } from 'react'
+import { memo, useDeferredValue, useState, type ReactNode } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { t } from '../language'
@@ -8,6 +8,8 @@ import './markdown.css'
 
 /** The parser's time grows faster than its input, so a longer text is read in pieces. */
 const WHOLE_CHARS = 20_000
+
+const LONG_PIECE_CHARS = 2000
 
 /** A link's or a footnote's definition, which other pieces may refer to. */
 const DEFINITION = /^ {0,3}\[[^\]\n]+\]:/m
@@ -45,7 +47,7 @@ export const Markdown = memo(function Markdown({ children, streaming }: Props): 
       {isCut ? (
         markdownPieces(children).map((piece, index) =>
           piece.kind === 'prose' ? (
-            <Prose key={index} text={piece.text} />
+            <GrowingProse key={index} text={piece.text} />
           ) : (
             <CodeBlock
               key={index}
@@ -59,6 +61,15 @@ export const Markdown = memo(function Markdown({ children, streaming }: Props): 
       )}
     </div>
   )
+})
+
+/**
+ * A long paragraph or table is parsed again for each delta, which must not hold up typing. Nothing else is
+ * deferred: each delta restarts deferred work, so a backlog would grow until it blocked the page at once.
+ */
+const GrowingProse = memo(function GrowingProse({ text }: { text: string }): ReactNode {
+  const deferred = useDeferredValue(text)
+  return <Prose text={text.length > LONG_PIECE_CHARS ? deferred : text} />
 })
 
 const Prose = memo(function Prose({ text }: { text: string }): ReactNode {
