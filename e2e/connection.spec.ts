@@ -107,11 +107,13 @@ test('a view that was opened while the supervisor was stopped fills in when it i
     ['button', 'Usage', 'By project'],
     ['button', 'Definitions', 'Choose a definition'],
     ['button', 'Settings', 'Editor command'],
+    ['button', 'Agents', 'No changes'],
   ] as const) {
     await endSupervisor(treeline.env, 'shutdown')
     await expect(page.getByText('Supervisor stopped.').first()).toBeVisible()
     await page.getByRole(role, { name, exact: true }).click()
     await expect(page.getByRole('main')).toContainText('The supervisor is stopped.')
+    await expect(page.getByText('Loading the transcript…')).toBeHidden()
     await treeline.restart()
     await expect(page.getByRole('main')).toContainText(content)
   }

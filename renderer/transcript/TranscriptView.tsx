@@ -2,6 +2,7 @@ import { TriangleAlert } from 'lucide-react'
 import { memo, useEffect, useMemo, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { callsOf, type Entry } from '#shared/transcript'
+import { useConnection } from '../connection/supervisor'
 import { FoundEntry } from '../find/FoundEntry'
 import { useSought } from '../find/use-sought'
 import { ItemCard } from '../items/ItemCard'
@@ -29,7 +30,8 @@ interface Props {
 export const TranscriptView = memo(function TranscriptView({ agentId }: Props): ReactNode {
   useEffect(() => followTranscript(agentId), [agentId])
   const isLoaded = useTranscript(agentId, () => true)
-  const fault = useTranscriptFault()
+  const isStopped = useConnection(({ phase }) => phase === 'stopped')
+  const fault = useTranscriptFault() ?? (isStopped && t('The supervisor is stopped.'))
 
   if (isLoaded) return <Scroller agentId={agentId} />
   return (
