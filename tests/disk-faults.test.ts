@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { fileIn, held, pidIn, resultsOf, statesOf } from '#testing/probes'
-import { startTreeline } from '#testing/vitest'
+import { prepareSandbox, startTreeline } from '#testing/vitest'
 import { endSupervisor } from '../electron/demo/sandbox'
 import { call, say } from '../electron/demo/script'
 
@@ -57,6 +57,19 @@ test.runIf(process.platform === 'linux')(
     execFileSync('prlimit', [`--pid=${pid}`, '--fsize=unlimited:'])
     await expect.poll(() => statesOf(treeline, id)).toEqual(['completed'])
     expect(treeline.model.requests).toHaveLength(1)
+  },
+)
+
+test.runIf(process.platform === 'linux')(
+  'a supervisor that cannot start on a full disk says so',
+  async () => {
+    const { cli, dataFolder } = await prepareSandbox()
+    // Its address is first written under its process id, and every write to /dev/full finds no room.
+    const preload = `import { symlinkSync } from 'node:fs'
+    symlinkSync('/dev/full', ${JSON.stringify(join(dataFolder, 'supervisor.json.'))} + process.pid)`
+    const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(preload)}`
+    const { exitCode, stderr } = await cli(['ls'], { env: { NODE_OPTIONS } })
+    expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/disk is full.*data\. Free some space/)])
   },
 )
 

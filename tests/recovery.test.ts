@@ -314,6 +314,24 @@ test.skipIf(process.platform === 'win32')('shutdown names a supervisor that hang
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining(`kill -9 ${pid}`)])
 })
 
+test('a child that waits at the limit on agents is still started after a crash, once', async () => {
+  const child = held(say('Found it.'))
+  const treeline = await startTreeline({
+    settings: { maxAgentsPerSession: 1 },
+    scenes: { LEAD: [calls(spawn('CHILD'))], CHILD: [child.step] },
+  })
+  const { id } = await treeline.run('LEAD')
+  const item = await nextItem(treeline, 'budget')
+  await treeline.restart({ kill: true })
+  await treeline.client.call('inbox.allow', { id: item.id })
+  await child.reached
+  await treeline.restart({ kill: true })
+  child.open()
+  await treeline.settled(id)
+  expect(await resultsOf(treeline, id)).toEqual([['ok', expect.stringContaining('Found it.')]])
+  expect(await statesOf(treeline, id)).toEqual(['completed', 'completed'])
+})
+
 test('ten clients that start at once get one supervisor', async () => {
   const sandbox = await prepareSandbox()
   const answers = await Promise.all(Array.from({ length: 10 }, () => sandbox.cli(['status', '--json'])))

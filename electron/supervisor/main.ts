@@ -48,4 +48,10 @@ async function tellStarter(report: StartReport): Promise<void> {
   if (report.outcome !== 'ready') process.exit(report.outcome === 'failed' ? 1 : 0)
 }
 
-start().then(tellStarter, (error: unknown) => tellStarter({ outcome: 'failed', message: messageOf(error) }))
+function explain(error: unknown): string {
+  const isFull = /^E(NOSPC|DQUOT)$/.test((error as NodeJS.ErrnoException).code ?? '')
+  if (!isFull) return messageOf(error)
+  return `The disk is full, so Treeline cannot start in ${dataFolderOf(process.env).root}. Free some space to go on. What was saved is safe.`
+}
+
+start().then(tellStarter, (error: unknown) => tellStarter({ outcome: 'failed', message: explain(error) }))

@@ -51,7 +51,14 @@ export class Delegation {
       : undefined
     try {
       // Nothing is awaited between the last check and the commit, so parallel calls cannot pass the cap together.
-      for (let hold; (hold = budgets.holdOnSpawn(run));) await hold
+      for (let hold; (hold = budgets.holdOnSpawn(run));) {
+        try {
+          // The call has done nothing yet, so the next supervisor may make it afresh. A skill's may have run commands.
+          if (!skill) store.transcripts.updateCall(parent, callId, { startedAt: null })
+        } finally {
+          await hold
+        }
+      }
       run.signal.throwIfAborted()
       store.transaction(() => {
         this.#checkRoom(parent, kind, name)
@@ -77,12 +84,18 @@ export class Delegation {
         )
         if (background || kind === 'teammate')
           store.transcripts.append(parent, [this.#goesOn(callId, child, 'started in')])
-        else store.transcripts.updateCall(parent, callId, { childId: id })
+        else this.#link(parent, callId, id)
       })
     } catch (error) {
       if (place) await worktrees.discardUnused(place.worktree, parent.sessionId)
       throw error
     }
+  }
+
+  #link(parent: AgentRecord, callId: string, childId: AgentId): void {
+    const { transcripts } = this.#deps.store
+    const startedAt = transcripts.openCall(parent.id, callId)?.startedAt ?? Date.now()
+    transcripts.updateCall(parent, callId, { childId, startedAt })
   }
 
   /** For the user's `/fork`. The parent is not disturbed, and first hears of it from the report. */
