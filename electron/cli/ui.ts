@@ -9,7 +9,7 @@ import { warn } from './output'
 /** This file runs from `out/node`. */
 const APP_FOLDER = join(import.meta.dirname, '../..')
 /** An installer's command runs on the app's own executable. */
-const IS_PACKAGED = APP_FOLDER.endsWith('app.asar.unpacked')
+const IS_PACKAGED = 'electron' in process.versions && APP_FOLDER.endsWith('app.asar.unpacked')
 const KEPT_ERROR_CHARS = 1000
 
 interface WindowOptions {
@@ -57,7 +57,7 @@ async function runElectron(executable: string, { closeOn, demo }: WindowOptions)
     ...process.env,
     // Editors built on Electron leave this set in their terminals.
     ELECTRON_RUN_AS_NODE: undefined,
-    TREELINE_NODE: 'electron' in process.versions ? undefined : process.execPath,
+    TREELINE_NODE: IS_PACKAGED ? undefined : process.execPath,
     // Any user of the machine can read a process's arguments, and the address holds the token.
     TREELINE_DEMO_URL: demo?.url,
   }

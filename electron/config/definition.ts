@@ -4,6 +4,7 @@ import { parseRule } from '#shared/rules'
 import { plural } from '#shared/text'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import { holdForTrust, type Context, type Origin } from './context'
+import { withSlashes } from './paths'
 import { readHooks } from './hooks'
 import { readLinks } from './links'
 import { readServers } from './mcp-servers'
@@ -45,7 +46,7 @@ export function readDefinition(fields: Field, basics: Basics, context: Context):
     description: description.replaceAll('\\n', '\n'),
     scope,
     path,
-    prompt: plugin ? prompt.replaceAll('${CLAUDE_PLUGIN_ROOT}', () => plugin.root) : prompt,
+    prompt: plugin ? prompt.replaceAll('${CLAUDE_PLUGIN_ROOT}', () => withSlashes(plugin.root)) : prompt,
     tools: readTools(fields.get('tools')),
     disallowedTools: readToolNames(fields.get('disallowedTools')),
     model: readModel(fields.get('model'), context),

@@ -1,5 +1,6 @@
 import { dirname } from 'node:path'
 import { TreelineError } from '#shared/errors'
+import { withSlashes } from './paths'
 import type { Skill } from './profile'
 import { quote, quotingAfter, splitWords } from './shell-quoting'
 
@@ -34,8 +35,8 @@ export function expandSkill(
   const typed = args.trim()
   const words = splitWords(typed)
   const variables = new Map([
-    ['CLAUDE_SKILL_DIR', dirname(skill.path)],
-    ['CLAUDE_PLUGIN_ROOT', skill.pluginRoot],
+    ['CLAUDE_SKILL_DIR', withSlashes(dirname(skill.path))],
+    ['CLAUDE_PLUGIN_ROOT', skill.pluginRoot && withSlashes(skill.pluginRoot)],
     ['CLAUDE_SESSION_ID', sessionId],
   ])
   const argumentsUsed = new Set<string>()

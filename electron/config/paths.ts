@@ -16,3 +16,8 @@ export function lineage(folder: string): string[] {
 export function resolveWritten(written: string, from: string, home: string): string {
   return /^~(?:$|[/\\])/.test(written) ? join(home, written.slice(1)) : resolve(from, written)
 }
+
+/** A path for a command or a pattern, where Windows' backslashes would be escapes. */
+export function withSlashes(path: string): string {
+  return path.replaceAll(sep, '/')
+}

@@ -4,6 +4,7 @@ import { oneLine, plural } from '#shared/text'
 import { holdForTrust, type Context, type Origin } from './context'
 import { countInlineCommands } from './expand-skill'
 import { readHooks } from './hooks'
+import { withSlashes } from './paths'
 import type { Skill } from './profile'
 import { warnOfUnused, withoutUnset } from './reading/field'
 import { parseMarkdown } from './reading/frontmatter'
@@ -40,8 +41,8 @@ export async function readSkill(file: SkillFile, context: Context): Promise<Skil
     fields.get('description').text() ?? oneLine(body.split('\n', 1).join().replace(/^#+/, ''), 250)
   const withFolders = (rule: string): string =>
     rule
-      .replaceAll('${CLAUDE_SKILL_DIR}', () => dirname(path))
-      .replaceAll('${CLAUDE_PLUGIN_ROOT}', (written) => plugin?.root ?? written)
+      .replaceAll('${CLAUDE_SKILL_DIR}', () => withSlashes(dirname(path)))
+      .replaceAll('${CLAUDE_PLUGIN_ROOT}', (written) => withSlashes(plugin?.root ?? written))
 
   const skill: Skill = withoutUnset({
     name: plugin && !name.startsWith(`${plugin.name}:`) ? `${plugin.name}:${name}` : name,

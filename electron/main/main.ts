@@ -20,8 +20,9 @@ if (!app.commandLine.hasSwitch('user-data-dir')) {
   app.setPath('userData', profile)
 }
 
-// Windows shows no notification from an app without an id.
-if (process.platform === 'win32') app.setAppUserModelId(process.execPath)
+// Windows shows no notification from an app without an id. An installer gives its shortcut the appId.
+if (process.platform === 'win32')
+  app.setAppUserModelId(app.isPackaged ? 'app.treeline.desktop' : process.execPath)
 
 if (app.requestSingleInstanceLock()) {
   // The supervisor is a process of its own, so sessions go on.

@@ -1,10 +1,10 @@
 import { realpath } from 'node:fs/promises'
-import { isAbsolute, relative, sep } from 'node:path'
+import { isAbsolute, relative } from 'node:path'
 import picomatch from 'picomatch'
 import { z } from 'zod'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
-import { isWithin } from '../../config/paths'
+import { isWithin, withSlashes } from '../../config/paths'
 import { resolvePath } from './resolve-path'
 import { globMatcher } from './search/glob-matcher'
 import { newestFirst } from './search/newest-first'
@@ -37,7 +37,7 @@ export const globTool: Tool<z.infer<typeof input>> = {
   async run({ pattern, path = '.' }, context) {
     const folder = resolvePath(path, context.cwd)
     const found = await find(
-      isAbsolute(pattern) ? relative(folder, pattern).replaceAll(sep, '/') || '*' : pattern,
+      isAbsolute(pattern) ? withSlashes(relative(folder, pattern)) || '*' : pattern,
       folder,
       context,
     )

@@ -53,13 +53,17 @@ export async function openFolder(
       env,
       extendEnv: false,
       detached: true,
+      windowsHide: false,
       stdio: 'ignore',
       reject: false,
     } as const
     const started = execa(program, args, options)
     const ended = await Promise.race([started, delay(START_MS)])
     if (!ended?.failed) return
-    if (ended.code !== 'ENOENT') {
+    // On Windows it is cmd that finds a program missing, and it says so only by its exit code.
+    const isMissing =
+      ended.code === 'ENOENT' || (process.platform === 'win32' && !chosen && ended.exitCode === 1)
+    if (!isMissing) {
       const cause =
         ended.exitCode === undefined ? (ended.code ?? ended.signal) : `exit code ${ended.exitCode}`
       throw new TreelineError('conflict', `${program} failed (${cause}). ${REMEDIES[target]}`)
