@@ -20,7 +20,13 @@ const TASKS = {
   },
   async dist() {
     await prepareCheckout()
-    const args = ['--config', 'packaging/electron-builder.yml', '--publish', 'never', ...process.argv.slice(3)]
+    const args = [
+      '--config',
+      'packaging/electron-builder.yml',
+      '--publish',
+      'never',
+      ...process.argv.slice(3),
+    ]
     return (await run('npm', ['exec', '--yes', '--', ELECTRON_BUILDER, ...args])).ok
   },
   fixture: () => runScript('testing/make-fixture.ts'),
