@@ -56,11 +56,18 @@ describe('run', () => {
   })
 
   test('exits with 1 when the session fails, with the cause on standard error', async () => {
+    const sandbox = await prepareSandbox({ script: () => ({ error: { status: 400 } }) })
+    const { exitCode, stdout, stderr } = await sandbox.cli(['run', 'Hi'])
+    expect({ exitCode, stdout }).toEqual({ exitCode: 1, stdout: '' })
+    expect(stderr).toContain('400')
+  })
+
+  test('exits with 3 when the key is rejected, since a good one lets the session go on', async () => {
     const sandbox = await prepareSandbox()
     const { exitCode, stdout, stderr } = await sandbox.cli(['run', 'Hi'], {
       env: { ANTHROPIC_API_KEY: 'wrong' },
     })
-    expect({ exitCode, stdout }).toEqual({ exitCode: 1, stdout: '' })
+    expect({ exitCode, stdout }).toEqual({ exitCode: 3, stdout: '' })
     expect(stderr).toMatch(/key/i)
     sandbox.model.rejections.length = 0
   })
