@@ -29,9 +29,15 @@ const LOOKS: Record<ShownState, { icon?: LucideIcon; tone: Tone }> = {
   retried: { icon: RotateCw, tone: 'neutral' },
 }
 
-/** Spinners that all move in the same frame cost no more frames than one. */
-function keepInStep({ currentTarget }: AnimationEvent): void {
-  for (const animation of currentTarget.getAnimations()) animation.startTime = 0
+/**
+ * Spinners that all move in the same frame cost no more frames than one. The first to start sets them all,
+ * since each look at animations after a change works out the page's styles again.
+ */
+function keepInStep({ animationName }: AnimationEvent): void {
+  const spins = document
+    .getAnimations()
+    .filter((animation) => animation instanceof CSSAnimation && animation.animationName === animationName)
+  for (const spin of spins) if (spin.startTime !== 0) spin.startTime = 0
 }
 
 export function toneOf(state: ShownState): Tone {
