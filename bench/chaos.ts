@@ -1,6 +1,6 @@
 import { runChaos } from '#testing/chaos/chaos'
 
-// node bin/task.mjs bench chaos [KILLS [SEED]]
+// npm run bench:chaos [-- KILLS SEED]
 
 const [kills = 200, seed = 1] = process.argv.slice(4).map(Number)
 if (![kills, seed].every((value) => Number.isInteger(value) && value > 0))

@@ -2,6 +2,7 @@ import { availableParallelism, loadavg } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
+import { execa } from 'execa'
 import { percentile, repeat, show, time } from './report'
 import { megabytes, processorSeconds } from './sessions/processes'
 import { installPeer, openPeer, openTreeline, type Product } from './sessions/products'
@@ -110,9 +111,12 @@ async function commandLine(product: Own): Promise<void> {
     const { exitCode, stderr } = await treeline.cli(args)
     if (exitCode !== 0) throw new Error(stderr)
   }
+  const cleanly = { env: treeline.env, extendEnv: false }
   await runJobs(product, 200, TURNS)
   const listing = median(await repeat(15, () => time(() => cli('ls'))))
   show('treeline ls, 200 sessions', `${listing.toFixed(0)} ms`, { text: '< 150 ms', isMet: listing < 150 })
+  const bare = median(await repeat(15, () => time(() => execa(process.execPath, ['--eval', ''], cleanly))))
+  show('  of which Node starting', `${bare.toFixed(0)} ms`)
   const dispatches = await repeat(9, async () => {
     const { prompt, begun, release } = workload.job(product.project, 0)
     const start = performance.now()

@@ -6,8 +6,9 @@ import { startTreeline, type TestTreeline } from '#testing/treeline'
 import { findChromium } from '../bin/browser.mjs'
 import { writeFiles } from '../electron/demo/sandbox'
 import { identifier, word } from './archive-data'
+import { percentile, show, time } from './report'
 
-// node bin/task.mjs bench transcript [MESSAGES] [PIXELS_PER_FRAME]
+// npm run bench:transcript [-- MESSAGES PIXELS_PER_FRAME]
 
 const [MESSAGES = 50_000, PIXELS_PER_FRAME = 200] = process.argv.slice(4).map(Number)
 const MESSAGES_PER_TURN = 10
@@ -35,13 +36,8 @@ function turn(number: number): ClaudeLine[] {
   return [user(`Turn ${number}: ${words(20)}`), ...steps, reply(section())]
 }
 
-function show(name: string, figure: string): void {
-  console.log(`${name.padEnd(28)}${figure}`)
-}
-
 function showTimings(name: string, { frames, longTasks }: Timings): void {
-  const sorted = frames.toSorted((a, b) => a - b)
-  const at = (share: number): string => (sorted[Math.ceil(share * sorted.length) - 1] ?? NaN).toFixed(1)
+  const at = (share: number): string => percentile(frames, share).toFixed(1)
   show(
     name,
     `${frames.length} frames: p50 ${at(0.5)} ms, p95 ${at(0.95)} ms, p99 ${at(0.99)} ms, max ${at(1)} ms`,
@@ -76,9 +72,7 @@ async function showMemory(name: string, devtools: CDPSession): Promise<void> {
 }
 
 async function showTime(name: string, work: () => Promise<unknown>): Promise<void> {
-  const start = performance.now()
-  await work()
-  show(name, `${(performance.now() - start).toFixed(0)} ms`)
+  show(name, `${(await time(work)).toFixed(0)} ms`)
 }
 
 async function scrolling({ client, root }: TestTreeline, page: Page): Promise<void> {

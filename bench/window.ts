@@ -8,12 +8,14 @@ import config from '../playwright.config'
 import { repeat, show, showTimes } from './report'
 import { collectLongTasks, paintedAt } from './window-probes'
 
-// node bin/task.mjs bench window. Chromium runs as in the tests: headless, and drawing without a GPU.
+// npm run bench:window. Chromium runs as in the tests: headless, and drawing without a GPU.
 
 const SESSIONS = 100
 const AGENTS_PER_SESSION = 10
 const PROBES = 100
 const IDLE_MS = 20_000
+/** Within this time of falling idle, V8 compacts the heap that the busy phase left. */
+const SETTLING_MS = 40_000
 /** Three seconds of text at twenty words a second. */
 const STREAMED: Reply = { text: 'The **next** step is in `src`, so read on there. '.repeat(6), pace: 50 }
 
@@ -97,8 +99,7 @@ async function showIdleCpu(name: string, browser: Browser): Promise<void> {
       (sum, { cpuTime }) => sum + cpuTime,
       0,
     )
-  // Garbage from the busy phase is collected first.
-  await delay(IDLE_MS / 2)
+  await delay(SETTLING_MS)
   const before = await cpuSeconds()
   await delay(IDLE_MS)
   const percent = (((await cpuSeconds()) - before) * 100_000) / IDLE_MS
