@@ -59,7 +59,7 @@ describe('run', () => {
     const sandbox = await prepareSandbox({ script: () => ({ error: { status: 400 } }) })
     const { exitCode, stdout, stderr } = await sandbox.cli(['run', 'Hi'])
     expect({ exitCode, stdout }).toEqual({ exitCode: 1, stdout: '' })
-    expect(stderr).toContain('400')
+    expect(stderr).toContain('invalid_request_error')
   })
 
   test('exits with 3 when the key is rejected, since a good one lets the session go on', async () => {
