@@ -58,6 +58,3 @@ export const PAUSE_REMEDIES = {
   'bad-address': 'Check the connection and ANTHROPIC_BASE_URL, then resume.',
   'keeps-breaking': 'Each try is billed. Check the connection and any proxy, then resume.',
 } as const satisfies Record<PauseCause, string>
-
-/** The activity of an agent that has no key at all. */
-export const NEEDS_KEY = PAUSE_TITLES['no-key']

@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { Client } from '#shared/client'
 import type { Status } from '#shared/protocol'
 import { writeFiles } from '../electron/demo/sandbox'
-import { ensureSupervisor, type Launch } from '../electron/local/supervisor-process'
+import type { Launch } from '../electron/local/launch'
+import { ensureSupervisor } from '../electron/local/supervisor-process'
 import { CHECKOUT, type TestSandbox } from './sandbox'
 
 export interface Installation {

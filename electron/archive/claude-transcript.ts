@@ -61,12 +61,10 @@ export class ClaudeTranscript {
       case 'compaction':
         return [
           {
-            ...{
-              type: 'system',
-              subtype: 'compact_boundary',
-              parentUuid: null,
-              logicalParentUuid: this.#lastUuid,
-            },
+            type: 'system',
+            subtype: 'compact_boundary',
+            parentUuid: null,
+            logicalParentUuid: this.#lastUuid,
             compactMetadata: { trigger: entry.trigger, preTokens: entry.tokensBefore },
           },
           { type: 'user', isCompactSummary: true, message: { role: 'user', content: entry.summary } },

@@ -1,4 +1,3 @@
-import { NEEDS_KEY } from '#shared/faults'
 import { shortId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
 import { needsUser } from './exit-status'
@@ -19,11 +18,8 @@ export async function warnOfOpenItems(supervisor: Supervisor, sessions: Session[
   }
 }
 
-/** A missing API key or a full disk holds an agent up with nothing in the inbox. */
+/** A full disk or a damaged database holds an agent up with nothing in the inbox. */
 async function warnOfHold(supervisor: Supervisor, id: Session['id']): Promise<void> {
   const held = (await supervisor.call('sessions.tree', { id })).find(({ state }) => state === 'needs-input')
-  if (!held) return
-  warn(['', `Session ${shortId(id)}: ${held.activity}`])
-  if (held.activity === NEEDS_KEY)
-    warn([`  treeline send ${shortId(id)} "Go on"    # with ANTHROPIC_API_KEY set`])
+  if (held) warn(['', `Session ${shortId(id)}: ${held.activity}`])
 }

@@ -1,8 +1,4 @@
-import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import { readFileSync } from 'node:fs'
-import { request } from 'node:http'
-import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
@@ -10,65 +6,22 @@ import { isNewer, type Build } from '#shared/builds'
 import { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
+import { isAlive } from '../processes/is-alive'
 import { readAddress, urlOf, type Address } from './address'
 import { buildIn, copyOf } from './builds'
 import { dataFolderOf, type DataFolder } from './data-folder'
-
-/** V8 would let the space for short-lived objects grow to over 100 MB during an import. */
-const SMALL_NURSERY = '--max-semi-space-size=8'
+import { startSupervisorProcess, type Launch, type StartReport } from './launch'
+import { hungError, probe } from './probe'
 
 const START_TIMEOUT_MS = 30_000
-const PROBE_TIMEOUT_MS = 5000
 const IMMINENT_MS = 1000
 const POLL_MS = 25
 const MAX_KILLS = 5
 
-/** What a new supervisor tells the process that started it. `taken`: another one holds the data folder. */
-export type StartReport = { outcome: 'ready' | 'taken' | 'killed' } | { outcome: 'failed'; message: string }
-
-export interface Launch {
-  /** A Node 22.12 or later, or Electron with ELECTRON_RUN_AS_NODE in `env`. */
-  node: string
-  /** The built `supervisor.js`. */
-  script: string
-  env: NodeJS.ProcessEnv
-}
-
-/** The URL of the data folder's supervisor, if one runs and answers. */
-export async function findSupervisor(folder: DataFolder): Promise<string | undefined> {
-  const found = await probe(folder)
-  return found?.answers ? urlOf(found.address) : undefined
-}
-
-/** The same, unless `launch` has a newer build to offer it. */
+/** The URL of the supervisor that runs and answers, unless `launch` has a newer build to offer it. */
 export async function findUpToDate(launch: Launch): Promise<string | undefined> {
   const found = await probe(dataFolderOf(launch.env))
   return found?.answers && !upgradeFor(found.address, launch) ? urlOf(found.address) : undefined
-}
-
-/** The data folder's supervisor, if one runs. A hung one takes a connection and never answers. */
-export async function probe(folder: DataFolder): Promise<{ address: Address; answers: boolean } | undefined> {
-  const address = await readAddress(folder)
-  if (!address || !isAlive(address.pid)) return undefined
-  const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS)
-  // node:http, because loading fetch would add a third to the time of a CLI command.
-  return new Promise((resolve) => {
-    request(urlOf(address), { method: 'HEAD', agent: false, signal })
-      .on('response', (response) => {
-        resolve(response.resume().headers['x-treeline'] ? { address, answers: true } : undefined)
-      })
-      .on('error', () => {
-        resolve(signal.aborted ? { address, answers: false } : undefined)
-      })
-      .end()
-  })
-}
-
-export function hungError({ pid }: Address): TreelineError {
-  return new TreelineError(
-    'disconnected',
-    `The supervisor does not answer. If it stays so, end it with "kill -9 ${pid}". Its sessions resume in the next one.`,
-  )
 }
 
 /** The URL of the data folder's supervisor, which is started if none runs, and asked to make way if it is older. */
@@ -151,46 +104,4 @@ async function startNewest(
     if (report.outcome !== 'failed') return report
   }
   return startSupervisorProcess(launch, folder)
-}
-
-/** A process that has ended but has not been reaped, as happens in containers, is not alive. */
-export function isAlive(pid: number): boolean {
-  try {
-    process.kill(pid, 0)
-    return process.platform !== 'linux' || !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
-  } catch {
-    return false
-  }
-}
-
-/** `inheritance` goes over the channel, where no other process can read it. */
-export function startSupervisorProcess(
-  { node, script, env }: Launch,
-  folder: DataFolder,
-  inheritance?: object,
-): Promise<StartReport> {
-  const child = spawn(node, [SMALL_NURSERY, script, ...(inheritance ? ['--heir'] : [])], {
-    cwd: homedir(),
-    // Started from an agent's shell, it is still no leftover of that agent's.
-    env: { ...env, TREELINE_HOME: folder.root, TREELINE_PROCESS: undefined },
-    detached: true,
-    windowsHide: true,
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-  })
-  if (inheritance && child.connected) child.send(inheritance, () => undefined)
-  return new Promise<StartReport>((resolve) => {
-    child.once('message', (report) => {
-      resolve(report as StartReport)
-    })
-    child.once('error', ({ message }) => {
-      resolve({ outcome: 'failed', message: `Could not start the supervisor: ${message}` })
-    })
-    child.once('close', (_code, signal) => {
-      const message = `The supervisor ended as it started. Its log is ${folder.log}.`
-      resolve(signal === 'SIGKILL' ? { outcome: 'killed' } : { outcome: 'failed', message })
-    })
-  }).finally(() => {
-    if (child.connected) child.disconnect()
-    child.unref()
-  })
 }

@@ -1,5 +1,6 @@
 import { messageOf } from '#shared/errors'
-import { ensureSupervisor, type Launch } from '../local/supervisor-process'
+import type { Launch } from '../local/launch'
+import { ensureSupervisor } from '../local/supervisor-process'
 
 export type StarterReport = { url: string } | { failure: string }
 

@@ -37,8 +37,16 @@ export class ImportTable extends Table {
     const { sessionId: id, leadId, sourceId, cwd, cursor, provenance, agents } = batch
     if (!previous) {
       this.db.insert('sessions', {
-        ...{ id, leadId, sourceId, cwd, title: cursor.title, source: 'claude-code' },
-        ...{ options: JSON.stringify({ cwd }), env: '{}', grants: '[]', createdAt: agents[0]?.createdAt },
+        id,
+        leadId,
+        sourceId,
+        cwd,
+        title: cursor.title,
+        source: 'claude-code',
+        options: JSON.stringify({ cwd }),
+        env: '{}',
+        grants: '[]',
+        createdAt: agents[0]?.createdAt,
       })
       const sql = 'UPDATE filings SET project = ?, archived = 1, filedAt = ? WHERE sessionId = ?'
       this.db.run(sql, cwd.replace(WORKTREE, ''), Date.now(), id)

@@ -1,4 +1,6 @@
 import { EventEmitter } from 'node:events'
+import type { AgentId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
 import { AgentTable } from './agents'
 import { CommandTable } from './commands'
 import type { Database } from './database'
@@ -59,6 +61,12 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
 
   afterCommit(effect: () => void): void {
     this.#db.afterCommit(effect)
+  }
+
+  /** Those of the agent and of all below it, settled ones too. */
+  denialsBelow(id: AgentId): Item[] {
+    const items = this.agents.subtree(id).flatMap((agent) => this.items.ofAgent(agent.id))
+    return items.filter(({ kind }) => kind === 'denial')
   }
 
   /** The first few ids in a table that start with `prefix`. */

@@ -19,7 +19,7 @@ interface Dependencies {
 }
 
 /** Saves the rules that would have let a call through, and settles all that they cover in its project. */
-export class Always {
+export class AlwaysAllowing {
   readonly #deps: Dependencies
   /** Two saves to one file must not both start from its old text. */
   #saving: Promise<unknown> = Promise.resolve()
@@ -90,13 +90,11 @@ export class Always {
     }
     const allowed = [...store.sessions.get(item.sessionId).grants, ...rules]
     const trusting = { ...surroundings, trustedFolders: [...surroundings.trustedFolders, project] }
-    return pool
-      .any()
-      .api.wouldAllow(
-        { name: item.tool, input: item.input },
-        trusting,
-        { ...place, mode: effectiveMode(lineage) },
-        allowed,
-      )
+    return pool.anyWorker.wouldAllow(
+      { name: item.tool, input: item.input },
+      trusting,
+      { ...place, mode: effectiveMode(lineage) },
+      allowed,
+    )
   }
 }

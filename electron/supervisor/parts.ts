@@ -11,7 +11,7 @@ import { Lifecycle } from './agents/lifecycle'
 import { Runs } from './agents/runs'
 import { WakeUps } from './agents/wake-ups'
 import { Worktrees } from './agents/worktrees'
-import { Always } from './always-allow'
+import { AlwaysAllowing } from './always-allow'
 import { Archive } from './archive/archive'
 import { Credentials } from './credentials'
 import { Environments } from './environments'
@@ -19,7 +19,7 @@ import { Facts } from './facts'
 import { Feed } from './feed'
 import { Inbox } from './inbox'
 import { Keychain } from './keychain'
-import type { Requests } from './requests'
+import { Requests } from './requests'
 import { Sessions } from './sessions'
 import { SettingsFile } from './settings'
 import { Budgets } from './spending/budgets'
@@ -28,7 +28,6 @@ import { Mailbox } from './teams/mailbox'
 import { TaskBoard } from './teams/task-board'
 import { Teams } from './teams/teams'
 import { Handover } from './upgrade/handover'
-import { HeldRequests } from './upgrade/held-requests'
 import { Views } from './views'
 import { Watch } from './watch'
 import { Dispatcher } from './workers/dispatcher'
@@ -67,7 +66,7 @@ export interface Parts {
   wakeUps: WakeUps
   mailbox: Mailbox
   tasks: TaskBoard
-  always: Always
+  alwaysAllowing: AlwaysAllowing
   dispatcher: Dispatcher
   archive: Archive
   feed: Feed
@@ -93,14 +92,19 @@ export function assemble(
   const budgets = new Budgets({ store, runs, watch, ledger, settings })
   const handover = new Handover({ runs, watch, lifecycle })
   const core = {
+    ...basics,
+    runs,
+    watch,
+    lifecycle,
+    ledger,
+    budgets,
     handover,
-    ...{ ...basics, runs, watch, lifecycle, ledger, budgets },
     facts: new Facts(basics),
     views: new Views(store, runs),
     teams: new Teams(store, lifecycle),
     inbox: new Inbox(store, lifecycle, budgets),
     worktrees: new Worktrees(store, environments, log),
-    requests: new HeldRequests({ ...basics, runs, budgets, ledger }, handover),
+    requests: new Requests({ ...basics, runs, budgets, ledger, handover }),
     pool: new WorkerPool(
       (onExit) => new WorkerProcess(workerServices(parts), basics, onExit),
       () => settings.current.maxWorkers ?? DEFAULT_MAX_WORKERS,
@@ -124,7 +128,7 @@ export function assemble(
     wakeUps: new WakeUps(store, lifecycle),
     mailbox: new Mailbox(store, lifecycle),
     tasks: new TaskBoard(store, lifecycle),
-    always: new Always(core),
+    alwaysAllowing: new AlwaysAllowing(core),
     dispatcher: new Dispatcher(core),
     archive: new Archive({ ...core, sessions }),
     feed: new Feed(store, runs, core.views, app),

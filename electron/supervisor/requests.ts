@@ -14,12 +14,14 @@ import { RequestSlots } from './request-slots'
 import type { SettingsFile } from './settings'
 import type { Budgets } from './spending/budgets'
 import type { Ledger } from './spending/ledger'
+import type { Handover } from './upgrade/handover'
 
 interface Dependencies {
   store: Store
   runs: Runs
   budgets: Budgets
   ledger: Ledger
+  handover: Handover
   credentials: Credentials
   environments: Environments
   settings: SettingsFile
@@ -62,6 +64,9 @@ export class Requests {
   }
 
   async begin(run: Run, wish: RequestWish): Promise<Ticket> {
+    // One on the side goes through, since a running call may depend on it.
+    const upgrade = wish.side ? undefined : this.#deps.handover.holdOnRequest(run)
+    if (upgrade) await upgrade
     const admission = await this.#admit(run, wish)
     const { route, effort } = admission
     const model = describeModel(route.modelId, this.#deps.settings.current.models)

@@ -180,12 +180,9 @@ export class Sessions {
   }
 
   #planLead(surroundings: Surroundings, roster: Roster = []): Promise<LeadPlan> {
-    return this.#deps.pool
-      .any()
-      .api.planLead(surroundings, roster)
-      .catch((error: unknown) => {
-        throw new TreelineError(error instanceof WorkerLost ? 'internal' : 'invalid', messageOf(error))
-      })
+    return this.#deps.pool.anyWorker.planLead(surroundings, roster).catch((error: unknown) => {
+      throw new TreelineError(error instanceof WorkerLost ? 'internal' : 'invalid', messageOf(error))
+    })
   }
 
   #placeTeam({ team, worktreeBase }: LeadPlan, from: string, env: Environment): Promise<PlacedTeammate[]> {

@@ -9,6 +9,7 @@ import type { DataFolder } from '../local/data-folder'
 import { Database } from '../store/database'
 import { Store } from '../store/store'
 import { removeCopies } from './build-copy'
+import { followSettings } from './customising/follow-settings'
 import { startKeeper } from './keeper'
 import { assemble } from './parts'
 import { startServer } from './server/server'
@@ -64,6 +65,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
     return { stop: () => undefined, stopped: Promise.resolve() }
   }
   if (start.inheritance) inherit(parts, inheritanceSchema.parse(start.inheritance))
+  followSettings(parts)
 
   const stopping = Promise.withResolvers<Successor | undefined>()
   const stop = (): void => {

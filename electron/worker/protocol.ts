@@ -23,8 +23,7 @@ export interface WorkerApi {
   stopCommands: (rootId: AgentId, agentId: AgentId) => Promise<void>
   /** Ends what a lead or a teammate keeps between runs, such as its MCP servers. */
   closeSession: (rootId: AgentId) => Promise<void>
-  /** Has open sessions read their configuration again. */
-  trustChanged: (trustedFolders: string[]) => Promise<void>
+  reloadConfiguration: (trustedFolders: string[]) => Promise<void>
   /** Answered unless the event loop is stuck. */
   ping: () => Promise<void>
   planLead: (surroundings: Surroundings, roster: Roster) => Promise<LeadPlan>

@@ -53,7 +53,7 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
       sessions.delete(rootId)
       await (await session)?.close()
     },
-    async trustChanged(folders) {
+    async reloadConfiguration(folders) {
       await Promise.all(
         Array.from(sessions.values(), async (session) => (await session).changeTrust(folders)),
       )

@@ -1,6 +1,7 @@
 import { lstat, readFile, rm, writeFile } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
+import { isAlive } from '../processes/is-alive'
 
 // How far a worktree's set-up has come. The marks lie in git's folder for that worktree, and so go with it.
 
@@ -64,14 +65,6 @@ async function claim(path: string): Promise<boolean> {
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error
     const holder = Number(await readFile(path, 'utf8').catch(() => ''))
     if (holder > 0 && !isAlive(holder)) await rm(path, { force: true })
-    return false
-  }
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch {
     return false
   }
 }

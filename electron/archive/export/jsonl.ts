@@ -66,7 +66,12 @@ async function* lines(
   const rest = [...unwritten].filter(([, tokens]) => !isNothing(tokens))
   yield transcript.lines(
     rest.map(([model, tokens], index) => ({
-      ...{ kind: 'reply', content: [], model, stopReason: null, seq: last.seq + index + 1, at: last.at },
+      kind: 'reply',
+      content: [],
+      model,
+      stopReason: null,
+      seq: last.seq + index + 1,
+      at: last.at,
       request: { messageId: `other_${agent.id}_${index}`, tokens },
     })),
   )

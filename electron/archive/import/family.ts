@@ -55,8 +55,13 @@ export class Family {
 
   member(key: string): Member {
     const member = this.#members.get(key) ?? {
-      ...{ key, id: agentIdOf(this.#sourceId, key), meta: {}, hasSpoken: false },
-      ...{ contextTokens: 0, turn: 'completed', result: null },
+      key,
+      id: agentIdOf(this.#sourceId, key),
+      meta: {},
+      hasSpoken: false,
+      contextTokens: 0,
+      turn: 'completed',
+      result: null,
     }
     this.#members.set(key, member)
     return member
@@ -111,7 +116,14 @@ export class Family {
     const kind = parent ? kindOf(member, spawn) : 'lead'
     const { phase, result } = this.#standing(member, setting.isLive)
     return {
-      ...{ id, task, name, contextTokens, createdAt, updatedAt, phase, result },
+      id,
+      task,
+      name,
+      contextTokens,
+      createdAt,
+      updatedAt,
+      phase,
+      result,
       parentId: parent?.id ?? null,
       depth: parent && kind !== 'teammate' ? parent.depth + 1 : 0,
       callId: spawn?.callId ?? null,

@@ -165,7 +165,12 @@ export class SessionReader {
       .takeDue()
       .map((charge) => (this.#sent.has(charge.agentId) ? charge : { ...charge, agentId: lead.id }))
     const batch: Batch = {
-      ...{ sessionId: sessionIdOf(source.id), sourceId: source.id, leadId: lead.id, cwd, agents, charges },
+      sessionId: sessionIdOf(source.id),
+      sourceId: source.id,
+      leadId: lead.id,
+      cwd,
+      agents,
+      charges,
       ...this.#pending,
       provenance: { ...origin, path: source.files[0]?.path ?? source.folder },
       after: this.#cursor?.token ?? null,

@@ -41,7 +41,7 @@ export async function attend(supervisor: Supervisor, session: Session): Promise<
   view.endLine()
 }
 
-/** As for an API key. One snapshot tells that from a prompt that was settled a moment ago. */
+/** As on a full disk. One snapshot tells that from a prompt that was settled a moment ago. */
 async function waitsWithoutItem(client: Client, { id }: Session): Promise<boolean> {
   const { sessions, items } = await client.call('overview.subscribe', {})
   return (

@@ -206,10 +206,9 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   #report(id: AgentId): void {
     const [agent, parent] = this.#store.agents.lineage(id)
     if (!agent || !parent) return
-    const denials = this.#store.agents
-      .subtree(id)
-      .flatMap((member) => this.#store.items.ofAgent(member.id))
-      .filter((item) => item.kind === 'denial' && item.status !== 'allowed' && item.status !== 'retried')
+    const denials = this.#store
+      .denialsBelow(id)
+      .filter((item) => item.status !== 'allowed' && item.status !== 'retried')
       .filter((item) => item.status === 'open' || item.agentId === id)
     const report = reportOf({
       agent,

@@ -15,7 +15,7 @@ export function retry(store: Store, lifecycle: Lifecycle, original: AgentRecord)
     checkRetriable(store, original)
     const awaitingCall = store.transcripts.callAwaiting(original.id)
     lifecycle.stop(original.id, 'Stopped, to be retried in the foreground.', { report: false })
-    const denials = denialsBelow(store, original)
+    const denials = store.denialsBelow(original.id)
 
     const { beforeHandoffs, ...current } = store.agents.brief(original.id)
     const task = laterTask(store, original, denials) ?? current.task
@@ -23,8 +23,19 @@ export function retry(store: Store, lifecycle: Lifecycle, original: AgentRecord)
     const { sessionId, parentId, depth, kind, name, description, cwd, worktree } = original
     const { type, color, model, effort, permissionMode } = beforeHandoffs ?? original
     const twin = newAgent({
-      ...{ sessionId, parentId, depth, kind, name, description, cwd, worktree },
-      ...{ type, color, model, effort, permissionMode },
+      sessionId,
+      parentId,
+      depth,
+      kind,
+      name,
+      description,
+      cwd,
+      worktree,
+      type,
+      color,
+      model,
+      effort,
+      permissionMode,
       retryOf: original.id,
     })
     // The twin takes the worktree over, so that nothing clears it away as the original's.
@@ -51,13 +62,6 @@ function laterTask(store: Store, { id }: AgentRecord, denials: readonly Item[]):
   return task && (task.display ?? textOf(task.content))
 }
 
-function denialsBelow(store: Store, { id }: AgentRecord): Item[] {
-  return store.agents
-    .subtree(id)
-    .flatMap((agent) => store.items.ofAgent(agent.id))
-    .filter((item) => item.kind === 'denial')
-}
-
 function checkRetriable(store: Store, agent: AgentRecord): void {
   if (!agent.parentId || agent.kind === 'teammate') {
     throw new TreelineError(
@@ -68,7 +72,7 @@ function checkRetriable(store: Store, agent: AgentRecord): void {
   const twin = store.agents.children(agent.parentId).find((sibling) => sibling.retryOf === agent.id)
   if (twin)
     throw new TreelineError('conflict', `This agent has already been retried, as ${shortId(twin.id)}.`)
-  if (denialsBelow(store, agent).length === 0 && agent.phase !== 'failed' && agent.phase !== 'stopped') {
+  if (store.denialsBelow(agent.id).length === 0 && agent.phase !== 'failed' && agent.phase !== 'stopped') {
     throw new TreelineError('conflict', 'This agent has no denial to retry. Send it a message instead.')
   }
 }

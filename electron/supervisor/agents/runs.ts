@@ -1,5 +1,5 @@
 import { EventEmitter, setMaxListeners } from 'node:events'
-import { fromEnglish, type Doing } from '#shared/doing'
+import type { Doing } from '#shared/doing'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { State } from '#shared/sessions'
 import type { Draft } from '#shared/transcript'
@@ -85,8 +85,8 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
   }
 
   /** Shows the run as held for as long as `wait` takes. */
-  async holding<T>(run: Run, hold: Hold | { state: State; activity: string }, wait: Promise<T>): Promise<T> {
-    this.setHold(run, 'doing' in hold ? hold : { state: hold.state, doing: fromEnglish(hold.activity) })
+  async holding<T>(run: Run, hold: Hold, wait: Promise<T>): Promise<T> {
+    this.setHold(run, hold)
     try {
       return await wait
     } finally {

@@ -118,8 +118,7 @@ export class Worktrees {
   }
 
   #hasOpenDenial(id: AgentId): boolean {
-    const items = this.#store.agents.subtree(id).flatMap((agent) => this.#store.items.ofAgent(agent.id))
-    return items.some((item) => item.kind === 'denial' && item.status === 'open')
+    return this.#store.denialsBelow(id).some(({ status }) => status === 'open')
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {

@@ -1,5 +1,4 @@
 import { TreelineError } from '#shared/errors'
-import type { Item } from '#shared/inbox'
 import type { CheckedParams } from '#shared/protocol'
 import type { Environment, NewSession } from '#shared/session-options'
 import { continuableHistory } from '../../archive/continuation'
@@ -58,22 +57,17 @@ export class Adoption {
     const { task } = store.agents.brief(agent.id)
     if (!agent.parentId || task.trim() === '') throw new TreelineError('conflict', READ_ONLY)
     const cwd = await this.#folderOf(agent)
-    const { agents } = await pool.any().api.inspect(await sessions.surroundings({ cwd }, env))
+    const { agents } = await pool.anyWorker.inspect(await sessions.surroundings({ cwd }, env))
     const type = agents.find(({ name }) => name.toLowerCase() === agent.type.toLowerCase())?.name
     const start = await this.#prepare({ cwd, prompt: task, name: agent.description, agent: type }, env)
     return () => {
-      const denials = this.#denialsBelow(agent)
+      const denials = store.denialsBelow(agent.id)
       if (denials.length > 0 && denials.every(({ status }) => status === 'retried')) {
         throw new TreelineError('conflict', 'This agent has been retried already.')
       }
       for (const denial of denials) if (denial.status === 'open') store.items.resolve(denial, 'retried')
       return start()
     }
-  }
-
-  #denialsBelow({ id }: AgentRecord): Item[] {
-    const { agents, items } = this.#deps.store
-    return agents.subtree(id).flatMap((member) => items.ofAgent(member.id))
   }
 
   /** Claude Code removes a subagent's worktree, and then the project's own folder stands in. */

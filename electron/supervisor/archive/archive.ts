@@ -14,9 +14,9 @@ import type { Sessions } from '../sessions'
 import type { SettingsFile } from '../settings'
 import type { WorkerPool } from '../workers/pool'
 import { Adoption } from './adoption'
+import { Housekeeping } from './housekeeping'
 import { Importer } from './importer'
 import { Indexer } from './indexer'
-import { Keeper } from './keeper'
 import { Watching } from './watching'
 
 const TIDY_MS = 60 * 60 * 1000
@@ -38,7 +38,7 @@ export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
   readonly indexer: Indexer
   readonly importer: Importer
   readonly watching: Watching
-  readonly keeper: Keeper
+  readonly housekeeping: Housekeeping
   readonly adoption: Adoption
   readonly #deps: Dependencies
   #claudeFolder: string
@@ -54,7 +54,7 @@ export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
     const reading = { ...deps, indexer: this.indexer, changed: () => void this.emit('status', this.status) }
     this.importer = new Importer(reading)
     this.watching = new Watching(reading, log)
-    this.keeper = new Keeper(deps)
+    this.housekeeping = new Housekeeping(deps)
     this.adoption = new Adoption(deps)
     lifecycle.on('activated', ({ sessionId }) => {
       store.filings.set(sessionId, 'archived', false)
@@ -79,7 +79,7 @@ export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
 
   start(): void {
     const tidy = (): void => {
-      this.keeper.tidy().catch((error: unknown) => {
+      this.housekeeping.tidy().catch((error: unknown) => {
         this.#deps.log.error({ err: error }, 'could not tidy the archive')
       })
     }

@@ -16,7 +16,7 @@ export function archiveHandlers({
   dispatcher,
   archive,
 }: Parts): Handlers<keyof ArchiveResults> {
-  const { indexer, importer, watching, keeper, adoption } = archive
+  const { indexer, importer, watching, housekeeping, adoption } = archive
   const sessionIdOf = (id: string): SessionId => findAgent(store, id).sessionId
   const sessionOf = (id: SessionId): Session => views.session(id).session
 
@@ -45,17 +45,17 @@ export function archiveHandlers({
     'sessions.update': (change, { commit }) =>
       commit(() => {
         const id = sessionIdOf(change.id)
-        keeper.update(id, change)
+        housekeeping.update(id, change)
         return sessionOf(id)
       }),
     'sessions.delete': async ({ id }, { commit }) => {
       await dispatcher.quiet(sessionIdOf(id))
       const sessionId = sessionIdOf(id)
       commit(() => {
-        keeper.delete(sessionId)
+        housekeeping.delete(sessionId)
         return null
       })
-      await keeper.removeFiles(sessionId)
+      await housekeeping.removeFiles(sessionId)
       return null
     },
     'sessions.export': async ({ id, folder, format }) => ({

@@ -42,8 +42,18 @@ export class Importer {
       )
     }
     const report: ImportReport = {
-      ...{ path, bytesDone: 0, bytesTotal: 0, sessions: 0, updated: 0, unchanged: 0 },
-      ...{ agents: 0, messages: 0, denials: 0, problems: [], problemCount: 0, cancelled: false },
+      path,
+      bytesDone: 0,
+      bytesTotal: 0,
+      sessions: 0,
+      updated: 0,
+      unchanged: 0,
+      agents: 0,
+      messages: 0,
+      denials: 0,
+      problems: [],
+      problemCount: 0,
+      cancelled: false,
     }
     const controller = new AbortController()
     this.#underWay = { report, controller }

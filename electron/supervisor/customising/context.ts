@@ -7,7 +7,7 @@ export async function contextOf({ sessions }: Parts, cwd: string): Promise<Conte
   return createContext(surroundings.options.cwd, surroundings)
 }
 
-/** Has every open session read its configuration again, which is what a change of trust makes it do. */
+/** After a change of trust, or to a definition. */
 export function reloadSessions({ pool, store }: Parts): Promise<void> {
-  return pool.announceTrust(store.trust.folders())
+  return pool.reloadConfiguration(store.trust.folders())
 }

@@ -21,7 +21,7 @@ export function definitionHandlers(
   async function survey(cwd: string): Promise<Survey> {
     const context = await contextOf(parts, cwd)
     const files = await DefinitionFiles.open(context)
-    const report = await pool.any().api.inspect(await sessions.surroundings({ cwd }, undefined))
+    const report = await pool.anyWorker.inspect(await sessions.surroundings({ cwd }, undefined))
     return { context, files, list: files.list(report) }
   }
 

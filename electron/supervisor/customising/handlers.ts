@@ -9,7 +9,6 @@ import { withoutCredentials } from '../environments'
 import { resolveFolder } from '../folders'
 import type { Parts } from '../parts'
 import type { Handlers } from '../server/router'
-import { followSettings } from './apply-settings'
 import { contextOf, reloadSessions } from './context'
 import { definitionHandlers } from './definition-handlers'
 import { openFolder } from './open-folder'
@@ -18,7 +17,6 @@ const DEFAULT_BASE_URL = 'https://api.anthropic.com'
 
 export function customisingHandlers(parts: Parts): Handlers<keyof CustomisingResults> {
   const { settings, environments, credentials, store } = parts
-  followSettings(parts)
 
   async function reportSettings(): Promise<SettingsReport> {
     await credentials.findDefault()

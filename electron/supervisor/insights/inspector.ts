@@ -53,7 +53,10 @@ export class Inspector {
     const bytes: Sizes = {
       system: Buffer.byteLength(segment?.system.join('') ?? ''),
       tools: segment ? Buffer.byteLength(JSON.stringify(segment.tools)) : 0,
-      ...{ message: 0, reply: 0, result: 0, unrecorded: 0 },
+      message: 0,
+      reply: 0,
+      result: 0,
+      unrecorded: 0,
     }
     for (const { kind, bytes: size } of await this.#history(agent)) bytes[kind] += size
     return {

@@ -30,7 +30,10 @@ export async function timelineOf(
   const histories = agents.map((agent): History => {
     const own = outlines.get(agent.id) ?? []
     return {
-      ...{ agent, items, marks: own, children: children.get(agent.id) ?? [] },
+      agent,
+      items,
+      marks: own,
+      children: children.get(agent.id) ?? [],
       requests: session.imported ? null : store.insights.requestTimes(agent.id),
       hasOpenCalls: session.imported
         ? own.at(-1)?.kind === 'reply'
@@ -119,7 +122,10 @@ function laneOf(
       return { ...moment, tool, seq: steps.find((step) => step.callId === callId)?.seq ?? moment.seq }
     })
   return {
-    ...{ agentId: agent.id, totals, denials, isCondensed },
+    agentId: agent.id,
+    totals,
+    denials,
+    isCondensed,
     spans: isCondensed ? [...condensed(spans.slice(0, -1), room - 1), ...spans.slice(-1)] : spans,
     ongoing: ongoing?.activity ?? null,
   }

@@ -1,5 +1,4 @@
 import { isNewer } from '#shared/builds'
-import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import type { Command, FeatureResults } from '#shared/protocol'
 import type { Agent } from '#shared/sessions'
@@ -11,18 +10,18 @@ import { forkDirective } from '../agents/forks'
 import { retry } from '../agents/retries'
 import { findOwnAgent } from '../archive/imported'
 import { enclose } from '../attachments'
-import { checkKeyText } from '../credentials'
 import { resolveFolder } from '../folders'
 import { findAgent } from '../lookup'
 import type { Parts } from '../parts'
 import { inboxCommands } from './inbox-commands'
+import { keyCommands } from './key-commands'
 import type { Exchange, Handlers } from './router'
 
 export function commandHandlers(
   parts: Parts,
   stop: () => void,
 ): Handlers<Exclude<Command, keyof FeatureResults>> {
-  const { store, views, sessions, lifecycle, delegation, dispatcher, credentials, pool, app } = parts
+  const { store, views, sessions, lifecycle, delegation, dispatcher, credentials, pool } = parts
   const { mailbox, tasks, watch } = parts
   let demo: ReturnType<typeof launchDemo> | undefined
 
@@ -129,27 +128,11 @@ export function commandHandlers(
         store.trust.set(trustFolder, trusted)
         return { folder: trustFolder, trusted }
       })
-      await pool.announceTrust(store.trust.folders())
+      await pool.reloadConfiguration(store.trust.folders())
       return result
     },
 
-    'key.save': async ({ key }) => {
-      checkKeyText(key)
-      await credentials.findDefault()
-      const { outcome, detail } = await pool.any().api.tryKey({ apiKey: key, baseUrl: credentials.baseUrl })
-      if (outcome === 'rejected') throw new TreelineError('invalid', `The API rejected this key: ${detail}`)
-      await credentials.save(key, (id) => store.sessions.get(id))
-      return app()
-    },
-    'key.check': async ({ env }) => {
-      const found = await credentials.forNewSession(env)
-      return found ? { source: found.source, ...(await pool.any().api.tryKey(found.endpoint)) } : null
-    },
-    'key.offer': ({ env }) => {
-      credentials.offer(env)
-      return app()
-    },
-
+    ...keyCommands(parts),
     'demo.start': async () => {
       if (!demo) {
         demo = launchDemo(parts.environments.own)

@@ -7,7 +7,13 @@ import type { Exchange, Handlers } from './router'
 
 type InboxCommand = 'inbox.allow' | 'inbox.allowAlways' | 'inbox.deny' | 'inbox.answer'
 
-export function inboxCommands({ store, inbox, always, dispatcher, pool }: Parts): Handlers<InboxCommand> {
+export function inboxCommands({
+  store,
+  inbox,
+  alwaysAllowing,
+  dispatcher,
+  pool,
+}: Parts): Handlers<InboxCommand> {
   async function settleItem(
     id: string,
     { commit }: Exchange<Item>,
@@ -31,7 +37,7 @@ export function inboxCommands({ store, inbox, always, dispatcher, pool }: Parts)
         inbox.allow(item, scope)
       }),
     'inbox.allowAlways': async ({ id, trust, only }, { commit }) => {
-      const proposal = await always.propose(findItem(store, id))
+      const proposal = await alwaysAllowing.propose(findItem(store, id))
       const { project, needsTrust } = proposal
       if (needsTrust && !trust) {
         throw new TreelineError(
@@ -39,13 +45,17 @@ export function inboxCommands({ store, inbox, always, dispatcher, pool }: Parts)
           `The rule would have no effect until ${project} is trusted. Run treeline trust in that folder first.`,
         )
       }
-      await always.save(proposal)
+      await alwaysAllowing.save(proposal)
       if (needsTrust) {
         store.trust.set(project, true)
-        await pool.announceTrust(store.trust.folders())
+        await pool.reloadConfiguration(store.trust.folders())
       }
       const items = proposal.items.filter((item) => only?.includes(item.id) ?? true)
-      return commit(() => ({ ...proposal, needsTrust: false, items: always.settle({ ...proposal, items }) }))
+      return commit(() => ({
+        ...proposal,
+        needsTrust: false,
+        items: alwaysAllowing.settle({ ...proposal, items }),
+      }))
     },
     'inbox.deny': ({ id, note }, exchange) =>
       settleItem(id, exchange, (item) => {

@@ -50,12 +50,12 @@ export function queryHandlers(parts: Parts, url: string): Handlers<Exclude<Query
     },
     'team.get': ({ id, limit }) => views.team(findAgent(store, id).sessionId, limit),
     'inbox.list': () => store.items.allOpen(),
-    'inbox.proposeAlways': ({ id }) => parts.always.propose(findItem(store, id)),
+    'inbox.proposeAlways': ({ id }) => parts.alwaysAllowing.propose(findItem(store, id)),
     'folders.list': ({ path }) => listFolder(path),
     'config.inspect': async ({ options, env }) =>
-      pool.any().api.inspect(await sessions.surroundings(options, env)),
+      pool.anyWorker.inspect(await sessions.surroundings(options, env)),
     'permissions.check': async ({ tool, input, options, env }) =>
-      pool.any().api.check({ name: tool, input }, await sessions.surroundings(options, env)),
+      pool.anyWorker.check({ name: tool, input }, await sessions.surroundings(options, env)),
   }
 }
 

@@ -54,7 +54,7 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     if (this.spending.paused) {
       return runs.holding(
         run,
-        { state: 'waiting', activity: 'Paused with all sessions' },
+        { state: 'waiting', doing: { kind: 'paused' } },
         once(this, 'change', { signal: run.signal }),
       )
     }
@@ -151,6 +151,6 @@ export class Budgets extends EventEmitter<{ change: [] }> {
       run.signal,
       () => store.items.get(id).status !== 'open' || undefined,
     )
-    return runs.holding(run, { state: 'waiting', activity: 'Paused at a limit' }, settled)
+    return runs.holding(run, { state: 'waiting', doing: { kind: 'paused-at-limit' } }, settled)
   }
 }

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events'
 import { isNewer, type Build, type PendingUpgrade } from '#shared/builds'
-import type { Launch } from '../../local/supervisor-process'
+import type { Launch } from '../../local/launch'
 import type { Lifecycle } from '../agents/lifecycle'
 import type { Run, Runs } from '../agents/runs'
 import type { Watch } from '../watch'

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { Logger } from 'pino'
 import type { DataFolder } from '../../local/data-folder'
-import { startSupervisorProcess } from '../../local/supervisor-process'
+import { startSupervisorProcess } from '../../local/launch'
 import type { Successor } from './handover'
 import type { Inheritance } from './inheritance'
 

@@ -10,13 +10,20 @@ import { WorkerLost, type WorkerProcess } from './worker-process'
 /** How long a spare worker is kept without a session. */
 const SPARE_MS = 30_000
 
-type Questions = Omit<WorkerApi, 'run' | 'abort' | 'stopCommands' | 'closeSession' | 'trustChanged' | 'ping'>
+type Questions = Pick<WorkerApi, 'planLead' | 'inspect' | 'check' | 'wouldAllow' | 'tryKey'>
 
 /**
  * Which lead or teammate runs on which worker. Its subagents run there too, as they share its MCP servers.
  * It emits `lost` with those of a worker that died.
  */
 export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsolated: boolean] }> {
+  /** For questions that change nothing, and so can be put to another worker if the first one dies. */
+  readonly anyWorker = new Proxy({} as Questions, {
+    get:
+      (_target, method: keyof Questions) =>
+      (...args: unknown[]): Promise<unknown> =>
+        this.#ask(method, args),
+  })
   readonly #spawn: (onExit: () => void) => WorkerProcess
   readonly #limit: () => number
   readonly #workers = new Set<WorkerProcess>()
@@ -35,23 +42,6 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
   /** Starts a worker if none is there to take the next session. */
   warm(): void {
     this.#lightest()
-  }
-
-  /** For questions that change nothing, and so can be put to another worker if the first one dies. */
-  any(): { api: Questions } {
-    const ask = async (method: keyof Questions, args: unknown[], triesLeft = 3): Promise<unknown> => {
-      try {
-        return await (this.#lightest().api[method] as (...args: unknown[]) => Promise<unknown>)(...args)
-      } catch (error) {
-        if (!(error instanceof WorkerLost) || triesLeft === 1) throw error
-        return ask(method, args, triesLeft - 1)
-      }
-    }
-    const get =
-      (_target: Questions, method: keyof Questions) =>
-      (...args: unknown[]): Promise<unknown> =>
-        ask(method, args)
-    return { api: new Proxy({} as Questions, { get }) }
   }
 
   all(): WorkerProcess[] {
@@ -82,8 +72,9 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
     }, SPARE_MS).unref()
   }
 
-  async announceTrust(folders: string[]): Promise<void> {
-    await Promise.allSettled(this.all().map((worker) => worker.api.trustChanged(folders)))
+  /** Has every open session read its rules, hooks and definitions again. */
+  async reloadConfiguration(trustedFolders: string[]): Promise<void> {
+    await Promise.allSettled(this.all().map((worker) => worker.api.reloadConfiguration(trustedFolders)))
   }
 
   status(): Status['workers'] {
@@ -99,6 +90,15 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
     this.#isClosed = true
     for (const worker of this.all()) this.#retire(worker)
     await Promise.all(this.#retiring)
+  }
+
+  async #ask(method: keyof Questions, args: unknown[], triesLeft = 3): Promise<unknown> {
+    try {
+      return await (this.#lightest().api[method] as (...args: unknown[]) => Promise<unknown>)(...args)
+    } catch (error) {
+      if (!(error instanceof WorkerLost) || triesLeft === 1) throw error
+      return this.#ask(method, args, triesLeft - 1)
+    }
   }
 
   #shared(): WorkerProcess[] {
@@ -131,7 +131,7 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
     return worker
   }
 
-  /** The first idle worker stays warm; it is also the one that `any` hands out. */
+  /** The first idle worker stays warm; it is also the one that `anyWorker` asks. */
   #retireSpares(): void {
     const idle = this.all().filter((worker) => worker.roots.size === 0)
     const warm = this.#shared().find((worker) => idle.includes(worker))

@@ -21,7 +21,7 @@ interface Dependencies {
 }
 
 /** Renames, pins, archives and deletes sessions: at the user's word, and by the ages in the settings. */
-export class Keeper {
+export class Housekeeping {
   readonly #deps: Dependencies
 
   constructor(deps: Dependencies) {
