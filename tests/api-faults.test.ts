@@ -238,6 +238,28 @@ describe('a fault that does not pass', () => {
 })
 
 describe('request slots', () => {
+  test('a raised limit serves the queue at once, from the window or from an edit by hand', async () => {
+    const treeline = await startTreeline({
+      settings: { maxConcurrentRequests: 1 },
+      scenes: { GO: [{ text: 'Still going.', hold: never }] },
+    })
+    for (let count = 0; count < 4; count++) await treeline.start('GO')
+    const expectInFlight = async (count: number) => {
+      const queued = async () =>
+        (await treeline.client.call('overview.subscribe', {})).agents.filter(
+          ({ doing }) => doing.kind === 'awaiting-slot',
+        )
+      await expect
+        .poll(async () => [treeline.model.requests.length, (await queued()).length])
+        .toEqual([count, 4 - count])
+    }
+    await expectInFlight(1)
+    await treeline.client.call('settings.update', { patch: { maxConcurrentRequests: 2 } })
+    await expectInFlight(2)
+    writeFileSync(join(treeline.dataFolder, 'settings.json'), '{"maxConcurrentRequests": 3}')
+    await expectInFlight(3)
+  })
+
   test('a session of one agent goes ahead of the queue of a session of fifty', async () => {
     const child = held(say('Done.'))
     const treeline = await startTreeline({

@@ -172,6 +172,10 @@ describe('bad input', () => {
     expect((await treeline.run('GO')).usage.costUsd).toBe(0)
     await writeFile(path, '{"maxConcurrentRequests": 0}')
     await expect(treeline.start('GO')).rejects.toThrow(/settings\.json.*maxConcurrentRequests/)
+    await writeFile(path, '{"dailyBudgetUSD": 5, "max_workers": 1, "theme": "dark"}')
+    await expect(treeline.start('GO')).rejects.toThrow(
+      /dailyBudgetUSD: Write it as dailyBudgetUsd; max_workers: Write it as maxWorkers\.$/,
+    )
   })
 })
 

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events'
+import { watchFile } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import { messageOf, TreelineError } from '#shared/errors'
 import { BUILT_IN_MODELS, describeModel, resolveModel, type ModelTable } from '#shared/models'
@@ -11,6 +12,9 @@ import {
 import { isRecord } from '../config/reading/field'
 import { editJsonFile, mergeEdits } from '../config/writing/json-file'
 import { plainText, readWritten } from '../files/written-file'
+
+/** The file is polled, since a watch on its folder would fire at every commit. */
+const POLL_MS = 1000
 
 export type Settings = Omit<StoredSettings, 'models'> & { models: ModelTable }
 
@@ -29,11 +33,26 @@ function tableOf({ models, defaultModel }: StoredSettings): ModelTable {
   return id ? { ...table, [id]: { ...describeModel(id, table), isDefault: true } } : table
 }
 
-function faultsIn(content: unknown): { key: string; text: string }[] {
-  return (fileSchema.safeParse(content).error?.issues ?? []).map(({ path, message }) => ({
+interface Fault {
+  key: string
+  text: string
+}
+
+function faultsIn(content: unknown): Fault[] {
+  const wrongValues = (fileSchema.safeParse(content).error?.issues ?? []).map(({ path, message }) => ({
     key: String(path[0]),
     text: `${path.join('.') || 'the file'}: ${message}`,
   }))
+  return [...misspeltKeys(content), ...wrongValues]
+}
+
+/** Unknown keys are left for other versions, but `dailyBudgetUSD` is a limit that its writer counts on. */
+function misspeltKeys(content: unknown): Fault[] {
+  const letters = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '')
+  return Object.keys(isRecord(content) ? content : {}).flatMap((key) => {
+    const meant = Object.keys(settingsSchema.shape).find((known) => letters(known) === letters(key)) ?? key
+    return meant === key ? [] : [{ key, text: `${key}: Write it as ${meant}` }]
+  })
 }
 
 /** Treeline's own settings.json. It emits `change`, with the settings as they were, when a reading finds new ones. */
@@ -46,12 +65,25 @@ export class SettingsFile extends EventEmitter<{ change: [before: Settings] }> {
     this.#path = path
   }
 
+  /** Reads the file now, and whenever it is edited. */
+  follow(onFault: (error: unknown) => void): void {
+    const read = (): void => {
+      try {
+        this.reload()
+      } catch (error) {
+        onFault(error)
+      }
+    }
+    watchFile(this.#path, { interval: POLL_MS, persistent: false }, read)
+    read()
+  }
+
   /** Throws what is wrong with the file, and then keeps the last good settings. */
   reload(): void {
     const content = this.#read()
     const faults = faultsIn(content).map(({ text }) => text)
     if (faults.length > 0) {
-      throw new TreelineError('invalid', `${this.#path} has a wrong value. ${faults.join('; ')}.`)
+      throw new TreelineError('invalid', `${this.#path} has a fault. ${faults.join('; ')}.`)
     }
     const stored = settingsSchema.parse(content)
     const before = this.current

@@ -52,12 +52,10 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   await new ProcessRecords(folder.processes).endAll()
   const store = new Store(new Database(folder.database))
   const parts = assemble(store, folder, env, log, build)
-  try {
-    parts.settings.reload()
-  } catch (error) {
+  parts.settings.follow((error) => {
     // Users hear of it when they start a session. Until then they can still watch and stop the others.
-    log.warn({ err: error }, 'running on default settings')
-  }
+    log.warn({ err: error }, 'kept the settings as they were')
+  })
 
   // Back unasked, it has cleared up after the crash, and stays only if there is something to resume.
   if (revivals > 0 && store.agents.active().length === 0 && store.mail.nextDue() === undefined) {

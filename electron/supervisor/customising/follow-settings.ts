@@ -28,5 +28,9 @@ function isLifted({ sessionId, input }: Item, before: Settings, { settings, stor
   if (input.limit === 'agents') {
     return !session.agentLimit && isRaisedPast('maxAgentsPerSession', store.agents.count(sessionId))
   }
-  return session.budgetUsd === null && isRaisedPast('sessionBudgetUsd', ledger.spentBy(sessionId))
+  return (
+    input.limit === 'session' &&
+    session.budgetUsd === null &&
+    isRaisedPast('sessionBudgetUsd', ledger.spentBy(sessionId))
+  )
 }
