@@ -37,6 +37,12 @@ export function pauseOf({ kind, input }: Pick<Item, 'kind' | 'input'>): Pause | 
   return kind === 'budget' && input.limit === 'api' ? (input as unknown as Pause) : undefined
 }
 
+/** Whether the item is a pause that only another key can end. */
+export function lacksKey(item: Item): boolean {
+  const cause = pauseOf(item)?.cause
+  return cause === 'no-key' || cause === 'key-rejected'
+}
+
 export const PAUSE_TITLES = {
   'no-key': 'Needs an API key to go on',
   'key-rejected': 'The API rejected the key',

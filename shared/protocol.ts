@@ -160,7 +160,8 @@ const COMMANDS = {
   'agents.background': target,
   'team.addTask': newTaskSchema.extend({ id }),
   'team.updateTask': taskChangeSchema.extend({ id }),
-  'inbox.allow': z.object({ id, scope: z.enum(['once', 'session']).default('once') }),
+  /** Resuming from a pause lends the key in `env` to the sessions that lack a good one. */
+  'inbox.allow': z.object({ id, scope: z.enum(['once', 'session']).default('once'), env }),
   /** `trust` lets it trust the project if need be. `only` keeps it to the items that the user was shown. */
   'inbox.allowAlways': z.object({
     id,

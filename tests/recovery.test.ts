@@ -259,6 +259,19 @@ test('a session resumed without a key asks for one in the inbox, until a client 
   expect([(await treeline.settled(id)).result, await treeline.inbox()]).toEqual(['Went on.', []])
 })
 
+test("allow lends its shell's key to every session that lacks one", async () => {
+  const replies = held(say('Went on.'))
+  const treeline = await startTreeline({ scenes: { GO: [replies.step] } })
+  const { ANTHROPIC_API_KEY } = treeline.env
+  const ids = [(await treeline.start('GO')).id, (await treeline.start('GO')).id]
+  delete treeline.env.ANTHROPIC_API_KEY
+  await treeline.restart({ kill: true })
+  expect((await treeline.cli(['wait', ...ids])).stderr).toContain("this shell's ANTHROPIC_API_KEY")
+  replies.open()
+  await treeline.cli(['allow', (await nextItem(treeline, 'budget')).id], { env: { ANTHROPIC_API_KEY } })
+  expect([(await treeline.cli(['wait', ...ids])).exitCode, await treeline.inbox()]).toEqual([0, []])
+})
+
 test("after a crash the supervisor's key goes to no other address than its own", async () => {
   const lost = held(say('never'))
   const gateway = await prepareSandbox({ scenes: { GO: [attempts(lost.step, say('Went on.'))] } })

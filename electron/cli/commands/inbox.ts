@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander'
 import { shortId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { callLabel } from '#shared/tool-calls'
+import { clientEnvironment } from '../environment'
 import { itemList } from '../format/items'
 import { examples } from '../help'
 import { report } from '../output'
@@ -47,7 +48,13 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
         ])
         return
       }
-      confirm(await supervisor.call('inbox.allow', { id, scope: session ? 'session' : 'once' }))
+      confirm(
+        await supervisor.call('inbox.allow', {
+          id,
+          scope: session ? 'session' : 'once',
+          env: clientEnvironment(),
+        }),
+      )
     })
 
   program

@@ -1,4 +1,4 @@
-import { pauseOf } from '#shared/faults'
+import { lacksKey, pauseOf } from '#shared/faults'
 import { shortId } from '#shared/ids'
 import { canBeAllowed, type Item, type ItemKind, type Question } from '#shared/inbox'
 import type { Call } from '#shared/tool-calls'
@@ -73,7 +73,7 @@ function settlingCommands(item: Item): [command: string, effect: string][] {
       return [...(canBeAllowed(item) ? recoveries(item) : []), [`deny ${id}`, 'dismiss it']]
     case 'budget':
       return [
-        [`allow ${id}`, pauseOf(item) ? 'resume all that the API has paused' : 'let it spend more'],
+        [`allow ${id}`, effectOfAllowing(item)],
         [`deny ${id}`, 'stop the session'],
       ]
     case 'permission':
@@ -82,6 +82,11 @@ function settlingCommands(item: Item): [command: string, effect: string][] {
         [`deny ${id}`, 'refuse it'],
       ]
   }
+}
+
+function effectOfAllowing(budget: Item): string {
+  if (lacksKey(budget)) return "resume with this shell's ANTHROPIC_API_KEY"
+  return pauseOf(budget) ? 'resume all that the API has paused' : 'raise the limit'
 }
 
 function recoveries(item: Item): [command: string, effect: string][] {

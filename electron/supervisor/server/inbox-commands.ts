@@ -1,5 +1,7 @@
 import { TreelineError } from '#shared/errors'
+import { lacksKey, pauseOf } from '#shared/faults'
 import type { Item } from '#shared/inbox'
+import type { Environment } from '#shared/session-options'
 import { refuseIfImported } from '../archive/imported'
 import { findItem } from '../lookup'
 import type { Parts } from '../parts'
@@ -13,6 +15,7 @@ export function inboxCommands({
   alwaysAllowing,
   dispatcher,
   pool,
+  credentials,
 }: Parts): Handlers<InboxCommand> {
   async function settleItem(
     id: string,
@@ -30,10 +33,19 @@ export function inboxCommands({
     return result
   }
 
+  /** After the commit, since a key that arrives settles pauses too. */
+  function lendKey(env: Environment): void {
+    const keyless = store.items.allOpen().filter(lacksKey)
+    store.afterCommit(() => {
+      for (const { sessionId } of keyless) credentials.lend(store.sessions.get(sessionId), env)
+    })
+  }
+
   return {
-    'inbox.allow': ({ id, scope }, exchange) =>
+    'inbox.allow': ({ id, scope, env }, exchange) =>
       settleItem(id, exchange, (item) => {
         refuseIfImported(store, item.sessionId)
+        if (env && pauseOf(item)) lendKey(env)
         inbox.allow(item, scope)
       }),
     'inbox.allowAlways': async ({ id, trust, only }, { commit }) => {
