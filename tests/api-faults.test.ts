@@ -181,6 +181,7 @@ describe('a fault that does not pass', () => {
     await treeline.client.call('agents.send', { id: messaged.id, text: 'Again', env: treeline.env })
     expect((await treeline.settled(messaged.id)).state).toBe('completed')
     expect(await treeline.inbox()).toMatchObject([{ sessionId: other.id }])
+    await treeline.client.call('sessions.delete', { id: messaged.id })
     await treeline.client.call('key.save', { key: treeline.env.ANTHROPIC_API_KEY! })
     expect((await treeline.settled(other.id)).state).toBe('completed')
     expect(treeline.model.rejections.splice(0).filter((why) => why.includes('key'))).toHaveLength(2)

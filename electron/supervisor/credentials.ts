@@ -131,6 +131,11 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     this.emit('change')
   }
 
+  forget(id: SessionId): void {
+    this.#bySession.delete(id)
+    this.#vouchedFor.delete(id)
+  }
+
   /** The environment for a new session: `env`, aimed at the default key's base URL if it brings neither. */
   async complete(env: Environment): Promise<Environment | undefined> {
     const [key, url] = [valueOf(env, 'ANTHROPIC_API_KEY'), valueOf(env, 'ANTHROPIC_BASE_URL')]

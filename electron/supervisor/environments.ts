@@ -47,6 +47,10 @@ export class Environments {
     this.#bySession.set(id, withoutCredentials(env))
   }
 
+  forget(id: SessionId): void {
+    this.#bySession.delete(id)
+  }
+
   of(session: SessionRecord): Environment {
     const remembered = this.#bySession.get(session.id)
     if (remembered) return remembered

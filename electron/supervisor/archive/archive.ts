@@ -8,6 +8,7 @@ import type { DataFolder } from '../../local/data-folder'
 import type { Store } from '../../store/store'
 import type { Lifecycle } from '../agents/lifecycle'
 import type { Runs } from '../agents/runs'
+import type { Credentials } from '../credentials'
 import type { Environments } from '../environments'
 import { typedPath } from '../folders'
 import type { Sessions } from '../sessions'
@@ -26,6 +27,7 @@ interface Dependencies {
   folder: DataFolder
   log: Logger
   settings: SettingsFile
+  credentials: Credentials
   environments: Environments
   runs: Runs
   lifecycle: Lifecycle

@@ -9,6 +9,8 @@ import type { DataFolder } from '../../local/data-folder'
 import { isRunning } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { Runs } from '../agents/runs'
+import type { Credentials } from '../credentials'
+import type { Environments } from '../environments'
 import type { SettingsFile } from '../settings'
 
 const DAY_MS = 24 * 60 * 60 * 1000
@@ -18,6 +20,8 @@ interface Dependencies {
   runs: Runs
   folder: DataFolder
   settings: SettingsFile
+  credentials: Credentials
+  environments: Environments
 }
 
 /** Renames, pins, archives and deletes sessions: at the user's word, and by the ages in the settings. */
@@ -38,11 +42,15 @@ export class Housekeeping {
 
   /** Its rows. `removeFiles` follows the commit. */
   delete(id: SessionId): void {
-    const { store } = this.#deps
+    const { store, credentials, environments } = this.#deps
     this.#refuseWhileRunning(id, 'deleted')
     store.transaction(() => {
       store.search.forget(id)
       store.filings.delete(id)
+      store.afterCommit(() => {
+        credentials.forget(id)
+        environments.forget(id)
+      })
     })
   }
 
