@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { SessionId } from './ids'
 import { environmentSchema } from './session-options'
 
 // Builds of different ages exchange what is in this file, so it may gain optional fields and nothing else.
@@ -23,6 +24,8 @@ export const launchSchema = z.object({
 export interface PendingUpgrade {
   build: Build
   waitsFor: 'agents' | 'background-commands'
+  /** Those whose agents or commands these are. */
+  sessions: SessionId[]
 }
 
 /** By version, and between builds of one version by stamp. */

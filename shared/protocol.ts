@@ -34,6 +34,10 @@ export interface Status {
   dataFolder: string
   build: Build
   upgrade: PendingUpgrade | null
+  /** A newer build that was to take over and did not start. */
+  failedUpgrade: Build | null
+  /** Whether the user has paused all sessions. */
+  paused: boolean
   /** An `isolated` one takes only sessions that are suspected of crashing their worker. */
   workers: { pid: number; sessions: SessionId[]; isolated: boolean }[]
 }

@@ -118,3 +118,13 @@ test('a session that is left without a key says how to go on, and waits at the t
   terminal.type('n\n')
   expect((await terminal.child).exitCode).toBe(1)
 })
+
+test('a pause and a rate limit are told, so that run does not seem to hang', async () => {
+  const treeline = await startTreeline({ scenes: { Talk: [{ error: { status: 429, retryAfter: 3600 } }] } })
+  await treeline.cli(['pause'])
+  const terminal = startOnTerminal(treeline, ['run', 'Talk to me'])
+  await expect.poll(terminal.output).toContain('Paused with all sessions')
+  expect((await treeline.cli(['status'])).stdout).toMatch(/^Paused .*treeline resume$/m)
+  await treeline.cli(['resume'])
+  await expect.poll(terminal.output).toMatch(/Rate limited, trying again at \d\d:\d\d:\d\d/)
+})

@@ -48,7 +48,7 @@ test('a newer build takes over once calls and replies have finished, with prompt
   const newer = await install(treeline, '99.0.0')
   expect(await newer.status()).toMatchObject({
     pid: old.pid,
-    upgrade: { build: { version: '99.0.0' }, waitsFor: 'agents' },
+    upgrade: { build: { version: '99.0.0' }, waitsFor: 'agents', sessions: [tool.id, replying.id] },
   })
   // A long call holds the others up for a moment only.
   expect((await treeline.run('LATE')).result).toBe('Served.')
@@ -81,9 +81,9 @@ test('a background command puts an upgrade off, and an older client never undoes
   const { id } = await treeline.run('GO', { permissionMode: 'bypassPermissions' })
   const pid = await pidIn(treeline, 'pid')
   const newer = await install(treeline, '0.10.0')
-  expect((await newer.status()).upgrade?.waitsFor).toBe('background-commands')
+  expect((await newer.status()).upgrade).toMatchObject({ waitsFor: 'background-commands', sessions: [id] })
   expect((await treeline.cli(['status'])).stdout).toMatch(
-    /^Build +\d\S+ \(built \d{4}-.*\nUpgrade +to 0\.10\.0 .*once no background command runs$/m,
+    /^Build +\d\S+ \(built \d{4}-.*\nUpgrade +to 0\.10\.0 .*once no background command runs in \w{8}$/m,
   )
   await treeline.run('Another')
   expect([isRunning(pid), await resultsOf(treeline, id)]).toMatchObject([true, [['ok', expect.any(String)]]])
@@ -115,7 +115,8 @@ test('a supervisor outlasts the removal of its files, and a newer build that doe
   await writeFiles(broken.root, { 'out/node/serving.js': 'throw new Error("Broken.")' })
   const { pid, build } = await broken.status()
   expect(build.version).toBe('1.0.0')
-  expect(await broken.status()).toMatchObject({ pid, upgrade: null })
+  expect(await broken.status()).toMatchObject({ pid, upgrade: null, failedUpgrade: { version: '2.0.0' } })
+  expect((await sandbox.cli(['status'])).stdout).toMatch(/^Upgrade +to 2\.0\.0 .* failed/m)
   expect((await (await broken.connect()).call('overview.subscribe', {})).app.keySource).toBe('environment')
 })
 

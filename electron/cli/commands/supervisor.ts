@@ -1,23 +1,17 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Command } from 'commander'
-import type { Build, PendingUpgrade } from '#shared/builds'
 import { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
-import { plural } from '#shared/text'
 import { urlOf } from '../../local/address'
 import { dataFolderOf } from '../../local/data-folder'
 import { hungError, probe } from '../../local/probe'
 import { isAlive } from '../../processes/is-alive'
 import { isAgentShell, refuseInAgentShell } from '../environment'
+import { statusLines } from '../format/status'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
 
 const SHUTDOWN_TIMEOUT_MS = 30_000
-
-const WAITS_FOR: Record<PendingUpgrade['waitsFor'], string> = {
-  agents: 'once running replies and calls have finished',
-  'background-commands': 'once no background command runs',
-}
 
 export function addSupervisorCommands(program: Command, supervisor: Supervisor): void {
   program
@@ -26,14 +20,7 @@ export function addSupervisorCommands(program: Command, supervisor: Supervisor):
     .action(async () => {
       const status = await supervisor.call('status', {})
       const url = isAgentShell() ? new URL('/', status.url).href : status.url
-      report(program, { ...status, url }, ({ pid, build, upgrade, dataFolder, workers }) => [
-        `Supervisor  ${pid}`,
-        `Build       ${nameOf(build)}`,
-        ...(upgrade ? [`Upgrade     to ${nameOf(upgrade.build)}, ${WAITS_FOR[upgrade.waitsFor]}`] : []),
-        `Address     ${url}`,
-        `Data        ${dataFolder}`,
-        ...workers.map((worker) => `Worker      ${worker.pid}, ${plural(worker.sessions.length, 'session')}`),
-      ])
+      report(program, { ...status, url }, statusLines)
     })
 
   program
@@ -48,10 +35,6 @@ export function addSupervisorCommands(program: Command, supervisor: Supervisor):
         wasRunning ? 'The supervisor has ended.' : 'No supervisor runs.',
       ])
     })
-}
-
-function nameOf({ version, stamp }: Build): string {
-  return `${version} (built ${new Date(stamp).toISOString().replace(/\.\d+/, '')})`
 }
 
 /** On a connection of its own, since the shared one would start another supervisor to repeat the request. */

@@ -16,6 +16,7 @@ export class LiveView {
   readonly #denials = new Set<Item['id']>()
   /** How much of the reply in progress is on the screen. */
   #streamed = ''
+  #lastDelay = ''
   #isMidLine = false
   #held: Span[] | undefined
 
@@ -36,7 +37,10 @@ export class LiveView {
 
   showChange({ agents, items }: Change): void {
     const { id } = this.#session
-    for (const agent of agents) if (agent.sessionId === id && agent.kind !== 'lead') this.#showSubagent(agent)
+    for (const agent of agents.filter(({ sessionId }) => sessionId === id)) {
+      if (agent.kind !== 'lead') this.#showSubagent(agent)
+      this.#showDelay(agent)
+    }
     for (const item of items) if (item.sessionId === id && item.kind === 'denial') this.#showDenial(item)
   }
 
@@ -74,6 +78,14 @@ export class LiveView {
     this.#hasEnded.set(agent.id, isOver)
     const name = styled('dim', `${'  '.repeat(level)}  ${agentName(agent)} · `)
     this.#showLines([[name, isOver ? agentState(agent) : styled('dim', 'started')]])
+  }
+
+  /** A wait that nothing else on the screen explains. Agents that share one get a single line. */
+  #showDelay({ doing, activity }: Agent): void {
+    const isDelay = doing.kind === 'paused' || (doing.kind === 'backing-off' && doing.at !== null)
+    if (!isDelay || activity === this.#lastDelay) return
+    this.#lastDelay = activity
+    this.#showLines([styled('yellow', `  ${activity}`)])
   }
 
   #showDenial({ id, status, tool, input }: Item): void {

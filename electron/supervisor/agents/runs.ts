@@ -126,8 +126,12 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
     return this.#commands.get(agentId)?.count ?? 0
   }
 
+  get commandOwners(): Placed[] {
+    return Array.from(this.#commands.values(), ({ agent }) => agent)
+  }
+
   withCommands(rootId: AgentId): Placed[] {
-    return [...this.#commands.values()].map(({ agent }) => agent).filter((agent) => agent.rootId === rootId)
+    return this.commandOwners.filter((agent) => agent.rootId === rootId)
   }
 
   isIdle(rootId: AgentId): boolean {

@@ -16,6 +16,8 @@ export function queryHandlers(parts: Parts, url: string): Handlers<Exclude<Query
       dataFolder: folder.root,
       build: parts.build,
       upgrade: parts.handover.pending,
+      failedUpgrade: parts.handover.failedBuild ?? null,
+      paused: store.spending.isPaused,
       workers: pool.status(),
     }),
     'overview.subscribe': async (_params, { caller }) => {

@@ -49,8 +49,13 @@ export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
 
   get pending(): PendingUpgrade | null {
     if (!this.#successor) return null
-    const waitsFor = this.#deps.runs.hasCommands ? 'background-commands' : 'agents'
-    return { build: this.#successor.build, waitsFor }
+    const { hasCommands, commandOwners } = this.#deps.runs
+    const awaited = hasCommands ? commandOwners : this.#busyRuns().map(({ agent }) => agent)
+    return {
+      build: this.#successor.build,
+      waitsFor: hasCommands ? 'background-commands' : 'agents',
+      sessions: [...new Set(awaited.map(({ sessionId }) => sessionId))],
+    }
   }
 
   /** Says whether the handover will come at once. */
