@@ -293,29 +293,64 @@ test("after a crash the supervisor's key goes to no other address than its own",
   expect([(await treeline.settled(stdout.trim())).result, await treeline.inbox()]).toEqual(['Went on.', []])
 })
 
-test('a wait outlasts any number of crashes that come far enough apart', async () => {
-  const reply = held(say('At last.'))
-  const treeline = await startTreeline({ scenes: { GO: [reply.step] } })
-  const { id } = await treeline.start('GO')
-  await reply.reached
-  // For the command alone, each look at the clock is an hour later. It says when it begins to wait.
-  const preload = `if (process.argv.includes('wait')) {
-    let hours = 0
-    performance.now = () => ++hours * 3_600_000
-    const { stringify } = JSON
-    JSON.stringify = (value, ...rest) => {
-      if (value?.method === 'sessions.wait') console.log('waits')
-      return stringify(value, ...rest)
+describe('a wait through ten crashes', () => {
+  /** Kills the supervisor each time that the command has begun to wait. `code` runs in the command first. */
+  async function waitThroughCrashes(
+    treeline: TestTreeline,
+    { code = '', beforeKill }: { code?: string; beforeKill?: (kills: number) => Promise<void> } = {},
+  ) {
+    const { id } = await treeline.start('GO')
+    await expect.poll(() => treeline.model.requests).not.toHaveLength(0)
+    const preload = `if (process.argv.includes('wait')) {
+      ${code}
+      const { stringify } = JSON
+      JSON.stringify = (value, ...rest) => {
+        if (value?.method === 'sessions.wait') console.log('waits')
+        return stringify(value, ...rest)
+      }
+    }`
+    const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(preload)}`
+    const command = startCli(treeline, ['wait', id], { NODE_OPTIONS })
+    for (let kills = 0; kills < 10; kills++) {
+      await expect.poll(() => command.output().match(/^waits$/gm)?.length).toBe(kills + 1)
+      await beforeKill?.(kills)
+      await endSupervisor(treeline.env, 'kill')
     }
-  }`
-  const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(preload)}`
-  const { child, output } = startCli(treeline, ['wait', id], { NODE_OPTIONS })
-  for (let kills = 0; kills < 10; kills++) {
-    await expect.poll(() => output().match(/^waits$/gm)?.length).toBe(kills + 1)
-    await endSupervisor(treeline.env, 'kill')
+    return command
   }
-  reply.open()
-  expect((await child).exitCode).toBe(0)
+
+  test('goes on if they come far enough apart', async () => {
+    const reply = held(say('At last.'))
+    const treeline = await startTreeline({ scenes: { GO: [reply.step] } })
+    const code = 'let hours = 0; performance.now = () => ++hours * 3_600_000'
+    const { child } = await waitThroughCrashes(treeline, { code })
+    reply.open()
+    expect((await child).exitCode).toBe(0)
+  })
+
+  test('goes on if the session gets on between them', async () => {
+    const [first, last] = [held(call('Glob', { pattern: '*' })), held(say('At last.'))]
+    const treeline = await startTreeline({ scenes: { GO: [first.step, last.step] } })
+    const beforeKill = async (kills: number) => {
+      if (kills !== 5) return
+      first.open()
+      await last.reached
+    }
+    const { child } = await waitThroughCrashes(treeline, { beforeKill })
+    last.open()
+    expect((await child).exitCode).toBe(0)
+  })
+
+  test('otherwise gives up, and says where to look', async () => {
+    const treeline = await startTreeline({ scenes: { GO: [held(say('never')).step] } })
+    const { child } = await waitThroughCrashes(treeline)
+    expect(await child).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringMatching(/lost 10 times in a row.*supervisor\.log/),
+    })
+    // Or the keeper's revival could outlast the sandbox.
+    await treeline.restart()
+  })
 })
 
 test.skipIf(process.platform === 'win32')('shutdown names a supervisor that hangs', async () => {

@@ -2,6 +2,8 @@ import { fileURLToPath } from 'node:url'
 import { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
 import { isCommand, type Method, type Params, type Results } from '#shared/protocol'
+import type { Session } from '#shared/sessions'
+import { dataFolderOf } from '../local/data-folder'
 import { ensureSupervisor } from '../local/supervisor-process'
 import { refuseInAgentShell } from './environment'
 
@@ -22,23 +24,32 @@ export class Supervisor {
     return this.persist((client) => client.call(method, params, id))
   }
 
-  /** Runs `work`, and starts it over on a new connection if this one is lost other than by a shutdown. */
-  async persist<T>(work: (client: Client) => Promise<T>): Promise<T> {
-    for (let losses = 0; ;) {
+  /** Waits until each session needs its user or has nothing left running. */
+  wait(ids: string[]): Promise<Session[]> {
+    return this.persist((client) => client.call('sessions.wait', { ids }), ids)
+  }
+
+  /**
+   * Runs `work`, and starts it over on a new connection if this one is lost other than by a shutdown. Losses do
+   * not count against it for as long as one of the `awaited` sessions gets on between them.
+   */
+  async persist<T>(work: (client: Client) => Promise<T>, awaited: string[] = []): Promise<T> {
+    for (let losses = 0, lastChange = 0; ;) {
       // Outside the `try`, since `reach` has been patient enough by the time that it fails.
       const connecting = this.#client ?? this.#connect(await reach())
       const since = performance.now()
       try {
         this.#client = await connecting
+        const change = losses > 0 ? await lastChangeIn(this.#client, awaited) : 0
+        if (change > lastChange) [losses, lastChange] = [1, change]
         return await work(this.#client)
       } catch (error) {
-        const isLost = error instanceof TreelineError && error.code === 'disconnected'
+        if (!(error instanceof TreelineError && error.code === 'disconnected')) throw error
+        if (this.#saidGoodbye) throw gone('The supervisor was shut down.')
         losses = performance.now() - since < STEADY_AFTER_MS ? losses + 1 : 1
-        if (!isLost || losses === MAX_LOSSES_IN_A_ROW) throw error
-        if (this.#saidGoodbye) {
-          throw new TreelineError(
-            'disconnected',
-            'The supervisor was shut down. Unfinished sessions resume when it next starts.',
+        if (losses === MAX_LOSSES_IN_A_ROW) {
+          throw gone(
+            `The supervisor was lost ${losses} times in a row. Its log is ${dataFolderOf(process.env).log}.`,
           )
         }
         this.disconnect()
@@ -61,4 +72,13 @@ export class Supervisor {
 function reach(): Promise<string> {
   const script = fileURLToPath(new URL('supervisor.js', import.meta.url))
   return ensureSupervisor({ node: process.execPath, script, env: process.env })
+}
+
+async function lastChangeIn(client: Client, ids: string[]): Promise<number> {
+  const sessions = await Promise.all(ids.map((id) => client.call('sessions.get', { id })))
+  return Math.max(0, ...sessions.map(({ updatedAt }) => updatedAt))
+}
+
+function gone(how: string): TreelineError {
+  return new TreelineError('disconnected', `${how} Unfinished sessions resume when it next starts.`)
 }

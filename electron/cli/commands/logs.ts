@@ -23,13 +23,14 @@ export function addLogsCommand(program: Command, supervisor: Supervisor): void {
         if (wantsJson(program)) entries.push(entry)
         else print(entryInFull(entry))
       })
-      await supervisor.persist(async (client) => {
+      const read = async (client: Client): Promise<void> => {
         if (follow) {
           await reader.follow(client)
           await untilEnded(client, id)
         }
         await reader.read(client)
-      })
+      }
+      await supervisor.persist(read, [id])
       if (wantsJson(program)) printJson(entries)
     })
 }

@@ -96,7 +96,7 @@ async function finish(program: Command, supervisor: Supervisor, started: Session
   })
   const isLive = process.stdin.isTTY && process.stdout.isTTY && !wantsJson(program)
   if (isLive) await attend(supervisor, started)
-  const [session = started] = await supervisor.call('sessions.wait', { ids: [started.id] })
+  const [session = started] = await supervisor.wait([started.id])
   process.exitCode = exitStatusOf([session])
 
   const hasFailed = session.state === 'failed'

@@ -45,7 +45,7 @@ export async function waitForSessions(
   supervisor: Supervisor,
   ids: string[],
 ): Promise<void> {
-  const sessions = await supervisor.call('sessions.wait', { ids })
+  const sessions = await supervisor.wait(ids)
   process.exitCode = exitStatusOf(sessions)
   report(program, sessions, sessionTable)
   for (const { id, state, result } of sessions) {

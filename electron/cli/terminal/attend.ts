@@ -15,7 +15,7 @@ export async function attend(supervisor: Supervisor, session: Session): Promise<
   const reader = new TranscriptReader(session.leadId, (entry) => {
     view.showEntry(entry)
   })
-  await supervisor.persist(async (client) => {
+  const follow = async (client: Client): Promise<void> => {
     await reader.follow(client)
     client.on('delta', ({ delta }) => {
       view.showDelta(delta)
@@ -37,7 +37,8 @@ export async function attend(supervisor: Supervisor, session: Session): Promise<
         : !(await waitsWithoutItem(client, session))
       if (!goesOn) return
     }
-  })
+  }
+  await supervisor.persist(follow, [session.id])
   view.endLine()
 }
 
