@@ -21,3 +21,14 @@ export class TreelineError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
+
+/** The code of a failed system call, such as `ENOENT`. */
+export function errorCode(error: unknown): unknown {
+  return error instanceof Error && 'code' in error ? error.code : undefined
+}
+
+/** The message of the innermost cause, since `fetch` itself says only "fetch failed". */
+export function rootCause(error: unknown): string {
+  if (error instanceof Error && error.cause !== undefined) return rootCause(error.cause)
+  return messageOf(error) || String(errorCode(error))
+}

@@ -53,3 +53,7 @@ export type NewSession = z.infer<typeof newSessionSchema>
 
 export const environmentSchema = z.record(z.string(), z.string())
 export type Environment = Readonly<Record<string, string>>
+
+export function isSwitchedOn(env: Environment, name: `CLAUDE_${string}`): boolean {
+  return /^(1|true)$/i.test(env[name] ?? '')
+}

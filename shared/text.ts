@@ -27,3 +27,8 @@ export function listed(names: readonly string[], max = 5): string {
   const rest = names.length > max ? [`${(names.length - max).toLocaleString('en')} more`] : []
   return new Intl.ListFormat('en-GB').format([...names.slice(0, max), ...rest])
 }
+
+/** One spelling for the names that people mean as the same, whatever their letter case or Unicode form. */
+export function foldName(name: string): string {
+  return name.trim().normalize().toLowerCase()
+}

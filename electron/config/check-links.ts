@@ -1,14 +1,15 @@
 import type { Definition, Link, Problem } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import { foldName } from '#shared/text'
 import { withoutUnset } from './reading/field'
 
 /** The handoffs and agent tools that name a missing agent or have an invalid schema. */
 export async function linkProblems(definitions: readonly Definition[]): Promise<Problem[]> {
-  const names = new Set(definitions.map(({ name }) => name.normalize().toLowerCase()))
+  const names = new Set(definitions.map(({ name }) => foldName(name)))
   const problems: Problem[] = []
   for (const { name, path, handoffs = [], agentTools = [] } of definitions) {
     for (const link of [...handoffs, ...agentTools]) {
-      const fault = names.has(link.agent.normalize().toLowerCase())
+      const fault = names.has(foldName(link.agent))
         ? await schemaFault(link)
         : `names the agent "${link.agent}", which does not exist`
       // A warning, since the agent itself loads and works without this tool.

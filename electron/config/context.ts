@@ -3,6 +3,7 @@ import { join, relative } from 'node:path'
 import type { Problem, Scope } from '#shared/definitions'
 import type { ModelTable } from '#shared/models'
 import type { Environment } from '#shared/session-options'
+import { plural } from '#shared/text'
 import { isWithin, lineage, resolveWritten } from './paths'
 import { findProject, realPathOf, type Project } from './project'
 
@@ -33,15 +34,16 @@ export interface Origin {
   plugin?: Plugin
 }
 
-interface Surroundings {
+export interface ContextRequest {
   env: Environment
+  /** Real paths, as `findProject` gives them. */
   trustedFolders: string[]
   models: ModelTable
 }
 
 export async function createContext(
   cwd: string,
-  { env, trustedFolders, models }: Surroundings,
+  { env, trustedFolders, models }: ContextRequest,
 ): Promise<Context> {
   const home = setIn(env, 'HOME') ?? setIn(env, 'USERPROFILE') ?? homedir()
   const [project, realHome, configFolder] = await Promise.all([
@@ -87,4 +89,11 @@ export function holdForTrust(
 ): void {
   const base = [root, trustFolder].find((folder) => isWithin(file, folder))
   awaitingTrust.push(`${what} in ${base === undefined ? file : relative(base, file)}`)
+}
+
+/** `holdForTrust` for things that a file has some number of, by their noun. */
+export function holdEachForTrust(counts: Record<string, number>, file: string, context: Context): void {
+  for (const [noun, count] of Object.entries(counts)) {
+    if (count > 0) holdForTrust(plural(count, noun), file, context)
+  }
 }

@@ -1,9 +1,8 @@
 import type { Definition, McpServer } from '#shared/definitions'
 import { EFFORTS } from '#shared/models'
 import { parseRule } from '#shared/rules'
-import { plural } from '#shared/text'
 import { TOOL_NAMES } from '#shared/tool-calls'
-import { holdForTrust, type Context, type Origin } from './context'
+import { holdEachForTrust, holdForTrust, type Context, type Origin } from './context'
 import { withSlashes } from './paths'
 import { readHooks } from './hooks'
 import { readLinks } from './links'
@@ -149,8 +148,7 @@ function readPowers(fields: Field, { scope }: Origin, context: Context): Powers 
 
   const { path } = fields.source
   if (permissionMode) holdForTrust(`the ${permissionMode} mode`, path, context)
-  if (hooks?.length) holdForTrust(plural(hooks.length, 'hook'), path, context)
-  if (mcpServers?.length) holdForTrust(plural(mcpServers.length, 'MCP server'), path, context)
+  holdEachForTrust({ hook: hooks?.length ?? 0, 'MCP server': mcpServers?.length ?? 0 }, path, context)
   return {}
 }
 

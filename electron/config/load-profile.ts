@@ -1,8 +1,7 @@
 import type { Definition, Problem } from '#shared/definitions'
-import type { ModelTable } from '#shared/models'
-import type { Environment, SessionOptions } from '#shared/session-options'
+import { isSwitchedOn, type SessionOptions } from '#shared/session-options'
 import { linkProblems, withSiblingsNamed } from './check-links'
-import { createContext, holdForTrust, type Context } from './context'
+import { createContext, holdForTrust, type Context, type ContextRequest } from './context'
 import { loadOwnDefinitions, loadPluginDefinitions } from './definitions'
 import { loadInstructions } from './instructions'
 import { chooseServers, readMcpConfig } from './mcp-config'
@@ -14,18 +13,14 @@ import { withoutUnset } from './reading/field'
 import { loadSettings, type Settings } from './settings'
 import { loadSkills } from './skills'
 
-export interface ProfileRequest {
+export interface ProfileRequest extends ContextRequest {
   options: SessionOptions
-  env: Environment
-  /** Real paths, as `findProject` gives them. */
-  trustedFolders: string[]
   builtIns: Definition[]
-  models: ModelTable
 }
 
 /** Reads everything that applies to a session. What is wrong in a file ends up in `problems`, never thrown. */
-export async function loadProfile({ options, builtIns, ...surroundings }: ProfileRequest): Promise<Profile> {
-  const context = await createContext(options.cwd, surroundings)
+export async function loadProfile({ options, builtIns, ...request }: ProfileRequest): Promise<Profile> {
+  const context = await createContext(options.cwd, request)
   const [{ settings, plugins, pluginDefinitions, skills }, ownDefinitions, instructions, mcpConfig] =
     await Promise.all([
       loadSettingsAndPlugins(options, context),
@@ -35,7 +30,7 @@ export async function loadProfile({ options, builtIns, ...surroundings }: Profil
     ])
 
   const env = { ...context.env, ...settings.env }
-  const withoutBuiltIns = /^(?:1|true)$/i.test(env.CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS ?? '')
+  const withoutBuiltIns = isSwitchedOn(env, 'CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS')
   const { kept, hidden } = firstOfEachName([
     ...ownDefinitions,
     ...pluginDefinitions,

@@ -2,8 +2,7 @@ import { join } from 'node:path'
 import type { Hook, Scope } from '#shared/definitions'
 import type { Rule } from '#shared/permissions'
 import type { SessionOptions } from '#shared/session-options'
-import { plural } from '#shared/text'
-import { holdForTrust, inMainCheckout, type Context } from './context'
+import { holdEachForTrust, holdForTrust, inMainCheckout, type Context } from './context'
 import { resolveWritten } from './paths'
 import { Field } from './reading/field'
 import { listFolder } from './reading/folders'
@@ -134,9 +133,7 @@ function withholdUntilTrusted(file: SettingsFile, context: Context): SettingsFil
     'environment variable': Object.keys(file.env).length,
     'plugin choice': Object.keys(file.plugins).length,
   }
-  for (const [noun, count] of Object.entries(counts)) {
-    if (count > 0) holdForTrust(plural(count, noun), file.path, context)
-  }
+  holdEachForTrust(counts, file.path, context)
   if (defaultMode) holdForTrust(`the ${defaultMode} mode`, file.path, context)
   if (worktreeSetup) holdForTrust('the set-up command for worktrees', file.path, context)
   if (disableAllHooks) holdForTrust('disableAllHooks', file.path, context)

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path'
 import { EFFORTS } from '#shared/models'
-import { oneLine, plural } from '#shared/text'
-import { holdForTrust, type Context, type Origin } from './context'
+import { oneLine } from '#shared/text'
+import { holdEachForTrust, type Context, type Origin } from './context'
 import { countInlineCommands } from './expand-skill'
 import { readHooks } from './hooks'
 import { withSlashes } from './paths'
@@ -74,8 +74,6 @@ function withholdUntilTrusted(skill: Skill, context: Context): Skill {
     hook: skill.hooks.length,
     'shell command': countInlineCommands(skill.body),
   }
-  for (const [noun, count] of Object.entries(counts)) {
-    if (count > 0) holdForTrust(plural(count, noun), skill.path, context)
-  }
+  holdEachForTrust(counts, skill.path, context)
   return { ...skill, allowedTools: [], hooks: [], trusted: false }
 }

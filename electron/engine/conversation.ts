@@ -1,3 +1,4 @@
+import { foldName } from '#shared/text'
 import { canonicalToolName } from '#shared/tool-calls'
 import {
   callsOf,
@@ -124,7 +125,7 @@ export class Conversation {
       this.turn = newTurn()
     if (message.skill) this.turn.skills.add(message.skill)
     this.planning = message.planning ?? this.planning
-    for (const name of message.mentions ?? []) this.owedRuns.set(name.toLowerCase(), message.display ?? '')
+    for (const name of message.mentions ?? []) this.owedRuns.set(foldName(name), message.display ?? '')
   }
 
   #noteReply(reply: ReplyEntry): void {
@@ -139,7 +140,7 @@ export class Conversation {
     if (reply.request) this.tokens = promptTokens(reply.request.tokens) + reply.request.tokens.outputTokens
     if (reply.model !== null) this.turn.replies++
     for (const { name, input } of calls) {
-      if (canonicalToolName(name) === 'Agent') this.owedRuns.delete(String(input.subagent_type).toLowerCase())
+      if (canonicalToolName(name) === 'Agent') this.owedRuns.delete(foldName(String(input.subagent_type)))
     }
   }
 

@@ -60,10 +60,6 @@ export class Session {
     return { ...this.env, TREELINE_AGENT_ID: agentId }
   }
 
-  isSwitchedOn(name: `CLAUDE_${string}`): boolean {
-    return /^(1|true)$/i.test(this.env[name] ?? '')
-  }
-
   startServers(servers: readonly McpServer[], ownerId: AgentId, cwd: string): McpServers {
     const onProblem = (text: string): void => void this.note(ownerId, notice('warning', text))
     return new McpServers(servers, { cwd, env: this.envOf(ownerId), onProblem })

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { readFile, stat } from 'node:fs/promises'
 import type { Problem } from '#shared/definitions'
-import { messageOf } from '#shared/errors'
+import { errorCode, messageOf } from '#shared/errors'
 
 export const MEGABYTE = 1024 * 1024
 
@@ -35,7 +35,7 @@ export async function readText(path: string, problems: Problem[], maxBytes = MEG
 }
 
 export function isAbsent(error: unknown): boolean {
-  return error instanceof Error && 'code' in error && (error.code === 'ENOENT' || error.code === 'ENOTDIR')
+  return errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR'
 }
 
 export function cannotRead(error: unknown): string {

@@ -1,5 +1,6 @@
 import type { Definition } from '#shared/definitions'
 import { resolveModel, type Effort } from '#shared/models'
+import { isSwitchedOn } from '#shared/session-options'
 import { TEAM_TOOLS } from '#shared/teams'
 import type { Assignment } from '../host'
 import type { Session } from '../session'
@@ -25,7 +26,7 @@ export function assign(session: Session, definition: Definition | null, wishes: 
   const model =
     (forced && forced !== 'inherit' ? forced : undefined) ?? wishes.model ?? knownModelOf(definition, session)
   const wantsBackground = [
-    session.isSwitchedOn('CLAUDE_CODE_FORK_SUBAGENT'),
+    isSwitchedOn(session.env, 'CLAUDE_CODE_FORK_SUBAGENT'),
     wishes.background,
     definition?.background,
     !definition,
@@ -38,7 +39,7 @@ export function assign(session: Session, definition: Definition | null, wishes: 
     model: !definition || model?.toLowerCase() === 'inherit' ? null : model,
     effort: wishes.effort ?? definition?.effort ?? null,
     background:
-      !session.isSwitchedOn('CLAUDE_CODE_DISABLE_BACKGROUND_TASKS') && wantsBackground.includes(true),
+      !isSwitchedOn(session.env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS') && wantsBackground.includes(true),
     isolated: wishes.isolated === true || definition?.isolation === 'worktree',
     worktreeBase: session.profile.worktreeBase,
   }

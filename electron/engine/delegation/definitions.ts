@@ -1,18 +1,15 @@
 import type { Definition } from '#shared/definitions'
 import { parseRule } from '#shared/rules'
+import { foldName } from '#shared/text'
 import { canonicalToolName } from '#shared/tool-calls'
 import type { Agent } from '../agent'
 import { isAgentHidden } from '../permissions/gate'
-
-function fold(name: string): string {
-  return name.trim().normalize().toLowerCase()
-}
 
 /** Letter case matters only between two definitions that differ in nothing else. */
 export function lookUpDefinition(name: string, definitions: readonly Definition[]): Definition | undefined {
   return (
     definitions.find((each) => each.name === name) ??
-    definitions.find((each) => fold(each.name) === fold(name))
+    definitions.find((each) => foldName(each.name) === foldName(name))
   )
 }
 
@@ -30,9 +27,9 @@ export function startableAgents({ session, definition, kind }: Agent): Definitio
   const entries = (kind === 'lead' || kind === 'fork' ? (definition?.tools ?? []) : [])
     .flatMap((written) => parseRule(written) ?? [])
     .filter(({ tool }) => canonicalToolName(tool) === 'Agent')
-  const limit = entries.flatMap(({ specifier }) => specifier?.split(',').map(fold) ?? [])
+  const limit = entries.flatMap(({ specifier }) => specifier?.split(',').map(foldName) ?? [])
   const isLimited = entries.length > 0 && entries.every(({ specifier }) => specifier !== undefined)
   return definitions.filter(
-    ({ name }) => !isAgentHidden(name, rules) && (!isLimited || limit.includes(fold(name))),
+    ({ name }) => !isAgentHidden(name, rules) && (!isLimited || limit.includes(foldName(name))),
   )
 }

@@ -12,9 +12,9 @@ import {
   type Tool as ListedTool,
 } from '@modelcontextprotocol/sdk/types.js'
 import type { McpServer } from '#shared/definitions'
+import { rootCause } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 import { oneLine } from '#shared/text'
-import { rootCause } from '../tools/root-cause'
 import { expandServer } from './expand'
 import { ProcessTransport } from './process-transport'
 

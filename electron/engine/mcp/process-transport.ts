@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
-import { plainText } from '../tools/processes/bounded-output'
+import { withoutEscapes } from '../tools/processes/bounded-output'
 import { spawnGroup, type GroupOptions, type ProcessGroup } from '../tools/processes/process-group'
 import { MEGABYTE, tail } from '../tools/text-limits'
 
@@ -30,7 +30,7 @@ export class ProcessTransport implements Transport {
   }
 
   get stderrTail(): string {
-    return plainText(this.#stderr).trim()
+    return withoutEscapes(this.#stderr).trim()
   }
 
   async start(): Promise<void> {

@@ -3,7 +3,7 @@ import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/typ
 import { messageOf } from '#shared/errors'
 import { textBlock, type Content } from '#shared/transcript'
 import { imageBlock } from '../../images/image'
-import { plainText } from '../tools/processes/bounded-output'
+import { withoutEscapes } from '../tools/processes/bounded-output'
 import type { ToolOutput } from '../tools/tool'
 
 const MAX_IMAGES = 20
@@ -18,7 +18,7 @@ export async function toolOutput({
   let images = 0
   for (const part of content) {
     const data = imageData(part)
-    if (data === undefined) blocks.push(textBlock(plainText(describe(part)).toWellFormed()))
+    if (data === undefined) blocks.push(textBlock(withoutEscapes(describe(part)).toWellFormed()))
     else if (++images <= MAX_IMAGES) blocks.push(await decodedImage(data))
   }
   if (images > MAX_IMAGES) blocks.push(textBlock(`[Only ${MAX_IMAGES} of ${images} images are shown.]`))

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { oneLine } from '#shared/text'
+import { foldName, oneLine } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import type { Skill } from '../../config/profile'
 import type { Agent } from '../agent'
@@ -16,11 +16,11 @@ const input = z.object({
 })
 
 export function findSkill(name: string, skills: readonly Skill[]): Skill | undefined {
-  const wanted = name.replace(/^\//, '').normalize().toLowerCase()
-  const named = (each: Skill): string => each.name.normalize().toLowerCase()
+  const wanted = foldName(name.replace(/^\//, ''))
   // A plugin's skill also answers to its short name, where no other does.
   return (
-    skills.find((each) => named(each) === wanted) ?? skills.find((each) => named(each).endsWith(`:${wanted}`))
+    skills.find((each) => foldName(each.name) === wanted) ??
+    skills.find((each) => foldName(each.name).endsWith(`:${wanted}`))
   )
 }
 

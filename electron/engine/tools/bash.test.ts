@@ -140,6 +140,6 @@ test("stops all of one owner's commands, even one that is still starting", async
 
 test('runs in the foreground when background tasks are disabled', async () => {
   const { run, context } = shell()
-  const env = { ...context.env, CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' }
+  const env = { ...context.env, CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: 'true' }
   expect((await run('echo here', { run_in_background: true }, { env })).text).toBe('here')
 })

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { isSwitchedOn } from '#shared/session-options'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import type { CommandStarter } from './background-commands'
@@ -39,7 +40,7 @@ export function bashTool(commands: CommandStarter): Tool<Input> {
     concurrent: false,
 
     async run({ command, timeout = DEFAULT_TIMEOUT_MS, run_in_background }, context) {
-      if (!run_in_background || context.env.CLAUDE_CODE_DISABLE_BACKGROUND_TASKS === '1') {
+      if (!run_in_background || isSwitchedOn(context.env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS')) {
         return runInForeground(command, timeout, context)
       }
       context.signal.throwIfAborted()

@@ -1,7 +1,7 @@
+import { resolve } from 'node:path'
 import { z } from 'zod'
 import { applyChange, planChange, type FileChange } from './files/file-change'
 import { replaceText } from './files/replace-text'
-import { resolvePath } from './resolve-path'
 import type { Tool, ToolContext } from './tool'
 
 const input = z.object({
@@ -30,7 +30,7 @@ export const editTool: Tool<Input> = {
 function plan(request: Input, context: ToolContext): Promise<FileChange> {
   const { file_path, old_string, new_string, replace_all = false } = request
   return planChange(file_path, context, (file) => {
-    if (!file) throw new Error(`${resolvePath(file_path, context.cwd)} does not exist. Write creates files.`)
+    if (!file) throw new Error(`${resolve(context.cwd, file_path)} does not exist. Write creates files.`)
     if (old_string === '') throw new Error('old_string is empty. To set the whole content, use Write.')
     if (old_string === new_string) throw new Error('old_string and new_string are the same.')
     if (!old_string.isWellFormed()) throw new Error('old_string holds half of a character.')

@@ -1,11 +1,10 @@
 import { realpath } from 'node:fs/promises'
-import { isAbsolute, relative } from 'node:path'
+import { isAbsolute, relative, resolve } from 'node:path'
 import picomatch from 'picomatch'
 import { z } from 'zod'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import { isWithin, withSlashes } from '../../config/paths'
-import { resolvePath } from './resolve-path'
 import { globMatcher } from './search/glob-matcher'
 import { newestFirst } from './search/newest-first'
 import { ripgrep } from './search/ripgrep'
@@ -35,7 +34,7 @@ export const globTool: Tool<z.infer<typeof input>> = {
   concurrent: true,
 
   async run({ pattern, path = '.' }, context) {
-    const folder = resolvePath(path, context.cwd)
+    const folder = resolve(context.cwd, path)
     const found = await find(
       isAbsolute(pattern) ? withSlashes(relative(folder, pattern)) || '*' : pattern,
       folder,
@@ -56,7 +55,7 @@ async function find(pattern: string, folder: string, context: ToolContext): Prom
   if (!(await searchRoot(folder, context))?.isFolder) throw new Error(`There is no folder at ${folder}.`)
 
   // The gate has judged only `path`, so the pattern must not lead out of it.
-  const start = resolvePath(picomatch.scan(pattern, { unescape: true, nonegate: true }).base, folder)
+  const start = resolve(folder, picomatch.scan(pattern, { unescape: true, nonegate: true }).base)
   const outside = new Error(`The pattern leads outside ${folder}. Give the folder to search as path.`)
   if (!isWithin(start, folder)) throw outside
   const root = await searchRoot(start, context)

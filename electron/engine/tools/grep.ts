@@ -1,9 +1,8 @@
-import { basename, relative } from 'node:path'
+import { basename, relative, resolve } from 'node:path'
 import { z } from 'zod'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
-import { plainText } from './processes/bounded-output'
-import { resolvePath } from './resolve-path'
+import { withoutEscapes } from './processes/bounded-output'
 import { globMatcher } from './search/glob-matcher'
 import { ResultPage } from './search/result-page'
 import { ripgrep } from './search/ripgrep'
@@ -53,7 +52,7 @@ export const grepTool: Tool<Input> = {
   concurrent: true,
 
   async run(request, context) {
-    const path = resolvePath(request.path ?? '.', context.cwd)
+    const path = resolve(context.cwd, request.path ?? '.')
     const root = await searchRoot(path, context)
     if (!root) throw new Error(`${path} does not exist.`)
 
@@ -128,7 +127,7 @@ function recordParser(onResult: (file: string, rest: string) => boolean): (line:
     }
     const file = pathStart + line.slice(0, end)
     pathStart = ''
-    return onResult(file, plainText(line.slice(end + 1)).replace(/\r$/, ''))
+    return onResult(file, withoutEscapes(line.slice(end + 1)).replace(/\r$/, ''))
   }
 }
 

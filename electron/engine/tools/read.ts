@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import { z } from 'zod'
 import { messageOf } from '#shared/errors'
 import { plural } from '#shared/text'
@@ -6,7 +7,6 @@ import { imageBlock, isImage } from '../../images/image'
 import { binaryFileError, decode, readable } from './files/encoding'
 import { lineBreakOf } from './files/line-endings'
 import { loadFile } from './files/load-file'
-import { resolvePath } from './resolve-path'
 import { head, PAGE_CHARS } from './text-limits'
 import type { Tool, ToolOutput } from './tool'
 
@@ -34,7 +34,7 @@ export const readTool: Tool<Input> = {
   concurrent: true,
 
   async run(request, context) {
-    const path = resolvePath(request.file_path, context.cwd)
+    const path = resolve(context.cwd, request.file_path)
     const file = await loadFile(path, MAX_MEGABYTES)
     if (!file) throw new Error(`${path} does not exist. Use Glob to look for it.`)
     const output = isImage(file.bytes)

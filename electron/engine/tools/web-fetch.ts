@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import { imageBlock, isImage } from '../../images/image'
-import { plainText } from './processes/bounded-output'
+import { withoutEscapes } from './processes/bounded-output'
 import { head, PAGE_CHARS } from './text-limits'
 import type { Tool, ToolOutput } from './tool'
 import { download, type Download, type RedirectCheck } from './web/download'
@@ -61,7 +61,7 @@ async function textOfPage({ url, type, bytes }: Download, signal: AbortSignal): 
     throw new Error(`${url} is binary data (${type.essence}). Download it with Bash if you need it.`)
   }
   const isHtml = type.essence === 'text/html' || type.essence === 'application/xhtml+xml'
-  return plainText(isHtml ? await htmlToMarkdown(text, url, signal) : text)
+  return withoutEscapes(isHtml ? await htmlToMarkdown(text, url, signal) : text)
 }
 
 function partOf(text: string, offset: number, origin: string): ToolOutput {

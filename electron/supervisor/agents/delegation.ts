@@ -2,6 +2,7 @@ import { TreelineError } from '#shared/errors'
 import { shortId, type AgentId } from '#shared/ids'
 import { agentCalled } from '#shared/members'
 import { resolveModel, unknownModelMessage } from '#shared/models'
+import { isSwitchedOn } from '#shared/session-options'
 import { MAX_DEPTH } from '#shared/sessions'
 import { MAX_TEAMMATES } from '#shared/teams'
 import { oneLine } from '#shared/text'
@@ -121,10 +122,8 @@ export class Delegation {
   /** Unblocks the parent of a foreground subagent. Given a blocked agent, it moves those that block it. */
   sendToBackground(target: AgentRecord): void {
     const { store, environments } = this.#deps
-    const { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS = '' } = environments.of(
-      store.sessions.get(target.sessionId),
-    )
-    if (/^(1|true)$/i.test(CLAUDE_CODE_DISABLE_BACKGROUND_TASKS)) {
+    const env = environments.of(store.sessions.get(target.sessionId))
+    if (isSwitchedOn(env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS')) {
       throw new TreelineError(
         'conflict',
         'This session keeps every agent in the foreground (CLAUDE_CODE_DISABLE_BACKGROUND_TASKS).',

@@ -1,9 +1,8 @@
 import { constants } from 'node:fs'
 import { lstat, mkdir, open, realpath, writeFile, type FileHandle } from 'node:fs/promises'
-import { dirname, relative, sep } from 'node:path'
+import { dirname, relative, resolve, sep } from 'node:path'
+import { errorCode } from '#shared/errors'
 import { textBlock } from '#shared/transcript'
-import { errorCode } from '../error-code'
-import { resolvePath } from '../resolve-path'
 import type { ToolContext, ToolOutput } from '../tool'
 import { binaryFileError, decode, encode, readable, type TextFile } from './encoding'
 import { withFileLock } from './file-lock'
@@ -28,7 +27,7 @@ export async function planChange(
   context: ToolContext,
   rewrite: (file: TextFile | undefined) => string,
 ): Promise<FileChange> {
-  const path = resolvePath(filePath, context.cwd)
+  const path = resolve(context.cwd, filePath)
   await assertNotLink(path)
   const original = await loadFile(path, MAX_MEGABYTES)
   const before = original && decode(original.bytes)

@@ -2,7 +2,7 @@ import { mkdir, rm, stat } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { errorCode } from '../error-code'
+import { errorCode } from '#shared/errors'
 import { digestOf } from './load-file'
 
 const RETRY_MS = 5

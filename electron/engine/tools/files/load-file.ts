@@ -1,7 +1,7 @@
 import { subtle } from 'node:crypto'
 import { constants } from 'node:fs'
 import { readFile, realpath, stat } from 'node:fs/promises'
-import { errorCode } from '../error-code'
+import { errorCode } from '#shared/errors'
 import { MEGABYTE } from '../text-limits'
 
 export interface LoadedFile {

@@ -38,7 +38,7 @@ export class BoundedOutput {
     this.#flush()
     const dropped = this.#overflowChars - this.#overflow.length
     if (dropped > 0) this.#write(`[${plural(dropped, 'character')} dropped.]\n`)
-    this.#write(plainText(this.#overflow))
+    this.#write(withoutEscapes(this.#overflow))
   }
 
   #pass(chunk: string): void {
@@ -46,16 +46,16 @@ export class BoundedOutput {
     const lastLine = Math.max(text.lastIndexOf('\n') + 1, text.length - MAX_ESCAPE_CHARS)
     const escape = text.indexOf('\x1b', lastLine)
     this.#pending = escape === -1 ? '' : text.slice(escape)
-    this.#write(plainText(escape === -1 ? text : text.slice(0, escape)))
+    this.#write(withoutEscapes(escape === -1 ? text : text.slice(0, escape)))
   }
 
   #flush(): void {
-    this.#write(plainText(this.#pending))
+    this.#write(withoutEscapes(this.#pending))
     this.#pending = ''
   }
 }
 
 /** Without terminal escapes, or any control character but tab, CR and LF. */
-export function plainText(text: string): string {
+export function withoutEscapes(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\t\r\n]/gu, '')
 }

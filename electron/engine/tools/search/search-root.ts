@@ -1,7 +1,7 @@
 import { realpath, stat } from 'node:fs/promises'
 import { relative } from 'node:path'
 import { isWithin } from '../../../config/paths'
-import { errorCode } from '../error-code'
+import { isAbsent } from '../../../config/reading/text-file'
 import type { ToolContext } from '../tool'
 
 /** Where a search starts. */
@@ -15,7 +15,7 @@ export interface SearchRoot {
 /** Undefined if nothing is at the path. */
 export async function searchRoot(path: string, context: ToolContext): Promise<SearchRoot | undefined> {
   const stats = await stat(path).catch((error: unknown) => {
-    if (errorCode(error) !== 'ENOENT' && errorCode(error) !== 'ENOTDIR') throw error
+    if (!isAbsent(error)) throw error
   })
   if (!stats) return undefined
   if (!stats.isDirectory() && !stats.isFile())

@@ -1,6 +1,6 @@
 import { MIMEType } from 'node:util'
+import { rootCause } from '#shared/errors'
 import { head, MEGABYTE } from '../text-limits'
-import { rootCause } from '../root-cause'
 
 const MAX_REDIRECTS = 10
 const MAX_MEGABYTES = 10
