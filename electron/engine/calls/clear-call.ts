@@ -43,7 +43,7 @@ export async function clearCall(
   )
   if (screening.refusal !== undefined)
     return deny(agent, screening.call, { cause: 'hook', reason: screening.refusal })
-  return putToGate(agent, tool, screening, standing, true)
+  return putToGate(agent, tool, screening, standing, { tellsHooks: !standing.approved })
 }
 
 /** It is put again whenever what it was judged on changes: its input, the mode, the grants or the rules. */
@@ -52,45 +52,44 @@ async function putToGate(
   tool: Tool,
   screening: Screening,
   standing: Standing,
-  isFirstTime: boolean,
+  { tellsHooks }: { tellsHooks: boolean },
 ): Promise<Clearance | undefined> {
   const { host, session } = agent
   const { call } = screening
   const input = checkInput(tool, call.input)
   const policy = policyOf(agent, standing)
   const insistence = await tool.needsApproval?.(input)
-  const rewrites: Screening[] = []
+  let request: Screening | undefined
   const decision = await judge(subjectOf(tool, call, input, policy), policy, {
     hook: insistence === undefined ? screening.permission : { verdict: 'ask', reason: insistence },
     readOnly: tool.concurrent,
     classify: () => classify(agent, call),
-    onAsk: async () => (isFirstTime && !standing.approved ? askHooks(agent, call, rewrites) : undefined),
+    async onAsk() {
+      request = tellsHooks ? await screen(agent, 'PermissionRequest', call) : undefined
+      return request && decisionOf(request)
+    },
   })
-  const [rewritten] = rewrites
-  if (rewritten) return putToGate(agent, tool, { ...rewritten, context: screening.context }, standing, false)
+  // A hook that allows another input has not allowed this one.
+  if (decision.decision === 'allow' && request && request.call !== call)
+    return putToGate(agent, tool, { ...request, context: screening.context }, standing, { tellsHooks: false })
 
   const context = await contextOf(agent, call, policy)
+  const clearance = { call, tool, input, context, notes: screening.context }
+  if (decision.decision === 'allow') return clearance
+
   // A denial for want of someone to ask is as pointless as a prompt if the call could never succeed.
-  const needsUser =
-    decision.decision === 'ask' || (decision.decision === 'deny' && decision.cause === 'background')
+  const needsUser = decision.decision === 'ask' || decision.cause === 'background'
   const diff = needsUser ? await tool.preview?.(input, context) : undefined
   if (decision.decision === 'deny') return deny(agent, call, { ...decision, diff })
-  if (decision.decision === 'ask') {
-    if (isFirstTime && !standing.approved)
-      notify(agent, 'permission_prompt', `An agent needs your permission for ${callLabel(call)}`)
-    const { profile } = session
-    const answer = await host.ask(call.id, {
-      input: call.input,
-      reason: decision.reason,
-      grants: decision.grants,
-      diff,
-    })
-    if (answer === 'refused') return afterDenial(agent, call, 'The user refused it.')
-    await session.refreshSettings()
-    if (answer === 'reconsider' || session.profile !== profile)
-      return putToGate(agent, tool, screening, await host.standing(call.id), false)
-  }
-  return { call, tool, input, context, notes: screening.context }
+
+  if (tellsHooks) notify(agent, 'permission_prompt', `An agent needs your permission for ${callLabel(call)}`)
+  const { profile } = session
+  const { reason, grants } = decision
+  const answer = await host.ask(call.id, { input: call.input, reason, grants, diff })
+  if (answer === 'refused') return afterDenial(agent, call, 'The user refused it.')
+  await session.refreshSettings()
+  if (answer === 'allowed' && session.profile === profile) return clearance
+  return putToGate(agent, tool, screening, await host.standing(call.id), { tellsHooks: false })
 }
 
 /** A tool that stands for another call is judged as that one, unless a deny or ask rule names the tool itself. */
@@ -119,13 +118,10 @@ async function contextOf(agent: Agent, call: ToolCall, policy: Policy): Promise<
   }
 }
 
-/** A hook that allows another input has not allowed this one, so its version goes into `rewrites` to be judged. */
-async function askHooks(agent: Agent, call: ToolCall, rewrites: Screening[]): Promise<Decision | undefined> {
-  const screening = await screen(agent, 'PermissionRequest', call)
-  if (screening.refusal !== undefined) return { decision: 'deny', cause: 'hook', reason: screening.refusal }
-  if (screening.permission?.verdict !== 'allow') return undefined
-  if (screening.call !== call) rewrites.push(screening)
-  return { decision: 'allow', reason: screening.permission.reason }
+/** What PermissionRequest hooks answer in the user's place, if they do. */
+function decisionOf({ refusal, permission }: Screening): Decision | undefined {
+  if (refusal !== undefined) return { decision: 'deny', cause: 'hook', reason: refusal }
+  return permission?.verdict === 'allow' ? { decision: 'allow', reason: permission.reason } : undefined
 }
 
 async function deny(

@@ -1,8 +1,8 @@
 import { stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import type { Call } from '#shared/tool-calls'
-import type { Agent } from './agent'
-import { withHomeExpanded } from './calls/paths'
+import type { Agent } from '../agent'
+import { withHomeExpanded } from '../calls/paths'
 
 const MAX_FILES = 10
 const MAX_CANDIDATES = 100

@@ -1,8 +1,8 @@
 import type { Call } from '#shared/tool-calls'
 import { notice, textBlock, textOf, type MessageEntry } from '#shared/transcript'
 import type { Agent } from '../agent'
-import { renderSkill } from './render'
-import { findSkill } from './skill-tool'
+import { renderSkill } from '../skills/render'
+import { findSkill } from '../skills/skill-tool'
 
 /**
  * Turns `/name arguments` into that skill's instructions, or into a call for one that runs in a subagent.
