@@ -82,7 +82,7 @@ export async function check({ name, input }: Call, surroundings: Surroundings): 
 export async function wouldAllow(
   call: Call,
   surroundings: Surroundings,
-  agent: Pick<Policy, 'cwd' | 'mainCheckout' | 'mode'>,
+  agent: Pick<Policy, 'cwd' | 'worktree' | 'mode'>,
   texts: string[],
 ): Promise<boolean> {
   const profile = await readProfile(surroundings)

@@ -86,7 +86,7 @@ export class AlwaysAllowing {
     const surroundings = facts.session(item.sessionId)
     const place = {
       cwd: lineage[0]?.cwd ?? project,
-      mainCheckout: lineage.find(({ worktree }) => worktree)?.worktree?.mainCheckout,
+      worktree: lineage.find(({ worktree }) => worktree)?.worktree ?? undefined,
     }
     const allowed = [...store.sessions.get(item.sessionId).grants, ...rules]
     const trusting = { ...surroundings, trustedFolders: [...surroundings.trustedFolders, project] }

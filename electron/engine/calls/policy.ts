@@ -1,9 +1,8 @@
-import { dirname, join, relative } from 'node:path'
+import { dirname } from 'node:path'
 import type { Rule, Verdict } from '#shared/permissions'
-import { isWithin } from '../../config/paths'
 import type { Profile, Skill } from '../../config/profile'
 import { activeSkills, type Agent } from '../agent'
-import type { AgentFacts, Surroundings } from '../facts'
+import type { Surroundings } from '../facts'
 import type { Standing } from '../host'
 import { judge } from '../permissions/gate'
 import type { Policy } from '../permissions/policy'
@@ -53,19 +52,12 @@ export function policyOf(agent: Agent, standing: Omit<Standing, 'handedOver'>): 
     // The user's word on this very call outranks a mode, though never a deny rule.
     mode: standing.approved ? 'default' : standing.mode,
     canPrompt: standing.canPrompt,
-    rules: worktree ? [...rules, ...rules.flatMap((rule) => inWorktree(rule, worktree))] : rules,
+    rules,
     cwd: agent.cwd,
     readableFolders: [...base.readableFolders, session.outputFolder, ...memoryFolders],
     writableFolders: memoryFolders,
-    mainCheckout: worktree?.mainCheckout,
+    worktree,
   }
-}
-
-/** A project's rule about `/src` is about the worktree's `src` too. */
-function inWorktree(rule: Rule, { path, mainCheckout }: NonNullable<AgentFacts['worktree']>): Rule[] {
-  return isWithin(rule.root, mainCheckout)
-    ? [{ ...rule, root: join(path, relative(mainCheckout, rule.root)) }]
-    : []
 }
 
 /** The policy for something that is no open call, such as a redirect or a skill's command. */

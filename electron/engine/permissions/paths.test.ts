@@ -270,7 +270,8 @@ describe('removing', () => {
 })
 
 describe('an agent in a worktree', () => {
-  const inWorktree = { cwd: `${cwd}/.claude/worktrees/fix`, mainCheckout: cwd }
+  const worktree = { path: `${cwd}/.claude/worktrees/fix`, mainCheckout: cwd }
+  const inWorktree = { cwd: worktree.path, worktree }
 
   test.each([
     write(`${cwd}/src/app.ts`),
@@ -298,6 +299,16 @@ describe('an agent in a worktree', () => {
     expect(await verdict(bash('git status'), setup)).toBe('allow')
     expect(await verdict(read('.env'), setup)).toBe('deny')
     expect(await verdict(read(`${cwd}/keys/id.pem`), setup)).toBe('deny')
+  })
+
+  test('that starts in a subfolder is at home in all of the worktree, where rules still start at its top', async () => {
+    const setup = { worktree, cwd: `${worktree.path}/app`, allow: ['Edit(/src/**)'], deny: ['Read(/app/key)'] }
+    expect(await verdict(write('../src/a.ts'), setup)).toBe('allow')
+    expect(await verdict(write('src/a.ts'), setup)).toBe('ask')
+    expect(await verdict(write('../package.json'), setup)).toBe('ask')
+    expect(await verdict(bash('cd .. && make'), { ...setup, mode: 'bypassPermissions' })).toBe('allow')
+    expect(await verdict(read('key'), setup)).toBe('deny')
+    expect(await verdict(write(`${cwd}/src/a.ts`), setup)).toBe('deny')
   })
 })
 

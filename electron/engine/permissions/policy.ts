@@ -17,13 +17,14 @@ export interface Policy {
   readableFolders: readonly string[]
   /** Writable without asking in every mode but plan: the agent's own memory. */
   writableFolders: readonly string[]
-  /** Set for an agent in a worktree: the checkout that it must neither change nor aim git at. */
-  mainCheckout?: string
+  /** Set if `cwd` is in a worktree. The agent must neither change its main checkout nor aim git at that. */
+  worktree?: { path: string; mainCheckout: string }
 }
 
 /** The policy with its paths in the gate's spelling. */
 export function respelled(policy: Policy): Policy {
   const { fromNative } = spelling
+  const { worktree } = policy
   return {
     ...policy,
     rules: policy.rules.map((rule) => ({ ...rule, root: fromNative(rule.root) })),
@@ -33,6 +34,6 @@ export function respelled(policy: Policy): Policy {
     dataFolder: fromNative(policy.dataFolder),
     readableFolders: policy.readableFolders.map(fromNative),
     writableFolders: policy.writableFolders.map(fromNative),
-    mainCheckout: policy.mainCheckout && fromNative(policy.mainCheckout),
+    worktree: worktree && { path: fromNative(worktree.path), mainCheckout: fromNative(worktree.mainCheckout) },
   }
 }

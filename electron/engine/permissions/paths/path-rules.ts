@@ -114,10 +114,12 @@ function matcher(
   const rules = ignore({ ignorecase: verdict !== 'allow' }).add(
     patterns.map((each) => ({ pattern: verdict === 'allow' ? each : each.normalize('NFC') })),
   )
-  const { cwd, mainCheckout } = policy
-  const worktrees = origin === 'fixed' || !mainCheckout ? [] : [cwd, realOf(cwd)]
-  const inCheckout = (path: string): string =>
-    worktrees.flatMap((worktree) => moved(path, fold(worktree), fold(mainCheckout ?? '')))[0] ?? path
+  const worktree = origin === 'fixed' ? undefined : policy.worktree
+  const inCheckout = (path: string): string => {
+    if (!worktree) return path
+    const tops = [worktree.path, realOf(worktree.path)]
+    return tops.flatMap((top) => moved(path, fold(top), fold(worktree.mainCheckout)))[0] ?? path
+  }
   const aliases = links.map((link) => [fold(realOf(link)), fold(link)] as const)
   const top = inCheckout(fold(base))
   return (given, isFolder) => {

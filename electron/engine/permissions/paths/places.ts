@@ -13,24 +13,9 @@ export class Places {
 
   static async resolve(native: Policy, trace: (path: string) => Promise<Trace>): Promise<Places> {
     const policy = process.platform === 'win32' ? respelled(native) : native
-    const {
-      cwd,
-      home,
-      dataFolder,
-      mainCheckout = cwd,
-      extraFolders,
-      readableFolders,
-      writableFolders,
-    } = policy
-    const folders = [
-      cwd,
-      home,
-      dataFolder,
-      mainCheckout,
-      ...extraFolders,
-      ...readableFolders,
-      ...writableFolders,
-    ]
+    const { cwd, home, dataFolder, worktree, extraFolders, readableFolders, writableFolders } = policy
+    const checkouts = worktree ? [worktree.path, worktree.mainCheckout] : []
+    const folders = [cwd, home, dataFolder, ...checkouts, ...extraFolders, ...readableFolders, ...writableFolders]
     const realData = trace(dataFolder)
     // Treeline makes no link inside its data folder.
     const realOf = async (path: string): Promise<string> =>
@@ -88,9 +73,9 @@ export class Places {
 
   /** Whether a path is in the main checkout of a worktree agent, and not in its worktree. */
   isInMainCheckout(path: string): boolean {
-    const { mainCheckout, cwd } = this.policy
-    if (mainCheckout === undefined || this.#isInAny([cwd], path)) return false
-    return this.spellings(mainCheckout).some((folder) => isInside(folded(folder), folded(path)))
+    const { worktree } = this.policy
+    if (!worktree || this.#isInAny([worktree.path], path)) return false
+    return this.spellings(worktree.mainCheckout).some((folder) => isInside(folded(folder), folded(path)))
   }
 
   #isInAny(folders: readonly string[], path: string): boolean {
