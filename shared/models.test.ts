@@ -8,7 +8,7 @@ test.each([
   ['us.anthropic.claude-next-1', 'us.anthropic.claude-next-1'],
   ['sonet', undefined],
 ])('the model %j is %s', (name, id) => {
-  expect(resolveModel(name, BUILT_IN_MODELS, { ANTHROPIC_DEFAULT_HAIKU_MODEL: 'gateway/small' })).toBe(id)
+  expect(resolveModel(name, BUILT_IN_MODELS, { ANTHROPIC_DEFAULT_HAIKU_MODEL: 'gateway/small[1m]' })).toBe(id)
 })
 
 test("haiku's every rate is five times as high once the prompt, cache included, passes 100,000 tokens", () => {

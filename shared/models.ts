@@ -68,13 +68,18 @@ export function resolveModel(
   models: ModelTable,
   env: Readonly<Record<string, string | undefined>> = {},
 ): string | undefined {
-  const wanted = name.trim().replace(/\[1m\]$/i, '')
+  const wanted = withoutWindow(name)
   const alias = MODEL_ALIASES.find((candidate) => candidate === wanted.toLowerCase())
   if (alias) {
     const override = env[`ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`]
-    return override?.trim() ? override : Object.keys(models).findLast((id) => models[id]?.alias === alias)
+    return override?.trim() ? withoutWindow(override) : Object.keys(models).findLast((id) => models[id]?.alias === alias)
   }
   return Object.hasOwn(models, wanted) || /^\S*claude-\S+$/.test(wanted) ? wanted : undefined
+}
+
+/** Claude Code asks for the large context window with a suffix, which the API does not know. */
+function withoutWindow(name: string): string {
+  return name.trim().replace(/\[1m\]$/i, '')
 }
 
 export function unknownModelMessage(name: string): string {

@@ -201,6 +201,23 @@ test.each([
   expect(firstRequest(treeline, 'CHILD').model).toBe(model)
 })
 
+test("an alias that a settings file's env redefines means the same to every agent and request", async () => {
+  const env = { ANTHROPIC_DEFAULT_HAIKU_MODEL: 'claude-opus-5-5' }
+  const treeline = await startTreeline({
+    homeFiles: { '.claude/settings.json': JSON.stringify({ env }) },
+    scenes: {
+      LEAD: [calls(spawn('CHILD', { subagent_type: 'Explore' })), call('Bash', { command: 'touch a' })],
+      CHILD: [],
+      '"folder"': [say('{"decision": "allow"}')],
+    },
+  })
+  const { id } = await treeline.run('LEAD', { permissionMode: 'auto' })
+  expect(firstRequest(treeline, 'CHILD').model).toBe('claude-opus-5-5')
+  expect(firstRequest(treeline, '"folder"').model).toBe('claude-opus-5-5')
+  await treeline.client.call('sessions.configure', { id, model: 'haiku' })
+  expect((await treeline.tree(id))[0]!.model).toBe('claude-opus-5-5')
+})
+
 describe('a background subagent', () => {
   test('leaves its parent waiting, and the parent reports only after it has', async () => {
     const leaf = held(say('Leaf result.'))

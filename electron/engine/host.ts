@@ -3,6 +3,7 @@ import type { Fault } from '#shared/faults'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { Effort, Model } from '#shared/models'
 import type { DenialCause, PermissionMode } from '#shared/permissions'
+import type { Chooser } from '#shared/provenance'
 import type { NewTask, Task, TaskChange } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
 import type {
@@ -32,6 +33,7 @@ export interface Endpoint {
 
 /** How a request departs from the agent's own model and effort. */
 export interface RequestWish {
+  /** An id, not an alias. */
   model?: string
   effort?: Effort
   /** It is outside the agent's conversation, as a classifier's or a search's is. */
@@ -84,7 +86,7 @@ export interface Denial {
   diff?: string
 }
 
-/** An agent to start. A null model is the parent's. */
+/** An agent to start. A null model or effort is the parent's. */
 export interface Assignment {
   kind: 'subagent' | 'fork' | 'tool' | 'teammate'
   /** Null for a fork, which has its parent's. */
@@ -94,8 +96,10 @@ export interface Assignment {
   thread?: string
   description: string
   task: string
+  /** An id, not an alias. */
   model: string | null
   effort: Effort | null
+  choosers: { model: Chooser; effort: Chooser }
   background: boolean
   isolated: boolean
   worktreeBase: 'default-branch' | 'head'

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import type { McpServer } from '#shared/definitions'
 import type { AgentId } from '#shared/ids'
+import { resolveModel } from '#shared/models'
 import type { Environment } from '#shared/session-options'
 import { notice, type Entry, type HookEntry, type NoticeEntry } from '#shared/transcript'
 import type { Profile } from '../config/profile'
@@ -58,6 +59,11 @@ export class Session {
   /** The environment of a process that an agent starts. The id tells Treeline's CLI where it is. */
   envOf(agentId: AgentId): Environment {
     return { ...this.env, TREELINE_AGENT_ID: agentId }
+  }
+
+  /** The id that an alias or id stands for here, where a settings file's `env` has a say too. */
+  modelId(name: string | undefined): string | undefined {
+    return name === undefined ? undefined : resolveModel(name, this.facts.models, this.env)
   }
 
   startServers(servers: readonly McpServer[], ownerId: AgentId, cwd: string): McpServers {

@@ -1,6 +1,6 @@
 import { fromEnglish } from '#shared/doing'
 import type { Fault } from '#shared/faults'
-import { costOf, describeModel, resolveModel, WEB_SEARCH_USD, type Effort } from '#shared/models'
+import { costOf, describeModel, WEB_SEARCH_USD, type Effort } from '#shared/models'
 import { promptTokens } from '#shared/usage'
 import type { RequestReport, RequestWish, Ticket } from '../engine/host'
 import type { Store } from '../store/store'
@@ -164,16 +164,12 @@ export class Requests {
 
   /** Undefined without a key. */
   #plan(run: Run, wish: RequestWish): Pick<Admission, 'route' | 'effort'> | undefined {
-    const { store, environments, credentials, settings } = this.#deps
+    const { store, credentials } = this.#deps
     const session = store.sessions.get(run.agent.sessionId)
     const endpoint = credentials.endpointOf(session)
     if (!endpoint) return undefined
     const agent = store.agents.get(run.agent.id)
-    const wished =
-      wish.model === undefined
-        ? undefined
-        : resolveModel(wish.model, settings.current.models, environments.of(session))
-    return { route: { ...endpoint, modelId: wished ?? agent.model }, effort: wish.effort ?? agent.effort }
+    return { route: { ...endpoint, modelId: wish.model ?? agent.model }, effort: wish.effort ?? agent.effort }
   }
 
   /** After a restart there may be no key until a client brings one. Pausing loses less than failing. */

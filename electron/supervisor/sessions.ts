@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { messageOf, TreelineError } from '#shared/errors'
 import { shortId, type SessionId } from '#shared/ids'
-import { resolveModel, unknownModelMessage } from '#shared/models'
 import type { CheckedParams } from '#shared/protocol'
 import type { Environment, NewSession, SessionOptions } from '#shared/session-options'
 import type { Roster } from '#shared/teams'
@@ -149,19 +148,16 @@ export class Sessions {
   ): Promise<Partial<AgentRecord>> {
     const surroundings = this.#deps.facts.session(id)
     const { model, effort, permissionMode } = change
-    const fields: Partial<AgentRecord> = effort === undefined ? {} : { effort }
-    if (model !== undefined) {
-      fields.model = resolveModel(model, surroundings.models, surroundings.env)
-      if (!fields.model) throw new TreelineError('invalid', unknownModelMessage(model))
+    if (model === undefined && permissionMode === undefined) return effort === undefined ? {} : { effort }
+    const plan = await this.#planLead({
+      ...surroundings,
+      options: { ...surroundings.options, agent: undefined, model, permissionMode },
+    })
+    return {
+      ...(effort !== undefined && { effort }),
+      ...(model !== undefined && { model: plan.model }),
+      ...(permissionMode !== undefined && { permissionMode, modeBeforePlan: null }),
     }
-    if (permissionMode !== undefined) {
-      await this.#planLead({
-        ...surroundings,
-        options: { ...surroundings.options, agent: undefined, permissionMode },
-      })
-      Object.assign(fields, { permissionMode, modeBeforePlan: null })
-    }
-    return fields
   }
 
   /** What a worker needs in order to look at a folder as a session there would. */

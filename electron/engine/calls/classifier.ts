@@ -31,7 +31,7 @@ export async function classify(
   }))
   const content = JSON.stringify({ folder: agent.cwd, requests, call: { tool: name, input } })
   try {
-    const { text } = await askAside(agent, { model: 'haiku' }, ({ modelId }) => ({
+    const { text } = await askAside(agent, { model: agent.session.modelId('haiku') }, ({ modelId }) => ({
       model: modelId,
       max_tokens: 4000,
       system: PROMPT,

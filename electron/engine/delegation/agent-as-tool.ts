@@ -42,7 +42,7 @@ export function agentAsTool(agent: Agent, linked: Linked<AgentTool>): Tool<Input
         model: options.model,
         effort: options.effort,
       }
-      const assignment = assign(agent.session, tailored(linked), wishes)
+      const assignment = assign(agent, tailored(linked), wishes)
       await agent.host.delegate(callId, {
         ...assignment,
         kind: 'tool',

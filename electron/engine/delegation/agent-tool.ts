@@ -63,7 +63,7 @@ export function agentTool(agent: Agent): Tool<z.infer<typeof input>> {
       const { name, teammate, model, effort } = given
       const type = given.subagent_type?.trim() ? given.subagent_type.trim() : 'general-purpose'
       const definition = type.toLowerCase() === 'fork' ? null : findDefinition(type, definitions)
-      const assignment = assign(agent.session, definition, {
+      const assignment = assign(agent, definition, {
         description: oneLine(given.description, 120),
         task: given.prompt,
         model,

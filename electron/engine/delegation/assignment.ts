@@ -1,9 +1,10 @@
 import type { Definition } from '#shared/definitions'
-import { resolveModel, type Effort } from '#shared/models'
+import type { Effort } from '#shared/models'
 import { isSwitchedOn } from '#shared/session-options'
 import { TEAM_TOOLS } from '#shared/teams'
+import type { Agent } from '../agent'
 import type { Assignment } from '../host'
-import type { Session } from '../session'
+import { childModel } from './child-model'
 
 /** What a call asks for. Whatever it leaves open, the definition decides. */
 interface Wishes {
@@ -15,18 +16,13 @@ interface Wishes {
   isolated?: boolean
 }
 
-/** An unknown model in a definition has been reported as a problem, and the parent's stands in. */
-export function knownModelOf(definition: Definition | null, { facts, env }: Session): string | null {
-  return definition?.model && resolveModel(definition.model, facts.models, env) ? definition.model : null
-}
-
 /** A subagent of this definition or, with none, a fork. */
-export function assign(session: Session, definition: Definition | null, wishes: Wishes): Assignment {
-  const forced = session.env.CLAUDE_CODE_SUBAGENT_MODEL?.trim()
-  const model =
-    (forced && forced !== 'inherit' ? forced : undefined) ?? wishes.model ?? knownModelOf(definition, session)
+export function assign(parent: Agent, definition: Definition | null, wishes: Wishes): Assignment {
+  const { env, profile } = parent.session
+  const model = definition ? childModel(parent, definition, wishes.model) : undefined
+  const effort = wishes.effort ?? definition?.effort ?? null
   const wantsBackground = [
-    isSwitchedOn(session.env, 'CLAUDE_CODE_FORK_SUBAGENT'),
+    isSwitchedOn(env, 'CLAUDE_CODE_FORK_SUBAGENT'),
     wishes.background,
     definition?.background,
     !definition,
@@ -36,12 +32,16 @@ export function assign(session: Session, definition: Definition | null, wishes: 
     definition,
     description: wishes.description,
     task: wishes.task,
-    model: !definition || model?.toLowerCase() === 'inherit' ? null : model,
-    effort: wishes.effort ?? definition?.effort ?? null,
+    model: model?.id ?? null,
+    effort,
+    choosers: {
+      model: model?.by ?? 'parent',
+      effort: effort === null ? 'parent' : effort === definition?.effort ? 'definition' : 'call',
+    },
     background:
-      !isSwitchedOn(session.env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS') && wantsBackground.includes(true),
+      !isSwitchedOn(env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS') && wantsBackground.includes(true),
     isolated: wishes.isolated === true || definition?.isolation === 'worktree',
-    worktreeBase: session.profile.worktreeBase,
+    worktreeBase: profile.worktreeBase,
   }
 }
 

@@ -4,8 +4,9 @@ import { textResult } from '#shared/transcript'
 import type { Agent } from '../agent'
 import { catchUp } from '../catch-up'
 import type { Tool } from '../tools/tool'
-import { asTeammate, knownModelOf, withTeamTools } from './assignment'
+import { asTeammate, withTeamTools } from './assignment'
 import { runCallback } from './callback'
+import { childModel, knownModelOf } from './child-model'
 import { historyFor } from './handoff-history'
 import type { Linked } from './linked-tools'
 
@@ -26,7 +27,7 @@ export function handoffTool(
     concurrent: false,
     handsOff: true,
     async run(given, { callId }) {
-      const { host, session, conversation, definition, kind } = agent
+      const { host, conversation, definition, kind } = agent
       if (kind === 'fork')
         throw new Error('A fork cannot hand the conversation over. Say in your report who should take it.')
       if (conversation.turn.handoffs >= MAX_HANDOFFS_PER_TURN) {
@@ -46,10 +47,11 @@ export function handoffTool(
       })
       if (options.onHandoff)
         await runCallback(agent, { command: options.onHandoff, option: 'onHandoff', origin }, payload)
-      await host.handOff(
-        { definition: await successor(agent, target), model: knownModelOf(target, session) },
-        [result, { kind: 'handoff', ...names, history }],
-      )
+      const model = agent.depth > 0 ? childModel(agent, target).id : knownModelOf(target, agent)
+      await host.handOff({ definition: await successor(agent, target), model }, [
+        result,
+        { kind: 'handoff', ...names, history },
+      ])
       agent.ending = { phase: 'handed-off', result: '' }
       return null
     },

@@ -25,7 +25,7 @@ export async function requestReply(agent: Agent): Promise<Outcome | undefined> {
       wasCutOff = false,
     } = await exchange(agent, {
       wish: {
-        model: skills.findLast(({ model }) => model)?.model,
+        model: agent.session.modelId(skills.findLast(({ model }) => model)?.model),
         effort: skills.findLast(({ effort }) => effort)?.effort,
       },
       build: (ticket) =>

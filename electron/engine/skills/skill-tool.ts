@@ -55,7 +55,7 @@ export function skillTool(agent: Agent): Tool<z.infer<typeof input>> {
         skill.agent === undefined ? null : findDefinition(skill.agent, startableAgents(agent))
       const { model, effort, background = true } = skill
       await host.delegate(callId, {
-        ...assign(session, definition, {
+        ...assign(agent, definition, {
           description: `/${skill.name}`,
           task: text,
           model,

@@ -1,7 +1,6 @@
 import { TreelineError } from '#shared/errors'
 import { shortId, type AgentId } from '#shared/ids'
 import { agentCalled } from '#shared/members'
-import { resolveModel, unknownModelMessage } from '#shared/models'
 import { isSwitchedOn } from '#shared/session-options'
 import { MAX_DEPTH } from '#shared/sessions'
 import { MAX_TEAMMATES } from '#shared/teams'
@@ -11,8 +10,6 @@ import type { Assignment } from '../../engine/host'
 import { isRunning, type AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { Environments } from '../environments'
-import { choosersOf } from '../insights/choosers'
-import type { SettingsFile } from '../settings'
 import type { Budgets } from '../spending/budgets'
 import { forkOf } from './forks'
 import { launch } from './launch'
@@ -28,7 +25,6 @@ interface Dependencies {
   worktrees: Worktrees
   budgets: Budgets
   environments: Environments
-  settings: SettingsFile
 }
 
 /** How subagents, forks, tool agents and teammates are started, sent to the background and stopped. */
@@ -41,12 +37,12 @@ export class Delegation {
 
   /** The child and its link to the call commit together, so no crash can start it twice. */
   async start(run: Run, callId: string, assignment: Assignment): Promise<void> {
-    const { store, lifecycle, worktrees, budgets, environments } = this.#deps
+    const { store, lifecycle, worktrees, budgets } = this.#deps
     const parent = store.agents.get(run.agent.id)
     if (this.#continueThread(parent, callId, assignment)) return
     const { kind, definition, description, task, name = null, skill, thread, background } = assignment
     const id = newAgentId()
-    const model = this.modelFor(assignment.model, parent)
+    const model = assignment.model ?? parent.model
     const place = assignment.isolated
       ? await worktrees.create(parent, `agent-${shortId(id)}`, assignment.worktreeBase)
       : undefined
@@ -79,10 +75,7 @@ export class Delegation {
         })
         const note = fork && place && `You work in a worktree of your own now: ${place.cwd}`
         launch(store, lifecycle, child, { definition, task, skill, thread, ...fork?.brief }, note)
-        store.insights.setChoosers(
-          id,
-          choosersOf(assignment, environments.of(store.sessions.get(child.sessionId))),
-        )
+        store.insights.setChoosers(id, assignment.choosers)
         if (background || kind === 'teammate')
           store.transcripts.append(parent, [this.#goesOn(callId, child, 'started in')])
         else this.#link(parent, callId, id)
@@ -156,20 +149,6 @@ export class Delegation {
     const callerIsTold = target.parentId === callerId && !store.transcripts.callAwaiting(target.id)
     lifecycle.stop(target.id, 'Stopped by the agent above it.', { report: !callerIsTold })
     return `${nameOf(target)} was stopped.`
-  }
-
-  /** The id of the model that a definition or a call names. Null is the parent's. */
-  modelFor(name: string | null, parent: AgentRecord): string {
-    const { store, environments, settings } = this.#deps
-    // An alias of the parent's own family keeps the parent's version.
-    if (name === null || parent.model.includes(`-${name.toLowerCase()}-`)) return parent.model
-    const model = resolveModel(
-      name,
-      settings.current.models,
-      environments.of(store.sessions.get(parent.sessionId)),
-    )
-    if (!model) throw new Error(unknownModelMessage(name))
-    return model
   }
 
   /** A tool agent that keeps its history takes each later call as its next task. */

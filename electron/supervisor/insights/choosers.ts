@@ -1,26 +1,12 @@
 import type { AgentSetup } from '#shared/insights'
 import type { PermissionMode } from '#shared/permissions'
 import type { Chooser, Chosen, SegmentOrigins } from '#shared/provenance'
-import type { Environment } from '#shared/session-options'
-import type { Assignment } from '../../engine/host'
 import type { AgentRecord } from '../../store/agents'
 import type { Choosers } from '../../store/insights'
 import type { Store } from '../../store/store'
 import { effectiveMode } from '../agents/standing'
 
 type Choices = Pick<AgentSetup, 'model' | 'effort' | 'mode'>
-
-/** Who chose a subagent's model and effort, at its start. A call that repeats its definition chooses nothing. */
-export function choosersOf({ kind, definition, model, effort }: Assignment, env: Environment): Choosers {
-  const chooserOf = (value: string | null, defined?: string | null): Chooser => {
-    if (value === null || kind === 'fork') return 'parent'
-    return value === defined ? 'definition' : 'call'
-  }
-  return {
-    model: model === env.CLAUDE_CODE_SUBAGENT_MODEL?.trim() ? 'env' : chooserOf(model, definition?.model),
-    effort: chooserOf(effort, definition?.effort),
-  }
-}
 
 /** An agent's model, effort and mode as they are now, each with who chose it. */
 export function choicesOf(store: Store, agent: AgentRecord, lead: SegmentOrigins['lead']): Choices {

@@ -70,7 +70,7 @@ export function workerServices(parts: Parts): SupervisorApi {
     },
     handOff(ref, { definition, model }, entries) {
       const agent = store.agents.get(runs.current(ref).agent.id)
-      handOff(store, agent, { definition, model: delegation.modelFor(model, agent) }, entries)
+      handOff(store, agent, { definition, model: model ?? agent.model }, entries)
     },
     async stopAgent(ref, id) {
       const { agent, signal } = runs.current(ref)
