@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { entriesOf, held, nextItem, resultsOf, spawn, statesOf, unmarked } from '#testing/probes'
+import { agentFile, entriesOf, heard, held, nextItem, resultsOf, spawn, statesOf, unmarked } from '#testing/probes'
 import { startTreeline } from '#testing/vitest'
 import { call, calls, say, scenes, type Reply, type Script, type Step } from '../electron/demo/script'
 
@@ -147,3 +147,38 @@ test("a fork never takes the lead's name, and with it the lead's messages", asyn
     name: 'team-lead-2',
   })
 })
+
+const FORKING_SKILL = '---\ncontext: fork\n---\nLook aside.'
+
+test.each([
+  ['Agent(Explore), Skill', false],
+  ['agent(Explore), Skill', false],
+  ['Agent(fork), Skill', true],
+])('a lead whose tools are %s can fork: %s', async (tools, canFork) => {
+  const treeline = await startTreeline({
+    homeFiles: { ...agentFile('narrow', `tools: ${tools}`), '.claude/skills/aside/SKILL.md': FORKING_SKILL },
+    script: withForks(
+      { LEAD: [calls(spawn('Look', { subagent_type: 'fork' }), ['Skill', { skill: 'aside' }])] },
+      () => say('Forked.'),
+    ),
+  })
+  const { id } = await treeline.run('LEAD', { agent: 'narrow' })
+  expect(await treeline.tree(id)).toHaveLength(canFork ? 3 : 1)
+  expect(JSON.stringify(treeline.model.requests[0]!.tools).includes('- fork:')).toBe(canFork)
+})
+
+test.each(['tools: Read, Skill', 'disallowedTools: Task'])(
+  'with `%s`, a skill is no way to start a subagent',
+  async (frontmatter) => {
+    const treeline = await startTreeline({
+      homeFiles: { ...agentFile('leaf', frontmatter), '.claude/skills/aside/SKILL.md': FORKING_SKILL },
+      scenes: {
+        LEAD: [calls(spawn('CHILD', { subagent_type: 'leaf' }))],
+        CHILD: [call('Skill', { skill: 'aside' })],
+      },
+    })
+    const { id } = await treeline.run('LEAD')
+    expect(await treeline.tree(id)).toHaveLength(2)
+    expect(heard(treeline, 'CHILD')).toContain('you cannot start one')
+  },
+)

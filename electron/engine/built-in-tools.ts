@@ -2,7 +2,7 @@ import { MAX_DEPTH } from '#shared/sessions'
 import type { Agent } from './agent'
 import { redirectRefusal } from './calls/policy'
 import { agentTool } from './delegation/agent-tool'
-import { startableAgents } from './delegation/definitions'
+import { startsAgents } from './delegation/definitions'
 import { taskStopTool } from './delegation/task-stop'
 import { waitForMcpServersTool } from './mcp/wait-tool'
 import { skillTool } from './skills/skill-tool'
@@ -33,7 +33,7 @@ export function builtInTools(agent: Agent): Tool[] {
     grepTool,
     webFetchTool((url) => redirectRefusal(agent, url)),
     webSearchTool(agent),
-    ...(depth < MAX_DEPTH && startableAgents(agent).length > 0 ? [agentTool(agent)] : []),
+    ...(depth < MAX_DEPTH && startsAgents(agent) ? [agentTool(agent)] : []),
     taskStopTool(agent),
     sendMessageTool(agent),
     ...(session.profile.skills.length > 0 ? [skillTool(agent)] : []),

@@ -1,5 +1,4 @@
 import type { SegmentOrigins, WithheldTool } from '#shared/provenance'
-import { parseRule } from '#shared/rules'
 import { MAX_DEPTH } from '#shared/sessions'
 import { canonicalToolName } from '#shared/tool-calls'
 import type { ToolSpec } from '#shared/transcript'
@@ -9,6 +8,7 @@ import { builtInTools, leadTools } from './built-in-tools'
 import { linkedTools } from './delegation/linked-tools'
 import { jsonSchemaOf } from './input-schema'
 import { isToolHidden } from './permissions/gate'
+import { isDisallowed, isWanted } from './tool-lists'
 import { unusable, type Tool } from './tools/tool'
 
 /** How long the first request waits for MCP servers. One that is later still joins, in a new segment. */
@@ -44,7 +44,7 @@ export class Toolbox {
     const all = [...(this.#own?.tools ?? []), ...session.servers.tools(), ...ownServers.tools(), ...linked]
     const names = new Set(all.filter(({ hidden }) => !hidden).map(({ name }) => name))
     const filtered = [...names].flatMap((name): WithheldTool[] => {
-      if (isListed(name, definition?.disallowedTools ?? [])) return [{ name, reason: 'disallowed' }]
+      if (isDisallowed(name, definition)) return [{ name, reason: 'disallowed' }]
       if (!kept.has(name)) return [{ name, reason: 'not-listed' }]
       const rule = session.profile.rules.find((each) => isToolHidden(name, [each]))
       return rule ? [{ name, reason: 'rule', detail: rule.source }] : []
@@ -88,30 +88,12 @@ export class Toolbox {
         linked: linkedTools(this.#agent),
       }
 
-    const named = (definition?.mcpServers ?? []).flatMap((server) =>
-      typeof server === 'string' ? [`mcp__${server}`] : [],
-    )
-    const wanted = definition?.tools && [
-      ...definition.tools,
-      ...named,
-      ...(memory ? ['Read', 'Write', 'Edit'] : []),
-    ]
-    const inherited = [...this.#own.tools, ...session.servers.tools()].filter(
-      ({ name }) => !wanted || isListed(name, wanted),
+    const inherited = [...this.#own.tools, ...session.servers.tools()].filter(({ name }) =>
+      isWanted(name, definition, memory !== undefined),
     )
     const byName = new Map(
       [...inherited, ...ownServers.tools(), ...(await this.#own.linked)].map((tool) => [tool.name, tool]),
     )
-    return [...byName.values()].filter(({ name }) => !isListed(name, definition?.disallowedTools ?? []))
+    return [...byName.values()].filter(({ name }) => !isDisallowed(name, definition))
   }
-}
-
-/** Whether a definition's `tools` or `disallowedTools` names a tool, by itself or with its whole server. */
-function isListed(toolName: string, list: readonly string[]): boolean {
-  const name = toolName.toLowerCase()
-  return list.some((written) => {
-    const listed = (parseRule(written)?.tool ?? written).toLowerCase().replace(/^task$/, 'agent')
-    if (listed.endsWith('*')) return name.startsWith(listed.slice(0, -1))
-    return listed === name || (listed.startsWith('mcp__') && name.startsWith(`${listed}__`))
-  })
 }

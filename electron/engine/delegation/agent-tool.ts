@@ -1,12 +1,11 @@
 import { z } from 'zod'
-import type { Definition } from '#shared/definitions'
 import { EFFORTS } from '#shared/models'
 import { agentNameSchema } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import type { Agent } from '../agent'
 import type { Tool } from '../tools/tool'
 import { assign, asTeammate } from './assignment'
-import { findDefinition, startableAgents } from './definitions'
+import { chooseAgent, mayFork, startableAgents } from './definitions'
 
 const input = z.object({
   description: z.string().trim().min(1).describe('The task in three to six words, shown to the user.'),
@@ -29,18 +28,20 @@ const input = z.object({
     .describe('Give it a git worktree of its own, branched from the default branch.'),
 })
 
-function describe(definitions: readonly Definition[]): string {
-  const listing = definitions.map(
+const FORK =
+  '- fork: A copy of you with this whole conversation, in the background. It reads your cache, so it is cheap and needs only a short directive. Use it for side work that depends on what you have learned.'
+
+function describe(agent: Agent): string {
+  const listing = startableAgents(agent).map(
     ({ name, description, tools }) =>
       `- ${name}: ${description} (Tools: ${tools ? tools.join(', ') || 'none' : 'all'})`,
   )
   return `Starts a subagent with a context of its own. You get its final report and nothing else, and the user does not read that report unless you pass it on.
 
 Choose the agent whose description fits the work:
-${listing.join('\n')}
-- fork: A copy of you with this whole conversation, in the background. It reads your cache, so it is cheap and needs only a short directive. Use it for side work that depends on what you have learned.
+${[...listing, ...(mayFork(agent) ? [FORK] : [])].join('\n')}
 
-Any other knows nothing of this conversation, so write a brief that stands alone:
+Unless it is a fork, it knows nothing of this conversation, so write a brief that stands alone:
 - Goal: what to achieve and why, with the facts and paths that you already have.
 - Output format: what its report should hold.
 - Tool guidance: where to look, and which tools or commands to use.
@@ -52,17 +53,16 @@ For long work whose parts must talk to each other, a session's lead can start te
 }
 
 export function agentTool(agent: Agent): Tool<z.infer<typeof input>> {
-  const definitions = startableAgents(agent)
   return {
     name: 'Agent',
-    description: describe(definitions),
+    description: describe(agent),
     input,
     concurrent: true,
     delegates: true,
     async run(given, { callId }) {
       const { name, teammate, model, effort } = given
       const type = given.subagent_type?.trim() ? given.subagent_type.trim() : 'general-purpose'
-      const definition = type.toLowerCase() === 'fork' ? null : findDefinition(type, definitions)
+      const definition = chooseAgent(agent, type)
       const assignment = assign(agent, definition, {
         description: oneLine(given.description, 120),
         task: given.prompt,

@@ -1,7 +1,6 @@
 import type { Definition } from '#shared/definitions'
 import { parseRule } from '#shared/rules'
 import { foldName } from '#shared/text'
-import { canonicalToolName } from '#shared/tool-calls'
 import type { Agent } from '../agent'
 import { isAgentHidden } from '../permissions/gate'
 
@@ -21,15 +20,31 @@ export function findDefinition(name: string, definitions: readonly Definition[])
   )
 }
 
-/** The definitions that this agent may start. `Agent(a, b)` among its tools limits only a lead and its forks. */
-export function startableAgents({ session, definition, kind }: Agent): Definition[] {
-  const { definitions, rules } = session.profile
+export function startableAgents(agent: Agent): Definition[] {
+  const mayStart = starter(agent)
+  return agent.session.profile.definitions.filter(({ name }) => mayStart(name))
+}
+
+export function mayFork(agent: Agent): boolean {
+  return starter(agent)('fork')
+}
+
+/** Whether there is anything to start. A session with no definitions at all is not offered forks either. */
+export function startsAgents(agent: Agent): boolean {
+  return startableAgents(agent).length > 0 || (agent.session.profile.definitions.length > 0 && mayFork(agent))
+}
+
+/** Which agents this one may start. `Agent(a, b)` among its tools limits only a lead and its forks. */
+function starter({ session, definition, kind }: Agent): (name: string) => boolean {
   const entries = (kind === 'lead' || kind === 'fork' ? (definition?.tools ?? []) : [])
     .flatMap((written) => parseRule(written) ?? [])
-    .filter(({ tool }) => canonicalToolName(tool) === 'Agent')
+    .filter(({ tool }) => ['agent', 'task'].includes(foldName(tool)))
   const limit = entries.flatMap(({ specifier }) => specifier?.split(',').map(foldName) ?? [])
   const isLimited = entries.length > 0 && entries.every(({ specifier }) => specifier !== undefined)
-  return definitions.filter(
-    ({ name }) => !isAgentHidden(name, rules) && (!isLimited || limit.includes(foldName(name))),
-  )
+  return (name) => !isAgentHidden(name, session.profile.rules) && (!isLimited || limit.includes(foldName(name)))
+}
+
+/** The definition that a call names, or null for a fork. It throws if this agent may not start that. */
+export function chooseAgent(agent: Agent, name: string): Definition | null {
+  return foldName(name) === 'fork' && mayFork(agent) ? null : findDefinition(name, startableAgents(agent))
 }

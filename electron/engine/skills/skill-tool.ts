@@ -4,7 +4,8 @@ import { textBlock } from '#shared/transcript'
 import type { Skill } from '../../config/profile'
 import type { Agent } from '../agent'
 import { assign } from '../delegation/assignment'
-import { findDefinition, startableAgents } from '../delegation/definitions'
+import { chooseAgent } from '../delegation/definitions'
+import { isDisallowed, isWanted } from '../tool-lists'
 import type { Tool } from '../tools/tool'
 import { renderSkill } from './render'
 
@@ -48,11 +49,12 @@ export function skillTool(agent: Agent): Tool<z.infer<typeof input>> {
         throw new Error(
           `There is no skill "${name}" for you to load. Choose from: ${offered.map((each) => each.name).join(', ')}.`,
         )
+      if (skill.fork && !isUsersOwn && !hasAgentTool(agent))
+        throw new Error(`The skill ${skill.name} runs in a subagent, and you cannot start one.`)
+      const definition = skill.fork ? chooseAgent(agent, skill.agent ?? 'fork') : null
       const text = await renderSkill(agent, skill, args)
       if (!skill.fork) return { content: [textBlock(text)], skill: skill.name, summary: 'loaded' }
 
-      const definition =
-        skill.agent === undefined ? null : findDefinition(skill.agent, startableAgents(agent))
       const { model, effort, background = true } = skill
       await host.delegate(callId, {
         ...assign(agent, definition, {
@@ -67,4 +69,8 @@ export function skillTool(agent: Agent): Tool<z.infer<typeof input>> {
       return null
     },
   }
+}
+
+function hasAgentTool({ definition }: Agent): boolean {
+  return isWanted('Agent', definition) && !isDisallowed('Agent', definition)
 }
