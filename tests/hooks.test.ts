@@ -289,3 +289,21 @@ test('a Notification hook hears of a question, which a number can answer', async
   const { id } = await nextItem(treeline, 'question')
   expect((await treeline.client.call('inbox.answer', { id, answers: ['2'] })).reply).toBe('Blue')
 })
+
+test('a guard whose timeout was written in milliseconds still guards', async () => {
+  const guard = { command: 'cat > /dev/null; git status > /dev/null; exit 2', timeout: 3_600_000 }
+  const treeline = await withHooks({ PreToolUse: guard }, { GO: [touch] })
+  await treeline.run('GO', { permissionMode: 'bypassPermissions' })
+  expect(await treeline.inbox()).toMatchObject([{ cause: 'hook' }])
+})
+
+test('a SessionStart hook for `compact` gives its context again after a compaction', async () => {
+  const treeline = await withHooks({ SessionStart: { matcher: 'compact', command: 'echo Use pnpm.' } }, {})
+  const { id } = await treeline.run('GO')
+  expect(await entriesOf(treeline, id, 'hook')).toEqual([])
+  for (const text of ['/compact', 'Go on']) {
+    await treeline.cli(['send', id, text])
+    await treeline.settled(id)
+  }
+  expect(JSON.stringify(treeline.model.requests.at(-1)!.messages)).toContain('Use pnpm.')
+})

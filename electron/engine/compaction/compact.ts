@@ -8,6 +8,7 @@ import {
 } from '#shared/transcript'
 import type { Agent } from '../agent'
 import { fireHooks } from '../hooks/fire'
+import { fireSessionStart } from '../hooks/greeting'
 import type { Outcome } from '../host'
 import { ContextOverflow } from '../model/failures'
 import { clip } from './flatten'
@@ -67,6 +68,7 @@ async function compact(
       !history.slice(older.length).includes(request) &&
       `Your latest request, word for word:\n${clip(textOf(request.content), MAX_REQUEST_CHARS)}`,
     await agent.host.openWork(),
+    ...(agent.depth === 0 ? await fireSessionStart(agent, 'compact') : []),
   ]
   return {
     kind: 'compaction',

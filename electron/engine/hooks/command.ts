@@ -1,9 +1,12 @@
 import type { Hook } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import type { Environment } from '#shared/session-options'
 import { typeOf, type Agent } from '../agent'
 import { runProcess, type RunResult } from '../tools/processes/run-process'
 
 // How a user's command is run, whether it is a hook or a callback.
+
+type Command = Pick<Hook, 'command' | 'args' | 'projectRoot' | 'pluginRoot'> & { env?: Environment }
 
 /** The fields of the input that every one of them gets. It brings the transcript files up to date first. */
 export async function hookInput(agent: Agent): Promise<object> {
@@ -26,7 +29,7 @@ export async function hookInput(agent: Agent): Promise<object> {
 /** A program that cannot start counts as one that failed. It throws only if the run is stopped. */
 export async function runCommand(
   { session, id, cwd, signal }: Agent,
-  { command, args, projectRoot, pluginRoot }: Pick<Hook, 'command' | 'args' | 'projectRoot' | 'pluginRoot'>,
+  { command, args, projectRoot, pluginRoot, env }: Command,
   stdin: string,
   timeoutSeconds: number,
 ): Promise<RunResult> {
@@ -38,10 +41,9 @@ export async function runCommand(
   const fill = (word: string): string =>
     word.replace(/\$\{(CLAUDE_\w+)\}/g, (written, name: string) => folders[name] ?? written)
   const [program, words] = args ? [fill(command), args.map(fill)] : ['bash', ['-c', command]]
-  const env = { ...session.envOf(id), ...folders }
   const run = await runProcess(program, words, {
     cwd,
-    env,
+    env: { ...session.envOf(id), ...folders, ...env },
     stdin,
     timeoutMs: timeoutSeconds * 1000,
     signal,

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
 import type { Hook, HookEvent } from '#shared/definitions'
+import type { Environment } from '#shared/session-options'
 import type { ToolCall } from '#shared/transcript'
 import type { Agent } from '../agent'
 import { withPath } from '../calls/paths'
@@ -19,6 +20,8 @@ interface Occasion {
   match?: string
   /** The fields of the hook's input that are particular to the event. */
   payload?: Record<string, unknown>
+  /** Variables that only this event's hooks get. */
+  env?: Environment
   /** Nobody waits for these hooks, so they outlive the run as `async` ones do. */
   detached?: boolean
 }
@@ -42,10 +45,10 @@ export async function fireHooks(agent: Agent, event: HookEvent, occasion: Occasi
   const input = JSON.stringify({ ...(await hookInput(agent)), hook_event_name: event, ...about, ...payload })
   const isAwaited = (hook: Hook): boolean => !hook.async && !detached
   for (const hook of hooks.filter((each) => !isAwaited(each))) {
-    void runHook({ ...agent, signal: new AbortController().signal }, hook, input, call)
+    void runHook({ ...agent, signal: new AbortController().signal }, hook, input, occasion)
   }
   const answer = combine(
-    await Promise.all(hooks.filter(isAwaited).map((hook) => runHook(agent, hook, input, call))),
+    await Promise.all(hooks.filter(isAwaited).map((hook) => runHook(agent, hook, input, occasion))),
   )
   if (answer.halt !== undefined) agent.ending ??= { phase: 'stopped', result: answer.halt }
   return answer
@@ -66,11 +69,12 @@ async function runHook(
   agent: Agent,
   hook: Hook,
   stdin: string,
-  call: ToolCall | undefined,
+  { call, env }: Occasion,
 ): Promise<HookAnswer> {
   const { event, command, source, timeoutSeconds = TIMEOUT_SECONDS[event] ?? DEFAULT_TIMEOUT_SECONDS } = hook
   const startedAt = Date.now()
-  const { answer, outcome, output } = readAnswer(hook, await runCommand(agent, hook, stdin, timeoutSeconds))
+  const run = await runCommand(agent, { ...hook, env }, stdin, timeoutSeconds)
+  const { answer, outcome, output } = readAnswer(hook, run)
   const durationMs = Date.now() - startedAt
   await agent.session.note(agent.id, {
     kind: 'hook',

@@ -22,21 +22,20 @@ export async function greet(agent: Agent): Promise<string[]> {
   const afterwards = { ...agent, signal: new AbortController().signal }
   session.onClose = () =>
     fireHooks(afterwards, 'SessionEnd', { match: 'other', payload: { reason: 'other' } })
-  return startSession(agent, isNew ? 'startup' : 'resume')
+  return fireSessionStart(agent, isNew ? 'startup' : 'resume')
 }
 
 /** SessionStart hooks can write `export` lines to CLAUDE_ENV_FILE, which then hold for the session's tools. */
-async function startSession(agent: Agent, source: string): Promise<string[]> {
+export async function fireSessionStart(agent: Agent, source: 'startup' | 'resume' | 'compact'): Promise<string[]> {
   const { session, definition } = agent
   if (![...session.profile.hooks, ...(definition?.hooks ?? [])].some(({ event }) => event === 'SessionStart'))
     return []
   const file = join(session.facts.filesFolder, `exports-${agent.id}.sh`)
   await mkdir(session.facts.filesFolder, { recursive: true })
   try {
-    session.exported = { CLAUDE_ENV_FILE: file }
-    const { context } = await fireHooks(agent, 'SessionStart', { match: source, payload: { source } })
-    session.exported = {}
-    if ((await stat(file).catch(() => undefined))?.size) session.exported = await exportsOf(agent, file)
+    const occasion = { match: source, payload: { source }, env: { CLAUDE_ENV_FILE: file } }
+    const { context } = await fireHooks(agent, 'SessionStart', occasion)
+    if ((await stat(file).catch(() => undefined))?.size) session.exported = { ...session.exported, ...(await exportsOf(agent, file)) }
     return context
   } finally {
     // It may hold secrets.

@@ -15,14 +15,13 @@ import type { McpServer } from '#shared/definitions'
 import { rootCause } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 import { oneLine } from '#shared/text'
+import { MAX_TIMER_MS } from '../tools/processes/run-process'
 import { expandServer } from './expand'
 import { ProcessTransport } from './process-transport'
 
 const DEFAULT_STARTUP_MS = 30_000
 const DEFAULT_CALL_MS = 600_000
 const FAREWELL_MS = 1000
-/** The longest delay that a timer takes. */
-const MAX_TIMER_MS = 2 ** 31 - 1
 
 export interface ConnectionOptions {
   cwd: string

@@ -4,6 +4,9 @@ import type { Environment } from '#shared/session-options'
 import { BoundedOutput } from './bounded-output'
 import { spawnGroup } from './process-group'
 
+/** The longest delay that a timer takes. One that is set for longer fires at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1
+
 export interface RunOptions {
   cwd: string
   env: Environment
@@ -40,7 +43,7 @@ export async function runProcess(
     if (outcome === 'exited') outcome = reason
     void group.end()
   }
-  const timer = setTimeout(cutShort, timeoutMs, 'timed-out')
+  const timer = setTimeout(cutShort, Math.min(timeoutMs, MAX_TIMER_MS), 'timed-out')
   const listener = addAbortListener(signal, () => {
     cutShort('aborted')
   })
