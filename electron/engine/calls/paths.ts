@@ -12,5 +12,9 @@ export function withPath<C extends Call>(call: C, change: (path: string) => stri
 
 /** A model means the home folder by `~`, and so would the user who reads the prompt. */
 export function withHomeExpanded<C extends Call>(call: C, home: string): C {
-  return withPath(call, (path) => (/^~(\/|$)/.test(path) ? join(home, path.slice(1)) : path))
+  return withPath(call, (path) => expandHome(path, home))
+}
+
+export function expandHome(path: string, home: string): string {
+  return /^~(\/|$)/.test(path) ? join(home, path.slice(1)) : path
 }

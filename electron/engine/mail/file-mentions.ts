@@ -2,24 +2,31 @@ import { stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import type { Call } from '#shared/tool-calls'
 import type { Agent } from '../agent'
-import { withHomeExpanded } from '../calls/paths'
+import { expandHome } from '../calls/paths'
 
 const MAX_FILES = 10
 const MAX_CANDIDATES = 100
-const MENTION = /(?<!\S)@(?:"([^"\n]+)"|(\S+))/g
+const MENTION = /(?<![^\s([（「])@(?:"([^"\n]+)"|(\S{1,1000}))/g
+/** What a sentence puts straight after a name: punctuation, a line number, or a Korean or Japanese particle. */
+const ENDINGS = [/[.,;:!?)\]]+$/, /(?:#L?|:)\d[\d:L-]*\P{L}*$/u, /(?<=\w)\P{ASCII}[^/]*$/u]
 
 /** Read calls for the files that a prompt names with `@`. As calls, they pass the gate and the hooks like any other. */
-export async function fileMentions({ cwd, session }: Agent, prompt: string): Promise<Call[]> {
-  const written = Array.from(
-    prompt.matchAll(MENTION),
-    ([, quoted, bare = '']) => quoted ?? bare.replace(/[.,;:!?)]+$/, ''),
-  )
+export async function fileMentions(agent: Agent, prompt: string): Promise<Call[]> {
+  const mentions = Array.from(prompt.matchAll(MENTION)).slice(0, MAX_CANDIDATES)
   const found = await Promise.all(
-    [...new Set(written)].slice(0, MAX_CANDIDATES).map(async (file_path) => {
-      const call = withHomeExpanded({ name: 'Read', input: { file_path } }, session.profile.home)
-      const stats = await stat(resolve(cwd, call.input.file_path)).catch(() => undefined)
-      return stats?.isFile() ? [call] : []
-    }),
+    mentions.map(([, quoted, bare = '']) =>
+      firstFile(agent, quoted ? [quoted] : [bare, ...ENDINGS.map((ending) => bare.replace(ending, ''))]),
+    ),
   )
-  return found.flat().slice(0, MAX_FILES)
+  return [...new Set(found.flatMap((path) => path ?? []))]
+    .slice(0, MAX_FILES)
+    .map((file_path) => ({ name: 'Read', input: { file_path } }))
+}
+
+async function firstFile({ cwd, session }: Agent, spellings: string[]): Promise<string | undefined> {
+  for (const written of new Set(spellings)) {
+    const path = expandHome(written, session.profile.home)
+    if ((await stat(resolve(cwd, path)).catch(() => undefined))?.isFile()) return path
+  }
+  return undefined
 }
