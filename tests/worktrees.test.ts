@@ -162,3 +162,12 @@ test("a roster's teammate gets the worktree that its definition asks for, once i
   const { worktree } = await agentNamed(treeline, id, 'ada')
   expect([fileIn({ project: worktree! }, 'made'), fileIn(treeline, 'made')]).toEqual(['x', undefined])
 })
+
+test('a session that runs as an agent with `isolation: worktree` gets one', async () => {
+  const treeline = await startTreeline({
+    homeFiles: agentFile('apart', 'isolation: worktree'),
+    scenes: { GO: [bash('pwd')] },
+  })
+  await treeline.run('GO', { agent: 'apart' })
+  expect(heard(treeline, 'GO')).toMatch(/\.claude\/worktrees\/session-\w+/)
+})

@@ -197,8 +197,8 @@ export class Sessions {
     plan: LeadPlan,
     env: Environment,
   ): Promise<Pick<AgentRecord, 'cwd' | 'worktree'>> {
-    if (worktree === undefined) return { cwd, worktree: null }
-    const name = worktree === true ? `session-${shortId(id)}` : worktree
+    if (worktree === undefined && !plan.definition?.isolation) return { cwd, worktree: null }
+    const name = typeof worktree === 'string' ? worktree : `session-${shortId(id)}`
     return this.#deps.worktrees.createIn(
       { name, from: cwd, base: plan.worktreeBase },
       withoutCredentials(env),
