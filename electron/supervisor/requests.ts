@@ -6,7 +6,6 @@ import type { RequestReport, RequestWish, Ticket } from '../engine/host'
 import type { Store } from '../store/store'
 import type { Run, Runs } from './agents/runs'
 import { hostOf, type Credentials } from './credentials'
-import type { Environments } from './environments'
 import { BackOff, type Route } from './faults/back-off'
 import type { Pass } from './faults/outage'
 import { Pauses } from './faults/pauses'
@@ -23,7 +22,6 @@ interface Dependencies {
   ledger: Ledger
   handover: Handover
   credentials: Credentials
-  environments: Environments
   settings: SettingsFile
 }
 
