@@ -72,7 +72,9 @@ export function resolveModel(
   const alias = MODEL_ALIASES.find((candidate) => candidate === wanted.toLowerCase())
   if (alias) {
     const override = env[`ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`]
-    return override?.trim() ? withoutWindow(override) : Object.keys(models).findLast((id) => models[id]?.alias === alias)
+    return override?.trim()
+      ? withoutWindow(override)
+      : Object.keys(models).findLast((id) => models[id]?.alias === alias)
   }
   return Object.hasOwn(models, wanted) || /^\S*claude-\S+$/.test(wanted) ? wanted : undefined
 }

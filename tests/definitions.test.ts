@@ -2,7 +2,20 @@ import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { callsOf } from '#shared/transcript'
-import { agentFile, agentNamed, entriesOf, fileIn, firstRequest, heard, nextItem, requestsOf, resultsOf, spawn, systemOf, toolsOf } from '#testing/probes'
+import {
+  agentFile,
+  agentNamed,
+  entriesOf,
+  fileIn,
+  firstRequest,
+  heard,
+  nextItem,
+  requestsOf,
+  resultsOf,
+  spawn,
+  systemOf,
+  toolsOf,
+} from '#testing/probes'
 import type { SandboxOptions } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { call, calls, say, type Step } from '../electron/demo/script'
@@ -317,7 +330,12 @@ test('a file named with @ is found whatever the sentence puts around it, and is 
   const treeline = await startTreeline({ files: Object.fromEntries(names.map((name) => [name, 'x'])) })
   const { id } = await treeline.run('@a.txt를 (@b.txt), @c.txt#L2-3 @c.txt:4 me@d.txt 「@v2메모.txt.')
   const [reply] = await entriesOf(treeline, id, 'reply')
-  expect(callsOf(reply!).map(({ input }) => input.file_path)).toEqual(['a.txt', 'b.txt', 'c.txt', 'v2메모.txt'])
+  expect(callsOf(reply!).map(({ input }) => input.file_path)).toEqual([
+    'a.txt',
+    'b.txt',
+    'c.txt',
+    'v2메모.txt',
+  ])
 })
 
 test('an @ inside an attached file names neither a file nor an agent', async () => {

@@ -1,5 +1,15 @@
 import { describe, expect, test } from 'vitest'
-import { agentFile, entriesOf, heard, held, nextItem, resultsOf, spawn, statesOf, unmarked } from '#testing/probes'
+import {
+  agentFile,
+  entriesOf,
+  heard,
+  held,
+  nextItem,
+  resultsOf,
+  spawn,
+  statesOf,
+  unmarked,
+} from '#testing/probes'
 import { startTreeline } from '#testing/vitest'
 import { call, calls, say, scenes, type Reply, type Script, type Step } from '../electron/demo/script'
 

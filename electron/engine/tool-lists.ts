@@ -7,7 +7,11 @@ export function isWanted(toolName: string, definition: Definition | null, hasMem
   const servers = (definition.mcpServers ?? []).flatMap((server) =>
     typeof server === 'string' ? [`mcp__${server}`] : [],
   )
-  return isListed(toolName, [...definition.tools, ...servers, ...(hasMemory ? ['Read', 'Write', 'Edit'] : [])])
+  return isListed(toolName, [
+    ...definition.tools,
+    ...servers,
+    ...(hasMemory ? ['Read', 'Write', 'Edit'] : []),
+  ])
 }
 
 export function isDisallowed(toolName: string, definition: Definition | null): boolean {

@@ -38,8 +38,7 @@ export function assign(parent: Agent, definition: Definition | null, wishes: Wis
       model: model?.by ?? 'parent',
       effort: effort === null ? 'parent' : effort === definition?.effort ? 'definition' : 'call',
     },
-    background:
-      !isSwitchedOn(env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS') && wantsBackground.includes(true),
+    background: !isSwitchedOn(env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS') && wantsBackground.includes(true),
     isolated: wishes.isolated === true || definition?.isolation === 'worktree',
     worktreeBase: profile.worktreeBase,
   }

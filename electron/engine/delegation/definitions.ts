@@ -41,7 +41,8 @@ function starter({ session, definition, kind }: Agent): (name: string) => boolea
     .filter(({ tool }) => ['agent', 'task'].includes(foldName(tool)))
   const limit = entries.flatMap(({ specifier }) => specifier?.split(',').map(foldName) ?? [])
   const isLimited = entries.length > 0 && entries.every(({ specifier }) => specifier !== undefined)
-  return (name) => !isAgentHidden(name, session.profile.rules) && (!isLimited || limit.includes(foldName(name)))
+  return (name) =>
+    !isAgentHidden(name, session.profile.rules) && (!isLimited || limit.includes(foldName(name)))
 }
 
 /** The definition that a call names, or null for a fork. It throws if this agent may not start that. */

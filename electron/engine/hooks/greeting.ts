@@ -26,7 +26,10 @@ export async function greet(agent: Agent): Promise<string[]> {
 }
 
 /** SessionStart hooks can write `export` lines to CLAUDE_ENV_FILE, which then hold for the session's tools. */
-export async function fireSessionStart(agent: Agent, source: 'startup' | 'resume' | 'compact'): Promise<string[]> {
+export async function fireSessionStart(
+  agent: Agent,
+  source: 'startup' | 'resume' | 'compact',
+): Promise<string[]> {
   const { session, definition } = agent
   if (![...session.profile.hooks, ...(definition?.hooks ?? [])].some(({ event }) => event === 'SessionStart'))
     return []
@@ -35,7 +38,8 @@ export async function fireSessionStart(agent: Agent, source: 'startup' | 'resume
   try {
     const occasion = { match: source, payload: { source }, env: { CLAUDE_ENV_FILE: file } }
     const { context } = await fireHooks(agent, 'SessionStart', occasion)
-    if ((await stat(file).catch(() => undefined))?.size) session.exported = { ...session.exported, ...(await exportsOf(agent, file)) }
+    if ((await stat(file).catch(() => undefined))?.size)
+      session.exported = { ...session.exported, ...(await exportsOf(agent, file)) }
     return context
   } finally {
     // It may hold secrets.

@@ -302,7 +302,12 @@ describe('an agent in a worktree', () => {
   })
 
   test('that starts in a subfolder is at home in all of the worktree, where rules still start at its top', async () => {
-    const setup = { worktree, cwd: `${worktree.path}/app`, allow: ['Edit(/src/**)'], deny: ['Read(/app/key)'] }
+    const setup = {
+      worktree,
+      cwd: `${worktree.path}/app`,
+      allow: ['Edit(/src/**)'],
+      deny: ['Read(/app/key)'],
+    }
     expect(await verdict(write('../src/a.ts'), setup)).toBe('allow')
     expect(await verdict(write('src/a.ts'), setup)).toBe('ask')
     expect(await verdict(write('../package.json'), setup)).toBe('ask')

@@ -34,6 +34,9 @@ export function respelled(policy: Policy): Policy {
     dataFolder: fromNative(policy.dataFolder),
     readableFolders: policy.readableFolders.map(fromNative),
     writableFolders: policy.writableFolders.map(fromNative),
-    worktree: worktree && { path: fromNative(worktree.path), mainCheckout: fromNative(worktree.mainCheckout) },
+    worktree: worktree && {
+      path: fromNative(worktree.path),
+      mainCheckout: fromNative(worktree.mainCheckout),
+    },
   }
 }

@@ -15,7 +15,15 @@ export class Places {
     const policy = process.platform === 'win32' ? respelled(native) : native
     const { cwd, home, dataFolder, worktree, extraFolders, readableFolders, writableFolders } = policy
     const checkouts = worktree ? [worktree.path, worktree.mainCheckout] : []
-    const folders = [cwd, home, dataFolder, ...checkouts, ...extraFolders, ...readableFolders, ...writableFolders]
+    const folders = [
+      cwd,
+      home,
+      dataFolder,
+      ...checkouts,
+      ...extraFolders,
+      ...readableFolders,
+      ...writableFolders,
+    ]
     const realData = trace(dataFolder)
     // Treeline makes no link inside its data folder.
     const realOf = async (path: string): Promise<string> =>
