@@ -183,6 +183,17 @@ describe('an @-mention', () => {
     ])
   })
 
+  test('still runs its agent if the call that the lead makes is invalid', async () => {
+    const treeline = await startTreeline({
+      homeFiles,
+      script: ({ request }) =>
+        request.messages.length === 1 && JSON.stringify(request.system).includes('You lead')
+          ? call('Agent', { subagent_type: 'helper' })
+          : say('Done.'),
+    })
+    expect(await treeline.run('LEAD: ask @helper')).toMatchObject({ state: 'completed', agents: 2 })
+  })
+
   test.each([
     ['@Helper에게 물어봐', 2],
     ['ask @"helper (agent)"', 2],

@@ -139,9 +139,6 @@ export class Conversation {
     this.compactions = 0
     if (reply.request) this.tokens = promptTokens(reply.request.tokens) + reply.request.tokens.outputTokens
     if (reply.model !== null) this.turn.replies++
-    for (const { name, input } of calls) {
-      if (canonicalToolName(name) === 'Agent') this.owedRuns.delete(foldName(String(input.subagent_type)))
-    }
   }
 
   #noteResult(result: ResultEntry): void {
@@ -149,6 +146,15 @@ export class Conversation {
     if (result.seen) this.seenFiles.set(result.seen.path, result.seen.digest)
     if (result.skill) this.turn.skills.add(result.skill)
     for (const path of result.instructions ?? []) this.givenInstructions.add(path)
+    if (this.owedRuns.size > 0) this.#settleOwedRun(result)
+  }
+
+  /** A call of the model's that failed before any agent started leaves the run owed. Treeline's own is the last try. */
+  #settleOwedRun({ callId, status, from }: ResultEntry): void {
+    const call = this.lastReply && callsOf(this.lastReply).find(({ id }) => id === callId)
+    const hasMisfired = status === 'error' && !from && this.lastReply?.model !== null
+    if (call && canonicalToolName(call.name) === 'Agent' && !hasMisfired)
+      this.owedRuns.delete(foldName(String(call.input.subagent_type)))
   }
 
   #compact({ summary, restated, kept = 0 }: CompactionEntry): void {
