@@ -6,7 +6,7 @@ import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { App } from './app/App'
 import { followTheme } from './app/appearance'
-import { followRevision } from './archive/revision'
+import { followArchiveRevision } from './archive/revision'
 import { followClaudeCode } from './claude-code/store'
 import { supervisor } from './connection/supervisor'
 import { followDesktop } from './desktop/desktop'
@@ -17,7 +17,7 @@ import { followReviews } from './review/store'
 document.documentElement.lang = language
 followTheme()
 followOverview()
-followRevision()
+followArchiveRevision()
 followClaudeCode()
 followReviews()
 followDesktop()

@@ -1,5 +1,4 @@
-import { Search as SearchIcon } from 'lucide-react'
-import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import { useEffect, useRef, type ReactNode } from 'react'
 import type { ArchiveFilter } from '#shared/archive'
 import { BulkBar } from '../bulk/BulkBar'
 import { ImportButton } from '../claude-code/ImportButton'
@@ -7,7 +6,7 @@ import { WatchSwitch } from '../claude-code/WatchSwitch'
 import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { leaveVisit } from '../navigation/store'
-import { isSendKey } from '../ui/keys'
+import { SearchField } from '../ui/SearchField'
 import { FilterBar } from './FilterBar'
 import { Hits } from './Hits'
 import { rowsIn } from './row-keys'
@@ -40,17 +39,10 @@ export function Catalogue({ filter, search, isCovered }: Props): ReactNode {
     fieldRef.current?.select()
   })
 
-  const handleKey = (event: KeyboardEvent<HTMLElement>): void => {
+  const goToFirst = (how: 'arrow' | 'enter'): void => {
     const [first] = rowsIn(ref.current)
-    if (event.nativeEvent.isComposing) return
-    // Out of the field, the window's shortcuts work again.
-    if (event.key === 'Escape' && !query) event.currentTarget.blur()
-    if (event.key === 'Escape') setQuery('')
-    if (event.key === 'ArrowDown') {
-      event.preventDefault()
-      first?.focus()
-    }
-    if (isSendKey(event) && search?.query === query.trim()) first?.click()
+    if (how === 'arrow') first?.focus()
+    else if (search?.query === query.trim()) first?.click()
   }
 
   return (
@@ -64,22 +56,15 @@ export function Catalogue({ filter, search, isCovered }: Props): ReactNode {
       }}
     >
       <header>
-        <label className="tree-filter">
-          <SearchIcon size={14} />
-          <input
-            ref={fieldRef}
-            type="search"
-            aria-label={t('Search every transcript')}
-            placeholder={t('Search every prompt, reply, tool call and result')}
-            spellCheck={false}
-            value={query}
-            onChange={(event) => {
-              setQuery(event.target.value)
-            }}
-            onKeyDown={handleKey}
-          />
-          <kbd aria-hidden>/</kbd>
-        </label>
+        <SearchField
+          ref={fieldRef}
+          label={t('Search every transcript')}
+          placeholder={t('Search every prompt, reply, tool call and result')}
+          value={query}
+          onChange={setQuery}
+          onLeave={() => fieldRef.current?.blur()}
+          onEnterList={goToFirst}
+        />
         <div className="catalogue-tools">
           <WatchSwitch />
           <ImportButton small>{t('Import')}</ImportButton>

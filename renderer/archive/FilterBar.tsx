@@ -8,8 +8,9 @@ import { Button } from '../ui/Button'
 import { modelLabel, SOURCE_LABELS, STATE_LABELS } from '../ui/labels'
 import { withTilde } from '../ui/paths'
 import { Select, type Choice } from '../ui/Select'
+import { TextInput } from '../ui/TextInput'
 import { isFiltering, NO_FILTERS, PERIODS, type Filters } from './filters'
-import { useRevision } from './revision'
+import { useArchiveRevision } from './revision'
 import { setFilters, useArchiveView } from './store'
 
 const PERIOD_CHOICES: Choice<Filters['period']>[] = [
@@ -25,7 +26,7 @@ export function FilterBar(): ReactNode {
   const home = useOverview(({ app }) => app.home)
   // Asked a render late, so that the list does not wait behind it.
   const isShown = useDeferredValue(true, false)
-  const facets = useQuery('archive.facets', isShown ? {} : null, useRevision()).result
+  const facets = useQuery('archive.facets', isShown ? {} : null, useArchiveRevision()).result
 
   const facet = (
     key: keyof Facets,
@@ -120,15 +121,15 @@ function Chip<Value extends string>({ name, ...select }: ChipProps<Value>): Reac
 function Day({ name, end }: { name: string; end: 'firstDay' | 'lastDay' }): ReactNode {
   const day = useArchiveView(({ filters }) => filters[end])
   return (
-    <input
+    <TextInput
       className="filter-chip"
       type="date"
       aria-label={name}
       title={name}
       max="9999-12-31"
       value={day}
-      onChange={(event) => {
-        setFilters({ [end]: event.target.value })
+      onChange={(text) => {
+        setFilters({ [end]: text })
       }}
     />
   )

@@ -6,7 +6,7 @@ import { ImportButton } from '../claude-code/ImportButton'
 import { useQuery } from '../connection/use-query'
 import { t } from '../language'
 import { EmptyState, Loading } from '../ui/EmptyState'
-import { useRevision } from './revision'
+import { useArchiveRevision } from './revision'
 import { stepThroughRows } from './row-keys'
 import { SessionRow } from './SessionRow'
 
@@ -19,7 +19,7 @@ const SPARE_PAGES = 1
 export function SessionList({ filter }: { filter: ArchiveFilter }): ReactNode {
   const scrollerRef = useRef<HTMLDivElement>(null)
   const [pages, setPages] = useState({ offset: 0, limit: 2 * PAGE_ROWS })
-  const { asked, result, fault } = useQuery('archive.list', { filter, ...pages }, useRevision())
+  const { asked, result, fault } = useQuery('archive.list', { filter, ...pages }, useArchiveRevision())
 
   // eslint-disable-next-line react-hooks/incompatible-library -- the build does not use the React Compiler
   const virtualizer = useVirtualizer({

@@ -8,11 +8,11 @@ import { useQuery } from '../connection/use-query'
 const PAUSE_MS = 500
 
 /** A number that grows when what was asked of the archive is worth asking again. */
-export const useRevision = create<number>(() => 0)
+export const useArchiveRevision = create<number>(() => 0)
 
 /** How many sessions there are in all. Undefined until that is known, and while it is not wanted. */
 export function useArchiveSize(isWanted: boolean): number | undefined {
-  const revision = useRevision((current) => (isWanted ? current : 0))
+  const revision = useArchiveRevision((current) => (isWanted ? current : 0))
   const { result, fault } = useQuery('archive.list', isWanted ? { limit: 1 } : null, revision)
   return fault ? 0 : result?.total
 }
@@ -22,7 +22,7 @@ function listingOf({ title, pinned, running, agents, denials, openDenials }: Ses
   return JSON.stringify([title, pinned, running, agents, denials, openDenials])
 }
 
-export function followRevision(): void {
+export function followArchiveRevision(): void {
   const listings = new Map<SessionId, string>()
   let phase: 'idle' | 'pausing' | 'due' = 'idle'
 
@@ -32,7 +32,7 @@ export function followRevision(): void {
       return
     }
     phase = 'pausing'
-    useRevision.setState((revision) => revision + 1)
+    useArchiveRevision.setState((revision) => revision + 1)
     setTimeout(() => {
       const isDue = phase === 'due'
       phase = 'idle'

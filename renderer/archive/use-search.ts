@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import type { ArchiveFilter, SearchHit } from '#shared/archive'
 import { useQuery } from '../connection/use-query'
-import { useRevision } from './revision'
+import { useArchiveRevision } from './revision'
 
 const LIMITS = [50, 200, 1000]
 
@@ -23,7 +23,7 @@ export function useSearch(typed: string, filter: ArchiveFilter): Search | undefi
   const [widened, setWidened] = useState({ query, step: 0 })
   const step = widened.query === query ? widened.step : 0
   const params = query ? { query, filter, limit: LIMITS[step] } : null
-  const { asked, result: hits, fault } = useQuery('archive.search', params, useRevision())
+  const { asked, result: hits, fault } = useQuery('archive.search', params, useArchiveRevision())
   if (!query) return undefined
 
   const showMore = (): void => {

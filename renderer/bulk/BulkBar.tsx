@@ -6,6 +6,7 @@ import type { Session } from '#shared/sessions'
 import { supervisor } from '../connection/supervisor'
 import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
+import { isStoppable } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { ErrorText } from '../ui/ErrorText'
@@ -23,10 +24,6 @@ export function BulkBar(): ReactNode {
   const hasChecked = useChecked((checked) => checked.size > 0)
   useEffect(() => clearChecked, [])
   return hasChecked && <Bar />
-}
-
-function isStoppable({ running, imported }: Session): boolean {
-  return running && !imported
 }
 
 function Bar(): ReactNode {

@@ -3,8 +3,8 @@ import { useEffect, useReducer, type ReactNode } from 'react'
 import type { ChangedFile, ChangeList } from '#shared/review'
 import type { Agent, Session } from '#shared/sessions'
 import { useQuery } from '../connection/use-query'
+import { OpenFolder } from '../folders/OpenFolder'
 import { t } from '../language'
-import { OpenFolder } from '../open-folder/OpenFolder'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { EmptyState, Loading } from '../ui/EmptyState'
@@ -22,7 +22,7 @@ const UNFOLDED_FILES = 8
 const UNFOLDED_LINES = 200
 
 export function ChangesTab({ agent, session }: { agent: Agent; session: Session }): ReactNode {
-  const [revision, refresh] = useRevision(session.running)
+  const [revision, refresh] = useFilesRevision(session.running)
   const { result: changes, fault } = useQuery('changes.list', { id: agent.id }, revision)
   const home = useOverview(({ app }) => app.home)
 
@@ -104,7 +104,7 @@ function scopeOf({ folder, worktree }: ChangeList, home: string): string {
 }
 
 /** Goes up whenever files may have changed: while the session runs, as it ends, and on return from an editor. */
-function useRevision(isRunning: boolean): [number, () => void] {
+function useFilesRevision(isRunning: boolean): [number, () => void] {
   const [count, refresh] = useReducer((previous: number) => previous + 1, 0)
   useEffect(() => {
     const timer = isRunning ? setInterval(refresh, WHILE_RUNNING_MS) : undefined

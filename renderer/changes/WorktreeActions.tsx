@@ -8,9 +8,7 @@ import { language, t } from '../language'
 import { lineage, subtree } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
-import { Dialog } from '../ui/Dialog'
-import { ErrorText } from '../ui/ErrorText'
-import { useAction } from '../ui/use-action'
+import { ConfirmDialog } from '../ui/ConfirmDialog'
 
 type Action = WorktreeOutcome['action']
 
@@ -113,45 +111,34 @@ function Confirmation({
   onDone,
   onClose,
 }: Props & { action: Action; onClose: () => void }): ReactNode {
-  const { run, pending, error } = useAction()
   const { title, effect, verb } = wordingOf(action, worktree)
   const { target, inheritedCommits, ignored } = worktree
 
-  const confirm = (): void => {
-    run(async () => {
-      await supervisor
-        .call('worktrees.finish', { id: agentId, action, target: target ?? undefined })
-        .finally(onDone)
-      onClose()
-    })
-  }
+  const finish = (): Promise<unknown> =>
+    supervisor.call('worktrees.finish', { id: agentId, action, target: target ?? undefined }).finally(onDone)
+
   return (
-    <Dialog title={title} onClose={onClose}>
-      <div className="dialog-form">
-        <p className="verbatim">{effect}</p>
-        {action === 'merge' && inheritedCommits > 0 && (
-          <p>
-            {t('The merge also brings {{count}} earlier commits that the worktree started with.', {
-              count: inheritedCommits,
-              one: 'The merge also brings 1 earlier commit that the worktree started with.',
-            })}
-          </p>
-        )}
-        {ignored.length > 0 && (
-          <p className="verbatim">
-            <strong>{t('What git ignores is deleted, and not saved:')}</strong> {listed(ignored)}
-          </p>
-        )}
-        <ErrorText>{error?.message}</ErrorText>
-        <footer className="actions">
-          <Button data-autofocus onClick={onClose}>
-            {t('Cancel')}
-          </Button>
-          <Button variant={action === 'discard' ? 'danger' : 'primary'} pending={pending} onClick={confirm}>
-            {verb}
-          </Button>
-        </footer>
-      </div>
-    </Dialog>
+    <ConfirmDialog
+      title={title}
+      confirmation={verb}
+      isDanger={action === 'discard'}
+      action={finish}
+      onClose={onClose}
+    >
+      <p>{effect}</p>
+      {action === 'merge' && inheritedCommits > 0 && (
+        <p>
+          {t('The merge also brings {{count}} earlier commits that the worktree started with.', {
+            count: inheritedCommits,
+            one: 'The merge also brings 1 earlier commit that the worktree started with.',
+          })}
+        </p>
+      )}
+      {ignored.length > 0 && (
+        <p>
+          <strong>{t('What git ignores is deleted, and not saved:')}</strong> {listed(ignored)}
+        </p>
+      )}
+    </ConfirmDialog>
   )
 }

@@ -4,17 +4,17 @@ import { TreelineError } from '#shared/errors'
 import { isDelegate, type Agent, type Session } from '#shared/sessions'
 import { COMPOSER_ID, focusComposer } from '../composer/focus'
 import { supervisor } from '../connection/supervisor'
+import { FolderField } from '../folders/FolderField'
 import { retryInForeground } from '../items/commands'
 import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { openAgent } from '../navigation/store'
-import { FolderField } from '../new-session/FolderField'
 import { untilKnown, useOverview } from '../overview/store'
 import { CommandError } from '../setup/CommandError'
 import { Button } from '../ui/Button'
 import { useDraft } from '../ui/drafts'
 import { isSendKey } from '../ui/keys'
-import { withTilde } from '../ui/paths'
+import { typedPath, withTilde } from '../ui/paths'
 import { TextArea } from '../ui/TextArea'
 import { useAction } from '../ui/use-action'
 import './claude-code.css'
@@ -35,7 +35,7 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
       return
     }
     run(async () => {
-      const request = { id: agent.id, text: draft.text, cwd: folder?.trim() }
+      const request = { id: agent.id, text: draft.text, cwd: folder && typedPath(folder, home) }
       const { leadId } = await supervisor.call('sessions.continue', request)
       draft.clearSent()
       await untilKnown(leadId)
@@ -60,7 +60,7 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
       {(isRefused || folder !== undefined) && (
         <FolderField
           value={folder ?? withTilde(session.project, home)}
-          recent={[]}
+
           error={undefined}
           onChange={setFolder}
         />

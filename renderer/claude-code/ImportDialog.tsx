@@ -1,13 +1,13 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react'
 import { supervisor } from '../connection/supervisor'
+import { FolderField } from '../folders/FolderField'
 import { rich, t } from '../language'
 import { closeDialog, showView } from '../navigation/store'
-import { FolderField } from '../new-session/FolderField'
 import { useOverview } from '../overview/store'
 import { ActionButton } from '../ui/ActionButton'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
-import { withTilde } from '../ui/paths'
+import { typedPath, withTilde } from '../ui/paths'
 import { useAction } from '../ui/use-action'
 import { ImportProgress, ImportSummary } from './ImportReport'
 import { forgetOutcome, runImport, useClaudeCode } from './store'
@@ -29,7 +29,7 @@ export function ImportDialog(): ReactNode {
 
   const submit = (event: SubmitEvent): void => {
     event.preventDefault()
-    if (!status?.importing) run(() => runImport(path.trim()))
+    if (!status?.importing) run(() => runImport(typedPath(path, home)))
   }
 
   return (
@@ -43,7 +43,7 @@ export function ImportDialog(): ReactNode {
         </p>
         <FolderField
           value={path}
-          recent={[]}
+
           error={outcome && 'fault' in outcome ? outcome.fault : undefined}
           onChange={(next) => {
             setTyped(next)

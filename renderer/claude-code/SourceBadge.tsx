@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import type { Session } from '#shared/sessions'
 import { t } from '../language'
-import { SOURCE_LABELS, STATE_LABELS, type ShownState } from '../ui/labels'
+import { SOURCE_LABELS } from '../ui/labels'
 
 /** Nothing for a session of Treeline's own. */
 export function SourceBadge({ session }: { session: Session }): ReactNode {
@@ -11,11 +11,4 @@ export function SourceBadge({ session }: { session: Session }): ReactNode {
       {SOURCE_LABELS[session.source]}
     </span>
   )
-}
-
-/** Treeline cannot see a watched agent's process, only what it has written. */
-export function stateLabel(state: ShownState, isWatched = false): string {
-  return isWatched
-    ? t('{{state}}, inferred from the file', { state: STATE_LABELS[state] })
-    : STATE_LABELS[state]
 }

@@ -1,7 +1,7 @@
 import type { ConfigReport } from '#shared/definitions'
 import type { Agent } from '#shared/sessions'
 import { t } from '../language'
-import { fold } from '../ui/fold-text'
+import { comparable } from '../ui/word-filter'
 
 export interface Completion {
   /** With its `@` or `/`. */
@@ -53,7 +53,7 @@ export function completionsFor(report: ConfigReport | undefined, agent?: Agent):
 
 /** The one command that the window answers itself. */
 export function opensDefinitions(text: string): boolean {
-  return fold(text).trim() === AGENTS.text
+  return comparable(text).trim() === AGENTS.text
 }
 
 export function tokenAt(text: string, caret: number): Token | undefined {
@@ -68,10 +68,10 @@ export function tokenAt(text: string, caret: number): Token | undefined {
 
 /** The name as typed comes first, then those that start with it, then those that have it inside. */
 export function matching(completions: readonly Completion[], typed: string): Completion[] {
-  const wanted = fold(typed)
+  const wanted = comparable(typed)
   const rank = ({ text }: Completion): number =>
-    Number(fold(text) !== wanted) + Number(!fold(text).startsWith(wanted))
+    Number(comparable(text) !== wanted) + Number(!comparable(text).startsWith(wanted))
   return completions
-    .filter(({ text }) => text.startsWith(typed.charAt(0)) && fold(text).includes(wanted.slice(1)))
+    .filter(({ text }) => text.startsWith(typed.charAt(0)) && comparable(text).includes(wanted.slice(1)))
     .sort((a, b) => rank(a) - rank(b))
 }

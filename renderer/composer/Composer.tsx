@@ -155,7 +155,7 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
             </div>
           </div>
         </div>
-      </DropZone>{' '}
+      </DropZone>
     </>
   )
 }

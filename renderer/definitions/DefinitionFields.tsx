@@ -7,6 +7,7 @@ import { Field } from '../ui/Field'
 import { MODE_CHOICES, modelChoices } from '../ui/labels'
 import { Select, type Choice } from '../ui/Select'
 import { TextArea } from '../ui/TextArea'
+import { TextInput } from '../ui/TextInput'
 
 const INHERIT = t('Inherit')
 const MEMORY_CHOICES = [
@@ -45,18 +46,13 @@ export function DefinitionFields({
   const line = (key: FormKey, label: string, placeholder?: string): ReactNode => (
     <Field label={label} error={faultOf(key)}>
       {(control) => (
-        <input
+        <TextInput
           {...control}
-          className="input"
-          spellCheck={false}
-          autoComplete="off"
           autoFocus={isNew && key === 'name'}
           readOnly={isReadOnly}
           placeholder={placeholder}
           value={form[key]}
-          onChange={(event) => {
-            onChange(key, event.target.value)
-          }}
+          onChange={setter(key)}
         />
       )}
     </Field>

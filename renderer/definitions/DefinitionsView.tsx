@@ -1,5 +1,5 @@
-import { FileText, FolderX, Plus, Search } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { FileText, FolderX, Plus } from 'lucide-react'
+import { useRef, useState, type ReactNode } from 'react'
 import { FORM_KEYS, type DefinitionForm, type DefinitionList } from '#shared/customising'
 import { useQuery } from '../connection/use-query'
 import { ConfigNotices } from '../folder-config/ConfigNotices'
@@ -7,11 +7,13 @@ import { useProject } from '../folder-config/project'
 import { ProjectPicker } from '../folder-config/ProjectPicker'
 import { useConfigRevision } from '../folder-config/revision'
 import { t } from '../language'
+import { useShortcut } from '../navigation/shortcuts'
 import { Button } from '../ui/Button'
 import { EmptyState, Loading } from '../ui/EmptyState'
+import { SearchField } from '../ui/SearchField'
 import { DefinitionEditor } from './DefinitionEditor'
 import { RowList } from './RowList'
-import { matches, rowsOf } from './rows'
+import { matching, rowsOf } from './rows'
 import { startDraft, useEditing } from './store'
 import './definitions.css'
 
@@ -26,6 +28,15 @@ export function DefinitionsView(): ReactNode {
   const rows = list ? rowsOf(list, drafts, cwd) : []
   const selected = rows.find(({ key }) => key === selectedKey)
 
+  const filterRef = useRef<HTMLInputElement>(null)
+  const listRef = useRef<HTMLElement>(null)
+  useShortcut('/', () => filterRef.current?.select())
+
+  const selectFirst = (): void => {
+    const first = listRef.current?.querySelector<HTMLElement>('.definition-rows button')
+    first?.focus()
+    first?.click()
+  }
   const create = (): void => {
     setFilter('')
     startDraft({
@@ -39,26 +50,23 @@ export function DefinitionsView(): ReactNode {
 
   return (
     <div className="definitions" data-pane={selected ? 'editor' : 'list'}>
-      <aside aria-label={t('Definitions')}>
+      <aside ref={listRef} aria-label={t('Definitions')}>
         <header>
           <ProjectPicker project={cwd} />
-        </header>
-        <div className="definition-filter">
-          <Search size={14} />
-          <input
-            type="search"
-            aria-label={t('Filter definitions')}
-            placeholder={t('Filter definitions')}
-            value={filter}
-            onChange={(event) => {
-              setFilter(event.target.value)
-            }}
-          />
-          <Button small icon={Plus} disabled={!list} onClick={create}>
-            {t('New definition')}
+          <Button icon={Plus} label={t('New definition')} disabled={!list} onClick={create}>
+            {t('New')}
           </Button>
-        </div>
-        {list && <RowList rows={rows.filter((row) => matches(row, filter))} />}
+        </header>
+        <SearchField
+          ref={filterRef}
+          label={t('Filter definitions')}
+          placeholder={t('Filter definitions')}
+          value={filter}
+          onChange={setFilter}
+          onLeave={() => filterRef.current?.blur()}
+          onEnterList={selectFirst}
+        />
+        {list && <RowList rows={matching(rows, filter)} />}
       </aside>
       {fault ? (
         <EmptyState icon={FolderX} title={t('The definitions cannot be read')}>

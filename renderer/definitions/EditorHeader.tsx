@@ -3,13 +3,13 @@ import { useState, type ReactNode } from 'react'
 import type { DefinitionList, EditableScope } from '#shared/customising'
 import { supervisor } from '../connection/supervisor'
 import { configChanged } from '../folder-config/revision'
+import { OpenFolder } from '../folders/OpenFolder'
 import { rich, t } from '../language'
-import { OpenFolder } from '../open-folder/OpenFolder'
 import { useOverview } from '../overview/store'
 import { ActionButton } from '../ui/ActionButton'
 import { Button } from '../ui/Button'
 import { ConfirmDialog } from '../ui/ConfirmDialog'
-import { baseName, shortPath } from '../ui/paths'
+import { dirName, shortPath } from '../ui/paths'
 import { Select } from '../ui/Select'
 import { SCOPE_LABELS } from './labels'
 import type { Row } from './rows'
@@ -76,7 +76,7 @@ export function EditorHeader({ cwd, row, list, editor, isReadOnly }: Props): Rea
             </code>
           )}
           <span className="push" />
-          {path && <OpenFolder path={path.slice(0, -baseName(path).length)} />}
+          {path && <OpenFolder path={dirName(path)} />}
           <ActionButton small icon={Copy} action={duplicate}>
             {t('Duplicate')}
           </ActionButton>
@@ -106,9 +106,11 @@ export function EditorHeader({ cwd, row, list, editor, isReadOnly }: Props): Rea
             setIsDeleting(false)
           }}
         >
-          {rich('{{path}} is deleted for good. Agents that already run as it carry on.', {
-            path: <code>{short(path)}</code>,
-          })}
+          <p>
+            {rich('{{path}} is deleted for good. Agents that already run as it carry on.', {
+              path: <code>{short(path)}</code>,
+            })}
+          </p>
         </ConfirmDialog>
       )}
     </header>

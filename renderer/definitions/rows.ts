@@ -1,7 +1,7 @@
 import type { DefinitionList } from '#shared/customising'
 import { SCOPES, type Definition, type Problem, type Scope } from '#shared/definitions'
-import { fold } from '../ui/fold-text'
 import { baseName } from '../ui/paths'
+import { wordFilter } from '../ui/word-filter'
 import type { Draft } from './store'
 
 export interface Row {
@@ -50,9 +50,9 @@ export function rowsOf(list: DefinitionList, drafts: Record<string, Draft>, cwd:
   return [...unsaved, ...byName].sort((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope))
 }
 
-export function matches({ name, description, path }: Row, filter: string): boolean {
-  const text = fold(`${name} ${description} ${baseName(path ?? '')}`)
-  return fold(filter)
-    .split(/\s+/)
-    .every((word) => text.includes(word))
+export function matching(rows: Row[], filter: string): Row[] {
+  const passes = wordFilter(filter)
+  return rows.filter(({ name, description, path }) =>
+    passes(`${name} ${description} ${baseName(path ?? '')}`),
+  )
 }

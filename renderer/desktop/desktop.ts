@@ -1,5 +1,4 @@
 import { messageOf } from '#shared/errors'
-import type { Session } from '#shared/sessions'
 import type { DesktopCommand, DesktopStatus, ShellBridge } from '#shared/shell-bridge'
 import { oneLine } from '#shared/text'
 import { shell } from '../connection/shell'
@@ -8,7 +7,7 @@ import { groupsOf } from '../items/alike'
 import { summaryOf } from '../items/wording'
 import { language } from '../language'
 import type { IndexedOverview } from '../overview/overview'
-import { liveSessions } from '../overview/queries'
+import { isStoppable, liveSessions } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { followNews, goTo } from './notifications'
 
@@ -63,18 +62,13 @@ function statusOf(overview: IndexedOverview): DesktopStatus {
   return {
     waiting: overview.items.size,
     oldest,
-    running: isStopped ? 0 : runningSessions(overview).length,
+    running: isStopped ? 0 : liveSessions(overview).filter(isStoppable).length,
     paused: overview.app.spending.paused,
     demo: overview.app.demo,
   }
 }
 
-/** A watched session runs in Claude Code, so it is not Treeline's to stop. */
-function runningSessions(overview: IndexedOverview): Session[] {
-  return liveSessions(overview).filter(({ running, imported }) => running && !imported)
-}
-
 async function stopAll(): Promise<void> {
-  const sessions = runningSessions(useOverview.getState())
+  const sessions = liveSessions(useOverview.getState()).filter(isStoppable)
   await Promise.all(sessions.map(({ leadId }) => supervisor.call('agents.stop', { id: leadId })))
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { useShallow } from 'zustand/react/shallow'
+import { useShallow } from 'zustand/shallow'
 import type { AgentSetup } from '#shared/insights'
 import { describeModel } from '#shared/models'
 import type { Agent, Session } from '#shared/sessions'
@@ -17,9 +17,8 @@ import { useQuery } from '../connection/use-query'
 import { language, t } from '../language'
 import { subtree } from '../overview/queries'
 import { useAgent, useOverview } from '../overview/store'
-import { formatDuration, formatPercent, formatTokens } from '../ui/format'
-import { costLabel } from '../usage/measures'
-import { Meter } from '../usage/Meter'
+import { costLabel, formatDuration, formatPercent, formatTokens } from '../ui/format'
+import { Meter } from '../ui/Meter'
 import { Fact, Section } from './Facts'
 
 const multiple = new Intl.NumberFormat(language, { minimumFractionDigits: 1, maximumFractionDigits: 1 })

@@ -7,14 +7,15 @@ import { useShortcut } from '../navigation/shortcuts'
 import { seek, useNavigation } from '../navigation/store'
 import { useTranscript } from '../transcript/store'
 import { Button } from '../ui/Button'
+import { MODIFIER } from '../ui/keys'
+import { TextInput } from '../ui/TextInput'
 import { hideFind, openFind, setFindQuery, unmark, useFind } from './store'
 import './find.css'
 
 /** Finds in the whole transcript, where the browser would find only in what is loaded and unfolded. */
 export function Find({ agentId }: { agentId: AgentId }): ReactNode {
   const isOpen = useFind(({ calls }) => calls > 0)
-  useShortcut('ctrl+f', openFind)
-  useShortcut('meta+f', openFind)
+  useShortcut(`${MODIFIER.chord}+f`, openFind)
   useEffect(() => hideFind, [])
   return isOpen && <FindBar agentId={agentId} />
 }
@@ -70,15 +71,13 @@ function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
     <div className="find column">
       <div className="find-bar input" role="search" onKeyDown={handleKey}>
         <Search size={14} className="muted" />
-        <input
+        <TextInput
+          bare
           ref={fieldRef}
           aria-label={t('Find')}
           placeholder={t('Find in this transcript')}
-          spellCheck={false}
           value={query}
-          onChange={(event) => {
-            setFindQuery(event.target.value)
-          }}
+          onChange={setFindQuery}
         />
         <span className="caption numeric truncate" role="status">
           {fault ?? (result && (seqs.length > 0 ? place : t('No matches')))}

@@ -1,18 +1,20 @@
 import { FolderSearch } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
+import { useShallow } from 'zustand/shallow'
+import { FolderDialog } from '../folders/FolderDialog'
 import { t } from '../language'
+import { recentProjects } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { baseName, withTilde } from '../ui/paths'
 import { Select } from '../ui/Select'
-import { FolderDialog } from './FolderDialog'
-import { pickProject, usePicked, useRecentProjects } from './project'
+import { pickProject, usePicked } from './project'
 import './folder-config.css'
 
 export function ProjectPicker({ project }: { project: string }): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const picked = usePicked(({ folders }) => folders)
-  const recent = useRecentProjects()
+  const recent = useOverview(useShallow(recentProjects))
   const [isAsking, setIsAsking] = useState(false)
   const choices = [...new Set([project, ...picked, ...recent, home])].sort().map((value) => ({
     value,

@@ -1,7 +1,6 @@
 import { useState } from 'react'
 import { create } from 'zustand'
 import { createJSONStorage, persist } from 'zustand/middleware'
-import { useShallow } from 'zustand/react/shallow'
 import { useNavigation } from '../navigation/store'
 import { sessionOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
@@ -16,15 +15,6 @@ export const usePicked = create<{ folders: string[] }>()(
 
 export function pickProject(folder: string): void {
   usePicked.setState(({ folders }) => ({ folders: [...new Set([folder, ...folders])] }))
-}
-
-/** Those of the live sessions, newest first. */
-export function useRecentProjects(): string[] {
-  return useOverview(
-    useShallow(({ sessions }) => [
-      ...new Set([...sessions.values()].map(({ project }) => project).reverse()),
-    ]),
-  )
 }
 
 /** The folder whose configuration is on show: the one picked, or else the one that the user came from. */

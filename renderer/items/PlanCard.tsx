@@ -5,6 +5,7 @@ import { t } from '../language'
 import { Button } from '../ui/Button'
 import { useDraft } from '../ui/drafts'
 import { Markdown } from '../ui/Markdown'
+import { TextInput } from '../ui/TextInput'
 import { Card } from './Card'
 import { CardButton, ReplyHint } from './CardButton'
 import { Outcome } from './Outcome'
@@ -35,14 +36,11 @@ export function PlanCard({ item }: { item: Item }): ReactNode {
             {t('Approve plan')}
           </CardButton>
           <form className="card-reply" onSubmit={askForChanges}>
-            <input
-              className="input"
+            <TextInput
               aria-label={t('What should change')}
               placeholder={t('Or say what should change')}
               value={changes.text}
-              onChange={(event) => {
-                changes.setText(event.target.value)
-              }}
+              onChange={changes.setText}
             />
             <ReplyHint />
             <Button type="submit" pending={pending} disabled={!changes.text.trim()}>

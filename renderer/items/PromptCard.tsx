@@ -2,6 +2,7 @@ import { useId, type ReactNode } from 'react'
 import { rich, t } from '../language'
 import { useDraft } from '../ui/drafts'
 import { isSendKey } from '../ui/keys'
+import { TextInput } from '../ui/TextInput'
 import type { Items } from './alike'
 import { AlwaysAllow } from './AlwaysAllow'
 import { ItemCalls, Rules } from './CallInput'
@@ -66,14 +67,11 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
           <CardButton letter="D" pending={pending} onClick={deny}>
             {count > 1 ? t('Deny all {{count}}', { count }) : t('Deny')}
           </CardButton>
-          <input
-            className="input"
+          <TextInput
             aria-label={t('Note for the agent')}
             placeholder={t('with a note (optional)')}
             value={note.text}
-            onChange={(event) => {
-              note.setText(event.target.value)
-            }}
+            onChange={note.setText}
             onKeyDown={(event) => {
               if (isSendKey(event) && note.text.trim()) deny()
             }}

@@ -4,6 +4,7 @@ import { supervisor } from '../connection/supervisor'
 import { t } from '../language'
 import { Button } from '../ui/Button'
 import { useDraft } from '../ui/drafts'
+import { TextInput } from '../ui/TextInput'
 import { answerOf, NO_RESPONSE, pick, write, type Response } from './answers'
 import { Card } from './Card'
 import { CardButton, ReplyHint } from './CardButton'
@@ -94,13 +95,12 @@ function QuestionFields({ question, response, onChange }: FieldsProps): ReactNod
           </span>
         </label>
       ))}
-      <input
-        className="input"
+      <TextInput
         aria-label={t('Your own answer')}
         placeholder={t('Something else…')}
         value={response.typed}
-        onChange={(event) => {
-          onChange(write(question, response, event.target.value))
+        onChange={(text) => {
+          onChange(write(question, response, text))
         }}
       />
     </fieldset>

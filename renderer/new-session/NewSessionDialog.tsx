@@ -8,27 +8,20 @@ import { supervisor } from '../connection/supervisor'
 import { useQuery } from '../connection/use-query'
 import { ConfigNotices } from '../folder-config/ConfigNotices'
 import { useConfigReport } from '../folder-config/use-config-report'
+import { FolderField } from '../folders/FolderField'
 import { t } from '../language'
 import { closeDialog, openAgent } from '../navigation/store'
+import { recentProjects } from '../overview/queries'
 import { untilKnown, useOverview } from '../overview/store'
 import { CommandError } from '../setup/CommandError'
 import { setFilter } from '../tree/store'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
 import { Field } from '../ui/Field'
-import { isSendKey } from '../ui/keys'
-import { withTilde } from '../ui/paths'
+import { isSendKey, MODIFIER } from '../ui/keys'
+import { typedPath, withTilde } from '../ui/paths'
 import { useAction } from '../ui/use-action'
-import { FolderField } from './FolderField'
-import {
-  EMPTY_FORM,
-  folderFault,
-  folderPath,
-  promptFault,
-  recentFolders,
-  rosterFaults,
-  toNewSession,
-} from './form'
+import { EMPTY_FORM, folderFault, promptFault, rosterFaults, toNewSession } from './form'
 import { OptionFields } from './OptionFields'
 import { RosterFields } from './RosterFields'
 import { edit, useForm } from './store'
@@ -38,12 +31,12 @@ export function NewSessionDialog(): ReactNode {
   const form = useForm()
   const attachments = useAttachments('new-session')
   const home = useOverview(({ app }) => app.home)
-  const recent = useOverview(useShallow(({ sessions }) => recentFolders(sessions.values())))
+  const recent = useOverview(useShallow(recentProjects))
   const [wasSubmitted, setWasSubmitted] = useState(false)
   const { run, pending, error } = useAction()
 
   const folder = form.folder ?? withTilde(recent[0] ?? '', home)
-  const cwd = folderPath(folder, home)
+  const cwd = typedPath(folder, home)
   const faults = { prompt: promptFault(form.prompt), folder: folderFault(cwd) }
   const nameFaults = rosterFaults(form.roster)
   const isTeam = form.roster.length > 0
@@ -130,7 +123,7 @@ export function NewSessionDialog(): ReactNode {
           <Button variant="quiet" onClick={closeDialog}>
             {t('Cancel')}
           </Button>
-          <Button type="submit" variant="primary" hint="Ctrl ↵" pending={pending}>
+          <Button type="submit" variant="primary" hint={`${MODIFIER.label} ↵`} pending={pending}>
             {t(isTeam ? 'Start team' : 'Start session')}
           </Button>
         </footer>

@@ -6,6 +6,7 @@ import { useOverview } from '../overview/store'
 import { Field } from '../ui/Field'
 import { MODE_CHOICES, modelChoices } from '../ui/labels'
 import { Select, type Choice } from '../ui/Select'
+import { TextInput } from '../ui/TextInput'
 import { agentChoices } from './agent-choices'
 import type { Form } from './form'
 import { edit, useForm } from './store'
@@ -18,13 +19,12 @@ export function OptionFields({ definitions }: { definitions: readonly Definition
     <div className="new-session-options">
       <Field label={t('Name')}>
         {(control) => (
-          <input
+          <TextInput
             {...control}
-            className="input"
             placeholder={t('From the prompt')}
             value={name}
-            onChange={(event) => {
-              edit({ name: event.target.value })
+            onChange={(text) => {
+              edit({ name: text })
             }}
           />
         )}

@@ -9,6 +9,7 @@ import { Button } from '../ui/Button'
 import { ErrorText } from '../ui/ErrorText'
 import { modelChoices } from '../ui/labels'
 import { Select } from '../ui/Select'
+import { TextInput } from '../ui/TextInput'
 import { agentChoices } from './agent-choices'
 import type { RosterRow } from './form'
 import { edit, useForm } from './store'
@@ -86,15 +87,14 @@ function Teammate({ number, row, definitions, fault, onChange, onRemove }: Teamm
   const errorId = useId()
   return (
     <li>
-      <input
-        className="input"
+      <TextInput
         aria-label={t('Name of teammate {{number}}', { number })}
         aria-invalid={Boolean(fault)}
         aria-describedby={fault && errorId}
         placeholder={t('Name')}
         value={row.name}
-        onChange={(event) => {
-          onChange({ name: event.target.value })
+        onChange={(text) => {
+          onChange({ name: text })
         }}
       />
       <Select

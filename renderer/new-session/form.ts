@@ -1,12 +1,9 @@
 import type { Effort } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
 import { messageSchema, type NewSession } from '#shared/session-options'
-import type { Session } from '#shared/sessions'
 import { agentNameSchema, isReservedName } from '#shared/teams'
 import { t } from '../language'
-import { expandTilde, isAbsolute } from '../ui/paths'
-
-const RECENT_FOLDERS = 5
+import { isAbsolute } from '../ui/paths'
 
 export interface RosterRow {
   name: string
@@ -64,11 +61,6 @@ export function rosterFaults(roster: readonly RosterRow[]): (string | undefined)
   })
 }
 
-/** The path that a typed or pasted folder stands for. Copying a path often brings quotes along. */
-export function folderPath(typed: string, home: string): string {
-  return expandTilde(typed.trim().replace(/^(["'])(.*)\1$/, '$2'), home)
-}
-
 export function toNewSession(form: Form, cwd: string): NewSession {
   const team = form.roster.map(({ name, agent, model }) => ({
     name,
@@ -86,9 +78,4 @@ export function toNewSession(form: Form, cwd: string): NewSession {
     worktree: form.worktree ? true : undefined,
     team: team.length > 0 ? team : undefined,
   }
-}
-
-/** Newest first, from sessions given oldest first. A session's own worktree is no place for the next. */
-export function recentFolders(sessions: Iterable<Session>): string[] {
-  return [...new Set([...sessions].map(({ project }) => project).reverse())].slice(0, RECENT_FOLDERS)
 }

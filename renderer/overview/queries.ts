@@ -9,6 +9,16 @@ export function liveSessions({ sessions }: IndexedOverview): Session[] {
   return [...sessions.values()].filter(({ archived }) => !archived)
 }
 
+/** Newest first. A session's own worktree is no place for the next, so these are projects. */
+export function recentProjects({ sessions }: IndexedOverview): string[] {
+  return [...new Set([...sessions.values()].map(({ project }) => project).reverse())]
+}
+
+/** A watched session runs in Claude Code, so it is not Treeline's to stop. */
+export function isStoppable({ running, imported }: Session): boolean {
+  return running && !imported
+}
+
 export function sessionOf({ agents, sessions }: IndexedOverview, id: AgentId | null): Session | undefined {
   const agent = id && agents.get(id)
   return agent ? sessions.get(agent.sessionId) : undefined

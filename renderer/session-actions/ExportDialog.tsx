@@ -3,15 +3,15 @@ import { useState, type ReactNode, type SubmitEvent } from 'react'
 import type { ExportFormat } from '#shared/archive'
 import type { Session } from '#shared/sessions'
 import { supervisor } from '../connection/supervisor'
+import { FolderField } from '../folders/FolderField'
 import { t } from '../language'
-import { FolderField } from '../new-session/FolderField'
 import { useOverview } from '../overview/store'
 import { Banner } from '../ui/Banner'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
 import { useDraft } from '../ui/drafts'
 import { Field } from '../ui/Field'
-import { withTilde } from '../ui/paths'
+import { typedPath, withTilde } from '../ui/paths'
 import { Select, type Choice } from '../ui/Select'
 import { useAction } from '../ui/use-action'
 import { closeSessionDialog } from './store'
@@ -32,7 +32,10 @@ export function ExportDialog({ session: { id } }: { session: Session }): ReactNo
     event.preventDefault()
     setFiles([])
     run(async () => {
-      setFiles((await supervisor.call('sessions.export', { id, folder: folder.text.trim(), format })).files)
+      setFiles(
+        (await supervisor.call('sessions.export', { id, folder: typedPath(folder.text, home), format }))
+          .files,
+      )
     })
   }
 
@@ -44,7 +47,7 @@ export function ExportDialog({ session: { id } }: { session: Session }): ReactNo
             <Select {...control} data-autofocus value={format} choices={FORMATS} onChange={setFormat} />
           )}
         </Field>
-        <FolderField value={folder.text} recent={[]} error={error?.message} onChange={folder.setText} />
+        <FolderField value={folder.text} error={error?.message} onChange={folder.setText} />
         {files[0] && (
           <Banner
             tone="success"

@@ -4,9 +4,11 @@ import { supervisor } from '../connection/supervisor'
 import { rich, t } from '../language'
 import { ReviewDialog } from '../review/ReviewDialog'
 import { Button } from '../ui/Button'
+import { ConfirmDialog } from '../ui/ConfirmDialog'
 import { Dialog } from '../ui/Dialog'
 import { ErrorText } from '../ui/ErrorText'
 import { Field } from '../ui/Field'
+import { TextInput } from '../ui/TextInput'
 import { useAction } from '../ui/use-action'
 import { ExportDialog } from './ExportDialog'
 import { closeSessionDialog, useSessionDialog } from './store'
@@ -47,18 +49,14 @@ function RenameDialog({ session }: { session: Session }): ReactNode {
       <form className="dialog-form" onSubmit={submit}>
         <Field label={t('Title')} error={error?.message}>
           {(control) => (
-            <input
+            <TextInput
               {...control}
-              className="input"
-              autoComplete="off"
               data-autofocus
               value={title}
               onFocus={({ target }) => {
                 target.select()
               }}
-              onChange={({ target }) => {
-                setTitle(target.value)
-              }}
+              onChange={setTitle}
             />
           )}
         </Field>
@@ -74,40 +72,27 @@ function RenameDialog({ session }: { session: Session }): ReactNode {
 }
 
 function DeleteDialog({ session: { id, title, agents, imported } }: { session: Session }): ReactNode {
-  const { run, pending, error } = useAction()
   return (
-    <Dialog title={t('Delete this session?')} onClose={closeSessionDialog}>
-      <div className="dialog-form">
-        <p className="verbatim">
-          {rich(
-            '{{title}} and its {{transcripts}} will be removed from the archive and from search. This cannot be undone.',
-            {
-              title: <strong>{title}</strong>,
-              transcripts: t('{{count}} transcripts', { count: agents, one: '1 transcript' }),
-            },
-          )}
-        </p>
-        <p className="muted">
-          {imported
-            ? t('Claude Code’s own files stay.')
-            : t('Its worktrees and the files that it changed stay.')}
-        </p>
-        <ErrorText>{error?.message}</ErrorText>
-        <footer className="actions">
-          <Button data-autofocus onClick={closeSessionDialog}>
-            {t('Cancel')}
-          </Button>
-          <Button
-            variant="danger"
-            pending={pending}
-            onClick={() => {
-              run(() => supervisor.call('sessions.delete', { id }).then(closeSessionDialog))
-            }}
-          >
-            {t('Delete')}
-          </Button>
-        </footer>
-      </div>
-    </Dialog>
+    <ConfirmDialog
+      title={t('Delete this session?')}
+      confirmation={t('Delete')}
+      action={() => supervisor.call('sessions.delete', { id })}
+      onClose={closeSessionDialog}
+    >
+      <p>
+        {rich(
+          '{{title}} and its {{transcripts}} will be removed from the archive and from search. This cannot be undone.',
+          {
+            title: <strong>{title}</strong>,
+            transcripts: t('{{count}} transcripts', { count: agents, one: '1 transcript' }),
+          },
+        )}
+      </p>
+      <p className="muted">
+        {imported
+          ? t('Claude Code’s own files stay.')
+          : t('Its worktrees and the files that it changed stay.')}
+      </p>
+    </ConfirmDialog>
   )
 }

@@ -78,7 +78,7 @@ export function ApiSection({ report: { values, baseUrl }, save }: SectionProps):
             setIsRemoving(false)
           }}
         >
-          {t('Sessions that use it wait until there is another.')}
+          <p>{t('Sessions that use it wait until there is another.')}</p>
         </ConfirmDialog>
       )}
     </>

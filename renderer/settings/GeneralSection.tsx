@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react'
 import { LanguageField, ThemeField } from '../app/AppearanceFields'
 import { NotificationSwitch } from '../desktop/NotificationSwitch'
+import { OpenFolder } from '../folders/OpenFolder'
 import { t } from '../language'
-import { OpenFolder } from '../open-folder/OpenFolder'
 import { useOverview } from '../overview/store'
-import { baseName, withTilde } from '../ui/paths'
+import { dirName, withTilde } from '../ui/paths'
 import { Group, TextSetting } from './Setting'
 import type { SectionProps } from './use-settings'
 
@@ -36,7 +36,7 @@ export function GeneralSection({ report: { values, path }, save }: SectionProps)
       <Group title={t('Settings file')}>
         <div className="settings-line">
           <code className="truncate">{withTilde(path, home)}</code>
-          <OpenFolder path={path.slice(0, -baseName(path).length)} />
+          <OpenFolder path={dirName(path)} />
         </div>
       </Group>
     </>

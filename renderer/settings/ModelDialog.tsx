@@ -6,6 +6,7 @@ import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
 import { ErrorText } from '../ui/ErrorText'
 import { Field } from '../ui/Field'
+import { TextInput } from '../ui/TextInput'
 import { useAction } from '../ui/use-action'
 import { typedNumber } from './typed-number'
 import type { SectionProps } from './use-settings'
@@ -83,15 +84,12 @@ export function ModelDialog({
   const field = ({ key, label }: { key: keyof Typed; label: string }): ReactNode => (
     <Field key={key} label={label} error={isChecked ? faultOf(key, typed) : undefined}>
       {(control) => (
-        <input
+        <TextInput
           {...control}
-          className="input"
-          autoComplete="off"
-          spellCheck={false}
           data-autofocus
           value={typed[key]}
-          onChange={(event) => {
-            setTyped({ ...typed, [key]: event.target.value })
+          onChange={(text) => {
+            setTyped({ ...typed, [key]: text })
           }}
         />
       )}

@@ -12,6 +12,7 @@ import { Button } from '../ui/Button'
 import { ErrorText } from '../ui/ErrorText'
 import { shortPath } from '../ui/paths'
 import { Select } from '../ui/Select'
+import { TextInput } from '../ui/TextInput'
 import { useAction } from '../ui/use-action'
 import { VerdictMark, VERDICTS } from './Verdict'
 
@@ -89,18 +90,14 @@ function RuleForm({ cwd, path }: { cwd: string; path: string }): ReactNode {
         choices={VERDICT_CHOICES}
         onChange={setVerdict}
       />
-      <input
+      <TextInput
         className="input mono"
         aria-label={t('New rule')}
         aria-invalid={error !== null}
         aria-describedby={error ? errorId : undefined}
         placeholder="Bash(npm test *)"
-        spellCheck={false}
-        autoComplete="off"
         value={rule}
-        onChange={(event) => {
-          setRule(event.target.value)
-        }}
+        onChange={setRule}
       />
       <Button type="submit" disabled={rule.trim() === ''} pending={pending}>
         {t('Add rule')}

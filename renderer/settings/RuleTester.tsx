@@ -7,6 +7,7 @@ import { Banner } from '../ui/Banner'
 import { ErrorText } from '../ui/ErrorText'
 import { MODE_CHOICES } from '../ui/labels'
 import { Select } from '../ui/Select'
+import { TextInput } from '../ui/TextInput'
 import { Group } from './Setting'
 import { VERDICTS } from './Verdict'
 
@@ -42,16 +43,12 @@ export function RuleTester({ cwd }: { cwd: string }): ReactNode {
     <Group title={t('What would happen')}>
       <div className="rule-form">
         <Select aria-label={t('Tool')} value={tool} choices={TOOL_CHOICES} onChange={setTool} />
-        <input
+        <TextInput
           className="input mono"
           aria-label={t('Call to test')}
           placeholder={example}
-          spellCheck={false}
-          autoComplete="off"
           value={typed}
-          onChange={(event) => {
-            setTyped(event.target.value)
-          }}
+          onChange={setTyped}
         />
         <Select<PermissionMode | ''>
           aria-label={t('Permission mode')}

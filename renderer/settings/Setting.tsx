@@ -5,6 +5,7 @@ import { ErrorText } from '../ui/ErrorText'
 import type { ControlProps } from '../ui/Field'
 import { isSendKey } from '../ui/keys'
 import { Select, type Choice } from '../ui/Select'
+import { TextInput } from '../ui/TextInput'
 import { useAction } from '../ui/use-action'
 
 export function Group({ title, children }: { title: string; children: ReactNode }): ReactNode {
@@ -73,16 +74,14 @@ export function TextSetting({ value, placeholder, isNumeric, save, ...labelled }
   return (
     <Row {...labelled} error={isEdited ? error?.message : undefined} isSaved={isSaved && !isEdited}>
       {(control) => (
-        <input
+        <TextInput
           {...control}
           className={isNumeric ? 'input numeric' : 'input mono'}
           inputMode={isNumeric ? 'decimal' : undefined}
-          spellCheck={false}
-          autoComplete="off"
           placeholder={placeholder}
           value={typed ?? value}
-          onChange={(event) => {
-            setTyped(event.target.value)
+          onChange={(text) => {
+            setTyped(text)
             setIsSaved(false)
           }}
           onBlur={commit}

@@ -3,6 +3,7 @@ import { supervisor } from '../connection/supervisor'
 import { rich, t } from '../language'
 import { Button } from '../ui/Button'
 import { Field } from '../ui/Field'
+import { TextInput } from '../ui/TextInput'
 import { useAction } from '../ui/use-action'
 import './setup.css'
 
@@ -20,18 +21,15 @@ export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
     <form className="key-form" onSubmit={submit}>
       <Field label={t('Anthropic API key')} error={error?.message}>
         {(control) => (
-          <input
+          <TextInput
             {...control}
             className="input mono"
             type="password"
             placeholder="sk-ant-…"
-            autoComplete="off"
             autoFocus
             data-autofocus
             value={key}
-            onChange={(event) => {
-              setKey(event.target.value)
-            }}
+            onChange={setKey}
           />
         )}
       </Field>

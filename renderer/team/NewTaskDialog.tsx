@@ -10,6 +10,7 @@ import { Dialog } from '../ui/Dialog'
 import { Field } from '../ui/Field'
 import { Select } from '../ui/Select'
 import { TextArea } from '../ui/TextArea'
+import { TextInput } from '../ui/TextInput'
 import { useAction } from '../ui/use-action'
 import { typedIds } from './board'
 import { ownerChoices } from './members'
@@ -53,19 +54,9 @@ export function NewTaskDialog({ sessionId, tasks, members, onClose }: Props): Re
 
   return (
     <Dialog title={t('New task')} onClose={onClose}>
-      <form className="task-dialog" noValidate onSubmit={submit}>
+      <form className="dialog-form" noValidate onSubmit={submit}>
         <Field label={t('Subject')} error={shownFaults?.subject}>
-          {(control) => (
-            <input
-              {...control}
-              className="input"
-              data-autofocus
-              value={subject}
-              onChange={(event) => {
-                setSubject(event.target.value)
-              }}
-            />
-          )}
+          {(control) => <TextInput {...control} data-autofocus value={subject} onChange={setSubject} />}
         </Field>
         <Field label={t('Description')}>
           {(control) => (
@@ -87,14 +78,11 @@ export function NewTaskDialog({ sessionId, tasks, members, onClose }: Props): Re
           </Field>
           <Field label={t('Blocked by')} error={shownFaults?.blockers}>
             {(control) => (
-              <input
+              <TextInput
                 {...control}
-                className="input"
                 placeholder={t('Task numbers, such as 3, 5')}
                 value={blockers}
-                onChange={(event) => {
-                  setBlockers(event.target.value)
-                }}
+                onChange={setBlockers}
               />
             )}
           </Field>

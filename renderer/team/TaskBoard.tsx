@@ -5,6 +5,7 @@ import type { Agent } from '#shared/sessions'
 import { isOpen, type Task } from '#shared/teams'
 import { t } from '../language'
 import { Button } from '../ui/Button'
+import { TextInput } from '../ui/TextInput'
 import { layOutBoard } from './board'
 import { NewTaskDialog } from './NewTaskDialog'
 import { TaskRow } from './TaskRow'
@@ -31,15 +32,13 @@ export function TaskBoard({ sessionId, tasks, members }: Props): ReactNode {
           {tasks.length > 0 && t('{{done}} of {{total}}', { done: completed, total: tasks.length })}
         </span>
         {(tasks.length > TASKS_AT_A_GLANCE || filter) && (
-          <input
+          <TextInput
             className="input team-filter"
             type="search"
             aria-label={t('Filter tasks')}
             placeholder={t('Filter')}
             value={filter}
-            onChange={(event) => {
-              setFilter(event.target.value)
-            }}
+            onChange={setFilter}
           />
         )}
         <Button

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
+import { useQuery } from '../connection/use-query'
 import { t } from '../language'
 import { useOverview } from '../overview/store'
 import { Loading } from '../ui/EmptyState'
@@ -10,7 +11,6 @@ import { MemberList } from './MemberList'
 import { membersOf } from './members'
 import { MessageFeed } from './MessageFeed'
 import { TaskBoard } from './TaskBoard'
-import { useTeam } from './use-team'
 import './team.css'
 
 export function TeamTab({ session, selectedId }: { session: Session; selectedId: AgentId }): ReactNode {
@@ -29,7 +29,8 @@ export function TeamTab({ session, selectedId }: { session: Session; selectedId:
 }
 
 function TasksAndMessages({ session, members }: { session: Session; members: readonly Agent[] }): ReactNode {
-  const { team, fault } = useTeam(session)
+  const { revision = 0, teammates = 0 } = session.team ?? {}
+  const { result: team, fault } = useQuery('team.get', { id: session.id }, revision + teammates)
   return (
     <>
       <ErrorText>{fault}</ErrorText>

@@ -1,5 +1,5 @@
 import { blockersOf, type Task } from '#shared/teams'
-import { fold } from '../ui/fold-text'
+import { wordFilter } from '../ui/word-filter'
 
 const COLUMNS = ['In progress', 'Ready', 'Blocked', 'Completed'] as const
 export type Column = (typeof COLUMNS)[number]
@@ -13,11 +13,9 @@ export interface PlacedTask {
 
 /** The columns that hold a task with every word of the filter in its number, subject or owner. */
 export function layOutBoard(tasks: readonly Task[], filter: string): [Column, PlacedTask[]][] {
-  const words = fold(filter).split(/\s+/)
+  const passes = wordFilter(filter)
   const placed = tasks
-    .filter(({ id, subject, owner }) =>
-      words.every((word) => fold(`#${id} ${subject} ${owner ?? ''}`).includes(word)),
-    )
+    .filter(({ id, subject, owner }) => passes(`#${id} ${subject} ${owner ?? ''}`))
     .map((task) => place(task, tasks))
   return COLUMNS.map((column): [Column, PlacedTask[]] => [
     column,

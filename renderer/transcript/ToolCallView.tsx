@@ -24,7 +24,7 @@ import { Markdown } from '../ui/Markdown'
 import { StateIcon } from '../ui/StateIcon'
 import { Picture } from './Picture'
 import { useTranscript } from './store'
-import { teamPhrase, type Phrase } from './team-calls'
+import { teamPhrase, type TeamPhrase } from './team-calls'
 
 const RESULT_STATES: Record<ResultEntry['status'], State> = {
   ok: 'completed',
@@ -121,7 +121,7 @@ function speaksForCall(child: Agent, state: ShownState, result: ResultEntry | un
 
 interface SummaryProps {
   call: ToolCall
-  phrase: Phrase | undefined
+  phrase: TeamPhrase | undefined
   folder: string | undefined
   result: ResultEntry | undefined
 }

@@ -2,7 +2,7 @@ import { taskChangeSchema } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
 import { t } from '../language'
 
-export interface Phrase {
+export interface TeamPhrase {
   action: string
   subject: string
   /** The Markdown that the call carries. */
@@ -17,7 +17,7 @@ const STATUS_ACTIONS = {
 } as const
 
 /** A message or a use of the task list in plain words. Undefined for any other call, or a malformed one. */
-export function teamPhrase({ name, input }: Call): Phrase | undefined {
+export function teamPhrase({ name, input }: Call): TeamPhrase | undefined {
   const text = (key: string): string => (typeof input[key] === 'string' ? input[key] : '')
   const change = taskChangeSchema.safeParse(input).data
   switch (name) {

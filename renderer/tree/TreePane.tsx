@@ -1,12 +1,11 @@
-import { Search } from 'lucide-react'
-import { useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import { useMemo, useRef, type ReactNode } from 'react'
 import { BulkBar } from '../bulk/BulkBar'
 import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { selectAgent, useNavigation } from '../navigation/store'
 import { useOverview } from '../overview/store'
 import { useReviews } from '../review/store'
-import { isSendKey } from '../ui/keys'
+import { SearchField } from '../ui/SearchField'
 import { rowSelector } from './layout'
 import { setFilter, useTreeView } from './store'
 import { Tree } from './Tree'
@@ -27,36 +26,23 @@ export function TreePane(): ReactNode {
   useLiveSelection(rows, selectedId)
   useShortcut('/', () => filterRef.current?.select())
 
-  const handleFilterKey = (event: KeyboardEvent): void => {
-    if (event.nativeEvent.isComposing) return
-    // Out of the field, the window's shortcuts work again.
-    if (event.key === 'Escape' && !view.filter) treeRef.current?.focus()
-    if (event.key === 'Escape') setFilter('')
-    if (firstId && (event.key === 'ArrowDown' || isSendKey(event))) {
-      event.preventDefault()
-      selectAgent(firstId)
-      treeRef.current?.focus()
-    }
+  const focusTree = (): void => treeRef.current?.focus()
+  const selectFirst = (): void => {
+    if (firstId) selectAgent(firstId)
+    focusTree()
   }
 
   return (
     <section className="tree-pane" aria-label={t('Sessions')}>
-      <label className="tree-filter">
-        <Search size={14} />
-        <input
-          ref={filterRef}
-          type="search"
-          aria-label={t('Filter')}
-          placeholder={t('Filter by name, project or state')}
-          spellCheck={false}
-          value={view.filter}
-          onChange={(event) => {
-            setFilter(event.target.value)
-          }}
-          onKeyDown={handleFilterKey}
-        />
-        <kbd aria-hidden>/</kbd>
-      </label>
+      <SearchField
+        ref={filterRef}
+        label={t('Filter')}
+        placeholder={t('Filter by name, project or state')}
+        value={view.filter}
+        onChange={setFilter}
+        onLeave={focusTree}
+        onEnterList={selectFirst}
+      />
       {rows.length > 0 ? (
         <Tree scrollerRef={treeRef} rows={rows} selectedId={selectedId} isCheckable />
       ) : (

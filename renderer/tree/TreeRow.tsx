@@ -1,27 +1,22 @@
 import { Check, ChevronRight, RotateCw } from 'lucide-react'
 import { memo, type CSSProperties, type MouseEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
-import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
-import type { TeamSummary } from '#shared/teams'
-import { HolderBadge } from '../agent/HolderBadge'
-import { KindBadge } from '../agent/KindBadge'
-import { useActivity } from '../agent/use-activity'
+import { isDelegate } from '#shared/sessions'
 import { useChecked } from '../bulk/store'
-import { stateLabel } from '../claude-code/SourceBadge'
 import { retryInForeground } from '../items/commands'
-import { headline } from '../items/wording'
 import { t } from '../language'
-import { folderOf, pressingItems, sessionOf, shownStateOf } from '../overview/queries'
+import { sessionOf, shownStateOf } from '../overview/queries'
 import { useAgent, useOverview } from '../overview/store'
 import { openReview, useReviews, type Review } from '../review/store'
 import { Button } from '../ui/Button'
 import { formatCost } from '../ui/format'
-import { baseName } from '../ui/paths'
+import { stateLabel } from '../ui/labels'
 import { StateIcon } from '../ui/StateIcon'
 import { useAction } from '../ui/use-action'
 import { Denials } from './Denials'
 import type { AgentRow } from './layout'
-import { SessionMarks } from './SessionMarks'
+import { RowActivity } from './RowActivity'
+import { AgentName, SessionName } from './RowName'
 import { setExpanded } from './store'
 
 interface Props extends AgentRow {
@@ -94,7 +89,7 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
       ) : review && state !== 'failed' && state !== 'denied' ? (
         <span className="tree-activity truncate muted">{summaryOf(review)}</span>
       ) : (
-        <Activity agent={agent} speaksForTree={session !== undefined && !expanded} />
+        <RowActivity agent={agent} speaksForTree={session !== undefined && !expanded} />
       )}
       <Denials
         open={session?.openDenials ?? agent.openDenials}
@@ -130,104 +125,7 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
   )
 })
 
-interface SessionNameProps {
-  session: Session
-  lead: Agent
-  folded: boolean
-}
-
-function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
-  return (
-    <>
-      <span className="tree-name truncate" title={session.title}>
-        {session.title}
-      </span>
-      <SessionMarks session={session} />
-      <HolderBadge agent={lead} />
-      {session.team ? (
-        <span className="tree-team numeric">{teamProgress(session.team)}</span>
-      ) : (
-        !session.imported && (
-          <span className="tree-project truncate" title={session.cwd}>
-            {baseName(session.project)}
-          </span>
-        )
-      )}
-      {folded && !session.team?.teammates && (
-        <span className="badge">{t('{{count}} agents', { count: session.agents, one: '1 agent' })}</span>
-      )}
-    </>
-  )
-}
-
 function summaryOf({ files, added, removed }: Review): string {
   const lines = `+${added} −${removed}`
   return t('{{lines}} in {{count}} files', { lines, count: files, one: '{{lines}} in 1 file' })
-}
-
-function teamProgress({ teammates, tasks, completedTasks }: TeamSummary): string {
-  const progress = t('{{done}} of {{count}} tasks', {
-    done: completedTasks,
-    count: tasks,
-    one: '{{done}} of 1 task',
-  })
-  if (teammates === 0) return progress
-  return tasks > 0 ? `${t('team')} · ${progress}` : t('team')
-}
-
-function AgentName({ agent }: { agent: Agent }): ReactNode {
-  return (
-    <>
-      <span className="tree-name truncate" title={agent.description}>
-        {agent.name ?? agent.type}
-      </span>
-      <KindBadge kind={agent.kind} />
-      {agent.name && <HolderBadge agent={agent} />}
-      {isDelegate(agent) && (
-        <span className="badge" title={t('Depth {{depth}}', { depth: agent.depth })}>
-          d{agent.depth}
-        </span>
-      )}
-      {isDelegate(agent) && agent.background && (
-        <span className="badge" title={t('Runs in the background')}>
-          bg
-        </span>
-      )}
-      {agent.retryOf && (
-        <span className="badge" title={t('A retry in the foreground')}>
-          {t('retry')}
-        </span>
-      )}
-    </>
-  )
-}
-
-/** What waits for the user comes before what the agent is doing. A folded session speaks for all in it. */
-function Activity({ agent, speaksForTree }: { agent: Agent; speaksForTree: boolean }): ReactNode {
-  const item = useOverview(
-    (overview) =>
-      pressingItems(overview, ({ agentId, sessionId }) =>
-        speaksForTree ? sessionId === agent.sessionId : agentId === agent.id,
-      )[0],
-  )
-  const activity = useActivity(agent)
-  const text = useOverview((overview) =>
-    item ? headline(item, folderOf(overview, item.agentId)) : withTask(activity, agent),
-  )
-  const isWrong = item ? item.kind === 'denial' : agent.state === 'failed'
-  return (
-    <span
-      className="tree-activity truncate toned"
-      data-tone={isWrong ? 'danger' : item ? 'warning' : 'neutral'}
-      title={text}
-    >
-      {text}
-    </span>
-  )
-}
-
-/** Siblings of one type are told apart by their tasks, until each has a report to show. */
-function withTask(activity: string, agent: Agent): string {
-  const { state, description } = agent
-  return isDelegate(agent) && description && !hasEnded(state) ? `${activity} · ${description}` : activity
 }

@@ -3,9 +3,9 @@ import type { AgentId, SessionId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
 import type { IndexedOverview } from '../overview/overview'
 import { liveSessions } from '../overview/queries'
-import { fold } from '../ui/fold-text'
 import { STATE_LABELS } from '../ui/labels'
 import { baseName } from '../ui/paths'
+import { wordFilter } from '../ui/word-filter'
 
 const GROUPS = ['Needs you', 'Working', 'Ready to review', 'Done'] as const
 export type Group = (typeof GROUPS)[number]
@@ -127,12 +127,11 @@ function rowsFrom(
 
 /** The agents that have every word, themselves or in their session's title and project, and their ancestors. */
 function findMatches(overview: IndexedOverview, filter: string): Set<AgentId> {
-  const words = fold(filter).split(/\s+/)
+  const passes = wordFilter(filter)
   const matches = new Set<AgentId>()
   for (const agent of overview.agents.values()) {
     const session = overview.sessions.get(agent.sessionId)
-    const text = session ? searchText(agent, session) : ''
-    if (!words.every((word) => text.includes(word))) continue
+    if (!session || !passes(searchText(agent, session))) continue
     let id: AgentId | null | undefined = agent.id
     for (; id && !matches.has(id); id = overview.agents.get(id)?.parentId) matches.add(id)
   }
@@ -150,5 +149,5 @@ function searchText(agent: Agent, session: Session): string {
     STATE_LABELS[state],
     agent.openDenials > 0 ? 'denied' : '',
   ]
-  return fold([session.title, baseName(session.project), ...own].join('\n'))
+  return [session.title, baseName(session.project), ...own].join('\n')
 }

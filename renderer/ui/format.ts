@@ -1,4 +1,4 @@
-import { formatCost as formatKnownCost } from '#shared/usage'
+import { formatCost as formatKnownCost, type Totals } from '#shared/usage'
 import { language, t } from '../language'
 
 const compact = new Intl.NumberFormat(language, { notation: 'compact', maximumFractionDigits: 1 })
@@ -27,4 +27,14 @@ export function formatAge(ms: number): string {
 
 export function formatCost(costUsd: number | null): string {
   return costUsd === null ? t('unknown') : formatKnownCost(costUsd)
+}
+
+export function costLabel({ costUsd, knownCostUsd }: Pick<Totals, 'costUsd' | 'knownCostUsd'>): string {
+  if (costUsd !== null) return formatCost(costUsd)
+  return knownCostUsd > 0 ? t('{{cost}} + unknown', { cost: formatCost(knownCostUsd) }) : t('unknown')
+}
+
+/** As a CSS length. */
+export function percentOf(amount: number, whole: number): string {
+  return `${whole > 0 ? (100 * amount) / whole : 0}%`
 }

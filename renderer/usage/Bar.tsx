@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import type { UsageRow } from '#shared/insights'
-import { percentOf, type Measure } from './measures'
+import { percentOf } from '../ui/format'
+import type { Measure } from './measures'
 
 interface Props {
   row: UsageRow

@@ -3,9 +3,9 @@ import type { UsageRow } from '#shared/insights'
 import { allTokens } from '#shared/usage'
 import { t } from '../language'
 import { Button } from '../ui/Button'
-import { formatTokens } from '../ui/format'
+import { costLabel, formatTokens } from '../ui/format'
 import { Bar } from './Bar'
-import { costLabel, type Measure } from './measures'
+import type { Measure } from './measures'
 
 const FIRST_ROWS = 10
 

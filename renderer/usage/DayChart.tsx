@@ -3,10 +3,10 @@ import type { UsageRow } from '#shared/insights'
 import { allTokens } from '#shared/usage'
 import { language, t } from '../language'
 import { Fold } from '../ui/Fold'
-import { formatTokens } from '../ui/format'
+import { costLabel, formatTokens } from '../ui/format'
 import { Bar } from './Bar'
 import { UsageTable } from './Breakdown'
-import { costLabel, MEASURES, type Measure } from './measures'
+import { MEASURES, type Measure } from './measures'
 
 const DATES_NAMED = 7
 const ROUND_STEPS = [1, 2, 3, 4, 5, 6, 8, 10]

@@ -2,9 +2,8 @@ import type { ReactNode } from 'react'
 import type { UsageReport } from '#shared/insights'
 import { allTokens, cacheHitRate, formatCost, promptTokens } from '#shared/usage'
 import { language, t } from '../language'
-import { formatPercent, formatTokens } from '../ui/format'
-import { costLabel } from './measures'
-import { Meter } from './Meter'
+import { costLabel, formatPercent, formatTokens } from '../ui/format'
+import { Meter } from '../ui/Meter'
 
 export function Headlines({ report: { total, spending } }: { report: UsageReport }): ReactNode {
   const { todayUsd, dailyBudgetUsd, isEstimate } = spending

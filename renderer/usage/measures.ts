@@ -1,5 +1,4 @@
 import { allTokens, formatCost, type Totals } from '#shared/usage'
-import { t } from '../language'
 import { formatTokens } from '../ui/format'
 
 /** What the length of a bar stands for. */
@@ -14,12 +13,3 @@ export const MEASURES = {
   cost: { of: ({ knownCostUsd }) => knownCostUsd, format: formatCost, least: 0.02 },
   tokens: { of: allTokens, format: formatTokens, least: 2 },
 } satisfies Record<string, Measure>
-
-export function costLabel({ costUsd, knownCostUsd }: Pick<Totals, 'costUsd' | 'knownCostUsd'>): string {
-  if (costUsd !== null) return formatCost(costUsd)
-  return knownCostUsd > 0 ? t('{{cost}} + unknown', { cost: formatCost(knownCostUsd) }) : t('unknown')
-}
-
-export function percentOf(amount: number, whole: number): string {
-  return `${whole > 0 ? (100 * amount) / whole : 0}%`
-}

@@ -4,8 +4,7 @@ import { describeModel } from '#shared/models'
 import type { Agent } from '#shared/sessions'
 import { t } from '../../language'
 import { useOverview } from '../../overview/store'
-import { formatTokens } from '../../ui/format'
-import { percentOf } from '../../usage/measures'
+import { formatTokens, percentOf } from '../../ui/format'
 import { Section } from '../Facts'
 
 const NAMES: Record<ContextKind, string> = {

@@ -2,8 +2,7 @@ import { Ban } from 'lucide-react'
 import { useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react'
 import { ACTIVITIES, type Lane, type Moment, type Span, type Timeline } from '#shared/timeline'
 import { t } from '../../language'
-import { formatDuration } from '../../ui/format'
-import { percentOf } from '../../usage/measures'
+import { formatDuration, percentOf } from '../../ui/format'
 import { spanLabel } from './wording'
 
 interface Props {

@@ -33,6 +33,7 @@ export const customising = {
   'Hooks, MCP servers, handoffs and agent tools are edited in the source.':
     '훅, MCP 서버, 핸드오프, 에이전트 도구는 원본 텍스트에서 수정합니다.',
   'Filter definitions': '정의 필터',
+  New: '새로 만들기',
   'New definition': '새 정의',
   'Reading definitions…': '정의를 읽는 중…',
   'Choose a definition': '정의를 선택하세요',

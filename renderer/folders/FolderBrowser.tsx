@@ -1,8 +1,6 @@
 import { CornerLeftUp, Folder, FolderGit2 } from 'lucide-react'
 import { useEffect, useRef, useState, type ReactNode } from 'react'
-import { messageOf } from '#shared/errors'
-import type { FolderListing } from '#shared/protocol'
-import { supervisor } from '../connection/supervisor'
+import { useQuery } from '../connection/use-query'
 import { t } from '../language'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
@@ -19,26 +17,11 @@ export function FolderBrowser({
 }): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const [path, setPath] = useState(startAt)
-  const [listing, setListing] = useState<FolderListing>()
-  const [fault, setFault] = useState<string>()
+  const { result, fault } = useQuery('folders.list', { path })
+  // A folder that cannot be read leaves the last listing, and with it the way on.
+  const [listing, setListing] = useState(result)
+  if (result && result !== listing) setListing(result)
   const listRef = useRef<HTMLUListElement>(null)
-
-  useEffect(() => {
-    let isCurrent = true
-    supervisor.call('folders.list', { path }).then(
-      (next) => {
-        if (!isCurrent) return
-        setListing(next)
-        setFault(undefined)
-      },
-      (error: unknown) => {
-        if (isCurrent) setFault(messageOf(error))
-      },
-    )
-    return () => {
-      isCurrent = false
-    }
-  }, [path])
 
   // The button that had the focus went with the last listing.
   useEffect(() => listRef.current?.focus(), [listing])

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { percentOf } from './measures'
+import { percentOf } from './format'
 import './meter.css'
 
 const NEARLY_FULL = 0.85
@@ -8,7 +8,7 @@ const NEARLY_FULL = 0.85
 export function Meter({ used, limit }: { used: number; limit: number }): ReactNode {
   const tone = used >= limit ? 'danger' : used >= limit * NEARLY_FULL ? 'warning' : 'info'
   return (
-    <span className="usage-meter" data-tone={tone} aria-hidden>
+    <span className="meter" data-tone={tone} aria-hidden>
       {used > 0 && <span style={{ width: percentOf(Math.min(used, limit), limit) }} />}
     </span>
   )

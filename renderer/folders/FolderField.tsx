@@ -5,25 +5,28 @@ import { t } from '../language'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { Field } from '../ui/Field'
-import { baseName, isAbsolute, withTilde } from '../ui/paths'
+import { baseName, isAbsolute, typedPath, withTilde } from '../ui/paths'
+import { TextInput } from '../ui/TextInput'
 import { useAction } from '../ui/use-action'
 import { FolderBrowser } from './FolderBrowser'
-import { folderPath } from './form'
+import './folder-field.css'
+
+const RECENT_FOLDERS = 5
 
 interface Props {
   value: string
-  recent: readonly string[]
+  recent?: readonly string[]
   error: string | undefined
   onChange: (typed: string) => void
 }
 
-export function FolderField({ value, recent, error, onChange }: Props): ReactNode {
+export function FolderField({ value, recent = [], error, onChange }: Props): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const [isBrowsing, setIsBrowsing] = useState(false)
   const picker = useAction()
-  const path = folderPath(value, home)
+  const path = typedPath(value, home)
   const startAt = isAbsolute(path) && !error ? path : home
-  const others = recent.filter((folder) => folder !== path)
+  const others = recent.slice(0, RECENT_FOLDERS).filter((folder) => folder !== path)
 
   const choose = (chosen: string | null): void => {
     if (chosen) onChange(withTilde(chosen, home))
@@ -40,16 +43,12 @@ export function FolderField({ value, recent, error, onChange }: Props): ReactNod
       <Field label={t('Folder')} error={picker.error?.message ?? error}>
         {(control) => (
           <div className="folder-field">
-            <input
+            <TextInput
               {...control}
               className="input mono"
               placeholder="~/code/project"
-              spellCheck={false}
-              autoComplete="off"
               value={value}
-              onChange={(event) => {
-                onChange(event.target.value)
-              }}
+              onChange={onChange}
             />
             <Button icon={FolderOpen} aria-expanded={shell ? undefined : isBrowsing} onClick={browse}>
               {t('Browse')}

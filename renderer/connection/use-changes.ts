@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react'
 import type { SessionId } from '#shared/ids'
-import { supervisor } from '../connection/supervisor'
+import { supervisor } from './supervisor'
 
 /**
  * A number that grows when the session changes (with null, when anything does).

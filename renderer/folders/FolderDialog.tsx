@@ -1,13 +1,14 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react'
+import { useShallow } from 'zustand/shallow'
 import { supervisor } from '../connection/supervisor'
 import { t } from '../language'
-import { FolderField } from '../new-session/FolderField'
-import { folderPath } from '../new-session/form'
+import { recentProjects } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
+import { typedPath } from '../ui/paths'
 import { useAction } from '../ui/use-action'
-import { useRecentProjects } from './project'
+import { FolderField } from './FolderField'
 
 interface Props {
   title: string
@@ -20,14 +21,14 @@ interface Props {
 
 export function FolderDialog({ title, confirmation, onChoose, onClose, children }: Props): ReactNode {
   const home = useOverview(({ app }) => app.home)
-  const recent = useRecentProjects()
+  const recent = useOverview(useShallow(recentProjects))
   const [typed, setTyped] = useState('')
   const { run, pending, error } = useAction()
 
   const submit = (event: SubmitEvent): void => {
     event.preventDefault()
     run(async () => {
-      const { path } = await supervisor.call('folders.list', { path: folderPath(typed, home) })
+      const { path } = await supervisor.call('folders.list', { path: typedPath(typed, home) })
       await onChoose(path)
       onClose()
     })
