@@ -45,6 +45,7 @@ test('seven agents denied npm test are unblocked by one key, and repeat nothing'
     /Denied: npm test×14.*7 agents · Check everythingproject/,
   ])
   await expect(page.getByRole('list', { name: 'In this group' })).toContainText('Test refunds')
+  await expect(detail(page)).toContainText(treeline.project)
   await expectAccessible(page)
 
   await pressFor(page, 'Allow once and resume all 7')

@@ -41,6 +41,61 @@ test('the tree is worked by keyboard', async ({ page, open }) => {
   await expect(selectedRow(page)).toContainText('An older session')
   await tree.press('Enter')
   await expect(composer(page)).toBeFocused()
+
+  await page.keyboard.press('ArrowLeft')
+  await expect(tree).toBeFocused()
+  await composer(page).fill('Half a thought')
+  await page.keyboard.press('ArrowLeft')
+  await page.keyboard.type('!')
+  await page.keyboard.press('Escape')
+  await expect(tree).toBeFocused()
+  await expect(composer(page)).toHaveValue('Half a though!t')
+})
+
+test('all sessions collapse at once, and a group folds around the selected session', async ({
+  page,
+  open,
+}) => {
+  const treeline = await open({ scenes })
+  await treeline.run('Survey the forest')
+  await treeline.run('Survey the moor')
+  const tree = page.getByRole('tree')
+  await expect(tree).toContainText('Done 2')
+  await tree.press('Shift+ArrowRight')
+  await expect(page.getByRole('treeitem')).toHaveCount(8)
+  await tree.press('End')
+  await tree.press('Shift+ArrowLeft')
+  await expect(page.getByRole('treeitem')).toHaveText([/the moor/, /the forest/])
+  await expect(selectedRow(page)).toContainText('the forest')
+
+  await tree.getByText('Done 2').click()
+  await expect(page.getByRole('treeitem')).toHaveText([/the forest/])
+  await expectAccessible(page)
+  await tree.getByText('Done 2').click()
+  await expect(page.getByRole('treeitem')).toHaveCount(2)
+})
+
+test('denied siblings are told apart by their tasks, and have their definition’s colour', async ({
+  page,
+  open,
+}) => {
+  const tester = (description: string): [string, Record<string, unknown>] => [
+    'Agent',
+    { subagent_type: 'tester', description, prompt: 'TESTER', run_in_background: true },
+  ]
+  const treeline = await open({
+    files: { '.claude/agents/tester.md': '---\nname: tester\ndescription: Tests\ncolor: Purple\n---\nTest.' },
+    scenes: {
+      Check: [calls(tester('Test tax'), tester('Test mail'))],
+      TESTER: [call('Bash', { command: 'npm test' })],
+    },
+  })
+  await treeline.run('Check it')
+  await expect(row(page, 'tester')).toHaveText([
+    /Denied: npm test · Test tax/,
+    /Denied: npm test · Test mail/,
+  ])
+  await expect(row(page, 'Test tax').locator('.color-mark')).toHaveCSS('color', 'rgb(128, 0, 128)')
 })
 
 test('the filter keeps what matches, with its ancestors', async ({ page, open }) => {

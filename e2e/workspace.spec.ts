@@ -132,6 +132,39 @@ test('a finished session is ready to review for as long as its worktree holds wo
   await expect(tree).toContainText('Done 2')
 })
 
+test('putting one session’s work away leads to the next review', async ({ page, open }) => {
+  const treeline = await open({ scenes })
+  for (const prompt of ['Add CSV import', 'Add CSV export'])
+    await treeline.run(prompt, { worktree: true, permissionMode: 'acceptEdits' })
+  await expect(page.getByRole('tree')).toContainText('Ready to review 2')
+  await button(row(page, 'Add CSV export'), 'Review').click()
+  await button(page, 'Merge…').click()
+  await button(page, 'Merge').click()
+  await expect(button(page, 'Review the next')).toBeFocused()
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('dialog', { name: 'Review: Add CSV import' })).toContainText('export.csv')
+  await expect(button(page, 'Review the next')).toBeHidden()
+})
+
+test('U goes round those who ask and those who failed', async ({ page, open }) => {
+  const treeline = await open({ scenes: { ...scenes, Break: [{ error: { status: 400 } }] } })
+  for (const prompt of ['All is well', 'Break down', 'Ask first']) await treeline.run(prompt)
+  await expect(page.getByRole('tree')).toContainText('Needs you 2')
+  for (const title of ['Ask first', 'Break down', 'Ask first']) {
+    await page.keyboard.press('u')
+    await expect(selectedRow(page)).toContainText(title)
+  }
+})
+
+test('the bulk keys work after a click on a box in the archive', async ({ page, open }) => {
+  const treeline = await open()
+  await treeline.run('All is well')
+  await button(page, 'Archive').click()
+  await page.getByRole('checkbox', { name: 'Select All is well' }).click()
+  await page.keyboard.press('e')
+  await expect(page.getByRole('checkbox')).toBeHidden()
+})
+
 test.describe('on a Korean system', () => {
   test.use({ locale: 'ko-KR' })
 

@@ -14,6 +14,7 @@ import { Button } from '../ui/Button'
 import { stateLabel } from '../ui/labels'
 import { withTilde } from '../ui/paths'
 import { StateIcon, toneOf } from '../ui/StateIcon'
+import { ColorMark } from './ColorMark'
 import { HolderBadge } from './HolderBadge'
 import { KindBadge } from './KindBadge'
 
@@ -59,6 +60,7 @@ export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode 
         <h2 className="truncate" title={title}>
           {title}
         </h2>
+        <ColorMark agent={agent} />
         <KindBadge kind={agent.kind} />
         <HolderBadge agent={agent} />
         {agent.retryOf && (

@@ -22,7 +22,9 @@ export function AgentPane({ agent, session, showsDetails }: Props): ReactNode {
     <section className="agent-pane" aria-label={t('Selected agent')}>
       <AgentHeader agent={agent} session={session} showsDetails={showsDetails} />
       <div className="agent-notices column">
-        {!session.imported && !session.archived && <SessionConfig session={session} />}
+        {!session.imported && !session.archived && (
+          <SessionConfig session={session} isLead={!agent.parentId} />
+        )}
       </div>
       <ErrorBoundary key={agent.id}>
         <Find agentId={agent.id} />

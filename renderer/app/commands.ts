@@ -15,6 +15,7 @@ import {
 import type { Phrase } from '#shared/language/translator'
 import type { MenuCommand } from '#shared/shell-bridge'
 import { openAgent, openDialog, openImport, showView, useNavigation, type View } from '../navigation/store'
+import { liveSessions } from '../overview/queries'
 import { useOverview } from '../overview/store'
 
 /** Something that the user can do, under one name in the palette, a menu and the shortcut sheet. */
@@ -78,9 +79,12 @@ export const WINDOW_COMMANDS: Command[] = [
   },
 ]
 
-/** Goes round the agents with an open item, the longest waiting first. */
+/** Goes round the agents with an open item, the longest waiting first, and then the sessions that failed. */
 function openNextInNeed(): void {
-  const ids = [...new Set([...useOverview.getState().items.values()].map(({ agentId }) => agentId))]
+  const overview = useOverview.getState()
+  const asking = [...overview.items.values()].map(({ agentId }) => agentId)
+  const failed = liveSessions(overview).flatMap(({ state, leadId }) => (state === 'failed' ? leadId : []))
+  const ids = [...new Set([...asking, ...failed])]
   const { view, selectedId } = useNavigation.getState()
   const current = view === 'agents' && selectedId ? ids.indexOf(selectedId) : -1
   const next = ids[(current + 1) % ids.length]

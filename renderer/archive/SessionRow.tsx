@@ -1,4 +1,4 @@
-import { memo, type ReactNode } from 'react'
+import { memo, useRef, type ReactNode } from 'react'
 import type { Session } from '#shared/sessions'
 import { toggleChecked, useChecked } from '../bulk/store'
 import { t } from '../language'
@@ -18,8 +18,11 @@ export const SessionRow = memo(function SessionRow({ listed }: { listed: Session
   const session = useOverview(({ sessions }) => sessions.get(listed.id)) ?? listed
   const { id, leadId, title, project, state, denials, openDenials } = session
   const isChecked = useChecked((checked) => checked.has(id))
+  const rowRef = useRef<HTMLButtonElement>(null)
   const toggle = (): void => {
     toggleChecked(session)
+    // The window's keys, such as those of the bar that appears, do not work in a field.
+    rowRef.current?.focus()
   }
   return (
     <>
@@ -33,6 +36,7 @@ export const SessionRow = memo(function SessionRow({ listed }: { listed: Session
         />
       )}
       <button
+        ref={rowRef}
         type="button"
         className="archive-columns"
         data-row

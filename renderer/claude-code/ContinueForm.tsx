@@ -2,7 +2,7 @@ import { Lock } from 'lucide-react'
 import { useState, type KeyboardEvent, type ReactNode } from 'react'
 import { TreelineError } from '#shared/errors'
 import { isDelegate, type Agent, type Session } from '#shared/sessions'
-import { COMPOSER_ID, focusComposer } from '../composer/focus'
+import { COMPOSER_ID, focusComposer, leaveOnKey } from '../composer/focus'
 import { supervisor } from '../connection/supervisor'
 import { FolderField } from '../folders/FolderField'
 import { retryInForeground } from '../items/commands'
@@ -43,7 +43,8 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
       focusComposer()
     })
   }
-  const handleKey = (event: KeyboardEvent): void => {
+  const handleKey = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
+    leaveOnKey(event)
     if (!isSendKey(event)) return
     event.preventDefault()
     start()

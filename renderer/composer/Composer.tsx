@@ -20,7 +20,7 @@ import { Button } from '../ui/Button'
 import { useDraft } from '../ui/drafts'
 import { isSendKey } from '../ui/keys'
 import { useAction } from '../ui/use-action'
-import { COMPOSER_ID } from './focus'
+import { COMPOSER_ID, leaveOnKey } from './focus'
 import { SessionSettings } from './SessionSettings'
 import './composer.css'
 
@@ -67,7 +67,8 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
   const sendToBackground = (): void => {
     if (canGoToBackground) control.run(() => supervisor.call('agents.background', { id }))
   }
-  const handleKey = (event: KeyboardEvent): void => {
+  const handleKey = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
+    leaveOnKey(event, isRunning)
     if (event.key === 'Escape' && !event.nativeEvent.isComposing) interrupt()
     if (!isSendKey(event)) return
     event.preventDefault()

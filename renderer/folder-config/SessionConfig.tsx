@@ -4,7 +4,9 @@ import { ErrorText } from '../ui/ErrorText'
 import { ConfigNotices } from './ConfigNotices'
 import { useConfigFolder, useConfigReport } from './use-config-report'
 
-export function SessionConfig({ session }: { session: Session }): ReactNode {
+/** The faults stand above the lead alone, or they would follow the reader through the whole tree. */
+export function SessionConfig({ session, isLead }: { session: Session; isLead: boolean }): ReactNode {
   const { report, fault } = useConfigReport(useConfigFolder(session))
-  return report ? <ConfigNotices report={report} /> : <ErrorText>{fault}</ErrorText>
+  if (!report) return <ErrorText>{fault}</ErrorText>
+  return <ConfigNotices report={isLead ? report : { ...report, problems: [] }} />
 }

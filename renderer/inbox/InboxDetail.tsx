@@ -1,18 +1,19 @@
 import { CheckCheck } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Item } from '#shared/inbox'
-import { countAgents, type Items } from '../items/alike'
+import { countAgents, projectOf, type Items } from '../items/alike'
 import { KeyedButton } from '../items/CardButton'
 import { GroupCard } from '../items/ItemCard'
 import { InInbox } from '../items/use-card-action'
 import { t } from '../language'
 import { Breadcrumb } from '../navigation/Breadcrumb'
 import { openAgent } from '../navigation/store'
-import { useAgent } from '../overview/store'
+import { useAgent, useOverview } from '../overview/store'
 import { Age } from '../ui/Age'
 import { Button } from '../ui/Button'
 import { EmptyState } from '../ui/EmptyState'
 import { ErrorBoundary } from '../ui/ErrorBoundary'
+import { withTilde } from '../ui/paths'
 import type { InboxSelection } from './use-selection'
 
 const LISTED_MEMBERS = 20
@@ -50,6 +51,7 @@ export function InboxDetail({ selection }: { selection: InboxSelection }): React
         ) : (
           <Breadcrumb id={agentId} />
         )}
+        <Folder items={items} />
         <KeyedButton
           letter="O"
           variant="quiet"
@@ -87,6 +89,17 @@ export function InboxDetail({ selection }: { selection: InboxSelection }): React
       </div>
       {items.length > 1 && <Members items={items} />}
     </div>
+  )
+}
+
+/** The same command is another matter in another repository.  */
+function Folder({ items }: { items: Items }): ReactNode {
+  const project = useOverview((overview) => projectOf(overview, items))
+  const home = useOverview(({ app }) => app.home)
+  return (
+    <span className="inbox-folder caption truncate" title={project}>
+      {withTilde(project, home)}
+    </span>
   )
 }
 

@@ -1,7 +1,7 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { ChevronDown, ChevronRight } from 'lucide-react'
 import { useEffect, useId, useMemo, type KeyboardEventHandler, type ReactNode, type RefObject } from 'react'
-import { countAgents, distinctCalls } from '../items/alike'
+import { countAgents, distinctCalls, projectOf } from '../items/alike'
 import { LOOKS } from '../items/looks'
 import { placeOf, summaryOf, taskAndPlaceOf } from '../items/wording'
 import { t } from '../language'
@@ -87,12 +87,12 @@ function RowContent({ row, onToggle }: { row: Row; onToggle: () => void }): Reac
   const isMixed = useMemo(() => distinctCalls(row.items).length > 1, [row.items])
   const summary = isMixed ? t('{{first}} and the like', { first }) : first
   const origin = useOverview((overview) => originOf(overview, row))
-  const project = useOverview((overview) => projectOf(overview, row.items))
+  const project = useOverview((overview) => baseName(projectOf(overview, row.items)))
   const { icon: Icon } = LOOKS[item.kind]
   return (
     <>
       <Icon size={15} className="toned" />
-      <span className="inbox-summary">
+      <div className="inbox-summary">
         <span className="truncate">{summary}</span>
         {row.isExpanded !== undefined && (
           <span className="badge icon-badge numeric" onClick={onToggle}>
@@ -100,20 +100,16 @@ function RowContent({ row, onToggle }: { row: Row; onToggle: () => void }): Reac
             {row.isExpanded ? <ChevronDown size={12} /> : <ChevronRight size={12} />}
           </span>
         )}
-      </span>
-      <span className="caption">
-        <Age since={item.createdAt} />
-      </span>
-      <span className="inbox-origin caption truncate">{origin}</span>
-      <span className="inbox-project caption truncate">{project}</span>
+        <span className="caption push">
+          <Age since={item.createdAt} />
+        </span>
+      </div>
+      <div className="inbox-origin caption">
+        <span className="truncate">{origin}</span>
+        <span className="truncate push">{project}</span>
+      </div>
     </>
   )
-}
-
-/** Empty for a pause or a daily budget that holds several. */
-function projectOf({ sessions }: IndexedOverview, items: Row['items']): string {
-  const [project = '', ...others] = new Set(items.map(({ sessionId }) => sessions.get(sessionId)?.project))
-  return others.length > 0 ? '' : baseName(project)
 }
 
 function originOf(overview: IndexedOverview, { items, isMember }: Row): string {

@@ -44,6 +44,12 @@ export function groupsOf(overview: Source): ReadonlyMap<string, Items> {
   return groups
 }
 
+/** Empty for a pause or a daily budget that holds several. */
+export function projectOf({ sessions }: Source, items: Items): string {
+  const [project = '', ...others] = new Set(items.map(({ sessionId }) => sessions.get(sessionId)?.project))
+  return others.length > 0 ? '' : project
+}
+
 export function countAgents(items: readonly Item[]): number {
   return new Set(items.map(({ agentId }) => agentId)).size
 }

@@ -6,6 +6,7 @@ import { sessionOf } from '../overview/queries'
 import { useAgent, useOverview } from '../overview/store'
 import { closeSessionDialog } from '../session-actions/store'
 import { Dialog } from '../ui/Dialog'
+import { NextReview } from './NextReview'
 import './review.css'
 
 /** The Changes tab, with the room that reading a whole piece of work takes. */
@@ -15,8 +16,9 @@ export function ReviewDialog({ agentId }: { agentId: AgentId }): ReactNode {
   if (!agent || !session) return null
   return (
     <Dialog title={t('Review: {{title}}', { title: session.title })} onClose={closeSessionDialog}>
-      <div className="review">
+      <div key={agentId} className="review">
         <ChangesTab agent={agent} session={session} />
+        <NextReview agentId={agentId} />
       </div>
     </Dialog>
   )

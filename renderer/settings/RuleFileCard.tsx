@@ -39,7 +39,7 @@ export function RuleFileCard({ cwd, file }: { cwd: string; file: RuleFile }): Re
       <div className="settings-card">
         <ProblemList problems={problems} />
         {rules.map(({ verdict, text, fault, awaitsTrust }, index) => (
-          <div key={`${index} ${text}`} className="rule">
+          <div key={`${index} ${text}`} className="rule-row">
             <VerdictMark verdict={verdict} />
             <div>
               <code className="verbatim">{text}</code>

@@ -14,23 +14,18 @@ export function RowActivity({ agent, speaksForTree }: { agent: Agent; speaksForT
       )[0],
   )
   const activity = useActivity(agent)
-  const text = useOverview((overview) =>
-    item ? headline(item, folderOf(overview, item.agentId)) : withTask(activity, agent),
-  )
+  const asked = useOverview((overview) => item && headline(item, folderOf(overview, item.agentId)))
+  // Siblings of one type are told apart by their tasks, until each has a report to show.
+  const task = isDelegate(agent) && (item !== undefined || !hasEnded(agent.state)) && agent.description
   const isWrong = item ? item.kind === 'denial' : agent.state === 'failed'
   return (
     <span
       className="tree-activity truncate toned"
       data-tone={isWrong ? 'danger' : item ? 'warning' : 'neutral'}
-      title={text}
+      title={[asked ?? activity, task].filter(Boolean).join(' · ')}
     >
-      {text}
+      {asked ?? activity}
+      {task && <span className="muted"> · {task}</span>}
     </span>
   )
-}
-
-/** Siblings of one type are told apart by their tasks, until each has a report to show. */
-function withTask(activity: string, agent: Agent): string {
-  const { state, description } = agent
-  return isDelegate(agent) && description && !hasEnded(state) ? `${activity} · ${description}` : activity
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { isDelegate, type Agent, type Session } from '#shared/sessions'
 import type { TeamSummary } from '#shared/teams'
+import { ColorMark } from '../agent/ColorMark'
 import { HolderBadge } from '../agent/HolderBadge'
 import { KindBadge } from '../agent/KindBadge'
 import { t } from '../language'
@@ -19,6 +20,7 @@ export function SessionName({ session, lead, folded }: SessionNameProps): ReactN
       <span className="tree-name truncate" title={session.title}>
         {session.title}
       </span>
+      <ColorMark agent={lead} />
       <SessionMarks session={session} />
       <HolderBadge agent={lead} />
       {session.team ? (
@@ -53,6 +55,7 @@ export function AgentName({ agent }: { agent: Agent }): ReactNode {
       <span className="tree-name truncate" title={agent.description}>
         {agent.name ?? agent.type}
       </span>
+      <ColorMark agent={agent} />
       <KindBadge kind={agent.kind} />
       {agent.name && <HolderBadge agent={agent} />}
       {isDelegate(agent) && (

@@ -10,15 +10,15 @@ import {
 } from 'react'
 import type { AgentId } from '#shared/ids'
 import { useChecked } from '../bulk/store'
-import { focusComposer } from '../composer/focus'
+import { focusComposer, TREE_ID } from '../composer/focus'
 import { t } from '../language'
 import { openAgent, selectAgent } from '../navigation/store'
 import { sessionOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { openReview } from '../review/store'
-import { Button } from '../ui/Button'
 import { chordOf, MODIFIER } from '../ui/keys'
 import { checkBetween, checkGroup, checkRows, toggleRow } from './checking'
+import { GroupHeading } from './GroupHeading'
 import { moveFor } from './keyboard'
 import type { Row } from './layout'
 import { setExpanded } from './store'
@@ -75,6 +75,11 @@ export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Pro
       event.preventDefault()
       checkRows(rows)
     }
+    if (event.shiftKey && (chord === 'arrowleft' || chord === 'arrowright')) {
+      event.preventDefault()
+      expandSessions(rows, selectedId, chord === 'arrowright')
+      return
+    }
     const move = moveFor(
       chord,
       rows.filter((row) => row.kind === 'agent'),
@@ -123,6 +128,7 @@ export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Pro
   return (
     <div
       ref={scrollerRef}
+      id={TREE_ID}
       className="tree"
       role="tree"
       aria-label={t('Sessions and their agents')}
@@ -147,32 +153,23 @@ export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Pro
               />
             )
           }
-          // A tree may hold only items, and each of them already says its state.
-          return (
-            row && (
-              <div
-                key={row.id}
-                className="tree-heading caption"
-                style={{ top: start, height: size }}
-                aria-hidden
-              >
-                {t(row.id)} <span className="numeric">{row.count}</span>
-                <Button
-                  variant="quiet"
-                  small
-                  tabIndex={-1}
-                  onClick={() => {
-                    checkGroup(rows, index)
-                    scrollerRef.current?.focus()
-                  }}
-                >
-                  {t('Select all')}
-                </Button>
-              </div>
-            )
-          )
+          const checkAll = (): void => {
+            checkGroup(rows, index)
+            scrollerRef.current?.focus()
+          }
+          return row && <GroupHeading key={row.id} {...row} top={start} height={size} onCheckAll={checkAll} />
         })}
       </div>
     </div>
+  )
+}
+
+/** Collapsing hides subagents, so the selection goes up to its session. */
+function expandSessions(rows: readonly Row[], selectedId: AgentId | null, isExpanded: boolean): void {
+  const leadId = sessionOf(useOverview.getState(), selectedId)?.leadId
+  if (leadId && !isExpanded) selectAgent(leadId)
+  setExpanded(
+    rows.flatMap((row) => (row.kind === 'agent' && row.level === 1 ? row.id : [])),
+    isExpanded,
   )
 }

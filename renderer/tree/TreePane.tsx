@@ -3,6 +3,7 @@ import { BulkBar } from '../bulk/BulkBar'
 import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { selectAgent, useNavigation } from '../navigation/store'
+import { sessionOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { useReviews } from '../review/store'
 import { SearchField } from '../ui/SearchField'
@@ -16,8 +17,11 @@ import './tree.css'
 export function TreePane(): ReactNode {
   const view = useTreeView()
   const reviews = useReviews()
-  const rows = useOverview(useMemo(() => rowSelector(view, reviews), [view, reviews]))
   const selectedId = useNavigation((navigation) => navigation.selectedId)
+  const keptId = useOverview((overview) =>
+    view.foldedGroups.size > 0 ? sessionOf(overview, selectedId)?.id : undefined,
+  )
+  const rows = useOverview(useMemo(() => rowSelector(view, reviews, keptId), [view, reviews, keptId]))
   const filterRef = useRef<HTMLInputElement>(null)
   const treeRef = useRef<HTMLDivElement>(null)
   const firstId = rows.find((row) => row.kind === 'agent')?.id

@@ -106,7 +106,7 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
             retry.run(() => retryInForeground(id))
           }}
         >
-          {t('Retry')}
+          <span className="tree-retry-label">{t('Retry')}</span>
         </Button>
       )}
       {review && (

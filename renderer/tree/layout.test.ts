@@ -39,11 +39,12 @@ const overview = indexOverview({
   items: [],
 } as any)
 
-function rows(filter = '', expanded = {}, reviewed: string[] = []) {
+function rows(filter = '', expanded = {}, reviewed: string[] = [], folded: string[] = [], keptId?) {
   return layOut(
     overview,
-    { filter, expanded: new Map(Object.entries(expanded)) as any },
+    { filter, expanded: new Map(Object.entries(expanded)) as any, foldedGroups: new Set(folded as any) },
     new Map(reviewed.map((id) => [id as any, {}])),
+    keptId,
   )
 }
 
@@ -77,6 +78,11 @@ test('groups come by urgency, with done sessions folded and last changed first',
   ])
 })
 
+test('a folded group keeps its heading, the selected session and what a filter finds', () => {
+  expect(outline('', {}, [], ['Working', 'Done'], 'new').slice(2)).toEqual(['Working', 'Done', '1 new 4/4'])
+  expect(outline('old', {}, [], ['Done'])).toContain('1 old 1/1')
+})
+
 test('only a finished session is ready to review', () => {
   expect(outline('', { audit: false }, ['audit', 'new']).slice(2)).toEqual([
     'Working',
@@ -89,7 +95,7 @@ test('only a finished session is ready to review', () => {
 })
 
 test('progress keeps the rows, and a new agent, a pin or an ending lays them out again', () => {
-  const select = rowSelector({ filter: '', expanded: new Map() }, new Map())
+  const select = rowSelector({ filter: '', expanded: new Map(), foldedGroups: new Set() }, new Map())
   const after = (change: object) =>
     select(applyChange(overview, { sessions: [], agents: [], items: [], ...change } as any))
   const ids = (change: object) => after(change).map(({ id }) => id)
@@ -111,6 +117,8 @@ test.each([
   ['  EXPLORE ', ['Done', '1 old 1/1', '2 explore 1/1']],
   ['needs input', ['Needs you', '1 push 1/1']],
   [`denied ${'계정'.normalize('NFD')}`, ['Working', '1 audit 1/1', '2 security 1/1', '3 runner 1/1']],
+  ['needs you', ['Needs you', '1 push 1/1']],
+  ['done new', ['Done', '1 new 1/1']],
   ['code', []],
 ])('the filter %j keeps its matches and their ancestors', (filter, expected) => {
   expect(outline(filter)).toEqual(expected)

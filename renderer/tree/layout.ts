@@ -1,6 +1,7 @@
 import { shallow } from 'zustand/shallow'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
+import { t } from '../language'
 import type { IndexedOverview } from '../overview/overview'
 import { liveSessions } from '../overview/queries'
 import { STATE_LABELS } from '../ui/labels'
@@ -10,10 +11,13 @@ import { wordFilter } from '../ui/word-filter'
 const GROUPS = ['Needs you', 'Working', 'Ready to review', 'Done'] as const
 export type Group = (typeof GROUPS)[number]
 
+const GROUP_LABELS = Object.fromEntries(GROUPS.map((group) => [group, t(group)])) as Record<Group, string>
+
 export interface HeadingRow {
   kind: 'heading'
   id: Group
   count: number
+  isFolded: boolean
 }
 
 /** A session's row is its lead's. */
@@ -34,6 +38,7 @@ export interface TreeView {
   filter: string
   /** Where the default does not hold, which is that all but finished sessions are expanded. */
   expanded: ReadonlyMap<AgentId, boolean>
+  foldedGroups: ReadonlySet<Group>
 }
 
 export function groupOf({ state, openDenials, running }: Session, holdsWork = false): Group {
@@ -42,13 +47,17 @@ export function groupOf({ state, openDenials, running }: Session, holdsWork = fa
   return holdsWork ? 'Ready to review' : 'Done'
 }
 
-/** The tree as the flat list of rows that a reader would see. */
+/** The sessions whose worktrees hold work. */
+type Reviews = ReadonlyMap<SessionId, unknown>
+
+/** The tree as the flat list of rows that a reader would see. A folded group still shows the session `keptId`. */
 export function layOut(
   overview: IndexedOverview,
-  { filter, expanded }: TreeView,
-  reviews: ReadonlyMap<SessionId, unknown>,
+  { filter, expanded, foldedGroups }: TreeView,
+  reviews: Reviews,
+  keptId?: SessionId,
 ): Row[] {
-  const matches = filter.trim() ? findMatches(overview, filter) : undefined
+  const matches = filter.trim() ? findMatches(overview, filter, reviews) : undefined
   const isShown = (id: AgentId): boolean => matches?.has(id) ?? true
   const sessions = liveSessions(overview)
     .filter(({ leadId }) => isShown(leadId))
@@ -63,9 +72,11 @@ export function layOut(
     // Live sessions keep their order, or they would trade places under the pointer.
     if (isOver) members.sort((a, b) => b.updatedAt - a.updatedAt)
     members.sort((a, b) => Number(b.pinned) - Number(a.pinned))
-    if (members.length > 0) rows.push({ kind: 'heading', id: group, count: members.length })
-    for (const { leadId: id } of members) {
+    const isFolded = foldedGroups.has(group) && !matches
+    if (members.length > 0) rows.push({ kind: 'heading', id: group, count: members.length, isFolded })
+    for (const { id: sessionId, leadId: id } of members) {
       const row = { id, parentId: null, level: 1, position: ++position, siblings: sessions.length }
+      if (isFolded && sessionId !== keptId) continue
       rows.push(...rowsFrom(row, !isOver || matches !== undefined, sight))
     }
   }
@@ -75,14 +86,15 @@ export function layOut(
 /** `layOut` for a store: it gives the same rows until a change can move one, which mere progress cannot. */
 export function rowSelector(
   view: TreeView,
-  reviews: ReadonlyMap<SessionId, unknown>,
+  reviews: Reviews,
+  keptId?: SessionId,
 ): (overview: IndexedOverview) => Row[] {
   let last: { shape: unknown[]; rows: Row[] } | undefined
   return (overview) => {
     const shape = view.filter.trim()
       ? [overview]
       : [overview.children, ...liveSessions(overview).map(placeOf)]
-    if (!last || !shallow(last.shape, shape)) last = { shape, rows: layOut(overview, view, reviews) }
+    if (!last || !shallow(last.shape, shape)) last = { shape, rows: layOut(overview, view, reviews, keptId) }
     return last.rows
   }
 }
@@ -126,19 +138,20 @@ function rowsFrom(
 }
 
 /** The agents that have every word, themselves or in their session's title and project, and their ancestors. */
-function findMatches(overview: IndexedOverview, filter: string): Set<AgentId> {
+function findMatches(overview: IndexedOverview, filter: string, reviews: Reviews): Set<AgentId> {
   const passes = wordFilter(filter)
   const matches = new Set<AgentId>()
   for (const agent of overview.agents.values()) {
     const session = overview.sessions.get(agent.sessionId)
-    if (!session || !passes(searchText(agent, session))) continue
+    if (!session || !passes(searchText(agent, session, reviews))) continue
     let id: AgentId | null | undefined = agent.id
     for (; id && !matches.has(id); id = overview.agents.get(id)?.parentId) matches.add(id)
   }
   return matches
 }
 
-function searchText(agent: Agent, session: Session): string {
+function searchText(agent: Agent, session: Session, reviews: Reviews): string {
+  const group = groupOf(session, reviews.has(session.id))
   const state = agent.parentId ? agent.state : session.state
   const own = [
     agent.type,
@@ -148,6 +161,7 @@ function searchText(agent: Agent, session: Session): string {
     state,
     STATE_LABELS[state],
     agent.openDenials > 0 ? 'denied' : '',
+    agent.parentId ? '' : `${group} ${GROUP_LABELS[group]}`,
   ]
   return [session.title, baseName(session.project), ...own].join('\n')
 }

@@ -1,8 +1,12 @@
 import { create } from 'zustand'
 import type { AgentId } from '#shared/ids'
-import type { TreeView } from './layout'
+import type { Group, TreeView } from './layout'
 
-export const useTreeView = create<TreeView>(() => ({ filter: '', expanded: new Map() }))
+export const useTreeView = create<TreeView>(() => ({
+  filter: '',
+  expanded: new Map(),
+  foldedGroups: new Set(),
+}))
 
 export function setFilter(filter: string): void {
   useTreeView.setState({ filter })
@@ -12,4 +16,10 @@ export function setExpanded(ids: readonly AgentId[], isExpanded: boolean): void 
   const { expanded } = useTreeView.getState()
   if (ids.every((id) => expanded.get(id) === isExpanded)) return
   useTreeView.setState({ expanded: new Map([...expanded, ...ids.map((id) => [id, isExpanded] as const)]) })
+}
+
+export function toggleGroup(group: Group): void {
+  const foldedGroups = new Set(useTreeView.getState().foldedGroups)
+  if (!foldedGroups.delete(group)) foldedGroups.add(group)
+  useTreeView.setState({ foldedGroups })
 }

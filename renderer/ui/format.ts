@@ -12,17 +12,31 @@ export function formatTokens(count: number): string {
   return compact.format(count).replace('K', 'k')
 }
 
+const UNITS = [
+  { ms: 86_400_000, phrase: '{{count}} d' },
+  { ms: 3_600_000, phrase: '{{count}} h' },
+  { ms: 60_000, phrase: '{{count}} min' },
+  { ms: 1000, phrase: '{{count}} s' },
+] as const
+
+/** The whole count of the greatest unit that fits, and of the next if that is not zero. */
+function inUnits(ms: number): string[] {
+  const first = UNITS.findIndex((unit) => ms >= unit.ms)
+  return UNITS.slice(first, first + 2).flatMap((unit, index) => {
+    const count = Math.floor((ms % (UNITS[first + index - 1]?.ms ?? Infinity)) / unit.ms)
+    return count > 0 ? t(unit.phrase, { count }) : []
+  })
+}
+
 export function formatDuration(ms: number): string {
-  const seconds = Math.floor(Math.max(ms, 0) / 1000)
-  if (seconds < 1) return t('{{count}} ms', { count: Math.round(Math.max(ms, 0)) })
-  if (seconds < 60) return t('{{count}} s', { count: seconds })
-  if (seconds < 3600) return t('{{count}} min', { count: Math.floor(seconds / 60) })
-  if (seconds < 86_400) return t('{{count}} h', { count: Math.floor(seconds / 3600) })
-  return t('{{count}} d', { count: Math.floor(seconds / 86_400) })
+  if (ms < 1000) return t('{{count}} ms', { count: Math.floor(Math.max(ms, 0)) })
+  if (ms < 10_000) return t('{{count}} s', { count: Math.floor(ms / 100) / 10 })
+  return inUnits(ms).join(' ')
 }
 
 export function formatAge(ms: number): string {
-  return ms < 60_000 ? t('just now') : t('{{duration}} ago', { duration: formatDuration(ms) })
+  const [duration] = ms < 60_000 ? [] : inUnits(ms)
+  return duration ? t('{{duration}} ago', { duration }) : t('just now')
 }
 
 export function formatCost(costUsd: number | null): string {

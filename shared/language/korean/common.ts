@@ -55,6 +55,6 @@ export const common = {
   'Add task': '작업 추가',
   Done: '완료',
   'Send to background': '백그라운드로 보내기',
-  Interrupt: '중단',
+  Interrupt: '턴 중단',
   Stop: '중지',
 }

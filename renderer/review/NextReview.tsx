@@ -1,0 +1,36 @@
+import { useState, type ReactNode } from 'react'
+import { useShallow } from 'zustand/shallow'
+import type { AgentId } from '#shared/ids'
+import { t } from '../language'
+import { liveSessions } from '../overview/queries'
+import { useOverview } from '../overview/store'
+import { Button } from '../ui/Button'
+import { openReview, useReviews } from './store'
+
+/** Once the work on show is put away, it leads to the next that waits. */
+export function NextReview({ agentId }: { agentId: AgentId }): ReactNode {
+  const reviews = useReviews()
+  const holdsWork = [...reviews.values()].some((review) => review.agentId === agentId)
+  const [heldWork] = useState(holdsWork)
+  const waiting = useOverview(
+    useShallow((overview) => liveSessions(overview).filter(({ id, running }) => !running && reviews.has(id))),
+  )
+  const [next] = waiting
+  if (holdsWork || !heldWork || !next) return null
+  return (
+    <div className="changes-actions actions">
+      <span className="muted push">{t('{{count}} more to review', { count: waiting.length })}</span>
+      <Button
+        autoFocus
+        small
+        variant="primary"
+        hint="↵"
+        onClick={() => {
+          openReview(next.id, next.leadId)
+        }}
+      >
+        {t('Review the next')}
+      </Button>
+    </div>
+  )
+}
