@@ -143,6 +143,23 @@ test('discarding saves all the work under a ref that it names, and the agent res
   expect(await resume()).toContain('now: first.')
 })
 
+test('discarding needs no git identity, and keeping says that it does', async () => {
+  const treeline = await startTreeline({ scenes: { LEAD: [bash('echo x > x.txt')] } })
+  const { client, project } = treeline
+  await sh(treeline, 'git config user.useConfigOnly true')
+  const env = Object.fromEntries(
+    Object.entries(treeline.env).filter(([name]) => !/^GIT_(AUTHOR|COMMITTER)/.test(name)),
+  )
+  const sessions = [{ cwd: project, prompt: 'LEAD', worktree: true, ...bypass }]
+  const { id } = (await client.call('sessions.create', { sessions, env }))[0]!
+  await treeline.settled(id)
+  await expect(client.call('worktrees.finish', { id, action: 'keep' })).rejects.toThrow(
+    /git config.*user\.name/,
+  )
+  const { ref } = (await client.call('worktrees.finish', { id, action: 'discard' })) as { ref: string }
+  expect(await sh(treeline, `git show ${ref}:x.txt`)).toBe('x')
+})
+
 test("a subagent's worktree is reviewed and merged apart from its session's folder", async () => {
   const treeline = await startTreeline({
     scenes: { LEAD: [calls(spawn('CHILD', { isolation: 'worktree' }))], CHILD: [bash('echo x > x.txt')] },

@@ -7,6 +7,9 @@ import { gitIn, orNothing, type Git } from './git'
 import { withScratchIndex } from './scratch-index'
 import { exists, type Worktree } from './worktree'
 
+/** Throwing work away must not wait for git to be told who the user is. */
+const AS_TREELINE = ['-c', 'user.name=Treeline', '-c', 'user.email=treeline@localhost']
+
 export interface Finish {
   action: WorktreeOutcome['action']
   /** The branch that the user means to merge into. */
@@ -25,7 +28,7 @@ export async function finishWorktree(
   let outcome: WorktreeOutcome
   try {
     await checkRemovable(worktree, finish, gitIn(worktree.path, env))
-    const work = await withScratchIndex(worktree.path, env, (git) => commitAll(git, worktree, finish.message))
+    const work = await withScratchIndex(worktree.path, env, (git) => commitAll(git, worktree, finish))
     outcome = await putAway(main, worktree, work, finish)
   } catch (error) {
     throw new TreelineError('conflict', `Nothing was changed. ${messageOf(error)}`)
@@ -55,7 +58,7 @@ async function checkRemovable({ path, branch }: Worktree, { action }: Finish, gi
 }
 
 /** A commit of every file that git does not ignore. No branch moves to it. */
-async function commitAll(git: Git, { path }: Worktree, message: string): Promise<string> {
+async function commitAll(git: Git, { path }: Worktree, { action, message }: Finish): Promise<string> {
   await git('add', '--all')
   const entries = (await git('ls-files', '-z', '--stage')).split('\0')
   for (const link of entries.filter((entry) => entry.startsWith('160000 '))) {
@@ -65,7 +68,10 @@ async function commitAll(git: Git, { path }: Worktree, message: string): Promise
   }
   const tree = await git('write-tree')
   const isCommitted = tree === (await git('rev-parse', 'HEAD^{tree}'))
-  return isCommitted ? git('rev-parse', 'HEAD') : git('commit-tree', tree, '-p', 'HEAD', '-m', message)
+  const author = action === 'discard' ? AS_TREELINE : []
+  return isCommitted
+    ? git('rev-parse', 'HEAD')
+    : git(...author, 'commit-tree', tree, '-p', 'HEAD', '-m', message)
 }
 
 async function putAway(
