@@ -21,7 +21,14 @@ const WHILE_RUNNING_MS = 3000
 const UNFOLDED_FILES = 8
 const UNFOLDED_LINES = 200
 
-export function ChangesTab({ agent, session }: { agent: Agent; session: Session }): ReactNode {
+interface Props {
+  agent: Agent
+  session: Session
+  /** Shown once the worktree is put away, when no confirmation holds the focus any more. */
+  afterRemoval?: ReactNode
+}
+
+export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
   const [revision, refresh] = useFilesRevision(session.running)
   const { result: changes, fault } = useQuery('changes.list', { id: agent.id }, revision)
   const home = useOverview(({ app }) => app.home)
@@ -37,7 +44,14 @@ export function ChangesTab({ agent, session }: { agent: Agent; session: Session 
     )
   }
   if (!changes) return <Loading>{t('Comparing files…')}</Loading>
-  if (changes.kind === 'removed') return <RemovedWorktree outcome={changes.outcome} />
+  if (changes.kind === 'removed') {
+    return (
+      <>
+        <RemovedWorktree outcome={changes.outcome} />
+        {afterRemoval}
+      </>
+    )
+  }
   if (changes.kind === 'no-repository') {
     return (
       <EmptyState

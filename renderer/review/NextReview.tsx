@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import { t } from '../language'
@@ -11,12 +11,11 @@ import { openReview, useReviews } from './store'
 export function NextReview({ agentId }: { agentId: AgentId }): ReactNode {
   const reviews = useReviews()
   const holdsWork = [...reviews.values()].some((review) => review.agentId === agentId)
-  const [heldWork] = useState(holdsWork)
   const waiting = useOverview(
     useShallow((overview) => liveSessions(overview).filter(({ id, running }) => !running && reviews.has(id))),
   )
   const [next] = waiting
-  if (holdsWork || !heldWork || !next) return null
+  if (holdsWork || !next) return null
   return (
     <div className="changes-actions actions">
       <span className="muted push">{t('{{count}} more to review', { count: waiting.length })}</span>

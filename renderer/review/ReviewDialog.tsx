@@ -17,8 +17,7 @@ export function ReviewDialog({ agentId }: { agentId: AgentId }): ReactNode {
   return (
     <Dialog title={t('Review: {{title}}', { title: session.title })} onClose={closeSessionDialog}>
       <div key={agentId} className="review">
-        <ChangesTab agent={agent} session={session} />
-        <NextReview agentId={agentId} />
+        <ChangesTab agent={agent} session={session} afterRemoval={<NextReview agentId={agentId} />} />
       </div>
     </Dialog>
   )
