@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { shortId } from '#shared/ids'
 import { startTreeline } from '#testing/vitest'
 import { call, say } from '../electron/demo/script'
 import { forever, json, question, touch } from './cli-support'
@@ -107,6 +108,31 @@ test('interrupt ends the turn in progress', async () => {
   await expect.poll(() => treeline.model.requests).toHaveLength(1)
   expect((await treeline.cli(['interrupt', id])).stdout).toMatch(/^Interrupted /)
   expect((await treeline.settled(id)).running).toBe(false)
+})
+
+test.each(['stop', 'interrupt'])('%s says that a session had already ended', async (command) => {
+  const treeline = await startTreeline()
+  const { id } = await treeline.run('Hello')
+  expect(await treeline.cli([command, id])).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/^Already ended: /),
+  })
+})
+
+test('an id of the wrong kind leads to the right one', async () => {
+  const treeline = await startTreeline({ scenes: { Mark: [touch] } })
+  const { id } = await treeline.run('Mark it')
+  const [item] = await treeline.inbox()
+  expect((await treeline.cli(['retry', item!.id])).stderr).toContain(
+    `from the agent ${shortId(item!.agentId)}`,
+  )
+  expect((await treeline.cli(['allow', id])).stderr).toContain(`waits on ${shortId(item!.id)}`)
+})
+
+test('ls names the project of a session in a worktree', async () => {
+  const treeline = await startTreeline()
+  await treeline.run('Hello', { worktree: true })
+  expect((await treeline.cli(['ls'])).stdout).toMatch(/ project +Hello/)
 })
 
 describe("inside an agent's shell", () => {

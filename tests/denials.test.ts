@@ -152,7 +152,7 @@ describe('retry in the foreground', () => {
       treeline.client.call('agents.retry', {
         id: (await treeline.tree(id)).find((agent) => agent.description === description)!.id,
       })
-    await expect(retry('LEAD')).rejects.toThrow('Only a subagent')
+    await expect(retry('LEAD')).rejects.toThrow(/Only a subagent.*Below this agent, \w+ was denied/)
     await expect(retry('fine')).rejects.toThrow('no denial')
     await retry('child')
     await expect(retry('child')).rejects.toThrow('already been retried')

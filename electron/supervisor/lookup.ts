@@ -1,33 +1,52 @@
 import { TreelineError } from '#shared/errors'
-import type { AgentId, ItemId, SessionId } from '#shared/ids'
+import { shortId, type AgentId, type ItemId, type SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import { oneLine } from '#shared/text'
+import { listed, oneLine } from '#shared/text'
 import { sessionIdOf } from '../archive/import/batch'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 
 /** The agent with this id or unique prefix. A session's id, or its whole id in Claude Code, stands for its lead. */
 export function findAgent(store: Store, prefix: string): AgentRecord {
-  const wanted = prefix.toLowerCase()
-  const leads = store
-    .idsStartingWith('sessions', wanted)
-    .map((id) => store.sessions.get(id as SessionId).leadId)
-  const ids = new Set([...leads, ...store.idsStartingWith('agents', wanted)])
-  const [imported] = ids.size === 0 ? store.idsStartingWith('sessions', sessionIdOf(wanted)) : []
-  if (imported) ids.add(store.sessions.get(imported as SessionId).leadId)
-  return store.agents.get(only([...ids], prefix, 'session or agent') as AgentId)
+  const id = only(agentIds(store, prefix), prefix, 'session or agent', () => {
+    const [itemId] = itemIds(store, prefix)
+    return itemId && `It is an inbox item, from the agent ${shortId(store.items.get(itemId).agentId)}.`
+  })
+  return store.agents.get(id)
 }
 
 export function findItem(store: Store, prefix: string): Item {
-  return store.items.get(
-    only(store.idsStartingWith('items', prefix.toLowerCase()), prefix, 'inbox item') as ItemId,
-  )
+  const id = only(itemIds(store, prefix), prefix, 'inbox item', () => {
+    const [agentId] = agentIds(store, prefix)
+    const open = (agentId ? store.agents.subtree(agentId) : [])
+      .flatMap((agent) => store.items.ofAgent(agent.id))
+      .filter(({ status }) => status === 'open')
+    if (open.length === 0) return undefined
+    return `It is a session or an agent, which waits on ${listed(open.map((item) => shortId(item.id)))}.`
+  })
+  return store.items.get(id)
 }
 
-function only(ids: string[], prefix: string, noun: string): string {
+function agentIds(store: Store, prefix: string): AgentId[] {
+  const wanted = prefix.toLowerCase()
+  const leadOf = (id: string): AgentId => store.sessions.get(id as SessionId).leadId
+  const ids = new Set([
+    ...store.idsStartingWith('sessions', wanted).map(leadOf),
+    ...(store.idsStartingWith('agents', wanted) as AgentId[]),
+  ])
+  return ids.size > 0 ? [...ids] : store.idsStartingWith('sessions', sessionIdOf(wanted)).map(leadOf)
+}
+
+function itemIds(store: Store, prefix: string): ItemId[] {
+  return store.idsStartingWith('items', prefix.toLowerCase()) as ItemId[]
+}
+
+/** `hint` says what else the prefix stands for, since the inbox shows both kinds of id side by side. */
+function only<Id>(ids: Id[], prefix: string, noun: string, hint: () => string | undefined): Id {
   const [id, another] = ids
   const shown = oneLine(prefix, 60)
-  if (id === undefined) throw new TreelineError('not-found', `No ${noun} has the id "${shown}".`)
+  if (id === undefined)
+    throw new TreelineError('not-found', `No ${noun} has the id "${shown}". ${hint() ?? ''}`.trim())
   if (another !== undefined) {
     throw new TreelineError(
       'invalid',

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { shortId } from '#shared/ids'
 import { requireAgent } from '#shared/members'
-import type { Agent } from '#shared/sessions'
+import { hasEnded, type Agent } from '#shared/sessions'
 import { clientEnvironment } from '../environment'
 import { agentName } from '../format/sessions'
 import { examples } from '../help'
@@ -11,6 +11,15 @@ import type { Supervisor } from '../supervisor'
 export function addAgentCommands(program: Command, supervisor: Supervisor): void {
   const confirm = (done: string, agent: Agent): void => {
     report(program, agent, ({ id }) => [`${done} ${shortId(id)} (${agentName(agent)}).`])
+  }
+  const halt = async (
+    method: 'agents.interrupt' | 'agents.stop',
+    done: string,
+    id: string,
+  ): Promise<void> => {
+    const before = await supervisor.call('agents.get', { id })
+    const agent = await supervisor.call(method, { id })
+    confirm(hasEnded(before.state) && agent.state === before.state ? 'Already ended:' : done, agent)
   }
 
   program
@@ -40,17 +49,13 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     .command('interrupt')
     .description("end an agent's current turn")
     .argument('<id>')
-    .action(async (id: string) => {
-      confirm('Interrupted', await supervisor.call('agents.interrupt', { id }))
-    })
+    .action((id: string) => halt('agents.interrupt', 'Interrupted', id))
 
   program
     .command('stop')
     .description('stop a session or an agent, with its subtree and their processes')
     .argument('<id>')
-    .action(async (id: string) => {
-      confirm('Stopped', await supervisor.call('agents.stop', { id }))
-    })
+    .action((id: string) => halt('agents.stop', 'Stopped', id))
 
   program
     .command('retry')

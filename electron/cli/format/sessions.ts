@@ -23,13 +23,13 @@ function stateLabel(state: State): Span {
 
 export function sessionTable(sessions: Session[]): Line[] {
   return table(
-    ['ID', 'STATE', 'AGENTS', 'COST', 'FOLDER', 'TITLE'],
+    ['ID', 'STATE', 'AGENTS', 'COST', 'PROJECT', 'TITLE'],
     sessions.map((session) => [
       shortId(session.id),
       stateLabel(session.state),
       String(session.agents),
       formatCost(session.usage.costUsd),
-      oneLine(basename(session.cwd), 24),
+      oneLine(basename(session.project), 24),
       oneLine(session.title, 60),
     ]),
   )

@@ -62,12 +62,19 @@ function laterTask(store: Store, { id }: AgentRecord, denials: readonly Item[]):
   return task && (task.display ?? textOf(task.content))
 }
 
+function isSubagent(agent: AgentRecord): agent is AgentRecord & { parentId: AgentId } {
+  return agent.parentId !== null && agent.kind !== 'teammate'
+}
+
 function checkRetriable(store: Store, agent: AgentRecord): void {
-  if (!agent.parentId || agent.kind === 'teammate') {
-    throw new TreelineError(
-      'conflict',
-      'Only a subagent can be retried. Allow the denied call, or send the agent a message.',
-    )
+  if (!isSubagent(agent)) {
+    const denied = store
+      .denialsBelow(agent.id)
+      .find(({ status, agentId }) => status === 'open' && isSubagent(store.agents.get(agentId)))
+    const advice = denied
+      ? `Below this agent, ${shortId(denied.agentId)} was denied.`
+      : 'Allow the denied call, or send the agent a message.'
+    throw new TreelineError('conflict', `Only a subagent can be retried. ${advice}`)
   }
   const twin = store.agents.children(agent.parentId).find((sibling) => sibling.retryOf === agent.id)
   if (twin)
