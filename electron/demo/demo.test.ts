@@ -160,6 +160,15 @@ describe('the scenario', () => {
     expect(stdout).toBe('sku,name,quantity\r\na,"Nail, 2""",3')
   })
 
+  test('finished work waits in a worktree, and can be merged', async () => {
+    const { client, settled } = await openDemo()
+    const { id, project } = await settled('Require Node 22')
+    const readme = () => readFile(join(project, 'README.md'), 'utf8')
+    expect(await readme()).toContain('Node 18')
+    await client.call('worktrees.finish', { id, action: 'merge' })
+    expect(await readme()).toContain('Node 22')
+  })
+
   test('a refused prompt is reported as work not done', async () => {
     const { client, settled, itemOf } = await openDemo()
     await client.call('inbox.deny', { id: (await itemOf(CSV)).id, note: 'Not now.' })

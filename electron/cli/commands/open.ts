@@ -44,6 +44,7 @@ async function openDemo(program: Command, { browser }: OpenFlags): Promise<void>
   try {
     report(program, { url: demo.url }, ({ url }) => [url])
     warn('The demo is running, with a scripted model. Press Ctrl+C to end it.')
+    warn(`The command line reaches it with TREELINE_HOME=${demo.dataFolder}`)
     if (!browser && (await showWindow({ closeOn: over, demo: { url: demo.url, profile } }))) return
     await openBrowser(demo.url)
     await over

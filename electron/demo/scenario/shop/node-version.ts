@@ -1,7 +1,7 @@
 import { edit, grep, read, type Lead } from '../part'
 
 export const nodeVersion: Lead = {
-  session: { name: 'Require Node 22', permissionMode: 'acceptEdits' },
+  session: { name: 'Require Node 22', permissionMode: 'acceptEdits', worktree: true },
   instant: true,
   task: 'Node 18 is past its end of life. Require Node 22 wherever we state a version.',
   beats: [
