@@ -54,7 +54,7 @@ export function SpendSection({ agent, budget, keptOutTokens }: SpendProps): Reac
         {family.length > 1 && (
           <Total name={t('With {{count}} below', { count: family.length - 1 })} usages={family} />
         )}
-        <CacheHits usage={agent.usage} />
+        <CacheHits name={t('Read from cache')} usage={agent.usage} />
         {agent.parentId && keptOutTokens !== undefined && (
           <KeptOut name={t('Kept out of parent')} tokens={keptOutTokens} />
         )}
@@ -87,7 +87,7 @@ export function PayoffSection({ session, timeline, revision }: PayoffProps): Rea
             })}
           </Fact>
         )}
-        <CacheHits usage={session.usage} />
+        <CacheHits name={t('Tree’s cache hits')} usage={session.usage} />
         {timeline && timeline.wallMs > 0 && (
           <>
             <Fact name={t('Wall time')} hint={t('The time in which any agent was on the model or a tool.')}>
@@ -116,9 +116,9 @@ function Total({ name, usages }: { name: string; usages: Usage[] }): ReactNode {
   )
 }
 
-function CacheHits({ usage }: { usage: Usage }): ReactNode {
+function CacheHits({ name, usage }: { name: string; usage: Usage }): ReactNode {
   const rate = cacheHitRate(usage)
-  return rate !== null && <Fact name={t('Read from cache')}>{formatPercent(rate)}</Fact>
+  return rate !== null && <Fact name={name}>{formatPercent(rate)}</Fact>
 }
 
 function KeptOut({ name, tokens }: { name: string; tokens: number }): ReactNode {

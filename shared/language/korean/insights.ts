@@ -24,6 +24,7 @@ export const insights = {
   '{{tokens}} tokens': '{{tokens}} 토큰',
   '{{input}} in, {{output}} out': '입력 {{input}}, 출력 {{output}}',
   'Read from cache': '캐시 적중률',
+  'Tree’s cache hits': '트리 전체 캐시 적중률',
   'Some requests used a model with no known price. Bars of cost leave them out, and a ? marks their days.':
     '가격을 알 수 없는 모델을 사용한 요청이 있습니다. 비용 막대에는 포함되지 않으며 해당 날짜에는 ?가 표시됩니다.',
   'By day': '일별',
