@@ -16,7 +16,11 @@ test('a denied background command is retried in the foreground, and every transc
   expect(
     await selectedRow(page)
       .getByText('Denied:')
-      .evaluate((text) => text.scrollWidth - text.clientWidth),
+      .evaluate((line) => {
+        const command = document.createRange()
+        command.selectNode(line.firstChild!)
+        return Math.max(0, command.getBoundingClientRect().width - line.clientWidth)
+      }),
     'pixels of the denied command that are cut off',
   ).toBe(0)
   await expectAccessible(page)

@@ -19,11 +19,12 @@ try {
     .last()
     .getByText('test-runner')
     .click({ timeout: 120_000 })
+  // A new card's buttons are disabled for a moment.
   await page
     .getByRole('group', { name: /Denied automatically/ })
     .getByRole('button')
     .first()
-    .hover()
+    .click({ trial: true })
   const picture = await page.screenshot({ animations: 'disabled' })
   await sharp(picture).png({ palette: true }).toFile(join(ROOT, 'docs/window.png'))
 } finally {

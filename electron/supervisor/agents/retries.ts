@@ -1,6 +1,7 @@
 import { TreelineError } from '#shared/errors'
 import { shortId, type AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
+import { isDelegate } from '#shared/sessions'
 import { textOf } from '#shared/transcript'
 import type { AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
@@ -62,15 +63,11 @@ function laterTask(store: Store, { id }: AgentRecord, denials: readonly Item[]):
   return task && (task.display ?? textOf(task.content))
 }
 
-function isSubagent(agent: AgentRecord): agent is AgentRecord & { parentId: AgentId } {
-  return agent.parentId !== null && agent.kind !== 'teammate'
-}
-
 function checkRetriable(store: Store, agent: AgentRecord): void {
-  if (!isSubagent(agent)) {
+  if (!agent.parentId || !isDelegate(agent)) {
     const denied = store
       .denialsBelow(agent.id)
-      .find(({ status, agentId }) => status === 'open' && isSubagent(store.agents.get(agentId)))
+      .find(({ status, agentId }) => status === 'open' && isDelegate(store.agents.get(agentId)))
     const advice = denied
       ? `Below this agent, ${shortId(denied.agentId)} was denied.`
       : 'Allow the denied call, or send the agent a message.'
