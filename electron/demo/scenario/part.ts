@@ -30,7 +30,7 @@ export interface Teammate extends Omit<Part, 'task'> {
 }
 
 export interface Lead extends Part {
-  session: Pick<NewSession, 'name' | 'permissionMode' | 'allowedTools'>
+  session: Pick<NewSession, 'name' | 'permissionMode' | 'allowedTools' | 'worktree'>
   team?: Teammate[]
   /** Played at once, to be finished by the time that the visitor looks. */
   instant?: boolean
