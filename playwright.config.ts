@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from '@playwright/test'
 import { findChromium } from './bin/browser.mjs'
 
@@ -5,8 +6,8 @@ export default defineConfig({
   testDir: 'e2e',
   testMatch: '*.spec.ts',
   forbidOnly: Boolean(process.env.CI),
-  // Each test runs a supervisor, its workers and a browser.
-  workers: '50%',
+  // Each test runs a supervisor, its workers and a browser, so more than a few only crowd each other.
+  workers: Math.min(4, availableParallelism()),
   // Limits for a hung test, not speed checks.
   timeout: 120_000,
   expect: { timeout: 30_000 },
