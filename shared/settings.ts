@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { MODEL_ALIASES } from './models'
+import { EFFORTS, MODEL_ALIASES } from './models'
 
 const rate = z.number().nonnegative()
 const count = z.number().int().positive()
@@ -7,11 +7,19 @@ const count = z.number().int().positive()
 const modelSchema = z
   .object({
     alias: z.enum(MODEL_ALIASES),
-    price: z.object({ input: rate, output: rate, cacheWrite: rate, cacheRead: rate }),
-    longPrompt: z.object({ above: count, factor: rate }),
+    price: z.object({
+      input: rate,
+      output: rate,
+      cacheWrite: rate,
+      cacheWrite1h: rate.optional(),
+      cacheRead: rate,
+    }),
+    longPrompt: z.object({ above: count, factor: rate, outputFactor: rate.optional() }),
+    fastFactor: rate,
     contextTokens: count,
     maxOutputTokens: count,
     adaptive: z.boolean(),
+    efforts: z.array(z.enum(EFFORTS)),
   })
   .partial()
 

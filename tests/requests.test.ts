@@ -130,9 +130,23 @@ describe('model and cost', () => {
         max_tokens,
       ]),
     ).toEqual([
-      ['claude-sonnet-5-6', 'low', 32_000],
+      ['claude-sonnet-5-6', 'low', 128_000],
       ['claude-opus-5-6', 'max', 128_000],
     ])
+  })
+
+  test('an older model gets the thinking, effort and room that it takes, and has a price', async () => {
+    const treeline = await startTreeline({ scenes: {} })
+    const sent = async (model: string) => {
+      const { usage } = await treeline.run('GO', { model, effort: 'xhigh' })
+      const { thinking, output_config, max_tokens } = treeline.model.requests.at(-1)!
+      expect(usage.costUsd).toBeGreaterThan(0)
+      return [thinking?.type, output_config?.effort, max_tokens]
+    }
+    expect(await sent('claude-opus-4-8')).toEqual(['adaptive', 'xhigh', 128_000])
+    expect(await sent('claude-sonnet-4-6')).toEqual(['adaptive', 'high', 128_000])
+    expect(await sent('claude-opus-4-5-20251101')).toEqual(['enabled', 'high', 64_000])
+    expect(await sent('claude-haiku-4-5')).toEqual(['enabled', undefined, 64_000])
   })
 
   test("a session's cost is its whole tree's, each request at its own model's price", async () => {
@@ -183,20 +197,18 @@ describe('stop reasons', () => {
   test.each([
     ['cut inside the call', { ...write, cutCall: true }],
     ['cut just after it', { ...write, stopReason: 'max_tokens' }],
-  ])('a call in a reply %s never runs, and the next request has more room', async (_name, reply) => {
+  ])('a call in a reply %s never runs', async (_name, reply) => {
     const treeline = await startTreeline({ scenes: { GO: [reply, say('Gave up.')] } })
     const session = await treeline.run('GO', { permissionMode: 'bypassPermissions' })
     expect([session.result, fileIn(treeline, 'cut.txt')]).toEqual(['Gave up.', undefined])
     expect(heard(treeline, 'GO')).toContain('cut off')
-    expect(requestsOf(treeline, 'GO').map(({ max_tokens }) => max_tokens)).toEqual([32_000, 128_000])
   })
 
-  test('a reply that is all thinking when it is cut off also gets more room', async () => {
+  test('a reply that is all thinking when it is cut off is asked for again', async () => {
     const treeline = await startTreeline({
       scenes: { GO: [attempts({ thinking: 'On and on', stopReason: 'max_tokens' }, say('At last.'))] },
     })
     expect((await treeline.run('GO')).result).toBe('At last.')
-    expect(requestsOf(treeline, 'GO').map(({ max_tokens }) => max_tokens)).toEqual([32_000, 128_000])
   })
 
   test('thinking at the end of a cut-off reply is not sent back', async () => {

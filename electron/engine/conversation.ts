@@ -28,12 +28,10 @@ interface Turn {
   stopBlocks: number
   /** Unusable replies in a row. */
   mishaps: number
-  /** Whether the last reply reached the output limit. One that was all thinking leaves no entry to say so. */
-  wasCutOff: boolean
 }
 
 function newTurn(): Turn {
-  return { replies: 0, handoffs: 0, skills: new Set(), stopBlocks: 0, mishaps: 0, wasCutOff: false }
+  return { replies: 0, handoffs: 0, skills: new Set(), stopBlocks: 0, mishaps: 0 }
 }
 
 /** An agent's committed transcript, folded into what the model is to see and what follows from it. */

@@ -11,7 +11,9 @@ import { useAction } from '../ui/use-action'
 import { typedNumber } from './typed-number'
 import type { SectionProps } from './use-settings'
 
-export const RATES: { key: keyof Price; label: string }[] = [
+type Rate = Exclude<keyof Price, 'cacheWrite1h'>
+
+export const RATES: { key: Rate; label: string }[] = [
   { key: 'input', label: t('Input') },
   { key: 'output', label: t('Output') },
   { key: 'cacheWrite', label: t('Cache write') },
@@ -22,7 +24,7 @@ const SIZES = [
   { key: 'maxOutputTokens', label: t('Longest reply (tokens)') },
 ] as const
 
-type Typed = Record<'id' | keyof Price | (typeof SIZES)[number]['key'], string>
+type Typed = Record<'id' | Rate | (typeof SIZES)[number]['key'], string>
 
 function typedOf(id: string, model: Model): Typed {
   const rates = RATES.map(({ key }) => [key, String(model.price?.[key] ?? '')])

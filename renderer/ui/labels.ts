@@ -55,8 +55,9 @@ export function modelLabel(id: string): string {
   )
 }
 
-/** The table's models, and the one in use if the table lacks it. */
+/** The models that the API still serves, and the one in use. */
 export function modelChoices(models: ModelTable, inUse?: string): Choice<string>[] {
-  const ids = new Set([...Object.keys(models), ...(inUse ? [inUse] : [])])
+  const served = Object.keys(models).filter((id) => !models[id]?.isRetired)
+  const ids = new Set([...served, ...(inUse ? [inUse] : [])])
   return [...ids].map((value) => ({ value, label: modelLabel(value) }))
 }

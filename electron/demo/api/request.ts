@@ -96,7 +96,8 @@ const requestSchema = z.strictObject({
   tool_choice: z.looseObject({ type: z.enum(['auto', 'none']) }).optional(),
   thinking: z
     .strictObject({
-      type: z.enum(['adaptive', 'disabled']),
+      type: z.enum(['adaptive', 'enabled', 'disabled']),
+      budget_tokens: z.int().min(1024).optional(),
       display: z.enum(['summarized', 'omitted']).nullish(),
     })
     .optional(),

@@ -1,4 +1,4 @@
-import type { ModelTable } from '#shared/models'
+import { effortFor, findModel, type ModelTable } from '#shared/models'
 import { Rejection } from './errors'
 import { sum, type Part } from './prompt'
 import { isThinking, isToolResult, isToolUse, type Message, type MessagesRequest } from './request'
@@ -15,8 +15,8 @@ export function checkRequest(request: MessagesRequest, parts: Part[], models: Mo
 
 function checkModel(request: MessagesRequest, parts: Part[], models: ModelTable): void {
   const { model: id, max_tokens, thinking } = request
-  const model = Object.hasOwn(models, id) ? models[id] : undefined
-  if (!model) throw new Rejection(`model: ${id}`, 404)
+  const model = findModel(id, models)
+  if (!model || model.isRetired) throw new Rejection(`model: ${id}`, 404)
   if (max_tokens > model.maxOutputTokens) {
     throw new Rejection(`max_tokens: ${id} allows at most ${model.maxOutputTokens} output tokens`)
   }
@@ -25,14 +25,21 @@ function checkModel(request: MessagesRequest, parts: Part[], models: ModelTable)
     throw new Rejection(`prompt is too long: ${tokens} tokens > ${model.contextTokens} maximum`)
   }
   const effort = request.output_config?.effort
-  if (!model.adaptive) {
-    if (effort || thinking?.type === 'adaptive') {
-      throw new Rejection(`${id} supports neither adaptive thinking nor an effort level`)
-    }
-  } else if (thinking?.type === 'disabled') {
-    if (model.alias !== 'haiku' || effort === 'xhigh' || effort === 'max') {
-      throw new Rejection(`thinking.type: thinking cannot be disabled for ${id} at this effort`)
-    }
+  if (effort && effortFor(model, effort) !== effort) {
+    throw new Rejection(`output_config.effort: ${id} does not support the effort level ${effort}`)
+  }
+  if (thinking?.type === 'adaptive' && !model.adaptive) {
+    throw new Rejection(`thinking.type: ${id} does not support adaptive thinking`)
+  }
+  if (
+    thinking?.type === 'enabled' &&
+    (model.adaptive || (thinking.budget_tokens ?? Infinity) >= max_tokens)
+  ) {
+    throw new Rejection(`thinking.type: "enabled" needs an older model and a budget below max_tokens`)
+  }
+  const mayNotThink = !model.adaptive || (model.alias === 'haiku' && effort !== 'xhigh' && effort !== 'max')
+  if (thinking?.type === 'disabled' && !mayNotThink) {
+    throw new Rejection(`thinking.type: thinking cannot be disabled for ${id} at this effort`)
   }
 }
 

@@ -55,8 +55,7 @@ async function ask(
 ): Promise<string> {
   const messages = toMessages(history, agent.conversation.segmentStart)
   const { stopReason, text } = await askAside(agent, { activity: 'Compacting its context' }, (ticket) => ({
-    // A summary that is cut off would lose the newest work for good.
-    ...buildRequest(segment, messages, ticket, true),
+    ...buildRequest(segment, messages, ticket),
     ...(forbidsTools && segment.tools.length > 0 && { tool_choice: { type: 'none' } }),
   }))
   if (stopReason === 'model_context_window_exceeded') throw new ContextOverflow()

@@ -10,7 +10,7 @@ import { interpret } from './stop-reasons'
 
 /** Asks the model for its next reply and commits it. It gives an outcome only if the agent cannot go on. */
 export async function requestReply(agent: Agent): Promise<Outcome | undefined> {
-  const { segment, history, segmentStart, turn, lastReply } = agent.conversation
+  const { segment, history, segmentStart, turn } = agent.conversation
   if (!segment) throw new Error('The conversation has no system prompt.')
   const skills = activeSkills(agent)
   const onResponse = agent.coldPrefix
@@ -18,29 +18,17 @@ export async function requestReply(agent: Agent): Promise<Outcome | undefined> {
     : undefined
   agent.coldPrefix = undefined
   try {
-    const {
-      failure,
-      isMishap,
-      overflowed,
-      wasCutOff = false,
-    } = await exchange(agent, {
+    const { failure, isMishap, overflowed } = await exchange(agent, {
       wish: {
         model: agent.session.modelId(skills.findLast(({ model }) => model)?.model),
         effort: skills.findLast(({ effort }) => effort)?.effort,
       },
-      build: (ticket) =>
-        buildRequest(
-          segment,
-          toMessages(history, segmentStart),
-          ticket,
-          turn.wasCutOff || lastReply?.stopReason === 'max_tokens',
-        ),
+      build: (ticket) => buildRequest(segment, toMessages(history, segmentStart), ticket),
       settle: (answer, ticket) => interpret(answer, ticket.modelId, turn.mishaps),
       onResponse,
     })
     if (overflowed) throw new ContextOverflow()
     turn.mishaps = isMishap ? turn.mishaps + 1 : 0
-    turn.wasCutOff = wasCutOff
     return failure === undefined ? undefined : { phase: 'failed', result: failure }
   } catch (error) {
     if (error instanceof ContextOverflow) return await compactAfterOverflow(agent)

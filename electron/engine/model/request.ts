@@ -1,12 +1,10 @@
+import { effortFor, type Model } from '#shared/models'
 import type { SegmentEntry } from '#shared/transcript'
 import type { Ticket } from '../host'
 import type { RequestBody } from './exchange'
 import type { Message } from './messages'
 
 const CACHE_MARK = { cache_control: { type: 'ephemeral' } } as const
-
-/** Enough for nearly every reply. Thinking counts too, so the two highest efforts get the model's own limit. */
-const USUAL_MAX_TOKENS = 32_000
 
 /**
  * The body of an agent's request. Its four cache marks serve, in order: every agent of this type, those in
@@ -16,13 +14,12 @@ export function buildRequest(
   { system, tools }: SegmentEntry,
   messages: readonly Message[],
   { modelId, model, effort }: Ticket,
-  wantsMoreRoom: boolean,
 ): RequestBody {
   const marked = messages.filter(({ role }) => role === 'user').slice(-2)
-  const needsRoom = wantsMoreRoom || effort === 'xhigh' || effort === 'max'
+  const level = effortFor(model, effort)
   return {
     model: modelId,
-    max_tokens: needsRoom ? model.maxOutputTokens : Math.min(USUAL_MAX_TOKENS, model.maxOutputTokens),
+    max_tokens: model.maxOutputTokens,
     system: system.map((text, index) => ({
       type: 'text',
       text,
@@ -30,9 +27,16 @@ export function buildRequest(
     })),
     ...(tools.length > 0 && { tools }),
     messages: messages.map((message) => (marked.includes(message) ? withCacheMark(message) : message)),
-    ...(model.adaptive && { thinking: { type: 'adaptive', display: 'summarized' } }),
-    ...(model.adaptive && effort && { output_config: { effort } }),
+    ...thinkingOf(model),
+    ...(level && { output_config: { effort: level } }),
   }
+}
+
+function thinkingOf({ adaptive, thinkingBudget, maxOutputTokens }: Model): Pick<RequestBody, 'thinking'> {
+  if (adaptive) return { thinking: { type: 'adaptive', display: 'summarized' } }
+  return thinkingBudget && thinkingBudget < maxOutputTokens
+    ? { thinking: { type: 'enabled', budget_tokens: thinkingBudget } }
+    : {}
 }
 
 function withCacheMark({ role, content }: Message): Message {

@@ -30,8 +30,6 @@ export interface Interpretation {
   entries: EntryBody[]
   /** The reply was of no use, but the next may be. */
   isMishap?: boolean
-  /** The output limit was reached, whether or not anything of the reply was kept. */
-  wasCutOff?: boolean
   /** The context ran out, and the reply was discarded. */
   overflowed?: boolean
   /** Why the agent cannot go on. */
@@ -81,7 +79,7 @@ export function interpret(answer: Answer, model: string, mishaps: number): Inter
         entries: answer.hasCutCall ? withoutRunning(reply, 'Not run: its input was cut off.') : [reply],
       }
     case 'max_tokens':
-      return { ...mishap(afterCutOff(reply), TOO_LONG), wasCutOff: true }
+      return mishap(afterCutOff(reply), TOO_LONG)
     case 'schema_enforcement_failed':
       return mishap(
         [notice('warning', 'A reply did not fit its schema and was discarded.')],
