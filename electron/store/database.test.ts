@@ -126,3 +126,21 @@ test('an effect waits for the outermost commit, and is dropped with a rollback',
   })
   expect(log).toEqual(['still inside', 'published'])
 })
+
+test('a secret is blanked in every kind of write, also inside JSON and where a title cut it short', () => {
+  const db = open(scratchPath(), [FIRST])
+  const [key, password] = ['sk-ant-0123456789abcdefghij', 'a "quoted" pass\\word\\']
+  db.secrets.add(key)
+  db.secrets.add(password, 'password')
+  db.secrets.add('ollama')
+  db.insert('notes', { text: `named ${key}` })
+  db.run('INSERT INTO notes VALUES (?)', JSON.stringify({ password }))
+  db.all('INSERT INTO notes VALUES (?) RETURNING 1', `cut ${key.slice(0, 20)}…`)
+  db.run('INSERT INTO notes VALUES (?)', `ollama and ${key.slice(0, 20)}-another`)
+  expect(db.all<{ text: string }>('SELECT text FROM notes').map(({ text }) => text)).toEqual([
+    'named [API key withheld]',
+    '{"password":"[password withheld]"}',
+    'cut [API key withheld]',
+    'ollama and sk-ant-0123456789abc-another',
+  ])
+})

@@ -2,10 +2,12 @@ import Sqlite from 'better-sqlite3'
 import { messageOf, TreelineError } from '#shared/errors'
 import { MIGRATIONS } from './migrations'
 import { backUp, checkHealth, markDamaged } from './safeguards'
+import { Secrets } from './secrets'
 import { storageErrorOf, type StorageError } from './storage-error'
 
 /** The connection, its transactions, and the effects that wait for them. It knows no table. */
 export class Database {
+  readonly secrets: Secrets
   readonly #sqlite: Sqlite.Database
   readonly #statements = new Map<string, Sqlite.Statement>()
   readonly #path: string
@@ -13,7 +15,8 @@ export class Database {
   /** Once set, nothing more is written. */
   #damage: StorageError | undefined
 
-  constructor(path: string, migrations: readonly string[] = MIGRATIONS) {
+  constructor(path: string, migrations: readonly string[] = MIGRATIONS, secrets = new Secrets()) {
+    this.secrets = secrets
     this.#path = path
     let sqlite: Sqlite.Database | undefined
     try {
@@ -32,7 +35,7 @@ export class Database {
 
   run(sql: string, ...params: unknown[]): void {
     try {
-      this.#prepare(sql).run(...params)
+      this.#prepare(sql).run(...this.#blanked(params))
     } catch (error) {
       throw this.#explain(error)
     }
@@ -40,7 +43,8 @@ export class Database {
 
   all<Row>(sql: string, ...params: unknown[]): Row[] {
     try {
-      return this.#prepare(sql).all(...params) as Row[]
+      const statement = this.#prepare(sql)
+      return statement.all(...(statement.readonly ? params : this.#blanked(params))) as Row[]
     } catch (error) {
       throw this.#explain(error)
     }
@@ -88,6 +92,16 @@ export class Database {
     const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql)
     this.#statements.set(sql, statement)
     return statement
+  }
+
+  /** All text enters the file as a parameter, so no table has to think of secrets. */
+  #blanked(params: unknown[]): unknown[] {
+    const blank = (value: unknown): unknown => (typeof value === 'string' ? this.secrets.blank(value) : value)
+    return params.map((param) =>
+      param?.constructor === Object
+        ? Object.fromEntries(Object.entries(param).map(([name, value]) => [name, blank(value)]))
+        : blank(param),
+    )
   }
 
   #explain(error: unknown): unknown {

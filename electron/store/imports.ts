@@ -3,6 +3,7 @@ import type { AgentId, ItemId, SessionId } from '#shared/ids'
 import type { Entry, EntryBody } from '#shared/transcript'
 import { addUsage, NO_USAGE, type Usage } from '#shared/usage'
 import type { Batch, Cursor, ImportedAgent } from '../archive/import/batch'
+import { searchTerms } from '../archive/search/terms'
 import type { Indexable } from './search'
 import { Table } from './table'
 
@@ -86,6 +87,7 @@ export class ImportTable extends Table {
   }
 
   writeEntries({ sessionId, entries }: Batch): Indexable[] {
+    const { secrets } = this.db
     let id = this.#max('SELECT max(id) max FROM entries')
     return [...Map.groupBy(entries, ({ agentId }) => agentId)].flatMap(([agentId, own]) => {
       const first = this.#max('SELECT max(seq) max FROM entries WHERE agentId = ?', agentId) + 1
@@ -95,7 +97,7 @@ export class ImportTable extends Table {
         // Parsed only if a client is showing this transcript.
         get entries(): Entry[] {
           return own.map(({ body, at }, index) => ({
-            ...(JSON.parse(body) as EntryBody),
+            ...(JSON.parse(secrets.blank(body)) as EntryBody),
             seq: first + index,
             at,
           }))
@@ -104,7 +106,9 @@ export class ImportTable extends Table {
       return own.map(({ at, body, terms }, index) => {
         const sql = 'INSERT INTO entries (id, agentId, seq, at, body) VALUES (?, ?, ?, ?, ?)'
         this.db.run(sql, ++id, agentId, first + index, at, body)
-        return { id, terms }
+        // Split into terms, a secret would no longer be recognised.
+        const stored = secrets.blank(body)
+        return { id, terms: stored === body ? terms : searchTerms(JSON.parse(stored) as EntryBody) }
       })
     })
   }

@@ -10,6 +10,7 @@ import { InsightTable } from './insights'
 import { ItemTable } from './items'
 import { MailTable } from './mail'
 import { SearchTable } from './search'
+import type { Secrets } from './secrets'
 import { SessionTable } from './sessions'
 import { SpendingTable } from './spending'
 import type { StoreChange } from './table'
@@ -19,6 +20,7 @@ import { TrustTable } from './trust'
 
 /** Everything durable. It emits `change` for each write, after the commit and never before. */
 export class Store extends EventEmitter<{ change: [StoreChange] }> {
+  readonly secrets: Secrets
   readonly sessions: SessionTable
   readonly agents: AgentTable
   readonly transcripts: TranscriptTable
@@ -37,6 +39,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   constructor(db: Database) {
     super()
     this.#db = db
+    this.secrets = db.secrets
     const announce = (change: StoreChange): void => {
       db.afterCommit(() => this.emit('change', change))
     }

@@ -30,11 +30,12 @@ export class TranscriptTable extends Table {
   append(agent: AgentRef, bodies: readonly EntryBody[]): void {
     const at = Date.now()
     const last = this.lastSeq(agent.id)
-    const entries = bodies.map((body, index) => {
+    const entries = bodies.flatMap((body, index) => {
       const seq = last + index + 1
       this.#trackCalls(agent.id, body)
-      this.db.insert('entries', { agentId: agent.id, seq, at, body: JSON.stringify(body) })
-      return { ...body, seq, at }
+      // What is announced is what was stored, with its secrets blanked.
+      const sql = 'INSERT INTO entries (agentId, seq, at, body) VALUES (?, ?, ?, ?) RETURNING seq, at, body'
+      return this.db.all<EntryRow>(sql, agent.id, seq, at, JSON.stringify(body)).map(toEntry)
     })
     this.announce({ sessionId: agent.sessionId, agentId: agent.id, entries })
   }

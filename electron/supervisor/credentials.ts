@@ -6,12 +6,10 @@ import type { AppInfo, KeyCheck } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
 import type { SettingsReport } from '#shared/settings'
 import type { Endpoint } from '../engine/host'
+import type { Secrets } from '../store/secrets'
 import type { SessionRecord } from '../store/sessions'
 import type { Environments } from './environments'
 import type { Keychain } from './keychain'
-
-/** A shorter key is a placeholder for a gateway, and may well be an ordinary word. */
-const MIN_SECRET_LENGTH = 16
 
 /** What one supervisor's credentials pass to the next. Like the whole inheritance, it may only gain optional fields. */
 export const keyringSchema = z.object({
@@ -56,12 +54,13 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   readonly #bySession = new Map<SessionId, string>()
   /** The sessions whose address a client with no key of its own has named, and so meant for the default key. */
   readonly #vouchedFor = new Set<SessionId>()
-  readonly #secrets = new Set<string>()
+  readonly #secrets: Secrets
   readonly #keychain: Keychain
   readonly #environments: Environments
 
-  constructor(keychain: Keychain, environments: Environments) {
+  constructor(keychain: Keychain, environments: Environments, secrets: Secrets) {
     super()
+    this.#secrets = secrets
     this.setMaxListeners(0)
     this.#keychain = keychain
     this.#environments = environments
@@ -195,15 +194,6 @@ export class Credentials extends EventEmitter<{ change: [] }> {
       this.#secrets.add(key)
     }
     for (const id of vouchedFor) this.#vouchedFor.add(id as SessionId)
-  }
-
-  /** A key may turn up in a file, an error or a prompt, and it must still not be stored or shown. */
-  redact<T>(value: T): T {
-    if (value === undefined) return value
-    const json = JSON.stringify(value)
-    const found = [...this.#secrets].filter((key) => key.length >= MIN_SECRET_LENGTH && json.includes(key))
-    if (found.length === 0) return value
-    return JSON.parse(found.reduce((text, key) => text.replaceAll(key, '[API key withheld]'), json)) as T
   }
 
   async #searchKeychainAndShell(): Promise<void> {

@@ -71,7 +71,7 @@ export class Sessions {
     // A batch is often one plan with many prompts.
     const plans = new Map<string, Promise<LeadPlan>>()
     const planned = await Promise.all(
-      credentials.redact(requests).map(async ({ prompt, attachments, name, team, ...options }) => {
+      requests.map(async ({ prompt, attachments, name, team, ...options }) => {
         if (/^\s*\/(fork|compact)(\s|$)/i.test(prompt)) {
           throw new TreelineError('invalid', 'A new session has no conversation to fork or compact yet.')
         }

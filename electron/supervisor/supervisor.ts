@@ -7,6 +7,8 @@ import { ProcessRecords } from '../processes/process-records'
 import { readAddress, writeAddress } from '../local/address'
 import type { DataFolder } from '../local/data-folder'
 import { Database } from '../store/database'
+import { MIGRATIONS } from '../store/migrations'
+import { Secrets } from '../store/secrets'
 import { Store } from '../store/store'
 import { removeCopies } from './build-copy'
 import { followSettings } from './customising/follow-settings'
@@ -41,8 +43,9 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   for (const file of [folder.log, folder.database]) appendFileSync(file, '', { mode: 0o600 })
   // On a full disk the lines wait in memory, up to this many bytes.
   const logFile = destination({ dest: folder.log, sync: true, maxLength: 1024 * 1024 })
+  const secrets = new Secrets()
   const log = pino(
-    { base: { pid: process.pid } },
+    { base: { pid: process.pid }, hooks: { streamWrite: (line) => secrets.blank(line) } },
     logFile.on('error', () => undefined),
   )
   process.on('uncaughtExceptionMonitor', (error) => {
@@ -50,7 +53,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   })
   // An agent must not resume while its last run, or a command of that run, is still at work.
   await new ProcessRecords(folder.processes).endAll()
-  const store = new Store(new Database(folder.database))
+  const store = new Store(new Database(folder.database, MIGRATIONS, secrets))
   const parts = assemble(store, folder, env, log, build)
   parts.settings.follow((error) => {
     // Users hear of it when they start a session. Until then they can still watch and stop the others.
@@ -72,6 +75,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   // Reusing the last address lets open tabs find this supervisor.
   const last = await readAddress(folder)
   const token = last?.token ?? randomBytes(32).toString('base64url')
+  secrets.add(token, 'token')
   store.commands.prune()
   const server = await startServer(parts, { token, preferredPort: last?.port ?? 0, stop })
   const address = { pid: process.pid, port: server.port, token, build }

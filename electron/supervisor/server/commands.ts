@@ -69,12 +69,11 @@ export function commandHandlers(
       })
     },
 
-    'agents.send': async ({ id, text: typed, attachments, env }, exchange) => {
-      const text = credentials.redact(typed)
+    'agents.send': async ({ id, text, attachments, env }, exchange) => {
       const agent = findOwnAgent(store, id)
       const directive = forkDirective(text)
       // Without any, nothing is awaited, so messages sent in quick succession keep their order.
-      const enclosures = attachments.length > 0 ? await enclose(text, credentials.redact(attachments)) : []
+      const enclosures = attachments.length > 0 ? await enclose(text, attachments) : []
       dispatcher.leases.setInWindow(agent.sessionId, !env)
       if (env) credentials.lend(store.sessions.get(agent.sessionId), env)
       if (directive === undefined) {

@@ -9,7 +9,6 @@ import type { AgentRef } from '../../store/table'
 import type { Lifecycle } from '../agents/lifecycle'
 import type { Placed, Run, Runs } from '../agents/runs'
 import type { Worktrees } from '../agents/worktrees'
-import type { Credentials } from '../credentials'
 import type { Facts } from '../facts'
 import { untilStored } from '../faults/until-stored'
 import { resolveFolder } from '../folders'
@@ -29,7 +28,6 @@ interface Dependencies {
   facts: Facts
   requests: Requests
   worktrees: Worktrees
-  credentials: Credentials
   log: Logger
 }
 
@@ -114,7 +112,7 @@ export class Dispatcher {
   }
 
   async #dispatch(run: Run): Promise<void> {
-    const { store, runs, lifecycle, requests, credentials, log } = this.#deps
+    const { store, runs, lifecycle, requests, log } = this.#deps
     const { agent } = run
     const outcome = await this.#execute(run).catch((error: unknown): Outcome | undefined =>
       error instanceof WorkerLost
@@ -125,7 +123,7 @@ export class Dispatcher {
     const record = (): void => {
       store.transaction(() => {
         store.afterCommit(() => runs.end(agent.id))
-        if (outcome) lifecycle.finish(agent.id, credentials.redact(outcome))
+        if (outcome) lifecycle.finish(agent.id, outcome)
         else lifecycle.recover(agent)
       })
     }

@@ -10,7 +10,7 @@ import { teamServices } from './team-services'
 
 /** What workers may ask of the supervisor. Every call on behalf of a run first passes that run's fence. */
 export function workerServices(parts: Parts): SupervisorApi {
-  const { store, runs, lifecycle, calls, requests, delegation, wakeUps, credentials, dispatcher } = parts
+  const { store, runs, lifecycle, calls, requests, delegation, wakeUps, dispatcher } = parts
   return outlastingStorageFaults(runs, {
     ...teamServices(parts),
     catchUp(ref, seq) {
@@ -25,7 +25,7 @@ export function workerServices(parts: Parts): SupervisorApi {
       const { agent } = runs.current(ref)
       store.transaction(() => {
         store.mail.remove(agent, id)
-        store.transcripts.append(agent, credentials.redact(entries))
+        store.transcripts.append(agent, entries)
         if (letter.kind !== 'replay') return
         for (const call of entries.flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))) {
           store.transcripts.updateCall(agent, call.id, { itemId: letter.itemId })
@@ -35,7 +35,7 @@ export function workerServices(parts: Parts): SupervisorApi {
     append(ref, entries) {
       const { agent } = runs.current(ref)
       store.transaction(() => {
-        store.transcripts.append(agent, credentials.redact(entries))
+        store.transcripts.append(agent, entries)
       })
     },
     expectsWakeUp: (ref) => lifecycle.expectsWakeUp(runs.current(ref).agent.id),
@@ -45,19 +45,19 @@ export function workerServices(parts: Parts): SupervisorApi {
       runs.stream(runs.current(ref), delta)
     },
     endRequest(_ref, ticketId, report) {
-      requests.end(ticketId, credentials.redact(report))
+      requests.end(ticketId, report)
     },
 
     standing: (ref, callId) => calls.standing(runs.current(ref).agent, callId),
-    ask: (ref, callId, prompt) => calls.ask(runs.current(ref), callId, credentials.redact(prompt)),
+    ask: (ref, callId, prompt) => calls.ask(runs.current(ref), callId, prompt),
     deny(ref, callId, denial) {
-      calls.deny(runs.current(ref).agent, callId, credentials.redact(denial))
+      calls.deny(runs.current(ref).agent, callId, denial)
     },
     startCall(ref, callId) {
       calls.start(runs.current(ref).agent, callId)
     },
     finishCall(ref, result) {
-      calls.finish(runs.current(ref).agent, credentials.redact(result))
+      calls.finish(runs.current(ref).agent, result)
     },
     awaitResult: (ref, callId) => calls.awaitResult(runs.current(ref), callId),
 
@@ -94,14 +94,14 @@ export function workerServices(parts: Parts): SupervisorApi {
     },
     commandExited(agentId, text) {
       const agent = store.agents.get(agentId)
-      const letter = systemMessage(credentials.redact(text))
+      const letter = systemMessage(text)
       // An agent that the user interrupted, or that failed, is not started again by a command.
       if (agent.phase === 'stopped' || agent.phase === 'failed') store.mail.post(agent, letter)
       else lifecycle.post(agent, letter)
     },
     note(agentId, entry) {
       const agent = store.agents.get(agentId)
-      store.transcripts.append(agent, [credentials.redact(entry)])
+      store.transcripts.append(agent, [entry])
     },
   })
 }
