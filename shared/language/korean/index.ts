@@ -1,5 +1,6 @@
 import { common } from './common'
 import { connection } from './connection'
+import { controls } from './controls'
 import { customising } from './customising'
 import { desktop } from './desktop'
 import { faults } from './faults'
@@ -11,6 +12,7 @@ import { workspace } from './workspace'
 export const KOREAN = {
   ...common,
   ...connection,
+  ...controls,
   ...customising,
   ...desktop,
   ...faults,

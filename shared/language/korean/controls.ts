@@ -1,0 +1,3 @@
+export const controls = {
+  Choices: '선택 항목',
+}
