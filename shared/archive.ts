@@ -12,6 +12,8 @@ export interface Filing {
   project: string
   /** First in the archive's list, and never archived or deleted by age. */
   pinned: boolean
+  /** Its lead has finished or failed, and the user has yet to look. */
+  unread: boolean
   /** Out of the live view and the inbox. An imported session starts so, unless it is watched. */
   archived: boolean
   /** It follows a file that Claude Code may still write, so its states are inferred from that file. */
@@ -149,11 +151,12 @@ export const ARCHIVE_QUERIES = {
 }
 
 export const ARCHIVE_COMMANDS = {
-  /** Renames, pins, archives or restores. A running session of Treeline's own cannot be archived. */
+  /** Renames, pins, marks, archives or restores. A running session of Treeline's own cannot be archived. */
   'sessions.update': z.object({
     id,
     title: z.string().trim().min(1, 'The title is empty.').optional(),
     pinned: z.boolean().optional(),
+    unread: z.boolean().optional(),
     archived: z.boolean().optional(),
   }),
   /** For good, so confirm first. Refused while it runs. Worktrees and Claude Code's files stay. */

@@ -71,6 +71,8 @@ export const INSIGHT_QUERIES = {
     days: z.number().int().min(1).max(MAX_USAGE_DAYS).default(30),
     source: z.enum(USAGE_SOURCES).optional(),
   }),
+  /** What Treeline's own sessions have spent since a time. */
+  'usage.since': z.object({ at: z.number() }),
   'sessions.timeline': target,
   'agents.setup': target,
   'agents.inspect': target,
@@ -78,6 +80,7 @@ export const INSIGHT_QUERIES = {
 
 export interface InsightResults {
   'usage.report': UsageReport
+  'usage.since': Pick<Totals, 'costUsd' | 'knownCostUsd'>
   'sessions.timeline': Timeline
   'agents.setup': AgentSetup
   'agents.inspect': Inspection

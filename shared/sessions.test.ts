@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { sessionState, type Agent, type State } from './sessions'
+import { closingQuestion, sessionState, type Agent, type State } from './sessions'
 
 const agent = (state: State, openDenials = 0) => ({ state, openDenials }) as Agent
 
@@ -8,4 +8,16 @@ test("a session's state is a prompt, then work, then an open denial, and only th
   const others = [agent('completed'), agent('stopped', 1), agent('working'), agent('needs-input')]
   const states = others.map((_, index) => sessionState(lead, [lead, ...others.slice(0, index + 1)]))
   expect(states).toEqual(['failed', 'denied', 'working', 'needs-input'])
+})
+
+test.each([
+  ['Migrated.\n\nShould I drop the old table?\n', 'Should I drop the old table?'],
+  ['Done. **Should I drop `users_v1`?** It is empty.', 'Should I drop users_v1?'],
+  ['옮겼습니다. 예전 테이블을 지울까요?', '예전 테이블을 지울까요?'],
+  ['移行しました。古い表を消しますか？', '古い表を消しますか？'],
+  ['Why did it fail?\nThe port was taken.', undefined],
+  ['See https://example.com/?page=2', undefined],
+  ['```\nconst name = user?.name ?? "?"\n```', undefined],
+])('%j ends on the question %j', (reply, question) => {
+  expect(closingQuestion(reply)).toBe(question)
 })

@@ -69,6 +69,8 @@ export interface Session extends Filing {
   /** Resolved or not. */
   denials: number
   openDenials: number
+  /** Its worktree has been merged. */
+  merged: boolean
   /** Null without teammates or tasks. */
   team: TeamSummary | null
   model: string
@@ -87,6 +89,13 @@ export function hasEnded(state: State): boolean {
 /** Whether waiting longer is pointless: the session needs its user, or has nothing left to run. */
 export function isSettled(session: Session): boolean {
   return session.state === 'needs-input' || !session.running
+}
+
+/** The question that a reply ends on, for which no prompt waits in the inbox. */
+export function closingQuestion(reply: string): string | undefined {
+  const lastLine = reply.trimEnd().slice(-1000).split('\n').at(-1) ?? ''
+  const sentences = lastLine.replace(/^#+ |\*\*|`/g, '').split(/(?<=[.!?])\s+|(?<=[。！？])/)
+  return sentences.findLast((sentence) => /\p{L}.*[?？؟]["'”’)*_]*$/u.test(sentence))?.trim()
 }
 
 /** A session's state is the most pressing one in its tree. */

@@ -96,6 +96,9 @@ export interface TeamMessage {
   at: number
 }
 
+/** What a member said to the user. Its id is of one sequence with those of messages. */
+export type TeamReply = Omit<TeamMessage, 'to'>
+
 export interface Team {
   /** The lead, then its teammates. */
   members: Agent[]
@@ -103,6 +106,15 @@ export interface Team {
   tasks: Task[]
   /** The latest ones, oldest first. */
   messages: TeamMessage[]
+  /** Those since the first of `messages`. */
+  replies: TeamReply[]
+}
+
+/** A null `from` or `to` is the user. */
+export type FeedMessage = TeamReply & { to: AgentId | null }
+
+export function feedOf({ messages, replies }: Team): FeedMessage[] {
+  return [...messages, ...replies.map((reply) => ({ ...reply, to: null }))].sort((a, b) => a.id - b.id)
 }
 
 /** A session's team and task list at a glance. `revision` grows with each change to tasks or messages. */

@@ -1,7 +1,7 @@
 import type { AgentId } from './ids'
 
-/** What an agent's time goes to. `agents` is waiting for those below it. */
-export const ACTIVITIES = ['model', 'tool', 'user', 'agents'] as const
+/** What an agent's time goes to. `api` is waiting to send a request, and `agents` waiting for those below it. */
+export const ACTIVITIES = ['model', 'tool', 'api', 'user', 'agents'] as const
 export type Activity = (typeof ACTIVITIES)[number]
 
 export interface Moment {

@@ -3,9 +3,9 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { BUILT_IN_MODELS } from '#shared/models'
 import { jsonl, reply, toolResult, toolUse, user } from '#testing/claude-files'
-import { nextItem, requestsOf, spawn } from '#testing/probes'
+import { held, nextItem, requestsOf, spawn } from '#testing/probes'
 import { startTreeline } from '#testing/vitest'
-import { call, calls, say } from '../electron/demo/script'
+import { attempts, call, calls, say } from '../electron/demo/script'
 import { json } from './cli-support'
 
 const MINUTE = 60_000
@@ -175,4 +175,39 @@ test('a long imported timeline is bounded, keeps exact totals, and leaves out th
   expect(lanes).toMatchObject([{ isCondensed: true, totals: { model: 3_002_000, tool: 3_000_000, user: 0 } }])
   expect(lanes[0]!.spans.length).toBeLessThanOrEqual(400)
   expect(lanes[0]!.spans.reduce((sum, { ms }) => sum + ms, 0)).toBe(timeline.ms)
+})
+
+test('a timeline shows the wait for a rate limit, apart from the model’s time and across a restart', async () => {
+  const limited = { error: { status: 429, retryAfter: 2 } }
+  const treeline = await startTreeline({ scenes: { GO: [attempts(limited, say('Through.'))] } })
+  const { id } = await treeline.start('GO')
+  const lane = async () => (await treeline.client.call('sessions.timeline', { id })).lanes[0]!
+  await treeline.settled(id)
+  await treeline.restart()
+  const { spans, totals } = await lane()
+  expect(spans.map(({ activity }) => activity)).toEqual(['api', 'model'])
+  expect(totals.api).toBeGreaterThan(1500)
+})
+
+test('a session is unread from its end until it is marked or goes on, and its cost counts from any moment', async () => {
+  const last = held(say('never'))
+  const treeline = await startTreeline({ scenes: { GO: [say('One.'), say('Two.'), last.step] } })
+  const first = await treeline.run('GO')
+  const { id } = first
+  expect(first.unread).toBe(true)
+  await treeline.client.call('sessions.update', { id, unread: false })
+  await treeline.restart()
+  expect((await treeline.settled(id)).unread).toBe(false)
+
+  const at = Date.now()
+  await treeline.client.call('agents.send', { id, text: 'Again' })
+  const second = await treeline.settled(id)
+  expect(second.unread).toBe(true)
+  const { costUsd } = await treeline.client.call('usage.since', { at })
+  expect(costUsd).toBeCloseTo(second.usage.costUsd! - first.usage.costUsd!, 9)
+
+  await treeline.client.call('agents.send', { id, text: 'Once more' })
+  await last.reached
+  await treeline.client.call('agents.stop', { id })
+  expect(await treeline.settled(id)).toMatchObject({ state: 'stopped', unread: false })
 })

@@ -361,3 +361,52 @@ test('no agent can resume one that the user stopped by messaging an agent below 
   expect(await statesOf(treeline, id)).toEqual(['completed', 'stopped', 'stopped'])
   expect(heard(treeline, 'LEAD')).toContain('The user stopped an agent above deep')
 })
+
+describe('the user', () => {
+  const team = [{ name: 'ada' }]
+
+  test('who completes or rewrites a task has its owner told, and wakes no idle one for it', async () => {
+    const working = held(call('TaskList', {}))
+    const treeline = await startTreeline({ scenes: { LEAD: [], FIRST: [working.step] } })
+    const { id } = await treeline.run('LEAD', { team })
+    const change = (taskId: string, fields: object) =>
+      treeline.client.call('team.updateTask', { id, taskId, ...fields })
+    await treeline.client.call('team.addTask', { id, subject: 'FIRST', owner: 'ada' })
+    await working.reached
+    await treeline.client.call('team.addTask', { id, subject: 'Second', owner: 'ada' })
+    await change('1', { status: 'completed' })
+    await change('2', { description: 'Use tabs.' })
+    working.open()
+    await treeline.settled(id)
+    expect(heard(treeline, 'FIRST')).toMatch(
+      /marked completed[^]*#1 \[completed\][^]*was changed[^]*Use tabs/,
+    )
+
+    await change('2', { status: 'completed' })
+    const [, ada] = await treeline.tree(id)
+    expect(ada!.state).toBe('completed')
+    await treeline.client.call('agents.send', { id: ada!.id, text: 'Anything else?' })
+    await treeline.settled(id)
+    expect(heard(treeline, 'FIRST')).toMatch(/marked completed[^]*#2 \[completed\][^]*Anything else/)
+  })
+
+  test('finds a teammate’s answer among the messages, without the talk in between', async () => {
+    const list = (text: string) => ({ text, ...call('TaskList', {}) })
+    const steps = [
+      list('Let me look.'),
+      list('Still looking.'),
+      calls(send('user', 'Nearly.')),
+      say('By key.'),
+    ]
+    const treeline = await startTreeline({ scenes: { LEAD: [], COUNT: steps } })
+    const { id } = await treeline.run('LEAD', { team })
+    await treeline.cli(['send', id, 'How do you COUNT?', '--to', 'ada'])
+    await treeline.settled(id)
+
+    const { members, messages, replies } = await teamOf(treeline, id)
+    const from = members[1]!.id
+    expect(messages).toMatchObject([{ from: null, to: from }])
+    expect(replies).toMatchObject(['Let me look.', 'Nearly.', 'By key.'].map((text) => ({ from, text })))
+    expect((await treeline.cli(['team', id])).stdout).toMatch(/You → ada[^]*ada → You.*\n +By key\./)
+  })
+})

@@ -3,7 +3,7 @@ import type { AgentId, ItemId, SessionId } from '#shared/ids'
 import { conditionOf, LAST_ACTIVE, SOURCE, STATE } from './archive-filter'
 import { Table } from './table'
 
-type Flag = 'pinned' | 'archived' | 'watched'
+type Flag = 'pinned' | 'unread' | 'archived' | 'watched'
 type FilingRow = Record<Flag, number> & Record<'project' | 'imported', string>
 
 /** Where each session stands in the archive. A trigger gives every new session its row. */
@@ -15,6 +15,7 @@ export class FilingTable extends Table {
     return {
       project: row.project,
       pinned: row.pinned === 1,
+      unread: row.unread === 1,
       archived: row.archived === 1,
       watched: row.watched === 1,
       imported: JSON.parse(row.imported) as Provenance | null,

@@ -2,6 +2,7 @@ import type { AgentId, SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import type { Chooser } from '#shared/provenance'
 import type { EntryBody } from '#shared/transcript'
+import type { Totals } from '#shared/usage'
 import { Table } from './table'
 
 /** What an image weighs, as bytes of text. */
@@ -24,6 +25,12 @@ export interface Mark {
   durationMs: number | null
 }
 
+export interface HeldTime {
+  activity: 'api' | 'user'
+  start: number
+  end: number
+}
+
 export type ItemMark = Pick<
   Item,
   'kind' | 'status' | 'agentId' | 'callId' | 'tool' | 'createdAt' | 'resolvedAt'
@@ -40,6 +47,27 @@ export class InsightTable extends Table {
 
   requestTimes(agentId: AgentId): { start: number; end: number }[] {
     return this.db.all('SELECT startedAt start, endedAt end FROM requests WHERE agentId = ?', agentId)
+  }
+
+  holds(agentId: AgentId): HeldTime[] {
+    return this.db.all('SELECT activity, start, end FROM holds WHERE agentId = ?', agentId)
+  }
+
+  addHold(agentId: AgentId, hold: HeldTime): void {
+    this.db.insert('holds', { agentId, ...hold })
+  }
+
+  /** By the request, since `spend` knows only quarter hours. */
+  costSince(at: number): Pick<Totals, 'costUsd' | 'knownCostUsd'> {
+    const sql = `SELECT total(costUsd) usd, count(*) - count(costUsd) unpriced FROM requests
+      WHERE endedAt >= @at AND agentId IN (
+        SELECT agents.id FROM sessions JOIN agents ON sessionId = sessions.id
+        WHERE source = 'treeline' AND updatedAt >= @at)`
+    const [{ usd, unpriced } = { usd: 0, unpriced: 0 }] = this.db.all<{ usd: number; unpriced: number }>(
+      sql,
+      { at },
+    )
+    return { costUsd: unpriced > 0 ? null : usd, knownCostUsd: usd }
   }
 
   items(sessionId: SessionId): ItemMark[] {

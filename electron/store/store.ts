@@ -45,7 +45,11 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     }
     this.sessions = new SessionTable(db, announce)
     this.agents = new AgentTable(db, announce)
-    this.transcripts = new TranscriptTable(db, announce)
+    this.transcripts = new TranscriptTable(db, (change) => {
+      const { agentId: id, sessionId, entries = [] } = change
+      if (id) this.teams.followReplies({ id, sessionId }, entries)
+      announce(change)
+    })
     this.items = new ItemTable(db, announce)
     this.mail = new MailTable(db, announce)
     this.teams = new TeamTable(db, announce)

@@ -1,5 +1,6 @@
 import type { AgentId, SessionId } from '#shared/ids'
-import type { Task, TeamMessage, TeamSummary } from '#shared/teams'
+import type { Task, Team, TeamMessage, TeamReply, TeamSummary } from '#shared/teams'
+import { callsOf, textOf, type Entry } from '#shared/transcript'
 import { codec, type Row } from './rows'
 import { Table, type AgentRef } from './table'
 
@@ -31,11 +32,42 @@ export class TeamTable extends Table {
     this.#revise(sessionId)
   }
 
-  /** The latest, oldest first. */
-  messages(sessionId: SessionId, limit: number): TeamMessage[] {
-    const sql = `SELECT id, senderId "from", recipientId "to", text, at FROM teamMessages
-      WHERE sessionId = ? ORDER BY id DESC LIMIT ?`
-    return this.db.all<TeamMessage>(sql, sessionId, limit).reverse()
+  recordReply({ id: senderId, sessionId }: AgentRef, text: string): void {
+    this.db.insert('teamMessages', { sessionId, senderId, text, at: Date.now() })
+    this.#revise(sessionId)
+  }
+
+  /** The latest messages, oldest first, and the replies among them. */
+  feed(sessionId: SessionId, limit: number): Pick<Team, 'messages' | 'replies'> {
+    const latest = `SELECT id, senderId "from", recipientId "to", text, at FROM teamMessages
+      WHERE sessionId = ? AND recipientId IS NOT NULL ORDER BY id DESC LIMIT ?`
+    const messages = this.db.all<TeamMessage>(latest, sessionId, limit).reverse()
+    const among = `SELECT id, senderId "from", text, at FROM teamMessages
+      WHERE sessionId = ? AND recipientId IS NULL AND id > ? ORDER BY id`
+    const after = messages.length < limit ? 0 : messages[0]?.id
+    return { messages, replies: this.db.all<TeamReply>(among, sessionId, after) }
+  }
+
+  /**
+   * Copies a member's answer into the feed, if the user has written to it there: its first words after it has
+   * read the user's, and those that end that turn.
+   */
+  followReplies(agent: AgentRef, entries: readonly Entry[]): void {
+    for (const entry of entries) {
+      if (entry.kind === 'message' && entry.origin === 'user') {
+        const owe = `REPLACE INTO owedReplies SELECT recipientId, 0 FROM teamMessages
+          WHERE sessionId = ? AND senderId IS NULL AND recipientId = ? LIMIT 1`
+        this.db.run(owe, agent.sessionId, agent.id)
+      }
+      if (entry.kind !== 'reply') continue
+      const text = textOf(entry.content).trim()
+      if (!text) continue
+      const settle =
+        callsOf(entry).length === 0
+          ? 'DELETE FROM owedReplies WHERE agentId = ? RETURNING 1'
+          : 'UPDATE owedReplies SET hasBegun = 1 WHERE agentId = ? AND NOT hasBegun RETURNING 1'
+      if (this.db.all(settle, agent.id).length > 0) this.recordReply(agent, text)
+    }
   }
 
   /** Undefined for a session that has had neither a task nor a message. */

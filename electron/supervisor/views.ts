@@ -54,6 +54,7 @@ export class Views {
       agents: agents.length,
       denials: agents.reduce((total, agent) => total + agent.denials, 0),
       openDenials: agents.reduce((total, agent) => total + agent.openDenials, 0),
+      merged: records[0]?.worktree?.outcome?.action === 'merge',
       team:
         teammates > 0 || board?.tasks
           ? { tasks: 0, completedTasks: 0, revision: 0, ...board, teammates }
@@ -85,7 +86,7 @@ export class Views {
     return {
       members: this.session(id).agents.filter(({ depth }) => depth === 0),
       tasks: this.#store.teams.tasks(id).filter(({ status }) => status !== 'deleted'),
-      messages: this.#store.teams.messages(id, messageLimit),
+      ...this.#store.teams.feed(id, messageLimit),
     }
   }
 

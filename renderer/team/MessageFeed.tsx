@@ -2,7 +2,7 @@ import { ArrowRight, ArrowUp } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
-import type { TeamMessage } from '#shared/teams'
+import type { FeedMessage } from '#shared/teams'
 import { supervisor } from '../connection/supervisor'
 import { t } from '../language'
 import { AgentLink } from '../navigation/AgentLink'
@@ -32,7 +32,7 @@ interface Props {
   members: readonly Agent[]
 }
 
-export function MessageFeed({ messages, ...team }: Props & { messages: readonly TeamMessage[] }): ReactNode {
+export function MessageFeed({ messages, ...team }: Props & { messages: readonly FeedMessage[] }): ReactNode {
   const { scrollerRef, contentRef } = useStickToBottom()
   return (
     <section className="team-messages" aria-label={t('Messages')}>
@@ -44,7 +44,7 @@ export function MessageFeed({ messages, ...team }: Props & { messages: readonly 
           {messages.map(({ id, from, to, text, at }) => (
             <article key={id} className="team-message">
               <p className="muted">
-                {from ? <Correspondent id={from} /> : <strong>{t('You')}</strong>}
+                <Correspondent id={from} />
                 <ArrowRight size={11} role="img" aria-label={t('to')} />
                 <Correspondent id={to} />
                 <Age since={at} />
@@ -60,8 +60,9 @@ export function MessageFeed({ messages, ...team }: Props & { messages: readonly 
   )
 }
 
-function Correspondent({ id }: { id: AgentId }): ReactNode {
+function Correspondent({ id }: { id: AgentId | null }): ReactNode {
   const agent = useAgent(id)
+  if (!id) return <strong>{t('You')}</strong>
   return agent && <AgentLink id={id}>{handleOf(agent)}</AgentLink>
 }
 

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
+import { feedOf } from '#shared/teams'
 import { useQuery } from '../connection/use-query'
 import { t } from '../language'
 import { useOverview } from '../overview/store'
@@ -37,7 +38,7 @@ function TasksAndMessages({ session, members }: { session: Session; members: rea
       {!team && !fault && <Loading>{t('Loading the team…')}</Loading>}
       {team && <TaskBoard sessionId={session.id} tasks={team.tasks} members={members} />}
       {team && members.length > 1 && (
-        <MessageFeed leadId={session.leadId} messages={team.messages} members={members} />
+        <MessageFeed leadId={session.leadId} messages={feedOf(team)} members={members} />
       )}
     </>
   )

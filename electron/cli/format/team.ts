@@ -1,6 +1,6 @@
 import { shortId, type AgentId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
-import { isOpen, taskLine, type Task, type Team, type TeamMessage } from '#shared/teams'
+import { feedOf, isOpen, taskLine, type FeedMessage, type Task, type Team } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import { formatCost } from '#shared/usage'
 import { styled, type Line } from '../output'
@@ -9,7 +9,9 @@ import { agentState } from './sessions'
 import { indent, table } from './table'
 
 /** `agents` is the whole tree, since a subagent too can send and receive messages. */
-export function teamOverview({ members, tasks, messages }: Team, agents: Agent[]): Line[] {
+export function teamOverview(team: Team, agents: Agent[]): Line[] {
+  const { members, tasks } = team
+  const messages = feedOf(team)
   if (members.length === 1 && tasks.length === 0 && messages.length === 0) {
     return ['This session has no team. Start one with: treeline run --teammate NAME PROMPT']
   }
@@ -55,7 +57,7 @@ function taskRow(task: Task, tasks: Task[]): Line {
   return task.status === 'pending' ? text : styled(isOpen(task) ? 'cyan' : 'dim', text)
 }
 
-function messageLines({ from, to, text, at }: TeamMessage, called: (id: AgentId | null) => string): Line[] {
+function messageLines({ from, to, text, at }: FeedMessage, called: (id: AgentId | null) => string): Line[] {
   return [
     [`  ${called(from)} → ${called(to)}`, styled('dim', `  ${new Date(at).toLocaleString()}`)],
     indent(text, '    '),

@@ -32,11 +32,12 @@ export class Housekeeping {
     this.#deps = deps
   }
 
-  update(id: SessionId, { title, pinned, archived }: CheckedParams<'sessions.update'>): void {
+  update(id: SessionId, { title, pinned, unread, archived }: CheckedParams<'sessions.update'>): void {
     const { sessions, filings } = this.#deps.store
     if (archived && !filings.get(id).imported) this.#refuseWhileRunning(id, 'archived')
     if (title !== undefined) sessions.update(id, { title: oneLine(title, 80) })
     if (pinned !== undefined) filings.set(id, 'pinned', pinned)
+    if (unread !== undefined) filings.set(id, 'unread', unread)
     if (archived !== undefined) filings.set(id, 'archived', archived)
   }
 

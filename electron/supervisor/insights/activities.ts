@@ -1,6 +1,6 @@
 import type { Agent } from '#shared/sessions'
 import type { Activity } from '#shared/timeline'
-import type { ItemMark, Mark } from '../../store/insights'
+import type { HeldTime, ItemMark, Mark } from '../../store/insights'
 import { overlap, union, without, type Interval } from './intervals'
 
 /** All that is known of when an agent did what. */
@@ -8,6 +8,7 @@ export interface History {
   agent: Agent
   children: Agent[]
   marks: readonly Mark[]
+  holds: HeldTime[]
   /** Null for an imported agent, whose files say only when each reply was written. */
   requests: Interval[] | null
   /** The session's. */
@@ -15,9 +16,9 @@ export interface History {
   hasOpenCalls: boolean
 }
 
-/** An agent does one thing at a time here. Where several overlap, a prompt outranks work, and work a wait. */
+/** An agent does one thing at a time here. Where several overlap, being held outranks work, and work a child. */
 export function activitiesOf(history: History, now: number): Record<Activity, Interval[]> {
-  const { agent, children, items } = history
+  const { agent, children, items, holds } = history
   const lifeOf = ({ createdAt, endedAt }: Agent): Interval => ({ start: createdAt, end: endedAt ?? now })
   const waitOf = ({ createdAt, resolvedAt }: ItemMark): Interval => ({
     start: createdAt,
@@ -27,12 +28,15 @@ export function activitiesOf(history: History, now: number): Record<Activity, In
   const prompts = items.filter((item) => item.agentId === agent.id && holdsAgent(item)).map(waitOf)
   // A limit holds the whole session, though what is under way finishes.
   const limits = items.filter(({ kind }) => kind === 'budget').map(waitOf)
-  const user = union([...prompts, ...without(overlap(limits, [lifeOf(agent)]), [...model, ...tool])])
+  const { api = [], user: pauses = [] } = Object.groupBy(holds, ({ activity }) => activity)
+  const atLimit = without(overlap(limits, [lifeOf(agent)]), [...model, ...tool, ...api])
+  const user = union([...prompts, ...pauses, ...atLimit])
   return {
     user,
-    model: without(model, user),
-    tool: without(tool, [...user, ...model]),
-    agents: without(overlap(children.map(lifeOf), [lifeOf(agent)]), [...user, ...model, ...tool]),
+    api: without(api, user),
+    model: without(model, [...user, ...api]),
+    tool: without(tool, [...user, ...api, ...model]),
+    agents: without(overlap(children.map(lifeOf), [lifeOf(agent)]), [...user, ...api, ...model, ...tool]),
   }
 }
 

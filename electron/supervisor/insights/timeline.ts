@@ -3,6 +3,7 @@ import { ACTIVITIES, type Activity, type Lane, type Moment, type Span, type Time
 import type { Mark } from '../../store/insights'
 import type { Parts } from '../parts'
 import { activitiesOf, type History } from './activities'
+import type { Holds } from './holds'
 import { countBefore, lengthOf, overlap, union, type Interval } from './intervals'
 import type { Marks } from './marks'
 
@@ -17,6 +18,7 @@ const BREAK_MS = 60_000
 export async function timelineOf(
   { store, views }: Pick<Parts, 'store' | 'views'>,
   marks: Marks,
+  holds: Holds,
   id: SessionId,
 ): Promise<Timeline> {
   const outlines = new Map<string, readonly Mark[]>()
@@ -24,6 +26,8 @@ export async function timelineOf(
   for (let pass = 0; pass < 2; pass++) {
     for (const agent of store.agents.inSession(id)) outlines.set(agent.id, await marks.load(agent))
   }
+  // A millisecond ahead, so that what has only just begun has a length.
+  const now = Date.now() + 1
   const { session, agents } = views.session(id)
   const items = store.insights.items(id)
   const children = Map.groupBy(agents, ({ parentId }) => parentId)
@@ -33,6 +37,7 @@ export async function timelineOf(
       agent,
       items,
       marks: own,
+      holds: holds.of(agent.id, now),
       children: children.get(agent.id) ?? [],
       requests: session.imported ? null : store.insights.requestTimes(agent.id),
       hasOpenCalls: session.imported
@@ -40,14 +45,13 @@ export async function timelineOf(
         : store.transcripts.openCalls(agent.id).length > 0,
     }
   })
-  // A millisecond ahead, so that what has only just begun has a length.
-  return layOut(histories, Date.now() + 1)
+  return layOut(histories, now)
 }
 
 function layOut(histories: History[], now: number): Timeline {
   const all = histories.map((history) => ({ history, ...activitiesOf(history, now) }))
   const work = all.flatMap(({ model, tool }) => [...model, ...tool])
-  const axis = new Axis(union([...work, ...all.flatMap(({ user }) => user)], BREAK_MS))
+  const axis = new Axis(union([...work, ...all.flatMap(({ api, user }) => [...api, ...user])], BREAK_MS))
   const shown = all.slice(0, MAX_LANES)
   const room = Math.min(MAX_SPANS_PER_LANE, Math.floor(MAX_SPANS / shown.length))
   return {
@@ -109,7 +113,7 @@ function laneOf(
       ms: end - start,
     })),
   ).sort((a, b) => a.at - b.at)
-  const totals = { model: 0, tool: 0, user: 0, agents: 0 }
+  const totals = { model: 0, tool: 0, api: 0, user: 0, agents: 0 }
   for (const { activity, ms } of spans) totals[activity] += ms
   const last = spans.at(-1)
   const ongoing = last && last.at + last.ms >= now ? last : undefined

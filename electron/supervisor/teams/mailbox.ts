@@ -30,6 +30,10 @@ export class Mailbox {
   fromAgent(senderId: AgentId, to: string, text: string): string {
     const { agents, teams } = this.#store
     const sender = agents.get(senderId)
+    if (isMember(sender) && to.trim().toLowerCase() === 'user') {
+      teams.recordReply(sender, text)
+      return "Sent. It shows among the team's messages, where the user may not look soon."
+    }
     const recipient = requireAgent(to, agents.inSession(sender.sessionId))
     const name = handleOf(recipient)
     if (recipient.id === senderId) throw new Error('That is you.')

@@ -8,6 +8,18 @@ import type { Store } from '../../store/store'
 import type { Lifecycle } from '../agents/lifecycle'
 import { changedTasks, type Actor } from './task-rules'
 
+/** What the owner of an open task must hear when someone else has changed it. */
+function newsForOwner(was: Task, task: Task): string | undefined {
+  if (!isOpen(was)) return undefined
+  if (was.owner !== task.owner || task.status === 'deleted')
+    return 'This task is no longer yours, so stop work on it.'
+  if (task.status === 'completed') return 'This task was marked completed for you, so stop work on it.'
+  const isChanged = (['status', 'subject', 'description'] as const).some(
+    (field) => was[field] !== task[field],
+  )
+  return isChanged ? 'This task of yours was changed. It now reads:' : undefined
+}
+
 /** A session's shared task list. Every change is one transaction of the only writer, so a claim is atomic. */
 export class TaskBoard {
   readonly #store: Store
@@ -85,16 +97,17 @@ export class TaskBoard {
     })
   }
 
-  /** Tells those who have gained, lost or can now start a task. An unowned one wakes one idle teammate. */
+  /** Tells those whose task has changed, or can now start. An unowned one wakes one idle teammate. */
   #notify(members: AgentRecord[], before: Task[], after: Task[], actor: Actor): void {
     const idle = members.filter(({ kind, phase }) => kind === 'teammate' && phase === 'completed')
     const other = (name: string | null): AgentRecord | undefined =>
       name === null || name === actor ? undefined : agentCalled(name, members)
     for (const [index, task] of after.entries()) {
       const was = before[index] ?? task
-      const loser = was.owner !== task.owner || task.status === 'deleted' ? other(was.owner) : undefined
-      if (loser && isRunning(loser))
-        this.#tell(loser, 'This task is no longer yours, so stop work on it.', task)
+      const formerOwner = other(was.owner)
+      const news = newsForOwner(was, task)
+      // An idle one reads it when it next has work, which costs no request.
+      if (formerOwner && news) this.#tell(formerOwner, news, task, { wake: isRunning(formerOwner) })
       if (!isOpen(task) || blockersOf(task, after).length > 0) continue
 
       const couldNotStart = !isOpen(was) || blockersOf(was, before).length > 0
@@ -107,9 +120,10 @@ export class TaskBoard {
     }
   }
 
-  #tell(member: AgentRecord, news: string, task: Task): void {
-    const text = `${news}\n${taskLine(task, [])}\n${task.description}`.trimEnd()
-    this.#lifecycle.post(member, { ...systemMessage(text), opensTurn: true })
+  #tell(member: AgentRecord, news: string, task: Task, { wake = true } = {}): void {
+    const message = systemMessage(`${news}\n${taskLine(task, [])}\n${task.description}`.trimEnd())
+    if (wake) this.#lifecycle.post(member, { ...message, opensTurn: true })
+    else this.#store.mail.post(member, message)
   }
 
   #free(member: AgentRecord): void {

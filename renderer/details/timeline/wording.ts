@@ -5,6 +5,7 @@ import { formatDuration } from '../../ui/format'
 export const ACTIVITY_NAMES: Record<Activity, string> = {
   model: t('Model'),
   tool: t('Tools'),
+  api: t('Waiting for the API'),
   user: t('Waiting for you'),
   agents: t('Waiting for agents'),
 }

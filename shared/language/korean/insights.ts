@@ -103,6 +103,7 @@ export const insights = {
   'Widen the timeline': '타임라인 넓게 보기',
   'Timeline of {{name}}': '{{name}} 타임라인',
   'Waiting for you': '사용자 대기',
+  'Waiting for the API': 'API 대기',
   'Waiting for agents': '에이전트 대기',
   Denial: '거부',
   Legend: '범례',
