@@ -111,6 +111,13 @@ const target = z.object({ id })
 const none = z.object({})
 /** The client's environment. Without one, the user's login shell supplies it. */
 const env = environmentSchema.optional()
+/** Words for the agent, to go with a decision. */
+const note = z
+  .string()
+  .trim()
+  .max(10_000, 'A note may have up to 10,000 characters.')
+  .transform((text) => (text === '' ? undefined : text))
+  .optional()
 const page = { id, limit: z.number().int().positive().max(5000).default(200) }
 
 /** Methods that only look. */
@@ -165,15 +172,15 @@ const COMMANDS = {
   'team.addTask': newTaskSchema.extend({ id }),
   'team.updateTask': taskChangeSchema.extend({ id }),
   /** Resuming from a pause lends the key in `env` to the sessions that lack a good one. */
-  'inbox.allow': z.object({ id, scope: z.enum(['once', 'session']).default('once'), env }),
+  'inbox.allow': z.object({ id, scope: z.enum(['once', 'session']).default('once'), note, env }),
   /** `trust` lets it trust the project if need be. `only` keeps it to the items that the user was shown. */
   'inbox.allowAlways': z.object({
     id,
     trust: z.boolean().default(false),
     only: z.array(z.string()).optional(),
   }),
-  'inbox.deny': z.object({ id, note: z.string().max(10_000).optional() }),
-  /** One answer per question, in order, or a single one for all. For a plan, what to change. */
+  'inbox.deny': z.object({ id, note }),
+  /** One answer per question, in order, or a single one for all, each taken word for word. For a plan, what to change. */
   'inbox.answer': z.object({ id, answers: z.array(z.string().trim().min(1, 'The answer is empty.')).min(1) }),
   'spending.pause': z.object({ paused: z.boolean() }),
   'folders.trust': z.object({ path: z.string().min(1), trusted: z.boolean().default(true) }),

@@ -54,6 +54,45 @@ test('plan mode only reads until a plan is approved, and then returns to the mod
   ])
 })
 
+test('a number picks an option on the command line, and is a number anywhere else', async () => {
+  const options = ['Never retry', 'Retry forever'].map((label) => ({ label, description: '' }))
+  const ask = call('AskUserQuestion', { questions: [{ question: 'How often?', header: '', options }] })
+  const treeline = await startTreeline({ scenes: { GO: [ask, ask] } })
+  const { id } = await treeline.run('GO')
+  await treeline.client.call('inbox.answer', {
+    id: (await nextItem(treeline, 'question')).id,
+    answers: ['2'],
+  })
+  await treeline.cli(['answer', (await nextItem(treeline, 'question')).id.slice(0, 8), '2'])
+  await treeline.settled(id)
+  expect([1, 2].map((index) => heard(treeline, 'GO', index).split('\n').at(-1))).toEqual([
+    '2',
+    'Retry forever',
+  ])
+})
+
+test('a note goes with the approval of a plan, and with an allowed call', async () => {
+  const treeline = await startTreeline({ scenes: { GO: [call('ExitPlanMode', { plan: 'Plan A' }), write] } })
+  const { id } = await treeline.run('GO', { permissionMode: 'plan' })
+  await treeline.cli(['allow', (await nextItem(treeline, 'plan')).id, '--note', 'Keep it small'])
+  const prompt = await nextItem(treeline, 'permission')
+  expect(heard(treeline, 'GO')).toContain('Carry it out.\nThey said: Keep it small')
+  await treeline.client.call('inbox.allow', { id: prompt.id, note: '/compact is no command here' })
+  await treeline.settled(id)
+  expect(fileIn(treeline, 'made')).toBe('x')
+  expect(heard(treeline, 'GO')).toContain('with this note: /compact is no command here')
+})
+
+test('an agent whose mode was changed under its open plan is told of one mode only', async () => {
+  const treeline = await startTreeline({ scenes: { GO: [call('ExitPlanMode', { plan: 'Plan A' })] } })
+  const { id } = await treeline.run('GO', { permissionMode: 'plan' })
+  await treeline.client.call('sessions.configure', { id, permissionMode: 'acceptEdits' })
+  await treeline.client.call('inbox.answer', { id: (await nextItem(treeline, 'plan')).id, answers: ['Less'] })
+  await treeline.settled(id)
+  expect(heard(treeline, 'GO').match(/plan mode [^.:]*/gi)).toEqual(['Plan mode is off'])
+  expect(heard(treeline, 'GO')).toContain('They said: Less')
+})
+
 describe('a scheduled wake-up', () => {
   const wakeIn = (delaySeconds: number) => ({
     GO: [call('ScheduleWakeup', { delaySeconds, prompt: 'Check CI.' }), say('Sleeping.')],

@@ -278,7 +278,7 @@ test('a session in the window stays open between messages, and closes when it is
   expect(events()).toEqual(['SessionStart', 'SessionEnd'])
 })
 
-test('a Notification hook hears of a question, which a number can answer', async () => {
+test('a Notification hook hears of a question', async () => {
   const options = ['Red', 'Blue'].map((label) => ({ label, description: '' }))
   const treeline = await withHooks(
     { Notification: record },
@@ -286,8 +286,6 @@ test('a Notification hook hears of a question, which a number can answer', async
   )
   await treeline.run('GO')
   await expect.poll(() => fileIn(treeline, 'events.jsonl')).toContain('has a question')
-  const { id } = await nextItem(treeline, 'question')
-  expect((await treeline.client.call('inbox.answer', { id, answers: ['2'] })).reply).toBe('Blue')
 })
 
 test('a guard whose timeout was written in milliseconds still guards', async () => {

@@ -3,22 +3,20 @@ import { TreelineError } from '#shared/errors'
 import { pauseOf } from '#shared/faults'
 import { canBeAllowed, type Item, type Question } from '#shared/inbox'
 import { plural } from '#shared/text'
-import { systemMessage, textResult, type ResultEntry } from '#shared/transcript'
+import { systemMessage, textBlock, textResult, type ResultEntry } from '#shared/transcript'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
 import type { Lifecycle } from './agents/lifecycle'
+import { effectiveMode } from './agents/standing'
 import type { Budgets } from './spending/budgets'
 
 function agentOf({ agentId, sessionId }: Item): AgentRef {
   return { id: agentId, sessionId }
 }
 
-/** A bare number picks that option, unless the options are numbers themselves. */
-function withOptionNamed(answer: string, question: Question | undefined): string {
-  const labels = question?.options.map(({ label }) => label) ?? []
-  return /^\d$/.test(answer) && !labels.some((label) => /\d/.test(label))
-    ? (labels[Number(answer) - 1] ?? answer)
-    : answer
+/** How a note follows what the agent is told of the user's decision. */
+function quoted(note: string | undefined): string {
+  return note ? `\nThey said: ${note}` : ''
 }
 
 function isSameDenial(a: Item, b: Item): boolean {
@@ -48,22 +46,23 @@ export class Inbox {
     this.#budgets = budgets
   }
 
-  allow(item: Item, scope: 'once' | 'session'): void {
+  allow(item: Item, scope: 'once' | 'session', note?: string): void {
     this.#settle(item, () => {
       if (item.kind === 'question') throw conflict('This is a question. Answer it, or deny it.')
       if (!canBeAllowed(item))
         throw conflict(`Only a change to its ${item.cause} can allow this call. ${item.reason}`)
       if (scope === 'session') this.#grant(item)
-      this.#store.items.resolve(item, 'allowed')
+      this.#store.items.resolve(item, 'allowed', { reply: note ?? null })
       if (item.kind === 'budget' && !pauseOf(item)) this.#budgets.extend(item)
-      if (item.kind === 'plan') this.#approvePlan(item)
       if (item.kind === 'denial') this.#replay(item)
+      if (item.kind === 'plan') this.#approvePlan(item, note)
+      else if (note) this.#passOn(item, note)
     })
   }
 
   deny(item: Item, note: string | undefined): void {
-    const reply = note?.trim() ? note.trim() : null
-    const said = reply ? `\nThey said: ${reply}` : ''
+    const reply = note ?? null
+    const said = quoted(note)
     this.#settle(item, () => {
       const { items, sessions } = this.#store
       switch (item.kind) {
@@ -94,22 +93,24 @@ export class Inbox {
           items.resolve(item, 'refused', { reply })
           this.#answerCall(item, 'error', `The user chose not to answer.${said}`)
           return
-        case 'plan':
+        case 'plan': {
+          // The user may have changed the mode while the plan was open.
+          const next = this.#isPlanning(item) ? 'plan mode goes on' : 'do not carry it out as it is'
           items.resolve(item, 'refused', { reply })
-          this.#answerCall(item, 'error', `The user did not approve the plan, so plan mode goes on.${said}`)
+          this.#answerCall(item, 'error', `The user did not approve the plan, so ${next}.${said}`)
+        }
       }
     })
   }
 
-  answer(item: Item, typed: string[]): void {
+  answer(item: Item, answers: string[]): void {
     if (item.kind === 'plan') {
-      this.deny(item, typed.join('\n'))
+      this.deny(item, answers.join('\n'))
       return
     }
     this.#settle(item, () => {
       if (item.kind !== 'question') throw conflict('This item is no question. Allow it or deny it.')
       const questions = item.input.questions as Question[]
-      const answers = typed.map((answer, index) => withOptionNamed(answer, questions[index]))
       if (answers.length !== 1 && answers.length !== questions.length) {
         throw new TreelineError(
           'invalid',
@@ -146,12 +147,25 @@ export class Inbox {
     this.#store.sessions.update(sessionId, { grants: [...new Set([...granted, ...grants])] })
   }
 
-  #approvePlan(item: Item): void {
+  #approvePlan(item: Item, note: string | undefined): void {
     const agent = this.#store.agents.get(item.agentId)
     if (agent.permissionMode === 'plan') {
       this.#store.agents.update(agent, { permissionMode: agent.modeBeforePlan, modeBeforePlan: null })
     }
-    this.#answerCall(item, 'ok', 'The user approved the plan. Carry it out.')
+    const next = this.#isPlanning(item)
+      ? 'An agent above you is still in plan mode, so give the plan as your answer.'
+      : 'Carry it out.'
+    this.#answerCall(item, 'ok', `The user approved the plan. ${next}${quoted(note)}`)
+  }
+
+  #isPlanning({ agentId }: Item): boolean {
+    return effectiveMode(this.#store.agents.lineage(agentId)) === 'plan'
+  }
+
+  /** An allowed call's result is the tool's own, so the note follows it as a message. */
+  #passOn(item: Item, note: string): void {
+    const content = [textBlock(`I allowed what you were waiting for, with this note: ${note}`)]
+    this.#lifecycle.post(agentOf(item), { kind: 'message', origin: 'user', content, display: note })
   }
 
   /** A stalled team's question has no call, and an answer to it wakes the lead. */

@@ -1,15 +1,23 @@
 import { Option, type Command } from 'commander'
 import { shortId } from '#shared/ids'
-import type { Item } from '#shared/inbox'
+import type { Item, Question } from '#shared/inbox'
 import { callLabel } from '#shared/tool-calls'
 import { clientEnvironment } from '../environment'
-import { itemList } from '../format/items'
+import { itemList, questionsOf } from '../format/items'
 import { examples } from '../help'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
 
 function settledLine({ id, status, tool, input, reason }: Item): string {
   return `${shortId(id)} ${status}: ${tool === '' ? reason : callLabel({ name: tool, input })}`
+}
+
+/** A bare number picks the option that `inbox` lists under it, unless the options are numbers themselves. */
+function withOptionNamed(answer: string, question: Question | undefined): string {
+  const labels = question?.options.map(({ label }) => label) ?? []
+  return /^\s*\d\s*$/.test(answer) && !labels.some((label) => /\d/.test(label))
+    ? (labels[Number(answer) - 1] ?? answer)
+    : answer
 }
 
 export function addInboxCommands(program: Command, supervisor: Supervisor): void {
@@ -31,31 +39,35 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     .description('allow a prompt or a plan, or run a denied call and resume its agent')
     .argument('<item>')
     .option('--session', 'also allow calls like it for the rest of the session')
+    .option('--note <text>', 'tell the agent something along with it')
     .addOption(
       new Option(
         '--always',
         "save a rule in the project's settings, and settle all that it covers",
-      ).conflicts('session'),
+      ).conflicts(['session', 'note']),
     )
     .addHelpText('after', examples('allow 7be0', 'allow --session 7be0', 'allow --always 7be0'))
-    .action(async (id: string, { session, always }: { session?: true; always?: true }) => {
-      if (always) {
-        report(program, await supervisor.call('inbox.allowAlways', { id }), ({ rules, file, items }) => [
-          `Saved ${rules.join(', ')} in ${file}.`,
-          ...(items.length > 0
-            ? items.map(settledLine)
-            : ['No call ran: this one is stale. Allow it by itself if you still want it.']),
-        ])
-        return
-      }
-      confirm(
-        await supervisor.call('inbox.allow', {
-          id,
-          scope: session ? 'session' : 'once',
-          env: clientEnvironment(),
-        }),
-      )
-    })
+    .action(
+      async (id: string, { session, always, note }: { session?: true; always?: true; note?: string }) => {
+        if (always) {
+          report(program, await supervisor.call('inbox.allowAlways', { id }), ({ rules, file, items }) => [
+            `Saved ${rules.join(', ')} in ${file}.`,
+            ...(items.length > 0
+              ? items.map(settledLine)
+              : ['No call ran: this one is stale. Allow it by itself if you still want it.']),
+          ])
+          return
+        }
+        confirm(
+          await supervisor.call('inbox.allow', {
+            id,
+            scope: session ? 'session' : 'once',
+            note,
+            env: clientEnvironment(),
+          }),
+        )
+      },
+    )
 
   program
     .command('deny')
@@ -73,7 +85,11 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     .argument('<item>')
     .argument('<text...>', 'one answer for each question, in order, or a single one for all')
     .addHelpText('after', examples('answer 7be0 "Keep the old API"', 'answer 7be0 PostgreSQL "No, not yet"'))
-    .action(async (id: string, answers: string[]) => {
+    .action(async (id: string, typed: string[]) => {
+      const open = await supervisor.call('inbox.list', {})
+      const item = open.find((each) => each.id.startsWith(id.trim().toLowerCase()))
+      const questions = item?.kind === 'question' ? questionsOf(item) : []
+      const answers = typed.map((answer, index) => withOptionNamed(answer, questions[index]))
       confirm(await supervisor.call('inbox.answer', { id, answers }))
     })
 }

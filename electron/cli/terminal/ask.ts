@@ -45,7 +45,9 @@ async function askQuestions(item: Item, signal: AbortSignal): Promise<Reply | un
     while (line === '') line = await readLine(prompt, signal)
     if (line === undefined) return undefined
     const labels = line.split(/[\s,]+/).map((word) => question.options[Number(word) - 1]?.label)
-    answers.push(labels.includes(undefined) ? line : labels.join(', '))
+    // Where the options are 1, 3 and 5, typing 3 means three and not the third.
+    const isLiteral = labels.includes(undefined) || question.options.some(({ label }) => label === line)
+    answers.push(isLiteral ? line : labels.join(', '))
   }
   return { method: 'inbox.answer', params: { id: item.id, answers } }
 }

@@ -42,11 +42,11 @@ export function inboxCommands({
   }
 
   return {
-    'inbox.allow': ({ id, scope, env }, exchange) =>
+    'inbox.allow': ({ id, scope, note, env }, exchange) =>
       settleItem(id, exchange, (item) => {
         refuseIfImported(store, item.sessionId)
         if (env && pauseOf(item)) lendKey(env)
-        inbox.allow(item, scope)
+        inbox.allow(item, scope, note)
       }),
     'inbox.allowAlways': async ({ id, trust, only }, { commit }) => {
       const proposal = await alwaysAllowing.propose(findItem(store, id))

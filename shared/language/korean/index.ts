@@ -1,4 +1,5 @@
 import { common } from './common'
+import { composer } from './composer'
 import { connection } from './connection'
 import { controls } from './controls'
 import { customising } from './customising'
@@ -11,6 +12,7 @@ import { workspace } from './workspace'
 
 export const KOREAN = {
   ...common,
+  ...composer,
   ...connection,
   ...controls,
   ...customising,
