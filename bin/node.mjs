@@ -8,13 +8,13 @@ import { runQuietly, say, SetupError } from './run.mjs'
 const FETCHED_VERSION = '24'
 
 /**
- * The SQLite binding crashes on anything older than 22.12.
+ * undici, which carries every request, needs 22.19.
  * @param {string} version
  * @returns {boolean}
  */
 export function isSuitable(version) {
   const [major = 0, minor = 0] = version.split('.').map(Number)
-  return major > 22 || (major === 22 && minor >= 12)
+  return major > 22 || (major === 22 && minor >= 19)
 }
 
 /** @returns {Promise<string>} The path of conda-forge's Node, which is fetched the first time. */
@@ -36,7 +36,7 @@ export async function fetchedNode() {
  * @returns {Promise<void>}
  */
 async function fetchInto(prefix) {
-  const tooOld = `Treeline needs Node 22.12 or later, and this is ${process.versions.node}.`
+  const tooOld = `Treeline needs Node 22.19 or later, and this is ${process.versions.node}.`
   const micromamba = findProgram('micromamba')
   if (!micromamba) {
     throw new SetupError(`${tooOld} Install a newer Node (https://nodejs.org), or micromamba to fetch one.`)

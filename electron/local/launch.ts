@@ -9,7 +9,7 @@ const SMALL_NURSERY = '--max-semi-space-size=8'
 export type StartReport = { outcome: 'ready' | 'taken' | 'killed' } | { outcome: 'failed'; message: string }
 
 export interface Launch {
-  /** A Node 22.12 or later, or Electron with ELECTRON_RUN_AS_NODE in `env`. */
+  /** A Node 22.19 or later, or Electron with ELECTRON_RUN_AS_NODE in `env`. */
   node: string
   /** The built `supervisor.js`. */
   script: string

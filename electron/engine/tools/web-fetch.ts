@@ -36,8 +36,8 @@ export function webFetchTool(checkRedirect: RedirectCheck): Tool<z.infer<typeof 
     input,
     concurrent: true,
 
-    async run({ url, offset = 0 }, { signal }) {
-      const page = await download(url, checkRedirect, signal)
+    async run({ url, offset = 0 }, { env, signal }) {
+      const page = await download(url, checkRedirect, { env, signal })
       if (page.status >= 300) {
         const body = await textOfPage(page, signal).catch(() => '')
         throw new Error(

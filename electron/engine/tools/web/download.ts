@@ -1,6 +1,8 @@
 import { MIMEType } from 'node:util'
 import { rootCause } from '#shared/errors'
+import { fetchFor } from '../../../platform/network'
 import { head, MEGABYTE } from '../text-limits'
+import type { ToolContext } from '../tool'
 
 const MAX_REDIRECTS = 10
 const MAX_MEGABYTES = 10
@@ -22,8 +24,9 @@ export interface Download {
 export async function download(
   address: string,
   check: RedirectCheck,
-  signal: AbortSignal,
+  { env, signal }: Pick<ToolContext, 'env' | 'signal'>,
 ): Promise<Download> {
+  const fetch = fetchFor(env)
   const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000)
   const either = AbortSignal.any([signal, timeout])
   let url = webAddress(address)

@@ -1,0 +1,75 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import type { Environment } from '#shared/session-options'
+import { PRIVATE_HOST, startPrivateNetwork } from '#testing/network'
+import { serve } from '#testing/tool-bench'
+import { fetchFor, withSettings } from './network'
+
+async function start() {
+  const origin = await serve((_request, response) => response.end('inside'))
+  const network = await startPrivateNetwork(origin)
+  onTestFinished(network.close)
+  return { ...network, origin }
+}
+
+const get = (url: string, env: Environment) =>
+  fetchFor(env)(url).then(
+    (response) => response.text(),
+    (error: Error) => error.message,
+  )
+
+test('a proxy is used however its variable is written', async () => {
+  const { url, origin, env, asked } = await start()
+  const { HTTPS_PROXY: proxy, NODE_EXTRA_CA_CERTS } = env
+  const spellings: Environment[] = [
+    { HTTPS_PROXY: proxy },
+    { https_proxy: ` ${proxy}/ `, HTTPS_PROXY: 'ftp://unused' },
+    { https_proxy: '', HTTPS_PROXY: proxy.replace('http://', '') },
+    { HTTP_PROXY: proxy },
+  ]
+  for (const spelling of spellings)
+    expect(await get(url, { ...spelling, NODE_EXTRA_CA_CERTS })).toBe('inside')
+  expect(await get(`${origin}/page`, { HTTP_PROXY: proxy })).toBe('inside')
+  expect(new Set(asked)).toEqual(new Set([`${PRIVATE_HOST}:443`, `${origin}/page`]))
+})
+
+test('NO_PROXY takes addresses and ranges', async () => {
+  const { directUrl, env, asked } = await start()
+  for (const NO_PROXY of ['example.test, 127.0.0.1', '::1/128,127.0.0.0/8', '*']) {
+    expect(await get(directUrl, { ...env, NO_PROXY })).toBe('inside')
+  }
+  expect(asked).toEqual([])
+  expect(await get(directUrl, { ...env, NO_PROXY: '127.1.0.0/16,127.0.0.0/99' })).toBe('inside')
+  expect(asked).toHaveLength(1)
+})
+
+test("an authority is trusted only by the environment that names it, and a file's fault is told", async () => {
+  const { directUrl, env } = await start()
+  const authority = env.NODE_EXTRA_CA_CERTS
+  expect(await get(directUrl, { SSL_CERT_FILE: authority })).toBe('inside')
+  expect(await get(directUrl, {})).toMatch(/certificate.*NODE_EXTRA_CA_CERTS/)
+
+  const copy = { NODE_EXTRA_CA_CERTS: `${authority}.copy` }
+  expect(await get(directUrl, copy)).toContain('.copy cannot be read')
+  writeFileSync(
+    copy.NODE_EXTRA_CA_CERTS,
+    `\ufeffOur CA\r\n${readFileSync(authority, 'utf8').replaceAll('\n', '\r\n')}`,
+  )
+  expect(await get(directUrl, copy)).toBe('inside')
+})
+
+test("a proxy's refusal and a bad proxy are named, without the password", async () => {
+  const { url, proxyHost } = await start()
+  expect(await get(url, { HTTPS_PROXY: `sam:wrong@${proxyHost}` })).toMatch(/Proxy.*407/)
+  expect(await get(url, { HTTPS_PROXY: `ftp://sam:secret@${proxyHost}` })).toBe(
+    'HTTPS_PROXY is not the address of an HTTP, HTTPS or SOCKS5 proxy',
+  )
+})
+
+test("a settings file's proxy wins over the shell's in another case, and its path may be relative", async () => {
+  const { url, env } = await start()
+  const shell = { https_proxy: 'ftp://unused' }
+  const settings = { ...env, NODE_EXTRA_CA_CERTS: 'authority.pem' }
+  expect(await get(url, withSettings(shell, settings, dirname(env.NODE_EXTRA_CA_CERTS)))).toBe('inside')
+})

@@ -1,0 +1,147 @@
+import { readFile, stat } from 'node:fs/promises'
+import { BlockList, isIP } from 'node:net'
+import { homedir } from 'node:os'
+import { resolve } from 'node:path'
+import { createSecureContext, getCACertificates } from 'node:tls'
+import type * as Undici from 'undici'
+import { messageOf, rootCause } from '#shared/errors'
+import type { Environment } from '#shared/session-options'
+
+const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY']
+const CERTIFICATE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE']
+const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g
+
+export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>
+
+/** How an environment's requests leave this machine. An empty proxy is none. */
+export interface Network {
+  httpProxy: string
+  httpsProxy: string
+  noProxy: string
+  certificateFiles: string[]
+}
+
+interface Connections {
+  dispatcher: Undici.Dispatcher
+  /** What is wrong with the certificate files, which matters only if a certificate is then refused. */
+  problems: string[]
+}
+
+/** Sessions with the same network share their connections. */
+const connections = new Map<string, Promise<Connections>>()
+
+/** A shell's environment under a settings file's, which wins in either letter case of a proxy variable. */
+export function withSettings(shell: Environment, settings: Environment, cwd: string): Environment {
+  const env = { ...shell, ...settings }
+  for (const name of PROXY_VARIABLES) {
+    const value = settings[name.toLowerCase()] ?? settings[name]
+    if (value !== undefined) env[name] = env[name.toLowerCase()] = value
+  }
+  for (const name of CERTIFICATE_VARIABLES) {
+    const path = env[name]?.replace(/^~(?=[\\/])/, () => env.HOME ?? homedir())
+    if (path) env[name] = resolve(cwd, path)
+  }
+  return env
+}
+
+export function networkOf(env: Environment): Network {
+  const read = (name: string): string =>
+    [env[name.toLowerCase()], env[name]].map((value) => value?.trim()).find(Boolean) ?? ''
+  return {
+    httpProxy: read('HTTP_PROXY'),
+    httpsProxy: read('HTTPS_PROXY'),
+    noProxy: read('NO_PROXY'),
+    certificateFiles: CERTIFICATE_VARIABLES.flatMap((name) => env[name] ?? []).filter(Boolean),
+  }
+}
+
+/**
+ * A `fetch` that follows an environment's proxy and certificate variables. Node's own would follow this
+ * process's, which serves many sessions and in an installed app cannot read NODE_EXTRA_CA_CERTS at all.
+ */
+export function fetchFor(env: Environment): Fetch {
+  const network = networkOf(env)
+  return async (url, init) => {
+    const undici = await import('undici')
+    const isDirect = isInRange(new URL(url).hostname, network.noProxy)
+    const { dispatcher, problems } = await connectionsFor(isDirect ? { ...network, noProxy: '*' } : network)
+    try {
+      return (await undici.fetch(url, { ...(init as Undici.RequestInit), dispatcher })) as Response
+    } catch (error) {
+      if (init?.signal?.aborted) throw error
+      // No cause, or callers would report that in place of the advice.
+      throw new TypeError(withAdvice(rootCause(error), problems))
+    }
+  }
+}
+
+function withAdvice(reason: string, problems: string[]): string {
+  if (!/self.signed|unable to (get|verify).*certificate/i.test(reason)) return reason
+  const advice = problems.join('; ') || 'name its authority’s PEM file in NODE_EXTRA_CA_CERTS'
+  return `${reason.replace(/;.*/s, '')} (${advice})`
+}
+
+/** undici matches NO_PROXY's names and addresses, but not a range such as 10.0.0.0/8. */
+function isInRange(hostname: string, noProxy: string): boolean {
+  const address = hostname.replace(/^\[|\]$/g, '')
+  const version = isIP(address)
+  if (version === 0) return false
+  const family = version === 4 ? 'ipv4' : 'ipv6'
+  const ranges = new BlockList()
+  for (const [, start = '', bits] of noProxy.matchAll(/([\da-f.:]+)\/(\d+)/gi)) {
+    const isSound = isIP(start) === version && Number(bits) <= (version === 4 ? 32 : 128)
+    if (isSound) ranges.addSubnet(start, Number(bits), family)
+  }
+  return ranges.check(address, family)
+}
+
+/** A certificate file that is mended counts from the next request on. */
+async function connectionsFor(network: Network): Promise<Connections> {
+  const files = await Promise.all(network.certificateFiles.map((path) => stat(path).catch(() => undefined)))
+  const key = JSON.stringify([network, files.map((file) => file?.ctimeMs)])
+  const opened = connections.get(key) ?? open(network)
+  connections.set(key, opened)
+  return opened
+}
+
+async function open({ httpProxy, httpsProxy, noProxy, certificateFiles }: Network): Promise<Connections> {
+  const { EnvHttpProxyAgent } = await import('undici')
+  const { certificates, problems } = await readCertificates(certificateFiles)
+  const ca = new Set([...getCACertificates('bundled'), ...getCACertificates('system'), ...certificates])
+  const tls = { secureContext: createSecureContext({ ca: [...ca] }) }
+  const dispatcher = new EnvHttpProxyAgent({
+    httpProxy: proxyUrl('HTTP_PROXY', httpProxy),
+    httpsProxy: proxyUrl('HTTPS_PROXY', httpsProxy),
+    noProxy,
+    requestTls: tls,
+    proxyTls: tls,
+    // After a sleep, a request that is made again must not share the connection that went silent.
+    allowH2: false,
+  })
+  return { dispatcher, problems }
+}
+
+/** As curl does, this takes `host:port` for an HTTP proxy. Its error leaves out the value, which may hold a password. */
+function proxyUrl(variable: string, value: string): string {
+  if (value === '') return ''
+  const url = URL.parse(value.includes('://') ? value.replace(/^socks5h:/i, 'socks5:') : `http://${value}`)
+  if (url && /^(https?|socks5?):$/.test(url.protocol)) return url.href
+  throw new Error(`${variable} is not the address of an HTTP, HTTPS or SOCKS5 proxy`)
+}
+
+export async function readCertificates(
+  paths: readonly string[],
+): Promise<{ certificates: string[]; problems: string[] }> {
+  const certificates: string[] = []
+  const problems: string[] = []
+  for (const path of paths) {
+    try {
+      const found = (await readFile(path, 'utf8')).match(PEM_CERTIFICATE)
+      if (found) certificates.push(...found)
+      else problems.push(`${path} holds no certificate in PEM form`)
+    } catch (error) {
+      problems.push(`${path} cannot be read: ${messageOf(error)}`)
+    }
+  }
+  return { certificates, problems }
+}
