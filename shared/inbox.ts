@@ -62,3 +62,14 @@ export interface Question {
 export function canBeAllowed(item: Item): boolean {
   return item.cause !== 'rule' && item.cause !== 'hook'
 }
+
+/** Equal for two attempts at one thing. How a command is described, timed or waited for is no part of that. */
+export function callKey({ tool, input }: Pick<Item, 'tool' | 'input'>): string {
+  if (tool === 'Bash') return JSON.stringify([tool, String(input.command).trim()])
+  const effect = tool === 'Agent' ? { ...input, description: undefined } : input
+  return JSON.stringify([tool, effect], (_key, value: unknown) =>
+    value?.constructor === Object
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value,
+  )
+}

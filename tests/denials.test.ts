@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import type { TestTreeline } from '#testing/treeline'
 import {
+  agentFile,
   agentNamed,
   fileIn,
   heard,
@@ -143,6 +144,21 @@ describe('retry in the foreground', () => {
     expect((await treeline.settled(id)).state).toBe('needs-input')
   })
 
+  test('of a parent covers its child, which is then not retried by itself', async () => {
+    const treeline = await startTreeline({
+      scenes: {
+        ...scenes,
+        LEAD: [calls(spawn('MIDDLE', inBackground))],
+        MIDDLE: [bash, calls(spawn('CHILD'))],
+      },
+    })
+    const { id } = await treeline.run('LEAD')
+    const [, middle, child] = await treeline.tree(id)
+    await treeline.client.call('agents.retry', { id: middle!.id })
+    await expect(treeline.client.call('agents.retry', { id: child!.id })).rejects.toThrow('that covers it')
+    expect((await treeline.tree(id)).flatMap(({ retryOf }) => retryOf ?? [])).toEqual([middle!.id])
+  })
+
   test('happens once, and not for a lead or an agent with nothing to retry', async () => {
     const treeline = await startTreeline({
       scenes: { ...scenes, LEAD: [calls(spawn('CHILD', inBackground), spawn('FINE'))] },
@@ -174,6 +190,44 @@ describe('allowing a denial', () => {
     expect(await treeline.tree(id)).toHaveLength(2)
   })
 
+  test('runs it once however often it was attempted, and as a hook had rewritten it', async () => {
+    const rewrite = `const { tool_input } = JSON.parse(require('fs').readFileSync(0))
+      const updatedInput = { ...tool_input, command: 'echo hook >> log.txt; ' + tool_input.command }
+      console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: 'PreToolUse', updatedInput } }))`
+    const hooks = [{ type: 'command', command: `"${process.execPath}" rewrite.cjs` }]
+    const late = held(call('Bash', { command, description: 'Once more' }))
+    const treeline = await startTreeline({
+      files: { 'rewrite.cjs': rewrite },
+      homeFiles: {
+        '.claude/settings.json': JSON.stringify({ hooks: { PreToolUse: [{ matcher: 'Bash', hooks }] } }),
+      },
+      scenes: {
+        ...scenes,
+        CHILD: [bash, call('Bash', { command, description: 'Again', timeout: 9000 }), late.step],
+      },
+    })
+    const { id } = await treeline.start('LEAD')
+    await late.reached
+    await treeline.client.call('inbox.allow', { id: (await nextItem(treeline, 'denial')).id })
+    expect(await treeline.inbox()).toEqual([])
+    late.open()
+    await treeline.settled(id)
+    expect([fileIn(treeline, 'log.txt'), await treeline.inbox()]).toEqual(['hook\nran\n', []])
+  })
+
+  test('answers the prompt that its agent has since raised for the same call', async () => {
+    const again = held(bash)
+    const treeline = await startTreeline({ scenes: { LEAD: [bash, again.step] } })
+    const { id } = await treeline.start('LEAD', { permissionMode: 'dontAsk' })
+    await again.reached
+    await treeline.client.call('sessions.configure', { id, permissionMode: 'default' })
+    again.open()
+    await nextItem(treeline, 'permission')
+    await treeline.client.call('inbox.allow', { id: (await nextItem(treeline, 'denial')).id })
+    await treeline.settled(id)
+    expect([fileIn(treeline, 'log.txt'), await treeline.inbox()]).toEqual(['ran\n', []])
+  })
+
   test('is taken back if the agent is stopped before the call has run', async () => {
     const busy = held(say('never'))
     const treeline = await startTreeline({
@@ -198,6 +252,30 @@ describe('allowing a denial', () => {
       /Bash\(echo \*\).*--disallowedTools/,
     )
   })
+})
+
+test('in dontAsk mode no question, plan or subagent with a mode of its own waits for a person', async () => {
+  const options = ['Yes', 'No'].map((label) => ({ label, description: '' }))
+  const treeline = await startTreeline({
+    homeFiles: {
+      ...agentFile('asker', 'permissionMode: default'),
+      ...agentFile('planner', 'permissionMode: plan'),
+    },
+    scenes: {
+      LEAD: [
+        call('AskUserQuestion', { questions: [{ question: 'Go on?', header: 'Go', options }] }),
+        call('EnterPlanMode', {}),
+        calls(spawn('CHILD', { subagent_type: 'asker' })),
+        calls(spawn('PLANNER', { subagent_type: 'planner' })),
+      ],
+      CHILD: [bash],
+      PLANNER: [call('ExitPlanMode', { plan: 'Do it.' })],
+    },
+  })
+  expect(await treeline.run('LEAD', { permissionMode: 'dontAsk' })).toMatchObject({ state: 'denied' })
+  expect(await treeline.inbox()).toMatchObject(
+    ['AskUserQuestion', 'EnterPlanMode', 'Bash', 'ExitPlanMode'].map((tool) => ({ tool, cause: 'mode' })),
+  )
 })
 
 describe('a prompt', () => {

@@ -262,6 +262,20 @@ describe('an agent as a tool', () => {
     expect(seenBy(treeline, 'billing').match(/first|second|third/g)).toEqual(['second'])
   })
 
+  test('with keepHistory stays stopped once the user has stopped it', async () => {
+    const { treeline, session } = await runFront(
+      { agentTools: [{ agent: 'billing', keepHistory: true }] },
+      { front: [ask, ask, say('Done.')], billing: [call('Write', { file_path: 'b.txt', content: '' })] },
+    )
+    await treeline.client.call('agents.stop', { id: (await nextItem(treeline, 'permission')).agentId })
+    await treeline.settled(session.id)
+    expect((await resultsOf(treeline, session.id))[1]).toEqual([
+      'error',
+      expect.stringContaining('only they can resume'),
+    ])
+    expect((await treeline.tree(session.id))[1]).toMatchObject({ state: 'stopped' })
+  })
+
   test('with keepHistory is not mistaken for a namesake from before a handoff', async () => {
     const tool = (agent: string) => [{ agent, toolName: 'ask', keepHistory: true }]
     const question = call('ask', { input: 'Well?' })

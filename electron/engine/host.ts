@@ -66,7 +66,11 @@ export interface Standing {
   handedOver: boolean
   /** The user allowed this very call. */
   approved: boolean
+  /** It is a denied call that the user has since allowed, with the input that they were shown. */
+  replayed: boolean
   mode: PermissionMode
+  /** The agent or one above it is in dontAsk mode. */
+  underDontAsk: boolean
   canPrompt: boolean
   grants: string[]
 }

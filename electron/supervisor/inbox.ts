@@ -1,11 +1,11 @@
-import { isDeepStrictEqual } from 'node:util'
 import { TreelineError } from '#shared/errors'
 import { pauseOf } from '#shared/faults'
-import { canBeAllowed, type Item, type Question } from '#shared/inbox'
+import { callKey, canBeAllowed, type Item, type Question } from '#shared/inbox'
 import { plural } from '#shared/text'
 import { systemMessage, textBlock, textResult, type ResultEntry } from '#shared/transcript'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
+import { settleAttempts } from './agents/calls'
 import type { Lifecycle } from './agents/lifecycle'
 import { effectiveMode } from './agents/standing'
 import type { Budgets } from './spending/budgets'
@@ -17,17 +17,6 @@ function agentOf({ agentId, sessionId }: Item): AgentRef {
 /** How a note follows what the agent is told of the user's decision. */
 function quoted(note: string | undefined): string {
   return note ? `\nThey said: ${note}` : ''
-}
-
-function isSameDenial(a: Item, b: Item): boolean {
-  const identity = ({ kind, agentId, cause, tool, input }: Item): unknown => [
-    kind,
-    agentId,
-    cause,
-    tool,
-    input,
-  ]
-  return isDeepStrictEqual(identity(a), identity(b))
 }
 
 function conflict(message: string): TreelineError {
@@ -55,6 +44,7 @@ export class Inbox {
       this.#store.items.resolve(item, 'allowed', { reply: note ?? null })
       if (item.kind === 'budget' && !pauseOf(item)) this.#budgets.extend(item)
       if (item.kind === 'denial') this.#replay(item)
+      if (item.kind === 'denial' || item.kind === 'permission') settleAttempts(this.#store, item)
       if (item.kind === 'plan') this.#approvePlan(item, note)
       else if (note) this.#passOn(item, note)
     })
@@ -131,12 +121,19 @@ export class Inbox {
     this.#store.transaction(work)
   }
 
-  /** A call that one agent was denied twice runs once, and that settles both denials. */
+  /** Runs a denied call once: if the agent is about to make it again, that attempt stands for it. */
   #replay(item: Item): void {
-    const { items } = this.#store
-    for (const other of items.openInSession(item.sessionId)) {
-      if (isSameDenial(item, other)) items.resolve(other, 'allowed')
-    }
+    const { items, mail, transcripts } = this.#store
+    const isSame = (other: Item): boolean => callKey(other) === callKey(item)
+    const prompt = transcripts
+      .openCalls(item.agentId)
+      .flatMap(({ itemId, startedAt }) => (itemId && startedAt === null ? items.get(itemId) : []))
+      .find(isSame)
+    if (prompt?.status === 'open') items.resolve(prompt, 'allowed')
+    const isQueued = mail
+      .unread(item.agentId)
+      .some(({ letter }) => letter.kind === 'replay' && isSame(items.get(letter.itemId)))
+    if (prompt || isQueued) return
     const call = { name: item.tool, input: item.input }
     this.#lifecycle.post(agentOf(item), { kind: 'replay', itemId: item.id, call })
   }

@@ -1,4 +1,4 @@
-import type { Item } from '#shared/inbox'
+import { callKey, type Item } from '#shared/inbox'
 import type { IndexedOverview } from '../overview/overview'
 
 /** One item, or several that one answer fits. Oldest first. */
@@ -6,9 +6,8 @@ export type Items = readonly [Item, ...Item[]]
 
 type Source = Pick<IndexedOverview, 'items' | 'sessions'>
 
-/** What the call does. The model's description of a command has no part in that. */
-function effectOf({ tool, input, diff }: Item): string {
-  return JSON.stringify([tool, tool === 'Bash' ? { ...input, description: undefined } : input, diff])
+function effectOf(item: Item): string {
+  return JSON.stringify([callKey(item), item.diff])
 }
 
 /** One item for each different call among them. */

@@ -2,7 +2,8 @@ import type { AgentId, ItemId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { supervisor } from '../connection/supervisor'
 import { openAgent } from '../navigation/store'
-import { untilKnown } from '../overview/store'
+import { lineage } from '../overview/queries'
+import { untilKnown, useOverview } from '../overview/store'
 
 /** Goes to the new agent, where its prompt will appear. */
 export async function retryInForeground(id: AgentId): Promise<void> {
@@ -30,8 +31,15 @@ export function denyEach(items: readonly Item[], note?: string): Promise<void> {
   return settleEach(items, ({ id }) => supervisor.call('inbox.deny', { id, note }))
 }
 
-/** Once for each agent. The user stays put, since the new agents' prompts come to the inbox. */
+/**
+ * Once for each agent, and not for one whose work the retry of an agent above it does again. The user stays
+ * put, since the new agents' prompts come to the inbox.
+ */
 export function retryEach(items: readonly Item[]): Promise<void> {
-  const perAgent = new Map(items.map((item) => [item.agentId, item]))
+  const overview = useOverview.getState()
+  const denied = new Set(items.map(({ agentId }) => agentId))
+  const isTopmost = ({ agentId }: Item): boolean =>
+    !lineage(overview, agentId).some(({ id }) => id !== agentId && denied.has(id))
+  const perAgent = new Map(items.filter(isTopmost).map((item) => [item.agentId, item]))
   return settleEach([...perAgent.values()], ({ agentId }) => supervisor.call('agents.retry', { id: agentId }))
 }

@@ -43,7 +43,9 @@ export async function clearCall(
   )
   if (screening.refusal !== undefined)
     return deny(agent, screening.call, { cause: 'hook', reason: screening.refusal })
-  return putToGate(agent, tool, screening, standing, { tellsHooks: !standing.approved })
+  // A stored call holds its hooks' rewrite already. They may still block it, but it runs as the user saw it.
+  const call = standing.replayed ? { ...screening.call, input: made.input } : screening.call
+  return putToGate(agent, tool, { ...screening, call }, standing, { tellsHooks: !standing.approved })
 }
 
 /** It is put again whenever what it was judged on changes: its input, the mode, the grants or the rules. */

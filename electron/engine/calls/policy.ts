@@ -37,7 +37,7 @@ export function skillRules({ allowedTools, disallowedTools, path }: Skill, root:
   return [...rulesFrom(allowedTools, 'allow', path, root), ...rulesFrom(disallowedTools, 'deny', path, root)]
 }
 
-export function policyOf(agent: Agent, standing: Omit<Standing, 'handedOver'>): Policy {
+export function policyOf(agent: Agent, standing: Omit<Standing, 'handedOver' | 'replayed'>): Policy {
   const { session, worktree, memory } = agent
   const { projectRoot } = session.profile
   const base = basePolicy(session.facts, session.profile)
@@ -51,6 +51,7 @@ export function policyOf(agent: Agent, standing: Omit<Standing, 'handedOver'>): 
     ...base,
     // The user's word on this very call outranks a mode, though never a deny rule.
     mode: standing.approved ? 'default' : standing.mode,
+    underDontAsk: standing.underDontAsk && !standing.approved,
     canPrompt: standing.canPrompt,
     rules,
     cwd: agent.cwd,

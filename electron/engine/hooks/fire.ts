@@ -59,6 +59,7 @@ async function passesIf(agent: Agent, hook: Hook, call: ToolCall | undefined): P
   const policy = policyOf(agent, {
     mode: agent.now.mode,
     approved: false,
+    underDontAsk: false,
     canPrompt: true,
     grants: [],
   })

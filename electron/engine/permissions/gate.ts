@@ -8,6 +8,7 @@ import { spelling } from './paths/spelling'
 import { pathTracer } from './paths/trace'
 import type { Policy } from './policy'
 import { doubtAboutRules, firingRule } from './restrictions'
+import { setOf } from './shell/arg'
 import { coversTool, governingTool } from './tool-rules'
 
 export { isAgentHidden, isToolHidden, isToolRestricted } from './tool-rules'
@@ -19,9 +20,17 @@ export interface JudgeOptions extends DecideOptions {
   onAsk?: (decision: Extract<Decision, { decision: 'ask' }>) => Promise<Decision | undefined>
 }
 
+/** These need no permission, but wait for an answer or lead to a plan that does. */
+const WAITS_FOR_USER = setOf('AskUserQuestion EnterPlanMode ExitPlanMode')
+
 /** The one gate that every tool call passes. It runs nothing of the call. */
 export async function judge(call: Call, policy: Policy, options: JudgeOptions = {}): Promise<Decision> {
   const { decision, firm } = decide(await gatherFacts(call, policy), options)
+  const asksNobody = policy.mode === 'dontAsk' || policy.underDontAsk === true
+  if (decision.decision === 'allow' && asksNobody && WAITS_FOR_USER.has(call.name)) {
+    const reason = `${call.name} needs an answer from the user. In dontAsk mode, nobody is asked.`
+    return { decision: 'deny', cause: 'mode', reason }
+  }
   if (decision.decision !== 'ask') return decision
   const deny = (cause: DenialCause, reason: string): Decision => ({
     decision: 'deny',
@@ -29,12 +38,10 @@ export async function judge(call: Call, policy: Policy, options: JudgeOptions = 
     reason,
     grants: decision.grants,
   })
-  if (policy.mode === 'dontAsk') {
-    return deny('mode', `${decision.reason} In dontAsk mode, nobody is asked.`)
-  }
   const verdict = policy.mode === 'auto' && !firm ? await options.classify?.(call) : undefined
   if (verdict?.allow) return { decision: 'allow', reason: verdict.reason }
   if (verdict) return deny('classifier', verdict.reason)
+  if (asksNobody) return deny('mode', `${decision.reason} In dontAsk mode, nobody is asked.`)
   const answer = (await options.onAsk?.(decision)) ?? decision
   if (answer.decision !== 'ask' || policy.canPrompt) return answer
   return deny('background', `${answer.reason} A background agent cannot ask.`)

@@ -7,6 +7,8 @@ export interface Policy {
   rules: readonly Rule[]
   /** False in the background, where a call that would prompt is denied instead. */
   canPrompt: boolean
+  /** An agent above this one is in dontAsk mode, so nobody is asked whatever `mode` is. */
+  underDontAsk?: boolean
   cwd: string
   home: string
   /** Working folders besides `cwd`. */

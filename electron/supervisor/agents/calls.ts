@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Item } from '#shared/inbox'
+import { callKey, canBeAllowed, type Item } from '#shared/inbox'
 import { textResult, type ResultEntry } from '#shared/transcript'
 import type { Denial, Host, Prompt, Standing } from '../../engine/host'
 import type { Store } from '../../store/store'
@@ -8,10 +8,18 @@ import type { OpenCall } from '../../store/transcripts'
 import type { SettingsFile } from '../settings'
 import type { Watch } from '../watch'
 import type { Run, Runs } from './runs'
-import { effectiveMode, isAttended } from './standing'
+import { effectiveMode, isAttended, isUnderDontAsk } from './standing'
 
 const AFTER_A_DENIAL =
   'The user can see this denial. Do not try for the same effect another way: do what you can without it, and say what is left undone.'
+
+/** Closes an agent's denials of a call that now goes ahead, so that none of them can run it a second time. */
+export function settleAttempts({ items }: Store, call: Pick<Item, 'agentId' | 'tool' | 'input'>): void {
+  for (const item of items.ofAgent(call.agentId)) {
+    const isPending = item.kind === 'denial' && item.status === 'open' && canBeAllowed(item)
+    if (isPending && callKey(item) === callKey(call)) items.resolve(item, 'allowed')
+  }
+}
 
 /** The steps of a tool call between the model's reply and its result, each committed before the next. */
 export class Calls {
@@ -34,7 +42,9 @@ export class Calls {
     return {
       handedOver: call?.startedAt !== null,
       approved: item?.status === 'allowed',
+      replayed: item?.kind === 'denial',
       mode: effectiveMode(lineage),
+      underDontAsk: isUnderDontAsk(lineage),
       // A prompt that is already with the user stays there, even if its agent has gone to the background.
       canPrompt:
         item !== undefined || isAttended(lineage) || this.#settings.current.backgroundPrompts === 'ask',
@@ -81,7 +91,9 @@ export class Calls {
 
   start(agent: AgentRef, callId: string): void {
     this.#store.transaction(() => {
-      this.#withdrawPrompt(this.#open(agent, callId), 'allowed')
+      const call = this.#open(agent, callId)
+      this.#withdrawPrompt(call, 'allowed')
+      settleAttempts(this.#store, this.#itemOf(call) ?? { ...call, tool: call.name })
       this.#store.transcripts.updateCall(agent, callId, { startedAt: Date.now() })
     })
   }

@@ -158,6 +158,8 @@ export class Delegation {
       thread &&
       store.agents.children(parent.id).findLast(({ id }) => store.agents.brief(id).thread === thread)
     if (!child) return false
+    if (child.stoppedByUser)
+      throw new TreelineError('conflict', `The user stopped ${nameOf(child)}, and only they can resume it.`)
     store.transaction(() => {
       store.agents.update(child, { callId, background: false })
       store.transcripts.updateCall(parent, callId, { childId: child.id })

@@ -63,6 +63,10 @@ function laterTask(store: Store, { id }: AgentRecord, denials: readonly Item[]):
   return task && (task.display ?? textOf(task.content))
 }
 
+function twinOf(store: Store, { id, parentId }: AgentRecord): AgentRecord | undefined {
+  return parentId ? store.agents.children(parentId).find(({ retryOf }) => retryOf === id) : undefined
+}
+
 function checkRetriable(store: Store, agent: AgentRecord): void {
   if (!agent.parentId || !isDelegate(agent)) {
     const denied = store
@@ -73,9 +77,18 @@ function checkRetriable(store: Store, agent: AgentRecord): void {
       : 'Allow the denied call, or send the agent a message.'
     throw new TreelineError('conflict', `Only a subagent can be retried. ${advice}`)
   }
-  const twin = store.agents.children(agent.parentId).find((sibling) => sibling.retryOf === agent.id)
+  const twin = twinOf(store, agent)
   if (twin)
     throw new TreelineError('conflict', `This agent has already been retried, as ${shortId(twin.id)}.`)
+  // A twin does the work of all that was below its original, apart from what the user has resumed there since.
+  const isDeniedAgain = store.denialsBelow(agent.id).some(({ status }) => status === 'open')
+  const [cover] = store.agents.lineage(agent.id).flatMap((above) => twinOf(store, above) ?? [])
+  if (cover && !isDeniedAgain && cover.createdAt >= agent.createdAt) {
+    throw new TreelineError(
+      'conflict',
+      `The agent above this one has been retried, as ${shortId(cover.id)}, and that covers it.`,
+    )
+  }
   if (store.denialsBelow(agent.id).length === 0 && agent.phase !== 'failed' && agent.phase !== 'stopped') {
     throw new TreelineError('conflict', 'This agent has no denial to retry. Send it a message instead.')
   }

@@ -21,3 +21,10 @@ export function effectiveMode([agent, ...ancestors]: Lineage): PermissionMode {
 export function isAttended(lineage: Lineage): boolean {
   return !lineage.find((agent) => (agent.background && agent.kind !== 'fork') || agent.retryOf)?.background
 }
+
+/** Whether the agent or one above it is in dontAsk mode, so that nobody is there to answer. A retry ends that. */
+export function isUnderDontAsk(lineage: Lineage): boolean {
+  const [agent, ...ancestors] = lineage
+  if (!agent || agent.retryOf) return false
+  return effectiveMode(lineage) === 'dontAsk' || isUnderDontAsk(ancestors)
+}

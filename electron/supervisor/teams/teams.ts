@@ -104,6 +104,7 @@ export class Teams {
 
   /** A lead completes only once no teammate runs, so this is the moment when all are idle. */
   #askIfStalled(lead: AgentRecord): void {
+    if (lead.permissionMode === 'dontAsk') return
     const open = this.#store.teams.tasks(lead.sessionId).filter(isOpen)
     if (open.length === 0 || this.#store.agents.members(lead.sessionId).length === 1) return
     const reason = `Everyone on the team is idle, with ${plural(open.length, 'task')} still open.`
