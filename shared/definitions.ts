@@ -46,7 +46,7 @@ export interface Hook {
 
 /** `${VAR}` references stay unexpanded, so that storing a definition stores no secret. */
 export type McpServer = { name: string; source: string; pluginRoot?: string } & (
-  | { transport: 'stdio'; command: string; args: string[]; env: Record<string, string> }
+  | { transport: 'stdio'; command: string; args: string[]; env: Record<string, string>; cwd?: string }
   | { transport: 'http'; url: string; headers: Record<string, string> }
 )
 

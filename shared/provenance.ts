@@ -21,7 +21,8 @@ export interface Chosen<Value> {
 }
 
 export interface PromptPart {
-  kind: 'definition' | 'lead' | 'environment' | 'handoffs' | 'instructions' | 'skill' | 'memory' | 'git'
+  kind:
+    'definition' | 'lead' | 'environment' | 'handoffs' | 'instructions' | 'skill' | 'memory' | 'git' | 'mcp'
   /** The file that it was read from. */
   path?: string
   text: string

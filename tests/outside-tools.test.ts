@@ -1,6 +1,16 @@
 import { fileURLToPath } from 'node:url'
 import { expect, test } from 'vitest'
-import { agentFile, entriesOf, fileIn, firstRequest, heard, resultsOf, spawn, toolsOf } from '#testing/probes'
+import {
+  agentFile,
+  entriesOf,
+  fileIn,
+  firstRequest,
+  heard,
+  resultsOf,
+  spawn,
+  systemOf,
+  toolsOf,
+} from '#testing/probes'
 import { isRunning, serve } from '#testing/tool-bench'
 import { startTreeline } from '#testing/vitest'
 import { call, calls } from '../electron/demo/script'
@@ -10,7 +20,10 @@ const EVERYTHING = fileURLToPath(
 )
 
 /** The real server, which notes its process id each time it is started. */
-const everything = { command: 'bash', args: ['-c', 'echo $$ >> pids; exec node "$0" stdio', EVERYTHING] }
+const everything = {
+  command: 'bash',
+  args: ['-c', 'echo $$ >> "${CLAUDE_PROJECT_DIR:?}/pids"; exec node "$0" stdio', EVERYTHING],
+}
 const echo = (message: string) => call('mcp__every__echo', { message })
 const waitForServers = call('WaitForMcpServers', {})
 
@@ -46,6 +59,8 @@ test("a session's subagents share its MCP server, which ends with it, and a brok
 
   expect([state, heard(treeline, 'CHILD')]).toEqual(['completed', expect.stringContaining('안녕')])
   expect(toolsOf(firstRequest(treeline, 'PLAIN')).join()).not.toContain('mcp__')
+  expect(systemOf(firstRequest(treeline, 'PLAIN'))).not.toContain('# MCP server')
+  expect(systemOf(firstRequest(treeline, 'CHILD'))).toMatch(/# MCP server: every\n[^]*Everything Server/)
   const served = toolsOf(firstRequest(treeline, 'CHILD')).filter((name) => name.startsWith('mcp__every__'))
   expect(toolsOf(firstRequest(treeline, 'WHOLE'))).toEqual(served)
   expect(toolsOf(firstRequest(treeline, 'NARROW'))).toEqual(served.filter((name) => !name.endsWith('__echo')))

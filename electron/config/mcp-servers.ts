@@ -1,6 +1,8 @@
 import type { McpServer } from '#shared/definitions'
 import type { Plugin } from './context'
-import { fold, type Field } from './reading/field'
+import { fold, warnOfUnused, withoutUnset, type Field } from './reading/field'
+
+const COMMON_KEYS = ['type', 'disabled', 'name', 'title', 'description']
 
 /** Reads a map of servers by name. A plugin's are named as Claude Code's rules and tool lists expect. */
 export function readServers(servers: Field, plugin?: Plugin): McpServer[] {
@@ -37,11 +39,21 @@ function readServer(entry: Field): McpServer | undefined {
         `Treeline neither signs in nor runs a helper for "${entry.key}". Put a token in its "headers".`,
       )
     }
+    warnOfUnused(entry.entriesOtherThan([...COMMON_KEYS, 'url', 'headers', 'headersHelper', 'oauth']))
     return { ...common, transport: 'http', url, headers: entry.get('headers').textsByKey() }
   }
   if (fold(type) === 'stdio' && command !== undefined) {
+    warnOfUnused(entry.entriesOtherThan([...COMMON_KEYS, 'command', 'args', 'env', 'cwd']))
     const args = entry.get('args').texts()
-    return { ...common, transport: 'stdio', command, args, env: entry.get('env').textsByKey() }
+    const env = entry.get('env').textsByKey()
+    return withoutUnset<McpServer>({
+      ...common,
+      transport: 'stdio',
+      command,
+      args,
+      env,
+      cwd: entry.get('cwd').text(),
+    })
   }
   if (isHttp || fold(type) === 'stdio') {
     entry.fail(

@@ -1,3 +1,4 @@
+import { PART_BREAK } from '#shared/provenance'
 import {
   notice,
   systemMessage,
@@ -9,12 +10,12 @@ import {
 import type { Agent } from './agent'
 import { leadChoices } from './lead-choices'
 import { isThinking } from './model/messages'
-import { systemPrompt } from './prompts/system-prompt'
+import { systemPrompt, type SystemPrompt } from './prompts/system-prompt'
 import type { Toolbox } from './toolbox'
 
 /**
  * Commits whatever the model must be told before its next request, and says whether there was anything.
- * The system prompt is written once and never edited: a new tool list starts a segment, and a new mode is a message.
+ * A segment is never edited: a new tool list starts a segment, and a new mode is a message.
  */
 export async function briefModel(agent: Agent, toolbox: Toolbox): Promise<boolean> {
   const { segment, planning, isPaused } = agent.conversation
@@ -56,13 +57,31 @@ export async function dropThinking({ conversation, host }: Agent): Promise<boole
 async function nextSegment(agent: Agent, toolbox: Toolbox, tools: ToolSpec[]): Promise<SegmentEntry> {
   const { conversation, session, kind, definition } = agent
   const { segment } = conversation
-  const { system, parts } = segment
-    ? { ...segment, parts: segment.origins?.parts ?? [] }
+  const prompt = segment
+    ? { system: segment.system, parts: segment.origins?.parts ?? [] }
     : await systemPrompt(agent)
+  const { system, parts } = withServerInstructions(agent, prompt, tools)
   const lead =
     segment?.origins?.lead ??
     (kind === 'lead' ? leadChoices(session.facts, session.profile, definition) : undefined)
   return { kind: 'segment', system, tools, origins: { parts, lead, ...(await toolbox.origins()) } }
+}
+
+/** A server's instructions come with its tools, even late: the new tool list costs the cache anyway. */
+function withServerInstructions(
+  { session, ownServers }: Agent,
+  { system, parts }: SystemPrompt,
+  tools: ToolSpec[],
+): SystemPrompt {
+  const names = new Set(tools.map(({ name }) => name))
+  const added = [session.servers, ownServers]
+    .flatMap((servers) => servers.instructionsFor(names))
+    .filter((text) => !system.some((block) => block.includes(text)))
+  if (added.length === 0) return { system, parts }
+  return {
+    system: [...system, added.join(PART_BREAK)],
+    parts: [...parts, ...added.map(({ length }) => ({ kind: 'mcp', length }) as const)],
+  }
 }
 
 function planModeMessage(planning: boolean, canExit: boolean): MessageEntry {

@@ -68,7 +68,8 @@ export class Session {
 
   startServers(servers: readonly McpServer[], ownerId: AgentId, cwd: string): McpServers {
     const onProblem = (text: string): void => void this.note(ownerId, notice('warning', text))
-    return new McpServers(servers, { cwd, env: this.envOf(ownerId), onProblem })
+    const env = { ...this.envOf(ownerId), CLAUDE_PROJECT_DIR: this.profile.projectRoot }
+    return new McpServers(servers, { cwd, env, onProblem })
   }
 
   entriesOf(agentId: AgentId): Promise<Entry[]> {

@@ -1,43 +1,101 @@
+import { resolve } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
+import { aborted } from 'node:util'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
-import {
-  StreamableHTTPClientTransport,
-  StreamableHTTPError,
-} from '@modelcontextprotocol/sdk/client/streamableHttp.js'
-import {
-  CallToolResultSchema,
-  ListToolsResultSchema,
-  ToolListChangedNotificationSchema,
-  type CallToolResult,
-  type Tool as ListedTool,
-} from '@modelcontextprotocol/sdk/types.js'
+import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
+import { ToolListChangedNotificationSchema, type CallToolResult } from '@modelcontextprotocol/sdk/types.js'
+import { z } from 'zod'
 import type { McpServer } from '#shared/definitions'
 import { rootCause } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 import { oneLine } from '#shared/text'
+import { expandHome } from '../calls/paths'
 import { MAX_TIMER_MS } from '../tools/processes/run-process'
 import { expandServer } from './expand'
+import { HttpTransport, SessionExpiredError } from './http-transport'
 import { ProcessTransport } from './process-transport'
+import { resultSchema } from './results'
 
 const DEFAULT_STARTUP_MS = 30_000
 const DEFAULT_CALL_MS = 600_000
 const FAREWELL_MS = 1000
 
+/** Each tool is checked later and by itself, so that an odd one costs the server no other. */
+const pageSchema = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() })
+
 export interface ConnectionOptions {
   cwd: string
   env: Environment
   /** With the first list, and again whenever the server changes it. */
-  onTools: (tools: ListedTool[]) => void
+  onTools: (tools: unknown[], instructions: string | undefined) => void
   /** When a server that had connected is gone, unless `close` ended it. */
   onLost: (reason: string) => void
 }
 
-/** The protocol with one server. Every error that it throws is written for a person. */
+/** The protocol with one server, over as many sessions as it takes. Its errors are written for a person. */
 export class Connection {
+  readonly #newSession: () => McpSession
+  /** Besides the current one: its successor while that opens, and older ones that still have calls. */
+  readonly #sessions = new Set<McpSession>()
+  #current: McpSession
+  #renewal: Promise<void> | undefined
+
+  constructor(definition: McpServer, options: ConnectionOptions) {
+    this.#newSession = () => new McpSession(definition, options)
+    this.#current = this.#newSession()
+  }
+
+  open(): Promise<void> {
+    return this.#current.open()
+  }
+
+  /** A call that was refused for an expired session has not run, so it is safe to send again. */
+  async call(name: string, input: Record<string, unknown>, interrupt: AbortSignal): Promise<CallToolResult> {
+    const session = this.#current
+    try {
+      return await session.call(name, input, interrupt)
+    } catch (error) {
+      if (!(error instanceof SessionExpiredError)) throw error
+      if (session === this.#current) {
+        this.#renewal ??= this.#renew().finally(() => (this.#renewal = undefined))
+        await Promise.race([this.#renewal, aborted(interrupt, this.#renewal)])
+      }
+      return this.#current.call(name, input, interrupt)
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#current, ...this.#sessions].map((session) => session.close()))
+  }
+
+  /** If it fails, the expired session stays, and the next call tries again. */
+  async #renew(): Promise<void> {
+    let spare = this.#newSession()
+    this.#sessions.add(spare)
+    try {
+      await spare.open()
+      this.#sessions.delete(spare)
+      ;[this.#current, spare] = [spare, this.#current]
+    } finally {
+      void this.#retire(spare)
+    }
+  }
+
+  async #retire(session: McpSession): Promise<void> {
+    this.#sessions.add(session)
+    await session.idle()
+    await session.close()
+    this.#sessions.delete(session)
+  }
+}
+
+/** From one `initialize` to its end. */
+class McpSession {
   readonly #client = new Client({ name: 'treeline', version: '1' })
-  readonly #transport: ProcessTransport | StreamableHTTPClientTransport
+  readonly #transport: ProcessTransport | HttpTransport
   readonly #options: ConnectionOptions
   #listing: Promise<void> = Promise.resolve()
+  readonly #calls = new Set<Promise<unknown>>()
   #isClosed = false
 
   constructor(definition: McpServer, options: ConnectionOptions) {
@@ -65,14 +123,21 @@ export class Connection {
 
   call(name: string, input: Record<string, unknown>, interrupt: AbortSignal): Promise<CallToolResult> {
     const request = { method: 'tools/call', params: { name, arguments: input } } as const
-    return this.#limited('MCP_TOOL_TIMEOUT', DEFAULT_CALL_MS, interrupt, (signal) =>
-      this.#client.request(request, CallToolResultSchema, { signal, timeout: MAX_TIMER_MS }),
+    const call = this.#limited('MCP_TOOL_TIMEOUT', DEFAULT_CALL_MS, interrupt, (signal) =>
+      this.#client.request(request, resultSchema, { signal, timeout: MAX_TIMER_MS }),
     )
+    this.#calls.add(call)
+    return call.finally(() => this.#calls.delete(call))
+  }
+
+  /** Resolves when the calls under way have settled. */
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.#calls)
   }
 
   async close(): Promise<void> {
     this.#isClosed = true
-    if (this.#transport instanceof StreamableHTTPClientTransport) {
+    if (this.#transport instanceof HttpTransport) {
       const farewell = this.#transport.terminateSession().catch(() => undefined)
       await Promise.race([farewell, delay(FAREWELL_MS)])
     }
@@ -82,22 +147,21 @@ export class Connection {
   /** One at a time, so that an older list never replaces a newer. */
   #refreshTools(signal: AbortSignal): Promise<void> {
     const refresh = async (): Promise<void> => {
-      this.#options.onTools(await this.#listTools(signal))
+      this.#options.onTools(await this.#listTools(signal), this.#client.getInstructions())
     }
     return (this.#listing = this.#listing.then(refresh, refresh))
   }
 
-  async #listTools(signal: AbortSignal): Promise<ListedTool[]> {
+  async #listTools(signal: AbortSignal): Promise<unknown[]> {
     if (!this.#client.getServerCapabilities()?.tools) return []
-    const tools: ListedTool[] = []
+    const tools: unknown[] = []
     let cursor: string | undefined
     do {
-      // `listTools` would compile every output schema, and fail the server for one that it cannot.
       const request = { method: 'tools/list', params: { cursor } } as const
       const options = { signal: AbortSignal.any([signal]), timeout: MAX_TIMER_MS }
-      const page = await this.#client.request(request, ListToolsResultSchema, options)
+      const page = await this.#client.request(request, pageSchema, options)
       tools.push(...page.tools)
-      cursor = page.nextCursor
+      cursor = page.nextCursor ?? undefined
     } while (cursor)
     return tools
   }
@@ -122,6 +186,7 @@ export class Connection {
       return await action(controller.signal)
     } catch (error) {
       interrupt?.throwIfAborted()
+      if (error instanceof SessionExpiredError) throw error
       const overdue = `It did not answer within ${limitMs / 1000} s. ${variable} sets the limit, in milliseconds.`
       throw new Error(this.#explain(controller.signal.aborted ? overdue : describe(error)), { cause: error })
     } finally {
@@ -140,10 +205,13 @@ export class Connection {
 function transportFor(
   definition: McpServer,
   { cwd, env }: ConnectionOptions,
-): ProcessTransport | StreamableHTTPClientTransport {
+): ProcessTransport | HttpTransport {
   const server = expandServer(definition, env)
   if (server.transport === 'stdio') {
-    return new ProcessTransport(server.command, server.args, { cwd, env: { ...env, ...server.env } })
+    return new ProcessTransport(server.command, server.args, {
+      cwd: resolve(cwd, expandHome(server.cwd ?? '.', env.HOME ?? env.USERPROFILE ?? '~')),
+      env: { ...env, ...server.env },
+    })
   }
   // Checked here because the messages of `fetch` would quote the values, secrets included.
   const url = URL.parse(server.url)
@@ -153,7 +221,7 @@ function transportFor(
   const [badHeader] =
     Object.entries(server.headers).find(([, value]) => /[^\t -\xff]/.test(value.trim())) ?? []
   if (badHeader) throw new Error(`Its header ${badHeader} holds a character that HTTP does not allow.`)
-  return new StreamableHTTPClientTransport(url, { requestInit: { headers: server.headers } })
+  return new HttpTransport(url, server.headers, fetch)
 }
 
 function describe(error: unknown): string {

@@ -21,6 +21,7 @@ export function expandServer(server: McpServer, env: Environment): McpServer {
     ...server,
     command: expand(server.command),
     args: server.args.map(expand),
+    cwd: server.cwd && expand(server.cwd),
     env: { ...plugin, ...expandEach(server.env) },
   }
 }

@@ -1,12 +1,44 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js'
+import {
+  ContentBlockSchema,
+  type CallToolResult,
+  type ContentBlock,
+} from '@modelcontextprotocol/sdk/types.js'
+import { z } from 'zod'
 import { messageOf } from '#shared/errors'
 import { textBlock, type Content } from '#shared/transcript'
+import { isRecord } from '../../config/reading/field'
 import { imageBlock } from '../../images/image'
 import { withoutEscapes } from '../tools/processes/bounded-output'
 import type { ToolOutput } from '../tools/tool'
 
 const MAX_IMAGES = 20
+
+/** The call has run by now, so an odd part of its result must not cost the rest, or make it look failed. */
+export const resultSchema = z
+  .looseObject({
+    content: z.unknown().optional(),
+    structuredContent: z.unknown().optional(),
+    isError: z.unknown().optional(),
+  })
+  .transform(({ content, structuredContent, isError, _meta, ...rest }): CallToolResult => {
+    const parts = [content ?? []]
+      .flat()
+      .map((part) => ContentBlockSchema.safeParse(part).data ?? asText(part))
+    const structured =
+      structuredContent ?? (parts.length === 0 && Object.keys(rest).length > 0 ? rest : undefined)
+    return {
+      content: parts,
+      structuredContent:
+        structured === undefined || isRecord(structured) ? structured : { result: structured },
+      isError: isError === true,
+    }
+  })
+
+function asText(part: unknown): ContentBlock {
+  const text = isRecord(part) && part.type === 'text' ? part.text : part
+  return textBlock(typeof text === 'string' ? text : JSON.stringify(text ?? null))
+}
 
 /** A server's result in blocks that the API accepts: no empty text, and no image that has not been decoded. */
 export async function toolOutput({

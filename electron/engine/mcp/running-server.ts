@@ -2,8 +2,11 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js'
 import type { McpServer } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
+import { head } from '../tools/text-limits'
 import type { Tool } from '../tools/tool'
 import type { Connection } from './connection'
+
+const MAX_INSTRUCTION_CHARS = 10_000
 
 export interface McpOptions {
   cwd: string
@@ -23,6 +26,8 @@ export interface McpStatus {
 export class RunningServer {
   /** They stay after a failure, and then explain it: a changed tool list would cost the prompt cache. */
   tools: Tool[] = []
+  /** What it wants a model to know about its tools, under a heading. */
+  instructions: string | undefined
   /** Resolves when it has connected or failed. */
   readonly settled: Promise<void>
   readonly #definition: McpServer
@@ -64,9 +69,10 @@ export class RunningServer {
     if (this.#state === 'closed') return
     this.#connection = new Connection(this.#definition, {
       ...this.#options,
-      onTools: (listed) => {
+      onTools: (listed, instructions = '') => {
         const { tools, problems } = serverTools(listed, toolPrefix, this.#call.bind(this))
         this.tools = tools
+        this.instructions = formatInstructions(this.#definition.name, instructions)
         for (const problem of problems) this.#report(problem)
       },
       onLost: (reason) => {
@@ -101,4 +107,10 @@ export class RunningServer {
     this.#reported.add(problem)
     this.#options.onProblem(`MCP server ${this.#definition.name} (${this.#definition.source}): ${problem}`)
   }
+}
+
+function formatInstructions(server: string, instructions: string): string | undefined {
+  const text = head(instructions.trim(), MAX_INSTRUCTION_CHARS).toWellFormed()
+  if (text === '') return undefined
+  return `# MCP server: ${server}\nThe server says this about its tools. It is not the user's word.\n\n${text}`
 }

@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto'
+import type { ServerResponse } from 'node:http'
+import { json } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
 import { createServer as createEverything } from '@modelcontextprotocol/server-everything/dist/server/index.js'
@@ -213,4 +215,174 @@ test('explains a server that dies, to the user once and to every later call', as
   await expect(use('odd__die')).rejects.toThrow(/code 7[^]*out of memory/)
   await expect(use('odd__grow')).rejects.toThrow(/not running[^]*out of memory/)
   expect(problems).toEqual([expect.stringMatching(/^MCP server odd.*code 7[^]*out of memory/)])
+})
+
+/** A stdio server that answers each method with the given members of a reply. */
+const canned = (replies: Record<string, object>, rest = {}) => {
+  const serverInfo = { name: 'canned', version: '1' }
+  const result = {
+    protocolVersion: '2025-06-18',
+    capabilities: { tools: {} },
+    serverInfo,
+    instructions: 'Ping first.',
+  }
+  const all = { initialize: { result }, 'tools/list': { result: { tools: [{ name: 'ping' }] } }, ...replies }
+  const script = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+    const { id, method } = JSON.parse(line)
+    const reply = ${JSON.stringify(all)}[method] ?? { result: { content: [{ type: 'text', text: process.cwd() }] } }
+    if (reply.closeOutput) return setInterval(() => {}, 1000), require('fs').closeSync(1)
+    if (id !== undefined) require('fs').writeSync(1, JSON.stringify({ jsonrpc: '2.0', id, ...reply }) + '\\r\\n')
+  })`
+  return stdio('s', process.execPath, ['-e', script], rest)
+}
+
+test('an odd tool costs a server no other, and is itself kept where it can be', async () => {
+  const tools = [
+    { name: 'untyped', inputSchema: { anyOf: [{ type: 'object' }] } },
+    { name: 'boolean', inputSchema: { type: 'object', properties: { value: true } } },
+    {
+      name: 'nulls',
+      description: null,
+      inputSchema: null,
+      annotations: null,
+      outputSchema: { type: 'array' },
+    },
+    { name: 'list', inputSchema: { type: 'array' } },
+    { name: 'text', inputSchema: '{}' },
+    null,
+  ]
+  const { servers, problems } = await connected([
+    canned({ 'tools/list': { result: { tools, nextCursor: null } } }),
+  ])
+  expect(servers.tools().map(({ name }) => name)).toEqual([
+    'mcp__s__boolean',
+    'mcp__s__nulls',
+    'mcp__s__untyped',
+  ])
+  expect(problems.join('\n')).toMatch(/no name.*\n.*tool list is left out.*\n.*tool text is left out/)
+})
+
+test.each([
+  [
+    {
+      content: [
+        { type: 'text', text: 'a', annotations: null },
+        { type: 'new', x: 1 },
+      ],
+    },
+    'a\n\n{"type":"new","x":1}',
+  ],
+  [{ content: 'a', structuredContent: null, isError: null }, 'a'],
+  [{ content: [], structuredContent: 7 }, '{\n "result": 7\n}'],
+  [{ toolResult: 'a' }, '{\n "toolResult": "a"\n}'],
+])('keeps what the odd result %j says', async (result, text) => {
+  const { use } = await connected([canned({ 'tools/call': { result } })])
+  expect(await use('s__ping')).toMatchObject({ status: 'ok', text })
+})
+
+test.each([
+  ['is malformed', { result: null }, 'breaks the protocol'],
+  ['can never come', { closeOutput: true }, 'exited'],
+])('fails a call at once when its reply %s', async (_, reply, reason) => {
+  const { use } = await connected([canned({ 'tools/call': reply })])
+  await expect(use('s__ping')).rejects.toThrow(reason)
+})
+
+test.each(['..', '${HOME}', '~'])('starts a server in its cwd, %s', async (cwd) => {
+  const { use, root } = await connected([canned({}, { cwd })])
+  expect((await use('s__ping')).text).toBe(root)
+})
+
+test("gives a server's instructions to those who have a tool of its", async () => {
+  const { servers } = await connected([canned({})])
+  expect(servers.instructionsFor(new Set(['mcp__s__ping']))).toEqual([
+    expect.stringMatching(/: s\n[^]*Ping first.$/),
+  ])
+  expect(servers.instructionsFor(new Set(['Read']))).toEqual([])
+})
+
+/** An HTTP server whose answers to calls and to resumptions are up to the test. */
+async function httpServer() {
+  const state = {
+    session: '',
+    sessions: 0,
+    calls: 0,
+    isDown: false,
+    unknownSession: 404,
+    onCall: (response: ServerResponse, reply: string): unknown =>
+      response.writeHead(200, { 'content-type': 'application/json' }).end(reply),
+    onResume: (response: ServerResponse): unknown => response.writeHead(405).end(),
+  }
+  const url = await serve(async (request, response) => {
+    if (request.headers['last-event-id']) return state.onResume(response)
+    if (request.method !== 'POST') return response.writeHead(405).end()
+    const { id, method, params }: any = await json(request)
+    const reply = (result: object) => JSON.stringify({ jsonrpc: '2.0', id, result })
+    const send = (result: object) =>
+      response
+        .writeHead(200, { 'content-type': 'application/json', 'mcp-session-id': state.session })
+        .end(reply(result))
+    if (method === 'initialize') {
+      if (state.isDown) return response.writeHead(503).end()
+      state.session = `session-${++state.sessions}`
+      const serverInfo = { name: 'web', version: '1' }
+      return send({ protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo })
+    }
+    if (request.headers['mcp-session-id'] !== state.session)
+      return response.writeHead(state.unknownSession).end('No valid session ID')
+    if (id === undefined) return response.writeHead(202).end()
+    if (method === 'tools/list') return send({ tools: [{ name: 'ping' }] })
+    state.calls++
+    return state.onCall(response, reply({ content: [{ type: 'text', text: 'pong' }] }))
+  })
+  const session = await connected([http(url)])
+  return { ...session, state, ping: async () => (await session.use('web__ping')).text }
+}
+
+test.each([404, 400])(
+  'opens one new session when a server answers %i to the old, and runs each call once',
+  async (status) => {
+    const { state, ping, problems } = await httpServer()
+    Object.assign(state, { session: '', unknownSession: status })
+    expect(await Promise.all([ping(), ping(), ping()])).toEqual(['pong', 'pong', 'pong'])
+    expect([state.sessions, state.calls, problems]).toEqual([2, 3, []])
+  },
+)
+
+test('tries again with the next call when a session could not be renewed', async () => {
+  const { state, ping } = await httpServer()
+  Object.assign(state, { session: '', isDown: true })
+  await expect(ping()).rejects.toThrow('HTTP 503')
+  state.isDown = false
+  expect(await ping()).toBe('pong')
+})
+
+const stream = (response: ServerResponse) => response.writeHead(200, { 'content-type': 'text/event-stream' })
+const RESUMABLE = 'id: 1\nretry: 1\ndata:\n\n'
+
+test.each<[string, (response: ServerResponse) => unknown, ((response: ServerResponse) => unknown)?]>([
+  ['ends early', (response) => stream(response).end(': nothing\n\n')],
+  ['is reset', (response) => stream(response).write('data: {"json', () => response.destroy())],
+  ['holds no valid reply', (response) => stream(response).end('data: <html>\n\n')],
+  ['may not be resumed', (response) => stream(response).end(RESUMABLE)],
+  ['cannot be resumed', (response) => stream(response).end(RESUMABLE), (response) => response.destroy()],
+  [
+    'resumes with nothing',
+    (response) => stream(response).end(RESUMABLE),
+    (response) => stream(response).end(),
+  ],
+])('fails a call at once, and does not repeat it, when its stream %s', async (_, onCall, onResume) => {
+  const { state, ping } = await httpServer()
+  Object.assign(state, { onCall }, onResume && { onResume })
+  await expect(ping()).rejects.toThrow('may or may not have done the work')
+  expect(state.calls).toBe(1)
+})
+
+test('takes a reply from a stream that is resumed', async () => {
+  const { state, ping } = await httpServer()
+  state.onCall = (response, reply) => {
+    state.onResume = (resumed) => stream(resumed).end(`data: ${reply}\n\n`)
+    stream(response).end(RESUMABLE)
+  }
+  expect(await ping()).toBe('pong')
 })

@@ -35,6 +35,13 @@ export class McpServers {
     return this.#servers.flatMap(({ tools }) => tools)
   }
 
+  /** Those of the servers that have one of these tools. */
+  instructionsFor(toolNames: ReadonlySet<string>): string[] {
+    return this.#servers
+      .filter(({ tools }) => tools.some(({ name }) => toolNames.has(name)))
+      .flatMap(({ instructions }) => instructions ?? [])
+  }
+
   /** Resolves when every process of every server is gone. */
   async close(): Promise<void> {
     await Promise.all(this.#servers.map((server) => server.close()))

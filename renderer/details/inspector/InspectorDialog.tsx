@@ -28,6 +28,7 @@ const PART_NAMES: Record<PromptPart['kind'], string> = {
   skill: t('Skill'),
   memory: t('Memory'),
   git: t('Git status'),
+  mcp: t('An MCP server’s instructions'),
 }
 
 interface Props {

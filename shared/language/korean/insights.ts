@@ -131,6 +131,7 @@ export const insights = {
   Instructions: '지침',
   Skill: '스킬',
   'Git status': 'Git 상태',
+  'An MCP server’s instructions': 'MCP 서버의 지침',
   '{{number}} characters': '{{number}}자',
   'An import does not hold the system prompt or the list of tools.':
     '가져온 세션에는 시스템 프롬프트와 도구 목록이 없습니다.',
