@@ -7,7 +7,7 @@ import { t } from '../language'
 import { AgentLink } from '../navigation/AgentLink'
 import { Breadcrumb } from '../navigation/Breadcrumb'
 import { showDetails, showTree } from '../navigation/store'
-import { shownStateOf } from '../overview/queries'
+import { shownSessionState, shownStateOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { SessionMenu } from '../session-actions/SessionMenu'
 import { Button } from '../ui/Button'
@@ -27,7 +27,9 @@ interface Props {
 export function AgentHeader({ agent, session, showsDetails }: Props): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const title = agent.parentId ? agent.description || agent.type : session.title
-  const state = useOverview((overview) => (agent.parentId ? shownStateOf(overview, agent) : session.state))
+  const state = useOverview((overview) =>
+    agent.parentId ? shownStateOf(overview, agent) : shownSessionState(session),
+  )
   return (
     <header className="agent-header">
       <div className="agent-bar">

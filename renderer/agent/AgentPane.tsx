@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import { useRef, type ReactNode } from 'react'
 import type { Agent, Session } from '#shared/sessions'
 import { ContinueForm } from '../claude-code/ContinueForm'
 import { Composer } from '../composer/Composer'
@@ -7,6 +7,7 @@ import { SessionConfig } from '../folder-config/SessionConfig'
 import { t } from '../language'
 import { TranscriptView } from '../transcript/TranscriptView'
 import { ErrorBoundary } from '../ui/ErrorBoundary'
+import { useMarkRead } from '../unread/marks'
 import { AgentHeader } from './AgentHeader'
 import { NeedsYouBelow } from './NeedsYouBelow'
 import './agent.css'
@@ -18,8 +19,10 @@ interface Props {
 }
 
 export function AgentPane({ agent, session, showsDetails }: Props): ReactNode {
+  const pane = useRef<HTMLElement>(null)
+  useMarkRead(session, agent.parentId ? null : agent.endedAt, pane)
   return (
-    <section className="agent-pane" aria-label={t('Selected agent')}>
+    <section ref={pane} className="agent-pane" aria-label={t('Selected agent')}>
       <AgentHeader agent={agent} session={session} showsDetails={showsDetails} />
       <div className="agent-notices column">
         {!session.imported && !session.archived && (

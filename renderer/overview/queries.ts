@@ -1,6 +1,6 @@
 import type { AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import type { Agent, Session } from '#shared/sessions'
+import { closingQuestion, type Agent, type Session } from '#shared/sessions'
 import type { ShownState } from '../ui/labels'
 import type { IndexedOverview } from './overview'
 
@@ -73,4 +73,10 @@ export function latestRetryOf(overview: IndexedOverview, id: AgentId): Agent | u
 export function shownStateOf(overview: IndexedOverview, { id, kind, state }: Agent): ShownState {
   if (state === 'completed' && kind === 'teammate') return 'idle'
   return (state === 'completed' || state === 'stopped') && latestRetryOf(overview, id) ? 'retried' : state
+}
+
+export function shownSessionState({ state, merged, result }: Session): ShownState {
+  if (state !== 'completed') return state
+  if (merged) return 'merged'
+  return closingQuestion(result ?? '') ? 'asked' : state
 }

@@ -5,6 +5,8 @@ import {
   Code,
   FileDiff,
   FileOutput,
+  Mail,
+  MailOpen,
   Pencil,
   Pin,
   PinOff,
@@ -38,12 +40,12 @@ export function attempt(work: () => Promise<unknown>, title = t('The session was
 
 /** What can be done with a session as a whole, live or archived. Its folder is the one where `agentId` works. */
 export function sessionCommands(session: Session, agentId: AgentId = session.leadId): Command[] {
-  const { id, leadId, pinned, archived, running, imported } = session
+  const { id, leadId, pinned, unread, archived, running, imported } = session
 
   const ask = (name: 'rename' | 'export' | 'delete') => (): void => {
     openSessionDialog({ name, session })
   }
-  const update = (change: { pinned?: boolean; archived?: boolean }): Promise<Session> =>
+  const update = (change: { pinned?: boolean; unread?: boolean; archived?: boolean }): Promise<Session> =>
     supervisor.call('sessions.update', { id, ...change })
   const stop = attempt(() => supervisor.call('agents.stop', { id: leadId }))
   const resume = attempt(async () => {
@@ -69,6 +71,12 @@ export function sessionCommands(session: Session, agentId: AgentId = session.lea
     { phrase: 'Open in editor', icon: Code, act: open('editor') },
     { phrase: 'Open in terminal', icon: SquareTerminal, act: open('terminal') },
     { phrase: 'Rename…', icon: Pencil, act: ask('rename') },
+    !running &&
+      !archived && {
+        phrase: unread ? 'Mark as read' : 'Mark as unread',
+        icon: unread ? MailOpen : Mail,
+        act: attempt(() => update({ unread: !unread })),
+      },
     {
       phrase: pinned ? 'Unpin' : 'Pin',
       icon: pinned ? PinOff : Pin,

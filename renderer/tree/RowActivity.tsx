@@ -1,22 +1,30 @@
 import type { ReactNode } from 'react'
-import { hasEnded, isDelegate, type Agent } from '#shared/sessions'
+import { closingQuestion, isDelegate, type Agent } from '#shared/sessions'
 import { useActivity } from '../agent/use-activity'
 import { headline } from '../items/wording'
 import { folderOf, pressingItems } from '../overview/queries'
 import { useOverview } from '../overview/store'
+import type { ShownState } from '../ui/labels'
+
+interface Props {
+  agent: Agent
+  state: ShownState
+  speaksForTree: boolean
+}
 
 /** What waits for the user comes before what the agent is doing. A folded session speaks for all in it. */
-export function RowActivity({ agent, speaksForTree }: { agent: Agent; speaksForTree: boolean }): ReactNode {
+export function RowActivity({ agent, state, speaksForTree }: Props): ReactNode {
   const item = useOverview(
     (overview) =>
       pressingItems(overview, ({ agentId, sessionId }) =>
         speaksForTree ? sessionId === agent.sessionId : agentId === agent.id,
       )[0],
   )
-  const activity = useActivity(agent)
+  const doing = useActivity(agent)
+  const activity = state === 'asked' ? closingQuestion(agent.result ?? '') : doing
   const asked = useOverview((overview) => item && headline(item, folderOf(overview, item.agentId)))
-  // Siblings of one type are told apart by their tasks, until each has a report to show.
-  const task = isDelegate(agent) && (item !== undefined || !hasEnded(agent.state)) && agent.description
+  // Siblings of one type are told apart by their tasks. Only what needs the user goes before that.
+  const task = isDelegate(agent) && agent.description
   const isWrong = item ? item.kind === 'denial' : agent.state === 'failed'
   return (
     <span
@@ -24,8 +32,9 @@ export function RowActivity({ agent, speaksForTree }: { agent: Agent; speaksForT
       data-tone={isWrong ? 'danger' : item ? 'warning' : 'neutral'}
       title={[asked ?? activity, task].filter(Boolean).join(' · ')}
     >
+      {task && !asked && <span className="tree-task">{task} · </span>}
       {asked ?? activity}
-      {task && <span className="muted"> · {task}</span>}
+      {task && asked && <span className="muted"> · {task}</span>}
     </span>
   )
 }

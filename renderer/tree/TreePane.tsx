@@ -7,6 +7,7 @@ import { sessionOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { useReviews } from '../review/store'
 import { SearchField } from '../ui/SearchField'
+import { AbsenceSummary } from '../unread/AbsenceSummary'
 import { rowSelector } from './layout'
 import { setFilter, useTreeView } from './store'
 import { Tree } from './Tree'
@@ -56,6 +57,7 @@ export function TreePane(): ReactNode {
             : t('Sessions and their agents appear here.')}
         </p>
       )}
+      <AbsenceSummary />
       <BulkBar />
     </section>
   )

@@ -5,7 +5,7 @@ import { isDelegate } from '#shared/sessions'
 import { useChecked } from '../bulk/store'
 import { retryInForeground } from '../items/commands'
 import { t } from '../language'
-import { sessionOf, shownStateOf } from '../overview/queries'
+import { sessionOf, shownSessionState, shownStateOf } from '../overview/queries'
 import { useAgent, useOverview } from '../overview/store'
 import { openReview, useReviews, type Review } from '../review/store'
 import { Button } from '../ui/Button'
@@ -37,7 +37,9 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
   const session = useOverview(({ sessions }) =>
     agent && level === 1 ? sessions.get(agent.sessionId) : undefined,
   )
-  const state = useOverview((overview) => session?.state ?? (agent && shownStateOf(overview, agent)))
+  const state = useOverview((overview) =>
+    session ? shownSessionState(session) : agent && shownStateOf(overview, agent),
+  )
   const isWatched = useOverview((overview) => sessionOf(overview, id)?.watched)
   const isChecked = useChecked((checked) => session !== undefined && checked.has(session.id))
   const review = useReviews((reviews) => (session?.running === false ? reviews.get(session.id) : undefined))
@@ -67,6 +69,9 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
       {isChecking && session && (
         <span className="tree-check">{isChecked && <Check size={11} strokeWidth={3} />}</span>
       )}
+      {session?.unread && (
+        <span className="tree-unread" role="img" aria-label={t('Unread')} title={t('Unread')} />
+      )}
       <span className="tree-guides" />
       <span className="tree-toggle" onClick={toggle}>
         {expanded !== undefined && <ChevronRight size={12} />}
@@ -86,10 +91,10 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
         >
           {retry.error.message}
         </span>
-      ) : review && state !== 'failed' && state !== 'denied' ? (
+      ) : review && state !== 'failed' && state !== 'denied' && state !== 'asked' ? (
         <span className="tree-activity truncate muted">{summaryOf(review)}</span>
       ) : (
-        <RowActivity agent={agent} speaksForTree={session !== undefined && !expanded} />
+        <RowActivity agent={agent} state={state} speaksForTree={session !== undefined && !expanded} />
       )}
       <Denials
         open={session?.openDenials ?? agent.openDenials}

@@ -3,7 +3,7 @@ import type { AgentId, SessionId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
 import { t } from '../language'
 import type { IndexedOverview } from '../overview/overview'
-import { liveSessions } from '../overview/queries'
+import { liveSessions, shownSessionState } from '../overview/queries'
 import { STATE_LABELS } from '../ui/labels'
 import { baseName } from '../ui/paths'
 import { wordFilter } from '../ui/word-filter'
@@ -152,15 +152,16 @@ function findMatches(overview: IndexedOverview, filter: string, reviews: Reviews
 
 function searchText(agent: Agent, session: Session, reviews: Reviews): string {
   const group = groupOf(session, reviews.has(session.id))
-  const state = agent.parentId ? agent.state : session.state
+  const state = agent.parentId ? agent.state : shownSessionState(session)
   const own = [
     agent.type,
     agent.name,
     agent.kind === 'subagent' ? '' : agent.kind,
     agent.description,
-    state,
+    agent.parentId ? agent.state : session.state,
     STATE_LABELS[state],
     agent.openDenials > 0 ? 'denied' : '',
+    !agent.parentId && session.unread ? `unread ${t('Unread')}` : '',
     agent.parentId ? '' : `${group} ${GROUP_LABELS[group]}`,
   ]
   return [session.title, baseName(session.project), ...own].join('\n')

@@ -6,6 +6,8 @@ import {
   CircleStop,
   CircleX,
   Clock,
+  GitMerge,
+  MessageCircleQuestionMark,
   Moon,
   RotateCw,
   type LucideIcon,
@@ -27,6 +29,8 @@ const LOOKS: Record<ShownState, { icon?: LucideIcon; tone: Tone }> = {
   stopped: { icon: CircleStop, tone: 'neutral' },
   idle: { icon: Moon, tone: 'neutral' },
   retried: { icon: RotateCw, tone: 'neutral' },
+  asked: { icon: MessageCircleQuestionMark, tone: 'warning' },
+  merged: { icon: GitMerge, tone: 'neutral' },
 }
 
 /**

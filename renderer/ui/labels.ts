@@ -4,8 +4,8 @@ import type { Session, State } from '#shared/sessions'
 import { t } from '../language'
 import type { Choice } from './Select'
 
-/** A state as the window shows it. Neither an idle teammate nor a retried agent has finished its work. */
-export type ShownState = State | 'idle' | 'retried'
+/** A state as the window shows it. The last four tell ways of having ended apart. */
+export type ShownState = State | 'idle' | 'retried' | 'asked' | 'merged'
 
 export const STATE_LABELS: Record<ShownState, string> = {
   queued: t('Queued'),
@@ -18,6 +18,8 @@ export const STATE_LABELS: Record<ShownState, string> = {
   stopped: t('Stopped'),
   idle: t('Idle'),
   retried: t('Retried'),
+  asked: t('Asks you'),
+  merged: t('Merged'),
 }
 
 /** Treeline cannot see a watched agent's process, only what it has written. */

@@ -1,6 +1,7 @@
 import { Ban } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
+import { isDelegate } from '#shared/sessions'
 import { ACTIVITIES, type Lane, type Timeline } from '#shared/timeline'
 import { t } from '../../language'
 import { openAgent, seek } from '../../navigation/store'
@@ -84,7 +85,9 @@ function Row({ lane, timeline, selectedId, isWide, onLeave, onPoint }: RowProps)
   const agent = useAgent(lane.agentId)
   const level = useOverview((overview) => lineage(overview, lane.agentId).length - 1)
   if (!agent) return null
-  const name = agent.name ?? agent.type
+  // Agents side by side are most often of the one default type, and only their tasks tell them apart.
+  const task = isDelegate(agent) ? agent.description : ''
+  const name = agent.name ?? (agent.type === 'general-purpose' && task ? task : agent.type)
   const open = (): void => {
     openAgent(agent.id)
     onLeave?.()
@@ -100,7 +103,7 @@ function Row({ lane, timeline, selectedId, isWide, onLeave, onPoint }: RowProps)
           style={{ paddingInlineStart: level * INDENT_PX }}
           onClick={open}
         >
-          {name} {isWide && agent.parentId && <span className="muted">{agent.description}</span>}
+          {name} {task !== name && <span className="muted">{task}</span>}
         </button>
       </th>
       <td>

@@ -8,6 +8,7 @@ import { faults } from './faults'
 import { inbox } from './inbox'
 import { insights } from './insights'
 import { transcript } from './transcript'
+import { unread } from './unread'
 import { workspace } from './workspace'
 
 export const KOREAN = {
@@ -21,5 +22,6 @@ export const KOREAN = {
   ...inbox,
   ...insights,
   ...transcript,
+  ...unread,
   ...workspace,
 }

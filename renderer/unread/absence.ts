@@ -1,0 +1,85 @@
+import { create } from 'zustand'
+import { persist } from 'zustand/middleware'
+import { closingQuestion, type Session } from '#shared/sessions'
+import type { IndexedOverview } from '../overview/overview'
+import { liveSessions } from '../overview/queries'
+import { useOverview } from '../overview/store'
+
+export interface Period {
+  since: number
+  until: number
+}
+
+interface Absence {
+  /** When the user last left the page. Null while they are here. */
+  leftAt: number | null
+  /** The absence that the summary is of, until it is dismissed or dealt with. */
+  missed: Period | null
+}
+
+export const useAbsence = create<Absence>()(
+  persist((): Absence => ({ leftAt: 0, missed: null }), { name: 'absence' }),
+)
+
+export function isLooking(): boolean {
+  return document.visibilityState === 'visible' && document.hasFocus()
+}
+
+export function dismissSummary(): void {
+  useAbsence.setState({ missed: null })
+}
+
+/** Notes when the user leaves and comes back. All tabs share the record, so going between them is no absence. */
+export function followAbsence(): void {
+  const leave = (): void => {
+    const { leftAt, missed } = useAbsence.getState()
+    if (leftAt !== null) return
+    const isPending = missed && hasPending(useOverview.getState(), missed)
+    useAbsence.setState({ leftAt: Date.now(), missed: isPending ? missed : null })
+  }
+  const comeBack = (): void => {
+    const { leftAt, missed } = useAbsence.getState()
+    if (leftAt === null) return
+    useAbsence.setState({ leftAt: null, missed: { since: missed?.since ?? leftAt, until: Date.now() } })
+  }
+  const follow = (): void => {
+    if (isLooking()) comeBack()
+    else leave()
+  }
+  follow()
+  for (const event of ['focus', 'blur', 'pageshow', 'visibilitychange']) addEventListener(event, follow)
+  addEventListener('pagehide', leave)
+  addEventListener('storage', ({ key }) => {
+    if (key !== useAbsence.persist.getOptions().name) return
+    void useAbsence.persist.rehydrate()
+    // The tab that the user came from may say so only now.
+    if (isLooking()) comeBack()
+  })
+}
+
+export type Outcome = 'failed' | 'asked' | 'finished'
+
+/** What became of a session in the period, if anything did. */
+export function outcomeOf(overview: IndexedOverview, session: Session, period: Period): Outcome | undefined {
+  const isWithin = (time: number): boolean => time >= period.since && time <= period.until
+  const lead = overview.agents.get(session.leadId)
+  const hasEnded = lead?.endedAt != null && isWithin(lead.endedAt)
+  if (hasEnded && lead.state === 'failed') return 'failed'
+  if (isAsking(session)) {
+    const items = [...overview.items.values()]
+    if (items.some(({ sessionId, createdAt }) => sessionId === session.id && isWithin(createdAt)))
+      return 'asked'
+  }
+  if (!hasEnded || lead.state !== 'completed') return undefined
+  return closingQuestion(session.result ?? '') ? 'asked' : 'finished'
+}
+
+function isAsking({ state, openDenials }: Session): boolean {
+  return state === 'needs-input' || openDenials > 0
+}
+
+function hasPending(overview: IndexedOverview, period: Period): boolean {
+  return liveSessions(overview).some(
+    (session) => (session.unread || isAsking(session)) && outcomeOf(overview, session, period),
+  )
+}

@@ -1,0 +1,16 @@
+export const unread = {
+  Unread: '읽지 않음',
+  Merged: '병합됨',
+  'Asks you': '질문함',
+  'Mark as unread': '읽지 않음으로 표시',
+  'Mark as read': '읽음으로 표시',
+  'Mark all read': '모두 읽음으로 표시',
+  'Since you last looked': '마지막으로 본 이후',
+  'Since {{time}}': '{{time}} 이후',
+  'So far': '지금까지',
+  '{{cost}} spent': '{{cost}} 사용',
+  '{{count}} failed': '{{count}}개 실패',
+  '{{count}} asked for you': '{{count}}개 확인 요청',
+  '{{count}} finished': '{{count}}개 완료',
+  'Close the summary': '요약 닫기',
+}
