@@ -70,5 +70,7 @@ export function searchField(page: Page): Locator {
 
 export async function choose(within: Page | Locator, action: string): Promise<void> {
   await button(within, 'Session actions').click()
-  await within.getByRole('menuitem', { name: action, exact: true }).click()
+  await ('page' in within ? within.page() : within)
+    .getByRole('menuitem', { name: action, exact: true })
+    .click()
 }

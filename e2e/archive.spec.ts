@@ -14,7 +14,7 @@ import {
   showArchive,
 } from './archive-fixture'
 import { expectAccessible, FOREVER, test } from './fixture'
-import { button, composer, row, selectedRow, send, transcript } from './window'
+import { button, composer, pick, row, selectedRow, send, transcript } from './window'
 
 const scenes = { Greet: [say('Hello.'), say('Hello again.')], Other: [say('Something else.')] }
 
@@ -48,10 +48,10 @@ test('each filter narrows the list and the search', async ({ page, open }) => {
     ['Model', 'Haiku 4.5', 'Tidy'],
     ['Source', 'Treeline', 'Greet'],
   ] as const) {
-    await filters.getByLabel(name).selectOption({ label })
+    await pick(filters.getByLabel(name), label)
     await expectOnly(title)
   }
-  await filters.getByLabel('Date').selectOption('Between dates')
+  await pick(filters.getByLabel('Date'), 'Between dates')
   await filters.getByLabel('First day').fill('2025-06-01')
   await filters.getByLabel('Last day').fill('2025-06-30')
   await expectOnly('Ship')
@@ -118,6 +118,7 @@ test('a session is renamed, pinned, archived, restored and resumed', async ({ pa
   await expect(transcript(page)).toContainText('Hello.')
   await button(page, 'Session actions').click()
   await expectAccessible(page)
+  await page.keyboard.press('ArrowDown')
   await page.keyboard.press('Enter')
   await expect(page.getByRole('treeitem')).toHaveCount(2)
   await expect(composer(page)).toBeFocused()
@@ -175,8 +176,11 @@ test('a session is exported to a picked folder in either format', async ({ page,
   await button(dialog, 'Use this folder').click()
 
   const folder = join(treeline.home, 'notes')
-  for (const format of ['md', 'jsonl']) {
-    await dialog.getByLabel('Format').selectOption(format)
+  for (const [format, label] of [
+    ['md', 'Markdown, to read or share'],
+    ['jsonl', 'JSONL, in Claude Code’s layout'],
+  ] as const) {
+    await pick(dialog.getByLabel('Format'), label)
     await button(dialog, 'Export').click()
     await expect(dialog.getByRole('status')).toContainText(`.${format}`)
     const file = (await readdir(folder, { recursive: true })).find((name) => name.endsWith(`.${format}`))

@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test'
 import { attempts, call, say } from '../electron/demo/script'
 import { FOREVER, gate, test } from './fixture'
-import { button, composer, row, selectedRow, send, stateIcon, transcript } from './window'
+import { button, composer, pick, row, selectedRow, send, stateIcon, transcript } from './window'
 
 const delegate = call('Agent', { subagent_type: 'general-purpose', description: 'Dig', prompt: 'Dig deep.' })
 
@@ -110,9 +110,9 @@ test('the model and the mode of a session can be changed', async ({ page, open }
     scenes: { Write: [say('Ready.'), call('Write', { file_path: 'a.txt', content: 'a' }), say('Written.')] },
   })
   await treeline.run('Write when told')
-  await page.getByLabel('Session model').selectOption('Opus 5.6')
-  await expect(page.getByLabel('Session model')).toHaveValue('claude-opus-5-6')
-  await page.getByLabel('Session permission mode').selectOption('Accept edits')
+  await pick(page.getByLabel('Session model'), 'Opus 5.6')
+  await expect(page.getByLabel('Session model')).toHaveText('Opus 5.6')
+  await pick(page.getByLabel('Session permission mode'), 'Accept edits')
   await send(page, 'Now')
   await expect(transcript(page)).toContainText('Written.')
   expect(treeline.model.requests.at(-1)?.model).toBe('claude-opus-5-6')

@@ -3,7 +3,7 @@ import { readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, type Page } from '@playwright/test'
 import { expectAccessible, test } from './fixture'
-import { button } from './window'
+import { button, pick } from './window'
 
 const REVIEWER = `\ufeff---
 # Owned by the platform team
@@ -52,13 +52,13 @@ test('a definition is edited in place, and an edit outlives switching and a chan
   await entry(page, 'Project', 'reviewer').click()
   await field(page, 'Most turns').fill('many')
   await expect(field(page, 'Most turns')).toHaveAccessibleDescription(/whole number/)
-  await field(page, 'Model').selectOption('opus')
+  await pick(field(page, 'Model'), 'opus')
   await expectAccessible(page)
   await field(page, 'Most turns').fill('')
   await view(page, 'Settings')
   await page.reload()
   await view(page, 'Definitions')
-  await expect(field(page, 'Model')).toHaveValue('opus')
+  await expect(field(page, 'Model')).toHaveText('opus')
 
   const theirs = REVIEWER.replace('Glob', 'Bash')
   await writeFile(path, theirs)
@@ -78,7 +78,7 @@ test('a definition is edited in place, and an edit outlives switching and a chan
   await expect(page.getByRole('listitem').filter({ hasText: 'Line 7' })).toContainText('"effort" must be')
   await expectAccessible(page)
   await page.getByRole('tab', { name: 'Form' }).click()
-  await expect(field(page, 'Effort')).toHaveValue('huge')
+  await expect(field(page, 'Effort')).toHaveText('huge')
 
   await rm(path)
   await button(page, 'Save').click()
@@ -98,7 +98,7 @@ test('definitions are created, duplicated from a built-in, filtered and deleted'
   await field(page, 'Name').fill('번역가')
   await field(page, 'Description').fill('Translates: docs')
   await field(page, 'System prompt').fill('Translate.')
-  await field(page, 'Save in').selectOption('user')
+  await pick(field(page, 'Save in'), 'Yours · ~/.claude/agents')
   await button(page, 'Save').click()
   await expect(page.getByText('~/.claude/agents/번역가.md')).toBeVisible()
   await expect(entry(page, 'Yours', '번역가')).toHaveAttribute('aria-current', 'true')

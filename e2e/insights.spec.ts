@@ -3,7 +3,7 @@ import { BUILT_IN_MODELS } from '#shared/models'
 import { jsonl, reply, user } from '#testing/claude-files'
 import { call, calls, say } from '../electron/demo/script'
 import { expectAccessible, gate, test } from './fixture'
-import { button, row, selectedRow, transcript } from './window'
+import { button, pick, row, selectedRow, transcript } from './window'
 
 const DAY = 24 * 60 * 60 * 1000
 
@@ -43,10 +43,10 @@ test('usage follows spending, never shows an unknown price as zero, and leads to
   await expect(rowsOf(page, 'By day')).toHaveText([/\+ unknown$/, /\$0\.50$/])
   await expectAccessible(page)
 
-  await page.getByLabel('Period').selectOption('7')
+  await pick(page.getByLabel('Period'), 'Last 7 days')
   await expect(rowsOf(page, 'Costliest sessions')).toHaveText([/^Survey the code/])
-  await page.getByLabel('Period').selectOption('30')
-  await page.getByLabel('Spent in').selectOption('claude-code')
+  await pick(page.getByLabel('Period'), 'Last 30 days')
+  await pick(page.getByLabel('Spent in'), 'Claude Code only')
   await expect(rowsOf(page, 'By project')).toHaveText([/^shop/])
   await button(page, 'An old question').click()
   await expect(transcript(page)).toContainText('Answer')

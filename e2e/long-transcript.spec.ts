@@ -3,7 +3,7 @@ import { reply, toolResult, toolUse, user } from '#testing/claude-files'
 import { calls, say } from '../electron/demo/script'
 import { claudeSession, importFiles, listed, showArchive } from './archive-fixture'
 import { gate, test } from './fixture'
-import { button, transcript } from './window'
+import { button, pick, transcript } from './window'
 
 const turns = Array.from({ length: 500 }, (_, n) => [
   user(`Question ${n}.`),
@@ -94,7 +94,7 @@ test('a streamed reply keeps its elements when it is stored, and its code follow
 
   await page.emulateMedia({ colorScheme: 'light' })
   await button(page, 'Settings').click()
-  await page.getByLabel('Theme').selectOption('Dark')
+  await pick(page.getByLabel('Theme'), 'Dark')
   await button(page, 'Agents').click()
   await expect(transcript(page).locator('.hljs-keyword')).toHaveCSS('color', 'rgb(207, 166, 247)')
 })

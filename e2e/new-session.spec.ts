@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
 import { expectAccessible, test } from './fixture'
-import { button, openNewSession, selectedRow, startSession, stateIcon } from './window'
+import { button, openNewSession, pick, selectedRow, startSession, stateIcon } from './window'
 
 test('bad input is explained at its field, and nothing typed is lost', async ({ page, open }) => {
   const treeline = await open()
@@ -38,16 +38,16 @@ test('options left alone follow the settings, and chosen ones win', async ({ pag
   const settings = JSON.stringify({ model: 'haiku', permissions: { defaultMode: 'acceptEdits' } })
   const treeline = await open({ homeFiles: { '.claude/settings.json': settings } })
   await startSession(page, 'First', treeline.project)
-  await expect(page.getByLabel('Session model')).toHaveValue('claude-haiku-5-5')
-  await expect(page.getByLabel('Session permission mode')).toHaveValue('acceptEdits')
+  await expect(page.getByLabel('Session model')).toHaveText('Haiku 5.5')
+  await expect(page.getByLabel('Session permission mode')).toHaveText('Accept edits')
 
   const form = await openNewSession(page)
   await expect(form.getByLabel('Folder')).toHaveValue(treeline.project)
   await form.getByLabel('Prompt').fill('Second')
   await form.getByLabel('Name').fill('A name of my own')
-  await form.getByLabel('Model').selectOption('Opus 5.6')
-  await form.getByLabel('Permission mode').selectOption('Deny unless allowed')
-  await form.getByLabel('Effort').selectOption('low')
+  await pick(form.getByLabel('Model'), 'Opus 5.6')
+  await pick(form.getByLabel('Permission mode'), 'Deny unless allowed')
+  await pick(form.getByLabel('Effort'), 'low')
   await button(form, 'Start session').dblclick()
 
   await expect(selectedRow(page)).toContainText('A name of my own')
@@ -90,7 +90,7 @@ test('a folder’s faults are shown with file and line, and it can be trusted', 
 
   const form = await openNewSession(page)
   await expect(form.getByText('.claude/agents/helper.md:4')).toBeVisible()
-  await expect(form.getByLabel('Lead agent')).toContainText('helper')
+  await pick(form.getByLabel('Lead agent'), 'helper')
   await expectAccessible(page)
   await button(form, 'Trust this folder').click()
   await expect(page.getByText('This folder is not trusted.')).toHaveCount(0)

@@ -130,7 +130,7 @@ test('a plan is sent back with changes, then approved', async ({ page, open }) =
   await expect(card(page, 'A plan to review').getByRole('listitem')).toHaveText(['Dig', 'Water'])
   await button(page, 'Approve plan').click()
   await expect(transcript(page)).toContainText('Planting.')
-  await expect(page.getByLabel('Session permission mode')).not.toHaveValue('plan')
+  await expect(page.getByLabel('Session permission mode')).not.toHaveText('Plan only')
 })
 
 test('a session that reaches its budget waits for leave to go on', async ({ page, open }) => {

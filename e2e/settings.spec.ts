@@ -4,7 +4,7 @@ import { expect, type Page } from '@playwright/test'
 import { prepareSandbox } from '#testing/treeline'
 import { SCRIPTED_KEY } from '../electron/demo/sandbox'
 import { expectAccessible, test } from './fixture'
-import { button } from './window'
+import { button, pick } from './window'
 
 const field = (page: Page, label: string) => page.getByLabel(label, { exact: true })
 const openSettings = (page: Page) => page.getByRole('banner').getByText('Settings', { exact: true }).click()
@@ -43,7 +43,7 @@ test('programs, limits and models are saved beside the keys that Treeline does n
   for (const label of ['Output', 'Cache write', 'Cache read']) await field(page, label).fill('15')
   await button(page, 'Save').click()
   await expect(page.getByRole('row', { name: 'gateway/large' })).toContainText('3.00')
-  await field(page, 'Default model').selectOption('gateway/large')
+  await pick(field(page, 'Default model'), 'gateway/large')
   await expect.poll(stored).toEqual({
     mine: true,
     editorCommand: 'no-such-editor -n',
@@ -54,12 +54,12 @@ test('programs, limits and models are saved beside the keys that Treeline does n
   await expectAccessible(page)
   await button(page, 'Edit gateway/large').click()
   await button(page, 'Remove').click()
-  await expect(field(page, 'Default model')).toHaveValue('')
+  await expect(field(page, 'Default model')).toHaveText('As in Claude Code, or sonnet')
 
   await writeFile(path, '{"mine": true,')
   await page.reload()
   await expect(page.getByText('No session starts until')).toBeVisible()
-  await field(page, 'Default model').selectOption('opus')
+  await pick(field(page, 'Default model'), 'opus')
   await expect(page.getByRole('alert')).toContainText('It is as it was')
 })
 
@@ -111,7 +111,7 @@ test('the tester follows the rules and the trust as they change', async ({ page,
   await expect(tester).toContainText('It would run.')
 
   const own = page.getByRole('region', { name: 'Yours, in every project' })
-  await own.getByLabel('Kind of rule').selectOption('deny')
+  await pick(own.getByLabel('Kind of rule'), 'Deny')
   await own.getByLabel('New rule').fill('Bash(npm *)')
   await button(own, 'Add rule').click()
   await expect(tester).toContainText('It would be denied.')

@@ -2,7 +2,7 @@ import { expect, type Locator, type Page } from '@playwright/test'
 import { agentFile } from '#testing/probes'
 import { call, calls, say } from '../electron/demo/script'
 import { expectAccessible, FOREVER, test } from './fixture'
-import { button, card, openNewSession, row, selectedRow, stateIcon, transcript } from './window'
+import { button, card, openNewSession, pick, row, selectedRow, stateIcon, transcript } from './window'
 
 type Pair = [string, Record<string, unknown>]
 
@@ -48,8 +48,8 @@ test('a team starts from a goal and a roster', async ({ page, open }) => {
   }
   await button(form, 'Remove teammate 2').click()
   await form.getByLabel('Goal').fill('Audit the release')
-  await form.getByLabel('Agent type of teammate 1').selectOption('auditor')
-  await form.getByLabel('Model of teammate 1').selectOption('Opus 5.6')
+  await pick(form.getByLabel('Agent type of teammate 1'), 'auditor')
+  await pick(form.getByLabel('Model of teammate 1'), 'Opus 5.6')
   await button(form, 'Start team').click()
   await expect(form.getByLabel('Name of teammate 2')).toHaveAccessibleDescription(
     'Another teammate has this name.',
@@ -95,7 +95,7 @@ test('the tree, the transcript and the Team tab show a team at work', async ({ p
   await expect(button(page, 'Interrupt')).toBeVisible()
   await expect(button(page, 'Send to background')).toBeHidden()
 
-  await messages.getByLabel('Recipient').selectOption('To docs')
+  await pick(messages.getByLabel('Recipient'), 'To docs')
   await messages.getByRole('textbox').fill('Keep it short')
   await page.keyboard.press('Enter')
   await expect(messages.getByRole('article').last()).toHaveText(/^Youdocs.*Keep it short$/)
@@ -118,7 +118,7 @@ test('the user adds, reassigns, unblocks, completes and deletes a task', async (
   await expectAccessible(page)
   await form.getByLabel('Subject').fill('Tag the build')
   await form.getByLabel('Description').fill('Sign the tag.')
-  await form.getByLabel('Owner').selectOption('docs')
+  await pick(form.getByLabel('Owner'), 'docs')
   await form.getByLabel('Blocked by').fill('#2')
   await button(form, 'Add task').click()
 
@@ -126,7 +126,7 @@ test('the user adds, reassigns, unblocks, completes and deletes a task', async (
   await expect(added).toContainText('after #2docs')
   await added.click()
   await expect(tasks).toContainText('Sign the tag.')
-  await tasks.getByLabel('Owner').selectOption('security')
+  await pick(tasks.getByLabel('Owner'), 'security')
   await button(tasks, 'Reassign').click()
   await expect(added).toContainText('security')
   await button(tasks, 'Complete').click()

@@ -26,6 +26,14 @@ export function button(within: Page | Locator, name: string): Locator {
   return within.getByRole('button', { name, exact: true })
 }
 
+/** Opens a select and confirms the choice with this label. */
+export async function pick(select: Locator, label: string): Promise<void> {
+  await select.click()
+  const list = select.page().getByRole('listbox', { name: 'Choices' })
+  await list.getByRole('option', { name: label, exact: true }).click()
+  await list.waitFor({ state: 'hidden' })
+}
+
 export function composer(page: Page): Locator {
   return page.getByRole('textbox', { name: 'Message' })
 }

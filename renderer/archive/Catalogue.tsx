@@ -6,6 +6,7 @@ import { WatchSwitch } from '../claude-code/WatchSwitch'
 import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { leaveVisit } from '../navigation/store'
+import { isPopupOpen } from '../ui/keys'
 import { SearchField } from '../ui/SearchField'
 import { FilterBar } from './FilterBar'
 import { Hits } from './Hits'
@@ -28,7 +29,7 @@ export function Catalogue({ filter, search, isCovered }: Props): ReactNode {
   const lastFocused = useRef<HTMLElement>(null)
 
   useEffect(() => {
-    if (isCovered || document.querySelector('dialog[open]')) return
+    if (isCovered || isPopupOpen()) return
     const target = lastFocused.current?.isConnected ? lastFocused.current : fieldRef.current
     target?.focus({ preventScroll: true })
   }, [isCovered])

@@ -1,4 +1,4 @@
-import { useId, useState, type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import type { DefinitionList, DefinitionPreview, FormKey } from '#shared/customising'
 import { ConfigNotices } from '../folder-config/ConfigNotices'
 import { ProblemList } from '../folder-config/ProblemList'
@@ -33,7 +33,6 @@ export function DefinitionEditor({ cwd, row, rows, list }: Props): ReactNode {
   const { edit, isDirty, preview } = editor
   const [wanted, setWanted] = useState<Mode>('form')
   const { run, pending, error } = useAction()
-  const panelId = useId()
   const form = wanted === 'form' && edit?.form ? { ...edit.form, ...edit.changes } : undefined
   const isReadOnly = row.standing !== 'new' && edit?.version === null
   const problems = problemsToShow(row, editor)
@@ -58,14 +57,8 @@ export function DefinitionEditor({ cwd, row, rows, list }: Props): ReactNode {
         tabs={MODES}
         labels={MODE_LABELS}
         current={form || !edit ? 'form' : 'source'}
-        panelId={panelId}
+        panelClassName="definition-body"
         onChange={switchTo}
-      />
-      <div
-        id={panelId}
-        className="definition-body"
-        role="tabpanel"
-        aria-label={MODE_LABELS[form ? 'form' : 'source']}
       >
         <EditorNotices row={row} rows={rows} editor={editor} isReadOnly={isReadOnly} />
         {row.scope === 'project' && <ConfigNotices report={{ ...list, problems: [] }} />}
@@ -94,7 +87,7 @@ export function DefinitionEditor({ cwd, row, rows, list }: Props): ReactNode {
             <ProblemList problems={listed} />
           </>
         )}
-      </div>
+      </Tabs>
       <footer className="actions">
         <ErrorText>{error?.message ?? editor.fault}</ErrorText>
         {edit && !isReadOnly && (

@@ -14,7 +14,6 @@ import './details.css'
 
 const TABS = ['Details', 'Changes', 'Team'] as const
 const LABELS = { Details: t('Details'), Team: t('Team'), Changes: t('Changes') }
-const PANEL_ID = 'details-panel'
 
 const useTab = create<(typeof TABS)[number]>(() => 'Details')
 
@@ -22,19 +21,26 @@ export function DetailsPane({ agent, session }: { agent: Agent; session: Session
   const tab = useTab()
   return (
     <aside className="details" aria-label={t('Details')} data-tab={tab}>
-      <header>
-        <Tabs tabs={TABS} labels={LABELS} current={tab} panelId={PANEL_ID} onChange={useTab.setState} />
-        <Button
-          variant="quiet"
-          small
-          icon={X}
-          label={t('Close details')}
-          onClick={() => {
-            showDetails(false)
-          }}
-        />
-      </header>
-      <div id={PANEL_ID} className="details-panel" role="tabpanel" aria-label={LABELS[tab]}>
+      <Tabs
+        tabs={TABS}
+        labels={LABELS}
+        current={tab}
+        panelClassName="details-panel"
+        onChange={(chosen) => {
+          useTab.setState(chosen)
+        }}
+        action={
+          <Button
+            variant="quiet"
+            small
+            icon={X}
+            label={t('Close details')}
+            onClick={() => {
+              showDetails(false)
+            }}
+          />
+        }
+      >
         <ErrorBoundary key={`${tab} ${session.id}`}>
           {tab === 'Team' ? (
             <TeamTab session={session} selectedId={agent.id} />
@@ -44,7 +50,7 @@ export function DetailsPane({ agent, session }: { agent: Agent; session: Session
             <AgentDetails agent={agent} session={session} />
           )}
         </ErrorBoundary>
-      </div>
+      </Tabs>
     </aside>
   )
 }

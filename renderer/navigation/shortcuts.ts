@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent } from 'react'
 import type { MenuCommand } from '#shared/shell-bridge'
 import { shell } from '../connection/shell'
-import { chordOf } from '../ui/keys'
+import { chordOf, isPopupOpen } from '../ui/keys'
 
 /**
  * A key for the whole window, such as `n` or `ctrl+b`. Typing and open dialogs keep their keys.
@@ -10,8 +10,8 @@ import { chordOf } from '../ui/keys'
 export function useShortcut(chord: string | undefined, act: () => void, { isFirst = false } = {}): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     if (event.defaultPrevented || event.repeat || event.isComposing || chordOf(event) !== chord) return
-    const isTyping = event.target instanceof Element && event.target.matches('input, textarea, select')
-    if ((isTyping && !event.ctrlKey && !event.metaKey) || document.querySelector('dialog[open]')) return
+    const isTyping = event.target instanceof Element && event.target.matches('input, textarea')
+    if ((isTyping && !event.ctrlKey && !event.metaKey) || isPopupOpen()) return
     event.preventDefault()
     act()
   })

@@ -3,14 +3,13 @@ import { Search } from 'lucide-react'
 import { useMemo, useState, type ReactNode } from 'react'
 import { t } from '../language'
 import { closeDialog } from '../navigation/store'
+import { Modal } from '../ui/Dialog'
 import { chordOf, MODIFIER } from '../ui/keys'
 import { StateIcon } from '../ui/StateIcon'
-import { useModal } from '../ui/use-modal'
 import { gatherSections, narrow, type Entry } from './sections'
 import './palette.css'
 
 export function Palette(): ReactNode {
-  const ref = useModal()
   const [sections] = useState(gatherSections)
   const [typed, setTyped] = useState('')
   const shown = useMemo(
@@ -19,14 +18,11 @@ export function Palette(): ReactNode {
   )
 
   return (
-    <dialog
-      ref={ref}
-      className="dialog palette"
+    <Modal
+      isLight
+      className="palette"
       aria-label={t('Jump to anything')}
-      onCancel={closeDialog}
-      onClick={({ target, currentTarget }) => {
-        if (target === currentTarget) closeDialog()
-      }}
+      onClose={closeDialog}
       onKeyDown={(event) => {
         if (chordOf(event) !== `${MODIFIER.chord}+k`) return
         event.preventDefault()
@@ -54,7 +50,7 @@ export function Palette(): ReactNode {
           ))}
         </Command.List>
       </Command>
-    </dialog>
+    </Modal>
   )
 }
 

@@ -1,8 +1,8 @@
+import { Dialog as Base } from '@base-ui/react/dialog'
 import { X } from 'lucide-react'
-import { useId, type ReactNode } from 'react'
+import { useRef, type ComponentProps, type ReactNode } from 'react'
 import { t } from '../language'
 import { Button } from './Button'
-import { useModal } from './use-modal'
 import './dialog.css'
 
 interface Props {
@@ -12,27 +12,44 @@ interface Props {
   children: ReactNode
 }
 
-/** Open for as long as it is mounted. The focus starts on the element marked `data-autofocus`. */
 export function Dialog({ title, wide, onClose, children }: Props): ReactNode {
-  const ref = useModal()
-  const titleId = useId()
-
   return (
-    <dialog
-      ref={ref}
-      className="dialog"
-      data-wide={wide ? '' : undefined}
-      aria-labelledby={titleId}
-      onCancel={({ target, currentTarget }) => {
-        // React passes on the cancelling of a dialog or a file picker inside this one.
-        if (target === currentTarget) onClose()
-      }}
-    >
+    <Modal data-wide={wide ? '' : undefined} onClose={onClose}>
       <header>
-        <h2 id={titleId}>{title}</h2>
+        <Base.Title>{title}</Base.Title>
         <Button variant="quiet" small icon={X} label={t('Close')} onClick={onClose} />
       </header>
       {children}
-    </dialog>
+    </Modal>
+  )
+}
+
+interface ModalProps extends ComponentProps<'div'> {
+  /** A click outside closes it, which suits one that holds nothing to lose. */
+  isLight?: boolean
+  onClose: () => void
+}
+
+/** Open for as long as it is mounted. The focus starts on the element marked `data-autofocus`. */
+export function Modal({ isLight, className = '', onClose, ...popup }: ModalProps): ReactNode {
+  const ref = useRef<HTMLDivElement>(null)
+  return (
+    <Base.Root open disablePointerDismissal={!isLight} onOpenChange={onClose}>
+      <Base.Portal>
+        <Base.Backdrop className="dialog-backdrop" forceRender />
+        <Base.Popup
+          {...popup}
+          ref={ref}
+          className={`dialog ${className}`}
+          aria-modal
+          initialFocus={() => {
+            // Base UI would wait a frame, and the first keys would go to the page behind.
+            const target = ref.current?.querySelector<HTMLElement>('[data-autofocus]') ?? ref.current
+            target?.focus()
+            return false
+          }}
+        />
+      </Base.Portal>
+    </Base.Root>
   )
 }

@@ -1,40 +1,69 @@
-import { ChevronDown } from 'lucide-react'
+import { Select as Base } from '@base-ui/react/select'
+import { Check, ChevronDown } from 'lucide-react'
 import type { ComponentProps, ReactNode } from 'react'
+import { t } from '../language'
+import { keepKeys } from './keys'
+import './menu.css'
 
 export interface Choice<Value extends string> {
   value: Value
   label: string
 }
 
-interface Props<Value extends string> extends Omit<ComponentProps<'select'>, 'onChange'> {
+interface Props<Value extends string> extends Omit<ComponentProps<'button'>, 'onChange' | 'className'> {
   value: Value
   choices: readonly Choice<Value>[]
   quiet?: boolean
   onChange: (value: Value) => void
 }
 
-export function Select<Value extends string>({ choices, quiet, onChange, ...rest }: Props<Value>): ReactNode {
+/** A choice applies only when it is confirmed, by a click or Enter in the open list. */
+export function Select<Value extends string>({
+  value,
+  choices,
+  quiet,
+  disabled,
+  onChange,
+  ...trigger
+}: Props<Value>): ReactNode {
   return (
-    <span className={quiet ? 'select quiet-select' : 'select'}>
-      {quiet && (
-        <span className="truncate" aria-hidden>
-          {choices.find(({ value }) => value === rest.value)?.label}
-        </span>
-      )}
-      <select
-        {...rest}
-        className={quiet ? undefined : 'input'}
-        onChange={(event) => {
-          onChange(event.target.value as Value)
-        }}
-      >
-        {choices.map(({ value, label }) => (
-          <option key={value} value={value}>
-            {label}
-          </option>
-        ))}
-      </select>
-      <ChevronDown size={13} />
-    </span>
+    <Base.Root
+      value={value}
+      disabled={disabled}
+      onValueChange={(chosen, { reason }) => {
+        // Base UI also reports a letter typed at the closed select, and a value that has left the list.
+        if (reason === 'item-press' && chosen !== null && chosen !== value) onChange(chosen)
+      }}
+    >
+      <Base.Trigger {...trigger} className={quiet ? 'select quiet-select' : 'select input'}>
+        <span className="truncate">{choices.find((choice) => choice.value === value)?.label ?? value}</span>
+        <ChevronDown size={13} />
+      </Base.Trigger>
+      <Base.Portal>
+        <Base.Positioner
+          className="menu-positioner"
+          align="start"
+          sideOffset={4}
+          alignItemWithTrigger={false}
+        >
+          <Base.Popup className="menu" aria-label={t('Choices')} onKeyDown={keepKeys}>
+            {choices.map((choice) => (
+              <Base.Item
+                key={choice.value}
+                className="menu-item"
+                value={choice.value}
+                onKeyDown={(event) => {
+                  // A space is as likely to be part of a sentence.
+                  if (event.key === ' ') event.preventDefault()
+                }}
+              >
+                <Base.ItemText className="truncate">{choice.label}</Base.ItemText>
+                <Base.ItemIndicator className="push" render={<Check size={13} />} />
+              </Base.Item>
+            ))}
+          </Base.Popup>
+        </Base.Positioner>
+      </Base.Portal>
+    </Base.Root>
   )
 }

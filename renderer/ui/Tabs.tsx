@@ -1,50 +1,43 @@
-import type { KeyboardEvent, ReactNode } from 'react'
+import { Tabs as Base } from '@base-ui/react/tabs'
+import type { ReactNode } from 'react'
 import './tabs.css'
 
 interface Props<Tab extends string> {
   tabs: readonly Tab[]
+  labels: Record<Tab, ReactNode>
   current: Tab
-  panelId: string
-  /** Without it, a tab reads as its value. */
-  labels?: Record<Tab, ReactNode>
+  /** Stands at the end of the row of tabs. */
+  action?: ReactNode
+  panelClassName: string
   onChange: (tab: Tab) => void
+  /** What the current tab shows. */
+  children: ReactNode
 }
 
 export function Tabs<Tab extends string>({
   tabs,
-  current,
-  panelId,
   labels,
+  current,
+  action,
+  panelClassName,
   onChange,
+  children,
 }: Props<Tab>): ReactNode {
-  const handleKey = (event: KeyboardEvent): void => {
-    const index = tabs.indexOf(current)
-    const wanted = { ArrowRight: (index + 1) % tabs.length, ArrowLeft: index - 1, Home: 0, End: -1 }[
-      event.key
-    ]
-    if (wanted === undefined) return
-    event.preventDefault()
-    const target = [...event.currentTarget.querySelectorAll('button')].at(wanted)
-    target?.focus()
-    target?.click()
-  }
   return (
-    <div className="tabs" role="tablist" onKeyDown={handleKey}>
-      {tabs.map((tab) => (
-        <button
-          key={tab}
-          type="button"
-          role="tab"
-          aria-selected={tab === current}
-          aria-controls={panelId}
-          tabIndex={tab === current ? 0 : -1}
-          onClick={() => {
-            onChange(tab)
-          }}
-        >
-          {labels?.[tab] ?? tab}
-        </button>
-      ))}
-    </div>
+    <Base.Root className="tabs" value={current} onValueChange={onChange}>
+      <div className="tab-bar">
+        <Base.List className="tab-list" activateOnFocus>
+          {tabs.map((tab) => (
+            <Base.Tab key={tab} value={tab}>
+              {labels[tab]}
+            </Base.Tab>
+          ))}
+        </Base.List>
+        {action}
+      </div>
+      <Base.Panel className={panelClassName} value={current} tabIndex={-1}>
+        {children}
+      </Base.Panel>
+    </Base.Root>
   )
 }

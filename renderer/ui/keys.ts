@@ -18,3 +18,13 @@ export function chordOf({ key, code, ctrlKey, metaKey, altKey }: KeyPress): stri
 export function isSendKey(event: ReactKeyboardEvent): boolean {
   return event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing
 }
+
+/** For an open menu, whose keys are not those of the list or the form that it belongs to. */
+export function keepKeys(event: ReactKeyboardEvent): void {
+  event.stopPropagation()
+}
+
+/** A dialog, a menu or a select's list has the keyboard. */
+export function isPopupOpen(): boolean {
+  return document.querySelector('.dialog, .menu[data-open]') !== null
+}
