@@ -14,6 +14,7 @@ import { followDesktop } from './desktop/desktop'
 import { language } from './language'
 import { followOverview, useOverview } from './overview/store'
 import { followReviews } from './review/store'
+import { followAbsence } from './unread/absence'
 
 document.documentElement.lang = language
 followTheme()
@@ -21,6 +22,7 @@ followOverview()
 followArchiveRevision()
 followClaudeCode()
 followReviews()
+followAbsence()
 followDesktop()
 // A demo cannot be brought back, and the supervisor that the shell would start is the user's own.
 void supervisor.keepOpen({ canRevive: () => !useOverview.getState().app.demo })
