@@ -33,6 +33,7 @@ export default defineConfig({
       input: {
         cli: 'electron/cli/main.ts',
         demo: 'electron/demo/main.ts',
+        keeper: 'electron/supervisor/keeper-main.ts',
         reader: 'electron/archive/import/main.ts',
         serving: 'electron/supervisor/supervisor.ts',
         supervisor: 'electron/supervisor/main.ts',

@@ -16,6 +16,7 @@ const PLAIN = {
   'disk-full': 'The data folder’s disk is full or failing. Free some space to go on',
   'database-damaged': 'The database is damaged. Shut Treeline down and restore a backup',
   ...PAUSE_TITLES,
+  'no-environment': 'Lacks some of its environment variables',
   'has-question': 'Has a question',
   'has-plan': 'Has a plan for you to approve',
   'team-idle': 'The team is idle, with tasks open',

@@ -37,6 +37,16 @@ export function pauseOf({ kind, input }: Pick<Item, 'kind' | 'input'>): Pause | 
   return kind === 'budget' && input.limit === 'api' ? (input as unknown as Pause) : undefined
 }
 
+/** The variables that a session waits for after a restart, if that is what the item is about. */
+export function missingVariables({ kind, input }: Pick<Item, 'kind' | 'input'>): string[] | undefined {
+  return kind === 'budget' && input.limit === 'environment' ? (input.names as string[]) : undefined
+}
+
+/** Whether the item is about a budget or the cap on agents, and no pause of another kind. */
+export function isSpendingLimit(item: Item): boolean {
+  return item.kind === 'budget' && !pauseOf(item) && !missingVariables(item)
+}
+
 /** Whether the item is a pause that only another key can end. */
 export function lacksKey(item: Item): boolean {
   const cause = pauseOf(item)?.cause

@@ -173,6 +173,8 @@ const COMMANDS = {
   'team.updateTask': taskChangeSchema.extend({ id }),
   /** Resuming from a pause lends the key in `env` to the sessions that lack a good one. */
   'inbox.allow': z.object({ id, scope: z.enum(['once', 'session']).default('once'), note, env }),
+  /** Gives a session what `env`, or else the login shell, has now for the variables that it lacks. */
+  'inbox.allowWithEnvironment': z.object({ id, env }),
   /** `trust` lets it trust the project if need be. `only` keeps it to the items that the user was shown. */
   'inbox.allowAlways': z.object({
     id,
@@ -235,6 +237,7 @@ export interface Results extends FeatureResults {
   'team.updateTask': Task
   'inbox.list': Item[]
   'inbox.allow': Item
+  'inbox.allowWithEnvironment': Item
   'inbox.proposeAlways': AlwaysAllow
   'inbox.allowAlways': AlwaysAllow
   'spending.pause': Spending

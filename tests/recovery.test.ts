@@ -20,6 +20,8 @@ import { prepareSandbox, startTreeline } from '#testing/vitest'
 import { isRunning } from '#testing/tool-bench'
 import { endSupervisor } from '../electron/demo/sandbox'
 import { attempts, call, calls, say } from '../electron/demo/script'
+import { readAddress } from '../electron/local/address'
+import { dataFolderOf } from '../electron/local/data-folder'
 import { startCli } from './cli-support'
 
 async function workerOf(treeline: TestTreeline, id: string): Promise<number> {
@@ -234,7 +236,7 @@ test('with no client about, a killed supervisor comes back for unfinished work',
   const treeline = await startTreeline({ scenes: { GO: [attempts(lost.step, resumed.step)] } })
   const { id } = await treeline.start('GO')
   await lost.reached
-  await endSupervisor(treeline.env, 'kill')
+  process.kill((await treeline.client.call('status', {})).pid, 'SIGKILL')
   await resumed.reached
   resumed.open()
   expect(JSON.parse((await treeline.cli(['wait', id, '--json'])).stdout)).toMatchObject([
@@ -348,18 +350,40 @@ describe('a wait through ten crashes', () => {
       exitCode: 1,
       stderr: expect.stringMatching(/lost 10 times in a row.*supervisor\.log/),
     })
-    // Or the keeper's revival could outlast the sandbox.
-    await treeline.restart()
   })
 })
 
-test.skipIf(process.platform === 'win32')('shutdown names a supervisor that hangs', async () => {
-  const treeline = await startTreeline()
-  const { pid } = await treeline.client.call('status', {})
-  process.kill(pid, 'SIGSTOP')
-  const { exitCode, stderr } = await treeline.cli(['shutdown'])
-  process.kill(pid, 'SIGCONT')
-  expect([exitCode, stderr]).toEqual([1, expect.stringContaining(`kill -9 ${pid}`)])
+describe.skipIf(process.platform === 'win32')('a supervisor that hangs', () => {
+  test('is ended by shutdown, with its keeper and what its agents started', async () => {
+    const preload = `process.on('SIGUSR2', () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0))`
+    const treeline = await startTreeline({
+      env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(preload)}` },
+      scenes: { GO: [call('Bash', { command: forever('shell.pid') })] },
+    })
+    const { id } = await treeline.start('GO', { permissionMode: 'bypassPermissions' })
+    const { pid, keeper } = (await readAddress(dataFolderOf(treeline.env)))!
+    const pids = [pid, keeper!, await pidIn(treeline, 'shell.pid'), await workerOf(treeline, id)]
+    process.kill(pid, 'SIGUSR2')
+    expect((await treeline.cli(['shutdown'])).exitCode).toBe(0)
+    expect(pids.filter(isRunning)).toEqual([])
+  })
+
+  test('is replaced by the keeper, even by one that was itself replaced', async () => {
+    const stuck = held(say('never'))
+    const treeline = await startTreeline({
+      env: { TREELINE_HANG_SECONDS: '3' },
+      scenes: { GO: [attempts(stuck.step, say('Went on.'))] },
+    })
+    const { id } = await treeline.start('GO')
+    await stuck.reached
+    const address = () => readAddress(dataFolderOf(treeline.env))
+    const { pid, keeper } = (await address())!
+    process.kill(keeper!, 'SIGKILL')
+    await expect.poll(async () => (await address())!.keeper).not.toBe(keeper)
+    process.kill(pid, 'SIGSTOP')
+    const { stdout } = await treeline.cli(['wait', id, '--json'])
+    expect([JSON.parse(stdout)[0].result, isRunning(pid)]).toEqual(['Went on.', false])
+  })
 })
 
 test('a child that waits at the limit on agents is still started after a crash, once', async () => {

@@ -94,6 +94,8 @@ export async function endSupervisor(env: Sandbox['env'], how: 'shutdown' | 'kill
   if (!address) return
   const url = await findSupervisor(folder)
   if (url && how === 'kill') {
+    // With its keeper, so that nothing that was only in memory is left.
+    if (address.keeper && isAlive(address.keeper)) process.kill(address.keeper, 'SIGKILL')
     process.kill(address.pid, 'SIGKILL')
   } else if (url) {
     // One that is already on its way out may refuse or drop the call. The wait below is the real check.

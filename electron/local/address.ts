@@ -10,6 +10,8 @@ const addressSchema = z.object({
   port: z.number().int(),
   token: z.string().min(32),
   build: buildSchema.optional(),
+  /** The process that starts the next supervisor after a crash, with the secrets of this one. */
+  keeper: z.number().int().optional(),
   /** Set while it makes way for a newer build, which it starts itself. */
   handingOverAt: z.number().optional(),
 })

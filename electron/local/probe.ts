@@ -1,10 +1,21 @@
+import { stat } from 'node:fs/promises'
 import { request } from 'node:http'
-import { TreelineError } from '#shared/errors'
 import { isAlive } from '../processes/is-alive'
+import { liveProcesses } from '../processes/process-table'
 import { readAddress, urlOf, type Address } from './address'
 import type { DataFolder } from './data-folder'
 
 const PROBE_TIMEOUT_MS = 5000
+/** How far the system's idea of when a process started may be from ours. */
+const CLOCK_SLACK_MS = 2000
+
+/** Whether a process that the address names still runs. One that started later has only been given its id. */
+export async function stillRuns(pid: number | undefined, folder: DataFolder): Promise<boolean> {
+  if (pid === undefined || !isAlive(pid)) return false
+  const [processes, file] = await Promise.all([liveProcesses(), stat(folder.address).catch(() => undefined)])
+  const startedAt = processes?.find((each) => each.pid === pid)?.startedAt ?? 0
+  return file !== undefined && startedAt <= file.mtimeMs + CLOCK_SLACK_MS
+}
 
 /** The data folder's supervisor, if one runs. A hung one takes a connection and never answers. */
 export async function probe(folder: DataFolder): Promise<{ address: Address; answers: boolean } | undefined> {
@@ -18,17 +29,14 @@ export async function probe(folder: DataFolder): Promise<{ address: Address; ans
         resolve(response.resume().headers['x-treeline'] ? { address, answers: true } : undefined)
       })
       .on('error', () => {
-        resolve(signal.aborted ? { address, answers: false } : undefined)
+        if (!signal.aborted) resolve(undefined)
+        else
+          resolve(
+            stillRuns(address.pid, folder).then((runs) => (runs ? { address, answers: false } : undefined)),
+          )
       })
       .end()
   })
-}
-
-export function hungError({ pid }: Address): TreelineError {
-  return new TreelineError(
-    'disconnected',
-    `The supervisor does not answer. If it stays so, end it with "kill -9 ${pid}". Its sessions resume in the next one.`,
-  )
 }
 
 /** The URL of the data folder's supervisor, if one runs and answers. */

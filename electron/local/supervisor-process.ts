@@ -6,14 +6,16 @@ import { isNewer, type Build } from '#shared/builds'
 import { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
+import { signalGroup } from '../processes/end-groups'
 import { isAlive } from '../processes/is-alive'
 import { readAddress, urlOf, type Address } from './address'
 import { buildIn, copyOf } from './builds'
 import { dataFolderOf, type DataFolder } from './data-folder'
 import { startSupervisorProcess, type Launch, type StartReport } from './launch'
-import { hungError, probe } from './probe'
+import { probe, stillRuns } from './probe'
 
-const START_TIMEOUT_MS = 30_000
+/** Long enough for the keeper to replace a supervisor that has just hung. */
+const START_TIMEOUT_MS = 40_000
 const IMMINENT_MS = 1000
 const POLL_MS = 25
 const MAX_KILLS = 5
@@ -38,8 +40,10 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
       if (hasOffered || !(await offerUpgrade(launch, found.address))) return urlOf(found.address)
       hasOffered = true
       await awaitHandover(folder, found.address)
-    } else if (isHandingOver(address)) {
+    } else if (found || isHandingOver(address)) {
       await delay(POLL_MS)
+    } else if (address?.keeper && (await stillRuns(address.keeper, folder))) {
+      await leaveToKeeper(address.keeper)
     } else {
       const report = await startNewest(launch, folder, address?.build)
       if (report.outcome === 'failed') throw new TreelineError('internal', report.message)
@@ -48,7 +52,12 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
       if (report.outcome === 'taken') await delay(100)
     }
   }
-  if (found) throw hungError(found.address)
+  if (found) {
+    throw new TreelineError(
+      'disconnected',
+      'The supervisor does not answer. If it stays so, end it with "treeline shutdown". Its sessions resume in the next one.',
+    )
+  }
   throw new TreelineError('disconnected', `The supervisor does not answer. Its log is ${folder.log}.`)
 }
 
@@ -84,6 +93,12 @@ async function offerUpgrade(launch: Launch, address: Address): Promise<boolean> 
 async function awaitHandover(folder: DataFolder, old: Address): Promise<void> {
   const deadline = Date.now() + IMMINENT_MS
   while (Date.now() < deadline && isDeepStrictEqual(await readAddress(folder), old)) await delay(POLL_MS)
+}
+
+/** Only the keeper has the keys and the sessions' environments. It ends once the next supervisor has started. */
+async function leaveToKeeper(pid: number): Promise<void> {
+  const deadline = Date.now() + IMMINENT_MS
+  while (Date.now() < deadline && signalGroup(pid, 'SIGCONT') && isAlive(pid)) await delay(POLL_MS)
 }
 
 function isHandingOver(address: Address | undefined): boolean {

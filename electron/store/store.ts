@@ -5,6 +5,7 @@ import { AgentTable } from './agents'
 import { CommandTable } from './commands'
 import type { Database } from './database'
 import { FilingTable } from './filings'
+import { FingerprintTable } from './fingerprints'
 import { ImportTable } from './imports'
 import { InsightTable } from './insights'
 import { ItemTable } from './items'
@@ -31,6 +32,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly commands: CommandTable
   readonly trust: TrustTable
   readonly filings: FilingTable
+  readonly fingerprints: FingerprintTable
   readonly search: SearchTable
   readonly imports: ImportTable
   readonly insights: InsightTable
@@ -57,6 +59,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.commands = new CommandTable(db, announce)
     this.trust = new TrustTable(db, announce)
     this.filings = new FilingTable(db, announce)
+    this.fingerprints = new FingerprintTable(db, announce)
     this.search = new SearchTable(db, announce)
     this.imports = new ImportTable(db, announce)
     this.insights = new InsightTable(db, announce)

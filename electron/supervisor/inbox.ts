@@ -1,5 +1,5 @@
 import { TreelineError } from '#shared/errors'
-import { pauseOf } from '#shared/faults'
+import { isSpendingLimit } from '#shared/faults'
 import { callKey, canBeAllowed, type Item, type Question } from '#shared/inbox'
 import { plural } from '#shared/text'
 import { systemMessage, textBlock, textResult, type ResultEntry } from '#shared/transcript'
@@ -42,7 +42,7 @@ export class Inbox {
         throw conflict(`Only a change to its ${item.cause} can allow this call. ${item.reason}`)
       if (scope === 'session') this.#grant(item)
       this.#store.items.resolve(item, 'allowed', { reply: note ?? null })
-      if (item.kind === 'budget' && !pauseOf(item)) this.#budgets.extend(item)
+      if (isSpendingLimit(item)) this.#budgets.extend(item)
       if (item.kind === 'denial') this.#replay(item)
       if (item.kind === 'denial' || item.kind === 'permission') settleAttempts(this.#store, item)
       if (item.kind === 'plan') this.#approvePlan(item, note)
@@ -76,7 +76,7 @@ export class Inbox {
           items.resolve(item, 'refused')
           this.#lifecycle.stop(
             sessions.get(item.sessionId).leadId,
-            pauseOf(item) ? 'Stopped by the user.' : 'Stopped at its budget.',
+            isSpendingLimit(item) ? 'Stopped at its budget.' : 'Stopped by the user.',
           )
           return
         case 'question':

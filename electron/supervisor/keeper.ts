@@ -1,40 +1,93 @@
-import { spawn, type ChildProcess } from 'node:child_process'
+import { fork, type ChildProcess } from 'node:child_process'
+import { EventEmitter } from 'node:events'
 import { join } from 'node:path'
-import type { DataFolder } from '../local/data-folder'
+import type { Environment } from '#shared/session-options'
+import { processEnvironment } from '../local/launch'
+import type { Parts } from './parts'
+import { bequeath, type Inheritance } from './upgrade/inheritance'
 
 /** A supervisor that crashes as soon as it is back is left for the next client to start, and to report on. */
 const MAX_REVIVALS = 3
 const STEADY_AFTER_MS = 60_000
+const RESTART_MS = 1000
+
+export type KeeperMessage =
+  | { kind: 'start'; pid: number; env: Environment; root: string; revivals: number; inheritance: Inheritance }
+  | { kind: 'keys'; keys: Inheritance['keys'] }
+  | { kind: 'session'; id: string; env: Environment | undefined }
+  | { kind: 'pong' }
 
 /**
- * Its input is a pipe from the supervisor, which closes however that dies. It then gives a client a second
- * to start the next one, which it knows by the address naming another process, or being gone with the folder.
+ * The supervisor's side of the keeper (`keeper-main.ts`). It keeps one running, and tells it whatever must
+ * survive a crash without touching the disk. It emits `started` for each keeper.
  */
-const SCRIPT = 'read -r _; sleep 1; grep -q "\\"pid\\":$1," "$2" && shift 2 && exec "$@"'
+export class Keeper extends EventEmitter<{ started: [pid: number] }> {
+  readonly #parts: Parts
+  /** How often in a row a keeper has had to start the supervisor. */
+  #revivals: number
+  #child: ChildProcess | undefined
+  #timer: NodeJS.Timeout | undefined
+  #hasNewKeys = false
 
-/**
- * Leaves a shell waiting to start this supervisor again, since with no window open nobody else would.
- * `revivals` is how often in a row that has happened. It returns the function that dismisses the shell.
- */
-export function startKeeper(folder: DataFolder, revivals: number): () => void {
-  // Windows has no such shell, so there it is left to the next client.
-  if (process.platform === 'win32') return () => undefined
-  const keep = (count: number): ChildProcess => {
-    const script = join(import.meta.dirname, 'supervisor.js')
-    const command = [process.execPath, ...process.execArgv, script, `--revival=${count}`]
-    const args = ['-c', SCRIPT, 'treeline-keeper', String(process.pid), folder.address, ...command]
-    const shell = spawn('/bin/sh', args, { detached: true, stdio: ['pipe', 'ignore', 'ignore'] })
+  constructor(parts: Parts, revivals: number) {
+    super()
+    this.#parts = parts
+    this.#revivals = revivals
+    parts.environments.on('change', (id, env) => {
+      this.#send({ kind: 'session', id, env })
+    })
+    parts.credentials.on('change', () => {
+      // Once for a whole batch of sessions.
+      if (!this.#hasNewKeys) queueMicrotask(this.#sendKeys)
+      this.#hasNewKeys = true
+    })
+  }
+
+  start(): void {
+    if (this.#revivals < MAX_REVIVALS) this.#spawn()
+    if (this.#revivals === 0) return
+    this.#timer = setTimeout(() => {
+      this.#revivals = 0
+      this.dismiss()
+      this.#spawn()
+    }, STEADY_AFTER_MS)
+  }
+
+  dismiss(): void {
+    clearTimeout(this.#timer)
+    this.#child?.kill('SIGKILL')
+    this.#child = undefined
+  }
+
+  #spawn(): void {
+    const { environments, folder } = this.#parts
+    const child = fork(join(import.meta.dirname, 'keeper.js'), {
+      env: processEnvironment(environments.own),
+      detached: true,
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    })
+    this.#child = child
+    child.on('message', () => {
+      this.#send({ kind: 'pong' })
+    })
     // Without one, the next client starts the supervisor.
-    return shell.on('error', () => undefined)
+    child.on('error', () => undefined)
+    child.once('exit', () => {
+      setTimeout(() => {
+        if (this.#child === child) this.#spawn()
+      }, RESTART_MS)
+    })
+    const [env, revivals, inheritance] = [environments.own, this.#revivals, bequeath(this.#parts)]
+    this.#send({ kind: 'start', pid: process.pid, env, root: folder.root, revivals, inheritance })
+    if (child.pid) this.emit('started', child.pid)
   }
-  let keeper = revivals < MAX_REVIVALS ? keep(revivals + 1) : undefined
-  const forgive = (): void => {
-    keeper?.kill()
-    keeper = keep(1)
+
+  readonly #sendKeys = (): void => {
+    this.#hasNewKeys = false
+    this.#send({ kind: 'keys', keys: this.#parts.credentials.bequeath() })
   }
-  const timer = revivals > 0 ? setTimeout(forgive, STEADY_AFTER_MS) : undefined
-  return () => {
-    clearTimeout(timer)
-    keeper?.kill()
+
+  #send(message: KeeperMessage): void {
+    if (this.#child?.connected) this.#child.send(message, () => undefined)
   }
 }

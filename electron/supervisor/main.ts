@@ -2,12 +2,10 @@ import { once } from 'node:events'
 import { mkdirSync, realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { parseArgs } from 'node:util'
 import { messageOf } from '#shared/errors'
-import type { Environment } from '#shared/session-options'
 import { buildIn } from '../local/builds'
 import { dataFolderOf } from '../local/data-folder'
-import type { StartReport } from '../local/launch'
+import { startSupervisorProcess, type StartMessage, type StartReport } from '../local/launch'
 import { copyBuild } from './build-copy'
 import { acquireLock } from './lock'
 import type * as Serving from './supervisor'
@@ -16,11 +14,8 @@ import type * as Serving from './supervisor'
 if (process.platform === 'win32') process.env.NoDefaultCurrentDirectoryInExePath = '1'
 
 async function start(): Promise<StartReport> {
-  const { values } = parseArgs({
-    options: { revival: { type: 'string' }, heir: { type: 'boolean' } },
-    strict: false,
-  })
-  const [inheritance] = values.heir ? ((await once(process, 'message')) as unknown[]) : []
+  if (!process.argv.includes('--await-start')) return startAfresh()
+  const { env, inheritance, revivals = 0 } = (await firstMessage()) as StartMessage
   const { root } = dataFolderOf(process.env)
   mkdirSync(root, { recursive: true, mode: 0o700 })
   const folder = dataFolderOf({ TREELINE_HOME: realpathSync(root) })
@@ -32,12 +27,26 @@ async function start(): Promise<StartReport> {
   const programs = await copyBuild(import.meta.dirname, build, folder)
   // Loaded only by the winner, so that the losers of a race to start cost little.
   const { startSupervisor } = createRequire(import.meta.url)(join(programs, 'serving.js')) as typeof Serving
-  const revivals = Number(values.revival ?? 0)
-  const env = process.env as Environment
   const { stop, stopped } = await startSupervisor({ folder, env, build, revivals, inheritance, unlock })
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, stop)
   void stopped.finally(() => process.exit())
   return { outcome: 'ready' }
+}
+
+/** An earlier release starts this one with the key in its environment, which only a new process is rid of. */
+async function startAfresh(): Promise<StartReport> {
+  const inheritance = process.argv.includes('--heir') ? await firstMessage() : undefined
+  const launch = {
+    node: process.execPath,
+    script: join(import.meta.dirname, 'supervisor.js'),
+    env: process.env,
+  }
+  return startSupervisorProcess(launch, dataFolderOf(process.env), { inheritance })
+}
+
+async function firstMessage(): Promise<unknown> {
+  const [message] = (await once(process, 'message')) as unknown[]
+  return message
 }
 
 async function tellStarter(report: StartReport): Promise<void> {

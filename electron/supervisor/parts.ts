@@ -81,7 +81,7 @@ export function assemble(
   build: Build,
 ): Parts {
   const settings = new SettingsFile(folder.settings)
-  const environments = new Environments(env)
+  const environments = new Environments(env, store)
   const credentials = new Credentials(new Keychain(folder.root), environments, store.secrets)
   const basics = { store, folder, log, build, settings, environments, credentials }
 

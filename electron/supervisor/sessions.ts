@@ -132,8 +132,8 @@ export class Sessions {
     store.transaction(() => {
       store.sessions.insert(session)
       store.agents.insert(lead, brief)
+      environments.assign(session, env)
       store.afterCommit(() => {
-        environments.remember(session.id, env)
         credentials.lend(session, env)
       })
       lifecycle.post(lead, userMessage(brief.task, enclosures))

@@ -4,7 +4,7 @@ import { destination, pino } from 'pino'
 import type { Build } from '#shared/builds'
 import type { Environment } from '#shared/session-options'
 import { ProcessRecords } from '../processes/process-records'
-import { readAddress, writeAddress } from '../local/address'
+import { readAddress, writeAddress, type Address } from '../local/address'
 import type { DataFolder } from '../local/data-folder'
 import { Database } from '../store/database'
 import { MIGRATIONS } from '../store/migrations'
@@ -12,7 +12,7 @@ import { Secrets } from '../store/secrets'
 import { Store } from '../store/store'
 import { removeCopies } from './build-copy'
 import { followSettings } from './customising/follow-settings'
-import { startKeeper } from './keeper'
+import { Keeper } from './keeper'
 import { assemble } from './parts'
 import { startServer } from './server/server'
 import type { Successor } from './upgrade/handover'
@@ -25,7 +25,7 @@ export interface Start {
   build: Build
   /** How many times in a row a keeper has had to start it. */
   revivals: number
-  /** From the supervisor that hands over to this one. */
+  /** From the supervisor before this one, or from its keeper. */
   inheritance: unknown
   /** Lets the data folder go. */
   unlock: () => void
@@ -60,12 +60,13 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
     log.warn({ err: error }, 'kept the settings as they were')
   })
 
-  // Back unasked, it has cleared up after the crash, and stays only if there is something to resume.
-  if (revivals > 0 && store.agents.active().length === 0 && store.mail.nextDue() === undefined) {
+  if (start.inheritance) inherit(parts, inheritanceSchema.parse(start.inheritance))
+  // Back unasked, it has cleared up after the crash, and stays only if something would be lost without it.
+  const hasWork = store.agents.active().length > 0 || store.mail.nextDue() !== undefined
+  if (revivals > 0 && !hasWork && parts.environments.known.size === 0) {
     store.close()
     return { stop: () => undefined, stopped: Promise.resolve() }
   }
-  if (start.inheritance) inherit(parts, inheritanceSchema.parse(start.inheritance))
   followSettings(parts)
 
   const stopping = Promise.withResolvers<Successor | undefined>()
@@ -78,7 +79,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   secrets.add(token, 'token')
   store.commands.prune()
   const server = await startServer(parts, { token, preferredPort: last?.port ?? 0, stop })
-  const address = { pid: process.pid, port: server.port, token, build }
+  const address: Address = { pid: process.pid, port: server.port, token, build }
   writeAddress(folder, address)
   parts.handover.on('due', (successor) => {
     try {
@@ -90,8 +91,16 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
       parts.handover.cancel()
     }
   })
-  // A demo ends with its supervisor.
-  const dismissKeeper = parts.app().demo ? undefined : startKeeper(folder, revivals)
+  const keeper = new Keeper(parts, revivals).on('started', (pid) => {
+    address.keeper = pid
+    try {
+      writeAddress(folder, address)
+    } catch (error) {
+      log.warn({ err: error }, 'could not name the keeper')
+    }
+  })
+  // A demo ends with its supervisor. Windows lacks the signal by which a client calls the keeper.
+  if (!parts.app().demo && process.platform !== 'win32') keeper.start()
   parts.dispatcher.resume()
   parts.wakeUps.tick()
   parts.archive.start()
@@ -101,7 +110,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
 
   // Nothing is awaited before the runs end, or one could begin a call after the handover was found due.
   const stopped = stopping.promise.then(async (successor) => {
-    if (!successor) dismissKeeper?.()
+    if (!successor) keeper.dismiss()
     parts.handover.stop()
     parts.wakeUps.stop()
     parts.archive.stop()
@@ -112,8 +121,8 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
     if (!successor) await removeCopies(folder)
     log.info({ successor: successor?.build }, 'stopped')
     start.unlock()
-    if (successor && inheritance) await startSuccessor(successor, inheritance, folder, log)
-    dismissKeeper?.()
+    if (successor && inheritance) await startSuccessor(successor, inheritance, start, log)
+    keeper.dismiss()
   })
   return { stop, stopped }
 }

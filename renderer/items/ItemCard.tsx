@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react'
+import { missingVariables } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import type { Items } from './alike'
 import { BudgetCard } from './BudgetCard'
 import { DenialCard } from './DenialCard'
+import { EnvironmentCard } from './EnvironmentCard'
 import { PlanCard } from './PlanCard'
 import { PromptCard } from './PromptCard'
 import { QuestionCard } from './QuestionCard'
@@ -19,6 +21,8 @@ export function ItemCard({ item }: { item: Item }): ReactNode {
 /** One card whose buttons answer all of `items`. */
 export function GroupCard({ items }: { items: Items }): ReactNode {
   const [item] = items
+  const names = missingVariables(item)
+  if (names) return <EnvironmentCard items={items} names={names} />
   switch (item.kind) {
     case 'permission':
       return <PromptCard items={items} />

@@ -20,6 +20,7 @@ function likenessOf(item: Item, { sessions }: Source): string {
   const { id, kind, cause, tool, grants, input } = item
   if (kind === 'budget' && input.limit === 'day') return 'daily budget'
   if (kind === 'budget' && input.limit === 'api') return `pause ${String(input.cause)}`
+  if (kind === 'budget' && input.limit === 'environment') return `lacks ${String(input.names)}`
   if (kind !== 'permission' && kind !== 'denial') return `only ${id}`
   const session = sessions.get(item.sessionId)
   const call = tool === 'Bash' && grants.length > 0 ? '' : effectOf(item)

@@ -27,6 +27,10 @@ export function allowEach(items: readonly Item[], scope: 'once' | 'session' = 'o
   return settleEach(items, ({ id }) => supervisor.call('inbox.allow', { id, scope }))
 }
 
+export function allowEachWithLoginShell(items: readonly Item[]): Promise<void> {
+  return settleEach(items, ({ id }) => supervisor.call('inbox.allowWithEnvironment', { id }))
+}
+
 export function denyEach(items: readonly Item[], note?: string): Promise<void> {
   return settleEach(items, ({ id }) => supervisor.call('inbox.deny', { id, note }))
 }

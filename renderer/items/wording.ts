@@ -1,4 +1,4 @@
-import { PAUSE_TITLES, pauseOf } from '#shared/faults'
+import { missingVariables, PAUSE_TITLES, pauseOf } from '#shared/faults'
 import type { AgentId } from '#shared/ids'
 import type { Item, ItemStatus, Question } from '#shared/inbox'
 import type { Phrase } from '#shared/language/translator'
@@ -34,7 +34,7 @@ export function headline(item: Item, folder: string | undefined): string {
     case 'plan':
       return t('Has a plan to review')
     case 'budget':
-      return pauseOf(item) ? budgetTitle(item) : t('Reached a limit')
+      return (pauseOf(item) ?? missingVariables(item)) ? budgetTitle(item) : t('Reached a limit')
   }
 }
 
@@ -65,6 +65,7 @@ export function promptTitle({ tool }: Item): string {
 export function budgetTitle({ kind, input }: Item): string {
   const pause = pauseOf({ kind, input })
   if (pause) return t(PAUSE_TITLES[pause.cause])
+  if (input.limit === 'environment') return t('Lacks some of its environment variables')
   if (input.limit === 'day') return t('Paused at the daily budget')
   return input.limit === 'agents' ? t('Paused at its cap on agents') : t('Paused at its budget')
 }

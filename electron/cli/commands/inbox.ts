@@ -8,6 +8,13 @@ import { examples } from '../help'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
 
+interface AllowFlags {
+  session?: true
+  always?: true
+  env?: true
+  note?: string
+}
+
 function settledLine({ id, status, tool, input, reason }: Item): string {
   return `${shortId(id)} ${status}: ${tool === '' ? reason : callLabel({ name: tool, input })}`
 }
@@ -46,28 +53,37 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
         "save a rule in the project's settings, and settle all that it covers",
       ).conflicts(['session', 'note']),
     )
-    .addHelpText('after', examples('allow 7be0', 'allow --session 7be0', 'allow --always 7be0'))
-    .action(
-      async (id: string, { session, always, note }: { session?: true; always?: true; note?: string }) => {
-        if (always) {
-          report(program, await supervisor.call('inbox.allowAlways', { id }), ({ rules, file, items }) => [
-            `Saved ${rules.join(', ')} in ${file}.`,
-            ...(items.length > 0
-              ? items.map(settledLine)
-              : ['No call ran: this one is stale. Allow it by itself if you still want it.']),
-          ])
-          return
-        }
-        confirm(
-          await supervisor.call('inbox.allow', {
-            id,
-            scope: session ? 'session' : 'once',
-            note,
-            env: clientEnvironment(),
-          }),
-        )
-      },
+    .addOption(
+      new Option('--env', "give a session this shell's values for the variables that it lacks").conflicts([
+        'session',
+        'always',
+        'note',
+      ]),
     )
+    .addHelpText('after', examples('allow 7be0', 'allow --session 7be0', 'allow --always 7be0'))
+    .action(async (id: string, { session, always, note, env }: AllowFlags) => {
+      if (env) {
+        confirm(await supervisor.call('inbox.allowWithEnvironment', { id, env: clientEnvironment() }))
+        return
+      }
+      if (always) {
+        report(program, await supervisor.call('inbox.allowAlways', { id }), ({ rules, file, items }) => [
+          `Saved ${rules.join(', ')} in ${file}.`,
+          ...(items.length > 0
+            ? items.map(settledLine)
+            : ['No call ran: this one is stale. Allow it by itself if you still want it.']),
+        ])
+        return
+      }
+      confirm(
+        await supervisor.call('inbox.allow', {
+          id,
+          scope: session ? 'session' : 'once',
+          note,
+          env: clientEnvironment(),
+        }),
+      )
+    })
 
   program
     .command('deny')

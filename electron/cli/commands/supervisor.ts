@@ -2,16 +2,18 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { Command } from 'commander'
 import { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
-import { urlOf } from '../../local/address'
-import { dataFolderOf } from '../../local/data-folder'
-import { hungError, probe } from '../../local/probe'
+import { readAddress, urlOf, type Address } from '../../local/address'
+import { dataFolderOf, type DataFolder } from '../../local/data-folder'
+import { probe, stillRuns } from '../../local/probe'
 import { isAlive } from '../../processes/is-alive'
+import { ProcessRecords } from '../../processes/process-records'
 import { isAgentShell, refuseInAgentShell } from '../environment'
 import { statusLines } from '../format/status'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
 
-const SHUTDOWN_TIMEOUT_MS = 30_000
+const SHUTDOWN_TIMEOUT_MS = 25_000
+const HUNG_TIMEOUT_MS = 3000
 
 export function addSupervisorCommands(program: Command, supervisor: Supervisor): void {
   program
@@ -28,26 +30,53 @@ export function addSupervisorCommands(program: Command, supervisor: Supervisor):
     .description('end the supervisor; unfinished sessions resume at its next start')
     .action(async () => {
       refuseInAgentShell()
-      const found = await probe(dataFolderOf(process.env))
-      if (found?.answers === false) throw hungError(found.address)
-      if (found) await shutDown(urlOf(found.address))
+      const folder = dataFolderOf(process.env)
+      const found = await probe(folder)
+      if (found) await shutDown(folder, found.address, found.answers)
+      // Right after a crash it is about to start the next one.
+      else await dismissKeeper(folder)
       report(program, { wasRunning: found !== undefined }, ({ wasRunning }) => [
         wasRunning ? 'The supervisor has ended.' : 'No supervisor runs.',
       ])
     })
 }
 
+async function shutDown(folder: DataFolder, address: Address, answers: boolean): Promise<void> {
+  const { pid } = address
+  const asking = answers ? askToShutDown(address) : undefined
+  if (!answers) for (const signal of ['SIGTERM', 'SIGCONT'] as const) send(pid, signal)
+  if (await ends(pid, answers ? SHUTDOWN_TIMEOUT_MS : HUNG_TIMEOUT_MS)) return asking
+  await dismissKeeper(folder)
+  // While it still holds the data folder, so that no record can be a later supervisor's.
+  await new ProcessRecords(folder.processes).endAll()
+  send(pid, 'SIGKILL')
+  if (!(await ends(pid, HUNG_TIMEOUT_MS)))
+    throw new TreelineError('internal', `The supervisor (process ${pid}) has not ended.`)
+}
+
 /** On a connection of its own, since the shared one would start another supervisor to repeat the request. */
-async function shutDown(url: string): Promise<void> {
-  const client = await Client.connect(url)
-  const { pid } = await client.call('status', {})
-  // Its going away is as good as an answer, and is checked below.
-  await client.call('shutdown', {}).catch(() => null)
-  client.close()
-  const deadline = Date.now() + SHUTDOWN_TIMEOUT_MS
-  while (isAlive(pid)) {
-    if (Date.now() > deadline)
-      throw new TreelineError('internal', `The supervisor (process ${pid}) has not ended.`)
-    await delay(20)
+async function askToShutDown(address: Address): Promise<void> {
+  // Its going away is as good as an answer, and is what the caller waits for.
+  const client = await Client.connect(urlOf(address)).catch(() => undefined)
+  await client?.call('shutdown', {}).catch(() => null)
+  client?.close()
+}
+
+async function dismissKeeper(folder: DataFolder): Promise<void> {
+  const keeper = (await readAddress(folder))?.keeper
+  if (keeper && (await stillRuns(keeper, folder))) send(keeper, 'SIGKILL')
+}
+
+function send(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal)
+  } catch {
+    // It has just ended.
   }
+}
+
+async function ends(pid: number, withinMs: number): Promise<boolean> {
+  const deadline = Date.now() + withinMs
+  while (isAlive(pid) && Date.now() < deadline) await delay(20)
+  return !isAlive(pid)
 }

@@ -1,4 +1,4 @@
-import { lacksKey, pauseOf } from '#shared/faults'
+import { lacksKey, missingVariables, pauseOf } from '#shared/faults'
 import { shortId } from '#shared/ids'
 import { canBeAllowed, type Item, type ItemKind, type Question } from '#shared/inbox'
 import type { Call } from '#shared/tool-calls'
@@ -21,7 +21,8 @@ export function itemHeading(item: Item): Span {
   const isCall = item.kind === 'permission' || item.kind === 'denial'
   return styled(
     item.kind === 'denial' ? 'red' : 'yellow',
-    (pauseOf(item) ? 'Paused' : HEADINGS[item.kind]) + (isCall ? `: ${item.tool}` : ''),
+    ((pauseOf(item) ?? missingVariables(item)) ? 'Paused' : HEADINGS[item.kind]) +
+      (isCall ? `: ${item.tool}` : ''),
   )
 }
 
@@ -74,6 +75,7 @@ function settlingCommands(item: Item): [command: string, effect: string][] {
     case 'budget':
       return [
         [`allow ${id}`, effectOfAllowing(item)],
+        ...(missingVariables(item) ? [replacing(id)] : []),
         [`deny ${id}`, 'stop the session'],
       ]
     case 'permission':
@@ -84,7 +86,12 @@ function settlingCommands(item: Item): [command: string, effect: string][] {
   }
 }
 
+function replacing(id: string): [command: string, effect: string] {
+  return [`allow --env ${id}`, "go on with this shell's values, even if they differ"]
+}
+
 function effectOfAllowing(budget: Item): string {
+  if (missingVariables(budget)) return 'go on with those that this shell has unchanged, and without the rest'
   if (lacksKey(budget)) return "resume with this shell's ANTHROPIC_API_KEY"
   return pauseOf(budget) ? 'resume all that the API has paused' : 'raise the limit'
 }

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline'
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { pauseOf } from '#shared/faults'
+import { missingVariables, pauseOf } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import type { Params } from '#shared/protocol'
 import { itemDetails, itemHeading, questionLines, questionsOf } from '../format/items'
@@ -23,7 +23,7 @@ async function askConsent(item: Item, signal: AbortSignal): Promise<Reply | unde
   const choices = ['y: allow once', ...(canGrant ? [`s: allow ${grants.join(', ')} this session`] : [])]
   const keys =
     item.kind === 'budget'
-      ? [pauseOf(item) ? 'y: resume' : 'y: spend more', 'n: stop the session']
+      ? [`y: ${effectOfYes(item)}`, 'n: stop the session']
       : [...choices, 'n [note]: refuse']
   print([styled('cyan', `  ${keys.join('   ')}`)])
   for (;;) {
@@ -34,6 +34,11 @@ async function askConsent(item: Item, signal: AbortSignal): Promise<Reply | unde
     const refusal = /^no?(?:[\s,]+(?<note>.+))?$/i.exec(line)
     if (refusal) return { method: 'inbox.deny', params: { id, note: refusal.groups?.note } }
   }
+}
+
+function effectOfYes(budget: Item): string {
+  if (missingVariables(budget)) return 'go on without them'
+  return pauseOf(budget) ? 'resume' : 'spend more'
 }
 
 async function askQuestions(item: Item, signal: AbortSignal): Promise<Reply | undefined> {

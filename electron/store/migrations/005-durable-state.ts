@@ -21,4 +21,10 @@ CREATE TABLE owedReplies (
   agentId  TEXT PRIMARY KEY REFERENCES agents ON DELETE CASCADE,
   hasBegun INTEGER NOT NULL
 ) STRICT;
+
+-- How to recognise the variables of a session's environment, whose values are not stored.
+CREATE TABLE fingerprints (
+  sessionId TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+  body      TEXT NOT NULL
+) STRICT;
 `

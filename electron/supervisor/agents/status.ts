@@ -1,5 +1,5 @@
 import { asking, calling, fromEnglish, RETRY_CAUSES, wordDoing, type Doing } from '#shared/doing'
-import { pauseOf, type Retry } from '#shared/faults'
+import { missingVariables, pauseOf, type Retry } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import { translator } from '#shared/language/translator'
 import type { Agent, State } from '#shared/sessions'
@@ -87,6 +87,7 @@ export function waitingFor(count: number): Status {
 function requesting(item: Item, cwd: string): Doing {
   if (item.kind === 'question') return { kind: item.callId ? 'has-question' : 'team-idle' }
   if (item.kind === 'plan') return { kind: 'has-plan' }
+  if (missingVariables(item)) return { kind: 'no-environment' }
   if (item.kind === 'budget') return { kind: pauseOf(item)?.cause ?? 'reached-limit' }
   return asking(callOf(item), cwd)
 }

@@ -7,6 +7,7 @@ import { gitIn, orNothing } from '../../worktrees/git'
 import { exists } from '../../worktrees/worktree'
 import { resolveFolder } from '../folders'
 import { findAgent } from '../lookup'
+import { withoutCredentials } from '../environments'
 import type { Parts } from '../parts'
 import type { Handlers } from '../server/router'
 
@@ -71,7 +72,9 @@ async function checkoutOf(
 
 async function isBusy({ store, environments }: Parts, folder: string): Promise<boolean> {
   const ask = (cwd: string, ...args: string[]): Promise<string | undefined> =>
-    orNothing(gitIn(cwd, environments.own)('rev-parse', '--path-format=absolute', ...args))
+    orNothing(
+      gitIn(cwd, withoutCredentials(environments.own))('rev-parse', '--path-format=absolute', ...args),
+    )
   if (!(await ask(folder, '--verify', 'HEAD'))) return false
   const repository = await ask(folder, '--git-common-dir')
   for (const cwd of new Set(store.agents.active().map((agent) => agent.cwd))) {

@@ -75,7 +75,9 @@ export function commandHandlers(
       // Without any, nothing is awaited, so messages sent in quick succession keep their order.
       const enclosures = attachments.length > 0 ? await enclose(text, attachments) : []
       dispatcher.leases.setInWindow(agent.sessionId, !env)
-      if (env) credentials.lend(store.sessions.get(agent.sessionId), env)
+      const session = store.sessions.get(agent.sessionId)
+      if (env) credentials.lend(session, env)
+      if (env) parts.environments.offer(session, env)
       if (directive === undefined) {
         return changeAgent(id, exchange, (recipient) => {
           mailbox.fromUser(recipient, text, enclosures)
@@ -102,8 +104,10 @@ export function commandHandlers(
       }),
     'agents.retry': async ({ id, env }, { commit }) => {
       const agent = findAgent(store, id)
-      if (!store.filings.get(agent.sessionId).imported)
+      if (!store.filings.get(agent.sessionId).imported) {
+        if (env) parts.environments.offer(store.sessions.get(agent.sessionId), env)
         return commit(() => views.agent(retry(store, lifecycle, agent)))
+      }
       const start = await parts.archive.adoption.prepareRetry(agent, env)
       return commit(() => views.agent(start().id))
     },
@@ -134,7 +138,7 @@ export function commandHandlers(
     ...keyCommands(parts),
     'demo.start': async () => {
       if (!demo) {
-        demo = launchDemo(parts.environments.own)
+        demo = launchDemo(process.env)
         const forget = (): void => (demo = undefined)
         demo.then(({ ended }) => ended).then(forget, forget)
       }

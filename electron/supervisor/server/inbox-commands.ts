@@ -1,5 +1,5 @@
 import { TreelineError } from '#shared/errors'
-import { lacksKey, pauseOf } from '#shared/faults'
+import { lacksKey, missingVariables, pauseOf } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
 import { refuseIfImported } from '../archive/imported'
@@ -7,7 +7,8 @@ import { findItem } from '../lookup'
 import type { Parts } from '../parts'
 import type { Exchange, Handlers } from './router'
 
-type InboxCommand = 'inbox.allow' | 'inbox.allowAlways' | 'inbox.deny' | 'inbox.answer'
+type InboxCommand =
+  'inbox.allow' | 'inbox.allowWithEnvironment' | 'inbox.allowAlways' | 'inbox.deny' | 'inbox.answer'
 
 export function inboxCommands({
   store,
@@ -16,6 +17,7 @@ export function inboxCommands({
   dispatcher,
   pool,
   credentials,
+  environments,
 }: Parts): Handlers<InboxCommand> {
   async function settleItem(
     id: string,
@@ -47,7 +49,17 @@ export function inboxCommands({
         refuseIfImported(store, item.sessionId)
         if (env && pauseOf(item)) lendKey(env)
         inbox.allow(item, scope, note)
+        if (missingVariables(item)) environments.settle(item, env)
       }),
+    'inbox.allowWithEnvironment': async ({ id, env }, exchange) => {
+      const values = env ?? (await environments.loginShell())
+      return settleItem(id, exchange, (item) => {
+        if (!missingVariables(item))
+          throw new TreelineError('conflict', 'This item does not ask for environment variables.')
+        inbox.allow(item, 'once')
+        environments.settle(item, values, { replaces: true })
+      })
+    },
     'inbox.allowAlways': async ({ id, trust, only }, { commit }) => {
       const proposal = await alwaysAllowing.propose(findItem(store, id))
       const { project, needsTrust } = proposal

@@ -14,13 +14,13 @@ export const inheritanceSchema = z.object({
 })
 export type Inheritance = z.infer<typeof inheritanceSchema>
 
-export function bequeath({ store, environments, credentials }: Parts): Inheritance {
-  const sessions = store.filings.live().map((id) => ({ id, env: environments.of(store.sessions.get(id)) }))
+export function bequeath({ environments, credentials }: Parts): Inheritance {
+  const sessions = Array.from(environments.known, ([id, env]) => ({ id, env }))
   return { keys: credentials.bequeath(), sessions }
 }
 
 export function inherit({ environments, credentials, handover }: Parts, inheritance: Inheritance): void {
   credentials.inherit(inheritance.keys)
-  for (const { id, env } of inheritance.sessions) environments.remember(id as SessionId, env)
+  for (const { id, env } of inheritance.sessions) environments.inherit(id as SessionId, env)
   handover.failedBuild = inheritance.failedBuild
 }

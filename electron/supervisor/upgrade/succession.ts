@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import type { Logger } from 'pino'
+import type { Environment } from '#shared/session-options'
 import type { DataFolder } from '../../local/data-folder'
 import { startSupervisorProcess } from '../../local/launch'
 import type { Successor } from './handover'
@@ -9,12 +10,12 @@ import type { Inheritance } from './inheritance'
 export async function startSuccessor(
   { build, launch }: Successor,
   inheritance: Inheritance,
-  folder: DataFolder,
+  { folder, env }: { folder: DataFolder; env: Environment },
   log: Logger,
 ): Promise<void> {
-  const report = await startSupervisorProcess(launch, folder, inheritance)
+  const report = await startSupervisorProcess(launch, folder, { inheritance })
   if (report.outcome === 'ready' || report.outcome === 'taken') return
   log.error({ build, report }, 'the newer build did not start')
-  const own = { node: process.execPath, script: join(import.meta.dirname, 'supervisor.js'), env: process.env }
-  await startSupervisorProcess(own, folder, { ...inheritance, failedBuild: build })
+  const own = { node: process.execPath, script: join(import.meta.dirname, 'supervisor.js'), env }
+  await startSupervisorProcess(own, folder, { inheritance: { ...inheritance, failedBuild: build } })
 }

@@ -9,6 +9,7 @@ import type { AgentRef } from '../../store/table'
 import type { Lifecycle } from '../agents/lifecycle'
 import type { Placed, Run, Runs } from '../agents/runs'
 import type { Worktrees } from '../agents/worktrees'
+import type { Environments } from '../environments'
 import type { Facts } from '../facts'
 import { untilStored } from '../faults/until-stored'
 import { resolveFolder } from '../folders'
@@ -26,6 +27,7 @@ interface Dependencies {
   watch: Watch
   pool: WorkerPool
   facts: Facts
+  environments: Environments
   requests: Requests
   worktrees: Worktrees
   log: Logger
@@ -137,8 +139,10 @@ export class Dispatcher {
     }
   }
 
-  async #execute({ ref, agent, signal }: Run): Promise<Outcome> {
+  async #execute(run: Run): Promise<Outcome> {
+    const { ref, agent, signal } = run
     const { store, pool, facts, worktrees, lifecycle } = this.#deps
+    await this.#deps.environments.restore(run, this.#deps)
     // The agent's last run, or the session's MCP servers, may still be ending.
     await this.quiet(agent.sessionId)
     signal.throwIfAborted()

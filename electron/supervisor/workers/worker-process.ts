@@ -3,11 +3,12 @@ import { join } from 'node:path'
 import { createBirpc, type BirpcReturn } from 'birpc'
 import type { Logger } from 'pino'
 import type { AgentId, SessionId } from '#shared/ids'
+import { hangSecondsIn, watchForHang } from '../../processes/hang-watch'
 import { ProcessRecords } from '../../processes/process-records'
 import type { DataFolder } from '../../local/data-folder'
+import { processEnvironment } from '../../local/launch'
 import type { SupervisorApi, WorkerApi } from '../../worker/protocol'
 import type { Environments } from '../environments'
-import { watchForHang } from './hang-watch'
 
 /** How long a worker may take to end its agents' processes before it is killed. */
 const EXIT_GRACE_MS = 10_000
@@ -34,11 +35,9 @@ export class WorkerProcess {
   /** `onExit` comes once its processes are gone too, and before its calls reject and are tried again. */
   constructor(services: SupervisorApi, { folder, environments, log }: Dependencies, onExit: () => void) {
     const env = environments.own
-    // The SDK reads these on its own. A worker serves many sessions, and each brings its own.
-    const own = Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('ANTHROPIC_')))
     const { child, mark } = new ProcessRecords(folder.processes).start((marked) =>
       fork(join(import.meta.dirname, 'worker.js'), [folder.processes], {
-        env: { ...own, ...marked },
+        env: { ...processEnvironment(env), ...marked },
         detached: true,
         serialization: 'advanced',
         stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
@@ -55,7 +54,7 @@ export class WorkerProcess {
       timeout: -1,
     })
     let hang: string | undefined
-    const stopWatching = watchForHang(this.api.ping, env, (how) => {
+    const stopWatching = watchForHang(this.api.ping, hangSecondsIn(env), (how) => {
       hang = how
       child.kill('SIGKILL')
     })

@@ -4,6 +4,7 @@ import { connection } from './connection'
 import { controls } from './controls'
 import { customising } from './customising'
 import { desktop } from './desktop'
+import { environments } from './environments'
 import { faults } from './faults'
 import { inbox } from './inbox'
 import { insights } from './insights'
@@ -18,6 +19,7 @@ export const KOREAN = {
   ...controls,
   ...customising,
   ...desktop,
+  ...environments,
   ...faults,
   ...inbox,
   ...insights,

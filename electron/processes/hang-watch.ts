@@ -3,17 +3,20 @@ import type { Environment } from '#shared/session-options'
 const DEFAULT_HANG_SECONDS = 30
 const BEATS = 6
 
+export function hangSecondsIn(env: Environment): number {
+  const wished = Number(env.TREELINE_HANG_SECONDS)
+  return wished > 0 ? wished : DEFAULT_HANG_SECONDS
+}
+
 /**
  * Calls `onHang` if a ping stays unanswered, and returns the function that stops watching. It counts its own
  * beats and not the clock, so the time for which the computer slept is one beat at most.
  */
 export function watchForHang(
   ping: () => Promise<unknown>,
-  env: Environment,
+  seconds: number,
   onHang: (how: string) => void,
 ): () => void {
-  const wished = Number(env.TREELINE_HANG_SECONDS)
-  const seconds = wished > 0 ? wished : DEFAULT_HANG_SECONDS
   let missed = 0
   const heard = (): void => {
     missed = 0
