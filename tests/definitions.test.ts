@@ -217,7 +217,7 @@ test("a subfolder's CLAUDE.md comes with the first file used there, once", async
   ])
 })
 
-test('while a settings file does not parse, its deny rules hold and every change asks', async () => {
+test('while a settings file does not parse, its deny rules hold and the rest asks', async () => {
   const treeline = await startTreeline({
     files: { '.claude/settings.json': '{"permissions": {"deny": ["Read(.env)"]} "oops"', '.env': 'secret' },
     scenes: { GO: [call('Read', { file_path: '.env' }), write] },

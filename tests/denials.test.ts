@@ -1,3 +1,5 @@
+import { rm, symlink } from 'node:fs/promises'
+import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import type { TestTreeline } from '#testing/treeline'
 import {
@@ -276,6 +278,22 @@ test('in dontAsk mode no question, plan or subagent with a mode of its own waits
   expect(await treeline.inbox()).toMatchObject(
     ['AskUserQuestion', 'EnterPlanMode', 'Bash', 'ExitPlanMode'].map((tool) => ({ tool, cause: 'mode' })),
   )
+})
+
+test('a settings file that breaks during a session lets nothing through that it may deny', async () => {
+  const read = held(call('Read', { file_path: '.env' }))
+  const settings = JSON.stringify({ permissions: { deny: ['Read(.env)'] } })
+  const treeline = await startTreeline({
+    files: { '.env': 'K=1', '.claude/settings.json': settings },
+    scenes: { LEAD: [read.step] },
+  })
+  await treeline.start('LEAD', { permissionMode: 'bypassPermissions' })
+  await read.reached
+  const file = join(treeline.project, '.claude/settings.json')
+  await rm(file)
+  await symlink('gone.json', file)
+  read.open()
+  expect((await nextItem(treeline, 'permission')).reason).toMatch(/settings\.json.*cannot be read/)
 })
 
 describe('a prompt', () => {

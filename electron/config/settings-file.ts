@@ -60,6 +60,7 @@ const INVISIBLE_FAULT =
 const SETUP_SECONDS = { usual: 600, most: 86_400 }
 
 const VERDICTS = ['deny', 'ask', 'allow'] as const
+const RESTRICTING_KEYS = ['permissions', 'deny', 'ask']
 const PERMISSION_KEYS = [...VERDICTS, 'defaultMode', 'additionalDirectories', 'disableBypassPermissionsMode']
 
 /** Keys that change what Claude Code does. Those that only change how its terminal looks are not worth a warning. */
@@ -83,7 +84,7 @@ export async function readSettingsFile(
   if (file.text === undefined) return file.reason === 'absent' ? undefined : salvage('', place, context)
 
   const consequence =
-    'Until that is corrected, only the deny and ask rules that could be recovered apply, and every change asks first.'
+    'Until that is corrected, only the deny and ask rules that could be recovered apply, and every read, change and command asks first.'
   const content = parseJson(file.text, path, problems, consequence)
   if (!content) return salvage(file.text, place, context)
 
@@ -93,9 +94,17 @@ export async function readSettingsFile(
     const message = `"${key}" is set twice, and only the last counts, apart from deny and ask rules. Merge the two.`
     problems.push({ path, line, severity: 'warning', message })
   }
-  if (!repeated.some(({ key }) => ['permissions', 'deny', 'ask'].includes(key))) return settings
+  const mayHideRestrictions =
+    repeated.some(({ key }) => RESTRICTING_KEYS.includes(fold(key))) ||
+    [content, content.get('permissions')].some(spellsKeyTwoWays)
+  if (!mayHideRestrictions) return settings
   const allowRules = settings.rules.filter(({ verdict }) => verdict === 'allow')
   return { ...settings, rules: [...scanForRestrictions(file.text, place), ...allowRules] }
+}
+
+function spellsKeyTwoWays({ value }: Field): boolean {
+  const keys = Object.keys(isRecord(value) ? value : {}).map(fold)
+  return RESTRICTING_KEYS.some((key) => keys.indexOf(key) !== keys.lastIndexOf(key))
 }
 
 export function faultOfRule(text: string, verdict: Verdict): string | undefined {
@@ -116,11 +125,11 @@ export function readRules(list: Field, verdict: Verdict, root: string): Rule[] {
 function readSettings(content: Field, place: SettingsPlace, context: Context): SettingsFile {
   const permissions = content.get('permissions')
   warnOfIgnoredKeys(content, permissions)
-  const isListOfText = (list: Field): boolean => list.items().every(({ value }) => typeof value === 'string')
+  const restrictions = [...permissions.get('deny').items(), ...permissions.get('ask').items()]
   const hidesRestrictions =
     (permissions.isSet && !isRecord(permissions.value)) ||
-    !isListOfText(permissions.get('deny')) ||
-    !isListOfText(permissions.get('ask'))
+    // A letter that was lost to the file's encoding keeps its rule from matching.
+    restrictions.some(({ value }) => typeof value !== 'string' || value.includes('\uFFFD'))
   const baseRef = content.get('worktree').get('baseRef').choice(['fresh', 'head'])
 
   return {

@@ -164,7 +164,7 @@ describe('faults', () => {
 
   test.each([
     ['too large', `${' '.repeat(1_100_000)}{}`],
-    ['in UTF-16', Buffer.from(VALID, 'utf16le')],
+    ['in UTF-16 with no byte-order mark', Buffer.from(VALID, 'utf16le')],
     ['a list', '[]'],
     ['nested too deep', `{"permissions": ${'['.repeat(100_000)}${']'.repeat(100_000)}}`],
     ['nested without end', '['.repeat(100_000)],
@@ -175,14 +175,41 @@ describe('faults', () => {
     expect(said).toEqual([like(/error/)])
   })
 
-  test.each([`\uFEFF${VALID.replaceAll('\n', '\r\n')}`, VALID.replace('deny', 'Deny')])(
-    'spelling %# changes nothing',
-    async (text) => {
-      const profile = await loadFrom({ [PROJECT]: text })
-      expect(rulesOf(profile)).toEqual(['deny Bash(rm *)', 'deny Read(.env)', 'ask WebFetch', 'allow Edit'])
-      expect(profile.said).toEqual([])
-    },
-  )
+  test.each([
+    [PROJECT, PROJECT],
+    ['repo/.claude', PROJECT],
+    ['managed/managed-settings.d/10-rules.json', 'managed/managed-settings.d/10-rules.json'],
+    ['managed/managed-settings.d', 'managed/managed-settings.d'],
+  ])('a broken link at %s counts as unreadable', async (link, file) => {
+    const folders = await configFolders()
+    await folders.link(link, 'gone')
+    const profile = await folders.load()
+    expect(profile.unreadableSettings).toContain(folders.at(file))
+    expect(folders.problemsOf(profile)).toContainEqual(like(/error: .*where it leads/))
+  })
+
+  test('a deny rule that lost a letter to its encoding counts as unreadable', async () => {
+    const latin1 = Buffer.from('{"permissions": {"deny": ["Read(clés/**)"]}}', 'latin1')
+    expect((await loadFrom({ [PROJECT]: latin1 })).unreadableSettings).toHaveLength(1)
+  })
+
+  test.each([
+    `\uFEFF${VALID.replaceAll('\n', '\r\n')}`,
+    Buffer.from(`\uFEFF${VALID}`, 'utf16le'),
+    Buffer.from(`\uFEFF${VALID}`, 'utf16le').swap16(),
+    VALID.replace('deny', 'Deny'),
+  ])('spelling %# changes nothing', async (text) => {
+    const profile = await loadFrom({ [PROJECT]: text })
+    expect(rulesOf(profile)).toEqual(['deny Bash(rm *)', 'deny Read(.env)', 'ask WebFetch', 'allow Edit'])
+    expect(profile.said).toEqual([])
+  })
+
+  test('a key spelled two ways loses no deny rule', async () => {
+    const profile = await loadFrom({
+      [PROJECT]: { permissions: { allow: ['Edit'] }, Permissions: { deny: ['Glob'] } },
+    })
+    expect(rulesOf(profile)).toEqual(['deny Glob', 'allow Edit'])
+  })
 
   test('an empty file is empty settings', async () => {
     expect(await loadFrom({ [PROJECT]: '\n' })).toMatchObject({ said: [], unreadableSettings: [] })

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Hook, Scope } from '#shared/definitions'
+import type { Hook, Problem, Scope } from '#shared/definitions'
 import type { Rule } from '#shared/permissions'
 import type { SessionOptions } from '#shared/session-options'
 import { holdEachForTrust, holdForTrust, inMainCheckout, type Context } from './context'
@@ -85,9 +85,12 @@ function merge<Values extends object>(layers: Values[]): Values {
 
 /** Highest priority first. */
 export async function settingsPlaces(context: Context): Promise<SettingsPlace[]> {
-  const { managedFolder, configFolder, userFolders, root, projectFolders, problems } = context
-  const dropIns = await listFolder(join(managedFolder, 'managed-settings.d'), problems)
+  const { managedFolder, configFolder, userFolders, root, projectFolders } = context
+  const unlisted: Problem[] = []
+  const dropIns = await listFolder(join(managedFolder, 'managed-settings.d'), unlisted)
   const managedPaths = [
+    // What could not be listed may hold deny rules. Reading it fails too, and says so.
+    ...unlisted.map(({ path }) => path),
     ...dropIns
       .map(({ path }) => path)
       .filter((path) => path.endsWith('.json'))

@@ -1,4 +1,5 @@
-import { stat } from 'node:fs/promises'
+import { lstat, stat } from 'node:fs/promises'
+import { errorCode } from '#shared/errors'
 import { coalesce } from './coalesce'
 import { readProfile } from './preflight'
 import { gitSnapshot } from './prompts/git-snapshot'
@@ -8,8 +9,14 @@ export class Readers {
   readonly profile = coalesce(readProfile)
   readonly gitSnapshot = coalesce(gitSnapshot)
   /** A text that changes whenever one of the files does. */
-  readonly version = coalesce(async (files: readonly string[]) => {
-    const stats = await Promise.all(files.map((file) => stat(file).catch(() => undefined)))
-    return JSON.stringify(stats.map((each) => [each?.mtimeMs, each?.size]))
-  })
+  readonly version = coalesce(async (files: readonly string[]) =>
+    JSON.stringify(await Promise.all(files.map(versionOf))),
+  )
+}
+
+/** The change time also moves with a file's permissions, and a broken link differs from no file. */
+function versionOf(file: string): Promise<unknown> {
+  return stat(file)
+    .catch(() => lstat(file))
+    .then(({ ino, ctimeMs, size }) => [ino, ctimeMs, size], errorCode)
 }

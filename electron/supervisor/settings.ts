@@ -135,7 +135,7 @@ export class SettingsFile extends EventEmitter<{ change: [before: Settings] }> {
       const text = plainText(readWritten(this.#path) ?? '')
       return text.trim() === '' ? {} : JSON.parse(text)
     } catch (error) {
-      throw new TreelineError('invalid', `${this.#path} cannot be read as UTF-8 JSON: ${messageOf(error)}.`)
+      throw new TreelineError('invalid', `${this.#path} cannot be read as JSON: ${messageOf(error)}.`)
     }
   }
 }

@@ -1,7 +1,7 @@
 import { readdir, realpath, stat } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { Problem } from '#shared/definitions'
-import { cannotRead, isAbsent } from './text-file'
+import { cannotRead, hasBrokenLink, isAbsent } from './text-file'
 
 export interface FolderEntry {
   path: string
@@ -13,7 +13,7 @@ const MAX_ENTRIES = 5000
 /** A folder's entries by name, with links followed. Hidden ones are editors' and git's, not the user's. */
 export async function listFolder(folder: string, problems: Problem[]): Promise<FolderEntry[]> {
   const skip = (path: string, error: unknown): [] => {
-    if (path !== folder || !isAbsent(error)) {
+    if (path !== folder || !isAbsent(error) || hasBrokenLink(path)) {
       problems.push({ path, severity: 'error', message: cannotRead(error) })
     }
     return []

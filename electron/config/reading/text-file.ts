@@ -1,5 +1,8 @@
 import { isUtf8 } from 'node:buffer'
+import { existsSync, lstatSync } from 'node:fs'
 import { readFile, stat } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import { legacyHookDecode } from '@exodus/bytes/encoding.js'
 import type { Problem } from '#shared/definitions'
 import { errorCode, messageOf } from '#shared/errors'
 
@@ -7,6 +10,12 @@ export const MEGABYTE = 1024 * 1024
 
 /** The file's text with `\n` line ends, or why there is none. A refusal has been reported. */
 export type TextFile = { text: string } | { text?: undefined; reason: 'absent' | 'refused' }
+
+/** The one way that a user's bytes become text: by their byte-order mark, or else as UTF-8. */
+export function decodeText(bytes: Uint8Array): { text: string; isLossy: boolean } {
+  const text = legacyHookDecode(bytes)
+  return { text, isLossy: text.includes('\uFFFD') && !isUtf8(bytes) }
+}
 
 export async function readText(path: string, problems: Problem[], maxBytes = MEGABYTE): Promise<TextFile> {
   const refuse = (message: string): TextFile => {
@@ -20,22 +29,37 @@ export async function readText(path: string, problems: Problem[], maxBytes = MEG
     if (stats.size > maxBytes) {
       return refuse(`The file is over the limit of ${maxBytes / MEGABYTE} MB and was not read. Shorten it.`)
     }
-    const bytes = await readFile(path)
-    if (bytes.includes(0)) return refuse('The file is binary or UTF-16 and was not read. Save it as UTF-8.')
-    const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n')
-    if (!isUtf8(bytes)) {
+    const { text: written, isLossy } = decodeText(await readFile(path))
+    if (written.includes('\0')) {
+      return refuse(
+        'The file is binary, or UTF-16 with no byte-order mark, and was not read. Save it as UTF-8.',
+      )
+    }
+    const text = written.replace(/\r\n?/g, '\n')
+    if (isLossy) {
       const line = lineAt(text, text.indexOf('\uFFFD'))
       const message = 'The file is not UTF-8, so some of its characters are lost. Save it as UTF-8.'
       problems.push({ path, line, severity: 'warning', message })
     }
     return { text }
   } catch (error) {
-    return isAbsent(error) ? { reason: 'absent' } : refuse(cannotRead(error))
+    return isAbsent(error) && !hasBrokenLink(path) ? { reason: 'absent' } : refuse(cannotRead(error))
   }
 }
 
 export function isAbsent(error: unknown): boolean {
   return errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR'
+}
+
+/** Whether the path is, or leads through, a link to nothing. What was there is lost, which is not the same as absent. */
+export function hasBrokenLink(path: string): boolean {
+  const parent = dirname(path)
+  if (parent !== path && !existsSync(parent)) return hasBrokenLink(parent)
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined && !existsSync(path)
+  } catch {
+    return false
+  }
 }
 
 export function cannotRead(error: unknown): string {

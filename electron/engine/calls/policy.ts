@@ -7,8 +7,8 @@ import type { Standing } from '../host'
 import { judge } from '../permissions/gate'
 import type { Policy } from '../permissions/policy'
 
-/** The tools that can change something or send something out. */
-const ACTING_TOOLS = ['Bash', 'Edit', 'WebFetch', 'WebSearch', 'mcp__*']
+/** The tools that read, change, send or start something: all that a lost deny rule could have been about. */
+const GUARDED_TOOLS = ['Bash', 'Read', 'Edit', 'WebFetch', 'WebSearch', 'Agent', 'Skill', 'mcp__*']
 
 export function rulesFrom(texts: readonly string[], verdict: Verdict, source: string, root: string): Rule[] {
   return texts.map((text) => ({ verdict, text, source, root }))
@@ -17,7 +17,7 @@ export function rulesFrom(texts: readonly string[], verdict: Verdict, source: st
 /** The policy that a folder's files and a session's options make, before any agent comes into it. */
 export function basePolicy({ dataFolder, manualFolder }: Surroundings, profile: Profile): Policy {
   const inDoubt = profile.unreadableSettings.flatMap((path) =>
-    rulesFrom(ACTING_TOOLS, 'ask', `${path} (it cannot be read, and may deny this)`, profile.projectRoot),
+    rulesFrom(GUARDED_TOOLS, 'ask', `${path} (it cannot be read, and may deny this)`, profile.projectRoot),
   )
   const skillFolders = profile.skills.filter(({ trusted }) => trusted).map(({ path }) => dirname(path))
   return {
