@@ -102,6 +102,7 @@ async function finish(program: Command, supervisor: Supervisor, started: Session
   const hasFailed = session.state === 'failed'
   report(program, session, ({ result }) => (result && !isLive && !hasFailed ? [result] : []))
   if (hasFailed && session.result) warn(session.result)
+  if (session.unread) await supervisor.call('sessions.update', { id: session.id, unread: false })
   if (isLive || session.state !== 'completed') warn([sessionSummary(session)])
   await warnOfOpenItems(supervisor, [session])
 }
