@@ -70,6 +70,8 @@ export interface MessageEntry {
   skill?: string
   /** Set on a `system` message that brings new work, so that `maxTurns` counts afresh. */
   opensTurn?: boolean
+  /** Imported only: how many entries before it the user rewound. */
+  skips?: number
 }
 
 export interface ReplyEntry {
@@ -80,6 +82,8 @@ export interface ReplyEntry {
   stopReason: string | null
   /** The API's id for it, and what it counted. */
   request?: { messageId: string; tokens: Tokens }
+  /** As a message's. */
+  skips?: number
 }
 
 export interface ResultEntry {

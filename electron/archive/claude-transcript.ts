@@ -13,6 +13,8 @@ interface Origin {
   agentId: AgentId | undefined
   /** The agent's denials, for their causes. */
   denials?: readonly Item[]
+  /** The file will also list the requests, which an import is to count in place of the replies. */
+  isItemized?: boolean
 }
 
 /**
@@ -24,6 +26,8 @@ export class ClaudeTranscript {
   readonly path: string
   readonly #origin: Origin
   #lastUuid: string | null = null
+  /** `#lastUuid` as it was after each entry. */
+  readonly #uuids: (string | null)[] = []
 
   constructor(origin: Origin) {
     const { sessionId, cwd, project = cwd, agentId } = origin
@@ -37,6 +41,7 @@ export class ClaudeTranscript {
     const common = { isSidechain: agentId !== undefined, userType: 'external', cwd, sessionId, agentId }
     let text = ''
     for (const entry of entries) {
+      if ('skips' in entry && entry.skips) this.#lastUuid = this.#uuids.at(-entry.skips - 1) ?? null
       for (const [part, body] of this.#bodiesOf(entry).entries()) {
         // The same entry gets the same ids each time the file is written.
         const uuid = `${(agentId ?? sessionId).slice(0, 24)}${part}${entry.seq.toString(16).padStart(11, '0')}`
@@ -44,6 +49,7 @@ export class ClaudeTranscript {
         text += `${JSON.stringify({ parentUuid: this.#lastUuid, ...common, ...body, uuid, timestamp })}\n`
         this.#lastUuid = uuid
       }
+      this.#uuids.push(this.#lastUuid)
     }
     return text
   }
@@ -53,7 +59,7 @@ export class ClaudeTranscript {
       case 'message':
         return [messageLine(entry)]
       case 'reply':
-        return [replyLine(entry)]
+        return [{ ...replyLine(entry), ...(this.#origin.isItemized && { treeline: { isItemized: true } }) }]
       case 'result':
         return [resultLine(entry, this.#origin.denials ?? [])]
       case 'notice':

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { textBlock, textResult, type EntryBody, type ReplyBlock } from '#shared/transcript'
 import { NO_USAGE } from '#shared/usage'
-import { continuableHistory } from './continuation'
+import { continuableHistory, lastBranch } from './continuation'
 
 const said = (text: string): EntryBody => ({ kind: 'message', origin: 'user', content: [textBlock(text)] })
 const call = (id: string): ReplyBlock => ({ type: 'tool_use', id, name: 'Read', input: {} })
@@ -43,10 +43,14 @@ test('it starts with a message, and no call id is odd or repeated', () => {
   ])
 })
 
-test('a summary stands in for everything before it', () => {
-  const text = JSON.stringify(
-    history(said('Forgotten'), { kind: 'compaction', trigger: 'auto', summary: 'In short', tokensBefore: 1 }),
-  )
+test('a summary stands in for everything before it, unless it was rewound', async () => {
+  const summary: EntryBody = { kind: 'compaction', trigger: 'auto', summary: 'In short', tokensBefore: 1 }
+  async function* pages(...bodies: EntryBody[]) {
+    yield* bodies.map((body, index) => [{ ...body, seq: index + 1, at: 0 }]).reverse()
+  }
+  const text = JSON.stringify(continuableHistory(await lastBranch(pages(said('Forgotten'), summary))))
   expect(text).toContain('In short')
   expect(text).not.toContain('Forgotten')
+  const rewound = pages(said('First'), said('Rewound'), summary, { ...said('Kept'), skips: 2 })
+  expect(await lastBranch(rewound)).toMatchObject([said('First'), said('Kept')])
 })

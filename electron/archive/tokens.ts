@@ -9,6 +9,10 @@ function combine(a: Tokens, b: Tokens, each: (a: number, b: number) => number): 
   }
 }
 
+export function sum(a: Tokens, b: Tokens): Tokens {
+  return combine(a, b, (first, second) => first + second)
+}
+
 export function largest(a: Tokens, b: Tokens): Tokens {
   return combine(a, b, Math.max)
 }

@@ -1,3 +1,4 @@
+import type { ApiUsage } from '#shared/billing'
 import type { Definition } from '#shared/definitions'
 import type { Fault } from '#shared/faults'
 import type { AgentId, ItemId } from '#shared/ids'
@@ -16,7 +17,6 @@ import type {
   NoticeEntry,
   ResultEntry,
 } from '#shared/transcript'
-import type { Tokens } from '#shared/usage'
 
 /** A message for an agent, or a denied call that the user has since allowed. */
 export type Letter = MessageEntry | { kind: 'replay'; itemId: ItemId; call: Call }
@@ -52,8 +52,7 @@ export interface Ticket extends Endpoint {
 
 export interface RequestReport {
   /** Null if the request failed before the API counted anything. */
-  tokens: Tokens | null
-  webSearches?: number
+  usage: ApiUsage | null
   /** Committed together with the usage. */
   entries: EntryBody[]
   /** Holds the next request back for as long as it calls for. */

@@ -4,7 +4,6 @@ import type { AgentId, SessionId } from '#shared/ids'
 import type { Effort } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
 import type { Agent } from '#shared/sessions'
-import { addUsage, type Usage } from '#shared/usage'
 import type { Worktree } from '../worktrees/worktree'
 import { codec, type Row } from './rows'
 import { Table, type AgentRef } from './table'
@@ -47,12 +46,6 @@ export interface Brief {
     Pick<AgentRecord, 'type' | 'color' | 'model' | 'effort' | 'permissionMode'>
 }
 
-export interface RequestRecord extends Usage {
-  model: string
-  startedAt: number
-  endedAt: number
-}
-
 type Json = 'usage' | 'worktree'
 type AgentRow = Row<AgentRecord, Json>
 const json = codec<AgentRecord, Json>(['usage', 'worktree'])
@@ -88,12 +81,6 @@ export class AgentTable extends Table {
     // A mode shows in every descendant, and a phase in the parent's count of what it waits for.
     const showsInOthers = 'permissionMode' in fields || 'phase' in fields
     this.announce({ sessionId: agent.sessionId, agentId: showsInOthers ? undefined : agent.id })
-  }
-
-  /** Keeps one request's usage, and adds it to the agent's total. */
-  charge(agent: AgentRef, request: RequestRecord): void {
-    this.db.insert('requests', { ...request, agentId: agent.id })
-    this.update(agent, { usage: addUsage(this.get(agent.id).usage, request) })
   }
 
   get(id: AgentId): AgentRecord {
@@ -160,13 +147,6 @@ export class AgentTable extends Table {
 
   commandOwners(): AgentRecord[] {
     return this.#select('id IN (SELECT agentId FROM commandOwners)')
-  }
-
-  requests(sessionId: SessionId): (RequestRecord & { agentId: AgentId })[] {
-    return this.db.all(
-      'SELECT requests.* FROM requests JOIN agents ON agents.id = agentId WHERE sessionId = ?',
-      sessionId,
-    )
   }
 
   count(sessionId: SessionId): number {

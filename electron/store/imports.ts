@@ -1,16 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import type { AgentId, ItemId, SessionId } from '#shared/ids'
+import type { ItemId, SessionId } from '#shared/ids'
 import type { Entry, EntryBody } from '#shared/transcript'
-import { addUsage, NO_USAGE, type Usage } from '#shared/usage'
+import { NO_USAGE } from '#shared/usage'
 import type { Batch, Cursor, ImportedAgent } from '../archive/import/batch'
 import { searchTerms } from '../archive/search/terms'
 import type { Indexable } from './search'
 import { Table } from './table'
 
-/** Bound by position, which is faster than by name, since an import runs it for every other line. */
-const INSERT_REQUEST = `INSERT INTO requests
-  (agentId, model, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, costUsd, startedAt, endedAt)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`
 const WORKTREE = /[\\/]\.claude[\\/]worktrees[\\/].*/
 
 /**
@@ -21,6 +17,11 @@ export class ImportTable extends Table {
   cursor(id: SessionId): Cursor | undefined {
     const [row] = this.db.all<{ body: string }>('SELECT body FROM importCursors WHERE sessionId = ?', id)
     return row && (JSON.parse(row.body) as Cursor)
+  }
+
+  deletedSize(id: SessionId): number | undefined {
+    return this.db.all<{ bytes: number }>('SELECT bytes FROM deletedImports WHERE sessionId = ?', id)[0]
+      ?.bytes
   }
 
   watchedFolder(): string | null {
@@ -49,8 +50,11 @@ export class ImportTable extends Table {
         grants: '[]',
         createdAt: agents[0]?.createdAt,
       })
-      const sql = 'UPDATE filings SET project = ?, archived = 1, filedAt = ? WHERE sessionId = ?'
-      this.db.run(sql, cwd.replace(WORKTREE, ''), Date.now(), id)
+      const sql =
+        'UPDATE filings SET project = ?, imported = ?, archived = 1, filedAt = ? WHERE sessionId = ?'
+      const shares = { forkedFrom: null, inheritedUsage: NO_USAGE, compactionUsage: NO_USAGE }
+      this.db.run(sql, cwd.replace(WORKTREE, ''), JSON.stringify(shares), Date.now(), id)
+      this.db.run('DELETE FROM deletedImports WHERE sessionId = ?', id)
     }
     this.db.run(
       'UPDATE sessions SET title = ? WHERE id = ? AND title = ?',
@@ -58,14 +62,19 @@ export class ImportTable extends Table {
       id,
       previous?.title ?? '',
     )
-    this.db.run('UPDATE filings SET imported = ? WHERE sessionId = ?', JSON.stringify(provenance), id)
+    this.db.run(
+      "UPDATE filings SET imported = json_set(imported, '$.path', ?, '$.forkedFrom', ?) WHERE sessionId = ?",
+      provenance.path,
+      provenance.forkedFrom,
+      id,
+    )
     this.db.run('REPLACE INTO importCursors VALUES (?, ?)', id, JSON.stringify(cursor))
     this.announce({ sessionId: id })
   }
 
   /** Gives those that are new. */
   writeAgents({ sessionId, agents }: Batch): ImportedAgent[] {
-    const added = agents.filter(({ id }) => this.#usageOf(id) === undefined)
+    const added = agents.filter(({ id }) => this.db.all('SELECT 1 FROM agents WHERE id = ?', id).length === 0)
     const columns = ({ task, ...agent }: ImportedAgent): Record<string, unknown> => ({
       ...agent,
       background: Number(agent.background),
@@ -113,7 +122,14 @@ export class ImportTable extends Table {
     })
   }
 
-  writeDenials({ sessionId, denials }: Batch): void {
+  writeDenials({ sessionId, denials, settled }: Batch): void {
+    for (const { agentId, callId, status } of settled) {
+      const sql = `UPDATE items SET status = ?, resolvedAt = createdAt
+        WHERE agentId = ? AND callId = ? AND status = 'open' RETURNING id`
+      for (const { id } of this.db.all<{ id: ItemId }>(sql, status, agentId, callId)) {
+        this.announce({ sessionId, agentId, itemId: id })
+      }
+    }
     for (const denial of denials) {
       const id = randomUUID() as ItemId
       const resolvedAt = denial.status === 'open' ? null : denial.createdAt
@@ -123,34 +139,12 @@ export class ImportTable extends Table {
     }
   }
 
-  writeCharges({ charges }: Batch): void {
-    for (const charge of charges) {
-      const { agentId, model, costUsd, startedAt, endedAt } = charge
-      const tokens = [
-        charge.inputTokens,
-        charge.outputTokens,
-        charge.cacheReadTokens,
-        charge.cacheWriteTokens,
-      ]
-      this.db.run(INSERT_REQUEST, agentId, model, ...tokens, costUsd, startedAt, endedAt)
-    }
-    for (const [agentId, own] of Map.groupBy(charges, (charge) => charge.agentId)) {
-      const usage = own.reduce(addUsage, this.#usageOf(agentId) ?? NO_USAGE)
-      this.db.update('agents', agentId, { usage: JSON.stringify(usage) })
-    }
-  }
-
   /** Ends the agents that seemed to be at work, once nothing follows their files any more. */
   abandon(sessionId: SessionId, why: string): void {
     const sql = `UPDATE agents SET phase = 'stopped', result = ?, endedAt = updatedAt
       WHERE sessionId = ? AND phase = 'waiting'`
     this.db.run(sql, why, sessionId)
     this.announce({ sessionId })
-  }
-
-  #usageOf(id: AgentId): Usage | undefined {
-    const [row] = this.db.all<{ usage: string }>('SELECT usage FROM agents WHERE id = ?', id)
-    return row && (JSON.parse(row.usage) as Usage)
   }
 
   #max(sql: string, ...params: unknown[]): number {

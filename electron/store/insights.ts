@@ -46,7 +46,10 @@ export class InsightTable extends Table {
   }
 
   requestTimes(agentId: AgentId): { start: number; end: number }[] {
-    return this.db.all('SELECT startedAt start, endedAt end FROM requests WHERE agentId = ?', agentId)
+    return this.db.all(
+      "SELECT startedAt start, endedAt end FROM requests WHERE agentId = ? AND part = 0 AND share IS NOT 'compactionUsage'",
+      agentId,
+    )
   }
 
   holds(agentId: AgentId): HeldTime[] {

@@ -10,6 +10,7 @@ import { ImportTable } from './imports'
 import { InsightTable } from './insights'
 import { ItemTable } from './items'
 import { MailTable } from './mail'
+import { RequestTable } from './requests'
 import { SearchTable } from './search'
 import type { Secrets } from './secrets'
 import { SessionTable } from './sessions'
@@ -28,6 +29,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly items: ItemTable
   readonly mail: MailTable
   readonly teams: TeamTable
+  readonly requests: RequestTable
   readonly spending: SpendingTable
   readonly commands: CommandTable
   readonly trust: TrustTable
@@ -55,6 +57,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.items = new ItemTable(db, announce)
     this.mail = new MailTable(db, announce)
     this.teams = new TeamTable(db, announce)
+    this.requests = new RequestTable(db, announce)
     this.spending = new SpendingTable(db, announce)
     this.commands = new CommandTable(db, announce)
     this.trust = new TrustTable(db, announce)

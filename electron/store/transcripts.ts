@@ -27,10 +27,11 @@ function toEntry({ seq, at, body }: EntryRow): Entry {
 
 /** Transcripts only grow. A reply opens its calls, and each is closed by exactly one result. */
 export class TranscriptTable extends Table {
-  append(agent: AgentRef, bodies: readonly EntryBody[]): void {
-    const at = Date.now()
+  /** An entry that is copied from an earlier conversation brings its own time. */
+  append(agent: AgentRef, bodies: readonly (EntryBody & { at?: number })[]): void {
+    const now = Date.now()
     const last = this.lastSeq(agent.id)
-    const entries = bodies.flatMap((body, index) => {
+    const entries = bodies.flatMap(({ at = now, ...body }, index) => {
       const seq = last + index + 1
       this.#trackCalls(agent.id, body)
       // What is announced is what was stored, with its secrets blanked.

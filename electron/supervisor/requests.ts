@@ -1,7 +1,8 @@
+import { billedParts, tokensOf } from '#shared/billing'
 import { fromEnglish } from '#shared/doing'
 import type { Fault } from '#shared/faults'
-import { costOf, describeModel, WEB_SEARCH_USD, type Effort } from '#shared/models'
-import { promptTokens } from '#shared/usage'
+import { describeModel, type Effort } from '#shared/models'
+import { allTokens } from '#shared/usage'
 import type { RequestReport, RequestWish, Ticket } from '../engine/host'
 import type { Store } from '../store/store'
 import type { Run, Runs } from './agents/runs'
@@ -100,26 +101,18 @@ export class Requests {
   /** Tokens are counted even for a run that was stopped meanwhile, since they were billed. */
   #commit(
     { run, ticket, isSide, startedAt }: InFlight,
-    { tokens, webSearches = 0, entries }: RequestReport,
+    { usage, entries }: RequestReport,
     fault: Fault | undefined,
   ): void {
-    const { store, ledger } = this.#deps
+    const { store, ledger, settings } = this.#deps
     store.transaction(() => {
-      if (tokens) {
-        const cost = costOf(tokens, ticket.model)
-        const costUsd = cost === null ? null : cost + webSearches * WEB_SEARCH_USD
-        store.agents.charge(run.agent, {
-          ...tokens,
-          costUsd,
-          model: ticket.modelId,
-          startedAt,
-          endedAt: Date.now(),
-        })
+      if (usage) {
+        const parts = billedParts(usage, ticket.modelId)
+        const priced = store.requests.charge(run.agent, parts, startedAt, settings.current.models)
         store.afterCommit(() => {
-          ledger.add(run.agent.sessionId, { ...tokens, costUsd })
+          ledger.add(run.agent.sessionId, priced)
         })
-        if (!isSide)
-          store.agents.update(run.agent, { contextTokens: promptTokens(tokens) + tokens.outputTokens })
+        if (!isSide) store.agents.update(run.agent, { contextTokens: allTokens(tokensOf(usage)) })
       }
       if (run.signal.aborted) return
       store.transcripts.append(run.agent, entries)

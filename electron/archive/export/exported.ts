@@ -1,7 +1,8 @@
 import type { Item } from '#shared/inbox'
 import type { Agent, Session } from '#shared/sessions'
 import type { Entry } from '#shared/transcript'
-import type { AgentRecord, RequestRecord } from '../../store/agents'
+import type { AgentRecord } from '../../store/agents'
+import type { RequestRecord } from '../../store/requests'
 
 export interface ExportedAgent extends Pick<AgentRecord, 'cwd' | 'phase'> {
   agent: Agent

@@ -1,11 +1,14 @@
 import type { Session } from '#shared/sessions'
 import type { Entry } from '#shared/transcript'
-import { addUsage, NO_USAGE, type Tokens } from '#shared/usage'
+import { NO_USAGE, type Tokens } from '#shared/usage'
 import { ClaudeTranscript } from '../claude-transcript'
-import { isNothing, largest, less } from '../tokens'
+import { isNothing, largest, less, sum } from '../tokens'
 import type { Exported, ExportedAgent, ExportFile } from './exported'
 
-/** A session in Claude Code's layout. Each request's tokens stand on one line, so any tool can add them up. */
+/**
+ * A session in Claude Code's layout. Each request's tokens stand on one reply, so any tool can add them up.
+ * Treeline itself reads the `treeline-request` lines, which have every billed part and say which request it is.
+ */
 export function jsonlFiles({ session, members }: Exported): ExportFile[] {
   const counted = new Set<string>()
   return members.flatMap((member, position) => {
@@ -17,6 +20,7 @@ export function jsonlFiles({ session, members }: Exported): ExportFile[] {
       cwd,
       agentId,
       denials,
+      isItemized: true,
     })
     const file = { path: transcript.path, text: lines(session, member, transcript, counted) }
     if (!agentId) return [file]
@@ -45,8 +49,8 @@ async function* lines(
   const { agent, phase, requests } = member
   const totals = await largestCounts(member)
   const unwritten = new Map<string, Tokens>()
-  for (const [model, own] of Map.groupBy(requests, (request) => request.model)) {
-    unwritten.set(model, own.reduce(addUsage, NO_USAGE))
+  for (const part of requests.flatMap(({ parts, share }) => (share === 'compactionUsage' ? [] : parts))) {
+    unwritten.set(part.model, sum(unwritten.get(part.model) ?? NO_USAGE, part))
   }
   const countOnce = (entry: Entry): Entry => {
     if (entry.kind !== 'reply' || !entry.request) return entry
@@ -77,6 +81,7 @@ async function* lines(
   )
   const { kind, type: agentType, color, retryOf, result, model } = agent
   const about = [
+    ...requests.map(({ agentId, ...request }) => ({ type: 'treeline-request', request })),
     { type: 'treeline-agent', kind, agentType, color, retryOf, phase, result, model },
     ...(agent.parentId ? [] : [{ type: 'custom-title', customTitle: session.title }]),
   ]

@@ -3,7 +3,8 @@ import type { ImportProblem, Provenance } from '#shared/archive'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import type { Agent } from '#shared/sessions'
-import type { AgentRecord, RequestRecord } from '../../store/agents'
+import type { AgentRecord } from '../../store/agents'
+import type { ImportedRequest } from '../../store/requests'
 
 /** How far a session's files have been copied. It is committed with what was copied. */
 export interface Cursor {
@@ -13,6 +14,10 @@ export interface Cursor {
   lines: Record<string, number>
   /** The files' sizes and times when they were last read to their ends. */
   fingerprint: string | null
+  /** The files' size, all told. It and `opening` are absent before format 5. */
+  bytes?: number
+  /** That of the lead's file. */
+  opening?: string
   /** The title that the files give. A session that has another was renamed. */
   title: string
 }
@@ -43,15 +48,13 @@ export type ImportedDenial = Pick<
   'agentId' | 'callId' | 'tool' | 'input' | 'reason' | 'cause' | 'status' | 'createdAt'
 >
 
-export type Charge = RequestRecord & { agentId: AgentId }
-
 /** One transaction's worth of a session. The session is consistent after each, if not yet complete. */
 export interface Batch {
   sessionId: SessionId
   sourceId: string
   leadId: AgentId
   cwd: string
-  provenance: Provenance
+  provenance: Pick<Provenance, 'path' | 'forkedFrom'>
   /** The token of the cursor that it follows on from, or null if the session is new. */
   after: string | null
   cursor: Cursor
@@ -59,7 +62,10 @@ export interface Batch {
   agents: ImportedAgent[]
   entries: ImportedEntry[]
   denials: ImportedDenial[]
-  charges: Charge[]
+  /** Denials that were imported before, and that a later export shows as settled. */
+  settled: ImportedDenial[]
+  /** They may be in the archive already. */
+  requests: ImportedRequest[]
 }
 
 /** What reading has come across, whether or not it gave a batch. */

@@ -1,7 +1,9 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { readdirSync, readFileSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs'
 import { basename, dirname, join, sep } from 'node:path'
 import type { ImportProblem } from '#shared/archive'
-import { messageOf } from '#shared/errors'
+import { errorCode } from '#shared/errors'
+import { fileFault } from '../file-faults'
+import type { Cursor } from './batch'
 import { metaSchema, type Meta } from './format'
 import { hires, readHead, type Head } from './heads'
 
@@ -26,6 +28,8 @@ export interface SourceFile {
 /** One Claude Code session, as the files that make it up. */
 export interface Source {
   id: string
+  /** What its ids in Treeline are derived from: `id`, unless another conversation has that. */
+  identity: string
   /** The project's folder, which holds the lead's file if there is one. */
   folder: string
   /** The lead's first, and a parent's before its children's where the files tell. */
@@ -42,19 +46,55 @@ export function modifiedAt({ files }: Source): number {
   return files.reduce((latest, file) => Math.max(latest, file.modifiedAt), 0)
 }
 
-/** The transcripts in a folder and, down to `depth`, in those below it. Links to folders are not followed. */
-export function listTranscripts(folder: string, problems: ImportProblem[], depth = Infinity): string[] {
+export function openingOf({ files: [first] }: Source): string | undefined {
+  return first?.key === LEAD ? first.head.opening : undefined
+}
+
+/** If the archive holds another conversation under its id, gives the source with an identity of its own. */
+export function setApart(source: Source, cursor: Cursor | undefined): Source | undefined {
+  const opening = openingOf(source)
+  const isOther = opening !== undefined && (cursor?.opening ?? opening) !== opening
+  return isOther ? { ...source, identity: `${source.identity} ${opening}` } : undefined
+}
+
+/** The transcripts in a folder and, down to `depth`, in those below it. Links are followed, to each folder once. */
+export function listTranscripts(
+  folder: string,
+  problems: ImportProblem[],
+  depth = Infinity,
+  visited = new Set<string>(),
+): string[] {
   try {
-    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const real = realpathSync.native(folder)
+    if (visited.has(real)) return []
+    visited.add(real)
+    // A folder that is here both as itself and through a link is known by its own name.
+    const entries = readdirSync(folder, { withFileTypes: true }).sort(
+      (a, b) => Number(a.isSymbolicLink()) - Number(b.isSymbolicLink()),
+    )
+    return entries.flatMap((entry) => {
       const path = join(folder, entry.name)
-      if (!entry.isDirectory())
+      if (!isFolder(entry, path, problems))
         return TRANSCRIPT.test(entry.name) && entry.name !== 'journal.jsonl' ? [path] : []
-      return depth > 0 && !SKIPPED_FOLDERS.has(entry.name) ? listTranscripts(path, problems, depth - 1) : []
+      const goesOn = depth > 0 && !SKIPPED_FOLDERS.has(entry.name)
+      return goesOn ? listTranscripts(path, problems, depth - 1, visited) : []
     })
   } catch (error) {
-    const isGone = (error as NodeJS.ErrnoException).code === 'ENOENT'
-    if (!isGone) problems.push({ path: folder, message: `It cannot be listed: ${messageOf(error)}.` })
+    if (errorCode(error) !== 'ENOENT') {
+      problems.push({ path: folder, message: `It cannot be listed: ${fileFault(error)}.` })
+    }
     return []
+  }
+}
+
+function isFolder(entry: Dirent, path: string, problems: ImportProblem[]): boolean {
+  if (!entry.isSymbolicLink()) return entry.isDirectory()
+  try {
+    return statSync(path).isDirectory()
+  } catch (error) {
+    const fault = errorCode(error) === 'ENOENT' ? 'what it leads to is gone' : fileFault(error)
+    problems.push({ path, message: `The link cannot be followed: ${fault}.` })
+    return false
   }
 }
 
@@ -96,7 +136,7 @@ export class Finder {
       const id = lead ? idOf(lead) : (file.head.sessionId ?? stem(sessionFolder ?? file.path))
       const folder = projectFolderOf((lead ?? file).path)
       const place = JSON.stringify([folder, id])
-      const source = sources.get(place) ?? { id, folder, files: [], summaries }
+      const source = sources.get(place) ?? { id, identity: id, folder, files: [], summaries }
       sources.set(place, source)
       source.files.push(owner === file && lead !== file ? { ...file, key: idOf(file) } : file)
     }
@@ -105,7 +145,7 @@ export class Finder {
   }
 
   #describe(path: string): SourceFile | undefined {
-    const stats = statSync(path, { throwIfNoEntry: false })
+    const stats = statOf(path)
     if (!stats?.isFile()) return undefined
     const head = this.#heads.get(path) ?? readHead(path)
     // The head of a file that has only just been begun may still change.
@@ -141,6 +181,15 @@ export class Finder {
         this.#hired.set(hired ? hire : attempt, hired)
         return hired
       })
+  }
+}
+
+/** Undefined for a file that is gone, or a link that leads nowhere. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path)
+  } catch {
+    return undefined
   }
 }
 

@@ -2,6 +2,7 @@ import type { AgentId } from '#shared/ids'
 import type { AgentKind } from '#shared/sessions'
 import { oneLine } from '#shared/text'
 import { agentIdOf, type ImportedAgent } from './batch'
+import { Branches } from './branches'
 import { LEAD } from './discover'
 import type { LineOf, Meta } from './format'
 import { Spawns, type Ending, type Spawn } from './spawns'
@@ -13,6 +14,7 @@ export interface Member {
   key: string
   id: AgentId
   meta: Meta
+  branches: Branches
   /** Set if it has a session file of its own. */
   teammateName?: string
   /** What Treeline's own export said of it. */
@@ -44,20 +46,21 @@ interface Setting {
 /** A session's agents, and the tree that follows from what has been read. */
 export class Family {
   readonly spawns = new Spawns()
-  readonly #sourceId: string
+  readonly #identity: string
   readonly #members = new Map<string, Member>()
   readonly lead: Member
 
-  constructor(sourceId: string) {
-    this.#sourceId = sourceId
+  constructor(identity: string) {
+    this.#identity = identity
     this.lead = this.member(LEAD)
   }
 
   member(key: string): Member {
     const member = this.#members.get(key) ?? {
       key,
-      id: agentIdOf(this.#sourceId, key),
+      id: agentIdOf(this.#identity, key),
       meta: {},
+      branches: new Branches(),
       hasSpoken: false,
       contextTokens: 0,
       turn: 'completed',

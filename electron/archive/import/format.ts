@@ -1,7 +1,8 @@
+import { crc32 } from 'node:zlib'
 import { z } from 'zod'
+import { apiUsageSchema as usage } from '#shared/billing'
 import { imageBlockSchema as image, textBlockSchema as plainText } from '#shared/content-schema'
 import { textBlock, type Content, type ReplyBlock } from '#shared/transcript'
-import type { Tokens } from '#shared/usage'
 
 // What Treeline reads of Claude Code's files. The format is unpublished and changes with its versions, so
 // every field is optional, and one of an unexpected shape counts as absent.
@@ -13,20 +14,6 @@ function maybe<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
 const text = maybe(z.string())
 const flag = maybe(z.boolean())
 const count = z.preprocess(Number, z.int().nonnegative()).catch(0)
-
-const usage = z
-  .object({
-    input_tokens: count,
-    output_tokens: count,
-    cache_read_input_tokens: count,
-    cache_creation_input_tokens: count,
-  })
-  .transform((counted): Tokens => ({
-    inputTokens: counted.input_tokens,
-    outputTokens: counted.output_tokens,
-    cacheReadTokens: counted.cache_read_input_tokens,
-    cacheWriteTokens: counted.cache_creation_input_tokens,
-  }))
 
 /** A block that Treeline cannot show, such as a PDF, leaves its name. */
 const placeholder = z
@@ -73,7 +60,7 @@ const replyBlock = z.union([
 
 const common = {
   uuid: text,
-  parentUuid: text,
+  parentUuid: maybe(z.string().nullable()),
   timestamp: maybe(z.union([z.string(), z.number()])),
   sessionId: text,
   cwd: text,
@@ -147,7 +134,39 @@ const assistant = z.object({
     })
     .default({ content: [] }),
   isApiErrorMessage: flag,
+  requestId: text,
   requestSessionId: text,
+  /** Claude Code's. Treeline writes none. */
+  version: text,
+  /** In Treeline's own export, `treeline-request` lines do the counting. */
+  treeline: maybe(z.object({ isItemized: flag })),
+})
+
+/** One request in Treeline's own export, with every billed part. */
+const treelineRequest = z.object({
+  ...common,
+  type: z.literal('treeline-request'),
+  request: maybe(
+    z.object({
+      key: z.string(),
+      startedAt: z.int(),
+      endedAt: z.int(),
+      share: z.enum(['inheritedUsage', 'compactionUsage']).nullable(),
+      parts: z.array(
+        z.object({
+          model: z.string(),
+          inputTokens: count,
+          outputTokens: count,
+          cacheReadTokens: count,
+          cacheWriteTokens: count,
+          cacheWrite1hTokens: count,
+          webSearches: count,
+          isFast: z.boolean(),
+          isUsOnly: z.boolean(),
+        }),
+      ),
+    }),
+  ),
 })
 
 /** The last line of each file in Treeline's own export: what Claude Code's format has no place for. */
@@ -167,6 +186,7 @@ const known = z.discriminatedUnion('type', [
   user,
   assistant,
   treelineAgent,
+  treelineRequest,
   z.object({
     ...common,
     type: z.literal('system'),
@@ -220,6 +240,14 @@ export function checkLine(value: unknown): Line | string {
 export function timeOf({ timestamp }: Line): number | undefined {
   const time = new Date(timestamp ?? NaN).getTime()
   return Number.isNaN(time) ? undefined : time
+}
+
+/** Tells apart lines that share an id. A copy of a line has the same, whatever session it is in. */
+export function digestOf(line: Line): number {
+  if (line.type === 'user') return crc32(JSON.stringify(line.message.content))
+  return crc32(
+    line.type === 'assistant' ? JSON.stringify([line.message.id, line.message.content]) : line.type,
+  )
 }
 
 /** An `agent-{id}.meta.json`. */

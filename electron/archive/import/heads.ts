@@ -1,5 +1,5 @@
 import { textOf } from '#shared/transcript'
-import { checkLine, spawnInputSchema, timeOf, type Line } from './format'
+import { checkLine, digestOf, spawnInputSchema, timeOf, type Line } from './format'
 import { JsonLines } from './json-lines'
 import { isSpawn } from './spawns'
 
@@ -10,6 +10,8 @@ const WARM_UP_MESSAGES = 2
 export interface Head {
   sessionId?: string
   startedAt?: number
+  /** Stands for its first message, which tells two conversations with one id apart. */
+  opening?: string
   /** Set in a teammate's own session file. */
   teammate?: { name: string; team: string | undefined }
   /** Titles by the uuid of the line that they describe, which is seldom in the same file. */
@@ -41,6 +43,7 @@ export function readHead(path: string): Head {
     head.sessionId ??= line.sessionId
     head.startedAt ??= timeOf(line)
     if (line.type !== 'user' && line.type !== 'assistant') continue
+    head.opening ??= `${timeOf(line)} ${digestOf(line)}`
     if (line.agentName && line.agentName !== 'team-lead') {
       head.teammate = { name: line.agentName, team: line.teamName }
     }

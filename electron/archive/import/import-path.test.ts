@@ -3,7 +3,6 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import type { ImportProblem } from '#shared/archive'
-import { BUILT_IN_MODELS } from '#shared/models'
 import type { EntryBody } from '#shared/transcript'
 import { jsonl, reply, toolError, toolResult, toolUse, user } from '#testing/claude-files'
 import { writeFiles } from '../../demo/sandbox'
@@ -26,9 +25,10 @@ async function imported(files: Record<string, string>, path = '') {
   const cursorOf = (id: string) => batches.findLast(({ sessionId }) => sessionId === id)?.cursor
   const again = (failAfter = Infinity) =>
     importPath(
-      { kind: 'import', path: join(root, path), models: BUILT_IN_MODELS },
+      { kind: 'import', path: join(root, path) },
       {
         cursors: async (ids) => ids.map(cursorOf),
+        deletedSize: async () => undefined,
         write: async (group) =>
           group.map((batch) => {
             if (batches.length >= failAfter) throw new Error('crashed')
@@ -55,7 +55,11 @@ async function imported(files: Record<string, string>, path = '') {
         entries: entriesOf(agent.id),
       })),
       denials: all.flatMap(({ denials }) => denials),
-      output: all.flatMap(({ charges }) => charges).reduce((sum, { outputTokens }) => sum + outputTokens, 0),
+      output: [
+        ...new Map(all.flatMap(({ requests }) => requests).map(({ key, parts }) => [key, parts])).values(),
+      ]
+        .flat()
+        .reduce((sum, { outputTokens }) => sum + outputTokens, 0),
     }
   }
   await again()
@@ -270,7 +274,6 @@ test('images, compaction, interrupts and a fork’s inheritance are kept', async
   expect({ output, ...provenance }).toMatchObject({
     output: 17,
     forkedFrom: OTHER,
-    inheritedUsage: { outputTokens: 7 },
   })
 })
 

@@ -1,5 +1,5 @@
 import { sessionIdOf, weightOf, type Batch, type Tally } from './batch'
-import { discover, sizeOf, type Source } from './discover'
+import { discover, setApart, sizeOf, type Source } from './discover'
 import type { ArchiveHost, Job } from './protocol'
 import { fingerprintOf, SessionReader } from './session-reader'
 import { ProjectSummaries } from './summaries'
@@ -8,7 +8,7 @@ import { ProjectSummaries } from './summaries'
 const GROUP_WEIGHT = 1024 * 1024
 
 /** Copies every session at a path into the archive. It reads one group ahead of the writer, and no further. */
-export async function importPath({ path, models }: Job, host: ArchiveHost): Promise<void> {
+export async function importPath({ path }: Job, host: ArchiveHost): Promise<void> {
   const tally: Tally = { bytes: 0, problems: [] }
   const summaries = new ProjectSummaries()
   let sources = discover(path, tally.problems)
@@ -21,8 +21,8 @@ export async function importPath({ path, models }: Job, host: ArchiveHost): Prom
   }
 
   while (sources.length > 0) {
-    const cursors = await host.cursors(sources.map(({ id }) => sessionIdOf(id)))
-    // The watcher, or another copy of the same session, got there first. These are read again.
+    const cursors = await host.cursors(sources.map(({ identity }) => sessionIdOf(identity)))
+    // The watcher, or another file with the same session id, got there first. These are read again.
     const overtaken = new Set<Source>()
     const group = new Map<Batch, Source>()
     // Those that are in the archive already, and have had nothing to add so far.
@@ -41,10 +41,15 @@ export async function importPath({ path, models }: Job, host: ArchiveHost): Prom
     }
     for (const [index, source] of sources.entries()) {
       const cursor = cursors[index]
+      const apart = setApart(source, cursor)
+      if (apart) {
+        overtaken.add(apart)
+        continue
+      }
       const end = tally.bytes + sizeOf(source)
       if (cursor) idle.add(source)
       if (cursor?.fingerprint !== fingerprintOf(source)) {
-        const reader = new SessionReader(source.id, cursor, models)
+        const reader = new SessionReader(source, cursor)
         for (const batch of reader.read(summaries.addTo(source), false, tally)) {
           if (batch.entries.length > 0) idle.delete(source)
           group.set(batch, source)

@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from 'node:util'
-import type { Provenance } from '#shared/archive'
-import type { ModelTable } from '#shared/models'
+import { billedParts, tokensOf } from '#shared/billing'
 import {
   callsOf,
   notice,
@@ -11,11 +10,12 @@ import {
   type ReplyEntry,
   type ToolCall,
 } from '#shared/transcript'
-import { addUsage, NO_USAGE, promptTokens } from '#shared/usage'
+import { allTokens, NO_USAGE } from '#shared/usage'
 import type { ImportedDenial } from './batch'
+import type { Source } from './discover'
 import { Family, type Member } from './family'
 import type { Line, LineOf, ToolResult } from './format'
-import { Ledger } from './ledger'
+import { Ledger, type Message } from './ledger'
 import { interpretMessage } from './messages'
 import { denialOf, INTERRUPTED, resultEntry } from './results'
 import { isSpawn } from './spawns'
@@ -29,8 +29,8 @@ export interface Place {
   at: number
   /** Stands in for the id of a message that has none. */
   label: string
-  /** False for a line that an earlier import took, which is read again only for what it tells of the rest. */
-  isNew: boolean
+  /** The line's `digestOf`. */
+  digest: number
 }
 
 export interface Meaning {
@@ -43,24 +43,21 @@ const NOTHING: Meaning = { entries: [] }
 /** Turns a session's lines into entries, and keeps what they say of the session as a whole. It does no I/O. */
 export class Interpreter {
   readonly family: Family
-  readonly ledger: Ledger
+  readonly ledger = new Ledger()
   readonly titles = new Titles()
-  readonly origin: Omit<Provenance, 'path'> = {
-    forkedFrom: null,
-    inheritedUsage: NO_USAGE,
-    compactionUsage: NO_USAGE,
-  }
+  forkedFrom: string | null = null
   readonly #sourceId: string
-  readonly #openCalls = new Map<string, ToolCall>()
+  /** By agent and the id in the files. Each has its id in Treeline, which is unique within its agent. */
+  readonly #openCalls = new Map<string, { message: Message; calls: ToolCall[] }>()
+  readonly #callCounts = new Map<string, number>()
   /** A fork repeats the call that started it. These, by agent and call, are left out with their results. */
   readonly #repeatedCalls = new Set<string>()
   readonly #boundaries = new Map<Member, Omit<CompactionEntry, 'kind' | 'summary'>>()
   #summaryModel = ''
 
-  constructor(sourceId: string, models: ModelTable) {
-    this.#sourceId = sourceId
-    this.family = new Family(sourceId)
-    this.ledger = new Ledger(models)
+  constructor({ id, identity }: Source) {
+    this.#sourceId = id
+    this.family = new Family(identity)
   }
 
   interpret(line: Line, place: Place): Meaning {
@@ -83,15 +80,17 @@ export class Interpreter {
 
   /** For a warm-up or a summariser, which is no agent to show: the lead is charged for it. */
   countOnly(line: Line, place: Place): void {
-    if (line.type === 'assistant') this.#count(line, { ...place, member: this.family.lead })
+    const { id: agentId } = this.family.lead
+    if (line.type === 'user') this.ledger.interrupt(place.member.id, 'message', place.digest)
+    if (line.type === 'assistant') this.#count(line, place)
     if (line.type !== 'attachment' || line.attachment?.type !== 'model_call') return
     const { sent, came } = line.attachment
     this.#summaryModel = sent?.model ?? this.#summaryModel
     if (!came) return
-    this.origin.compactionUsage = addUsage(
-      this.origin.compactionUsage,
-      this.ledger.price(came.usage, this.#summaryModel),
-    )
+    const { label, at } = place
+    const parts = billedParts(came.usage, this.#summaryModel)
+    const key = `${label} ${at}`
+    this.ledger.add({ key, agentId, parts, startedAt: at, endedAt: at, share: 'compactionUsage' })
   }
 
   #bookkeeping(line: Line, { member, at }: Place): void {
@@ -99,6 +98,9 @@ export class Interpreter {
     if (line.type === 'progress') spawns.link(line.parentToolUseID, line.data?.agentId)
     if (line.type === 'queue-operation') spawns.notified(line.content ?? '', at)
     if (line.type === 'treeline-agent') Object.assign(member, { exported: line, hasSpoken: true })
+    if (line.type === 'treeline-request' && line.request) {
+      this.ledger.add({ ...line.request, agentId: member.id, madeIn: line.request.key.split(':')[0] })
+    }
     if (member !== lead) return
     if (line.type === 'ai-title') this.titles.offer('generated', line.aiTitle)
     if (line.type === 'custom-title') this.titles.offer('custom', line.customTitle)
@@ -110,18 +112,18 @@ export class Interpreter {
     const content: Content[] = []
     for (const block of line.message.content) {
       if (block.type !== 'tool_result') content.push(block)
-      else if (!this.#repeatedCalls.has(member.id + block.tool_use_id)) results.push(block)
+      else if (!this.#repeatedCalls.delete(member.id + block.tool_use_id)) results.push(block)
     }
+    this.ledger.interrupt(member.id, results.length > 0 || line.isMeta ? 'results' : 'message', place.digest)
     const denials: ImportedDenial[] = []
     const entries = results.map((result): EntryBody => {
-      const callId = result.tool_use_id
-      const { name: tool = 'unknown', input = {} } = this.#openCalls.get(member.id + callId) ?? {}
-      this.#openCalls.delete(member.id + callId)
-      this.family.spawns.answered(result, line, at)
+      const call = this.#closeCall(member, result.tool_use_id)
+      const { id: callId = result.tool_use_id, name: tool = 'unknown', input = {} } = call ?? {}
+      this.family.spawns.answered(member.key, callId, result, line, at)
       member.turn = 'open'
       const denial = denialOf(result, line)
       if (denial) denials.push({ ...denial, agentId: member.id, callId, tool, input, createdAt: at })
-      return resultEntry(result, line, denial !== undefined)
+      return { ...resultEntry(result, line, denial !== undefined), callId }
     })
     return { entries: [...entries, ...this.#message(content, line, place)], denials }
   }
@@ -150,9 +152,9 @@ export class Interpreter {
 
   #assistant(line: LineOf<'assistant'>, place: Place): EntryBody[] {
     const { member } = place
-    const { id: messageId, model = 'unknown', content, stop_reason: stopReason = null, usage } = line.message
-    const isRepeat = messageId !== undefined && (this.ledger.ownerOf(messageId) ?? member.id) !== member.id
-    this.#count(line, place)
+    const { model = 'unknown', content, stop_reason: stopReason = null, usage } = line.message
+    const message = this.#count(line, place)
+    const isRepeat = message.request.agentId !== member.id
     const reply: ReplyEntry = {
       kind: 'reply',
       content,
@@ -168,25 +170,53 @@ export class Interpreter {
     const text = textOf(content)
     if (line.isApiErrorMessage) return [this.#end(member, 'failed', text)]
     if (model === SYNTHETIC && calls.length === 0) return [notice('info', text)]
-    for (const call of calls) {
-      this.#openCalls.set(member.id + call.id, call)
-      if (isSpawn(call)) this.family.spawns.called(member.key, call, line.teamName !== undefined)
-    }
+    reply.content = content.map((block) =>
+      block.type === 'tool_use' ? this.#openCall(block, message, line, member) : block,
+    )
+    const tokens = usage ? tokensOf(usage) : NO_USAGE
     if (model !== SYNTHETIC) member.model = model
-    if (usage) member.contextTokens = promptTokens(usage) + usage.outputTokens
+    if (usage) member.contextTokens = allTokens(tokens)
     if (text.trim() !== '') member.result = text
     const goesOn = calls.length > 0 || text === '' || stopReason === 'tool_use'
     member.turn = goesOn ? 'open' : stopReason === null ? 'answered' : 'completed'
-    return [{ ...reply, request: { messageId: messageId ?? place.label, tokens: usage ?? NO_USAGE } }]
+    return [{ ...reply, request: { messageId: message.id, tokens } }]
   }
 
-  #count(line: LineOf<'assistant'>, { member, at, label, isNew }: Place): void {
-    const { id: messageId = label, model = 'unknown', usage: tokens = NO_USAGE } = line.message
-    const added = this.ledger.count(member.id, { messageId, model, tokens, at }, isNew)
+  #openCall(call: ToolCall, message: Message, { teamName }: Line, member: Member): ToolCall {
+    const key = member.id + call.id
+    const count = (this.#callCounts.get(key) ?? 0) + 1
+    this.#callCounts.set(key, count)
+    const unique = count === 1 ? call : { ...call, id: `${call.id}_${count}` }
+    // A call of an earlier message that never got its result must not take this one's.
+    const open = this.#openCalls.get(key)
+    this.#openCalls.set(key, { message, calls: [...(open?.message === message ? open.calls : []), unique] })
+    if (isSpawn(call)) this.family.spawns.called(member.key, call, unique.id, teamName !== undefined)
+    return unique
+  }
+
+  #closeCall(member: Member, id: string): ToolCall | undefined {
+    const calls = this.#openCalls.get(member.id + id)?.calls ?? []
+    if (calls.length <= 1) this.#openCalls.delete(member.id + id)
+    return calls.shift()
+  }
+
+  #count(line: LineOf<'assistant'>, { member, at, label, digest }: Place): Message {
+    const { id, model = 'unknown', content, usage } = line.message
     const madeIn = line.requestSessionId ?? line.sessionId ?? this.#sourceId
-    if (madeIn === this.#sourceId || member !== this.family.lead) return
-    this.origin.forkedFrom = madeIn
-    this.origin.inheritedUsage = addUsage(this.origin.inheritedUsage, added)
+    const isInherited = madeIn !== this.#sourceId && member === this.family.lead
+    if (isInherited) this.forkedFrom = madeIn
+    return this.ledger.count({
+      agentId: member.id,
+      messageId: id === undefined || id === '' ? label : id,
+      requestId: line.requestId,
+      digest,
+      startsAgent: content.some((block) => block.type === 'tool_use' && isSpawn(block)),
+      model,
+      usage: line.treeline?.isItemized ? undefined : usage,
+      at,
+      share: isInherited ? 'inheritedUsage' : null,
+      madeIn: line.version === undefined ? madeIn : undefined,
+    })
   }
 
   #system({ subtype, content, level, compactMetadata }: LineOf<'system'>, { member }: Place): EntryBody[] {

@@ -1,69 +1,117 @@
+import { hash } from 'node:crypto'
+import { billedParts, countsMore, type ApiUsage, type BilledPart } from '#shared/billing'
 import type { AgentId } from '#shared/ids'
-import { costOf, describeModel, type ModelTable } from '#shared/models'
-import { addUsage, NO_USAGE, type Tokens, type Usage } from '#shared/usage'
-import { largest, less, isNothing } from '../tokens'
-import type { Charge } from './batch'
+import { promptTokens } from '#shared/usage'
+import type { ImportedRequest } from '../../store/requests'
 
-interface Account {
-  agentId: AgentId
-  tokens: Tokens
-}
+/** The API's own ids are long and random. A gateway may count up from 1 in every session, or give one id to all. */
+const RANDOM_ID = /^(?!.*00000).*[A-Za-z\d-]{20}$/
 
-export interface Request {
+/** One line of a reply. */
+export interface Sighting extends Pick<ImportedRequest, 'agentId' | 'share' | 'madeIn'> {
   messageId: string
+  requestId?: string
+  /** The line's `digestOf`. */
+  digest: number
+  /** A fork repeats such a line of its parent's. */
+  startsAgent: boolean
   model: string
-  tokens: Tokens
+  usage: ApiUsage | undefined
   at: number
 }
 
-/**
- * Counts each of a session's API messages once. A message is split over several lines that repeat its usage,
- * the early ones in part, so a line is charged only what it adds to the largest count so far.
- */
+export interface Message {
+  /** Its id, with a number after it if an earlier message had the same. */
+  id: string
+  request: ImportedRequest
+  requestId: string | undefined
+}
+
+/** What has come between a reply's line and the next. Results may, in the middle of one message. */
+type Gap = 'none' | 'results' | 'message'
+
+/** Sorts a session's reply lines into requests. A message lies on several, and the early ones count only part. */
 export class Ledger {
-  readonly #models: ModelTable
-  readonly #accounts = new Map<string, Account>()
-  readonly #due = new Map<string, Charge>()
+  readonly #byId = new Map<string, Message[]>()
+  /** The first line with each id and digest. */
+  readonly #byLine = new Map<string, { message: Message; at: number }>()
+  /** The digest of the latest line that each agent was given. */
+  readonly #given = new Map<AgentId, number>()
+  /** Each agent's latest. */
+  readonly #open = new Map<AgentId, { messageId: string; message: Message; gap: Gap }>()
+  readonly #keys = new Set<string>()
+  readonly #due = new Map<string, ImportedRequest>()
 
-  constructor(models: ModelTable) {
-    this.#models = models
-  }
-
-  /** The agent in whose file the message first appeared. */
-  ownerOf(messageId: string): AgentId | undefined {
-    return this.#accounts.get(messageId)?.agentId
-  }
-
-  price(tokens: Tokens, model: string): Usage {
-    return { ...tokens, costUsd: isNothing(tokens) ? 0 : costOf(tokens, describeModel(model, this.#models)) }
-  }
-
-  /** Gives what the line adds. That falls due only if the line is new to the archive. */
-  count(agentId: AgentId, { messageId, model, tokens, at }: Request, isNew: boolean): Usage {
-    const account = this.#accounts.get(messageId) ?? { agentId, tokens: NO_USAGE }
-    this.#accounts.set(messageId, account)
-    const before = this.price(account.tokens, model)
-    account.tokens = largest(account.tokens, tokens)
-    const { costUsd } = this.price(account.tokens, model)
-    const added = { ...less(account.tokens, before), costUsd: costUsd && costUsd - (before.costUsd ?? 0) }
-    if (isNothing(added)) return NO_USAGE
-    if (isNew) {
-      const due = this.#due.get(messageId)
-      const usage = addUsage(due ?? NO_USAGE, added)
-      this.#due.set(messageId, {
-        ...usage,
-        agentId: account.agentId,
-        model,
-        startedAt: due?.startedAt ?? at,
-        endedAt: at,
-      })
+  /** Gives the message that the line is part of. It belongs to the agent in whose file it first appeared. */
+  count(line: Sighting): Message {
+    const { agentId, messageId, digest, at } = line
+    const parts = line.usage ? billedParts(line.usage, line.model) : []
+    const mark = `${messageId} ${digest}`
+    const twin = this.#byLine.get(mark)
+    const isRepeat = twin && twin.message.request.agentId !== agentId && (twin.at === at || line.startsAgent)
+    const message = isRepeat ? twin.message : (this.#find(line, parts) ?? this.#begin(line, parts))
+    if (!twin) this.#byLine.set(mark, { message, at })
+    this.#open.set(agentId, { messageId, message, gap: 'none' })
+    const { request } = message
+    if (countsMore(parts, request.parts)) {
+      Object.assign(request, { parts, endedAt: Math.max(at, request.endedAt) })
+      this.add(request)
     }
-    return added
+    return message
   }
 
-  takeDue(): Charge[] {
-    const due = [...this.#due.values()]
+  /** For a line from the user's side. */
+  interrupt(agentId: AgentId, gap: Exclude<Gap, 'none'>, digest: number): void {
+    this.#given.set(agentId, digest)
+    const open = this.#open.get(agentId)
+    if (open && open.gap !== 'message') open.gap = gap
+  }
+
+  add(request: ImportedRequest): void {
+    this.#due.set(request.key, request)
+  }
+
+  /** The requests that are new or have grown since the last call. */
+  takeDue(): ImportedRequest[] {
+    const due = [...this.#due.values()].map((request) => ({ ...request }))
     this.#due.clear()
     return due
   }
+
+  #find({ agentId, messageId, requestId }: Sighting, parts: BilledPart[]): Message | undefined {
+    // Each request of a conversation reads more than the one before it.
+    const readsTheSame = ({ request }: Message): boolean => promptOf(request.parts) === promptOf(parts)
+    const open = this.#open.get(agentId)
+    if (open?.messageId === messageId) {
+      const { message, gap } = open
+      const isSameRequest = requestId && message.requestId ? requestId === message.requestId : undefined
+      const goesOn = gap === 'none' || (gap === 'results' && readsTheSame(message))
+      if (gap !== 'message' && (isSameRequest ?? goesOn)) return message
+      if (isSameRequest === false) return undefined
+    }
+    return RANDOM_ID.test(messageId) ? this.#byId.get(messageId)?.find(readsTheSame) : undefined
+  }
+
+  #begin(line: Sighting, parts: BilledPart[]): Message {
+    const { agentId, messageId, requestId, digest, share, madeIn, at } = line
+    const namesakes = this.#byId.get(messageId) ?? []
+    // Where the id says little, all that a fork copies unchanged has to match.
+    const isUnique = RANDOM_ID.test(messageId) && namesakes.length === 0
+    const facts = isUnique ? [] : [at, digest, this.#given.get(agentId)]
+    let key = hash('sha1', [messageId, promptOf(parts), ...facts].join(), 'base64url')
+    if (this.#keys.has(key)) key += namesakes.length
+    this.#keys.add(key)
+    const message = {
+      id: namesakes.length === 0 ? messageId : `${messageId}_${namesakes.length + 1}`,
+      requestId,
+      request: { key, agentId, share, madeIn, parts: [], startedAt: at, endedAt: at },
+    }
+    namesakes.push(message)
+    this.#byId.set(messageId, namesakes)
+    return message
+  }
+}
+
+function promptOf([answer]: BilledPart[]): number {
+  return answer ? promptTokens(answer) : 0
 }

@@ -1,13 +1,11 @@
 import type { ImportProblem } from '#shared/archive'
 import type { SessionId } from '#shared/ids'
-import type { ModelTable } from '#shared/models'
 import type { Batch, Cursor } from './batch'
 
 /** What a reading thread is started with. */
 export interface Job {
   kind: 'import' | 'watch'
   path: string
-  models: ModelTable
 }
 
 export interface Progress {
@@ -22,6 +20,8 @@ export interface Progress {
 /** What a reading thread asks of the supervisor, which alone writes. */
 export interface ArchiveHost {
   cursors(ids: SessionId[]): Promise<(Cursor | undefined)[]>
+  /** The `bytes` of a session's cursor when it was deleted. */
+  deletedSize(id: SessionId): Promise<number | undefined>
   /** For each: false, with nothing written, if its session has changed since the batch before it. */
   write(batches: Batch[]): Promise<boolean[]>
   progress(progress: Progress): Promise<void>

@@ -1,14 +1,13 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
-import { messageOf } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
-import type { ModelTable } from '#shared/models'
 import { oneLine } from '#shared/text'
+import { fileFault } from '../file-faults'
 import { searchTerms } from '../search/terms'
 import { sessionIdOf, weightOf, type Batch, type Cursor, type ImportedAgent, type Tally } from './batch'
-import { LEAD, MODEL_CALLS, modifiedAt, type Source, type SourceFile } from './discover'
+import { LEAD, MODEL_CALLS, modifiedAt, openingOf, sizeOf, type Source, type SourceFile } from './discover'
 import type { Member } from './family'
-import { checkLine, timeOf, type Line } from './format'
+import { checkLine, digestOf, timeOf, type Line } from './format'
 import { Interpreter } from './interpreter'
 import { JsonLines, type JsonLine } from './json-lines'
 
@@ -18,9 +17,14 @@ const BATCH_WEIGHT = 256 * 1024
 /** Claude Code's own errands: summarising a conversation, and suggesting the next prompt. */
 const ERRAND = /^a(compact|prompt_suggestion)-/
 
+/** Raise it when sessions that were imported already should be read and counted again. */
+const READER_VERSION = 2
+
 export function fingerprintOf({ files }: Source): string {
   const facts = files.map(({ key, size, modifiedAt: time, meta }) => [key, size, time, meta])
-  return createHash('sha256').update(JSON.stringify(facts)).digest('base64')
+  return createHash('sha256')
+    .update(JSON.stringify([READER_VERSION, facts]))
+    .digest('base64')
 }
 
 /**
@@ -32,19 +36,27 @@ export class SessionReader {
   readonly #files = new Map<string, JsonLines>()
   /** Lines read, by file: the cursor's counts, until reading overtakes them. */
   readonly #taken: Map<string, number>
+  /** The lead's lines that this reader has come across, as the cursor counts them. */
+  #reached = 0
   /** The agent of each line, by its uuid. */
   readonly #owners = new Map<string, Member>()
+  readonly #seen = new Set<string>()
   readonly #ownSummaries = new Map<string, string>()
   readonly #sent = new Map<AgentId, ImportedAgent>()
   #lastSidechain: Member | undefined
   #cursor: Cursor | undefined
-  #pending: Pick<Batch, 'entries' | 'denials'> = { entries: [], denials: [] }
+  #pending: Pick<Batch, 'entries' | 'denials' | 'settled'> = { entries: [], denials: [], settled: [] }
   #pendingWeight = 0
 
-  constructor(sourceId: string, cursor: Cursor | undefined, models: ModelTable) {
-    this.#interpreter = new Interpreter(sourceId, models)
+  constructor(source: Source, cursor: Cursor | undefined) {
+    this.#interpreter = new Interpreter(source)
     this.#cursor = cursor
     this.#taken = new Map(Object.entries(cursor?.lines ?? {}))
+  }
+
+  /** A later export replaces its files, so they cannot be read on from where they ended. */
+  get isExport(): boolean {
+    return this.#interpreter.family.lead.exported !== undefined
   }
 
   /** While `isLive`, an unfinished line or turn is taken to be under way. */
@@ -67,14 +79,20 @@ export class SessionReader {
         }
       } catch (error) {
         isWhole = false
-        tally.problems.push({ path: file.path, message: `It cannot be read: ${messageOf(error)}.` })
+        tally.problems.push({ path: file.path, message: `It cannot be read: ${fileFault(error)}.` })
       }
       // An older copy of a session that is here already has nothing to add, and its states are stale.
-      if (file.key === LEAD && lines.count < (this.#taken.get(LEAD) ?? 0)) return
+      if (file.key === LEAD && this.#isOlderCopy(lines)) return
     }
     if (this.#interpreter.family.speakers.length === 0) return
     // A live session's states are provisional, so it is to be read again even if its files stay as they are.
     yield this.#batch(source, isLive, isWhole && !isLive ? fingerprintOf(source) : null)
+  }
+
+  #isOlderCopy(lead: JsonLines): boolean {
+    // An export's last lines are many, and not in the cursor, so they must not make up for missing messages.
+    const reached = this.isExport && this.#cursor?.bytes !== undefined ? this.#reached : lead.count
+    return reached < (this.#taken.get(LEAD) ?? 0)
   }
 
   #isShown({ key, head, meta }: SourceFile): boolean {
@@ -90,26 +108,32 @@ export class SessionReader {
   /** Gives what is wrong with the line, if it is new and anything is. */
   #take(read: JsonLine, source: Source, file: SourceFile, isShown: boolean): string | undefined {
     if ('fault' in read && read.unfinished) return read.fault
-    const isNew = read.number > (this.#taken.get(file.key) ?? 0)
-    if (isNew) this.#taken.set(file.key, read.number)
     const line = 'fault' in read ? read.fault : checkLine(read.value)
+    const isNew = read.number > (this.#taken.get(file.key) ?? 0)
+    if (typeof line === 'string' || !closesExport(line)) {
+      if (file.key === LEAD) this.#reached = read.number
+      if (isNew) this.#taken.set(file.key, read.number)
+    }
     if (typeof line === 'string') return isNew ? line : undefined
 
     const member = this.#ownerOf(line, file)
     const at = timeOf(line) ?? member.lastAt ?? file.head.startedAt ?? Math.floor(file.modifiedAt)
-    const place = { member, at, isNew, label: line.uuid ?? `${file.key}:${read.number}` }
+    const place = { member, at, digest: digestOf(line), label: line.uuid ?? `${file.key}:${read.number}` }
     if (!isShown) {
       this.#interpreter.countOnly(line, place)
       return undefined
     }
     if (line.uuid) {
       // Some versions write the history again when a session is resumed.
-      if (this.#owners.get(line.uuid) === member) return undefined
+      const mark = `${member.key} ${line.uuid} ${place.digest}`
+      if (this.#seen.has(mark)) return undefined
+      this.#seen.add(mark)
       this.#owners.set(line.uuid, member)
     }
     this.#noteTitle(line, member, source)
     member.cwd ??= line.cwd
     const { entries, denials = [] } = this.#interpreter.interpret(line, place)
+    member.branches.follow(line, entries)
     if (entries.length === 0) return undefined
     Object.assign(member, {
       hasSpoken: true,
@@ -117,7 +141,10 @@ export class SessionReader {
       lastAt: Math.max(member.lastAt ?? at, at),
     })
     if (member.exported) member.exported.phase = undefined
-    if (!isNew) return undefined
+    if (!isNew) {
+      this.#pending.settled.push(...denials.filter(({ status }) => status !== 'open'))
+      return undefined
+    }
     this.#pending.denials.push(...denials)
     const rows = entries.map((entry) => ({
       agentId: member.id,
@@ -152,7 +179,7 @@ export class SessionReader {
   }
 
   #batch(source: Source, isLive: boolean, fingerprint: string | null): Batch {
-    const { family, ledger, titles, origin } = this.#interpreter
+    const { family, ledger, titles, forkedFrom } = this.#interpreter
     const { speakers, lead } = family
     const title = titles.best ?? (oneLine(speakers[0]?.task ?? '', 80) || 'Untitled session')
     const cwd = lead.cwd ?? speakers.find((member) => member.cwd)?.cwd ?? source.folder
@@ -161,24 +188,37 @@ export class SessionReader {
       .filter((agent) => !isDeepStrictEqual(this.#sent.get(agent.id), agent))
     for (const agent of agents) this.#sent.set(agent.id, agent)
     // An agent that was charged but never spoke has no row of its own.
-    const charges = ledger
+    const requests = ledger
       .takeDue()
-      .map((charge) => (this.#sent.has(charge.agentId) ? charge : { ...charge, agentId: lead.id }))
+      .map((request) => (this.#sent.has(request.agentId) ? request : { ...request, agentId: lead.id }))
     const batch: Batch = {
-      sessionId: sessionIdOf(source.id),
+      sessionId: sessionIdOf(source.identity),
       sourceId: source.id,
       leadId: lead.id,
       cwd,
       agents,
-      charges,
+      requests,
       ...this.#pending,
-      provenance: { ...origin, path: source.files[0]?.path ?? source.folder },
+      provenance: { forkedFrom, path: source.files[0]?.path ?? source.folder },
       after: this.#cursor?.token ?? null,
-      cursor: { token: randomUUID(), lines: Object.fromEntries(this.#taken), fingerprint, title },
+      cursor: {
+        token: randomUUID(),
+        lines: Object.fromEntries(this.#taken),
+        fingerprint,
+        title,
+        bytes: sizeOf(source),
+        opening: openingOf(source) ?? this.#cursor?.opening,
+      },
     }
     this.#cursor = batch.cursor
-    this.#pending = { entries: [], denials: [] }
+    this.#pending = { entries: [], denials: [], settled: [] }
     this.#pendingWeight = 0
     return batch
   }
+}
+
+/** These lines follow the conversation, and a later export has its new messages where they stood. */
+function closesExport(line: Line): boolean {
+  if (line.type === 'assistant') return line.message.content.length === 0
+  return line.type === 'treeline-request' || line.type === 'treeline-agent' || line.type === 'custom-title'
 }

@@ -42,25 +42,31 @@ export function tagged(text: string, name: string): string | undefined {
 
 /** A session's calls that start agents, and every hint as to which agent each one started. */
 export class Spawns {
-  readonly #byCall = new Map<string, Spawn>()
+  /** By the id in the files, which several calls may share. */
+  readonly #byCall = new Map<string, Spawn[]>()
   readonly #byChild = new Map<string, Spawn>()
   readonly #notified = new Map<string, Outcome>()
 
-  called(parent: string, call: ToolCall, inTeam: boolean): void {
+  /** `callId` is the call's id in Treeline. */
+  called(parent: string, call: ToolCall, callId: string, inTeam: boolean): void {
     const input = spawnInputSchema.parse(call.input)
     const joinsTeam = input.team_name !== undefined || (inTeam && input.name !== undefined)
-    this.#byCall.set(call.id, { ...input, callId: call.id, parent, inTeam: joinsTeam })
+    const spawn = { ...input, callId, parent, inTeam: joinsTeam }
+    this.#byCall.set(call.id, [...(this.#byCall.get(call.id) ?? []), spawn])
   }
 
-  answered(result: ToolResult, { toolUseResult }: LineOf<'user'>, at: number): void {
-    const spawn = this.#byCall.get(result.tool_use_id)
+  answered(parent: string, callId: string, result: ToolResult, line: LineOf<'user'>, at: number): void {
+    const calls = this.#byCall.get(result.tool_use_id)
+    const spawn = calls?.find((call) => call.parent === parent && call.callId === callId)
     if (!spawn) return
     const text = textOf(result.content)
-    const { agentId, status } = toolUseResult && !('said' in toolUseResult) ? toolUseResult : {}
-    this.link(spawn.callId, agentId ?? [...text.matchAll(/^agentId: ([\w-]+)/gm)].at(-1)?.[1])
-    spawn.inTeam ||= status === 'teammate_spawned'
-    spawn.run_in_background ||=
-      status === 'teammate_spawned' || status === 'async_launched' || text.startsWith('Async agent launched')
+    const { agentId, status } =
+      line.toolUseResult && !('said' in line.toolUseResult) ? line.toolUseResult : {}
+    this.#link(spawn, agentId ?? [...text.matchAll(/^agentId: ([\w-]+)/gm)].at(-1)?.[1])
+    // A name and a team in the call only ask for a teammate. The result says what was started.
+    const isAsync = status === 'async_launched' || text.startsWith('Async agent launched')
+    spawn.inTeam = status === 'teammate_spawned' || (spawn.inTeam && !isAsync)
+    spawn.run_in_background ||= status === 'teammate_spawned' || isAsync
     if (result.is_error) spawn.outcome = { ending: /interrupted/i.test(text) ? 'stopped' : 'failed', at }
     else if (!spawn.run_in_background) spawn.outcome = { ending: 'completed', at }
   }
@@ -74,27 +80,31 @@ export class Spawns {
     }
   }
 
-  /** An agent that is resumed keeps the call that first started it. */
   link(callId: string | undefined, child: string | undefined): void {
-    const spawn = this.#byCall.get(callId ?? '')
-    if (!spawn || !child || this.#byChild.has(child)) return
-    spawn.child ??= child
-    this.#byChild.set(child, spawn)
+    const calls = this.#byCall.get(callId ?? '')
+    this.#link(calls?.find((call) => !call.child) ?? calls?.at(-1), child)
   }
 
   /** The call that started an agent. Where no id says, its task or its name does. */
   of(child: string, { task, name }: { task?: string; name?: string } = {}): Spawn | undefined {
     if (!this.#byChild.has(child) && (task || name)) {
-      const free = [...this.#byCall.values()].filter((spawn) => !spawn.child && spawn.parent !== child)
+      const free = [...this.#byCall.values()].flat().filter((spawn) => !spawn.child && spawn.parent !== child)
       const match =
         free.find(({ prompt }) => task && prompt?.trim() === task.trim()) ??
         free.find((spawn) => name && spawn.name === name)
-      this.link(match?.callId, child)
+      this.#link(match, child)
     }
     return this.#byChild.get(child)
   }
 
   outcomeOf(child: string): Outcome | undefined {
     return this.#notified.get(child) ?? this.#byChild.get(child)?.outcome
+  }
+
+  /** An agent that is resumed keeps the call that first started it. */
+  #link(spawn: Spawn | undefined, child: string | undefined): void {
+    if (!spawn || !child || this.#byChild.has(child)) return
+    spawn.child ??= child
+    this.#byChild.set(child, spawn)
   }
 }

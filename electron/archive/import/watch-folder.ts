@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, statSync, watch, type FSWatcher } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, readdirSync, watch, type FSWatcher } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { sessionIdOf } from './batch'
-import { Finder, listTranscripts, modifiedAt, type Source } from './discover'
+import { Finder, listTranscripts, modifiedAt, setApart, sizeOf, statOf, type Source } from './discover'
 import type { ArchiveHost, Job } from './protocol'
 import { fingerprintOf, SessionReader } from './session-reader'
 
@@ -11,6 +11,8 @@ const TICK_MS = 200
 const QUIET_MS = 10 * 60 * 1000
 /** Not every file system reports changes, so all folders are also looked through this often. */
 const RESCAN_MS = 30_000
+/** A subagent may be at work long after its lead's last line. For this long, its folder is watched too. */
+const SUBAGENTS_MS = 24 * 60 * 60 * 1000
 
 interface Followed {
   source: Source
@@ -19,14 +21,15 @@ interface Followed {
 }
 
 /**
- * Follows the sessions that Claude Code is writing, and leaves older ones alone. It watches only the projects'
- * own folders and polls the few live sessions, since a watch on every file would not scale to a long history.
+ * Follows the sessions that Claude Code is writing, and leaves older ones alone. It watches only a few folders and
+ * polls the live sessions, since a watch on every file would not scale to a long history.
  */
 export class FolderWatcher {
   readonly #job: Job
   readonly #host: ArchiveHost
   readonly #finder = new Finder()
-  readonly #watchers = new Map<string, FSWatcher | undefined>()
+  /** By project, and by the folder in it that each one watches. */
+  readonly #watchers = new Map<string, Map<string, FSWatcher | undefined>>()
   readonly #stirred = new Set<string>()
   readonly #followed = new Map<string, Followed>()
 
@@ -51,54 +54,74 @@ export class FolderWatcher {
     const { path } = this.#job
     const entries = existsSync(path) ? readdirSync(path, { withFileTypes: true }) : []
     const folders = new Set(entries.filter((entry) => !entry.isFile()).map(({ name }) => join(path, name)))
-    for (const [folder, watcher] of this.#watchers) {
+    for (const [folder, watchers] of this.#watchers) {
       if (folders.has(folder) && !isRescan) continue
-      watcher?.close()
+      for (const watcher of watchers.values()) watcher?.close()
       this.#watchers.delete(folder)
     }
     for (const folder of folders) {
       if (this.#watchers.has(folder)) continue
-      this.#watchers.set(folder, this.#watch(folder))
+      this.#watchers.set(folder, new Map())
+      this.#watch(folder, folder)
       this.#stirred.add(folder)
     }
   }
 
   /** Where a watch cannot be had, the next rescan stands in for it. */
-  #watch(folder: string): FSWatcher | undefined {
+  #watch(project: string, folder: string, transcript?: string): void {
+    const watchers = this.#watchers.get(project)
+    if (!watchers || watchers.has(folder)) return
+    const stir = (_event: string, name: string | null): void => {
+      if (!this.#followed.has(basename(transcript ?? name ?? '', '.jsonl'))) this.#stirred.add(project)
+    }
     try {
-      return watch(folder, (_event, name) => {
-        const isFollowed = this.#followed.has(name?.replace(/\.jsonl$/, '') ?? '')
-        if (!isFollowed) this.#stirred.add(folder)
-      }).on('error', () => undefined)
+      watchers.set(
+        folder,
+        watch(folder, stir).on('error', () => undefined),
+      )
     } catch {
-      return undefined
+      watchers.set(folder, undefined)
     }
   }
 
   #lookThrough(folder: string): void {
     const paths = listTranscripts(folder, [], 0)
-    const recent = paths.filter((path) => isRecent(statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0))
+    const recent = paths.flatMap((path) => {
+      const subagents = subagentFiles(path)
+      const files = [path, ...subagents]
+      const latest = files.reduce((time, file) => Math.max(time, statOf(file)?.mtimeMs ?? 0), 0)
+      if (Date.now() - latest < SUBAGENTS_MS)
+        for (const file of subagents) this.#watch(folder, dirname(file), path)
+      return isRecent(latest) ? files : []
+    })
     if (recent.length === 0) return
-    for (const source of this.#finder.group([...paths, ...recent.flatMap(subagentFiles)])) {
+    for (const source of this.#finder.group([...new Set([...paths, ...recent])])) {
       const followed = this.#followed.get(source.id)
-      if (followed?.source.folder === folder) followed.source = source
+      if (followed?.source.folder === folder)
+        followed.source = { ...source, identity: followed.source.identity }
       else if (!followed && isRecent(modifiedAt(source))) this.#followed.set(source.id, { source })
     }
   }
 
   async #catchUp(followed: Followed): Promise<void> {
-    const { id, files, summaries } = followed.source
+    const { id, identity, files, summaries } = followed.source
     const paths = files.flatMap(({ path }) => [path, ...subagentFiles(path)])
     const found = this.#finder.group([...new Set(paths)]).find((source) => source.id === id)
-    const source = { ...(found ?? followed.source), summaries }
+    const source = { ...(found ?? followed.source), identity, summaries }
     const isLive = found !== undefined && isRecent(modifiedAt(source))
     const fingerprint = fingerprintOf(source)
     if (isLive && fingerprint === followed.fingerprint) return
-    const [cursor] = await this.#host.cursors([sessionIdOf(id)])
+    const sessionId = sessionIdOf(identity)
+    const [cursor] = await this.#host.cursors([sessionId])
+    const apart = setApart(source, cursor)
+    if (apart) return void this.#followed.set(id, { source: apart })
     if (!isLive) this.#followed.delete(id)
-    // The user has deleted it. Only a change to its files brings it back.
-    if (!isLive && !cursor) return
-    followed.reader ??= new SessionReader(id, cursor, this.#job.models)
+    // The user has deleted it. Only more in its files brings it back.
+    if (!cursor && (!isLive || sizeOf(source) <= ((await this.#host.deletedSize(sessionId)) ?? -1))) {
+      followed.fingerprint = fingerprint
+      return
+    }
+    if (!followed.reader || followed.reader.isExport) followed.reader = new SessionReader(source, cursor)
     for (const batch of followed.reader.read(source, isLive, { bytes: 0, problems: [] })) {
       const [isWritten] = await this.#host.write([batch])
       if (isWritten) continue

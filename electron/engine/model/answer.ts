@@ -1,4 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk'
+import { apiUsageSchema, tokensOf, type ApiUsage } from '#shared/billing'
 import type { Tokens } from '#shared/usage'
 
 /** The stream ended before the model had. */
@@ -15,12 +16,16 @@ export class Answer {
   stopReason: string | null = null
   stopDetails: Anthropic.RefusalStopDetails | null = null
   /** Null until the response has begun. */
-  tokens: Tokens | null = null
-  webSearches = 0
+  usage: ApiUsage | null = null
   /** The input of one of its calls is not whole JSON. */
   hasCutCall = false
   readonly #inputs = new Map<Anthropic.ContentBlock, string>()
+  readonly #counted: Record<string, unknown> = {}
   #isOver = false
+
+  get tokens(): Tokens | null {
+    return this.usage && tokensOf(this.usage)
+  }
 
   get text(): string {
     return this.content.map((block) => (block.type === 'text' ? block.text : '')).join('')
@@ -69,14 +74,9 @@ export class Answer {
   }
 
   /** Counts are cumulative, and an event may leave out any of them. */
-  #count(usage: Partial<Anthropic.MessageDeltaUsage> | undefined): void {
-    const before = this.tokens
-    this.tokens = {
-      inputTokens: usage?.input_tokens ?? before?.inputTokens ?? 0,
-      outputTokens: usage?.output_tokens ?? before?.outputTokens ?? 0,
-      cacheReadTokens: usage?.cache_read_input_tokens ?? before?.cacheReadTokens ?? 0,
-      cacheWriteTokens: usage?.cache_creation_input_tokens ?? before?.cacheWriteTokens ?? 0,
-    }
-    this.webSearches = usage?.server_tool_use?.web_search_requests ?? this.webSearches
+  #count(usage: object | undefined): void {
+    for (const [name, value] of Object.entries(usage ?? {}))
+      this.#counted[name] = value ?? this.#counted[name]
+    this.usage = apiUsageSchema.parse(this.#counted)
   }
 }

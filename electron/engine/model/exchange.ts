@@ -39,9 +39,8 @@ export async function exchange<T extends { entries: EntryBody[] }>(
       failure = watch.hasGivenUp ? new BrokenStream('the connection was lost in sleep') : error
     }
     watch.end()
-    const { tokens, webSearches } = answer
     const fault = settled || signal.aborted ? undefined : faultFor(request.wish, failure)
-    await host.endRequest(ticket.id, { tokens, webSearches, entries: settled?.entries ?? [], fault })
+    await host.endRequest(ticket.id, { usage: answer.usage, entries: settled?.entries ?? [], fault })
     signal.throwIfAborted()
     if (settled) return settled
     if (!fault) throw finalError(failure, ticket)

@@ -1,3 +1,16 @@
+const ADD_TO_SPEND = `
+  INSERT INTO spend
+  SELECT at, sessionId, model, agentType, isPriced, source, project,
+    requests, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, knownCostUsd
+  FROM requestSpend WHERE id = new.id
+  ON CONFLICT DO UPDATE SET
+    requests = requests + excluded.requests,
+    inputTokens = inputTokens + excluded.inputTokens,
+    outputTokens = outputTokens + excluded.outputTokens,
+    cacheReadTokens = cacheReadTokens + excluded.cacheReadTokens,
+    cacheWriteTokens = cacheWriteTokens + excluded.cacheWriteTokens,
+    knownCostUsd = knownCostUsd + excluded.knownCostUsd;`
+
 export const durableState = `
 -- A session is unread from when its lead finishes or fails until the user has seen it, or it goes on.
 ALTER TABLE filings ADD COLUMN unread INTEGER NOT NULL DEFAULT 0;
@@ -27,4 +40,47 @@ CREATE TABLE fingerprints (
   sessionId TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
   body      TEXT NOT NULL
 ) STRICT;
+
+-- A row is one billed part of a request, and the parts of one request share a key. Earlier rows have none.
+ALTER TABLE requests ADD COLUMN key TEXT;
+ALTER TABLE requests ADD COLUMN part INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE requests ADD COLUMN cacheWrite1hTokens INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE requests ADD COLUMN webSearches INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE requests ADD COLUMN isFast INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE requests ADD COLUMN isUsOnly INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE requests ADD COLUMN agentType TEXT;
+ALTER TABLE requests ADD COLUMN share TEXT;
+-- It is counted in another session, so it is left out of spend.
+ALTER TABLE requests ADD COLUMN isCopy INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX requestsByKey ON requests (key);
+CREATE INDEX unpricedRequests ON requests (model) WHERE costUsd IS NULL;
+CREATE INDEX unpricedSpend ON spend (model) WHERE NOT isPriced;
+
+-- Each request as a row of spend. A worktree counts toward the project that holds it.
+CREATE VIEW requestSpend AS
+  SELECT requests.id, requests.endedAt - requests.endedAt % 900000 at, agents.sessionId, requests.model,
+    coalesce(agentType, type) agentType, costUsd IS NOT NULL isPriced, source,
+    substr(project, 1, instr(replace(project, char(92), '/') || '/.claude/worktrees/', '/.claude/worktrees/') - 1) project,
+    part = 0 requests, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, coalesce(costUsd, 0) knownCostUsd
+  FROM requests JOIN agents ON agents.id = agentId
+    JOIN filings ON filings.sessionId = agents.sessionId JOIN sessions ON sessions.id = agents.sessionId
+  WHERE NOT isCopy;
+DROP TRIGGER addRequestToSpend;
+CREATE TRIGGER addRequestToSpend AFTER INSERT ON requests BEGIN ${ADD_TO_SPEND} END;
+CREATE TRIGGER addFormerCopyToSpend AFTER UPDATE OF isCopy ON requests WHEN old.isCopy BEGIN ${ADD_TO_SPEND} END;
+
+-- How large a deleted session's files were, so that watching brings it back only if they grow.
+CREATE TABLE deletedImports (
+  sessionId TEXT PRIMARY KEY,
+  bytes     INTEGER NOT NULL
+) STRICT;
+
+CREATE TRIGGER beforeDeletingImport BEFORE DELETE ON sessions WHEN old.source != 'treeline' BEGIN
+  INSERT OR REPLACE INTO deletedImports
+    SELECT sessionId, coalesce(body ->> 'bytes', 0) FROM importCursors WHERE sessionId = old.id;
+  -- Its spend goes with it, so the first copy of each of its requests counts from now on.
+  UPDATE requests SET isCopy = 0 WHERE (key, agentId) IN (
+    SELECT key, (SELECT agentId FROM requests copy WHERE copy.key = counted.key AND isCopy ORDER BY id LIMIT 1)
+    FROM requests counted WHERE NOT isCopy AND agentId IN (SELECT id FROM agents WHERE sessionId = old.id));
+END;
 `

@@ -1,11 +1,14 @@
 import { TreelineError } from '#shared/errors'
+import { describeModel, resolveModel } from '#shared/models'
 import type { CheckedParams } from '#shared/protocol'
 import type { Environment, NewSession } from '#shared/session-options'
-import { continuableHistory } from '../../archive/continuation'
+import { notice } from '#shared/transcript'
+import { continuableHistory, lastBranch } from '../../archive/continuation'
 import type { AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import { resolveFolder } from '../folders'
 import type { Sessions } from '../sessions'
+import type { SettingsFile } from '../settings'
 import type { WorkerPool } from '../workers/pool'
 import { READ_ONLY } from './imported'
 import { pagesBackwards } from './pages'
@@ -14,6 +17,7 @@ interface Dependencies {
   store: Store
   sessions: Sessions
   pool: WorkerPool
+  settings: SettingsFile
 }
 
 /** Makes the new session, inside the command's transaction, and gives its lead. */
@@ -31,23 +35,27 @@ export class Adoption {
     agent: AgentRecord,
     { text, cwd, env }: CheckedParams<'sessions.continue'>,
   ): Promise<Start> {
-    const { store } = this.#deps
+    const { store, settings } = this.#deps
     const session = store.sessions.get(agent.sessionId)
     if (session.source === 'treeline') {
       throw new TreelineError('conflict', "This session is Treeline's own. Send it a message to resume it.")
     }
-    const pages = []
-    for await (const page of pagesBackwards(store, agent.id)) {
-      pages.unshift(page)
-      if (page.some(({ kind }) => kind === 'compaction')) break
-    }
-    const history = continuableHistory(pages.flat())
+    const history = continuableHistory(await lastBranch(pagesBackwards(store, agent.id)))
     const name = agent.parentId ? agent.description : session.title
-    const start = await this.#prepare({ cwd: cwd ?? (await this.#folderOf(agent)), prompt: text, name }, env)
+    const { models } = settings.current
+    const model = describeModel(agent.model, models).isRetired ? undefined : resolveModel(agent.model, models)
+    const start = await this.#prepare(
+      { cwd: cwd ?? (await this.#folderOf(agent)), prompt: text, name, model },
+      env,
+    )
     return () => {
       // The message waits as mail until the commit, so the history comes before it.
       const lead = start()
       store.transcripts.append(lead, history)
+      if (!model && agent.model !== 'unknown') {
+        const told = `${agent.model} is not available, so the conversation goes on with ${lead.model}.`
+        store.transcripts.append(lead, [notice('warning', told)])
+      }
       return lead
     }
   }

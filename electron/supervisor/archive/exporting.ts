@@ -1,7 +1,8 @@
 import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import type { ExportFormat } from '#shared/archive'
-import { messageOf, TreelineError } from '#shared/errors'
+import { TreelineError } from '#shared/errors'
+import { fileFault } from '../../archive/file-faults'
 import { jsonlFiles } from '../../archive/export/jsonl'
 import { markdownFile } from '../../archive/export/markdown'
 import type { Exported } from '../../archive/export/exported'
@@ -16,7 +17,7 @@ export async function exportSession(
   folder: string,
   format: ExportFormat,
 ): Promise<string[]> {
-  const requests = Map.groupBy(store.agents.requests(session.id), ({ agentId }) => agentId)
+  const requests = Map.groupBy(store.requests.inSession(session.id), ({ agentId }) => agentId)
   const exported: Exported = {
     session,
     members: agents.map((agent) => {
@@ -40,7 +41,7 @@ export async function exportSession(
       await mkdir(dirname(path), { recursive: true })
       await writeFile(path, file.text, { mode: 0o600 })
     } catch (error) {
-      throw new TreelineError('invalid', `${path} cannot be written: ${messageOf(error)}.`)
+      throw new TreelineError('invalid', `The export cannot be written to ${folder}: ${fileFault(error)}.`)
     }
     paths.push(path)
   }

@@ -1,24 +1,12 @@
 import { stat } from 'node:fs/promises'
 import type { ImportReport } from '#shared/archive'
-import { messageOf, TreelineError } from '#shared/errors'
+import { errorCode, TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
-import type { Store } from '../../store/store'
-import type { Runs } from '../agents/runs'
-import type { SettingsFile } from '../settings'
-import type { Indexer } from './indexer'
-import { runReadingThread } from './reading-thread'
+import { fileFault } from '../../archive/file-faults'
+import { runReadingThread, type ReadingDependencies } from './reading-thread'
 
 const MAX_PROBLEMS = 1000
 const PROGRESS_MS = 100
-
-export interface ReadingDependencies {
-  store: Store
-  indexer: Indexer
-  runs: Runs
-  settings: SettingsFile
-  /** Tells clients that the archive's status has changed. */
-  changed: () => void
-}
 
 /** Runs one import at a time, and counts what it adds. */
 export class Importer {
@@ -65,7 +53,7 @@ export class Importer {
     } catch (error) {
       throw new TreelineError(
         'internal',
-        `The import stopped: ${messageOf(error)}. What it had copied is kept.`,
+        `The import stopped: ${fileFault(error)}. What it had copied is kept.`,
       )
     } finally {
       clearInterval(ticker)
@@ -80,8 +68,7 @@ export class Importer {
 
   #copy(report: ImportReport, signal: AbortSignal): Promise<void> {
     const counted = new Set<SessionId>()
-    const { models } = this.#deps.settings.current
-    return runReadingThread(this.#deps, { kind: 'import', path: report.path, models }, signal, {
+    return runReadingThread(this.#deps, { kind: 'import', path: report.path }, signal, {
       written({ sessionId, entries, denials }, added) {
         if (!counted.has(sessionId) && (added.session || entries.length > 0)) {
           counted.add(sessionId)
@@ -103,8 +90,8 @@ export class Importer {
 
 async function checkImportable(path: string): Promise<void> {
   const stats = await stat(path).catch((error: unknown) => {
-    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT'
-    const fault = isMissing ? 'does not exist' : `cannot be opened: ${messageOf(error)}`
+    const isMissing = errorCode(error) === 'ENOENT'
+    const fault = isMissing ? 'does not exist' : `cannot be opened: ${fileFault(error)}`
     throw new TreelineError('invalid', `There is nothing to import: ${path} ${fault}.`)
   })
   if (!stats.isFile() && !stats.isDirectory()) {

@@ -8,6 +8,7 @@ import type { ArchiveHost, Job, Progress } from '../../archive/import/protocol'
 import type { Indexable } from '../../store/search'
 import type { Store } from '../../store/store'
 import type { Runs } from '../agents/runs'
+import type { SettingsFile } from '../settings'
 import type { Indexer } from './indexer'
 
 /** V8 would otherwise let a busy thread's heap grow far beyond what it holds. */
@@ -17,6 +18,15 @@ const GIVE_WAY_MS = 30
 /** For this long after a turn another is likely, so batches are written one at a time. */
 const IN_USE_MS = 5000
 
+export interface ReadingDependencies {
+  store: Store
+  indexer: Indexer
+  runs: Runs
+  settings: SettingsFile
+  /** Tells clients that the archive's status has changed. */
+  changed: () => void
+}
+
 export interface Listener {
   /** Runs in the batch's transaction. */
   written: (batch: Batch, added: { session: boolean; subagents: number }) => void
@@ -25,7 +35,7 @@ export interface Listener {
 
 /** Runs a job in a thread of its own and commits what it reads, until the job is done or `signal` aborts. */
 export async function runReadingThread(
-  { store, indexer, runs }: { store: Store; indexer: Indexer; runs: Runs },
+  { store, indexer, runs, settings }: ReadingDependencies,
   job: Job,
   signal: AbortSignal,
   listener: Listener,
@@ -39,7 +49,7 @@ export async function runReadingThread(
     const subagents = store.imports.writeAgents(batch).filter(({ parentId }) => parentId).length
     const entries = store.imports.writeEntries(batch)
     store.imports.writeDenials(batch)
-    store.imports.writeCharges(batch)
+    store.requests.import(batch.sessionId, batch.requests, settings.current.models)
     listener.written(batch, { session: !previous, subagents })
     return entries
   }
@@ -57,6 +67,7 @@ export async function runReadingThread(
   const isInUse = (): boolean => runs.all().length > 0 || performance.now() - workedAt < IN_USE_MS
   const host: ArchiveHost = {
     cursors: (ids) => Promise.resolve(ids.map((id) => store.imports.cursor(id))),
+    deletedSize: (id) => Promise.resolve(store.imports.deletedSize(id)),
     async write(batches) {
       const outcomes: boolean[] = []
       while (batches.length > 0 && !signal.aborted) {

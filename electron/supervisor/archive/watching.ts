@@ -1,7 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Logger } from 'pino'
-import type { ReadingDependencies } from './importer'
-import { runReadingThread } from './reading-thread'
+import { runReadingThread, type ReadingDependencies } from './reading-thread'
 
 const RESTART_MS = 5000
 const UNWATCHED = 'It had not ended when Treeline stopped watching.'
@@ -46,13 +45,13 @@ export class Watching {
   }
 
   async #follow(path: string, signal: AbortSignal): Promise<void> {
-    const { store, settings } = this.#deps
+    const { store } = this.#deps
     while (!signal.aborted) {
       // Nothing is known of them until the thread has read their files again.
       store.transaction(() => {
         for (const id of store.filings.watched()) store.imports.abandon(id, UNWATCHED)
       })
-      await runReadingThread(this.#deps, { kind: 'watch', path, models: settings.current.models }, signal, {
+      await runReadingThread(this.#deps, { kind: 'watch', path }, signal, {
         written({ sessionId, entries }) {
           // One that the user has archived stays there until something happens in it.
           if (entries.length > 0 || !store.filings.get(sessionId).watched)

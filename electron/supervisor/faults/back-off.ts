@@ -75,11 +75,11 @@ export class BackOff {
 
   /** Learns from how a request ended. Gives its fault, which no longer passes if waiting has proved futile. */
   record(run: Run, route: Route, pass: Pass | undefined, report: RequestReport): Fault | undefined {
-    const { fault, tokens } = report
-    if (tokens || (fault && fault.cause !== 'unreachable')) this.#answered.add(route.baseUrl)
-    if (!fault && tokens && !run.signal.aborted) this.#succeeded(run, route, pass)
+    const { fault, usage } = report
+    if (usage || (fault && fault.cause !== 'unreachable')) this.#answered.add(route.baseUrl)
+    if (!fault && usage && !run.signal.aborted) this.#succeeded(run, route, pass)
     if (!fault?.passes) return fault
-    const lasting = this.#asLasting(run, route, fault, tokens !== null)
+    const lasting = this.#asLasting(run, route, fault, usage !== null)
     if (!lasting) this.#failed(run, route, pass, fault)
     return lasting ?? fault
   }

@@ -25,6 +25,10 @@ export class Ledger extends EventEmitter<{ change: [] }> {
     super()
     this.#store = store
     this.#settings = settings
+    this.#reprice()
+    settings.on('change', () => {
+      this.#reprice()
+    })
   }
 
   get today(): Day {
@@ -49,15 +53,23 @@ export class Ledger extends EventEmitter<{ change: [] }> {
   }
 
   /** For a request that has been committed. A total that is not kept yet will find it in the store. */
-  add(id: SessionId, usage: Usage): void {
-    const charge = this.#sum([usage])
+  add(id: SessionId, parts: readonly Usage[]): void {
+    const charge = this.#sum(parts)
     const spent = this.#bySession.get(id)
     if (spent !== undefined) this.#bySession.set(id, spent + charge)
     this.#day &&= {
       ...this.#day,
       spentUsd: this.#day.spentUsd + charge,
-      isEstimate: this.#day.isEstimate || usage.costUsd === null,
+      isEstimate: this.#day.isEstimate || parts.some(({ costUsd }) => costUsd === null),
     }
+    this.emit('change')
+  }
+
+  /** A price that was added, by the user or by an upgrade, applies to the costs that were unknown. */
+  #reprice(): void {
+    if (!this.#store.requests.reprice(this.#settings.current.models)) return
+    this.#bySession.clear()
+    this.#day = undefined
     this.emit('change')
   }
 
@@ -72,10 +84,12 @@ export class Ledger extends EventEmitter<{ change: [] }> {
 
   /** An unknown price counts at the dearest known rate, so that it is no way round a budget. */
   #sum(requests: readonly Usage[]): number {
-    const models = Object.values(this.#settings.current.models).map((model) => ({
-      ...model,
-      longPrompt: model.longPrompt && { ...model.longPrompt, above: 0 },
-    }))
+    const models = Object.values(this.#settings.current.models)
+      .filter(({ isRetired }) => !isRetired)
+      .map((model) => ({
+        ...model,
+        longPrompt: model.longPrompt && { ...model.longPrompt, above: 0 },
+      }))
     const dearest = (usage: Usage): number => Math.max(...models.map((model) => costOf(usage, model) ?? 0))
     return requests.reduce((sum, usage) => sum + (usage.costUsd ?? dearest(usage)), 0)
   }

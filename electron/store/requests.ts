@@ -1,0 +1,243 @@
+import { randomUUID } from 'node:crypto'
+import { countsMore, type BilledPart } from '#shared/billing'
+import type { AgentId, SessionId } from '#shared/ids'
+import { costOf, describeModel, type ModelTable } from '#shared/models'
+import { addUsage, NO_USAGE, type Tokens, type Usage } from '#shared/usage'
+import { Table, type AgentRef } from './table'
+
+const QUARTER_HOUR_MS = 15 * 60 * 1000
+
+export interface RequestRecord {
+  /** The same wherever the request turns up: in a fork, in an export, or in a file that is read again. */
+  key: string
+  agentId: AgentId
+  parts: BilledPart[]
+  startedAt: number
+  endedAt: number
+  /** Names the figure of an imported session's `Provenance` that it belongs to. */
+  share: 'inheritedUsage' | 'compactionUsage' | null
+}
+
+export interface ImportedRequest extends RequestRecord {
+  /** The session that made it, if Treeline may have written the file. */
+  madeIn?: string
+}
+
+/** One billed part of a request. Rows from before format 5 have no key. */
+interface PartRow extends Omit<BilledPart, 'isFast' | 'isUsOnly'>, Omit<RequestRecord, 'key' | 'parts'> {
+  id: number
+  key: string | null
+  isFast: number
+  isUsOnly: number
+  isCopy: number
+}
+
+/** Bound by position, which is faster than by name, since an import runs it for every other line. */
+const INSERT = `INSERT INTO requests
+  (key, part, agentId, agentType, share, isCopy, startedAt, endedAt, model, costUsd, inputTokens, outputTokens,
+    cacheReadTokens, cacheWriteTokens, cacheWrite1hTokens, webSearches, isFast, isUsOnly)
+  VALUES (?, ?, ?, (SELECT type FROM agents WHERE id = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+
+const TOKEN_SUMS = `sum(inputTokens) inputTokens, sum(outputTokens) outputTokens,
+  sum(cacheReadTokens) cacheReadTokens, sum(cacheWriteTokens) cacheWriteTokens`
+const USAGE_SUMS = `${TOKEN_SUMS}, iif(count(costUsd) = count(*), sum(costUsd), NULL) costUsd`
+const IN_SESSION = 'agentId IN (SELECT id FROM agents WHERE sessionId = @sessionId)'
+
+function partOf(row: PartRow): BilledPart {
+  const { model, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens } = row
+  return {
+    ...{ model, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens },
+    cacheWrite1hTokens: row.cacheWrite1hTokens,
+    webSearches: row.webSearches,
+    isFast: row.isFast === 1,
+    isUsOnly: row.isUsOnly === 1,
+  }
+}
+
+/**
+ * Every request, and the totals that follow from them. A session's own `usage` covers all of its requests, but
+ * `spend` has each once: a request that is counted in another session is marked as a copy.
+ */
+export class RequestTable extends Table {
+  /** Keeps a request of Treeline's own, adds it to its agent's total, and gives its parts with their costs. */
+  charge(
+    agent: AgentRef,
+    parts: BilledPart[],
+    startedAt: number,
+    models: ModelTable,
+  ): (BilledPart & Usage)[] {
+    const { id: agentId, sessionId } = agent
+    const endedAt = Date.now()
+    const key = `${sessionId}:${randomUUID()}`
+    const priced = this.#insert({ key, agentId, parts, startedAt, endedAt, share: null }, false, models)
+    const [row] = this.db.all<{ usage: string }>('SELECT usage FROM agents WHERE id = ?', agentId)
+    const usage = priced.reduce(addUsage, row ? (JSON.parse(row.usage) as Usage) : NO_USAGE)
+    this.db.update('agents', agentId, { usage: JSON.stringify(usage), updatedAt: endedAt })
+    this.announce({ sessionId, agentId })
+    return priced
+  }
+
+  /** Takes requests as a session's files now count them. Those that are here already change nothing. */
+  import(sessionId: SessionId, requests: readonly ImportedRequest[], models: ModelTable): void {
+    const agentIds = new Set(requests.map(({ agentId }) => agentId))
+    /** By session: from when on `spend` holds rows that are gone, or have become copies. */
+    const stale = new Map<SessionId, number>()
+    const markStale = (id: SessionId, since: number): void => {
+      stale.set(id, Math.min(since, stale.get(id) ?? Infinity))
+    }
+    // Files are always read from the top, so these requests replace the ones that have no key.
+    for (const id of agentIds) {
+      const sql = 'DELETE FROM requests WHERE agentId = ? AND key IS NULL RETURNING 1'
+      if (this.db.all(sql, id).length > 0) markStale(sessionId, 0)
+    }
+    for (const request of requests) {
+      const rows = this.db.all<PartRow & { sessionId: SessionId }>(
+        'SELECT requests.*, sessionId FROM requests JOIN agents ON agents.id = agentId WHERE key = ?',
+        request.key,
+      )
+      const stored = rows.filter((row) => row.sessionId === sessionId)
+      const counted = rows.find((row) => row.sessionId !== sessionId && !row.isCopy)
+      if (stored[0]) {
+        if (!countsMore(request.parts, stored.map(partOf))) continue
+        for (const { id } of stored) this.db.run('DELETE FROM requests WHERE id = ?', id)
+        agentIds.add(stored[0].agentId)
+        markStale(sessionId, stored[0].endedAt)
+      }
+      // A fork that was imported first hands the request over to the session that made it.
+      const takesOver = counted?.share === 'inheritedUsage' && request.share !== 'inheritedUsage'
+      if (takesOver) {
+        this.db.run('UPDATE requests SET isCopy = 1 WHERE key = ?', request.key)
+        markStale(counted.sessionId, counted.endedAt)
+      }
+      this.#insert(request, counted ? !takesOver : this.#wasSpentHere(request.madeIn), models)
+    }
+    for (const [id, since] of stale) this.#recountSpend(id, { since })
+    this.#recountUsage(sessionId, agentIds)
+  }
+
+  /** Gives a cost to every request that had none, if its model now has a price. Says whether any had. */
+  reprice(models: ModelTable): boolean {
+    const priced = this.db
+      .all<{ model: string }>(
+        'SELECT DISTINCT model FROM spend WHERE NOT isPriced UNION SELECT model FROM requests WHERE costUsd IS NULL',
+      )
+      .filter(({ model }) => describeModel(model, models).price)
+    this.db.transaction(() => {
+      for (const { model } of priced) {
+        this.#repriceRequests(model, models)
+        this.#repriceDeleted(model, models)
+      }
+    })
+    return priced.length > 0
+  }
+
+  /** Oldest first. */
+  inSession(sessionId: SessionId): RequestRecord[] {
+    const rows = this.db.all<PartRow>(`SELECT * FROM requests WHERE ${IN_SESSION} ORDER BY id`, { sessionId })
+    const requests = new Map<string, RequestRecord>()
+    for (const row of rows) {
+      const { agentId, startedAt, endedAt, share } = row
+      const key = row.key ?? `${sessionId}:${row.id}`
+      const parts = [...(requests.get(key)?.parts ?? []), partOf(row)]
+      requests.set(key, { key, agentId, parts, startedAt, endedAt, share })
+    }
+    return [...requests.values()]
+  }
+
+  #insert(request: RequestRecord, isCopy: boolean, models: ModelTable): (BilledPart & Usage)[] {
+    const { key, agentId, share, startedAt, endedAt } = request
+    return request.parts.map((part, index) => {
+      const costUsd = costOf(part, describeModel(part.model, models))
+      this.db.run(
+        INSERT,
+        ...[key, index, agentId, agentId, share, Number(isCopy), startedAt, endedAt, part.model, costUsd],
+        ...[part.inputTokens, part.outputTokens, part.cacheReadTokens, part.cacheWriteTokens],
+        ...[part.cacheWrite1hTokens, part.webSearches, Number(part.isFast), Number(part.isUsOnly)],
+      )
+      return { ...part, costUsd }
+    })
+  }
+
+  /** `spend` remembers a session of Treeline's own even after it is deleted. */
+  #wasSpentHere(sessionId: string | undefined): boolean {
+    return this.db.all('SELECT 1 FROM spend WHERE sessionId = ? LIMIT 1', sessionId ?? null).length > 0
+  }
+
+  #repriceRequests(model: string, models: ModelTable): void {
+    const rows = this.db.all<PartRow & { sessionId: SessionId }>(
+      `SELECT requests.*, sessionId FROM requests JOIN agents ON agents.id = agentId
+      WHERE requests.model = ? AND costUsd IS NULL`,
+      model,
+    )
+    const described = describeModel(model, models)
+    for (const [sessionId, own] of Map.groupBy(rows, (row) => row.sessionId)) {
+      const agentIds = new Set<AgentId>()
+      for (const row of own) {
+        const costUsd = costOf(partOf(row), described)
+        if (costUsd === null) continue
+        this.db.run('UPDATE requests SET costUsd = ? WHERE id = ?', costUsd, row.id)
+        agentIds.add(row.agentId)
+      }
+      if (agentIds.size === 0) continue
+      this.#recountSpend(sessionId, { model })
+      this.#recountUsage(sessionId, agentIds)
+    }
+  }
+
+  /** Only totals are left of a deleted session, so each of its requests is priced as their average. */
+  #repriceDeleted(model: string, models: ModelTable): void {
+    const rows = this.db.all<Tokens & { requests: number }>(
+      `DELETE FROM spend WHERE model = ? AND NOT isPriced AND sessionId NOT IN (SELECT id FROM sessions)
+      RETURNING *`,
+      model,
+    )
+    for (const row of rows) {
+      const described = describeModel(model, models)
+      const long = described.longPrompt
+      const longPrompt = long && { ...long, above: long.above * Math.max(1, row.requests) }
+      this.db.run(
+        `INSERT INTO spend VALUES (@at, @sessionId, @model, @agentType, TRUE, @source, @project, @requests,
+          @inputTokens, @outputTokens, @cacheReadTokens, @cacheWriteTokens, @knownCostUsd)
+        ON CONFLICT DO UPDATE SET requests = requests + @requests, knownCostUsd = knownCostUsd + @knownCostUsd,
+          inputTokens = inputTokens + @inputTokens, outputTokens = outputTokens + @outputTokens,
+          cacheReadTokens = cacheReadTokens + @cacheReadTokens,
+          cacheWriteTokens = cacheWriteTokens + @cacheWriteTokens`,
+        { ...row, knownCostUsd: costOf(row, { ...described, longPrompt }) },
+      )
+    }
+  }
+
+  /** A trigger adds new requests to `spend`. After any other change, the rows are made afresh. */
+  #recountSpend(sessionId: SessionId, { since = 0, model }: { since?: number; model?: string }): void {
+    const params = { sessionId, since: since - (since % QUARTER_HOUR_MS), model: model ?? null }
+    const condition = 'sessionId = @sessionId AND at >= @since AND model = coalesce(@model, model)'
+    this.db.run(`DELETE FROM spend WHERE ${condition}`, params)
+    this.db.run(
+      `INSERT INTO spend
+      SELECT at, sessionId, model, agentType, isPriced, source, project, sum(requests), ${TOKEN_SUMS},
+        sum(knownCostUsd)
+      FROM requestSpend WHERE ${condition} GROUP BY at, model, agentType, isPriced`,
+      params,
+    )
+  }
+
+  #recountUsage(sessionId: SessionId, agentIds: ReadonlySet<AgentId>): void {
+    if (agentIds.size === 0) return
+    for (const agentId of agentIds) {
+      const [usage = NO_USAGE] = this.db.all<Usage>(
+        `SELECT ${USAGE_SUMS} FROM requests WHERE agentId = ? AND share IS NOT 'compactionUsage' GROUP BY agentId`,
+        agentId,
+      )
+      this.db.update('agents', agentId, { usage: JSON.stringify(usage) })
+    }
+    const shares = this.db.all<Usage & { share: string }>(
+      `SELECT share, ${USAGE_SUMS} FROM requests WHERE ${IN_SESSION} AND share IS NOT NULL GROUP BY share`,
+      { sessionId },
+    )
+    for (const { share, ...usage } of shares) {
+      const sql = 'UPDATE filings SET imported = json_set(imported, ?, json(?)) WHERE sessionId = ?'
+      this.db.run(sql, `$.${share}`, JSON.stringify(usage), sessionId)
+    }
+    this.announce({ sessionId })
+  }
+}
