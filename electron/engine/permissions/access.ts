@@ -13,6 +13,8 @@ export interface Access {
   uncertain?: boolean
   /** It reaches the files below a folder: those that `rg --files` lists with these flags. */
   below?: readonly string[]
+  /** It reaches these files of the repository that the folder is in. */
+  git?: GitReach
   /** If the path is a folder, the access is to this name in it, as for the target of `cp`. */
   child?: string
   removes?: boolean
@@ -21,6 +23,27 @@ export interface Access {
   implied?: boolean
   /** It can only count against the call, and needs no permission of its own. */
   watched?: boolean
+}
+
+/** The files of a repository whose text a git command may print. */
+export interface GitReach {
+  /**
+   * Those in the index and in the `trees` of the revisions, those changed by the `commits` themselves or by their
+   * `history`, or `all` that the repository has ever held.
+   */
+  depth: 'trees' | 'commits' | 'history' | 'all'
+  /** Revisions and then paths, which only git can tell apart. */
+  operands: readonly string[]
+  /** What follows `--`. */
+  pathspecs: readonly string[]
+  /** How many commits of the history. */
+  count?: number
+  /** The paths among the operands may not be limits. */
+  ignoresPaths?: boolean
+  /** It prints no patch, but would print a file that an operand stands for. */
+  blobsOnly?: boolean
+  /** The files that another part of the command may add first. */
+  untracked?: 'unignored' | 'all'
 }
 
 /** The flags for `below` that leave nothing out. */

@@ -1,8 +1,9 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Call } from '#shared/tool-calls'
-import { MAX_PATH_LENGTH, type Access } from './access'
+import { MAX_PATH_LENGTH, type Access, type GitReach } from './access'
 import { statsOf } from './paths/disk'
 import { expandGlob, type GlobBudget } from './paths/expand-glob'
+import { listGitFiles } from './paths/git-files'
 import { isInside } from './paths/inside'
 import { listFiles } from './paths/list-files'
 import { Places } from './paths/places'
@@ -10,6 +11,7 @@ import { spelling } from './paths/spelling'
 import { pathTracer, type Trace } from './paths/trace'
 import type { Policy } from './policy'
 import { readRequest, type Request } from './request'
+import type { Script } from './shell/script'
 
 /** An access to one path, with what the file system says about that path. */
 export interface Target extends Access, Trace {
@@ -46,8 +48,21 @@ export async function gatherFacts(call: Call, policy: Policy): Promise<Facts> {
   }
   const distinct = new Map(accesses.map((access) => [JSON.stringify(access), access]))
   const targets: Target[][] = []
-  for (const access of distinct.values()) targets.push(await survey.targetsOf(access))
+  for (const access of distinct.values())
+    targets.push(
+      await survey.targetsOf({ ...access, git: access.git && asOfItsTurn(access.git, request.script) }),
+    )
   return { ...request, targets: targets.flat(), places }
+}
+
+/** The repository is looked at now, but another part of the command may check out, commit or add before this one. */
+function asOfItsTurn(reach: GitReach, script: Script | undefined): GitReach {
+  const changes = script?.parts.flatMap(({ changesRepository }) => changesRepository ?? []) ?? []
+  if (changes.length === 0) return reach
+  const untracked = (['all', 'unignored'] as const).find((kind) =>
+    changes.some((each) => each.untracked === kind),
+  )
+  return { ...reach, depth: 'all', untracked }
 }
 
 function isSane(path: string): boolean {
@@ -73,7 +88,10 @@ class Survey {
     for (const path of matches ?? [])
       targets.push(await this.#locate({ ...access, path, pattern: undefined }))
     const found: Target[][] = []
-    for (const target of targets) if (target.isFolder && target.below) found.push(await this.#search(target))
+    for (const target of targets) {
+      if (target.isFolder && target.below) found.push(await this.#search(target))
+      if (target.git && !target.uncertain) found.push(await this.#searchRepository(target, target.git))
+    }
     return [...targets, ...found.flat()]
   }
 
@@ -83,6 +101,24 @@ class Survey {
     const isFolder = stats?.isDirectory() ?? (access.makesFolder === true || access.path.endsWith('/'))
     if (access.child === undefined || !isFolder) return { ...access, ...trace, isFolder }
     return this.#locate({ ...access, path: `${access.path}/${access.child}`, child: undefined })
+  }
+
+  /** A restricted file that git may print, if there is one. */
+  async #searchRepository(folder: Target, reach: GitReach): Promise<Target[]> {
+    const { places } = this
+    const rules = [...places.rulesFor('deny', 'read'), ...places.rulesFor('ask', 'read')]
+    if (rules.length === 0) return []
+    const files =
+      ++this.#searches > MAX_SEARCHES ? undefined : await listGitFiles(folder.real, reach, places.policy.home)
+    if (!files) return [{ ...folder, uncertain: true }]
+    for (const [index, path] of files.entries()) {
+      if (index % 500 === 0) await setImmediate()
+      if (rules.some((rule) => rule.matches(path, false))) {
+        const file = await this.#locate({ action: 'read', path, git: reach, watched: true })
+        return [{ ...file, foundIn: folder.written }]
+      }
+    }
+    return []
   }
 
   /** The files below a folder that could change the decision: a restricted one, and those linked from outside. */

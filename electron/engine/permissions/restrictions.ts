@@ -54,8 +54,11 @@ function doubtAbout(verdict: Restriction, facts: Facts): string | undefined {
     if (part) return `${quoted(part.source)} may turn out to match the ${verdict} rule ${ruleName(rule)}.`
   }
   for (const target of targets) {
-    const { action, foundIn, uncertain, written } = target
+    const { action, foundIn, git, uncertain, written } = target
     const rule = foundIn === undefined ? undefined : ruleFor(verdict, target, facts)
+    if (rule && git) {
+      return `Git may print ${pathName(written, policy)}, which is under the ${verdict} rule ${ruleName(rule)}. Naming other paths after -- leaves it out.`
+    }
     if (rule && foundIn !== undefined) {
       return `Going through ${pathName(foundIn, policy)} reaches ${pathName(written, policy)}, which is under the ${verdict} rule ${ruleName(rule)}.`
     }
@@ -63,6 +66,9 @@ function doubtAbout(verdict: Restriction, facts: Facts): string | undefined {
     const atRisk =
       uncertain && (action === 'read' || action === 'write') ? places.rulesFor(verdict, action) : []
     const guard = atRisk.find((each) => each.tool === tool)
+    if (guard && git) {
+      return `Which files git would print could not be found out, so the ${verdict} rule ${ruleName(guard)} may apply.`
+    }
     if (guard) {
       return `What ${pathName(written, policy)} stands for is known only when the command runs, so the ${verdict} rule ${ruleName(guard)} may apply.`
     }

@@ -1,4 +1,4 @@
-import type { Access } from '../access'
+import type { Access, GitReach } from '../access'
 import type { Arg } from './arg'
 
 /** An access whose path is still an argument. */
@@ -13,6 +13,8 @@ export interface Usage {
   caveat?: string
   /** No wildcard rule allows it. */
   exactOnly?: boolean
+  /** For git: it may move branches, and add these of the untracked files. */
+  changesRepository?: Pick<GitReach, 'untracked'>
 }
 
 /** Where a program runs. */

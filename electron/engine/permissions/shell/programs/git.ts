@@ -1,22 +1,33 @@
 import { isAbsolute } from 'node:path/posix'
 import { spelling } from '../../paths/spelling'
-import { EVERY_FILE } from '../../access'
-import { literal, setOf, type Arg } from '../arg'
+import { EVERY_FILE, type GitReach } from '../../access'
+import { literal, setOf, unknown, type Arg } from '../arg'
 import { readOptions, type Options } from '../options'
 import { uses, wary, type Setting, type Usage, type Use } from '../usage'
+import { gitReach } from './git-reach'
 
 const SHOWS_CONTENT = setOf(
   'diff log show blame grep cat-file diff-tree diff-index diff-files whatchanged range-diff',
 )
+/** Subcommands that can carry the text of a file that they name into their output, or to another name. */
+const TAKES_CONTENT = setOf('annotate apply hash-object interpret-trailers mailinfo merge-file mv')
 const SHOWS_NAMES =
   setOf(`status rev-parse rev-list ls-files ls-tree describe shortlog merge-base for-each-ref
   show-ref show-branch name-rev check-ignore check-attr count-objects cherry version`)
 
-const INPUTS = '--contents --exclude-from --ignore-revs-file'
+const INPUTS = '--contents --exclude-from --ignore-revs-file --file --pathspec-from-file'
+const SHORT_INPUTS = new Map([
+  ['grep', '-f'],
+  ['config', '-f'],
+  ['blame', '-S'],
+  ['commit', '-F'],
+  ['tag', '-F'],
+  ['notes', '-F'],
+])
 const VALUES = `${INPUTS} --output --grep --author --since --until --sort --points-at`
 /** The same letter takes a value in one subcommand and none in another. */
 const SHORT_VALUES = new Map([
-  ['grep', '-e -f -A -B -C -m'],
+  ['grep', '-e -A -B -C -m'],
   ['tag', '-n?'],
   ['blame', '-L'],
   ['log', '-S -G -L'],
@@ -24,8 +35,6 @@ const SHORT_VALUES = new Map([
   ['diff', '-S -G'],
 ])
 const UNSAFE = '--output --ext-diff --textconv --filters -O --open-files-in-pager -X --help'
-
-const SUMMARIES = '--stat --numstat --shortstat --name-only --name-status --quiet -s --no-patch'
 
 const LISTS = '-l --list --contains --no-contains --merged --no-merged --points-at'
 const LAYOUT = '--sort --format --color --no-color --column --no-column -i --ignore-case'
@@ -73,7 +82,10 @@ export function describeGit(args: readonly Arg[], { isOwnFolder }: Setting): Usa
   const own = gitOptions(args)
   const [subcommand, ...rest] = own.operands
   const name = subcommand?.text ?? ''
-  const options = readOptions(rest, `${VALUES} ${SHORT_VALUES.get(name) ?? ''}`)
+  const options = readOptions(
+    rest,
+    `${VALUES} ${SHORT_VALUES.get(name) ?? ''} ${SHORT_INPUTS.get(name) ?? ''}`,
+  )
   const isReadOnly =
     own.hasOnly('-C --no-pager -P --no-optional-locks --version') &&
     !options.has(UNSAFE) &&
@@ -88,7 +100,11 @@ export function describeGit(args: readonly Arg[], { isOwnFolder }: Setting): Usa
     ...own.values('--git-dir --work-tree').map((aim) => within(folder, aim)),
   ]
   const isOwn = isOwnFolder(folder)
-  const paths = pathsOf(name, options).map((use) => ({
+  const reach = options.has('--no-index') ? undefined : gitReach(name, rest)
+  const isElsewhere = own.has('--git-dir --work-tree')
+  const repository = isElsewhere ? unknown('the repository') : literal('.')
+  const printed = reach ? uses('read', [repository], { git: reach, watched: true }) : []
+  const paths = [...pathsOf(name, options), ...printed].map((use) => ({
     ...use,
     arg: within(folder, use.arg),
     watched: use.watched === true || (!isOwn && own.has('-C')),
@@ -96,9 +112,16 @@ export function describeGit(args: readonly Arg[], { isOwnFolder }: Setting): Usa
   const usage: Usage = {
     effect: isReadOnly ? 'reads' : 'runs',
     uses: [...uses('enter', aims, { watched: true }), ...paths],
+    ...(!isReadOnly && { changesRepository: { untracked: untrackedTaken(name, options) } }),
     ...(!isOwn && { caveat: 'git in another folder obeys the hooks and settings that it finds there' }),
   }
   return wary(usage, args)
+}
+
+function untrackedTaken(name: string, options: Options): GitReach['untracked'] {
+  if (name === 'add' || name === 'stage') return options.has('-f --force') ? 'all' : 'unignored'
+  if (name === 'update-index' || (name === 'stash' && options.has('-a --all'))) return 'all'
+  return name === 'stash' && options.has('-u --include-untracked') ? 'unignored' : undefined
 }
 
 function within(folder: Arg, path: Arg): Arg {
@@ -112,37 +135,31 @@ function pathsOf(name: string, options: Options): Use[] {
   const { operands } = options
   const files = [
     ...uses('write', options.values('--output'), { implied: true }),
-    ...uses('read', options.values(name === 'grep' ? `${INPUTS} -f` : INPUTS)),
+    ...uses('read', options.values(`${INPUTS} ${SHORT_INPUTS.get(name) ?? ''}`)),
   ]
-  if (!SHOWS_CONTENT.has(name)) return [...files, ...uses('mention', operands, { watched: true })]
+  if (!SHOWS_CONTENT.has(name))
+    return [...files, ...uses(TAKES_CONTENT.has(name) ? 'read' : 'mention', operands, { watched: true })]
   const isUntracked = options.has('--no-index --untracked')
+  // A submodule's files are not among the repository's own.
+  const leavesIndex = isUntracked || options.has('--recurse-submodules --submodule')
+  const below = isUntracked ? EVERY_FILE : ['--hidden']
   if (name === 'grep') {
-    const paths = operands.slice(options.has('-e -f') ? 0 : 1)
-    const below = isUntracked ? EVERY_FILE : ['--hidden']
+    const paths = operands.slice(options.has('-e -f') ? 0 : 1).filter(isIncluded)
     // An operand may be a revision or a pattern, and then reaches the whole folder.
-    return [...files, ...uses('read', [...paths, literal('.')], { below })]
+    return [...files, ...uses('read', [...paths, literal('.')], leavesIndex ? { below } : {})]
   }
-  const included = operands.filter(({ text }) => !/^:(?:[!^]|\(exclude)/.test(text))
+  const included = operands.filter(isIncluded)
   const inRevisions = [...included, ...options.values('-L')]
     .filter(({ text }) => text.includes(':'))
     .map((arg) => ({ ...arg, text: arg.text.slice(arg.text.lastIndexOf(':') + 1), pattern: undefined }))
   return [
     ...files,
-    ...uses('read', included, isUntracked ? { below: EVERY_FILE } : {}),
+    ...uses('read', included, isUntracked ? { below } : {}),
     ...uses('read', inRevisions, { watched: true }),
-    ...(printsPatches(name, options) ? included.map(reachOfPathspec) : []),
+    ...(leavesIndex && !isUntracked ? uses('read', [literal('.')], { below, watched: true }) : []),
   ]
 }
 
-function printsPatches(name: string, options: Options): boolean {
-  return options.has('-p -u --patch') || ((name === 'diff' || name === 'show') && !options.has(SUMMARIES))
-}
-
-/** A folder stands for the files below it. Git expands a quoted glob itself, and its `*` crosses folders. */
-function reachOfPathspec(arg: Arg): Use {
-  const reach = { action: 'read', watched: true } as const
-  const [, folder = '', glob] = /^([^*?[]*\/)?([^/]*[*?[].*)$/s.exec(arg.text) ?? []
-  if (arg.kind !== 'literal' || glob === undefined) return { ...reach, arg, below: ['--hidden'] }
-  const ofType = /^\*\.\w+$/.test(glob) ? [`--type-add=named:${glob}`, '--type=named'] : []
-  return { ...reach, arg: literal(folder || '.'), below: ['--hidden', ...ofType] }
+function isIncluded({ text }: Arg): boolean {
+  return !/^:(?:[!^]|\(exclude)/.test(text)
 }
