@@ -196,7 +196,15 @@ function commandFault(command: string, verdict: Verdict): string | undefined {
   if (/^[\w.-]+:\*./s.test(command)) {
     return `:* is a wildcard only at the end. Write Bash(${command.replace(':*', ' *')}).`
   }
+  if (/\w[-_/.:=@]+:\*$/.test(command) && !command.endsWith('/...:*')) {
+    const start = command.slice(0, -2)
+    return `:* stands for further words, so a space must follow ${start}. For the rest of a word, write Bash(${start.replace(/:+$/, '')}*).`
+  }
+  if (command.startsWith('^')) {
+    return 'A rule is not a regular expression. Write the command, with * for any text.'
+  }
   const bare = withoutQuoted(command)
+  if (/[:\s]\*\s*,\s*\S/.test(bare)) return 'A comma does not separate commands. Write a rule for each.'
   const isFragment =
     /^(?:do|done|then|elif|else|fi|esac)(?:$|\s|:\*)/.test(bare) ||
     (/^(?:for|while|until|if|case)(?:\s|:\*)/.test(bare) && !/\b(?:done|fi|esac)\b/.test(bare))
@@ -215,7 +223,15 @@ function pathFault(tool: string, path: string, verdict: Verdict): string | undef
   if (/^\$\{?HOME\b/.test(path)) {
     return `Variables are not expanded. Write ${tool}(${path.replace(/^\$\{?HOME\}?/, '~')}).`
   }
+  const [, inProject] = /^\$\{?CLAUDE_PROJECT_DIR\}?(\/.*)$/s.exec(path) ?? []
+  if (inProject) return `Variables are not expanded. In a project's settings, write ${tool}(${inProject}).`
+  if (/^(["']).*\1$/s.test(path))
+    return `Quotes count as part of the name. Write ${tool}(${path.slice(1, -1)}).`
+  if (/^[^{}]*,\s+[.*~/]/.test(path)) return 'A comma does not separate paths. Write a rule for each.'
   if (/^[a-z]:[\\/]/i.test(path)) return 'Write an absolute path with two leading slashes and no drive colon.'
+  if (/(?<!\\)\\(?:[\w.]|\*\*$)/.test(path) && !path.includes('/')) {
+    return `Folders are separated by / on every system. Write ${tool}(${path.replaceAll('\\', '/')}).`
+  }
   if (path.endsWith(':*')) return `:* belongs to Bash rules. Write ${tool}(${path.slice(0, -2)}/**).`
   if (/(?<!\\)\{[^{},]*,[^{}]*\}/.test(path)) return 'Braces are not expanded. Write a rule for each choice.'
   if (path.startsWith('!') && verdict === 'allow')

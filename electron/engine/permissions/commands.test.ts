@@ -286,8 +286,8 @@ describe('acceptEdits', () => {
 describe('a prompt', () => {
   test.each([
     ['ls && npm test -- a | tail', ['Bash(npm test *)']],
-    ['npm run build && git commit -m a', ['Bash(npm run build *)', 'Bash(git commit *)']],
-    ['CI=1 timeout 9 pytest -x', ['Bash(pytest *)']],
+    ['npm run build && git commit -m a', ['Bash(npm run build)', 'Bash(git commit -m a)']],
+    ['CI=1 timeout 9 pnpm run test -x', ['Bash(pnpm run test *)']],
     ['gh pr view 3', ['Bash(gh pr view *)']],
     ['git push origin main', ['Bash(git push origin main)']],
     ['python3.12 -c "print(1)"', ['Bash(python3.12 -c "print\\(1\\)")']],
@@ -295,12 +295,38 @@ describe('a prompt', () => {
     ['ls; rm -f *.log', ['Bash(rm -f \\*.log)']],
     ['cat README.md | sh', ['Bash(cat README.md | sh)']],
     ['sudo make', ['Bash(sudo make)']],
-    ['make all > ~/log', ['Bash(make all *)', `Edit(/${home}/log)`]],
-    ['ls ~', [`Read(/${home}/**)`]],
+    ['make all > ~/log', ['Bash(make all > ~/log)', `Edit(/${home}/log)`]],
+    ['ls ~', ['Bash(ls ~)']],
+    ['cd ~ && make', ['Bash(cd ~ && make)']],
     ['cat ~/*.txt', [`Read(/${home}/notes.txt)`]],
     ['touch .git/hooks/x', []],
   ])('for %j proposes %j', async (command, grants) => {
     expect(await decide(bash(command))).toMatchObject({ decision: 'ask', grants })
+  })
+
+  test.each([
+    ['git branch topic', 'git branch -D main'],
+    ['git stash', 'git stash clear'],
+    ['git commit -m a', 'git commit -m a --amend'],
+    ['make test', 'make test deploy'],
+    ['pytest', 'pytest --basetemp=src'],
+    ['docker image ls', 'docker image prune -a'],
+    ['npm run db', 'npm run db -- reset'],
+    ['npm test', 'npm test --script-shell=./other'],
+    ['./npm test', './npm test --wipe'],
+    ['deployer status', 'deployer status --reset'],
+    ['ls ~', 'cat ~/notes.txt'],
+  ])('for %j proposes rules that allow it, and not %j', async (mild, harsh) => {
+    const { grants: allow } = (await decide(bash(mild))) as { grants: string[] }
+    expect([await verdict(bash(mild), { allow }), await verdict(bash(harsh), { allow })]).toEqual([
+      'allow',
+      'ask',
+    ])
+  })
+
+  test('explains a rule that stops short of the rest of a word', async () => {
+    const { reason } = await decide(bash('npm run lint:css'), { allow: ['Bash(npm run lint:*)'] })
+    expect(reason).toContain('in Bash(npm run lint:*), :* stands for further words')
   })
 
   test('names only the part that no rule covers', async () => {

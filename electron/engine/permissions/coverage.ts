@@ -43,9 +43,8 @@ export function coverageOf(facts: Facts): Cover[] {
   const whole = rules.find((rule) => (script ? coversTool(rule, call.name) : matchesCall(rule, call)))
   if (whole) return [byRule(whole)]
   const needed = targets.filter(({ watched }) => !watched)
-  const paths = needed.filter(({ uncertain }) => !uncertain).flatMap((target) => coverTarget(target, places))
-  if (script) return [...coverScript(script, needed, commandRules(rules), places), ...paths]
-  if (targets.length > 0) return paths
+  if (script) return coverCommand(script, needed, commandRules(rules), places)
+  if (targets.length > 0) return needed.flatMap((target) => coverTarget(target, places))
   const subject =
     call.name === 'WebFetch' ? `fetching from ${hostOf(call.input.url) ?? ''}` : `using ${call.name}`
   return [{ subject, grants: [toolGrant(call)] }]
@@ -53,6 +52,30 @@ export function coverageOf(facts: Facts): Cover[] {
 
 function byRule(rule: Rule): string {
   return `the rule ${ruleName(rule)}`
+}
+
+/**
+ * A rule that lets a folder be listed or entered also lets all in it be read. So `ls ~` is offered a rule for
+ * that very command, which covers the look as well.
+ */
+function coverCommand(
+  script: Script,
+  targets: readonly Target[],
+  rules: CommandRule[],
+  places: Places,
+): Cover[] {
+  const isLook = ({ action }: Target): boolean => action === 'list' || action === 'enter'
+  const known = targets.filter(({ uncertain }) => !uncertain)
+  const coverAll = (some: Target[]): Cover[] => some.flatMap((target) => coverTarget(target, places))
+  const isSpelledOut = rules.some((rule) => isExactly(rule, script.source))
+  const looks = isSpelledOut ? [] : coverAll(known.filter(isLook))
+  const needsExactRule = looks.some(isGap)
+  const exactly = (cover: Cover): Cover =>
+    needsExactRule && isGap(cover) && cover.grants ? { ...cover, grants: [exactGrant(script.source)] } : cover
+  return [
+    ...[...coverScript(script, targets, rules, places), ...looks].map(exactly),
+    ...coverAll(known.filter((target) => !isLook(target))),
+  ]
 }
 
 function coverScript(
@@ -84,8 +107,24 @@ function coverPart(part: Part, script: Script, rules: readonly CommandRule[], { 
   const { effect, caveat, exactOnly, source } = part
   if (effect === 'reads' && !caveat) return []
   if (effect === 'edits' && !caveat && policy.mode === 'acceptEdits') return [ACCEPTS_EDITS]
-  const note = exactOnly ? 'a rule with * does not count for it' : effect === 'reads' ? caveat : undefined
+  const note = exactOnly
+    ? 'a rule with * does not count for it'
+    : effect === 'reads'
+      ? caveat
+      : nearMiss(part, rules)
   return [{ subject: quoted(source) + (note ? ` (${note})` : ''), grants: [partGrant(part, script)] }]
+}
+
+/** People write `npm run test:*` for `npm run test:unit`, which it does not match. */
+function nearMiss(part: Part, rules: readonly CommandRule[]): string | undefined {
+  const rule = rules.find(
+    ({ specifier, pieces: [start = ''] }) =>
+      specifier.endsWith(':*') &&
+      part.allowable.some(
+        (text) => text.startsWith(start.trimEnd()) && /[^\w\s]/.test(text.charAt(start.length - 1)),
+      ),
+  )
+  return rule && `in ${rule.text}, :* stands for further words, and a plain * for the rest of a word`
 }
 
 /** A link is allowed only if its name and its target both are. */

@@ -112,7 +112,7 @@ describe('hooks', () => {
     const background = { canPrompt: false }
     const onAsk = vi.fn().mockResolvedValueOnce({ decision: 'allow', reason: 'Fine.' })
     expect(await verdict(bash('make all'), background, { onAsk })).toBe('allow')
-    expect(onAsk).toHaveBeenCalledWith(expect.objectContaining({ grants: ['Bash(make all *)'] }))
+    expect(onAsk).toHaveBeenCalledWith(expect.objectContaining({ grants: ['Bash(make all)'] }))
     expect(await decide(bash('make all'), background, { onAsk })).toMatchObject({ cause: 'background' })
   })
 

@@ -13,6 +13,7 @@ const TELLS_VERSION = setOf('node npm python python3 pip pip3 ruby cargo rustc g
 /** Only for these does the short form not mean something else, as `python -v` does. */
 const SHORT_VERSION = setOf('node:-v npm:-v tsc:-v python:-V python3:-V java:-version')
 const RUNS_ANYTHING = setOf('watch setsid ionice flock')
+const PACKAGE_MANAGERS = setOf('npm pnpm yarn')
 
 /** What a command does, by the tables of known programs. Any other may do anything. */
 export function describeCommand(command: readonly Arg[], setting: Setting): Usage {
@@ -21,10 +22,16 @@ export function describeCommand(command: readonly Arg[], setting: Setting): Usag
   const usage = describeKnown(name, args, setting) ?? {
     effect: 'runs',
     uses: uses('mention', args, { watched: true }),
-    exactOnly: RUNS_ANYTHING.has(name),
+    exactOnly: RUNS_ANYTHING.has(name) || swapsScriptRunner(name, args),
   }
   // `./ls` may be any program, though it is checked as if it were ls too.
   return command[0]?.text === name ? usage : { ...usage, effect: 'runs' }
+}
+
+/** With these flags a package's script is run by another program, so that `npm test` could be any command. */
+function swapsScriptRunner(name: string, args: readonly Arg[]): boolean {
+  const flag = /^--?(?:config\.)?(?:script-?s|node-?o|userc|globalc|use-yarnrc)/i
+  return PACKAGE_MANAGERS.has(name) && args.some(({ text }) => flag.test(text))
 }
 
 function describeKnown(name: string, args: readonly Arg[], setting: Setting): Usage | undefined {
