@@ -75,9 +75,10 @@ async function measureChanges({ client }: TestTreeline, page: Page): Promise<voi
 async function work(page: Page): Promise<void> {
   const pace = { delay: 100 }
   await page.getByRole('tree').focus()
-  for (const key of ['j', 'PageDown'])
+  for (const key of ['ArrowDown', 'PageDown'])
     for (let step = 0; step < 15; step++) await page.keyboard.press(key, pace)
-  await page.keyboard.type('/job 42', pace)
+  await page.keyboard.press('Alt+f', pace)
+  await page.keyboard.type('job 42', pace)
   await page.keyboard.press('Escape', pace)
   await page.keyboard.press('ControlOrMeta+k', pace)
   await page.keyboard.type('stream 77\n', pace)

@@ -73,10 +73,10 @@ test('a long list holds only the rows in sight, and keeps its place behind an op
     claudeSession(n, [user(`Chore ${n}.`), reply(`Did ${n}.`)], { at: Date.UTC(2025, 0, 1 + n) }),
   )
   await importFiles(treeline, Object.assign({}, ...files))
-  await page.keyboard.press('3')
+  await page.keyboard.press('Alt+3')
   await expect(page.getByText('400 sessions')).toBeVisible()
   await page.keyboard.press('ArrowDown')
-  await page.keyboard.press('j')
+  await page.keyboard.press('ArrowDown')
   await expect(listed(page, 'Chore 398.').getByRole('button').first()).toBeFocused()
 
   await listed(page).first().hover()

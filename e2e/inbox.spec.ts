@@ -17,7 +17,9 @@ async function openInbox(page: Page, count: number): Promise<void> {
 /** Presses a button's key once the card takes answers. */
 async function pressFor(page: Page, name: string): Promise<void> {
   await expect(button(page, name)).toBeEnabled()
-  await page.keyboard.press((await button(page, name).locator('kbd').innerText()).toLowerCase())
+  await page.keyboard.press(
+    (await button(page, name).locator('kbd').innerText()).toLowerCase().replace('alt ', 'Alt+'),
+  )
 }
 
 const SUITES = ['billing', 'refunds', 'tax', 'search', 'login', 'export', 'mail']
@@ -116,7 +118,7 @@ test('a prompt, a question, a plan and a budget stop are answered in turn by key
   await expect(page.getByRole('treeitem')).toHaveText([/touch a/, /Which tree\?/, /a plan/, /its budget/])
 
   await expect(button(page, 'Deny')).toBeEnabled()
-  await page.keyboard.type('madd a test\n')
+  await page.keyboard.type('add a test\n')
   await expect(button(page, 'Decline to answer')).toBeEnabled()
   for (const key of ['Enter', 'ArrowDown', 'Enter']) await page.keyboard.press(key)
   await pressFor(page, 'Approve plan')
@@ -125,7 +127,7 @@ test('a prompt, a question, a plan and a budget stop are answered in turn by key
   expect(results).toEqual(['add a test', 'Elm', 'approved'].map((text) => expect.stringContaining(text)))
   expect(await made(treeline.project)).toEqual([])
 
-  await page.keyboard.press('o')
+  await page.keyboard.press('Alt+o')
   await expect(transcript(page).getByRole('group', { name: 'Paused at its budget' })).toBeVisible()
 })
 
@@ -151,13 +153,15 @@ test('no key press reaches an item that it was not meant for', async ({ page, op
   await test.step('a doubled or held key answers one item', async () => {
     await expect(button(page, 'Allow once')).toBeEnabled()
     await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 60_000)
-    await page.keyboard.press('a')
+    await page.keyboard.press('Alt+a')
     await expect(detail(page)).toContainText('rm b')
+    await page.keyboard.down('Alt')
     await page.keyboard.down('a')
     await page.clock.resume()
     await expect(button(page, 'Allow once')).toBeEnabled()
     await page.keyboard.down('a')
     await page.keyboard.up('a')
+    await page.keyboard.up('Alt')
   })
 
   await test.step('one that is settled elsewhere gives way to nothing', async () => {
@@ -165,8 +169,8 @@ test('no key press reaches an item that it was not meant for', async ({ page, op
     expect(shown!.input.command).toContain('rm b')
     await treeline.client.call('inbox.deny', { id: shown!.id })
     await expect(detail(page)).toContainText('Settled elsewhere')
-    await page.keyboard.press('a')
-    await page.keyboard.press('j')
+    await page.keyboard.press('Alt+a')
+    await page.keyboard.press('ArrowDown')
     await expect(selectedRow(page)).toContainText('node same.js')
   })
 

@@ -5,7 +5,7 @@ import { button, openNewSession, pick, selectedRow, startSession, stateIcon } fr
 
 test('bad input is explained at its field, and nothing typed is lost', async ({ page, open }) => {
   const treeline = await open()
-  await page.keyboard.press('n')
+  await page.keyboard.press('Alt+n')
   const form = page.getByRole('dialog', { name: 'New session' })
   const prompt = form.getByLabel('Prompt')
   const folder = form.getByLabel('Folder')

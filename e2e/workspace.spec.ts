@@ -33,7 +33,7 @@ test('the palette and the keys lead everywhere, and the window remembers its loo
   await page.keyboard.press('Escape')
   await jump(page, 'OAKS forest', 'Explore: Count the oaks')
   await expect(selectedRow(page)).toContainText('Explore')
-  await page.keyboard.press('u')
+  await page.keyboard.press('Alt+u')
   await expect(selectedRow(page)).toContainText('Ask first')
   await composer(page).focus()
   await jump(page, 'ㄹㄱㅇ', '로그인 오류 수정')
@@ -47,7 +47,7 @@ test('the palette and the keys lead everywhere, and the window remembers its loo
     ['6', 'Settings'],
     ['1', 'Agents'],
   ] as const) {
-    await page.keyboard.press(key)
+    await page.keyboard.press(`Alt+${key}`)
     await expect(currentView).toHaveText(view)
   }
   await page.keyboard.press('?')
@@ -83,7 +83,6 @@ test('sessions are stopped and archived in bulk, and those that could not be are
   await row(page, 'Busy two').click()
   await page.keyboard.press('ControlOrMeta+a')
   await expect(bar).toContainText('6 selected · 2 running')
-  // This Escape is not the one that interrupts the selected agent.
   await page.keyboard.press('Escape')
   await expect(bar).toBeHidden()
   await page.keyboard.press('Shift+ArrowDown')
@@ -91,7 +90,7 @@ test('sessions are stopped and archived in bulk, and those that could not be are
   await row(page, 'Fourth').click({ modifiers: ['ControlOrMeta'] })
   await expect(page.getByRole('treeitem', { checked: true })).toHaveText([/Busy two/, /Busy one/, /Third/])
 
-  await page.keyboard.press('e')
+  await page.keyboard.press('Alt+e')
   await expect(bar.getByRole('alert')).toHaveText('2 of 3 did not change.')
   await expect(bar.getByRole('listitem')).toHaveText([/Busy two/, /Busy one/])
   await expect(row(page, 'Third')).toBeHidden()
@@ -102,13 +101,13 @@ test('sessions are stopped and archived in bulk, and those that could not be are
   await expect(page.getByRole('treeitem')).toHaveText([/Fourth/, /Second/, /First/])
 
   await row(page, 'Second').click()
-  await page.keyboard.press('x')
-  await page.keyboard.press('e')
+  await page.keyboard.press('Alt+x')
+  await page.keyboard.press('Alt+e')
   await expect(selectedRow(page)).toContainText('First')
 
-  await page.keyboard.press('3')
+  await page.keyboard.press('Alt+3')
   await page.getByRole('checkbox', { name: 'Select First' }).check()
-  await page.getByRole('button', { name: 'Fourth' }).press('x')
+  await page.getByRole('button', { name: 'Fourth' }).press('Alt+x')
   await button(bar, 'Move to archive').click()
   await expect(bar).toBeHidden()
   expect(await treeline.client.call('sessions.list', {})).toEqual([])
@@ -146,12 +145,12 @@ test('putting one session’s work away leads to the next review', async ({ page
   await expect(button(page, 'Review the next')).toBeHidden()
 })
 
-test('U goes round those who ask and those who failed', async ({ page, open }) => {
+test('Alt+U goes round those who ask and those who failed', async ({ page, open }) => {
   const treeline = await open({ scenes: { ...scenes, Break: [{ error: { status: 400 } }] } })
   for (const prompt of ['All is well', 'Break down', 'Ask first']) await treeline.run(prompt)
   await expect(page.getByRole('tree')).toContainText('Needs you 2')
   for (const title of ['Ask first', 'Break down', 'Ask first']) {
-    await page.keyboard.press('u')
+    await page.keyboard.press('Alt+u')
     await expect(selectedRow(page)).toContainText(title)
   }
 })
@@ -161,7 +160,7 @@ test('the bulk keys work after a click on a box in the archive', async ({ page, 
   await treeline.run('All is well')
   await button(page, 'Archive').click()
   await page.getByRole('checkbox', { name: 'Select All is well' }).click()
-  await page.keyboard.press('e')
+  await page.keyboard.press('Alt+e')
   await expect(page.getByRole('checkbox')).toBeHidden()
 })
 

@@ -50,10 +50,11 @@ export function installMenu(window: BrowserWindow, desktop: Desktop): void {
     ],
   }
 
+  // No label has a mnemonic: Alt with a letter is the page's, where Alt+S allows a call or stops sessions.
   const menu = Menu.buildFromTemplate([
     ...(isMac ? [appMenu] : []),
     {
-      label: t('&Session'),
+      label: t('Session'),
       submenu: [
         command('new-session', 'New Session…', 'CmdOrCtrl+N'),
         pageKey(command('send-to-background', 'Send to Background', 'Ctrl+B')),
@@ -61,7 +62,7 @@ export function installMenu(window: BrowserWindow, desktop: Desktop): void {
       ],
     },
     {
-      label: t('&Edit'),
+      label: t('Edit'),
       submenu: [
         standard('undo', 'Undo'),
         standard('redo', 'Redo'),
@@ -73,7 +74,7 @@ export function installMenu(window: BrowserWindow, desktop: Desktop): void {
       ],
     },
     {
-      label: t('&View'),
+      label: t('View'),
       submenu: [
         pageKey(command('show-palette', 'Jump to Anything…', 'CmdOrCtrl+K')),
         SEPARATOR,
@@ -93,11 +94,11 @@ export function installMenu(window: BrowserWindow, desktop: Desktop): void {
       ],
     },
     {
-      ...standard('window', '&Window'),
+      ...standard('window', 'Window'),
       submenu: [standard('minimize', 'Minimize'), standard('close', 'Close Window')],
     },
     {
-      ...standard('help', '&Help'),
+      ...standard('help', 'Help'),
       submenu: [command('show-shortcuts', 'Keyboard Shortcuts', 'CmdOrCtrl+/')],
     },
   ])

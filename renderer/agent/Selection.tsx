@@ -3,8 +3,9 @@ import type { ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { DetailsPane } from '../details/DetailsPane'
 import { t } from '../language'
-import { useNavigation } from '../navigation/store'
+import { ROOM_FOR_DETAILS, showDetails, useNavigation } from '../navigation/store'
 import { useAgent, useOverview } from '../overview/store'
+import { Drawer } from '../ui/Drawer'
 import { EmptyState } from '../ui/EmptyState'
 import { Split } from '../ui/Split'
 import { useMediaQuery } from '../ui/use-media-query'
@@ -14,8 +15,10 @@ import { AgentPane } from './AgentPane'
 export function Selection({ agentId }: { agentId: AgentId | null }): ReactNode {
   const agent = useAgent(agentId)
   const session = useOverview(({ sessions }) => agent && sessions.get(agent.sessionId))
-  const hasRoom = useMediaQuery('(min-width: 1280px)')
-  const showsDetails = useNavigation((navigation) => navigation.showsDetails) ?? hasRoom
+  const hasRoom = useMediaQuery(ROOM_FOR_DETAILS)
+  const showsDetails = useNavigation((navigation) =>
+    hasRoom ? navigation.showsDetails : navigation.showsDrawer,
+  )
 
   if (!agent || !session) {
     return (
@@ -26,7 +29,7 @@ export function Selection({ agentId }: { agentId: AgentId | null }): ReactNode {
   }
   const details = showsDetails && <DetailsPane agent={agent} session={session} />
   return (
-    <>
+    <div className="selection">
       <Split
         id="details"
         label={t('Resize the details')}
@@ -36,7 +39,16 @@ export function Selection({ agentId }: { agentId: AgentId | null }): ReactNode {
         }}
         end={hasRoom && showsDetails && { children: details, defaultSize: 300, minSize: 260 }}
       />
-      {!hasRoom && details}
-    </>
+      {!hasRoom && details && (
+        <Drawer
+          label={t('Details')}
+          onClose={() => {
+            showDetails(false)
+          }}
+        >
+          {details}
+        </Drawer>
+      )}
+    </div>
   )
 }

@@ -1,4 +1,5 @@
-import type { ReactNode } from 'react'
+import { useEffect, type ReactNode } from 'react'
+import { routeTyping } from '../composer/focus'
 import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
 import { openDialog } from '../navigation/store'
 import { MODIFIER } from '../ui/keys'
@@ -10,6 +11,7 @@ export function openPalette(): void {
 
 /** Ties the window's commands to their keys and to the application menu. */
 export function Bindings(): ReactNode {
+  useEffect(routeTyping, [])
   useShortcut(`${MODIFIER.chord}+k`, openPalette)
   useMenuCommand('show-palette', openPalette)
   return [...VIEW_COMMANDS, ...WINDOW_COMMANDS].map((command) => (
@@ -18,7 +20,7 @@ export function Bindings(): ReactNode {
 }
 
 function Binding({ shortcut, menu, act }: Command): ReactNode {
-  useShortcut(shortcut?.toLowerCase(), act)
+  useShortcut(shortcut, act)
   useMenuCommand(menu, act)
   return null
 }

@@ -3,7 +3,7 @@ import { INBOX_SHORTCUTS } from '../inbox/shortcuts'
 import { t } from '../language'
 import { closeDialog } from '../navigation/store'
 import { Dialog } from '../ui/Dialog'
-import { MODIFIER } from '../ui/keys'
+import { keyLabel, MODIFIER } from '../ui/keys'
 import { VIEW_COMMANDS, WINDOW_COMMANDS } from './commands'
 
 const PLACES: { place: string; shortcuts: { label: string; keys: string[] }[] }[] = [
@@ -12,30 +12,31 @@ const PLACES: { place: string; shortcuts: { label: string; keys: string[] }[] }[
     shortcuts: [
       { label: t('Jump to anything'), keys: [`${MODIFIER.label} K`] },
       ...[...WINDOW_COMMANDS, ...VIEW_COMMANDS].flatMap(({ phrase, shortcut }) =>
-        shortcut ? { label: t(phrase), keys: [shortcut] } : [],
+        shortcut ? { label: t(phrase), keys: [keyLabel(shortcut)] } : [],
       ),
+      { label: t('Undo a stop or an archiving'), keys: [keyLabel('alt+z')] },
     ],
   },
   {
     place: t('In the tree'),
     shortcuts: [
-      { label: t('Filter'), keys: ['/'] },
-      { label: t('Next, previous'), keys: ['↓', '↑', 'J', 'K'] },
+      { label: t('Filter'), keys: [keyLabel('alt+f')] },
+      { label: t('Next, previous'), keys: ['↓', '↑'] },
       { label: t('First, last'), keys: ['Home', 'End'] },
       { label: t('Expand, collapse'), keys: ['→', '←'] },
       { label: t('Expand, collapse all'), keys: ['Shift →', 'Shift ←'] },
       { label: t('Write to the agent'), keys: ['Enter'] },
-      { label: t('Review changes'), keys: ['V'] },
+      { label: t('Review changes'), keys: [keyLabel('alt+v')] },
     ],
   },
   {
     place: t('Several sessions'),
     shortcuts: [
-      { label: t('Select or deselect'), keys: ['X'] },
+      { label: t('Select or deselect'), keys: ['Space'] },
       { label: t('Extend the selection'), keys: ['Shift ↓', 'Shift ↑'] },
       { label: t('Select all'), keys: [`${MODIFIER.label} A`] },
-      { label: t('Stop the selected sessions'), keys: ['S'] },
-      { label: t('Archive the selected sessions'), keys: ['E'] },
+      { label: t('Stop the selected sessions'), keys: [keyLabel('alt+s')] },
+      { label: t('Archive the selected sessions'), keys: [keyLabel('alt+e')] },
       { label: t('Clear the selection'), keys: ['Esc'] },
     ],
   },
@@ -43,9 +44,9 @@ const PLACES: { place: string; shortcuts: { label: string; keys: string[] }[] }[
     place: t('The selected agent'),
     shortcuts: [
       { label: t('Find in the transcript'), keys: [`${MODIFIER.label} F`] },
-      { label: t('Retry in foreground'), keys: ['R'] },
+      { label: t('Retry in foreground'), keys: [keyLabel('alt+r')] },
       { label: t('Send to background'), keys: ['Ctrl B'] },
-      { label: t('Interrupt'), keys: ['Esc'] },
+      { label: t('Interrupt, from the message box'), keys: ['Esc'] },
       { label: t('Send the message'), keys: ['Enter'] },
       { label: t('New line'), keys: ['Shift Enter'] },
       { label: t('From an empty message to the tree'), keys: ['←'] },
@@ -56,6 +57,7 @@ const PLACES: { place: string; shortcuts: { label: string; keys: string[] }[] }[
     place: t('In the archive'),
     shortcuts: [
       { label: t('Search'), keys: ['/'] },
+      { label: t('Select or deselect'), keys: [keyLabel('alt+x')] },
       { label: t('Back to the list'), keys: ['Backspace'] },
     ],
   },
@@ -64,6 +66,9 @@ const PLACES: { place: string; shortcuts: { label: string; keys: string[] }[] }[
 export function ShortcutsDialog(): ReactNode {
   return (
     <Dialog title={t('Keyboard shortcuts')} wide onClose={closeDialog}>
+      <p className="shortcuts-rule muted">
+        {t('Letters and digits are never commands: they go to the message box.')}
+      </p>
       <div className="shortcuts">
         {PLACES.map(({ place, shortcuts }) => (
           <section key={place}>

@@ -6,7 +6,7 @@ import { useOverview } from '../overview/store'
 import { leaveDemo } from '../setup/demo'
 import { ActionButton } from '../ui/ActionButton'
 import { Button } from '../ui/Button'
-import { MODIFIER } from '../ui/keys'
+import { keyLabel, MODIFIER } from '../ui/keys'
 import { Logo } from '../ui/Logo'
 import { openPalette } from './Bindings'
 import { VIEW_COMMANDS } from './commands'
@@ -60,7 +60,7 @@ export function TopBar(): ReactNode {
           variant="primary"
           icon={Plus}
           title={t('New session')}
-          hint="N"
+          hint={keyLabel('alt+n')}
           onClick={() => {
             openDialog('new-session')
           }}

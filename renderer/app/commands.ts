@@ -17,13 +17,13 @@ import type { MenuCommand } from '#shared/shell-bridge'
 import { openAgent, openDialog, openImport, showView, useNavigation, type View } from '../navigation/store'
 import { liveSessions } from '../overview/queries'
 import { useOverview } from '../overview/store'
+import type { Shortcut } from '../ui/keys'
 
 /** Something that the user can do, under one name in the palette, a menu and the shortcut sheet. */
 export interface Command {
   phrase: Phrase
   icon: LucideIcon
-  /** Its key for the whole window, as on the keyboard. */
-  shortcut?: string
+  shortcut?: Shortcut
   menu?: MenuCommand
   danger?: boolean
   act: () => void
@@ -42,7 +42,7 @@ export const VIEW_COMMANDS = VIEWS.map(([view, phrase, icon], index): Command & 
   view,
   phrase,
   icon,
-  shortcut: String(index + 1),
+  shortcut: `alt+${index + 1}`,
   menu: `show-${view}`,
   act: () => {
     showView(view)
@@ -53,13 +53,13 @@ export const WINDOW_COMMANDS: Command[] = [
   {
     phrase: 'New session',
     icon: Plus,
-    shortcut: 'N',
+    shortcut: 'alt+n',
     menu: 'new-session',
     act: () => {
       openDialog('new-session')
     },
   },
-  { phrase: 'Next agent that needs you', icon: CircleAlert, shortcut: 'U', act: openNextInNeed },
+  { phrase: 'Next agent that needs you', icon: CircleAlert, shortcut: 'alt+u', act: openNextInNeed },
   { phrase: 'Import from Claude Code', icon: Import, act: openImport },
   {
     phrase: 'Set the API key',

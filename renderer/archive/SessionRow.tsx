@@ -21,7 +21,7 @@ export const SessionRow = memo(function SessionRow({ listed }: { listed: Session
   const rowRef = useRef<HTMLButtonElement>(null)
   const toggle = (): void => {
     toggleChecked(session)
-    // The window's keys, such as those of the bar that appears, do not work in a field.
+    // The arrows go on from this row.
     rowRef.current?.focus()
   }
   return (
@@ -41,7 +41,7 @@ export const SessionRow = memo(function SessionRow({ listed }: { listed: Session
         className="archive-columns"
         data-row
         onKeyDown={(event) => {
-          if (chordOf(event) === 'x' && !session.archived) toggle()
+          if (chordOf(event) === 'alt+x' && !session.archived) toggle()
         }}
         onClick={() => {
           visitAgent(id, leadId)

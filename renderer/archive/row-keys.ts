@@ -1,7 +1,7 @@
 import type { KeyboardEvent } from 'react'
 import { chordOf } from '../ui/keys'
 
-const STEPS: Record<string, number> = { arrowdown: 1, j: 1, arrowup: -1, k: -1 }
+const STEPS: Record<string, number> = { arrowdown: 1, arrowup: -1 }
 
 /** The buttons that open a list's sessions or search results. */
 export function rowsIn(list: Element | null): HTMLElement[] {

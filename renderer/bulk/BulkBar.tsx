@@ -8,8 +8,10 @@ import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
 import { isStoppable } from '../overview/queries'
 import { useOverview } from '../overview/store'
+import { announce, archive, halt, type Change } from '../session-actions/undoable'
 import { Button } from '../ui/Button'
 import { ErrorText } from '../ui/ErrorText'
+import { keyLabel } from '../ui/keys'
 import { useAction } from '../ui/use-action'
 import { clearChecked, setChecked, useChecked } from './store'
 import './bulk.css'
@@ -39,34 +41,40 @@ function Bar(): ReactNode {
   const { run, pending } = useAction()
 
   /** One session's failure keeps no other from its turn. */
-  const forEach = (targets: Session[], work: (session: Session) => Promise<unknown>): void => {
+  const forEach = (
+    verb: 'stop' | 'archive',
+    targets: Session[],
+    work: (session: Session) => Promise<Change>,
+  ): void => {
     if (targets.length === 0) return
     run(async () => {
       const results = await Promise.all(
         targets.map((session) =>
-          work(session).then(
-            () => [],
-            (error: unknown) => [{ session, message: messageOf(error) }],
-          ),
+          work(session).catch((error: unknown) => ({ session, message: messageOf(error) })),
         ),
       )
-      setOutcome({ total: targets.length, failures: results.flat() })
+      setOutcome({ total: targets.length, failures: results.filter((result) => 'message' in result) })
+      announce(
+        verb,
+        results.filter((result) => 'name' in result),
+      )
     })
   }
   // What was stopped stays checked, since archiving it often comes next.
-  const stop = (): void => {
-    forEach(stoppable, ({ leadId }) => supervisor.call('agents.stop', { id: leadId }))
+  const stopAll = (): void => {
+    forEach('stop', stoppable, ({ leadId: id }) => halt(id, () => supervisor.call('agents.stop', { id })))
   }
-  const archive = (): void => {
-    forEach(live, async (session) => {
+  const archiveAll = (): void => {
+    forEach('archive', live, async (session) => {
       if (isStoppable(session)) throw new Error(t('It is still running. Stop it first.'))
-      await supervisor.call('sessions.update', { id: session.id, archived: true })
+      const change = await archive(session)
       setChecked([session], false)
+      return change
     })
   }
-  useShortcut('s', stop)
-  useShortcut('e', archive)
-  useShortcut('escape', clearChecked, { isFirst: true })
+  useShortcut('alt+s', stopAll)
+  useShortcut('alt+e', archiveAll)
+  useShortcut('escape', clearChecked)
 
   return (
     <div className="bulk-bar" role="group" aria-label={t('Selected sessions')}>
@@ -81,20 +89,20 @@ function Bar(): ReactNode {
         <Button
           small
           icon={CircleStop}
-          hint="S"
+          hint={keyLabel('alt+s')}
           disabled={stoppable.length === 0}
           pending={pending}
-          onClick={stop}
+          onClick={stopAll}
         >
           {t('Stop')}
         </Button>
         <Button
           small
           icon={Archive}
-          hint="E"
+          hint={keyLabel('alt+e')}
           disabled={live.length === 0}
           pending={pending}
-          onClick={archive}
+          onClick={archiveAll}
         >
           {t('Move to archive')}
         </Button>

@@ -50,7 +50,7 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
     start()
   }
 
-  useShortcut('r', () => {
+  useShortcut('alt+r', () => {
     if (isDelegate(agent) && agent.openDenials > 0) retry.run(() => retryInForeground(agent.id))
   })
 

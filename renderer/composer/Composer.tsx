@@ -15,6 +15,7 @@ import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
 import { showView } from '../navigation/store'
 import { subtree } from '../overview/queries'
 import { useOverview } from '../overview/store'
+import { haltAgent } from '../session-actions/undoable'
 import { CommandError } from '../setup/CommandError'
 import { Button } from '../ui/Button'
 import { useDraft } from '../ui/drafts'
@@ -62,23 +63,21 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
     })
   }
   const interrupt = (): void => {
-    if (isRunning) control.run(() => supervisor.call('agents.interrupt', { id }))
+    if (isRunning) control.run(() => haltAgent('interrupt', id))
   }
   const sendToBackground = (): void => {
     if (canGoToBackground) control.run(() => supervisor.call('agents.background', { id }))
   }
   const handleKey = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
-    leaveOnKey(event, isRunning)
-    if (event.key === 'Escape' && !event.nativeEvent.isComposing) interrupt()
+    leaveOnKey(event, isRunning ? interrupt : undefined)
     if (!isSendKey(event)) return
     event.preventDefault()
     send()
   }
 
-  useShortcut('escape', interrupt)
   useShortcut('ctrl+b', sendToBackground)
   useMenuCommand('send-to-background', sendToBackground)
-  useShortcut('r', () => {
+  useShortcut('alt+r', () => {
     if (isSubagent && agent.openDenials > 0) control.run(() => retryInForeground(id))
   })
 
@@ -106,7 +105,7 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
           />
           <div className="composer-bar">
             <AttachButton attachments={attachments} />
-            <SessionSettings session={session} run={control.run} />
+            <SessionSettings agent={agent} session={session} run={control.run} />
             <div className="composer-buttons push">
               {canGoToBackground && (
                 <Button
@@ -138,7 +137,7 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
                   icon={Square}
                   title={t('End this agent, those below it and their commands')}
                   onClick={() => {
-                    control.run(() => supervisor.call('agents.stop', { id }))
+                    control.run(() => haltAgent('stop', id))
                   }}
                 >
                   {t('Stop')}

@@ -1,24 +1,106 @@
-import type { KeyboardEvent } from 'react'
-import { showTree } from '../navigation/store'
-import { chordOf } from '../ui/keys'
+import type { KeyboardEvent as ReactKeyboardEvent } from 'react'
+import { flushSync } from 'react-dom'
+import { showTree, useNavigation } from '../navigation/store'
+import { chordOf, isInTextField, isPopupOpen, TEXT_FIELD } from '../ui/keys'
 
 export const COMPOSER_ID = 'composer'
 export const TREE_ID = 'tree'
 
-/** In a narrow window, the other pane is hidden until the next frame. */
+/** Keys closer together than this are one burst of typing. */
+const BURST_MS = 700
+
+let strayKeyAt = -Infinity
+let escapeAt = -Infinity
+let isRepeatedEscape = false
+
+/** Before the next key if it can. A pane that has yet to appear gets the focus in the next frame. */
 function focusSoon(id: string): void {
-  requestAnimationFrame(() => document.getElementById(id)?.focus())
+  const focus = (): void => {
+    focusAtEnd(document.getElementById(id))
+  }
+  queueMicrotask(focus)
+  requestAnimationFrame(focus)
+}
+
+function focusAtEnd(element: HTMLElement | null): void {
+  if (!element || element === document.activeElement) return
+  element.focus()
+  if (element instanceof HTMLTextAreaElement || element instanceof HTMLInputElement)
+    element.setSelectionRange(element.value.length, element.value.length)
 }
 
 export function focusComposer(): void {
   focusSoon(COMPOSER_ID)
 }
 
-/** Goes back to the tree on ← in an empty composer, and on an Escape that has no turn to interrupt. */
-export function leaveOnKey(event: KeyboardEvent<HTMLTextAreaElement>, canInterrupt = false): void {
+/** Sends what is typed outside any field to the message box. Returns the way to stop. */
+export function routeTyping(): () => void {
+  document.addEventListener('keydown', routeKey, true)
+  return () => {
+    document.removeEventListener('keydown', routeKey, true)
+  }
+}
+
+function routeKey(event: KeyboardEvent): void {
+  const { key, timeStamp, target } = event
+  if (key === 'Escape') {
+    isRepeatedEscape = timeStamp - escapeAt < BURST_MS
+    escapeAt = timeStamp
+  }
+  if (!(target instanceof Element) || isInTextField(event) || target.closest('.menu')) return
+
+  if (key === ' ' || key === 'Enter') {
+    if (timeStamp - strayKeyAt > BURST_MS) return
+    // It belongs to a sentence that had nowhere to go, and must not press the button that has the focus.
+    event.preventDefault()
+    event.stopPropagation()
+    strayKeyAt = timeStamp
+  } else if (isTyped(event)) {
+    const field = isPopupOpen() ? null : fieldFor(target)
+    if (!field) {
+      if (key !== '/') strayKeyAt = timeStamp
+      return
+    }
+    // A narrow window may be showing the tree in its place.
+    flushSync(() => {
+      useNavigation.setState({ pane: 'agent' })
+    })
+    // The character follows the focus.
+    focusAtEnd(field)
+    event.stopPropagation()
+  } else if (key !== 'Shift') {
+    strayKeyAt = -Infinity
+  }
+}
+
+function isTyped(event: KeyboardEvent): boolean {
+  const hasModifier = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState('AltGraph')
+  return !hasModifier && /^([^?]|Dead|Process)$/u.test(event.key)
+}
+
+/** The field of the question or the card that has the focus, or of the inbox's card, or else the composer. */
+function fieldFor(focused: Element): HTMLElement | null {
+  const places = [
+    focused.closest('.card fieldset'),
+    focused.closest('.card'),
+    document.querySelector('.inbox .card'),
+  ]
+  const [field] = places.flatMap((place) => place?.querySelector<HTMLElement>(TEXT_FIELD) ?? [])
+  return field ?? document.getElementById(COMPOSER_ID)
+}
+
+/**
+ * Escape interrupts the turn, if `interrupt` is given, and otherwise goes back to the tree, as ← does in an
+ * empty composer. An Escape that closes the drawer, or follows one that closed something, does neither.
+ */
+export function leaveOnKey(event: ReactKeyboardEvent<HTMLTextAreaElement>, interrupt?: () => void): void {
+  if (event.repeat || event.nativeEvent.isComposing) return
   const chord = chordOf(event)
-  const leaves = chord === 'escape' ? !canInterrupt : chord === 'arrowleft' && !event.currentTarget.value
-  if (!leaves || event.repeat || event.nativeEvent.isComposing) return
-  showTree()
-  focusSoon(TREE_ID)
+  const isEscape = chord === 'escape' && !document.querySelector('.drawer')
+  if (isEscape && interrupt) {
+    if (!isRepeatedEscape) interrupt()
+  } else if (isEscape || (chord === 'arrowleft' && !event.currentTarget.value)) {
+    showTree()
+    focusSoon(TREE_ID)
+  }
 }

@@ -30,7 +30,7 @@ export function InboxDetail({ selection }: { selection: InboxSelection }): React
         icon={CheckCheck}
         title={t('Settled elsewhere')}
         action={
-          <Button hint="J" onClick={next}>
+          <Button hint="↓" onClick={next}>
             {t('Go to the next')}
           </Button>
         }

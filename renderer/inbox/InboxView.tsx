@@ -3,7 +3,6 @@ import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react'
 import { NotificationSwitch } from '../desktop/NotificationSwitch'
 import { groupsOf, type Items } from '../items/alike'
 import { t } from '../language'
-import { useShortcut } from '../navigation/shortcuts'
 import { useOverview } from '../overview/store'
 import { EmptyState } from '../ui/EmptyState'
 import { chordOf } from '../ui/keys'
@@ -14,8 +13,6 @@ import './inbox.css'
 
 const PAGE_ROWS = 10
 const MOVES = new Map([
-  ['j', 1],
-  ['k', -1],
   ['arrowdown', 1],
   ['arrowup', -1],
   ['pagedown', PAGE_ROWS],
@@ -48,13 +45,6 @@ function Desk({ groups }: { groups: ReadonlyMap<string, Items> }): ReactNode {
   useEffect(() => list.current?.focus(), [turn, isSettled])
 
   const startReply = (): void => detail.current?.querySelector('input')?.focus()
-  useShortcut('m', startReply)
-  useShortcut('j', () => {
-    move(1)
-  })
-  useShortcut('k', () => {
-    move(-1)
-  })
 
   const onListKey = (event: KeyboardEvent): void => {
     const chord = chordOf(event)
@@ -79,7 +69,7 @@ function Desk({ groups }: { groups: ReadonlyMap<string, Items> }): ReactNode {
         <InboxList ref={list} selection={selection} onKeyDown={onListKey} />
         <footer className="caption">
           <span>
-            <kbd>J</kbd> <kbd>K</kbd> {t('Next, previous')}
+            <kbd>↓</kbd> <kbd>↑</kbd> {t('Next, previous')}
           </span>
           <span>
             <kbd>→</kbd> <kbd>←</kbd> {t('Expand or collapse a group')}

@@ -1,10 +1,11 @@
 import { use, type ReactNode } from 'react'
 import { useShortcut } from '../navigation/shortcuts'
 import { Button, type ButtonProps } from '../ui/Button'
+import { keyLabel } from '../ui/keys'
 import { InInbox } from './use-card-action'
 
 interface Props extends ButtonProps {
-  /** The key that presses it in the inbox. */
+  /** With Alt, it presses the button in the inbox. */
   letter: string
   onClick: () => void
 }
@@ -14,13 +15,9 @@ export function CardButton({ letter, ...button }: Props): ReactNode {
 }
 
 export function KeyedButton({ letter, ...button }: Props): ReactNode {
-  useShortcut(letter.toLowerCase(), () => {
-    if (!button.pending) button.onClick()
+  const shortcut = `alt+${letter.toLowerCase()}` as const
+  useShortcut(shortcut, () => {
+    if (!button.pending && !button.disabled) button.onClick()
   })
-  return <Button hint={letter} aria-keyshortcuts={letter} {...button} />
-}
-
-/** Beside the field that `M` leads to. */
-export function ReplyHint(): ReactNode {
-  return use(InInbox) && <kbd aria-hidden>M</kbd>
+  return <Button hint={keyLabel(shortcut)} aria-keyshortcuts={`Alt+${letter}`} {...button} />
 }

@@ -4,6 +4,7 @@ import { isDelegate } from '#shared/sessions'
 import { t } from '../language'
 import { sessionOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
+import { keyLabel } from '../ui/keys'
 import { countAgents, countOthers, type Items } from './alike'
 import { AlwaysAllow } from './AlwaysAllow'
 import { ItemCalls } from './CallInput'
@@ -40,7 +41,7 @@ export function DenialCard({ items }: { items: Items }): ReactNode {
             <CardButton
               letter="R"
               // In a transcript too, where the key belongs to the selected agent.
-              hint="R"
+              hint={keyLabel('alt+r')}
               variant={count > 1 && canAllow ? undefined : 'primary'}
               pending={pending}
               onClick={() => {

@@ -7,7 +7,7 @@ import { useDraft } from '../ui/drafts'
 import { Markdown } from '../ui/Markdown'
 import { TextInput } from '../ui/TextInput'
 import { Card } from './Card'
-import { CardButton, ReplyHint } from './CardButton'
+import { CardButton } from './CardButton'
 import { Outcome } from './Outcome'
 import { useCardAction } from './use-card-action'
 
@@ -42,7 +42,6 @@ export function PlanCard({ item }: { item: Item }): ReactNode {
               value={changes.text}
               onChange={changes.setText}
             />
-            <ReplyHint />
             <Button type="submit" pending={pending} disabled={!changes.text.trim()}>
               {t('Ask for changes')}
             </Button>

@@ -7,7 +7,7 @@ import type { Items } from './alike'
 import { AlwaysAllow } from './AlwaysAllow'
 import { ItemCalls, Rules } from './CallInput'
 import { Card } from './Card'
-import { CardButton, ReplyHint } from './CardButton'
+import { CardButton } from './CardButton'
 import { allowEach, denyEach } from './commands'
 import { Reason } from './Reason'
 import { useCardAction } from './use-card-action'
@@ -76,7 +76,6 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
               if (isSendKey(event) && note.text.trim()) deny()
             }}
           />
-          <ReplyHint />
         </div>
       </div>
     </Card>

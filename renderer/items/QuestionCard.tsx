@@ -7,7 +7,7 @@ import { useDraft } from '../ui/drafts'
 import { TextInput } from '../ui/TextInput'
 import { answerOf, NO_RESPONSE, pick, write, type Response } from './answers'
 import { Card } from './Card'
-import { CardButton, ReplyHint } from './CardButton'
+import { CardButton } from './CardButton'
 import { Outcome } from './Outcome'
 import { useCardAction } from './use-card-action'
 
@@ -46,7 +46,6 @@ export function QuestionCard({ item }: { item: Item }): ReactNode {
             <Button type="submit" variant="primary" pending={pending} disabled={answers.includes('')}>
               {t('Answer')}
             </Button>
-            <ReplyHint />
             <CardButton
               letter="D"
               variant="quiet"

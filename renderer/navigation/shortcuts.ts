@@ -1,28 +1,30 @@
 import { useEffect, useEffectEvent } from 'react'
 import type { MenuCommand } from '#shared/shell-bridge'
 import { shell } from '../connection/shell'
-import { chordOf, isPopupOpen } from '../ui/keys'
+import { chordOf, IS_MAC, isInTextField, isPopupOpen, type Shortcut } from '../ui/keys'
 
-/**
- * A key for the whole window, such as `n` or `ctrl+b`. Typing and open dialogs keep their keys.
- * One that `isFirst` takes the key from any other that wants it.
- */
-export function useShortcut(chord: string | undefined, act: () => void, { isFirst = false } = {}): void {
+/** A key for the whole window, such as `alt+n` or `ctrl+b`. Text fields and open dialogs keep their keys. */
+export function useShortcut(shortcut: Shortcut | undefined, act: () => void): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
-    if (event.defaultPrevented || event.repeat || event.isComposing || chordOf(event) !== chord) return
-    const isTyping = event.target instanceof Element && event.target.matches('input, textarea')
-    if ((isTyping && !event.ctrlKey && !event.metaKey) || isPopupOpen()) return
+    if (event.defaultPrevented || event.repeat || event.isComposing || chordOf(event) !== shortcut) return
+    // On macOS, Option types letters such as å and ß.
+    const isCommand = event.ctrlKey || event.metaKey || (event.altKey && !IS_MAC)
+    if ((isInTextField(event) && !isCommand) || isPopupOpen()) return
     event.preventDefault()
+    if (event.altKey) document.addEventListener('keyup', keepFromMenuBar, { once: true })
     act()
   })
   useEffect(() => {
-    // A key press passes the body on its way up to the document.
-    const target: GlobalEventHandlers = isFirst ? document.body : document
-    target.addEventListener('keydown', onKeyDown)
+    document.addEventListener('keydown', onKeyDown)
     return () => {
-      target.removeEventListener('keydown', onKeyDown)
+      document.removeEventListener('keydown', onKeyDown)
     }
-  }, [isFirst])
+  }, [])
+}
+
+/** The menu bar never saw the letter, and would take the focus as it does after Alt alone. */
+function keepFromMenuBar(event: KeyboardEvent): void {
+  if (event.key === 'Alt') event.preventDefault()
 }
 
 export function useMenuCommand(command: MenuCommand | undefined, act: () => void): void {

@@ -27,8 +27,10 @@ interface Navigation {
   sought: Sought | null
   /** Which of the two shows when the window has room for only one. */
   pane: 'tree' | 'agent'
-  /** Null leaves it to the window's width. */
-  showsDetails: boolean | null
+  /** In a window with room for them beside the tree and the transcript. */
+  showsDetails: boolean
+  /** In a narrower one, where the details take the tree's room for as long as they are open. */
+  showsDrawer: boolean
   dialog: DialogName | null
   /** The user went on from the welcome without a key. */
   skipsWelcome: boolean
@@ -43,7 +45,8 @@ export const useNavigation = create<Navigation>()(
       sought: null,
       skipsWelcome: false,
       pane: 'tree',
-      showsDetails: null,
+      showsDetails: true,
+      showsDrawer: false,
       dialog: null,
     }),
     {
@@ -61,7 +64,7 @@ export const useNavigation = create<Navigation>()(
 )
 
 export function showView(view: View): void {
-  useNavigation.setState({ view, visit: null, sought: null, pane: 'tree' })
+  useNavigation.setState({ view, visit: null, sought: null, pane: 'tree', showsDrawer: false })
 }
 
 /** An agent of the visited session is shown where the user is, and any other in the live view. */
@@ -96,11 +99,15 @@ export function seek(sought: Sought | null): void {
 }
 
 export function showTree(): void {
-  useNavigation.setState({ pane: 'tree' })
+  useNavigation.setState({ pane: 'tree', showsDrawer: false })
 }
 
-export function showDetails(showsDetails: boolean): void {
-  useNavigation.setState({ showsDetails })
+export const ROOM_FOR_DETAILS = '(min-width: 1280px)'
+
+export function showDetails(isShown: boolean): void {
+  useNavigation.setState(
+    matchMedia(ROOM_FOR_DETAILS).matches ? { showsDetails: isShown } : { showsDrawer: isShown },
+  )
 }
 
 export function openDialog(dialog: DialogName): void {

@@ -1,9 +1,11 @@
-import { useState, type KeyboardEvent, type ReactNode, type SyntheticEvent } from 'react'
+import { useRef, useState, type KeyboardEvent, type ReactNode, type SyntheticEvent } from 'react'
+import { flushSync } from 'react-dom'
 import { useShallow } from 'zustand/shallow'
 import { AttachButton, AttachmentList, DropZone } from '../attachments/Attaching'
 import { useAttachments } from '../attachments/use-attachments'
 import { CompletingTextArea } from '../completion/CompletingTextArea'
 import { completionsFor } from '../completion/completions'
+import { focusComposer } from '../composer/focus'
 import { supervisor } from '../connection/supervisor'
 import { useQuery } from '../connection/use-query'
 import { ConfigNotices } from '../folder-config/ConfigNotices'
@@ -17,11 +19,12 @@ import { CommandError } from '../setup/CommandError'
 import { setFilter } from '../tree/store'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
+import { setDraft } from '../ui/drafts'
 import { Field } from '../ui/Field'
 import { isSendKey, MODIFIER } from '../ui/keys'
 import { typedPath, withTilde } from '../ui/paths'
 import { useAction } from '../ui/use-action'
-import { EMPTY_FORM, folderFault, promptFault, rosterFaults, toNewSession } from './form'
+import { budgetFault, EMPTY_FORM, folderFault, promptFault, rosterFaults, toNewSession } from './form'
 import { OptionFields } from './OptionFields'
 import { RosterFields } from './RosterFields'
 import { edit, useForm } from './store'
@@ -33,11 +36,16 @@ export function NewSessionDialog(): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const recent = useOverview(useShallow(recentProjects))
   const [wasSubmitted, setWasSubmitted] = useState(false)
+  const formRef = useRef<HTMLFormElement>(null)
   const { run, pending, error } = useAction()
 
   const folder = form.folder ?? withTilde(recent[0] ?? '', home)
   const cwd = typedPath(folder, home)
-  const faults = { prompt: promptFault(form.prompt), folder: folderFault(cwd) }
+  const faults = {
+    prompt: promptFault(form.prompt),
+    folder: folderFault(cwd),
+    budget: budgetFault(form.budget),
+  }
   const nameFaults = rosterFaults(form.roster)
   const isTeam = form.roster.length > 0
   const { report, fault: inspectionFault } = useConfigReport(faults.folder ? undefined : cwd)
@@ -47,19 +55,35 @@ export function NewSessionDialog(): ReactNode {
 
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault()
-    setWasSubmitted(true)
-    if (faults.prompt || faults.folder || nameFaults.some(Boolean) || attachments.reading > 0) return
+    flushSync(() => {
+      setWasSubmitted(true)
+    })
+    if ([...Object.values(faults), ...nameFaults].some(Boolean)) {
+      const faulty = formRef.current?.querySelector<HTMLElement>('[aria-invalid=true]')
+      faulty?.focus()
+      faulty?.scrollIntoView({ block: 'nearest' })
+      return
+    }
+    if (attachments.reading > 0) return
+    // What is typed while the session starts gathers after the prompt, and becomes the next message.
+    const promptField = formRef.current?.querySelector('textarea')
+    promptField?.focus()
+    promptField?.setSelectionRange(form.prompt.length, form.prompt.length)
     run(async () => {
       const [session] = await supervisor.call('sessions.create', {
         sessions: [{ ...toNewSession({ ...form, worktree }, cwd), attachments: attachments.toSend }],
       })
       if (!session) return
       await untilKnown(session.leadId)
-      edit(EMPTY_FORM)
-      attachments.clearSent()
-      closeDialog()
-      setFilter('')
-      openAgent(session.leadId)
+      setDraft(session.leadId, useForm.getState().prompt.slice(form.prompt.length))
+      flushSync(() => {
+        edit(EMPTY_FORM)
+        attachments.clearSent()
+        closeDialog()
+        setFilter('')
+        openAgent(session.leadId)
+      })
+      focusComposer()
     })
   }
   const handleKey = (event: KeyboardEvent): void => {
@@ -68,7 +92,7 @@ export function NewSessionDialog(): ReactNode {
 
   return (
     <Dialog title={t('New session')} wide onClose={closeDialog}>
-      <form className="new-session" noValidate onSubmit={submit} onKeyDown={handleKey}>
+      <form ref={formRef} className="new-session" noValidate onSubmit={submit} onKeyDown={handleKey}>
         <DropZone attachments={attachments}>
           <Field label={t(isTeam ? 'Goal' : 'Prompt')} error={wasSubmitted ? faults.prompt : undefined}>
             {(control) => (
@@ -93,15 +117,20 @@ export function NewSessionDialog(): ReactNode {
         <FolderField
           value={folder}
           recent={recent}
-          error={(wasSubmitted ? faults.folder : undefined) ?? inspectionFault}
+          error={
+            (wasSubmitted ? faults.folder : undefined) ??
+            (error?.message === inspectionFault ? undefined : inspectionFault)
+          }
           onChange={(typed) => {
             edit({ folder: typed })
           }}
         />
         {report && <ConfigNotices report={report} unfolded />}
-        <OptionFields definitions={report?.agents ?? []} />
+        <OptionFields
+          definitions={report?.agents ?? []}
+          budgetFault={wasSubmitted ? faults.budget : undefined}
+        />
         <RosterFields definitions={report?.agents ?? []} faults={wasSubmitted ? nameFaults : []} />
-        {error?.message !== inspectionFault && <CommandError error={error} />}
         {isBusy && (
           <p className="muted" role="status">
             {t(
@@ -110,6 +139,7 @@ export function NewSessionDialog(): ReactNode {
           </p>
         )}
         <footer className="actions">
+          <CommandError error={error} />
           <label className="new-session-worktree">
             <input
               type="checkbox"

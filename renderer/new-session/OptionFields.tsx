@@ -5,14 +5,22 @@ import { t } from '../language'
 import { useOverview } from '../overview/store'
 import { Field } from '../ui/Field'
 import { MODE_CHOICES, modelChoices } from '../ui/labels'
+import { ModeSelect } from '../ui/ModeSelect'
 import { Select, type Choice } from '../ui/Select'
 import { TextInput } from '../ui/TextInput'
 import { agentChoices } from './agent-choices'
 import type { Form } from './form'
 import { edit, useForm } from './store'
 
-export function OptionFields({ definitions }: { definitions: readonly Definition[] }): ReactNode {
-  const { name, agent } = useForm()
+interface Props {
+  definitions: readonly Definition[]
+  budgetFault: string | undefined
+}
+
+const UNSET = { value: '', label: t('From settings') } as const
+
+export function OptionFields({ definitions, budgetFault }: Props): ReactNode {
+  const { name, agent, permissionMode, budget } = useForm()
   const models = useOverview(({ app }) => app.models)
 
   return (
@@ -29,9 +37,33 @@ export function OptionFields({ definitions }: { definitions: readonly Definition
           />
         )}
       </Field>
+      <Field label={t('Budget (USD)')} error={budgetFault}>
+        {(control) => (
+          <TextInput
+            {...control}
+            inputMode="decimal"
+            placeholder={UNSET.label}
+            value={budget}
+            onChange={(text) => {
+              edit({ budget: text })
+            }}
+          />
+        )}
+      </Field>
       <Option label={t('Lead agent')} option="agent" choices={agentChoices(definitions, agent)} />
       <Option label={t('Model')} option="model" choices={modelChoices(models)} />
-      <Option label={t('Permission mode')} option="permissionMode" choices={MODE_CHOICES} />
+      <Field label={t('Permission mode')}>
+        {(control) => (
+          <ModeSelect<Form['permissionMode']>
+            {...control}
+            value={permissionMode}
+            choices={[UNSET, ...MODE_CHOICES]}
+            onChange={(mode) => {
+              edit({ permissionMode: mode })
+            }}
+          />
+        )}
+      </Field>
       <Option
         label={t('Effort')}
         option="effort"
@@ -47,7 +79,7 @@ interface OptionProps<Key extends keyof Form> {
   choices: readonly Choice<Form[Key] & string>[]
 }
 
-function Option<Key extends 'agent' | 'model' | 'permissionMode' | 'effort'>({
+function Option<Key extends 'agent' | 'model' | 'effort'>({
   label,
   option,
   choices,
@@ -59,7 +91,7 @@ function Option<Key extends 'agent' | 'model' | 'permissionMode' | 'effort'>({
         <Select<string>
           {...control}
           value={value}
-          choices={[{ value: '', label: t('From settings') }, ...choices]}
+          choices={[UNSET, ...choices]}
           onChange={(chosen) => {
             edit({ [option]: chosen })
           }}

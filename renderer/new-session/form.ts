@@ -3,6 +3,7 @@ import type { PermissionMode } from '#shared/permissions'
 import { messageSchema, type NewSession } from '#shared/session-options'
 import { agentNameSchema, isReservedName } from '#shared/teams'
 import { t } from '../language'
+import { typedNumber } from '../settings/typed-number'
 import { isAbsolute } from '../ui/paths'
 
 export interface RosterRow {
@@ -21,6 +22,8 @@ export interface Form {
   permissionMode: PermissionMode | ''
   effort: Effort | ''
   agent: string
+  /** In USD, as typed. */
+  budget: string
   /** Null until the user touches it, when it is on if another session works in the repository. */
   worktree: boolean | null
   roster: RosterRow[]
@@ -34,6 +37,7 @@ export const EMPTY_FORM: Form = {
   permissionMode: '',
   effort: '',
   agent: '',
+  budget: '',
   worktree: null,
   roster: [],
 }
@@ -47,6 +51,11 @@ export function promptFault(prompt: string): string | undefined {
 export function folderFault(cwd: string): string | undefined {
   if (cwd === '') return t('Choose a folder to work in.')
   return isAbsolute(cwd) ? undefined : t('Give the folder’s full path, or start it with ~.')
+}
+
+export function budgetFault(budget: string): string | undefined {
+  if (budget.trim() === '' || typedNumber(budget) > 0) return undefined
+  return t('Give an amount above zero, such as 2.50.')
 }
 
 /** What is wrong with each teammate's name, if anything. */
@@ -75,6 +84,7 @@ export function toNewSession(form: Form, cwd: string): NewSession {
     permissionMode: form.permissionMode || undefined,
     effort: form.effort || undefined,
     agent: form.agent || undefined,
+    maxBudgetUsd: form.budget.trim() ? typedNumber(form.budget) : undefined,
     worktree: form.worktree ? true : undefined,
     team: team.length > 0 ? team : undefined,
   }

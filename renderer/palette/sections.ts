@@ -11,9 +11,11 @@ import { openAgent, showView, useNavigation } from '../navigation/store'
 import type { IndexedOverview } from '../overview/overview'
 import { liveSessions, sessionOf, shownStateOf, subtree } from '../overview/queries'
 import { useOverview } from '../overview/store'
-import { attempt, sessionCommands } from '../session-actions/commands'
+import { sessionCommands } from '../session-actions/commands'
+import { attempt } from '../session-actions/store'
 import { groupOf } from '../tree/layout'
 import { setFilter } from '../tree/store'
+import { keyLabel } from '../ui/keys'
 import { STATE_LABELS, type ShownState } from '../ui/labels'
 import { baseName } from '../ui/paths'
 import { scorer, termsOf, type Terms } from './matching'
@@ -83,7 +85,7 @@ function commandEntry({ phrase, icon, shortcut, act }: Command): Entry {
     id: phrase,
     label: t(phrase),
     icon,
-    shortcut,
+    shortcut: shortcut && keyLabel(shortcut),
     terms: termsOf(t(phrase), phrase, KOREAN[phrase]),
     act,
   }

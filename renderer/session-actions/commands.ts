@@ -15,7 +15,6 @@ import {
   Trash2,
 } from 'lucide-react'
 import type { OpenTarget } from '#shared/customising'
-import { messageOf } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
 import type { Command } from '../app/commands'
@@ -27,16 +26,8 @@ import { openAgent, showView } from '../navigation/store'
 import { folderOf } from '../overview/queries'
 import { untilKnown, useOverview } from '../overview/store'
 import { openReview } from '../review/store'
-import { openSessionDialog } from './store'
-
-/** Starts work that has no control to show its failure beside. */
-export function attempt(work: () => Promise<unknown>, title = t('The session was not changed')): () => void {
-  return () => {
-    work().catch((error: unknown) => {
-      openSessionDialog({ name: 'failure', title, message: messageOf(error) })
-    })
-  }
-}
+import { attempt, openSessionDialog } from './store'
+import { announce, archive, haltAgent } from './undoable'
 
 /** What can be done with a session as a whole, live or archived. Its folder is the one where `agentId` works. */
 export function sessionCommands(session: Session, agentId: AgentId = session.leadId): Command[] {
@@ -47,7 +38,7 @@ export function sessionCommands(session: Session, agentId: AgentId = session.lea
   }
   const update = (change: { pinned?: boolean; unread?: boolean; archived?: boolean }): Promise<Session> =>
     supervisor.call('sessions.update', { id, ...change })
-  const stop = attempt(() => supervisor.call('agents.stop', { id: leadId }))
+  const stop = attempt(() => haltAgent('stop', leadId))
   const resume = attempt(async () => {
     if (archived) await update({ archived: false })
     await untilKnown(leadId)
@@ -85,7 +76,10 @@ export function sessionCommands(session: Session, agentId: AgentId = session.lea
     {
       phrase: archived ? 'Restore to the live view' : 'Archive the session',
       icon: archived ? ArchiveRestore : Archive,
-      act: attempt(() => update({ archived: !archived })),
+      act: attempt(async () => {
+        if (archived) await update({ archived: false })
+        else announce('archive', [await archive(session)])
+      }),
     },
     { phrase: 'Export…', icon: FileOutput, act: ask('export') },
     { phrase: 'Delete…', icon: Trash2, danger: true, act: ask('delete') },

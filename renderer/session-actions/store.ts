@@ -1,6 +1,8 @@
 import { create } from 'zustand'
+import { messageOf } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
+import { t } from '../language'
 
 type SessionDialog =
   | { name: 'rename' | 'export' | 'delete'; session: Session }
@@ -16,4 +18,13 @@ export function openSessionDialog(dialog: SessionDialog): void {
 
 export function closeSessionDialog(): void {
   useSessionDialog.setState({ dialog: null })
+}
+
+/** Starts work that has no control to show its failure beside. */
+export function attempt(work: () => Promise<unknown>, title = t('The session was not changed')): () => void {
+  return () => {
+    work().catch((error: unknown) => {
+      openSessionDialog({ name: 'failure', title, message: messageOf(error) })
+    })
+  }
 }

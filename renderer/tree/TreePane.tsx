@@ -1,8 +1,9 @@
 import { useMemo, useRef, type ReactNode } from 'react'
+import { flushSync } from 'react-dom'
 import { BulkBar } from '../bulk/BulkBar'
 import { t } from '../language'
 import { useShortcut } from '../navigation/shortcuts'
-import { selectAgent, useNavigation } from '../navigation/store'
+import { selectAgent, showTree, useNavigation } from '../navigation/store'
 import { sessionOf } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { useReviews } from '../review/store'
@@ -29,7 +30,10 @@ export function TreePane(): ReactNode {
 
   useSelectionInSight(selectedId)
   useLiveSelection(rows, selectedId)
-  useShortcut('/', () => filterRef.current?.select())
+  useShortcut('alt+f', () => {
+    flushSync(showTree)
+    filterRef.current?.select()
+  })
 
   const focusTree = (): void => treeRef.current?.focus()
   const selectFirst = (): void => {
@@ -42,6 +46,7 @@ export function TreePane(): ReactNode {
       <SearchField
         ref={filterRef}
         label={t('Filter')}
+        shortcut="alt+f"
         placeholder={t('Filter by name, project or state')}
         value={view.filter}
         onChange={setFilter}

@@ -8,7 +8,7 @@ export interface TreeMove {
   id: AgentId
 }
 
-/** What a key does in the tree, as in the ARIA tree pattern, with J and K for down and up. */
+/** What a key does in the tree, as in the ARIA tree pattern. */
 export function moveFor(
   chord: string,
   rows: readonly AgentRow[],
@@ -23,10 +23,8 @@ export function moveFor(
 
   switch (chord) {
     case 'arrowdown':
-    case 'j':
       return select(index + 1)
     case 'arrowup':
-    case 'k':
       return select(index - 1)
     case 'pagedown':
       return select(index + PAGE_ROWS)
@@ -44,10 +42,10 @@ export function moveFor(
       return row?.parentId ? { act: 'select', id: row.parentId } : undefined
     case 'enter':
       return row && { act: 'open', id: row.id }
-    case 'x':
+    case 'alt+x':
     case ' ':
       return row && { act: 'check', id: row.id }
-    case 'v':
+    case 'alt+v':
       return row && { act: 'review', id: row.id }
     default:
       return undefined

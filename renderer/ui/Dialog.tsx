@@ -3,6 +3,7 @@ import { X } from 'lucide-react'
 import { useRef, type ComponentProps, type ReactNode } from 'react'
 import { t } from '../language'
 import { Button } from './Button'
+import { keepKeys } from './keys'
 import './dialog.css'
 
 interface Props {
@@ -14,7 +15,7 @@ interface Props {
 
 export function Dialog({ title, wide, onClose, children }: Props): ReactNode {
   return (
-    <Modal data-wide={wide ? '' : undefined} onClose={onClose}>
+    <Modal data-wide={wide ? '' : undefined} onClose={onClose} onKeyDown={keepKeys}>
       <header>
         <Base.Title>{title}</Base.Title>
         <Button variant="quiet" small icon={X} label={t('Close')} onClick={onClose} />

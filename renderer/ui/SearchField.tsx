@@ -1,5 +1,6 @@
 import { Search } from 'lucide-react'
 import type { KeyboardEvent, ReactNode, Ref } from 'react'
+import { keyLabel, type Shortcut } from './keys'
 import { TextInput } from './TextInput'
 import './search-field.css'
 
@@ -7,16 +8,25 @@ interface Props {
   ref: Ref<HTMLInputElement>
   label: string
   placeholder: string
+  /** The key that leads to it. Beside a message box, `/` would start a command. */
+  shortcut?: Shortcut
   value: string
   onChange: (value: string) => void
-  /** Escape in the empty field. Out of the field, the window's shortcuts work again. */
+  /** Escape in the empty field. */
   onLeave: () => void
   /** The down arrow, or Enter. */
   onEnterList: (how: 'arrow' | 'enter') => void
 }
 
-/** The field at the head of a list, which `/` leads to. Escape empties it. */
-export function SearchField({ label, onChange, onLeave, onEnterList, ...input }: Props): ReactNode {
+/** The field at the head of a list. Escape empties it. */
+export function SearchField({
+  label,
+  shortcut = '/',
+  onChange,
+  onLeave,
+  onEnterList,
+  ...input
+}: Props): ReactNode {
   const handleKey = (event: KeyboardEvent): void => {
     if (event.nativeEvent.isComposing) return
     if (event.key === 'Escape' && input.value) onChange('')
@@ -31,7 +41,7 @@ export function SearchField({ label, onChange, onLeave, onEnterList, ...input }:
     <label className="search-field">
       <Search size={14} />
       <TextInput {...input} bare type="search" aria-label={label} onChange={onChange} onKeyDown={handleKey} />
-      <kbd aria-hidden>/</kbd>
+      <kbd aria-hidden>{keyLabel(shortcut)}</kbd>
     </label>
   )
 }

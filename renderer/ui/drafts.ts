@@ -12,12 +12,16 @@ interface TypedDraft {
   clearSent: () => void
 }
 
+export function setDraft(key: string, text: string): void {
+  const entries = Object.entries({ ...useDrafts.getState().texts, [key]: text })
+  useDrafts.setState({ texts: Object.fromEntries(entries.filter(([, draft]) => draft !== '')) })
+}
+
 /** Text that the user is typing. It survives switching away and reloading. */
 export function useDraft(key: string): TypedDraft {
   const text = useDrafts(({ texts }) => texts[key] ?? '')
   const setText = (next: string): void => {
-    const entries = Object.entries({ ...useDrafts.getState().texts, [key]: next })
-    useDrafts.setState({ texts: Object.fromEntries(entries.filter(([, draft]) => draft !== '')) })
+    setDraft(key, next)
   }
   const clearSent = (): void => {
     const current = useDrafts.getState().texts[key] ?? ''

@@ -2,16 +2,32 @@ import type { KeyboardEvent as ReactKeyboardEvent } from 'react'
 
 type KeyPress = Pick<KeyboardEvent, 'key' | 'code' | 'ctrlKey' | 'metaKey' | 'altKey'>
 
-const IS_MAC = navigator.userAgent.includes('Macintosh')
+/** What a command may be bound to. No letter or digit will do by itself, since it may be part of a sentence. */
+export type Shortcut = `${'alt' | 'ctrl' | 'meta'}+${string}` | '?' | '/' | 'escape' | 'backspace'
+
+export const IS_MAC = navigator.userAgent.includes('Macintosh')
 
 /** The system's key for commands, as in a chord and as on the keyboard. */
-export const MODIFIER = IS_MAC ? { chord: 'meta', label: '⌘' } : { chord: 'ctrl', label: 'Ctrl' }
+export const MODIFIER = IS_MAC
+  ? ({ chord: 'meta', label: '⌘' } as const)
+  : ({ chord: 'ctrl', label: 'Ctrl' } as const)
 
 /** A key press as `n`, `escape` or `ctrl+b`. A letter of another script counts as its key's Latin one. */
 export function chordOf({ key, code, ctrlKey, metaKey, altKey }: KeyPress): string {
-  const isOtherScript = /^\P{ASCII}$/u.test(key) && code.startsWith('Key')
-  const name = (isOtherScript ? code.slice('Key'.length) : key).toLowerCase()
+  const place = /^(?:Key|Digit)(.)$/.exec(code)?.[1]
+  // macOS turns Option and a key into a symbol or an accent, and some layouts have symbols on the digits' keys.
+  const goesByPlace = /^\P{ASCII}$/u.test(key) || (altKey && !/^[a-z]$/i.test(key))
+  const name = ((goesByPlace ? place : undefined) ?? key).toLowerCase()
   return [ctrlKey && 'ctrl', metaKey && 'meta', altKey && 'alt', name].filter(Boolean).join('+')
+}
+
+/** As on the keyboard: `alt+n` reads "Alt N". */
+export function keyLabel(shortcut: Shortcut): string {
+  const names: Record<string, string> = { alt: IS_MAC ? '⌥' : 'Alt', ctrl: 'Ctrl', meta: '⌘' }
+  return shortcut
+    .split('+')
+    .map((key) => names[key] ?? key.toUpperCase())
+    .join(' ')
 }
 
 /** Enter, unless it asks for a new line or confirms a syllable in an input method. */
@@ -19,7 +35,7 @@ export function isSendKey(event: ReactKeyboardEvent): boolean {
   return event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing
 }
 
-/** For an open menu, whose keys are not those of the list or the form that it belongs to. */
+/** For an open menu or dialog, whose keys are not those of the list or the form that it belongs to. */
 export function keepKeys(event: ReactKeyboardEvent): void {
   event.stopPropagation()
 }
@@ -27,4 +43,10 @@ export function keepKeys(event: ReactKeyboardEvent): void {
 /** A dialog, a menu or a select's list has the keyboard. */
 export function isPopupOpen(): boolean {
   return document.querySelector('.dialog, .menu[data-open]') !== null
+}
+
+export const TEXT_FIELD = 'textarea, input:not([type=checkbox], [type=radio], [type=file], [aria-hidden])'
+
+export function isInTextField({ target }: Event): boolean {
+  return target instanceof Element && target.matches(TEXT_FIELD)
 }
