@@ -5,6 +5,10 @@ export type ErrorCode =
   /** The request is well formed, but its target is in no state to take it. */
   | 'conflict'
   | 'no-key'
+  /** The key is not scoped to a workspace, or not to the one that was given. */
+  | 'needs-workspace'
+  /** The API could not be asked about the key. */
+  | 'unchecked'
   | 'disconnected'
   | 'internal'
 

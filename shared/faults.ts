@@ -10,9 +10,20 @@ export interface Retry {
   at: number | null
 }
 
-/** Why a request failed or cannot be made, when only the user can mend it. */
+/** Why the API is out of reach: it has never answered, or no longer does. Tries go on meanwhile. */
+export type AlertCause = 'bad-address' | 'unreachable'
+
+/** Why a request failed or cannot be made, when the user has to know. */
 export type PauseCause =
-  'no-key' | 'key-rejected' | 'forbidden' | 'billing' | 'spend-limit' | 'bad-address' | 'keeps-breaking'
+  | 'no-key'
+  | 'key-rejected'
+  | 'needs-workspace'
+  | 'forbidden'
+  | 'account'
+  | 'billing'
+  | 'spend-limit'
+  | 'keeps-breaking'
+  | AlertCause
 
 /** A failed request that is to be made again: after a wait, or after the user has acted. */
 export type Fault = PassingFault | { passes: false; cause: PauseCause; detail: string }
@@ -47,19 +58,28 @@ export function isSpendingLimit(item: Item): boolean {
   return item.kind === 'budget' && !pauseOf(item) && !missingVariables(item)
 }
 
-/** Whether the item is a pause that only another key can end. */
+/** Whether the item is a pause that only another key, or its workspace, can end. */
 export function lacksKey(item: Item): boolean {
   const cause = pauseOf(item)?.cause
-  return cause === 'no-key' || cause === 'key-rejected'
+  return cause === 'no-key' || cause === 'key-rejected' || cause === 'needs-workspace'
+}
+
+/** Whether the item holds nothing back, and closes by itself when the API answers. */
+export function keepsTrying(item: Item): boolean {
+  const cause = pauseOf(item)?.cause
+  return cause === 'bad-address' || cause === 'unreachable'
 }
 
 export const PAUSE_TITLES = {
   'no-key': 'Needs an API key to go on',
   'key-rejected': 'The API rejected the key',
+  'needs-workspace': 'The key needs a workspace',
   forbidden: 'The key may not make this request',
+  account: 'The account may not make requests',
   billing: 'The account has a billing problem',
   'spend-limit': 'The account has reached its spend limit',
   'bad-address': 'The API’s address does not answer',
+  unreachable: 'The API cannot be reached',
   'keeps-breaking': 'The model’s replies keep breaking off',
 } as const satisfies Record<PauseCause, string>
 
@@ -68,9 +88,14 @@ export const PAUSE_REMEDIES = {
     'Save a key for that address in the window, or send the session a message from a shell that has one.',
   'key-rejected':
     'Save a valid key in the window, or send the session a message with ANTHROPIC_API_KEY set to one.',
+  'needs-workspace':
+    'Give the workspace in the window, or resume from a shell whose ANTHROPIC_CUSTOM_HEADERS has anthropic-workspace-id.',
+  account: 'An admin of the organisation has to mend this. Then resume, or save another key.',
   forbidden: 'Give the key access, save another key or choose another model, then resume.',
   billing: 'Add credit or mend the payment details in the Claude Console, then resume.',
   'spend-limit': 'Raise the limit in the Claude Console or wait until it resets, then resume.',
-  'bad-address': 'Check the connection and ANTHROPIC_BASE_URL, then resume.',
+  'bad-address':
+    'Treeline keeps trying. Check the connection, ANTHROPIC_BASE_URL, HTTPS_PROXY and NODE_EXTRA_CA_CERTS.',
+  unreachable: 'Treeline keeps trying, and goes on by itself. Check the connection and any proxy.',
   'keeps-breaking': 'Each try is billed. Check the connection and any proxy, then resume.',
 } as const satisfies Record<PauseCause, string>

@@ -55,8 +55,12 @@ export interface AppInfo {
 export interface KeyCheck {
   source: NonNullable<AppInfo['keySource']>
   baseUrl: string
-  /** `unconfirmed`: something answered, but neither took nor rejected the key. */
-  outcome: 'accepted' | 'rejected' | 'unconfirmed' | 'unreachable'
+  /** The proxy that is set for such an address, without its password. */
+  proxy: string | null
+  /** What is wrong with the files of certificate authorities. */
+  certificateProblems: string[]
+  /** `unconfirmed`: the address lists no models. `unavailable`: it answered with some other error. */
+  outcome: 'accepted' | 'rejected' | 'needs-workspace' | 'unconfirmed' | 'unavailable' | 'unreachable'
   detail: string
 }
 
@@ -187,11 +191,17 @@ const COMMANDS = {
   'spending.pause': z.object({ paused: z.boolean() }),
   'folders.trust': z.object({ path: z.string().min(1), trusted: z.boolean().default(true) }),
   /** Checks a typed key against the API, and keeps it in the OS keychain. */
-  'key.save': z.object({ key: z.string().trim().min(1, 'The key is empty.') }),
+  'key.save': z.object({
+    /** Left out to give the present key a workspace. */
+    key: z.string().trim().min(1, 'The key is empty.').optional(),
+    workspace: z.string().trim().optional(),
+    /** Keeps it without asking the API. */
+    unchecked: z.boolean().optional(),
+  }),
   /** Lends the key and base URL in a client's environment to sessions started from the window. */
   'key.offer': z.object({ env: environmentSchema }),
   /** Tries the key and base URL that a new session would use. It is no query, since it sends the key out. */
-  'key.check': z.object({ env: environmentSchema }),
+  'key.check': z.object({ env: environmentSchema, cwd: z.string().optional() }),
   'demo.start': none,
   /** Has a newer build take over as soon as that disturbs no agent. Any other build is ignored. */
   upgrade: z.object({ build: buildSchema, launch: launchSchema }),

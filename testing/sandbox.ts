@@ -21,6 +21,8 @@ export interface SandboxOptions {
   script?: Script
   /** Models that the scripted server knows besides the built-in ones. */
   models?: ModelTable
+  /** The workspace that every request must name. */
+  workspace?: string
   env?: EnvChanges
   /** Treeline's own `settings.json`. */
   settings?: object
@@ -58,7 +60,7 @@ export interface TestSandbox extends Sandbox {
 /** Everything that Treeline needs in order to run, for a test that starts the supervisor in its own way. */
 export async function prepareSandbox(options: SandboxOptions = {}): Promise<TestSandbox> {
   const { script = scenes(options.scenes ?? {}), models, settings, files = {}, homeFiles = {} } = options
-  const sandbox = await createSandbox('test', { script, models })
+  const sandbox = await createSandbox('test', { script, models, workspace: options.workspace })
   const project = join(sandbox.root, 'project')
   const env = changed(sandbox.env, {
     ...(options.key === false && { ANTHROPIC_API_KEY: undefined }),

@@ -197,9 +197,7 @@ describe('a fault that does not pass', () => {
     expect(item!.reason).toMatch(/does not answer \(127\.0\.0\.1.*ANTHROPIC_BASE_URL/)
 
     await once(network.up(), 'listening')
-    await treeline.client.call('inbox.allow', { id: item!.id })
-    await treeline.settled(id)
-    expect(await treeline.inbox()).toMatchObject([{ input: { cause: 'keeps-breaking' } }])
+    await expect.poll(treeline.inbox).toMatchObject([{ input: { cause: 'keeps-breaking' } }])
     expect(treeline.model.requests).toHaveLength(10)
   })
 

@@ -1,8 +1,10 @@
+import { parseHeaders } from '#shared/api-headers'
 import type { Field } from './reading/field'
 
-/** Variables by which Claude Code chooses where requests go. Treeline's requests never follow a settings file. */
-const ROUTING =
-  /^(?:ANTHROPIC_(?:API_KEY|AUTH_TOKEN|BASE_URL|CUSTOM_HEADERS)|CLAUDE_CODE_USE_(?:BEDROCK|VERTEX|FOUNDRY))$/
+const HEADERS = 'ANTHROPIC_CUSTOM_HEADERS'
+
+/** Variables by which Claude Code chooses where requests go. Treeline takes these from no settings file. */
+const ROUTING = /^(?:ANTHROPIC_(?:API_KEY|AUTH_TOKEN|BASE_URL)|CLAUDE_CODE_USE_(?:BEDROCK|VERTEX|FOUNDRY))$/
 
 /** Variables that tune Claude Code, and that here only reach the programs that a session starts. */
 const TUNING = new Set(
@@ -18,8 +20,10 @@ export function readEnv(env: Field): Record<string, string> {
     if (ignored[0])
       env.get(ignored[0]).warn(`Treeline does not act on ${ignored.join(', ')} in "env". ${advice}`)
   }
+  const { badLine } = parseHeaders(variables[HEADERS])
+  if (badLine) env.get(HEADERS).warn(`Line ${badLine} of ${HEADERS} is not "Name: value", and is not sent.`)
   warn(
-    names.filter((name) => ROUTING.test(name)),
+    names.filter((name) => ROUTING.test(name) || (name === HEADERS && variables.ANTHROPIC_BASE_URL)),
     "Requests go to Anthropic's API, or to the ANTHROPIC_BASE_URL of the shell that starts the session.",
   )
   warn(

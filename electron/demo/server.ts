@@ -1,7 +1,8 @@
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { json } from 'node:stream/consumers'
+import { text } from 'node:stream/consumers'
+import { WORKSPACE_HEADER } from '#shared/api-headers'
 import { messageOf } from '#shared/errors'
 import { BUILT_IN_MODELS, type ModelTable } from '#shared/models'
 import { answerOf, newId } from './api/answer'
@@ -17,6 +18,8 @@ import { turnOf, type Script } from './script'
 export interface ServerOptions {
   script: Script
   apiKey: string
+  /** Makes the key one that is not scoped to a workspace, and may act in this one. */
+  workspace?: string
   /** Models to serve besides the built-in ones. */
   models?: ModelTable
 }
@@ -39,6 +42,7 @@ export interface ScriptedServer {
 export async function startScriptedServer({
   script,
   apiKey,
+  workspace,
   models,
 }: ServerOptions): Promise<ScriptedServer> {
   const served = { ...BUILT_IN_MODELS, ...models }
@@ -53,7 +57,8 @@ export async function startScriptedServer({
     response: ServerResponse,
     signal: AbortSignal,
   ): Promise<void> {
-    const request = await readRequest(incoming, apiKey)
+    authenticate(incoming, apiKey, workspace)
+    const request = await readRequest(incoming)
     const parts = partsOf(request)
     checkRequest(request, parts, served)
     const sign = verifyThinking(parts)
@@ -109,19 +114,35 @@ export async function startScriptedServer({
   }
 }
 
-async function readRequest(incoming: IncomingMessage, apiKey: string): Promise<MessagesRequest> {
-  const { method = '', url = '', headers } = incoming
+function authenticate({ headers }: IncomingMessage, apiKey: string, workspace: string | undefined): void {
   if (headers.authorization !== `Bearer ${apiKey}` && headers['x-api-key'] !== apiKey) {
     throw new Rejection('invalid API key', 401)
   }
+  const named = headers[WORKSPACE_HEADER]
+  if (workspace === undefined || named === workspace) return
+  throw named
+    ? new Rejection(`Workspace ${String(named)} was not found`, 404)
+    : new Rejection(`${WORKSPACE_HEADER}: the header is required, as this key has no workspace of its own`)
+}
+
+async function readRequest(incoming: IncomingMessage): Promise<MessagesRequest> {
+  const { method = '', url = '', headers } = incoming
   if (method !== 'POST' || url.split('?')[0] !== '/v1/messages') {
     throw new Rejection(`Not found: ${method} ${url}`, 404)
   }
   if (!headers['anthropic-version']) throw new Rejection('anthropic-version: header is required')
-  const body = await json(incoming).catch(() => {
-    throw new Rejection('The request body is not valid JSON')
-  })
-  return parseRequest(body)
+  return parseRequest(parseJson(await text(incoming)))
+}
+
+function parseJson(body: string): unknown {
+  try {
+    return JSON.parse(body, (key, value: unknown) => {
+      if (key.isWellFormed() && (typeof value !== 'string' || value.isWellFormed())) return value
+      throw new Error('half a surrogate pair')
+    })
+  } catch (error) {
+    throw new Rejection(`The request body is not valid JSON: ${messageOf(error)}`)
+  }
 }
 
 function sendError(response: ServerResponse, error: HttpError): void {

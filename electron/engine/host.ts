@@ -1,3 +1,4 @@
+import type { ApiHeaders } from '#shared/api-headers'
 import type { ApiUsage } from '#shared/billing'
 import type { Definition } from '#shared/definitions'
 import type { Fault } from '#shared/faults'
@@ -29,6 +30,7 @@ export interface Mail {
 export interface Endpoint {
   apiKey: string
   baseUrl: string | null
+  headers: ApiHeaders
 }
 
 /** How a request departs from the agent's own model and effort. */
@@ -40,6 +42,8 @@ export interface RequestWish {
   side?: boolean
   /** What the agent's row says meanwhile. */
   activity?: string
+  /** Equal for requests with the same proxy and certificates, which fail together. */
+  network?: string
 }
 
 /** Leave to make one model request, with the settings in force now. */
@@ -149,6 +153,8 @@ export interface Host extends TeamHost {
 
   /** Waits for a request slot, and for any fault to be over. */
   beginRequest: (wish: RequestWish) => Promise<Ticket>
+  /** The API has begun to answer a request that had failed. */
+  responded: (ticketId: number) => Promise<void>
   stream: (delta: Draft) => Promise<void>
   endRequest: (ticketId: number, report: RequestReport) => Promise<void>
 

@@ -5,6 +5,7 @@ import { resolveModel } from '#shared/models'
 import type { Environment } from '#shared/session-options'
 import { notice, type Entry, type HookEntry, type NoticeEntry } from '#shared/transcript'
 import type { Profile } from '../config/profile'
+import { withSettings } from '../platform/network'
 import type { SessionFacts, Surroundings } from './facts'
 import { TranscriptFiles } from './hooks/transcript-files'
 import type { SessionHost } from './host'
@@ -52,8 +53,11 @@ export class Session {
   }
 
   get env(): Environment {
-    const merged = Object.entries({ ...this.facts.env, ...this.profile.env, ...this.exported })
-    return Object.fromEntries(merged.filter(([name]) => !/^ANTHROPIC_(API_KEY|AUTH_TOKEN)$/.test(name)))
+    const { env, options } = this.facts
+    const merged = Object.entries({ ...withSettings(env, this.profile.env, options.cwd), ...this.exported })
+    return Object.fromEntries(
+      merged.filter(([name]) => !/^ANTHROPIC_(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)$/.test(name)),
+    )
   }
 
   /** The environment of a process that an agent starts. The id tells Treeline's CLI where it is. */

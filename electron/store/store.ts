@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events'
 import type { AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
+import { AccountTable } from './accounts'
 import { AgentTable } from './agents'
 import { CommandTable } from './commands'
 import type { Database } from './database'
@@ -32,6 +33,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly requests: RequestTable
   readonly spending: SpendingTable
   readonly commands: CommandTable
+  readonly accounts: AccountTable
   readonly trust: TrustTable
   readonly filings: FilingTable
   readonly fingerprints: FingerprintTable
@@ -60,6 +62,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.requests = new RequestTable(db, announce)
     this.spending = new SpendingTable(db, announce)
     this.commands = new CommandTable(db, announce)
+    this.accounts = new AccountTable(db, announce)
     this.trust = new TrustTable(db, announce)
     this.filings = new FilingTable(db, announce)
     this.fingerprints = new FingerprintTable(db, announce)

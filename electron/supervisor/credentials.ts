@@ -1,15 +1,22 @@
 import { EventEmitter } from 'node:events'
 import { z } from 'zod'
+import { parseHeaders, WORKSPACE_HEADER, type ApiHeaders } from '#shared/api-headers'
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import type { AppInfo, KeyCheck } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
 import type { SettingsReport } from '#shared/settings'
 import type { Endpoint } from '../engine/host'
+import type { AccountTable } from '../store/accounts'
 import type { Secrets } from '../store/secrets'
 import type { SessionRecord } from '../store/sessions'
+import type { Store } from '../store/store'
 import type { Environments } from './environments'
 import type { Keychain } from './keychain'
+
+const SECRET_HEADER = /auth|key|token|secret|pass|cookie|credential|signature/
+
+const headersSchema = z.record(z.string(), z.string())
 
 /** What one supervisor's credentials pass to the next. Like the whole inheritance, it may only gain optional fields. */
 export const keyringSchema = z.object({
@@ -19,9 +26,11 @@ export const keyringSchema = z.object({
       source: z.enum(['environment', 'keychain', 'memory']),
       /** Only if an environment named it. One from the settings is read there again. */
       baseUrl: z.string().optional(),
+      headers: headersSchema.optional(),
     })
     .optional(),
   bySession: z.record(z.string(), z.string()),
+  headersBySession: z.record(z.string(), headersSchema).optional(),
   vouchedFor: z.array(z.string()),
 })
 type Keyring = z.infer<typeof keyringSchema>
@@ -31,7 +40,26 @@ function valueOf(env: Environment, name: string): string | undefined {
   return value === '' ? undefined : value
 }
 
-export function checkKeyText(key: string): void {
+/** The API takes either as a bearer token. With both, the SDK too prefers the first. */
+function keyIn(env: Environment): string | undefined {
+  return valueOf(env, 'ANTHROPIC_API_KEY') ?? valueOf(env, 'ANTHROPIC_AUTH_TOKEN')
+}
+
+function checkAddressAndHeaders(env: Environment): void {
+  const url = URL.parse(valueOf(env, 'ANTHROPIC_BASE_URL') ?? 'https://api.anthropic.com')
+  const { badLine } = parseHeaders(env.ANTHROPIC_CUSTOM_HEADERS)
+  const refuse = (message: string): never => {
+    throw new TreelineError('invalid', message)
+  }
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    refuse('ANTHROPIC_BASE_URL must be a whole address that starts with https:// or http://.')
+  } else if (url.username || url.password) {
+    refuse('ANTHROPIC_BASE_URL is stored, so it cannot hold a login. Send that in ANTHROPIC_CUSTOM_HEADERS.')
+  }
+  if (badLine) refuse(`Line ${badLine} of ANTHROPIC_CUSTOM_HEADERS must be "Name: value", in Latin letters.`)
+}
+
+function checkKeyText(key: string): void {
   if (/^[\x21-\x7e]+$/.test(key)) return
   throw new TreelineError(
     'invalid',
@@ -41,30 +69,34 @@ export function checkKeyText(key: string): void {
 
 /**
  * API keys, which live only here and in the keychain. A session uses the key of the client that started or
- * last messaged it, and otherwise the default one, if that is meant for its address. It emits `change` when
- * a key arrives or goes.
+ * last messaged it, and otherwise the default one, if that is meant for its address. Custom headers go with the
+ * key or the address that they came with. It emits `change` when any of these arrives or goes.
  */
 export class Credentials extends EventEmitter<{ change: [] }> {
   source: AppInfo['keySource'] = null
   /** The one in Treeline's settings, for wherever no environment names one. */
   storedBaseUrl: string | undefined
   #environmentBaseUrl: string | undefined
+  #environmentHeaders: ApiHeaders = {}
   #key: string | undefined
   #search: Promise<void> | undefined
   readonly #bySession = new Map<SessionId, string>()
+  readonly #headersBySession = new Map<SessionId, ApiHeaders>()
   /** The sessions whose address a client with no key of its own has named, and so meant for the default key. */
   readonly #vouchedFor = new Set<SessionId>()
   readonly #secrets: Secrets
+  readonly #accounts: AccountTable
   readonly #keychain: Keychain
   readonly #environments: Environments
 
-  constructor(keychain: Keychain, environments: Environments, secrets: Secrets) {
+  constructor(keychain: Keychain, environments: Environments, { secrets, accounts }: Store) {
     super()
     this.#secrets = secrets
+    this.#accounts = accounts
     this.setMaxListeners(0)
     this.#keychain = keychain
     this.#environments = environments
-    this.#environmentBaseUrl = valueOf(environments.own, 'ANTHROPIC_BASE_URL')
+    this.#aimDefault(environments.own)
     this.offer(environments.own)
   }
 
@@ -85,25 +117,56 @@ export class Credentials extends EventEmitter<{ change: [] }> {
 
   /** Makes the key in `env`, if it has one, the default. */
   offer(env: Environment): void {
-    const key = valueOf(env, 'ANTHROPIC_API_KEY')
+    const key = keyIn(env)
     if (!key) return
-    this.#environmentBaseUrl = valueOf(env, 'ANTHROPIC_BASE_URL')
+    this.#aimDefault(env)
     this.#setDefault(key, 'environment')
   }
 
-  /** A key that the user typed takes over from all others for its base URL, since it often mends a rejected one. */
-  async save(key: string, sessionOf: (id: SessionId) => SessionRecord): Promise<void> {
-    const kept = await this.#keychain.write(key)
-    for (const id of this.#bySession.keys()) {
-      if (baseUrlOf(sessionOf(id)) === this.baseUrl) this.#bySession.delete(id)
+  /** Where a typed key would go. Without one, that is the present key with a typed workspace. */
+  async forTyped(key: string | undefined, workspace: string | undefined): Promise<Endpoint> {
+    await this.findDefault()
+    const apiKey = key ?? this.#key
+    if (!apiKey) throw new TreelineError('invalid', 'The key is empty.')
+    checkKeyText(apiKey)
+    if (workspace && !/^[\w-]+$/.test(workspace)) {
+      throw new TreelineError(
+        'needs-workspace',
+        'Give the workspace’s ID, which starts with wrkspc_, and not its name.',
+      )
     }
-    this.#setDefault(key, kept ? 'keychain' : 'memory')
+    const typed: ApiHeaders = workspace ? { [WORKSPACE_HEADER]: workspace } : {}
+    return this.#endpoint(apiKey, this.baseUrl, typed, true)
+  }
+
+  /** What the user typed takes over from all else for its base URL, since it often mends what was rejected. */
+  async save(
+    key: string | undefined,
+    workspace: string | undefined,
+    sessionOf: (id: SessionId) => SessionRecord,
+  ): Promise<void> {
+    const isKept = key !== undefined && (await this.#keychain.write(key))
+    const apiKey = key ?? this.#key
+    if (apiKey && workspace) this.#accounts.setWorkspace(apiKey, workspace)
+    for (const id of new Set([...this.#bySession.keys(), ...this.#headersBySession.keys()])) {
+      const hasOtherKey = (this.#bySession.get(id) ?? apiKey) !== apiKey
+      if (baseUrlOf(sessionOf(id)) !== this.baseUrl || (hasOtherKey && !key)) continue
+      if (key) this.#bySession.delete(id)
+      if (!workspace && !hasOtherKey) continue
+      const { [WORKSPACE_HEADER]: replaced, ...headers } = this.#headersBySession.get(id) ?? {}
+      this.#headersBySession.set(id, headers)
+    }
+    if (key) this.#setDefault(key, isKept ? 'keychain' : 'memory')
+    else this.emit('change')
   }
 
   /** Forgets a typed key. The environment's, if there is one, takes over. */
   async remove(): Promise<void> {
     if (this.source === 'environment') {
-      throw new TreelineError('conflict', 'The key comes from ANTHROPIC_API_KEY. Unset it there.')
+      throw new TreelineError(
+        'conflict',
+        'The key comes from ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN. Unset it there.',
+      )
     }
     if (this.source === 'keychain' && !(await this.#keychain.remove())) {
       throw new TreelineError('conflict', 'The keychain did not let go of the key. Unlock it and try again.')
@@ -112,38 +175,39 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     this.#key = undefined
     this.source = null
     const { own } = this.#environments
-    this.offer(valueOf(own, 'ANTHROPIC_API_KEY') ? own : shell)
+    this.offer(keyIn(own) ? own : shell)
     this.emit('change')
   }
 
   /** A key that is meant for another base URL is not taken, or it would be sent to the wrong host. */
   lend(session: SessionRecord, env: Environment): void {
-    const key = valueOf(env, 'ANTHROPIC_API_KEY')
+    const key = keyIn(env)
     const url = valueOf(env, 'ANTHROPIC_BASE_URL')
-    if (!(key ?? url) || (url ?? this.storedBaseUrl ?? null) !== baseUrlOf(session)) return
-    if (key) {
-      this.#bySession.set(session.id, key)
-      this.#secrets.add(key)
-    } else {
-      this.#vouchedFor.add(session.id)
-    }
+    const before = this.#bySession.get(session.id) ?? this.#key
+    const headers = this.#headersIn(env)
+    const hasHeaders = Object.keys(headers).length > 0
+    if (key) this.#secrets.add(key)
+    if (!(key ?? url ?? hasHeaders) || (url ?? this.storedBaseUrl ?? null) !== baseUrlOf(session)) return
+    if (key) this.#bySession.set(session.id, key)
+    else if (url) this.#vouchedFor.add(session.id)
+    // A shell that brings the same key and no headers has said nothing about them.
+    if (hasHeaders) this.#headersBySession.set(session.id, headers)
+    else if (key && key !== before) this.#headersBySession.delete(session.id)
     this.emit('change')
   }
 
   forget(id: SessionId): void {
     this.#bySession.delete(id)
+    this.#headersBySession.delete(id)
     this.#vouchedFor.delete(id)
   }
 
   /** The environment for a new session: `env`, aimed at the default key's base URL if it brings neither. */
   async complete(env: Environment): Promise<Environment | undefined> {
-    const [key, url] = [valueOf(env, 'ANTHROPIC_API_KEY'), valueOf(env, 'ANTHROPIC_BASE_URL')]
-    if (url && !/^https?:$/.test(URL.parse(url)?.protocol ?? '')) {
-      throw new TreelineError(
-        'invalid',
-        'ANTHROPIC_BASE_URL must be a whole address that starts with https:// or http://.',
-      )
-    }
+    const [key, url] = [keyIn(env), valueOf(env, 'ANTHROPIC_BASE_URL')]
+    checkAddressAndHeaders(env)
+    // Now, since the prompt that is about to be stored may repeat one.
+    this.#headersIn(env)
     if (key) {
       checkKeyText(key)
       this.#secrets.add(key)
@@ -159,47 +223,89 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     env: Environment,
   ): Promise<{ endpoint: Endpoint; source: KeyCheck['source'] } | undefined> {
     const complete = await this.complete(env)
-    const own = valueOf(env, 'ANTHROPIC_API_KEY')
+    const own = keyIn(env)
     const [apiKey, source] = own ? [own, 'environment' as const] : [this.#key, this.source]
     if (!complete || !apiKey || !source) return undefined
-    return { endpoint: { apiKey, baseUrl: valueOf(complete, 'ANTHROPIC_BASE_URL') ?? null }, source }
+    const baseUrl = valueOf(complete, 'ANTHROPIC_BASE_URL') ?? null
+    return { endpoint: this.#endpoint(apiKey, baseUrl, this.#headersIn(env), !own), source }
   }
 
   endpointOf(session: SessionRecord): Endpoint | undefined {
     const baseUrl = baseUrlOf(session)
     const takesDefault = baseUrl === this.baseUrl || this.#vouchedFor.has(session.id)
-    const apiKey = this.#bySession.get(session.id) ?? (takesDefault ? this.#key : undefined)
-    return apiKey ? { apiKey, baseUrl } : undefined
+    const own = this.#bySession.get(session.id)
+    const apiKey = own ?? (takesDefault ? this.#key : undefined)
+    return apiKey ? this.#endpoint(apiKey, baseUrl, this.#headersBySession.get(session.id), !own) : undefined
   }
 
   bequeath(): Keyring {
     const [key, source] = [this.#key, this.source]
     return {
-      byDefault: key && source ? { key, source, baseUrl: this.#environmentBaseUrl } : undefined,
+      byDefault:
+        key && source
+          ? { key, source, baseUrl: this.#environmentBaseUrl, headers: this.#environmentHeaders }
+          : undefined,
       bySession: Object.fromEntries(this.#bySession),
+      headersBySession: Object.fromEntries(this.#headersBySession),
       vouchedFor: [...this.#vouchedFor],
     }
   }
 
   /** Before any agent runs. These keys are no news, so they resume no paused session. */
-  inherit({ byDefault, bySession, vouchedFor }: Keyring): void {
+  inherit({ byDefault, bySession, headersBySession = {}, vouchedFor }: Keyring): void {
     if (byDefault) {
       this.#key = byDefault.key
       this.source = byDefault.source
       this.#environmentBaseUrl = byDefault.baseUrl
+      this.#environmentHeaders = this.#withheld(byDefault.headers ?? {})
       this.#secrets.add(byDefault.key)
     }
     for (const [id, key] of Object.entries(bySession)) {
       this.#bySession.set(id as SessionId, key)
       this.#secrets.add(key)
     }
+    for (const [id, headers] of Object.entries(headersBySession)) {
+      this.#headersBySession.set(id as SessionId, this.#withheld(headers))
+    }
     for (const id of vouchedFor) this.#vouchedFor.add(id as SessionId)
+  }
+
+  #endpoint(
+    apiKey: string,
+    baseUrl: string | null,
+    own: ApiHeaders | undefined,
+    isDefault: boolean,
+  ): Endpoint {
+    const inherited = isDefault && baseUrl === this.baseUrl ? this.#environmentHeaders : {}
+    const workspace = this.#accounts.workspaceOf(apiKey)
+    return {
+      apiKey,
+      baseUrl,
+      headers: { ...inherited, ...(workspace && { [WORKSPACE_HEADER]: workspace }), ...own },
+    }
+  }
+
+  #aimDefault(env: Environment): void {
+    this.#environmentBaseUrl = valueOf(env, 'ANTHROPIC_BASE_URL')
+    this.#environmentHeaders = this.#headersIn(env)
+  }
+
+  #headersIn(env: Environment): ApiHeaders {
+    return this.#withheld(parseHeaders(env.ANTHROPIC_CUSTOM_HEADERS).headers)
+  }
+
+  /** Other headers hold such things as a project's name, which must not vanish from transcripts. */
+  #withheld(headers: ApiHeaders): ApiHeaders {
+    for (const [name, value] of Object.entries(headers)) {
+      if (SECRET_HEADER.test(name)) this.#secrets.add(value.replace(/^(Bearer|Basic) +/i, ''), 'header')
+    }
+    return headers
   }
 
   async #searchKeychainAndShell(): Promise<void> {
     const [stored, shell] = await Promise.all([this.#keychain.read(), this.#environments.loginShell()])
     if (this.#key) return
-    this.#environmentBaseUrl = valueOf(shell, 'ANTHROPIC_BASE_URL')
+    this.#aimDefault(shell)
     if (stored) this.#setDefault(stored, 'keychain')
     else this.offer(shell)
   }
@@ -216,10 +322,10 @@ function aimedAt(baseUrl: string | null | undefined, env: Environment): Environm
   return baseUrl ? { ...env, ANTHROPIC_BASE_URL: baseUrl } : env
 }
 
-export function hostOf(session: SessionRecord): string {
-  return URL.parse(baseUrlOf(session) ?? '')?.host ?? 'api.anthropic.com'
+export function hostOf(baseUrl: string | null): string {
+  return URL.parse(baseUrl ?? '')?.host ?? 'api.anthropic.com'
 }
 
-function baseUrlOf(session: SessionRecord): string | null {
+export function baseUrlOf(session: SessionRecord): string | null {
   return valueOf(session.env, 'ANTHROPIC_BASE_URL') ?? null
 }

@@ -82,7 +82,7 @@ export function assemble(
 ): Parts {
   const settings = new SettingsFile(folder.settings)
   const environments = new Environments(env, store)
-  const credentials = new Credentials(new Keychain(folder.root), environments, store.secrets)
+  const credentials = new Credentials(new Keychain(folder.root), environments, store)
   const basics = { store, folder, log, build, settings, environments, credentials }
 
   const runs = new Runs()

@@ -6,7 +6,7 @@ import { allTokens } from '#shared/usage'
 import type { RequestReport, RequestWish, Ticket } from '../engine/host'
 import type { Store } from '../store/store'
 import type { Run, Runs } from './agents/runs'
-import { hostOf, type Credentials } from './credentials'
+import { baseUrlOf, hostOf, type Credentials } from './credentials'
 import { BackOff, type Route } from './faults/back-off'
 import type { Pass } from './faults/outage'
 import { Pauses } from './faults/pauses'
@@ -77,6 +77,12 @@ export class Requests {
     return ticket
   }
 
+  /** A reply may stream for minutes, and the inbox must not say meanwhile that the API is out of reach. */
+  responded(ticketId: number): void {
+    const request = this.#inFlight.get(ticketId)
+    if (request) this.#backOff.answered(request.run, request.route)
+  }
+
   /** If the store cannot take the report, this throws, and may be called again with it. */
   end(ticketId: number, report: RequestReport): void {
     const { runs } = this.#deps
@@ -86,6 +92,7 @@ export class Requests {
     // Before the slot is free, or the next in the queue would run into the same fault.
     request.ending ??= { fault: this.#backOff.record(run, route, pass, report) }
     release()
+    this.#backOff.save(run, route, pass, report)
     this.#commit(request, report, request.ending.fault)
     this.#inFlight.delete(ticketId)
     run.requests--
@@ -116,7 +123,7 @@ export class Requests {
       }
       if (run.signal.aborted) return
       store.transcripts.append(run.agent, entries)
-      if (fault && !fault.passes) this.#pauses.open(run.agent, ticket.apiKey, fault)
+      if (fault && !fault.passes) this.#pauses.open(run.agent, ticket, fault)
     })
   }
 
@@ -160,7 +167,8 @@ export class Requests {
     const endpoint = credentials.endpointOf(session)
     if (!endpoint) return undefined
     const agent = store.agents.get(run.agent.id)
-    return { route: { ...endpoint, modelId: wish.model ?? agent.model }, effort: wish.effort ?? agent.effort }
+    const route = { ...endpoint, modelId: wish.model ?? agent.model, network: wish.network ?? '' }
+    return { route, effort: wish.effort ?? agent.effort }
   }
 
   /** After a restart there may be no key until a client brings one. Pausing loses less than failing. */
@@ -168,7 +176,7 @@ export class Requests {
     const { store, credentials } = this.#deps
     await credentials.findDefault()
     run.signal.throwIfAborted()
-    const detail = hostOf(store.sessions.get(run.agent.sessionId))
+    const detail = hostOf(baseUrlOf(store.sessions.get(run.agent.sessionId)))
     this.#pauses.open(run.agent, undefined, { cause: 'no-key', detail })
   }
 }

@@ -6,14 +6,14 @@ import { Button } from '../ui/Button'
 
 /** Shown where another key could be the remedy. */
 export function KeyButton({ cause }: { cause: PauseCause }): ReactNode {
-  if (cause === 'bad-address' || cause === 'keeps-breaking') return null
+  if (cause === 'bad-address' || cause === 'unreachable' || cause === 'keeps-breaking') return null
   return (
     <Button
       onClick={() => {
         openDialog('key')
       }}
     >
-      {t('Use another key')}
+      {cause === 'needs-workspace' ? t('Give the workspace') : t('Use another key')}
     </Button>
   )
 }

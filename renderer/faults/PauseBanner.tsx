@@ -1,6 +1,6 @@
 import { CirclePause } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { PAUSE_REMEDIES, PAUSE_TITLES, pauseOf } from '#shared/faults'
+import { keepsTrying, PAUSE_REMEDIES, PAUSE_TITLES, pauseOf } from '#shared/faults'
 import { allowEach } from '../items/commands'
 import { t } from '../language'
 import { useOverview } from '../overview/store'
@@ -21,7 +21,9 @@ export function PauseBanner(): ReactNode {
       action={
         <>
           <KeyButton cause={pause.cause} />
-          <ActionButton action={() => allowEach([item])}>{t('Resume paused sessions')}</ActionButton>
+          <ActionButton action={() => allowEach([item])}>
+            {keepsTrying(item) ? t('Try now') : t('Resume paused sessions')}
+          </ActionButton>
         </>
       }
     >

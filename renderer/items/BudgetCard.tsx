@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { PAUSE_REMEDIES, pauseOf } from '#shared/faults'
+import { keepsTrying, PAUSE_REMEDIES, pauseOf } from '#shared/faults'
 import { KeyButton } from '../faults/KeyButton'
 import { t } from '../language'
 import type { Items } from './alike'
@@ -30,7 +30,7 @@ export function BudgetCard({ items }: { items: Items }): ReactNode {
               run(() => allowEach(pause ? [item] : items))
             }}
           >
-            {pause ? t('Resume paused sessions') : t('Allow more')}
+            {pause ? t(keepsTrying(item) ? 'Try now' : 'Resume paused sessions') : t('Allow more')}
           </CardButton>
           {pause && <KeyButton cause={pause.cause} />}
           <CardButton

@@ -27,7 +27,7 @@ export function addOpenCommand(program: Command, supervisor: Supervisor): void {
 
 async function openSessions(program: Command, supervisor: Supervisor, { browser }: OpenFlags): Promise<void> {
   const env = clientEnvironment()
-  if (env.ANTHROPIC_API_KEY) await supervisor.call('key.offer', { env })
+  await supervisor.call('key.offer', { env })
   const { url } = await supervisor.call('status', {})
   supervisor.disconnect()
   const wasShown = !browser && (await showWindow({ closeOn: interruption() }))

@@ -7,7 +7,7 @@ import { shellWord } from '../format/config'
 import type { Supervisor } from '../supervisor'
 import { ok, problem, warning, type Finding } from './finding'
 
-const CHECK_ADDRESS = 'Check the connection, and ANTHROPIC_BASE_URL or the base URL in Settings.'
+const CHECK_ADDRESS = 'Check the connection, HTTPS_PROXY, and ANTHROPIC_BASE_URL or the base URL in Settings.'
 
 /** What the supervisor knows: the database, the settings, the key, and the configuration that applies in `cwd`. */
 export async function checkSetUp(supervisor: Supervisor, cwd: string): Promise<Finding[]> {
@@ -22,7 +22,7 @@ export async function checkSetUp(supervisor: Supervisor, cwd: string): Promise<F
   return [
     running,
     await checkSettings(supervisor),
-    ...(await checkKey(supervisor)),
+    ...(await checkKey(supervisor, cwd)),
     ...(await checkConfiguration(supervisor, cwd)),
   ]
 }
@@ -34,14 +34,29 @@ async function checkSettings(supervisor: Supervisor): Promise<Finding> {
     : ok('settings', path)
 }
 
-async function checkKey(supervisor: Supervisor): Promise<Finding[]> {
+async function checkKey(supervisor: Supervisor, cwd: string): Promise<Finding[]> {
   if (isAgentShell()) return [warning('key', "It is not tried in an agent's shell.", 'Run this yourself.')]
   try {
-    return keyFindings(await supervisor.call('key.check', { env: clientEnvironment() }))
+    const check = await supervisor.call('key.check', { env: clientEnvironment(), cwd })
+    return [...networkFindings(check), ...keyFindings(check)]
   } catch (error) {
     const check = messageOf(error).includes('BASE_URL') ? 'base-url' : 'key'
     return [problem(check, messageOf(error), 'Correct the variable where you set it.')]
   }
+}
+
+function networkFindings(check: KeyCheck | null): Finding[] {
+  if (!check) return []
+  const remedy = 'Point NODE_EXTRA_CA_CERTS or SSL_CERT_FILE at a PEM file, or unset it.'
+  const proxy = `${check.proxy ?? ''}, for all that NO_PROXY does not list`
+  const proxyFinding =
+    check.outcome === 'unreachable'
+      ? warning('proxy', proxy, 'Check its address and password.')
+      : ok('proxy', proxy)
+  return [
+    ...(check.proxy ? [proxyFinding] : []),
+    ...check.certificateProblems.map((detail) => warning('certificates', detail, remedy)),
+  ]
 }
 
 function keyFindings(check: KeyCheck | null): Finding[] {
@@ -58,6 +73,12 @@ function keyFindings(check: KeyCheck | null): Finding[] {
       return [reached, ok('key', `${from} is accepted.`)]
     case 'rejected':
       return [reached, problem('key', `${from} is rejected: ${detail}`, 'Replace it with a valid one.')]
+    case 'needs-workspace': {
+      const remedy = 'Set ANTHROPIC_CUSTOM_HEADERS to "anthropic-workspace-id: ID", or give it in the window.'
+      return [reached, problem('key', `${from} needs a workspace: ${detail}`, remedy)]
+    }
+    case 'unavailable':
+      return [reached, warning('key', `${from} could not be tried: ${detail}`, 'Run this again later.')]
     case 'unconfirmed':
       return [
         reached,

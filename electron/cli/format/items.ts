@@ -1,4 +1,4 @@
-import { lacksKey, missingVariables, pauseOf } from '#shared/faults'
+import { keepsTrying, lacksKey, missingVariables, pauseOf } from '#shared/faults'
 import { shortId } from '#shared/ids'
 import { canBeAllowed, type Item, type ItemKind, type Question } from '#shared/inbox'
 import type { Call } from '#shared/tool-calls'
@@ -17,13 +17,14 @@ export function questionsOf(item: Item): Question[] {
   return item.input.questions as Question[]
 }
 
+function headingOf(item: Item): string {
+  if (keepsTrying(item)) return 'Still trying'
+  return (pauseOf(item) ?? missingVariables(item)) ? 'Paused' : HEADINGS[item.kind]
+}
+
 export function itemHeading(item: Item): Span {
   const isCall = item.kind === 'permission' || item.kind === 'denial'
-  return styled(
-    item.kind === 'denial' ? 'red' : 'yellow',
-    ((pauseOf(item) ?? missingVariables(item)) ? 'Paused' : HEADINGS[item.kind]) +
-      (isCall ? `: ${item.tool}` : ''),
-  )
+  return styled(item.kind === 'denial' ? 'red' : 'yellow', headingOf(item) + (isCall ? `: ${item.tool}` : ''))
 }
 
 /** All that a person needs in order to decide. Nothing is cut short. */
@@ -92,6 +93,8 @@ function replacing(id: string): [command: string, effect: string] {
 
 function effectOfAllowing(budget: Item): string {
   if (missingVariables(budget)) return 'go on with those that this shell has unchanged, and without the rest'
+  if (keepsTrying(budget)) return 'try now'
+  if (pauseOf(budget)?.cause === 'needs-workspace') return "resume with this shell's ANTHROPIC_CUSTOM_HEADERS"
   if (lacksKey(budget)) return "resume with this shell's ANTHROPIC_API_KEY"
   return pauseOf(budget) ? 'resume all that the API has paused' : 'raise the limit'
 }

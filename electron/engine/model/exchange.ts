@@ -1,10 +1,11 @@
 import type Anthropic from '@anthropic-ai/sdk'
 import type { Fault } from '#shared/faults'
 import type { EntryBody } from '#shared/transcript'
+import { networkOf } from '../../platform/network'
 import type { Agent } from '../agent'
-import type { Host, RequestWish, Ticket } from '../host'
+import type { RequestWish, Ticket } from '../host'
 import { Answer, BrokenStream } from './answer'
-import { clientFor } from './client'
+import { clientFor, connectionOf } from './client'
 import { DeltaBatcher } from './delta-batcher'
 import { describeFailure, faultOf, finalError, isFromApi } from './failures'
 import { SleepWatch } from './sleep-watch'
@@ -25,15 +26,16 @@ export async function exchange<T extends { entries: EntryBody[] }>(
   agent: Agent,
   request: Exchange<T>,
 ): Promise<T> {
-  const { host, signal } = agent
-  for (;;) {
-    const ticket = await host.beginRequest(request.wish)
+  const { host, session, signal } = agent
+  for (let isRetry = false; ; isRetry = true) {
+    const network = JSON.stringify(networkOf(connectionOf(session.facts, session.profile.env).env))
+    const ticket = await host.beginRequest({ ...request.wish, network })
     const answer = new Answer()
     let settled: T | undefined
     let failure: unknown
     const watch = new SleepWatch(signal)
     try {
-      await stream(host, request, ticket, answer, watch)
+      await stream(agent, request, ticket, answer, watch, isRetry)
       settled = request.settle(answer, ticket)
     } catch (error) {
       failure = watch.hasGivenUp ? new BrokenStream('the connection was lost in sleep') : error
@@ -68,15 +70,20 @@ export async function askAside(
 }
 
 async function stream(
-  host: Host,
+  { host, session }: Agent,
   { wish, build, onResponse }: Exchange<unknown>,
   ticket: Ticket,
   answer: Answer,
   watch: SleepWatch,
+  isRetry: boolean,
 ): Promise<void> {
   const { signal } = watch
-  const request = clientFor(ticket).messages.create({ ...build(ticket), stream: true }, { signal })
+  // The user may have mended a proxy or a header in a settings file meanwhile.
+  if (isRetry) await session.refreshSettings()
+  const client = clientFor(ticket, connectionOf(session.facts, session.profile.env))
+  const request = client.messages.create({ ...build(ticket), stream: true }, { signal })
   const { data: events, response } = await request.withResponse()
+  if (isRetry) await host.responded(ticket.id)
   const deltas = wish.side ? undefined : new DeltaBatcher(host)
   try {
     for await (const event of events) {

@@ -1,4 +1,6 @@
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk'
+import type { ErrorDetails } from '@anthropic-ai/sdk/resources/shared'
+import { WORKSPACE_HEADER } from '#shared/api-headers'
 import { messageOf } from '#shared/errors'
 import type { Fault, PauseCause, RetryCause } from '#shared/faults'
 import { oneLine } from '#shared/text'
@@ -15,6 +17,32 @@ const STATUS_OF_TYPE = new Map([
   ['request_too_large', 413],
   ['rate_limit_error', 429],
 ])
+
+/** The codes that call for something other than their status does. */
+const CAUSE_OF_CODE = new Map<string, PauseCause | 'passes' | 'overflow' | 'final'>(
+  Object.entries({
+    contract_spend_limit_reached: 'spend-limit',
+    enforced_spend_limit_reached: 'spend-limit',
+    linked_organization_spend_limit_reached: 'spend-limit',
+    claude_code_key_creator_not_member: 'key-rejected',
+    cmek_key_disabled: 'account',
+    cmek_key_network_blocked: 'account',
+    cmek_not_approved: 'account',
+    cmek_not_ruled_out: 'account',
+    cmek_operation_unsupported: 'account',
+    inference_geo_required: 'account',
+    ip_not_in_allowed_range: 'account',
+    organization_on_hold: 'account',
+    organization_type_not_supported: 'account',
+    storage_not_approved: 'account',
+    user_profile_not_found: 'account',
+    workspace_human_review_disabled: 'account',
+    request_body_timeout: 'passes',
+    document_text_limit_exceeded: 'overflow',
+    request_json_values_limit_exceeded: 'overflow',
+    workspace_created_incomplete: 'final',
+  } as const satisfies Partial<Record<ErrorDetails['error_code'], string>>),
+)
 
 export class ContextOverflow extends Error {
   constructor() {
@@ -39,10 +67,11 @@ function refusesThinking(error: unknown): boolean {
   return asApiError(error)?.status === 400 && wordings.test(describeFailure(error))
 }
 
-/** The API has no code for this, and gateways word it in their own ways. */
+/** A prompt that is too long has no code, and gateways word it in their own ways. */
 function isOverflow(error: unknown): boolean {
-  const status = asApiError(error)?.status
+  const { status, errorCode } = asApiError(error) ?? {}
   return (
+    CAUSE_OF_CODE.get(errorCode ?? '') === 'overflow' ||
     status === 413 ||
     (status === 400 &&
       /(prompt|input) is too long|context (window|length|limit)|too many (input )?tokens|too much media/i.test(
@@ -57,7 +86,7 @@ function isApiError(error: unknown): error is APIError {
 }
 
 /** Whether the API itself said so, rather than the connection failing. */
-export function isFromApi(error: unknown): boolean {
+export function isFromApi(error: unknown): error is APIError {
   return isApiError(error) && !(error instanceof APIConnectionError)
 }
 
@@ -78,28 +107,33 @@ export function faultOf(error: unknown): Fault | undefined {
   if (!isApiError(error)) return undefined
   // An error in the middle of a stream has only a type.
   const status = error.status ?? STATUS_OF_TYPE.get(error.type ?? '') ?? 500
-  const pause = pauseCause(error, status, detail)
+  const coded = CAUSE_OF_CODE.get(error.errorCode ?? '')
+  if (coded === 'final' || coded === 'overflow') return undefined
+  const pause = coded === 'passes' ? undefined : (coded ?? pauseCause(status, detail))
   if (pause) return { passes: false, cause: pause, detail }
-  const cause = retryCause(error, status)
+  const cause = coded ? 'server-error' : retryCause(error, status)
   return cause && { passes: true, cause, detail, retryAfterMs: askedDelay(error.headers) }
 }
 
-function pauseCause({ errorCode }: APIError, status: number, detail: string): PauseCause | undefined {
-  if (errorCode === 'enforced_spend_limit_reached') return 'spend-limit'
+function pauseCause(status: number, detail: string): PauseCause | undefined {
+  if (status === 404 && /\bworkspace\b/i.test(detail)) return 'needs-workspace'
   if (status === 401) return 'key-rejected'
   if (status === 402) return 'billing'
   if (status === 403) return 'forbidden'
   if (status !== 400) return undefined
-  // These two come as a bad request, with no code.
+  // These come as a bad request, with no code.
+  if (detail.includes(WORKSPACE_HEADER)) return 'needs-workspace'
   if (/credit balance/i.test(detail)) return 'billing'
   return /(usage|spend(ing)?) limit/i.test(detail) ? 'spend-limit' : undefined
 }
 
-function retryCause({ type, headers }: APIError, status: number): RetryCause | undefined {
+function retryCause({ type, errorCode, headers }: APIError, status: number): RetryCause | undefined {
   if (status === 429) return 'rate-limit'
   if (status === 529 || type === 'overloaded_error') return 'overloaded'
   if (headers?.get('x-should-retry') === 'false') return undefined
-  return status === 408 || status === 409 || status >= 500 ? 'server-error' : undefined
+  // A conflict with a code names something that is in the way, where a bare one is a race.
+  if (status === 409) return errorCode ? undefined : 'server-error'
+  return status === 408 || (status >= 500 && status !== 501) ? 'server-error' : undefined
 }
 
 /** `retry-after` is in seconds, or is a date. */

@@ -11,9 +11,8 @@ const reply = (id: string): HistoryEntry => ({
   content: [thinking, textBlock(' \n'), { type: 'tool_use', id, name: 'Read', input: {} }],
 })
 
-test('text that the API would reject is mended or left out', () => {
-  const [first, second, third] = toMessages([said('half \ud83d'), reply('a'), textResult('a', 'ok', '  ')], 0)
-  expect(first!.content).toEqual([textBlock('half \ufffd')])
+test('blank text, which the API would reject, is left out', () => {
+  const [, second, third] = toMessages([said('Go'), reply('a'), textResult('a', 'ok', '  ')], 0)
   expect(second!.content.map(({ type }) => type)).toEqual(['thinking', 'tool_use'])
   expect(third!.content).toMatchObject([{ content: [textBlock('(no output)')] }])
 })

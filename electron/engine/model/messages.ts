@@ -23,11 +23,8 @@ export function isThinking({ type }: ReplyBlock): boolean {
   return type === 'thinking' || type === 'redacted_thinking'
 }
 
-/** The API rejects half a surrogate pair, and would go on rejecting it in every later request. */
 function sendable(content: readonly Content[]): Content[] {
-  return content
-    .filter((block) => !isBlank(block))
-    .map((block) => (block.type === 'text' ? textBlock(block.text.toWellFormed()) : block))
+  return content.filter((block) => !isBlank(block))
 }
 
 function toResultBlock({ callId, status, content }: ResultEntry): Block {

@@ -83,4 +83,7 @@ CREATE TRIGGER beforeDeletingImport BEFORE DELETE ON sessions WHEN old.source !=
     SELECT key, (SELECT agentId FROM requests copy WHERE copy.key = counted.key AND isCopy ORDER BY id LIMIT 1)
     FROM requests counted WHERE NOT isCopy AND agentId IN (SELECT id FROM agents WHERE sessionId = old.id));
 END;
+
+CREATE TABLE keyWorkspaces (digest TEXT PRIMARY KEY, workspace TEXT NOT NULL) STRICT, WITHOUT ROWID;
+CREATE TABLE retryAfters (digest TEXT PRIMARY KEY, cause TEXT NOT NULL, until INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 `

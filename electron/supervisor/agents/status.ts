@@ -43,7 +43,11 @@ function untilWhen({ cause, at }: Retry): string {
 /** The one place that says what state an agent is in. Only an agent with a live run can be working. */
 export function statusOf(situation: Situation): Status {
   const { agent, items, children, run } = situation
-  const request = items.find((item) => item.kind !== 'denial' && !run?.reconsidering.has(item.id))
+  // A connection that was lost mostly comes back, so a script that waits for the session goes on waiting.
+  const request = items.find(
+    (item) =>
+      item.kind !== 'denial' && pauseOf(item)?.cause !== 'unreachable' && !run?.reconsidering.has(item.id),
+  )
   if (request) return status('needs-input', requesting(request, agent.cwd))
   if (agent.phase === 'active') return whileActive(situation)
   if (agent.phase === 'waiting') return waitingFor(children.filter(isRunning).length)

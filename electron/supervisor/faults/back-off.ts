@@ -1,18 +1,21 @@
+import { WORKSPACE_HEADER } from '#shared/api-headers'
 import type { Fault, PassingFault, Retry } from '#shared/faults'
 import type { AgentId } from '#shared/ids'
 import type { Endpoint, RequestReport } from '../../engine/host'
 import type { Store } from '../../store/store'
 import type { Hold, Run, Runs } from '../agents/runs'
-import type { Credentials } from '../credentials'
+import { hostOf, type Credentials } from '../credentials'
+import { Alerts } from './alerts'
 import { Outage, type Pass } from './outage'
 
-/** An address that has never answered is more often mistyped than down. */
-const MAX_TRIES_OF_NEW_ADDRESS = 5
+/** With the waits between them, these take some seven seconds, which a change of network does not. */
+const TRIES_BEFORE_ALERT = 5
 const MAX_BILLED_BREAKS = 10
 
-/** What the API limits, and so what fails together: one account's use of one model at one address. */
+/** What fails together: one account's use of one model at one address, through one network. */
 export interface Route extends Endpoint {
   modelId: string
+  network: string
 }
 
 interface Dependencies {
@@ -29,11 +32,15 @@ export class BackOff {
   readonly #suspects = new Map<string, AgentId>()
   readonly #ownOutages = new WeakMap<Run, Outage>()
   readonly #billedBreaks = new WeakMap<Run, number>()
-  readonly #answered = new Set<Endpoint['baseUrl']>()
+  readonly #answered = new Set<string>()
+  readonly #alerts: Alerts
   readonly #waiting = new Map<AgentId, Set<AbortController>>()
 
   constructor(deps: Dependencies) {
     this.#deps = deps
+    this.#alerts = new Alerts(deps.store).on('allowed', () => {
+      for (const outage of this.#outages.values()) if (outage.retry.cause === 'unreachable') outage.hurry()
+    })
     // Another model or another key is another route, which may be open.
     deps.store.on('change', ({ agentId }) => {
       if (agentId) this.#rouse(agentId)
@@ -44,6 +51,7 @@ export class BackOff {
   }
 
   admits(run: Run, route: Route, pass: Pass | undefined): boolean {
+    if (!pass) this.#recall(route)
     return this.#outageFor(run, route)?.honours(pass) ?? true
   }
 
@@ -76,12 +84,46 @@ export class BackOff {
   /** Learns from how a request ended. Gives its fault, which no longer passes if waiting has proved futile. */
   record(run: Run, route: Route, pass: Pass | undefined, report: RequestReport): Fault | undefined {
     const { fault, usage } = report
-    if (usage || (fault && fault.cause !== 'unreachable')) this.#answered.add(route.baseUrl)
+    if (wasAnswered(report)) this.#answered.add(pathOf(route))
     if (!fault && usage && !run.signal.aborted) this.#succeeded(run, route, pass)
     if (!fault?.passes) return fault
-    const lasting = this.#asLasting(run, route, fault, usage !== null)
+    const lasting = this.#asLasting(run, fault, usage !== null)
     if (!lasting) this.#failed(run, route, pass, fault)
     return lasting ?? fault
+  }
+
+  /** Stores what must outlast this supervisor, once `record` has seen the report. It may be repeated. */
+  save(run: Run, route: Route, pass: Pass | undefined, report: RequestReport): void {
+    const { accounts } = this.#deps.store
+    const { fault } = report
+    // The outage is over, whatever a clock that was set back says.
+    if (pass && !this.#outages.has(keyOf(route))) accounts.clearRetryAfter(limitOf(route))
+    if (wasAnswered(report)) this.answered(run, route)
+    if (!fault?.passes) return
+    const { cause, detail, retryAfterMs = 0 } = fault
+    if (retryAfterMs > 0) {
+      accounts.setRetryAfter(limitOf(route), { cause, until: Math.ceil(Date.now() + retryAfterMs) })
+    }
+    const tries = this.#outages.get(keyOf(route))?.failures ?? 0
+    if (cause !== 'unreachable' || tries < TRIES_BEFORE_ALERT || run.signal.aborted) return
+    const alert = this.#hasEverAnswered(run, route) ? 'unreachable' : 'bad-address'
+    this.#alerts.raise(run.agent, pathOf(route), alert, `${hostOf(route.baseUrl)}: ${detail}`)
+  }
+
+  answered(run: Run, route: Route): void {
+    this.#alerts.clear(run.agent.sessionId, pathOf(route))
+  }
+
+  /** Takes up a wait that the API asked of an earlier supervisor, or of a session on another network. */
+  #recall(route: Route): void {
+    if (this.#outages.has(keyOf(route))) return
+    const asked = this.#deps.store.accounts.retryAfterOf(limitOf(route))
+    if (!asked) return
+    const retryAfterMs = asked.until - Date.now()
+    this.#outages.set(
+      keyOf(route),
+      new Outage({ passes: true, cause: asked.cause, detail: '', retryAfterMs }),
+    )
   }
 
   #succeeded(run: Run, route: Route, pass: Pass | undefined): void {
@@ -107,23 +149,18 @@ export class BackOff {
     else this.#outages.set(key, new Outage(fault))
   }
 
-  #asLasting(run: Run, route: Route, fault: PassingFault, isBilled: boolean): Fault | undefined {
-    const { cause, detail } = fault
-    if (cause === 'unreachable' && this.#isBadAddress(run, route)) {
-      const host = URL.parse(route.baseUrl ?? '')?.host
-      return { passes: false, cause: 'bad-address', detail: host ? `${host}: ${detail}` : detail }
-    }
+  #asLasting(run: Run, fault: PassingFault, isBilled: boolean): Fault | undefined {
+    const { detail } = fault
     if (!isBilled || !mayBeOwn(fault)) return undefined
     const breaks = (this.#billedBreaks.get(run) ?? 0) + 1
     this.#billedBreaks.set(run, breaks % MAX_BILLED_BREAKS)
     return breaks === MAX_BILLED_BREAKS ? { passes: false, cause: 'keeps-breaking', detail } : undefined
   }
 
-  #isBadAddress(run: Run, route: Route): boolean {
-    const tries = (this.#outages.get(keyOf(route))?.failures ?? 0) + 1
-    if (route.baseUrl === null || tries < MAX_TRIES_OF_NEW_ADDRESS) return false
+  /** An address that has never answered is more often mistyped, or behind a proxy, than down. */
+  #hasEverAnswered(run: Run, route: Route): boolean {
     const agents = this.#deps.store.agents.inSession(run.agent.sessionId)
-    return !this.#answered.has(route.baseUrl) && agents.every(({ usage }) => usage.outputTokens === 0)
+    return this.#answered.has(pathOf(route)) || agents.some(({ usage }) => usage.outputTokens > 0)
   }
 
   #outageFor(run: Run, route: Route): Outage | undefined {
@@ -135,8 +172,21 @@ export class BackOff {
   }
 }
 
-function keyOf({ baseUrl, apiKey, modelId }: Route): string {
-  return `${baseUrl ?? ''} ${apiKey} ${modelId}`
+function keyOf(route: Route): string {
+  return `${limitOf(route)} ${route.network}`
+}
+
+/** What the API counts against one limit. */
+function limitOf({ baseUrl, apiKey, headers, modelId }: Route): string {
+  return `${baseUrl ?? ''} ${apiKey} ${headers[WORKSPACE_HEADER] ?? ''} ${modelId}`
+}
+
+function pathOf({ baseUrl, network }: Route): string {
+  return `${baseUrl ?? ''} ${network}`
+}
+
+function wasAnswered({ usage, fault }: RequestReport): boolean {
+  return Boolean(usage) || (fault !== undefined && fault.cause !== 'unreachable')
 }
 
 function mayBeOwn({ cause }: PassingFault): boolean {

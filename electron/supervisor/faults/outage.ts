@@ -69,6 +69,12 @@ export class Outage extends EventEmitter<{ change: [] }> {
     else if (asked > Math.max(0, this.#remainingMs())) this.#closeFor(asked, fault.cause)
   }
 
+  /** Ends the present wait. */
+  hurry(): void {
+    this.#until = { clock: 0, uptime: 0 }
+    if (this.#width === 0) this.#tick()
+  }
+
   #close({ cause, retryAfterMs = 0 }: PassingFault): void {
     const backOff = Math.min(FIRST_DELAY_MS * 2 ** this.failures++, LONGEST_DELAY_MS)
     this.#closeFor(Math.max(retryAfterMs, backOff * (1 - Math.random() / 4)), cause)

@@ -1,7 +1,9 @@
 import { EventEmitter, once } from 'node:events'
-import { PAUSE_REMEDIES, PAUSE_TITLES, pauseOf, type Pause } from '#shared/faults'
+import { isDeepStrictEqual } from 'node:util'
+import { keepsTrying, PAUSE_REMEDIES, PAUSE_TITLES, pauseOf, type Pause } from '#shared/faults'
 import type { ItemId, SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
+import type { Endpoint } from '../../engine/host'
 import type { Store } from '../../store/store'
 import type { AgentRef } from '../../store/table'
 import type { Run, Runs } from '../agents/runs'
@@ -15,8 +17,18 @@ interface Dependencies {
 
 interface Paused {
   item: Item
-  /** The key that was refused. It is not stored, so after a restart any key that arrives is worth a try. */
-  apiKey?: string
+  /** The key and headers that were refused. They are not stored, so after a restart any are worth a try. */
+  endpoint?: Endpoint
+}
+
+export function openFaultItem(store: Store, agent: AgentRef, { cause, detail }: Omit<Pause, 'limit'>): Item {
+  return store.items.open(agent, {
+    kind: 'budget',
+    callId: '',
+    tool: '',
+    input: { limit: 'api', cause, detail } satisfies Pause,
+    reason: `${PAUSE_TITLES[cause]} (${detail}). ${PAUSE_REMEDIES[cause]}`,
+  })
 }
 
 /**
@@ -32,12 +44,14 @@ export class Pauses extends EventEmitter<{ lifted: [] }> {
     this.setMaxListeners(0)
     this.#deps = deps
     const { store, credentials } = deps
-    for (const item of store.items.allOpen().filter(pauseOf)) this.#paused.set(item.sessionId, { item })
+    for (const item of store.items.allOpen()) {
+      if (pauseOf(item) && !keepsTrying(item)) this.#paused.set(item.sessionId, { item })
+    }
     store.on('change', ({ sessionId, itemId }) => {
       if (itemId) this.#review(sessionId, itemId)
     })
     credentials.on('change', () => {
-      this.#resume(({ item, apiKey }) => this.#keyOf(item.sessionId) !== apiKey)
+      this.#resume(({ item, endpoint }) => !this.#stillUses(item.sessionId, endpoint))
     })
     // This supervisor may have a key that the last one lacked.
     this.#resume(({ item }) => pauseOf(item)?.cause === 'no-key')
@@ -52,19 +66,13 @@ export class Pauses extends EventEmitter<{ lifted: [] }> {
     return this.#deps.runs.holding(run, hold, once(this, 'lifted', { signal: run.signal }))
   }
 
-  open(agent: AgentRef, apiKey: string | undefined, { cause, detail }: Omit<Pause, 'limit'>): void {
+  open(agent: AgentRef, endpoint: Endpoint | undefined, pause: Omit<Pause, 'limit'>): void {
     const { store } = this.#deps
     const { sessionId } = agent
     // The key may have been replaced while the request was under way.
-    if (this.#paused.has(sessionId) || this.#keyOf(sessionId) !== apiKey) return
-    const item = store.items.open(agent, {
-      kind: 'budget',
-      callId: '',
-      tool: '',
-      input: { limit: 'api', cause, detail } satisfies Pause,
-      reason: `${PAUSE_TITLES[cause]} (${detail}). ${PAUSE_REMEDIES[cause]}`,
-    })
-    store.afterCommit(() => this.#paused.set(sessionId, { item, apiKey }))
+    if (this.#paused.has(sessionId) || !this.#stillUses(sessionId, endpoint)) return
+    const item = openFaultItem(store, agent, pause)
+    store.afterCommit(() => this.#paused.set(sessionId, { item, endpoint }))
   }
 
   #review(sessionId: SessionId, itemId: ItemId): void {
@@ -91,7 +99,8 @@ export class Pauses extends EventEmitter<{ lifted: [] }> {
     })
   }
 
-  #keyOf(id: SessionId): string | undefined {
-    return this.#deps.credentials.endpointOf(this.#deps.store.sessions.get(id))?.apiKey
+  #stillUses(id: SessionId, endpoint: Endpoint | undefined): boolean {
+    const now = this.#deps.credentials.endpointOf(this.#deps.store.sessions.get(id))
+    return now?.apiKey === endpoint?.apiKey && isDeepStrictEqual(now?.headers, endpoint?.headers)
   }
 }

@@ -1,27 +1,40 @@
+import { homedir } from 'node:os'
 import { TreelineError } from '#shared/errors'
-import { checkKeyText } from '../credentials'
+import type { KeyCheck } from '#shared/protocol'
 import type { Parts } from '../parts'
 import type { Handlers } from './router'
 
 type KeyCommand = 'key.save' | 'key.check' | 'key.offer'
 
-export function keyCommands({ store, credentials, pool, app }: Parts): Handlers<KeyCommand> {
+export function keyCommands({ store, credentials, sessions, pool, app }: Parts): Handlers<KeyCommand> {
   return {
-    'key.save': async ({ key }) => {
-      checkKeyText(key)
-      await credentials.findDefault()
-      const { outcome, detail } = await pool.anyWorker.tryKey({ apiKey: key, baseUrl: credentials.baseUrl })
-      if (outcome === 'rejected') throw new TreelineError('invalid', `The API rejected this key: ${detail}`)
-      await credentials.save(key, (id) => store.sessions.get(id))
+    'key.save': async ({ key, workspace, unchecked }) => {
+      const endpoint = await credentials.forTyped(key, workspace)
+      if (!unchecked) {
+        const surroundings = await sessions.surroundings({ cwd: homedir() }, undefined)
+        requireUsable(await pool.anyWorker.tryKey(endpoint, surroundings))
+      }
+      await credentials.save(key, workspace, (id) => store.sessions.get(id))
       return app()
     },
-    'key.check': async ({ env }) => {
+    'key.check': async ({ env, cwd = homedir() }) => {
       const found = await credentials.forNewSession(env)
-      return found ? { source: found.source, ...(await pool.anyWorker.tryKey(found.endpoint)) } : null
+      if (!found) return null
+      const surroundings = await sessions.surroundings({ cwd }, env)
+      return { source: found.source, ...(await pool.anyWorker.tryKey(found.endpoint, surroundings)) }
     },
     'key.offer': ({ env }) => {
       credentials.offer(env)
       return app()
     },
+  }
+}
+
+/** A gateway that lists no models can never confirm a key, so that is no reason to refuse one. */
+function requireUsable({ outcome, detail, baseUrl }: Omit<KeyCheck, 'source'>): void {
+  if (outcome === 'rejected') throw new TreelineError('invalid', `The API rejected this key: ${detail}`)
+  if (outcome === 'needs-workspace') throw new TreelineError('needs-workspace', detail)
+  if (outcome === 'unreachable' || outcome === 'unavailable') {
+    throw new TreelineError('unchecked', `${baseUrl}: ${detail}`)
   }
 }

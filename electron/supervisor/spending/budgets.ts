@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events'
+import { keepsTrying } from '#shared/faults'
 import type { SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { plural } from '#shared/text'
@@ -128,7 +129,9 @@ export class Budgets extends EventEmitter<{ change: [] }> {
   }
 
   #openItem(id: SessionId): Item | undefined {
-    return this.#deps.store.items.openInSession(id).find(({ kind }) => kind === 'budget')
+    return this.#deps.store.items
+      .openInSession(id)
+      .find((item) => item.kind === 'budget' && !keepsTrying(item))
   }
 
   #ask(sessionId: SessionId, reached: Reached | undefined): Item | undefined {

@@ -41,6 +41,9 @@ export function workerServices(parts: Parts): SupervisorApi {
     expectsWakeUp: (ref) => lifecycle.expectsWakeUp(runs.current(ref).agent.id),
 
     beginRequest: (ref, wish) => requests.begin(runs.current(ref), wish),
+    responded(_ref, ticketId) {
+      requests.responded(ticketId)
+    },
     stream(ref, delta) {
       runs.stream(runs.current(ref), delta)
     },

@@ -15,8 +15,25 @@ export const faults = {
     'Claude Console에서 크레딧을 추가하거나 결제 정보를 수정한 뒤 재개하세요.',
   'Raise the limit in the Claude Console or wait until it resets, then resume.':
     'Claude Console에서 한도를 높이거나 한도가 초기화된 뒤 재개하세요.',
-  'Check the connection and ANTHROPIC_BASE_URL, then resume.':
-    '연결과 ANTHROPIC_BASE_URL을 확인한 뒤 재개하세요.',
+  'The key needs a workspace': '키에 워크스페이스가 필요합니다',
+  'The account may not make requests': '이 계정으로는 요청할 수 없습니다',
+  'The API cannot be reached': 'API에 연결할 수 없습니다',
+  'Give the workspace in the window, or resume from a shell whose ANTHROPIC_CUSTOM_HEADERS has anthropic-workspace-id.':
+    '창에서 워크스페이스를 입력하거나, ANTHROPIC_CUSTOM_HEADERS에 anthropic-workspace-id가 설정된 셸에서 재개하세요.',
+  'An admin of the organisation has to mend this. Then resume, or save another key.':
+    '조직 관리자가 해결해야 합니다. 해결된 뒤 재개하거나 다른 키를 저장하세요.',
+  'Treeline keeps trying. Check the connection, ANTHROPIC_BASE_URL, HTTPS_PROXY and NODE_EXTRA_CA_CERTS.':
+    'Treeline이 계속 시도합니다. 연결, ANTHROPIC_BASE_URL, HTTPS_PROXY, NODE_EXTRA_CA_CERTS를 확인하세요.',
+  'Treeline keeps trying, and goes on by itself. Check the connection and any proxy.':
+    'Treeline이 계속 시도하며, 연결되면 자동으로 이어집니다. 연결과 프록시를 확인하세요.',
+  'Try now': '지금 시도',
+  'Give the workspace': '워크스페이스 입력',
+  'Workspace ID': '워크스페이스 ID',
+  'Leave empty to keep the present key': '현재 키를 유지하려면 비워 두세요',
+  'This key needs a workspace. Its ID is in the Claude Console, under Settings, Workspaces.':
+    '이 키에는 워크스페이스가 필요합니다. ID는 Claude Console의 Settings, Workspaces에서 확인할 수 있습니다.',
+  'The key could not be checked, so it was not saved.': '키를 확인할 수 없어 저장하지 않았습니다.',
+  'Save without checking': '확인 없이 저장',
   'Each try is billed. Check the connection and any proxy, then resume.':
     '시도할 때마다 요금이 청구됩니다. 연결과 프록시를 확인한 뒤 재개하세요.',
   'The data folder’s disk is full or failing. Free some space to go on':
