@@ -76,7 +76,8 @@ export interface SearchHit {
   agentType: string
   /** The entry to jump to: `transcript.read` with `before: seq + 1` ends on it. */
   seq: number
-  kind: Entry['kind']
+  /** `title` stands for a session that matches by its title, and has no entry among the hits. */
+  kind: Entry['kind'] | 'title'
   at: number
   /** Plain text on one line. */
   snippet: string
@@ -137,10 +138,10 @@ export const ARCHIVE_QUERIES = {
     limit: z.number().int().positive().max(500).default(50),
   }),
   'archive.facets': z.object({}),
-  /** Entries that hold every word and "quoted phrase", newest first. For more, raise the limit. */
+  /** Titles, then entries, that hold every word and "quoted phrase", newest first. For more, raise the limit. */
   'archive.search': z.object({
     query,
-    /** Only sessions that meet it. */
+    /** Only sessions that meet it. `from` and `to` apply to each entry's own time. */
     filter: filterSchema.default({}),
     limit: z.number().int().positive().max(1000).default(50),
   }),

@@ -2,7 +2,7 @@ import * as fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
 import type { SessionId } from '#shared/ids'
 import { findRanges } from '#shared/search-text'
-import { notice } from '#shared/transcript'
+import { notice, textBlock, textResult } from '#shared/transcript'
 import { newAgent } from '../supervisor/agents/new-agent'
 import { Database } from './database'
 import { Store } from './store'
@@ -96,6 +96,51 @@ test('a filter narrows a search, and a deleted session’s words do not pass to 
   add('c', 'fresh')
   expect(store.search.find('secret', {}, 10)).toEqual([])
   expect([marked('shared'), marked('fresh')]).toEqual([['Shared'], ['fresh']])
+})
+
+test('a title is found unless an entry shows its session, and dates apply to each entry', () => {
+  const { store, add } = archive()
+  const { leadId } = store.sessions.get(add('Résumé of the cart', 'Nothing here'))
+  add('Cart', 'The cart is full')
+  const found = (query: string, filter = {}, limit = 10) =>
+    store.search.find(query, filter, limit).map(({ kind, snippet }) => `${kind}: ${snippet}`)
+  expect(found('CART')).toEqual(['title: Résumé of the cart', 'notice: The cart is full'])
+  expect([found('cart resum'), found('"resum"'), found('art')]).toEqual([
+    ['title: Résumé of the cart'],
+    [],
+    [],
+  ])
+  expect(found('cart', { project: '/Cart' })).toHaveLength(1)
+  expect(found('cart', {}, 1)).toHaveLength(1)
+
+  store.transcripts.append(
+    store.agents.get(leadId),
+    [10, 20, 30].map((at) => ({ ...notice('info', `Dated ${at}`), at })),
+  )
+  while (store.search.indexSome());
+  expect(found('dated', { from: 15, to: 25 })).toEqual(['notice: Dated 20'])
+})
+
+test('a snippet has none of the tags that wrap text for the model, and all of the user’s', () => {
+  const { store, add } = archive()
+  const lead = store.agents.get(store.sessions.get(add('a')).leadId)
+  const wrapped =
+    '<task-notification><summary>Digger done</summary><result>Found gold</result></task-notification>'
+  store.transcripts.append(lead, [
+    { kind: 'message', origin: 'report', content: [textBlock(wrapped)], display: 'Found gold' },
+    { kind: 'message', origin: 'user', content: [textBlock('Parse <result>silver</result>')] },
+    {
+      kind: 'reply',
+      content: [{ type: 'tool_use', id: 'c', name: 'Read', input: {} }],
+      model: 'm',
+      stopReason: null,
+    },
+    textResult('c', 'error', '<tool_use_error>No copper</tool_use_error>'),
+  ])
+  while (store.search.indexSome());
+  expect(
+    ['gold', 'digger', 'silver', 'copper'].map((word) => store.search.find(word, {}, 1)[0]?.snippet),
+  ).toEqual(['Found gold', 'Digger done Found gold', 'Parse <result>silver</result>', 'No copper'])
 })
 
 test('find within a transcript takes its text literally, inside words too', () => {

@@ -3,8 +3,8 @@ import type { SessionId } from '#shared/ids'
 import type { EntryBody } from '#shared/transcript'
 import { entryText } from '../archive/search/entry-text'
 import { snippetOf } from '../archive/search/snippet'
-import { parseQuery, searchTerms } from '../archive/search/terms'
-import { conditionOf } from './archive-filter'
+import { parseQuery, searchTerms, type Query } from '../archive/search/terms'
+import { conditionOf, LAST_ACTIVE } from './archive-filter'
 import { Table } from './table'
 
 const COMMON_ENTRIES = 5000
@@ -65,10 +65,46 @@ export class SearchTable extends Table {
     )
   }
 
-  /** The entries that match and were stored last, which the index gives without ranking all the others. */
+  /** Sessions that match by their title alone come first. */
   find(typed: string, filter: ArchiveFilter, limit: number): SearchHit[] {
     const query = parseQuery(typed)
     if (!query) return []
+    const titles = this.#findTitles(query, filter, limit)
+    const entries = this.#findEntries(query, filter, limit)
+    // Each title takes an entry's place, which may have been all that showed another of these sessions.
+    for (let room = entries.length; ; room--) {
+      const shown = new Set(entries.slice(0, room).map(({ sessionId }) => sessionId))
+      const missing = titles.filter(({ sessionId }) => !shown.has(sessionId))
+      if (missing.length + room <= limit) return [...missing, ...entries.slice(0, room)]
+    }
+  }
+
+  /** Titles change and are short, so they are read and not indexed. */
+  #findTitles(query: Query, filter: ArchiveFilter, limit: number): SearchHit[] {
+    const { sql, params } = conditionOf(filter)
+    return this.db
+      .all<Pick<SearchHit, 'sessionId' | 'sessionTitle' | 'agentId' | 'agentType' | 'at'>>(
+        `SELECT sessionId, title sessionTitle, leadId agentId, ${LAST_ACTIVE} at,
+          (SELECT type FROM agents WHERE id = leadId) agentType
+        FROM sessions CROSS JOIN filings ON sessionId = id
+        WHERE (title LIKE ? OR length(title) != octet_length(title)) AND ${sql} ORDER BY at DESC`,
+        `%${query.longestWord}%`,
+        ...params,
+      )
+      .values()
+      .filter(({ sessionTitle }) => query.matches(sessionTitle))
+      .take(limit)
+      .map((place): SearchHit => ({
+        ...place,
+        seq: 1,
+        kind: 'title',
+        ...snippetOf(place.sessionTitle, query.pattern),
+      }))
+      .toArray()
+  }
+
+  /** Those that were stored last, which the index gives without ranking all the others. */
+  #findEntries(query: Query, filter: ArchiveFilter, limit: number): SearchHit[] {
     const { expression, openEnd } = query
     const ids = new Set(this.#match(expression, filter, limit))
     if (ids.size < limit && openEnd && !this.#isCommon(openEnd)) {
@@ -83,7 +119,9 @@ export class SearchTable extends Table {
       )
       .map(({ body, ...place }) => {
         const entry = JSON.parse(body) as EntryBody
-        return { ...place, kind: entry.kind, ...snippetOf(entryText(entry), query.pattern) }
+        const shown = entry.kind === 'message' ? entry.display : undefined
+        const text = shown !== undefined && query.matches(shown) ? shown : entryText(entry)
+        return { ...place, kind: entry.kind, ...snippetOf(text, query.pattern) }
       })
   }
 
@@ -95,11 +133,15 @@ export class SearchTable extends Table {
     )
   }
 
-  #match(expression: string, filter: ArchiveFilter, limit: number): number[] {
-    const { sql, params } = conditionOf(filter)
-    const agents = `SELECT id FROM agents WHERE sessionId IN (SELECT sessionId FROM filings WHERE ${sql})`
-    const inFilter =
-      params.length > 0 ? `(SELECT agentId FROM entries WHERE id = search.rowid) IN (${agents})` : 'TRUE'
+  #match(expression: string, { from, to, ...filter }: ArchiveFilter, limit: number): number[] {
+    const session = conditionOf(filter)
+    const agents = `SELECT id FROM agents WHERE sessionId IN (SELECT sessionId FROM filings WHERE ${session.sql})`
+    const inSession = session.params.length > 0 ? `+agentId IN (${agents})` : 'TRUE'
+    const isFiltered = session.params.length > 0 || (from ?? to) !== undefined
+    const inFilter = isFiltered
+      ? `EXISTS (SELECT 1 FROM entries WHERE id = search.rowid AND at BETWEEN ? AND ? AND ${inSession})`
+      : 'TRUE'
+    const params = isFiltered ? [from ?? -Infinity, to ?? Infinity, ...session.params] : []
     return this.db
       .all<{ id: number }>(
         `SELECT rowid id FROM search WHERE search MATCH ? AND ${inFilter} ORDER BY rowid DESC LIMIT ?`,

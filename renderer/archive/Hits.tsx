@@ -11,6 +11,7 @@ import type { Search } from './use-search'
 import './hits.css'
 
 const KINDS: Partial<Record<SearchHit['kind'], string>> = {
+  title: t('Title'),
   message: t('Message'),
   reply: t('Reply'),
   result: t('Tool result'),
@@ -29,7 +30,7 @@ export function Hits({ search: { query, hits, fault, isCut, showMore } }: { sear
   if (hits.length === 0) {
     return (
       <EmptyState icon={SearchX} title={t('Nothing found')}>
-        {t('No message holds every word of “{{query}}”.', { query })}
+        {t('No message or title holds every word of “{{query}}”.', { query })}
       </EmptyState>
     )
   }
@@ -68,7 +69,10 @@ export function Hits({ search: { query, hits, fault, isCut, showMore } }: { sear
 
 const Hit = memo(function Hit({ hit, startsSession }: { hit: SearchHit; startsSession: boolean }): ReactNode {
   const { sessionId, agentId, seq, snippet, highlights } = hit
-  const isShown = useNavigation(({ visit, sought }) => visit?.agentId === agentId && sought?.seq === seq)
+  const isTitle = hit.kind === 'title'
+  const isShown = useNavigation(
+    ({ visit, sought }) => visit?.agentId === agentId && (isTitle || sought?.seq === seq),
+  )
   const words = highlights.map((range) => snippet.slice(...range))
   return (
     <li>
@@ -83,7 +87,7 @@ const Hit = memo(function Hit({ hit, startsSession }: { hit: SearchHit; startsSe
         data-row
         aria-current={isShown}
         onClick={() => {
-          visitAgent(sessionId, agentId, { seq, words })
+          visitAgent(sessionId, agentId, isTitle ? undefined : { seq, words })
         }}
       >
         <span className="truncate">

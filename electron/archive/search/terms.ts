@@ -38,6 +38,10 @@ export interface Query {
   openEnd: string | undefined
   /** Finds the query's parts in folded text. */
   pattern: RegExp
+  /** Its longest run of ASCII letters and digits, which any ASCII text that matches must hold. */
+  longestWord: string
+  /** For a text that is not in the index. */
+  matches: (text: string) => boolean
 }
 
 /** Undefined if there is nothing to look for. Only letters and digits reach SQLite, so no query is an error. */
@@ -49,7 +53,14 @@ export function parseQuery(typed: string): Query | undefined {
   if (last === undefined) return undefined
   const mayGoOn = last.length >= MIN_PREFIX && !ENDS_UNSPACED.test(last) && !/["”]\s*$/.test(typed)
   const patterns = parts.toSorted((a, b) => b.length - a.length).map(patternOf)
+  const each = parts.map((part, index) => {
+    const isWhole = /[a-z0-9]$/.test(part) && !(mayGoOn && index === parts.length - 1)
+    return new RegExp(patternOf(part) + (isWhole ? '(?![a-z0-9])' : ''), 'u')
+  })
+  const words = parts.join(' ').match(/[a-z0-9]+/g) ?? []
   return {
+    longestWord: words.reduce((longest, word) => (word.length > longest.length ? word : longest), ''),
+    matches: (text) => each.every((pattern) => pattern.test(fold(text))),
     expression: parts.map(phraseOf).join(' '),
     openEnd: mayGoOn ? phraseOf(last) : undefined,
     pattern: new RegExp(patterns.join('|'), 'gu'),

@@ -26,7 +26,7 @@ export function addArchiveCommands(program: Command, supervisor: Supervisor): vo
 
   program
     .command('search')
-    .description('search every transcript, newest first')
+    .description('search every title and transcript, newest first')
     .argument('<query...>', 'words, and "phrases" in double quotes')
     .option('--limit <count>', 'the most results to show, up to 1000', countUpTo(1000), 50)
     .addHelpText('after', examples('search rate limit', `search '"connection reset" retry.ts'`))

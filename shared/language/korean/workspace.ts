@@ -144,7 +144,8 @@ export const workspace = {
   'The search failed': '검색하지 못했습니다',
   'Searching…': '검색 중…',
   'Nothing found': '검색 결과 없음',
-  'No message holds every word of “{{query}}”.': '“{{query}}”의 단어를 모두 포함한 메시지가 없습니다.',
+  'No message or title holds every word of “{{query}}”.':
+    '“{{query}}”의 단어를 모두 포함한 메시지나 제목이 없습니다.',
   'The newest {{count}} results': '최신 결과 {{count}}개',
   '{{count}} results': '결과 {{count}}개',
   'Search results': '검색 결과',
