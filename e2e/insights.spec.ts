@@ -1,4 +1,5 @@
 import { expect, type Locator, type Page } from '@playwright/test'
+import { dayOf } from '#shared/days'
 import { BUILT_IN_MODELS } from '#shared/models'
 import { jsonl, reply, user } from '#testing/claude-files'
 import { call, calls, say } from '../electron/demo/script'
@@ -42,6 +43,23 @@ test('usage follows spending, never shows an unknown price as zero, and leads to
   await button(page, 'Figures by day').click()
   await expect(rowsOf(page, 'By day')).toHaveText([/\+ unknown$/, /\$0\.50$/])
   await expectAccessible(page)
+
+  const bar = page.getByRole('group', { name: 'By day' }).getByRole('button', { name: /\$0\.50/ })
+  await bar.click()
+  await expect(rowsOf(page, 'Costliest sessions')).toHaveText([/^An old question/])
+  await page.keyboard.press('ArrowRight')
+  await page.keyboard.press('Enter')
+  await expect(page.getByText('Nothing was spent on this day')).toBeVisible()
+  await bar.click()
+  await expect(rowsOf(page, 'Costliest sessions')).toHaveCount(1)
+  await pick(page.getByLabel('Period'), 'Between dates')
+  await expect(page.getByLabel('First day')).toHaveValue(dayOf(Date.now() - 10 * DAY))
+  await page.getByLabel('First day').fill(dayOf(Date.now()))
+  await expect(page.getByText('The first day is after the last.')).toBeVisible()
+  await page.getByLabel('Last day').fill(dayOf(Date.now()))
+  await expect(rowsOf(page, 'Costliest sessions')).toHaveText([/^Survey the code/])
+  await pick(page.getByLabel('Period'), 'Yesterday')
+  await expect(page.getByText('Nothing was spent on this day')).toBeVisible()
 
   await pick(page.getByLabel('Period'), 'Last 7 days')
   await expect(rowsOf(page, 'Costliest sessions')).toHaveText([/^Survey the code/])

@@ -66,9 +66,14 @@ export interface Inspection {
 
 const target = z.object({ id: z.string().min(1) })
 
+const day = z.iso.date('A day is written YYYY-MM-DD.').optional()
+
 export const INSIGHT_QUERIES = {
+  /** Local days, both ends included. A missing end follows from `days`, which is 30 and ends today unless given. */
   'usage.report': z.object({
-    days: z.number().int().min(1).max(MAX_USAGE_DAYS).default(30),
+    since: day,
+    until: day,
+    days: z.number().int().min(1).max(MAX_USAGE_DAYS).optional(),
     source: z.enum(USAGE_SOURCES).optional(),
   }),
   /** What Treeline's own sessions have spent since a time. */

@@ -170,8 +170,8 @@ const COMMANDS = {
     .refine(({ text, attachments }) => text.trim() !== '' || attachments.length > 0, EMPTY_PROMPT),
   'agents.interrupt': target,
   'agents.stop': target,
-  /** For an imported agent it starts a new session, with `env`, and answers with its lead. */
-  'agents.retry': z.object({ id, env }),
+  /** For an imported agent it starts a new session, with `env` and in `cwd` if given, and answers with its lead. */
+  'agents.retry': z.object({ id, env, cwd: z.string().min(1, 'The path is empty.').optional() }),
   'agents.background': target,
   'team.addTask': newTaskSchema.extend({ id }),
   'team.updateTask': taskChangeSchema.extend({ id }),

@@ -51,6 +51,11 @@ export interface Totals extends Usage {
 
 export const NO_TOTALS: Totals = { ...NO_USAGE, requests: 0, knownCostUsd: 0 }
 
+/** A model that only advised in another's requests has tokens, but no request of its own. */
+export function isUsed(totals: Totals): boolean {
+  return totals.requests > 0 || allTokens(totals) > 0
+}
+
 export function addTotals(a: Totals, b: Totals): Totals {
   return {
     ...addUsage(a, b),

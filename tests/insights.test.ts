@@ -36,6 +36,23 @@ test('usage adds up by local day, project, model and type, and outlives a delete
     { key: dateOf(midnight), requests: 1, imported: { requests: 1 } },
     { requests: 0 },
   ])
+  const first = dateOf(midnight - 1)
+  expect(await json(treeline, 'usage', '--since', first, '--until', first.replaceAll('-', ''))).toMatchObject(
+    {
+      ...{ days: 1, since: first, until: first },
+      total: { requests: 1 },
+    },
+  )
+  expect(await rows('model', '--since', 'yesterday', '--days', '1')).toMatchObject([{ requests: 1 }])
+  for (const [since, fault] of [
+    ['2026-02-30', 'year first'],
+    ['today', 'is after the last'],
+  ]) {
+    expect(await treeline.cli(['usage', '--since', since!, '--until', first])).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining(fault!),
+    })
+  }
   const report = await treeline.client.call('usage.report', {})
   expect(report.total).toMatchObject({ requests: 5, costUsd: null, imported: { requests: 2 } })
   expect(report.total.knownCostUsd).toBeCloseTo(lead!.usage.costUsd! + 0.0006, 9)

@@ -17,12 +17,19 @@ export interface Spent<Key> extends Totals {
   source: UsageSource
 }
 
+/** Times are midnights. */
+interface Scope {
+  from: number
+  before?: number
+  source?: UsageSource
+}
+
 /** What was spent, and the user's standing word on spending more. */
 export class SpendingTable extends Table {
-  /** Totals since a midnight. A key has a row for each source, and for requests with and without a price. */
-  totals<By extends keyof Keys>(by: By, since: number, source?: UsageSource): Spent<Keys[By]>[] {
-    const condition = 'at >= @since AND source = coalesce(@source, source)'
-    return this.#totals(by, condition, { since, source: source ?? null })
+  /** A key has a row for each source, and for requests with and without a price. */
+  totals<By extends keyof Keys>(by: By, { from, before = Infinity, source }: Scope): Spent<Keys[By]>[] {
+    const condition = 'at >= @from AND at < @before AND source = coalesce(@source, source)'
+    return this.#totals(by, condition, { from, before, source: source ?? null })
   }
 
   /** As `totals`, by model. */

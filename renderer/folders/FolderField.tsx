@@ -15,12 +15,14 @@ const RECENT_FOLDERS = 5
 
 interface Props {
   value: string
+  /** When its dialog opens. */
+  takesFocus?: boolean
   recent?: readonly string[]
   error: string | undefined
   onChange: (typed: string) => void
 }
 
-export function FolderField({ value, recent = [], error, onChange }: Props): ReactNode {
+export function FolderField({ value, takesFocus, recent = [], error, onChange }: Props): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const [isBrowsing, setIsBrowsing] = useState(false)
   const picker = useAction()
@@ -45,6 +47,7 @@ export function FolderField({ value, recent = [], error, onChange }: Props): Rea
           <div className="folder-field">
             <TextInput
               {...control}
+              data-autofocus={takesFocus}
               className="input mono"
               placeholder="~/code/project"
               value={value}

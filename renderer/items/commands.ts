@@ -1,15 +1,32 @@
+import { TreelineError } from '#shared/errors'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
+import type { Agent } from '#shared/sessions'
 import { supervisor } from '../connection/supervisor'
 import { openAgent } from '../navigation/store'
-import { lineage } from '../overview/queries'
+import { lineage, sessionOf } from '../overview/queries'
 import { untilKnown, useOverview } from '../overview/store'
+import { openSessionDialog } from '../session-actions/store'
+
+/** Gives the new agent. If an imported one's folder is refused, it asks for another instead. */
+async function retry(id: AgentId, cwd?: string): Promise<Agent | undefined> {
+  try {
+    return await supervisor.call('agents.retry', { id, cwd })
+  } catch (error) {
+    const session = sessionOf(useOverview.getState(), id)
+    const isRefused = error instanceof TreelineError && error.code === 'invalid'
+    if (!isRefused || !session?.imported || cwd !== undefined) throw error
+    openSessionDialog({ name: 'retry', agentId: id, folder: session.project })
+    return undefined
+  }
+}
 
 /** Goes to the new agent, where its prompt will appear. */
-export async function retryInForeground(id: AgentId): Promise<void> {
-  const retry = await supervisor.call('agents.retry', { id })
-  await untilKnown(retry.id)
-  openAgent(retry.id)
+export async function retryInForeground(id: AgentId, cwd?: string): Promise<void> {
+  const started = await retry(id, cwd)
+  if (!started) return
+  await untilKnown(started.id)
+  openAgent(started.id)
 }
 
 /** Tries every item. One that was settled meanwhile, as by the answer to another, is no failure. */
@@ -45,5 +62,5 @@ export function retryEach(items: readonly Item[]): Promise<void> {
   const isTopmost = ({ agentId }: Item): boolean =>
     !lineage(overview, agentId).some(({ id }) => id !== agentId && denied.has(id))
   const perAgent = new Map(items.filter(isTopmost).map((item) => [item.agentId, item]))
-  return settleEach([...perAgent.values()], ({ agentId }) => supervisor.call('agents.retry', { id: agentId }))
+  return settleEach([...perAgent.values()], ({ agentId }) => retry(agentId))
 }

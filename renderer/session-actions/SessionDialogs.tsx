@@ -1,5 +1,6 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react'
 import type { Session } from '#shared/sessions'
+import { RetryDialog } from '../claude-code/RetryDialog'
 import { supervisor } from '../connection/supervisor'
 import { rich, t } from '../language'
 import { ReviewDialog } from '../review/ReviewDialog'
@@ -26,6 +27,8 @@ export function SessionDialogs(): ReactNode {
       return <DeleteDialog session={dialog.session} />
     case 'review':
       return <ReviewDialog agentId={dialog.agentId} />
+    case 'retry':
+      return <RetryDialog {...dialog} />
     case 'failure':
       return (
         <Dialog title={dialog.title} onClose={closeSessionDialog}>

@@ -7,6 +7,7 @@ import { t } from '../language'
 type SessionDialog =
   | { name: 'rename' | 'export' | 'delete'; session: Session }
   | { name: 'review'; agentId: AgentId }
+  | { name: 'retry'; agentId: AgentId; folder: string }
   | { name: 'failure'; title: string; message: string }
 
 /** Apart from the row that opened it, which may scroll away or move while the dialog is open. */

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react'
 import type { UsageRow } from '#shared/insights'
-import { allTokens } from '#shared/usage'
+import { allTokens, isUsed } from '#shared/usage'
 import { t } from '../language'
 import { Button } from '../ui/Button'
 import { costLabel, formatTokens } from '../ui/format'
@@ -50,7 +50,7 @@ export function UsageTable<Row extends UsageRow>({
   children,
 }: Props<Row>): ReactNode {
   const top = Math.max(...rows.map(measure.of))
-  const hasImports = rows.some(({ imported }) => imported.requests > 0)
+  const hasImports = rows.some(({ imported }) => isUsed(imported))
   return (
     <table className="usage-table" aria-label={title}>
       <thead className="caption">
@@ -69,9 +69,7 @@ export function UsageTable<Row extends UsageRow>({
               <Bar row={row} measure={measure} top={top} />
             </th>
             <td className="muted">{formatTokens(allTokens(row))}</td>
-            {hasImports && (
-              <td className="muted">{row.imported.requests > 0 ? costLabel(row.imported) : '–'}</td>
-            )}
+            {hasImports && <td className="muted">{isUsed(row.imported) ? costLabel(row.imported) : '–'}</td>}
             <td>{costLabel(row)}</td>
           </tr>
         ))}

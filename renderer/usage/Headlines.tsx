@@ -4,10 +4,12 @@ import { allTokens, cacheHitRate, formatCost, promptTokens } from '#shared/usage
 import { language, t } from '../language'
 import { costLabel, formatPercent, formatTokens } from '../ui/format'
 import { Meter } from '../ui/Meter'
+import { dayLabel } from './period'
 
-export function Headlines({ report: { total, spending } }: { report: UsageReport }): ReactNode {
+export function Headlines({ report: { total, spending, byDay } }: { report: UsageReport }): ReactNode {
   const { todayUsd, dailyBudgetUsd, isEstimate } = spending
   const budget = { used: formatCost(todayUsd), limit: formatCost(dailyBudgetUsd) }
+  const day = byDay.length === 1 ? byDay[0]?.key : undefined
   const hitRate = cacheHitRate(total)
   return (
     <>
@@ -20,7 +22,10 @@ export function Headlines({ report: { total, spending } }: { report: UsageReport
         >
           <Meter used={todayUsd} limit={dailyBudgetUsd} />
         </Headline>
-        <Headline name={t('Cost in this period')} figure={costLabel(total)}>
+        <Headline
+          name={day ? t('Cost on {{day}}', { day: dayLabel(day) }) : t('Cost in this period')}
+          figure={costLabel(total)}
+        >
           {total.imported.requests > 0
             ? t('{{cost}} of it in Claude Code', { cost: costLabel(total.imported) })
             : t('{{number}} requests', {

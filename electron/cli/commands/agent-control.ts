@@ -7,6 +7,7 @@ import { agentName } from '../format/sessions'
 import { examples } from '../help'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
+import { absolute } from '../values'
 
 export function addAgentCommands(program: Command, supervisor: Supervisor): void {
   const confirm = (done: string, agent: Agent): void => {
@@ -61,11 +62,12 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     .command('retry')
     .description('start a denied agent again in the foreground, where it can ask')
     .argument('<agent>')
-    .addHelpText('after', examples('retry 9c41; treeline wait 3f2a'))
-    .action(async (id: string) => {
+    .option('--cwd <dir>', 'for an imported agent: work here, in place of the original folder', absolute)
+    .addHelpText('after', examples('retry 9c41; treeline wait 3f2a', 'retry 9c41 --cwd ~/code/shop'))
+    .action(async (id: string, { cwd }: { cwd?: string }) => {
       confirm(
         'Retrying in the foreground as',
-        await supervisor.call('agents.retry', { id, env: clientEnvironment() }),
+        await supervisor.call('agents.retry', { id, cwd, env: clientEnvironment() }),
       )
     })
 }

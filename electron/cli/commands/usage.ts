@@ -1,4 +1,5 @@
-import { Option, type Command } from 'commander'
+import { InvalidArgumentError, Option, type Command } from 'commander'
+import { addDays, dayOf } from '#shared/days'
 import { shortId } from '#shared/ids'
 import {
   MAX_USAGE_DAYS,
@@ -7,7 +8,7 @@ import {
   type UsageRow,
   type UsageSource,
 } from '#shared/insights'
-import { cacheHitRate, formatCost, formatSpending, promptTokens, type Totals } from '#shared/usage'
+import { cacheHitRate, isUsed, formatCost, formatSpending, promptTokens, type Totals } from '#shared/usage'
 import { table } from '../format/table'
 import { examples } from '../help'
 import { report, type Line } from '../output'
@@ -23,7 +24,9 @@ const GROUPINGS = {
 } as const satisfies Record<string, keyof UsageReport>
 
 interface Options {
-  days: number
+  days?: number
+  since?: string
+  until?: string
   by: keyof typeof GROUPINGS
   source?: UsageSource
 }
@@ -34,20 +37,31 @@ export function addUsageCommand(program: Command, supervisor: Supervisor): void 
   program
     .command('usage')
     .description('show tokens and cost')
-    .option('--days <count>', 'how many local days to cover, today included', countUpTo(MAX_USAGE_DAYS), 30)
+    .option(
+      '--days <count>',
+      'how many local days to cover (default: 30, up to today)',
+      countUpTo(MAX_USAGE_DAYS),
+    )
+    .option('--since <day>', 'the first day: YYYY-MM-DD, today or yesterday', parseDay)
+    .option('--until <day>', 'the last day, which is included', parseDay)
     .addOption(
       new Option('--by <grouping>', 'what a row stands for').choices(Object.keys(GROUPINGS)).default('day'),
     )
     .addOption(new Option('--source <source>', 'count only these sessions').choices(USAGE_SOURCES))
     .addHelpText(
       'after',
-      examples('usage --days 7 --by model', 'usage --by project --source treeline --json'),
+      examples(
+        'usage --days 7 --by model',
+        'usage --since yesterday --until yesterday --by session',
+        'usage --by project --source treeline --json',
+      ),
     )
-    .action(async ({ days, by, source }: Options) => {
-      const usage = await supervisor.call('usage.report', { days, source })
-      const { total, spending } = usage
+    .action(async ({ days, since, until, by, source }: Options) => {
+      const usage = await supervisor.call('usage.report', { days, since, until, source })
+      const { total, spending, byDay } = usage
+      const period = { days: byDay.length, since: byDay[0]?.key, until: byDay.at(-1)?.key }
       const rows: Row[] = usage[GROUPINGS[by]]
-      report(program, { days, by, rows, total, spending }, () => [
+      report(program, { ...period, by, rows, total, spending }, () => [
         ...(total.requests > 0 ? usageTable(by, rows, total) : ['Nothing was spent in this period.']),
         ...(total.imported.requests > 0
           ? [`Of the total, ${costOf(total.imported)} was spent in Claude Code.`]
@@ -57,10 +71,23 @@ export function addUsageCommand(program: Command, supervisor: Supervisor): void 
     })
 }
 
+function parseDay(typed: string): string {
+  const text = typed.trim().toLowerCase()
+  if (text === 'today' || text === 'yesterday') return addDays(dayOf(Date.now()), text === 'today' ? 0 : -1)
+  const [, ...parts] =
+    /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$/.exec(text) ?? /^(\d{4})(\d\d)(\d\d)$/.exec(text) ?? []
+  const day = parts.map((part) => part.padStart(2, '0')).join('-')
+  // The 30th of February would be taken for a day in March.
+  if (!Number.isNaN(Date.parse(day)) && addDays(day, 0) === day) return day
+  throw new InvalidArgumentError(
+    'It must be a date such as 2026-12-24, with the year first, or today or yesterday.',
+  )
+}
+
 function usageTable(by: string, rows: Row[], total: Row): Line[] {
   return table(
     ['COST', 'REQUESTS', 'TOKENS IN', 'TOKENS OUT', 'CACHED', by.toUpperCase()],
-    [...rows.filter(({ requests }) => requests > 0), total].map((row) => [
+    [...rows.filter(isUsed), total].map((row) => [
       costOf(row),
       ...[row.requests, promptTokens(row), row.outputTokens].map((count) => count.toLocaleString('en')),
       `${Math.round((cacheHitRate(row) ?? 0) * 100)}%`,

@@ -60,11 +60,14 @@ export class Adoption {
     }
   }
 
-  async prepareRetry(agent: AgentRecord, env: Environment | undefined): Promise<Start> {
+  async prepareRetry(
+    agent: AgentRecord,
+    { env, cwd: chosen }: CheckedParams<'agents.retry'>,
+  ): Promise<Start> {
     const { store, sessions, pool } = this.#deps
     const { task } = store.agents.brief(agent.id)
     if (!agent.parentId || task.trim() === '') throw new TreelineError('conflict', READ_ONLY)
-    const cwd = await this.#folderOf(agent)
+    const cwd = chosen ?? (await this.#folderOf(agent))
     const { agents } = await pool.anyWorker.inspect(await sessions.surroundings({ cwd }, env))
     const type = agents.find(({ name }) => name.toLowerCase() === agent.type.toLowerCase())?.name
     const start = await this.#prepare({ cwd, prompt: task, name: agent.description, agent: type }, env)

@@ -54,6 +54,8 @@ function workOf(
   const delegations = new Set(children.map(({ callId }) => callId))
   let [lastStep, lastReply] = [marks[0]?.at ?? agent.createdAt, Infinity]
   for (const { kind, at, callId, from, durationMs } of marks) {
+    // A continued session starts with another's history, which was no work of its own.
+    if (requests && at < agent.createdAt) continue
     if (kind === 'hook') tool.push({ start: at - (durationMs ?? 0), end: at })
     if (kind === 'result' && !from && !delegations.has(callId)) tool.push({ start: lastReply, end: at })
     if (kind === 'reply' && !requests) model.push({ start: lastStep, end: at })

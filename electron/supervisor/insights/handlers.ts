@@ -14,8 +14,8 @@ export function insightHandlers(parts: Parts): Handlers<keyof InsightResults> {
   const holds = new Holds(store, parts.runs)
   const inspector = new Inspector(parts, marks)
   return {
-    'usage.report': ({ days, source }) => ({
-      ...usageReport(store, days, source),
+    'usage.report': (asked) => ({
+      ...usageReport(store, asked),
       spending: budgets.spending,
     }),
     'usage.since': ({ at }) => store.insights.costSince(at),

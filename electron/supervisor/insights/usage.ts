@@ -1,28 +1,32 @@
-import type { UsageReport, UsageRow, UsageSource } from '#shared/insights'
+import { addDays, countDays, dayOf, startOf } from '#shared/days'
+import { TreelineError } from '#shared/errors'
+import { MAX_USAGE_DAYS, type UsageReport, type UsageRow } from '#shared/insights'
+import type { CheckedParams } from '#shared/protocol'
 import { addTotals, allTokens, NO_TOTALS } from '#shared/usage'
 import type { Spent } from '../../store/spending'
 import type { Store } from '../../store/store'
 
 const SESSIONS_LISTED = 10
+const DEFAULT_DAYS = 30
 
+type Asked = CheckedParams<'usage.report'>
 type Keyed<Key> = UsageRow & { key: Key }
 
-/** What was spent on the last `days` local days, today included. */
-export function usageReport(store: Store, days: number, source?: UsageSource): Omit<UsageReport, 'spending'> {
-  const since = midnight(days - 1)
+export function usageReport(store: Store, asked: Asked): Omit<UsageReport, 'spending'> {
   const { spending, filings, sessions } = store
-  const quarters = spending.totals('at', since.getTime(), source)
-  const dated = Map.groupBy(quarters, ({ key }) => dateOf(new Date(key)))
-  const dates = Array.from({ length: days }, (_, index) => dateOf(midnight(days - 1 - index)))
-  const by = (key: 'project' | 'model' | 'agentType'): UsageRow[] =>
-    dearestFirst(spending.totals(key, since.getTime(), source))
+  const { since, days } = periodOf(asked)
+  const scope = { from: startOf(since), before: startOf(addDays(since, days)), source: asked.source }
+  const quarters = spending.totals('at', scope)
+  const dated = Map.groupBy(quarters, ({ key }) => dayOf(key))
+  const dates = Array.from({ length: days }, (_, index) => addDays(since, index))
+  const by = (key: 'project' | 'model' | 'agentType'): UsageRow[] => dearestFirst(spending.totals(key, scope))
   return {
     total: rowOf('total', quarters),
     byDay: dates.map((date) => rowOf(date, dated.get(date) ?? [])),
     byProject: by('project'),
     byModel: by('model'),
     byAgentType: by('agentType'),
-    bySession: dearestFirst(spending.totals('sessionId', since.getTime(), source))
+    bySession: dearestFirst(spending.totals('sessionId', scope))
       .values()
       .filter(({ key }) => filings.find(key))
       .take(SESSIONS_LISTED)
@@ -34,16 +38,21 @@ export function usageReport(store: Store, days: number, source?: UsageSource): O
   }
 }
 
-/** By the calendar, since a day on which the clocks change is not 24 hours long. */
-function midnight(daysAgo: number): Date {
-  const now = new Date()
-  return new Date(now.getFullYear(), now.getMonth(), now.getDate() - daysAgo)
-}
-
-function dateOf(time: Date): string {
-  return [time.getFullYear(), time.getMonth() + 1, time.getDate()]
-    .map((part) => String(part).padStart(2, '0'))
-    .join('-')
+function periodOf({ since, until, days }: Asked): { since: string; days: number } {
+  const last = until ?? (since && days ? addDays(since, days - 1) : dayOf(Date.now()))
+  const first = since ?? addDays(last, 1 - (days ?? DEFAULT_DAYS))
+  const count = countDays(first, last)
+  if (count < 1) throw new TreelineError('invalid', `The first day, ${first}, is after the last, ${last}.`)
+  if (count > MAX_USAGE_DAYS) {
+    throw new TreelineError('invalid', `The period is over the limit of ${MAX_USAGE_DAYS} days.`)
+  }
+  if (days !== undefined && days !== count) {
+    throw new TreelineError(
+      'invalid',
+      'Give at most two of the first day, the last day and the number of days.',
+    )
+  }
+  return { since: first, days: count }
 }
 
 function rowOf<Key extends string>(key: Key, spent: Spent<unknown>[]): Keyed<Key> {

@@ -1,3 +1,4 @@
+import { TreelineError } from '#shared/errors'
 import { isNewer } from '#shared/builds'
 import type { SessionId } from '#shared/ids'
 import type { Command, FeatureResults } from '#shared/protocol'
@@ -102,13 +103,15 @@ export function commandHandlers(
       changeAgent(id, exchange, (agent) => {
         delegation.sendToBackground(agent)
       }),
-    'agents.retry': async ({ id, env }, { commit }) => {
+    'agents.retry': async ({ id, env, cwd }, { commit }) => {
       const agent = findAgent(store, id)
       if (!store.filings.get(agent.sessionId).imported) {
+        if (cwd)
+          throw new TreelineError('invalid', 'Only an imported agent can be retried in another folder.')
         if (env) parts.environments.offer(store.sessions.get(agent.sessionId), env)
         return commit(() => views.agent(retry(store, lifecycle, agent)))
       }
-      const start = await parts.archive.adoption.prepareRetry(agent, env)
+      const start = await parts.archive.adoption.prepareRetry(agent, { id, env, cwd })
       return commit(() => views.agent(start().id))
     },
 

@@ -35,7 +35,7 @@ export class Ledger extends EventEmitter<{ change: [] }> {
     const start = new Date().setHours(0, 0, 0, 0)
     if (this.#day?.start !== start) {
       // Imported sessions were paid for elsewhere.
-      const requests = this.#store.spending.totals('model', start, 'treeline')
+      const requests = this.#store.spending.totals('model', { from: start, source: 'treeline' })
       this.#day = {
         start,
         spentUsd: this.#sum(requests),

@@ -10,6 +10,7 @@ import { inbox } from './inbox'
 import { insights } from './insights'
 import { transcript } from './transcript'
 import { unread } from './unread'
+import { usage } from './usage'
 import { workspace } from './workspace'
 
 export const KOREAN = {
@@ -25,5 +26,6 @@ export const KOREAN = {
   ...insights,
   ...transcript,
   ...unread,
+  ...usage,
   ...workspace,
 }

@@ -36,7 +36,6 @@ export const insights = {
   'In Claude Code': 'Claude Code 사용분',
   'Show all {{count}}': '{{count}}개 모두 보기',
   'Show fewer': '간단히 보기',
-  'A bar for each day. The figures follow as a table.': '일별 막대 차트입니다. 수치는 아래 표에 있습니다.',
   'Figures by day': '일별 수치',
 
   // Details
