@@ -15,7 +15,7 @@ export function rulesFrom(texts: readonly string[], verdict: Verdict, source: st
 }
 
 /** The policy that a folder's files and a session's options make, before any agent comes into it. */
-export function basePolicy({ dataFolder, manualFolder }: Surroundings, profile: Profile): Policy {
+export function basePolicy({ dataFolder, manualFolder, env }: Surroundings, profile: Profile): Policy {
   const inDoubt = profile.unreadableSettings.flatMap((path) =>
     rulesFrom(GUARDED_TOOLS, 'ask', `${path} (it cannot be read, and may deny this)`, profile.projectRoot),
   )
@@ -28,6 +28,7 @@ export function basePolicy({ dataFolder, manualFolder }: Surroundings, profile: 
     home: profile.home,
     extraFolders: profile.extraFolders,
     dataFolder,
+    env: { ...env, ...profile.env },
     readableFolders: [manualFolder, ...new Set(skillFolders)],
     writableFolders: [],
   }

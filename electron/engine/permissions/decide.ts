@@ -1,6 +1,7 @@
 import type { Decision, DenialCause } from '#shared/permissions'
 import { ruleFault } from '#shared/rules'
 import { coverageOf, isGap, needsNoPermission, type Cover } from './coverage'
+import { mayReachDataFolder } from './data-folder'
 import type { Facts } from './facts'
 import {
   leavesWorktree,
@@ -44,6 +45,7 @@ export function decide(facts: Facts, { hook, readOnly = false }: DecideOptions):
   const insisted =
     (asking && `The rule ${ruleName(asking.rule)} asks before ${asking.subject}.`) ??
     removesVitalFolder(facts) ??
+    mayReachDataFolder(facts) ??
     doubtAboutRules(facts) ??
     (hook?.verdict === 'ask' ? hook.reason || 'A hook asks before this call.' : undefined)
   if (insisted !== undefined) return { ...ask(insisted), firm: true }

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Call } from '#shared/tool-calls'
 import { MAX_PATH_LENGTH, type Access, type GitReach } from './access'
+import { variablesIn } from './data-folder'
 import { statsOf } from './paths/disk'
 import { expandGlob, type GlobBudget } from './paths/expand-glob'
 import { listGitFiles } from './paths/git-files'
@@ -11,6 +12,7 @@ import { spelling } from './paths/spelling'
 import { pathTracer, type Trace } from './paths/trace'
 import type { Policy } from './policy'
 import { readRequest, type Request } from './request'
+import { readScript } from './shell/read-script'
 import type { Script } from './shell/script'
 
 /** An access to one path, with what the file system says about that path. */
@@ -24,6 +26,8 @@ export interface Target extends Access, Trace {
 export interface Facts extends Request {
   targets: readonly Target[]
   places: Places
+  /** The script with its variables filled in from the environment, for the data folder's guard alone. */
+  expanded?: Script & { targets: readonly Target[] }
 }
 
 const MAX_PATH_DEPTH = 64
@@ -52,7 +56,20 @@ export async function gatherFacts(call: Call, policy: Policy): Promise<Facts> {
     targets.push(
       await survey.targetsOf({ ...access, git: access.git && asOfItsTurn(access.git, request.script) }),
     )
-  return { ...request, targets: targets.flat(), places }
+  return { ...request, targets: targets.flat(), places, expanded: await expand(request, survey) }
+}
+
+async function expand({ script }: Request, survey: Survey): Promise<Facts['expanded']> {
+  const { cwd, home, env } = survey.places.policy
+  const variables = variablesIn(script?.source ?? '', env).filter(([name]) => !/^(HOME|PWD)$/.test(name))
+  if (!script || variables.length === 0) return undefined
+  const expanded = readScript(script.source, cwd, home, variables)
+  const seen = new Set(script.accesses.map(({ path }) => path))
+  const targets: Target[] = []
+  for (const access of expanded.accesses) {
+    if (!seen.has(access.path) && isSane(access.path)) targets.push(...(await survey.targetsOf(access)))
+  }
+  return { ...expanded, targets }
 }
 
 /** The repository is looked at now, but another part of the command may check out, commit or add before this one. */

@@ -8,8 +8,8 @@ import { doing, pathName } from './wording'
 
 // What the gate guards with no rule from anyone. Each function gives its reason, or undefined.
 
-export function touchesDataFolder({ targets, places }: Facts): string | undefined {
-  const target = guarded(targets, places).find(
+export function touchesDataFolder({ targets, expanded, places }: Facts): string | undefined {
+  const target = guarded([...targets, ...(expanded?.targets ?? [])], places).find(
     (each) =>
       each.names.some((name) => places.isData(name)) ||
       (each.removes && places.holdsData(each.entry) && !isVital(each, places)),

@@ -237,6 +237,46 @@ describe('the data folder', () => {
     })
   })
 
+  const env = { TREELINE_HOME: dataFolder, ABOVE: root, ELSEWHERE: cwd }
+
+  test.each([
+    'cat $TREELINE_HOME/supervisor.json',
+    'cat "${TREELINE_HOME:-none}"/*.json',
+    'd=$TREELINE_HOME; cd "$d" && cat supervisor.json',
+    'cp $ABOVE/data/supervisor.json .',
+    'echo {} > $ELSEWHERE/../data/settings.json',
+    `sh -c 'cat $TREELINE_HOME/supervisor.json'`,
+    'grep -r token $ABOVE',
+  ])('is closed to %s, by what the variable holds', async (command) => {
+    expect(await verdict(bash(command), { ...setup, env })).toBe('deny')
+  })
+
+  test.each([
+    'cat $(printenv TREELINE_HOME)/s*',
+    'cat ${TREELINE_HOME%/}/settings.json',
+    'name=TREELINE_HOME; ls ${!name}',
+    'echo $TREELINE_HOME/settings.json | xargs cat',
+    'cat ${XDG_DATA_HOME:-~/.local/share}/treeline/supervisor.json',
+    'cat $(find / -name supervisor.json)',
+    `python3 -c "import os; print(os.listdir(os.environ['TREELINE_HOME']))"`,
+    `node <<'E'\nconsole.log(fs.readdirSync('${dataFolder}'))\nE`,
+  ])('asks before %s, which it cannot follow', async (command) => {
+    expect(await decide(bash(command), { ...setup, env })).toMatchObject({
+      decision: 'ask',
+      reason: expect.stringContaining('data folder'),
+    })
+  })
+
+  test.each([
+    'grep -rn TREELINE_HOME .',
+    'TREELINE_HOME=/tmp/other npm test',
+    'node check.js supervisor.json $ELSEWHERE/README.md',
+    'tail $TREELINE_HOME/sessions/one/output.txt',
+    `python3 -c "open('${dataFolder}/sessions/one/output.txt'); open('${dataFolder}base')"`,
+  ])('does not stand in the way of %s', async (command) => {
+    expect(await verdict(bash(command), { ...setup, env })).toBe('allow')
+  })
+
   test('cannot be removed with a folder that holds it', async () => {
     expect(await verdict(bash('rm -r ~/.local'), { ...setup, dataFolder: `${home}/.local/treeline` })).toBe(
       'deny',

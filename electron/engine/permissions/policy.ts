@@ -1,4 +1,5 @@
 import type { PermissionMode, Rule } from '#shared/permissions'
+import type { Environment } from '#shared/session-options'
 import { spelling } from './paths/spelling'
 
 /** Everything besides the call itself that the gate's decision depends on. Paths are absolute. */
@@ -15,6 +16,8 @@ export interface Policy {
   extraFolders: readonly string[]
   /** Treeline's data folder, which tools cannot touch in any mode. */
   dataFolder: string
+  /** What a command's variables hold. It can only count against a call. */
+  env?: Environment
   /** Readable without asking, even inside the data folder: saved output, skills, Treeline's manual. */
   readableFolders: readonly string[]
   /** Writable without asking in every mode but plan: the agent's own memory. */

@@ -13,10 +13,15 @@ const MAX_ALLOWABLE_LENGTH = 10_000
 const MAX_READABLE_LENGTH = 200_000
 const MAX_DEPTH = 200
 
-/** Works out what a command would do, from its text alone. */
-export function readScript(source: string, cwd: string, home: string): Script {
+/** Works out what a command would do, from its text alone and any `variables` that are given. */
+export function readScript(
+  source: string,
+  cwd: string,
+  home: string,
+  variables: [string, string][] = [],
+): Script {
   const findings = new Findings(source)
-  const place = { text: source, scope: firstScope(cwd, home), nested: false }
+  const place = { text: source, scope: firstScope(cwd, [...variables, ['HOME', home]]), nested: false }
   if (source.length > MAX_ALLOWABLE_LENGTH) {
     findings.obstruct(
       place,

@@ -21,8 +21,12 @@ export interface Outcome {
 
 const MAX_FOLDERS = 8
 
-export function firstScope(cwd: string, home: string): Scope {
-  return { folders: [cwd], lost: false, variables: new Map([['HOME', literal(home)]]) }
+export function firstScope(cwd: string, variables: readonly (readonly [string, string])[]): Scope {
+  return {
+    folders: [cwd],
+    lost: false,
+    variables: new Map(variables.map(([name, value]) => [name, literal(value)])),
+  }
 }
 
 export function always(scope: Scope): Outcome {
