@@ -87,6 +87,9 @@ test('whatever is typed is read back, and changes no other field', () => {
     'user: ',
     'model: x',
     '<example>',
+    '\\',
+    '\\n',
+    'C:\\notes',
   ]
   const typed = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((list) => list.join('').trim())
   const key = fc.constantFrom('description', 'initialPrompt', 'prompt')
@@ -96,6 +99,26 @@ test('whatever is typed is read back, and changes no other field', () => {
     }),
     { numRuns: 100 },
   )
+})
+
+test("a path in a description stays a path, and Claude Code's escapes stay line breaks", () => {
+  const read = (written: string) => preview(`---\nname: a\ndescription: ${written}\n---\n`).form?.description
+  expect(read(String.raw`Files C:\notes and src\new`)).toBe(String.raw`Files C:\notes and src\new`)
+  expect(read(String.raw`For C:\notes:\n\n<example>\nuser: hi`)).toBe('For C:\\notes:\n\n<example>\nuser: hi')
+})
+
+test('a list entry that is changed keeps its comments, and one that is removed takes them along', () => {
+  const listing = (entries: string) => `---\nname: a\ndescription: b\ntools:\n${entries}---\n`
+  const source = listing('  - Read # always\n  # Risky\n  - Bash(git *) # only git\n  - Glob # rarely\n')
+  const edited = (tools: string) => preview(source, { tools }).text
+  expect(edited('Grep, Bash(git log *), Glob')).toBe(
+    source.replace('Read', 'Grep').replace('git *', 'git log *'),
+  )
+  expect(edited('Read, Edit, Bash(npm *), Glob')).toBe(
+    source.replace('  # Risky', '  - Edit\n  # Risky').replace('git *', 'npm *'),
+  )
+  expect(edited('Read, Glob, Edit')).toBe(listing('  - Read # always\n  - Glob # rarely\n  - Edit\n'))
+  expect(preview(source.replaceAll('  ', '\t'), { tools: 'Grep' }).text).toBe(listing('  - Grep # always\n'))
 })
 
 test('an edit that would reach other keys is refused', () => {

@@ -75,8 +75,7 @@ export function formOf(text: string): DefinitionForm | null {
     if (FLAGS.includes(key)) return field.flag() ? 'true' : ''
     const names = LISTS[key]?.(field)
     if (key === 'tools' && field.isSet && names?.length === 0) return NO_TOOLS
-    const value = names?.join(', ') ?? field.text() ?? ''
-    return key === 'description' ? value.replaceAll('\\n', '\n') : value
+    return names?.join(', ') ?? field.text() ?? ''
   }
   return Object.fromEntries(FORM_KEYS.map((key) => [key, typed(key)])) as DefinitionForm
 }

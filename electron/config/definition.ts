@@ -42,7 +42,7 @@ export function readDefinition(fields: Field, basics: Basics, context: Context):
   return withoutUnset({
     name: plugin ? `${plugin.name}:${name}` : name,
     // Claude Code's own editor writes a description on one line, with \n for each break.
-    description: description.replaceAll('\\n', '\n'),
+    description,
     scope,
     path,
     prompt: plugin ? prompt.replaceAll('${CLAUDE_PLUGIN_ROOT}', () => withSlashes(plugin.root)) : prompt,

@@ -54,6 +54,7 @@ export function parseMarkdown(
     )
     return undefined
   }
+  unescapeDescription(yaml)
   const lineOf = (keyPath: KeyPath): number =>
     firstLine - 1 + lineAt(yaml.text, offsetOf(yaml.document, keyPath))
   const bodyStart = opening.length + closing.index + closing[0].length
@@ -118,6 +119,15 @@ function parseAsMeant(text: string): Yaml | undefined {
   const isMisread = ([key, value]: [string, unknown]): boolean =>
     DIALOGUE_LABEL.test(key) || (isProseKey(key) && typeof value === 'object' && value !== null)
   return yaml && !Object.entries(yaml.value).some(isMisread) ? yaml : undefined
+}
+
+/** Claude Code writes a description's line breaks as `\n`. Before a small letter that is a path, as in `C:\notes`. */
+function unescapeDescription({ document, value }: Yaml): void {
+  const key = Object.keys(value).find((each) => fold(each) === 'description')
+  const node = key === undefined ? undefined : document.get(key, true)
+  const isVerbatim = !isScalar(node) || (node.type !== 'PLAIN' && node.type !== 'QUOTE_DOUBLE')
+  if (key === undefined || isVerbatim || typeof node.value !== 'string') return
+  value[key] = node.value.replace(/\\n(?=user:|assistant:|[^\p{Ll}_]|$)/gu, '\n')
 }
 
 interface Place {

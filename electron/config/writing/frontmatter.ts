@@ -24,7 +24,10 @@ export function withKey(
   if (own.length === 0 && value !== undefined) lines.push(...entryLines(key, value, undefined))
   for (const [index, entry] of own.toReversed().entries()) {
     const length = entry.lines.findLastIndex((line) => !GAP.test(line)) + 1
-    const old = entry.lines.slice(0, length).join('\n')
+    const old = entry.lines
+      .slice(0, length)
+      .join('\n')
+      .replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length))
     // Of a key that is set twice, the last counts.
     const isKept = index === 0 && value !== undefined
     const fresh = isKept ? entryLines(entry.key ?? key, value, isStrictEntry(old) ? old : undefined) : []
