@@ -28,7 +28,9 @@ export async function json(sandbox: TestSandbox, ...args: string[]) {
 
 /** Starts `treeline` and leaves it running. */
 export function startCli(sandbox: TestSandbox, args: string[], env: Record<string, string> = {}) {
-  return start(sandbox, process.execPath, [LAUNCHER, ...args], env)
+  const started = start(sandbox, process.execPath, [LAUNCHER, ...args], env)
+  started.child.stdin.end()
+  return started
 }
 
 /** Starts `treeline` on a pseudo-terminal, whose keyboard is `type`. */

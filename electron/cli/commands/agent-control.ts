@@ -6,6 +6,7 @@ import { clientEnvironment } from '../environment'
 import { agentName } from '../format/sessions'
 import { examples } from '../help'
 import { report } from '../output'
+import { pipedAttachments, STDIN_FLAGS } from '../piped-input'
 import type { Supervisor } from '../supervisor'
 import { absolute } from '../values'
 
@@ -29,6 +30,8 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     .argument('<id>')
     .argument('<text>', 'a message, /fork DIRECTIVE, /compact or a /skill')
     .option('--to <name>', 'a teammate, or another named agent of that session')
+    .option(...STDIN_FLAGS[0])
+    .option(...STDIN_FLAGS[1])
     .addHelpText(
       'after',
       examples(
@@ -37,12 +40,13 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
         'send 3f2a "/fork Draft the release notes"',
       ),
     )
-    .action(async (target: string, text: string, { to }: { to?: string }) => {
+    .action(async (target: string, text: string, { to, stdin }: { to?: string; stdin?: boolean }) => {
       const id =
         to === undefined
           ? target
           : requireAgent(to, await supervisor.call('sessions.tree', { id: target })).id
-      const agent = await supervisor.call('agents.send', { id, text, env: clientEnvironment() })
+      const attachments = await pipedAttachments(stdin)
+      const agent = await supervisor.call('agents.send', { id, text, attachments, env: clientEnvironment() })
       confirm(/^\s*\/fork\s/i.test(text) ? 'Started' : 'Sent to', agent)
     })
 

@@ -12,6 +12,7 @@ import { sessionSummary, sessionTable } from '../format/sessions'
 import { examples } from '../help'
 import { warnOfOpenItems } from '../outcome'
 import { report, wantsJson, warn } from '../output'
+import { pipedAttachments, readPipedText, STDIN_FLAGS } from '../piped-input'
 import { addSessionFlags, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import type { Supervisor } from '../supervisor'
 import { parseTeammate } from '../teammates'
@@ -22,6 +23,7 @@ interface RunFlags extends SessionFlags {
   bg?: true
   batch?: string
   name?: string
+  stdin?: boolean
   teammate?: Roster
 }
 
@@ -30,6 +32,7 @@ const EXAMPLES = examples(
   'run --allowedTools "Bash(npm test *)" Edit "Make the tests pass"',
   'run --bg --worktree --cwd ~/api "Upgrade the database driver"',
   'run --teammate ada --teammate bob:reviewer "Add rate limits, and review them"',
+  'run "Review this change" < change.diff',
   'run --bg --batch jobs.jsonl',
   'run --json "Summarise the last release" | jq -r .result',
 )
@@ -39,10 +42,12 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
     .command('run')
     .summary('start a session')
     .description('Start a session and wait for it. On a terminal it streams, and asks its prompts there.')
-    .argument('[prompt]', 'what the agent should do')
+    .argument('[prompt]', 'what the agent should do; piped text is attached to it, or stands in for it')
     .option('--bg', 'return as soon as it has started')
     .option('--batch <file>', 'a session for each JSON line: {"prompt", "cwd"?, "name"?}')
     .option('--teammate <name[:agent]>', 'start a team with this member (repeatable)', parseTeammate)
+    .option(...STDIN_FLAGS[0])
+    .option(...STDIN_FLAGS[1])
     .addHelpText('after', EXAMPLES)
 
   addSessionFlags(command).action(async (prompt: string | undefined, flags: RunFlags) => {
@@ -66,16 +71,23 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
 
 async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Promise<NewSession[]> {
   const options = { ...sessionOptionsOf(flags), name: flags.name, team: flags.teammate }
+  const piped = async (): Promise<Pick<NewSession, 'attachments'>> => ({
+    attachments: await pipedAttachments(flags.stdin),
+  })
   if (flags.batch !== undefined) {
     if (prompt !== undefined) throw new TreelineError('invalid', 'Give a prompt or --batch, not both.')
-    return readBatch(flags.batch, options)
+    const isPiped = /^\/dev\/(stdin|fd\/0)$/.test(flags.batch)
+    return readBatch(flags.batch, { ...options, ...(!isPiped && (await piped())) })
   }
-  if (prompt !== undefined) return [{ ...options, prompt }]
+  if (prompt !== undefined && prompt !== '-') return [{ ...options, prompt, ...(await piped()) }]
+  // No branch has a space in its name, so --worktree took the prompt for one.
+  if (prompt === undefined && typeof flags.worktree === 'string' && /\s/.test(flags.worktree))
+    return [{ ...options, worktree: true, prompt: flags.worktree, ...(await piped()) }]
+  const text = await readPipedText(prompt === '-' || flags.stdin)
+  if (text !== undefined) return [{ ...options, prompt: text }]
   if (typeof flags.worktree !== 'string') {
     throw new TreelineError('invalid', 'Say what the agent should do: treeline run "PROMPT"')
   }
-  // No branch has a space in its name, so --worktree took the prompt for one.
-  if (/\s/.test(flags.worktree)) return [{ ...options, worktree: true, prompt: flags.worktree }]
   throw new TreelineError(
     'invalid',
     `There is no prompt: "${flags.worktree}" was read as the worktree's name. Put the prompt first.`,

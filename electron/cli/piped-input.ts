@@ -1,0 +1,102 @@
+import { once } from 'node:events'
+import { fstatSync, type Stats } from 'node:fs'
+import { lstat, readdir, readlink } from 'node:fs/promises'
+import { setTimeout as delay } from 'node:timers/promises'
+import { legacyHookDecode } from '@exodus/bytes/encoding.js'
+import { MAX_TEXT_KILOBYTES, type Attachment } from '#shared/attachments'
+import { TreelineError } from '#shared/errors'
+import { liveProcesses } from '../processes/process-table'
+import { EXIT } from './exit-status'
+import { warn } from './output'
+
+/** A program that starts Treeline often leaves its input open, and never writes to it. */
+const SILENCE_MS = 3000
+const WRITABLE = 0o200
+
+export const STDIN_FLAGS = [
+  ['--stdin', 'wait for standard input, however long it is silent'],
+  ['--no-stdin', 'leave standard input unread'],
+] as const
+
+/** Standard input as an attachment, in which an `@` or a `/` is only text. */
+export async function pipedAttachments(stdin: boolean | undefined): Promise<Attachment[]> {
+  const text = await readPipedText(stdin)
+  return text === undefined ? [] : [{ kind: 'text', name: 'stdin', text }]
+}
+
+/** The text that is piped or redirected to the command, if there is any. `stdin` is as the flags set it. */
+export async function readPipedText(stdin: boolean | undefined): Promise<string | undefined> {
+  if (stdin === false) return undefined
+  const stats = fstatSync(0)
+  if (!stdin && !(stats.isFile() || stats.isFIFO() || stats.isSocket())) return undefined
+  if (!stdin && !stats.isFile() && (await staysSilent()) && !(await isFedByCommand(stats))) {
+    goOnWithout()
+    return undefined
+  }
+  const reminder = setTimeout(
+    warn,
+    SILENCE_MS,
+    'Waiting for standard input to end. --no-stdin leaves it unread.',
+  )
+  const bytes = await readAll().finally(() => {
+    clearTimeout(reminder)
+  })
+  const text = legacyHookDecode(bytes)
+  if (text.includes('\0'))
+    throw new TreelineError('invalid', 'Standard input is not text. Name the file in the prompt.')
+  return text.trim() === '' ? undefined : text
+}
+
+async function readAll(): Promise<Buffer> {
+  const chunks: Buffer[] = []
+  let size = 0
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    chunks.push(chunk)
+    if ((size += chunk.length) <= MAX_TEXT_KILOBYTES * 1000) continue
+    throw new TreelineError(
+      'invalid',
+      `Standard input is over the limit of ${MAX_TEXT_KILOBYTES} kB. Save it in a file, and name that in the prompt.`,
+    )
+  }
+  return Buffer.concat(chunks)
+}
+
+function staysSilent(): Promise<boolean> {
+  const heard = once(process.stdin, 'readable').then(() => false)
+  return Promise.race([heard, delay(SILENCE_MS, true, { ref: false })])
+}
+
+/** Whether the writer is an earlier command of a pipeline, which may well be slow, and not our caller. */
+async function isFedByCommand(stats: Stats): Promise<boolean> {
+  if (!stats.isFIFO() || process.platform === 'win32') return false
+  if (process.platform !== 'linux') return true
+  const parents = new Map((await liveProcesses())?.map(({ pid, parent }) => [pid, parent]))
+  const callers = new Set([process.pid])
+  for (const pid of callers) callers.add(parents.get(pid) ?? pid)
+  const pipe = await readlink('/proc/self/fd/0')
+  const writes = async (link: string): Promise<boolean> =>
+    (await readlink(link)) === pipe && ((await lstat(link)).mode & WRITABLE) !== 0
+  for (const pid of parents.keys()) {
+    const descriptors = callers.has(pid) ? [] : await readdir(`/proc/${pid}/fd`).catch(() => [])
+    const found = await Promise.all(
+      descriptors.map((fd) => writes(`/proc/${pid}/fd/${fd}`).catch(() => false)),
+    )
+    if (found.includes(true)) return true
+  }
+  // The writer may have finished while it was looked for.
+  return process.stdin.readableLength > 0
+}
+
+/** Input that comes after all must not pass for read. */
+function goOnWithout(): void {
+  warn(
+    `Standard input was silent for ${SILENCE_MS / 1000} s, and is left unread. --stdin waits for it, and --no-stdin skips this wait.`,
+  )
+  process.stdin.unref()
+  process.stdin.once('data', () => {
+    warn('Standard input came too late, and the agent has not seen it. Run this again with --stdin.')
+    process.once('exit', (code) => {
+      if (code === 0) process.exitCode = EXIT.failed
+    })
+  })
+}
