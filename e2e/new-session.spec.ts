@@ -97,3 +97,27 @@ test('a folder’s faults are shown with file and line, and it can be trusted', 
   const report = await treeline.client.call('config.inspect', { options: { cwd: treeline.project } })
   expect(report.trusted).toBe(true)
 })
+
+test('a budget is checked and kept, and a refusal shows without scrolling', async ({ page, open }) => {
+  const treeline = await open()
+  await page.setViewportSize({ width: 900, height: 560 })
+  const form = await openNewSession(page)
+  await form.getByLabel('Prompt').fill('Tidy up')
+  await form.getByLabel('Folder').fill(treeline.home)
+  await form.getByLabel('Budget (USD)').fill('1,5')
+  await form.getByLabel('Prompt').press('ControlOrMeta+Enter')
+  await expect(form.getByLabel('Budget (USD)')).toBeFocused()
+  await form.getByRole('alert').click({ trial: true })
+
+  await form.getByLabel('Budget (USD)').fill('$2.50')
+  await form.getByLabel('Work in a new git worktree').check()
+  await form.getByLabel('Prompt').press('ControlOrMeta+Enter')
+  await expect(form.getByRole('alert')).toContainText('git')
+  await expect(form.getByRole('alert')).toBeInViewport({ ratio: 1 })
+
+  await form.getByLabel('Work in a new git worktree').uncheck()
+  await button(form, 'Start session').click()
+  await expect(form).toBeHidden()
+  await button(page, 'Details').click()
+  await expect(page.getByRole('dialog', { name: 'Details' })).toContainText('of $2.50')
+})

@@ -117,10 +117,7 @@ export function NewSessionDialog(): ReactNode {
         <FolderField
           value={folder}
           recent={recent}
-          error={
-            (wasSubmitted ? faults.folder : undefined) ??
-            (error?.message === inspectionFault ? undefined : inspectionFault)
-          }
+          error={(wasSubmitted ? faults.folder : undefined) ?? inspectionFault}
           onChange={(typed) => {
             edit({ folder: typed })
           }}
