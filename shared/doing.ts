@@ -15,6 +15,7 @@ const PLAIN = {
   'awaiting-upgrade': 'Waiting for an upgrade',
   'disk-full': 'The data folder’s disk is full or failing. Free some space to go on',
   'database-damaged': 'The database is damaged. Shut Treeline down and restore a backup',
+  'settings-unreadable': 'Treeline’s settings.json has a fault. Correct it to go on',
   ...PAUSE_TITLES,
   'no-environment': 'Lacks some of its environment variables',
   'has-question': 'Has a question',

@@ -1,4 +1,4 @@
-import { rm, symlink } from 'node:fs/promises'
+import { rm, symlink, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import type { TestTreeline } from '#testing/treeline'
@@ -261,6 +261,7 @@ test('in dontAsk mode no question, plan or subagent with a mode of its own waits
   const treeline = await startTreeline({
     homeFiles: {
       ...agentFile('asker', 'permissionMode: default'),
+      ...agentFile('front', 'handoffs: [planner]'),
       ...agentFile('planner', 'permissionMode: plan'),
     },
     scenes: {
@@ -271,6 +272,7 @@ test('in dontAsk mode no question, plan or subagent with a mode of its own waits
         calls(spawn('PLANNER', { subagent_type: 'planner' })),
       ],
       CHILD: [bash],
+      FRONT: [call('transfer_to_planner', {}), call('ExitPlanMode', { plan: 'Do it.' })],
       PLANNER: [call('ExitPlanMode', { plan: 'Do it.' })],
     },
   })
@@ -278,6 +280,9 @@ test('in dontAsk mode no question, plan or subagent with a mode of its own waits
   expect(await treeline.inbox()).toMatchObject(
     ['AskUserQuestion', 'EnterPlanMode', 'Bash', 'ExitPlanMode'].map((tool) => ({ tool, cause: 'mode' })),
   )
+  expect(await treeline.run('FRONT', { agent: 'front', permissionMode: 'dontAsk' })).toMatchObject({
+    state: 'denied',
+  })
 })
 
 test('a settings file that breaks during a session lets nothing through that it may deny', async () => {
@@ -294,6 +299,21 @@ test('a settings file that breaks during a session lets nothing through that it 
   await symlink('gone.json', file)
   read.open()
   expect((await nextItem(treeline, 'permission')).reason).toMatch(/settings\.json.*cannot be read/)
+})
+
+test('Treeline’s own settings are read in UTF-16, and no request is made on the defaults in their place', async () => {
+  const treeline = await startTreeline({ scenes: { LEAD: [say('One.'), say('Two.')] } })
+  const { id } = await treeline.run('LEAD')
+  const file = join(treeline.dataFolder, 'settings.json')
+  await writeFile(file, '{"dailyBudgetUsd": 5,}')
+  await treeline.restart()
+  await treeline.client.call('agents.send', { id, text: 'Go on' })
+  expect(await treeline.settled(id)).toMatchObject({ state: 'needs-input' })
+  expect(requestsOf(treeline, 'LEAD')).toHaveLength(1)
+
+  await writeFile(file, '\uFEFF{"dailyBudgetUsd": 5}', 'utf16le')
+  await expect.poll(() => statesOf(treeline, id)).toEqual(['completed'])
+  expect(requestsOf(treeline, 'LEAD')).toHaveLength(2)
 })
 
 describe('a prompt', () => {

@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { billedParts, tokensOf } from '#shared/billing'
 import { fromEnglish } from '#shared/doing'
 import type { Fault } from '#shared/faults'
@@ -66,6 +67,14 @@ export class Requests {
     // One on the side goes through, since a running call may depend on it.
     const upgrade = wish.side ? undefined : this.#deps.handover.holdOnRequest(run)
     if (upgrade) await upgrade
+    if (!this.#deps.settings.hasBeenRead) {
+      const mended = once(this.#deps.settings, 'read', { signal: run.signal })
+      await this.#deps.runs.holding(
+        run,
+        { state: 'needs-input', doing: { kind: 'settings-unreadable' } },
+        mended,
+      )
+    }
     const admission = await this.#admit(run, wish)
     const { route, effort } = admission
     const model = describeModel(route.modelId, this.#deps.settings.current.models)

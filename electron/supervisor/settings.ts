@@ -56,13 +56,17 @@ function misspeltKeys(content: unknown): Fault[] {
 }
 
 /** Treeline's own settings.json. It emits `change`, with the settings as they were, when a reading finds new ones. */
-export class SettingsFile extends EventEmitter<{ change: [before: Settings] }> {
+export class SettingsFile extends EventEmitter<{ change: [before: Settings]; read: [] }> {
   current: Settings = { ...settingsSchema.parse({}), models: BUILT_IN_MODELS }
+  /** False while `current` is only the defaults, which may spend more than the file allows, or at another address. */
+  hasBeenRead = false
   readonly #path: string
 
   constructor(path: string) {
     super()
     this.#path = path
+    // Every agent may be waiting for the first reading.
+    this.setMaxListeners(0)
   }
 
   /** Reads the file now, and whenever it is edited. */
@@ -89,6 +93,8 @@ export class SettingsFile extends EventEmitter<{ change: [before: Settings] }> {
     const before = this.current
     this.current = { ...stored, models: tableOf(stored) }
     if (!isDeepStrictEqual(before, this.current)) this.emit('change', before)
+    this.hasBeenRead = true
+    this.emit('read')
   }
 
   /** Reloads, and says what the file holds even if some of it is wrong. */

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { callKey, canBeAllowed, type Item } from '#shared/inbox'
 import { textResult, type ResultEntry } from '#shared/transcript'
 import type { Denial, Host, Prompt, Standing } from '../../engine/host'
+import type { AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { AgentRef } from '../../store/table'
 import type { OpenCall } from '../../store/transcripts'
@@ -44,7 +45,7 @@ export class Calls {
       approved: item?.status === 'allowed',
       replayed: item?.kind === 'denial',
       mode: effectiveMode(lineage),
-      underDontAsk: isUnderDontAsk(lineage),
+      underDontAsk: isUnderDontAsk(lineage) || lineage.some((each) => this.#leftDontAskByHandoff(each)),
       // A prompt that is already with the user stays there, even if its agent has gone to the background.
       canPrompt:
         item !== undefined || isAttended(lineage) || this.#settings.current.backgroundPrompts === 'ask',
@@ -119,6 +120,12 @@ export class Calls {
     const { transcripts } = this.#store
     await this.#watch.until(agent, signal, () => (transcripts.openCall(agent.id, callId) ? undefined : true))
     return transcripts.resultOf(agent.id, callId)
+  }
+
+  /** A handoff may narrow dontAsk to plan, but that brings nobody to approve the plan. */
+  #leftDontAskByHandoff({ id, permissionMode, modeBeforePlan }: AgentRecord): boolean {
+    if (permissionMode !== 'plan' || modeBeforePlan !== 'dontAsk') return false
+    return this.#store.agents.brief(id).definition?.permissionMode === 'plan'
   }
 
   #open(agent: AgentRef, callId: string): OpenCall {

@@ -38,6 +38,8 @@ export const faults = {
     '시도할 때마다 요금이 청구됩니다. 연결과 프록시를 확인한 뒤 재개하세요.',
   'The data folder’s disk is full or failing. Free some space to go on':
     '데이터 폴더의 디스크가 가득 찼거나 오류가 있습니다. 계속하려면 공간을 확보하세요',
+  'Treeline’s settings.json has a fault. Correct it to go on':
+    'Treeline의 settings.json에 오류가 있습니다. 계속하려면 파일을 고치세요',
   'The database is damaged. Shut Treeline down and restore a backup':
     '데이터베이스가 손상되었습니다. Treeline을 종료하고 백업을 복원하세요',
   'Resume paused sessions': '일시 중지된 세션 재개',
