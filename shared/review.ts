@@ -24,11 +24,22 @@ export interface WorktreeStanding {
   ignored: string[]
 }
 
+/** The size of the work in a worktree. */
+export interface WorkSummary {
+  files: number
+  added: number
+  removed: number
+}
+
 /** What became of a worktree's work. */
-export type WorktreeOutcome =
+export type WorktreeOutcome = (
   | { action: 'merge'; target: string; commit: string }
   | { action: 'keep'; branch: string }
   | { action: 'discard'; ref: string }
+) & {
+  /** The refs of work that was not in the worktree's files, such as a version that was only staged. */
+  saved?: string[]
+}
 
 export interface ChangeList {
   kind: 'files'
@@ -43,6 +54,8 @@ export interface ChangeList {
 export type Changes =
   | ChangeList
   | { kind: 'no-repository'; folder: string }
+  /** The worktree is being made or removed. */
+  | { kind: 'pending' }
   /** The worktree is gone. Without an outcome, it held no work or was deleted by hand. */
   | { kind: 'removed'; outcome: WorktreeOutcome | null }
 
@@ -64,6 +77,8 @@ export const REVIEW_COMMANDS = {
     action: z.enum(['merge', 'keep', 'discard'], { error: 'The action must be merge, keep or discard.' }),
     target: z.string().optional(),
   }),
+  /** Stops the git work on the agent's worktree, and answers once that is finished or undone. */
+  'worktrees.cancel': z.object({ id }),
 }
 
 export interface ReviewResults {
@@ -72,4 +87,5 @@ export interface ReviewResults {
   'changes.diff': string | null
   'folders.busy': boolean
   'worktrees.finish': WorktreeOutcome
+  'worktrees.cancel': null
 }

@@ -3,6 +3,7 @@ import type { Doing } from './doing'
 import type { AgentId, SessionId } from './ids'
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
+import type { WorkSummary } from './review'
 import type { TeamSummary } from './teams'
 import type { Usage } from './usage'
 
@@ -50,6 +51,8 @@ export interface Agent {
   backgroundCommands: number
   /** The git worktree that it works in, if it has one of its own. */
   worktree: string | null
+  /** What that worktree held when it was last looked at, if anything. */
+  work?: WorkSummary
   createdAt: number
   endedAt: number | null
 }

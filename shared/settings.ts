@@ -30,6 +30,7 @@ export const settingsSchema = z.object({
   sessionBudgetUsd: z.number().positive().default(20),
   dailyBudgetUsd: z.number().positive().default(100),
   maxAgentsPerSession: count.default(50),
+  gitTimeoutSeconds: z.number().positive().max(86_400).default(600),
   cleanupPeriodDays: z.number().nonnegative().default(30),
   deleteAfterDays: z.number().positive().optional(),
   backgroundPrompts: z.enum(['deny', 'ask']).default('deny'),

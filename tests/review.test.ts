@@ -1,21 +1,15 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { execa } from 'execa'
 import { expect, test } from 'vitest'
 import type { ChangeList } from '#shared/review'
 import { agentNamed, heard, spawn } from '#testing/probes'
 import type { TestTreeline } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
-import { call, calls, say } from '../electron/demo/script'
+import { calls, say } from '../electron/demo/script'
+import { bash, bypass, finish, sh } from './worktree-support'
 
-const bypass = { permissionMode: 'bypassPermissions' } as const
-const bash = (command: string) => call('Bash', { command })
 const FOREVER = new Promise<never>(() => undefined)
 const WORK = 'echo b > b.txt; git add b.txt; git commit -qm B; echo edited > a.txt; echo new > new.txt'
-
-async function sh({ project, env }: TestTreeline, script: string, cwd = project): Promise<string> {
-  return (await execa('bash', ['-ec', script], { cwd, env, extendEnv: false })).stdout
-}
 
 const list = async ({ client }: TestTreeline, id: string) =>
   (await client.call('changes.list', { id })) as ChangeList
@@ -137,7 +131,8 @@ test('discarding saves all the work under a ref that it names, and the agent res
   expect(await sh(treeline, `git gc -q --prune=now; git show ${ref}:{a,b,new}.txt; git branch`)).toBe(
     'edited\nb\nnew\n* main',
   )
-  await expect(finish('discard')).rejects.toThrow(/is gone/)
+  expect(await finish('discard')).toEqual(outcome)
+  await expect(finish('keep')).rejects.toThrow(/is gone/)
   await treeline.restart()
   expect(await list(treeline, id)).toEqual({ kind: 'removed', outcome })
   expect(await resume()).toContain('now: first.')
@@ -185,4 +180,76 @@ test('a repository is busy, in all its folders, only while a session runs in it'
   expect([await busy('src'), await busy('../other'), await busy('..')]).toEqual([true, false, false])
   await treeline.client.call('agents.stop', { id })
   expect(await busy('src')).toBe(false)
+})
+
+test('finishing keeps hidden edits, staged versions and commits that are on no branch', async () => {
+  const work = `git switch -q --detach; echo DETACHED > d.txt; git add .; git commit -qm D; git switch -q -
+    git update-index --assume-unchanged a.txt; git update-index --skip-worktree b.txt
+    echo ASSUMED > a.txt; echo SKIPPED > b.txt; echo STAGED > c.txt; git add c.txt; echo later > c.txt`
+  const treeline = await startTreeline({
+    files: { 'a.txt': '', 'b.txt': '' },
+    scenes: { LEAD: [bash(work)] },
+  })
+  for (const action of ['discard', 'keep', 'merge'] as const) {
+    const { id } = await treeline.run('LEAD', { ...bypass, worktree: action })
+    expect((await treeline.tree(id))[0]!.work).toEqual({ files: 3, added: 3, removed: 0 })
+    const outcome = await finish(treeline, id, action)
+    const ref = 'ref' in outcome ? outcome.ref : 'branch' in outcome ? outcome.branch : 'main'
+    const [detached, staged] = outcome.saved!
+    expect(
+      await sh(
+        treeline,
+        `git gc -q --prune=now; git show ${ref}:{a,b,c}.txt ${detached}:d.txt ${staged}:c.txt`,
+      ),
+    ).toBe('ASSUMED\nSKIPPED\nlater\nDETACHED\nSTAGED')
+    expect((await treeline.tree(id))[0]!.work).toBeUndefined()
+  }
+})
+
+test('no branch loses a commit when the agent has made its own, or the user has checked one out', async () => {
+  const commit = (name: string) => `touch ${name}; git add .; git commit -qm ${name}`
+  const treeline = await startTreeline({
+    scenes: {
+      AHEAD: [bash(`git switch -qc ahead; ${commit('one')}; touch two`), say('Done.'), bash('touch three')],
+      APART: [bash(`${commit('left')}; git switch -qc apart main; ${commit('one')}; touch two`)],
+    },
+  })
+  const filesOn = (...refs: string[]) =>
+    Promise.all(refs.map((ref) => sh(treeline, `git diff --name-only main ${ref} | xargs`)))
+  const ahead = await treeline.run('AHEAD', { ...bypass, worktree: 'a' })
+  expect(await finish(treeline, ahead.id, 'keep')).toEqual({ action: 'keep', branch: 'worktree-a' })
+  const apart = await treeline.run('APART', { ...bypass, worktree: 'b' })
+  await expect(finish(treeline, apart.id, 'merge')).rejects.toThrow('has left worktree-b')
+  expect(await finish(treeline, apart.id, 'keep')).toEqual({ action: 'keep', branch: 'apart' })
+  expect(await filesOn('worktree-a', 'ahead', 'worktree-b', 'apart')).toEqual([
+    'one two',
+    'one',
+    'left',
+    'one two',
+  ])
+
+  await sh(treeline, 'git switch -q worktree-a')
+  await treeline.client.call('agents.send', { id: ahead.id, text: 'More' })
+  await treeline.settled(ahead.id)
+  const { branch } = (await finish(treeline, ahead.id, 'keep')) as { branch: string }
+  expect(await filesOn('worktree-a', branch)).toEqual(['one two', 'one three two'])
+})
+
+test('a file that .worktreeinclude copied is never committed, though the base does not ignore it', async () => {
+  const treeline = await startTreeline({
+    scenes: {
+      ADD: [bash('touch work; git add -A; git commit -qm All; git add -f "my .env"')],
+      FORCE: [bash('git add -f "my .env"; git commit -qm Forced')],
+    },
+  })
+  await sh(
+    treeline,
+    `git switch -qc feature; echo '*.env' | tee .gitignore > .worktreeinclude; git add .; git commit -qm Env; echo SECRET > 'my .env'`,
+  )
+  const { id } = await treeline.run('ADD', { ...bypass, worktree: true })
+  expect((await list(treeline, id)).files.map(({ path }) => path)).toEqual(['work'])
+  await finish(treeline, id, 'keep')
+  expect(await sh(treeline, 'git log --all -p')).not.toContain('SECRET')
+  const forced = await treeline.run('FORCE', { ...bypass, worktree: true })
+  await expect(finish(treeline, forced.id, 'merge')).rejects.toThrow('The agent committed my .env')
 })

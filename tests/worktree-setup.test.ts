@@ -5,10 +5,8 @@ import { expect, test } from 'vitest'
 import { heard, spawn } from '#testing/probes'
 import type { TestTreeline } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
-import { call, calls, type Step } from '../electron/demo/script'
-
-const bypass = { permissionMode: 'bypassPermissions' } as const
-const bash = (command: string) => call('Bash', { command })
+import { calls, type Step } from '../electron/demo/script'
+import { bash, bypass } from './worktree-support'
 
 function withSetup(worktree: object, scenes: Record<string, Step[]> = {}) {
   const files = { '.gitignore': 'deps/\n', '.claude/settings.json': JSON.stringify({ worktree }) }
@@ -46,12 +44,13 @@ test('a trusted set-up runs once before the first step, and its ignored files ar
 test.each([
   [{ setupCommand: 'echo no such package >&2; exit 3' }, /exit code 3.*\nno such package/],
   [{ setupCommand: 'sleep 600', setupTimeoutSeconds: 0.2 }, /ended after 0.2 s/],
-])('a set-up that fails says why, and the agent goes on', async (setup, why) => {
-  const treeline = await withSetup(setup)
+])('a set-up that fails says why, to the model too, and the agent goes on', async (setup, why) => {
+  const treeline = await withSetup(setup, { Hello: [] })
   await trust(treeline)
   const { id, state } = await treeline.run('Hello', { worktree: true })
   expect(state).toBe('completed')
   expect(await notices(treeline, id)).toMatch(why)
+  expect(heard(treeline, 'Hello')).toMatch(why)
 })
 
 test('stopping the agent ends its set-up, which runs again on resuming', async () => {

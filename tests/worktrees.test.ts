@@ -1,25 +1,18 @@
 import { existsSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { execa } from 'execa'
 import { expect, test } from 'vitest'
 import { agentFile, agentNamed, fileIn, heard, nextItem, resultsOf, spawn } from '#testing/probes'
 import type { SandboxOptions, TestTreeline } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { call, calls, say, type Step } from '../electron/demo/script'
-
-const bypass = { permissionMode: 'bypassPermissions' } as const
-const bash = (command: string) => call('Bash', { command })
+import { bash, bypass, sh } from './worktree-support'
 
 function withIsolatedChild(steps: Step[], options: SandboxOptions = {}, input = {}) {
   return startTreeline({
     ...options,
     scenes: { LEAD: [calls(spawn('CHILD', { isolation: 'worktree', ...input }))], CHILD: steps },
   })
-}
-
-async function sh({ project, env }: TestTreeline, script: string): Promise<string> {
-  return (await execa('bash', ['-ec', script], { cwd: project, env, extendEnv: false })).stdout
 }
 
 const worktreeCount = async (treeline: TestTreeline) =>

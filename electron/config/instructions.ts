@@ -1,6 +1,7 @@
 import { dirname, join, relative, resolve, sep } from 'node:path'
 import picomatch from 'picomatch'
 import type { Problem } from '#shared/definitions'
+import type { Environment } from '#shared/session-options'
 import { inMainCheckout, type Context } from './context'
 import {
   expandInstruction,
@@ -11,6 +12,7 @@ import {
 import { isWithin, lineage } from './paths'
 import type { Instruction, PathRule, Profile } from './profile'
 import { realPathOf } from './project'
+import { ownOrBorrowed } from './project-folders'
 import { findMarkdown } from './reading/folders'
 import { parseMarkdown } from './reading/frontmatter'
 import { readPhrases } from './reading/lists'
@@ -29,7 +31,7 @@ interface FolderFiles {
 
 /** Broadest first, so that the model reads the most specific instructions last. */
 export async function loadInstructions(context: Context): Promise<Instructions> {
-  const { managedFolder, configFolder, cwd, root, trustFolder } = context
+  const { managedFolder, configFolder, cwd, root, trustFolder, problems } = context
   // A worktree inside its main checkout has its own copy of that checkout's files.
   const folders = lineage(cwd)
     .filter((folder) => isWithin(folder, root) || !isWithin(folder, trustFolder))
@@ -37,9 +39,9 @@ export async function loadInstructions(context: Context): Promise<Instructions> 
   const [personal, inFolders] = await Promise.all([
     Promise.all([
       readAll([join(managedFolder, 'CLAUDE.md')], undefined, context),
-      readRules(join(managedFolder, '.claude', 'rules'), root, undefined, context),
+      readRules(findMarkdown(join(managedFolder, '.claude', 'rules'), problems), root, undefined, context),
       readAll([join(configFolder, 'CLAUDE.md')], undefined, context),
-      readRules(join(configFolder, 'rules'), root, undefined, context),
+      readRules(findMarkdown(join(configFolder, 'rules'), problems), root, undefined, context),
     ]),
     Promise.all(folders.map((folder) => readFolder(folder, context))),
   ])
@@ -49,7 +51,7 @@ export async function loadInstructions(context: Context): Promise<Instructions> 
   const project = await Promise.all(
     inFolders.map(async (files) => [
       ...(readsAgentsMd && inProject.includes(files)
-        ? await readAll([join(files.folder, 'AGENTS.md')], [root, trustFolder], context)
+        ? await readOwn(files.folder, ['AGENTS.md'], context)
         : files.main),
       ...files.rules,
       ...files.local,
@@ -66,19 +68,15 @@ export async function instructionsFor(
   filePath: string,
   profile: Profile,
   problems: Problem[] = [],
+  env: Environment = {},
 ): Promise<Instruction[]> {
-  const { cwd, root, trustFolder, readsAgentsMd } = profile
+  const { cwd, root, readsAgentsMd } = profile
   const file = await realPathOf(resolve(cwd, filePath))
-  const context = { ...profile, problems, awaitingTrust: [] }
+  const context = { ...profile, env, problems, awaitingTrust: [] }
   const folders = lineage(dirname(file)).filter((folder) => isWithin(folder, root) && !isWithin(cwd, folder))
   const found = await Promise.all(
     folders.reverse().map(async (folder) => {
-      const read = (...names: string[]): Promise<Found[]> =>
-        readAll(
-          names.map((name) => join(folder, name)),
-          [root, trustFolder],
-          context,
-        )
+      const read = (...names: string[]): Promise<Found[]> => readOwn(folder, names, context)
       const [main, local] = await Promise.all([
         read('CLAUDE.md', '.claude/CLAUDE.md'),
         read('CLAUDE.local.md'),
@@ -110,14 +108,19 @@ async function readFolder(folder: string, context: Context): Promise<FolderFiles
   const confinedTo = inProject ? [context.root, context.trustFolder] : [folder]
   const claudeFolder = join(folder, '.claude')
   const isUsers = context.userFolders.includes(claudeFolder)
+  const names = isUsers ? ['CLAUDE.md'] : ['CLAUDE.md', '.claude/CLAUDE.md']
   const localFolders = new Set([inProject ? inMainCheckout(folder, context) : folder, folder])
   const [main, rules, local] = await Promise.all([
-    readAll(
-      (isUsers ? [folder] : [folder, claudeFolder]).map((place) => join(place, 'CLAUDE.md')),
-      confinedTo,
-      context,
-    ),
-    inProject && !isUsers ? readRules(join(claudeFolder, 'rules'), folder, confinedTo, context) : [],
+    inProject
+      ? readOwn(folder, names, context)
+      : readAll(
+          names.map((name) => join(folder, name)),
+          confinedTo,
+          context,
+        ),
+    inProject && !isUsers
+      ? readRules(findOwnRules(join(claudeFolder, 'rules'), context), folder, confinedTo, context)
+      : [],
     readAll(
       Array.from(localFolders, (place) => join(place, 'CLAUDE.local.md')),
       confinedTo,
@@ -125,6 +128,27 @@ async function readFolder(folder: string, context: Context): Promise<FolderFiles
     ),
   ])
   return { folder, main, rules, local }
+}
+
+/** Files in one of the project's own folders. */
+async function readOwn(
+  folder: string,
+  names: string[],
+  context: InstructionContext & Pick<Context, 'cwd' | 'env'>,
+): Promise<Found[]> {
+  const paths = await Promise.all(names.map((name) => ownOrBorrowed(join(folder, name), context)))
+  return readAll(paths, [context.root, context.trustFolder], context)
+}
+
+async function findOwnRules(folder: string, context: Context): Promise<string[]> {
+  const own = await findMarkdown(folder, context.problems)
+  const main = inMainCheckout(folder, context)
+  if (main === folder || context.userFolders.includes(dirname(main))) return own
+  const inMain = await findMarkdown(main, [])
+  const chosen = await Promise.all(
+    inMain.map((path) => ownOrBorrowed(join(folder, relative(main, path)), context)),
+  )
+  return [...own, ...inMain.filter((path) => chosen.includes(path))]
 }
 
 async function readAll(
@@ -137,12 +161,12 @@ async function readAll(
 }
 
 async function readRules(
-  folder: string,
+  paths: Promise<string[]>,
   root: string,
   confinedTo: string[] | undefined,
   context: Context,
 ): Promise<Found[]> {
-  const files = await readAll(await findMarkdown(folder, context.problems), confinedTo, context)
+  const files = await readAll(await paths, confinedTo, context)
   return files.flatMap((file) => {
     const markdown = parseMarkdown(file.text, file.path, ['paths', 'description'], context.problems)
     if (!markdown) return []

@@ -86,6 +86,27 @@ export async function loadProfile({ options, builtIns, ...request }: ProfileRequ
   })
 }
 
+/**
+ * The profile of an agent whose session started elsewhere than in its worktree. The worktree's branch decides. The
+ * session keeps its restrictions, its folders, and the agents and skills that the worktree has none of that name for.
+ */
+export function profileInWorktree(own: Profile, started: Profile): Profile {
+  const isElsewhere = (path: string): boolean =>
+    started.settingsFiles.includes(path) && !own.settingsFiles.includes(path)
+  const restrictions = started.rules.filter(
+    ({ verdict, source }) => verdict !== 'allow' && isElsewhere(source),
+  )
+  return {
+    ...own,
+    rules: [...own.rules, ...restrictions],
+    settingsFiles: [...new Set([...own.settingsFiles, ...started.settingsFiles])],
+    unreadableSettings: [...new Set([...own.unreadableSettings, ...started.unreadableSettings])],
+    extraFolders: started.extraFolders,
+    definitions: firstOfEachName([...own.definitions, ...started.definitions]).kept,
+    skills: firstOfEachName([...own.skills, ...started.skills]).kept,
+  }
+}
+
 interface SettingsAndPlugins {
   settings: Settings
   plugins: LoadedPlugin[]

@@ -1,9 +1,10 @@
 import { join, resolve } from 'node:path'
 import type { McpServer } from '#shared/definitions'
 import { plural } from '#shared/text'
-import { holdForTrust, inMainCheckout, setIn, type Context } from './context'
+import { holdForTrust, setIn, type Context } from './context'
 import { readServerFile, readServers } from './mcp-servers'
 import { firstOfEachName } from './named'
+import { ownOrBorrowed } from './project-folders'
 import type { Field } from './reading/field'
 import { parseJson, readJson } from './reading/json'
 import { MEGABYTE, readText } from './reading/text-file'
@@ -31,7 +32,9 @@ export async function readMcpConfig(mcpConfigs: string[], context: Context): Pro
     readClaudeState(context),
     Promise.all(
       context.projectFolders.map(async (folder) =>
-        readServerFile(await readJson(join(inMainCheckout(folder, context), '.mcp.json'), context.problems)),
+        readServerFile(
+          await readJson(await ownOrBorrowed(join(folder, '.mcp.json'), context), context.problems),
+        ),
       ),
     ),
     Promise.all(mcpConfigs.map((config) => readOption(config, context))),

@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises'
 import { execa } from 'execa'
 import { expect, test } from 'vitest'
 import { configFolders } from '#testing/config-folders'
@@ -11,7 +12,7 @@ async function withWorktree(worktree, committed = {}) {
   await run`git add --all`
   await run`git -c user.name=T -c user.email=t@example.com commit --message Start`
   await run`git worktree add ${folders.at(worktree)}`
-  return folders
+  return { ...folders, run }
 }
 
 test('a folder reached through a link belongs to its real repository', async () => {
@@ -73,3 +74,37 @@ test('a folder that only claims to be a worktree gains no trust', async () => {
   await write({ 'copy/.git': `gitdir: ${at('repo/.git/worktrees/tree')}\n` })
   expect(await load({ cwd: 'copy' })).toMatchObject({ trusted: false, trustFolder: at('copy') })
 })
+
+test("a worktree goes by its own branch's settings, and by the deny rules of the main checkout's", async () => {
+  const settings = (name: string) => ({
+    env: { BRANCH: name },
+    permissions: { allow: [`Bash(${name})`], deny: [`Bash(no ${name})`] },
+  })
+  const { at, write, load } = await withWorktree('tree', { 'repo/.claude/settings.json': settings('main') })
+  const inForce = async () => {
+    const { env, rules } = await load({ cwd: 'tree' })
+    return [env, ...rules.map(({ text }) => text)]
+  }
+  await write({ 'tree/.claude/settings.json': settings('own') })
+  expect(await inForce()).toEqual([{ BRANCH: 'own' }, 'Bash(no own)', 'Bash(own)', 'Bash(no main)'])
+  await rm(at('tree/.claude/settings.json'))
+  expect(await inForce()).toEqual([{}, 'Bash(no main)'])
+})
+
+test('a worktree borrows the settings and instructions that were never committed', async () => {
+  const { write, load } = await withWorktree('tree')
+  await write({ 'repo/CLAUDE.md': 'Mine', 'repo/.claude/settings.json': { env: { A: '1' } } })
+  expect(await load({ cwd: 'tree' })).toMatchObject({ env: { A: '1' }, instructions: [{ text: 'Mine' }] })
+})
+
+test.each(['.git', '.bare'])(
+  'a checkout of the bare repository %s is a main checkout itself',
+  async (name) => {
+    const { at, run } = await withWorktree('tree')
+    await run`git clone --bare . ${at(`top/${name}`)}`
+    for (const path of ['top/one', 'top/one/.claude/worktrees/w'])
+      await run`git -C ${at(`top/${name}`)} worktree add ${at(path)}`
+    for (const path of ['top/one', 'top/one/.claude/worktrees/w'])
+      expect(await findProject(at(path))).toMatchObject({ root: at(path), trustFolder: at('top/one') })
+  },
+)

@@ -33,15 +33,39 @@ export async function realPathOf(path: string): Promise<string> {
   return realpath(absolute).catch(async () => join(await realPathOf(parent), basename(absolute)))
 }
 
-/** Undefined for a submodule and for a bare repository's worktree, which stand on their own. */
+/** Undefined for a submodule and for a bare repository's checkouts, which stand on their own. */
 async function mainCheckoutOf(root: string): Promise<string | undefined> {
+  const common = await repositoryOfWorktree(root)
+  if (common === undefined) return undefined
+  if (basename(common) === '.git' && !(await isBare(common))) return dirname(common)
+  // Such a repository does not say where its checkout is, but an agent's worktree lies inside that.
+  const holder = holderOfWorktree(root)
+  if (holder === undefined) return undefined
+  const dotGit = join(holder, '.git')
+  const repositories = [holder, dotGit, await followPointer(dotGit), await repositoryOfWorktree(holder)]
+  return repositories.includes(common) ? holder : undefined
+}
+
+/** The folder in whose `.claude/worktrees` this one lies. */
+export function holderOfWorktree(root: string): string | undefined {
+  const holder = resolve(root, '../../..')
+  return dirname(root) === join(holder, '.claude', 'worktrees') ? holder : undefined
+}
+
+/** The git folder that a linked worktree shares with the repository's other checkouts. */
+async function repositoryOfWorktree(root: string): Promise<string | undefined> {
   const gitFolder = await followPointer(join(root, '.git'))
-  if (gitFolder === undefined) return undefined
-  const common = dirname(dirname(gitFolder))
-  if (basename(dirname(gitFolder)) !== 'worktrees' || basename(common) !== '.git') return undefined
+  if (gitFolder === undefined || basename(dirname(gitFolder)) !== 'worktrees') return undefined
   // Any folder can claim to be a worktree of a trusted repository. Only the repository can confirm it.
   const registered = await followPointer(join(gitFolder, 'gitdir'))
-  return registered === join(root, '.git') ? dirname(common) : undefined
+  return registered === join(root, '.git') ? dirname(dirname(gitFolder)) : undefined
+}
+
+async function isBare(gitFolder: string): Promise<boolean> {
+  const files = ['config', 'config.worktree'].map((name) =>
+    readFile(join(gitFolder, name), 'utf8').catch(() => ''),
+  )
+  return /^\s*bare\s*(?:=\s*(?:true|yes|on|1)\s*)?(?:[#;].*)?$/im.test((await Promise.all(files)).join('\n'))
 }
 
 async function followPointer(file: string): Promise<string | undefined> {

@@ -37,6 +37,8 @@ export interface SettingsPlace {
   scope: 'managed' | 'project' | 'user'
   /** Where its relative folders, and its rules' patterns with one leading slash, start from. */
   root: string
+  /** It is another checkout's, so only its deny and ask rules hold here. */
+  onlyRestricts?: boolean
 }
 
 export interface SettingsFile extends SettingsPlace {

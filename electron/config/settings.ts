@@ -3,7 +3,9 @@ import type { Hook, Problem, Scope } from '#shared/definitions'
 import type { Rule } from '#shared/permissions'
 import type { SessionOptions } from '#shared/session-options'
 import { holdEachForTrust, holdForTrust, inMainCheckout, type Context } from './context'
-import { resolveWritten } from './paths'
+import { isWithin, resolveWritten } from './paths'
+import { holderOfWorktree } from './project'
+import { ownOrBorrowed } from './project-folders'
 import { Field } from './reading/field'
 import { listFolder } from './reading/folders'
 import {
@@ -99,12 +101,8 @@ export async function settingsPlaces(context: Context): Promise<SettingsPlace[]>
   ]
   const userPath = join(configFolder, 'settings.json')
   const notAProjects = userFolders.map((folder) => join(folder, 'settings.json'))
-  const project = projectFolders.flatMap((folder) =>
-    ['settings.local.json', 'settings.json']
-      .map((name) => join(inMainCheckout(folder, context), '.claude', name))
-      .filter((path) => !notAProjects.includes(path))
-      .map((path): SettingsPlace => ({ path, scope: 'project', root: folder })),
-  )
+  const inProject = await Promise.all(projectFolders.map((folder) => projectPlaces(folder, context)))
+  const project = inProject.flat().filter(({ path }) => !notAProjects.includes(path))
   return [
     ...managedPaths.map((path): SettingsPlace => ({ path, scope: 'managed', root })),
     ...project,
@@ -112,15 +110,39 @@ export async function settingsPlaces(context: Context): Promise<SettingsPlace[]>
   ]
 }
 
+/** A worktree goes by its main checkout's local settings and its own shared ones. The other two only restrict. */
+async function projectPlaces(root: string, context: Context): Promise<SettingsPlace[]> {
+  const [local, shared] = [
+    join(root, '.claude', 'settings.local.json'),
+    join(root, '.claude', 'settings.json'),
+  ]
+  const inForce = [inMainCheckout(local, context), await ownOrBorrowed(shared, context)]
+  const all = new Set([...inForce, local, shared, inMainCheckout(shared, context)])
+  return Array.from(all, (path) => ({
+    path,
+    scope: 'project',
+    root,
+    ...(!inForce.includes(path) && { onlyRestricts: true }),
+  }))
+}
+
 function asProjectFile(file: SettingsFile, context: Context): SettingsFile {
   const mainRoot = inMainCheckout(file.root, context)
   // In a worktree, a rule such as Read(/secrets/**) must go on guarding the main checkout's copy too.
   const alsoInMain = (rule: Rule): boolean =>
     mainRoot !== file.root && rule.verdict !== 'allow' && /^\w+\(\/(?!\/)/.test(rule.text)
+  // A hook that an agent's worktree borrows is not committed, and nor is its script likely to be.
+  const isBorrowed =
+    holderOfWorktree(context.root) === context.trustFolder && !isWithin(file.path, context.root)
   const rooted = {
     ...file,
     rules: file.rules.flatMap((rule) => (alsoInMain(rule) ? [rule, { ...rule, root: mainRoot }] : rule)),
-    hooks: file.hooks.map((hook) => ({ ...hook, projectRoot: file.root })),
+    hooks: file.hooks.map((hook) => ({ ...hook, projectRoot: isBorrowed ? mainRoot : file.root })),
+  }
+  if (file.onlyRestricts) {
+    const rules = rooted.rules.filter(({ verdict }) => verdict !== 'allow')
+    const servers = { enabled: [], disabled: file.servers.disabled }
+    return { ...rooted, rules, servers, values: {}, extraFolders: [], hooks: [], env: {}, plugins: {} }
   }
   return context.trusted ? rooted : withholdUntilTrusted(rooted, context)
 }

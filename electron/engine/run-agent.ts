@@ -1,5 +1,5 @@
 import { loadMemory } from '../config/memory'
-import { trustedDefinition } from './agent'
+import { trustedDefinition, type Agent } from './agent'
 import { Conversation } from './conversation'
 import type { AgentFacts } from './facts'
 import type { Host, Outcome } from './host'
@@ -15,8 +15,17 @@ export async function runAgent(
   signal: AbortSignal,
 ): Promise<Outcome> {
   await setUpWorktree(facts, session, signal)
-  const { now } = await host.catchUp(Number.MAX_SAFE_INTEGER)
+  // An agent's memory outlasts its worktree.
   const memory = facts.definition ? await loadMemory(facts.definition, session.profile) : undefined
+  const run = (inPlace: Session): Promise<Outcome> => runIn(inPlace, { ...facts, host, signal, memory })
+  return facts.worktree ? session.inWorktree(facts.cwd, run) : run(session)
+}
+
+async function runIn(
+  session: Session,
+  facts: AgentFacts & Pick<Agent, 'host' | 'signal' | 'memory'>,
+): Promise<Outcome> {
+  const { now } = await facts.host.catchUp(Number.MAX_SAFE_INTEGER)
   const servers = trustedDefinition(facts.definition, session)?.mcpServers ?? []
   const inline = servers.filter((server) => typeof server !== 'string')
   const ownServers = session.startServers(inline, facts.id, facts.cwd)
@@ -24,10 +33,7 @@ export async function runAgent(
     return await runLoop({
       ...facts,
       session,
-      host,
-      signal,
       now,
-      memory,
       ownServers,
       conversation: new Conversation(),
     })

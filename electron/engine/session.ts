@@ -4,6 +4,7 @@ import type { AgentId } from '#shared/ids'
 import { resolveModel } from '#shared/models'
 import type { Environment } from '#shared/session-options'
 import { notice, type Entry, type HookEntry, type NoticeEntry } from '#shared/transcript'
+import { profileInWorktree } from '../config/load-profile'
 import type { Profile } from '../config/profile'
 import { withSettings } from '../platform/network'
 import type { SessionFacts, Surroundings } from './facts'
@@ -14,6 +15,13 @@ import { CacheWarming } from './model/cache-warming'
 import type { Readers } from './readers'
 import { BackgroundCommands } from './tools/background-commands'
 
+interface HookState {
+  /** Set once SessionStart hooks have run, and run when the session closes. */
+  onClose?: () => Promise<unknown>
+  /** The variables that SessionStart hooks have exported. */
+  exported: Environment
+}
+
 /** What a session's agents share while any of them runs. Nothing in it needs to survive a restart. */
 export class Session {
   readonly facts: SessionFacts
@@ -21,22 +29,32 @@ export class Session {
   readonly commands: BackgroundCommands<AgentId>
   readonly servers: McpServers
   readonly transcriptFiles: TranscriptFiles
-  readonly cacheWarming = new CacheWarming()
+  readonly cacheWarming: CacheWarming
   readonly outputFolder: string
   profile: Profile
-  /** Set once SessionStart hooks have run, and run when the session closes. */
-  onClose: (() => Promise<unknown>) | undefined
-  /** The variables that SessionStart hooks have exported. */
-  exported: Environment = {}
+  readonly hookState: HookState
   #trustedFolders: string[]
   #settingsVersion: Promise<string>
   readonly #host: SessionHost
+  /** Set for a view from a worktree, which shares all but its profile with the session. */
+  readonly #worktree: { cwd: string; session: Session } | undefined
+  readonly #views = new Set<Session>()
 
   static async open(facts: SessionFacts, host: SessionHost, readers: Readers): Promise<Session> {
     return new Session(facts, await readers.profile(surroundingsOf(facts)), host, readers)
   }
 
-  private constructor(facts: SessionFacts, profile: Profile, host: SessionHost, readers: Readers) {
+  private constructor(
+    facts: SessionFacts,
+    profile: Profile,
+    host: SessionHost,
+    readers: Readers,
+    worktree?: { cwd: string; session: Session },
+  ) {
+    const shared = worktree?.session
+    this.#worktree = worktree
+    this.hookState = shared?.hookState ?? { exported: {} }
+    this.cacheWarming = shared?.cacheWarming ?? new CacheWarming()
     this.facts = facts
     this.readers = readers
     this.profile = profile
@@ -44,17 +62,22 @@ export class Session {
     this.#trustedFolders = facts.trustedFolders
     this.#settingsVersion = readers.version(profile.settingsFiles)
     this.outputFolder = join(facts.filesFolder, 'output')
-    this.transcriptFiles = new TranscriptFiles(facts, host)
-    this.commands = new BackgroundCommands({
-      onChange: (id, running) => void host.commandsChanged(id, running),
-      onExit: (id, text) => void host.commandExited(id, text),
-    })
-    this.servers = this.startServers(profile.mcpServers, facts.rootId, profile.projectRoot)
+    this.transcriptFiles = shared?.transcriptFiles ?? new TranscriptFiles(facts, host)
+    this.commands =
+      shared?.commands ??
+      new BackgroundCommands({
+        onChange: (id, running) => void host.commandsChanged(id, running),
+        onExit: (id, text) => void host.commandExited(id, text),
+      })
+    this.servers = shared?.servers ?? this.startServers(profile.mcpServers, facts.rootId, profile.projectRoot)
   }
 
   get env(): Environment {
     const { env, options } = this.facts
-    const merged = Object.entries({ ...withSettings(env, this.profile.env, options.cwd), ...this.exported })
+    const merged = Object.entries({
+      ...withSettings(env, this.profile.env, options.cwd),
+      ...this.hookState.exported,
+    })
     return Object.fromEntries(
       merged.filter(([name]) => !/^ANTHROPIC_(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)$/.test(name)),
     )
@@ -84,10 +107,30 @@ export class Session {
     return this.#host.note(agentId, entry)
   }
 
+  /** Gives the agent a message to read before its next request. */
+  tell(agentId: AgentId, text: string): Promise<void> {
+    return this.#host.commandExited(agentId, text)
+  }
+
+  /** Runs `work` with the session as it is in a worktree, whose branch has its own instructions, hooks and rules. */
+  async inWorktree<T>(cwd: string, work: (session: Session) => Promise<T>): Promise<T> {
+    const facts = { ...this.facts, trustedFolders: this.#trustedFolders }
+    const view = new Session(facts, this.profile, this.#host, this.readers, { cwd, session: this })
+    this.#views.add(view)
+    try {
+      await view.#reload()
+      view.#settingsVersion = this.readers.version(view.profile.settingsFiles)
+      return await work(view)
+    } finally {
+      this.#views.delete(view)
+    }
+  }
+
   /** Rules, hooks and definitions follow at once. MCP servers stay as they are until the session next opens. */
   async changeTrust(trustedFolders: string[]): Promise<void> {
     this.#trustedFolders = trustedFolders
     await this.#reload()
+    await Promise.all(Array.from(this.#views, (view) => view.changeTrust(trustedFolders)))
   }
 
   /** A rule that the user adds to a settings file holds from the next call on. */
@@ -103,14 +146,21 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.commands.stopAll(), this.servers.close(), this.onClose?.()])
+    await Promise.all([this.commands.stopAll(), this.servers.close(), this.hookState.onClose?.()])
   }
 
   async #reload(): Promise<void> {
-    this.profile = await this.readers.profile({
-      ...surroundingsOf(this.facts),
-      trustedFolders: this.#trustedFolders,
-    })
+    const surroundings = { ...surroundingsOf(this.facts), trustedFolders: this.#trustedFolders }
+    if (!this.#worktree) {
+      this.profile = await this.readers.profile(surroundings)
+      return
+    }
+    const { cwd, session } = this.#worktree
+    const [own] = await Promise.all([
+      this.readers.profile({ ...surroundings, options: { ...surroundings.options, cwd } }),
+      session.refreshSettings(),
+    ])
+    this.profile = profileInWorktree(own, session.profile)
   }
 }
 

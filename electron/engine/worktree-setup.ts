@@ -1,6 +1,6 @@
 import { notice } from '#shared/transcript'
 import type { WorktreeSetup } from '../config/profile'
-import { setUpOnce } from '../worktrees/setup-state'
+import { addProblem, setUpOnce, tellProblems } from '../worktrees/setup-state'
 import type { AgentFacts } from './facts'
 import type { Session } from './session'
 import { runProcess } from './tools/processes/run-process'
@@ -8,7 +8,10 @@ import { bashArguments } from './tools/processes/shell'
 
 const SHOWN_OUTPUT_CHARS = 2000
 
-/** Runs the project's set-up command if the agent's worktree is new. The agent goes on even if that fails. */
+/**
+ * Runs the project's set-up command if the agent's worktree is new. The agent goes on even if that fails,
+ * and is told of it, as of whatever else went wrong while the worktree was made.
+ */
 export async function setUpWorktree(
   { id, worktree }: AgentFacts,
   session: Session,
@@ -29,13 +32,17 @@ export async function setUpWorktree(
         ? `was ended after ${timeoutSeconds} s (worktree.setupTimeoutSeconds)`
         : exitCode !== 0 && `failed with exit code ${exitCode}`
     const output = stdout.slice(-SHOWN_OUTPUT_CHARS).toWellFormed()
-    await session.note(
-      id,
-      fault
-        ? notice('error', `The worktree's set-up ${fault}. The agent starts without it.\n${output}`.trim())
-        : notice('info', 'The worktree is set up.'),
-    )
+    if (fault)
+      await addProblem(worktree.path, `The worktree's set-up ${fault} (${command}).\n${output}`.trim())
+    else await session.note(id, notice('info', 'The worktree is set up.'))
   }
   const setup = session.profile.worktreeSetup
   await setUpOnce(worktree.path, signal, setup && (() => run(setup)))
+  await tellProblems(worktree.path, id, async (problems) => {
+    await session.note(id, notice('error', problems))
+    await session.tell(
+      id,
+      `Your worktree was not made completely, so check what it lacks before you rely on it.\n\n${problems}`,
+    )
+  })
 }

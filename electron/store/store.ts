@@ -20,6 +20,7 @@ import type { StoreChange } from './table'
 import { TeamTable } from './teams'
 import { TranscriptTable } from './transcripts'
 import { TrustTable } from './trust'
+import { WorktreeTable } from './worktrees'
 
 /** Everything durable. It emits `change` for each write, after the commit and never before. */
 export class Store extends EventEmitter<{ change: [StoreChange] }> {
@@ -40,6 +41,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly search: SearchTable
   readonly imports: ImportTable
   readonly insights: InsightTable
+  readonly worktrees: WorktreeTable
   readonly #db: Database
 
   constructor(db: Database) {
@@ -69,6 +71,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.search = new SearchTable(db, announce)
     this.imports = new ImportTable(db, announce)
     this.insights = new InsightTable(db, announce)
+    this.worktrees = new WorktreeTable(db, announce)
   }
 
   transaction<T>(work: () => T): T {

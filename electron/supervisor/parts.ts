@@ -103,7 +103,7 @@ export function assemble(
     views: new Views(store, runs),
     teams: new Teams(store, lifecycle),
     inbox: new Inbox(store, lifecycle, budgets),
-    worktrees: new Worktrees(store, environments, log),
+    worktrees: new Worktrees(basics),
     requests: new Requests({ ...basics, runs, budgets, ledger, handover }),
     pool: new WorkerPool(
       (onExit) => new WorkerProcess(workerServices(parts), basics, onExit),

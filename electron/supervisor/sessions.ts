@@ -26,6 +26,9 @@ import { WorkerLost } from './workers/worker-process'
 
 const NO_KEY = "There is no API key. Set ANTHROPIC_API_KEY, or enter a key in Treeline's window."
 
+/** Leaves room for a session's id in a worktree's name. */
+const MAX_WORKTREE_PREFIX = 55
+
 interface Dependencies {
   store: Store
   lifecycle: Lifecycle
@@ -93,7 +96,7 @@ export class Sessions {
       planned.map(async ({ prompt, enclosures, name, options, plan }) => {
         const id = randomUUID() as SessionId
         const title = oneLine(name?.trim() ? name : prompt, 80)
-        const place = await this.#placeFor(id, options, plan, env)
+        const place = await this.#placeFor(id, options, plan, env, requests)
         const { definition, model, effort, permissionMode } = plan
         const type = definition?.name ?? 'lead'
         const color = definition?.color ?? null
@@ -121,7 +124,7 @@ export class Sessions {
           sourceId: null,
           createdAt: lead.createdAt,
         }
-        const team = await this.#placeTeam(plan, place.cwd, env)
+        const team = await this.#placeTeam(plan, options.cwd, env)
         return { session, lead, brief: { definition, task: prompt }, enclosures, team, env }
       }),
     )
@@ -186,7 +189,7 @@ export class Sessions {
       team.map(async (teammate) => {
         if (teammate.definition.isolation !== 'worktree') return teammate
         const request = { name: `agent-${shortId(randomUUID())}`, from, base: worktreeBase }
-        return { ...teammate, place: await this.#deps.worktrees.reserve(request, withoutCredentials(env)) }
+        return { ...teammate, place: await this.#deps.worktrees.plan(request, env) }
       }),
     )
   }
@@ -196,12 +199,14 @@ export class Sessions {
     { cwd, worktree }: SessionOptions,
     plan: LeadPlan,
     env: Environment,
+    batch: NewSession[],
   ): Promise<Pick<AgentRecord, 'cwd' | 'worktree'>> {
     if (worktree === undefined && !plan.definition?.isolation) return { cwd, worktree: null }
-    const name = typeof worktree === 'string' ? worktree : `session-${shortId(id)}`
-    return this.#deps.worktrees.createIn(
-      { name, from: cwd, base: plan.worktreeBase },
-      withoutCredentials(env),
-    )
+    // Each session of a batch has its own worktree, so a name that they share only begins its name.
+    const isOwn =
+      typeof worktree === 'string' && batch.filter((each) => each.worktree === worktree).length === 1
+    const prefix = typeof worktree === 'string' ? worktree.slice(0, MAX_WORKTREE_PREFIX) : 'session'
+    const name = isOwn ? worktree : `${prefix}-${shortId(id)}`
+    return this.#deps.worktrees.plan({ name, from: cwd, base: plan.worktreeBase }, env)
   }
 }

@@ -62,7 +62,10 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
 
   if (start.inheritance) inherit(parts, inheritanceSchema.parse(start.inheritance))
   // Back unasked, it has cleared up after the crash, and stays only if something would be lost without it.
-  const hasWork = store.agents.active().length > 0 || store.mail.nextDue() !== undefined
+  const hasWork =
+    store.agents.active().length > 0 ||
+    store.mail.nextDue() !== undefined ||
+    store.worktrees.unsettled().length > 0
   if (revivals > 0 && !hasWork && parts.environments.known.size === 0) {
     store.close()
     return { stop: () => undefined, stopped: Promise.resolve() }

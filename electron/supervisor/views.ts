@@ -155,6 +155,7 @@ export class Views {
       permissionMode: effectiveMode(lineageIn(family, record)),
       backgroundCommands: this.#runs.commandsOf(id),
       worktree: worktree && !worktree.removed ? worktree.path : null,
+      ...(worktree?.work && { work: worktree.work }),
     }
   }
 }

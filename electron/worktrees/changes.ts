@@ -1,25 +1,27 @@
 import { devNull } from 'node:os'
-import { MAX_DIFF_LINES, MAX_DIFF_MEGABYTES, type ChangedFile, type WorktreeStanding } from '#shared/review'
-import type { Environment } from '#shared/session-options'
-import { gitIn, orNothing, type Git } from './git'
-import { withScratchIndex } from './scratch-index'
-import { listUntracked, type Worktree } from './worktree'
+import {
+  MAX_DIFF_LINES,
+  MAX_DIFF_MEGABYTES,
+  type ChangedFile,
+  type WorkSummary,
+  type WorktreeStanding,
+} from '#shared/review'
+import { commitAt, orNothing, type Git } from './git'
+import { copiedFiles, listIgnored } from './included'
+import { leaveOut, unhideEdits, withScratchIndex } from './snapshot'
+import type { Worktree } from './worktree'
 
 export interface Checkout {
   top: string
-  env: Environment
+  /** Runs at `top`. */
+  git: Git
   worktree: Worktree | null
 }
 
-const SETTINGS = [
-  `core.bigFileThreshold=${MAX_DIFF_MEGABYTES}m`,
-  'core.safecrlf=false',
-  'diff.suppressBlankEmpty=false',
-]
-const PLAIN_DIFF = [
-  ...['--no-ext-diff', '--no-textconv', '--no-color', '--find-renames'],
-  ...['--submodule=short', '--ignore-submodules=dirty'],
-]
+type Diff = (...args: string[]) => Promise<string>
+
+const SETTINGS = [`core.bigFileThreshold=${MAX_DIFF_MEGABYTES}m`, 'diff.suppressBlankEmpty=false']
+const PLAIN_DIFF = ['--no-ext-diff', '--no-textconv', '--no-color', '--find-renames', '--submodule=short']
 const STATUSES: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' }
 
 export function changedFiles(checkout: Checkout): Promise<ChangedFile[]> {
@@ -31,12 +33,18 @@ export async function diffOf(checkout: Checkout, paths: string[]): Promise<strin
   return patch.split('\n').length > MAX_DIFF_LINES ? null : patch
 }
 
-export async function standingOf(worktree: Worktree, env: Environment): Promise<WorktreeStanding> {
-  const main = gitIn(worktree.mainCheckout, env)
+export function summaryOf(files: ChangedFile[]): WorkSummary | undefined {
+  const sum = (side: 'added' | 'removed'): number =>
+    files.reduce((total, { lines }) => total + (lines?.[side] ?? 0), 0)
+  return files.length > 0 ? { files: files.length, added: sum('added'), removed: sum('removed') } : undefined
+}
+
+export async function standingOf(git: Git, worktree: Worktree): Promise<WorktreeStanding> {
+  const main = git.with({ cwd: worktree.mainCheckout })
   const [target, inherited, ignored] = await Promise.all([
     main('branch', '--show-current'),
     orNothing(main('rev-list', '--count', `HEAD..${worktree.base}`)),
-    listUntracked(gitIn(worktree.path, env), '--exclude-standard', '--directory'),
+    listIgnored(git, '--exclude-standard', '--directory'),
   ])
   return {
     branch: worktree.branch,
@@ -46,19 +54,22 @@ export async function standingOf(worktree: Worktree, env: Environment): Promise<
   }
 }
 
-/** Gives `look` a `git diff` that sees untracked files, and runs no program that the repository names. */
-async function comparing<T>(checkout: Checkout, look: (diff: Git) => Promise<T>): Promise<T> {
-  const { top, env } = checkout
-  const [base, filters] = await Promise.all([baseOf(checkout), ownFilters(gitIn(top, env))])
-  const options = [
-    '--literal-pathspecs',
-    ...SETTINGS.flatMap((setting) => ['-c', setting]),
-    ...filters.map((key) => `--config-env=${key}=TREELINE_BLANK`),
-  ]
-  return withScratchIndex(top, { ...env, TREELINE_BLANK: '' }, async (git) => {
+/**
+ * Gives `look` a `git diff` that sees untracked files, and runs no program that the repository names. In a worktree
+ * it sees what a merge would bring.
+ */
+async function comparing<T>(checkout: Checkout, look: (diff: Diff) => Promise<T>): Promise<T> {
+  const { top, git, worktree } = checkout
+  const [base, filters] = await Promise.all([baseOf(checkout), ownFilters(git)])
+  const options = ['--literal-pathspecs', ...filters.map((key) => `--config-env=${key}=TREELINE_BLANK`)]
+  const variables = { TREELINE_BLANK: '' }
+  return withScratchIndex(git.with({ config: SETTINGS, variables }), 'copy', async (scratch) => {
+    if (worktree) await unhideEdits(scratch, top)
     // It fails over a nested repository with no commit, having added the rest.
-    await orNothing(git(...options, 'add', '--all', '--intent-to-add', '--ignore-errors'))
-    return look((...args) => git(...options, 'diff', ...PLAIN_DIFF, base, ...args))
+    await orNothing(scratch(...options, 'add', '--all', '--sparse', '--intent-to-add', '--ignore-errors'))
+    if (worktree) await leaveOut(scratch, await copiedFiles(git, worktree))
+    const submodules = `--ignore-submodules=${worktree ? 'none' : 'dirty'}`
+    return look((...args) => scratch(...options, 'diff', ...PLAIN_DIFF, submodules, base, ...args))
   })
 }
 
@@ -68,16 +79,15 @@ async function ownFilters(git: Git): Promise<string[]> {
   return listing.match(/(?<=^(?:local|worktree)\t)filter\..+/gm) ?? []
 }
 
-async function baseOf({ top, env, worktree }: Checkout): Promise<string> {
-  const git = gitIn(top, env)
+async function baseOf({ git, worktree }: Checkout): Promise<string> {
   if (worktree) {
     // What the worktree has since taken from the main checkout is not its own work.
-    const target = await orNothing(gitIn(worktree.mainCheckout, env)('rev-parse', '--verify', 'HEAD'))
+    const target = await commitAt(git.with({ cwd: worktree.mainCheckout }), 'HEAD')
     return (
       (await orNothing(git('merge-base', 'HEAD', worktree.base, target ?? worktree.base))) ?? worktree.base
     )
   }
-  return (await orNothing(git('rev-parse', '--verify', 'HEAD'))) ?? git('hash-object', '-t', 'tree', devNull)
+  return (await commitAt(git, 'HEAD')) ?? git('hash-object', '-t', 'tree', devNull)
 }
 
 /** Git lists every file's status, and then their counts. A rename's two paths follow as fields of their own. */

@@ -1,14 +1,21 @@
 import { basename, join } from 'node:path'
-import { messageOf, TreelineError } from '#shared/errors'
 import type { WorktreeOutcome } from '#shared/review'
-import type { Environment } from '#shared/session-options'
 import { listed } from '#shared/text'
-import { gitIn, orNothing, type Git } from './git'
-import { withScratchIndex } from './scratch-index'
-import { exists, type Worktree } from './worktree'
-
-/** Throwing work away must not wait for git to be told who the user is. */
-const AS_TREELINE = ['-c', 'user.name=Treeline', '-c', 'user.email=treeline@localhost']
+import { clearAway, isWhole } from './add'
+import { checkoutsOf, commitAt, entries, isAncestor, orNothing, type Git } from './git'
+import { copiedFiles, listIgnored } from './included'
+import {
+  checkFastForward,
+  fastForward,
+  followSubmodules,
+  mergeCommit,
+  mergeTarget,
+  undoFastForward,
+  type FastForward,
+} from './merge'
+import { notFromSetup } from './setup-state'
+import { AS_TREELINE, commitFiles, looseWork, savedRef, snapshotOf, type Snapshot } from './snapshot'
+import { emptyTrash, exists, gitFolderOf, noteMerge, ownBranch, type Worktree } from './worktree'
 
 export interface Finish {
   action: WorktreeOutcome['action']
@@ -18,105 +25,196 @@ export interface Finish {
   message: string
 }
 
-/** Puts all of a worktree's work into a commit that a ref holds, and only then removes its folder. */
-export async function finishWorktree(
+/** The removal of a worktree, once its work is held elsewhere. All its commits exist before it starts. */
+export interface Removal {
+  kind: 'remove'
+  worktree: Worktree
+  /** The worktree is removed only if it still looks like this. */
+  snapshot: Snapshot
+  /** The refs to write, and their commits. */
+  refs: Record<string, string>
+  merge?: FastForward
+  /** The tip of the worktree's own branch, if that is to be deleted. */
+  branchTip?: string
+  /** None for a worktree that holds no work. */
+  outcome?: WorktreeOutcome
+}
+
+/** Works out a merge, a keep or a discard, or says why it cannot be done. It moves no branch and no file. */
+export async function prepareFinish(
+  main: Git,
   worktree: Worktree,
   finish: Finish,
-  env: Environment,
-): Promise<WorktreeOutcome> {
-  const main = gitIn(worktree.mainCheckout, env)
-  let outcome: WorktreeOutcome
-  try {
-    await checkRemovable(worktree, finish, gitIn(worktree.path, env))
-    const work = await withScratchIndex(worktree.path, env, (git) => commitAll(git, worktree, finish))
-    outcome = await putAway(main, worktree, work, finish)
-  } catch (error) {
-    throw new TreelineError('conflict', `Nothing was changed. ${messageOf(error)}`)
-  }
-  try {
-    await main('worktree', 'remove', '--force', worktree.path)
-    if (outcome.action !== 'keep') await main('update-ref', '-d', `refs/heads/${worktree.branch}`)
-  } catch (error) {
-    const place = 'ref' in outcome ? outcome.ref : 'branch' in outcome ? outcome.branch : outcome.target
-    throw new TreelineError(
-      'conflict',
-      `The work is in ${place}, but the worktree could not be removed: ${messageOf(error)}`,
-    )
-  }
-  return outcome
-}
-
-async function checkRemovable({ path, branch }: Worktree, { action }: Finish, git: Git): Promise<void> {
-  // Without its .git file, git would take the folder for a part of the main checkout.
-  if (!(await exists(join(path, '.git')))) throw new Error(`The worktree ${path} is gone.`)
-  if (await exists(await git('rev-parse', '--path-format=absolute', '--git-path', 'locked')))
-    throw new Error('The worktree is locked. Release it with git worktree unlock.')
-  if (await orNothing(git('rev-list', '--max-count=1', `HEAD..refs/heads/${branch}`)))
-    throw new Error(`The worktree has left ${branch}, which has commits of its own. Switch back to it first.`)
-  if (action !== 'discard' && (await git('ls-files', '--unmerged')))
+): Promise<Removal & { outcome: WorktreeOutcome }> {
+  const { path } = worktree
+  const { action, message } = finish
+  if (!(await isWhole(main, path)))
+    throw new Error(`The worktree ${path} is gone, or is not a whole checkout.`)
+  if (await isLocked(path)) throw new Error('The worktree is locked. Release it with git worktree unlock.')
+  const inside = main.with({ cwd: path })
+  if (action !== 'discard' && (await inside('ls-files', '--unmerged')))
     throw new Error('The worktree has conflicts of its own. Have them resolved first.')
-}
 
-/** A commit of every file that git does not ignore. No branch moves to it. */
-async function commitAll(git: Git, { path }: Worktree, { action, message }: Finish): Promise<string> {
-  await git('add', '--all')
-  const entries = (await git('ls-files', '-z', '--stage')).split('\0')
-  for (const link of entries.filter((entry) => entry.startsWith('160000 '))) {
-    const folder = link.slice(link.indexOf('\t') + 1)
-    if (await exists(join(path, folder, '.git')))
-      throw new Error(`${folder} is a repository of its own, whose work a commit here cannot hold.`)
+  const snapshot = await snapshotOf(main, worktree)
+  const work = await commitFiles(
+    action === 'discard' ? main.with({ config: AS_TREELINE }) : main,
+    snapshot,
+    message,
+  )
+  const branchTip = await commitAt(main, `refs/heads/${ownBranch(path)}`)
+  const loose = await looseWork(inside, snapshot)
+  if (
+    action !== 'keep' &&
+    branchTip &&
+    branchTip !== worktree.base &&
+    !(await isAncestor(main, branchTip, work))
+  ) {
+    if (action === 'discard') loose.push(branchTip)
+    else if (!(await isAncestor(main, branchTip, 'HEAD')))
+      throw new Error(
+        `The worktree has left ${ownBranch(path)}, which has commits of its own. Switch back to it, or keep the branch.`,
+      )
   }
-  const tree = await git('write-tree')
-  const isCommitted = tree === (await git('rev-parse', 'HEAD^{tree}'))
-  const author = action === 'discard' ? AS_TREELINE : []
-  return isCommitted
-    ? git('rev-parse', 'HEAD')
-    : git(...author, 'commit-tree', tree, '-p', 'HEAD', '-m', message)
+  const refs = Object.fromEntries(loose.map((commit) => [savedRef(basename(path), commit), commit]))
+  const saved = loose.length > 0 ? { saved: Object.keys(refs) } : {}
+  const removal = { kind: 'remove', worktree, snapshot } as const
+
+  switch (action) {
+    case 'merge': {
+      const merge = await prepareMerge(main, worktree, work, finish.target)
+      const outcome = { action, target: merge.branch, commit: merge.to, ...saved }
+      return { ...removal, refs, merge, branchTip, outcome }
+    }
+    case 'keep': {
+      const branch = await branchToKeep(main, path, work)
+      return {
+        ...removal,
+        refs: { ...refs, [`refs/heads/${branch}`]: work },
+        outcome: { action, branch, ...saved },
+      }
+    }
+    case 'discard': {
+      const ref = `refs/treeline/discarded/${basename(path)}-${work.slice(0, 8)}`
+      return { ...removal, refs: { ...refs, [ref]: work }, branchTip, outcome: { action, ref, ...saved } }
+    }
+  }
 }
 
-async function putAway(
+async function prepareMerge(
   main: Git,
-  { path, branch }: Worktree,
+  worktree: Worktree,
   work: string,
-  { action, target }: Finish,
-): Promise<WorktreeOutcome> {
-  if (action === 'merge') return merge(main, branch, work, target)
-  const ref =
-    action === 'keep'
-      ? `refs/heads/${branch}`
-      : `refs/treeline/discarded/${basename(path)}-${work.slice(0, 8)}`
-  await main('update-ref', ref, work)
-  return action === 'keep' ? { action, branch } : { action, ref }
+  wanted?: string,
+): Promise<FastForward> {
+  const target = await mergeTarget(main, worktree.mainCheckout, wanted)
+  const copied = new Set(await copiedFiles(main, worktree))
+  if (copied.size > 0) {
+    const commits = [work, '--not', target.from, worktree.base]
+    const touched = await entries(
+      main('log', '-z', '--format=', '--name-only', '--no-renames', '--no-show-signature', ...commits),
+    )
+    const leaked = [...new Set(touched)].filter((file) => copied.has(file))
+    if (leaked.length > 0)
+      throw new Error(
+        `The agent committed ${listed(leaked)}, which .worktreeinclude copied. Have it taken out of those commits first.`,
+      )
+  }
+  const merge = { ...target, to: await mergeCommit(main, target, work, `Merge branch '${worktree.branch}'`) }
+  await checkFastForward(main, merge)
+  return merge
 }
 
-/** The merge is worked out apart from any checkout, so the target only ever fast-forwards. */
-async function merge(main: Git, branch: string, work: string, wanted?: string): Promise<WorktreeOutcome> {
-  const target = await main('branch', '--show-current')
-  if (!target) throw new Error('The main checkout is on no branch.')
-  if (wanted && wanted !== target) throw new Error(`The main checkout is on ${target} now, not ${wanted}.`)
-  if (await main('status', '--porcelain', '--untracked-files=no'))
-    throw new Error(`The main checkout has uncommitted changes on ${target}. Commit or stash them first.`)
-
-  const head = await main('rev-parse', 'HEAD')
-  const fork = await main('merge-base', head, work)
-  let commit = work
-  if (fork !== head && fork !== work) {
-    const tree = await mergedTree(main, target, head, work)
-    commit = await main('commit-tree', tree, '-p', head, '-p', work, '-m', `Merge branch '${branch}'`)
+/** The worktree's own branch, or else the one that it is on, or else a new one. No branch loses a commit. */
+async function branchToKeep(main: Git, path: string, work: string): Promise<string> {
+  const current = await main.with({ cwd: path })('branch', '--show-current')
+  for (const branch of [ownBranch(path), current].filter(Boolean)) {
+    const tip = await commitAt(main, `refs/heads/${branch}`)
+    if (!tip || !(await isAncestor(main, tip, work))) continue
+    if (tip === work || (await checkoutsOf(main, branch)).every((checkout) => checkout === path))
+      return branch
   }
-  await main('merge', '--ff-only', '--no-overwrite-ignore', '--no-autostash', '--no-squash', commit)
-  return { action: 'merge', target, commit: await main('rev-parse', 'HEAD') }
+  return `${ownBranch(path)}-${work.slice(0, 8)}`
 }
 
-async function mergedTree(main: Git, target: string, head: string, work: string): Promise<string> {
-  try {
-    const output = await main('merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', head, work)
-    return output.replace('\0', '')
-  } catch (error) {
-    // On a conflict git fails, and lists the files after the tree.
-    const { stdout = '' } = (error as Error).cause as { stdout?: string }
-    const files = stdout.split('\0').slice(1).filter(Boolean)
-    if (files.length === 0) throw error
-    throw new Error(`The work conflicts with ${target} in ${listed(files)}.`, { cause: error })
+/** The removal of a worktree that holds no work, or undefined if it holds some. */
+export async function prepareCleanUp(main: Git, worktree: Worktree): Promise<Removal | undefined> {
+  const { path, base } = worktree
+  if (!(await isWhole(main, path)) || (await isLocked(path))) return undefined
+  const inside = main.with({ cwd: path })
+  const [changes, visited, branchTip] = await Promise.all([
+    inside('status', '--porcelain', '--untracked-files=all', '--ignore-submodules=none'),
+    // A commit on a branch that the agent has since left is work too.
+    orNothing(inside('reflog', '--format=%gs', 'HEAD')),
+    commitAt(main, `refs/heads/${ownBranch(path)}`),
+  ])
+  if (changes !== '' || branchTip !== base || /^commit/m.test(visited ?? '')) return undefined
+  const snapshot = await snapshotOf(main, worktree)
+  const isAtBase = snapshot.head === base && snapshot.files === (await main('rev-parse', `${base}^{tree}`))
+  if (!isAtBase || (await holdsOwnIgnoredFiles(main, worktree))) return undefined
+  return { kind: 'remove', worktree, snapshot, refs: {}, branchTip }
+}
+
+/** Ignored files are work too, unless they are still as the set-up command or `.worktreeinclude` left them. */
+async function holdsOwnIgnoredFiles(main: Git, worktree: Worktree): Promise<boolean> {
+  const { path, mainCheckout } = worktree
+  const inside = main.with({ cwd: path })
+  const ignored = await listIgnored(inside, '--exclude-standard')
+  if (ignored.length === 0) return false
+  const copied = new Set(await copiedFiles(main, worktree))
+  for await (const file of notFromSetup(path, ignored)) {
+    if (!copied.has(file)) return true
+    const difference = inside('diff', '--no-index', '--quiet', '--', join(mainCheckout, file), file)
+    if ((await orNothing(difference)) === undefined) return true
   }
+  return false
+}
+
+async function isLocked(path: string): Promise<boolean> {
+  const gitFolder = await gitFolderOf(path)
+  return gitFolder !== undefined && exists(join(gitFolder, 'locked'))
+}
+
+/** The first half of a removal, which the user can stop. */
+export async function putWorkAway(main: Git, { refs, merge }: Removal): Promise<void> {
+  for (const [ref, commit] of Object.entries(refs)) await main('update-ref', ref, commit)
+  if (merge) await fastForward(main, merge)
+}
+
+/**
+ * The second half, which goes by what is on disk and so can follow a crash at any point, its own too. If the work
+ * has arrived, the worktree goes. If not, the worktree stays and the main checkout is put back.
+ */
+export async function settleRemoval(main: Git, removal: Removal): Promise<'removed' | 'undone' | 'changed'> {
+  const { worktree, refs, merge, branchTip } = removal
+  const { path } = worktree
+  const destinations = { ...refs, ...(merge && { [`refs/heads/${merge.branch}`]: merge.to }) }
+  for (const [ref, commit] of Object.entries(destinations)) {
+    if (await isAncestor(main, commit, ref)) continue
+    if (merge) await undoFastForward(main, merge)
+    return 'undone'
+  }
+  if (merge) {
+    await noteMerge(main, merge.to)
+    await followSubmodules(main, merge)
+  }
+  if ((await exists(path)) && !(await isAsRecorded(main, removal))) return 'changed'
+  await clearAway(main, path)
+  const branch = ownBranch(path)
+  const isFree = branchTip && (await checkoutsOf(main, branch)).length === 0
+  if (isFree && (await commitAt(main, `refs/heads/${branch}`)) === branchTip)
+    await main('update-ref', '-d', `refs/heads/${branch}`, branchTip)
+  await emptyTrash(path)
+  return 'removed'
+}
+
+/** Someone may have worked in the folder since the snapshot, during a slow hook or after a crash. */
+async function isAsRecorded(main: Git, { worktree, snapshot, refs, outcome }: Removal): Promise<boolean> {
+  if (!(await isWhole(main, worktree.path))) return false
+  if (!outcome) return (await prepareCleanUp(main, worktree)) !== undefined
+  const now = await snapshotOf(main, worktree)
+  // Keeping moves the branch that HEAD is on, under an index that is then out of date.
+  const isKept = Object.values(refs).includes(now.head)
+  return (
+    now.files === snapshot.files && (isKept || (now.head === snapshot.head && now.staged === snapshot.staged))
+  )
 }

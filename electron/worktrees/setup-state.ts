@@ -1,19 +1,24 @@
-import { lstat, readFile, rm, writeFile } from 'node:fs/promises'
-import { join, resolve } from 'node:path'
+import { appendFile, lstat, readFile, rm, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
+import { errorCode } from '#shared/errors'
 import { isAlive } from '../processes/is-alive'
+import { exists, gitFolderOf, readOptional } from './worktree'
 
-// How far a worktree's set-up has come. The marks lie in git's folder for that worktree, and so go with it.
+// How far a worktree's set-up has come. The files lie in git's folder for that worktree, and so go with it.
 
 const POLL_MS = 100
 
-/** `due` lasts from the checkout until a set-up has run to its end. `running` holds the pid of its worker. */
-type Mark = 'due' | 'running' | 'ended'
+/**
+ * `due` lasts from the checkout until a set-up has run to its end. `running` holds the pid of its worker.
+ * `problems` says what the worktree lacks, and `told` lists the agents that have heard it.
+ */
+type State = 'due' | 'running' | 'ended' | 'copied' | 'problems' | 'told'
 
-async function marksOf(worktree: string): Promise<(mark: Mark) => string> {
-  const pointer = await readFile(join(worktree, '.git'), 'utf8')
-  const folder = resolve(worktree, pointer.replace(/^gitdir:/, '').trim())
-  return (mark) => join(folder, `treeline-setup-${mark}`)
+export async function stateFile(worktree: string, state: State): Promise<string> {
+  const folder = await gitFolderOf(worktree)
+  if (!folder) throw new Error(`The worktree ${worktree} is gone.`)
+  return join(folder, `treeline-setup-${state}`)
 }
 
 function modifiedAt(path: string): Promise<number | undefined> {
@@ -24,7 +29,7 @@ function modifiedAt(path: string): Promise<number | undefined> {
 }
 
 export async function markSetupDue(worktree: string): Promise<void> {
-  await writeFile((await marksOf(worktree))('due'), '')
+  await writeFile(await stateFile(worktree, 'due'), '')
 }
 
 /**
@@ -36,22 +41,38 @@ export async function setUpOnce(
   signal: AbortSignal,
   setUp: (() => Promise<void>) | undefined,
 ): Promise<void> {
-  const mark = await marksOf(worktree).catch(() => undefined)
-  const isDue = async (): Promise<boolean> =>
-    mark !== undefined && (await modifiedAt(mark('due'))) !== undefined
-  if (!mark || !(await isDue())) return
-  while (!(await claim(mark('running')))) await delay(POLL_MS, undefined, { signal })
+  const due = await stateFile(worktree, 'due')
+  if (!(await exists(due))) return
+  const [running, ended] = await Promise.all([stateFile(worktree, 'running'), stateFile(worktree, 'ended')])
+  while (!(await claim(running))) await delay(POLL_MS, undefined, { signal })
   try {
-    if (setUp && (await isDue())) await setUp().finally(() => writeFile(mark('ended'), String(Date.now())))
-    await rm(mark('due'), { force: true })
+    if (setUp && (await exists(due))) await setUp().finally(() => writeFile(ended, String(Date.now())))
+    await rm(due, { force: true })
   } finally {
-    await rm(mark('running'), { force: true })
+    await rm(running, { force: true })
   }
+}
+
+export async function addProblem(worktree: string, problem: string): Promise<void> {
+  await appendFile(await stateFile(worktree, 'problems'), `${problem}\n\n`)
+}
+
+/** Calls `tell` with what went wrong while the worktree was made, once for each agent that works there. */
+export async function tellProblems(
+  worktree: string,
+  agentId: string,
+  tell: (problems: string) => Promise<void>,
+): Promise<void> {
+  const problems = await readOptional(await stateFile(worktree, 'problems'))
+  const told = await stateFile(worktree, 'told')
+  if (!problems || (await readOptional(told))?.includes(agentId)) return
+  await tell(problems.trim())
+  await appendFile(told, `${agentId}\n`)
 }
 
 /** Of a worktree's files, those that its set-up did not leave as they are. */
 export async function* notFromSetup(worktree: string, files: string[]): AsyncGenerator<string> {
-  const ended = await modifiedAt((await marksOf(worktree))('ended'))
+  const ended = await modifiedAt(await stateFile(worktree, 'ended'))
   for (const file of files) {
     if (ended === undefined || ((await modifiedAt(join(worktree, file))) ?? 0) > ended) yield file
   }
@@ -62,7 +83,7 @@ async function claim(path: string): Promise<boolean> {
     await writeFile(path, String(process.pid), { flag: 'wx' })
     return true
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error
+    if (errorCode(error) !== 'EEXIST') throw error
     const holder = Number(await readFile(path, 'utf8').catch(() => ''))
     if (holder > 0 && !isAlive(holder)) await rm(path, { force: true })
     return false

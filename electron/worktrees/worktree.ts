@@ -1,21 +1,26 @@
-import { access, cp, mkdir, realpath, writeFile } from 'node:fs/promises'
-import { dirname, join, normalize, relative } from 'node:path'
-import { messageOf, TreelineError } from '#shared/errors'
-import type { WorktreeOutcome } from '#shared/review'
-import type { Environment } from '#shared/session-options'
-import { gitIn, orNothing, type Git } from './git'
-import { markSetupDue, notFromSetup } from './setup-state'
+import { randomUUID } from 'node:crypto'
+import { lstat, mkdir, readFile, realpath, rename, rm, stat } from 'node:fs/promises'
+import { basename, dirname, join, normalize, relative, resolve } from 'node:path'
+import { errorCode, messageOf, TreelineError } from '#shared/errors'
+import type { WorkSummary, WorktreeOutcome } from '#shared/review'
+import { findProject } from '../config/project'
+import { commitAt, commonFolder, isAncestor, isBare, orNothing, type Git } from './git'
 
 export interface Worktree {
   path: string
   branch: string
+  /** In a bare repository, the folder that the session was started from. */
   mainCheckout: string
+  /** Recognises the main checkout after a move. */
+  identity?: string
   /** The commit that it started from. */
   base: string
-  /** Its folder is gone, and is made again if its agent is resumed. */
+  /** It is not on disk, and is made when its agent next runs. */
   removed: boolean
   /** What became of its work, if the user had it removed. */
   outcome?: WorktreeOutcome
+  /** The work that it held when it was last looked at. */
+  work?: WorkSummary
 }
 
 export interface WorktreeRequest {
@@ -25,14 +30,20 @@ export interface WorktreeRequest {
   base: 'default-branch' | 'head'
 }
 
+/** A worktree, and the folder in it that corresponds to the one it was asked for from. */
+export interface Placement {
+  worktree: Worktree
+  cwd: string
+}
+
+/** The last merge into a branch other than the default one. */
+export const LAST_MERGE = 'refs/treeline/last-merge'
+
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.-]{0,63}$/u
 const NO_BRANCH_NAME = /\.\.|\.(?:lock)?$/
 
-/** Makes a worktree, or finds the one of that name. `cwd` is the place in it that corresponds to `from`. */
-export async function createWorktree(
-  { name, from, base }: WorktreeRequest,
-  env: Environment,
-): Promise<{ worktree: Worktree; cwd: string }> {
+/** Decides where a worktree lies and starts. It writes nothing, so a session that is never stored leaves nothing. */
+export async function planWorktree(git: Git, { name, from, base }: WorktreeRequest): Promise<Placement> {
   if (!NAME.test(name)) {
     throw new TreelineError(
       'invalid',
@@ -45,115 +56,127 @@ export async function createWorktree(
       `A worktree's name also names its branch, so it cannot hold ".." or end in "." or ".lock", as "${name}" does.`,
     )
   }
-  const git = gitIn(from, env)
-  const top = await git('rev-parse', '--show-toplevel').catch((error: unknown) => {
+  const top = await topOf(git, from).catch((error: unknown) => {
     throw new TreelineError(
       'invalid',
       `A worktree needs a git repository, and ${from} is not in one (${messageOf(error)}).`,
     )
   })
-  const mainCheckout = await findMainCheckout(git, top)
+  const project = await findProject(top)
+  const mainCheckout = project.root === top ? project.trustFolder : top
+  const path = join(mainCheckout, '.claude', 'worktrees', name)
   const worktree: Worktree = {
-    path: join(mainCheckout, '.claude', 'worktrees', name),
-    branch: `worktree-${name}`,
+    path,
+    branch: ownBranch(path),
     mainCheckout,
-    base: await findBase(git, base),
-    removed: false,
+    identity: await identityOf(mainCheckout),
+    base: await findBase(git, mainCheckout, base),
+    removed: true,
   }
-  await restoreWorktree(worktree, env)
-  const cwd = join(worktree.path, relative(top, await realpath(from)))
-  return { worktree, cwd: (await exists(cwd)) ? cwd : worktree.path }
+  return { worktree, cwd: join(path, relative(top, await realpath(from))) }
 }
 
-/** Makes sure that the worktree is on disk. */
-export async function restoreWorktree(worktree: Worktree, env: Environment): Promise<void> {
-  const { path, branch, base, mainCheckout } = worktree
-  if (await exists(join(path, '.git'))) return
-  const git = gitIn(mainCheckout, env)
-  await mkdir(dirname(path), { recursive: true })
-  // Keeps the worktrees out of the main checkout's status without touching a file of the user's.
-  await writeFile(join(dirname(path), '.gitignore'), '*\n', { flag: 'wx' }).catch(() => undefined)
-  const hasBranch = await orNothing(git('rev-parse', '--verify', '--quiet', `refs/heads/${branch}`))
-  // --force takes over the registration of a worktree whose folder someone deleted.
-  await git('worktree', 'add', ...(hasBranch ? ['--force', path, branch] : ['-b', branch, path, base]))
-  for (const file of await includedFiles(git, mainCheckout)) {
-    await cp(join(mainCheckout, file), join(path, file), { force: false, verbatimSymlinks: true })
-  }
-  await markSetupDue(path)
+/** The branch that Treeline makes for a worktree, and the only one that it ever deletes. */
+export function ownBranch(path: string): string {
+  return `worktree-${basename(path)}`
 }
 
-/** Removes the worktree and its branch if they hold no work, and says whether it did. */
-export async function removeIfUnchanged(worktree: Worktree, env: Environment): Promise<boolean> {
-  const { path, branch, base, mainCheckout } = worktree
-  const inside = gitIn(path, env)
-  const outside = gitIn(mainCheckout, env)
-  const [changes, commits] = await Promise.all([
-    inside('status', '--porcelain', '--untracked-files=all', '--ignore-submodules=none'),
-    inside('rev-parse', 'HEAD', `refs/heads/${branch}`),
-  ])
-  if (changes !== '' || commits.split('\n').some((commit) => commit !== base)) return false
-  if (await holdsOwnIgnoredFiles(worktree, env)) return false
-  await outside('worktree', 'remove', path)
-  await outside('branch', '--delete', '--force', branch)
-  return true
+async function topOf(git: Git, from: string): Promise<string> {
+  return (await isBare(git)) ? realpath(from) : normalize(await git('rev-parse', '--show-toplevel'))
 }
 
-/** Ignored files are work too, unless they are still as the set-up command or `.worktreeinclude` left them. */
-async function holdsOwnIgnoredFiles({ path, mainCheckout }: Worktree, env: Environment): Promise<boolean> {
-  const git = gitIn(path, env)
-  const ignored = await listUntracked(git, '--exclude-standard')
-  if (ignored.length === 0) return false
-  const copied = new Set(await includedFiles(gitIn(mainCheckout, env), mainCheckout))
-  for await (const file of notFromSetup(path, ignored)) {
-    if (!copied.has(file)) return true
-    const difference = git('diff', '--no-index', '--quiet', '--', join(mainCheckout, file), file)
-    if ((await orNothing(difference)) === undefined) return true
-  }
-  return false
-}
-
-/** The ignored files that `.worktreeinclude` names. */
-async function includedFiles(git: Git, mainCheckout: string): Promise<string[]> {
-  if (!(await exists(join(mainCheckout, '.worktreeinclude')))) return []
-  const [named, ignored] = await Promise.all([
-    listUntracked(git, '--exclude-from=.worktreeinclude'),
-    listUntracked(git, '--exclude-standard', '--directory'),
-  ])
-  const isIgnored = (file: string): boolean =>
-    ignored.some((entry) => (entry.endsWith('/') ? file.startsWith(entry) : file === entry))
-  return named.filter(
-    (file) => !file.endsWith('/') && !file.startsWith('.claude/worktrees/') && isIgnored(file),
-  )
-}
-
-export async function listUntracked(git: Git, ...options: string[]): Promise<string[]> {
-  const listing = await git('ls-files', '-z', '--others', '--ignored', ...options)
-  return listing.split('\0').filter(Boolean)
-}
-
-async function findMainCheckout(git: Git, top: string): Promise<string> {
-  const common = await git('rev-parse', '--path-format=absolute', '--git-common-dir')
-  // A submodule or a bare repository keeps its data elsewhere, and has no better place than this checkout.
-  return normalize(common.endsWith('/.git') ? dirname(common) : top)
-}
-
-async function findBase(git: Git, base: WorktreeRequest['base']): Promise<string> {
-  const configured = await orNothing(git('config', 'init.defaultBranch'))
-  const branches = [configured, 'main', 'master', 'trunk', 'develop'].filter((name) => name !== undefined)
-  const defaults = ['refs/remotes/origin/HEAD', ...branches.map((name) => `refs/heads/${name}`)]
-  for (const ref of base === 'head' ? ['HEAD'] : [...defaults, 'main-worktree/HEAD']) {
-    const commit = await orNothing(git('rev-parse', '--verify', '--quiet', `${ref}^{commit}`))
-    if (commit) return commit
-  }
+async function findBase(git: Git, mainCheckout: string, base: WorktreeRequest['base']): Promise<string> {
+  const main = git.with({ cwd: mainCheckout })
+  const commit = base === 'head' ? await commitAt(git, 'HEAD') : await defaultBase(main)
+  if (commit) return commit
   throw new TreelineError(
     'invalid',
     'A worktree needs a commit to start from, and the repository has none yet.',
   )
 }
 
+/** The default branch, unless work was merged into the main checkout's branch that the default one lacks. */
+async function defaultBase(main: Git): Promise<string | undefined> {
+  const [tip, merged] = await Promise.all([defaultTip(main), commitAt(main, LAST_MERGE)])
+  const isAhead =
+    tip && merged && !(await isAncestor(main, merged, tip)) && (await isAncestor(main, merged, 'HEAD'))
+  return tip && !isAhead ? tip : commitAt(main, 'HEAD')
+}
+
+/** The local default branch, or the remote's if the local one is only behind it. */
+async function defaultTip(git: Git): Promise<string | undefined> {
+  const [remoteHead, configured] = await Promise.all([
+    orNothing(git('symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD')),
+    orNothing(git('config', 'init.defaultBranch')),
+  ])
+  const names = [
+    remoteHead?.slice('refs/remotes/origin/'.length),
+    configured,
+    'main',
+    'master',
+    'trunk',
+    'develop',
+  ]
+  for (const name of names.filter((each) => each !== undefined)) {
+    const [local, remote] = await Promise.all([
+      commitAt(git, `refs/heads/${name}`),
+      commitAt(git, `refs/remotes/origin/${name}`),
+    ])
+    if (remote && (local ? await isAncestor(git, local, remote) : name === names[0])) return remote
+    if (local) return local
+  }
+  return undefined
+}
+
+/** Lets the next worktree start with a merge that went elsewhere than to the default branch. */
+export async function noteMerge(git: Git, commit: string): Promise<void> {
+  const tip = await defaultTip(git)
+  if (tip && !(await isAncestor(git, commit, tip))) await git('update-ref', LAST_MERGE, commit)
+}
+
+/** It stays the same when a folder is renamed or moved on its disk, and differs for a copy. */
+export async function identityOf(folder: string): Promise<string | undefined> {
+  const stats = await stat(folder, { bigint: true }).catch(() => undefined)
+  return stats && `${stats.ino}:${stats.birthtimeNs}`
+}
+
+/** Where the `.git` file of a linked worktree points: git's own folder for that worktree. */
+export async function gitFolderOf(path: string): Promise<string | undefined> {
+  const pointer = await readOptional(join(path, '.git'))
+  return pointer === undefined ? undefined : resolve(path, pointer.replace(/^gitdir:/, '').trim())
+}
+
+/** Git's folders for a repository's linked worktrees lie in this one. */
+export async function registryOf(main: Git): Promise<string> {
+  return join(await commonFolder(main), 'worktrees')
+}
+
+function trashOf(path: string): string {
+  return join(dirname(path), '.removed')
+}
+
+/** One rename takes the folder away, so that no crash leaves a part of it to be taken for the whole. */
+export async function moveToTrash(path: string): Promise<void> {
+  if (!(await exists(path))) return
+  await mkdir(trashOf(path), { recursive: true })
+  await rename(path, join(trashOf(path), randomUUID()))
+}
+
+/** What cannot be deleted now, such as a read-only folder, is tried again with the next removal. */
+export async function emptyTrash(path: string): Promise<void> {
+  await rm(trashOf(path), { recursive: true, force: true }).catch(() => undefined)
+}
+
 export function exists(path: string): Promise<boolean> {
-  return access(path).then(
+  return lstat(path).then(
     () => true,
     () => false,
   )
+}
+
+export function readOptional(file: string): Promise<string | undefined> {
+  return readFile(file, 'utf8').catch((error: unknown) => {
+    if (['ENOENT', 'ENOTDIR', 'EISDIR'].includes(String(errorCode(error)))) return undefined
+    throw error
+  })
 }

@@ -29,9 +29,15 @@ interface Props {
 }
 
 export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
-  const [revision, refresh] = useFilesRevision(session.running)
+  const [revision, refresh] = useFilesRevision(session.running, agent.worktree)
   const { result: changes, fault } = useQuery('changes.list', { id: agent.id }, revision)
   const home = useOverview(({ app }) => app.home)
+  useEffect(() => {
+    const timer = changes?.kind === 'pending' ? setInterval(refresh, WHILE_RUNNING_MS) : undefined
+    return () => {
+      clearInterval(timer)
+    }
+  }, [changes?.kind, refresh])
 
   if (fault) {
     return (
@@ -44,6 +50,7 @@ export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
     )
   }
   if (!changes) return <Loading>{t('Comparing files…')}</Loading>
+  if (changes.kind === 'pending') return <Loading>{t('Git is at work on this worktree…')}</Loading>
   if (changes.kind === 'removed') {
     return (
       <>
@@ -117,8 +124,11 @@ function scopeOf({ folder, worktree }: ChangeList, home: string): string {
     : t('Uncommitted in {{folder}}, whoever made them', { folder: withTilde(folder, home) })
 }
 
-/** Goes up whenever files may have changed: while the session runs, as it ends, and on return from an editor. */
-function useFilesRevision(isRunning: boolean): [number, () => void] {
+/**
+ * Changes whenever files may have changed: while the session runs, as it ends, as its worktree comes or goes,
+ * and on return from an editor.
+ */
+function useFilesRevision(isRunning: boolean, worktree: string | null): [number, () => void] {
   const [count, refresh] = useReducer((previous: number) => previous + 1, 0)
   useEffect(() => {
     const timer = isRunning ? setInterval(refresh, WHILE_RUNNING_MS) : undefined
@@ -128,5 +138,5 @@ function useFilesRevision(isRunning: boolean): [number, () => void] {
       removeEventListener('focus', refresh)
     }
   }, [isRunning])
-  return [count * 2 + Number(isRunning), refresh]
+  return [count * 4 + Number(isRunning) * 2 + Number(worktree !== null), refresh]
 }

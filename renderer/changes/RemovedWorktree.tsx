@@ -5,6 +5,17 @@ import { rich, t } from '../language'
 import { EmptyState } from '../ui/EmptyState'
 
 export function RemovedWorktree({ outcome }: { outcome: WorktreeOutcome | null }): ReactNode {
+  const saved = outcome?.saved && (
+    <>
+      {' '}
+      {t('Staged versions and commits that were not in the worktree’s files are saved as git refs:')}
+      {outcome.saved.map((ref) => (
+        <code key={ref} className="changes-command">
+          {ref}
+        </code>
+      ))}
+    </>
+  )
   switch (outcome?.action) {
     case 'merge':
       return (
@@ -13,6 +24,7 @@ export function RemovedWorktree({ outcome }: { outcome: WorktreeOutcome | null }
             'The work is in commit {{commit}}. A message resumes the agent in a new worktree from there.',
             { commit: <code>{outcome.commit.slice(0, 8)}</code> },
           )}
+          {saved}
         </EmptyState>
       )
     case 'keep':
@@ -21,6 +33,7 @@ export function RemovedWorktree({ outcome }: { outcome: WorktreeOutcome | null }
           {rich('The work is committed on {{branch}}. A message resumes the agent on that branch.', {
             branch: <code>{outcome.branch}</code>,
           })}
+          {saved}
         </EmptyState>
       )
     case 'discard':
@@ -29,6 +42,7 @@ export function RemovedWorktree({ outcome }: { outcome: WorktreeOutcome | null }
           {rich('The work is saved as a git ref. To get it back, run {{command}}', {
             command: <code className="changes-command">git branch recovered {outcome.ref}</code>,
           })}
+          {saved}
         </EmptyState>
       )
     case undefined:

@@ -1,5 +1,5 @@
 import { GitBranch, GitMerge, Trash2 } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { useRef, useState, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import type { WorktreeOutcome, WorktreeStanding } from '#shared/review'
 import { hasEnded } from '#shared/sessions'
@@ -114,8 +114,22 @@ function Confirmation({
   const { title, effect, verb } = wordingOf(action, worktree)
   const { target, inheritedCommits, ignored } = worktree
 
-  const finish = (): Promise<unknown> =>
-    supervisor.call('worktrees.finish', { id: agentId, action, target: target ?? undefined }).finally(onDone)
+  const isUnderWay = useRef(false)
+
+  const finish = (): Promise<unknown> => {
+    isUnderWay.current = true
+    return supervisor
+      .call('worktrees.finish', { id: agentId, action, target: target ?? undefined })
+      .finally(() => {
+        isUnderWay.current = false
+        onDone()
+      })
+  }
+  const close = (): void => {
+    // The list that is read afterwards shows whether the action was undone or had gone through.
+    if (isUnderWay.current) supervisor.call('worktrees.cancel', { id: agentId }).catch(onDone)
+    onClose()
+  }
 
   return (
     <ConfirmDialog
@@ -123,7 +137,7 @@ function Confirmation({
       confirmation={verb}
       isDanger={action === 'discard'}
       action={finish}
-      onClose={onClose}
+      onClose={close}
     >
       <p>{effect}</p>
       {action === 'merge' && inheritedCommits > 0 && (

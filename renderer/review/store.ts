@@ -1,6 +1,7 @@
 import { create } from 'zustand'
+import { shallow } from 'zustand/shallow'
 import type { AgentId, SessionId } from '#shared/ids'
-import type { Agent } from '#shared/sessions'
+import type { WorkSummary } from '#shared/review'
 import { supervisor } from '../connection/supervisor'
 import { selectAgent } from '../navigation/store'
 import type { IndexedOverview } from '../overview/overview'
@@ -9,11 +10,8 @@ import { useOverview } from '../overview/store'
 import { openSessionDialog } from '../session-actions/store'
 
 /** The work in a finished session's first worktree that holds any. */
-export interface Review {
+export interface Review extends WorkSummary {
   agentId: AgentId
-  files: number
-  added: number
-  removed: number
 }
 
 export const useReviews = create<ReadonlyMap<SessionId, Review>>(() => new Map())
@@ -27,55 +25,39 @@ export function openReview(sessionId: SessionId, chosenId: AgentId): void {
 }
 
 /**
- * Asks git about a finished session's worktrees whenever the session changes, and again when the user comes
- * back from another window, where they may have changed the files. One session is asked about at a time.
+ * The overview has what the supervisor last saw in each worktree, which it looks at when an agent ends. This has it
+ * look again when the window opens or the user comes back to it, since they may have changed the files.
  */
 export function followReviews(): void {
-  const askedAt = new Map<SessionId, number>()
-  const due = new Set<SessionId>()
+  const asked = new Set<AgentId>()
   let turn = Promise.resolve()
 
-  const look = (overview: IndexedOverview): void => {
-    for (const { id, running, imported, updatedAt } of liveSessions(overview)) {
-      if (running || imported || due.has(id) || askedAt.get(id) === updatedAt) continue
-      askedAt.set(id, updatedAt)
-      due.add(id)
-      turn = turn.then(async () => {
-        due.delete(id)
-        setReview(id, await findWork(worktreeOwners(id)))
-      })
+  const follow = (overview: IndexedOverview): void => {
+    const known = useReviews.getState()
+    const reviews = new Map<SessionId, Review>()
+    for (const { id, leadId, running, imported } of liveSessions(overview)) {
+      if (running || imported) continue
+      for (const { id: agentId, worktree, work } of subtree(overview, leadId)) {
+        if (work && !reviews.has(id)) {
+          const review = { agentId, ...work }
+          const before = known.get(id)
+          reviews.set(id, before && shallow(before, review) ? before : review)
+        }
+        if (!worktree || asked.has(agentId)) continue
+        asked.add(agentId)
+        turn = turn.then(() => lookAt(agentId))
+      }
     }
+    if (!shallow(known, reviews)) useReviews.setState(reviews, true)
   }
-  const lookAfresh = (): void => {
-    askedAt.clear()
-    look(useOverview.getState())
-  }
-  useOverview.subscribe(look)
-  addEventListener('focus', lookAfresh)
+  useOverview.subscribe(follow)
+  addEventListener('focus', () => {
+    asked.clear()
+    follow(useOverview.getState())
+  })
 }
 
-function worktreeOwners(id: SessionId): Agent[] {
-  const overview = useOverview.getState()
-  const session = overview.sessions.get(id)
-  return session ? subtree(overview, session.leadId).filter(({ worktree }) => worktree) : []
-}
-
-async function findWork(owners: Agent[]): Promise<Review | undefined> {
-  for (const { id } of owners) {
-    // A worktree that git cannot read says why in its Changes tab.
-    const changes = await supervisor.call('changes.list', { id }).catch(() => undefined)
-    if (changes?.kind !== 'files' || changes.total === 0) continue
-    const sum = (side: 'added' | 'removed'): number =>
-      changes.files.reduce((total, { lines }) => total + (lines?.[side] ?? 0), 0)
-    return { agentId: id, files: changes.total, added: sum('added'), removed: sum('removed') }
-  }
-  return undefined
-}
-
-function setReview(id: SessionId, review: Review | undefined): void {
-  if (!review && !useReviews.getState().has(id)) return
-  const reviews = new Map(useReviews.getState())
-  if (review) reviews.set(id, review)
-  else reviews.delete(id)
-  useReviews.setState(reviews, true)
+async function lookAt(id: AgentId): Promise<void> {
+  // A worktree that git cannot read says why in its Changes tab.
+  await supervisor.call('changes.list', { id }).catch(() => undefined)
 }

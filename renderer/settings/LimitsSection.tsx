@@ -59,6 +59,12 @@ export function LimitsSection({ report: { values }, save }: SectionProps): React
           WHOLE,
         )}
         {number('maxWorkers', t('Worker processes'), t('Each runs many sessions.'), WHOLE, t('Automatic'))}
+        {number(
+          'gitTimeoutSeconds',
+          t('Time limit for git (seconds)'),
+          t('For making, merging or removing one worktree.'),
+          POSITIVE,
+        )}
         <ChoiceSetting
           label={t('Prompts in the background')}
           help={t('What happens when a background agent needs your permission.')}

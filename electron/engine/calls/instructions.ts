@@ -1,4 +1,3 @@
-import { join, relative } from 'node:path'
 import type { Problem } from '#shared/definitions'
 import { notice, textBlock, type ResultEntry } from '#shared/transcript'
 import { instructionsFor } from '../../config/instructions'
@@ -7,12 +6,11 @@ import { formatInstruction } from '../prompts/system-prompt'
 
 /** Adds the CLAUDE.md files and rules that concern a file, the first time that the agent uses one they cover. */
 export async function withInstructions(agent: Agent, result: ResultEntry): Promise<ResultEntry> {
-  const { session, worktree, conversation } = agent
+  const { session, conversation } = agent
   if (!result.seen || !readsInstructions(agent)) return result
   const { path } = result.seen
   const problems: Problem[] = []
-  const inProject = worktree ? join(worktree.mainCheckout, relative(worktree.path, path)) : path
-  const found = await instructionsFor(inProject, session.profile, problems)
+  const found = await instructionsFor(path, session.profile, problems, session.facts.env)
 
   const isNew = (file: { path: string }): boolean => !conversation.givenInstructions.has(file.path)
   const [fresh, faults] = [found.filter(isNew), problems.filter(isNew)]

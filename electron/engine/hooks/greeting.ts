@@ -15,12 +15,12 @@ export async function greet(agent: Agent): Promise<string[]> {
   const isNew = !conversation.hasBegun
   if (depth > 0)
     return isNew ? (await fireHooks(agent, 'SubagentStart', { match: typeOf(agent) })).context : []
-  if (session.onClose) return []
+  if (session.hookState.onClose) return []
   const notices = kind === 'lead' && isNew ? configurationNotices(session.profile) : []
   if (notices.length > 0) await host.append(notices)
   // The run is long over by then, and its signal with it.
   const afterwards = { ...agent, signal: new AbortController().signal }
-  session.onClose = () =>
+  session.hookState.onClose = () =>
     fireHooks(afterwards, 'SessionEnd', { match: 'other', payload: { reason: 'other' } })
   return fireSessionStart(agent, isNew ? 'startup' : 'resume')
 }
@@ -39,7 +39,7 @@ export async function fireSessionStart(
     const occasion = { match: source, payload: { source }, env: { CLAUDE_ENV_FILE: file } }
     const { context } = await fireHooks(agent, 'SessionStart', occasion)
     if ((await stat(file).catch(() => undefined))?.size)
-      session.exported = { ...session.exported, ...(await exportsOf(agent, file)) }
+      session.hookState.exported = { ...session.hookState.exported, ...(await exportsOf(agent, file)) }
     return context
   } finally {
     // It may hold secrets.

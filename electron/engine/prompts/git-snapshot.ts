@@ -1,14 +1,15 @@
 import type { Environment } from '#shared/session-options'
-import { gitIn, orNothing } from '../../worktrees/git'
+import { gitIn } from '../../worktrees/git'
 
 const MAX_STATUS_LINES = 60
 
 /** The branch, changes and last commits, or undefined outside a repository. */
 export async function gitSnapshot(cwd: string, env: Environment): Promise<string | undefined> {
-  const git = gitIn(cwd, env)
+  const git = (...args: string[]): Promise<string | undefined> =>
+    gitIn(cwd, env)(...args).catch(() => undefined)
   const [status, log] = await Promise.all([
-    orNothing(git('-c', 'core.quotePath=false', '-c', 'color.status=false', 'status', '--short', '--branch')),
-    orNothing(git('log', '--max-count=5', '--no-show-signature', '--format=%h %<(100,trunc)%s')),
+    git('-c', 'core.quotePath=false', '-c', 'color.status=false', 'status', '--short', '--branch'),
+    git('log', '--max-count=5', '--no-show-signature', '--format=%h %<(100,trunc)%s'),
   ])
   if (status === undefined) return undefined
   const lines = status.split('\n')

@@ -86,4 +86,12 @@ END;
 
 CREATE TABLE keyWorkspaces (digest TEXT PRIMARY KEY, workspace TEXT NOT NULL) STRICT, WITHOUT ROWID;
 CREATE TABLE retryAfters (digest TEXT PRIMARY KEY, cause TEXT NOT NULL, until INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+-- The changes to repositories that have started, and are neither finished nor undone yet.
+CREATE TABLE gitOperations (
+  id        INTEGER PRIMARY KEY,
+  startedAt INTEGER NOT NULL,
+  body      TEXT NOT NULL
+) STRICT;
+CREATE INDEX agentsByWorktree ON agents (worktree ->> 'path') WHERE worktree != 'null';
 `

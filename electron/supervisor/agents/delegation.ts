@@ -37,53 +37,51 @@ export class Delegation {
 
   /** The child and its link to the call commit together, so no crash can start it twice. */
   async start(run: Run, callId: string, assignment: Assignment): Promise<void> {
-    const { store, lifecycle, worktrees, budgets } = this.#deps
+    const { store, lifecycle, worktrees, budgets, environments } = this.#deps
     const parent = store.agents.get(run.agent.id)
     if (this.#continueThread(parent, callId, assignment)) return
     const { kind, definition, description, task, name = null, skill, thread, background } = assignment
     const id = newAgentId()
     const model = assignment.model ?? parent.model
     const place = assignment.isolated
-      ? await worktrees.create(parent, `agent-${shortId(id)}`, assignment.worktreeBase)
+      ? await worktrees.plan(
+          { name: `agent-${shortId(id)}`, from: parent.cwd, base: assignment.worktreeBase },
+          environments.of(store.sessions.get(parent.sessionId)),
+        )
       : undefined
-    try {
-      // Nothing is awaited between the last check and the commit, so parallel calls cannot pass the cap together.
-      for (let hold; (hold = budgets.holdOnSpawn(run));) {
-        try {
-          // The call has done nothing yet, so the next supervisor may make it afresh. A skill's may have run commands.
-          if (!skill) store.transcripts.updateCall(parent, callId, { startedAt: null })
-        } finally {
-          await hold
-        }
+    // Nothing is awaited between the last check and the commit, so parallel calls cannot pass the cap together.
+    for (let hold; (hold = budgets.holdOnSpawn(run));) {
+      try {
+        // The call has done nothing yet, so the next supervisor may make it afresh. A skill's may have run commands.
+        if (!skill) store.transcripts.updateCall(parent, callId, { startedAt: null })
+      } finally {
+        await hold
       }
-      run.signal.throwIfAborted()
-      store.transaction(() => {
-        this.#checkRoom(parent, kind, name)
-        const fork = kind === 'fork' ? forkOf(store, parent, task) : undefined
-        const effort = assignment.effort ?? parent.effort
-        const child = childOf(parent, definition, {
-          id,
-          callId,
-          kind,
-          description,
-          model,
-          effort,
-          background,
-          ...place,
-          ...fork?.fields,
-          ...(name && { name }),
-        })
-        const note = fork && place && `You work in a worktree of your own now: ${place.cwd}`
-        launch(store, lifecycle, child, { definition, task, skill, thread, ...fork?.brief }, note)
-        store.insights.setChoosers(id, assignment.choosers)
-        if (background || kind === 'teammate')
-          store.transcripts.append(parent, [this.#goesOn(callId, child, 'started in')])
-        else this.#link(parent, callId, id)
-      })
-    } catch (error) {
-      if (place) await worktrees.discardUnused(place.worktree, parent.sessionId)
-      throw error
     }
+    run.signal.throwIfAborted()
+    store.transaction(() => {
+      this.#checkRoom(parent, kind, name)
+      const fork = kind === 'fork' ? forkOf(store, parent, task) : undefined
+      const effort = assignment.effort ?? parent.effort
+      const child = childOf(parent, definition, {
+        id,
+        callId,
+        kind,
+        description,
+        model,
+        effort,
+        background,
+        ...place,
+        ...fork?.fields,
+        ...(name && { name }),
+      })
+      const note = fork && place && `You work in a worktree of your own now: ${place.cwd}`
+      launch(store, lifecycle, child, { definition, task, skill, thread, ...fork?.brief }, note)
+      store.insights.setChoosers(id, assignment.choosers)
+      if (background || kind === 'teammate')
+        store.transcripts.append(parent, [this.#goesOn(callId, child, 'started in')])
+      else this.#link(parent, callId, id)
+    })
   }
 
   #link(parent: AgentRecord, callId: string, childId: AgentId): void {

@@ -1,133 +1,252 @@
+import { mkdir } from 'node:fs/promises'
 import type { Logger } from 'pino'
-import { TreelineError } from '#shared/errors'
+import { messageOf, TreelineError } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
-import type { WorktreeOutcome } from '#shared/review'
+import type { ChangedFile, WorktreeOutcome } from '#shared/review'
 import type { Environment } from '#shared/session-options'
+import type { DataFolder } from '../../local/data-folder'
+import { ProcessRecords } from '../../processes/process-records'
 import type { AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
-import { finishWorktree, type Finish } from '../../worktrees/finish'
+import { isWhole, prepareAddition, relink } from '../../worktrees/add'
+import { changedFiles, summaryOf } from '../../worktrees/changes'
+import { prepareCleanUp, prepareFinish, type Finish } from '../../worktrees/finish'
+import { gitIn, type Git } from '../../worktrees/git'
+import type { Operation, Settlement } from '../../worktrees/operations'
 import {
-  createWorktree,
-  removeIfUnchanged,
-  restoreWorktree,
+  ownBranch,
+  planWorktree,
+  type Placement,
   type Worktree,
   type WorktreeRequest,
 } from '../../worktrees/worktree'
-import type { Environments } from '../environments'
+import { withoutCredentials, type Environments } from '../environments'
+import { GitQueue, Unsettled, type Job } from '../git-queue'
+import type { SettingsFile } from '../settings'
+import { followMove } from './moved-projects'
+
+/** The end of a turn waits for this look, which the window repeats if it fails. */
+const SUMMARY_TIMEOUT_MS = 10_000
+
+interface Dependencies {
+  store: Store
+  folder: DataFolder
+  environments: Environments
+  settings: SettingsFile
+  log: Logger
+}
 
 /** When agents' worktrees are made, cleared away and brought back. The git work is in worktrees/. */
 export class Worktrees {
-  readonly #store: Store
-  readonly #environments: Environments
-  readonly #log: Logger
-  /** Git locks a repository's files while it adds or removes a worktree, so these go one at a time. */
-  #queue: Promise<unknown> = Promise.resolve()
+  readonly #deps: Dependencies
+  readonly #queue: GitQueue
 
-  constructor(store: Store, environments: Environments, log: Logger) {
-    this.#store = store
-    this.#environments = environments
-    this.#log = log
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+    this.#queue = new GitQueue({
+      ...deps,
+      records: new ProcessRecords(deps.folder.processes, 'git_'),
+      timeoutSeconds: () => deps.settings.current.gitTimeoutSeconds,
+      onSettled: (operation, settlement) => {
+        this.#record(operation, settlement)
+      },
+    })
   }
 
-  createIn(request: WorktreeRequest, env: Environment): Promise<{ worktree: Worktree; cwd: string }> {
-    return this.#inTurn(() => createWorktree(request, env))
+  /** A worktree for a new agent. It is put on disk when that agent runs, where stopping the agent stops it. */
+  plan(request: WorktreeRequest, env: Environment): Promise<Placement> {
+    return planWorktree(this.gitIn(request.from, withoutCredentials(env)), request)
   }
 
-  create(
-    parent: AgentRecord,
-    name: string,
-    base: WorktreeRequest['base'],
-  ): ReturnType<Worktrees['createIn']> {
-    return this.createIn({ name, from: parent.cwd, base }, this.#env(parent.sessionId))
-  }
-
-  /** A worktree for an agent that may never run. It is put on disk when that agent does. */
-  async reserve(request: WorktreeRequest, env: Environment): ReturnType<Worktrees['createIn']> {
-    const { worktree, cwd } = await this.createIn(request, env)
-    const removed = await this.#inTurn(() => removeIfUnchanged(worktree, env))
-    return { worktree: { ...worktree, removed }, cwd }
+  /** For work that changes nothing, and so need not queue. */
+  gitIn(
+    cwd: string,
+    env: Environment,
+    timeoutMs = this.#deps.settings.current.gitTimeoutSeconds * 1000,
+  ): Git {
+    return gitIn(cwd, env, { signal: AbortSignal.timeout(timeoutMs) })
   }
 
   /** The agent whose worktree this one works in: itself or an ancestor. */
   ownerFor(id: AgentId): AgentRecord | undefined {
-    return this.#store.agents.lineage(id).find((agent) => agent.worktree)
+    return this.#deps.store.agents.lineage(id).find((agent) => agent.worktree)
+  }
+
+  /** The worktree that the agent works in, wherever its project is now, and how it stands on disk. */
+  async locate(id: AgentId): Promise<(Job & { isWhole: boolean; isBusy: boolean }) | undefined> {
+    const last = this.ownerFor(id)?.worktree
+    if (last) await followMove(this.#deps.store, last)
+    const owner = this.ownerFor(id)
+    if (!owner?.worktree) return undefined
+    const { worktree } = owner
+    const env = this.#env(owner.sessionId)
+    const main = this.gitIn(worktree.mainCheckout, env)
+    const wasBusy = this.#queue.isBusy(worktree.path)
+    if (!wasBusy) await relink(main, worktree.path)
+    const whole = await isWhole(main, worktree.path)
+    return {
+      worktree,
+      env,
+      sessionId: owner.sessionId,
+      isWhole: whole,
+      isBusy: wasBusy || this.#queue.isBusy(worktree.path),
+    }
   }
 
   /** The worktree that the agent works in, once it is on disk. */
-  async enter(id: AgentId): Promise<Worktree | undefined> {
-    if (!this.ownerFor(id)) return undefined
-    return this.#inTurn(async () => {
-      // Read in turn, since a merge just ahead moves its base.
-      const owner = this.ownerFor(id)
-      const worktree = owner?.worktree
-      if (!worktree) return undefined
-      await restoreWorktree(worktree, this.#env(owner.sessionId))
-      this.#store.agents.update(owner, { worktree: { ...worktree, removed: false, outcome: undefined } })
-      return worktree
-    })
+  async enter(id: AgentId, signal: AbortSignal): Promise<Worktree | undefined> {
+    const found = await this.locate(id)
+    if (!found) return undefined
+    // One that is ready does not wait for the rest of its repository.
+    if (!found.isWhole || found.isBusy) {
+      await this.#queue
+        .run({ ...found, signal }, async ({ git, perform }) => {
+          // Read in turn, since a merge just ahead moves its base.
+          const worktree = this.ownerFor(id)?.worktree ?? found.worktree
+          if (!(await isWhole(git, worktree.path))) await perform(await prepareAddition(git, worktree))
+        })
+        .catch((error: unknown) => {
+          throw new Error(`The worktree could not be made. ${messageOf(error)}`, { cause: error })
+        })
+    }
+    // The folder that the session was started from may hold nothing that git tracks.
+    await mkdir(this.#deps.store.agents.get(id).cwd, { recursive: true })
+    this.#update(found.worktree.path, () => ({ removed: false, outcome: undefined }))
+    return this.ownerFor(id)?.worktree ?? found.worktree
   }
 
   /** Merges, keeps or discards the work. An agent that is resumed meanwhile waits its turn to enter. */
-  finish(
+  async finish(
     id: AgentId,
     choice: Omit<Finish, 'message'>,
     isAtWork: (agent: AgentRecord) => boolean,
   ): Promise<WorktreeOutcome> {
-    const { agents, sessions } = this.#store
-    return this.#inTurn(async () => {
-      const owner = this.ownerFor(id)
-      const worktree = owner?.worktree
-      if (!worktree) throw new TreelineError('conflict', 'This agent does not work in a worktree.')
-      // Sessions that ask for a worktree by the same name share it.
-      if (agents.inFolder(worktree.path).some(isAtWork)) {
-        throw new TreelineError('conflict', 'An agent is working in this worktree. Wait for it, or stop it.')
-      }
-      const message = owner.parentId ? owner.description : sessions.get(owner.sessionId).title
-      const outcome = await finishWorktree(worktree, { ...choice, message }, this.#env(owner.sessionId))
-      const base = outcome.action === 'merge' ? outcome.commit : worktree.base
-      for (const agent of agents.inFolder(worktree.path)) {
-        if (agent.worktree) agents.update(agent, { worktree: { ...worktree, base, removed: true, outcome } })
-      }
-      return outcome
-    })
+    const { agents, sessions } = this.#deps.store
+    const none = new TreelineError('conflict', 'This agent does not work in a worktree.')
+    const found = await this.locate(id)
+    if (!found) throw none
+    return this.#queue
+      .run(found, async ({ git, perform }) => {
+        const owner = this.ownerFor(id)
+        const worktree = owner?.worktree
+        if (!worktree) throw none
+        // A repeat of an action that a crash left unanswered, or that was clicked twice.
+        if (worktree.outcome?.action === choice.action) return worktree.outcome
+        if (agents.inFolder(worktree.path).some(isAtWork)) {
+          throw new TreelineError(
+            'conflict',
+            'An agent is working in this worktree. Wait for it, or stop it.',
+          )
+        }
+        const message = owner.parentId ? owner.description : sessions.get(owner.sessionId).title
+        const removal = await prepareFinish(git, worktree, { ...choice, message })
+        if ((await perform(removal)) === 'removed') return removal.outcome
+        throw new TreelineError(
+          'conflict',
+          `The work is in ${placeOf(removal.outcome)}. The worktree has changed since, and was left with its newer work.`,
+        )
+      })
+      .catch((error: unknown) => {
+        if (error instanceof TreelineError) throw error
+        throw new TreelineError(
+          'conflict',
+          `${error instanceof Unsettled ? '' : 'Nothing was changed. '}${messageOf(error)}`,
+        )
+      })
   }
 
-  /** Removes a subagent's worktree if it holds no work, no denial is open in it, and `isOver` still holds. */
+  /** Stops the git work on the agent's worktree. What it had begun is finished or undone. */
+  async cancel(id: AgentId): Promise<void> {
+    const owner = this.ownerFor(id)
+    await this.#queue.stop(
+      ({ worktree, sessionId }) => sessionId === owner?.sessionId && worktree.path === owner?.worktree?.path,
+    )
+  }
+
+  cancelAll(id: SessionId): Promise<void> {
+    return this.#queue.stop(({ sessionId }) => sessionId === id)
+  }
+
+  /**
+   * For an agent that has stopped working, while `isOver` holds. A subagent's worktree is removed if it holds no work
+   * and no denial is open in it. Of any other, the work is summed up for the review.
+   */
   async sweep(id: AgentId, isOver: () => boolean): Promise<void> {
-    if (!this.#store.agents.get(id).worktree) return
-    await this.#inTurn(async () => {
-      const agent = this.#store.agents.get(id)
-      const { worktree, parentId } = agent
-      if (!worktree || worktree.removed || !parentId || !isOver() || this.#hasOpenDenial(id)) return
-      if (await this.#remove(worktree, agent.sessionId)) {
-        this.#store.agents.update(agent, { worktree: { ...worktree, removed: true } })
-      }
+    const { store, log } = this.#deps
+    const { worktree, parentId, sessionId } = store.agents.get(id)
+    if (!worktree || worktree.removed || !isOver()) return
+    const env = this.#env(sessionId)
+    const mayRemove = (): boolean =>
+      isOver() &&
+      store.agents.get(id).worktree?.removed === false &&
+      !store.denialsBelow(id).some(({ status }) => status === 'open')
+    try {
+      const git = this.gitIn(worktree.path, env, SUMMARY_TIMEOUT_MS)
+      if (!(await isWhole(git.with({ cwd: worktree.mainCheckout }), worktree.path))) return
+      const files = await changedFiles({ top: worktree.path, git, worktree })
+      this.noteWork(worktree.path, files)
+      if (!parentId || files.length > 0 || !mayRemove()) return
+      await this.#queue.run({ worktree, env, sessionId }, async ({ git: main, perform }) => {
+        const removal = mayRemove() && (await prepareCleanUp(main, worktree))
+        if (removal) await perform(removal)
+      })
+    } catch (error) {
+      log.warn({ err: error, path: worktree.path }, 'kept a worktree that could not be checked')
+    }
+  }
+
+  /** Stores what a look at a worktree found, so that the overview has it from its first snapshot. */
+  noteWork(path: string, files: ChangedFile[]): void {
+    this.#update(path, ({ removed }) => ({ work: removed ? undefined : summaryOf(files) }))
+  }
+
+  /** Finishes or undoes what the last supervisor had begun. Other work on those repositories waits for it. */
+  recover(): void {
+    const { store, environments, log } = this.#deps
+    for (const { operation } of store.worktrees.unsettled()) {
+      const { worktree } = operation
+      const [owner] = store.worktrees.ownersOf(worktree.path)
+      const env = owner ? this.#env(owner.sessionId) : withoutCredentials(environments.own)
+      this.#queue
+        .run({ worktree, env }, () => Promise.resolve())
+        .catch((error: unknown) => {
+          log.warn({ err: error, path: worktree.path }, 'could not settle a git operation')
+        })
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#queue.close()
+  }
+
+  #record(operation: Operation, settlement: Settlement): void {
+    const { path } = operation.worktree
+    if (settlement === 'added') this.#update(path, () => ({ removed: false, outcome: undefined }))
+    if (operation.kind !== 'remove' || settlement !== 'removed') return
+    const { outcome } = operation
+    this.#update(path, ({ base }) => ({
+      removed: true,
+      outcome,
+      work: undefined,
+      base: outcome?.action === 'merge' ? outcome.commit : base,
+      branch: outcome?.action === 'keep' ? outcome.branch : ownBranch(path),
+    }))
+  }
+
+  #update(path: string, change: (worktree: Worktree) => Partial<Worktree>): void {
+    const { store } = this.#deps
+    store.transaction(() => {
+      for (const owner of store.worktrees.ownersOf(path))
+        store.worktrees.set(owner, { ...owner.worktree, ...change(owner.worktree) })
     })
-  }
-
-  /** For an agent that was never stored. */
-  async discardUnused(worktree: Worktree, sessionId: SessionId): Promise<void> {
-    await this.#inTurn(() => this.#remove(worktree, sessionId))
-  }
-
-  #remove(worktree: Worktree, sessionId: SessionId): Promise<boolean> {
-    return removeIfUnchanged(worktree, this.#env(sessionId)).catch((error: unknown) => {
-      this.#log.warn({ err: error, path: worktree.path }, 'kept a worktree that could not be checked')
-      return false
-    })
-  }
-
-  #hasOpenDenial(id: AgentId): boolean {
-    return this.#store.denialsBelow(id).some(({ status }) => status === 'open')
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work)
-    this.#queue = result.catch(() => undefined)
-    return result
   }
 
   #env(id: SessionId): Environment {
-    return this.#environments.of(this.#store.sessions.get(id))
+    const { store, environments } = this.#deps
+    return environments.of(store.sessions.get(id))
   }
+}
+
+function placeOf(outcome: WorktreeOutcome): string {
+  return 'ref' in outcome ? outcome.ref : 'branch' in outcome ? outcome.branch : outcome.target
 }

@@ -1,10 +1,8 @@
-import { join } from 'node:path'
 import { messageOf, TreelineError } from '#shared/errors'
 import { MAX_LISTED_FILES, type Changes, type ReviewResults } from '#shared/review'
 import { isRunning, type AgentRecord } from '../../store/agents'
 import { changedFiles, diffOf, standingOf, type Checkout } from '../../worktrees/changes'
-import { gitIn, orNothing } from '../../worktrees/git'
-import { exists } from '../../worktrees/worktree'
+import { commitAt, commonFolder, isBare } from '../../worktrees/git'
 import { resolveFolder } from '../folders'
 import { findAgent } from '../lookup'
 import { withoutCredentials } from '../environments'
@@ -19,11 +17,12 @@ export function reviewHandlers(parts: Parts): Handlers<keyof ReviewResults> {
     'changes.list': async ({ id }) => {
       const checkout = await checkoutOf(parts, findAgent(store, id))
       if ('kind' in checkout) return checkout
-      const { top, env, worktree } = checkout
+      const { top, git, worktree } = checkout
       const [files, standing] = await Promise.all([
         changedFiles(checkout),
-        worktree && standingOf(worktree, env),
+        worktree && standingOf(git, worktree),
       ])
+      if (worktree) worktrees.noteWork(top, files)
       return {
         kind: 'files',
         folder: top,
@@ -44,6 +43,10 @@ export function reviewHandlers(parts: Parts): Handlers<keyof ReviewResults> {
       const outcome = await worktrees.finish(agent.id, { action, target }, isAtWork)
       return commit(() => outcome)
     },
+    'worktrees.cancel': async ({ id }, { commit }) => {
+      await worktrees.cancel(findAgent(store, id).id)
+      return commit(() => null)
+    },
   }
 }
 
@@ -52,33 +55,34 @@ async function checkoutOf(
   { store, environments, worktrees }: Parts,
   agent: AgentRecord,
 ): Promise<Checkout | Exclude<Changes, { kind: 'files' }>> {
-  const env = environments.of(store.sessions.get(agent.sessionId))
-  const worktree = worktrees.ownerFor(agent.id)?.worktree
-  if (worktree) {
-    const isThere = await exists(join(worktree.path, '.git'))
-    return isThere
-      ? { top: worktree.path, env, worktree }
-      : { kind: 'removed', outcome: worktree.outcome ?? null }
+  const found = await worktrees.locate(agent.id)
+  if (found) {
+    const { worktree, env } = found
+    if (found.isWhole) return { top: worktree.path, git: worktrees.gitIn(worktree.path, env), worktree }
+    if (found.isBusy) return { kind: 'pending' }
+    worktrees.noteWork(worktree.path, [])
+    return { kind: 'removed', outcome: worktree.outcome ?? null }
   }
   const folder = await resolveFolder(agent.cwd)
+  const git = worktrees.gitIn(folder, environments.of(store.sessions.get(agent.sessionId)))
   try {
-    const top = await gitIn(folder, { ...env, LC_ALL: 'C' })('rev-parse', '--show-toplevel')
-    return { top, env, worktree: null }
+    if (await isBare(git.with({ variables: { LC_ALL: 'C' } }))) return { kind: 'no-repository', folder }
+    const top = await git('rev-parse', '--show-toplevel')
+    return { top, git: git.with({ cwd: top }), worktree: null }
   } catch (error) {
     if (messageOf(error).includes('not a git repository')) return { kind: 'no-repository', folder }
     throw new TreelineError('invalid', `Git cannot read ${folder}: ${messageOf(error)}`)
   }
 }
 
-async function isBusy({ store, environments }: Parts, folder: string): Promise<boolean> {
-  const ask = (cwd: string, ...args: string[]): Promise<string | undefined> =>
-    orNothing(
-      gitIn(cwd, withoutCredentials(environments.own))('rev-parse', '--path-format=absolute', ...args),
-    )
-  if (!(await ask(folder, '--verify', 'HEAD'))) return false
-  const repository = await ask(folder, '--git-common-dir')
-  for (const cwd of new Set(store.agents.active().map((agent) => agent.cwd))) {
-    if ((await ask(cwd, '--git-common-dir')) === repository) return true
+async function isBusy({ store, environments, worktrees }: Parts, folder: string): Promise<boolean> {
+  const git = worktrees.gitIn(folder, withoutCredentials(environments.own))
+  if (!(await commitAt(git, 'HEAD').catch(() => undefined))) return false
+  const repository = await commonFolder(git)
+  // A worktree may not be on disk yet.
+  const folders = store.agents.active().map(({ cwd, worktree }) => worktree?.mainCheckout ?? cwd)
+  for (const cwd of new Set(folders)) {
+    if ((await commonFolder(git.with({ cwd })).catch(() => undefined)) === repository) return true
   }
   return false
 }

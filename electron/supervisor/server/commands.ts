@@ -51,15 +51,23 @@ export function commandHandlers(
   }
 
   return {
-    'sessions.create': async ({ sessions: requests, env }, { commit }) => {
+    'sessions.create': async ({ sessions: requests, env }, { commit, caller }) => {
       const prepared = await sessions.prepare(requests, env)
-      return commit(() =>
+      const created = commit(() =>
         prepared.map((each) => {
           sessions.create(each)
           dispatcher.leases.setInWindow(each.session.id, !env)
           return views.session(each.session.id).session
         }),
       )
+      // A script may go straight to a session's folder. The window shows the session at once, where it can be stopped.
+      for (const { lead } of prepared.filter((each) => env && each.lead.worktree)) {
+        await watch.until(lead, caller.signal, () => {
+          const { phase, worktree } = store.agents.get(lead.id)
+          return phase !== 'active' || !worktree?.removed || undefined
+        })
+      }
+      return created
     },
     'sessions.configure': async (change, { commit }) => {
       const { sessionId } = findOwnAgent(store, change.id)

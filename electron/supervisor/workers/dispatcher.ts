@@ -60,10 +60,12 @@ export class Dispatcher {
     lifecycle.on('dismissed', (agent) => {
       const { rootId } = this.#placed(agent)
       this.#tearDown(agent.sessionId, pool.of(rootId)?.api.stopCommands(rootId, agent.id))
-      this.sweep(agent)
       // A lead is dismissed only when its session is stopped.
-      if (agent.id === deps.store.sessions.get(agent.sessionId).leadId)
+      if (agent.id === deps.store.sessions.get(agent.sessionId).leadId) {
+        this.#tearDown(agent.sessionId, deps.worktrees.cancelAll(agent.sessionId))
         this.leases.setInWindow(agent.sessionId, false)
+      }
+      this.sweep(agent)
       if (agent.id === rootId) this.leases.review(agent.sessionId)
     })
     pool.on('lost', (roots, wasIsolated) => {
@@ -92,7 +94,8 @@ export class Dispatcher {
 
   /** Takes up whatever the last supervisor left unfinished. */
   resume(): void {
-    const { store, lifecycle } = this.#deps
+    const { store, lifecycle, worktrees } = this.#deps
+    worktrees.recover()
     for (const agent of store.agents.commandOwners()) this.#commandsLost(this.#placed(agent))
     for (const agent of store.agents.active()) lifecycle.recover(agent)
   }
@@ -109,7 +112,7 @@ export class Dispatcher {
   async close(): Promise<void> {
     this.#closed = true
     for (const { agent } of this.#deps.runs.all()) this.#deps.runs.end(agent.id)
-    await this.#deps.pool.close()
+    await Promise.all([this.#deps.pool.close(), this.#deps.worktrees.close()])
     await Promise.all(this.#teardowns.values())
   }
 
@@ -146,7 +149,7 @@ export class Dispatcher {
     // The agent's last run, or the session's MCP servers, may still be ending.
     await this.quiet(agent.sessionId)
     signal.throwIfAborted()
-    const worktree = await worktrees.enter(agent.id)
+    const worktree = await worktrees.enter(agent.id, signal)
     const { id, kind, name, depth, cwd } = store.agents.get(agent.id)
     await resolveFolder(cwd)
     signal.throwIfAborted()

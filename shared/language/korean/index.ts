@@ -12,6 +12,7 @@ import { transcript } from './transcript'
 import { unread } from './unread'
 import { usage } from './usage'
 import { workspace } from './workspace'
+import { worktrees } from './worktrees'
 
 export const KOREAN = {
   ...common,
@@ -28,4 +29,5 @@ export const KOREAN = {
   ...unread,
   ...usage,
   ...workspace,
+  ...worktrees,
 }

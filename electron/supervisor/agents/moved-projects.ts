@@ -1,0 +1,49 @@
+import { TreelineError } from '#shared/errors'
+import { notice, systemMessage } from '#shared/transcript'
+import type { Store } from '../../store/store'
+import { findMoved, moved, movedWorktree } from '../../worktrees/moved'
+import type { Operation } from '../../worktrees/operations'
+import { exists, identityOf, type Worktree } from '../../worktrees/worktree'
+
+/** If a worktree's project has been moved, points all that is stored about its worktrees at the new place. */
+export async function followMove(store: Store, worktree: Worktree): Promise<void> {
+  const from = worktree.mainCheckout
+  if (await exists(from)) return
+  const to = await findMoved(worktree, store.worktrees.projects())
+  if (to === undefined) {
+    throw new TreelineError(
+      'conflict',
+      `The project folder ${from} is gone. If you moved it, start a session in its new place, and Treeline will find this worktree there.`,
+    )
+  }
+  const identity = await identityOf(to)
+  const text = `The project has moved from ${from} to ${to}, and its worktrees with it.`
+  store.transaction(() => {
+    const owners = store.worktrees.ownersIn(from)
+    for (const owner of owners) store.worktrees.set(owner, { ...movedWorktree(owner.worktree, to), identity })
+    for (const sessionId of new Set(owners.map((owner) => owner.sessionId))) {
+      const { cwd, options, leadId } = store.sessions.get(sessionId)
+      const project = moved(options.cwd, from, to)
+      store.sessions.update(sessionId, { cwd: moved(cwd, from, to), options: { ...options, cwd: project } })
+      store.worktrees.setProject(sessionId, project)
+      store.transcripts.append({ id: leadId, sessionId }, [notice('info', text)])
+      for (const agent of store.agents.inSession(sessionId)) {
+        store.agents.update(agent, { cwd: moved(agent.cwd, from, to) })
+        // Its system prompt names the old folder. It reads this at its next turn.
+        store.mail.post(agent, systemMessage(text))
+      }
+    }
+    for (const record of store.worktrees.unsettled()) {
+      if (record.operation.worktree.mainCheckout !== from) continue
+      store.worktrees.end(record)
+      store.worktrees.begin(movedOperation(record.operation, to), record.startedAt)
+    }
+  })
+}
+
+function movedOperation(operation: Operation, to: string): Operation {
+  const worktree = movedWorktree(operation.worktree, to)
+  if (operation.kind === 'add' || !operation.merge?.checkout) return { ...operation, worktree }
+  const checkout = moved(operation.merge.checkout, operation.worktree.mainCheckout, to)
+  return { ...operation, worktree, merge: { ...operation.merge, checkout } }
+}

@@ -1,0 +1,122 @@
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
+import { basename, dirname, join, resolve } from 'node:path'
+import { checkoutsOf, commitAt, GitError, orNothing, type Git } from './git'
+import { copyIncluded } from './included'
+import { addProblem, markSetupDue } from './setup-state'
+import { checkOutSubmodules } from './submodules'
+import {
+  emptyTrash,
+  exists,
+  gitFolderOf,
+  moveToTrash,
+  readOptional,
+  registryOf,
+  type Worktree,
+} from './worktree'
+
+const SHOWN_OUTPUT_CHARS = 2000
+
+export interface Addition {
+  kind: 'add'
+  worktree: Worktree
+  createsBranch: boolean
+}
+
+/** Git writes this lock before anything else, and it is lifted last. So the disk itself tells a half-made worktree. */
+function lockReason(path: string): string {
+  return `Treeline is making ${basename(path)}`
+}
+
+async function hasOurLock(gitFolder: string, path: string): Promise<boolean> {
+  return (await readOptional(join(gitFolder, 'locked')))?.trim() === lockReason(path)
+}
+
+/** Whether the folder is a finished checkout of the main checkout's repository. */
+export async function isWhole(main: Git, path: string): Promise<boolean> {
+  const gitFolder = await gitFolderOf(path)
+  if (!gitFolder || (await hasOurLock(gitFolder, path))) return false
+  // Git writes the index once every file is there.
+  return (await exists(join(gitFolder, 'index'))) && dirname(gitFolder) === (await registryOf(main))
+}
+
+/** Git links a worktree and its repository by absolute paths, which a move or a copy of the project leaves behind. */
+export async function relink(main: Git, path: string): Promise<void> {
+  const linked = await gitFolderOf(path)
+  if (!linked) return
+  // `git worktree repair` would follow a copy's links, and take the worktree from the original.
+  const own = join(await registryOf(main), basename(linked))
+  const registered = await readOptional(join(own, 'gitdir'))
+  if (linked === own || !registered?.trim().endsWith(`/.claude/worktrees/${basename(path)}/.git`)) return
+  await writeFile(join(own, 'gitdir'), `${join(path, '.git').replaceAll('\\', '/')}\n`)
+  await writeFile(join(path, '.git'), `gitdir: ${own}\n`)
+}
+
+/** Checks that the place is free, since undoing an addition deletes whatever is there. */
+export async function prepareAddition(main: Git, worktree: Worktree): Promise<Addition> {
+  const { path, branch } = worktree
+  const gitFolder = await gitFolderOf(path)
+  const isHalfMade = gitFolder !== undefined && (await hasOurLock(gitFolder, path))
+  if (!isHalfMade && (await exists(path)) && (await readdir(path)).length > 0) {
+    throw new Error(
+      `${path} holds files, and is not a whole worktree of this repository. Move it away first.`,
+    )
+  }
+  return { kind: 'add', worktree, createsBranch: !(await commitAt(main, `refs/heads/${branch}`)) }
+}
+
+export async function add(main: Git, { worktree, createsBranch }: Addition): Promise<void> {
+  const { path, branch, base, mainCheckout } = worktree
+  await mkdir(dirname(path), { recursive: true })
+  // Keeps the worktrees out of the main checkout's status without touching a file of the user's.
+  const ignoreFile = join(dirname(path), '.gitignore')
+  if (!(await readOptional(ignoreFile))) await writeFile(ignoreFile, '*\n')
+  await clearAway(main, path)
+  // Two checkouts of one branch would undo each other's commits.
+  const isTaken = !createsBranch && (await checkoutsOf(main, branch)).length > 0
+  const start = createsBranch ? ['-b', branch, path, base] : [...(isTaken ? ['--detach'] : []), path, branch]
+  try {
+    await main('worktree', 'add', '--quiet', '--lock', '--reason', lockReason(path), ...start)
+  } catch (error) {
+    // Git removes a checkout that failed, and keeps one whose hook did.
+    const gitFolder = await gitFolderOf(path)
+    if (!(error instanceof GitError && gitFolder && (await exists(join(gitFolder, 'index'))))) throw error
+    const output = error.message.slice(-SHOWN_OUTPUT_CHARS).toWellFormed()
+    await addProblem(path, `The repository's post-checkout hook failed:\n${output}`)
+  }
+  for (const problem of await checkOutSubmodules(main, path, mainCheckout)) await addProblem(path, problem)
+  await copyIncluded(main, worktree)
+  await markSetupDue(path)
+  await main('worktree', 'unlock', path)
+}
+
+/** Undoes an addition that did not reach its end. No agent has been in the folder. */
+export async function settleAddition(
+  main: Git,
+  { worktree, createsBranch }: Addition,
+): Promise<'added' | 'undone'> {
+  const { path, branch, base } = worktree
+  const isAdded = await isWhole(main, path)
+  if (!isAdded) {
+    await clearAway(main, path)
+    if (createsBranch) await orNothing(main('update-ref', '-d', `refs/heads/${branch}`, base))
+  }
+  await emptyTrash(path)
+  return isAdded ? 'added' : 'undone'
+}
+
+/** Takes away a worktree's folder, and git's own folder for it. Git cannot remove one that it has only begun. */
+export async function clearAway(main: Git, path: string): Promise<void> {
+  await moveToTrash(path)
+  const registry = await registryOf(main)
+  for (const name of await readdir(registry).catch(() => [])) {
+    const gitFolder = join(registry, name)
+    const link = await readOptional(join(gitFolder, 'gitdir'))
+    const isIts = link
+      ? resolve(gitFolder, link.trim()) === join(path, '.git')
+      : await hasOurLock(gitFolder, path)
+    if (!isIts) continue
+    // Git ignores a folder without this file, but fails at every command over one that lacks others.
+    await rm(join(gitFolder, 'gitdir'), { force: true })
+    await rm(gitFolder, { recursive: true, force: true })
+  }
+}

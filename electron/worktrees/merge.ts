@@ -1,0 +1,195 @@
+import { lstat, readFile, realpath, rm, rmdir } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { listed } from '#shared/text'
+import { checkoutsOf, commitAt, entries, feed, GitError, isBare, orNothing, type Git } from './git'
+import { withScratchIndex } from './snapshot'
+import { GITLINK } from './submodules'
+import { exists } from './worktree'
+
+/** A branch's move to a descendant of its tip. Working it out changes no ref and no checkout. */
+export interface FastForward {
+  branch: string
+  /** The checkout that is on the branch, whose files move with it. A bare repository may have none. */
+  checkout: string | null
+  from: string
+  to: string
+}
+
+interface Version {
+  mode: string
+  id: string
+}
+
+interface Change {
+  path: string
+  before: Version
+  after: Version
+}
+
+const ABSENT = '000000'
+
+/** The branch that a merge goes into, as it stands. */
+export async function mergeTarget(
+  main: Git,
+  mainCheckout: string,
+  wanted?: string,
+): Promise<Omit<FastForward, 'to'>> {
+  const branch = await main('branch', '--show-current')
+  if (!branch) throw new Error('The main checkout is on no branch.')
+  if (wanted && wanted !== branch) throw new Error(`The main checkout is on ${branch} now, not ${wanted}.`)
+  const [checkout = null] = (await isBare(main)) ? await checkoutsOf(main, branch) : [mainCheckout]
+  return { branch, checkout, from: await main('rev-parse', '--verify', 'HEAD') }
+}
+
+/** The commit that has both `work` and the target. It is worked out apart from any checkout. */
+export async function mergeCommit(
+  git: Git,
+  { branch, from }: Pick<FastForward, 'branch' | 'from'>,
+  work: string,
+  message: string,
+): Promise<string> {
+  const fork = await orNothing(git('merge-base', from, work))
+  if (!fork) throw new Error(`The work has no commit in common with ${branch}.`)
+  if (fork === from) return work
+  if (fork === work) return from
+  try {
+    const tree = await git('merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', from, work)
+    return await git('commit-tree', tree.replace('\0', ''), '-p', from, '-p', work, '-m', message)
+  } catch (error) {
+    // On a conflict git fails, and lists the files after the tree.
+    const files = error instanceof GitError ? error.stdout.split('\0').slice(1).filter(Boolean) : []
+    if (files.length === 0) throw error
+    throw new Error(`The work conflicts with ${branch} in ${listed(files)}.`, { cause: error })
+  }
+}
+
+/** Makes sure that the files to be changed are as `from` has them, which `undoFastForward` relies on. */
+export async function checkFastForward(git: Git, move: FastForward): Promise<void> {
+  const { branch, checkout } = move
+  if (checkout === null) return
+  const inside = git.with({ cwd: checkout })
+  if (await inside('status', '--porcelain', '--untracked-files=no', '--ignore-submodules=all'))
+    throw new Error(`The main checkout has uncommitted changes on ${branch}. Commit or stash them first.`)
+  const changes = await changesOf(inside, move)
+  const onDisk = await versionsOnDisk(inside, checkout, changes)
+  // `git status` shows neither an ignored file nor an edit to one that is marked assume-unchanged.
+  const inTheWay = changes
+    .filter(({ path, before }) => before.mode === ABSENT && onDisk.has(path))
+    .map(({ path }) => path)
+  const hidden = new Set(
+    (await entries(inside('ls-files', '-z', '-v'))).flatMap((entry) =>
+      entry.startsWith('H') ? [] : entry.slice(2),
+    ),
+  )
+  for (const { path, before } of changes) {
+    if (hidden.has(path) && onDisk.has(path) && onDisk.get(path)?.id !== before.id) inTheWay.push(path)
+  }
+  if (inTheWay.length > 0)
+    throw new Error(`The merge would overwrite what the main checkout has in ${listed(inTheWay)}.`)
+}
+
+export async function fastForward(git: Git, move: FastForward): Promise<void> {
+  const { branch, checkout, from, to } = move
+  if (checkout === null) {
+    await git('update-ref', '-m', 'merge: Fast-forward', `refs/heads/${branch}`, to, from)
+    return
+  }
+  const inside = git.with({ cwd: checkout })
+  if ((await inside('branch', '--show-current')) !== branch)
+    throw new Error(`The main checkout has left ${branch}.`)
+  await inside('merge', '--quiet', '--ff-only', '--no-overwrite-ignore', '--no-autostash', '--no-squash', to)
+}
+
+/** Git leaves a submodule at its old commit, where the user's next `commit -a` would undo the merge's change. */
+export async function followSubmodules(git: Git, move: FastForward): Promise<void> {
+  const { checkout } = move
+  if (checkout === null) return
+  for (const { path, before, after } of await changesOf(git, move)) {
+    const folder = join(checkout, path)
+    if (before.mode !== GITLINK || after.mode !== GITLINK || !(await exists(join(folder, '.git')))) continue
+    const inside = git.with({ cwd: folder })
+    if ((await commitAt(inside, 'HEAD')) !== before.id) continue
+    // Git refuses if that would overwrite an edit of the user's.
+    if ((await orNothing(inside('checkout', '--quiet', '--detach', after.id))) !== undefined)
+      await followSubmodules(inside, { ...move, checkout: folder, from: before.id, to: after.id })
+  }
+}
+
+/**
+ * Git writes the files, then the index, then the branch. If it was cut short, this puts back each file that it
+ * had deleted, written or begun. A file with any other content was edited since, and stays.
+ */
+export async function undoFastForward(git: Git, move: FastForward): Promise<void> {
+  const { checkout, from, to } = move
+  if (checkout === null || !(await exists(checkout))) return
+  const inside = git.with({ cwd: checkout })
+  if ((await commitAt(inside, 'HEAD')) !== from) return
+  const changes = await changesOf(inside, move)
+
+  const unlikeTarget = new Set(await entries(inside('diff-index', '-z', '--cached', '--name-only', to)))
+  const staged = changes.filter(({ path }) => !unlikeTarget.has(path))
+  const oldEntries = staged.map(({ path, before }) => `${before.mode} ${before.id}\t${path}`)
+  await feed(inside, oldEntries, 'update-index', '-z', '--index-info')
+
+  const onDisk = await versionsOnDisk(inside, checkout, changes)
+  for (const { path, before, after } of changes) {
+    const found = onDisk.get(path)
+    if (!found || (found.id === before.id && (found.mode === before.mode || after.id !== before.id))) continue
+    const isWritten =
+      found.id === after.id || (isFile(after) && (await isBegun(inside, checkout, path, after)))
+    if (isWritten) await removeFile(checkout, path)
+  }
+  const deleted = new Set(await entries(inside('ls-files', '-z', '--deleted')))
+  const missing = changes
+    .filter(({ path, before }) => isFile(before) && deleted.has(path))
+    .map(({ path }) => path)
+  await feed(inside, missing, 'checkout-index', '--index', '-z', '--stdin')
+}
+
+function isFile({ mode }: Version): boolean {
+  return mode !== ABSENT && mode !== GITLINK
+}
+
+async function isBegun(git: Git, checkout: string, path: string, { id }: Version): Promise<boolean> {
+  // The cut may have come in the middle of a character.
+  const start = (await readFile(join(checkout, path), 'utf8').catch(() => undefined))?.replace(/\uFFFD$/, '')
+  if (start === undefined) return false
+  return start === '' || `${await git('cat-file', '--filters', `--path=${path}`, id)}\n`.startsWith(start)
+}
+
+async function removeFile(top: string, path: string): Promise<void> {
+  await rm(join(top, path))
+  try {
+    for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) await rmdir(join(top, folder))
+  } catch {
+    // The folder holds other files.
+  }
+}
+
+async function changesOf(git: Git, { from, to }: FastForward): Promise<Change[]> {
+  const listing = await git('diff-tree', '-z', '-r', '--no-renames', '--ignore-submodules=none', from, to)
+  return Array.from(
+    listing.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]*)\0/g),
+    ([, oldMode = '', newMode = '', oldId = '', newId = '', path = '']) => ({
+      path,
+      before: { mode: oldMode, id: oldId },
+      after: { mode: newMode, id: newId },
+    }),
+  )
+}
+
+/** What git would store for those of the paths that are files or links now. */
+async function versionsOnDisk(git: Git, top: string, changes: Change[]): Promise<Map<string, Version>> {
+  const files: string[] = []
+  for (const { path } of changes) {
+    const file = join(top, path)
+    const stats = await lstat(file).catch(() => undefined)
+    if (stats && !stats.isDirectory() && (await realpath(dirname(file))) === dirname(file)) files.push(path)
+  }
+  const listing = await withScratchIndex(git, 'empty', async (scratch) => {
+    await feed(scratch, files, 'update-index', '--add', '--info-only', '-z', '--stdin')
+    return scratch('ls-files', '-z', '--stage')
+  })
+  const found = listing.matchAll(/(\d+) (\w+) 0\t([^\0]*)\0/g)
+  return new Map(Array.from(found, ([, mode = '', id = '', path = '']) => [path, { mode, id }]))
+}

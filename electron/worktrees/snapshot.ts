@@ -1,0 +1,176 @@
+import { cp, mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { basename, join } from 'node:path'
+import { commitAt, entries, feed, isAncestor, orNothing, type Git } from './git'
+import { copiedFiles } from './included'
+import { FROM_DISK, gitlinksOf, submodulesOf } from './submodules'
+import { exists, type Worktree } from './worktree'
+
+/** Saving work must not wait for git to be told who the user is. */
+export const AS_TREELINE = ['user.name=Treeline', 'user.email=treeline@localhost']
+
+/** Everything in a checkout that its removal would destroy, less what git ignores. */
+export interface Snapshot {
+  head: string
+  /** The tree of its files. */
+  files: string
+  /** The tree of its index, if that has a version of some file that neither `head` nor `files` has. */
+  staged: string | undefined
+}
+
+/** Runs git on a copy of a checkout's index, or on an empty one, so that what is staged stays as it is. */
+export async function withScratchIndex<T>(
+  git: Git,
+  start: 'copy' | 'empty',
+  work: (git: Git) => Promise<T>,
+): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), 'treeline-index-'))
+  try {
+    const index = join(folder, 'index')
+    const original = await git('rev-parse', '--path-format=absolute', '--git-path', 'index')
+    // Git goes by the index's own time to tell which files may have changed unseen.
+    if (start === 'copy' && (await exists(original))) await cp(original, index, { preserveTimestamps: true })
+    const config = [
+      `core.hooksPath=${folder}`,
+      'core.splitIndex=false',
+      'core.ignoreStat=false',
+      'core.safecrlf=false',
+    ]
+    return await work(git.with({ config, variables: { GIT_INDEX_FILE: index } }))
+  } finally {
+    await rm(folder, { recursive: true, force: true })
+  }
+}
+
+/** Has a scratch index see edits to files that are marked assume-unchanged or skip-worktree. */
+export async function unhideEdits(scratch: Git, top: string): Promise<void> {
+  const [assumed, skipped]: [string[], string[]] = [[], []]
+  for (const entry of await entries(scratch('ls-files', '-z', '-v'))) {
+    const path = entry.slice(2)
+    if (/^[hs]/.test(entry)) assumed.push(path)
+    // A file that a sparse checkout leaves out has not been deleted.
+    if (/^s/i.test(entry) && (await exists(join(top, path)))) skipped.push(path)
+  }
+  await feed(scratch, assumed, 'update-index', '--no-assume-unchanged', '-z', '--stdin')
+  await feed(scratch, skipped, 'update-index', '--no-skip-worktree', '-z', '--stdin')
+}
+
+/** Takes files out of a scratch index, unless the last commit has them. */
+export async function leaveOut(scratch: Git, files: string[]): Promise<void> {
+  if (files.length === 0) return
+  const committed = new Set(await entries(scratch('ls-tree', '-z', '-r', '--name-only', 'HEAD')))
+  const added = files.filter((file) => !committed.has(file))
+  await feed(scratch, added, 'update-index', '--force-remove', '-z', '--stdin')
+}
+
+/** Work inside a submodule is committed there and saved in the main checkout's copy of it. */
+export async function snapshotOf(git: Git, worktree: Worktree): Promise<Snapshot> {
+  const { path, mainCheckout } = worktree
+  const copied = await copiedFiles(git, worktree)
+  return snapshotIn(git, { top: path, original: mainCheckout, name: basename(path), copied })
+}
+
+interface Source {
+  top: string
+  /** The same folder in the main checkout. */
+  original: string
+  name: string
+  copied: string[]
+}
+
+async function snapshotIn(git: Git, source: Source): Promise<Snapshot> {
+  const inside = git.with({ cwd: source.top })
+  const head = await inside('rev-parse', '--verify', 'HEAD')
+  return withScratchIndex(inside, 'copy', async (scratch) => {
+    await leaveOut(scratch, source.copied)
+    // An index with conflicts makes no tree, and its versions are those of commits.
+    const index = await orNothing(scratch('write-tree'))
+    await unhideEdits(scratch, source.top)
+    await scratch('add', '--all', '--sparse')
+    await leaveOut(scratch, source.copied)
+    for (const path of await gitlinksOf(scratch)) {
+      if (!(await exists(join(source.top, path, '.git')))) continue
+      await scratch('update-index', '--cacheinfo', '160000', await saveSubmodule(git, source, path), path)
+    }
+    const files = await scratch('write-tree')
+    const isOwn = index !== undefined && index !== files && (await hasOwnVersion(inside, index, head, files))
+    return { head, files, staged: isOwn ? index : undefined }
+  })
+}
+
+async function hasOwnVersion(git: Git, index: string, head: string, files: string): Promise<boolean> {
+  const changedSince = (other: string): Promise<string[]> =>
+    entries(git('diff-tree', '-z', '-r', '--name-only', '--diff-filter=d', other, index))
+  const [sinceHead, sinceFiles] = await Promise.all([changedSince(head), changedSince(files)])
+  const staged = new Set(sinceHead)
+  return sinceFiles.some((path) => staged.has(path))
+}
+
+/** The snapshot's files as a commit on its HEAD. No branch moves to it. */
+export async function commitFiles(git: Git, { head, files }: Snapshot, message: string): Promise<string> {
+  const isCommitted = files === (await git('rev-parse', `${head}^{tree}`))
+  return isCommitted ? head : git('commit-tree', files, '-p', head, '-m', message)
+}
+
+/** Commits of what `commitFiles` leaves behind: staged versions, and commits made on no branch and then left. */
+export async function looseWork(inside: Git, { head, staged }: Snapshot): Promise<string[]> {
+  const moves = (await orNothing(inside('reflog', '--format=%gs', 'HEAD'))) ?? ''
+  const commits: string[] = []
+  for (const left of new Set(moves.match(/(?<=^checkout: moving from )[0-9a-f]{40,}/gm))) {
+    const held = [head, ...commits, '--branches', '--tags', '--remotes']
+    if (await orNothing(inside('rev-list', '--max-count=1', left, '--not', ...held))) commits.push(left)
+  }
+  return staged ? [...commits, await commitAsOf(inside, head, staged, 'Staged changes')] : commits
+}
+
+/** A commit that is the same each time it is made, so that a second look at unchanged files finds nothing new. */
+async function commitAsOf(git: Git, parent: string, tree: string, message: string): Promise<string> {
+  const date = await git('log', '--max-count=1', '--no-show-signature', '--format=%cI', parent)
+  const variables = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date }
+  return commitFiles(
+    git.with({ config: AS_TREELINE, variables }),
+    { head: parent, files: tree, staged: undefined },
+    message,
+  )
+}
+
+export function savedRef(name: string, commit: string): string {
+  return `refs/treeline/saved/${name}-${commit.slice(0, 8)}`
+}
+
+/** A submodule's repository goes with the worktree. This gives the commit that holds its files. */
+async function saveSubmodule(git: Git, parent: Source, path: string): Promise<string> {
+  const refusal = new Error(`${path} is a repository of its own, whose work a commit here cannot hold.`)
+  if (!(await submodulesOf(git, parent.top)).has(path)) throw refusal
+  const source = { ...parent, top: join(parent.top, path), original: join(parent.original, path), copied: [] }
+  const inside = git.with({ cwd: source.top })
+  const snapshot = await snapshotIn(git, source)
+  const work = await commitAsOf(
+    inside,
+    snapshot.head,
+    snapshot.files,
+    `Work from the worktree ${source.name}`,
+  )
+  const refs = await inside('for-each-ref', '--format=%(objectname)', 'refs/heads', 'refs/stash')
+  const tips = new Set([work, ...(await looseWork(inside, snapshot)), ...refs.split('\n').filter(Boolean)])
+
+  const original = (await exists(join(source.original, '.git'))) && git.with({ cwd: source.original })
+  for (const tip of tips) {
+    if (original && (await commitAt(original, tip))) continue
+    if (tip !== work && (await isAncestor(inside, tip, work))) continue
+    if (original) {
+      const refspec = `${tip}:${savedRef(source.name, tip)}`
+      await inside.with({ config: [FROM_DISK] })(
+        'push',
+        '--quiet',
+        '--no-verify',
+        '--no-recurse-submodules',
+        source.original,
+        refspec,
+      )
+    } else if (await inside('rev-list', '--max-count=1', tip, '--not', '--remotes')) {
+      throw new Error(`The submodule ${path} has work that is nowhere else. Commit and push it there first.`)
+    }
+  }
+  return work
+}
