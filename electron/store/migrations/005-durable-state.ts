@@ -94,4 +94,16 @@ CREATE TABLE gitOperations (
   body      TEXT NOT NULL
 ) STRICT;
 CREATE INDEX agentsByWorktree ON agents (worktree ->> 'path') WHERE worktree != 'null';
+
+-- The limits in the settings, as JSON, when the budgets last went by them.
+ALTER TABLE spendingState ADD COLUMN limits TEXT;
+-- These do not hold the sum that they offer. Their sessions ask again as they resume.
+UPDATE items SET status = 'cancelled', resolvedAt = unixepoch() * 1000
+WHERE kind = 'budget' AND status = 'open' AND input ->> 'limit' != 'api';
+
+-- A user's message whose agent was stopped first. It waits for them to send it again or withdraw it.
+ALTER TABLE mail ADD COLUMN unsent INTEGER NOT NULL DEFAULT 0;
+
+-- The main checkout of the repository that the session works in. Null where it was not recorded.
+ALTER TABLE sessions ADD COLUMN repository TEXT;
 `
