@@ -1,4 +1,7 @@
+import { writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import type { Item, ReachedLimit } from '#shared/inbox'
 import { held, nextItem, spawn, statesOf } from '#testing/probes'
 import { startTreeline } from '#testing/vitest'
 import { call, calls, say } from '../electron/demo/script'
@@ -54,6 +57,42 @@ test('the daily budget holds every session, and one answer frees them all', asyn
 
   await treeline.client.call('inbox.allow', { id: (await nextItem(treeline, 'budget')).id })
   for (const { id } of waiting) expect((await treeline.settled(id)).state).toBe('completed')
+})
+
+test.each([
+  ['sessionBudgetUsd', 'session'],
+  ['dailyBudgetUsd', 'day'],
+])('a card grants the sum that it shows, and a new %s holds at once', async (setting, limit) => {
+  let isEnding = false
+  const treeline = await startTreeline({
+    settings: { [setting]: 0.02 },
+    script: () => (isEnding ? say('Finished.') : list),
+  })
+  const set = (usd: number) => treeline.client.call('settings.update', { patch: { [setting]: usd } })
+  const allow = ({ id }: Item) => treeline.client.call('inbox.allow', { id })
+  const nextCard = async () => (await nextItem(treeline, 'budget')) as Item & { input: ReachedLimit }
+  const { id } = await treeline.start('GO', { model: 'fable' })
+  const first = await nextCard()
+
+  await set(0.01)
+  const second = await nextCard()
+  expect(second.reason).toMatch(/\$0\.01 budget.*\$0\.01 more/)
+  await expect(allow(first)).rejects.toThrow('already settled')
+  await allow(second)
+  const third = await nextCard()
+  expect(third.input).toMatchObject({ limit, cap: expect.closeTo(second.input.used + 0.01, 9) })
+
+  // Lowered after an allowance, and while no supervisor looks.
+  await writeFile(join(treeline.dataFolder, 'settings.json'), JSON.stringify({ [setting]: 0.005 }))
+  await treeline.restart({ kill: true })
+  const fourth = await nextCard()
+  expect(fourth.input).toMatchObject({ cap: 0.005, allowance: 0.005 })
+
+  await allow(fourth)
+  await nextCard()
+  isEnding = true
+  await set(50)
+  expect((await treeline.settled(id)).state).toBe('completed')
 })
 
 test('pausing holds every request, across a restart, until the user resumes', async () => {

@@ -1,4 +1,5 @@
 import type { SessionId } from '#shared/ids'
+import type { Limit } from '#shared/inbox'
 import type { UsageSource } from '#shared/insights'
 import type { Totals } from '#shared/usage'
 import { Table } from './table'
@@ -22,6 +23,12 @@ interface Scope {
   from: number
   before?: number
   source?: UsageSource
+}
+
+const DROP_RAISES: Record<Limit, string> = {
+  session: "UPDATE sessions SET budgetUsd = NULL WHERE budgetUsd AND options ->> 'maxBudgetUsd' IS NULL",
+  day: 'UPDATE spendingState SET raisedDay = NULL, raisedDailyUsd = NULL',
+  agents: 'UPDATE sessions SET agentLimit = NULL WHERE agentLimit',
 }
 
 /** What was spent, and the user's standing word on spending more. */
@@ -54,6 +61,21 @@ export class SpendingTable extends Table {
 
   raiseBudget(day: number, usd: number): void {
     this.db.run('UPDATE spendingState SET raisedDay = ?, raisedDailyUsd = ?', day, usd)
+  }
+
+  /** Forgets what the user allowed beyond a setting. A session with a budget of its own keeps that. */
+  dropRaises(limit: Limit): void {
+    this.db.run(DROP_RAISES[limit])
+  }
+
+  /** The settings that the raises and the open budget items go by. */
+  get appliedLimits(): Record<Limit, number> | undefined {
+    const [row] = this.db.all<{ limits: string | null }>('SELECT limits FROM spendingState')
+    return row?.limits ? (JSON.parse(row.limits) as Record<Limit, number>) : undefined
+  }
+
+  setAppliedLimits(limits: Record<Limit, number>): void {
+    this.db.run('UPDATE spendingState SET limits = ?', JSON.stringify(limits))
   }
 
   #totals<Key>(by: keyof Keys, condition: string, params: object): Spent<Key>[] {

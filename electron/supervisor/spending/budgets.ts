@@ -1,7 +1,8 @@
 import { EventEmitter, once } from 'node:events'
 import { keepsTrying } from '#shared/faults'
+import { isDeepStrictEqual } from 'node:util'
 import type { SessionId } from '#shared/ids'
-import type { Item } from '#shared/inbox'
+import { limitOf, type Item, type ReachedLimit } from '#shared/inbox'
 import { plural } from '#shared/text'
 import { formatCost, type Spending } from '#shared/usage'
 import type { Store } from '../../store/store'
@@ -10,18 +11,20 @@ import type { SettingsFile } from '../settings'
 import type { Watch } from '../watch'
 import type { Ledger } from './ledger'
 
-/** A limit that has been reached. A budget item's input is `{limit}`. */
-interface Reached {
-  limit: 'session' | 'day' | 'agents'
-  reason: string
-}
-
 interface Dependencies {
   store: Store
   runs: Runs
   watch: Watch
   ledger: Ledger
   settings: SettingsFile
+}
+
+function reasonFor({ limit, used, cap, allowance }: ReachedLimit): string {
+  if (limit === 'agents')
+    return `The session has had ${plural(used, 'agent')}, and wants another. Allowing lets it start ${allowance} more.`
+  return limit === 'day'
+    ? `All sessions have spent ${formatCost(used)} of today's ${formatCost(cap)} budget. Allowing lets them all spend ${formatCost(allowance)} more.`
+    : `The session has spent ${formatCost(used)} of its ${formatCost(cap)} budget. Allowing lets it spend ${formatCost(allowance)} more.`
 }
 
 /**
@@ -45,7 +48,7 @@ export class Budgets extends EventEmitter<{ change: [] }> {
   }
 
   budgetOf(id: SessionId): number {
-    return this.#deps.store.sessions.get(id).budgetUsd ?? this.#deps.settings.current.sessionBudgetUsd
+    return Math.max(this.#allowance(id), this.#deps.store.sessions.get(id).budgetUsd ?? 0)
   }
 
   /** What a request must wait for, if anything. Ask again once that is over. */
@@ -72,23 +75,42 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     return item && this.#await(run, item)
   }
 
-  /** Raises the limit that an item is about by as much again. The day's is every session's. */
-  extend({ sessionId, input }: Item): void {
-    const { store, ledger, settings } = this.#deps
-    if (input.limit === 'agents') {
-      store.sessions.update(sessionId, {
-        agentLimit: store.agents.count(sessionId) + settings.current.maxAgentsPerSession,
-      })
-    } else if (input.limit === 'day') {
+  /** Grants what the item offers, on top of what has been used. The day's budget is every session's. */
+  extend(item: Item): void {
+    const { store, ledger } = this.#deps
+    const { sessionId } = item
+    const { limit, allowance } = item.input as ReachedLimit
+    if (limit === 'agents') {
+      store.sessions.update(sessionId, { agentLimit: store.agents.count(sessionId) + allowance })
+    } else if (limit === 'day') {
       const { start, spentUsd } = ledger.today
-      store.spending.raiseBudget(start, spentUsd + settings.current.dailyBudgetUsd)
-      for (const item of store.items.allOpen()) {
-        if (item.kind === 'budget' && item.input.limit === 'day') store.items.resolve(item, 'allowed')
+      store.spending.raiseBudget(start, spentUsd + allowance)
+      for (const other of store.items.allOpen()) {
+        if (limitOf(other)?.limit === 'day') store.items.resolve(other, 'allowed')
       }
       store.afterCommit(() => this.emit('change'))
     } else {
-      store.sessions.update(sessionId, { budgetUsd: ledger.spentBy(sessionId) + this.#allowance(sessionId) })
+      store.sessions.update(sessionId, { budgetUsd: ledger.spentBy(sessionId) + allowance })
     }
+  }
+
+  /**
+   * Carries changed limits to every session and open item, also if they changed while no supervisor ran.
+   * A limit that was lowered holds as it is set: what the user had allowed beyond the old one lapses.
+   */
+  applySettings(): void {
+    const { store, settings } = this.#deps
+    const { sessionBudgetUsd, dailyBudgetUsd, maxAgentsPerSession } = settings.current
+    const limits = { session: sessionBudgetUsd, day: dailyBudgetUsd, agents: maxAgentsPerSession }
+    const before = store.spending.appliedLimits
+    if (isDeepStrictEqual(before, limits)) return
+    store.transaction(() => {
+      for (const limit of ['session', 'day', 'agents'] as const) {
+        if (before && limits[limit] < before[limit]) store.spending.dropRaises(limit)
+      }
+      store.spending.setAppliedLimits(limits)
+      for (const item of store.items.allOpen()) this.#review(item)
+    })
   }
 
   /** Requests in flight and running tools finish. No new request starts. */
@@ -103,29 +125,34 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     )
   }
 
-  #spentBudget(id: SessionId): Reached | undefined {
-    const { ledger, settings } = this.#deps
-    const spent = ledger.spentBy(id)
-    const budget = this.budgetOf(id)
-    if (spent >= budget) {
-      const reason = `The session has spent ${formatCost(spent)} of its ${formatCost(budget)} budget. Allowing lets it spend ${formatCost(this.#allowance(id))} more.`
-      return { limit: 'session', reason }
-    }
-    const { todayUsd, dailyBudgetUsd } = this.spending
-    if (todayUsd < dailyBudgetUsd) return undefined
-    const reason = `All sessions have spent ${formatCost(todayUsd)} of today's ${formatCost(dailyBudgetUsd)} budget. Allowing lets them all spend ${formatCost(settings.current.dailyBudgetUsd)} more.`
-    return { limit: 'day', reason }
+  /** An item never changes its offer. One that is out of date gives way to a new one, with an id of its own. */
+  #review(item: Item): void {
+    const shown = limitOf(item)
+    if (!shown) return
+    const { sessionId } = item
+    const reached =
+      this.#spentBudget(sessionId) ?? (shown.limit === 'agents' ? this.#fullHouse(sessionId) : undefined)
+    if (reached && isDeepStrictEqual(shown, { ...reached, used: shown.used })) return
+    this.#deps.store.items.resolve(item, reached ? 'cancelled' : 'allowed')
+    this.#ask(sessionId, reached)
   }
 
-  #fullHouse(id: SessionId): Reached | undefined {
+  #spentBudget(id: SessionId): ReachedLimit | undefined {
+    const { ledger, settings } = this.#deps
+    const used = ledger.spentBy(id)
+    const cap = this.budgetOf(id)
+    if (used >= cap) return { limit: 'session', used, cap, allowance: this.#allowance(id) }
+    const { todayUsd, dailyBudgetUsd } = this.spending
+    if (todayUsd < dailyBudgetUsd) return undefined
+    return { limit: 'day', used: todayUsd, cap: dailyBudgetUsd, allowance: settings.current.dailyBudgetUsd }
+  }
+
+  #fullHouse(id: SessionId): ReachedLimit | undefined {
     const { store, settings } = this.#deps
-    const { maxAgentsPerSession } = settings.current
-    const count = store.agents.count(id)
-    if (count < (store.sessions.get(id).agentLimit ?? maxAgentsPerSession)) return undefined
-    return {
-      limit: 'agents',
-      reason: `The session has had ${plural(count, 'agent')}, and wants another. Allowing lets it start ${maxAgentsPerSession} more.`,
-    }
+    const allowance = settings.current.maxAgentsPerSession
+    const used = store.agents.count(id)
+    const cap = Math.max(allowance, store.sessions.get(id).agentLimit ?? 0)
+    return used < cap ? undefined : { limit: 'agents', used, cap, allowance }
   }
 
   #openItem(id: SessionId): Item | undefined {
@@ -134,7 +161,7 @@ export class Budgets extends EventEmitter<{ change: [] }> {
       .find((item) => item.kind === 'budget' && !keepsTrying(item))
   }
 
-  #ask(sessionId: SessionId, reached: Reached | undefined): Item | undefined {
+  #ask(sessionId: SessionId, reached: ReachedLimit | undefined): Item | undefined {
     if (!reached) return undefined
     const { items, sessions } = this.#deps.store
     const lead = { id: sessions.get(sessionId).leadId, sessionId }
@@ -142,8 +169,8 @@ export class Budgets extends EventEmitter<{ change: [] }> {
       kind: 'budget',
       callId: '',
       tool: '',
-      input: { limit: reached.limit },
-      reason: reached.reason,
+      input: reached,
+      reason: reasonFor(reached),
     })
   }
 
