@@ -1,9 +1,11 @@
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import { expect } from '@playwright/test'
 import { call, calls, say } from '../electron/demo/script'
 import { expectAccessible, gate, test } from './fixture'
 import { button, card, row, transcript } from './window'
 
-test('always allow lists what it will run, asks for trust, and resumes every agent', async ({
+test('always allow lists what the rule as edited will run, asks for trust, and resumes every agent', async ({
   page,
   open,
 }) => {
@@ -27,15 +29,27 @@ test('always allow lists what it will run, asks for trust, and resumes every age
   ).click()
 
   const proposal = card(page, 'Always allow')
-  await expect(proposal).toContainText('Bash(npm test *)')
+  const rule = proposal.getByLabel('Rule to save')
+  await expect(rule).toHaveValue('Bash(npm test *)')
+  await rule.fill('Bash(npm test')
+  await expect(proposal.getByRole('alert')).toContainText('parentheses do not pair up')
+  await expect(button(proposal, 'Trust the folder and allow')).toBeDisabled()
+  await rule.fill('Bash(npm ci)')
+  await expect(proposal.getByRole('alert')).toBeHidden()
+  await expect(proposal).toContainText('No call will run now')
+  await rule.fill('')
+  await rule.pressSequentially('Bash(npm test)')
   await expect(proposal.getByRole('listitem')).toHaveText([
     /npm test.*Test \w+ · Check everything/,
     /npm test/,
     /npm test/,
   ])
   await expectAccessible(page)
-  await button(proposal, 'Trust the folder and allow').click()
+  await rule.press('Enter')
   await expect(proposal).toBeHidden()
+  expect(await readFile(join(treeline.project, '.claude/settings.local.json'), 'utf8')).toContain(
+    '"Bash(npm test)"',
+  )
   expect(await treeline.settled(id)).toMatchObject({ state: 'completed', openDenials: 0 })
   await expect(transcript(page)).toContainText('Done.')
 })

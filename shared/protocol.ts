@@ -112,6 +112,10 @@ export interface Events {
 /** A whole id or a unique prefix. Where an agent is wanted, a session's id means its lead, and vice versa. */
 const id = z.string().trim().min(1, 'The id is empty.')
 const target = z.object({ id })
+/** `rules` take the place of those that the item offers. */
+const alwaysAllowed = target.extend({
+  rules: z.array(z.string().trim().max(20_000)).min(1, 'There is no rule to save.').max(20).optional(),
+})
 const none = z.object({})
 /** The client's environment. Without one, the user's login shell supplies it. */
 const env = environmentSchema.optional()
@@ -141,7 +145,7 @@ const QUERIES = {
   'transcript.unsubscribe': target,
   'team.get': z.object(page),
   'inbox.list': none,
-  'inbox.proposeAlways': target,
+  'inbox.proposeAlways': alwaysAllowed,
   'folders.list': z.object({ path: z.string() }),
   'config.inspect': z.object({ options: sessionOptionsSchema, env }),
   'permissions.check': z.object({
@@ -180,8 +184,7 @@ const COMMANDS = {
   /** Gives a session what `env`, or else the login shell, has now for the variables that it lacks. */
   'inbox.allowWithEnvironment': z.object({ id, env }),
   /** `trust` lets it trust the project if need be. `only` keeps it to the items that the user was shown. */
-  'inbox.allowAlways': z.object({
-    id,
+  'inbox.allowAlways': alwaysAllowed.extend({
     trust: z.boolean().default(false),
     only: z.array(z.string()).optional(),
   }),

@@ -82,3 +82,22 @@ test('nothing stale runs, nor anything that the user was not shown', async () =>
   await treeline.settled(fresh!.sessionId)
   expect([runsIn(treeline.project), (await treeline.inbox()).length]).toEqual([1, 3])
 })
+
+test('the command line shows the rule on offer, and saves an edited one in its place', async () => {
+  const treeline = await startTreeline({
+    scenes: { GO: ['one', 'two'].map((name) => call('Bash', { command: `git branch ${name}` })) },
+  })
+  await treeline.cli(['trust'])
+  const session = await treeline.run('GO', { permissionMode: 'dontAsk' })
+  const { id } = (await treeline.inbox())[0]!
+  const allow = (rule: string) => treeline.cli(['allow', id, '--rule', rule])
+
+  expect((await treeline.cli(['inbox'])).stdout).toContain('--always add Bash(git branch one)')
+  expect(await allow('Bash(git branch')).toMatchObject({ stderr: expect.stringContaining('do not pair up') })
+  expect((await allow('Bash(git tag)')).stdout).toContain('This call did not run')
+  expect((await allow('Bash(git branch *)')).stdout.match(/allowed: git branch/g)).toHaveLength(2)
+  expect(await treeline.settled(session.id)).toMatchObject({ state: 'completed' })
+  expect(JSON.parse(fileIn(treeline, '.claude/settings.local.json')!)).toEqual({
+    permissions: { allow: ['Bash(git tag)', 'Bash(git branch *)'] },
+  })
+})

@@ -223,6 +223,8 @@ test('watching shows a running session with its subagents and denials, and survi
     expect(await treeline.tree(id)).toMatchObject([{ state: 'completed' }, { state: 'denied' }]),
   )
   expect(await treeline.inbox()).toMatchObject([{ cause: 'background', input: { command: 'touch mark' } }])
+  const offered = (await treeline.cli(['inbox'])).stdout.match(/(?<=^ +treeline )\w+/gm)
+  expect(offered).toEqual(['retry', 'deny'])
   expect(await treeline.transcript(id)).toHaveLength(7)
 
   expect(await json(treeline, 'watch', 'off')).toMatchObject({ watching: false })

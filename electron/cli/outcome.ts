@@ -1,7 +1,7 @@
 import { shortId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
 import { needsUser } from './exit-status'
-import { itemList } from './format/items'
+import { listItems } from './format/items'
 import { warn } from './output'
 import type { Supervisor } from './supervisor'
 
@@ -10,7 +10,7 @@ export async function warnOfOpenItems(supervisor: Supervisor, sessions: Session[
   const waiting = new Set(sessions.filter(needsUser).map(({ id }) => id))
   if (waiting.size === 0) return
   const items = (await supervisor.call('inbox.list', {})).filter(({ sessionId }) => waiting.has(sessionId))
-  if (items.length > 0) warn(['', ...itemList(items)])
+  if (items.length > 0) warn(['', ...(await listItems(supervisor, items))])
 
   for (const { id, state } of sessions) {
     const isAsking = items.some(({ sessionId, kind }) => sessionId === id && kind !== 'denial')

@@ -1,8 +1,10 @@
 import { TreelineError } from '#shared/errors'
 import type { AlwaysAllow, Item } from '#shared/inbox'
+import { oneLine } from '#shared/text'
 import { isWithin } from '../config/paths'
 import { findProject } from '../config/project'
 import { localSettingsOf, saveAllowRules } from '../config/save-rules'
+import { faultOfRule } from '../config/settings-file'
 import type { Store } from '../store/store'
 import { effectiveMode } from './agents/standing'
 import type { Facts } from './facts'
@@ -28,18 +30,23 @@ export class AlwaysAllowing {
     this.#deps = deps
   }
 
-  /** What allowing it always would do. It changes nothing. */
-  async propose(item: Item): Promise<AlwaysAllow> {
+  /** What allowing it always would do, with the user's own rules in place of those on offer. It changes nothing. */
+  async propose(item: Item, edited?: string[]): Promise<AlwaysAllow> {
     if (item.status !== 'open')
       throw new TreelineError('conflict', `This item is already settled: it was ${item.status}.`)
     if (item.grants.length === 0)
       throw new TreelineError('conflict', `No allow rule can cover this. ${item.reason}`)
+    for (const rule of edited ?? []) {
+      const fault = faultOfRule(rule, 'allow')
+      if (fault !== undefined) throw new TreelineError('invalid', `${oneLine(rule, 80)}: ${fault}`)
+    }
+    const rules = [...new Set(edited ?? item.grants)]
     const { store } = this.#deps
     const project = await this.#projectOf(item)
     const candidates = store.items.allOpen().filter((each) => each.grants.length > 0 && !this.#isStale(each))
-    const verdicts = await Promise.all(candidates.map((each) => this.#isCovered(each, project, item.grants)))
+    const verdicts = await Promise.all(candidates.map((each) => this.#isCovered(each, project, rules)))
     return {
-      rules: item.grants,
+      rules,
       project,
       file: localSettingsOf(project),
       needsTrust: !store.trust.folders().some((folder) => isWithin(project, folder)),

@@ -1,17 +1,19 @@
 import { useId, useRef, useState, type ReactNode } from 'react'
-import type { AlwaysAllow as Proposal, Item } from '#shared/inbox'
+import { callKey, type AlwaysAllow as Proposal, type Item } from '#shared/inbox'
 import { parseRule } from '#shared/rules'
 import { callSubject } from '#shared/tool-calls'
 import { supervisor } from '../connection/supervisor'
+import { useQuery } from '../connection/use-query'
 import { rich, t } from '../language'
 import { useOverview } from '../overview/store'
 import { CommandError } from '../setup/CommandError'
 import { Button } from '../ui/Button'
 import { Exact } from '../ui/Code'
+import { ErrorText } from '../ui/ErrorText'
 import { baseName } from '../ui/paths'
+import { TextArea } from '../ui/TextArea'
 import { useAction } from '../ui/use-action'
 import { countOthers, type Items } from './alike'
-import { Rules } from './CallInput'
 import { CardButton } from './CardButton'
 import { useCardAction } from './use-card-action'
 import { taskAndPlaceOf } from './wording'
@@ -76,15 +78,25 @@ interface ConfirmationProps {
 }
 
 function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNode {
-  const { rules, file, project, needsTrust, items: covered } = proposal
+  const { file, project, needsTrust } = proposal
+  const { id } = items[0]
   const { run, pending, error } = useCardAction(items)
   const termsId = useId()
-  const only = covered.map(({ id }) => id)
-  const leftOut = items.filter(({ id }) => !only.includes(id)).length
+  const [texts, setTexts] = useState(proposal.rules)
+  const rules = texts.map((text) => text.trim()).filter(Boolean)
+  const isEdited = texts !== proposal.rules
+  const edited = useQuery('inbox.proposeAlways', isEdited ? { id, rules } : null)
+  const isCurrent = !isEdited || JSON.stringify(edited.asked?.rules) === JSON.stringify(rules)
+  const covered = edited.fault === undefined ? (edited.result ?? proposal).items : []
+  // An agent's attempts at one call run once.
+  const calls = [...new Map(covered.map((item) => [item.agentId + callKey(item), item])).values()]
+  const leftOut = items.filter((item) => !covered.some((each) => each.id === item.id)).length
 
   const confirm = (): void => {
-    const { id } = items[0]
-    run(() => supervisor.call('inbox.allowAlways', { id, trust: needsTrust, only }).then(onClose))
+    // Enter may come before the list for the last keystroke. Then too, only calls that are on screen run.
+    const only = [...covered, ...(isCurrent ? [] : items)].map((item) => item.id)
+    const request = { id, rules: isEdited ? rules : undefined, trust: needsTrust, only }
+    run(() => supervisor.call('inbox.allowAlways', request).then(onClose))
   }
   return (
     <div
@@ -99,20 +111,21 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
         onClose()
       }}
     >
-      <h3>
-        {covered.length > 0
-          ? t('{{count}} calls will run now', { count: covered.length, one: '1 call will run now' })
+      <RuleFields texts={texts} fault={edited.fault} onChange={setTexts} onEnter={confirm} />
+      <h3 aria-live="polite">
+        {calls.length > 0
+          ? t('{{count}} calls will run now', { count: calls.length, one: '1 call will run now' })
           : t('No call will run now')}
       </h3>
-      {covered.length > 0 && (
+      {calls.length > 0 && (
         <ul tabIndex={0} aria-label={t('Calls that will run')}>
-          {covered.map((item) => (
+          {calls.map((item) => (
             <CoveredCall key={item.id} item={item} />
           ))}
         </ul>
       )}
       <div id={termsId} className="always-terms">
-        <p>{rich('Adds {{rules}} to {{file}}', { rules: <Rules rules={rules} />, file })}</p>
+        <p>{t('Saved in {{file}}, for every session in this project.', { file })}</p>
         {leftOut > 0 && (
           <p>
             {t('{{count}} calls stay for you to decide: they are stale, or the rule does not cover them.', {
@@ -130,7 +143,7 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
           </p>
         )}
       </div>
-      <CommandError error={error} />
+      <CommandError error={edited.fault === undefined ? error : null} />
       <div className="actions">
         <Button
           autoFocus
@@ -138,6 +151,7 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
           hint="↵"
           aria-describedby={termsId}
           pending={pending}
+          disabled={isCurrent && edited.fault !== undefined}
           onClick={confirm}
         >
           {needsTrust ? t('Trust the folder and allow') : t('Save the rule and allow')}
@@ -146,6 +160,45 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
           {t('Cancel')}
         </Button>
       </div>
+    </div>
+  )
+}
+
+interface RuleFieldsProps {
+  texts: string[]
+  fault: string | undefined
+  onChange: (texts: string[]) => void
+  onEnter: () => void
+}
+
+function RuleFields({ texts, fault, onChange, onEnter }: RuleFieldsProps): ReactNode {
+  const hintId = useId()
+  return (
+    <div className="always-rules">
+      <h3>{texts.length > 1 ? t('Rules to save') : t('Rule to save')}</h3>
+      {texts.map((text, index) => (
+        <TextArea
+          // The list keeps its length: an emptied field drops its rule.
+          key={index}
+          className="input mono"
+          aria-label={texts.length > 1 ? t('Rule {{number}}', { number: index + 1 }) : t('Rule to save')}
+          aria-describedby={hintId}
+          spellCheck={false}
+          value={text}
+          onChange={(value) => {
+            onChange(texts.with(index, value))
+          }}
+          onKeyDown={(event) => {
+            if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
+            event.preventDefault()
+            onEnter()
+          }}
+        />
+      ))}
+      <p id={hintId} className="caption">
+        {t('Edit it to allow more or less. A * stands for any text.')}
+      </p>
+      <ErrorText>{fault}</ErrorText>
     </div>
   )
 }

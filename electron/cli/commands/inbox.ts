@@ -3,7 +3,7 @@ import { shortId } from '#shared/ids'
 import type { Item, Question } from '#shared/inbox'
 import { callLabel } from '#shared/tool-calls'
 import { clientEnvironment } from '../environment'
-import { itemList, questionsOf } from '../format/items'
+import { listItems, questionsOf } from '../format/items'
 import { examples } from '../help'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
@@ -11,8 +11,13 @@ import type { Supervisor } from '../supervisor'
 interface AllowFlags {
   session?: true
   always?: true
+  rule?: string[]
   env?: true
   note?: string
+}
+
+function isNamed({ id }: Item, typed: string): boolean {
+  return id.startsWith(typed.trim().toLowerCase())
 }
 
 function settledLine({ id, status, tool, input, reason }: Item): string {
@@ -36,9 +41,9 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     .command('inbox')
     .description('list everything that waits for you')
     .action(async () => {
-      report(program, await supervisor.call('inbox.list', {}), (items) =>
-        items.length > 0 ? itemList(items) : ['Nothing waits for you.'],
-      )
+      const items = await supervisor.call('inbox.list', {})
+      const lines = items.length > 0 ? await listItems(supervisor, items) : ['Nothing waits for you.']
+      report(program, items, () => lines)
     })
 
   program
@@ -54,24 +59,41 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
       ).conflicts(['session', 'note']),
     )
     .addOption(
+      new Option('--rule <rule>', 'as --always, with this rule in place of the one on offer; may be repeated')
+        .argParser((rule: string, earlier: string[] | undefined) => [...(earlier ?? []), rule])
+        .implies({ always: true })
+        .conflicts(['session', 'note', 'env']),
+    )
+    .addOption(
       new Option('--env', "give a session this shell's values for the variables that it lacks").conflicts([
         'session',
         'always',
         'note',
       ]),
     )
-    .addHelpText('after', examples('allow 7be0', 'allow --session 7be0', 'allow --always 7be0'))
-    .action(async (id: string, { session, always, note, env }: AllowFlags) => {
+    .addHelpText(
+      'after',
+      examples(
+        'allow 7be0',
+        'allow --session 7be0',
+        'allow --always 7be0',
+        "allow 7be0 --rule 'Bash(make *)'",
+      ),
+    )
+    .action(async (id: string, { session, always, rule, note, env }: AllowFlags) => {
       if (env) {
         confirm(await supervisor.call('inbox.allowWithEnvironment', { id, env: clientEnvironment() }))
         return
       }
       if (always) {
-        report(program, await supervisor.call('inbox.allowAlways', { id }), ({ rules, file, items }) => [
+        const saved = await supervisor.call('inbox.allowAlways', { id, rules: rule })
+        const why = rule ? 'it is stale, or the rule does not cover it' : 'it is stale'
+        report(program, saved, ({ rules, file, items }) => [
           `Saved ${rules.join(', ')} in ${file}.`,
-          ...(items.length > 0
-            ? items.map(settledLine)
-            : ['No call ran: this one is stale. Allow it by itself if you still want it.']),
+          ...items.map(settledLine),
+          ...(items.some((item) => isNamed(item, id))
+            ? []
+            : [`This call did not run: ${why}. Allow it by itself if you still want it.`]),
         ])
         return
       }
@@ -103,7 +125,7 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     .addHelpText('after', examples('answer 7be0 "Keep the old API"', 'answer 7be0 PostgreSQL "No, not yet"'))
     .action(async (id: string, typed: string[]) => {
       const open = await supervisor.call('inbox.list', {})
-      const item = open.find((each) => each.id.startsWith(id.trim().toLowerCase()))
+      const item = open.find((each) => isNamed(each, id))
       const questions = item?.kind === 'question' ? questionsOf(item) : []
       const answers = typed.map((answer, index) => withOptionNamed(answer, questions[index]))
       confirm(await supervisor.call('inbox.answer', { id, answers }))

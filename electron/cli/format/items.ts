@@ -1,8 +1,10 @@
 import { keepsTrying, lacksKey, missingVariables, pauseOf } from '#shared/faults'
 import { shortId } from '#shared/ids'
 import { canBeAllowed, type Item, type ItemKind, type Question } from '#shared/inbox'
+import { isDelegate, type Agent, type Session } from '#shared/sessions'
 import type { Call } from '#shared/tool-calls'
 import { styled, type Line, type Span } from '../output'
+import type { Supervisor } from '../supervisor'
 import { indent } from './table'
 
 const HEADINGS: Record<ItemKind, string> = {
@@ -40,7 +42,8 @@ export function itemDetails(item: Item): Line[] {
 }
 
 /** Open items, each with the commands that settle it. */
-export function itemList(items: Item[]): Line[] {
+export async function listItems(supervisor: Supervisor, items: Item[]): Promise<Line[]> {
+  const owners = await ownersOf(supervisor, items)
   return items.flatMap((item, index) => [
     ...(index > 0 ? [''] : []),
     [
@@ -49,14 +52,33 @@ export function itemList(items: Item[]): Line[] {
       styled('dim', `  (session ${shortId(item.sessionId)}, agent ${shortId(item.agentId)})`),
     ],
     ...itemDetails(item),
-    ...settlingCommands(item).map(([command, effect]) => [
+    ...(item.grants.length > 0
+      ? [styled('dim', indent(`--session and --always add ${item.grants.join(', ')}`))]
+      : []),
+    ...settlingCommands(item, owners).map(([command, effect]) => [
       styled('cyan', `  treeline ${command}`.padEnd(38)),
       styled('dim', `# ${effect}`),
     ]),
   ])
 }
 
-function settlingCommands(item: Item): [command: string, effect: string][] {
+/** The sessions and agents of the denials, on which it depends what can be done about one. */
+interface Owners {
+  sessions: Session[]
+  agents: Agent[]
+}
+
+async function ownersOf(supervisor: Supervisor, items: Item[]): Promise<Owners> {
+  const ids = new Set(items.filter(({ kind }) => kind === 'denial').map(({ sessionId }) => sessionId))
+  if (ids.size === 0) return { sessions: [], agents: [] }
+  const [sessions, ...trees] = await Promise.all([
+    supervisor.call('sessions.list', { all: true }),
+    ...[...ids].map((id) => supervisor.call('sessions.tree', { id })),
+  ])
+  return { sessions, agents: trees.flat() }
+}
+
+function settlingCommands(item: Item, owners: Owners): [command: string, effect: string][] {
   const id = shortId(item.id)
   switch (item.kind) {
     case 'question':
@@ -72,7 +94,7 @@ function settlingCommands(item: Item): [command: string, effect: string][] {
         [`answer ${id} TEXT`, 'say what to change'],
       ]
     case 'denial':
-      return [...(canBeAllowed(item) ? recoveries(item) : []), [`deny ${id}`, 'dismiss it']]
+      return [...recoveries(item, owners), [`deny ${id}`, 'dismiss it']]
     case 'budget':
       return [
         [`allow ${id}`, effectOfAllowing(item)],
@@ -99,10 +121,19 @@ function effectOfAllowing(budget: Item): string {
   return pauseOf(budget) ? 'resume all that the API has paused' : 'raise the limit'
 }
 
-function recoveries(item: Item): [command: string, effect: string][] {
+function recoveries(item: Item, { sessions, agents }: Owners): [command: string, effect: string][] {
+  const agent = agents.find(({ id }) => id === item.agentId)
+  const canRetry = agent && isDelegate(agent) && !agents.some(({ retryOf }) => retryOf === agent.id)
+  const retry = `retry ${shortId(item.agentId)}`
+  if (sessions.find(({ id }) => id === item.sessionId)?.imported) {
+    return canRetry
+      ? [[retry, 'run its task in a new Treeline session']]
+      : [[`continue ${shortId(item.sessionId)} TEXT`, 'take the session further in Treeline']]
+  }
+  if (!canBeAllowed(item)) return []
   const allow: [string, string] = [`allow ${shortId(item.id)}`, 'run this call and resume the agent']
-  return item.cause === 'background'
-    ? [[`retry ${shortId(item.agentId)}`, 'start the agent again in the foreground'], allow]
+  return canRetry && item.cause === 'background'
+    ? [[retry, 'start the agent again in the foreground'], allow]
     : [allow]
 }
 

@@ -60,8 +60,8 @@ export function inboxCommands({
         environments.settle(item, values, { replaces: true })
       })
     },
-    'inbox.allowAlways': async ({ id, trust, only }, { commit }) => {
-      const proposal = await alwaysAllowing.propose(findItem(store, id))
+    'inbox.allowAlways': async ({ id, rules, trust, only }, { commit }) => {
+      const proposal = await alwaysAllowing.propose(findItem(store, id), rules)
       const { project, needsTrust } = proposal
       if (needsTrust && !trust) {
         throw new TreelineError(

@@ -52,7 +52,7 @@ export function queryHandlers(parts: Parts, url: string): Handlers<Exclude<Query
     },
     'team.get': ({ id, limit }) => views.team(findAgent(store, id).sessionId, limit),
     'inbox.list': () => store.items.allOpen(),
-    'inbox.proposeAlways': ({ id }) => parts.alwaysAllowing.propose(findItem(store, id)),
+    'inbox.proposeAlways': ({ id, rules }) => parts.alwaysAllowing.propose(findItem(store, id), rules),
     'folders.list': ({ path }) => listFolder(path),
     'config.inspect': async ({ options, env }) =>
       pool.anyWorker.inspect(await sessions.surroundings(options, env)),

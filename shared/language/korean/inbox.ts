@@ -31,7 +31,13 @@ export const inbox = {
   '{{count}} calls will run now': '호출 {{count}}건이 바로 실행됩니다',
   'No call will run now': '바로 실행되는 호출은 없습니다',
   'Calls that will run': '실행될 호출',
-  'Adds {{rules}} to {{file}}': '{{file}}에 {{rules}} 규칙을 추가합니다',
+  'Rule to save': '저장할 규칙',
+  'Rules to save': '저장할 규칙',
+  'Rule {{number}}': '규칙 {{number}}',
+  'Edit it to allow more or less. A * stands for any text.':
+    '규칙을 고쳐 허용 범위를 넓히거나 좁힐 수 있습니다. *는 임의의 텍스트를 뜻합니다.',
+  'Saved in {{file}}, for every session in this project.':
+    '{{file}}에 저장되며, 이 프로젝트의 모든 세션에 적용됩니다.',
   '{{count}} calls stay for you to decide: they are stale, or the rule does not cover them.':
     '호출 {{count}}건은 오래되었거나 규칙에 해당하지 않아 직접 결정해야 합니다.',
   'The rule counts only in a trusted folder. Trusting {{project}} also turns on its own allow rules, hooks and MCP servers.':
