@@ -99,3 +99,10 @@ test.each([
     like(/^repo\/\.mcp\.json .*"b"/),
   ])
 })
+
+test("a server's cwd is read, and a key that has no effect is reported", async () => {
+  const server = { command: 'serve', cwd: 'tools', description: 'Serves.', envFile: '.env' }
+  const { mcpServers, problems } = await loadFrom({ 'repo/.mcp.json': { mcpServers: { server } } })
+  expect(mcpServers).toMatchObject([{ cwd: 'tools' }])
+  expect(problems).toMatchObject([{ message: expect.stringContaining('does not act on "envFile".') }])
+})

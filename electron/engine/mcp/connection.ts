@@ -1,4 +1,4 @@
-import { resolve } from 'node:path'
+import { homedir } from 'node:os'
 import { setTimeout as delay } from 'node:timers/promises'
 import { aborted } from 'node:util'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
@@ -9,7 +9,8 @@ import type { McpServer } from '#shared/definitions'
 import { rootCause } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 import { oneLine } from '#shared/text'
-import { expandHome } from '../calls/paths'
+import { resolveWritten } from '../../config/paths'
+import { fetchFor } from '../../platform/network'
 import { MAX_TIMER_MS } from '../tools/processes/run-process'
 import { expandServer } from './expand'
 import { HttpTransport, SessionExpiredError } from './http-transport'
@@ -209,7 +210,7 @@ function transportFor(
   const server = expandServer(definition, env)
   if (server.transport === 'stdio') {
     return new ProcessTransport(server.command, server.args, {
-      cwd: resolve(cwd, expandHome(server.cwd ?? '.', env.HOME ?? env.USERPROFILE ?? '~')),
+      cwd: resolveWritten(server.cwd ?? '.', cwd, env.HOME ?? homedir()),
       env: { ...env, ...server.env },
     })
   }
@@ -221,7 +222,7 @@ function transportFor(
   const [badHeader] =
     Object.entries(server.headers).find(([, value]) => /[^\t -\xff]/.test(value.trim())) ?? []
   if (badHeader) throw new Error(`Its header ${badHeader} holds a character that HTTP does not allow.`)
-  return new HttpTransport(url, server.headers, fetch)
+  return new HttpTransport(url, server.headers, fetchFor(env))
 }
 
 function describe(error: unknown): string {
