@@ -38,6 +38,7 @@ const TASKS = {
     await installCheckout()
     return (await lint()).length === 0
   },
+  'record-hooks': () => runScript('testing/record-hooks.ts'),
   screenshot: () => runScript('packaging/screenshot.ts'),
   test,
 }

@@ -9,7 +9,7 @@ import { FILES, type Workload } from './workload'
 
 const PEER_PACKAGE = '@anthropic-ai/claude-code'
 const PEER_FOLDER = join(tmpdir(), 'treeline-bench-peer')
-const PEER_PROGRAM = join(PEER_FOLDER, 'node_modules/.bin/claude')
+export const PEER_PROGRAM = join(PEER_FOLDER, 'node_modules/.bin/claude')
 
 /** Something that runs sessions, ready to be given some. */
 export interface Product {

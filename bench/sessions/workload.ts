@@ -40,22 +40,33 @@ export interface Workload {
  * The scripted server's answers and streaming without its checks of requests, which would take a share of the
  * processor from the product, and hold the peer to rules that it never agreed to.
  */
-export async function startWorkload(): Promise<Workload> {
-  const plays: ((request: MessagesRequest) => Reply)[] = []
-
+export async function serveUnchecked(
+  play: (request: MessagesRequest) => Reply | Promise<Reply>,
+): Promise<Omit<Workload, 'job'>> {
   async function respond(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     if (incoming.method !== 'POST' || incoming.url?.split('?')[0] !== '/v1/messages') {
       response.writeHead(404).end()
       return
     }
     const request = (await json(incoming)) as MessagesRequest
-    const number = /Benchmark job (\d+)/.exec(JSON.stringify(request.messages[0]))?.[1]
     // A request without tools is a side request, such as one for a title.
-    const play = 'tools' in request && request.tools.length > 0 ? plays[Number(number)] : undefined
-    const reply = play?.(request) ?? say('Done.')
+    const reply = 'tools' in request && request.tools.length > 0 ? await play(request) : say('Done.')
     const answer = answerOf(reply, request, USAGE, () => 'unsigned')
     await streamAnswer(response, answer, reply, new AbortController().signal)
   }
+
+  const server = createServer((incoming, response) => void respond(incoming, response))
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    close: () => {
+      server.close().closeAllConnections()
+    },
+  }
+}
+
+export async function startWorkload(): Promise<Workload> {
+  const plays: ((request: MessagesRequest) => Reply)[] = []
 
   function job(folder: string, turns: number): Job {
     const begun = Promise.withResolvers<number>()
@@ -82,13 +93,9 @@ export async function startWorkload(): Promise<Workload> {
     }
   }
 
-  const server = createServer((incoming, response) => void respond(incoming, response))
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    job,
-    close: () => {
-      server.close().closeAllConnections()
-    },
-  }
+  const server = await serveUnchecked((request) => {
+    const number = /Benchmark job (\d+)/.exec(JSON.stringify(request.messages[0]))?.[1]
+    return plays[Number(number)]?.(request) ?? say('Done.')
+  })
+  return { ...server, job }
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '#shared/errors'
-import type { ImageBlock } from '#shared/transcript'
+import { textBlock, type Content, type ImageBlock } from '#shared/transcript'
 
 /** What the API allows once a conversation holds many images. */
 const MAX_SIDE_PIXELS = 2000
@@ -37,4 +37,12 @@ export async function imageBlock(bytes: Buffer): Promise<{ block: ImageBlock; si
   } catch (error) {
     throw new Error(`The image cannot be decoded: ${messageOf(error).trim()}`, { cause: error })
   }
+}
+
+/** For an image among other content, which is worth having without it. */
+export function imageOrNote(base64: string): Promise<Content> {
+  return imageBlock(Buffer.from(base64, 'base64')).then(
+    ({ block }) => block,
+    (error: unknown) => textBlock(`[An image is left out. ${messageOf(error)}]`),
+  )
 }

@@ -10,6 +10,8 @@ export interface LiveProcess {
   pid: number
   parent: number
   group: number
+  /** The program's name, which the system may have cut short. */
+  name: string
   /** To about a second. */
   startedAt: number
 }
@@ -43,7 +45,8 @@ async function fromProc(): Promise<LiveProcess[]> {
     const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
     if (!state || state === 'Z' || state === 'X') return []
     const startedAt = bootedAt + Number(rest[16]) * TICK_MS
-    return [{ pid, parent: Number(parent), group: Number(group), startedAt }]
+    const name = stat.slice(stat.indexOf('(') + 1, stat.lastIndexOf(')'))
+    return [{ pid, parent: Number(parent), group: Number(group), name, startedAt }]
   })
 }
 
@@ -53,16 +56,17 @@ function readProc(pid: number, file: string): Promise<string> {
 }
 
 async function fromPs(): Promise<LiveProcess[]> {
-  const columns = ['pid', 'ppid', 'pgid', 'stat', 'lstart'].flatMap((column) => ['-o', `${column}=`])
+  const columns = ['pid', 'ppid', 'pgid', 'stat', 'lstart', 'ucomm'].flatMap((column) => ['-o', `${column}=`])
   const { stdout } = await promisify(execFile)('/bin/ps', ['-A', ...columns], {
     env: { LC_ALL: 'C', TZ: 'UTC' },
     maxBuffer: Infinity,
   })
-  const rows = stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(.+)$/gm)
-  return Array.from(rows, ([, pid, parent, group, started = '']) => ({
+  const rows = stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(.+? \d{4}) +(.*)$/gm)
+  return Array.from(rows, ([, pid, parent, group, started = '', name = '']) => ({
     pid: Number(pid),
     parent: Number(parent),
     group: Number(group),
+    name: name.trim(),
     startedAt: Date.parse(`${started} UTC`),
   }))
 }

@@ -1,7 +1,10 @@
-import type { ToolCall } from '#shared/transcript'
+import { isDeepStrictEqual } from 'node:util'
+import { textOf, type Content, type ToolCall } from '#shared/transcript'
 import { haltReason, type Agent } from '../agent'
 import type { HookAnswer } from '../hooks/answer'
 import { fireHooks } from '../hooks/fire'
+import { replacedContent, toolResponse } from '../hooks/tool-response'
+import type { ToolOutput } from '../tools/tool'
 
 /** What hooks have made of a call before the user is asked. */
 export interface Screening extends Pick<HookAnswer, 'permission' | 'context'> {
@@ -30,6 +33,37 @@ export async function screen(
     permission,
     context,
   }
+}
+
+/** What the hooks that follow a call have made of its result. */
+export interface Review {
+  /** In place of the result's own. */
+  content?: Content[]
+  remarks: string[]
+}
+
+export async function review(
+  agent: Agent,
+  call: ToolCall,
+  output: ToolOutput,
+  { durationMs, isResultFinal }: { durationMs: number; isResultFinal: boolean },
+): Promise<Review> {
+  const hasFailed = output.status === 'error'
+  let original: unknown
+  const lazyPayload = async (): Promise<Record<string, unknown>> => {
+    original = hasFailed
+      ? (output.response ?? textOf(output.content))
+      : await toolResponse(agent, call, output)
+    return hasFailed ? { error: original, is_interrupt: false } : { tool_response: original }
+  }
+  const { blocked, context, updatedOutput } = await fireHooks(
+    agent,
+    hasFailed ? 'PostToolUseFailure' : 'PostToolUse',
+    { call, payload: { duration_ms: durationMs }, lazyPayload, isResultFinal },
+  )
+  const remarks = [...context, ...(blocked === undefined ? [] : [blocked])]
+  if (updatedOutput === undefined || isDeepStrictEqual(updatedOutput, original)) return { remarks }
+  return { content: await replacedContent(call.name, original, updatedOutput), remarks }
 }
 
 /** Nothing waits for these hooks, which may play a sound or ring a phone. */

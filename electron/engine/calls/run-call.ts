@@ -1,9 +1,9 @@
 import { messageOf } from '#shared/errors'
-import { textBlock, textOf, textResult, type ResultEntry, type ToolCall } from '#shared/transcript'
+import { textBlock, textResult, type ResultEntry, type TextBlock, type ToolCall } from '#shared/transcript'
 import type { Agent } from '../agent'
-import { fireHooks } from '../hooks/fire'
 import { capOutput } from '../tools/cap-output'
-import type { Tool } from '../tools/tool'
+import type { Tool, ToolOutput } from '../tools/tool'
+import { review } from './call-hooks'
 import { clearCall, type Clearance } from './clear-call'
 import { withInstructions } from './instructions'
 
@@ -26,54 +26,58 @@ export async function runCall(agent: Agent, call: ToolCall, tool: Tool | undefin
   if (!clearance) return
 
   if (!clearance.tool.atomic) await host.startCall(call.id)
-  const result = await perform(agent, clearance).catch(asResult)
+  const startedAt = Date.now()
+  const output = await perform(clearance)
   signal.throwIfAborted()
-  if (!result) {
-    await afterHandOver(agent, clearance, await host.awaitResult(call.id))
+  if (!output) {
+    await afterHandOver(agent, clearance, await host.awaitResult(call.id), startedAt)
     return
   }
-  const reviewed = await review(agent, clearance, result)
-  await host.finishCall(reviewed)
+  const result = await resultOf(agent, clearance, output, startedAt)
+  await host.finishCall(result)
   // The next call of this reply starts before the loop reads the transcript again.
   if (result.seen) agent.conversation.seenFiles.set(result.seen.path, result.seen.digest)
 }
 
-async function perform(agent: Agent, { tool, input, context }: Clearance): Promise<ResultEntry | null> {
-  const output = await tool.run(input, context)
-  if (!output) return null
-  const capped = await capOutput(output, context)
-  return withInstructions(agent, {
-    ...capped,
-    kind: 'result',
-    callId: context.callId,
-    status: capped.status ?? 'ok',
-  })
-}
-
-/** Lets the hooks that follow a call add to its result. */
-async function review(agent: Agent, { call, notes }: Clearance, result: ResultEntry): Promise<ResultEntry> {
-  const text = textOf(result.content)
-  const { blocked, context, updatedOutput } =
-    result.status === 'ok'
-      ? await fireHooks(agent, 'PostToolUse', { call, payload: { tool_response: responseOf(call, text) } })
-      : await fireHooks(agent, 'PostToolUseFailure', { call, payload: { error: text } })
-  const remarks = [...notes, ...context, ...(blocked === undefined ? [] : [blocked])]
-  const content = updatedOutput === undefined ? result.content : [textBlock(updatedOutput)]
-  return {
-    ...result,
-    content: [...content, ...remarks.map((remark) => textBlock(`[Treeline] From a hook: ${remark}`))],
+async function perform({ tool, input, context }: Clearance): Promise<ToolOutput | null> {
+  try {
+    return await tool.run(input, context)
+  } catch (error) {
+    return { status: 'error', content: [textBlock(messageOf(error))] }
   }
 }
 
+/** Hooks see the whole output before it is cut or saved, so that what they blank is kept nowhere. */
+async function resultOf(
+  agent: Agent,
+  { call, context, notes }: Clearance,
+  output: ToolOutput,
+  startedAt: number,
+): Promise<ResultEntry> {
+  const timing = { durationMs: Date.now() - startedAt, isResultFinal: false }
+  const { content = output.content, remarks } = await review(agent, call, output, timing)
+  const { response, status = 'ok', ...capped } = await capOutput({ ...output, content }, context)
+  const result = await withInstructions(agent, { ...capped, kind: 'result', callId: call.id, status })
+  return { ...result, content: [...result.content, ...[...notes, ...remarks].map(remarkBlock)] }
+}
+
 /** The result is already committed, so what hooks have to say follows it as a message. */
-async function afterHandOver(agent: Agent, clearance: Clearance, result: ResultEntry): Promise<void> {
-  const { content } = await review(agent, clearance, result)
-  const added = content.filter((block) => !result.content.includes(block))
+async function afterHandOver(
+  agent: Agent,
+  { call, context, notes }: Clearance,
+  result: ResultEntry,
+  startedAt: number,
+): Promise<void> {
+  const output: ToolOutput = { ...result, status: result.status === 'ok' ? 'ok' : 'error' }
+  const timing = { durationMs: Date.now() - startedAt, isResultFinal: true }
+  const { content = [], remarks } = await review(agent, call, output, timing)
+  const added = [
+    ...(await capOutput({ content }, context)).content,
+    ...[...notes, ...remarks].map(remarkBlock),
+  ]
   if (added.length > 0) await agent.host.append([{ kind: 'message', origin: 'system', content: added }])
 }
 
-/** The fields that people's hooks read from `tool_response`. */
-function responseOf({ name, input }: ToolCall, text: string): Record<string, unknown> {
-  if (name === 'Bash') return { stdout: text, stderr: '', interrupted: false }
-  return { success: true, filePath: input.file_path, content: text }
+function remarkBlock(remark: string): TextBlock {
+  return textBlock(`[Treeline] From a hook: ${remark}`)
 }

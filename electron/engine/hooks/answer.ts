@@ -1,10 +1,18 @@
-import { z } from 'zod'
-import type { Hook } from '#shared/definitions'
+import type { Hook, HookEvent } from '#shared/definitions'
 import type { HookEntry } from '#shared/transcript'
 import type { RunResult } from '../tools/processes/run-process'
 import { head } from '../tools/text-limits'
+import { readOutput, takesPlainText, type Output } from './output'
 
 const MAX_OUTPUT_CHARS = 10_000
+const GUARDS: HookEvent[] = ['PreToolUse', 'PermissionRequest', 'UserPromptSubmit']
+const CANNOT_BLOCK: HookEvent[] = [
+  'SessionStart',
+  'SubagentStart',
+  'PermissionDenied',
+  'Notification',
+  'SessionEnd',
+]
 
 /** What one hook, or all of an event's hooks together, ask for. */
 export interface HookAnswer {
@@ -17,44 +25,22 @@ export interface HookAnswer {
   context: string[]
   permission?: { verdict: 'allow' | 'ask'; reason: string }
   updatedInput?: Record<string, unknown>
-  updatedOutput?: string
+  /** Text, content blocks, or a changed `tool_response`. */
+  updatedOutput?: unknown
 }
 
-/** A field of the wrong type is ignored, so that it cannot cancel a denial beside it. */
-function lenient<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
-  return schema.optional().catch(undefined)
+/** What keeps an answer from taking effect, besides its event. */
+export interface Limits {
+  /** Nothing waits for the hook. */
+  isDetached: boolean
+  /** The call's result is already committed. */
+  isResultFinal: boolean
 }
 
-const text = lenient(z.string())
-const word = lenient(z.string().toLowerCase())
-const input = lenient(z.record(z.string(), z.unknown()))
-
-const outputSchema = z.object({
-  continue: lenient(z.boolean()),
-  stopReason: text,
-  systemMessage: text,
-  decision: word,
-  reason: text,
-  hookSpecificOutput: lenient(
-    z.object({
-      additionalContext: text,
-      permissionDecision: word,
-      permissionDecisionReason: text,
-      updatedInput: input,
-      updatedToolOutput: z.unknown().optional(),
-      decision: lenient(z.object({ behavior: word, message: text, updatedInput: input })),
-    }),
-  ),
-})
-
-type Output = z.infer<typeof outputSchema>
-
-function parseOutput(stdout: string): Output | undefined {
-  try {
-    return outputSchema.parse(JSON.parse(stdout))
-  } catch {
-    return undefined
-  }
+export interface HookRun extends Pick<HookEntry, 'outcome' | 'output'> {
+  answer: HookAnswer
+  /** The parts of the answer that cannot do what they seem to. */
+  problems: string[]
 }
 
 function cap(output: string): string {
@@ -62,50 +48,52 @@ function cap(output: string): string {
 }
 
 /** Reads a finished hook's exit code and output: what it asks for, and how to show its run. */
-export function readAnswer(
-  hook: Hook,
-  run: RunResult,
-): { answer: HookAnswer } & Pick<HookEntry, 'outcome' | 'output'> {
+export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFinal }: Limits): HookRun {
+  const { event } = hook
   const stdout = run.stdout.trim()
-  const takesPlainText = hook.event === 'UserPromptSubmit' || hook.event === 'SessionStart'
-  // A shell's start-up files may print something first, which must not cancel a denial.
-  const lastObject = parseOutput(stdout.slice(stdout.lastIndexOf('\n{') + 1))
-  const output = parseOutput(stdout) ?? (takesPlainText ? undefined : lastObject)
-  const answer: HookAnswer = output ? fromJson(hook, output) : { context: [] }
+  const { output, problems, seemsToDeny } = readOutput(event, stdout)
+  const answer = fromJson(hook, output ?? {})
   const failed = run.outcome !== 'exited' || (run.exitCode !== 0 && run.exitCode !== 2)
   const ending = run.outcome === 'exited' ? `It exited with code ${run.exitCode}.` : 'It timed out.'
   const stderr = cap(run.stderr)
 
   if (!failed && run.exitCode === 2) answer.blocked = stderr || (answer.blocked ?? 'It gives no reason.')
+  if (seemsToDeny && GUARDS.includes(event)) answer.blocked ??= `It answered: ${cap(stdout)}`
+  if (answer.blocked !== undefined && CANNOT_BLOCK.includes(event)) {
+    problems.push(`A ${event} hook cannot block anything.`)
+    answer.blocked = undefined
+  }
+  const { blocked, halt, context, updatedInput, updatedOutput } = answer
+  if (isDetached && (blocked ?? halt ?? context[0] ?? updatedInput ?? updatedOutput) !== undefined) {
+    problems.push('Nothing waits for this hook, so its answer has no effect.')
+  }
+  if (isResultFinal && updatedOutput !== undefined) {
+    problems.push("This tool's result cannot be replaced. The model gets the hook's version after it.")
+  }
   if (failed && hook.blockOnFailure) answer.blocked ??= `${ending} ${stderr}`.trim()
   if (answer.blocked !== undefined) answer.blockedBy = hook.source
-  if (run.exitCode === 0 && !output && takesPlainText && stdout !== '') answer.context.push(cap(stdout))
+  if (run.exitCode === 0 && !output && takesPlainText(event) && stdout !== '')
+    answer.context.push(cap(stdout))
 
-  const shown = [failed && ending, output?.systemMessage ?? stdout, stderr].filter(Boolean).join('\n')
+  const shown = [failed && ending, ...problems, output?.systemMessage ?? stdout, stderr]
+  const blocks = answer.blocked !== undefined && !isDetached
   return {
     answer,
-    outcome: answer.blocked !== undefined ? 'blocked' : failed ? 'failed' : 'ok',
-    output: cap(shown),
+    problems,
+    outcome: blocks ? 'blocked' : failed || problems.length > 0 ? 'failed' : 'ok',
+    output: cap(shown.filter(Boolean).join('\n')),
   }
 }
 
 function fromJson({ source }: Hook, output: Output): HookAnswer {
-  const {
-    additionalContext,
-    permissionDecision,
-    permissionDecisionReason,
-    updatedInput,
-    updatedToolOutput,
-    decision,
-  } = output.hookSpecificOutput ?? {}
-  const verdicts = [permissionDecision, decision?.behavior, output.decision]
+  const specific = output.hookSpecificOutput ?? {}
+  const { additionalContext, permissionDecision, permissionDecisionReason, updatedInput, decision } = specific
+  const verdicts: unknown[] = [permissionDecision, decision?.behavior, output.decision]
   const says = (...words: string[]): boolean => words.some((each) => verdicts.includes(each))
   const reason =
     cap(permissionDecisionReason ?? decision?.message ?? output.reason ?? '') ||
     `A hook in ${source} says so.`
   const verdict = says('ask', 'defer') ? 'ask' : says('allow', 'approve') ? 'allow' : undefined
-  const replacement =
-    typeof updatedToolOutput === 'object' ? JSON.stringify(updatedToolOutput) : text.parse(updatedToolOutput)
   return {
     blocked: says('deny', 'block') ? reason : undefined,
     halt:
@@ -115,7 +103,7 @@ function fromJson({ source }: Hook, output: Output): HookAnswer {
     context: additionalContext?.trim() ? [cap(additionalContext)] : [],
     permission: verdict && { verdict, reason },
     updatedInput: updatedInput ?? decision?.updatedInput,
-    updatedOutput: replacement && cap(replacement),
+    updatedOutput: specific.updatedToolOutput ?? specific.updatedMCPToolOutput ?? undefined,
   }
 }
 

@@ -20,6 +20,7 @@ export async function hookInput(agent: Agent): Promise<object> {
     transcript_path: root,
     cwd,
     permission_mode: now.mode,
+    model: now.modelId,
     agent_type: typeOf(agent),
     ...(kind !== 'lead' && { agent_id: id, agent_transcript_path: own }),
     ...(kind === 'teammate' && { teammate_name: name, team_name: sessionId }),

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path'
 import type { Hook, HookEvent } from '#shared/definitions'
 import type { Environment } from '#shared/session-options'
-import type { ToolCall } from '#shared/transcript'
+import { oneLine } from '#shared/text'
+import { notice, type ToolCall } from '#shared/transcript'
 import type { Agent } from '../agent'
 import { withPath } from '../calls/paths'
 import { policyOf } from '../calls/policy'
@@ -13,6 +14,9 @@ import { hooksFor } from './matching'
 const DEFAULT_TIMEOUT_SECONDS = 600
 const TIMEOUT_SECONDS: Partial<Record<HookEvent, number>> = { UserPromptSubmit: 30, SessionEnd: 1.5 }
 
+/** The hooks whose answers each session has been warned of. */
+const WARNED = new WeakMap<Agent['session'], Set<string>>()
+
 interface Occasion {
   /** The call that the event is about. Its tool's name is what matchers see. */
   call?: ToolCall
@@ -20,6 +24,10 @@ interface Occasion {
   match?: string
   /** The fields of the hook's input that are particular to the event. */
   payload?: Record<string, unknown>
+  /** More of them, which are not worth making unless a hook runs. */
+  lazyPayload?: () => Promise<Record<string, unknown>>
+  /** The call's result is already committed. */
+  isResultFinal?: boolean
   /** Variables that only this event's hooks get. */
   env?: Environment
   /** Nobody waits for these hooks, so they outlive the run as `async` ones do. */
@@ -28,7 +36,7 @@ interface Occasion {
 
 /** Runs an event's hooks side by side, shows each run in the transcript, and gives their joint answer. */
 export async function fireHooks(agent: Agent, event: HookEvent, occasion: Occasion): Promise<HookAnswer> {
-  const { call, match, payload, detached } = occasion
+  const { call, match, payload, lazyPayload, detached } = occasion
   const candidates = hooksFor(agent, event, call?.name ?? match)
   const applicable = await Promise.all(
     candidates.map(async (hook) => ((await passesIf(agent, hook, call)) ? [hook] : [])),
@@ -39,10 +47,20 @@ export async function fireHooks(agent: Agent, event: HookEvent, occasion: Occasi
   // People's hooks match on absolute paths.
   const about = call && {
     tool_name: call.name,
-    tool_input: withPath(call, (path) => resolve(agent.cwd, path)).input,
+    tool_input: {
+      ...(call.name === 'Edit' && { replace_all: false }),
+      ...withPath(call, (path) => resolve(agent.cwd, path)).input,
+    },
     tool_use_id: call.id,
+    ...(call.name.startsWith('mcp__') && { mcp_server: { name: call.name.split('__')[1] } }),
   }
-  const input = JSON.stringify({ ...(await hookInput(agent)), hook_event_name: event, ...about, ...payload })
+  const input = JSON.stringify({
+    ...(await hookInput(agent)),
+    hook_event_name: event,
+    ...about,
+    ...payload,
+    ...(await lazyPayload?.()),
+  })
   const isAwaited = (hook: Hook): boolean => !hook.async && !detached
   for (const hook of hooks.filter((each) => !isAwaited(each))) {
     void runHook({ ...agent, signal: new AbortController().signal }, hook, input, occasion)
@@ -70,12 +88,13 @@ async function runHook(
   agent: Agent,
   hook: Hook,
   stdin: string,
-  { call, env }: Occasion,
+  { call, env, detached = false, isResultFinal = false }: Occasion,
 ): Promise<HookAnswer> {
   const { event, command, source, timeoutSeconds = TIMEOUT_SECONDS[event] ?? DEFAULT_TIMEOUT_SECONDS } = hook
   const startedAt = Date.now()
   const run = await runCommand(agent, { ...hook, env }, stdin, timeoutSeconds)
-  const { answer, outcome, output } = readAnswer(hook, run)
+  const isDetached = detached || hook.async === true
+  const { answer, outcome, output, problems } = readAnswer(hook, run, { isDetached, isResultFinal })
   const durationMs = Date.now() - startedAt
   await agent.session.note(agent.id, {
     kind: 'hook',
@@ -87,5 +106,22 @@ async function runHook(
     durationMs,
     callId: call?.id,
   })
+  if (problems.length > 0) await warnOnce(agent, hook, problems)
   return answer
+}
+
+/** A hook's own row is folded away among the calls, where a guard that guards nothing would go unseen. */
+async function warnOnce(
+  { session, id }: Agent,
+  { event, command, source }: Hook,
+  problems: string[],
+): Promise<void> {
+  const warned = WARNED.get(session) ?? new Set()
+  const hook = `A ${event} hook in ${source} (${oneLine(command, 80)})`
+  if (warned.has(event + command)) return
+  WARNED.set(session, warned.add(event + command))
+  await session.note(
+    id,
+    notice('warning', `${hook} gave an answer that needs correcting. ${problems.join(' ')}`),
+  )
 }

@@ -5,10 +5,9 @@ import {
   type ContentBlock,
 } from '@modelcontextprotocol/sdk/types.js'
 import { z } from 'zod'
-import { messageOf } from '#shared/errors'
 import { textBlock, type Content } from '#shared/transcript'
 import { isRecord } from '../../config/reading/field'
-import { imageBlock } from '../../images/image'
+import { imageOrNote } from '../../images/image'
 import { withoutEscapes } from '../tools/processes/bounded-output'
 import type { ToolOutput } from '../tools/tool'
 
@@ -51,7 +50,7 @@ export async function toolOutput({
   for (const part of content) {
     const data = imageData(part)
     if (data === undefined) blocks.push(textBlock(withoutEscapes(describe(part)).toWellFormed()))
-    else if (++images <= MAX_IMAGES) blocks.push(await decodedImage(data))
+    else if (++images <= MAX_IMAGES) blocks.push(await imageOrNote(data))
   }
   if (images > MAX_IMAGES) blocks.push(textBlock(`[Only ${MAX_IMAGES} of ${images} images are shown.]`))
 
@@ -60,7 +59,11 @@ export async function toolOutput({
   }
 
   const shown = blocks.filter((block) => block.type !== 'text' || block.text.trim() !== '')
-  return { status: isError ? 'error' : 'ok', content: shown.length > 0 ? shown : [textBlock('[No output]')] }
+  const output = { content: shown.length > 0 ? shown : [textBlock('[No output]')] }
+  if (isError) return { ...output, status: 'error' }
+  // Hooks get the structured form alone only where it is all that the model gets.
+  const isAllStructured = structuredContent && shown.length === 1 && images === 0
+  return { ...output, status: 'ok', response: isAllStructured ? JSON.stringify(structuredContent) : shown }
 }
 
 /** Most servers send their content a second time as the structured result, bare or under a single key. */
@@ -77,13 +80,6 @@ function imageData(part: ContentBlock): string | undefined {
   if (part.type === 'image') return part.data
   if (part.type !== 'resource' || !('blob' in part.resource)) return undefined
   return part.resource.mimeType?.startsWith('image/') ? part.resource.blob : undefined
-}
-
-function decodedImage(base64: string): Promise<Content> {
-  return imageBlock(Buffer.from(base64, 'base64')).then(
-    ({ block }) => block,
-    (error: unknown) => textBlock(`[An image is left out. ${messageOf(error)}]`),
-  )
 }
 
 function describe(part: ContentBlock): string {

@@ -6,7 +6,7 @@ import { messageOf } from '#shared/errors'
 import { oneLine } from '#shared/text'
 import { BoundedOutput } from './processes/bounded-output'
 import { spawnGroup, type ProcessGroup } from './processes/process-group'
-import { bashArguments } from './processes/shell'
+import { bashArguments, leftoverNote } from './processes/shell'
 import { tail } from './text-limits'
 import type { ToolContext } from './tool'
 
@@ -117,7 +117,9 @@ async function launch(command: string, place: Place, outputFile: string): Promis
     () => `Its output is in ${outputFile}.`,
     (error: unknown) => `Its output could not be saved: ${messageOf(error)}.`,
   )
-  const group = await spawnGroup('bash', args, place).catch((error: unknown) => {
+  const running: string[] = []
+  const onEnding = (names: string[]): void => void running.push(...names)
+  const group = await spawnGroup('bash', args, { ...place, onEnding }).catch((error: unknown) => {
     file.end()
     throw error
   })
@@ -137,7 +139,9 @@ async function launch(command: string, place: Place, outputFile: string): Promis
     file.end()
     const printed =
       last.trim() === '' ? 'It printed nothing.' : `${await saved} It ends:\n\n${last.trimEnd()}`
-    return `exited with code ${exitCode}. ${printed}`
+    return [`exited with code ${exitCode}. ${printed}`, leftoverNote(command, running)]
+      .filter(Boolean)
+      .join('\n\n')
   })
   return { end: group.end, ending }
 }

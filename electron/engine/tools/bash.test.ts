@@ -58,8 +58,34 @@ test('strips terminal escapes', async () => {
 
 test('returns when the shell exits, and ends a stray that holds the output', async () => {
   const { text, status } = await shell().run('sleep 600 & echo $!')
-  expect(status).toBeUndefined()
-  expect(isRunning(text)).toBe(false)
+  expect([status, text]).toEqual([undefined, expect.stringContaining('What it left running was ended')])
+  expect(isRunning(text.split('\n')[0]!)).toBe(false)
+})
+
+test('gives a program no child that it did not start', async () => {
+  const { text } = await shell().run(`perl -e 'fork or exit; $n++ while wait != -1; print $n'`)
+  expect(text).toBe('1')
+})
+
+test('never waits for an editor, a pager or a password, and says that git had none', async () => {
+  const { run, context } = shell()
+  const stuck = 'tail -f /dev/null'
+  const names = ['EDITOR', 'VISUAL', 'GIT_EDITOR', 'PAGER', 'SSH_ASKPASS', 'GPG_TTY']
+  const env = { ...context.env, ...Object.fromEntries(names.map((name) => [name, stuck])) }
+  const sh = (command: string) => run(command, {}, { env })
+  await sh(`git init; git config user.name A; git config user.email a@example.com
+    git config sequence.editor '${stuck}'; git commit --allow-empty -m One`)
+  for (const command of ['git commit --amend --allow-empty', 'git rebase -i --root']) {
+    const { status, text } = await sh(command)
+    expect([status, text]).toEqual([undefined, expect.stringContaining('There is no editor here')])
+  }
+  expect((await sh('git commit --allow-empty')).status).toBe('error')
+  expect((await sh('$EDITOR file || $VISUAL file')).status).toBe('error')
+  expect((await sh('echo "paged$SSH_ASKPASS$GPG_TTY" | $PAGER')).text).toBe('paged')
+  expect((await sh('echo url=https://example.com | git credential fill')).text).toContain('prompts disabled')
+  expect((await sh(`GIT_EDITOR='echo Two >' git commit -q --allow-empty; git log -1 --format=%s`)).text).toBe(
+    'Two',
+  )
 })
 
 test('says when a command timed out', async () => {

@@ -4,7 +4,7 @@ import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import type { CommandStarter } from './background-commands'
 import { runProcess } from './processes/run-process'
-import { bashArguments } from './processes/shell'
+import { bashArguments, leftoverNote } from './processes/shell'
 import type { Tool, ToolContext, ToolOutput } from './tool'
 
 const DEFAULT_TIMEOUT_MS = 120_000
@@ -26,7 +26,7 @@ type Input = z.infer<typeof input>
 const description = `Runs a command with bash, and returns its stdout and stderr together.
 
 - Every call is a fresh shell in the working folder. cd, variables and activated environments do not carry over, so chain what belongs together: cd app && npm test.
-- There is no terminal and no input. Pass the flags that skip prompts, editors and pagers.
+- There is no terminal, input, editor or pager. Pass the flags that skip prompts, and git's messages with -m.
 - Use Read, Edit, Write, Glob and Grep for files, rather than cat, sed, find or grep: they need fewer approvals, and show the user what changed.
 - Long output is cut in the middle and saved to a file, so there is no need to pipe through head or tail.
 - When the shell exits or times out, whatever it started is ended too, even with & or nohup.
@@ -46,7 +46,8 @@ export function bashTool(commands: CommandStarter): Tool<Input> {
       context.signal.throwIfAborted()
       const { taskId, outputFile } = await commands.start(command, context)
       const text = `Running in the background with task id ${taskId}. You will be told when it exits. Its output so far is in ${outputFile}`
-      return { content: [textBlock(text)], summary: 'in the background' }
+      const response = { ...responseOf(''), backgroundTaskId: taskId, backgroundOutputPath: outputFile }
+      return { content: [textBlock(text)], summary: 'in the background', response }
     },
   }
 }
@@ -57,12 +58,15 @@ async function runInForeground(
   context: ToolContext,
 ): Promise<ToolOutput> {
   const { cwd, env, signal } = context
-  const result = await runProcess('bash', bashArguments(command), { cwd, env, signal, timeoutMs })
+  const running: string[] = []
+  const onEnding = (names: string[]): void => void running.push(...names)
+  const result = await runProcess('bash', bashArguments(command), { cwd, env, signal, timeoutMs, onEnding })
   const printed = (result.stderr + result.stdout).trimEnd()
   const failure = (summary: string, note: string): ToolOutput => ({
     status: 'error',
     content: [textBlock(printed === '' ? `[${note}]` : `${printed}\n\n[${note}]`)],
     summary,
+    response: `${note}\n${printed}`.trimEnd(),
   })
 
   if (result.outcome === 'aborted') return failure('interrupted', 'Interrupted before it finished.')
@@ -71,6 +75,11 @@ async function runInForeground(
     return failure('timed out', `Timed out after ${timeoutMs / 1000} s, and was ended. ${advice}`)
   }
   if (result.exitCode !== 0) return failure(`exit code ${result.exitCode}`, `Exit code ${result.exitCode}`)
-  if (printed === '') return { content: [textBlock('[No output]')], summary: 'no output' }
-  return { content: [textBlock(printed)], summary: plural(printed.split('\n').length, 'line') }
+  const text = [printed || '[No output]', leftoverNote(command, running)].filter(Boolean).join('\n\n')
+  const summary = printed === '' ? 'no output' : plural(printed.split('\n').length, 'line')
+  return { content: [textBlock(text)], summary, response: responseOf(printed) }
+}
+
+function responseOf(stdout: string): Record<string, unknown> {
+  return { stdout, stderr: '', interrupted: false, isImage: false, noOutputExpected: false }
 }

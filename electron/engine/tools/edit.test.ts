@@ -6,6 +6,7 @@ import { toolBench } from '#testing/tool-bench'
 import { editTool } from './edit'
 import { replaceText } from './files/replace-text'
 import { readTool } from './read'
+import { writeTool } from './write'
 
 async function opened(content: string | Buffer) {
   const bench = toolBench({ file: content })
@@ -127,4 +128,23 @@ test('previews the very diff that it then makes, without writing', async () => {
   expect(text('file')).toBe('a\nb\n')
   expect(await edit('b', 'c\nd')).toMatchObject({ diff: preview, summary: '+2 −1' })
   expect(applyPatch('a\nb\n', preview)).toBe(text('file'))
+})
+
+test.each([
+  ['a\r\n', 'a\r\n', 'a\n'],
+  ['a\n', 'a\n', 'a\r\n'],
+  ['a\r\n', '\r', ''],
+])('does not claim to have changed only the line endings of %j', async (content, from, to) => {
+  const { edit, call, text } = await opened(content)
+  await expect(edit(from, to)).rejects.toThrow(/line endings.*Bash/)
+  await expect(call(writeTool, { file_path: 'file', content: content.replace(from, to) })).rejects.toThrow(
+    'Nothing would change',
+  )
+  expect((await call(writeTool, { file_path: 'file', content })).text).toContain('is unchanged')
+  expect(text('file')).toBe(content)
+})
+
+test("says when new text got the file's line endings", async () => {
+  const { edit } = await opened('a\r\n')
+  expect((await edit('a\r\n', 'b\n')).text).toContain('It keeps its own line endings.')
 })

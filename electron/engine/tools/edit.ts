@@ -1,5 +1,5 @@
-import { resolve } from 'node:path'
 import { z } from 'zod'
+import type { TextFile } from './files/encoding'
 import { applyChange, planChange, type FileChange } from './files/file-change'
 import { replaceText } from './files/replace-text'
 import type { Tool, ToolContext } from './tool'
@@ -24,16 +24,19 @@ export const editTool: Tool<Input> = {
   input,
   concurrent: false,
   preview: async (request, context) => (await plan(request, context)).diff,
-  run: async (request, context) => applyChange(await plan(request, context), context.signal),
+  async run(request, context) {
+    const { old_string: oldString, new_string: newString, replace_all: replaceAll = false } = request
+    return applyChange(await plan(request, context), context.signal, { oldString, newString, replaceAll })
+  },
 }
 
 function plan(request: Input, context: ToolContext): Promise<FileChange> {
   const { file_path, old_string, new_string, replace_all = false } = request
-  return planChange(file_path, context, (file) => {
-    if (!file) throw new Error(`${resolve(context.cwd, file_path)} does not exist. Write creates files.`)
+  const rewrite = (file: TextFile): string => {
     if (old_string === '') throw new Error('old_string is empty. To set the whole content, use Write.')
     if (old_string === new_string) throw new Error('old_string and new_string are the same.')
     if (!old_string.isWellFormed()) throw new Error('old_string holds half of a character.')
     return replaceText(file, old_string, new_string, replace_all)
-  })
+  }
+  return planChange({ filePath: file_path, given: new_string, creates: false, rewrite }, context)
 }

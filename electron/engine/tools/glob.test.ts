@@ -47,7 +47,7 @@ test('takes a folder, or an absolute pattern inside it', async () => {
 test('refuses a pattern that leaves the folder that the gate has judged', async () => {
   const { call, root, path } = project()
   symlinkSync(root, path('up'))
-  for (const pattern of ['../*', `${root}/*`, 'up/*', 'src/../../*']) {
+  for (const pattern of ['../*', `${root}/*`, 'up/*', '~/*', 'src/../../*']) {
     await expect(call(globTool, { pattern })).rejects.toThrow('leads outside')
   }
 })
@@ -69,4 +69,43 @@ test('lists the newest first, and counts what it leaves out', async () => {
   const lines = (await call(globTool, { pattern: '*' })).text.split('\n')
   expect(lines.slice(0, 200)).toEqual(Array.from({ length: 200 }, (_, index) => `${249 - index}`))
   expect(lines.at(-1)).toContain('200 of 250 files')
+})
+
+test.each([
+  '[...slug]',
+  '[[...slug]]',
+  '[user-id]',
+  '(..)photo',
+  '@(a)',
+  '{{cookiecutter.name}}',
+  '{a,b}',
+  'c++ "x"',
+  'a|b',
+  '$id',
+])('finds a folder called %s by its name', async (name) => {
+  const file = `app/${name}/[id]/1.tsx`
+  const { call } = toolBench({ [file]: '', 'app/other/2.tsx': '' })
+  for (const pattern of [file, `app/${name}/**`, `**/${name}/[id]/[0-9].{ts,tsx}`])
+    expect((await call(globTool, { pattern })).text).toBe(file)
+})
+
+test.each([
+  ['**/*.gen.ts', 'src/j.gen.ts: git ignores it'],
+  ['**/link.txt', 'src/link.txt: git ignores it, or it is reached by a symbolic link'],
+  ['**/deep', 'src/deep/: a folder'],
+  ['src/', 'src/: a folder'],
+  ['SRC/E.*', 'src/e.js: spelled differently'],
+  ['*.js', 'src/e.js: in a deeper folder'],
+])('says what %s comes close to', async (pattern, line) => {
+  const { call, path } = project()
+  symlinkSync('d.ts', path('src/link.txt'))
+  expect((await call(globTool, { pattern })).text).toContain(`No files match.\n\nThese come close:\n${line}`)
+})
+
+test('offers no file that is hidden, or behind a link that leads outside', async () => {
+  const { call, path, put } = project()
+  put('../outside/k.gen.ts', '')
+  symlinkSync('../outside', path('link'))
+  const isHidden = (file: string) => file === path('src/j.gen.ts')
+  expect((await call(globTool, { pattern: '**/*.gen.ts' }, { isHidden })).text).toBe('No files match.')
 })

@@ -11,7 +11,6 @@ const project = () =>
     '.gitignore': 'built.js\n',
     'built.js': 'needle',
     'a.js': 'one\nneedle 1\nthree\nfour\nfive\nneedle 22\n',
-    binary: 'needle\0',
     'src/b.py': 'Needle\r\n--flag\r\n',
     '-dir/c.txt': 'pin',
   })
@@ -25,6 +24,16 @@ test.each<[object, string]>([
   [{ glob: '**/*.{js,py}', '-i': true }, 'a.js\nsrc/b.py'],
   [{ glob: '!*.js' }, '.env'],
   [{ glob: 'src/**', '-i': true }, 'src/b.py'],
+  [{ glob: '*.js,*.py', '-i': true }, 'a.js\nsrc/b.py'],
+  [{ glob: '*.{js,ts}, .env' }, '.env\na.js'],
+  [{ glob: '*.js *.py', '-i': true }, 'a.js\nsrc/b.py'],
+  [{ glob: '*.js,*.py,!a.*', '-i': true }, 'src/b.py'],
+  [{ glob: '!src', '-i': true }, '.env\na.js'],
+  [{ glob: 'src/', '-i': true }, 'src/b.py'],
+  [{ glob: '/src/*', '-i': true }, 'src/b.py'],
+  [{ glob: 'built.*' }, 'No matches.\n\nThese come close:\nbuilt.js: it matches, but git ignores it'],
+  [{ pattern: 'Needle\\n--[^\\n]+', multiline: true }, 'src/b.py'],
+  [{ ...content, pattern: 'one', context: 1 }, 'a.js:1:one\na.js-2-needle 1'],
   [{ type: 'py', '-i': true }, 'src/b.py'],
   [{ path: 'built.js' }, 'built.js'],
   [{ pattern: 'pin', path: '-dir' }, '-dir/c.txt'],
@@ -87,4 +96,30 @@ test('bounds long lines and long results', async () => {
   expect(text.length).toBeLessThanOrEqual(MAX_OUTPUT_CHARS)
   expect(text.indexOf('\n')).toBeLessThan(600)
   expect(text).toMatch(/Go on with offset \d\d\.\]$/)
+})
+
+test.each<[object, string | RegExp]>([
+  [{}, /^a.js$/],
+  [{ output_mode: 'count' }, 'a.js:1'],
+  [content, 'a.js: a binary file that matches'],
+  [{ ...content, path: 'a.js' }, 'a.js:2:needle()'],
+])('finds a match after a NUL with %j', async (input, expected) => {
+  const { call } = toolBench({ 'a.js': 'const separator = "\0"\nneedle()\n' })
+  expect((await call(grepTool, { pattern: 'needle', ...input })).text).toMatch(expected)
+})
+
+test('takes a name with a comma or a space as a glob', async () => {
+  const { call } = toolBench({ 'a, b.txt': 'needle', 'my notes.txt': 'needle' })
+  for (const glob of ['a, b.txt', 'my notes.txt'])
+    expect((await call(grepTool, { pattern: 'needle', glob })).text).toBe(glob)
+})
+
+test('says when it could not read everything', async () => {
+  const { call, context } = toolBench()
+  // A path that is too long is unreadable even to root.
+  const script = `for i in {1..20}; do mkdir ${'d'.repeat(250)}; cd d*; done; echo needle > file`
+  execFileSync('bash', ['-c', script], { cwd: context.cwd })
+  const { text } = await call(grepTool, { pattern: 'needle' })
+  execFileSync('rm', ['-r', context.cwd])
+  expect(text).toContain('could not be read')
 })

@@ -1,16 +1,19 @@
-import { basename, relative, resolve } from 'node:path'
+import { basename, isAbsolute, relative, resolve } from 'node:path'
 import { z } from 'zod'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
+import { notFoundError } from './files/similar-names'
 import { withoutEscapes } from './processes/bounded-output'
-import { globMatcher } from './search/glob-matcher'
+import { filterMatcher, splitGlobs } from './search/glob-matcher'
 import { ResultPage } from './search/result-page'
-import { ripgrep } from './search/ripgrep'
+import { nearMisses, ripgrep } from './search/ripgrep'
 import { searchRoot, shownPath, type SearchRoot } from './search/search-root'
 import type { Tool, ToolOutput } from './tool'
 
 const DEFAULT_LIMIT = 250
 const MAX_LINE_CHARS = 500
+const BINARY_NOTICE =
+  /: (?:binary file matches|WARNING: stopped searching binary file after match) \(found "\\0" byte around offset \d+\)\r?$/
 
 const count = z.int().min(0).optional()
 const flag = z.boolean().optional()
@@ -22,7 +25,7 @@ const input = z.object({
     .string()
     .max(1000)
     .optional()
-    .describe('Only files that match, such as *.{ts,tsx} (at any depth) or src/**. A leading ! excludes.'),
+    .describe('Only files that match, such as *.ts,*.tsx (at any depth) or src/**. A leading ! excludes.'),
   type: z.string().optional().describe('Only files of this ripgrep type, such as js, py, rust or go.'),
   output_mode: z
     .enum(['files_with_matches', 'content', 'count'])
@@ -31,6 +34,7 @@ const input = z.object({
   '-A': count.describe('Lines to show after each match, in content mode.'),
   '-B': count.describe('Lines to show before each match, in content mode.'),
   '-C': count.describe('Lines to show on both sides of each match, in content mode.'),
+  context: count.describe('The same as -C.'),
   '-n': flag.describe('Number the lines, in content mode. Default true.'),
   '-i': flag.describe('Ignore letter case.'),
   '-o': flag.describe('Show only the part of a line that matches, in content mode.'),
@@ -39,6 +43,7 @@ const input = z.object({
   offset: count.describe('How many lines of the result to skip.'),
 })
 type Input = z.infer<typeof input>
+type Mode = NonNullable<Input['output_mode']>
 
 export const grepTool: Tool<Input> = {
   name: 'Grep',
@@ -46,23 +51,26 @@ export const grepTool: Tool<Input> = {
 
 - The pattern is a regular expression in Rust's syntax, with no look-around or backreferences. Escape ( ) [ ] { } . to match them as they are.
 - By default it lists the files that match. Set output_mode to content for the lines, with -C for the code around them.
-- Dotfiles are searched. Binary files, .git and what git ignores are not; to search an ignored file or folder, give it as path.
+- Dotfiles are searched. .git and what git ignores are not; to search an ignored file or folder, give it as path. The lines of a binary file are shown only if it is the path.
 - Lines over ${MAX_LINE_CHARS} characters are cut. Use -o to pick matches out of a long line.`,
   input,
   concurrent: true,
 
-  async run(request, context) {
+  async run(given, context) {
+    const request = { ...given, '-C': given['-C'] ?? given.context }
     const path = resolve(context.cwd, request.path ?? '.')
     const root = await searchRoot(path, context)
-    if (!root) throw new Error(`${path} does not exist.`)
+    if (!root) throw await notFoundError(path)
 
     const mode = request.output_mode ?? 'files_with_matches'
     const page = new ResultPage(request.offset ?? 0, (request.head_limit ?? DEFAULT_LIMIT) || Infinity)
     const isWanted = fileFilter(request.glob, root, context.cwd)
     const addLine = lineFormatter(request, page)
-    const onResult = (file: string, rest: string): boolean => {
+    const onResult = (file: string, rest: string | undefined): boolean => {
       if (!isWanted(file)) return true
       const name = shownPath(file, context.cwd)
+      if (rest === undefined)
+        return page.add(`${name}: a binary file that matches. Give it as path for its lines.`)
       if (mode === 'content') return addLine(name, rest)
       return page.add(mode === 'count' ? `${name}:${rest}` : name)
     }
@@ -70,20 +78,34 @@ export const grepTool: Tool<Input> = {
       mode === 'files_with_matches'
         ? { separator: '\0' as const, onRecord: (file: string) => onResult(file, '') }
         : { separator: '\n' as const, onRecord: recordParser(onResult) }
-    await ripgrep({ args: argumentsOf(request), root: path, ...output }, context)
-    return outputOf(page, mode === 'content' ? 'line' : 'file')
+    // Sorted, so that a later page continues an earlier one.
+    const sorted = ['--sort=path', ...argumentsOf(request, root)]
+    const notes = await ripgrep({ args: sorted, root: path, ...output }, context)
+
+    if (page.offered === 0 && root.isFolder) {
+      const args = argumentsOf({ ...request, output_mode: 'files_with_matches' }, root)
+      const describe = (file: string): string | undefined =>
+        isWanted(file) ? `${shownPath(file, context.cwd)}: it matches, but git ignores it` : undefined
+      notes.push(...(await nearMisses({ args, root: path }, describe, context)))
+    }
+    return outputOf(page, mode, notes)
   },
 }
 
-function argumentsOf(request: Input): string[] {
-  // Sorted, so that a later page continues an earlier one.
-  const args = [`--regexp=${request.pattern}`, '--sort=path', '--with-filename', '--crlf']
+function argumentsOf(request: Input, root: SearchRoot): string[] {
+  const pattern = request.multiline ? withAnyLineEnding(request.pattern) : request.pattern
+  const args = [`--regexp=${pattern}`, '--with-filename', '--crlf']
+  // One NUL makes a source file binary to ripgrep, which would skip it in silence.
+  args.push(root.isFolder ? '--binary' : '--text')
   if (request['-i']) args.push('--ignore-case')
   if (request.multiline) args.push('--multiline', '--multiline-dotall')
   // A type, unlike a glob, leaves .gitignore in force. It spares ripgrep the files that would be filtered out.
-  const ending = /\*\.(\w+|\{\w+(,\w+)*\})$/.exec(request.glob?.startsWith('!') ? '' : (request.glob ?? ''))
+  const endings = splitGlobs(request.glob ?? '')
+    .filter((glob) => !glob.startsWith('!'))
+    .map((glob) => /\*\.(\w+|\{\w+(,\w+)*\})$/.exec(glob)?.[0])
   if (request.type) args.push(`--type=${request.type}`)
-  else if (ending) args.push(`--type-add=wanted:${ending[0]}`, '--type=wanted')
+  else if (endings.length > 0 && endings.every((ending) => ending !== undefined))
+    args.push(...endings.map((ending) => `--type-add=wanted:${ending}`), '--type=wanted')
   if (request.output_mode === 'count') return [...args, '--count']
   if (request.output_mode !== 'content') return [...args, '--files-with-matches']
 
@@ -99,35 +121,50 @@ function argumentsOf(request: Input): string[] {
   ]
 }
 
-function fileFilter(glob: string | undefined, root: SearchRoot, cwd: string): (file: string) => boolean {
-  const excludes = glob?.startsWith('!') ?? false
-  const pattern = glob?.slice(excludes ? 1 : 0)
-  const matches = pattern ? globMatcher(pattern) : undefined
-  const names = (file: string): string[] =>
-    pattern?.includes('/') ? [relative(root.path, file), relative(cwd, file), file] : [basename(file)]
+/** Lets each line feed outside a character class match CRLF too. */
+function withAnyLineEnding(pattern: string): string {
+  return pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]|\n/g, (token) =>
+    token === '\\n' || token === '\n' ? '(?:\\r?\\n)' : token,
+  )
+}
+
+function fileFilter(list: string | undefined, root: SearchRoot, cwd: string): (file: string) => boolean {
+  const globs = splitGlobs(list ?? '')
+  const matcherOf = (glob: string): ((file: string) => boolean) => {
+    const matches = filterMatcher(glob)
+    // A path may be written from the root, from the working folder, or in full.
+    return (file) =>
+      matches(relative(root.path, file) || basename(file)) ||
+      (/\/./.test(glob) && matches(isAbsolute(glob) ? file : relative(cwd, file)))
+  }
+  const included = globs.filter((glob) => !glob.startsWith('!')).map(matcherOf)
+  const excluded = globs.filter((glob) => /^!./.test(glob)).map((glob) => matcherOf(glob.slice(1)))
+  const passes = (file: string): boolean =>
+    (included.length === 0 || included.some((matches) => matches(file))) &&
+    !excluded.some((matches) => matches(file))
   let last = { file: '', isWanted: false }
   // A file's lines come together, so each file is judged once.
   return (file) => {
-    if (file !== last.file) {
-      last = { file, isWanted: (!matches || names(file).some(matches) !== excludes) && root.shows(file) }
-    }
+    if (file !== last.file) last = { file, isWanted: passes(file) && root.shows(file) }
     return last.isWanted
   }
 }
 
-/** A result is a path, a NUL, then the rest of the line. The path may itself hold line breaks. */
-function recordParser(onResult: (file: string, rest: string) => boolean): (line: string) => boolean {
+/** A result is a path, a NUL, then the rest of the line. The path may hold line breaks. A binary file has no rest. */
+function recordParser(
+  onResult: (file: string, rest: string | undefined) => boolean,
+): (line: string) => boolean {
   let pathStart = ''
   return (line) => {
-    const end = line.indexOf('\0')
+    const hasRest = line.includes('\0')
+    const end = hasRest ? line.indexOf('\0') : line.search(BINARY_NOTICE)
     if (end === -1) {
-      const isBinaryNotice = /\(found "\\0" byte around offset \d+\)\r?$/.test(line)
-      pathStart = isBinaryNotice ? '' : `${pathStart}${line}\n`
+      pathStart += `${line}\n`
       return true
     }
     const file = pathStart + line.slice(0, end)
     pathStart = ''
-    return onResult(file, withoutEscapes(line.slice(end + 1)).replace(/\r$/, ''))
+    return onResult(file, hasRest ? withoutEscapes(line.slice(end + 1)).replace(/\r$/, '') : undefined)
   }
 }
 
@@ -145,15 +182,23 @@ function lineFormatter(request: Input, page: ResultPage): (name: string, rest: s
   }
 }
 
-function outputOf({ lines, nextOffset, offered }: ResultPage, noun: string): ToolOutput {
-  if (lines.length === 0) {
-    const text =
-      offered === 0 ? 'No matches.' : `offset is past the end: the result has ${plural(offered, noun)}.`
-    return { content: [textBlock(text)], summary: 'no matches' }
-  }
-  const more = nextOffset === undefined ? '' : `\n\n[There is more. Go on with offset ${nextOffset}.]`
+function outputOf({ lines, nextOffset, offered }: ResultPage, mode: Mode, notes: string[]): ToolOutput {
+  const noun = mode === 'content' ? 'line' : 'file'
+  const none =
+    offered === 0 ? 'No matches.' : `offset is past the end: the result has ${plural(offered, noun)}.`
+  const more = nextOffset === undefined ? [] : [`[There is more. Go on with offset ${nextOffset}.]`]
   return {
-    content: [textBlock(lines.join('\n') + more)],
-    summary: `${more ? 'over ' : ''}${plural(lines.length, noun)}`,
+    content: [textBlock([lines.join('\n') || none, ...more, ...notes].join('\n\n'))],
+    summary:
+      lines.length === 0 ? 'no matches' : `${more.length > 0 ? 'over ' : ''}${plural(lines.length, noun)}`,
+    response: responseOf(lines, mode),
   }
+}
+
+function responseOf(lines: string[], mode: Mode): Record<string, unknown> {
+  const content = lines.join('\n')
+  if (mode === 'content') return { mode, filenames: [], numFiles: 0, content, numLines: lines.length }
+  if (mode === 'files_with_matches') return { mode, filenames: lines, numFiles: lines.length }
+  const numMatches = lines.reduce((sum, line) => sum + Number(line.slice(line.lastIndexOf(':') + 1)), 0)
+  return { mode, filenames: [], numFiles: lines.length, content, numMatches }
 }

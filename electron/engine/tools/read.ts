@@ -7,6 +7,7 @@ import { imageBlock, isImage } from '../../images/image'
 import { binaryFileError, decode, readable } from './files/encoding'
 import { lineBreakOf } from './files/line-endings'
 import { loadFile } from './files/load-file'
+import { notFoundError } from './files/similar-names'
 import { head, PAGE_CHARS } from './text-limits'
 import type { Tool, ToolOutput } from './tool'
 
@@ -36,7 +37,7 @@ export const readTool: Tool<Input> = {
   async run(request, context) {
     const path = resolve(context.cwd, request.file_path)
     const file = await loadFile(path, MAX_MEGABYTES)
-    if (!file) throw new Error(`${path} does not exist. Use Glob to look for it.`)
+    if (!file) throw await notFoundError(path, 'Use Glob to look for it.')
     const output = isImage(file.bytes)
       ? await showImage(path, file.bytes)
       : showText(path, file.bytes, request)
@@ -48,21 +49,35 @@ async function showImage(path: string, bytes: Buffer): Promise<ToolOutput> {
   const { block, size } = await imageBlock(bytes).catch((error: unknown) => {
     throw new Error(`${path} cannot be shown. ${messageOf(error)}`)
   })
-  return { content: [block], summary: `${size} image` }
+  const file = { base64: block.source.data, type: block.source.media_type, originalSize: bytes.length }
+  return { content: [block], summary: `${size} image`, response: { type: 'image', file } }
 }
 
 function showText(path: string, bytes: Buffer, { offset = 1, limit = DEFAULT_LINES }: Input): ToolOutput {
   const file = decode(bytes)
   if (!file) throw binaryFileError(path)
-  if (file.text === '') return { content: [textBlock('[The file is empty.]')], summary: 'empty' }
-
   const first = Math.max(1, offset)
-  const { page, total } = pageOf(readable(file), first, limit)
+  const text = readable(file)
+  const { page, total } = pageOf(text, first, limit)
+  const last = first + page.length - 1
+  // Hooks count the empty line after a final line break, as Claude Code does.
+  const tail = total === 0 || /[\r\n]$/.test(text) ? [''] : []
+  const lines = last >= total ? [...page, ...tail] : page
+  const response = {
+    type: 'text',
+    file: {
+      filePath: path,
+      content: lines.join('\n'),
+      numLines: lines.length,
+      startLine: first,
+      totalLines: total + tail.length,
+    },
+  }
+  if (total === 0) return { content: [textBlock('[The file is empty.]')], summary: 'empty', response }
   if (first > total)
     throw new Error(`offset ${first} is past the end: the file has ${plural(total, 'line')}.`)
 
-  const last = first + page.length - 1
-  const parts = [page.join('\n')]
+  const parts = [numbered(page, first)]
   if (last < total) parts.push(`[Lines ${first}-${last} of ${total}. Go on with offset ${last + 1}.]`)
   if (file.encoding === 'legacy') {
     parts.push('[The file is not valid UTF-8. Each \ufffd stands for bytes in some other encoding.]')
@@ -70,7 +85,12 @@ function showText(path: string, bytes: Buffer, { offset = 1, limit = DEFAULT_LIN
   return {
     content: [textBlock(parts.join('\n\n'))],
     summary: page.length === total ? plural(total, 'line') : `lines ${first}–${last} of ${total}`,
+    response,
   }
+}
+
+export function numbered(lines: readonly string[], first: number): string {
+  return lines.map((line, index) => `${first + index}\t${line}`).join('\n')
 }
 
 function pageOf(text: string, first: number, limit: number): { page: string[]; total: number } {
@@ -82,8 +102,8 @@ function pageOf(text: string, first: number, limit: number): { page: string[]; t
     const match = lineBreak.exec(text)
     total++
     if (total >= first && page.length < limit && room > 0) {
-      const line = `${total}\t${cut(text.slice(start, match?.index))}`
-      room -= line.length + 1
+      const line = cut(text.slice(start, match?.index))
+      room -= `${total}\t${line}\n`.length
       if (room >= 0) page.push(line)
     }
     start = match ? lineBreak.lastIndex : text.length

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Environment } from '#shared/session-options'
 import type { Call } from '#shared/tool-calls'
-import type { ResultEntry, ToolSpec } from '#shared/transcript'
+import type { Content, ResultEntry, ToolSpec } from '#shared/transcript'
 
 /** What a tool may know of the agent that calls it. */
 export interface ToolContext {
@@ -19,8 +19,12 @@ export interface ToolContext {
   isHidden: (path: string) => boolean
 }
 
-/** `status` is `ok` unless given. */
-export type ToolOutput = Omit<ResultEntry, 'kind' | 'callId' | 'status'> & { status?: 'ok' | 'error' }
+export interface ToolOutput extends Omit<ResultEntry, 'kind' | 'callId' | 'status'> {
+  /** `ok` unless given. */
+  status?: 'ok' | 'error'
+  /** What hooks get as `tool_response`, or as `error`, in Claude Code's shape. It is not stored. */
+  response?: Record<string, unknown> | Content[] | string
+}
 
 /** A tool fails by throwing an Error whose message tells the model what to do differently. */
 export interface Tool<Input = unknown> {

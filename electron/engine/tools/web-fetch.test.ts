@@ -25,6 +25,9 @@ test.each([
   ['application/json', Buffer.from('\ufeff{"a":"<b>日本</b>"}'), '{"a":"<b>日本</b>"}'],
   ['text/plain; charset="ISO-8859-1"', Buffer.from('café', 'latin1'), 'café'],
   ['text/html;charset=Shift_JIS', Buffer.from([0x93, 0xfa, 0x96, 0x7b]), '日本'],
+  ['text/plain; charset=unheard-of', Buffer.from('café'), 'café'],
+  ['text/plain; charset=', Buffer.from('café'), 'café'],
+  ['text/plain; charset=utf-8', Buffer.from('\ufeffcafé', 'utf16le'), 'café'],
   ['nonsense', Buffer.from('plain'), 'plain'],
 ])('decodes %s', async (type, body, expected) => {
   expect((await fetched(await page(type, body))).text).toBe(expected)

@@ -1,6 +1,7 @@
+import { STATUS_CODES } from 'node:http'
 import { z } from 'zod'
 import { plural } from '#shared/text'
-import { textBlock } from '#shared/transcript'
+import { textBlock, textOf } from '#shared/transcript'
 import { imageBlock, isImage } from '../../images/image'
 import { withoutEscapes } from './processes/bounded-output'
 import { head, PAGE_CHARS } from './text-limits'
@@ -37,6 +38,7 @@ export function webFetchTool(checkRedirect: RedirectCheck): Tool<z.infer<typeof 
     concurrent: true,
 
     async run({ url, offset = 0 }, { env, signal }) {
+      const startedAt = Date.now()
       const page = await download(url, checkRedirect, { env, signal })
       if (page.status >= 300) {
         const body = await textOfPage(page, signal).catch(() => '')
@@ -44,19 +46,32 @@ export function webFetchTool(checkRedirect: RedirectCheck): Tool<z.infer<typeof 
           `${page.url} answered with HTTP ${page.status}.\n\n${head(body, MAX_ERROR_CHARS)}`.trim(),
         )
       }
-      if (isImage(page.bytes)) {
-        const { block, size } = await imageBlock(page.bytes)
-        return { content: [block], summary: `${size} image` }
-      }
       const origin =
         page.url === new URL(url).href ? '' : `[Redirected to ${head(page.url, MAX_URL_CHARS)}]\n\n`
-      return partOf(await textOfPage(page, signal), offset, origin)
+      const output = isImage(page.bytes)
+        ? await imageOf(page)
+        : partOf(await textOfPage(page, signal), offset, origin)
+      const response = {
+        url,
+        code: page.status,
+        codeText: STATUS_CODES[page.status] ?? '',
+        bytes: page.bytes.length,
+        result: textOf(output.content),
+        durationMs: Date.now() - startedAt,
+      }
+      return { ...output, response }
     },
   }
 }
 
+async function imageOf({ bytes }: Download): Promise<ToolOutput> {
+  const { block, size } = await imageBlock(bytes)
+  return { content: [block], summary: `${size} image` }
+}
+
 async function textOfPage({ url, type, bytes }: Download, signal: AbortSignal): Promise<string> {
-  const text = new TextDecoder(type.params.get('charset') ?? 'utf-8').decode(bytes)
+  const { legacyHookDecode, normalizeEncoding } = await import('@exodus/bytes/encoding.js')
+  const text = legacyHookDecode(bytes, normalizeEncoding(type.params.get('charset') ?? '') ?? 'utf-8')
   if (type.essence === 'application/pdf' || text.includes('\0')) {
     throw new Error(`${url} is binary data (${type.essence}). Download it with Bash if you need it.`)
   }

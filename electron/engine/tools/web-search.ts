@@ -39,7 +39,9 @@ export function webSearchTool(agent: Agent): Tool<z.infer<typeof input>> {
         ...(allowed_domains?.length && { allowed_domains }),
         ...(blocked_domains?.length && { blocked_domains }),
       }
-      return summarise(await searchWith(agent, search, query))
+      const startedAt = Date.now()
+      const content = await searchWith(agent, search, query)
+      return summarise(content, { query, durationSeconds: (Date.now() - startedAt) / 1000 })
     },
   }
 }
@@ -69,18 +71,25 @@ async function searchWith(
   return content
 }
 
-function summarise(content: Anthropic.ContentBlock[]): ToolOutput {
+function summarise(content: Anthropic.ContentBlock[], response: object): ToolOutput {
   const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('')
-  const searches = content.flatMap((block) =>
-    block.type === 'web_search_tool_result' ? [block.content] : [],
-  )
+  const searches = content.filter((block) => block.type === 'web_search_tool_result')
+  // Its text would then be from the model's memory.
+  if (searches.length === 0)
+    throw new Error('No search was made. Reword the query, or this API may not offer searches.')
+  const results = searches.map(({ tool_use_id, content: found }) => ({
+    tool_use_id,
+    content: Array.isArray(found) ? found.map(({ title, url }) => ({ title, url })) : [],
+  }))
   const sources = new Set(
-    searches.flatMap((found) =>
-      Array.isArray(found) ? found.map(({ title, url }) => `- ${title}: ${url}`) : [],
-    ),
+    results.flatMap((each) => each.content.map(({ title, url }) => `- ${title}: ${url}`)),
   )
-  const errors = searches.flatMap((found) => (Array.isArray(found) ? [] : [found.error_code]))
+  const errors = searches.flatMap(({ content: found }) => (Array.isArray(found) ? [] : [found.error_code]))
   if (sources.size === 0 && errors.length > 0) throw new Error(`The search failed: ${errors.join(', ')}.`)
   const listing = sources.size > 0 ? ['Sources:', ...sources].join('\n') : 'The search found no sources.'
-  return { content: [textBlock(`${text}\n\n${listing}`.trim())], summary: plural(sources.size, 'source') }
+  return {
+    content: [textBlock(`${text}\n\n${listing}`.trim())],
+    summary: plural(sources.size, 'source'),
+    response: { ...response, results: [...results, text], searchCount: searches.length },
+  }
 }

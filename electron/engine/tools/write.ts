@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { assertEncodable } from './files/encoding'
+import { assertEncodable, type TextFile } from './files/encoding'
 import { applyChange, planChange, type FileChange } from './files/file-change'
 import { endingAt, keepLineEndings } from './files/line-endings'
 import type { Tool, ToolContext } from './tool'
@@ -20,13 +20,17 @@ export const writeTool: Tool<Input> = {
   input,
   concurrent: false,
   preview: async (request, context) => (await plan(request, context)).diff,
-  run: async (request, context) => applyChange(await plan(request, context), context.signal),
+  async run(request, context) {
+    const change = await plan(request, context)
+    const type = change.original ? 'update' : 'create'
+    return applyChange(change, context.signal, { type, content: request.content })
+  },
 }
 
 function plan({ file_path, content }: Input, context: ToolContext): Promise<FileChange> {
-  return planChange(file_path, context, (file) => {
-    if (!file) return content
+  const rewrite = (file: TextFile): string => {
     assertEncodable(content, file)
     return /[\r\n]/.test(file.text) ? keepLineEndings(file.text, content, endingAt(file.text, 0)) : content
-  })
+  }
+  return planChange({ filePath: file_path, given: content, creates: true, rewrite }, context)
 }

@@ -7,25 +7,35 @@ import type { ToolContext, ToolOutput } from '../tool'
 import { binaryFileError, decode, encode, readable, type TextFile } from './encoding'
 import { withFileLock } from './file-lock'
 import { digestOf, loadFile, type LoadedFile } from './load-file'
-import { unifiedDiff } from './unified-diff'
+import { appearanceOf, notFoundError, similarPaths, spelledOut } from './similar-names'
+import { unifiedDiff, type Diff } from './unified-diff'
 
 const MAX_MEGABYTES = 10
 
 /** A change that has passed every check, and is not yet on disk. */
-export interface FileChange {
+export interface FileChange extends Diff {
   path: string
   /** Undefined for a new file. */
   original: LoadedFile | undefined
+  originalText: string | null
   bytes: Buffer
-  diff: string
-  summary: string
+  /** Whether the text that was given got the file's line endings in place of its own. */
+  convertsLineEndings: boolean
 }
 
-/** `rewrite` gives the new text from the file as it stands, or from undefined if there is none. */
+export interface ChangeRequest {
+  filePath: string
+  /** The new text, or the new part of it, as the model wrote it. */
+  given: string
+  /** Whether a file that does not exist is made from `given`. */
+  creates: boolean
+  /** The whole new text of an existing file. */
+  rewrite: (file: TextFile) => string
+}
+
 export async function planChange(
-  filePath: string,
+  { filePath, given, creates, rewrite }: ChangeRequest,
   context: ToolContext,
-  rewrite: (file: TextFile | undefined) => string,
 ): Promise<FileChange> {
   const path = resolve(context.cwd, filePath)
   await assertNotLink(path)
@@ -36,25 +46,54 @@ export async function planChange(
     const seen = context.seenFiles.get(original.realPath)
     if (seen === undefined) throw new Error(`${path} exists, and you have not read it. Read it first.`)
     if (seen !== original.digest) throw changedError(path)
-  }
+  } else if (creates) await assertNoTwin(path)
+  else throw await notFoundError(path, 'Write creates files.')
 
-  const after: TextFile = { encoding: 'utf-8', hasBom: false, ...before, text: rewrite(before) }
+  const after: TextFile = before
+    ? { ...before, text: rewrite(before) }
+    : { encoding: 'utf-8', hasBom: false, text: given }
+  const bytes = encode(after)
+  if (original?.bytes.equals(bytes) && !(creates && given === before?.text)) {
+    throw new Error(
+      `Nothing would change: ${path} keeps its own line endings and byte-order mark. Convert those with Bash.`,
+    )
+  }
+  const originalText = before ? readable(before) : null
   const name = path.startsWith(context.cwd + sep) ? relative(context.cwd, path) : path
   return {
     path,
     original,
-    bytes: encode(after),
-    ...unifiedDiff(name, before ? readable(before) : '', readable(after)),
+    originalText,
+    bytes,
+    convertsLineEndings: !after.text.includes(given),
+    ...unifiedDiff(name, originalText ?? '', readable(after)),
   }
 }
 
-export async function applyChange(change: FileChange, signal: AbortSignal): Promise<ToolOutput> {
-  const { path, original, bytes, diff, summary } = change
+/** `response` holds the fields for hooks that are particular to the tool. */
+export async function applyChange(
+  change: FileChange,
+  signal: AbortSignal,
+  response: object,
+): Promise<ToolOutput> {
+  const { path, original, originalText, bytes, diff, summary, hunks } = change
   signal.throwIfAborted()
   if (original) await withFileLock(original.realPath, signal, () => replace(path, original.bytes, bytes))
   else await create(path, bytes)
+  const note = change.convertsLineEndings ? ' It keeps its own line endings.' : ''
+  const text = original?.bytes.equals(bytes)
+    ? `${path} already held this text, and is unchanged.`
+    : `${original ? 'Updated' : 'Created'} ${path} (${summary} lines).${note}`
+  const structuredPatch = original ? hunks : []
   return {
-    content: [textBlock(`${original ? 'Updated' : 'Created'} ${path} (${summary} lines).`)],
+    content: [textBlock(text)],
+    response: {
+      filePath: path,
+      originalFile: originalText,
+      structuredPatch,
+      userModified: false,
+      ...response,
+    },
     summary,
     diff,
     seen: { path: await realpath(path), digest: await digestOf(bytes) },
@@ -93,6 +132,17 @@ async function assertNotLink(path: string): Promise<void> {
   if (!stats?.isSymbolicLink()) return
   const target = await realpath(path).catch(() => 'a file that does not exist')
   throw new Error(`${path} is a symbolic link to ${target}. Give the path of the file itself.`)
+}
+
+/** A new file or folder that cannot be told from an existing one was meant to be that one. */
+async function assertNoTwin(path: string): Promise<void> {
+  const parent = dirname(path)
+  const looksSame = (other: string): boolean => appearanceOf(other) === appearanceOf(path)
+  const twin = (await similarPaths(path)).find(looksSame)
+  if (twin) {
+    throw new Error(`${path} does not exist, but looks just like ${spelledOut(twin)}. Use that name.`)
+  }
+  if (parent !== path && !(await lstat(parent).catch(() => undefined))) await assertNoTwin(parent)
 }
 
 function changedError(path: string): Error {

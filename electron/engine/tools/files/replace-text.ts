@@ -1,5 +1,6 @@
 import { assertEncodable, type TextFile } from './encoding'
 import { endingAt, keepLineEndings, lineBreakOf } from './line-endings'
+import { appearanceOf } from './similar-names'
 
 /** The file's text with `target` replaced. A line break in `target` matches any line ending. */
 export function replaceText(file: TextFile, target: string, replacement: string, all: boolean): string {
@@ -56,11 +57,17 @@ function assertCharacterStart(text: string, index: number): void {
 
 function likelyCause(text: string, needle: string): string {
   const squeeze = (value: string): string => value.replace(/\s+/g, '')
+  if (needle.includes('\r') && text.includes(needle.replaceAll('\r', ''))) {
+    return 'Edit neither matches nor changes line endings. Convert those with Bash.'
+  }
   if (text.normalize().includes(needle.normalize())) {
     return 'It differs only in how accented letters are composed (Unicode NFC and NFD). Match around them.'
   }
   if (squeeze(text).includes(squeeze(needle))) {
     return 'It differs only in white space: check tabs, indentation, trailing and no-break spaces.'
+  }
+  if (appearanceOf(text).includes(appearanceOf(needle))) {
+    return 'It differs only in characters that look alike: check quotes, dashes and invisible ones.'
   }
   return 'Copy it exactly from what Read shows, without the line numbers.'
 }

@@ -6,8 +6,14 @@ import { lineBreakOf } from './line-endings'
 const TIMEOUT_MS = 100
 const MAX_CHARS = 200_000
 
+export interface Diff {
+  diff: string
+  summary: string
+  hunks: StructuredPatchHunk[]
+}
+
 /** A change as a person reviews it: with LF line ends, and cut to a size that a window can show. */
-export function unifiedDiff(path: string, before: string, after: string): { diff: string; summary: string } {
+export function unifiedDiff(path: string, before: string, after: string): Diff {
   const from = before.replace(lineBreakOf(before), '\n')
   const to = after.replace(lineBreakOf(after), '\n')
   const hunks = structuredPatch(path, path, from, to, '', '', { context: 3, timeout: TIMEOUT_MS })?.hunks ?? [
@@ -23,6 +29,7 @@ export function unifiedDiff(path: string, before: string, after: string): { diff
   return {
     diff: rest === 0 ? whole : `${shown}\n\\ ${plural(rest, 'more character')} of this diff not shown\n`,
     summary: `+${count('+')} −${count('-')}`,
+    hunks,
   }
 }
 

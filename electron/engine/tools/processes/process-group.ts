@@ -26,6 +26,8 @@ export interface GroupOptions {
   env: Environment
   /** Without it, the program's input is empty. */
   openStdin?: boolean
+  /** Hears the names of the group's processes just before they are ended. */
+  onEnding?: (names: string[]) => void
 }
 
 /** A program and all that it starts. None of it outlives the program, but on Windows what it leaves as it exits. */
@@ -43,7 +45,7 @@ export interface ProcessGroup {
 export async function spawnGroup(
   program: string,
   args: readonly string[],
-  { cwd, env, openStdin }: GroupOptions,
+  { cwd, env, openStdin, onEnding }: GroupOptions,
 ): Promise<ProcessGroup> {
   // Otherwise a missing folder is reported as a missing program.
   const folder = await stat(cwd).catch(() => undefined)
@@ -70,7 +72,7 @@ export async function spawnGroup(
   child.stdin?.on('error', () => undefined)
 
   const ending = Promise.withResolvers<undefined>()
-  const finished = supervise(child, pid, ending.promise).finally(forget)
+  const finished = supervise(child, pid, ending.promise, onEnding).finally(forget)
   const end = (): Promise<number> => {
     ending.resolve(undefined)
     return finished
@@ -78,7 +80,12 @@ export async function spawnGroup(
   return { stdin: child.stdin, stdout, stderr, finished, end }
 }
 
-async function supervise(child: ChildProcess, group: number, ending: Promise<undefined>): Promise<number> {
+async function supervise(
+  child: ChildProcess,
+  group: number,
+  ending: Promise<undefined>,
+  onEnding: GroupOptions['onEnding'],
+): Promise<number> {
   const closed = new Promise((resolve) => child.once('close', resolve))
   const exited = new Promise<number>((resolve) =>
     child.once('exit', (code, signal) => {
@@ -91,6 +98,7 @@ async function supervise(child: ChildProcess, group: number, ending: Promise<und
     await endTree(child)
   } else if (signalGroup(group, 0)) {
     const processes = await liveProcesses()
+    onEnding?.(processes?.filter((each) => each.group === group).map(({ name }) => name) ?? [])
     await endGroups(processes ? groupsUnder(group, processes) : [group])
   }
 

@@ -1,15 +1,12 @@
 import { addAbortListener } from 'node:events'
 import type { Readable } from 'node:stream'
-import type { Environment } from '#shared/session-options'
 import { BoundedOutput } from './bounded-output'
-import { spawnGroup } from './process-group'
+import { spawnGroup, type GroupOptions } from './process-group'
 
 /** The longest delay that a timer takes. One that is set for longer fires at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1
 
-export interface RunOptions {
-  cwd: string
-  env: Environment
+export interface RunOptions extends Omit<GroupOptions, 'openStdin'> {
   /** Text for its standard input. */
   stdin?: string
   timeoutMs: number
@@ -30,10 +27,10 @@ export interface RunResult {
 export async function runProcess(
   program: string,
   args: readonly string[],
-  { cwd, env, stdin, timeoutMs, signal }: RunOptions,
+  { stdin, timeoutMs, signal, ...options }: RunOptions,
 ): Promise<RunResult> {
   signal.throwIfAborted()
-  const group = await spawnGroup(program, args, { cwd, env, openStdin: stdin !== undefined })
+  const group = await spawnGroup(program, args, { ...options, openStdin: stdin !== undefined })
   const stdout = collect(group.stdout)
   const stderr = collect(group.stderr)
   group.stdin?.end(stdin)
