@@ -55,4 +55,6 @@ export interface SettingsReport {
   fault: string | null
   /** Where new sessions from the window send their requests. */
   baseUrl: { url: string; source: 'environment' | 'settings' | 'default' }
+  /** The workspace that was given for the window's key. */
+  workspace: string | null
 }

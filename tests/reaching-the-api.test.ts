@@ -112,7 +112,7 @@ test("a project's proxy and authority count once it is trusted, for the model, t
   expect(treeline.model.rejections.splice(0)).toEqual([expect.stringContaining('/v1/models')])
 })
 
-test("WebFetch and an MCP server are reached through the session's proxy", async () => {
+test("WebFetch and an MCP server are reached through the session's proxy, whose password is not stored", async () => {
   const network = await networkTo(
     await serve(async (request, response) => {
       if (request.url === '/page') return void response.end('The intranet page.')
@@ -132,12 +132,19 @@ test("WebFetch and an MCP server are reached through the session's proxy", async
   const mcpServers = { wiki: { type: 'http', url: `${network.directUrl}/mcp` } }
   const treeline = await startTreeline({
     homeFiles: { '.claude.json': JSON.stringify({ mcpServers }) },
-    scenes: { GO: [call('WebFetch', { url: `${network.directUrl}/page` }), call('mcp__wiki__find', {})] },
+    scenes: {
+      GO: [
+        call('WebFetch', { url: `${network.directUrl}/page` }),
+        call('mcp__wiki__find', {}),
+        call('Bash', { command: 'echo $HTTPS_PROXY' }),
+      ],
+    },
   })
   await treeline.settled(await startWith(treeline, network.env))
-  expect([heard(treeline, 'GO', 1), heard(treeline, 'GO', 2)]).toEqual([
+  expect([heard(treeline, 'GO', 1), heard(treeline, 'GO', 2), heard(treeline, 'GO', 3)]).toEqual([
     expect.stringContaining('The intranet page.'),
     expect.stringContaining('Found in the wiki.'),
+    expect.stringContaining('[proxy with its login withheld]'),
   ])
   expect(network.asked).not.toEqual([])
 })
@@ -156,7 +163,7 @@ test('a lost API shows in the inbox while tries go on, holds up no other network
   flaky.setUp(false)
 
   await expect.poll(() => causes(treeline), { timeout: 30_000 }).toEqual(['unreachable'])
-  expect((await treeline.inbox())[0]!.input.detail).toMatch(new RegExp(`^${PRIVATE_HOST}: Proxy.*502`))
+  expect((await treeline.inbox())[0]!.input.detail).toMatch(new RegExp(`^${PRIVATE_HOST}: the proxy.*502`))
   expect(await statesOf(treeline, id)).toEqual(['waiting'])
   expect(await stateOf(treeline, await startWith(treeline, through(sound)))).toBe('completed')
   expect(await causes(treeline)).toEqual(['unreachable'])

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import type { Environment } from '#shared/session-options'
 import { PRIVATE_HOST, startPrivateNetwork } from '#testing/network'
 import { serve } from '#testing/tool-bench'
@@ -18,6 +18,14 @@ const get = (url: string, env: Environment) =>
     (response) => response.text(),
     (error: Error) => error.message,
   )
+
+// First, since Node reads the system's store once.
+test.runIf(process.platform === 'linux')("the system's authorities are trusted", async () => {
+  const { directUrl, env } = await start()
+  vi.stubEnv('SSL_CERT_FILE', env.NODE_EXTRA_CA_CERTS)
+  onTestFinished(() => void vi.unstubAllEnvs())
+  expect(await get(directUrl, {})).toBe('inside')
+})
 
 test('a proxy is used however its variable is written', async () => {
   const { url, origin, env, asked } = await start()
@@ -61,7 +69,7 @@ test("an authority is trusted only by the environment that names it, and a file'
 
 test("a proxy's refusal and a bad proxy are named, without the password", async () => {
   const { url, proxyHost } = await start()
-  expect(await get(url, { HTTPS_PROXY: `sam:wrong@${proxyHost}` })).toMatch(/Proxy.*407/)
+  expect(await get(url, { HTTPS_PROXY: `sam:wrong@${proxyHost}` })).toMatch(/proxy.*407.*login/)
   expect(await get(url, { HTTPS_PROXY: `ftp://sam:secret@${proxyHost}` })).toBe(
     'HTTPS_PROXY is not the address of an HTTP, HTTPS or SOCKS5 proxy',
   )

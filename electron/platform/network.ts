@@ -76,6 +76,8 @@ export function fetchFor(env: Environment): Fetch {
 }
 
 function withAdvice(reason: string, problems: string[]): string {
+  const [, status] = /^Proxy response \((\d+)\)/.exec(reason) ?? []
+  if (status) return `the proxy answered with HTTP ${status}${status === '407' ? ', and wants a login' : ''}`
   if (!/self.signed|unable to (get|verify).*certificate/i.test(reason)) return reason
   const advice = problems.join('; ') || 'name its authority’s PEM file in NODE_EXTRA_CA_CERTS'
   return `${reason.replace(/;.*/s, '')} (${advice})`

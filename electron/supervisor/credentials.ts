@@ -105,6 +105,11 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     return this.#environmentBaseUrl ?? this.storedBaseUrl ?? null
   }
 
+  /** The one that the user gave for the default key. */
+  get workspace(): string | null {
+    return (this.#key && this.#accounts.workspaceOf(this.#key)) ?? null
+  }
+
   get baseUrlSource(): SettingsReport['baseUrl']['source'] {
     if (this.#environmentBaseUrl) return 'environment'
     return this.storedBaseUrl ? 'settings' : 'default'
@@ -129,7 +134,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     const apiKey = key ?? this.#key
     if (!apiKey) throw new TreelineError('invalid', 'The key is empty.')
     checkKeyText(apiKey)
-    if (workspace && !/^[\w-]+$/.test(workspace)) {
+    if (workspace !== undefined && !/^[\w-]+$/.test(workspace)) {
       throw new TreelineError(
         'needs-workspace',
         'Give the workspace’s ID, which starts with wrkspc_, and not its name.',

@@ -198,6 +198,11 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
   }
 
   #remember(id: SessionId, env: Environment): void {
+    // The whole address, since its password alone may be too short to tell from other words.
+    for (const proxy of Object.values(
+      filtered(env, (name, value) => /_proxy$/i.test(name) && value.includes('@')),
+    ))
+      this.#store.secrets.add(proxy.trim(), 'proxy with its login')
     this.#store.afterCommit(() => {
       this.#known.set(id, env)
       this.emit('change', id, env)

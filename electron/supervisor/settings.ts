@@ -98,7 +98,7 @@ export class SettingsFile extends EventEmitter<{ change: [before: Settings]; rea
   }
 
   /** Reloads, and says what the file holds even if some of it is wrong. */
-  inspect(): Omit<SettingsReport, 'baseUrl'> {
+  inspect(): Omit<SettingsReport, 'baseUrl' | 'workspace'> {
     let sound = {}
     try {
       const content = this.#read()

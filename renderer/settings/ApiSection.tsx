@@ -12,7 +12,9 @@ import { Group, TextSetting } from './Setting'
 import type { SectionProps } from './use-settings'
 
 const KEY_SOURCES: Record<NonNullable<AppInfo['keySource']>, string> = {
-  environment: t('The key comes from ANTHROPIC_API_KEY. To remove it, unset that variable.'),
+  environment: t(
+    'The key comes from ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN. To remove it, unset that variable.',
+  ),
   keychain: t('The key is kept in your system’s keychain.'),
   memory: t('The key is kept in memory, until the supervisor ends.'),
 }
@@ -22,7 +24,7 @@ const URL_SOURCES: Record<SettingsReport['baseUrl']['source'], string> = {
   default: t('In force, by default'),
 }
 
-export function ApiSection({ report: { values, baseUrl }, save }: SectionProps): ReactNode {
+export function ApiSection({ report: { values, baseUrl, workspace }, save }: SectionProps): ReactNode {
   const source = useOverview(({ app }) => app.keySource)
   const [isRemoving, setIsRemoving] = useState(false)
 
@@ -55,6 +57,14 @@ export function ApiSection({ report: { values, baseUrl }, save }: SectionProps):
             {source ? t('Replace the key') : t('Add a key')}
           </Button>
         </div>
+        {workspace && (
+          <TextSetting
+            label={t('Workspace ID')}
+            help={t('Requests with this key are made in this workspace, and billed to it.')}
+            value={workspace}
+            save={(typed) => supervisor.call('key.save', { workspace: typed }).then(configChanged)}
+          />
+        )}
       </Group>
       <Group title={t('Where requests go')}>
         <TextSetting

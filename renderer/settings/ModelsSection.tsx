@@ -54,6 +54,7 @@ export function ModelsSection({ report, save }: SectionProps): ReactNode {
                   {model.alias && resolveModel(model.alias, models) === id && (
                     <span className="badge">{model.alias}</span>
                   )}
+                  {model.isRetired && <span className="badge">{t('Retired')}</span>}
                   {id in overrides && (
                     <span className="badge">
                       {id in BUILT_IN_MODELS ? t('Overridden') : t('Added by you')}

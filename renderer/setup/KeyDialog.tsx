@@ -3,12 +3,14 @@ import { t } from '../language'
 import { closeDialog } from '../navigation/store'
 import { useOverview } from '../overview/store'
 import { Dialog } from '../ui/Dialog'
-import { KeyForm } from './KeyForm'
+import { KeyForm, useKeyLacksWorkspace } from './KeyForm'
 
 export function KeyDialog(): ReactNode {
   const hasKey = useOverview(({ app }) => app.keySource !== null)
+  const lacksWorkspace = useKeyLacksWorkspace()
+  const title = hasKey ? t('Replace the API key') : t('Add an API key')
   return (
-    <Dialog title={hasKey ? t('Replace the API key') : t('Add an API key')} onClose={closeDialog}>
+    <Dialog title={lacksWorkspace ? t('Give the workspace') : title} onClose={closeDialog}>
       <KeyForm onSaved={closeDialog} />
     </Dialog>
   )

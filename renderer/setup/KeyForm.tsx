@@ -2,6 +2,7 @@ import { useState, type ReactNode, type SubmitEvent } from 'react'
 import { TreelineError } from '#shared/errors'
 import { pauseOf } from '#shared/faults'
 import { supervisor } from '../connection/supervisor'
+import { configChanged } from '../folder-config/revision'
 import { rich, t } from '../language'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
@@ -11,15 +12,19 @@ import { TextInput } from '../ui/TextInput'
 import { useAction } from '../ui/use-action'
 import './setup.css'
 
-export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
-  // Unlike other typed text, a key is kept nowhere in the page's storage.
-  const [key, setKey] = useState('')
-  const [workspace, setWorkspace] = useState('')
-  const presentKeyLacksWorkspace = useOverview(
+export function useKeyLacksWorkspace(): boolean {
+  return useOverview(
     ({ app, items }) =>
       app.keySource !== null &&
       [...items.values()].some((item) => pauseOf(item)?.cause === 'needs-workspace'),
   )
+}
+
+export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
+  // Unlike other typed text, a key is kept nowhere in the page's storage.
+  const [key, setKey] = useState('')
+  const [workspace, setWorkspace] = useState('')
+  const presentKeyLacksWorkspace = useKeyLacksWorkspace()
   const [asksWorkspace, setAsksWorkspace] = useState(presentKeyLacksWorkspace)
   const { run, pending, error } = useAction()
   const code = error instanceof TreelineError ? error.code : undefined
@@ -39,6 +44,7 @@ export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
         if (failure instanceof TreelineError && failure.code === 'needs-workspace') setAsksWorkspace(true)
         throw failure
       }
+      configChanged()
       onSaved?.()
     })
   }

@@ -23,7 +23,7 @@ export function customisingHandlers(parts: Parts): Handlers<keyof CustomisingRes
     const file = settings.inspect()
     // An address may carry a gateway's password.
     const url = (credentials.baseUrl ?? DEFAULT_BASE_URL).replace(/\/\/[^/]*@/, '//')
-    return { ...file, baseUrl: { url, source: credentials.baseUrlSource } }
+    return { ...file, baseUrl: { url, source: credentials.baseUrlSource }, workspace: credentials.workspace }
   }
 
   async function checkRuleFile(cwd: string, path: string): Promise<void> {

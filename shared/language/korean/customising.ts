@@ -67,8 +67,8 @@ export const customising = {
   Managed: '조직 관리',
   Yours: '사용자',
   Plugins: '플러그인',
-  'The key comes from ANTHROPIC_API_KEY. To remove it, unset that variable.':
-    'ANTHROPIC_API_KEY의 키를 사용합니다. 제거하려면 이 변수를 해제하세요.',
+  'The key comes from ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN. To remove it, unset that variable.':
+    'ANTHROPIC_API_KEY 또는 ANTHROPIC_AUTH_TOKEN의 키를 사용합니다. 제거하려면 이 변수를 해제하세요.',
   'The key is kept in your system’s keychain.': '키는 시스템 키체인에 보관되어 있습니다.',
   'The key is kept in memory, until the supervisor ends.':
     '키는 슈퍼바이저가 종료될 때까지 메모리에 보관됩니다.',
@@ -133,6 +133,9 @@ export const customising = {
   'No deleting': '삭제 안 함',
   Input: '입력',
   Output: '출력',
+  'Requests with this key are made in this workspace, and billed to it.':
+    '이 키의 요청은 이 워크스페이스에서 처리되고 청구됩니다.',
+  Retired: '지원 종료',
   'Cache write': '캐시 쓰기',
   'Cache read': '캐시 읽기',
   'Context (tokens)': '컨텍스트(토큰)',
