@@ -60,6 +60,24 @@ test('seven agents denied npm test are unblocked by one key, and repeat nothing'
   await expectAccessible(page)
 })
 
+test('retrying a denied parent and its denied child starts the parent alone', async ({ page, open }) => {
+  const agent = (prompt: string, run_in_background = false) =>
+    call('Agent', { description: prompt, prompt, run_in_background })
+  const treeline = await open({
+    scenes: {
+      Check: [agent('PARENT', true)],
+      PARENT: [agent('CHILD'), bash('npm test')],
+      CHILD: [bash('npm test')],
+    },
+  })
+  const { id } = await treeline.run('Check everything')
+  const [, parent] = await treeline.tree(id)
+  await openInbox(page, 2)
+  await pressFor(page, 'Retry all 2 in foreground')
+  await expect(row(page, 'Asks to run npm test')).toBeVisible()
+  expect((await treeline.tree(id)).flatMap(({ retryOf }) => retryOf ?? [])).toEqual([parent!.id])
+})
+
 test('a group’s members are dismissed, retried and always allowed by keyboard', async ({ page, open }) => {
   const TESTER = [bash('npm test'), say('Blocked.')]
   const treeline = await open({ ...sevenDenied, scenes: { ...sevenDenied.scenes, TESTER } })

@@ -273,6 +273,7 @@ describe('a team from a roster', () => {
     await treeline.client.call('inbox.answer', { id: question.id, answers: ['Delete the open tasks'] })
     expect((await treeline.settled(id)).state).toBe('completed')
     expect(heard(treeline, 'LEAD', 2)).toContain('Delete the open tasks')
+    expect((await treeline.run('LEAD', { team, permissionMode: 'dontAsk' })).state).toBe('completed')
   })
 
   test('gives a narrow lead the team tools, follows the user closing and reopening a task, and has nothing to fork', async () => {

@@ -77,6 +77,10 @@ interface ConfirmationProps {
   onClose: () => void
 }
 
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' })
+}
+
 function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNode {
   const { file, project, needsTrust } = proposal
   const { id } = items[0]
@@ -100,6 +104,7 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
   }
   return (
     <div
+      ref={reveal}
       className="always"
       role="group"
       aria-label={t('Always allow')}
@@ -125,7 +130,7 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
         </ul>
       )}
       <div id={termsId} className="always-terms">
-        <p>{t('Saved in {{file}}, for every session in this project.', { file })}</p>
+        <p>{t('It will be saved in {{file}}, for every session in this project.', { file })}</p>
         {leftOut > 0 && (
           <p>
             {t('{{count}} calls stay for you to decide: they are stale, or the rule does not cover them.', {

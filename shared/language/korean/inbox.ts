@@ -36,7 +36,7 @@ export const inbox = {
   'Rule {{number}}': '규칙 {{number}}',
   'Edit it to allow more or less. A * stands for any text.':
     '규칙을 고쳐 허용 범위를 넓히거나 좁힐 수 있습니다. *는 임의의 텍스트를 뜻합니다.',
-  'Saved in {{file}}, for every session in this project.':
+  'It will be saved in {{file}}, for every session in this project.':
     '{{file}}에 저장되며, 이 프로젝트의 모든 세션에 적용됩니다.',
   '{{count}} calls stay for you to decide: they are stale, or the rule does not cover them.':
     '호출 {{count}}건은 오래되었거나 규칙에 해당하지 않아 직접 결정해야 합니다.',
