@@ -32,6 +32,19 @@ export async function readAttachment(file: File): Promise<Attached> {
   return { id, bytes, preview, attachment: { kind: 'image', name, data } }
 }
 
+/** The browser tells an image's type from its bytes. */
+export function fromAttachment(attachment: Attachment): Attached {
+  const id = crypto.randomUUID()
+  return attachment.kind === 'text'
+    ? { id, attachment, bytes: new Blob([attachment.text]).size }
+    : {
+        id,
+        attachment,
+        bytes: (attachment.data.length * 3) / 4,
+        preview: `data:image/png;base64,${attachment.data}`,
+      }
+}
+
 async function readText(file: File): Promise<string> {
   const { name, size } = file
   const isTooLong = size > MAX_TEXT_KILOBYTES * 1000

@@ -1,14 +1,16 @@
+import { get, update } from 'idb-keyval'
+import { useEffect } from 'react'
 import { create } from 'zustand'
 import { MAX_ATTACHED_MEGABYTES, MAX_ATTACHMENTS, type Attachment } from '#shared/attachments'
 import { messageOf } from '#shared/errors'
 import { t } from '../language'
-import { isImage, readAttachment, type Attached } from './read-attachment'
+import { fromAttachment, isImage, readAttachment, type Attached } from './read-attachment'
 
 interface Tray {
   files: readonly Attached[]
   /** Why some of the files that were last added are not there. */
   refusals: readonly string[]
-  /** How many additions are still being read. A message waits for them. */
+  /** How many additions, or loads from storage, are under way. A message waits for them. */
   reading: number
 }
 
@@ -22,14 +24,23 @@ export interface Attachments extends Tray {
 
 const EMPTY: Tray = { files: [], refusals: [], reading: 0 }
 
-/** In memory only, since images would overrun the page's storage. */
 const useTrays = create<Record<string, Tray>>(() => ({}))
 
-/** The files of a message that the user is writing. They survive switching away. */
+/** Tells the other tabs which tray has changed in IndexedDB. Images would overrun local storage. */
+const otherTabs = new BroadcastChannel('attachments')
+otherTabs.onmessage = ({ data: key }: MessageEvent<string>) => {
+  if (key in useTrays.getState()) void load(key)
+}
+
+/** The files of a message that the user is writing. Like its text, they survive a reload and are in every tab. */
 export function useAttachments(key: string): Attachments {
   const tray = useTrays((trays) => trays[key] ?? EMPTY)
+  useEffect(() => {
+    if (!(key in useTrays.getState())) void load(key)
+  }, [key])
   const drop = (ids: readonly string[]): void => {
-    change(key, ({ files }) => ({ files: files.filter(({ id }) => !ids.includes(id)), refusals: [] }))
+    change(key, () => ({ refusals: [] }))
+    if (ids.length > 0) void changeFiles(key, (files) => files.filter(({ id }) => !ids.includes(id)))
   }
   return {
     ...tray,
@@ -44,6 +55,12 @@ export function useAttachments(key: string): Attachments {
   }
 }
 
+/** Puts the files of a message that was taken back in front of the others. */
+export function restoreAttachments(key: string, attachments: readonly Attachment[]): void {
+  const restored = attachments.map(fromAttachment)
+  if (restored.length > 0) void changeFiles(key, (files) => [...restored, ...files])
+}
+
 function trayOf(key: string): Tray {
   return useTrays.getState()[key] ?? EMPTY
 }
@@ -51,6 +68,27 @@ function trayOf(key: string): Tray {
 function change(key: string, changed: (tray: Tray) => Partial<Tray>): void {
   const tray = trayOf(key)
   useTrays.setState({ [key]: { ...tray, ...changed(tray) } })
+}
+
+async function load(key: string): Promise<void> {
+  change(key, ({ reading }) => ({ reading: reading + 1 }))
+  const files = await get<Attached[]>(key).catch(() => undefined)
+  change(key, (tray) => ({ reading: tray.reading - 1, files: files ?? tray.files }))
+}
+
+/** Shows the change at once, and makes it again on what is stored, to which another tab may have added. */
+async function changeFiles(key: string, changed: (files: Tray['files']) => Tray['files']): Promise<void> {
+  change(key, ({ files }) => ({ files: changed(files) }))
+  try {
+    await update<Tray['files']>(key, (files = []) => changed(files))
+  } catch {
+    change(key, () => ({
+      refusals: [t('The browser could not store the files, so a reload would lose them.')],
+    }))
+    return
+  }
+  otherTabs.postMessage(key)
+  await load(key)
 }
 
 async function add(key: string, files: readonly File[]): Promise<void> {
@@ -62,12 +100,15 @@ async function add(key: string, files: readonly File[]): Promise<void> {
       checkRoom(key, file.name, isImage(file) ? file.size : 0)
       const attached = await readAttachment(file)
       checkRoom(key, file.name, file.size)
-      change(key, (tray) => ({ files: [...tray.files, attached] }))
+      await changeFiles(key, (others) => [...others, attached])
     } catch (error) {
       refusals.add(messageOf(error))
     }
   }
-  change(key, (tray) => ({ reading: tray.reading - 1, refusals: [...refusals].slice(0, MAX_ATTACHMENTS) }))
+  change(key, (tray) => ({
+    reading: tray.reading - 1,
+    refusals: [...tray.refusals, ...refusals].slice(0, MAX_ATTACHMENTS),
+  }))
 }
 
 function checkRoom(key: string, name: string, size: number): void {

@@ -8,3 +8,8 @@ export const useForm = create<Form>()(persist(() => EMPTY_FORM, { name: 'new-ses
 export function edit(change: Partial<Form>): void {
   useForm.setState(change)
 }
+
+// Or the next key in this tab would store its older form over another tab's.
+addEventListener('storage', ({ key }) => {
+  if (key === 'new-session') void useForm.persist.rehydrate()
+})

@@ -1,5 +1,5 @@
 import { ArrowRight, ArrowUp } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
 import type { FeedMessage } from '#shared/teams'
@@ -67,7 +67,9 @@ function Correspondent({ id }: { id: AgentId | null }): ReactNode {
 }
 
 function MessageForm({ leadId, members }: Props): ReactNode {
-  const [recipientId, setRecipientId] = useState(leadId)
+  // It is part of the draft, which would otherwise come back addressed to the lead.
+  const recipient = useDraft(`team ${leadId} recipient`)
+  const recipientId = members.find(({ id }) => id === recipient.text)?.id ?? leadId
   const draft = useDraft(`team ${leadId}`)
   const { run, pending, error } = useAction()
   const isEmpty = !draft.text.trim()
@@ -88,7 +90,7 @@ function MessageForm({ leadId, members }: Props): ReactNode {
             value: member.id,
             label: t('To {{name}}', { name: handleOf(member) }),
           }))}
-          onChange={setRecipientId}
+          onChange={recipient.setText}
         />
         <TextArea
           aria-label={t('Write to a member')}
