@@ -6,9 +6,8 @@ import type { Items } from './alike'
 import { Card } from './Card'
 import { CardButton } from './CardButton'
 import { allowEach, denyEach } from './commands'
-import { Reason } from './Reason'
 import { useCardAction } from './use-card-action'
-import { budgetTitle } from './wording'
+import { budgetTitle, offerOf } from './wording'
 
 /** Sessions that are held: at a limit, or by a fault of the API. */
 export function BudgetCard({ items }: { items: Items }): ReactNode {
@@ -17,7 +16,7 @@ export function BudgetCard({ items }: { items: Items }): ReactNode {
   const pause = pauseOf(item)
   return (
     <Card item={item} title={budgetTitle(item)} error={error}>
-      {pause ? <p className="card-reason">{pause.detail}</p> : <Reason item={item} />}
+      <p className="card-reason">{pause ? pause.detail : offerOf(item)}</p>
       {pause && item.status === 'open' && <p>{t(PAUSE_REMEDIES[pause.cause])}</p>}
       {item.status === 'open' && (
         <div className="actions">

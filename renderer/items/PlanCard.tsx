@@ -2,8 +2,10 @@ import type { ReactNode, SubmitEvent } from 'react'
 import type { Item } from '#shared/inbox'
 import { supervisor } from '../connection/supervisor'
 import { t } from '../language'
+import { useAgent } from '../overview/store'
 import { Button } from '../ui/Button'
 import { useDraft } from '../ui/drafts'
+import { MODE_LABELS } from '../ui/labels'
 import { Markdown } from '../ui/Markdown'
 import { TextInput } from '../ui/TextInput'
 import { Card } from './Card'
@@ -15,9 +17,10 @@ export function PlanCard({ item }: { item: Item }): ReactNode {
   const { id } = item
   const { run, pending, error } = useCardAction([item])
   const changes = useDraft(id)
+  const mode = useAgent(item.agentId)?.permissionMode ?? 'plan'
 
   const approve = (): void => {
-    run(() => supervisor.call('inbox.allow', { id }).then(changes.clearSent))
+    run(() => supervisor.call('inbox.allow', { id, note: changes.text }).then(changes.clearSent))
   }
   const askForChanges = (event: SubmitEvent): void => {
     event.preventDefault()
@@ -30,6 +33,13 @@ export function PlanCard({ item }: { item: Item }): ReactNode {
         <Markdown>{item.input.plan as string}</Markdown>
       </div>
       <Outcome item={item} />
+      {item.status === 'open' && mode !== 'plan' && (
+        <p className="card-reason">
+          {t('The mode is now “{{mode}}”, so the agent is no longer kept to reading, whatever you answer.', {
+            mode: MODE_LABELS[mode],
+          })}
+        </p>
+      )}
       {item.status === 'open' && (
         <div className="actions">
           <CardButton letter="A" variant="primary" pending={pending} onClick={approve}>
@@ -38,7 +48,7 @@ export function PlanCard({ item }: { item: Item }): ReactNode {
           <form className="card-reply" onSubmit={askForChanges}>
             <TextInput
               aria-label={t('What should change')}
-              placeholder={t('Or say what should change')}
+              placeholder={t('A remark, or what should change')}
               value={changes.text}
               onChange={changes.setText}
             />

@@ -22,10 +22,10 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
   const sessions = new Set(items.map(({ sessionId }) => sessionId)).size
 
   const allow = (scope: 'once' | 'session'): void => {
-    run(() => allowEach(items, scope).then(note.clearSent))
+    run(() => allowEach(items, scope, note.text).then(note.clearSent))
   }
   const deny = (): void => {
-    run(() => denyEach(items, note.text.trim() || undefined).then(note.clearSent))
+    run(() => denyEach(items, note.text).then(note.clearSent))
   }
 
   return (
@@ -69,7 +69,7 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
           </CardButton>
           <TextInput
             aria-label={t('Note for the agent')}
-            placeholder={t('with a note (optional)')}
+            placeholder={t('A note goes with any answer. Enter denies')}
             value={note.text}
             onChange={note.setText}
             onKeyDown={(event) => {

@@ -5,7 +5,7 @@ import { t } from '../language'
 import { Button } from '../ui/Button'
 import { useDraft } from '../ui/drafts'
 import { TextInput } from '../ui/TextInput'
-import { answerOf, NO_RESPONSE, pick, write, type Response } from './answers'
+import { answerOf, NO_RESPONSE, pick, type Response } from './answers'
 import { Card } from './Card'
 import { CardButton } from './CardButton'
 import { Outcome } from './Outcome'
@@ -51,7 +51,8 @@ export function QuestionCard({ item }: { item: Item }): ReactNode {
               variant="quiet"
               pending={pending}
               onClick={() => {
-                run(() => supervisor.call('inbox.deny', { id }))
+                const note = responses.map(({ typed }) => typed).join('\n')
+                run(() => supervisor.call('inbox.deny', { id, note }).then(draft.clearSent))
               }}
             >
               {t('Decline to answer')}
@@ -74,6 +75,7 @@ interface FieldsProps {
 
 function QuestionFields({ question, response, onChange }: FieldsProps): ReactNode {
   const name = useId()
+  const hasPicked = response.picked.length > 0
   return (
     <fieldset className="question">
       <legend>
@@ -94,14 +96,27 @@ function QuestionFields({ question, response, onChange }: FieldsProps): ReactNod
           </span>
         </label>
       ))}
-      <TextInput
-        aria-label={t('Your own answer')}
-        placeholder={t('Something else…')}
-        value={response.typed}
-        onChange={(text) => {
-          onChange(write(question, response, text))
-        }}
-      />
+      <div className="question-own">
+        <TextInput
+          aria-label={t('Your own answer')}
+          placeholder={hasPicked ? t('Add a remark…') : t('Something else…')}
+          value={response.typed}
+          onChange={(typed) => {
+            onChange({ ...response, typed })
+          }}
+        />
+        {hasPicked && !question.multiSelect && (
+          <Button
+            variant="quiet"
+            small
+            onClick={() => {
+              onChange({ ...response, picked: [] })
+            }}
+          >
+            {t('Clear the choice')}
+          </Button>
+        )}
+      </div>
     </fieldset>
   )
 }

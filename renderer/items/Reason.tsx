@@ -28,8 +28,7 @@ export function Reason({ item, children }: { item: Item; children?: ReactNode })
   )
 }
 
-function gistOf({ kind, cause, grants }: Item): Phrase {
-  if (kind === 'budget') return 'Work waits until you raise the limit or stop the session.'
+function gistOf({ cause, grants }: Item): Phrase {
   if (cause) return DENIALS[cause]
   return grants.length > 0 ? 'No rule allows this call yet.' : 'This call needs your permission each time.'
 }

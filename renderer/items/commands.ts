@@ -40,12 +40,16 @@ async function settleEach(items: readonly Item[], settle: (item: Item) => Promis
   if (stuck) throw failures.get(stuck.id)
 }
 
-export function allowEach(items: readonly Item[], scope: 'once' | 'session' = 'once'): Promise<void> {
-  return settleEach(items, ({ id }) => supervisor.call('inbox.allow', { id, scope }))
-}
-
-export function allowEachWithLoginShell(items: readonly Item[]): Promise<void> {
-  return settleEach(items, ({ id }) => supervisor.call('inbox.allowWithEnvironment', { id }))
+/** An agent gets the note once, however many of its items there are. */
+export function allowEach(
+  items: readonly Item[],
+  scope: 'once' | 'session' = 'once',
+  note?: string,
+): Promise<void> {
+  const isFirst = (item: Item): boolean => items.find(({ agentId }) => agentId === item.agentId) === item
+  return settleEach(items, (item) =>
+    supervisor.call('inbox.allow', { id: item.id, scope, note: isFirst(item) ? note : undefined }),
+  )
 }
 
 export function denyEach(items: readonly Item[], note?: string): Promise<void> {

@@ -1,10 +1,11 @@
 import { missingVariables, PAUSE_TITLES, pauseOf } from '#shared/faults'
 import type { AgentId } from '#shared/ids'
-import type { Item, ItemStatus, Question } from '#shared/inbox'
+import type { Item, ItemStatus, Question, ReachedLimit } from '#shared/inbox'
 import type { Phrase } from '#shared/language/translator'
 import type { DenialCause } from '#shared/permissions'
 import { oneLine } from '#shared/text'
 import { callLabel, callSubject } from '#shared/tool-calls'
+import { formatCost } from '#shared/usage'
 import { t } from '../language'
 import type { IndexedOverview } from '../overview/overview'
 import { folderOf, lineage, nameOf } from '../overview/queries'
@@ -68,6 +69,22 @@ export function budgetTitle({ kind, input }: Item): string {
   if (input.limit === 'environment') return t('Lacks some of its environment variables')
   if (input.limit === 'day') return t('Paused at the daily budget')
   return input.limit === 'agents' ? t('Paused at its cap on agents') : t('Paused at its budget')
+}
+
+/** What a limit's card promises, from the figures that an answer grants. */
+export function offerOf({ input }: Item): string {
+  const { limit, used, cap, allowance } = input as ReachedLimit
+  if (limit === 'agents')
+    return t(
+      'The session has reached its cap on agents, with {{used}}. Allowing lets it start {{allowance}} more.',
+      { used, allowance },
+    )
+  return t(
+    limit === 'day'
+      ? 'All sessions have spent {{used}} of today’s {{cap}} budget. Allowing lets them all spend {{allowance}} more.'
+      : 'The session has spent {{used}} of its {{cap}} budget. Allowing lets it spend {{allowance}} more.',
+    { used: formatCost(used), cap: formatCost(cap), allowance: formatCost(allowance) },
+  )
 }
 
 export const DENIAL_TITLES: Record<DenialCause, string> = {
