@@ -59,12 +59,10 @@ export const inbox = {
   'Deny all {{count}}': '{{count}}건 모두 거부',
   Deny: '거부',
   'Note for the agent': '에이전트에게 남길 메모',
-  'with a note (optional)': '메모 (선택 사항)',
   'Open the retry': '다시 시도한 에이전트 열기',
   'A plan to review': '검토할 계획',
   'Approve plan': '계획 승인',
   'What should change': '바꿀 내용',
-  'Or say what should change': '또는 바꿀 내용 입력',
   'Ask for changes': '수정 요청',
   'Questions for you': '답변이 필요한 질문',
   'A question for you': '답변이 필요한 질문',
@@ -110,8 +108,6 @@ export const inbox = {
   'The permission mode does not allow this call.': '현재 권한 모드에서는 이 호출이 허용되지 않습니다.',
   'The classifier judged this call too risky to run unasked.':
     '분류기가 이 호출을 확인 없이 실행하기에는 위험하다고 판단했습니다.',
-  'Work waits until you raise the limit or stop the session.':
-    '한도를 늘리거나 세션을 중지할 때까지 작업이 대기합니다.',
   'No rule allows this call yet.': '이 호출을 허용하는 규칙이 아직 없습니다.',
   'This call needs your permission each time.': '이 호출은 실행할 때마다 허용을 받아야 합니다.',
 }
