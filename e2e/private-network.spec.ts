@@ -78,7 +78,7 @@ test("the environment's key is given its workspace without being typed again", a
   await expect(transcript(page)).toContainText('Hello there.')
 
   await page.getByRole('banner').getByText('Settings', { exact: true }).click()
-  await page.getByRole('tab', { name: /^API/ }).click()
+  await button(page, 'API access').click()
   const setting = page.getByLabel('Workspace ID')
   await expect(setting).toHaveValue(WORKSPACE)
   await setting.fill('wrkspc_other')

@@ -74,10 +74,13 @@ test("a workspace that is given for the environment's key resumes its session, a
 })
 
 test('a key that cannot be checked replaces no working one, unless the user says so', async () => {
-  const down = await serve((_request, response) => response.writeHead(529).end())
+  const statuses = [529, 200]
+  const down = await serve((_request, response) => response.writeHead(statuses.shift()!).end('<p>Log in'))
   const treeline = await startTreeline({ env: { ANTHROPIC_BASE_URL: down } })
   const key = 'sk-ant-a-key-with-a-typo-in-it'
-  await expect(treeline.client.call('key.save', { key })).rejects.toMatchObject({ code: 'unchecked' })
+  while (statuses.length > 0) {
+    await expect(treeline.client.call('key.save', { key })).rejects.toMatchObject({ code: 'unchecked' })
+  }
   expect((await treeline.client.call('overview.subscribe', {})).app.keySource).toBe('environment')
   expect((await treeline.client.call('key.save', { key, unchecked: true })).keySource).not.toBe('environment')
   await treeline.client.call('key.remove', {})

@@ -1,4 +1,6 @@
+import { once } from 'node:events'
 import { readFileSync, writeFileSync } from 'node:fs'
+import { connect, createServer, type AddressInfo } from 'node:net'
 import { dirname } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import type { Environment } from '#shared/session-options'
@@ -40,6 +42,23 @@ test('a proxy is used however its variable is written', async () => {
     expect(await get(url, { ...spelling, NODE_EXTRA_CA_CERTS })).toBe('inside')
   expect(await get(`${origin}/page`, { HTTP_PROXY: proxy })).toBe('inside')
   expect(new Set(asked)).toEqual(new Set([`${PRIVATE_HOST}:443`, `${origin}/page`]))
+})
+
+test('a SOCKS5 proxy is used too', async () => {
+  const { url, directUrl, env } = await start()
+  const socks = createServer(async (client) => {
+    // It agrees to the greeting, and then to the request.
+    for (const reply of ['0500', '05000001000000000000']) {
+      await once(client, 'data')
+      client.write(reply, 'hex')
+    }
+    const server = connect(Number(new URL(directUrl).port), '127.0.0.1')
+    client.pipe(server.on('error', () => client.destroy())).pipe(client)
+  })
+  await once(socks.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => void socks.close())
+  const HTTPS_PROXY = `socks5h://127.0.0.1:${(socks.address() as AddressInfo).port}`
+  expect(await get(url, { ...env, HTTPS_PROXY })).toBe('inside')
 })
 
 test('NO_PROXY takes addresses and ranges', async () => {

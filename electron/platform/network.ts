@@ -116,7 +116,8 @@ async function open({ httpProxy, httpsProxy, noProxy, certificateFiles }: Networ
     httpsProxy: proxyUrl('HTTPS_PROXY', httpsProxy),
     noProxy,
     requestTls: tls,
-    proxyTls: tls,
+    // With this, undici would speak TLS to a SOCKS proxy too.
+    proxyTls: /^socks/i.test(httpsProxy || httpProxy) ? undefined : tls,
     // After a sleep, a request that is made again must not share the connection that went silent.
     allowH2: false,
   })

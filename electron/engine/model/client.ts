@@ -65,8 +65,12 @@ export async function tryKey(
     certificateProblems: (await readCertificates(certificateFiles)).problems,
   }
   try {
-    await client.models.list({ limit: 1 }, { timeout: VERIFY_TIMEOUT_MS })
-    return { ...path, outcome: 'accepted', detail: '' }
+    const response = await client.models.list({ limit: 1 }, { timeout: VERIFY_TIMEOUT_MS }).asResponse()
+    await response.body?.cancel()
+    // A network's login page answers 200 to anything.
+    return response.headers.get('content-type')?.includes('json')
+      ? { ...path, outcome: 'accepted', detail: '' }
+      : { ...path, outcome: 'unavailable', detail: 'the answer is not from a Messages API' }
   } catch (error) {
     const detail = withoutPassword(describeFailure(error)).replaceAll(endpoint.apiKey, 'the key')
     return { ...path, outcome: outcomeOf(error), detail }
