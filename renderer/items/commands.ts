@@ -52,6 +52,10 @@ export function allowEach(
   )
 }
 
+export function allowEachWithLoginShell(items: readonly Item[]): Promise<void> {
+  return settleEach(items, ({ id }) => supervisor.call('inbox.allowWithEnvironment', { id }))
+}
+
 export function denyEach(items: readonly Item[], note?: string): Promise<void> {
   return settleEach(items, ({ id }) => supervisor.call('inbox.deny', { id, note }))
 }

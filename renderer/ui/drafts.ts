@@ -33,10 +33,13 @@ function save(key: string, text: string): void {
   }
 }
 
-export function changeDraft(key: string, change: (text: string) => string): void {
-  const text = change(useDrafts.getState()[key] ?? '')
+export function setDraft(key: string, text: string): void {
   useDrafts.setState({ [key]: text })
   save(key, text)
+}
+
+export function changeDraft(key: string, change: (text: string) => string): void {
+  setDraft(key, change(useDrafts.getState()[key] ?? ''))
 }
 
 export interface TypedDraft {
@@ -52,7 +55,7 @@ export function useDraft(key: string): TypedDraft {
   return {
     text,
     setText: (next) => {
-      changeDraft(key, () => next)
+      setDraft(key, next)
     },
     clearSent: () => {
       changeDraft(key, (current) => (current.startsWith(text) ? current.slice(text.length) : current))
