@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { attachmentsSchema } from './attachments'
 import type { AgentId, SessionId } from './ids'
 import type { Range } from './search-text'
 import { environmentSchema, messageSchema } from './session-options'
@@ -173,7 +174,13 @@ export const ARCHIVE_COMMANDS = {
    * its next message. `cwd` replaces the original folder, which may be gone. To resume a session of
    * Treeline's own, use `agents.send`, which also restores it.
    */
-  'sessions.continue': z.object({ id, text: messageSchema, cwd: path.optional(), env }),
+  'sessions.continue': z.object({
+    id,
+    text: messageSchema,
+    attachments: attachmentsSchema.optional(),
+    cwd: path.optional(),
+    env,
+  }),
   /** Imports a file or a folder, by default `claudeFolder`, and answers at the end. One runs at a time. */
   'import.run': z.object({ path: path.optional(), env }),
   /** What was imported so far stays, and the next import completes it. */

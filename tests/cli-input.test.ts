@@ -27,8 +27,9 @@ test('piped or redirected text reaches the model as text, or is refused with its
     files: {
       'wide.diff': Buffer.from('\ufeff+한글 @notes.txt\r\n', 'utf16le'),
       'notes.txt': 'not asked for',
+      '.claude/commands/review.md': 'REVIEW $ARGUMENTS',
     },
-    scenes: { FILE: [], ALONE: [], BATCH: [] },
+    scenes: { FILE: [], ALONE: [], BATCH: [], REVIEW: [] },
   })
   const run = async (line: string) => await shell(treeline, line).child
   const { id } = JSON.parse((await run('treeline run --json FILE < wide.diff')).stdout)
@@ -37,6 +38,9 @@ test('piped or redirected text reaches the model as text, or is refused with its
   await run(`echo second | treeline send ${id} More`)
   await treeline.settled(id)
   expect(heard(treeline, 'FILE')).toContain('second')
+
+  await run('echo the diff | treeline run /review')
+  expect(heard(treeline, 'REVIEW')).toContain('REVIEW the diff')
 
   expect((await run('echo ALONE | treeline run')).exitCode).toBe(0)
   expect(heard(treeline, 'ALONE')).not.toContain('attached-file')

@@ -18,10 +18,19 @@ export const STDIN_FLAGS = [
   ['--no-stdin', 'leave standard input unread'],
 ] as const
 
-/** Standard input as an attachment, in which an `@` or a `/` is only text. */
-export async function pipedAttachments(stdin: boolean | undefined): Promise<Attachment[]> {
-  const text = await readPipedText(stdin)
-  return text === undefined ? [] : [{ kind: 'text', name: 'stdin', text }]
+/** A message with standard input attached, where an `@` is only text. A /command gets it as arguments instead. */
+export async function withPipedInput(
+  text: string,
+  stdin: boolean | undefined,
+): Promise<{ text: string; attachments: Attachment[] }> {
+  const piped = await readPipedText(stdin)
+  if (piped !== undefined && /^\s*\/[^\s/]+(\s|$)/.test(text))
+    return { text: `${text}\n\n${piped}`, attachments: [] }
+  return { text, attachments: attachmentsOf(piped) }
+}
+
+export function attachmentsOf(piped: string | undefined): Attachment[] {
+  return piped === undefined ? [] : [{ kind: 'text', name: 'stdin', text: piped }]
 }
 
 /** The text that is piped or redirected to the command, if there is any. `stdin` is as the flags set it. */

@@ -6,7 +6,7 @@ import { clientEnvironment } from '../environment'
 import { agentName } from '../format/sessions'
 import { examples } from '../help'
 import { report } from '../output'
-import { pipedAttachments, STDIN_FLAGS } from '../piped-input'
+import { STDIN_FLAGS, withPipedInput } from '../piped-input'
 import type { Supervisor } from '../supervisor'
 import { absolute } from '../values'
 
@@ -45,8 +45,8 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
         to === undefined
           ? target
           : requireAgent(to, await supervisor.call('sessions.tree', { id: target })).id
-      const attachments = await pipedAttachments(stdin)
-      const agent = await supervisor.call('agents.send', { id, text, attachments, env: clientEnvironment() })
+      const message = await withPipedInput(text, stdin)
+      const agent = await supervisor.call('agents.send', { id, ...message, env: clientEnvironment() })
       confirm(/^\s*\/fork\s/i.test(text) ? 'Started' : 'Sent to', agent)
     })
 

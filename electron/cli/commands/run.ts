@@ -12,7 +12,7 @@ import { sessionSummary, sessionTable } from '../format/sessions'
 import { examples } from '../help'
 import { warnOfOpenItems } from '../outcome'
 import { report, wantsJson, warn } from '../output'
-import { pipedAttachments, readPipedText, STDIN_FLAGS } from '../piped-input'
+import { attachmentsOf, readPipedText, STDIN_FLAGS, withPipedInput } from '../piped-input'
 import { addSessionFlags, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import type { Supervisor } from '../supervisor'
 import { parseTeammate } from '../teammates'
@@ -71,18 +71,20 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
 
 async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Promise<NewSession[]> {
   const options = { ...sessionOptionsOf(flags), name: flags.name, team: flags.teammate }
-  const piped = async (): Promise<Pick<NewSession, 'attachments'>> => ({
-    attachments: await pipedAttachments(flags.stdin),
-  })
+  const single = async (typed: string): Promise<NewSession> => {
+    const { text, attachments } = await withPipedInput(typed, flags.stdin)
+    return { ...options, prompt: text, attachments }
+  }
   if (flags.batch !== undefined) {
     if (prompt !== undefined) throw new TreelineError('invalid', 'Give a prompt or --batch, not both.')
     const isPiped = /^\/dev\/(stdin|fd\/0)$/.test(flags.batch)
-    return readBatch(flags.batch, { ...options, ...(!isPiped && (await piped())) })
+    const attachments = attachmentsOf(await readPipedText(isPiped ? false : flags.stdin))
+    return readBatch(flags.batch, { ...options, attachments })
   }
-  if (prompt !== undefined && prompt !== '-') return [{ ...options, prompt, ...(await piped()) }]
+  if (prompt !== undefined && prompt !== '-') return [await single(prompt)]
   // No branch has a space in its name, so --worktree took the prompt for one.
   if (prompt === undefined && typeof flags.worktree === 'string' && /\s/.test(flags.worktree))
-    return [{ ...options, worktree: true, prompt: flags.worktree, ...(await piped()) }]
+    return [{ ...(await single(flags.worktree)), worktree: true }]
   const text = await readPipedText(prompt === '-' || flags.stdin)
   if (text !== undefined) return [{ ...options, prompt: text }]
   if (typeof flags.worktree !== 'string') {

@@ -6,6 +6,7 @@ import { EXIT } from '../exit-status'
 import { importProblems, importProgress, importSummary } from '../format/archive'
 import { examples } from '../help'
 import { report, warn, wantsJson } from '../output'
+import { STDIN_FLAGS, withPipedInput } from '../piped-input'
 import type { Supervisor } from '../supervisor'
 import { absolute } from '../values'
 
@@ -46,8 +47,10 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
     .argument('<id>')
     .argument('<text>', 'your next message')
     .option('--cwd <dir>', 'work here, in place of the original folder', absolute)
-    .action(async (id: string, text: string, { cwd }: { cwd?: string }) => {
-      const request = { id, text, cwd, env: clientEnvironment() }
+    .option(...STDIN_FLAGS[0])
+    .option(...STDIN_FLAGS[1])
+    .action(async (id: string, text: string, { cwd, stdin }: { cwd?: string; stdin?: boolean }) => {
+      const request = { id, ...(await withPipedInput(text, stdin)), cwd, env: clientEnvironment() }
       report(program, await supervisor.call('sessions.continue', request), (session) => [
         `Continuing as ${shortId(session.id)} (${session.title}).`,
       ])

@@ -33,7 +33,7 @@ export class Adoption {
 
   async prepareContinuation(
     agent: AgentRecord,
-    { text, cwd, env }: CheckedParams<'sessions.continue'>,
+    { text, attachments, cwd, env }: CheckedParams<'sessions.continue'>,
   ): Promise<Start> {
     const { store, settings } = this.#deps
     const session = store.sessions.get(agent.sessionId)
@@ -45,7 +45,7 @@ export class Adoption {
     const { models } = settings.current
     const model = describeModel(agent.model, models).isRetired ? undefined : resolveModel(agent.model, models)
     const start = await this.#prepare(
-      { cwd: cwd ?? (await this.#folderOf(agent)), prompt: text, name, model },
+      { cwd: cwd ?? (await this.#folderOf(agent)), prompt: text, attachments, name, model },
       env,
     )
     return () => {
