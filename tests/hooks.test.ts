@@ -79,6 +79,16 @@ test('every event fires in its place, with the input that hooks expect', async (
   expect(await entriesOf(treeline, session.id, 'hook')).toHaveLength(6)
 })
 
+test('a SubagentStop hook that asks for one more step does not cost the parent the report', async () => {
+  const command = 'test -e asked || { touch asked; echo "Leave a note" >&2; exit 2; }'
+  const treeline = await withHooks(
+    { SubagentStop: { command } },
+    { LEAD: [calls(spawn('CHILD'))], CHILD: [say('It leaks.'), say('There is nothing to note.')] },
+  )
+  await treeline.run('LEAD')
+  expect(heard(treeline, 'LEAD')).toContain('It leaks.\n\nThere is nothing to note.')
+})
+
 describe('PreToolUse', () => {
   test('blocks with exit 2 in any mode, tells the model, and cannot be allowed', async () => {
     const treeline = await withHooks(

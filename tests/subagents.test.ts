@@ -310,5 +310,6 @@ test('an agent woken after it reported reports again, and so on up to the lead',
   expect((await treeline.settled(id)).result).toBe('Lead two.')
   expect(heard(treeline, 'MIDDLE')).toContain('Leaf two.')
   expect(heard(treeline, 'LEAD')).toContain('Middle two.')
+  expect(heard(treeline, 'LEAD')).not.toContain('Middle one.')
   expect(requestsOf(treeline, 'LEAD')).toHaveLength(3)
 })

@@ -1,5 +1,12 @@
 import type { AgentId, ItemId } from '#shared/ids'
-import { callsOf, type Entry, type EntryBody, type ResultEntry, type ToolCall } from '#shared/transcript'
+import {
+  callsOf,
+  type Entry,
+  type EntryBody,
+  type ReplyEntry,
+  type ResultEntry,
+  type ToolCall,
+} from '#shared/transcript'
 import { codec, type Row } from './rows'
 import { Table, type AgentRef } from './table'
 
@@ -78,6 +85,15 @@ export class TranscriptTable extends Table {
     const [entry] = this.db.all<EntryRow>(sql, agentId, callId).map(toEntry)
     if (entry?.kind !== 'result') throw new Error(`The call ${callId} has no result.`)
     return entry
+  }
+
+  /** The replies that no report to the parent has covered yet. From now on one has. */
+  takeUnreported(agentId: AgentId): ReplyEntry[] {
+    const sql = `SELECT body FROM entries WHERE agentId = @agentId AND body ->> 'kind' = 'reply'
+      AND seq > coalesce((SELECT seq FROM reported WHERE agentId = @agentId), 0) ORDER BY seq`
+    const replies = this.db.all<{ body: string }>(sql, { agentId })
+    this.db.run('REPLACE INTO reported VALUES (?, ?)', agentId, this.lastSeq(agentId))
+    return replies.map(({ body }) => JSON.parse(body) as ReplyEntry)
   }
 
   openCalls(agentId: AgentId): OpenCall[] {

@@ -106,4 +106,13 @@ ALTER TABLE mail ADD COLUMN unsent INTEGER NOT NULL DEFAULT 0;
 
 -- The main checkout of the repository that the session works in. Null where it was not recorded.
 ALTER TABLE sessions ADD COLUMN repository TEXT;
+
+-- The deleted sessions whose text may still lie in a file.
+CREATE TABLE erasures (sessionId TEXT PRIMARY KEY) STRICT;
+
+-- The last entry of an agent's that a report to its parent has covered.
+CREATE TABLE reported (
+  agentId TEXT PRIMARY KEY REFERENCES agents ON DELETE CASCADE,
+  seq     INTEGER NOT NULL
+) STRICT;
 `

@@ -6,7 +6,7 @@ import { isRunning, type AgentRecord, type Phase } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { AgentRef } from '../../store/table'
 import type { OpenCall } from '../../store/transcripts'
-import { reportOf } from './reports'
+import { reportOf, wordsOf } from './reports'
 
 interface LifecycleEvents {
   /** The only one that comes inside the transaction, for what must commit with a change of phase. */
@@ -210,11 +210,11 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
       .denialsBelow(id)
       .filter((item) => item.status !== 'allowed' && item.status !== 'retried')
       .filter((item) => item.status === 'open' || item.agentId === id)
-    const report = reportOf({
-      agent,
-      denials,
-      oneShot: this.#store.agents.brief(id).definition?.oneShot ?? false,
-    })
+    const { definition } = this.#store.agents.brief(id)
+    const replies = this.#store.transcripts.takeUnreported(id)
+    // An extractor has seen the whole history, and decides what the caller gets.
+    const words = wordsOf(agent, agent.kind === 'tool' && definition?.outputExtractor ? [] : replies)
+    const report = reportOf({ agent, words, denials, oneShot: definition?.oneShot ?? false })
     const call = this.#store.transcripts.callAwaiting(id)
     if (call) {
       this.#store.transcripts.append(parent, [
@@ -222,7 +222,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
       ])
     } else {
       const content = [textBlock(`[Treeline] An agent's report, not a message from the user.\n${report}`)]
-      this.post(parent, { kind: 'message', origin: 'report', from: id, content, display: agent.result ?? '' })
+      this.post(parent, { kind: 'message', origin: 'report', from: id, content, display: words })
     }
   }
 

@@ -1,9 +1,12 @@
 import type { Item } from '#shared/inbox'
 import { callLabel } from '#shared/tool-calls'
+import { callsOf, textOf, type ReplyEntry } from '#shared/transcript'
 import type { AgentRecord, Phase } from '../../store/agents'
 
 export interface Ending {
   agent: AgentRecord
+  /** What it has to say. */
+  words: string
   /** It gives its parent no id. */
   oneShot: boolean
   /** Its own denials since its last report, and those still open below it. */
@@ -11,6 +14,8 @@ export interface Ending {
 }
 
 const MAX_DENIALS_NAMED = 20
+/** How many remarks back a report may stand that came with a last few calls. */
+const LAST_REMARKS = 3
 
 const ENDINGS: Partial<Record<Phase, string>> = { failed: 'failed', stopped: 'was stopped' }
 
@@ -19,8 +24,33 @@ export function nameOf({ kind, type, name, description }: AgentRecord): string {
   return `The ${kind === 'fork' ? 'fork' : `${type} agent`}${name ? ` ${name}` : ''} "${description}"`
 }
 
+/**
+ * An agent's last words are not always its report: a hook, a message or a late child can make it go on, and it
+ * can report beside a last call. So this is every answer among its `replies`, and no running commentary.
+ */
+export function wordsOf({ kind, phase, result }: AgentRecord, replies: readonly ReplyEntry[]): string {
+  const ending = result ?? ''
+  const said = replies
+    .map((reply) => ({ text: textOf(reply.content).trim(), isAnswer: callsOf(reply).length === 0 }))
+    .filter(({ text }) => text !== '')
+  const answers = said.filter(({ isAnswer }) => isAnswer)
+  const [remark] = said
+    .filter(({ isAnswer }) => !isAnswer)
+    .slice(-LAST_REMARKS)
+    .toSorted((a, b) => b.text.length - a.text.length)
+  // A remark counts if it says more than any answer. A tool's answer may rightly be one word.
+  const longest = Math.max(ending.length, ...answers.map(({ text }) => text.length))
+  const mayHoldReport = phase === 'completed' && (kind !== 'tool' || longest === 0)
+  const earlier = said
+    .filter((each) => each.isAnswer || (mayHoldReport && each === remark && each.text.length > longest))
+    .map(({ text }) => text)
+    .filter((text) => !ending.includes(text))
+  const parts = phase === 'completed' ? [...new Set(earlier), ending] : [ending, ...new Set(earlier)]
+  return parts.join('\n\n').trim()
+}
+
 /** What a parent is told when its child ends. Treeline's facts come first, so the child's words cannot hide them. */
-export function reportOf({ agent, oneShot, denials }: Ending): string {
+export function reportOf({ agent, words, oneShot, denials }: Ending): string {
   // A tool gives its output alone, so that a caller can use it as it is.
   const isPlain = agent.kind === 'tool' && agent.phase === 'completed' && !agent.background && !agent.retryOf
   const ending = ENDINGS[agent.phase] ?? (agent.kind === 'teammate' ? 'went idle' : 'finished')
@@ -40,7 +70,7 @@ export function reportOf({ agent, oneShot, denials }: Ending): string {
     )
     if (denials.length > MAX_DENIALS_NAMED) lines.push(`- and ${denials.length - MAX_DENIALS_NAMED} more`)
   }
-  return `${lines.join('\n')}\n\n${agent.result ?? ''}`.trim()
+  return `${lines.join('\n')}\n\n${words}`.trim()
 }
 
 export function describeDenial(denial: Item): string {
