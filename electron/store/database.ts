@@ -7,17 +7,17 @@ import { storageErrorOf, type StorageError } from './storage-error'
 
 /** The connection, its transactions, and the effects that wait for them. It knows no table. */
 export class Database {
+  readonly path: string
   readonly secrets: Secrets
   readonly #sqlite: Sqlite.Database
   readonly #statements = new Map<string, Sqlite.Statement>()
-  readonly #path: string
   #effects: (() => void)[] = []
   /** Once set, nothing more is written. */
   #damage: StorageError | undefined
 
   constructor(path: string, migrations: readonly string[] = MIGRATIONS, secrets = new Secrets()) {
     this.secrets = secrets
-    this.#path = path
+    this.path = path
     let sqlite: Sqlite.Database | undefined
     try {
       checkHealth(path, migrations.length)
@@ -106,11 +106,11 @@ export class Database {
 
   #explain(error: unknown): unknown {
     if (error instanceof Sqlite.SqliteError && error.code === 'SQLITE_READONLY') return this.#damage ?? error
-    const explained = storageErrorOf(error, this.#path)
+    const explained = storageErrorOf(error, this.path)
     if (explained?.isDamage && !this.#damage) {
       this.#damage = explained
       this.#sqlite.pragma('query_only = ON')
-      markDamaged(this.#path)
+      markDamaged(this.path)
     }
     return explained ?? error
   }
@@ -120,12 +120,14 @@ export class Database {
     if (version > migrations.length) {
       throw new TreelineError(
         'conflict',
-        `${this.#path} was written by a newer version of Treeline (format ${version}; this version reads up to ${migrations.length}). Upgrade Treeline to open it. It was left as it is.`,
+        `${this.path} was written by a newer version of Treeline (format ${version}; this version reads up to ${migrations.length}). Upgrade Treeline to open it. It was left as it is.`,
       )
     }
     this.#sqlite.pragma('journal_mode = WAL')
     // In WAL mode this survives any crash of a process; a power cut may cost the last commits, never the file.
     this.#sqlite.pragma('synchronous = NORMAL')
+    // What is deleted is overwritten at once.
+    this.#sqlite.pragma('secure_delete = ON')
     // 16 MB. An import would otherwise wait for the disk every few transactions.
     this.#sqlite.pragma('wal_autocheckpoint = 4000')
     if (version === migrations.length) return

@@ -5,6 +5,7 @@ import { AccountTable } from './accounts'
 import { AgentTable } from './agents'
 import { CommandTable } from './commands'
 import type { Database } from './database'
+import { ErasureTable } from './erasure'
 import { FilingTable } from './filings'
 import { FingerprintTable } from './fingerprints'
 import { ImportTable } from './imports'
@@ -38,6 +39,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly trust: TrustTable
   readonly filings: FilingTable
   readonly fingerprints: FingerprintTable
+  readonly erasures: ErasureTable
   readonly search: SearchTable
   readonly imports: ImportTable
   readonly insights: InsightTable
@@ -68,6 +70,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.trust = new TrustTable(db, announce)
     this.filings = new FilingTable(db, announce)
     this.fingerprints = new FingerprintTable(db, announce)
+    this.erasures = new ErasureTable(db, announce)
     this.search = new SearchTable(db, announce)
     this.imports = new ImportTable(db, announce)
     this.insights = new InsightTable(db, announce)

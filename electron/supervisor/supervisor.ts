@@ -119,6 +119,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
     parts.archive.stop()
     await Promise.all([server.close({ forGood: !successor }), parts.dispatcher.close()])
     parts.feed.flush()
+    if (!successor) await parts.archive.housekeeping.erase(Infinity)
     const inheritance = successor && bequeath(parts)
     store.close()
     if (!successor) await removeCopies(folder)

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import type { ArchiveResults } from '#shared/archive'
 import type { SessionId } from '#shared/ids'
 import { findRanges } from '#shared/search-text'
@@ -9,6 +10,8 @@ import type { Parts } from '../parts'
 import type { Handlers } from '../server/router'
 import { exportSession } from './exporting'
 import { pages } from './pages'
+
+const ERASE_PATIENCE_MS = 5000
 
 export function archiveHandlers({
   store,
@@ -55,7 +58,8 @@ export function archiveHandlers({
         housekeeping.delete(sessionId)
         return null
       })
-      await housekeeping.removeFiles(sessionId)
+      // In a large archive it goes on after the answer.
+      await Promise.race([housekeeping.erase(), delay(ERASE_PATIENCE_MS)])
       return null
     },
     'sessions.export': async ({ id, folder, format }) => ({

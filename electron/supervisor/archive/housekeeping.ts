@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setImmediate as breathe } from 'node:timers/promises'
+import type { Logger } from 'pino'
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import type { CheckedParams } from '#shared/protocol'
@@ -14,10 +15,14 @@ import type { Environments } from '../environments'
 import type { SettingsFile } from '../settings'
 
 const DAY_MS = 24 * 60 * 60 * 1000
+/** The size of a database that is rewritten in a moment, and of one that takes some seconds. */
+const QUICK_REWRITE_BYTES = 32 * 1024 * 1024
+const IDLE_REWRITE_BYTES = 512 * 1024 * 1024
 
 interface Dependencies {
   store: Store
   runs: Runs
+  log: Logger
   folder: DataFolder
   settings: SettingsFile
   credentials: Credentials
@@ -27,6 +32,7 @@ interface Dependencies {
 /** Renames, pins, archives and deletes sessions: at the user's word, and by the ages in the settings. */
 export class Housekeeping {
   readonly #deps: Dependencies
+  #erasing = Promise.resolve()
 
   constructor(deps: Dependencies) {
     this.#deps = deps
@@ -41,13 +47,14 @@ export class Housekeeping {
     if (archived !== undefined) filings.set(id, 'archived', archived)
   }
 
-  /** Its rows. `removeFiles` follows the commit. */
+  /** Its rows. `erase` follows the commit. */
   delete(id: SessionId): void {
     const { store, credentials, environments } = this.#deps
     this.#refuseWhileRunning(id, 'deleted')
     store.transaction(() => {
       store.search.forget(id)
       store.filings.delete(id)
+      store.erasures.add(id)
       store.afterCommit(() => {
         credentials.forget(id)
         environments.forget(id)
@@ -55,8 +62,21 @@ export class Housekeeping {
     })
   }
 
-  removeFiles(id: SessionId): Promise<void> {
-    return rm(join(this.#deps.folder.sessionFiles, id), { recursive: true, force: true })
+  /** Clears deleted sessions out of every file. What it cannot finish, or a crash cuts short, waits for the next time. */
+  erase(maxRewriteBytes = QUICK_REWRITE_BYTES): Promise<void> {
+    const { store, folder, log } = this.#deps
+    const erase = async (): Promise<void> => {
+      const ids = store.erasures.pending()
+      if (ids.length === 0) return
+      // An imported session may be back, under the same id.
+      for (const id of ids.filter((each) => !store.filings.find(each)))
+        await rm(join(folder.sessionFiles, id), { recursive: true, force: true })
+      await store.erasures.erase(ids, maxRewriteBytes)
+    }
+    this.#erasing = this.#erasing.then(erase).catch((error: unknown) => {
+      log.error({ err: error }, 'could not erase deleted sessions')
+    })
+    return this.#erasing
   }
 
   async tidy(): Promise<void> {
@@ -67,14 +87,14 @@ export class Housekeeping {
     store.transaction(() => {
       for (const id of idleFor(cleanupPeriodDays, false)) store.filings.set(id, 'archived', true)
     })
-    if (deleteAfterDays === undefined) return
-    for (const id of idleFor(deleteAfterDays, true)) {
+    for (const id of deleteAfterDays === undefined ? [] : idleFor(deleteAfterDays, true)) {
       // The user may have come back to it while the ones before it were deleted.
       const filing = store.filings.find(id)
       if (!filing?.archived || filing.pinned) continue
       this.delete(id)
-      await Promise.all([this.removeFiles(id), breathe()])
+      await breathe()
     }
+    await this.erase(this.#deps.runs.all().length === 0 ? IDLE_REWRITE_BYTES : QUICK_REWRITE_BYTES)
   }
 
   /** A lead's background command may outlive every agent. */

@@ -1,11 +1,12 @@
 import { once } from 'node:events'
 import { describeModel } from '#shared/models'
-import { callsOf, systemMessage } from '#shared/transcript'
+import { callsOf, systemMessage, textOf } from '#shared/transcript'
 import type { SupervisorApi } from '../../worker/protocol'
 import { handOff } from '../agents/handoffs'
 import { effectiveMode } from '../agents/standing'
 import { outlastingStorageFaults } from '../faults/until-stored'
 import type { Parts } from '../parts'
+import { blankSavedOutput } from '../saved-output'
 import { teamServices } from './team-services'
 
 /** What workers may ask of the supervisor. Every call on behalf of a run first passes that run's fence. */
@@ -61,6 +62,7 @@ export function workerServices(parts: Parts): SupervisorApi {
     },
     finishCall(ref, result) {
       calls.finish(runs.current(ref).agent, result)
+      blankSavedOutput(parts, ref.sessionId, textOf(result.content))
     },
     awaitResult: (ref, callId) => calls.awaitResult(runs.current(ref), callId),
 
@@ -97,6 +99,7 @@ export function workerServices(parts: Parts): SupervisorApi {
     },
     commandExited(agentId, text) {
       const agent = store.agents.get(agentId)
+      blankSavedOutput(parts, agent.sessionId, text)
       const letter = systemMessage(text)
       // An agent that the user interrupted, or that failed, is not started again by a command.
       if (agent.phase === 'stopped' || agent.phase === 'failed') store.mail.post(agent, letter)
