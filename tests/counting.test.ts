@@ -1,4 +1,4 @@
-import { appendFile, symlink, utimes } from 'node:fs/promises'
+import { appendFile, readFile, symlink, utimes, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, test, vi } from 'vitest'
@@ -141,7 +141,17 @@ test('a later export imports whole, and costs nothing more where it was made', a
     await source.client.call('sessions.export', { id, folder })
     await copy.client.call('import.run', { path: folder })
   }
-  await transfer()
+  // The first export is as the last release wrote it, and is in the archive as that release left it.
+  const [file] = (await source.client.call('sessions.export', { id, folder })).files as [string]
+  const old = (await readFile(file, 'utf8'))
+    .replaceAll('"isItemized":true,', '')
+    .replace(/^.*"treeline-request".*\n/gm, '')
+  await writeFile(file, old)
+  await copy.client.call('import.run', { path: folder })
+  const db = new Sqlite(join(copy.dataFolder, 'treeline.db'))
+  const sql = "UPDATE importCursors SET body = json_set(json_remove(body, '$.bytes'), '$.lines.lead', ?)"
+  db.prepare(sql).run(old.split('\n').length - 1)
+  db.close()
   for (const text of ['Second', 'Third']) {
     await source.client.call('agents.send', { id, text })
     await source.settled(id)

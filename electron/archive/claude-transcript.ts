@@ -37,8 +37,15 @@ export class ClaudeTranscript {
   }
 
   lines(entries: readonly Entry[]): string {
-    const { sessionId, cwd, agentId } = this.#origin
-    const common = { isSidechain: agentId !== undefined, userType: 'external', cwd, sessionId, agentId }
+    const { sessionId, cwd, agentId, isItemized } = this.#origin
+    const common = {
+      isSidechain: agentId !== undefined,
+      userType: 'external',
+      cwd,
+      sessionId,
+      agentId,
+      isItemized,
+    }
     let text = ''
     for (const entry of entries) {
       if ('skips' in entry && entry.skips) this.#lastUuid = this.#uuids.at(-entry.skips - 1) ?? null
@@ -59,7 +66,7 @@ export class ClaudeTranscript {
       case 'message':
         return [messageLine(entry)]
       case 'reply':
-        return [{ ...replyLine(entry), ...(this.#origin.isItemized && { treeline: { isItemized: true } }) }]
+        return [replyLine(entry)]
       case 'result':
         return [resultLine(entry, this.#origin.denials ?? [])]
       case 'notice':

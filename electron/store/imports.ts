@@ -19,6 +19,16 @@ export class ImportTable extends Table {
     return row && (JSON.parse(row.body) as Cursor)
   }
 
+  /** How many lines each agent's entries take in an export. */
+  exportedLines(id: SessionId): Record<string, number> {
+    const counts = this.db.all<{ agentId: string; lines: number }>(
+      `SELECT agentId, count(*) + sum(body ->> 'kind' = 'compaction') lines FROM entries
+      WHERE agentId IN (SELECT id FROM agents WHERE sessionId = ?) GROUP BY agentId`,
+      id,
+    )
+    return Object.fromEntries(counts.map(({ agentId, lines }) => [agentId, lines]))
+  }
+
   deletedSize(id: SessionId): number | undefined {
     return this.db.all<{ bytes: number }>('SELECT bytes FROM deletedImports WHERE sessionId = ?', id)[0]
       ?.bytes
@@ -68,6 +78,13 @@ export class ImportTable extends Table {
       provenance.forkedFrom,
       id,
     )
+    if (cursor.isItemized && previous && !previous.isItemized) {
+      // The list names the same requests differently, and replaces those that have no key.
+      this.db.run(
+        'UPDATE requests SET key = NULL WHERE agentId IN (SELECT id FROM agents WHERE sessionId = ?)',
+        id,
+      )
+    }
     this.db.run('REPLACE INTO importCursors VALUES (?, ?)', id, JSON.stringify(cursor))
     this.announce({ sessionId: id })
   }

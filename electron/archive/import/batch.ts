@@ -18,6 +18,8 @@ export interface Cursor {
   bytes?: number
   /** That of the lead's file. */
   opening?: string
+  /** Its requests come from an export's list of them. */
+  isItemized?: boolean
   /** The title that the files give. A session that has another was renamed. */
   title: string
 }

@@ -68,6 +68,8 @@ const common = {
   agentId: text,
   teamName: text,
   agentName: text,
+  /** In Treeline's own export, `treeline-request` lines do the counting. Its first release wrote none. */
+  isItemized: flag,
 }
 
 const DENIAL_CAUSES = ['background', 'rule', 'hook', 'classifier', 'mode', 'user'] as const
@@ -138,8 +140,6 @@ const assistant = z.object({
   requestSessionId: text,
   /** Claude Code's. Treeline writes none. */
   version: text,
-  /** In Treeline's own export, `treeline-request` lines do the counting. */
-  treeline: maybe(z.object({ isItemized: flag })),
 })
 
 /** One request in Treeline's own export, with every billed part. */

@@ -12,6 +12,9 @@ export interface Head {
   startedAt?: number
   /** Stands for its first message, which tells two conversations with one id apart. */
   opening?: string
+  /** Treeline wrote it. */
+  isExport?: boolean
+  isItemized?: boolean
   /** Set in a teammate's own session file. */
   teammate?: { name: string; team: string | undefined }
   /** Titles by the uuid of the line that they describe, which is seldom in the same file. */
@@ -47,7 +50,9 @@ export function readHead(path: string): Head {
     if (line.agentName && line.agentName !== 'team-lead') {
       head.teammate = { name: line.agentName, team: line.teamName }
     }
+    head.isItemized ??= line.isItemized
     if (line.type === 'user') {
+      head.isExport = line.treeline !== undefined
       head.seemsWarmUp = textOf(line.message.content.filter((block) => block.type === 'text')) === 'Warmup'
       break
     }

@@ -29,6 +29,7 @@ async function imported(files: Record<string, string>, path = '') {
       {
         cursors: async (ids) => ids.map(cursorOf),
         deletedSize: async () => undefined,
+        exportedLines: async () => ({}),
         write: async (group) =>
           group.map((batch) => {
             if (batches.length >= failAfter) throw new Error('crashed')

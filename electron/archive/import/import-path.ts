@@ -1,4 +1,4 @@
-import { sessionIdOf, weightOf, type Batch, type Tally } from './batch'
+import { agentIdOf, sessionIdOf, weightOf, type Batch, type Cursor, type Tally } from './batch'
 import { discover, setApart, sizeOf, type Source } from './discover'
 import type { ArchiveHost, Job } from './protocol'
 import { fingerprintOf, SessionReader } from './session-reader'
@@ -49,7 +49,7 @@ export async function importPath({ path }: Job, host: ArchiveHost): Promise<void
       const end = tally.bytes + sizeOf(source)
       if (cursor) idle.add(source)
       if (cursor?.fingerprint !== fingerprintOf(source)) {
-        const reader = new SessionReader(source, cursor)
+        const reader = new SessionReader(source, cursor && (await corrected(cursor, source, host)))
         for (const batch of reader.read(summaries.addTo(source), false, tally)) {
           if (batch.entries.length > 0) idle.delete(source)
           group.set(batch, source)
@@ -65,4 +65,12 @@ export async function importPath({ path }: Job, host: ArchiveHost): Promise<void
     sources = [...overtaken]
   }
   await tell()
+}
+
+/** Before format 5, a cursor also counted the lines that close an export, where a later one has messages. */
+async function corrected(cursor: Cursor, { identity, files }: Source, host: ArchiveHost): Promise<Cursor> {
+  if (cursor.bytes !== undefined || !files[0]?.head.isExport) return cursor
+  const stored = await host.exportedLines(sessionIdOf(identity))
+  const lines = Object.keys(cursor.lines).map((key) => [key, stored[agentIdOf(identity, key)] ?? 0] as const)
+  return { ...cursor, lines: Object.fromEntries(lines) }
 }

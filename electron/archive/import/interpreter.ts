@@ -212,7 +212,7 @@ export class Interpreter {
       digest,
       startsAgent: content.some((block) => block.type === 'tool_use' && isSpawn(block)),
       model,
-      usage: line.treeline?.isItemized ? undefined : usage,
+      usage: line.isItemized ? undefined : usage,
       at,
       share: isInherited ? 'inheritedUsage' : null,
       madeIn: line.version === undefined ? madeIn : undefined,

@@ -99,7 +99,7 @@ export class Ledger {
     const isUnique = RANDOM_ID.test(messageId) && namesakes.length === 0
     const facts = isUnique ? [] : [at, digest, this.#given.get(agentId)]
     let key = hash('sha1', [messageId, promptOf(parts), ...facts].join(), 'base64url')
-    if (this.#keys.has(key)) key += namesakes.length
+    if (this.#keys.has(key)) key += String(namesakes.length)
     this.#keys.add(key)
     const message = {
       id: namesakes.length === 0 ? messageId : `${messageId}_${namesakes.length + 1}`,

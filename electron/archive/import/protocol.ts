@@ -22,6 +22,8 @@ export interface ArchiveHost {
   cursors(ids: SessionId[]): Promise<(Cursor | undefined)[]>
   /** The `bytes` of a session's cursor when it was deleted. */
   deletedSize(id: SessionId): Promise<number | undefined>
+  /** How many lines each agent's stored entries take in an export. */
+  exportedLines(id: SessionId): Promise<Record<string, number>>
   /** For each: false, with nothing written, if its session has changed since the batch before it. */
   write(batches: Batch[]): Promise<boolean[]>
   progress(progress: Progress): Promise<void>

@@ -40,7 +40,7 @@ export class SessionReader {
   #reached = 0
   /** The agent of each line, by its uuid. */
   readonly #owners = new Map<string, Member>()
-  readonly #seen = new Set<string>()
+  readonly #digests = new Map<string, number>()
   readonly #ownSummaries = new Map<string, string>()
   readonly #sent = new Map<AgentId, ImportedAgent>()
   #lastSidechain: Member | undefined
@@ -61,6 +61,8 @@ export class SessionReader {
 
   /** While `isLive`, an unfinished line or turn is taken to be under way. */
   *read(source: Source, isLive: boolean, tally: Tally): Generator<Batch> {
+    // An export without the list of requests is older than one with it.
+    if (this.#cursor?.isItemized && !source.files[0]?.head.isItemized) return
     let isWhole = true
     for (const file of source.files) {
       const lines = this.#files.get(file.key) ?? new JsonLines(file.path)
@@ -91,7 +93,7 @@ export class SessionReader {
 
   #isOlderCopy(lead: JsonLines): boolean {
     // An export's last lines are many, and not in the cursor, so they must not make up for missing messages.
-    const reached = this.isExport && this.#cursor?.bytes !== undefined ? this.#reached : lead.count
+    const reached = this.isExport ? this.#reached : lead.count
     return reached < (this.#taken.get(LEAD) ?? 0)
   }
 
@@ -125,9 +127,9 @@ export class SessionReader {
     }
     if (line.uuid) {
       // Some versions write the history again when a session is resumed.
-      const mark = `${member.key} ${line.uuid} ${place.digest}`
-      if (this.#seen.has(mark)) return undefined
-      this.#seen.add(mark)
+      if (this.#owners.get(line.uuid) === member && this.#digests.get(line.uuid) === place.digest)
+        return undefined
+      this.#digests.set(line.uuid, place.digest)
       this.#owners.set(line.uuid, member)
     }
     this.#noteTitle(line, member, source)
@@ -207,6 +209,7 @@ export class SessionReader {
         fingerprint,
         title,
         bytes: sizeOf(source),
+        isItemized: source.files[0]?.head.isItemized,
         opening: openingOf(source) ?? this.#cursor?.opening,
       },
     }

@@ -41,7 +41,7 @@ export async function exportSession(
       await mkdir(dirname(path), { recursive: true })
       await writeFile(path, file.text, { mode: 0o600 })
     } catch (error) {
-      throw new TreelineError('invalid', `The export cannot be written to ${folder}: ${fileFault(error)}.`)
+      throw new TreelineError('invalid', `The export cannot be written: ${fileFault(error)}.`)
     }
     paths.push(path)
   }

@@ -68,6 +68,7 @@ export async function runReadingThread(
   const host: ArchiveHost = {
     cursors: (ids) => Promise.resolve(ids.map((id) => store.imports.cursor(id))),
     deletedSize: (id) => Promise.resolve(store.imports.deletedSize(id)),
+    exportedLines: (id) => Promise.resolve(store.imports.exportedLines(id)),
     async write(batches) {
       const outcomes: boolean[] = []
       while (batches.length > 0 && !signal.aborted) {
