@@ -188,6 +188,18 @@ test('an import is searchable, listed, read-only and out of the live view, and c
   })
 })
 
+test('a retry whose folder is gone says how to name another', async () => {
+  const gone = { sessionId: ID, cwd: '/gone' }
+  const treeline = await startTreeline({
+    homeFiles: { [LEAD]: jsonl(delegation, gone), [CHILD]: jsonl([...attempt, ...denial], gone) },
+  })
+  await treeline.client.call('import.run', { env: treeline.env })
+  const [, child] = await treeline.tree(ID)
+  expect((await treeline.cli(['retry', child!.id])).stderr).toMatch(/\/gone does not exist.*--cwd/)
+  const { id } = await json(treeline, 'retry', child!.id, '--cwd', '.')
+  expect(await treeline.settled(id)).toMatchObject({ cwd: treeline.project, state: 'completed' })
+})
+
 test('watching shows a running session with its subagents and denials, and survives a restart', async () => {
   const treeline = await startTreeline({ key: false })
   const changes = await follow(treeline)

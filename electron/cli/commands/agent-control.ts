@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import { requireAgent } from '#shared/members'
 import { hasEnded, type Agent } from '#shared/sessions'
@@ -69,9 +70,13 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     .option('--cwd <dir>', 'for an imported agent: work here, in place of the original folder', absolute)
     .addHelpText('after', examples('retry 9c41; treeline wait 3f2a', 'retry 9c41 --cwd ~/code/shop'))
     .action(async (id: string, { cwd }: { cwd?: string }) => {
-      confirm(
-        'Retrying in the foreground as',
-        await supervisor.call('agents.retry', { id, cwd, env: clientEnvironment() }),
-      )
+      const retry = await supervisor
+        .call('agents.retry', { id, cwd, env: clientEnvironment() })
+        .catch(async (error: unknown) => {
+          const isRefused = error instanceof TreelineError && error.code === 'invalid' && !cwd
+          if (!isRefused || !(await supervisor.call('sessions.get', { id })).imported) throw error
+          throw new TreelineError('invalid', `${error.message} Name another folder with --cwd.`)
+        })
+      confirm('Retrying in the foreground as', retry)
     })
 }
