@@ -54,19 +54,19 @@ test('submodules come from the main checkout, and work in them outlives the work
   expect(await sh(treeline, 'cat lib/b lib/c; git status -s; ls .claude/worktrees')).toBe('committed\nloose')
 })
 
-test('a moved project is followed, and its old folder is never made again', async () => {
+test('a moved project is followed, past a copy and a fresh clone, and its old folder is never made again', async () => {
   const treeline = await startTreeline({
     scenes: { GO: [bash('echo work > new.txt'), say('Done.'), bash('pwd; git status -s')] },
   })
   const at = (path: string) => join(treeline.root, path)
   const { id } = await treeline.run('GO', { ...bypass, worktree: 'x' })
-  await sh(treeline, 'cp -a project backup; mv project renamed', treeline.root)
+  await sh(treeline, 'cp -a project backup; mv project renamed; git clone -q renamed project', treeline.root)
   await treeline.client.call('agents.send', { id, text: 'Go on' })
   expect(await treeline.settled(id)).toMatchObject({ state: 'completed', project: at('renamed') })
   expect(heard(treeline, 'GO')).toContain(`${at('renamed/.claude/worktrees/x')}\n?? new.txt`)
 
   // As to another disk.
-  await sh(treeline, 'mkdir far; cp -a renamed far/away; rm -rf renamed', treeline.root)
+  await sh(treeline, 'mkdir far; cp -a renamed far/away; rm -rf renamed project', treeline.root)
   await expect(treeline.client.call('changes.list', { id })).rejects.toThrow(
     'start a session in its new place',
   )
@@ -113,10 +113,10 @@ test("agents go by their worktree's instructions and hooks, the main checkout's 
     const sent = JSON.stringify(
       treeline.model.requests.findLast((request) => JSON.stringify(request).includes('NESTED-')),
     )
-    expect(sent.match(/(ON|NESTED|RULE)-[A-Z]+/g), cue).toEqual([
+    expect(sent.match(/(ON|NESTED|RULE)-[A-Z]+/g)!.sort(), cue).toEqual([
+      'NESTED-MAIN',
       'ON-MAIN',
       'RULE-UNCOMMITTED',
-      'NESTED-MAIN',
     ])
     const ran = await sh(treeline, 'sort -u ../hooks | xargs')
     // The lead of the second session works in the main checkout.
@@ -140,6 +140,17 @@ test('a failed post-checkout hook leaves a whole worktree, and each agent there 
     (request) => JSON.stringify(request).match(/hook failed:\\nno tool/g)?.length,
   )
   expect([told, existsSync(join(cwd, '.env'))]).toEqual([[1, 1, 1], true])
+})
+
+test('a worktree is kept, resumed and merged where .claude is a link', async () => {
+  const treeline = await startTreeline({ scenes: WORK })
+  await sh(treeline, 'mkdir ../elsewhere; ln -s ../elsewhere .claude')
+  const { id } = await treeline.run('WORK', { ...bypass, worktree: 'x' })
+  expect(await finish(treeline, id, 'keep')).toEqual({ action: 'keep', branch: 'worktree-x' })
+  await treeline.client.call('agents.send', { id, text: 'Go on' })
+  await treeline.settled(id)
+  await finish(treeline, id, 'merge')
+  expect(await sh(treeline, 'cat x.txt; git branch; git worktree list | tail -n +2')).toBe('work\n* main')
 })
 
 test("a folder of the user's in the worktree's place is neither used nor deleted", async () => {

@@ -66,12 +66,16 @@ export class GitQueue {
     }
   }
 
-  /** Whether a job on the worktree waits or runs, or an operation on it is still to be settled. */
+  /** Whether a job on the worktree waits or runs. */
   isBusy(path: string): boolean {
-    return (
-      [...this.#jobs].some(({ job }) => job.worktree.path === path) ||
-      this.#deps.store.worktrees.unsettled().some(({ operation }) => operation.worktree.path === path)
-    )
+    return [...this.#jobs].some(({ job }) => job.worktree.path === path)
+  }
+
+  /** Finishes or undoes an operation on the worktree that is still on record, as every job does first. */
+  async settle(job: Job): Promise<void> {
+    const records = this.#deps.store.worktrees.unsettled()
+    if (records.some(({ operation }) => operation.worktree.path === job.worktree.path))
+      await this.run(job, () => Promise.resolve())
   }
 
   /** Stops jobs, and resolves once what they had begun is finished or undone. */

@@ -1,5 +1,6 @@
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
+import { realPathOf } from '../config/project'
 import { checkoutsOf, commitAt, GitError, orNothing, type Git } from './git'
 import { copyIncluded } from './included'
 import { addProblem, markSetupDue } from './setup-state'
@@ -107,13 +108,12 @@ export async function settleAddition(
 /** Takes away a worktree's folder, and git's own folder for it. Git cannot remove one that it has only begun. */
 export async function clearAway(main: Git, path: string): Promise<void> {
   await moveToTrash(path)
-  const registry = await registryOf(main)
+  // Git notes real paths, and `.claude` may be a link.
+  const [registry, dotGit] = await Promise.all([registryOf(main), realPathOf(join(path, '.git'))])
   for (const name of await readdir(registry).catch(() => [])) {
     const gitFolder = join(registry, name)
     const link = await readOptional(join(gitFolder, 'gitdir'))
-    const isIts = link
-      ? resolve(gitFolder, link.trim()) === join(path, '.git')
-      : await hasOurLock(gitFolder, path)
+    const isIts = link ? resolve(gitFolder, link.trim()) === dotGit : await hasOurLock(gitFolder, path)
     if (!isIts) continue
     // Git ignores a folder without this file, but fails at every command over one that lacks others.
     await rm(join(gitFolder, 'gitdir'), { force: true })

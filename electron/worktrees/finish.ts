@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { WorktreeOutcome } from '#shared/review'
 import { listed } from '#shared/text'
@@ -127,10 +128,11 @@ async function prepareMerge(
 /** The worktree's own branch, or else the one that it is on, or else a new one. No branch loses a commit. */
 async function branchToKeep(main: Git, path: string, work: string): Promise<string> {
   const current = await main.with({ cwd: path })('branch', '--show-current')
+  const here = await realpath(path)
   for (const branch of [ownBranch(path), current].filter(Boolean)) {
     const tip = await commitAt(main, `refs/heads/${branch}`)
     if (!tip || !(await isAncestor(main, tip, work))) continue
-    if (tip === work || (await checkoutsOf(main, branch)).every((checkout) => checkout === path))
+    if (tip === work || (await checkoutsOf(main, branch)).every((checkout) => checkout === here))
       return branch
   }
   return `${ownBranch(path)}-${work.slice(0, 8)}`

@@ -8,9 +8,13 @@ import { exists, identityOf, type Worktree } from '../../worktrees/worktree'
 /** If a worktree's project has been moved, points all that is stored about its worktrees at the new place. */
 export async function followMove(store: Store, worktree: Worktree): Promise<void> {
   const from = worktree.mainCheckout
-  if (await exists(from)) return
+  const now = await identityOf(from)
+  // Another folder may have taken the name, such as a fresh clone.
+  const isReplaced = now !== (worktree.identity ?? now) && !(await exists(worktree.path))
+  if (now !== undefined && !isReplaced) return
   const to = await findMoved(worktree, store.worktrees.projects())
   if (to === undefined) {
+    if (now !== undefined) return
     throw new TreelineError(
       'conflict',
       `The project folder ${from} is gone. If you moved it, start a session in its new place, and Treeline will find this worktree there.`,
@@ -19,7 +23,9 @@ export async function followMove(store: Store, worktree: Worktree): Promise<void
   const identity = await identityOf(to)
   const text = `The project has moved from ${from} to ${to}, and its worktrees with it.`
   store.transaction(() => {
-    const owners = store.worktrees.ownersIn(from)
+    const owners = store.worktrees
+      .ownersIn(from)
+      .filter((owner) => now === undefined || owner.worktree.identity !== now)
     for (const owner of owners) store.worktrees.set(owner, { ...movedWorktree(owner.worktree, to), identity })
     for (const sessionId of new Set(owners.map((owner) => owner.sessionId))) {
       const { cwd, options, leadId } = store.sessions.get(sessionId)

@@ -36,6 +36,12 @@ interface Dependencies {
   log: Logger
 }
 
+interface Located extends Job {
+  isWhole: boolean
+  /** It is being made or removed, or waits for that. */
+  isBusy: boolean
+}
+
 /** When agents' worktrees are made, cleared away and brought back. The git work is in worktrees/. */
 export class Worktrees {
   readonly #deps: Dependencies
@@ -73,34 +79,35 @@ export class Worktrees {
   }
 
   /** The worktree that the agent works in, wherever its project is now, and how it stands on disk. */
-  async locate(id: AgentId): Promise<(Job & { isWhole: boolean; isBusy: boolean }) | undefined> {
+  async locate(id: AgentId, signal?: AbortSignal): Promise<Located | undefined> {
     const last = this.ownerFor(id)?.worktree
     if (last) await followMove(this.#deps.store, last)
     const owner = this.ownerFor(id)
     if (!owner?.worktree) return undefined
-    const { worktree } = owner
-    const env = this.#env(owner.sessionId)
-    const main = this.gitIn(worktree.mainCheckout, env)
+    const { worktree, sessionId } = owner
+    const job = { worktree, sessionId, signal, env: this.#env(sessionId) }
+    const main = this.gitIn(worktree.mainCheckout, job.env)
     const wasBusy = this.#queue.isBusy(worktree.path)
-    if (!wasBusy) await relink(main, worktree.path)
-    const whole = await isWhole(main, worktree.path)
+    if (!wasBusy) {
+      await relink(main, worktree.path)
+      await this.#queue.settle(job)
+    }
     return {
-      worktree,
-      env,
-      sessionId: owner.sessionId,
-      isWhole: whole,
+      ...job,
+      isWhole: await isWhole(main, worktree.path),
+      worktree: this.ownerFor(id)?.worktree ?? worktree,
       isBusy: wasBusy || this.#queue.isBusy(worktree.path),
     }
   }
 
   /** The worktree that the agent works in, once it is on disk. */
   async enter(id: AgentId, signal: AbortSignal): Promise<Worktree | undefined> {
-    const found = await this.locate(id)
+    const found = await this.locate(id, signal)
     if (!found) return undefined
     // One that is ready does not wait for the rest of its repository.
     if (!found.isWhole || found.isBusy) {
       await this.#queue
-        .run({ ...found, signal }, async ({ git, perform }) => {
+        .run(found, async ({ git, perform }) => {
           // Read in turn, since a merge just ahead moves its base.
           const worktree = this.ownerFor(id)?.worktree ?? found.worktree
           if (!(await isWhole(git, worktree.path))) await perform(await prepareAddition(git, worktree))
@@ -183,9 +190,9 @@ export class Worktrees {
     try {
       const git = this.gitIn(worktree.path, env, SUMMARY_TIMEOUT_MS)
       if (!(await isWhole(git.with({ cwd: worktree.mainCheckout }), worktree.path))) return
-      const files = await changedFiles({ top: worktree.path, git, worktree })
-      this.noteWork(worktree.path, files)
-      if (!parentId || files.length > 0 || !mayRemove()) return
+      const files = await changedFiles({ top: worktree.path, git, worktree }).catch(() => undefined)
+      if (files) this.noteWork(worktree.path, files)
+      if (!parentId || files?.length || !mayRemove()) return
       await this.#queue.run({ worktree, env, sessionId }, async ({ git: main, perform }) => {
         const removal = mayRemove() && (await prepareCleanUp(main, worktree))
         if (removal) await perform(removal)
@@ -207,11 +214,9 @@ export class Worktrees {
       const { worktree } = operation
       const [owner] = store.worktrees.ownersOf(worktree.path)
       const env = owner ? this.#env(owner.sessionId) : withoutCredentials(environments.own)
-      this.#queue
-        .run({ worktree, env }, () => Promise.resolve())
-        .catch((error: unknown) => {
-          log.warn({ err: error, path: worktree.path }, 'could not settle a git operation')
-        })
+      this.#queue.settle({ worktree, env }).catch((error: unknown) => {
+        log.warn({ err: error, path: worktree.path }, 'could not settle a git operation')
+      })
     }
   }
 
