@@ -8,6 +8,7 @@ import { isAlive } from '../../electron/processes/is-alive'
 import { groupsUnder, liveProcesses, variableOf } from '../../electron/processes/process-table'
 import { CHECKOUT, prepareSandbox, type TestSandbox } from '../sandbox'
 import { Invariants, type Expected } from './invariants'
+import { WorktreeChecks } from './worktrees'
 import { FILES, script, sessionFor, WORKLOADS } from './workloads'
 
 const VICTIMS = ['worker', 'supervisor', 'both'] as const
@@ -38,6 +39,7 @@ class Chaos {
   readonly #sandbox: TestSandbox
   readonly #sessions: Expected[] = []
   readonly #live = new Set<Expected>()
+  readonly #worktrees: WorktreeChecks
   #state: number
   #client: Promise<Client> | undefined
   #invariants!: Invariants
@@ -45,6 +47,7 @@ class Chaos {
   constructor(sandbox: TestSandbox, seed: number) {
     this.#sandbox = sandbox
     this.#state = seed
+    this.#worktrees = new WorktreeChecks(sandbox)
   }
 
   async run({ kills, onKill }: ChaosOptions): Promise<Record<string, number>> {
@@ -83,6 +86,7 @@ class Chaos {
         'interrupted calls': invariants.count('entries', "body ->> 'status' = 'interrupted'"),
         prompts: invariants.count('items', "kind = 'permission'"),
         denials: invariants.count('items', "kind = 'denial'"),
+        'finished worktrees': this.#worktrees.finished,
         'team messages': invariants.count('teamMessages'),
       }
     } finally {
@@ -106,14 +110,17 @@ class Chaos {
     const session = [...this.#live][this.#below(WORKLOADS.length) % this.#live.size]!
     const text = `<user.${count}>`
     const sending = this.#call('agents.send', { id: session.id, text, env: this.#sandbox.env })
-    await delay(this.#below(30))
+    const finishing = this.#finishWorktrees()
+    // A merge takes many git commands, and the kill should be able to come during any of them.
+    const pause = this.#below(30)
+    await delay(this.#worktrees.areFinishing ? pause * 20 : pause)
     const pids = [
       ...(victim === 'worker' ? [] : [pid]),
       ...(victim === 'supervisor' ? [] : doomed.map((each) => each.pid)),
     ]
     for (const each of pids.filter(isAlive)) process.kill(each, 'SIGKILL')
     await until('a killed process is still there', () => !pids.some(isAlive))
-    await sending
+    await Promise.all([sending, finishing])
     session.sent.push(text)
 
     await until('a dead worker is still listed', async () => {
@@ -134,6 +141,15 @@ class Chaos {
         workers.some(({ sessions }) => sessions.includes(session.id as never))
       session.wasHit ||= isOn(doomed) || !isOn(spared) || session.tag.startsWith('team')
     }
+  }
+
+  /** Merges, keeps or discards the worktrees of the sessions that are over. */
+  async #finishWorktrees(): Promise<void> {
+    const over = this.#sessions.filter((session) => !this.#live.has(session))
+    await this.#worktrees.finishAll(
+      over.flatMap(({ id }) => this.#invariants.worktreeOwners(id)),
+      (id, action) => this.#call('worktrees.finish', { id, action }),
+    )
   }
 
   async #topUp(): Promise<void> {
@@ -171,6 +187,8 @@ class Chaos {
     await this.#call('sessions.wait', { ids: this.#sessions.map(({ id }) => id) })
     for (const session of this.#sessions)
       if (!this.#invariants.check(session)) throw new Error(`${session.tag} is running again.`)
+    await this.#finishWorktrees()
+    await this.#worktrees.check(this.#invariants.writtenFiles())
     this.#invariants.checkFile()
     await until('a process of an agent is left at the end', async () => {
       const pids = ((await liveProcesses()) ?? []).map(({ pid }) => pid)

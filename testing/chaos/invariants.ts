@@ -25,7 +25,7 @@ export interface Expected {
   wasHit: boolean
 }
 
-function ensure(holds: boolean, violation: string): void {
+export function ensure(holds: boolean, violation: string): void {
   if (!holds) throw new Error(`An invariant is broken: ${violation}`)
 }
 
@@ -110,6 +110,27 @@ export class Invariants {
   checkFile(): void {
     ensure(this.#db.pragma('integrity_check', { simple: true }) === 'ok', 'the database is damaged')
     ensure(this.#all('SELECT 1 FROM openCalls').length === 0, 'a call is still open at the end')
+    ensure(this.count('gitOperations') === 0, 'a git operation is still unsettled at the end')
+  }
+
+  /** The agents of a session whose worktrees are on disk. */
+  worktreeOwners(sessionId: string): string[] {
+    const sql = "SELECT id FROM agents WHERE sessionId = ? AND worktree ->> 'removed' = 0"
+    return this.#all<{ id: string }>(sql, sessionId).map(({ id }) => id)
+  }
+
+  /** The files that agents were told they had written. */
+  writtenFiles(): string[] {
+    return this.#all<{ id: string }>('SELECT id FROM agents').flatMap(({ id }) => {
+      const entries = this.#entriesOf(id)
+      const done = entries.flatMap((entry) =>
+        entry.kind === 'result' && entry.status === 'ok' ? entry.callId : [],
+      )
+      return entries
+        .flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))
+        .filter((call) => call.name === 'Write' && done.includes(call.id))
+        .map(({ input }) => String(input.file_path))
+    })
   }
 
   effects(): string[] {

@@ -48,6 +48,8 @@ const member =
     [send(peer, `${tag}.2`), send('lead', `${tag}.3`)],
     [['TaskUpdate', { taskId: task, status: 'completed' }]],
   ]
+const write = (name: string): Call => ['Write', { file_path: `work/${name}`, content: name }]
+const isolated = { isolation: 'worktree' }
 const inBackground = { run_in_background: true }
 
 /** The calls of each reply, by the role that an agent plays. */
@@ -77,6 +79,12 @@ const ROLES: Record<string, (tag: string) => Call[][]> = {
     [effect(`${tag}.1`, 0.3, inBackground), child('server', `${tag}.a`)],
     [effect(`${tag}.2`)],
   ],
+  writer: (tag) => [[write(`${tag}.1`)], [write(`${tag}.2`)]],
+  idle: () => [],
+  worktrees: (tag) => [
+    [write(`${tag}.1`), child('writer', `${tag}.a`, isolated), child('idle', `${tag}.b`, isolated)],
+    [write(`${tag}.2`)],
+  ],
   mcp: (tag) => [
     [['WaitForMcpServers', {}]],
     [counted(`${tag}.1`), effect(`${tag}.2`)],
@@ -84,7 +92,7 @@ const ROLES: Record<string, (tag: string) => Call[][]> = {
   ],
 }
 
-export const WORKLOADS = ['nested', 'team', 'prompts', 'mcp', 'forks', 'commands']
+export const WORKLOADS = ['worktrees', 'nested', 'team', 'prompts', 'mcp', 'forks', 'commands']
 
 function cue(role: string, tag: string): string {
   return `Play ${role} as ${tag} now`
@@ -95,7 +103,8 @@ export function sessionFor(workload: string, tag: string, cwd: string): NewSessi
   return {
     cwd,
     prompt: cue(workload, tag),
-    allowedTools: ['Bash(sh effect.sh *)', 'mcp__counter'],
+    allowedTools: ['Bash(sh effect.sh *)', 'mcp__counter', 'Edit(work/**)'],
+    worktree: workload === 'worktrees' || undefined,
     disallowedTools: ['Bash(dash *)'],
     mcpConfigs: workload === 'mcp' ? [JSON.stringify({ mcpServers: { counter } })] : [],
   }
