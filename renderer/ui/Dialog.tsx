@@ -1,6 +1,6 @@
 import { Dialog as Base } from '@base-ui/react/dialog'
 import { X } from 'lucide-react'
-import { useRef, type ComponentProps, type ReactNode } from 'react'
+import { useRef, useState, type ComponentProps, type ReactNode } from 'react'
 import { t } from '../language'
 import { Button } from './Button'
 import { keepKeys } from './keys'
@@ -35,7 +35,7 @@ interface ModalProps extends ComponentProps<'div'> {
 export function Modal({ isLight, className = '', onClose, ...popup }: ModalProps): ReactNode {
   const ref = useRef<HTMLDivElement>(null)
   return (
-    <Base.Root open disablePointerDismissal={!isLight} onOpenChange={onClose}>
+    <Base.Root open disablePointerDismissal={!isLight} onOpenChange={dismissWith(onClose)}>
       <Base.Portal>
         <Base.Backdrop className="dialog-backdrop" forceRender />
         <Base.Popup
@@ -53,4 +53,40 @@ export function Modal({ isLight, className = '', onClose, ...popup }: ModalProps
       </Base.Portal>
     </Base.Root>
   )
+}
+
+interface DrawerProps {
+  label: string
+  onClose: () => void
+  children: ReactNode
+}
+
+/** A pane that takes the focus and closes on Escape. It stands in the page's flow, and so covers nothing. */
+export function Drawer({ label, onClose, children }: DrawerProps): ReactNode {
+  const [place, setPlace] = useState<HTMLElement | null>(null)
+  const ref = useRef<HTMLDivElement>(null)
+  return (
+    <div ref={setPlace} className="drawer">
+      <Base.Root open modal={false} disablePointerDismissal onOpenChange={dismissWith(onClose)}>
+        <Base.Portal container={place} className="drawer-layer">
+          <Base.Popup
+            ref={ref}
+            className="drawer-layer"
+            aria-label={label}
+            initialFocus={() => ref.current?.querySelector<HTMLElement>('[aria-selected=true]') ?? true}
+          >
+            {children}
+          </Base.Popup>
+        </Base.Portal>
+      </Base.Root>
+    </div>
+  )
+}
+
+/** An Escape that has closed something smaller, such as a list of suggestions, closes nothing more. */
+function dismissWith(onClose: () => void): Base.Root.Props['onOpenChange'] {
+  return (_isOpen, details) => {
+    if (details.event.defaultPrevented) details.cancel()
+    else onClose()
+  }
 }
