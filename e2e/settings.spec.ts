@@ -104,6 +104,7 @@ test('the tester follows the rules and the trust as they change', async ({ page,
   await button(page, 'Trusted folders').click()
   await button(page, 'Trust a folder').click()
   await enter(page, 'Folder', treeline.project)
+  await button(page, 'Trust this folder').click()
   await expect(page.getByRole('button', { name: 'Revoke trust in' })).toBeVisible()
   await expectAccessible(page)
   await button(page, 'Permission rules').click()

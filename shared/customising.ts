@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { ConfigReport, Problem, Scope } from './definitions'
 import type { Verdict } from './permissions'
 import { settingsPatchSchema, type SettingsReport } from './settings'
+import type { TrustReview } from './trust'
 
 const openTargetSchema = z.enum(['editor', 'terminal', 'file-manager'])
 export type OpenTarget = z.infer<typeof openTargetSchema>
@@ -76,6 +77,7 @@ export const CUSTOMISING_QUERIES = {
   'permissions.listRules': z.object({ cwd }),
   'settings.get': none,
   'trust.list': none,
+  'trust.review': z.object({ path }),
 }
 
 export const CUSTOMISING_COMMANDS = {
@@ -85,6 +87,8 @@ export const CUSTOMISING_COMMANDS = {
   'definitions.delete': z.object({ cwd, path, version: z.string() }),
   /** Starts the program on the supervisor's machine. */
   'folders.open': z.object({ path, target: openTargetSchema }),
+  /** With `shown`, the digest of a `trust.review`, it is refused with `conflict` if that no longer holds. */
+  'folders.trust': z.object({ path, trusted: z.boolean().default(true), shown: z.string().optional() }),
   /** Forgets a key that was typed. One in the environment takes over. */
   'key.remove': none,
   'permissions.addRule': rule,
@@ -102,6 +106,7 @@ export interface CustomisingResults {
   'definitions.update': DefinitionFile
   'definitions.delete': null
   'folders.open': null
+  'folders.trust': { folder: string; trusted: boolean }
   'key.remove': null
   'permissions.listRules': RuleFile[]
   'permissions.addRule': null
@@ -109,5 +114,6 @@ export interface CustomisingResults {
   'settings.get': SettingsReport
   'settings.update': SettingsReport
   'trust.list': string[]
+  'trust.review': TrustReview
   'trust.revoke': null
 }

@@ -186,13 +186,14 @@ const COMMANDS = {
   /** `trust` lets it trust the project if need be. `only` keeps it to the items that the user was shown. */
   'inbox.allowAlways': alwaysAllowed.extend({
     trust: z.boolean().default(false),
+    /** As for `folders.trust`. */
+    shown: z.string().optional(),
     only: z.array(z.string()).optional(),
   }),
   'inbox.deny': z.object({ id, note }),
   /** One answer per question, in order, or a single one for all, each taken word for word. For a plan, what to change. */
   'inbox.answer': z.object({ id, answers: z.array(z.string().trim().min(1, 'The answer is empty.')).min(1) }),
   'spending.pause': z.object({ paused: z.boolean() }),
-  'folders.trust': z.object({ path: z.string().min(1), trusted: z.boolean().default(true) }),
   /** Checks a typed key against the API, and keeps it in the OS keychain. */
   'key.save': z.object({
     /** Left out to give the present key a workspace. */
@@ -257,7 +258,6 @@ export interface Results extends FeatureResults {
   'inbox.deny': Item
   'inbox.answer': Item
   'folders.list': FolderListing
-  'folders.trust': { folder: string; trusted: boolean }
   'config.inspect': ConfigReport
   'permissions.check': Decision
   'key.save': AppInfo

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { fileIn } from '#testing/probes'
 import { prepareSandbox } from '#testing/vitest'
-import { json, touch } from './cli-support'
+import { json, startOnTerminal, touch } from './cli-support'
 
 test('rule lists split on commas and spaces outside parentheses, and may repeat', async () => {
   const sandbox = await prepareSandbox()
@@ -49,6 +49,29 @@ test("a folder's allow rules count only while it is trusted", async () => {
   expect(await check()).toMatch(/^allow: .*Bash\(make \*\)/)
   await sandbox.cli(['trust', '--revoke'])
   expect(await check()).toMatch(/^ask: /)
+})
+
+test('trust lists what it turns on and where, and at a terminal asks first', async () => {
+  const sandbox = await prepareSandbox({
+    files: { '.mcp.json': JSON.stringify({ mcpServers: { db: { command: './db.sh' } } }), 'docs/a.md': '' },
+  })
+  const dryRun = () => json(sandbox, 'trust', '--dry-run')
+  const asking = startOnTerminal(sandbox, ['trust', 'docs'])
+  await expect.poll(asking.output).toContain('Type yes to trust it')
+  expect(asking.output()).toContain(
+    `That is the whole repository, not only ${join(sandbox.project, 'docs')}.`,
+  )
+  asking.type('no\r')
+  expect((await asking.child).exitCode).not.toBe(0)
+  expect(await dryRun()).toMatchObject({
+    trusted: false,
+    grants: [{ kind: 'server', text: 'db: ./db.sh', file: '.mcp.json' }],
+  })
+
+  expect((await sandbox.cli(['trust'])).stderr).toContain('MCP servers that start (.mcp.json)\n  db: ./db.sh')
+  expect(await dryRun()).toMatchObject({ trusted: true })
+  await sandbox.cli(['trust', '..'])
+  expect((await sandbox.cli(['trust', '--revoke'])).stdout).toContain('is still trusted')
 })
 
 test('agents lists the definitions in force and the files with faults', async () => {

@@ -3,7 +3,8 @@ import { join, relative } from 'node:path'
 import type { Problem, Scope } from '#shared/definitions'
 import type { ModelTable } from '#shared/models'
 import type { Environment } from '#shared/session-options'
-import { plural } from '#shared/text'
+import type { Grant } from '#shared/trust'
+import { grantsIn, type GrantTexts } from './grants'
 import { isWithin, lineage, resolveWritten } from './paths'
 import { findProject, realPathOf, type Project } from './project'
 
@@ -20,7 +21,7 @@ export interface Context extends Project {
   env: Environment
   models: ModelTable
   problems: Problem[]
-  awaitingTrust: string[]
+  awaitingTrust: Grant[]
 }
 
 export interface Plugin {
@@ -81,19 +82,12 @@ export function inMainCheckout(folder: string, { root, trustFolder }: Project): 
   return join(trustFolder, relative(root, folder))
 }
 
-/** Notes that something in a project's file, such as "2 hooks", is ignored until the folder is trusted. */
+/** Notes that these things in a project's file are ignored until the folder is trusted. */
 export function holdForTrust(
-  what: string,
+  texts: GrantTexts,
   file: string,
   { root, trustFolder, awaitingTrust }: Pick<Context, 'root' | 'trustFolder' | 'awaitingTrust'>,
 ): void {
   const base = [root, trustFolder].find((folder) => isWithin(file, folder))
-  awaitingTrust.push(`${what} in ${base === undefined ? file : relative(base, file)}`)
-}
-
-/** `holdForTrust` for things that a file has some number of, by their noun. */
-export function holdEachForTrust(counts: Record<string, number>, file: string, context: Context): void {
-  for (const [noun, count] of Object.entries(counts)) {
-    if (count > 0) holdForTrust(plural(count, noun), file, context)
-  }
+  awaitingTrust.push(...grantsIn(base === undefined ? file : relative(base, file), texts))
 }

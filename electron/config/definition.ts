@@ -2,7 +2,8 @@ import type { Definition, McpServer } from '#shared/definitions'
 import { EFFORTS } from '#shared/models'
 import { parseRule } from '#shared/rules'
 import { TOOL_NAMES } from '#shared/tool-calls'
-import { holdEachForTrust, holdForTrust, type Context, type Origin } from './context'
+import { holdForTrust, type Context, type Origin } from './context'
+import { hookText, serverText } from './grants'
 import { withSlashes } from './paths'
 import { readHooks } from './hooks'
 import { readLinks } from './links'
@@ -146,9 +147,15 @@ function readPowers(fields: Field, { scope }: Origin, context: Context): Powers 
   const mcpServers = serversField.isSet ? serversField.items().flatMap(readServerChoice) : undefined
   if (scope !== 'project' || context.trusted) return { permissionMode, hooks, mcpServers }
 
-  const { path } = fields.source
-  if (permissionMode) holdForTrust(`the ${permissionMode} mode`, path, context)
-  holdEachForTrust({ hook: hooks?.length ?? 0, 'MCP server': mcpServers?.length ?? 0 }, path, context)
+  holdForTrust(
+    {
+      mode: permissionMode && [permissionMode],
+      hook: hooks?.map(hookText),
+      server: mcpServers?.map((server) => (typeof server === 'string' ? server : serverText(server))),
+    },
+    fields.source.path,
+    context,
+  )
   return {}
 }
 

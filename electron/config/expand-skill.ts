@@ -19,8 +19,8 @@ const INLINE_COMMAND = /^[ \t]*```![ \t]*\n([^]*?)\n[ \t]*```|(?<!\S)!`([^`\n]+)
 const PLACEHOLDER =
   /(?<!\\)\$(?:\{(CLAUDE_\w+|ARGUMENTS)\}|ARGUMENTS\[(\d+)\]|(\d+)(?!\w|[.,]\d)|([\p{L}_][\p{L}\p{N}_]*))/gu
 
-export function countInlineCommands(body: string): number {
-  return body.match(INLINE_COMMAND)?.length ?? 0
+export function inlineCommands(body: string): string[] {
+  return [...body.matchAll(INLINE_COMMAND)].map(([, block, span]) => block ?? span ?? '')
 }
 
 /**

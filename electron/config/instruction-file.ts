@@ -44,7 +44,7 @@ export async function readInstruction(
   if (text === undefined) return undefined
   const realPath = await realPathOf(path)
   if (mayRead(realPath, confinedTo, context)) return { path, realPath, text, lineOffset: 0, confinedTo }
-  holdForTrust('a link that leaves the project', path, context)
+  holdForTrust({ link: [realPath] }, path, context)
   return undefined
 }
 
@@ -130,7 +130,7 @@ async function importFile(
 
   const realPath = await realPathOf(path)
   if (!mayRead(realPath, importer.confinedTo, context)) {
-    holdForTrust(`the import of ${written}`, importer.path, context)
+    holdForTrust({ import: [written] }, importer.path, context)
     return undefined
   }
   if (included.has(realPath) && !chain.includes(realPath)) return undefined

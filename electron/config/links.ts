@@ -1,8 +1,8 @@
 import type { AgentTool, Definition, Handoff, Link } from '#shared/definitions'
 import { EFFORTS } from '#shared/models'
-import { plural } from '#shared/text'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import { holdForTrust, type Context, type Origin } from './context'
+import { hookText } from './grants'
 import { readHooks } from './hooks'
 import { fold, isRecord, warnOfUnused, withoutUnset, type Field } from './reading/field'
 import { readPhrases } from './reading/lists'
@@ -45,8 +45,19 @@ export function readLinks(
     first?.warn(
       "A plugin's agent cannot run callbacks or hooks. To use them, copy the file to .claude/agents.",
     )
-  else if (first) holdForTrust(plural(reader.withheld.length, 'callback'), fields.source.path, context)
+  else if (first)
+    holdForTrust({ callback: reader.withheld.flatMap(callbackTexts) }, fields.source.path, context)
   return { handoffs, agentTools }
+}
+
+function callbackTexts(field: Field): string[] {
+  if (field.key === 'hooks') return readHooks(field).map(hookText)
+  return [`${field.key}: ${commandIn(field) ?? ''}`]
+}
+
+/** A command, or `{command}` as a hook has it. */
+function commandIn(field: Field): string | undefined {
+  return (isRecord(field.value) ? field.get('command') : field).text()
 }
 
 /** A bare list of fields, such as `{reason: string}`, is valid JSON Schema, but one that asks for nothing. */
@@ -154,10 +165,9 @@ class LinkReader {
     return (isFlag ? field.flag() : this.#callback(field)) ?? fallback.withheld
   }
 
-  /** A command, or `{command}` as a hook has it. */
   #callback(field: Field): string | undefined {
     if (!this.#permits(field)) return undefined
-    const command = (isRecord(field.value) ? field.get('command') : field).text()
+    const command = commandIn(field)
     if (command === undefined) field.fail(`"${field.key}" in ${this.#owner} must be a command.`)
     return command
   }

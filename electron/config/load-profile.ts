@@ -3,6 +3,7 @@ import { isSwitchedOn, type SessionOptions } from '#shared/session-options'
 import { linkProblems, withSiblingsNamed } from './check-links'
 import { createContext, holdForTrust, type Context, type ContextRequest } from './context'
 import { loadOwnDefinitions, loadPluginDefinitions } from './definitions'
+import { summarise } from './grants'
 import { loadInstructions } from './instructions'
 import { chooseServers, readMcpConfig } from './mcp-config'
 import { memoryAwaitsTrust } from './memory'
@@ -40,8 +41,8 @@ export async function loadProfile({ options, builtIns, ...request }: ProfileRequ
     linkSkills(withSiblingsNamed(definition, kept), skills, context),
   )
   context.problems.push(...(await linkProblems(definitions)))
-  for (const { path } of definitions.filter((each) => memoryAwaitsTrust(each, context.trusted))) {
-    if (path) holdForTrust('user memory', path, context)
+  for (const { name, path } of definitions.filter((each) => memoryAwaitsTrust(each, context.trusted))) {
+    if (path) holdForTrust({ memory: [name] }, path, context)
   }
   const mcpServers = chooseServers(
     mcpConfig,
@@ -60,7 +61,8 @@ export async function loadProfile({ options, builtIns, ...request }: ProfileRequ
     configFolder: context.configFolder,
     trustFolder: context.trustFolder,
     trusted: context.trusted,
-    awaitingTrust: [...new Set(context.awaitingTrust)].sort(),
+    awaitingTrust: summarise(context.awaitingTrust),
+    withheld: context.awaitingTrust,
     definitions: definitions.map(heedHookSwitch),
     shadowed: hidden,
     skills: skills.map(heedHookSwitch),

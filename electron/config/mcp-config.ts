@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path'
 import type { McpServer } from '#shared/definitions'
-import { plural } from '#shared/text'
 import { holdForTrust, setIn, type Context } from './context'
+import { serverText } from './grants'
 import { readServerFile, readServers } from './mcp-servers'
 import { firstOfEachName } from './named'
 import { ownOrBorrowed } from './project-folders'
@@ -90,7 +90,7 @@ function approve(
 ): McpServer[] {
   const wanted = servers.filter(({ name }) => !disabled.includes(name))
   if (!context.trusted) {
-    if (wanted[0]) holdForTrust(plural(wanted.length, 'MCP server'), wanted[0].source, context)
+    if (wanted[0]) holdForTrust({ server: wanted.map(serverText) }, wanted[0].source, context)
     return []
   }
   return wanted.filter(({ name, source }) => {

@@ -1,6 +1,7 @@
 import type { Definition, Hook, McpServer, Problem, Scope } from '#shared/definitions'
 import type { Effort } from '#shared/models'
 import type { PermissionMode, Rule } from '#shared/permissions'
+import type { Grant } from '#shared/trust'
 
 /** A CLAUDE.md, AGENTS.md or rules file, with its imports in place and its comments dropped. */
 export interface Instruction {
@@ -60,7 +61,9 @@ export interface Profile {
   configFolder: string
   trustFolder: string
   trusted: boolean
+  /** What is ignored until the folder is trusted: in a few phrases, and one by one. */
   awaitingTrust: string[]
+  withheld: Grant[]
   /** The ones in force, built-ins included. */
   definitions: Definition[]
   shadowed: Definition[]

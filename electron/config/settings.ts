@@ -2,7 +2,8 @@ import { join } from 'node:path'
 import type { Hook, Problem, Scope } from '#shared/definitions'
 import type { Rule } from '#shared/permissions'
 import type { SessionOptions } from '#shared/session-options'
-import { holdEachForTrust, holdForTrust, inMainCheckout, type Context } from './context'
+import { holdForTrust, inMainCheckout, type Context } from './context'
+import { hookText, variableTexts } from './grants'
 import { isWithin, resolveWritten } from './paths'
 import { holderOfWorktree } from './project'
 import { ownOrBorrowed } from './project-folders'
@@ -151,17 +152,20 @@ function asProjectFile(file: SettingsFile, context: Context): SettingsFile {
 function withholdUntilTrusted(file: SettingsFile, context: Context): SettingsFile {
   const rules = file.rules.filter(({ verdict }) => verdict !== 'allow')
   const { defaultMode, disableAllHooks, worktreeSetup, ...values } = file.values
-  const counts = {
-    'allow rule': file.rules.length - rules.length,
-    'extra folder': file.extraFolders.length,
-    hook: file.hooks.length,
-    'environment variable': Object.keys(file.env).length,
-    'plugin choice': Object.keys(file.plugins).length,
-  }
-  holdEachForTrust(counts, file.path, context)
-  if (defaultMode) holdForTrust(`the ${defaultMode} mode`, file.path, context)
-  if (worktreeSetup) holdForTrust('the set-up command for worktrees', file.path, context)
-  if (disableAllHooks) holdForTrust('disableAllHooks', file.path, context)
+  holdForTrust(
+    {
+      rule: file.rules.filter(({ verdict }) => verdict === 'allow').map(({ text }) => text),
+      folder: file.extraFolders,
+      hook: file.hooks.map(hookText),
+      variable: variableTexts(file.env),
+      plugin: Object.entries(file.plugins).map(([id, isOn]) => `${id}: ${isOn}`),
+      mode: defaultMode && [defaultMode],
+      setup: worktreeSetup && [worktreeSetup.command],
+      'hooks-off': disableAllHooks ? ['disableAllHooks'] : [],
+    },
+    file.path,
+    context,
+  )
   return { ...file, rules, values, extraFolders: [], hooks: [], env: {}, plugins: {} }
 }
 

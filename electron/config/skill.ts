@@ -1,8 +1,8 @@
 import { dirname } from 'node:path'
 import { EFFORTS } from '#shared/models'
 import { oneLine } from '#shared/text'
-import { holdEachForTrust, type Context, type Origin } from './context'
-import { countInlineCommands } from './expand-skill'
+import { holdForTrust, type Context, type Origin } from './context'
+import { skillTexts } from './grants'
 import { readHooks } from './hooks'
 import { withSlashes } from './paths'
 import type { Skill } from './profile'
@@ -69,11 +69,6 @@ export async function readSkill(file: SkillFile, context: Context): Promise<Skil
 }
 
 function withholdUntilTrusted(skill: Skill, context: Context): Skill {
-  const counts = {
-    'allow rule': skill.allowedTools.length,
-    hook: skill.hooks.length,
-    'shell command': countInlineCommands(skill.body),
-  }
-  holdEachForTrust(counts, skill.path, context)
+  holdForTrust(skillTexts(skill), skill.path, context)
   return { ...skill, allowedTools: [], hooks: [], trusted: false }
 }

@@ -61,7 +61,7 @@ export function DefinitionEditor({ cwd, row, rows, list }: Props): ReactNode {
         onChange={switchTo}
       >
         <EditorNotices row={row} rows={rows} editor={editor} isReadOnly={isReadOnly} />
-        {row.scope === 'project' && <ConfigNotices report={{ ...list, problems: [] }} />}
+        {row.scope === 'project' && <ConfigNotices cwd={cwd} report={{ ...list, problems: [] }} />}
         {form && <ProblemList problems={listed} />}
         {form && (
           <DefinitionFields

@@ -77,13 +77,13 @@ export function DefinitionsView(): ReactNode {
       ) : selected ? (
         <DefinitionEditor key={selected.key} cwd={cwd} row={selected} rows={rows} list={list} />
       ) : (
-        <Introduction list={list} />
+        <Introduction cwd={cwd} list={list} />
       )}
     </div>
   )
 }
 
-function Introduction({ list }: { list: DefinitionList }): ReactNode {
+function Introduction({ cwd, list }: { cwd: string; list: DefinitionList }): ReactNode {
   return (
     <div className="definitions-introduction">
       <EmptyState icon={FileText} title={t('Choose a definition')}>
@@ -91,7 +91,7 @@ function Introduction({ list }: { list: DefinitionList }): ReactNode {
           'A definition gives an agent its prompt, tools and model. What you save here reaches running sessions at once.',
         )}
       </EmptyState>
-      <ConfigNotices report={list} unfolded />
+      <ConfigNotices cwd={cwd} report={list} unfolded />
     </div>
   )
 }

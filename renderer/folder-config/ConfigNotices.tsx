@@ -1,27 +1,30 @@
 import { ShieldAlert, TriangleAlert } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import type { ConfigReport } from '#shared/definitions'
 import { language, rich, t } from '../language'
 import { useOverview } from '../overview/store'
-import { ActionButton } from '../ui/ActionButton'
 import { Banner } from '../ui/Banner'
+import { Button } from '../ui/Button'
 import { withTilde } from '../ui/paths'
 import { ProblemList } from './ProblemList'
-import { trustFolder } from './use-config-report'
+import { TrustDialog } from './Trust'
 import './folder-config.css'
 
 const list = new Intl.ListFormat(language)
 
 interface Props {
+  /** The folder that the report is about. */
+  cwd: string
   report: ConfigReport
   /** Whether the faults start unfolded. */
   unfolded?: boolean
 }
 
 /** What Treeline is not using of a folder's configuration, and why. */
-export function ConfigNotices({ report, unfolded }: Props): ReactNode {
+export function ConfigNotices({ cwd, report, unfolded }: Props): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const { trustFolder: folder, trusted, awaitingTrust, problems } = report
+  const [isReviewing, setIsReviewing] = useState(false)
 
   return (
     <>
@@ -30,13 +33,29 @@ export function ConfigNotices({ report, unfolded }: Props): ReactNode {
           tone="warning"
           icon={ShieldAlert}
           title={t('This folder is not trusted.')}
-          action={<ActionButton action={() => trustFolder(folder)}>{t('Trust this folder')}</ActionButton>}
+          action={
+            <Button
+              onClick={() => {
+                setIsReviewing(true)
+              }}
+            >
+              {t('Review and trust…')}
+            </Button>
+          }
         >
           {rich('Until you trust {{folder}}, Treeline ignores {{ignored}}.', {
             folder: <code>{withTilde(folder, home)}</code>,
             ignored: list.format(awaitingTrust),
           })}
         </Banner>
+      )}
+      {isReviewing && (
+        <TrustDialog
+          path={cwd}
+          onClose={() => {
+            setIsReviewing(false)
+          }}
+        />
       )}
       {problems.length > 0 && (
         <details className="problems" open={unfolded}>

@@ -6,7 +6,8 @@ import { useConfigFolder, useConfigReport } from './use-config-report'
 
 /** The faults stand above the lead alone, or they would follow the reader through the whole tree. */
 export function SessionConfig({ session, isLead }: { session: Session; isLead: boolean }): ReactNode {
-  const { report, fault } = useConfigReport(useConfigFolder(session))
+  const cwd = useConfigFolder(session)
+  const { report, fault } = useConfigReport(cwd)
   if (!report) return <ErrorText>{fault}</ErrorText>
-  return <ConfigNotices report={isLead ? report : { ...report, problems: [] }} />
+  return <ConfigNotices cwd={cwd} report={isLead ? report : { ...report, problems: [] }} />
 }

@@ -5,14 +5,9 @@ import type { Session } from '#shared/sessions'
 import { isDisconnection } from '../connection/connection'
 import { supervisor } from '../connection/supervisor'
 import { useAgent } from '../overview/store'
-import { configChanged, useConfigRevision } from './revision'
+import { useConfigRevision } from './revision'
 
 const TYPING_PAUSE_MS = 200
-
-export async function trustFolder(path: string): Promise<void> {
-  await supervisor.call('folders.trust', { path })
-  configChanged()
-}
 
 interface Inspection {
   report?: ConfigReport

@@ -4,6 +4,7 @@ import { parseRule } from '#shared/rules'
 import { callSubject } from '#shared/tool-calls'
 import { supervisor } from '../connection/supervisor'
 import { useQuery } from '../connection/use-query'
+import { TrustTerms, useTrustReview } from '../folder-config/Trust'
 import { rich, t } from '../language'
 import { useOverview } from '../overview/store'
 import { CommandError } from '../setup/CommandError'
@@ -16,6 +17,7 @@ import { useAction } from '../ui/use-action'
 import { countOthers, type Items } from './alike'
 import { CardButton } from './CardButton'
 import { useCardAction } from './use-card-action'
+import { useSteady } from './use-steady'
 import { taskAndPlaceOf } from './wording'
 
 /** The button, and under it the list of what it would set running, which the user sees first. */
@@ -85,6 +87,9 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
   const { file, project, needsTrust } = proposal
   const { id } = items[0]
   const { run, pending, error } = useCardAction(items)
+  const { asShown, ...terms } = useTrustReview(needsTrust ? project : null)
+  const isSteady = useSteady(terms.review?.digest)
+  const isUnread = needsTrust && !(terms.review && isSteady)
   const termsId = useId()
   const [texts, setTexts] = useState(proposal.rules)
   const rules = texts.map((text) => text.trim()).filter(Boolean)
@@ -97,10 +102,11 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
   const leftOut = items.filter((item) => !covered.some((each) => each.id === item.id)).length
 
   const confirm = (): void => {
+    if (isUnread) return
     // Enter may come before the list for the last keystroke. Then too, only calls that are on screen run.
     const only = [...covered, ...(isCurrent ? [] : items)].map((item) => item.id)
     const request = { id, rules: isEdited ? rules : undefined, trust: needsTrust, only }
-    run(() => supervisor.call('inbox.allowAlways', request).then(onClose))
+    run(() => asShown((shown) => supervisor.call('inbox.allowAlways', { ...request, shown })).then(onClose))
   }
   return (
     <div
@@ -110,7 +116,6 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
       aria-label={t('Always allow')}
       onKeyDown={(event) => {
         if (event.key !== 'Escape') return
-        // In a transcript, the same key would interrupt the agent.
         event.preventDefault()
         event.stopPropagation()
         onClose()
@@ -139,15 +144,9 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
             })}
           </p>
         )}
-        {needsTrust && (
-          <p>
-            {t(
-              'The rule counts only in a trusted folder. Trusting {{project}} also turns on its own allow rules, hooks and MCP servers.',
-              { project },
-            )}
-          </p>
-        )}
+        {needsTrust && <p>{t('The rule counts only in a trusted folder.')}</p>}
       </div>
+      {needsTrust && <TrustTerms {...terms} />}
       <CommandError error={edited.fault === undefined ? error : null} />
       <div className="actions">
         <Button
@@ -155,7 +154,7 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
           variant="primary"
           hint="↵"
           aria-describedby={termsId}
-          pending={pending}
+          pending={pending || isUnread}
           disabled={isCurrent && edited.fault !== undefined}
           onClick={confirm}
         >

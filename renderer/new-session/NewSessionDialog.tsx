@@ -122,7 +122,7 @@ export function NewSessionDialog(): ReactNode {
             edit({ folder: typed })
           }}
         />
-        {report && <ConfigNotices report={report} unfolded />}
+        {report && <ConfigNotices cwd={cwd} report={report} unfolded />}
         <OptionFields
           definitions={report?.agents ?? []}
           budgetFault={wasSubmitted ? faults.budget : undefined}

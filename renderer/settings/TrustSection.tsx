@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react'
 import { supervisor } from '../connection/supervisor'
 import { useQuery } from '../connection/use-query'
 import { configChanged, useConfigRevision } from '../folder-config/revision'
-import { trustFolder } from '../folder-config/use-config-report'
+import { TrustDialog } from '../folder-config/Trust'
 import { FolderDialog } from '../folders/FolderDialog'
 import { t } from '../language'
 import { useOverview } from '../overview/store'
@@ -20,6 +20,7 @@ export function TrustSection(): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const { result: folders = [], asked, fault } = useQuery('trust.list', {}, useConfigRevision())
   const [isAdding, setIsAdding] = useState(false)
+  const [chosen, setChosen] = useState<string>()
   const isCovered = (path: string): boolean => folders.some((other) => shortPath(path, other, '') !== path)
 
   return (
@@ -57,14 +58,22 @@ export function TrustSection(): ReactNode {
       {isAdding && (
         <FolderDialog
           title={t('Trust a folder')}
-          confirmation={t('Trust this folder')}
-          onChoose={trustFolder}
+          confirmation={t('Review and trust…')}
+          onChoose={setChosen}
           onClose={() => {
             setIsAdding(false)
           }}
         >
           <p className="muted">{MEANING}</p>
         </FolderDialog>
+      )}
+      {chosen && (
+        <TrustDialog
+          path={chosen}
+          onClose={() => {
+            setChosen(undefined)
+          }}
+        />
       )}
     </>
   )

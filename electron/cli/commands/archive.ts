@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises'
 import type { Command } from 'commander'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
@@ -8,6 +7,7 @@ import { searchResults } from '../format/archive'
 import { examples } from '../help'
 import { report, warn } from '../output'
 import type { Supervisor } from '../supervisor'
+import { typesYes } from '../terminal/confirm'
 import { countUpTo } from '../values'
 
 const FILINGS = [
@@ -68,8 +68,6 @@ async function confirm(question: string): Promise<void> {
   if (!process.stdin.isTTY)
     throw new TreelineError('invalid', `${oneLine(question, 200)} Add --yes to confirm.`)
   warn(question)
-  const terminal = createInterface({ input: process.stdin, output: process.stderr })
-  const answer = await terminal.question('Type yes to delete it: ').catch(() => '')
-  terminal.close()
-  if (!/^y(es)?$/i.test(answer.trim())) throw new TreelineError('conflict', 'Nothing was deleted.')
+  if (!(await typesYes('Type yes to delete it: ')))
+    throw new TreelineError('conflict', 'Nothing was deleted.')
 }

@@ -1,11 +1,13 @@
-import { InvalidArgumentError, type Command } from 'commander'
+import { InvalidArgumentError, Option, type Command } from 'commander'
+import { TreelineError } from '#shared/errors'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import { clientEnvironment } from '../environment'
-import { configWarnings, definitionTable } from '../format/config'
+import { configWarnings, definitionTable, trustListing } from '../format/config'
 import { examples } from '../help'
-import { report, styled, warn } from '../output'
+import { report, styled, wantsJson, warn } from '../output'
 import { addDefinitionFlags, addSessionFlags, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import type { Supervisor } from '../supervisor'
+import { typesYes } from '../terminal/confirm'
 import { absolute, parseJsonObject } from '../values'
 
 const VERDICT_STYLES = { allow: 'green', ask: 'yellow', deny: 'red' } as const
@@ -48,12 +50,36 @@ export function addConfigCommands(program: Command, supervisor: Supervisor): voi
 
   program
     .command('trust')
-    .description("let a folder's allow rules, hooks and MCP servers take effect")
+    .description("list a folder's allow rules, hooks and MCP servers, and let them take effect")
     .argument('[dir]', 'the folder (default: this one)', absolute)
+    .addOption(new Option('--dry-run', 'only list what trusting it would turn on').conflicts('revoke'))
+    .option('-y, --yes', 'do not ask, even at a terminal')
     .option('--revoke', 'stop trusting it')
-    .action(async (path: string | undefined, { revoke }: { revoke?: true }) => {
-      const trust = await supervisor.call('folders.trust', { path: path ?? process.cwd(), trusted: !revoke })
-      report(program, trust, ({ folder, trusted }) => [`${folder} is ${trusted ? 'now' : 'not'} trusted.`])
+    .action(async (dir: string | undefined, flags: { dryRun?: true; yes?: true; revoke?: true }) => {
+      const path = dir ?? process.cwd()
+      if (flags.revoke) {
+        report(
+          program,
+          await supervisor.call('folders.trust', { path, trusted: false }),
+          ({ folder, trusted }) => [
+            trusted ? `${folder} is still trusted, since a folder above it is.` : `${folder} is not trusted.`,
+          ],
+        )
+        return
+      }
+      const review = await supervisor.call('trust.review', { path })
+      if (flags.dryRun) {
+        report(program, review, trustListing)
+        return
+      }
+      warn(trustListing(review))
+      const hasNews =
+        !review.trusted && (review.grants.length > 0 || review.isPartial || review.folder !== review.path)
+      const mayAsk = process.stdin.isTTY && process.stdout.isTTY && !wantsJson(program) && !flags.yes
+      if (hasNews && mayAsk && !(await typesYes('Type yes to trust it: ')))
+        throw new TreelineError('conflict', 'Nothing was trusted.')
+      const trust = await supervisor.call('folders.trust', { path, shown: review.digest })
+      report(program, trust, ({ folder }) => [`${folder} is now trusted.`])
     })
 }
 

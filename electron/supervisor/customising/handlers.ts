@@ -9,14 +9,15 @@ import { withoutCredentials } from '../environments'
 import { resolveFolder } from '../folders'
 import type { Parts } from '../parts'
 import type { Handlers } from '../server/router'
-import { contextOf, reloadSessions } from './context'
+import { contextOf } from './context'
 import { definitionHandlers } from './definition-handlers'
 import { openFolder } from './open-folder'
+import { trustHandlers } from './trust'
 
 const DEFAULT_BASE_URL = 'https://api.anthropic.com'
 
 export function customisingHandlers(parts: Parts): Handlers<keyof CustomisingResults> {
-  const { settings, environments, credentials, store } = parts
+  const { settings, environments, credentials } = parts
 
   async function reportSettings(): Promise<SettingsReport> {
     await credentials.findDefault()
@@ -34,6 +35,7 @@ export function customisingHandlers(parts: Parts): Handlers<keyof CustomisingRes
 
   return {
     ...definitionHandlers(parts),
+    ...trustHandlers(parts),
 
     'settings.get': reportSettings,
     'settings.update': async ({ patch }, { commit }) => {
@@ -58,16 +60,6 @@ export function customisingHandlers(parts: Parts): Handlers<keyof CustomisingRes
       await checkRuleFile(cwd, path)
       await removeRule(path, verdict, rule)
       return commit(() => null)
-    },
-
-    'trust.list': () => store.trust.folders().sort(),
-    'trust.revoke': async ({ path }, { commit }) => {
-      commit(() => {
-        store.trust.set(path, false)
-        return null
-      })
-      await reloadSessions(parts)
-      return null
     },
 
     'folders.open': async ({ path, target }, { commit }) => {

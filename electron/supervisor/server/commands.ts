@@ -4,14 +4,12 @@ import type { SessionId } from '#shared/ids'
 import type { Command, FeatureResults } from '#shared/protocol'
 import type { Agent } from '#shared/sessions'
 import type { Task } from '#shared/teams'
-import { findProject } from '../../config/project'
 import { launchDemo } from '../../demo/launch'
 import type { AgentRecord } from '../../store/agents'
 import { forkDirective } from '../agents/forks'
 import { retry } from '../agents/retries'
 import { findOwnAgent } from '../archive/imported'
 import { enclose } from '../attachments'
-import { resolveFolder } from '../folders'
 import { findAgent } from '../lookup'
 import type { Parts } from '../parts'
 import { inboxCommands } from './inbox-commands'
@@ -22,7 +20,7 @@ export function commandHandlers(
   parts: Parts,
   stop: () => void,
 ): Handlers<Exclude<Command, keyof FeatureResults>> {
-  const { store, views, sessions, lifecycle, delegation, dispatcher, credentials, pool } = parts
+  const { store, views, sessions, lifecycle, delegation, dispatcher, credentials } = parts
   const { mailbox, tasks, watch } = parts
   let demo: ReturnType<typeof launchDemo> | undefined
 
@@ -135,16 +133,6 @@ export function commandHandlers(
         parts.budgets.setPaused(paused)
         return parts.budgets.spending
       }),
-
-    'folders.trust': async ({ path, trusted }, { commit }) => {
-      const { trustFolder } = await findProject(await resolveFolder(path))
-      const result = commit(() => {
-        store.trust.set(trustFolder, trusted)
-        return { folder: trustFolder, trusted }
-      })
-      await pool.reloadConfiguration(store.trust.folders())
-      return result
-    },
 
     ...keyCommands(parts),
     'demo.start': async () => {

@@ -3,6 +3,7 @@ import { lacksKey, missingVariables, pauseOf } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
 import { refuseIfImported } from '../archive/imported'
+import { requireAsShown } from '../customising/trust'
 import { findItem } from '../lookup'
 import type { Parts } from '../parts'
 import type { Exchange, Handlers } from './router'
@@ -12,6 +13,7 @@ type InboxCommand =
 
 export function inboxCommands({
   store,
+  sessions,
   inbox,
   alwaysAllowing,
   dispatcher,
@@ -60,7 +62,7 @@ export function inboxCommands({
         environments.settle(item, values, { replaces: true })
       })
     },
-    'inbox.allowAlways': async ({ id, rules, trust, only }, { commit }) => {
+    'inbox.allowAlways': async ({ id, rules, trust, shown, only }, { commit }) => {
       const proposal = await alwaysAllowing.propose(findItem(store, id), rules)
       const { project, needsTrust } = proposal
       if (needsTrust && !trust) {
@@ -69,6 +71,7 @@ export function inboxCommands({
           `The rule would have no effect until ${project} is trusted. Run treeline trust in that folder first.`,
         )
       }
+      if (needsTrust) await requireAsShown({ sessions }, project, shown)
       await alwaysAllowing.save(proposal)
       if (needsTrust) {
         store.trust.set(project, true)

@@ -40,8 +40,7 @@ export const inbox = {
     '{{file}}에 저장되며, 이 프로젝트의 모든 세션에 적용됩니다.',
   '{{count}} calls stay for you to decide: they are stale, or the rule does not cover them.':
     '호출 {{count}}건은 오래되었거나 규칙에 해당하지 않아 직접 결정해야 합니다.',
-  'The rule counts only in a trusted folder. Trusting {{project}} also turns on its own allow rules, hooks and MCP servers.':
-    '규칙은 신뢰하는 폴더에서만 적용됩니다. {{project}} 폴더를 신뢰하면 그 폴더의 허용 규칙, 훅, MCP 서버도 함께 켜집니다.',
+  'The rule counts only in a trusted folder.': '이 규칙은 신뢰하는 폴더에서만 적용됩니다.',
   'Trust the folder and allow': '폴더를 신뢰하고 허용',
   'Save the rule and allow': '규칙을 저장하고 허용',
   'Allow more': '한도 늘리기',

@@ -1,0 +1,82 @@
+import { createHash } from 'node:crypto'
+import { readdir } from 'node:fs/promises'
+import { isAbsolute, join, relative } from 'node:path'
+import { GRANT_KINDS, type Grant, type TrustReview } from '#shared/trust'
+import type { ContextRequest } from './context'
+import { grantsIn, hookText, serverText, skillTexts } from './grants'
+import { loadProfile } from './load-profile'
+import { isWithin } from './paths'
+import type { Profile } from './profile'
+import { findProject } from './project'
+
+const MAX_FOLDERS = 20_000
+const MAX_CONFIGURED = 200
+const CONFIG_NAMES = new Set(['.claude', '.mcp.json', 'claude.md', 'claude.local.md', 'agents.md'])
+const NOT_WORKED_IN = new Set(['.git', '.claude', 'node_modules'])
+
+/** All that trusting `path` would turn on, for a session in any folder that the trust covers. */
+export async function reviewTrust(path: string, request: ContextRequest): Promise<TrustReview> {
+  const { cwd, trustFolder: folder } = await findProject(path)
+  const { configured, isPartial } = await findConfigured(folder)
+  const found = new Map<string, Grant>()
+  for (const start of new Set([cwd, ...configured])) {
+    for (const grant of await grantsAt(start, folder, request)) found.set(JSON.stringify(grant), grant)
+  }
+  // Files are read at once and finish in any order.
+  const grants = [...found.values()].sort(
+    (a, b) =>
+      GRANT_KINDS.indexOf(a.kind) - GRANT_KINDS.indexOf(b.kind) ||
+      a.file.localeCompare(b.file) ||
+      a.text.localeCompare(b.text),
+  )
+  return {
+    path: cwd,
+    folder,
+    trusted: request.trustedFolders.some((trusted) => isWithin(folder, trusted)),
+    grants,
+    isPartial,
+    digest: createHash('sha256')
+      .update(JSON.stringify([folder, grants]))
+      .digest('hex'),
+  }
+}
+
+/** The folders with configuration of their own, shallowest first. Trust follows no link, so neither does this. */
+async function findConfigured(top: string): Promise<{ configured: string[]; isPartial: boolean }> {
+  const configured: string[] = []
+  const folders = [top]
+  // The list grows as it is walked.
+  for (const [index, folder] of folders.entries()) {
+    if (index >= MAX_FOLDERS || configured.length >= MAX_CONFIGURED) return { configured, isPartial: true }
+    const entries = await readdir(folder, { withFileTypes: true }).catch(() => [])
+    if (entries.some(({ name }) => CONFIG_NAMES.has(name.toLowerCase()))) configured.push(folder)
+    for (const entry of entries)
+      if (entry.isDirectory() && !NOT_WORKED_IN.has(entry.name)) folders.push(join(folder, entry.name))
+  }
+  return { configured, isPartial: false }
+}
+
+async function grantsAt(cwd: string, folder: string, request: ContextRequest): Promise<Grant[]> {
+  const load = (trustedFolders: string[]): Promise<Profile> =>
+    loadProfile({ ...request, trustedFolders, options: { cwd }, builtIns: [] })
+  const untrusted = await load([])
+  const grants = untrusted.withheld.map((grant) => ({
+    ...grant,
+    // A repository below the folder names its files from its own top.
+    file: isAbsolute(grant.file) ? grant.file : join(relative(folder, untrusted.trustFolder), grant.file),
+  }))
+  if (!grants.some(({ kind }) => kind === 'plugin')) return grants
+  const already = new Set(pluginGrants(untrusted).map((grant) => JSON.stringify(grant)))
+  const brought = pluginGrants(await load([folder, untrusted.trustFolder]))
+  return [...grants, ...brought.filter((grant) => !already.has(JSON.stringify(grant)))]
+}
+
+function pluginGrants({ hooks, mcpServers, skills }: Profile): Grant[] {
+  return [
+    ...hooks.flatMap((hook) => (hook.pluginRoot ? grantsIn(hook.source, { hook: [hookText(hook)] }) : [])),
+    ...mcpServers.flatMap((server) =>
+      server.pluginRoot ? grantsIn(server.source, { server: [serverText(server)] }) : [],
+    ),
+    ...skills.flatMap((skill) => (skill.pluginRoot ? grantsIn(skill.path, skillTexts(skill)) : [])),
+  ]
+}
