@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs'
 import { realpath } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { dirname, isAbsolute, relative, resolve } from 'node:path'
@@ -11,7 +10,7 @@ import { expandHome } from '../calls/paths'
 import { appearanceOf, notFoundError, spelledOut } from './files/similar-names'
 import { foldersOf, globMatcher } from './search/glob-matcher'
 import { newestFirst } from './search/newest-first'
-import { nearMisses, ripgrep } from './search/ripgrep'
+import { nearMisses, ripgrep, type SecondLook } from './search/ripgrep'
 import { searchRoot, shownPath } from './search/search-root'
 import type { Tool, ToolContext } from './tool'
 
@@ -93,42 +92,35 @@ async function find(
     ? await ripgrep({ args: ['--files'], root: start, separator: '\0', onRecord }, context)
     : []
   if (found.length > 0) return { found, notes }
-  const search = { args: ['--files', '--follow'], root: root ? start : folder }
-  return {
-    found,
-    notes: [...notes, ...(await nearMisses(search, nearMiss(pattern, folder, context), context))],
+  const secondLook = {
+    args: ['--files', '--follow'],
+    root: root ? start : folder,
+    describe: whyUnlisted(pattern, folder, context),
+    mayShow: (file: string) => isInReach(file, folder, context).catch(() => false),
   }
+  return { found, notes: [...notes, ...(await nearMisses(secondLook, context))] }
 }
 
-/** Says why a file that the pattern may have meant was not listed. */
-function nearMiss(
-  pattern: string,
-  folder: string,
-  context: ToolContext,
-): (file: string) => string | undefined {
+/** For a file that the pattern may have meant. */
+function whyUnlisted(pattern: string, folder: string, { cwd }: ToolContext): SecondLook['describe'] {
   const loosely = (name: string): string => appearanceOf(name).toLowerCase()
   const matches = globMatcher(pattern.replace(/(?<=.)\/+$/, ''))
   const matchesDeeper = globMatcher(`**/${pattern}`)
   const resembles = globMatcher(loosely(pattern) || pattern)
-  const realFolder = realpathSync(folder)
-  const shown = (name: string): string => spelledOut(shownPath(resolve(folder, name), context.cwd))
+  const shown = (name: string): string => spelledOut(shownPath(resolve(folder, name), cwd))
 
-  const describe = (name: string): string | undefined => {
+  return (file) => {
+    const name = relative(folder, file)
     if (matches(name)) return `${shown(name)}: git ignores it, or it is reached by a symbolic link`
     const subfolder = foldersOf(name).find(matches)
     if (subfolder !== undefined) return `${shown(subfolder)}/: a folder`
     if (resembles(loosely(name))) return `${shown(name)}: spelled differently`
     return matchesDeeper(name) ? `${shown(name)}: in a deeper folder, which takes **/` : undefined
   }
-  return (file) => {
-    const line = describe(relative(folder, file))
-    if (line === undefined) return undefined
-    try {
-      const isInside = isWithin(realpathSync(dirname(file)), realFolder)
-      return isInside && ![file, realpathSync(file)].some(context.isHidden) ? line : undefined
-    } catch {
-      // It has just been deleted.
-      return undefined
-    }
-  }
+}
+
+/** The second look follows links, which may lead out of the folder that the gate has judged. */
+async function isInReach(file: string, folder: string, { isHidden }: ToolContext): Promise<boolean> {
+  const isInside = isWithin(await realpath(dirname(file)), await realpath(folder))
+  return isInside && !isHidden(file) && !isHidden(await realpath(file))
 }

@@ -86,7 +86,7 @@ export const grepTool: Tool<Input> = {
       const args = argumentsOf({ ...request, output_mode: 'files_with_matches' }, root)
       const describe = (file: string): string | undefined =>
         isWanted(file) ? `${shownPath(file, context.cwd)}: it matches, but git ignores it` : undefined
-      notes.push(...(await nearMisses({ args, root: path }, describe, context)))
+      notes.push(...(await nearMisses({ args, root: path, describe }, context)))
     }
     return outputOf(page, mode, notes)
   },

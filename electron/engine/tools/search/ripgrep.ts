@@ -56,28 +56,34 @@ export async function ripgrep(
   return exitCode === 2 ? ['[Some files or folders could not be read, and were not searched.]'] : []
 }
 
-/**
- * After a search that found nothing, a short one that includes what git ignores, so that "nothing" misleads
- * nobody. `describe` gives a line for each file that is worth telling of.
- */
+export interface SecondLook extends Pick<Search, 'args' | 'root'> {
+  /** A line for a file that is worth telling of. */
+  describe: (file: string) => string | undefined
+  /** A last check of those few files. */
+  mayShow?: (file: string) => Promise<boolean>
+}
+
+/** After a search that found nothing, a short one that includes what git ignores, so that "nothing" misleads nobody. */
 export async function nearMisses(
-  { args, root }: Pick<Search, 'args' | 'root'>,
-  describe: (file: string) => string | undefined,
+  { args, root, describe, mayShow }: SecondLook,
   context: ToolContext,
 ): Promise<string[]> {
-  const lines = new Set<string>()
+  const fileByLine = new Map<string, string>()
   const onRecord = (file: string): boolean => {
     const line = describe(file)
-    if (line !== undefined) lines.add(line)
-    return lines.size < MAX_NEAR_MISSES
+    if (line !== undefined) fileByLine.set(line, file)
+    return fileByLine.size < MAX_NEAR_MISSES
   }
   const signal = AbortSignal.any([context.signal, AbortSignal.timeout(SECOND_LOOK_SECONDS * 1000)])
   const search = { args: [...args, '--no-ignore'], root, separator: '\0', onRecord } satisfies Search
   const isComplete = await ripgrep(search, { ...context, signal }).then(
-    () => lines.size < MAX_NEAR_MISSES,
+    () => fileByLine.size < MAX_NEAR_MISSES,
     () => false,
   )
   context.signal.throwIfAborted()
-  if (lines.size === 0) return isComplete ? [] : ['[What git ignores was not searched in full.]']
-  return [['These come close:', ...[...lines].sort(), ...(isComplete ? [] : ['and perhaps more'])].join('\n')]
+
+  const lines: string[] = []
+  for (const [line, file] of fileByLine) if ((await mayShow?.(file)) ?? true) lines.push(line)
+  if (lines.length === 0) return isComplete ? [] : ['[What git ignores was not searched in full.]']
+  return [['These come close:', ...lines.sort(), ...(isComplete ? [] : ['and perhaps more'])].join('\n')]
 }
