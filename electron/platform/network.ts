@@ -59,14 +59,17 @@ export function networkOf(env: Environment): Network {
  * A `fetch` that follows an environment's proxy and certificate variables. Node's own would follow this
  * process's, which serves many sessions and in an installed app cannot read NODE_EXTRA_CA_CERTS at all.
  */
-export function fetchFor(env: Environment): Fetch {
+export function fetchFor(env: Environment, { allowsSilence = false } = {}): Fetch {
   const network = networkOf(env)
   return async (url, init) => {
     const undici = await import('undici')
     const isDirect = isInRange(new URL(url).hostname, network.noProxy)
     const { dispatcher, problems } = await connectionsFor(isDirect ? { ...network, noProxy: '*' } : network)
     try {
-      return (await undici.fetch(url, { ...(init as Undici.RequestInit), dispatcher })) as Response
+      return (await undici.fetch(url, {
+        ...(init as Undici.RequestInit),
+        dispatcher: allowsSilence ? dispatcher.compose(withoutTimeouts) : dispatcher,
+      })) as Response
     } catch (error) {
       if (init?.signal?.aborted) throw error
       // No cause, or callers would report that in place of the advice.
@@ -74,6 +77,10 @@ export function fetchFor(env: Environment): Fetch {
     }
   }
 }
+
+/** undici gives up after five silent minutes, which is too soon for a caller with a longer limit of its own. */
+const withoutTimeouts: Undici.Dispatcher.DispatcherComposeInterceptor = (dispatch) => (options, handler) =>
+  dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler)
 
 function withAdvice(reason: string, problems: string[]): string {
   const [, status] = /^Proxy response \((\d+)\)/.exec(reason) ?? []

@@ -222,7 +222,7 @@ function transportFor(
   const [badHeader] =
     Object.entries(server.headers).find(([, value]) => /[^\t -\xff]/.test(value.trim())) ?? []
   if (badHeader) throw new Error(`Its header ${badHeader} holds a character that HTTP does not allow.`)
-  return new HttpTransport(url, server.headers, fetchFor(env))
+  return new HttpTransport(url, server.headers, fetchFor(env, { allowsSilence: true }))
 }
 
 function describe(error: unknown): string {
