@@ -27,7 +27,7 @@ export type Decision =
   | {
       decision: 'ask'
       reason: string
-      /** The narrowest useful allow rules that would let this call run. Empty when no rule can. */
+      /** Allow rules that would let this call run, and nothing more harmful. Empty when no rule can. */
       grants: string[]
     }
   | {

@@ -344,21 +344,20 @@ describe('a prompt', () => {
   })
 
   test('allowed for the session frees its twins, serves later background agents, and no other session', async () => {
-    const tag = (name: string) => [call('Bash', { command: `git tag ${name}` })]
+    const touch = (name: string) => [call('Bash', { command: `touch ${name}` })]
     const treeline = await startTreeline({
       scenes: {
         LEAD: [calls(spawn('ONE'), spawn('TWO')), calls(spawn('THREE', inBackground))],
-        ONE: tag('one'),
-        TWO: tag('two'),
-        THREE: tag('three'),
+        ONE: touch('one'),
+        TWO: touch('two'),
+        THREE: touch('three'),
       },
     })
     const { id } = await treeline.start('LEAD')
     await expect.poll(() => treeline.inbox()).toHaveLength(2)
     await treeline.client.call('inbox.allow', { id: (await treeline.inbox())[0]!.id, scope: 'session' })
     expect((await treeline.settled(id)).state).toBe('completed')
-    for (const name of ['one', 'two', 'three'])
-      expect(fileIn(treeline, `.git/refs/tags/${name}`)).toBeDefined()
+    for (const name of ['one', 'two', 'three']) expect(fileIn(treeline, name)).toBeDefined()
     expect((await treeline.run('ONE')).state).toBe('needs-input')
   })
 

@@ -1,9 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto'
-import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { getBOMEncoding } from '@exodus/bytes/encoding.js'
 import { diffArrays } from 'diff'
-import { decodeText, hasBrokenLink, MEGABYTE } from '../config/reading/text-file'
+import { decodeText, MEGABYTE } from '../config/reading/text-file'
 import { renameOver } from './rename-over'
 
 // For the supervisor alone. Synchronous, so that no other change can come between reading a file and replacing it.
@@ -15,7 +15,7 @@ const MAX_DIFF_MS = 200
 /** A user's file exactly as it is, or undefined if there is none. What it throws is a clause. */
 export function readWritten(path: string): string | undefined {
   const stats = statSync(path, { throwIfNoEntry: false })
-  if (!stats && hasBrokenLink(path)) throw new Error('it is behind a broken link')
+  if (!stats && lstatSync(path, { throwIfNoEntry: false })) throw new Error('it is a broken link')
   if (!stats) return undefined
   if (!stats.isFile()) throw new Error('it is not a file')
   if (stats.size > MEGABYTE) throw new Error('it is over the limit of 1 MB')

@@ -12,8 +12,8 @@ const MAX_ENTRIES = 5000
 
 /** A folder's entries by name, with links followed. Hidden ones are editors' and git's, not the user's. */
 export async function listFolder(folder: string, problems: Problem[]): Promise<FolderEntry[]> {
-  const skip = (path: string, error: unknown): [] => {
-    if (path !== folder || !isAbsent(error) || hasBrokenLink(path)) {
+  const skip = async (path: string, error: unknown): Promise<[]> => {
+    if (path !== folder || !isAbsent(error) || (await hasBrokenLink(path))) {
       problems.push({ path, severity: 'error', message: cannotRead(error) })
     }
     return []

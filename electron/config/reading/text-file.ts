@@ -1,6 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { existsSync, lstatSync } from 'node:fs'
-import { readFile, stat } from 'node:fs/promises'
+import { lstat, readFile, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { legacyHookDecode } from '@exodus/bytes/encoding.js'
 import type { Problem } from '#shared/definitions'
@@ -43,7 +42,7 @@ export async function readText(path: string, problems: Problem[], maxBytes = MEG
     }
     return { text }
   } catch (error) {
-    return isAbsent(error) && !hasBrokenLink(path) ? { reason: 'absent' } : refuse(cannotRead(error))
+    return isAbsent(error) && !(await hasBrokenLink(path)) ? { reason: 'absent' } : refuse(cannotRead(error))
   }
 }
 
@@ -52,14 +51,10 @@ export function isAbsent(error: unknown): boolean {
 }
 
 /** Whether the path is, or leads through, a link to nothing. What was there is lost, which is not the same as absent. */
-export function hasBrokenLink(path: string): boolean {
-  const parent = dirname(path)
-  if (parent !== path && !existsSync(parent)) return hasBrokenLink(parent)
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined && !existsSync(path)
-  } catch {
-    return false
-  }
+export async function hasBrokenLink(path: string): Promise<boolean> {
+  const entry = await lstat(path).catch(() => undefined)
+  if (!entry) return dirname(path) !== path && hasBrokenLink(dirname(path))
+  return entry.isSymbolicLink() && !(await stat(path).catch(() => undefined))
 }
 
 export function cannotRead(error: unknown): string {

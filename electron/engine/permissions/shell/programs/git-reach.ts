@@ -44,9 +44,9 @@ const EVERYTHING: GitReach = { depth: 'all', operands: [], pathspecs: [] }
 export function gitReach(name: string, args: readonly Arg[]): GitReach | undefined {
   const verb = args[0]?.text ?? ''
   if (name === 'stash' && (verb === 'show' || verb === 'list')) {
-    const { has, hasOnly } = readOptions(args, VALUES)
+    const options = readOptions(args, VALUES)
     // Most flags of a diff turn the summary of `show` into a patch.
-    const prints = verb === 'show' ? !hasOnly(SUMMARIES) : has(PATCHES)
+    const prints = verb === 'show' ? !options.hasOnly(SUMMARIES) : options.has(PATCHES)
     return prints
       ? {
           ...EVERYTHING,
@@ -84,10 +84,10 @@ function reachOfGrep(args: readonly Arg[]): GitReach {
 }
 
 function reachOfCatFile(args: readonly Arg[]): GitReach | undefined {
-  const { given, operands, hasOnly } = readOptions(args)
-  if (given.length > 0 && hasOnly('-t -s -e --batch-check')) return undefined
-  const object = operands.at(-1)
-  const isOne = hasOnly('-p') && object?.kind === 'literal'
+  const options = readOptions(args)
+  if (options.given.length > 0 && options.hasOnly('-t -s -e --batch-check')) return undefined
+  const object = options.operands.at(-1)
+  const isOne = options.hasOnly('-p') && object?.kind === 'literal'
   return isOne ? { ...EVERYTHING, depth: 'commits', operands: [object.text] } : EVERYTHING
 }
 
