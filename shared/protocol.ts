@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { ARCHIVE_COMMANDS, ARCHIVE_QUERIES, type ArchiveResults, type ArchiveStatus } from './archive'
 import { attachmentsSchema } from './attachments'
 import { buildSchema, launchSchema, type Build, type PendingUpgrade } from './builds'
+import { COMPOSER_COMMANDS, COMPOSER_QUERIES, type ComposerResults, type PendingMessage } from './composer'
 import { CUSTOMISING_COMMANDS, CUSTOMISING_QUERIES, type CustomisingResults } from './customising'
 import type { ConfigReport } from './definitions'
 import type { ErrorCode } from './errors'
@@ -87,7 +88,9 @@ export interface TranscriptPage {
   entries: Entry[]
   /** All of the agent's items, resolved ones too. */
   items: Item[]
-  /** The user's messages that the agent has yet to read. */
+  /** The user's messages that the agent has not read, oldest first. */
+  pending: PendingMessage[]
+  /** The texts of those that it is going to read. */
   queued: string[]
   draft: Draft | null
 }
@@ -102,7 +105,7 @@ export interface Events {
   change: Change
   archive: ArchiveStatus
   /** New entries of a subscribed transcript. */
-  entries: { agentId: AgentId; entries: Entry[]; queued: string[] }
+  entries: Pick<TranscriptPage, 'agentId' | 'entries' | 'pending' | 'queued'>
   /** More of the reply being streamed, to append to its draft. Null ends the draft. */
   delta: { agentId: AgentId; delta: Draft | null }
   /** The supervisor was told to shut down, so a client should not start another unasked. */
@@ -131,6 +134,7 @@ const page = { id, limit: z.number().int().positive().max(5000).default(200) }
 /** Methods that only look. */
 const QUERIES = {
   ...ARCHIVE_QUERIES,
+  ...COMPOSER_QUERIES,
   ...CUSTOMISING_QUERIES,
   ...INSIGHT_QUERIES,
   ...REVIEW_QUERIES,
@@ -159,6 +163,7 @@ const QUERIES = {
 /** Methods that change something. Sent again under the same request id, one acts only once. */
 const COMMANDS = {
   ...ARCHIVE_COMMANDS,
+  ...COMPOSER_COMMANDS,
   ...CUSTOMISING_COMMANDS,
   ...REVIEW_COMMANDS,
   'sessions.create': z.object({ sessions: z.array(newSessionSchema).min(1).max(1000), env }),
@@ -224,7 +229,11 @@ export function isCommand(method: Method): boolean {
 }
 
 /** The methods that have a file of their own, here and in the supervisor. */
-export type FeatureResults = ArchiveResults & CustomisingResults & InsightResults & ReviewResults
+export type FeatureResults = ArchiveResults &
+  ComposerResults &
+  CustomisingResults &
+  InsightResults &
+  ReviewResults
 
 export interface Results extends FeatureResults {
   status: Status

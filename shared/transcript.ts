@@ -82,6 +82,8 @@ export interface ReplyEntry {
   stopReason: string | null
   /** The API's id for it, and what it counted. */
   request?: { messageId: string; tokens: Tokens }
+  /** Set if the agent was interrupted or stopped in mid-reply. Thinking is unsigned then, so no model gets it. */
+  cutShort?: { thinking: string }
   /** As a message's. */
   skips?: number
 }
@@ -134,6 +136,8 @@ export interface CompactionEntry {
   kept?: number
   /** What Treeline adds to the summary: the latest request, running children, the team and open tasks. */
   restated?: string
+  /** The user's `/clear`: the model goes on from nothing. */
+  cleared?: boolean
 }
 
 /** Another agent takes the conversation over. */
@@ -161,7 +165,7 @@ export type EntryBody =
 /** One step of an agent's transcript. `seq` counts from 1 without gaps; entries never change. */
 export type Entry = EntryBody & { seq: number; at: number }
 
-/** The part of a reply that has streamed so far. It is never stored. */
+/** The part of a reply that has streamed so far. It is stored only if the reply is cut short. */
 export interface Draft {
   thinking: string
   text: string
@@ -185,6 +189,11 @@ export function notice(level: NoticeEntry['level'], text: string): NoticeEntry {
 
 export function textOf(content: readonly (Content | ReplyBlock)[]): string {
   return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n\n')
+}
+
+/** A message as a person reads it. */
+export function shownText({ display, content }: MessageEntry): string {
+  return display ?? textOf(content)
 }
 
 export function callsOf(reply: ReplyEntry): ToolCall[] {

@@ -92,9 +92,11 @@ export class Conversation {
 
   #apply(entry: EntryBody): void {
     if (entry.kind === 'message') this.#noteMessage(entry)
-    if (entry.kind === 'reply') this.#noteReply(entry)
+    if (entry.kind === 'reply' && !entry.cutShort) this.#noteReply(entry)
+    if (entry.kind === 'reply' && entry.cutShort) this.#notePartialReply(entry)
     if (entry.kind === 'result') this.#noteResult(entry)
-    if (entry.kind === 'compaction') this.#compact(entry)
+    if (entry.kind === 'compaction' && !entry.cleared) this.#compact(entry)
+    if (entry.kind === 'compaction' && entry.cleared) this.#clear()
     if (entry.kind === 'segment') {
       this.segment = entry
       this.segmentStart = this.history.length
@@ -139,6 +141,13 @@ export class Conversation {
     if (reply.model !== null) this.turn.replies++
   }
 
+  /** It is no answer: the model reads it as far as it got, and still owes one. A paused reply must stay last. */
+  #notePartialReply(reply: ReplyEntry): void {
+    if (this.isPaused || reply.content.length === 0) return
+    this.#add(reply)
+    this.#add(systemMessage('Your last reply was cut short there.'))
+  }
+
   #noteResult(result: ResultEntry): void {
     this.#add(result)
     if (result.seen) this.seenFiles.set(result.seen.path, result.seen.digest)
@@ -166,6 +175,17 @@ export class Conversation {
       ...this.history.slice(this.history.length - kept),
     ])
     this.compactions++
+  }
+
+  #clear(): void {
+    this.#replaceHistory([])
+    this.requests.length = 0
+    this.latestRequest = this.lastReply = undefined
+    this.seenFiles.clear()
+    this.owedRuns.clear()
+    this.awaitsReply = false
+    this.report = ''
+    this.turn = newTurn()
   }
 
   #takeOver(history: readonly HistoryEntry[]): void {

@@ -70,6 +70,13 @@ export class TeamTable extends Table {
     }
   }
 
+  /** Takes back the record of a message that the user withdrew before it was read. */
+  forgetMessage({ id, sessionId }: AgentRef, text: string): void {
+    const sql = `DELETE FROM teamMessages WHERE id = (SELECT max(id) FROM teamMessages
+      WHERE sessionId = ? AND senderId IS NULL AND recipientId = ? AND text = ?) RETURNING id`
+    if (this.db.all(sql, sessionId, id, text).length > 0) this.#revise(sessionId)
+  }
+
   /** Undefined for a session that has had neither a task nor a message. */
   summary(sessionId: SessionId): Omit<TeamSummary, 'teammates'> | undefined {
     const sql = `SELECT revision, count(id) tasks, count(id) FILTER (WHERE status = 'completed') completedTasks

@@ -72,6 +72,13 @@ export class TranscriptTable extends Table {
     return this.db.all<EntryRow>(sql, agentId, seq, limit).map(toEntry).reverse()
   }
 
+  /** The user's last messages as they were typed, newest first. */
+  typedByUser(agentId: AgentId, limit: number): string[] {
+    const sql = `SELECT coalesce(body ->> 'display', body ->> '$.content[0].text', '') text FROM entries
+      WHERE agentId = ? AND body ->> 'origin' = 'user' ORDER BY seq DESC LIMIT ?`
+    return this.db.all<{ text: string }>(sql, agentId, limit).map(({ text }) => text)
+  }
+
   hasSegment(agentId: AgentId): boolean {
     return (
       this.db.all("SELECT 1 FROM entries WHERE agentId = ? AND body ->> 'kind' = 'segment' LIMIT 1", agentId)

@@ -87,7 +87,7 @@ export function assemble(
 
   const runs = new Runs()
   const watch = new Watch(store)
-  const lifecycle = new Lifecycle(store)
+  const lifecycle = new Lifecycle(store, runs)
   const ledger = new Ledger(store, settings)
   const budgets = new Budgets({ store, runs, watch, ledger, settings })
   const handover = new Handover({ runs, watch, lifecycle })

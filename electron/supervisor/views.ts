@@ -3,7 +3,7 @@ import type { Item } from '#shared/inbox'
 import type { TranscriptPage } from '#shared/protocol'
 import { parentsFirst, sessionState, type Agent, type Session } from '#shared/sessions'
 import type { Task, Team } from '#shared/teams'
-import { textOf } from '#shared/transcript'
+import { shownText } from '#shared/transcript'
 import { addUsage, NO_USAGE } from '#shared/usage'
 import { isRunning, type AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
@@ -95,19 +95,19 @@ export class Views {
       agentId,
       entries: this.#store.transcripts.before(agentId, before, limit),
       items: this.#store.items.ofAgent(agentId),
-      queued: this.queued(agentId),
+      ...this.unread(agentId),
       draft: this.#runs.of(agentId)?.draft ?? null,
     }
   }
 
-  queued(agentId: AgentId): string[] {
-    return this.#store.mail
-      .unread(agentId)
-      .flatMap(({ letter }) =>
-        letter.kind === 'message' && letter.origin === 'user'
-          ? [letter.display ?? textOf(letter.content)]
-          : [],
-      )
+  unread(agentId: AgentId): Pick<TranscriptPage, 'pending' | 'queued'> {
+    const pending = this.#store.mail.fromUser(agentId).map(({ id, message, status }) => ({
+      id,
+      text: shownText(message),
+      attachments: message.attachments ?? [],
+      status,
+    }))
+    return { pending, queued: pending.filter(({ status }) => status === 'queued').map(({ text }) => text) }
   }
 
   #describe(

@@ -66,9 +66,9 @@ export function followTranscript(id: AgentId): () => void {
     }
 
     const listeners = [
-      client.on('entries', ({ agentId, entries, queued }) => {
+      client.on('entries', ({ agentId, entries, pending }) => {
         update(agentId, (transcript) => {
-          const next = withNewer(transcript, entries, queued)
+          const next = withNewer(transcript, entries, pending)
           if (!next) void subscribe()
           return next ?? transcript
         })

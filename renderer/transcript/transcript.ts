@@ -1,3 +1,4 @@
+import type { PendingMessage } from '#shared/composer'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import type { TranscriptPage } from '#shared/protocol'
@@ -12,7 +13,7 @@ export interface Transcript {
   /** By call id. */
   results: ReadonlyMap<string, ResultEntry>
   items: ReadonlyMap<ItemId, Item>
-  queued: readonly string[]
+  pending: readonly PendingMessage[]
   draft: Draft | null
 }
 
@@ -27,13 +28,13 @@ export function fromPage(page: TranscriptPage, previous: Transcript | null): Tra
   const earlier = previous?.entries.filter(({ seq }) => seq < firstSeq) ?? []
   const newest = [...(earlier.at(-1)?.seq === firstSeq - 1 ? earlier : []), ...page.entries]
   const entries = previous && isExcerpt(previous) ? previous.entries : newest
-  const { queued, draft } = page
+  const { pending, draft } = page
   return {
     entries,
     lastSeq: page.entries.at(-1)?.seq ?? 0,
     results: withResults(new Map(), entries),
     items: new Map(page.items.map((item) => [item.id, item])),
-    queued,
+    pending,
     draft,
   }
 }
@@ -42,7 +43,7 @@ export function fromPage(page: TranscriptPage, previous: Transcript | null): Tra
 export function withNewer(
   transcript: Transcript,
   entries: readonly Entry[],
-  queued: readonly string[],
+  pending: readonly PendingMessage[],
 ): Transcript | undefined {
   const { lastSeq } = transcript
   const fresh = entries.filter(({ seq }) => seq > lastSeq)
@@ -52,7 +53,7 @@ export function withNewer(
     entries: isExcerpt(transcript) ? transcript.entries : [...transcript.entries, ...fresh],
     lastSeq: fresh.at(-1)?.seq ?? lastSeq,
     results: isExcerpt(transcript) ? transcript.results : withResults(transcript.results, fresh),
-    queued,
+    pending,
     draft: fresh.some(({ kind }) => kind === 'reply') ? null : transcript.draft,
   }
 }

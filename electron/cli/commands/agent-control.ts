@@ -12,8 +12,11 @@ import type { Supervisor } from '../supervisor'
 import { absolute } from '../values'
 
 export function addAgentCommands(program: Command, supervisor: Supervisor): void {
-  const confirm = (done: string, agent: Agent): void => {
-    report(program, agent, ({ id }) => [`${done} ${shortId(id)} (${agentName(agent)}).`])
+  const confirm = (done: string, agent: Agent, hint?: string): void => {
+    report(program, agent, ({ id }) => [
+      `${done} ${shortId(id)} (${agentName(agent)}).`,
+      ...(hint ? [hint] : []),
+    ])
   }
   const halt = async (
     method: 'agents.interrupt' | 'agents.stop',
@@ -48,7 +51,13 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
           : requireAgent(to, await supervisor.call('sessions.tree', { id: target })).id
       const message = await withPipedInput(text, stdin)
       const agent = await supervisor.call('agents.send', { id, ...message, env: clientEnvironment() })
-      confirm(/^\s*\/fork\s/i.test(text) ? 'Started' : 'Sent to', agent)
+      const asked = (await supervisor.call('inbox.list', {})).find(
+        ({ agentId, kind, callId }) =>
+          agentId === agent.id && callId && (kind === 'question' || kind === 'plan'),
+      )
+      const hint =
+        asked && `It is queued behind an open ${asked.kind}: treeline answer ${shortId(asked.id)} TEXT`
+      confirm(/^\s*\/fork\s/i.test(text) ? 'Started' : 'Sent to', agent, hint)
     })
 
   program

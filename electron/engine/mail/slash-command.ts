@@ -1,3 +1,4 @@
+import { parseCommand } from '#shared/composer'
 import type { Call } from '#shared/tool-calls'
 import { notice, textBlock, textOf, type MessageEntry } from '#shared/transcript'
 import type { Agent } from '../agent'
@@ -16,7 +17,7 @@ export async function expandCommand(
   const [, name = '', args = ''] = /^\s*\/(\S+)\s*([^]*)$/.exec(typed) ?? []
   const skill = findSkill(name, agent.session.profile.skills)
   if (!skill) {
-    if (/^[\w:-]+$/.test(name))
+    if (parseCommand(typed))
       await agent.session.note(
         agent.id,
         notice('info', `There is no skill or command /${name}, so this goes to the model as it is.`),

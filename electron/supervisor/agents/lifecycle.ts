@@ -1,5 +1,7 @@
 import { EventEmitter } from 'node:events'
+import { parseCommand } from '#shared/composer'
 import type { AgentId } from '#shared/ids'
+import { plural } from '#shared/text'
 import { notice, textBlock, textOf, textResult } from '#shared/transcript'
 import type { Letter, Outcome } from '../../engine/host'
 import { isRunning, type AgentRecord, type Phase } from '../../store/agents'
@@ -7,6 +9,7 @@ import type { Store } from '../../store/store'
 import type { AgentRef } from '../../store/table'
 import type { OpenCall } from '../../store/transcripts'
 import { reportOf, wordsOf } from './reports'
+import type { Runs } from './runs'
 
 interface LifecycleEvents {
   /** The only one that comes inside the transaction, for what must commit with a change of phase. */
@@ -28,10 +31,12 @@ const OUTCOME_UNKNOWN =
  */
 export class Lifecycle extends EventEmitter<LifecycleEvents> {
   readonly #store: Store
+  readonly #runs: Runs
 
-  constructor(store: Store) {
+  constructor(store: Store, runs: Runs) {
     super()
     this.#store = store
+    this.#runs = runs
   }
 
   /** Gives the agent a letter, and a turn in which to read it. */
@@ -146,16 +151,27 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
 
   #halt(agent: AgentRecord, why: string): void {
     this.#closeCalls(agent, why)
+    this.#keepPartialReply(agent)
     this.#store.transcripts.append(agent, [notice('info', why)])
     this.#withdrawCompactions(agent)
     this.#announce('halted', agent)
   }
 
+  /** The user has read it, and may well refer to it. */
+  #keepPartialReply(agent: AgentRecord): void {
+    const { thinking = '', text = '' } = this.#runs.of(agent.id)?.draft ?? {}
+    if ((thinking + text).trim() === '') return
+    const content = text.trim() === '' ? [] : [textBlock(text.toWellFormed())]
+    this.#store.transcripts.append(agent, [
+      { kind: 'reply', content, model: agent.model, stopReason: null, cutShort: { thinking } },
+    ])
+  }
+
   /** A `/compact` stays in the mail until it is done, and would otherwise start over. */
   #withdrawCompactions(agent: AgentRef): void {
-    for (const { id, letter } of this.#store.mail.unread(agent.id)) {
-      const isTyped = letter.kind === 'message' && letter.origin === 'user'
-      if (isTyped && /^\s*\/compact(\s|$)/i.test(textOf(letter.content))) this.#store.mail.remove(agent, id)
+    for (const { id, message } of this.#store.mail.fromUser(agent.id)) {
+      if (parseCommand(textOf(message.content))?.name.toLowerCase() === 'compact')
+        this.#store.mail.remove(agent, id)
     }
   }
 
@@ -189,7 +205,10 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   #end(agent: AgentRecord, phase: Phase, result: string): void {
     this.#store.agents.update(agent, { phase, result, endedAt: Date.now() })
     this.emit('entering', agent, phase)
-    if (phase !== 'completed') this.#withdrawReplays(agent)
+    if (phase !== 'completed') {
+      this.#withdrawReplays(agent)
+      this.#setAsideMessages(agent)
+    }
     // A lead's commands, such as a development server, are there for the user and outlive its turn.
     if (agent.parentId) this.#announce('dismissed', agent)
   }
@@ -201,6 +220,18 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
       this.#store.mail.remove(agent, id)
       this.#store.items.reopen(this.#store.items.get(letter.itemId))
     }
+  }
+
+  /** A message was meant for the turn that has ended, and must not slip in with whatever resumes the agent. */
+  #setAsideMessages(agent: AgentRecord): void {
+    const { mail, transcripts } = this.#store
+    const queued = mail.fromUser(agent.id).filter(({ status }) => status === 'queued')
+    // A session's prompt is its task, whether or not it has been read yet.
+    if (queued.length > 0 && !agent.parentId && transcripts.typedByUser(agent.id, 1).length === 0)
+      queued.shift()
+    if (queued.length === 0) return
+    for (const { id } of queued) mail.markUnsent(agent, id)
+    transcripts.append(agent, [notice('warning', `Not sent: ${plural(queued.length, 'queued message')}.`)])
   }
 
   #report(id: AgentId): void {

@@ -82,7 +82,7 @@ export class Connection implements Caller {
     if (!change.agentId || !this.transcripts.has(change.agentId)) return
     const { agentId, entries } = change
     if (!entries) return
-    this.send({ event: 'entries', data: { agentId, entries, queued: this.#parts.views.queued(agentId) } })
+    this.send({ event: 'entries', data: { agentId, entries, ...this.#parts.views.unread(agentId) } })
   }
 
   readonly #sendDelta = (agentId: AgentId, delta: Draft | null): void => {

@@ -5,6 +5,7 @@ import { WebSocketServer } from 'ws'
 import { MAX_FRAME_BYTES } from '#shared/protocol'
 import { urlOf } from '../../local/address'
 import { archiveHandlers } from '../archive/handlers'
+import { composerHandlers } from '../composer/handlers'
 import { customisingHandlers } from '../customising/handlers'
 import { insightHandlers } from '../insights/handlers'
 import type { Parts } from '../parts'
@@ -33,6 +34,7 @@ export async function startServer(
     ...queryHandlers(parts, urlOf({ port, token })),
     ...commandHandlers(parts, stop),
     ...archiveHandlers(parts),
+    ...composerHandlers(parts),
     ...customisingHandlers(parts),
     ...insightHandlers(parts),
     ...reviewHandlers(parts),

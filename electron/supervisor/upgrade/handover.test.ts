@@ -14,7 +14,7 @@ test('a call that never ends holds the others once, and one that keeps coming is
   vi.useFakeTimers()
   const store = new Store(new Database(':memory:'))
   const runs = new Runs()
-  const handover = new Handover({ runs, watch: new Watch(store), lifecycle: new Lifecycle(store) })
+  const handover = new Handover({ runs, watch: new Watch(store), lifecycle: new Lifecycle(store, runs) })
   const onDue = vi.fn()
   handover.on('due', onDue)
   const [slow, quick] = [newAgentId(), newAgentId()].map((id) =>

@@ -25,7 +25,8 @@ export function workerServices(parts: Parts): SupervisorApi {
     deliver(ref, { id, letter }, entries) {
       const { agent } = runs.current(ref)
       store.transaction(() => {
-        store.mail.remove(agent, id)
+        // The user may have withdrawn it while its hooks ran.
+        if (!store.mail.remove(agent, id)) return
         store.transcripts.append(agent, entries)
         if (letter.kind !== 'replay') return
         for (const call of entries.flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))) {
