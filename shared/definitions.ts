@@ -1,5 +1,6 @@
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
+import { foldName } from './text'
 
 /** Highest priority first. `cli` is `--agents` JSON. */
 export const SCOPES = ['managed', 'cli', 'project', 'user', 'plugin', 'built-in'] as const
@@ -133,4 +134,16 @@ export interface ConfigReport {
   trusted: boolean
   /** What is ignored until the folder is trusted, a phrase each, such as "2 hooks in .claude/settings.json". */
   awaitingTrust: string[]
+}
+
+export function findSkill<Skill extends { name: string }>(
+  name: string,
+  skills: readonly Skill[],
+): Skill | undefined {
+  const wanted = foldName(name.replace(/^\//, ''))
+  // A plugin's skill also answers to its short name, where no other does.
+  return (
+    skills.find((each) => foldName(each.name) === wanted) ??
+    skills.find((each) => foldName(each.name).endsWith(`:${wanted}`))
+  )
 }

@@ -8,37 +8,56 @@ import {
   type SyntheticEvent,
 } from 'react'
 import { flushSync } from 'react-dom'
+import { useQuery } from '../connection/use-query'
 import { chordOf } from '../ui/keys'
 import { TextArea } from '../ui/TextArea'
 import { CompletionList, optionId } from './CompletionList'
-import { matching, tokenAt, type Completion } from './completions'
+import { matching, mentionOf, nameIn, tokenAt, type Completion } from './completions'
 import './completion.css'
 
 interface Props extends ComponentProps<typeof TextArea> {
   completions: readonly Completion[]
+  /** Whose files `@` offers. */
+  folder: string | undefined
   opens: 'up' | 'down'
 }
 
-/** Offers `@agents` and `/commands` at the caret. The keys that work the list do not reach `onKeyDown`. */
-export function CompletingTextArea({ completions, opens, onChange, onKeyDown, ...rest }: Props): ReactNode {
+/** Offers `@agents`, `@files` and `/commands` at the caret. The keys that work the list do not reach `onKeyDown`. */
+export function CompletingTextArea({
+  completions,
+  folder,
+  opens,
+  onChange,
+  onKeyDown,
+  ...rest
+}: Props): ReactNode {
   const { value } = rest
   const ref = useRef<HTMLTextAreaElement>(null)
   const listId = useId()
   const [caret, setCaret] = useState<number | null>(null)
   const [isComposing, setIsComposing] = useState(false)
-  const [isDismissed, setIsDismissed] = useState(false)
+  // The list opens only on text that was just typed, so the arrows go on through recalled messages.
+  const [typed, setTyped] = useState<string | null>(null)
   const [steps, setSteps] = useState(0)
 
-  const token = caret === null || isComposing || isDismissed ? undefined : tokenAt(value, caret)
-  const options = token ? matching(completions, token.typed) : []
+  const token = caret === null || isComposing || typed !== value ? undefined : tokenAt(value, caret)
+  const search = folder && token?.typed.startsWith('@') ? { path: folder, query: nameIn(token.typed) } : null
+  const { result: paths = [] } = useQuery('folders.findFiles', search)
+  const files = paths.map((path) => ({ text: mentionOf(path), description: '' }))
+  const options = token ? matching([...completions, ...files], token) : []
   const activeIndex = steps % options.length
   const active = options[activeIndex]
 
+  const type = (text: string): void => {
+    onChange(text)
+    setTyped(text)
+    setSteps(0)
+  }
   const accept = ({ text }: Completion): void => {
     if (!token) return
     const head = `${value.slice(0, token.start)}${text} `
     flushSync(() => {
-      onChange(head + value.slice(token.end).replace(/^ /, ''))
+      type(head + value.slice(token.end).replace(/^ /, ''))
       setCaret(head.length)
     })
     ref.current?.setSelectionRange(head.length, head.length)
@@ -49,9 +68,10 @@ export function CompletingTextArea({ completions, opens, onChange, onKeyDown, ..
     const chord = chordOf(event)
     if (chord === 'arrowdown') setSteps(activeIndex + 1)
     else if (chord === 'arrowup') setSteps(activeIndex + options.length - 1)
-    else if (chord === 'escape') setIsDismissed(true)
+    else if (chord === 'escape') setTyped(null)
     // Enter after a name that is typed in full does what it would do without the list.
-    else if (chord === 'tab' || (chord === 'enter' && active.text !== token?.typed)) accept(active)
+    else if (chord === 'tab' || (chord === 'enter' && (active.choices || active.text !== token?.typed)))
+      accept(active)
     else return false
     return true
   }
@@ -69,11 +89,7 @@ export function CompletingTextArea({ completions, opens, onChange, onKeyDown, ..
         aria-autocomplete="list"
         aria-controls={active && listId}
         aria-activedescendant={active && optionId(listId, activeIndex)}
-        onChange={(text) => {
-          onChange(text)
-          setIsDismissed(false)
-          setSteps(0)
-        }}
+        onChange={type}
         onInput={followCaret}
         onSelect={followCaret}
         onBlur={() => {

@@ -42,7 +42,9 @@ export function CompletionList({ id, options, activeIndex, onAccept }: Props): R
             onAccept(option)
           }}
         >
-          <strong className="truncate">{option.text}</strong>
+          <strong className="truncate" title={option.text}>
+            {option.text}
+          </strong>
           {option.hint && <code className="truncate">{option.hint}</code>}
           <span className="truncate muted">{oneLine(option.description, 160)}</span>
         </li>

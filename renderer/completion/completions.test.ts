@@ -7,7 +7,11 @@ test.each([
   ['one\n@검|', { start: 4, end: 6, typed: '@검' }],
   ['ana@exam|', undefined],
   ['Read /us|', undefined],
-  ['/fork it|', undefined],
+  ['/model op|', { start: 7, end: 9, typed: 'op', command: '/model' }],
+  ['/fork it now|', undefined],
+  ['See @src/ca|rt.ts.', { start: 4, end: 16, typed: '@src/ca' }],
+  ['See @"my no|', { start: 4, end: 11, typed: '@"my no' }],
+  ['See @"my notes" an|', undefined],
 ])('the token in %j is %j', (marked, token) => {
   expect(tokenAt(marked.replace('|', ''), marked.indexOf('|'))).toEqual(token)
 })
@@ -17,12 +21,16 @@ const report: any = {
   skills: [{ name: 'plan-release' }],
 }
 
+const model = { text: '/model', description: '', choices: [{ text: 'opus', description: '' }] }
+
 test.each([
-  ['@PLAN', undefined, ['@Plan', '@Planner', '@code-plan']],
-  ['@my', undefined, ['@"my helper"']],
-  ['/', undefined, ['/plan-release']],
-  ['/', { kind: 'lead' }, ['/fork', '/compact', '/agents', '/plan-release']],
-  ['/', { kind: 'fork' }, ['/compact', '/agents', '/plan-release']],
-])('%s for %j offers %j', (typed, agent, offered) => {
-  expect(matching(completionsFor(report, agent as any), typed).map(({ text }) => text)).toEqual(offered)
+  ['@PLAN', ['@Plan', '@Planner', '@code-plan']],
+  ['@my', ['@"my helper"']],
+  ['@"my h', ['@"my helper"']],
+  ['/', ['/model', '/plan-release']],
+  ['/Model ', ['opus']],
+  ['/plan-release ', []],
+])('%j offers %j', (typed, offered) => {
+  const options = matching([model, ...completionsFor(report)], tokenAt(typed, typed.length)!)
+  expect(options.map(({ text }) => text)).toEqual(offered)
 })

@@ -1,40 +1,34 @@
 import { ArrowDownToLine, ArrowUp, GitFork, Pause, Square } from 'lucide-react'
-import { useState, type KeyboardEvent, type ReactNode } from 'react'
-import type { AgentId } from '#shared/ids'
+import type { KeyboardEvent, ReactNode } from 'react'
 import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
 import { AttachButton, AttachmentList, DropZone } from '../attachments/Attaching'
-import { useAttachments } from '../attachments/use-attachments'
 import { CompletingTextArea } from '../completion/CompletingTextArea'
-import { completionsFor, opensDefinitions } from '../completion/completions'
 import { supervisor } from '../connection/supervisor'
-import { useConfigFolder, useConfigReport } from '../folder-config/use-config-report'
 import { retryInForeground } from '../items/commands'
 import { rich, t } from '../language'
 import { AgentLink } from '../navigation/AgentLink'
 import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
-import { showView } from '../navigation/store'
-import { subtree } from '../overview/queries'
+import { folderOf, subtree } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import { haltAgent } from '../session-actions/undoable'
 import { CommandError } from '../setup/CommandError'
 import { Button } from '../ui/Button'
-import { useDraft } from '../ui/drafts'
 import { isSendKey } from '../ui/keys'
 import { useAction } from '../ui/use-action'
 import { COMPOSER_ID, leaveOnKey } from './focus'
 import { SessionSettings } from './SessionSettings'
+import { useMessage } from './use-message'
+import { useRecall } from './use-recall'
 import './composer.css'
 
 export function Composer({ agent, session }: { agent: Agent; session: Session }): ReactNode {
   const { id } = agent
-  const draft = useDraft(id)
-  const attachments = useAttachments(id)
-  const { report } = useConfigReport(useConfigFolder(session))
-  const sending = useAction()
+  const message = useMessage(agent, session)
+  const { draft, attachments, canSend, send, unknownCommand, forkId } = message
+  const recall = useRecall(id, draft.setText)
+  const folder = useOverview((overview) => folderOf(overview, id))
   // Apart from sending, so that a message on its way never keeps the user from stopping the agent.
   const control = useAction()
-
-  const [forkId, setForkId] = useState<AgentId>()
 
   const isRunning = !hasEnded(agent.state)
   const isSubagent = isDelegate(agent)
@@ -43,25 +37,6 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
     subtree(overview, id).some(({ state, backgroundCommands }) => !hasEnded(state) || backgroundCommands > 0),
   )
 
-  const canSend = (draft.text.trim() !== '' || attachments.files.length > 0) && attachments.reading === 0
-  const send = (): void => {
-    if (!canSend) return
-    if (opensDefinitions(draft.text)) {
-      draft.clearSent()
-      showView('definitions')
-      return
-    }
-    sending.run(async () => {
-      const addressee = await supervisor.call('agents.send', {
-        id,
-        text: draft.text,
-        attachments: attachments.toSend,
-      })
-      draft.clearSent()
-      attachments.clearSent()
-      setForkId(addressee.id === id ? undefined : addressee.id)
-    })
-  }
   const interrupt = (): void => {
     if (isRunning) control.run(() => haltAgent('interrupt', id))
   }
@@ -70,6 +45,7 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
   }
   const handleKey = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
     leaveOnKey(event, isRunning ? interrupt : undefined)
+    recall(event)
     if (!isSendKey(event)) return
     event.preventDefault()
     send()
@@ -88,13 +64,24 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
           <GitFork size={13} /> {rich('Fork started: {{agent}}', { agent: <AgentLink id={forkId} /> })}
         </p>
       )}
-      <CommandError error={sending.error} />
+      {unknownCommand && (
+        <p className="composer-note toned" data-tone="warning" role="alert">
+          <span className="verbatim">
+            {t('There is no command or skill {{command}}, so nothing was sent.', { command: unknownCommand })}
+          </span>
+          <Button small pending={message.pending} onClick={message.sendAnyway}>
+            {t('Send as a message')}
+          </Button>
+        </p>
+      )}
+      <CommandError error={message.error} />
       <CommandError error={control.error} />
       <DropZone attachments={attachments}>
         <div className="composer input">
           <AttachmentList attachments={attachments} />
           <CompletingTextArea
-            completions={completionsFor(report, agent)}
+            completions={message.completions}
+            folder={folder}
             opens="up"
             id={COMPOSER_ID}
             aria-label={t('Message')}
@@ -149,7 +136,7 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
                 icon={ArrowUp}
                 label={t('Send')}
                 disabled={!canSend}
-                pending={sending.pending}
+                pending={message.pending}
                 onClick={send}
               />
             </div>

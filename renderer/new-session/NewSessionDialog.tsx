@@ -99,6 +99,7 @@ export function NewSessionDialog(): ReactNode {
               <CompletingTextArea
                 {...control}
                 completions={completionsFor(report)}
+                folder={report && cwd}
                 opens="down"
                 className="input new-session-prompt"
                 data-autofocus

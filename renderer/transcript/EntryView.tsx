@@ -1,7 +1,7 @@
-import { CircleX, Info, TriangleAlert, Webhook } from 'lucide-react'
+import { CircleX, Info, Scissors, TriangleAlert, Webhook } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
-import type { Entry, HookEntry, NoticeEntry, ReplyBlock } from '#shared/transcript'
+import type { Entry, HookEntry, NoticeEntry, ReplyBlock, ReplyEntry } from '#shared/transcript'
 import { t } from '../language'
 import { ExactBlock, OutputBlock } from '../ui/Code'
 import { Copyable } from '../ui/Copy'
@@ -27,15 +27,7 @@ export const EntryView = memo(function EntryView({ agentId, entry, streaming }: 
     case 'message':
       return <Message id={id} message={entry} />
     case 'reply':
-      return entry.content.map((block, index) => (
-        <Block
-          key={keyOf(block, entry.content.slice(0, index))}
-          id={id}
-          agentId={agentId}
-          block={block}
-          streaming={streaming}
-        />
-      ))
+      return <Reply id={id} agentId={agentId} reply={entry} streaming={streaming} />
     case 'notice':
       return <Notice notice={entry} />
     case 'hook':
@@ -51,6 +43,27 @@ export const EntryView = memo(function EntryView({ agentId, entry, streaming }: 
       return null
   }
 })
+
+function Reply({
+  reply: { content, cutShort },
+  ...rest
+}: Omit<BlockProps, 'block'> & { reply: ReplyEntry }): ReactNode {
+  const blocks: ReplyBlock[] = cutShort
+    ? [{ type: 'thinking', thinking: cutShort.thinking, signature: '' }, ...content]
+    : content
+  return (
+    <>
+      {blocks.map((block, index) => (
+        <Block key={keyOf(block, blocks.slice(0, index))} block={block} {...rest} />
+      ))}
+      {cutShort && (
+        <p className="notice caption">
+          <Scissors size={14} /> {t('This reply was cut short')}
+        </p>
+      )}
+    </>
+  )
+}
 
 /** The same while a reply streams and once it is stored, though that may add empty thinking before its text. */
 function keyOf({ type }: ReplyBlock, before: ReplyBlock[]): string {

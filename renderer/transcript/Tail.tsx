@@ -7,24 +7,19 @@ import { t } from '../language'
 import { useAgent } from '../overview/store'
 import { STATE_LABELS } from '../ui/labels'
 import { StateIcon } from '../ui/StateIcon'
+import { PendingMessages } from './PendingMessages'
 import { useTranscript } from './store'
 
 /** What is not stored: what the agent is at, and messages it has yet to read. */
 export function Tail({ agentId }: { agentId: AgentId }): ReactNode {
   const agent = useAgent(agentId)
-  const queued = useTranscript(agentId, (transcript) => transcript.pending)
   const hasOpenCalls = useTranscript(agentId, ({ entries }) => openCalls(entries).length > 0)
   const isBusy = agent !== undefined && !hasEnded(agent.state)
 
   return (
     <>
       {isBusy && !hasOpenCalls && <Activity agent={agent} />}
-      {queued?.map(({ text: message }, index) => (
-        <article key={index} className="message" data-origin="queued">
-          <p className="message-head caption">{t('Queued until the agent’s next step')}</p>
-          <p className="verbatim">{message}</p>
-        </article>
-      ))}
+      <PendingMessages agentId={agentId} />
     </>
   )
 }

@@ -1,4 +1,4 @@
-import { ArrowRightLeft, FoldVertical, GitFork, type LucideIcon } from 'lucide-react'
+import { ArrowRightLeft, Eraser, FoldVertical, GitFork, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { CompactionEntry, HandoffEntry, InheritedEntry } from '#shared/transcript'
 import { rich, t } from '../language'
@@ -11,6 +11,8 @@ import { Markdown } from '../ui/Markdown'
 /** The places where what the model sees changes. The reader still sees everything. */
 
 export function Compaction({ id, entry }: { id: string; entry: CompactionEntry }): ReactNode {
+  if (entry.cleared)
+    return <Marker icon={Eraser}>{t('Cleared: the agent knows nothing of the above')}</Marker>
   const tokens = formatTokens(entry.tokensBefore)
   return (
     <div className="compaction">

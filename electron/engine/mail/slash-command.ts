@@ -1,9 +1,9 @@
 import { parseCommand } from '#shared/composer'
+import { findSkill } from '#shared/definitions'
 import type { Call } from '#shared/tool-calls'
 import { notice, textBlock, textOf, type MessageEntry } from '#shared/transcript'
 import type { Agent } from '../agent'
 import { renderSkill } from '../skills/render'
-import { findSkill } from '../skills/skill-tool'
 
 /**
  * Turns `/name arguments` into that skill's instructions, or into a call for one that runs in a subagent.

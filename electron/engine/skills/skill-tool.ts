@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { foldName, oneLine } from '#shared/text'
+import { findSkill } from '#shared/definitions'
+import { oneLine } from '#shared/text'
 import { textBlock } from '#shared/transcript'
-import type { Skill } from '../../config/profile'
 import type { Agent } from '../agent'
 import { assign } from '../delegation/assignment'
 import { chooseAgent } from '../delegation/definitions'
@@ -15,15 +15,6 @@ const input = z.object({
   skill: z.string().trim().min(1).describe("The skill's name."),
   args: z.string().optional().describe('Its arguments, as the user would type them after the name.'),
 })
-
-export function findSkill(name: string, skills: readonly Skill[]): Skill | undefined {
-  const wanted = foldName(name.replace(/^\//, ''))
-  // A plugin's skill also answers to its short name, where no other does.
-  return (
-    skills.find((each) => foldName(each.name) === wanted) ??
-    skills.find((each) => foldName(each.name).endsWith(`:${wanted}`))
-  )
-}
 
 export function skillTool(agent: Agent): Tool<z.infer<typeof input>> {
   const { session, conversation, host } = agent
