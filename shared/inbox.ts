@@ -58,14 +58,17 @@ export interface Question {
   multiSelect?: boolean
 }
 
-export type Limit = 'session' | 'day' | 'agents'
+export const LIMITS = ['session', 'day', 'agents'] as const
+export type Limit = (typeof LIMITS)[number]
 
 /** The input of a budget item: dollars, or a number of agents. Allowing it grants `allowance` more. */
 export type ReachedLimit = Record<'used' | 'cap' | 'allowance', number> & { limit: Limit } & Item['input']
 
 /** Undefined for any other item, such as a pause that the API caused. */
 export function limitOf({ kind, input }: Item): ReachedLimit | undefined {
-  return kind === 'budget' && input.limit !== 'api' ? (input as ReachedLimit) : undefined
+  return kind === 'budget' && LIMITS.some((limit) => limit === input.limit)
+    ? (input as ReachedLimit)
+    : undefined
 }
 
 /** A rule or a hook would deny the call again, so only a change to it helps. */

@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events'
 import { keepsTrying } from '#shared/faults'
 import { isDeepStrictEqual } from 'node:util'
 import type { SessionId } from '#shared/ids'
-import { limitOf, type Item, type ReachedLimit } from '#shared/inbox'
+import { limitOf, LIMITS, type Item, type ReachedLimit } from '#shared/inbox'
 import { plural } from '#shared/text'
 import { formatCost, type Spending } from '#shared/usage'
 import type { Store } from '../../store/store'
@@ -105,7 +105,7 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     const before = store.spending.appliedLimits
     if (isDeepStrictEqual(before, limits)) return
     store.transaction(() => {
-      for (const limit of ['session', 'day', 'agents'] as const) {
+      for (const limit of LIMITS) {
         if (before && limits[limit] < before[limit]) store.spending.dropRaises(limit)
       }
       store.spending.setAppliedLimits(limits)
