@@ -17,7 +17,14 @@ test('commands and agents are completed from the keyboard', async ({ page, open 
   const options = page.getByRole('listbox', { name: 'Suggestions' }).getByRole('option')
 
   await composer(page).pressSequentially('/')
-  await expect(options).toContainText(['/fork', '/compact', '/agents', '/release<version>Cuts a release'])
+  await expect(options).toContainText([
+    '/fork',
+    '/compact',
+    '/clear',
+    '/model',
+    '/agents',
+    '/release<version>Cuts a release',
+  ])
   await expectAccessible(page)
   await page.keyboard.press('ArrowUp')
   await expect(composer(page)).toHaveAttribute(

@@ -1,6 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, type Page } from '@playwright/test'
+import { spawn } from '#testing/probes'
 import { call, calls, say, type Step } from '../electron/demo/script'
 import { expectAccessible, test } from './fixture'
 import { button, card, row, selectedRow, transcript } from './window'
@@ -78,6 +79,23 @@ test('retrying a denied parent and its denied child starts the parent alone', as
   expect((await treeline.tree(id)).flatMap(({ retryOf }) => retryOf ?? [])).toEqual([parent!.id])
 })
 
+test('a session in a subfolder is in its repository’s group, and counts are the same throughout', async ({
+  page,
+  open,
+}) => {
+  const treeline = await open({
+    files: { 'api/notes.md': '' },
+    scenes: { Check: [calls(spawn('TESTER', { run_in_background: true }))], TESTER: [bash('npm test')] },
+  })
+  await treeline.run('Check the root')
+  await treeline.run('Check the API', { cwd: join(treeline.project, 'api') })
+  await openInbox(page, 2)
+  await expect(page.getByRole('treeitem')).toHaveText([/×2/])
+  await expect(button(page, 'Allow once and resume all 2')).toBeVisible()
+  await button(page, 'Always allow npm test * in project, and resume all 2…').click()
+  await expect(card(page, 'Always allow')).toContainText('2 calls will run now')
+})
+
 test('a group’s members are dismissed, retried and always allowed by keyboard', async ({ page, open }) => {
   const TESTER = [bash('npm test'), say('Blocked.')]
   const treeline = await open({ ...sevenDenied, scenes: { ...sevenDenied.scenes, TESTER } })
@@ -93,14 +111,14 @@ test('a group’s members are dismissed, retried and always allowed by keyboard'
 
   await page.keyboard.press('ArrowLeft')
   await expect(selectedRow(page)).toContainText('×5')
-  await pressFor(page, 'Always allow npm test * in project, and resume all 5…')
+  await pressFor(page, 'Always allow npm test * in project, and resume all 6…')
   const proposal = card(page, 'Always allow')
   await expect(proposal).toContainText('6 calls will run now')
   await expect(page.getByRole('dialog')).toHaveCount(0)
   await page.keyboard.press('Escape')
   await expect(proposal).toBeHidden()
 
-  await pressFor(page, 'Always allow npm test * in project, and resume all 5…')
+  await pressFor(page, 'Always allow npm test * in project, and resume all 6…')
   await expect(button(proposal, 'Trust the folder and allow')).toBeEnabled()
   await expectAccessible(page)
   await page.keyboard.press('Enter')

@@ -97,7 +97,9 @@ test('the tree, the transcript and the Team tab show a team at work', async ({ p
 
   await pick(messages.getByLabel('Recipient'), 'To docs')
   await messages.getByRole('textbox').fill('Keep it short')
-  await page.keyboard.press('Enter')
+  await page.getByRole('tab', { name: 'Details' }).click()
+  await openTeamTab(page)
+  await messages.getByRole('textbox').press('Enter')
   await expect(messages.getByRole('article').last()).toHaveText(/^Youdocs.*Keep it short$/)
   await button(messages, 'docs').click()
   await expect(transcript(page)).toContainText('Keep it short')

@@ -194,6 +194,7 @@ const COMMANDS = {
     /** As for `folders.trust`. */
     shown: z.string().optional(),
     only: z.array(z.string()).optional(),
+    note,
   }),
   'inbox.deny': z.object({ id, note }),
   /** One answer per question, in order, or a single one for all, each taken word for word. For a plan, what to change. */

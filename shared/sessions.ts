@@ -62,6 +62,8 @@ export interface Session extends Filing {
   leadId: AgentId
   title: string
   cwd: string
+  /** The main checkout of the repository that `project` is in, or else `project`. Saved rules hold for all of it. */
+  repository: string
   state: State
   /** Whether any of its agents has yet to end. */
   running: boolean

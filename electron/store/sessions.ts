@@ -8,6 +8,8 @@ export interface SessionRecord extends Pick<Session, 'title' | 'cwd' | 'source' 
   id: SessionId
   leadId: AgentId
   options: SessionOptions
+  /** Not recorded for an imported session, nor before format 5. */
+  repository?: string | null
   /** The part of its environment that is safe to keep. */
   env: Environment
   /** Rules that the user allowed for the whole session. */

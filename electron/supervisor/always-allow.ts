@@ -1,4 +1,5 @@
 import { TreelineError } from '#shared/errors'
+import type { ItemId } from '#shared/ids'
 import type { AlwaysAllow, Item } from '#shared/inbox'
 import { oneLine } from '#shared/text'
 import { isWithin } from '../config/paths'
@@ -61,14 +62,14 @@ export class AlwaysAllowing {
   }
 
   /** Allows those that are still open and fresh. */
-  settle({ items }: AlwaysAllow): Item[] {
+  settle({ items }: AlwaysAllow, notes: Record<ItemId, string | undefined>): Item[] {
     const { store, inbox } = this.#deps
     return items
       .map(({ id }) => store.items.get(id))
       .filter((item) => item.status === 'open' && !this.#isStale(item))
       .map((item) => {
         // Allowing an earlier one may have settled it.
-        if (store.items.get(item.id).status === 'open') inbox.allow(item, 'once')
+        if (store.items.get(item.id).status === 'open') inbox.allow(item, 'once', notes[item.id])
         return store.items.get(item.id)
       })
   }

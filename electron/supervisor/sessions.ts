@@ -6,6 +6,7 @@ import type { Environment, NewSession, SessionOptions } from '#shared/session-op
 import type { Roster } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import { textBlock, type MessageEntry } from '#shared/transcript'
+import { findProject } from '../config/project'
 import type { Surroundings } from '../engine/facts'
 import type { LeadPlan } from '../engine/preflight'
 import type { AgentRecord, Brief } from '../store/agents'
@@ -116,6 +117,7 @@ export class Sessions {
           leadId: lead.id,
           title,
           cwd: place.cwd,
+          repository: (await findProject(options.cwd)).trustFolder,
           options,
           env: storedPart(env),
           grants: [],

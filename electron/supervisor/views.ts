@@ -29,7 +29,8 @@ export class Views {
   }
 
   session(id: SessionId): SessionView {
-    const { leadId, title, cwd, source, sourceId, createdAt } = this.#store.sessions.get(id)
+    const filing = this.#store.filings.get(id)
+    const { leadId, title, cwd, repository, source, sourceId, createdAt } = this.#store.sessions.get(id)
     const records = parentsFirst(this.#store.agents.inSession(id))
     const items = this.#store.items.openInSession(id)
     const denials = this.#store.items.denialCounts(id)
@@ -47,6 +48,7 @@ export class Views {
       leadId,
       title,
       cwd,
+      repository: repository ?? filing.project,
       state: sessionState(lead, agents),
       running: records.some(isRunning),
       result: lead.result,
@@ -64,7 +66,7 @@ export class Views {
       permissionMode: lead.permissionMode,
       source,
       sourceId,
-      ...this.#store.filings.get(id),
+      ...filing,
       createdAt,
       updatedAt: Math.max(...records.map((record) => record.updatedAt)),
     }

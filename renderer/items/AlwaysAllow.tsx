@@ -11,10 +11,11 @@ import { CommandError } from '../setup/CommandError'
 import { Button } from '../ui/Button'
 import { Exact } from '../ui/Code'
 import { ErrorText } from '../ui/ErrorText'
+import { useDraft } from '../ui/drafts'
 import { baseName } from '../ui/paths'
 import { TextArea } from '../ui/TextArea'
 import { useAction } from '../ui/use-action'
-import { countOthers, type Items } from './alike'
+import { countAgents, type Items } from './alike'
 import { CardButton } from './CardButton'
 import { useCardAction } from './use-card-action'
 import { useSteady } from './use-steady'
@@ -53,10 +54,14 @@ export function AlwaysAllow({ items, pending }: { items: Items; pending: boolean
 
 /** A prompt's card names its rules already, and several would not fit on a button. */
 function Label({ item }: { item: Item }): ReactNode {
-  const project = useOverview(({ sessions }) => baseName(sessions.get(item.sessionId)?.project ?? ''))
-  const count = useOverview((overview) => countOthers(overview, item) + 1)
+  const project = useOverview(({ sessions }) => baseName(sessions.get(item.sessionId)?.repository ?? ''))
   const [grant, ...more] = item.grants
-  if (item.kind !== 'denial' || !grant || more.length > 0) return t('Always allow…')
+  const isBrief = item.kind !== 'denial' || !grant || more.length > 0
+  // From the source of the list that follows: the rule also covers prompts, and leaves stale denials out.
+  const revision = useOverview(({ items }) => [...items.keys()].join())
+  const { result } = useQuery('inbox.proposeAlways', isBrief ? null : { id: item.id }, revision)
+  const count = countAgents(result?.items ?? [])
+  if (isBrief) return t('Always allow…')
 
   const parsed = parseRule(grant)
   const rule = (
@@ -66,9 +71,10 @@ function Label({ item }: { item: Item }): ReactNode {
   )
   return (
     <span className="always-label truncate">
-      {count > 1
-        ? rich('Always allow {{rule}} in {{project}}, and resume all {{count}}…', { rule, project, count })
-        : rich('Always allow {{rule}} in {{project}}, and resume…', { rule, project })}
+      {count > 1 &&
+        rich('Always allow {{rule}} in {{project}}, and resume all {{count}}…', { rule, project, count })}
+      {count === 1 && rich('Always allow {{rule}} in {{project}}, and resume…', { rule, project })}
+      {count === 0 && rich('Always allow {{rule}} in {{project}}…', { rule, project })}
     </span>
   )
 }
@@ -90,6 +96,7 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
   const { asShown, ...terms } = useTrustReview(needsTrust ? project : null)
   const isSteady = useSteady(terms.review?.digest)
   const isUnread = needsTrust && !(terms.review && isSteady)
+  const note = useDraft(items[0].id)
   const termsId = useId()
   const [texts, setTexts] = useState(proposal.rules)
   const rules = texts.map((text) => text.trim()).filter(Boolean)
@@ -105,8 +112,12 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
     if (isUnread) return
     // Enter may come before the list for the last keystroke. Then too, only calls that are on screen run.
     const only = [...covered, ...(isCurrent ? [] : items)].map((item) => item.id)
-    const request = { id, rules: isEdited ? rules : undefined, trust: needsTrust, only }
-    run(() => asShown((shown) => supervisor.call('inbox.allowAlways', { ...request, shown })).then(onClose))
+    const request = { id, rules: isEdited ? rules : undefined, trust: needsTrust, only, note: note.text }
+    run(() =>
+      asShown((shown) => supervisor.call('inbox.allowAlways', { ...request, shown }))
+        .then(note.clearSent)
+        .then(onClose),
+    )
   }
   return (
     <div

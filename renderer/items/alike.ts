@@ -15,7 +15,7 @@ export function distinctCalls(items: Items): Item[] {
   return [...new Map(items.map((item) => [effectOf(item), item])).values()]
 }
 
-/** Equal for items of one project that are the same call, or commands that one rule would allow. */
+/** Equal for items of one repository that are the same call, or commands that one rule would allow. */
 function likenessOf(item: Item, { sessions }: Source): string {
   const { id, kind, cause, tool, grants, input } = item
   if (kind === 'budget' && input.limit === 'day') return 'daily budget'
@@ -24,7 +24,7 @@ function likenessOf(item: Item, { sessions }: Source): string {
   if (kind !== 'permission' && kind !== 'denial') return `only ${id}`
   const session = sessions.get(item.sessionId)
   const call = tool === 'Bash' && grants.length > 0 ? '' : effectOf(item)
-  return JSON.stringify([kind, cause, session?.project, Boolean(session?.imported), grants, call])
+  return JSON.stringify([kind, cause, session?.repository, Boolean(session?.imported), grants, call])
 }
 
 const grouped = new WeakMap<Source['items'], ReadonlyMap<string, Items>>()
@@ -46,7 +46,7 @@ export function groupsOf(overview: Source): ReadonlyMap<string, Items> {
 
 /** Empty for a pause or a daily budget that holds several. */
 export function projectOf({ sessions }: Source, items: Items): string {
-  const [project = '', ...others] = new Set(items.map(({ sessionId }) => sessions.get(sessionId)?.project))
+  const [project = '', ...others] = new Set(items.map(({ sessionId }) => sessions.get(sessionId)?.repository))
   return others.length > 0 ? '' : project
 }
 

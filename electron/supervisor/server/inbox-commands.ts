@@ -62,8 +62,9 @@ export function inboxCommands({
         environments.settle(item, values, { replaces: true })
       })
     },
-    'inbox.allowAlways': async ({ id, rules, trust, shown, only }, { commit }) => {
-      const proposal = await alwaysAllowing.propose(findItem(store, id), rules)
+    'inbox.allowAlways': async ({ id, rules, trust, shown, only, note }, { commit }) => {
+      const asked = findItem(store, id)
+      const proposal = await alwaysAllowing.propose(asked, rules)
       const { project, needsTrust } = proposal
       if (needsTrust && !trust) {
         throw new TreelineError(
@@ -81,7 +82,7 @@ export function inboxCommands({
       return commit(() => ({
         ...proposal,
         needsTrust: false,
-        items: alwaysAllowing.settle({ ...proposal, items }),
+        items: alwaysAllowing.settle({ ...proposal, items }, { [asked.id]: note }),
       }))
     },
     'inbox.deny': ({ id, note }, exchange) =>

@@ -33,4 +33,5 @@ export const composer = {
   'There is no command or skill {{command}}, so nothing was sent.':
     '{{command}} 명령이나 스킬이 없어 아무것도 보내지 않았습니다.',
   'Send as a message': '메시지로 보내기',
+  'Always allow {{rule}} in {{project}}…': '{{project}}에서 {{rule}} 항상 허용…',
 }
