@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
+import { execa } from 'execa'
 import { call, calls, say } from '../electron/demo/script'
 import { expectAccessible, FOREVER, gate, test } from './fixture'
 import { button, composer, openNewSession, row, send, transcript } from './window'
@@ -68,6 +70,42 @@ test('a worktree is reviewed, commented on, merged and later discarded', async (
   await expect(page.getByRole('option', { name: 'release' })).toBeVisible()
   await expect(page.getByRole('alert')).toHaveCount(0)
   await expect((await openNewSession(page)).getByLabel('Folder')).toHaveValue(treeline.project)
+})
+
+test('work is ready to review from the first paint, and a merge that hangs can be cancelled', async ({
+  page,
+  open,
+}) => {
+  const treeline = await open({
+    files: { '.gitattributes': '*.bin filter=slow\n' },
+    scenes: { Draw: [call('Bash', { command: 'echo staged > a.bin; git add .; echo final > a.bin' })] },
+  })
+  const git = (...args: string[]) =>
+    execa('git', args, { cwd: treeline.project, env: treeline.env, extendEnv: false })
+  await treeline.run('Draw', { worktree: true, permissionMode: 'bypassPermissions' })
+  await page.addInitScript(() => {
+    new MutationObserver(() => {
+      const tree = document.querySelector('[role=tree]')?.textContent ?? ''
+      if (tree.includes('Draw')) sessionStorage.firstTree ??= tree
+    }).observe(document, { childList: true, subtree: true })
+  })
+  await page.reload()
+  await row(page, 'Draw').click()
+  expect(await page.evaluate(() => sessionStorage.firstTree)).toContain('Ready to review')
+
+  await git('config', 'filter.slow.smudge', 'touch ../held; sleep 600')
+  await page.getByRole('tab', { name: 'Changes' }).click()
+  const dialog = page.getByRole('dialog', { name: 'Merge into main?' })
+  await button(page, 'Merge…').click()
+  await button(dialog, 'Merge').click()
+  await expect.poll(() => existsSync(join(treeline.root, 'held'))).toBe(true)
+  await button(dialog, 'Cancel').click()
+  await git('config', '--unset', 'filter.slow.smudge')
+  await button(page, 'Merge…').click()
+  await button(dialog, 'Merge').click()
+  await expect(page.getByRole('tabpanel', { name: 'Changes' })).toContainText(
+    /Merged into main.*refs\/treeline\/saved/,
+  )
 })
 
 test('a new session defaults to a worktree while another works in the repository', async ({ page, open }) => {
