@@ -157,6 +157,8 @@ test('the details drawer takes the focus and Escape, and covers no button', asyn
     await expect(page.getByRole('tab')).toHaveCount(0)
     await button(page, 'Details').click()
     await expect(drawer.getByRole('tab', { name: 'Details' })).toBeFocused()
+    const { x, width: own } = (await drawer.boundingBox())!
+    expect(Math.round(x + own)).toBe(width)
     for (const name of ['Stop', 'Send', 'Allow once', 'Deny']) await button(page, name).click({ trial: true })
     await drawer.getByRole('tab', { name: 'Details' }).press('Escape')
     await expect(button(page, 'Details')).toBeFocused()

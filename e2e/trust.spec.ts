@@ -25,6 +25,8 @@ test('trust shows its commands and its real folder, and is given only for what w
     await button(page, 'Always allow…').click()
     const proposal = card(page, 'Always allow')
     await expect(proposal).toContainText('PreCompact: echo first')
+    await expect(button(proposal, 'Trust the folder and allow')).toBeEnabled()
+    await page.keyboard.press('Enter')
     await changeHook('echo second')
     await button(proposal, 'Trust the folder and allow').click()
     await expect(proposal).toContainText('PreCompact: echo second')

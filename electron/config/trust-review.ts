@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { readdir } from 'node:fs/promises'
-import { isAbsolute, join, relative } from 'node:path'
+import { join, relative, resolve } from 'node:path'
 import { GRANT_KINDS, type Grant, type TrustReview } from '#shared/trust'
 import type { ContextRequest } from './context'
 import { grantsIn, hookText, serverText, skillTexts } from './grants'
@@ -60,11 +60,11 @@ async function grantsAt(cwd: string, folder: string, request: ContextRequest): P
   const load = (trustedFolders: string[]): Promise<Profile> =>
     loadProfile({ ...request, trustedFolders, options: { cwd }, builtIns: [] })
   const untrusted = await load([])
-  const grants = untrusted.withheld.map((grant) => ({
-    ...grant,
+  const grants = untrusted.withheld.map((grant) => {
     // A repository below the folder names its files from its own top.
-    file: isAbsolute(grant.file) ? grant.file : join(relative(folder, untrusted.trustFolder), grant.file),
-  }))
+    const file = resolve(untrusted.trustFolder, grant.file)
+    return { ...grant, file: isWithin(file, folder) ? relative(folder, file) : file }
+  })
   if (!grants.some(({ kind }) => kind === 'plugin')) return grants
   const already = new Set(pluginGrants(untrusted).map((grant) => JSON.stringify(grant)))
   const brought = pluginGrants(await load([folder, untrusted.trustFolder]))

@@ -86,27 +86,29 @@ function Bar(): ReactNode {
             <span className="muted"> · {t('{{count}} running', { count: stoppable.length })}</span>
           )}
         </p>
-        <Button
-          small
-          icon={CircleStop}
-          hint={keyLabel('alt+s')}
-          disabled={stoppable.length === 0}
-          pending={pending}
-          onClick={stopAll}
-        >
-          {t('Stop')}
-        </Button>
-        <Button
-          small
-          icon={Archive}
-          hint={keyLabel('alt+e')}
-          disabled={live.length === 0}
-          pending={pending}
-          onClick={archiveAll}
-        >
-          {t('Move to archive')}
-        </Button>
-        <Button variant="quiet" small icon={X} label={t('Clear the selection')} onClick={clearChecked} />
+        <div className="actions">
+          <Button
+            small
+            icon={CircleStop}
+            hint={keyLabel('alt+s')}
+            disabled={stoppable.length === 0}
+            pending={pending}
+            onClick={stopAll}
+          >
+            {t('Stop')}
+          </Button>
+          <Button
+            small
+            icon={Archive}
+            hint={keyLabel('alt+e')}
+            disabled={live.length === 0}
+            pending={pending}
+            onClick={archiveAll}
+          >
+            {t('Move to archive')}
+          </Button>
+          <Button variant="quiet" small icon={X} label={t('Clear the selection')} onClick={clearChecked} />
+        </div>
       </div>
     </div>
   )

@@ -53,7 +53,7 @@ export function CommentForm({ agentId, path, line, onClose }: Props): ReactNode 
   const handleKey = (event: KeyboardEvent): void => {
     const isEscape = event.key === 'Escape' && !event.nativeEvent.isComposing
     const isSend = isSendKey(event) && event.target instanceof HTMLTextAreaElement
-    // Escape would otherwise go on to interrupt the agent.
+    // Escape would otherwise also close the drawer or the dialog.
     if (isEscape || isSend) event.preventDefault()
     if (isEscape) close(false)
     if (isSend) send()

@@ -78,14 +78,16 @@ function isTyped(event: KeyboardEvent): boolean {
   return !hasModifier && /^([^?]|Dead|Process)$/u.test(event.key)
 }
 
-/** The field of the question or the card that has the focus, or of the inbox's card, or else the composer. */
+/** The field of the question or the card that has the focus, or of the inbox's card, or else the composer. Never a rule's. */
 function fieldFor(focused: Element): HTMLElement | null {
   const places = [
     focused.closest('.card fieldset'),
     focused.closest('.card'),
     document.querySelector('.inbox .card'),
   ]
-  const [field] = places.flatMap((place) => place?.querySelector<HTMLElement>(TEXT_FIELD) ?? [])
+  const [field] = places.flatMap(
+    (place) => place?.querySelector<HTMLElement>(`:is(${TEXT_FIELD}):not(.always *)`) ?? [],
+  )
   return field ?? document.getElementById(COMPOSER_ID)
 }
 

@@ -59,7 +59,7 @@ function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
     if (event.key === 'Escape') closeFind()
     else if (event.key === 'Enter' && event.target === fieldRef.current) step(event.shiftKey ? -1 : 1)
     else return
-    // Or Escape would also interrupt the agent.
+    // Or Escape would also close the drawer.
     event.preventDefault()
   }
 

@@ -1,7 +1,7 @@
 import { ShieldAlert, TriangleAlert } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { ConfigReport } from '#shared/definitions'
-import { language, rich, t } from '../language'
+import { rich, t } from '../language'
 import { useOverview } from '../overview/store'
 import { Banner } from '../ui/Banner'
 import { Button } from '../ui/Button'
@@ -9,8 +9,6 @@ import { withTilde } from '../ui/paths'
 import { ProblemList } from './ProblemList'
 import { TrustDialog } from './Trust'
 import './folder-config.css'
-
-const list = new Intl.ListFormat(language)
 
 interface Props {
   /** The folder that the report is about. */
@@ -43,9 +41,8 @@ export function ConfigNotices({ cwd, report, unfolded }: Props): ReactNode {
             </Button>
           }
         >
-          {rich('Until you trust {{folder}}, Treeline ignores {{ignored}}.', {
+          {rich('Until you trust {{folder}}, its files cannot run or allow anything.', {
             folder: <code>{withTilde(folder, home)}</code>,
-            ignored: list.format(awaitingTrust),
           })}
         </Banner>
       )}

@@ -1,4 +1,4 @@
-import { useId, useRef, useState, type ReactNode } from 'react'
+import { useId, useLayoutEffect, useRef, useState, type ReactNode } from 'react'
 import { callKey, type AlwaysAllow as Proposal, type Item } from '#shared/inbox'
 import { parseRule } from '#shared/rules'
 import { callSubject } from '#shared/tool-calls'
@@ -97,6 +97,13 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
   const isSteady = useSteady(terms.review?.digest)
   const isUnread = needsTrust && !(terms.review && isSteady)
   const note = useDraft(items[0].id)
+  // The list may run off the screen, so a hasty Enter must not accept it.
+  const hasGrants = Boolean(terms.review?.grants.length)
+  const confirmRef = useRef<HTMLButtonElement>(null)
+  useLayoutEffect(() => {
+    if (hasGrants && document.activeElement === confirmRef.current)
+      confirmRef.current?.closest<HTMLElement>('.always')?.focus({ preventScroll: true })
+  }, [hasGrants, terms.review])
   const termsId = useId()
   const [texts, setTexts] = useState(proposal.rules)
   const rules = texts.map((text) => text.trim()).filter(Boolean)
@@ -123,6 +130,7 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
     <div
       ref={reveal}
       className="always"
+      tabIndex={-1}
       role="group"
       aria-label={t('Always allow')}
       onKeyDown={(event) => {
@@ -132,7 +140,12 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
         onClose()
       }}
     >
-      <RuleFields texts={texts} fault={edited.fault} onChange={setTexts} onEnter={confirm} />
+      <RuleFields
+        texts={texts}
+        fault={edited.fault}
+        onChange={setTexts}
+        onEnter={hasGrants ? () => confirmRef.current?.focus() : confirm}
+      />
       <h3 aria-live="polite">
         {calls.length > 0
           ? t('{{count}} calls will run now', { count: calls.length, one: '1 call will run now' })
@@ -161,9 +174,10 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
       <CommandError error={edited.fault === undefined ? error : null} />
       <div className="actions">
         <Button
+          ref={confirmRef}
           autoFocus
           variant="primary"
-          hint="↵"
+          hint={hasGrants ? undefined : '↵'}
           aria-describedby={termsId}
           pending={pending || isUnread}
           disabled={isCurrent && edited.fault !== undefined}

@@ -35,7 +35,8 @@ export function NewSessionDialog(): ReactNode {
   const attachments = useAttachments('new-session')
   const home = useOverview(({ app }) => app.home)
   const recent = useOverview(useShallow(recentProjects))
-  const [wasSubmitted, setWasSubmitted] = useState(false)
+  const [triedIn, setTriedIn] = useState<string>()
+  const wasSubmitted = triedIn !== undefined
   const formRef = useRef<HTMLFormElement>(null)
   const { run, pending, error } = useAction()
 
@@ -56,7 +57,7 @@ export function NewSessionDialog(): ReactNode {
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault()
     flushSync(() => {
-      setWasSubmitted(true)
+      setTriedIn(cwd)
     })
     if ([...Object.values(faults), ...nameFaults].some(Boolean)) {
       const faulty = formRef.current?.querySelector<HTMLElement>('[aria-invalid=true]')
@@ -137,7 +138,7 @@ export function NewSessionDialog(): ReactNode {
           </p>
         )}
         <footer className="actions">
-          <CommandError error={error} />
+          {triedIn === cwd && error?.message !== inspectionFault && <CommandError error={error} />}
           <label className="new-session-worktree">
             <input
               type="checkbox"

@@ -16,7 +16,6 @@ export interface Change {
 
 const PHRASES = {
   stop: { one: 'Stopped “{{name}}”', many: 'Stopped {{count}} sessions' },
-  interrupt: { one: 'Interrupted “{{name}}”', many: 'Stopped {{count}} sessions' },
   archive: { one: 'Archived “{{name}}”', many: 'Archived {{count}} sessions' },
 } as const
 
@@ -34,17 +33,19 @@ export function announce(verb: keyof typeof PHRASES, changes: Change[]): void {
 
 /** Stops or interrupts one agent, and says so. */
 export async function haltAgent(verb: 'stop' | 'interrupt', id: AgentId): Promise<void> {
-  announce(verb, [await halt(id, () => supervisor.call(`agents.${verb}`, { id }))])
+  const { name, undo } = await halt(id, () => supervisor.call(`agents.${verb}`, { id }))
+  showToast(t(verb === 'stop' ? PHRASES.stop.one : 'Interrupted “{{name}}”', { name }), undo && attempt(undo))
 }
 
 /** Runs a command that ends an agent and those below it. Undoing it resumes each one that was at work. */
 export async function halt(id: AgentId, command: () => Promise<unknown>): Promise<Change> {
   const overview = useOverview.getState()
   const agents = subtree(overview, id)
+  const [target] = agents
   const running = agents.filter(({ state }) => !hasEnded(state)).map((agent) => agent.id)
   await command()
   return {
-    name: agents[0] ? nameOf(overview, agents[0]) : '',
+    name: target ? (target.parentId && target.description) || nameOf(overview, target) : '',
     undo: running.length > 0 ? () => resume(running) : undefined,
   }
 }

@@ -218,8 +218,8 @@ export const customising = {
   'It is checked with the API and kept in your system’s keychain. Treeline also reads {{variable}}.':
     '키는 API로 확인한 뒤 시스템 키체인에 보관합니다. {{variable}} 변수도 읽습니다.',
   'This folder is not trusted.': '신뢰하지 않은 폴더입니다.',
-  'Until you trust {{folder}}, Treeline ignores {{ignored}}.':
-    '{{folder}} 폴더를 신뢰할 때까지 다음을 무시합니다: {{ignored}}',
+  'Until you trust {{folder}}, its files cannot run or allow anything.':
+    '{{folder}} 폴더를 신뢰할 때까지 그 파일은 아무것도 실행하거나 허용할 수 없습니다.',
   Hide: '숨기기',
   '{{count}} faults in this folder’s configuration': '이 폴더의 구성에 문제 {{count}}개',
   'Line {{line}}': '{{line}}행',
