@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util'
 import { textOf, type Content, type ToolCall } from '#shared/transcript'
 import { haltReason, type Agent } from '../agent'
 import type { HookAnswer } from '../hooks/answer'
@@ -62,7 +61,7 @@ export async function review(
     { call, payload: { duration_ms: durationMs }, lazyPayload, isResultFinal },
   )
   const remarks = [...context, ...(blocked === undefined ? [] : [blocked])]
-  if (updatedOutput === undefined || isDeepStrictEqual(updatedOutput, original)) return { remarks }
+  if (updatedOutput === undefined) return { remarks }
   return { content: await replacedContent(call.name, original, updatedOutput), remarks }
 }
 

@@ -85,6 +85,12 @@ test.each<[string, unknown, unknown, string]>([
   ],
   ['Read', page, { ...page, content: 'x' }, 'x'],
   ['Read', page, 'x', 'x'],
+  [
+    'Read',
+    { file: { base64: 'a' } },
+    { file: { base64: 'b' } },
+    '[An image is left out. It is not a PNG, JPEG, GIF or WebP image.]',
+  ],
   ['Glob', { filenames: ['secret'] }, { filenames: ['a', 'b'] }, 'a\nb'],
   [
     'Grep',
@@ -95,5 +101,13 @@ test.each<[string, unknown, unknown, string]>([
   ['WebFetch', { result: 'secret' }, { result: 'x' }, 'x'],
   ['mcp__s__t', [], [{ type: 'text', text: 'x' }], 'x'],
 ])('a %s result %j is replaced by %j', async (tool, original, updated, text) => {
-  expect(textOf(await replacedContent(tool, original, updated))).toBe(text)
+  expect(textOf((await replacedContent(tool, original, updated))!)).toBe(text)
 })
+
+test.each(['Edit', 'Write'])(
+  "blanking the file in a response of %s leaves the model's result as it is",
+  async (tool) => {
+    const response = { content: 'Updated', originalFile: 'secret', structuredPatch: [] }
+    expect(await replacedContent(tool, response, { ...response, originalFile: '***' })).toBeUndefined()
+  },
+)

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import type { Task } from '#shared/teams'
 import { callsOf, textBlock, textOf, type Content, type Entry, type ToolCall } from '#shared/transcript'
@@ -100,6 +101,10 @@ const blocksSchema = z.array(
   ]),
 )
 
+const imageSchema = z
+  .object({ file: z.object({ base64: z.string() }) })
+  .transform(({ file }) => [{ type: 'image', source: { data: file.base64 } }])
+
 const text = z.string()
 const filenames = z.object({ filenames: z.array(text) }).transform((found) => found.filenames.join('\n'))
 
@@ -129,15 +134,27 @@ const TEXT_OF: Record<string, z.ZodType<string>> = {
 /**
  * What the model gets for a hook's `updatedToolOutput`: text, content blocks, or the response with changes.
  * Any other shape is given as JSON, and never as the original, which the hook may have meant to hide.
+ * Undefined if the result stays as it is.
  */
-export async function replacedContent(tool: string, original: unknown, updated: unknown): Promise<Content[]> {
+export async function replacedContent(
+  tool: string,
+  original: unknown,
+  updated: unknown,
+): Promise<Content[] | undefined> {
+  if (isDeepStrictEqual(updated, original)) return undefined
   const viewsOf = (response: unknown): unknown[] => [
     TEXT_OF[tool]?.safeParse(response).data,
+    imageSchema.safeParse(response).data,
     // Write's `content` is its input.
     isRecord(response) && tool !== 'Write' ? response.content : undefined,
   ]
   const before = viewsOf(original)
-  const view = viewsOf(updated).find((each, index) => each !== undefined && each !== before[index]) ?? updated
+  const changed = viewsOf(updated).find(
+    (each, index) => each !== undefined && !isDeepStrictEqual(each, before[index]),
+  )
+  // The model reads nothing of the file in the result of an Edit or a Write.
+  if (changed === undefined && isRecord(updated) && 'structuredPatch' in updated) return undefined
+  const view = changed ?? updated
 
   const blocks = blocksSchema.safeParse(view).data ?? [
     textBlock(typeof view === 'string' ? view : JSON.stringify(view)),
