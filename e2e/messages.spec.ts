@@ -144,10 +144,10 @@ test('the composer completes files, recalls messages, and answers for its comman
   const list = page.getByRole('listbox', { name: 'Suggestions' }).getByRole('option')
 
   await box.pressSequentially('See @CAR')
-  await expect(list).toHaveText(['@src/cart.ts'])
+  await expect(list).toHaveText(['cart.tssrc/'])
   await box.press('Enter')
   await box.pressSequentially('and @"my n')
-  await expect(list).toHaveText(['@"docs/my notes.md"'])
+  await expect(list).toHaveText(['my notes.mddocs/'])
   await box.press('Tab')
   await box.pressSequentially('and @cart')
   await box.press('Escape')

@@ -96,6 +96,9 @@ test('the tree, the transcript and the Team tab show a team at work', async ({ p
   await expect(button(page, 'Send to background')).toBeHidden()
 
   await pick(messages.getByLabel('Recipient'), 'To docs')
+  await messages.getByRole('textbox').fill('/shorten')
+  await page.keyboard.press('Enter')
+  await expect(messages.getByRole('alert')).toContainText('no command or skill /shorten')
   await messages.getByRole('textbox').fill('Keep it short')
   await page.getByRole('tab', { name: 'Details' }).click()
   await openTeamTab(page)

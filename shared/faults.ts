@@ -53,11 +53,6 @@ export function missingVariables({ kind, input }: Pick<Item, 'kind' | 'input'>):
   return kind === 'budget' && input.limit === 'environment' ? (input.names as string[]) : undefined
 }
 
-/** Whether the item is about a budget or the cap on agents, and no pause of another kind. */
-export function isSpendingLimit(item: Item): boolean {
-  return item.kind === 'budget' && !pauseOf(item) && !missingVariables(item)
-}
-
 /** Whether the item is a pause that only another key, or its workspace, can end. */
 export function lacksKey(item: Item): boolean {
   const cause = pauseOf(item)?.cause

@@ -1,6 +1,5 @@
 import { TreelineError } from '#shared/errors'
-import { isSpendingLimit } from '#shared/faults'
-import { callKey, canBeAllowed, type Item, type Question } from '#shared/inbox'
+import { callKey, canBeAllowed, limitOf, type Item, type Question } from '#shared/inbox'
 import { plural } from '#shared/text'
 import { systemMessage, textBlock, textResult, type ResultEntry } from '#shared/transcript'
 import type { Store } from '../store/store'
@@ -42,7 +41,7 @@ export class Inbox {
         throw conflict(`Only a change to its ${item.cause} can allow this call. ${item.reason}`)
       if (scope === 'session') this.#grant(item)
       this.#store.items.resolve(item, 'allowed', { reply: note ?? null })
-      if (isSpendingLimit(item)) this.#budgets.extend(item)
+      if (limitOf(item)) this.#budgets.extend(item)
       if (item.kind === 'denial') this.#replay(item)
       if (item.kind === 'denial' || item.kind === 'permission') settleAttempts(this.#store, item)
       if (item.kind === 'plan') this.#approvePlan(item, note)
@@ -76,7 +75,7 @@ export class Inbox {
           items.resolve(item, 'refused')
           this.#lifecycle.stop(
             sessions.get(item.sessionId).leadId,
-            isSpendingLimit(item) ? 'Stopped at its budget.' : 'Stopped by the user.',
+            limitOf(item) ? 'Stopped at its budget.' : 'Stopped by the user.',
           )
           return
         case 'question':

@@ -55,8 +55,8 @@ function misspeltKeys(content: unknown): Fault[] {
   })
 }
 
-/** Treeline's own settings.json. It emits `change`, with the settings as they were, when a reading finds new ones. */
-export class SettingsFile extends EventEmitter<{ change: [before: Settings]; read: [] }> {
+/** Treeline's own settings.json. It emits `change` when a reading finds new ones. */
+export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
   current: Settings = { ...settingsSchema.parse({}), models: BUILT_IN_MODELS }
   /** False while `current` is only the defaults, which may spend more than the file allows, or at another address. */
   hasBeenRead = false
@@ -92,7 +92,7 @@ export class SettingsFile extends EventEmitter<{ change: [before: Settings]; rea
     const stored = settingsSchema.parse(content)
     const before = this.current
     this.current = { ...stored, models: tableOf(stored) }
-    if (!isDeepStrictEqual(before, this.current)) this.emit('change', before)
+    if (!isDeepStrictEqual(before, this.current)) this.emit('change')
     this.hasBeenRead = true
     this.emit('read')
   }

@@ -10,7 +10,7 @@ interface Tray {
   files: readonly Attached[]
   /** Why some of the files that were last added are not there. */
   refusals: readonly string[]
-  /** How many additions, or loads from storage, are under way. A message waits for them. */
+  /** How many additions are still being read. A message waits for them. */
   reading: number
 }
 
@@ -71,9 +71,8 @@ function change(key: string, changed: (tray: Tray) => Partial<Tray>): void {
 }
 
 async function load(key: string): Promise<void> {
-  change(key, ({ reading }) => ({ reading: reading + 1 }))
   const files = await get<Attached[]>(key).catch(() => undefined)
-  change(key, (tray) => ({ reading: tray.reading - 1, files: files ?? tray.files }))
+  change(key, (tray) => ({ files: files ?? tray.files }))
 }
 
 /** Shows the change at once, and makes it again on what is stored, to which another tab may have added. */

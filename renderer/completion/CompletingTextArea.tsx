@@ -12,7 +12,7 @@ import { useQuery } from '../connection/use-query'
 import { chordOf } from '../ui/keys'
 import { TextArea } from '../ui/TextArea'
 import { CompletionList, optionId } from './CompletionList'
-import { matching, mentionOf, nameIn, tokenAt, type Completion } from './completions'
+import { fileCompletion, matching, nameIn, tokenAt, type Completion } from './completions'
 import './completion.css'
 
 interface Props extends ComponentProps<typeof TextArea> {
@@ -43,8 +43,7 @@ export function CompletingTextArea({
   const token = caret === null || isComposing || typed !== value ? undefined : tokenAt(value, caret)
   const search = folder && token?.typed.startsWith('@') ? { path: folder, query: nameIn(token.typed) } : null
   const { result: paths = [] } = useQuery('folders.findFiles', search)
-  const files = paths.map((path) => ({ text: mentionOf(path), description: '' }))
-  const options = token ? matching([...completions, ...files], token) : []
+  const options = token ? matching([...completions, ...paths.map(fileCompletion)], token) : []
   const activeIndex = steps % options.length
   const active = options[activeIndex]
 

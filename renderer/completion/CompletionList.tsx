@@ -43,7 +43,7 @@ export function CompletionList({ id, options, activeIndex, onAccept }: Props): R
           }}
         >
           <strong className="truncate" title={option.text}>
-            {option.text}
+            {option.label ?? option.text}
           </strong>
           {option.hint && <code className="truncate">{option.hint}</code>}
           <span className="truncate muted">{oneLine(option.description, 160)}</span>

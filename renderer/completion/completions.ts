@@ -4,6 +4,8 @@ import { comparable } from '../ui/word-filter'
 export interface Completion {
   /** With its `@` or `/`. */
   text: string
+  /** Shown in place of `text`. */
+  label?: string
   hint?: string
   description: string
   /** What a command takes as its one argument. */
@@ -36,7 +38,13 @@ export function completionsFor(report: ConfigReport | undefined): Completion[] {
   ]
 }
 
-export function mentionOf(name: string): string {
+/** The name comes first, since a long path is cut off at its end. */
+export function fileCompletion(path: string): Completion {
+  const start = path.lastIndexOf('/') + 1
+  return { text: mentionOf(path), label: path.slice(start), description: path.slice(0, start) }
+}
+
+function mentionOf(name: string): string {
   return /\s/.test(name) ? `@"${name}"` : `@${name}`
 }
 

@@ -1,12 +1,11 @@
-import { ArrowDownToLine, ArrowUp, GitFork, Pause, Square } from 'lucide-react'
+import { ArrowDownToLine, ArrowUp, Pause, Square } from 'lucide-react'
 import type { KeyboardEvent, ReactNode } from 'react'
 import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
 import { AttachButton, AttachmentList, DropZone } from '../attachments/Attaching'
 import { CompletingTextArea } from '../completion/CompletingTextArea'
 import { supervisor } from '../connection/supervisor'
 import { retryInForeground } from '../items/commands'
-import { rich, t } from '../language'
-import { AgentLink } from '../navigation/AgentLink'
+import { t } from '../language'
 import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
 import { folderOf, subtree } from '../overview/queries'
 import { useOverview } from '../overview/store'
@@ -16,6 +15,7 @@ import { Button } from '../ui/Button'
 import { isSendKey } from '../ui/keys'
 import { useAction } from '../ui/use-action'
 import { COMPOSER_ID, leaveOnKey } from './focus'
+import { SendNotices } from './SendNotices'
 import { SessionSettings } from './SessionSettings'
 import { useMessage } from './use-message'
 import { useRecall } from './use-recall'
@@ -24,7 +24,7 @@ import './composer.css'
 export function Composer({ agent, session }: { agent: Agent; session: Session }): ReactNode {
   const { id } = agent
   const message = useMessage(agent, session)
-  const { draft, attachments, canSend, send, unknownCommand, forkId } = message
+  const { draft, attachments, canSend, send } = message
   const recall = useRecall(id, draft.setText)
   const folder = useOverview((overview) => folderOf(overview, id))
   // Apart from sending, so that a message on its way never keeps the user from stopping the agent.
@@ -59,22 +59,7 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
 
   return (
     <>
-      {forkId && (
-        <p className="composer-note muted" role="status">
-          <GitFork size={13} /> {rich('Fork started: {{agent}}', { agent: <AgentLink id={forkId} /> })}
-        </p>
-      )}
-      {unknownCommand && (
-        <p className="composer-note toned" data-tone="warning" role="alert">
-          <span className="verbatim">
-            {t('There is no command or skill {{command}}, so nothing was sent.', { command: unknownCommand })}
-          </span>
-          <Button small pending={message.pending} onClick={message.sendAnyway}>
-            {t('Send as a message')}
-          </Button>
-        </p>
-      )}
-      <CommandError error={message.error} />
+      <SendNotices message={message} />
       <CommandError error={control.error} />
       <DropZone attachments={attachments}>
         <div className="composer input">

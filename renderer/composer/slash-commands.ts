@@ -6,7 +6,7 @@ import type { Completion } from '../completion/completions'
 import { supervisor } from '../connection/supervisor'
 import { t } from '../language'
 import { showView } from '../navigation/store'
-import { modelChoices, modelLabel } from '../ui/labels'
+import { modelChoices } from '../ui/labels'
 
 export interface SlashCommand extends Completion {
   /** For one that the window carries out itself. The others go to the supervisor as they are typed. */
@@ -35,10 +35,10 @@ export function builtInCommands({ id, kind }: Agent, models: ModelTable): SlashC
       hint: t('<model>'),
       description: t('Change the session’s model'),
       refusal: kind !== 'lead' && t('Only the lead’s model can be changed.'),
-      choices: [
-        ...MODEL_ALIASES.map((text) => ({ text, description: modelLabel(resolveModel(text, models) ?? '') })),
-        ...listed.map(({ value, label }) => ({ text: value, description: label })),
-      ],
+      choices: listed.map(({ value, label }) => ({
+        text: MODEL_ALIASES.find((alias) => resolveModel(alias, models) === value) ?? value,
+        description: label,
+      })),
       run: async (name) => {
         if (name === '') throw new Error(t('Name a model, as in /model opus.'))
         const model = listed.find(({ label }) => foldName(label) === foldName(name))?.value ?? name

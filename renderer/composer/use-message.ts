@@ -12,7 +12,7 @@ import { useAction, type Action } from '../ui/use-action'
 import { comparable } from '../ui/word-filter'
 import { builtInCommands, isSkill } from './slash-commands'
 
-interface Message extends Pick<Action, 'pending' | 'error'> {
+export interface Message extends Pick<Action, 'pending' | 'error'> {
   draft: TypedDraft
   attachments: Attachments
   completions: Completion[]
@@ -26,10 +26,10 @@ interface Message extends Pick<Action, 'pending' | 'error'> {
 }
 
 /** The message that is being written to an agent, and what becomes of it: sent, carried out, or kept back. */
-export function useMessage(agent: Agent, session: Session): Message {
+export function useMessage(agent: Agent, session: Session, draftKey: string = agent.id): Message {
   const { id } = agent
-  const draft = useDraft(id)
-  const attachments = useAttachments(id)
+  const draft = useDraft(draftKey)
+  const attachments = useAttachments(draftKey)
   const folder = useConfigFolder(session)
   const { report } = useConfigReport(folder)
   const builtIns = builtInCommands(

@@ -38,7 +38,9 @@ export function QuestionCard({ item }: { item: Item }): ReactNode {
               question={question}
               response={responses[index] ?? NO_RESPONSE}
               onChange={(response) => {
-                draft.setText(JSON.stringify(responses.with(index, response)))
+                const next = responses.with(index, response)
+                const isBegun = next.some(({ picked, typed }) => picked.length > 0 || typed !== '')
+                draft.setText(isBegun ? JSON.stringify(next) : '')
               }}
             />
           ))}

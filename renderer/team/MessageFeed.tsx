@@ -1,13 +1,13 @@
 import { ArrowRight, ArrowUp } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
-import type { Agent } from '#shared/sessions'
+import type { Agent, Session } from '#shared/sessions'
 import type { FeedMessage } from '#shared/teams'
-import { supervisor } from '../connection/supervisor'
+import { SendNotices } from '../composer/SendNotices'
+import { useMessage } from '../composer/use-message'
 import { t } from '../language'
 import { AgentLink } from '../navigation/AgentLink'
 import { useAgent } from '../overview/store'
-import { CommandError } from '../setup/CommandError'
 import { useStickToBottom } from '../transcript/use-stick-to-bottom'
 import { Age } from '../ui/Age'
 import { Button } from '../ui/Button'
@@ -16,7 +16,6 @@ import { isSendKey } from '../ui/keys'
 import { Markdown } from '../ui/Markdown'
 import { Select } from '../ui/Select'
 import { TextArea } from '../ui/TextArea'
-import { useAction } from '../ui/use-action'
 import { handleOf } from './members'
 
 /** The whole of a longer message is in its recipient's transcript. */
@@ -28,12 +27,13 @@ function shortened(text: string): string {
 }
 
 interface Props {
-  leadId: AgentId
+  session: Session
   members: readonly Agent[]
 }
 
 export function MessageFeed({ messages, ...team }: Props & { messages: readonly FeedMessage[] }): ReactNode {
   const { scrollerRef, contentRef } = useStickToBottom()
+  const lead = useAgent(team.session.leadId)
   return (
     <section className="team-messages" aria-label={t('Messages')}>
       <header>
@@ -55,7 +55,7 @@ export function MessageFeed({ messages, ...team }: Props & { messages: readonly 
           {messages.length === 0 && <p className="muted">{t('No messages yet.')}</p>}
         </div>
       </div>
-      <MessageForm {...team} />
+      {lead && <MessageForm lead={lead} {...team} />}
     </section>
   )
 }
@@ -66,31 +66,26 @@ function Correspondent({ id }: { id: AgentId | null }): ReactNode {
   return agent && <AgentLink id={id}>{handleOf(agent)}</AgentLink>
 }
 
-function MessageForm({ leadId, members }: Props): ReactNode {
+function MessageForm({ session, lead, members }: Props & { lead: Agent }): ReactNode {
   // It is part of the draft, which would otherwise come back addressed to the lead.
-  const recipient = useDraft(`team ${leadId} recipient`)
-  const recipientId = members.find(({ id }) => id === recipient.text)?.id ?? leadId
-  const draft = useDraft(`team ${leadId}`)
-  const { run, pending, error } = useAction()
-  const isEmpty = !draft.text.trim()
-  const send = (): void => {
-    if (!isEmpty)
-      run(() => supervisor.call('agents.send', { id: recipientId, text: draft.text }).then(draft.clearSent))
-  }
+  const chosen = useDraft(`team ${lead.id} recipient`)
+  const recipient = members.find(({ id }) => id === chosen.text) ?? lead
+  const message = useMessage(recipient, session, `team ${lead.id}`)
+  const { draft, canSend, send, pending } = message
 
   return (
     <footer>
-      <CommandError error={error} />
+      <SendNotices message={message} />
       <div className="team-composer input">
         <Select
           quiet
           aria-label={t('Recipient')}
-          value={recipientId}
+          value={recipient.id}
           choices={members.map((member) => ({
             value: member.id,
             label: t('To {{name}}', { name: handleOf(member) }),
           }))}
-          onChange={recipient.setText}
+          onChange={chosen.setText}
         />
         <TextArea
           aria-label={t('Write to a member')}
@@ -108,7 +103,7 @@ function MessageForm({ leadId, members }: Props): ReactNode {
           small
           icon={ArrowUp}
           label={t('Send to the member')}
-          disabled={isEmpty}
+          disabled={!canSend}
           pending={pending}
           onClick={send}
         />

@@ -38,7 +38,7 @@ function TasksAndMessages({ session, members }: { session: Session; members: rea
       {!team && !fault && <Loading>{t('Loading the team…')}</Loading>}
       {team && <TaskBoard sessionId={session.id} tasks={team.tasks} members={members} />}
       {team && members.length > 1 && (
-        <MessageFeed leadId={session.leadId} messages={feedOf(team)} members={members} />
+        <MessageFeed session={session} messages={feedOf(team)} members={members} />
       )}
     </>
   )

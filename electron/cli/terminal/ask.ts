@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { missingVariables, pauseOf } from '#shared/faults'
-import type { Item } from '#shared/inbox'
+import type { Item, Question } from '#shared/inbox'
 import type { Params } from '#shared/protocol'
 import { itemDetails, itemHeading, questionLines, questionsOf } from '../format/items'
 import { print, styled, write } from '../output'
@@ -49,12 +49,15 @@ async function askQuestions(item: Item, signal: AbortSignal): Promise<Reply | un
     let line: string | undefined = ''
     while (line === '') line = await readLine(prompt, signal)
     if (line === undefined) return undefined
-    const labels = line.split(/[\s,]+/).map((word) => question.options[Number(word) - 1]?.label)
-    // Where the options are 1, 3 and 5, typing 3 means three and not the third.
-    const isLiteral = labels.includes(undefined) || question.options.some(({ label }) => label === line)
-    answers.push(isLiteral ? line : labels.join(', '))
+    answers.push(answerFrom(line, question))
   }
   return { method: 'inbox.answer', params: { id: item.id, answers } }
+}
+
+/** Numbers pick options. But where the options are 1, 3 and 5, typing 3 means three and not the third. */
+export function answerFrom(line: string, { options }: Pick<Question, 'options'>): string {
+  const labels = line.split(/[\s,]+/).map((word) => options[Number(word) - 1]?.label)
+  return labels.includes(undefined) || options.some(({ label }) => label === line) ? line : labels.join(', ')
 }
 
 /** A second `y` meant for the last prompt must not allow a call that nobody has seen. */

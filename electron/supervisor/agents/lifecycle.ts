@@ -231,7 +231,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
       queued.shift()
     if (queued.length === 0) return
     for (const { id } of queued) mail.markUnsent(agent, id)
-    transcripts.append(agent, [notice('warning', `Not sent: ${plural(queued.length, 'queued message')}.`)])
+    transcripts.append(agent, [notice('info', `Not sent: ${plural(queued.length, 'queued message')}.`)])
   }
 
   #report(id: AgentId): void {
