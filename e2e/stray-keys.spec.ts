@@ -176,3 +176,12 @@ test('the details drawer takes the focus and Escape, and covers no button', asyn
   await expect(button(card(page, 'Asks to run a command'), 'Allow once')).toBeEnabled()
   expect(await treeline.inbox()).toHaveLength(1)
 })
+
+test('stopping a session from its budget card can be undone too', async ({ page, open }) => {
+  const treeline = await open({ scenes: { Spend: [call('Glob', { pattern: '*' }), say('Found it.')] } })
+  await treeline.run('Spend it', { maxBudgetUsd: 0.000001 })
+  await button(page, 'Stop the session').click()
+  await expect(stateIcon(row(page, 'Spend it'), 'Stopped')).toBeVisible()
+  await button(toast(page, 'Stopped “Spend it”'), 'Undo').click()
+  await expect(button(page, 'Stop the session')).toBeVisible()
+})

@@ -2,6 +2,8 @@ import type { ReactNode } from 'react'
 import { keepsTrying, PAUSE_REMEDIES, pauseOf } from '#shared/faults'
 import { KeyButton } from '../faults/KeyButton'
 import { t } from '../language'
+import { useOverview } from '../overview/store'
+import { announce, halt } from '../session-actions/undoable'
 import type { Items } from './alike'
 import { Card } from './Card'
 import { CardButton } from './CardButton'
@@ -36,7 +38,7 @@ export function BudgetCard({ items }: { items: Items }): ReactNode {
             letter="D"
             pending={pending}
             onClick={() => {
-              run(() => denyEach(items))
+              run(() => stopSessions(items))
             }}
           >
             {items.length > 1
@@ -47,4 +49,11 @@ export function BudgetCard({ items }: { items: Items }): ReactNode {
       )}
     </Card>
   )
+}
+
+async function stopSessions(items: Items): Promise<void> {
+  const { sessions } = useOverview.getState()
+  const leads = new Set(items.flatMap(({ sessionId }) => sessions.get(sessionId)?.leadId ?? []))
+  const denying = denyEach(items)
+  announce('stop', await Promise.all([...leads].map((id) => halt(id, () => denying))))
 }
