@@ -187,6 +187,7 @@ export interface Host extends TeamHost {
 export interface SessionHost {
   entriesAfter: (agentId: AgentId, seq: number) => Promise<Entry[]>
   commandsChanged: (agentId: AgentId, running: number) => Promise<void>
-  commandExited: (agentId: AgentId, text: string) => Promise<void>
+  /** Posts a message from Treeline, which wakes the agent unless it was stopped or has failed. */
+  tell: (agentId: AgentId, text: string) => Promise<void>
   note: (agentId: AgentId, entry: NoticeEntry | HookEntry) => Promise<void>
 }

@@ -67,7 +67,7 @@ export class Session {
       shared?.commands ??
       new BackgroundCommands({
         onChange: (id, running) => void host.commandsChanged(id, running),
-        onExit: (id, text) => void host.commandExited(id, text),
+        onExit: (id, text) => void host.tell(id, text),
       })
     this.servers = shared?.servers ?? this.startServers(profile.mcpServers, facts.rootId, profile.projectRoot)
   }
@@ -109,7 +109,7 @@ export class Session {
 
   /** Gives the agent a message to read before its next request. */
   tell(agentId: AgentId, text: string): Promise<void> {
-    return this.#host.commandExited(agentId, text)
+    return this.#host.tell(agentId, text)
   }
 
   /** Runs `work` with the session as it is in a worktree, whose branch has its own instructions, hooks and rules. */

@@ -183,6 +183,12 @@ class Chaos {
       await this.#answer(this.#invariants.openPrompts())
       this.#checkLive()
       return this.#live.size === 0
+    }).catch(async (error: Error) => {
+      const agents = await Promise.all([...this.#live].map(({ id }) => this.#call('sessions.tree', { id })))
+      const lines = agents
+        .flat()
+        .map(({ description, state, activity }) => `${description}: ${state}, ${activity}`)
+      throw new Error([error.message, ...lines].join('\n'), { cause: error })
     })
     await this.#call('sessions.wait', { ids: this.#sessions.map(({ id }) => id) })
     for (const session of this.#sessions)

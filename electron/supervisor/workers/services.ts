@@ -98,7 +98,7 @@ export function workerServices(parts: Parts): SupervisorApi {
     commandsChanged(agentId, running) {
       dispatcher.commandsChanged(store.agents.get(agentId), running)
     },
-    commandExited(agentId, text) {
+    tell(agentId, text) {
       const agent = store.agents.get(agentId)
       blankSavedOutput(parts, agent.sessionId, text)
       const letter = systemMessage(text)
