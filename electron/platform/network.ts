@@ -65,16 +65,15 @@ export function fetchFor(env: Environment, { allowsSilence = false } = {}): Fetc
     const undici = await import('undici')
     const isDirect = isInRange(new URL(url).hostname, network.noProxy)
     const { dispatcher, problems } = await connectionsFor(isDirect ? { ...network, noProxy: '*' } : network)
-    try {
-      return (await undici.fetch(url, {
-        ...(init as Undici.RequestInit),
-        dispatcher: allowsSilence ? dispatcher.compose(withoutTimeouts) : dispatcher,
-      })) as Response
-    } catch (error) {
+    const options = {
+      ...(init as Undici.RequestInit),
+      dispatcher: allowsSilence ? dispatcher.compose(withoutTimeouts) : dispatcher,
+    }
+    return undici.fetch(url, options).catch((error: unknown) => {
       if (init?.signal?.aborted) throw error
       // No cause, or callers would report that in place of the advice.
       throw new TypeError(withAdvice(rootCause(error), problems))
-    }
+    })
   }
 }
 

@@ -81,7 +81,9 @@ export function ModelsSection({ report, save }: SectionProps): ReactNode {
           </tbody>
         </table>
         <div className="settings-line">
-          <p className="muted">{t('A new price counts from the next request on.')}</p>
+          <p className="muted">
+            {t('A new price counts from the next request on, and fills in costs that were unknown.')}
+          </p>
           <Button
             icon={Plus}
             onClick={() => {

@@ -155,7 +155,8 @@ export const customising = {
   'Added by you': '직접 추가함',
   Unknown: '알 수 없음',
   'Edit {{name}}': '{{name}} 수정',
-  'A new price counts from the next request on.': '새 가격은 다음 요청부터 적용됩니다.',
+  'A new price counts from the next request on, and fills in costs that were unknown.':
+    '새 가격은 다음 요청부터 적용되며, 알 수 없던 비용도 채웁니다.',
   'Deny wins over ask, and ask over allow. These files are shared with Claude Code, and a change holds from the next call on.':
     '거부, 확인, 허용 순으로 우선합니다. 이 파일은 Claude Code와 함께 쓰며, 변경 사항은 다음 호출부터 적용됩니다.',
   'Managed, read-only': '조직 관리, 읽기 전용',
