@@ -2,7 +2,7 @@ import { useVirtualizer } from '@tanstack/react-virtual'
 import { ChevronDown, ChevronRight } from 'lucide-react'
 import { useEffect, useId, useMemo, type KeyboardEventHandler, type ReactNode, type RefObject } from 'react'
 import { countAgents, distinctCalls, projectOf } from '../items/alike'
-import { LOOKS } from '../items/looks'
+import { lookOf } from '../items/looks'
 import { placeOf, summaryOf, taskAndPlaceOf } from '../items/wording'
 import { t } from '../language'
 import type { IndexedOverview } from '../overview/overview'
@@ -61,7 +61,7 @@ export function InboxList({ ref, selection, onKeyDown }: Props): ReactNode {
               aria-level={row.isMember ? 2 : 1}
               aria-selected={isSelected}
               aria-expanded={row.isExpanded}
-              data-tone={LOOKS[row.items[0].kind].tone}
+              data-tone={lookOf(row.items[0]).tone}
               style={{ top: start, height: size }}
               onClick={() => {
                 if (!isSelected) select(row)
@@ -88,7 +88,7 @@ function RowContent({ row, onToggle }: { row: Row; onToggle: () => void }): Reac
   const summary = isMixed ? t('{{first}} and the like', { first }) : first
   const origin = useOverview((overview) => originOf(overview, row))
   const project = useOverview((overview) => baseName(projectOf(overview, row.items)))
-  const { icon: Icon } = LOOKS[item.kind]
+  const { icon: Icon } = lookOf(item)
   return (
     <>
       <Icon size={15} className="toned" />

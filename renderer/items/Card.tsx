@@ -2,7 +2,7 @@ import { useId, type KeyboardEvent, type ReactNode } from 'react'
 import type { Item } from '#shared/inbox'
 import { CommandError } from '../setup/CommandError'
 import { Age } from '../ui/Age'
-import { LOOKS } from './looks'
+import { lookOf } from './looks'
 import './items.css'
 
 interface Props {
@@ -15,7 +15,7 @@ interface Props {
 /** The frame of every item. One that is settled loses its colour. */
 export function Card({ item, title, error, children }: Props): ReactNode {
   const titleId = useId()
-  const { icon: Icon, tone } = LOOKS[item.kind]
+  const { icon: Icon, tone } = lookOf(item)
   return (
     <div
       className="card"

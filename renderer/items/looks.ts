@@ -1,18 +1,30 @@
 import {
   Ban,
+  CirclePause,
   ClipboardList,
   MessageCircleQuestionMark,
   ShieldQuestionMark,
   Wallet,
   type LucideIcon,
 } from 'lucide-react'
-import type { ItemKind } from '#shared/inbox'
+import { isSpendingLimit } from '#shared/faults'
+import type { Item, ItemKind } from '#shared/inbox'
 import type { Tone } from '../ui/tone'
 
-export const LOOKS: Record<ItemKind, { icon: LucideIcon; tone: Tone }> = {
+interface Look {
+  icon: LucideIcon
+  tone: Tone
+}
+
+const LOOKS: Record<ItemKind, Look> = {
   permission: { icon: ShieldQuestionMark, tone: 'warning' },
   denial: { icon: Ban, tone: 'danger' },
   question: { icon: MessageCircleQuestionMark, tone: 'warning' },
   plan: { icon: ClipboardList, tone: 'warning' },
   budget: { icon: Wallet, tone: 'warning' },
+}
+
+export function lookOf(item: Item): Look {
+  const isPause = item.kind === 'budget' && !isSpendingLimit(item)
+  return isPause ? { icon: CirclePause, tone: 'warning' } : LOOKS[item.kind]
 }
