@@ -18,7 +18,7 @@ test('the checks notice a command that ran twice', async () => {
   const run = runChaos({
     kills: 1,
     seed: 1,
-    onKill: (_count, { project }) => appendFileSync(join(project, EFFECTS_FILE), '<forks4.1>\n<forks4.1>\n'),
+    onKill: (_count, { project }) => appendFileSync(join(project, EFFECTS_FILE), '<forks5.1>\n<forks5.1>\n'),
   })
-  await expect(run).rejects.toThrow(/Bash <forks4.1> took effect [23] times/)
+  await expect(run).rejects.toThrow(/Bash <forks5.1> took effect [23] times/)
 })
