@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 
 export const PRIVATE_HOST = 'api.corp.test'
-export const PROXY_PASSWORD = 'p@ss word of the proxy'
+const PROXY_PASSWORD = 'p@ss word of the proxy'
 
 /**
  * A company's network on loopback: `origin` served again over TLS under a private authority, and a proxy
