@@ -7,7 +7,7 @@ import {
   Wallet,
   type LucideIcon,
 } from 'lucide-react'
-import { isSpendingLimit } from '#shared/faults'
+import { missingVariables, pauseOf } from '#shared/faults'
 import type { Item, ItemKind } from '#shared/inbox'
 import type { Tone } from '../ui/tone'
 
@@ -25,6 +25,6 @@ const LOOKS: Record<ItemKind, Look> = {
 }
 
 export function lookOf(item: Item): Look {
-  const isPause = item.kind === 'budget' && !isSpendingLimit(item)
+  const isPause = pauseOf(item) ?? missingVariables(item)
   return isPause ? { icon: CirclePause, tone: 'warning' } : LOOKS[item.kind]
 }
