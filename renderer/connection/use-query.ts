@@ -16,11 +16,7 @@ export interface Answered<Q extends Query> {
  * stays until the next comes. One request is under way at a time, so fast typing or scrolling queues no work
  * in the supervisor.
  */
-export function useQuery<Q extends Query>(
-  method: Q,
-  params: Params<Q> | null,
-  revision: number | string = 0,
-): Answered<Q> {
+export function useQuery<Q extends Query>(method: Q, params: Params<Q> | null, revision = 0): Answered<Q> {
   const [answered, setAnswered] = useState<Answered<Q>>({})
   const connections = useConnection((connection) => connection.connections)
   const turn = useRef(Promise.resolve())

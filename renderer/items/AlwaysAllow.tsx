@@ -21,6 +21,9 @@ import { useCardAction } from './use-card-action'
 import { useSteady } from './use-steady'
 import { taskAndPlaceOf } from './wording'
 
+/** A count has the gate judge every open item, so a fuller inbox waits for the click. */
+const MAX_COUNTED = 20
+
 /** The button, and under it the list of what it would set running, which the user sees first. */
 export function AlwaysAllow({ items, pending }: { items: Items; pending: boolean }): ReactNode {
   const [{ id, grants }] = items
@@ -58,8 +61,9 @@ function Label({ item }: { item: Item }): ReactNode {
   const [grant, ...more] = item.grants
   const isBrief = item.kind !== 'denial' || !grant || more.length > 0
   // From the source of the list that follows: the rule also covers prompts, and leaves stale denials out.
-  const revision = useOverview(({ items }) => [...items.keys()].join())
-  const { result } = useQuery('inbox.proposeAlways', isBrief ? null : { id: item.id }, revision)
+  const open = useOverview(({ items }) => (items.size > MAX_COUNTED ? '' : [...items.keys()].join()))
+  const isCounted = useSteady(open) && open !== '' && !isBrief
+  const { result } = useQuery('inbox.proposeAlways', isCounted ? { id: item.id } : null)
   const count = countAgents(result?.items ?? [])
   if (isBrief) return t('Always allow…')
 
