@@ -55,15 +55,17 @@ test.each([
 test('.worktreeinclude copies the ignored files that it names, and no others', async () => {
   const files = {
     '.gitignore': '.env\nsecrets/\n*.log\n',
-    '.worktreeinclude': '\ufeff.env\r\nsecrets/설정.json\r\nloose.txt\r\n',
+    '.worktreeinclude': '\ufeff.env \r\n# a.log\r\nsecrets/*\r\n!secrets/other\r\nloose.txt\r\n',
     '.env': 'A',
     'secrets/설정.json': 'B',
+    'secrets/other': 'D',
     'a.log': 'C',
   }
   const treeline = await withIsolatedChild(
     [bash('find . -type f -not -name ".git*" -not -name ".work*" | sort')],
     { files },
   )
+  await writeFile(join(treeline.project, '.worktreeinclude'), files['.worktreeinclude'], 'utf16le')
   await writeFile(join(treeline.project, 'loose.txt'), 'not ignored')
   await treeline.run('LEAD', bypass)
   expect(heard(treeline, 'CHILD').trim()).toBe('./.env\n./secrets/설정.json')

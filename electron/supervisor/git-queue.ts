@@ -119,17 +119,17 @@ export class GitQueue {
     const record = this.#deps.store.worktrees.begin(operation)
     const failure = await start(git, operation).then(
       () => undefined,
-      (error: unknown) => ({ error }),
+      (error: unknown) => new Error(messageOf(error), { cause: error }),
     )
     // It has a time limit of its own, since the job may have been stopped or have used up its time.
     const settlement = await this.#withGit(job, this.#closed.signal, (fresh) =>
       this.#settle(fresh, record, failure !== undefined),
     ).catch((error: unknown) => {
-      const cause = failure ? `${messageOf(failure.error)}\n` : ''
+      const cause = failure ? `${failure.message}\n` : ''
       throw new Unsettled(`${cause}Treeline could not tidy up, and will try again: ${messageOf(error)}`)
     })
     if (settlement === 'undone')
-      throw failure?.error ?? new Error('Something else changed the repository meanwhile.')
+      throw failure ?? new Error('Something else changed the repository meanwhile.')
     return settlement
   }
 

@@ -1,19 +1,23 @@
 import { appendFile, cp, mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import type { Problem } from '#shared/definitions'
+import { readText } from '../config/reading/text-file'
 import { entries, isBare, type Git } from './git'
-import { stateFile } from './setup-state'
+import { addProblem, stateFile } from './setup-state'
 import { exists, readOptional, type Worktree } from './worktree'
 
 // The ignored files that `.worktreeinclude` copies into a worktree. They are often secrets, and are never committed.
 
 export async function copyIncluded(git: Git, { path, mainCheckout }: Worktree): Promise<void> {
   const copied: string[] = []
-  for (const file of await includedFiles(git, mainCheckout)) {
+  const problems: Problem[] = []
+  for (const file of await includedFiles(git, mainCheckout, problems)) {
     // The worktree's branch may track a file that the main checkout's ignores.
     if (await exists(join(path, file))) continue
     await cp(join(mainCheckout, file), join(path, file), { verbatimSymlinks: true })
     copied.push(file)
   }
+  for (const problem of problems) await addProblem(path, `${problem.path}: ${problem.message}`)
   await writeFile(await stateFile(path, 'copied'), JSON.stringify(copied))
   if (copied.length > 0) await keepIgnored(git.with({ cwd: path }), copied)
 }
@@ -35,11 +39,17 @@ async function keepIgnored(git: Git, copied: string[]): Promise<void> {
   await appendFile(exclude, `\n# Copied into worktrees by .worktreeinclude\n${patterns.join('\n')}\n`)
 }
 
-async function includedFiles(git: Git, mainCheckout: string): Promise<string[]> {
+async function includedFiles(git: Git, mainCheckout: string, problems: Problem[] = []): Promise<string[]> {
   const main = git.with({ cwd: mainCheckout })
-  if (!(await exists(join(mainCheckout, '.worktreeinclude'))) || (await isBare(main))) return []
+  const { text = '' } = await readText(join(mainCheckout, '.worktreeinclude'), problems)
+  // Git would read the file itself only as UTF-8.
+  const patterns = text
+    .split('\n')
+    .map((line) => line.replace(/(?<!\\)\s+$/, ''))
+    .filter((line) => /^[^#]/.test(line))
+  if (patterns.length === 0 || (await isBare(main))) return []
   const [named, ignored] = await Promise.all([
-    listIgnored(main, '--exclude-from=.worktreeinclude'),
+    listIgnored(main, ...patterns.map((pattern) => `--exclude=${pattern}`)),
     listIgnored(main, '--exclude-standard', '--directory'),
   ])
   const isIgnored = (file: string): boolean =>
