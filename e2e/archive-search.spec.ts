@@ -68,7 +68,7 @@ test('a Korean word is found before its particle, in the subagent that said it',
   await searchField(page).fill('권한'.normalize('NFD'))
   await expect(hits(page).locator('mark')).toHaveText('권한')
   await searchField(page).press('Enter')
-  await expect(selectedRow(page)).toContainText('general-purpose')
+  await expect(selectedRow(page)).toContainText('Mark it')
   await expect.poll(() => matchesInSight(page)).toEqual(['권한'])
 })
 

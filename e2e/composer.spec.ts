@@ -26,7 +26,7 @@ test('Stop ends an agent and those below it', async ({ page, open }) => {
     scenes: { Lead: [delegate], 'Dig deep': [{ text: 'Digging', hold: FOREVER }] },
   })
   await treeline.start('Lead the work')
-  await expect(stateIcon(row(page, 'general-purpose'), 'Working')).toBeVisible()
+  await expect(stateIcon(row(page, /^Dig/), 'Working')).toBeVisible()
   await button(page, 'Stop').click()
   await expect(stateIcon(page.getByRole('tree'), 'Stopped')).toHaveCount(2)
   await expect(button(page, 'Stop')).toBeHidden()

@@ -160,7 +160,7 @@ test('a report links to the agent that wrote it', async ({ page, open }) => {
   const report = transcript(page).getByRole('article').filter({ hasText: 'Report from' })
   await expect(report).toContainText('Nine oaks.')
   await button(report, 'general-purpose').click()
-  await expect(row(page, 'general-purpose')).toHaveAttribute('aria-selected', 'true')
+  await expect(row(page, /^Count/)).toHaveAttribute('aria-selected', 'true')
   await expect(transcript(page).getByRole('article')).toContainText(/Task from.*Count the oaks/)
 })
 

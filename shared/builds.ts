@@ -13,7 +13,7 @@ export type Build = z.infer<typeof buildSchema>
 
 /** How to start a supervisor. */
 export const launchSchema = z.object({
-  /** A Node 22.12 or later, or Electron with ELECTRON_RUN_AS_NODE in `env`. */
+  /** A Node 22.19 or later, or Electron with ELECTRON_RUN_AS_NODE in `env`. */
   node: z.string().min(1),
   /** The built `supervisor.js`. */
   script: z.string().min(1),

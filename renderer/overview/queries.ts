@@ -45,6 +45,11 @@ export function subtree(overview: IndexedOverview, id: AgentId): Agent[] {
   return agent ? [agent, ...below] : []
 }
 
+/** Agents side by side are most often of the one default type, and only their tasks tell them apart. */
+export function labelOf({ name, type, description }: Agent): string {
+  return name ?? (type === 'general-purpose' && description ? description : type)
+}
+
 /** A lead goes by its session's title. */
 export function nameOf(overview: IndexedOverview, agent: Agent): string {
   return (

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import { closingQuestion, isDelegate, type Agent } from '#shared/sessions'
 import { useActivity } from '../agent/use-activity'
 import { headline } from '../items/wording'
-import { folderOf, pressingItems } from '../overview/queries'
+import { folderOf, labelOf, pressingItems } from '../overview/queries'
 import { useOverview } from '../overview/store'
 import type { ShownState } from '../ui/labels'
 
@@ -24,7 +24,7 @@ export function RowActivity({ agent, state, speaksForTree }: Props): ReactNode {
   const activity = state === 'asked' ? closingQuestion(agent.result ?? '') : doing
   const asked = useOverview((overview) => item && headline(item, folderOf(overview, item.agentId)))
   // Siblings of one type are told apart by their tasks. Only what needs the user goes before that.
-  const task = isDelegate(agent) && agent.description
+  const task = isDelegate(agent) && agent.description !== labelOf(agent) && agent.description
   const isWrong = item ? item.kind === 'denial' : agent.state === 'failed'
   return (
     <span

@@ -5,6 +5,7 @@ import { ColorMark } from '../agent/ColorMark'
 import { HolderBadge } from '../agent/HolderBadge'
 import { KindBadge } from '../agent/KindBadge'
 import { t } from '../language'
+import { labelOf } from '../overview/queries'
 import { baseName } from '../ui/paths'
 import { SessionMarks } from './SessionMarks'
 
@@ -52,8 +53,8 @@ function teamProgress({ teammates, tasks, completedTasks }: TeamSummary): string
 export function AgentName({ agent }: { agent: Agent }): ReactNode {
   return (
     <>
-      <span className="tree-name truncate" title={agent.description}>
-        {agent.name ?? agent.type}
+      <span className="tree-name truncate" title={`${agent.type} · ${agent.description}`}>
+        {labelOf(agent)}
       </span>
       <ColorMark agent={agent} />
       <KindBadge kind={agent.kind} />

@@ -5,7 +5,7 @@ import { isDelegate } from '#shared/sessions'
 import { ACTIVITIES, type Lane, type Timeline } from '#shared/timeline'
 import { t } from '../../language'
 import { openAgent, seek } from '../../navigation/store'
-import { lineage } from '../../overview/queries'
+import { labelOf, lineage } from '../../overview/queries'
 import { useAgent, useOverview } from '../../overview/store'
 import { formatDuration } from '../../ui/format'
 import { Track } from './Track'
@@ -85,9 +85,8 @@ function Row({ lane, timeline, selectedId, isWide, onLeave, onPoint }: RowProps)
   const agent = useAgent(lane.agentId)
   const level = useOverview((overview) => lineage(overview, lane.agentId).length - 1)
   if (!agent) return null
-  // Agents side by side are most often of the one default type, and only their tasks tell them apart.
   const task = isDelegate(agent) ? agent.description : ''
-  const name = agent.name ?? (agent.type === 'general-purpose' && task ? task : agent.type)
+  const name = labelOf(agent)
   const open = (): void => {
     openAgent(agent.id)
     onLeave?.()
