@@ -6,7 +6,11 @@ import { expectAccessible, FOREVER, test } from './fixture'
 import { button, card, composer, openNewSession, pick, row, selectedRow, stateIcon } from './window'
 
 const scenes = {
-  Busy: [{ text: 'Busy', hold: FOREVER }],
+  // A reply that was cut short stays in the transcript, so a resumed agent takes the second step.
+  Busy: [
+    { text: 'Busy', hold: FOREVER },
+    { text: 'Busy again', hold: FOREVER },
+  ],
   Touch: [call('Bash', { command: 'touch a' }), say('Touched.')],
   Write: [call('Write', { file_path: 'b', content: '' }), say('Written.')],
   Survey: [
