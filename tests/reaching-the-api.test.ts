@@ -8,6 +8,7 @@ import type { TestTreeline } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { SCRIPTED_KEY } from '../electron/demo/sandbox'
 import { attempts, call, say } from '../electron/demo/script'
+import { startScriptedServer } from '../electron/demo/server'
 
 const WORKSPACE = 'wrkspc_01'
 
@@ -56,6 +57,43 @@ test("a token and custom headers serve the session that brought them, and no oth
   await expect(startWith(treeline, { ANTHROPIC_CUSTOM_HEADERS: `a: 1\n${secret}` })).rejects.toThrow(
     /^Line 2 of ANTHROPIC_CUSTOM_HEADERS must be "Name: value"/,
   )
+})
+
+test("a settings file's credentials are blanked, as is a token that the shell's key overrides", async () => {
+  const secrets = ['header', 'token', 'proxy', 'shell', 'later'].map((name) => `${name}-secret-0123456789`)
+  const [header, token, proxy, shell, later] = secrets
+  const treeline = await startTreeline({
+    scenes: {
+      GO: [
+        () => {
+          writeEnv(treeline.home, { ANTHROPIC_CUSTOM_HEADERS: `X-Api-Key: ${later}` })
+          return call('Bash', { command: 'cat ~/.claude/settings.json' })
+        },
+      ],
+    },
+  })
+  writeEnv(treeline.home, {
+    ANTHROPIC_CUSTOM_HEADERS: `X-Team: the-billing-platform\nX-Gateway-Auth: Bearer ${header}`,
+    ANTHROPIC_AUTH_TOKEN: token,
+    HTTPS_PROXY: `http://sam:${proxy}@127.0.0.1:1`,
+  })
+  const prompt = `GO ${readFileSync(join(treeline.home, '.claude/settings.json'))} ${shell}`
+  const id = await startWith(treeline, { ANTHROPIC_AUTH_TOKEN: shell! }, prompt)
+  await treeline.settled(id)
+  const stored = JSON.stringify(await treeline.transcript(id))
+  expect(secrets.filter((secret) => stored.includes(secret))).toEqual([])
+  expect(stored).toContain('the-billing-platform')
+  expect(heard(treeline, 'GO', 1)).toContain('X-Api-Key: [header withheld]')
+})
+
+test("a gateway's placeholder for a key takes no variable with the same value from the tools", async () => {
+  const model = await startScriptedServer({ apiKey: 'test', script: () => say('Done.') })
+  onTestFinished(model.close)
+  const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: 'echo "stage=$STAGE"' }] }] }
+  const treeline = await startTreeline({ homeFiles: { '.claude/settings.json': JSON.stringify({ hooks }) } })
+  const env = { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'test', STAGE: 'test' }
+  await treeline.settled(await startWith(treeline, env))
+  expect(JSON.stringify(model.requests)).toContain('stage=test')
 })
 
 test("a workspace that is given for the environment's key resumes its session, and outlasts a restart", async () => {

@@ -6,6 +6,7 @@ import type { AgentId, ItemId } from '#shared/ids'
 import type { Effort, Model } from '#shared/models'
 import type { DenialCause, PermissionMode } from '#shared/permissions'
 import type { Chooser } from '#shared/provenance'
+import type { Environment } from '#shared/session-options'
 import type { NewTask, Task, TaskChange } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
 import type {
@@ -186,6 +187,8 @@ export interface Host extends TeamHost {
 /** What a session's long-lived parts, its background commands, servers and hooks, reach outside any run. */
 export interface SessionHost {
   entriesAfter: (agentId: AgentId, seq: number) => Promise<Entry[]>
+  /** Has the store blank the credentials in the settings files' `env`, which only workers read. */
+  withhold: (agentId: AgentId, env: Environment) => Promise<void>
   commandsChanged: (agentId: AgentId, running: number) => Promise<void>
   /** Posts a message from Treeline, which wakes the agent unless it was stopped or has failed. */
   tell: (agentId: AgentId, text: string) => Promise<void>

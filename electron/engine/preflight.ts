@@ -18,7 +18,7 @@ import type { Policy } from './permissions/policy'
 // What can be said about a session before it exists.
 
 /** A new session's lead, once its options and its folder's settings are weighed. */
-export interface LeadPlan extends Pick<Profile, 'worktreeBase'> {
+export interface LeadPlan extends Pick<Profile, 'worktreeBase' | 'env'> {
   definition: Definition | null
   model: string
   effort: Effort | null
@@ -108,5 +108,6 @@ function settleLead(surroundings: Surroundings, profile: Profile): Omit<LeadPlan
     effort: effort.value,
     permissionMode: mode.value,
     worktreeBase: profile.worktreeBase,
+    env: profile.env,
   }
 }

@@ -41,7 +41,9 @@ export class Session {
   readonly #views = new Set<Session>()
 
   static async open(facts: SessionFacts, host: SessionHost, readers: Readers): Promise<Session> {
-    return new Session(facts, await readers.profile(surroundingsOf(facts)), host, readers)
+    const profile = await readers.profile(surroundingsOf(facts))
+    await withholdSecrets(profile, facts, host)
+    return new Session(facts, profile, host, readers)
   }
 
   private constructor(
@@ -151,17 +153,24 @@ export class Session {
 
   async #reload(): Promise<void> {
     const surroundings = { ...surroundingsOf(this.facts), trustedFolders: this.#trustedFolders }
-    if (!this.#worktree) {
-      this.profile = await this.readers.profile(surroundings)
-      return
-    }
+    const profile = await this.#read(surroundings)
+    await withholdSecrets(profile, this.facts, this.#host)
+    this.profile = profile
+  }
+
+  async #read(surroundings: Surroundings): Promise<Profile> {
+    if (!this.#worktree) return this.readers.profile(surroundings)
     const { cwd, session } = this.#worktree
     const [own] = await Promise.all([
       this.readers.profile({ ...surroundings, options: { ...surroundings.options, cwd } }),
       session.refreshSettings(),
     ])
-    this.profile = profileInWorktree(own, session.profile)
+    return profileInWorktree(own, session.profile)
   }
+}
+
+async function withholdSecrets({ env }: Profile, { rootId }: SessionFacts, host: SessionHost): Promise<void> {
+  if (Object.keys(env).length > 0) await host.withhold(rootId, env)
 }
 
 /** Without what is the session's own, so that alike sessions can share a read. */

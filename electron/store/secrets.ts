@@ -1,5 +1,17 @@
+import { parseHeaders, type ApiHeaders } from '#shared/api-headers'
+import type { Environment } from '#shared/session-options'
+
 /** A shorter key is a placeholder for a gateway, and may well be an ordinary word. */
 const MIN_LENGTH = 16
+/** Other headers hold such things as a project's name, which must not vanish from transcripts. */
+const SECRET_HEADER = /auth|key|token|secret|pass|cookie|credential|signature/
+
+/** The API keys in an environment, whether or not they are used, but for placeholders. */
+export function keysIn(env: Environment): string[] {
+  return [env.ANTHROPIC_API_KEY, env.ANTHROPIC_AUTH_TOKEN]
+    .map((key = '') => key.trim())
+    .filter((key) => key.length >= MIN_LENGTH)
+}
 
 /** The keys and tokens that this supervisor knows. The database blanks them in whatever it writes. */
 export class Secrets {
@@ -11,6 +23,22 @@ export class Secrets {
     // Most text is stored inside JSON. That spelling goes first, since it may contain the plain one.
     for (const spelling of [JSON.stringify(secret).slice(1, -1), secret])
       this.#blanks.set(spelling, `[${name} withheld]`)
+  }
+
+  addHeaders(headers: ApiHeaders): void {
+    for (const [name, value] of Object.entries(headers)) {
+      if (SECRET_HEADER.test(name)) this.add(value.replace(/^(Bearer|Basic) +/i, ''), 'header')
+    }
+  }
+
+  /** The credentials for the API and for a proxy, among a shell's or a settings file's variables. */
+  addEnvironment(env: Environment): void {
+    for (const key of keysIn(env)) this.add(key)
+    this.addHeaders(parseHeaders(env.ANTHROPIC_CUSTOM_HEADERS).headers)
+    for (const [name, value] of Object.entries(env)) {
+      // The whole address, since its password alone may be too short to tell from other words.
+      if (/_proxy$/i.test(name) && value.includes('@')) this.add(value.trim(), 'proxy with its login')
+    }
   }
 
   /** Plain text or JSON, without the secrets. That includes one that a title or a summary has cut short. */

@@ -14,8 +14,6 @@ import type { Store } from '../store/store'
 import type { Environments } from './environments'
 import type { Keychain } from './keychain'
 
-const SECRET_HEADER = /auth|key|token|secret|pass|cookie|credential|signature/
-
 const headersSchema = z.record(z.string(), z.string())
 
 /** What one supervisor's credentials pass to the next. Like the whole inheritance, it may only gain optional fields. */
@@ -43,6 +41,10 @@ function valueOf(env: Environment, name: string): string | undefined {
 /** The API takes either as a bearer token. With both, the SDK too prefers the first. */
 function keyIn(env: Environment): string | undefined {
   return valueOf(env, 'ANTHROPIC_API_KEY') ?? valueOf(env, 'ANTHROPIC_AUTH_TOKEN')
+}
+
+function headersIn(env: Environment): ApiHeaders {
+  return parseHeaders(env.ANTHROPIC_CUSTOM_HEADERS).headers
 }
 
 function checkAddressAndHeaders(env: Environment): void {
@@ -189,9 +191,9 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     const key = keyIn(env)
     const url = valueOf(env, 'ANTHROPIC_BASE_URL')
     const before = this.#bySession.get(session.id) ?? this.#key
-    const headers = this.#headersIn(env)
+    const headers = headersIn(env)
     const hasHeaders = Object.keys(headers).length > 0
-    if (key) this.#secrets.add(key)
+    this.#secrets.addEnvironment(env)
     if (!(key ?? url ?? hasHeaders) || (url ?? this.storedBaseUrl ?? null) !== baseUrlOf(session)) return
     if (key) this.#bySession.set(session.id, key)
     else if (url) this.#vouchedFor.add(session.id)
@@ -212,10 +214,9 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     const [key, url] = [keyIn(env), valueOf(env, 'ANTHROPIC_BASE_URL')]
     checkAddressAndHeaders(env)
     // Now, since the prompt that is about to be stored may repeat one.
-    this.#headersIn(env)
+    this.#secrets.addEnvironment(env)
     if (key) {
       checkKeyText(key)
-      this.#secrets.add(key)
       return aimedAt(url ?? this.storedBaseUrl, env)
     }
     await this.findDefault()
@@ -232,7 +233,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     const [apiKey, source] = own ? [own, 'environment' as const] : [this.#key, this.source]
     if (!complete || !apiKey || !source) return undefined
     const baseUrl = valueOf(complete, 'ANTHROPIC_BASE_URL') ?? null
-    return { endpoint: this.#endpoint(apiKey, baseUrl, this.#headersIn(env), !own), source }
+    return { endpoint: this.#endpoint(apiKey, baseUrl, headersIn(env), !own), source }
   }
 
   endpointOf(session: SessionRecord): Endpoint | undefined {
@@ -262,7 +263,8 @@ export class Credentials extends EventEmitter<{ change: [] }> {
       this.#key = byDefault.key
       this.source = byDefault.source
       this.#environmentBaseUrl = byDefault.baseUrl
-      this.#environmentHeaders = this.#withheld(byDefault.headers ?? {})
+      this.#environmentHeaders = byDefault.headers ?? {}
+      this.#secrets.addHeaders(this.#environmentHeaders)
       this.#secrets.add(byDefault.key)
     }
     for (const [id, key] of Object.entries(bySession)) {
@@ -270,7 +272,8 @@ export class Credentials extends EventEmitter<{ change: [] }> {
       this.#secrets.add(key)
     }
     for (const [id, headers] of Object.entries(headersBySession)) {
-      this.#headersBySession.set(id as SessionId, this.#withheld(headers))
+      this.#headersBySession.set(id as SessionId, headers)
+      this.#secrets.addHeaders(headers)
     }
     for (const id of vouchedFor) this.#vouchedFor.add(id as SessionId)
   }
@@ -292,19 +295,8 @@ export class Credentials extends EventEmitter<{ change: [] }> {
 
   #aimDefault(env: Environment): void {
     this.#environmentBaseUrl = valueOf(env, 'ANTHROPIC_BASE_URL')
-    this.#environmentHeaders = this.#headersIn(env)
-  }
-
-  #headersIn(env: Environment): ApiHeaders {
-    return this.#withheld(parseHeaders(env.ANTHROPIC_CUSTOM_HEADERS).headers)
-  }
-
-  /** Other headers hold such things as a project's name, which must not vanish from transcripts. */
-  #withheld(headers: ApiHeaders): ApiHeaders {
-    for (const [name, value] of Object.entries(headers)) {
-      if (SECRET_HEADER.test(name)) this.#secrets.add(value.replace(/^(Bearer|Basic) +/i, ''), 'header')
-    }
-    return headers
+    this.#environmentHeaders = headersIn(env)
+    this.#secrets.addEnvironment(env)
   }
 
   async #searchKeychainAndShell(): Promise<void> {

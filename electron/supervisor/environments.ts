@@ -6,6 +6,7 @@ import type { Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
 import { listed } from '#shared/text'
 import { processEnvironment } from '../local/launch'
+import { keysIn } from '../store/secrets'
 import type { SessionRecord } from '../store/sessions'
 import type { Store } from '../store/store'
 import type { Run, Runs } from './agents/runs'
@@ -38,7 +39,7 @@ function filtered(env: Environment, keeps: (name: string, value: string) => bool
 }
 
 export function withoutCredentials(env: Environment): Environment {
-  const keys = [env.ANTHROPIC_API_KEY?.trim(), env.ANTHROPIC_AUTH_TOKEN?.trim()].filter(Boolean)
+  const keys = keysIn(env)
   return filtered(env, (name, value) => !WITHHELD.test(name) && !keys.includes(value))
 }
 
@@ -198,11 +199,7 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
   }
 
   #remember(id: SessionId, env: Environment): void {
-    // The whole address, since its password alone may be too short to tell from other words.
-    for (const proxy of Object.values(
-      filtered(env, (name, value) => /_proxy$/i.test(name) && value.includes('@')),
-    ))
-      this.#store.secrets.add(proxy.trim(), 'proxy with its login')
+    this.#store.secrets.addEnvironment(env)
     this.#store.afterCommit(() => {
       this.#known.set(id, env)
       this.emit('change', id, env)

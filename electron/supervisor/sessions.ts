@@ -68,7 +68,7 @@ export class Sessions {
 
   /** Checks all of them before it touches anything, so that a batch starts whole or not at all. */
   async prepare(requests: NewSession[], clientEnv: Environment | undefined): Promise<PreparedSession[]> {
-    const { settings, credentials } = this.#deps
+    const { store, settings, credentials } = this.#deps
     settings.reload()
     const env = await credentials.complete(clientEnv ?? (await this.#windowEnv()))
     if (!env) throw new TreelineError('no-key', NO_KEY)
@@ -84,6 +84,8 @@ export class Sessions {
         const planning = plans.get(key) ?? this.#planLead(surroundings, team)
         plans.set(key, planning)
         const plan = await planning
+        // Now, since the prompt that is about to be stored may repeat one.
+        store.secrets.addEnvironment(plan.env)
         return {
           prompt,
           enclosures: await enclose(prompt, attachments),

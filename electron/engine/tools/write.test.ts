@@ -35,6 +35,16 @@ test.each([
   expect(text('file')).toBe(after)
 })
 
+test('does not put the blank that the model saw in place of a secret', async () => {
+  const { call, text } = toolBench({ '.env': 'KEY=sk-real\n', notes: 'It says [header withheld].' })
+  for (const file_path of ['.env', 'notes']) await call(readTool, { file_path })
+  const content = 'KEY=[API key withheld]\nPORT=1\n'
+  await expect(call(writeTool, { file_path: '.env', content })).rejects.toThrow('Use Edit')
+  await call(writeTool, { file_path: 'notes', content: '[header withheld]' })
+  await call(writeTool, { file_path: 'new', content })
+  expect(['.env', 'notes', 'new'].map(text)).toEqual(['KEY=sk-real\n', '[header withheld]', content])
+})
+
 test('does not write through a dangling link', async () => {
   const { call, path } = toolBench()
   symlinkSync('target', path('link'))

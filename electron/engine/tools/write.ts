@@ -10,6 +10,9 @@ const input = z.object({
 })
 type Input = z.infer<typeof input>
 
+/** What the model reads in place of a secret. Written back, it would destroy the secret. */
+const BLANKED = /\[(?:API key|token|header|proxy with its login) withheld\]/g
+
 export const writeTool: Tool<Input> = {
   name: 'Write',
   description: `Creates a file, with any folders that it needs, or replaces all of an existing one.
@@ -29,6 +32,12 @@ export const writeTool: Tool<Input> = {
 
 function plan({ file_path, content }: Input, context: ToolContext): Promise<FileChange> {
   const rewrite = (file: TextFile): string => {
+    const blank = content.match(BLANKED)?.find((each) => !file.text.includes(each))
+    if (blank) {
+      throw new Error(
+        `${blank} stands for a secret that you were not shown, and writing it would destroy that. Use Edit on the other parts of the file.`,
+      )
+    }
     assertEncodable(content, file)
     return /[\r\n]/.test(file.text) ? keepLineEndings(file.text, content, endingAt(file.text, 0)) : content
   }

@@ -95,6 +95,9 @@ export function workerServices(parts: Parts): SupervisorApi {
     },
 
     entriesAfter: (agentId, seq) => store.transcripts.after(agentId, seq),
+    withhold(_agentId, env) {
+      store.secrets.addEnvironment(env)
+    },
     commandsChanged(agentId, running) {
       dispatcher.commandsChanged(store.agents.get(agentId), running)
     },
