@@ -55,7 +55,6 @@ test('a session that paused on its key leads to the key form, and then resumes',
   await page.getByLabel('Anthropic API key').fill(SCRIPTED_KEY)
   await button(page, 'Save key').click()
   await expect(page.getByRole('dialog')).toBeHidden()
-  expect(treeline.model.rejections.splice(0)).toEqual([KEY_CHECK])
   await expect(transcript(page)).toContainText('Hello there.')
 })
 

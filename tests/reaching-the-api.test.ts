@@ -112,7 +112,7 @@ test("a workspace that is given for the environment's key resumes its session, a
 })
 
 test('a key that cannot be checked replaces no working one, unless the user says so', async () => {
-  const statuses = [529, 200]
+  const statuses = [529, 404, 200]
   const down = await serve((_request, response) => response.writeHead(statuses.shift()!).end('<p>Log in'))
   const treeline = await startTreeline({ env: { ANTHROPIC_BASE_URL: down } })
   const key = 'sk-ant-a-key-with-a-typo-in-it'
@@ -123,6 +123,27 @@ test('a key that cannot be checked replaces no working one, unless the user says
   expect((await treeline.client.call('key.save', { key, unchecked: true })).keySource).not.toBe('environment')
   await treeline.client.call('key.remove', {})
 })
+
+test.each([
+  ['no models', 404],
+  ['its models for anyone', 200],
+])(
+  'at a gateway that lists %s, only a key that it takes replaces the present one',
+  async (_name, listing) => {
+    const [good, typo] = ['sk-gateway-the-right-key', 'sk-gateway-the-rihgt-key']
+    const gateway = await serve(({ method, headers }, response) => {
+      const sending = headers.authorization === `Bearer ${good}` ? 200 : 401
+      response
+        .writeHead(method === 'GET' ? listing : sending, { 'content-type': 'application/json' })
+        .end('{}')
+    })
+    const treeline = await startTreeline({ env: { ANTHROPIC_BASE_URL: gateway } })
+    await expect(treeline.client.call('key.save', { key: typo })).rejects.toThrow('rejected')
+    expect((await treeline.client.call('overview.subscribe', {})).app.keySource).toBe('environment')
+    expect((await treeline.client.call('key.save', { key: good })).keySource).not.toBe('environment')
+    await treeline.client.call('key.remove', {})
+  },
+)
 
 test("a project's proxy and authority count once it is trusted, for the model, the tools and doctor", async () => {
   const treeline = await startTreeline()

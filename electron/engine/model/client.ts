@@ -5,6 +5,7 @@ import type { Environment } from '#shared/session-options'
 import { fetchFor, networkOf, readCertificates, withSettings } from '../../platform/network'
 import type { Surroundings } from '../facts'
 import type { Endpoint } from '../host'
+import { leadChoices } from '../lead-choices'
 import { readProfile } from '../preflight'
 import { describeFailure, faultOf, isFromApi } from './failures'
 
@@ -50,12 +51,17 @@ function wellFormed(json: string): string {
   return json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape === '\\\\' ? escape : '\ufffd'))
 }
 
-/** Tries a key as a session in these surroundings would use it, by listing the models, which costs nothing. */
+/**
+ * Tries a key as a session in these surroundings would use it, by listing the models, which costs nothing.
+ * A gateway may list none, or list them for anyone, so `byMessage` has it write one token instead.
+ */
 export async function tryKey(
   endpoint: Endpoint,
   surroundings: Surroundings,
+  { byMessage = false } = {},
 ): Promise<Omit<KeyCheck, 'source'>> {
-  const connection = connectionOf(surroundings, (await readProfile(surroundings)).env)
+  const profile = await readProfile(surroundings)
+  const connection = connectionOf(surroundings, profile.env)
   const client = clientFor(endpoint, connection)
   const { httpProxy, httpsProxy, certificateFiles } = networkOf(connection.env)
   const proxy = (client.baseURL.startsWith('https:') && httpsProxy) || httpProxy
@@ -65,10 +71,15 @@ export async function tryKey(
     certificateProblems: (await readCertificates(certificateFiles)).problems,
   }
   try {
-    const response = await client.models.list({ limit: 1 }, { timeout: VERIFY_TIMEOUT_MS }).asResponse()
+    const options = { timeout: VERIFY_TIMEOUT_MS }
+    const model = leadChoices(surroundings, profile, null).model.value
+    const request = byMessage
+      ? client.messages.create({ model, max_tokens: 1, messages: [{ role: 'user', content: 'Hi' }] }, options)
+      : client.models.list({ limit: 1 }, options)
+    const response = await request.asResponse()
     await response.body?.cancel()
     // A network's login page answers 200 to anything.
-    return response.headers.get('content-type')?.includes('json')
+    return /json|event-stream/.test(response.headers.get('content-type') ?? '')
       ? { ...path, outcome: 'accepted', detail: '' }
       : { ...path, outcome: 'unavailable', detail: 'the answer is not from a Messages API' }
   } catch (error) {

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { TreelineError } from '#shared/errors'
 import type { KeyCheck } from '#shared/protocol'
+import { hostOf } from '../credentials'
 import type { Parts } from '../parts'
 import type { Handlers } from './router'
 
@@ -12,7 +13,11 @@ export function keyCommands({ store, credentials, sessions, pool, app }: Parts):
       const endpoint = await credentials.forTyped(key, workspace)
       if (!unchecked) {
         const surroundings = await sessions.surroundings({ cwd: homedir() }, undefined)
-        requireUsable(await pool.anyWorker.tryKey(endpoint, surroundings))
+        // A key that may well work is given up only for one that is seen to.
+        const byMessage = credentials.source !== null && hostOf(endpoint.baseUrl) !== hostOf(null)
+        const check = await pool.anyWorker.tryKey(endpoint, surroundings, { byMessage })
+        // With no key to lose, a gateway that lists no models is no reason to refuse one.
+        if (byMessage || check.outcome !== 'unconfirmed') requireAccepted(check)
       }
       await credentials.save(key, workspace, (id) => store.sessions.get(id))
       return app()
@@ -30,11 +35,8 @@ export function keyCommands({ store, credentials, sessions, pool, app }: Parts):
   }
 }
 
-/** A gateway that lists no models can never confirm a key, so that is no reason to refuse one. */
-function requireUsable({ outcome, detail, baseUrl }: Omit<KeyCheck, 'source'>): void {
+function requireAccepted({ outcome, detail, baseUrl }: Omit<KeyCheck, 'source'>): void {
   if (outcome === 'rejected') throw new TreelineError('invalid', `The API rejected this key: ${detail}`)
   if (outcome === 'needs-workspace') throw new TreelineError('needs-workspace', detail)
-  if (outcome === 'unreachable' || outcome === 'unavailable') {
-    throw new TreelineError('unchecked', `${baseUrl}: ${detail}`)
-  }
+  if (outcome !== 'accepted') throw new TreelineError('unchecked', `${baseUrl}: ${detail}`)
 }
