@@ -10,8 +10,8 @@ export interface Retry {
   at: number | null
 }
 
-/** Why the API is out of reach: it has never answered, or no longer does. Tries go on meanwhile. */
-export type AlertCause = 'bad-address' | 'unreachable'
+/** Why tries go on in vain: the API has never answered, no longer does, or answers only with errors. */
+export type AlertCause = 'bad-address' | 'unreachable' | 'keeps-failing'
 
 /** Why a request failed or cannot be made, when the user has to know. */
 export type PauseCause =
@@ -62,7 +62,7 @@ export function lacksKey(item: Item): boolean {
 /** Whether the item holds nothing back, and closes by itself when the API answers. */
 export function keepsTrying(item: Item): boolean {
   const cause = pauseOf(item)?.cause
-  return cause === 'bad-address' || cause === 'unreachable'
+  return cause === 'bad-address' || cause === 'unreachable' || cause === 'keeps-failing'
 }
 
 export const PAUSE_TITLES = {
@@ -75,6 +75,7 @@ export const PAUSE_TITLES = {
   'spend-limit': 'The account has reached its spend limit',
   'bad-address': 'The API’s address does not answer',
   unreachable: 'The API cannot be reached',
+  'keeps-failing': 'The API keeps answering with an error',
   'keeps-breaking': 'The model’s replies keep breaking off',
 } as const satisfies Record<PauseCause, string>
 
@@ -92,5 +93,7 @@ export const PAUSE_REMEDIES = {
   'bad-address':
     'Treeline keeps trying. Check the connection, ANTHROPIC_BASE_URL, HTTPS_PROXY and NODE_EXTRA_CA_CERTS.',
   unreachable: 'Treeline keeps trying, and goes on by itself. Check the connection and any proxy.',
+  'keeps-failing':
+    'Treeline keeps trying, and goes on by itself. Check any gateway, or choose another model.',
   'keeps-breaking': 'Each try is billed. Check the connection and any proxy, then resume.',
 } as const satisfies Record<PauseCause, string>

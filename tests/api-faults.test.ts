@@ -98,6 +98,28 @@ describe('a fault that passes', () => {
     expect([(await treeline.run('GO')).result, treeline.model.requests.length]).toEqual(['At last.', 21])
   })
 
+  test("shows in the inbox once it persists, through others' successes, until its own request is taken", async () => {
+    let isBroken = true
+    const treeline = await startTreeline({
+      env: FAST_CLOCK,
+      scenes: {
+        BROKEN: [() => (isBroken ? { error: { status: 502, message: 'No upstream.' } } : say('Up.'))],
+      },
+    })
+    const { id } = await treeline.start('BROKEN')
+    const detail = expect.stringMatching(/^127\.0\.0\.1:\d+: No upstream/)
+    await expect.poll(treeline.inbox).toMatchObject([{ input: { cause: 'keeps-failing', detail } }])
+    const items = await treeline.inbox()
+    expect((await treeline.run('OTHER')).state).toBe('completed')
+    const tries = requestsOf(treeline, 'BROKEN').length
+    await expect.poll(() => requestsOf(treeline, 'BROKEN').length).toBeGreaterThan(tries + 1)
+    expect(await treeline.inbox()).toEqual(items)
+    await expect.poll(() => statesOf(treeline, id)).toEqual(['waiting'])
+
+    isBroken = false
+    expect([(await treeline.settled(id)).result, await treeline.inbox()]).toEqual(['Up.', []])
+  })
+
   test('is outlasted: no network in mid-session, then the network again', async () => {
     const treeline = await startTreeline({
       scenes: { GO: [attempts({ text: 'lost', hold: never }, say('Whole.'))] },

@@ -4,9 +4,11 @@ import { t } from '../language'
 import { openDialog } from '../navigation/store'
 import { Button } from '../ui/Button'
 
+const NOT_ABOUT_THE_KEY: PauseCause[] = ['bad-address', 'unreachable', 'keeps-failing', 'keeps-breaking']
+
 /** Shown where another key could be the remedy. */
 export function KeyButton({ cause }: { cause: PauseCause }): ReactNode {
-  if (cause === 'bad-address' || cause === 'unreachable' || cause === 'keeps-breaking') return null
+  if (NOT_ABOUT_THE_KEY.includes(cause)) return null
   return (
     <Button
       onClick={() => {

@@ -83,13 +83,13 @@ async function stream(
   const client = clientFor(ticket, connectionOf(session.facts, session.profile.env))
   const request = client.messages.create({ ...build(ticket), stream: true }, { signal })
   const { data: events, response } = await request.withResponse()
-  if (isRetry) await host.responded(ticket.id)
   const deltas = wish.side ? undefined : new DeltaBatcher(host)
   try {
     for await (const event of events) {
       watch.heard()
       answer.take(event)
       if (event.type === 'message_start') onResponse?.()
+      if (event.type === 'message_start' && isRetry) await host.responded(ticket.id)
       if (event.type === 'content_block_delta') deltas?.add(event.delta)
     }
   } catch (error) {

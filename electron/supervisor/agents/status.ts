@@ -1,5 +1,5 @@
 import { asking, calling, fromEnglish, RETRY_CAUSES, wordDoing, type Doing } from '#shared/doing'
-import { missingVariables, pauseOf, type Retry } from '#shared/faults'
+import { keepsTrying, missingVariables, pauseOf, type Retry } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import { translator } from '#shared/language/translator'
 import type { Agent, State } from '#shared/sessions'
@@ -43,10 +43,8 @@ function untilWhen({ cause, at }: Retry): string {
 /** The one place that says what state an agent is in. Only an agent with a live run can be working. */
 export function statusOf(situation: Situation): Status {
   const { agent, items, children, run } = situation
-  // A connection that was lost mostly comes back, so a script that waits for the session goes on waiting.
   const request = items.find(
-    (item) =>
-      item.kind !== 'denial' && pauseOf(item)?.cause !== 'unreachable' && !run?.reconsidering.has(item.id),
+    (item) => item.kind !== 'denial' && !mayPass(item) && !run?.reconsidering.has(item.id),
   )
   if (request) return status('needs-input', requesting(request, agent.cwd))
   if (agent.phase === 'active') return whileActive(situation)
@@ -59,6 +57,11 @@ export function statusOf(situation: Situation): Status {
   if (situation.retried) return status(agent.phase, { kind: 'retried' })
   const text = headline(agent.result ?? '')
   return status(agent.phase, agent.phase === 'stopped' ? fromEnglish(text) : { kind: 'text', text })
+}
+
+/** An outage mostly ends by itself, so a script that waits for the session goes on waiting. */
+function mayPass(item: Item): boolean {
+  return keepsTrying(item) && pauseOf(item)?.cause !== 'bad-address'
 }
 
 function whileActive({ agent, calls, run, tasks }: Situation): Status {

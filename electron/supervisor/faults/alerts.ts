@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events'
-import { keepsTrying, type AlertCause } from '#shared/faults'
-import type { SessionId } from '#shared/ids'
+import { keepsTrying, pauseOf, type AlertCause } from '#shared/faults'
+import type { AgentId, SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import type { Store } from '../../store/store'
 import type { AgentRef } from '../../store/table'
@@ -8,13 +8,13 @@ import { openFaultItem } from './pauses'
 
 interface Alert {
   item: Item
-  /** The address and network that failed. It is not stored, so after a restart only the session is known. */
-  path?: string
+  /** What failed: an address, a route or one agent's request. It is not stored, so a restart forgets it. */
+  scope?: string
 }
 
 /**
- * The inbox's items for an API that cannot be reached. They hold no request back, and close by themselves
- * at its first answer. It emits `allowed` when one is, which is the word to try again at once.
+ * The inbox's items for an API that cannot be reached or keeps failing. They hold no request back, and close
+ * by themselves. It emits `allowed` when one is, which is the word to try again at once.
  */
 export class Alerts extends EventEmitter<{ allowed: [] }> {
   readonly #store: Store
@@ -32,20 +32,30 @@ export class Alerts extends EventEmitter<{ allowed: [] }> {
     })
   }
 
-  /** A lost connection is told once, but each session that has never got through is told for itself. */
-  raise(agent: AgentRef, path: string, cause: AlertCause, detail: string): void {
+  /** An outage is told once, but each session that has never got through is told for itself. */
+  raise(agent: AgentRef, scope: string, cause: AlertCause, detail: string): void {
     const own = this.#open.get(agent.sessionId)
-    if (own) own.path = path
-    const isTold = cause === 'unreachable' && [...this.#open.values()].some((alert) => alert.path === path)
+    if (own?.item.agentId === agent.id) own.scope = scope
+    const isTold = cause !== 'bad-address' && [...this.#open.values()].some((alert) => alert.scope === scope)
     if (own || isTold) return
     const item = openFaultItem(this.#store, agent, { cause, detail })
-    this.#store.afterCommit(() => this.#open.set(agent.sessionId, { item, path }))
+    this.#store.afterCommit(() => this.#open.set(agent.sessionId, { item, scope }))
   }
 
-  clear(sessionId: SessionId, path: string): void {
-    for (const alert of [...this.#open.values()]) {
-      if (alert.item.sessionId === sessionId || alert.path === path)
-        this.#store.items.resolve(alert.item, 'allowed')
-    }
+  /** The address has answered, if only with an error. */
+  reached(sessionId: SessionId, path: string): void {
+    this.#close(
+      ({ item, scope }) =>
+        pauseOf(item)?.cause !== 'keeps-failing' && (item.sessionId === sessionId || scope === path),
+    )
+  }
+
+  /** A request was taken. That says nothing of another model's, or of one that fails by itself. */
+  served(agentId: AgentId, route: string): void {
+    this.#close(({ item, scope }) => item.agentId === agentId || scope === route)
+  }
+
+  #close(isOver: (alert: Alert) => boolean): void {
+    for (const { item } of [...this.#open.values()].filter(isOver)) this.#store.items.resolve(item, 'allowed')
   }
 }

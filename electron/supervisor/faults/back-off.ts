@@ -1,5 +1,5 @@
 import { WORKSPACE_HEADER } from '#shared/api-headers'
-import type { Fault, PassingFault, Retry } from '#shared/faults'
+import type { Fault, PassingFault, Retry, RetryCause } from '#shared/faults'
 import type { AgentId } from '#shared/ids'
 import type { Endpoint, RequestReport } from '../../engine/host'
 import type { Store } from '../../store/store'
@@ -8,8 +8,14 @@ import { hostOf, type Credentials } from '../credentials'
 import { Alerts } from './alerts'
 import { Outage, type Pass } from './outage'
 
-/** With the waits between them, these take some seven seconds, which a change of network does not. */
-const TRIES_BEFORE_ALERT = 5
+/** Five tries take some seven seconds, which a change of network does not. A busy API gets a minute. */
+const TRIES_BEFORE_ALERT: Record<RetryCause, number> = {
+  unreachable: 5,
+  'server-error': 5,
+  'broken-stream': 5,
+  overloaded: 8,
+  'rate-limit': 8,
+}
 const MAX_BILLED_BREAKS = 10
 
 /** What fails together: one account's use of one model at one address, through one network. */
@@ -38,9 +44,7 @@ export class BackOff {
 
   constructor(deps: Dependencies) {
     this.#deps = deps
-    this.#alerts = new Alerts(deps.store).on('allowed', () => {
-      for (const outage of this.#outages.values()) if (outage.retry.cause === 'unreachable') outage.hurry()
-    })
+    this.#alerts = new Alerts(deps.store).setMaxListeners(0)
     // Another model or another key is another route, which may be open.
     deps.store.on('change', ({ agentId }) => {
       if (agentId) this.#rouse(agentId)
@@ -67,7 +71,11 @@ export class BackOff {
     const show = (): void => {
       runs.setHold(run, holdFor(outage.retry))
     }
+    const hurry = (): void => {
+      outage.hurry()
+    }
     outage.on('change', show)
+    this.#alerts.on('allowed', hurry)
     try {
       const turn = outage.enter(sessionId, AbortSignal.any([run.signal, roused.signal]))
       return await runs.holding(run, holdFor(outage.retry), turn)
@@ -76,6 +84,7 @@ export class BackOff {
       return undefined
     } finally {
       outage.off('change', show)
+      this.#alerts.off('allowed', hurry)
       waiting.delete(roused)
       if (waiting.size === 0) this.#waiting.delete(id)
     }
@@ -95,23 +104,39 @@ export class BackOff {
   /** Stores what must outlast this supervisor, once `record` has seen the report. It may be repeated. */
   save(run: Run, route: Route, pass: Pass | undefined, report: RequestReport): void {
     const { accounts } = this.#deps.store
-    const { fault } = report
+    const { fault, usage } = report
     // The outage is over, whatever a clock that was set back says.
     if (pass && !this.#outages.has(keyOf(route))) accounts.clearRetryAfter(limitOf(route))
-    if (wasAnswered(report)) this.answered(run, route)
+    if (usage || fault?.passes === false) this.answered(run, route)
+    else if (wasAnswered(report)) this.#alerts.reached(run.agent.sessionId, pathOf(route))
     if (!fault?.passes) return
-    const { cause, detail, retryAfterMs = 0 } = fault
+    const { cause, retryAfterMs = 0 } = fault
     if (retryAfterMs > 0) {
       accounts.setRetryAfter(limitOf(route), { cause, until: Math.ceil(Date.now() + retryAfterMs) })
     }
-    const tries = this.#outages.get(keyOf(route))?.failures ?? 0
-    if (cause !== 'unreachable' || tries < TRIES_BEFORE_ALERT || run.signal.aborted) return
-    const alert = this.#hasEverAnswered(run, route) ? 'unreachable' : 'bad-address'
-    this.#alerts.raise(run.agent, pathOf(route), alert, `${hostOf(route.baseUrl)}: ${detail}`)
+    if (!usage && !run.signal.aborted) this.#alert(run, route, fault)
   }
 
   answered(run: Run, route: Route): void {
-    this.#alerts.clear(run.agent.sessionId, pathOf(route))
+    this.#alerts.reached(run.agent.sessionId, pathOf(route))
+    this.#alerts.served(run.agent.id, keyOf(route))
+  }
+
+  #alert(run: Run, route: Route, { cause, detail }: PassingFault): void {
+    if ((this.#outageFor(run, route)?.failures ?? 0) < TRIES_BEFORE_ALERT[cause]) return
+    const { agent } = run
+    const said = `${hostOf(route.baseUrl)}: ${detail}`
+    if (cause === 'unreachable') {
+      this.#alerts.raise(
+        agent,
+        pathOf(route),
+        this.#hasEverAnswered(run, route) ? cause : 'bad-address',
+        said,
+      )
+    } else {
+      const scope = this.#outages.has(keyOf(route)) ? keyOf(route) : agent.id
+      this.#alerts.raise(agent, scope, 'keeps-failing', said)
+    }
   }
 
   /** Takes up a wait that the API asked of an earlier supervisor, or of a session on another network. */

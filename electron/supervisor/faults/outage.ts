@@ -26,6 +26,8 @@ export class Outage extends EventEmitter<{ change: [] }> {
   /** How many tries in a row have failed. Requests that fail together count once. */
   failures = 0
   #cause: RetryCause = 'server-error'
+  /** Whether the API asked for the present wait. */
+  #wasAsked = false
   #round = 0
   #width = 0
   /** Timers stand still during sleep, and the clock can be set back. So the earlier of the two counts. */
@@ -66,22 +68,24 @@ export class Outage extends EventEmitter<{ change: [] }> {
     // A request from before the last failure is no news, unless it was told to stay away for longer.
     const asked = fault.retryAfterMs ?? 0
     if (this.honours(pass)) this.#close(fault)
-    else if (asked > Math.max(0, this.#remainingMs())) this.#closeFor(asked, fault.cause)
+    else if (asked > Math.max(0, this.#remainingMs())) this.#closeFor(asked, fault)
   }
 
-  /** Ends the present wait. */
+  /** Ends the present wait, unless the API asked for it. */
   hurry(): void {
+    if (this.#wasAsked) return
     this.#until = { clock: 0, uptime: 0 }
     if (this.#width === 0) this.#tick()
   }
 
-  #close({ cause, retryAfterMs = 0 }: PassingFault): void {
+  #close(fault: PassingFault): void {
     const backOff = Math.min(FIRST_DELAY_MS * 2 ** this.failures++, LONGEST_DELAY_MS)
-    this.#closeFor(Math.max(retryAfterMs, backOff * (1 - Math.random() / 4)), cause)
+    this.#closeFor(Math.max(fault.retryAfterMs ?? 0, backOff * (1 - Math.random() / 4)), fault)
   }
 
-  #closeFor(ms: number, cause: RetryCause): void {
+  #closeFor(ms: number, { cause, retryAfterMs = 0 }: PassingFault): void {
     this.#cause = cause
+    this.#wasAsked = retryAfterMs > 0
     this.#round++
     this.#width = 0
     this.#until = { clock: Math.ceil(Date.now() + ms), uptime: performance.now() + ms }

@@ -26,6 +26,9 @@ export const faults = {
     'Treeline이 계속 시도합니다. 연결, ANTHROPIC_BASE_URL, HTTPS_PROXY, NODE_EXTRA_CA_CERTS를 확인하세요.',
   'Treeline keeps trying, and goes on by itself. Check the connection and any proxy.':
     'Treeline이 계속 시도하며, 연결되면 자동으로 이어집니다. 연결과 프록시를 확인하세요.',
+  'The API keeps answering with an error': 'API가 계속 오류로 응답합니다',
+  'Treeline keeps trying, and goes on by itself. Check any gateway, or choose another model.':
+    'Treeline이 계속 시도하며, 복구되면 자동으로 이어집니다. 게이트웨이를 확인하거나 다른 모델을 선택하세요.',
   'Try now': '지금 시도',
   'Give the workspace': '워크스페이스 입력',
   'Workspace ID': '워크스페이스 ID',
