@@ -120,18 +120,23 @@ test.each([
   },
 )
 
-test('recovery spares what the user has edited since the crash', SLOW, async () => {
-  const { treeline, crashAt } = await withTraps()
-  const { id, cwd } = await treeline.run('WORK', { ...bypass, worktree: true })
-  await crashAt('mid-checkout', () => finish(treeline, id, 'merge'), 'echo mine >> a.txt; touch m.bin')
-  await expect(finish(treeline, id, 'merge')).rejects.toThrow('uncommitted changes')
-  expect(await sh(treeline, 'git status -s; tail -1 a.txt')).toBe(' M a.txt\nmine')
+test(
+  'a merge and its recovery spare what the user has edited before the crash, and since',
+  SLOW,
+  async () => {
+    const { treeline, crashAt } = await withTraps()
+    const { id, cwd } = await treeline.run('WORK', { ...bypass, worktree: true })
+    await sh(treeline, 'echo staged >> .gitignore; git add .gitignore; echo unstaged >> .gitignore')
+    await crashAt('mid-checkout', () => finish(treeline, id, 'merge'), 'echo mine >> a.txt; touch m.bin')
+    await expect(finish(treeline, id, 'merge')).rejects.toThrow('uncommitted changes')
+    expect(await sh(treeline, 'git status -s; tail -1 a.txt')).toBe('MM .gitignore\n M a.txt\nmine')
 
-  await sh(treeline, 'git checkout -q a.txt')
-  await crashAt('merge --quiet', () => finish(treeline, id, 'merge'), `echo later > '${cwd}/later.txt'`)
-  await finish(treeline, id, 'merge')
-  expect(await sh(treeline, `cat later.txt; ${LEFTOVERS}`)).toBe('later\n.gitignore')
-})
+    await sh(treeline, 'git checkout -q a.txt')
+    await crashAt('merge --quiet', () => finish(treeline, id, 'merge'), `echo later > '${cwd}/later.txt'`)
+    await finish(treeline, id, 'merge')
+    expect(await sh(treeline, `cat later.txt; ${LEFTOVERS}`)).toBe('later\nMM .gitignore\n.gitignore')
+  },
+)
 
 test("a crash while a subagent's unchanged worktree is removed leaves nothing of it", SLOW, async () => {
   const { treeline, crashAt } = await withTraps()

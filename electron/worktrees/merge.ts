@@ -68,9 +68,21 @@ export async function checkFastForward(git: Git, move: FastForward): Promise<voi
   const { branch, checkout } = move
   if (checkout === null) return
   const inside = git.with({ cwd: checkout })
-  if (await inside('status', '--porcelain', '--untracked-files=no', '--ignore-submodules=all'))
-    throw new Error(`The main checkout has uncommitted changes on ${branch}. Commit or stash them first.`)
   const changes = await changesOf(inside, move)
+  const status = inside(
+    'status',
+    '--porcelain',
+    '-z',
+    '--no-renames',
+    '--untracked-files=no',
+    '--ignore-submodules=all',
+  )
+  const edited = new Set((await entries(status)).map((entry) => entry.slice(3)))
+  const clashes = changes.map(({ path }) => path).filter((path) => edited.has(path))
+  if (clashes.length > 0)
+    throw new Error(
+      `The main checkout has uncommitted changes on ${branch}, in ${listed(clashes)}. Commit or stash them first.`,
+    )
   const onDisk = await versionsOnDisk(inside, checkout, changes)
   // `git status` shows neither an ignored file nor an edit to one that is marked assume-unchanged.
   const inTheWay = changes
