@@ -1,3 +1,4 @@
+import { chmod } from 'node:fs/promises'
 import { describe, expect, test } from 'vitest'
 import { configFolders, like, loadFrom } from '#testing/config-folders'
 
@@ -186,6 +187,28 @@ describe('faults', () => {
     const profile = await folders.load()
     expect(profile.unreadableSettings).toContain(folders.at(file))
     expect(folders.problemsOf(profile)).toContainEqual(like(/error: .*where it leads/))
+  })
+
+  test.skipIf(process.platform === 'win32').each([
+    [PROJECT, PROJECT],
+    ['repo/.claude', PROJECT],
+    ['home/.claude', USER],
+    ['managed/managed-settings.d', 'managed/managed-settings.d'],
+  ])('%s without permission to read it counts as unreadable', async (closed, file) => {
+    const folders = await configFolders({
+      [PROJECT]: {},
+      [USER]: {},
+      'managed/managed-settings.d/a.json': {},
+    })
+    await chmod(folders.at('.'), 0o755)
+    await chmod(folders.at(closed), 0)
+    // Root may read anything.
+    const user = process.geteuid!()
+    if (user === 0) process.seteuid!(65534)
+    const profile = await folders.load().finally(() => process.seteuid!(user))
+    await chmod(folders.at(closed), 0o700)
+    expect(profile.unreadableSettings).toContain(folders.at(file))
+    expect(folders.problemsOf(profile)).toContainEqual(like(/error: .*EACCES.*Check its permissions/))
   })
 
   test('a deny rule that lost a letter to its encoding counts as unreadable', async () => {

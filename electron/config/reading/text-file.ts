@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { lstat, readFile, stat } from 'node:fs/promises'
+import { lstat, readdir, readFile, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { legacyHookDecode } from '@exodus/bytes/encoding.js'
 import type { Problem } from '#shared/definitions'
@@ -24,6 +24,8 @@ export async function readText(path: string, problems: Problem[], maxBytes = MEG
   try {
     // Opening a pipe would wait for ever, so look first.
     const stats = await stat(path)
+    // A folder of settings that could not be listed comes here too, and its own error says more.
+    if (stats.isDirectory()) await readdir(path)
     if (!stats.isFile()) return refuse('This is a folder, pipe or device. Put a text file in its place.')
     if (stats.size > maxBytes) {
       return refuse(`The file is over the limit of ${maxBytes / MEGABYTE} MB and was not read. Shorten it.`)
