@@ -47,6 +47,7 @@ const PRINTING = [
   'git status -vv',
   'git grep KEY',
   'git grep -e KEY HEAD',
+  'git stash show',
   'git stash show -p',
   'git stash list -p',
   'git reflog -p',
@@ -80,7 +81,7 @@ describe('with a denied file tracked', () => {
 
   test.each([
     'git status && git log --oneline --all && git stash list',
-    'git diff --stat && git show --name-only HEAD',
+    'git diff --stat && git show --name-only HEAD && git stash show --stat',
     'git diff HEAD -- src',
     'git log -p src',
     "git log -p -- . ':!*.env'",

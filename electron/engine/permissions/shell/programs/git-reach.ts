@@ -45,8 +45,9 @@ export function gitReach(name: string, args: readonly Arg[]): GitReach | undefin
   const verb = args[0]?.text ?? ''
   if (name === 'stash' && (verb === 'show' || verb === 'list')) {
     const options = readOptions(args, VALUES)
-    // Most flags of a diff turn the summary of `show` into a patch.
-    const prints = verb === 'show' ? !options.hasOnly(SUMMARIES) : options.has(PATCHES)
+    // Most flags of a diff turn the summary of `show` into a patch, and so does the setting stash.showPatch.
+    const isSummary = options.has(SUMMARIES) && options.hasOnly(SUMMARIES)
+    const prints = verb === 'show' ? !isSummary : options.has(PATCHES)
     return prints
       ? {
           ...EVERYTHING,
