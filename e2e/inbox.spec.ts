@@ -92,7 +92,7 @@ test('a session in a subfolder is in its repository’s group, and counts are th
   await openInbox(page, 2)
   await expect(page.getByRole('treeitem')).toHaveText([/×2/])
   await expect(button(page, 'Allow once and resume all 2')).toBeVisible()
-  await button(page, 'Always allow npm test * in project, and resume all 2…').click()
+  await button(page, 'Always allow npm test in project, and resume all 2…').click()
   await expect(card(page, 'Always allow')).toContainText('2 calls will run now')
 })
 
@@ -111,14 +111,14 @@ test('a group’s members are dismissed, retried and always allowed by keyboard'
 
   await page.keyboard.press('ArrowLeft')
   await expect(selectedRow(page)).toContainText('×5')
-  await pressFor(page, 'Always allow npm test * in project, and resume all 6…')
+  await pressFor(page, 'Always allow npm test in project, and resume all 6…')
   const proposal = card(page, 'Always allow')
   await expect(proposal).toContainText('6 calls will run now')
   await expect(page.getByRole('dialog')).toHaveCount(0)
   await page.keyboard.press('Escape')
   await expect(proposal).toBeHidden()
 
-  await pressFor(page, 'Always allow npm test * in project, and resume all 6…')
+  await pressFor(page, 'Always allow npm test in project, and resume all 6…')
   await expect(button(proposal, 'Trust the folder and allow')).toBeEnabled()
   await expectAccessible(page)
   await page.keyboard.press('Enter')

@@ -25,12 +25,12 @@ test('always allow lists what the rule as edited will run, asks for trust, and r
   await expect(card(page, 'Denied automatically')).toContainText('2 other agents were denied the same.')
   await button(
     card(page, 'Denied automatically'),
-    'Always allow npm test * in project, and resume all 3…',
+    'Always allow npm test in project, and resume all 3…',
   ).click()
 
   const proposal = card(page, 'Always allow')
   const rule = proposal.getByLabel('Rule to save')
-  await expect(rule).toHaveValue('Bash(npm test *)')
+  await expect(rule).toHaveValue('Bash(npm test)')
   await rule.fill('Bash(npm test')
   await expect(proposal.getByRole('alert')).toContainText('parentheses do not pair up')
   await expect(button(proposal, 'Trust the folder and allow')).toBeDisabled()
@@ -38,7 +38,7 @@ test('always allow lists what the rule as edited will run, asks for trust, and r
   await expect(proposal.getByRole('alert')).toBeHidden()
   await expect(proposal).toContainText('No call will run now')
   await rule.fill('')
-  await rule.pressSequentially('Bash(npm test)')
+  await rule.pressSequentially('Bash(npm test *)')
   await expect(proposal.getByRole('listitem')).toHaveText([
     /npm test.*Test \w+ · Check everything/,
     /npm test/,
@@ -48,7 +48,7 @@ test('always allow lists what the rule as edited will run, asks for trust, and r
   await rule.press('Enter')
   await expect(proposal).toBeHidden()
   expect(await readFile(join(treeline.project, '.claude/settings.local.json'), 'utf8')).toContain(
-    '"Bash(npm test)"',
+    '"Bash(npm test *)"',
   )
   expect(await treeline.settled(id)).toMatchObject({ state: 'completed', openDenials: 0 })
   await expect(transcript(page)).toContainText('Done.')
@@ -82,6 +82,6 @@ test.describe('in Korean', () => {
     const denial = card(page, '권한 모드에 따라 거부됨')
     await expect(denial).toContainText('현재 권한 모드에서는 이 호출이 허용되지 않습니다.')
     await expect(denial.locator('[lang=en]')).toContainText('No rule allows “npm test”.')
-    await expect(button(denial, 'project에서 npm test * 항상 허용하고 재개…')).toBeVisible()
+    await expect(button(denial, 'project에서 npm test 항상 허용하고 재개…')).toBeVisible()
   })
 })

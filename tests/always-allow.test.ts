@@ -38,7 +38,7 @@ test('seven agents denied one command are unblocked by one action, and repeat no
 
   expect(stdout.match(/allowed: npm test$/gm)).toHaveLength(15)
   expect(JSON.parse(fileIn(treeline, '.claude/settings.local.json')!)).toEqual({
-    permissions: { allow: ['Bash(npm test *)'] },
+    permissions: { allow: ['Bash(npm test)'] },
   })
   expect([runsIn(treeline.project), runsIn(elsewhere), requestsOf(treeline, 'TESTER').length]).toEqual([
     8,

@@ -7,6 +7,8 @@ import { Client } from '#shared/client'
 import { fileIn } from '#testing/probes'
 import { contentsOf, FIXTURE_SETTINGS, FIXTURES } from '#testing/stored-format'
 import { prepareSandbox } from '#testing/vitest'
+import { exactGrant } from '../electron/engine/permissions/grants'
+import { Database } from '../electron/store/database'
 import { MIGRATIONS } from '../electron/store/migrations'
 
 test('the present format has a fixture', () => {
@@ -45,3 +47,22 @@ test.each(readdirSync(FIXTURES).filter((name) => name.endsWith('.db')))(
     expect(JSON.stringify(sandbox.model.requests.at(-1))).toContain('This one is still unread.')
   },
 )
+
+test('an item that format 4 left open offers its exact command in place of a wildcard', async () => {
+  const path = join((await prepareSandbox()).dataFolder, 'treeline.db')
+  await copyFile(join(FIXTURES, 'format-4.db'), path)
+  const command = 'git branch $(cat a\\ b) && make * > /log\n'
+  const old = new Sqlite(path)
+  old
+    .prepare(
+      "UPDATE items SET tool = 'Bash', input = ?, grants = ? WHERE kind = 'denial' AND status = 'open'",
+    )
+    .run(JSON.stringify({ command }), JSON.stringify(['Bash(git branch *)', 'Edit(//log)']))
+  old.close()
+
+  const database = new Database(path, MIGRATIONS)
+  onTestFinished(() => database.close())
+  expect(database.all("SELECT DISTINCT grants FROM items WHERE tool = 'Bash' AND status = 'open'")).toEqual([
+    { grants: JSON.stringify(['Edit(//log)', exactGrant(command)]) },
+  ])
+})

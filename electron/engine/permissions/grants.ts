@@ -5,16 +5,13 @@ import { hostOf } from './tool-rules'
 
 /**
  * The beginnings of commands that no further argument makes more harmful. Think of the worst flag before adding
- * one: `git branch -D`, `make test deploy` and `pytest --basetemp=src` are why those are not here.
+ * one: `git branch -D`, `npm test --prefix ../other` and `gh pr view --jq env` are why those are not here.
  */
 const SAFE_WITH_ANY_ARGUMENTS = [
-  // The project's own tests, which run its code whatever they are given.
-  /^(?:npm|pnpm|yarn) (?:run )?test$/,
-  // The gate checks each path that these are given.
+  // They destroy nothing, and the gate checks each path that they are given.
   /^(?:mkdir|touch)$/,
-  // These only look.
-  /^gh (?:pr (?:view|list|diff|checks|status)|issue (?:view|list|status)|run (?:view|list))$/,
-  /^(?:docker|podman) (?:ps|images|(?:container|image|network|volume) ls)$/,
+  // These only list.
+  /^docker (?:ps|images|(?:container|image|network|volume) ls)$/,
 ]
 const LONGEST_PREFIX = 3
 

@@ -115,4 +115,12 @@ CREATE TABLE reported (
   agentId TEXT PRIMARY KEY REFERENCES agents ON DELETE CASCADE,
   seq     INTEGER NOT NULL
 ) STRICT;
+
+-- Open items offered a wildcard for commands that an argument can make harmful. They now offer the exact command.
+UPDATE items SET grants = json_insert(
+  (SELECT json_group_array(value) FROM json_each(grants) WHERE value NOT GLOB 'Bash(*'),
+  '$[#]',
+  'Bash(' || replace(replace(replace(replace(trim(input ->> 'command', char(9, 10, 13, 32)),
+    '\\', '\\\\'), '*', '\\*'), '(', '\\('), ')', '\\)') || ')')
+WHERE status = 'open' AND tool = 'Bash' AND EXISTS (SELECT 1 FROM json_each(grants) WHERE value GLOB 'Bash(* [*])');
 `
