@@ -5,8 +5,8 @@ import { wordsOf } from './reports'
 
 const REPORT = 'The cache key omits the locale.'
 
-function reply(text: string, { calls = false, stopReason = 'end_turn' } = {}): ReplyEntry {
-  const call = { type: 'tool_use' as const, id: 'a', name: 'Bash', input: {} }
+function reply(text: string, { calls = false, name = 'Bash', stopReason = 'end_turn' } = {}): ReplyEntry {
+  const call = { type: 'tool_use' as const, id: 'a', name, input: {} }
   const content = [...(text ? [{ type: 'text' as const, text }] : []), ...(calls ? [call] : [])]
   return { kind: 'reply', content, model: 'm', stopReason }
 }
@@ -17,6 +17,14 @@ test.each<[string, ReplyEntry[], string, Partial<AgentRecord>, string[]]>([
   ['an afterword', [reply(REPORT), calling(''), reply('Saved.')], 'Saved.', {}, [REPORT, 'Saved.']],
   ['a repetition', [reply(REPORT), reply(REPORT)], REPORT, {}, [REPORT]],
   ['last calls', [calling(REPORT), calling('Tidying.'), reply('Done.')], 'Done.', {}, [REPORT, 'Done.']],
+  ['a long tidying-up', [REPORT, 'One.', 'Two.', 'Three.'].map(calling), 'Done.', {}, [REPORT, 'Done.']],
+  [
+    'a longer sign-off',
+    [reply('It leaks.', { calls: true, name: 'TaskUpdate' })],
+    'I have closed my task.',
+    {},
+    ['It leaks.', 'I have closed my task.'],
+  ],
   ['an empty ending', [calling(REPORT), reply('')], '', { kind: 'tool' }, [REPORT]],
   ["a tool's short output", [calling(REPORT), reply('42')], '42', { kind: 'tool' }, ['42']],
   [

@@ -17,6 +17,9 @@ const MAX_DENIALS_NAMED = 20
 /** How many remarks back a report may stand that came with a last few calls. */
 const LAST_REMARKS = 3
 
+/** Calls that find nothing out, so that what is said beside them does not merely announce them. */
+const BOOKKEEPING = new Set(['TaskUpdate', 'TaskCreate', 'TaskStop', 'SendMessage'])
+
 const ENDINGS: Partial<Record<Phase, string>> = { failed: 'failed', stopped: 'was stopped' }
 
 export function nameOf({ kind, type, name, description }: AgentRecord): string {
@@ -31,18 +34,21 @@ export function nameOf({ kind, type, name, description }: AgentRecord): string {
 export function wordsOf({ kind, phase, result }: AgentRecord, replies: readonly ReplyEntry[]): string {
   const ending = result ?? ''
   const said = replies
-    .map((reply) => ({ text: textOf(reply.content).trim(), isAnswer: callsOf(reply).length === 0 }))
+    .map((reply) => ({ text: textOf(reply.content).trim(), calls: callsOf(reply) }))
     .filter(({ text }) => text !== '')
-  const answers = said.filter(({ isAnswer }) => isAnswer)
-  const [remark] = said
-    .filter(({ isAnswer }) => !isAnswer)
-    .slice(-LAST_REMARKS)
-    .toSorted((a, b) => b.text.length - a.text.length)
-  // A remark counts if it says more than any answer. A tool's answer may rightly be one word.
+  const answers = said.filter(({ calls }) => calls.length === 0)
   const longest = Math.max(ending.length, ...answers.map(({ text }) => text.length))
+  // A tool's answer may rightly be one word.
   const mayHoldReport = phase === 'completed' && (kind !== 'tool' || longest === 0)
+  const remarks = said.filter(({ calls }) => mayHoldReport && calls.length > 0)
+  const [fullest] = remarks.toSorted((a, b) => b.text.length - a.text.length)
+  const reports = [
+    ...answers,
+    ...(fullest && fullest.text.length > longest ? [fullest] : []),
+    ...remarks.slice(-LAST_REMARKS).filter(({ calls }) => calls.every(({ name }) => BOOKKEEPING.has(name))),
+  ]
   const earlier = said
-    .filter((each) => each.isAnswer || (mayHoldReport && each === remark && each.text.length > longest))
+    .filter((each) => reports.includes(each))
     .map(({ text }) => text)
     .filter((text) => !ending.includes(text))
   const parts = phase === 'completed' ? [...new Set(earlier), ending] : [ending, ...new Set(earlier)]
