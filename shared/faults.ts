@@ -65,6 +65,11 @@ export function keepsTrying(item: Item): boolean {
   return cause === 'bad-address' || cause === 'unreachable' || cause === 'keeps-failing'
 }
 
+/** An outage mostly ends by itself, so a script that waits for the session goes on waiting. */
+export function mayPass(item: Item): boolean {
+  return keepsTrying(item) && pauseOf(item)?.cause !== 'bad-address'
+}
+
 export const PAUSE_TITLES = {
   'no-key': 'Needs an API key to go on',
   'key-rejected': 'The API rejected the key',

@@ -8,6 +8,7 @@ import { entriesOf, held, requestsOf, spawn, statesOf } from '#testing/probes'
 import type { TestTreeline } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { attempts, calls, say, type Reply } from '../electron/demo/script'
+import { startCli } from './cli-support'
 
 const never = new Promise(() => undefined)
 const fanOut = (count: number) => calls(...Array.from({ length: count }, () => spawn('CHILD')))
@@ -115,8 +116,11 @@ describe('a fault that passes', () => {
     await expect.poll(() => requestsOf(treeline, 'BROKEN').length).toBeGreaterThan(tries + 1)
     expect(await treeline.inbox()).toEqual(items)
     await expect.poll(() => statesOf(treeline, id)).toEqual(['waiting'])
+    const { child } = startCli(treeline, ['wait', id.slice(0, 8)], { NODE_OPTIONS: '' })
+    expect(String(await once(child.stderr, 'data'))).toContain('No upstream')
 
     isBroken = false
+    expect((await child).exitCode).toBe(0)
     expect([(await treeline.settled(id)).result, await treeline.inbox()]).toEqual(['Up.', []])
   })
 

@@ -1,16 +1,21 @@
 import { fileURLToPath } from 'node:url'
 import { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
+import { mayPass } from '#shared/faults'
+import { shortId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
 import { isCommand, type Method, type Params, type Results } from '#shared/protocol'
 import type { Session } from '#shared/sessions'
 import { dataFolderOf } from '../local/data-folder'
 import { ensureSupervisor } from '../local/supervisor-process'
 import { refuseInAgentShell } from './environment'
+import { warn } from './output'
 
 /** Enough for bad luck, while a request that crashes every supervisor still comes to an end. */
 const MAX_LOSSES_IN_A_ROW = 10
 /** A connection that has lasted this long starts the count afresh, so a long wait outlasts any number. */
 const STEADY_AFTER_MS = 60_000
+const ALERT_POLL_MS = 5000
 
 /** The command line's way to the supervisor. It starts one when first needed, and again after a crash. */
 export class Supervisor {
@@ -24,9 +29,26 @@ export class Supervisor {
     return this.persist((client) => client.call(method, params, id))
   }
 
-  /** Waits until each session needs its user or has nothing left running. */
-  wait(ids: string[]): Promise<Session[]> {
-    return this.persist((client) => client.call('sessions.wait', { ids }), ids)
+  /** Waits until each session needs its user or has nothing left running, and says if the API holds one up. */
+  async wait(ids: string[]): Promise<Session[]> {
+    const told = new Set<string>()
+    const tell = (items: Item[]): void => {
+      for (const { sessionId, reason } of items.filter(mayPass)) {
+        if (told.has(sessionId) || !ids.some((id) => sessionId.startsWith(id))) continue
+        told.add(sessionId)
+        warn(`Session ${shortId(sessionId)}: ${reason}`)
+      }
+    }
+    // A lost connection is for the wait itself to deal with.
+    const timer = setInterval(
+      () => void this.#client?.call('inbox.list', {}).then(tell, () => undefined),
+      ALERT_POLL_MS,
+    )
+    try {
+      return await this.persist((client) => client.call('sessions.wait', { ids }), ids)
+    } finally {
+      clearInterval(timer)
+    }
   }
 
   /**

@@ -76,6 +76,11 @@ test('a request with too many values is compacted', () => {
   expect(finalError(error, {} as Ticket)).toBeInstanceOf(ContextOverflow)
 })
 
+test("a gateway's error page is told by its title", () => {
+  const page = '<!DOCTYPE html>\r\n<HTML lang="en"><head><title>502 Bad Gateway</title></head><body>nginx'
+  expect(faultOf(new sdk.APIError(502, undefined, page, new Headers()))?.detail).toBe('502 Bad Gateway')
+})
+
 test('every model that the SDK names is served and has a price', () => {
   const ids = /^export type Model = (.*)/m.exec(declarations)![1]!.match(/claude-[\w-]+/g)!
   const lacking = ids.filter((id) => {

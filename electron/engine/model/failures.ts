@@ -96,7 +96,9 @@ function asApiError(error: unknown): APIError | undefined {
 
 export function describeFailure(error: unknown): string {
   const cause = error instanceof Error && error.cause ? describeFailure(error.cause) : undefined
-  return oneLine(asApiError(error)?.apiMessage ?? cause ?? messageOf(error), 500)
+  const text = asApiError(error)?.apiMessage ?? cause ?? messageOf(error)
+  // A gateway or a proxy may answer with a whole web page.
+  return oneLine(/<html\b.*?<title>([^<]+)/is.exec(text)?.[1] ?? text, 500)
 }
 
 /** Undefined if the request itself is at fault, so that making it again would be pointless. */

@@ -1,5 +1,5 @@
 import { asking, calling, fromEnglish, RETRY_CAUSES, wordDoing, type Doing } from '#shared/doing'
-import { keepsTrying, missingVariables, pauseOf, type Retry } from '#shared/faults'
+import { mayPass, missingVariables, pauseOf, type Retry } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import { translator } from '#shared/language/translator'
 import type { Agent, State } from '#shared/sessions'
@@ -57,11 +57,6 @@ export function statusOf(situation: Situation): Status {
   if (situation.retried) return status(agent.phase, { kind: 'retried' })
   const text = headline(agent.result ?? '')
   return status(agent.phase, agent.phase === 'stopped' ? fromEnglish(text) : { kind: 'text', text })
-}
-
-/** An outage mostly ends by itself, so a script that waits for the session goes on waiting. */
-function mayPass(item: Item): boolean {
-  return keepsTrying(item) && pauseOf(item)?.cause !== 'bad-address'
 }
 
 function whileActive({ agent, calls, run, tasks }: Situation): Status {
