@@ -158,7 +158,7 @@ export function unknownModelMessage(name: string): string {
   return `Unknown model "${name}". Use ${MODEL_ALIASES.join(', ')} or a full id such as claude-sonnet-5-6, or add it to "models" in Treeline's settings.json.`
 }
 
-export const WEB_SEARCH_USD = 0.01
+const WEB_SEARCH_USD = 0.01
 const US_ONLY_FACTOR = 1.1
 
 /** What one model was billed for in one request. */

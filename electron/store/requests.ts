@@ -90,11 +90,12 @@ export class RequestTable extends Table {
       const sql = 'DELETE FROM requests WHERE agentId = ? AND key IS NULL RETURNING 1'
       if (this.db.all(sql, id).length > 0) markStale(sessionId, 0)
     }
+    const known = this.#withKeys(requests.map(({ key }) => key))
+    const spentHere = new Set(
+      [...new Set(requests.map(({ madeIn }) => madeIn))].filter((id) => this.#wasSpentHere(id)),
+    )
     for (const request of requests) {
-      const rows = this.db.all<PartRow & { sessionId: SessionId }>(
-        'SELECT requests.*, sessionId FROM requests JOIN agents ON agents.id = agentId WHERE key = ?',
-        request.key,
-      )
+      const rows = known.get(request.key) ?? []
       const stored = rows.filter((row) => row.sessionId === sessionId)
       const counted = rows.find((row) => row.sessionId !== sessionId && !row.isCopy)
       if (stored[0]) {
@@ -109,7 +110,7 @@ export class RequestTable extends Table {
         this.db.run('UPDATE requests SET isCopy = 1 WHERE key = ?', request.key)
         markStale(counted.sessionId, counted.endedAt)
       }
-      this.#insert(request, counted ? !takesOver : this.#wasSpentHere(request.madeIn), models)
+      this.#insert(request, counted ? !takesOver : spentHere.has(request.madeIn), models)
     }
     for (const [id, since] of stale) this.#recountSpend(id, { since })
     this.#recountUsage(sessionId, agentIds)
@@ -156,6 +157,15 @@ export class RequestTable extends Table {
       )
       return { ...part, costUsd }
     })
+  }
+
+  #withKeys(keys: string[]): Map<string | null, (PartRow & { sessionId: SessionId })[]> {
+    const rows = this.db.all<PartRow & { sessionId: SessionId }>(
+      `SELECT requests.*, sessionId FROM requests JOIN agents ON agents.id = agentId
+      WHERE requests.key IN (SELECT value FROM json_each(?))`,
+      JSON.stringify(keys),
+    )
+    return Map.groupBy(rows, ({ key }) => key)
   }
 
   /** `spend` remembers a session of Treeline's own even after it is deleted. */
