@@ -138,6 +138,15 @@ test(
   },
 )
 
+test("a merge that fails over the lock of the user's own git leaves that lock", async () => {
+  const { treeline } = await withTraps()
+  const { id } = await treeline.run('WORK', { ...bypass, worktree: true })
+  // As if it was taken just as the merge began.
+  await sh(treeline, 'touch -t 209901010000 .git/index.lock')
+  await expect(finish(treeline, id, 'merge')).rejects.toThrow(/Nothing was changed.*index\.lock/s)
+  expect(existsSync(join(treeline.project, '.git/index.lock'))).toBe(true)
+})
+
 test("a crash while a subagent's unchanged worktree is removed leaves nothing of it", SLOW, async () => {
   const { treeline, crashAt } = await withTraps()
   for (const place of ['worktree list', 'update-ref -d']) {

@@ -6,7 +6,7 @@ import type { Environment } from '#shared/session-options'
 import type { ProcessRecords } from '../processes/process-records'
 import type { Store } from '../store/store'
 import type { OperationRecord } from '../store/worktrees'
-import { commonFolder, gitIn, type Git } from '../worktrees/git'
+import { commonFolder, GitError, gitIn, type Git } from '../worktrees/git'
 import { clearLocks, settle, start, type Operation, type Settlement } from '../worktrees/operations'
 import type { Worktree } from '../worktrees/worktree'
 
@@ -121,9 +121,11 @@ export class GitQueue {
       () => undefined,
       (error: unknown) => new Error(messageOf(error), { cause: error }),
     )
+    // A git that gave up by itself has let go of its locks, so any that are left are someone else's.
+    const wasCutShort = failure !== undefined && !(failure.cause instanceof GitError)
     // It has a time limit of its own, since the job may have been stopped or have used up its time.
     const settlement = await this.#withGit(job, this.#closed.signal, (fresh) =>
-      this.#settle(fresh, record, failure !== undefined),
+      this.#settle(fresh, record, wasCutShort),
     ).catch((error: unknown) => {
       const cause = failure ? `${failure.message}\n` : ''
       throw new Unsettled(`${cause}Treeline could not tidy up, and will try again: ${messageOf(error)}`)
