@@ -206,6 +206,31 @@ test('finishing keeps hidden edits, staged versions and commits that are on no b
   }
 })
 
+test('a merge that the agent has resolved is concluded, and half a rebase is not taken for the work', async () => {
+  const { treeline, id, folder, finish } = await withWork()
+  await sh(treeline, 'echo theirs > a.txt; git commit -qam Theirs')
+  await sh(
+    treeline,
+    `git add .; git commit -qm Mine; echo ASIDE > b.txt
+    GIT_SEQUENCE_EDITOR='perl -pi -e s/^pick/edit/' git rebase -qi --autostash main`,
+    folder,
+  )
+  await expect(finish('keep')).rejects.toThrow('middle of a rebase')
+  const { saved } = await finish('discard')
+  const files = await sh(treeline, `git gc -q --prune=now; git show ${saved!.join(':b.txt ')}:b.txt`)
+  expect(files).toContain('ASIDE')
+
+  await treeline.client.call('agents.send', { id, text: 'Look again' })
+  await treeline.settled(id)
+  await sh(
+    treeline,
+    'echo mine > a.txt; git commit -qam Mine; git merge -q main || echo both > a.txt; git add .',
+    folder,
+  )
+  await finish('merge')
+  expect(await sh(treeline, 'cat a.txt; git status -s')).toBe('both')
+})
+
 test('no branch loses a commit when the agent has made its own, or the user has checked one out', async () => {
   const commit = (name: string) => `touch ${name}; git add .; git commit -qm ${name}`
   const treeline = await startTreeline({

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import type { ChangeList } from '#shared/review'
 import { heard, spawn } from '#testing/probes'
+import type { SandboxOptions } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { call, calls, say } from '../electron/demo/script'
 import { bash, bypass, finish, sh } from './worktree-support'
@@ -52,6 +53,80 @@ test('submodules come from the main checkout, and work in them outlives the work
   const { id } = await treeline.run('EDIT', { ...bypass, worktree: true })
   await finish(treeline, id, 'merge')
   expect(await sh(treeline, 'cat lib/b lib/c; git status -s; ls .claude/worktrees')).toBe('committed\nloose')
+})
+
+/** A project whose submodule `lib` has two commits, of which `main` records the first. */
+async function withSubmodule(scenes: SandboxOptions['scenes']) {
+  const treeline = await startTreeline({ scenes })
+  await sh(
+    treeline,
+    `git init -q ../lib; (cd ../lib; echo 1 > a; git add a; git commit -qm 1)
+    git -c protocol.file.allow=always submodule add -q ../lib lib; git commit -qm Submodule
+    cd ../lib; echo 2 > a; git commit -qam 2`,
+  )
+  return treeline
+}
+
+test('a submodule that could not be checked out is not taken for one whose files were deleted', async () => {
+  const treeline = await withSubmodule({ ...WORK, INSIDE: [bash('echo mine > lib/patch')] })
+  const newer = await sh(treeline, 'git -C ../lib rev-parse HEAD')
+  await sh(treeline, `git update-index --cacheinfo 160000,${newer},lib; git commit -qm Pulled`)
+
+  const { id } = await treeline.run('WORK', { ...bypass, worktree: 'w' })
+  expect((await treeline.tree(id))[0]!.work).toMatchObject({ files: 1 })
+  // The agent's own attempt fails too, and leaves a clone with no files.
+  await sh(treeline, 'git clone -qn lib .claude/worktrees/w/lib')
+  await finish(treeline, id, 'merge')
+  expect(await sh(treeline, 'git show --format= --name-only; cat lib/a')).toBe('w.txt\n1')
+
+  const inside = await treeline.run('INSIDE', { ...bypass, worktree: true })
+  await expect(finish(treeline, inside.id, 'keep')).rejects.toThrow('lib is not checked out')
+  expect(await sh(treeline, 'ls -A lib', inside.cwd)).toBe('patch')
+})
+
+test('a submodule that the agent left alone undoes no update of it, and its stashes are kept', async () => {
+  const stash = (text: string) => `echo ${text} > lib/a; git -C lib stash -q`
+  const treeline = await withSubmodule({ LEAD: [bash(`${stash('older')}; ${stash('newer')}; touch work`)] })
+  const { id, cwd } = await treeline.run('LEAD', { ...bypass, worktree: true })
+  await sh(treeline, `git -C lib pull -q; git commit -qam Update; git -C '${cwd}' merge -q main`)
+  await finish(treeline, id, 'merge')
+  expect(await sh(treeline, 'git show --format= --name-only; cat lib/a')).toBe('work\n2')
+  expect(
+    await sh(
+      treeline,
+      "cd lib; git for-each-ref --format='%(refname):a' refs/treeline | xargs git show | sort",
+    ),
+  ).toBe('newer\nolder')
+
+  const undone = await treeline.run('Hello', { worktree: true })
+  await sh(
+    treeline,
+    'echo 3 > lib/a; git -C lib commit -qam 3; git commit -qam Three; git -C lib reset -q --hard HEAD~',
+    undone.cwd,
+  )
+  await finish(treeline, undone.id, 'merge')
+  expect(await sh(treeline, 'git status -s; cat lib/a')).toBe('2')
+})
+
+test('a project that is a submodule, is sparse or keeps its .git elsewhere works from start to merge', async () => {
+  const treeline = await startTreeline({ files: { 'deep/a.txt': 'a' }, scenes: WORK })
+  await sh(
+    treeline,
+    `cd ..; git clone -q --sparse project sparse; git clone -q --separate-git-dir store project apart
+    git init -q outer; git -C outer -c protocol.file.allow=always submodule add -q "$PWD/project" inner`,
+  )
+  for (const folder of ['sparse', 'apart', 'outer/inner']) {
+    const cwd = join(treeline.root, folder)
+    await finish(treeline, (await treeline.run('WORK', { ...bypass, cwd, worktree: 'w' })).id, 'merge')
+    expect(
+      await sh(
+        treeline,
+        'git show --format= --name-only; cat w.txt; git status -s; ls .claude/worktrees',
+        cwd,
+      ),
+      folder,
+    ).toBe('w.txt\nwork')
+  }
 })
 
 test('a moved project is followed, past a copy and a fresh clone, and its old folder is never made again', async () => {

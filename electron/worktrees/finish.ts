@@ -3,7 +3,7 @@ import { basename, join } from 'node:path'
 import type { WorktreeOutcome } from '#shared/review'
 import { listed } from '#shared/text'
 import { clearAway, isWhole } from './add'
-import { checkoutsOf, commitAt, entries, isAncestor, orNothing, type Git } from './git'
+import { checkoutsOf, commitAt, entries, gitPath, isAncestor, orNothing, type Git } from './git'
 import { copiedFiles, listIgnored } from './included'
 import {
   checkFastForward,
@@ -53,8 +53,7 @@ export async function prepareFinish(
     throw new Error(`The worktree ${path} is gone, or is not a whole checkout.`)
   if (await isLocked(path)) throw new Error('The worktree is locked. Release it with git worktree unlock.')
   const inside = main.with({ cwd: path })
-  if (action !== 'discard' && (await inside('ls-files', '--unmerged')))
-    throw new Error('The worktree has conflicts of its own. Have them resolved first.')
+  if (action !== 'discard') await checkCommittable(inside)
 
   const snapshot = await snapshotOf(main, worktree)
   const work = await commitFiles(
@@ -98,6 +97,16 @@ export async function prepareFinish(
       const ref = `refs/treeline/discarded/${basename(path)}-${work.slice(0, 8)}`
       return { ...removal, refs: { ...refs, [ref]: work }, branchTip, outcome: { action, ref, ...saved } }
     }
+  }
+}
+
+async function checkCommittable(inside: Git): Promise<void> {
+  if (await inside('ls-files', '--unmerged'))
+    throw new Error('The worktree has conflicts of its own. Have them resolved first.')
+  // Its files have only the commits that were replayed so far.
+  for (const state of ['rebase-merge', 'rebase-apply']) {
+    if (await exists(await gitPath(inside, state)))
+      throw new Error('The worktree is in the middle of a rebase. Have it finished or aborted first.')
   }
 }
 
@@ -152,7 +161,8 @@ export async function prepareCleanUp(main: Git, worktree: Worktree): Promise<Rem
   if (changes !== '' || branchTip !== base || /^commit/m.test(visited ?? '')) return undefined
   const snapshot = await snapshotOf(main, worktree)
   const isAtBase = snapshot.head === base && snapshot.files === (await main('rev-parse', `${base}^{tree}`))
-  if (!isAtBase || (await holdsOwnIgnoredFiles(main, worktree))) return undefined
+  if (!isAtBase || (await looseWork(inside, snapshot)).length > 0) return undefined
+  if (await holdsOwnIgnoredFiles(main, worktree)) return undefined
   return { kind: 'remove', worktree, snapshot, refs: {}, branchTip }
 }
 

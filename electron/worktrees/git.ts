@@ -133,6 +133,11 @@ export function commonFolder(git: Git): Promise<string> {
   return git('rev-parse', '--path-format=absolute', '--git-common-dir')
 }
 
+/** Where git keeps one of a checkout's own files, such as `index`. */
+export function gitPath(git: Git, name: string): Promise<string> {
+  return git('rev-parse', '--path-format=absolute', '--git-path', name)
+}
+
 export async function isBare(git: Git): Promise<boolean> {
   return (await git('rev-parse', '--is-bare-repository')) === 'true'
 }

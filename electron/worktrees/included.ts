@@ -2,7 +2,7 @@ import { appendFile, cp, mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import type { Problem } from '#shared/definitions'
 import { readText } from '../config/reading/text-file'
-import { entries, isBare, type Git } from './git'
+import { entries, gitPath, isBare, type Git } from './git'
 import { addProblem, stateFile } from './setup-state'
 import { exists, readOptional, type Worktree } from './worktree'
 
@@ -34,7 +34,7 @@ async function keepIgnored(git: Git, copied: string[]): Promise<void> {
     .filter((file) => untracked.has(file))
     .map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`)
   if (patterns.length === 0) return
-  const exclude = await git('rev-parse', '--path-format=absolute', '--git-path', 'info/exclude')
+  const exclude = await gitPath(git, 'info/exclude')
   await mkdir(dirname(exclude), { recursive: true })
   await appendFile(exclude, `\n# Copied into worktrees by .worktreeinclude\n${patterns.join('\n')}\n`)
 }

@@ -1,21 +1,25 @@
-import { cp, mkdtemp, rm } from 'node:fs/promises'
+import { cp, mkdtemp, readdir, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
-import { commitAt, entries, feed, isAncestor, orNothing, type Git } from './git'
+import { commitAt, entries, feed, gitPath, isAncestor, orNothing, type Git } from './git'
 import { copiedFiles } from './included'
-import { FROM_DISK, gitlinksOf, submodulesOf } from './submodules'
-import { exists, type Worktree } from './worktree'
+import { FROM_DISK, gitlinksOf, isCheckedOut, submodulesOf } from './submodules'
+import { exists, readOptional, type Worktree } from './worktree'
 
 /** Saving work must not wait for git to be told who the user is. */
 export const AS_TREELINE = ['user.name=Treeline', 'user.email=treeline@localhost']
 
+const AUTOSTASHES = ['MERGE_AUTOSTASH', 'rebase-merge/autostash', 'rebase-apply/autostash']
+
 /** Everything in a checkout that its removal would destroy, less what git ignores. */
 export interface Snapshot {
   head: string
+  /** The commits that a merge which has yet to be committed brings in. */
+  merging?: string[]
   /** The tree of its files. */
   files: string
   /** The tree of its index, if that has a version of some file that neither `head` nor `files` has. */
-  staged: string | undefined
+  staged?: string
 }
 
 /** Runs git on a copy of a checkout's index, or on an empty one, so that what is staged stays as it is. */
@@ -27,7 +31,7 @@ export async function withScratchIndex<T>(
   const folder = await mkdtemp(join(tmpdir(), 'treeline-index-'))
   try {
     const index = join(folder, 'index')
-    const original = await git('rev-parse', '--path-format=absolute', '--git-path', 'index')
+    const original = await gitPath(git, 'index')
     // Git goes by the index's own time to tell which files may have changed unseen.
     if (start === 'copy' && (await exists(original))) await cp(original, index, { preserveTimestamps: true })
     const config = [
@@ -65,9 +69,9 @@ export async function leaveOut(scratch: Git, files: string[]): Promise<void> {
 
 /** Work inside a submodule is committed there and saved in the main checkout's copy of it. */
 export async function snapshotOf(git: Git, worktree: Worktree): Promise<Snapshot> {
-  const { path, mainCheckout } = worktree
+  const { path, mainCheckout, base } = worktree
   const copied = await copiedFiles(git, worktree)
-  return snapshotIn(git, { top: path, original: mainCheckout, name: basename(path), copied })
+  return snapshotIn(git, { top: path, original: mainCheckout, name: basename(path), base, copied })
 }
 
 interface Source {
@@ -75,27 +79,36 @@ interface Source {
   /** The same folder in the main checkout. */
   original: string
   name: string
+  /** The commit that it was first checked out at. */
+  base: string | undefined
   copied: string[]
 }
 
 async function snapshotIn(git: Git, source: Source): Promise<Snapshot> {
   const inside = git.with({ cwd: source.top })
   const head = await inside('rev-parse', '--verify', 'HEAD')
+  const merging = await commitsNotedIn(inside, 'MERGE_HEAD')
   return withScratchIndex(inside, 'copy', async (scratch) => {
     await leaveOut(scratch, source.copied)
     // An index with conflicts makes no tree, and its versions are those of commits.
     const index = await orNothing(scratch('write-tree'))
+    const stagedLinks = await gitlinksOf(scratch)
     await unhideEdits(scratch, source.top)
     await scratch('add', '--all', '--sparse')
     await leaveOut(scratch, source.copied)
-    for (const path of await gitlinksOf(scratch)) {
-      if (!(await exists(join(source.top, path, '.git')))) continue
-      await scratch('update-index', '--cacheinfo', '160000', await saveSubmodule(git, source, path), path)
+    for (const [path, added] of await gitlinksOf(scratch)) {
+      const commit = await saveSubmodule(git, source, path, stagedLinks.get(path) ?? added)
+      if (commit !== added) await scratch('update-index', '--cacheinfo', '160000', commit, path)
     }
     const files = await scratch('write-tree')
     const isOwn = index !== undefined && index !== files && (await hasOwnVersion(inside, index, head, files))
-    return { head, files, staged: isOwn ? index : undefined }
+    return { head, merging, files, staged: isOwn ? index : undefined }
   })
+}
+
+/** The commits in one of the files where git keeps the state of a merge or a rebase. */
+async function commitsNotedIn(git: Git, name: string): Promise<string[]> {
+  return (await readOptional(await gitPath(git, name)))?.match(/\w+/g) ?? []
 }
 
 async function hasOwnVersion(git: Git, index: string, head: string, files: string): Promise<boolean> {
@@ -107,12 +120,19 @@ async function hasOwnVersion(git: Git, index: string, head: string, files: strin
 }
 
 /** The snapshot's files as a commit on its HEAD. No branch moves to it. */
-export async function commitFiles(git: Git, { head, files }: Snapshot, message: string): Promise<string> {
-  const isCommitted = files === (await git('rev-parse', `${head}^{tree}`))
-  return isCommitted ? head : git('commit-tree', files, '-p', head, '-m', message)
+export async function commitFiles(
+  git: Git,
+  { head, merging = [], files }: Snapshot,
+  message: string,
+): Promise<string> {
+  if (merging.length === 0 && files === (await git('rev-parse', `${head}^{tree}`))) return head
+  return git('commit-tree', files, ...[head, ...merging].flatMap((parent) => ['-p', parent]), '-m', message)
 }
 
-/** Commits of what `commitFiles` leaves behind: staged versions, and commits made on no branch and then left. */
+/**
+ * Commits of what `commitFiles` leaves behind: commits made on no branch and then left, the edits that a merge or a
+ * rebase has set aside, and staged versions.
+ */
 export async function looseWork(inside: Git, { head, staged }: Snapshot): Promise<string[]> {
   const moves = (await orNothing(inside('reflog', '--format=%gs', 'HEAD'))) ?? ''
   const commits: string[] = []
@@ -120,39 +140,46 @@ export async function looseWork(inside: Git, { head, staged }: Snapshot): Promis
     const held = [head, ...commits, '--branches', '--tags', '--remotes']
     if (await orNothing(inside('rev-list', '--max-count=1', left, '--not', ...held))) commits.push(left)
   }
-  return staged ? [...commits, await commitAsOf(inside, head, staged, 'Staged changes')] : commits
+  for (const name of AUTOSTASHES) commits.push(...(await commitsNotedIn(inside, name)))
+  if (staged) commits.push(await commitAsOf(inside, { head, files: staged }, 'Staged changes'))
+  return commits
 }
 
 /** A commit that is the same each time it is made, so that a second look at unchanged files finds nothing new. */
-async function commitAsOf(git: Git, parent: string, tree: string, message: string): Promise<string> {
-  const date = await git('log', '--max-count=1', '--no-show-signature', '--format=%cI', parent)
+async function commitAsOf(git: Git, snapshot: Snapshot, message: string): Promise<string> {
+  const date = await git('log', '--max-count=1', '--no-show-signature', '--format=%cI', snapshot.head)
   const variables = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date }
-  return commitFiles(
-    git.with({ config: AS_TREELINE, variables }),
-    { head: parent, files: tree, staged: undefined },
-    message,
-  )
+  return commitFiles(git.with({ config: AS_TREELINE, variables }), snapshot, message)
 }
 
 export function savedRef(name: string, commit: string): string {
   return `refs/treeline/saved/${name}-${commit.slice(0, 8)}`
 }
 
-/** A submodule's repository goes with the worktree. This gives the commit that holds its files. */
-async function saveSubmodule(git: Git, parent: Source, path: string): Promise<string> {
-  const refusal = new Error(`${path} is a repository of its own, whose work a commit here cannot hold.`)
-  if (!(await submodulesOf(git, parent.top)).has(path)) throw refusal
-  const source = { ...parent, top: join(parent.top, path), original: join(parent.original, path), copied: [] }
-  const inside = git.with({ cwd: source.top })
+/** A submodule's repository goes with the worktree. This saves its work, and gives the commit to record for it. */
+async function saveSubmodule(git: Git, parent: Source, path: string, staged: string): Promise<string> {
+  const top = join(parent.top, path)
+  if (!(await isCheckedOut(git, top))) {
+    if ((await readdir(top).catch(() => [])).every((name) => name === '.git')) return staged
+    throw new Error(
+      `The submodule ${path} is not checked out, so no commit can hold the files in its folder. Move them out first.`,
+    )
+  }
+  if (!(await submodulesOf(git, parent.top)).has(path))
+    throw new Error(`${path} is a repository of its own, whose work a commit here cannot hold.`)
+  const base =
+    parent.base &&
+    (await orNothing(git.with({ cwd: parent.top })('rev-parse', '--verify', `${parent.base}:${path}`)))
+  const source = { ...parent, top, original: join(parent.original, path), base, copied: [] }
+  const inside = git.with({ cwd: top })
   const snapshot = await snapshotIn(git, source)
-  const work = await commitAsOf(
-    inside,
-    snapshot.head,
-    snapshot.files,
-    `Work from the worktree ${source.name}`,
-  )
-  const refs = await inside('for-each-ref', '--format=%(objectname)', 'refs/heads', 'refs/stash')
-  const tips = new Set([work, ...(await looseWork(inside, snapshot)), ...refs.split('\n').filter(Boolean)])
+  const work = await commitAsOf(inside, snapshot, `Work from the worktree ${source.name}`)
+  const held = await Promise.all([inside('rev-parse', '--branches'), inside('stash', 'list', '--format=%H')])
+  const tips = new Set([
+    work,
+    ...(await looseWork(inside, snapshot)),
+    ...(held.join('\n').match(/^[\da-f]{40,}$/gm) ?? []),
+  ])
 
   const original = (await exists(join(source.original, '.git'))) && git.with({ cwd: source.original })
   for (const tip of tips) {
@@ -172,5 +199,7 @@ async function saveSubmodule(git: Git, parent: Source, path: string): Promise<st
       throw new Error(`The submodule ${path} has work that is nowhere else. Commit and push it there first.`)
     }
   }
-  return work
+  // A merge or a checkout moves the recorded commit on, and leaves the submodule's files where they began.
+  const visited = (await inside('reflog', '--format=%H', 'HEAD')).split('\n').slice(0, -1)
+  return work === base && !visited.includes(staged) ? staged : work
 }

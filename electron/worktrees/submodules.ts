@@ -1,7 +1,8 @@
+import { mkdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { messageOf } from '#shared/errors'
-import { entries, GitError, orNothing, type Git } from './git'
-import { exists } from './worktree'
+import { GitError, gitPath, orNothing, type Git } from './git'
+import { exists, gitFolderOf } from './worktree'
 
 export const GITLINK = '160000'
 /** Git refuses to clone a submodule from a path that `.gitmodules` names. These paths are Treeline's own. */
@@ -18,10 +19,15 @@ export async function submodulesOf(git: Git, top: string): Promise<Map<string, s
   return new Map(Array.from(settings, ([, name = '', path = '']) => [path, name]))
 }
 
-/** The paths that the index holds as commits of other repositories. */
-export async function gitlinksOf(git: Git): Promise<string[]> {
-  const staged = await entries(git('ls-files', '-z', '--stage'))
-  return staged.filter((entry) => entry.startsWith(GITLINK)).map((link) => link.slice(link.indexOf('\t') + 1))
+/** The commits of other repositories that the index holds, by their paths. */
+export async function gitlinksOf(git: Git): Promise<Map<string, string>> {
+  const links = (await git('ls-files', '-z', '--stage')).matchAll(/(?<=^|\0)160000 (\w+) \d\t([^\0]*)/g)
+  return new Map(Array.from(links, ([, commit = '', path = '']) => [path, commit]))
+}
+
+/** Git clones a submodule first, and writes its index once every file is there. */
+export async function isCheckedOut(git: Git, folder: string): Promise<boolean> {
+  return (await exists(join(folder, '.git'))) && exists(await gitPath(git.with({ cwd: folder }), 'index'))
 }
 
 /**
@@ -33,7 +39,7 @@ export async function checkOutSubmodules(git: Git, top: string, source: string):
   if (names.size === 0) return []
   const inside = git.with({ cwd: top })
   const problems: string[] = []
-  for (const path of await gitlinksOf(inside)) {
+  for (const path of (await gitlinksOf(inside)).keys()) {
     const name = names.get(path)
     if (name === undefined) continue
     const [folder, copy] = [join(top, path), join(source, path)]
@@ -59,7 +65,16 @@ export async function checkOutSubmodules(git: Git, top: string, source: string):
     } catch (error) {
       if (!(error instanceof GitError)) throw error
       problems.push(`${problem}:\n${messageOf(error)}`)
+      if (!(await isCheckedOut(git, folder))) await removeClone(folder)
     }
   }
   return problems
+}
+
+/** To git, a clone that was never checked out is one whose files have all been deleted. */
+async function removeClone(folder: string): Promise<void> {
+  const gitFolder = await gitFolderOf(folder)
+  if (!gitFolder) return
+  for (const each of [folder, gitFolder]) await rm(each, { recursive: true, force: true })
+  await mkdir(folder)
 }
