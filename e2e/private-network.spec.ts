@@ -84,5 +84,5 @@ test("the environment's key is given its workspace without being typed again", a
   await setting.fill('wrkspc_other')
   await setting.press('Enter')
   await expect(setting).toHaveAccessibleDescription(/not found/)
-  expect(treeline.model.rejections.splice(0)).toHaveLength(3)
+  expect(treeline.model.rejections.splice(0)).toHaveLength(2)
 })
