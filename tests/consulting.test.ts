@@ -177,12 +177,12 @@ test("WebSearch passes the gate, then uses the API's server tool and gives its s
   ])
 })
 
-test('a search that the API pauses goes on and is billed, and one that it refuses is an error', async () => {
+test('a search that the API pauses goes on and is billed, and one that is refused or never made is an error', async () => {
   const found = [{ type: 'web_search_result', title: 'WAL', url: 'https://example.com/wal' }]
   const search = (query: string) => call('WebSearch', { query })
   const treeline = await startTreeline({
     scenes: {
-      GO: [search('LONG'), search('BARRED')],
+      GO: [search('LONG'), search('BARRED'), search('RECALLED')],
       LONG: [
         {
           blocks: [{ type: 'server_tool_use', id: 's', name: 'web_search', input: {} }],
@@ -190,6 +190,7 @@ test('a search that the API pauses goes on and is billed, and one that it refuse
         },
         { blocks: [{ type: 'web_search_tool_result', tool_use_id: 's', content: found }], text: 'A log.' },
       ],
+      RECALLED: [say('From memory.')],
       BARRED: [{ text: 'Well,', stopReason: 'refusal' }],
     },
   })
@@ -197,6 +198,7 @@ test('a search that the API pauses goes on and is billed, and one that it refuse
   expect(await resultsOf(treeline, id)).toEqual([
     ['ok', 'A log.\n\nSources:\n- WAL: https://example.com/wal'],
     ['error', 'The model refused to make this search.'],
+    ['error', expect.stringMatching(/^No search was made/)],
   ])
   expect(usage.costUsd! - costOf(usage, BUILT_IN_MODELS['claude-sonnet-5-6']!)!).toBeCloseTo(0.01, 9)
 })

@@ -88,6 +88,19 @@ test('never waits for an editor, a pager or a password, and says that git had no
   )
 })
 
+test('Vim gives up where it would wait for keys, and still runs a script', async () => {
+  const { run, text } = shell()
+  const [waiting, scripted] = await Promise.all([
+    run('vim notes', { timeout: 20_000 }),
+    run(`vim -es -c 'normal ihello' -c wq pid`),
+  ])
+  expect(waiting).toMatchObject({
+    summary: 'exit code 1',
+    text: expect.stringContaining('Use Read and Edit'),
+  })
+  expect([scripted.text, text('pid')]).toEqual(['[No output]', 'hello\n'])
+})
+
 test('says when a command timed out', async () => {
   const output = await shell().run('sleep 600', { timeout: 200 })
   expect(output).toMatchObject({ status: 'error', text: expect.stringContaining('Timed out after 0.2 s') })

@@ -123,3 +123,13 @@ test('says when it could not read everything', async () => {
   execFileSync('rm', ['-r', context.cwd])
   expect(text).toContain('could not be read')
 })
+
+test.each([
+  ['one\\ntwo', 'cr\ncrlf\nlf'],
+  ['^two\\n\\nthree$', 'cr\ncrlf\nlf'],
+  ['one\\n\\ntwo', 'No matches.'],
+])('finds %s whatever ends the lines', async (pattern, expected) => {
+  const text = (ending: string) => ['one', 'two', '', 'three', ''].join(ending)
+  const { call } = toolBench({ cr: text('\r'), crlf: text('\r\n'), lf: text('\n') })
+  expect((await call(grepTool, { pattern, multiline: true })).text).toBe(expected)
+})

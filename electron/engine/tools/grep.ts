@@ -121,10 +121,10 @@ function argumentsOf(request: Input, root: SearchRoot): string[] {
   ]
 }
 
-/** Lets each line feed outside a character class match CRLF too. */
+/** Lets each line feed outside a character class match CRLF and CR too. `^` never matches inside a CRLF. */
 function withAnyLineEnding(pattern: string): string {
   return pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]|\n/g, (token) =>
-    token === '\\n' || token === '\n' ? '(?:\\r?\\n)' : token,
+    token === '\\n' || token === '\n' ? '(?:\\r?\\n|\\r^)' : token,
   )
 }
 

@@ -28,6 +28,22 @@ test.each([
   ['text/plain; charset=unheard-of', Buffer.from('café'), 'café'],
   ['text/plain; charset=', Buffer.from('café'), 'café'],
   ['text/plain; charset=utf-8', Buffer.from('\ufeffcafé', 'utf16le'), 'café'],
+  ['text/html', Buffer.from('<meta charset="Shift_JIS">\x93\xfa\x96\x7b', 'latin1'), '日本'],
+  [
+    'text/html; charset=none',
+    Buffer.from(
+      `<!--${'x'.repeat(2000)}--><META HTTP-EQUIV=content-type CONTENT="text/html; charset=euc-kr">\xc7\xd1`,
+      'latin1',
+    ),
+    '한',
+  ],
+  ['text/html; charset=utf-8', Buffer.from('<meta charset="latin1">café'), 'café'],
+  ['text/markdown', Buffer.from('<meta charset="latin1">café'), '<meta charset="latin1">café'],
+  [
+    'application/rss+xml',
+    Buffer.from('<?xml version="1.0" encoding="ISO-8859-1"?>é', 'latin1'),
+    '<?xml version="1.0" encoding="ISO-8859-1"?>é',
+  ],
   ['nonsense', Buffer.from('plain'), 'plain'],
 ])('decodes %s', async (type, body, expected) => {
   expect((await fetched(await page(type, body))).text).toBe(expected)

@@ -11,6 +11,7 @@ import { htmlToMarkdown } from './web/markdown'
 
 const MAX_ERROR_CHARS = 2000
 const MAX_URL_CHARS = 500
+const MAX_HEAD_BYTES = 64 * 1024
 
 const input = z.object({
   url: z.string().min(1).describe('A whole http:// or https:// address.'),
@@ -70,12 +71,19 @@ async function imageOf({ bytes }: Download): Promise<ToolOutput> {
 }
 
 async function textOfPage({ url, type, bytes }: Download, signal: AbortSignal): Promise<string> {
-  const { legacyHookDecode, normalizeEncoding } = await import('@exodus/bytes/encoding.js')
-  const text = legacyHookDecode(bytes, normalizeEncoding(type.params.get('charset') ?? '') ?? 'utf-8')
+  const { legacyHookDecode } = await import('@exodus/bytes/encoding.js')
+  const { default: sniffEncoding } = await import('html-encoding-sniffer')
+  const isHtml = type.essence === 'text/html' || type.essence === 'application/xhtml+xml'
+  const encoding = sniffEncoding(bytes, {
+    transportLayerEncodingLabel: type.params.get('charset') ?? undefined,
+    defaultEncoding: 'utf-8',
+    // In any other text, a <meta> is only an example.
+    ...(isHtml ? { xml: false, maxPrescanBytes: MAX_HEAD_BYTES } : { xml: true }),
+  })
+  const text = legacyHookDecode(bytes, encoding)
   if (type.essence === 'application/pdf' || text.includes('\0')) {
     throw new Error(`${url} is binary data (${type.essence}). Download it with Bash if you need it.`)
   }
-  const isHtml = type.essence === 'text/html' || type.essence === 'application/xhtml+xml'
   return withoutEscapes(isHtml ? await htmlToMarkdown(text, url, signal) : text)
 }
 

@@ -11,11 +11,26 @@ export GIT_SEQUENCE_EDITOR="$GIT_EDITOR" GIT_TERMINAL_PROMPT=0 GCM_INTERACTIVE=n
 unset GPG_TTY`
 
 /**
+ * Other editors give up without a terminal, but Vim then waits for keys on stderr. With a file there it gives
+ * up too, and a script that ends in `-c wq` still runs.
+ */
+const NO_VIM = `for _vim in vi vim view vimdiff ex; do
+  type -P $_vim >/dev/null && eval "$_vim"'() {
+    local errors=$(mktemp) code=0
+    command "$FUNCNAME" "$@" 2>"$errors" || code=$?
+    cat "$errors" >&2; rm -f "$errors"
+    [ $code = 0 ] || echo "[Nobody can type into $FUNCNAME here. Use Read and Edit.]" >&2
+    return $code
+  }' && export -f $_vim
+done`
+
+/**
  * Joins the two output streams in order, through a real pipe: Node's are sockets, on which
  * `> /dev/stderr` fails. `cat` sits out the TERM that clears the group, so that it delivers everything.
  * It is orphaned, or a program that waits for all its children would wait for it.
  */
 const PRELUDE = `${UNATTENDED}
+${NO_VIM}
 trap '' TERM; exec > >(command -p cat <&0 &) 2>&1; trap - TERM; wait $! 2>/dev/null; exec "$BASH" -c "$1" bash`
 
 /** The arguments with which bash runs `command`, with all its output on stdout. */
