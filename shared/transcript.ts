@@ -105,6 +105,8 @@ export interface ResultEntry {
   skill?: string
   /** The agent whose report it is. One that keeps its history answers many calls. */
   from?: AgentId
+  /** What the user answered, by question. */
+  answers?: Record<string, string>
 }
 
 /** For the user only; the model never sees it. */

@@ -9,7 +9,7 @@ import {
   SCENES,
   shapesOf,
 } from '#testing/hook-scenario'
-import { entriesOf, resultsOf } from '#testing/probes'
+import { entriesOf, nextItem, resultsOf } from '#testing/probes'
 import { startTreeline } from '#testing/vitest'
 import { call, calls } from '../electron/demo/script'
 
@@ -122,5 +122,41 @@ test('a denial in the wrong place blocks, and the user is warned once', async ()
   expect((await resultsOf(treeline, id)).map(([status]) => status)).toEqual(['denied', 'denied'])
   expect(await entriesOf(treeline, id, 'notice')).toMatchObject([
     { level: 'warning', text: expect.stringMatching(/settings\.json.*belongs in hookSpecificOutput/) },
+  ])
+})
+
+test("a hook that changes nothing leaves another's change, and a change that is lost is flagged", async () => {
+  const blanking = (word: string) => ({
+    command: `${process.execPath} -p "JSON.stringify({ hookSpecificOutput: { updatedToolOutput:
+      JSON.parse(fs.readFileSync(0, 'utf8').replaceAll('${word}', '***')).tool_response } })"`,
+  })
+  const hooks = { PostToolUse: [{ hooks: [blanking('hunter2'), blanking('swordfish')] }] }
+  const echo = (words: string) => call('Bash', { command: `echo ${words}` })
+  const treeline = await startTreeline({
+    homeFiles: { '.claude/settings.json': JSON.stringify({ hooks }) },
+    scenes: { ONE: [echo('hunter2')], BOTH: [echo('hunter2 swordfish')] },
+  })
+  const [one, both] = await Promise.all([treeline.run('ONE'), treeline.run('BOTH')])
+  expect(await resultsOf(treeline, one.id)).toEqual([['ok', '***']])
+  expect(await entriesOf(treeline, one.id, 'notice')).toEqual([])
+  expect(await entriesOf(treeline, both.id, 'notice')).toMatchObject([
+    { level: 'warning', text: expect.stringContaining('Its change is lost') },
+  ])
+})
+
+test("hooks get the user's answers by question", async () => {
+  const options = ['Red', 'Blue'].map((label) => ({ label, description: '' }))
+  const questions = ['Door?', 'Roof?'].map((question) => ({ question, header: '', options }))
+  const hooks = { PostToolUse: [{ hooks: [{ command: 'cat > "$HOME/payloads.jsonl"' }] }] }
+  const treeline = await startTreeline({
+    homeFiles: { '.claude/settings.json': JSON.stringify({ hooks }) },
+    scenes: { GO: [call('AskUserQuestion', { questions })] },
+  })
+  const { id } = await treeline.run('GO')
+  const item = await nextItem(treeline, 'question')
+  await treeline.client.call('inbox.answer', { id: item.id, answers: ['Red', 'Tiles,\nplease'] })
+  await treeline.settled(id)
+  expect(payloadsIn(treeline.home)).toMatchObject([
+    { tool_response: { questions, answers: { 'Door?': 'Red', 'Roof?': 'Tiles,\nplease' } } },
   ])
 })

@@ -111,7 +111,11 @@ export class Inbox {
         paired ? `${questions[index]?.question ?? ''}\n${answer}` : answer,
       )
       this.#store.items.resolve(item, 'answered', { reply: answers.join('\n') })
-      this.#answerCall(item, 'ok', `The user answered.\n\n${text.join('\n\n')}`)
+      this.#answerCall(item, 'ok', `The user answered.\n\n${text.join('\n\n')}`, {
+        answers: Object.fromEntries(
+          questions.map(({ question }, index) => [question, answers[paired ? index : 0] ?? '']),
+        ),
+      })
     })
   }
 
@@ -165,9 +169,14 @@ export class Inbox {
   }
 
   /** A stalled team's question has no call, and an answer to it wakes the lead. */
-  #answerCall(item: Item, status: ResultEntry['status'], text: string): void {
+  #answerCall(
+    item: Item,
+    status: ResultEntry['status'],
+    text: string,
+    more?: Pick<ResultEntry, 'answers'>,
+  ): void {
     if (item.callId !== '')
-      this.#store.transcripts.append(agentOf(item), [textResult(item.callId, status, text)])
+      this.#store.transcripts.append(agentOf(item), [{ ...textResult(item.callId, status, text), ...more }])
     else if (status === 'ok') this.#lifecycle.post(agentOf(item), { ...systemMessage(text), opensTurn: true })
   }
 }

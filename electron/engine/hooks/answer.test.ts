@@ -45,6 +45,9 @@ test.each<[HookEvent, object | string, object?]>([
   ['Stop', specific({ additionalContext: 'x' })],
   ['SessionStart', { branch: 'main' }],
   ['SessionStart', '', { exitCode: 2 }],
+  ['PreToolUse', 'Blocked.', { exitCode: 1 }],
+  ['UserPromptSubmit', '', { exitCode: 127 }],
+  ['UserPromptSubmit', { decision: 'ask' }],
   ['SubagentStart', { decision: 'block' }],
 ])('a %s hook that answers %j does not pass as ok', (event, printed, limits) => {
   const { outcome, problems, output, answer } = read(event, printed, limits)
@@ -85,6 +88,14 @@ test.each<[string, unknown, unknown, string]>([
   ],
   ['Read', page, { ...page, content: 'x' }, 'x'],
   ['Read', page, 'x', 'x'],
+  ['Bash', { stdout: 'a\nb', isImage: false }, { stdout: 'a\nb', stderr: '' }, 'a\nb'],
+  ['Read', page, { file: { content: 'x', startLine: 1, numLines: 9, totalLines: 9 } }, '1\tx'],
+  [
+    'Read',
+    page,
+    { file: { content: 'x', startLine: 8, totalLines: 9 } },
+    '8\tx\n\n[There is more. Go on with offset 9.]',
+  ],
   [
     'Read',
     { file: { base64: 'a' } },

@@ -5,7 +5,8 @@ import { head } from '../tools/text-limits'
 import { readOutput, takesPlainText, type Output } from './output'
 
 const MAX_OUTPUT_CHARS = 10_000
-const GUARDS: HookEvent[] = ['PreToolUse', 'PermissionRequest', 'UserPromptSubmit']
+const DECIDES_CALLS: HookEvent[] = ['PreToolUse', 'PermissionRequest']
+const GUARDS: HookEvent[] = [...DECIDES_CALLS, 'UserPromptSubmit']
 const CANNOT_BLOCK: HookEvent[] = [
   'SessionStart',
   'SubagentStart',
@@ -63,14 +64,30 @@ export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFin
     problems.push(`A ${event} hook cannot block anything.`)
     answer.blocked = undefined
   }
-  const { blocked, halt, context, updatedInput, updatedOutput } = answer
-  if (isDetached && (blocked ?? halt ?? context[0] ?? updatedInput ?? updatedOutput) !== undefined) {
+  if (answer.permission && !DECIDES_CALLS.includes(event)) {
+    if (output?.decision === 'ask') problems.push(`A ${event} hook cannot ask the user.`)
+    answer.permission = undefined
+  }
+  const { blocked, halt, context, permission, updatedInput, updatedOutput } = answer
+  if (
+    isDetached &&
+    (blocked ?? halt ?? permission ?? context[0] ?? updatedInput ?? updatedOutput) !== undefined
+  ) {
     problems.push('Nothing waits for this hook, so its answer has no effect.')
   }
   if (isResultFinal && updatedOutput !== undefined) {
     problems.push("This tool's result cannot be replaced. The model gets the hook's version after it.")
   }
   if (failed && hook.blockOnFailure) answer.blocked ??= `${ending} ${stderr}`.trim()
+  if (
+    failed &&
+    run.outcome === 'exited' &&
+    GUARDS.includes(event) &&
+    !isDetached &&
+    (answer.blocked ?? halt) === undefined
+  ) {
+    problems.push(`Exit code ${run.exitCode} blocks nothing. Only 2 does.`)
+  }
   if (answer.blocked !== undefined) answer.blockedBy = hook.source
   if (run.exitCode === 0 && !output && takesPlainText(event) && stdout !== '')
     answer.context.push(cap(stdout))
@@ -117,7 +134,5 @@ export function combine(answers: readonly HookAnswer[]): HookAnswer {
     halt: answers.find(({ halt }) => halt !== undefined)?.halt,
     context: answers.flatMap(({ context }) => context),
     permission: permissions.find(({ verdict }) => verdict === 'ask') ?? permissions[0],
-    updatedInput: answers.findLast(({ updatedInput }) => updatedInput)?.updatedInput,
-    updatedOutput: answers.findLast(({ updatedOutput }) => updatedOutput !== undefined)?.updatedOutput,
   }
 }

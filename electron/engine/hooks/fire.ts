@@ -1,4 +1,5 @@
 import { resolve } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import type { Hook, HookEvent } from '#shared/definitions'
 import type { Environment } from '#shared/session-options'
 import { oneLine } from '#shared/text'
@@ -54,22 +55,52 @@ export async function fireHooks(agent: Agent, event: HookEvent, occasion: Occasi
     tool_use_id: call.id,
     ...(call.name.startsWith('mcp__') && { mcp_server: { name: call.name.split('__')[1] } }),
   }
-  const input = JSON.stringify({
+  const fields: Record<string, unknown> = {
     ...(await hookInput(agent)),
     hook_event_name: event,
     ...about,
     ...payload,
     ...(await lazyPayload?.()),
-  })
+  }
+  const input = JSON.stringify(fields)
   const isAwaited = (hook: Hook): boolean => !hook.async && !detached
   for (const hook of hooks.filter((each) => !isAwaited(each))) {
     void runHook({ ...agent, signal: new AbortController().signal }, hook, input, occasion)
   }
-  const answer = combine(
-    await Promise.all(hooks.filter(isAwaited).map((hook) => runHook(agent, hook, input, occasion))),
+  const runs = await Promise.all(
+    hooks
+      .filter(isAwaited)
+      .map(async (hook) => ({ hook, answer: await runHook(agent, hook, input, occasion) })),
   )
+  const answer = {
+    ...combine(runs.map((run) => run.answer)),
+    updatedInput: await lastChange(agent, runs, 'updatedInput', fields.tool_input),
+    updatedOutput: await lastChange(agent, runs, 'updatedOutput', fields.tool_response ?? fields.error),
+  }
   if (answer.halt !== undefined) agent.ending ??= { phase: 'stopped', result: answer.halt }
   return answer
+}
+
+/** Each hook sees the original, so only one change can stand. A hook that gives the original back undoes none. */
+async function lastChange<Field extends 'updatedInput' | 'updatedOutput'>(
+  agent: Agent,
+  runs: { hook: Hook; answer: HookAnswer }[],
+  field: Field,
+  original: unknown,
+): Promise<HookAnswer[Field] | undefined> {
+  const asSent: unknown = JSON.parse(JSON.stringify(original ?? null))
+  const changes = runs.filter(
+    ({ answer }) => answer[field] !== undefined && !isDeepStrictEqual(answer[field], asSent),
+  )
+  const last = changes.at(-1)
+  for (const { hook, answer } of changes) {
+    if (!last || isDeepStrictEqual(answer[field], last.answer[field])) continue
+    const other = oneLine(last.hook.command, 80)
+    await warnOnce(agent, hook, [
+      `Its change is lost, since another hook (${other}) made a different one. Join the two.`,
+    ])
+  }
+  return last?.answer[field]
 }
 
 async function passesIf(agent: Agent, hook: Hook, call: ToolCall | undefined): Promise<boolean> {

@@ -24,7 +24,7 @@ export async function toolResponse(agent: Agent, call: ToolCall, output: ToolOut
 async function responseFromResult(
   { host, session }: Agent,
   { name, input }: ToolCall,
-  { content, from }: ToolOutput,
+  { content, from, answers }: ToolOutput,
 ): Promise<Record<string, unknown>> {
   const text = textOf(content)
   const task = async (id: unknown): Promise<object | null> =>
@@ -58,7 +58,7 @@ async function responseFromResult(
       return { taskId: String(taskId), updatedFields: Object.keys(changes) }
     }
     case 'AskUserQuestion':
-      return { questions: input.questions }
+      return { questions: input.questions, answers }
     case 'ExitPlanMode':
       return { plan: input.plan }
     default:
@@ -117,13 +117,18 @@ const TEXT_OF: Record<string, z.ZodType<string>> = {
     ),
   Read: z
     .object({
-      file: z.object({ content: text, startLine: z.number().catch(1), totalLines: z.number().catch(0) }),
+      file: z.object({
+        content: text,
+        startLine: z.number().catch(1),
+        numLines: z.number().optional(),
+        totalLines: z.number().catch(0),
+      }),
     })
-    .transform(({ file: { content, startLine, totalLines } }) => {
+    .transform(({ file: { content, startLine, numLines, totalLines } }) => {
       const lines = content.split('\n')
-      const next = startLine + lines.length
+      const next = startLine + (numLines ?? lines.length)
       const page = numbered(lines.at(-1) === '' ? lines.slice(0, -1) : lines, startLine)
-      return next < totalLines ? `${page}\n\n[There is more. Go on with offset ${next}.]` : page
+      return next <= totalLines ? `${page}\n\n[There is more. Go on with offset ${next}.]` : page
     }),
   Glob: filenames,
   Grep: filenames,
@@ -149,12 +154,12 @@ export async function replacedContent(
     isRecord(response) && tool !== 'Write' ? response.content : undefined,
   ]
   const before = viewsOf(original)
-  const changed = viewsOf(updated).find(
-    (each, index) => each !== undefined && !isDeepStrictEqual(each, before[index]),
-  )
+  const after = viewsOf(updated)
+  const changed = after.find((each, index) => each !== undefined && !isDeepStrictEqual(each, before[index]))
   // The model reads nothing of the file in the result of an Edit or a Write.
   if (changed === undefined && isRecord(updated) && 'structuredPatch' in updated) return undefined
-  const view = changed ?? updated
+  // A hook that found nothing to blank may still give back only the fields that it knows.
+  const view = changed ?? after.find(Boolean) ?? after[0] ?? updated
 
   const blocks = blocksSchema.safeParse(view).data ?? [
     textBlock(typeof view === 'string' ? view : JSON.stringify(view)),
