@@ -140,6 +140,21 @@ describe('with a denied file only in the history', () => {
   })
 })
 
+test.each([
+  ['submodule.recurse', 'true', 'git grep KEY'],
+  ['diff.submodule', 'diff', 'git show'],
+])("with %s set, a submodule's denied file counts", async (key, value, command) => {
+  const inner = repository(`in-${key}`, { '.env': 'KEY=1' }).setup.cwd
+  const { git, setup } = repository(key, { 'src/app.ts': '1' })
+  git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', inner, 'lib')
+  git('commit', '-qm', 'Submodule')
+  expect(await verdict(bash(command), setup)).toBe('allow')
+  git('config', key, value)
+  expect(git(...command.split(' ').slice(1))).toContain('KEY=1')
+  expect(await verdict(bash(command), setup)).toBe('ask')
+  expect(await verdict(bash(`${command} -- src`), setup)).toBe('allow')
+})
+
 test('before the first commit, and outside a repository, git has nothing to print', async () => {
   const command = bash('git diff; git log -p; git show; git stash show -p')
   expect(await verdict(command, repository('empty').setup)).toBe('allow')

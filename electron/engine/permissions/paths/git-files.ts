@@ -12,6 +12,8 @@ const INERT = ['-c', 'core.fsmonitor=false', '-c', 'protocol.allow=never', '--no
 const NAMES_CHANGED = `log -z --format= --name-only -m --root --full-history --no-renames --no-relative
   --no-show-signature --no-color`.split(/\s+/)
 const NAMES_HELD = ['ls-files', '-z', '--full-name']
+/** With these settings, `grep` and `diff` go into submodules without a flag. */
+const ENTERS_SUBMODULES = /^(?:submodule\.recurse(?:=(?:true|yes|on|1))?|diff\.submodule=diff)$/i
 
 const OBJECT_ID = /^\^?[\da-f]{40,64}$/
 /** Such as `HEAD:src/app.ts`, or `:2:app.ts` in the index. `:/text` searches for a commit. */
@@ -42,8 +44,11 @@ export async function listGitFiles(
       name === undefined ? [] : join(/^\.\.?\//.test(name) ? folder : top, name),
     )
     if (files.length > 0 && files.length === named.length) return files
-    const names = await namesReached(git, reach, isInCheckout === 'true')
-    return [...files, ...[...new Set(names)].map((name) => join(top, name))]
+    const names = await Promise.all([
+      namesReached(git, reach, isInCheckout === 'true'),
+      isInCheckout === 'true' && !reach.blobsOnly ? namesInSubmodules(git, reach) : [],
+    ])
+    return [...files, ...[...new Set(names.flat())].map((name) => join(top, name))]
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error
     // Outside a repository, `git diff` compares two folders whole.
@@ -86,6 +91,13 @@ async function namesReached(git: Git, reach: GitReach, isInCheckout: boolean): P
       return (await Promise.all(lists)).flat()
     }
   }
+}
+
+async function namesInSubmodules(git: Git, { pathspecs, ignoresPaths }: GitReach): Promise<string[]> {
+  if (!(await git(['config', '--list'])).some((setting) => ENTERS_SUBMODULES.test(setting))) return []
+  const scope = ['--', ...(ignoresPaths || pathspecs.length === 0 ? [':/'] : pathspecs)]
+  const own = new Set(await git([...NAMES_HELD, ...scope]))
+  return (await git([...NAMES_HELD, '--recurse-submodules', ...scope])).filter((name) => !own.has(name))
 }
 
 /** Tells revisions from paths as git does. Undefined if an operand is neither a commit nor a path. */
