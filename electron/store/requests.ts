@@ -54,6 +54,11 @@ function partOf(row: PartRow): BilledPart {
   }
 }
 
+function hasSameTokens(row: PartRow, { parts: [answer] }: RequestRecord): boolean {
+  const fields = ['model', 'inputTokens', 'outputTokens', 'cacheReadTokens', 'cacheWriteTokens'] as const
+  return fields.every((field) => row[field] === answer?.[field])
+}
+
 /**
  * Every request, and the totals that follow from them. A session's own `usage` covers all of its requests, but
  * `spend` has each once: a request that is counted in another session is marked as a copy.
@@ -91,13 +96,15 @@ export class RequestTable extends Table {
       if (this.db.all(sql, id).length > 0) markStale(sessionId, 0)
     }
     const known = this.#withKeys(requests.map(({ key }) => key))
+    const unkeyed = this.#withoutKeys(requests.map(({ startedAt }) => startedAt))
     const spentHere = new Set(
       [...new Set(requests.map(({ madeIn }) => madeIn))].filter((id) => this.#wasSpentHere(id)),
     )
     for (const request of requests) {
       const rows = known.get(request.key) ?? []
       const stored = rows.filter((row) => row.sessionId === sessionId)
-      const counted = rows.find((row) => row.sessionId !== sessionId && !row.isCopy)
+      const twins = unkeyed.get(request.startedAt)?.filter((row) => hasSameTokens(row, request)) ?? []
+      const counted = [...rows, ...twins].find((row) => row.sessionId !== sessionId && !row.isCopy)
       if (stored[0]) {
         if (!countsMore(request.parts, stored.map(partOf))) continue
         for (const { id } of stored) this.db.run('DELETE FROM requests WHERE id = ?', id)
@@ -107,7 +114,7 @@ export class RequestTable extends Table {
       // A fork that was imported first hands the request over to the session that made it.
       const takesOver = counted?.share === 'inheritedUsage' && request.share !== 'inheritedUsage'
       if (takesOver) {
-        this.db.run('UPDATE requests SET isCopy = 1 WHERE key = ?', request.key)
+        this.db.run('UPDATE requests SET isCopy = 1 WHERE key = ? OR id = ?', request.key, counted.id)
         markStale(counted.sessionId, counted.endedAt)
       }
       this.#insert(request, counted ? !takesOver : spentHere.has(request.madeIn), models)
@@ -166,6 +173,18 @@ export class RequestTable extends Table {
       JSON.stringify(keys),
     )
     return Map.groupBy(rows, ({ key }) => key)
+  }
+
+  /** By their start. Format 4 did not record which of a fork's requests it inherited, so any of them may be. */
+  #withoutKeys(starts: number[]): Map<number, (PartRow & { sessionId: SessionId })[]> {
+    const rows = this.db.all<PartRow & { sessionId: SessionId; isFork: number }>(
+      `SELECT requests.*, sessionId, imported ->> 'forkedFrom' IS NOT NULL isFork
+      FROM requests INDEXED BY requestsByStart JOIN agents ON agents.id = agentId JOIN filings USING (sessionId)
+      WHERE requests.key IS NULL AND startedAt IN (SELECT value FROM json_each(?))`,
+      JSON.stringify(starts),
+    )
+    for (const row of rows) if (row.isFork) row.share = 'inheritedUsage'
+    return Map.groupBy(rows, ({ startedAt }) => startedAt)
   }
 
   /** `spend` remembers a session of Treeline's own even after it is deleted. */

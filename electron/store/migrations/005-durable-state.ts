@@ -11,6 +11,8 @@ const ADD_TO_SPEND = `
     cacheWriteTokens = cacheWriteTokens + excluded.cacheWriteTokens,
     knownCostUsd = knownCostUsd + excluded.knownCostUsd;`
 
+const WITH_COPIES = 'SELECT sessionId FROM requests JOIN agents ON agents.id = agentId WHERE isCopy'
+
 export const durableState = `
 -- A session is unread from when its lead finishes or fails until the user has seen it, or it goes on.
 ALTER TABLE filings ADD COLUMN unread INTEGER NOT NULL DEFAULT 0;
@@ -69,6 +71,23 @@ DROP TRIGGER addRequestToSpend;
 CREATE TRIGGER addRequestToSpend AFTER INSERT ON requests BEGIN ${ADD_TO_SPEND} END;
 CREATE TRIGGER addFormerCopyToSpend AFTER UPDATE OF isCopy ON requests WHEN old.isCopy BEGIN ${ADD_TO_SPEND} END;
 
+-- Format 4 counted a request again in each fork and export. With no key, it is known by its time and its tokens.
+CREATE INDEX requestsByStart ON requests (startedAt) WHERE key IS NULL OR isCopy;
+UPDATE requests SET isCopy = 1 WHERE id IN (
+  SELECT id FROM (
+    SELECT requests.id, agents.sessionId, sourceId, first_value(agents.sessionId) OVER (
+      PARTITION BY startedAt, requests.model, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens
+      ORDER BY imported ->> 'forkedFrom' IS NOT NULL, requests.id) madeIn
+    FROM requests JOIN agents ON agents.id = agentId
+      JOIN filings ON filings.sessionId = agents.sessionId JOIN sessions ON sessions.id = agents.sessionId
+    WHERE source != 'treeline')
+  WHERE sessionId != madeIn OR sourceId IN (SELECT sessionId FROM spend WHERE source = 'treeline'));
+DELETE FROM spend WHERE sessionId IN (${WITH_COPIES});
+INSERT INTO spend
+  SELECT at, sessionId, model, agentType, isPriced, source, project, sum(requests),
+    sum(inputTokens), sum(outputTokens), sum(cacheReadTokens), sum(cacheWriteTokens), sum(knownCostUsd)
+  FROM requestSpend WHERE sessionId IN (${WITH_COPIES}) GROUP BY at, sessionId, model, agentType, isPriced;
+
 -- How large a deleted session's files were, so that watching brings it back only if they grow.
 CREATE TABLE deletedImports (
   sessionId TEXT PRIMARY KEY,
@@ -79,6 +98,14 @@ CREATE TRIGGER beforeDeletingImport BEFORE DELETE ON sessions WHEN old.source !=
   INSERT OR REPLACE INTO deletedImports
     SELECT sessionId, coalesce(body ->> 'bytes', 0) FROM importCursors WHERE sessionId = old.id;
   -- Its spend goes with it, so the first copy of each of its requests counts from now on.
+  UPDATE requests SET isCopy = 0 WHERE isCopy AND (agentId, startedAt) IN (
+    SELECT (SELECT agentId FROM requests copy
+      WHERE isCopy AND (copy.key IS NULL OR counted.key IS NULL) AND startedAt = counted.startedAt
+        AND (model, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens)
+          = (counted.model, counted.inputTokens, counted.outputTokens, counted.cacheReadTokens, counted.cacheWriteTokens)
+      ORDER BY id LIMIT 1), startedAt
+    FROM requests counted WHERE NOT isCopy AND agentId IN (SELECT id FROM agents WHERE sessionId = old.id)
+      AND NOT EXISTS (SELECT 1 FROM requests WHERE key = counted.key AND isCopy));
   UPDATE requests SET isCopy = 0 WHERE (key, agentId) IN (
     SELECT key, (SELECT agentId FROM requests copy WHERE copy.key = counted.key AND isCopy ORDER BY id LIMIT 1)
     FROM requests counted WHERE NOT isCopy AND agentId IN (SELECT id FROM agents WHERE sessionId = old.id));

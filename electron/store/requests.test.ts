@@ -1,0 +1,92 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { apiUsageSchema, billedParts } from '#shared/billing'
+import { Database } from './database'
+import { MIGRATIONS } from './migrations'
+import { Store } from './store'
+
+/** Each request is a number: its time, its prompt's size and its output. */
+type Sessions = Record<
+  string,
+  { requests?: number[]; forkedFrom?: string; source?: string; sourceId?: string }
+>
+
+function upgraded(sessions: Sessions) {
+  const folder = mkdtempSync(join(tmpdir(), 'treeline-requests-'))
+  const old = new Database(join(folder, 'treeline.db'), MIGRATIONS.slice(0, 4))
+  for (const [id, { requests = [], forkedFrom, source = 'claude-code', sourceId }] of Object.entries(
+    sessions,
+  )) {
+    const blank = (names: string, value: unknown) =>
+      Object.fromEntries(names.split(' ').map((name) => [name, value]))
+    old.insert('sessions', {
+      id,
+      leadId: id,
+      source,
+      sourceId,
+      createdAt: 0,
+      ...blank('title cwd options env grants', '{}'),
+    })
+    old.insert('agents', {
+      ...{ id, sessionId: id },
+      ...blank('kind type description model cwd phase', 'lead'),
+      ...blank('worktree usage', 'null'),
+      ...blank('depth background contextTokens createdAt updatedAt', 0),
+    })
+    old.run('UPDATE filings SET imported = ? WHERE sessionId = ?', JSON.stringify({ forkedFrom }), id)
+    for (const n of requests)
+      old.run("INSERT INTO requests VALUES (NULL, ?, 'm', ?, ?, 0, 0, NULL, ?, ?)", id, n, n, n, n)
+  }
+  old.close()
+
+  const db = new Database(join(folder, 'treeline.db'))
+  const store = new Store(db)
+  onTestFinished(() => {
+    store.close()
+    rmSync(folder, { recursive: true })
+  })
+  const read = (id: any, own: number[], inherited: number[] = []) => {
+    const requests = [...inherited, ...own].map((n) => ({
+      ...{ key: `request ${n}`, agentId: id, startedAt: n, endedAt: n },
+      parts: billedParts(apiUsageSchema.parse({ input_tokens: n, output_tokens: n }), 'm'),
+      share: inherited.includes(n) ? ('inheritedUsage' as const) : null,
+    }))
+    store.requests.import(id, requests, {})
+  }
+  const remove = (id: string) => db.run('DELETE FROM sessions WHERE id = ?', id)
+  const spend = () =>
+    Object.fromEntries(db.all<any>('SELECT sessionId, outputTokens FROM spend').map(Object.values))
+  return { read, remove, spend }
+}
+
+test('an upgrade counts once what format 4 counted in a fork or an export too', () => {
+  const { read, remove, spend } = upgraded({
+    fork: { requests: [1, 10], forkedFrom: 'origin' },
+    origin: { requests: [1, 100, 100] },
+    own: { requests: [1000], source: 'treeline' },
+    export: { requests: [1001], sourceId: 'own' },
+  })
+  expect(spend()).toEqual({ origin: 201, fork: 10, own: 1000 })
+  read('fork', [10], [1])
+  expect(spend()).toEqual({ origin: 201, fork: 10, own: 1000 })
+  remove('origin')
+  expect(spend()).toEqual({ fork: 11, own: 1000 })
+})
+
+test("a fork that is imported later adds only its own to format 4's origin", () => {
+  const { read, spend } = upgraded({ origin: { requests: [1] }, fork: {} })
+  read('fork', [10], [1])
+  expect(spend()).toEqual({ origin: 1, fork: 10 })
+  read('origin', [1])
+  expect(spend()).toEqual({ origin: 1, fork: 10 })
+})
+
+test("an origin that is imported later takes its requests from format 4's fork, until it is deleted", () => {
+  const { read, remove, spend } = upgraded({ fork: { requests: [1, 10], forkedFrom: 'origin' }, origin: {} })
+  read('origin', [1])
+  expect(spend()).toEqual({ origin: 1, fork: 10 })
+  remove('origin')
+  expect(spend()).toEqual({ fork: 11 })
+})
