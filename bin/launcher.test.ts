@@ -150,7 +150,7 @@ describe('on a Node that is too old', () => {
     const { root, launchOnNode20 } = await createCheckout()
     const { exitCode, stderr } = await launchOnNode20(join(root, 'home'))
     expect(exitCode).toBe(1)
-    expect(stderr).toMatch(/needs Node 22\.12 or later, and this is 20\.20\.2\. Install/)
+    expect(stderr).toMatch(/needs Node 22\.19 or later, and this is 20\.20\.2\. Install/)
   })
 
   test('it fetches one once, leaves PATH alone and passes the exit status on', async () => {

@@ -19,8 +19,8 @@ export async function contentsOf(client: Client): Promise<object> {
       const { entries, items, queued } = await client.call('transcript.read', { id: agent.id })
       agents.push({ ...agent, entries, items, queued })
     }
-    const { tasks, messages } = await client.call('team.get', { id: session.id })
-    sessions.push({ ...session, tree: agents, tasks, messages })
+    const { tasks, messages, replies } = await client.call('team.get', { id: session.id })
+    sessions.push({ ...session, tree: agents, tasks, messages, replies })
   }
   const contents = {
     sessions,

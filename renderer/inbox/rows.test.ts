@@ -3,9 +3,9 @@ import { groupsOf } from '../items/alike'
 import { locate, rowsOf, selectionOf, successorOf } from './rows'
 
 const sessions = new Map([
-  ['shop', { project: '/shop' }],
-  ['shop again', { project: '/shop' }],
-  ['blog', { project: '/blog' }],
+  ['shop', { repository: '/shop' }],
+  ['shop again', { repository: '/shop' }],
+  ['blog', { repository: '/blog' }],
 ])
 
 function denial(id: string, changes = {}) {
@@ -21,7 +21,7 @@ function expandedRows(...items: { id: string }[]) {
   return rowsOf(groups(...items), new Set(groups(...items).keys()))
 }
 
-test('items are alike within one project, kind and cause, and an edit only to the same edit', () => {
+test('items are alike within one repository, kind and cause, and an edit only to the same edit', () => {
   const edit = { tool: 'Edit', input: { file_path: 'a' }, grants: ['Edit(a)'] }
   const grouped = groups(
     denial('first'),
