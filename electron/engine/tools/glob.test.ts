@@ -109,3 +109,9 @@ test('offers no file that is hidden, or behind a link that leads outside', async
   const isHidden = (file: string) => file === path('src/j.gen.ts')
   expect((await call(globTool, { pattern: '**/*.gen.ts' }, { isHidden })).text).toBe('No files match.')
 })
+
+test('says how to write a list of patterns', async () => {
+  const { call } = toolBench({ 'a.ts': '', 'b.js': '' })
+  expect((await call(globTool, { pattern: '*.ts,*.js' })).text).toContain('Write several as {a,b}')
+  expect((await call(globTool, { pattern: '{*.ts, *.js}' })).summary).toBe('2 files')
+})

@@ -8,7 +8,7 @@ import { textBlock } from '#shared/transcript'
 import { isWithin, withSlashes } from '../../config/paths'
 import { expandHome } from '../calls/paths'
 import { appearanceOf, notFoundError, spelledOut } from './files/similar-names'
-import { foldersOf, globMatcher } from './search/glob-matcher'
+import { foldersOf, globMatcher, splitGlobs } from './search/glob-matcher'
 import { newestFirst } from './search/newest-first'
 import { nearMisses, ripgrep, type SecondLook } from './search/ripgrep'
 import { searchRoot, shownPath } from './search/search-root'
@@ -92,6 +92,7 @@ async function find(
     ? await ripgrep({ args: ['--files'], root: start, separator: '\0', onRecord }, context)
     : []
   if (found.length > 0) return { found, notes }
+  if (splitGlobs(pattern).length > 1) notes.push('[This was read as one pattern. Write several as {a,b}.]')
   const secondLook = {
     args: ['--files', '--follow'],
     root: root ? start : folder,

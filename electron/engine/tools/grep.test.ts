@@ -26,6 +26,9 @@ test.each<[object, string]>([
   [{ glob: 'src/**', '-i': true }, 'src/b.py'],
   [{ glob: '*.js,*.py', '-i': true }, 'a.js\nsrc/b.py'],
   [{ glob: '*.{js,ts}, .env' }, '.env\na.js'],
+  [{ glob: '*.{js, py}', '-i': true }, 'a.js\nsrc/b.py'],
+  [{ glob: '*.js;*.PY' }, 'No matches.\n\n[No file was searched, since the glob fits none.]'],
+  [{ glob: '*.py' }, 'No matches.'],
   [{ glob: '*.js *.py', '-i': true }, 'a.js\nsrc/b.py'],
   [{ glob: '*.js,*.py,!a.*', '-i': true }, 'src/b.py'],
   [{ glob: '!src', '-i': true }, '.env\na.js'],
@@ -132,4 +135,17 @@ test.each([
   const text = (ending: string) => ['one', 'two', '', 'three', ''].join(ending)
   const { call } = toolBench({ cr: text('\r'), crlf: text('\r\n'), lf: text('\n') })
   expect((await call(grepTool, { pattern, multiline: true })).text).toBe(expected)
+})
+
+test.each([
+  ['caf.*menu', 'latin1\nnfc\nnfd'],
+  ['café menu', 'nfc\nnfd'],
+  ['cafe\u0301 menu', 'nfc\nnfd'],
+  ['한글$', 'nfc\nnfd'],
+  ['caf[[:digit:].*]', 'No matches.'],
+  ['caf\\.*menu', 'No matches.'],
+])('finds %s however its letters are stored', async (pattern, expected) => {
+  const text = 'café menu 한글'
+  const files = { latin1: Buffer.from('café menu', 'latin1'), nfc: text, nfd: text.normalize('NFD') }
+  expect((await toolBench(files).call(grepTool, { pattern })).text).toBe(expected)
 })

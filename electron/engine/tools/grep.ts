@@ -8,12 +8,15 @@ import { filterMatcher, splitGlobs } from './search/glob-matcher'
 import { ResultPage } from './search/result-page'
 import { nearMisses, ripgrep } from './search/ripgrep'
 import { searchRoot, shownPath, type SearchRoot } from './search/search-root'
-import type { Tool, ToolOutput } from './tool'
+import type { Tool, ToolContext, ToolOutput } from './tool'
 
 const DEFAULT_LIMIT = 250
 const MAX_LINE_CHARS = 500
 const BINARY_NOTICE =
   /: (?:binary file matches|WARNING: stopped searching binary file after match) \(found "\\0" byte around offset \d+\)\r?$/
+
+/** An escape, a character class, a line feed, a repeated dot, or a letter with its accents. */
+const PATTERN_TOKEN = /\\.|\[\^?\]?(?:\\.|\[:\^?\w+:\]|[^\]\\])*\]|\n|\.(?=[*+])|\p{L}\p{M}*/gu
 
 const count = z.int().min(0).optional()
 const flag = z.boolean().optional()
@@ -51,7 +54,7 @@ export const grepTool: Tool<Input> = {
 
 - The pattern is a regular expression in Rust's syntax, with no look-around or backreferences. Escape ( ) [ ] { } . to match them as they are.
 - By default it lists the files that match. Set output_mode to content for the lines, with -C for the code around them.
-- Dotfiles are searched. .git and what git ignores are not; to search an ignored file or folder, give it as path. The lines of a binary file are shown only if it is the path.
+- Dotfiles are searched. .git, symbolic links and what git ignores are not; to search one of those, give it as path. The lines of a binary file are shown only if it is the path.
 - Lines over ${MAX_LINE_CHARS} characters are cut. Use -o to pick matches out of a long line.`,
   input,
   concurrent: true,
@@ -88,13 +91,19 @@ export const grepTool: Tool<Input> = {
         isWanted(file) ? `${shownPath(file, context.cwd)}: it matches, but git ignores it` : undefined
       notes.push(...(await nearMisses({ args, root: path, describe }, context)))
     }
+    if (
+      page.offered === 0 &&
+      notes.length === 0 &&
+      request.glob &&
+      !(await selectsAny(path, isWanted, context))
+    )
+      notes.push('[No file was searched, since the glob fits none.]')
     return outputOf(page, mode, notes)
   },
 }
 
 function argumentsOf(request: Input, root: SearchRoot): string[] {
-  const pattern = request.multiline ? withAnyLineEnding(request.pattern) : request.pattern
-  const args = [`--regexp=${pattern}`, '--with-filename', '--crlf']
+  const args = [`--regexp=${tolerant(request)}`, '--with-filename', '--crlf']
   // One NUL makes a source file binary to ripgrep, which would skip it in silence.
   args.push(root.isFolder ? '--binary' : '--text')
   if (request['-i']) args.push('--ignore-case')
@@ -121,11 +130,28 @@ function argumentsOf(request: Input, root: SearchRoot): string[] {
   ]
 }
 
-/** Lets each line feed outside a character class match CRLF and CR too. `^` never matches inside a CRLF. */
-function withAnyLineEnding(pattern: string): string {
-  return pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]|\n/g, (token) =>
-    token === '\\n' || token === '\n' ? '(?:\\r?\\n|\\r^)' : token,
-  )
+/** Makes the pattern find its text however a file stores it. Character classes stay as they are. */
+function tolerant({ pattern, multiline }: Input): string {
+  return pattern.replace(PATTERN_TOKEN, (token) => {
+    // `^` never matches inside a CRLF.
+    if (token === '\\n' || token === '\n') return multiline ? '(?:\\r?\\n|\\r^)' : token
+    // Otherwise `.*` stops at a byte that is not UTF-8.
+    if (token === '.') return '(?-u:.)'
+    const [composed, decomposed] = [token.normalize('NFC'), token.normalize('NFD')]
+    return /^[\\[]/.test(token) || composed === decomposed ? token : `(?:${token}|${composed}|${decomposed})`
+  })
+}
+
+/** "No matches" would mislead if the glob left nothing to search. */
+async function selectsAny(
+  root: string,
+  isWanted: (file: string) => boolean,
+  context: ToolContext,
+): Promise<boolean> {
+  let isFound = false
+  const onRecord = (file: string): boolean => !(isFound ||= isWanted(file))
+  await ripgrep({ args: ['--files'], root, separator: '\0', onRecord }, context)
+  return isFound
 }
 
 function fileFilter(list: string | undefined, root: SearchRoot, cwd: string): (file: string) => boolean {

@@ -27,7 +27,12 @@ export function globMatcher(pattern: string): Matcher {
 function readingsOf(part: string): string[] {
   if (part.includes('\\')) return [part]
   const escaped = [/[()[\]{}|"+@!]/g, /[()[\]]/g].map((signs) => part.replace(signs, '\\$&'))
-  return [...new Set([...escaped, withPlainParentheses(part)])]
+  return [...new Set([...escaped, withPlainParentheses(part), withTightBraces(part)])]
+}
+
+/** People write `*.{ts, tsx}`. */
+function withTightBraces(glob: string): string {
+  return withPlainParentheses(glob.replace(/,\s+(?=[^{]*\})/g, ','))
 }
 
 /** picomatch would read them as a group. */
