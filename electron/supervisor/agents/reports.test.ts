@@ -4,27 +4,34 @@ import type { AgentRecord } from '../../store/agents'
 import { wordsOf } from './reports'
 
 const REPORT = 'The cache key omits the locale.'
+const EARLIER = 'Said earlier, while it worked:'
 
-function reply(text: string, { calls = false, name = 'Bash', stopReason = 'end_turn' } = {}): ReplyEntry {
-  const call = { type: 'tool_use' as const, id: 'a', name, input: {} }
+function reply(text: string, { calls = false, stopReason = 'end_turn' } = {}): ReplyEntry {
+  const call = { type: 'tool_use' as const, id: 'a', name: 'Bash', input: {} }
   const content = [...(text ? [{ type: 'text' as const, text }] : []), ...(calls ? [call] : [])]
   return { kind: 'reply', content, model: 'm', stopReason }
 }
 const calling = (text: string) => reply(text, { calls: true })
 
 test.each<[string, ReplyEntry[], string, Partial<AgentRecord>, string[]]>([
-  ['its narration', [calling('Looking.'), reply(REPORT)], REPORT, {}, [REPORT]],
+  ['a longer answer', [calling('It leaks.'), reply(REPORT)], REPORT, {}, [REPORT, EARLIER, 'It leaks.']],
   ['an afterword', [reply(REPORT), calling(''), reply('Saved.')], 'Saved.', {}, [REPORT, 'Saved.']],
-  ['a repetition', [reply(REPORT), reply(REPORT)], REPORT, {}, [REPORT]],
-  ['last calls', [calling(REPORT), calling('Tidying.'), reply('Done.')], 'Done.', {}, [REPORT, 'Done.']],
-  ['a long tidying-up', [REPORT, 'One.', 'Two.', 'Three.'].map(calling), 'Done.', {}, [REPORT, 'Done.']],
+  ['a repetition', [calling(REPORT), reply(REPORT), reply(REPORT)], REPORT, {}, [REPORT]],
+  ['last calls', [REPORT, 'Tidying.'].map(calling), 'Done.', {}, ['Done.', EARLIER, REPORT, 'Tidying.']],
   [
-    'a longer sign-off',
-    [reply('It leaks.', { calls: true, name: 'TaskUpdate' })],
-    'I have closed my task.',
+    'more commentary than a parent should read',
+    ['It leaks.', 'a'.repeat(9000), 'b'.repeat(3000), 'c'.repeat(3000)].map(calling),
+    'Done.',
     {},
-    ['It leaks.', 'I have closed my task.'],
+    [
+      'Done.',
+      'Said earlier, while it worked (3 of 4 remarks):',
+      'It leaks.',
+      'a'.repeat(9000),
+      'c'.repeat(3000),
+    ],
   ],
+  ['a stop', [calling(REPORT)], '', { phase: 'stopped' }, [EARLIER, REPORT]],
   ['an empty ending', [calling(REPORT), reply('')], '', { kind: 'tool' }, [REPORT]],
   ["a tool's short output", [calling(REPORT), reply('42')], '42', { kind: 'tool' }, ['42']],
   [

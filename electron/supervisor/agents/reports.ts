@@ -14,11 +14,8 @@ export interface Ending {
 }
 
 const MAX_DENIALS_NAMED = 20
-/** How many remarks back a report may stand that came with a last few calls. */
-const LAST_REMARKS = 3
-
-/** Calls that find nothing out, so that what is said beside them does not merely announce them. */
-const BOOKKEEPING = new Set(['TaskUpdate', 'TaskCreate', 'TaskStop', 'SendMessage'])
+/** How much of an agent's running commentary its parent gets, besides the longest remark. */
+const MAX_REMARK_CHARS = 4000
 
 const ENDINGS: Partial<Record<Phase, string>> = { failed: 'failed', stopped: 'was stopped' }
 
@@ -29,30 +26,35 @@ export function nameOf({ kind, type, name, description }: AgentRecord): string {
 
 /**
  * An agent's last words are not always its report: a hook, a message or a late child can make it go on, and it
- * can report beside a last call. So this is every answer among its `replies`, and no running commentary.
+ * can state a finding beside any call. So this is every answer among its `replies`, and then its remarks.
  */
 export function wordsOf({ kind, phase, result }: AgentRecord, replies: readonly ReplyEntry[]): string {
   const ending = result ?? ''
-  const said = replies
-    .map((reply) => ({ text: textOf(reply.content).trim(), calls: callsOf(reply) }))
-    .filter(({ text }) => text !== '')
-  const answers = said.filter(({ calls }) => calls.length === 0)
-  const longest = Math.max(ending.length, ...answers.map(({ text }) => text.length))
-  // A tool's answer may rightly be one word.
-  const mayHoldReport = phase === 'completed' && (kind !== 'tool' || longest === 0)
-  const remarks = said.filter(({ calls }) => mayHoldReport && calls.length > 0)
-  const [fullest] = remarks.toSorted((a, b) => b.text.length - a.text.length)
-  const reports = [
-    ...answers,
-    ...(fullest && fullest.text.length > longest ? [fullest] : []),
-    ...remarks.slice(-LAST_REMARKS).filter(({ calls }) => calls.every(({ name }) => BOOKKEEPING.has(name))),
+  const textsOf = (some: ReplyEntry[]): string[] => [
+    ...new Set(some.map(({ content }) => textOf(content).trim())),
   ]
-  const earlier = said
-    .filter((each) => reports.includes(each))
-    .map(({ text }) => text)
-    .filter((text) => !ending.includes(text))
-  const parts = phase === 'completed' ? [...new Set(earlier), ending] : [ending, ...new Set(earlier)]
-  return parts.join('\n\n').trim()
+  const earlier = textsOf(replies.filter((reply) => callsOf(reply).length === 0)).filter(
+    (text) => !ending.includes(text),
+  )
+  const answer = (phase === 'completed' ? [...earlier, ending] : [ending, ...earlier]).join('\n\n').trim()
+  const remarks = textsOf(replies).filter((text) => !answer.includes(text))
+  const [longest] = remarks.toSorted((a, b) => b.length - a.length)
+  if (longest === undefined) return answer
+  // A tool's caller uses its output as it is.
+  if (kind === 'tool') return answer || longest
+
+  let room = MAX_REMARK_CHARS
+  const kept = remarks
+    .toReversed()
+    .filter((text) => {
+      if (text === longest) return true
+      if (text.length > room) return false
+      room -= text.length
+      return true
+    })
+    .reverse()
+  const share = kept.length < remarks.length ? ` (${kept.length} of ${remarks.length} remarks)` : ''
+  return [answer, `Said earlier, while it worked${share}:`, ...kept].join('\n\n').trim()
 }
 
 /** What a parent is told when its child ends. Treeline's facts come first, so the child's words cannot hide them. */
