@@ -14,9 +14,11 @@ async function doctor(sandbox, env = {}) {
 }
 
 test('a sound set-up passes, and no model is called', async () => {
-  const api = createServer((_request, response) =>
-    response.writeHead(200, { 'content-type': 'application/json' }).end('{"data":[]}'),
-  )
+  let checksKeys = true
+  const api = createServer(({ headers }, response) => {
+    const status = checksKeys && !JSON.stringify(headers).includes(sandbox.env.ANTHROPIC_API_KEY) ? 401 : 200
+    response.writeHead(status, { 'content-type': 'application/json' }).end('{"data":[]}')
+  })
   await once(api.listen(0, '127.0.0.1'), 'listening')
   onTestFinished(() => void api.close())
   const sandbox = await prepareSandbox()
@@ -37,6 +39,12 @@ test('a sound set-up passes, and no model is called', async () => {
     expect(found[check].status, check).toBe('ok')
   expect(found.stdout).not.toContain(sandbox.env.ANTHROPIC_API_KEY)
   expect((await doctor(sandbox, { ANTHROPIC_BASE_URL: url })).stdout).not.toContain('secret')
+
+  checksKeys = false
+  expect((await doctor(sandbox, { ANTHROPIC_BASE_URL: url.replace('user:secret@', '') })).key).toMatchObject({
+    status: 'warning',
+    detail: expect.stringContaining('not confirmed'),
+  })
 
   // The scripted server is a gateway that serves only /v1/messages.
   expect(await doctor(sandbox)).toMatchObject({ ok: true, key: { status: 'warning' } })

@@ -85,7 +85,7 @@ function keyFindings(check: KeyCheck | null): Finding[] {
         warning(
           'key',
           `${from} is not confirmed: ${detail}`,
-          'A gateway may list no models. Run a session to try it.',
+          'A gateway may list no models, or list them for anyone. Run a session to try it.',
         ),
       ]
     case 'unreachable':

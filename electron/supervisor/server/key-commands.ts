@@ -7,6 +7,8 @@ import type { Handlers } from './router'
 
 type KeyCommand = 'key.save' | 'key.check' | 'key.offer'
 
+const NOT_A_KEY = 'treeline-doctor-not-a-key'
+
 export function keyCommands({ store, credentials, sessions, pool, app }: Parts): Handlers<KeyCommand> {
   return {
     'key.save': async ({ key, workspace, unchecked }) => {
@@ -26,7 +28,14 @@ export function keyCommands({ store, credentials, sessions, pool, app }: Parts):
       const found = await credentials.forNewSession(env)
       if (!found) return null
       const surroundings = await sessions.surroundings({ cwd }, env)
-      return { source: found.source, ...(await pool.anyWorker.tryKey(found.endpoint, surroundings)) }
+      const { source, endpoint } = found
+      const check = { source, ...(await pool.anyWorker.tryKey(endpoint, surroundings)) }
+      if (check.outcome !== 'accepted' || hostOf(endpoint.baseUrl) === hostOf(null)) return check
+      // A gateway's list of models says something of the key only if another key does not get it.
+      const { outcome } = await pool.anyWorker.tryKey({ ...endpoint, apiKey: NOT_A_KEY }, surroundings)
+      if (outcome === 'rejected') return check
+      const detail = 'the gateway lists its models, but does not reject a made-up key either'
+      return { ...check, outcome: 'unconfirmed', detail }
     },
     'key.offer': ({ env }) => {
       credentials.offer(env)
