@@ -110,3 +110,12 @@ test('pausing holds every request, across a restart, until the user resumes', as
   await treeline.cli(['resume'])
   expect((await treeline.settled(id)).result).toBe('Went on.')
 })
+
+test('a daily budget holds as it is set, also between the old one and what was allowed', async () => {
+  const treeline = await startTreeline({ settings: { dailyBudgetUsd: 0.02 }, script: () => list })
+  await treeline.start('GO', { model: 'fable' })
+  await treeline.client.call('inbox.allow', { id: (await nextItem(treeline, 'budget')).id })
+  await nextItem(treeline, 'budget')
+  await treeline.client.call('settings.update', { patch: { dailyBudgetUsd: 0.03 } })
+  expect((await nextItem(treeline, 'budget')).input).toMatchObject({ cap: 0.03, allowance: 0.03 })
+})

@@ -96,7 +96,8 @@ export class Budgets extends EventEmitter<{ change: [] }> {
 
   /**
    * Carries changed limits to every session and open item, also if they changed while no supervisor ran.
-   * A limit that was lowered holds as it is set: what the user had allowed beyond the old one lapses.
+   * A limit that was lowered holds as it is set: what the user had allowed beyond the old one lapses. So does
+   * a new daily budget, which may be above the old setting and still below the figure that the user sees.
    */
   applySettings(): void {
     const { store, settings } = this.#deps
@@ -106,7 +107,8 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     if (isDeepStrictEqual(before, limits)) return
     store.transaction(() => {
       for (const limit of LIMITS) {
-        if (before && limits[limit] < before[limit]) store.spending.dropRaises(limit)
+        const change = before ? limits[limit] - before[limit] : 0
+        if (change < 0 || (change > 0 && limit === 'day')) store.spending.dropRaises(limit)
       }
       store.spending.setAppliedLimits(limits)
       for (const item of store.items.allOpen()) this.#review(item)
