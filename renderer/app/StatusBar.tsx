@@ -8,6 +8,7 @@ import { t } from '../language'
 import { openDialog } from '../navigation/store'
 import { useOverview } from '../overview/store'
 import { Button } from '../ui/Button'
+import { Toasts } from '../ui/Toasts'
 import { useAction } from '../ui/use-action'
 
 const PHASES: Record<Phase, string> = {
@@ -60,6 +61,7 @@ export function StatusBar(): ReactNode {
           {spending.paused ? t('Paused: resume all') : t('Pause all')}
         </Button>
       )}
+      <Toasts />
       <div className="status-bar-buttons push">
         <ImportStatus />
         {!demo && (

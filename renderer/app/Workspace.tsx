@@ -12,7 +12,6 @@ import { SettingsView } from '../settings/SettingsView'
 import { KeyBanner } from '../setup/KeyBanner'
 import { KeyDialog } from '../setup/KeyDialog'
 import { ErrorBoundary } from '../ui/ErrorBoundary'
-import { Toasts } from '../ui/Toasts'
 import { UsageView } from '../usage/UsageView'
 import { AgentsView } from './AgentsView'
 import { Bindings } from './Bindings'
@@ -52,7 +51,6 @@ export function Workspace(): ReactNode {
       <StatusBar />
       {dialog && DIALOGS[dialog]}
       <SessionDialogs />
-      <Toasts />
     </>
   )
 }

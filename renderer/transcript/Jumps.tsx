@@ -17,7 +17,7 @@ interface Props {
   onJump: (to: Destination) => void
 }
 
-/** The buttons that float over the transcript while the reader is away from its end, or from an open card. */
+/** The buttons under the transcript while the reader is away from its end, or from an open card. */
 export function Jumps({ agentId, scrollerRef, isAtEnd, error, onJump }: Props): ReactNode {
   const count = useTranscript(
     agentId,

@@ -23,7 +23,7 @@ export function showToast(title: string, undo?: () => void): void {
 
 export function Toasts(): ReactNode {
   return (
-    <Toast.Provider toastManager={manager} timeout={SHOWN_MS}>
+    <Toast.Provider toastManager={manager} timeout={SHOWN_MS} limit={1}>
       <Toast.Viewport className="toasts" aria-label={t('Recent actions')}>
         <List />
       </Toast.Viewport>
@@ -55,6 +55,7 @@ function List(): ReactNode {
       <Toast.Title className="truncate" render={<p />} />
       {toast.data?.undo && (
         <Button
+          variant="quiet"
           small
           hint={toast === latest ? keyLabel(UNDO_KEY) : undefined}
           onClick={() => {
