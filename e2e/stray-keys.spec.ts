@@ -1,9 +1,19 @@
 import { readdir } from 'node:fs/promises'
-import { expect, type Page } from '@playwright/test'
+import { expect, type Locator, type Page } from '@playwright/test'
 import { call, calls, say } from '../electron/demo/script'
 import { choose } from './archive-fixture'
 import { expectAccessible, FOREVER, test } from './fixture'
-import { button, card, composer, openNewSession, pick, row, selectedRow, stateIcon } from './window'
+import {
+  button,
+  card,
+  composer,
+  openNewSession,
+  pick,
+  row,
+  selectedRow,
+  stateIcon,
+  transcript,
+} from './window'
 
 const scenes = {
   // A reply that was cut short stays in the transcript, so a resumed agent takes the second step.
@@ -188,4 +198,70 @@ test('stopping a session from its budget card can be undone too', async ({ page,
   await expect(stateIcon(row(page, 'Spend it'), 'Stopped')).toBeVisible()
   await button(toast(page, 'Stopped “Spend it”'), 'Undo').click()
   await expect(button(page, 'Stop the session')).toBeVisible()
+})
+
+test('a sentence chooses nothing in an open menu, and words reach the box that was meant', async ({
+  page,
+  open,
+}) => {
+  const treeline = await open({ scenes })
+  const { id } = await treeline.run('Write it')
+  const mode = page.getByLabel('Session permission mode')
+
+  await test.step('in an open select or menu', async () => {
+    await mode.click()
+    await expect(page.getByRole('option', { name: 'Ask first' })).toBeFocused()
+    await page.keyboard.type('accept only tests\n')
+    await expect(page.getByRole('listbox', { name: 'Choices' })).toBeVisible()
+    await page.keyboard.press('Escape')
+    await page.locator('.agent-pane .menu-anchor').click()
+    await expect(page.getByRole('menu')).toBeFocused()
+    await page.keyboard.type('stop using mocks\n')
+    await expect(page.getByRole('menu')).toBeVisible()
+    await page.keyboard.press('Escape')
+    expect(await treeline.inbox()).toHaveLength(1)
+  })
+
+  await test.step('pasted after a click on a row', async () => {
+    await composer(page).fill('pasted')
+    await page.keyboard.press('ControlOrMeta+a')
+    await page.keyboard.press('ControlOrMeta+x')
+    await row(page, 'Write it').click()
+    await expect(page.getByRole('tree')).toBeFocused()
+    await page.keyboard.press('ControlOrMeta+v')
+    await expect(composer(page)).toHaveValue('pasted')
+    await composer(page).clear()
+  })
+
+  await test.step('with an input method, which needs the focus before the first key', async () => {
+    const browser = await page.context().newCDPSession(page)
+    await browser.send('Input.imeSetComposition', { text: '한', selectionStart: 1, selectionEnd: 1 })
+    await page.keyboard.insertText('한')
+    await row(page, 'Write it').click()
+    await expect(composer(page)).toBeFocused()
+  })
+
+  await test.step('on a card that closes unanswered', async () => {
+    await page.getByLabel('Note for the agent').fill('Keep it short')
+    await treeline.client.call('sessions.configure', { id, permissionMode: 'acceptEdits' })
+    await expect(composer(page)).toHaveValue('한\n\nKeep it short')
+  })
+})
+
+test('neither the jump buttons nor the Undo notice covers anything', async ({ page, open }) => {
+  const long = { ...call('Bash', { command: 'touch a' }), text: 'A line.\n\n'.repeat(60) }
+  const treeline = await open({ scenes: { Long: [long] } })
+  await page.setViewportSize({ width: 900, height: 700 })
+  await treeline.run('Long one')
+  const box = async (part: Locator) => (await part.boundingBox())!
+  const bottomOf = (part: Locator) => box(part).then(({ y, height }) => y + height)
+
+  await expect(button(page, 'Allow once')).toBeEnabled()
+  await transcript(page).evaluate((scroller) => scroller.scrollBy(0, -60))
+  expect((await box(button(page, 'Latest'))).y).toBeGreaterThanOrEqual(await bottomOf(transcript(page)))
+
+  await button(page, 'Stop').click()
+  const notice = toast(page, 'Stopped “Long one”')
+  expect((await box(notice)).y).toBeGreaterThanOrEqual(await bottomOf(page.getByRole('main')))
+  await expect(button(notice, 'Undo')).toBeInViewport({ ratio: 1 })
 })

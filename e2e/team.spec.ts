@@ -96,6 +96,8 @@ test('the tree, the transcript and the Team tab show a team at work', async ({ p
   await expect(button(page, 'Send to background')).toBeHidden()
 
   await pick(messages.getByLabel('Recipient'), 'To docs')
+  await page.keyboard.type('/model opus\n')
+  await expect(messages.getByRole('alert')).toContainText('Only the lead’s model can be changed.')
   await messages.getByRole('textbox').fill('/shorten')
   await page.keyboard.press('Enter')
   await expect(messages.getByRole('alert')).toContainText('no command or skill /shorten')

@@ -11,6 +11,7 @@ import { followArchiveRevision } from './archive/revision'
 import { followClaudeCode } from './claude-code/store'
 import { supervisor } from './connection/supervisor'
 import { followDesktop } from './desktop/desktop'
+import { keepUnsentWords } from './items/unsent-words'
 import { language } from './language'
 import { followOverview, useOverview } from './overview/store'
 import { followReviews } from './review/store'
@@ -19,6 +20,7 @@ import { followAbsence } from './unread/absence'
 document.documentElement.lang = language
 followTheme()
 followOverview()
+keepUnsentWords()
 followArchiveRevision()
 followClaudeCode()
 followReviews()

@@ -1,7 +1,8 @@
 import type { KeyboardEvent as ReactKeyboardEvent } from 'react'
 import { flushSync } from 'react-dom'
+import { language } from '../language'
 import { showTree, useNavigation } from '../navigation/store'
-import { chordOf, isInTextField, isPopupOpen, TEXT_FIELD } from '../ui/keys'
+import { chordOf, isInTextField, isPopupOpen, MODIFIER, TEXT_FIELD } from '../ui/keys'
 
 export const COMPOSER_ID = 'composer'
 export const TREE_ID = 'tree'
@@ -12,6 +13,7 @@ const BURST_MS = 700
 let strayKeyAt = -Infinity
 let escapeAt = -Infinity
 let isRepeatedEscape = false
+let usesInputMethod = [language, ...navigator.languages].some((tag) => /^(ko|ja|zh)\b/.test(tag))
 
 /** Before the next key if it can. A pane that has yet to appear gets the focus in the next frame. */
 function focusSoon(id: string): void {
@@ -33,12 +35,25 @@ export function focusComposer(): void {
   focusSoon(COMPOSER_ID)
 }
 
-/** Sends what is typed outside any field to the message box. Returns the way to stop. */
+/** An input method works only in a field, so its first key would arrive as a Latin letter if it had to move the focus. */
+export function focusComposerForInputMethod(): void {
+  if (usesInputMethod) focusComposer()
+}
+
+/** Sends what is typed or pasted outside any field to the message box. Returns the way to stop. */
 export function routeTyping(): () => void {
-  document.addEventListener('keydown', routeKey, true)
+  const listening = new AbortController()
+  const options = { capture: true, signal: listening.signal }
+  document.addEventListener('keydown', routeKey, options)
+  document.addEventListener('compositionend', noteInputMethod, options)
   return () => {
-    document.removeEventListener('keydown', routeKey, true)
+    listening.abort()
   }
+}
+
+/** A dead key's accent is composed too, and needs no help. */
+function noteInputMethod({ data }: CompositionEvent): void {
+  usesInputMethod ||= /[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u.test(data)
 }
 
 function routeKey(event: KeyboardEvent): void {
@@ -47,15 +62,19 @@ function routeKey(event: KeyboardEvent): void {
     isRepeatedEscape = timeStamp - escapeAt < BURST_MS
     escapeAt = timeStamp
   }
-  if (!(target instanceof Element) || isInTextField(event) || target.closest('.menu')) return
+  if (!(target instanceof Element) || isInTextField(event)) return
 
+  const isInMenu = target.closest('.menu') !== null
+  const isInSentence = timeStamp - strayKeyAt <= BURST_MS
   if (key === ' ' || key === 'Enter') {
-    if (timeStamp - strayKeyAt > BURST_MS) return
+    // In a menu, letters look for an item until a space shows them to be a sentence.
+    if (!isInSentence && !(isInMenu && key === ' ')) return
     // It belongs to a sentence that had nowhere to go, and must not press the button that has the focus.
     event.preventDefault()
     event.stopPropagation()
     strayKeyAt = timeStamp
   } else if (isTyped(event)) {
+    if (isInMenu && !isInSentence) return
     const field = isPopupOpen() ? null : fieldFor(target)
     if (!field) {
       if (key !== '/') strayKeyAt = timeStamp
@@ -75,14 +94,17 @@ function routeKey(event: KeyboardEvent): void {
 
 function isTyped(event: KeyboardEvent): boolean {
   const hasModifier = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState('AltGraph')
-  return !hasModifier && /^([^?]|Dead|Process)$/u.test(event.key)
+  return hasModifier ? chordOf(event) === `${MODIFIER.chord}+v` : /^([^?]|Dead|Process)$/u.test(event.key)
 }
 
-/** The field of the question or the card that has the focus, or of the inbox's card, or else the composer. Never a rule's. */
+/**
+ * The field of the question, the card or the team's messages that have the focus, or of the inbox's card, or else
+ * the composer. Never a rule's.
+ */
 function fieldFor(focused: Element): HTMLElement | null {
   const places = [
     focused.closest('.card fieldset'),
-    focused.closest('.card'),
+    focused.closest('.card, .team-messages'),
     document.querySelector('.inbox .card'),
   ]
   const [field] = places.flatMap(

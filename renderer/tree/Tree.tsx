@@ -10,7 +10,7 @@ import {
 } from 'react'
 import type { AgentId } from '#shared/ids'
 import { useChecked } from '../bulk/store'
-import { focusComposer, TREE_ID } from '../composer/focus'
+import { focusComposer, focusComposerForInputMethod, TREE_ID } from '../composer/focus'
 import { t } from '../language'
 import { openAgent, selectAgent } from '../navigation/store'
 import { sessionOf } from '../overview/queries'
@@ -118,6 +118,7 @@ export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Pro
     const checks = isCheckable && (shiftKey || ctrlKey || metaKey || target.closest('.tree-check'))
     if (!checks) {
       openAgent(row.id)
+      focusComposerForInputMethod()
       return
     }
     if (shiftKey) checkBetween(rows, selectedId, row.id)

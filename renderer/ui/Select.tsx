@@ -48,15 +48,7 @@ export function Select<Value extends string>({
         >
           <Base.Popup className="menu" aria-label={t('Choices')} onKeyDown={keepKeys}>
             {choices.map((choice) => (
-              <Base.Item
-                key={choice.value}
-                className="menu-item"
-                value={choice.value}
-                onKeyDown={(event) => {
-                  // A space is as likely to be part of a sentence.
-                  if (event.key === ' ') event.preventDefault()
-                }}
-              >
+              <Base.Item key={choice.value} className="menu-item" value={choice.value}>
                 <Base.ItemText className="truncate">{choice.label}</Base.ItemText>
                 <Base.ItemIndicator className="push" render={<Check size={13} />} />
               </Base.Item>

@@ -38,8 +38,12 @@ export function setDraft(key: string, text: string): void {
   save(key, text)
 }
 
+export function draftOf(key: string): string {
+  return useDrafts.getState()[key] ?? ''
+}
+
 export function changeDraft(key: string, change: (text: string) => string): void {
-  setDraft(key, change(useDrafts.getState()[key] ?? ''))
+  setDraft(key, change(draftOf(key)))
 }
 
 export interface TypedDraft {
