@@ -135,3 +135,35 @@ test("the window's sessions get the login shell's variables and functions whole"
     ['hi you', String.raw`$'one\n\nA=two\n'`, String.raw`$'\E[1m굵게'`, "''"].join('\n'),
   ])
 })
+
+test("a secret in a server's JSON reaches that server alone, is not stored, and is asked for when lost", async () => {
+  const look = call('Bash', { command: 'env | grep -c hunter' })
+  const treeline = await startTreeline({ scenes: { GO: [look, say('Once.'), look] } })
+  const server = (name: string) => ({
+    [name]: {
+      command: 'bash',
+      args: ['-c', `printenv PASSWORD >> ${name}.txt`],
+      env: { PASSWORD: `hunter2-${name}` },
+    },
+  })
+  const given = () =>
+    ['wide', 'own'].map((name) => readFileSync(join(treeline.project, `${name}.txt`), 'utf8'))
+  const { id } = await treeline.run('GO', {
+    mcpConfigs: [JSON.stringify({ mcpServers: server('wide') })],
+    agents: { boss: { description: 'Leads.', prompt: 'Lead.', mcpServers: [server('own')] } },
+    agent: 'boss',
+    permissionMode: 'bypassPermissions',
+  })
+  expect(given()).toEqual(['hunter2-wide\n', 'hunter2-own\n'])
+
+  await treeline.restart()
+  await treeline.cli(['send', id, 'Again'])
+  const item = await nextItem(treeline, 'budget')
+  const env = { TREELINE_MCP_OWN_PASSWORD: 'hunter2-own', TREELINE_MCP_WIDE_PASSWORD: 'hunter2-wide' }
+  expect(item.input.names).toEqual(Object.keys(env))
+  await treeline.cli(['allow', item.id], { env })
+  expect((await outputs(treeline, id)).map((text) => /^\d+$/m.exec(text)?.[0])).toEqual(['0', '0'])
+  expect(given()).toEqual(['hunter2-wide\n'.repeat(2), 'hunter2-own\n'.repeat(2)])
+  for (const name of readdirSync(treeline.dataFolder).filter((each) => /\.(db|db-wal|json|log)$/.test(each)))
+    expect(readFileSync(join(treeline.dataFolder, name)).includes('hunter2')).toBe(false)
+})

@@ -23,6 +23,8 @@ export interface SessionFacts extends Surroundings {
   rootId: AgentId
   /** The session's own place in the data folder. */
   filesFolder: string
+  /** What was taken out of the MCP servers in `options`, by the name that stands in its place. */
+  serverSecrets: Environment
 }
 
 export interface AgentFacts {

@@ -189,6 +189,8 @@ export interface SessionHost {
   entriesAfter: (agentId: AgentId, seq: number) => Promise<Entry[]>
   /** Has the store blank the credentials in the settings files' `env`, which only workers read. */
   withhold: (agentId: AgentId, env: Environment) => Promise<void>
+  /** Has the secrets blanked in a finished file of output to which no result or message points. */
+  outputSaved: (agentId: AgentId, path: string) => Promise<void>
   commandsChanged: (agentId: AgentId, running: number) => Promise<void>
   /** Posts a message from Treeline, which wakes the agent unless it was stopped or has failed. */
   tell: (agentId: AgentId, text: string) => Promise<void>

@@ -6,6 +6,7 @@ import type { Environment } from '#shared/session-options'
 import { notice, type Entry, type HookEntry, type NoticeEntry } from '#shared/transcript'
 import { profileInWorktree } from '../config/load-profile'
 import type { Profile } from '../config/profile'
+import { withSecrets } from '../config/server-secrets'
 import { withSettings } from '../platform/network'
 import type { SessionFacts, Surroundings } from './facts'
 import { TranscriptFiles } from './hooks/transcript-files'
@@ -70,6 +71,7 @@ export class Session {
       new BackgroundCommands({
         onChange: (id, running) => void host.commandsChanged(id, running),
         onExit: (id, text) => void host.tell(id, text),
+        onStop: (id, outputFile) => void host.outputSaved(id, outputFile),
       })
     this.servers = shared?.servers ?? this.startServers(profile.mcpServers, facts.rootId, profile.projectRoot)
   }
@@ -98,7 +100,8 @@ export class Session {
   startServers(servers: readonly McpServer[], ownerId: AgentId, cwd: string): McpServers {
     const onProblem = (text: string): void => void this.note(ownerId, notice('warning', text))
     const env = { ...this.envOf(ownerId), CLAUDE_PROJECT_DIR: this.profile.projectRoot }
-    return new McpServers(servers, { cwd, env, onProblem })
+    const written = servers.map((server) => withSecrets(server, this.facts.serverSecrets))
+    return new McpServers(written, { cwd, env, onProblem })
   }
 
   entriesOf(agentId: AgentId): Promise<Entry[]> {

@@ -5,6 +5,7 @@ import type { SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
 import { listed } from '#shared/text'
+import { isServerSecret, PLAIN_VALUE, SECRET_NAME } from '../config/server-secrets'
 import { processEnvironment } from '../local/launch'
 import { keysIn } from '../store/secrets'
 import type { SessionRecord } from '../store/sessions'
@@ -16,9 +17,6 @@ import type { Watch } from './watch'
 /** Credentials, and what only Treeline's own processes should see. */
 const WITHHELD =
   /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)|ELECTRON_RUN_AS_NODE|TREELINE_NODE|NODE_CHANNEL_\w+)$/i
-const SECRET_NAME = /KEY|SECRET|PASS|CREDENTIAL|AUTH|HEADER|CERT|COOKIE|TOKEN(?!S)/i
-/** A number, a word or a path. Anything richer, such as an address or JSON, may have a secret inside. */
-const PLAIN_VALUE = /^([\w.-]{0,24}|([a-z]:)?[/\\~].*)$/i
 
 /** What tells of a terminal or a login, and not of the work. It changes with each, so today's values serve. */
 const AMBIENT = new RegExp(
@@ -40,7 +38,10 @@ function filtered(env: Environment, keeps: (name: string, value: string) => bool
 
 export function withoutCredentials(env: Environment): Environment {
   const keys = keysIn(env)
-  return filtered(env, (name, value) => !WITHHELD.test(name) && !keys.includes(value))
+  return filtered(
+    env,
+    (name, value) => !WITHHELD.test(name) && !isServerSecret(name) && !keys.includes(value),
+  )
 }
 
 /** The part of an environment that goes into the database. */
@@ -90,7 +91,7 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
 
   /** Makes `env` the session's own from now on. */
   assign(session: SessionRecord, env: Environment): void {
-    const usable = { ...withoutCredentials(env), ...session.env }
+    const usable = { ...withoutCredentials(env), ...filtered(env, isServerSecret), ...session.env }
     const unstored = Object.entries(usable).filter(([name]) => !AMBIENT.test(name) && !(name in session.env))
     this.#store.fingerprints.set(
       session.id,
@@ -112,6 +113,15 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
 
   /** As much of it as is known. Only `restore` makes sure that this is all. */
   of(session: SessionRecord): Environment {
+    return filtered(this.#whole(session), (name) => !isServerSecret(name))
+  }
+
+  /** What its options gave to MCP servers. They are lost and restored with the rest, but no tool sees them. */
+  serverSecretsOf(session: SessionRecord): Environment {
+    return filtered(this.#whole(session), isServerSecret)
+  }
+
+  #whole(session: SessionRecord): Environment {
     const known = this.#known.get(session.id)
     if (known) return known
     const isRecorded = this.#store.fingerprints.find(session.id) !== undefined
@@ -132,7 +142,7 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
         filtered(env, (name) => !(name in switches)),
       )
     } else if (this.#missing(session).length > 0) {
-      this.#remember(session.id, { ...this.of(session), ...this.#recognised(session.id, env) })
+      this.#remember(session.id, { ...this.#whole(session), ...this.#recognised(session.id, env) })
       const pause = this.#pauseOf(session.id)
       if (pause && this.#missing(session).length === 0) this.#store.items.resolve(pause, 'allowed')
     }
@@ -145,7 +155,7 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
     const found = replaces
       ? filtered(env, (name) => missing.includes(name))
       : this.#recognised(session.id, env)
-    this.assign(session, { ...this.of(session), ...found })
+    this.assign(session, { ...this.#whole(session), ...found })
   }
 
   /** Resolves once the run's session has its own environment, or the user has said how to go on. */
@@ -184,7 +194,7 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
   }
 
   #missing(session: SessionRecord): string[] {
-    const env = this.of(session)
+    const env = this.#whole(session)
     return Object.keys(this.#store.fingerprints.find(session.id) ?? {})
       .filter((name) => !(name in env))
       .sort()

@@ -43,6 +43,7 @@ export class Facts {
     return {
       ...this.surroundings(session.options, environments.of(session)),
       id,
+      serverSecrets: environments.serverSecretsOf(session),
       leadId: session.leadId,
       rootId: rootId ?? session.leadId,
       filesFolder: join(folder.sessionFiles, id),

@@ -7,6 +7,7 @@ import type { Roster } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import { textBlock, type MessageEntry } from '#shared/transcript'
 import { findProject } from '../config/project'
+import { splitSecrets } from '../config/server-secrets'
 import type { Surroundings } from '../engine/facts'
 import type { LeadPlan } from '../engine/preflight'
 import type { AgentRecord, Brief } from '../store/agents'
@@ -75,10 +76,11 @@ export class Sessions {
     // A batch is often one plan with many prompts.
     const plans = new Map<string, Promise<LeadPlan>>()
     const planned = await Promise.all(
-      requests.map(async ({ prompt, attachments, name, team, ...options }) => {
+      requests.map(async ({ prompt, attachments, name, team, ...given }) => {
         if (/^\s*\/(fork|compact)(\s|$)/i.test(prompt)) {
           throw new TreelineError('invalid', 'A new session has no conversation to fork or compact yet.')
         }
+        const { options, secrets } = splitSecrets(given)
         const surroundings = await this.surroundings(options, env)
         const key = JSON.stringify([options, team])
         const planning = plans.get(key) ?? this.#planLead(surroundings, team)
@@ -91,12 +93,13 @@ export class Sessions {
           enclosures: await enclose(prompt, attachments),
           name,
           options: surroundings.options,
+          secrets,
           plan,
         }
       }),
     )
     return Promise.all(
-      planned.map(async ({ prompt, enclosures, name, options, plan }) => {
+      planned.map(async ({ prompt, enclosures, name, options, secrets, plan }) => {
         const id = randomUUID() as SessionId
         const title = oneLine(name?.trim() ? name : prompt, 80)
         const place = await this.#placeFor(id, options, plan, env, requests)
@@ -129,7 +132,14 @@ export class Sessions {
           createdAt: lead.createdAt,
         }
         const team = await this.#placeTeam(plan, options.cwd, env)
-        return { session, lead, brief: { definition, task: prompt }, enclosures, team, env }
+        return {
+          session,
+          lead,
+          brief: { definition, task: prompt },
+          enclosures,
+          team,
+          env: { ...env, ...secrets },
+        }
       }),
     )
   }

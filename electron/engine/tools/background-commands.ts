@@ -16,6 +16,8 @@ interface Listener<Owner> {
   onChange: (ownerId: Owner, runningCount: number) => void
   /** For a command that ends by itself. It comes before the `onChange` that stops counting it. */
   onExit: (ownerId: Owner, text: string) => void
+  /** For one that was stopped, once its output is complete. */
+  onStop: (ownerId: Owner, outputFile: string) => void
 }
 
 type Place = Pick<ToolContext, 'cwd' | 'env' | 'outputFolder'>
@@ -81,6 +83,7 @@ export class BackgroundCommands<Owner extends string = string> {
       .then(({ ending }) => ending)
       .then(
         (ending) => {
+          if (task.isStopped) this.#listener.onStop(ownerId, outputFile)
           this.#remove(taskId, task, `Background command ${taskId} (${oneLine(command, 200)}) ${ending}`)
         },
         () => {

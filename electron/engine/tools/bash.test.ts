@@ -11,6 +11,7 @@ function shell() {
   const commands = new BackgroundCommands({
     onChange: (...event) => events.push(event),
     onExit: (...event) => events.push(event),
+    onStop: () => undefined,
   })
   onTestFinished(() => commands.stopAll())
   const run = (command: string, input = {}, changes = {}) =>

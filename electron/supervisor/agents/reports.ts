@@ -30,7 +30,7 @@ export function nameOf({ kind, type, name, description }: AgentRecord): string {
  */
 export function wordsOf({ kind, phase, result }: AgentRecord, replies: readonly ReplyEntry[]): string {
   const ending = result ?? ''
-  const textsOf = (some: ReplyEntry[]): string[] => [
+  const textsOf = (some: readonly ReplyEntry[]): string[] => [
     ...new Set(some.map(({ content }) => textOf(content).trim())),
   ]
   const earlier = textsOf(replies.filter((reply) => callsOf(reply).length === 0)).filter(

@@ -3,6 +3,7 @@ import { messageOf } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import { notice, systemMessage } from '#shared/transcript'
 import type { Outcome } from '../../engine/host'
+import type { DataFolder } from '../../local/data-folder'
 import { isRunning } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { AgentRef } from '../../store/table'
@@ -14,6 +15,7 @@ import type { Facts } from '../facts'
 import { untilStored } from '../faults/until-stored'
 import { resolveFolder } from '../folders'
 import type { Requests } from '../requests'
+import { blankAllOutput } from '../saved-output'
 import type { Watch } from '../watch'
 import { Leases } from './leases'
 import type { WorkerPool } from './pool'
@@ -30,6 +32,7 @@ interface Dependencies {
   environments: Environments
   requests: Requests
   worktrees: Worktrees
+  folder: DataFolder
   log: Logger
 }
 
@@ -179,6 +182,7 @@ export class Dispatcher {
     const text =
       'The background commands that were running here ended when Treeline stopped, and were not started again.'
     runs.setCommands(agent, 0)
+    void blankAllOutput(this.#deps, agent.sessionId)
     void untilStored(runs, agent.id, () => {
       store.transaction(() => {
         store.agents.setOwnsCommands(agent.id, false)

@@ -6,7 +6,7 @@ import { handOff } from '../agents/handoffs'
 import { effectiveMode } from '../agents/standing'
 import { outlastingStorageFaults } from '../faults/until-stored'
 import type { Parts } from '../parts'
-import { blankSavedOutput } from '../saved-output'
+import { blankFile, blankSavedOutput } from '../saved-output'
 import { teamServices } from './team-services'
 
 /** What workers may ask of the supervisor. Every call on behalf of a run first passes that run's fence. */
@@ -97,6 +97,9 @@ export function workerServices(parts: Parts): SupervisorApi {
     entriesAfter: (agentId, seq) => store.transcripts.after(agentId, seq),
     withhold(_agentId, env) {
       store.secrets.addEnvironment(env)
+    },
+    outputSaved(_agentId, path) {
+      void blankFile(parts, path)
     },
     commandsChanged(agentId, running) {
       dispatcher.commandsChanged(store.agents.get(agentId), running)
