@@ -188,3 +188,33 @@ test('a session is exported to a picked folder in either format', async ({ page,
   }
   await expectAccessible(page)
 })
+
+test("a deleted session's drafts and files leave the browser, even one that was closed", async ({
+  page,
+  open,
+}) => {
+  const treeline = await open()
+  const sessions = []
+  for (const title of ['First', 'Second', 'Third']) {
+    sessions.push(await treeline.run(title))
+    await row(page, title).click()
+    await expect(transcript(page)).toContainText(title)
+    await composer(page).fill(`For ${title}`)
+    const file = { name: 'notes.txt', mimeType: 'text/plain', buffer: Buffer.from(title) }
+    await page.locator('input[type=file]').setInputFiles(file)
+    await expect(page.getByRole('list', { name: 'Attachments' })).toContainText('notes.txt')
+  }
+  const stored = async () => {
+    const { origins } = await page.context().storageState({ indexedDB: true })
+    const text = JSON.stringify(origins)
+    return [text.match(/For (First|Second|Third)/g)?.sort(), text.match(/"key":"[\da-f-]{36}"/g)?.length]
+  }
+  await expect.poll(stored).toEqual([['For First', 'For Second', 'For Third'], 3])
+  await treeline.client.call('sessions.delete', { id: sessions[0]!.id })
+  await expect.poll(stored).toEqual([['For Second', 'For Third'], 2])
+
+  await page.goto('about:blank')
+  await treeline.client.call('sessions.delete', { id: sessions[1]!.id })
+  await page.goto(treeline.url)
+  await expect.poll(stored).toEqual([['For Third'], 1])
+})

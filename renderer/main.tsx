@@ -7,6 +7,7 @@ import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { App } from './app/App'
 import { followTheme } from './app/appearance'
+import { followDeletedDrafts } from './archive/deleted-drafts'
 import { followArchiveRevision } from './archive/revision'
 import { followClaudeCode } from './claude-code/store'
 import { supervisor } from './connection/supervisor'
@@ -22,6 +23,7 @@ followTheme()
 followOverview()
 keepUnsentWords()
 followArchiveRevision()
+followDeletedDrafts()
 followClaudeCode()
 followReviews()
 followAbsence()

@@ -133,6 +133,8 @@ const env = environmentSchema.optional()
 
 export const ARCHIVE_QUERIES = {
   'archive.status': z.object({}),
+  /** Which of these whole ids belong to no agent and no item, as those of a deleted session do. */
+  'archive.unknownIds': z.object({ ids: z.array(id) }),
   'archive.list': z.object({
     filter: filterSchema.default({}),
     offset: z.number().int().nonnegative().default(0),
@@ -190,6 +192,7 @@ export const ARCHIVE_COMMANDS = {
 
 export interface ArchiveResults {
   'archive.status': ArchiveStatus
+  'archive.unknownIds': string[]
   'archive.list': ArchivePage
   'archive.facets': Facets
   'archive.search': SearchHit[]

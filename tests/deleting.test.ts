@@ -47,3 +47,31 @@ test("a deleted session leaves an upgrade's backup too, which stays whole otherw
   expect(backup.prepare('SELECT id FROM sessions ORDER BY rowid').pluck().all()).toEqual(others)
   backup.close()
 })
+
+test('a large database is rewritten at once too', async () => {
+  const treeline = await startTreeline({ scenes: { GO: [] } })
+  const { id } = await treeline.run('GO')
+  const database = new Sqlite(join(treeline.dataFolder, 'treeline.db'))
+  // A stray copy that no deleted row covers, in a file of 40 MB.
+  database.exec(`PRAGMA secure_delete = OFF; CREATE TABLE ballast AS SELECT zeroblob(40000000);
+    CREATE TABLE stray AS SELECT replace(hex(zeroblob(90000)), '00', 'zebra' || 'corn'); DROP TABLE stray`)
+  database.close()
+  expect(filesWith(treeline, 'zebracorn')).not.toEqual([])
+  await treeline.client.call('sessions.delete', { id })
+  await expect.poll(() => filesWith(treeline, 'zebracorn')).toEqual([])
+})
+
+test.for(['is stopped', 'loses its supervisor'])(
+  'the output of a command that %s keeps no key',
+  async (how) => {
+    const treeline = await startTreeline({
+      files: { 'key.txt': SCRIPTED_KEY },
+      scenes: { GO: [call('Bash', { command: 'cat key.txt; sleep 600', run_in_background: true })] },
+    })
+    const { id } = await treeline.start('GO', { permissionMode: 'bypassPermissions' })
+    await expect.poll(() => filesWith(treeline, SCRIPTED_KEY).join()).toContain('bash-')
+    await (how === 'is stopped' ? treeline.cli(['stop', id]) : treeline.restart({ kill: true }))
+    await expect.poll(() => filesWith(treeline, '[API key withheld]').join()).toContain('bash-')
+    expect(filesWith(treeline, SCRIPTED_KEY)).toEqual([])
+  },
+)

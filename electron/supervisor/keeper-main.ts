@@ -12,6 +12,8 @@ import type { KeeperMessage } from './keeper'
 
 /** A supervisor waits for the disk, which a worker never does. */
 const MIN_HANG_SECONDS = 6
+/** Rewriting a large database blocks the supervisor. One that was killed for it would only start again. */
+const ERASING_HANG_SECONDS = 1800
 /** Time for whoever killed the supervisor to remove its data folder. A waiting client cuts it short. */
 const REVIVAL_DELAY_MS = 1000
 
@@ -30,8 +32,15 @@ async function keep({ pid: supervisor, env, root, revivals, inheritance }: Start
     process.send?.('ping', () => undefined)
     return once(process, 'message')
   }
-  const stopWatching = watchForHang(ping, Math.max(hangSecondsIn(env), MIN_HANG_SECONDS), () => {
-    process.kill(supervisor, 'SIGKILL')
+  const watch = (atLeast: number): (() => void) =>
+    watchForHang(ping, Math.max(hangSecondsIn(env), atLeast), () => {
+      process.kill(supervisor, 'SIGKILL')
+    })
+  let stopWatching = watch(MIN_HANG_SECONDS)
+  process.on('message', (message: KeeperMessage) => {
+    if (message.kind !== 'erasing') return
+    stopWatching()
+    stopWatching = watch(message.isErasing ? ERASING_HANG_SECONDS : MIN_HANG_SECONDS)
   })
   await disconnected
   stopWatching()

@@ -15,6 +15,7 @@ export type KeeperMessage =
   | { kind: 'start'; pid: number; env: Environment; root: string; revivals: number; inheritance: Inheritance }
   | { kind: 'keys'; keys: Inheritance['keys'] }
   | { kind: 'session'; id: string; env: Environment | undefined }
+  | { kind: 'erasing'; isErasing: boolean }
   | { kind: 'pong' }
 
 /**
@@ -35,6 +36,9 @@ export class Keeper extends EventEmitter<{ started: [pid: number] }> {
     this.#revivals = revivals
     parts.environments.on('change', (id, env) => {
       this.#send({ kind: 'session', id, env })
+    })
+    parts.archive.housekeeping.on('erasing', (isErasing) => {
+      this.#send({ kind: 'erasing', isErasing })
     })
     parts.credentials.on('change', () => {
       // Once for a whole batch of sessions.

@@ -1,4 +1,4 @@
-import { get, update } from 'idb-keyval'
+import { del, get, keys, update } from 'idb-keyval'
 import { useEffect } from 'react'
 import { create } from 'zustand'
 import { MAX_ATTACHED_MEGABYTES, MAX_ATTACHMENTS, type Attachment } from '#shared/attachments'
@@ -59,6 +59,15 @@ export function useAttachments(key: string): Attachments {
 export function restoreAttachments(key: string, attachments: readonly Attachment[]): void {
   const restored = attachments.map(fromAttachment)
   if (restored.length > 0) void changeFiles(key, (files) => [...restored, ...files])
+}
+
+export function storedTrayKeys(): Promise<string[]> {
+  return keys<string>().catch(() => [])
+}
+
+export async function dropAttachments(key: string): Promise<void> {
+  change(key, () => EMPTY)
+  await del(key)
 }
 
 function trayOf(key: string): Tray {

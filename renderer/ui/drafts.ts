@@ -42,6 +42,10 @@ export function draftOf(key: string): string {
   return useDrafts.getState()[key] ?? ''
 }
 
+export function draftKeys(): string[] {
+  return Object.entries(useDrafts.getState()).flatMap(([key, text]) => (text ? [key] : []))
+}
+
 export function changeDraft(key: string, change: (text: string) => string): void {
   setDraft(key, change(draftOf(key)))
 }

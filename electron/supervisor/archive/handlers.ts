@@ -28,6 +28,10 @@ export function archiveHandlers({
       await archive.findClaudeFolder()
       return archive.status
     },
+    'archive.unknownIds': ({ ids }) =>
+      ids.filter(
+        (id) => [...store.idsStartingWith('agents', id), ...store.idsStartingWith('items', id)].length === 0,
+      ),
     'archive.list': ({ filter, offset, limit }) => {
       const { ids, total } = store.filings.list(filter, offset, limit)
       return { sessions: ids.map(sessionOf), total }

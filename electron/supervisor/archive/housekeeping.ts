@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setImmediate as breathe } from 'node:timers/promises'
@@ -15,9 +16,8 @@ import type { Environments } from '../environments'
 import type { SettingsFile } from '../settings'
 
 const DAY_MS = 24 * 60 * 60 * 1000
-/** The size of a database that is rewritten in a moment, and of one that takes some seconds. */
+/** The size of a database that is rewritten in a moment. */
 const QUICK_REWRITE_BYTES = 32 * 1024 * 1024
-const IDLE_REWRITE_BYTES = 512 * 1024 * 1024
 
 interface Dependencies {
   store: Store
@@ -29,12 +29,16 @@ interface Dependencies {
   environments: Environments
 }
 
-/** Renames, pins, archives and deletes sessions: at the user's word, and by the ages in the settings. */
-export class Housekeeping {
+/**
+ * Renames, pins, archives and deletes sessions: at the user's word, and by the ages in the settings.
+ * It emits `erasing` before and after the work during which the process may answer nobody.
+ */
+export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
   readonly #deps: Dependencies
   #erasing = Promise.resolve()
 
   constructor(deps: Dependencies) {
+    super()
     this.#deps = deps
   }
 
@@ -63,7 +67,7 @@ export class Housekeeping {
   }
 
   /** Clears deleted sessions out of every file. What it cannot finish, or a crash cuts short, waits for the next time. */
-  erase(maxRewriteBytes = QUICK_REWRITE_BYTES): Promise<void> {
+  erase(maxRewriteBytes = Infinity): Promise<void> {
     const { store, folder, log } = this.#deps
     const erase = async (): Promise<void> => {
       const ids = store.erasures.pending()
@@ -71,7 +75,8 @@ export class Housekeeping {
       // An imported session may be back, under the same id.
       for (const id of ids.filter((each) => !store.filings.find(each)))
         await rm(join(folder.sessionFiles, id), { recursive: true, force: true })
-      await store.erasures.erase(ids, maxRewriteBytes)
+      this.emit('erasing', true)
+      await store.erasures.erase(ids, maxRewriteBytes).finally(() => this.emit('erasing', false))
     }
     this.#erasing = this.#erasing.then(erase).catch((error: unknown) => {
       log.error({ err: error }, 'could not erase deleted sessions')
@@ -94,7 +99,8 @@ export class Housekeeping {
       this.delete(id)
       await breathe()
     }
-    await this.erase(this.#deps.runs.all().length === 0 ? IDLE_REWRITE_BYTES : QUICK_REWRITE_BYTES)
+    // Nobody asked for it just now, so it holds up no agent for long.
+    await this.erase(this.#deps.runs.all().length === 0 ? Infinity : QUICK_REWRITE_BYTES)
   }
 
   /** A lead's background command may outlive every agent. */
