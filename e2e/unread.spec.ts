@@ -50,6 +50,25 @@ test('someone who comes back is told what happened, and sees which sessions they
   await expect(unread).toHaveCount(0)
 })
 
+test('walking away from a window that stays in front is an absence too', async ({ page, open }) => {
+  const night = held(say('Finished overnight.'))
+  const treeline = await open({ scenes: { Night: [night.step] } })
+  const summary = page.getByRole('region', { name: 'Since you last looked' })
+  const { id } = await treeline.start('Night shift')
+  await row(page, 'Night shift').click()
+  await night.reached
+
+  await page.clock.setFixedTime(Date.now() + 60 * 60_000)
+  night.open()
+  await expect(stateIcon(row(page, 'Night shift'), 'Completed')).toBeVisible()
+  await expect(stateIcon(row(page, 'Night shift'), 'Unread')).toBeVisible()
+  await expect(summary).toBeHidden()
+
+  await page.mouse.move(700, 400)
+  await expect(summary).toContainText('1 finished')
+  await expect.poll(async () => (await treeline.settled(id)).unread).toBe(false)
+})
+
 test('agents side by side keep their tasks in the tree and the timeline, where a rate limit shows', async ({
   page,
   open,

@@ -10,7 +10,13 @@ export interface Period {
   until: number
 }
 
+/** People walk away from a window that keeps the focus, so this long without a key or a move is an absence too. */
+const IDLE_MS = 5 * 60_000
+const ACTIVITY_STEP_MS = 5000
+
 interface Absence {
+  /** When the user last did something on the page, to within a step. */
+  activeAt: number
   /** When the user last left the page. Null while they are here. */
   leftAt: number | null
   /** The absence that the summary is of, until it is dismissed or dealt with. */
@@ -18,11 +24,19 @@ interface Absence {
 }
 
 export const useAbsence = create<Absence>()(
-  persist((): Absence => ({ leftAt: 0, missed: null }), { name: 'absence' }),
+  persist((): Absence => ({ activeAt: 0, leftAt: 0, missed: null }), { name: 'absence' }),
 )
 
-export function isLooking(): boolean {
+function isInFront(): boolean {
   return document.visibilityState === 'visible' && document.hasFocus()
+}
+
+function isIdle(): boolean {
+  return Date.now() - useAbsence.getState().activeAt >= IDLE_MS
+}
+
+export function isLooking(): boolean {
+  return isInFront() && !isIdle()
 }
 
 export function dismissSummary(): void {
@@ -32,28 +46,40 @@ export function dismissSummary(): void {
 /** Notes when the user leaves and comes back. All tabs share the record, so going between them is no absence. */
 export function followAbsence(): void {
   const leave = (): void => {
-    const { leftAt, missed } = useAbsence.getState()
+    const { activeAt, leftAt, missed } = useAbsence.getState()
     if (leftAt !== null) return
     const isPending = missed && hasPending(useOverview.getState(), missed)
-    useAbsence.setState({ leftAt: Date.now(), missed: isPending ? missed : null })
+    useAbsence.setState({ leftAt: isIdle() ? activeAt : Date.now(), missed: isPending ? missed : null })
   }
   const comeBack = (): void => {
-    const { leftAt, missed } = useAbsence.getState()
-    if (leftAt === null) return
-    useAbsence.setState({ leftAt: null, missed: { since: missed?.since ?? leftAt, until: Date.now() } })
+    if (isIdle()) leave()
+    const { activeAt, leftAt, missed } = useAbsence.getState()
+    const now = Date.now()
+    if (leftAt !== null) {
+      useAbsence.setState({
+        activeAt: now,
+        leftAt: null,
+        missed: { since: missed?.since ?? leftAt, until: now },
+      })
+    } else if (now - activeAt >= ACTIVITY_STEP_MS) useAbsence.setState({ activeAt: now })
   }
   const follow = (): void => {
-    if (isLooking()) comeBack()
+    if (isInFront()) comeBack()
     else leave()
+  }
+  const noteActivity = (): void => {
+    if (isInFront()) comeBack()
   }
   follow()
   for (const event of ['focus', 'blur', 'pageshow', 'visibilitychange']) addEventListener(event, follow)
+  for (const event of ['keydown', 'pointerdown', 'pointermove', 'wheel'])
+    addEventListener(event, noteActivity, { capture: true, passive: true })
   addEventListener('pagehide', leave)
   addEventListener('storage', ({ key }) => {
     if (key !== useAbsence.persist.getOptions().name) return
     void useAbsence.persist.rehydrate()
     // The tab that the user came from may say so only now.
-    if (isLooking()) comeBack()
+    noteActivity()
   })
 }
 

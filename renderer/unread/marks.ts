@@ -2,7 +2,7 @@ import { useEffect, type RefObject } from 'react'
 import type { Session } from '#shared/sessions'
 import { supervisor } from '../connection/supervisor'
 import { useOverview } from '../overview/store'
-import { isLooking } from './absence'
+import { isLooking, useAbsence } from './absence'
 
 export async function markRead(sessions: readonly Session[]): Promise<void> {
   const unread = sessions.filter((session) => session.unread)
@@ -30,12 +30,12 @@ export function useMarkRead(
     }
     // In a narrow window the pane is there, but hidden behind the tree.
     const observer = new IntersectionObserver(look)
+    const unsubscribe = useAbsence.subscribe(look)
     const stop = (): void => {
       observer.disconnect()
-      removeEventListener('focus', look)
+      unsubscribe()
     }
     observer.observe(element)
-    addEventListener('focus', look)
     return stop
   }, [id, endedAt, pane])
 }
