@@ -117,3 +117,14 @@ test('imported markup stays text in the list, a snippet and the transcript', asy
   await expect(transcript(page)).toContainText(`A ${markup}`)
   await expect(page.locator('#injected')).toHaveCount(0)
 })
+
+test('a hit in what only the model read opens without its tags', async ({ page, open }) => {
+  const notification =
+    '<task-notification><summary>Digger finished</summary><result>Found gold</result></task-notification>'
+  await importFiles(await open(), claudeSession(1, [user('Dig'), reply('Started.'), user(notification)]))
+  await showArchive(page)
+  await page.keyboard.type('digger')
+  await hits(page).click()
+  await expect.poll(() => matchesInSight(page)).toEqual(['Digger'])
+  await expect(transcript(page)).not.toContainText('<')
+})

@@ -53,3 +53,15 @@ export function findRanges(text: string, query: string, limit?: number): Range[]
   const pattern = wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+')
   return foldedMatches(text, new RegExp(pattern, 'g'), limit)
 }
+
+/** What Claude Code and Treeline wrap text in for the model. A person is shown the text alone. */
+const WRAPPERS =
+  /<\/?(task-notification|teammate-message|system-reminder|tool_use_error|persisted-output|retrieval_status|usage|attached-file|fork-boilerplate|user-prompt-submit-hook|ide_\w+|(local-)?command-[a-z]+|bash-(input|std\w+))( [^<>]*)?>/g
+/** These are also ordinary XML, so they are taken out only beside a wrapper. */
+const FIELDS =
+  /<\/?(result|summary|status|output|task[-_](id|type)|tool-use-id|output-file|exit_code|total_tokens|subagent_tokens|tool_uses|duration_ms|note)>/g
+
+export function withoutWrappers(text: string): string {
+  const bare = text.includes('<') ? text.replace(WRAPPERS, '\n') : text
+  return bare.length === text.length ? text : bare.replace(FIELDS, '\n')
+}

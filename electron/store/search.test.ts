@@ -119,6 +119,8 @@ test('a title is found unless an entry shows its session, and dates apply to eac
   )
   while (store.search.indexSome());
   expect(found('dated', { from: 15, to: 25 })).toEqual(['notice: Dated 20'])
+  expect(store.search.find('resume', { from: 15, to: 25 }, 10)).toMatchObject([{ kind: 'title', at: 20 }])
+  expect(found('resume', { from: 21, to: 29 })).toEqual([])
 })
 
 test('a snippet has none of the tags that wrap text for the model, and all of the user’s', () => {

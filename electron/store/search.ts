@@ -11,6 +11,9 @@ const COMMON_ENTRIES = 5000
 const STEP_ENTRIES = 200
 const STEP_CHARS = 256 * 1024
 
+const LAST_ENTRY_BETWEEN = `(SELECT max(at) FROM agents JOIN entries ON agentId = agents.id
+  WHERE sessionId = filings.sessionId AND at BETWEEN ? AND ?)`
+
 /** An entry's id, with its text as `searchTerms` gives it. */
 export interface Indexable {
   id: number
@@ -79,15 +82,18 @@ export class SearchTable extends Table {
     }
   }
 
-  /** Titles change and are short, so they are read and not indexed. */
-  #findTitles(query: Query, filter: ArchiveFilter, limit: number): SearchHit[] {
+  /** Titles change and are short, so they are read and not indexed. One is dated by its last entry within the dates. */
+  #findTitles(query: Query, { from, to, ...filter }: ArchiveFilter, limit: number): SearchHit[] {
     const { sql, params } = conditionOf(filter)
+    const dates = (from ?? to) === undefined ? [] : [from ?? -Infinity, to ?? Infinity]
     return this.db
       .all<Pick<SearchHit, 'sessionId' | 'sessionTitle' | 'agentId' | 'agentType' | 'at'>>(
-        `SELECT sessionId, title sessionTitle, leadId agentId, ${LAST_ACTIVE} at,
+        `SELECT sessionId, title sessionTitle, leadId agentId, ${dates.length > 0 ? LAST_ENTRY_BETWEEN : LAST_ACTIVE} at,
           (SELECT type FROM agents WHERE id = leadId) agentType
         FROM sessions CROSS JOIN filings ON sessionId = id
-        WHERE (title LIKE ? OR length(title) != octet_length(title)) AND ${sql} ORDER BY at DESC`,
+        WHERE (title LIKE ? OR length(title) != octet_length(title)) AND ${sql} AND at IS NOT NULL
+        ORDER BY at DESC`,
+        ...dates,
         `%${query.longestWord}%`,
         ...params,
       )

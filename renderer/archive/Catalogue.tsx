@@ -60,7 +60,7 @@ export function Catalogue({ filter, search, isCovered }: Props): ReactNode {
         <SearchField
           ref={fieldRef}
           label={t('Search every transcript')}
-          placeholder={t('Search every prompt, reply, tool call and result')}
+          placeholder={t('Search every title, prompt, reply, tool call and result')}
           value={query}
           onChange={setQuery}
           onLeave={() => fieldRef.current?.blur()}

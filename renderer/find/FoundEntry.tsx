@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
-import { findRanges } from '#shared/search-text'
-import type { Entry, ReplyBlock } from '#shared/transcript'
+import { findRanges, withoutWrappers } from '#shared/search-text'
+import { textOf, type Entry, type ReplyBlock } from '#shared/transcript'
 import { EntryView } from '../transcript/EntryView'
 import { Unfolded } from '../ui/Fold'
 import type { Target } from './use-sought'
@@ -29,7 +29,7 @@ export function FoundEntry({ agentId, entry, target }: Props): ReactNode {
     target.words.length > 0 &&
     !holds(entry.display, target)
   ) {
-    return unfolded({ ...entry, display: undefined })
+    return unfolded({ ...entry, display: withoutWrappers(textOf(entry.content)).trim() })
   }
   if (entry.kind !== 'reply') return unfolded(entry)
 

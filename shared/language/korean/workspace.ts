@@ -121,7 +121,8 @@ export const workspace = {
 
   // The archive
   'Search every transcript': '모든 대화 기록 검색',
-  'Search every prompt, reply, tool call and result': '모든 프롬프트, 응답, 도구 호출, 결과에서 검색',
+  'Search every title, prompt, reply, tool call and result':
+    '모든 제목, 프롬프트, 응답, 도구 호출, 결과에서 검색',
   Import: '가져오기',
   'Any time': '전체 기간',
   'Between dates': '기간 지정',
