@@ -159,7 +159,7 @@ test('a report links to the agent that wrote it', async ({ page, open }) => {
   await treeline.run('Lead the count')
   const report = transcript(page).getByRole('article').filter({ hasText: 'Report from' })
   await expect(report).toContainText('Nine oaks.')
-  await button(report, 'general-purpose').click()
+  await button(report, 'Count').click()
   await expect(row(page, /^Count/)).toHaveAttribute('aria-selected', 'true')
   await expect(transcript(page).getByRole('article')).toContainText(/Task from.*Count the oaks/)
 })

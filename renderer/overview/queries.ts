@@ -52,9 +52,7 @@ export function labelOf({ name, type, description }: Agent): string {
 
 /** A lead goes by its session's title. */
 export function nameOf(overview: IndexedOverview, agent: Agent): string {
-  return (
-    (agent.parentId ? undefined : overview.sessions.get(agent.sessionId)?.title) ?? agent.name ?? agent.type
-  )
+  return (agent.parentId ? undefined : overview.sessions.get(agent.sessionId)?.title) ?? labelOf(agent)
 }
 
 /** The folder that the agent's paths are relative to. */

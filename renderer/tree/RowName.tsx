@@ -34,7 +34,9 @@ export function SessionName({ session, lead, folded }: SessionNameProps): ReactN
         )
       )}
       {folded && !session.team?.teammates && (
-        <span className="badge">{t('{{count}} agents', { count: session.agents, one: '1 agent' })}</span>
+        <span className="badge tree-size">
+          {t('{{count}} agents', { count: session.agents, one: '1 agent' })}
+        </span>
       )}
     </>
   )
@@ -60,7 +62,7 @@ export function AgentName({ agent }: { agent: Agent }): ReactNode {
       <KindBadge kind={agent.kind} />
       {agent.name && <HolderBadge agent={agent} />}
       {isDelegate(agent) && (
-        <span className="badge" title={t('Depth {{depth}}', { depth: agent.depth })}>
+        <span className="badge tree-depth" title={t('Depth {{depth}}', { depth: agent.depth })}>
           d{agent.depth}
         </span>
       )}
