@@ -77,6 +77,17 @@ test('the transcript follows new text only while the reader is at its end', asyn
   await expect(transcript(page).getByText('Late 59.')).toBeInViewport()
 })
 
+test('a transcript stays at its end when the window changes its shape', async ({ page, open }) => {
+  await page.setViewportSize({ width: 900, height: 900 })
+  const treeline = await open({
+    scenes: { Tell: [say(`${`${'A long line. '.repeat(30)}\n\n`.repeat(30)}The end.`)] },
+  })
+  await treeline.run('Tell a long tale')
+  await expect(transcript(page).getByText('The end.')).toBeInViewport()
+  await page.setViewportSize({ width: 1100, height: 500 })
+  await expect(transcript(page).getByText('The end.')).toBeInViewport()
+})
+
 test('an old denial stays in reach, wherever the reader is', async ({ page, open }) => {
   const globs = Array.from({ length: 11 }, (_, round) =>
     calls(

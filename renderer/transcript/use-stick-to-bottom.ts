@@ -37,15 +37,17 @@ export function useStickToBottom(hasLater = false, revision?: unknown): StickToB
     sticks.current = isNearEnd()
     lastTop.current = scroller.scrollTop
 
-    // Growth also moves the end away, so only a move upwards lets go of it.
+    let width = scroller.clientWidth
+    // Growth also moves the end away, so only a move upwards lets go of it, unless the text was wrapped anew.
     const track = (): void => {
-      sticks.current =
-        canStick() && (isNearEnd() || (sticks.current && scroller.scrollTop >= lastTop.current))
+      const hasMovedUp = scroller.scrollTop < lastTop.current && scroller.clientWidth === width
+      sticks.current = canStick() && (isNearEnd() || (sticks.current && !hasMovedUp))
       lastTop.current = scroller.scrollTop
       setIsAtBottom(sticks.current)
     }
     const observer = new ResizeObserver(() => {
       track()
+      width = scroller.clientWidth
       if (sticks.current) scroller.scrollTop = scroller.scrollHeight
       lastTop.current = scroller.scrollTop
     })
