@@ -96,10 +96,23 @@ export function isSettled(session: Session): boolean {
   return session.state === 'needs-input' || !session.running
 }
 
+const LIST_MARKER = /^\s*(?:[-*+•]|\d+[.)])\s+/
+
 /** The question that a reply ends on, for which no prompt waits in the inbox. */
 export function closingQuestion(reply: string): string | undefined {
-  const lastLine = reply.trimEnd().slice(-1000).split('\n').at(-1) ?? ''
-  const sentences = lastLine.replace(/^#+ |\*\*|`/g, '').split(/(?<=[.!?])\s+|(?<=[。！？])/)
+  const lines = reply.trimEnd().slice(-1000).split('\n')
+  // A list after a question holds its choices, and the items of a closing list may be questions themselves.
+  const lastProse = lines.findLastIndex((line) => line.trim() !== '' && !LIST_MARKER.test(line))
+  const sentences = lines
+    .slice(Math.max(lastProse, 0))
+    .filter((line) => !/^#+ /.test(line) || line === lines.at(-1))
+    .flatMap((line) =>
+      line
+        .replace(LIST_MARKER, '')
+        .replace(/^#+ |\*\*|`/g, '')
+        .trim()
+        .split(/(?<=[.!?])\s+|(?<=[。！？])/),
+    )
   return sentences.findLast((sentence) => /\p{L}.*[?？؟]["'”’)*_]*$/u.test(sentence))?.trim()
 }
 
