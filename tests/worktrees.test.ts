@@ -137,7 +137,9 @@ test('a session can have a worktree of its own, at the same place in the reposit
 
 test('outside a repository, a session is refused a worktree and a call for one is an error', async () => {
   const treeline = await withIsolatedChild([], { git: false })
-  await expect(treeline.start('GO', { worktree: true })).rejects.toThrow('needs a git repository')
+  await expect(treeline.start('GO', { worktree: true })).rejects.toThrow(
+    /needs a git repository.* is not in one\.$/,
+  )
   expect(await treeline.run('LEAD')).toMatchObject({ state: 'completed', agents: 1 })
   expect(heard(treeline, 'LEAD')).toContain('needs a git repository')
 })

@@ -57,9 +57,11 @@ export async function planWorktree(git: Git, { name, from, base }: WorktreeReque
     )
   }
   const top = await topOf(git, from).catch((error: unknown) => {
+    const said = messageOf(error)
+    const detail = said.includes('not a git repository (or any') ? '' : ` (${said})`
     throw new TreelineError(
       'invalid',
-      `A worktree needs a git repository, and ${from} is not in one (${messageOf(error)}).`,
+      `A worktree needs a git repository, and ${from} is not in one${detail}.`,
     )
   })
   const project = await findProject(top)

@@ -108,7 +108,7 @@ export function discover(path: string, problems: ImportProblem[]): Source[] {
   const paths = [
     path,
     ...listTranscripts(folder, [], 0),
-    ...listTranscripts(join(own, 'subagents'), problems),
+    ...(own === path ? [] : listTranscripts(join(own, 'subagents'), problems)),
   ]
   return finder.group([...new Set(paths)]).filter(({ files }) => files.some((file) => file.path === path))
 }

@@ -70,6 +70,11 @@ async function imported(files: Record<string, string>, path = '') {
 const leadOf = async (lines: Record<string, unknown>[]) =>
   (await imported({ [`${ID}.jsonl`]: jsonl(lines, own) })).session()
 
+test('a file that was saved under another extension is imported without a problem', async () => {
+  const { session, problems } = await imported({ 'talk.txt': jsonl([user('Hello')], own) }, 'talk.txt')
+  expect([session().title, problems]).toEqual(['Hello', []])
+})
+
 describe('subagents', () => {
   test('that run side by side in the session file are told apart by their chains', async () => {
     const { agents } = await leadOf([
