@@ -14,7 +14,7 @@ export interface PendingMessage {
 
 /** The opening `/name` of a message, and the words after it. A path, such as `/usr/bin`, is no command. */
 export function parseCommand(text: string): { name: string; args: string } | undefined {
-  const [, name, args = ''] = /^\s*\/([\p{L}\p{N}\p{M}_:-]+)(?:\s([^]*))?$/u.exec(text) ?? []
+  const [, name, args = ''] = /^\s*\/([\p{L}\p{N}_?][^\s/\\]*)(?:\s([^]*))?$/u.exec(text) ?? []
   return name === undefined ? undefined : { name, args: args.trim() }
 }
 
