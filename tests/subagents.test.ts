@@ -18,7 +18,7 @@ import { call, calls, say } from '../electron/demo/script'
 const inBackground = { run_in_background: true }
 
 describe('a foreground subagent', () => {
-  test('gives its parent its report and its id, and nothing else', async () => {
+  test('gives its parent its words and its id, and nothing that it read', async () => {
     const treeline = await startTreeline({
       files: { 'a.txt': 'private detail' },
       scenes: {
@@ -37,8 +37,8 @@ describe('a foreground subagent', () => {
       result: 'The report.',
     })
     expect(heard(treeline, 'LEAD')).toContain(`agentId: ${child!.id}`)
-    expect(heard(treeline, 'LEAD')).toContain('The report.')
-    expect(heard(treeline, 'LEAD')).not.toMatch(/private detail|Musing/)
+    expect(heard(treeline, 'LEAD')).toMatch(/The report\.\s+Said earlier.*\s+Musing/)
+    expect(heard(treeline, 'LEAD')).not.toContain('private detail')
   })
 
   test('starts with its own prompt, the task, CLAUDE.md and the git status, and none of the lead', async () => {

@@ -31,7 +31,7 @@ export function splitSecrets(given: SessionOptions): { options: SessionOptions; 
     mapRecord(holder, (servers, key) => {
       if (fold(key) !== 'mcpservers') return servers
       return Array.isArray(servers)
-        ? servers.map((each) => mapRecord(each, inServer))
+        ? servers.map((each: unknown) => mapRecord(each, inServer))
         : mapRecord(servers, inServer)
     })
   const inConfig = (config: string): string => {
