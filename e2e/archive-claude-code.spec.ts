@@ -122,7 +122,7 @@ test('an imported conversation continues in Treeline, in another folder if its o
   await button(page, 'Continue in Treeline').click()
   await expect(page.getByRole('alert')).toContainText(gone)
   await page.getByLabel('Folder').fill(treeline.project)
-  await button(page, 'Continue in Treeline').click()
+  await page.keyboard.press('Enter')
   await expect(transcript(page)).toContainText(/Tidied\..*Now the docs.*Onwards\./)
   await expect(selectedRow(page)).not.toContainText('Claude Code')
   await expect(page.getByLabel('Message', { exact: true })).toBeFocused()

@@ -59,12 +59,18 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
       <CommandError error={retry.error} />
       <CommandError error={error} />
       {(isRefused || folder !== undefined) && (
-        <FolderField
-          value={folder ?? withTilde(session.project, home)}
-
-          error={undefined}
-          onChange={setFolder}
-        />
+        <form
+          onSubmit={(event) => {
+            event.preventDefault()
+            start()
+          }}
+        >
+          <FolderField
+            value={folder ?? withTilde(session.project, home)}
+            error={undefined}
+            onChange={setFolder}
+          />
+        </form>
       )}
       <div className="composer input continue-form">
         <TextArea
