@@ -52,7 +52,7 @@ function Summary({ period }: { period: Period }): ReactNode {
   const hasUnread = sessions.some(({ unread }) => unread)
   // A new browser has no record of the user's last look.
   const isFirstLook = since === 0
-  const hasSpent = spent !== undefined && spent.costUsd !== 0
+  const hasSpent = !isFirstLook && spent !== undefined && spent.costUsd !== 0
   const isNews = isFirstLook
     ? hasUnread
     : sessions.length > 0 || (hasSpent && until - since >= LONG_ABSENCE_MS)
