@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import type { Client } from '#shared/client'
+import type { Item } from '#shared/inbox'
 import { CHECKOUT } from './sandbox'
 
 export const FIXTURES = join(CHECKOUT, 'tests/fixtures')
@@ -10,6 +11,11 @@ export const FIXTURE_SETTINGS = { cleanupPeriodDays: 1e6 }
 /** What is worded or worked out when asked for, and the folder, which the test moves. */
 const NOT_STORED = ['activity', 'doing', 'cwd', 'project']
 
+/** A running session asks for its environment once it is opened in another, so that item was not stored. */
+export function asksForEnvironment({ input }: Item): boolean {
+  return input.limit === 'environment'
+}
+
 /** All that a database holds, as a client sees it. */
 export async function contentsOf(client: Client): Promise<object> {
   const sessions = []
@@ -17,7 +23,7 @@ export async function contentsOf(client: Client): Promise<object> {
     const agents = []
     for (const agent of await client.call('sessions.tree', { id: session.id })) {
       const { entries, items, queued } = await client.call('transcript.read', { id: agent.id })
-      agents.push({ ...agent, entries, items, queued })
+      agents.push({ ...agent, entries, items: items.filter((item) => !asksForEnvironment(item)), queued })
     }
     const { tasks, messages, replies } = await client.call('team.get', { id: session.id })
     sessions.push({ ...session, tree: agents, tasks, messages, replies })

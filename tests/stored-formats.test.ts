@@ -5,7 +5,7 @@ import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test } from 'vitest'
 import { Client } from '#shared/client'
 import { fileIn } from '#testing/probes'
-import { contentsOf, FIXTURE_SETTINGS, FIXTURES } from '#testing/stored-format'
+import { asksForEnvironment, contentsOf, FIXTURE_SETTINGS, FIXTURES } from '#testing/stored-format'
 import { prepareSandbox } from '#testing/vitest'
 import { exactGrant } from '../electron/engine/permissions/grants'
 import { Database } from '../electron/store/database'
@@ -38,6 +38,10 @@ test.each(readdirSync(FIXTURES).filter((name) => name.endsWith('.db')))(
     const stored = JSON.parse(await readFile(join(FIXTURES, name.replace(/db$/, 'json')), 'utf8'))
     await client.call('sessions.wait', { ids: stored.sessions.map(({ id }) => id) })
     expect(await contentsOf(client)).toMatchObject(stored)
+
+    for (const { id } of (await client.call('inbox.list', {})).filter(asksForEnvironment)) {
+      await client.call('inbox.allow', { id })
+    }
 
     // The scripted server checks the stored thinking's signatures, so the history must be replayed unchanged.
     const prompt = (await client.call('inbox.list', {})).find(({ kind }) => kind === 'permission')!

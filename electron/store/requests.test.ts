@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { apiUsageSchema, billedParts } from '#shared/billing'
+import { NO_USAGE } from '#shared/usage'
 import { Database } from './database'
 import { MIGRATIONS } from './migrations'
 import { Store } from './store'
@@ -32,7 +33,7 @@ function upgraded(sessions: Sessions) {
     old.insert('agents', {
       ...{ id, sessionId: id },
       ...blank('kind type description model cwd phase', 'lead'),
-      ...blank('worktree usage', 'null'),
+      ...{ worktree: 'null', usage: JSON.stringify(NO_USAGE) },
       ...blank('depth background contextTokens createdAt updatedAt', 0),
     })
     old.run('UPDATE filings SET imported = ? WHERE sessionId = ?', JSON.stringify({ forkedFrom }), id)

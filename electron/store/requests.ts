@@ -75,25 +75,27 @@ export class RequestTable extends Table {
     const endedAt = Date.now()
     const key = `${sessionId}:${randomUUID()}`
     const priced = this.#insert({ key, agentId, parts, startedAt, endedAt, share: null }, false, models)
-    const [row] = this.db.all<{ usage: string }>('SELECT usage FROM agents WHERE id = ?', agentId)
-    const usage = priced.reduce(addUsage, row ? (JSON.parse(row.usage) as Usage) : NO_USAGE)
-    this.db.update('agents', agentId, { usage: JSON.stringify(usage), updatedAt: endedAt })
+    this.db.update('agents', agentId, { usage: this.#usageWith(agentId, priced), updatedAt: endedAt })
     this.announce({ sessionId, agentId })
     return priced
   }
 
   /** Takes requests as a session's files now count them. Those that are here already change nothing. */
   import(sessionId: SessionId, requests: readonly ImportedRequest[], models: ModelTable): void {
-    const agentIds = new Set(requests.map(({ agentId }) => agentId))
+    /** Those that lost rows. The others' totals only grow, and counting them afresh would slow a long import. */
+    const agentIds = new Set<AgentId>()
+    const added = new Map<AgentId, Usage>()
     /** By session: from when on `spend` holds rows that are gone, or have become copies. */
     const stale = new Map<SessionId, number>()
     const markStale = (id: SessionId, since: number): void => {
       stale.set(id, Math.min(since, stale.get(id) ?? Infinity))
     }
     // Files are always read from the top, so these requests replace the ones that have no key.
-    for (const id of agentIds) {
+    for (const id of new Set(requests.map(({ agentId }) => agentId))) {
       const sql = 'DELETE FROM requests WHERE agentId = ? AND key IS NULL RETURNING 1'
-      if (this.db.all(sql, id).length > 0) markStale(sessionId, 0)
+      if (this.db.all(sql, id).length === 0) continue
+      agentIds.add(id)
+      markStale(sessionId, 0)
     }
     const known = this.#withKeys(requests.map(({ key }) => key))
     const unkeyed = this.#withoutKeys(requests.map(({ startedAt }) => startedAt))
@@ -117,10 +119,14 @@ export class RequestTable extends Table {
         this.db.run('UPDATE requests SET isCopy = 1 WHERE key = ? OR id = ?', request.key, counted.id)
         markStale(counted.sessionId, counted.endedAt)
       }
-      this.#insert(request, counted ? !takesOver : spentHere.has(request.madeIn), models)
+      const priced = this.#insert(request, counted ? !takesOver : spentHere.has(request.madeIn), models)
+      if (request.share === 'compactionUsage') continue
+      added.set(request.agentId, priced.reduce(addUsage, added.get(request.agentId) ?? NO_USAGE))
     }
+    for (const [id, usage] of added) this.db.update('agents', id, { usage: this.#usageWith(id, [usage]) })
     for (const [id, since] of stale) this.#recountSpend(id, { since })
-    this.#recountUsage(sessionId, agentIds)
+    if (agentIds.size > 0 || requests.some(({ share }) => share)) this.#recountUsage(sessionId, agentIds)
+    this.announce({ sessionId })
   }
 
   /** Gives a cost to every request that had none, if its model now has a price. Says whether any had. */
@@ -164,6 +170,12 @@ export class RequestTable extends Table {
       )
       return { ...part, costUsd }
     })
+  }
+
+  /** The agent's total with more added, as its column holds it. */
+  #usageWith(agentId: AgentId, more: readonly Usage[]): string {
+    const [row] = this.db.all<{ usage: string }>('SELECT usage FROM agents WHERE id = ?', agentId)
+    return JSON.stringify(more.reduce(addUsage, row ? (JSON.parse(row.usage) as Usage) : NO_USAGE))
   }
 
   #withKeys(keys: string[]): Map<string | null, (PartRow & { sessionId: SessionId })[]> {
@@ -251,7 +263,6 @@ export class RequestTable extends Table {
   }
 
   #recountUsage(sessionId: SessionId, agentIds: ReadonlySet<AgentId>): void {
-    if (agentIds.size === 0) return
     for (const agentId of agentIds) {
       const [usage = NO_USAGE] = this.db.all<Usage>(
         `SELECT ${USAGE_SUMS} FROM requests WHERE agentId = ? AND share IS NOT 'compactionUsage' GROUP BY agentId`,

@@ -84,6 +84,12 @@ export class SearchTable extends Table {
 
   /** Titles change and are short, so they are read and not indexed. One is dated by its last entry within the dates. */
   #findTitles(query: Query, { from, to, ...filter }: ArchiveFilter, limit: number): SearchHit[] {
+    const matching = this.db
+      .all<{ id: SessionId; title: string }>(
+        'SELECT id, title FROM sessions WHERE title LIKE ? OR length(title) != octet_length(title)',
+        `%${query.longestWord}%`,
+      )
+      .filter(({ title }) => query.matches(title))
     const { sql, params } = conditionOf(filter)
     const dates = (from ?? to) === undefined ? [] : [from ?? -Infinity, to ?? Infinity]
     return this.db
@@ -91,22 +97,19 @@ export class SearchTable extends Table {
         `SELECT sessionId, title sessionTitle, leadId agentId, ${dates.length > 0 ? LAST_ENTRY_BETWEEN : LAST_ACTIVE} at,
           (SELECT type FROM agents WHERE id = leadId) agentType
         FROM sessions CROSS JOIN filings ON sessionId = id
-        WHERE (title LIKE ? OR length(title) != octet_length(title)) AND ${sql} AND at IS NOT NULL
-        ORDER BY at DESC`,
+        WHERE id IN (SELECT value FROM json_each(?)) AND ${sql} AND at IS NOT NULL
+        ORDER BY at DESC LIMIT ?`,
         ...dates,
-        `%${query.longestWord}%`,
+        JSON.stringify(matching.map(({ id }) => id)),
         ...params,
+        limit,
       )
-      .values()
-      .filter(({ sessionTitle }) => query.matches(sessionTitle))
-      .take(limit)
       .map((place): SearchHit => ({
         ...place,
         seq: 1,
         kind: 'title',
         ...snippetOf(place.sessionTitle, query.pattern),
       }))
-      .toArray()
   }
 
   /** Those that were stored last, which the index gives without ranking all the others. */

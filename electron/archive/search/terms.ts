@@ -60,7 +60,10 @@ export function parseQuery(typed: string): Query | undefined {
   const words = parts.join(' ').match(/[a-z0-9]+/g) ?? []
   return {
     longestWord: words.reduce((longest, word) => (word.length > longest.length ? word : longest), ''),
-    matches: (text) => each.every((pattern) => pattern.test(fold(text))),
+    matches: (text) => {
+      const folded = fold(text)
+      return each.every((pattern) => pattern.test(folded))
+    },
     expression: parts.map(phraseOf).join(' '),
     openEnd: mayGoOn ? phraseOf(last) : undefined,
     pattern: new RegExp(patterns.join('|'), 'gu'),

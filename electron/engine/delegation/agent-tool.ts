@@ -36,7 +36,7 @@ function describe(agent: Agent): string {
     ({ name, description, tools }) =>
       `- ${name}: ${description} (Tools: ${tools ? tools.join(', ') || 'none' : 'all'})`,
   )
-  return `Starts a subagent with a context of its own. You get its final report and nothing else, and the user does not read that report unless you pass it on.
+  return `Starts a subagent with a context of its own. You get its report and none of its tool results, and the user does not read that report unless you pass it on.
 
 Choose the agent whose description fits the work:
 ${[...listing, ...(mayFork(agent) ? [FORK] : [])].join('\n')}

@@ -54,7 +54,7 @@ ALTER TABLE requests ADD COLUMN agentType TEXT;
 ALTER TABLE requests ADD COLUMN share TEXT;
 -- It is counted in another session, so it is left out of spend.
 ALTER TABLE requests ADD COLUMN isCopy INTEGER NOT NULL DEFAULT 0;
-CREATE INDEX requestsByKey ON requests (key);
+CREATE INDEX requestsByKey ON requests (key, agentId);
 CREATE INDEX unpricedRequests ON requests (model) WHERE costUsd IS NULL;
 CREATE INDEX unpricedSpend ON spend (model) WHERE NOT isPriced;
 
