@@ -4,7 +4,7 @@ import { defineConfig, globalIgnores } from 'eslint/config'
 import globals from 'globals'
 import tseslint from 'typescript-eslint'
 
-const TESTS = ['**/*.test.ts', 'testing/**', 'tests/**', 'e2e/**']
+const TESTS = ['**/*.test.ts', 'tests/**', 'e2e/**']
 
 const electron = {
   regex: '^electron(/|$)',

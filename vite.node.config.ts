@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { defineConfig, type Plugin } from 'vite'
-import { NATIVE_PACKAGES } from './electron/local/native-packages'
+import { NATIVE_PACKAGES } from './electron/client/native-packages'
 import manifest from './package.json' with { type: 'json' }
 
 const companions: Plugin = {
@@ -33,8 +33,8 @@ export default defineConfig({
       input: {
         cli: 'electron/cli/main.ts',
         demo: 'electron/demo/main.ts',
-        keeper: 'electron/supervisor/keeper-main.ts',
-        reader: 'electron/archive/import/main.ts',
+        keeper: 'electron/supervisor/daemon/keeper-main.ts',
+        reader: 'electron/supervisor/archive/import/main.ts',
         serving: 'electron/supervisor/supervisor.ts',
         supervisor: 'electron/supervisor/main.ts',
         worker: 'electron/worker/main.ts',

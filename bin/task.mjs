@@ -29,7 +29,7 @@ const TASKS = {
     ]
     return (await run('npm', ['exec', '--yes', '--', ELECTRON_BUILDER, ...args])).ok
   },
-  fixture: () => runScript('testing/make-fixture.ts'),
+  fixture: () => runScript('tests/harness/make-fixture.ts'),
   async format() {
     await installCheckout()
     return (await run('prettier', ['--write', '--log-level=warn', '.'])).ok
@@ -38,7 +38,7 @@ const TASKS = {
     await installCheckout()
     return (await lint()).length === 0
   },
-  'record-hooks': () => runScript('testing/record-hooks.ts'),
+  'record-hooks': () => runScript('tests/harness/record-hooks.ts'),
   screenshot: () => runScript('packaging/screenshot.ts'),
   test,
 }

@@ -8,7 +8,7 @@ import type { Entry } from './transcript'
 import type { Usage } from './usage'
 
 /** The archive's part of a `Session`. */
-export interface Filing {
+export interface ArchiveMetadata {
   /** The folder that it was started for. A worktree counts as its repository. */
   project: string
   /** First in the archive's list, and never archived or deleted by age. */

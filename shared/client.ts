@@ -87,7 +87,8 @@ export class Client {
     } else if (frame.id !== null) {
       const pending = this.#pending.get(frame.id)
       this.#pending.delete(frame.id)
-      if ('error' in frame) pending?.reject(new TreelineError(frame.error.code, frame.error.message))
+      if ('error' in frame)
+        pending?.reject(new TreelineError(frame.error.code, frame.error.coded ?? frame.error.message))
       else pending?.resolve(frame.result)
     }
   }

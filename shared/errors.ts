@@ -1,3 +1,5 @@
+import { verbatim, word, type Coded } from './language/coded'
+
 export type ErrorCode =
   /** The request itself is wrong: an empty prompt, a missing folder, an unknown model. */
   | 'invalid'
@@ -12,14 +14,20 @@ export type ErrorCode =
   | 'disconnected'
   | 'internal'
 
-/** A failure whose message is written for the user, and crosses the protocol as it is. */
+/** A refusal or failure for the user to read. It crosses the protocol whole; `message` is `coded` in English. */
 export class TreelineError extends Error {
   readonly code: ErrorCode
+  readonly coded: Coded
 
-  constructor(code: ErrorCode, message: string) {
-    super(message)
+  constructor(code: ErrorCode, coded: Coded | string) {
+    super(word(coded))
     this.code = code
+    this.coded = typeof coded === 'string' ? verbatim(coded) : coded
   }
+}
+
+export function codedOf(error: unknown): Coded {
+  return error instanceof TreelineError ? error.coded : verbatim(messageOf(error))
 }
 
 export function messageOf(error: unknown): string {

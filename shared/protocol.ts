@@ -7,6 +7,7 @@ import { CUSTOMISING_COMMANDS, CUSTOMISING_QUERIES, type CustomisingResults } fr
 import type { ConfigReport } from './definitions'
 import type { ErrorCode } from './errors'
 import type { AgentId, SessionId } from './ids'
+import type { Coded } from './language/coded'
 import type { AlwaysAllow, Item } from './inbox'
 import { INSIGHT_QUERIES, type InsightResults } from './insights'
 import type { ModelTable } from './models'
@@ -291,4 +292,4 @@ export type EventFrame = { [E in keyof Events]: { event: E; data: Events[E] } }[
 export type ServerFrame =
   | EventFrame
   | { id: string; result: unknown }
-  | { id: string | null; error: { code: ErrorCode; message: string } }
+  | { id: string | null; error: { code: ErrorCode; message: string; coded?: Coded } }

@@ -1,5 +1,5 @@
-import type { Filing } from './archive'
-import type { Doing } from './doing'
+import type { ArchiveMetadata } from './archive'
+import type { Activity } from './activity'
 import type { AgentId, SessionId } from './ids'
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
@@ -31,7 +31,7 @@ export interface Agent {
   description: string
   color: string | null
   state: State
-  doing: Doing
+  doing: Activity
   /** `doing` as one line of English. */
   activity: string
   background: boolean
@@ -57,7 +57,7 @@ export interface Agent {
   endedAt: number | null
 }
 
-export interface Session extends Filing {
+export interface Session extends ArchiveMetadata {
   id: SessionId
   leadId: AgentId
   title: string

@@ -1,8 +1,8 @@
 import type { AgentId } from './ids'
 
 /** What an agent's time goes to. `api` is waiting to send a request, and `agents` waiting for those below it. */
-export const ACTIVITIES = ['model', 'tool', 'api', 'user', 'agents'] as const
-export type Activity = (typeof ACTIVITIES)[number]
+export const SPAN_KINDS = ['model', 'tool', 'api', 'user', 'agents'] as const
+export type SpanKind = (typeof SPAN_KINDS)[number]
 
 export interface Moment {
   /** Milliseconds along the timeline, which leaves out the breaks. */
@@ -14,7 +14,7 @@ export interface Moment {
 }
 
 export interface Span extends Moment {
-  activity: Activity
+  activity: SpanKind
   ms: number
 }
 
@@ -25,9 +25,9 @@ export interface Lane {
   isCondensed: boolean
   denials: (Moment & { tool: string })[]
   /** Exact, whether or not it is condensed. */
-  totals: Record<Activity, number>
+  totals: Record<SpanKind, number>
   /** What it was doing at `Timeline.at`, and goes on doing until the session next changes. */
-  ongoing: Activity | null
+  ongoing: SpanKind | null
 }
 
 export interface Timeline {
@@ -44,7 +44,7 @@ export interface Timeline {
   agentMs: number
 }
 
-export function isWork(activity: Activity | null): boolean {
+export function isWork(activity: SpanKind | null): boolean {
   return activity === 'model' || activity === 'tool'
 }
 

@@ -7,7 +7,7 @@ import type { TestSandbox } from '#testing/sandbox'
 import { prepareSandbox, startTreeline } from '#testing/vitest'
 import { writeFiles } from '../electron/demo/sandbox'
 import { attempts, say } from '../electron/demo/script'
-import { isAlive } from '../electron/processes/is-alive'
+import { isAlive } from '../electron/platform/processes/is-alive'
 import { forever, json, startCli } from './cli-support'
 
 test('shutdown returns once the supervisor is gone, and starts none', async () => {

@@ -9,8 +9,8 @@ import type { TestTreeline } from '#testing/treeline'
 import { prepareSandbox, startTreeline } from '#testing/vitest'
 import { endSupervisor, SCRIPTED_KEY } from '../electron/demo/sandbox'
 import { attempts, call, say } from '../electron/demo/script'
-import { readAddress } from '../electron/local/address'
-import { dataFolderOf } from '../electron/local/data-folder'
+import { readAddress } from '../electron/client/address'
+import { dataFolderOf } from '../electron/client/data-folder'
 
 const STAGING = 'postgres://app:hunter2@staging'
 const echo = call('Bash', { command: 'echo "$DATABASE_URL/$REGION/$ONLY_THEIRS"' })

@@ -20,8 +20,8 @@ import { prepareSandbox, startTreeline } from '#testing/vitest'
 import { isRunning } from '#testing/tool-bench'
 import { endSupervisor } from '../electron/demo/sandbox'
 import { attempts, call, calls, say } from '../electron/demo/script'
-import { readAddress } from '../electron/local/address'
-import { dataFolderOf } from '../electron/local/data-folder'
+import { readAddress } from '../electron/client/address'
+import { dataFolderOf } from '../electron/client/data-folder'
 import { startCli } from './cli-support'
 
 async function workerOf(treeline: TestTreeline, id: string): Promise<number> {

@@ -7,9 +7,9 @@ import { Client } from '#shared/client'
 import { fileIn } from '#testing/probes'
 import { asksForEnvironment, contentsOf, FIXTURE_SETTINGS, FIXTURES } from '#testing/stored-format'
 import { prepareSandbox } from '#testing/vitest'
-import { exactGrant } from '../electron/engine/permissions/grants'
-import { Database } from '../electron/store/database'
-import { MIGRATIONS } from '../electron/store/migrations'
+import { exactGrant } from '../electron/permissions/grants'
+import { Database } from '../electron/supervisor/store/database'
+import { MIGRATIONS } from '../electron/supervisor/store/migrations'
 
 test('the present format has a fixture', () => {
   expect(existsSync(join(FIXTURES, `format-${MIGRATIONS.length}.db`))).toBe(true)

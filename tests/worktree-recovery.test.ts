@@ -8,7 +8,7 @@ import { startTreeline } from '#testing/vitest'
 import { findProgram } from '../bin/find-program.mjs'
 import { endSupervisor } from '../electron/demo/sandbox'
 import { calls } from '../electron/demo/script'
-import { isAlive } from '../electron/processes/is-alive'
+import { isAlive } from '../electron/platform/processes/is-alive'
 import { bash, bypass, finish, sh } from './worktree-support'
 
 const FILES = {

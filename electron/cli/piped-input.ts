@@ -5,7 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { legacyHookDecode } from '@exodus/bytes/encoding.js'
 import { MAX_TEXT_KILOBYTES, type Attachment } from '#shared/attachments'
 import { TreelineError } from '#shared/errors'
-import { liveProcesses } from '../processes/process-table'
+import { liveProcesses } from '../platform/processes/process-table'
 import { EXIT } from './exit-status'
 import { warn } from './output'
 

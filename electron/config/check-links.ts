@@ -26,7 +26,7 @@ export async function linkProblems(definitions: readonly Definition[]): Promise<
 
 async function schemaFault({ schema }: Link): Promise<string | undefined> {
   if (!schema) return undefined
-  const { checkedInput } = await import('../schemas/checked-input')
+  const { checkedInput } = await import('./json-schema/checked-input')
   try {
     checkedInput(schema)
     return undefined

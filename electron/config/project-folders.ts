@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path'
-import { gitIn } from '../worktrees/git'
-import { exists } from '../worktrees/worktree'
+import { gitIn } from '../git/git'
+import { exists } from '../git/worktree'
 import { inMainCheckout, type Context } from './context'
 import type { Project } from './project'
 import { listFolder } from './reading/folders'

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { Client } from '#shared/client'
 import { messageOf } from '#shared/errors'
-import { ensureSupervisor } from '../local/supervisor-process'
+import { ensureSupervisor } from '../client/supervisor-process'
 import type { DemoReport } from './launch'
 import { createSandbox } from './sandbox'
 import { scenarioScript, stageScenario } from './scenario/scenario'

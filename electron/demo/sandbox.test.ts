@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { prepareSandbox } from '#testing/sandbox'
 import { startTreeline } from '#testing/vitest'
-import { isAlive } from '../processes/is-alive'
+import { isAlive } from '../platform/processes/is-alive'
 import { say } from './script'
 
 test('a sandbox inherits no model variable or Claude Code folder', async () => {

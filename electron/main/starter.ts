@@ -1,6 +1,6 @@
 import { messageOf } from '#shared/errors'
-import type { Launch } from '../local/launch'
-import { ensureSupervisor } from '../local/supervisor-process'
+import type { Launch } from '../client/launch'
+import { ensureSupervisor } from '../client/supervisor-process'
 
 export type StarterReport = { url: string } | { failure: string }
 

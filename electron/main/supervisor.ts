@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { utilityProcess } from 'electron'
-import type { Launch } from '../local/launch'
-import { findUpToDate } from '../local/supervisor-process'
+import type { Launch } from '../client/launch'
+import { findUpToDate } from '../client/supervisor-process'
 import type { StarterReport } from './starter'
 
 /** The URL of the user's own supervisor, which is started if none runs, and asked to make way if it is older. */

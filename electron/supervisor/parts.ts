@@ -3,33 +3,33 @@ import type { Logger } from 'pino'
 import type { Build } from '#shared/builds'
 import type { AppInfo } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
-import type { DataFolder } from '../local/data-folder'
-import type { Store } from '../store/store'
-import { Calls } from './agents/calls'
+import type { DataFolder } from '../client/data-folder'
+import type { Store } from './store/store'
+import { Calls } from './inbox/calls'
 import { Delegation } from './agents/delegation'
 import { Lifecycle } from './agents/lifecycle'
 import { Runs } from './agents/runs'
 import { WakeUps } from './agents/wake-ups'
-import { Worktrees } from './agents/worktrees'
-import { AlwaysAllowing } from './always-allow'
+import { Worktrees } from './landing/worktrees'
+import { AlwaysAllowing } from './inbox/always-allow'
 import { Archive } from './archive/archive'
-import { Credentials } from './credentials'
-import { Environments } from './environments'
-import { Facts } from './facts'
-import { Feed } from './feed'
-import { Inbox } from './inbox'
-import { Keychain } from './keychain'
-import { Requests } from './requests'
-import { Sessions } from './sessions'
-import { SettingsFile } from './settings'
+import { Credentials } from './credentials/credentials'
+import { Environments } from './credentials/environments'
+import { Contexts } from './agents/contexts'
+import { Feed } from './server/feed'
+import { Inbox } from './inbox/inbox'
+import { Keychain } from './credentials/keychain'
+import { Requests } from './requests/requests'
+import { Sessions } from './agents/sessions'
+import { SettingsFile } from './settings/settings'
 import { Budgets } from './spending/budgets'
 import { Ledger } from './spending/ledger'
 import { Mailbox } from './teams/mailbox'
 import { TaskBoard } from './teams/task-board'
 import { Teams } from './teams/teams'
-import { Handover } from './upgrade/handover'
-import { Views } from './views'
-import { Watch } from './watch'
+import { Handover } from './daemon/handover'
+import { Views } from './agents/views'
+import { Watch } from './agents/watch'
 import { Dispatcher } from './workers/dispatcher'
 import { WorkerPool } from './workers/pool'
 import { workerServices } from './workers/services'
@@ -47,7 +47,7 @@ export interface Parts {
   settings: SettingsFile
   environments: Environments
   credentials: Credentials
-  facts: Facts
+  contexts: Contexts
   watch: Watch
   runs: Runs
   lifecycle: Lifecycle
@@ -99,7 +99,7 @@ export function assemble(
     ledger,
     budgets,
     handover,
-    facts: new Facts(basics),
+    contexts: new Contexts(basics),
     views: new Views(store, runs),
     teams: new Teams(store, lifecycle),
     inbox: new Inbox(store, lifecycle, budgets),

@@ -3,21 +3,21 @@ import { appendFileSync } from 'node:fs'
 import { destination, pino } from 'pino'
 import type { Build } from '#shared/builds'
 import type { Environment } from '#shared/session-options'
-import { ProcessRecords } from '../processes/process-records'
-import { readAddress, writeAddress, type Address } from '../local/address'
-import type { DataFolder } from '../local/data-folder'
-import { Database } from '../store/database'
-import { MIGRATIONS } from '../store/migrations'
-import { Secrets } from '../store/secrets'
-import { Store } from '../store/store'
-import { removeCopies } from './build-copy'
-import { followSettings } from './customising/follow-settings'
-import { Keeper } from './keeper'
+import { ProcessRecords } from '../platform/processes/process-records'
+import { readAddress, writeAddress, type Address } from '../client/address'
+import type { DataFolder } from '../client/data-folder'
+import { Database } from './store/database'
+import { MIGRATIONS } from './store/migrations'
+import { Secrets } from './store/secrets'
+import { Store } from './store/store'
+import { removeCopies } from './daemon/build-copy'
+import { followSettings } from './settings/follow-settings'
+import { Keeper } from './daemon/keeper'
 import { assemble } from './parts'
 import { startServer } from './server/server'
-import type { Successor } from './upgrade/handover'
-import { bequeath, inherit, inheritanceSchema } from './upgrade/inheritance'
-import { startSuccessor } from './upgrade/succession'
+import type { Successor } from './daemon/handover'
+import { exportState, inherit, inheritanceSchema } from './daemon/handover-state'
+import { startSuccessor } from './daemon/succession'
 
 export interface Start {
   folder: DataFolder
@@ -120,7 +120,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
     await Promise.all([server.close({ forGood: !successor }), parts.dispatcher.close()])
     parts.feed.flush()
     if (!successor) await parts.archive.housekeeping.erase(Infinity)
-    const inheritance = successor && bequeath(parts)
+    const inheritance = successor && exportState(parts)
     store.close()
     if (!successor) await removeCopies(folder)
     log.info({ successor: successor?.build }, 'stopped')

@@ -1,6 +1,6 @@
 import { createBirpc } from 'birpc'
-import { recordGroupsIn } from '../engine/tools/processes/process-group'
-import { MARK, ProcessRecords } from '../processes/process-records'
+import { recordGroupsIn } from '../platform/processes/process-group'
+import { MARK, ProcessRecords } from '../platform/processes/process-records'
 import type { SupervisorApi, WorkerApi } from './protocol'
 import { createWorker } from './worker'
 

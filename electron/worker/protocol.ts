@@ -3,10 +3,10 @@ import type { AgentId, SessionId } from '#shared/ids'
 import type { Decision } from '#shared/permissions'
 import type { Roster } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
-import type { AgentFacts, SessionFacts, Surroundings } from '../engine/facts'
-import type { Host, Outcome, SessionHost } from '../engine/host'
-import type { tryKey } from '../engine/model/client'
-import type { LeadPlan, wouldAllow } from '../engine/preflight'
+import type { AgentContext, SessionContext, FolderContext } from '../runtimes/context'
+import type { Host, Outcome, SessionHost } from '../runtimes/native/host'
+import type { tryKey } from '../runtimes/native/model/client'
+import type { LeadPlan, wouldAllow } from '../runtimes/native/preflight'
 
 /** One attempt to advance an agent. Once it is no longer the agent's current run, it can change nothing. */
 export interface RunRef {
@@ -17,7 +17,7 @@ export interface RunRef {
 
 /** What the supervisor asks of a worker. */
 export interface WorkerApi {
-  run: (run: RunRef, session: SessionFacts, agent: AgentFacts) => Promise<Outcome>
+  run: (run: RunRef, session: SessionContext, agent: AgentContext) => Promise<Outcome>
   /** Resolves once the run's processes are gone. */
   abort: (runId: number) => Promise<void>
   stopCommands: (rootId: AgentId, agentId: AgentId) => Promise<void>
@@ -26,9 +26,9 @@ export interface WorkerApi {
   reloadConfiguration: (trustedFolders: string[]) => Promise<void>
   /** Answered unless the event loop is stuck. */
   ping: () => Promise<void>
-  planLead: (surroundings: Surroundings, roster: Roster) => Promise<LeadPlan>
-  inspect: (surroundings: Surroundings) => Promise<ConfigReport>
-  check: (call: Call, surroundings: Surroundings) => Promise<Decision>
+  planLead: (context: FolderContext, roster: Roster) => Promise<LeadPlan>
+  inspect: (context: FolderContext) => Promise<ConfigReport>
+  check: (call: Call, context: FolderContext) => Promise<Decision>
   wouldAllow: typeof wouldAllow
   tryKey: typeof tryKey
 }

@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events'
 import type { BirpcReturn } from 'birpc'
 import type { AgentId } from '#shared/ids'
-import type { Host } from '../engine/host'
-import { tryKey } from '../engine/model/client'
-import { check, inspect, planLead, wouldAllow } from '../engine/preflight'
-import { Readers } from '../engine/readers'
-import { runAgent } from '../engine/run-agent'
-import { Session } from '../engine/session'
+import type { Host } from '../runtimes/native/host'
+import { tryKey } from '../runtimes/native/model/client'
+import { check, inspect, planLead, wouldAllow } from '../runtimes/native/preflight'
+import { Readers } from '../runtimes/native/readers'
+import { runAgent } from '../runtimes/native/run-agent'
+import { LiveSession } from '../runtimes/native/live-session'
 import type { RunRef, SupervisorApi, WorkerApi } from './protocol'
 
 type Supervisor = BirpcReturn<SupervisorApi, WorkerApi>
@@ -24,13 +24,14 @@ function hostFor(supervisor: Supervisor, run: RunRef): Host {
 
 /** Runs the agents that the supervisor hands it. It keeps nothing that would be missed if it died. */
 export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; windUp: () => Promise<void> } {
-  const sessions = new Map<AgentId, Promise<Session>>()
+  const sessions = new Map<AgentId, Promise<LiveSession>>()
   const readers = new Readers()
   const runs = new Map<number, { controller: AbortController; ended: Promise<unknown> }>()
 
   const api: WorkerApi = {
     run(ref, sessionFacts, agentFacts) {
-      const session = sessions.get(sessionFacts.rootId) ?? Session.open(sessionFacts, supervisor(), readers)
+      const session =
+        sessions.get(sessionFacts.rootId) ?? LiveSession.open(sessionFacts, supervisor(), readers)
       sessions.set(sessionFacts.rootId, session)
       const controller = new AbortController()
       setMaxListeners(0, controller.signal)

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
-import { t } from '../language'
-import { usePreferences } from '../preferences'
+import { t } from '../ui/language'
+import { usePreferences } from '../ui/preferences'
 import { Field } from '../ui/Field'
 import { Select } from '../ui/Select'
 import { LANGUAGE_CHOICES, setLanguage, setTheme, THEME_CHOICES } from './appearance'

@@ -1,7 +1,7 @@
 import { useEffect, type ReactNode } from 'react'
-import { routeTyping } from '../composer/focus'
-import { useMenuCommand, useShortcut } from '../navigation/shortcuts'
-import { openDialog } from '../navigation/store'
+import { routeTyping } from '../features/conversation/composer/focus'
+import { useMenuCommand, useShortcut } from '../ui/shortcuts'
+import { openDialog } from '../data/navigation'
 import { MODIFIER } from '../ui/keys'
 import { VIEW_COMMANDS, WINDOW_COMMANDS, type Command } from './commands'
 

@@ -1,5 +1,5 @@
-import { t } from '../language'
-import { usePreferences, type Preferences } from '../preferences'
+import { t } from '../ui/language'
+import { usePreferences, type Preferences } from '../ui/preferences'
 import type { Choice } from '../ui/Select'
 
 export const THEME_CHOICES: Choice<Preferences['theme']>[] = [

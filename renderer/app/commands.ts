@@ -14,9 +14,9 @@ import {
 } from 'lucide-react'
 import type { Phrase } from '#shared/language/translator'
 import type { MenuCommand } from '#shared/shell-bridge'
-import { openAgent, openDialog, openImport, showView, useNavigation, type View } from '../navigation/store'
-import { liveSessions } from '../overview/queries'
-import { useOverview } from '../overview/store'
+import { openAgent, openDialog, openImport, showView, useNavigation, type View } from '../data/navigation'
+import { liveSessions } from '../data/overview/queries'
+import { useOverview } from '../data/overview/store'
 import type { Shortcut } from '../ui/keys'
 
 /** Something that the user can do, under one name in the palette, a menu and the shortcut sheet. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { language } from '../language'
+import { language } from './language'
 import { formatAge } from './format'
 import { useNow } from './use-now'
 

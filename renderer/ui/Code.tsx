@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { t } from '../language'
+import { t } from './language'
 import { Copyable } from './Copy'
 import { revealHidden } from './hidden-characters'
 import './code.css'

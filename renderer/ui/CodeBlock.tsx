@@ -1,5 +1,5 @@
 import { Fragment, memo, use, useState, type ReactNode } from 'react'
-import { t } from '../language'
+import { t } from './language'
 import { Copyable } from './Copy'
 import { Unfolded } from './Fold'
 import { useHighlight } from './highlight/use-highlight'

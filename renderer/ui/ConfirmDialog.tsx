@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { t } from '../language'
+import { t } from './language'
 import { Button } from './Button'
 import { Dialog } from './Dialog'
 import { ErrorText } from './ErrorText'

@@ -1,6 +1,6 @@
 import { Check, Copy, X } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
-import { t } from '../language'
+import { t } from './language'
 import { Button } from './Button'
 import './copy.css'
 

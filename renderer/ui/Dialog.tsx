@@ -1,7 +1,7 @@
 import { Dialog as Base } from '@base-ui/react/dialog'
 import { X } from 'lucide-react'
 import { useRef, useState, type ComponentProps, type ReactNode } from 'react'
-import { t } from '../language'
+import { t } from './language'
 import { Button } from './Button'
 import { keepKeys } from './keys'
 import './dialog.css'

@@ -1,7 +1,7 @@
 import { TriangleAlert } from 'lucide-react'
 import { Component, type ReactNode } from 'react'
 import { messageOf } from '#shared/errors'
-import { t } from '../language'
+import { t } from './language'
 import { EmptyState } from './EmptyState'
 
 interface State {

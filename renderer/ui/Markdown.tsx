@@ -1,7 +1,7 @@
 import { memo, useDeferredValue, useState, type ReactNode } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
-import { t } from '../language'
+import { t } from './language'
 import { CodeBlock } from './CodeBlock'
 import { markdownPieces } from './markdown-pieces'
 import './markdown.css'

@@ -1,6 +1,6 @@
 import { useState, type ComponentProps, type ReactNode } from 'react'
 import type { PermissionMode } from '#shared/permissions'
-import { t } from '../language'
+import { t } from './language'
 import { ConfirmDialog } from './ConfirmDialog'
 import { Select } from './Select'
 

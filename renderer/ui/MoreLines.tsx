@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { language, t } from '../language'
+import { language, t } from './language'
 import { Button } from './Button'
 
 /** Nothing if no line is held back. */

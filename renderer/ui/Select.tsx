@@ -1,7 +1,7 @@
 import { Select as Base } from '@base-ui/react/select'
 import { Check, ChevronDown } from 'lucide-react'
 import type { ComponentProps, ReactNode } from 'react'
-import { t } from '../language'
+import { t } from './language'
 import { keepKeys } from './keys'
 import './menu.css'
 

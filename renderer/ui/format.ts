@@ -1,5 +1,5 @@
 import { formatCost as formatKnownCost, type Totals } from '#shared/usage'
-import { language, t } from '../language'
+import { language, t } from './language'
 
 const compact = new Intl.NumberFormat(language, { notation: 'compact', maximumFractionDigits: 1 })
 const percent = new Intl.NumberFormat(language, { style: 'percent' })

@@ -1,7 +1,7 @@
 import type { ModelTable } from '#shared/models'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
 import type { Session, State } from '#shared/sessions'
-import { t } from '../language'
+import { t } from './language'
 import type { Choice } from './Select'
 
 /** A state as the window shows it. The last four tell ways of having ended apart. */

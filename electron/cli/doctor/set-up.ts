@@ -1,7 +1,7 @@
 import { messageOf } from '#shared/errors'
 import type { KeyCheck } from '#shared/protocol'
 import { plural } from '#shared/text'
-import { dataFolderOf } from '../../local/data-folder'
+import { dataFolderOf } from '../../client/data-folder'
 import { clientEnvironment, isAgentShell } from '../environment'
 import { shellWord } from '../format/config'
 import type { Supervisor } from '../supervisor'

@@ -1,8 +1,8 @@
 import { TreelineError } from '#shared/errors'
 import { isReservedName } from '#shared/teams'
 import { oneLine } from '#shared/text'
-import type { AgentRecord, Brief } from '../../store/agents'
-import type { Store } from '../../store/store'
+import type { AgentRecord, Brief } from '../store/agents'
+import type { Store } from '../store/store'
 
 const NAME_WORDS = 3
 

@@ -1,9 +1,9 @@
 import type { Definition } from '#shared/definitions'
 import type { PermissionMode } from '#shared/permissions'
 import type { HandoffEntry, ResultEntry } from '#shared/transcript'
-import type { Store } from '../../store/store'
-import type { AgentRef } from '../../store/table'
-import { effectiveMode } from './standing'
+import type { Store } from '../store/store'
+import type { AgentRef } from '../store/table'
+import { effectiveMode } from './permission-state'
 
 const NARROWEST_FIRST: readonly PermissionMode[] = [
   'plan',

@@ -1,6 +1,6 @@
 import { textBlock, type MessageEntry } from '#shared/transcript'
-import type { AgentRecord, Brief } from '../../store/agents'
-import type { Store } from '../../store/store'
+import type { AgentRecord, Brief } from '../store/agents'
+import type { Store } from '../store/store'
 import type { Lifecycle } from './lifecycle'
 
 const AS_A_FORK =

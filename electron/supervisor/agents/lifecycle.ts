@@ -3,11 +3,11 @@ import { parseCommand } from '#shared/composer'
 import type { AgentId } from '#shared/ids'
 import { plural } from '#shared/text'
 import { notice, textBlock, textOf, textResult } from '#shared/transcript'
-import type { Letter, Outcome } from '../../engine/host'
-import { isRunning, type AgentRecord, type Phase } from '../../store/agents'
-import type { Store } from '../../store/store'
-import type { AgentRef } from '../../store/table'
-import type { OpenCall } from '../../store/transcripts'
+import type { QueuedMessage, Outcome } from '../../runtimes/native/host'
+import { isRunning, type AgentRecord, type Phase } from '../store/agents'
+import type { Store } from '../store/store'
+import type { AgentRef } from '../store/table'
+import type { OpenCall } from '../store/transcripts'
 import { reportOf, wordsOf } from './reports'
 import type { Runs } from './runs'
 
@@ -40,7 +40,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   }
 
   /** Gives the agent a letter, and a turn in which to read it. */
-  post(agent: AgentRef, letter: Letter): void {
+  post(agent: AgentRef, letter: QueuedMessage): void {
     this.#store.transaction(() => {
       this.#store.mail.post(agent, letter)
       this.wake(agent.id)

@@ -1,9 +1,9 @@
 import { TreelineError } from '#shared/errors'
 import { notice, systemMessage } from '#shared/transcript'
-import type { Store } from '../../store/store'
-import { findMoved, moved, movedWorktree } from '../../worktrees/moved'
-import type { Operation } from '../../worktrees/operations'
-import { exists, identityOf, type Worktree } from '../../worktrees/worktree'
+import type { Store } from '../store/store'
+import { findMoved, moved, movedWorktree } from '../../git/moved'
+import type { Operation } from '../../git/operations'
+import { exists, identityOf, type Worktree } from '../../git/worktree'
 
 /** If a worktree's project has been moved, points all that is stored about its worktrees at the new place. */
 export async function followMove(store: Store, worktree: Worktree): Promise<void> {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Definition } from '#shared/definitions'
 import type { AgentId } from '#shared/ids'
 import { NO_USAGE } from '#shared/usage'
-import type { AgentRecord } from '../../store/agents'
+import type { AgentRecord } from '../store/agents'
 
 type Given<Keys extends keyof AgentRecord> = Pick<AgentRecord, Keys> & Partial<AgentRecord>
 

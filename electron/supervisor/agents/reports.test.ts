@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import type { ReplyEntry } from '#shared/transcript'
-import type { AgentRecord } from '../../store/agents'
+import type { AgentRecord } from '../store/agents'
 import { wordsOf } from './reports'
 
 const REPORT = 'The cache key omits the locale.'

@@ -1,7 +1,7 @@
 import type { Item } from '#shared/inbox'
 import { callLabel } from '#shared/tool-calls'
 import { callsOf, textOf, type ReplyEntry } from '#shared/transcript'
-import type { AgentRecord, Phase } from '../../store/agents'
+import type { AgentRecord, Phase } from '../store/agents'
 
 export interface Ending {
   agent: AgentRecord
@@ -57,7 +57,7 @@ export function wordsOf({ kind, phase, result }: AgentRecord, replies: readonly 
   return [answer, `Said earlier, while it worked${share}:`, ...kept].join('\n\n').trim()
 }
 
-/** What a parent is told when its child ends. Treeline's facts come first, so the child's words cannot hide them. */
+/** What a parent is told when its child ends. Treeline's contexts come first, so the child's words cannot hide them. */
 export function reportOf({ agent, words, oneShot, denials }: Ending): string {
   // A tool gives its output alone, so that a caller can use it as it is.
   const isPlain = agent.kind === 'tool' && agent.phase === 'completed' && !agent.background && !agent.retryOf

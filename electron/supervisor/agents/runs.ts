@@ -1,15 +1,15 @@
 import { EventEmitter, setMaxListeners } from 'node:events'
-import type { Doing } from '#shared/doing'
+import type { Activity } from '#shared/activity'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { State } from '#shared/sessions'
 import type { Draft } from '#shared/transcript'
-import type { AgentRef } from '../../store/table'
+import type { AgentRef } from '../store/table'
 import type { RunRef } from '../../worker/protocol'
 
 /** What keeps a run from its usual steps. */
 export interface Hold {
   state: State
-  doing: Doing
+  doing: Activity
 }
 
 /** An agent, with the lead or teammate whose worker it shares. */

@@ -1,4 +1,4 @@
-import { asking, calling, fromEnglish, RETRY_CAUSES, wordDoing, type Doing } from '#shared/doing'
+import { asking, calling, fromEnglish, RETRY_CAUSES, describeActivity, type Activity } from '#shared/activity'
 import { mayPass, missingVariables, pauseOf, type Retry } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import { translator } from '#shared/language/translator'
@@ -6,8 +6,8 @@ import type { Agent, State } from '#shared/sessions'
 import { blockersOf, isOpen, type Task } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import { callLabel, type Call } from '#shared/tool-calls'
-import { isRunning, type AgentRecord } from '../../store/agents'
-import type { OpenCall } from '../../store/transcripts'
+import { isRunning, type AgentRecord } from '../store/agents'
+import type { OpenCall } from '../store/transcripts'
 import type { Run } from './runs'
 
 interface Situation {
@@ -26,11 +26,11 @@ export type Status = Pick<Agent, 'state' | 'doing' | 'activity'>
 
 const english = translator('en')
 
-export function status(state: State, doing: Doing): Status {
+export function status(state: State, doing: Activity): Status {
   return {
     state,
     doing,
-    activity: doing.kind === 'backing-off' ? untilWhen(doing) : wordDoing(doing, english),
+    activity: doing.kind === 'backing-off' ? untilWhen(doing) : describeActivity(doing, english),
   }
 }
 
@@ -75,7 +75,7 @@ function whileActive({ agent, calls, run, tasks }: Situation): Status {
   )
 }
 
-function whileIdle({ agent, tasks }: Situation): Doing {
+function whileIdle({ agent, tasks }: Situation): Activity {
   const [taskId] = tasks
     .filter((task) => task.owner === agent.name && isOpen(task))
     .flatMap((task) => blockersOf(task, tasks))
@@ -86,7 +86,7 @@ export function waitingFor(count: number): Status {
   return status('waiting', count > 0 ? { kind: 'awaiting-agents', count } : { kind: 'awaiting-wake-up' })
 }
 
-function requesting(item: Item, cwd: string): Doing {
+function requesting(item: Item, cwd: string): Activity {
   if (item.kind === 'question') return { kind: item.callId ? 'has-question' : 'team-idle' }
   if (item.kind === 'plan') return { kind: 'has-plan' }
   if (missingVariables(item)) return { kind: 'no-environment' }

@@ -1,7 +1,7 @@
-import type { Letter } from '../../engine/host'
-import { StorageError } from '../../store/storage-error'
-import type { Store } from '../../store/store'
-import type { AgentRef } from '../../store/table'
+import type { QueuedMessage } from '../../runtimes/native/host'
+import { StorageError } from '../store/storage-error'
+import type { Store } from '../store/store'
+import type { AgentRef } from '../store/table'
 import type { Lifecycle } from './lifecycle'
 
 /** Timers stand still while a laptop sleeps, so the clock is consulted at least this often. */
@@ -18,7 +18,7 @@ export class WakeUps {
     this.#lifecycle = lifecycle
   }
 
-  schedule(agent: AgentRef, letter: Letter, at: number): void {
+  schedule(agent: AgentRef, letter: QueuedMessage, at: number): void {
     this.#store.mail.post(agent, letter, at)
     this.tick()
   }

@@ -3,12 +3,12 @@ import { describeModel, resolveModel } from '#shared/models'
 import type { CheckedParams } from '#shared/protocol'
 import type { Environment, NewSession } from '#shared/session-options'
 import { notice } from '#shared/transcript'
-import { continuableHistory, lastBranch } from '../../archive/continuation'
-import type { AgentRecord } from '../../store/agents'
-import type { Store } from '../../store/store'
-import { resolveFolder } from '../folders'
-import type { Sessions } from '../sessions'
-import type { SettingsFile } from '../settings'
+import { continuableHistory, lastBranch } from './continuation'
+import type { AgentRecord } from '../store/agents'
+import type { Store } from '../store/store'
+import { resolveFolder } from '../agents/folders'
+import type { Sessions } from '../agents/sessions'
+import type { SettingsFile } from '../settings/settings'
 import type { WorkerPool } from '../workers/pool'
 import { READ_ONLY } from './imported'
 import { pagesBackwards } from './pages'
@@ -68,7 +68,7 @@ export class Adoption {
     const { task } = store.agents.brief(agent.id)
     if (!agent.parentId || task.trim() === '') throw new TreelineError('conflict', READ_ONLY)
     const cwd = chosen ?? (await this.#folderOf(agent))
-    const { agents } = await pool.anyWorker.inspect(await sessions.surroundings({ cwd }, env))
+    const { agents } = await pool.anyWorker.inspect(await sessions.folderContext({ cwd }, env))
     const type = agents.find(({ name }) => name.toLowerCase() === agent.type.toLowerCase())?.name
     const start = await this.#prepare({ cwd, prompt: task, name: agent.description, agent: type }, env)
     return () => {

@@ -1,11 +1,11 @@
-import { calling } from '#shared/doing'
+import { calling } from '#shared/activity'
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import { callsOf } from '#shared/transcript'
-import { isRunning, type AgentRecord } from '../../store/agents'
-import type { Store } from '../../store/store'
+import { isRunning, type AgentRecord } from '../store/agents'
+import type { Store } from '../store/store'
 import { status, waitingFor, type Status } from '../agents/status'
-import { findAgent } from '../lookup'
+import { findAgent } from '../server/lookup'
 
 export const READ_ONLY =
   'This session belongs to Claude Code, so Treeline only shows it. To take it further, use "Continue in Treeline" (treeline continue).'

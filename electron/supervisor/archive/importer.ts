@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises'
 import type { ImportReport } from '#shared/archive'
 import { errorCode, TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
-import { fileFault } from '../../archive/file-faults'
+import { fileFault } from './file-faults'
 import { runReadingThread, type ReadingDependencies } from './reading-thread'
 
 const MAX_PROBLEMS = 1000

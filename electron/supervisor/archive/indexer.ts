@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises'
 import type { Logger } from 'pino'
-import type { Store } from '../../store/store'
+import type { Store } from '../store/store'
 
 /** Long enough for many turns to share one write to the index. */
 const DELAY_MS = 1000

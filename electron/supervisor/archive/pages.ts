@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises'
 import type { AgentId } from '#shared/ids'
 import type { Entry } from '#shared/transcript'
-import type { Store } from '../../store/store'
+import type { Store } from '../store/store'
 
 // A transcript may be hundreds of megabytes, so it is read in pages, with room for other work between them.
 const PAGE = 200

@@ -1,6 +1,6 @@
 import type { Agent } from '#shared/sessions'
-import type { Activity } from '#shared/timeline'
-import type { HeldTime, ItemMark, Mark } from '../../store/insights'
+import type { SpanKind } from '#shared/timeline'
+import type { HeldTime, ItemMark, Mark } from '../store/insights'
 import { overlap, union, without, type Interval } from './intervals'
 
 /** All that is known of when an agent did what. */
@@ -17,7 +17,7 @@ export interface History {
 }
 
 /** An agent does one thing at a time here. Where several overlap, being held outranks work, and work a child. */
-export function activitiesOf(history: History, now: number): Record<Activity, Interval[]> {
+export function activitiesOf(history: History, now: number): Record<SpanKind, Interval[]> {
   const { agent, children, items, holds } = history
   const lifeOf = ({ createdAt, endedAt }: Agent): Interval => ({ start: createdAt, end: endedAt ?? now })
   const waitOf = ({ createdAt, resolvedAt }: ItemMark): Interval => ({

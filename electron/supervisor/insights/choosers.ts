@@ -1,10 +1,10 @@
 import type { AgentSetup } from '#shared/insights'
 import type { PermissionMode } from '#shared/permissions'
 import type { Chooser, Chosen, SegmentOrigins } from '#shared/provenance'
-import type { AgentRecord } from '../../store/agents'
-import type { Choosers } from '../../store/insights'
-import type { Store } from '../../store/store'
-import { effectiveMode } from '../agents/standing'
+import type { AgentRecord } from '../store/agents'
+import type { Choosers } from '../store/insights'
+import type { Store } from '../store/store'
+import { effectiveMode } from '../agents/permission-state'
 
 type Choices = Pick<AgentSetup, 'model' | 'effort' | 'mode'>
 

@@ -1,5 +1,5 @@
 import type { InsightResults } from '#shared/insights'
-import { findAgent } from '../lookup'
+import { findAgent } from '../server/lookup'
 import type { Parts } from '../parts'
 import type { Handlers } from '../server/router'
 import { Holds } from './holds'

@@ -1,14 +1,14 @@
-import type { Doing } from '#shared/doing'
+import type { Activity } from '#shared/activity'
 import type { AgentId } from '#shared/ids'
-import type { HeldTime } from '../../store/insights'
-import { StorageError } from '../../store/storage-error'
-import type { Store } from '../../store/store'
+import type { HeldTime } from '../store/insights'
+import { StorageError } from '../store/storage-error'
+import type { Store } from '../store/store'
 import type { Runs } from '../agents/runs'
 
 /** A busy supervisor queues nearly every request for a moment, which is not worth a row. */
 const SHORTEST_MS = 250
 
-const ACTIVITIES: Partial<Record<Doing['kind'], HeldTime['activity']>> = {
+const ACTIVITIES: Partial<Record<Activity['kind'], HeldTime['activity']>> = {
   'backing-off': 'api',
   'awaiting-slot': 'api',
   paused: 'user',

@@ -7,7 +7,7 @@ import {
 } from '#shared/insights'
 import { PART_BREAK, type PromptPart } from '#shared/provenance'
 import type { Entry, SegmentEntry, ToolSpec } from '#shared/transcript'
-import type { AgentRecord } from '../../store/agents'
+import type { AgentRecord } from '../store/agents'
 import type { Parts } from '../parts'
 import { choicesOf } from './choosers'
 import type { Marks } from './marks'

@@ -1,8 +1,8 @@
 import { setImmediate as breathe } from 'node:timers/promises'
 import type { SessionId, AgentId } from '#shared/ids'
-import type { Mark } from '../../store/insights'
-import type { Store } from '../../store/store'
-import type { AgentRef } from '../../store/table'
+import type { Mark } from '../store/insights'
+import type { Store } from '../store/store'
+import type { AgentRef } from '../store/table'
 
 const PAGE = 500
 const SESSIONS_KEPT = 4

@@ -1,6 +1,6 @@
 import type { SessionId } from '#shared/ids'
-import { ACTIVITIES, type Activity, type Lane, type Moment, type Span, type Timeline } from '#shared/timeline'
-import type { Mark } from '../../store/insights'
+import { SPAN_KINDS, type SpanKind, type Lane, type Moment, type Span, type Timeline } from '#shared/timeline'
+import type { Mark } from '../store/insights'
 import type { Parts } from '../parts'
 import { activitiesOf, type History } from './activities'
 import type { Holds } from './holds'
@@ -94,7 +94,7 @@ class Axis {
 
 function laneOf(
   { agent, marks, items }: History,
-  activities: Record<Activity, Interval[]>,
+  activities: Record<SpanKind, Interval[]>,
   axis: Axis,
   room: number,
   now: number,
@@ -106,7 +106,7 @@ function laneOf(
     offset: axis.offsetOf(at),
     seq: (steps[countBefore(steps, (step) => step.at > at)] ?? steps.at(-1))?.seq ?? 1,
   })
-  const spans = ACTIVITIES.flatMap((activity) =>
+  const spans = SPAN_KINDS.flatMap((activity) =>
     overlap(activities[activity], axis.stretches).map(({ start, end }) => ({
       ...momentOf(start),
       activity,
@@ -137,7 +137,7 @@ function laneOf(
 
 /** Groups neighbouring spans, and gives each activity its share of a group. The shares stay true, the order not. */
 function condensed(spans: Span[], room: number): Span[] {
-  const size = Math.ceil(spans.length / Math.floor(room / ACTIVITIES.length))
+  const size = Math.ceil(spans.length / Math.floor(room / SPAN_KINDS.length))
   return [...Map.groupBy(spans, (_, index) => Math.floor(index / size)).values()].flatMap((group) => {
     let offset = group[0]?.offset ?? 0
     return [...Map.groupBy(group, ({ activity }) => activity).values()].map((alike) => {

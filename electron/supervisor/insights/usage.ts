@@ -3,8 +3,8 @@ import { TreelineError } from '#shared/errors'
 import { MAX_USAGE_DAYS, type UsageReport, type UsageRow } from '#shared/insights'
 import type { CheckedParams } from '#shared/protocol'
 import { addTotals, allTokens, NO_TOTALS } from '#shared/usage'
-import type { Spent } from '../../store/spending'
-import type { Store } from '../../store/store'
+import type { Spent } from '../store/spending'
+import type { Store } from '../store/store'
 
 const SESSIONS_LISTED = 10
 const DEFAULT_DAYS = 30

@@ -5,12 +5,12 @@ import type { Command, FeatureResults } from '#shared/protocol'
 import type { Agent } from '#shared/sessions'
 import type { Task } from '#shared/teams'
 import { launchDemo } from '../../demo/launch'
-import type { AgentRecord } from '../../store/agents'
+import type { AgentRecord } from '../store/agents'
 import { forkDirective } from '../agents/forks'
-import { retry } from '../agents/retries'
+import { retry } from '../inbox/retries'
 import { findOwnAgent } from '../archive/imported'
-import { enclose } from '../attachments'
-import { findAgent } from '../lookup'
+import { encodeAttachments } from '../agents/attachments'
+import { findAgent } from './lookup'
 import type { Parts } from '../parts'
 import { inboxCommands } from './inbox-commands'
 import { keyCommands } from './key-commands'
@@ -80,14 +80,14 @@ export function commandHandlers(
       const agent = findOwnAgent(store, id)
       const directive = forkDirective(text)
       // Without any, nothing is awaited, so messages sent in quick succession keep their order.
-      const enclosures = attachments.length > 0 ? await enclose(text, attachments) : []
+      const blocks = attachments.length > 0 ? await encodeAttachments(text, attachments) : []
       dispatcher.leases.setInWindow(agent.sessionId, !env)
       const session = store.sessions.get(agent.sessionId)
       if (env) credentials.lend(session, env)
       if (env) parts.environments.offer(session, env)
       if (directive === undefined) {
         return changeAgent(id, exchange, (recipient) => {
-          mailbox.fromUser(recipient, text, enclosures)
+          mailbox.fromUser(recipient, text, blocks)
         })
       }
       // An agent that has only just been started has yet to commit the prompt that a fork inherits.

@@ -4,7 +4,7 @@ import type { ArchiveStatus } from '#shared/archive'
 import type { AgentId } from '#shared/ids'
 import { requestFrameSchema, type Change, type RequestFrame, type ServerFrame } from '#shared/protocol'
 import type { Draft } from '#shared/transcript'
-import type { StoreChange } from '../../store/table'
+import type { StoreChange } from '../store/table'
 import type { Parts } from '../parts'
 import type { Caller, Router } from './router'
 

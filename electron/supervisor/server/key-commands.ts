@@ -1,7 +1,7 @@
 import { homedir } from 'node:os'
 import { TreelineError } from '#shared/errors'
 import type { KeyCheck } from '#shared/protocol'
-import { hostOf } from '../credentials'
+import { hostOf } from '../credentials/credentials'
 import type { Parts } from '../parts'
 import type { Handlers } from './router'
 
@@ -14,10 +14,10 @@ export function keyCommands({ store, credentials, sessions, pool, app }: Parts):
     'key.save': async ({ key, workspace, unchecked }) => {
       const endpoint = await credentials.forTyped(key, workspace)
       if (!unchecked) {
-        const surroundings = await sessions.surroundings({ cwd: homedir() }, undefined)
+        const context = await sessions.folderContext({ cwd: homedir() }, undefined)
         // A key that may well work is given up only for one that is seen to.
         const byMessage = credentials.source !== null && hostOf(endpoint.baseUrl) !== hostOf(null)
-        const check = await pool.anyWorker.tryKey(endpoint, surroundings, { byMessage })
+        const check = await pool.anyWorker.tryKey(endpoint, context, { byMessage })
         // With no key to lose, a gateway that lists no models is no reason to refuse one.
         if (byMessage || check.outcome !== 'unconfirmed') requireAccepted(check)
       }
@@ -27,12 +27,12 @@ export function keyCommands({ store, credentials, sessions, pool, app }: Parts):
     'key.check': async ({ env, cwd = homedir() }) => {
       const found = await credentials.forNewSession(env)
       if (!found) return null
-      const surroundings = await sessions.surroundings({ cwd }, env)
+      const context = await sessions.folderContext({ cwd }, env)
       const { source, endpoint } = found
-      const check = { source, ...(await pool.anyWorker.tryKey(endpoint, surroundings)) }
+      const check = { source, ...(await pool.anyWorker.tryKey(endpoint, context)) }
       if (check.outcome !== 'accepted' || hostOf(endpoint.baseUrl) === hostOf(null)) return check
       // A gateway's list of models says something of the key only if another key does not get it.
-      const { outcome } = await pool.anyWorker.tryKey({ ...endpoint, apiKey: NOT_A_KEY }, surroundings)
+      const { outcome } = await pool.anyWorker.tryKey({ ...endpoint, apiKey: NOT_A_KEY }, context)
       if (outcome === 'rejected') return check
       const detail = 'the gateway lists its models, but does not reject a made-up key either'
       return { ...check, outcome: 'unconfirmed', detail }

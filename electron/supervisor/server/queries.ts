@@ -2,8 +2,8 @@ import { on } from 'node:events'
 import type { SessionId } from '#shared/ids'
 import type { Change, Query, FeatureResults } from '#shared/protocol'
 import { isSettled, type Session } from '#shared/sessions'
-import { listFolder } from '../folders'
-import { findAgent, findItem } from '../lookup'
+import { listFolder } from '../agents/folders'
+import { findAgent, findItem } from './lookup'
 import type { Parts } from '../parts'
 import type { Handlers } from './router'
 
@@ -55,9 +55,9 @@ export function queryHandlers(parts: Parts, url: string): Handlers<Exclude<Query
     'inbox.proposeAlways': ({ id, rules }) => parts.alwaysAllowing.propose(findItem(store, id), rules),
     'folders.list': ({ path }) => listFolder(path),
     'config.inspect': async ({ options, env }) =>
-      pool.anyWorker.inspect(await sessions.surroundings(options, env)),
+      pool.anyWorker.inspect(await sessions.folderContext(options, env)),
     'permissions.check': async ({ tool, input, options, env }) =>
-      pool.anyWorker.check({ name: tool, input }, await sessions.surroundings(options, env)),
+      pool.anyWorker.check({ name: tool, input }, await sessions.folderContext(options, env)),
   }
 }
 

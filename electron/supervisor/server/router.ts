@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import { messageOf, TreelineError } from '#shared/errors'
+import { codedOf, messageOf, TreelineError } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import {
   isCommand,
@@ -66,7 +66,7 @@ export class Router {
         this.#parts.log.error({ err: error, method: request.method }, 'a request failed')
       caller.send({
         id: request.id,
-        error: { code: expected ? error.code : 'internal', message: messageOf(error) },
+        error: { code: expected ? error.code : 'internal', message: messageOf(error), coded: codedOf(error) },
       })
     }
     try {

@@ -5,10 +5,10 @@ import type { SessionId } from '#shared/ids'
 import { limitOf, LIMITS, type Item, type ReachedLimit } from '#shared/inbox'
 import { plural } from '#shared/text'
 import { formatCost, type Spending } from '#shared/usage'
-import type { Store } from '../../store/store'
+import type { Store } from '../store/store'
 import type { Run, Runs } from '../agents/runs'
-import type { SettingsFile } from '../settings'
-import type { Watch } from '../watch'
+import type { SettingsFile } from '../settings/settings'
+import type { Watch } from '../agents/watch'
 import type { Ledger } from './ledger'
 
 interface Dependencies {
@@ -71,7 +71,7 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     const { sessionId } = run.agent
     const item =
       this.#openItem(sessionId) ??
-      this.#ask(sessionId, this.#spentBudget(sessionId) ?? this.#fullHouse(sessionId))
+      this.#ask(sessionId, this.#spentBudget(sessionId) ?? this.#agentLimitReached(sessionId))
     return item && this.#await(run, item)
   }
 
@@ -133,7 +133,8 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     if (!shown) return
     const { sessionId } = item
     const reached =
-      this.#spentBudget(sessionId) ?? (shown.limit === 'agents' ? this.#fullHouse(sessionId) : undefined)
+      this.#spentBudget(sessionId) ??
+      (shown.limit === 'agents' ? this.#agentLimitReached(sessionId) : undefined)
     if (reached && isDeepStrictEqual(shown, { ...reached, used: shown.used })) return
     this.#deps.store.items.resolve(item, reached ? 'cancelled' : 'allowed')
     this.#ask(sessionId, reached)
@@ -149,7 +150,7 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     return { limit: 'day', used: todayUsd, cap: dailyBudgetUsd, allowance: settings.current.dailyBudgetUsd }
   }
 
-  #fullHouse(id: SessionId): ReachedLimit | undefined {
+  #agentLimitReached(id: SessionId): ReachedLimit | undefined {
     const { store, settings } = this.#deps
     const allowance = settings.current.maxAgentsPerSession
     const used = store.agents.count(id)

@@ -2,8 +2,8 @@ import { EventEmitter } from 'node:events'
 import type { SessionId } from '#shared/ids'
 import { costOf } from '#shared/models'
 import type { Usage } from '#shared/usage'
-import type { Store } from '../../store/store'
-import type { SettingsFile } from '../settings'
+import type { Store } from '../store/store'
+import type { SettingsFile } from '../settings/settings'
 
 export interface Day {
   /** Local midnight. */

@@ -1,11 +1,11 @@
 import type { AgentId } from '#shared/ids'
 import { handleOf, isMember, requireAgent } from '#shared/members'
 import { textBlock } from '#shared/transcript'
-import type { AgentRecord } from '../../store/agents'
-import type { Store } from '../../store/store'
+import type { AgentRecord } from '../store/agents'
+import type { Store } from '../store/store'
 import type { Lifecycle } from '../agents/lifecycle'
-import type { Enclosure } from '../attachments'
-import { userMessage } from '../sessions'
+import type { AttachmentBlock } from '../agents/attachments'
+import { userMessage } from '../agents/sessions'
 
 /** Messages to agents. Each is one row of mail, removed in the commit that puts it in the transcript. */
 export class Mailbox {
@@ -17,12 +17,12 @@ export class Mailbox {
     this.#lifecycle = lifecycle
   }
 
-  fromUser(recipient: AgentRecord, text: string, enclosures?: Enclosure[]): void {
+  fromUser(recipient: AgentRecord, text: string, blocks?: AttachmentBlock[]): void {
     this.#store.transaction(() => {
       if (isMember(recipient) && this.#store.agents.members(recipient.sessionId).length > 1) {
         this.#store.teams.recordMessage(null, recipient, text)
       }
-      this.#lifecycle.post(recipient, userMessage(text, enclosures))
+      this.#lifecycle.post(recipient, userMessage(text, blocks))
     })
   }
 

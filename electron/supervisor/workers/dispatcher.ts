@@ -2,21 +2,21 @@ import type { Logger } from 'pino'
 import { messageOf } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import { notice, systemMessage } from '#shared/transcript'
-import type { Outcome } from '../../engine/host'
-import type { DataFolder } from '../../local/data-folder'
-import { isRunning } from '../../store/agents'
-import type { Store } from '../../store/store'
-import type { AgentRef } from '../../store/table'
+import type { Outcome } from '../../runtimes/native/host'
+import type { DataFolder } from '../../client/data-folder'
+import { isRunning } from '../store/agents'
+import type { Store } from '../store/store'
+import type { AgentRef } from '../store/table'
 import type { Lifecycle } from '../agents/lifecycle'
 import type { Placed, Run, Runs } from '../agents/runs'
-import type { Worktrees } from '../agents/worktrees'
-import type { Environments } from '../environments'
-import type { Facts } from '../facts'
-import { untilStored } from '../faults/until-stored'
-import { resolveFolder } from '../folders'
-import type { Requests } from '../requests'
-import { blankAllOutput } from '../saved-output'
-import type { Watch } from '../watch'
+import type { Worktrees } from '../landing/worktrees'
+import type { Environments } from '../credentials/environments'
+import type { Contexts } from '../agents/contexts'
+import { untilStored } from '../agents/until-stored'
+import { resolveFolder } from '../agents/folders'
+import type { Requests } from '../requests/requests'
+import { blankAllOutput } from '../agents/saved-output'
+import type { Watch } from '../agents/watch'
 import { Leases } from './leases'
 import type { WorkerPool } from './pool'
 import { Suspects } from './suspects'
@@ -28,7 +28,7 @@ interface Dependencies {
   runs: Runs
   watch: Watch
   pool: WorkerPool
-  facts: Facts
+  contexts: Contexts
   environments: Environments
   requests: Requests
   worktrees: Worktrees
@@ -147,7 +147,7 @@ export class Dispatcher {
 
   async #execute(run: Run): Promise<Outcome> {
     const { ref, agent, signal } = run
-    const { store, pool, facts, worktrees, lifecycle } = this.#deps
+    const { store, pool, contexts, worktrees, lifecycle } = this.#deps
     await this.#deps.environments.restore(run, this.#deps)
     // The agent's last run, or the session's MCP servers, may still be ending.
     await this.quiet(agent.sessionId)
@@ -159,7 +159,7 @@ export class Dispatcher {
     const { definition } = store.agents.brief(id)
     const outcome = await pool
       .place(agent, this.#suspects.cellOf(agent.rootId))
-      .api.run(ref, facts.session(agent.sessionId, agent.rootId), {
+      .api.run(ref, contexts.session(agent.sessionId, agent.rootId), {
         id,
         kind,
         name,

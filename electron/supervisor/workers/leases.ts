@@ -1,6 +1,6 @@
 import type { AgentId, SessionId } from '#shared/ids'
-import { isRunning } from '../../store/agents'
-import type { Store } from '../../store/store'
+import { isRunning } from '../store/agents'
+import type { Store } from '../store/store'
 import type { Runs } from '../agents/runs'
 import type { WorkerPool } from './pool'
 

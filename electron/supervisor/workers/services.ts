@@ -3,10 +3,10 @@ import { describeModel } from '#shared/models'
 import { callsOf, systemMessage, textOf } from '#shared/transcript'
 import type { SupervisorApi } from '../../worker/protocol'
 import { handOff } from '../agents/handoffs'
-import { effectiveMode } from '../agents/standing'
-import { outlastingStorageFaults } from '../faults/until-stored'
+import { effectiveMode } from '../agents/permission-state'
+import { outlastingStorageFaults } from '../agents/until-stored'
 import type { Parts } from '../parts'
-import { blankFile, blankSavedOutput } from '../saved-output'
+import { blankFile, blankSavedOutput } from '../agents/saved-output'
 import { teamServices } from './team-services'
 
 /** What workers may ask of the supervisor. Every call on behalf of a run first passes that run's fence. */
@@ -53,7 +53,7 @@ export function workerServices(parts: Parts): SupervisorApi {
       requests.end(ticketId, report)
     },
 
-    standing: (ref, callId) => calls.standing(runs.current(ref).agent, callId),
+    permissionState: (ref, callId) => calls.permissionState(runs.current(ref).agent, callId),
     ask: (ref, callId, prompt) => calls.ask(runs.current(ref), callId, prompt),
     deny(ref, callId, denial) {
       calls.deny(runs.current(ref).agent, callId, denial)

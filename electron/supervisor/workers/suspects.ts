@@ -1,8 +1,8 @@
 import type { AgentId } from '#shared/ids'
-import type { Outcome } from '../../engine/host'
-import type { Store } from '../../store/store'
+import type { Outcome } from '../../runtimes/native/host'
+import type { Store } from '../store/store'
 import type { Run, Runs } from '../agents/runs'
-import type { Watch } from '../watch'
+import type { Watch } from '../agents/watch'
 import type { WorkerLost } from './worker-process'
 
 const CRASHES_BEFORE_ISOLATION = 3

@@ -3,12 +3,12 @@ import { join } from 'node:path'
 import { createBirpc, type BirpcReturn } from 'birpc'
 import type { Logger } from 'pino'
 import type { AgentId, SessionId } from '#shared/ids'
-import { hangSecondsIn, watchForHang } from '../../processes/hang-watch'
-import { ProcessRecords } from '../../processes/process-records'
-import type { DataFolder } from '../../local/data-folder'
-import { processEnvironment } from '../../local/launch'
+import { hangSecondsIn, watchForHang } from '../../platform/processes/hang-watch'
+import { ProcessRecords } from '../../platform/processes/process-records'
+import type { DataFolder } from '../../client/data-folder'
+import { processEnvironment } from '../../client/launch'
 import type { SupervisorApi, WorkerApi } from '../../worker/protocol'
-import type { Environments } from '../environments'
+import type { Environments } from '../credentials/environments'
 
 /** How long a worker may take to end its agents' processes before it is killed. */
 const EXIT_GRACE_MS = 10_000

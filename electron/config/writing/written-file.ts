@@ -1,0 +1,68 @@
+import { createHash, randomUUID } from 'node:crypto'
+import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { getBOMEncoding } from '@exodus/bytes/encoding.js'
+import { diffArrays } from 'diff'
+import { decodeText, MEGABYTE } from '../reading/text-file'
+import { renameOver } from '../../platform/rename-over'
+
+// For the supervisor alone. Synchronous, so that no other change can come between reading a file and replacing it.
+
+const BYTE_ORDER_MARK = '\ufeff'
+const LINE_END = /\r\n?|\n/g
+const MAX_DIFF_MS = 200
+
+/** A user's file exactly as it is, or undefined if there is none. What it throws is a clause. */
+export function readWritten(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false })
+  if (!stats && lstatSync(path, { throwIfNoEntry: false })) throw new Error('it is a broken link')
+  if (!stats) return undefined
+  if (!stats.isFile()) throw new Error('it is not a file')
+  if (stats.size > MEGABYTE) throw new Error('it is over the limit of 1 MB')
+  const bytes = readFileSync(path)
+  const { text, isLossy } = decodeText(bytes)
+  if (isLossy || text.includes('\0')) throw new Error('it is not UTF-8')
+  return getBOMEncoding(bytes) ? BYTE_ORDER_MARK + text : text
+}
+
+export function versionOf(written: string): string {
+  return createHash('sha256').update(written).digest('base64url')
+}
+
+export function plainText(written: string): string {
+  return written.replace(/^\ufeff/, '').replace(LINE_END, '\n')
+}
+
+/** `text` with the byte-order mark of `written`. Lines that stay keep their ends, and new ones get the first's. */
+export function inStyleOf(written: string, text: string): string {
+  const ends = written.match(LINE_END) ?? []
+  const [usual = '\n'] = ends
+  const lines = plainText(text).split('\n')
+  const isMixed = ends.some((end) => end !== usual)
+  const runs = isMixed
+    ? diffArrays(plainText(written).split('\n'), lines, { timeout: MAX_DIFF_MS })
+    : undefined
+  let read = 0
+  const kept = (runs ?? []).flatMap(({ added, removed, value }) => {
+    const own = value.map(() => (added ? usual : ends[read++]))
+    return removed ? [] : own
+  })
+  const body = lines.map((line, index) => (index < lines.length - 1 ? line + (kept[index] ?? usual) : line))
+  return (written.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '') + body.join('')
+}
+
+/** Sessions read these files at any time, and must never find half of one. `path` has no link in it. */
+export function replaceFile(path: string, content: string): void {
+  if (Buffer.byteLength(content) > MEGABYTE) throw new Error('it would be over the limit of 1 MB')
+  const draft = join(dirname(path), `.${randomUUID()}`)
+  const mode = statSync(path, { throwIfNoEntry: false })?.mode
+  mkdirSync(dirname(path), { recursive: true })
+  try {
+    writeFileSync(draft, content, { mode, flush: true })
+    // The umask has had its say in the mode above.
+    if (mode !== undefined) chmodSync(draft, mode)
+    renameOver(draft, path)
+  } finally {
+    rmSync(draft, { force: true })
+  }
+}

@@ -1,0 +1,153 @@
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
+import { once } from 'node:events'
+import { normalize } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { Environment } from '#shared/session-options'
+import { endGroups } from '../platform/processes/end-groups'
+import type { ProcessRecords } from '../platform/processes/process-records'
+import { endTree } from '../platform/processes/windows'
+
+const MAX_OUTPUT_BYTES = 64 * 1024 * 1024
+/** A hook may leave a program behind that keeps git's stderr open. */
+const STDERR_GRACE_MS = 200
+const IS_WINDOWS = process.platform === 'win32'
+
+export interface GitOptions {
+  cwd?: string
+  /** Settings as `key=value`, added to those already given. */
+  config?: string[]
+  /** Added to the environment. */
+  variables?: Environment
+  input?: string
+  /** Ends git, and the hooks and filters that it started. */
+  signal?: AbortSignal
+  /** Lets the next supervisor end a git that outlives this one. */
+  records?: ProcessRecords
+}
+
+/** Runs git and gives its output. It rejects with git's own words, or with the reason of its signal. */
+export interface Git {
+  (...args: string[]): Promise<string>
+  with: (options: GitOptions) => Git
+}
+
+export class GitError extends Error {
+  readonly stdout: string
+
+  constructor(message: string, stdout: string) {
+    super(message)
+    this.stdout = stdout
+  }
+}
+
+export function gitIn(cwd: string, env: Environment, options: GitOptions = {}): Git {
+  return Object.assign((...args: string[]) => run(args, env, { cwd, ...options }), {
+    with: (more: GitOptions) =>
+      gitIn(cwd, env, {
+        ...options,
+        ...more,
+        config: [...(options.config ?? []), ...(more.config ?? [])],
+        variables: { ...options.variables, ...more.variables },
+      }),
+  })
+}
+
+async function run(args: string[], env: Environment, options: GitOptions): Promise<string> {
+  const { cwd, config = [], variables, input, signal, records } = options
+  signal?.throwIfAborted()
+  // A session started from a git hook inherits variables that would aim git at that hook's repository.
+  const clean = Object.entries(env).filter(
+    ([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR)$/.test(name),
+  )
+  // A repository's own config could otherwise have a mere `git status` start a program.
+  const settings = ['core.fsmonitor=false', ...config].flatMap((setting) => ['-c', setting])
+  const start = (mark?: Environment): ChildProcessWithoutNullStreams =>
+    spawn('git', [...settings, '--no-optional-locks', ...args], {
+      cwd,
+      env: { ...Object.fromEntries(clean), ...variables, ...mark },
+      detached: signal !== undefined && !IS_WINDOWS,
+      windowsHide: true,
+    })
+  const { child, forget } = records?.start(start) ?? { child: start() }
+  let ending: Promise<void> | undefined
+  const end = (): void => {
+    ending = IS_WINDOWS ? endTree(child) : endGroups([child.pid ?? 0])
+  }
+  signal?.addEventListener('abort', end)
+  try {
+    child.stdin.on('error', () => undefined).end(input)
+    let stderr = ''
+    child.stderr.setEncoding('utf8').on('data', (chunk: string) => (stderr += chunk))
+    const stderrClosed = once(child.stderr, 'close').catch(() => undefined)
+    const [stdout] = await Promise.all([text(limited(child.stdout)), once(child, 'exit')])
+    if (child.exitCode === 0) return stdout.replace(/\n$/, '')
+    signal?.throwIfAborted()
+    await Promise.race([stderrClosed, delay(STDERR_GRACE_MS)])
+    const failure =
+      stderr.trim() || `git ${args[0] ?? ''} ended with ${child.signalCode ?? child.exitCode ?? ''}.`
+    throw child.signalCode ? new Error(failure) : new GitError(failure, stdout)
+  } finally {
+    signal?.removeEventListener('abort', end)
+    await ending
+    forget?.()
+  }
+}
+
+async function* limited(output: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let size = 0
+  for await (const chunk of output) {
+    if ((size += chunk.length) > MAX_OUTPUT_BYTES) throw new Error('Git printed more than 64 MB.')
+    yield chunk
+  }
+}
+
+/** The output of a git command that may have no answer. A git that was stopped, or never ran, has not answered. */
+export function orNothing(output: Promise<string>): Promise<string | undefined> {
+  return output.catch((error: unknown) => {
+    if (error instanceof GitError) return undefined
+    throw error
+  })
+}
+
+/** The entries of a listing made with `-z`. */
+export async function entries(output: Promise<string>): Promise<string[]> {
+  return (await output).split('\0').filter(Boolean)
+}
+
+/** Runs a command that takes `-z --stdin` on the entries, if there are any. */
+export async function feed(git: Git, input: string[], ...args: string[]): Promise<void> {
+  if (input.length > 0) await git.with({ input: `${input.join('\0')}\0` })(...args)
+}
+
+export function commitAt(git: Git, ref: string): Promise<string | undefined> {
+  return orNothing(git('rev-parse', '--verify', '--quiet', `${ref}^{commit}`))
+}
+
+export async function isAncestor(git: Git, ancestor: string, of: string): Promise<boolean> {
+  return (await orNothing(git('merge-base', '--is-ancestor', ancestor, of))) !== undefined
+}
+
+/** The folder that all of a repository's checkouts share. */
+export function commonFolder(git: Git): Promise<string> {
+  return git('rev-parse', '--path-format=absolute', '--git-common-dir')
+}
+
+/** Where git keeps one of a checkout's own files, such as `index`. */
+export function gitPath(git: Git, name: string): Promise<string> {
+  return git('rev-parse', '--path-format=absolute', '--git-path', name)
+}
+
+export async function isBare(git: Git): Promise<boolean> {
+  return (await git('rev-parse', '--is-bare-repository')) === 'true'
+}
+
+/** The checkouts that are on a branch. */
+export async function checkoutsOf(git: Git, branch: string): Promise<string[]> {
+  const listing = await git('worktree', 'list', '--porcelain', '-z')
+  return listing
+    .split('\0\0')
+    .map((checkout) => checkout.split('\0'))
+    .filter((fields) => fields.includes(`branch refs/heads/${branch}`))
+    .map(([folder = '']) => normalize(folder.slice('worktree '.length)))
+}

@@ -1,0 +1,187 @@
+import { setImmediate } from 'node:timers/promises'
+import type { Call } from '#shared/tool-calls'
+import { MAX_PATH_LENGTH, type Access, type GitReach } from './access'
+import { variablesIn } from './data-folder'
+import { statsOf } from './paths/disk'
+import { expandGlob, type GlobBudget } from './paths/expand-glob'
+import { listGitFiles } from './paths/git-files'
+import { isInside } from './paths/inside'
+import { listFiles } from './paths/list-files'
+import { Places } from './paths/places'
+import { spelling } from './paths/spelling'
+import { pathTracer, type Trace } from './paths/trace'
+import type { Policy } from './policy'
+import { readRequest, type Request } from './request'
+import { readScript } from './shell/read-script'
+import type { Script } from './shell/script'
+
+/** An access to one path, with what the file system says about that path. */
+export interface Target extends Access, Trace {
+  isFolder: boolean
+  /** Set for a file that the call does not name, but would reach by going through this folder. */
+  foundIn?: string
+}
+
+/** All that a decision rests on. */
+export interface CallFacts extends Request {
+  targets: readonly Target[]
+  places: Places
+  /** The script with its variables filled in from the environment, for the data folder's guard alone. */
+  expanded?: Script & { targets: readonly Target[] }
+}
+
+const MAX_PATH_DEPTH = 64
+const MAX_GLOB_ENTRIES = 20_000
+const MAX_LINKED_FILES = 200
+const MAX_SEARCHES = 32
+
+export async function gatherFacts(call: Call, policy: Policy): Promise<CallFacts> {
+  const request = readRequest(call, policy)
+  const trace = pathTracer()
+  const places = await Places.resolve(policy, trace)
+  const survey = new Survey(places, trace)
+  const accesses = request.accesses.filter(({ action, path }) => action !== 'mention' || isSane(path))
+  if (!accesses.every(({ path }) => isSane(path))) {
+    const fault = `A path is over ${MAX_PATH_LENGTH.toLocaleString('en')} characters or ${MAX_PATH_DEPTH} names long.`
+    return { ...request, fault, targets: [], places }
+  }
+  if (!request.script && !accesses.every(({ path }) => spelling.isPlain(path))) {
+    const fault =
+      'The path must be on a drive, with no device name, no colon, and no dot or space ending a name.'
+    return { ...request, fault, targets: [], places }
+  }
+  const distinct = new Map(accesses.map((access) => [JSON.stringify(access), access]))
+  const targets: Target[][] = []
+  for (const access of distinct.values())
+    targets.push(
+      await survey.targetsOf({ ...access, git: access.git && asOfItsTurn(access.git, request.script) }),
+    )
+  return { ...request, targets: targets.flat(), places, expanded: await expand(request, survey) }
+}
+
+async function expand({ script }: Request, survey: Survey): Promise<CallFacts['expanded']> {
+  const { cwd, home, env } = survey.places.policy
+  const variables = variablesIn(script?.source ?? '', env).filter(([name]) => !/^(HOME|PWD)$/.test(name))
+  if (!script || variables.length === 0) return undefined
+  const expanded = readScript(script.source, cwd, home, variables)
+  const seen = new Set(script.accesses.map(({ path }) => path))
+  const targets: Target[] = []
+  for (const access of expanded.accesses) {
+    if (!seen.has(access.path) && isSane(access.path)) targets.push(...(await survey.targetsOf(access)))
+  }
+  return { ...expanded, targets }
+}
+
+/** The repository is looked at now, but another part of the command may check out, commit or add before this one. */
+function asOfItsTurn(reach: GitReach, script: Script | undefined): GitReach {
+  const changes = script?.parts.flatMap(({ changesRepository }) => changesRepository ?? []) ?? []
+  if (changes.length === 0) return reach
+  const untracked = (['all', 'unignored'] as const).find((kind) =>
+    changes.some((each) => each.untracked === kind),
+  )
+  return { ...reach, depth: 'all', untracked }
+}
+
+function isSane(path: string): boolean {
+  return path.length <= MAX_PATH_LENGTH && path.split('/').length <= MAX_PATH_DEPTH
+}
+
+/** Looks at the file system for one call, within one budget. What does not fit counts as uncertain. */
+class Survey {
+  readonly #globs: GlobBudget = { entries: MAX_GLOB_ENTRIES }
+  #searches = 0
+
+  constructor(
+    readonly places: Places,
+    readonly trace: (path: string) => Promise<Trace>,
+  ) {}
+
+  async targetsOf(access: Access): Promise<Target[]> {
+    const matches = access.pattern === undefined ? [] : await expandGlob(access.pattern, this.#globs)
+    // The glob itself stays: bash passes it on when nothing matches, and `rm ~/*` is known by it.
+    const uncertain = access.uncertain === true || !matches
+    const watched = access.watched === true || Boolean(matches?.length)
+    const targets = [await this.#locate({ ...access, uncertain, watched })]
+    for (const path of matches ?? [])
+      targets.push(await this.#locate({ ...access, path, pattern: undefined }))
+    const found: Target[][] = []
+    for (const target of targets) {
+      if (target.isFolder && target.below) found.push(await this.#search(target))
+      if (target.git && !target.uncertain) found.push(await this.#searchRepository(target, target.git))
+    }
+    return [...targets, ...found.flat()]
+  }
+
+  async #locate(access: Access): Promise<Target> {
+    const trace = await this.trace(access.path)
+    const stats = access.action === 'mention' ? undefined : await statsOf(trace.real)
+    const isFolder = stats?.isDirectory() ?? (access.makesFolder === true || access.path.endsWith('/'))
+    if (access.child === undefined || !isFolder) return { ...access, ...trace, isFolder }
+    return this.#locate({ ...access, path: `${access.path}/${access.child}`, child: undefined })
+  }
+
+  /** A restricted file that git may print, if there is one. */
+  async #searchRepository(folder: Target, reach: GitReach): Promise<Target[]> {
+    const { places } = this
+    const rules = [...places.rulesFor('deny', 'read'), ...places.rulesFor('ask', 'read')]
+    if (rules.length === 0) return []
+    const files =
+      ++this.#searches > MAX_SEARCHES ? undefined : await listGitFiles(folder.real, reach, places.policy.home)
+    if (!files) return [{ ...folder, uncertain: true }]
+    for (const [index, path] of files.entries()) {
+      if (index % 500 === 0) await setImmediate()
+      if (rules.some((rule) => rule.matches(path, false))) {
+        const file = await this.#locate({ action: 'read', path, git: reach, watched: true })
+        return [{ ...file, foundIn: folder.written }]
+      }
+    }
+    return []
+  }
+
+  /** The files below a folder that could change the decision: a restricted one, and those linked from outside. */
+  async #search(folder: Target): Promise<Target[]> {
+    const { places } = this
+    const { action, below = [], real } = folder
+    const follows = below.includes('--follow')
+    const rules = [...places.rulesFor('deny', action), ...places.rulesFor('ask', action)].filter(
+      ({ tool }) => action !== 'write' || tool === 'Edit',
+    )
+    const readsData = action === 'read' && (follows || places.holdsData(real))
+    if (rules.length === 0 && !readsData) return []
+    const isRestricted = (path: string): boolean =>
+      rules.some((rule) => rule.matches(path, false)) ||
+      (readsData && places.isData(path) && !places.isOpen(path, action))
+
+    const gaveUp = [{ ...folder, uncertain: true }]
+    const files =
+      ++this.#searches > MAX_SEARCHES ? undefined : await listFiles(real, below, places.policy.home)
+    if (!files) return gaveUp
+    // Only a file that was reached through a link is worth tracing.
+    const direct = new Set(
+      follows
+        ? await listFiles(
+            real,
+            below.filter((flag) => flag !== '--follow'),
+            places.policy.home,
+          )
+        : files,
+    )
+    const found: Target[] = []
+    for (const [index, path] of files.entries()) {
+      if (index % 500 === 0) await setImmediate()
+      const names = direct.has(path) ? [path] : (await this.trace(path)).names
+      const spelled = folder.written + path.slice(real.length)
+      const isFinal = [...names, spelled].some(isRestricted)
+      if (!isFinal && names.every((name) => isInside(real, name) || places.isWorking(name))) continue
+      const file = await this.#locate({ action, path, watched: folder.watched, implied: folder.implied })
+      found.push({
+        ...file,
+        names: [...file.names, spelled],
+        foundIn: folder.written,
+      })
+      if (isFinal) break
+      if (found.length > MAX_LINKED_FILES) return gaveUp
+    }
+    return found
+  }
+}

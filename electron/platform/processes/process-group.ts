@@ -1,0 +1,109 @@
+import { spawn, type ChildProcess } from 'node:child_process'
+import { once } from 'node:events'
+import { stat } from 'node:fs/promises'
+import { constants } from 'node:os'
+import type { Readable, Writable } from 'node:stream'
+import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises'
+import { errorCode } from '#shared/errors'
+import type { Environment } from '#shared/session-options'
+import { endGroups, signalGroup } from './end-groups'
+import type { ProcessRecords } from './process-records'
+import { groupsUnder, liveProcesses } from './process-table'
+import { endTree, spawnHidden } from './windows'
+
+const DRAIN_MS = 100
+
+/** Of the worker as a whole, and of no session: they are read when it has died. */
+let records: ProcessRecords | undefined
+
+export function recordGroupsIn(workerRecords: ProcessRecords): void {
+  records = workerRecords
+}
+
+export interface GroupOptions {
+  cwd: string
+  /** The whole environment: nothing is inherited. */
+  env: Environment
+  /** Without it, the program's input is empty. */
+  openStdin?: boolean
+  /** Hears the names of the group's processes just before they are ended. */
+  onEnding?: (names: string[]) => void
+}
+
+/** A program and all that it starts. None of it outlives the program, but on Windows what it leaves as it exits. */
+export interface ProcessGroup {
+  stdin: Writable | null
+  /** Listen to both at once, before awaiting anything else. */
+  stdout: Readable
+  stderr: Readable
+  /** The exit code (128 + the signal, if killed), once the group is gone and its output delivered. */
+  finished: Promise<number>
+  /** Sends TERM, and KILL to what remains. Settles as `finished` does. */
+  end: () => Promise<number>
+}
+
+export async function spawnGroup(
+  program: string,
+  args: readonly string[],
+  { cwd, env, openStdin, onEnding }: GroupOptions,
+): Promise<ProcessGroup> {
+  // Otherwise a missing folder is reported as a missing program.
+  const folder = await stat(cwd).catch(() => undefined)
+  if (!folder?.isDirectory()) throw new Error(`The working folder ${cwd} does not exist.`)
+
+  const stdin = openStdin ? 'pipe' : 'ignore'
+  const start = (mark?: Environment): ChildProcess =>
+    process.platform === 'win32'
+      ? spawnHidden(program, args, { cwd, env: { ...env, ...mark }, stdin })
+      : spawn(program, args, {
+          cwd,
+          env: { ...env, ...mark },
+          detached: true,
+          stdio: [stdin, 'pipe', 'pipe'],
+        })
+  const { child, forget } = records?.start(start) ?? { child: start() }
+  const { pid, stdout, stderr } = child
+  if (pid === undefined || !stdout || !stderr) {
+    forget?.()
+    const [error] = (await once(child, 'error')) as [Error]
+    throw errorCode(error) === 'ENOENT' ? new Error(`The program ${program} was not found.`) : error
+  }
+  // A program is free to exit without reading its input.
+  child.stdin?.on('error', () => undefined)
+
+  const ending = Promise.withResolvers<undefined>()
+  const finished = supervise(child, pid, ending.promise, onEnding).finally(forget)
+  const end = (): Promise<number> => {
+    ending.resolve(undefined)
+    return finished
+  }
+  return { stdin: child.stdin, stdout, stderr, finished, end }
+}
+
+async function supervise(
+  child: ChildProcess,
+  group: number,
+  ending: Promise<undefined>,
+  onEnding: GroupOptions['onEnding'],
+): Promise<number> {
+  const closed = new Promise((resolve) => child.once('close', resolve))
+  const exited = new Promise<number>((resolve) =>
+    child.once('exit', (code, signal) => {
+      resolve(code ?? 128 + (signal ? constants.signals[signal] : 0))
+    }),
+  )
+
+  await Promise.race([exited, ending])
+  if (process.platform === 'win32') {
+    await endTree(child)
+  } else if (signalGroup(group, 0)) {
+    const processes = await liveProcesses()
+    onEnding?.(processes?.filter((each) => each.group === group).map(({ name }) => name) ?? [])
+    await endGroups(processes ? groupsUnder(group, processes) : [group])
+  }
+
+  // A daemon that has left the group may hold the pipes open for good.
+  await Promise.race([closed, delay(DRAIN_MS).then(() => nextTurn())])
+  for (const stream of child.stdio) stream?.destroy()
+  return exited
+}

@@ -1,0 +1,79 @@
+import { textOf, type Content, type ToolCall } from '#shared/transcript'
+import { haltReason, type AgentRun } from '../agent-run'
+import type { HookAnswer } from '../hooks/answer'
+import { fireHooks } from '../hooks/fire'
+import { replacedContent, toolResponse } from '../hooks/tool-response'
+import type { ToolOutput } from '../tools/tool'
+
+/** What hooks have made of a call before the user is asked. */
+export interface Screening extends Pick<HookAnswer, 'permission' | 'context'> {
+  /** With the input that they gave it. */
+  call: ToolCall
+  /** Why it must not run, naming the file of the hook that says so. */
+  refusal?: string
+}
+
+export async function screen(
+  agent: AgentRun,
+  event: 'PreToolUse' | 'PermissionRequest',
+  call: ToolCall,
+): Promise<Screening> {
+  const {
+    blocked = haltReason(agent),
+    blockedBy,
+    permission,
+    context,
+    updatedInput,
+  } = await fireHooks(agent, event, { call })
+  const who = blockedBy ? `A ${event} hook in ${blockedBy}` : 'A hook'
+  return {
+    call: updatedInput ? { ...call, input: updatedInput } : call,
+    refusal: blocked === undefined ? undefined : `${who} blocked it: ${blocked}`,
+    permission,
+    context,
+  }
+}
+
+/** What the hooks that follow a call have made of its result. */
+export interface Review {
+  /** In place of the result's own. */
+  content?: Content[]
+  remarks: string[]
+}
+
+export async function review(
+  agent: AgentRun,
+  call: ToolCall,
+  output: ToolOutput,
+  { durationMs, isResultFinal }: { durationMs: number; isResultFinal: boolean },
+): Promise<Review> {
+  const hasFailed = output.status === 'error'
+  let original: unknown
+  const lazyPayload = async (): Promise<Record<string, unknown>> => {
+    original = hasFailed
+      ? (output.response ?? textOf(output.content))
+      : await toolResponse(agent, call, output)
+    return hasFailed ? { error: original, is_interrupt: false } : { tool_response: original }
+  }
+  const { blocked, context, updatedOutput } = await fireHooks(
+    agent,
+    hasFailed ? 'PostToolUseFailure' : 'PostToolUse',
+    { call, payload: { duration_ms: durationMs }, lazyPayload, isResultFinal },
+  )
+  const remarks = [...context, ...(blocked === undefined ? [] : [blocked])]
+  if (updatedOutput === undefined) return { remarks }
+  return { content: await replacedContent(call.name, original, updatedOutput), remarks }
+}
+
+/** Nothing waits for these hooks, which may play a sound or ring a phone. */
+export function notify(
+  agent: AgentRun,
+  type: 'permission_prompt' | 'elicitation_dialog',
+  message: string,
+): void {
+  void fireHooks(agent, 'Notification', {
+    match: type,
+    payload: { notification_type: type, message },
+    detached: true,
+  })
+}

@@ -1,0 +1,65 @@
+import { oneLine } from '#shared/text'
+import type { AgentRun } from '../agent-run'
+import { hookInput, runCommand } from '../hooks/command'
+
+const TIMEOUT_SECONDS = 60
+
+export interface Callback {
+  command: string
+  /** The option that holds it, such as `inputFilter`. */
+  option: string
+  /** Where it is written, for errors. */
+  origin: string
+}
+
+/** Runs a callback like a hook, and gives what it printed: parsed if that is JSON. It throws if it fails. */
+export async function runCallback(
+  agent: AgentRun,
+  { command, option, origin }: Callback,
+  payload: object,
+): Promise<unknown> {
+  const stdin = JSON.stringify({ ...(await hookInput(agent)), callback: option, ...payload })
+  const { outcome, exitCode, stdout, stderr } = await runCommand(agent, { command }, stdin, TIMEOUT_SECONDS)
+  if (exitCode !== 0) {
+    const how = outcome === 'exited' ? `exited with code ${exitCode}` : `took over ${TIMEOUT_SECONDS} s`
+    throw new Error(`The ${option} callback of ${origin} ${how}. ${oneLine(stderr, 1000)}`.trim())
+  }
+  try {
+    return JSON.parse(stdout)
+  } catch {
+    return stdout.trim()
+  }
+}
+
+/** A callback may print its answer bare, or as the field `key` of an object. */
+export function fieldOr(answer: unknown, key: string): unknown {
+  return typeof answer === 'object' && answer !== null && key in answer ? Reflect.get(answer, key) : answer
+}
+
+/** The value of an option that is a boolean or a callback. */
+export async function decideFlag(
+  agent: AgentRun,
+  value: boolean | string,
+  where: Omit<Callback, 'command'>,
+  payload: object,
+): Promise<boolean> {
+  if (typeof value === 'boolean') return value
+  const answer = fieldOr(await runCallback(agent, { ...where, command: value }, payload), where.option)
+  if (typeof answer !== 'boolean')
+    throw new Error(`The ${where.option} callback of ${where.origin} must print true or false.`)
+  return answer
+}
+
+/** The text that a callback prints, bare or as the field `key`. Any other JSON stands as it is. */
+export async function textFrom(
+  agent: AgentRun,
+  callback: Callback,
+  key: string,
+  payload: object,
+): Promise<string> {
+  const answer = fieldOr(await runCallback(agent, callback, payload), key)
+  const text = typeof answer === 'string' ? answer : JSON.stringify(answer)
+  if (text.trim() === '')
+    throw new Error(`The ${callback.option} callback of ${callback.origin} printed nothing.`)
+  return text
+}

@@ -1,0 +1,138 @@
+import type { Hook, HookEvent } from '#shared/definitions'
+import type { HookEntry } from '#shared/transcript'
+import type { RunResult } from '../../../platform/processes/run-process'
+import { head } from '../tools/text-limits'
+import { readOutput, takesPlainText, type Output } from './output'
+
+const MAX_OUTPUT_CHARS = 10_000
+const DECIDES_CALLS: HookEvent[] = ['PreToolUse', 'PermissionRequest']
+const GUARDS: HookEvent[] = [...DECIDES_CALLS, 'UserPromptSubmit']
+const CANNOT_BLOCK: HookEvent[] = [
+  'SessionStart',
+  'SubagentStart',
+  'PermissionDenied',
+  'Notification',
+  'SessionEnd',
+]
+
+/** What one hook, or all of an event's hooks together, ask for. */
+export interface HookAnswer {
+  /** Why the action must not happen. After the fact, it is feedback for the model. */
+  blocked?: string
+  /** The files of the hooks that block. */
+  blockedBy?: string
+  /** Why the agent must stop altogether. */
+  halt?: string
+  context: string[]
+  permission?: { verdict: 'allow' | 'ask'; reason: string }
+  updatedInput?: Record<string, unknown>
+  /** Text, content blocks, or a changed `tool_response`. */
+  updatedOutput?: unknown
+}
+
+/** What keeps an answer from taking effect, besides its event. */
+export interface Limits {
+  /** Nothing waits for the hook. */
+  isDetached: boolean
+  /** The call's result is already committed. */
+  isResultFinal: boolean
+}
+
+export interface HookRun extends Pick<HookEntry, 'outcome' | 'output'> {
+  answer: HookAnswer
+  /** The parts of the answer that cannot do what they seem to. */
+  problems: string[]
+}
+
+function cap(output: string): string {
+  return head(output.trim(), MAX_OUTPUT_CHARS)
+}
+
+/** Reads a finished hook's exit code and output: what it asks for, and how to show its run. */
+export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFinal }: Limits): HookRun {
+  const { event } = hook
+  const stdout = run.stdout.trim()
+  const { output, problems, seemsToDeny } = readOutput(event, stdout)
+  const answer = fromJson(hook, output ?? {})
+  const failed = run.outcome !== 'exited' || (run.exitCode !== 0 && run.exitCode !== 2)
+  const ending = run.outcome === 'exited' ? `It exited with code ${run.exitCode}.` : 'It timed out.'
+  const stderr = cap(run.stderr)
+
+  if (!failed && run.exitCode === 2) answer.blocked = stderr || (answer.blocked ?? 'It gives no reason.')
+  if (seemsToDeny && GUARDS.includes(event)) answer.blocked ??= `It answered: ${cap(stdout)}`
+  if (answer.blocked !== undefined && CANNOT_BLOCK.includes(event)) {
+    problems.push(`A ${event} hook cannot block anything.`)
+    answer.blocked = undefined
+  }
+  if (answer.permission && !DECIDES_CALLS.includes(event)) {
+    if (output?.decision === 'ask') problems.push(`A ${event} hook cannot ask the user.`)
+    answer.permission = undefined
+  }
+  const { blocked, halt, context, permission, updatedInput, updatedOutput } = answer
+  if (
+    isDetached &&
+    (blocked ?? halt ?? permission ?? context[0] ?? updatedInput ?? updatedOutput) !== undefined
+  ) {
+    problems.push('Nothing waits for this hook, so its answer has no effect.')
+  }
+  if (isResultFinal && updatedOutput !== undefined) {
+    problems.push("This tool's result cannot be replaced. The model gets the hook's version after it.")
+  }
+  if (failed && hook.blockOnFailure) answer.blocked ??= `${ending} ${stderr}`.trim()
+  if (
+    failed &&
+    run.outcome === 'exited' &&
+    GUARDS.includes(event) &&
+    !isDetached &&
+    (answer.blocked ?? halt) === undefined
+  ) {
+    problems.push(`Exit code ${run.exitCode} blocks nothing. Only 2 does.`)
+  }
+  if (answer.blocked !== undefined) answer.blockedBy = hook.source
+  if (run.exitCode === 0 && !output && takesPlainText(event) && stdout !== '')
+    answer.context.push(cap(stdout))
+
+  const shown = [failed && ending, ...problems, output?.systemMessage ?? stdout, stderr]
+  const blocks = answer.blocked !== undefined && !isDetached
+  return {
+    answer,
+    problems,
+    outcome: blocks ? 'blocked' : failed || problems.length > 0 ? 'failed' : 'ok',
+    output: cap(shown.filter(Boolean).join('\n')),
+  }
+}
+
+function fromJson({ source }: Hook, output: Output): HookAnswer {
+  const specific = output.hookSpecificOutput ?? {}
+  const { additionalContext, permissionDecision, permissionDecisionReason, updatedInput, decision } = specific
+  const verdicts: unknown[] = [permissionDecision, decision?.behavior, output.decision]
+  const says = (...words: string[]): boolean => words.some((each) => verdicts.includes(each))
+  const reason =
+    cap(permissionDecisionReason ?? decision?.message ?? output.reason ?? '') ||
+    `A hook in ${source} says so.`
+  const verdict = says('ask', 'defer') ? 'ask' : says('allow', 'approve') ? 'allow' : undefined
+  return {
+    blocked: says('deny', 'block') ? reason : undefined,
+    halt:
+      output.continue === false
+        ? cap(output.stopReason ?? '') || `A hook in ${source} stopped the agent.`
+        : undefined,
+    context: additionalContext?.trim() ? [cap(additionalContext)] : [],
+    permission: verdict && { verdict, reason },
+    updatedInput: updatedInput ?? decision?.updatedInput,
+    updatedOutput: specific.updatedToolOutput ?? specific.updatedMCPToolOutput ?? undefined,
+  }
+}
+
+/** The strictest answer wins. */
+export function combine(answers: readonly HookAnswer[]): HookAnswer {
+  const blocks = answers.flatMap(({ blocked }) => blocked ?? [])
+  const permissions = answers.flatMap(({ permission }) => permission ?? [])
+  return {
+    blocked: blocks.length > 0 ? blocks.join('\n') : undefined,
+    blockedBy: [...new Set(answers.flatMap(({ blockedBy }) => blockedBy ?? []))].join(' and '),
+    halt: answers.find(({ halt }) => halt !== undefined)?.halt,
+    context: answers.flatMap(({ context }) => context),
+    permission: permissions.find(({ verdict }) => verdict === 'ask') ?? permissions[0],
+  }
+}

@@ -1,0 +1,57 @@
+import { mkdir, rm, stat } from 'node:fs/promises'
+import { join } from 'node:path'
+import { typeOf, type AgentRun } from '../agent-run'
+import { configurationNotices } from '../configuration-notices'
+import { runCommand } from './command'
+import { fireHooks } from './fire'
+
+const EXPORTS_TIMEOUT_SECONDS = 30
+/** Prints the environment that the file leaves. Node does, since a value may hold any character. */
+const PRINT_EXPORTS = '. "$1" >&2; ELECTRON_RUN_AS_NODE=1 exec "$2" -p "JSON.stringify(process.env)"'
+
+/** Runs the hooks that greet a subagent, or a session each time it opens, and gives their context. */
+export async function greet(agent: AgentRun): Promise<string[]> {
+  const { session, conversation, depth, kind, host } = agent
+  const isNew = !conversation.hasBegun
+  if (depth > 0)
+    return isNew ? (await fireHooks(agent, 'SubagentStart', { match: typeOf(agent) })).context : []
+  if (session.hookState.onClose) return []
+  const notices = kind === 'lead' && isNew ? configurationNotices(session.profile) : []
+  if (notices.length > 0) await host.append(notices)
+  // The run is long over by then, and its signal with it.
+  const afterwards = { ...agent, signal: new AbortController().signal }
+  session.hookState.onClose = () =>
+    fireHooks(afterwards, 'SessionEnd', { match: 'other', payload: { reason: 'other' } })
+  return fireSessionStart(agent, isNew ? 'startup' : 'resume')
+}
+
+/** SessionStart hooks can write `export` lines to CLAUDE_ENV_FILE, which then hold for the session's tools. */
+export async function fireSessionStart(
+  agent: AgentRun,
+  source: 'startup' | 'resume' | 'compact',
+): Promise<string[]> {
+  const { session, definition } = agent
+  if (![...session.profile.hooks, ...(definition?.hooks ?? [])].some(({ event }) => event === 'SessionStart'))
+    return []
+  const file = join(session.facts.filesFolder, `exports-${agent.id}.sh`)
+  await mkdir(session.facts.filesFolder, { recursive: true })
+  try {
+    const occasion = { match: source, payload: { source }, env: { CLAUDE_ENV_FILE: file } }
+    const { context } = await fireHooks(agent, 'SessionStart', occasion)
+    if ((await stat(file).catch(() => undefined))?.size)
+      session.hookState.exported = { ...session.hookState.exported, ...(await exportsOf(agent, file)) }
+    return context
+  } finally {
+    // It may hold secrets.
+    await rm(file, { force: true })
+  }
+}
+
+async function exportsOf(agent: AgentRun, file: string): Promise<Record<string, string>> {
+  const command = { command: 'bash', args: ['-c', PRINT_EXPORTS, 'bash', file, process.execPath] }
+  const { exitCode, stdout } = await runCommand(agent, command, '', EXPORTS_TIMEOUT_SECONDS)
+  const variables = Object.entries(exitCode === 0 ? (JSON.parse(stdout) as Record<string, string>) : {})
+  return Object.fromEntries(
+    variables.filter(([name]) => !/^(_|PWD|OLDPWD|SHLVL|ELECTRON_RUN_AS_NODE)$/.test(name)),
+  )
+}

@@ -1,0 +1,186 @@
+import { join } from 'node:path'
+import type { McpServer } from '#shared/definitions'
+import type { AgentId } from '#shared/ids'
+import { resolveModel } from '#shared/models'
+import type { Environment } from '#shared/session-options'
+import { notice, type Entry, type HookEntry, type NoticeEntry } from '#shared/transcript'
+import { profileInWorktree } from '../../config/load-profile'
+import type { Profile } from '../../config/profile'
+import { withSecrets } from '../../config/server-secrets'
+import { withSettings } from '../../platform/network'
+import type { SessionContext, FolderContext } from '../context'
+import { TranscriptFiles } from './hooks/transcript-files'
+import type { SessionHost } from './host'
+import { McpServers } from './mcp/servers'
+import { CacheWarming } from './model/cache-warming'
+import type { Readers } from './readers'
+import { BackgroundCommands } from './tools/background-commands'
+
+interface HookState {
+  /** Set once SessionStart hooks have run, and run when the session closes. */
+  onClose?: () => Promise<unknown>
+  /** The variables that SessionStart hooks have exported. */
+  exported: Environment
+}
+
+/** What a session's agents share while any of them runs. Nothing in it needs to survive a restart. */
+export class LiveSession {
+  readonly facts: SessionContext
+  readonly readers: Readers
+  readonly commands: BackgroundCommands<AgentId>
+  readonly servers: McpServers
+  readonly transcriptFiles: TranscriptFiles
+  readonly cacheWarming: CacheWarming
+  readonly outputFolder: string
+  profile: Profile
+  readonly hookState: HookState
+  #trustedFolders: string[]
+  #settingsVersion: Promise<string>
+  readonly #host: SessionHost
+  /** Set for a view from a worktree, which shares all but its profile with the session. */
+  readonly #worktree: { cwd: string; session: LiveSession } | undefined
+  readonly #views = new Set<LiveSession>()
+
+  static async open(facts: SessionContext, host: SessionHost, readers: Readers): Promise<LiveSession> {
+    const profile = await readers.profile(surroundingsOf(facts))
+    await withholdSecrets(profile, facts, host)
+    return new LiveSession(facts, profile, host, readers)
+  }
+
+  private constructor(
+    facts: SessionContext,
+    profile: Profile,
+    host: SessionHost,
+    readers: Readers,
+    worktree?: { cwd: string; session: LiveSession },
+  ) {
+    const shared = worktree?.session
+    this.#worktree = worktree
+    this.hookState = shared?.hookState ?? { exported: {} }
+    this.cacheWarming = shared?.cacheWarming ?? new CacheWarming()
+    this.facts = facts
+    this.readers = readers
+    this.profile = profile
+    this.#host = host
+    this.#trustedFolders = facts.trustedFolders
+    this.#settingsVersion = readers.version(profile.settingsFiles)
+    this.outputFolder = join(facts.filesFolder, 'output')
+    this.transcriptFiles = shared?.transcriptFiles ?? new TranscriptFiles(facts, host)
+    this.commands =
+      shared?.commands ??
+      new BackgroundCommands({
+        onChange: (id, running) => void host.commandsChanged(id, running),
+        onExit: (id, text) => void host.tell(id, text),
+        onStop: (id, outputFile) => void host.outputSaved(id, outputFile),
+      })
+    this.servers = shared?.servers ?? this.startServers(profile.mcpServers, facts.rootId, profile.projectRoot)
+  }
+
+  get env(): Environment {
+    const { env, options } = this.facts
+    const merged = Object.entries({
+      ...withSettings(env, this.profile.env, options.cwd),
+      ...this.hookState.exported,
+    })
+    return Object.fromEntries(
+      merged.filter(([name]) => !/^ANTHROPIC_(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)$/.test(name)),
+    )
+  }
+
+  /** The environment of a process that an agent starts. The id tells Treeline's CLI where it is. */
+  envOf(agentId: AgentId): Environment {
+    return { ...this.env, TREELINE_AGENT_ID: agentId }
+  }
+
+  /** The id that an alias or id stands for here, where a settings file's `env` has a say too. */
+  modelId(name: string | undefined): string | undefined {
+    return name === undefined ? undefined : resolveModel(name, this.facts.models, this.env)
+  }
+
+  startServers(servers: readonly McpServer[], ownerId: AgentId, cwd: string): McpServers {
+    const onProblem = (text: string): void => void this.note(ownerId, notice('warning', text))
+    const env = { ...this.envOf(ownerId), CLAUDE_PROJECT_DIR: this.profile.projectRoot }
+    const written = servers.map((server) => withSecrets(server, this.facts.serverSecrets))
+    return new McpServers(written, { cwd, env, onProblem })
+  }
+
+  entriesOf(agentId: AgentId): Promise<Entry[]> {
+    return this.#host.entriesAfter(agentId, 0)
+  }
+
+  note(agentId: AgentId, entry: NoticeEntry | HookEntry): Promise<void> {
+    return this.#host.note(agentId, entry)
+  }
+
+  /** Gives the agent a message to read before its next request. */
+  tell(agentId: AgentId, text: string): Promise<void> {
+    return this.#host.tell(agentId, text)
+  }
+
+  /** Runs `work` with the session as it is in a worktree, whose branch has its own instructions, hooks and rules. */
+  async inWorktree<T>(cwd: string, work: (session: LiveSession) => Promise<T>): Promise<T> {
+    const facts = { ...this.facts, trustedFolders: this.#trustedFolders }
+    const view = new LiveSession(facts, this.profile, this.#host, this.readers, { cwd, session: this })
+    this.#views.add(view)
+    try {
+      await view.#reload()
+      view.#settingsVersion = this.readers.version(view.profile.settingsFiles)
+      return await work(view)
+    } finally {
+      this.#views.delete(view)
+    }
+  }
+
+  /** Rules, hooks and definitions follow at once. MCP servers stay as they are until the session next opens. */
+  async changeTrust(trustedFolders: string[]): Promise<void> {
+    this.#trustedFolders = trustedFolders
+    await this.#reload()
+    await Promise.all(Array.from(this.#views, (view) => view.changeTrust(trustedFolders)))
+  }
+
+  /** A rule that the user adds to a settings file holds from the next call on. */
+  async refreshSettings(): Promise<void> {
+    const known = this.#settingsVersion
+    this.#settingsVersion = Promise.all([known, this.readers.version(this.profile.settingsFiles)]).then(
+      async ([before, now]) => {
+        if (now !== before) await this.#reload()
+        return now
+      },
+    )
+    await this.#settingsVersion
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.commands.stopAll(), this.servers.close(), this.hookState.onClose?.()])
+  }
+
+  async #reload(): Promise<void> {
+    const context = { ...surroundingsOf(this.facts), trustedFolders: this.#trustedFolders }
+    const profile = await this.#read(context)
+    await withholdSecrets(profile, this.facts, this.#host)
+    this.profile = profile
+  }
+
+  async #read(context: FolderContext): Promise<Profile> {
+    if (!this.#worktree) return this.readers.profile(context)
+    const { cwd, session } = this.#worktree
+    const [own] = await Promise.all([
+      this.readers.profile({ ...context, options: { ...context.options, cwd } }),
+      session.refreshSettings(),
+    ])
+    return profileInWorktree(own, session.profile)
+  }
+}
+
+async function withholdSecrets(
+  { env }: Profile,
+  { rootId }: SessionContext,
+  host: SessionHost,
+): Promise<void> {
+  if (Object.keys(env).length > 0) await host.withhold(rootId, env)
+}
+
+/** Without what is the session's own, so that alike sessions can share a read. */
+function surroundingsOf({ id, leadId, rootId, filesFolder, ...context }: SessionContext): FolderContext {
+  return context
+}

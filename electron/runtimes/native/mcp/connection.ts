@@ -1,0 +1,232 @@
+import { homedir } from 'node:os'
+import { setTimeout as delay } from 'node:timers/promises'
+import { aborted } from 'node:util'
+import { Client } from '@modelcontextprotocol/sdk/client/index.js'
+import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
+import { ToolListChangedNotificationSchema, type CallToolResult } from '@modelcontextprotocol/sdk/types.js'
+import { z } from 'zod'
+import type { McpServer } from '#shared/definitions'
+import { rootCause } from '#shared/errors'
+import type { Environment } from '#shared/session-options'
+import { oneLine } from '#shared/text'
+import { resolveWritten } from '../../../config/paths'
+import { fetchFor } from '../../../platform/network'
+import { MAX_TIMER_MS } from '../../../platform/processes/run-process'
+import { expandServer } from './expand'
+import { HttpTransport, SessionExpiredError } from './http-transport'
+import { ProcessTransport } from './process-transport'
+import { resultSchema } from './results'
+
+const DEFAULT_STARTUP_MS = 30_000
+const DEFAULT_CALL_MS = 600_000
+const FAREWELL_MS = 1000
+
+/** Each tool is checked later and by itself, so that an odd one costs the server no other. */
+const pageSchema = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() })
+
+export interface ConnectionOptions {
+  cwd: string
+  env: Environment
+  /** With the first list, and again whenever the server changes it. */
+  onTools: (tools: unknown[], instructions: string | undefined) => void
+  /** When a server that had connected is gone, unless `close` ended it. */
+  onLost: (reason: string) => void
+}
+
+/** The protocol with one server, over as many sessions as it takes. Its errors are written for a person. */
+export class Connection {
+  readonly #newSession: () => McpSession
+  /** Besides the current one: its successor while that opens, and older ones that still have calls. */
+  readonly #sessions = new Set<McpSession>()
+  #current: McpSession
+  #renewal: Promise<void> | undefined
+
+  constructor(definition: McpServer, options: ConnectionOptions) {
+    this.#newSession = () => new McpSession(definition, options)
+    this.#current = this.#newSession()
+  }
+
+  open(): Promise<void> {
+    return this.#current.open()
+  }
+
+  /** A call that was refused for an expired session has not run, so it is safe to send again. */
+  async call(name: string, input: Record<string, unknown>, interrupt: AbortSignal): Promise<CallToolResult> {
+    const session = this.#current
+    try {
+      return await session.call(name, input, interrupt)
+    } catch (error) {
+      if (!(error instanceof SessionExpiredError)) throw error
+      if (session === this.#current) {
+        this.#renewal ??= this.#renew().finally(() => (this.#renewal = undefined))
+        await Promise.race([this.#renewal, aborted(interrupt, this.#renewal)])
+      }
+      return this.#current.call(name, input, interrupt)
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#current, ...this.#sessions].map((session) => session.close()))
+  }
+
+  /** If it fails, the expired session stays, and the next call tries again. */
+  async #renew(): Promise<void> {
+    let spare = this.#newSession()
+    this.#sessions.add(spare)
+    try {
+      await spare.open()
+      this.#sessions.delete(spare)
+      ;[this.#current, spare] = [spare, this.#current]
+    } finally {
+      void this.#retire(spare)
+    }
+  }
+
+  async #retire(session: McpSession): Promise<void> {
+    this.#sessions.add(session)
+    await session.idle()
+    await session.close()
+    this.#sessions.delete(session)
+  }
+}
+
+/** From one `initialize` to its end. */
+class McpSession {
+  readonly #client = new Client({ name: 'treeline', version: '1' })
+  readonly #transport: ProcessTransport | HttpTransport
+  readonly #options: ConnectionOptions
+  #listing: Promise<void> = Promise.resolve()
+  readonly #calls = new Set<Promise<unknown>>()
+  #isClosed = false
+
+  constructor(definition: McpServer, options: ConnectionOptions) {
+    this.#options = options
+    this.#transport = transportFor(definition, options)
+  }
+
+  async open(): Promise<void> {
+    await this.#limited('MCP_TIMEOUT', DEFAULT_STARTUP_MS, undefined, async (signal) => {
+      // Not every step of connecting heeds the signal.
+      const overdue = new Promise((_, reject) => {
+        signal.addEventListener('abort', reject)
+      })
+      await Promise.race([this.#client.connect(this.#transport, { timeout: MAX_TIMER_MS }), overdue])
+      this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => {
+        // If this fails, the last list stands.
+        this.#refreshTools(AbortSignal.timeout(DEFAULT_STARTUP_MS)).catch(() => undefined)
+      })
+      await this.#refreshTools(signal)
+    })
+    this.#client.onclose = () => {
+      if (!this.#isClosed) this.#options.onLost(this.#explain('The connection closed.'))
+    }
+  }
+
+  call(name: string, input: Record<string, unknown>, interrupt: AbortSignal): Promise<CallToolResult> {
+    const request = { method: 'tools/call', params: { name, arguments: input } } as const
+    const call = this.#limited('MCP_TOOL_TIMEOUT', DEFAULT_CALL_MS, interrupt, (signal) =>
+      this.#client.request(request, resultSchema, { signal, timeout: MAX_TIMER_MS }),
+    )
+    this.#calls.add(call)
+    return call.finally(() => this.#calls.delete(call))
+  }
+
+  /** Resolves when the calls under way have settled. */
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.#calls)
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true
+    if (this.#transport instanceof HttpTransport) {
+      const farewell = this.#transport.terminateSession().catch(() => undefined)
+      await Promise.race([farewell, delay(FAREWELL_MS)])
+    }
+    await this.#transport.close()
+  }
+
+  /** One at a time, so that an older list never replaces a newer. */
+  #refreshTools(signal: AbortSignal): Promise<void> {
+    const refresh = async (): Promise<void> => {
+      this.#options.onTools(await this.#listTools(signal), this.#client.getInstructions())
+    }
+    return (this.#listing = this.#listing.then(refresh, refresh))
+  }
+
+  async #listTools(signal: AbortSignal): Promise<unknown[]> {
+    if (!this.#client.getServerCapabilities()?.tools) return []
+    const tools: unknown[] = []
+    let cursor: string | undefined
+    do {
+      const request = { method: 'tools/list', params: { cursor } } as const
+      const options = { signal: AbortSignal.any([signal]), timeout: MAX_TIMER_MS }
+      const page = await this.#client.request(request, pageSchema, options)
+      tools.push(...page.tools)
+      cursor = page.nextCursor ?? undefined
+    } while (cursor)
+    return tools
+  }
+
+  /** Runs `action` under the time limit that `variable` sets. Its signal never aborts once it has settled. */
+  async #limited<Result>(
+    variable: string,
+    defaultMs: number,
+    interrupt: AbortSignal | undefined,
+    action: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    interrupt?.throwIfAborted()
+    const setting = Number(this.#options.env[variable])
+    const limitMs = setting > 0 ? Math.min(setting, MAX_TIMER_MS) : defaultMs
+    const controller = new AbortController()
+    const abort = (): void => {
+      controller.abort()
+    }
+    const timer = setTimeout(abort, limitMs)
+    interrupt?.addEventListener('abort', abort)
+    try {
+      return await action(controller.signal)
+    } catch (error) {
+      interrupt?.throwIfAborted()
+      if (error instanceof SessionExpiredError) throw error
+      const overdue = `It did not answer within ${limitMs / 1000} s. ${variable} sets the limit, in milliseconds.`
+      throw new Error(this.#explain(controller.signal.aborted ? overdue : describe(error)), { cause: error })
+    } finally {
+      clearTimeout(timer)
+      interrupt?.removeEventListener('abort', abort)
+    }
+  }
+
+  #explain(reason: string): string {
+    if (!(this.#transport instanceof ProcessTransport)) return reason
+    const { ending = reason, stderrTail } = this.#transport
+    return stderrTail === '' ? ending : `${ending}\nIts last error output:\n${stderrTail}`
+  }
+}
+
+function transportFor(
+  definition: McpServer,
+  { cwd, env }: ConnectionOptions,
+): ProcessTransport | HttpTransport {
+  const server = expandServer(definition, env)
+  if (server.transport === 'stdio') {
+    return new ProcessTransport(server.command, server.args, {
+      cwd: resolveWritten(server.cwd ?? '.', cwd, env.HOME ?? homedir()),
+      env: { ...env, ...server.env },
+    })
+  }
+  // Checked here because the messages of `fetch` would quote the values, secrets included.
+  const url = URL.parse(server.url)
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
+    throw new Error('Its url is not an http or https address without a login. Is each variable in it set?')
+  }
+  const [badHeader] =
+    Object.entries(server.headers).find(([, value]) => /[^\t -\xff]/.test(value.trim())) ?? []
+  if (badHeader) throw new Error(`Its header ${badHeader} holds a character that HTTP does not allow.`)
+  return new HttpTransport(url, server.headers, fetchFor(env, { allowsSilence: true }))
+}
+
+function describe(error: unknown): string {
+  const message = oneLine(rootCause(error), 2000)
+  const status = error instanceof StreamableHTTPError ? (error.code ?? 0) : 0
+  return status > 0 ? `It answered with HTTP ${status}. ${message}` : message
+}

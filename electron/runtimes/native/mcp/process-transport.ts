@@ -1,0 +1,93 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js'
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
+import { ErrorCode, JSONRPCMessageSchema, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
+import { z } from 'zod'
+import { withoutEscapes } from '../../../platform/processes/bounded-output'
+import { spawnGroup, type GroupOptions, type ProcessGroup } from '../../../platform/processes/process-group'
+import { head, MEGABYTE, tail } from '../tools/text-limits'
+
+const STDERR_CHARS = 2000
+const MAX_MESSAGE_MEGABYTES = 32
+/** How long a server has to leave by itself once its input has closed. */
+const FAREWELL_MS = 500
+
+const replySchema = z.object({ jsonrpc: z.string(), id: z.number(), method: z.never().optional() })
+
+/**
+ * MCP over stdio. The SDK's own transport adds this process's environment to the server's, and ends only the
+ * process that it started, which for `npx` is not the server.
+ */
+export class ProcessTransport implements Transport {
+  onmessage?: Transport['onmessage']
+  onclose?: Transport['onclose']
+  /** Why the server is gone, once it is. */
+  ending: string | undefined
+  readonly #spawn: () => Promise<ProcessGroup>
+  #group: Promise<ProcessGroup> | undefined
+  #partialLine = ''
+  #stderr = ''
+
+  constructor(program: string, args: string[], options: GroupOptions) {
+    this.#spawn = () => spawnGroup(program, args, { ...options, openStdin: true })
+  }
+
+  get stderrTail(): string {
+    return withoutEscapes(this.#stderr).trim()
+  }
+
+  async start(): Promise<void> {
+    this.#group = this.#spawn()
+    const group = await this.#group
+    group.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+      this.#receive(chunk)
+    })
+    // One that lives on with its output closed can never answer.
+    group.stdout.on('end', () => void this.close())
+    group.stderr.setEncoding('utf8').on('data', (chunk: string) => {
+      this.#stderr = tail(this.#stderr + chunk, STDERR_CHARS)
+    })
+    void group.finished.then((exitCode) => {
+      this.ending ??= `It exited with code ${exitCode}.`
+      this.onclose?.()
+    })
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    ;(await this.#group)?.stdin?.write(serializeMessage(message))
+  }
+
+  async close(): Promise<void> {
+    const group = await this.#group?.catch(() => undefined)
+    if (!group) return
+    group.stdin?.end()
+    await Promise.race([group.finished, delay(FAREWELL_MS)])
+    await group.end()
+  }
+
+  #receive(chunk: string): void {
+    const [first = '', ...rest] = chunk.split('\n')
+    const lines = [this.#partialLine + first, ...rest]
+    this.#partialLine = lines.pop() ?? ''
+    for (const message of lines.flatMap((line) => messageIn(line) ?? [])) this.onmessage?.(message)
+    if (this.#partialLine.length <= MAX_MESSAGE_MEGABYTES * MEGABYTE) return
+    this.#partialLine = ''
+    this.ending ??= `It sent a message over the limit of ${MAX_MESSAGE_MEGABYTES} MB.`
+    void this.close()
+  }
+}
+
+/** Many servers also log to stdout, and such a line is skipped. A malformed reply fails its request. */
+function messageIn(line: string): JSONRPCMessage | undefined {
+  let json: unknown
+  try {
+    json = JSON.parse(line.trim())
+  } catch {
+    return undefined
+  }
+  const message = JSONRPCMessageSchema.safeParse(json).data
+  const id = replySchema.safeParse(json).data?.id
+  if (message || id === undefined) return message
+  const error = { code: ErrorCode.ParseError, message: `The reply breaks the protocol: ${head(line, 500)}` }
+  return { jsonrpc: '2.0', id, error }
+}

@@ -1,0 +1,102 @@
+import Anthropic from '@anthropic-ai/sdk'
+import { parseHeaders, type ApiHeaders } from '#shared/api-headers'
+import type { KeyCheck } from '#shared/protocol'
+import type { Environment } from '#shared/session-options'
+import { fetchFor, networkOf, readCertificates, withSettings } from '../../../platform/network'
+import type { FolderContext } from '../../context'
+import type { Endpoint } from '../host'
+import { leadChoices } from '../lead-choices'
+import { readProfile } from '../preflight'
+import { describeFailure, faultOf, isFromApi } from './failures'
+
+const VERIFY_TIMEOUT_MS = 10_000
+/** How a gateway that offers only /v1/messages answers for the list of models. */
+const NO_SUCH_ROUTE = [404, 405, 501]
+
+/** What a session's shell and settings files add to its requests. */
+export interface Connection {
+  env: Environment
+  headers: ApiHeaders
+}
+
+export function connectionOf({ env, options }: FolderContext, settings: Environment): Connection {
+  // Treeline does not follow a settings file's base URL, and the headers beside one are meant for it alone.
+  const { headers } = parseHeaders(settings.ANTHROPIC_BASE_URL ? '' : settings.ANTHROPIC_CUSTOM_HEADERS)
+  return { env: withSettings(env, settings, options.cwd), headers }
+}
+
+/** Every option that the SDK would otherwise look for in this process's environment or on disk is given. */
+export function clientFor({ apiKey, baseUrl, headers }: Endpoint, connection: Connection): Anthropic {
+  const fetch = fetchFor(connection.env)
+  return new Anthropic({
+    apiKey,
+    authToken: null,
+    baseURL: baseUrl,
+    defaultHeaders: { ...headers, ...connection.headers },
+    fetch: (url, init) =>
+      fetch(url as string, { ...init, body: typeof init?.body === 'string' ? wellFormed(init.body) : null }),
+    // Retries are Treeline's, so that a waiting agent shows as waiting and holds no slot.
+    maxRetries: 0,
+    openTelemetry: false,
+    logLevel: 'off',
+  })
+}
+
+/**
+ * The API rejects half a surrogate pair anywhere in a request, and would go on rejecting it in every later
+ * one. JSON.stringify escapes only the halves that are alone.
+ */
+function wellFormed(json: string): string {
+  if (!json.includes('\\ud')) return json
+  return json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape === '\\\\' ? escape : '\ufffd'))
+}
+
+/**
+ * Tries a key as a session in these context would use it, by listing the models, which costs nothing.
+ * A gateway may list none, or list them for anyone, so `byMessage` has it write one token instead.
+ */
+export async function tryKey(
+  endpoint: Endpoint,
+  context: FolderContext,
+  { byMessage = false } = {},
+): Promise<Omit<KeyCheck, 'source'>> {
+  const profile = await readProfile(context)
+  const connection = connectionOf(context, profile.env)
+  const client = clientFor(endpoint, connection)
+  const { httpProxy, httpsProxy, certificateFiles } = networkOf(connection.env)
+  const proxy = (client.baseURL.startsWith('https:') && httpsProxy) || httpProxy
+  const path = {
+    baseUrl: withoutPassword(client.baseURL),
+    proxy: proxy ? proxy.replace(/^(\w+:\/\/)?.*@/s, '$1') : null,
+    certificateProblems: (await readCertificates(certificateFiles)).problems,
+  }
+  try {
+    const options = { timeout: VERIFY_TIMEOUT_MS }
+    const model = leadChoices(context, profile, null).model.value
+    const request = byMessage
+      ? client.messages.create({ model, max_tokens: 1, messages: [{ role: 'user', content: 'Hi' }] }, options)
+      : client.models.list({ limit: 1 }, options)
+    const response = await request.asResponse()
+    await response.body?.cancel()
+    // A network's login page answers 200 to anything.
+    return /json|event-stream/.test(response.headers.get('content-type') ?? '')
+      ? { ...path, outcome: 'accepted', detail: '' }
+      : { ...path, outcome: 'unavailable', detail: 'the answer is not from a Messages API' }
+  } catch (error) {
+    const detail = withoutPassword(describeFailure(error)).replaceAll(endpoint.apiKey, 'the key')
+    return { ...path, outcome: outcomeOf(error), detail }
+  }
+}
+
+function outcomeOf(error: unknown): KeyCheck['outcome'] {
+  if (!isFromApi(error)) return 'unreachable'
+  const cause = faultOf(error)?.cause
+  if (cause === 'key-rejected') return 'rejected'
+  if (cause === 'needs-workspace') return cause
+  return NO_SUCH_ROUTE.includes(error.status ?? 0) ? 'unconfirmed' : 'unavailable'
+}
+
+/** An address may hold a password, which an error would repeat. */
+function withoutPassword(text: string): string {
+  return text.replace(/\/\/[^/\s]*@/g, '//')
+}

@@ -1,0 +1,141 @@
+import { z } from 'zod'
+import {
+  callsOf,
+  notice,
+  systemMessage,
+  textBlock,
+  textOf,
+  textResult,
+  type EntryBody,
+  type ReplyBlock,
+  type ReplyEntry,
+} from '#shared/transcript'
+import type { Answer } from './answer'
+import { isBlank, isThinking } from './messages'
+
+/** How many unusable replies in a row are followed by another request. */
+const MAX_MISHAPS = 3
+
+const MALFORMED =
+  'The model keeps making malformed tool calls. Send a message to try again, or choose another model.'
+
+const TOO_LONG =
+  'The model keeps running into its output limit. Send a message that asks for the work in smaller pieces.'
+
+const soundCalls = z.array(
+  z.object({ id: z.string().min(1), name: z.string(), input: z.record(z.string(), z.unknown()) }),
+)
+
+export interface Interpretation {
+  entries: EntryBody[]
+  /** The reply was of no use, but the next may be. */
+  isMishap?: boolean
+  /** The context ran out, and the reply was discarded. */
+  overflowed?: boolean
+  /** Why the agent cannot go on. */
+  failure?: string
+}
+
+/** What to commit for a reply. Only the calls of a reply that ended as the model meant are left open to run. */
+export function interpret(answer: Answer, model: string, mishaps: number): Interpretation {
+  const { id: messageId, stopReason, tokens } = answer
+  const reply: ReplyEntry = {
+    kind: 'reply',
+    content: returnable(answer.content as ReplyBlock[]),
+    model,
+    stopReason,
+    request: tokens ? { messageId, tokens } : undefined,
+  }
+  const invalidReply = (entries: EntryBody[], failure: string): Interpretation =>
+    mishaps < MAX_MISHAPS ? { entries, isMishap: true } : { entries, failure }
+
+  switch (stopReason) {
+    case 'end_turn':
+    case 'stop_sequence':
+    case 'tool_use':
+      if (answer.hasCutCall) {
+        return invalidReply(
+          withoutRunning(
+            reply,
+            'Not run: the input of a call in this reply was cut off, or is not valid JSON. Make the call again.',
+          ),
+          MALFORMED,
+        )
+      }
+      if (!hasSoundCalls(reply)) {
+        return invalidReply(
+          [notice('warning', 'A reply had malformed tool calls and was discarded.')],
+          MALFORMED,
+        )
+      }
+      if (!isEmpty(reply)) return { entries: [reply] }
+      // Sending the same request again would bring the same silence.
+      return mishaps === 0
+        ? {
+            entries: [systemMessage('Your reply was empty. Carry on, or give your final answer.')],
+            isMishap: true,
+          }
+        : { entries: [{ ...reply, content: [textBlock('(The model gave no answer.)')] }] }
+    case 'pause_turn':
+    case 'compaction':
+      return {
+        entries: answer.hasCutCall ? withoutRunning(reply, 'Not run: its input was cut off.') : [reply],
+      }
+    case 'max_tokens':
+      return invalidReply(afterCutOff(reply), TOO_LONG)
+    case 'schema_enforcement_failed':
+      return invalidReply(
+        [notice('warning', 'A reply did not fit its schema and was discarded.')],
+        'The model keeps giving replies that do not fit their schema.',
+      )
+    case 'refusal': {
+      const { category, explanation } = answer.stopDetails ?? {}
+      const why = [category, explanation].filter(Boolean).join(': ')
+      return {
+        entries: [],
+        failure: `The model refused to go on${why ? ` (${why})` : ''}. Reword the request, or choose another model.`,
+      }
+    }
+    case 'model_context_window_exceeded':
+      return { entries: [], overflowed: true }
+    default:
+      return {
+        entries: withoutRunning(reply, 'Not run: the reply ended unexpectedly.'),
+        failure: `The model stopped for a reason that Treeline does not know (${String(stopReason)}). Send a message to go on.`,
+      }
+  }
+}
+
+/** Even a whole call may have depended on the ones that were to follow, so none runs. */
+function afterCutOff(reply: ReplyEntry): EntryBody[] {
+  if (callsOf(reply).length > 0) {
+    return withoutRunning(
+      reply,
+      'Not run: your reply was cut off at the output limit. Make the call again, in smaller pieces if it is long.',
+    )
+  }
+  return [
+    ...(isEmpty(reply) ? [] : [reply]),
+    systemMessage('Your reply was cut off at the output limit. Continue from where it stopped.'),
+  ]
+}
+
+function withoutRunning(reply: ReplyEntry, why: string): EntryBody[] {
+  return isEmpty(reply) ? [] : [reply, ...callsOf(reply).map(({ id }) => textResult(id, 'error', why))]
+}
+
+/** The API takes no thinking back that was cut off before its signature, or that nothing follows. */
+function returnable(content: ReplyBlock[]): ReplyBlock[] {
+  const end = content.findLastIndex((block) => !isThinking(block) && !isBlank(block)) + 1
+  return content.slice(0, end).filter((block) => block.type !== 'thinking' || Boolean(block.signature))
+}
+
+/** The API sees to this, but a gateway to another model may not. */
+function hasSoundCalls(reply: ReplyEntry): boolean {
+  const calls = callsOf(reply)
+  return soundCalls.safeParse(calls).success && new Set(calls.map(({ id }) => id)).size === calls.length
+}
+
+function isEmpty(reply: ReplyEntry): boolean {
+  return callsOf(reply).length === 0 && textOf(reply.content).trim() === ''
+}

@@ -1,0 +1,113 @@
+import type { ConfigReport, Definition } from '#shared/definitions'
+import { unknownModelMessage, type Effort } from '#shared/models'
+import type { Decision, PermissionMode } from '#shared/permissions'
+import type { Roster } from '#shared/teams'
+import { canonicalToolName, type Call } from '#shared/tool-calls'
+import { loadProfile } from '../../config/load-profile'
+import type { Profile } from '../../config/profile'
+import { withHomeExpanded } from './calls/paths'
+import { basePolicy, rulesFrom } from './calls/policy'
+import { asTeammate, withTeamTools } from './delegation/assignment'
+import { builtInAgents } from './delegation/built-ins'
+import { findDefinition } from './delegation/definitions'
+import type { FolderContext } from '../context'
+import { leadChoices, modelNamed } from './lead-choices'
+import { judge } from '../../permissions/gate'
+import type { Policy } from '../../permissions/policy'
+
+// What can be said about a session before it exists.
+
+/** A new session's lead, once its options and its folder's settings are weighed. */
+export interface LeadPlan extends Pick<Profile, 'worktreeBase' | 'env'> {
+  definition: Definition | null
+  model: string
+  effort: Effort | null
+  permissionMode: PermissionMode
+  team: PlannedTeammate[]
+}
+
+export interface PlannedTeammate {
+  name: string
+  definition: Definition
+  /** Undefined for the lead's. */
+  model: string | undefined
+}
+
+export function readProfile({
+  options,
+  env,
+  trustedFolders,
+  models,
+  manualFolder,
+}: FolderContext): Promise<Profile> {
+  return loadProfile({ options, env, trustedFolders, models, builtIns: builtInAgents(manualFolder) })
+}
+
+export async function planLead(context: FolderContext, roster: Roster): Promise<LeadPlan> {
+  const profile = await readProfile(context)
+  const { mcpConfigs = [], pluginDirs = [] } = context.options
+  const given = [...mcpConfigs, ...pluginDirs, '--agents', '--mcp-config']
+  const fault = profile.problems.find(({ path, severity }) => severity === 'error' && given.includes(path))
+  if (fault) throw new Error(`${fault.path}: ${fault.message}`)
+  const team = roster.map(({ name, agent = 'general-purpose', model }) => {
+    const definition = asTeammate(findDefinition(agent, profile.definitions))
+    const resolved = modelNamed(model ?? definition.model, context, profile)
+    if (model !== undefined && !resolved) throw new Error(unknownModelMessage(model))
+    return { name, definition, model: resolved }
+  })
+  const { definition, ...lead } = settleLead(context, profile)
+  return { ...lead, definition: definition && team.length > 0 ? withTeamTools(definition) : definition, team }
+}
+
+export async function inspect(context: FolderContext): Promise<ConfigReport> {
+  const { definitions, shadowed, skills, problems, trustFolder, trusted, awaitingTrust } =
+    await readProfile(context)
+  const listed = skills
+    .filter(({ userInvocable }) => userInvocable)
+    .map(({ name, description, path, argumentHint }) => ({ name, description, path, argumentHint }))
+  return { agents: definitions, shadowed, skills: listed, problems, trustFolder, trusted, awaitingTrust }
+}
+
+/** What the gate would say to a lead. No hook and no classifier runs. */
+export async function check({ name, input }: Call, context: FolderContext): Promise<Decision> {
+  const profile = await readProfile(context)
+  const policy = {
+    ...basePolicy(context, profile),
+    mode: settleLead(context, profile).permissionMode,
+  }
+  return judge(withHomeExpanded({ name: canonicalToolName(name), input }, profile.home), policy)
+}
+
+/** Whether a call that an agent once made would pass, were these rules allowed too. No mode settles it. */
+export async function wouldAllow(
+  call: Call,
+  context: FolderContext,
+  agent: Pick<Policy, 'cwd' | 'worktree' | 'mode'>,
+  texts: string[],
+): Promise<boolean> {
+  const profile = await readProfile(context)
+  const base = basePolicy(context, profile)
+  const rules = [...base.rules, ...rulesFrom(texts, 'allow', 'the new rule', profile.projectRoot)]
+  const mode = agent.mode === 'plan' || agent.mode === 'acceptEdits' ? agent.mode : 'default'
+  return (await judge(call, { ...base, ...agent, mode, rules })).decision === 'allow'
+}
+
+function settleLead(context: FolderContext, profile: Profile): Omit<LeadPlan, 'team'> {
+  const { options } = context
+  const agent = options.agent ?? profile.agent
+  const definition = agent === undefined ? null : findDefinition(agent, profile.definitions)
+  const { model, effort, mode } = leadChoices(context, profile, definition)
+  // An unknown model in a file has been reported as a problem, but one that was typed is refused.
+  if (options.model !== undefined && model.by !== 'user') throw new Error(unknownModelMessage(options.model))
+  if (mode.value === 'bypassPermissions' && profile.bypassDisabled) {
+    throw new Error('Settings forbid bypassPermissions here (permissions.disableBypassPermissionsMode).')
+  }
+  return {
+    definition,
+    model: model.value,
+    effort: effort.value,
+    permissionMode: mode.value,
+    worktreeBase: profile.worktreeBase,
+    env: profile.env,
+  }
+}

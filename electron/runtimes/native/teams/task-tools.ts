@@ -1,0 +1,105 @@
+import { z } from 'zod'
+import { isOpen, newTaskSchema, taskChangeSchema, taskIdSchema, taskLine, type Task } from '#shared/teams'
+import { plural } from '#shared/text'
+import { textBlock } from '#shared/transcript'
+import type { AgentRun } from '../agent-run'
+import { fireHooks } from '../hooks/fire'
+import type { Tool } from '../tools/tool'
+
+/** The tools of the list that a lead and its teammates share. */
+export function taskTools(agent: AgentRun): Tool[] {
+  return [taskCreateTool(agent), taskUpdateTool(agent), taskGetTool(agent), taskListTool(agent)]
+}
+
+function taskCreateTool(agent: AgentRun): Tool<z.infer<typeof newTaskSchema>> {
+  return {
+    name: 'TaskCreate',
+    description:
+      'Adds a task to the list that the team shares and the user sees. Describe it so that a teammate needs nothing else. An `owner` is told as soon as the task can start, which is once every task in `blockedBy` is completed.',
+    input: newTaskSchema,
+    concurrent: false,
+    atomic: true,
+    async run(task, { callId }) {
+      const id = await agent.host.reserveTaskId()
+      await passHooks(agent, 'TaskCreated', { ...task, id })
+      await agent.host.createTask(callId, id, task)
+      return null
+    },
+  }
+}
+
+function taskUpdateTool(agent: AgentRun): Tool<z.infer<typeof taskChangeSchema>> {
+  return {
+    name: 'TaskUpdate',
+    description:
+      'Changes a task. Claim one by setting its status to in_progress, before you start on it; that fails if it is blocked or someone was quicker, and then you pick another. Set completed only when the work is done and checked. Set `owner` to give it to a teammate, or to "" to let it go.',
+    input: taskChangeSchema,
+    concurrent: false,
+    atomic: true,
+    async run(change, { callId }) {
+      if (change.status === 'completed')
+        await passHooks(agent, 'TaskCompleted', (await lookUp(agent, change.taskId)).task)
+      await agent.host.updateTask(callId, change)
+      return null
+    },
+  }
+}
+
+const byId = z.object({ taskId: taskIdSchema })
+
+function taskGetTool(agent: AgentRun): Tool<z.infer<typeof byId>> {
+  return {
+    name: 'TaskGet',
+    description: 'Gives one task in full.',
+    input: byId,
+    concurrent: true,
+    async run({ taskId }) {
+      const { task, tasks } = await lookUp(agent, taskId)
+      const blocked = tasks
+        .filter((other) => isOpen(other) && other.blockedBy.includes(task.id))
+        .map(({ id }) => `#${id}`)
+      const lines = [
+        taskLine(task, tasks),
+        blocked.length > 0 && `It blocks ${blocked.join(', ')}.`,
+        task.description,
+        Object.keys(task.metadata).length > 0 && `Metadata: ${JSON.stringify(task.metadata)}`,
+      ]
+      return { content: [textBlock(lines.filter(Boolean).join('\n'))] }
+    },
+  }
+}
+
+function taskListTool({ host }: AgentRun): Tool {
+  return {
+    name: 'TaskList',
+    description:
+      "Lists the team's members, and its tasks with their status, owners and blockers. A pending task with neither an owner nor a blocker is free to claim.",
+    input: z.object({}),
+    concurrent: true,
+    async run() {
+      const { tasks, members } = await host.readBoard()
+      const lines = tasks.length > 0 ? tasks.map((task) => taskLine(task, tasks)) : ['There are no tasks.']
+      return {
+        content: [textBlock([`Members: ${members.join(', ')}`, ...lines].join('\n'))],
+        summary: plural(tasks.length, 'task'),
+      }
+    },
+  }
+}
+
+async function lookUp({ host }: AgentRun, id: string): Promise<{ task: Task; tasks: Task[] }> {
+  const { tasks } = await host.readBoard()
+  const task = tasks.find((each) => each.id === id)
+  if (!task) throw new Error(`There is no task #${id}.`)
+  return { task, tasks }
+}
+
+async function passHooks(
+  agent: AgentRun,
+  event: 'TaskCreated' | 'TaskCompleted',
+  task: Pick<Task, 'id' | 'subject' | 'description'>,
+): Promise<void> {
+  const payload = { task_id: task.id, task_subject: task.subject, task_description: task.description }
+  const { blocked } = await fireHooks(agent, event, { payload })
+  if (blocked !== undefined) throw new Error(`A ${event} hook refused this: ${blocked}`)
+}

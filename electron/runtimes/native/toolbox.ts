@@ -1,0 +1,99 @@
+import type { SegmentOrigins, WithheldTool } from '#shared/provenance'
+import { MAX_DEPTH } from '#shared/sessions'
+import { canonicalToolName } from '#shared/tool-calls'
+import type { ToolSpec } from '#shared/transcript'
+import type { Profile } from '../../config/profile'
+import type { AgentRun } from './agent-run'
+import { builtInTools, leadTools } from './built-in-tools'
+import { linkedTools } from './delegation/linked-tools'
+import { jsonSchemaOf } from './input-schema'
+import { isToolHidden } from '../../permissions/gate'
+import { isDisallowed, isWanted } from './tool-lists'
+import { unusable, type Tool } from './tools/tool'
+
+/** How long the first request waits for MCP servers. One that is later still joins, in a new segment. */
+const SERVER_GRACE_MS = 10_000
+
+/** Which tools an agent has, given its definition, its depth and the servers that are up. */
+export class Toolbox {
+  readonly #agent: AgentRun
+  #own: { profile: Profile; tools: Tool[]; linked: Promise<Tool[]> } | undefined
+  #serversAwaited: Promise<unknown> | undefined
+
+  constructor(agent: AgentRun) {
+    this.#agent = agent
+  }
+
+  /** What the model is offered. */
+  async specs(): Promise<ToolSpec[]> {
+    const { rules } = this.#agent.session.profile
+    return (await this.#tools())
+      .filter(({ name, hidden }) => !hidden && !isToolHidden(name, rules))
+      .map(({ name, description, input, inputSchema = jsonSchemaOf(input) }) => ({
+        name,
+        description,
+        input_schema: inputSchema,
+      }))
+  }
+
+  /** Which of the offered tools are other agents, and what is not offered and why. */
+  async origins(): Promise<Pick<SegmentOrigins, 'linked' | 'withheld'>> {
+    const { session, ownServers, definition, depth } = this.#agent
+    const kept = new Set((await this.#tools()).map(({ name }) => name))
+    const linked = (await this.#own?.linked) ?? []
+    const all = [...(this.#own?.tools ?? []), ...session.servers.tools(), ...ownServers.tools(), ...linked]
+    const names = new Set(all.filter(({ hidden }) => !hidden).map(({ name }) => name))
+    const filtered = [...names].flatMap((name): WithheldTool[] => {
+      if (isDisallowed(name, definition)) return [{ name, reason: 'disallowed' }]
+      if (!kept.has(name)) return [{ name, reason: 'not-listed' }]
+      const rule = session.profile.rules.find((each) => isToolHidden(name, [each]))
+      return rule ? [{ name, reason: 'rule', detail: rule.source }] : []
+    })
+    const withheld = [
+      ...filtered,
+      ...(depth >= MAX_DEPTH ? [{ name: 'Agent', reason: 'depth' } as const] : []),
+      ...(depth > 0 ? leadTools(this.#agent) : []).map(
+        ({ name }) => ({ name, reason: 'lead-only' }) as const,
+      ),
+      ...[...session.servers.statuses(), ...ownServers.statuses()]
+        .filter(({ state }) => state !== 'connected')
+        .map(({ name, error }) => ({ name, reason: 'server-down', detail: error }) as const),
+    ]
+    return { linked: linked.map(({ name }) => name), withheld }
+  }
+
+  /** A tool that a rule hides is still found, so that calling it is a denial for the user to see. */
+  async find(name: string): Promise<Tool | undefined> {
+    const { kind, conversation } = this.#agent
+    const found = (await this.#tools()).find((tool) => tool.name === canonicalToolName(name))
+    const isInherited = kind === 'fork' && conversation.segment?.tools.some((spec) => spec.name === name)
+    return (
+      found ??
+      (isInherited ? unusable(name, `This fork cannot use ${name}. Leave that to your parent.`) : undefined)
+    )
+  }
+
+  async #tools(): Promise<Tool[]> {
+    const { session, ownServers, definition, memory, signal } = this.#agent
+    this.#serversAwaited ??= Promise.allSettled(
+      [session.servers, ownServers]
+        .filter((servers) => servers.statuses().length > 0)
+        .map((servers) => servers.ready(AbortSignal.any([signal, AbortSignal.timeout(SERVER_GRACE_MS)]))),
+    )
+    await this.#serversAwaited
+    if (this.#own?.profile !== session.profile)
+      this.#own = {
+        profile: session.profile,
+        tools: builtInTools(this.#agent),
+        linked: linkedTools(this.#agent),
+      }
+
+    const inherited = [...this.#own.tools, ...session.servers.tools()].filter(({ name }) =>
+      isWanted(name, definition, memory !== undefined),
+    )
+    const byName = new Map(
+      [...inherited, ...ownServers.tools(), ...(await this.#own.linked)].map((tool) => [tool.name, tool]),
+    )
+    return [...byName.values()].filter(({ name }) => !isDisallowed(name, definition))
+  }
+}

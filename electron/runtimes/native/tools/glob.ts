@@ -1,0 +1,127 @@
+import { realpath } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { dirname, isAbsolute, relative, resolve } from 'node:path'
+import picomatch from 'picomatch'
+import { z } from 'zod'
+import { plural } from '#shared/text'
+import { textBlock } from '#shared/transcript'
+import { isWithin, withSlashes } from '../../../config/paths'
+import { expandHome } from '../calls/paths'
+import { appearanceOf, notFoundError, spelledOut } from './files/similar-names'
+import { foldersOf, globMatcher, splitGlobs } from './search/glob-matcher'
+import { newestFirst } from './search/newest-first'
+import { nearMisses, ripgrep, type SecondLook } from './search/ripgrep'
+import { searchRoot, shownPath } from './search/search-root'
+import type { Tool, ToolContext } from './tool'
+
+const MAX_SHOWN = 200
+const MAX_FOUND = 50_000
+
+const input = z.object({
+  pattern: z
+    .string()
+    .min(1)
+    .max(1000)
+    .describe('Such as **/*.test.ts or src/**/*.{js,jsx}, relative to path.'),
+  path: z.string().optional().describe('The folder to search. Default: the working folder.'),
+})
+
+export const globTool: Tool<z.infer<typeof input>> = {
+  name: 'Glob',
+  description: `Finds files by name, and lists up to ${MAX_SHOWN}, the most recently changed first.
+
+- * and ? stay within one folder, and ** crosses folders: *.ts matches only at the top, **/*.ts everywhere.
+- Brackets, braces and parentheses also match themselves, so app/[id]/** needs no escapes.
+- Dotfiles are included. Folders, symbolic links, .git and what git ignores are not. To look inside an ignored folder, name it: node_modules/zod/**/*.d.ts.
+- To find files by their content, use Grep.`,
+  input,
+  concurrent: true,
+
+  async run(request, context) {
+    const startedAt = Date.now()
+    const folder = resolve(context.cwd, request.path ?? '.')
+    const written = expandHome(request.pattern, context.env.HOME ?? homedir())
+    const pattern = isAbsolute(written) ? withSlashes(relative(folder, written)) || '*' : written
+    const { found, notes } = await find(pattern, folder, context)
+
+    const newest = (await newestFirst(found, context.signal)).slice(0, MAX_SHOWN)
+    const filenames = newest.map((file) => shownPath(file, context.cwd))
+    const countIsComplete = found.length < MAX_FOUND
+    const truncated = found.length > MAX_SHOWN
+    const count = `${countIsComplete ? '' : 'at least '}${plural(found.length, 'file')}`
+    if (truncated) notes.push(`[${MAX_SHOWN} of ${count}. Narrow the pattern or the path.]`)
+    return {
+      content: [textBlock([filenames.join('\n') || 'No files match.', ...notes].join('\n\n'))],
+      summary: found.length === 0 ? 'no files' : count,
+      response: {
+        filenames,
+        numFiles: filenames.length,
+        totalMatches: found.length,
+        truncated,
+        countIsComplete,
+        durationMs: Date.now() - startedAt,
+      },
+    }
+  },
+}
+
+async function find(
+  pattern: string,
+  folder: string,
+  context: ToolContext,
+): Promise<{ found: string[]; notes: string[] }> {
+  const top = await searchRoot(folder, context)
+  if (!top) throw await notFoundError(folder)
+  if (!top.isFolder) throw new Error(`There is no folder at ${folder}.`)
+
+  // The gate has judged only `path`, so the pattern must not lead out of it.
+  const { base } = picomatch.scan(pattern.replace(/\\?\{.*/s, '*'), { unescape: true, nonegate: true })
+  const start = resolve(folder, base)
+  const outside = new Error(`The pattern leads outside ${folder}. Give the folder to search as path.`)
+  if (!isWithin(start, folder)) throw outside
+  const root = await searchRoot(start, context)
+  if (root && !isWithin(await realpath(start), await realpath(folder))) throw outside
+
+  const matches = globMatcher(pattern)
+  const found: string[] = []
+  const onRecord = (file: string): boolean => {
+    if (matches(relative(folder, file)) && root?.shows(file)) found.push(file)
+    return found.length < MAX_FOUND
+  }
+  const notes = root
+    ? await ripgrep({ args: ['--files'], root: start, separator: '\0', onRecord }, context)
+    : []
+  if (found.length > 0) return { found, notes }
+  if (splitGlobs(pattern).length > 1) notes.push('[This was read as one pattern. Write several as {a,b}.]')
+  const secondLook = {
+    args: ['--files', '--follow'],
+    root: root ? start : folder,
+    describe: whyUnlisted(pattern, folder, context),
+    mayShow: (file: string) => isInReach(file, folder, context).catch(() => false),
+  }
+  return { found, notes: [...notes, ...(await nearMisses(secondLook, context))] }
+}
+
+/** For a file that the pattern may have meant. */
+function whyUnlisted(pattern: string, folder: string, { cwd }: ToolContext): SecondLook['describe'] {
+  const loosely = (name: string): string => appearanceOf(name).toLowerCase()
+  const matches = globMatcher(pattern.replace(/(?<=.)\/+$/, ''))
+  const matchesDeeper = globMatcher(`**/${pattern}`)
+  const resembles = globMatcher(loosely(pattern) || pattern)
+  const shown = (name: string): string => spelledOut(shownPath(resolve(folder, name), cwd))
+
+  return (file) => {
+    const name = relative(folder, file)
+    if (matches(name)) return `${shown(name)}: git ignores it, or it is reached by a symbolic link`
+    const subfolder = foldersOf(name).find(matches)
+    if (subfolder !== undefined) return `${shown(subfolder)}/: a folder`
+    if (resembles(loosely(name))) return `${shown(name)}: spelled differently`
+    return matchesDeeper(name) ? `${shown(name)}: in a deeper folder, which takes **/` : undefined
+  }
+}
+
+/** The second look follows links, which may lead out of the folder that the gate has judged. */
+async function isInReach(file: string, folder: string, { isHidden }: ToolContext): Promise<boolean> {
+  const isInside = isWithin(await realpath(dirname(file)), await realpath(folder))
+  return isInside && !isHidden(file) && !isHidden(await realpath(file))
+}

@@ -1,0 +1,30 @@
+import { z } from 'zod'
+import { textBlock } from '#shared/transcript'
+import type { AgentRun } from '../agent-run'
+import type { Tool } from './tool'
+
+const MAX_DELAY_SECONDS = 24 * 60 * 60
+
+const input = z.object({
+  delaySeconds: z.number().min(1).max(MAX_DELAY_SECONDS),
+  reason: z.string().optional().describe('What you are waiting for.'),
+  prompt: z.string().optional().describe('What to be told when you wake.'),
+})
+
+export function scheduleWakeupTool({ host }: AgentRun): Tool<z.infer<typeof input>> {
+  return {
+    name: 'ScheduleWakeup',
+    description:
+      'Has Treeline send you a message after a delay; end your turn to wait for it. Use it to check on something outside this session, such as a CI run. Subagents and background commands wake you by themselves.',
+    input,
+    concurrent: false,
+    async run({ delaySeconds, reason, prompt }) {
+      const text = ['The wake-up that you scheduled is due.', reason, prompt].filter(Boolean).join('\n')
+      await host.scheduleWakeUp(Math.round(Date.now() + delaySeconds * 1000), text)
+      return {
+        content: [textBlock(`You will be woken in ${delaySeconds} seconds.`)],
+        summary: `in ${delaySeconds} s`,
+      }
+    },
+  }
+}

@@ -1,0 +1,48 @@
+import { notice } from '#shared/transcript'
+import type { WorktreeSetup } from '../../config/profile'
+import { addProblem, setUpOnce, tellProblems } from '../../git/setup-state'
+import type { AgentContext } from '../context'
+import type { LiveSession } from './live-session'
+import { runProcess } from '../../platform/processes/run-process'
+import { bashArguments } from '../../platform/processes/shell'
+
+const SHOWN_OUTPUT_CHARS = 2000
+
+/**
+ * Runs the project's set-up command if the agent's worktree is new. The agent goes on even if that fails,
+ * and is told of it, as of whatever else went wrong while the worktree was made.
+ */
+export async function setUpWorktree(
+  { id, worktree }: AgentContext,
+  session: LiveSession,
+  signal: AbortSignal,
+): Promise<void> {
+  if (!worktree) return
+  const run = async ({ command, timeoutSeconds }: WorktreeSetup): Promise<void> => {
+    await session.note(id, notice('info', `Setting up the worktree: ${command}`))
+    const { outcome, exitCode, stdout } = await runProcess('bash', bashArguments(command), {
+      cwd: worktree.path,
+      env: { ...session.envOf(id), TREELINE_MAIN_CHECKOUT: worktree.mainCheckout },
+      timeoutMs: timeoutSeconds * 1000,
+      signal,
+    })
+    signal.throwIfAborted()
+    const fault =
+      outcome === 'timed-out'
+        ? `was ended after ${timeoutSeconds} s (worktree.setupTimeoutSeconds)`
+        : exitCode !== 0 && `failed with exit code ${exitCode}`
+    const output = stdout.slice(-SHOWN_OUTPUT_CHARS).toWellFormed()
+    if (fault)
+      await addProblem(worktree.path, `The worktree's set-up ${fault} (${command}).\n${output}`.trim())
+    else await session.note(id, notice('info', 'The worktree is set up.'))
+  }
+  const setup = session.profile.worktreeSetup
+  await setUpOnce(worktree.path, signal, setup && (() => run(setup)))
+  await tellProblems(worktree.path, id, async (problems) => {
+    await session.note(id, notice('error', problems))
+    await session.tell(
+      id,
+      `Your worktree was not made completely, so check what it lacks before you rely on it.\n\n${problems}`,
+    )
+  })
+}

@@ -1,0 +1,48 @@
+import { MAX_ATTACHED_MEGABYTES, wrapFile, type Attachment } from '#shared/attachments'
+import { messageOf, TreelineError } from '#shared/errors'
+import { textBlock, type Content } from '#shared/transcript'
+import { imageBlock } from '../../platform/images'
+
+export interface AttachmentBlock {
+  name: string
+  block: Content
+}
+
+/** Turns attachments into what the model reads, and refuses any that the API would. */
+export async function encodeAttachments(
+  text: string,
+  attachments: readonly Attachment[] = [],
+): Promise<AttachmentBlock[]> {
+  if (attachments.length > 0 && /^\s*\/[^\s/]+(\s|$)/.test(text)) {
+    throw new TreelineError(
+      'invalid',
+      'A /command takes no attachments. Send them in a message of their own.',
+    )
+  }
+  const blocks = await Promise.all(
+    attachments.map(async (attachment) => ({ name: attachment.name, block: await blockOf(attachment) })),
+  )
+  const bytes = blocks.reduce((sum, { block }) => sum + sizeOf(block), 0)
+  if (bytes > MAX_ATTACHED_MEGABYTES * 1e6) {
+    throw new TreelineError(
+      'invalid',
+      `As the model gets them, the attachments are over ${MAX_ATTACHED_MEGABYTES} MB. Send fewer at once.`,
+    )
+  }
+  return blocks
+}
+
+async function blockOf(attachment: Attachment): Promise<Content> {
+  if (attachment.kind === 'text') return textBlock(wrapFile(attachment.name, attachment.text))
+  try {
+    return (await imageBlock(Buffer.from(attachment.data, 'base64'))).block
+  } catch (error) {
+    throw new TreelineError('invalid', `${attachment.name} cannot be attached. ${messageOf(error)}`)
+  }
+}
+
+function sizeOf(block: Content): number {
+  return block.type === 'text'
+    ? Buffer.byteLength(block.text)
+    : Buffer.byteLength(block.source.data, 'base64')
+}

@@ -1,0 +1,42 @@
+// Workers write the files of tool output, and know no secrets. The supervisor blanks each once it is finished.
+import { readdir, readFile, writeFile } from 'node:fs/promises'
+import { join, sep } from 'node:path'
+import type { Logger } from 'pino'
+import type { SessionId } from '#shared/ids'
+import type { DataFolder } from '../../client/data-folder'
+import type { Store } from '../store/store'
+
+interface Dependencies {
+  store: Store
+  folder: DataFolder
+  log: Logger
+}
+
+/** The files that `text` points to. */
+export function blankSavedOutput(deps: Dependencies, id: SessionId, text: string): void {
+  const output = outputFolder(deps, id)
+  const pointers = text.split(`output is in ${output}`).slice(1)
+  for (const name of pointers.flatMap((rest) => /^[\w-]+\.txt/.exec(rest) ?? []))
+    void blankFile(deps, output + name)
+}
+
+/** All of a session's files, after a worker ended without saying which it had finished. */
+export async function blankAllOutput(deps: Dependencies, id: SessionId): Promise<void> {
+  const output = outputFolder(deps, id)
+  for (const name of await readdir(output).catch(() => [])) await blankFile(deps, output + name)
+}
+
+export async function blankFile({ store, log }: Dependencies, path: string): Promise<void> {
+  try {
+    // As Latin-1, bytes that are not text come through unchanged.
+    const saved = await readFile(path, 'latin1')
+    const blanked = store.secrets.blank(saved)
+    if (blanked !== saved) await writeFile(path, blanked, 'latin1')
+  } catch (error) {
+    log.warn({ err: error }, 'could not blank saved output')
+  }
+}
+
+function outputFolder({ folder }: Dependencies, id: SessionId): string {
+  return join(folder.sessionFiles, id, 'output') + sep
+}

@@ -1,0 +1,66 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import type { AgentId } from '#shared/ids'
+import { StorageError } from '../store/storage-error'
+import type { RunRef, SupervisorApi } from '../../worker/protocol'
+import type { Runs } from './runs'
+
+const RETRY_MS = 1000
+
+type Service = (...args: unknown[]) => unknown
+
+/**
+ * Does `write`, which must be all or nothing, as soon as the database can take it. Meanwhile the agent, if it
+ * has a run, shows why it stands still.
+ */
+export async function untilStored<T>(
+  runs: Runs,
+  agentId: AgentId,
+  write: () => T,
+  signal?: AbortSignal,
+): Promise<Awaited<T>> {
+  for (;;) {
+    try {
+      return await write()
+    } catch (error) {
+      if (!(error instanceof StorageError)) throw error
+      const run = runs.of(agentId)
+      const pause = delay(RETRY_MS, undefined, { signal })
+      const doing = { kind: error.isDamage ? 'database-damaged' : 'disk-full' } as const
+      await (run ? runs.holding(run, { state: 'needs-input', doing }, pause) : pause)
+    }
+  }
+}
+
+/** The same services, but a full disk delays a call instead of failing it. So no paid reply or result is lost. */
+export function outlastingStorageFaults(runs: Runs, services: SupervisorApi): SupervisorApi {
+  const delayed = new Map<AgentId, Promise<unknown>>()
+
+  /** Workers do not wait for these, and an earlier count of commands must not overwrite a later one. */
+  function inOrder(agentId: AgentId, write: () => unknown): unknown {
+    const earlier = delayed.get(agentId)
+    try {
+      if (!earlier) return write()
+    } catch (error) {
+      if (!(error instanceof StorageError)) throw error
+    }
+    const done: Promise<unknown> = Promise.allSettled([earlier])
+      .then(() => untilStored(runs, agentId, write))
+      .finally(() => delayed.get(agentId) === done && delayed.delete(agentId))
+    delayed.set(agentId, done)
+    return done
+  }
+
+  function patient(service: Service): Service {
+    return (...args) => {
+      // A service's first argument is a run, or an agent's id for what happens outside any run.
+      const [caller] = args as [RunRef | AgentId]
+      const write = (): unknown => service(...args)
+      if (typeof caller === 'string') return inOrder(caller, write)
+      const run = runs.of(caller.agentId)
+      return run?.ref.id === caller.id ? untilStored(runs, caller.agentId, write, run.signal) : write()
+    }
+  }
+
+  const entries = Object.entries(services as unknown as Record<string, Service>)
+  return Object.fromEntries(entries.map(([name, each]) => [name, patient(each)])) as unknown as SupervisorApi
+}

@@ -1,0 +1,168 @@
+import type { AgentId, SessionId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
+import type { TranscriptPage } from '#shared/protocol'
+import { parentsFirst, sessionState, type Agent, type Session } from '#shared/sessions'
+import type { Task, Team } from '#shared/teams'
+import { shownText } from '#shared/transcript'
+import { addUsage, NO_USAGE } from '#shared/usage'
+import { isRunning, type AgentRecord } from '../store/agents'
+import type { Store } from '../store/store'
+import type { Runs } from './runs'
+import { effectiveMode } from './permission-state'
+import { statusOf } from './status'
+import { inferredStatus } from '../archive/imported'
+
+export interface SessionView {
+  session: Session
+  /** Parents first. */
+  agents: Agent[]
+}
+
+/** What clients see, worked out from the store and the live runs each time it is asked for. */
+export class Views {
+  readonly #store: Store
+  readonly #runs: Runs
+
+  constructor(store: Store, runs: Runs) {
+    this.#store = store
+    this.#runs = runs
+  }
+
+  session(id: SessionId): SessionView {
+    const filing = this.#store.filings.get(id)
+    const { leadId, title, cwd, repository, source, sourceId, createdAt } = this.#store.sessions.get(id)
+    const records = parentsFirst(this.#store.agents.inSession(id))
+    const items = this.#store.items.openInSession(id)
+    const denials = this.#store.items.denialCounts(id)
+    const teammates = records.filter(({ kind }) => kind === 'teammate').length
+    const tasks = teammates > 0 ? this.#store.teams.tasks(id) : []
+    const board = this.#store.teams.summary(id)
+    const agents = records.map((record) => ({
+      ...this.#describe(record, records, items, tasks, denials.get(record.id) ?? 0),
+      ...(source !== 'treeline' && isRunning(record) && inferredStatus(this.#store, record)),
+    }))
+    const [lead] = agents
+    if (!lead) throw new Error(`The session ${id} has no lead.`)
+    const session: Session = {
+      id,
+      leadId,
+      title,
+      cwd,
+      repository: repository ?? filing.project,
+      state: sessionState(lead, agents),
+      running: records.some(isRunning),
+      result: lead.result,
+      usage: agents.reduce((total, agent) => addUsage(total, agent.usage), NO_USAGE),
+      agents: agents.length,
+      denials: agents.reduce((total, agent) => total + agent.denials, 0),
+      openDenials: agents.reduce((total, agent) => total + agent.openDenials, 0),
+      merged: records[0]?.worktree?.outcome?.action === 'merge',
+      team:
+        teammates > 0 || board?.tasks
+          ? { tasks: 0, completedTasks: 0, revision: 0, ...board, teammates }
+          : null,
+      model: lead.model,
+      effort: records[0]?.effort ?? null,
+      permissionMode: lead.permissionMode,
+      source,
+      sourceId,
+      ...filing,
+      createdAt,
+      updatedAt: Math.max(...records.map((record) => record.updatedAt)),
+    }
+    return { session, agents }
+  }
+
+  /** Those of the live view, or all. Oldest first. */
+  sessions(all = false): SessionView[] {
+    return (all ? this.#store.sessions.ids() : this.#store.filings.live()).map((id) => this.session(id))
+  }
+
+  agent(id: AgentId): Agent {
+    const agent = this.session(this.#store.agents.get(id).sessionId).agents.find((member) => member.id === id)
+    if (!agent) throw new Error(`There is no agent ${id}.`)
+    return agent
+  }
+
+  team(id: SessionId, messageLimit: number): Team {
+    return {
+      members: this.session(id).agents.filter(({ depth }) => depth === 0),
+      tasks: this.#store.teams.tasks(id).filter(({ status }) => status !== 'deleted'),
+      ...this.#store.teams.feed(id, messageLimit),
+    }
+  }
+
+  transcript(agentId: AgentId, limit: number, before = Number.MAX_SAFE_INTEGER): TranscriptPage {
+    return {
+      agentId,
+      entries: this.#store.transcripts.before(agentId, before, limit),
+      items: this.#store.items.ofAgent(agentId),
+      ...this.unread(agentId),
+      draft: this.#runs.of(agentId)?.draft ?? null,
+    }
+  }
+
+  unread(agentId: AgentId): Pick<TranscriptPage, 'pending' | 'queued'> {
+    const pending = this.#store.mail.fromUser(agentId).map(({ id, message, status }) => ({
+      id,
+      text: shownText(message),
+      attachments: message.attachments ?? [],
+      status,
+    }))
+    return { pending, queued: pending.filter(({ status }) => status === 'queued').map(({ text }) => text) }
+  }
+
+  #describe(
+    record: AgentRecord,
+    family: AgentRecord[],
+    sessionItems: Item[],
+    tasks: Task[],
+    denials: number,
+  ): Agent {
+    const { id, sessionId, parentId, callId, depth, kind, type, description, color, background, retryOf } =
+      record
+    const { name, result, model, usage, contextTokens, createdAt, endedAt, worktree } = record
+    const items = sessionItems.filter((item) => item.agentId === id)
+    const status = statusOf({
+      agent: record,
+      items,
+      run: this.#runs.of(id),
+      calls: record.phase === 'active' ? this.#store.transcripts.openCalls(id) : [],
+      children: family.filter((member) => member.parentId === id),
+      tasks: kind === 'teammate' ? tasks : [],
+      retried: family.some((member) => member.retryOf === id),
+    })
+    return {
+      id,
+      sessionId,
+      parentId,
+      callId,
+      depth,
+      kind,
+      type,
+      description,
+      color,
+      background,
+      retryOf,
+      name,
+      result,
+      model,
+      usage,
+      contextTokens,
+      createdAt,
+      endedAt,
+      ...status,
+      denials,
+      openDenials: items.filter((item) => item.kind === 'denial').length,
+      permissionMode: effectiveMode(lineageIn(family, record)),
+      backgroundCommands: this.#runs.commandsOf(id),
+      worktree: worktree && !worktree.removed ? worktree.path : null,
+      ...(worktree?.work && { work: worktree.work }),
+    }
+  }
+}
+
+function lineageIn(family: AgentRecord[], agent: AgentRecord): AgentRecord[] {
+  const parent = family.find((member) => member.id === agent.parentId)
+  return parent ? [agent, ...lineageIn(family, parent)] : [agent]
+}

@@ -1,0 +1,218 @@
+import { createHmac } from 'node:crypto'
+import { EventEmitter } from 'node:events'
+import { missingVariables } from '#shared/faults'
+import type { SessionId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
+import type { Environment } from '#shared/session-options'
+import { listed } from '#shared/text'
+import { isServerSecret, PLAIN_VALUE, SECRET_NAME } from '../../config/server-secrets'
+import { processEnvironment } from '../../client/launch'
+import { keysIn } from '../store/secrets'
+import type { SessionRecord } from '../store/sessions'
+import type { Store } from '../store/store'
+import type { Run, Runs } from '../agents/runs'
+import { readLoginShell } from './login-shell'
+import type { Watch } from '../agents/watch'
+
+/** Credentials, and what only Treeline's own processes should see. */
+const WITHHELD =
+  /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)|ELECTRON_RUN_AS_NODE|TREELINE_NODE|NODE_CHANNEL_\w+)$/i
+
+/** What tells of a terminal or a login, and not of the work. It changes with each, so today's values serve. */
+const AMBIENT = new RegExp(
+  `^(${[
+    '_|PWD|OLDPWD|SHLVL|PS[1-4]|PROMPT_COMMAND|LINES|COLUMNS|COLOR(TERM|FGBG)|LS_COLORS|LANG(UAGE)?|TMPDIR',
+    'TERM(INFO|CAP)?|TMUX|TMUX_PANE|STY|WINDOW(ID|PATH)?|ZELLIJ|GPG_TTY|(GIT|SSH)_ASKPASS',
+    'SSH_(AUTH_SOCK|AGENT_PID|CLIENT|CONNECTION|TTY)|(WAYLAND_)?DISPLAY|XAUTHORITY|(I3|SWAY)SOCK',
+    'XDG_(SESSION_.*|SEAT.*|VTNR|RUNTIME_DIR|ACTIVATION_TOKEN|CURRENT_DESKTOP)|SESSION_MANAGER',
+    'INVOCATION_ID|JOURNAL_STREAM|MANAGERPID|SYSTEMD_EXEC_PID|SECURITYSESSIONID|LaunchInstanceID|COMMAND_MODE',
+    'FNM_MULTISHELL_PATH|TREELINE_(HOME|PROCESS)|WSL_INTEROP|SESSIONNAME|CHROME_DESKTOP|__CF.*',
+    '(LC|TERM|TERMINAL|ITERM|KITTY|WEZTERM|ALACRITTY|GHOSTTY|KONSOLE|GNOME|VTE|WT|WARP|ZELLIJ|VSCODE)_.*',
+    '(DBUS|XPC|GIO|DESKTOP|HYPRLAND|MEMORY_PRESSURE|STARSHIP|ATUIN|P9K|_P9K|POSH|DIRENV|__MISE)_.*',
+  ].join('|')})$`,
+)
+
+function filtered(env: Environment, keeps: (name: string, value: string) => boolean): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name, value]) => keeps(name, value)))
+}
+
+export function withoutCredentials(env: Environment): Environment {
+  const keys = keysIn(env)
+  return filtered(
+    env,
+    (name, value) => !WITHHELD.test(name) && !isServerSecret(name) && !keys.includes(value),
+  )
+}
+
+/** The part of an environment that goes into the database. */
+export function storedPart(env: Environment): Environment {
+  return filtered(
+    withoutCredentials(env),
+    (name, value) =>
+      /^(PATH|ANTHROPIC_BASE_URL)$/i.test(name) ||
+      (/^CLAUDE_/i.test(name) && !SECRET_NAME.test(name) && PLAIN_VALUE.test(value)),
+  )
+}
+
+/** 24 bits: enough to tell two shells apart, and too few to single out a password. */
+function fingerprint(id: SessionId, name: string, value: string): string {
+  return createHmac('sha256', id).update(`${name}=${value}`).digest('base64url').slice(0, 4)
+}
+
+/**
+ * The environment of each session's tools. Values stay in memory, and the store has only their fingerprints.
+ * So a value that was lost is recognised in any shell that still has it, and another is never taken for it.
+ * It emits `change` with what it knows of a session.
+ */
+export class Environments extends EventEmitter<{ change: [SessionId, Environment | undefined] }> {
+  /** That of whoever started the supervisor. */
+  readonly own: Environment
+  readonly #store: Store
+  readonly #known = new Map<SessionId, Environment>()
+  #loginShell: Promise<Environment> | undefined
+  #profile: Promise<Environment> | undefined
+
+  constructor(own: Environment, store: Store) {
+    super()
+    this.own = own
+    this.#store = store
+  }
+
+  get known(): ReadonlyMap<SessionId, Environment> {
+    return this.#known
+  }
+
+  /** An app started from a dock or a menu has not seen the user's shell profile. */
+  loginShell(): Promise<Environment> {
+    const withheld = filtered(this.own, (name) => WITHHELD.test(name))
+    this.#loginShell ??= readLoginShell(withoutCredentials(this.own)).then((env) => ({ ...withheld, ...env }))
+    return this.#loginShell
+  }
+
+  /** Makes `env` the session's own from now on. */
+  assign(session: SessionRecord, env: Environment): void {
+    const usable = { ...withoutCredentials(env), ...filtered(env, isServerSecret), ...session.env }
+    const unstored = Object.entries(usable).filter(([name]) => !AMBIENT.test(name) && !(name in session.env))
+    this.#store.fingerprints.set(
+      session.id,
+      Object.fromEntries(unstored.map(([name, value]) => [name, fingerprint(session.id, name, value)])),
+    )
+    this.#remember(session.id, usable)
+  }
+
+  /** Takes over what the last supervisor knew of a session. */
+  inherit(id: SessionId, env: Environment): void {
+    if (this.#store.fingerprints.find(id)) this.#remember(id, env)
+    else if (this.#store.filings.find(id)) this.assign(this.#store.sessions.get(id), env)
+  }
+
+  forget(id: SessionId): void {
+    this.#known.delete(id)
+    this.emit('change', id, undefined)
+  }
+
+  /** As much of it as is known. Only `restore` makes sure that this is all. */
+  of(session: SessionRecord): Environment {
+    return filtered(this.#whole(session), (name) => !isServerSecret(name))
+  }
+
+  /** What its options gave to MCP servers. They are lost and restored with the rest, but no tool sees them. */
+  serverSecretsOf(session: SessionRecord): Environment {
+    return filtered(this.#whole(session), isServerSecret)
+  }
+
+  #whole(session: SessionRecord): Environment {
+    const known = this.#known.get(session.id)
+    if (known) return known
+    const isRecorded = this.#store.fingerprints.find(session.id) !== undefined
+    const own = withoutCredentials(this.own)
+    const base = isRecorded ? this.#recognised(session.id, own) : processEnvironment(own)
+    // The notes of direnv and mise hold the variables of their own shell.
+    const ambient = filtered(own, (name) => AMBIENT.test(name) && !/^(DIRENV|__MISE)_/.test(name))
+    return { ...ambient, ...base, ...session.env }
+  }
+
+  /** Takes from a client's shell the values that the session has lost, and resumes it if that is all. */
+  offer(session: SessionRecord, env: Environment): void {
+    if (!this.#store.fingerprints.find(session.id)) {
+      // It is from before fingerprints, and has only its stored part. Those switches stay as they were.
+      const switches = storedPart(env)
+      this.assign(
+        session,
+        filtered(env, (name) => !(name in switches)),
+      )
+    } else if (this.#missing(session).length > 0) {
+      this.#remember(session.id, { ...this.#whole(session), ...this.#recognised(session.id, env) })
+      const pause = this.#pauseOf(session.id)
+      if (pause && this.#missing(session).length === 0) this.#store.items.resolve(pause, 'allowed')
+    }
+  }
+
+  /** The user's answer to a pause. What the session lacks stays unset, unless `env` has it or `replaces` it. */
+  settle(pause: Item, env: Environment = {}, { replaces = false } = {}): void {
+    const session = this.#store.sessions.get(pause.sessionId)
+    const missing = this.#missing(session)
+    const found = replaces
+      ? filtered(env, (name) => missing.includes(name))
+      : this.#recognised(session.id, env)
+    this.assign(session, { ...this.#whole(session), ...found })
+  }
+
+  /** Resolves once the run's session has its own environment, or the user has said how to go on. */
+  async restore(run: Run, { runs, watch }: { runs: Runs; watch: Watch }): Promise<void> {
+    const { agent, signal } = run
+    const { sessions, fingerprints, items } = this.#store
+    const session = sessions.get(agent.sessionId)
+    if (!fingerprints.find(session.id)) {
+      // The profile alone, without what the shell that started the supervisor happened to have.
+      this.offer(session, await (this.#profile ??= readLoginShell(processEnvironment(this.own))))
+    }
+    this.offer(session, this.own)
+    if (this.#missing(session).length > 0) this.offer(session, await this.loginShell())
+    for (let names; (names = this.#missing(session)).length > 0;) {
+      signal.throwIfAborted()
+      const { id, agentId } =
+        this.#pauseOf(session.id) ??
+        items.open(agent, {
+          kind: 'budget',
+          callId: '',
+          tool: '',
+          input: { limit: 'environment', names },
+          reason: `Treeline has restarted, and no longer has this session's ${listed(names, Infinity)}. Send it a message from a shell that has the same values.`,
+        })
+      const asker = { id: agentId, sessionId: session.id }
+      const settled = watch.until(asker, signal, () => items.get(id).status !== 'open' || undefined)
+      await runs.holding(run, { state: 'waiting', doing: { kind: 'no-environment' } }, settled)
+    }
+    // The pause may be the last supervisor's.
+    const pause = this.#pauseOf(session.id)
+    if (pause) items.resolve(pause, 'allowed')
+  }
+
+  #pauseOf(id: SessionId): Item | undefined {
+    return this.#store.items.openInSession(id).find(missingVariables)
+  }
+
+  #missing(session: SessionRecord): string[] {
+    const env = this.#whole(session)
+    return Object.keys(this.#store.fingerprints.find(session.id) ?? {})
+      .filter((name) => !(name in env))
+      .sort()
+  }
+
+  #recognised(id: SessionId, env: Environment): Environment {
+    const fingerprints = this.#store.fingerprints.find(id) ?? {}
+    return filtered(
+      env,
+      (name, value) => name in fingerprints && fingerprints[name] === fingerprint(id, name, value),
+    )
+  }
+
+  #remember(id: SessionId, env: Environment): void {
+    this.#store.secrets.addEnvironment(env)
+    this.#store.afterCommit(() => {
+      this.#known.set(id, env)
+      this.emit('change', id, env)
+    })
+  }
+}

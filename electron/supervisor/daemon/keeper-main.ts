@@ -1,0 +1,61 @@
+// The keeper: it waits beside the supervisor, kills it if it hangs, and starts another when it is gone.
+// Its memory is where keys and the sessions' environments outlive a crash.
+import { once } from 'node:events'
+import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { Environment } from '#shared/session-options'
+import { readAddress } from '../../client/address'
+import { dataFolderOf } from '../../client/data-folder'
+import { startSupervisorProcess } from '../../client/launch'
+import { hangSecondsIn, watchForHang } from '../../platform/processes/hang-watch'
+import type { KeeperMessage } from './keeper'
+
+/** A supervisor waits for the disk, which a worker never does. */
+const MIN_HANG_SECONDS = 6
+/** Rewriting a large database blocks the supervisor. One that was killed for it would only start again. */
+const ERASING_HANG_SECONDS = 1800
+/** Time for whoever killed the supervisor to remove its data folder. A waiting client cuts it short. */
+const REVIVAL_DELAY_MS = 1000
+
+type Start = Extract<KeeperMessage, { kind: 'start' }>
+
+async function keep({ pid: supervisor, env, root, revivals, inheritance }: Start): Promise<void> {
+  let { keys } = inheritance
+  const sessions = new Map<string, Environment>(inheritance.sessions.map(({ id, env }) => [id, env]))
+  process.on('message', (message: KeeperMessage) => {
+    if (message.kind === 'keys') keys = message.keys
+    if (message.kind !== 'session') return
+    if (message.env) sessions.set(message.id, message.env)
+    else sessions.delete(message.id)
+  })
+  const ping = (): Promise<unknown> => {
+    process.send?.('ping', () => undefined)
+    return once(process, 'message')
+  }
+  const watch = (atLeast: number): (() => void) =>
+    watchForHang(ping, Math.max(hangSecondsIn(env), atLeast), () => {
+      process.kill(supervisor, 'SIGKILL')
+    })
+  let stopWatching = watch(MIN_HANG_SECONDS)
+  process.on('message', (message: KeeperMessage) => {
+    if (message.kind !== 'erasing') return
+    stopWatching()
+    stopWatching = watch(message.isErasing ? ERASING_HANG_SECONDS : MIN_HANG_SECONDS)
+  })
+  await disconnected
+  stopWatching()
+  await Promise.race([delay(REVIVAL_DELAY_MS), once(process, 'SIGCONT')])
+
+  const folder = dataFolderOf({ TREELINE_HOME: root })
+  if ((await readAddress(folder))?.pid !== supervisor) return
+  const launch = { node: process.execPath, script: join(import.meta.dirname, 'supervisor.js'), env }
+  await startSupervisorProcess(launch, folder, {
+    revivals: revivals + 1,
+    inheritance: { ...inheritance, keys, sessions: Array.from(sessions, ([id, env]) => ({ id, env })) },
+  })
+}
+
+const disconnected = once(process, 'disconnect')
+process.once('message', (start: Start) => {
+  void keep(start).finally(() => process.exit())
+})

@@ -1,0 +1,104 @@
+import { fork, type ChildProcess } from 'node:child_process'
+import { EventEmitter } from 'node:events'
+import { join } from 'node:path'
+import type { Environment } from '#shared/session-options'
+import { processEnvironment } from '../../client/launch'
+import type { Parts } from '../parts'
+import { exportState, type HandoverState } from './handover-state'
+
+/** A supervisor that crashes as soon as it is back is left for the next client to start, and to report on. */
+const MAX_REVIVALS = 3
+const STEADY_AFTER_MS = 60_000
+const RESTART_MS = 1000
+
+export type KeeperMessage =
+  | {
+      kind: 'start'
+      pid: number
+      env: Environment
+      root: string
+      revivals: number
+      inheritance: HandoverState
+    }
+  | { kind: 'keys'; keys: HandoverState['keys'] }
+  | { kind: 'session'; id: string; env: Environment | undefined }
+  | { kind: 'erasing'; isErasing: boolean }
+  | { kind: 'pong' }
+
+/**
+ * The supervisor's side of the keeper (`keeper-main.ts`). It keeps one running, and tells it whatever must
+ * survive a crash without touching the disk. It emits `started` for each keeper.
+ */
+export class Keeper extends EventEmitter<{ started: [pid: number] }> {
+  readonly #parts: Parts
+  /** How often in a row a keeper has had to start the supervisor. */
+  #revivals: number
+  #child: ChildProcess | undefined
+  #timer: NodeJS.Timeout | undefined
+  #hasNewKeys = false
+
+  constructor(parts: Parts, revivals: number) {
+    super()
+    this.#parts = parts
+    this.#revivals = revivals
+    parts.environments.on('change', (id, env) => {
+      this.#send({ kind: 'session', id, env })
+    })
+    parts.archive.housekeeping.on('erasing', (isErasing) => {
+      this.#send({ kind: 'erasing', isErasing })
+    })
+    parts.credentials.on('change', () => {
+      // Once for a whole batch of sessions.
+      if (!this.#hasNewKeys) queueMicrotask(this.#sendKeys)
+      this.#hasNewKeys = true
+    })
+  }
+
+  start(): void {
+    if (this.#revivals < MAX_REVIVALS) this.#spawn()
+    if (this.#revivals === 0) return
+    this.#timer = setTimeout(() => {
+      this.#revivals = 0
+      this.dismiss()
+      this.#spawn()
+    }, STEADY_AFTER_MS)
+  }
+
+  dismiss(): void {
+    clearTimeout(this.#timer)
+    this.#child?.kill('SIGKILL')
+    this.#child = undefined
+  }
+
+  #spawn(): void {
+    const { environments, folder } = this.#parts
+    const child = fork(join(import.meta.dirname, 'keeper.js'), {
+      env: processEnvironment(environments.own),
+      detached: true,
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    })
+    this.#child = child
+    child.on('message', () => {
+      this.#send({ kind: 'pong' })
+    })
+    // Without one, the next client starts the supervisor.
+    child.on('error', () => undefined)
+    child.once('exit', () => {
+      setTimeout(() => {
+        if (this.#child === child) this.#spawn()
+      }, RESTART_MS)
+    })
+    const [env, revivals, inheritance] = [environments.own, this.#revivals, exportState(this.#parts)]
+    this.#send({ kind: 'start', pid: process.pid, env, root: folder.root, revivals, inheritance })
+    if (child.pid) this.emit('started', child.pid)
+  }
+
+  readonly #sendKeys = (): void => {
+    this.#hasNewKeys = false
+    this.#send({ kind: 'keys', keys: this.#parts.credentials.bequeath() })
+  }
+
+  #send(message: KeeperMessage): void {
+    if (this.#child?.connected) this.#child.send(message, () => undefined)
+  }
+}

@@ -1,0 +1,146 @@
+import { isDeepStrictEqual } from 'node:util'
+import { callKey, canBeAllowed, type Item } from '#shared/inbox'
+import { textResult, type ResultEntry } from '#shared/transcript'
+import type { Denial, Host, Prompt, PermissionState } from '../../runtimes/native/host'
+import type { AgentRecord } from '../store/agents'
+import type { Store } from '../store/store'
+import type { AgentRef } from '../store/table'
+import type { OpenCall } from '../store/transcripts'
+import type { SettingsFile } from '../settings/settings'
+import type { Watch } from '../agents/watch'
+import type { Run, Runs } from '../agents/runs'
+import { effectiveMode, isAttended, isUnderDontAsk } from '../agents/permission-state'
+
+const AFTER_A_DENIAL =
+  'The user can see this denial. Do not try for the same effect another way: do what you can without it, and say what is left undone.'
+
+/** Closes an agent's denials of a call that now goes ahead, so that none of them can run it a second time. */
+export function settleAttempts({ items }: Store, call: Pick<Item, 'agentId' | 'tool' | 'input'>): void {
+  for (const item of items.ofAgent(call.agentId)) {
+    const isPending = item.kind === 'denial' && item.status === 'open' && canBeAllowed(item)
+    if (isPending && callKey(item) === callKey(call)) items.resolve(item, 'allowed')
+  }
+}
+
+/** The steps of a tool call between the model's reply and its result, each committed before the next. */
+export class Calls {
+  readonly #store: Store
+  readonly #runs: Runs
+  readonly #watch: Watch
+  readonly #settings: SettingsFile
+
+  constructor(store: Store, runs: Runs, watch: Watch, settings: SettingsFile) {
+    this.#store = store
+    this.#runs = runs
+    this.#watch = watch
+    this.#settings = settings
+  }
+
+  permissionState(agent: AgentRef, callId: string | null): PermissionState {
+    const call = callId === null ? undefined : this.#store.transcripts.openCall(agent.id, callId)
+    const item = call && this.#itemOf(call)
+    const lineage = this.#store.agents.lineage(agent.id)
+    return {
+      handedOver: call?.startedAt !== null,
+      approved: item?.status === 'allowed',
+      replayed: item?.kind === 'denial',
+      mode: effectiveMode(lineage),
+      underDontAsk: isUnderDontAsk(lineage) || lineage.some((each) => this.#leftDontAskByHandoff(each)),
+      // A prompt that is already with the user stays there, even if its agent has gone to the background.
+      canPrompt:
+        item !== undefined || isAttended(lineage) || this.#settings.current.backgroundPrompts === 'ask',
+      grants: this.#store.sessions.get(agent.sessionId).grants,
+    }
+  }
+
+  /** Asked again after a restart, it finds the same prompt, or the answer given in the meantime. */
+  async ask(run: Run, callId: string, prompt: Prompt): ReturnType<Host['ask']> {
+    const { agent, signal } = run
+    const { id } = this.#store.transaction(() => {
+      const call = this.#open(agent, callId)
+      const existing = this.#itemOf(call)
+      if (existing && isDeepStrictEqual(existing.input, prompt.input)) return existing
+      this.#withdrawPrompt(call, 'cancelled')
+      const item = this.#store.items.open(agent, { ...prompt, kind: 'permission', callId, tool: call.name })
+      this.#store.transcripts.updateCall(agent, callId, { itemId: item.id })
+      return item
+    })
+    const basis = (): string => {
+      const { mode, grants } = this.permissionState(agent, callId)
+      return JSON.stringify([mode, grants])
+    }
+    const basisWhenAsked = basis()
+    this.#runs.reconsider(run, id, false)
+    const answer = await this.#watch.until(agent, signal, () => {
+      const { status } = this.#store.items.get(id)
+      if (status !== 'open') return status === 'allowed' ? 'allowed' : 'refused'
+      return basis() === basisWhenAsked ? undefined : 'reconsider'
+    })
+    if (answer === 'reconsider') this.#runs.reconsider(run, id, true)
+    return answer
+  }
+
+  deny(agent: AgentRef, callId: string, denial: Denial): void {
+    this.#store.transaction(() => {
+      const call = this.#open(agent, callId)
+      this.#withdrawPrompt(call, 'cancelled')
+      this.#store.items.open(agent, { ...denial, kind: 'denial', callId, tool: call.name })
+      const text = `Permission denied. ${denial.reason}\n${AFTER_A_DENIAL}`
+      this.#store.transcripts.append(agent, [textResult(callId, 'denied', text)])
+    })
+  }
+
+  start(agent: AgentRef, callId: string): void {
+    this.#store.transaction(() => {
+      const call = this.#open(agent, callId)
+      this.#withdrawPrompt(call, 'allowed')
+      settleAttempts(this.#store, this.#itemOf(call) ?? { ...call, tool: call.name })
+      this.#store.transcripts.updateCall(agent, callId, { startedAt: Date.now() })
+    })
+  }
+
+  finish(agent: AgentRef, result: ResultEntry): void {
+    this.#store.transaction(() => {
+      this.#withdrawPrompt(this.#open(agent, result.callId), 'cancelled')
+      this.#store.transcripts.append(agent, [result])
+    })
+  }
+
+  consult(agent: AgentRef, callId: string, kind: 'question' | 'plan', input: Item['input']): void {
+    this.#store.transaction(() => {
+      const { name } = this.#open(agent, callId)
+      const reason =
+        kind === 'plan' ? 'The agent asks you to approve its plan.' : 'The agent has a question for you.'
+      const item = this.#store.items.open(agent, { kind, callId, tool: name, input, reason })
+      this.#store.transcripts.updateCall(agent, callId, { itemId: item.id })
+    })
+  }
+
+  async awaitResult({ agent, signal }: Run, callId: string): Promise<ResultEntry> {
+    const { transcripts } = this.#store
+    await this.#watch.until(agent, signal, () => (transcripts.openCall(agent.id, callId) ? undefined : true))
+    return transcripts.resultOf(agent.id, callId)
+  }
+
+  /** A handoff may narrow dontAsk to plan, but that brings nobody to approve the plan. */
+  #leftDontAskByHandoff({ id, permissionMode, modeBeforePlan }: AgentRecord): boolean {
+    if (permissionMode !== 'plan' || modeBeforePlan !== 'dontAsk') return false
+    return this.#store.agents.brief(id).definition?.permissionMode === 'plan'
+  }
+
+  #open(agent: AgentRef, callId: string): OpenCall {
+    const call = this.#store.transcripts.openCall(agent.id, callId)
+    if (!call) throw new Error(`The call ${callId} already has its result.`)
+    return call
+  }
+
+  #itemOf({ itemId }: OpenCall): Item | undefined {
+    return itemId ? this.#store.items.get(itemId) : undefined
+  }
+
+  /** Closes a prompt that a new mode or grant has made needless. */
+  #withdrawPrompt(call: OpenCall, status: 'allowed' | 'cancelled'): void {
+    const item = this.#itemOf(call)
+    if (item?.status === 'open') this.#store.items.resolve(item, status)
+  }
+}

@@ -1,0 +1,257 @@
+import { mkdir } from 'node:fs/promises'
+import type { Logger } from 'pino'
+import { messageOf, TreelineError } from '#shared/errors'
+import type { AgentId, SessionId } from '#shared/ids'
+import type { ChangedFile, WorktreeOutcome } from '#shared/review'
+import type { Environment } from '#shared/session-options'
+import type { DataFolder } from '../../client/data-folder'
+import { ProcessRecords } from '../../platform/processes/process-records'
+import type { AgentRecord } from '../store/agents'
+import type { Store } from '../store/store'
+import { isWhole, prepareAddition, relink } from '../../git/add'
+import { changedFiles, summaryOf } from '../../git/changes'
+import { prepareCleanUp, prepareFinish, type Finish } from '../../git/finish'
+import { gitIn, type Git } from '../../git/git'
+import type { Operation, Settlement } from '../../git/operations'
+import {
+  ownBranch,
+  planWorktree,
+  type Placement,
+  type Worktree,
+  type WorktreeRequest,
+} from '../../git/worktree'
+import { withoutCredentials, type Environments } from '../credentials/environments'
+import { GitQueue, Unsettled, type Job } from './git-queue'
+import type { SettingsFile } from '../settings/settings'
+import { followMove } from '../agents/moved-projects'
+
+/** The end of a turn waits for this look, which the window repeats if it fails. */
+const SUMMARY_TIMEOUT_MS = 10_000
+
+interface Dependencies {
+  store: Store
+  folder: DataFolder
+  environments: Environments
+  settings: SettingsFile
+  log: Logger
+}
+
+interface Located extends Job {
+  isWhole: boolean
+  /** It is being made or removed, or waits for that. */
+  isBusy: boolean
+}
+
+/** When agents' worktrees are made, cleared away and brought back. The git work is in worktrees/. */
+export class Worktrees {
+  readonly #deps: Dependencies
+  readonly #queue: GitQueue
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+    this.#queue = new GitQueue({
+      ...deps,
+      records: new ProcessRecords(deps.folder.processes, 'git_'),
+      timeoutSeconds: () => deps.settings.current.gitTimeoutSeconds,
+      onSettled: (operation, settlement) => {
+        this.#record(operation, settlement)
+      },
+    })
+  }
+
+  /** A worktree for a new agent. It is put on disk when that agent runs, where stopping the agent stops it. */
+  plan(request: WorktreeRequest, env: Environment): Promise<Placement> {
+    return planWorktree(this.gitIn(request.from, withoutCredentials(env)), request)
+  }
+
+  /** For work that changes nothing, and so need not queue. */
+  gitIn(
+    cwd: string,
+    env: Environment,
+    timeoutMs = this.#deps.settings.current.gitTimeoutSeconds * 1000,
+  ): Git {
+    return gitIn(cwd, env, { signal: AbortSignal.timeout(timeoutMs) })
+  }
+
+  /** The agent whose worktree this one works in: itself or an ancestor. */
+  ownerFor(id: AgentId): AgentRecord | undefined {
+    return this.#deps.store.agents.lineage(id).find((agent) => agent.worktree)
+  }
+
+  /** The worktree that the agent works in, wherever its project is now, and how it stands on disk. */
+  async locate(id: AgentId, signal?: AbortSignal): Promise<Located | undefined> {
+    const last = this.ownerFor(id)?.worktree
+    if (last) await followMove(this.#deps.store, last)
+    const owner = this.ownerFor(id)
+    if (!owner?.worktree) return undefined
+    const { worktree, sessionId } = owner
+    const job = { worktree, sessionId, signal, env: this.#env(sessionId) }
+    const main = this.gitIn(worktree.mainCheckout, job.env)
+    const wasBusy = this.#queue.isBusy(worktree.path)
+    if (!wasBusy) {
+      await relink(main, worktree.path)
+      await this.#queue.settle(job)
+    }
+    return {
+      ...job,
+      isWhole: await isWhole(main, worktree.path),
+      worktree: this.ownerFor(id)?.worktree ?? worktree,
+      isBusy: wasBusy || this.#queue.isBusy(worktree.path),
+    }
+  }
+
+  /** The worktree that the agent works in, once it is on disk. */
+  async enter(id: AgentId, signal: AbortSignal): Promise<Worktree | undefined> {
+    const found = await this.locate(id, signal)
+    if (!found) return undefined
+    // One that is ready does not wait for the rest of its repository.
+    if (!found.isWhole || found.isBusy) {
+      await this.#queue
+        .run(found, async ({ git, perform }) => {
+          // Read in turn, since a merge just ahead moves its base.
+          const worktree = this.ownerFor(id)?.worktree ?? found.worktree
+          if (!(await isWhole(git, worktree.path))) await perform(await prepareAddition(git, worktree))
+        })
+        .catch((error: unknown) => {
+          throw new Error(`The worktree could not be made. ${messageOf(error)}`, { cause: error })
+        })
+    }
+    // The folder that the session was started from may hold nothing that git tracks.
+    await mkdir(this.#deps.store.agents.get(id).cwd, { recursive: true })
+    this.#update(found.worktree.path, () => ({ removed: false, outcome: undefined }))
+    return this.ownerFor(id)?.worktree ?? found.worktree
+  }
+
+  /** Merges, keeps or discards the work. An agent that is resumed meanwhile waits its turn to enter. */
+  async finish(
+    id: AgentId,
+    choice: Omit<Finish, 'message'>,
+    isAtWork: (agent: AgentRecord) => boolean,
+  ): Promise<WorktreeOutcome> {
+    const { agents, sessions } = this.#deps.store
+    const none = new TreelineError('conflict', 'This agent does not work in a worktree.')
+    const found = await this.locate(id)
+    if (!found) throw none
+    return this.#queue
+      .run(found, async ({ git, perform }) => {
+        const owner = this.ownerFor(id)
+        const worktree = owner?.worktree
+        if (!worktree) throw none
+        // A repeat of an action that a crash left unanswered, or that was clicked twice.
+        if (worktree.outcome?.action === choice.action) return worktree.outcome
+        if (agents.inFolder(worktree.path).some(isAtWork)) {
+          throw new TreelineError(
+            'conflict',
+            'An agent is working in this worktree. Wait for it, or stop it.',
+          )
+        }
+        const message = owner.parentId ? owner.description : sessions.get(owner.sessionId).title
+        const removal = await prepareFinish(git, worktree, { ...choice, message })
+        if ((await perform(removal)) === 'removed') return removal.outcome
+        throw new TreelineError(
+          'conflict',
+          `The work is in ${placeOf(removal.outcome)}. The worktree has changed since, and was left with its newer work.`,
+        )
+      })
+      .catch((error: unknown) => {
+        if (error instanceof TreelineError) throw error
+        throw new TreelineError(
+          'conflict',
+          `${error instanceof Unsettled ? '' : 'Nothing was changed. '}${messageOf(error)}`,
+        )
+      })
+  }
+
+  /** Stops the git work on the agent's worktree. What it had begun is finished or undone. */
+  async cancel(id: AgentId): Promise<void> {
+    const owner = this.ownerFor(id)
+    await this.#queue.stop(
+      ({ worktree, sessionId }) => sessionId === owner?.sessionId && worktree.path === owner?.worktree?.path,
+    )
+  }
+
+  cancelAll(id: SessionId): Promise<void> {
+    return this.#queue.stop(({ sessionId }) => sessionId === id)
+  }
+
+  /**
+   * For an agent that has stopped working, while `isOver` holds. A subagent's worktree is removed if it holds no work
+   * and no denial is open in it. Of any other, the work is summed up for the review.
+   */
+  async sweep(id: AgentId, isOver: () => boolean): Promise<void> {
+    const { store, log } = this.#deps
+    const { worktree, parentId, sessionId } = store.agents.get(id)
+    if (!worktree || worktree.removed || !isOver()) return
+    const env = this.#env(sessionId)
+    const mayRemove = (): boolean =>
+      isOver() &&
+      store.agents.get(id).worktree?.removed === false &&
+      !store.denialsBelow(id).some(({ status }) => status === 'open')
+    try {
+      const git = this.gitIn(worktree.path, env, SUMMARY_TIMEOUT_MS)
+      if (!(await isWhole(git.with({ cwd: worktree.mainCheckout }), worktree.path))) return
+      const files = await changedFiles({ top: worktree.path, git, worktree }).catch(() => undefined)
+      if (files) this.noteWork(worktree.path, files)
+      if (!parentId || files?.length || !mayRemove()) return
+      await this.#queue.run({ worktree, env, sessionId }, async ({ git: main, perform }) => {
+        const removal = mayRemove() && (await prepareCleanUp(main, worktree))
+        if (removal) await perform(removal)
+      })
+    } catch (error) {
+      log.warn({ err: error, path: worktree.path }, 'kept a worktree that could not be checked')
+    }
+  }
+
+  /** Stores what a look at a worktree found, so that the overview has it from its first snapshot. */
+  noteWork(path: string, files: ChangedFile[]): void {
+    this.#update(path, ({ removed }) => ({ work: removed ? undefined : summaryOf(files) }))
+  }
+
+  /** Finishes or undoes what the last supervisor had begun. Other work on those repositories waits for it. */
+  recover(): void {
+    const { store, environments, log } = this.#deps
+    for (const { operation } of store.worktrees.unsettled()) {
+      const { worktree } = operation
+      const [owner] = store.worktrees.ownersOf(worktree.path)
+      const env = owner ? this.#env(owner.sessionId) : withoutCredentials(environments.own)
+      this.#queue.settle({ worktree, env }).catch((error: unknown) => {
+        log.warn({ err: error, path: worktree.path }, 'could not settle a git operation')
+      })
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#queue.close()
+  }
+
+  #record(operation: Operation, settlement: Settlement): void {
+    const { path } = operation.worktree
+    if (settlement === 'added') this.#update(path, () => ({ removed: false, outcome: undefined }))
+    if (operation.kind !== 'remove' || settlement !== 'removed') return
+    const { outcome } = operation
+    this.#update(path, ({ base }) => ({
+      removed: true,
+      outcome,
+      work: undefined,
+      base: outcome?.action === 'merge' ? outcome.commit : base,
+      branch: outcome?.action === 'keep' ? outcome.branch : ownBranch(path),
+    }))
+  }
+
+  #update(path: string, change: (worktree: Worktree) => Partial<Worktree>): void {
+    const { store } = this.#deps
+    store.transaction(() => {
+      for (const owner of store.worktrees.ownersOf(path))
+        store.worktrees.set(owner, { ...owner.worktree, ...change(owner.worktree) })
+    })
+  }
+
+  #env(id: SessionId): Environment {
+    const { store, environments } = this.#deps
+    return environments.of(store.sessions.get(id))
+  }
+}
+
+function placeOf(outcome: WorktreeOutcome): string {
+  return 'ref' in outcome ? outcome.ref : 'branch' in outcome ? outcome.branch : outcome.target
+}

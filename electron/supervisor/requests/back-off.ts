@@ -1,0 +1,223 @@
+import { WORKSPACE_HEADER } from '#shared/api-headers'
+import type { Fault, PassingFault, Retry, RetryCause } from '#shared/faults'
+import type { AgentId } from '#shared/ids'
+import type { Endpoint, RequestReport } from '../../runtimes/native/host'
+import type { Store } from '../store/store'
+import type { Hold, Run, Runs } from '../agents/runs'
+import { hostOf, type Credentials } from '../credentials/credentials'
+import { Alerts } from './alerts'
+import { Outage, type Pass } from './outage'
+
+/** Five tries take some seven seconds, which a change of network does not. A busy API gets a minute. */
+const TRIES_BEFORE_ALERT: Record<RetryCause, number> = {
+  unreachable: 5,
+  'server-error': 5,
+  'broken-stream': 5,
+  overloaded: 8,
+  'rate-limit': 8,
+}
+const MAX_BILLED_BREAKS = 10
+
+/** What fails together: one account's use of one model at one address, through one network. */
+export interface Route extends Endpoint {
+  modelId: string
+  network: string
+}
+
+interface Dependencies {
+  store: Store
+  runs: Runs
+  credentials: Credentials
+}
+
+/** Holds requests back from a route that is failing, in every session at once. */
+export class BackOff {
+  readonly #deps: Dependencies
+  readonly #outages = new Map<string, Outage>()
+  /** A server's error or a broken stream may be one request's own, until another agent meets one too. */
+  readonly #suspects = new Map<string, AgentId>()
+  readonly #ownOutages = new WeakMap<Run, Outage>()
+  readonly #billedBreaks = new WeakMap<Run, number>()
+  readonly #answered = new Set<string>()
+  readonly #alerts: Alerts
+  readonly #waiting = new Map<AgentId, Set<AbortController>>()
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+    this.#alerts = new Alerts(deps.store).setMaxListeners(0)
+    // Another model or another key is another route, which may be open.
+    deps.store.on('change', ({ agentId }) => {
+      if (agentId) this.#rouse(agentId)
+    })
+    deps.credentials.on('change', () => {
+      for (const agentId of this.#waiting.keys()) this.#rouse(agentId)
+    })
+  }
+
+  admits(run: Run, route: Route, pass: Pass | undefined): boolean {
+    if (!pass) this.#recall(route)
+    return this.#outageFor(run, route)?.honours(pass) ?? true
+  }
+
+  /** Waits for the run's turn. It gives no pass if something has changed that calls for a new look. */
+  async wait(run: Run, route: Route): Promise<Pass | undefined> {
+    const outage = this.#outageFor(run, route)
+    if (!outage) return undefined
+    const { runs } = this.#deps
+    const { id, sessionId } = run.agent
+    const roused = new AbortController()
+    const waiting = this.#waiting.get(id) ?? new Set()
+    this.#waiting.set(id, waiting.add(roused))
+    const show = (): void => {
+      runs.setHold(run, holdFor(outage.retry))
+    }
+    const hurry = (): void => {
+      outage.hurry()
+    }
+    outage.on('change', show)
+    this.#alerts.on('allowed', hurry)
+    try {
+      const turn = outage.enter(sessionId, AbortSignal.any([run.signal, roused.signal]))
+      return await runs.holding(run, holdFor(outage.retry), turn)
+    } catch {
+      run.signal.throwIfAborted()
+      return undefined
+    } finally {
+      outage.off('change', show)
+      this.#alerts.off('allowed', hurry)
+      waiting.delete(roused)
+      if (waiting.size === 0) this.#waiting.delete(id)
+    }
+  }
+
+  /** Learns from how a request ended. Gives its fault, which no longer passes if waiting has proved futile. */
+  record(run: Run, route: Route, pass: Pass | undefined, report: RequestReport): Fault | undefined {
+    const { fault, usage } = report
+    if (wasAnswered(report)) this.#answered.add(pathOf(route))
+    if (!fault && usage && !run.signal.aborted) this.#succeeded(run, route, pass)
+    if (!fault?.passes) return fault
+    const lasting = this.#asLasting(run, fault, usage !== null)
+    if (!lasting) this.#failed(run, route, pass, fault)
+    return lasting ?? fault
+  }
+
+  /** Stores what must outlast this supervisor, once `record` has seen the report. It may be repeated. */
+  save(run: Run, route: Route, pass: Pass | undefined, report: RequestReport): void {
+    const { accounts } = this.#deps.store
+    const { fault, usage } = report
+    // The outage is over, whatever a clock that was set back says.
+    if (pass && !this.#outages.has(keyOf(route))) accounts.clearRetryAfter(limitOf(route))
+    if (usage || fault?.passes === false) this.answered(run, route)
+    else if (wasAnswered(report)) this.#alerts.reached(run.agent.sessionId, pathOf(route))
+    if (!fault?.passes) return
+    const { cause, retryAfterMs = 0 } = fault
+    if (retryAfterMs > 0) {
+      accounts.setRetryAfter(limitOf(route), { cause, until: Math.ceil(Date.now() + retryAfterMs) })
+    }
+    if (!usage && !run.signal.aborted) this.#alert(run, route, fault)
+  }
+
+  answered(run: Run, route: Route): void {
+    this.#alerts.reached(run.agent.sessionId, pathOf(route))
+    this.#alerts.served(run.agent.id, keyOf(route))
+  }
+
+  #alert(run: Run, route: Route, { cause, detail }: PassingFault): void {
+    if ((this.#outageFor(run, route)?.failures ?? 0) < TRIES_BEFORE_ALERT[cause]) return
+    const { agent } = run
+    const said = `${hostOf(route.baseUrl)}: ${detail}`
+    if (cause === 'unreachable') {
+      this.#alerts.raise(
+        agent,
+        pathOf(route),
+        this.#hasEverAnswered(run, route) ? cause : 'bad-address',
+        said,
+      )
+    } else {
+      const scope = this.#outages.has(keyOf(route)) ? keyOf(route) : agent.id
+      this.#alerts.raise(agent, scope, 'keeps-failing', said)
+    }
+  }
+
+  /** Takes up a wait that the API asked of an earlier supervisor, or of a session on another network. */
+  #recall(route: Route): void {
+    if (this.#outages.has(keyOf(route))) return
+    const asked = this.#deps.store.accounts.retryAfterOf(limitOf(route))
+    if (!asked) return
+    const retryAfterMs = asked.until - Date.now()
+    this.#outages.set(
+      keyOf(route),
+      new Outage({ passes: true, cause: asked.cause, detail: '', retryAfterMs }),
+    )
+  }
+
+  #succeeded(run: Run, route: Route, pass: Pass | undefined): void {
+    this.#ownOutages.delete(run)
+    this.#billedBreaks.delete(run)
+    if (this.#outages.size + this.#suspects.size === 0) return
+    const key = keyOf(route)
+    const outage = this.#outages.get(key)
+    this.#suspects.delete(key)
+    outage?.succeeded(pass)
+    pass?.release()
+    if (outage?.isOver) this.#outages.delete(key)
+  }
+
+  #failed(run: Run, route: Route, pass: Pass | undefined, fault: PassingFault): void {
+    const key = keyOf(route)
+    const suspect = this.#suspects.get(key) ?? run.agent.id
+    const isOwn = mayBeOwn(fault) && !fault.retryAfterMs && suspect === run.agent.id
+    this.#suspects.set(key, suspect)
+    const outage = this.#outages.get(key) ?? (isOwn ? this.#ownOutages.get(run) : undefined)
+    if (outage) outage.failed(fault, pass)
+    else if (isOwn) this.#ownOutages.set(run, new Outage(fault))
+    else this.#outages.set(key, new Outage(fault))
+  }
+
+  #asLasting(run: Run, fault: PassingFault, isBilled: boolean): Fault | undefined {
+    const { detail } = fault
+    if (!isBilled || !mayBeOwn(fault)) return undefined
+    const breaks = (this.#billedBreaks.get(run) ?? 0) + 1
+    this.#billedBreaks.set(run, breaks % MAX_BILLED_BREAKS)
+    return breaks === MAX_BILLED_BREAKS ? { passes: false, cause: 'keeps-breaking', detail } : undefined
+  }
+
+  /** An address that has never answered is more often mistyped, or behind a proxy, than down. */
+  #hasEverAnswered(run: Run, route: Route): boolean {
+    const agents = this.#deps.store.agents.inSession(run.agent.sessionId)
+    return this.#answered.has(pathOf(route)) || agents.some(({ usage }) => usage.outputTokens > 0)
+  }
+
+  #outageFor(run: Run, route: Route): Outage | undefined {
+    return (this.#outages.size > 0 ? this.#outages.get(keyOf(route)) : undefined) ?? this.#ownOutages.get(run)
+  }
+
+  #rouse(agentId: AgentId): void {
+    for (const controller of this.#waiting.get(agentId) ?? []) controller.abort()
+  }
+}
+
+function keyOf(route: Route): string {
+  return `${limitOf(route)} ${route.network}`
+}
+
+/** What the API counts against one limit. */
+function limitOf({ baseUrl, apiKey, headers, modelId }: Route): string {
+  return `${baseUrl ?? ''} ${apiKey} ${headers[WORKSPACE_HEADER] ?? ''} ${modelId}`
+}
+
+function pathOf({ baseUrl, network }: Route): string {
+  return `${baseUrl ?? ''} ${network}`
+}
+
+function wasAnswered({ usage, fault }: RequestReport): boolean {
+  return Boolean(usage) || (fault !== undefined && fault.cause !== 'unreachable')
+}
+
+function mayBeOwn({ cause }: PassingFault): boolean {
+  return cause === 'server-error' || cause === 'broken-stream'
+}
+
+function holdFor(retry: Retry): Hold {
+  return { state: 'waiting', doing: { kind: 'backing-off', ...retry } }
+}

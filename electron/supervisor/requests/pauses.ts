@@ -1,0 +1,106 @@
+import { EventEmitter, once } from 'node:events'
+import { isDeepStrictEqual } from 'node:util'
+import { keepsTrying, PAUSE_REMEDIES, PAUSE_TITLES, pauseOf, type Pause } from '#shared/faults'
+import type { ItemId, SessionId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
+import type { Endpoint } from '../../runtimes/native/host'
+import type { Store } from '../store/store'
+import type { AgentRef } from '../store/table'
+import type { Run, Runs } from '../agents/runs'
+import type { Credentials } from '../credentials/credentials'
+
+interface Dependencies {
+  store: Store
+  runs: Runs
+  credentials: Credentials
+}
+
+interface Paused {
+  item: Item
+  /** The key and headers that were refused. They are not stored, so after a restart any are worth a try. */
+  endpoint?: Endpoint
+}
+
+export function openFaultItem(store: Store, agent: AgentRef, { cause, detail }: Omit<Pause, 'limit'>): Item {
+  return store.items.open(agent, {
+    kind: 'budget',
+    callId: '',
+    tool: '',
+    input: { limit: 'api', cause, detail } satisfies Pause,
+    reason: `${PAUSE_TITLES[cause]} (${detail}). ${PAUSE_REMEDIES[cause]}`,
+  })
+}
+
+/**
+ * The sessions that wait for the user to mend something at the API. Each has one open item, and makes no
+ * request while it does. Allowing any of these items resumes them all, since they mostly share their cause.
+ */
+export class Pauses extends EventEmitter<{ lifted: [] }> {
+  readonly #deps: Dependencies
+  readonly #paused = new Map<SessionId, Paused>()
+
+  constructor(deps: Dependencies) {
+    super()
+    this.setMaxListeners(0)
+    this.#deps = deps
+    const { store, credentials } = deps
+    for (const item of store.items.allOpen()) {
+      if (pauseOf(item) && !keepsTrying(item)) this.#paused.set(item.sessionId, { item })
+    }
+    store.on('change', ({ sessionId, itemId }) => {
+      if (itemId) this.#review(sessionId, itemId)
+    })
+    credentials.on('change', () => {
+      this.#resume(({ item, endpoint }) => !this.#stillUses(item.sessionId, endpoint))
+    })
+    // This supervisor may have a key that the last one lacked.
+    this.#resume(({ item }) => pauseOf(item)?.cause === 'no-key')
+  }
+
+  /** What a request must wait for, if anything. Ask again once that is over. */
+  holdOn(run: Run): Promise<unknown> | undefined {
+    const paused = this.#paused.get(run.agent.sessionId)
+    const pause = paused && pauseOf(paused.item)
+    if (!pause) return undefined
+    const hold = { state: 'waiting', doing: { kind: pause.cause } } as const
+    return this.#deps.runs.holding(run, hold, once(this, 'lifted', { signal: run.signal }))
+  }
+
+  open(agent: AgentRef, endpoint: Endpoint | undefined, pause: Omit<Pause, 'limit'>): void {
+    const { store } = this.#deps
+    const { sessionId } = agent
+    // The key may have been replaced while the request was under way.
+    if (this.#paused.has(sessionId) || !this.#stillUses(sessionId, endpoint)) return
+    const item = openFaultItem(store, agent, pause)
+    store.afterCommit(() => this.#paused.set(sessionId, { item, endpoint }))
+  }
+
+  #review(sessionId: SessionId, itemId: ItemId): void {
+    if (this.#paused.get(sessionId)?.item.id !== itemId) return
+    const { status } = this.#deps.store.items.get(itemId)
+    if (status === 'open') return
+    this.#paused.delete(sessionId)
+    this.emit('lifted')
+    if (status === 'allowed') this.#resume(() => true)
+  }
+
+  #resume(isChosen: (paused: Paused) => boolean): void {
+    const { store } = this.#deps
+    const chosen = [...this.#paused.values()].filter(isChosen)
+    if (chosen.length === 0) return
+    store.transaction(() => {
+      store.afterCommit(() => {
+        for (const { item } of chosen) this.#paused.delete(item.sessionId)
+        this.emit('lifted')
+      })
+      for (const { item } of chosen) {
+        if (store.items.get(item.id).status === 'open') store.items.resolve(item, 'allowed')
+      }
+    })
+  }
+
+  #stillUses(id: SessionId, endpoint: Endpoint | undefined): boolean {
+    const now = this.#deps.credentials.endpointOf(this.#deps.store.sessions.get(id))
+    return now?.apiKey === endpoint?.apiKey && isDeepStrictEqual(now?.headers, endpoint?.headers)
+  }
+}

@@ -1,0 +1,191 @@
+import { once } from 'node:events'
+import { billedParts, tokensOf } from '#shared/billing'
+import { fromEnglish } from '#shared/activity'
+import type { Fault } from '#shared/faults'
+import { describeModel, type Effort } from '#shared/models'
+import { allTokens } from '#shared/usage'
+import type { RequestReport, RequestOptions, Ticket } from '../../runtimes/native/host'
+import type { Store } from '../store/store'
+import type { Run, Runs } from '../agents/runs'
+import { baseUrlOf, hostOf, type Credentials } from '../credentials/credentials'
+import { BackOff, type Route } from './back-off'
+import type { Pass } from './outage'
+import { Pauses } from './pauses'
+import { RequestSlots } from './request-slots'
+import type { SettingsFile } from '../settings/settings'
+import type { Budgets } from '../spending/budgets'
+import type { Ledger } from '../spending/ledger'
+import type { Handover } from '../daemon/handover'
+
+interface Dependencies {
+  store: Store
+  runs: Runs
+  budgets: Budgets
+  ledger: Ledger
+  handover: Handover
+  credentials: Credentials
+  settings: SettingsFile
+}
+
+interface Admission {
+  route: Route
+  effort: Effort | null
+  /** Its leave to test an API that has been failing. */
+  pass: Pass | undefined
+  release: () => void
+}
+
+interface InFlight extends Admission {
+  run: Run
+  ticket: Ticket
+  /** A classifier's or a search's request says nothing about the size of the agent's context. */
+  isSide: boolean
+  startedAt: number
+  ending?: { fault: Fault | undefined }
+}
+
+/** Admits model requests (a key, a working API, a slot, the budget) and accounts for them. */
+export class Requests {
+  readonly #deps: Dependencies
+  readonly #slots: RequestSlots
+  readonly #backOff: BackOff
+  readonly #pauses: Pauses
+  readonly #inFlight = new Map<number, InFlight>()
+  #lastId = 0
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+    this.#slots = new RequestSlots(() => deps.settings.current.maxConcurrentRequests)
+    deps.settings.on('change', () => {
+      this.#slots.serve()
+    })
+    this.#backOff = new BackOff(deps)
+    this.#pauses = new Pauses(deps)
+  }
+
+  async begin(run: Run, wish: RequestOptions): Promise<Ticket> {
+    // One on the side goes through, since a running call may depend on it.
+    const upgrade = wish.side ? undefined : this.#deps.handover.holdOnRequest(run)
+    if (upgrade) await upgrade
+    if (!this.#deps.settings.hasBeenRead) {
+      const mended = once(this.#deps.settings, 'read', { signal: run.signal })
+      await this.#deps.runs.holding(
+        run,
+        { state: 'needs-input', doing: { kind: 'settings-unreadable' } },
+        mended,
+      )
+    }
+    const admission = await this.#admit(run, wish)
+    const { route, effort } = admission
+    const model = describeModel(route.modelId, this.#deps.settings.current.models)
+    const ticket = { ...route, id: ++this.#lastId, model, effort }
+    const isSide = wish.side ?? false
+    this.#inFlight.set(ticket.id, { ...admission, run, ticket, isSide, startedAt: Date.now() })
+    run.requests++
+    if (wish.activity) this.#deps.runs.setHold(run, { state: 'working', doing: fromEnglish(wish.activity) })
+    return ticket
+  }
+
+  /** A reply may stream for minutes, and the inbox must not say meanwhile that the API is out of reach. */
+  responded(ticketId: number): void {
+    const request = this.#inFlight.get(ticketId)
+    if (request) this.#backOff.answered(request.run, request.route)
+  }
+
+  /** If the store cannot take the report, this throws, and may be called again with it. */
+  end(ticketId: number, report: RequestReport): void {
+    const { runs } = this.#deps
+    const request = this.#inFlight.get(ticketId)
+    if (!request) return
+    const { run, route, pass, isSide, release } = request
+    // Before the slot is free, or the next in the queue would run into the same fault.
+    request.ending ??= { fault: this.#backOff.record(run, route, pass, report) }
+    release()
+    this.#backOff.save(run, route, pass, report)
+    this.#commit(request, report, request.ending.fault)
+    this.#inFlight.delete(ticketId)
+    run.requests--
+    if (isSide) runs.setHold(run, null)
+    else runs.stream(run, null)
+  }
+
+  /** Drops what a dead worker will never report. */
+  forget(run: Run): void {
+    for (const [id, request] of this.#inFlight) if (request.run === run) this.#inFlight.delete(id)
+  }
+
+  /** Tokens are counted even for a run that was stopped meanwhile, since they were billed. */
+  #commit(
+    { run, ticket, isSide, startedAt }: InFlight,
+    { usage, entries }: RequestReport,
+    fault: Fault | undefined,
+  ): void {
+    const { store, ledger, settings } = this.#deps
+    store.transaction(() => {
+      if (usage) {
+        const parts = billedParts(usage, ticket.modelId)
+        const priced = store.requests.charge(run.agent, parts, startedAt, settings.current.models)
+        store.afterCommit(() => {
+          ledger.add(run.agent.sessionId, priced)
+        })
+        if (!isSide) store.agents.update(run.agent, { contextTokens: allTokens(tokensOf(usage)) })
+      }
+      if (run.signal.aborted) return
+      store.transcripts.append(run.agent, entries)
+      if (fault && !fault.passes) this.#pauses.open(run.agent, ticket, fault)
+    })
+  }
+
+  /** After any wait it starts over, since the key, the model and the API's health may all have changed. */
+  async #admit(run: Run, wish: RequestOptions): Promise<Admission> {
+    const { budgets } = this.#deps
+    for (let pass: Pass | undefined; ;) {
+      const freeSlot = await this.#takeSlot(run)
+      const release = (): void => {
+        freeSlot()
+        pass?.release()
+      }
+      try {
+        // Checked with the slot in hand, because others may have spent the budget while this one queued.
+        const hold = this.#pauses.holdOn(run) ?? budgets.holdOnRequest(run)
+        const plan = hold ? undefined : this.#plan(run, wish)
+        if (plan && this.#backOff.admits(run, plan.route, pass)) return { ...plan, pass, release }
+        release()
+        pass = undefined
+        if (plan) pass = await this.#backOff.wait(run, plan.route)
+        else await (hold ?? this.#askForKey(run))
+      } catch (error) {
+        release()
+        throw error
+      }
+    }
+  }
+
+  #takeSlot(run: Run): Promise<() => void> {
+    const queued = !this.#slots.hasRoom
+    const slot = this.#slots.acquire(run.agent.sessionId, run.signal)
+    return queued
+      ? this.#deps.runs.holding(run, { state: 'queued', doing: { kind: 'awaiting-slot' } }, slot)
+      : slot
+  }
+
+  /** Undefined without a key. */
+  #plan(run: Run, wish: RequestOptions): Pick<Admission, 'route' | 'effort'> | undefined {
+    const { store, credentials } = this.#deps
+    const session = store.sessions.get(run.agent.sessionId)
+    const endpoint = credentials.endpointOf(session)
+    if (!endpoint) return undefined
+    const agent = store.agents.get(run.agent.id)
+    const route = { ...endpoint, modelId: wish.model ?? agent.model, network: wish.network ?? '' }
+    return { route, effort: wish.effort ?? agent.effort }
+  }
+
+  /** After a restart there may be no key until a client brings one. Pausing loses less than failing. */
+  async #askForKey(run: Run): Promise<void> {
+    const { store, credentials } = this.#deps
+    await credentials.findDefault()
+    run.signal.throwIfAborted()
+    const detail = hostOf(baseUrlOf(store.sessions.get(run.agent.sessionId)))
+    this.#pauses.open(run.agent, undefined, { cause: 'no-key', detail })
+  }
+}

@@ -1,0 +1,93 @@
+import { unwrapFile, type Attachment } from '#shared/attachments'
+import type { ComposerResults } from '#shared/composer'
+import { TreelineError } from '#shared/errors'
+import { shownText, type MessageEntry } from '#shared/transcript'
+import { isRunning, type AgentRecord } from '../store/agents'
+import type { UserMail } from '../store/mail'
+import { findOwnAgent } from '../archive/imported'
+import { resolveFolder } from '../agents/folders'
+import { findAgent, findItem } from './lookup'
+import type { Parts } from '../parts'
+import type { Handlers } from './router'
+import { FileFinder } from './file-finder'
+
+const RECALLED_MESSAGES = 100
+
+export function composerHandlers({ store, lifecycle, inbox }: Parts): Handlers<keyof ComposerResults> {
+  const files = new FileFinder()
+
+  function findPending(agent: AgentRecord, messageId: number): UserMail {
+    const pending = store.mail.fromUser(agent.id).find(({ id }) => id === messageId)
+    if (!pending) throw new TreelineError('conflict', 'That message has been read or withdrawn already.')
+    return pending
+  }
+
+  function withdraw(agent: AgentRecord, messageId: number): MessageEntry {
+    const { message } = findPending(agent, messageId)
+    store.mail.remove(agent, messageId)
+    store.teams.forgetMessage(agent, shownText(message))
+    return message
+  }
+
+  return {
+    'messages.recent': ({ id }) => {
+      const agent = findAgent(store, id)
+      const pending = store.mail.fromUser(agent.id).map(({ message }) => shownText(message))
+      const texts = [...pending.reverse(), ...store.transcripts.typedByUser(agent.id, RECALLED_MESSAGES)]
+      return [...new Set(texts)].filter((text) => text.trim() !== '')
+    },
+    'messages.attachments': ({ id, messageId }) =>
+      attachmentsOf(findPending(findAgent(store, id), messageId).message),
+    'folders.findFiles': async ({ path, query }) => files.find(await resolveFolder(path), query),
+
+    'messages.withdraw': ({ id, messageId }, { commit }) =>
+      commit(() => {
+        withdraw(findOwnAgent(store, id), messageId)
+        return null
+      }),
+    'messages.resend': ({ id, messageId }, { commit }) =>
+      commit(() => {
+        const agent = findOwnAgent(store, id)
+        const { message, status } = findPending(agent, messageId)
+        if (status === 'unsent') {
+          store.mail.remove(agent, messageId)
+          lifecycle.post(agent, message)
+        }
+        return null
+      }),
+    'messages.answer': ({ id, messageId, itemId }, { commit }) =>
+      commit(() => {
+        const item = findItem(store, itemId)
+        const message = withdraw(findOwnAgent(store, id), messageId)
+        if (message.attachments) throw new TreelineError('invalid', 'An answer takes no attachments.')
+        inbox.answer(item, [shownText(message).trim()])
+        return store.items.get(item.id)
+      }),
+    'agents.clear': ({ id }, { commit }) =>
+      commit(() => {
+        const agent = findOwnAgent(store, id)
+        if (isRunning(agent))
+          throw new TreelineError('conflict', 'The agent is at work. Stop it, or wait until it ends.')
+        store.transcripts.append(agent, [
+          {
+            kind: 'compaction',
+            trigger: 'manual',
+            summary: 'The user cleared the conversation.',
+            tokensBefore: agent.contextTokens,
+            cleared: true,
+          },
+        ])
+        store.agents.update(agent, { contextTokens: 0 })
+        return null
+      }),
+  }
+}
+
+function attachmentsOf({ content, attachments = [] }: MessageEntry): Attachment[] {
+  return content.slice(1).map((block, index) => {
+    const name = attachments[index] ?? ''
+    return block.type === 'text'
+      ? { kind: 'text', name, text: unwrapFile(block.text) }
+      : { kind: 'image', name, data: block.source.data }
+  })
+}

@@ -1,0 +1,147 @@
+import { EventEmitter } from 'node:events'
+import { watchFile } from 'node:fs'
+import { isDeepStrictEqual } from 'node:util'
+import { messageOf, TreelineError } from '#shared/errors'
+import { BUILT_IN_MODELS, describeModel, resolveModel, type ModelTable } from '#shared/models'
+import {
+  settingsSchema,
+  type SettingsPatch,
+  type SettingsReport,
+  type StoredSettings,
+} from '#shared/settings'
+import { isRecord } from '../../config/reading/field'
+import { editJsonFile, mergeEdits } from '../../config/writing/json-file'
+import { plainText, readWritten } from '../../config/writing/written-file'
+
+/** The file is polled, since a watch on its folder would fire at every commit. */
+const POLL_MS = 1000
+
+export type Settings = Omit<StoredSettings, 'models'> & { models: ModelTable }
+
+const fileSchema = settingsSchema.refine(
+  (stored) =>
+    stored.defaultModel === undefined || Object.values(tableOf(stored)).some((model) => model.isDefault),
+  { path: ['defaultModel'], error: 'It must be an alias or the id of a model in the table' },
+)
+
+function tableOf({ models, defaultModel }: StoredSettings): ModelTable {
+  const merged = Object.entries(models).map(
+    ([id, model]) => [id, { ...describeModel(id, BUILT_IN_MODELS), ...model }] as const,
+  )
+  const table = { ...BUILT_IN_MODELS, ...Object.fromEntries(merged) }
+  const id = defaultModel && resolveModel(defaultModel, table)
+  return id ? { ...table, [id]: { ...describeModel(id, table), isDefault: true } } : table
+}
+
+interface Fault {
+  key: string
+  text: string
+}
+
+function faultsIn(content: unknown): Fault[] {
+  const wrongValues = (fileSchema.safeParse(content).error?.issues ?? []).map(({ path, message }) => ({
+    key: String(path[0]),
+    text: `${path.join('.') || 'the file'}: ${message}`,
+  }))
+  return [...misspeltKeys(content), ...wrongValues]
+}
+
+/** Unknown keys are left for other versions, but `dailyBudgetUSD` is a limit that its writer counts on. */
+function misspeltKeys(content: unknown): Fault[] {
+  const letters = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '')
+  return Object.keys(isRecord(content) ? content : {}).flatMap((key) => {
+    const meant = Object.keys(settingsSchema.shape).find((known) => letters(known) === letters(key)) ?? key
+    return meant === key ? [] : [{ key, text: `${key}: Write it as ${meant}` }]
+  })
+}
+
+/** Treeline's own settings.json. It emits `change` when a reading finds new ones. */
+export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
+  current: Settings = { ...settingsSchema.parse({}), models: BUILT_IN_MODELS }
+  /** False while `current` is only the defaults, which may spend more than the file allows, or at another address. */
+  hasBeenRead = false
+  readonly #path: string
+
+  constructor(path: string) {
+    super()
+    this.#path = path
+    // Every agent may be waiting for the first reading.
+    this.setMaxListeners(0)
+  }
+
+  /** Reads the file now, and whenever it is edited. */
+  follow(onFault: (error: unknown) => void): void {
+    const read = (): void => {
+      try {
+        this.reload()
+      } catch (error) {
+        onFault(error)
+      }
+    }
+    watchFile(this.#path, { interval: POLL_MS, persistent: false }, read)
+    read()
+  }
+
+  /** Throws what is wrong with the file, and then keeps the last good settings. */
+  reload(): void {
+    const content = this.#read()
+    const faults = faultsIn(content).map(({ text }) => text)
+    if (faults.length > 0) {
+      throw new TreelineError('invalid', `${this.#path} has a fault. ${faults.join('; ')}.`)
+    }
+    const stored = settingsSchema.parse(content)
+    const before = this.current
+    this.current = { ...stored, models: tableOf(stored) }
+    if (!isDeepStrictEqual(before, this.current)) this.emit('change')
+    this.hasBeenRead = true
+    this.emit('read')
+  }
+
+  /** Reloads, and says what the file holds even if some of it is wrong. */
+  inspect(): Omit<SettingsReport, 'baseUrl' | 'workspace'> {
+    let sound = {}
+    try {
+      const content = this.#read()
+      const wrong = faultsIn(content).map(({ key }) => key)
+      const entries = Object.entries(isRecord(content) ? content : {})
+      sound = Object.fromEntries(entries.filter(([key]) => !wrong.includes(key)))
+      this.reload()
+      return { path: this.#path, values: settingsSchema.parse(sound), fault: null }
+    } catch (error) {
+      return { path: this.#path, values: settingsSchema.parse(sound), fault: messageOf(error) }
+    }
+  }
+
+  /** Refuses a patch that brings a fault. Those that the file already has can be mended one at a time. */
+  async save(patch: SettingsPatch): Promise<void> {
+    let known: string[] = []
+    try {
+      await editJsonFile(
+        this.#path,
+        (content) => {
+          known = faultsIn(content).map(({ key }) => key)
+          return mergeEdits(content, patch)
+        },
+        (content) => {
+          const fault = faultsIn(content).find(({ key }) => key in patch || !known.includes(key))
+          if (fault) throw new TreelineError('invalid', `${fault.text}.`)
+        },
+      )
+    } catch (error) {
+      if (error instanceof TreelineError) throw error
+      throw new TreelineError(
+        'conflict',
+        `Could not change ${this.#path} (${messageOf(error)}). It is as it was.`,
+      )
+    }
+  }
+
+  #read(): unknown {
+    try {
+      const text = plainText(readWritten(this.#path) ?? '')
+      return text.trim() === '' ? {} : JSON.parse(text)
+    } catch (error) {
+      throw new TreelineError('invalid', `${this.#path} cannot be read as JSON: ${messageOf(error)}.`)
+    }
+  }
+}

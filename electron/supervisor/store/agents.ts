@@ -1,0 +1,161 @@
+import { sep } from 'node:path'
+import type { Definition } from '#shared/definitions'
+import type { AgentId, SessionId } from '#shared/ids'
+import type { Effort } from '#shared/models'
+import type { PermissionMode } from '#shared/permissions'
+import type { Agent } from '#shared/sessions'
+import type { Worktree } from '../../git/worktree'
+import { codec, type Row } from './rows'
+import { Table, type AgentRef } from './table'
+
+/**
+ * The durable part of an agent's state. `active` means that a run of it should exist, and `waiting` that
+ * its turn is over but a child or a timer will wake it.
+ */
+export type Phase = 'active' | 'waiting' | 'completed' | 'failed' | 'stopped'
+
+type Derived = 'state' | 'doing' | 'activity' | 'denials' | 'openDenials' | 'backgroundCommands'
+
+export interface AgentRecord extends Omit<Agent, Derived | 'permissionMode' | 'worktree'> {
+  phase: Phase
+  /** If so, no other agent can resume it. */
+  stoppedByUser: boolean
+  effort: Effort | null
+  /** Its own, which its parent's may override. A lead's is the session's. */
+  permissionMode: PermissionMode | null
+  /** What an approved plan returns it to. */
+  modeBeforePlan: PermissionMode | null
+  cwd: string
+  /** The worktree that was made for it. Its descendants work there too. */
+  worktree: Worktree | null
+  updatedAt: number
+}
+
+/** What an agent was asked to be and to do, kept so that it can be resumed and retried as it was. */
+export interface Brief {
+  definition: Definition | null
+  task: string
+  /** The skill that the task comes from. */
+  skill?: string
+  /** For a tool agent that keeps its history: the tool whose later calls go to it. */
+  thread?: string
+  /** For a fork: how much of whose conversation it starts with. */
+  inherits?: { from: AgentId; through: number }
+  /** What it was before its first handoff, and a retry starts as. */
+  beforeHandoffs?: Pick<Brief, 'definition'> &
+    Pick<AgentRecord, 'type' | 'color' | 'model' | 'effort' | 'permissionMode'>
+}
+
+type Json = 'usage' | 'worktree'
+type AgentRow = Row<AgentRecord, Json>
+const json = codec<AgentRecord, Json>(['usage', 'worktree'])
+
+function encode(fields: Partial<AgentRecord>): Record<string, unknown> {
+  const columns = Object.entries(json.encode(fields))
+  return Object.fromEntries(
+    columns.map(([name, value]) => [name, typeof value === 'boolean' ? Number(value) : value]),
+  )
+}
+
+function decode(row: AgentRow): AgentRecord {
+  return {
+    ...json.decode(row),
+    background: Number(row.background) === 1,
+    stoppedByUser: Number(row.stoppedByUser) === 1,
+  }
+}
+
+export function isRunning({ phase }: AgentRecord): boolean {
+  return phase === 'active' || phase === 'waiting'
+}
+
+export class AgentTable extends Table {
+  insert(agent: AgentRecord, brief: Brief): void {
+    this.db.insert('agents', encode(agent))
+    this.db.insert('briefs', { agentId: agent.id, body: JSON.stringify(brief) })
+    this.announce({ sessionId: agent.sessionId, agentId: agent.id })
+  }
+
+  update(agent: AgentRef, fields: Partial<AgentRecord>): void {
+    this.db.update('agents', agent.id, encode({ ...fields, updatedAt: Date.now() }))
+    // A mode shows in every descendant, and a phase in the parent's count of what it waits for.
+    const showsInOthers = 'permissionMode' in fields || 'phase' in fields
+    this.announce({ sessionId: agent.sessionId, agentId: showsInOthers ? undefined : agent.id })
+  }
+
+  get(id: AgentId): AgentRecord {
+    const [agent] = this.#select('id = ?', id)
+    if (!agent) throw new Error(`There is no agent ${id}.`)
+    return agent
+  }
+
+  brief(id: AgentId): Brief {
+    const [row] = this.db.all<{ body: string }>('SELECT body FROM briefs WHERE agentId = ?', id)
+    if (!row) throw new Error(`There is no agent ${id}.`)
+    return JSON.parse(row.body) as Brief
+  }
+
+  rebrief(id: AgentId, brief: Brief): void {
+    this.db.run('UPDATE briefs SET body = ? WHERE agentId = ?', JSON.stringify(brief), id)
+  }
+
+  /** The lead or the teammate that the agent is, or works under. */
+  rootOf(id: AgentId): AgentId {
+    const { depth, parentId } = this.get(id)
+    return depth === 0 || !parentId ? id : this.rootOf(parentId)
+  }
+
+  inSession(id: SessionId): AgentRecord[] {
+    return this.#select('sessionId = ?', id)
+  }
+
+  /** The lead, then its teammates. */
+  members(id: SessionId): AgentRecord[] {
+    return this.#select("sessionId = ? AND kind IN ('lead', 'teammate')", id)
+  }
+
+  children(id: AgentId): AgentRecord[] {
+    return this.#select('parentId = ?', id)
+  }
+
+  /** The agent and all below it, parents first. */
+  subtree(id: AgentId): AgentRecord[] {
+    return [this.get(id), ...this.children(id).flatMap((child) => this.subtree(child.id))]
+  }
+
+  /** The agent, its parent, and so on up to the lead. */
+  lineage(id: AgentId): AgentRecord[] {
+    const agent = this.get(id)
+    return agent.parentId ? [agent, ...this.lineage(agent.parentId)] : [agent]
+  }
+
+  active(): AgentRecord[] {
+    return this.#select("phase = 'active'")
+  }
+
+  /** Those that work in the folder, or below it. */
+  inFolder(path: string): AgentRecord[] {
+    return this.#select('instr(cwd || ?, ?) = 1', sep, path + sep)
+  }
+
+  setOwnsCommands(id: AgentId, owns: boolean): void {
+    this.db.run(
+      owns ? 'INSERT OR IGNORE INTO commandOwners VALUES (?)' : 'DELETE FROM commandOwners WHERE agentId = ?',
+      id,
+    )
+  }
+
+  commandOwners(): AgentRecord[] {
+    return this.#select('id IN (SELECT agentId FROM commandOwners)')
+  }
+
+  count(sessionId: SessionId): number {
+    return this.db.all('SELECT 1 FROM agents WHERE sessionId = ?', sessionId).length
+  }
+
+  #select(condition: string, ...params: unknown[]): AgentRecord[] {
+    return this.db
+      .all<AgentRow>(`SELECT * FROM agents WHERE ${condition} ORDER BY rowid`, ...params)
+      .map(decode)
+  }
+}

@@ -1,0 +1,78 @@
+import type { PendingMessage } from '#shared/composer'
+import type { AgentId } from '#shared/ids'
+import type { MessageEntry } from '#shared/transcript'
+import type { QueuedMessage, Mail } from '../../runtimes/native/host'
+import { Table, type AgentRef } from './table'
+
+interface MailRow {
+  id: number
+  body: string
+}
+
+export interface UserMail extends Pick<PendingMessage, 'id' | 'status'> {
+  message: MessageEntry
+}
+
+/** What agents have yet to read. A letter with a due time is held back until it is released. */
+export class MailTable extends Table {
+  post(agent: AgentRef, letter: QueuedMessage, dueAt: number | null = null): void {
+    this.db.insert('mail', { agentId: agent.id, body: JSON.stringify(letter), dueAt })
+    this.#changed(agent)
+  }
+
+  /** Oldest first. */
+  unread(agentId: AgentId, limit = -1): Mail[] {
+    // With a bare parameter as its limit, SQLite would plan the query again at every turn.
+    const sql =
+      'SELECT id, body FROM mail WHERE agentId = ? AND dueAt IS NULL AND NOT unsent ORDER BY id LIMIT +?'
+    return this.db
+      .all<MailRow>(sql, agentId, limit)
+      .map(({ id, body }) => ({ id, letter: JSON.parse(body) as QueuedMessage }))
+  }
+
+  /** The user's own messages, unsent ones too. Oldest first. */
+  fromUser(agentId: AgentId): UserMail[] {
+    const sql = `SELECT id, body, iif(unsent, 'unsent', 'queued') status FROM mail
+      WHERE agentId = ? AND body ->> 'origin' = 'user' ORDER BY id`
+    return this.db
+      .all<MailRow & Pick<UserMail, 'status'>>(sql, agentId)
+      .map(({ id, body, status }) => ({ id, status, message: JSON.parse(body) as MessageEntry }))
+  }
+
+  markUnsent(agent: AgentRef, id: number): void {
+    this.db.run('UPDATE mail SET unsent = 1 WHERE id = ?', id)
+    this.#changed(agent)
+  }
+
+  /** False if it was gone already. */
+  remove(agent: AgentRef, id: number): boolean {
+    const removed = this.db.all('DELETE FROM mail WHERE agentId = ? AND id = ? RETURNING id', agent.id, id)
+    this.#changed(agent)
+    return removed.length > 0
+  }
+
+  /** When the next held letter falls due, for one agent or for any. */
+  nextDue(agentId?: AgentId): number | undefined {
+    const [row] = this.db.all<{ dueAt: number | null }>(
+      'SELECT min(dueAt) dueAt FROM mail WHERE agentId = coalesce(?, agentId)',
+      agentId ?? null,
+    )
+    return row?.dueAt ?? undefined
+  }
+
+  /** Makes the letters that are due readable, and says whose they are. */
+  releaseDue(now: number): AgentId[] {
+    return this.db
+      .all<{ agentId: AgentId }>('UPDATE mail SET dueAt = NULL WHERE dueAt <= ? RETURNING agentId', now)
+      .map(({ agentId }) => agentId)
+  }
+
+  dropHeld(agent: AgentRef): void {
+    this.db.run('DELETE FROM mail WHERE agentId = ? AND dueAt IS NOT NULL', agent.id)
+    this.#changed(agent)
+  }
+
+  #changed(agent: AgentRef): void {
+    this.announce({ sessionId: agent.sessionId, agentId: agent.id, entries: [] })
+  }
+}

@@ -1,0 +1,108 @@
+import { EventEmitter } from 'node:events'
+import type { AgentId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
+import { AccountTable } from './accounts'
+import { AgentTable } from './agents'
+import { CommandTable } from './commands'
+import type { Database } from './database'
+import { ErasureTable } from './erasure'
+import { ArchiveMetadataTable } from './archive-metadata'
+import { FingerprintTable } from './fingerprints'
+import { ImportTable } from './imports'
+import { InsightTable } from './insights'
+import { ItemTable } from './items'
+import { MailTable } from './mail'
+import { RequestTable } from './requests'
+import { SearchTable } from './search/search'
+import type { Secrets } from './secrets'
+import { SessionTable } from './sessions'
+import { SpendingTable } from './spending'
+import type { StoreChange } from './table'
+import { TeamTable } from './teams'
+import { TranscriptTable } from './transcripts'
+import { TrustTable } from './trust'
+import { WorktreeTable } from './worktrees'
+
+/** Everything durable. It emits `change` for each write, after the commit and never before. */
+export class Store extends EventEmitter<{ change: [StoreChange] }> {
+  readonly secrets: Secrets
+  readonly sessions: SessionTable
+  readonly agents: AgentTable
+  readonly transcripts: TranscriptTable
+  readonly items: ItemTable
+  readonly mail: MailTable
+  readonly teams: TeamTable
+  readonly requests: RequestTable
+  readonly spending: SpendingTable
+  readonly commands: CommandTable
+  readonly accounts: AccountTable
+  readonly trust: TrustTable
+  readonly filings: ArchiveMetadataTable
+  readonly fingerprints: FingerprintTable
+  readonly erasures: ErasureTable
+  readonly search: SearchTable
+  readonly imports: ImportTable
+  readonly insights: InsightTable
+  readonly worktrees: WorktreeTable
+  readonly #db: Database
+
+  constructor(db: Database) {
+    super()
+    this.#db = db
+    this.secrets = db.secrets
+    const announce = (change: StoreChange): void => {
+      db.afterCommit(() => this.emit('change', change))
+    }
+    this.sessions = new SessionTable(db, announce)
+    this.agents = new AgentTable(db, announce)
+    this.transcripts = new TranscriptTable(db, (change) => {
+      const { agentId: id, sessionId, entries = [] } = change
+      if (id) this.teams.followReplies({ id, sessionId }, entries)
+      announce(change)
+    })
+    this.items = new ItemTable(db, announce)
+    this.mail = new MailTable(db, announce)
+    this.teams = new TeamTable(db, announce)
+    this.requests = new RequestTable(db, announce)
+    this.spending = new SpendingTable(db, announce)
+    this.commands = new CommandTable(db, announce)
+    this.accounts = new AccountTable(db, announce)
+    this.trust = new TrustTable(db, announce)
+    this.filings = new ArchiveMetadataTable(db, announce)
+    this.fingerprints = new FingerprintTable(db, announce)
+    this.erasures = new ErasureTable(db, announce)
+    this.search = new SearchTable(db, announce)
+    this.imports = new ImportTable(db, announce)
+    this.insights = new InsightTable(db, announce)
+    this.worktrees = new WorktreeTable(db, announce)
+  }
+
+  transaction<T>(work: () => T): T {
+    return this.#db.transaction(work)
+  }
+
+  afterCommit(effect: () => void): void {
+    this.#db.afterCommit(effect)
+  }
+
+  /** Those of the agent and of all below it, settled ones too. */
+  denialsBelow(id: AgentId): Item[] {
+    const items = this.agents.subtree(id).flatMap((agent) => this.items.ofAgent(agent.id))
+    return items.filter(({ kind }) => kind === 'denial')
+  }
+
+  /** The first few ids in a table that start with `prefix`. */
+  idsStartingWith(table: 'sessions' | 'agents' | 'items', prefix: string): string[] {
+    return this.#db
+      .all<{ id: string }>(
+        `SELECT id FROM ${table} WHERE id >= ? AND id < ? LIMIT 3`,
+        prefix,
+        `${prefix}\uffff`,
+      )
+      .map(({ id }) => id)
+  }
+
+  close(): void {
+    this.#db.close()
+  }
+}

@@ -1,0 +1,68 @@
+import type { AgentId, SessionId } from '#shared/ids'
+import type { Operation } from '../../git/operations'
+import type { Worktree } from '../../git/worktree'
+import { Table, type AgentRef } from './table'
+
+export interface OperationRecord {
+  id: number
+  startedAt: number
+  operation: Operation
+}
+
+export interface Owner extends AgentRef {
+  worktree: Worktree
+}
+
+/** Agents' worktrees, and the git operations on them that have started and are not settled. */
+export class WorktreeTable extends Table {
+  /** Sessions that ask for a worktree by the same name share it. */
+  ownersOf(path: string): Owner[] {
+    return this.#owners('path', path)
+  }
+
+  ownersIn(mainCheckout: string): Owner[] {
+    return this.#owners('mainCheckout', mainCheckout)
+  }
+
+  /** This is no activity of the agent's, so its session keeps its place in lists. */
+  set({ id, sessionId }: AgentRef, worktree: Worktree): void {
+    const json = JSON.stringify(worktree)
+    const sql = 'UPDATE agents SET worktree = ? WHERE id = ? AND worktree != ? RETURNING 1'
+    if (this.db.all(sql, json, id, json).length > 0) this.announce({ sessionId, agentId: id })
+  }
+
+  /** The folders that sessions were started for, latest first. */
+  projects(): string[] {
+    const sql = 'SELECT project FROM filings GROUP BY project ORDER BY max(rowid) DESC'
+    return this.db.all<{ project: string }>(sql).map(({ project }) => project)
+  }
+
+  setProject(sessionId: SessionId, project: string): void {
+    this.db.run('UPDATE filings SET project = ? WHERE sessionId = ?', project, sessionId)
+  }
+
+  begin(operation: Operation, startedAt = Date.now()): OperationRecord {
+    const sql = 'INSERT INTO gitOperations (startedAt, body) VALUES (?, ?) RETURNING id'
+    const [row] = this.db.all<{ id: number }>(sql, startedAt, JSON.stringify(operation))
+    if (!row) throw new Error('A git operation could not be recorded.')
+    return { id: row.id, startedAt, operation }
+  }
+
+  end({ id }: OperationRecord): void {
+    this.db.run('DELETE FROM gitOperations WHERE id = ?', id)
+  }
+
+  /** Oldest first. */
+  unsettled(): OperationRecord[] {
+    return this.db
+      .all<{ id: number; startedAt: number; body: string }>('SELECT * FROM gitOperations ORDER BY id')
+      .map(({ body, ...row }) => ({ ...row, operation: JSON.parse(body) as Operation }))
+  }
+
+  #owners(field: 'path' | 'mainCheckout', value: string): Owner[] {
+    const sql = `SELECT id, sessionId, worktree FROM agents WHERE worktree != 'null' AND worktree ->> '${field}' = ?`
+    return this.db
+      .all<{ id: AgentId; sessionId: SessionId; worktree: string }>(sql, value)
+      .map((row) => ({ ...row, worktree: JSON.parse(row.worktree) as Worktree }))
+  }
+}

@@ -1,0 +1,80 @@
+import { Command } from 'cmdk'
+import { Search } from 'lucide-react'
+import { useMemo, useState, type ReactNode } from 'react'
+import { t } from '../../ui/language'
+import { closeDialog } from '../../data/navigation'
+import { Modal } from '../../ui/Dialog'
+import { chordOf, MODIFIER } from '../../ui/keys'
+import { StateIcon } from '../../ui/StateIcon'
+import { gatherSections, narrow, type Entry } from './sections'
+import './palette.css'
+
+export function Palette(): ReactNode {
+  const [sections] = useState(gatherSections)
+  const [typed, setTyped] = useState('')
+  const shown = useMemo(
+    () => narrow(sections, typed).filter(({ entries }) => entries.length > 0),
+    [sections, typed],
+  )
+
+  return (
+    <Modal
+      isLight
+      className="palette"
+      aria-label={t('Jump to anything')}
+      onClose={closeDialog}
+      onKeyDown={(event) => {
+        if (chordOf(event) !== `${MODIFIER.chord}+k`) return
+        event.preventDefault()
+        closeDialog()
+      }}
+    >
+      <Command label={t('Jump to anything')} shouldFilter={false} vimBindings={false} loop>
+        <div className="palette-field">
+          <Search size={16} />
+          <Command.Input
+            data-autofocus
+            placeholder={t('Type a session, an agent or a command')}
+            value={typed}
+            onValueChange={setTyped}
+          />
+          <kbd aria-hidden>Esc</kbd>
+        </div>
+        <Command.List label={t('Search results')}>
+          {shown.map(({ heading, entries }) => (
+            <Command.Group key={heading} heading={heading}>
+              {entries.map((entry) => (
+                <Row key={entry.id} {...entry} />
+              ))}
+            </Command.Group>
+          ))}
+        </Command.List>
+      </Command>
+    </Modal>
+  )
+}
+
+function Row({ id, label, detail, icon: Icon, shortcut, act }: Entry): ReactNode {
+  return (
+    <Command.Item
+      value={id}
+      onSelect={() => {
+        closeDialog()
+        act()
+      }}
+    >
+      {typeof Icon === 'string' ? (
+        <StateIcon state={Icon} />
+      ) : (
+        <Icon size={16} strokeWidth={1.8} className="muted" />
+      )}
+      <span className="truncate">{label}</span>
+      {detail && <span className="palette-detail truncate muted">{detail}</span>}
+      {shortcut && (
+        <kbd className="push" aria-hidden>
+          {shortcut}
+        </kbd>
+      )}
+    </Command.Item>
+  )
+}

@@ -1,0 +1,85 @@
+import type { AgentId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
+import { closingQuestion, type Agent, type Session } from '#shared/sessions'
+import type { ShownState } from '../../ui/labels'
+import type { IndexedOverview } from './overview'
+
+/** Those of the live view, which an archived session that is only being visited is not. */
+export function liveSessions({ sessions }: IndexedOverview): Session[] {
+  return [...sessions.values()].filter(({ archived }) => !archived)
+}
+
+/** Newest first. A session's own worktree is no place for the next, so these are projects. */
+export function recentProjects({ sessions }: IndexedOverview): string[] {
+  return [...new Set([...sessions.values()].map(({ project }) => project).reverse())]
+}
+
+/** A watched session runs in Claude Code, so it is not Treeline's to stop. */
+export function isStoppable({ running, imported }: Session): boolean {
+  return running && !imported
+}
+
+export function sessionOf({ agents, sessions }: IndexedOverview, id: AgentId | null): Session | undefined {
+  const agent = id && agents.get(id)
+  return agent ? sessions.get(agent.sessionId) : undefined
+}
+
+export function isLive(overview: IndexedOverview, id: AgentId | null): boolean {
+  return sessionOf(overview, id)?.archived === false
+}
+
+/** From the lead down to the agent itself. */
+export function lineage(overview: IndexedOverview, id: AgentId | null): Agent[] {
+  const agent = id && overview.agents.get(id)
+  return agent ? [...lineage(overview, agent.parentId), agent] : []
+}
+
+function childrenOf(overview: IndexedOverview, id: AgentId): Agent[] {
+  return (overview.children.get(id) ?? []).flatMap((childId) => overview.agents.get(childId) ?? [])
+}
+
+/** The agent and all below it, parents first. */
+export function subtree(overview: IndexedOverview, id: AgentId): Agent[] {
+  const agent = overview.agents.get(id)
+  const below = (overview.children.get(id) ?? []).flatMap((childId) => subtree(overview, childId))
+  return agent ? [agent, ...below] : []
+}
+
+/** Agents side by side are most often of the one default type, and only their tasks tell them apart. */
+export function labelOf({ name, type, description }: Agent): string {
+  return name ?? (type === 'general-purpose' && description ? description : type)
+}
+
+/** A lead goes by its session's title. */
+export function nameOf(overview: IndexedOverview, agent: Agent): string {
+  return (agent.parentId ? undefined : overview.sessions.get(agent.sessionId)?.title) ?? labelOf(agent)
+}
+
+/** The folder that the agent's paths are relative to. */
+export function folderOf(overview: IndexedOverview, id: AgentId): string | undefined {
+  const agents = lineage(overview, id)
+  const session = agents[0] && overview.sessions.get(agents[0].sessionId)
+  return agents.findLast((agent) => agent.worktree)?.worktree ?? session?.cwd
+}
+
+/** Open items that match, those that hold an agent up before denials, which do not. */
+export function pressingItems(overview: IndexedOverview, matches: (item: Item) => boolean): Item[] {
+  const rank = (item: Item): number => Number(item.kind === 'denial')
+  return [...overview.items.values()].filter(matches).sort((a, b) => rank(a) - rank(b))
+}
+
+export function latestRetryOf(overview: IndexedOverview, id: AgentId): Agent | undefined {
+  const parentId = overview.agents.get(id)?.parentId
+  return parentId ? childrenOf(overview, parentId).findLast((agent) => agent.retryOf === id) : undefined
+}
+
+export function shownStateOf(overview: IndexedOverview, { id, kind, state }: Agent): ShownState {
+  if (state === 'completed' && kind === 'teammate') return 'idle'
+  return (state === 'completed' || state === 'stopped') && latestRetryOf(overview, id) ? 'retried' : state
+}
+
+export function shownSessionState({ state, merged, result }: Session): ShownState {
+  if (state !== 'completed') return state
+  if (merged) return 'merged'
+  return closingQuestion(result ?? '') ? 'asked' : state
+}

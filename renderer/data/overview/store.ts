@@ -1,0 +1,71 @@
+import { create } from 'zustand'
+import type { AgentId } from '#shared/ids'
+import type { Agent } from '#shared/sessions'
+import { isDisconnection } from '../connection'
+import { reportFault, supervisor } from '../supervisor'
+import { applyChange, indexOverview, withSnapshot, type IndexedOverview } from './overview'
+import { isLive } from './queries'
+
+const NOT_LOADED = -1
+
+export const useOverview = create<IndexedOverview>(() =>
+  indexOverview({
+    seq: NOT_LOADED,
+    app: {
+      keySource: null,
+      demo: false,
+      home: '',
+      models: {},
+      spending: { todayUsd: 0, isEstimate: false, dailyBudgetUsd: 0, paused: false },
+    },
+    sessions: [],
+    agents: [],
+    items: [],
+  }),
+)
+
+export function useIsLoaded(): boolean {
+  return useOverview((overview) => overview.seq !== NOT_LOADED)
+}
+
+export function useAgent(id: AgentId | null | undefined): Agent | undefined {
+  return useOverview((overview) => (id ? overview.agents.get(id) : undefined))
+}
+
+/** The answer to a command that starts or restores an agent can come before the change that announces it. */
+export function untilKnown(id: AgentId): Promise<void> {
+  return new Promise((resolve) => {
+    const check = (): void => {
+      if (!isLive(useOverview.getState(), id)) return
+      unsubscribe()
+      resolve()
+    }
+    const unsubscribe = useOverview.subscribe(check)
+    check()
+  })
+}
+
+/** Keeps the store current: a snapshot, then each change in turn, and a new snapshot after a gap. */
+export function followOverview(): void {
+  supervisor.whileConnected((client) => {
+    let isAwaitingSnapshot = false
+    const takeSnapshot = async (): Promise<void> => {
+      isAwaitingSnapshot = true
+      try {
+        const snapshot = await client.call('overview.subscribe', {})
+        useOverview.setState((overview) => withSnapshot(overview, snapshot))
+      } catch (error) {
+        if (!isDisconnection(error)) reportFault(error)
+      }
+      isAwaitingSnapshot = false
+    }
+
+    void takeSnapshot()
+    return client.on('change', (change) => {
+      const overview = useOverview.getState()
+      if (isAwaitingSnapshot || change.seq <= overview.seq) return
+      if (change.seq === overview.seq + 1) useOverview.setState(applyChange(overview, change))
+      else void takeSnapshot()
+    })
+  })
+}

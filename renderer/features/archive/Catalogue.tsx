@@ -1,0 +1,79 @@
+import { useEffect, useRef, type ReactNode } from 'react'
+import type { ArchiveFilter } from '#shared/archive'
+import { BulkBar } from '../sessions/bulk/BulkBar'
+import { ImportButton } from './import/ImportButton'
+import { WatchSwitch } from './import/WatchSwitch'
+import { t } from '../../ui/language'
+import { useShortcut } from '../../ui/shortcuts'
+import { leaveVisit } from '../../data/navigation'
+import { isPopupOpen } from '../../ui/keys'
+import { SearchField } from '../../ui/SearchField'
+import { FilterBar } from './FilterBar'
+import { Hits } from './Hits'
+import { rowsIn } from './row-keys'
+import { SessionList } from './SessionList'
+import { setQuery, useArchiveView } from './store'
+import type { Search } from './use-search'
+
+interface Props {
+  filter: ArchiveFilter
+  search: Search | undefined
+  isCovered: boolean
+}
+
+/** Every session, or what a search finds in them. */
+export function Catalogue({ filter, search, isCovered }: Props): ReactNode {
+  const query = useArchiveView((view) => view.query)
+  const ref = useRef<HTMLElement>(null)
+  const fieldRef = useRef<HTMLInputElement>(null)
+  const lastFocused = useRef<HTMLElement>(null)
+
+  useEffect(() => {
+    if (isCovered || isPopupOpen()) return
+    const target = lastFocused.current?.isConnected ? lastFocused.current : fieldRef.current
+    target?.focus({ preventScroll: true })
+  }, [isCovered])
+
+  useShortcut('/', () => {
+    lastFocused.current = null
+    leaveVisit()
+    fieldRef.current?.select()
+  })
+
+  const goToFirst = (how: 'arrow' | 'enter'): void => {
+    const [first] = rowsIn(ref.current)
+    if (how === 'arrow') first?.focus()
+    else if (search?.query === query.trim()) first?.click()
+  }
+
+  return (
+    <section
+      ref={ref}
+      className="catalogue"
+      aria-label={t('Archive')}
+      inert={isCovered}
+      onFocus={({ target }) => {
+        lastFocused.current = target
+      }}
+    >
+      <header>
+        <SearchField
+          ref={fieldRef}
+          label={t('Search every transcript')}
+          placeholder={t('Search every title, prompt, reply, tool call and result')}
+          value={query}
+          onChange={setQuery}
+          onLeave={() => fieldRef.current?.blur()}
+          onEnterList={goToFirst}
+        />
+        <div className="catalogue-tools">
+          <WatchSwitch />
+          <ImportButton small>{t('Import')}</ImportButton>
+        </div>
+      </header>
+      <FilterBar />
+      {search ? <Hits search={search} /> : <SessionList filter={filter} />}
+      {!search && !isCovered && <BulkBar />}
+    </section>
+  )
+}

@@ -1,0 +1,136 @@
+import { Ban } from 'lucide-react'
+import { useDeferredValue, type ReactNode } from 'react'
+import type { Facets } from '#shared/archive'
+import { useQuery } from '../../data/use-query'
+import { t } from '../../ui/language'
+import { useOverview } from '../../data/overview/store'
+import { Button } from '../../ui/Button'
+import { modelLabel, SOURCE_LABELS, STATE_LABELS } from '../../ui/labels'
+import { withTilde } from '../../ui/paths'
+import { Select, type Choice } from '../../ui/Select'
+import { TextInput } from '../../ui/TextInput'
+import { isFiltering, NO_FILTERS, PERIODS, type Filters } from './filters'
+import { useArchiveRevision } from './revision'
+import { setFilters, useArchiveView } from './store'
+
+const PERIOD_CHOICES: Choice<Filters['period']>[] = [
+  { value: '', label: t('Any time') },
+  ...Object.entries(PERIODS).map(([value, { label }]) => ({ value: value as Filters['period'], label })),
+  { value: 'range', label: t('Between dates') },
+]
+
+const STATES: Record<string, string> = { ...STATE_LABELS, running: t('Running') }
+
+export function FilterBar(): ReactNode {
+  const filters = useArchiveView((view) => view.filters)
+  const home = useOverview(({ app }) => app.home)
+  // Asked a render late, so that the list does not wait behind it.
+  const isShown = useDeferredValue(true, false)
+  const facets = useQuery('archive.facets', isShown ? {} : null, useArchiveRevision()).result
+
+  const facet = (
+    key: keyof Facets,
+    name: string,
+    any: string,
+    labelOf: (value: string) => string,
+  ): ReactNode => {
+    // The chosen value stays on offer after its last session is deleted.
+    const values = new Set([...(facets?.[key] ?? []).map(({ value }) => value), filters[key]].filter(Boolean))
+    const choices = [...values].map((value) => ({ value, label: labelOf(value) }))
+    return (
+      <Chip
+        name={name}
+        value={filters[key]}
+        choices={[{ value: '', label: any }, ...choices]}
+        onChange={(value) => {
+          setFilters({ [key]: value })
+        }}
+      />
+    )
+  }
+
+  return (
+    <div className="archive-filters" role="group" aria-label={t('Filters')}>
+      {facet('project', t('Project'), t('Any project'), (path) => withTilde(path, home))}
+      <Chip
+        name={t('Date')}
+        value={filters.period}
+        choices={PERIOD_CHOICES}
+        onChange={(period) => {
+          setFilters({ period, firstDay: '', lastDay: '' })
+        }}
+      />
+      {filters.period === 'range' && (
+        <>
+          <Day name={t('First day')} end="firstDay" />
+          <Day name={t('Last day')} end="lastDay" />
+        </>
+      )}
+      {facet('state', t('State'), t('Any state'), (state) => STATES[state] ?? state)}
+      {facet('agentType', t('Agent type'), t('Any agent type'), (type) => type)}
+      {facet('model', t('Model'), t('Any model'), modelLabel)}
+      {facet(
+        'source',
+        t('Source'),
+        t('Any source'),
+        (source) => SOURCE_LABELS[source === 'treeline' ? source : 'claude-code'],
+      )}
+      <span className="filter-chip" data-on={filters.hadDenials ? '' : undefined}>
+        <Button
+          variant="quiet"
+          small
+          icon={Ban}
+          aria-pressed={filters.hadDenials}
+          onClick={() => {
+            setFilters({ hadDenials: !filters.hadDenials })
+          }}
+        >
+          {t('Had denials')}
+        </Button>
+      </span>
+      {isFiltering(filters) && (
+        <Button
+          variant="quiet"
+          small
+          onClick={() => {
+            setFilters(NO_FILTERS)
+          }}
+        >
+          {t('Clear filters')}
+        </Button>
+      )}
+    </div>
+  )
+}
+
+interface ChipProps<Value extends string> {
+  name: string
+  value: Value
+  choices: readonly Choice<Value>[]
+  onChange: (value: Value) => void
+}
+
+function Chip<Value extends string>({ name, ...select }: ChipProps<Value>): ReactNode {
+  return (
+    <span className="filter-chip" data-on={select.value ? '' : undefined}>
+      <Select quiet aria-label={name} {...select} />
+    </span>
+  )
+}
+
+function Day({ name, end }: { name: string; end: 'firstDay' | 'lastDay' }): ReactNode {
+  const day = useArchiveView(({ filters }) => filters[end])
+  return (
+    <TextInput
+      className="filter-chip"
+      type="date"
+      aria-label={name}
+      title={name}
+      max="9999-12-31"
+      value={day}
+      onChange={(text) => {
+        setFilters({ [end]: text })
+      }}
+    />
+  )
+}

@@ -1,0 +1,138 @@
+import { ArrowDownToLine, ArrowUp, Pause, Square } from 'lucide-react'
+import type { KeyboardEvent, ReactNode } from 'react'
+import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
+import { AttachButton, AttachmentList, DropZone } from '../attachments/Attaching'
+import { CompletingTextArea } from '../completion/CompletingTextArea'
+import { supervisor } from '../../../data/supervisor'
+import { retryInForeground } from '../../inbox/cards/commands'
+import { t } from '../../../ui/language'
+import { useMenuCommand, useShortcut } from '../../../ui/shortcuts'
+import { folderOf, subtree } from '../../../data/overview/queries'
+import { useOverview } from '../../../data/overview/store'
+import { haltAgent } from '../../sessions/actions/undoable'
+import { CommandError } from '../../settings/setup/CommandError'
+import { Button } from '../../../ui/Button'
+import { isSendKey } from '../../../ui/keys'
+import { useAction } from '../../../ui/use-action'
+import { COMPOSER_ID, leaveOnKey } from './focus'
+import { SendNotices } from './SendNotices'
+import { SessionSettings } from './SessionSettings'
+import { useMessage } from './use-message'
+import { useRecall } from './use-recall'
+import './composer.css'
+
+export function Composer({ agent, session }: { agent: Agent; session: Session }): ReactNode {
+  const { id } = agent
+  const message = useMessage(agent, session)
+  const { draft, attachments, canSend, send } = message
+  const recall = useRecall(id, draft.setText)
+  const folder = useOverview((overview) => folderOf(overview, id))
+  // Apart from sending, so that a message on its way never keeps the user from stopping the agent.
+  const control = useAction()
+
+  const isRunning = !hasEnded(agent.state)
+  const isSubagent = isDelegate(agent)
+  const canGoToBackground = isRunning && isSubagent && !agent.background
+  const canStop = useOverview((overview) =>
+    subtree(overview, id).some(({ state, backgroundCommands }) => !hasEnded(state) || backgroundCommands > 0),
+  )
+
+  const interrupt = (): void => {
+    if (isRunning) control.run(() => haltAgent('interrupt', id))
+  }
+  const sendToBackground = (): void => {
+    if (canGoToBackground) control.run(() => supervisor.call('agents.background', { id }))
+  }
+  const handleKey = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
+    leaveOnKey(event, isRunning ? interrupt : undefined)
+    recall(event)
+    if (!isSendKey(event)) return
+    event.preventDefault()
+    send()
+  }
+
+  useShortcut('ctrl+b', sendToBackground)
+  useMenuCommand('send-to-background', sendToBackground)
+  useShortcut('alt+r', () => {
+    if (isSubagent && agent.openDenials > 0) control.run(() => retryInForeground(id))
+  })
+
+  return (
+    <>
+      <SendNotices message={message} />
+      <CommandError error={control.error} />
+      <DropZone attachments={attachments}>
+        <div className="composer input">
+          <AttachmentList attachments={attachments} />
+          <CompletingTextArea
+            completions={message.completions}
+            folder={folder}
+            opens="up"
+            id={COMPOSER_ID}
+            aria-label={t('Message')}
+            placeholder={placeholderFor(agent)}
+            value={draft.text}
+            onChange={draft.setText}
+            onKeyDown={handleKey}
+          />
+          <div className="composer-bar">
+            <AttachButton attachments={attachments} />
+            <SessionSettings agent={agent} session={session} run={control.run} />
+            <div className="composer-buttons push">
+              {canGoToBackground && (
+                <Button
+                  variant="quiet"
+                  small
+                  icon={ArrowDownToLine}
+                  label={t('Send to background')}
+                  title={t('Let its parent go on without it (Ctrl+B)')}
+                  onClick={sendToBackground}
+                >
+                  {t('Background')}
+                </Button>
+              )}
+              {isRunning && (
+                <Button
+                  variant="quiet"
+                  small
+                  icon={Pause}
+                  title={t('End the current turn (Esc)')}
+                  onClick={interrupt}
+                >
+                  {t('Interrupt')}
+                </Button>
+              )}
+              {canStop && (
+                <Button
+                  variant="quiet"
+                  small
+                  icon={Square}
+                  title={t('End this agent, those below it and their commands')}
+                  onClick={() => {
+                    control.run(() => haltAgent('stop', id))
+                  }}
+                >
+                  {t('Stop')}
+                </Button>
+              )}
+              <Button
+                variant="primary"
+                small
+                icon={ArrowUp}
+                label={t('Send')}
+                disabled={!canSend}
+                pending={message.pending}
+                onClick={send}
+              />
+            </div>
+          </div>
+        </div>
+      </DropZone>
+    </>
+  )
+}
+
+function placeholderFor({ parentId, name, type, state }: Agent): string {
+  if (!parentId) return t(hasEnded(state) ? 'Message the lead to resume it' : 'Message the lead')
+  return t(hasEnded(state) ? 'Message {{name}} to resume it' : 'Message {{name}}', { name: name ?? type })
+}

@@ -1,0 +1,71 @@
+import { findSkill, type ConfigReport } from '#shared/definitions'
+import { MODEL_ALIASES, resolveModel, type ModelTable } from '#shared/models'
+import type { Agent } from '#shared/sessions'
+import { foldName } from '#shared/text'
+import type { Completion } from '../completion/completions'
+import { supervisor } from '../../../data/supervisor'
+import { t } from '../../../ui/language'
+import { showView } from '../../../data/navigation'
+import { modelChoices } from '../../../ui/labels'
+
+export interface SlashCommand extends Completion {
+  /** For one that the window carries out itself. The others go to the supervisor as they are typed. */
+  run?: (args: string) => Promise<unknown>
+  /** Why this agent cannot take it. It is then not offered. */
+  refusal?: string | false
+}
+
+export function builtInCommands({ id, kind }: Agent, models: ModelTable): SlashCommand[] {
+  const listed = modelChoices(models)
+  return [
+    {
+      text: '/fork',
+      hint: t('<directive>'),
+      description: t('Start a background copy of this conversation'),
+      refusal: kind === 'fork' && t('A fork cannot fork.'),
+    },
+    { text: '/compact', hint: t('[focus]'), description: t('Summarise the conversation to free context') },
+    {
+      text: '/clear',
+      description: t('Have the agent forget the conversation. The transcript stays'),
+      run: withoutWords(() => supervisor.call('agents.clear', { id })),
+    },
+    {
+      text: '/model',
+      hint: t('<model>'),
+      description: t('Change the session’s model'),
+      refusal: kind !== 'lead' && t('Only the lead’s model can be changed.'),
+      choices: listed.map(({ value, label }) => ({
+        text: MODEL_ALIASES.find((alias) => resolveModel(alias, models) === value) ?? value,
+        description: label,
+      })),
+      run: async (name) => {
+        if (name === '') throw new Error(t('Name a model, as in /model opus.'))
+        const model = listed.find(({ label }) => foldName(label) === foldName(name))?.value ?? name
+        await supervisor.call('sessions.configure', { id, model })
+      },
+    },
+    {
+      text: '/agents',
+      description: t('Open the agent definitions'),
+      run: withoutWords(() => {
+        showView('definitions')
+      }),
+    },
+  ]
+}
+
+/** Words after such a command would be dropped unread. */
+function withoutWords(run: () => unknown): SlashCommand['run'] {
+  return async (args) => {
+    if (args !== '') throw new Error(t('This command takes no words after it. Send them by themselves.'))
+    await run()
+  }
+}
+
+/** Reads the folder afresh before it says no, since the skill may be newer than `known`. */
+export async function isSkill(name: string, cwd: string, known: ConfigReport | undefined): Promise<boolean> {
+  const isIn = ({ skills }: ConfigReport): boolean => findSkill(name, skills) !== undefined
+  if (known && isIn(known)) return true
+  return supervisor.call('config.inspect', { options: { cwd } }).then(isIn, () => false)
+}

@@ -1,0 +1,82 @@
+import { useState } from 'react'
+import { parseCommand } from '#shared/composer'
+import type { AgentId } from '#shared/ids'
+import type { Agent, Session } from '#shared/sessions'
+import { useAttachments, type Attachments } from '../attachments/use-attachments'
+import { completionsFor, type Completion } from '../completion/completions'
+import { supervisor } from '../../../data/supervisor'
+import { useConfigFolder, useConfigReport } from '../../settings/project/use-config-report'
+import { useOverview } from '../../../data/overview/store'
+import { useDraft, type TypedDraft } from '../../../ui/drafts'
+import { useAction, type Action } from '../../../ui/use-action'
+import { comparable } from '../../../ui/word-filter'
+import { builtInCommands, isSkill } from './slash-commands'
+
+export interface Message extends Pick<Action, 'pending' | 'error'> {
+  draft: TypedDraft
+  attachments: Attachments
+  completions: Completion[]
+  canSend: boolean
+  send: () => void
+  /** The `/name` that kept the draft from being sent, until that is edited. */
+  unknownCommand: string | undefined
+  sendAnyway: () => void
+  /** The fork that the last message started. */
+  forkId: AgentId | undefined
+}
+
+/** The message that is being written to an agent, and what becomes of it: sent, carried out, or kept back. */
+export function useMessage(agent: Agent, session: Session, draftKey: string = agent.id): Message {
+  const { id } = agent
+  const draft = useDraft(draftKey)
+  const attachments = useAttachments(draftKey)
+  const folder = useConfigFolder(session)
+  const { report } = useConfigReport(folder)
+  const builtIns = builtInCommands(
+    agent,
+    useOverview(({ app }) => app.models),
+  )
+  const { run, pending, error } = useAction()
+  const [forkId, setForkId] = useState<AgentId>()
+  const [unknownName, setUnknownName] = useState<string>()
+
+  const command = parseCommand(draft.text)
+  const canSend = (draft.text.trim() !== '' || attachments.files.length > 0) && attachments.reading === 0
+
+  const deliver = async (): Promise<void> => {
+    const addressee = await supervisor.call('agents.send', {
+      id,
+      text: draft.text,
+      attachments: attachments.toSend,
+    })
+    draft.clearSent()
+    attachments.clearSent()
+    setUnknownName(undefined)
+    setForkId(addressee.id === id ? undefined : addressee.id)
+  }
+  const submit = async (): Promise<void> => {
+    if (!command) return deliver()
+    const builtIn = builtIns.find(({ text }) => text === `/${comparable(command.name)}`)
+    if (builtIn?.refusal) throw new Error(builtIn.refusal)
+    if (builtIn?.run) await builtIn.run(command.args).then(draft.clearSent)
+    else if (builtIn || (await isSkill(command.name, folder, report))) await deliver()
+    else setUnknownName(command.name)
+  }
+
+  return {
+    draft,
+    attachments,
+    completions: [...builtIns.filter(({ refusal }) => !refusal), ...completionsFor(report)],
+    canSend,
+    send: () => {
+      if (canSend) run(submit)
+    },
+    unknownCommand: command && command.name === unknownName ? `/${command.name}` : undefined,
+    sendAnyway: () => {
+      if (canSend) run(deliver)
+    },
+    forkId,
+    pending,
+    error,
+  }
+}

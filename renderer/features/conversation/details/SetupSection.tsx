@@ -1,0 +1,131 @@
+import { ScanSearch } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { shortId } from '#shared/ids'
+import type { AgentSetup } from '#shared/insights'
+import type { Chooser } from '#shared/provenance'
+import { isDelegate, MAX_DEPTH, type Agent, type Session } from '#shared/sessions'
+import { OpenFolder } from '../../settings/folders/OpenFolder'
+import { t } from '../../../ui/language'
+import { folderOf } from '../../../data/overview/queries'
+import { useOverview } from '../../../data/overview/store'
+import { Age } from '../../../ui/Age'
+import { Button } from '../../../ui/Button'
+import { MODE_LABELS, modelLabel } from '../../../ui/labels'
+import { baseName } from '../../../ui/paths'
+import { Fact, Section } from './Facts'
+import { InspectorDialog } from './inspector/InspectorDialog'
+import { CHOOSERS, SCOPE_NAMES } from './wording'
+
+const TOOLS_NAMED = 4
+
+interface Props {
+  agent: Agent
+  session: Session
+  setup: AgentSetup | undefined
+}
+
+export function SetupSection({ agent, session, setup }: Props): ReactNode {
+  const [isInspecting, setIsInspecting] = useState(false)
+  const folder = useOverview((overview) => folderOf(overview, agent.id)) ?? session.cwd
+  const inspect = (
+    <Button
+      variant="quiet"
+      small
+      icon={ScanSearch}
+      onClick={() => {
+        setIsInspecting(true)
+      }}
+    >
+      {t('Inspect')}
+    </Button>
+  )
+
+  return (
+    <Section title={t('Agent')} action={inspect}>
+      <dl>
+        {agent.name && <Fact name={t('Name')}>{agent.name}</Fact>}
+        <Fact name={t('Agent type')}>{agent.type}</Fact>
+        {agent.depth > 0 && (
+          <Fact name={t('Depth')}>{t('{{used}} of {{limit}}', { used: agent.depth, limit: MAX_DEPTH })}</Fact>
+        )}
+        <Fact name={t('Model')}>
+          {modelLabel(agent.model)} <By chooser={setup?.model.by} />
+        </Fact>
+        {setup?.effort.value && (
+          <Fact name={t('Effort')}>
+            {setup.effort.value} <By chooser={setup.effort.by} />
+          </Fact>
+        )}
+        {/* An import does not know the mode that Claude Code ran in. */}
+        {!session.imported && (
+          <Fact name={t('Permissions')}>
+            {MODE_LABELS[agent.permissionMode]} <By chooser={setup?.mode?.by} />
+          </Fact>
+        )}
+        {isDelegate(agent) && (
+          <Fact name={t('Runs in')}>{agent.background ? t('Background') : t('Foreground')}</Fact>
+        )}
+        {!session.imported && (
+          <Fact name={t('Tools')}>{setup?.toolNames ? toolsLabel(setup.toolNames) : '–'}</Fact>
+        )}
+        {setup?.definition && (
+          <Fact name={t('Defined in')} hint={setup.definition.path ?? undefined}>
+            {SCOPE_NAMES[setup.definition.scope]}
+          </Fact>
+        )}
+        <Folder name={t('Folder')} path={session.project} />
+        {folder !== session.project && <Folder name={t('Worktree')} path={folder} />}
+        {agent.backgroundCommands > 0 && (
+          <Fact name={t('Still running')}>
+            {t('{{count}} commands', { count: agent.backgroundCommands, one: '1 command' })}
+          </Fact>
+        )}
+        <Fact name={t('Started')}>
+          <Age since={agent.createdAt} />
+        </Fact>
+        <Fact name={t('Id')}>
+          <code className="details-id">{shortId(agent.id)}</code>
+        </Fact>
+      </dl>
+      {isInspecting && setup && (
+        <InspectorDialog
+          agent={agent}
+          setup={setup}
+          isImported={session.imported !== null}
+          onClose={() => {
+            setIsInspecting(false)
+          }}
+        />
+      )}
+    </Section>
+  )
+}
+
+function toolsLabel(names: string[]): string {
+  return names.length > 0 && names.length <= TOOLS_NAMED
+    ? names.join(', ')
+    : t('{{count}} tools', { count: names.length })
+}
+
+/** A default needs no remark in so narrow a pane. */
+function By({ chooser }: { chooser: Chooser | null | undefined }): ReactNode {
+  if (!chooser || chooser === 'default') return null
+  return (
+    <span className="muted" title={CHOOSERS[chooser].long}>
+      ({CHOOSERS[chooser].short})
+    </span>
+  )
+}
+
+function Folder({ name, path }: { name: string; path: string }): ReactNode {
+  return (
+    <Fact name={name}>
+      <div className="details-folder">
+        <span className="truncate" title={path}>
+          {baseName(path)}
+        </span>
+        <OpenFolder path={path} />
+      </div>
+    </Fact>
+  )
+}

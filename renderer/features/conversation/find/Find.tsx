@@ -1,0 +1,111 @@
+import { ChevronDown, ChevronUp, Search, X } from 'lucide-react'
+import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import { useQuery } from '../../../data/use-query'
+import { language, t } from '../../../ui/language'
+import { useShortcut } from '../../../ui/shortcuts'
+import { seek, useNavigation } from '../../../data/navigation'
+import { useTranscript } from '../transcript/store'
+import { Button } from '../../../ui/Button'
+import { MODIFIER } from '../../../ui/keys'
+import { TextInput } from '../../../ui/TextInput'
+import { hideFind, openFind, setFindQuery, unmark, useFind } from './store'
+import './find.css'
+
+/** Finds in the whole transcript, where the browser would find only in what is loaded and unfolded. */
+export function Find({ agentId }: { agentId: AgentId }): ReactNode {
+  const isOpen = useFind(({ calls }) => calls > 0)
+  useShortcut(`${MODIFIER.chord}+f`, openFind)
+  useEffect(() => hideFind, [])
+  return isOpen && <FindBar agentId={agentId} />
+}
+
+function closeFind(): void {
+  hideFind()
+  unmark()
+  document.querySelector<HTMLElement>('.transcript-scroller')?.focus({ focusVisible: false })
+}
+
+function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
+  const { query, calls } = useFind()
+  const fieldRef = useRef<HTMLInputElement>(null)
+  const lastSeq = useTranscript(agentId, (transcript) => transcript.lastSeq)
+  const params = query.trim() ? { id: agentId, query } : null
+  const { asked, result, fault } = useQuery('transcript.find', params, lastSeq)
+  const soughtSeq = useNavigation(({ sought }) => sought?.seq)
+  const seqs = result ?? []
+  const index = seqs.findIndex((seq) => seq === soughtSeq)
+
+  const goTo = (seq: number | undefined): void => {
+    if (seq !== undefined && asked) seek({ seq, words: [asked.query] })
+    else unmark()
+  }
+  const step = (by: 1 | -1): void => {
+    goTo(seqs.at(index < 0 ? Math.min(by, 0) : (index + by) % seqs.length))
+  }
+
+  // A new query stays on the shown entry if that still matches, and otherwise starts at the newest match.
+  const goToNearest = useEffectEvent(() => {
+    goTo(seqs.at(index))
+  })
+  useEffect(() => {
+    goToNearest()
+  }, [asked?.query])
+
+  useEffect(() => fieldRef.current?.select(), [calls])
+
+  const handleKey = (event: KeyboardEvent): void => {
+    if (event.nativeEvent.isComposing) return
+    if (event.key === 'Escape') closeFind()
+    else if (event.key === 'Enter' && event.target === fieldRef.current) step(event.shiftKey ? -1 : 1)
+    else return
+    // Or Escape would also close the drawer.
+    event.preventDefault()
+  }
+
+  const matches = seqs.length.toLocaleString(language)
+  const match = (index + 1).toLocaleString(language)
+  const place =
+    index < 0 ? t('{{matches}} found', { matches }) : t('{{match}} of {{matches}}', { match, matches })
+  return (
+    <div className="find column">
+      <div className="find-bar input" role="search" onKeyDown={handleKey}>
+        <Search size={14} className="muted" />
+        <TextInput
+          bare
+          ref={fieldRef}
+          aria-label={t('Find')}
+          placeholder={t('Find in this transcript')}
+          value={query}
+          onChange={setFindQuery}
+        />
+        <span className="caption numeric truncate" role="status">
+          {fault ?? (result && (seqs.length > 0 ? place : t('No matches')))}
+        </span>
+        <Button
+          variant="quiet"
+          small
+          icon={ChevronUp}
+          label={t('Previous match')}
+          disabled={seqs.length === 0}
+          repeatable
+          onClick={() => {
+            step(-1)
+          }}
+        />
+        <Button
+          variant="quiet"
+          small
+          icon={ChevronDown}
+          label={t('Next match')}
+          disabled={seqs.length === 0}
+          repeatable
+          onClick={() => {
+            step(1)
+          }}
+        />
+        <Button variant="quiet" small icon={X} label={t('Close find')} onClick={closeFind} />
+      </div>
+    </div>
+  )
+}

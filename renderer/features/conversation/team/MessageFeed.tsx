@@ -1,0 +1,113 @@
+import { ArrowRight, ArrowUp } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import type { Agent, Session } from '#shared/sessions'
+import type { FeedMessage } from '#shared/teams'
+import { SendNotices } from '../composer/SendNotices'
+import { useMessage } from '../composer/use-message'
+import { t } from '../../../ui/language'
+import { AgentLink } from '../../sessions/links/AgentLink'
+import { useAgent } from '../../../data/overview/store'
+import { useStickToBottom } from '../transcript/use-stick-to-bottom'
+import { Age } from '../../../ui/Age'
+import { Button } from '../../../ui/Button'
+import { useDraft } from '../../../ui/drafts'
+import { isSendKey } from '../../../ui/keys'
+import { Markdown } from '../../../ui/Markdown'
+import { Select } from '../../../ui/Select'
+import { TextArea } from '../../../ui/TextArea'
+import { handleOf } from './members'
+
+/** The whole of a longer message is in its recipient's transcript. */
+const SHOWN_CHARS = 600
+
+function shortened(text: string): string {
+  if (text.length <= SHOWN_CHARS) return text
+  return `${text.slice(0, SHOWN_CHARS).replace(/\p{Surrogate}$/u, '')}…`
+}
+
+interface Props {
+  session: Session
+  members: readonly Agent[]
+}
+
+export function MessageFeed({ messages, ...team }: Props & { messages: readonly FeedMessage[] }): ReactNode {
+  const { scrollerRef, contentRef } = useStickToBottom()
+  const lead = useAgent(team.session.leadId)
+  return (
+    <section className="team-messages" aria-label={t('Messages')}>
+      <header>
+        <h3 className="caption">{t('Messages')}</h3>
+      </header>
+      <div ref={scrollerRef} className="team-scroller" tabIndex={0}>
+        <div ref={contentRef}>
+          {messages.map(({ id, from, to, text, at }) => (
+            <article key={id} className="team-message">
+              <p className="muted">
+                <Correspondent id={from} />
+                <ArrowRight size={11} role="img" aria-label={t('to')} />
+                <Correspondent id={to} />
+                <Age since={at} />
+              </p>
+              <Markdown>{shortened(text)}</Markdown>
+            </article>
+          ))}
+          {messages.length === 0 && <p className="muted">{t('No messages yet.')}</p>}
+        </div>
+      </div>
+      {lead && <MessageForm lead={lead} {...team} />}
+    </section>
+  )
+}
+
+function Correspondent({ id }: { id: AgentId | null }): ReactNode {
+  const agent = useAgent(id)
+  if (!id) return <strong>{t('You')}</strong>
+  return agent && <AgentLink id={id}>{handleOf(agent)}</AgentLink>
+}
+
+function MessageForm({ session, lead, members }: Props & { lead: Agent }): ReactNode {
+  // It is part of the draft, which would otherwise come back addressed to the lead.
+  const chosen = useDraft(`team ${lead.id} recipient`)
+  const recipient = members.find(({ id }) => id === chosen.text) ?? lead
+  const message = useMessage(recipient, session, `team ${lead.id}`)
+  const { draft, canSend, send, pending } = message
+
+  return (
+    <footer>
+      <SendNotices message={message} />
+      <div className="team-composer input">
+        <Select
+          quiet
+          aria-label={t('Recipient')}
+          value={recipient.id}
+          choices={members.map((member) => ({
+            value: member.id,
+            label: t('To {{name}}', { name: handleOf(member) }),
+          }))}
+          onChange={chosen.setText}
+        />
+        <TextArea
+          aria-label={t('Write to a member')}
+          placeholder={t('Write a message')}
+          value={draft.text}
+          onChange={draft.setText}
+          onKeyDown={(event) => {
+            if (!isSendKey(event)) return
+            event.preventDefault()
+            send()
+          }}
+        />
+        <Button
+          variant="primary"
+          small
+          icon={ArrowUp}
+          label={t('Send to the member')}
+          disabled={!canSend}
+          pending={pending}
+          onClick={send}
+        />
+      </div>
+    </footer>
+  )
+}

@@ -1,0 +1,129 @@
+import { CircleX, Info, Scissors, TriangleAlert, Webhook } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import type { Entry, HookEntry, NoticeEntry, ReplyBlock, ReplyEntry } from '#shared/transcript'
+import { t } from '../../../ui/language'
+import { ExactBlock, OutputBlock } from '../../../ui/Code'
+import { Copyable } from '../../../ui/Copy'
+import { Fold } from '../../../ui/Fold'
+import { formatDuration } from '../../../ui/format'
+import { Markdown } from '../../../ui/Markdown'
+import { Message } from './Message'
+import { Thinking } from './Thinking'
+import { ToolCallView } from './ToolCallView'
+import { entryId } from './transcript'
+import { Compaction, Handoff, Inheritance } from './TurningPoints'
+
+interface Props {
+  agentId: AgentId
+  entry: Entry
+  /** More of this reply is on its way. */
+  streaming?: boolean
+}
+
+export const EntryView = memo(function EntryView({ agentId, entry, streaming }: Props): ReactNode {
+  const id = entryId(agentId, entry.seq)
+  switch (entry.kind) {
+    case 'message':
+      return <Message id={id} message={entry} />
+    case 'reply':
+      return <Reply id={id} agentId={agentId} reply={entry} streaming={streaming} />
+    case 'notice':
+      return <Notice notice={entry} />
+    case 'hook':
+      return <HookRun id={id} run={entry} />
+    case 'compaction':
+      return <Compaction id={id} entry={entry} />
+    case 'handoff':
+      return <Handoff entry={entry} />
+    case 'inherited':
+      return <Inheritance entry={entry} />
+    case 'result':
+    case 'segment':
+      return null
+  }
+})
+
+function Reply({
+  reply: { content, cutShort },
+  ...rest
+}: Omit<BlockProps, 'block'> & { reply: ReplyEntry }): ReactNode {
+  const blocks: ReplyBlock[] = cutShort
+    ? [{ type: 'thinking', thinking: cutShort.thinking, signature: '' }, ...content]
+    : content
+  return (
+    <>
+      {blocks.map((block, index) => (
+        <Block key={keyOf(block, blocks.slice(0, index))} block={block} {...rest} />
+      ))}
+      {cutShort && (
+        <p className="notice caption">
+          <Scissors size={14} /> {t('This reply was cut short')}
+        </p>
+      )}
+    </>
+  )
+}
+
+/** The same while a reply streams and once it is stored, though that may add empty thinking before its text. */
+function keyOf({ type }: ReplyBlock, before: ReplyBlock[]): string {
+  return `${type} ${before.filter((block) => block.type === type).length}`
+}
+
+interface BlockProps extends Omit<Props, 'entry'> {
+  id: string
+  block: ReplyBlock
+}
+
+function Block({ id, agentId, block, streaming }: BlockProps): ReactNode {
+  if (block.type === 'text') {
+    return (
+      block.text.trim() && (
+        <Copyable text={block.text} label={t('Copy reply')}>
+          <Markdown streaming={streaming}>{block.text}</Markdown>
+        </Copyable>
+      )
+    )
+  }
+  if (block.type === 'thinking') return <Thinking id={id}>{block.thinking}</Thinking>
+  return block.type === 'tool_use' && <ToolCallView agentId={agentId} call={block} />
+}
+
+const NOTICE_LOOKS = {
+  info: { Icon: Info, tone: 'neutral', label: t('Notice') },
+  warning: { Icon: TriangleAlert, tone: 'warning', label: t('Warning') },
+  error: { Icon: CircleX, tone: 'danger', label: t('Error') },
+} as const
+
+function Notice({ notice }: { notice: NoticeEntry }): ReactNode {
+  const { Icon, tone, label } = NOTICE_LOOKS[notice.level]
+  return (
+    <p className="notice toned" data-tone={tone}>
+      <Icon size={14} role="img" aria-label={label} />
+      <span className="verbatim">{notice.text}</span>
+    </p>
+  )
+}
+
+function HookRun({ id, run }: { id: string; run: HookEntry }): ReactNode {
+  const isOk = run.outcome === 'ok'
+  return (
+    <Fold
+      id={id}
+      summary={
+        <>
+          <Webhook size={14} />
+          <span className="muted">{t('{{event}} hook', { event: run.event })}</span>
+          <code className="step-subject truncate">{run.command}</code>
+          <span className="step-summary toned" data-tone={isOk ? 'neutral' : 'danger'}>
+            {run.outcome === 'ok' ? formatDuration(run.durationMs) : t(run.outcome)}
+          </span>
+        </>
+      }
+    >
+      <ExactBlock>{run.command}</ExactBlock>
+      {run.output && <OutputBlock>{run.output}</OutputBlock>}
+      <p className="caption verbatim">{t('From {{source}}', { source: run.source })}</p>
+    </Fold>
+  )
+}

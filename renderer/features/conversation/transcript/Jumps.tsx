@@ -1,0 +1,73 @@
+import { ArrowDown, ArrowUpToLine, CircleAlert } from 'lucide-react'
+import { useEffect, useState, type ReactNode, type RefObject } from 'react'
+import type { AgentId } from '#shared/ids'
+import { t } from '../../../ui/language'
+import { Button } from '../../../ui/Button'
+import { ErrorText } from '../../../ui/ErrorText'
+import { isInSight, openCards } from './geometry'
+import { useTranscript } from './store'
+
+export type Destination = 'start' | 'end' | 'card'
+
+interface Props {
+  agentId: AgentId
+  scrollerRef: RefObject<HTMLElement | null>
+  isAtEnd: boolean
+  error: Error | null
+  onJump: (to: Destination) => void
+}
+
+/** The buttons under the transcript while the reader is away from its end, or from an open card. */
+export function Jumps({ agentId, scrollerRef, isAtEnd, error, onJump }: Props): ReactNode {
+  const count = useTranscript(
+    agentId,
+    ({ items }) => [...items.values()].filter(({ status }) => status === 'open').length,
+  )
+  const jumpTo = (to: Destination) => (): void => {
+    onJump(to)
+  }
+  return (
+    <div className="transcript-jump">
+      <ErrorText>{error?.message}</ErrorText>
+      {!isAtEnd && (
+        <Button small icon={ArrowUpToLine} label={t('Go to the start')} onClick={jumpTo('start')} />
+      )}
+      {!isAtEnd && (
+        <Button small icon={ArrowDown} onClick={jumpTo('end')}>
+          {t('Latest')}
+        </Button>
+      )}
+      {count ? <ToCard scrollerRef={scrollerRef} count={count} onClick={jumpTo('card')} /> : null}
+    </div>
+  )
+}
+
+interface ToCardProps extends Pick<Props, 'scrollerRef'> {
+  count: number
+  onClick: () => void
+}
+
+function ToCard({ scrollerRef, count, onClick }: ToCardProps): ReactNode {
+  const [seesCard, setSeesCard] = useState(true)
+  useEffect(() => {
+    const scroller = scrollerRef.current
+    if (!scroller) return
+    const look = (): void => {
+      setSeesCard(openCards(scroller).some((card) => isInSight(card, scroller)))
+    }
+    const observer = new ResizeObserver(look)
+    for (const content of scroller.children) observer.observe(content)
+    scroller.addEventListener('scroll', look, { passive: true })
+    return () => {
+      observer.disconnect()
+      scroller.removeEventListener('scroll', look)
+    }
+  }, [scrollerRef])
+
+  if (seesCard) return null
+  return (
+    <Button small icon={CircleAlert} data-tone="warning" onClick={onClick}>
+      {t('{{count}} to answer', { count })}
+    </Button>
+  )
+}

@@ -1,0 +1,148 @@
+import { TriangleAlert } from 'lucide-react'
+import { memo, useEffect, useMemo, type KeyboardEvent, type ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import { callsOf, type Entry } from '#shared/transcript'
+import { useConnection } from '../../../data/supervisor'
+import { FoundEntry } from '../find/FoundEntry'
+import { useSought } from '../find/use-sought'
+import { ItemCard } from '../../inbox/cards/ItemCard'
+import { t } from '../../../ui/language'
+import { EmptyState, Loading } from '../../../ui/EmptyState'
+import { useAction } from '../../../ui/use-action'
+import { openCards } from './geometry'
+import { HoldPlace } from './HoldPlace'
+import { Jumps, type Destination } from './Jumps'
+import { Row } from './Row'
+import { followTranscript, loadEdge, useTranscript, useTranscriptFault } from './store'
+import { Tail } from './Tail'
+import { hasRow, isExcerpt } from './transcript'
+import { useSlidingWindow } from './use-sliding-window'
+import { useStickToBottom } from './use-stick-to-bottom'
+import './transcript.css'
+
+const NO_ENTRIES: readonly Entry[] = []
+const KEYS: Partial<Record<string, Destination>> = { Home: 'start', End: 'end' }
+
+interface Props {
+  agentId: AgentId
+}
+
+export const TranscriptView = memo(function TranscriptView({ agentId }: Props): ReactNode {
+  useEffect(() => followTranscript(agentId), [agentId])
+  const isLoaded = useTranscript(agentId, () => true)
+  const isStopped = useConnection(({ phase }) => phase === 'stopped')
+  const fault = useTranscriptFault() ?? (isStopped && t('The supervisor is stopped.'))
+
+  if (isLoaded) return <Scroller agentId={agentId} />
+  return (
+    <div className="transcript">
+      {fault ? (
+        <EmptyState icon={TriangleAlert} title={t('The transcript could not be loaded')}>
+          {fault}
+        </EmptyState>
+      ) : (
+        <Loading>{t('Loading the transcript…')}</Loading>
+      )}
+    </div>
+  )
+})
+
+/** Holds only the entries within a few screens of the reader, however long the transcript is. */
+function Scroller({ agentId }: Props): ReactNode {
+  const entries = useTranscript(agentId, (transcript) => transcript.entries) ?? NO_ENTRIES
+  const hasLater = useTranscript(agentId, isExcerpt) ?? false
+  const firstSeq = entries[0]?.seq ?? 1
+  const { scrollerRef, contentRef, isAtBottom, jumpToBottom, letGo } = useStickToBottom(hasLater, entries)
+  const target = useSought(agentId, scrollerRef, entries, letGo)
+  const loading = useSlidingWindow(agentId, scrollerRef, { entries, hasLater })
+  const jumping = useAction()
+
+  const goTo = async (to: Destination, scroller: HTMLElement): Promise<void> => {
+    if (to === 'start') {
+      if (firstSeq > 1) await loadEdge(agentId, 'start')
+      letGo()
+      scroller.scrollTo({ top: 0 })
+      return
+    }
+    if (hasLater && (to === 'end' || openCards(scroller).length === 0)) await loadEdge(agentId, 'end')
+    const [card] = to === 'card' ? openCards(scroller) : []
+    if (card) {
+      letGo()
+      card.scrollIntoView({ block: 'center' })
+    } else {
+      jumpToBottom()
+    }
+  }
+  const jump = (to: Destination): void => {
+    const scroller = scrollerRef.current
+    if (scroller) jumping.run(() => goTo(to, scroller))
+  }
+  const handleKey = (event: KeyboardEvent): void => {
+    const to = KEYS[event.key]
+    if (!to || (event.target instanceof Element && event.target.matches('input, textarea, pre'))) return
+    event.preventDefault()
+    jump(to)
+  }
+
+  const rows = entries.filter(hasRow).map((entry) =>
+    entry.seq === target?.seq ? (
+      <div key={entry.seq} data-seq={entry.seq}>
+        <FoundEntry agentId={agentId} entry={entry} target={target} />
+      </div>
+    ) : (
+      <Row key={entry.seq} agentId={agentId} seq={entry.seq} entry={entry} />
+    ),
+  )
+  const nextSeq = (entries.at(-1)?.seq ?? 0) + 1
+  if (!hasLater) rows.push(<Row key={nextSeq} agentId={agentId} seq={nextSeq} />)
+
+  return (
+    <div className="transcript">
+      <div
+        ref={scrollerRef}
+        className="transcript-scroller"
+        role="region"
+        aria-label={t('Transcript')}
+        tabIndex={0}
+        onKeyDown={handleKey}
+      >
+        <div ref={contentRef} className="transcript-entries column">
+          {firstSeq > 1 && <p className="transcript-edge caption">{t('Loading earlier messages…')}</p>}
+          <HoldPlace scrollerRef={scrollerRef} firstSeq={firstSeq}>
+            {rows}
+          </HoldPlace>
+          {hasLater ? (
+            <p className="transcript-edge caption">{t('Loading later messages…')}</p>
+          ) : (
+            <div className="transcript-tail">
+              <CardsWithoutCall agentId={agentId} />
+              <Tail agentId={agentId} />
+            </div>
+          )}
+        </div>
+      </div>
+      <Jumps
+        agentId={agentId}
+        scrollerRef={scrollerRef}
+        isAtEnd={isAtBottom && !hasLater}
+        error={jumping.error ?? loading.error}
+        onJump={jump}
+      />
+    </div>
+  )
+}
+
+/** What waits for the user is shown even if its call is on a page that is not loaded. */
+function CardsWithoutCall({ agentId }: Props): ReactNode {
+  const entries = useTranscript(agentId, (transcript) => transcript.entries)
+  const items = useTranscript(agentId, (transcript) => transcript.items)
+  const stranded = useMemo(() => {
+    const callIds = new Set(
+      entries?.flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry).map(({ id }) => id) : [])),
+    )
+    return [...(items?.values() ?? [])].filter(
+      ({ status, callId }) => status === 'open' && !callIds.has(callId),
+    )
+  }, [entries, items])
+  return stranded.map((item) => <ItemCard key={item.id} item={item} />)
+}

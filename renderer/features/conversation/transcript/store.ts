@@ -1,0 +1,147 @@
+import { flushSync } from 'react-dom'
+import { create } from 'zustand'
+import { messageOf } from '#shared/errors'
+import type { AgentId } from '#shared/ids'
+import type { Entry } from '#shared/transcript'
+import { isDisconnection } from '../../../data/connection'
+import { supervisor } from '../../../data/supervisor'
+import { sessionOf } from '../../../data/overview/queries'
+import { useOverview } from '../../../data/overview/store'
+import {
+  fromPage,
+  withDelta,
+  withEarlier,
+  withItems,
+  within,
+  withLater,
+  withNewer,
+  withOnly,
+  type Transcript,
+} from './transcript'
+
+/** What a jump loads. */
+const PAGE = 80
+/** What scrolling loads: few enough to render between two frames. */
+const STEP = 20
+
+interface ShownTranscript {
+  agentId: AgentId | null
+  /** Null until its first page arrives. */
+  transcript: Transcript | null
+  fault: string | null
+}
+
+const useShown = create<ShownTranscript>(() => ({ agentId: null, transcript: null, fault: null }))
+
+/** Undefined unless that agent's transcript is loaded, so one never shows under another's name. */
+export function useTranscript<T>(agentId: AgentId, select: (transcript: Transcript) => T): T | undefined {
+  return useShown((shown) =>
+    shown.agentId === agentId && shown.transcript ? select(shown.transcript) : undefined,
+  )
+}
+
+export function useTranscriptFault(): string | null {
+  return useShown((shown) => shown.fault)
+}
+
+function update(agentId: AgentId, change: (transcript: Transcript) => Transcript): void {
+  const { agentId: shownId, transcript } = useShown.getState()
+  if (shownId === agentId && transcript) useShown.setState({ transcript: change(transcript) })
+}
+
+/** Loads an agent's transcript and keeps it current. Returns the function that lets go of it. */
+export function followTranscript(id: AgentId): () => void {
+  useShown.setState({ agentId: id, transcript: null, fault: null })
+
+  return supervisor.whileConnected((client) => {
+    let isFollowing = true
+    const subscribe = async (): Promise<void> => {
+      try {
+        const page = await client.call('transcript.subscribe', { id, limit: PAGE })
+        if (isFollowing)
+          useShown.setState(({ transcript }) => ({ transcript: fromPage(page, transcript), fault: null }))
+      } catch (error) {
+        if (isFollowing && !isDisconnection(error)) useShown.setState({ fault: messageOf(error) })
+      }
+    }
+
+    const listeners = [
+      client.on('entries', ({ agentId, entries, pending }) => {
+        update(agentId, (transcript) => {
+          const next = withNewer(transcript, entries, pending)
+          if (!next) void subscribe()
+          return next ?? transcript
+        })
+      }),
+      client.on('delta', ({ agentId, delta }) => {
+        update(agentId, (transcript) => withDelta(transcript, delta))
+      }),
+      client.on('change', ({ items, archived }) => {
+        // A change only names an archived session, and says nothing of its items.
+        const session = sessionOf(useOverview.getState(), id)
+        if (session && archived?.includes(session.id)) void subscribe()
+        update(id, (transcript) =>
+          withItems(
+            transcript,
+            items.filter(({ agentId }) => agentId === id),
+          ),
+        )
+      }),
+    ]
+    void subscribe()
+
+    return () => {
+      isFollowing = false
+      for (const stop of listeners) stop()
+      // If the socket is gone, so is the subscription.
+      client.call('transcript.unsubscribe', { id }).catch(() => undefined)
+    }
+  })
+}
+
+async function read(id: AgentId, limit: number, before?: number): Promise<Entry[]> {
+  return (await supervisor.call('transcript.read', { id, limit, before })).entries
+}
+
+export async function loadEarlier(id: AgentId): Promise<void> {
+  const entries = await read(id, STEP, useShown.getState().transcript?.entries[0]?.seq)
+  update(id, (transcript) => withEarlier(transcript, entries))
+}
+
+export async function loadLater(id: AgentId): Promise<void> {
+  const last = useShown.getState().transcript?.entries.at(-1)?.seq ?? 0
+  const entries = (await read(id, STEP, last + STEP + 1)).filter(({ seq }) => seq > last)
+  update(id, (transcript) => withLater(transcript, entries))
+}
+
+/** Loads the first or the last page in place of what is loaded, and has it on the page when it returns. */
+export async function loadEdge(id: AgentId, edge: 'start' | 'end'): Promise<void> {
+  const entries = await read(id, PAGE, edge === 'start' ? PAGE + 1 : undefined)
+  flushSync(() => {
+    update(id, (transcript) => withOnly(transcript, entries))
+  })
+}
+
+/** Loads the page around an entry in place of what is loaded. Returns the function that cancels. */
+export function loadAround(id: AgentId, seq: number, onLoad: (entries: Entry[]) => void): () => void {
+  let isWanted = true
+  read(id, PAGE, Math.max(seq + PAGE / 2, PAGE + 1)).then(
+    (entries) => {
+      if (!isWanted) return
+      flushSync(() => {
+        update(id, (transcript) => withOnly(transcript, entries))
+        onLoad(entries)
+      })
+    },
+    (error: unknown) => {
+      if (isWanted) useShown.setState({ transcript: null, fault: messageOf(error) })
+    },
+  )
+  return () => {
+    isWanted = false
+  }
+}
+
+export function keepOnly(id: AgentId, from: number, until: number): void {
+  update(id, (transcript) => within(transcript, from, until))
+}

@@ -1,0 +1,114 @@
+import type { PendingMessage } from '#shared/composer'
+import type { AgentId, ItemId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
+import type { TranscriptPage } from '#shared/protocol'
+import type { Draft, Entry, ResultEntry } from '#shared/transcript'
+import { upsert } from '../../../data/overview/overview'
+
+/** The loaded part of one agent's transcript: a run of entries without gaps, as a rule the newest. */
+export interface Transcript {
+  entries: readonly Entry[]
+  /** Of the newest entry that there is, loaded or not. */
+  lastSeq: number
+  /** By call id. */
+  results: ReadonlyMap<string, ResultEntry>
+  items: ReadonlyMap<ItemId, Item>
+  pending: readonly PendingMessage[]
+  draft: Draft | null
+}
+
+/** Whether the loaded entries stop short of the newest, as they do after a jump far back. */
+export function isExcerpt({ entries, lastSeq }: Transcript): boolean {
+  return (entries.at(-1)?.seq ?? 0) < lastSeq
+}
+
+/** Earlier pages that are already loaded stay, if the new one joins up with them. So does an excerpt. */
+export function fromPage(page: TranscriptPage, previous: Transcript | null): Transcript {
+  const firstSeq = page.entries[0]?.seq ?? 1
+  const earlier = previous?.entries.filter(({ seq }) => seq < firstSeq) ?? []
+  const newest = [...(earlier.at(-1)?.seq === firstSeq - 1 ? earlier : []), ...page.entries]
+  const entries = previous && isExcerpt(previous) ? previous.entries : newest
+  const { pending, draft } = page
+  return {
+    entries,
+    lastSeq: page.entries.at(-1)?.seq ?? 0,
+    results: withResults(new Map(), entries),
+    items: new Map(page.items.map((item) => [item.id, item])),
+    pending,
+    draft,
+  }
+}
+
+/** Undefined if entries are missing between the loaded ones and these. */
+export function withNewer(
+  transcript: Transcript,
+  entries: readonly Entry[],
+  pending: readonly PendingMessage[],
+): Transcript | undefined {
+  const { lastSeq } = transcript
+  const fresh = entries.filter(({ seq }) => seq > lastSeq)
+  if (fresh[0] && fresh[0].seq !== lastSeq + 1) return undefined
+  return {
+    ...transcript,
+    entries: isExcerpt(transcript) ? transcript.entries : [...transcript.entries, ...fresh],
+    lastSeq: fresh.at(-1)?.seq ?? lastSeq,
+    results: isExcerpt(transcript) ? transcript.results : withResults(transcript.results, fresh),
+    pending,
+    draft: fresh.some(({ kind }) => kind === 'reply') ? null : transcript.draft,
+  }
+}
+
+/** A result is shown with its call, and a segment's tools in the details. */
+export function hasRow({ kind }: Entry): boolean {
+  return kind !== 'result' && kind !== 'segment'
+}
+
+/** Names an entry among those of all agents. */
+export function entryId(agentId: AgentId, seq: number): string {
+  return `${agentId} ${seq}`
+}
+
+export function withEarlier(transcript: Transcript, entries: readonly Entry[]): Transcript {
+  if (entries.at(-1)?.seq !== (transcript.entries[0]?.seq ?? 0) - 1) return transcript
+  return {
+    ...transcript,
+    entries: [...entries, ...transcript.entries],
+    results: withResults(transcript.results, entries),
+  }
+}
+
+export function withLater(transcript: Transcript, entries: readonly Entry[]): Transcript {
+  if (entries[0]?.seq !== (transcript.entries.at(-1)?.seq ?? 0) + 1) return transcript
+  return withOnly(transcript, [...transcript.entries, ...entries])
+}
+
+/** Any run of entries, in place of the loaded ones. */
+export function withOnly(transcript: Transcript, entries: readonly Entry[]): Transcript {
+  const lastSeq = Math.max(transcript.lastSeq, entries.at(-1)?.seq ?? 0)
+  return { ...transcript, entries, lastSeq, results: withResults(new Map(), entries) }
+}
+
+/** Drops the entries before `from`, and those from `until` on unless a call that stays has its result there. */
+export function within(transcript: Transcript, from: number, until: number): Transcript {
+  const { entries } = transcript
+  const nextReply = entries.find(({ seq, kind }) => seq >= until && kind === 'reply')?.seq ?? Infinity
+  const lastResult = entries.findLast(({ seq, kind }) => seq < nextReply && kind === 'result')?.seq ?? 0
+  const kept = entries.filter(({ seq }) => seq >= from && (seq < until || seq <= lastResult))
+  return kept.length === entries.length ? transcript : withOnly(transcript, kept)
+}
+
+export function withDelta(transcript: Transcript, delta: Draft | null): Transcript {
+  const { thinking = '', text = '' } = transcript.draft ?? {}
+  return { ...transcript, draft: delta && { thinking: thinking + delta.thinking, text: text + delta.text } }
+}
+
+export function withItems(transcript: Transcript, items: readonly Item[]): Transcript {
+  return items.length === 0 ? transcript : { ...transcript, items: upsert(transcript.items, items) }
+}
+
+function withResults(known: Transcript['results'], entries: readonly Entry[]): Transcript['results'] {
+  const results = entries.filter((entry) => entry.kind === 'result')
+  return results.length === 0
+    ? known
+    : new Map([...known, ...results.map((result) => [result.callId, result] as const)])
+}

@@ -1,0 +1,131 @@
+import { CheckCheck } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Item } from '#shared/inbox'
+import { countAgents, projectOf, type Items } from './cards/alike'
+import { KeyedButton } from './cards/CardButton'
+import { GroupCard } from './cards/ItemCard'
+import { InInbox } from './cards/use-card-action'
+import { t } from '../../ui/language'
+import { Breadcrumb } from '../sessions/links/Breadcrumb'
+import { openAgent } from '../../data/navigation'
+import { useAgent, useOverview } from '../../data/overview/store'
+import { Age } from '../../ui/Age'
+import { Button } from '../../ui/Button'
+import { EmptyState } from '../../ui/EmptyState'
+import { ErrorBoundary } from '../../ui/ErrorBoundary'
+import { withTilde } from '../../ui/paths'
+import type { InboxSelection } from './use-selection'
+
+const LISTED_MEMBERS = 20
+
+/** The selected row's card. All that can change by itself comes below it, so that its buttons stay put. */
+export function InboxDetail({ selection }: { selection: InboxSelection }): ReactNode {
+  const { selected, select, move, onAnswer } = selection
+  if (!selected) {
+    const next = (): void => {
+      move(1)
+    }
+    return (
+      <EmptyState
+        icon={CheckCheck}
+        title={t('Settled elsewhere')}
+        action={
+          <Button hint="↓" onClick={next}>
+            {t('Go to the next')}
+          </Button>
+        }
+      >
+        {t('It was answered in another place, or its agent was stopped.')}
+      </EmptyState>
+    )
+  }
+
+  const { row, items, latecomers } = selected
+  const [{ agentId }] = items
+  const agents = countAgents(items)
+  return (
+    <div className="column">
+      <header>
+        {agents > 1 ? (
+          <h3>{t('{{count}} agents wait for the same answer', { count: agents })}</h3>
+        ) : (
+          <Breadcrumb id={agentId} />
+        )}
+        <Folder items={items} />
+        <KeyedButton
+          letter="O"
+          variant="quiet"
+          small
+          onClick={() => {
+            openAgent(agentId)
+          }}
+        >
+          {agents > 1 ? t('Go to the first agent') : t('Go to the agent')}
+        </KeyedButton>
+      </header>
+      <ErrorBoundary>
+        <InInbox value={onAnswer}>
+          <GroupCard items={items} />
+        </InInbox>
+      </ErrorBoundary>
+      <div role="status">
+        {latecomers.length > 0 && (
+          <p className="inbox-latecomers" data-tone="info">
+            {t('{{count}} more like this came after you looked. Your answer leaves them out.', {
+              count: latecomers.length,
+              one: '1 more like this came after you looked. Your answer leaves it out.',
+            })}
+            <KeyedButton
+              letter="I"
+              small
+              onClick={() => {
+                select(row)
+              }}
+            >
+              {t('Include')}
+            </KeyedButton>
+          </p>
+        )}
+      </div>
+      {items.length > 1 && <Members items={items} />}
+    </div>
+  )
+}
+
+/** The same command is another matter in another repository.  */
+function Folder({ items }: { items: Items }): ReactNode {
+  const project = useOverview((overview) => projectOf(overview, items))
+  const home = useOverview(({ app }) => app.home)
+  return (
+    <span className="inbox-folder caption truncate" title={project}>
+      {withTilde(project, home)}
+    </span>
+  )
+}
+
+function Members({ items }: { items: Items }): ReactNode {
+  const unlisted = items.length - LISTED_MEMBERS
+  return (
+    <ul className="inbox-members" aria-label={t('In this group')}>
+      {items.slice(0, LISTED_MEMBERS).map((item) => (
+        <Member key={item.id} item={item} />
+      ))}
+      {unlisted > 0 && (
+        <li className="caption">{t('{{count}} more. Expand the group to see each.', { count: unlisted })}</li>
+      )}
+    </ul>
+  )
+}
+
+function Member({ item }: { item: Item }): ReactNode {
+  const agent = useAgent(item.agentId)
+  return (
+    <li>
+      <Breadcrumb id={item.agentId} />
+      {agent?.parentId && <span className="truncate">{agent.description}</span>}
+      <span className="caption push">
+        <Age since={item.createdAt} />
+      </span>
+    </li>
+  )
+}

@@ -1,0 +1,125 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
+import { ChevronDown, ChevronRight } from 'lucide-react'
+import { useEffect, useId, useMemo, type KeyboardEventHandler, type ReactNode, type RefObject } from 'react'
+import { countAgents, distinctCalls, projectOf } from './cards/alike'
+import { lookOf } from './cards/looks'
+import { placeOf, summaryOf, taskAndPlaceOf } from './cards/wording'
+import { t } from '../../ui/language'
+import type { IndexedOverview } from '../../data/overview/overview'
+import { useOverview } from '../../data/overview/store'
+import { Age } from '../../ui/Age'
+import { baseName } from '../../ui/paths'
+import type { Row } from './rows'
+import type { InboxSelection } from './use-selection'
+
+const ROW_HEIGHT = 52
+
+interface Props {
+  ref: RefObject<HTMLDivElement | null>
+  selection: InboxSelection
+  onKeyDown: KeyboardEventHandler
+}
+
+export function InboxList({ ref, selection, onKeyDown }: Props): ReactNode {
+  const { rows, selected, turn, select, expand } = selection
+  const selectedId = useId()
+  // eslint-disable-next-line react-hooks/incompatible-library -- nothing from it goes to a memoised child
+  const virtualizer = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => ref.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 6,
+  })
+  const shown = virtualizer.getVirtualItems()
+  const selectedIndex = selected?.index
+
+  useEffect(() => {
+    if (selectedIndex !== undefined) virtualizer.scrollToIndex(selectedIndex)
+  }, [virtualizer, selectedIndex, turn])
+
+  return (
+    <div
+      ref={ref}
+      className="inbox-list"
+      role="tree"
+      aria-label={t('Open items')}
+      aria-activedescendant={shown.some(({ index }) => index === selectedIndex) ? selectedId : undefined}
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+    >
+      <div style={{ height: virtualizer.getTotalSize() }}>
+        {shown.map(({ index, start, size }) => {
+          const row = rows[index]
+          if (!row) return null
+          const isSelected = index === selectedIndex
+          return (
+            <div
+              key={row.id}
+              id={isSelected ? selectedId : undefined}
+              className="inbox-row"
+              role="treeitem"
+              aria-level={row.isMember ? 2 : 1}
+              aria-selected={isSelected}
+              aria-expanded={row.isExpanded}
+              data-tone={lookOf(row.items[0]).tone}
+              style={{ top: start, height: size }}
+              onClick={() => {
+                if (!isSelected) select(row)
+              }}
+            >
+              <RowContent
+                row={row}
+                onToggle={() => {
+                  expand(row, !row.isExpanded)
+                }}
+              />
+            </div>
+          )
+        })}
+      </div>
+    </div>
+  )
+}
+
+function RowContent({ row, onToggle }: { row: Row; onToggle: () => void }): ReactNode {
+  const [item] = row.items
+  const first = useOverview((overview) => summaryOf(overview, item))
+  const isMixed = useMemo(() => distinctCalls(row.items).length > 1, [row.items])
+  const summary = isMixed ? t('{{first}} and the like', { first }) : first
+  const origin = useOverview((overview) => originOf(overview, row))
+  const project = useOverview((overview) => baseName(projectOf(overview, row.items)))
+  const { icon: Icon } = lookOf(item)
+  return (
+    <>
+      <Icon size={15} className="toned" />
+      <div className="inbox-summary">
+        <span className="truncate">{summary}</span>
+        {row.isExpanded !== undefined && (
+          <span className="badge icon-badge numeric" onClick={onToggle}>
+            ×{row.items.length}
+            {row.isExpanded ? <ChevronDown size={12} /> : <ChevronRight size={12} />}
+          </span>
+        )}
+        <span className="caption push">
+          <Age since={item.createdAt} />
+        </span>
+      </div>
+      <div className="inbox-origin caption">
+        <span className="truncate">{origin}</span>
+        <span className="truncate push">{project}</span>
+      </div>
+    </>
+  )
+}
+
+function originOf(overview: IndexedOverview, { items, isMember }: Row): string {
+  const [{ agentId, sessionId }] = items
+  const agents = countAgents(items)
+  if (agents > 1) {
+    const sessions = new Set(items.map((item) => item.sessionId)).size
+    const where =
+      sessions > 1 ? t('{{count}} sessions', { count: sessions }) : overview.sessions.get(sessionId)?.title
+    return [t('{{count}} agents', { count: agents }), where].join(' · ')
+  }
+  return isMember ? taskAndPlaceOf(overview, agentId) : placeOf(overview, agentId)
+}

@@ -1,0 +1,83 @@
+import { useId, type ReactNode } from 'react'
+import { rich, t } from '../../../ui/language'
+import { useDraft } from '../../../ui/drafts'
+import { isSendKey } from '../../../ui/keys'
+import { TextInput } from '../../../ui/TextInput'
+import type { Items } from './alike'
+import { AlwaysAllow } from './AlwaysAllow'
+import { ItemCalls, Rules } from './CallInput'
+import { Card } from './Card'
+import { CardButton } from './CardButton'
+import { allowEach, denyEach } from './commands'
+import { Reason } from './Reason'
+import { useCardAction } from './use-card-action'
+import { promptTitle } from './wording'
+
+export function PromptCard({ items }: { items: Items }): ReactNode {
+  const [item] = items
+  const { run, pending, error } = useCardAction(items)
+  const note = useDraft(item.id)
+  const grantsId = useId()
+  const count = items.length
+  const sessions = new Set(items.map(({ sessionId }) => sessionId)).size
+
+  const allow = (scope: 'once' | 'session'): void => {
+    run(() => allowEach(items, scope, note.text).then(note.clearSent))
+  }
+  const deny = (): void => {
+    run(() => denyEach(items, note.text).then(note.clearSent))
+  }
+
+  return (
+    <Card item={item} title={promptTitle(item)} error={error}>
+      <ItemCalls items={items} />
+      <Reason item={item} />
+      {item.grants.length > 0 && (
+        <p id={grantsId} className="card-grants">
+          {rich('A session grant covers {{rules}}', { rules: <Rules rules={item.grants} /> })}
+        </p>
+      )}
+      <div className="actions">
+        <CardButton
+          letter="A"
+          variant="primary"
+          pending={pending}
+          onClick={() => {
+            allow('once')
+          }}
+        >
+          {count > 1 ? t('Allow all {{count}} once', { count }) : t('Allow once')}
+        </CardButton>
+        {item.grants.length > 0 && (
+          <CardButton
+            letter="S"
+            pending={pending}
+            aria-describedby={grantsId}
+            onClick={() => {
+              allow('session')
+            }}
+          >
+            {sessions > 1
+              ? t('Allow for these {{count}} sessions', { count: sessions })
+              : t('Allow for this session')}
+          </CardButton>
+        )}
+        <AlwaysAllow items={items} pending={pending} />
+        <div className="card-reply">
+          <CardButton letter="D" pending={pending} onClick={deny}>
+            {count > 1 ? t('Deny all {{count}}', { count }) : t('Deny')}
+          </CardButton>
+          <TextInput
+            aria-label={t('Note for the agent')}
+            placeholder={t('A note goes with any answer. Enter denies')}
+            value={note.text}
+            onChange={note.setText}
+            onKeyDown={(event) => {
+              if (isSendKey(event) && note.text.trim()) deny()
+            }}
+          />
+        </div>
+      </div>
+    </Card>
+  )
+}

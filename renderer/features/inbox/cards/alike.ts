@@ -1,0 +1,61 @@
+import { callKey, type Item } from '#shared/inbox'
+import type { IndexedOverview } from '../../../data/overview/overview'
+
+/** One item, or several that one answer fits. Oldest first. */
+export type Items = readonly [Item, ...Item[]]
+
+type Source = Pick<IndexedOverview, 'items' | 'sessions'>
+
+function effectOf(item: Item): string {
+  return JSON.stringify([callKey(item), item.diff])
+}
+
+/** One item for each different call among them. */
+export function distinctCalls(items: Items): Item[] {
+  return [...new Map(items.map((item) => [effectOf(item), item])).values()]
+}
+
+/** Equal for items of one repository that are the same call, or commands that one rule would allow. */
+function likenessOf(item: Item, { sessions }: Source): string {
+  const { id, kind, cause, tool, grants, input } = item
+  if (kind === 'budget' && input.limit === 'day') return 'daily budget'
+  if (kind === 'budget' && input.limit === 'api') return `pause ${String(input.cause)}`
+  if (kind === 'budget' && input.limit === 'environment') return `lacks ${String(input.names)}`
+  if (kind !== 'permission' && kind !== 'denial') return `only ${id}`
+  const session = sessions.get(item.sessionId)
+  const call = tool === 'Bash' && grants.length > 0 ? '' : effectOf(item)
+  return JSON.stringify([kind, cause, session?.repository, Boolean(session?.imported), grants, call])
+}
+
+const grouped = new WeakMap<Source['items'], ReadonlyMap<string, Items>>()
+
+/** The open items by likeness, in the order of each group's oldest. It is worked out once per set of items. */
+export function groupsOf(overview: Source): ReadonlyMap<string, Items> {
+  const known = grouped.get(overview.items)
+  if (known) return known
+  const groups = new Map<string, [Item, ...Item[]]>()
+  for (const item of [...overview.items.values()].sort((a, b) => a.createdAt - b.createdAt)) {
+    const likeness = likenessOf(item, overview)
+    const group = groups.get(likeness)
+    if (group) group.push(item)
+    else groups.set(likeness, [item])
+  }
+  grouped.set(overview.items, groups)
+  return groups
+}
+
+/** Empty for a pause or a daily budget that holds several. */
+export function projectOf({ sessions }: Source, items: Items): string {
+  const [project = '', ...others] = new Set(items.map(({ sessionId }) => sessions.get(sessionId)?.repository))
+  return others.length > 0 ? '' : project
+}
+
+export function countAgents(items: readonly Item[]): number {
+  return new Set(items.map(({ agentId }) => agentId)).size
+}
+
+/** How many other agents have an open item like this one. */
+export function countOthers(overview: Source, item: Item): number {
+  const group = groupsOf(overview).get(likenessOf(item, overview)) ?? []
+  return countAgents(group.filter(({ agentId }) => agentId !== item.agentId))
+}

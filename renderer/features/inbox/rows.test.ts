@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest'
+import { groupsOf } from './cards/alike'
+import { locate, rowsOf, selectionOf, successorOf } from './rows'
+
+const sessions = new Map([
+  ['shop', { repository: '/shop' }],
+  ['shop again', { repository: '/shop' }],
+  ['blog', { repository: '/blog' }],
+])
+
+function denial(id: string, changes = {}) {
+  const call = { tool: 'Bash', input: { command: 'npm test' }, grants: ['Bash(npm test *)'], diff: null }
+  return { id, kind: 'denial', cause: 'background', sessionId: 'shop', createdAt: 1, ...call, ...changes }
+}
+
+function groups(...items: { id: string }[]) {
+  return groupsOf({ sessions, items: new Map(items.map((item) => [item.id, item])) } as any)
+}
+
+function expandedRows(...items: { id: string }[]) {
+  return rowsOf(groups(...items), new Set(groups(...items).keys()))
+}
+
+test('items are alike within one repository, kind and cause, and an edit only to the same edit', () => {
+  const edit = { tool: 'Edit', input: { file_path: 'a' }, grants: ['Edit(a)'] }
+  const grouped = groups(
+    denial('first'),
+    denial('same rule', { input: { command: 'npm test -- tax' }, sessionId: 'shop again' }),
+    denial('other project', { sessionId: 'blog', createdAt: 0 }),
+    denial('prompt', { kind: 'permission', cause: null }),
+    denial('by mode', { cause: 'mode' }),
+    denial('no rule', { grants: [], input: { command: 'x', description: 'One' } }),
+    denial('reworded', { grants: [], input: { command: 'x', description: 'Two' } }),
+    denial('other command', { grants: [], input: { command: 'y' } }),
+    denial('edit', { ...edit, diff: '+a' }),
+    denial('other edit', { ...edit, diff: '+b' }),
+  )
+  expect([...grouped.values()].map((items) => items.map(({ id }) => id).join(' + '))).toEqual([
+    'other project',
+    'first + same rule',
+    'prompt',
+    'by mode',
+    'no rule + reworded',
+    'other command',
+    'edit',
+    'other edit',
+  ])
+})
+
+test('when a group of two loses a member, the other is neither lost nor skipped', () => {
+  const other = denial('other', { sessionId: 'blog' })
+  const [, first, second] = expandedRows(denial('a'), denial('b'), other).map(selectionOf)
+  const rows = expandedRows(denial('b'), other)
+  expect(locate(rows, second!)).toMatchObject({ index: 0, items: [{ id: 'b' }] })
+  expect(locate(rows, first!)).toBeUndefined()
+  expect(successorOf(rows, first!, 1)).toBe(0)
+})

@@ -1,0 +1,142 @@
+import { FileCheck, FolderX, RefreshCw } from 'lucide-react'
+import { useEffect, useReducer, type ReactNode } from 'react'
+import type { ChangedFile, ChangeList } from '#shared/review'
+import type { Agent, Session } from '#shared/sessions'
+import { useQuery } from '../../data/use-query'
+import { OpenFolder } from '../settings/folders/OpenFolder'
+import { t } from '../../ui/language'
+import { useOverview } from '../../data/overview/store'
+import { Button } from '../../ui/Button'
+import { EmptyState, Loading } from '../../ui/EmptyState'
+import { ErrorText } from '../../ui/ErrorText'
+import { Unfolded } from '../../ui/Fold'
+import { withTilde } from '../../ui/paths'
+import { FileChange } from './FileChange'
+import { RemovedWorktree } from './RemovedWorktree'
+import { WorktreeActions } from './WorktreeActions'
+import './changes.css'
+
+const WHILE_RUNNING_MS = 3000
+/** The first short diffs show at once. Each is asked for again while the session runs, so the rest wait. */
+const UNFOLDED_FILES = 8
+const UNFOLDED_LINES = 200
+
+interface Props {
+  agent: Agent
+  session: Session
+  /** Shown once the worktree is put away, when no confirmation holds the focus any more. */
+  afterRemoval?: ReactNode
+}
+
+export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
+  const [revision, refresh] = useFilesRevision(session.running, agent.worktree)
+  const { result: changes, fault } = useQuery('changes.list', { id: agent.id }, revision)
+  const home = useOverview(({ app }) => app.home)
+  useEffect(() => {
+    const timer = changes?.kind === 'pending' ? setInterval(refresh, WHILE_RUNNING_MS) : undefined
+    return () => {
+      clearInterval(timer)
+    }
+  }, [changes?.kind, refresh])
+
+  if (fault) {
+    return (
+      <div className="changes-body">
+        <ErrorText>{fault}</ErrorText>
+        <Button small onClick={refresh}>
+          {t('Try again')}
+        </Button>
+      </div>
+    )
+  }
+  if (!changes) return <Loading>{t('Comparing files…')}</Loading>
+  if (changes.kind === 'pending') return <Loading>{t('Git is at work on this worktree…')}</Loading>
+  if (changes.kind === 'removed') {
+    return (
+      <>
+        <RemovedWorktree outcome={changes.outcome} />
+        {afterRemoval}
+      </>
+    )
+  }
+  if (changes.kind === 'no-repository') {
+    return (
+      <EmptyState
+        icon={FolderX}
+        title={t('Not a git repository')}
+        action={<OpenFolder path={changes.folder} />}
+      >
+        {t('Changes come from git, and {{folder}} is in no repository. The transcript shows each edit.', {
+          folder: withTilde(changes.folder, home),
+        })}
+      </EmptyState>
+    )
+  }
+
+  const { files, total, worktree } = changes
+  return (
+    <>
+      <div className="changes-head">
+        <div>
+          <strong>{t('{{count}} changed files', { count: total, one: '1 changed file' })}</strong>
+          <p className="muted">{scopeOf(changes, home)}</p>
+        </div>
+        <OpenFolder path={changes.folder} />
+        <Button variant="quiet" small icon={RefreshCw} label={t('Refresh')} onClick={refresh} />
+      </div>
+      {total === 0 ? (
+        <EmptyState icon={FileCheck} title={t('No changes')}>
+          {t('Files that are edited, added or deleted will be listed here.')}
+        </EmptyState>
+      ) : (
+        <ul className="changes-body" aria-label={t('Changed files')}>
+          {files.map((file, index) => (
+            <li key={file.path}>
+              <Unfolded value={index < UNFOLDED_FILES && isShort(file)}>
+                <FileChange
+                  agentId={agent.id}
+                  file={file}
+                  revision={revision}
+                  readOnly={!!session.imported}
+                />
+              </Unfolded>
+            </li>
+          ))}
+          {total > files.length && (
+            <li className="muted">
+              {t('And {{count}} more files.', { count: total - files.length, one: 'And 1 more file.' })}
+            </li>
+          )}
+        </ul>
+      )}
+      {worktree && <WorktreeActions agentId={agent.id} worktree={worktree} total={total} onDone={refresh} />}
+    </>
+  )
+}
+
+function isShort({ lines }: ChangedFile): boolean {
+  return !!lines && lines.added + lines.removed <= UNFOLDED_LINES
+}
+
+function scopeOf({ folder, worktree }: ChangeList, home: string): string {
+  return worktree
+    ? t('All work on {{branch}}, committed or not', { branch: worktree.branch })
+    : t('Uncommitted in {{folder}}, whoever made them', { folder: withTilde(folder, home) })
+}
+
+/**
+ * Changes whenever files may have changed: while the session runs, as it ends, as its worktree comes or goes,
+ * and on return from an editor.
+ */
+function useFilesRevision(isRunning: boolean, worktree: string | null): [number, () => void] {
+  const [count, refresh] = useReducer((previous: number) => previous + 1, 0)
+  useEffect(() => {
+    const timer = isRunning ? setInterval(refresh, WHILE_RUNNING_MS) : undefined
+    addEventListener('focus', refresh)
+    return () => {
+      clearInterval(timer)
+      removeEventListener('focus', refresh)
+    }
+  }, [isRunning])
+  return [count * 4 + Number(isRunning) * 2 + Number(worktree !== null), refresh]
+}

@@ -1,0 +1,158 @@
+import { GitBranch, GitMerge, Trash2 } from 'lucide-react'
+import { useRef, useState, type ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import type { WorktreeOutcome, WorktreeStanding } from '#shared/review'
+import { hasEnded } from '#shared/sessions'
+import { supervisor } from '../../data/supervisor'
+import { language, t } from '../../ui/language'
+import { lineage, subtree } from '../../data/overview/queries'
+import { useOverview } from '../../data/overview/store'
+import { Button } from '../../ui/Button'
+import { ConfirmDialog } from '../../ui/ConfirmDialog'
+
+type Action = WorktreeOutcome['action']
+
+const LISTED_NAMES = 5
+
+const BUTTONS = [
+  { action: 'merge', icon: GitMerge, name: t('Merge…') },
+  { action: 'keep', icon: GitBranch, name: t('Keep branch…') },
+  { action: 'discard', icon: Trash2, name: t('Discard…') },
+] as const
+
+interface Props {
+  agentId: AgentId
+  worktree: WorktreeStanding
+  total: number
+  onDone: () => void
+}
+
+export function WorktreeActions(props: Props): ReactNode {
+  const [chosen, setChosen] = useState<Action>()
+  const isInUse = useOverview((overview) => {
+    const owner = lineage(overview, props.agentId).findLast((agent) => agent.worktree)
+    const agents = subtree(overview, owner?.id ?? props.agentId)
+    return agents.some(({ state, backgroundCommands }) => !hasEnded(state) || backgroundCommands > 0)
+  })
+
+  return (
+    <div className="changes-actions actions">
+      {BUTTONS.map(({ action, icon, name }) => (
+        <Button
+          key={action}
+          small
+          icon={icon}
+          disabled={isInUse || (action === 'merge' && props.total === 0)}
+          onClick={() => {
+            setChosen(action)
+          }}
+        >
+          {name}
+        </Button>
+      ))}
+      {isInUse && <span className="muted">{t('An agent is working here.')}</span>}
+      {chosen && (
+        <Confirmation
+          {...props}
+          action={chosen}
+          onClose={() => {
+            setChosen(undefined)
+          }}
+        />
+      )}
+    </div>
+  )
+}
+
+function wordingOf(
+  action: Action,
+  { branch, target }: WorktreeStanding,
+): Record<'title' | 'effect' | 'verb', string> {
+  switch (action) {
+    case 'merge':
+      return {
+        title: target ? t('Merge into {{target}}?', { target }) : t('Merge into the main checkout?'),
+        effect: t(
+          'Uncommitted work is committed and {{branch}} is merged. The worktree and its branch are then removed. On a conflict, nothing changes.',
+          { branch },
+        ),
+        verb: t('Merge'),
+      }
+    case 'keep':
+      return {
+        title: t('Keep the branch?'),
+        effect: t('Uncommitted work is committed on {{branch}}, and the worktree’s folder is removed.', {
+          branch,
+        }),
+        verb: t('Keep branch'),
+      }
+    case 'discard':
+      return {
+        title: t('Discard this work?'),
+        effect: t(
+          'The worktree and {{branch}} are removed. The work is first saved as a git ref, uncommitted and untracked files too.',
+          { branch },
+        ),
+        verb: t('Discard'),
+      }
+  }
+}
+
+function listed(names: readonly string[]): string {
+  const count = names.length - LISTED_NAMES
+  const rest = count > 0 ? [t('{{count}} more', { count })] : []
+  return new Intl.ListFormat(language).format([...names.slice(0, LISTED_NAMES), ...rest])
+}
+
+function Confirmation({
+  agentId,
+  worktree,
+  action,
+  onDone,
+  onClose,
+}: Props & { action: Action; onClose: () => void }): ReactNode {
+  const { title, effect, verb } = wordingOf(action, worktree)
+  const { target, inheritedCommits, ignored } = worktree
+
+  const isUnderWay = useRef(false)
+
+  const finish = (): Promise<unknown> => {
+    isUnderWay.current = true
+    return supervisor
+      .call('worktrees.finish', { id: agentId, action, target: target ?? undefined })
+      .finally(() => {
+        isUnderWay.current = false
+        onDone()
+      })
+  }
+  const close = (): void => {
+    // The list that is read afterwards shows whether the action was undone or had gone through.
+    if (isUnderWay.current) supervisor.call('worktrees.cancel', { id: agentId }).catch(onDone)
+    onClose()
+  }
+
+  return (
+    <ConfirmDialog
+      title={title}
+      confirmation={verb}
+      isDanger={action === 'discard'}
+      action={finish}
+      onClose={close}
+    >
+      <p>{effect}</p>
+      {action === 'merge' && inheritedCommits > 0 && (
+        <p>
+          {t('The merge also brings {{count}} earlier commits that the worktree started with.', {
+            count: inheritedCommits,
+            one: 'The merge also brings 1 earlier commit that the worktree started with.',
+          })}
+        </p>
+      )}
+      {ignored.length > 0 && (
+        <p>
+          <strong>{t('What git ignores is deleted, and not saved:')}</strong> {listed(ignored)}
+        </p>
+      )}
+    </ConfirmDialog>
+  )
+}

@@ -1,0 +1,162 @@
+import { useRef, useState, type KeyboardEvent, type ReactNode, type SyntheticEvent } from 'react'
+import { flushSync } from 'react-dom'
+import { useShallow } from 'zustand/shallow'
+import { AttachButton, AttachmentList, DropZone } from '../../conversation/attachments/Attaching'
+import { useAttachments } from '../../conversation/attachments/use-attachments'
+import { CompletingTextArea } from '../../conversation/completion/CompletingTextArea'
+import { completionsFor } from '../../conversation/completion/completions'
+import { focusComposer } from '../../conversation/composer/focus'
+import { supervisor } from '../../../data/supervisor'
+import { useQuery } from '../../../data/use-query'
+import { ConfigNotices } from '../../settings/project/ConfigNotices'
+import { useConfigReport } from '../../settings/project/use-config-report'
+import { FolderField } from '../../settings/folders/FolderField'
+import { t } from '../../../ui/language'
+import { closeDialog, openAgent } from '../../../data/navigation'
+import { recentProjects } from '../../../data/overview/queries'
+import { untilKnown, useOverview } from '../../../data/overview/store'
+import { CommandError } from '../../settings/setup/CommandError'
+import { setFilter } from '../tree/store'
+import { Button } from '../../../ui/Button'
+import { Dialog } from '../../../ui/Dialog'
+import { setDraft } from '../../../ui/drafts'
+import { Field } from '../../../ui/Field'
+import { isSendKey, MODIFIER } from '../../../ui/keys'
+import { typedPath, withTilde } from '../../../ui/paths'
+import { useAction } from '../../../ui/use-action'
+import { budgetFault, EMPTY_FORM, folderFault, promptFault, rosterFaults, toNewSession } from './form'
+import { OptionFields } from './OptionFields'
+import { RosterFields } from './RosterFields'
+import { edit, useForm } from './store'
+import './new-session.css'
+
+export function NewSessionDialog(): ReactNode {
+  const form = useForm()
+  const attachments = useAttachments('new-session')
+  const home = useOverview(({ app }) => app.home)
+  const recent = useOverview(useShallow(recentProjects))
+  const [triedIn, setTriedIn] = useState<string>()
+  const wasSubmitted = triedIn !== undefined
+  const formRef = useRef<HTMLFormElement>(null)
+  const { run, pending, error } = useAction()
+
+  const folder = form.folder ?? withTilde(recent[0] ?? '', home)
+  const cwd = typedPath(folder, home)
+  const faults = {
+    prompt: promptFault(form.prompt),
+    folder: folderFault(cwd),
+    budget: budgetFault(form.budget),
+  }
+  const nameFaults = rosterFaults(form.roster)
+  const isTeam = form.roster.length > 0
+  const { report, fault: inspectionFault } = useConfigReport(faults.folder ? undefined : cwd)
+  const busy = useQuery('folders.busy', faults.folder ? null : { path: cwd })
+  const isBusy = busy.asked?.path === cwd && busy.result === true
+  const worktree = form.worktree ?? isBusy
+
+  const submit = (event: SyntheticEvent): void => {
+    event.preventDefault()
+    flushSync(() => {
+      setTriedIn(cwd)
+    })
+    if ([...Object.values(faults), ...nameFaults].some(Boolean)) {
+      const faulty = formRef.current?.querySelector<HTMLElement>('[aria-invalid=true]')
+      faulty?.focus()
+      faulty?.scrollIntoView({ block: 'nearest' })
+      return
+    }
+    if (attachments.reading > 0) return
+    // What is typed while the session starts gathers after the prompt, and becomes the next message.
+    const promptField = formRef.current?.querySelector('textarea')
+    promptField?.focus()
+    promptField?.setSelectionRange(form.prompt.length, form.prompt.length)
+    run(async () => {
+      const [session] = await supervisor.call('sessions.create', {
+        sessions: [{ ...toNewSession({ ...form, worktree }, cwd), attachments: attachments.toSend }],
+      })
+      if (!session) return
+      await untilKnown(session.leadId)
+      setDraft(session.leadId, useForm.getState().prompt.slice(form.prompt.length))
+      flushSync(() => {
+        edit(EMPTY_FORM)
+        attachments.clearSent()
+        closeDialog()
+        setFilter('')
+        openAgent(session.leadId)
+      })
+      focusComposer()
+    })
+  }
+  const handleKey = (event: KeyboardEvent): void => {
+    if (isSendKey(event) && (event.ctrlKey || event.metaKey)) submit(event)
+  }
+
+  return (
+    <Dialog title={t('New session')} wide onClose={closeDialog}>
+      <form ref={formRef} className="new-session" noValidate onSubmit={submit} onKeyDown={handleKey}>
+        <DropZone attachments={attachments}>
+          <Field label={t(isTeam ? 'Goal' : 'Prompt')} error={wasSubmitted ? faults.prompt : undefined}>
+            {(control) => (
+              <CompletingTextArea
+                {...control}
+                completions={completionsFor(report)}
+                folder={report && cwd}
+                opens="down"
+                className="input new-session-prompt"
+                data-autofocus
+                rows={4}
+                placeholder={t(isTeam ? 'What should the team achieve?' : 'What should the agent do?')}
+                value={form.prompt}
+                onChange={(prompt) => {
+                  edit({ prompt })
+                }}
+              />
+            )}
+          </Field>
+          <AttachButton attachments={attachments} />
+          <AttachmentList attachments={attachments} />
+        </DropZone>
+        <FolderField
+          value={folder}
+          recent={recent}
+          error={(wasSubmitted ? faults.folder : undefined) ?? inspectionFault}
+          onChange={(typed) => {
+            edit({ folder: typed })
+          }}
+        />
+        {report && <ConfigNotices cwd={cwd} report={report} unfolded />}
+        <OptionFields
+          definitions={report?.agents ?? []}
+          budgetFault={wasSubmitted ? faults.budget : undefined}
+        />
+        <RosterFields definitions={report?.agents ?? []} faults={wasSubmitted ? nameFaults : []} />
+        {isBusy && (
+          <p className="muted" role="status">
+            {t(
+              'Another session is working in this repository. A worktree keeps them apart, and starts without your uncommitted changes.',
+            )}
+          </p>
+        )}
+        <footer className="actions">
+          {triedIn === cwd && error?.message !== inspectionFault && <CommandError error={error} />}
+          <label className="new-session-worktree">
+            <input
+              type="checkbox"
+              checked={worktree}
+              onChange={(event) => {
+                edit({ worktree: event.target.checked })
+              }}
+            />
+            {t('Work in a new git worktree')}
+          </label>
+          <Button variant="quiet" onClick={closeDialog}>
+            {t('Cancel')}
+          </Button>
+          <Button type="submit" variant="primary" hint={`${MODIFIER.label} ↵`} pending={pending}>
+            {t(isTeam ? 'Start team' : 'Start session')}
+          </Button>
+        </footer>
+      </form>
+    </Dialog>
+  )
+}

@@ -1,0 +1,69 @@
+import { useMemo, useRef, type ReactNode } from 'react'
+import { flushSync } from 'react-dom'
+import { BulkBar } from '../bulk/BulkBar'
+import { t } from '../../../ui/language'
+import { useShortcut } from '../../../ui/shortcuts'
+import { selectAgent, showTree, useNavigation } from '../../../data/navigation'
+import { sessionOf } from '../../../data/overview/queries'
+import { useOverview } from '../../../data/overview/store'
+import { useReviews } from '../../review/store'
+import { SearchField } from '../../../ui/SearchField'
+import { AbsenceSummary } from '../unread/AbsenceSummary'
+import { rowSelector } from './layout'
+import { setFilter, useTreeView } from './store'
+import { Tree } from './Tree'
+import { useLiveSelection } from './use-live-selection'
+import { useSelectionInSight } from './use-selection-in-sight'
+import './tree.css'
+
+export function TreePane(): ReactNode {
+  const view = useTreeView()
+  const reviews = useReviews()
+  const selectedId = useNavigation((navigation) => navigation.selectedId)
+  const keptId = useOverview((overview) =>
+    view.foldedGroups.size > 0 ? sessionOf(overview, selectedId)?.id : undefined,
+  )
+  const rows = useOverview(useMemo(() => rowSelector(view, reviews, keptId), [view, reviews, keptId]))
+  const filterRef = useRef<HTMLInputElement>(null)
+  const treeRef = useRef<HTMLDivElement>(null)
+  const firstId = rows.find((row) => row.kind === 'agent')?.id
+
+  useSelectionInSight(selectedId)
+  useLiveSelection(rows, selectedId)
+  useShortcut('alt+f', () => {
+    flushSync(showTree)
+    filterRef.current?.select()
+  })
+
+  const focusTree = (): void => treeRef.current?.focus()
+  const selectFirst = (): void => {
+    if (firstId) selectAgent(firstId)
+    focusTree()
+  }
+
+  return (
+    <section className="tree-pane" aria-label={t('Sessions')}>
+      <SearchField
+        ref={filterRef}
+        label={t('Filter')}
+        shortcut="alt+f"
+        placeholder={t('Filter by name, project or state')}
+        value={view.filter}
+        onChange={setFilter}
+        onLeave={focusTree}
+        onEnterList={selectFirst}
+      />
+      {rows.length > 0 ? (
+        <Tree scrollerRef={treeRef} rows={rows} selectedId={selectedId} isCheckable />
+      ) : (
+        <p className="tree-empty muted" role="status">
+          {view.filter.trim()
+            ? t('Nothing matches “{{query}}”.', { query: view.filter.trim() })
+            : t('Sessions and their agents appear here.')}
+        </p>
+      )}
+      <AbsenceSummary />
+      <BulkBar />
+    </section>
+  )
+}

@@ -1,0 +1,168 @@
+import { shallow } from 'zustand/shallow'
+import type { AgentId, SessionId } from '#shared/ids'
+import type { Agent, Session } from '#shared/sessions'
+import { t } from '../../../ui/language'
+import type { IndexedOverview } from '../../../data/overview/overview'
+import { liveSessions, shownSessionState } from '../../../data/overview/queries'
+import { STATE_LABELS } from '../../../ui/labels'
+import { baseName } from '../../../ui/paths'
+import { wordFilter } from '../../../ui/word-filter'
+
+const GROUPS = ['Needs you', 'Working', 'Ready to review', 'Done'] as const
+export type Group = (typeof GROUPS)[number]
+
+const GROUP_LABELS = Object.fromEntries(GROUPS.map((group) => [group, t(group)])) as Record<Group, string>
+
+export interface HeadingRow {
+  kind: 'heading'
+  id: Group
+  count: number
+  isFolded: boolean
+}
+
+/** A session's row is its lead's. */
+export interface AgentRow {
+  kind: 'agent'
+  id: AgentId
+  parentId: AgentId | null
+  level: number
+  position: number
+  siblings: number
+  /** Undefined without children. */
+  expanded: boolean | undefined
+}
+
+export type Row = HeadingRow | AgentRow
+
+export interface TreeView {
+  filter: string
+  /** Where the default does not hold, which is that all but finished sessions are expanded. */
+  expanded: ReadonlyMap<AgentId, boolean>
+  foldedGroups: ReadonlySet<Group>
+}
+
+export function groupOf({ state, openDenials, running }: Session, holdsWork = false): Group {
+  if (state === 'needs-input' || state === 'failed' || openDenials > 0) return 'Needs you'
+  if (running) return 'Working'
+  return holdsWork ? 'Ready to review' : 'Done'
+}
+
+/** The sessions whose worktrees hold work. */
+type Reviews = ReadonlyMap<SessionId, unknown>
+
+/** The tree as the flat list of rows that a reader would see. A folded group still shows the session `keptId`. */
+export function layOut(
+  overview: IndexedOverview,
+  { filter, expanded, foldedGroups }: TreeView,
+  reviews: Reviews,
+  keptId?: SessionId,
+): Row[] {
+  const matches = filter.trim() ? findMatches(overview, filter, reviews) : undefined
+  const isShown = (id: AgentId): boolean => matches?.has(id) ?? true
+  const sessions = liveSessions(overview)
+    .filter(({ leadId }) => isShown(leadId))
+    .reverse()
+  const rows: Row[] = []
+  const sight = { overview, expanded, isShown }
+
+  let position = 0
+  for (const group of GROUPS) {
+    const members = sessions.filter((session) => groupOf(session, reviews.has(session.id)) === group)
+    const isOver = group === 'Ready to review' || group === 'Done'
+    // Live sessions keep their order, or they would trade places under the pointer.
+    if (isOver) members.sort((a, b) => b.updatedAt - a.updatedAt)
+    members.sort((a, b) => Number(b.pinned) - Number(a.pinned))
+    const isFolded = foldedGroups.has(group) && !matches
+    if (members.length > 0) rows.push({ kind: 'heading', id: group, count: members.length, isFolded })
+    for (const { id: sessionId, leadId: id } of members) {
+      const row = { id, parentId: null, level: 1, position: ++position, siblings: sessions.length }
+      if (isFolded && sessionId !== keptId) continue
+      rows.push(...rowsFrom(row, !isOver || matches !== undefined, sight))
+    }
+  }
+  return rows
+}
+
+/** `layOut` for a store: it gives the same rows until a change can move one, which mere progress cannot. */
+export function rowSelector(
+  view: TreeView,
+  reviews: Reviews,
+  keptId?: SessionId,
+): (overview: IndexedOverview) => Row[] {
+  let last: { shape: unknown[]; rows: Row[] } | undefined
+  return (overview) => {
+    const shape = view.filter.trim()
+      ? [overview]
+      : [overview.children, ...liveSessions(overview).map(placeOf)]
+    if (!last || !shallow(last.shape, shape)) last = { shape, rows: layOut(overview, view, reviews, keptId) }
+    return last.rows
+  }
+}
+
+function placeOf(session: Session): string {
+  return [session.id, groupOf(session), session.pinned, session.running || session.updatedAt].join()
+}
+
+/** One session's tree, live or not. */
+export function layOutSession(
+  overview: IndexedOverview,
+  leadId: AgentId,
+  expanded: TreeView['expanded'],
+): Row[] {
+  const lead = { id: leadId, parentId: null, level: 1, position: 1, siblings: 1 }
+  return rowsFrom(lead, true, { overview, expanded, isShown: () => true })
+}
+
+interface Sight {
+  overview: IndexedOverview
+  expanded: TreeView['expanded']
+  isShown: (id: AgentId) => boolean
+}
+
+/** An agent's row, and those in sight below it. */
+function rowsFrom(
+  row: Omit<AgentRow, 'kind' | 'expanded'>,
+  startsExpanded: boolean,
+  sight: Sight,
+): AgentRow[] {
+  const children = (sight.overview.children.get(row.id) ?? []).filter(sight.isShown)
+  const isExpanded = sight.expanded.get(row.id) ?? startsExpanded
+  const below = (isExpanded ? children : []).flatMap((id, index) =>
+    rowsFrom(
+      { id, parentId: row.id, level: row.level + 1, position: index + 1, siblings: children.length },
+      true,
+      sight,
+    ),
+  )
+  return [{ ...row, kind: 'agent', expanded: children.length > 0 ? isExpanded : undefined }, ...below]
+}
+
+/** The agents that have every word, themselves or in their session's title and project, and their ancestors. */
+function findMatches(overview: IndexedOverview, filter: string, reviews: Reviews): Set<AgentId> {
+  const passes = wordFilter(filter)
+  const matches = new Set<AgentId>()
+  for (const agent of overview.agents.values()) {
+    const session = overview.sessions.get(agent.sessionId)
+    if (!session || !passes(searchText(agent, session, reviews))) continue
+    let id: AgentId | null | undefined = agent.id
+    for (; id && !matches.has(id); id = overview.agents.get(id)?.parentId) matches.add(id)
+  }
+  return matches
+}
+
+function searchText(agent: Agent, session: Session, reviews: Reviews): string {
+  const group = groupOf(session, reviews.has(session.id))
+  const state = agent.parentId ? agent.state : shownSessionState(session)
+  const own = [
+    agent.type,
+    agent.name,
+    agent.kind === 'subagent' ? '' : agent.kind,
+    agent.description,
+    agent.parentId ? agent.state : session.state,
+    STATE_LABELS[state],
+    agent.openDenials > 0 ? 'denied' : '',
+    !agent.parentId && session.unread ? `unread ${t('Unread')}` : '',
+    agent.parentId ? '' : `${group} ${GROUP_LABELS[group]}`,
+  ]
+  return [session.title, baseName(session.project), ...own].join('\n')
+}

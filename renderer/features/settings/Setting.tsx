@@ -1,0 +1,120 @@
+import { Check } from 'lucide-react'
+import { useId, useState, type ReactNode } from 'react'
+import { t } from '../../ui/language'
+import { ErrorText } from '../../ui/ErrorText'
+import type { ControlProps } from '../../ui/Field'
+import { isSendKey } from '../../ui/keys'
+import { Select, type Choice } from '../../ui/Select'
+import { TextInput } from '../../ui/TextInput'
+import { useAction } from '../../ui/use-action'
+
+export function Group({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <section className="settings-group" aria-label={title}>
+      <h2 className="caption">{title}</h2>
+      <div className="settings-card">{children}</div>
+    </section>
+  )
+}
+
+interface Labelled {
+  label: string
+  help: ReactNode
+}
+
+interface RowProps extends Labelled {
+  error: string | undefined
+  isSaved?: boolean
+  children: (control: ControlProps) => ReactNode
+}
+
+function Row({ label, help, error, isSaved, children }: RowProps): ReactNode {
+  const id = useId()
+  return (
+    <div className="setting">
+      <div>
+        <label htmlFor={id}>{label}</label>
+        <div id={`${id}-help`}>
+          <p className="muted">{help}</p>
+          <ErrorText>{error}</ErrorText>
+        </div>
+      </div>
+      <span role="status" className="toned" data-tone="success">
+        {isSaved && <Check size={14} role="img" aria-label={t('Saved')} />}
+      </span>
+      {children({ id, 'aria-invalid': Boolean(error), 'aria-describedby': `${id}-help` })}
+    </div>
+  )
+}
+
+interface TextProps extends Labelled {
+  value: string
+  placeholder?: string
+  isNumeric?: boolean
+  /** Gets the trimmed text, and rejects with what is wrong with it. */
+  save: (typed: string) => Promise<void>
+}
+
+/** Saves on Enter and on leaving the field. Escape puts the stored value back. */
+export function TextSetting({ value, placeholder, isNumeric, save, ...labelled }: TextProps): ReactNode {
+  const [typed, setTyped] = useState<string>()
+  const [isSaved, setIsSaved] = useState(false)
+  const { run, error } = useAction()
+
+  const commit = (): void => {
+    if (typed === undefined) return
+    run(async () => {
+      await save(typed.trim())
+      setTyped((latest) => (latest === typed ? undefined : latest))
+      setIsSaved(true)
+    })
+  }
+
+  const isEdited = typed !== undefined
+  return (
+    <Row {...labelled} error={isEdited ? error?.message : undefined} isSaved={isSaved && !isEdited}>
+      {(control) => (
+        <TextInput
+          {...control}
+          className={isNumeric ? 'input numeric' : 'input mono'}
+          inputMode={isNumeric ? 'decimal' : undefined}
+          placeholder={placeholder}
+          value={typed ?? value}
+          onChange={(text) => {
+            setTyped(text)
+            setIsSaved(false)
+          }}
+          onBlur={commit}
+          onKeyDown={(event) => {
+            if (isSendKey(event)) commit()
+            if (event.key === 'Escape') setTyped(undefined)
+          }}
+        />
+      )}
+    </Row>
+  )
+}
+
+interface ChoiceProps extends Labelled {
+  value: string
+  choices: Choice<string>[]
+  save: (value: string) => Promise<void>
+}
+
+export function ChoiceSetting({ value, choices, save, ...labelled }: ChoiceProps): ReactNode {
+  const { run, error } = useAction()
+  return (
+    <Row {...labelled} error={error?.message}>
+      {(control) => (
+        <Select
+          {...control}
+          value={value}
+          choices={choices}
+          onChange={(chosen) => {
+            run(() => save(chosen))
+          }}
+        />
+      )}
+    </Row>
+  )
+}

@@ -1,0 +1,80 @@
+import {
+  Boxes,
+  FileWarning,
+  FolderCheck,
+  Gauge,
+  KeyRound,
+  Shield,
+  SlidersHorizontal,
+  type LucideIcon,
+} from 'lucide-react'
+import type { ComponentType, ReactNode } from 'react'
+import { t } from '../../ui/language'
+import { Banner } from '../../ui/Banner'
+import { Loading } from '../../ui/EmptyState'
+import { ErrorText } from '../../ui/ErrorText'
+import { ApiSection } from './ApiSection'
+import { GeneralSection } from './GeneralSection'
+import { LimitsSection } from './LimitsSection'
+import { ModelsSection } from './ModelsSection'
+import { PermissionsSection } from './PermissionsSection'
+import { SECTIONS, showSettings, useSection, type Section } from './store'
+import { TrustSection } from './TrustSection'
+import { useSettings, type SectionProps } from './use-settings'
+import './settings.css'
+
+const PAGES: Record<Section, { title: string; icon: LucideIcon; Page: ComponentType<SectionProps> }> = {
+  general: { title: t('General'), icon: SlidersHorizontal, Page: GeneralSection },
+  api: { title: t('API access'), icon: KeyRound, Page: ApiSection },
+  models: { title: t('Models'), icon: Boxes, Page: ModelsSection },
+  limits: { title: t('Budgets and limits'), icon: Gauge, Page: LimitsSection },
+  permissions: { title: t('Permission rules'), icon: Shield, Page: PermissionsSection },
+  trust: { title: t('Trusted folders'), icon: FolderCheck, Page: TrustSection },
+}
+
+export function SettingsView(): ReactNode {
+  const { section } = useSection()
+  const { report, fault, save } = useSettings()
+  const { title, Page } = PAGES[section]
+
+  return (
+    <div className="settings">
+      <nav aria-label={t('Settings')}>
+        {SECTIONS.map((each) => {
+          const { title: label, icon: Icon } = PAGES[each]
+          return (
+            <button
+              key={each}
+              type="button"
+              aria-current={each === section ? 'page' : undefined}
+              onClick={() => {
+                showSettings(each)
+              }}
+            >
+              <Icon size={15} />
+              {label}
+            </button>
+          )
+        })}
+      </nav>
+      <div key={section} className="settings-page">
+        <h1>{title}</h1>
+        <ErrorText>{fault}</ErrorText>
+        {report?.fault && (
+          <Banner
+            tone="danger"
+            icon={FileWarning}
+            title={t('No session starts until settings.json is corrected.')}
+          >
+            {report.fault}
+          </Banner>
+        )}
+        {report ? (
+          <Page report={report} save={save} />
+        ) : (
+          !fault && <Loading>{t('Reading settings…')}</Loading>
+        )}
+      </div>
+    </div>
+  )
+}

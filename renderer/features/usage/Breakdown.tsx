@@ -1,0 +1,79 @@
+import { useState, type ReactNode } from 'react'
+import type { UsageRow } from '#shared/insights'
+import { allTokens, isUsed } from '#shared/usage'
+import { t } from '../../ui/language'
+import { Button } from '../../ui/Button'
+import { costLabel, formatTokens } from '../../ui/format'
+import { Bar } from './Bar'
+import type { Measure } from './measures'
+
+const FIRST_ROWS = 10
+
+interface Props<Row> {
+  title: string
+  /** What the rows are. */
+  column: string
+  rows: Row[]
+  measure: Measure
+  /** A row's name. */
+  children: (row: Row) => ReactNode
+}
+
+export function Breakdown<Row extends UsageRow>({ rows, ...props }: Props<Row>): ReactNode {
+  const [showsAll, setShowsAll] = useState(false)
+  const sorted = rows.toSorted((a, b) => props.measure.of(b) - props.measure.of(a))
+  return (
+    <section className="usage-card">
+      <h2>{props.title}</h2>
+      <UsageTable {...props} rows={showsAll ? sorted : sorted.slice(0, FIRST_ROWS)} />
+      {rows.length > FIRST_ROWS && (
+        <Button
+          variant="quiet"
+          small
+          onClick={() => {
+            setShowsAll(!showsAll)
+          }}
+        >
+          {showsAll ? t('Show fewer') : t('Show all {{count}}', { count: rows.length })}
+        </Button>
+      )}
+    </section>
+  )
+}
+
+/** A bar chart that is also its own table of figures. */
+export function UsageTable<Row extends UsageRow>({
+  title,
+  column,
+  rows,
+  measure,
+  children,
+}: Props<Row>): ReactNode {
+  const top = Math.max(...rows.map(measure.of))
+  const hasImports = rows.some(({ imported }) => isUsed(imported))
+  return (
+    <table className="usage-table" aria-label={title}>
+      <thead className="caption">
+        <tr>
+          <th scope="col">{column}</th>
+          <th scope="col">{t('Tokens')}</th>
+          {hasImports && <th scope="col">{t('In Claude Code')}</th>}
+          <th scope="col">{t('Cost')}</th>
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row) => (
+          <tr key={row.key}>
+            <th scope="row">
+              <div className="truncate">{children(row)}</div>
+              <Bar row={row} measure={measure} top={top} />
+            </th>
+            <td className="muted">{formatTokens(allTokens(row))}</td>
+            {hasImports && <td className="muted">{isUsed(row.imported) ? costLabel(row.imported) : '–'}</td>}
+            <td>{costLabel(row)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  )
+}

@@ -1,0 +1,161 @@
+import { ChartColumn } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { create } from 'zustand'
+import type { UsageReport, UsageSource } from '#shared/insights'
+import { isUsed } from '#shared/usage'
+import { useChanges } from '../../data/use-changes'
+import { useQuery } from '../../data/use-query'
+import { t } from '../../ui/language'
+import { openAgent, visitAgent } from '../../data/navigation'
+import { isLive } from '../../data/overview/queries'
+import { useOverview } from '../../data/overview/store'
+import { EmptyState, Loading } from '../../ui/EmptyState'
+import { ErrorText } from '../../ui/ErrorText'
+import { modelLabel } from '../../ui/labels'
+import { baseName, withTilde } from '../../ui/paths'
+import { Select, type Choice } from '../../ui/Select'
+import { TextInput } from '../../ui/TextInput'
+import { Breakdown } from './Breakdown'
+import { DayChart } from './DayChart'
+import { Headlines } from './Headlines'
+import { MEASURES, type Measure } from './measures'
+import { daysOf, faultOf, PERIODS, type Period } from './period'
+import './usage.css'
+
+const REFRESH_MS = 2000
+
+interface Wishes extends Period {
+  /** The bar that was clicked. */
+  day?: string
+  source: UsageSource | ''
+  measure: keyof typeof MEASURES
+}
+
+const useWishes = create<Wishes>(() => ({ period: '30', since: '', until: '', source: '', measure: 'cost' }))
+
+const SOURCES: Choice<Wishes['source']>[] = [
+  { value: '', label: t('Treeline and Claude Code') },
+  { value: 'treeline', label: t('Treeline only') },
+  { value: 'claude-code', label: t('Claude Code only') },
+]
+const MEASURE_CHOICES: Choice<Wishes['measure']>[] = [
+  { value: 'cost', label: t('Chart cost') },
+  { value: 'tokens', label: t('Chart tokens') },
+]
+
+export function UsageView(): ReactNode {
+  const wishes = useWishes()
+  const { period, source, measure } = wishes
+  const revision = useChanges(null, REFRESH_MS)
+  const refusal = faultOf(wishes)
+  const spentIn = { source: source || undefined }
+  const whole = useQuery('usage.report', refusal ? null : { ...daysOf(wishes), ...spentIn }, revision)
+  const days = whole.result?.byDay ?? []
+  const day = days.find(({ key }) => key === wishes.day)?.key
+  const narrowed = useQuery('usage.report', day ? { since: day, until: day, ...spentIn } : null, revision)
+  const report = narrowed.result ?? whole.result
+  const fault = refusal ?? whole.fault ?? narrowed.fault
+  const wish = (name: keyof Wishes) => (value: string | undefined) => {
+    useWishes.setState({ [name]: value })
+  }
+  // A range starts as the days that are on show.
+  const choosePeriod = (chosen: string): void => {
+    const [since = '', until = ''] = [report?.byDay[0]?.key, report?.byDay.at(-1)?.key]
+    useWishes.setState({ period: chosen, since, until, day: undefined })
+  }
+  const dateField = (name: string, end: 'since' | 'until'): ReactNode => (
+    <TextInput
+      type="date"
+      aria-label={name}
+      title={name}
+      max="9999-12-31"
+      value={wishes[end]}
+      onChange={(typed) => {
+        useWishes.setState({ [end]: typed, day: undefined })
+      }}
+    />
+  )
+
+  return (
+    <div className="usage">
+      <header>
+        <h1>{t('Usage')}</h1>
+        <Select aria-label={t('Period')} value={period} choices={PERIODS} onChange={choosePeriod} />
+        {period === 'range' && dateField(t('First day'), 'since')}
+        {period === 'range' && dateField(t('Last day'), 'until')}
+        <Select aria-label={t('Spent in')} value={source} choices={SOURCES} onChange={wish('source')} />
+        <Select
+          aria-label={t('Bars show')}
+          value={measure}
+          choices={MEASURE_CHOICES}
+          onChange={wish('measure')}
+        />
+      </header>
+      <ErrorText>{fault}</ErrorText>
+      {!report && !fault && <Loading>{t('Adding up usage…')}</Loading>}
+      {report && <Headlines report={report} />}
+      {days.length > 1 && days.some(isUsed) && (
+        <DayChart days={days} measure={MEASURES[measure]} picked={day} onPick={wish('day')} />
+      )}
+      {report?.total.requests === 0 && (
+        <EmptyState
+          icon={ChartColumn}
+          title={
+            report.byDay.length === 1
+              ? t('Nothing was spent on this day')
+              : t('Nothing was spent in this period')
+          }
+        >
+          {t('Every model request is counted here, and so are sessions imported from Claude Code.')}
+        </EmptyState>
+      )}
+      {report && report.total.requests > 0 && <Breakdowns report={report} measure={MEASURES[measure]} />}
+    </div>
+  )
+}
+
+function Breakdowns({ report, measure }: { report: UsageReport; measure: Measure }): ReactNode {
+  const home = useOverview(({ app }) => app.home)
+  return (
+    <div className="usage-grid">
+      <Breakdown title={t('By project')} column={t('Project')} rows={report.byProject} measure={measure}>
+        {({ key }) => (
+          <span title={key}>
+            {baseName(key)} <span className="muted">{withTilde(key, home)}</span>
+          </span>
+        )}
+      </Breakdown>
+      <Breakdown title={t('By model')} column={t('Model')} rows={report.byModel} measure={measure}>
+        {({ key }) => <span title={key}>{modelLabel(key)}</span>}
+      </Breakdown>
+      <Breakdown
+        title={t('By agent type')}
+        column={t('Agent type')}
+        rows={report.byAgentType}
+        measure={measure}
+      >
+        {({ key }) => key}
+      </Breakdown>
+      <Breakdown
+        title={t('Costliest sessions')}
+        column={t('Session')}
+        rows={report.bySession}
+        measure={measure}
+      >
+        {({ key, leadId, title }) => (
+          <button
+            type="button"
+            className="usage-session truncate"
+            title={title}
+            onClick={() => {
+              if (isLive(useOverview.getState(), leadId)) openAgent(leadId)
+              else visitAgent(key, leadId)
+            }}
+          >
+            {title}
+          </button>
+        )}
+      </Breakdown>
+    </div>
+  )
+}

@@ -1,0 +1,31 @@
+import { createElement, Fragment, type ReactNode } from 'react'
+import { word, type Value } from '#shared/language/coded'
+import { KOREAN_CODES } from '#shared/language/codes/index'
+import { chooseLanguage, translator, type Phrase, type Translate } from '#shared/language/translator'
+import { usePreferences } from './preferences'
+
+/** Fixed while the page is open, so `t` may be called anywhere, at the top of a module too. */
+export const language = chooseLanguage([usePreferences.getState().language, ...navigator.languages])
+
+const translate = translator(language)
+const digits = new Intl.NumberFormat(language)
+
+/** A `count` in the thousands gets its separators. */
+export const t: Translate = (phrase, values) =>
+  translate(
+    phrase,
+    typeof values?.count === 'number' && values.count >= 1000
+      ? { ...values, count: digits.format(values.count) }
+      : values,
+  )
+
+/** What the supervisor sent as a code, in the window's language. */
+export function say(value: Value): string {
+  return word(value, language === 'ko' ? { locale: language, templates: KOREAN_CODES } : undefined)
+}
+
+/** A phrase with elements in its gaps, in the order that the language wants. */
+export function rich(phrase: Phrase, values: Record<string, ReactNode>): ReactNode {
+  const pieces = t(phrase).split(/{{(\w+)}}/)
+  return createElement(Fragment, null, ...pieces.map((piece, index) => (index % 2 ? values[piece] : piece)))
+}

@@ -1,0 +1,35 @@
+import { useEffect, useEffectEvent } from 'react'
+import type { MenuCommand } from '#shared/shell-bridge'
+import { shell } from '../data/shell'
+import { chordOf, IS_MAC, isInTextField, isPopupOpen, type Shortcut } from './keys'
+
+/** A key for the whole window, such as `alt+n` or `ctrl+b`. Text fields and open dialogs keep their keys. */
+export function useShortcut(shortcut: Shortcut | undefined, act: () => void): void {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    if (event.defaultPrevented || event.repeat || event.isComposing || chordOf(event) !== shortcut) return
+    // On macOS, Option types letters such as å and ß.
+    const isCommand = event.ctrlKey || event.metaKey || (event.altKey && !IS_MAC)
+    if ((isInTextField(event) && !isCommand) || isPopupOpen()) return
+    event.preventDefault()
+    if (event.altKey) document.addEventListener('keyup', keepFromMenuBar, { once: true })
+    act()
+  })
+  useEffect(() => {
+    document.addEventListener('keydown', onKeyDown)
+    return () => {
+      document.removeEventListener('keydown', onKeyDown)
+    }
+  }, [])
+}
+
+/** The menu bar never saw the letter, and would take the focus as it does after Alt alone. */
+function keepFromMenuBar(event: KeyboardEvent): void {
+  if (event.key === 'Alt') event.preventDefault()
+}
+
+export function useMenuCommand(command: MenuCommand | undefined, act: () => void): void {
+  const onCommand = useEffectEvent((chosen: MenuCommand) => {
+    if (chosen === command) act()
+  })
+  useEffect(() => shell?.onMenuCommand(onCommand), [])
+}

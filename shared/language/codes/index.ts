@@ -1,0 +1,16 @@
+import * as config from './config'
+import * as errors from './errors'
+import * as landing from './landing'
+import * as notices from './notices'
+import * as reasons from './reasons'
+
+export const ENGLISH_CODES = {
+  text: '{{text}}',
+  ...config.EN,
+  ...errors.EN,
+  ...landing.EN,
+  ...notices.EN,
+  ...reasons.EN,
+} as const
+
+export const KOREAN_CODES = { ...config.KO, ...errors.KO, ...landing.KO, ...notices.KO, ...reasons.KO }

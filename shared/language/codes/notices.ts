@@ -1,0 +1,3 @@
+export const EN = {} as const
+
+export const KO: Record<keyof typeof EN, string> = {}

@@ -1,0 +1,239 @@
+import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import { Client } from '#shared/client'
+import { TreelineError } from '#shared/errors'
+import type { Method, Params, Results, Status } from '#shared/protocol'
+import { ensureSupervisor } from '../../../electron/client/supervisor-process'
+import { isAlive } from '../../../electron/platform/processes/is-alive'
+import { groupsUnder, liveProcesses, variableOf } from '../../../electron/platform/processes/process-table'
+import { CHECKOUT, prepareSandbox, type TestSandbox } from '../sandbox'
+import { Invariants, type Expected } from './invariants'
+import { WorktreeChecks } from './worktrees'
+import { FILES, script, sessionFor, WORKLOADS } from './workloads'
+
+const VICTIMS = ['worker', 'supervisor', 'both'] as const
+type Victim = (typeof VICTIMS)[number]
+
+/** For a run that is stuck, and no check of speed. */
+const PATIENCE_MS = 60_000
+const MAX_REQUESTS_BETWEEN_KILLS = 16
+
+export interface ChaosOptions {
+  kills: number
+  /** It fixes the victims, the answers and how much work passes between kills. The system's timing still varies. */
+  seed: number
+  onKill?: (count: number, sandbox: TestSandbox) => void
+}
+
+/** Kills Treeline's processes under a mixed load. It rejects on a broken invariant, and else counts what ran. */
+export async function runChaos(options: ChaosOptions): Promise<Record<string, number>> {
+  const sandbox = await prepareSandbox({ script, files: FILES, settings: { maxWorkers: 2 } })
+  try {
+    return await new Chaos(sandbox, options.seed).run(options)
+  } finally {
+    await sandbox.close()
+  }
+}
+
+class Chaos {
+  readonly #sandbox: TestSandbox
+  readonly #sessions: Expected[] = []
+  readonly #live = new Set<Expected>()
+  readonly #worktrees: WorktreeChecks
+  #state: number
+  #client: Promise<Client> | undefined
+  #invariants!: Invariants
+
+  constructor(sandbox: TestSandbox, seed: number) {
+    this.#sandbox = sandbox
+    this.#state = seed
+    this.#worktrees = new WorktreeChecks(sandbox)
+  }
+
+  async run({ kills, onKill }: ChaosOptions): Promise<Record<string, number>> {
+    await this.#call('status', {})
+    const invariants = (this.#invariants = new Invariants(this.#sandbox))
+    const { requests } = this.#sandbox.model
+    const tally = { worker: 0, supervisor: 0, both: 0 }
+    const offset = this.#below(VICTIMS.length)
+    try {
+      for (let count = 1; count <= kills; count++) {
+        const wanted = this.#below(MAX_REQUESTS_BETWEEN_KILLS + 1)
+        // Each kind comes once before chance takes over, so that a short run has them all.
+        const victim =
+          VICTIMS[count <= VICTIMS.length ? (count + offset) % VICTIMS.length : this.#below(VICTIMS.length)]!
+        await until('the agents make no progress', async () => {
+          await this.#topUp()
+          // Some are left open, to be there when the kill comes.
+          await this.#answer(invariants.openPrompts().slice(1))
+          return requests.length >= wanted
+        })
+        requests.length = 0
+        await this.#kill(victim, count)
+        tally[victim]++
+        onKill?.(count, this.#sandbox)
+        this.#checkLive()
+        if (this.#below(2) === 0) await this.#answer(invariants.openPrompts())
+      }
+      await this.#finish()
+      return {
+        'kills of a worker': tally.worker,
+        'kills of the supervisor': tally.supervisor,
+        'kills of all at once': tally.both,
+        sessions: this.#sessions.length,
+        agents: invariants.count('agents'),
+        'counted effects': invariants.effects().length,
+        'interrupted calls': invariants.count('entries', "body ->> 'status' = 'interrupted'"),
+        prompts: invariants.count('items', "kind = 'permission'"),
+        denials: invariants.count('items', "kind = 'denial'"),
+        'finished worktrees': this.#worktrees.finished,
+        'team messages': invariants.count('teamMessages'),
+      }
+    } finally {
+      invariants.close()
+    }
+  }
+
+  async #kill(victim: Victim, count: number): Promise<void> {
+    const { pid, workers } = await this.#call('status', {})
+    const prompts = this.#invariants.openPrompts()
+    // A fourth crash, on a worker of its own, rightly fails a session.
+    const shared = workers.filter(({ isolated }) => !isolated)
+    const worker = shared[this.#below(2) % shared.length]
+    const doomed = victim === 'worker' ? (worker ? [worker] : []) : workers
+    const spared = workers.filter((each) => !doomed.includes(each) && isAlive(each.pid))
+    this.#markHit(doomed, spared)
+    const processes = (await liveProcesses()) ?? []
+    const groups = doomed.flatMap((each) => groupsUnder(each.pid, processes))
+
+    // A command is in flight as the kill comes.
+    const session = [...this.#live][this.#below(WORKLOADS.length) % this.#live.size]!
+    const text = `<user.${count}>`
+    const sending = this.#call('agents.send', { id: session.id, text, env: this.#sandbox.env })
+    const finishing = this.#finishWorktrees()
+    // A merge takes many git commands, and the kill should be able to come during any of them.
+    const pause = this.#below(30)
+    await delay(this.#worktrees.areFinishing ? pause * 20 : pause)
+    const pids = [
+      ...(victim === 'worker' ? [] : [pid]),
+      ...(victim === 'supervisor' ? [] : doomed.map((each) => each.pid)),
+    ]
+    for (const each of pids.filter(isAlive)) process.kill(each, 'SIGKILL')
+    await until('a killed process is still there', () => !pids.some(isAlive))
+    await Promise.all([sending, finishing])
+    session.sent.push(text)
+
+    await until('a dead worker is still listed', async () => {
+      const status = await this.#call('status', {})
+      return !status.workers.some((each) => doomed.some((dead) => dead.pid === each.pid))
+    })
+    const left = (await liveProcesses())?.filter(({ group }) => groups.includes(group)) ?? []
+    if (left.length > 0) throw new Error(`Processes outlived their worker: ${JSON.stringify(left)}`)
+    if (!spared.every((each) => each.sessions.length === 0 || isAlive(each.pid)))
+      throw new Error('Another worker died too.')
+    this.#invariants.checkStillOpen(prompts)
+  }
+
+  /** Only a session that was on another worker, and has no teammate to place, is sure to be spared. */
+  #markHit(doomed: Status['workers'], spared: Status['workers']): void {
+    for (const session of this.#live) {
+      const isOn = (workers: Status['workers']) =>
+        workers.some(({ sessions }) => sessions.includes(session.id as never))
+      session.wasHit ||= isOn(doomed) || !isOn(spared) || session.tag.startsWith('team')
+    }
+  }
+
+  /** Merges, keeps or discards the worktrees of the sessions that are over. */
+  async #finishWorktrees(): Promise<void> {
+    const over = this.#sessions.filter((session) => !this.#live.has(session))
+    await this.#worktrees.finishAll(
+      over.flatMap(({ id }) => this.#invariants.worktreeOwners(id)),
+      (id, action) => this.#call('worktrees.finish', { id, action }),
+    )
+  }
+
+  async #topUp(): Promise<void> {
+    this.#checkLive()
+    while (this.#live.size < WORKLOADS.length) {
+      const workload = WORKLOADS[this.#sessions.length % WORKLOADS.length]!
+      const tag = `${workload}${this.#sessions.length}`
+      const { env, project } = this.#sandbox
+      const [created] = await this.#call('sessions.create', {
+        sessions: [sessionFor(workload, tag, project)],
+        env,
+      })
+      const session = { id: created!.id, tag, sent: [], wasHit: false }
+      this.#sessions.push(session)
+      this.#live.add(session)
+    }
+  }
+
+  #checkLive(): void {
+    for (const session of this.#live) if (this.#invariants.check(session)) this.#live.delete(session)
+  }
+
+  async #answer(prompts: string[]): Promise<void> {
+    // By its id and not by a draw, since the number of draws must not depend on timing.
+    for (const id of prompts)
+      await this.#call(id.charCodeAt(0) % 3 === 0 ? 'inbox.deny' : 'inbox.allow', { id })
+  }
+
+  async #finish(): Promise<void> {
+    await until('some sessions never finish', async () => {
+      await this.#answer(this.#invariants.openPrompts())
+      this.#checkLive()
+      return this.#live.size === 0
+    }).catch(async (error: Error) => {
+      const agents = await Promise.all([...this.#live].map(({ id }) => this.#call('sessions.tree', { id })))
+      const lines = agents
+        .flat()
+        .map(({ description, state, activity }) => `${description}: ${state}, ${activity}`)
+      throw new Error([error.message, ...lines].join('\n'), { cause: error })
+    })
+    await this.#call('sessions.wait', { ids: this.#sessions.map(({ id }) => id) })
+    for (const session of this.#sessions)
+      if (!this.#invariants.check(session)) throw new Error(`${session.tag} is running again.`)
+    await this.#finishWorktrees()
+    await this.#worktrees.check(this.#invariants.writtenFiles())
+    this.#invariants.checkFile()
+    await until('a process of an agent is left at the end', async () => {
+      const pids = ((await liveProcesses()) ?? []).map(({ pid }) => pid)
+      const homes = await Promise.all(pids.map((pid) => variableOf(pid, 'HOME')))
+      const ours = pids.filter((_pid, index) => homes[index] === this.#sandbox.home)
+      return !(await Promise.all(ours.map((pid) => variableOf(pid, 'TREELINE_AGENT_ID')))).some(Boolean)
+    })
+  }
+
+  /** As every client does: it starts a supervisor if need be, and repeats the request under its id. */
+  async #call<M extends Method>(method: M, params: Params<M>): Promise<Results[M]> {
+    const id = crypto.randomUUID()
+    const launch = {
+      node: process.execPath,
+      script: join(CHECKOUT, 'out/node/supervisor.js'),
+      env: this.#sandbox.env,
+    }
+    for (let attempt = 1; ; attempt++) {
+      const client = (this.#client ??= ensureSupervisor(launch).then(Client.connect))
+      try {
+        return await (await client).call(method, params, id)
+      } catch (error) {
+        if (!(error instanceof TreelineError && error.code === 'disconnected') || attempt === 5) throw error
+        if (this.#client === client) this.#client = undefined
+      }
+    }
+  }
+
+  /** A linear congruential generator, read from its high bits. */
+  #below(limit: number): number {
+    this.#state = (Math.imul(this.#state, 1664525) + 1013904223) >>> 0
+    return Math.floor((this.#state / 2 ** 32) * limit)
+  }
+}
+
+async function until(failure: string, holds: () => Promise<boolean> | boolean): Promise<void> {
+  const deadline = performance.now() + PATIENCE_MS
+  while (!(await holds())) {
+    if (performance.now() > deadline) throw new Error(`Stuck: ${failure}.`)
+    await delay(40)
+  }
+}

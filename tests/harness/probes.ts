@@ -1,0 +1,117 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import type { Item } from '#shared/inbox'
+import type { Agent } from '#shared/sessions'
+import { textOf, type Entry } from '#shared/transcript'
+import { turnOf, type Reply, type Step } from '../../electron/demo/script'
+import type { RecordedRequest } from '../../electron/demo/server'
+import type { TestTreeline } from './treeline'
+
+/** A step that answers only once the test opens it. */
+export function held(reply: Reply): { step: Step; open: () => void; reached: Promise<void> } {
+  const opened = Promise.withResolvers<void>()
+  const reached = Promise.withResolvers<void>()
+  const step = async () => {
+    reached.resolve()
+    await opened.promise
+    return reply
+  }
+  return { step, open: opened.resolve, reached: reached.promise }
+}
+
+/** An `Agent` call whose child plays the scene named by `prompt`. */
+export function spawn(
+  prompt: string,
+  input: Record<string, unknown> = {},
+): [string, Record<string, unknown>] {
+  return ['Agent', { description: prompt.toLowerCase(), prompt, ...input }]
+}
+
+export function requestsOf(treeline: TestTreeline, scene: string): RecordedRequest[] {
+  return treeline.model.requests.filter((request) => request.scene === scene)
+}
+
+export function firstRequest(treeline: TestTreeline, scene: string): RecordedRequest {
+  const [request] = requestsOf(treeline, scene)
+  if (!request) throw new Error(`The scene ${scene} was never played.`)
+  return request
+}
+
+/** What was new to the model in one of a scene's requests: by default, the last. */
+export function heard(treeline: TestTreeline, scene: string, index = -1): string {
+  const request = requestsOf(treeline, scene).at(index)
+  return request ? turnOf(request, new AbortController().signal).lastUserText : ''
+}
+
+export function systemOf({ system }: RecordedRequest): string {
+  return (system ?? []).map(({ text }) => text).join('\n')
+}
+
+export function toolsOf({ tools }: RecordedRequest): string[] {
+  return (tools ?? []).map(({ name }) => name)
+}
+
+export async function entriesOf<Kind extends Entry['kind']>(treeline: TestTreeline, id: string, kind: Kind) {
+  return (await treeline.transcript(id)).filter(
+    (entry): entry is Extract<Entry, { kind: Kind }> => entry.kind === kind,
+  )
+}
+
+/** An agent's tool results, in the order in which they were committed. */
+export async function resultsOf(
+  treeline: TestTreeline,
+  id: string,
+): Promise<[status: string, text: string][]> {
+  return (await entriesOf(treeline, id, 'result')).map(({ status, content }) => [status, textOf(content)])
+}
+
+export async function statesOf(treeline: TestTreeline, id: string): Promise<string[]> {
+  return (await treeline.tree(id)).map(({ state }) => state)
+}
+
+/** Waits for the newest agent with this description to exist. */
+export async function agentNamed(treeline: TestTreeline, id: string, description: string): Promise<Agent> {
+  const find = async () => (await treeline.tree(id)).findLast((agent) => agent.description === description)
+  await expect.poll(find).toBeDefined()
+  return (await find())!
+}
+
+/** Waits for an open item of this kind. */
+export async function nextItem(treeline: TestTreeline, kind: Item['kind']): Promise<Item> {
+  const find = async () => (await treeline.inbox()).find((item) => item.kind === kind)
+  await expect.poll(find).toBeDefined()
+  return (await find())!
+}
+
+/** A file of the project, or undefined if there is none. */
+export function fileIn({ project }: { project: string }, path: string): string | undefined {
+  return existsSync(join(project, path)) ? readFileSync(join(project, path), 'utf8') : undefined
+}
+
+/** Waits for a command to write its process id to a file of the project. */
+export async function pidIn(treeline: TestTreeline, path: string): Promise<number> {
+  await expect.poll(() => fileIn(treeline, path)).toMatch(/^\d+\n/)
+  return Number(fileIn(treeline, path))
+}
+
+/** A command that runs until it is killed, in a child of the shell whose id it writes to `path`. */
+export function forever(path: string): string {
+  return `tail -f /dev/null & echo $! > ${path}; wait`
+}
+
+/** A definition's file, for `files` or `homeFiles`. */
+export function agentFile(
+  name: string,
+  frontmatter = '',
+  prompt = `You are ${name}.`,
+): Record<string, string> {
+  return {
+    [`.claude/agents/${name}.md`]: `---\nname: ${name}\ndescription: Helps.\n${frontmatter}\n---\n${prompt}\n`,
+  }
+}
+
+/** A request without its cache marks, which move from one request to the next. */
+export function unmarked(request: RecordedRequest): RecordedRequest {
+  return JSON.parse(JSON.stringify(request, (key, value) => (key === 'cache_control' ? undefined : value)))
+}

@@ -1,0 +1,98 @@
+import { join } from 'node:path'
+import { execa } from 'execa'
+import type { ModelTable } from '#shared/models'
+import {
+  createRepository,
+  createSandbox,
+  writeFiles,
+  type Files,
+  type Sandbox,
+} from '../../electron/demo/sandbox'
+import { scenes, type Script, type Step } from '../../electron/demo/script'
+
+export const CHECKOUT = join(import.meta.dirname, '../..')
+
+/** Changes to an environment. `undefined` removes a variable. */
+type EnvChanges = Record<string, string | undefined>
+
+export interface SandboxOptions {
+  /** Short for `script: scenes(...)`. With neither, the model answers "Done." */
+  scenes?: Record<string, Step[]>
+  script?: Script
+  /** Models that the scripted server knows besides the built-in ones. */
+  models?: ModelTable
+  /** The workspace that every request must name. */
+  workspace?: string
+  env?: EnvChanges
+  /** Treeline's own `settings.json`. */
+  settings?: object
+  /** The project's files. */
+  files?: Files
+  /** Files in the home folder, such as `.claude/settings.json`. */
+  homeFiles?: Files
+  /** False leaves the project a plain folder. */
+  git?: boolean
+  /** False leaves the API key out of the environment. */
+  key?: boolean
+}
+
+export interface CliOptions {
+  cwd?: string
+  env?: EnvChanges
+  input?: string
+}
+
+export interface CliResult {
+  /** Undefined if a signal ended it. */
+  exitCode: number | undefined
+  stdout: string
+  stderr: string
+}
+
+export interface TestSandbox extends Sandbox {
+  project: string
+  /** Runs `treeline`, by default in the project. */
+  cli(args: string[], options?: CliOptions): Promise<CliResult>
+  /** Also throws if the model refused a request that the test did not take out of `model.rejections`. */
+  close(): Promise<void>
+}
+
+/** Everything that Treeline needs in order to run, for a test that starts the supervisor in its own way. */
+export async function prepareSandbox(options: SandboxOptions = {}): Promise<TestSandbox> {
+  const { script = scenes(options.scenes ?? {}), models, settings, files = {}, homeFiles = {} } = options
+  const sandbox = await createSandbox('test', { script, models, workspace: options.workspace })
+  const project = join(sandbox.root, 'project')
+  const env = changed(sandbox.env, {
+    ...(options.key === false && { ANTHROPIC_API_KEY: undefined }),
+    ...options.env,
+  })
+
+  await writeFiles(sandbox.home, homeFiles)
+  if (settings) await writeFiles(sandbox.dataFolder, { 'settings.json': JSON.stringify(settings) })
+  if (options.git === false) await writeFiles(project, files)
+  else await createRepository(project, files, sandbox.env)
+
+  return {
+    ...sandbox,
+    env,
+    project,
+    async cli(args, { cwd = project, env: changes = {}, input = '' } = {}) {
+      const { exitCode, stdout, stderr } = await execa(
+        process.execPath,
+        [join(CHECKOUT, 'bin/treeline.mjs'), ...args],
+        { cwd, input, env: changed(env, changes), extendEnv: false, reject: false, stripFinalNewline: false },
+      )
+      return { exitCode, stdout, stderr }
+    },
+    async close() {
+      await sandbox.close()
+      const rejections = sandbox.model.rejections.splice(0)
+      if (rejections.length > 0) throw new Error(`The model's API refused:\n${rejections.join('\n')}`)
+    },
+  }
+}
+
+function changed(env: Record<string, string>, changes: EnvChanges): Record<string, string> {
+  const entries = Object.entries({ ...env, ...changes })
+  return Object.fromEntries(entries.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])))
+}
