@@ -1,4 +1,5 @@
 import { createBirpc } from 'birpc'
+import { keepErrorCodes } from '../platform/ipc'
 import { recordGroupsIn } from '../platform/processes/process-group'
 import { MARK, ProcessRecords } from '../platform/processes/process-records'
 import type { SupervisorApi, WorkerApi } from './protocol'
@@ -13,6 +14,7 @@ const supervisor = createBirpc<SupervisorApi, WorkerApi>(api, {
   post: (message: object) => process.send?.(message, () => undefined),
   on: (receive) => process.on('message', receive),
   timeout: -1,
+  ...keepErrorCodes,
 })
 
 // One session's stray promise must not take the others on this worker down. The supervisor logs stderr.

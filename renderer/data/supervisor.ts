@@ -1,10 +1,10 @@
 import { create } from 'zustand'
 import type { Build } from '#shared/builds'
 import { Client } from '#shared/client'
-import { messageOf } from '#shared/errors'
 import type { Status } from '#shared/protocol'
 import { Connection, type Phase } from './connection'
 import { shell } from './shell'
+import { sayError } from '../ui/language'
 
 interface ConnectionState {
   phase: Phase
@@ -45,5 +45,5 @@ supervisor.whileConnected((client) => {
 })
 
 export function reportFault(error: unknown): void {
-  useConnection.setState({ fault: messageOf(error) })
+  useConnection.setState({ fault: sayError(error) })
 }

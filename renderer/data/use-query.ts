@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from 'react'
-import { messageOf } from '#shared/errors'
 import type { Params, Query, Results } from '#shared/protocol'
 import { isDisconnection } from './connection'
 import { supervisor, useConnection } from './supervisor'
+import { sayError } from '../ui/language'
 
 export interface Answered<Q extends Query> {
   /** What `result` answers, which trails the current params while they are being asked. */
@@ -35,7 +35,7 @@ export function useQuery<Q extends Query>(method: Q, params: Params<Q> | null, r
         // A banner says that the supervisor is gone, and what it last answered is still worth reading.
         const isStillOfUse = (last: Answered<Q>): boolean =>
           isDisconnection(error) && JSON.stringify(last.asked) === json
-        setAnswered((last) => (isStillOfUse(last) ? last : { asked, fault: messageOf(error) }))
+        setAnswered((last) => (isStillOfUse(last) ? last : { asked, fault: sayError(error) }))
       }
     })
     return () => {

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { Button, type ButtonProps } from './Button'
 import { ErrorText } from './ErrorText'
 import { useAction } from './use-action'
+import { sayError } from './language'
 
 /** A button for one command, with its failure beside it. */
 export function ActionButton({
@@ -18,7 +19,7 @@ export function ActionButton({
           run(action)
         }}
       />
-      <ErrorText>{error?.message}</ErrorText>
+      <ErrorText>{sayError(error)}</ErrorText>
     </>
   )
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { t } from './language'
+import { sayError, t } from './language'
 import { Button } from './Button'
 import { Dialog } from './Dialog'
 import { ErrorText } from './ErrorText'
@@ -29,7 +29,7 @@ export function ConfirmDialog({
     <Dialog title={title} onClose={onClose}>
       <div className="dialog-form verbatim">
         {children}
-        <ErrorText>{error?.message}</ErrorText>
+        <ErrorText>{sayError(error)}</ErrorText>
         <footer className="actions">
           <Button data-autofocus onClick={onClose}>
             {t('Cancel')}

@@ -1,7 +1,6 @@
 import { TriangleAlert } from 'lucide-react'
 import { Component, type ReactNode } from 'react'
-import { messageOf } from '#shared/errors'
-import { t } from './language'
+import { sayError, t } from './language'
 import { EmptyState } from './EmptyState'
 
 interface State {
@@ -13,7 +12,7 @@ export class ErrorBoundary extends Component<{ children: ReactNode }, State> {
   override state: State = { fault: null }
 
   static getDerivedStateFromError(error: unknown): State {
-    return { fault: messageOf(error) }
+    return { fault: sayError(error) }
   }
 
   override render(): ReactNode {

@@ -1,4 +1,5 @@
 import { createElement, Fragment, type ReactNode } from 'react'
+import { codedOf } from '#shared/errors'
 import { word, type Value } from '#shared/language/coded'
 import { KOREAN_CODES } from '#shared/language/codes/index'
 import { chooseLanguage, translator, type Phrase, type Translate } from '#shared/language/translator'
@@ -22,6 +23,11 @@ export const t: Translate = (phrase, values) =>
 /** What the supervisor sent as a code, in the window's language. */
 export function say(value: Value): string {
   return word(value, language === 'ko' ? { locale: language, templates: KOREAN_CODES } : undefined)
+}
+
+/** What was thrown, in the window's language. Empty where nothing was. */
+export function sayError(error: unknown): string {
+  return error === undefined || error === null ? '' : say(codedOf(error))
 }
 
 /** A phrase with elements in its gaps, in the order that the language wants. */

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { createBirpc, type BirpcReturn } from 'birpc'
 import type { Logger } from 'pino'
 import type { AgentId, SessionId } from '#shared/ids'
+import { keepErrorCodes } from '../../platform/ipc'
 import { hangSecondsIn, watchForHang } from '../../platform/processes/hang-watch'
 import { ProcessRecords } from '../../platform/processes/process-records'
 import type { DataFolder } from '../../client/data-folder'
@@ -52,6 +53,7 @@ export class WorkerProcess {
       post: (message: object) => child.send(message, () => undefined),
       on: (receive) => child.on('message', receive),
       timeout: -1,
+      ...keepErrorCodes,
     })
     let hang: string | undefined
     const stopWatching = watchForHang(this.api.ping, hangSecondsIn(env), (how) => {

@@ -1,11 +1,10 @@
-import { messageOf } from '#shared/errors'
 import type { DesktopCommand, DesktopStatus, ShellBridge } from '#shared/shell-bridge'
 import { oneLine } from '#shared/text'
 import { shell } from '../../data/shell'
 import { reportFault, supervisor, useConnection } from '../../data/supervisor'
 import { groupsOf } from '../../features/inbox/cards/alike'
 import { summaryOf } from '../../features/inbox/cards/wording'
-import { language } from '../../ui/language'
+import { language, sayError } from '../../ui/language'
 import type { IndexedOverview } from '../../data/overview/overview'
 import { isStoppable, liveSessions } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
@@ -44,7 +43,7 @@ function serveShell({ setLanguage, showStatus, onDesktopCommand, finishQuit }: S
         return
       case 'stop-all':
         void stopAll()
-          .then(() => null, messageOf)
+          .then(() => null, sayError)
           .then(finishQuit)
     }
   })

@@ -1,10 +1,11 @@
 import { useEffect, useState } from 'react'
-import { messageOf, TreelineError } from '#shared/errors'
+import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import { isDisconnection } from '../connection'
 import { supervisor } from '../supervisor'
 import { withoutVisitor, withVisitor } from './overview'
 import { useOverview } from './store'
+import { sayError } from '../../ui/language'
 
 /**
  * Keeps a session in the overview even while it is archived, so that whatever shows a live session shows it
@@ -26,7 +27,7 @@ export function useVisit(id: SessionId, onDeleted: () => void): string | undefin
         } catch (error) {
           if (useOverview.getState().visitedId !== id || isDisconnection(error)) return
           if (error instanceof TreelineError && error.code === 'not-found') onDeleted()
-          else setFault(messageOf(error))
+          else setFault(sayError(error))
         }
       }
       void load()

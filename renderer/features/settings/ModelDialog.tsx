@@ -1,6 +1,6 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react'
 import { BUILT_IN_MODELS, describeModel, type Model, type Price } from '#shared/models'
-import { t } from '../../ui/language'
+import { sayError, t } from '../../ui/language'
 import { useOverview } from '../../data/overview/store'
 import { Button } from '../../ui/Button'
 import { Dialog } from '../../ui/Dialog'
@@ -114,7 +114,7 @@ export function ModelDialog({
           />
           {t('It takes adaptive thinking and an effort level')}
         </label>
-        <ErrorText>{error?.message}</ErrorText>
+        <ErrorText>{sayError(error)}</ErrorText>
         <footer className="actions">
           {id !== null && id in report.values.models && (
             <Button

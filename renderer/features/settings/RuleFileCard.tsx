@@ -5,7 +5,7 @@ import type { Verdict } from '#shared/permissions'
 import { supervisor } from '../../data/supervisor'
 import { ProblemList } from './project/ProblemList'
 import { configChanged } from './project/revision'
-import { t } from '../../ui/language'
+import { sayError, t } from '../../ui/language'
 import { useOverview } from '../../data/overview/store'
 import { ActionButton } from '../../ui/ActionButton'
 import { Button } from '../../ui/Button'
@@ -102,7 +102,7 @@ function RuleForm({ cwd, path }: { cwd: string; path: string }): ReactNode {
       <Button type="submit" disabled={rule.trim() === ''} pending={pending}>
         {t('Add rule')}
       </Button>
-      <ErrorText id={errorId}>{error?.message}</ErrorText>
+      <ErrorText id={errorId}>{sayError(error)}</ErrorText>
     </form>
   )
 }

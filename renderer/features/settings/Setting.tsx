@@ -1,6 +1,6 @@
 import { Check } from 'lucide-react'
 import { useId, useState, type ReactNode } from 'react'
-import { t } from '../../ui/language'
+import { sayError, t } from '../../ui/language'
 import { ErrorText } from '../../ui/ErrorText'
 import type { ControlProps } from '../../ui/Field'
 import { isSendKey } from '../../ui/keys'
@@ -72,7 +72,7 @@ export function TextSetting({ value, placeholder, isNumeric, save, ...labelled }
 
   const isEdited = typed !== undefined
   return (
-    <Row {...labelled} error={isEdited ? error?.message : undefined} isSaved={isSaved && !isEdited}>
+    <Row {...labelled} error={isEdited ? sayError(error) : undefined} isSaved={isSaved && !isEdited}>
       {(control) => (
         <TextInput
           {...control}
@@ -104,7 +104,7 @@ interface ChoiceProps extends Labelled {
 export function ChoiceSetting({ value, choices, save, ...labelled }: ChoiceProps): ReactNode {
   const { run, error } = useAction()
   return (
-    <Row {...labelled} error={error?.message}>
+    <Row {...labelled} error={sayError(error)}>
       {(control) => (
         <Select
           {...control}

@@ -2,7 +2,7 @@ import { useState, type ReactNode, type SubmitEvent } from 'react'
 import type { AgentId } from '#shared/ids'
 import { FolderField } from '../../settings/folders/FolderField'
 import { retryInForeground } from '../../inbox/cards/commands'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { useOverview } from '../../../data/overview/store'
 import { closeSessionDialog } from '../../sessions/actions/store'
 import { Button } from '../../../ui/Button'
@@ -31,7 +31,7 @@ export function RetryDialog({ agentId, folder }: Props): ReactNode {
     <Dialog title={t('Retry in another folder')} onClose={closeSessionDialog}>
       <form className="dialog-form" onSubmit={submit}>
         <p>{t('The folder that this agent worked in cannot be used. Choose where to do its task again.')}</p>
-        <FolderField takesFocus value={typed} error={error?.message} onChange={setTyped} />
+        <FolderField takesFocus value={typed} error={sayError(error)} onChange={setTyped} />
         <footer className="actions">
           <Button onClick={closeSessionDialog}>{t('Cancel')}</Button>
           <Button type="submit" variant="primary" pending={pending}>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { ErrorText } from '../../../ui/ErrorText'
 import { useAction } from '../../../ui/use-action'
 import { setWatching, useClaudeCode } from './store'
@@ -22,7 +22,7 @@ export function WatchSwitch(): ReactNode {
       >
         {t('Watch Claude Code')}
       </button>
-      <ErrorText>{error?.message}</ErrorText>
+      <ErrorText>{sayError(error)}</ErrorText>
     </>
   )
 }

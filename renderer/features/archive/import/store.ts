@@ -1,8 +1,8 @@
 import { create } from 'zustand'
 import type { ArchiveStatus, ImportReport } from '#shared/archive'
-import { messageOf } from '#shared/errors'
 import { isDisconnection } from '../../../data/connection'
 import { reportFault, supervisor } from '../../../data/supervisor'
+import { sayError } from '../../../ui/language'
 
 interface ClaudeCode {
   /** Null until the supervisor has told it. */
@@ -32,7 +32,7 @@ export async function runImport(path: string): Promise<void> {
   try {
     useClaudeCode.setState({ outcome: { report: await supervisor.call('import.run', { path }) } })
   } catch (error) {
-    useClaudeCode.setState({ outcome: { fault: messageOf(error) } })
+    useClaudeCode.setState({ outcome: { fault: sayError(error) } })
   }
 }
 

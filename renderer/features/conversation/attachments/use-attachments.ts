@@ -2,8 +2,7 @@ import { del, get, keys, update } from 'idb-keyval'
 import { useEffect } from 'react'
 import { create } from 'zustand'
 import { MAX_ATTACHED_MEGABYTES, MAX_ATTACHMENTS, type Attachment } from '#shared/attachments'
-import { messageOf } from '#shared/errors'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { fromAttachment, isImage, readAttachment, type Attached } from './read-attachment'
 
 interface Tray {
@@ -110,7 +109,7 @@ async function add(key: string, files: readonly File[]): Promise<void> {
       checkRoom(key, file.name, file.size)
       await changeFiles(key, (others) => [...others, attached])
     } catch (error) {
-      refusals.add(messageOf(error))
+      refusals.add(sayError(error))
     }
   }
   change(key, (tray) => ({

@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUpToLine, CircleAlert } from 'lucide-react'
 import { useEffect, useState, type ReactNode, type RefObject } from 'react'
 import type { AgentId } from '#shared/ids'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { Button } from '../../../ui/Button'
 import { ErrorText } from '../../../ui/ErrorText'
 import { isInSight, openCards } from './geometry'
@@ -28,7 +28,7 @@ export function Jumps({ agentId, scrollerRef, isAtEnd, error, onJump }: Props): 
   }
   return (
     <div className="transcript-jump">
-      <ErrorText>{error?.message}</ErrorText>
+      <ErrorText>{sayError(error)}</ErrorText>
       {!isAtEnd && (
         <Button small icon={ArrowUpToLine} label={t('Go to the start')} onClick={jumpTo('start')} />
       )}

@@ -1,6 +1,5 @@
 import { flushSync } from 'react-dom'
 import { create } from 'zustand'
-import { messageOf } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import type { Entry } from '#shared/transcript'
 import { isDisconnection } from '../../../data/connection'
@@ -18,6 +17,7 @@ import {
   withOnly,
   type Transcript,
 } from './transcript'
+import { sayError } from '../../../ui/language'
 
 /** What a jump loads. */
 const PAGE = 80
@@ -61,7 +61,7 @@ export function followTranscript(id: AgentId): () => void {
         if (isFollowing)
           useShown.setState(({ transcript }) => ({ transcript: fromPage(page, transcript), fault: null }))
       } catch (error) {
-        if (isFollowing && !isDisconnection(error)) useShown.setState({ fault: messageOf(error) })
+        if (isFollowing && !isDisconnection(error)) useShown.setState({ fault: sayError(error) })
       }
     }
 
@@ -134,7 +134,7 @@ export function loadAround(id: AgentId, seq: number, onLoad: (entries: Entry[]) 
       })
     },
     (error: unknown) => {
-      if (isWanted) useShown.setState({ transcript: null, fault: messageOf(error) })
+      if (isWanted) useShown.setState({ transcript: null, fault: sayError(error) })
     },
   )
   return () => {

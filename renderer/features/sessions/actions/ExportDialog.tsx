@@ -4,7 +4,7 @@ import type { ExportFormat } from '#shared/archive'
 import type { Session } from '#shared/sessions'
 import { supervisor } from '../../../data/supervisor'
 import { FolderField } from '../../settings/folders/FolderField'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { useOverview } from '../../../data/overview/store'
 import { Banner } from '../../../ui/Banner'
 import { Button } from '../../../ui/Button'
@@ -47,7 +47,7 @@ export function ExportDialog({ session: { id } }: { session: Session }): ReactNo
             <Select {...control} data-autofocus value={format} choices={FORMATS} onChange={setFormat} />
           )}
         </Field>
-        <FolderField value={folder.text} error={error?.message} onChange={folder.setText} />
+        <FolderField value={folder.text} error={sayError(error)} onChange={folder.setText} />
         {files[0] && (
           <Banner
             tone="success"

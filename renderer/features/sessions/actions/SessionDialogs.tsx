@@ -2,7 +2,7 @@ import { useState, type ReactNode, type SubmitEvent } from 'react'
 import type { Session } from '#shared/sessions'
 import { RetryDialog } from '../../archive/import/RetryDialog'
 import { supervisor } from '../../../data/supervisor'
-import { rich, t } from '../../../ui/language'
+import { rich, sayError, t } from '../../../ui/language'
 import { ReviewDialog } from '../../review/ReviewDialog'
 import { Button } from '../../../ui/Button'
 import { ConfirmDialog } from '../../../ui/ConfirmDialog'
@@ -50,7 +50,7 @@ function RenameDialog({ session }: { session: Session }): ReactNode {
   return (
     <Dialog title={t('Rename the session')} onClose={closeSessionDialog}>
       <form className="dialog-form" onSubmit={submit}>
-        <Field label={t('Title')} error={error?.message}>
+        <Field label={t('Title')} error={sayError(error)}>
           {(control) => (
             <TextInput
               {...control}

@@ -1,8 +1,7 @@
 import { create } from 'zustand'
-import { messageOf } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 
 type SessionDialog =
   | { name: 'rename' | 'export' | 'delete'; session: Session }
@@ -25,7 +24,7 @@ export function closeSessionDialog(): void {
 export function attempt(work: () => Promise<unknown>, title = t('The session was not changed')): () => void {
   return () => {
     work().catch((error: unknown) => {
-      openSessionDialog({ name: 'failure', title, message: messageOf(error) })
+      openSessionDialog({ name: 'failure', title, message: sayError(error) })
     })
   }
 }

@@ -1,10 +1,9 @@
 import { Archive, CircleStop, X } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
-import { messageOf } from '#shared/errors'
 import type { Session } from '#shared/sessions'
 import { supervisor } from '../../../data/supervisor'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { useShortcut } from '../../../ui/shortcuts'
 import { isStoppable } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
@@ -50,7 +49,7 @@ function Bar(): ReactNode {
     run(async () => {
       const results = await Promise.all(
         targets.map((session) =>
-          work(session).catch((error: unknown) => ({ session, message: messageOf(error) })),
+          work(session).catch((error: unknown) => ({ session, message: sayError(error) })),
         ),
       )
       setOutcome({ total: targets.length, failures: results.filter((result) => 'message' in result) })

@@ -11,7 +11,7 @@ import { useQuery } from '../../../data/use-query'
 import { ConfigNotices } from '../../settings/project/ConfigNotices'
 import { useConfigReport } from '../../settings/project/use-config-report'
 import { FolderField } from '../../settings/folders/FolderField'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { closeDialog, openAgent } from '../../../data/navigation'
 import { recentProjects } from '../../../data/overview/queries'
 import { untilKnown, useOverview } from '../../../data/overview/store'
@@ -138,7 +138,7 @@ export function NewSessionDialog(): ReactNode {
           </p>
         )}
         <footer className="actions">
-          {triedIn === cwd && error?.message !== inspectionFault && <CommandError error={error} />}
+          {triedIn === cwd && sayError(error) !== inspectionFault && <CommandError error={error} />}
           <label className="new-session-worktree">
             <input
               type="checkbox"

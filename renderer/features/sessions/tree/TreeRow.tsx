@@ -4,7 +4,7 @@ import type { AgentId } from '#shared/ids'
 import { isDelegate } from '#shared/sessions'
 import { useChecked } from '../bulk/store'
 import { retryInForeground } from '../../inbox/cards/commands'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { sessionOf, shownSessionState, shownStateOf } from '../../../data/overview/queries'
 import { useAgent, useOverview } from '../../../data/overview/store'
 import { openReview, useReviews, type Review } from '../../review/store'
@@ -87,9 +87,9 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
           className="tree-activity truncate toned"
           data-tone="danger"
           role="alert"
-          title={retry.error.message}
+          title={sayError(retry.error)}
         >
-          {retry.error.message}
+          {sayError(retry.error)}
         </span>
       ) : review && state !== 'failed' && state !== 'denied' && state !== 'asked' ? (
         <span className="tree-activity truncate muted">{summaryOf(review)}</span>

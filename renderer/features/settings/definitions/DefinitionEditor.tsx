@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react'
 import type { DefinitionList, DefinitionPreview, FormKey } from '#shared/customising'
 import { ConfigNotices } from '../project/ConfigNotices'
 import { ProblemList } from '../project/ProblemList'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { useShortcut } from '../../../ui/shortcuts'
 import { Button } from '../../../ui/Button'
 import { ErrorText } from '../../../ui/ErrorText'
@@ -89,7 +89,7 @@ export function DefinitionEditor({ cwd, row, rows, list }: Props): ReactNode {
         )}
       </Tabs>
       <footer className="actions">
-        <ErrorText>{error?.message ?? editor.fault}</ErrorText>
+        <ErrorText>{sayError(error) || editor.fault}</ErrorText>
         {edit && !isReadOnly && (
           <>
             <span className="muted push" role="status">

@@ -1,7 +1,7 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react'
 import { useShallow } from 'zustand/shallow'
 import { supervisor } from '../../../data/supervisor'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { recentProjects } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
 import { Button } from '../../../ui/Button'
@@ -38,7 +38,7 @@ export function FolderDialog({ title, confirmation, onChoose, onClose, children 
     <Dialog title={title} onClose={onClose}>
       <form className="dialog-form" onSubmit={submit}>
         {children}
-        <FolderField value={typed} recent={recent} error={error?.message} onChange={setTyped} />
+        <FolderField value={typed} recent={recent} error={sayError(error)} onChange={setTyped} />
         <footer className="actions">
           <Button onClick={onClose}>{t('Cancel')}</Button>
           <Button type="submit" variant="primary" disabled={typed.trim() === ''} pending={pending}>

@@ -1,7 +1,7 @@
 import { Folder, FolderOpen } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { shell } from '../../../data/shell'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { useOverview } from '../../../data/overview/store'
 import { Button } from '../../../ui/Button'
 import { Field } from '../../../ui/Field'
@@ -42,7 +42,7 @@ export function FolderField({ value, takesFocus, recent = [], error, onChange }:
 
   return (
     <div className="field">
-      <Field label={t('Folder')} error={picker.error?.message ?? error}>
+      <Field label={t('Folder')} error={sayError(picker.error) || error}>
         {(control) => (
           <div className="folder-field">
             <TextInput

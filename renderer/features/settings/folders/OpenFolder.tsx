@@ -1,8 +1,7 @@
 import { Code, FolderOpen, SquareTerminal, type LucideIcon } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { OpenTarget } from '#shared/customising'
-import { messageOf } from '#shared/errors'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { showSettings } from '../store'
 import { Button } from '../../../ui/Button'
 import { Dialog } from '../../../ui/Dialog'
@@ -24,7 +23,7 @@ export function OpenFolder({ path }: { path: string }): ReactNode {
     setFault(undefined)
   }
   const fail = (error: unknown): void => {
-    setFault(messageOf(error))
+    setFault(sayError(error))
   }
 
   return (

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react'
 import { GRANT_KINDS, type GrantKind, type TrustReview } from '#shared/trust'
 import { supervisor } from '../../../data/supervisor'
 import { useQuery } from '../../../data/use-query'
-import { rich, t } from '../../../ui/language'
+import { rich, sayError, t } from '../../../ui/language'
 import { useOverview } from '../../../data/overview/store'
 import { Button } from '../../../ui/Button'
 import { Exact, ExactBlock } from '../../../ui/Code'
@@ -108,7 +108,7 @@ export function TrustDialog({ path, onClose }: { path: string; onClose: () => vo
     <Dialog title={t('Trust this folder?')} wide onClose={onClose}>
       <div className="dialog-form">
         <TrustTerms {...terms} />
-        <ErrorText>{error?.message}</ErrorText>
+        <ErrorText>{sayError(error)}</ErrorText>
         <footer className="actions">
           <Button onClick={onClose}>{t('Cancel')}</Button>
           <Button

@@ -1,11 +1,11 @@
 import { useEffect, useState } from 'react'
 import type { ConfigReport } from '#shared/definitions'
-import { messageOf } from '#shared/errors'
 import type { Session } from '#shared/sessions'
 import { isDisconnection } from '../../../data/connection'
 import { supervisor } from '../../../data/supervisor'
 import { useAgent } from '../../../data/overview/store'
 import { useConfigRevision } from './revision'
+import { sayError } from '../../../ui/language'
 
 const TYPING_PAUSE_MS = 200
 
@@ -31,7 +31,7 @@ export function useConfigReport(cwd: string | undefined): Inspection {
     const inspect = async (): Promise<void> => {
       const inspection = await supervisor.call('config.inspect', { options: { cwd } }).then(
         (report) => ({ report }),
-        (error: unknown) => (isDisconnection(error) ? {} : { fault: messageOf(error) }),
+        (error: unknown) => (isDisconnection(error) ? {} : { fault: sayError(error) }),
       )
       if (isCurrent) setLatest({ ...inspection, cwd })
     }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { TreelineError } from '#shared/errors'
-import { t } from '../../../ui/language'
+import { sayError, t } from '../../../ui/language'
 import { openDialog } from '../../../data/navigation'
 import { ErrorText } from '../../../ui/ErrorText'
 
@@ -9,7 +9,7 @@ export function CommandError({ error }: { error: Error | null }): ReactNode {
   if (!error) return null
   return (
     <ErrorText>
-      {error.message}{' '}
+      {sayError(error)}{' '}
       {error instanceof TreelineError && error.code === 'no-key' && (
         <button
           type="button"

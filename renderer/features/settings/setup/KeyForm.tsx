@@ -3,7 +3,7 @@ import { TreelineError } from '#shared/errors'
 import { pauseOf } from '#shared/faults'
 import { supervisor } from '../../../data/supervisor'
 import { configChanged } from '../project/revision'
-import { rich, t } from '../../../ui/language'
+import { rich, sayError, t } from '../../../ui/language'
 import { useOverview } from '../../../data/overview/store'
 import { Button } from '../../../ui/Button'
 import { ErrorText } from '../../../ui/ErrorText'
@@ -30,8 +30,8 @@ export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
   const code = error instanceof TreelineError ? error.code : undefined
   const [sentWorkspace, setSentWorkspace] = useState('')
   // Until one has been given, the API's demand for a workspace is a question and no fault.
-  const workspaceFault = code === 'needs-workspace' && sentWorkspace ? error?.message : undefined
-  const keyFault = code === 'needs-workspace' || code === 'unchecked' ? undefined : error?.message
+  const workspaceFault = code === 'needs-workspace' && sentWorkspace ? sayError(error) : undefined
+  const keyFault = code === 'needs-workspace' || code === 'unchecked' ? undefined : sayError(error)
 
   const save = (unchecked: boolean): void => {
     const keepsKey = presentKeyLacksWorkspace && key.trim() === ''
@@ -90,7 +90,7 @@ export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
         </>
       )}
       {code === 'unchecked' && (
-        <ErrorText>{`${t('The key could not be checked, so it was not saved.')} ${error?.message ?? ''}`}</ErrorText>
+        <ErrorText>{`${t('The key could not be checked, so it was not saved.')} ${sayError(error)}`}</ErrorText>
       )}
       <Button type="submit" variant="primary" pending={pending}>
         {pending ? t('Checking…') : t('Save key')}
