@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from 'node:util'
-import { plural } from '#shared/text'
-import { head, tail } from '../../runtimes/native/tools/text-limits'
+import { head, plural, tail } from '#shared/text'
 
 export const MAX_KEPT_CHARS = 8_000_000
 const TAIL_CHARS = 20_000

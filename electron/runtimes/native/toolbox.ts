@@ -1,15 +1,29 @@
+import { z } from 'zod'
 import type { SegmentOrigins, WithheldTool } from '#shared/provenance'
 import { MAX_DEPTH } from '#shared/sessions'
 import { canonicalToolName } from '#shared/tool-calls'
 import type { ToolSpec } from '#shared/transcript'
 import type { Profile } from '../../config/profile'
-import type { AgentRun } from './agent-run'
-import { builtInTools, leadTools } from './built-in-tools'
-import { linkedTools } from './delegation/linked-tools'
-import { jsonSchemaOf } from './input-schema'
 import { isToolHidden } from '../../permissions/gate'
-import { isDisallowed, isWanted } from './tool-lists'
+import type { AgentRun } from './agent-run'
+import { redirectRefusal } from './calls/policy'
+import { agentTool, taskStopTool } from './delegation/agent-tool'
+import { isDisallowed, isWanted, startsAgents } from './delegation/definitions'
+import { linkedTools } from './delegation/linked-tools'
+import { waitForMcpServersTool } from './mcp/servers'
+import { skillTool } from './skills'
+import { askUserQuestionTool, enterPlanModeTool, exitPlanModeTool } from './tools/ask-user'
+import { bashTool } from './tools/bash'
+import { editTool } from './tools/edit'
+import { globTool } from './tools/glob'
+import { grepTool } from './tools/grep'
+import { readTool } from './tools/read'
+import { scheduleWakeupTool } from './tools/schedule-wakeup'
+import { sendMessageTool, taskTools } from './tools/team'
 import { unusable, type Tool } from './tools/tool'
+import { webFetchTool } from './tools/web-fetch'
+import { webSearchTool } from './tools/web-search'
+import { writeTool } from './tools/write'
 
 /** How long the first request waits for MCP servers. One that is later still joins, in a new segment. */
 const SERVER_GRACE_MS = 10_000
@@ -96,4 +110,54 @@ export class Toolbox {
     )
     return [...byName.values()].filter(({ name }) => !isDisallowed(name, definition))
   }
+}
+
+/** Treeline's own tools for an agent at this depth, before its definition and the rules narrow them. */
+export function builtInTools(agent: AgentRun): Tool[] {
+  const { session, depth, definition } = agent
+  return [
+    readTool,
+    writeTool,
+    editTool,
+    bashTool(session.commands.forOwner(agent.id)),
+    globTool,
+    grepTool,
+    webFetchTool((url) => redirectRefusal(agent, url)),
+    webSearchTool(agent),
+    ...(depth < MAX_DEPTH && startsAgents(agent) ? [agentTool(agent)] : []),
+    taskStopTool(agent),
+    sendMessageTool(agent),
+    ...(session.profile.skills.length > 0 ? [skillTool(agent)] : []),
+    ...(depth === 0 ? leadTools(agent) : []),
+    ...(depth === 0 || definition?.permissionMode === 'plan' ? [exitPlanModeTool(agent)] : []),
+  ]
+}
+
+export function leadTools(agent: AgentRun): Tool[] {
+  return [
+    ...taskTools(agent),
+    askUserQuestionTool(agent),
+    enterPlanModeTool(agent),
+    scheduleWakeupTool(agent),
+    waitForMcpServersTool(agent.session.servers),
+  ]
+}
+
+/** Making one takes longer than the rest of a short turn, and nearly every agent has the same inputs. */
+const JSON_SCHEMAS = new WeakMap<z.ZodType, ToolSpec['input_schema']>()
+
+/** A tool's input as the model is told of it. */
+export function jsonSchemaOf(input: z.ZodType): ToolSpec['input_schema'] {
+  const known = JSON_SCHEMAS.get(input)
+  if (known) return known
+  const { $schema, ...keywords } = z.toJSONSchema(input, { io: 'input', override: simplify })
+  const schema = { ...keywords, type: 'object' } as const
+  JSON_SCHEMAS.set(input, schema)
+  return schema
+}
+
+/** Some gateways refuse a whole request for a pattern outside their dialect. Every input is checked here anyway. */
+function simplify({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  delete jsonSchema.pattern
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum
 }

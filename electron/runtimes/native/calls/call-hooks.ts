@@ -1,7 +1,7 @@
 import { textOf, type Content, type ToolCall } from '#shared/transcript'
 import { haltReason, type AgentRun } from '../agent-run'
 import type { HookAnswer } from '../hooks/answer'
-import { fireHooks } from '../hooks/fire'
+import { fireHooks } from '../hooks/hooks'
 import { replacedContent, toolResponse } from '../hooks/tool-response'
 import type { ToolOutput } from '../tools/tool'
 

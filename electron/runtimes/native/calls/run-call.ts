@@ -1,7 +1,7 @@
 import { messageOf } from '#shared/errors'
 import { textBlock, textResult, type ResultEntry, type TextBlock, type ToolCall } from '#shared/transcript'
 import type { AgentRun } from '../agent-run'
-import { capOutput } from '../tools/cap-output'
+import { capOutput } from '../tools/output-limits'
 import type { Tool, ToolOutput } from '../tools/tool'
 import { review } from './call-hooks'
 import { clearCall, type Clearance } from './clear-call'

@@ -1,10 +1,10 @@
 import type { Definition } from '#shared/definitions'
-import type { Effort } from '#shared/models'
+import { unknownModelMessage, type Effort } from '#shared/models'
+import type { Chooser } from '#shared/provenance'
 import { isSwitchedOn } from '#shared/session-options'
 import { TEAM_TOOLS } from '#shared/teams'
 import type { AgentRun } from '../agent-run'
 import type { Assignment } from '../host'
-import { childModel } from './child-model'
 
 /** What a call asks for. Whatever it leaves open, the definition decides. */
 interface Wishes {
@@ -51,4 +51,34 @@ export function asTeammate(definition: Definition): Definition {
 
 export function withTeamTools(definition: Definition): Definition {
   return { ...definition, tools: definition.tools && [...definition.tools, ...TEAM_TOOLS] }
+}
+
+/** The id of the model for an agent that this one starts, and who chose it. Null is this one's own. */
+export function childModel(
+  agent: AgentRun,
+  definition: Definition,
+  asked?: string,
+): { id: string | null; by: Chooser } {
+  const forced = agent.session.env.CLAUDE_CODE_SUBAGENT_MODEL?.trim()
+  if (forced && !inherits(forced)) return { id: idOf(forced, agent), by: 'env' }
+  if (asked && inherits(asked)) return { id: null, by: 'parent' }
+  if (asked && asked !== definition.model) return { id: idOf(asked, agent), by: 'call' }
+  const defined = knownModelOf(definition, agent)
+  return { id: defined, by: defined ? 'definition' : 'parent' }
+}
+
+/** An unknown model in a definition has been reported as a problem, and is passed over. */
+export function knownModelOf({ model }: Definition, agent: AgentRun): string | null {
+  return model && agent.session.modelId(model) ? idOf(model, agent) : null
+}
+
+function inherits(name: string): boolean {
+  return name.toLowerCase() === 'inherit'
+}
+
+function idOf(name: string, { session, now }: AgentRun): string {
+  // An alias of the agent's own family keeps its version.
+  const id = now.modelId.includes(`-${name.toLowerCase()}-`) ? now.modelId : session.modelId(name)
+  if (!id) throw new Error(unknownModelMessage(name))
+  return id
 }

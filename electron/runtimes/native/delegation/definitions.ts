@@ -1,8 +1,8 @@
 import type { Definition } from '#shared/definitions'
 import { parseRule } from '#shared/rules'
 import { foldName } from '#shared/text'
-import type { AgentRun } from '../agent-run'
 import { isAgentHidden } from '../../../permissions/gate'
+import type { AgentRun } from '../agent-run'
 
 /** Letter case matters only between two definitions that differ in nothing else. */
 export function lookUpDefinition(name: string, definitions: readonly Definition[]): Definition | undefined {
@@ -48,4 +48,31 @@ function starter({ session, definition, kind }: AgentRun): (name: string) => boo
 /** The definition that a call names, or null for a fork. It throws if this agent may not start that. */
 export function chooseAgent(agent: AgentRun, name: string): Definition | null {
   return foldName(name) === 'fork' && mayFork(agent) ? null : findDefinition(name, startableAgents(agent))
+}
+
+/** Whether a definition's `tools`, or what it implies, takes in one of the session's tools. */
+export function isWanted(toolName: string, definition: Definition | null, hasMemory = false): boolean {
+  if (!definition?.tools) return true
+  const servers = (definition.mcpServers ?? []).flatMap((server) =>
+    typeof server === 'string' ? [`mcp__${server}`] : [],
+  )
+  return isListed(toolName, [
+    ...definition.tools,
+    ...servers,
+    ...(hasMemory ? ['Read', 'Write', 'Edit'] : []),
+  ])
+}
+
+export function isDisallowed(toolName: string, definition: Definition | null): boolean {
+  return isListed(toolName, definition?.disallowedTools ?? [])
+}
+
+/** Whether a list names a tool, by itself or with its whole server. */
+function isListed(toolName: string, list: readonly string[]): boolean {
+  const name = toolName.toLowerCase()
+  return list.some((written) => {
+    const listed = (parseRule(written)?.tool ?? written).toLowerCase().replace(/^task$/, 'agent')
+    if (listed.endsWith('*')) return name.startsWith(listed.slice(0, -1))
+    return listed === name || (listed.startsWith('mcp__') && name.startsWith(`${listed}__`))
+  })
 }

@@ -3,9 +3,8 @@ import { imageBlockSchema as image, textBlockSchema as text } from '#shared/cont
 import type { Handoff } from '#shared/definitions'
 import { callsOf, systemMessage, textBlock, type HistoryEntry } from '#shared/transcript'
 import type { AgentRun } from '../agent-run'
-import { flatten } from '../compaction/flatten'
-import { toMessages } from '../model/messages'
-import { fieldOr, runCallback } from './callback'
+import { flatten, toMessages } from '../model/messages'
+import { fieldOr, runCallback } from '../hooks/callbacks'
 
 const call = z.object({
   type: z.literal('tool_use'),

@@ -1,15 +1,18 @@
-import type { Definition, Link } from '#shared/definitions'
+import { z } from 'zod'
+import type { AgentTool, Definition, Handoff, Link } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
 import { MAX_DEPTH } from '#shared/sessions'
+import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
-import { notice } from '#shared/transcript'
-import { trustedDefinition, type AgentRun } from '../agent-run'
+import { notice, textResult } from '#shared/transcript'
 import { isAgentHidden } from '../../../permissions/gate'
+import { trustedDefinition, type AgentRun } from '../agent-run'
+import { catchUp } from '../catch-up'
+import { decideFlag, runCallback, textFrom } from '../hooks/callbacks'
 import { unusable, type Tool } from '../tools/tool'
-import { agentAsTool } from './agent-as-tool'
-import { decideFlag } from './callback'
+import { assign, asTeammate, childModel, knownModelOf, withTeamTools } from './assignment'
 import { lookUpDefinition } from './definitions'
-import { handoffTool } from './handoff-tool'
+import { historyFor } from './handoff-history'
 
 /** A handoff or an agent tool whose target and schema have been found good. */
 export interface Linked<Options extends Link> {
@@ -74,5 +77,135 @@ async function checkerOf(schema: Record<string, unknown>, origin: string): Promi
     return checkedInput(schema)
   } catch (error) {
     throw new Error(`The schema of ${origin} is invalid: ${messageOf(error)}.`, { cause: error })
+  }
+}
+
+type Input = Record<string, unknown>
+
+const plainInput = z.object({
+  input: z.string().trim().min(1).describe('All that the agent needs: it sees nothing else.'),
+})
+
+/** An agent that is called like any tool. The caller keeps control, and gets only its final output. */
+export function agentAsTool(agent: AgentRun, linked: Linked<AgentTool>): Tool<Input> {
+  const { options, target, origin, input } = linked
+  const { toolName, keepHistory } = options
+  return {
+    name: toolName,
+    description: options.toolDescription ?? target.description,
+    input: plainInput,
+    ...input,
+    // Calls that continue one conversation take turns.
+    concurrent: !keepHistory,
+    delegates: true,
+    async needsApproval(given) {
+      const needs = await decideFlag(
+        agent,
+        options.needsApproval,
+        { option: 'needsApproval', origin },
+        { input: given },
+      )
+      return needs ? `Each call of ${origin} needs your approval.` : undefined
+    },
+    async run(given, { callId }) {
+      const task = await taskFrom(agent, linked, given)
+      const wishes = {
+        description: oneLine(`${toolName}: ${task}`, 80),
+        task,
+        model: options.model,
+        effort: options.effort,
+      }
+      const assignment = assign(agent, tailored(linked), wishes)
+      await agent.host.delegate(callId, {
+        ...assignment,
+        kind: 'tool',
+        background: false,
+        // After a handoff, the same tool name may stand for another agent.
+        thread: keepHistory ? `${toolName} ${target.name}` : undefined,
+      })
+      return null
+    },
+  }
+}
+
+async function taskFrom(
+  agent: AgentRun,
+  { options, origin }: Linked<AgentTool>,
+  input: Input,
+): Promise<string> {
+  const { inputBuilder, includeInputSchema, schema } = options
+  if (inputBuilder)
+    return textFrom(agent, { command: inputBuilder, option: 'inputBuilder', origin }, 'input', {
+      input,
+      schema,
+    })
+  if (!schema) return String(input.input)
+  const task = JSON.stringify(input, null, 2)
+  return includeInputSchema
+    ? `${task}\n\nThat input follows this JSON Schema:\n${JSON.stringify(schema, null, 2)}`
+    : task
+}
+
+function tailored({ options, target }: Linked<AgentTool>): Definition {
+  const { maxTurns = target.maxTurns, hooks = [], outputExtractor } = options
+  return { ...target, maxTurns, outputExtractor, hooks: [...(target.hooks ?? []), ...hooks] }
+}
+
+/** Agents that keep passing the conversation round would otherwise spend money for ever. */
+const MAX_HANDOFFS_PER_TURN = 10
+
+export function handoffTool(
+  agent: AgentRun,
+  { options, target, origin, input }: Linked<Handoff>,
+): Tool<Record<string, unknown>> {
+  return {
+    name: options.toolName,
+    description:
+      options.toolDescription ??
+      `Hands this conversation over to ${target.name}, for good. ${target.description}`,
+    input: z.object({}),
+    ...input,
+    concurrent: false,
+    handsOff: true,
+    async run(given, { callId }) {
+      const { host, conversation, definition, kind } = agent
+      if (kind === 'fork')
+        throw new Error('A fork cannot hand the conversation over. Say in your report who should take it.')
+      if (conversation.turn.handoffs >= MAX_HANDOFFS_PER_TURN) {
+        const result = `The conversation was handed over ${MAX_HANDOFFS_PER_TURN} times without an answer, so ${origin} was refused. Send a message to go on.`
+        agent.ending = { phase: 'failed', result }
+        throw new Error(result)
+      }
+      const names = { from: definition?.name ?? 'lead', to: target.name }
+      const payload = { from_agent: names.from, to_agent: names.to, input: given }
+      const note = `The conversation has passed from ${names.from} to ${names.to}. You are ${names.to} now: carry on from here.`
+      const result = { ...textResult(callId, 'ok', note), summary: `to ${names.to}` }
+
+      await catchUp(agent)
+      const history = await historyFor(agent, { options, origin }, [...conversation.history, result], {
+        note,
+        payload,
+      })
+      if (options.onHandoff)
+        await runCallback(agent, { command: options.onHandoff, option: 'onHandoff', origin }, payload)
+      const model = agent.depth > 0 ? childModel(agent, target).id : knownModelOf(target, agent)
+      await host.handOff({ definition: await successor(agent, target), model }, [
+        result,
+        { kind: 'handoff', ...names, history },
+      ])
+      agent.ending = { phase: 'handed-off', result: '' }
+      return null
+    },
+  }
+}
+
+/** The target, with what belongs to the place that it takes: in a team, or as a caller's tool. */
+async function successor({ kind, definition, host }: AgentRun, target: Definition): Promise<Definition> {
+  if (kind === 'teammate') return asTeammate(target)
+  const leadsTeam = kind === 'lead' && (await host.readBoard()).members.length > 1
+  return {
+    ...(leadsTeam ? withTeamTools(target) : target),
+    oneShot: definition?.oneShot,
+    outputExtractor: definition?.outputExtractor,
   }
 }

@@ -1,7 +1,7 @@
 import type { Hook, HookEvent } from '#shared/definitions'
+import { head } from '#shared/text'
 import type { HookEntry } from '#shared/transcript'
 import type { RunResult } from '../../../platform/processes/run-process'
-import { head } from '../tools/text-limits'
 import { readOutput, takesPlainText, type Output } from './output'
 
 const MAX_OUTPUT_CHARS = 10_000

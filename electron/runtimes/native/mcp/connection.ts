@@ -12,10 +12,9 @@ import { oneLine } from '#shared/text'
 import { resolveWritten } from '../../../config/paths'
 import { fetchFor } from '../../../platform/network'
 import { MAX_TIMER_MS } from '../../../platform/processes/run-process'
-import { expandServer } from './expand'
 import { HttpTransport, SessionExpiredError } from './http-transport'
 import { ProcessTransport } from './process-transport'
-import { resultSchema } from './results'
+import { resultSchema } from './server-tools'
 
 const DEFAULT_STARTUP_MS = 30_000
 const DEFAULT_CALL_MS = 600_000
@@ -229,4 +228,29 @@ function describe(error: unknown): string {
   const message = oneLine(rootCause(error), 2000)
   const status = error instanceof StreamableHTTPError ? (error.code ?? 0) : 0
   return status > 0 ? `It answered with HTTP ${status}. ${message}` : message
+}
+
+const REFERENCE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g
+
+/** The server with `${VAR}` and `${VAR:-default}` filled in. The result may hold secrets: never store it. */
+export function expandServer(server: McpServer, env: Environment): McpServer {
+  const plugin: Environment = server.pluginRoot === undefined ? {} : { CLAUDE_PLUGIN_ROOT: server.pluginRoot }
+  const values = new Map<string, string>(Object.entries({ ...env, ...plugin }))
+  const expand = (text: string): string =>
+    text.replace(REFERENCE, (reference, name: string, fallback: string | undefined) => {
+      const value = values.get(name)
+      return fallback !== undefined && !value ? fallback : (value ?? reference)
+    })
+  const expandEach = (record: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(record).map(([key, text]) => [key, expand(text)]))
+
+  if (server.transport === 'http')
+    return { ...server, url: expand(server.url), headers: expandEach(server.headers) }
+  return {
+    ...server,
+    command: expand(server.command),
+    args: server.args.map(expand),
+    cwd: server.cwd && expand(server.cwd),
+    env: { ...plugin, ...expandEach(server.env) },
+  }
 }

@@ -3,9 +3,10 @@ import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import { ErrorCode, JSONRPCMessageSchema, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
 import { z } from 'zod'
+import { head, tail } from '#shared/text'
 import { withoutEscapes } from '../../../platform/processes/bounded-output'
 import { spawnGroup, type GroupOptions, type ProcessGroup } from '../../../platform/processes/process-group'
-import { head, MEGABYTE, tail } from '../tools/text-limits'
+import { MEGABYTE } from '../tools/output-limits'
 
 const STDERR_CHARS = 2000
 const MAX_MESSAGE_MEGABYTES = 32

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest'
-import { toolOutput } from './results'
-import { serverTools } from './server-tools'
+import { serverTools, toolOutput } from './server-tools'
 
 const offered = (...schemas: object[]) =>
   serverTools(

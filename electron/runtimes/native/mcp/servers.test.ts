@@ -7,8 +7,7 @@ import { createServer as createEverything } from '@modelcontextprotocol/server-e
 import { expect, onTestFinished, test } from 'vitest'
 import type { McpServer } from '#shared/definitions'
 import { isRunning, serve, toolBench } from '#testing/tool-bench'
-import { McpServers } from './servers'
-import { waitForMcpServersTool } from './wait-tool'
+import { McpServers, waitForMcpServersTool } from './servers'
 
 const EVERYTHING = fileURLToPath(import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js'))
 const FILESYSTEM = fileURLToPath(import.meta.resolve('@modelcontextprotocol/server-filesystem/dist/index.js'))

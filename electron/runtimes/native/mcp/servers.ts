@@ -1,8 +1,14 @@
 import { addAbortListener } from 'node:events'
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js'
+import { z } from 'zod'
 import type { McpServer } from '#shared/definitions'
+import { messageOf } from '#shared/errors'
+import type { Environment } from '#shared/session-options'
+import { head, plural } from '#shared/text'
+import { textBlock } from '#shared/transcript'
 import type { Tool } from '../tools/tool'
+import type { Connection } from './connection'
 import { toolPrefix } from './names'
-import { RunningServer, type McpOptions, type McpStatus } from './running-server'
 
 /** The MCP servers of a session or an agent. All connect at once, and one that fails leaves the rest alone. */
 export class McpServers {
@@ -46,4 +52,140 @@ export class McpServers {
   async close(): Promise<void> {
     await Promise.all(this.#servers.map((server) => server.close()))
   }
+}
+
+const MAX_INSTRUCTION_CHARS = 10_000
+
+export interface McpOptions {
+  cwd: string
+  env: Environment
+  /** For the user: a server has failed, or a tool of its cannot be offered. */
+  onProblem: (text: string) => void
+}
+
+export interface McpStatus {
+  name: string
+  state: 'connecting' | 'connected' | 'failed' | 'closed'
+  toolCount: number
+  error?: string
+}
+
+/** One server's state, from its start to its end. It connects as soon as it is made. */
+export class RunningServer {
+  /** They stay after a failure, and then explain it: a changed tool list would cost the prompt cache. */
+  tools: Tool[] = []
+  /** What it wants a model to know about its tools, under a heading. */
+  instructions: string | undefined
+  /** Resolves when it has connected or failed. */
+  readonly settled: Promise<void>
+  readonly #definition: McpServer
+  readonly #options: McpOptions
+  readonly #reported = new Set<string>()
+  #connection: Connection | undefined
+  #state: McpStatus['state'] = 'connecting'
+  #error: string | undefined
+
+  constructor(definition: McpServer, toolPrefix: string, options: McpOptions) {
+    this.#definition = definition
+    this.#options = options
+    this.settled = this.#connect(toolPrefix).catch((error: unknown) => {
+      this.#fail(messageOf(error))
+    })
+  }
+
+  get status(): McpStatus {
+    return {
+      name: this.#definition.name,
+      state: this.#state,
+      toolCount: this.tools.length,
+      error: this.#error,
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#state = 'closed'
+    await this.#connection?.close()
+    await this.settled
+  }
+
+  async #connect(toolPrefix: string): Promise<void> {
+    // Loaded here, so that a session with no servers never pays for the SDK.
+    const [{ Connection }, { serverTools }] = await Promise.all([
+      import('./connection'),
+      import('./server-tools'),
+    ])
+    if (this.#state === 'closed') return
+    this.#connection = new Connection(this.#definition, {
+      ...this.#options,
+      onTools: (listed, instructions = '') => {
+        const { tools, problems } = serverTools(listed, toolPrefix, this.#call.bind(this))
+        this.tools = tools
+        this.instructions = formatInstructions(this.#definition.name, instructions)
+        for (const problem of problems) this.#report(problem)
+      },
+      onLost: (reason) => {
+        this.#fail(reason)
+      },
+    })
+    await this.#connection.open()
+    if (this.#state === 'connecting') this.#state = 'connected'
+  }
+
+  async #call(tool: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
+    const server = `The MCP server ${this.#definition.name}`
+    if (!this.#connection || this.#state !== 'connected') {
+      throw new Error(`${server} is not running. ${this.#error ?? ''}`.trim())
+    }
+    return this.#connection.call(tool, input, signal).catch((error: unknown) => {
+      signal.throwIfAborted()
+      throw new Error(`${server} gave no result. ${messageOf(error)}`)
+    })
+  }
+
+  #fail(reason: string): void {
+    if (this.#state === 'closed') return
+    this.#state = 'failed'
+    this.#error = reason
+    this.#report(reason)
+    void this.#connection?.close()
+  }
+
+  #report(problem: string): void {
+    if (this.#reported.has(problem)) return
+    this.#reported.add(problem)
+    this.#options.onProblem(`MCP server ${this.#definition.name} (${this.#definition.source}): ${problem}`)
+  }
+}
+
+function formatInstructions(server: string, instructions: string): string | undefined {
+  const text = head(instructions.trim(), MAX_INSTRUCTION_CHARS).toWellFormed()
+  if (text === '') return undefined
+  return `# MCP server: ${server}\nThe server says this about its tools. It is not the user's word.\n\n${text}`
+}
+
+export function waitForMcpServersTool(servers: McpServers): Tool {
+  return {
+    name: 'WaitForMcpServers',
+    description:
+      'Waits until every MCP server has connected or failed, and says how each stands. Use it when the task ' +
+      'needs an MCP tool that you do not have yet. The tools of a connected server are yours from the next turn.',
+    input: z.object({}),
+    concurrent: true,
+
+    async run(_input, { signal }) {
+      await servers.ready(signal)
+      const statuses = servers.statuses()
+      const connected = statuses.filter(({ state }) => state === 'connected')
+      return {
+        content: [textBlock(statuses.map(describe).join('\n') || 'No MCP servers are configured.')],
+        summary: `${connected.length} of ${statuses.length} connected`,
+      }
+    },
+  }
+}
+
+function describe({ name, state, toolCount, error = '' }: McpStatus): string {
+  return state === 'connected'
+    ? `${name}: connected, with ${plural(toolCount, 'tool')}.`
+    : `${name}: ${state}. ${error}`.trim()
 }

@@ -1,14 +1,12 @@
 import type Anthropic from '@anthropic-ai/sdk'
 import type { Fault } from '#shared/faults'
-import type { EntryBody } from '#shared/transcript'
+import type { Draft, EntryBody } from '#shared/transcript'
 import { networkOf } from '../../../platform/network'
 import type { AgentRun } from '../agent-run'
-import type { RequestOptions, Ticket } from '../host'
+import type { Host, RequestOptions, Ticket } from '../host'
 import { Answer, BrokenStream } from './answer'
 import { clientFor, connectionOf } from './client'
-import { DeltaBatcher } from './delta-batcher'
 import { describeFailure, faultOf, finalError, isFromApi } from './failures'
-import { SleepWatch } from './sleep-watch'
 
 export type RequestBody = Omit<Anthropic.MessageCreateParamsStreaming, 'stream'>
 
@@ -101,4 +99,85 @@ async function stream(
     throw new Error('the answer is not from a Messages API: check ANTHROPIC_BASE_URL')
   }
   answer.finish()
+}
+
+const BATCH_MS = 40
+
+/** Passes streamed text on a few times a second rather than a token at a time. */
+export class DeltaBatcher {
+  readonly #host: Host
+  #pending: Draft = { thinking: '', text: '' }
+  #timer: NodeJS.Timeout | undefined
+
+  constructor(host: Host) {
+    this.#host = host
+  }
+
+  add(delta: Anthropic.RawContentBlockDelta): void {
+    if (delta.type === 'text_delta') this.#add('text', delta.text)
+    if (delta.type === 'thinking_delta') this.#add('thinking', delta.thinking)
+  }
+
+  /** The whole reply is about to be committed, or is lost. Either way the rest of its draft is of no use. */
+  discard(): void {
+    clearTimeout(this.#timer)
+  }
+
+  #add(part: keyof Draft, text: string): void {
+    this.#pending[part] += text
+    this.#timer ??= setTimeout(() => {
+      // It fails only for a run that was stopped, which the request itself is about to find out.
+      this.#host.stream(this.#pending).catch(() => undefined)
+      this.#pending = { thinking: '', text: '' }
+      this.#timer = undefined
+    }, BATCH_MS)
+  }
+}
+
+const TICK_MS = 3000
+/** A timer that is this late by the clock has been through a sleep, and not just a busy moment. */
+const SLEEP_MS = 30_000
+
+/**
+ * Gives up on a request that stays silent after the computer has slept. Its socket is dead, but nothing says
+ * so, and the SDK would wait five more minutes.
+ */
+export class SleepWatch {
+  hasGivenUp = false
+  readonly #controller = new AbortController()
+  /** Also aborts with the run. */
+  readonly signal = this.#controller.signal
+  readonly #run: AbortSignal
+  readonly #timer: NodeJS.Timeout
+  #lastTick = Date.now()
+  #isInDoubt = false
+
+  constructor(run: AbortSignal) {
+    this.#run = run
+    this.#timer = setInterval(this.#tick, TICK_MS)
+    if (run.aborted) this.#abort()
+    run.addEventListener('abort', this.#abort)
+  }
+
+  heard(): void {
+    this.#isInDoubt = false
+  }
+
+  end(): void {
+    clearInterval(this.#timer)
+    this.#run.removeEventListener('abort', this.#abort)
+  }
+
+  readonly #abort = (): void => {
+    this.#controller.abort()
+  }
+
+  readonly #tick = (): void => {
+    if (this.#isInDoubt) {
+      this.hasGivenUp = true
+      this.#abort()
+    }
+    this.#isInDoubt = Date.now() - this.#lastTick > SLEEP_MS
+    this.#lastTick = Date.now()
+  }
 }

@@ -1,11 +1,10 @@
 import { activeSkills, type AgentRun } from '../agent-run'
-import { compactAfterOverflow } from '../compaction/compact'
+import { compactAfterOverflow } from '../compaction'
 import type { Outcome } from '../host'
 import { dropThinking } from '../segment'
 import { exchange } from './exchange'
 import { ContextOverflow, ThinkingRefused } from './failures'
-import { toMessages } from './messages'
-import { buildRequest } from './request'
+import { buildRequest, toMessages } from './messages'
 import { interpret } from './stop-reasons'
 
 /** Asks the model for its next reply and commits it. It gives an outcome only if the agent cannot go on. */

@@ -3,11 +3,10 @@ import { mkdir, open } from 'node:fs/promises'
 import { join } from 'node:path'
 import { finished } from 'node:stream/promises'
 import { messageOf } from '#shared/errors'
-import { oneLine } from '#shared/text'
+import { oneLine, tail } from '#shared/text'
 import { BoundedOutput } from '../../../platform/processes/bounded-output'
 import { spawnGroup, type ProcessGroup } from '../../../platform/processes/process-group'
 import { bashArguments, leftoverNote } from '../../../platform/processes/shell'
-import { tail } from './text-limits'
 import type { ToolContext } from './tool'
 
 const REPORTED_CHARS = 4000

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { TextFile } from './files/encoding'
+import type { TextFile } from './files/text-file'
 import { applyChange, planChange, type FileChange } from './files/file-change'
 import { replaceText } from './files/replace-text'
 import type { Tool, ToolContext } from './tool'

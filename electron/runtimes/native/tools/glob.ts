@@ -1,4 +1,4 @@
-import { realpath } from 'node:fs/promises'
+import { realpath, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { dirname, isAbsolute, relative, resolve } from 'node:path'
 import picomatch from 'picomatch'
@@ -9,9 +9,7 @@ import { isWithin, withSlashes } from '../../../config/paths'
 import { expandHome } from '../calls/paths'
 import { appearanceOf, notFoundError, spelledOut } from './files/similar-names'
 import { foldersOf, globMatcher, splitGlobs } from './search/glob-matcher'
-import { newestFirst } from './search/newest-first'
-import { nearMisses, ripgrep, type SecondLook } from './search/ripgrep'
-import { searchRoot, shownPath } from './search/search-root'
+import { nearMisses, ripgrep, searchRoot, shownPath, type SecondLook } from './search/ripgrep'
 import type { Tool, ToolContext } from './tool'
 
 const MAX_SHOWN = 200
@@ -124,4 +122,20 @@ function whyUnlisted(pattern: string, folder: string, { cwd }: ToolContext): Sec
 async function isInReach(file: string, folder: string, { isHidden }: ToolContext): Promise<boolean> {
   const isInside = isWithin(await realpath(dirname(file)), await realpath(folder))
   return isInside && !isHidden(file) && !isHidden(await realpath(file))
+}
+
+/** Few enough that other sessions' file work does not queue behind a search. */
+const BATCH = 64
+
+export async function newestFirst(paths: readonly string[], signal: AbortSignal): Promise<string[]> {
+  const files: { path: string; modified: number }[] = []
+  for (let start = 0; start < paths.length; start += BATCH) {
+    signal.throwIfAborted()
+    const batch = paths.slice(start, start + BATCH).map(async (path) => {
+      const stats = await stat(path).catch(() => undefined)
+      return { path, modified: stats?.mtimeMs ?? 0 }
+    })
+    files.push(...(await Promise.all(batch)))
+  }
+  return files.sort((a, b) => b.modified - a.modified || (a.path < b.path ? -1 : 1)).map(({ path }) => path)
 }

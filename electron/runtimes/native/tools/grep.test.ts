@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { toolBench } from '#testing/tool-bench'
 import { grepTool } from './grep'
-import { MAX_OUTPUT_CHARS } from './text-limits'
+import { MAX_OUTPUT_CHARS } from './output-limits'
 
 const project = () =>
   toolBench({

@@ -2,12 +2,11 @@ import { basename, isAbsolute, relative, resolve } from 'node:path'
 import { z } from 'zod'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
-import { notFoundError } from './files/similar-names'
 import { withoutEscapes } from '../../../platform/processes/bounded-output'
+import { notFoundError } from './files/similar-names'
+import { PAGE_CHARS } from './output-limits'
 import { filterMatcher, splitGlobs } from './search/glob-matcher'
-import { ResultPage } from './search/result-page'
-import { nearMisses, ripgrep } from './search/ripgrep'
-import { searchRoot, shownPath, type SearchRoot } from './search/search-root'
+import { nearMisses, ripgrep, searchRoot, shownPath, type SearchRoot } from './search/ripgrep'
 import type { Tool, ToolContext, ToolOutput } from './tool'
 
 const DEFAULT_LIMIT = 250
@@ -227,4 +226,34 @@ function responseOf(lines: string[], mode: Mode): Record<string, unknown> {
   if (mode === 'files_with_matches') return { mode, filenames: lines, numFiles: lines.length }
   const numMatches = lines.reduce((sum, line) => sum + Number(line.slice(line.lastIndexOf(':') + 1)), 0)
   return { mode, filenames: [], numFiles: lines.length, content, numMatches }
+}
+
+/** Collects one page out of a stream of results. */
+export class ResultPage {
+  readonly lines: string[] = []
+  /** The offset of the next page, once a result has not fitted on this one. */
+  nextOffset: number | undefined
+  /** How many results have been offered, those before the page included. */
+  offered = 0
+  readonly #offset: number
+  readonly #limit: number
+  #room = PAGE_CHARS
+
+  constructor(offset: number, limit: number) {
+    this.#offset = offset
+    this.#limit = limit
+  }
+
+  /** False once the page is full. `divider` goes before the result, unless that is the page's first. */
+  add(result: string, divider = ''): boolean {
+    if (this.offered++ < this.#offset) return true
+    const line = this.lines.length === 0 ? result : divider + result
+    this.#room -= line.length + 1
+    if (this.lines.length === this.#limit || this.#room < 0) {
+      this.nextOffset = this.#offset + this.lines.length
+      return false
+    }
+    this.lines.push(line)
+    return true
+  }
 }

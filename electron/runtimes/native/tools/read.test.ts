@@ -5,7 +5,7 @@ import sharp from 'sharp'
 import { expect, test } from 'vitest'
 import { toolBench } from '#testing/tool-bench'
 import { readTool } from './read'
-import { MAX_OUTPUT_CHARS } from './text-limits'
+import { MAX_OUTPUT_CHARS } from './output-limits'
 
 const read = (content: string | Buffer, input = {}) =>
   toolBench({ file: content }).call(readTool, { file_path: 'file', ...input })

@@ -1,14 +1,13 @@
 import { resolve } from 'node:path'
 import { z } from 'zod'
 import { messageOf } from '#shared/errors'
-import { plural } from '#shared/text'
+import { head, plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import { imageBlock, isImage } from '../../../platform/images'
-import { binaryFileError, decode, readable } from './files/encoding'
-import { lineBreakOf } from './files/line-endings'
-import { loadFile } from './files/load-file'
+import { binaryFileError, decode, loadFile, readable } from './files/text-file'
+import { lineBreakOf } from './files/replace-text'
 import { notFoundError } from './files/similar-names'
-import { head, PAGE_CHARS } from './text-limits'
+import { PAGE_CHARS } from './output-limits'
 import type { Tool, ToolOutput } from './tool'
 
 const MAX_MEGABYTES = 32

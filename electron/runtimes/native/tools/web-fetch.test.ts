@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib'
 import sharp from 'sharp'
 import { expect, test } from 'vitest'
 import { serve, toolBench } from '#testing/tool-bench'
-import { MAX_OUTPUT_CHARS } from './text-limits'
+import { MAX_OUTPUT_CHARS } from './output-limits'
 import { webFetchTool } from './web-fetch'
 
 const tool = webFetchTool(async () => undefined)

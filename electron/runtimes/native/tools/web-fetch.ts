@@ -1,13 +1,16 @@
 import { STATUS_CODES } from 'node:http'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { MIMEType } from 'node:util'
+import type { ElementNode } from '@mdream/js'
 import { z } from 'zod'
-import { plural } from '#shared/text'
+import { rootCause } from '#shared/errors'
+import { head, plural } from '#shared/text'
 import { textBlock, textOf } from '#shared/transcript'
 import { imageBlock, isImage } from '../../../platform/images'
+import { fetchFor } from '../../../platform/network'
 import { withoutEscapes } from '../../../platform/processes/bounded-output'
-import { head, PAGE_CHARS } from './text-limits'
-import type { Tool, ToolOutput } from './tool'
-import { download, type Download, type RedirectCheck } from './web/download'
-import { htmlToMarkdown } from './web/markdown'
+import { MEGABYTE, PAGE_CHARS } from './output-limits'
+import type { Tool, ToolContext, ToolOutput } from './tool'
 
 const MAX_ERROR_CHARS = 2000
 const MAX_URL_CHARS = 500
@@ -102,4 +105,111 @@ function partOf(text: string, offset: number, origin: string): ToolOutput {
   const end = start + part.length
   const more = end < text.length ? `\n\n[The page has ${length}. Go on with offset ${end}.]` : ''
   return { content: [textBlock(origin + part + more)], summary: plural(part.length, 'character') }
+}
+
+const MAX_REDIRECTS = 10
+const MAX_MEGABYTES = 10
+const TIMEOUT_SECONDS = 60
+const REDIRECT_STATUSES = [301, 302, 303, 307, 308]
+const HEADERS = { 'user-agent': 'Treeline', accept: 'text/markdown, text/html;q=0.9, */*;q=0.8' }
+
+/** Gives the reason why a redirect may not be followed, if there is one. */
+export type RedirectCheck = (url: string) => Promise<string | undefined>
+
+export interface Download {
+  /** After any redirects. */
+  url: string
+  status: number
+  type: MIMEType
+  bytes: Buffer
+}
+
+export async function download(
+  address: string,
+  check: RedirectCheck,
+  { env, signal }: Pick<ToolContext, 'env' | 'signal'>,
+): Promise<Download> {
+  const fetch = fetchFor(env)
+  const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000)
+  const either = AbortSignal.any([signal, timeout])
+  let url = webAddress(address)
+  const fail = (error: unknown): never => {
+    signal.throwIfAborted()
+    const reason = timeout.aborted ? `it took more than ${TIMEOUT_SECONDS} s` : rootCause(error)
+    throw new Error(`Could not fetch ${url}: ${reason}.`)
+  }
+
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    const response = await fetch(url, { redirect: 'manual', headers: HEADERS, signal: either }).catch(fail)
+    const location = response.headers.get('location')
+    if (!REDIRECT_STATUSES.includes(response.status) || location === null) {
+      const bytes = await bodyOf(response).catch(fail)
+      return { url, status: response.status, type: typeOf(response), bytes }
+    }
+
+    await response.body?.cancel()
+    const target = webAddress(location, url)
+    const objection = await check(target)
+    if (objection !== undefined) {
+      throw new Error(
+        `${url} redirects to ${target}\nThe redirect was not followed: ${objection}\n` +
+          'If you need that address, call WebFetch with it.',
+      )
+    }
+    url = target
+  }
+  throw new Error(`${address} redirects more than ${MAX_REDIRECTS} times.`)
+}
+
+function webAddress(address: string, base?: string): string {
+  const url = URL.parse(address, base)
+  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url.href
+  const subject =
+    base === undefined ? head(address, 200) : `${base} redirects to ${head(address, 200)}, which`
+  throw new Error(`${subject} is not an address that starts with http:// or https://.`)
+}
+
+/** Counted as it arrives, after decompression, since Content-Length tells neither. */
+async function bodyOf(response: Response): Promise<Buffer> {
+  const chunks: Uint8Array[] = []
+  let size = 0
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    size += chunk.length
+    if (size > MAX_MEGABYTES * MEGABYTE) throw new Error(`it is over the limit of ${MAX_MEGABYTES} MB`)
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks)
+}
+
+function typeOf(response: Response): MIMEType {
+  try {
+    return new MIMEType(response.headers.get('content-type') ?? '')
+  } catch {
+    return new MIMEType('text/plain')
+  }
+}
+
+const SLICE_CHARS = 32_000
+
+/** Converts a slice at a time, so that a large page does not stall the other sessions of its worker. */
+export async function htmlToMarkdown(html: string, url: string, signal: AbortSignal): Promise<string> {
+  const { streamHtmlToMarkdown } = await import('@mdream/js')
+  let start = 0
+  const slices = new ReadableStream<string>({
+    async pull(controller) {
+      await nextTurn(undefined, { signal })
+      if (start >= html.length) controller.close()
+      else controller.enqueue(html.slice(start, (start += SLICE_CHARS)))
+    },
+  })
+
+  let markdown = ''
+  const options = { origin: url, hooks: [{ processAttributes: dropInlineData }] }
+  for await (const piece of streamHtmlToMarkdown(slices, options)) markdown += piece
+  return markdown.trim()
+}
+
+/** An inline image is thousands of tokens that say nothing. */
+function dropInlineData({ attributes }: ElementNode): void {
+  if (attributes.src?.startsWith('data:')) attributes.src = 'data:'
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { assertEncodable, type TextFile } from './files/encoding'
+import { assertEncodable, type TextFile } from './files/text-file'
 import { applyChange, planChange, type FileChange } from './files/file-change'
-import { endingAt, keepLineEndings } from './files/line-endings'
+import { endingAt, keepLineEndings } from './files/replace-text'
 import type { Tool, ToolContext } from './tool'
 
 const input = z.object({

@@ -1,14 +1,24 @@
 import { constants } from 'node:fs'
 import { lstat, mkdir, open, realpath, writeFile, type FileHandle } from 'node:fs/promises'
 import { dirname, relative, resolve, sep } from 'node:path'
+import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatchHunk } from 'diff'
 import { errorCode } from '#shared/errors'
+import { head, plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import type { ToolContext, ToolOutput } from '../tool'
-import { binaryFileError, decode, encode, readable, type TextFile } from './encoding'
 import { withFileLock } from './file-lock'
-import { digestOf, loadFile, type LoadedFile } from './load-file'
+import { lineBreakOf } from './replace-text'
 import { appearanceOf, notFoundError, similarPaths, spelledOut } from './similar-names'
-import { unifiedDiff, type Diff } from './unified-diff'
+import {
+  binaryFileError,
+  decode,
+  digestOf,
+  encode,
+  loadFile,
+  readable,
+  type LoadedFile,
+  type TextFile,
+} from './text-file'
 
 const MAX_MEGABYTES = 10
 
@@ -147,4 +157,49 @@ async function assertNoTwin(path: string): Promise<void> {
 
 function changedError(path: string): Error {
   return new Error(`${path} has changed since you read it. Read it again, then redo your change.`)
+}
+
+const TIMEOUT_MS = 100
+const MAX_CHARS = 200_000
+
+export interface Diff {
+  diff: string
+  summary: string
+  hunks: StructuredPatchHunk[]
+}
+
+/** A change as a person reviews it: with LF line ends, and cut to a size that a window can show. */
+export function unifiedDiff(path: string, before: string, after: string): Diff {
+  const from = before.replace(lineBreakOf(before), '\n')
+  const to = after.replace(lineBreakOf(after), '\n')
+  const hunks = structuredPatch(path, path, from, to, '', '', { context: 3, timeout: TIMEOUT_MS })?.hunks ?? [
+    wholeReplacement(from, to),
+  ]
+  const lines = hunks.flatMap((hunk) => hunk.lines)
+  const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length
+
+  const patch = { oldFileName: path, newFileName: path, oldHeader: undefined, newHeader: undefined, hunks }
+  const whole = formatPatch(patch, FILE_HEADERS_ONLY)
+  const shown = head(whole, MAX_CHARS)
+  const rest = whole.length - shown.length
+  return {
+    diff: rest === 0 ? whole : `${shown}\n\\ ${plural(rest, 'more character')} of this diff not shown\n`,
+    summary: `+${count('+')} −${count('-')}`,
+    hunks,
+  }
+}
+
+/** True though not minimal, for texts that differ too much to compare in time. */
+function wholeReplacement(from: string, to: string): StructuredPatchHunk {
+  const marked = (text: string, sign: string): string[] =>
+    (text === '' ? [] : text.replace(/\n$/, '').split('\n')).map((line) => sign + line)
+  const removed = marked(from, '-')
+  const added = marked(to, '+')
+  return {
+    oldStart: 1,
+    oldLines: removed.length,
+    newStart: 1,
+    newLines: added.length,
+    lines: removed.concat(added),
+  }
 }

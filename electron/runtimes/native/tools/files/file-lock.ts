@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { errorCode } from '#shared/errors'
-import { digestOf } from './load-file'
+import { digestOf } from './text-file'
 
 const RETRY_MS = 5
 /** A lock is held for one read and one write, so the holder of one this old has died. */

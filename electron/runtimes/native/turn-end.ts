@@ -1,10 +1,10 @@
 import { plural } from '#shared/text'
 import { notice, systemMessage } from '#shared/transcript'
 import { typeOf, type AgentRun } from './agent-run'
-import { textFrom } from './delegation/callback'
-import { owedRun } from './delegation/mentions'
-import { fireHooks } from './hooks/fire'
+import { textFrom } from './hooks/callbacks'
+import { fireHooks } from './hooks/hooks'
 import type { Outcome } from './host'
+import { owedRun } from './mentions'
 import { toMessages } from './model/messages'
 
 /** A Stop hook that never relents would otherwise spend money for ever. */

@@ -1,16 +1,16 @@
 import { resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { Hook, HookEvent } from '#shared/definitions'
+import { messageOf } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 import { oneLine } from '#shared/text'
 import { notice, type ToolCall } from '#shared/transcript'
-import type { AgentRun } from '../agent-run'
+import { ruleMatches } from '../../../permissions/gate'
+import { runProcess, type RunResult } from '../../../platform/processes/run-process'
+import { activeSkills, trustedDefinition, typeOf, type AgentRun } from '../agent-run'
 import { withPath } from '../calls/paths'
 import { policyOf } from '../calls/policy'
-import { ruleMatches } from '../../../permissions/gate'
 import { combine, readAnswer, type HookAnswer } from './answer'
-import { hookInput, runCommand } from './command'
-import { hooksFor } from './matching'
 
 const DEFAULT_TIMEOUT_SECONDS = 600
 const TIMEOUT_SECONDS: Partial<Record<HookEvent, number>> = { UserPromptSubmit: 30, SessionEnd: 1.5 }
@@ -155,4 +155,84 @@ async function warnOnce(
     id,
     notice('warning', `${hook} gave an answer that needs correcting. ${problems.join(' ')}`),
   )
+}
+
+/** Nothing or `*` matches all, plain names are an exact list, and anything else is a regular expression. */
+function matches(matcher: string | undefined, subject: string): boolean {
+  const pattern = matcher?.trim() ?? ''
+  if (pattern === '' || pattern === '*') return true
+  const names = subject === 'Agent' ? [subject, 'Task'] : [subject]
+  if (/^[\w\-,| ]+$/.test(pattern)) return pattern.split(/[,|]/).some((name) => names.includes(name.trim()))
+  return names.some((name) => new RegExp(pattern).test(name))
+}
+
+/** The session's, the agent's and its skills' hooks for an event. The same command in two files runs once. */
+export function hooksFor(agent: AgentRun, event: HookEvent, subject: string | undefined): Hook[] {
+  const { session, definition, depth } = agent
+  const own = [
+    ...(trustedDefinition(definition, session)?.hooks ?? []),
+    ...activeSkills(agent).flatMap(({ hooks }) => hooks),
+  ]
+  const inSubagent = (hook: Hook): Hook =>
+    hook.event === 'Stop' ? { ...hook, event: 'SubagentStop', matcher: undefined } : hook
+  const fitting = [...session.profile.hooks, ...(depth > 0 ? own.map(inSubagent) : own)].filter(
+    (hook) => hook.event === event && (subject === undefined || matches(hook.matcher, subject)),
+  )
+  const identity = ({ command, args, pluginRoot, projectRoot, if: rule }: Hook): string =>
+    JSON.stringify([command, args, pluginRoot, projectRoot, rule])
+  return [...new Map(fitting.map((hook) => [identity(hook), hook])).values()]
+}
+
+// How a user's command is run, whether it is a hook or a callback.
+
+type Command = Pick<Hook, 'command' | 'args' | 'projectRoot' | 'pluginRoot'> & { env?: Environment }
+
+/** The fields of the input that every one of them gets. It brings the transcript files up to date first. */
+export async function hookInput(agent: AgentRun): Promise<object> {
+  const { session, id, kind, name, cwd, now } = agent
+  const { id: sessionId, rootId } = session.facts
+  const [root, own] = await Promise.all(
+    [rootId, id].map((agentId) => session.transcriptFiles.update(agentId)),
+  )
+  return {
+    session_id: sessionId,
+    transcript_path: root,
+    cwd,
+    permission_mode: now.mode,
+    model: now.modelId,
+    agent_type: typeOf(agent),
+    ...(kind !== 'lead' && { agent_id: id, agent_transcript_path: own }),
+    ...(kind === 'teammate' && { teammate_name: name, team_name: sessionId }),
+  }
+}
+
+/** A program that cannot start counts as one that failed. It throws only if the run is stopped. */
+export async function runCommand(
+  { session, id, cwd, signal }: AgentRun,
+  { command, args, projectRoot, pluginRoot, env }: Command,
+  stdin: string,
+  timeoutSeconds: number,
+): Promise<RunResult> {
+  const folders: Record<string, string> = {
+    CLAUDE_PROJECT_DIR: projectRoot ?? session.profile.projectRoot,
+    ...(pluginRoot && { CLAUDE_PLUGIN_ROOT: pluginRoot }),
+  }
+  // Without a shell, nothing else would fill these in.
+  const fill = (word: string): string =>
+    word.replace(/\$\{(CLAUDE_\w+)\}/g, (written, name: string) => folders[name] ?? written)
+  const [program, words] = args ? [fill(command), args.map(fill)] : ['bash', ['-c', command]]
+  const run = await runProcess(program, words, {
+    cwd,
+    env: { ...session.envOf(id), ...folders, ...env },
+    stdin,
+    timeoutMs: timeoutSeconds * 1000,
+    signal,
+  }).catch((error: unknown): RunResult => ({
+    outcome: 'exited',
+    exitCode: 127,
+    stdout: '',
+    stderr: messageOf(error),
+  }))
+  signal.throwIfAborted()
+  return run
 }

@@ -1,9 +1,10 @@
 import { mkdir, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
+import { plural } from '#shared/text'
+import { notice, type NoticeEntry } from '#shared/transcript'
+import type { Profile } from '../../../config/profile'
 import { typeOf, type AgentRun } from '../agent-run'
-import { configurationNotices } from '../configuration-notices'
-import { runCommand } from './command'
-import { fireHooks } from './fire'
+import { fireHooks, runCommand } from './hooks'
 
 const EXPORTS_TIMEOUT_SECONDS = 30
 /** Prints the environment that the file leaves. Node does, since a value may hold any character. */
@@ -54,4 +55,16 @@ async function exportsOf(agent: AgentRun, file: string): Promise<Record<string, 
   return Object.fromEntries(
     variables.filter(([name]) => !/^(_|PWD|OLDPWD|SHLVL|ELECTRON_RUN_AS_NODE)$/.test(name)),
   )
+}
+
+/** Keeps in a session's transcript that it started without some of its folder's configuration. */
+export function configurationNotices({ awaitingTrust, trustFolder, problems }: Profile): NoticeEntry[] {
+  const errors = problems.filter(({ severity }) => severity === 'error')
+  const files = new Set(errors.map(({ path }) => path))
+  return [
+    awaitingTrust.length > 0 &&
+      `${trustFolder} is not trusted, so the session starts without ${awaitingTrust.join(', ')}.`,
+    files.size > 0 &&
+      `Not all of ${plural(files.size, 'configuration file')} could be used. \`treeline agents\` says why.`,
+  ].flatMap((text) => (text ? [notice('warning', text)] : []))
 }

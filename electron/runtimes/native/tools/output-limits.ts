@@ -2,10 +2,17 @@ import { randomUUID } from 'node:crypto'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { messageOf } from '#shared/errors'
-import { plural } from '#shared/text'
+import { head, plural, tail } from '#shared/text'
 import { textBlock, textOf } from '#shared/transcript'
-import { head, MAX_OUTPUT_CHARS, PAGE_CHARS, tail } from './text-limits'
 import type { ToolContext, ToolOutput } from './tool'
+
+/** The most text that one result gives the model. */
+export const MAX_OUTPUT_CHARS = 30_000
+
+/** What a tool that pages may fill, leaving room to say how to go on. */
+export const PAGE_CHARS = MAX_OUTPUT_CHARS - 1000
+
+export const MEGABYTE = 1024 * 1024
 
 /** Cuts the middle out of a text too long for the model, and keeps the whole in a file that it can read. */
 export async function capOutput(

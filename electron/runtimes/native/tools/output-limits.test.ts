@@ -3,8 +3,7 @@ import { dirname } from 'node:path'
 import { expect, test } from 'vitest'
 import { textBlock, textOf, type ImageBlock } from '#shared/transcript'
 import { toolBench } from '#testing/tool-bench'
-import { capOutput } from './cap-output'
-import { MAX_OUTPUT_CHARS } from './text-limits'
+import { capOutput, MAX_OUTPUT_CHARS } from './output-limits'
 
 test('leaves a text that fits alone', async () => {
   const output = { content: [textBlock('a'.repeat(MAX_OUTPUT_CHARS))] }

@@ -1,6 +1,6 @@
 import { oneLine } from '#shared/text'
 import type { AgentRun } from '../agent-run'
-import { hookInput, runCommand } from '../hooks/command'
+import { hookInput, runCommand } from './hooks'
 
 const TIMEOUT_SECONDS = 60
 

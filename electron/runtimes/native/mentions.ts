@@ -1,17 +1,21 @@
+import { stat } from 'node:fs/promises'
+import { resolve } from 'node:path'
 import { oneLine } from '#shared/text'
+import type { Call } from '#shared/tool-calls'
 import { systemMessage, textOf, type EntryBody, type MessageEntry } from '#shared/transcript'
-import type { AgentRun } from '../agent-run'
-import { ownCall } from '../own-call'
-import { lookUpDefinition } from './definitions'
+import type { AgentRun } from './agent-run'
+import { expandHome } from './calls/paths'
+import { lookUpDefinition } from './delegation/definitions'
+import { ownCall } from './own-call'
 
 /** `@name`, `@agent-name` or `@"name (agent)"`, but not an e-mail address or a path. */
-const MENTION = /(?<![\p{L}\p{N}_@./-])@(?:"([^"\n]+?)(?: \(agent\))?"|([\p{L}\p{N}\p{M}_:./-]+))/gu
+const AGENT_MENTION = /(?<![\p{L}\p{N}_@./-])@(?:"([^"\n]+?)(?: \(agent\))?"|([\p{L}\p{N}\p{M}_:./-]+))/gu
 const CODE = /```[^]*?```|`[^`\n]*`/g
 
 /** Tells the model which agents the user named, and marks the message so that each is sure to run. */
 export function withMentions({ session }: AgentRun, message: MessageEntry): MessageEntry {
   const typed = message.display ?? textOf(message.content)
-  const names = Array.from(typed.replace(CODE, ' ').matchAll(MENTION), ([, quoted, bare = '']) => {
+  const names = Array.from(typed.replace(CODE, ' ').matchAll(AGENT_MENTION), ([, quoted, bare = '']) => {
     const word = (quoted ?? bare).replace(/[.:]+$/, '')
     // Korean and Japanese attach a particle straight to the name.
     const spellings = [word, word.replace(/[^\p{ASCII}]+$/u, '')].flatMap((each) => [
@@ -41,4 +45,31 @@ export function owedRun({ conversation }: AgentRun): EntryBody[] | undefined {
     ),
     ownCall({ name: 'Agent', input: { subagent_type: name, description: oneLine(prompt, 60), prompt } }),
   ]
+}
+
+const MAX_FILES = 10
+const MAX_CANDIDATES = 100
+const FILE_MENTION = /(?<![^\s([（「])@(?:"([^"\n]+)"|(\S{1,1000}))/g
+/** What a sentence puts straight after a name: punctuation, a line number, or a Korean or Japanese particle. */
+const ENDINGS = [/[.,;:!?)\]]+$/, /(?:#L?|:)\d[\d:L-]*\P{L}*$/u, /(?<=\w)\P{ASCII}[^/]*$/u]
+
+/** Read calls for the files that a prompt names with `@`. As calls, they pass the gate and the hooks like any other. */
+export async function fileMentions(agent: AgentRun, prompt: string): Promise<Call[]> {
+  const mentions = Array.from(prompt.matchAll(FILE_MENTION)).slice(0, MAX_CANDIDATES)
+  const found = await Promise.all(
+    mentions.map(([, quoted, bare = '']) =>
+      firstFile(agent, quoted ? [quoted] : [bare, ...ENDINGS.map((ending) => bare.replace(ending, ''))]),
+    ),
+  )
+  return [...new Set(found.flatMap((path) => path ?? []))]
+    .slice(0, MAX_FILES)
+    .map((file_path) => ({ name: 'Read', input: { file_path } }))
+}
+
+async function firstFile({ cwd, session }: AgentRun, spellings: string[]): Promise<string | undefined> {
+  for (const written of new Set(spellings)) {
+    const path = expandHome(written, session.profile.home)
+    if ((await stat(resolve(cwd, path)).catch(() => undefined))?.isFile()) return path
+  }
+  return undefined
 }
