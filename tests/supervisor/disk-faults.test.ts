@@ -1,0 +1,86 @@
+import { execFileSync } from 'node:child_process'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { fileIn, held, pidIn, resultsOf, statesOf } from '#testing/probes'
+import { prepareSandbox, startTreeline } from '#testing/vitest'
+import { endSupervisor } from '../../electron/demo/sandbox'
+import { call, say } from '../../electron/demo/script'
+
+test.runIf(process.platform === 'linux')(
+  'a full disk holds a paid reply and a result, and the work goes on once there is room',
+  async () => {
+    const reply = held(say('Paid for.'))
+    const command = 'echo ran >> runs; mkfifo gate; echo $$ > pid; cat gate'
+    const treeline = await startTreeline({
+      scenes: { REPLY: [reply.step], COMMAND: [call('Bash', { command })] },
+    })
+    const { pid } = await treeline.client.call('status', {})
+    const limitFiles = (size: string) => execFileSync('prlimit', [`--pid=${pid}`, `--fsize=${size}:`])
+    const replying = await treeline.start('REPLY')
+    const running = await treeline.start('COMMAND', { permissionMode: 'bypassPermissions' })
+    await Promise.all([reply.reached, pidIn(treeline, 'pid')])
+
+    limitFiles('0')
+    reply.open()
+    writeFileSync(join(treeline.project, 'gate'), 'through')
+    for (const { id } of [replying, running])
+      await expect.poll(() => statesOf(treeline, id)).toEqual(['needs-input'])
+    const { exitCode, stderr } = await treeline.cli(['wait', replying.id])
+    expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/disk is full.*Free some space/)])
+    expect(stderr).not.toContain('API_KEY')
+    await expect(treeline.start('More')).rejects.toThrow('disk is full')
+
+    limitFiles('unlimited')
+    for (const { id } of [replying, running])
+      await expect.poll(() => statesOf(treeline, id)).toEqual(['completed'])
+    expect((await treeline.settled(replying.id)).result).toBe('Paid for.')
+    expect(await resultsOf(treeline, running.id)).toEqual([['ok', 'through']])
+    expect([fileIn(treeline, 'runs'), treeline.model.requests.length]).toEqual(['ran\n', 3])
+    expect((await treeline.client.call('status', {})).pid).toBe(pid)
+  },
+)
+
+test.runIf(process.platform === 'linux')(
+  'a turn that ends on a full disk ends once there is room',
+  async () => {
+    const hook = { type: 'command', command: 'mkfifo gate; echo $$ > pid; cat gate' }
+    const treeline = await startTreeline({
+      homeFiles: { '.claude/settings.json': JSON.stringify({ hooks: { Stop: [{ hooks: [hook] }] } }) },
+    })
+    const { pid } = await treeline.client.call('status', {})
+    const { id } = await treeline.start('GO')
+    await pidIn(treeline, 'pid')
+    execFileSync('prlimit', [`--pid=${pid}`, '--fsize=0:'])
+    writeFileSync(join(treeline.project, 'gate'), '')
+    await expect.poll(() => statesOf(treeline, id)).toEqual(['needs-input'])
+    execFileSync('prlimit', [`--pid=${pid}`, '--fsize=unlimited:'])
+    await expect.poll(() => statesOf(treeline, id)).toEqual(['completed'])
+    expect(treeline.model.requests).toHaveLength(1)
+  },
+)
+
+test.runIf(process.platform === 'linux')(
+  'a supervisor that cannot start on a full disk says so',
+  async () => {
+    const { cli, dataFolder } = await prepareSandbox()
+    // Its address is first written under its process id, and every write to /dev/full finds no room.
+    const preload = `import { symlinkSync } from 'node:fs'
+    symlinkSync('/dev/full', ${JSON.stringify(join(dataFolder, 'supervisor.json.'))} + process.pid)`
+    const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(preload)}`
+    const { exitCode, stderr } = await cli(['ls'], { env: { NODE_OPTIONS } })
+    expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/disk is full.*data\. Free some space/)])
+  },
+)
+
+test('a damaged database is refused by name at the start, and not a byte of it changes', async () => {
+  const treeline = await startTreeline()
+  await treeline.run('GO')
+  await endSupervisor(treeline.env, 'shutdown')
+  const path = join(treeline.dataFolder, 'treeline.db')
+  const damaged = readFileSync(path).fill(0xff, 3 * 4096, 5 * 4096)
+  writeFileSync(path, damaged)
+  const { exitCode, stderr } = await treeline.cli(['ls'])
+  expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/treeline\.db is damaged.*restore a backup/)])
+  expect(readFileSync(path).equals(damaged)).toBe(true)
+})
