@@ -5,20 +5,12 @@ import { callsOf } from '#shared/transcript'
 import { isRunning, type AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import { status, waitingFor, type Status } from '../agents/status'
-import { findAgent } from '../server/lookup'
 
 export const READ_ONLY =
   'This session belongs to Claude Code, so Treeline only shows it. To take it further, use "Continue in Treeline" (treeline continue).'
 
 export function refuseIfImported(store: Store, id: SessionId): void {
   if (store.filings.get(id).imported) throw new TreelineError('conflict', READ_ONLY)
-}
-
-/** The agent that a command is aimed at, if Treeline may act on it. */
-export function findOwnAgent(store: Store, prefix: string): AgentRecord {
-  const agent = findAgent(store, prefix)
-  refuseIfImported(store, agent.sessionId)
-  return agent
 }
 
 /** What a watched agent that has not ended seems to be doing, by the last entry of its transcript. */

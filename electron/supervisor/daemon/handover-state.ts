@@ -2,8 +2,8 @@ import { z } from 'zod'
 import { buildSchema } from '#shared/builds'
 import type { SessionId } from '#shared/ids'
 import { environmentSchema } from '#shared/session-options'
-import { keyringSchema } from '../credentials/credentials'
-import type { Parts } from '../parts'
+import { keyringSchema, type Credentials } from '../credentials/credentials'
+import type { Environments } from '../credentials/environments'
 
 /** What is kept off the disk, and so passes from one supervisor to the next over a pipe. It may only gain optional fields. */
 export const inheritanceSchema = z.object({
@@ -14,13 +14,17 @@ export const inheritanceSchema = z.object({
 })
 export type HandoverState = z.infer<typeof inheritanceSchema>
 
-export function exportState({ environments, credentials }: Parts): HandoverState {
+interface Dependencies {
+  environments: Environments
+  credentials: Credentials
+}
+
+export function exportState({ environments, credentials }: Dependencies): HandoverState {
   const sessions = Array.from(environments.known, ([id, env]) => ({ id, env }))
   return { keys: credentials.bequeath(), sessions }
 }
 
-export function inherit({ environments, credentials, handover }: Parts, inheritance: HandoverState): void {
+export function inherit({ environments, credentials }: Dependencies, inheritance: HandoverState): void {
   credentials.inherit(inheritance.keys)
   for (const { id, env } of inheritance.sessions) environments.inherit(id as SessionId, env)
-  handover.failedBuild = inheritance.failedBuild
 }

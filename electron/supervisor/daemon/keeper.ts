@@ -2,8 +2,11 @@ import { fork, type ChildProcess } from 'node:child_process'
 import { EventEmitter } from 'node:events'
 import { join } from 'node:path'
 import type { Environment } from '#shared/session-options'
+import type { DataFolder } from '../../client/data-folder'
 import { processEnvironment } from '../../client/launch'
-import type { Parts } from '../parts'
+import type { Housekeeping } from '../archive/housekeeping'
+import type { Credentials } from '../credentials/credentials'
+import type { Environments } from '../credentials/environments'
 import { exportState, type HandoverState } from './handover-state'
 
 /** A supervisor that crashes as soon as it is back is left for the next client to start, and to report on. */
@@ -25,29 +28,36 @@ export type KeeperMessage =
   | { kind: 'erasing'; isErasing: boolean }
   | { kind: 'pong' }
 
+interface Dependencies {
+  folder: DataFolder
+  environments: Environments
+  credentials: Credentials
+  housekeeping: Housekeeping
+}
+
 /**
  * The supervisor's side of the keeper (`keeper-main.ts`). It keeps one running, and tells it whatever must
  * survive a crash without touching the disk. It emits `started` for each keeper.
  */
 export class Keeper extends EventEmitter<{ started: [pid: number] }> {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   /** How often in a row a keeper has had to start the supervisor. */
   #revivals: number
   #child: ChildProcess | undefined
   #timer: NodeJS.Timeout | undefined
   #hasNewKeys = false
 
-  constructor(parts: Parts, revivals: number) {
+  constructor(deps: Dependencies, revivals: number) {
     super()
-    this.#parts = parts
+    this.#deps = deps
     this.#revivals = revivals
-    parts.environments.on('change', (id, env) => {
+    deps.environments.on('change', (id, env) => {
       this.#send({ kind: 'session', id, env })
     })
-    parts.archive.housekeeping.on('erasing', (isErasing) => {
+    deps.housekeeping.on('erasing', (isErasing) => {
       this.#send({ kind: 'erasing', isErasing })
     })
-    parts.credentials.on('change', () => {
+    deps.credentials.on('change', () => {
       // Once for a whole batch of sessions.
       if (!this.#hasNewKeys) queueMicrotask(this.#sendKeys)
       this.#hasNewKeys = true
@@ -71,7 +81,7 @@ export class Keeper extends EventEmitter<{ started: [pid: number] }> {
   }
 
   #spawn(): void {
-    const { environments, folder } = this.#parts
+    const { environments, folder } = this.#deps
     const child = fork(join(import.meta.dirname, 'keeper.js'), {
       env: processEnvironment(environments.own),
       detached: true,
@@ -88,14 +98,14 @@ export class Keeper extends EventEmitter<{ started: [pid: number] }> {
         if (this.#child === child) this.#spawn()
       }, RESTART_MS)
     })
-    const [env, revivals, inheritance] = [environments.own, this.#revivals, exportState(this.#parts)]
+    const [env, revivals, inheritance] = [environments.own, this.#revivals, exportState(this.#deps)]
     this.#send({ kind: 'start', pid: process.pid, env, root: folder.root, revivals, inheritance })
     if (child.pid) this.emit('started', child.pid)
   }
 
   readonly #sendKeys = (): void => {
     this.#hasNewKeys = false
-    this.#send({ kind: 'keys', keys: this.#parts.credentials.bequeath() })
+    this.#send({ kind: 'keys', keys: this.#deps.credentials.bequeath() })
   }
 
   #send(message: KeeperMessage): void {

@@ -7,14 +7,21 @@ import {
 } from '#shared/insights'
 import { PART_BREAK, type PromptPart } from '#shared/provenance'
 import type { Entry, SegmentEntry, ToolSpec } from '#shared/transcript'
+import type { Budgets } from '../spending/budgets'
+import type { Ledger } from '../spending/ledger'
 import type { AgentRecord } from '../store/agents'
-import type { Parts } from '../parts'
+import type { Store } from '../store/store'
 import { choicesOf } from './choosers'
 import type { Marks } from './marks'
 
 const BYTES_PER_TOKEN = 4
 
-type Dependencies = Pick<Parts, 'store' | 'ledger' | 'budgets'>
+interface Dependencies {
+  store: Store
+  ledger: Ledger
+  budgets: Budgets
+}
+
 type Sizes = Record<ContextKind, number>
 
 /** Tells what an agent got from what was stored at the time, never from today's files. */

@@ -1,7 +1,8 @@
 import type { SessionId } from '#shared/ids'
 import { SPAN_KINDS, type SpanKind, type Lane, type Moment, type Span, type Timeline } from '#shared/timeline'
 import type { Mark } from '../store/insights'
-import type { Parts } from '../parts'
+import type { Views } from '../agents/views'
+import type { Store } from '../store/store'
 import { activitiesOf, type History } from './activities'
 import type { Holds } from './holds'
 import { countBefore, lengthOf, overlap, union, type Interval } from './intervals'
@@ -15,37 +16,48 @@ const MAX_BREAKS = 50
 /** A longer stretch in which nothing goes on is cut out. */
 const BREAK_MS = 60_000
 
-export async function timelineOf(
-  { store, views }: Pick<Parts, 'store' | 'views'>,
-  marks: Marks,
-  holds: Holds,
-  id: SessionId,
-): Promise<Timeline> {
-  const outlines = new Map<string, readonly Mark[]>()
-  // The second pass only catches up, so that all that follows is read at one moment.
-  for (let pass = 0; pass < 2; pass++) {
-    for (const agent of store.agents.inSession(id)) outlines.set(agent.id, await marks.load(agent))
+interface Dependencies {
+  store: Store
+  views: Views
+  marks: Marks
+  holds: Holds
+}
+
+export class Timelines {
+  readonly #deps: Dependencies
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps
   }
-  // A millisecond ahead, so that what has only just begun has a length.
-  const now = Date.now() + 1
-  const { session, agents } = views.session(id)
-  const items = store.insights.items(id)
-  const children = Map.groupBy(agents, ({ parentId }) => parentId)
-  const histories = agents.map((agent): History => {
-    const own = outlines.get(agent.id) ?? []
-    return {
-      agent,
-      items,
-      marks: own,
-      holds: holds.of(agent.id, now),
-      children: children.get(agent.id) ?? [],
-      requests: session.imported ? null : store.insights.requestTimes(agent.id),
-      hasOpenCalls: session.imported
-        ? own.at(-1)?.kind === 'reply'
-        : store.transcripts.openCalls(agent.id).length > 0,
+
+  async of(id: SessionId): Promise<Timeline> {
+    const { store, views, marks, holds } = this.#deps
+    const outlines = new Map<string, readonly Mark[]>()
+    // The second pass only catches up, so that all that follows is read at one moment.
+    for (let pass = 0; pass < 2; pass++) {
+      for (const agent of store.agents.inSession(id)) outlines.set(agent.id, await marks.load(agent))
     }
-  })
-  return layOut(histories, now)
+    // A millisecond ahead, so that what has only just begun has a length.
+    const now = Date.now() + 1
+    const { session, agents } = views.session(id)
+    const items = store.insights.items(id)
+    const children = Map.groupBy(agents, ({ parentId }) => parentId)
+    const histories = agents.map((agent): History => {
+      const own = outlines.get(agent.id) ?? []
+      return {
+        agent,
+        items,
+        marks: own,
+        holds: holds.of(agent.id, now),
+        children: children.get(agent.id) ?? [],
+        requests: session.imported ? null : store.insights.requestTimes(agent.id),
+        hasOpenCalls: session.imported
+          ? own.at(-1)?.kind === 'reply'
+          : store.transcripts.openCalls(agent.id).length > 0,
+      }
+    })
+    return layOut(histories, now)
+  }
 }
 
 function layOut(histories: History[], now: number): Timeline {

@@ -1,16 +1,28 @@
-import { once } from 'node:events'
+import type { Logger } from 'pino'
 import type { WebSocket } from 'ws'
 import type { ArchiveStatus } from '#shared/archive'
 import type { AgentId } from '#shared/ids'
 import { requestFrameSchema, type Change, type RequestFrame, type ServerFrame } from '#shared/protocol'
 import type { Draft } from '#shared/transcript'
+import type { Runs } from '../agents/runs'
+import type { Views } from '../agents/views'
+import type { Archive } from '../archive/archive'
+import type { Store } from '../store/store'
 import type { StoreChange } from '../store/table'
-import type { Parts } from '../parts'
+import type { Feed } from './feed'
 import type { Caller, Router } from './router'
 
 /** A client this far behind has stopped reading. It can take a new overview when it comes back. */
 const MAX_BACKLOG_BYTES = 128 * 1024 * 1024
-const GOODBYE_TIMEOUT_MS = 1000
+
+interface Dependencies {
+  store: Store
+  runs: Runs
+  views: Views
+  feed: Feed
+  archive: Archive
+  log: Logger
+}
 
 /** One client's socket and subscriptions. */
 export class Connection implements Caller {
@@ -18,12 +30,12 @@ export class Connection implements Caller {
   readonly #closed = new AbortController()
   readonly signal = this.#closed.signal
   readonly #socket: WebSocket
-  readonly #parts: Parts
+  readonly #deps: Dependencies
 
-  constructor(socket: WebSocket, parts: Parts, router: Router) {
+  constructor(socket: WebSocket, deps: Dependencies, router: Router) {
     this.#socket = socket
-    this.#parts = parts
-    const { store, runs, feed, archive, log } = parts
+    this.#deps = deps
+    const { store, runs, feed, archive, log } = deps
     store.setMaxListeners(0).on('change', this.#sendEntries)
     runs.setMaxListeners(0).on('delta', this.#sendDelta)
     archive.on('status', this.#sendArchive)
@@ -49,25 +61,17 @@ export class Connection implements Caller {
   }
 
   followOverview(): void {
-    this.#parts.feed.off('change', this.#sendChange).on('change', this.#sendChange)
+    this.#deps.feed.off('change', this.#sendChange).on('change', this.#sendChange)
   }
 
   send(frame: ServerFrame): void {
     if (this.#socket.readyState !== this.#socket.OPEN) return
     if (this.#socket.bufferedAmount > MAX_BACKLOG_BYTES) {
-      this.#parts.log.warn('dropped a client that stopped reading')
+      this.#deps.log.warn('dropped a client that stopped reading')
       this.#socket.terminate()
     } else {
       this.#socket.send(JSON.stringify(frame))
     }
-  }
-
-  async sayGoodbye(): Promise<void> {
-    this.send({ event: 'goodbye', data: null })
-    this.#socket.close(1001)
-    await once(this.#socket, 'close', { signal: AbortSignal.timeout(GOODBYE_TIMEOUT_MS) }).catch(() => {
-      this.#socket.terminate()
-    })
   }
 
   readonly #sendChange = (data: Change): void => {
@@ -82,7 +86,7 @@ export class Connection implements Caller {
     if (!change.agentId || !this.transcripts.has(change.agentId)) return
     const { agentId, entries } = change
     if (!entries) return
-    this.send({ event: 'entries', data: { agentId, entries, ...this.#parts.views.unread(agentId) } })
+    this.send({ event: 'entries', data: { agentId, entries, ...this.#deps.views.unread(agentId) } })
   }
 
   readonly #sendDelta = (agentId: AgentId, delta: Draft | null): void => {

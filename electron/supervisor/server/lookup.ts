@@ -3,6 +3,7 @@ import { shortId, type AgentId, type ItemId, type SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { listed, oneLine } from '#shared/text'
 import { sessionIdOf } from '../archive/import/batch'
+import { refuseIfImported } from '../archive/imported'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 
@@ -54,4 +55,11 @@ function only<Id>(ids: Id[], prefix: string, noun: string, hint: () => string | 
     )
   }
   return id
+}
+
+/** The agent that a command is aimed at, if Treeline may act on it. */
+export function findOwnAgent(store: Store, prefix: string): AgentRecord {
+  const agent = findAgent(store, prefix)
+  refuseIfImported(store, agent.sessionId)
+  return agent
 }

@@ -1,3 +1,4 @@
+import type { Logger } from 'pino'
 import type { z } from 'zod'
 import { codedOf, messageOf, TreelineError } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
@@ -10,7 +11,8 @@ import {
   type Results,
   type ServerFrame,
 } from '#shared/protocol'
-import type { Parts } from '../parts'
+import type { Store } from '../store/store'
+import type { Feed } from './feed'
 
 export interface Caller {
   /** Aborts when the client goes away. */
@@ -26,8 +28,12 @@ export interface Exchange<Result> {
   commit: (change: () => Result) => Result
 }
 
-export type Handlers<Some extends Method = Method> = {
-  [M in Some]: (params: CheckedParams<M>, exchange: Exchange<Results[M]>) => Results[M] | Promise<Results[M]>
+/** The handlers of the methods whose names start with `Prefix`, such as `agents` for `agents.stop`. */
+export type Handlers<Prefix extends string = string> = {
+  [M in Extract<Method, Prefix | `${Prefix}.${string}`>]: (
+    params: CheckedParams<M>,
+    exchange: Exchange<Results[M]>,
+  ) => Results[M] | Promise<Results[M]>
 }
 
 function isMethod(name: string): name is Method {
@@ -39,14 +45,20 @@ function describeIssue({ path, message }: z.core.$ZodIssue): string {
   return message.endsWith('.') ? message : `${path.join('.') || 'params'}: ${message}.`
 }
 
+interface Dependencies {
+  store: Store
+  feed: Feed
+  log: Logger
+}
+
 /** Checks each request, lets a repeated command act once, and answers it. */
 export class Router {
-  readonly #parts: Parts
+  readonly #deps: Dependencies
   readonly #handlers: Handlers
   readonly #underWay = new Map<string, Promise<unknown>>()
 
-  constructor(parts: Parts, handlers: Handlers) {
-    this.#parts = parts
+  constructor(deps: Dependencies, handlers: Handlers) {
+    this.#deps = deps
     this.#handlers = handlers
   }
 
@@ -57,13 +69,13 @@ export class Router {
   answer(request: RequestFrame, caller: Caller): void {
     const succeed = (result: unknown): void => {
       // A client that follows the overview sees a command's effect no later than its answer.
-      this.#parts.feed.flush()
+      this.#deps.feed.flush()
       caller.send({ id: request.id, result })
     }
     const fail = (error: unknown): void => {
       const expected = error instanceof TreelineError
       if (!expected && !caller.signal.aborted)
-        this.#parts.log.error({ err: error, method: request.method }, 'a request failed')
+        this.#deps.log.error({ err: error, method: request.method }, 'a request failed')
       caller.send({
         id: request.id,
         error: { code: expected ? error.code : 'internal', message: messageOf(error), coded: codedOf(error) },
@@ -84,7 +96,7 @@ export class Router {
     if (!isCommand(method)) return this.#handle(id, method, params, caller)
     const underWay = this.#underWay.get(id)
     if (underWay) return underWay
-    const done = this.#parts.store.commands.find(id)
+    const done = this.#deps.store.commands.find(id)
     if (done) return done.result
     const result = Promise.resolve(this.#handle(id, method, params, caller)).finally(() =>
       this.#underWay.delete(id),
@@ -99,7 +111,7 @@ export class Router {
     params: unknown,
     caller: Caller,
   ): Results[M] | Promise<Results[M]> {
-    const { store } = this.#parts
+    const { store } = this.#deps
     const checked = METHODS[method].safeParse(params ?? {})
     if (!checked.success)
       throw new TreelineError('invalid', [...new Set(checked.error.issues.map(describeIssue))].join(' '))

@@ -1,76 +1,53 @@
-import { once } from 'node:events'
-import { createServer, type Server } from 'node:http'
+import { EventEmitter, once } from 'node:events'
+import { createServer, type IncomingMessage } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { WebSocketServer } from 'ws'
-import { MAX_FRAME_BYTES } from '#shared/protocol'
+import { WebSocketServer, type WebSocket } from 'ws'
+import { MAX_FRAME_BYTES, type ServerFrame } from '#shared/protocol'
 import { urlOf } from '../../client/address'
-import { archiveHandlers } from '../archive/handlers'
-import { composerHandlers } from './composer-handlers'
-import { customisingHandlers } from '../settings/handlers'
-import { insightHandlers } from '../insights/handlers'
-import type { Parts } from '../parts'
-import { reviewHandlers } from '../landing/handlers'
 import { hasToken, isFromHere } from './access'
-import { commandHandlers } from './commands'
-import { Connection } from './connection'
 import { servePage } from './page'
-import { queryHandlers } from './queries'
-import { Router } from './router'
 
-interface ServerOptions {
-  token: string
-  preferredPort: number
-  stop: () => void
-}
+const GOODBYE_TIMEOUT_MS = 1000
 
-/** The loopback server: the UI over HTTP, and the protocol over WebSocket. */
-export async function startServer(
-  parts: Parts,
-  { token, preferredPort, stop }: ServerOptions,
-): Promise<{ port: number; close: (how: { forGood: boolean }) => Promise<void> }> {
-  const http = createServer(servePage(token))
-  const port = await listen(http, preferredPort).catch(() => listen(http, 0))
-  const router = new Router(parts, {
-    ...queryHandlers(parts, urlOf({ port, token })),
-    ...commandHandlers(parts, stop),
-    ...archiveHandlers(parts),
-    ...composerHandlers(parts),
-    ...customisingHandlers(parts),
-    ...insightHandlers(parts),
-    ...reviewHandlers(parts),
-  })
-  parts.handover.isServing = () => router.isBusy
-  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES })
-  const connections = new Set<Connection>()
+/** The loopback server: the UI over HTTP, and the protocol over WebSocket. It emits each admitted `client`. */
+export class Server extends EventEmitter<{ client: [WebSocket] }> {
+  /** Opens the UI, token included. */
+  url = ''
+  readonly #http = createServer()
+  readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES })
 
-  http.on('upgrade', (request, stream, head) => {
-    const refusal = !isFromHere(request)
-      ? '403 Forbidden'
-      : !hasToken(request, token)
-        ? '401 Unauthorized'
-        : undefined
-    if (refusal) {
-      stream.on('error', () => undefined).end(`HTTP/1.1 ${refusal}\r\nConnection: close\r\n\r\n`)
-      return
-    }
-    sockets.handleUpgrade(request, stream, head, (socket) => {
-      const connection = new Connection(socket, parts, router)
-      connections.add(connection)
-      socket.once('close', () => connections.delete(connection))
+  /** Gives the port, which is any free one if `preferredPort` is taken. */
+  async listen(token: string, preferredPort: number): Promise<number> {
+    this.#http.on('request', servePage(token)).on('upgrade', (request, stream, head) => {
+      const refusal = refusalOf(request, token)
+      if (refusal) stream.on('error', () => undefined).end(`HTTP/1.1 ${refusal}\r\nConnection: close\r\n\r\n`)
+      else this.#sockets.handleUpgrade(request, stream, head, (socket) => this.emit('client', socket))
     })
-  })
-
-  const close = async ({ forGood }: { forGood: boolean }): Promise<void> => {
-    http.close()
-    http.closeAllConnections()
-    // Without a goodbye, clients come back and repeat what was not answered.
-    if (!forGood) for (const socket of sockets.clients) socket.terminate()
-    else await Promise.all([...connections].map((connection) => connection.sayGoodbye()))
+    const bind = (port: number): Promise<unknown> => once(this.#http.listen(port, '127.0.0.1'), 'listening')
+    await bind(preferredPort).catch(() => bind(0))
+    const { port } = this.#http.address() as AddressInfo
+    this.url = urlOf({ port, token })
+    return port
   }
-  return { port, close }
+
+  async close({ forGood }: { forGood: boolean }): Promise<void> {
+    this.#http.close()
+    this.#http.closeAllConnections()
+    // Without a goodbye, clients reconnect and repeat what was not answered.
+    if (forGood) await Promise.all([...this.#sockets.clients].map(sayGoodbye))
+    else for (const socket of this.#sockets.clients) socket.terminate()
+  }
 }
 
-async function listen(server: Server, port: number): Promise<number> {
-  await once(server.listen(port, '127.0.0.1'), 'listening')
-  return (server.address() as AddressInfo).port
+function refusalOf(request: IncomingMessage, token: string): string | undefined {
+  if (!isFromHere(request)) return '403 Forbidden'
+  return hasToken(request, token) ? undefined : '401 Unauthorized'
+}
+
+async function sayGoodbye(socket: WebSocket): Promise<void> {
+  socket.send(JSON.stringify({ event: 'goodbye', data: null } satisfies ServerFrame))
+  socket.close(1001)
+  await once(socket, 'close', { signal: AbortSignal.timeout(GOODBYE_TIMEOUT_MS) }).catch(() => {
+    socket.terminate()
+  })
 }

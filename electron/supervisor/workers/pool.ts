@@ -2,13 +2,16 @@ import { EventEmitter } from 'node:events'
 import { TreelineError } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Status } from '#shared/protocol'
-import type { WorkerApi } from '../../worker/protocol'
+import type { SupervisorApi, WorkerApi } from '../../worker/protocol'
 import type { Placed } from '../agents/runs'
 import type { Cell } from './suspects'
 import { WorkerLost, type WorkerProcess } from './worker-process'
 
 /** How long a spare worker is kept without a session. */
 const SPARE_MS = 30_000
+
+export type Worker = Pick<WorkerProcess, 'api' | 'roots' | 'isAlive' | 'pid' | 'stop'>
+export type SpawnWorker = (services: SupervisorApi, onExit: () => void) => Worker
 
 type Questions = Pick<WorkerApi, 'planLead' | 'inspect' | 'check' | 'wouldAllow' | 'tryKey'>
 
@@ -24,19 +27,24 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
       (...args: unknown[]): Promise<unknown> =>
         this.#ask(method, args),
   })
-  readonly #spawn: (onExit: () => void) => WorkerProcess
+  readonly #spawn: SpawnWorker
   readonly #limit: () => number
-  readonly #workers = new Set<WorkerProcess>()
+  readonly #workers = new Set<Worker>()
   /** The workers that take only suspects, and do not count towards the limit. */
-  readonly #cells = new Map<WorkerProcess, Cell>()
+  readonly #cells = new Map<Worker, Cell>()
   readonly #retiring = new Set<Promise<void>>()
-  #isClosed = false
+  /** What workers may call. Undefined before `connect` and after `close`, when no worker may start. */
+  #services: SupervisorApi | undefined
   #retirement: NodeJS.Timeout | undefined
 
-  constructor(spawn: (onExit: () => void) => WorkerProcess, limit: () => number) {
+  constructor(spawn: SpawnWorker, limit: () => number) {
     super()
     this.#spawn = spawn
     this.#limit = limit
+  }
+
+  connect(services: SupervisorApi): void {
+    this.#services = services
   }
 
   /** Starts a worker if none is there to take the next session. */
@@ -44,11 +52,11 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
     this.#lightest()
   }
 
-  all(): WorkerProcess[] {
+  all(): Worker[] {
     return [...this.#workers]
   }
 
-  of(rootId: AgentId): WorkerProcess | undefined {
+  of(rootId: AgentId): Worker | undefined {
     return this.all().find((worker) => worker.roots.has(rootId))
   }
 
@@ -56,7 +64,7 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
     return this.all().flatMap(({ roots }) => [...roots.keys()].filter((id) => roots.get(id) === sessionId))
   }
 
-  place({ rootId, sessionId }: Placed, cell?: Cell): WorkerProcess {
+  place({ rootId, sessionId }: Placed, cell?: Cell): Worker {
     const placed = this.of(rootId)
     if (placed) return placed
     const worker = cell ? this.#workerOf(cell) : this.#withRoom()
@@ -87,7 +95,7 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
 
   async close(): Promise<void> {
     clearTimeout(this.#retirement)
-    this.#isClosed = true
+    this.#services = undefined
     for (const worker of this.all()) this.#retire(worker)
     await Promise.all(this.#retiring)
   }
@@ -101,29 +109,29 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
     }
   }
 
-  #shared(): WorkerProcess[] {
+  #shared(): Worker[] {
     return this.all().filter((worker) => worker.isAlive && !this.#cells.has(worker))
   }
 
-  #lightest(): WorkerProcess {
+  #lightest(): Worker {
     const [lightest] = this.#shared().sort((a, b) => a.roots.size - b.roots.size)
     return lightest ?? this.#start()
   }
 
-  #withRoom(): WorkerProcess {
+  #withRoom(): Worker {
     const lightest = this.#lightest()
     return lightest.roots.size > 0 && this.#shared().length < this.#limit() ? this.#start() : lightest
   }
 
-  #workerOf(cell: Cell): WorkerProcess {
+  #workerOf(cell: Cell): Worker {
     const worker = this.all().find((each) => this.#cells.get(each) === cell) ?? this.#start()
     this.#cells.set(worker, cell)
     return worker
   }
 
-  #start(): WorkerProcess {
-    if (this.#isClosed) throw new TreelineError('disconnected', 'The supervisor is stopping.')
-    const worker = this.#spawn(() => {
+  #start(): Worker {
+    if (!this.#services) throw new TreelineError('disconnected', 'The supervisor is stopping.')
+    const worker = this.#spawn(this.#services, () => {
       const wasIsolated = this.#cells.delete(worker)
       if (this.#workers.delete(worker)) this.emit('lost', [...worker.roots.keys()], wasIsolated)
     })
@@ -138,7 +146,7 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
     for (const worker of idle) if (worker !== warm) this.#retire(worker)
   }
 
-  #retire(worker: WorkerProcess): void {
+  #retire(worker: Worker): void {
     this.#workers.delete(worker)
     const stopped: Promise<void> = worker.stop().finally(() => this.#retiring.delete(stopped))
     this.#retiring.add(stopped)

@@ -1,24 +1,54 @@
 import { once } from 'node:events'
+import type { Logger } from 'pino'
 import { describeModel } from '#shared/models'
 import { callsOf, systemMessage, textOf } from '#shared/transcript'
+import type { DataFolder } from '../../client/data-folder'
 import type { SupervisorApi } from '../../worker/protocol'
+import type { Delegation } from '../agents/delegation'
 import { handOff } from '../agents/handoffs'
+import type { Lifecycle } from '../agents/lifecycle'
 import { effectiveMode } from '../agents/permission-state'
-import { outlastingStorageFaults } from '../agents/until-stored'
-import type { Parts } from '../parts'
+import type { Runs } from '../agents/runs'
 import { blankFile, blankSavedOutput } from '../agents/saved-output'
+import { outlastingStorageFaults } from '../agents/until-stored'
+import type { WakeUps } from '../agents/wake-ups'
+import type { Calls } from '../inbox/calls'
+import type { Requests } from '../requests/requests'
+import type { SettingsFile } from '../settings/settings'
+import type { Store } from '../store/store'
+import type { Mailbox } from '../teams/mailbox'
+import type { TaskBoard } from '../teams/task-board'
+import type { Teams } from '../teams/teams'
+import type { Dispatcher } from './dispatcher'
 import { teamServices } from './team-services'
 
+interface Dependencies {
+  store: Store
+  folder: DataFolder
+  log: Logger
+  settings: SettingsFile
+  runs: Runs
+  lifecycle: Lifecycle
+  calls: Calls
+  requests: Requests
+  delegation: Delegation
+  wakeUps: WakeUps
+  dispatcher: Dispatcher
+  mailbox: Mailbox
+  tasks: TaskBoard
+  teams: Teams
+}
+
 /** What workers may ask of the supervisor. Every call on behalf of a run first passes that run's fence. */
-export function workerServices(parts: Parts): SupervisorApi {
-  const { store, runs, lifecycle, calls, requests, delegation, wakeUps, dispatcher } = parts
+export function workerServices(deps: Dependencies): SupervisorApi {
+  const { store, runs, lifecycle, calls, requests, delegation, wakeUps, dispatcher } = deps
   return outlastingStorageFaults(runs, {
-    ...teamServices(parts),
+    ...teamServices(deps),
     catchUp(ref, seq) {
       const { id } = runs.current(ref).agent
       const lineage = store.agents.lineage(id)
       const modelId = lineage[0]?.model ?? ''
-      const { contextTokens: contextLimit } = describeModel(modelId, parts.settings.current.models)
+      const { contextTokens: contextLimit } = describeModel(modelId, deps.settings.current.models)
       const now = { mode: effectiveMode(lineage), modelId, contextLimit }
       return { entries: store.transcripts.after(id, seq), mail: store.mail.unread(id, 1)[0], now }
     },
@@ -63,7 +93,7 @@ export function workerServices(parts: Parts): SupervisorApi {
     },
     finishCall(ref, result) {
       calls.finish(runs.current(ref).agent, result)
-      blankSavedOutput(parts, ref.sessionId, textOf(result.content))
+      blankSavedOutput(deps, ref.sessionId, textOf(result.content))
     },
     awaitResult: (ref, callId) => calls.awaitResult(runs.current(ref), callId),
 
@@ -71,7 +101,7 @@ export function workerServices(parts: Parts): SupervisorApi {
     consult(ref, callId, kind, input) {
       store.transaction(() => {
         calls.consult(runs.current(ref).agent, callId, kind, input)
-        if (kind === 'plan') parts.teams.planSubmitted(ref.agentId, String(input.plan))
+        if (kind === 'plan') deps.teams.planSubmitted(ref.agentId, String(input.plan))
       })
     },
     handOff(ref, { definition, model }, entries) {
@@ -99,14 +129,14 @@ export function workerServices(parts: Parts): SupervisorApi {
       store.secrets.addEnvironment(env)
     },
     outputSaved(_agentId, path) {
-      void blankFile(parts, path)
+      void blankFile(deps, path)
     },
     commandsChanged(agentId, running) {
       dispatcher.commandsChanged(store.agents.get(agentId), running)
     },
     tell(agentId, text) {
       const agent = store.agents.get(agentId)
-      blankSavedOutput(parts, agent.sessionId, text)
+      blankSavedOutput(deps, agent.sessionId, text)
       const letter = systemMessage(text)
       // An agent that the user interrupted, or that failed, is not started again by a command.
       if (agent.phase === 'stopped' || agent.phase === 'failed') store.mail.post(agent, letter)

@@ -3,7 +3,21 @@ import { taskLine, type Task } from '#shared/teams'
 import { textResult } from '#shared/transcript'
 import type { TeamHost } from '../../runtimes/native/host'
 import type { RunRef, RunServices } from '../../worker/protocol'
-import type { Parts } from '../parts'
+import type { Runs } from '../agents/runs'
+import type { Calls } from '../inbox/calls'
+import type { Store } from '../store/store'
+import type { Mailbox } from '../teams/mailbox'
+import type { TaskBoard } from '../teams/task-board'
+import type { Teams } from '../teams/teams'
+
+interface Dependencies {
+  store: Store
+  runs: Runs
+  calls: Calls
+  mailbox: Mailbox
+  tasks: TaskBoard
+  teams: Teams
+}
 
 /** The services behind SendMessage and the task tools. An effect commits with the result that tells of it. */
 export function teamServices({
@@ -13,7 +27,7 @@ export function teamServices({
   mailbox,
   tasks,
   teams,
-}: Parts): Pick<RunServices, keyof TeamHost> {
+}: Dependencies): Pick<RunServices, keyof TeamHost> {
   function answer(ref: RunRef, callId: string, act: (actor: string) => string): void {
     const { agent } = runs.current(ref)
     store.transaction(() => {

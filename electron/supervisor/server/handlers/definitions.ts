@@ -1,11 +1,12 @@
-import type { CustomisingResults, DefinitionList, DefinitionPreview } from '#shared/customising'
+import type { DefinitionList, DefinitionPreview } from '#shared/customising'
 import { TreelineError } from '#shared/errors'
-import { DefinitionFiles } from './definition-files'
-import { previewDefinition, fileOfBuiltIn } from '../../config/definition-form'
-import type { Context } from '../../config/context'
-import type { Parts } from '../parts'
-import type { Handlers } from '../server/router'
-import { contextOf, reloadSessions } from './context'
+import type { Context } from '../../../config/context'
+import { previewDefinition, fileOfBuiltIn } from '../../../config/definition-form'
+import type { Sessions } from '../../agents/sessions'
+import { DefinitionFiles } from '../../settings/definition-files'
+import type { FolderConfiguration } from '../../settings/folder-configuration'
+import type { WorkerPool } from '../../workers/pool'
+import type { Handlers } from '../router'
 
 interface Survey {
   context: Context
@@ -13,13 +14,15 @@ interface Survey {
   list: DefinitionList
 }
 
-export function definitionHandlers(
-  parts: Parts,
-): Handlers<Extract<keyof CustomisingResults, `definitions.${string}`>> {
-  const { pool, sessions } = parts
+interface Dependencies {
+  configuration: FolderConfiguration
+  sessions: Sessions
+  pool: WorkerPool
+}
 
+export function definitionHandlers({ configuration, sessions, pool }: Dependencies): Handlers<'definitions'> {
   async function survey(cwd: string): Promise<Survey> {
-    const context = await contextOf(parts, cwd)
+    const context = await configuration.context(cwd)
     const files = await DefinitionFiles.open(context)
     const report = await pool.anyWorker.inspect(await sessions.folderContext({ cwd }, undefined))
     return { context, files, list: files.list(report) }
@@ -42,14 +45,13 @@ export function definitionHandlers(
       )
     },
     'definitions.preview': async ({ cwd, text, changes }) =>
-      previewDefinition(text, changes, await contextOf(parts, cwd)),
-
+      previewDefinition(text, changes, await configuration.context(cwd)),
     'definitions.create': async ({ cwd, scope, text, changes }, { commit }) => {
       const found = await survey(cwd)
       const preview = previewDefinition(text, changes, found.context)
       const name = usableName(preview, found.list.folders[scope] ?? '', found)
       const path = await found.files.create(scope, name, preview.text)
-      await reloadSessions(parts)
+      await configuration.reloadSessions()
       return commit(() => ({ path }))
     },
     'definitions.update': async ({ cwd, path, version, text, changes }, { commit }) => {
@@ -58,13 +60,13 @@ export function definitionHandlers(
       usableName(preview, path, found)
       await found.files.update(path, version, preview.text)
       const file = await found.files.read(path)
-      await reloadSessions(parts)
+      await configuration.reloadSessions()
       return commit(() => file)
     },
     'definitions.delete': async ({ cwd, path, version }, { commit }) => {
-      const files = await DefinitionFiles.open(await contextOf(parts, cwd))
+      const files = await DefinitionFiles.open(await configuration.context(cwd))
       await files.delete(path, version)
-      await reloadSessions(parts)
+      await configuration.reloadSessions()
       return commit(() => null)
     },
   }

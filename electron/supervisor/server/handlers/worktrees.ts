@@ -1,21 +1,32 @@
-import { messageOf, TreelineError } from '#shared/errors'
-import { MAX_LISTED_FILES, type Changes, type ReviewResults } from '#shared/review'
-import { isRunning, type AgentRecord } from '../store/agents'
-import { changedFiles, diffOf, standingOf, type Checkout } from '../../git/changes'
-import { commitAt, commonFolder, isBare } from '../../git/git'
-import { resolveFolder } from '../agents/folders'
-import { findAgent } from '../server/lookup'
-import { withoutCredentials } from '../credentials/environments'
-import type { Parts } from '../parts'
-import type { Handlers } from '../server/router'
+import { TreelineError, messageOf } from '#shared/errors'
+import { MAX_LISTED_FILES, type Changes } from '#shared/review'
+import { changedFiles, diffOf, standingOf, type Checkout } from '../../../git/changes'
+import { isBare } from '../../../git/git'
+import { resolveFolder } from '../../agents/folders'
+import type { Runs } from '../../agents/runs'
+import type { Environments } from '../../credentials/environments'
+import type { Worktrees } from '../../landing/worktrees'
+import { isRunning, type AgentRecord } from '../../store/agents'
+import type { Store } from '../../store/store'
+import type { Dispatcher } from '../../workers/dispatcher'
+import { findAgent } from '../lookup'
+import type { Handlers } from '../router'
 
-export function reviewHandlers(parts: Parts): Handlers<keyof ReviewResults> {
-  const { store, runs, worktrees, dispatcher } = parts
+interface Dependencies {
+  store: Store
+  runs: Runs
+  worktrees: Worktrees
+  dispatcher: Dispatcher
+  environments: Environments
+}
+
+export function worktreeHandlers(deps: Dependencies): Handlers<'changes' | 'worktrees'> {
+  const { store, runs, worktrees, dispatcher } = deps
   const isAtWork = (agent: AgentRecord): boolean => isRunning(agent) || runs.commandsOf(agent.id) > 0
 
   return {
     'changes.list': async ({ id }) => {
-      const checkout = await checkoutOf(parts, findAgent(store, id))
+      const checkout = await checkoutOf(deps, findAgent(store, id))
       if ('kind' in checkout) return checkout
       const { top, git, worktree } = checkout
       const [files, standing] = await Promise.all([
@@ -32,11 +43,10 @@ export function reviewHandlers(parts: Parts): Handlers<keyof ReviewResults> {
       }
     },
     'changes.diff': async ({ id, path, oldPath }) => {
-      const checkout = await checkoutOf(parts, findAgent(store, id))
+      const checkout = await checkoutOf(deps, findAgent(store, id))
       if ('kind' in checkout) throw new TreelineError('conflict', 'This agent has no checkout to compare.')
       return diffOf(checkout, oldPath ? [oldPath, path] : [path])
     },
-    'folders.busy': async ({ path }) => isBusy(parts, await resolveFolder(path)),
     'worktrees.finish': async ({ id, action, target }, { commit }) => {
       const agent = findAgent(store, id)
       await dispatcher.quiet(agent.sessionId)
@@ -52,7 +62,7 @@ export function reviewHandlers(parts: Parts): Handlers<keyof ReviewResults> {
 
 /** Where the agent works, or why there is nothing to compare. */
 async function checkoutOf(
-  { store, environments, worktrees }: Parts,
+  { store, environments, worktrees }: Dependencies,
   agent: AgentRecord,
 ): Promise<Checkout | Exclude<Changes, { kind: 'files' }>> {
   const found = await worktrees.locate(agent.id)
@@ -73,16 +83,4 @@ async function checkoutOf(
     if (messageOf(error).includes('not a git repository')) return { kind: 'no-repository', folder }
     throw new TreelineError('invalid', `Git cannot read ${folder}: ${messageOf(error)}`)
   }
-}
-
-async function isBusy({ store, environments, worktrees }: Parts, folder: string): Promise<boolean> {
-  const git = worktrees.gitIn(folder, withoutCredentials(environments.own))
-  if (!(await commitAt(git, 'HEAD').catch(() => undefined))) return false
-  const repository = await commonFolder(git)
-  // A worktree may not be on disk yet.
-  const folders = store.agents.active().map(({ cwd, worktree }) => worktree?.mainCheckout ?? cwd)
-  for (const cwd of new Set(folders)) {
-    if ((await commonFolder(git.with({ cwd })).catch(() => undefined)) === repository) return true
-  }
-  return false
 }

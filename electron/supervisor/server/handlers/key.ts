@@ -1,15 +1,23 @@
 import { homedir } from 'node:os'
 import { TreelineError } from '#shared/errors'
-import type { KeyCheck } from '#shared/protocol'
-import { hostOf } from '../credentials/credentials'
-import type { Parts } from '../parts'
-import type { Handlers } from './router'
-
-type KeyCommand = 'key.save' | 'key.check' | 'key.offer'
+import type { AppInfo, KeyCheck } from '#shared/protocol'
+import type { Sessions } from '../../agents/sessions'
+import { hostOf, type Credentials } from '../../credentials/credentials'
+import type { Store } from '../../store/store'
+import type { WorkerPool } from '../../workers/pool'
+import type { Handlers } from '../router'
 
 const NOT_A_KEY = 'treeline-doctor-not-a-key'
 
-export function keyCommands({ store, credentials, sessions, pool, app }: Parts): Handlers<KeyCommand> {
+interface Dependencies {
+  store: Store
+  credentials: Credentials
+  sessions: Sessions
+  pool: WorkerPool
+  app: () => AppInfo
+}
+
+export function keyHandlers({ store, credentials, sessions, pool, app }: Dependencies): Handlers<'key'> {
   return {
     'key.save': async ({ key, workspace, unchecked }) => {
       const endpoint = await credentials.forTyped(key, workspace)
@@ -40,6 +48,10 @@ export function keyCommands({ store, credentials, sessions, pool, app }: Parts):
     'key.offer': ({ env }) => {
       credentials.offer(env)
       return app()
+    },
+    'key.remove': async (_params, { commit }) => {
+      await credentials.remove()
+      return commit(() => null)
     },
   }
 }

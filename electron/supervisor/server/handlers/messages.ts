@@ -1,21 +1,23 @@
 import { unwrapFile, type Attachment } from '#shared/attachments'
-import type { ComposerResults } from '#shared/composer'
 import { TreelineError } from '#shared/errors'
 import { shownText, type MessageEntry } from '#shared/transcript'
-import { isRunning, type AgentRecord } from '../store/agents'
-import type { UserMail } from '../store/mail'
-import { findOwnAgent } from '../archive/imported'
-import { resolveFolder } from '../agents/folders'
-import { findAgent, findItem } from './lookup'
-import type { Parts } from '../parts'
-import type { Handlers } from './router'
-import { FileFinder } from './file-finder'
+import type { Lifecycle } from '../../agents/lifecycle'
+import type { Inbox } from '../../inbox/inbox'
+import type { AgentRecord } from '../../store/agents'
+import type { UserMail } from '../../store/mail'
+import type { Store } from '../../store/store'
+import { findOwnAgent, findAgent, findItem } from '../lookup'
+import type { Handlers } from '../router'
 
 const RECALLED_MESSAGES = 100
 
-export function composerHandlers({ store, lifecycle, inbox }: Parts): Handlers<keyof ComposerResults> {
-  const files = new FileFinder()
+interface Dependencies {
+  store: Store
+  lifecycle: Lifecycle
+  inbox: Inbox
+}
 
+export function messageHandlers({ store, lifecycle, inbox }: Dependencies): Handlers<'messages'> {
   function findPending(agent: AgentRecord, messageId: number): UserMail {
     const pending = store.mail.fromUser(agent.id).find(({ id }) => id === messageId)
     if (!pending) throw new TreelineError('conflict', 'That message has been read or withdrawn already.')
@@ -38,8 +40,6 @@ export function composerHandlers({ store, lifecycle, inbox }: Parts): Handlers<k
     },
     'messages.attachments': ({ id, messageId }) =>
       attachmentsOf(findPending(findAgent(store, id), messageId).message),
-    'folders.findFiles': async ({ path, query }) => files.find(await resolveFolder(path), query),
-
     'messages.withdraw': ({ id, messageId }, { commit }) =>
       commit(() => {
         withdraw(findOwnAgent(store, id), messageId)
@@ -62,23 +62,6 @@ export function composerHandlers({ store, lifecycle, inbox }: Parts): Handlers<k
         if (message.attachments) throw new TreelineError('invalid', 'An answer takes no attachments.')
         inbox.answer(item, [shownText(message).trim()])
         return store.items.get(item.id)
-      }),
-    'agents.clear': ({ id }, { commit }) =>
-      commit(() => {
-        const agent = findOwnAgent(store, id)
-        if (isRunning(agent))
-          throw new TreelineError('conflict', 'The agent is at work. Stop it, or wait until it ends.')
-        store.transcripts.append(agent, [
-          {
-            kind: 'compaction',
-            trigger: 'manual',
-            summary: 'The user cleared the conversation.',
-            tokensBefore: agent.contextTokens,
-            cleared: true,
-          },
-        ])
-        store.agents.update(agent, { contextTokens: 0 })
-        return null
       }),
   }
 }

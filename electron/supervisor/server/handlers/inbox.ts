@@ -2,25 +2,36 @@ import { TreelineError } from '#shared/errors'
 import { lacksKey, missingVariables, pauseOf } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
-import { refuseIfImported } from '../archive/imported'
-import { requireAsShown } from '../settings/trust'
-import { findItem } from './lookup'
-import type { Parts } from '../parts'
-import type { Exchange, Handlers } from './router'
+import { refuseIfImported } from '../../archive/imported'
+import type { Credentials } from '../../credentials/credentials'
+import type { Environments } from '../../credentials/environments'
+import type { AlwaysAllowing } from '../../inbox/always-allow'
+import type { Inbox } from '../../inbox/inbox'
+import type { FolderConfiguration } from '../../settings/folder-configuration'
+import type { Store } from '../../store/store'
+import type { Dispatcher } from '../../workers/dispatcher'
+import { findItem } from '../lookup'
+import type { Exchange, Handlers } from '../router'
 
-type InboxCommand =
-  'inbox.allow' | 'inbox.allowWithEnvironment' | 'inbox.allowAlways' | 'inbox.deny' | 'inbox.answer'
+interface Dependencies {
+  store: Store
+  inbox: Inbox
+  alwaysAllowing: AlwaysAllowing
+  configuration: FolderConfiguration
+  dispatcher: Dispatcher
+  credentials: Credentials
+  environments: Environments
+}
 
-export function inboxCommands({
+export function inboxHandlers({
   store,
-  sessions,
   inbox,
   alwaysAllowing,
+  configuration,
   dispatcher,
-  pool,
   credentials,
   environments,
-}: Parts): Handlers<InboxCommand> {
+}: Dependencies): Handlers<'inbox'> {
   async function settleItem(
     id: string,
     { commit }: Exchange<Item>,
@@ -72,11 +83,11 @@ export function inboxCommands({
           `The rule would have no effect until ${project} is trusted. Run treeline trust in that folder first.`,
         )
       }
-      if (needsTrust) await requireAsShown({ sessions }, project, shown)
+      if (needsTrust) await configuration.requireAsShown(project, shown)
       await alwaysAllowing.save(proposal)
       if (needsTrust) {
         store.trust.set(project, true)
-        await pool.reloadConfiguration(store.trust.folders())
+        await configuration.reloadSessions()
       }
       const items = proposal.items.filter((item) => only?.includes(item.id) ?? true)
       return commit(() => ({
@@ -93,5 +104,7 @@ export function inboxCommands({
       settleItem(id, exchange, (item) => {
         inbox.answer(item, answers)
       }),
+    'inbox.list': () => store.items.allOpen(),
+    'inbox.proposeAlways': ({ id, rules }) => alwaysAllowing.propose(findItem(store, id), rules),
   }
 }

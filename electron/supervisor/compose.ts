@@ -1,0 +1,272 @@
+import { availableParallelism, homedir } from 'node:os'
+import type { Logger } from 'pino'
+import type { Build } from '#shared/builds'
+import type { AppInfo } from '#shared/protocol'
+import type { Environment } from '#shared/session-options'
+import type { DataFolder } from '../client/data-folder'
+import { Contexts } from './agents/contexts'
+import { Delegation } from './agents/delegation'
+import { Lifecycle } from './agents/lifecycle'
+import { Runs } from './agents/runs'
+import { Sessions } from './agents/sessions'
+import { Views } from './agents/views'
+import { WakeUps } from './agents/wake-ups'
+import { Watch } from './agents/watch'
+import { Archive } from './archive/archive'
+import type { Housekeeping } from './archive/housekeeping'
+import { Credentials } from './credentials/credentials'
+import { Environments } from './credentials/environments'
+import { Keychain } from './credentials/keychain'
+import { Handover } from './daemon/handover'
+import { AlwaysAllowing } from './inbox/always-allow'
+import { Calls } from './inbox/calls'
+import { Inbox } from './inbox/inbox'
+import { Holds } from './insights/holds'
+import { Inspector } from './insights/inspector'
+import { Marks } from './insights/marks'
+import { Timelines } from './insights/timeline'
+import { Worktrees } from './landing/worktrees'
+import { Requests } from './requests/requests'
+import { Connection } from './server/connection'
+import { Feed } from './server/feed'
+import { agentHandlers } from './server/handlers/agents'
+import { archiveHandlers } from './server/handlers/archive'
+import { definitionHandlers } from './server/handlers/definitions'
+import { folderHandlers } from './server/handlers/folders'
+import { inboxHandlers } from './server/handlers/inbox'
+import { keyHandlers } from './server/handlers/key'
+import { messageHandlers } from './server/handlers/messages'
+import { sessionHandlers } from './server/handlers/sessions'
+import { settingsHandlers } from './server/handlers/settings'
+import { supervisorHandlers } from './server/handlers/supervisor'
+import { teamHandlers } from './server/handlers/team'
+import { transcriptHandlers } from './server/handlers/transcript'
+import { usageHandlers } from './server/handlers/usage'
+import { worktreeHandlers } from './server/handlers/worktrees'
+import { Router } from './server/router'
+import { Server } from './server/server'
+import { FolderConfiguration } from './settings/folder-configuration'
+import { SettingsFile } from './settings/settings'
+import { Budgets } from './spending/budgets'
+import { Ledger } from './spending/ledger'
+import type { Store } from './store/store'
+import { Mailbox } from './teams/mailbox'
+import { TaskBoard } from './teams/task-board'
+import { Teams } from './teams/teams'
+import { Dispatcher } from './workers/dispatcher'
+import { WorkerPool, type SpawnWorker } from './workers/pool'
+import { workerServices } from './workers/services'
+import { WorkerProcess } from './workers/worker-process'
+
+const DEFAULT_MAX_WORKERS = Math.max(2, Math.min(4, availableParallelism()))
+
+interface Inputs {
+  store: Store
+  folder: DataFolder
+  env: Environment
+  log: Logger
+  build: Build
+  /** Called when a client asks the supervisor to shut down. */
+  stop: () => void
+  spawnWorker?: SpawnWorker
+}
+
+/** What the supervisor's start, handover and shutdown need of its modules. */
+interface Composed {
+  environments: Environments
+  credentials: Credentials
+  handover: Handover
+  housekeeping: Housekeeping
+  server: Server
+  /** Applies Treeline's settings, now and whenever they change. */
+  followSettings: () => void
+  /** Takes up what the last supervisor left unfinished, and starts the background work. */
+  resume: () => void
+  /** Ends every run in the tick of the call. */
+  close: (how: { forGood: boolean }) => Promise<void>
+}
+
+/** The composition root: the one place that makes the supervisor's modules and hands each what it needs. */
+export function compose({ store, folder, env, log, build, stop, spawnWorker }: Inputs): Composed {
+  const settings = new SettingsFile(folder.settings)
+  const environments = new Environments(env, store)
+  const credentials = new Credentials(new Keychain(folder.root), environments, store)
+
+  const runs = new Runs()
+  const watch = new Watch(store)
+  const lifecycle = new Lifecycle(store, runs)
+  const ledger = new Ledger(store, settings)
+  const budgets = new Budgets({ store, runs, watch, ledger, settings })
+  const handover = new Handover({ runs, watch, lifecycle })
+  const contexts = new Contexts({ store, folder, environments, settings })
+  const views = new Views(store, runs)
+  const teams = new Teams(store, lifecycle)
+  const inbox = new Inbox(store, lifecycle, budgets)
+  const worktrees = new Worktrees({ store, folder, environments, settings, log })
+  const requests = new Requests({ store, runs, budgets, ledger, handover, credentials, settings })
+  const pool = new WorkerPool(
+    spawnWorker ?? ((services, onExit) => new WorkerProcess(services, { folder, environments, log }, onExit)),
+    () => settings.current.maxWorkers ?? DEFAULT_MAX_WORKERS,
+  )
+  const sessions = new Sessions({
+    store,
+    lifecycle,
+    teams,
+    pool,
+    contexts,
+    worktrees,
+    credentials,
+    environments,
+    settings,
+  })
+  const configuration = new FolderConfiguration(store, sessions, pool)
+  const calls = new Calls(store, runs, watch, settings)
+  const delegation = new Delegation({ store, lifecycle, worktrees, budgets, environments })
+  const wakeUps = new WakeUps(store, lifecycle)
+  const mailbox = new Mailbox(store, lifecycle)
+  const tasks = new TaskBoard(store, lifecycle)
+  const alwaysAllowing = new AlwaysAllowing({ store, pool, contexts, inbox })
+  const dispatcher = new Dispatcher({
+    store,
+    lifecycle,
+    runs,
+    watch,
+    pool,
+    contexts,
+    environments,
+    requests,
+    worktrees,
+    folder,
+    log,
+  })
+  // Calls go both ways: the dispatcher calls workers through the pool, and workers call these services.
+  pool.connect(
+    workerServices({
+      store,
+      folder,
+      log,
+      settings,
+      runs,
+      lifecycle,
+      calls,
+      requests,
+      delegation,
+      wakeUps,
+      dispatcher,
+      mailbox,
+      tasks,
+      teams,
+    }),
+  )
+
+  const archive = new Archive({
+    store,
+    folder,
+    log,
+    settings,
+    credentials,
+    environments,
+    runs,
+    lifecycle,
+    sessions,
+    pool,
+  })
+  const marks = new Marks(store)
+  const timelines = new Timelines({ store, views, marks, holds: new Holds(store, runs) })
+  const inspector = new Inspector({ store, ledger, budgets }, marks)
+
+  const app = (): AppInfo => ({
+    keySource: credentials.source,
+    demo: env.TREELINE_DEMO === '1',
+    home: homedir(),
+    models: settings.current.models,
+    spending: budgets.spending,
+  })
+  const feed = new Feed(store, runs, views, app)
+  const announceApp = (): void => {
+    feed.appChanged()
+  }
+  credentials.on('change', announceApp)
+  ledger.on('change', announceApp)
+  budgets.on('change', announceApp)
+
+  const server = new Server()
+  const url = (): string => server.url
+  const router = new Router(
+    { store, feed, log },
+    {
+      ...agentHandlers({
+        store,
+        views,
+        lifecycle,
+        delegation,
+        watch,
+        mailbox,
+        dispatcher,
+        credentials,
+        environments,
+        archive,
+        inspector,
+      }),
+      ...archiveHandlers({ store, views, archive }),
+      ...definitionHandlers({ configuration, sessions, pool }),
+      ...folderHandlers({ store, settings, configuration, environments, worktrees }),
+      ...inboxHandlers({
+        store,
+        inbox,
+        alwaysAllowing,
+        configuration,
+        dispatcher,
+        credentials,
+        environments,
+      }),
+      ...keyHandlers({ store, credentials, sessions, pool, app }),
+      ...messageHandlers({ store, lifecycle, inbox }),
+      ...sessionHandlers({ store, views, sessions, watch, dispatcher, feed, archive, timelines }),
+      ...settingsHandlers({ settings, credentials, configuration, sessions, pool }),
+      ...supervisorHandlers({ store, folder, build, handover, credentials, pool, feed, url, stop }),
+      ...teamHandlers({ store, views, tasks, teams }),
+      ...transcriptHandlers({ store, views }),
+      ...usageHandlers({ store, budgets }),
+      ...worktreeHandlers({ store, runs, worktrees, dispatcher, environments }),
+    },
+  )
+  server.on('client', (socket) => new Connection(socket, { store, runs, views, feed, archive, log }, router))
+  handover.isServing = () => router.isBusy
+
+  settings.follow((error) => {
+    // Users hear of it when they start a session. Until then they can still watch and stop the others.
+    log.warn({ err: error }, 'kept the settings as they were')
+  })
+
+  return {
+    environments,
+    credentials,
+    handover,
+    housekeeping: archive.housekeeping,
+    server,
+    followSettings() {
+      credentials.storedBaseUrl = settings.current.baseUrl
+      // The defaults that replace a faulty file must not release a session that the user's own limits hold.
+      if (settings.inspect().fault === null) budgets.applySettings()
+      settings.on('change', () => {
+        credentials.storedBaseUrl = settings.current.baseUrl
+        budgets.applySettings()
+        announceApp()
+      })
+    },
+    resume() {
+      dispatcher.resume()
+      wakeUps.tick()
+      archive.start()
+      pool.warm()
+    },
+    async close(how) {
+      handover.stop()
+      wakeUps.stop()
+      archive.stop()
+      await Promise.all([server.close(how), dispatcher.close()])
+      feed.flush()
+    },
+  }
+}

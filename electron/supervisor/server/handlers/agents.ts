@@ -1,0 +1,129 @@
+import { TreelineError } from '#shared/errors'
+import type { Agent } from '#shared/sessions'
+import { encodeAttachments } from '../../agents/attachments'
+import type { Delegation } from '../../agents/delegation'
+import { forkDirective } from '../../agents/forks'
+import type { Lifecycle } from '../../agents/lifecycle'
+import type { Views } from '../../agents/views'
+import type { Watch } from '../../agents/watch'
+import type { Archive } from '../../archive/archive'
+import type { Credentials } from '../../credentials/credentials'
+import type { Environments } from '../../credentials/environments'
+import { retry } from '../../inbox/retries'
+import { Inspector } from '../../insights/inspector'
+import { isRunning, type AgentRecord } from '../../store/agents'
+import type { Store } from '../../store/store'
+import type { Mailbox } from '../../teams/mailbox'
+import type { Dispatcher } from '../../workers/dispatcher'
+import { findOwnAgent, findAgent } from '../lookup'
+import type { Exchange, Handlers } from '../router'
+
+interface Dependencies {
+  store: Store
+  views: Views
+  lifecycle: Lifecycle
+  delegation: Delegation
+  watch: Watch
+  mailbox: Mailbox
+  dispatcher: Dispatcher
+  credentials: Credentials
+  environments: Environments
+  archive: Archive
+  inspector: Inspector
+}
+
+export function agentHandlers({
+  store,
+  views,
+  lifecycle,
+  delegation,
+  watch,
+  mailbox,
+  dispatcher,
+  credentials,
+  environments,
+  archive,
+  inspector,
+}: Dependencies): Handlers<'agents'> {
+  /** Answers once the processes that the change stopped are gone. */
+  async function changeAgent(
+    id: string,
+    { commit }: Exchange<Agent>,
+    change: (agent: AgentRecord) => void,
+  ): Promise<Agent> {
+    const agent = findOwnAgent(store, id)
+    const result = commit(() => {
+      change(agent)
+      return views.agent(agent.id)
+    })
+    await dispatcher.quiet(agent.sessionId)
+    return result
+  }
+
+  return {
+    'agents.send': async ({ id, text, attachments, env }, exchange) => {
+      const agent = findOwnAgent(store, id)
+      const directive = forkDirective(text)
+      // Without any, nothing is awaited, so messages sent in quick succession keep their order.
+      const blocks = attachments.length > 0 ? await encodeAttachments(text, attachments) : []
+      dispatcher.leases.setInWindow(agent.sessionId, !env)
+      const session = store.sessions.get(agent.sessionId)
+      if (env) credentials.lend(session, env)
+      if (env) environments.offer(session, env)
+      if (directive === undefined) {
+        return changeAgent(id, exchange, (recipient) => {
+          mailbox.fromUser(recipient, text, blocks)
+        })
+      }
+      // An agent that has only just been started has yet to commit the prompt that a fork inherits.
+      const hasBegun = (): boolean =>
+        store.transcripts.hasSegment(agent.id) || store.agents.get(agent.id).phase !== 'active'
+      if (agent.kind !== 'fork')
+        await watch.until(agent, exchange.caller.signal, () => hasBegun() || undefined)
+      return exchange.commit(() => views.agent(delegation.fork(store.agents.get(agent.id), directive)))
+    },
+    'agents.interrupt': ({ id }, exchange) =>
+      changeAgent(id, exchange, (agent) => {
+        lifecycle.interrupt(agent.id)
+      }),
+    'agents.stop': ({ id }, exchange) =>
+      changeAgent(id, exchange, (agent) => {
+        lifecycle.stop(agent.id, 'Stopped by the user.', { byUser: true })
+      }),
+    'agents.background': ({ id }, exchange) =>
+      changeAgent(id, exchange, (agent) => {
+        delegation.sendToBackground(agent)
+      }),
+    'agents.retry': async ({ id, env, cwd }, { commit }) => {
+      const agent = findAgent(store, id)
+      if (!store.filings.get(agent.sessionId).imported) {
+        if (cwd)
+          throw new TreelineError('invalid', 'Only an imported agent can be retried in another folder.')
+        if (env) environments.offer(store.sessions.get(agent.sessionId), env)
+        return commit(() => views.agent(retry(store, lifecycle, agent)))
+      }
+      const start = await archive.adoption.prepareRetry(agent, { id, env, cwd })
+      return commit(() => views.agent(start().id))
+    },
+    'agents.clear': ({ id }, { commit }) =>
+      commit(() => {
+        const agent = findOwnAgent(store, id)
+        if (isRunning(agent))
+          throw new TreelineError('conflict', 'The agent is at work. Stop it, or wait until it ends.')
+        store.transcripts.append(agent, [
+          {
+            kind: 'compaction',
+            trigger: 'manual',
+            summary: 'The user cleared the conversation.',
+            tokensBefore: agent.contextTokens,
+            cleared: true,
+          },
+        ])
+        store.agents.update(agent, { contextTokens: 0 })
+        return null
+      }),
+    'agents.get': ({ id }) => views.agent(findAgent(store, id).id),
+    'agents.setup': ({ id }) => inspector.setup(findAgent(store, id)),
+    'agents.inspect': ({ id }) => inspector.inspect(findAgent(store, id)),
+  }
+}

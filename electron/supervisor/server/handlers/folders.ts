@@ -1,0 +1,71 @@
+import { isWithin } from '../../../config/paths'
+import { findProject } from '../../../config/project'
+import { commitAt, commonFolder } from '../../../git/git'
+import { resolveFolder, listFolder } from '../../agents/folders'
+import { withoutCredentials, type Environments } from '../../credentials/environments'
+import type { Worktrees } from '../../landing/worktrees'
+import type { FolderConfiguration } from '../../settings/folder-configuration'
+import { openFolder } from '../../settings/open-folder'
+import type { SettingsFile } from '../../settings/settings'
+import type { Store } from '../../store/store'
+import { FileFinder } from '../file-finder'
+import type { Handlers } from '../router'
+
+interface Dependencies {
+  store: Store
+  settings: SettingsFile
+  configuration: FolderConfiguration
+  environments: Environments
+  worktrees: Worktrees
+}
+
+export function folderHandlers(deps: Dependencies): Handlers<'folders' | 'trust'> {
+  const { store, settings, configuration, environments } = deps
+  const files = new FileFinder()
+
+  return {
+    'folders.findFiles': async ({ path, query }) => files.find(await resolveFolder(path), query),
+    'folders.list': ({ path }) => listFolder(path),
+    'folders.busy': async ({ path }) => isBusy(deps, await resolveFolder(path)),
+    'folders.open': async ({ path, target }, { commit }) => {
+      const { editorCommand, terminalCommand } = settings.inspect().values
+      const chosen = { editor: editorCommand, terminal: terminalCommand, 'file-manager': undefined }[target]
+      const env = withoutCredentials(await environments.loginShell())
+      await openFolder(await resolveFolder(path), target, chosen, env)
+      return commit(() => null)
+    },
+    'folders.trust': async ({ path, trusted, shown }, { commit }) => {
+      const { trustFolder: folder } = await findProject(await resolveFolder(path))
+      if (trusted) await configuration.requireAsShown(path, shown)
+      const result = commit(() => {
+        store.trust.set(folder, trusted)
+        // A folder above it may still be trusted.
+        return { folder, trusted: store.trust.folders().some((each) => isWithin(folder, each)) }
+      })
+      await configuration.reloadSessions()
+      return result
+    },
+    'trust.list': () => store.trust.folders().sort(),
+    'trust.review': ({ path }) => configuration.reviewTrust(path),
+    'trust.revoke': async ({ path }, { commit }) => {
+      commit(() => {
+        store.trust.set(path, false)
+        return null
+      })
+      await configuration.reloadSessions()
+      return null
+    },
+  }
+}
+
+async function isBusy({ store, environments, worktrees }: Dependencies, folder: string): Promise<boolean> {
+  const git = worktrees.gitIn(folder, withoutCredentials(environments.own))
+  if (!(await commitAt(git, 'HEAD').catch(() => undefined))) return false
+  const repository = await commonFolder(git)
+  // A worktree may not be on disk yet.
+  const folders = store.agents.active().map(({ cwd, worktree }) => worktree?.mainCheckout ?? cwd)
+  for (const cwd of new Set(folders)) {
+    if ((await commonFolder(git.with({ cwd })).catch(() => undefined)) === repository) return true
+  }
+  return false
+}

@@ -1,0 +1,128 @@
+import { on } from 'node:events'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { SessionId } from '#shared/ids'
+import type { Change } from '#shared/protocol'
+import { isSettled, type Session } from '#shared/sessions'
+import { typedPath } from '../../agents/folders'
+import type { Sessions } from '../../agents/sessions'
+import type { Views } from '../../agents/views'
+import type { Watch } from '../../agents/watch'
+import type { Archive } from '../../archive/archive'
+import { exportSession } from '../../archive/exporting'
+import type { Timelines } from '../../insights/timeline'
+import type { Store } from '../../store/store'
+import type { Dispatcher } from '../../workers/dispatcher'
+import type { Feed } from '../feed'
+import { findOwnAgent, findAgent } from '../lookup'
+import type { Handlers } from '../router'
+
+const ERASE_PATIENCE_MS = 5000
+
+interface Dependencies {
+  store: Store
+  views: Views
+  sessions: Sessions
+  watch: Watch
+  dispatcher: Dispatcher
+  feed: Feed
+  archive: Archive
+  timelines: Timelines
+}
+
+export function sessionHandlers(deps: Dependencies): Handlers<'sessions'> {
+  const { store, views, sessions, watch, dispatcher, archive, timelines } = deps
+  const { housekeeping, adoption } = archive
+  const sessionIdOf = (id: string): SessionId => findAgent(store, id).sessionId
+  const sessionOf = (id: SessionId): Session => views.session(id).session
+
+  return {
+    'sessions.create': async ({ sessions: requests, env }, { commit, caller }) => {
+      const prepared = await sessions.prepare(requests, env)
+      const created = commit(() =>
+        prepared.map((each) => {
+          sessions.create(each)
+          dispatcher.leases.setInWindow(each.session.id, !env)
+          return views.session(each.session.id).session
+        }),
+      )
+      // A script may go straight to a session's folder. The window shows the session at once, where it can be stopped.
+      for (const { lead } of prepared.filter((each) => env && each.lead.worktree)) {
+        await watch.until(lead, caller.signal, () => {
+          const { phase, worktree } = store.agents.get(lead.id)
+          return phase !== 'active' || !worktree?.removed || undefined
+        })
+      }
+      return created
+    },
+    'sessions.configure': async (change, { commit }) => {
+      const { sessionId } = findOwnAgent(store, change.id)
+      const fields = await sessions.prepareChange(sessionId, change)
+      return commit(() => {
+        store.agents.update({ id: store.sessions.get(sessionId).leadId, sessionId }, fields)
+        return views.session(sessionId).session
+      })
+    },
+    'sessions.list': ({ all }) =>
+      views
+        .sessions(all)
+        .map(({ session }) => session)
+        .reverse(),
+    'sessions.tree': ({ id }) => views.session(findAgent(store, id).sessionId).agents,
+    'sessions.wait': ({ ids }, { caller }) =>
+      awaitSettled(
+        deps,
+        ids.map((id) => findAgent(store, id).sessionId),
+        caller.signal,
+      ),
+    'sessions.get': ({ id }) => sessionOf(sessionIdOf(id)),
+    'sessions.update': (change, { commit }) =>
+      commit(() => {
+        const id = sessionIdOf(change.id)
+        housekeeping.update(id, change)
+        return sessionOf(id)
+      }),
+    'sessions.delete': async ({ id }, { commit }) => {
+      await dispatcher.quiet(sessionIdOf(id))
+      const sessionId = sessionIdOf(id)
+      commit(() => {
+        housekeeping.delete(sessionId)
+        return null
+      })
+      // In a large archive it goes on after the answer.
+      await Promise.race([housekeeping.erase(), delay(ERASE_PATIENCE_MS)])
+      return null
+    },
+    'sessions.export': async ({ id, folder, format }) => ({
+      files: await exportSession(store, views.session(sessionIdOf(id)), typedPath(folder), format),
+    }),
+    'sessions.continue': async (request, { commit }) => {
+      const start = await adoption.prepareContinuation(findAgent(store, request.id), request)
+      return commit(() => sessionOf(start().sessionId))
+    },
+    'sessions.timeline': ({ id }) => timelines.of(sessionIdOf(id)),
+  }
+}
+
+async function awaitSettled(
+  { views, feed, dispatcher }: Dependencies,
+  ids: SessionId[],
+  signal: AbortSignal,
+): Promise<Session[]> {
+  const current = (): Session[] => ids.map((id) => views.session(id).session)
+  for (;;) {
+    const unsettled = new Set(current().flatMap((session) => (isSettled(session) ? [] : [session.id])))
+    if (unsettled.size > 0) {
+      for await (const [change] of on(feed, 'change', { signal }) as AsyncIterable<[Change]>) {
+        const { sessions, archived = [] } = change
+        for (const id of archived)
+          if (unsettled.has(id) && isSettled(views.session(id).session)) unsettled.delete(id)
+        for (const session of sessions) if (isSettled(session)) unsettled.delete(session.id)
+        if (unsettled.size === 0) break
+      }
+    }
+    await Promise.all(ids.map((id) => dispatcher.quiet(id)))
+    // One of them may have been woken while the others were awaited.
+    const sessions = current()
+    if (sessions.every(isSettled)) return sessions
+  }
+}

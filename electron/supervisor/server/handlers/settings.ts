@@ -1,0 +1,70 @@
+import { TreelineError } from '#shared/errors'
+import type { SettingsReport } from '#shared/settings'
+import { listRuleFiles } from '../../../config/rule-files'
+import { addRules, removeRule } from '../../../config/save-rules'
+import { settingsPlaces } from '../../../config/settings'
+import { faultOfRule } from '../../../config/settings-file'
+import type { Sessions } from '../../agents/sessions'
+import type { Credentials } from '../../credentials/credentials'
+import type { FolderConfiguration } from '../../settings/folder-configuration'
+import type { SettingsFile } from '../../settings/settings'
+import type { WorkerPool } from '../../workers/pool'
+import type { Handlers } from '../router'
+
+const DEFAULT_BASE_URL = 'https://api.anthropic.com'
+
+interface Dependencies {
+  settings: SettingsFile
+  credentials: Credentials
+  configuration: FolderConfiguration
+  sessions: Sessions
+  pool: WorkerPool
+}
+
+export function settingsHandlers({
+  settings,
+  credentials,
+  configuration,
+  sessions,
+  pool,
+}: Dependencies): Handlers<'settings' | 'config' | 'permissions'> {
+  async function reportSettings(): Promise<SettingsReport> {
+    await credentials.findDefault()
+    const file = settings.inspect()
+    // An address may carry a gateway's password.
+    const url = (credentials.baseUrl ?? DEFAULT_BASE_URL).replace(/\/\/[^/]*@/, '//')
+    return { ...file, baseUrl: { url, source: credentials.baseUrlSource }, workspace: credentials.workspace }
+  }
+
+  async function checkRuleFile(cwd: string, path: string): Promise<void> {
+    const places = await settingsPlaces(await configuration.context(cwd))
+    if (places.some((place) => place.path === path && place.scope !== 'managed')) return
+    throw new TreelineError('invalid', `${path} is not one of the project’s or your own settings files.`)
+  }
+
+  return {
+    'settings.get': reportSettings,
+    'settings.update': async ({ patch }, { commit }) => {
+      await settings.save(patch)
+      const report = await reportSettings()
+      return commit(() => report)
+    },
+    'config.inspect': async ({ options, env }) =>
+      pool.anyWorker.inspect(await sessions.folderContext(options, env)),
+    'permissions.check': async ({ tool, input, options, env }) =>
+      pool.anyWorker.check({ name: tool, input }, await sessions.folderContext(options, env)),
+    'permissions.listRules': async ({ cwd }) => listRuleFiles(await configuration.context(cwd)),
+    'permissions.addRule': async ({ cwd, path, verdict, rule }, { commit }) => {
+      const fault = faultOfRule(rule, verdict)
+      if (fault) throw new TreelineError('invalid', fault)
+      await checkRuleFile(cwd, path)
+      await addRules(path, verdict, [rule])
+      return commit(() => null)
+    },
+    'permissions.removeRule': async ({ cwd, path, verdict, rule }, { commit }) => {
+      await checkRuleFile(cwd, path)
+      await removeRule(path, verdict, rule)
+      return commit(() => null)
+    },
+  }
+}

@@ -1,0 +1,35 @@
+import { findRanges } from '#shared/search-text'
+import type { Views } from '../../agents/views'
+import { pages } from '../../archive/pages'
+import { entryText } from '../../store/search/entry-text'
+import type { Store } from '../../store/store'
+import { findAgent } from '../lookup'
+import type { Handlers } from '../router'
+
+interface Dependencies {
+  store: Store
+  views: Views
+}
+
+export function transcriptHandlers({ store, views }: Dependencies): Handlers<'transcript'> {
+  return {
+    'transcript.read': ({ id, limit, before }) => views.transcript(findAgent(store, id).id, limit, before),
+    'transcript.subscribe': ({ id, limit }, { caller }) => {
+      const page = views.transcript(findAgent(store, id).id, limit)
+      caller.transcripts.add(page.agentId)
+      return page
+    },
+    'transcript.unsubscribe': ({ id }, { caller }) => {
+      caller.transcripts.delete(findAgent(store, id).id)
+      return null
+    },
+    'transcript.find': async ({ id, query }, { caller }) => {
+      const found: number[] = []
+      for await (const page of pages(store, findAgent(store, id).id)) {
+        caller.signal.throwIfAborted()
+        for (const entry of page) if (findRanges(entryText(entry), query, 1).length > 0) found.push(entry.seq)
+      }
+      return found
+    },
+  }
+}
