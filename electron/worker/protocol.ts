@@ -4,7 +4,8 @@ import type { Decision } from '#shared/permissions'
 import type { Roster } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
 import type { AgentContext, SessionContext, FolderContext } from '../runtimes/context'
-import type { Host, Outcome, SessionHost } from '../runtimes/native/host'
+import type { Outcome, SessionHost } from '../runtimes/host'
+import type { NativeHost } from '../runtimes/native-host'
 import type { tryKey } from '../runtimes/native/model/client'
 import type { LeadPlan, wouldAllow } from '../runtimes/native/preflight'
 
@@ -35,10 +36,10 @@ export interface WorkerApi {
 
 /** The Host interface as the supervisor implements it: for any run, and not always asynchronously. */
 export type RunServices = {
-  [M in keyof Host]: (
+  [M in keyof NativeHost]: (
     run: RunRef,
-    ...args: Parameters<Host[M]>
-  ) => ReturnType<Host[M]> | Awaited<ReturnType<Host[M]>>
+    ...args: Parameters<NativeHost[M]>
+  ) => ReturnType<NativeHost[M]> | Awaited<ReturnType<NativeHost[M]>>
 }
 
 type Served<Api extends Record<keyof Api, (...args: never[]) => unknown>> = {

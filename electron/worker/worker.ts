@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import type { BirpcReturn } from 'birpc'
 import type { AgentId } from '#shared/ids'
-import type { Host } from '../runtimes/native/host'
+import type { NativeHost } from '../runtimes/native-host'
 import { tryKey } from '../runtimes/native/model/client'
 import { check, inspect, planLead, wouldAllow } from '../runtimes/native/preflight'
 import { Readers } from '../runtimes/native/readers'
@@ -12,9 +12,9 @@ import type { RunRef, SupervisorApi, WorkerApi } from './protocol'
 type Supervisor = BirpcReturn<SupervisorApi, WorkerApi>
 
 /** The supervisor's services with the run filled in, which is all that the engine gets to see of it. */
-function hostFor(supervisor: Supervisor, run: RunRef): Host {
+function hostFor(supervisor: Supervisor, run: RunRef): NativeHost {
   const call = supervisor.$call as (method: PropertyKey, ...args: unknown[]) => Promise<unknown>
-  return new Proxy({} as Host, {
+  return new Proxy({} as NativeHost, {
     get:
       (_target, method) =>
       (...args: unknown[]) =>

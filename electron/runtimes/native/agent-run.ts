@@ -4,14 +4,15 @@ import type { Memory } from '../../config/memory'
 import type { Skill } from '../../config/profile'
 import type { Conversation } from './conversation'
 import type { AgentContext } from '../context'
-import type { RunSettings, Host, Outcome } from './host'
+import type { RunSettings, Outcome } from '../host'
+import type { NativeHost } from '../native-host'
 import type { McpServers } from './mcp/servers'
 import type { LiveSession } from './live-session'
 
 /** One agent for the length of one run: all that the loop and its parts work with. */
 export interface AgentRun extends AgentContext {
   session: LiveSession
-  host: Host
+  host: NativeHost
   signal: AbortSignal
   conversation: Conversation
   /** The MCP servers that its definition brings, beside the session's. */

@@ -1,5 +1,5 @@
 import type { AgentRun } from './agent-run'
-import type { Mail } from './host'
+import type { Mail } from '../host'
 
 /** The shortest that the API keeps a cached prefix, less a margin. */
 const CACHE_LIFE_MS = 4 * 60 * 1000

@@ -11,7 +11,7 @@ import {
 import type { AgentRun } from './agent-run'
 import { fireHooks } from './hooks/hooks'
 import { fireSessionStart } from './hooks/start-hooks'
-import type { Outcome } from './host'
+import type { Outcome } from '../host'
 import { sideRequest } from './model/exchange'
 import { ContextOverflow, ThinkingRefused } from './model/failures'
 import { buildRequest, clip, flatten, toMessages } from './model/messages'

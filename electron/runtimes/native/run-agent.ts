@@ -2,7 +2,8 @@ import { loadMemory } from '../../config/memory'
 import { trustedDefinition, type AgentRun } from './agent-run'
 import { Conversation } from './conversation'
 import type { AgentContext } from '../context'
-import type { Host, Outcome } from './host'
+import type { Outcome } from '../host'
+import type { NativeHost } from '../native-host'
 import { runLoop } from './loop'
 import type { LiveSession } from './live-session'
 import { setUpWorktree } from './worktree-setup'
@@ -11,7 +12,7 @@ import { setUpWorktree } from './worktree-setup'
 export async function runAgent(
   facts: AgentContext,
   session: LiveSession,
-  host: Host,
+  host: NativeHost,
   signal: AbortSignal,
 ): Promise<Outcome> {
   await setUpWorktree(facts, session, signal)

@@ -3,7 +3,7 @@ import { notice, systemMessage } from '#shared/transcript'
 import { typeOf, type AgentRun } from './agent-run'
 import { textFrom } from './hooks/callbacks'
 import { fireHooks } from './hooks/hooks'
-import type { Outcome } from './host'
+import type { Outcome } from '../host'
 import { owedRun } from './mentions'
 import { toMessages } from './model/messages'
 

@@ -1,4 +1,4 @@
-import type { QueuedMessage } from '../../runtimes/native/host'
+import type { QueuedMessage } from '../../runtimes/host'
 import { StorageError } from '../store/storage-error'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { callKey, canBeAllowed, type Item } from '#shared/inbox'
 import { textResult, type ResultEntry } from '#shared/transcript'
-import type { Denial, Host, Prompt, PermissionState } from '../../runtimes/native/host'
+import type { Denial, Prompt } from '../../runtimes/host'
+import type { NativeHost, PermissionState } from '../../runtimes/native-host'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
@@ -54,7 +55,7 @@ export class Calls {
   }
 
   /** Asked again after a restart, it finds the same prompt, or the answer given in the meantime. */
-  async ask(run: Run, callId: string, prompt: Prompt): ReturnType<Host['ask']> {
+  async ask(run: Run, callId: string, prompt: Prompt): ReturnType<NativeHost['ask']> {
     const { agent, signal } = run
     const { id } = this.#store.transaction(() => {
       const call = this.#open(agent, callId)

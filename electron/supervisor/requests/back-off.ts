@@ -1,7 +1,7 @@
 import { WORKSPACE_HEADER } from '#shared/api-headers'
 import type { Fault, PassingFault, Retry, RetryCause } from '#shared/faults'
 import type { AgentId } from '#shared/ids'
-import type { Endpoint, RequestReport } from '../../runtimes/native/host'
+import type { Endpoint, RequestReport } from '../../runtimes/native-host'
 import type { Store } from '../store/store'
 import type { Hold, Run, Runs } from '../agents/runs'
 import { hostOf, type Credentials } from '../credentials/credentials'

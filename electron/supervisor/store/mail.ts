@@ -1,7 +1,7 @@
 import type { PendingMessage } from '#shared/composer'
 import type { AgentId } from '#shared/ids'
 import type { MessageEntry } from '#shared/transcript'
-import type { QueuedMessage, Mail } from '../../runtimes/native/host'
+import type { QueuedMessage, Mail } from '../../runtimes/host'
 import { Table, type AgentRef } from './table'
 
 interface MailRow {

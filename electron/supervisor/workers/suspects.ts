@@ -1,5 +1,5 @@
 import type { AgentId } from '#shared/ids'
-import type { Outcome } from '../../runtimes/native/host'
+import type { Outcome } from '../../runtimes/host'
 import type { Store } from '../store/store'
 import type { Run, Runs } from '../agents/runs'
 import type { Watch } from '../agents/watch'

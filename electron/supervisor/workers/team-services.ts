@@ -1,7 +1,7 @@
 import { handleOf } from '#shared/members'
 import { taskLine, type Task } from '#shared/teams'
 import { textResult } from '#shared/transcript'
-import type { TeamHost } from '../../runtimes/native/host'
+import type { TeamHost } from '../../runtimes/native-host'
 import type { RunRef, RunServices } from '../../worker/protocol'
 import type { Runs } from '../agents/runs'
 import type { Calls } from '../inbox/calls'

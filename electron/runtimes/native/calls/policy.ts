@@ -3,7 +3,7 @@ import type { Rule, Verdict } from '#shared/permissions'
 import type { Profile, Skill } from '../../../config/profile'
 import { activeSkills, type AgentRun } from '../agent-run'
 import type { FolderContext } from '../../context'
-import type { PermissionState } from '../host'
+import type { PermissionState } from '../../native-host'
 import { judge } from '../../../permissions/gate'
 import type { Policy } from '../../../permissions/policy'
 

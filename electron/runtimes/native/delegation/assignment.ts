@@ -4,7 +4,7 @@ import type { Chooser } from '#shared/provenance'
 import { isSwitchedOn } from '#shared/session-options'
 import { TEAM_TOOLS } from '#shared/teams'
 import type { AgentRun } from '../agent-run'
-import type { Assignment } from '../host'
+import type { Assignment } from '../../native-host'
 
 /** What a call asks for. Whatever it leaves open, the definition decides. */
 interface Wishes {

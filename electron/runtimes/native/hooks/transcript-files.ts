@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import type { AgentId } from '#shared/ids'
 import { ClaudeTranscript } from '../../claude-transcript'
 import type { SessionContext } from '../../context'
-import type { SessionHost } from '../host'
+import type { SessionHost } from '../../host'
 
 interface Copy {
   transcript: ClaudeTranscript

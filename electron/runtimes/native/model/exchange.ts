@@ -3,7 +3,7 @@ import type { Fault } from '#shared/faults'
 import type { Draft, EntryBody } from '#shared/transcript'
 import { networkOf } from '../../../platform/network'
 import type { AgentRun } from '../agent-run'
-import type { Host, RequestOptions, Ticket } from '../host'
+import type { NativeHost, RequestOptions, Ticket } from '../../native-host'
 import { Answer, BrokenStream } from './answer'
 import { clientFor, connectionOf } from './client'
 import { describeFailure, faultOf, finalError, isFromApi } from './failures'
@@ -105,11 +105,11 @@ const BATCH_MS = 40
 
 /** Passes streamed text on a few times a second rather than a token at a time. */
 export class DeltaBatcher {
-  readonly #host: Host
+  readonly #host: NativeHost
   #pending: Draft = { thinking: '', text: '' }
   #timer: NodeJS.Timeout | undefined
 
-  constructor(host: Host) {
+  constructor(host: NativeHost) {
     this.#host = host
   }
 

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import * as sdk from '@anthropic-ai/sdk'
 import { expect, test } from 'vitest'
 import { BUILT_IN_MODELS, findModel } from '#shared/models'
-import type { Ticket } from '../host'
+import type { Ticket } from '../../native-host'
 import { ContextOverflow, faultOf, finalError } from './failures'
 
 const resources = join(dirname(createRequire(import.meta.url).resolve('@anthropic-ai/sdk')), 'resources')

@@ -4,7 +4,7 @@ import { WORKSPACE_HEADER } from '#shared/api-headers'
 import { messageOf } from '#shared/errors'
 import type { Fault, PauseCause, RetryCause } from '#shared/faults'
 import { oneLine } from '#shared/text'
-import type { Ticket } from '../host'
+import type { Ticket } from '../../native-host'
 import { BrokenStream } from './answer'
 
 const LONGEST_ASKED_DELAY_MS = 24 * 60 * 60 * 1000

@@ -11,7 +11,7 @@ import {
   type ResultEntry,
   type SegmentEntry,
 } from '#shared/transcript'
-import type { Ticket } from '../host'
+import type { Ticket } from '../../native-host'
 import type { RequestBody } from './exchange'
 
 type Block = Anthropic.ContentBlockParam

@@ -1,6 +1,6 @@
 import { activeSkills, type AgentRun } from '../agent-run'
 import { compactAfterOverflow } from '../compaction'
-import type { Outcome } from '../host'
+import type { Outcome } from '../../host'
 import { dropThinking } from '../segment'
 import { exchange } from './exchange'
 import { ContextOverflow, ThinkingRefused } from './failures'
