@@ -1,19 +1,17 @@
 import { ListTree, Play } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { Selection } from '../features/conversation/agent/Selection'
-import { TreeAndSelection } from '../features/conversation/agent/TreeAndSelection'
-import { useArchiveSize } from '../features/archive/revision'
-import { ImportButton } from '../features/archive/import/ImportButton'
-import { useClaudeCode } from '../features/archive/import/store'
+import { ActionButton, Button } from '../ui/Button'
+import { EmptyState } from '../ui/EmptyState'
 import { t } from '../ui/language'
 import { openDialog, useNavigation } from '../data/navigation'
 import { liveSessions } from '../data/overview/queries'
 import { useOverview } from '../data/overview/store'
-import { enterDemo } from '../features/settings/setup/demo'
+import { ImportButton } from '../features/archive/import/controls'
+import { useClaudeCode } from '../features/archive/import/store'
+import { useArchiveSize } from '../features/archive/store'
+import { Selection, TreeAndSelection } from '../features/conversation/Selection'
 import { TreePane } from '../features/sessions/tree/TreePane'
-import { ActionButton } from '../ui/ActionButton'
-import { Button } from '../ui/Button'
-import { EmptyState } from '../ui/EmptyState'
+import { enterDemo } from './demo'
 
 export function AgentsView(): ReactNode {
   const pane = useNavigation((navigation) => navigation.pane)
@@ -37,12 +35,7 @@ function NoSessions(): ReactNode {
       title={archiveSize === 0 ? t('Start your first session') : t('No live sessions')}
       action={
         <>
-          <Button
-            variant="primary"
-            onClick={() => {
-              openDialog('new-session')
-            }}
-          >
+          <Button variant="primary" onClick={() => openDialog('new-session')}>
             {t('Start a session')}
           </Button>
           {!isDemo && (

@@ -1,14 +1,41 @@
-import type { ReactNode } from 'react'
-import { useArchiveSize } from '../features/archive/revision'
-import { useClaudeCode } from '../features/archive/import/store'
-import { ConnectionBanner } from './ConnectionBanner'
+import { useEffect, type ReactNode } from 'react'
+import { Dialog } from '../ui/Dialog'
+import { ErrorBoundary, Loading } from '../ui/EmptyState'
+import { ErrorText } from '../ui/Field'
+import { MODIFIER } from '../ui/keys'
 import { t } from '../ui/language'
-import { useNavigation } from '../data/navigation'
+import type { Command } from '../ui/Menu'
+import { useMenuCommand, useShortcut } from '../ui/shortcuts'
+import { routeTyping } from '../data/focus'
+import {
+  closeSessionDialog,
+  useNavigation,
+  useSessionDialog,
+  type DialogName,
+  type View,
+} from '../data/navigation'
 import { useIsLoaded, useOverview } from '../data/overview/store'
-import { FirstRun } from '../features/settings/setup/FirstRun'
-import { Loading } from '../ui/EmptyState'
-import { Workspace } from './Workspace'
-import './app.css'
+import { ArchiveView } from '../features/archive/ArchiveView'
+import { ImportDialog } from '../features/archive/import/ImportDialog'
+import { useClaudeCode } from '../features/archive/import/store'
+import { useArchiveSize } from '../features/archive/store'
+import { PauseBanner } from '../features/inbox/cards/PauseBanner'
+import { InboxView } from '../features/inbox/InboxView'
+import { ReviewDialog } from '../features/review/ReviewDialog'
+import { DeleteDialog, ExportDialog, RenameDialog, RetryDialog } from '../features/sessions/dialogs'
+import { NewSessionDialog } from '../features/sessions/new-session/NewSessionDialog'
+import { DefinitionsView } from '../features/settings/definitions/DefinitionsView'
+import { KeyBanner, KeyDialog } from '../features/settings/KeyForm'
+import { SettingsView } from '../features/settings/SettingsView'
+import { UsageView } from '../features/usage/UsageView'
+import { AgentsView } from './AgentsView'
+import { openPalette, VIEW_COMMANDS, WINDOW_COMMANDS } from './commands'
+import { ConnectionBanner } from './ConnectionBanner'
+import { FirstRun } from './FirstRun'
+import { Palette } from './palette/Palette'
+import { ShortcutsDialog } from './ShortcutsDialog'
+import { StatusBar } from './StatusBar'
+import { TopBar } from './TopBar'
 
 export function App(): ReactNode {
   const isLoaded = useIsLoaded()
@@ -30,4 +57,80 @@ function WelcomeOrWorkspace(): ReactNode {
 
   if (mayBeNew && archiveSize === undefined) return <Loading>{t('Opening the archive…')}</Loading>
   return mayBeNew && archiveSize === 0 ? <FirstRun /> : <Workspace />
+}
+
+const VIEWS: Record<View, ReactNode> = {
+  agents: <AgentsView />,
+  inbox: <InboxView />,
+  archive: <ArchiveView />,
+  usage: <UsageView />,
+  definitions: <DefinitionsView />,
+  settings: <SettingsView />,
+}
+const DIALOGS: Record<DialogName, ReactNode> = {
+  'new-session': <NewSessionDialog />,
+  key: <KeyDialog />,
+  shortcuts: <ShortcutsDialog />,
+  import: <ImportDialog />,
+  palette: <Palette />,
+}
+
+function Workspace(): ReactNode {
+  const view = useNavigation((navigation) => navigation.view)
+  const dialog = useNavigation((navigation) => navigation.dialog)
+
+  return (
+    <>
+      <Bindings />
+      <TopBar />
+      <KeyBanner />
+      <PauseBanner />
+      <main className="app-view">
+        <ErrorBoundary key={view}>{VIEWS[view]}</ErrorBoundary>
+      </main>
+      <StatusBar />
+      {dialog && DIALOGS[dialog]}
+      <SessionDialogs />
+    </>
+  )
+}
+
+function SessionDialogs(): ReactNode {
+  const { dialog } = useSessionDialog()
+  switch (dialog?.name) {
+    case undefined:
+      return null
+    case 'rename':
+      return <RenameDialog session={dialog.session} />
+    case 'export':
+      return <ExportDialog session={dialog.session} />
+    case 'delete':
+      return <DeleteDialog session={dialog.session} />
+    case 'review':
+      return <ReviewDialog agentId={dialog.agentId} />
+    case 'retry':
+      return <RetryDialog {...dialog} />
+    case 'failure':
+      return (
+        <Dialog title={dialog.title} onClose={closeSessionDialog}>
+          <ErrorText>{dialog.message}</ErrorText>
+        </Dialog>
+      )
+  }
+}
+
+/** Ties the window's commands to their keys and to the application menu. */
+function Bindings(): ReactNode {
+  useEffect(routeTyping, [])
+  useShortcut(`${MODIFIER.chord}+k`, openPalette)
+  useMenuCommand('show-palette', openPalette)
+  return [...VIEW_COMMANDS, ...WINDOW_COMMANDS].map((command) => (
+    <Binding key={command.phrase} {...command} />
+  ))
+}
+
+function Binding({ shortcut, menu, act }: Command): ReactNode {
+  useShortcut(shortcut, act)
+  useMenuCommand(menu, act)
+  return null
 }

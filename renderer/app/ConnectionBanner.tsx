@@ -1,11 +1,10 @@
 import { RefreshCw, Unplug } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { rich, t } from '../ui/language'
-import { useOverview } from '../data/overview/store'
-import { ActionButton } from '../ui/ActionButton'
 import { Banner } from '../ui/Banner'
-import { Button } from '../ui/Button'
-import { shell } from '../data/shell'
+import { ActionButton, Button } from '../ui/Button'
+import { rich, t } from '../ui/language'
+import { shell } from '../ui/shell'
+import { useOverview } from '../data/overview/store'
 import { useConnection } from '../data/supervisor'
 
 export function ConnectionBanner(): ReactNode {

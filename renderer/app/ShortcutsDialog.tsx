@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react'
-import { INBOX_SHORTCUTS } from '../features/inbox/shortcuts'
-import { t } from '../ui/language'
-import { closeDialog } from '../data/navigation'
 import { Dialog } from '../ui/Dialog'
 import { keyLabel, MODIFIER } from '../ui/keys'
+import { t } from '../ui/language'
+import { closeDialog } from '../data/navigation'
+import { INBOX_SHORTCUTS } from '../features/inbox/shortcuts'
 import { VIEW_COMMANDS, WINDOW_COMMANDS } from './commands'
 
 const PLACES: { place: string; shortcuts: { label: string; keys: string[] }[] }[] = [

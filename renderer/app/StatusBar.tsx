@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react'
 import type { AppInfo } from '#shared/protocol'
 import { formatCost, type Spending } from '#shared/usage'
-import { ImportStatus } from '../features/archive/import/ImportStatus'
-import type { Phase } from '../data/connection'
-import { supervisor, useConnection } from '../data/supervisor'
+import { Button } from '../ui/Button'
+import { useAction } from '../ui/hooks'
 import { t } from '../ui/language'
+import { Toasts } from '../ui/Toasts'
+import type { Phase } from '../data/connection'
 import { openDialog } from '../data/navigation'
 import { useOverview } from '../data/overview/store'
-import { Button } from '../ui/Button'
-import { Toasts } from '../ui/Toasts'
-import { useAction } from '../ui/use-action'
+import { supervisor, useConnection } from '../data/supervisor'
+import { ImportStatus } from '../features/archive/import/controls'
 
 const PHASES: Record<Phase, string> = {
   connecting: t('Connecting'),
@@ -54,9 +54,7 @@ export function StatusBar(): ReactNode {
           variant={spending.paused ? 'primary' : 'quiet'}
           small
           pending={pending}
-          onClick={() => {
-            run(() => supervisor.call('spending.pause', { paused: !spending.paused }))
-          }}
+          onClick={() => run(() => supervisor.call('spending.pause', { paused: !spending.paused }))}
         >
           {spending.paused ? t('Paused: resume all') : t('Pause all')}
         </Button>
@@ -69,21 +67,12 @@ export function StatusBar(): ReactNode {
             variant="quiet"
             small
             title={keySource ? t('Replace the API key') : t('Add an API key')}
-            onClick={() => {
-              openDialog('key')
-            }}
+            onClick={() => openDialog('key')}
           >
             {keySource ? KEY_SOURCES[keySource] : t('No API key')}
           </Button>
         )}
-        <Button
-          variant="quiet"
-          small
-          hint="?"
-          onClick={() => {
-            openDialog('shortcuts')
-          }}
-        >
+        <Button variant="quiet" small hint="?" onClick={() => openDialog('shortcuts')}>
           {t('Shortcuts')}
         </Button>
       </div>

@@ -1,15 +1,13 @@
 import { FlaskConical, Plus, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { ActionButton, Button } from '../ui/Button'
+import { keyLabel, MODIFIER } from '../ui/keys'
 import { t } from '../ui/language'
 import { openDialog, useNavigation } from '../data/navigation'
 import { useOverview } from '../data/overview/store'
-import { leaveDemo } from '../features/settings/setup/demo'
-import { ActionButton } from '../ui/ActionButton'
-import { Button } from '../ui/Button'
-import { keyLabel, MODIFIER } from '../ui/keys'
-import { Logo } from '../ui/Logo'
-import { openPalette } from './Bindings'
-import { VIEW_COMMANDS } from './commands'
+import { openPalette, VIEW_COMMANDS } from './commands'
+import { leaveDemo } from './demo'
+import { Logo } from './Logo'
 
 export function TopBar(): ReactNode {
   const current = useNavigation((navigation) => navigation.view)
@@ -61,9 +59,7 @@ export function TopBar(): ReactNode {
           icon={Plus}
           title={t('New session')}
           hint={keyLabel('alt+n')}
-          onClick={() => {
-            openDialog('new-session')
-          }}
+          onClick={() => openDialog('new-session')}
         >
           <span>{t('New session')}</span>
         </Button>

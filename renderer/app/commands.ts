@@ -13,21 +13,10 @@ import {
   type LucideIcon,
 } from 'lucide-react'
 import type { Phrase } from '#shared/language/translator'
-import type { MenuCommand } from '#shared/shell-bridge'
+import type { Command } from '../ui/Menu'
 import { openAgent, openDialog, openImport, showView, useNavigation, type View } from '../data/navigation'
 import { liveSessions } from '../data/overview/queries'
 import { useOverview } from '../data/overview/store'
-import type { Shortcut } from '../ui/keys'
-
-/** Something that the user can do, under one name in the palette, a menu and the shortcut sheet. */
-export interface Command {
-  phrase: Phrase
-  icon: LucideIcon
-  shortcut?: Shortcut
-  menu?: MenuCommand
-  danger?: boolean
-  act: () => void
-}
 
 const VIEWS: [View, Phrase, LucideIcon][] = [
   ['agents', 'Agents', ListTree],
@@ -44,9 +33,7 @@ export const VIEW_COMMANDS = VIEWS.map(([view, phrase, icon], index): Command & 
   icon,
   shortcut: `alt+${index + 1}`,
   menu: `show-${view}`,
-  act: () => {
-    showView(view)
-  },
+  act: () => showView(view),
 }))
 
 export const WINDOW_COMMANDS: Command[] = [
@@ -55,27 +42,21 @@ export const WINDOW_COMMANDS: Command[] = [
     icon: Plus,
     shortcut: 'alt+n',
     menu: 'new-session',
-    act: () => {
-      openDialog('new-session')
-    },
+    act: () => openDialog('new-session'),
   },
   { phrase: 'Next agent that needs you', icon: CircleAlert, shortcut: 'alt+u', act: openNextInNeed },
   { phrase: 'Import from Claude Code', icon: Import, act: openImport },
   {
     phrase: 'Set the API key',
     icon: KeyRound,
-    act: () => {
-      openDialog('key')
-    },
+    act: () => openDialog('key'),
   },
   {
     phrase: 'Keyboard shortcuts',
     icon: Keyboard,
     shortcut: '?',
     menu: 'show-shortcuts',
-    act: () => {
-      openDialog('shortcuts')
-    },
+    act: () => openDialog('shortcuts'),
   },
 ]
 
@@ -89,4 +70,8 @@ function openNextInNeed(): void {
   const current = view === 'agents' && selectedId ? ids.indexOf(selectedId) : -1
   const next = ids[(current + 1) % ids.length]
   if (next) openAgent(next)
+}
+
+export function openPalette(): void {
+  openDialog('palette')
 }

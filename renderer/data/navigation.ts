@@ -1,6 +1,7 @@
 import { create } from 'zustand'
 import { createJSONStorage, persist } from 'zustand/middleware'
 import type { AgentId, SessionId } from '#shared/ids'
+import type { Session } from '#shared/sessions'
 import { useOverview } from './overview/store'
 
 export type View = 'agents' | 'inbox' | 'archive' | 'usage' | 'definitions' | 'settings'
@@ -121,4 +122,38 @@ export function openImport(): void {
 
 export function closeDialog(): void {
   useNavigation.setState({ dialog: null })
+}
+
+export const SETTINGS_SECTIONS = ['general', 'api', 'models', 'limits', 'permissions', 'trust'] as const
+export type SettingsSection = (typeof SETTINGS_SECTIONS)[number]
+
+export const useSection = create<{ section: SettingsSection }>()(
+  persist((): { section: SettingsSection } => ({ section: 'general' }), {
+    name: 'settings',
+    storage: createJSONStorage(() => sessionStorage),
+  }),
+)
+
+/** Settings need no key, so this also leads past the welcome. */
+export function showSettings(section: SettingsSection): void {
+  useSection.setState({ section })
+  useNavigation.setState({ skipsWelcome: true })
+  showView('settings')
+}
+
+type SessionDialog =
+  | { name: 'rename' | 'export' | 'delete'; session: Session }
+  | { name: 'review'; agentId: AgentId }
+  | { name: 'retry'; agentId: AgentId; folder: string }
+  | { name: 'failure'; title: string; message: string }
+
+/** Apart from the row that opened it, which may scroll away or move while the dialog is open. */
+export const useSessionDialog = create<{ dialog: SessionDialog | null }>(() => ({ dialog: null }))
+
+export function openSessionDialog(dialog: SessionDialog): void {
+  useSessionDialog.setState({ dialog })
+}
+
+export function closeSessionDialog(): void {
+  useSessionDialog.setState({ dialog: null })
 }

@@ -2,9 +2,9 @@ import { create } from 'zustand'
 import type { Build } from '#shared/builds'
 import { Client } from '#shared/client'
 import type { Status } from '#shared/protocol'
-import { Connection, type Phase } from './connection'
-import { shell } from './shell'
 import { sayError } from '../ui/language'
+import { shell } from '../ui/shell'
+import { Connection, type Phase } from './connection'
 
 interface ConnectionState {
   phase: Phase

@@ -1,10 +1,11 @@
 import { useEffect, useRef, useState } from 'react'
+import type { SessionId } from '#shared/ids'
 import type { Params, Query, Results } from '#shared/protocol'
+import { sayError } from '../ui/language'
 import { isDisconnection } from './connection'
 import { supervisor, useConnection } from './supervisor'
-import { sayError } from '../ui/language'
 
-export interface Answered<Q extends Query> {
+interface Answered<Q extends Query> {
   /** What `result` answers, which trails the current params while they are being asked. */
   asked?: Params<Q>
   result?: Results[Q]
@@ -44,4 +45,38 @@ export function useQuery<Q extends Query>(method: Q, params: Params<Q> | null, r
   }, [method, json, revision, connections])
 
   return answered
+}
+
+/**
+ * A number that grows when the session changes (with null, when anything does).
+ * It grows at most once in `pauseMs`, and costs nothing while all is quiet.
+ */
+export function useChanges(sessionId: SessionId | null, pauseMs: number): number {
+  const [count, setCount] = useState(0)
+
+  useEffect(() => {
+    let timer: ReturnType<typeof setTimeout> | undefined
+    let countedAt = 0
+    const note = (): void => {
+      timer ??= setTimeout(
+        () => {
+          timer = undefined
+          countedAt = Date.now()
+          setCount((last) => last + 1)
+        },
+        Math.max(0, countedAt + pauseMs - Date.now()),
+      )
+    }
+    const stop = supervisor.whileConnected((client) =>
+      client.on('change', ({ sessions, archived = [] }) => {
+        if (!sessionId || archived.includes(sessionId) || sessions.some(({ id }) => id === sessionId)) note()
+      }),
+    )
+    return () => {
+      stop()
+      clearTimeout(timer)
+    }
+  }, [sessionId, pauseMs])
+
+  return count
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
-import { language } from './language'
 import { formatAge } from './format'
-import { useNow } from './use-now'
+import { useNow } from './hooks'
+import { language } from './language'
 
 const WEEK_MS = 7 * 24 * 60 * 60 * 1000
 const day = new Intl.DateTimeFormat(language, { dateStyle: 'medium' })

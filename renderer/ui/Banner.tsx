@@ -1,7 +1,6 @@
 import type { LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Tone } from './tone'
-import './banner.css'
+import type { Tone } from './labels'
 
 interface Props {
   tone: Tone

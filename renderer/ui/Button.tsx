@@ -1,5 +1,8 @@
 import type { LucideIcon } from 'lucide-react'
 import type { ComponentProps, MouseEvent, ReactNode } from 'react'
+import { ErrorText } from './Field'
+import { useAction } from './hooks'
+import { sayError } from './language'
 
 export interface ButtonProps extends Omit<ComponentProps<'button'>, 'onClick'> {
   variant?: 'primary' | 'quiet' | 'danger'
@@ -51,5 +54,19 @@ export function Button({
       {children}
       {hint && <kbd aria-hidden>{hint}</kbd>}
     </button>
+  )
+}
+
+/** A button for one command, with its failure beside it. */
+export function ActionButton({
+  action,
+  ...rest
+}: ButtonProps & { action: () => Promise<unknown> }): ReactNode {
+  const { run, pending, error } = useAction()
+  return (
+    <>
+      <Button {...rest} pending={pending} onClick={() => run(action)} />
+      <ErrorText>{sayError(error)}</ErrorText>
+    </>
   )
 }

@@ -1,8 +1,10 @@
-import type { ReactNode } from 'react'
-import { t } from './language'
+import { Fragment, memo, use, useState, type ReactNode } from 'react'
+import { Button } from './Button'
 import { Copyable } from './Copy'
+import { Unfolded } from './Fold'
 import { revealHidden } from './hidden-characters'
-import './code.css'
+import { useHighlight } from './highlight/use-highlight'
+import { language, t } from './language'
 
 /** Text that the user judges by reading it, so no character may hide in it. */
 export function Exact({ children }: { children: string }): ReactNode {
@@ -33,5 +35,55 @@ export function OutputBlock({ children }: { children: string }): ReactNode {
         {children}
       </pre>
     </Copyable>
+  )
+}
+
+const FIRST_LINES = 300
+
+interface Props {
+  code: string
+  language?: string
+}
+
+export const CodeBlock = memo(function CodeBlock({ code, language }: Props): ReactNode {
+  const [showsAll, setShowsAll] = useState(use(Unfolded))
+  const lines = code.split('\n')
+  const hidden = showsAll ? 0 : Math.max(lines.length - FIRST_LINES, 0)
+  const shown = hidden > 0 ? lines.slice(0, FIRST_LINES).join('\n') : code
+  const highlighted = useHighlight(shown, language)
+
+  return (
+    <Copyable text={code} label={t('Copy code')}>
+      <pre className="code-block" tabIndex={0}>
+        <code>
+          {highlighted?.map((tokens, line) => (
+            <Fragment key={line}>
+              {line > 0 && '\n'}
+              {tokens.map(({ text, scope }, index) =>
+                scope ? (
+                  <span key={index} className={scope}>
+                    {text}
+                  </span>
+                ) : (
+                  text
+                ),
+              )}
+            </Fragment>
+          )) ?? shown}
+        </code>
+      </pre>
+      <MoreLines count={hidden} onShow={setShowsAll} />
+    </Copyable>
+  )
+})
+
+/** Nothing if no line is held back. */
+export function MoreLines({ count, onShow }: { count: number; onShow: (all: true) => void }): ReactNode {
+  if (count === 0) return null
+  const lines = count.toLocaleString(language)
+  return (
+    <Button variant="quiet" small onClick={() => onShow(true)}>
+      {t('Show {{lines}} more lines', { count, lines, one: 'Show 1 more line' })}
+    </Button>
   )
 }

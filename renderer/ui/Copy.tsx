@@ -1,8 +1,7 @@
 import { Check, Copy, X } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
-import { t } from './language'
 import { Button } from './Button'
-import './copy.css'
+import { t } from './language'
 
 const OUTCOME_MS = 1500
 const OUTCOMES = {
@@ -20,9 +19,7 @@ export function CopyButton({ text, label }: Props): ReactNode {
   useEffect(() => {
     if (!outcome) return
     const timer = setTimeout(setOutcome, OUTCOME_MS, undefined)
-    return () => {
-      clearTimeout(timer)
-    }
+    return () => clearTimeout(timer)
   }, [outcome])
 
   const copy = (): void => {

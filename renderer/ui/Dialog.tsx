@@ -1,19 +1,20 @@
 import { Dialog as Base } from '@base-ui/react/dialog'
 import { X } from 'lucide-react'
 import { useRef, useState, type ComponentProps, type ReactNode } from 'react'
-import { t } from './language'
 import { Button } from './Button'
+import { ErrorText } from './Field'
+import { useAction } from './hooks'
 import { keepKeys } from './keys'
-import './dialog.css'
+import { sayError, t } from './language'
 
-interface Props {
+interface DialogProps {
   title: string
   wide?: boolean
   onClose: () => void
   children: ReactNode
 }
 
-export function Dialog({ title, wide, onClose, children }: Props): ReactNode {
+export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNode {
   return (
     <Modal data-wide={wide ? '' : undefined} onClose={onClose} onKeyDown={keepKeys}>
       <header>
@@ -89,4 +90,46 @@ function dismissWith(onClose: () => void): Base.Root.Props['onOpenChange'] {
     if (details.event.defaultPrevented) details.cancel()
     else onClose()
   }
+}
+
+interface ConfirmDialogProps {
+  title: string
+  confirmation: string
+  /** False for an action that destroys nothing. */
+  isDanger?: boolean
+  action: () => Promise<unknown>
+  onClose: () => void
+  children: ReactNode
+}
+
+/** Asks before something that cannot be undone. The focus starts on Cancel. */
+export function ConfirmDialog({
+  title,
+  confirmation,
+  isDanger = true,
+  action,
+  onClose,
+  children,
+}: ConfirmDialogProps): ReactNode {
+  const { run, pending, error } = useAction()
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <div className="dialog-form verbatim">
+        {children}
+        <ErrorText>{sayError(error)}</ErrorText>
+        <footer className="actions">
+          <Button data-autofocus onClick={onClose}>
+            {t('Cancel')}
+          </Button>
+          <Button
+            variant={isDanger ? 'danger' : 'primary'}
+            pending={pending}
+            onClick={() => run(() => action().then(onClose))}
+          >
+            {confirmation}
+          </Button>
+        </footer>
+      </div>
+    </Dialog>
+  )
 }

@@ -1,10 +1,9 @@
 import { use, useMemo, useState, type ReactNode } from 'react'
-import { Exact } from './Code'
+import { Exact, MoreLines } from './Code'
 import { diffLines, type DiffLine } from './diff-lines'
 import { Unfolded } from './Fold'
 import type { Token } from './highlight/tokenize'
-import { useHighlightedDiff } from './highlight/use-highlighted-diff'
-import { MoreLines } from './MoreLines'
+import { languageOf, useHighlight } from './highlight/use-highlight'
 
 const FIRST_LINES = 40
 const SIGNS: Record<DiffLine['kind'], string> = { added: '+', removed: '−', context: '', note: '' }
@@ -70,4 +69,21 @@ export function DiffRow({ line, tokens = [{ text: line.text }], gutter }: RowPro
       </span>
     </div>
   )
+}
+
+/** The tokens of each line of a diff. The old and the new text are read apart, since mixed they are not code. */
+export function useHighlightedDiff(lines: readonly DiffLine[], path: string): (Token[] | undefined)[] {
+  const before = useSide(lines, 'removed', path)
+  const after = useSide(lines, 'added', path)
+  return useMemo(() => lines.map((line) => after.get(line) ?? before.get(line)), [lines, before, after])
+}
+
+function useSide(
+  lines: readonly DiffLine[],
+  own: 'added' | 'removed',
+  path: string,
+): Map<DiffLine, Token[] | undefined> {
+  const side = useMemo(() => lines.filter(({ kind }) => kind === own || kind === 'context'), [lines, own])
+  const tokens = useHighlight(side.map(({ text }) => text).join('\n'), languageOf(path))
+  return useMemo(() => new Map(side.map((line, index) => [line, tokens?.[index]])), [side, tokens])
 }

@@ -1,6 +1,6 @@
-import type { LucideIcon } from 'lucide-react'
-import type { ReactNode } from 'react'
-import './empty-state.css'
+import { TriangleAlert, type LucideIcon } from 'lucide-react'
+import { Component, type ReactNode } from 'react'
+import { sayError, t } from './language'
 
 interface Props {
   icon: LucideIcon
@@ -29,4 +29,26 @@ export function Loading({ children }: { children: ReactNode }): ReactNode {
       {children}
     </p>
   )
+}
+
+interface State {
+  fault: string | null
+}
+
+/** Keeps a fault in one pane from blanking the window. */
+export class ErrorBoundary extends Component<{ children: ReactNode }, State> {
+  override state: State = { fault: null }
+
+  static getDerivedStateFromError(error: unknown): State {
+    return { fault: sayError(error) }
+  }
+
+  override render(): ReactNode {
+    if (this.state.fault === null) return this.props.children
+    return (
+      <EmptyState icon={TriangleAlert} title={t('This could not be shown')}>
+        {t('Your sessions are not affected.')} {this.state.fault}
+      </EmptyState>
+    )
+  }
 }

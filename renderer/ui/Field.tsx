@@ -1,5 +1,6 @@
-import { useId, type ReactNode } from 'react'
-import { ErrorText } from './ErrorText'
+import { CircleAlert, Search } from 'lucide-react'
+import { useId, type ComponentProps, type KeyboardEvent, type ReactNode, type Ref } from 'react'
+import { keyLabel, type Shortcut } from './keys'
 
 export interface ControlProps {
   id: string
@@ -7,14 +8,14 @@ export interface ControlProps {
   'aria-describedby': string | undefined
 }
 
-interface Props {
+interface FieldProps {
   label: string
   error?: string
   children: (control: ControlProps) => ReactNode
 }
 
 /** Ties a control to its label and its error. */
-export function Field({ label, error, children }: Props): ReactNode {
+export function Field({ label, error, children }: FieldProps): ReactNode {
   const id = useId()
   const errorId = `${id}-error`
   return (
@@ -25,5 +26,95 @@ export function Field({ label, error, children }: Props): ReactNode {
       {children({ id, 'aria-invalid': Boolean(error), 'aria-describedby': error && errorId })}
       <ErrorText id={errorId}>{error}</ErrorText>
     </div>
+  )
+}
+
+/** Nothing without children. */
+export function ErrorText({ id, children }: { id?: string; children: ReactNode }): ReactNode {
+  if (!children) return null
+  return (
+    <p id={id} className="error-text" role="alert">
+      <CircleAlert size={14} />
+      <span>{children}</span>
+    </p>
+  )
+}
+
+interface TextInputProps extends Omit<ComponentProps<'input'>, 'onChange'> {
+  value: string
+  /** What is around it draws the frame. */
+  bare?: boolean
+  onChange: (value: string) => void
+}
+
+/** One line of text. It is mostly a name, a path or a command, so the browser neither corrects nor suggests. */
+export function TextInput({ bare, onChange, ...rest }: TextInputProps): ReactNode {
+  return (
+    <input
+      className={bare ? undefined : 'input'}
+      spellCheck={false}
+      autoComplete="off"
+      {...rest}
+      onChange={(event) => onChange(event.target.value)}
+    />
+  )
+}
+
+/** More than enough to fill the field to its greatest height. */
+const MEASURED_CHARS = 5000
+
+interface TextAreaProps extends Omit<ComponentProps<'textarea'>, 'onChange'> {
+  value: string
+  onChange: (value: string) => void
+}
+
+/** Grows with its text. */
+export function TextArea({ className = '', onChange, ...rest }: TextAreaProps): ReactNode {
+  return (
+    <div className={`text-area ${className}`} data-text={rest.value.slice(0, MEASURED_CHARS)}>
+      <textarea rows={1} {...rest} onChange={(event) => onChange(event.target.value)} />
+    </div>
+  )
+}
+
+interface SearchFieldProps {
+  ref: Ref<HTMLInputElement>
+  label: string
+  placeholder: string
+  /** The key that leads to it. Beside a message box, `/` would start a command. */
+  shortcut?: Shortcut
+  value: string
+  onChange: (value: string) => void
+  /** Escape in the empty field. */
+  onLeave: () => void
+  /** The down arrow, or Enter. */
+  onEnterList: (how: 'arrow' | 'enter') => void
+}
+
+/** The field at the head of a list. Escape empties it. */
+export function SearchField({
+  label,
+  shortcut = '/',
+  onChange,
+  onLeave,
+  onEnterList,
+  ...input
+}: SearchFieldProps): ReactNode {
+  const handleKey = (event: KeyboardEvent): void => {
+    if (event.nativeEvent.isComposing) return
+    if (event.key === 'Escape' && input.value) onChange('')
+    else if (event.key === 'Escape') onLeave()
+    else if (event.key === 'ArrowDown') onEnterList('arrow')
+    else if (event.key === 'Enter') onEnterList('enter')
+    else return
+    event.preventDefault()
+  }
+
+  return (
+    <label className="search-field">
+      <Search size={14} />
+      <TextInput {...input} bare type="search" aria-label={label} onChange={onChange} onKeyDown={handleKey} />
+      <kbd aria-hidden>{keyLabel(shortcut)}</kbd>
+    </label>
   )
 }

@@ -1,6 +1,5 @@
 import { ChevronRight } from 'lucide-react'
 import { createContext, use, useState, type ReactNode } from 'react'
-import './fold.css'
 
 /** True where nothing starts folded, such as around content that a search led to. */
 export const Unfolded = createContext(false)

@@ -1,10 +1,9 @@
 import { memo, useDeferredValue, useState, type ReactNode } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
+import { CodeBlock } from './Code'
 import { t } from './language'
-import { CodeBlock } from './CodeBlock'
 import { markdownPieces } from './markdown-pieces'
-import './markdown.css'
 
 /** The parser's time grows faster than its input, so a longer text is read in pieces. */
 const WHOLE_CHARS = 20_000

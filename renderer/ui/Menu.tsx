@@ -1,10 +1,11 @@
 import { Menu as Base } from '@base-ui/react/menu'
 import { Ellipsis, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { keepKeys } from './keys'
-import './menu.css'
+import type { Phrase } from '#shared/language/translator'
+import type { MenuCommand } from '#shared/shell-bridge'
+import { keepKeys, type Shortcut } from './keys'
 
-export interface MenuItem {
+interface MenuItem {
   label: string
   icon: LucideIcon
   danger?: boolean
@@ -43,4 +44,14 @@ export function Menu({ label, items }: { label: string; items: readonly MenuItem
       </Base.Portal>
     </Base.Root>
   )
+}
+
+/** Something that the user can do, under one name in the palette, a menu and the shortcut sheet. */
+export interface Command {
+  phrase: Phrase
+  icon: LucideIcon
+  shortcut?: Shortcut
+  menu?: MenuCommand
+  danger?: boolean
+  act: () => void
 }

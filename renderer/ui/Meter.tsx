@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react'
 import { percentOf } from './format'
-import './meter.css'
 
 const NEARLY_FULL = 0.85
 

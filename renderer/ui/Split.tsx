@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react'
 import { Group, Panel, Separator, useDefaultLayout, type PanelProps } from 'react-resizable-panels'
-import './split.css'
 
 type Pane = Pick<PanelProps, 'defaultSize' | 'minSize' | 'maxSize' | 'children'>
 

@@ -13,9 +13,7 @@ import {
   type LucideIcon,
 } from 'lucide-react'
 import type { AnimationEvent, ReactNode } from 'react'
-import { STATE_LABELS, type ShownState } from './labels'
-import type { Tone } from './tone'
-import './state-icon.css'
+import { STATE_LABELS, type ShownState, type Tone } from './labels'
 
 /** Each state has a shape of its own, so none depends on colour. No icon means the spinner. */
 const LOOKS: Record<ShownState, { icon?: LucideIcon; tone: Tone }> = {

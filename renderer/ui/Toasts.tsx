@@ -1,11 +1,10 @@
 import { Toast } from '@base-ui/react/toast'
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { t } from './language'
-import { useShortcut } from './shortcuts'
 import { Button } from './Button'
 import { keyLabel } from './keys'
-import './toasts.css'
+import { t } from './language'
+import { useShortcut } from './shortcuts'
 
 const SHOWN_MS = 15_000
 const UNDO_KEY = 'alt+z'
@@ -58,22 +57,12 @@ function List(): ReactNode {
           variant="quiet"
           small
           hint={toast === latest ? keyLabel(UNDO_KEY) : undefined}
-          onClick={() => {
-            undo(toast)
-          }}
+          onClick={() => undo(toast)}
         >
           {t('Undo')}
         </Button>
       )}
-      <Button
-        variant="quiet"
-        small
-        icon={X}
-        label={t('Close')}
-        onClick={() => {
-          manager.close(toast.id)
-        }}
-      />
+      <Button variant="quiet" small icon={X} label={t('Close')} onClick={() => manager.close(toast.id)} />
     </Toast.Root>
   ))
 }

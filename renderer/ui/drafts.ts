@@ -62,11 +62,8 @@ export function useDraft(key: string): TypedDraft {
   const text = useDrafts((drafts) => drafts[key] ?? '')
   return {
     text,
-    setText: (next) => {
-      setDraft(key, next)
-    },
-    clearSent: () => {
-      changeDraft(key, (current) => (current.startsWith(text) ? current.slice(text.length) : current))
-    },
+    setText: (next) => setDraft(key, next),
+    clearSent: () =>
+      changeDraft(key, (current) => (current.startsWith(text) ? current.slice(text.length) : current)),
   }
 }

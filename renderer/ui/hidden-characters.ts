@@ -1,7 +1,7 @@
 /** Whatever draws nothing, reorders text or passes for a space, other than space, tab and newline. */
 const HIDDEN = /((?![ \t\n])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}])/u
 
-export interface Piece {
+interface Piece {
   text: string
   /** The text is a hidden character's code, such as `U+202E`. */
   isHidden: boolean

@@ -4,6 +4,8 @@ import type { Session, State } from '#shared/sessions'
 import { t } from './language'
 import type { Choice } from './Select'
 
+export type Tone = 'neutral' | 'success' | 'info' | 'warning' | 'danger'
+
 /** A state as the window shows it. The last four tell ways of having ended apart. */
 export type ShownState = State | 'idle' | 'retried' | 'asked' | 'merged'
 

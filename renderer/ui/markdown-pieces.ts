@@ -1,4 +1,4 @@
-export type Piece =
+type Piece =
   { kind: 'prose'; text: string } | { kind: 'code'; text: string; language: string; isClosed: boolean }
 
 /** A list is kept whole up to this length, since its items lie closer together than blocks do. */

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent } from 'react'
 import type { MenuCommand } from '#shared/shell-bridge'
-import { shell } from '../data/shell'
 import { chordOf, IS_MAC, isInTextField, isPopupOpen, type Shortcut } from './keys'
+import { shell } from './shell'
 
 /** A key for the whole window, such as `alt+n` or `ctrl+b`. Text fields and open dialogs keep their keys. */
 export function useShortcut(shortcut: Shortcut | undefined, act: () => void): void {
@@ -16,9 +16,7 @@ export function useShortcut(shortcut: Shortcut | undefined, act: () => void): vo
   })
   useEffect(() => {
     document.addEventListener('keydown', onKeyDown)
-    return () => {
-      document.removeEventListener('keydown', onKeyDown)
-    }
+    return () => document.removeEventListener('keydown', onKeyDown)
   }, [])
 }
 

@@ -1,13 +1,12 @@
 import { Command } from 'cmdk'
 import { Search } from 'lucide-react'
 import { useMemo, useState, type ReactNode } from 'react'
-import { t } from '../../ui/language'
-import { closeDialog } from '../../data/navigation'
 import { Modal } from '../../ui/Dialog'
 import { chordOf, MODIFIER } from '../../ui/keys'
+import { t } from '../../ui/language'
 import { StateIcon } from '../../ui/StateIcon'
+import { closeDialog } from '../../data/navigation'
 import { gatherSections, narrow, type Entry } from './sections'
-import './palette.css'
 
 export function Palette(): ReactNode {
   const [sections] = useState(gatherSections)

@@ -1,23 +1,24 @@
 import { Languages, Pause, Play, Search, SunMoon, type LucideIcon } from 'lucide-react'
 import { KOREAN } from '#shared/language/korean/index'
 import type { Agent, Session } from '#shared/sessions'
-import { LANGUAGE_CHOICES, setLanguage, setTheme, THEME_CHOICES } from '../appearance'
-import { VIEW_COMMANDS, WINDOW_COMMANDS, type Command } from '../commands'
-import { NO_FILTERS } from '../../features/archive/filters'
-import { setFilters, setQuery } from '../../features/archive/store'
-import { supervisor } from '../../data/supervisor'
+import { LANGUAGE_CHOICES, setLanguage, setTheme, THEME_CHOICES } from '../../ui/appearance'
+import { keyLabel } from '../../ui/keys'
+import { STATE_LABELS, type ShownState } from '../../ui/labels'
 import { t } from '../../ui/language'
+import type { Command } from '../../ui/Menu'
+import { baseName } from '../../ui/paths'
+import { attempt } from '../../data/actions'
 import { openAgent, showView, useNavigation } from '../../data/navigation'
 import type { IndexedOverview } from '../../data/overview/overview'
 import { liveSessions, sessionOf, shownStateOf, subtree } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
-import { sessionCommands } from '../../features/sessions/actions/commands'
-import { attempt } from '../../features/sessions/actions/store'
+import { supervisor } from '../../data/supervisor'
+import { VIEW_COMMANDS, WINDOW_COMMANDS } from '../commands'
+import { NO_FILTERS } from '../../features/archive/filters'
+import { setFilters, setQuery } from '../../features/archive/store'
+import { sessionCommands } from '../../features/sessions/SessionMenu'
 import { groupOf } from '../../features/sessions/tree/layout'
 import { setFilter } from '../../features/sessions/tree/store'
-import { keyLabel } from '../../ui/keys'
-import { STATE_LABELS, type ShownState } from '../../ui/labels'
-import { baseName } from '../../ui/paths'
 import { scorer, termsOf, type Terms } from './matching'
 
 export interface Entry {
@@ -30,7 +31,7 @@ export interface Entry {
   act: () => void
 }
 
-export interface Section {
+interface Section {
   heading: string
   entries: Entry[]
   /** How many show before anything is typed. */
@@ -116,16 +117,12 @@ function appearanceEntries(): Entry[] {
     ...THEME_CHOICES.map(({ value, label }) => ({
       ...entry('Theme', value, label),
       icon: SunMoon,
-      act: () => {
-        setTheme(value)
-      },
+      act: () => setTheme(value),
     })),
     ...LANGUAGE_CHOICES.map(({ value, label }) => ({
       ...entry('Language', value, label),
       icon: Languages,
-      act: () => {
-        setLanguage(value)
-      },
+      act: () => setLanguage(value),
     })),
   ]
 }

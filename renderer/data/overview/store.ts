@@ -1,9 +1,19 @@
+import { useEffect, useState } from 'react'
 import { create } from 'zustand'
-import type { AgentId } from '#shared/ids'
+import { TreelineError } from '#shared/errors'
+import type { AgentId, SessionId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
+import { sayError } from '../../ui/language'
 import { isDisconnection } from '../connection'
 import { reportFault, supervisor } from '../supervisor'
-import { applyChange, indexOverview, withSnapshot, type IndexedOverview } from './overview'
+import {
+  applyChange,
+  indexOverview,
+  withoutVisitor,
+  withSnapshot,
+  withVisitor,
+  type IndexedOverview,
+} from './overview'
 import { isLive } from './queries'
 
 const NOT_LOADED = -1
@@ -68,4 +78,42 @@ export function followOverview(): void {
       else void takeSnapshot()
     })
   })
+}
+
+/**
+ * Keeps a session in the overview even while it is archived, so that whatever shows a live session shows it
+ * too. Returns why it cannot be loaded, if so.
+ */
+export function useVisit(id: SessionId, onDeleted: () => void): string | undefined {
+  const [fault, setFault] = useState<string>()
+
+  useEffect(() => {
+    useOverview.setState({ visitedId: id })
+    const stop = supervisor.whileConnected((client) => {
+      const load = async (): Promise<void> => {
+        try {
+          const [agents, session] = await Promise.all([
+            client.call('sessions.tree', { id }),
+            client.call('sessions.get', { id }),
+          ])
+          useOverview.setState((overview) => withVisitor(overview, session, agents))
+        } catch (error) {
+          if (useOverview.getState().visitedId !== id || isDisconnection(error)) return
+          if (error instanceof TreelineError && error.code === 'not-found') onDeleted()
+          else setFault(sayError(error))
+        }
+      }
+      void load()
+      return client.on('change', ({ archived, deleted }) => {
+        if (deleted?.includes(id)) onDeleted()
+        else if (archived?.includes(id)) void load()
+      })
+    })
+    return () => {
+      stop()
+      useOverview.setState(withoutVisitor)
+    }
+  }, [id, onDeleted])
+
+  return fault
 }

@@ -1,17 +1,16 @@
 import { Ban } from 'lucide-react'
 import { useDeferredValue, type ReactNode } from 'react'
 import type { Facets } from '#shared/archive'
-import { useQuery } from '../../data/use-query'
-import { t } from '../../ui/language'
-import { useOverview } from '../../data/overview/store'
 import { Button } from '../../ui/Button'
+import { TextInput } from '../../ui/Field'
 import { modelLabel, SOURCE_LABELS, STATE_LABELS } from '../../ui/labels'
+import { t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
 import { Select, type Choice } from '../../ui/Select'
-import { TextInput } from '../../ui/TextInput'
+import { useOverview } from '../../data/overview/store'
+import { useQuery } from '../../data/use-query'
 import { isFiltering, NO_FILTERS, PERIODS, type Filters } from './filters'
-import { useArchiveRevision } from './revision'
-import { setFilters, useArchiveView } from './store'
+import { setFilters, useArchiveRevision, useArchiveView } from './store'
 
 const PERIOD_CHOICES: Choice<Filters['period']>[] = [
   { value: '', label: t('Any time') },
@@ -42,9 +41,7 @@ export function FilterBar(): ReactNode {
         name={name}
         value={filters[key]}
         choices={[{ value: '', label: any }, ...choices]}
-        onChange={(value) => {
-          setFilters({ [key]: value })
-        }}
+        onChange={(value) => setFilters({ [key]: value })}
       />
     )
   }
@@ -56,9 +53,7 @@ export function FilterBar(): ReactNode {
         name={t('Date')}
         value={filters.period}
         choices={PERIOD_CHOICES}
-        onChange={(period) => {
-          setFilters({ period, firstDay: '', lastDay: '' })
-        }}
+        onChange={(period) => setFilters({ period, firstDay: '', lastDay: '' })}
       />
       {filters.period === 'range' && (
         <>
@@ -81,21 +76,13 @@ export function FilterBar(): ReactNode {
           small
           icon={Ban}
           aria-pressed={filters.hadDenials}
-          onClick={() => {
-            setFilters({ hadDenials: !filters.hadDenials })
-          }}
+          onClick={() => setFilters({ hadDenials: !filters.hadDenials })}
         >
           {t('Had denials')}
         </Button>
       </span>
       {isFiltering(filters) && (
-        <Button
-          variant="quiet"
-          small
-          onClick={() => {
-            setFilters(NO_FILTERS)
-          }}
-        >
+        <Button variant="quiet" small onClick={() => setFilters(NO_FILTERS)}>
           {t('Clear filters')}
         </Button>
       )}
@@ -128,9 +115,7 @@ function Day({ name, end }: { name: string; end: 'firstDay' | 'lastDay' }): Reac
       title={name}
       max="9999-12-31"
       value={day}
-      onChange={(text) => {
-        setFilters({ [end]: text })
-      }}
+      onChange={(text) => setFilters({ [end]: text })}
     />
   )
 }

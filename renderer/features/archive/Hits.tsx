@@ -1,14 +1,13 @@
 import { SearchX, TriangleAlert } from 'lucide-react'
 import { Fragment, memo, type ReactNode } from 'react'
 import type { SearchHit } from '#shared/archive'
-import { t } from '../../ui/language'
-import { useNavigation, visitAgent } from '../../data/navigation'
 import { Age } from '../../ui/Age'
 import { Button } from '../../ui/Button'
 import { EmptyState, Loading } from '../../ui/EmptyState'
+import { t } from '../../ui/language'
+import { useNavigation, visitAgent } from '../../data/navigation'
 import { stepThroughRows } from './row-keys'
-import type { Search } from './use-search'
-import './hits.css'
+import type { Search } from './store'
 
 const KINDS: Partial<Record<SearchHit['kind'], string>> = {
   title: t('Title'),
@@ -86,9 +85,7 @@ const Hit = memo(function Hit({ hit, startsSession }: { hit: SearchHit; startsSe
         className="hit"
         data-row
         aria-current={isShown}
-        onClick={() => {
-          visitAgent(sessionId, agentId, isTitle ? undefined : { seq, words })
-        }}
+        onClick={() => visitAgent(sessionId, agentId, isTitle ? undefined : { seq, words })}
       >
         <span className="truncate">
           {KINDS[hit.kind] ?? t('Note')}

@@ -1,14 +1,25 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { Archive, SearchX, TriangleAlert } from 'lucide-react'
-import { useEffect, useRef, useState, type ReactNode } from 'react'
+import { memo, useEffect, useRef, useState, type ReactNode } from 'react'
 import type { ArchiveFilter } from '#shared/archive'
-import { ImportButton } from './import/ImportButton'
-import { useQuery } from '../../data/use-query'
-import { t } from '../../ui/language'
+import type { Session } from '#shared/sessions'
+import { Age } from '../../ui/Age'
+import { Denials, SessionMarks } from '../../ui/badges'
 import { EmptyState, Loading } from '../../ui/EmptyState'
-import { useArchiveRevision } from './revision'
+import { formatCost } from '../../ui/format'
+import { chordOf } from '../../ui/keys'
+import { modelLabel, stateLabel } from '../../ui/labels'
+import { t } from '../../ui/language'
+import { baseName } from '../../ui/paths'
+import { StateIcon } from '../../ui/StateIcon'
+import { visitAgent } from '../../data/navigation'
+import { useOverview } from '../../data/overview/store'
+import { useQuery } from '../../data/use-query'
+import { toggleChecked, useChecked } from '../sessions/checked'
+import { SessionMenu } from '../sessions/SessionMenu'
+import { ImportButton } from './import/controls'
 import { stepThroughRows } from './row-keys'
-import { SessionRow } from './SessionRow'
+import { useArchiveRevision } from './store'
 
 const ROW_PX = 36
 const PAGE_ROWS = 50
@@ -101,3 +112,62 @@ function NoSessions({ isFiltered }: { isFiltered: boolean }): ReactNode {
     </EmptyState>
   )
 }
+
+const SessionRow = memo(function SessionRow({ listed }: { listed: Session }): ReactNode {
+  const session = useOverview(({ sessions }) => sessions.get(listed.id)) ?? listed
+  const { id, leadId, title, project, state, denials, openDenials } = session
+  const isChecked = useChecked((checked) => checked.has(id))
+  const rowRef = useRef<HTMLButtonElement>(null)
+  const toggle = (): void => {
+    toggleChecked(session)
+    // The arrows go on from this row.
+    rowRef.current?.focus()
+  }
+  return (
+    <>
+      {!session.archived && (
+        <input
+          type="checkbox"
+          tabIndex={-1}
+          aria-label={t('Select {{title}}', { title })}
+          checked={isChecked}
+          onChange={toggle}
+        />
+      )}
+      <button
+        ref={rowRef}
+        type="button"
+        className="archive-columns"
+        data-row
+        onKeyDown={(event) => {
+          if (chordOf(event) === 'alt+x' && !session.archived) toggle()
+        }}
+        onClick={() => visitAgent(id, leadId)}
+      >
+        <span className="archive-title">
+          <StateIcon state={state} label={stateLabel(state, session.watched)} />
+          <span className="truncate" title={title}>
+            {title}
+          </span>
+          <SessionMarks session={session} />
+          {!session.archived && (
+            <span className="badge" title={t('Also in the Agents view')}>
+              {t('live')}
+            </span>
+          )}
+          <Denials open={openDenials} resolved={denials - openDenials} />
+        </span>
+        <span className="truncate" title={project}>
+          {baseName(project)}
+        </span>
+        <span className="truncate" title={session.model}>
+          {modelLabel(session.model)}
+        </span>
+        <span className="numeric">{session.agents}</span>
+        <span className="numeric">{formatCost(session.usage.costUsd)}</span>
+        <Age since={session.updatedAt} />
+      </button>
+      <SessionMenu session={session} />
+    </>
+  )
+})

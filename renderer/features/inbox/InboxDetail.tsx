@@ -1,19 +1,18 @@
 import { CheckCheck } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Item } from '#shared/inbox'
+import { Age } from '../../ui/Age'
+import { Button } from '../../ui/Button'
+import { EmptyState, ErrorBoundary } from '../../ui/EmptyState'
+import { t } from '../../ui/language'
+import { withTilde } from '../../ui/paths'
+import { openAgent } from '../../data/navigation'
+import { useAgent, useOverview } from '../../data/overview/store'
+import { Breadcrumb } from '../common/AgentLink'
 import { countAgents, projectOf, type Items } from './cards/alike'
 import { KeyedButton } from './cards/CardButton'
 import { GroupCard } from './cards/ItemCard'
 import { InInbox } from './cards/use-card-action'
-import { t } from '../../ui/language'
-import { Breadcrumb } from '../sessions/links/Breadcrumb'
-import { openAgent } from '../../data/navigation'
-import { useAgent, useOverview } from '../../data/overview/store'
-import { Age } from '../../ui/Age'
-import { Button } from '../../ui/Button'
-import { EmptyState } from '../../ui/EmptyState'
-import { ErrorBoundary } from '../../ui/ErrorBoundary'
-import { withTilde } from '../../ui/paths'
 import type { InboxSelection } from './use-selection'
 
 const LISTED_MEMBERS = 20
@@ -52,14 +51,7 @@ export function InboxDetail({ selection }: { selection: InboxSelection }): React
           <Breadcrumb id={agentId} />
         )}
         <Folder items={items} />
-        <KeyedButton
-          letter="O"
-          variant="quiet"
-          small
-          onClick={() => {
-            openAgent(agentId)
-          }}
-        >
+        <KeyedButton letter="O" variant="quiet" small onClick={() => openAgent(agentId)}>
           {agents > 1 ? t('Go to the first agent') : t('Go to the agent')}
         </KeyedButton>
       </header>
@@ -75,13 +67,7 @@ export function InboxDetail({ selection }: { selection: InboxSelection }): React
               count: latecomers.length,
               one: '1 more like this came after you looked. Your answer leaves it out.',
             })}
-            <KeyedButton
-              letter="I"
-              small
-              onClick={() => {
-                select(row)
-              }}
-            >
+            <KeyedButton letter="I" small onClick={() => select(row)}>
               {t('Include')}
             </KeyedButton>
           </p>

@@ -1,14 +1,14 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { ChevronDown, ChevronRight } from 'lucide-react'
 import { useEffect, useId, useMemo, type KeyboardEventHandler, type ReactNode, type RefObject } from 'react'
+import { Age } from '../../ui/Age'
+import { t } from '../../ui/language'
+import { baseName } from '../../ui/paths'
+import type { IndexedOverview } from '../../data/overview/overview'
+import { useOverview } from '../../data/overview/store'
 import { countAgents, distinctCalls, projectOf } from './cards/alike'
 import { lookOf } from './cards/looks'
 import { placeOf, summaryOf, taskAndPlaceOf } from './cards/wording'
-import { t } from '../../ui/language'
-import type { IndexedOverview } from '../../data/overview/overview'
-import { useOverview } from '../../data/overview/store'
-import { Age } from '../../ui/Age'
-import { baseName } from '../../ui/paths'
 import type { Row } from './rows'
 import type { InboxSelection } from './use-selection'
 
@@ -67,12 +67,7 @@ export function InboxList({ ref, selection, onKeyDown }: Props): ReactNode {
                 if (!isSelected) select(row)
               }}
             >
-              <RowContent
-                row={row}
-                onToggle={() => {
-                  expand(row, !row.isExpanded)
-                }}
-              />
+              <RowContent row={row} onToggle={() => expand(row, !row.isExpanded)} />
             </div>
           )
         })}

@@ -1,15 +1,14 @@
 import { Inbox } from 'lucide-react'
 import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react'
-import { NotificationSwitch } from '../../app/desktop/NotificationSwitch'
-import { groupsOf, type Items } from './cards/alike'
-import { t } from '../../ui/language'
-import { useOverview } from '../../data/overview/store'
 import { EmptyState } from '../../ui/EmptyState'
 import { chordOf } from '../../ui/keys'
+import { t } from '../../ui/language'
+import { NotificationSwitch } from '../../ui/NotificationSwitch'
+import { useOverview } from '../../data/overview/store'
+import { groupsOf, type Items } from './cards/alike'
 import { InboxDetail } from './InboxDetail'
 import { InboxList } from './InboxList'
 import { useSelection } from './use-selection'
-import './inbox.css'
 
 const PAGE_ROWS = 10
 const MOVES = new Map([

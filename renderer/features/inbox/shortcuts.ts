@@ -1,5 +1,5 @@
-import { t } from '../../ui/language'
 import { keyLabel } from '../../ui/keys'
+import { t } from '../../ui/language'
 
 /** The inbox's keys, for the shortcut sheet. */
 export const INBOX_SHORTCUTS: { label: string; keys: string[] }[] = [

@@ -1,20 +1,18 @@
-import { FileCheck, FolderX, RefreshCw } from 'lucide-react'
+import { FileCheck, FolderX, GitBranch, GitMerge, RefreshCw, Trash2 } from 'lucide-react'
 import { useEffect, useReducer, type ReactNode } from 'react'
-import type { ChangedFile, ChangeList } from '#shared/review'
+import type { ChangedFile, ChangeList, WorktreeOutcome } from '#shared/review'
 import type { Agent, Session } from '#shared/sessions'
-import { useQuery } from '../../data/use-query'
-import { OpenFolder } from '../settings/folders/OpenFolder'
-import { t } from '../../ui/language'
-import { useOverview } from '../../data/overview/store'
 import { Button } from '../../ui/Button'
 import { EmptyState, Loading } from '../../ui/EmptyState'
-import { ErrorText } from '../../ui/ErrorText'
+import { ErrorText } from '../../ui/Field'
 import { Unfolded } from '../../ui/Fold'
+import { rich, t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
+import { useOverview } from '../../data/overview/store'
+import { useQuery } from '../../data/use-query'
+import { OpenFolder } from '../common/OpenFolder'
 import { FileChange } from './FileChange'
-import { RemovedWorktree } from './RemovedWorktree'
 import { WorktreeActions } from './WorktreeActions'
-import './changes.css'
 
 const WHILE_RUNNING_MS = 3000
 /** The first short diffs show at once. Each is asked for again while the session runs, so the rest wait. */
@@ -34,9 +32,7 @@ export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
   const home = useOverview(({ app }) => app.home)
   useEffect(() => {
     const timer = changes?.kind === 'pending' ? setInterval(refresh, WHILE_RUNNING_MS) : undefined
-    return () => {
-      clearInterval(timer)
-    }
+    return () => clearInterval(timer)
   }, [changes?.kind, refresh])
 
   if (fault) {
@@ -139,4 +135,54 @@ function useFilesRevision(isRunning: boolean, worktree: string | null): [number,
     }
   }, [isRunning])
   return [count * 4 + Number(isRunning) * 2 + Number(worktree !== null), refresh]
+}
+
+function RemovedWorktree({ outcome }: { outcome: WorktreeOutcome | null }): ReactNode {
+  const saved = outcome?.saved && (
+    <>
+      {' '}
+      {t('Staged versions and commits that were not in the worktree’s files are saved as git refs:')}
+      {outcome.saved.map((ref) => (
+        <code key={ref} className="changes-command">
+          {ref}
+        </code>
+      ))}
+    </>
+  )
+  switch (outcome?.action) {
+    case 'merge':
+      return (
+        <EmptyState icon={GitMerge} title={t('Merged into {{target}}', { target: outcome.target })}>
+          {rich(
+            'The work is in commit {{commit}}. A message resumes the agent in a new worktree from there.',
+            { commit: <code>{outcome.commit.slice(0, 8)}</code> },
+          )}
+          {saved}
+        </EmptyState>
+      )
+    case 'keep':
+      return (
+        <EmptyState icon={GitBranch} title={t('Branch kept')}>
+          {rich('The work is committed on {{branch}}. A message resumes the agent on that branch.', {
+            branch: <code>{outcome.branch}</code>,
+          })}
+          {saved}
+        </EmptyState>
+      )
+    case 'discard':
+      return (
+        <EmptyState icon={Trash2} title={t('Discarded')}>
+          {rich('The work is saved as a git ref. To get it back, run {{command}}', {
+            command: <code className="changes-command">git branch recovered {outcome.ref}</code>,
+          })}
+          {saved}
+        </EmptyState>
+      )
+    case undefined:
+      return (
+        <EmptyState icon={FolderX} title={t('The worktree is gone')}>
+          {t('It held no work, or was removed outside Treeline. A message to the agent makes it again.')}
+        </EmptyState>
+      )
+  }
 }

@@ -1,24 +1,29 @@
-import { useMemo, useState, type ReactNode } from 'react'
+import { useMemo, useState, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { MAX_DIFF_LINES, MAX_DIFF_MEGABYTES, type ChangedFile } from '#shared/review'
-import { useQuery } from '../../data/use-query'
-import { language, rich, t } from '../../ui/language'
+import { oneLine } from '#shared/text'
+import { Button } from '../../ui/Button'
 import { Exact } from '../../ui/Code'
-import { DiffRow, LineCounts } from '../../ui/Diff'
-import { diffLines } from '../../ui/diff-lines'
-import { ErrorText } from '../../ui/ErrorText'
+import { diffLines, type DiffLine } from '../../ui/diff-lines'
+import { DiffRow, LineCounts, useHighlightedDiff } from '../../ui/Diff'
+import { useDraft } from '../../ui/drafts'
+import { ErrorText, TextArea } from '../../ui/Field'
 import { Fold } from '../../ui/Fold'
-import { useHighlightedDiff } from '../../ui/highlight/use-highlighted-diff'
-import { CommentForm, placeOf } from './CommentForm'
+import { useAction } from '../../ui/hooks'
+import { isSendKey } from '../../ui/keys'
+import { language, rich, t } from '../../ui/language'
+import { supervisor } from '../../data/supervisor'
+import { useQuery } from '../../data/use-query'
+import { CommandError } from '../common/CommandError'
 
-interface Props {
+interface FileChangeProps {
   agentId: AgentId
   file: ChangedFile
   revision: number
   readOnly: boolean
 }
 
-export function FileChange(props: Props): ReactNode {
+export function FileChange(props: FileChangeProps): ReactNode {
   const { path, oldPath, status, lines } = props.file
   const summary = (
     <>
@@ -47,7 +52,7 @@ export function FileChange(props: Props): ReactNode {
   )
 }
 
-function FileDiff({ agentId, file: { path, oldPath }, revision, readOnly }: Props): ReactNode {
+function FileDiff({ agentId, file: { path, oldPath }, revision, readOnly }: FileChangeProps): ReactNode {
   const { result: diff, fault } = useQuery('changes.diff', { id: agentId, path, oldPath }, revision)
   // The diff holds still under a comment, so that the line cannot move while the user writes.
   const [comment, setComment] = useState<{ diff: string; index: number }>()
@@ -108,5 +113,76 @@ function FileDiff({ agentId, file: { path, oldPath }, revision, readOnly }: Prop
         {sentPlace && t('Your comment on {{place}} was sent.', { place: sentPlace })}
       </p>
     </>
+  )
+}
+
+const QUOTED_CHARACTERS = 300
+
+interface CommentFormProps {
+  agentId: AgentId
+  path: string
+  line: DiffLine
+  onClose: (wasSent: boolean) => void
+}
+
+function placeOf({ kind, number = 0 }: DiffLine): string {
+  return t(kind === 'removed' ? 'removed line {{number}}' : 'line {{number}}', { number })
+}
+
+/** In a message, "@name" attaches a file or calls an agent. A file's own text must do neither, so it gets a wide @. */
+function quoted(text: string): string {
+  return text.replace(/(?<![\p{L}\p{N}/])@/gu, '＠')
+}
+
+function CommentForm({ agentId, path, line, onClose }: CommentFormProps): ReactNode {
+  const place = placeOf(line)
+  const draft = useDraft(`comment ${agentId} ${place} ${path}`)
+  const { run, pending, error } = useAction()
+  const [opener] = useState(document.activeElement)
+
+  const close = (wasSent: boolean): void => {
+    if (opener instanceof HTMLElement) opener.focus()
+    onClose(wasSent)
+  }
+  const send = (): void => {
+    if (!draft.text.trim()) return
+    const subject = quoted(
+      `${t('About {{place}} of {{path}}:', { place, path })}\n> ${oneLine(line.text, QUOTED_CHARACTERS)}`,
+    )
+    run(async () => {
+      await supervisor.call('agents.send', { id: agentId, text: `${subject}\n\n${draft.text}` })
+      draft.clearSent()
+      close(true)
+    })
+  }
+  const handleKey = (event: KeyboardEvent): void => {
+    const isEscape = event.key === 'Escape' && !event.nativeEvent.isComposing
+    const isSend = isSendKey(event) && event.target instanceof HTMLTextAreaElement
+    // Escape would otherwise also close the drawer or the dialog.
+    if (isEscape || isSend) event.preventDefault()
+    if (isEscape) close(false)
+    if (isSend) send()
+  }
+
+  return (
+    <div className="changes-comment" onKeyDown={handleKey}>
+      <TextArea
+        className="input"
+        autoFocus
+        aria-label={t('Comment on {{place}}', { place })}
+        placeholder={t('Tell the agent what to change')}
+        value={draft.text}
+        onChange={draft.setText}
+      />
+      <CommandError error={error} />
+      <div className="actions">
+        <Button variant="quiet" small onClick={() => close(false)}>
+          {t('Cancel')}
+        </Button>
+        <Button variant="primary" small disabled={!draft.text.trim()} pending={pending} onClick={send}>
+          {t('Send to agent')}
+        </Button>
+      </div>
+    </div>
   )
 }

@@ -1,13 +1,14 @@
 import type { ReactNode } from 'react'
+import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
-import { ChangesTab } from './ChangesTab'
-import { t } from '../../ui/language'
-import { sessionOf } from '../../data/overview/queries'
-import { useAgent, useOverview } from '../../data/overview/store'
-import { closeSessionDialog } from '../sessions/actions/store'
+import { Button } from '../../ui/Button'
 import { Dialog } from '../../ui/Dialog'
-import { NextReview } from './NextReview'
-import './review.css'
+import { t } from '../../ui/language'
+import { closeSessionDialog } from '../../data/navigation'
+import { liveSessions, sessionOf } from '../../data/overview/queries'
+import { useAgent, useOverview } from '../../data/overview/store'
+import { openReview, useReviews } from '../../data/reviews'
+import { ChangesTab } from './ChangesTab'
 
 /** The Changes tab, with the room that reading a whole piece of work takes. */
 export function ReviewDialog({ agentId }: { agentId: AgentId }): ReactNode {
@@ -20,5 +21,24 @@ export function ReviewDialog({ agentId }: { agentId: AgentId }): ReactNode {
         <ChangesTab agent={agent} session={session} afterRemoval={<NextReview agentId={agentId} />} />
       </div>
     </Dialog>
+  )
+}
+
+/** Once the work on show is put away, it leads to the next that waits. */
+function NextReview({ agentId }: { agentId: AgentId }): ReactNode {
+  const reviews = useReviews()
+  const holdsWork = [...reviews.values()].some((review) => review.agentId === agentId)
+  const waiting = useOverview(
+    useShallow((overview) => liveSessions(overview).filter(({ id, running }) => !running && reviews.has(id))),
+  )
+  const [next] = waiting
+  if (holdsWork || !next) return null
+  return (
+    <div className="changes-actions actions">
+      <span className="muted push">{t('{{count}} more to review', { count: waiting.length })}</span>
+      <Button autoFocus small variant="primary" hint="↵" onClick={() => openReview(next.id, next.leadId)}>
+        {t('Review the next')}
+      </Button>
+    </div>
   )
 }

@@ -3,12 +3,12 @@ import { useRef, useState, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import type { WorktreeOutcome, WorktreeStanding } from '#shared/review'
 import { hasEnded } from '#shared/sessions'
-import { supervisor } from '../../data/supervisor'
+import { Button } from '../../ui/Button'
+import { ConfirmDialog } from '../../ui/Dialog'
 import { language, t } from '../../ui/language'
 import { lineage, subtree } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
-import { Button } from '../../ui/Button'
-import { ConfirmDialog } from '../../ui/ConfirmDialog'
+import { supervisor } from '../../data/supervisor'
 
 type Action = WorktreeOutcome['action']
 
@@ -43,23 +43,13 @@ export function WorktreeActions(props: Props): ReactNode {
           small
           icon={icon}
           disabled={isInUse || (action === 'merge' && props.total === 0)}
-          onClick={() => {
-            setChosen(action)
-          }}
+          onClick={() => setChosen(action)}
         >
           {name}
         </Button>
       ))}
       {isInUse && <span className="muted">{t('An agent is working here.')}</span>}
-      {chosen && (
-        <Confirmation
-          {...props}
-          action={chosen}
-          onClose={() => {
-            setChosen(undefined)
-          }}
-        />
-      )}
+      {chosen && <Confirmation {...props} action={chosen} onClose={() => setChosen(undefined)} />}
     </div>
   )
 }

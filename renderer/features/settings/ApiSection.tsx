@@ -1,15 +1,14 @@
 import { useState, type ReactNode } from 'react'
 import type { AppInfo } from '#shared/protocol'
 import { settingsSchema, type SettingsReport } from '#shared/settings'
-import { supervisor } from '../../data/supervisor'
-import { configChanged } from './project/revision'
+import { Button } from '../../ui/Button'
+import { ConfirmDialog } from '../../ui/Dialog'
 import { t } from '../../ui/language'
+import { configChanged } from '../../data/config'
 import { openDialog } from '../../data/navigation'
 import { useOverview } from '../../data/overview/store'
-import { Button } from '../../ui/Button'
-import { ConfirmDialog } from '../../ui/ConfirmDialog'
-import { Group, TextSetting } from './Setting'
-import type { SectionProps } from './use-settings'
+import { supervisor } from '../../data/supervisor'
+import { Group, TextSetting, type SectionProps } from './Setting'
 
 const KEY_SOURCES: Record<NonNullable<AppInfo['keySource']>, string> = {
   environment: t(
@@ -41,21 +40,9 @@ export function ApiSection({ report: { values, baseUrl, workspace }, save }: Sec
         <div className="settings-line">
           <p>{source ? KEY_SOURCES[source] : t('There is no API key.')}</p>
           {source && source !== 'environment' && (
-            <Button
-              onClick={() => {
-                setIsRemoving(true)
-              }}
-            >
-              {t('Remove')}
-            </Button>
+            <Button onClick={() => setIsRemoving(true)}>{t('Remove')}</Button>
           )}
-          <Button
-            onClick={() => {
-              openDialog('key')
-            }}
-          >
-            {source ? t('Replace the key') : t('Add a key')}
-          </Button>
+          <Button onClick={() => openDialog('key')}>{source ? t('Replace the key') : t('Add a key')}</Button>
         </div>
         {workspace && (
           <TextSetting
@@ -84,9 +71,7 @@ export function ApiSection({ report: { values, baseUrl, workspace }, save }: Sec
           title={t('Remove the API key?')}
           confirmation={t('Remove the key')}
           action={() => supervisor.call('key.remove', {}).then(configChanged)}
-          onClose={() => {
-            setIsRemoving(false)
-          }}
+          onClose={() => setIsRemoving(false)}
         >
           <p>{t('Sessions that use it wait until there is another.')}</p>
         </ConfirmDialog>

@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react'
 import { settingsSchema, type StoredSettings } from '#shared/settings'
 import { t } from '../../ui/language'
-import { ChoiceSetting, Group, TextSetting } from './Setting'
-import { typedNumber } from './typed-number'
-import type { SectionProps } from './use-settings'
+import { typedNumber } from '../../ui/typed-number'
+import { ChoiceSetting, Group, TextSetting, type SectionProps } from './Setting'
 
 type NumberKey = {
   [Key in keyof StoredSettings]-?: StoredSettings[Key] extends number | undefined ? Key : never

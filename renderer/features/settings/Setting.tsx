@@ -1,12 +1,32 @@
 import { Check } from 'lucide-react'
 import { useId, useState, type ReactNode } from 'react'
-import { sayError, t } from '../../ui/language'
-import { ErrorText } from '../../ui/ErrorText'
-import type { ControlProps } from '../../ui/Field'
+import type { SettingsPatch, SettingsReport } from '#shared/settings'
+import { ErrorText, TextInput, type ControlProps } from '../../ui/Field'
+import { useAction } from '../../ui/hooks'
 import { isSendKey } from '../../ui/keys'
+import { sayError, t } from '../../ui/language'
 import { Select, type Choice } from '../../ui/Select'
-import { TextInput } from '../../ui/TextInput'
-import { useAction } from '../../ui/use-action'
+import { useConfigRevision } from '../../data/config'
+import { supervisor } from '../../data/supervisor'
+import { useQuery } from '../../data/use-query'
+
+export interface SectionProps {
+  report: SettingsReport
+  save: (patch: SettingsPatch) => Promise<void>
+}
+
+export function useSettings(): Pick<SectionProps, 'save'> & { report?: SettingsReport; fault?: string } {
+  const read = useQuery('settings.get', {}, useConfigRevision())
+  // What a save answered stands until the file is read again.
+  const [saved, setSaved] = useState<{ report: SettingsReport; outdated: typeof read }>()
+  return {
+    report: saved?.outdated === read ? saved.report : read.result,
+    fault: read.fault,
+    save: async (patch) => {
+      setSaved({ report: await supervisor.call('settings.update', { patch }), outdated: read })
+    },
+  }
+}
 
 export function Group({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
@@ -106,14 +126,7 @@ export function ChoiceSetting({ value, choices, save, ...labelled }: ChoiceProps
   return (
     <Row {...labelled} error={sayError(error)}>
       {(control) => (
-        <Select
-          {...control}
-          value={value}
-          choices={choices}
-          onChange={(chosen) => {
-            run(() => save(chosen))
-          }}
-        />
+        <Select {...control} value={value} choices={choices} onChange={(chosen) => run(() => save(chosen))} />
       )}
     </Row>
   )

@@ -9,28 +9,28 @@ import {
   type LucideIcon,
 } from 'lucide-react'
 import type { ComponentType, ReactNode } from 'react'
-import { t } from '../../ui/language'
 import { Banner } from '../../ui/Banner'
 import { Loading } from '../../ui/EmptyState'
-import { ErrorText } from '../../ui/ErrorText'
+import { ErrorText } from '../../ui/Field'
+import { t } from '../../ui/language'
+import { SETTINGS_SECTIONS, showSettings, useSection, type SettingsSection } from '../../data/navigation'
 import { ApiSection } from './ApiSection'
 import { GeneralSection } from './GeneralSection'
 import { LimitsSection } from './LimitsSection'
 import { ModelsSection } from './ModelsSection'
 import { PermissionsSection } from './PermissionsSection'
-import { SECTIONS, showSettings, useSection, type Section } from './store'
+import { useSettings, type SectionProps } from './Setting'
 import { TrustSection } from './TrustSection'
-import { useSettings, type SectionProps } from './use-settings'
-import './settings.css'
 
-const PAGES: Record<Section, { title: string; icon: LucideIcon; Page: ComponentType<SectionProps> }> = {
-  general: { title: t('General'), icon: SlidersHorizontal, Page: GeneralSection },
-  api: { title: t('API access'), icon: KeyRound, Page: ApiSection },
-  models: { title: t('Models'), icon: Boxes, Page: ModelsSection },
-  limits: { title: t('Budgets and limits'), icon: Gauge, Page: LimitsSection },
-  permissions: { title: t('Permission rules'), icon: Shield, Page: PermissionsSection },
-  trust: { title: t('Trusted folders'), icon: FolderCheck, Page: TrustSection },
-}
+const PAGES: Record<SettingsSection, { title: string; icon: LucideIcon; Page: ComponentType<SectionProps> }> =
+  {
+    general: { title: t('General'), icon: SlidersHorizontal, Page: GeneralSection },
+    api: { title: t('API access'), icon: KeyRound, Page: ApiSection },
+    models: { title: t('Models'), icon: Boxes, Page: ModelsSection },
+    limits: { title: t('Budgets and limits'), icon: Gauge, Page: LimitsSection },
+    permissions: { title: t('Permission rules'), icon: Shield, Page: PermissionsSection },
+    trust: { title: t('Trusted folders'), icon: FolderCheck, Page: TrustSection },
+  }
 
 export function SettingsView(): ReactNode {
   const { section } = useSection()
@@ -40,16 +40,14 @@ export function SettingsView(): ReactNode {
   return (
     <div className="settings">
       <nav aria-label={t('Settings')}>
-        {SECTIONS.map((each) => {
+        {SETTINGS_SECTIONS.map((each) => {
           const { title: label, icon: Icon } = PAGES[each]
           return (
             <button
               key={each}
               type="button"
               aria-current={each === section ? 'page' : undefined}
-              onClick={() => {
-                showSettings(each)
-              }}
+              onClick={() => showSettings(each)}
             >
               <Icon size={15} />
               {label}

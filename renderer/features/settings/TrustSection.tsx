@@ -1,16 +1,15 @@
 import { Plus } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
+import { ActionButton, Button } from '../../ui/Button'
+import { ErrorText } from '../../ui/Field'
+import { t } from '../../ui/language'
+import { shortPath, withTilde } from '../../ui/paths'
+import { configChanged, useConfigRevision } from '../../data/config'
+import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
 import { useQuery } from '../../data/use-query'
-import { configChanged, useConfigRevision } from './project/revision'
-import { TrustDialog } from './project/Trust'
-import { FolderDialog } from './folders/FolderDialog'
-import { t } from '../../ui/language'
-import { useOverview } from '../../data/overview/store'
-import { ActionButton } from '../../ui/ActionButton'
-import { Button } from '../../ui/Button'
-import { ErrorText } from '../../ui/ErrorText'
-import { shortPath, withTilde } from '../../ui/paths'
+import { FolderDialog } from '../common/FolderField'
+import { TrustDialog } from '../common/Trust'
 
 const MEANING = t(
   'A trusted folder’s files can allow commands and run hooks and MCP servers. Trust covers everything below it.',
@@ -45,12 +44,7 @@ export function TrustSection(): ReactNode {
         ))}
         <li className="settings-line">
           <p className="muted">{asked && folders.length === 0 && t('No folder is trusted yet.')}</p>
-          <Button
-            icon={Plus}
-            onClick={() => {
-              setIsAdding(true)
-            }}
-          >
+          <Button icon={Plus} onClick={() => setIsAdding(true)}>
             {t('Trust a folder')}
           </Button>
         </li>
@@ -60,21 +54,12 @@ export function TrustSection(): ReactNode {
           title={t('Trust a folder')}
           confirmation={t('Review and trust…')}
           onChoose={setChosen}
-          onClose={() => {
-            setIsAdding(false)
-          }}
+          onClose={() => setIsAdding(false)}
         >
           <p className="muted">{MEANING}</p>
         </FolderDialog>
       )}
-      {chosen && (
-        <TrustDialog
-          path={chosen}
-          onClose={() => {
-            setChosen(undefined)
-          }}
-        />
-      )}
+      {chosen && <TrustDialog path={chosen} onClose={() => setChosen(undefined)} />}
     </>
   )
 }

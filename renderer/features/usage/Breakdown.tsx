@@ -1,15 +1,26 @@
 import { useState, type ReactNode } from 'react'
 import type { UsageRow } from '#shared/insights'
-import { allTokens, isUsed } from '#shared/usage'
-import { t } from '../../ui/language'
+import { allTokens, formatCost, isUsed, type Totals } from '#shared/usage'
 import { Button } from '../../ui/Button'
-import { costLabel, formatTokens } from '../../ui/format'
-import { Bar } from './Bar'
-import type { Measure } from './measures'
+import { costLabel, formatTokens, percentOf } from '../../ui/format'
+import { t } from '../../ui/language'
+
+/** What the length of a bar stands for. */
+export interface Measure {
+  of: (totals: Totals) => number
+  format: (amount: number) => string
+  /** The smallest scale whose half still reads as a figure. */
+  least: number
+}
+
+export const MEASURES = {
+  cost: { of: ({ knownCostUsd }) => knownCostUsd, format: formatCost, least: 0.02 },
+  tokens: { of: allTokens, format: formatTokens, least: 2 },
+} satisfies Record<string, Measure>
 
 const FIRST_ROWS = 10
 
-interface Props<Row> {
+interface BreakdownProps<Row> {
   title: string
   /** What the rows are. */
   column: string
@@ -19,7 +30,7 @@ interface Props<Row> {
   children: (row: Row) => ReactNode
 }
 
-export function Breakdown<Row extends UsageRow>({ rows, ...props }: Props<Row>): ReactNode {
+export function Breakdown<Row extends UsageRow>({ rows, ...props }: BreakdownProps<Row>): ReactNode {
   const [showsAll, setShowsAll] = useState(false)
   const sorted = rows.toSorted((a, b) => props.measure.of(b) - props.measure.of(a))
   return (
@@ -27,13 +38,7 @@ export function Breakdown<Row extends UsageRow>({ rows, ...props }: Props<Row>):
       <h2>{props.title}</h2>
       <UsageTable {...props} rows={showsAll ? sorted : sorted.slice(0, FIRST_ROWS)} />
       {rows.length > FIRST_ROWS && (
-        <Button
-          variant="quiet"
-          small
-          onClick={() => {
-            setShowsAll(!showsAll)
-          }}
-        >
+        <Button variant="quiet" small onClick={() => setShowsAll(!showsAll)}>
           {showsAll ? t('Show fewer') : t('Show all {{count}}', { count: rows.length })}
         </Button>
       )}
@@ -48,7 +53,7 @@ export function UsageTable<Row extends UsageRow>({
   rows,
   measure,
   children,
-}: Props<Row>): ReactNode {
+}: BreakdownProps<Row>): ReactNode {
   const top = Math.max(...rows.map(measure.of))
   const hasImports = rows.some(({ imported }) => isUsed(imported))
   return (
@@ -75,5 +80,24 @@ export function UsageTable<Row extends UsageRow>({
         ))}
       </tbody>
     </table>
+  )
+}
+
+interface BarProps {
+  row: UsageRow
+  measure: Measure
+  /** The amount that fills it. */
+  top: number
+}
+
+/** Treeline's share is solid, and Claude Code's striped. It lies or stands as its container says. */
+export function Bar({ row, measure, top }: BarProps): ReactNode {
+  const imported = measure.of(row.imported)
+  const own = measure.of(row) - imported
+  return (
+    <span className="usage-bar" aria-hidden>
+      {own > 0 && <span data-source="treeline" style={{ flexBasis: percentOf(own, top) }} />}
+      {imported > 0 && <span data-source="claude-code" style={{ flexBasis: percentOf(imported, top) }} />}
+    </span>
   )
 }

@@ -3,13 +3,11 @@ import { useState, type KeyboardEvent, type ReactNode } from 'react'
 import { startOf } from '#shared/days'
 import type { UsageRow } from '#shared/insights'
 import { allTokens, isUsed } from '#shared/usage'
-import { language, t } from '../../ui/language'
 import { Button } from '../../ui/Button'
 import { Fold } from '../../ui/Fold'
 import { costLabel, formatTokens } from '../../ui/format'
-import { Bar } from './Bar'
-import { UsageTable } from './Breakdown'
-import { MEASURES, type Measure } from './measures'
+import { language, t } from '../../ui/language'
+import { Bar, MEASURES, UsageTable, type Measure } from './Breakdown'
 import { dayLabel } from './period'
 
 const DATES_NAMED = 7
@@ -61,14 +59,7 @@ export function DayChart({ days, measure, picked, onPick }: Props): ReactNode {
       <header>
         <h2>{t('By day')}</h2>
         {picked && (
-          <Button
-            small
-            icon={X}
-            title={t('Show the whole period')}
-            onClick={() => {
-              onPick(undefined)
-            }}
-          >
+          <Button small icon={X} title={t('Show the whole period')} onClick={() => onPick(undefined)}>
             {t('Only {{day}}', { day: dayLabel(picked) })}
           </Button>
         )}
@@ -96,9 +87,7 @@ export function DayChart({ days, measure, picked, onPick }: Props): ReactNode {
           className="day-chart-bars"
           role="group"
           aria-label={t('By day')}
-          onPointerLeave={() => {
-            setPointedAt(undefined)
-          }}
+          onPointerLeave={() => setPointedAt(undefined)}
         >
           {days.map((row, index) => (
             <button
@@ -107,16 +96,10 @@ export function DayChart({ days, measure, picked, onPick }: Props): ReactNode {
               aria-label={summaryOf(row)}
               aria-pressed={row.key === picked}
               tabIndex={row.key === tabStop ? 0 : -1}
-              onClick={() => {
-                onPick(row.key === picked ? undefined : row.key)
-              }}
+              onClick={() => onPick(row.key === picked ? undefined : row.key)}
               onKeyDown={stepThroughBars}
-              onFocus={() => {
-                setPointedAt(row.key)
-              }}
-              onPointerEnter={() => {
-                setPointedAt(row.key)
-              }}
+              onFocus={() => setPointedAt(row.key)}
+              onPointerEnter={() => setPointedAt(row.key)}
             >
               <Bar row={row} measure={measure} top={top} />
               {measure === MEASURES.cost && row.costUsd === null && (

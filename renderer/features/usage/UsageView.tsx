@@ -2,25 +2,22 @@ import { ChartColumn } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { create } from 'zustand'
 import type { UsageReport, UsageSource } from '#shared/insights'
-import { isUsed } from '#shared/usage'
-import { useChanges } from '../../data/use-changes'
-import { useQuery } from '../../data/use-query'
-import { t } from '../../ui/language'
+import { allTokens, cacheHitRate, formatCost, isUsed, promptTokens } from '#shared/usage'
+import { EmptyState, Loading } from '../../ui/EmptyState'
+import { ErrorText, TextInput } from '../../ui/Field'
+import { costLabel, formatPercent, formatTokens } from '../../ui/format'
+import { modelLabel } from '../../ui/labels'
+import { language, t } from '../../ui/language'
+import { Meter } from '../../ui/Meter'
+import { baseName, withTilde } from '../../ui/paths'
+import { Select, type Choice } from '../../ui/Select'
 import { openAgent, visitAgent } from '../../data/navigation'
 import { isLive } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
-import { EmptyState, Loading } from '../../ui/EmptyState'
-import { ErrorText } from '../../ui/ErrorText'
-import { modelLabel } from '../../ui/labels'
-import { baseName, withTilde } from '../../ui/paths'
-import { Select, type Choice } from '../../ui/Select'
-import { TextInput } from '../../ui/TextInput'
-import { Breakdown } from './Breakdown'
+import { useChanges, useQuery } from '../../data/use-query'
+import { Breakdown, MEASURES, type Measure } from './Breakdown'
 import { DayChart } from './DayChart'
-import { Headlines } from './Headlines'
-import { MEASURES, type Measure } from './measures'
-import { daysOf, faultOf, PERIODS, type Period } from './period'
-import './usage.css'
+import { dayLabel, daysOf, faultOf, PERIODS, type Period } from './period'
 
 const REFRESH_MS = 2000
 
@@ -55,9 +52,7 @@ export function UsageView(): ReactNode {
   const narrowed = useQuery('usage.report', day ? { since: day, until: day, ...spentIn } : null, revision)
   const report = narrowed.result ?? whole.result
   const fault = refusal ?? whole.fault ?? narrowed.fault
-  const wish = (name: keyof Wishes) => (value: string | undefined) => {
-    useWishes.setState({ [name]: value })
-  }
+  const wish = (name: keyof Wishes) => (value: string | undefined) => useWishes.setState({ [name]: value })
   // A range starts as the days that are on show.
   const choosePeriod = (chosen: string): void => {
     const [since = '', until = ''] = [report?.byDay[0]?.key, report?.byDay.at(-1)?.key]
@@ -70,9 +65,7 @@ export function UsageView(): ReactNode {
       title={name}
       max="9999-12-31"
       value={wishes[end]}
-      onChange={(typed) => {
-        useWishes.setState({ [end]: typed, day: undefined })
-      }}
+      onChange={(typed) => useWishes.setState({ [end]: typed, day: undefined })}
     />
   )
 
@@ -156,6 +149,73 @@ function Breakdowns({ report, measure }: { report: UsageReport; measure: Measure
           </button>
         )}
       </Breakdown>
+    </div>
+  )
+}
+
+function Headlines({ report: { total, spending, byDay } }: { report: UsageReport }): ReactNode {
+  const { todayUsd, dailyBudgetUsd, isEstimate } = spending
+  const budget = { used: formatCost(todayUsd), limit: formatCost(dailyBudgetUsd) }
+  const day = byDay.length === 1 ? byDay[0]?.key : undefined
+  const hitRate = cacheHitRate(total)
+  return (
+    <>
+      <dl className="usage-headlines">
+        <Headline
+          name={t('Today’s budget')}
+          figure={
+            isEstimate ? t('At most {{used}} of {{limit}}', budget) : t('{{used}} of {{limit}}', budget)
+          }
+        >
+          <Meter used={todayUsd} limit={dailyBudgetUsd} />
+        </Headline>
+        <Headline
+          name={day ? t('Cost on {{day}}', { day: dayLabel(day) }) : t('Cost in this period')}
+          figure={costLabel(total)}
+        >
+          {total.imported.requests > 0
+            ? t('{{cost}} of it in Claude Code', { cost: costLabel(total.imported) })
+            : t('{{number}} requests', {
+                count: total.requests,
+                number: total.requests.toLocaleString(language),
+                one: '1 request',
+              })}
+        </Headline>
+        <Headline name={t('Tokens')} figure={formatTokens(allTokens(total))}>
+          {t('{{input}} in, {{output}} out', {
+            input: formatTokens(promptTokens(total)),
+            output: formatTokens(total.outputTokens),
+          })}
+        </Headline>
+        <Headline name={t('Read from cache')} figure={hitRate === null ? '–' : formatPercent(hitRate)}>
+          {t('{{tokens}} tokens', { tokens: formatTokens(total.cacheReadTokens) })}
+        </Headline>
+      </dl>
+      {total.costUsd === null && (
+        <p className="caption">
+          {t(
+            'Some requests used a model with no known price. Bars of cost leave them out, and a ? marks their days.',
+          )}
+        </p>
+      )}
+    </>
+  )
+}
+
+function Headline({
+  name,
+  figure,
+  children,
+}: {
+  name: string
+  figure: string
+  children: ReactNode
+}): ReactNode {
+  return (
+    <div className="usage-card">
+      <dt className="caption">{name}</dt>
+      <dd className="usage-figure">{figure}</dd>
+      <dd className="usage-remark muted">{children}</dd>
     </div>
   )
 }

@@ -1,7 +1,6 @@
 import { startTransition, useEffect, useState } from 'react'
 import type { Token } from './tokenize'
 import type { Job } from './worker'
-import './highlight.css'
 
 /** More would make too many elements to lay out within a frame or two. */
 const MAX_CHARS = 50_000
@@ -25,9 +24,7 @@ export function useHighlight(code: string, language: string | undefined): Token[
       })
     }
     worker.postMessage(job, [port2])
-    return () => {
-      port1.close()
-    }
+    return () => port1.close()
   }, [code, language])
 
   return done?.code === code && done.language === language ? done.lines : undefined

@@ -5,6 +5,6 @@ export interface Job {
   language: string
 }
 
-addEventListener('message', ({ data, ports }: MessageEvent<Job>) => {
-  ports[0]?.postMessage(tokenize(data.code, data.language))
-})
+addEventListener('message', ({ data, ports }: MessageEvent<Job>) =>
+  ports[0]?.postMessage(tokenize(data.code, data.language)),
+)

@@ -1,8 +1,9 @@
 import { create } from 'zustand'
 import type { ArchiveStatus, ImportReport } from '#shared/archive'
+import { formatPercent } from '../../../ui/format'
+import { sayError } from '../../../ui/language'
 import { isDisconnection } from '../../../data/connection'
 import { reportFault, supervisor } from '../../../data/supervisor'
-import { sayError } from '../../../ui/language'
 
 interface ClaudeCode {
   /** Null until the supervisor has told it. */
@@ -42,4 +43,8 @@ export function forgetOutcome(): void {
 
 export async function setWatching(on: boolean): Promise<void> {
   setStatus(await supervisor.call('watch.set', { on }))
+}
+
+export function shareDone({ bytesDone, bytesTotal }: ImportReport): string {
+  return formatPercent(bytesTotal && bytesDone / bytesTotal)
 }

@@ -1,25 +1,25 @@
 import { ArrowDownToLine, ArrowUp, Pause, Square } from 'lucide-react'
 import type { KeyboardEvent, ReactNode } from 'react'
+import type { Params } from '#shared/protocol'
 import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
-import { AttachButton, AttachmentList, DropZone } from '../attachments/Attaching'
-import { CompletingTextArea } from '../completion/CompletingTextArea'
-import { supervisor } from '../../../data/supervisor'
-import { retryInForeground } from '../../inbox/cards/commands'
+import { Button } from '../../../ui/Button'
+import { useAction, type Action } from '../../../ui/hooks'
+import { isSendKey } from '../../../ui/keys'
+import { MODE_CHOICES, MODE_LABELS, modelChoices, modelLabel } from '../../../ui/labels'
 import { t } from '../../../ui/language'
+import { ModeSelect, Select } from '../../../ui/Select'
 import { useMenuCommand, useShortcut } from '../../../ui/shortcuts'
+import { haltAgent, retryInForeground } from '../../../data/actions'
+import { COMPOSER_ID, leaveOnKey } from '../../../data/focus'
 import { folderOf, subtree } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
-import { haltAgent } from '../../sessions/actions/undoable'
-import { CommandError } from '../../settings/setup/CommandError'
-import { Button } from '../../../ui/Button'
-import { isSendKey } from '../../../ui/keys'
-import { useAction } from '../../../ui/use-action'
-import { COMPOSER_ID, leaveOnKey } from './focus'
+import { supervisor } from '../../../data/supervisor'
+import { AttachButton, AttachmentList, DropZone } from '../../common/attachments/Attachments'
+import { CommandError } from '../../common/CommandError'
+import { CompletingTextArea } from '../../common/completion/CompletingTextArea'
 import { SendNotices } from './SendNotices'
-import { SessionSettings } from './SessionSettings'
 import { useMessage } from './use-message'
 import { useRecall } from './use-recall'
-import './composer.css'
 
 export function Composer({ agent, session }: { agent: Agent; session: Session }): ReactNode {
   const { id } = agent
@@ -108,9 +108,7 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
                   small
                   icon={Square}
                   title={t('End this agent, those below it and their commands')}
-                  onClick={() => {
-                    control.run(() => haltAgent('stop', id))
-                  }}
+                  onClick={() => control.run(() => haltAgent('stop', id))}
                 >
                   {t('Stop')}
                 </Button>
@@ -135,4 +133,49 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
 function placeholderFor({ parentId, name, type, state }: Agent): string {
   if (!parentId) return t(hasEnded(state) ? 'Message the lead to resume it' : 'Message the lead')
   return t(hasEnded(state) ? 'Message {{name}} to resume it' : 'Message {{name}}', { name: name ?? type })
+}
+
+interface Props {
+  agent: Agent
+  session: Session
+  run: Action['run']
+}
+
+/** The model and the mode of the agent that the message goes to. Only the lead's can be changed. */
+function SessionSettings({ agent, session, run }: Props): ReactNode {
+  const models = useOverview(({ app }) => app.models)
+  const { model } = session
+  const configure = (change: Omit<Params<'sessions.configure'>, 'id'>): void => {
+    run(() => supervisor.call('sessions.configure', { id: session.id, ...change }))
+  }
+  if (agent.parentId) {
+    return (
+      <p
+        className="fixed-choice truncate"
+        title={t('This agent’s model and mode. The lead’s message box changes the session’s.')}
+      >
+        {modelLabel(agent.model)} · {MODE_LABELS[agent.permissionMode]}
+      </p>
+    )
+  }
+  return (
+    <>
+      <Select
+        quiet
+        aria-label={t('Session model')}
+        title={t('The session’s model')}
+        value={model}
+        choices={modelChoices(models, model)}
+        onChange={(chosen) => configure({ model: chosen })}
+      />
+      <ModeSelect
+        quiet
+        aria-label={t('Session permission mode')}
+        title={t('The session’s permission mode')}
+        value={session.permissionMode}
+        choices={MODE_CHOICES}
+        onChange={(permissionMode) => configure({ permissionMode })}
+      />
+    </>
+  )
 }

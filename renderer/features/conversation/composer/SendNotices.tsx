@@ -1,11 +1,10 @@
 import { GitFork } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { rich, t } from '../../../ui/language'
-import { AgentLink } from '../../sessions/links/AgentLink'
-import { CommandError } from '../../settings/setup/CommandError'
 import { Button } from '../../../ui/Button'
+import { rich, t } from '../../../ui/language'
+import { AgentLink } from '../../common/AgentLink'
+import { CommandError } from '../../common/CommandError'
 import type { Message } from './use-message'
-import './composer.css'
 
 /** What became of the last attempt to send, where the transcript does not show it. */
 export function SendNotices({ message }: { message: Message }): ReactNode {

@@ -2,13 +2,13 @@ import { findSkill, type ConfigReport } from '#shared/definitions'
 import { MODEL_ALIASES, resolveModel, type ModelTable } from '#shared/models'
 import type { Agent } from '#shared/sessions'
 import { foldName } from '#shared/text'
-import type { Completion } from '../completion/completions'
-import { supervisor } from '../../../data/supervisor'
+import { modelChoices } from '../../../ui/labels'
 import { t } from '../../../ui/language'
 import { showView } from '../../../data/navigation'
-import { modelChoices } from '../../../ui/labels'
+import { supervisor } from '../../../data/supervisor'
+import type { Completion } from '../../common/completion/completions'
 
-export interface SlashCommand extends Completion {
+interface SlashCommand extends Completion {
   /** For one that the window carries out itself. The others go to the supervisor as they are typed. */
   run?: (args: string) => Promise<unknown>
   /** Why this agent cannot take it. It is then not offered. */
@@ -48,9 +48,7 @@ export function builtInCommands({ id, kind }: Agent, models: ModelTable): SlashC
     {
       text: '/agents',
       description: t('Open the agent definitions'),
-      run: withoutWords(() => {
-        showView('definitions')
-      }),
+      run: withoutWords(() => showView('definitions')),
     },
   ]
 }

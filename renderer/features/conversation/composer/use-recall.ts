@@ -1,8 +1,8 @@
 import { useRef, type KeyboardEvent } from 'react'
 import { flushSync } from 'react-dom'
 import type { AgentId } from '#shared/ids'
-import { supervisor } from '../../../data/supervisor'
 import { chordOf } from '../../../ui/keys'
+import { supervisor } from '../../../data/supervisor'
 
 const STEPS: Partial<Record<string, number>> = { arrowup: 1, arrowdown: -1 }
 
@@ -43,9 +43,7 @@ export function useRecall(
       // A text area has no other line ends.
       at.shown = messages[at.index]?.replace(/\r\n?/g, '\n') ?? ''
       if (at.index < 0) position.current = null
-      flushSync(() => {
-        setText(at.shown)
-      })
+      flushSync(() => setText(at.shown))
     })
   }
 }

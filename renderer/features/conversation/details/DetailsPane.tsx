@@ -2,15 +2,18 @@ import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { create } from 'zustand'
 import type { Agent, Session } from '#shared/sessions'
-import { ChangesTab } from '../../review/ChangesTab'
-import { t } from '../../../ui/language'
-import { showDetails } from '../../../data/navigation'
-import { TeamTab } from '../team/TeamTab'
 import { Button } from '../../../ui/Button'
-import { ErrorBoundary } from '../../../ui/ErrorBoundary'
+import { ErrorBoundary } from '../../../ui/EmptyState'
+import { ErrorText } from '../../../ui/Field'
+import { t } from '../../../ui/language'
 import { Tabs } from '../../../ui/Tabs'
-import { AgentDetails } from './AgentDetails'
-import './details.css'
+import { showDetails } from '../../../data/navigation'
+import { useChanges, useQuery } from '../../../data/use-query'
+import { TeamTab } from '../team/TeamTab'
+import { ChangesTab } from '../../review/ChangesTab'
+import { SetupSection } from './SetupSection'
+import { PayoffSection, SpendSection } from './SpendSections'
+import { TimelineSection, useTimeline } from './TimelineSection'
 
 const TABS = ['Details', 'Changes', 'Team'] as const
 const LABELS = { Details: t('Details'), Team: t('Team'), Changes: t('Changes') }
@@ -26,18 +29,14 @@ export function DetailsPane({ agent, session }: { agent: Agent; session: Session
         labels={LABELS}
         current={tab}
         panelClassName="details-panel"
-        onChange={(chosen) => {
-          useTab.setState(chosen)
-        }}
+        onChange={(chosen) => useTab.setState(chosen)}
         action={
           <Button
             variant="quiet"
             small
             icon={X}
             label={t('Close details')}
-            onClick={() => {
-              showDetails(false)
-            }}
+            onClick={() => showDetails(false)}
           />
         }
       >
@@ -52,5 +51,26 @@ export function DetailsPane({ agent, session }: { agent: Agent; session: Session
         </ErrorBoundary>
       </Tabs>
     </aside>
+  )
+}
+
+const REFRESH_MS = 1000
+
+function AgentDetails({ agent, session }: { agent: Agent; session: Session }): ReactNode {
+  const revision = useChanges(session.id, REFRESH_MS)
+  const { asked, result, fault } = useQuery('agents.setup', { id: agent.id }, revision)
+  const setup = asked?.id === agent.id ? result : undefined
+  const { timeline, fault: timelineFault } = useTimeline(session.id, revision)
+
+  return (
+    <div className="details-body" tabIndex={0}>
+      <ErrorText>{fault ?? timelineFault}</ErrorText>
+      <SetupSection agent={agent} session={session} setup={setup} />
+      <SpendSection agent={agent} budget={result?.budget} keptOutTokens={setup?.keptOutTokens} />
+      {timeline && timeline.ms > 0 && (
+        <TimelineSection timeline={timeline} session={session} selectedId={agent.id} />
+      )}
+      {session.agents > 1 && <PayoffSection session={session} timeline={timeline} revision={revision} />}
+    </div>
   )
 }

@@ -4,17 +4,16 @@ import { shortId } from '#shared/ids'
 import type { AgentSetup } from '#shared/insights'
 import type { Chooser } from '#shared/provenance'
 import { isDelegate, MAX_DEPTH, type Agent, type Session } from '#shared/sessions'
-import { OpenFolder } from '../../settings/folders/OpenFolder'
-import { t } from '../../../ui/language'
-import { folderOf } from '../../../data/overview/queries'
-import { useOverview } from '../../../data/overview/store'
 import { Age } from '../../../ui/Age'
 import { Button } from '../../../ui/Button'
 import { MODE_LABELS, modelLabel } from '../../../ui/labels'
+import { t } from '../../../ui/language'
 import { baseName } from '../../../ui/paths'
-import { Fact, Section } from './Facts'
-import { InspectorDialog } from './inspector/InspectorDialog'
-import { CHOOSERS, SCOPE_NAMES } from './wording'
+import { folderOf } from '../../../data/overview/queries'
+import { useOverview } from '../../../data/overview/store'
+import { OpenFolder } from '../../common/OpenFolder'
+import { CHOOSERS, Fact, SCOPE_NAMES, Section } from './Facts'
+import { InspectorDialog } from './InspectorDialog'
 
 const TOOLS_NAMED = 4
 
@@ -28,14 +27,7 @@ export function SetupSection({ agent, session, setup }: Props): ReactNode {
   const [isInspecting, setIsInspecting] = useState(false)
   const folder = useOverview((overview) => folderOf(overview, agent.id)) ?? session.cwd
   const inspect = (
-    <Button
-      variant="quiet"
-      small
-      icon={ScanSearch}
-      onClick={() => {
-        setIsInspecting(true)
-      }}
-    >
+    <Button variant="quiet" small icon={ScanSearch} onClick={() => setIsInspecting(true)}>
       {t('Inspect')}
     </Button>
   )
@@ -92,9 +84,7 @@ export function SetupSection({ agent, session, setup }: Props): ReactNode {
           agent={agent}
           setup={setup}
           isImported={session.imported !== null}
-          onClose={() => {
-            setIsInspecting(false)
-          }}
+          onClose={() => setIsInspecting(false)}
         />
       )}
     </Section>

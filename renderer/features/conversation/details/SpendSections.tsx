@@ -13,12 +13,12 @@ import {
   promptTokens,
   type Usage,
 } from '#shared/usage'
-import { useQuery } from '../../../data/use-query'
+import { costLabel, formatDuration, formatPercent, formatTokens } from '../../../ui/format'
 import { language, t } from '../../../ui/language'
+import { Meter } from '../../../ui/Meter'
 import { subtree } from '../../../data/overview/queries'
 import { useAgent, useOverview } from '../../../data/overview/store'
-import { costLabel, formatDuration, formatPercent, formatTokens } from '../../../ui/format'
-import { Meter } from '../../../ui/Meter'
+import { useQuery } from '../../../data/use-query'
 import { Fact, Section } from './Facts'
 
 const multiple = new Intl.NumberFormat(language, { minimumFractionDigits: 1, maximumFractionDigits: 1 })

@@ -1,16 +1,40 @@
 import { ChevronDown, ChevronUp, Search, X } from 'lucide-react'
 import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import { create } from 'zustand'
 import type { AgentId } from '#shared/ids'
-import { useQuery } from '../../../data/use-query'
+import { Button } from '../../../ui/Button'
+import { TextInput } from '../../../ui/Field'
+import { MODIFIER } from '../../../ui/keys'
 import { language, t } from '../../../ui/language'
 import { useShortcut } from '../../../ui/shortcuts'
 import { seek, useNavigation } from '../../../data/navigation'
+import { useQuery } from '../../../data/use-query'
 import { useTranscript } from '../transcript/store'
-import { Button } from '../../../ui/Button'
-import { MODIFIER } from '../../../ui/keys'
-import { TextInput } from '../../../ui/TextInput'
-import { hideFind, openFind, setFindQuery, unmark, useFind } from './store'
-import './find.css'
+
+interface Finding {
+  query: string
+  /** How often the bar was asked for since it was closed. Each time, its field takes the focus. */
+  calls: number
+}
+
+const useFind = create<Finding>(() => ({ query: '', calls: 0 }))
+
+export function openFind(): void {
+  useFind.setState(({ calls }) => ({ calls: calls + 1 }))
+}
+
+function setFindQuery(query: string): void {
+  useFind.setState({ query })
+}
+
+function hideFind(): void {
+  useFind.setState({ calls: 0 })
+}
+
+function unmark(): void {
+  const { sought } = useNavigation.getState()
+  seek(sought && { ...sought, isDone: true })
+}
 
 /** Finds in the whole transcript, where the browser would find only in what is loaded and unfolded. */
 export function Find({ agentId }: { agentId: AgentId }): ReactNode {
@@ -89,9 +113,7 @@ function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
           label={t('Previous match')}
           disabled={seqs.length === 0}
           repeatable
-          onClick={() => {
-            step(-1)
-          }}
+          onClick={() => step(-1)}
         />
         <Button
           variant="quiet"
@@ -100,9 +122,7 @@ function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
           label={t('Next match')}
           disabled={seqs.length === 0}
           repeatable
-          onClick={() => {
-            step(1)
-          }}
+          onClick={() => step(1)}
         />
         <Button variant="quiet" small icon={X} label={t('Close find')} onClick={closeFind} />
       </div>

@@ -3,16 +3,19 @@ import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
 import { feedOf } from '#shared/teams'
-import { useQuery } from '../../../data/use-query'
-import { t } from '../../../ui/language'
-import { useOverview } from '../../../data/overview/store'
 import { Loading } from '../../../ui/EmptyState'
-import { ErrorText } from '../../../ui/ErrorText'
-import { MemberList } from './MemberList'
-import { membersOf } from './members'
+import { ErrorText } from '../../../ui/Field'
+import { formatCost } from '../../../ui/format'
+import { useActivity } from '../../../ui/hooks'
+import { t } from '../../../ui/language'
+import { StateIcon } from '../../../ui/StateIcon'
+import { openAgent } from '../../../data/navigation'
+import { shownStateOf } from '../../../data/overview/queries'
+import { useOverview } from '../../../data/overview/store'
+import { useQuery } from '../../../data/use-query'
+import { handleOf, membersOf } from './board'
 import { MessageFeed } from './MessageFeed'
 import { TaskBoard } from './TaskBoard'
-import './team.css'
 
 export function TeamTab({ session, selectedId }: { session: Session; selectedId: AgentId }): ReactNode {
   // The overview has the members' states sooner than a read of the team would.
@@ -41,5 +44,46 @@ function TasksAndMessages({ session, members }: { session: Session; members: rea
         <MessageFeed session={session} messages={feedOf(team)} members={members} />
       )}
     </>
+  )
+}
+
+function MemberList({ members, selectedId }: { members: readonly Agent[]; selectedId: AgentId }): ReactNode {
+  return (
+    <section className="team-members" aria-label={t('Members')}>
+      <header>
+        <h3 className="caption">{t('Members')}</h3>
+        <span className="muted numeric">{members.length}</span>
+      </header>
+      <ul className="team-scroller">
+        {members.map((member) => (
+          <Member key={member.id} member={member} isSelected={member.id === selectedId} />
+        ))}
+      </ul>
+      {members.length === 1 && (
+        <p className="team-empty muted">
+          {t('No teammates. Ask the lead to start some, or add them to a new session.')}
+        </p>
+      )}
+    </section>
+  )
+}
+
+function Member({ member, isSelected }: { member: Agent; isSelected: boolean }): ReactNode {
+  const state = useOverview((overview) => shownStateOf(overview, member))
+  const activity = useActivity(member)
+  return (
+    <li>
+      <button
+        type="button"
+        className="team-member"
+        aria-current={isSelected}
+        onClick={() => openAgent(member.id)}
+      >
+        <StateIcon state={state} />
+        <span className="team-name truncate">{handleOf(member)}</span>
+        <span className="team-fill truncate muted">{activity}</span>
+        <span className="numeric muted">{formatCost(member.usage.costUsd)}</span>
+      </button>
+    </li>
   )
 }

@@ -1,5 +1,10 @@
-import { blockersOf, type Task } from '#shared/teams'
+import { isDelegate, type Agent } from '#shared/sessions'
+import { blockersOf, LEAD_NAME, type Task } from '#shared/teams'
+import { t } from '../../../ui/language'
+import type { Choice } from '../../../ui/Select'
 import { wordFilter } from '../../../ui/word-filter'
+import type { IndexedOverview } from '../../../data/overview/overview'
+import { subtree } from '../../../data/overview/queries'
 
 const COLUMNS = ['In progress', 'Ready', 'Blocked', 'Completed'] as const
 export type Column = (typeof COLUMNS)[number]
@@ -34,4 +39,21 @@ function place(task: Task, tasks: readonly Task[]): PlacedTask {
 export function typedIds(typed: string): string[] {
   const words = typed.normalize('NFKC').match(/[^\s,;、#]+/g) ?? []
   return [...new Set(words)]
+}
+
+/** The lead, then its teammates. */
+export function membersOf(overview: IndexedOverview, leadId: Agent['id']): Agent[] {
+  return subtree(overview, leadId).filter((agent) => !isDelegate(agent))
+}
+
+/** What the task list and other agents call it. */
+export function handleOf({ kind, name, type }: Agent): string {
+  return kind === 'lead' ? LEAD_NAME : (name ?? type)
+}
+
+export function ownerChoices(members: readonly Agent[]): Choice<string>[] {
+  return [
+    { value: '', label: t('No owner') },
+    ...members.map(handleOf).map((value) => ({ value, label: value })),
+  ]
 }

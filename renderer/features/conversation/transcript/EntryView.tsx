@@ -1,18 +1,39 @@
-import { CircleX, Info, Scissors, TriangleAlert, Webhook } from 'lucide-react'
+import {
+  ArrowRightLeft,
+  Brain,
+  CircleX,
+  Eraser,
+  FoldVertical,
+  GitFork,
+  Info,
+  Scissors,
+  TriangleAlert,
+  Webhook,
+  type LucideIcon,
+} from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
-import type { Entry, HookEntry, NoticeEntry, ReplyBlock, ReplyEntry } from '#shared/transcript'
-import { t } from '../../../ui/language'
+import { oneLine } from '#shared/text'
+import type {
+  CompactionEntry,
+  Entry,
+  HandoffEntry,
+  HookEntry,
+  InheritedEntry,
+  NoticeEntry,
+  ReplyBlock,
+  ReplyEntry,
+} from '#shared/transcript'
 import { ExactBlock, OutputBlock } from '../../../ui/Code'
 import { Copyable } from '../../../ui/Copy'
 import { Fold } from '../../../ui/Fold'
-import { formatDuration } from '../../../ui/format'
+import { formatDuration, formatTokens } from '../../../ui/format'
+import { rich, t } from '../../../ui/language'
 import { Markdown } from '../../../ui/Markdown'
+import { AgentLink } from '../../common/AgentLink'
 import { Message } from './Message'
-import { Thinking } from './Thinking'
 import { ToolCallView } from './ToolCallView'
 import { entryId } from './transcript'
-import { Compaction, Handoff, Inheritance } from './TurningPoints'
 
 interface Props {
   agentId: AgentId
@@ -125,5 +146,84 @@ function HookRun({ id, run }: { id: string; run: HookEntry }): ReactNode {
       {run.output && <OutputBlock>{run.output}</OutputBlock>}
       <p className="caption verbatim">{t('From {{source}}', { source: run.source })}</p>
     </Fold>
+  )
+}
+
+function Thinking({ id, children }: { id: string; children: string }): ReactNode {
+  if (!children.trim()) return null
+  return (
+    <Fold
+      id={id}
+      summary={
+        <>
+          <Brain size={14} />
+          <span className="step-name muted">{t('Thoughts')}</span>
+          <span className="step-subject truncate">{oneLine(children, 140)}</span>
+        </>
+      }
+    >
+      <p className="muted verbatim">{children}</p>
+    </Fold>
+  )
+}
+
+/** The places where what the model sees changes. The reader still sees everything. */
+
+function Compaction({ id, entry }: { id: string; entry: CompactionEntry }): ReactNode {
+  if (entry.cleared)
+    return <Marker icon={Eraser}>{t('Cleared: the agent knows nothing of the above')}</Marker>
+  const tokens = formatTokens(entry.tokensBefore)
+  return (
+    <div className="compaction">
+      <Marker icon={FoldVertical}>
+        {entry.trigger === 'manual'
+          ? t('Compacted at your request, from {{tokens}} tokens', { tokens })
+          : t('Compacted automatically, from {{tokens}} tokens', { tokens })}
+      </Marker>
+      <Fold
+        id={id}
+        summary={
+          <>
+            <span className="step-name">{t('Summary')}</span>
+            <span className="step-subject truncate">
+              {t('What the agent knows of the conversation above')}
+            </span>
+          </>
+        }
+      >
+        <Markdown>{entry.summary}</Markdown>
+        {entry.restated && <OutputBlock>{entry.restated}</OutputBlock>}
+      </Fold>
+    </div>
+  )
+}
+
+function Handoff({ entry }: { entry: HandoffEntry }): ReactNode {
+  return (
+    <Marker icon={ArrowRightLeft}>
+      {rich(
+        entry.history
+          ? '{{from}} handed the conversation to {{to}}, with an edited history'
+          : '{{from}} handed the conversation to {{to}}',
+        { from: <strong>{entry.from}</strong>, to: <strong>{entry.to}</strong> },
+      )}
+    </Marker>
+  )
+}
+
+function Inheritance({ entry }: { entry: InheritedEntry }): ReactNode {
+  return (
+    <Marker icon={GitFork}>
+      {rich('Forked from {{agent}} with its whole conversation', { agent: <AgentLink id={entry.from} /> })}
+    </Marker>
+  )
+}
+
+function Marker({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode }): ReactNode {
+  return (
+    <p className="marker" role="note">
+      <Icon size={14} />
+      <span>{children}</span>
+    </p>
   )
 }

@@ -1,9 +1,9 @@
 import { ArrowDown, ArrowUpToLine, CircleAlert } from 'lucide-react'
 import { useEffect, useState, type ReactNode, type RefObject } from 'react'
 import type { AgentId } from '#shared/ids'
-import { sayError, t } from '../../../ui/language'
 import { Button } from '../../../ui/Button'
-import { ErrorText } from '../../../ui/ErrorText'
+import { ErrorText } from '../../../ui/Field'
+import { sayError, t } from '../../../ui/language'
 import { isInSight, openCards } from './geometry'
 import { useTranscript } from './store'
 

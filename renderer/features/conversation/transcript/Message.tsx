@@ -1,18 +1,17 @@
 import { FileText, Info } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import { unwrapFile } from '#shared/attachments'
 import { oneLine } from '#shared/text'
-import { textOf, type MessageEntry } from '#shared/transcript'
-import { rich, t } from '../../../ui/language'
-import { AgentLink } from '../../sessions/links/AgentLink'
+import { textOf, type ImageBlock, type MessageEntry } from '#shared/transcript'
 import { Age } from '../../../ui/Age'
-import { OutputBlock } from '../../../ui/Code'
-import { CodeBlock } from '../../../ui/CodeBlock'
+import { CodeBlock, OutputBlock } from '../../../ui/Code'
 import { CopyButton } from '../../../ui/Copy'
+import { Dialog } from '../../../ui/Dialog'
 import { Fold } from '../../../ui/Fold'
 import { languageOf } from '../../../ui/highlight/use-highlight'
+import { rich, t } from '../../../ui/language'
 import { Markdown } from '../../../ui/Markdown'
-import { Picture } from './Picture'
+import { AgentLink } from '../../common/AgentLink'
 
 const ORIGINS = {
   user: { alone: 'You', from: 'Message from {{agent}}' },
@@ -79,4 +78,25 @@ function Attached({ id, message: { content, attachments } }: Props): ReactNode {
       </Fold>
     )
   })
+}
+
+/** An image that a click shows at the window's size. */
+export function Picture({ block: { source }, alt }: { block: ImageBlock; alt: string }): ReactNode {
+  const [isEnlarged, setIsEnlarged] = useState(false)
+  const src = `data:${source.media_type};base64,${source.data}`
+  const toggle = (): void => {
+    setIsEnlarged(!isEnlarged)
+  }
+  return (
+    <>
+      <button type="button" className="transcript-image" title={t('Enlarge')} onClick={toggle}>
+        <img src={src} alt={alt} />
+      </button>
+      {isEnlarged && (
+        <Dialog title={alt} onClose={toggle}>
+          <img className="enlarged-image" src={src} alt={alt} />
+        </Dialog>
+      )}
+    </>
+  )
 }

@@ -1,12 +1,22 @@
-import { type ReactNode } from 'react'
+import { Paperclip } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { PendingMessage } from '#shared/composer'
 import type { AgentId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
+import type { Phrase } from '#shared/language/translator'
 import { hasEnded, type Agent } from '#shared/sessions'
 import { openCalls } from '#shared/transcript'
-import { useActivity } from '../agent/use-activity'
-import { useAgent } from '../../../data/overview/store'
+import { Button } from '../../../ui/Button'
+import { changeDraft, useDraft } from '../../../ui/drafts'
+import { useAction, useActivity, type Action } from '../../../ui/hooks'
 import { STATE_LABELS } from '../../../ui/labels'
+import { t } from '../../../ui/language'
 import { StateIcon } from '../../../ui/StateIcon'
-import { PendingMessages } from './PendingMessages'
+import { focusComposer } from '../../../data/focus'
+import { useAgent } from '../../../data/overview/store'
+import { supervisor } from '../../../data/supervisor'
+import { restoreAttachments } from '../../common/attachments/use-attachments'
+import { CommandError } from '../../common/CommandError'
 import { useTranscript } from './store'
 
 /** What is not stored: what the agent is at, and messages it has yet to read. */
@@ -31,4 +41,81 @@ function ActivityLine({ agent }: { agent: Agent }): ReactNode {
       <span className="truncate">{activity || STATE_LABELS[agent.state]}</span>
     </p>
   )
+}
+
+/** The user's messages that the agent has not read, which they can still take back. */
+function PendingMessages({ agentId }: { agentId: AgentId }): ReactNode {
+  const messages = useTranscript(agentId, ({ pending }) => pending)
+  const awaited = useTranscript(agentId, ({ items }) =>
+    [...items.values()].find(({ status, kind, callId }) => status === 'open' && kind !== 'denial' && callId),
+  )
+  // Here, so that a refusal is still shown once its message has gone into the transcript.
+  const action = useAction()
+  return (
+    <>
+      {messages?.map((message) => (
+        <Pending key={message.id} agentId={agentId} message={message} awaited={awaited} action={action} />
+      ))}
+      <CommandError error={action.error} />
+    </>
+  )
+}
+
+interface Props {
+  agentId: AgentId
+  message: PendingMessage
+  /** What the agent must have an answer to before it reads anything. */
+  awaited: Item | undefined
+  action: Action
+}
+
+function Pending({ agentId, message, awaited, action: { run, pending } }: Props): ReactNode {
+  const { text, attachments, status } = message
+  const target = { id: agentId, messageId: message.id }
+  // The message must not displace an answer that the user has begun on the card.
+  const isBegun = useDraft(awaited?.id ?? '').text !== ''
+  const canAnswer =
+    status === 'queued' && awaited && awaited.kind !== 'permission' && attachments.length === 0 && !isBegun
+
+  const edit = async (): Promise<void> => {
+    const files = attachments.length > 0 ? await supervisor.call('messages.attachments', target) : []
+    await supervisor.call('messages.withdraw', target)
+    changeDraft(agentId, (draft) => [text, draft].filter(Boolean).join('\n\n'))
+    restoreAttachments(agentId, files)
+    focusComposer()
+  }
+  const offer = (label: Phrase, work: () => Promise<unknown>, variant: 'primary' | 'quiet'): ReactNode => (
+    <Button small variant={variant} pending={pending} onClick={() => run(work)}>
+      {t(label)}
+    </Button>
+  )
+
+  return (
+    <article className="message" data-origin={status}>
+      <p className="message-head caption">{t(headingOf(message, awaited))}</p>
+      {text && <p className="verbatim">{text}</p>}
+      {attachments.length > 0 && (
+        <p className="notice caption">
+          <Paperclip size={13} /> <span className="verbatim">{attachments.join(', ')}</span>
+        </p>
+      )}
+      <div className="actions">
+        {canAnswer &&
+          offer(
+            awaited.kind === 'plan' ? 'Send as changes to the plan' : 'Send as the answer',
+            () => supervisor.call('messages.answer', { ...target, itemId: awaited.id }),
+            'primary',
+          )}
+        {status === 'unsent' &&
+          offer('Send now', () => supervisor.call('messages.resend', target), 'primary')}
+        {offer('Edit', edit, 'quiet')}
+        {offer('Withdraw', () => supervisor.call('messages.withdraw', target), 'quiet')}
+      </div>
+    </article>
+  )
+}
+
+function headingOf({ status }: PendingMessage, awaited: Item | undefined): Phrase {
+  if (status === 'unsent') return 'Not sent: the agent ended before it read this'
+  return awaited ? 'Queued until you answer the agent' : 'Queued until the agent’s next step'
 }

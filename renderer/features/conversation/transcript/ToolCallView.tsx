@@ -7,22 +7,22 @@ import type { Agent, State } from '#shared/sessions'
 import { oneLine } from '#shared/text'
 import { callSubject } from '#shared/tool-calls'
 import { textOf, type ResultEntry, type ToolCall } from '#shared/transcript'
-import { KindBadge } from '../agent/KindBadge'
-import { useActivity } from '../agent/use-activity'
-import { CallInput } from '../../inbox/cards/CallInput'
-import { hasCard, ItemCard } from '../../inbox/cards/ItemCard'
-import { t } from '../../../ui/language'
-import { openAgent } from '../../../data/navigation'
-import { folderOf, shownStateOf } from '../../../data/overview/queries'
-import { useOverview } from '../../../data/overview/store'
+import { KindBadge } from '../../../ui/badges'
 import { Button } from '../../../ui/Button'
 import { OutputBlock } from '../../../ui/Code'
 import { Copyable } from '../../../ui/Copy'
 import { Fold, Unfolded } from '../../../ui/Fold'
+import { useActivity } from '../../../ui/hooks'
 import type { ShownState } from '../../../ui/labels'
+import { t } from '../../../ui/language'
 import { Markdown } from '../../../ui/Markdown'
 import { StateIcon } from '../../../ui/StateIcon'
-import { Picture } from './Picture'
+import { openAgent } from '../../../data/navigation'
+import { folderOf, shownStateOf } from '../../../data/overview/queries'
+import { useOverview } from '../../../data/overview/store'
+import { CallInput } from '../../inbox/cards/CallInput'
+import { hasCard, ItemCard } from '../../inbox/cards/ItemCard'
+import { Picture } from './Message'
 import { useTranscript } from './store'
 import { teamPhrase, type TeamPhrase } from './team-calls'
 
@@ -87,9 +87,7 @@ function CallRow({ agentId, call }: Props): ReactNode {
             small
             icon={ArrowUpRight}
             label={t('Open {{name}}', { name: child.name ?? child.type })}
-            onClick={() => {
-              openAgent(child.id)
-            }}
+            onClick={() => openAgent(child.id)}
           />
         )
       }

@@ -1,33 +1,30 @@
 import { TriangleAlert } from 'lucide-react'
 import { memo, useEffect, useMemo, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
-import { callsOf, type Entry } from '#shared/transcript'
-import { useConnection } from '../../../data/supervisor'
-import { FoundEntry } from '../find/FoundEntry'
-import { useSought } from '../find/use-sought'
-import { ItemCard } from '../../inbox/cards/ItemCard'
-import { t } from '../../../ui/language'
+import { callsOf, textBlock, type Draft, type Entry } from '#shared/transcript'
 import { EmptyState, Loading } from '../../../ui/EmptyState'
-import { useAction } from '../../../ui/use-action'
+import { useAction } from '../../../ui/hooks'
+import { t } from '../../../ui/language'
+import { useConnection } from '../../../data/supervisor'
+import { FoundEntry, useSought } from '../find/FoundEntry'
+import { ItemCard } from '../../inbox/cards/ItemCard'
+import { EntryView } from './EntryView'
 import { openCards } from './geometry'
-import { HoldPlace } from './HoldPlace'
 import { Jumps, type Destination } from './Jumps'
-import { Row } from './Row'
+import { HoldPlace, useSlidingWindow } from './sliding-window'
 import { followTranscript, loadEdge, useTranscript, useTranscriptFault } from './store'
 import { Tail } from './Tail'
 import { hasRow, isExcerpt } from './transcript'
-import { useSlidingWindow } from './use-sliding-window'
 import { useStickToBottom } from './use-stick-to-bottom'
-import './transcript.css'
 
 const NO_ENTRIES: readonly Entry[] = []
 const KEYS: Partial<Record<string, Destination>> = { Home: 'start', End: 'end' }
 
-interface Props {
+interface TranscriptViewProps {
   agentId: AgentId
 }
 
-export const TranscriptView = memo(function TranscriptView({ agentId }: Props): ReactNode {
+export const TranscriptView = memo(function TranscriptView({ agentId }: TranscriptViewProps): ReactNode {
   useEffect(() => followTranscript(agentId), [agentId])
   const isLoaded = useTranscript(agentId, () => true)
   const isStopped = useConnection(({ phase }) => phase === 'stopped')
@@ -48,7 +45,7 @@ export const TranscriptView = memo(function TranscriptView({ agentId }: Props): 
 })
 
 /** Holds only the entries within a few screens of the reader, however long the transcript is. */
-function Scroller({ agentId }: Props): ReactNode {
+function Scroller({ agentId }: TranscriptViewProps): ReactNode {
   const entries = useTranscript(agentId, (transcript) => transcript.entries) ?? NO_ENTRIES
   const hasLater = useTranscript(agentId, isExcerpt) ?? false
   const firstSeq = entries[0]?.seq ?? 1
@@ -133,7 +130,7 @@ function Scroller({ agentId }: Props): ReactNode {
 }
 
 /** What waits for the user is shown even if its call is on a page that is not loaded. */
-function CardsWithoutCall({ agentId }: Props): ReactNode {
+function CardsWithoutCall({ agentId }: TranscriptViewProps): ReactNode {
   const entries = useTranscript(agentId, (transcript) => transcript.entries)
   const items = useTranscript(agentId, (transcript) => transcript.items)
   const stranded = useMemo(() => {
@@ -145,4 +142,29 @@ function CardsWithoutCall({ agentId }: Props): ReactNode {
     )
   }, [entries, items])
   return stranded.map((item) => <ItemCard key={item.id} item={item} />)
+}
+
+interface RowProps {
+  agentId: AgentId
+  seq: number
+  /** Left out for the row after the last, where a reply streams. */
+  entry?: Entry
+}
+
+/** A reply streams into the row that will hold it, so storing it parses nothing again and keeps a selection. */
+const Row = memo(function Row({ agentId, seq, entry }: RowProps): ReactNode {
+  const draft = useTranscript(agentId, (transcript) => (entry ? null : transcript.draft))
+  const shown = entry ?? (draft && asReply(draft, seq))
+  return (
+    shown && (
+      <div data-seq={entry?.seq}>
+        <EntryView agentId={agentId} entry={shown} streaming={!entry} />
+      </div>
+    )
+  )
+})
+
+function asReply({ thinking, text }: Draft, seq: number): Entry {
+  const thoughts = { type: 'thinking' as const, thinking, signature: '' }
+  return { kind: 'reply', seq, at: 0, content: [thoughts, textBlock(text)], model: null, stopReason: null }
 }

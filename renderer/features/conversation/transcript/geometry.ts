@@ -1,5 +1,5 @@
 /** Where an entry is, in pixels from the top of what the scroller shows. */
-export interface EntryBox {
+interface EntryBox {
   element: Element
   seq: number
   top: number

@@ -2,22 +2,22 @@ import { flushSync } from 'react-dom'
 import { create } from 'zustand'
 import type { AgentId } from '#shared/ids'
 import type { Entry } from '#shared/transcript'
+import { sayError } from '../../../ui/language'
 import { isDisconnection } from '../../../data/connection'
-import { supervisor } from '../../../data/supervisor'
 import { sessionOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
+import { supervisor } from '../../../data/supervisor'
 import {
   fromPage,
   withDelta,
   withEarlier,
-  withItems,
   within,
+  withItems,
   withLater,
   withNewer,
   withOnly,
   type Transcript,
 } from './transcript'
-import { sayError } from '../../../ui/language'
 
 /** What a jump loads. */
 const PAGE = 80
@@ -73,9 +73,9 @@ export function followTranscript(id: AgentId): () => void {
           return next ?? transcript
         })
       }),
-      client.on('delta', ({ agentId, delta }) => {
-        update(agentId, (transcript) => withDelta(transcript, delta))
-      }),
+      client.on('delta', ({ agentId, delta }) =>
+        update(agentId, (transcript) => withDelta(transcript, delta)),
+      ),
       client.on('change', ({ items, archived }) => {
         // A change only names an archived session, and says nothing of its items.
         const session = sessionOf(useOverview.getState(), id)
@@ -117,9 +117,7 @@ export async function loadLater(id: AgentId): Promise<void> {
 /** Loads the first or the last page in place of what is loaded, and has it on the page when it returns. */
 export async function loadEdge(id: AgentId, edge: 'start' | 'end'): Promise<void> {
   const entries = await read(id, PAGE, edge === 'start' ? PAGE + 1 : undefined)
-  flushSync(() => {
-    update(id, (transcript) => withOnly(transcript, entries))
-  })
+  flushSync(() => update(id, (transcript) => withOnly(transcript, entries)))
 }
 
 /** Loads the page around an entry in place of what is loaded. Returns the function that cancels. */

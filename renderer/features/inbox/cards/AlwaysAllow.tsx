@@ -2,19 +2,18 @@ import { useId, useLayoutEffect, useRef, useState, type ReactNode } from 'react'
 import { callKey, type AlwaysAllow as Proposal, type Item } from '#shared/inbox'
 import { parseRule } from '#shared/rules'
 import { callSubject } from '#shared/tool-calls'
-import { supervisor } from '../../../data/supervisor'
-import { useQuery } from '../../../data/use-query'
-import { TrustTerms, useTrustReview } from '../../settings/project/Trust'
-import { rich, t } from '../../../ui/language'
-import { useOverview } from '../../../data/overview/store'
-import { CommandError } from '../../settings/setup/CommandError'
 import { Button } from '../../../ui/Button'
 import { Exact } from '../../../ui/Code'
-import { ErrorText } from '../../../ui/ErrorText'
 import { useDraft } from '../../../ui/drafts'
+import { ErrorText, TextArea } from '../../../ui/Field'
+import { useAction } from '../../../ui/hooks'
+import { rich, t } from '../../../ui/language'
 import { baseName } from '../../../ui/paths'
-import { TextArea } from '../../../ui/TextArea'
-import { useAction } from '../../../ui/use-action'
+import { useOverview } from '../../../data/overview/store'
+import { supervisor } from '../../../data/supervisor'
+import { useQuery } from '../../../data/use-query'
+import { CommandError } from '../../common/CommandError'
+import { TrustTerms, useTrustReview } from '../../common/Trust'
 import { countAgents, type Items } from './alike'
 import { CardButton } from './CardButton'
 import { useCardAction } from './use-card-action'
@@ -218,9 +217,7 @@ function RuleFields({ texts, fault, onChange, onEnter }: RuleFieldsProps): React
           aria-describedby={hintId}
           spellCheck={false}
           value={text}
-          onChange={(value) => {
-            onChange(texts.with(index, value))
-          }}
+          onChange={(value) => onChange(texts.with(index, value))}
           onKeyDown={(event) => {
             if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
             event.preventDefault()

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react'
 import { keepsTrying, PAUSE_REMEDIES, pauseOf } from '#shared/faults'
-import { KeyButton } from './KeyButton'
 import { t } from '../../../ui/language'
+import { announce, halt } from '../../../data/actions'
 import { useOverview } from '../../../data/overview/store'
-import { announce, halt } from '../../sessions/actions/undoable'
 import type { Items } from './alike'
 import { Card } from './Card'
 import { CardButton } from './CardButton'
 import { allowEach, denyEach } from './commands'
+import { KeyButton } from './KeyButton'
 import { useCardAction } from './use-card-action'
 import { budgetTitle, offerOf } from './wording'
 
@@ -34,13 +34,7 @@ export function BudgetCard({ items }: { items: Items }): ReactNode {
             {pause ? t(keepsTrying(item) ? 'Try now' : 'Resume paused sessions') : t('Allow more')}
           </CardButton>
           {pause && <KeyButton cause={pause.cause} />}
-          <CardButton
-            letter="D"
-            pending={pending}
-            onClick={() => {
-              run(() => stopSessions(items))
-            }}
-          >
+          <CardButton letter="D" pending={pending} onClick={() => run(() => stopSessions(items))}>
             {items.length > 1
               ? t('Stop all {{count}} sessions', { count: items.length })
               : t('Stop the session')}

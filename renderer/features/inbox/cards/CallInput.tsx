@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { callSubject, type Call } from '#shared/tool-calls'
-import { folderOf } from '../../../data/overview/queries'
-import { useOverview } from '../../../data/overview/store'
 import { Exact, ExactBlock } from '../../../ui/Code'
 import { Diff } from '../../../ui/Diff'
+import { folderOf } from '../../../data/overview/queries'
+import { useOverview } from '../../../data/overview/store'
 import { distinctCalls, type Items } from './alike'
 
 interface Props {

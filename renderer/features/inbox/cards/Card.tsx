@@ -1,9 +1,8 @@
 import { useId, type KeyboardEvent, type ReactNode } from 'react'
 import type { Item } from '#shared/inbox'
-import { CommandError } from '../../settings/setup/CommandError'
 import { Age } from '../../../ui/Age'
+import { CommandError } from '../../common/CommandError'
 import { lookOf } from './looks'
-import './items.css'
 
 interface Props {
   item: Item

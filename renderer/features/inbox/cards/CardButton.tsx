@@ -1,7 +1,7 @@
 import { use, type ReactNode } from 'react'
-import { useShortcut } from '../../../ui/shortcuts'
 import { Button, type ButtonProps } from '../../../ui/Button'
 import { keyLabel } from '../../../ui/keys'
+import { useShortcut } from '../../../ui/shortcuts'
 import { InInbox } from './use-card-action'
 
 interface Props extends ButtonProps {

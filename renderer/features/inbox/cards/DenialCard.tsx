@@ -1,16 +1,17 @@
 import { use, type ReactNode } from 'react'
 import { canBeAllowed, type Item } from '#shared/inbox'
 import { isDelegate } from '#shared/sessions'
+import { keyLabel } from '../../../ui/keys'
 import { t } from '../../../ui/language'
+import { retryInForeground } from '../../../data/actions'
 import { sessionOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
-import { keyLabel } from '../../../ui/keys'
 import { countAgents, countOthers, type Items } from './alike'
 import { AlwaysAllow } from './AlwaysAllow'
 import { ItemCalls } from './CallInput'
 import { Card } from './Card'
 import { CardButton } from './CardButton'
-import { allowEach, denyEach, retryEach, retryInForeground } from './commands'
+import { allowEach, denyEach, retryEach } from './commands'
 import { Outcome } from './Outcome'
 import { Reason } from './Reason'
 import { InInbox, useCardAction } from './use-card-action'
@@ -44,9 +45,7 @@ export function DenialCard({ items }: { items: Items }): ReactNode {
               hint={keyLabel('alt+r')}
               variant={count > 1 && canAllow ? undefined : 'primary'}
               pending={pending}
-              onClick={() => {
-                run(() => (isInInbox ? retryEach(items) : retryInForeground(item.agentId)))
-              }}
+              onClick={() => run(() => (isInInbox ? retryEach(items) : retryInForeground(item.agentId)))}
             >
               {count > 1 ? t('Retry all {{count}} in foreground', { count }) : t('Retry in foreground')}
             </CardButton>
@@ -56,20 +55,12 @@ export function DenialCard({ items }: { items: Items }): ReactNode {
               letter="A"
               variant={count > 1 ? 'primary' : undefined}
               pending={pending}
-              onClick={() => {
-                run(() => allowEach(items))
-              }}
+              onClick={() => run(() => allowEach(items))}
             >
               {count > 1 ? t('Allow once and resume all {{count}}', { count }) : t('Allow once and resume')}
             </CardButton>
           )}
-          <CardButton
-            letter="D"
-            pending={pending}
-            onClick={() => {
-              run(() => denyEach(items))
-            }}
-          >
+          <CardButton letter="D" pending={pending} onClick={() => run(() => denyEach(items))}>
             {items.length > 1 ? t('Dismiss all') : t('Dismiss')}
           </CardButton>
           <AlwaysAllow items={items} pending={pending} />

@@ -11,9 +11,7 @@ import { budgetTitle } from './wording'
 export function EnvironmentCard({ items, names }: { items: Items; names: string[] }): ReactNode {
   const [item] = items
   const { run, pending, error } = useCardAction(items)
-  const answer = (settle: (items: Items) => Promise<void>) => () => {
-    run(() => settle(items))
-  }
+  const answer = (settle: (items: Items) => Promise<void>) => () => run(() => settle(items))
   return (
     <Card item={item} title={budgetTitle(item)} error={error}>
       <p className="card-reason">

@@ -2,9 +2,9 @@ import { CornerDownRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Item } from '#shared/inbox'
 import { t } from '../../../ui/language'
-import { AgentLink } from '../../sessions/links/AgentLink'
 import { latestRetryOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
+import { AgentLink } from '../../common/AgentLink'
 import { OUTCOMES } from './wording'
 
 /** How an item was settled. Nothing while it is open. */

@@ -1,11 +1,11 @@
 import { CirclePause } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { keepsTrying, PAUSE_REMEDIES, PAUSE_TITLES, pauseOf } from '#shared/faults'
-import { allowEach } from './commands'
+import { Banner } from '../../../ui/Banner'
+import { ActionButton } from '../../../ui/Button'
 import { t } from '../../../ui/language'
 import { useOverview } from '../../../data/overview/store'
-import { ActionButton } from '../../../ui/ActionButton'
-import { Banner } from '../../../ui/Banner'
+import { allowEach } from './commands'
 import { KeyButton } from './KeyButton'
 
 /** For the whole window, since what the API refuses to one session it mostly refuses to all. */

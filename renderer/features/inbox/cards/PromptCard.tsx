@@ -1,8 +1,8 @@
 import { useId, type ReactNode } from 'react'
-import { rich, t } from '../../../ui/language'
 import { useDraft } from '../../../ui/drafts'
+import { TextInput } from '../../../ui/Field'
 import { isSendKey } from '../../../ui/keys'
-import { TextInput } from '../../../ui/TextInput'
+import { rich, t } from '../../../ui/language'
 import type { Items } from './alike'
 import { AlwaysAllow } from './AlwaysAllow'
 import { ItemCalls, Rules } from './CallInput'
@@ -38,14 +38,7 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
         </p>
       )}
       <div className="actions">
-        <CardButton
-          letter="A"
-          variant="primary"
-          pending={pending}
-          onClick={() => {
-            allow('once')
-          }}
-        >
+        <CardButton letter="A" variant="primary" pending={pending} onClick={() => allow('once')}>
           {count > 1 ? t('Allow all {{count}} once', { count }) : t('Allow once')}
         </CardButton>
         {item.grants.length > 0 && (
@@ -53,9 +46,7 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
             letter="S"
             pending={pending}
             aria-describedby={grantsId}
-            onClick={() => {
-              allow('session')
-            }}
+            onClick={() => allow('session')}
           >
             {sessions > 1
               ? t('Allow for these {{count}} sessions', { count: sessions })

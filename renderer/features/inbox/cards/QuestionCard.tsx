@@ -1,10 +1,10 @@
 import { useId, type ReactNode, type SubmitEvent } from 'react'
 import type { Item, Question } from '#shared/inbox'
-import { supervisor } from '../../../data/supervisor'
-import { t } from '../../../ui/language'
 import { Button } from '../../../ui/Button'
 import { useDraft } from '../../../ui/drafts'
-import { TextInput } from '../../../ui/TextInput'
+import { TextInput } from '../../../ui/Field'
+import { t } from '../../../ui/language'
+import { supervisor } from '../../../data/supervisor'
 import { answerOf, NO_RESPONSE, pick, type Response } from './answers'
 import { Card } from './Card'
 import { CardButton } from './CardButton'
@@ -89,9 +89,7 @@ function QuestionFields({ question, response, onChange }: FieldsProps): ReactNod
             type={question.multiSelect ? 'checkbox' : 'radio'}
             name={name}
             checked={response.picked.includes(label)}
-            onChange={() => {
-              onChange(pick(question, response, label))
-            }}
+            onChange={() => onChange(pick(question, response, label))}
           />
           <span>
             <strong>{label}</strong> <span className="muted">{description}</span>
@@ -103,18 +101,10 @@ function QuestionFields({ question, response, onChange }: FieldsProps): ReactNod
           aria-label={t('Your own answer')}
           placeholder={hasPicked ? t('Add a remark…') : t('Something else…')}
           value={response.typed}
-          onChange={(typed) => {
-            onChange({ ...response, typed })
-          }}
+          onChange={(typed) => onChange({ ...response, typed })}
         />
         {hasPicked && !question.multiSelect && (
-          <Button
-            variant="quiet"
-            small
-            onClick={() => {
-              onChange({ ...response, picked: [] })
-            }}
-          >
+          <Button variant="quiet" small onClick={() => onChange({ ...response, picked: [] })}>
             {t('Clear the choice')}
           </Button>
         )}

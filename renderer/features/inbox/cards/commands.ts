@@ -1,33 +1,9 @@
-import { TreelineError } from '#shared/errors'
-import type { AgentId, ItemId } from '#shared/ids'
+import type { ItemId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import type { Agent } from '#shared/sessions'
+import { retry } from '../../../data/actions'
+import { lineage } from '../../../data/overview/queries'
+import { useOverview } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
-import { openAgent } from '../../../data/navigation'
-import { lineage, sessionOf } from '../../../data/overview/queries'
-import { untilKnown, useOverview } from '../../../data/overview/store'
-import { openSessionDialog } from '../../sessions/actions/store'
-
-/** Gives the new agent. If an imported one's folder is refused, it asks for another instead. */
-async function retry(id: AgentId, cwd?: string): Promise<Agent | undefined> {
-  try {
-    return await supervisor.call('agents.retry', { id, cwd })
-  } catch (error) {
-    const session = sessionOf(useOverview.getState(), id)
-    const isRefused = error instanceof TreelineError && error.code === 'invalid'
-    if (!isRefused || !session?.imported || cwd !== undefined) throw error
-    openSessionDialog({ name: 'retry', agentId: id, folder: session.project })
-    return undefined
-  }
-}
-
-/** Goes to the new agent, where its prompt will appear. */
-export async function retryInForeground(id: AgentId, cwd?: string): Promise<void> {
-  const started = await retry(id, cwd)
-  if (!started) return
-  await untilKnown(started.id)
-  openAgent(started.id)
-}
 
 /** Tries every item. One that was settled meanwhile, as by the answer to another, is no failure. */
 async function settleEach(items: readonly Item[], settle: (item: Item) => Promise<unknown>): Promise<void> {

@@ -9,7 +9,7 @@ import {
 } from 'lucide-react'
 import { missingVariables, pauseOf } from '#shared/faults'
 import type { Item, ItemKind } from '#shared/inbox'
-import type { Tone } from '../../../ui/tone'
+import type { Tone } from '../../../ui/labels'
 
 interface Look {
   icon: LucideIcon

@@ -1,6 +1,6 @@
 import type { Item } from '#shared/inbox'
-import { supervisor } from '../../../data/supervisor'
 import { changeDraft, draftOf, setDraft } from '../../../ui/drafts'
+import { supervisor } from '../../../data/supervisor'
 import type { Response } from './answers'
 
 /** A card can close under the user: by a stop, a change of mode or a rule. What they typed on it goes to the composer. */

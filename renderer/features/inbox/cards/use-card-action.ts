@@ -1,6 +1,6 @@
 import { createContext, use } from 'react'
+import { useAction, type Action } from '../../../ui/hooks'
 import { useOverview } from '../../../data/overview/store'
-import { useAction, type Action } from '../../../ui/use-action'
 import type { Items } from './alike'
 import { useSteady } from './use-steady'
 

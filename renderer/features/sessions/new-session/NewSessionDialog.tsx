@@ -1,34 +1,31 @@
 import { useRef, useState, type KeyboardEvent, type ReactNode, type SyntheticEvent } from 'react'
 import { flushSync } from 'react-dom'
 import { useShallow } from 'zustand/shallow'
-import { AttachButton, AttachmentList, DropZone } from '../../conversation/attachments/Attaching'
-import { useAttachments } from '../../conversation/attachments/use-attachments'
-import { CompletingTextArea } from '../../conversation/completion/CompletingTextArea'
-import { completionsFor } from '../../conversation/completion/completions'
-import { focusComposer } from '../../conversation/composer/focus'
-import { supervisor } from '../../../data/supervisor'
-import { useQuery } from '../../../data/use-query'
-import { ConfigNotices } from '../../settings/project/ConfigNotices'
-import { useConfigReport } from '../../settings/project/use-config-report'
-import { FolderField } from '../../settings/folders/FolderField'
-import { sayError, t } from '../../../ui/language'
-import { closeDialog, openAgent } from '../../../data/navigation'
-import { recentProjects } from '../../../data/overview/queries'
-import { untilKnown, useOverview } from '../../../data/overview/store'
-import { CommandError } from '../../settings/setup/CommandError'
-import { setFilter } from '../tree/store'
 import { Button } from '../../../ui/Button'
 import { Dialog } from '../../../ui/Dialog'
 import { setDraft } from '../../../ui/drafts'
 import { Field } from '../../../ui/Field'
+import { useAction } from '../../../ui/hooks'
 import { isSendKey, MODIFIER } from '../../../ui/keys'
+import { sayError, t } from '../../../ui/language'
 import { typedPath, withTilde } from '../../../ui/paths'
-import { useAction } from '../../../ui/use-action'
+import { useConfigReport } from '../../../data/config'
+import { focusComposer } from '../../../data/focus'
+import { closeDialog, openAgent } from '../../../data/navigation'
+import { recentProjects } from '../../../data/overview/queries'
+import { untilKnown, useOverview } from '../../../data/overview/store'
+import { supervisor } from '../../../data/supervisor'
+import { useQuery } from '../../../data/use-query'
+import { AttachButton, AttachmentList, DropZone } from '../../common/attachments/Attachments'
+import { useAttachments } from '../../common/attachments/use-attachments'
+import { CommandError } from '../../common/CommandError'
+import { CompletingTextArea } from '../../common/completion/CompletingTextArea'
+import { completionsFor } from '../../common/completion/completions'
+import { ConfigNotices } from '../../common/ConfigNotices'
+import { FolderField } from '../../common/FolderField'
+import { setFilter } from '../tree/store'
+import { edit, OptionFields, RosterFields, useForm } from './fields'
 import { budgetFault, EMPTY_FORM, folderFault, promptFault, rosterFaults, toNewSession } from './form'
-import { OptionFields } from './OptionFields'
-import { RosterFields } from './RosterFields'
-import { edit, useForm } from './store'
-import './new-session.css'
 
 export function NewSessionDialog(): ReactNode {
   const form = useForm()
@@ -56,9 +53,7 @@ export function NewSessionDialog(): ReactNode {
 
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault()
-    flushSync(() => {
-      setTriedIn(cwd)
-    })
+    flushSync(() => setTriedIn(cwd))
     if ([...Object.values(faults), ...nameFaults].some(Boolean)) {
       const faulty = formRef.current?.querySelector<HTMLElement>('[aria-invalid=true]')
       faulty?.focus()
@@ -107,9 +102,7 @@ export function NewSessionDialog(): ReactNode {
                 rows={4}
                 placeholder={t(isTeam ? 'What should the team achieve?' : 'What should the agent do?')}
                 value={form.prompt}
-                onChange={(prompt) => {
-                  edit({ prompt })
-                }}
+                onChange={(prompt) => edit({ prompt })}
               />
             )}
           </Field>
@@ -120,9 +113,7 @@ export function NewSessionDialog(): ReactNode {
           value={folder}
           recent={recent}
           error={(wasSubmitted ? faults.folder : undefined) ?? inspectionFault}
-          onChange={(typed) => {
-            edit({ folder: typed })
-          }}
+          onChange={(typed) => edit({ folder: typed })}
         />
         {report && <ConfigNotices cwd={cwd} report={report} unfolded />}
         <OptionFields
@@ -143,9 +134,7 @@ export function NewSessionDialog(): ReactNode {
             <input
               type="checkbox"
               checked={worktree}
-              onChange={(event) => {
-                edit({ worktree: event.target.checked })
-              }}
+              onChange={(event) => edit({ worktree: event.target.checked })}
             />
             {t('Work in a new git worktree')}
           </label>

@@ -3,8 +3,8 @@ import type { PermissionMode } from '#shared/permissions'
 import { messageSchema, type NewSession } from '#shared/session-options'
 import { agentNameSchema, isReservedName } from '#shared/teams'
 import { t } from '../../../ui/language'
-import { typedNumber } from '../../settings/typed-number'
 import { isAbsolute } from '../../../ui/paths'
+import { typedNumber } from '../../../ui/typed-number'
 
 export interface RosterRow {
   name: string

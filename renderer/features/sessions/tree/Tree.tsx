@@ -1,4 +1,5 @@
 import { defaultRangeExtractor, useVirtualizer, type Range } from '@tanstack/react-virtual'
+import { ChevronRight } from 'lucide-react'
 import {
   useCallback,
   useEffect,
@@ -9,24 +10,23 @@ import {
   type RefObject,
 } from 'react'
 import type { AgentId } from '#shared/ids'
-import { useChecked } from '../bulk/store'
-import { focusComposer, focusComposerForInputMethod, TREE_ID } from '../../conversation/composer/focus'
+import { Button } from '../../../ui/Button'
+import { chordOf, MODIFIER } from '../../../ui/keys'
 import { t } from '../../../ui/language'
+import { focusComposer, focusComposerForInputMethod, TREE_ID } from '../../../data/focus'
 import { openAgent, selectAgent } from '../../../data/navigation'
 import { sessionOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
-import { openReview } from '../../review/store'
-import { chordOf, MODIFIER } from '../../../ui/keys'
-import { checkBetween, checkGroup, checkRows, toggleRow } from './checking'
-import { GroupHeading } from './GroupHeading'
+import { openReview } from '../../../data/reviews'
+import { checkBetween, checkGroup, checkRows, toggleRow, useChecked } from '../checked'
 import { moveFor } from './keyboard'
-import type { Row } from './layout'
-import { setExpanded } from './store'
+import type { HeadingRow, Row } from './layout'
+import { setExpanded, toggleGroup } from './store'
 import { rowElementId, TreeRow } from './TreeRow'
 
 const HEIGHTS: Record<Row['kind'], number> = { heading: 38, agent: 30 }
 
-interface Props {
+interface TreeProps {
   scrollerRef: RefObject<HTMLDivElement | null>
   rows: readonly Row[]
   selectedId: AgentId | null
@@ -34,7 +34,7 @@ interface Props {
   isCheckable?: boolean
 }
 
-export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Props): ReactNode {
+export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: TreeProps): ReactNode {
   const selectedIndex = rows.findIndex(({ id }) => id === selectedId)
   const hasSelection = selectedIndex >= 0
   const isChecking = useChecked((checked) => isCheckable && checked.size > 0)
@@ -172,5 +172,33 @@ function expandSessions(rows: readonly Row[], selectedId: AgentId | null, isExpa
   setExpanded(
     rows.flatMap((row) => (row.kind === 'agent' && row.level === 1 ? row.id : [])),
     isExpanded,
+  )
+}
+
+interface GroupHeadingProps extends HeadingRow {
+  top: number
+  height: number
+  onCheckAll: () => void
+}
+
+/** For the pointer alone: a tree may hold only items. Each of them says its state, and the filter knows the groups. */
+function GroupHeading({ id, count, isFolded, top, height, onCheckAll }: GroupHeadingProps): ReactNode {
+  return (
+    <div
+      className="tree-heading caption"
+      style={{ top, height }}
+      data-folded={isFolded ? '' : undefined}
+      aria-hidden
+    >
+      <div className="tree-heading-toggle" onClick={() => toggleGroup(id)}>
+        {t(id)} <span className="numeric">{count}</span>
+        <ChevronRight size={12} />
+      </div>
+      {!isFolded && (
+        <Button variant="quiet" small tabIndex={-1} onClick={onCheckAll}>
+          {t('Select all')}
+        </Button>
+      )}
+    </div>
   )
 }

@@ -1,25 +1,33 @@
 import { Check, ChevronRight, RotateCw } from 'lucide-react'
 import { memo, type CSSProperties, type MouseEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
-import { isDelegate } from '#shared/sessions'
-import { useChecked } from '../bulk/store'
-import { retryInForeground } from '../../inbox/cards/commands'
-import { sayError, t } from '../../../ui/language'
-import { sessionOf, shownSessionState, shownStateOf } from '../../../data/overview/queries'
-import { useAgent, useOverview } from '../../../data/overview/store'
-import { openReview, useReviews, type Review } from '../../review/store'
+import { closingQuestion, isDelegate, type Agent, type Session } from '#shared/sessions'
+import type { TeamSummary } from '#shared/teams'
+import { ColorMark, Denials, HolderBadge, KindBadge, SessionMarks } from '../../../ui/badges'
 import { Button } from '../../../ui/Button'
 import { formatCost } from '../../../ui/format'
-import { stateLabel } from '../../../ui/labels'
+import { useAction, useActivity } from '../../../ui/hooks'
+import { stateLabel, type ShownState } from '../../../ui/labels'
+import { sayError, t } from '../../../ui/language'
+import { baseName } from '../../../ui/paths'
 import { StateIcon } from '../../../ui/StateIcon'
-import { useAction } from '../../../ui/use-action'
-import { Denials } from './Denials'
+import { retryInForeground } from '../../../data/actions'
+import {
+  folderOf,
+  labelOf,
+  pressingItems,
+  sessionOf,
+  shownSessionState,
+  shownStateOf,
+} from '../../../data/overview/queries'
+import { useAgent, useOverview } from '../../../data/overview/store'
+import { openReview, useReviews, type Review } from '../../../data/reviews'
+import { headline } from '../../inbox/cards/wording'
+import { useChecked } from '../checked'
 import type { AgentRow } from './layout'
-import { RowActivity } from './RowActivity'
-import { AgentName, SessionName } from './RowName'
 import { setExpanded } from './store'
 
-interface Props extends AgentRow {
+interface TreeRowProps extends AgentRow {
   selected: boolean
   /** Some session in the tree is checked, so each shows its box. */
   isChecking: boolean
@@ -31,7 +39,7 @@ export function rowElementId(id: AgentId): string {
   return `row-${id}`
 }
 
-export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
+export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
   const { id, level, position, siblings, expanded, selected, isChecking, top, height } = props
   const agent = useAgent(id)
   const session = useOverview(({ sessions }) =>
@@ -107,21 +115,13 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
           icon={RotateCw}
           label={t('Retry in foreground')}
           pending={retry.pending}
-          onClick={() => {
-            retry.run(() => retryInForeground(id))
-          }}
+          onClick={() => retry.run(() => retryInForeground(id))}
         >
           <span className="tree-retry-label">{t('Retry')}</span>
         </Button>
       )}
       {review && (
-        <Button
-          small
-          tabIndex={-1}
-          onClick={() => {
-            openReview(agent.sessionId, id)
-          }}
-        >
+        <Button small tabIndex={-1} onClick={() => openReview(agent.sessionId, id)}>
           {t('Review')}
         </Button>
       )}
@@ -133,4 +133,108 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
 function summaryOf({ files, added, removed }: Review): string {
   const lines = `+${added} −${removed}`
   return t('{{lines}} in {{count}} files', { lines, count: files, one: '{{lines}} in 1 file' })
+}
+
+interface SessionNameProps {
+  session: Session
+  lead: Agent
+  folded: boolean
+}
+
+function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
+  return (
+    <>
+      <span className="tree-name truncate" title={session.title}>
+        {session.title}
+      </span>
+      <ColorMark agent={lead} />
+      <SessionMarks session={session} />
+      <HolderBadge agent={lead} />
+      {session.team ? (
+        <span className="tree-team numeric">{teamProgress(session.team)}</span>
+      ) : (
+        !session.imported && (
+          <span className="tree-project truncate" title={session.cwd}>
+            {baseName(session.project)}
+          </span>
+        )
+      )}
+      {folded && !session.team?.teammates && (
+        <span className="badge tree-size">
+          {t('{{count}} agents', { count: session.agents, one: '1 agent' })}
+        </span>
+      )}
+    </>
+  )
+}
+
+function teamProgress({ teammates, tasks, completedTasks }: TeamSummary): string {
+  const progress = t('{{done}} of {{count}} tasks', {
+    done: completedTasks,
+    count: tasks,
+    one: '{{done}} of 1 task',
+  })
+  if (teammates === 0) return progress
+  return tasks > 0 ? `${t('team')} · ${progress}` : t('team')
+}
+
+function AgentName({ agent }: { agent: Agent }): ReactNode {
+  return (
+    <>
+      <span className="tree-name truncate" title={`${agent.type} · ${agent.description}`}>
+        {labelOf(agent)}
+      </span>
+      <ColorMark agent={agent} />
+      <KindBadge kind={agent.kind} />
+      {agent.name && <HolderBadge agent={agent} />}
+      {isDelegate(agent) && (
+        <span className="badge tree-depth" title={t('Depth {{depth}}', { depth: agent.depth })}>
+          d{agent.depth}
+        </span>
+      )}
+      {isDelegate(agent) && agent.background && (
+        <span className="badge" title={t('Runs in the background')}>
+          bg
+        </span>
+      )}
+      {agent.retryOf && (
+        <span className="badge" title={t('A retry in the foreground')}>
+          {t('retry')}
+        </span>
+      )}
+    </>
+  )
+}
+
+interface RowActivityProps {
+  agent: Agent
+  state: ShownState
+  speaksForTree: boolean
+}
+
+/** What waits for the user comes before what the agent is doing. A folded session speaks for all in it. */
+function RowActivity({ agent, state, speaksForTree }: RowActivityProps): ReactNode {
+  const item = useOverview(
+    (overview) =>
+      pressingItems(overview, ({ agentId, sessionId }) =>
+        speaksForTree ? sessionId === agent.sessionId : agentId === agent.id,
+      )[0],
+  )
+  const doing = useActivity(agent)
+  const activity = state === 'asked' ? closingQuestion(agent.result ?? '') : doing
+  const asked = useOverview((overview) => item && headline(item, folderOf(overview, item.agentId)))
+  // Siblings of one type are told apart by their tasks. Only what needs the user goes before that.
+  const task = isDelegate(agent) && agent.description !== labelOf(agent) && agent.description
+  const isWrong = item ? item.kind === 'denial' : agent.state === 'failed'
+  return (
+    <span
+      className="tree-activity truncate toned"
+      data-tone={isWrong ? 'danger' : item ? 'warning' : 'neutral'}
+      title={[asked ?? activity, task].filter(Boolean).join(' · ')}
+    >
+      {task && !asked && <span className="tree-task">{task} · </span>}
+      {asked ?? activity}
+      {task && asked && <span className="muted"> · {task}</span>}
+    </span>
+  )
 }

@@ -3,7 +3,7 @@ import type { AgentRow } from './layout'
 
 const PAGE_ROWS = 15
 
-export interface TreeMove {
+interface TreeMove {
   act: 'select' | 'expand' | 'collapse' | 'open' | 'check' | 'review'
   id: AgentId
 }

@@ -1,12 +1,12 @@
 import { shallow } from 'zustand/shallow'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
-import { t } from '../../../ui/language'
-import type { IndexedOverview } from '../../../data/overview/overview'
-import { liveSessions, shownSessionState } from '../../../data/overview/queries'
 import { STATE_LABELS } from '../../../ui/labels'
+import { t } from '../../../ui/language'
 import { baseName } from '../../../ui/paths'
 import { wordFilter } from '../../../ui/word-filter'
+import type { IndexedOverview } from '../../../data/overview/overview'
+import { liveSessions, shownSessionState } from '../../../data/overview/queries'
 
 const GROUPS = ['Needs you', 'Working', 'Ready to review', 'Done'] as const
 export type Group = (typeof GROUPS)[number]

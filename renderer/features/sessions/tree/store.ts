@@ -1,6 +1,11 @@
+import { useEffect, useRef } from 'react'
 import { create } from 'zustand'
+import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
-import type { Group, TreeView } from './layout'
+import { selectAgent } from '../../../data/navigation'
+import { isLive, lineage } from '../../../data/overview/queries'
+import { useOverview } from '../../../data/overview/store'
+import { groupOf, type Group, type Row, type TreeView } from './layout'
 
 export const useTreeView = create<TreeView>(() => ({
   filter: '',
@@ -22,4 +27,40 @@ export function toggleGroup(group: Group): void {
   const foldedGroups = new Set(useTreeView.getState().foldedGroups)
   if (!foldedGroups.delete(group)) foldedGroups.add(group)
   useTreeView.setState({ foldedGroups })
+}
+
+/** Unfolds the way to the selected agent, and keeps its session from folding when it finishes. */
+export function useSelectionInSight(selectedId: AgentId | null): void {
+  const path = useOverview(useShallow((overview) => lineage(overview, selectedId).map(({ id }) => id)))
+  const liveLeadId = useOverview((overview) => {
+    const agent = selectedId && overview.agents.get(selectedId)
+    const session = agent && overview.sessions.get(agent.sessionId)
+    return session && groupOf(session) !== 'Done' ? session.leadId : undefined
+  })
+
+  useEffect(() => {
+    setExpanded(path.slice(0, -1), true)
+  }, [path])
+
+  useEffect(() => {
+    if (liveLeadId && !useTreeView.getState().expanded.has(liveLeadId)) setExpanded([liveLeadId], true)
+  }, [liveLeadId])
+}
+
+/** When the selected session leaves the tree, selects the one that takes its place, and at first the top one. */
+export function useLiveSelection(rows: readonly Row[], selectedId: AgentId | null): void {
+  const isSelectionLive = useOverview((overview) => isLive(overview, selectedId))
+  const sessionsAbove = useRef(0)
+
+  useEffect(() => {
+    const leads = rows.filter((row) => row.kind === 'agent').filter(({ level }) => level === 1)
+    if (isSelectionLive) {
+      const index = rows.findIndex(({ id }) => id === selectedId)
+      const lead = rows.findLast((row, at) => at <= index && row.kind === 'agent' && row.level === 1)
+      sessionsAbove.current = lead?.kind === 'agent' ? lead.position - 1 : 0
+    } else {
+      const successor = leads[sessionsAbove.current] ?? leads.at(-1)
+      if (successor) selectAgent(successor.id)
+    }
+  }, [rows, selectedId, isSelectionLive])
 }

@@ -1,34 +1,29 @@
 import { useState, type ReactNode } from 'react'
 import type { DefinitionList, DefinitionPreview, FormKey } from '#shared/customising'
-import { ConfigNotices } from '../project/ConfigNotices'
-import { ProblemList } from '../project/ProblemList'
+import { Button } from '../../../ui/Button'
+import { ErrorText } from '../../../ui/Field'
+import { useAction } from '../../../ui/hooks'
+import { MODIFIER } from '../../../ui/keys'
 import { sayError, t } from '../../../ui/language'
 import { useShortcut } from '../../../ui/shortcuts'
-import { Button } from '../../../ui/Button'
-import { ErrorText } from '../../../ui/ErrorText'
-import { MODIFIER } from '../../../ui/keys'
 import { Tabs } from '../../../ui/Tabs'
-import { useAction } from '../../../ui/use-action'
+import { ConfigNotices, ProblemList } from '../../common/ConfigNotices'
 import { DefinitionFields } from './DefinitionFields'
-import { EditorHeader } from './EditorHeader'
-import { EditorNotices } from './EditorNotices'
-import type { Row } from './rows'
-import { SourceField } from './SourceField'
-import { setDraft } from './store'
-import { useEdit, type Editor } from './use-edit'
+import { EditorHeader, EditorNotices } from './EditorHeader'
+import { setDraft, useEdit, type Editor, type Row } from './store'
 
 const MODES = ['form', 'source'] as const
 type Mode = (typeof MODES)[number]
 const MODE_LABELS: Record<Mode, string> = { form: t('Form'), source: t('Source text') }
 
-interface Props {
+interface DefinitionEditorProps {
   cwd: string
   row: Row
   rows: Row[]
   list: DefinitionList
 }
 
-export function DefinitionEditor({ cwd, row, rows, list }: Props): ReactNode {
+export function DefinitionEditor({ cwd, row, rows, list }: DefinitionEditorProps): ReactNode {
   const editor = useEdit(cwd, row)
   const { edit, isDirty, preview } = editor
   const [wanted, setWanted] = useState<Mode>('form')
@@ -127,4 +122,35 @@ function problemsToShow(row: Row, { edit, isDirty, preview }: Editor): Definitio
   // A field that the user has yet to reach has not been got wrong.
   const isUntouched = (key: FormKey): boolean => edit?.text === '' && !(key in edit.changes)
   return (preview?.problems ?? []).filter(({ key }) => !key || !isUntouched(key))
+}
+
+interface SourceFieldProps {
+  text: string
+  isReadOnly: boolean
+  faultyLines: number[]
+  onChange: (text: string) => void
+}
+
+/** The whole file. An unseen copy of each line lies under the field, to give it its height and its numbers. */
+function SourceField({ text, isReadOnly, faultyLines, onChange }: SourceFieldProps): ReactNode {
+  return (
+    <div className="source-field input mono">
+      <div>
+        <ol aria-hidden>
+          {text.split('\n').map((line, index) => (
+            <li key={index} data-faulty={faultyLines.includes(index + 1) ? '' : undefined}>
+              {line || ' '}
+            </li>
+          ))}
+        </ol>
+        <textarea
+          aria-label={t('The definition’s file')}
+          spellCheck={false}
+          readOnly={isReadOnly}
+          value={text}
+          onChange={(event) => onChange(event.target.value)}
+        />
+      </div>
+    </div>
+  )
 }

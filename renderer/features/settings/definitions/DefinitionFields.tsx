@@ -1,13 +1,11 @@
 import type { ReactNode } from 'react'
 import type { DefinitionForm, DefinitionPreview, FormKey } from '#shared/customising'
 import { EFFORTS, MODEL_ALIASES } from '#shared/models'
-import { rich, t } from '../../../ui/language'
-import { useOverview } from '../../../data/overview/store'
-import { Field } from '../../../ui/Field'
+import { Field, TextArea, TextInput } from '../../../ui/Field'
 import { MODE_CHOICES, modelChoices } from '../../../ui/labels'
+import { rich, t } from '../../../ui/language'
 import { Select, type Choice } from '../../../ui/Select'
-import { TextArea } from '../../../ui/TextArea'
-import { TextInput } from '../../../ui/TextInput'
+import { useOverview } from '../../../data/overview/store'
 
 const INHERIT = t('Inherit')
 const MEMORY_CHOICES = [
@@ -39,9 +37,7 @@ export function DefinitionFields({
 }: Props): ReactNode {
   const models = useOverview(({ app }) => app.models)
   const faultOf = (key: FormKey): string | undefined => problems.find((each) => each.key === key)?.message
-  const setter = (key: FormKey) => (value: string) => {
-    onChange(key, value)
-  }
+  const setter = (key: FormKey) => (value: string) => onChange(key, value)
 
   const line = (key: FormKey, label: string, placeholder?: string): ReactNode => (
     <Field label={label} error={faultOf(key)}>
@@ -95,9 +91,7 @@ export function DefinitionFields({
         type="checkbox"
         disabled={isReadOnly}
         checked={form[key].toLowerCase() === on}
-        onChange={(event) => {
-          onChange(key, event.target.checked ? on : '')
-        }}
+        onChange={(event) => onChange(key, event.target.checked ? on : '')}
       />
       {label}
     </label>

@@ -1,21 +1,19 @@
-import { FileText, FolderX, Plus } from 'lucide-react'
-import { useRef, useState, type ReactNode } from 'react'
+import { CircleAlert, FileText, FolderX, Plus, TriangleAlert } from 'lucide-react'
+import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react'
 import { FORM_KEYS, type DefinitionForm, type DefinitionList } from '#shared/customising'
-import { useQuery } from '../../../data/use-query'
-import { ConfigNotices } from '../project/ConfigNotices'
-import { useProject } from '../project/project'
-import { ProjectPicker } from '../project/ProjectPicker'
-import { useConfigRevision } from '../project/revision'
-import { t } from '../../../ui/language'
-import { useShortcut } from '../../../ui/shortcuts'
+import { SCOPES } from '#shared/definitions'
 import { Button } from '../../../ui/Button'
 import { EmptyState, Loading } from '../../../ui/EmptyState'
-import { SearchField } from '../../../ui/SearchField'
+import { SearchField } from '../../../ui/Field'
+import { t } from '../../../ui/language'
+import { useShortcut } from '../../../ui/shortcuts'
+import { useConfigRevision } from '../../../data/config'
+import { useQuery } from '../../../data/use-query'
+import { ConfigNotices } from '../../common/ConfigNotices'
+import { ProjectPicker, useProject } from '../ProjectPicker'
 import { DefinitionEditor } from './DefinitionEditor'
-import { RowList } from './RowList'
-import { matching, rowsOf } from './rows'
-import { startDraft, useEditing } from './store'
-import './definitions.css'
+import { matching, rowsOf, SCOPE_LABELS } from './rows'
+import { select, startDraft, useEditing, type Row } from './store'
 
 const EMPTY_FORM = Object.fromEntries(FORM_KEYS.map((key) => [key, ''])) as DefinitionForm
 
@@ -93,5 +91,81 @@ function Introduction({ cwd, list }: { cwd: string; list: DefinitionList }): Rea
       </EmptyState>
       <ConfigNotices cwd={cwd} report={list} unfolded />
     </div>
+  )
+}
+
+const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 }
+const STANDINGS: Partial<Record<Row['standing'], string>> = {
+  shadowed: t('Shadowed'),
+  unloaded: t('Does not load'),
+  gone: t('Deleted on disk'),
+}
+
+function moveSelection(event: KeyboardEvent): void {
+  const step = STEPS[event.key]
+  if (!step) return
+  event.preventDefault()
+  const buttons = [...event.currentTarget.querySelectorAll('button')]
+  const next = buttons[buttons.findIndex((button) => button === event.target) + step]
+  next?.focus()
+  next?.click()
+}
+
+function RowList({ rows }: { rows: Row[] }): ReactNode {
+  const { selectedKey, drafts } = useEditing()
+  if (rows.length === 0) return <p className="definition-rows muted">{t('No definition matches.')}</p>
+  const tabStop = rows.find(({ key }) => key === selectedKey) ?? rows[0]
+
+  return (
+    <div className="definition-rows" onKeyDown={moveSelection}>
+      {SCOPES.map((scope) => {
+        const own = rows.filter((row) => row.scope === scope)
+        if (own.length === 0) return null
+        return (
+          <section key={scope} aria-label={SCOPE_LABELS[scope]}>
+            <h2 className="caption">
+              {SCOPE_LABELS[scope]} · {own.length}
+            </h2>
+            {own.map((row) => (
+              <button
+                key={row.key}
+                type="button"
+                aria-current={row.key === selectedKey}
+                data-standing={row.standing}
+                tabIndex={row === tabStop ? 0 : -1}
+                onClick={() => select(row.key)}
+              >
+                <span className="definition-row-title">
+                  <strong className="truncate">{row.name || t('Unnamed')}</strong>
+                  {STANDINGS[row.standing] && <span className="badge">{STANDINGS[row.standing]}</span>}
+                  {row.key in drafts && <span className="badge">{t('Unsaved')}</span>}
+                  <FaultCount row={row} />
+                </span>
+                <span className="truncate muted">{row.description}</span>
+              </button>
+            ))}
+          </section>
+        )
+      })}
+    </div>
+  )
+}
+
+function FaultCount({ row: { problems } }: { row: Row }): ReactNode {
+  if (problems.length === 0) return null
+  const hasError = problems.some(({ severity }) => severity === 'error')
+  const Icon = hasError ? CircleAlert : TriangleAlert
+  const label = t('{{count}} faults', { count: problems.length, one: '1 fault' })
+  return (
+    <span
+      className="fault-count toned push"
+      data-tone={hasError ? 'danger' : 'warning'}
+      role="img"
+      aria-label={label}
+      title={label}
+    >
+      <Icon size={13} />
+      {problems.length}
+    </span>
   )
 }

@@ -1,22 +1,21 @@
-import { ArrowLeft, Copy, Trash2 } from 'lucide-react'
+import { ArrowLeft, Copy, FileWarning, Layers, Lock, Trash2 } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { DefinitionList, EditableScope } from '#shared/customising'
-import { supervisor } from '../../../data/supervisor'
-import { configChanged } from '../project/revision'
-import { OpenFolder } from '../folders/OpenFolder'
+import { SCOPES } from '#shared/definitions'
+import { Banner } from '../../../ui/Banner'
+import { ActionButton, Button } from '../../../ui/Button'
+import { ConfirmDialog } from '../../../ui/Dialog'
 import { rich, t } from '../../../ui/language'
-import { useOverview } from '../../../data/overview/store'
-import { ActionButton } from '../../../ui/ActionButton'
-import { Button } from '../../../ui/Button'
-import { ConfirmDialog } from '../../../ui/ConfirmDialog'
 import { dirName, shortPath } from '../../../ui/paths'
 import { Select } from '../../../ui/Select'
-import { SCOPE_LABELS } from './labels'
-import type { Row } from './rows'
-import { select, setDraft, startDraft, useEditing } from './store'
-import type { Editor } from './use-edit'
+import { configChanged } from '../../../data/config'
+import { useOverview } from '../../../data/overview/store'
+import { supervisor } from '../../../data/supervisor'
+import { OpenFolder } from '../../common/OpenFolder'
+import { SCOPE_LABELS } from './rows'
+import { select, setDraft, startDraft, useEditing, type Editor, type Row } from './store'
 
-interface Props {
+interface EditorHeaderProps {
   cwd: string
   row: Row
   list: DefinitionList
@@ -24,7 +23,7 @@ interface Props {
   isReadOnly: boolean
 }
 
-export function EditorHeader({ cwd, row, list, editor, isReadOnly }: Props): ReactNode {
+export function EditorHeader({ cwd, row, list, editor, isReadOnly }: EditorHeaderProps): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const [isDeleting, setIsDeleting] = useState(false)
   const { path, key } = row
@@ -55,9 +54,7 @@ export function EditorHeader({ cwd, row, list, editor, isReadOnly }: Props): Rea
         small
         icon={ArrowLeft}
         label={t('Back to the list')}
-        onClick={() => {
-          select(null)
-        }}
+        onClick={() => select(null)}
       />
       <h2 className="truncate">{row.name || t('Unnamed')}</h2>
       {row.standing === 'new' ? (
@@ -81,13 +78,7 @@ export function EditorHeader({ cwd, row, list, editor, isReadOnly }: Props): Rea
             {t('Duplicate')}
           </ActionButton>
           {!isReadOnly && version && (
-            <Button
-              small
-              icon={Trash2}
-              onClick={() => {
-                setIsDeleting(true)
-              }}
-            >
+            <Button small icon={Trash2} onClick={() => setIsDeleting(true)}>
               {t('Delete')}
             </Button>
           )}
@@ -102,9 +93,7 @@ export function EditorHeader({ cwd, row, list, editor, isReadOnly }: Props): Rea
             setDraft(key, undefined)
             select(null)
           }}
-          onClose={() => {
-            setIsDeleting(false)
-          }}
+          onClose={() => setIsDeleting(false)}
         >
           <p>
             {rich('{{path}} is deleted for good. Agents that already run as it carry on.', {
@@ -114,5 +103,82 @@ export function EditorHeader({ cwd, row, list, editor, isReadOnly }: Props): Rea
         </ConfirmDialog>
       )}
     </header>
+  )
+}
+
+interface EditorNoticesProps {
+  row: Row
+  rows: Row[]
+  editor: Editor
+  isReadOnly: boolean
+}
+
+export function EditorNotices({ row, rows, editor, isReadOnly }: EditorNoticesProps): ReactNode {
+  const name = editor.isDirty ? editor.preview?.name : row.name
+  return (
+    <>
+      {isReadOnly && (
+        <Banner tone="info" icon={Lock} title={t('This definition is read-only.')}>
+          {row.scope === 'project' || row.scope === 'user'
+            ? t('Its file is a link that leads out of the agents folder.')
+            : t('Duplicate it to make one of your own.')}
+        </Banner>
+      )}
+      {row.standing === 'gone' && (
+        <Banner tone="warning" icon={FileWarning} title={t('The file was deleted after you opened it.')}>
+          {t('Duplicate it to keep your edits.')}
+        </Banner>
+      )}
+      <ChangedOnDisk editor={editor} />
+      {rows
+        .filter((other) => other !== row && other.name === name)
+        .filter(({ standing }) => standing === 'in-force' || standing === 'shadowed')
+        .map((other) => (
+          <Namesake key={other.key} row={row} other={other} />
+        ))}
+    </>
+  )
+}
+
+function ChangedOnDisk({ editor: { edit, file, change } }: { editor: Editor }): ReactNode {
+  if (!edit || !file || edit.version === file.version) return null
+  const canCarryOver = !edit.isRewritten && file.form !== null
+  const carryOver = (): void => {
+    change({ ...file, changes: edit.changes })
+  }
+  return (
+    <Banner
+      tone="warning"
+      icon={FileWarning}
+      title={t('The file changed on disk after you opened it.')}
+      action={canCarryOver && <Button onClick={carryOver}>{t('Reload and keep my edits')}</Button>}
+    >
+      {!canCarryOver && t('Duplicate it to keep your edits.')}
+    </Banner>
+  )
+}
+
+function Namesake({ row, other }: { row: Row; other: Row }): ReactNode {
+  const rank = SCOPES.indexOf(other.scope) - SCOPES.indexOf(row.scope)
+  const loses = rank < 0 || (rank === 0 && other.standing === 'in-force')
+  const scope = SCOPE_LABELS[other.scope]
+  const show = (): void => {
+    select(other.key)
+  }
+  return (
+    <Banner
+      tone={loses ? 'warning' : 'info'}
+      icon={Layers}
+      title={
+        loses
+          ? t('Another definition of this name wins ({{scope}}).', { scope })
+          : t('This shadows another definition of its name ({{scope}}).', { scope })
+      }
+      action={
+        <Button small onClick={show}>
+          {t('Show the other')}
+        </Button>
+      }
+    />
   )
 }

@@ -1,19 +1,9 @@
 import type { DefinitionList } from '#shared/customising'
 import { SCOPES, type Definition, type Problem, type Scope } from '#shared/definitions'
+import { t } from '../../../ui/language'
 import { baseName } from '../../../ui/paths'
 import { wordFilter } from '../../../ui/word-filter'
-import type { Draft } from './store'
-
-export interface Row {
-  key: string
-  scope: Scope
-  path: string | null
-  name: string
-  description: string
-  /** `new` is not saved yet, and `gone` has edits to a file that was deleted. */
-  standing: 'in-force' | 'shadowed' | 'unloaded' | 'new' | 'gone'
-  problems: Problem[]
-}
+import type { Draft, Row } from './store'
 
 function keyOf({ path, scope, name }: Definition): string {
   return path ?? `${scope}:${name}`
@@ -55,4 +45,13 @@ export function matching(rows: Row[], filter: string): Row[] {
   return rows.filter(({ name, description, path }) =>
     passes(`${name} ${description} ${baseName(path ?? '')}`),
   )
+}
+
+export const SCOPE_LABELS: Record<Scope, string> = {
+  managed: t('Managed'),
+  cli: t('Command line'),
+  project: t('Project'),
+  user: t('Yours'),
+  plugin: t('Plugins'),
+  'built-in': t('Built in'),
 }

@@ -1,0 +1,110 @@
+import type { OpenTarget } from '#shared/customising'
+import { TreelineError } from '#shared/errors'
+import type { AgentId } from '#shared/ids'
+import { hasEnded, type Agent, type Session } from '#shared/sessions'
+import { sayError, t } from '../ui/language'
+import { showToast } from '../ui/Toasts'
+import { openAgent, openSessionDialog, selectAgent, useNavigation } from './navigation'
+import { nameOf, sessionOf, subtree } from './overview/queries'
+import { untilKnown, useOverview } from './overview/store'
+import { supervisor } from './supervisor'
+
+/** Something that was done to a session or an agent, and the way back if there is one. */
+export interface Change {
+  name: string
+  undo?: () => Promise<unknown>
+}
+
+const PHRASES = {
+  stop: { one: 'Stopped “{{name}}”', many: 'Stopped {{count}} sessions' },
+  archive: { one: 'Archived “{{name}}”', many: 'Archived {{count}} sessions' },
+} as const
+
+/** Says what was done, with one Undo for all of it. */
+export function announce(verb: keyof typeof PHRASES, changes: Change[]): void {
+  const [first] = changes
+  if (!first) return
+  const { one, many } = PHRASES[verb]
+  const undos = changes.flatMap(({ undo }) => undo ?? [])
+  showToast(
+    changes.length > 1 ? t(many, { count: changes.length }) : t(one, { name: first.name }),
+    undos.length > 0 ? attempt(() => Promise.all(undos.map((undo) => undo()))) : undefined,
+  )
+}
+
+/** Stops or interrupts one agent, and says so. */
+export async function haltAgent(verb: 'stop' | 'interrupt', id: AgentId): Promise<void> {
+  const { name, undo } = await halt(id, () => supervisor.call(`agents.${verb}`, { id }))
+  showToast(t(verb === 'stop' ? PHRASES.stop.one : 'Interrupted “{{name}}”', { name }), undo && attempt(undo))
+}
+
+/** Runs a command that ends an agent and those below it. Undoing it resumes each one that was at work. */
+export async function halt(id: AgentId, command: () => Promise<unknown>): Promise<Change> {
+  const overview = useOverview.getState()
+  const agents = subtree(overview, id)
+  const [target] = agents
+  const running = agents.filter(({ state }) => !hasEnded(state)).map((agent) => agent.id)
+  await command()
+  return {
+    name: target ? (target.parentId && target.description) || nameOf(overview, target) : '',
+    undo: running.length > 0 ? () => resume(running) : undefined,
+  }
+}
+
+async function resume(ids: AgentId[]): Promise<void> {
+  const agents = await Promise.all(ids.map((id) => supervisor.call('agents.get', { id })))
+  const stopped = agents.filter(({ state }) => hasEnded(state) && state !== 'completed')
+  // Children first, or a parent would find nothing to wait for and end.
+  for (const { id } of stopped.reverse()) {
+    const text = stopped.some(({ parentId }) => parentId === id)
+      ? t(
+          'I stopped you by mistake. Go on where you left off. Your agents are running again and will report.',
+        )
+      : t('I stopped you by mistake. Go on where you left off.')
+    await supervisor.call('agents.send', { id, text })
+  }
+}
+
+export async function archive({ id, leadId, title }: Session): Promise<Change> {
+  const wasSelected = sessionOf(useOverview.getState(), useNavigation.getState().selectedId)?.id === id
+  await supervisor.call('sessions.update', { id, archived: true })
+  const undo = async (): Promise<void> => {
+    await supervisor.call('sessions.update', { id, archived: false })
+    await untilKnown(leadId)
+    if (wasSelected && useNavigation.getState().view === 'agents') selectAgent(leadId)
+  }
+  return { name: title, undo }
+}
+
+/** Rejects with the remedy if the program is missing. */
+export async function openFolder(path: string, target: OpenTarget): Promise<void> {
+  await supervisor.call('folders.open', { path, target })
+}
+
+/** Starts work that has no control to show its failure beside. */
+export function attempt(work: () => Promise<unknown>, title = t('The session was not changed')): () => void {
+  return () => {
+    work().catch((error: unknown) => openSessionDialog({ name: 'failure', title, message: sayError(error) }))
+  }
+}
+
+/** Gives the new agent. If an imported one's folder is refused, it asks for another instead. */
+export async function retry(id: AgentId, cwd?: string): Promise<Agent | undefined> {
+  try {
+    return await supervisor.call('agents.retry', { id, cwd })
+  } catch (error) {
+    const session = sessionOf(useOverview.getState(), id)
+    const isRefused = error instanceof TreelineError && error.code === 'invalid'
+    if (!isRefused || !session?.imported || cwd !== undefined) throw error
+    openSessionDialog({ name: 'retry', agentId: id, folder: session.project })
+    return undefined
+  }
+}
+
+/** Goes to the new agent, where its prompt will appear. */
+export async function retryInForeground(id: AgentId, cwd?: string): Promise<void> {
+  const started = await retry(id, cwd)
+  if (!started) return
+  await untilKnown(started.id)
+  openAgent(started.id)
+}

@@ -1,0 +1,59 @@
+import { useEffect, useState } from 'react'
+import { create } from 'zustand'
+import type { ConfigReport } from '#shared/definitions'
+import type { Session } from '#shared/sessions'
+import { sayError } from '../ui/language'
+import { isDisconnection } from './connection'
+import { useAgent } from './overview/store'
+import { supervisor, useConnection } from './supervisor'
+
+/** Counts the moments that may have outdated what the page knows of the user's files. */
+export const useConfigRevision = create(() => 0)
+
+export function configChanged(): void {
+  useConfigRevision.setState((count) => count + 1)
+}
+
+// The user may be back from editing them.
+addEventListener('focus', configChanged)
+useConnection.subscribe(({ phase }, before) => {
+  if (phase === 'connected' && before.phase !== 'connected') configChanged()
+})
+
+const TYPING_PAUSE_MS = 200
+
+interface Inspection {
+  report?: ConfigReport
+  /** Why the folder could not be inspected, such as that it does not exist. */
+  fault?: string
+}
+
+/** Where a session's configuration is. Once its worktree is removed, the project stands in. */
+export function useConfigFolder({ leadId, cwd, project, imported }: Session): string {
+  return useAgent(leadId)?.worktree || imported ? cwd : project
+}
+
+/** A folder's configuration, read once `cwd` holds still, and again on return from editing its files. */
+export function useConfigReport(cwd: string | undefined): Inspection {
+  const [latest, setLatest] = useState<Inspection & { cwd: string }>()
+  const revision = useConfigRevision()
+
+  useEffect(() => {
+    if (!cwd) return
+    let isCurrent = true
+    const inspect = async (): Promise<void> => {
+      const inspection = await supervisor.call('config.inspect', { options: { cwd } }).then(
+        (report) => ({ report }),
+        (error: unknown) => (isDisconnection(error) ? {} : { fault: sayError(error) }),
+      )
+      if (isCurrent) setLatest({ ...inspection, cwd })
+    }
+    const timer = setTimeout(() => void inspect(), TYPING_PAUSE_MS)
+    return () => {
+      isCurrent = false
+      clearTimeout(timer)
+    }
+  }, [cwd, revision])
+
+  return latest && latest.cwd === cwd ? latest : {}
+}

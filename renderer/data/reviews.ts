@@ -1,0 +1,62 @@
+import { create } from 'zustand'
+import { shallow } from 'zustand/shallow'
+import type { AgentId, SessionId } from '#shared/ids'
+import type { WorkSummary } from '#shared/review'
+import { openSessionDialog, selectAgent } from './navigation'
+import type { IndexedOverview } from './overview/overview'
+import { liveSessions, subtree } from './overview/queries'
+import { useOverview } from './overview/store'
+import { supervisor } from './supervisor'
+
+/** The work in a finished session's first worktree that holds any. */
+export interface Review extends WorkSummary {
+  agentId: AgentId
+}
+
+export const useReviews = create<ReadonlyMap<SessionId, Review>>(() => new Map())
+
+/** Shows the changes where the agent works or, for a lead, those that wait anywhere in its session. */
+export function openReview(sessionId: SessionId, chosenId: AgentId): void {
+  const isLead = !useOverview.getState().agents.get(chosenId)?.parentId
+  const agentId = (isLead ? useReviews.getState().get(sessionId)?.agentId : undefined) ?? chosenId
+  selectAgent(agentId)
+  openSessionDialog({ name: 'review', agentId })
+}
+
+/**
+ * The overview has what the supervisor last saw in each worktree, which it looks at when an agent ends. This has it
+ * look again when the window opens or the user comes back to it, since they may have changed the files.
+ */
+export function followReviews(): void {
+  const asked = new Set<AgentId>()
+  let turn = Promise.resolve()
+
+  const follow = (overview: IndexedOverview): void => {
+    const known = useReviews.getState()
+    const reviews = new Map<SessionId, Review>()
+    for (const { id, leadId, running, imported } of liveSessions(overview)) {
+      if (running || imported) continue
+      for (const { id: agentId, worktree, work } of subtree(overview, leadId)) {
+        if (work && !reviews.has(id)) {
+          const review = { agentId, ...work }
+          const before = known.get(id)
+          reviews.set(id, before && shallow(before, review) ? before : review)
+        }
+        if (!worktree || asked.has(agentId)) continue
+        asked.add(agentId)
+        turn = turn.then(() => lookAt(agentId))
+      }
+    }
+    if (!shallow(known, reviews)) useReviews.setState(reviews, true)
+  }
+  useOverview.subscribe(follow)
+  addEventListener('focus', () => {
+    asked.clear()
+    follow(useOverview.getState())
+  })
+}
+
+async function lookAt(id: AgentId): Promise<void> {
+  // A worktree that git cannot read says why in its Changes tab.
+  await supervisor.call('changes.list', { id }).catch(() => undefined)
+}

@@ -1,0 +1,49 @@
+import { Eye, Import } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { Button, type ButtonProps } from '../../../ui/Button'
+import { ErrorText } from '../../../ui/Field'
+import { useAction } from '../../../ui/hooks'
+import { sayError, t } from '../../../ui/language'
+import { openImport } from '../../../data/navigation'
+import { setWatching, shareDone, useClaudeCode } from './store'
+
+export function ImportButton({ children = t('Import from Claude Code'), ...rest }: ButtonProps): ReactNode {
+  return (
+    <Button icon={Import} onClick={openImport} {...rest}>
+      {children}
+    </Button>
+  )
+}
+
+export function WatchSwitch(): ReactNode {
+  const isOn = useClaudeCode(({ status }) => status?.watching ?? false)
+  const { run, error } = useAction()
+  return (
+    <>
+      <button
+        type="button"
+        className="switch"
+        role="switch"
+        aria-checked={isOn}
+        title={t('Show the sessions that Claude Code is running in the live tree')}
+        onClick={() => run(() => setWatching(!isOn))}
+      >
+        {t('Watch Claude Code')}
+      </button>
+      <ErrorText>{sayError(error)}</ErrorText>
+    </>
+  )
+}
+
+/** For the status bar: what goes on while the import's dialog is closed, and the way back to it. */
+export function ImportStatus(): ReactNode {
+  const { status, outcome } = useClaudeCode()
+  const ending = outcome && ('fault' in outcome ? t('Import failed') : t('Import ended'))
+  const news = status?.importing ? t('Importing {{share}}', { share: shareDone(status.importing) }) : ending
+  if (!news && !status?.watching) return null
+  return (
+    <Button variant="quiet" small icon={news ? Import : Eye} onClick={openImport}>
+      {news ?? t('Watching Claude Code')}
+    </Button>
+  )
+}

@@ -1,0 +1,82 @@
+import { ShieldAlert, TriangleAlert } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import type { ConfigReport, Problem } from '#shared/definitions'
+import { Banner } from '../../ui/Banner'
+import { Button } from '../../ui/Button'
+import { rich, t } from '../../ui/language'
+import { shortPath, withTilde } from '../../ui/paths'
+import { useOverview } from '../../data/overview/store'
+import { TrustDialog } from './Trust'
+
+interface ConfigNoticesProps {
+  /** The folder that the report is about. */
+  cwd: string
+  report: ConfigReport
+  /** Whether the faults start unfolded. */
+  unfolded?: boolean
+}
+
+/** What Treeline is not using of a folder's configuration, and why. */
+export function ConfigNotices({ cwd, report, unfolded }: ConfigNoticesProps): ReactNode {
+  const home = useOverview(({ app }) => app.home)
+  const { trustFolder: folder, trusted, awaitingTrust, problems } = report
+  const [isReviewing, setIsReviewing] = useState(false)
+
+  return (
+    <>
+      {!trusted && awaitingTrust.length > 0 && (
+        <Banner
+          tone="warning"
+          icon={ShieldAlert}
+          title={t('This folder is not trusted.')}
+          action={<Button onClick={() => setIsReviewing(true)}>{t('Review and trust…')}</Button>}
+        >
+          {rich('Until you trust {{folder}}, its files cannot run or allow anything.', {
+            folder: <code>{withTilde(folder, home)}</code>,
+          })}
+        </Banner>
+      )}
+      {isReviewing && <TrustDialog path={cwd} onClose={() => setIsReviewing(false)} />}
+      {problems.length > 0 && (
+        <details className="problems" open={unfolded}>
+          <summary data-show={t('Show')} data-hide={t('Hide')}>
+            <TriangleAlert size={15} className="toned" data-tone="warning" />
+            {t('{{count}} faults in this folder’s configuration', {
+              count: problems.length,
+              one: '1 fault in this folder’s configuration',
+            })}
+          </summary>
+          <ProblemList problems={problems} folder={folder} />
+        </details>
+      )}
+    </>
+  )
+}
+
+interface ProblemListProps {
+  problems: readonly Problem[]
+  /** Paths are told from here. Without it the faults are all one file's, and only their lines are told. */
+  folder?: string
+}
+
+export function ProblemList({ problems, folder }: ProblemListProps): ReactNode {
+  const home = useOverview(({ app }) => app.home)
+  const placeOf = ({ path, line }: Problem): string | undefined => {
+    if (folder === undefined) return line === undefined ? undefined : t('Line {{line}}', { line })
+    return shortPath(path, folder, home) + (line === undefined ? '' : `:${line}`)
+  }
+  if (problems.length === 0) return null
+  return (
+    <ul className="problem-list">
+      {problems.map((problem, index) => (
+        <li key={index}>
+          <code>{placeOf(problem)}</code>{' '}
+          <span className="toned" data-tone={problem.severity === 'error' ? 'danger' : 'warning'}>
+            {problem.severity === 'error' ? t('error') : t('warning')}
+          </span>
+          <p className="muted">{problem.message}</p>
+        </li>
+      ))}
+    </ul>
+  )
+}

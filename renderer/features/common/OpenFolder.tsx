@@ -1,0 +1,61 @@
+import { Code, FolderOpen, SquareTerminal, type LucideIcon } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import type { OpenTarget } from '#shared/customising'
+import { Button } from '../../ui/Button'
+import { Dialog } from '../../ui/Dialog'
+import { useAction } from '../../ui/hooks'
+import { sayError, t } from '../../ui/language'
+import { openFolder } from '../../data/actions'
+import { showSettings } from '../../data/navigation'
+
+const TARGETS: { target: OpenTarget; icon: LucideIcon; label: string }[] = [
+  { target: 'editor', icon: Code, label: t('Open in editor') },
+  { target: 'terminal', icon: SquareTerminal, label: t('Open in terminal') },
+  { target: 'file-manager', icon: FolderOpen, label: t('Open in file manager') },
+]
+
+/** Three icon buttons. A failure is a dialog, so that they fit in any row. */
+export function OpenFolder({ path }: { path: string }): ReactNode {
+  const { run, pending } = useAction()
+  const [fault, setFault] = useState<string>()
+  const dismiss = (): void => {
+    setFault(undefined)
+  }
+  const fail = (error: unknown): void => {
+    setFault(sayError(error))
+  }
+
+  return (
+    <div className="open-folder">
+      {TARGETS.map(({ target, icon, label }) => (
+        <Button
+          key={target}
+          variant="quiet"
+          small
+          icon={icon}
+          label={label}
+          pending={pending}
+          onClick={() => run(() => openFolder(path, target).catch(fail))}
+        />
+      ))}
+      {fault && (
+        <Dialog title={t('The folder did not open')} onClose={dismiss}>
+          <div className="dialog-form">
+            <p role="alert">{fault}</p>
+            <footer className="actions">
+              <Button
+                data-autofocus
+                onClick={() => {
+                  dismiss()
+                  showSettings('general')
+                }}
+              >
+                {t('Open Settings')}
+              </Button>
+            </footer>
+          </div>
+        </Dialog>
+      )}
+    </div>
+  )
+}

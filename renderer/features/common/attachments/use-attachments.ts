@@ -1,0 +1,124 @@
+import { del, get, keys, update } from 'idb-keyval'
+import { useEffect } from 'react'
+import { create } from 'zustand'
+import { MAX_ATTACHED_MEGABYTES, MAX_ATTACHMENTS, type Attachment } from '#shared/attachments'
+import { sayError, t } from '../../../ui/language'
+import { fromAttachment, isImage, readAttachment, type Attached } from './read-attachment'
+
+interface Tray {
+  files: readonly Attached[]
+  /** Why some of the files that were last added are not there. */
+  refusals: readonly string[]
+  /** How many additions are still being read. A message waits for them. */
+  reading: number
+}
+
+export interface Attachments extends Tray {
+  toSend: Attachment[]
+  add: (files: readonly File[]) => void
+  remove: (id: string) => void
+  /** Removes what was sent, and keeps whatever was added while it was under way. */
+  clearSent: () => void
+}
+
+const EMPTY: Tray = { files: [], refusals: [], reading: 0 }
+
+const useTrays = create<Record<string, Tray>>(() => ({}))
+
+/** Tells the other tabs which tray has changed in IndexedDB. Images would overrun local storage. */
+const otherTabs = new BroadcastChannel('attachments')
+otherTabs.onmessage = ({ data: key }: MessageEvent<string>) => {
+  if (key in useTrays.getState()) void load(key)
+}
+
+/** The files of a message that the user is writing. Like its text, they survive a reload and are in every tab. */
+export function useAttachments(key: string): Attachments {
+  const tray = useTrays((trays) => trays[key] ?? EMPTY)
+  useEffect(() => {
+    if (!(key in useTrays.getState())) void load(key)
+  }, [key])
+  const drop = (ids: readonly string[]): void => {
+    change(key, () => ({ refusals: [] }))
+    if (ids.length > 0) void changeFiles(key, (files) => files.filter(({ id }) => !ids.includes(id)))
+  }
+  return {
+    ...tray,
+    toSend: tray.files.map(({ attachment }) => attachment),
+    add: (files) => void add(key, files),
+    remove: (id) => drop([id]),
+    clearSent: () => drop(tray.files.map(({ id }) => id)),
+  }
+}
+
+/** Puts the files of a message that was taken back in front of the others. */
+export function restoreAttachments(key: string, attachments: readonly Attachment[]): void {
+  const restored = attachments.map(fromAttachment)
+  if (restored.length > 0) void changeFiles(key, (files) => [...restored, ...files])
+}
+
+export function storedTrayKeys(): Promise<string[]> {
+  return keys<string>().catch(() => [])
+}
+
+export async function dropAttachments(key: string): Promise<void> {
+  change(key, () => EMPTY)
+  await del(key)
+}
+
+function trayOf(key: string): Tray {
+  return useTrays.getState()[key] ?? EMPTY
+}
+
+function change(key: string, changed: (tray: Tray) => Partial<Tray>): void {
+  const tray = trayOf(key)
+  useTrays.setState({ [key]: { ...tray, ...changed(tray) } })
+}
+
+async function load(key: string): Promise<void> {
+  const files = await get<Attached[]>(key).catch(() => undefined)
+  change(key, (tray) => ({ files: files ?? tray.files }))
+}
+
+/** Shows the change at once, and makes it again on what is stored, to which another tab may have added. */
+async function changeFiles(key: string, changed: (files: Tray['files']) => Tray['files']): Promise<void> {
+  change(key, ({ files }) => ({ files: changed(files) }))
+  try {
+    await update<Tray['files']>(key, (files = []) => changed(files))
+  } catch {
+    change(key, () => ({
+      refusals: [t('The browser could not store the files, so a reload would lose them.')],
+    }))
+    return
+  }
+  otherTabs.postMessage(key)
+  await load(key)
+}
+
+async function add(key: string, files: readonly File[]): Promise<void> {
+  change(key, ({ reading }) => ({ reading: reading + 1, refusals: [] }))
+  const refusals = new Set<string>()
+  for (const file of files) {
+    try {
+      // Before reading, so that a huge image is refused at once, and after, since another may have come.
+      checkRoom(key, file.name, isImage(file) ? file.size : 0)
+      const attached = await readAttachment(file)
+      checkRoom(key, file.name, file.size)
+      await changeFiles(key, (others) => [...others, attached])
+    } catch (error) {
+      refusals.add(sayError(error))
+    }
+  }
+  change(key, (tray) => ({
+    reading: tray.reading - 1,
+    refusals: [...tray.refusals, ...refusals].slice(0, MAX_ATTACHMENTS),
+  }))
+}
+
+function checkRoom(key: string, name: string, size: number): void {
+  const { files } = trayOf(key)
+  if (files.length >= MAX_ATTACHMENTS)
+    throw new Error(t('A message takes up to {{limit}} files.', { limit: MAX_ATTACHMENTS }))
+  const limit = MAX_ATTACHED_MEGABYTES
+  if (files.reduce((sum, { bytes }) => sum + bytes, size) > limit * 1e6)
+    throw new Error(t('{{name}} would take the message over {{limit}} MB.', { name, limit }))
+}

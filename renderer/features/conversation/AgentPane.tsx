@@ -1,0 +1,163 @@
+import { ArrowLeft, Ban, CircleAlert, PanelRight, Search } from 'lucide-react'
+import { useRef, type ReactNode } from 'react'
+import { useShallow } from 'zustand/shallow'
+import type { AgentId } from '#shared/ids'
+import type { Agent, Session } from '#shared/sessions'
+import { ColorMark, HolderBadge, KindBadge, SourceBadge } from '../../ui/badges'
+import { Banner } from '../../ui/Banner'
+import { Button } from '../../ui/Button'
+import { ErrorBoundary } from '../../ui/EmptyState'
+import { ErrorText } from '../../ui/Field'
+import { stateLabel } from '../../ui/labels'
+import { rich, t } from '../../ui/language'
+import { withTilde } from '../../ui/paths'
+import { StateIcon, toneOf } from '../../ui/StateIcon'
+import { useConfigFolder, useConfigReport } from '../../data/config'
+import { openAgent, showDetails, showTree } from '../../data/navigation'
+import {
+  folderOf,
+  lineage,
+  pressingItems,
+  shownSessionState,
+  shownStateOf,
+} from '../../data/overview/queries'
+import { useOverview } from '../../data/overview/store'
+import { AgentLink, Breadcrumb } from '../common/AgentLink'
+import { ConfigNotices } from '../common/ConfigNotices'
+import { headline } from '../inbox/cards/wording'
+import { useMarkRead } from '../sessions/absence'
+import { SessionMenu } from '../sessions/SessionMenu'
+import { Composer } from './composer/Composer'
+import { ContinueForm } from './composer/ContinueForm'
+import { Find, openFind } from './find/Find'
+import { TranscriptView } from './transcript/TranscriptView'
+
+interface AgentPaneProps {
+  agent: Agent
+  session: Session
+  showsDetails: boolean
+}
+
+export function AgentPane({ agent, session, showsDetails }: AgentPaneProps): ReactNode {
+  const pane = useRef<HTMLElement>(null)
+  useMarkRead(session, agent.parentId ? null : agent.endedAt, pane)
+  return (
+    <section ref={pane} className="agent-pane" aria-label={t('Selected agent')}>
+      <AgentHeader agent={agent} session={session} showsDetails={showsDetails} />
+      <div className="agent-notices column">
+        {!session.imported && !session.archived && (
+          <SessionConfig session={session} isLead={!agent.parentId} />
+        )}
+      </div>
+      <ErrorBoundary key={agent.id}>
+        <Find agentId={agent.id} />
+        <TranscriptView agentId={agent.id} />
+        <div className="agent-foot column">
+          <NeedsYouBelow agentId={agent.id} />
+          {session.imported ? (
+            <ContinueForm agent={agent} session={session} />
+          ) : (
+            <Composer agent={agent} session={session} />
+          )}
+        </div>
+      </ErrorBoundary>
+    </section>
+  )
+}
+
+/** The faults stand above the lead alone, or they would follow the reader through the whole tree. */
+function SessionConfig({ session, isLead }: { session: Session; isLead: boolean }): ReactNode {
+  const cwd = useConfigFolder(session)
+  const { report, fault } = useConfigReport(cwd)
+  if (!report) return <ErrorText>{fault}</ErrorText>
+  return <ConfigNotices cwd={cwd} report={isLead ? report : { ...report, problems: [] }} />
+}
+
+/** An agent that seems only to wait may be waiting for a descendant that waits for the user. */
+function NeedsYouBelow({ agentId }: { agentId: AgentId }): ReactNode {
+  const [first, ...others] = useOverview(
+    useShallow((overview) =>
+      pressingItems(overview, (item) =>
+        lineage(overview, item.agentId).some(({ parentId }) => parentId === agentId),
+      ),
+    ),
+  )
+  const text = useOverview((overview) => first && headline(first, folderOf(overview, first.agentId)))
+  if (!first) return null
+
+  const isDenial = first.kind === 'denial'
+  return (
+    <Banner
+      tone={isDenial ? 'danger' : 'warning'}
+      icon={isDenial ? Ban : CircleAlert}
+      title={rich('{{agent}} needs you.', { agent: <AgentLink id={first.agentId} /> })}
+      action={<Button onClick={() => openAgent(first.agentId)}>{t('Show')}</Button>}
+    >
+      {text}
+      {others.length > 0 && (
+        <span className="muted"> {t('and {{count}} more', { count: others.length })}</span>
+      )}
+    </Banner>
+  )
+}
+
+interface AgentHeaderProps {
+  agent: Agent
+  session: Session
+  showsDetails: boolean
+}
+
+function AgentHeader({ agent, session, showsDetails }: AgentHeaderProps): ReactNode {
+  const home = useOverview(({ app }) => app.home)
+  const title = agent.parentId ? agent.description || agent.type : session.title
+  const state = useOverview((overview) =>
+    agent.parentId ? shownStateOf(overview, agent) : shownSessionState(session),
+  )
+  return (
+    <header className="agent-header">
+      <div className="agent-bar">
+        <span className="agent-back">
+          <Button variant="quiet" small icon={ArrowLeft} label={t('Back to the tree')} onClick={showTree} />
+        </span>
+        {agent.parentId ? (
+          <Breadcrumb id={agent.id} />
+        ) : (
+          <span className="caption truncate" title={session.cwd}>
+            {withTilde(session.cwd, home)}
+          </span>
+        )}
+        <SourceBadge session={session} />
+        <span className="push" />
+        <Button variant="quiet" small icon={Search} label={t('Find in the transcript')} onClick={openFind} />
+        <SessionMenu session={session} agentId={agent.id} />
+        <Button
+          variant="quiet"
+          small
+          icon={PanelRight}
+          label={t('Details')}
+          aria-pressed={showsDetails}
+          onClick={() => showDetails(!showsDetails)}
+        />
+      </div>
+      <div className="agent-title column">
+        <h2 className="truncate" title={title}>
+          {title}
+        </h2>
+        <ColorMark agent={agent} />
+        <KindBadge kind={agent.kind} />
+        <HolderBadge agent={agent} />
+        {agent.retryOf && (
+          <span className="caption numeric">
+            <AgentLink id={agent.retryOf}>{t('Retry of an earlier run')}</AgentLink>
+          </span>
+        )}
+        <span className="agent-state push" data-tone={toneOf(state)}>
+          <span aria-hidden>
+            <StateIcon state={state} />
+          </span>
+          {stateLabel(state, session.watched)}
+        </span>
+      </div>
+    </header>
+  )
+}

@@ -1,0 +1,95 @@
+import { Lock } from 'lucide-react'
+import { useState, type KeyboardEvent, type ReactNode } from 'react'
+import { TreelineError } from '#shared/errors'
+import { isDelegate, type Agent, type Session } from '#shared/sessions'
+import { Button } from '../../../ui/Button'
+import { useDraft } from '../../../ui/drafts'
+import { TextArea } from '../../../ui/Field'
+import { useAction } from '../../../ui/hooks'
+import { isSendKey } from '../../../ui/keys'
+import { t } from '../../../ui/language'
+import { typedPath, withTilde } from '../../../ui/paths'
+import { useShortcut } from '../../../ui/shortcuts'
+import { retryInForeground } from '../../../data/actions'
+import { COMPOSER_ID, focusComposer, leaveOnKey } from '../../../data/focus'
+import { openAgent } from '../../../data/navigation'
+import { untilKnown, useOverview } from '../../../data/overview/store'
+import { supervisor } from '../../../data/supervisor'
+import { CommandError } from '../../common/CommandError'
+import { FolderField } from '../../common/FolderField'
+
+/** In place of the composer: nothing can be sent to Claude Code's agent, but a new one can take over. */
+export function ContinueForm({ agent, session }: { agent: Agent; session: Session }): ReactNode {
+  const home = useOverview(({ app }) => app.home)
+  const draft = useDraft(agent.id)
+  const [folder, setFolder] = useState<string>()
+  const { run, pending, error } = useAction()
+  const retry = useAction()
+  // The session's own folder may be gone, or on another machine.
+  const isRefused = error instanceof TreelineError && error.code === 'invalid'
+
+  const start = (): void => {
+    if (!draft.text.trim()) {
+      focusComposer()
+      return
+    }
+    run(async () => {
+      const request = { id: agent.id, text: draft.text, cwd: folder && typedPath(folder, home) }
+      const { leadId } = await supervisor.call('sessions.continue', request)
+      draft.clearSent()
+      await untilKnown(leadId)
+      openAgent(leadId)
+      focusComposer()
+    })
+  }
+  const handleKey = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
+    leaveOnKey(event)
+    if (!isSendKey(event)) return
+    event.preventDefault()
+    start()
+  }
+
+  useShortcut('alt+r', () => {
+    if (isDelegate(agent) && agent.openDenials > 0) retry.run(() => retryInForeground(agent.id))
+  })
+
+  return (
+    <>
+      <CommandError error={retry.error} />
+      <CommandError error={error} />
+      {(isRefused || folder !== undefined) && (
+        <form
+          onSubmit={(event) => {
+            event.preventDefault()
+            start()
+          }}
+        >
+          <FolderField
+            value={folder ?? withTilde(session.project, home)}
+            error={undefined}
+            onChange={setFolder}
+          />
+        </form>
+      )}
+      <div className="composer input continue-form">
+        <TextArea
+          id={COMPOSER_ID}
+          aria-label={t('Next message')}
+          placeholder={t('Say what comes next, for a new session with this history')}
+          value={draft.text}
+          onChange={draft.setText}
+          onKeyDown={handleKey}
+        />
+        <div className="composer-bar">
+          <p className="caption">
+            <Lock size={12} />
+            <span className="truncate">{t('Claude Code’s session is read-only')}</span>
+          </p>
+          <Button variant="primary" small pending={pending} onClick={start}>
+            {t('Continue in Treeline')}
+          </Button>
+        </div>
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,133 @@
+import { Ban } from 'lucide-react'
+import { useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react'
+import { SPAN_KINDS, type Lane, type Moment, type Span, type SpanKind, type Timeline } from '#shared/timeline'
+import { formatDuration, percentOf } from '../../../ui/format'
+import { language, t } from '../../../ui/language'
+
+export const ACTIVITY_NAMES: Record<SpanKind, string> = {
+  model: t('Model'),
+  tool: t('Tools'),
+  api: t('Waiting for the API'),
+  user: t('Waiting for you'),
+  agents: t('Waiting for agents'),
+}
+
+const clock = new Intl.DateTimeFormat(language, { timeStyle: 'medium' })
+
+function spanLabel({ activity, ms, at }: Span): string {
+  return `${ACTIVITY_NAMES[activity]} · ${formatDuration(ms)} · ${clock.format(at)}`
+}
+
+interface Props {
+  name: string
+  lane: Lane
+  timeline: Timeline
+  /** Says what the pointer or the keyboard is on. */
+  onPoint: (label: string | null) => void
+  onGo: (moment: Moment) => void
+}
+
+/** One agent's bar. It is one element for each activity, clipped to its spans, however many there are. */
+export function Track({
+  name,
+  lane: { spans, denials },
+  timeline: { ms, breaks },
+  onPoint,
+  onGo,
+}: Props): ReactNode {
+  const [cursor, setCursor] = useState(0)
+  const index = Math.min(cursor, spans.length - 1)
+  const current = spans[index]
+
+  const point = (wanted: number): void => {
+    const span = spans[wanted]
+    if (!span) return
+    setCursor(wanted)
+    onPoint(`${name} · ${spanLabel(span)}`)
+  }
+  const leave = (): void => {
+    onPoint(null)
+  }
+  const nearest = ({ clientX, currentTarget }: MouseEvent): number => {
+    const { left, width } = currentTarget.getBoundingClientRect()
+    const offset = ((clientX - left) / width) * ms
+    const distances = spans.map((span) => Math.max(span.offset - offset, offset - span.offset - span.ms))
+    return distances.indexOf(Math.min(...distances))
+  }
+  const handleKey = (event: KeyboardEvent): void => {
+    const wanted = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: spans.length - 1 }[event.key]
+    if (wanted !== undefined) point(wanted)
+    else if (current && (event.key === 'Enter' || event.key === ' ')) onGo(current)
+    else return
+    event.preventDefault()
+  }
+
+  return (
+    <div className="timeline-track">
+      {current && (
+        <div
+          role="slider"
+          tabIndex={0}
+          aria-label={t('Moments of {{name}}. Enter opens one in the transcript.', { name })}
+          aria-valuemin={1}
+          aria-valuemax={spans.length}
+          aria-valuenow={index + 1}
+          aria-valuetext={spanLabel(current)}
+          onKeyDown={handleKey}
+          onFocus={() => point(index)}
+          onBlur={leave}
+          onPointerMove={(event) => point(nearest(event))}
+          onPointerLeave={leave}
+          onClick={(event) => onGo(spans[nearest(event)] ?? current)}
+        >
+          {SPAN_KINDS.map((activity) => {
+            const own = spans.filter((span) => span.activity === activity)
+            return (
+              own.length > 0 && (
+                <span key={activity} data-activity={activity} style={{ clipPath: outline(own, ms) }} />
+              )
+            )
+          })}
+          <span
+            className="timeline-cursor"
+            style={{ left: percentOf(current.offset, ms), width: percentOf(current.ms, ms) }}
+          />
+        </div>
+      )}
+      {breaks.map((pause) => (
+        <span
+          key={pause.offset}
+          className="timeline-break"
+          title={t('{{duration}} idle, left out', { duration: formatDuration(pause.ms) })}
+          style={{ left: percentOf(pause.offset, ms) }}
+        />
+      ))}
+      {denials.map((denial, key) => {
+        const label = t('{{name}} was denied {{tool}}', { name, tool: denial.tool })
+        return (
+          <button
+            key={key}
+            type="button"
+            className="timeline-denial"
+            aria-label={label}
+            title={label}
+            style={{ left: percentOf(denial.offset, ms) }}
+            onClick={() => onGo(denial)}
+          >
+            <Ban size={11} strokeWidth={2.75} />
+          </button>
+        )
+      })}
+    </div>
+  )
+}
+
+/** A comb with a tooth for each span, at least a pixel wide. */
+function outline(spans: Span[], ms: number): string {
+  const teeth = spans.map((span) => {
+    const left = percentOf(span.offset, ms)
+    const right = `max(${left} + 1px, ${percentOf(span.offset + span.ms, ms)})`
+    return `${left} 100%, ${left} 0, ${right} 0, ${right} 100%`
+  })
+  return `polygon(${teeth.join()})`
+}

@@ -1,0 +1,53 @@
+import { create } from 'zustand'
+import type { AgentId, SessionId } from '#shared/ids'
+import type { Session } from '#shared/sessions'
+import { sessionOf } from '../../data/overview/queries'
+import { useOverview } from '../../data/overview/store'
+import type { Row } from './tree/layout'
+
+/** The sessions that are checked for a bulk action, each as it was when it was checked. */
+export const useChecked = create<ReadonlyMap<SessionId, Session>>(() => new Map())
+
+export function setChecked(sessions: readonly Session[], isChecked: boolean): void {
+  const checked = new Map(useChecked.getState())
+  for (const session of sessions) {
+    if (isChecked) checked.set(session.id, session)
+    else checked.delete(session.id)
+  }
+  useChecked.setState(checked, true)
+}
+
+export function toggleChecked(session: Session): void {
+  setChecked([session], !useChecked.getState().has(session.id))
+}
+
+export function clearChecked(): void {
+  useChecked.setState(new Map(), true)
+}
+
+function sessionsIn(rows: readonly Row[]): Session[] {
+  const overview = useOverview.getState()
+  return rows.flatMap((row) => (row.kind === 'agent' ? (sessionOf(overview, row.id) ?? []) : []))
+}
+
+/** Any row stands for its whole session. */
+export function toggleRow(id: AgentId): void {
+  const session = sessionOf(useOverview.getState(), id)
+  if (session) toggleChecked(session)
+}
+
+export function checkRows(rows: readonly Row[]): void {
+  setChecked(sessionsIn(rows), true)
+}
+
+/** Both ends included. If the first is out of sight, only the second is checked. */
+export function checkBetween(rows: readonly Row[], fromId: AgentId | null, toId: AgentId): void {
+  const ends = rows.flatMap(({ id }, index) => (id === fromId || id === toId ? index : []))
+  checkRows(rows.slice(Math.min(...ends), Math.max(...ends) + 1))
+}
+
+export function checkGroup(rows: readonly Row[], headingIndex: number): void {
+  const below = rows.slice(headingIndex + 1)
+  const end = below.findIndex(({ kind }) => kind === 'heading')
+  checkRows(end < 0 ? below : below.slice(0, end))
+}

@@ -1,0 +1,211 @@
+import { UserRoundPlus, X } from 'lucide-react'
+import { useId, useRef, type ReactNode } from 'react'
+import { flushSync } from 'react-dom'
+import { create } from 'zustand'
+import { persist } from 'zustand/middleware'
+import type { Definition } from '#shared/definitions'
+import { EFFORTS } from '#shared/models'
+import { MAX_TEAMMATES } from '#shared/teams'
+import { Button } from '../../../ui/Button'
+import { ErrorText, Field, TextInput } from '../../../ui/Field'
+import { MODE_CHOICES, modelChoices } from '../../../ui/labels'
+import { t } from '../../../ui/language'
+import { ModeSelect, Select, type Choice } from '../../../ui/Select'
+import { useOverview } from '../../../data/overview/store'
+import { EMPTY_FORM, type Form, type RosterRow } from './form'
+
+/** Closing the form loses nothing. */
+export const useForm = create<Form>()(persist(() => EMPTY_FORM, { name: 'new-session' }))
+
+export function edit(change: Partial<Form>): void {
+  useForm.setState(change)
+}
+
+// Or the next key in this tab would store its older form over another tab's.
+addEventListener('storage', ({ key }) => {
+  if (key === 'new-session') void useForm.persist.rehydrate()
+})
+
+interface OptionFieldsProps {
+  definitions: readonly Definition[]
+  budgetFault: string | undefined
+}
+
+const UNSET = { value: '', label: t('From settings') } as const
+
+export function OptionFields({ definitions, budgetFault }: OptionFieldsProps): ReactNode {
+  const { name, agent, permissionMode, budget } = useForm()
+  const models = useOverview(({ app }) => app.models)
+
+  return (
+    <div className="new-session-options">
+      <Field label={t('Name')}>
+        {(control) => (
+          <TextInput
+            {...control}
+            placeholder={t('From the prompt')}
+            value={name}
+            onChange={(text) => edit({ name: text })}
+          />
+        )}
+      </Field>
+      <Field label={t('Budget (USD)')} error={budgetFault}>
+        {(control) => (
+          <TextInput
+            {...control}
+            inputMode="decimal"
+            placeholder={UNSET.label}
+            value={budget}
+            onChange={(text) => edit({ budget: text })}
+          />
+        )}
+      </Field>
+      <Option label={t('Lead agent')} option="agent" choices={agentChoices(definitions, agent)} />
+      <Option label={t('Model')} option="model" choices={modelChoices(models)} />
+      <Field label={t('Permission mode')}>
+        {(control) => (
+          <ModeSelect<Form['permissionMode']>
+            {...control}
+            value={permissionMode}
+            choices={[UNSET, ...MODE_CHOICES]}
+            onChange={(mode) => edit({ permissionMode: mode })}
+          />
+        )}
+      </Field>
+      <Option
+        label={t('Effort')}
+        option="effort"
+        choices={EFFORTS.map((value) => ({ value, label: value }))}
+      />
+    </div>
+  )
+}
+
+interface OptionProps<Key extends keyof Form> {
+  label: string
+  option: Key
+  choices: readonly Choice<Form[Key] & string>[]
+}
+
+function Option<Key extends 'agent' | 'model' | 'effort'>({
+  label,
+  option,
+  choices,
+}: OptionProps<Key>): ReactNode {
+  const value = useForm((form) => form[option])
+  return (
+    <Field label={label}>
+      {(control) => (
+        <Select<string>
+          {...control}
+          value={value}
+          choices={[UNSET, ...choices]}
+          onChange={(chosen) => edit({ [option]: chosen })}
+        />
+      )}
+    </Field>
+  )
+}
+
+interface RosterFieldsProps {
+  definitions: readonly Definition[]
+  /** By row. */
+  faults: readonly (string | undefined)[]
+}
+
+export function RosterFields({ definitions, faults }: RosterFieldsProps): ReactNode {
+  const roster = useForm((form) => form.roster)
+  const ref = useRef<HTMLFieldSetElement>(null)
+  const isFull = roster.length >= MAX_TEAMMATES
+
+  const resize = (rows: RosterRow[], thenFocus: string): void => {
+    flushSync(() => edit({ roster: rows }))
+    ref.current?.querySelector<HTMLElement>(thenFocus)?.focus()
+  }
+
+  return (
+    <fieldset ref={ref} className="roster">
+      <legend className="caption">{t('Team')}</legend>
+      <ol>
+        {roster.map((row, index) => (
+          <Teammate
+            key={index}
+            number={index + 1}
+            row={row}
+            definitions={definitions}
+            fault={faults[index]}
+            onChange={(change) => edit({ roster: roster.with(index, { ...row, ...change }) })}
+            onRemove={() => resize(roster.toSpliced(index, 1), '.actions button')}
+          />
+        ))}
+      </ol>
+      <div className="actions">
+        <Button
+          small
+          icon={UserRoundPlus}
+          disabled={isFull}
+          onClick={() => resize([...roster, { name: '', agent: '', model: '' }], 'li:last-child input')}
+        >
+          {t('Add teammate')}
+        </Button>
+        <span className="muted">
+          {isFull
+            ? t('A team has at most {{limit}} teammates.', { limit: MAX_TEAMMATES })
+            : t('The lead splits the goal into tasks. A teammate costs nothing until it has one.')}
+        </span>
+      </div>
+    </fieldset>
+  )
+}
+
+interface TeammateProps {
+  number: number
+  row: RosterRow
+  definitions: readonly Definition[]
+  fault: string | undefined
+  onChange: (change: Partial<RosterRow>) => void
+  onRemove: () => void
+}
+
+function Teammate({ number, row, definitions, fault, onChange, onRemove }: TeammateProps): ReactNode {
+  const models = useOverview(({ app }) => app.models)
+  const errorId = useId()
+  return (
+    <li>
+      <TextInput
+        aria-label={t('Name of teammate {{number}}', { number })}
+        aria-invalid={Boolean(fault)}
+        aria-describedby={fault && errorId}
+        placeholder={t('Name')}
+        value={row.name}
+        onChange={(text) => onChange({ name: text })}
+      />
+      <Select
+        aria-label={t('Agent type of teammate {{number}}', { number })}
+        value={row.agent}
+        choices={[{ value: '', label: t('Default agent') }, ...agentChoices(definitions, row.agent)]}
+        onChange={(agent) => onChange({ agent })}
+      />
+      <Select
+        aria-label={t('Model of teammate {{number}}', { number })}
+        value={row.model}
+        choices={[{ value: '', label: t('Default model') }, ...modelChoices(models)]}
+        onChange={(model) => onChange({ model })}
+      />
+      <Button
+        variant="quiet"
+        small
+        icon={X}
+        label={t('Remove teammate {{number}}', { number })}
+        onClick={onRemove}
+      />
+      <ErrorText id={errorId}>{fault}</ErrorText>
+    </li>
+  )
+}
+
+/** A choice made for another folder stays visible, since it would still be sent. */
+function agentChoices(definitions: readonly Definition[], chosen: string): Choice<string>[] {
+  const names = new Set([...definitions.map(({ name }) => name), ...(chosen ? [chosen] : [])])
+  return [...names].map((value) => ({ value, label: value }))
+}

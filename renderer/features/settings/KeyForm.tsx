@@ -1,0 +1,159 @@
+import { KeyRound, X } from 'lucide-react'
+import { useState, type ReactNode, type SubmitEvent } from 'react'
+import { TreelineError } from '#shared/errors'
+import { pauseOf } from '#shared/faults'
+import { Banner } from '../../ui/Banner'
+import { Button } from '../../ui/Button'
+import { Dialog } from '../../ui/Dialog'
+import { ErrorText, Field, TextInput } from '../../ui/Field'
+import { useAction } from '../../ui/hooks'
+import { rich, sayError, t } from '../../ui/language'
+import { configChanged } from '../../data/config'
+import { closeDialog, openDialog } from '../../data/navigation'
+import { useOverview } from '../../data/overview/store'
+import { supervisor } from '../../data/supervisor'
+
+function useKeyLacksWorkspace(): boolean {
+  return useOverview(
+    ({ app, items }) =>
+      app.keySource !== null &&
+      [...items.values()].some((item) => pauseOf(item)?.cause === 'needs-workspace'),
+  )
+}
+
+export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
+  // Unlike other typed text, a key is kept nowhere in the page's storage.
+  const [key, setKey] = useState('')
+  const [workspace, setWorkspace] = useState('')
+  const presentKeyLacksWorkspace = useKeyLacksWorkspace()
+  const [asksWorkspace, setAsksWorkspace] = useState(presentKeyLacksWorkspace)
+  const { run, pending, error } = useAction()
+  const code = error instanceof TreelineError ? error.code : undefined
+  const [sentWorkspace, setSentWorkspace] = useState('')
+  // Until one has been given, the API's demand for a workspace is a question and no fault.
+  const workspaceFault = code === 'needs-workspace' && sentWorkspace ? sayError(error) : undefined
+  const keyFault = code === 'needs-workspace' || code === 'unchecked' ? undefined : sayError(error)
+
+  const save = (unchecked: boolean): void => {
+    const keepsKey = presentKeyLacksWorkspace && key.trim() === ''
+    const typed = { key: keepsKey ? undefined : key, workspace: workspace.trim() || undefined }
+    run(async () => {
+      setSentWorkspace(workspace.trim())
+      try {
+        await supervisor.call('key.save', { ...typed, unchecked })
+      } catch (failure) {
+        if (failure instanceof TreelineError && failure.code === 'needs-workspace') setAsksWorkspace(true)
+        throw failure
+      }
+      configChanged()
+      onSaved?.()
+    })
+  }
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault()
+    save(false)
+  }
+
+  return (
+    <form className="key-form" onSubmit={submit}>
+      <Field label={t('Anthropic API key')} error={keyFault}>
+        {(control) => (
+          <TextInput
+            {...control}
+            className="input mono"
+            type="password"
+            placeholder={presentKeyLacksWorkspace ? t('Leave empty to keep the present key') : 'sk-ant-…'}
+            autoFocus={!asksWorkspace}
+            data-autofocus={asksWorkspace ? undefined : true}
+            value={key}
+            onChange={setKey}
+          />
+        )}
+      </Field>
+      {asksWorkspace && (
+        <>
+          <Field label={t('Workspace ID')} error={workspaceFault}>
+            {(control) => (
+              <TextInput
+                {...control}
+                className="input mono"
+                placeholder="wrkspc_…"
+                autoFocus
+                data-autofocus
+                value={workspace}
+                onChange={setWorkspace}
+              />
+            )}
+          </Field>
+          <p className="muted" role="status">
+            {t('This key needs a workspace. Its ID is in the Claude Console, under Settings, Workspaces.')}
+          </p>
+        </>
+      )}
+      {code === 'unchecked' && (
+        <ErrorText>{`${t('The key could not be checked, so it was not saved.')} ${sayError(error)}`}</ErrorText>
+      )}
+      <Button type="submit" variant="primary" pending={pending}>
+        {pending ? t('Checking…') : t('Save key')}
+      </Button>
+      {code === 'unchecked' && <Button onClick={() => save(true)}>{t('Save without checking')}</Button>}
+      <p className="muted">
+        {rich(
+          'It is checked with the API and kept in your system’s keychain. Treeline also reads {{variable}}.',
+          { variable: <code>ANTHROPIC_API_KEY</code> },
+        )}
+      </p>
+    </form>
+  )
+}
+
+export function KeyDialog(): ReactNode {
+  const hasKey = useOverview(({ app }) => app.keySource !== null)
+  const lacksWorkspace = useKeyLacksWorkspace()
+  const title = hasKey ? t('Replace the API key') : t('Add an API key')
+  return (
+    <Dialog title={lacksWorkspace ? t('Give the workspace') : title} onClose={closeDialog}>
+      <KeyForm onSaved={closeDialog} />
+    </Dialog>
+  )
+}
+
+function openKeyForm(): void {
+  openDialog('key')
+}
+
+/** For the whole window: there is no key, or it could not be kept. */
+export function KeyBanner(): ReactNode {
+  const keySource = useOverview(({ app }) => app.keySource)
+  const [hiddenFor, setHiddenFor] = useState<typeof keySource>()
+
+  if (hiddenFor === keySource) return null
+  const hide = (
+    <Button variant="quiet" icon={X} label={t('Hide this notice')} onClick={() => setHiddenFor(keySource)} />
+  )
+  if (keySource === null) {
+    return (
+      <Banner
+        tone="warning"
+        icon={KeyRound}
+        title={t('There is no API key.')}
+        action={
+          <>
+            <Button onClick={openKeyForm}>{t('Add a key')}</Button>
+            {hide}
+          </>
+        }
+      >
+        {t('You can import, watch and search, but no agent can work.')}
+      </Banner>
+    )
+  }
+  if (keySource !== 'memory') return null
+  return (
+    <Banner tone="info" icon={KeyRound} title={t('The keychain was unavailable.')} action={hide}>
+      {rich('The key lasts until the supervisor ends. Set {{variable}} to keep it.', {
+        variable: <code>ANTHROPIC_API_KEY</code>,
+      })}
+    </Banner>
+  )
+}

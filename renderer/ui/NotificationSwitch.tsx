@@ -1,0 +1,50 @@
+import type { ReactNode } from 'react'
+import { create } from 'zustand'
+import { persist } from 'zustand/middleware'
+import { t } from './language'
+import { shell } from './shell'
+
+interface NotificationPreference {
+  isWanted: boolean
+  /** The browser's leave. The window needs none, since its shell shows them. */
+  permission: NotificationPermission
+}
+
+function currentPermission(): NotificationPermission {
+  return shell ? 'granted' : Notification.permission
+}
+
+export const useNotificationPreference = create<NotificationPreference>()(
+  persist((): NotificationPreference => ({ isWanted: true, permission: currentPermission() }), {
+    name: 'notifications',
+    partialize: ({ isWanted }) => ({ isWanted }),
+  }),
+)
+
+/** Call it from a click: a browser asks its user only then. */
+async function wantNotifications(isWanted: boolean): Promise<void> {
+  useNotificationPreference.setState({ isWanted })
+  if (isWanted && !shell) await Notification.requestPermission()
+  useNotificationPreference.setState({ permission: currentPermission() })
+}
+
+export function NotificationSwitch(): ReactNode {
+  const { isWanted, permission } = useNotificationPreference()
+  return (
+    <div className="notification-switch">
+      <label>
+        <input
+          type="checkbox"
+          checked={isWanted && permission === 'granted'}
+          onChange={(event) => void wantNotifications(event.target.checked)}
+        />
+        {t('Notify me when something needs me or finishes out of sight')}
+      </label>
+      {permission === 'denied' && (
+        <p className="caption">
+          {t('This browser blocks notifications from Treeline. Allow them in its site settings.')}
+        </p>
+      )}
+    </div>
+  )
+}

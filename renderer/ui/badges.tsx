@@ -1,0 +1,83 @@
+import { Ban, GitFork, Pin, UserRound, Users, Wrench, type LucideIcon } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Agent, AgentKind, Session } from '#shared/sessions'
+import { SOURCE_LABELS } from './labels'
+import { t } from './language'
+
+/** The `color` of the agent's definition, if that is one. */
+export function ColorMark({ agent: { color } }: { agent: Agent }): ReactNode {
+  return color && CSS.supports('color', color) && <span className="color-mark" style={{ color }} />
+}
+
+const LOOKS: Partial<Record<AgentKind, { Icon: LucideIcon; label: string; meaning: string }>> = {
+  fork: { Icon: GitFork, label: t('fork'), meaning: t('Began with its parent’s whole conversation') },
+  tool: { Icon: Wrench, label: t('tool'), meaning: t('Called as a tool by its parent') },
+  teammate: { Icon: Users, label: t('teammate'), meaning: t('Shares the lead’s task list') },
+}
+
+/** Nothing for a lead or a plain subagent. */
+export function KindBadge({ kind }: { kind: AgentKind }): ReactNode {
+  const look = LOOKS[kind]
+  if (!look) return null
+  return (
+    <span className="badge icon-badge" title={look.meaning}>
+      <look.Icon size={11} />
+      {look.label}
+    </span>
+  )
+}
+
+const UNTYPED = ['lead', 'fork', 'general-purpose']
+
+/** Who holds the conversation, for an agent that goes by a title or a name. A handoff changes it. */
+export function HolderBadge({ agent: { type, name } }: { agent: Agent }): ReactNode {
+  if (UNTYPED.includes(type) || type === name) return null
+  return (
+    <span className="badge icon-badge holder-badge" title={t('{{type}} holds the conversation', { type })}>
+      <UserRound size={11} />
+      <span className="truncate">{type}</span>
+    </span>
+  )
+}
+
+/** Nothing for a session of Treeline's own. */
+export function SourceBadge({ session }: { session: Session }): ReactNode {
+  if (!session.imported) return null
+  return (
+    <span className="badge" title={t('Read-only, from {{path}}', { path: session.imported.path })}>
+      {SOURCE_LABELS[session.source]}
+    </span>
+  )
+}
+
+/** What follows a session's title wherever it is listed. */
+export function SessionMarks({ session }: { session: Session }): ReactNode {
+  return (
+    <>
+      {session.pinned && <Pin size={12} className="muted" role="img" aria-label={t('Pinned')} />}
+      <SourceBadge session={session} />
+    </>
+  )
+}
+
+export function Denials({ open, resolved }: { open: number; resolved: number }): ReactNode {
+  const count = open || resolved
+  if (count === 0) return null
+  const label =
+    open > 0
+      ? t('{{count}} open denials', { count, one: '1 open denial' })
+      : t('{{count}} resolved denials', { count, one: '1 resolved denial' })
+  return (
+    <span
+      className="tree-denials toned numeric"
+      data-count={count}
+      data-tone={open > 0 ? 'danger' : 'neutral'}
+      role="img"
+      aria-label={label}
+      title={label}
+    >
+      <Ban size={11} strokeWidth={2.4} />
+      {count}
+    </span>
+  )
+}

@@ -1,0 +1,62 @@
+import { useCallback, useEffect, useMemo, useRef, useState, useSyncExternalStore } from 'react'
+import { describeActivity } from '#shared/activity'
+import type { Agent } from '#shared/sessions'
+import { t } from './language'
+
+export interface Action {
+  /** Does nothing while an earlier run is under way. */
+  run: (work: () => Promise<unknown>) => void
+  pending: boolean
+  error: Error | null
+}
+
+/** The state of a command that the user set off, to show beside its control. */
+export function useAction(): Action {
+  const [pending, setPending] = useState(false)
+  const [error, setError] = useState<Error | null>(null)
+  // Two events can come before the render that shows `pending`.
+  const isRunning = useRef(false)
+
+  const run = (work: () => Promise<unknown>): void => {
+    if (isRunning.current) return
+    isRunning.current = true
+    setPending(true)
+    setError(null)
+    void work()
+      .catch(setError)
+      .finally(() => {
+        isRunning.current = false
+        setPending(false)
+      })
+  }
+  return { run, pending, error }
+}
+
+/** The time, renewed at the given interval. Null holds it still. */
+export function useNow(intervalMs: number | null): number {
+  const [now, setNow] = useState(Date.now)
+  useEffect(() => {
+    if (intervalMs === null) return
+    const timer = setInterval(() => setNow(Date.now()), intervalMs)
+    return () => clearInterval(timer)
+  }, [intervalMs])
+  return now
+}
+
+export function useMediaQuery(query: string): boolean {
+  const media = useMemo(() => matchMedia(query), [query])
+  const subscribe = useCallback(
+    (onChange: () => void) => {
+      media.addEventListener('change', onChange)
+      return () => media.removeEventListener('change', onChange)
+    },
+    [media],
+  )
+  return useSyncExternalStore(subscribe, () => media.matches)
+}
+
+/** What the agent is doing, in the window's language. A wait for the API counts down. */
+export function useActivity({ doing }: Pick<Agent, 'doing'>): string {
+  useNow(doing.kind === 'backing-off' && doing.at !== null ? 1000 : null)
+  return describeActivity(doing, t)
+}

@@ -1,1 +1,0 @@
-export type Tone = 'neutral' | 'success' | 'info' | 'warning' | 'danger'
