@@ -78,7 +78,7 @@ test('a new session takes files, and says why it refuses one', async ({ page, op
     form.locator('input[type=file]').setInputFiles(files)
   await choose(
     file('paper.pdf', Buffer.from([0x25, 0x50, 0xff, 0x00])),
-    file('wide.txt', Buffer.from('\ufeffHi', 'utf16le')),
+    file('latin.txt', Buffer.from('café', 'latin1')),
     file('long.log', '한'.repeat(90_000)),
     file('empty.txt', ''),
     file('broken.png', 'no picture', 'image/png'),
@@ -87,13 +87,15 @@ test('a new session takes files, and says why it refuses one', async ({ page, op
   )
   await expect(form.getByRole('alert')).toContainText([
     'paper.pdf is neither UTF-8 text nor',
-    'wide.txt is neither UTF-8 text nor',
+    'latin.txt is neither UTF-8 text nor',
     'long.log is over 250 kB',
     'empty.txt is empty',
     'broken.png is damaged',
     'huge.png would take the message over 20 MB',
   ])
-  await choose(...Array.from({ length: 12 }, (_, n) => file(`${n}.txt`, 'Note')))
+  await choose(
+    ...Array.from({ length: 12 }, (_, n) => file(`${n}.txt`, Buffer.from('\ufeffNote', 'utf16le'))),
+  )
   await expect(form.getByRole('alert')).toHaveText('A message takes up to 10 files.')
 
   await form.getByLabel('Prompt').fill('Read these')

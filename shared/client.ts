@@ -25,9 +25,9 @@ export class Client {
   readonly #listeners = new Set<(frame: EventFrame) => void>()
 
   /** `url` is the one that opens the UI. */
-  static connect(url: string): Promise<Client> {
+  static connect(url: string, Socket = WebSocket): Promise<Client> {
     const address = new URL(url)
-    const socket = new WebSocket(`ws://${address.host}/rpc${address.search}`)
+    const socket = new Socket(`ws://${address.host}/rpc${address.search}`)
     return new Promise((resolve, reject) => {
       socket.addEventListener('open', () => {
         resolve(new Client(socket))
@@ -57,7 +57,7 @@ export class Client {
     params: Params<M>,
     id: string = crypto.randomUUID(),
   ): Promise<Results[M]> {
-    if (this.#socket.readyState !== WebSocket.OPEN) return Promise.reject(connectionLost())
+    if (this.#socket.readyState !== this.#socket.OPEN) return Promise.reject(connectionLost())
     const frame = JSON.stringify({ id, method, params })
     if (new TextEncoder().encode(frame).length > MAX_FRAME_BYTES) {
       return Promise.reject(new TreelineError('invalid', 'The request is over the limit of 32 MB.'))

@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { z } from 'zod'
+import { decodeText, lostCharacters } from '#shared/decode-text'
 import { messageOf, TreelineError } from '#shared/errors'
 import { MAX_FRAME_BYTES } from '#shared/protocol'
 import { messageSchema, type NewSession } from '#shared/session-options'
@@ -39,7 +40,10 @@ export async function readBatch(path: string, defaults: Defaults): Promise<NewSe
 
 async function readText(path: string): Promise<string> {
   if ((await stat(path)).size > MAX_FRAME_BYTES) throw new Error('The file is over the limit of 32 MB.')
-  return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path))
+  const bytes = await readFile(path)
+  const text = decodeText(bytes)
+  if (lostCharacters(text, bytes)) throw new Error('The file is not UTF-8. Save it as UTF-8.')
+  return text
 }
 
 async function parseLine(text: string, defaults: Defaults): Promise<NewSession> {

@@ -1,14 +1,10 @@
 import { CommanderError } from 'commander'
-import { WebSocket } from 'ws'
 import { messageOf, TreelineError, type ErrorCode } from '#shared/errors'
 import { EXIT } from './exit-status'
 import { endQuietlyWhenUnread, printJson, warn } from './output'
 import { createProgram, usageMessage, withDefaultCommand } from './program'
 import { withRuleFlagsRepeated } from './session-flags'
 import { Supervisor } from './supervisor'
-
-// Node's own comes with all of fetch, which takes a quarter of a command's time to load.
-Object.assign(globalThis, { WebSocket })
 
 const supervisor = new Supervisor()
 const program = createProgram(supervisor)

@@ -2,8 +2,8 @@ import { once } from 'node:events'
 import { fstatSync, type Stats } from 'node:fs'
 import { lstat, readdir, readlink } from 'node:fs/promises'
 import { setTimeout as delay } from 'node:timers/promises'
-import { legacyHookDecode } from '@exodus/bytes/encoding.js'
 import { MAX_TEXT_KILOBYTES, type Attachment } from '#shared/attachments'
+import { decodeText } from '#shared/decode-text'
 import { TreelineError } from '#shared/errors'
 import { liveProcesses } from '../platform/processes/process-table'
 import { EXIT } from './exit-status'
@@ -50,7 +50,7 @@ export async function readPipedText(stdin: boolean | undefined): Promise<string 
   const bytes = await readAll().finally(() => {
     clearTimeout(reminder)
   })
-  const text = legacyHookDecode(bytes)
+  const text = decodeText(bytes)
   if (text.includes('\0'))
     throw new TreelineError('invalid', 'Standard input is not text. Name the file in the prompt.')
   return text.trim() === '' ? undefined : text

@@ -1,11 +1,12 @@
 import { fileURLToPath } from 'node:url'
-import { Client } from '#shared/client'
+import type { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
 import { mayPass } from '#shared/faults'
 import { shortId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { isCommand, type Method, type Params, type Results } from '#shared/protocol'
 import type { Session } from '#shared/sessions'
+import { connect } from '../client/connect'
 import { dataFolderOf } from '../client/data-folder'
 import { ensureSupervisor } from '../client/supervisor-process'
 import { refuseInAgentShell } from './environment'
@@ -85,7 +86,7 @@ export class Supervisor {
   }
 
   async #connect(url: string): Promise<Client> {
-    const client = await Client.connect(url)
+    const client = await connect(url)
     client.on('goodbye', () => (this.#saidGoodbye = true))
     return client
   }

@@ -1,8 +1,7 @@
-import { writeFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { z } from 'zod'
 import { buildSchema } from '#shared/builds'
-import { renameOver } from '../platform/rename-over'
+import { writeAtomically } from '../platform/atomic-write'
 import type { DataFolder } from './data-folder'
 
 const addressSchema = z.object({
@@ -28,9 +27,7 @@ export async function readAddress(folder: DataFolder): Promise<Address | undefin
 }
 
 export function writeAddress(folder: DataFolder, address: Address): void {
-  const draft = `${folder.address}.${String(address.pid)}`
-  writeFileSync(draft, JSON.stringify(address), { mode: 0o600 })
-  renameOver(draft, folder.address)
+  writeAtomically(folder.address, JSON.stringify(address), 0o600)
 }
 
 export function urlOf({ port, token }: Pick<Address, 'port' | 'token'>): string {

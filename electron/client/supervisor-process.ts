@@ -3,13 +3,13 @@ import { dirname, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { isNewer, type Build } from '#shared/builds'
-import { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 import { signalGroup } from '../platform/processes/end-groups'
 import { isAlive } from '../platform/processes/is-alive'
 import { readAddress, urlOf, type Address } from './address'
 import { buildIn, copyOf } from './builds'
+import { connect } from './connect'
 import { dataFolderOf, type DataFolder } from './data-folder'
 import { startSupervisorProcess, type Launch, type StartReport } from './launch'
 import { probe, stillRuns } from './probe'
@@ -73,10 +73,8 @@ function upgradeFor(address: Address, launch: Launch): Build | undefined {
 async function offerUpgrade(launch: Launch, address: Address): Promise<boolean> {
   const build = upgradeFor(address, launch)
   if (!build) return false
-  // The Node inside an older Electron has neither this global nor `crypto`.
-  if (!('WebSocket' in globalThis)) Object.assign(globalThis, { WebSocket: (await import('ws')).WebSocket })
   try {
-    const client = await Client.connect(urlOf(address))
+    const client = await connect(urlOf(address))
     const params = { build, launch: { ...launch, env: launch.env as Environment } }
     const { isImminent } = await client.call('upgrade', params, randomUUID()).finally(() => {
       client.close()

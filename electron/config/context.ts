@@ -5,8 +5,8 @@ import type { ModelTable } from '#shared/models'
 import type { Environment } from '#shared/session-options'
 import type { Grant } from '#shared/trust'
 import { grantsIn, type GrantTexts } from './grants'
-import { isWithin, lineage, resolveWritten } from './paths'
-import { findProject, realPathOf, type Project } from './project'
+import { isWithin, lineage, resolveWritten } from '../platform/paths'
+import { findProject, realPathOf, type Project } from '../git/project'
 
 /** What every reader needs during one load: where to look, and where to put what it must tell the user. */
 export interface Context extends Project {

@@ -7,7 +7,7 @@ import { projectFoldersNamed } from './project-folders'
 import { Field } from './reading/field'
 import { findMarkdown, isReadme } from './reading/folders'
 import { parseMarkdown } from './reading/frontmatter'
-import { readText } from './reading/text-file'
+import { readText } from '../platform/text-file'
 
 /** The definitions of every scope above plugins, highest priority first. */
 export async function loadOwnDefinitions(

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path'
 import { TreelineError } from '#shared/errors'
-import { withSlashes } from './paths'
+import { withSlashes } from '../platform/paths'
 import type { Skill } from './profile'
 import { quote, quotingAfter, splitWords } from './shell-quoting'
 

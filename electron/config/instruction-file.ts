@@ -1,9 +1,9 @@
 import { stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { holdForTrust, type Context } from './context'
-import { isWithin, resolveWritten } from './paths'
-import { realPathOf } from './project'
-import { lineFinder, MEGABYTE, readText } from './reading/text-file'
+import { isWithin, resolveWritten } from '../platform/paths'
+import { realPathOf } from '../git/project'
+import { lineFinder, MEGABYTE, readText } from '../platform/text-file'
 
 export type InstructionContext = Pick<
   Context,

@@ -9,9 +9,9 @@ import {
   type InstructionContext,
   type RawInstruction,
 } from './instruction-file'
-import { isWithin, lineage } from './paths'
+import { isWithin, lineage } from '../platform/paths'
 import type { Instruction, PathRule, Profile } from './profile'
-import { realPathOf } from './project'
+import { realPathOf } from '../git/project'
 import { ownOrBorrowed } from './project-folders'
 import { findMarkdown } from './reading/folders'
 import { parseMarkdown } from './reading/frontmatter'

@@ -7,7 +7,7 @@ import { firstOfEachName } from './named'
 import { ownOrBorrowed } from './project-folders'
 import type { Field } from './reading/field'
 import { parseJson, readJson } from './reading/json'
-import { MEGABYTE, readText } from './reading/text-file'
+import { MEGABYTE, readText } from '../platform/text-file'
 import type { ServerChoices } from './settings-file'
 
 /** The servers that the user's files and options declare, by scope. */

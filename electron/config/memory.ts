@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import type { Definition, Problem } from '#shared/definitions'
-import { isWithin } from './paths'
+import { isWithin } from '../platform/paths'
 import type { Profile } from './profile'
-import { realPathOf } from './project'
-import { readText } from './reading/text-file'
+import { realPathOf } from '../git/project'
+import { readText } from '../platform/text-file'
 
 export interface Memory {
   /** Where the agent keeps its notes. It may not exist yet. */

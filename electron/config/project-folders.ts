@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path'
 import { gitIn } from '../git/git'
 import { exists } from '../git/worktree'
 import { inMainCheckout, type Context } from './context'
-import type { Project } from './project'
+import type { Project } from '../git/project'
 import { listFolder } from './reading/folders'
 
 // A worktree lacks whatever was not committed, so some of its configuration comes from its main checkout.

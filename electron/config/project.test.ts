@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises'
 import { execa } from 'execa'
 import { expect, test } from 'vitest'
 import { configFolders } from '#testing/config-folders'
-import { findProject } from './project'
+import { findProject } from '../git/project'
 
 async function withWorktree(worktree, committed = {}) {
   const folders = await configFolders({ 'repo/src/a.ts': '', ...committed })

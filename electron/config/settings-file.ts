@@ -7,11 +7,11 @@ import { oneLine } from '#shared/text'
 import type { Context } from './context'
 import { readEnv } from './env'
 import { readHooks } from './hooks'
-import { resolveWritten } from './paths'
+import { resolveWritten } from '../platform/paths'
 import type { WorktreeSetup } from './profile'
 import { Field, fold, isRecord, withoutUnset } from './reading/field'
 import { parseJson, repeatedKeys } from './reading/json'
-import { readText } from './reading/text-file'
+import { readText } from '../platform/text-file'
 import { readKnownModel, readPermissionMode } from './values'
 
 /** Which servers of a project's `.mcp.json` may start. */

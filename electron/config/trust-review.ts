@@ -5,9 +5,9 @@ import { GRANT_KINDS, type Grant, type TrustReview } from '#shared/trust'
 import type { ContextRequest } from './context'
 import { grantsIn, hookText, serverText, skillTexts } from './grants'
 import { loadProfile } from './load-profile'
-import { isWithin } from './paths'
+import { isWithin } from '../platform/paths'
 import type { Profile } from './profile'
-import { findProject } from './project'
+import { findProject } from '../git/project'
 
 const MAX_FOLDERS = 20_000
 const MAX_CONFIGURED = 200

@@ -1,6 +1,6 @@
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
-import { realPathOf } from '../config/project'
+import { realPathOf } from './project'
 import { checkoutsOf, commitAt, GitError, orNothing, type Git } from './git'
 import { copyIncluded } from './included'
 import { addProblem, markSetupDue } from './setup-state'

@@ -1,7 +1,7 @@
 import { appendFile, cp, mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import type { Problem } from '#shared/definitions'
-import { readText } from '../config/reading/text-file'
+import { readText } from '../platform/text-file'
 import { entries, gitPath, isBare, type Git } from './git'
 import { addProblem, stateFile } from './setup-state'
 import { exists, readOptional, type Worktree } from './worktree'

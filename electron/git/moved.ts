@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
-import { isWithin, lineage } from '../config/paths'
+import { isWithin, lineage } from '../platform/paths'
 import { exists, gitFolderOf, identityOf, type Worktree } from './worktree'
 
 /**

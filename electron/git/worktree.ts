@@ -3,7 +3,7 @@ import { lstat, mkdir, readFile, realpath, rename, rm, stat } from 'node:fs/prom
 import { basename, dirname, join, normalize, relative, resolve } from 'node:path'
 import { errorCode, messageOf, TreelineError } from '#shared/errors'
 import type { WorkSummary, WorktreeOutcome } from '#shared/review'
-import { findProject } from '../config/project'
+import { findProject } from './project'
 import { commitAt, commonFolder, isAncestor, isBare, orNothing, type Git } from './git'
 
 export interface Worktree {

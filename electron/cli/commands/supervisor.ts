@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Command } from 'commander'
-import { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
 import { readAddress, urlOf, type Address } from '../../client/address'
+import { connect } from '../../client/connect'
 import { dataFolderOf, type DataFolder } from '../../client/data-folder'
 import { probe, stillRuns } from '../../client/probe'
 import { isAlive } from '../../platform/processes/is-alive'
@@ -57,7 +57,7 @@ async function shutDown(folder: DataFolder, address: Address, answers: boolean):
 /** On a connection of its own, since the shared one would start another supervisor to repeat the request. */
 async function askToShutDown(address: Address): Promise<void> {
   // Its going away is as good as an answer, and is what the caller waits for.
-  const client = await Client.connect(urlOf(address)).catch(() => undefined)
+  const client = await connect(urlOf(address)).catch(() => undefined)
   await client?.call('shutdown', {}).catch(() => null)
   client?.close()
 }

@@ -1,7 +1,7 @@
 import { readdir, realpath, stat } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { Problem } from '#shared/definitions'
-import { cannotRead, hasBrokenLink, isAbsent } from './text-file'
+import { cannotRead, hasBrokenLink, isAbsent } from '../../platform/text-file'
 
 export interface FolderEntry {
   path: string

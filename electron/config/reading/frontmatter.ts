@@ -2,7 +2,7 @@ import { isMap, isNode, isScalar, parseDocument, type Document } from 'yaml'
 import type { Problem } from '#shared/definitions'
 import { Field, fold, isRecord, type KeyPath } from './field'
 import { DIALOGUE_LABEL, isProseKey, looseText, splitEntries, type Entry } from './loose-entries'
-import { lineAt } from './text-file'
+import { lineAt } from '../../platform/text-file'
 
 export interface MarkdownFile {
   /** Unset if the file has no frontmatter. */

@@ -1,7 +1,7 @@
 import { findNodeAtLocation, parseTree, printParseErrorCode, visit, type Node } from 'jsonc-parser'
 import type { Problem } from '#shared/definitions'
 import { Field, type KeyPath } from './field'
-import { lineFinder, MEGABYTE, readText } from './text-file'
+import { lineFinder, MEGABYTE, readText } from '../../platform/text-file'
 
 /** Finding a value's line takes a search, so past this many faults in one file they go without. */
 const MAX_LOCATED = 1000

@@ -1,7 +1,7 @@
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser'
 import { isRecord } from '../reading/field'
 import { repeatedKeys } from '../reading/json'
-import { realPathOf } from '../project'
+import { realPathOf } from '../../git/project'
 import { inStyleOf, plainText, readWritten, replaceFile } from './written-file'
 
 /** An undefined value removes the key, and an index of -1 appends to a list. */

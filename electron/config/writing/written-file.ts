@@ -1,10 +1,11 @@
-import { createHash, randomUUID } from 'node:crypto'
-import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { createHash } from 'node:crypto'
+import { lstatSync, mkdirSync, readFileSync, statSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { getBOMEncoding } from '@exodus/bytes/encoding.js'
 import { diffArrays } from 'diff'
-import { decodeText, MEGABYTE } from '../reading/text-file'
-import { renameOver } from '../../platform/rename-over'
+import { decodeText, lostCharacters } from '#shared/decode-text'
+import { MEGABYTE } from '../../platform/text-file'
+import { writeAtomically } from '../../platform/atomic-write'
 
 // For the supervisor alone. Synchronous, so that no other change can come between reading a file and replacing it.
 
@@ -20,8 +21,8 @@ export function readWritten(path: string): string | undefined {
   if (!stats.isFile()) throw new Error('it is not a file')
   if (stats.size > MEGABYTE) throw new Error('it is over the limit of 1 MB')
   const bytes = readFileSync(path)
-  const { text, isLossy } = decodeText(bytes)
-  if (isLossy || text.includes('\0')) throw new Error('it is not UTF-8')
+  const text = decodeText(bytes)
+  if (lostCharacters(text, bytes) || text.includes('\0')) throw new Error('it is not UTF-8')
   return getBOMEncoding(bytes) ? BYTE_ORDER_MARK + text : text
 }
 
@@ -54,15 +55,6 @@ export function inStyleOf(written: string, text: string): string {
 /** Sessions read these files at any time, and must never find half of one. `path` has no link in it. */
 export function replaceFile(path: string, content: string): void {
   if (Buffer.byteLength(content) > MEGABYTE) throw new Error('it would be over the limit of 1 MB')
-  const draft = join(dirname(path), `.${randomUUID()}`)
-  const mode = statSync(path, { throwIfNoEntry: false })?.mode
   mkdirSync(dirname(path), { recursive: true })
-  try {
-    writeFileSync(draft, content, { mode, flush: true })
-    // The umask has had its say in the mode above.
-    if (mode !== undefined) chmodSync(draft, mode)
-    renameOver(draft, path)
-  } finally {
-    rmSync(draft, { force: true })
-  }
+  writeAtomically(path, content)
 }

@@ -6,7 +6,7 @@ import type { Environment, NewSession, SessionOptions } from '#shared/session-op
 import type { Roster } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import { textBlock, type MessageEntry } from '#shared/transcript'
-import { findProject } from '../../config/project'
+import { findProject } from '../../git/project'
 import { splitSecrets } from '../../config/server-secrets'
 import type { FolderContext } from '../../runtimes/context'
 import type { LeadPlan } from '../../runtimes/native/preflight'

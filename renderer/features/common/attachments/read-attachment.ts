@@ -1,4 +1,5 @@
 import { MAX_TEXT_KILOBYTES, type Attachment } from '#shared/attachments'
+import { decodeText, lostCharacters } from '#shared/decode-text'
 import { t } from '../../../ui/language'
 
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp']
@@ -48,11 +49,12 @@ export function fromAttachment(attachment: Attachment): Attached {
 async function readText(file: File): Promise<string> {
   const { name, size } = file
   const isTooLong = size > MAX_TEXT_KILOBYTES * 1000
-  const bytes = await (isTooLong ? file.slice(0, SAMPLE_BYTES) : file).arrayBuffer().catch(() => {
+  const buffer = await (isTooLong ? file.slice(0, SAMPLE_BYTES) : file).arrayBuffer().catch(() => {
     throw new Error(t('{{name}} is a folder, or cannot be read.', { name }))
   })
-  const text = decode(bytes, isTooLong)
-  if (text === undefined || text.includes('\0')) {
+  const bytes = new Uint8Array(buffer)
+  const text = decodeText(bytes)
+  if (text.includes('\0') || (!isTooLong && lostCharacters(text, bytes))) {
     throw new Error(
       t(
         '{{name}} is neither UTF-8 text nor a PNG, JPEG, GIF or WebP image. Give the agent its path instead.',
@@ -66,14 +68,6 @@ async function readText(file: File): Promise<string> {
   }
   if (text === '') throw new Error(t('{{name}} is empty.', { name }))
   return text.replace(/\r\n?/g, '\n')
-}
-
-function decode(bytes: ArrayBuffer, isPart: boolean): string | undefined {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes, { stream: isPart })
-  } catch {
-    return undefined
-  }
 }
 
 function readDataUrl(file: File): Promise<string> {

@@ -1,7 +1,6 @@
-import { isUtf8 } from 'node:buffer'
 import { lstat, readdir, readFile, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
-import { legacyHookDecode } from '@exodus/bytes/encoding.js'
+import { decodeText, lostCharacters } from '#shared/decode-text'
 import type { Problem } from '#shared/definitions'
 import { errorCode, messageOf } from '#shared/errors'
 
@@ -9,12 +8,6 @@ export const MEGABYTE = 1024 * 1024
 
 /** The file's text with `\n` line ends, or why there is none. A refusal has been reported. */
 export type TextFile = { text: string } | { text?: undefined; reason: 'absent' | 'refused' }
-
-/** The one way that a user's bytes become text: by their byte-order mark, or else as UTF-8. */
-export function decodeText(bytes: Uint8Array): { text: string; isLossy: boolean } {
-  const text = legacyHookDecode(bytes)
-  return { text, isLossy: text.includes('\uFFFD') && !isUtf8(bytes) }
-}
 
 export async function readText(path: string, problems: Problem[], maxBytes = MEGABYTE): Promise<TextFile> {
   const refuse = (message: string): TextFile => {
@@ -30,14 +23,15 @@ export async function readText(path: string, problems: Problem[], maxBytes = MEG
     if (stats.size > maxBytes) {
       return refuse(`The file is over the limit of ${maxBytes / MEGABYTE} MB and was not read. Shorten it.`)
     }
-    const { text: written, isLossy } = decodeText(await readFile(path))
+    const bytes = await readFile(path)
+    const written = decodeText(bytes)
     if (written.includes('\0')) {
       return refuse(
         'The file is binary, or UTF-16 with no byte-order mark, and was not read. Save it as UTF-8.',
       )
     }
     const text = written.replace(/\r\n?/g, '\n')
-    if (isLossy) {
+    if (lostCharacters(text, bytes)) {
       const line = lineAt(text, text.indexOf('\uFFFD'))
       const message = 'The file is not UTF-8, so some of its characters are lost. Save it as UTF-8.'
       problems.push({ path, line, severity: 'warning', message })

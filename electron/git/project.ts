@@ -1,6 +1,6 @@
 import { readFile, realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
-import { lineage } from './paths'
+import { lineage } from '../platform/paths'
 
 /** Where a working folder belongs. Paths are real: no part of them is a link. */
 export interface Project {
