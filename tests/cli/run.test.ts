@@ -106,21 +106,22 @@ describe('run', () => {
 })
 
 describe('run --batch', () => {
-  test('starts a session for each line of a file as Windows saves it', async () => {
-    const sandbox = await prepareSandbox({
-      files: {
-        'api/a.txt': '',
-        'jobs.jsonl': '\uFEFF{"prompt":"Один"}\r\n\r\n  \r\n{"prompt":"Two","cwd":"api","name":"Second"}\r\n',
-      },
-    })
-    const sessions = await json(sandbox, 'run', '--bg', '--batch', 'jobs.jsonl', '--model', 'haiku')
-    expect(sessions).toMatchObject([
-      { title: 'Один', cwd: sandbox.project, model: expect.stringContaining('haiku') },
-      { title: 'Second', cwd: join(sandbox.project, 'api') },
-    ])
-    const settled = await json(sandbox, 'wait', sessions[0].id, sessions[1].id.slice(0, 8))
-    expect(settled).toMatchObject([{ state: 'completed' }, { state: 'completed' }])
-  })
+  test.each(['utf8', 'utf16le'] as const)(
+    'starts a session for each line of a %s file from Windows',
+    async (encoding) => {
+      const jobs = '\uFEFF{"prompt":"Один"}\r\n\r\n  \r\n{"prompt":"Two","cwd":"api","name":"Second"}\r\n'
+      const sandbox = await prepareSandbox({
+        files: { 'api/a.txt': '', 'jobs.jsonl': Buffer.from(jobs, encoding) },
+      })
+      const sessions = await json(sandbox, 'run', '--bg', '--batch', 'jobs.jsonl', '--model', 'haiku')
+      expect(sessions).toMatchObject([
+        { title: 'Один', cwd: sandbox.project, model: expect.stringContaining('haiku') },
+        { title: 'Second', cwd: join(sandbox.project, 'api') },
+      ])
+      const settled = await json(sandbox, 'wait', sessions[0].id, sessions[1].id.slice(0, 8))
+      expect(settled).toMatchObject([{ state: 'completed' }, { state: 'completed' }])
+    },
+  )
 
   test('names a bad line by its number, and starts nothing', async () => {
     const sandbox = await prepareSandbox()

@@ -4,7 +4,7 @@ import { relative } from 'node:path'
 import { rgPath } from '@vscode/ripgrep'
 import { head } from '#shared/text'
 import { isWithin } from '../../../../platform/paths'
-import { isAbsent } from '../../../../config/reading/text-file'
+import { isAbsent } from '../../../../platform/text-file'
 import { spawnGroup } from '../../../../platform/processes/process-group'
 import type { ToolContext } from '../tool'
 
