@@ -1,5 +1,5 @@
-import { isWithin } from '../../../config/paths'
-import { findProject } from '../../../config/project'
+import { isWithin } from '../../../platform/paths'
+import { findProject } from '../../../git/project'
 import { commitAt, commonFolder } from '../../../git/git'
 import { resolveFolder, listFolder } from '../../agents/folders'
 import { withoutCredentials, type Environments } from '../../credentials/environments'
