@@ -1,4 +1,4 @@
-import { verbatim, word, type Coded } from './language/coded'
+import { coded, verbatim, word, type Code, type Coded, type ValuesOf } from './language/coded'
 
 export type ErrorCode =
   /** The request itself is wrong: an empty prompt, a missing folder, an unknown model. */
@@ -24,6 +24,14 @@ export class TreelineError extends Error {
     this.code = code
     this.coded = typeof coded === 'string' ? verbatim(coded) : coded
   }
+}
+
+export function invalid<C extends Code>(code: C, ...values: ValuesOf<C>): TreelineError {
+  return new TreelineError('invalid', coded(code, ...values))
+}
+
+export function conflict<C extends Code>(code: C, ...values: ValuesOf<C>): TreelineError {
+  return new TreelineError('conflict', coded(code, ...values))
 }
 
 export function codedOf(error: unknown): Coded {

@@ -18,7 +18,7 @@ export interface Catalogue {
 }
 
 type Gaps<Template> = Template extends `${string}{{${infer Name}}}${infer Rest}` ? Name | Gaps<Rest> : never
-type ValuesOf<C extends Code> = [Gaps<(typeof ENGLISH_CODES)[C]>] extends [never]
+export type ValuesOf<C extends Code> = [Gaps<(typeof ENGLISH_CODES)[C]>] extends [never]
   ? []
   : [values: Record<Gaps<(typeof ENGLISH_CODES)[C]>, Value>]
 
@@ -31,6 +31,18 @@ export function coded<C extends Code>(code: C, ...[values]: ValuesOf<C>): Coded 
 /** Text that is not Treeline's to translate: a model's, a program's, or what an earlier format stored. */
 export function verbatim(text: string): Coded {
   return coded('text', { text })
+}
+
+/** The first few names, and how many more there are. */
+export function firstFew(names: readonly string[], max = 5): Value {
+  return names.length > max
+    ? [...names.slice(0, max), coded('list.more', { count: names.length - max })]
+    : names
+}
+
+/** Several texts as one, with `separator` between them. */
+export function joined(parts: readonly Coded[], separator = ' '): Coded {
+  return parts.reduce((first, second) => coded('list.pair', { first, separator, second }))
 }
 
 /** English unless told otherwise, since models, logs and the command line read that. */
