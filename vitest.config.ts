@@ -1,13 +1,28 @@
 import { defineConfig } from 'vitest/config'
 
+/** These pose as another system, or set what Node reads only once, so each needs a process of its own. */
+const ISOLATED = ['electron/**/windows.test.ts', 'electron/platform/network.test.ts']
+
 export default defineConfig({
   test: {
-    include: ['{bin,electron,renderer,shared,tests}/**/*.test.ts'],
-    // The default leaves a core free, which on two cores is half the machine.
-    maxWorkers: '100%',
+    // Tests wait for timers and other processes for part of their time, so one for each core leaves cores idle.
+    maxWorkers: '200%',
     // Limits for a hung test, not speed checks: many tests start real processes.
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: 'shared',
+          include: ['{bin,electron,renderer,shared,tests}/**/*.test.ts'],
+          exclude: ISOLATED,
+          // Loading the product takes longer than most files' tests do.
+          isolate: false,
+        },
+      },
+      { extends: true, test: { name: 'isolated', include: ISOLATED } },
+    ],
   },
 })

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { ArchiveFilter } from '#shared/archive'
 import { jsonl, user } from '#testing/claude-files'
-import { startTreeline, type TestTreeline } from '#testing/treeline'
+import { spawnTreeline, type TestTreeline } from '#testing/treeline'
 import { writeFiles } from '../electron/demo/sandbox'
 import * as data from './archive-data'
 import { repeat, show, showTimes, time } from './report'
@@ -124,7 +124,7 @@ const scales = process.argv.slice(4).map(Number)
 for (const scale of scales.length > 0 ? scales : [0.1, 1]) {
   console.log(`\nScale ${scale}, ${availableParallelism()} cores`)
   for (const measure of [manySessions, oneLongSession, watching]) {
-    const treeline = await startTreeline()
+    const treeline = await spawnTreeline()
     try {
       await measure(treeline, scale)
       show('load average over the last minute', (loadavg()[0] ?? NaN).toFixed(1))

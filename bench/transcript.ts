@@ -2,7 +2,7 @@ import { availableParallelism, loadavg } from 'node:os'
 import { join } from 'node:path'
 import { chromium, type CDPSession, type Page } from '@playwright/test'
 import { jsonl, reply, toolResult, toolUse, user, type ClaudeLine } from '#testing/claude-files'
-import { startTreeline, type TestTreeline } from '#testing/treeline'
+import { spawnTreeline, type TestTreeline } from '#testing/treeline'
 import { findChromium } from '../bin/browser.mjs'
 import { writeFiles } from '../electron/demo/sandbox'
 import { identifier, word } from './archive-data'
@@ -128,7 +128,7 @@ const browser = await chromium.launch({
 })
 try {
   for (const measure of [scrolling, streaming]) {
-    const treeline = await startTreeline({ scenes: { Stream: [{ text: streamed, pace: 1 }] } })
+    const treeline = await spawnTreeline({ scenes: { Stream: [{ text: streamed, pace: 1 }] } })
     try {
       const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
       page.setDefaultTimeout(120_000)

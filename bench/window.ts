@@ -2,7 +2,7 @@ import { availableParallelism, loadavg } from 'node:os'
 import { setTimeout as delay } from 'node:timers/promises'
 import { chromium, type Browser, type Page } from '@playwright/test'
 import type { Session } from '#shared/sessions'
-import { startTreeline, type TestTreeline } from '#testing/treeline'
+import { spawnTreeline, type TestTreeline } from '#testing/treeline'
 import { call, calls, say, sceneKey, type Reply, type Turn } from '../electron/demo/script'
 import config from '../playwright.config'
 import { repeat, show, showTimes } from './report'
@@ -129,7 +129,7 @@ async function measure(treeline: TestTreeline, browser: Browser): Promise<void> 
   await showIdleCpu('an idle window', browser)
 }
 
-const treeline = await startTreeline({
+const treeline = await spawnTreeline({
   script,
   files: { 'notes.md': 'Nothing yet.\n' },
   settings: { maxConcurrentRequests: 2 * SESSIONS, dailyBudgetUsd: 10_000 },

@@ -1,9 +1,10 @@
 import { expect } from '@playwright/test'
 import { install } from '#testing/builds'
-import { endSupervisor } from '../electron/demo/sandbox'
 import { say } from '../electron/demo/script'
 import { expectAccessible, test } from './fixture'
 import { composer, row, send, transcript } from './window'
+
+test.use({ spawned: true })
 
 const scenes = { Greet: [say('Hello.'), say('Hello again.'), say('Once too often.')] }
 
@@ -11,7 +12,7 @@ test('after a crash the page reconnects, and sends what was typed meanwhile', as
   const treeline = await open({ scenes })
   await treeline.run('Greet me')
   await expect(transcript(page)).toContainText('Hello.')
-  await endSupervisor(treeline.env, 'kill')
+  await treeline.stop({ kill: true })
   await expect(page.getByText('Reconnecting to the supervisor…')).toBeVisible()
   await send(page, 'Once more')
   await expect(composer(page)).toHaveValue('Once more')
@@ -82,7 +83,7 @@ test('after a shutdown the page says what to run, and keeps a message that it ca
   await treeline.run('Greet me')
   await expect(transcript(page)).toContainText('Hello.')
   await expect(page.getByText('Session timeline')).toBeVisible()
-  await endSupervisor(treeline.env, 'shutdown')
+  await treeline.stop()
   await expect(page.getByRole('status').filter({ hasText: 'Supervisor stopped.' })).toContainText(
     'treeline --browser',
   )
@@ -109,7 +110,7 @@ test('a view that was opened while the supervisor was stopped fills in when it i
     ['button', 'Settings', 'Editor command'],
     ['button', 'Agents', 'No changes'],
   ] as const) {
-    await endSupervisor(treeline.env, 'shutdown')
+    await treeline.stop()
     await expect(page.getByText('Supervisor stopped.').first()).toBeVisible()
     await page.getByRole(role, { name, exact: true }).click()
     await expect(page.getByRole('main')).toContainText('The supervisor is stopped.')

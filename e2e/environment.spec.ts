@@ -4,6 +4,8 @@ import { call, say } from '../electron/demo/script'
 import { expectAccessible, test } from './fixture'
 import { button, card, send, transcript } from './window'
 
+test.use({ spawned: true })
+
 test('after a restart a session names the variables that it lacks, and can take the login shell’s', async ({
   page,
   open,

@@ -1,14 +1,17 @@
 import AxeBuilder from '@axe-core/playwright'
 import { test as base, expect, type Page } from '@playwright/test'
-import { startTreeline, type SandboxOptions, type TestTreeline } from '#testing/treeline'
+import { spawnTreeline, startTreeline, type SandboxOptions, type TestTreeline } from '#testing/treeline'
 
 interface Fixtures {
+  /** Makes `open` run Treeline as processes of its own, for a test that kills them. */
+  spawned: boolean
   /** Starts Treeline in a sandbox and opens its page. An uncaught error or a CSP violation fails the test. */
   open: (options?: SandboxOptions) => Promise<TestTreeline>
 }
 
 export const test = base.extend<Fixtures>({
-  async open({ page }, use) {
+  spawned: [false, { option: true }],
+  async open({ page, spawned }, use) {
     const faults: string[] = []
     page.on('pageerror', (error) => faults.push(error.message))
     page.on('console', (message) => {
@@ -17,7 +20,7 @@ export const test = base.extend<Fixtures>({
 
     const started: TestTreeline[] = []
     await use(async (options) => {
-      const treeline = await startTreeline(options)
+      const treeline = await (spawned ? spawnTreeline : startTreeline)(options)
       started.push(treeline)
       await page.goto(treeline.url)
       await expect(page.getByRole('main')).toBeVisible()

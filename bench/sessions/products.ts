@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { execa, type ResultPromise } from 'execa'
-import { prepareSandbox, startTreeline, type TestTreeline } from '#testing/treeline'
+import { prepareSandbox, spawnTreeline, type TestTreeline } from '#testing/treeline'
 import { SCRIPTED_KEY } from '../../electron/demo/sandbox'
 import { FILES, type Workload } from './workload'
 
@@ -23,7 +23,7 @@ export interface Product {
 }
 
 export async function openTreeline({ url }: Workload): Promise<Product & { treeline: TestTreeline }> {
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     files: FILES,
     env: { ANTHROPIC_BASE_URL: url },
     // A session that is held open keeps its request slot.

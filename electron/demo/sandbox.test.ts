@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { prepareSandbox } from '#testing/sandbox'
-import { startTreeline } from '#testing/vitest'
+import { spawnTreeline } from '#testing/vitest'
 import { isAlive } from '../platform/processes/is-alive'
 import { say } from './script'
 
@@ -22,7 +22,7 @@ test('closing fails for a request that the API refused, and still cleans up', as
 })
 
 test.each([false, true])('a restart (kill: %s) reaches a new supervisor on the same data', async (kill) => {
-  const treeline = await startTreeline({ scenes: { Greet: [say('Hello.')] } })
+  const treeline = await spawnTreeline({ scenes: { Greet: [say('Hello.')] } })
   const { id } = await treeline.run('Greet me')
   const { pid } = await treeline.client.call('status', {})
 

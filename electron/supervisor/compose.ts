@@ -63,6 +63,7 @@ const DEFAULT_MAX_WORKERS = Math.max(2, Math.min(4, availableParallelism()))
 interface Inputs {
   store: Store
   folder: DataFolder
+  programs: string
   env: Environment
   log: Logger
   build: Build
@@ -87,7 +88,7 @@ interface Composed {
 }
 
 /** The composition root: the one place that makes the supervisor's modules and hands each what it needs. */
-export function compose({ store, folder, env, log, build, stop, spawnWorker }: Inputs): Composed {
+export function compose({ store, folder, programs, env, log, build, stop, spawnWorker }: Inputs): Composed {
   const settings = new SettingsFile(folder.settings)
   const environments = new Environments(env, store)
   const credentials = new Credentials(new Keychain(folder.root), environments, store)
@@ -98,7 +99,7 @@ export function compose({ store, folder, env, log, build, stop, spawnWorker }: I
   const ledger = new Ledger(store, settings)
   const budgets = new Budgets({ store, runs, watch, ledger, settings })
   const handover = new Handover({ runs, watch, lifecycle })
-  const contexts = new Contexts({ store, folder, environments, settings })
+  const contexts = new Contexts({ store, folder, programs, environments, settings })
   const views = new Views(store, runs)
   const teams = new Teams(store, lifecycle)
   const inbox = new Inbox(store, lifecycle, budgets)
@@ -162,6 +163,7 @@ export function compose({ store, folder, env, log, build, stop, spawnWorker }: I
   const archive = new Archive({
     store,
     folder,
+    programs,
     log,
     settings,
     credentials,
@@ -265,6 +267,7 @@ export function compose({ store, folder, env, log, build, stop, spawnWorker }: I
       handover.stop()
       wakeUps.stop()
       archive.stop()
+      settings.stopFollowing()
       await Promise.all([server.close(how), dispatcher.close()])
       feed.flush()
     },

@@ -27,7 +27,15 @@ async function start(): Promise<StartReport> {
   const programs = await copyBuild(import.meta.dirname, build, folder)
   // Loaded only by the winner, so that the losers of a race to start cost little.
   const { startSupervisor } = createRequire(import.meta.url)(join(programs, 'serving.js')) as typeof Serving
-  const { stop, stopped } = await startSupervisor({ folder, env, build, revivals, inheritance, unlock })
+  const { stop, stopped } = await startSupervisor({
+    folder,
+    programs,
+    env,
+    build,
+    revivals,
+    inheritance,
+    unlock,
+  })
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, stop)
   // Node ignores this signal only until a library has listened for it, and a file at its size limit is no reason to die.
   process.on('SIGXFSZ', () => undefined)

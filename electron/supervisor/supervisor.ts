@@ -20,6 +20,8 @@ import type { SpawnWorker } from './workers/pool'
 
 export interface Start {
   folder: DataFolder
+  /** The folder of built programs, which has the manual in it and the page beside it. */
+  programs: string
   env: Environment
   build: Build
   /** How many times in a row a keeper has had to start it. */
@@ -39,7 +41,7 @@ export interface Supervisor {
 
 /** Opens the store, starts serving, and takes up whatever the last supervisor left unfinished. */
 export async function startSupervisor(start: Start): Promise<Supervisor> {
-  const { folder, env, build, revivals, spawnWorker } = start
+  const { folder, programs, env, build, revivals, spawnWorker } = start
   // Transcripts are private even in a data folder that others can list. SQLite's side files follow this mode.
   for (const file of [folder.log, folder.database]) appendFileSync(file, '', { mode: 0o600 })
   // On a full disk the lines wait in memory, up to this many bytes.
@@ -61,7 +63,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   const stop = (): void => {
     stopping.resolve(undefined)
   }
-  const modules = compose({ store, folder, env, log, build, stop, spawnWorker })
+  const modules = compose({ store, folder, programs, env, log, build, stop, spawnWorker })
   const { environments, credentials, handover, housekeeping, server } = modules
 
   if (start.inheritance) {
@@ -85,7 +87,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   const token = last?.token ?? randomBytes(32).toString('base64url')
   secrets.add(token, 'token')
   store.commands.prune()
-  const port = await server.listen(token, last?.port ?? 0)
+  const port = await server.listen(programs, token, last?.port ?? 0)
   const address: Address = { pid: process.pid, port, token, build }
   writeAddress(folder, address)
   handover.on('due', (successor) => {

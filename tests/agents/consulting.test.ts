@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest'
 import { BUILT_IN_MODELS, costOf } from '#shared/models'
 import { fileIn, heard, nextItem, resultsOf, statesOf } from '#testing/probes'
-import { startTreeline } from '#testing/vitest'
+import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { call, say, scenes, type Reply, type Script } from '../../electron/demo/script'
 
 const write = call('Write', { file_path: 'made', content: 'x' })
 
 test('a question waits across a restart, in any mode, and its answer reaches the model', async () => {
   const options = ['Red', 'Blue'].map((label) => ({ label, description: label }))
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     scenes: {
       GO: [call('AskUserQuestion', { questions: [{ question: 'Which?', header: 'Colour', options }] })],
     },

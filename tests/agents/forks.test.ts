@@ -10,7 +10,7 @@ import {
   statesOf,
   unmarked,
 } from '#testing/probes'
-import { startTreeline } from '#testing/vitest'
+import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { call, calls, say, scenes, type Reply, type Script, type Step } from '../../electron/demo/script'
 
 const files = { 'a.txt': 'A long file. '.repeat(100) }
@@ -81,7 +81,7 @@ test('of forks whose prefix is not cached, only the first pays for it', async ()
 describe('/fork', () => {
   test('starts at once beside a parent that is stuck at a prompt, and its own prompts reach the user', async () => {
     const touch = (name: string) => call('Bash', { command: `touch ${name}` })
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       script: withForks({ LEAD: [touch('lead')] }, (step) => (step === 0 ? touch('fork') : say('Done.'))),
     })
     const { id } = await treeline.run('LEAD')

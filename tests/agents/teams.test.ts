@@ -16,7 +16,7 @@ import {
   toolsOf,
 } from '#testing/probes'
 import type { TestTreeline } from '#testing/treeline'
-import { startTreeline } from '#testing/vitest'
+import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { call, calls, say, scenes, type Script } from '../../electron/demo/script'
 
 type Pair = [string, Record<string, unknown>]
@@ -128,7 +128,7 @@ test(
         }),
       )
     }
-    const treeline = await startTreeline({ env: { CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: '100' }, script })
+    const treeline = await spawnTreeline({ env: { CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: '100' }, script })
     const { id } = await treeline.start('LEAD')
     await expect
       .poll(
@@ -151,7 +151,7 @@ describe('SendMessage', () => {
   test('delivers 1,000 messages once each and in order, through a crash', { timeout: 300_000 }, async () => {
     const senders = ['ada', 'bob', 'cyd', 'dee']
     const numbers = Array.from({ length: 250 }, (_, index) => index)
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       scenes: {
         LEAD: [calls(mate('sink')), calls(...senders.map((name) => mate(name)))],
         SINK: [],

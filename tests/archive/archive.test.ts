@@ -9,7 +9,7 @@ import type { Agent } from '#shared/sessions'
 import { jsonl, reply, toolError, toolResult, toolUse, user } from '#testing/claude-files'
 import { spawn } from '#testing/probes'
 import type { TestTreeline } from '#testing/treeline'
-import { startTreeline } from '#testing/vitest'
+import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { writeFiles } from '../../electron/demo/sandbox'
 import { call, calls, say } from '../../electron/demo/script'
 import { json, startCli } from '#testing/cli'
@@ -201,7 +201,7 @@ test('a retry whose folder is gone says how to name another', async () => {
 })
 
 test('watching shows a running session with its subagents and denials, and survives a restart', async () => {
-  const treeline = await startTreeline({ key: false })
+  const treeline = await spawnTreeline({ key: false })
   const changes = await follow(treeline)
   const old = '.claude/projects/shop/old.jsonl'
   await treeline.client.call('watch.set', { on: true, env: treeline.env })

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
 import { FIXTURE_SETTINGS, FIXTURES } from '#testing/stored-format'
-import { prepareSandbox, startTreeline } from '#testing/vitest'
+import { prepareSandbox, spawnTreeline, startTreeline } from '#testing/vitest'
 import { SCRIPTED_KEY } from '../../electron/demo/sandbox'
 import { call } from '../../electron/demo/script'
 
@@ -64,7 +64,7 @@ test('a large database is rewritten at once too', async () => {
 test.for(['is stopped', 'loses its supervisor'])(
   'the output of a command that %s keeps no key',
   async (how) => {
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       files: { 'key.txt': SCRIPTED_KEY },
       scenes: { GO: [call('Bash', { command: 'cat key.txt; sleep 600', run_in_background: true })] },
     })

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { Client } from '#shared/client'
 import type { TestSandbox } from '#testing/sandbox'
-import { prepareSandbox, startTreeline } from '#testing/vitest'
+import { prepareSandbox, spawnTreeline } from '#testing/vitest'
 import { writeFiles } from '../../electron/demo/sandbox'
 import { attempts, say } from '../../electron/demo/script'
 import { isAlive } from '../../electron/platform/processes/is-alive'
@@ -54,7 +54,7 @@ describe('opening the app', () => {
   }
 
   test('with no display it says so, prints the address and opens a browser', async () => {
-    const treeline = await startTreeline()
+    const treeline = await spawnTreeline()
     const browser = await install(treeline, 'browser')
     const { exitCode, stdout, stderr } = await treeline.cli([], { env: { BROWSER: browser.path } })
     expect({ exitCode, stdout }).toEqual({ exitCode: 0, stdout: `${treeline.url}\n` })
@@ -63,7 +63,7 @@ describe('opening the app', () => {
   })
 
   test('with a missing or failing Electron it says why and prints the address', async () => {
-    const treeline = await startTreeline()
+    const treeline = await spawnTreeline()
     const browser = await install(treeline, 'browser')
     const failing = await install(treeline, 'electron', 'echo "libgtk-3.so.0: not found" >&2; exit 127')
     // With a display named, xdg-open would choose among the machine's real browsers.
@@ -83,7 +83,7 @@ describe('opening the app', () => {
   })
 
   test('a key in its environment reaches a supervisor that started without one', async () => {
-    const treeline = await startTreeline({ key: false })
+    const treeline = await spawnTreeline({ key: false })
     const keySource = async () => (await treeline.client.call('overview.subscribe', {})).app.keySource
     expect(await keySource()).toBeNull()
     const browser = await install(treeline, 'browser')

@@ -2,9 +2,8 @@ import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { startTreeline } from '#testing/vitest'
+import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { call, say, type Step } from '../../electron/demo/script'
-import { endSupervisor } from '../../electron/demo/sandbox'
 import { forever, question, startOnTerminal, touch } from '#testing/cli'
 
 const repeat: Step = ({ lastUserText }) => say(`Heard: ${lastUserText}`)
@@ -109,11 +108,11 @@ test('an answer typed before a prompt is shown does not allow it', async () => {
 })
 
 test('a session that is left without a key says how to go on, and waits at the terminal for it', async () => {
-  const treeline = await startTreeline({ scenes: { Talk: [{ text: 'Thinking it over.', hold: forever }] } })
+  const treeline = await spawnTreeline({ scenes: { Talk: [{ text: 'Thinking it over.', hold: forever }] } })
   const keyless = { ...treeline, env: { ...treeline.env, ANTHROPIC_API_KEY: '' } }
   const terminal = startOnTerminal(keyless, ['run', 'Talk to me'])
   await expect.poll(terminal.output).toContain('Thinking it over.')
-  await endSupervisor(treeline.env, 'kill')
+  await treeline.stop({ kill: true })
   await expect.poll(terminal.output).toMatch(/Needs an API key.*Save a key.*y: resume.*Allow\? /s)
   terminal.type('n\n')
   expect((await terminal.child).exitCode).toBe(1)

@@ -4,9 +4,8 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { heard, spawn } from '#testing/probes'
 import type { SandboxOptions } from '#testing/treeline'
-import { startTreeline } from '#testing/vitest'
+import { spawnTreeline } from '#testing/vitest'
 import { findProgram } from '../../bin/find-program.mjs'
-import { endSupervisor } from '../../electron/demo/sandbox'
 import { calls } from '../../electron/demo/script'
 import { isAlive } from '../../electron/platform/processes/is-alive'
 import { bash, bypass, finish, sh } from '#testing/worktrees'
@@ -32,7 +31,7 @@ const LEFTOVERS =
  * `a.txt` is written and `z.txt` is not.
  */
 async function withTraps(options: SandboxOptions = {}) {
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     files: FILES,
     scenes: {
       WORK: [bash(WORK)],
@@ -67,7 +66,7 @@ async function withTraps(options: SandboxOptions = {}) {
   /** As in a power cut, neither the supervisor nor git gets to tidy up. */
   async function crashAt(place: string, action: () => Promise<unknown>, meanwhile = '') {
     const { group } = await holdAt(place, action)
-    await endSupervisor(treeline.env, 'kill')
+    await treeline.stop({ kill: true })
     process.kill(-group, 'SIGKILL')
     await sh(treeline, meanwhile)
     await treeline.restart()

@@ -7,12 +7,12 @@ import { MIGRATIONS } from '../../electron/supervisor/store/migrations'
 import { jsonl, reply, toolResult, toolUse, user } from './claude-files'
 import { agentFile, spawn } from './probes'
 import { contentsOf, FIXTURE_SETTINGS, FIXTURES } from './stored-format'
-import { startTreeline } from './treeline'
+import { spawnTreeline } from './treeline'
 
 // npm run fixture. Stores a little of everything in the present format, beside what a client sees of it.
 
 const hook = { hooks: [{ type: 'command', command: 'echo checked' }] }
-const treeline = await startTreeline({
+const treeline = await spawnTreeline({
   // PATH is stored with each session.
   env: { PATH: '/usr/bin:/bin' },
   settings: FIXTURE_SETTINGS,

@@ -33,15 +33,18 @@ export function requestsOf(treeline: TestTreeline, scene: string): RecordedReque
 }
 
 export function firstRequest(treeline: TestTreeline, scene: string): RecordedRequest {
-  const [request] = requestsOf(treeline, scene)
-  if (!request) throw new Error(`The scene ${scene} was never played.`)
+  return requestAt(treeline, scene, 0)
+}
+
+function requestAt(treeline: TestTreeline, scene: string, index: number): RecordedRequest {
+  const request = requestsOf(treeline, scene).at(index)
+  if (!request) throw new Error(`The scene ${scene} has no request at ${index}.`)
   return request
 }
 
 /** What was new to the model in one of a scene's requests: by default, the last. */
 export function heard(treeline: TestTreeline, scene: string, index = -1): string {
-  const request = requestsOf(treeline, scene).at(index)
-  return request ? turnOf(request, new AbortController().signal).lastUserText : ''
+  return turnOf(requestAt(treeline, scene, index), new AbortController().signal).lastUserText
 }
 
 export function systemOf({ system }: RecordedRequest): string {

@@ -11,6 +11,7 @@ import {
 import { scenes, type Script, type Step } from '../../electron/demo/script'
 
 export const CHECKOUT = join(import.meta.dirname, '../..')
+export const PROGRAMS = join(CHECKOUT, 'out/node')
 
 /** Changes to an environment. `undefined` removes a variable. */
 type EnvChanges = Record<string, string | undefined>

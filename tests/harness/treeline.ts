@@ -6,7 +6,8 @@ import type { Agent, Session } from '#shared/sessions'
 import type { Entry } from '#shared/transcript'
 import { endSupervisor } from '../../electron/demo/sandbox'
 import { ensureSupervisor } from '../../electron/client/supervisor-process'
-import { CHECKOUT, prepareSandbox, type SandboxOptions, type TestSandbox } from './sandbox'
+import type { RunningSupervisor } from './in-process'
+import { prepareSandbox, PROGRAMS, type SandboxOptions, type TestSandbox } from './sandbox'
 
 export { prepareSandbox, type SandboxOptions, type TestSandbox }
 
@@ -27,18 +28,39 @@ export interface TestTreeline extends TestSandbox {
   inbox(): Promise<Item[]>
   /** An agent's whole transcript, or that of a session's lead. */
   transcript(id: string): Promise<Entry[]>
-  /** Shuts the supervisor down, or kills it, and starts another. */
+  /** Shuts the supervisor down or, if it was spawned, kills it. */
+  stop(options?: { kill?: boolean }): Promise<void>
+  /** Stops the supervisor and starts another. */
   restart(options?: { kill?: boolean }): Promise<void>
 }
 
-/** The built supervisor, running in a sandbox against the scripted model. */
+/**
+ * Treeline in a sandbox against the scripted model, with its supervisor and workers in this process. It needs
+ * a build only for the CLI, the page, the manual and imports.
+ */
 export async function startTreeline(options?: SandboxOptions): Promise<TestTreeline> {
+  // Loaded here, so that a test of real processes does not load the whole product.
+  const { runInProcess } = await import('./in-process')
+  return open(runInProcess, options)
+}
+
+/** The same as built processes, for a test that kills one, looks at one or measures them. */
+export function spawnTreeline(options?: SandboxOptions): Promise<TestTreeline> {
+  return open(runAsProcess, options)
+}
+
+async function open(
+  runSupervisor: (sandbox: TestSandbox) => Promise<RunningSupervisor>,
+  options?: SandboxOptions,
+): Promise<TestTreeline> {
   const sandbox = await prepareSandbox(options)
   const { env, project } = sandbox
-  let { url, client } = await connect(env).catch(async (error: unknown) => {
+  let supervisor = await runSupervisor(sandbox).catch(async (error: unknown) => {
     await sandbox.close()
     throw error
   })
+  let client = await Client.connect(supervisor.url)
+  const stop = ({ kill = false } = {}) => supervisor.stop(kill ? 'kill' : 'shutdown')
 
   async function start(prompt: string, session?: StartOptions): Promise<Session> {
     const sessions = [{ cwd: project, ...session, prompt }]
@@ -58,7 +80,7 @@ export async function startTreeline(options?: SandboxOptions): Promise<TestTreel
   return {
     ...sandbox,
     get url() {
-      return url
+      return supervisor.url
     },
     get client() {
       return client
@@ -69,15 +91,17 @@ export async function startTreeline(options?: SandboxOptions): Promise<TestTreel
     tree: (id) => client.call('sessions.tree', { id }),
     inbox: () => client.call('inbox.list', {}),
     transcript: (id) => transcript(id),
-    async restart({ kill = false } = {}) {
-      await endSupervisor(env, kill ? 'kill' : 'shutdown')
-      ;({ url, client } = await connect(env))
+    stop,
+    async restart(how) {
+      await stop(how)
+      supervisor = await runSupervisor(sandbox)
+      client = await Client.connect(supervisor.url)
     },
+    close: () => stop().finally(() => sandbox.close()),
   }
 }
 
-async function connect(env: Record<string, string>): Promise<{ url: string; client: Client }> {
-  const script = join(CHECKOUT, 'out/node/supervisor.js')
-  const url = await ensureSupervisor({ node: process.execPath, script, env })
-  return { url, client: await Client.connect(url) }
+async function runAsProcess({ env }: TestSandbox): Promise<RunningSupervisor> {
+  const url = await ensureSupervisor({ node: process.execPath, script: join(PROGRAMS, 'supervisor.js'), env })
+  return { url, stop: (how) => endSupervisor(env, how) }
 }

@@ -2,6 +2,7 @@ import { onTestFinished } from 'vitest'
 import * as harness from './treeline'
 
 export const startTreeline = closedAfterTest(harness.startTreeline)
+export const spawnTreeline = closedAfterTest(harness.spawnTreeline)
 export const prepareSandbox = closedAfterTest(harness.prepareSandbox)
 
 function closedAfterTest<T extends harness.TestSandbox>(

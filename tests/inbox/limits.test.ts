@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import type { Item, ReachedLimit } from '#shared/inbox'
 import { held, nextItem, spawn, statesOf } from '#testing/probes'
-import { startTreeline } from '#testing/vitest'
+import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { call, calls, say } from '../../electron/demo/script'
 
 const list = call('Bash', { command: 'ls' })
@@ -64,7 +64,7 @@ test.each([
   ['dailyBudgetUsd', 'day'],
 ])('a card grants the sum that it shows, and a new %s holds at once', async (setting, limit) => {
   let isEnding = false
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     settings: { [setting]: 0.02 },
     script: () => (isEnding ? say('Finished.') : list),
   })

@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest'
 import { textOf } from '#shared/transcript'
 import { entriesOf, held, requestsOf, spawn, statesOf } from '#testing/probes'
 import type { TestTreeline } from '#testing/treeline'
-import { startTreeline } from '#testing/vitest'
+import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { attempts, calls, say, type Reply } from '../../electron/demo/script'
 import { startCli } from '#testing/cli'
 
@@ -92,7 +92,7 @@ describe('a fault that passes', () => {
 
   test('is outlasted however often it comes', async () => {
     const statuses = [429, 529, 500, 503, 408].flatMap((status) => [status, status, status, status])
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       env: FAST_CLOCK,
       script: () => (statuses.length > 0 ? { error: { status: statuses.pop()! } } : say('At last.')),
     })
@@ -101,7 +101,7 @@ describe('a fault that passes', () => {
 
   test("shows in the inbox once it persists, through others' successes, until its own request is taken", async () => {
     let isBroken = true
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       env: FAST_CLOCK,
       scenes: {
         BROKEN: [() => (isBroken ? { error: { status: 502, message: 'No upstream.' } } : say('Up.'))],
@@ -140,7 +140,7 @@ describe('a fault that passes', () => {
   })
 
   test('after a sleep, a dead stream is dropped and a wait that is over ends', async () => {
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       env: preloading(`import { existsSync } from 'node:fs'
         const { now } = Date
         Date.now = () => now() + (existsSync(process.env.HOME + '/slept') ? 7_200_000 : 0)`),
@@ -161,7 +161,7 @@ describe('a fault that passes', () => {
   })
 
   test('a stream that stalls for five minutes is asked for again', async () => {
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       env: preloading(`const set = setTimeout
         globalThis.setTimeout = (run, ms, ...rest) => set(run, ms > 290_000 && ms <= 300_000 ? 500 : ms, ...rest)`),
       scenes: { GO: [attempts({ text: 'lost', hold: never }, say('Whole.'))] },
@@ -174,7 +174,7 @@ describe('a fault that does not pass', () => {
   test('pauses trees without failing them, across a restart, until one action resumes all', async () => {
     let isCapped = true
     const capped = { error: { status: 429, code: 'enforced_spend_limit_reached' } }
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       scenes: { LEAD: [fanOut(2)], CHILD: [() => (isCapped ? capped : say('Found it.'))] },
     })
     const [first, second] = await Promise.all([treeline.run('LEAD'), treeline.run('LEAD')])
@@ -214,7 +214,7 @@ describe('a fault that does not pass', () => {
   })
 
   test('includes an address that never answered, and replies that are billed and keep breaking', async () => {
-    const treeline = await startTreeline({ env: FAST_CLOCK, script: () => ({ text: 'lost', cut: 'end' }) })
+    const treeline = await spawnTreeline({ env: FAST_CLOCK, script: () => ({ text: 'lost', cut: 'end' }) })
     const network = await networkTo(treeline)
     network.down()
     const { id } = await startWith(treeline, 'GO', network.env)

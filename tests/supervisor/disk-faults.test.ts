@@ -3,8 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { fileIn, held, pidIn, resultsOf, statesOf } from '#testing/probes'
-import { prepareSandbox, startTreeline } from '#testing/vitest'
-import { endSupervisor } from '../../electron/demo/sandbox'
+import { prepareSandbox, spawnTreeline } from '#testing/vitest'
 import { call, say } from '../../electron/demo/script'
 
 test.runIf(process.platform === 'linux')(
@@ -12,7 +11,7 @@ test.runIf(process.platform === 'linux')(
   async () => {
     const reply = held(say('Paid for.'))
     const command = 'echo ran >> runs; mkfifo gate; echo $$ > pid; cat gate'
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       scenes: { REPLY: [reply.step], COMMAND: [call('Bash', { command })] },
     })
     const { pid } = await treeline.client.call('status', {})
@@ -45,7 +44,7 @@ test.runIf(process.platform === 'linux')(
   'a turn that ends on a full disk ends once there is room',
   async () => {
     const hook = { type: 'command', command: 'mkfifo gate; echo $$ > pid; cat gate' }
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       homeFiles: { '.claude/settings.json': JSON.stringify({ hooks: { Stop: [{ hooks: [hook] }] } }) },
     })
     const { pid } = await treeline.client.call('status', {})
@@ -74,9 +73,9 @@ test.runIf(process.platform === 'linux')(
 )
 
 test('a damaged database is refused by name at the start, and not a byte of it changes', async () => {
-  const treeline = await startTreeline()
+  const treeline = await spawnTreeline()
   await treeline.run('GO')
-  await endSupervisor(treeline.env, 'shutdown')
+  await treeline.stop()
   const path = join(treeline.dataFolder, 'treeline.db')
   const damaged = readFileSync(path).fill(0xff, 3 * 4096, 5 * 4096)
   writeFileSync(path, damaged)

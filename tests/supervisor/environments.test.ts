@@ -6,8 +6,8 @@ import { expect, test } from 'vitest'
 import { heard, held, nextItem, resultsOf } from '#testing/probes'
 import { CHECKOUT } from '#testing/sandbox'
 import type { TestTreeline } from '#testing/treeline'
-import { prepareSandbox, startTreeline } from '#testing/vitest'
-import { endSupervisor, SCRIPTED_KEY } from '../../electron/demo/sandbox'
+import { prepareSandbox, spawnTreeline } from '#testing/vitest'
+import { SCRIPTED_KEY } from '../../electron/demo/sandbox'
 import { attempts, call, say } from '../../electron/demo/script'
 import { readAddress } from '../../electron/client/address'
 import { dataFolderOf } from '../../electron/client/data-folder'
@@ -33,7 +33,7 @@ function shownByPs(pids: number[]): string {
 
 test('the keeper gives a session its environment and key back, and no process or file shows them', async () => {
   const lost = held(say('never'))
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     key: false,
     env: { ...THEIRS, ANTHROPIC_AUTH_TOKEN: 'token-of-the-starter', GH_TOKEN: 'hush' },
     scenes: { GO: [attempts(lost.step, echo)] },
@@ -62,7 +62,7 @@ test('a supervisor that an earlier release starts sheds the key too', async () =
 
 test('with the keeper gone, a session names what it lacks, and each way forward works', async () => {
   const first = held(echo)
-  const treeline = await startTreeline({ env: { REGION: 'eu' }, scenes: { GO: [first.step] } })
+  const treeline = await spawnTreeline({ env: { REGION: 'eu' }, scenes: { GO: [first.step] } })
   const ids: string[] = []
   for (const TERM_SESSION_ID of 'abcd')
     ids.push(await startFrom(treeline, { DATABASE_URL: STAGING, CLAUDE_DB: STAGING, TERM_SESSION_ID }))
@@ -100,12 +100,12 @@ test('with the keeper gone, a session names what it lacks, and each way forward 
 
 test("a session from before fingerprints resumes with the profile's variables, not the starter's", async () => {
   const first = held(echo)
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     homeFiles: { '.bash_profile': 'export REGION=home\n' },
     scenes: { GO: [first.step] },
   })
   const id = await startFrom(treeline, { DATABASE_URL: STAGING })
-  await endSupervisor(treeline.env, 'shutdown')
+  await treeline.stop()
   new Sqlite(join(treeline.dataFolder, 'treeline.db')).exec('DELETE FROM fingerprints').close()
   Object.assign(treeline.env, THEIRS)
   await treeline.restart()
@@ -124,7 +124,7 @@ test("the window's sessions get the login shell's variables and functions whole"
     tail --pid=$PPID -f /dev/null &`
   const command =
     'greet you; printf "%q\\n" "$LINES_OF_KEY" "$COLOURED" "$A$NOISE$DROPPED$DISABLE_AUTO_UPDATE"'
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     env: { DROPPED: 'yes' },
     homeFiles: { '.bash_profile': profile },
     scenes: { GO: [call('Bash', { command })] },
@@ -138,7 +138,7 @@ test("the window's sessions get the login shell's variables and functions whole"
 
 test("a secret in a server's JSON reaches that server alone, is not stored, and is asked for when lost", async () => {
   const look = call('Bash', { command: 'env | grep -c hunter' })
-  const treeline = await startTreeline({ scenes: { GO: [look, say('Once.'), look] } })
+  const treeline = await spawnTreeline({ scenes: { GO: [look, say('Once.'), look] } })
   const server = (name: string) => ({
     [name]: {
       command: 'bash',

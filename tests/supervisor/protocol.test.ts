@@ -7,7 +7,7 @@ import { WebSocket } from 'ws'
 import type { Change } from '#shared/protocol'
 import { heard, resultsOf, spawn } from '#testing/probes'
 import { serve } from '#testing/tool-bench'
-import { startTreeline } from '#testing/vitest'
+import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { SCRIPTED_KEY } from '../../electron/demo/sandbox'
 import { call, calls, say } from '../../electron/demo/script'
 
@@ -63,7 +63,7 @@ describe('access', () => {
 })
 
 test('a command sent again under its id acts once, even across a restart', async () => {
-  const treeline = await startTreeline()
+  const treeline = await spawnTreeline()
   const create = () =>
     treeline.client.call(
       'sessions.create',

@@ -16,9 +16,8 @@ import {
   spawn,
   statesOf,
 } from '#testing/probes'
-import { prepareSandbox, startTreeline } from '#testing/vitest'
+import { prepareSandbox, spawnTreeline } from '#testing/vitest'
 import { isRunning } from '#testing/tool-bench'
-import { endSupervisor } from '../../electron/demo/sandbox'
 import { attempts, call, calls, say } from '../../electron/demo/script'
 import { readAddress } from '../../electron/client/address'
 import { dataFolderOf } from '../../electron/client/data-folder'
@@ -33,7 +32,7 @@ async function workerOf(treeline: TestTreeline, id: string): Promise<number> {
 async function strikeBoth(treeline: TestTreeline, id: string, signal: 'SIGKILL' | 'SIGSTOP'): Promise<void> {
   const worker = await workerOf(treeline, id)
   process.kill(worker, 'SIGSTOP')
-  await endSupervisor(treeline.env, 'kill')
+  await treeline.stop({ kill: true })
   process.kill(worker, signal)
   await treeline.restart()
 }
@@ -52,7 +51,7 @@ describe.each([
   ['a killed worker', killWorkerOf],
 ])('after %s', (_name, disaster) => {
   test('a prompt deep in the tree still waits, and no child is started twice', async () => {
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       scenes: {
         LEAD: [calls(spawn('MIDDLE'))],
         MIDDLE: [calls(spawn('LEAF'))],
@@ -72,7 +71,7 @@ describe.each([
   })
 
   test('a running command is ended and never run again, and the calls after it still run', async () => {
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       scenes: {
         GO: [
           calls(
@@ -93,7 +92,7 @@ describe.each([
   })
 
   test('a lost background command is owned up to, and wakes nobody', async () => {
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       scenes: { GO: [call('Bash', { command: forever('a.pid'), run_in_background: true })] },
     })
     const { id } = await treeline.run('GO', { permissionMode: 'bypassPermissions' })
@@ -107,7 +106,7 @@ describe.each([
 
   test('a request in flight is made again with the same prefix, and a waiting parent is still woken', async () => {
     const lost = held(say('never'))
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       scenes: {
         LEAD: [calls(spawn('CHILD', { run_in_background: true })), say('Waiting.'), say('Woken.')],
         CHILD: [call('Bash', { command: 'ls' }), attempts(lost.step, say('Child result.'))],
@@ -125,7 +124,7 @@ describe.each([
 })
 
 test('transcripts, and what an agent has read, outlast the supervisor', async () => {
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     files: { 'a.txt': 'old\n' },
     scenes: {
       GO: [
@@ -148,7 +147,7 @@ test('a session that keeps crashing its worker is isolated, then failed, and tho
   const slow = held(say('Unharmed.'))
   const crash = call('Bash', { command: 'kill -9 $PPID; sleep 600' })
   const bystanders = ['SLOW 1', 'SLOW 2', 'SLOW 3', 'SLOW 4', 'SLOW 5']
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     settings: { maxWorkers: 1 },
     scenes: { CRASH: Array(20).fill(crash), SLOW: [slow.step], ASK: [call('Bash', { command: 'touch a' })] },
   })
@@ -171,7 +170,7 @@ test("a child's progress between crashes clears its whole tree", async () => {
     call('Bash', { command: 'kill -9 $PPID; sleep 600' }),
     call('Bash', { command: 'true' }),
   ])
-  const treeline = await startTreeline({ scenes: { LEAD: [calls(spawn('CHILD'))], CHILD: rounds.flat() } })
+  const treeline = await spawnTreeline({ scenes: { LEAD: [calls(spawn('CHILD'))], CHILD: rounds.flat() } })
   const { id } = await treeline.run('LEAD', { permissionMode: 'bypassPermissions' })
   expect(await statesOf(treeline, id)).toEqual(['completed', 'completed'])
 })
@@ -180,7 +179,7 @@ test('a hung worker is replaced, but not for a quiet command or a computer that 
   const stuck = held(say('never'))
   // The command stops the supervisor and its worker together, as sleep does, for longer than the limit.
   const sleep = `s=$(ps -o ppid= -p $PPID); kill -STOP $s $PPID; sleep 4; kill -CONT $s $PPID; sleep 4`
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     env: { TREELINE_HANG_SECONDS: '3' },
     scenes: { GO: [call('Bash', { command: sleep }), attempts(stuck.step, say('Went on.'))] },
   })
@@ -209,7 +208,7 @@ test.each([
     const helper = `test -e server.pid || { trap '' TERM; tail -f /dev/null & echo $! > server.pid; }`
     const server = { command: 'bash', args: ['-c', `${helper}; exec node server.mjs`] }
     let pids: number[] = []
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       files: FILES,
       homeFiles: {
         '.claude/settings.json': JSON.stringify({ hooks: { SubagentStop: [{ hooks: [hook] }] } }),
@@ -233,7 +232,7 @@ test.each([
 
 test('with no client about, a killed supervisor comes back for unfinished work', async () => {
   const [lost, resumed] = [held(say('never')), held(say('Went on.'))]
-  const treeline = await startTreeline({ scenes: { GO: [attempts(lost.step, resumed.step)] } })
+  const treeline = await spawnTreeline({ scenes: { GO: [attempts(lost.step, resumed.step)] } })
   const { id } = await treeline.start('GO')
   await lost.reached
   process.kill((await treeline.client.call('status', {})).pid, 'SIGKILL')
@@ -246,7 +245,7 @@ test('with no client about, a killed supervisor comes back for unfinished work',
 
 test('a session resumed without a key asks for one in the inbox, until a client brings one', async () => {
   const lost = held(say('never'))
-  const treeline = await startTreeline({ scenes: { GO: [attempts(lost.step, say('Went on.'))] } })
+  const treeline = await spawnTreeline({ scenes: { GO: [attempts(lost.step, say('Went on.'))] } })
   const withKey = { ...treeline.env }
   const { id } = await treeline.start('GO')
   await lost.reached
@@ -263,7 +262,7 @@ test('a session resumed without a key asks for one in the inbox, until a client 
 
 test("allow lends its shell's key to every session that lacks one", async () => {
   const replies = held(say('Went on.'))
-  const treeline = await startTreeline({ scenes: { GO: [replies.step] } })
+  const treeline = await spawnTreeline({ scenes: { GO: [replies.step] } })
   const { ANTHROPIC_API_KEY } = treeline.env
   const ids = [(await treeline.start('GO')).id, (await treeline.start('GO')).id]
   delete treeline.env.ANTHROPIC_API_KEY
@@ -277,7 +276,7 @@ test("allow lends its shell's key to every session that lacks one", async () => 
 test("after a crash the supervisor's key goes to no other address than its own", async () => {
   const lost = held(say('never'))
   const gateway = await prepareSandbox({ scenes: { GO: [attempts(lost.step, say('Went on.'))] } })
-  const treeline = await startTreeline({ env: { ANTHROPIC_API_KEY: 'sk-not-for-the-gateway' } })
+  const treeline = await spawnTreeline({ env: { ANTHROPIC_API_KEY: 'sk-not-for-the-gateway' } })
   const { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL } = gateway.env
   const { stdout } = await treeline.cli(['run', '--bg', 'GO'], {
     env: { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL },
@@ -316,14 +315,14 @@ describe('a wait through ten crashes', () => {
     for (let kills = 0; kills < 10; kills++) {
       await expect.poll(() => command.output().match(/^waits$/gm)?.length).toBe(kills + 1)
       await beforeKill?.(kills)
-      await endSupervisor(treeline.env, 'kill')
+      await treeline.stop({ kill: true })
     }
     return command
   }
 
   test('goes on if they come far enough apart', async () => {
     const reply = held(say('At last.'))
-    const treeline = await startTreeline({ scenes: { GO: [reply.step] } })
+    const treeline = await spawnTreeline({ scenes: { GO: [reply.step] } })
     const code = 'let hours = 0; performance.now = () => ++hours * 3_600_000'
     const { child } = await waitThroughCrashes(treeline, { code })
     reply.open()
@@ -332,7 +331,7 @@ describe('a wait through ten crashes', () => {
 
   test('goes on if the session gets on between them', async () => {
     const [first, last] = [held(call('Glob', { pattern: '*' })), held(say('At last.'))]
-    const treeline = await startTreeline({ scenes: { GO: [first.step, last.step] } })
+    const treeline = await spawnTreeline({ scenes: { GO: [first.step, last.step] } })
     const beforeKill = async (kills: number) => {
       if (kills !== 5) return
       first.open()
@@ -344,7 +343,7 @@ describe('a wait through ten crashes', () => {
   })
 
   test('otherwise gives up, and says where to look', async () => {
-    const treeline = await startTreeline({ scenes: { GO: [held(say('never')).step] } })
+    const treeline = await spawnTreeline({ scenes: { GO: [held(say('never')).step] } })
     const { child } = await waitThroughCrashes(treeline)
     expect(await child).toMatchObject({
       exitCode: 1,
@@ -356,7 +355,7 @@ describe('a wait through ten crashes', () => {
 describe.skipIf(process.platform === 'win32')('a supervisor that hangs', () => {
   test('is ended by shutdown, with its keeper and what its agents started', async () => {
     const preload = `process.on('SIGUSR2', () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0))`
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(preload)}` },
       scenes: { GO: [call('Bash', { command: forever('shell.pid') })] },
     })
@@ -370,7 +369,7 @@ describe.skipIf(process.platform === 'win32')('a supervisor that hangs', () => {
 
   test('is replaced by the keeper, even by one that was itself replaced', async () => {
     const stuck = held(say('never'))
-    const treeline = await startTreeline({
+    const treeline = await spawnTreeline({
       env: { TREELINE_HANG_SECONDS: '3' },
       scenes: { GO: [attempts(stuck.step, say('Went on.'))] },
     })
@@ -388,7 +387,7 @@ describe.skipIf(process.platform === 'win32')('a supervisor that hangs', () => {
 
 test('a child that waits at the limit on agents is still started after a crash, once', async () => {
   const child = held(say('Found it.'))
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     settings: { maxAgentsPerSession: 1 },
     scenes: { LEAD: [calls(spawn('CHILD'))], CHILD: [child.step] },
   })

@@ -15,15 +15,15 @@ import {
   statesOf,
 } from '#testing/probes'
 import { isRunning } from '#testing/tool-bench'
-import { prepareSandbox, startTreeline } from '#testing/vitest'
-import { endSupervisor, writeFiles } from '../../electron/demo/sandbox'
+import { prepareSandbox, spawnTreeline } from '#testing/vitest'
+import { writeFiles } from '../../electron/demo/sandbox'
 import { call, calls, say } from '../../electron/demo/script'
 
 const bash = (command: string, input = {}) => call('Bash', { command, ...input })
 
 test('a newer build takes over once calls and replies have finished, with prompts, keys and variables kept', async () => {
   const reply = held(bash('echo $SECRET > after-reply'))
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     scenes: {
       ASK: [bash('touch allowed')],
       TOOL: [
@@ -75,7 +75,7 @@ test('a newer build takes over once calls and replies have finished, with prompt
 })
 
 test('a background command puts an upgrade off, and an older client never undoes one', async () => {
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     scenes: { GO: [bash(forever('pid'), { run_in_background: true })] },
   })
   const { id } = await treeline.run('GO', { permissionMode: 'bypassPermissions' })
@@ -92,9 +92,9 @@ test('a background command puts an upgrade off, and an older client never undoes
 
   const older = await install(treeline, '0.9.0')
   expect(await older.status()).toMatchObject({ build: { version: '0.10.0' }, upgrade: null })
-  await endSupervisor(treeline.env, 'kill')
+  await treeline.stop({ kill: true })
   expect((await older.status()).build.version).toBe('0.10.0')
-  await endSupervisor(treeline.env, 'shutdown')
+  await treeline.stop()
   expect(await readdir(join(treeline.dataFolder, 'builds'))).toEqual([])
   expect((await older.status()).build.version).toBe('0.9.0')
 })
@@ -123,7 +123,7 @@ test('a supervisor outlasts the removal of its files, and a newer build that doe
 test('a handover leaves a base URL to the settings, and a paused session paused', async () => {
   const gateway = await prepareSandbox({ script: () => ({ error: { status: 402 } }) })
   const url = gateway.env.ANTHROPIC_BASE_URL!
-  const treeline = await startTreeline({ env: { ANTHROPIC_BASE_URL: undefined }, settings: { baseUrl: url } })
+  const treeline = await spawnTreeline({ env: { ANTHROPIC_BASE_URL: undefined }, settings: { baseUrl: url } })
   await treeline.run('GO')
   const items = await treeline.inbox()
   const newer = await install(treeline, '99.0.0')
@@ -139,7 +139,7 @@ test.runIf(process.platform === 'linux')(
   'an upgrade waits for room on a full disk, and loses no reply',
   async () => {
     const reply = held(say('Paid for.'))
-    const treeline = await startTreeline({ scenes: { GO: [reply.step] } })
+    const treeline = await spawnTreeline({ scenes: { GO: [reply.step] } })
     const { pid } = await treeline.client.call('status', {})
     const limitFiles = (size: string) => execFileSync('prlimit', [`--pid=${pid}`, `--fsize=${size}:`])
     const newer = await install(treeline, '99.0.0')
@@ -165,7 +165,7 @@ test.runIf(process.platform === 'linux')(
 test("a lead's reply is not cut short while its child waits at the budget", async () => {
   const reply = held(say('Paid for.'))
   const first = held(call('Glob', { pattern: '*' }))
-  const treeline = await startTreeline({
+  const treeline = await spawnTreeline({
     scenes: { LEAD: [calls(spawn('CHILD', { run_in_background: true })), reply.step], CHILD: [first.step] },
   })
   const { id } = await treeline.start('LEAD')

@@ -7,11 +7,10 @@ import type { Store } from '../store/store'
 import { withoutCredentials, type Environments } from '../credentials/environments'
 import type { SettingsFile } from '../settings/settings'
 
-const MANUAL_FOLDER = join(import.meta.dirname, 'manual')
-
 interface Dependencies {
   store: Store
   folder: DataFolder
+  programs: string
   environments: Environments
   settings: SettingsFile
 }
@@ -25,7 +24,7 @@ export class Contexts {
   }
 
   folder(options: SessionOptions, env: Environment): FolderContext {
-    const { store, folder, settings } = this.#deps
+    const { store, folder, programs, settings } = this.#deps
     return {
       options,
       // Lets the CLI in an agent's shell find this supervisor.
@@ -33,7 +32,7 @@ export class Contexts {
       trustedFolders: store.trust.folders(),
       models: settings.current.models,
       dataFolder: folder.root,
-      manualFolder: MANUAL_FOLDER,
+      manualFolder: join(programs, 'manual'),
     }
   }
 

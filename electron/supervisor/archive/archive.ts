@@ -25,6 +25,7 @@ const TIDY_MS = 60 * 60 * 1000
 interface Dependencies {
   store: Store
   folder: DataFolder
+  programs: string
   log: Logger
   settings: SettingsFile
   credentials: Credentials

@@ -20,6 +20,7 @@ const IN_USE_MS = 5000
 
 export interface ReadingDependencies {
   store: Store
+  programs: string
   indexer: Indexer
   runs: Runs
   settings: SettingsFile
@@ -35,7 +36,7 @@ export interface Listener {
 
 /** Runs a job in a thread of its own and commits what it reads, until the job is done or `signal` aborts. */
 export async function runReadingThread(
-  { store, indexer, runs, settings }: ReadingDependencies,
+  { store, programs, indexer, runs, settings }: ReadingDependencies,
   job: Job,
   signal: AbortSignal,
   listener: Listener,
@@ -80,7 +81,7 @@ export async function runReadingThread(
     },
     progress: (progress) => Promise.resolve(listener.progress?.(progress)),
   }
-  const thread = new Worker(join(import.meta.dirname, 'reader.js'), {
+  const thread = new Worker(join(programs, 'reader.js'), {
     workerData: job,
     resourceLimits: LIMITS,
   })

@@ -3,8 +3,6 @@ import { join } from 'node:path'
 import sirv from 'sirv'
 import { hasToken, isFromHere, urlOfRequest } from './access'
 
-const RENDERER_FOLDER = join(import.meta.dirname, '..', 'renderer')
-
 const CONTENT_SECURITY_POLICY = [
   "default-src 'none'",
   "script-src 'self'",
@@ -22,9 +20,9 @@ function refuse(response: ServerResponse, status: number, text: string): void {
 }
 
 /** Serves the built UI. Its scripts and fonts hold no secret; everything else wants the token. */
-export function servePage(token: string): RequestListener {
+export function servePage(programs: string, token: string): RequestListener {
   // `dev` reads the folder per request, so a rebuilt UI is served without a restart.
-  const files = sirv(RENDERER_FOLDER, { dev: true, etag: true })
+  const files = sirv(join(programs, '..', 'renderer'), { dev: true, etag: true })
   const isAsset = (request: IncomingMessage): boolean =>
     urlOfRequest(request)?.pathname.startsWith('/assets/') ?? false
   return (request, response) => {

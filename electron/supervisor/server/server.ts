@@ -17,8 +17,8 @@ export class Server extends EventEmitter<{ client: [WebSocket] }> {
   readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES })
 
   /** Gives the port, which is any free one if `preferredPort` is taken. */
-  async listen(token: string, preferredPort: number): Promise<number> {
-    this.#http.on('request', servePage(token)).on('upgrade', (request, stream, head) => {
+  async listen(programs: string, token: string, preferredPort: number): Promise<number> {
+    this.#http.on('request', servePage(programs, token)).on('upgrade', (request, stream, head) => {
       const refusal = refusalOf(request, token)
       if (refusal) stream.on('error', () => undefined).end(`HTTP/1.1 ${refusal}\r\nConnection: close\r\n\r\n`)
       else this.#sockets.handleUpgrade(request, stream, head, (socket) => this.emit('client', socket))

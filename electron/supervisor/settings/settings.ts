@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events'
-import { watchFile } from 'node:fs'
+import { unwatchFile, watchFile } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import { messageOf, TreelineError } from '#shared/errors'
 import { BUILT_IN_MODELS, describeModel, resolveModel, type ModelTable } from '#shared/models'
@@ -80,6 +80,10 @@ export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
     }
     watchFile(this.#path, { interval: POLL_MS, persistent: false }, read)
     read()
+  }
+
+  stopFollowing(): void {
+    unwatchFile(this.#path)
   }
 
   /** Throws what is wrong with the file, and then keeps the last good settings. */
