@@ -7,87 +7,17 @@ import {
   type HistoryEntry,
   type NoticeEntry,
   type SegmentEntry,
+  type ReplyEntry,
 } from '#shared/transcript'
 import type { AgentRun } from './agent-run'
-import { fireHooks } from './hooks/hooks'
 import { fireSessionStart } from './hooks/start-hooks'
 import type { Outcome } from '../host'
-import { sideRequest } from './model/exchange'
 import { ContextOverflow, ThinkingRefused } from './model/failures'
 import { buildRequest, clip, flatten, toMessages } from './model/messages'
 
 const DEFAULT_PERCENT = 85
 const MAX_REQUEST_CHARS = 4000
-
-/** Whether the agent is near its context limit, and has said something since it last compacted. */
-export function needsCompaction({ conversation, session, now, compactionRefusedAt }: AgentRun): boolean {
-  const override = Number.parseFloat(session.env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE ?? '')
-  const percent = override > 0 && override <= 100 ? override : DEFAULT_PERCENT
-  const { tokens, compactions, lastReply, isPaused } = conversation
-  const mayTry =
-    compactions === 0 && lastReply !== undefined && lastReply !== compactionRefusedAt && !isPaused
-  return mayTry && tokens >= (now.contextLimit * percent) / 100
-}
-
-export async function compactNearLimit(agent: AgentRun): Promise<void> {
-  const entry = await compact(agent, 'auto', keptOf(agent.conversation.history))
-  if (entry.kind === 'notice') agent.compactionRefusedAt = agent.conversation.lastReply
-  await agent.host.append([entry])
-}
-
-/** The API found the request too long. If the usual compaction is not enough, the second keeps nothing. */
-export async function compactAfterOverflow(agent: AgentRun): Promise<Outcome | undefined> {
-  const { compactions, history } = agent.conversation
-  const isFirst = compactions === 0 && history.some(({ kind }) => kind === 'reply')
-  const entry = compactions < 2 ? await compact(agent, 'auto', isFirst ? keptOf(history) : 0) : undefined
-  if (entry) await agent.host.append([entry])
-  return entry?.kind === 'compaction' ? undefined : { phase: 'failed', result: new ContextOverflow().message }
-}
-
-/** For the user's `/compact`, with what they want the summary to dwell on. */
-export function compactNow(agent: AgentRun, focus: string): Promise<CompactionEntry | NoticeEntry> {
-  return compact(agent, 'manual', keptOf(agent.conversation.history), focus)
-}
-
-async function compact(
-  agent: AgentRun,
-  trigger: CompactionEntry['trigger'],
-  kept: number,
-  focus = '',
-): Promise<CompactionEntry | NoticeEntry> {
-  const { history, segment, tokens, latestRequest: request } = agent.conversation
-  const older = history.slice(0, history.length - kept)
-  if (!segment || older.length === 0) return notice('info', 'There is nothing to compact yet.')
-  const { blocked } = await fireHooks(agent, 'PreCompact', {
-    match: trigger,
-    payload: { trigger, custom_instructions: focus },
-  })
-  if (blocked !== undefined) return notice('warning', `A PreCompact hook blocked the compaction: ${blocked}`)
-
-  const summary = await summarise(agent, segment, older, focus)
-  const restated = [
-    request &&
-      !history.slice(older.length).includes(request) &&
-      `Your latest request, word for word:\n${clip(textOf(request.content), MAX_REQUEST_CHARS)}`,
-    await agent.host.openWork(),
-    ...(agent.depth === 0 ? await fireSessionStart(agent, 'compact') : []),
-  ]
-  return {
-    kind: 'compaction',
-    trigger,
-    summary,
-    tokensBefore: tokens,
-    kept,
-    restated: restated.filter(Boolean).join('\n\n'),
-  }
-}
-
-/** How much of the end the model has yet to answer: what follows its last reply, and that reply if it made calls. */
-function keptOf(history: readonly HistoryEntry[]): number {
-  const index = history.findLastIndex(({ kind }) => kind === 'reply')
-  const reply = history[index]
-  return history.length - index - (reply?.kind === 'reply' && callsOf(reply).length > 0 ? 0 : 1)
-}
+const MAX_SHRINKS = 4
 
 const INSTRUCTION = `Your context is being compacted. Call no tool. Write a summary of the conversation so far, which will replace it, so that you can carry on from the summary alone. Keep:
 - what the user asked for, with every constraint and correction, in their words where the wording matters;
@@ -97,50 +27,111 @@ const INSTRUCTION = `Your context is being compacted. Call no tool. Write a summ
 - calls that were denied;
 - what is done and verified, what is under way, and the next step.`
 
-const MAX_SHRINKS = 4
+type Dependencies = Pick<AgentRun, 'conversation' | 'session' | 'host' | 'hooks' | 'model' | 'depth'>
 
-/** The model's summary of the start of the agent's history. */
-export async function summarise(
-  agent: AgentRun,
-  segment: SegmentEntry,
-  older: readonly HistoryEntry[],
-  focus: string,
-): Promise<string> {
-  const instruction = systemMessage(focus ? `${INSTRUCTION}\n\nThe user adds: ${focus}` : INSTRUCTION)
-  // The history as it is reads the cache. Only if that is refused is it sent as text, cut until it fits.
-  let history = older
-  let room = Math.min(flatten(older).length, agent.now.contextLimit * 2)
-  for (let shrinks = 0; ; shrinks++) {
-    try {
-      const messages = [...history, instruction]
-      const summary =
-        (await ask(agent, segment, messages, false)) || (await ask(agent, segment, messages, true))
-      if (summary === '')
+/** Replaces the older part of a conversation with the model's summary of it. */
+export class Compactor {
+  readonly #deps: Dependencies
+  /** The reply after which a hook blocked a compaction, so that the next try waits for another reply. */
+  #refusedAt: ReplyEntry | undefined
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+  }
+
+  /** Whether the agent is near its context limit, and has replied since the last try. */
+  get isDue(): boolean {
+    const override = Number.parseFloat(this.#deps.session.env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE ?? '')
+    const percent = override > 0 && override <= 100 ? override : DEFAULT_PERCENT
+    const { tokens, compactions, lastReply, isPaused, settings } = this.#deps.conversation
+    const mayTry = compactions === 0 && lastReply !== undefined && lastReply !== this.#refusedAt && !isPaused
+    return mayTry && tokens >= (settings.contextLimit * percent) / 100
+  }
+
+  async compactNearLimit(): Promise<void> {
+    const entry = await this.compact('auto')
+    if (entry.kind === 'notice') this.#refusedAt = this.#deps.conversation.lastReply
+    await this.#deps.host.append([entry])
+  }
+
+  /** The API found the request too long. If the usual compaction is not enough, the second keeps nothing. */
+  async compactAfterOverflow(): Promise<Outcome | undefined> {
+    const { compactions, history } = this.#deps.conversation
+    const isFirst = compactions === 0 && history.some(({ kind }) => kind === 'reply')
+    const entry = compactions < 2 ? await this.compact('auto', isFirst ? {} : { kept: 0 }) : undefined
+    if (entry) await this.#deps.host.append([entry])
+    return entry?.kind === 'compaction'
+      ? undefined
+      : { phase: 'failed', result: new ContextOverflow().message }
+  }
+
+  /** Gives the entry to commit. `focus` is what the user wants the summary to dwell on. */
+  async compact(
+    trigger: CompactionEntry['trigger'],
+    { kept = unansweredCount(this.#deps.conversation.history), focus = '' } = {},
+  ): Promise<CompactionEntry | NoticeEntry> {
+    const { conversation, hooks, host, session, depth } = this.#deps
+    const { history, segment, tokens, latestRequest: request } = conversation
+    const older = history.slice(0, history.length - kept)
+    if (!segment || older.length === 0) return notice('info', 'There is nothing to compact yet.')
+    const payload = { trigger, custom_instructions: focus }
+    const { blocked } = await hooks.fire('PreCompact', { match: trigger, payload })
+    if (blocked !== undefined)
+      return notice('warning', `A PreCompact hook blocked the compaction: ${blocked}`)
+
+    const summary = await this.#summarise(segment, older, focus)
+    const parts = [
+      request &&
+        !history.slice(older.length).includes(request) &&
+        `Your latest request, word for word:\n${clip(textOf(request.content), MAX_REQUEST_CHARS)}`,
+      await host.openWork(),
+      ...(depth === 0 ? await fireSessionStart(hooks, session, 'compact') : []),
+    ]
+    const restated = parts.filter(Boolean).join('\n\n')
+    return { kind: 'compaction', trigger, summary, tokensBefore: tokens, kept, restated }
+  }
+
+  async #summarise(segment: SegmentEntry, older: readonly HistoryEntry[], focus: string): Promise<string> {
+    const instruction = systemMessage(focus ? `${INSTRUCTION}\n\nThe user adds: ${focus}` : INSTRUCTION)
+    // The unchanged history reads the cache. Only if that is refused is it sent as text, cut until it fits.
+    let history = older
+    let room = Math.min(flatten(older).length, this.#deps.conversation.settings.contextLimit * 2)
+    for (let shrinks = 0; ; shrinks++) {
+      try {
+        const messages = [...history, instruction]
+        const summary =
+          (await this.#ask(segment, messages, false)) || (await this.#ask(segment, messages, true))
+        if (summary !== '') return summary
         throw new Error(
           'The model wrote no summary, so the conversation could not be compacted. Send a message to try again.',
         )
-      return summary
-    } catch (error) {
-      if (shrinks === MAX_SHRINKS) throw error
-      if (error instanceof ContextOverflow) room = Math.floor(room / 2)
-      else if (!(error instanceof ThinkingRefused)) throw error
-      history = [systemMessage(`The conversation so far, as text:\n\n${flatten(older, room)}`)]
+      } catch (error) {
+        if (shrinks === MAX_SHRINKS) throw error
+        if (error instanceof ContextOverflow) room = Math.floor(room / 2)
+        else if (!(error instanceof ThinkingRefused)) throw error
+        history = [systemMessage(`The conversation so far, as text:\n\n${flatten(older, room)}`)]
+      }
     }
+  }
+
+  /** Forbidding tools invalidates the cache, so it is only for a model that called one instead of answering. */
+  async #ask(segment: SegmentEntry, history: HistoryEntry[], forbidsTools: boolean): Promise<string> {
+    const { conversation, model } = this.#deps
+    const { stopReason, text } = await model.sideRequest(
+      { activity: 'Compacting its context' },
+      (ticket) => ({
+        ...buildRequest(segment, toMessages(history, conversation.segmentStart), ticket),
+        ...(forbidsTools && segment.tools.length > 0 && { tool_choice: { type: 'none' } }),
+      }),
+    )
+    if (stopReason === 'model_context_window_exceeded') throw new ContextOverflow()
+    return stopReason === 'refusal' || stopReason === 'tool_use' ? '' : text.trim()
   }
 }
 
-/** Forbidding tools costs the cache, so it is only for a model that called one rather than answer. */
-async function ask(
-  agent: AgentRun,
-  segment: SegmentEntry,
-  history: HistoryEntry[],
-  forbidsTools: boolean,
-): Promise<string> {
-  const messages = toMessages(history, agent.conversation.segmentStart)
-  const { stopReason, text } = await sideRequest(agent, { activity: 'Compacting its context' }, (ticket) => ({
-    ...buildRequest(segment, messages, ticket),
-    ...(forbidsTools && segment.tools.length > 0 && { tool_choice: { type: 'none' } }),
-  }))
-  if (stopReason === 'model_context_window_exceeded') throw new ContextOverflow()
-  return stopReason === 'refusal' || stopReason === 'tool_use' ? '' : text.trim()
+/** The entries that a compaction keeps: those after the last reply, and that reply if it made calls. */
+function unansweredCount(history: readonly HistoryEntry[]): number {
+  const index = history.findLastIndex(({ kind }) => kind === 'reply')
+  const reply = history[index]
+  return history.length - index - (reply?.kind === 'reply' && callsOf(reply).length > 0 ? 0 : 1)
 }

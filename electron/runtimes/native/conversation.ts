@@ -1,3 +1,4 @@
+import type { AgentId } from '#shared/ids'
 import { foldName } from '#shared/text'
 import { canonicalToolName } from '#shared/tool-calls'
 import {
@@ -17,6 +18,13 @@ import {
   type ToolCall,
 } from '#shared/transcript'
 import { promptTokens } from '#shared/usage'
+import type { Skill } from '../../config/profile'
+import type { RunSettings, Mail } from '../host'
+import type { NativeHost } from '../native-host'
+import type { LiveSession } from './live-session'
+
+/** The shortest time that the API keeps a cached prefix, less a margin. */
+const CACHE_LIFE_MS = 4 * 60 * 1000
 
 /** What has happened since the user or another agent last gave the agent something to do. */
 interface Turn {
@@ -26,11 +34,11 @@ interface Turn {
   /** How often Stop hooks have sent the agent back to work. */
   stopBlocks: number
   /** Unusable replies in a row. */
-  mishaps: number
+  invalidReplies: number
 }
 
 function newTurn(): Turn {
-  return { replies: 0, handoffs: 0, skills: new Set(), stopBlocks: 0, mishaps: 0 }
+  return { replies: 0, handoffs: 0, skills: new Set(), stopBlocks: 0, invalidReplies: 0 }
 }
 
 /** An agent's committed transcript, folded into what the model is to see and what follows from it. */
@@ -40,7 +48,6 @@ export class Conversation {
   /** Where the current segment starts in `history`. Thinking before it is not sent. */
   segmentStart = 0
   segment: SegmentEntry | undefined
-  lastSeq = 0
   lastReply: ReplyEntry | undefined
   /** About how large the next request would be. */
   tokens = 0
@@ -48,14 +55,14 @@ export class Conversation {
   compactions = 0
   /** Whether the agent has been given anything to do. What a fork inherits does not count. */
   hasBegun = false
-  /** The user's or the parent's messages, which outlast a compaction here. */
+  /** The user's or the parent's messages, including those that were compacted away. */
   readonly requests: MessageEntry[] = []
   /** What a compaction restates: the last of those, or a later message from the parent. */
   latestRequest: MessageEntry | undefined
   readonly seenFiles = new Map<string, string>()
   readonly givenInstructions = new Set<string>()
-  /** Agents that the user named with `@` and that have not been started, with the message that named each. */
-  readonly owedRuns = new Map<string, string>()
+  /** Agents that the user named with `@` and that have not been started, each with the message that named it. */
+  readonly pendingMentions = new Map<string, string>()
   /** Whether the model has been told that it is in plan mode. */
   planning = false
   /** Whether the model has something to answer. A summary alone is not. */
@@ -63,6 +70,42 @@ export class Conversation {
   turn = newTurn()
   /** The text of the last reply, joined to those before it that the output limit cut short. */
   report = ''
+  readonly #host: Pick<NativeHost, 'catchUp'>
+  readonly #session: LiveSession
+  #settings: RunSettings
+  #lastSeq = 0
+  /** Set for a fork until its first reply. */
+  #forkPoint: { parentId: AgentId; lastReply: (Entry & ReplyEntry) | undefined } | undefined
+
+  /** It is empty until the first `catchUp`. */
+  static async open(host: Pick<NativeHost, 'catchUp'>, session: LiveSession): Promise<Conversation> {
+    return new Conversation(host, session, (await host.catchUp(Number.MAX_SAFE_INTEGER)).now)
+  }
+
+  private constructor(host: Pick<NativeHost, 'catchUp'>, session: LiveSession, settings: RunSettings) {
+    this.#host = host
+    this.#session = session
+    this.#settings = settings
+  }
+
+  /** The mode and model as of the last `catchUp`. */
+  get settings(): RunSettings {
+    return this.#settings
+  }
+
+  /** The skills used in this turn, whose rules, hooks and model hold until it ends. */
+  get activeSkills(): Skill[] {
+    return this.#session.profile.skills.filter(({ name }) => this.turn.skills.has(name))
+  }
+
+  /** For a new fork whose inherited history is not in the API's cache: a key that its sibling forks share. */
+  get uncachedPrefix(): string | undefined {
+    if (!this.#forkPoint) return undefined
+    const { parentId, lastReply } = this.#forkPoint
+    const { modelId } = this.#settings
+    const isCached = lastReply?.model === modelId && Date.now() - lastReply.at < CACHE_LIFE_MS
+    return isCached ? undefined : `${parentId} ${modelId}`
+  }
 
   get openCalls(): ToolCall[] {
     return openCalls(this.history)
@@ -74,17 +117,25 @@ export class Conversation {
     return last?.kind === 'reply' && ['pause_turn', 'compaction'].includes(last.stopReason ?? '')
   }
 
-  extend(entries: readonly Entry[]): void {
+  /** Reads what was committed since the last call, and gives the oldest unread mail. */
+  async catchUp(): Promise<Mail | undefined> {
+    const { entries, mail, now } = await this.#host.catchUp(this.#lastSeq)
+    this.#settings = now
+    if (entries[0]?.kind === 'inherited') await this.#inherit(entries[0].from, entries[0].through)
+    if (entries.some(({ kind }) => kind === 'reply')) this.#forkPoint = undefined
     for (const entry of entries) this.#apply(entry)
-    this.lastSeq = entries.at(-1)?.seq ?? this.lastSeq
+    this.#lastSeq = entries.at(-1)?.seq ?? this.#lastSeq
+    return mail
   }
 
-  /** Starts from a parent's conversation, as a fork does. The parent's own business stays the parent's. */
-  inherit(entries: readonly Entry[]): void {
+  /** A fork starts from its parent's conversation, but leaves the open calls and mentions to the parent. */
+  async #inherit(parentId: AgentId, through: number): Promise<void> {
+    const entries = (await this.#session.entriesOf(parentId)).filter(({ seq }) => seq <= through)
+    this.#forkPoint = { parentId, lastReply: entries.findLast((entry) => entry.kind === 'reply') }
     for (const entry of entries) this.#apply(entry)
     for (const { id } of this.openCalls)
       this.#apply(textResult(id, 'ok', 'The agent that you were forked from sees to this call.'))
-    this.owedRuns.clear()
+    this.pendingMentions.clear()
     this.hasBegun = this.awaitsReply = false
     this.report = ''
   }
@@ -124,7 +175,7 @@ export class Conversation {
       this.turn = newTurn()
     if (message.skill) this.turn.skills.add(message.skill)
     this.planning = message.planning ?? this.planning
-    for (const name of message.mentions ?? []) this.owedRuns.set(foldName(name), message.display ?? '')
+    for (const name of message.mentions ?? []) this.pendingMentions.set(foldName(name), message.display ?? '')
   }
 
   #noteReply(reply: ReplyEntry): void {
@@ -140,7 +191,7 @@ export class Conversation {
     if (reply.model !== null) this.turn.replies++
   }
 
-  /** It is no answer: the model reads it as far as it got, and still owes one. A paused reply must stay last. */
+  /** The model sees an interrupted reply as far as it got, and still has to answer. A paused reply must stay last. */
   #notePartialReply(reply: ReplyEntry): void {
     if (this.isPaused || reply.content.length === 0) return
     this.#add(reply)
@@ -152,15 +203,15 @@ export class Conversation {
     if (result.seen) this.seenFiles.set(result.seen.path, result.seen.digest)
     if (result.skill) this.turn.skills.add(result.skill)
     for (const path of result.instructions ?? []) this.givenInstructions.add(path)
-    if (this.owedRuns.size > 0) this.#settleOwedRun(result)
+    if (this.pendingMentions.size > 0) this.#settleMention(result)
   }
 
-  /** A call of the model's that failed before any agent started leaves the run owed. Treeline's own is the last try. */
-  #settleOwedRun({ callId, status, from }: ResultEntry): void {
+  /** A mention stays pending if the model's call failed before any agent started. Treeline's own call is the last try. */
+  #settleMention({ callId, status, from }: ResultEntry): void {
     const call = this.lastReply && callsOf(this.lastReply).find(({ id }) => id === callId)
-    const hasMisfired = status === 'error' && !from && this.lastReply?.model !== null
-    if (call && canonicalToolName(call.name) === 'Agent' && !hasMisfired)
-      this.owedRuns.delete(foldName(String(call.input.subagent_type)))
+    const hasFailedToStart = status === 'error' && !from && this.lastReply?.model !== null
+    if (call && canonicalToolName(call.name) === 'Agent' && !hasFailedToStart)
+      this.pendingMentions.delete(foldName(String(call.input.subagent_type)))
   }
 
   #compact({ summary, restated, kept = 0 }: CompactionEntry): void {
@@ -181,7 +232,7 @@ export class Conversation {
     this.requests.length = 0
     this.latestRequest = this.lastReply = undefined
     this.seenFiles.clear()
-    this.owedRuns.clear()
+    this.pendingMentions.clear()
     this.awaitsReply = false
     this.report = ''
     this.turn = newTurn()
@@ -189,7 +240,7 @@ export class Conversation {
 
   #takeOver(history: readonly HistoryEntry[]): void {
     this.#replaceHistory(history)
-    // What a filter kept from the new agent must not come back with a compaction.
+    // A request that a handoff's filter removed must not be restated by a later compaction.
     const request = textOf(this.latestRequest?.content ?? [])
     if (!history.some(({ content }) => textOf(content).includes(request))) this.latestRequest = undefined
   }
@@ -198,7 +249,7 @@ export class Conversation {
     this.history = [...history]
     this.segmentStart = history.length
     this.tokens = history.reduce((sum, entry) => sum + estimateTokens(entry), 0)
-    // What the model was told once may be gone, and is told again.
+    // Instruction files and plan mode may have been dropped with the old history, so they are sent again.
     this.givenInstructions.clear()
     this.planning = false
   }
@@ -209,7 +260,7 @@ const BYTES_PER_TOKEN = 3
 const IMAGE_TOKENS = 2000
 
 /** For what the API has not counted yet. It errs on the large side. */
-export function estimateTokens({ content }: HistoryEntry): number {
+function estimateTokens({ content }: HistoryEntry): number {
   let tokens = 0
   for (const block of content) {
     if (block.type === 'image') tokens += IMAGE_TOKENS

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { McpServer } from '#shared/definitions'
+import type { McpServer, Definition } from '#shared/definitions'
 import type { AgentId } from '#shared/ids'
 import { resolveModel } from '#shared/models'
 import type { Environment } from '#shared/session-options'
@@ -21,6 +21,8 @@ interface HookState {
   onClose?: () => Promise<unknown>
   /** The variables that SessionStart hooks have exported. */
   exported: Environment
+  /** The hooks that the user has been warned of. */
+  warned: Set<string>
 }
 
 /** What a session's agents share while any of them runs. Nothing in it needs to survive a restart. */
@@ -56,7 +58,7 @@ export class LiveSession {
   ) {
     const shared = worktree?.session
     this.#worktree = worktree
-    this.hookState = shared?.hookState ?? { exported: {} }
+    this.hookState = shared?.hookState ?? { exported: {}, warned: new Set() }
     this.cacheWarming = shared?.cacheWarming ?? new CacheWarming()
     this.facts = facts
     this.readers = readers
@@ -95,6 +97,11 @@ export class LiveSession {
   /** The id that an alias or id stands for here, where a settings file's `env` has a say too. */
   modelId(name: string | undefined): string | undefined {
     return name === undefined ? undefined : resolveModel(name, this.facts.models, this.env)
+  }
+
+  /** The definition, unless it is a project's and that project is no longer trusted to run anything. */
+  ifTrusted(definition: Definition | null): Definition | null {
+    return definition?.scope === 'project' && !this.profile.trusted ? null : definition
   }
 
   startServers(servers: readonly McpServer[], ownerId: AgentId, cwd: string): McpServers {

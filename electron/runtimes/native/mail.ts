@@ -11,12 +11,12 @@ import {
   type EntryBody,
   type MessageEntry,
 } from '#shared/transcript'
-import { haltReason, type AgentRun } from './agent-run'
-import { compactNow } from './compaction'
-import { fireHooks } from './hooks/hooks'
-import { greet } from './hooks/start-hooks'
+import type { AgentRun } from './agent-run'
 import type { QueuedMessage, Mail, Outcome } from '../host'
-import { fileMentions, withMentions } from './mentions'
+import type { Compactor } from './compaction'
+import type { Conversation } from './conversation'
+import { runStartHooks } from './hooks/start-hooks'
+import { withAgentMentions, fileMentions } from './mentions'
 import { ownCall } from './own-call'
 import { renderSkill } from './skills'
 
@@ -29,30 +29,38 @@ interface Reading {
   outcome?: Outcome
 }
 
-/** Brings one letter into the conversation. It gives an outcome only if a refused prompt leaves nothing to do. */
-export async function readMail(agent: AgentRun, mail: Mail): Promise<Outcome | undefined> {
-  const { entries, outcome } = await read(agent, mail.letter)
-  await agent.host.deliver(mail, entries)
+/** Brings one queued message into the conversation. It gives an outcome only if a refused prompt leaves nothing to do. */
+export async function readMail(
+  run: AgentRun,
+  compactor: Compactor,
+  mail: Mail,
+): Promise<Outcome | undefined> {
+  const { entries, outcome } = await read(run, compactor, mail.letter)
+  await run.host.deliver(mail, entries)
   return outcome
 }
 
-async function read(agent: AgentRun, letter: QueuedMessage): Promise<Reading> {
-  if (letter.kind === 'replay') return { entries: [systemMessage(NOW_ALLOWED), ownCall(letter.call)] }
-  if (letter.origin !== 'user') return { entries: [withContext(letter, await greet(agent))] }
+async function read(run: AgentRun, compactor: Compactor, queued: QueuedMessage): Promise<Reading> {
+  if (queued.kind === 'replay') return { entries: [systemMessage(NOW_ALLOWED), ownCall(queued.call)] }
+  if (queued.origin !== 'user') return { entries: [withContext(queued, await runStartHooks(run))] }
 
-  const [isCompact, focus = ''] = COMPACT_COMMAND.exec(textOf(letter.content)) ?? []
+  const [isCompact, focus = ''] = COMPACT_COMMAND.exec(textOf(queued.content)) ?? []
   try {
-    return { entries: isCompact ? [await compactNow(agent, focus.trim())] : await admitPrompt(agent, letter) }
+    return {
+      entries: isCompact
+        ? [await compactor.compact('manual', { focus: focus.trim() })]
+        : await preparePrompt(run, queued),
+    }
   } catch (error) {
-    agent.signal.throwIfAborted()
+    run.signal.throwIfAborted()
     const why = messageOf(error)
-    return isCompact ? { entries: [notice('error', why)] } : keptBack(agent, letter, why)
+    return isCompact ? { entries: [notice('error', why)] } : notSent(run.conversation, queued, why)
   }
 }
 
-/** The transcript keeps the words for the user. An agent that was at work goes on. */
-function keptBack({ conversation }: AgentRun, letter: MessageEntry, why: string): Reading {
-  const typed = textOf(letter.content)
+/** A notice keeps the refused text for the user. An agent that was working goes on. */
+function notSent(conversation: Conversation, queued: MessageEntry, why: string): Reading {
+  const typed = textOf(queued.content)
   return conversation.awaitsReply
     ? { entries: [notice('warning', `Not sent to the model (${oneLine(why, 500)}): ${typed}`)] }
     : {
@@ -62,31 +70,31 @@ function keptBack({ conversation }: AgentRun, letter: MessageEntry, why: string)
 }
 
 /** A user's message as the model gets it. It throws why it may not be sent. */
-export async function admitPrompt(agent: AgentRun, letter: MessageEntry): Promise<EntryBody[]> {
-  const prompt = textOf(letter.content)
-  await agent.session.refreshSettings()
-  const greeting = await greet(agent)
-  const { blocked, context } = await fireHooks(agent, 'UserPromptSubmit', { payload: { prompt } })
-  const refusal = blocked ?? haltReason(agent)
+async function preparePrompt(run: AgentRun, queued: MessageEntry): Promise<EntryBody[]> {
+  const prompt = textOf(queued.content)
+  await run.session.refreshSettings()
+  const startContext = await runStartHooks(run)
+  const { blocked, context } = await run.hooks.fire('UserPromptSubmit', { payload: { prompt } })
+  const refusal = blocked ?? run.hooks.haltReason
   if (refusal !== undefined) throw new Error(`A UserPromptSubmit hook blocked the prompt: ${refusal}`)
 
   const initial =
-    agent.kind === 'lead' && !agent.conversation.hasBegun ? agent.definition?.initialPrompt : undefined
+    run.kind === 'lead' && !run.conversation.hasBegun ? run.definition?.initialPrompt : undefined
   const opening = initial
-    ? (await expandCommand(agent, { ...letter, content: [textBlock(initial)] })).message
+    ? (await expandCommand(run, { ...queued, content: [textBlock(initial)] })).message
     : undefined
-  const { message, call } = await expandCommand(agent, letter)
+  const { message, call } = await expandCommand(run, queued)
   // An `@` inside an attached file is not the user's.
   const typed = message.attachments ? (message.display ?? '') : textOf(message.content)
-  const calls = call ? [call] : await fileMentions(agent, typed)
+  const calls = call ? [call] : await fileMentions(typed, run.cwd, run.session.profile.home)
   return [
     ...(opening ? [opening] : []),
-    withContext(withMentions(agent, message), [...greeting, ...context]),
+    withContext(withAgentMentions(message, run.session.profile.definitions), [...startContext, ...context]),
     ...(calls.length > 0 ? [ownCall(...calls)] : []),
   ]
 }
 
-export function withContext(message: MessageEntry, context: readonly string[]): MessageEntry {
+function withContext(message: MessageEntry, context: readonly string[]): MessageEntry {
   if (context.length === 0) return message
   const added = context.map((text) => textBlock(`[Treeline] Context from a hook:\n${text}`))
   return {
@@ -100,17 +108,17 @@ export function withContext(message: MessageEntry, context: readonly string[]): 
  * Turns `/name arguments` into that skill's instructions, or into a call for one that runs in a subagent.
  * Anything else that starts with a slash, such as a path, is left as the message that it is.
  */
-export async function expandCommand(
-  agent: AgentRun,
+async function expandCommand(
+  run: AgentRun,
   message: MessageEntry,
 ): Promise<{ message: MessageEntry; call?: Call }> {
   const typed = textOf(message.content)
   const [, name = '', args = ''] = /^\s*\/(\S+)\s*([^]*)$/.exec(typed) ?? []
-  const skill = findSkill(name, agent.session.profile.skills)
+  const skill = findSkill(name, run.session.profile.skills)
   if (!skill) {
     if (parseCommand(typed))
-      await agent.session.note(
-        agent.id,
+      await run.session.note(
+        run.id,
         notice('info', `There is no skill or command /${name}, so this goes to the model as it is.`),
       )
     return { message }
@@ -118,6 +126,6 @@ export async function expandCommand(
   if (!skill.userInvocable)
     throw new Error(`Only an agent can use the skill ${skill.name} (user-invocable: false in ${skill.path}).`)
   if (skill.fork) return { message, call: { name: 'Skill', input: { skill: skill.name, args } } }
-  const text = `The user ran /${skill.name}, which says:\n\n${await renderSkill(agent, skill, args)}`
+  const text = `The user ran /${skill.name}, which says:\n\n${await renderSkill(run, skill, args)}`
   return { message: { ...message, content: [textBlock(text)], display: typed, skill: skill.name } }
 }

@@ -1,10 +1,11 @@
 import { stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
+import type { Definition } from '#shared/definitions'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
 import { systemMessage, textOf, type EntryBody, type MessageEntry } from '#shared/transcript'
-import type { AgentRun } from './agent-run'
 import { expandHome } from './calls/paths'
+import type { Conversation } from './conversation'
 import { lookUpDefinition } from './delegation/definitions'
 import { ownCall } from './own-call'
 
@@ -13,7 +14,7 @@ const AGENT_MENTION = /(?<![\p{L}\p{N}_@./-])@(?:"([^"\n]+?)(?: \(agent\))?"|([\
 const CODE = /```[^]*?```|`[^`\n]*`/g
 
 /** Tells the model which agents the user named, and marks the message so that each is sure to run. */
-export function withMentions({ session }: AgentRun, message: MessageEntry): MessageEntry {
+export function withAgentMentions(message: MessageEntry, definitions: readonly Definition[]): MessageEntry {
   const typed = message.display ?? textOf(message.content)
   const names = Array.from(typed.replace(CODE, ' ').matchAll(AGENT_MENTION), ([, quoted, bare = '']) => {
     const word = (quoted ?? bare).replace(/[.:]+$/, '')
@@ -22,9 +23,7 @@ export function withMentions({ session }: AgentRun, message: MessageEntry): Mess
       each,
       each.replace(/^agent-/, ''),
     ])
-    return spellings
-      .flatMap((name) => lookUpDefinition(name, session.profile.definitions)?.name ?? [])
-      .slice(0, 1)
+    return spellings.flatMap((name) => lookUpDefinition(name, definitions)?.name ?? []).slice(0, 1)
   })
   const mentions = [...new Set(names.flat())]
   if (mentions.length === 0) return message
@@ -34,11 +33,11 @@ export function withMentions({ session }: AgentRun, message: MessageEntry): Mess
   return { ...message, content: [...message.content, ...content], display: typed, mentions }
 }
 
-/** No request can force a tool call, so a named agent that the model passed over is started for it. */
-export function owedRun({ conversation }: AgentRun): EntryBody[] | undefined {
-  const [owed] = conversation.owedRuns
-  if (!owed) return undefined
-  const [name, prompt] = owed
+/** The model cannot be forced to call a tool, so Treeline starts a mentioned agent that it has ignored. */
+export function startPendingMention({ pendingMentions }: Conversation): EntryBody[] | undefined {
+  const [pending] = pendingMentions
+  if (!pending) return undefined
+  const [name, prompt] = pending
   return [
     systemMessage(
       `The user asked for the ${name} agent, so it now runs on their message. Take its report into account.`,
@@ -54,22 +53,21 @@ const FILE_MENTION = /(?<![^\s([（「])@(?:"([^"\n]+)"|(\S{1,1000}))/g
 const ENDINGS = [/[.,;:!?)\]]+$/, /(?:#L?|:)\d[\d:L-]*\P{L}*$/u, /(?<=\w)\P{ASCII}[^/]*$/u]
 
 /** Read calls for the files that a prompt names with `@`. As calls, they pass the gate and the hooks like any other. */
-export async function fileMentions(agent: AgentRun, prompt: string): Promise<Call[]> {
+export async function fileMentions(prompt: string, cwd: string, home: string): Promise<Call[]> {
+  async function firstFile(spellings: string[]): Promise<string | undefined> {
+    for (const written of new Set(spellings)) {
+      const path = expandHome(written, home)
+      if ((await stat(resolve(cwd, path)).catch(() => undefined))?.isFile()) return path
+    }
+    return undefined
+  }
   const mentions = Array.from(prompt.matchAll(FILE_MENTION)).slice(0, MAX_CANDIDATES)
   const found = await Promise.all(
     mentions.map(([, quoted, bare = '']) =>
-      firstFile(agent, quoted ? [quoted] : [bare, ...ENDINGS.map((ending) => bare.replace(ending, ''))]),
+      firstFile(quoted ? [quoted] : [bare, ...ENDINGS.map((ending) => bare.replace(ending, ''))]),
     ),
   )
   return [...new Set(found.flatMap((path) => path ?? []))]
     .slice(0, MAX_FILES)
     .map((file_path) => ({ name: 'Read', input: { file_path } }))
-}
-
-async function firstFile({ cwd, session }: AgentRun, spellings: string[]): Promise<string | undefined> {
-  for (const written of new Set(spellings)) {
-    const path = expandHome(written, session.profile.home)
-    if ((await stat(resolve(cwd, path)).catch(() => undefined))?.isFile()) return path
-  }
-  return undefined
 }

@@ -3,17 +3,16 @@ import { unknownModelMessage, type Effort } from '#shared/models'
 import type { Decision, PermissionMode } from '#shared/permissions'
 import type { Roster } from '#shared/teams'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
-import { loadProfile } from '../../config/load-profile'
 import type { Profile } from '../../config/profile'
+import { rulesFrom, basePolicy } from './base-policy'
 import { withHomeExpanded } from './calls/paths'
-import { basePolicy, rulesFrom } from './calls/policy'
 import { asTeammate, withTeamTools } from './delegation/assignment'
-import { builtInAgents } from './delegation/built-ins'
 import { findDefinition } from './delegation/definitions'
 import type { FolderContext } from '../context'
 import { leadChoices, modelNamed } from './lead-choices'
 import { judge } from '../../permissions/gate'
 import type { Policy } from '../../permissions/policy'
+import { readProfile } from './readers'
 
 // What can be said about a session before it exists.
 
@@ -31,16 +30,6 @@ export interface PlannedTeammate {
   definition: Definition
   /** Undefined for the lead's. */
   model: string | undefined
-}
-
-export function readProfile({
-  options,
-  env,
-  trustedFolders,
-  models,
-  manualFolder,
-}: FolderContext): Promise<Profile> {
-  return loadProfile({ options, env, trustedFolders, models, builtIns: builtInAgents(manualFolder) })
 }
 
 export async function planLead(context: FolderContext, roster: Roster): Promise<LeadPlan> {

@@ -1,7 +1,20 @@
 import { lstat, stat } from 'node:fs/promises'
 import { errorCode } from '#shared/errors'
-import { readProfile } from './preflight'
+import { loadProfile } from '../../config/load-profile'
+import type { Profile } from '../../config/profile'
+import type { FolderContext } from '../context'
+import { builtInAgents } from './delegation/built-ins'
 import { gitSnapshot } from './prompts/git-snapshot'
+
+export function readProfile({
+  options,
+  env,
+  trustedFolders,
+  models,
+  manualFolder,
+}: FolderContext): Promise<Profile> {
+  return loadProfile({ options, env, trustedFolders, models, builtIns: builtInAgents(manualFolder) })
+}
 
 /** The reads that a worker's sessions share, as a batch or a fan-out in one folder makes them all at once. */
 export class Readers {

@@ -1,44 +1,33 @@
 import { loadMemory } from '../../config/memory'
-import { trustedDefinition, type AgentRun } from './agent-run'
 import { Conversation } from './conversation'
 import type { AgentContext } from '../context'
 import type { Outcome } from '../host'
 import type { NativeHost } from '../native-host'
+import { Hooks } from './hooks/hooks'
 import { runLoop } from './loop'
 import type { LiveSession } from './live-session'
+import { ModelClient } from './model/model-client'
+import { Toolbox } from './toolbox'
 import { setUpWorktree } from './worktree-setup'
 
 /** Advances an agent from wherever its transcript stands until its turn is over. */
 export async function runAgent(
-  facts: AgentContext,
-  session: LiveSession,
+  agent: AgentContext,
+  rootSession: LiveSession,
   host: NativeHost,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  await setUpWorktree(facts, session, signal)
-  // An agent's memory outlasts its worktree.
-  const memory = facts.definition ? await loadMemory(facts.definition, session.profile) : undefined
-  const run = (inPlace: LiveSession): Promise<Outcome> => runIn(inPlace, { ...facts, host, signal, memory })
-  return facts.worktree ? session.inWorktree(facts.cwd, run) : run(session)
-}
+  await setUpWorktree(agent, rootSession, signal)
+  // Read outside the worktree, because an agent's memory outlasts that.
+  const memory = agent.definition ? await loadMemory(agent.definition, rootSession.profile) : undefined
 
-async function runIn(
-  session: LiveSession,
-  facts: AgentContext & Pick<AgentRun, 'host' | 'signal' | 'memory'>,
-): Promise<Outcome> {
-  const { now } = await facts.host.catchUp(Number.MAX_SAFE_INTEGER)
-  const servers = trustedDefinition(facts.definition, session)?.mcpServers ?? []
-  const inline = servers.filter((server) => typeof server !== 'string')
-  const ownServers = session.startServers(inline, facts.id, facts.cwd)
-  try {
-    return await runLoop({
-      ...facts,
-      session,
-      now,
-      ownServers,
-      conversation: new Conversation(),
-    })
-  } finally {
-    await ownServers.close()
+  async function runIn(session: LiveSession): Promise<Outcome> {
+    const conversation = await Conversation.open(host, session)
+    const hooks = new Hooks(agent, session, conversation, signal)
+    const model = new ModelClient(host, session, signal)
+    const run = { ...agent, session, host, signal, memory, conversation, hooks, model }
+    const toolbox = new Toolbox(run)
+    return runLoop(run, toolbox).finally(() => toolbox.close())
   }
+  return agent.worktree ? rootSession.inWorktree(agent.cwd, runIn) : runIn(rootSession)
 }

@@ -12,7 +12,7 @@ import type { AgentRun } from './agent-run'
 import { screen } from './calls/call-hooks'
 import { currentPolicy, skillRules } from './calls/policy'
 import { assign } from './delegation/assignment'
-import { chooseAgent, isDisallowed, isWanted } from './delegation/definitions'
+import { startableBy, chooseAgent, isDisallowed, isWanted } from './delegation/definitions'
 import { withCallId } from './own-call'
 import { PAGE_CHARS } from './tools/output-limits'
 import type { Tool } from './tools/tool'
@@ -20,21 +20,21 @@ import type { Tool } from './tools/tool'
 const COMMAND_TIMEOUT_MS = 120_000
 
 /** A skill's instructions, with its arguments filled in and its inline commands replaced by their output. */
-export async function renderSkill(agent: AgentRun, skill: Skill, args: string): Promise<string> {
+export async function renderSkill(run: AgentRun, skill: Skill, args: string): Promise<string> {
   let text = ''
-  for (const part of expandSkill(skill, args, { sessionId: agent.session.facts.id })) {
-    text += 'text' in part ? part.text : await outputOf(agent, skill, part.command)
+  for (const part of expandSkill(skill, args, { sessionId: run.session.facts.id })) {
+    text += 'text' in part ? part.text : await outputOf(run, skill, part.command)
   }
   return `${text.trim()}\n\n(This skill's files are in ${dirname(skill.path)}.)`
 }
 
 /** The user trusts the skill, so its command needs no allow rule. It still yields to other rules and to hooks. */
-async function outputOf(agent: AgentRun, skill: Skill, command: string): Promise<string> {
-  const { session, cwd, signal } = agent
-  const policy = await currentPolicy(agent)
+async function outputOf(run: AgentRun, skill: Skill, command: string): Promise<string> {
+  const { session, cwd, signal } = run
+  const policy = await currentPolicy(run)
   const rules = [...policy.rules, ...skillRules(skill, session.profile.projectRoot)]
   const { call, refusal, permission } = await screen(
-    agent,
+    run,
     'PreToolUse',
     withCallId({ name: 'Bash', input: { command } }),
   )
@@ -42,10 +42,10 @@ async function outputOf(agent: AgentRun, skill: Skill, command: string): Promise
   const { decision, reason } = await judge(call, { ...policy, rules }, { hook })
   if (refusal !== undefined || decision !== 'allow') {
     const text = `The skill's command \`${command}\` was not run. ${refusal ?? reason}`
-    await session.note(agent.id, { kind: 'notice', level: 'warning', text })
+    await session.note(run.id, { kind: 'notice', level: 'warning', text })
     return `[${text}]`
   }
-  const env = session.envOf(agent.id)
+  const env = session.envOf(run.id)
   const { outcome, exitCode, stdout } = await runProcess('bash', bashArguments(String(call.input.command)), {
     cwd,
     env,
@@ -65,8 +65,8 @@ const input = z.object({
   args: z.string().optional().describe('Its arguments, as the user would type them after the name.'),
 })
 
-export function skillTool(agent: AgentRun): Tool<z.infer<typeof input>> {
-  const { session, conversation, host } = agent
+export function skillTool(run: AgentRun): Tool<z.infer<typeof input>> {
+  const { session, conversation, host } = run
   const { skills } = session.profile
   const offered = skills.filter(({ modelInvocable }) => modelInvocable)
   const listing = offered.map(
@@ -83,34 +83,25 @@ export function skillTool(agent: AgentRun): Tool<z.infer<typeof input>> {
       input: { skill: findSkill(skill, skills)?.name ?? skill, args },
     }),
     async run({ skill: name, args = '' }, { callId }) {
-      const isUsersOwn = conversation.lastReply?.model === null
+      const isCalledByUser = conversation.lastReply?.model === null
       const skill = findSkill(name, skills)
-      if (!skill || !(skill.modelInvocable || isUsersOwn))
+      if (!skill || !(skill.modelInvocable || isCalledByUser))
         throw new Error(
           `There is no skill "${name}" for you to load. Choose from: ${offered.map((each) => each.name).join(', ')}.`,
         )
-      if (skill.fork && !isUsersOwn && !hasAgentTool(agent))
+      const hasAgentTool = isWanted('Agent', run.definition) && !isDisallowed('Agent', run.definition)
+      if (skill.fork && !isCalledByUser && !hasAgentTool)
         throw new Error(`The skill ${skill.name} runs in a subagent, and you cannot start one.`)
-      const definition = skill.fork ? chooseAgent(agent, skill.agent ?? 'fork') : null
-      const text = await renderSkill(agent, skill, args)
+      const definition = skill.fork
+        ? chooseAgent(skill.agent ?? 'fork', startableBy(run, session.profile))
+        : null
+      const text = await renderSkill(run, skill, args)
       if (!skill.fork) return { content: [textBlock(text)], skill: skill.name, summary: 'loaded' }
 
       const { model, effort, background = true } = skill
-      await host.delegate(callId, {
-        ...assign(agent, definition, {
-          description: `/${skill.name}`,
-          task: text,
-          model,
-          effort,
-          background,
-        }),
-        skill: skill.name,
-      })
+      const options = { description: `/${skill.name}`, task: text, model, effort, background }
+      await host.delegate(callId, { ...assign(run, definition, options), skill: skill.name })
       return null
     },
   }
-}
-
-function hasAgentTool({ definition }: AgentRun): boolean {
-  return isWanted('Agent', definition) && !isDisallowed('Agent', definition)
 }

@@ -5,12 +5,13 @@ import { canonicalToolName } from '#shared/tool-calls'
 import type { ToolSpec } from '#shared/transcript'
 import type { Profile } from '../../config/profile'
 import { isToolHidden } from '../../permissions/gate'
+import type { Outcome } from '../host'
 import type { AgentRun } from './agent-run'
 import { redirectRefusal } from './calls/policy'
 import { agentTool, taskStopTool } from './delegation/agent-tool'
-import { isDisallowed, isWanted, startsAgents } from './delegation/definitions'
+import { startableBy, isDisallowed, isWanted, type Startable } from './delegation/definitions'
 import { linkedTools } from './delegation/linked-tools'
-import { waitForMcpServersTool } from './mcp/servers'
+import { waitForMcpServersTool, type McpServers } from './mcp/servers'
 import { skillTool } from './skills'
 import { askUserQuestionTool, enterPlanModeTool, exitPlanModeTool } from './tools/ask-user'
 import { bashTool } from './tools/bash'
@@ -28,19 +29,44 @@ import { writeTool } from './tools/write'
 /** How long the first request waits for MCP servers. One that is later still joins, in a new segment. */
 const SERVER_GRACE_MS = 10_000
 
-/** Which tools an agent has, given its definition, its depth and the servers that are up. */
+/** Which tools an agent has, given its definition, its depth and the MCP servers that are up. */
 export class Toolbox {
-  readonly #agent: AgentRun
-  #own: { profile: Profile; tools: Tool[]; linked: Promise<Tool[]> } | undefined
+  readonly #run: AgentRun
+  /** The MCP servers that the agent's definition brings, beside the session's. */
+  readonly #ownServers: McpServers
+  #own: { profile: Profile; builtIn: Tool[]; linked: Promise<Tool[]> } | undefined
   #serversAwaited: Promise<unknown> | undefined
+  #handoffOutcome: Outcome | undefined
 
-  constructor(agent: AgentRun) {
-    this.#agent = agent
+  constructor(run: AgentRun) {
+    const { session, definition, id, cwd } = run
+    const inline = session.ifTrusted(definition)?.mcpServers?.filter((server) => typeof server !== 'string')
+    this.#run = run
+    this.#ownServers = session.startServers(inline ?? [], id, cwd)
+  }
+
+  /** Set once a handoff has ended the run. */
+  get handoffOutcome(): Outcome | undefined {
+    return this.#handoffOutcome
+  }
+
+  get #servers(): McpServers[] {
+    return [this.#run.session.servers, this.#ownServers]
+  }
+
+  close(): Promise<void> {
+    return this.#ownServers.close()
+  }
+
+  /** What the MCP servers behind these tools say about them. */
+  serverInstructions(tools: readonly ToolSpec[]): string[] {
+    const names = new Set(tools.map(({ name }) => name))
+    return this.#servers.flatMap((servers) => servers.instructionsFor(names))
   }
 
   /** What the model is offered. */
   async specs(): Promise<ToolSpec[]> {
-    const { rules } = this.#agent.session.profile
+    const { rules } = this.#run.session.profile
     return (await this.#tools())
       .filter(({ name, hidden }) => !hidden && !isToolHidden(name, rules))
       .map(({ name, description, input, inputSchema = jsonSchemaOf(input) }) => ({
@@ -52,10 +78,10 @@ export class Toolbox {
 
   /** Which of the offered tools are other agents, and what is not offered and why. */
   async origins(): Promise<Pick<SegmentOrigins, 'linked' | 'withheld'>> {
-    const { session, ownServers, definition, depth } = this.#agent
+    const { session, definition, depth } = this.#run
     const kept = new Set((await this.#tools()).map(({ name }) => name))
     const linked = (await this.#own?.linked) ?? []
-    const all = [...(this.#own?.tools ?? []), ...session.servers.tools(), ...ownServers.tools(), ...linked]
+    const all = [...(this.#own?.builtIn ?? []), ...this.#servers.flatMap((each) => each.tools()), ...linked]
     const names = new Set(all.filter(({ hidden }) => !hidden).map(({ name }) => name))
     const filtered = [...names].flatMap((name): WithheldTool[] => {
       if (isDisallowed(name, definition)) return [{ name, reason: 'disallowed' }]
@@ -66,10 +92,9 @@ export class Toolbox {
     const withheld = [
       ...filtered,
       ...(depth >= MAX_DEPTH ? [{ name: 'Agent', reason: 'depth' } as const] : []),
-      ...(depth > 0 ? leadTools(this.#agent) : []).map(
-        ({ name }) => ({ name, reason: 'lead-only' }) as const,
-      ),
-      ...[...session.servers.statuses(), ...ownServers.statuses()]
+      ...(depth > 0 ? leadTools(this.#run) : []).map(({ name }) => ({ name, reason: 'lead-only' }) as const),
+      ...this.#servers
+        .flatMap((each) => each.statuses())
         .filter(({ state }) => state !== 'connected')
         .map(({ name, error }) => ({ name, reason: 'server-down', detail: error }) as const),
     ]
@@ -78,7 +103,7 @@ export class Toolbox {
 
   /** A tool that a rule hides is still found, so that calling it is a denial for the user to see. */
   async find(name: string): Promise<Tool | undefined> {
-    const { kind, conversation } = this.#agent
+    const { kind, conversation } = this.#run
     const found = (await this.#tools()).find((tool) => tool.name === canonicalToolName(name))
     const isInherited = kind === 'fork' && conversation.segment?.tools.some((spec) => spec.name === name)
     return (
@@ -88,9 +113,9 @@ export class Toolbox {
   }
 
   async #tools(): Promise<Tool[]> {
-    const { session, ownServers, definition, memory, signal } = this.#agent
+    const { session, definition, memory, signal } = this.#run
     this.#serversAwaited ??= Promise.allSettled(
-      [session.servers, ownServers]
+      this.#servers
         .filter((servers) => servers.statuses().length > 0)
         .map((servers) => servers.ready(AbortSignal.any([signal, AbortSignal.timeout(SERVER_GRACE_MS)]))),
     )
@@ -98,56 +123,64 @@ export class Toolbox {
     if (this.#own?.profile !== session.profile)
       this.#own = {
         profile: session.profile,
-        tools: builtInTools(this.#agent),
-        linked: linkedTools(this.#agent),
+        builtIn: builtInTools(this.#run),
+        linked: linkedTools(this.#run, (outcome) => (this.#handoffOutcome = outcome)),
       }
 
-    const inherited = [...this.#own.tools, ...session.servers.tools()].filter(({ name }) =>
+    const inherited = [...this.#own.builtIn, ...session.servers.tools()].filter(({ name }) =>
       isWanted(name, definition, memory !== undefined),
     )
     const byName = new Map(
-      [...inherited, ...ownServers.tools(), ...(await this.#own.linked)].map((tool) => [tool.name, tool]),
+      [...inherited, ...this.#ownServers.tools(), ...(await this.#own.linked)].map((tool) => [
+        tool.name,
+        tool,
+      ]),
     )
     return [...byName.values()].filter(({ name }) => !isDisallowed(name, definition))
   }
 }
 
 /** Treeline's own tools for an agent at this depth, before its definition and the rules narrow them. */
-export function builtInTools(agent: AgentRun): Tool[] {
-  const { session, depth, definition } = agent
+function builtInTools(run: AgentRun): Tool[] {
+  const { session, host, hooks, depth, definition } = run
+  const commands = session.commands.forOwner(run.id)
+  const startable = (): Startable => startableBy(run, session.profile)
+  const { definitions, mayFork } = startable()
+  // A session with no definitions at all is not offered forks either.
+  const canDelegate = definitions.length > 0 || (mayFork && session.profile.definitions.length > 0)
   return [
     readTool,
     writeTool,
     editTool,
-    bashTool(session.commands.forOwner(agent.id)),
+    bashTool(commands),
     globTool,
     grepTool,
-    webFetchTool((url) => redirectRefusal(agent, url)),
-    webSearchTool(agent),
-    ...(depth < MAX_DEPTH && startsAgents(agent) ? [agentTool(agent)] : []),
-    taskStopTool(agent),
-    sendMessageTool(agent),
-    ...(session.profile.skills.length > 0 ? [skillTool(agent)] : []),
-    ...(depth === 0 ? leadTools(agent) : []),
-    ...(depth === 0 || definition?.permissionMode === 'plan' ? [exitPlanModeTool(agent)] : []),
+    webFetchTool((url) => redirectRefusal(run, url)),
+    webSearchTool(run.model),
+    ...(depth < MAX_DEPTH && canDelegate ? [agentTool(host, run, startable)] : []),
+    taskStopTool(host, commands),
+    sendMessageTool(host),
+    ...(session.profile.skills.length > 0 ? [skillTool(run)] : []),
+    ...(depth === 0 ? leadTools(run) : []),
+    ...(depth === 0 || definition?.permissionMode === 'plan' ? [exitPlanModeTool(host, hooks)] : []),
   ]
 }
 
-export function leadTools(agent: AgentRun): Tool[] {
+function leadTools({ host, hooks, session }: AgentRun): Tool[] {
   return [
-    ...taskTools(agent),
-    askUserQuestionTool(agent),
-    enterPlanModeTool(agent),
-    scheduleWakeupTool(agent),
-    waitForMcpServersTool(agent.session.servers),
+    ...taskTools(host, hooks),
+    askUserQuestionTool(host, hooks),
+    enterPlanModeTool(host),
+    scheduleWakeupTool(host),
+    waitForMcpServersTool(session.servers),
   ]
 }
 
-/** Making one takes longer than the rest of a short turn, and nearly every agent has the same inputs. */
+/** Cached, because making one takes longer than the rest of a short turn, and nearly every agent has the same inputs. */
 const JSON_SCHEMAS = new WeakMap<z.ZodType, ToolSpec['input_schema']>()
 
 /** A tool's input as the model is told of it. */
-export function jsonSchemaOf(input: z.ZodType): ToolSpec['input_schema'] {
+function jsonSchemaOf(input: z.ZodType): ToolSpec['input_schema'] {
   const known = JSON_SCHEMAS.get(input)
   if (known) return known
   const { $schema, ...keywords } = z.toJSONSchema(input, { io: 'input', override: simplify })

@@ -1,27 +1,29 @@
 import { plural } from '#shared/text'
 import { notice, systemMessage } from '#shared/transcript'
-import { typeOf, type AgentRun } from './agent-run'
+import type { AgentRun } from './agent-run'
+import type { Conversation } from './conversation'
 import { textFrom } from './hooks/callbacks'
-import { fireHooks } from './hooks/hooks'
 import type { Outcome } from '../host'
-import { owedRun } from './mentions'
+import { startPendingMention } from './mentions'
 import { toMessages } from './model/messages'
 
 /** A Stop hook that never relents would otherwise spend money for ever. */
 const MAX_STOP_BLOCKS = 8
 
-/** The model has finished its turn. This gives the outcome, unless it finds the agent more to do. */
-export async function concludeTurn(agent: AgentRun): Promise<Outcome | undefined> {
-  const { host, conversation } = agent
-  const owed = owedRun(agent)
-  if (owed) {
-    await host.append(owed)
+type Dependencies = Pick<AgentRun, 'host' | 'conversation' | 'hooks' | 'kind' | 'depth' | 'definition'>
+
+/** Gives the outcome of a finished turn, unless a pending mention or a Stop hook gives the agent more to do. */
+export async function endTurn(deps: Dependencies): Promise<Outcome | undefined> {
+  const { host, conversation, hooks } = deps
+  const mention = startPendingMention(conversation)
+  if (mention) {
+    await host.append(mention)
     return undefined
   }
   if (await host.expectsWakeUp()) return { phase: 'completed', result: conversation.report }
 
-  const objection = await askStopHooks(agent)
-  if (objection !== undefined && !agent.ending) {
+  const objection = await askStopHooks(deps)
+  if (objection !== undefined && hooks.haltReason === undefined) {
     if (conversation.turn.stopBlocks++ < MAX_STOP_BLOCKS) {
       await host.append([systemMessage(`A hook wants you to go on:\n${objection}`)])
       return undefined
@@ -33,30 +35,28 @@ export async function concludeTurn(agent: AgentRun): Promise<Outcome | undefined
       ),
     ])
   }
-  return { phase: 'completed', result: await outputOf(agent) }
+  return { phase: 'completed', result: await outputOf(deps) }
 }
 
-export function outOfTurns({ conversation }: AgentRun): Outcome {
+export function outOfTurns(conversation: Conversation): Outcome {
   const note = `[It reached its limit of ${plural(conversation.turn.replies, 'turn')} (maxTurns), so this result is partial. A message resumes it.]`
   return { phase: 'completed', result: `${conversation.report}\n\n${note}`.trim() }
 }
 
-async function askStopHooks(agent: AgentRun): Promise<string | undefined> {
-  const { turn, report } = agent.conversation
+async function askStopHooks({ conversation, hooks, kind, depth }: Dependencies): Promise<string | undefined> {
+  const { turn, report } = conversation
   const payload = { stop_hook_active: turn.stopBlocks > 0, last_assistant_message: report }
-  if (agent.depth > 0)
-    return (await fireHooks(agent, 'SubagentStop', { match: typeOf(agent), payload })).blocked
-  const { blocked } = await fireHooks(agent, 'Stop', { payload })
+  if (depth > 0) return (await hooks.fire('SubagentStop', { match: hooks.agentType, payload })).blocked
+  const { blocked } = await hooks.fire('Stop', { payload })
   return (
-    blocked ??
-    (agent.kind === 'teammate' ? (await fireHooks(agent, 'TeammateIdle', { payload })).blocked : undefined)
+    blocked ?? (kind === 'teammate' ? (await hooks.fire('TeammateIdle', { payload })).blocked : undefined)
   )
 }
 
-function outputOf(agent: AgentRun): Promise<string> | string {
-  const { report, history } = agent.conversation
-  const extractor = agent.kind === 'tool' ? agent.definition?.outputExtractor : undefined
+function outputOf({ conversation, hooks, kind, definition }: Dependencies): Promise<string> | string {
+  const { report, history } = conversation
+  const extractor = kind === 'tool' ? definition?.outputExtractor : undefined
   if (!extractor) return report
   const payload = { output: report, history: toMessages(history, history.length) }
-  return textFrom(agent, { ...extractor, option: 'outputExtractor' }, 'output', payload)
+  return textFrom(hooks, { ...extractor, option: 'outputExtractor' }, 'output', payload)
 }

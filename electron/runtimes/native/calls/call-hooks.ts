@@ -1,7 +1,6 @@
 import { textOf, type Content, type ToolCall } from '#shared/transcript'
-import { haltReason, type AgentRun } from '../agent-run'
+import type { AgentRun } from '../agent-run'
 import type { HookAnswer } from '../hooks/answer'
-import { fireHooks } from '../hooks/hooks'
 import { replacedContent, toolResponse } from '../hooks/tool-response'
 import type { ToolOutput } from '../tools/tool'
 
@@ -19,12 +18,12 @@ export async function screen(
   call: ToolCall,
 ): Promise<Screening> {
   const {
-    blocked = haltReason(agent),
+    blocked = agent.hooks.haltReason,
     blockedBy,
     permission,
     context,
     updatedInput,
-  } = await fireHooks(agent, event, { call })
+  } = await agent.hooks.fire(event, { call })
   const who = blockedBy ? `A ${event} hook in ${blockedBy}` : 'A hook'
   return {
     call: updatedInput ? { ...call, input: updatedInput } : call,
@@ -55,25 +54,11 @@ export async function review(
       : await toolResponse(agent, call, output)
     return hasFailed ? { error: original, is_interrupt: false } : { tool_response: original }
   }
-  const { blocked, context, updatedOutput } = await fireHooks(
-    agent,
+  const { blocked, context, updatedOutput } = await agent.hooks.fire(
     hasFailed ? 'PostToolUseFailure' : 'PostToolUse',
     { call, payload: { duration_ms: durationMs }, lazyPayload, isResultFinal },
   )
   const remarks = [...context, ...(blocked === undefined ? [] : [blocked])]
   if (updatedOutput === undefined) return { remarks }
   return { content: await replacedContent(call.name, original, updatedOutput), remarks }
-}
-
-/** Nothing waits for these hooks, which may play a sound or ring a phone. */
-export function notify(
-  agent: AgentRun,
-  type: 'permission_prompt' | 'elicitation_dialog',
-  message: string,
-): void {
-  void fireHooks(agent, 'Notification', {
-    match: type,
-    payload: { notification_type: type, message },
-    detached: true,
-  })
 }

@@ -3,7 +3,6 @@ import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
 import { textOf } from '#shared/transcript'
 import type { AgentRun } from '../agent-run'
-import { sideRequest } from '../model/exchange'
 
 /** A call too long to show whole is not one to approve from a part. */
 const MAX_CALL_CHARS = 50_000
@@ -31,12 +30,15 @@ export async function classify(
   }))
   const content = JSON.stringify({ folder: agent.cwd, requests, call: { tool: name, input } })
   try {
-    const { text } = await sideRequest(agent, { model: agent.session.modelId('haiku') }, ({ modelId }) => ({
-      model: modelId,
-      max_tokens: 4000,
-      system: PROMPT,
-      messages: [{ role: 'user', content }],
-    }))
+    const { text } = await agent.model.sideRequest(
+      { model: agent.session.modelId('haiku') },
+      ({ modelId }) => ({
+        model: modelId,
+        max_tokens: 4000,
+        system: PROMPT,
+        messages: [{ role: 'user', content }],
+      }),
+    )
     const { decision, reason } = verdictSchema.parse(
       JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)),
     )

@@ -3,13 +3,12 @@ import type { Decision } from '#shared/permissions'
 import { callLabel, type Call } from '#shared/tool-calls'
 import type { ToolCall } from '#shared/transcript'
 import type { AgentRun } from '../agent-run'
-import { fireHooks } from '../hooks/hooks'
 import type { Denial } from '../../host'
 import type { PermissionState } from '../../native-host'
 import { hiddenPaths, isToolRestricted, judge } from '../../../permissions/gate'
 import type { Policy } from '../../../permissions/policy'
 import type { Tool, ToolContext } from '../tools/tool'
-import { notify, screen, type Screening } from './call-hooks'
+import { screen, type Screening } from './call-hooks'
 import { classify } from './classifier'
 import { withHomeExpanded } from './paths'
 import { policyOf } from './policy'
@@ -85,7 +84,8 @@ async function putToGate(
   const diff = needsUser ? await tool.preview?.(input, context) : undefined
   if (decision.decision === 'deny') return deny(agent, call, { ...decision, diff })
 
-  if (tellsHooks) notify(agent, 'permission_prompt', `An agent needs your permission for ${callLabel(call)}`)
+  if (tellsHooks)
+    agent.hooks.notify('permission_prompt', `An agent needs your permission for ${callLabel(call)}`)
   const { profile } = session
   const { reason, grants } = decision
   const answer = await host.ask(call.id, { input: call.input, reason, grants, diff })
@@ -137,6 +137,6 @@ async function deny(
 }
 
 async function afterDenial(agent: AgentRun, call: ToolCall, reason: string): Promise<undefined> {
-  await fireHooks(agent, 'PermissionDenied', { call, payload: { reason } })
+  await agent.hooks.fire('PermissionDenied', { call, payload: { reason } })
   return undefined
 }

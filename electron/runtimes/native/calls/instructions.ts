@@ -1,13 +1,13 @@
 import type { Problem } from '#shared/definitions'
 import { notice, textBlock, type ResultEntry } from '#shared/transcript'
 import { instructionsFor } from '../../../config/instructions'
-import { readsInstructions, type AgentRun } from '../agent-run'
+import type { AgentRun } from '../agent-run'
 import { formatInstruction } from '../prompts/system-prompt'
 
 /** Adds the CLAUDE.md files and rules that concern a file, the first time that the agent uses one they cover. */
 export async function withInstructions(agent: AgentRun, result: ResultEntry): Promise<ResultEntry> {
   const { session, conversation } = agent
-  if (!result.seen || !readsInstructions(agent)) return result
+  if (!result.seen || agent.definition?.omitClaudeMd) return result
   const { path } = result.seen
   const problems: Problem[] = []
   const found = await instructionsFor(path, session.profile, problems, session.facts.env)

@@ -1,38 +1,10 @@
-import { dirname } from 'node:path'
-import type { Rule, Verdict } from '#shared/permissions'
-import type { Profile, Skill } from '../../../config/profile'
-import { activeSkills, type AgentRun } from '../agent-run'
-import type { FolderContext } from '../../context'
+import type { Rule } from '#shared/permissions'
+import type { Skill } from '../../../config/profile'
+import type { AgentRun } from '../agent-run'
 import type { PermissionState } from '../../native-host'
 import { judge } from '../../../permissions/gate'
 import type { Policy } from '../../../permissions/policy'
-
-/** The tools that read, change, send or start something: all that a lost deny rule could have been about. */
-const GUARDED_TOOLS = ['Bash', 'Read', 'Edit', 'WebFetch', 'WebSearch', 'Agent', 'Skill', 'mcp__*']
-
-export function rulesFrom(texts: readonly string[], verdict: Verdict, source: string, root: string): Rule[] {
-  return texts.map((text) => ({ verdict, text, source, root }))
-}
-
-/** The policy that a folder's files and a session's options make, before any agent comes into it. */
-export function basePolicy({ dataFolder, manualFolder, env }: FolderContext, profile: Profile): Policy {
-  const inDoubt = profile.unreadableSettings.flatMap((path) =>
-    rulesFrom(GUARDED_TOOLS, 'ask', `${path} (it cannot be read, and may deny this)`, profile.projectRoot),
-  )
-  const skillFolders = profile.skills.filter(({ trusted }) => trusted).map(({ path }) => dirname(path))
-  return {
-    mode: 'default',
-    rules: [...profile.rules, ...inDoubt],
-    canPrompt: true,
-    cwd: profile.cwd,
-    home: profile.home,
-    extraFolders: profile.extraFolders,
-    dataFolder,
-    env: { ...env, ...profile.env },
-    readableFolders: [manualFolder, ...new Set(skillFolders)],
-    writableFolders: [],
-  }
-}
+import { basePolicy, rulesFrom } from '../base-policy'
 
 export function skillRules({ allowedTools, disallowedTools, path }: Skill, root: string): Rule[] {
   return [...rulesFrom(allowedTools, 'allow', path, root), ...rulesFrom(disallowedTools, 'deny', path, root)]
@@ -48,7 +20,7 @@ export function policyOf(
   const rules = [
     ...base.rules,
     ...rulesFrom(standing.grants, 'allow', 'this session', projectRoot),
-    ...activeSkills(agent).flatMap((skill) => skillRules(skill, projectRoot)),
+    ...agent.conversation.activeSkills.flatMap((skill) => skillRules(skill, projectRoot)),
   ]
   const memoryFolders = memory ? [memory.folder] : []
   return {

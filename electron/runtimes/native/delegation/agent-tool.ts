@@ -3,10 +3,11 @@ import { EFFORTS } from '#shared/models'
 import { agentNameSchema } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import { textBlock } from '#shared/transcript'
-import type { AgentRun } from '../agent-run'
+import type { NativeHost } from '../../native-host'
+import type { OwnCommands } from '../tools/background-commands'
 import type { Tool } from '../tools/tool'
-import { assign, asTeammate } from './assignment'
-import { chooseAgent, mayFork, startableAgents } from './definitions'
+import { assign, asTeammate, type Parent } from './assignment'
+import { chooseAgent, type Startable } from './definitions'
 
 const input = z.object({
   description: z.string().trim().min(1).describe('The task in three to six words, shown to the user.'),
@@ -32,15 +33,15 @@ const input = z.object({
 const FORK =
   '- fork: A copy of you with this whole conversation, in the background. It reads your cache, so it is cheap and needs only a short directive. Use it for side work that depends on what you have learned.'
 
-function describe(agent: AgentRun): string {
-  const listing = startableAgents(agent).map(
+function describe({ definitions, mayFork }: Startable): string {
+  const listing = definitions.map(
     ({ name, description, tools }) =>
       `- ${name}: ${description} (Tools: ${tools ? tools.join(', ') || 'none' : 'all'})`,
   )
   return `Starts a subagent with a context of its own. You get its report and none of its tool results, and the user does not read that report unless you pass it on.
 
 Choose the agent whose description fits the work:
-${[...listing, ...(mayFork(agent) ? [FORK] : [])].join('\n')}
+${[...listing, ...(mayFork ? [FORK] : [])].join('\n')}
 
 Unless it is a fork, it knows nothing of this conversation, so write a brief that stands alone:
 - Goal: what to achieve and why, with the facts and paths that you already have.
@@ -53,18 +54,22 @@ Several calls in one reply run in parallel; give them separate files. A subagent
 For long work whose parts must talk to each other, a session's lead can start teammates. Each is a session of its own that shares your task list, exchanges messages, and can ask the user. You hear when one goes idle, and TaskStop shuts it down.`
 }
 
-export function agentTool(agent: AgentRun): Tool<z.infer<typeof input>> {
+export function agentTool(
+  host: Pick<NativeHost, 'delegate'>,
+  parent: Parent,
+  startable: () => Startable,
+): Tool<z.infer<typeof input>> {
   return {
     name: 'Agent',
-    description: describe(agent),
+    description: describe(startable()),
     input,
     concurrent: true,
     delegates: true,
     async run(given, { callId }) {
       const { name, teammate, model, effort } = given
       const type = given.subagent_type?.trim() ? given.subagent_type.trim() : 'general-purpose'
-      const definition = chooseAgent(agent, type)
-      const assignment = assign(agent, definition, {
+      const definition = chooseAgent(type, startable())
+      const assignment = assign(parent, definition, {
         description: oneLine(given.description, 120),
         task: given.prompt,
         model,
@@ -72,19 +77,11 @@ export function agentTool(agent: AgentRun): Tool<z.infer<typeof input>> {
         background: given.run_in_background,
         isolated: given.isolation === 'worktree',
       })
-      if (!teammate) {
-        await agent.host.delegate(callId, { ...assignment, name })
-      } else if (name && definition) {
-        await agent.host.delegate(callId, {
-          ...assignment,
-          name,
-          kind: 'teammate',
-          definition: asTeammate(definition),
-          background: false,
-        })
-      } else {
-        throw new Error('A teammate needs a name, and cannot be a fork.')
-      }
+      if (!teammate) await host.delegate(callId, { ...assignment, name })
+      else if (name && definition) {
+        const asMember = { kind: 'teammate', definition: asTeammate(definition), background: false } as const
+        await host.delegate(callId, { ...assignment, name, ...asMember })
+      } else throw new Error('A teammate needs a name, and cannot be a fork.')
       return null
     },
   }
@@ -98,7 +95,10 @@ const stopInput = z.object({
     .describe("A background command's task id, or an agent's name or agentId."),
 })
 
-export function taskStopTool({ id, session, host }: AgentRun): Tool<z.infer<typeof stopInput>> {
+export function taskStopTool(
+  host: Pick<NativeHost, 'stopAgent'>,
+  commands: OwnCommands,
+): Tool<z.infer<typeof stopInput>> {
   return {
     name: 'TaskStop',
     description:
@@ -106,12 +106,9 @@ export function taskStopTool({ id, session, host }: AgentRun): Tool<z.infer<type
     input: stopInput,
     concurrent: false,
     async run({ task_id }) {
-      const wasCommand = await session.commands.stop(id, task_id)
-      return {
-        content: [
-          textBlock(wasCommand ? `The command ${task_id} was stopped.` : await host.stopAgent(task_id)),
-        ],
-      }
+      const wasCommand = await commands.stop(task_id)
+      const text = wasCommand ? `The command ${task_id} was stopped.` : await host.stopAgent(task_id)
+      return { content: [textBlock(text)] }
     },
   }
 }

@@ -6,8 +6,11 @@ import { TEAM_TOOLS } from '#shared/teams'
 import type { AgentRun } from '../agent-run'
 import type { Assignment } from '../../native-host'
 
+/** The agent that starts another. */
+export type Parent = Pick<AgentRun, 'session' | 'conversation'>
+
 /** What a call asks for. Whatever it leaves open, the definition decides. */
-interface Wishes {
+interface AssignmentOptions {
   description: string
   task: string
   model?: string
@@ -17,21 +20,25 @@ interface Wishes {
 }
 
 /** A subagent of this definition or, with none, a fork. */
-export function assign(parent: AgentRun, definition: Definition | null, wishes: Wishes): Assignment {
+export function assign(
+  parent: Parent,
+  definition: Definition | null,
+  options: AssignmentOptions,
+): Assignment {
   const { env, profile } = parent.session
-  const model = definition ? childModel(parent, definition, wishes.model) : undefined
-  const effort = wishes.effort ?? definition?.effort ?? null
+  const model = definition ? childModel(parent, definition, options.model) : undefined
+  const effort = options.effort ?? definition?.effort ?? null
   const wantsBackground = [
     isSwitchedOn(env, 'CLAUDE_CODE_FORK_SUBAGENT'),
-    wishes.background,
+    options.background,
     definition?.background,
     !definition,
   ]
   return {
     kind: definition ? 'subagent' : 'fork',
     definition,
-    description: wishes.description,
-    task: wishes.task,
+    description: options.description,
+    task: options.task,
     model: model?.id ?? null,
     effort,
     choosers: {
@@ -39,7 +46,7 @@ export function assign(parent: AgentRun, definition: Definition | null, wishes: 
       effort: effort === null ? 'parent' : effort === definition?.effort ? 'definition' : 'call',
     },
     background: !isSwitchedOn(env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS') && wantsBackground.includes(true),
-    isolated: wishes.isolated === true || definition?.isolation === 'worktree',
+    isolated: options.isolated === true || definition?.isolation === 'worktree',
     worktreeBase: profile.worktreeBase,
   }
 }
@@ -53,32 +60,33 @@ export function withTeamTools(definition: Definition): Definition {
   return { ...definition, tools: definition.tools && [...definition.tools, ...TEAM_TOOLS] }
 }
 
-/** The id of the model for an agent that this one starts, and who chose it. Null is this one's own. */
+/** The id of the model for a new agent, and who chose it. Null is the parent's. */
 export function childModel(
-  agent: AgentRun,
+  parent: Parent,
   definition: Definition,
   asked?: string,
 ): { id: string | null; by: Chooser } {
-  const forced = agent.session.env.CLAUDE_CODE_SUBAGENT_MODEL?.trim()
-  if (forced && !inherits(forced)) return { id: idOf(forced, agent), by: 'env' }
+  const forced = parent.session.env.CLAUDE_CODE_SUBAGENT_MODEL?.trim()
+  if (forced && !inherits(forced)) return { id: idOf(forced, parent), by: 'env' }
   if (asked && inherits(asked)) return { id: null, by: 'parent' }
-  if (asked && asked !== definition.model) return { id: idOf(asked, agent), by: 'call' }
-  const defined = knownModelOf(definition, agent)
+  if (asked && asked !== definition.model) return { id: idOf(asked, parent), by: 'call' }
+  const defined = knownModelOf(definition, parent)
   return { id: defined, by: defined ? 'definition' : 'parent' }
 }
 
 /** An unknown model in a definition has been reported as a problem, and is passed over. */
-export function knownModelOf({ model }: Definition, agent: AgentRun): string | null {
-  return model && agent.session.modelId(model) ? idOf(model, agent) : null
+export function knownModelOf({ model }: Definition, parent: Parent): string | null {
+  return model && parent.session.modelId(model) ? idOf(model, parent) : null
 }
 
 function inherits(name: string): boolean {
   return name.toLowerCase() === 'inherit'
 }
 
-function idOf(name: string, { session, now }: AgentRun): string {
+function idOf(name: string, { session, conversation }: Parent): string {
+  const { modelId } = conversation.settings
   // An alias of the agent's own family keeps its version.
-  const id = now.modelId.includes(`-${name.toLowerCase()}-`) ? now.modelId : session.modelId(name)
+  const id = modelId.includes(`-${name.toLowerCase()}-`) ? modelId : session.modelId(name)
   if (!id) throw new Error(unknownModelMessage(name))
   return id
 }

@@ -1,8 +1,9 @@
 import type { Definition } from '#shared/definitions'
 import { parseRule } from '#shared/rules'
 import { foldName } from '#shared/text'
+import type { Profile } from '../../../config/profile'
 import { isAgentHidden } from '../../../permissions/gate'
-import type { AgentRun } from '../agent-run'
+import type { AgentContext } from '../../context'
 
 /** Letter case matters only between two definitions that differ in nothing else. */
 export function lookUpDefinition(name: string, definitions: readonly Definition[]): Definition | undefined {
@@ -20,34 +21,27 @@ export function findDefinition(name: string, definitions: readonly Definition[])
   )
 }
 
-export function startableAgents(agent: AgentRun): Definition[] {
-  const mayStart = starter(agent)
-  return agent.session.profile.definitions.filter(({ name }) => mayStart(name))
+/** The agents that one agent may start. */
+export interface Startable {
+  definitions: Definition[]
+  mayFork: boolean
 }
 
-export function mayFork(agent: AgentRun): boolean {
-  return starter(agent)('fork')
-}
-
-/** Whether there is anything to start. A session with no definitions at all is not offered forks either. */
-export function startsAgents(agent: AgentRun): boolean {
-  return startableAgents(agent).length > 0 || (agent.session.profile.definitions.length > 0 && mayFork(agent))
-}
-
-/** Which agents this one may start. `Agent(a, b)` among its tools limits only a lead and its forks. */
-function starter({ session, definition, kind }: AgentRun): (name: string) => boolean {
+/** `Agent(a, b)` among its tools limits only a lead and its forks. */
+export function startableBy({ definition, kind }: AgentContext, { definitions, rules }: Profile): Startable {
   const entries = (kind === 'lead' || kind === 'fork' ? (definition?.tools ?? []) : [])
     .flatMap((written) => parseRule(written) ?? [])
     .filter(({ tool }) => ['agent', 'task'].includes(foldName(tool)))
   const limit = entries.flatMap(({ specifier }) => specifier?.split(',').map(foldName) ?? [])
   const isLimited = entries.length > 0 && entries.every(({ specifier }) => specifier !== undefined)
-  return (name) =>
-    !isAgentHidden(name, session.profile.rules) && (!isLimited || limit.includes(foldName(name)))
+  const mayStart = (name: string): boolean =>
+    !isAgentHidden(name, rules) && (!isLimited || limit.includes(foldName(name)))
+  return { definitions: definitions.filter(({ name }) => mayStart(name)), mayFork: mayStart('fork') }
 }
 
-/** The definition that a call names, or null for a fork. It throws if this agent may not start that. */
-export function chooseAgent(agent: AgentRun, name: string): Definition | null {
-  return foldName(name) === 'fork' && mayFork(agent) ? null : findDefinition(name, startableAgents(agent))
+/** The definition that a call names, or null for a fork. It throws if that may not be started. */
+export function chooseAgent(name: string, { definitions, mayFork }: Startable): Definition | null {
+  return foldName(name) === 'fork' && mayFork ? null : findDefinition(name, definitions)
 }
 
 /** Whether a definition's `tools`, or what it implies, takes in one of the session's tools. */

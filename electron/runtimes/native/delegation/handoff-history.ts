@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { imageBlockSchema as image, textBlockSchema as text } from '#shared/content-schema'
 import type { Handoff } from '#shared/definitions'
 import { callsOf, systemMessage, textBlock, type HistoryEntry } from '#shared/transcript'
-import type { AgentRun } from '../agent-run'
+import type { Hooks } from '../hooks/hooks'
 import { flatten, toMessages } from '../model/messages'
 import { fieldOr, runCallback } from '../hooks/callbacks'
 
@@ -30,7 +30,7 @@ const messagesSchema = z.array(
 
 /** What the next agent sees in place of the whole history, or undefined if it sees that. */
 export async function historyFor(
-  agent: AgentRun,
+  hooks: Hooks,
   { options: { inputFilter, nestHistory }, origin }: { options: Handoff; origin: string },
   whole: HistoryEntry[],
   { note, payload }: { note: string; payload: object },
@@ -41,7 +41,7 @@ export async function historyFor(
     history = withCalls(whole, () => false)
   } else if (inputFilter) {
     const callback = { command: inputFilter, option: 'inputFilter', origin }
-    const answer = await runCallback(agent, callback, {
+    const answer = await runCallback(hooks, callback, {
       ...payload,
       history: toMessages(whole, whole.length),
     })

@@ -6,16 +6,17 @@ import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
 import { notice, textResult } from '#shared/transcript'
 import { isAgentHidden } from '../../../permissions/gate'
-import { trustedDefinition, type AgentRun } from '../agent-run'
-import { catchUp } from '../catch-up'
+import type { Outcome } from '../../host'
+import type { AgentRun } from '../agent-run'
 import { decideFlag, runCallback, textFrom } from '../hooks/callbacks'
+import type { Hooks } from '../hooks/hooks'
 import { unusable, type Tool } from '../tools/tool'
 import { assign, asTeammate, childModel, knownModelOf, withTeamTools } from './assignment'
 import { lookUpDefinition } from './definitions'
 import { historyFor } from './handoff-history'
 
-/** A handoff or an agent tool whose target and schema have been found good. */
-export interface Linked<Options extends Link> {
+/** A handoff or an agent tool whose target and schema are valid. */
+interface Linked<Options extends Link> {
   options: Options
   target: Definition
   /** Names it and its definition, for errors. */
@@ -25,48 +26,52 @@ export interface Linked<Options extends Link> {
 }
 
 /** The tools that a definition's `handoffs` and `agentTools` make. A disabled or faulty one is hidden. */
-export function linkedTools(agent: AgentRun): Promise<Tool[]> {
-  const { definition, session, depth } = agent
+export function linkedTools(run: AgentRun, endRun: (outcome: Outcome) => void): Promise<Tool[]> {
+  const { definition, session, depth } = run
   if (!definition?.handoffs && !definition?.agentTools) return Promise.resolve([])
   // Reading it afresh drops the callbacks of a project that is no longer trusted.
   const { handoffs = [], agentTools = [] } =
-    trustedDefinition(definition, session) ??
-    lookUpDefinition(definition.name, session.profile.definitions) ??
-    {}
+    session.ifTrusted(definition) ?? lookUpDefinition(definition.name, session.profile.definitions) ?? {}
   const owner = `${definition.name} (${definition.path ?? '--agents'})`
   return Promise.all([
     ...handoffs.map((options) =>
-      link(agent, options, `the handoff to ${options.agent} in ${owner}`, handoffTool),
+      link(run, options, `the handoff to ${options.agent} in ${owner}`, (linked) =>
+        handoffTool(run, linked, endRun),
+      ),
     ),
     ...(depth < MAX_DEPTH ? agentTools : []).map((options) =>
-      link(agent, options, `the agent tool ${options.toolName} in ${owner}`, agentAsTool),
+      link(run, options, `the agent tool ${options.toolName} in ${owner}`, (linked) =>
+        agentAsTool(run, linked),
+      ),
     ),
   ])
 }
 
 async function link<Options extends Link>(
-  agent: AgentRun,
+  run: AgentRun,
   options: Options,
   origin: string,
-  make: (agent: AgentRun, linked: Linked<Options>) => Tool,
+  make: (linked: Linked<Options>) => Tool,
 ): Promise<Tool> {
-  const { definitions, rules } = agent.session.profile
+  const { definitions, rules } = run.session.profile
   try {
     const target = lookUpDefinition(options.agent, definitions)
     if (!target) throw new Error(`There is no agent named "${options.agent}" for ${origin}.`)
     const input = options.schema && (await checkerOf(options.schema, origin))
-    if (!(await decideFlag(agent, options.enabled, { option: 'enabled', origin }, { agent: target.name }))) {
+    if (
+      !(await decideFlag(run.hooks, options.enabled, { option: 'enabled', origin }, { agent: target.name }))
+    ) {
       return unusable(options.toolName, `The tool ${options.toolName} is disabled.`)
     }
     const judgedAs = (): Call => ({ name: 'Agent', input: { subagent_type: target.name } })
     return {
-      ...make(agent, { options, target, origin, input }),
+      ...make({ options, target, origin, input }),
       judgedAs,
       hidden: isAgentHidden(target.name, rules),
     }
   } catch (error) {
-    agent.signal.throwIfAborted()
-    await agent.session.note(agent.id, notice('error', messageOf(error)))
+    run.signal.throwIfAborted()
+    await run.session.note(run.id, notice('error', messageOf(error)))
     return unusable(options.toolName, messageOf(error))
   }
 }
@@ -87,9 +92,9 @@ const plainInput = z.object({
 })
 
 /** An agent that is called like any tool. The caller keeps control, and gets only its final output. */
-export function agentAsTool(agent: AgentRun, linked: Linked<AgentTool>): Tool<Input> {
+function agentAsTool(run: AgentRun, linked: Linked<AgentTool>): Tool<Input> {
   const { options, target, origin, input } = linked
-  const { toolName, keepHistory } = options
+  const { toolName, keepHistory, model, effort } = options
   return {
     name: toolName,
     description: options.toolDescription ?? target.description,
@@ -100,7 +105,7 @@ export function agentAsTool(agent: AgentRun, linked: Linked<AgentTool>): Tool<In
     delegates: true,
     async needsApproval(given) {
       const needs = await decideFlag(
-        agent,
+        run.hooks,
         options.needsApproval,
         { option: 'needsApproval', origin },
         { input: given },
@@ -108,15 +113,10 @@ export function agentAsTool(agent: AgentRun, linked: Linked<AgentTool>): Tool<In
       return needs ? `Each call of ${origin} needs your approval.` : undefined
     },
     async run(given, { callId }) {
-      const task = await taskFrom(agent, linked, given)
-      const wishes = {
-        description: oneLine(`${toolName}: ${task}`, 80),
-        task,
-        model: options.model,
-        effort: options.effort,
-      }
-      const assignment = assign(agent, tailored(linked), wishes)
-      await agent.host.delegate(callId, {
+      const task = await taskFrom(run.hooks, linked, given)
+      const description = oneLine(`${toolName}: ${task}`, 80)
+      const assignment = assign(run, withOverrides(linked), { description, task, model, effort })
+      await run.host.delegate(callId, {
         ...assignment,
         kind: 'tool',
         background: false,
@@ -128,14 +128,10 @@ export function agentAsTool(agent: AgentRun, linked: Linked<AgentTool>): Tool<In
   }
 }
 
-async function taskFrom(
-  agent: AgentRun,
-  { options, origin }: Linked<AgentTool>,
-  input: Input,
-): Promise<string> {
+async function taskFrom(hooks: Hooks, { options, origin }: Linked<AgentTool>, input: Input): Promise<string> {
   const { inputBuilder, includeInputSchema, schema } = options
   if (inputBuilder)
-    return textFrom(agent, { command: inputBuilder, option: 'inputBuilder', origin }, 'input', {
+    return textFrom(hooks, { command: inputBuilder, option: 'inputBuilder', origin }, 'input', {
       input,
       schema,
     })
@@ -146,7 +142,7 @@ async function taskFrom(
     : task
 }
 
-function tailored({ options, target }: Linked<AgentTool>): Definition {
+function withOverrides({ options, target }: Linked<AgentTool>): Definition {
   const { maxTurns = target.maxTurns, hooks = [], outputExtractor } = options
   return { ...target, maxTurns, outputExtractor, hooks: [...(target.hooks ?? []), ...hooks] }
 }
@@ -154,9 +150,10 @@ function tailored({ options, target }: Linked<AgentTool>): Definition {
 /** Agents that keep passing the conversation round would otherwise spend money for ever. */
 const MAX_HANDOFFS_PER_TURN = 10
 
-export function handoffTool(
-  agent: AgentRun,
+function handoffTool(
+  run: AgentRun,
   { options, target, origin, input }: Linked<Handoff>,
+  endRun: (outcome: Outcome) => void,
 ): Tool<Record<string, unknown>> {
   return {
     name: options.toolName,
@@ -168,12 +165,12 @@ export function handoffTool(
     concurrent: false,
     handsOff: true,
     async run(given, { callId }) {
-      const { host, conversation, definition, kind } = agent
+      const { host, conversation, definition, kind } = run
       if (kind === 'fork')
         throw new Error('A fork cannot hand the conversation over. Say in your report who should take it.')
       if (conversation.turn.handoffs >= MAX_HANDOFFS_PER_TURN) {
         const result = `The conversation was handed over ${MAX_HANDOFFS_PER_TURN} times without an answer, so ${origin} was refused. Send a message to go on.`
-        agent.ending = { phase: 'failed', result }
+        endRun({ phase: 'failed', result })
         throw new Error(result)
       }
       const names = { from: definition?.name ?? 'lead', to: target.name }
@@ -181,25 +178,25 @@ export function handoffTool(
       const note = `The conversation has passed from ${names.from} to ${names.to}. You are ${names.to} now: carry on from here.`
       const result = { ...textResult(callId, 'ok', note), summary: `to ${names.to}` }
 
-      await catchUp(agent)
-      const history = await historyFor(agent, { options, origin }, [...conversation.history, result], {
+      await conversation.catchUp()
+      const history = await historyFor(run.hooks, { options, origin }, [...conversation.history, result], {
         note,
         payload,
       })
       if (options.onHandoff)
-        await runCallback(agent, { command: options.onHandoff, option: 'onHandoff', origin }, payload)
-      const model = agent.depth > 0 ? childModel(agent, target).id : knownModelOf(target, agent)
-      await host.handOff({ definition: await successor(agent, target), model }, [
+        await runCallback(run.hooks, { command: options.onHandoff, option: 'onHandoff', origin }, payload)
+      const model = run.depth > 0 ? childModel(run, target).id : knownModelOf(target, run)
+      await host.handOff({ definition: await successor(run, target), model }, [
         result,
         { kind: 'handoff', ...names, history },
       ])
-      agent.ending = { phase: 'handed-off', result: '' }
+      endRun({ phase: 'handed-off', result: '' })
       return null
     },
   }
 }
 
-/** The target, with what belongs to the place that it takes: in a team, or as a caller's tool. */
+/** The target keeps the role of the agent that it replaces: a teammate, a team's lead, or a caller's tool. */
 async function successor({ kind, definition, host }: AgentRun, target: Definition): Promise<Definition> {
   if (kind === 'teammate') return asTeammate(target)
   const leadsTeam = kind === 'lead' && (await host.readBoard()).members.length > 1

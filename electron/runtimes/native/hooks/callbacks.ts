@@ -1,10 +1,10 @@
 import { oneLine } from '#shared/text'
-import type { AgentRun } from '../agent-run'
-import { hookInput, runCommand } from './hooks'
+import type { Hooks } from './hooks'
 
 const TIMEOUT_SECONDS = 60
 
-export interface Callback {
+/** A command that a definition gives as the value of an option. */
+interface Callback {
   command: string
   /** The option that holds it, such as `inputFilter`. */
   option: string
@@ -14,12 +14,12 @@ export interface Callback {
 
 /** Runs a callback like a hook, and gives what it printed: parsed if that is JSON. It throws if it fails. */
 export async function runCallback(
-  agent: AgentRun,
+  hooks: Hooks,
   { command, option, origin }: Callback,
   payload: object,
 ): Promise<unknown> {
-  const stdin = JSON.stringify({ ...(await hookInput(agent)), callback: option, ...payload })
-  const { outcome, exitCode, stdout, stderr } = await runCommand(agent, { command }, stdin, TIMEOUT_SECONDS)
+  const stdin = JSON.stringify({ ...(await hooks.commonInput()), callback: option, ...payload })
+  const { outcome, exitCode, stdout, stderr } = await hooks.runCommand({ command }, stdin, TIMEOUT_SECONDS)
   if (exitCode !== 0) {
     const how = outcome === 'exited' ? `exited with code ${exitCode}` : `took over ${TIMEOUT_SECONDS} s`
     throw new Error(`The ${option} callback of ${origin} ${how}. ${oneLine(stderr, 1000)}`.trim())
@@ -38,13 +38,13 @@ export function fieldOr(answer: unknown, key: string): unknown {
 
 /** The value of an option that is a boolean or a callback. */
 export async function decideFlag(
-  agent: AgentRun,
+  hooks: Hooks,
   value: boolean | string,
   where: Omit<Callback, 'command'>,
   payload: object,
 ): Promise<boolean> {
   if (typeof value === 'boolean') return value
-  const answer = fieldOr(await runCallback(agent, { ...where, command: value }, payload), where.option)
+  const answer = fieldOr(await runCallback(hooks, { ...where, command: value }, payload), where.option)
   if (typeof answer !== 'boolean')
     throw new Error(`The ${where.option} callback of ${where.origin} must print true or false.`)
   return answer
@@ -52,12 +52,12 @@ export async function decideFlag(
 
 /** The text that a callback prints, bare or as the field `key`. Any other JSON stands as it is. */
 export async function textFrom(
-  agent: AgentRun,
+  hooks: Hooks,
   callback: Callback,
   key: string,
   payload: object,
 ): Promise<string> {
-  const answer = fieldOr(await runCallback(agent, callback, payload), key)
+  const answer = fieldOr(await runCallback(hooks, callback, payload), key)
   const text = typeof answer === 'string' ? answer : JSON.stringify(answer)
   if (text.trim() === '')
     throw new Error(`The ${callback.option} callback of ${callback.origin} printed nothing.`)

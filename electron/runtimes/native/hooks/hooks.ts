@@ -7,25 +7,24 @@ import { oneLine } from '#shared/text'
 import { notice, type ToolCall } from '#shared/transcript'
 import { ruleMatches } from '../../../permissions/gate'
 import { runProcess, type RunResult } from '../../../platform/processes/run-process'
-import { activeSkills, trustedDefinition, typeOf, type AgentRun } from '../agent-run'
+import type { AgentContext } from '../../context'
+import { basePolicy } from '../base-policy'
 import { withPath } from '../calls/paths'
-import { policyOf } from '../calls/policy'
+import type { Conversation } from '../conversation'
+import type { LiveSession } from '../live-session'
 import { combine, readAnswer, type HookAnswer } from './answer'
 
 const DEFAULT_TIMEOUT_SECONDS = 600
 const TIMEOUT_SECONDS: Partial<Record<HookEvent, number>> = { UserPromptSubmit: 30, SessionEnd: 1.5 }
 
-/** The hooks whose answers each session has been warned of. */
-const WARNED = new WeakMap<AgentRun['session'], Set<string>>()
-
-interface Occasion {
+interface FireOptions {
   /** The call that the event is about. Its tool's name is what matchers see. */
   call?: ToolCall
   /** What matchers see otherwise. With neither, every hook runs. */
   match?: string
   /** The fields of the hook's input that are particular to the event. */
   payload?: Record<string, unknown>
-  /** More of them, which are not worth making unless a hook runs. */
+  /** Fields that are costly to make, and so are made only if a hook runs. */
   lazyPayload?: () => Promise<Record<string, unknown>>
   /** The call's result is already committed. */
   isResultFinal?: boolean
@@ -35,126 +34,204 @@ interface Occasion {
   detached?: boolean
 }
 
-/** Runs an event's hooks side by side, shows each run in the transcript, and gives their joint answer. */
-export async function fireHooks(agent: AgentRun, event: HookEvent, occasion: Occasion): Promise<HookAnswer> {
-  const { call, match, payload, lazyPayload, detached } = occasion
-  const candidates = hooksFor(agent, event, call?.name ?? match)
-  const applicable = await Promise.all(
-    candidates.map(async (hook) => ((await passesIf(agent, hook, call)) ? [hook] : [])),
-  )
-  const hooks = applicable.flat()
-  if (hooks.length === 0) return { context: [] }
+type Command = Pick<Hook, 'command' | 'args' | 'projectRoot' | 'pluginRoot'> & { env?: Environment }
 
-  // People's hooks match on absolute paths.
-  const about = call && {
-    tool_name: call.name,
-    tool_input: {
-      ...(call.name === 'Edit' && { replace_all: false }),
-      ...withPath(call, (path) => resolve(agent.cwd, path)).input,
-    },
-    tool_use_id: call.id,
-    ...(call.name.startsWith('mcp__') && { mcp_server: { name: call.name.split('__')[1] } }),
-  }
-  const fields: Record<string, unknown> = {
-    ...(await hookInput(agent)),
-    hook_event_name: event,
-    ...about,
-    ...payload,
-    ...(await lazyPayload?.()),
-  }
-  const input = JSON.stringify(fields)
-  const isAwaited = (hook: Hook): boolean => !hook.async && !detached
-  for (const hook of hooks.filter((each) => !isAwaited(each))) {
-    void runHook({ ...agent, signal: new AbortController().signal }, hook, input, occasion)
-  }
-  const runs = await Promise.all(
-    hooks
-      .filter(isAwaited)
-      .map(async (hook) => ({ hook, answer: await runHook(agent, hook, input, occasion) })),
-  )
-  const answer = {
-    ...combine(runs.map((run) => run.answer)),
-    updatedInput: await lastChange(agent, runs, 'updatedInput', fields.tool_input),
-    updatedOutput: await lastChange(agent, runs, 'updatedOutput', fields.tool_response ?? fields.error),
-  }
-  if (answer.halt !== undefined) agent.ending ??= { phase: 'stopped', result: answer.halt }
-  return answer
-}
+/** Runs the user's hooks for one run of an agent, and remembers if one of them has stopped it. */
+export class Hooks {
+  readonly agent: AgentContext
+  readonly #session: LiveSession
+  readonly #conversation: Conversation
+  readonly #signal: AbortSignal
+  #haltReason: string | undefined
 
-/** Each hook sees the original, so only one change can stand. A hook that gives the original back undoes none. */
-async function lastChange<Field extends 'updatedInput' | 'updatedOutput'>(
-  agent: AgentRun,
-  runs: { hook: Hook; answer: HookAnswer }[],
-  field: Field,
-  original: unknown,
-): Promise<HookAnswer[Field] | undefined> {
-  const asSent: unknown = JSON.parse(JSON.stringify(original ?? null))
-  const changes = runs.filter(
-    ({ answer }) => answer[field] !== undefined && !isDeepStrictEqual(answer[field], asSent),
-  )
-  const last = changes.at(-1)
-  for (const { hook, answer } of changes) {
-    if (!last || isDeepStrictEqual(answer[field], last.answer[field])) continue
-    const other = oneLine(last.hook.command, 80)
-    await warnOnce(agent, hook, [
-      `Its change is lost, since another hook (${other}) made a different one. Join the two.`,
-    ])
+  constructor(agent: AgentContext, session: LiveSession, conversation: Conversation, signal: AbortSignal) {
+    this.agent = agent
+    this.#session = session
+    this.#conversation = conversation
+    this.#signal = signal
   }
-  return last?.answer[field]
-}
 
-async function passesIf(agent: AgentRun, hook: Hook, call: ToolCall | undefined): Promise<boolean> {
-  if (hook.if === undefined) return true
-  const policy = policyOf(agent, {
-    mode: agent.now.mode,
-    approved: false,
-    underDontAsk: false,
-    canPrompt: true,
-    grants: [],
-  })
-  return call !== undefined && ruleMatches(hook.if, call, policy)
-}
+  /** Why a hook has stopped the agent, if one has. */
+  get haltReason(): string | undefined {
+    return this.#haltReason
+  }
 
-async function runHook(
-  agent: AgentRun,
-  hook: Hook,
-  stdin: string,
-  { call, env, detached = false, isResultFinal = false }: Occasion,
-): Promise<HookAnswer> {
-  const { event, command, source, timeoutSeconds = TIMEOUT_SECONDS[event] ?? DEFAULT_TIMEOUT_SECONDS } = hook
-  const startedAt = Date.now()
-  const run = await runCommand(agent, { ...hook, env }, stdin, timeoutSeconds)
-  const isDetached = detached || hook.async === true
-  const { answer, outcome, output, problems } = readAnswer(hook, run, { isDetached, isResultFinal })
-  const durationMs = Date.now() - startedAt
-  await agent.session.note(agent.id, {
-    kind: 'hook',
-    event,
-    command,
-    source,
-    outcome,
-    output,
-    durationMs,
-    callId: call?.id,
-  })
-  if (problems.length > 0) await warnOnce(agent, hook, problems)
-  return answer
-}
+  /** What hooks know the agent as. */
+  get agentType(): string | undefined {
+    return this.agent.kind === 'fork' ? 'fork' : this.agent.definition?.name
+  }
 
-/** A hook's own row is folded away among the calls, where a guard that guards nothing would go unseen. */
-async function warnOnce(
-  { session, id }: AgentRun,
-  { event, command, source }: Hook,
-  problems: string[],
-): Promise<void> {
-  const warned = WARNED.get(session) ?? new Set()
-  const hook = `A ${event} hook in ${source} (${oneLine(command, 80)})`
-  if (warned.has(event + command)) return
-  WARNED.set(session, warned.add(event + command))
-  await session.note(
-    id,
-    notice('warning', `${hook} gave an answer that needs correcting. ${problems.join(' ')}`),
-  )
+  /** The same hooks, for use after the run has ended or been aborted. */
+  beyondRun(): Hooks {
+    return new Hooks(this.agent, this.#session, this.#conversation, new AbortController().signal)
+  }
+
+  /** Runs an event's hooks side by side, shows each run in the transcript, and gives their joint answer. */
+  async fire(event: HookEvent, options: FireOptions): Promise<HookAnswer> {
+    const { call, match, payload, lazyPayload, detached } = options
+    const candidates = this.matching(event, call?.name ?? match)
+    const applies = await Promise.all(candidates.map((hook) => this.#passesIf(hook, call)))
+    const hooks = candidates.filter((_, index) => applies[index])
+    if (hooks.length === 0) return { context: [] }
+
+    const fields: Record<string, unknown> = {
+      ...(await this.commonInput()),
+      hook_event_name: event,
+      ...(call && callFields(call, this.agent.cwd)),
+      ...payload,
+      ...(await lazyPayload?.()),
+    }
+    const stdin = JSON.stringify(fields)
+    const isAwaited = (hook: Hook): boolean => !hook.async && !detached
+    for (const hook of hooks.filter((each) => !isAwaited(each)))
+      void this.beyondRun().#run(hook, stdin, options)
+    const runs = await Promise.all(
+      hooks.filter(isAwaited).map(async (hook) => ({ hook, answer: await this.#run(hook, stdin, options) })),
+    )
+    const answer = {
+      ...combine(runs.map((run) => run.answer)),
+      updatedInput: await this.#lastChange(runs, 'updatedInput', fields.tool_input),
+      updatedOutput: await this.#lastChange(runs, 'updatedOutput', fields.tool_response ?? fields.error),
+    }
+    this.#haltReason ??= answer.halt
+    return answer
+  }
+
+  /** Nothing waits for these hooks, which may play a sound or ring a phone. */
+  notify(type: 'permission_prompt' | 'elicitation_dialog', message: string): void {
+    void this.fire('Notification', {
+      match: type,
+      payload: { notification_type: type, message },
+      detached: true,
+    })
+  }
+
+  /** The session's, the agent's and its skills' hooks for an event. The same command in two files runs once. */
+  matching(event: HookEvent, subject: string | undefined): Hook[] {
+    const own = [
+      ...(this.#session.ifTrusted(this.agent.definition)?.hooks ?? []),
+      ...this.#conversation.activeSkills.flatMap(({ hooks }) => hooks),
+    ].map((hook): Hook =>
+      hook.event === 'Stop' && this.agent.depth > 0
+        ? { ...hook, event: 'SubagentStop', matcher: undefined }
+        : hook,
+    )
+    const fitting = [...this.#session.profile.hooks, ...own].filter(
+      (hook) => hook.event === event && (subject === undefined || matches(hook.matcher, subject)),
+    )
+    const identity = ({ command, args, pluginRoot, projectRoot, if: rule }: Hook): string =>
+      JSON.stringify([command, args, pluginRoot, projectRoot, rule])
+    return [...new Map(fitting.map((hook) => [identity(hook), hook])).values()]
+  }
+
+  /** The input fields that every hook and callback gets. It brings the transcript files up to date first. */
+  async commonInput(): Promise<object> {
+    const { id, kind, name, cwd } = this.agent
+    const { facts, transcriptFiles } = this.#session
+    const { mode, modelId } = this.#conversation.settings
+    const [root, own] = await Promise.all([transcriptFiles.update(facts.rootId), transcriptFiles.update(id)])
+    return {
+      session_id: facts.id,
+      transcript_path: root,
+      cwd,
+      permission_mode: mode,
+      model: modelId,
+      agent_type: this.agentType,
+      ...(kind !== 'lead' && { agent_id: id, agent_transcript_path: own }),
+      ...(kind === 'teammate' && { teammate_name: name, team_name: facts.id }),
+    }
+  }
+
+  /** Runs a hook's or a callback's command. One that cannot start counts as failed. It throws only on an abort. */
+  async runCommand(
+    { command, args, projectRoot, pluginRoot, env }: Command,
+    stdin: string,
+    timeoutSeconds: number,
+  ): Promise<RunResult> {
+    const folders: Record<string, string> = {
+      CLAUDE_PROJECT_DIR: projectRoot ?? this.#session.profile.projectRoot,
+      ...(pluginRoot && { CLAUDE_PLUGIN_ROOT: pluginRoot }),
+    }
+    // Without a shell, nothing else would fill these in.
+    const fill = (word: string): string =>
+      word.replace(/\$\{(CLAUDE_\w+)\}/g, (written, name: string) => folders[name] ?? written)
+    const [program, words] = args ? [fill(command), args.map(fill)] : ['bash', ['-c', command]]
+    const run = await runProcess(program, words, {
+      cwd: this.agent.cwd,
+      env: { ...this.#session.envOf(this.agent.id), ...folders, ...env },
+      stdin,
+      timeoutMs: timeoutSeconds * 1000,
+      signal: this.#signal,
+    }).catch((error: unknown): RunResult => ({
+      outcome: 'exited',
+      exitCode: 127,
+      stdout: '',
+      stderr: messageOf(error),
+    }))
+    this.#signal.throwIfAborted()
+    return run
+  }
+
+  async #passesIf(hook: Hook, call: ToolCall | undefined): Promise<boolean> {
+    if (hook.if === undefined) return true
+    const { cwd, worktree } = this.agent
+    const policy = { ...basePolicy(this.#session.facts, this.#session.profile), cwd, worktree }
+    return call !== undefined && ruleMatches(hook.if, call, policy)
+  }
+
+  async #run(
+    hook: Hook,
+    stdin: string,
+    { call, env, detached, isResultFinal = false }: FireOptions,
+  ): Promise<HookAnswer> {
+    const {
+      event,
+      command,
+      source,
+      timeoutSeconds = TIMEOUT_SECONDS[event] ?? DEFAULT_TIMEOUT_SECONDS,
+    } = hook
+    const startedAt = Date.now()
+    const run = await this.runCommand({ ...hook, env }, stdin, timeoutSeconds)
+    const isDetached = detached === true || hook.async === true
+    const { answer, problems, ...shown } = readAnswer(hook, run, { isDetached, isResultFinal })
+    const entry = { event, command, source, ...shown, durationMs: Date.now() - startedAt, callId: call?.id }
+    await this.#session.note(this.agent.id, { kind: 'hook', ...entry })
+    if (problems.length > 0) await this.#warnOnce(hook, problems)
+    return answer
+  }
+
+  /** Each hook sees the original, so only one change can stand. Giving the original back is not a change. */
+  async #lastChange<Field extends 'updatedInput' | 'updatedOutput'>(
+    runs: { hook: Hook; answer: HookAnswer }[],
+    field: Field,
+    original: unknown,
+  ): Promise<HookAnswer[Field] | undefined> {
+    const asSent: unknown = JSON.parse(JSON.stringify(original ?? null))
+    const changes = runs.filter(
+      ({ answer }) => answer[field] !== undefined && !isDeepStrictEqual(answer[field], asSent),
+    )
+    const last = changes.at(-1)
+    for (const { hook, answer } of changes) {
+      if (!last || isDeepStrictEqual(answer[field], last.answer[field])) continue
+      const other = oneLine(last.hook.command, 80)
+      await this.#warnOnce(hook, [
+        `Its change is lost, since another hook (${other}) made a different one. Join the two.`,
+      ])
+    }
+    return last?.answer[field]
+  }
+
+  /** A hook's own row is collapsed among the calls, so a broken guard needs a notice to be seen. */
+  async #warnOnce({ event, command, source }: Hook, problems: string[]): Promise<void> {
+    const { warned } = this.#session.hookState
+    if (warned.has(event + command)) return
+    warned.add(event + command)
+    const hook = `A ${event} hook in ${source} (${oneLine(command, 80)})`
+    await this.#session.note(
+      this.agent.id,
+      notice('warning', `${hook} gave an answer that needs correcting. ${problems.join(' ')}`),
+    )
+  }
 }
 
 /** Nothing or `*` matches all, plain names are an exact list, and anything else is a regular expression. */
@@ -166,73 +243,13 @@ function matches(matcher: string | undefined, subject: string): boolean {
   return names.some((name) => new RegExp(pattern).test(name))
 }
 
-/** The session's, the agent's and its skills' hooks for an event. The same command in two files runs once. */
-export function hooksFor(agent: AgentRun, event: HookEvent, subject: string | undefined): Hook[] {
-  const { session, definition, depth } = agent
-  const own = [
-    ...(trustedDefinition(definition, session)?.hooks ?? []),
-    ...activeSkills(agent).flatMap(({ hooks }) => hooks),
-  ]
-  const inSubagent = (hook: Hook): Hook =>
-    hook.event === 'Stop' ? { ...hook, event: 'SubagentStop', matcher: undefined } : hook
-  const fitting = [...session.profile.hooks, ...(depth > 0 ? own.map(inSubagent) : own)].filter(
-    (hook) => hook.event === event && (subject === undefined || matches(hook.matcher, subject)),
-  )
-  const identity = ({ command, args, pluginRoot, projectRoot, if: rule }: Hook): string =>
-    JSON.stringify([command, args, pluginRoot, projectRoot, rule])
-  return [...new Map(fitting.map((hook) => [identity(hook), hook])).values()]
-}
-
-// How a user's command is run, whether it is a hook or a callback.
-
-type Command = Pick<Hook, 'command' | 'args' | 'projectRoot' | 'pluginRoot'> & { env?: Environment }
-
-/** The fields of the input that every one of them gets. It brings the transcript files up to date first. */
-export async function hookInput(agent: AgentRun): Promise<object> {
-  const { session, id, kind, name, cwd, now } = agent
-  const { id: sessionId, rootId } = session.facts
-  const [root, own] = await Promise.all(
-    [rootId, id].map((agentId) => session.transcriptFiles.update(agentId)),
-  )
+/** Paths are made absolute, because users' hooks match on those. */
+function callFields(call: ToolCall, cwd: string): object {
+  const { name, id, input } = withPath(call, (path) => resolve(cwd, path))
   return {
-    session_id: sessionId,
-    transcript_path: root,
-    cwd,
-    permission_mode: now.mode,
-    model: now.modelId,
-    agent_type: typeOf(agent),
-    ...(kind !== 'lead' && { agent_id: id, agent_transcript_path: own }),
-    ...(kind === 'teammate' && { teammate_name: name, team_name: sessionId }),
+    tool_name: name,
+    tool_input: { ...(name === 'Edit' && { replace_all: false }), ...input },
+    tool_use_id: id,
+    ...(name.startsWith('mcp__') && { mcp_server: { name: name.split('__')[1] } }),
   }
-}
-
-/** A program that cannot start counts as one that failed. It throws only if the run is stopped. */
-export async function runCommand(
-  { session, id, cwd, signal }: AgentRun,
-  { command, args, projectRoot, pluginRoot, env }: Command,
-  stdin: string,
-  timeoutSeconds: number,
-): Promise<RunResult> {
-  const folders: Record<string, string> = {
-    CLAUDE_PROJECT_DIR: projectRoot ?? session.profile.projectRoot,
-    ...(pluginRoot && { CLAUDE_PLUGIN_ROOT: pluginRoot }),
-  }
-  // Without a shell, nothing else would fill these in.
-  const fill = (word: string): string =>
-    word.replace(/\$\{(CLAUDE_\w+)\}/g, (written, name: string) => folders[name] ?? written)
-  const [program, words] = args ? [fill(command), args.map(fill)] : ['bash', ['-c', command]]
-  const run = await runProcess(program, words, {
-    cwd,
-    env: { ...session.envOf(id), ...folders, ...env },
-    stdin,
-    timeoutMs: timeoutSeconds * 1000,
-    signal,
-  }).catch((error: unknown): RunResult => ({
-    outcome: 'exited',
-    exitCode: 127,
-    stdout: '',
-    stderr: messageOf(error),
-  }))
-  signal.throwIfAborted()
-  return run
 }

@@ -3,44 +3,47 @@ import { join } from 'node:path'
 import { plural } from '#shared/text'
 import { notice, type NoticeEntry } from '#shared/transcript'
 import type { Profile } from '../../../config/profile'
-import { typeOf, type AgentRun } from '../agent-run'
-import { fireHooks, runCommand } from './hooks'
+import type { AgentRun } from '../agent-run'
+import type { LiveSession } from '../live-session'
+import type { Hooks } from './hooks'
 
 const EXPORTS_TIMEOUT_SECONDS = 30
 /** Prints the environment that the file leaves. Node does, since a value may hold any character. */
 const PRINT_EXPORTS = '. "$1" >&2; ELECTRON_RUN_AS_NODE=1 exec "$2" -p "JSON.stringify(process.env)"'
 
-/** Runs the hooks that greet a subagent, or a session each time it opens, and gives their context. */
-export async function greet(agent: AgentRun): Promise<string[]> {
-  const { session, conversation, depth, kind, host } = agent
+/** Runs the start hooks of a new subagent, or of a session each time it opens, and gives their context. */
+export async function runStartHooks({
+  session,
+  conversation,
+  depth,
+  kind,
+  host,
+  hooks,
+}: Pick<AgentRun, 'session' | 'conversation' | 'depth' | 'kind' | 'host' | 'hooks'>): Promise<string[]> {
   const isNew = !conversation.hasBegun
-  if (depth > 0)
-    return isNew ? (await fireHooks(agent, 'SubagentStart', { match: typeOf(agent) })).context : []
+  if (depth > 0) return isNew ? (await hooks.fire('SubagentStart', { match: hooks.agentType })).context : []
   if (session.hookState.onClose) return []
   const notices = kind === 'lead' && isNew ? configurationNotices(session.profile) : []
   if (notices.length > 0) await host.append(notices)
-  // The run is long over by then, and its signal with it.
-  const afterwards = { ...agent, signal: new AbortController().signal }
   session.hookState.onClose = () =>
-    fireHooks(afterwards, 'SessionEnd', { match: 'other', payload: { reason: 'other' } })
-  return fireSessionStart(agent, isNew ? 'startup' : 'resume')
+    hooks.beyondRun().fire('SessionEnd', { match: 'other', payload: { reason: 'other' } })
+  return fireSessionStart(hooks, session, isNew ? 'startup' : 'resume')
 }
 
 /** SessionStart hooks can write `export` lines to CLAUDE_ENV_FILE, which then hold for the session's tools. */
 export async function fireSessionStart(
-  agent: AgentRun,
+  hooks: Hooks,
+  session: LiveSession,
   source: 'startup' | 'resume' | 'compact',
 ): Promise<string[]> {
-  const { session, definition } = agent
-  if (![...session.profile.hooks, ...(definition?.hooks ?? [])].some(({ event }) => event === 'SessionStart'))
-    return []
-  const file = join(session.facts.filesFolder, `exports-${agent.id}.sh`)
+  if (hooks.matching('SessionStart', source).length === 0) return []
+  const file = join(session.facts.filesFolder, `exports-${hooks.agent.id}.sh`)
   await mkdir(session.facts.filesFolder, { recursive: true })
   try {
-    const occasion = { match: source, payload: { source }, env: { CLAUDE_ENV_FILE: file } }
-    const { context } = await fireHooks(agent, 'SessionStart', occasion)
+    const options = { match: source, payload: { source }, env: { CLAUDE_ENV_FILE: file } }
+    const { context } = await hooks.fire('SessionStart', options)
     if ((await stat(file).catch(() => undefined))?.size)
-      session.hookState.exported = { ...session.hookState.exported, ...(await exportsOf(agent, file)) }
+      session.hookState.exported = { ...session.hookState.exported, ...(await exportsOf(hooks, file)) }
     return context
   } finally {
     // It may hold secrets.
@@ -48,17 +51,17 @@ export async function fireSessionStart(
   }
 }
 
-async function exportsOf(agent: AgentRun, file: string): Promise<Record<string, string>> {
+async function exportsOf(hooks: Hooks, file: string): Promise<Record<string, string>> {
   const command = { command: 'bash', args: ['-c', PRINT_EXPORTS, 'bash', file, process.execPath] }
-  const { exitCode, stdout } = await runCommand(agent, command, '', EXPORTS_TIMEOUT_SECONDS)
+  const { exitCode, stdout } = await hooks.runCommand(command, '', EXPORTS_TIMEOUT_SECONDS)
   const variables = Object.entries(exitCode === 0 ? (JSON.parse(stdout) as Record<string, string>) : {})
   return Object.fromEntries(
     variables.filter(([name]) => !/^(_|PWD|OLDPWD|SHLVL|ELECTRON_RUN_AS_NODE)$/.test(name)),
   )
 }
 
-/** Keeps in a session's transcript that it started without some of its folder's configuration. */
-export function configurationNotices({ awaitingTrust, trustFolder, problems }: Profile): NoticeEntry[] {
+/** Notices that the session starts without some of its folder's configuration. */
+function configurationNotices({ awaitingTrust, trustFolder, problems }: Profile): NoticeEntry[] {
   const errors = problems.filter(({ severity }) => severity === 'error')
   const files = new Set(errors.map(({ path }) => path))
   return [

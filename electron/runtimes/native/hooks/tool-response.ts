@@ -9,20 +9,21 @@ import type { AgentRun } from '../agent-run'
 import { numbered } from '../tools/read'
 import type { ToolOutput } from '../tools/tool'
 
-// A result as hooks see it, and the way back. tests/fixtures/hook-shapes.json has the shapes that Claude Code sends.
+// Converts a result to the shape that hooks see, and back. tests/fixtures/hook-shapes.json has the shapes that Claude Code sends.
 
+type Sources = Pick<AgentRun, 'host' | 'session'>
 type Response = NonNullable<ToolOutput['response']>
 
 /** `content` is the result as the model reads it, unless Claude Code has its own use for that name. */
-export async function toolResponse(agent: AgentRun, call: ToolCall, output: ToolOutput): Promise<Response> {
-  const response = output.response ?? (await responseFromResult(agent, call, output))
+export async function toolResponse(sources: Sources, call: ToolCall, output: ToolOutput): Promise<Response> {
+  const response = output.response ?? (await responseFromResult(sources, call, output))
   if (!isRecord(response) || call.name === 'Bash') return response
   return { success: true, content: textOf(output.content), ...response }
 }
 
 /** For the tools whose result the supervisor writes, or that is about the team's list. */
 async function responseFromResult(
-  { host, session }: AgentRun,
+  { host, session }: Sources,
   { name, input }: ToolCall,
   { content, from, answers }: ToolOutput,
 ): Promise<Record<string, unknown>> {

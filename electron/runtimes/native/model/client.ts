@@ -6,7 +6,7 @@ import { fetchFor, networkOf, readCertificates, withSettings } from '../../../pl
 import type { FolderContext } from '../../context'
 import type { Endpoint } from '../../native-host'
 import { leadChoices } from '../lead-choices'
-import { readProfile } from '../preflight'
+import { readProfile } from '../readers'
 import { describeFailure, faultOf, isFromApi } from './failures'
 
 const VERIFY_TIMEOUT_MS = 10_000

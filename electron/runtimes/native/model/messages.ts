@@ -12,9 +12,10 @@ import {
   type SegmentEntry,
 } from '#shared/transcript'
 import type { Ticket } from '../../native-host'
-import type { RequestBody } from './exchange'
 
 type Block = Anthropic.ContentBlockParam
+
+export type RequestBody = Omit<Anthropic.MessageCreateParamsStreaming, 'stream'>
 
 export interface Message {
   role: 'user' | 'assistant'

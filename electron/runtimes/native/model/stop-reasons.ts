@@ -14,7 +14,7 @@ import type { Answer } from './answer'
 import { isBlank, isThinking } from './messages'
 
 /** How many unusable replies in a row are followed by another request. */
-const MAX_MISHAPS = 3
+const MAX_INVALID_REPLIES = 3
 
 const MALFORMED =
   'The model keeps making malformed tool calls. Send a message to try again, or choose another model.'
@@ -22,14 +22,14 @@ const MALFORMED =
 const TOO_LONG =
   'The model keeps running into its output limit. Send a message that asks for the work in smaller pieces.'
 
-const soundCalls = z.array(
+const validCalls = z.array(
   z.object({ id: z.string().min(1), name: z.string(), input: z.record(z.string(), z.unknown()) }),
 )
 
 export interface Interpretation {
   entries: EntryBody[]
   /** The reply was of no use, but the next may be. */
-  isMishap?: boolean
+  isInvalid?: boolean
   /** The context ran out, and the reply was discarded. */
   overflowed?: boolean
   /** Why the agent cannot go on. */
@@ -37,17 +37,17 @@ export interface Interpretation {
 }
 
 /** What to commit for a reply. Only the calls of a reply that ended as the model meant are left open to run. */
-export function interpret(answer: Answer, model: string, mishaps: number): Interpretation {
+export function interpret(answer: Answer, model: string, invalidReplies: number): Interpretation {
   const { id: messageId, stopReason, tokens } = answer
   const reply: ReplyEntry = {
     kind: 'reply',
-    content: returnable(answer.content as ReplyBlock[]),
+    content: withoutCutThinking(answer.content as ReplyBlock[]),
     model,
     stopReason,
     request: tokens ? { messageId, tokens } : undefined,
   }
   const invalidReply = (entries: EntryBody[], failure: string): Interpretation =>
-    mishaps < MAX_MISHAPS ? { entries, isMishap: true } : { entries, failure }
+    invalidReplies < MAX_INVALID_REPLIES ? { entries, isInvalid: true } : { entries, failure }
 
   switch (stopReason) {
     case 'end_turn':
@@ -62,7 +62,7 @@ export function interpret(answer: Answer, model: string, mishaps: number): Inter
           MALFORMED,
         )
       }
-      if (!hasSoundCalls(reply)) {
+      if (!hasValidCalls(reply)) {
         return invalidReply(
           [notice('warning', 'A reply had malformed tool calls and was discarded.')],
           MALFORMED,
@@ -70,10 +70,10 @@ export function interpret(answer: Answer, model: string, mishaps: number): Inter
       }
       if (!isEmpty(reply)) return { entries: [reply] }
       // Sending the same request again would bring the same silence.
-      return mishaps === 0
+      return invalidReplies === 0
         ? {
             entries: [systemMessage('Your reply was empty. Carry on, or give your final answer.')],
-            isMishap: true,
+            isInvalid: true,
           }
         : { entries: [{ ...reply, content: [textBlock('(The model gave no answer.)')] }] }
     case 'pause_turn':
@@ -125,15 +125,15 @@ function withoutRunning(reply: ReplyEntry, why: string): EntryBody[] {
 }
 
 /** The API takes no thinking back that was cut off before its signature, or that nothing follows. */
-function returnable(content: ReplyBlock[]): ReplyBlock[] {
+function withoutCutThinking(content: ReplyBlock[]): ReplyBlock[] {
   const end = content.findLastIndex((block) => !isThinking(block) && !isBlank(block)) + 1
   return content.slice(0, end).filter((block) => block.type !== 'thinking' || Boolean(block.signature))
 }
 
 /** The API sees to this, but a gateway to another model may not. */
-function hasSoundCalls(reply: ReplyEntry): boolean {
+function hasValidCalls(reply: ReplyEntry): boolean {
   const calls = callsOf(reply)
-  return soundCalls.safeParse(calls).success && new Set(calls.map(({ id }) => id)).size === calls.length
+  return validCalls.safeParse(calls).success && new Set(calls.map(({ id }) => id)).size === calls.length
 }
 
 function isEmpty(reply: ReplyEntry): boolean {

@@ -2,11 +2,11 @@ import { platform } from 'node:os'
 import { join } from 'node:path'
 import { PART_BREAK, type PromptPart, type SegmentOrigins } from '#shared/provenance'
 import type { Memory } from '../../../config/memory'
-import type { Instruction } from '../../../config/profile'
-import { readsInstructions, type AgentRun } from '../agent-run'
-import { renderSkill } from '../skills'
+import type { Instruction, Skill } from '../../../config/profile'
+import type { AgentContext } from '../../context'
+import type { AgentRun } from '../agent-run'
 
-export const LEAD_PROMPT = `You are a software engineer working in Treeline, an app in which one person supervises many agent sessions at once. You lead one session. That person may look in only when you finish or need them, so work without supervision as far as you safely can, and leave results that they can check quickly.
+const LEAD_PROMPT = `You are a software engineer working in Treeline, an app in which one person supervises many agent sessions at once. You lead one session. That person may look in only when you finish or need them, so work without supervision as far as you safely can, and leave results that they can check quickly.
 
 # How to work
 - Understand before you change. Read the code in question and its callers, and find how the project already solves similar problems. Follow its conventions, and check that a library is in use before you rely on it.
@@ -40,18 +40,21 @@ const AS_TEAMMATE =
 const WITH_HANDOFFS = `# Handoffs
 Some of your tools hand this conversation over to another agent, which then continues it in your place; control does not come back to you. Hand over as soon as the work is plainly that agent's, one handoff at a time and without announcing it. Otherwise answer yourself.`
 
+type Subject = AgentContext & Pick<AgentRun, 'session' | 'memory'>
+type RenderSkill = (skill: Skill) => Promise<string>
+
 export interface SystemPrompt {
-  /** An agent's own prompt, which all agents of its type share in the cache, and then what is true of this one. */
+  /** Two blocks: the prompt that all agents of this type share in the cache, then this agent's own context. */
   system: string[]
   parts: SegmentOrigins['parts']
 }
 
-export async function systemPrompt(agent: AgentRun): Promise<SystemPrompt> {
+export async function systemPrompt(agent: Subject, render: RenderSkill): Promise<SystemPrompt> {
   const { definition } = agent
   const prompt: PromptPart = definition
     ? { kind: 'definition', path: definition.path ?? undefined, text: definition.prompt }
     : { kind: 'lead', text: LEAD_PROMPT }
-  const blocks = [[prompt], await circumstances(agent)]
+  const blocks = [[prompt], await contextParts(agent, render)]
     .map((parts) => parts.filter(({ text }) => text.trim() !== ''))
     .filter((parts) => parts.length > 0)
   return {
@@ -60,15 +63,15 @@ export async function systemPrompt(agent: AgentRun): Promise<SystemPrompt> {
   }
 }
 
-async function circumstances(agent: AgentRun): Promise<PromptPart[]> {
+async function contextParts(agent: Subject, render: RenderSkill): Promise<PromptPart[]> {
   const { definition, session, memory } = agent
   const [git, skills] = await Promise.all([
     definition?.oneShot ? undefined : session.readers.gitSnapshot(agent.cwd, session.env),
-    preloadedSkills(agent),
+    preloadedSkills(agent, render),
   ])
-  const instructions = readsInstructions(agent) ? session.profile.instructions : []
+  const instructions = definition?.omitClaudeMd ? [] : session.profile.instructions
   return [
-    { kind: 'environment', text: environmentFacts(agent) },
+    { kind: 'environment', text: environmentNote(agent) },
     { kind: 'handoffs', text: definition?.handoffs?.some(({ enabled }) => enabled) ? WITH_HANDOFFS : '' },
     ...instructions.map((file): PromptPart => ({
       kind: 'instructions',
@@ -89,7 +92,7 @@ export function formatInstruction({ path, text }: Instruction): string {
   return `The user's standing instructions, from ${path}:\n\n${text}`
 }
 
-function environmentFacts({ cwd, kind, name, depth, worktree, session }: AgentRun): string {
+function environmentNote({ cwd, kind, name, depth, worktree, session }: Subject): string {
   const { extraFolders } = session.profile
   const facts = [
     '# Environment',
@@ -105,13 +108,13 @@ function environmentFacts({ cwd, kind, name, depth, worktree, session }: AgentRu
   return facts.filter(Boolean).join('\n')
 }
 
-function preloadedSkills(agent: AgentRun): Promise<PromptPart[]> {
+function preloadedSkills(agent: Subject, render: RenderSkill): Promise<PromptPart[]> {
   const skills = agent.session.profile.skills.filter(({ name }) => agent.definition?.skills?.includes(name))
   return Promise.all(
     skills.map(async (skill) => ({
       kind: 'skill' as const,
       path: skill.path,
-      text: `# Skill: ${skill.name}\n${await renderSkill(agent, skill, '')}`,
+      text: `# Skill: ${skill.name}\n${await render(skill)}`,
     })),
   )
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { textBlock } from '#shared/transcript'
-import type { AgentRun } from '../agent-run'
-import { notify } from '../calls/call-hooks'
+import type { NativeHost } from '../../native-host'
+import type { Hooks } from '../hooks/hooks'
 import type { Tool } from './tool'
 
 const option = z.object({
@@ -18,7 +18,10 @@ const question = z.object({
 
 const input = z.object({ questions: z.array(question).min(1).max(4) })
 
-export function askUserQuestionTool(agent: AgentRun): Tool<z.infer<typeof input>> {
+export function askUserQuestionTool(
+  host: Pick<NativeHost, 'consult'>,
+  hooks: Hooks,
+): Tool<z.infer<typeof input>> {
   return {
     name: 'AskUserQuestion',
     description:
@@ -26,14 +29,14 @@ export function askUserQuestionTool(agent: AgentRun): Tool<z.infer<typeof input>
     input,
     concurrent: false,
     async run({ questions }, { callId }) {
-      await agent.host.consult(callId, 'question', { questions })
-      notify(agent, 'elicitation_dialog', 'An agent has a question for you')
+      await host.consult(callId, 'question', { questions })
+      hooks.notify('elicitation_dialog', 'An agent has a question for you')
       return null
     },
   }
 }
 
-export function enterPlanModeTool({ host }: AgentRun): Tool {
+export function enterPlanModeTool(host: Pick<NativeHost, 'enterPlanMode'>): Tool {
   return {
     name: 'EnterPlanMode',
     description:
@@ -49,8 +52,10 @@ export function enterPlanModeTool({ host }: AgentRun): Tool {
 
 const planInput = z.object({ plan: z.string().trim().min(1).describe('The whole plan, in Markdown.') })
 
-export function exitPlanModeTool(agent: AgentRun): Tool<z.infer<typeof planInput>> {
-  const { host } = agent
+export function exitPlanModeTool(
+  host: Pick<NativeHost, 'consult' | 'permissionState'>,
+  hooks: Hooks,
+): Tool<z.infer<typeof planInput>> {
   return {
     name: 'ExitPlanMode',
     description:
@@ -62,7 +67,7 @@ export function exitPlanModeTool(agent: AgentRun): Tool<z.infer<typeof planInput
       if (mode !== 'plan')
         throw new Error('You are not in plan mode, so there is nothing to approve. Go ahead.')
       await host.consult(callId, 'plan', { plan })
-      notify(agent, 'permission_prompt', 'An agent has a plan for you to approve')
+      hooks.notify('permission_prompt', 'An agent has a plan for you to approve')
       return null
     },
   }

@@ -22,8 +22,10 @@ interface Listener<Owner> {
 type Place = Pick<ToolContext, 'cwd' | 'env' | 'outputFolder'>
 
 /** One agent's view of its session's background commands. */
-export interface CommandStarter {
+export interface OwnCommands {
   start: (command: string, place: Place) => Promise<{ taskId: string; outputFile: string }>
+  /** False if the agent has no such command running. */
+  stop: (taskId: string) => Promise<boolean>
 }
 
 interface Running {
@@ -53,11 +55,13 @@ export class BackgroundCommands<Owner extends string = string> {
     return this.#tasks.size
   }
 
-  forOwner(ownerId: Owner): CommandStarter {
-    return { start: (command, place) => this.#start(ownerId, command, place) }
+  forOwner(ownerId: Owner): OwnCommands {
+    return {
+      start: (command, place) => this.#start(ownerId, command, place),
+      stop: (taskId) => this.stop(ownerId, taskId),
+    }
   }
 
-  /** False if the owner has no such command running. */
   async stop(ownerId: Owner, taskId: string): Promise<boolean> {
     const task = this.#tasks.get(taskId)
     if (task?.ownerId !== ownerId) return false
@@ -74,7 +78,7 @@ export class BackgroundCommands<Owner extends string = string> {
     await Promise.all(Array.from(this.#tasks, ([id, task]) => this.stop(ownerId ?? task.ownerId, id)))
   }
 
-  async #start(ownerId: Owner, command: string, place: Place): ReturnType<CommandStarter['start']> {
+  async #start(ownerId: Owner, command: string, place: Place): ReturnType<OwnCommands['start']> {
     const taskId = `bash-${randomBytes(4).toString('hex')}`
     const outputFile = join(place.outputFolder, `${taskId}.txt`)
     const running = launch(command, place, outputFile)

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { isSwitchedOn } from '#shared/session-options'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
-import type { CommandStarter } from './background-commands'
+import type { OwnCommands } from './background-commands'
 import { runProcess } from '../../../platform/processes/run-process'
 import { bashArguments, leftoverNote } from '../../../platform/processes/shell'
 import type { Tool, ToolContext, ToolOutput } from './tool'
@@ -32,7 +32,7 @@ const description = `Runs a command with bash, and returns its stdout and stderr
 - When the shell exits or times out, whatever it started is ended too, even with & or nohup.
 - For a server, a watcher or a long job, set run_in_background. You get a task id for TaskStop and an output file to Read, and you are told when the command exits, so do not poll or sleep. A subagent's background commands end when it reports.`
 
-export function bashTool(commands: CommandStarter): Tool<Input> {
+export function bashTool(commands: OwnCommands): Tool<Input> {
   return {
     name: 'Bash',
     description,

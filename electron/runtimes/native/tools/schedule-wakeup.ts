@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { textBlock } from '#shared/transcript'
-import type { AgentRun } from '../agent-run'
+import type { NativeHost } from '../../native-host'
 import type { Tool } from './tool'
 
 const MAX_DELAY_SECONDS = 24 * 60 * 60
@@ -11,7 +11,7 @@ const input = z.object({
   prompt: z.string().optional().describe('What to be told when you wake.'),
 })
 
-export function scheduleWakeupTool({ host }: AgentRun): Tool<z.infer<typeof input>> {
+export function scheduleWakeupTool(host: Pick<NativeHost, 'scheduleWakeUp'>): Tool<z.infer<typeof input>> {
   return {
     name: 'ScheduleWakeup',
     description:

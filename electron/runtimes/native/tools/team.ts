@@ -2,8 +2,8 @@ import { z } from 'zod'
 import { isOpen, newTaskSchema, taskChangeSchema, taskIdSchema, taskLine, type Task } from '#shared/teams'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
-import type { AgentRun } from '../agent-run'
-import { fireHooks } from '../hooks/hooks'
+import type { TeamHost } from '../../native-host'
+import type { Hooks } from '../hooks/hooks'
 import type { Tool } from './tool'
 
 const MAX_MESSAGE_CHARS = 100_000
@@ -14,7 +14,7 @@ const input = z.object({
   summary: z.string().optional().describe('A few words on it, for the user.'),
 })
 
-export function sendMessageTool({ host }: AgentRun): Tool<z.infer<typeof input>> {
+export function sendMessageTool(host: TeamHost): Tool<z.infer<typeof input>> {
   return {
     name: 'SendMessage',
     description:
@@ -30,11 +30,11 @@ export function sendMessageTool({ host }: AgentRun): Tool<z.infer<typeof input>>
 }
 
 /** The tools of the list that a lead and its teammates share. */
-export function taskTools(agent: AgentRun): Tool[] {
-  return [taskCreateTool(agent), taskUpdateTool(agent), taskGetTool(agent), taskListTool(agent)]
+export function taskTools(host: TeamHost, hooks: Hooks): Tool[] {
+  return [taskCreateTool(host, hooks), taskUpdateTool(host, hooks), taskGetTool(host), taskListTool(host)]
 }
 
-function taskCreateTool(agent: AgentRun): Tool<z.infer<typeof newTaskSchema>> {
+function taskCreateTool(host: TeamHost, hooks: Hooks): Tool<z.infer<typeof newTaskSchema>> {
   return {
     name: 'TaskCreate',
     description:
@@ -43,15 +43,15 @@ function taskCreateTool(agent: AgentRun): Tool<z.infer<typeof newTaskSchema>> {
     concurrent: false,
     atomic: true,
     async run(task, { callId }) {
-      const id = await agent.host.reserveTaskId()
-      await passHooks(agent, 'TaskCreated', { ...task, id })
-      await agent.host.createTask(callId, id, task)
+      const id = await host.reserveTaskId()
+      await passHooks(hooks, 'TaskCreated', { ...task, id })
+      await host.createTask(callId, id, task)
       return null
     },
   }
 }
 
-function taskUpdateTool(agent: AgentRun): Tool<z.infer<typeof taskChangeSchema>> {
+function taskUpdateTool(host: TeamHost, hooks: Hooks): Tool<z.infer<typeof taskChangeSchema>> {
   return {
     name: 'TaskUpdate',
     description:
@@ -61,8 +61,8 @@ function taskUpdateTool(agent: AgentRun): Tool<z.infer<typeof taskChangeSchema>>
     atomic: true,
     async run(change, { callId }) {
       if (change.status === 'completed')
-        await passHooks(agent, 'TaskCompleted', (await lookUp(agent, change.taskId)).task)
-      await agent.host.updateTask(callId, change)
+        await passHooks(hooks, 'TaskCompleted', (await lookUp(host, change.taskId)).task)
+      await host.updateTask(callId, change)
       return null
     },
   }
@@ -70,14 +70,14 @@ function taskUpdateTool(agent: AgentRun): Tool<z.infer<typeof taskChangeSchema>>
 
 const byId = z.object({ taskId: taskIdSchema })
 
-function taskGetTool(agent: AgentRun): Tool<z.infer<typeof byId>> {
+function taskGetTool(host: TeamHost): Tool<z.infer<typeof byId>> {
   return {
     name: 'TaskGet',
     description: 'Gives one task in full.',
     input: byId,
     concurrent: true,
     async run({ taskId }) {
-      const { task, tasks } = await lookUp(agent, taskId)
+      const { task, tasks } = await lookUp(host, taskId)
       const blocked = tasks
         .filter((other) => isOpen(other) && other.blockedBy.includes(task.id))
         .map(({ id }) => `#${id}`)
@@ -92,7 +92,7 @@ function taskGetTool(agent: AgentRun): Tool<z.infer<typeof byId>> {
   }
 }
 
-function taskListTool({ host }: AgentRun): Tool {
+function taskListTool(host: TeamHost): Tool {
   return {
     name: 'TaskList',
     description:
@@ -110,7 +110,7 @@ function taskListTool({ host }: AgentRun): Tool {
   }
 }
 
-async function lookUp({ host }: AgentRun, id: string): Promise<{ task: Task; tasks: Task[] }> {
+async function lookUp(host: TeamHost, id: string): Promise<{ task: Task; tasks: Task[] }> {
   const { tasks } = await host.readBoard()
   const task = tasks.find((each) => each.id === id)
   if (!task) throw new Error(`There is no task #${id}.`)
@@ -118,11 +118,11 @@ async function lookUp({ host }: AgentRun, id: string): Promise<{ task: Task; tas
 }
 
 async function passHooks(
-  agent: AgentRun,
+  hooks: Hooks,
   event: 'TaskCreated' | 'TaskCompleted',
   task: Pick<Task, 'id' | 'subject' | 'description'>,
 ): Promise<void> {
   const payload = { task_id: task.id, task_subject: task.subject, task_description: task.description }
-  const { blocked } = await fireHooks(agent, event, { payload })
+  const { blocked } = await hooks.fire(event, { payload })
   if (blocked !== undefined) throw new Error(`A ${event} hook refused this: ${blocked}`)
 }

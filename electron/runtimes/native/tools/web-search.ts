@@ -2,8 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk'
 import { z } from 'zod'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
-import type { AgentRun } from '../agent-run'
-import { sideRequest } from '../model/exchange'
+import type { ModelClient } from '../model/model-client'
 import type { Tool, ToolOutput } from './tool'
 
 const MAX_SEARCHES = 5
@@ -23,7 +22,7 @@ const input = z
   )
 
 /** The API's server tool, used in a request of its own so that each search first passes the gate. */
-export function webSearchTool(agent: AgentRun): Tool<z.infer<typeof input>> {
+export function webSearchTool(model: ModelClient): Tool<z.infer<typeof input>> {
   return {
     name: 'WebSearch',
     description:
@@ -40,7 +39,7 @@ export function webSearchTool(agent: AgentRun): Tool<z.infer<typeof input>> {
         ...(blocked_domains?.length && { blocked_domains }),
       }
       const startedAt = Date.now()
-      const content = await searchWith(agent, search, query)
+      const content = await searchWith(model, search, query)
       return summarise(content, { query, durationSeconds: (Date.now() - startedAt) / 1000 })
     },
   }
@@ -48,13 +47,13 @@ export function webSearchTool(agent: AgentRun): Tool<z.infer<typeof input>> {
 
 /** The API may pause a long search, and goes on when it is sent what there is so far. */
 async function searchWith(
-  agent: AgentRun,
+  model: ModelClient,
   search: Anthropic.WebSearchTool20260318,
   query: string,
 ): Promise<Anthropic.ContentBlock[]> {
   const content: Anthropic.ContentBlock[] = []
   for (let pauses = 0; pauses <= MAX_PAUSES; pauses++) {
-    const answer = await sideRequest(agent, {}, ({ modelId }) => ({
+    const answer = await model.sideRequest({}, ({ modelId }) => ({
       model: modelId,
       max_tokens: 8000,
       system: PROMPT,

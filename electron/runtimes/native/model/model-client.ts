@@ -1,0 +1,174 @@
+import { addAbortListener } from 'node:events'
+import type Anthropic from '@anthropic-ai/sdk'
+import type { Fault } from '#shared/faults'
+import type { Draft, EntryBody } from '#shared/transcript'
+import { networkOf } from '../../../platform/network'
+import type { NativeHost, RequestOptions, Ticket } from '../../native-host'
+import type { LiveSession } from '../live-session'
+import { Answer, BrokenStream } from './answer'
+import { clientFor, connectionOf, type Connection } from './client'
+import { describeFailure, faultOf, finalError, isFromApi } from './failures'
+import type { RequestBody } from './messages'
+
+const DRAFT_BATCH_MS = 40
+const CLOCK_CHECK_MS = 3000
+/** A timer that fires this late has been through a sleep, and not just a busy moment. */
+const SLEEP_MS = 30_000
+
+interface ModelRequest<T> {
+  options: RequestOptions
+  build: (ticket: Ticket) => RequestBody
+  /** What to make of the answer. Its entries commit together with its cost. */
+  settle: (answer: Answer, ticket: Ticket) => T
+  /** Called when a response has begun. */
+  onResponse?: () => void
+}
+
+type RequestHost = Pick<NativeHost, 'beginRequest' | 'responded' | 'stream' | 'endRequest'>
+
+/** Makes one run's requests to the model. The supervisor decides when each may start, and records its cost. */
+export class ModelClient {
+  readonly #host: RequestHost
+  readonly #session: LiveSession
+  readonly #signal: AbortSignal
+
+  constructor(host: RequestHost, session: LiveSession, signal: AbortSignal) {
+    this.#host = host
+    this.#session = session
+    this.#signal = signal
+  }
+
+  /** Gets one answer, and retries for as long as the failure is not the request's own fault. */
+  async request<T extends { entries: EntryBody[] }>(request: ModelRequest<T>): Promise<T> {
+    for (let isRetry = false; ; isRetry = true) {
+      const network = JSON.stringify(networkOf(this.#connection().env))
+      const ticket = await this.#host.beginRequest({ ...request.options, network })
+      const answer = new Answer()
+      let settled: T | undefined
+      let failure: unknown
+      const watch = new SleepWatch(this.#signal)
+      try {
+        await this.#stream(request, ticket, answer, watch, isRetry)
+        settled = request.settle(answer, ticket)
+      } catch (error) {
+        failure = watch.hasGivenUp ? new BrokenStream('the connection was lost in sleep') : error
+      }
+      watch.end()
+      const fault = settled || this.#signal.aborted ? undefined : faultFor(request.options, failure)
+      await this.#host.endRequest(ticket.id, { usage: answer.usage, entries: settled?.entries ?? [], fault })
+      this.#signal.throwIfAborted()
+      if (settled) return settled
+      if (!fault) throw finalError(failure, ticket)
+    }
+  }
+
+  /** A request outside the agent's conversation, which leaves nothing in its transcript. */
+  async sideRequest(options: RequestOptions, build: ModelRequest<unknown>['build']): Promise<Answer> {
+    const settle = (answer: Answer): { answer: Answer; entries: [] } => ({ answer, entries: [] })
+    return (await this.request({ options: { ...options, side: true }, build, settle })).answer
+  }
+
+  #connection(): Connection {
+    return connectionOf(this.#session.facts, this.#session.profile.env)
+  }
+
+  async #stream(
+    { options, build, onResponse }: ModelRequest<unknown>,
+    ticket: Ticket,
+    answer: Answer,
+    watch: SleepWatch,
+    isRetry: boolean,
+  ): Promise<void> {
+    // The user may have fixed a proxy or a header in a settings file meanwhile.
+    if (isRetry) await this.#session.refreshSettings()
+    const { data: events, response } = await clientFor(ticket, this.#connection())
+      .messages.create({ ...build(ticket), stream: true }, { signal: watch.signal })
+      .withResponse()
+    const draft = options.side ? undefined : draftBatcher(this.#host)
+    try {
+      for await (const event of events) {
+        watch.heard()
+        answer.take(event)
+        if (event.type === 'message_start') onResponse?.()
+        if (event.type === 'message_start' && isRetry) await this.#host.responded(ticket.id)
+        if (event.type === 'content_block_delta') draft?.add(event.delta)
+      }
+    } catch (error) {
+      throw isFromApi(error) ? error : new BrokenStream(describeFailure(error))
+    } finally {
+      // The reply is about to be committed, or is lost. Either way the rest of its draft is of no use.
+      draft?.discard()
+    }
+    if (!answer.tokens && !response.headers.get('content-type')?.includes('event-stream')) {
+      throw new Error('the answer is not from a Messages API: check ANTHROPIC_BASE_URL')
+    }
+    answer.finish()
+  }
+}
+
+/** A key may lack the classifier's model and still serve the agent, which then asks the user instead. */
+function faultFor({ side, model }: RequestOptions, failure: unknown): Fault | undefined {
+  const fault = faultOf(failure)
+  return side && model && fault?.cause === 'forbidden' ? undefined : fault
+}
+
+/** Passes streamed text on in batches rather than a token at a time. */
+function draftBatcher(host: RequestHost): {
+  add(delta: Anthropic.RawContentBlockDelta): void
+  discard(): void
+} {
+  let pending: Draft = { thinking: '', text: '' }
+  let timer: NodeJS.Timeout | undefined
+  return {
+    add(delta) {
+      if (delta.type === 'text_delta') pending.text += delta.text
+      else if (delta.type === 'thinking_delta') pending.thinking += delta.thinking
+      else return
+      timer ??= setTimeout(() => {
+        // It fails only for a run that was stopped, which the request itself is about to find out.
+        host.stream(pending).catch(() => undefined)
+        pending = { thinking: '', text: '' }
+        timer = undefined
+      }, DRAFT_BATCH_MS)
+    },
+    discard() {
+      clearTimeout(timer)
+    },
+  }
+}
+
+/**
+ * Gives up on a request that stays silent after the computer has slept. Its socket is dead, but nothing says
+ * so, and the SDK would wait five more minutes.
+ */
+class SleepWatch {
+  hasGivenUp = false
+  readonly #controller = new AbortController()
+  /** Also aborts with the run. */
+  readonly signal = this.#controller.signal
+  readonly #listener: Disposable
+  readonly #timer: NodeJS.Timeout
+  #hasJustWoken = false
+
+  constructor(run: AbortSignal) {
+    this.#listener = addAbortListener(run, () => {
+      this.#controller.abort()
+    })
+    let lastCheck = Date.now()
+    this.#timer = setInterval(() => {
+      this.hasGivenUp ||= this.#hasJustWoken
+      if (this.hasGivenUp) this.#controller.abort()
+      this.#hasJustWoken = Date.now() - lastCheck > SLEEP_MS
+      lastCheck = Date.now()
+    }, CLOCK_CHECK_MS)
+  }
+
+  heard(): void {
+    this.#hasJustWoken = false
+  }
+
+  end(): void {
+    clearInterval(this.#timer)
+    this.#listener[Symbol.dispose]()
+  }
+}
