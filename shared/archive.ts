@@ -1,8 +1,6 @@
 import { z } from 'zod'
-import { attachmentsSchema } from './attachments'
 import type { AgentId, SessionId } from './ids'
 import type { Range } from './search-text'
-import { environmentSchema, messageSchema } from './session-options'
 import type { Session } from './sessions'
 import type { Entry } from './transcript'
 import type { Usage } from './usage'
@@ -38,7 +36,7 @@ export interface Provenance {
 export const ARCHIVE_STATES = ['running', 'completed', 'denied', 'failed', 'stopped'] as const
 
 /** A session must meet every condition given. `archive.facets` lists the values that occur. */
-const filterSchema = z
+export const archiveFilterSchema = z
   .object({
     project: z.string(),
     /** Active at or after this time, in milliseconds since the epoch. */
@@ -55,7 +53,7 @@ const filterSchema = z
     archived: z.boolean(),
   })
   .partial()
-export type ArchiveFilter = z.infer<typeof filterSchema>
+export type ArchiveFilter = z.infer<typeof archiveFilterSchema>
 
 export interface ArchivePage {
   /** Pinned ones first, then by last activity, newest first. Live sessions are listed too. */
@@ -125,87 +123,3 @@ export interface ArchiveStatus {
 
 export const EXPORT_FORMATS = ['jsonl', 'md'] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
-
-const id = z.string().trim().min(1, 'The id is empty.')
-const path = z.string().min(1, 'The path is empty.')
-const query = z.string().max(1000, 'The query is over the limit of 1,000 characters.')
-const env = environmentSchema.optional()
-
-export const ARCHIVE_QUERIES = {
-  'archive.status': z.object({}),
-  /** Which of these whole ids belong to no agent and no item, as those of a deleted session do. */
-  'archive.unknownIds': z.object({ ids: z.array(id) }),
-  'archive.list': z.object({
-    filter: filterSchema.default({}),
-    offset: z.number().int().nonnegative().default(0),
-    limit: z.number().int().positive().max(500).default(50),
-  }),
-  'archive.facets': z.object({}),
-  /** Titles, then entries, that hold every word and "quoted phrase", newest first. For more, raise the limit. */
-  'archive.search': z.object({
-    query,
-    /** Only sessions that meet it. `from` and `to` apply to each entry's own time. */
-    filter: filterSchema.default({}),
-    limit: z.number().int().positive().max(1000).default(50),
-  }),
-  /** Any session, in the live view or not. */
-  'sessions.get': z.object({ id }),
-  /** Looks for a text, even inside words, in one agent's transcript. `findRanges` marks the same matches. */
-  'transcript.find': z.object({ id, query }),
-}
-
-export const ARCHIVE_COMMANDS = {
-  /** Renames, pins, marks, archives or restores. A running session of Treeline's own cannot be archived. */
-  'sessions.update': z.object({
-    id,
-    title: z.string().trim().min(1, 'The title is empty.').optional(),
-    pinned: z.boolean().optional(),
-    unread: z.boolean().optional(),
-    archived: z.boolean().optional(),
-  }),
-  /** For good, so confirm first. Refused while it runs. Worktrees and Claude Code's files stay. */
-  'sessions.delete': z.object({ id }),
-  /** Writes into `folder`, which is absolute or starts with ~, and is made if it is missing. */
-  'sessions.export': z.object({
-    id,
-    folder: path,
-    format: z.enum(EXPORT_FORMATS, { error: 'The format must be jsonl or md.' }).default('jsonl'),
-  }),
-  /**
-   * "Continue in Treeline": a new session with an imported agent's conversation as its history and `text` as
-   * its next message. `cwd` replaces the original folder, which may be gone. To resume a session of
-   * Treeline's own, use `agents.send`, which also restores it.
-   */
-  'sessions.continue': z.object({
-    id,
-    text: messageSchema,
-    attachments: attachmentsSchema.optional(),
-    cwd: path.optional(),
-    env,
-  }),
-  /** Imports a file or a folder, by default `claudeFolder`, and answers at the end. One runs at a time. */
-  'import.run': z.object({ path: path.optional(), env }),
-  /** What was imported so far stays, and the next import completes it. */
-  'import.cancel': z.object({}),
-  'watch.set': z.object({ on: z.boolean(), env }),
-}
-
-export interface ArchiveResults {
-  'archive.status': ArchiveStatus
-  'archive.unknownIds': string[]
-  'archive.list': ArchivePage
-  'archive.facets': Facets
-  'archive.search': SearchHit[]
-  'sessions.get': Session
-  /** The `seq` of each entry that matches, in order. */
-  'transcript.find': number[]
-  'sessions.update': Session
-  'sessions.delete': null
-  /** Absolute paths, the lead's first. */
-  'sessions.export': { files: string[] }
-  /** The new session. */
-  'sessions.continue': Session
-  'import.run': ImportReport
-  'import.cancel': null
-  'watch.set': ArchiveStatus
-}

@@ -1,13 +1,6 @@
 import { TreelineError } from './errors'
-import {
-  MAX_FRAME_BYTES,
-  type EventFrame,
-  type Events,
-  type Method,
-  type Params,
-  type Results,
-  type ServerFrame,
-} from './protocol'
+import { MAX_FRAME_BYTES, type EventFrame, type Events, type ServerFrame } from './protocol'
+import type { Method, Params, Results } from './methods'
 
 interface Pending {
   resolve: (result: unknown) => void

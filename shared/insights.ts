@@ -1,10 +1,8 @@
-import { z } from 'zod'
 import type { Scope } from './definitions'
 import type { AgentId, SessionId } from './ids'
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
 import type { Chosen, PromptPart, WithheldTool } from './provenance'
-import type { Timeline } from './timeline'
 import type { ToolSpec } from './transcript'
 import type { Spending, Totals } from './usage'
 
@@ -62,31 +60,4 @@ export interface Inspection {
   prompt: { parts: PromptPart[]; tools: OfferedTool[]; withheld: WithheldTool[]; at: number } | null
   /** Estimates, which add up to the size that the API counted. */
   context: Record<ContextKind, number>
-}
-
-const target = z.object({ id: z.string().min(1) })
-
-const day = z.iso.date('A day is written YYYY-MM-DD.').optional()
-
-export const INSIGHT_QUERIES = {
-  /** Local days, both ends included. A missing end follows from `days`, which is 30 and ends today unless given. */
-  'usage.report': z.object({
-    since: day,
-    until: day,
-    days: z.number().int().min(1).max(MAX_USAGE_DAYS).optional(),
-    source: z.enum(USAGE_SOURCES).optional(),
-  }),
-  /** What Treeline's own sessions have spent since a time. */
-  'usage.since': z.object({ at: z.number() }),
-  'sessions.timeline': target,
-  'agents.setup': target,
-  'agents.inspect': target,
-}
-
-export interface InsightResults {
-  'usage.report': UsageReport
-  'usage.since': Pick<Totals, 'costUsd' | 'knownCostUsd'>
-  'sessions.timeline': Timeline
-  'agents.setup': AgentSetup
-  'agents.inspect': Inspection
 }

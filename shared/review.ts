@@ -1,5 +1,3 @@
-import { z } from 'zod'
-
 export const MAX_LISTED_FILES = 500
 export const MAX_DIFF_LINES = 3000
 export const MAX_DIFF_MEGABYTES = 1
@@ -58,34 +56,3 @@ export type Changes =
   | { kind: 'pending' }
   /** The worktree is gone. Without an outcome, it held no work or was deleted by hand. */
   | { kind: 'removed'; outcome: WorktreeOutcome | null }
-
-const id = z.string().trim().min(1, 'The id is empty.')
-const path = z.string().min(1, 'The path is empty.')
-
-export const REVIEW_QUERIES = {
-  /** Of the worktree that the agent works in, or else of its checkout. */
-  'changes.list': z.object({ id }),
-  'changes.diff': z.object({ id, path, oldPath: path.optional() }),
-  /** Whether a running session works in the repository of this folder, and a worktree could be made there. */
-  'folders.busy': z.object({ path }),
-}
-
-export const REVIEW_COMMANDS = {
-  /** Puts the work away and removes the folder. A merge is refused if the main checkout is not on `target`. */
-  'worktrees.finish': z.object({
-    id,
-    action: z.enum(['merge', 'keep', 'discard'], { error: 'The action must be merge, keep or discard.' }),
-    target: z.string().optional(),
-  }),
-  /** Stops the git work on the agent's worktree, and answers once that is finished or undone. */
-  'worktrees.cancel': z.object({ id }),
-}
-
-export interface ReviewResults {
-  'changes.list': Changes
-  /** A unified diff, or null if it has more than `MAX_DIFF_LINES` lines. */
-  'changes.diff': string | null
-  'folders.busy': boolean
-  'worktrees.finish': WorktreeOutcome
-  'worktrees.cancel': null
-}

@@ -19,13 +19,8 @@ export const NO_USAGE: Usage = {
 }
 
 export function addUsage(a: Usage, b: Usage): Usage {
-  return {
-    inputTokens: a.inputTokens + b.inputTokens,
-    outputTokens: a.outputTokens + b.outputTokens,
-    cacheReadTokens: a.cacheReadTokens + b.cacheReadTokens,
-    cacheWriteTokens: a.cacheWriteTokens + b.cacheWriteTokens,
-    costUsd: a.costUsd === null || b.costUsd === null ? null : a.costUsd + b.costUsd,
-  }
+  const costUsd = a.costUsd === null || b.costUsd === null ? null : a.costUsd + b.costUsd
+  return { ...addTokens(a, b), costUsd }
 }
 
 /** Everything the model read, cached or not. */
@@ -81,4 +76,26 @@ export interface Spending {
 
 export function formatSpending({ todayUsd, isEstimate, dailyBudgetUsd }: Spending): string {
   return `Today ${isEstimate ? 'at most ' : ''}${formatCost(todayUsd)} of ${formatCost(dailyBudgetUsd)}`
+}
+
+function combine(a: Tokens, b: Tokens, each: (a: number, b: number) => number): Tokens {
+  return {
+    inputTokens: each(a.inputTokens, b.inputTokens),
+    outputTokens: each(a.outputTokens, b.outputTokens),
+    cacheReadTokens: each(a.cacheReadTokens, b.cacheReadTokens),
+    cacheWriteTokens: each(a.cacheWriteTokens, b.cacheWriteTokens),
+  }
+}
+
+export function addTokens(a: Tokens, b: Tokens): Tokens {
+  return combine(a, b, (first, second) => first + second)
+}
+
+export function maxTokens(a: Tokens, b: Tokens): Tokens {
+  return combine(a, b, Math.max)
+}
+
+/** No count goes below zero. */
+export function subtractTokens(a: Tokens, b: Tokens): Tokens {
+  return combine(a, b, (total, part) => Math.max(0, total - part))
 }

@@ -4,7 +4,7 @@ import { TreelineError } from '#shared/errors'
 import { mayPass } from '#shared/faults'
 import { shortId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import { isCommand, type Method, type Params, type Results } from '#shared/protocol'
+import { METHODS, type Method, type Params, type Results } from '#shared/methods'
 import type { Session } from '#shared/sessions'
 import { connect } from '../client/connect'
 import { dataFolderOf } from '../client/data-folder'
@@ -25,7 +25,7 @@ export class Supervisor {
 
   /** A request that a crash left unanswered is sent again under the same id, so it acts once. */
   call<M extends Method>(method: M, params: Params<M>): Promise<Results[M]> {
-    if (isCommand(method)) refuseInAgentShell()
+    if (METHODS[method].kind === 'command') refuseInAgentShell()
     const id = crypto.randomUUID()
     return this.persist((client) => client.call(method, params, id))
   }

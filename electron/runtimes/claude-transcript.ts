@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { textOf, type Entry, type MessageEntry, type ReplyEntry, type ResultEntry } from '#shared/transcript'
-import { isNothing } from '#shared/tokens'
+import { allTokens } from '#shared/usage'
 
 interface Origin {
   sessionId: SessionId
@@ -118,7 +118,7 @@ function resultLine({ callId, content, status, diff }: ResultEntry, denials: rea
 function replyLine({ request, model, content, stopReason }: ReplyEntry): object {
   const { messageId, tokens } = request ?? {}
   const usage =
-    tokens && !isNothing(tokens)
+    tokens && allTokens(tokens) > 0
       ? {
           input_tokens: tokens.inputTokens,
           output_tokens: tokens.outputTokens,

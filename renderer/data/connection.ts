@@ -1,6 +1,6 @@
 import type { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
-import type { Method, Params, Results } from '#shared/protocol'
+import type { Method, Params, Results } from '#shared/methods'
 import { t } from '../ui/language'
 
 const FIRST_RETRY_MS = 100

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react'
 import type { SessionId } from '#shared/ids'
-import type { Params, Query, Results } from '#shared/protocol'
+import type { Params, Query, Results } from '#shared/methods'
 import { sayError } from '../ui/language'
 import { isDisconnection } from './connection'
 import { supervisor, useConnection } from './supervisor'

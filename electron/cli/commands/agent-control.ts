@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
-import { requireAgent } from '#shared/members'
+import { requireAgent } from '#shared/teams'
 import { hasEnded, type Agent } from '#shared/sessions'
 import { clientEnvironment } from '../environment'
 import { agentName } from '../format/sessions'

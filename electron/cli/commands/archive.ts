@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
-import type { Params } from '#shared/protocol'
+import type { Params } from '#shared/methods'
 import { oneLine } from '#shared/text'
 import { searchResults } from '../format/archive'
 import { examples } from '../help'

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { missingVariables, pauseOf } from '#shared/faults'
 import type { Item, Question } from '#shared/inbox'
-import type { Params } from '#shared/protocol'
+import type { Params } from '#shared/methods'
 import { itemDetails, itemHeading, questionLines, questionsOf } from '../format/items'
 import { print, styled, write } from '../output'
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { messageOf, TreelineError } from '#shared/errors'
 import { shortId, type SessionId } from '#shared/ids'
-import type { CheckedParams } from '#shared/protocol'
+import type { CheckedParams } from '#shared/methods'
 import type { Environment, NewSession, SessionOptions } from '#shared/session-options'
 import type { Roster } from '#shared/teams'
 import { oneLine } from '#shared/text'

@@ -1,6 +1,6 @@
 import { TreelineError } from '#shared/errors'
 import { describeModel, resolveModel } from '#shared/models'
-import type { CheckedParams } from '#shared/protocol'
+import type { CheckedParams } from '#shared/methods'
 import type { Environment, NewSession } from '#shared/session-options'
 import { notice } from '#shared/transcript'
 import { continuableHistory, lastBranch } from './continuation'

@@ -1,7 +1,7 @@
 import { addDays, countDays, dayOf, startOf } from '#shared/days'
 import { TreelineError } from '#shared/errors'
 import { MAX_USAGE_DAYS, type UsageReport, type UsageRow } from '#shared/insights'
-import type { CheckedParams } from '#shared/protocol'
+import type { CheckedParams } from '#shared/methods'
 import { addTotals, allTokens, NO_TOTALS } from '#shared/usage'
 import type { Spent } from '../store/spending'
 import type { Store } from '../store/store'

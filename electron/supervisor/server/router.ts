@@ -2,15 +2,8 @@ import type { Logger } from 'pino'
 import type { z } from 'zod'
 import { codedOf, messageOf, TreelineError } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
-import {
-  isCommand,
-  METHODS,
-  type CheckedParams,
-  type Method,
-  type RequestFrame,
-  type Results,
-  type ServerFrame,
-} from '#shared/protocol'
+import { METHODS, type CheckedParams, type Method, type Results } from '#shared/methods'
+import type { RequestFrame, ServerFrame } from '#shared/protocol'
 import type { Store } from '../store/store'
 import type { Feed } from './feed'
 
@@ -93,7 +86,7 @@ export class Router {
 
   #route({ id, method, params }: RequestFrame, caller: Caller): unknown {
     if (!isMethod(method)) throw new TreelineError('invalid', `This supervisor has no method "${method}".`)
-    if (!isCommand(method)) return this.#handle(id, method, params, caller)
+    if (METHODS[method].kind === 'query') return this.#handle(id, method, params, caller)
     const underWay = this.#underWay.get(id)
     if (underWay) return underWay
     const done = this.#deps.store.commands.find(id)
@@ -112,7 +105,7 @@ export class Router {
     caller: Caller,
   ): Results[M] | Promise<Results[M]> {
     const { store } = this.#deps
-    const checked = METHODS[method].safeParse(params ?? {})
+    const checked = METHODS[method].params.safeParse(params ?? {})
     if (!checked.success)
       throw new TreelineError('invalid', [...new Set(checked.error.issues.map(describeIssue))].join(' '))
     const commit = (change: () => Results[M]): Results[M] =>

@@ -1,5 +1,5 @@
 import type { AgentId } from '#shared/ids'
-import { handleOf, isMember, requireAgent } from '#shared/members'
+import { handleOf, isMember, requireAgent } from '#shared/teams'
 import { textBlock } from '#shared/transcript'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'

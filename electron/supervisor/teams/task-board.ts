@@ -1,7 +1,16 @@
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
-import { agentCalled, handleOf, requireAgent } from '#shared/members'
-import { blockersOf, isOpen, taskLine, type NewTask, type Task, type TaskChange } from '#shared/teams'
+import {
+  agentCalled,
+  handleOf,
+  requireAgent,
+  blockersOf,
+  isOpen,
+  taskLine,
+  type NewTask,
+  type Task,
+  type TaskChange,
+} from '#shared/teams'
 import { systemMessage } from '#shared/transcript'
 import { isRunning, type AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'

@@ -1,7 +1,6 @@
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Question } from '#shared/inbox'
-import { handleOf, isMember } from '#shared/members'
-import { isOpen, taskLine } from '#shared/teams'
+import { handleOf, isMember, isOpen, taskLine } from '#shared/teams'
 import { oneLine, plural } from '#shared/text'
 import { systemMessage } from '#shared/transcript'
 import type { PlannedTeammate } from '../../runtimes/native/preflight'

@@ -1,5 +1,4 @@
-import { handleOf } from '#shared/members'
-import { taskLine, type Task } from '#shared/teams'
+import { handleOf, taskLine, type Task } from '#shared/teams'
 import { textResult } from '#shared/transcript'
 import type { TeamHost } from '../../runtimes/native-host'
 import type { RunRef, RunServices } from '../../worker/protocol'

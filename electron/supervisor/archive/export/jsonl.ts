@@ -1,8 +1,7 @@
 import type { Session } from '#shared/sessions'
 import type { Entry } from '#shared/transcript'
-import { NO_USAGE, type Tokens } from '#shared/usage'
+import { NO_USAGE, allTokens, maxTokens, subtractTokens, addTokens, type Tokens } from '#shared/usage'
 import { ClaudeTranscript } from '../../../runtimes/claude-transcript'
-import { isNothing, largest, less, sum } from '#shared/tokens'
 import type { Exported, ExportedAgent, ExportFile } from './exported'
 
 /**
@@ -50,14 +49,15 @@ async function* lines(
   const totals = await largestCounts(member)
   const unwritten = new Map<string, Tokens>()
   for (const part of requests.flatMap(({ parts, share }) => (share === 'compactionUsage' ? [] : parts))) {
-    unwritten.set(part.model, sum(unwritten.get(part.model) ?? NO_USAGE, part))
+    unwritten.set(part.model, addTokens(unwritten.get(part.model) ?? NO_USAGE, part))
   }
   const countOnce = (entry: Entry): Entry => {
     if (entry.kind !== 'reply' || !entry.request) return entry
     const { messageId } = entry.request
     const tokens = counted.has(messageId) ? NO_USAGE : (totals.get(messageId) ?? NO_USAGE)
     counted.add(messageId)
-    if (entry.model) unwritten.set(entry.model, less(unwritten.get(entry.model) ?? NO_USAGE, tokens))
+    if (entry.model)
+      unwritten.set(entry.model, subtractTokens(unwritten.get(entry.model) ?? NO_USAGE, tokens))
     return { ...entry, request: { messageId, tokens } }
   }
 
@@ -67,7 +67,7 @@ async function* lines(
     last = page.at(-1) ?? last
   }
   // Some requests leave no reply, such as a summary or one that was cut off.
-  const rest = [...unwritten].filter(([, tokens]) => !isNothing(tokens))
+  const rest = [...unwritten].filter(([, tokens]) => allTokens(tokens) > 0)
   yield transcript.lines(
     rest.map(([model, tokens], index) => ({
       kind: 'reply',
@@ -95,7 +95,7 @@ async function largestCounts({ pages }: ExportedAgent): Promise<Map<string, Toke
     for (const entry of page) {
       if (entry.kind !== 'reply' || !entry.request) continue
       const { messageId, tokens } = entry.request
-      counts.set(messageId, largest(counts.get(messageId) ?? NO_USAGE, tokens))
+      counts.set(messageId, maxTokens(counts.get(messageId) ?? NO_USAGE, tokens))
     }
   }
   return counts

@@ -1,6 +1,6 @@
 import { ArrowDownToLine, ArrowUp, Pause, Square } from 'lucide-react'
 import type { KeyboardEvent, ReactNode } from 'react'
-import type { Params } from '#shared/protocol'
+import type { Params } from '#shared/methods'
 import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
 import { Button } from '../../../ui/Button'
 import { useAction, type Action } from '../../../ui/hooks'

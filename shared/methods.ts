@@ -1,0 +1,332 @@
+import { z } from 'zod'
+import {
+  archiveFilterSchema,
+  EXPORT_FORMATS,
+  type ArchiveStatus,
+  type ArchivePage,
+  type Facets,
+  type SearchHit,
+  type ImportReport,
+} from './archive'
+import { attachmentsSchema, type Attachment } from './attachments'
+import { buildSchema, launchSchema } from './builds'
+import {
+  openTargetSchema,
+  editableScopeSchema,
+  FORM_KEYS,
+  type DefinitionList,
+  type DefinitionFile,
+  type DefinitionPreview,
+  type RuleFile,
+} from './customising'
+import type { ConfigReport } from './definitions'
+import type { AlwaysAllow, Item } from './inbox'
+import { MAX_USAGE_DAYS, USAGE_SOURCES, type UsageReport, type AgentSetup, type Inspection } from './insights'
+import type { Decision } from './permissions'
+import type { Status, AppInfo, KeyCheck, Overview, TranscriptPage, FolderListing } from './protocol'
+import type { WorktreeOutcome, Changes } from './review'
+import {
+  effortSchema,
+  environmentSchema,
+  EMPTY_PROMPT,
+  messageTextSchema,
+  newSessionSchema,
+  permissionModeSchema,
+  sessionOptionsSchema,
+  messageSchema,
+} from './session-options'
+import type { Agent, Session } from './sessions'
+import { settingsPatchSchema, type SettingsReport } from './settings'
+import { newTaskSchema, taskChangeSchema, type Task, type Team } from './teams'
+import type { Timeline } from './timeline'
+import type { TrustReview } from './trust'
+import type { Spending, Totals } from './usage'
+
+interface MethodSpec<Kind, Result, Schema> {
+  kind: Kind
+  params: Schema
+  /** Never set. It only carries the type. */
+  result?: Result
+}
+
+/** A method without parameters, unless it is given fields or a whole schema. */
+interface MethodBuilder<Kind, Result> extends MethodSpec<Kind, Result, z.ZodType<object, object>> {
+  takes: <Shape extends z.ZodRawShape>(fields: Shape) => MethodSpec<Kind, Result, z.ZodObject<Shape>>
+  takesSchema: <Schema extends z.ZodType>(params: Schema) => MethodSpec<Kind, Result, Schema>
+}
+
+function method<Kind, Result>(kind: Kind): MethodBuilder<Kind, Result> {
+  return {
+    kind,
+    params: z.object({}),
+    takes: (fields) => ({ kind, params: z.object(fields) }),
+    takesSchema: (params) => ({ kind, params }),
+  }
+}
+
+/** Changes nothing. */
+const query = <Result>(): MethodBuilder<'query', Result> => method('query')
+/** Changes something. Sent again under the same request id, it acts only once. */
+const command = <Result>(): MethodBuilder<'command', Result> => method('command')
+
+/** A whole id or a unique prefix. Where an agent is wanted, a session's id means its lead, and vice versa. */
+const id = z.string().trim().min(1, 'The id is empty.')
+const path = z.string().min(1, 'The path is empty.')
+const cwd = path
+/** The client's environment. Without one, the user's login shell supplies it. */
+const env = environmentSchema.optional()
+const page = { id, limit: z.number().int().positive().max(5000).default(200) }
+const searchText = z.string().max(1000, 'The query is over the limit of 1,000 characters.')
+const day = z.iso.date('A day is written YYYY-MM-DD.').optional()
+/** A message that is still queued. The method is refused once the agent has read it. */
+const pending = { id, messageId: z.number().int() }
+/** `rules` replace those that the item offers. */
+const alwaysAllowed = {
+  id,
+  rules: z.array(z.string().trim().max(20_000)).min(1, 'There is no rule to save.').max(20).optional(),
+}
+/** Passed to the agent with a decision. */
+const note = z
+  .string()
+  .trim()
+  .max(10_000, 'A note may have up to 10,000 characters.')
+  .transform((text) => (text === '' ? undefined : text))
+  .optional()
+const draft = {
+  cwd,
+  text: z.string().max(1024 * 1024, 'The definition is over the limit of 1 MB. Shorten it.'),
+  changes: z.partialRecord(z.enum(FORM_KEYS), z.string()).default({}),
+}
+const rule = {
+  cwd,
+  path,
+  verdict: z.enum(['allow', 'ask', 'deny']),
+  rule: z.string().trim().min(1, 'The rule is empty.'),
+}
+
+/** Every method of the protocol. Each group has its handlers in one file of `electron/supervisor/server/handlers`. */
+export const METHODS = {
+  status: query<Status>(),
+  'overview.subscribe': query<Overview>(),
+  /** Lets a newer build take over as soon as that disturbs no agent. Any other build is ignored. */
+  upgrade: command<{ isImminent: boolean }>().takes({ build: buildSchema, launch: launchSchema }),
+  shutdown: command<null>(),
+  'demo.start': command<{ url: string }>(),
+
+  /** Newest first. */
+  'sessions.list': query<Session[]>().takes({ all: z.boolean().optional() }),
+  'sessions.tree': query<Agent[]>().takes({ id }),
+  /** Answers once every one of them is settled. */
+  'sessions.wait': query<Session[]>().takes({ ids: z.array(id).min(1) }),
+  /** Any session, in the live view or not. */
+  'sessions.get': query<Session>().takes({ id }),
+  'sessions.timeline': query<Timeline>().takes({ id }),
+  'sessions.create': command<Session[]>().takes({
+    sessions: z.array(newSessionSchema).min(1).max(1000),
+    env,
+  }),
+  'sessions.configure': command<Session>().takes({
+    id,
+    model: z.string().optional(),
+    effort: effortSchema.nullable().optional(),
+    permissionMode: permissionModeSchema.optional(),
+  }),
+  /** Renames, pins, marks, archives or restores. A running session of Treeline's own cannot be archived. */
+  'sessions.update': command<Session>().takes({
+    id,
+    title: z.string().trim().min(1, 'The title is empty.').optional(),
+    pinned: z.boolean().optional(),
+    unread: z.boolean().optional(),
+    archived: z.boolean().optional(),
+  }),
+  /** Permanent, so confirm first. Refused while it runs. Worktrees and Claude Code's files stay. */
+  'sessions.delete': command<null>().takes({ id }),
+  /** Creates `folder` (absolute, or starting with ~) if need be. Gives absolute paths, the lead's first. */
+  'sessions.export': command<{ files: string[] }>().takes({
+    id,
+    folder: path,
+    format: z.enum(EXPORT_FORMATS, { error: 'The format must be jsonl or md.' }).default('jsonl'),
+  }),
+  /**
+   * "Continue in Treeline": a new session with an imported agent's conversation as its history and `text` as its
+   * next message. `cwd` replaces the original folder, which may be gone. To resume a session of Treeline's own,
+   * use `agents.send`, which also restores it. Gives the new session.
+   */
+  'sessions.continue': command<Session>().takes({
+    id,
+    text: messageSchema,
+    attachments: attachmentsSchema.optional(),
+    cwd: path.optional(),
+    env,
+  }),
+
+  'agents.get': query<Agent>().takes({ id }),
+  'agents.setup': query<AgentSetup>().takes({ id }),
+  'agents.inspect': query<Inspection>().takes({ id }),
+  /** `/fork DIRECTIVE` answers with the fork. `/compact` and a skill's name are commands too. */
+  'agents.send': command<Agent>().takesSchema(
+    z
+      .object({ id, text: messageTextSchema, attachments: attachmentsSchema.default([]), env })
+      .refine(({ text, attachments }) => text.trim() !== '' || attachments.length > 0, EMPTY_PROMPT),
+  ),
+  'agents.interrupt': command<Agent>().takes({ id }),
+  'agents.stop': command<Agent>().takes({ id }),
+  /** Gives the new agent. For an imported one that is the lead of a new session, started with `env` in `cwd`. */
+  'agents.retry': command<Agent>().takes({ id, env, cwd: path.optional() }),
+  'agents.background': command<Agent>().takes({ id }),
+  /** An agent that has ended forgets its conversation. The transcript keeps it. */
+  'agents.clear': command<null>().takes({ id }),
+
+  'transcript.read': query<TranscriptPage>().takes({ ...page, before: z.number().int().optional() }),
+  'transcript.subscribe': query<TranscriptPage>().takes(page),
+  'transcript.unsubscribe': query<null>().takes({ id }),
+  /**
+   * Looks for a text, even inside words, in one agent's transcript. `findRanges` marks the same matches. Gives
+   * the `seq` of each entry that matches, in order.
+   */
+  'transcript.find': query<number[]>().takes({ id, query: searchText }),
+
+  /** What the user has written to an agent, newest first. */
+  'messages.recent': query<string[]>().takes({ id }),
+  /** The files of a pending message. */
+  'messages.attachments': query<Attachment[]>().takes(pending),
+  'messages.withdraw': command<null>().takes(pending),
+  'messages.resend': command<null>().takes(pending),
+  /** Answers a question or a plan with the message's words, in place of delivering it. */
+  'messages.answer': command<Item>().takes({ ...pending, itemId: id }),
+
+  'team.get': query<Team>().takes(page),
+  'team.addTask': command<Task>().takes({ ...newTaskSchema.shape, id }),
+  'team.updateTask': command<Task>().takes({ ...taskChangeSchema.shape, id }),
+
+  'inbox.list': query<Item[]>(),
+  'inbox.proposeAlways': query<AlwaysAllow>().takes(alwaysAllowed),
+  /** Resuming from a pause lends the key in `env` to the sessions that lack a good one. */
+  'inbox.allow': command<Item>().takes({ id, scope: z.enum(['once', 'session']).default('once'), note, env }),
+  /** Gives a session what `env`, or else the login shell, has now for the variables that it lacks. */
+  'inbox.allowWithEnvironment': command<Item>().takes({ id, env }),
+  /** `trust` lets it trust the project if need be. `only` limits it to the items that the user was shown. */
+  'inbox.allowAlways': command<AlwaysAllow>().takes({
+    ...alwaysAllowed,
+    trust: z.boolean().default(false),
+    /** As for `folders.trust`. */
+    shown: z.string().optional(),
+    only: z.array(z.string()).optional(),
+    note,
+  }),
+  'inbox.deny': command<Item>().takes({ id, note }),
+  /** One answer per question, in order, or a single one for all. For a plan, what to change. */
+  'inbox.answer': command<Item>().takes({
+    id,
+    answers: z.array(z.string().trim().min(1, 'The answer is empty.')).min(1),
+  }),
+
+  /** Checks a typed key against the API, and keeps it in the OS keychain. */
+  'key.save': command<AppInfo>().takes({
+    /** Left out to give the present key a workspace. */
+    key: z.string().trim().min(1, 'The key is empty.').optional(),
+    workspace: z.string().trim().optional(),
+    /** Keeps it without asking the API. */
+    unchecked: z.boolean().optional(),
+  }),
+  /** Lends the key and base URL in a client's environment to sessions started from the window. */
+  'key.offer': command<AppInfo>().takes({ env: environmentSchema }),
+  /** Tries the key that a new session would use, or gives null without one. A command, since it sends the key. */
+  'key.check': command<KeyCheck | null>().takes({ env: environmentSchema, cwd: z.string().optional() }),
+  /** Forgets a key that was typed. One in the environment takes over. */
+  'key.remove': command<null>(),
+
+  'archive.status': query<ArchiveStatus>(),
+  /** Which of these whole ids belong to no agent and no item, as those of a deleted session do. */
+  'archive.unknownIds': query<string[]>().takes({ ids: z.array(id) }),
+  'archive.list': query<ArchivePage>().takes({
+    filter: archiveFilterSchema.default({}),
+    offset: z.number().int().nonnegative().default(0),
+    limit: z.number().int().positive().max(500).default(50),
+  }),
+  'archive.facets': query<Facets>(),
+  /** Titles, then entries, that hold every word and "quoted phrase", newest first. For more, raise the limit. */
+  'archive.search': query<SearchHit[]>().takes({
+    query: searchText,
+    /** Only sessions that meet it. `from` and `to` apply to each entry's own time. */
+    filter: archiveFilterSchema.default({}),
+    limit: z.number().int().positive().max(1000).default(50),
+  }),
+  /** Imports a file or a folder, by default `claudeFolder`, and answers at the end. One runs at a time. */
+  'import.run': command<ImportReport>().takes({ path: path.optional(), env }),
+  /** What was imported so far stays, and the next import completes it. */
+  'import.cancel': command<null>(),
+  'watch.set': command<ArchiveStatus>().takes({ on: z.boolean(), env }),
+
+  /** Local days, both ends included. A missing end follows from `days`, which is 30 and ends today unless given. */
+  'usage.report': query<UsageReport>().takes({
+    since: day,
+    until: day,
+    days: z.number().int().min(1).max(MAX_USAGE_DAYS).optional(),
+    source: z.enum(USAGE_SOURCES).optional(),
+  }),
+  /** What Treeline's own sessions have spent since a time. */
+  'usage.since': query<Pick<Totals, 'costUsd' | 'knownCostUsd'>>().takes({ at: z.number() }),
+  'spending.pause': command<Spending>().takes({ paused: z.boolean() }),
+
+  /** Of the worktree that the agent works in, or else of its checkout. */
+  'changes.list': query<Changes>().takes({ id }),
+  /** Gives a unified diff, or null if it has more than `MAX_DIFF_LINES` lines. */
+  'changes.diff': query<string | null>().takes({ id, path, oldPath: path.optional() }),
+  /** Merges, keeps or discards the work, and removes the folder. A merge is refused if the main checkout is not on `target`. */
+  'worktrees.finish': command<WorktreeOutcome>().takes({
+    id,
+    action: z.enum(['merge', 'keep', 'discard'], { error: 'The action must be merge, keep or discard.' }),
+    target: z.string().optional(),
+  }),
+  /** Stops the git work on the agent's worktree, and answers once that is finished or undone. */
+  'worktrees.cancel': command<null>().takes({ id }),
+
+  'folders.list': query<FolderListing>().takes({ path: z.string() }),
+  /** The paths in a folder that fit a few typed letters best. Git's ignored files are left out. */
+  'folders.findFiles': query<string[]>().takes({ path: z.string().min(1), query: searchText }),
+  /** Whether a running session works in the repository of this folder, and a worktree could be made there. */
+  'folders.busy': query<boolean>().takes({ path }),
+  /** Starts the program on the supervisor's machine. */
+  'folders.open': command<null>().takes({ path, target: openTargetSchema }),
+  /** With `shown`, the digest of a `trust.review`, it is refused with `conflict` if that no longer holds. */
+  'folders.trust': command<{ folder: string; trusted: boolean }>().takes({
+    path,
+    trusted: z.boolean().default(true),
+    shown: z.string().optional(),
+  }),
+  'trust.list': query<string[]>(),
+  'trust.review': query<TrustReview>().takes({ path }),
+  /** Takes a folder as `trust.list` gives it, whether or not it still exists. */
+  'trust.revoke': command<null>().takes({ path }),
+
+  'settings.get': query<SettingsReport>(),
+  'settings.update': command<SettingsReport>().takes({ patch: settingsPatchSchema }),
+  'config.inspect': query<ConfigReport>().takes({ options: sessionOptionsSchema, env }),
+  'permissions.check': query<Decision>().takes({
+    tool: z.string().min(1),
+    input: z.record(z.string(), z.unknown()),
+    options: sessionOptionsSchema,
+    env,
+  }),
+  'permissions.listRules': query<RuleFile[]>().takes({ cwd }),
+  'permissions.addRule': command<null>().takes(rule),
+  'permissions.removeRule': command<null>().takes(rule),
+
+  'definitions.list': query<DefinitionList>().takes({ cwd }),
+  /** A built-in has no file, and goes by its name. */
+  'definitions.read': query<DefinitionFile>().takesSchema(
+    z.union([z.object({ cwd, path }), z.object({ cwd, builtIn: z.string() })]),
+  ),
+  'definitions.preview': query<DefinitionPreview>().takes(draft),
+  'definitions.create': command<{ path: string }>().takes({ ...draft, scope: editableScopeSchema }),
+  /** Refused with `conflict` unless the file is still at `version`, as is a deletion. */
+  'definitions.update': command<DefinitionFile>().takes({ ...draft, path, version: z.string() }),
+  'definitions.delete': command<null>().takes({ cwd, path, version: z.string() }),
+}
+
+export type Method = keyof typeof METHODS
+export type Query = { [M in Method]: (typeof METHODS)[M]['kind'] extends 'query' ? M : never }[Method]
+export type Params<M extends Method> = z.input<(typeof METHODS)[M]['params']>
+export type CheckedParams<M extends Method> = z.output<(typeof METHODS)[M]['params']>
+export type Results = { [M in Method]: Required<(typeof METHODS)[M]>['result'] }
