@@ -19,19 +19,19 @@ export function FirstRun(): ReactNode {
         <div className="first-run-others">
           <p>
             <strong>{t('No key at hand?')}</strong>
-            <span className="muted">{t('Watch a scripted model in a throwaway folder.')}</span>
+            <span className="muted small">{t('Watch a scripted model in a throwaway folder.')}</span>
           </p>
           <ActionButton icon={Play} action={enterDemo}>
             {t('Try the demo')}
           </ActionButton>
           <p>
             <strong>{t('Already use Claude Code?')}</strong>
-            <span className="muted">{t('Search and watch its sessions, with no key.')}</span>
+            <span className="muted small">{t('Search and watch its sessions, with no key.')}</span>
           </p>
           <ImportButton>{t('Import or watch')}</ImportButton>
           <p>
             <strong>{t('Behind a gateway?')}</strong>
-            <span className="muted">{t('Give its address before the key.')}</span>
+            <span className="muted small">{t('Give its address before the key.')}</span>
           </p>
           <Button icon={Globe} onClick={() => showSettings('api')}>
             {t('Set the base URL')}

@@ -1,6 +1,6 @@
 import { Dialog as Base } from '@base-ui/react/dialog'
 import { X } from 'lucide-react'
-import { useRef, useState, type ComponentProps, type ReactNode } from 'react'
+import { type SubmitEvent, useRef, useState, type ComponentProps, type ReactNode } from 'react'
 import { Button } from './Button'
 import { ErrorText } from './Field'
 import { useAction } from './hooks'
@@ -130,6 +130,48 @@ export function ConfirmDialog({
           </Button>
         </footer>
       </div>
+    </Dialog>
+  )
+}
+
+interface FormDialogProps extends DialogProps {
+  submitLabel: string
+  cancelLabel?: string
+  /** A further button, at the start of the footer. */
+  secondary?: ReactNode
+  pending: boolean
+  disabled?: boolean
+  onSubmit: () => void
+}
+
+export function FormDialog({
+  submitLabel,
+  cancelLabel = t('Cancel'),
+  secondary,
+  pending,
+  disabled,
+  onSubmit,
+  children,
+  ...dialog
+}: FormDialogProps): ReactNode {
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault()
+    onSubmit()
+  }
+  return (
+    <Dialog {...dialog}>
+      <form className="dialog-form" onSubmit={submit}>
+        {children}
+        <footer className="actions">
+          {secondary}
+          <Button className="button push" onClick={dialog.onClose}>
+            {cancelLabel}
+          </Button>
+          <Button type="submit" variant="primary" disabled={disabled} pending={pending}>
+            {submitLabel}
+          </Button>
+        </footer>
+      </form>
     </Dialog>
   )
 }

@@ -8,9 +8,12 @@ export interface ControlProps {
   'aria-describedby': string | undefined
 }
 
-interface FieldProps {
+export interface Labelled {
   label: string
   error?: string
+}
+
+interface FieldProps extends Labelled {
   children: (control: ControlProps) => ReactNode
 }
 
@@ -115,6 +118,27 @@ export function SearchField({
       <Search size={14} />
       <TextInput {...input} bare type="search" aria-label={label} onChange={onChange} onKeyDown={handleKey} />
       <kbd aria-hidden>{keyLabel(shortcut)}</kbd>
+    </label>
+  )
+}
+
+export function TextField({ label, error, ...input }: Labelled & TextInputProps): ReactNode {
+  return (
+    <Field label={label} error={error}>
+      {(control) => <TextInput {...control} {...input} />}
+    </Field>
+  )
+}
+
+interface CheckboxProps extends Omit<ComponentProps<'input'>, 'onChange'> {
+  onChange: (checked: boolean) => void
+}
+
+export function Checkbox({ children, onChange, ...input }: CheckboxProps): ReactNode {
+  return (
+    <label className="checkbox">
+      <input type="checkbox" {...input} onChange={(event) => onChange(event.target.checked)} />
+      {children}
     </label>
   )
 }

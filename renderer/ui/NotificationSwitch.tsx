@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
+import { Checkbox } from './Field'
 import { t } from './language'
 import { shell } from './shell'
 
@@ -32,14 +33,12 @@ export function NotificationSwitch(): ReactNode {
   const { isWanted, permission } = useNotificationPreference()
   return (
     <div className="notification-switch">
-      <label>
-        <input
-          type="checkbox"
-          checked={isWanted && permission === 'granted'}
-          onChange={(event) => void wantNotifications(event.target.checked)}
-        />
+      <Checkbox
+        checked={isWanted && permission === 'granted'}
+        onChange={(checked) => void wantNotifications(checked)}
+      >
         {t('Notify me when something needs me or finishes out of sight')}
-      </label>
+      </Checkbox>
       {permission === 'denied' && (
         <p className="caption">
           {t('This browser blocks notifications from Treeline. Allow them in its site settings.')}

@@ -3,6 +3,7 @@ import { Check, ChevronDown } from 'lucide-react'
 import { useState, type ComponentProps, type ReactNode } from 'react'
 import type { PermissionMode } from '#shared/permissions'
 import { ConfirmDialog } from './Dialog'
+import { Field, type Labelled } from './Field'
 import { keepKeys } from './keys'
 import { t } from './language'
 
@@ -95,4 +96,21 @@ export function ModeSelect<Mode extends PermissionMode | ''>({
       )}
     </>
   )
+}
+
+export function SelectField<Value extends string>({
+  label,
+  error,
+  ...select
+}: Labelled & Props<Value>): ReactNode {
+  return (
+    <Field label={label} error={error}>
+      {(control) => <Select {...control} {...select} />}
+    </Field>
+  )
+}
+
+/** Choices that are shown as they are spelt. */
+export function plainChoices<Value extends string>(values: readonly Value[]): Choice<Value>[] {
+  return values.map((value) => ({ value, label: value }))
 }

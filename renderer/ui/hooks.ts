@@ -1,4 +1,12 @@
-import { useCallback, useEffect, useMemo, useRef, useState, useSyncExternalStore } from 'react'
+import {
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useMemo,
+  useRef,
+  useState,
+  useSyncExternalStore,
+} from 'react'
 import { describeActivity } from '#shared/activity'
 import type { Agent } from '#shared/sessions'
 import { t } from './language'
@@ -32,14 +40,20 @@ export function useAction(): Action {
   return { run, pending, error }
 }
 
+/** A null interval stops it. */
+export function useInterval(tick: () => void, intervalMs: number | null): void {
+  const onTick = useEffectEvent(tick)
+  useEffect(() => {
+    if (intervalMs === null) return
+    const timer = setInterval(onTick, intervalMs)
+    return () => clearInterval(timer)
+  }, [intervalMs])
+}
+
 /** The time, renewed at the given interval. Null holds it still. */
 export function useNow(intervalMs: number | null): number {
   const [now, setNow] = useState(Date.now)
-  useEffect(() => {
-    if (intervalMs === null) return
-    const timer = setInterval(() => setNow(Date.now()), intervalMs)
-    return () => clearInterval(timer)
-  }, [intervalMs])
+  useInterval(() => setNow(Date.now()), intervalMs)
   return now
 }
 

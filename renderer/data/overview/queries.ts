@@ -1,6 +1,6 @@
 import type { AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import { closingQuestion, type Agent, type Session } from '#shared/sessions'
+import { closingQuestion, hasEnded, type Agent, type Session } from '#shared/sessions'
 import type { ShownState } from '../../ui/labels'
 import type { IndexedOverview } from './overview'
 
@@ -82,4 +82,11 @@ export function shownSessionState({ state, merged, result }: Session): ShownStat
   if (state !== 'completed') return state
   if (merged) return 'merged'
   return closingQuestion(result ?? '') ? 'asked' : state
+}
+
+/** Whether the agent or one below it is running, or has left a command running. */
+export function isSubtreeBusy(overview: IndexedOverview, id: AgentId): boolean {
+  return subtree(overview, id).some(
+    ({ state, backgroundCommands }) => !hasEnded(state) || backgroundCommands > 0,
+  )
 }

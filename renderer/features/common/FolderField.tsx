@@ -1,8 +1,8 @@
 import { CornerLeftUp, Folder, FolderGit2, FolderOpen } from 'lucide-react'
-import { useEffect, useRef, useState, type ReactNode, type SubmitEvent } from 'react'
+import { useEffect, useRef, useState, type ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import { Button } from '../../ui/Button'
-import { Dialog } from '../../ui/Dialog'
+import { FormDialog } from '../../ui/Dialog'
 import { ErrorText, Field, TextInput } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
 import { sayError, t } from '../../ui/language'
@@ -170,8 +170,7 @@ export function FolderDialog({
   const [typed, setTyped] = useState('')
   const { run, pending, error } = useAction()
 
-  const submit = (event: SubmitEvent): void => {
-    event.preventDefault()
+  const submit = (): void => {
     run(async () => {
       const { path } = await supervisor.call('folders.list', { path: typedPath(typed, home) })
       await onChoose(path)
@@ -180,17 +179,16 @@ export function FolderDialog({
   }
 
   return (
-    <Dialog title={title} onClose={onClose}>
-      <form className="dialog-form" onSubmit={submit}>
-        {children}
-        <FolderField value={typed} recent={recent} error={sayError(error)} onChange={setTyped} />
-        <footer className="actions">
-          <Button onClick={onClose}>{t('Cancel')}</Button>
-          <Button type="submit" variant="primary" disabled={typed.trim() === ''} pending={pending}>
-            {confirmation}
-          </Button>
-        </footer>
-      </form>
-    </Dialog>
+    <FormDialog
+      title={title}
+      onClose={onClose}
+      submitLabel={confirmation}
+      disabled={typed.trim() === ''}
+      pending={pending}
+      onSubmit={submit}
+    >
+      {children}
+      <FolderField value={typed} recent={recent} error={sayError(error)} onChange={setTyped} />
+    </FormDialog>
   )
 }

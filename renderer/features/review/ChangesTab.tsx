@@ -6,6 +6,7 @@ import { Button } from '../../ui/Button'
 import { EmptyState, Loading } from '../../ui/EmptyState'
 import { ErrorText } from '../../ui/Field'
 import { Unfolded } from '../../ui/Fold'
+import { useInterval } from '../../ui/hooks'
 import { rich, t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
 import { useOverview } from '../../data/overview/store'
@@ -30,10 +31,7 @@ export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
   const [revision, refresh] = useFilesRevision(session.running, agent.worktree)
   const { result: changes, fault } = useQuery('changes.list', { id: agent.id }, revision)
   const home = useOverview(({ app }) => app.home)
-  useEffect(() => {
-    const timer = changes?.kind === 'pending' ? setInterval(refresh, WHILE_RUNNING_MS) : undefined
-    return () => clearInterval(timer)
-  }, [changes?.kind, refresh])
+  useInterval(refresh, session.running || changes?.kind === 'pending' ? WHILE_RUNNING_MS : null)
 
   if (fault) {
     return (
@@ -120,20 +118,13 @@ function scopeOf({ folder, worktree }: ChangeList, home: string): string {
     : t('Uncommitted in {{folder}}, whoever made them', { folder: withTilde(folder, home) })
 }
 
-/**
- * Changes whenever files may have changed: while the session runs, as it ends, as its worktree comes or goes,
- * and on return from an editor.
- */
+/** Changes when the session starts or ends, when its worktree comes or goes, and on return from an editor. */
 function useFilesRevision(isRunning: boolean, worktree: string | null): [number, () => void] {
   const [count, refresh] = useReducer((previous: number) => previous + 1, 0)
   useEffect(() => {
-    const timer = isRunning ? setInterval(refresh, WHILE_RUNNING_MS) : undefined
     addEventListener('focus', refresh)
-    return () => {
-      clearInterval(timer)
-      removeEventListener('focus', refresh)
-    }
-  }, [isRunning])
+    return () => removeEventListener('focus', refresh)
+  }, [])
   return [count * 4 + Number(isRunning) * 2 + Number(worktree !== null), refresh]
 }
 

@@ -35,7 +35,7 @@ function NextReview({ agentId }: { agentId: AgentId }): ReactNode {
   if (holdsWork || !next) return null
   return (
     <div className="changes-actions actions">
-      <span className="muted push">{t('{{count}} more to review', { count: waiting.length })}</span>
+      <span className="muted small push">{t('{{count}} more to review', { count: waiting.length })}</span>
       <Button autoFocus small variant="primary" hint="↵" onClick={() => openReview(next.id, next.leadId)}>
         {t('Review the next')}
       </Button>

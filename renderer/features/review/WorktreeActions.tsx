@@ -2,11 +2,10 @@ import { GitBranch, GitMerge, Trash2 } from 'lucide-react'
 import { useRef, useState, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import type { WorktreeOutcome, WorktreeStanding } from '#shared/review'
-import { hasEnded } from '#shared/sessions'
 import { Button } from '../../ui/Button'
 import { ConfirmDialog } from '../../ui/Dialog'
 import { language, t } from '../../ui/language'
-import { lineage, subtree } from '../../data/overview/queries'
+import { isSubtreeBusy, lineage } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
 
@@ -31,8 +30,7 @@ export function WorktreeActions(props: Props): ReactNode {
   const [chosen, setChosen] = useState<Action>()
   const isInUse = useOverview((overview) => {
     const owner = lineage(overview, props.agentId).findLast((agent) => agent.worktree)
-    const agents = subtree(overview, owner?.id ?? props.agentId)
-    return agents.some(({ state, backgroundCommands }) => !hasEnded(state) || backgroundCommands > 0)
+    return isSubtreeBusy(overview, owner?.id ?? props.agentId)
   })
 
   return (
@@ -48,7 +46,7 @@ export function WorktreeActions(props: Props): ReactNode {
           {name}
         </Button>
       ))}
-      {isInUse && <span className="muted">{t('An agent is working here.')}</span>}
+      {isInUse && <span className="muted small">{t('An agent is working here.')}</span>}
       {chosen && <Confirmation {...props} action={chosen} onClose={() => setChosen(undefined)} />}
     </div>
   )

@@ -1,17 +1,16 @@
 import { Check } from 'lucide-react'
-import { useState, type ReactNode, type SubmitEvent } from 'react'
+import { useState, type ReactNode } from 'react'
 import type { ExportFormat } from '#shared/archive'
 import type { AgentId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
 import { Banner } from '../../ui/Banner'
-import { Button } from '../../ui/Button'
-import { ConfirmDialog, Dialog } from '../../ui/Dialog'
+import { ConfirmDialog, FormDialog } from '../../ui/Dialog'
 import { useDraft } from '../../ui/drafts'
-import { Field, TextInput } from '../../ui/Field'
+import { TextField } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
 import { rich, sayError, t } from '../../ui/language'
 import { typedPath, withTilde } from '../../ui/paths'
-import { Select, type Choice } from '../../ui/Select'
+import { SelectField, type Choice } from '../../ui/Select'
 import { retryInForeground } from '../../data/actions'
 import { closeSessionDialog } from '../../data/navigation'
 import { useOverview } from '../../data/overview/store'
@@ -22,33 +21,27 @@ export function RenameDialog({ session }: { session: Session }): ReactNode {
   const [title, setTitle] = useState(session.title)
   const { run, pending, error } = useAction()
 
-  const submit = (event: SubmitEvent): void => {
-    event.preventDefault()
+  const submit = (): void => {
     run(() => supervisor.call('sessions.update', { id: session.id, title }).then(closeSessionDialog))
   }
 
   return (
-    <Dialog title={t('Rename the session')} onClose={closeSessionDialog}>
-      <form className="dialog-form" onSubmit={submit}>
-        <Field label={t('Title')} error={sayError(error)}>
-          {(control) => (
-            <TextInput
-              {...control}
-              data-autofocus
-              value={title}
-              onFocus={({ target }) => target.select()}
-              onChange={setTitle}
-            />
-          )}
-        </Field>
-        <footer className="actions">
-          <Button onClick={closeSessionDialog}>{t('Cancel')}</Button>
-          <Button type="submit" variant="primary" pending={pending}>
-            {t('Rename')}
-          </Button>
-        </footer>
-      </form>
-    </Dialog>
+    <FormDialog
+      title={t('Rename the session')}
+      onClose={closeSessionDialog}
+      submitLabel={t('Rename')}
+      pending={pending}
+      onSubmit={submit}
+    >
+      <TextField
+        label={t('Title')}
+        error={sayError(error)}
+        data-autofocus
+        value={title}
+        onFocus={({ target }) => target.select()}
+        onChange={setTitle}
+      />
+    </FormDialog>
   )
 }
 
@@ -90,43 +83,39 @@ export function ExportDialog({ session: { id } }: { session: Session }): ReactNo
   const [files, setFiles] = useState<string[]>([])
   const { run, pending, error } = useAction()
 
-  const submit = (event: SubmitEvent): void => {
-    event.preventDefault()
+  const submit = (): void => {
     setFiles([])
     run(async () => {
-      setFiles(
-        (await supervisor.call('sessions.export', { id, folder: typedPath(folder.text, home), format }))
-          .files,
-      )
+      const written = await supervisor.call('sessions.export', {
+        id,
+        folder: typedPath(folder.text, home),
+        format,
+      })
+      setFiles(written.files)
     })
   }
 
   return (
-    <Dialog title={t('Export the session')} onClose={closeSessionDialog}>
-      <form className="dialog-form" onSubmit={submit}>
-        <Field label={t('Format')}>
-          {(control) => (
-            <Select {...control} data-autofocus value={format} choices={FORMATS} onChange={setFormat} />
-          )}
-        </Field>
-        <FolderField value={folder.text} error={sayError(error)} onChange={folder.setText} />
-        {files[0] && (
-          <Banner
-            tone="success"
-            icon={Check}
-            title={t('Wrote {{count}} files.', { count: files.length, one: 'Wrote 1 file.' })}
-          >
-            <code>{withTilde(files[0], home)}</code>
-          </Banner>
-        )}
-        <footer className="actions">
-          <Button onClick={closeSessionDialog}>{files[0] ? t('Done') : t('Cancel')}</Button>
-          <Button type="submit" variant="primary" pending={pending}>
-            {t('Export')}
-          </Button>
-        </footer>
-      </form>
-    </Dialog>
+    <FormDialog
+      title={t('Export the session')}
+      onClose={closeSessionDialog}
+      submitLabel={t('Export')}
+      cancelLabel={files[0] && t('Done')}
+      pending={pending}
+      onSubmit={submit}
+    >
+      <SelectField label={t('Format')} data-autofocus value={format} choices={FORMATS} onChange={setFormat} />
+      <FolderField value={folder.text} error={sayError(error)} onChange={folder.setText} />
+      {files[0] && (
+        <Banner
+          tone="success"
+          icon={Check}
+          title={t('Wrote {{count}} files.', { count: files.length, one: 'Wrote 1 file.' })}
+        >
+          <code>{withTilde(files[0], home)}</code>
+        </Banner>
+      )}
+    </FormDialog>
   )
 }
 
@@ -142,23 +131,20 @@ export function RetryDialog({ agentId, folder }: Props): ReactNode {
   const [typed, setTyped] = useState(withTilde(folder, home))
   const { run, pending, error } = useAction()
 
-  const submit = (event: SubmitEvent): void => {
-    event.preventDefault()
+  const submit = (): void => {
     run(() => retryInForeground(agentId, typedPath(typed, home)).then(closeSessionDialog))
   }
 
   return (
-    <Dialog title={t('Retry in another folder')} onClose={closeSessionDialog}>
-      <form className="dialog-form" onSubmit={submit}>
-        <p>{t('The folder that this agent worked in cannot be used. Choose where to do its task again.')}</p>
-        <FolderField takesFocus value={typed} error={sayError(error)} onChange={setTyped} />
-        <footer className="actions">
-          <Button onClick={closeSessionDialog}>{t('Cancel')}</Button>
-          <Button type="submit" variant="primary" pending={pending}>
-            {t('Retry in foreground')}
-          </Button>
-        </footer>
-      </form>
-    </Dialog>
+    <FormDialog
+      title={t('Retry in another folder')}
+      onClose={closeSessionDialog}
+      submitLabel={t('Retry in foreground')}
+      pending={pending}
+      onSubmit={submit}
+    >
+      <p>{t('The folder that this agent worked in cannot be used. Choose where to do its task again.')}</p>
+      <FolderField takesFocus value={typed} error={sayError(error)} onChange={setTyped} />
+    </FormDialog>
   )
 }

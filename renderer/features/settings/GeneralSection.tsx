@@ -1,22 +1,27 @@
 import type { ReactNode } from 'react'
 import { LANGUAGE_CHOICES, setLanguage, setTheme, THEME_CHOICES } from '../../ui/appearance'
-import { Field } from '../../ui/Field'
 import { t } from '../../ui/language'
 import { NotificationSwitch } from '../../ui/NotificationSwitch'
 import { dirName, withTilde } from '../../ui/paths'
 import { usePreferences } from '../../ui/preferences'
-import { Select } from '../../ui/Select'
+import { SelectField } from '../../ui/Select'
 import { useOverview } from '../../data/overview/store'
 import { OpenFolder } from '../common/OpenFolder'
 import { Group, TextSetting, type SectionProps } from './Setting'
 
 export function GeneralSection({ report: { values, path }, save }: SectionProps): ReactNode {
   const home = useOverview(({ app }) => app.home)
+  const { theme, language } = usePreferences()
   return (
     <>
       <Group title={t('This window')}>
-        <ThemeField />
-        <LanguageField />
+        <SelectField label={t('Theme')} value={theme} choices={THEME_CHOICES} onChange={setTheme} />
+        <SelectField
+          label={t('Language')}
+          value={language}
+          choices={LANGUAGE_CHOICES}
+          onChange={setLanguage}
+        />
         <NotificationSwitch />
       </Group>
       <Group title={t('Programs')}>
@@ -42,25 +47,5 @@ export function GeneralSection({ report: { values, path }, save }: SectionProps)
         </div>
       </Group>
     </>
-  )
-}
-
-function ThemeField(): ReactNode {
-  const theme = usePreferences((preferences) => preferences.theme)
-  return (
-    <Field label={t('Theme')}>
-      {(control) => <Select {...control} value={theme} choices={THEME_CHOICES} onChange={setTheme} />}
-    </Field>
-  )
-}
-
-function LanguageField(): ReactNode {
-  const language = usePreferences((preferences) => preferences.language)
-  return (
-    <Field label={t('Language')}>
-      {(control) => (
-        <Select {...control} value={language} choices={LANGUAGE_CHOICES} onChange={setLanguage} />
-      )}
-    </Field>
   )
 }

@@ -5,7 +5,7 @@ import { pauseOf } from '#shared/faults'
 import { Banner } from '../../ui/Banner'
 import { Button } from '../../ui/Button'
 import { Dialog } from '../../ui/Dialog'
-import { ErrorText, Field, TextInput } from '../../ui/Field'
+import { ErrorText, TextField } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
 import { rich, sayError, t } from '../../ui/language'
 import { configChanged } from '../../data/config'
@@ -56,36 +56,30 @@ export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
 
   return (
     <form className="key-form" onSubmit={submit}>
-      <Field label={t('Anthropic API key')} error={keyFault}>
-        {(control) => (
-          <TextInput
-            {...control}
-            className="input mono"
-            type="password"
-            placeholder={presentKeyLacksWorkspace ? t('Leave empty to keep the present key') : 'sk-ant-…'}
-            autoFocus={!asksWorkspace}
-            data-autofocus={asksWorkspace ? undefined : true}
-            value={key}
-            onChange={setKey}
-          />
-        )}
-      </Field>
+      <TextField
+        label={t('Anthropic API key')}
+        error={keyFault}
+        className="input mono"
+        type="password"
+        placeholder={presentKeyLacksWorkspace ? t('Leave empty to keep the present key') : 'sk-ant-…'}
+        autoFocus={!asksWorkspace}
+        data-autofocus={asksWorkspace ? undefined : true}
+        value={key}
+        onChange={setKey}
+      />
       {asksWorkspace && (
         <>
-          <Field label={t('Workspace ID')} error={workspaceFault}>
-            {(control) => (
-              <TextInput
-                {...control}
-                className="input mono"
-                placeholder="wrkspc_…"
-                autoFocus
-                data-autofocus
-                value={workspace}
-                onChange={setWorkspace}
-              />
-            )}
-          </Field>
-          <p className="muted" role="status">
+          <TextField
+            label={t('Workspace ID')}
+            error={workspaceFault}
+            className="input mono"
+            placeholder="wrkspc_…"
+            autoFocus
+            data-autofocus
+            value={workspace}
+            onChange={setWorkspace}
+          />
+          <p className="muted small" role="status">
             {t('This key needs a workspace. Its ID is in the Claude Console, under Settings, Workspaces.')}
           </p>
         </>
@@ -97,7 +91,7 @@ export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
         {pending ? t('Checking…') : t('Save key')}
       </Button>
       {code === 'unchecked' && <Button onClick={() => save(true)}>{t('Save without checking')}</Button>}
-      <p className="muted">
+      <p className="muted small">
         {rich(
           'It is checked with the API and kept in your system’s keychain. Treeline also reads {{variable}}.',
           { variable: <code>ANTHROPIC_API_KEY</code> },

@@ -1,5 +1,5 @@
 import { Pencil, Plus } from 'lucide-react'
-import { useState, type ReactNode, type SubmitEvent } from 'react'
+import { useState, type ReactNode } from 'react'
 import {
   BUILT_IN_MODELS,
   describeModel,
@@ -9,11 +9,12 @@ import {
   type Price,
 } from '#shared/models'
 import { Button } from '../../ui/Button'
-import { Dialog } from '../../ui/Dialog'
-import { ErrorText, Field, TextInput } from '../../ui/Field'
+import { FormDialog } from '../../ui/Dialog'
+import { Checkbox, ErrorText, TextField } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
 import { modelChoices } from '../../ui/labels'
 import { language, sayError, t } from '../../ui/language'
+import { plainChoices } from '../../ui/Select'
 import { typedNumber } from '../../ui/typed-number'
 import { useOverview } from '../../data/overview/store'
 import { ChoiceSetting, Group, type SectionProps } from './Setting'
@@ -26,7 +27,6 @@ export function ModelsSection({ report, save }: SectionProps): ReactNode {
   /** Null adds a model. */
   const [editedId, setEditedId] = useState<string | null>()
   const { defaultModel = '', models: overrides } = report.values
-  const aliases = MODEL_ALIASES.map((value) => ({ value, label: value }))
 
   return (
     <>
@@ -37,7 +37,7 @@ export function ModelsSection({ report, save }: SectionProps): ReactNode {
           value={defaultModel}
           choices={[
             { value: '', label: t('As in Claude Code, or sonnet') },
-            ...aliases,
+            ...plainChoices(MODEL_ALIASES),
             ...modelChoices(models),
           ]}
           save={(chosen) => save({ defaultModel: chosen || null })}
@@ -165,8 +165,7 @@ function ModelDialog({
   const [isChecked, setIsChecked] = useState(false)
   const { run, pending, error } = useAction()
 
-  const submit = (event: SubmitEvent): void => {
-    event.preventDefault()
+  const submit = (): void => {
     setIsChecked(true)
     if ((Object.keys(typed) as (keyof Typed)[]).some((key) => faultOf(key, typed))) return
     run(() => save({ models: { [typed.id.trim()]: overrideOf(typed, adaptive) } }).then(onClose))
@@ -176,42 +175,39 @@ function ModelDialog({
     run(() => save({ models: { [removed]: null }, ...(wasDefault && { defaultModel: null }) }).then(onClose))
   }
   const field = ({ key, label }: { key: keyof Typed; label: string }): ReactNode => (
-    <Field key={key} label={label} error={isChecked ? faultOf(key, typed) : undefined}>
-      {(control) => (
-        <TextInput
-          {...control}
-          data-autofocus
-          value={typed[key]}
-          onChange={(text) => setTyped({ ...typed, [key]: text })}
-        />
-      )}
-    </Field>
+    <TextField
+      key={key}
+      label={label}
+      error={isChecked ? faultOf(key, typed) : undefined}
+      data-autofocus
+      value={typed[key]}
+      onChange={(text) => setTyped({ ...typed, [key]: text })}
+    />
   )
 
   return (
-    <Dialog title={id ?? t('Add a model')} onClose={onClose}>
-      <form className="dialog-form model-form" onSubmit={submit}>
-        {id === null && field({ key: 'id', label: t('Model id') })}
-        <p className="muted">{t('Prices, in US dollars per million tokens')}</p>
-        <div>{[...RATES, ...SIZES].map(field)}</div>
-        <label>
-          <input type="checkbox" checked={adaptive} onChange={(event) => setAdaptive(event.target.checked)} />
-          {t('It takes adaptive thinking and an effort level')}
-        </label>
-        <ErrorText>{sayError(error)}</ErrorText>
-        <footer className="actions">
-          {id !== null && id in report.values.models && (
-            <Button onClick={() => remove(id)}>
-              {id in BUILT_IN_MODELS ? t('Restore the built-in values') : t('Remove')}
-            </Button>
-          )}
-          <span className="push" />
-          <Button onClick={onClose}>{t('Cancel')}</Button>
-          <Button type="submit" variant="primary" pending={pending}>
-            {t('Save')}
+    <FormDialog
+      title={id ?? t('Add a model')}
+      onClose={onClose}
+      submitLabel={t('Save')}
+      secondary={
+        id !== null &&
+        id in report.values.models && (
+          <Button onClick={() => remove(id)}>
+            {id in BUILT_IN_MODELS ? t('Restore the built-in values') : t('Remove')}
           </Button>
-        </footer>
-      </form>
-    </Dialog>
+        )
+      }
+      pending={pending}
+      onSubmit={submit}
+    >
+      {id === null && field({ key: 'id', label: t('Model id') })}
+      <p className="muted">{t('Prices, in US dollars per million tokens')}</p>
+      <div className="field-pairs">{[...RATES, ...SIZES].map(field)}</div>
+      <Checkbox checked={adaptive} onChange={setAdaptive}>
+        {t('It takes adaptive thinking and an effort level')}
+      </Checkbox>
+      <ErrorText>{sayError(error)}</ErrorText>
+    </FormDialog>
   )
 }

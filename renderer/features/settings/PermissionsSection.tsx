@@ -9,7 +9,7 @@ import { useAction } from '../../ui/hooks'
 import { MODE_CHOICES, type Tone } from '../../ui/labels'
 import { sayError, t } from '../../ui/language'
 import { shortPath } from '../../ui/paths'
-import { Select } from '../../ui/Select'
+import { plainChoices, Select } from '../../ui/Select'
 import { configChanged, useConfigRevision } from '../../data/config'
 import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
@@ -160,7 +160,7 @@ const TOOLS = {
 }
 type Tool = keyof typeof TOOLS
 
-const TOOL_CHOICES = (Object.keys(TOOLS) as Tool[]).map((value) => ({ value, label: value }))
+const TOOL_CHOICES = plainChoices(Object.keys(TOOLS) as Tool[])
 
 /** Asks the gate. Nothing is run. */
 function RuleTester({ cwd }: { cwd: string }): ReactNode {
@@ -197,7 +197,7 @@ function RuleTester({ cwd }: { cwd: string }): ReactNode {
             {result.reason}
           </Banner>
         ) : (
-          <p className="muted">
+          <p className="muted small">
             {t('Type a call to see what a lead would be told. Nothing runs, not even a hook.')}
           </p>
         )}

@@ -37,12 +37,12 @@ export function Group({ title, children }: { title: string; children: ReactNode 
   )
 }
 
-interface Labelled {
+interface Described {
   label: string
   help: ReactNode
 }
 
-interface RowProps extends Labelled {
+interface RowProps extends Described {
   error: string | undefined
   isSaved?: boolean
   children: (control: ControlProps) => ReactNode
@@ -55,7 +55,7 @@ function Row({ label, help, error, isSaved, children }: RowProps): ReactNode {
       <div>
         <label htmlFor={id}>{label}</label>
         <div id={`${id}-help`}>
-          <p className="muted">{help}</p>
+          <p className="muted small">{help}</p>
           <ErrorText>{error}</ErrorText>
         </div>
       </div>
@@ -67,7 +67,7 @@ function Row({ label, help, error, isSaved, children }: RowProps): ReactNode {
   )
 }
 
-interface TextProps extends Labelled {
+interface TextProps extends Described {
   value: string
   placeholder?: string
   isNumeric?: boolean
@@ -115,7 +115,7 @@ export function TextSetting({ value, placeholder, isNumeric, save, ...labelled }
   )
 }
 
-interface ChoiceProps extends Labelled {
+interface ChoiceProps extends Described {
   value: string
   choices: Choice<string>[]
   save: (value: string) => Promise<void>

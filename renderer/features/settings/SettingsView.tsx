@@ -46,6 +46,7 @@ export function SettingsView(): ReactNode {
             <button
               key={each}
               type="button"
+              className="list-row"
               aria-current={each === section ? 'page' : undefined}
               onClick={() => showSettings(each)}
             >

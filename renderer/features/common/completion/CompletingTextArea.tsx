@@ -135,6 +135,7 @@ function CompletionList({ id, options, activeIndex, onAccept }: CompletionListPr
           key={index}
           id={optionId(id, index)}
           ref={index === activeIndex ? keepInSight : undefined}
+          className="list-row"
           role="option"
           aria-selected={index === activeIndex}
           onClick={() => onAccept(option)}

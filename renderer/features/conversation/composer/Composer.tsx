@@ -11,7 +11,7 @@ import { ModeSelect, Select } from '../../../ui/Select'
 import { useMenuCommand, useShortcut } from '../../../ui/shortcuts'
 import { haltAgent, retryInForeground } from '../../../data/actions'
 import { COMPOSER_ID, leaveOnKey } from '../../../data/focus'
-import { folderOf, subtree } from '../../../data/overview/queries'
+import { folderOf, isSubtreeBusy } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
 import { AttachButton, AttachmentList, DropZone } from '../../common/attachments/Attachments'
@@ -33,9 +33,7 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
   const isRunning = !hasEnded(agent.state)
   const isSubagent = isDelegate(agent)
   const canGoToBackground = isRunning && isSubagent && !agent.background
-  const canStop = useOverview((overview) =>
-    subtree(overview, id).some(({ state, backgroundCommands }) => !hasEnded(state) || backgroundCommands > 0),
-  )
+  const canStop = useOverview((overview) => isSubtreeBusy(overview, id))
 
   const interrupt = (): void => {
     if (isRunning) control.run(() => haltAgent('interrupt', id))

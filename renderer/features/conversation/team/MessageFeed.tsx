@@ -15,7 +15,7 @@ import { useAgent } from '../../../data/overview/store'
 import { AgentLink } from '../../common/AgentLink'
 import { SendNotices } from '../composer/SendNotices'
 import { useMessage } from '../composer/use-message'
-import { useStickToBottom } from '../transcript/use-stick-to-bottom'
+import { useFollowEnd } from '../use-follow-end'
 import { handleOf } from './board'
 
 /** The whole of a longer message is in its recipient's transcript. */
@@ -32,14 +32,14 @@ interface Props {
 }
 
 export function MessageFeed({ messages, ...team }: Props & { messages: readonly FeedMessage[] }): ReactNode {
-  const { scrollerRef, contentRef } = useStickToBottom()
+  const { scrollRef, contentRef } = useFollowEnd(messages.length)
   const lead = useAgent(team.session.leadId)
   return (
     <section className="team-messages" aria-label={t('Messages')}>
       <header>
         <h3 className="caption">{t('Messages')}</h3>
       </header>
-      <div ref={scrollerRef} className="team-scroller" tabIndex={0}>
+      <div ref={scrollRef} className="team-scroller" tabIndex={0}>
         <div ref={contentRef}>
           {messages.map(({ id, from, to, text, at }) => (
             <article key={id} className="team-message">

@@ -1,13 +1,12 @@
-import { useState, type ReactNode, type SubmitEvent } from 'react'
+import { useState, type ReactNode } from 'react'
 import type { SessionId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
 import { newTaskSchema, type Task } from '#shared/teams'
-import { Button } from '../../../ui/Button'
-import { Dialog } from '../../../ui/Dialog'
-import { Field, TextArea, TextInput } from '../../../ui/Field'
+import { FormDialog } from '../../../ui/Dialog'
+import { Field, TextArea, TextField } from '../../../ui/Field'
 import { useAction } from '../../../ui/hooks'
 import { t } from '../../../ui/language'
-import { Select } from '../../../ui/Select'
+import { SelectField } from '../../../ui/Select'
 import { supervisor } from '../../../data/supervisor'
 import { CommandError } from '../../common/CommandError'
 import { ownerChoices, typedIds } from './board'
@@ -41,8 +40,7 @@ export function NewTaskDialog({ sessionId, tasks, members, onClose }: Props): Re
   }
   const shownFaults = wasSubmitted ? faults : undefined
 
-  const submit = (event: SubmitEvent): void => {
-    event.preventDefault()
+  const submit = (): void => {
     setWasSubmitted(true)
     if (faults.subject ?? faults.blockers) return
     const task = { subject, description, owner: owner || undefined, blockedBy }
@@ -50,50 +48,43 @@ export function NewTaskDialog({ sessionId, tasks, members, onClose }: Props): Re
   }
 
   return (
-    <Dialog title={t('New task')} onClose={onClose}>
-      <form className="dialog-form" noValidate onSubmit={submit}>
-        <Field label={t('Subject')} error={shownFaults?.subject}>
-          {(control) => <TextInput {...control} data-autofocus value={subject} onChange={setSubject} />}
-        </Field>
-        <Field label={t('Description')}>
-          {(control) => (
-            <TextArea
-              {...control}
-              className="input"
-              rows={3}
-              placeholder={t('All that its owner needs to know')}
-              value={description}
-              onChange={setDescription}
-            />
-          )}
-        </Field>
-        <div className="new-task-pair">
-          <Field label={t('Owner')}>
-            {(control) => (
-              <Select {...control} value={owner} choices={ownerChoices(members)} onChange={setOwner} />
-            )}
-          </Field>
-          <Field label={t('Blocked by')} error={shownFaults?.blockers}>
-            {(control) => (
-              <TextInput
-                {...control}
-                placeholder={t('Task numbers, such as 3, 5')}
-                value={blockers}
-                onChange={setBlockers}
-              />
-            )}
-          </Field>
-        </div>
-        <CommandError error={error} />
-        <footer className="actions">
-          <Button variant="quiet" onClick={onClose}>
-            {t('Cancel')}
-          </Button>
-          <Button type="submit" variant="primary" pending={pending}>
-            {t('Add task')}
-          </Button>
-        </footer>
-      </form>
-    </Dialog>
+    <FormDialog
+      title={t('New task')}
+      onClose={onClose}
+      submitLabel={t('Add task')}
+      pending={pending}
+      onSubmit={submit}
+    >
+      <TextField
+        label={t('Subject')}
+        error={shownFaults?.subject}
+        data-autofocus
+        value={subject}
+        onChange={setSubject}
+      />
+      <Field label={t('Description')}>
+        {(control) => (
+          <TextArea
+            {...control}
+            className="input"
+            rows={3}
+            placeholder={t('All that its owner needs to know')}
+            value={description}
+            onChange={setDescription}
+          />
+        )}
+      </Field>
+      <div className="field-pairs">
+        <SelectField label={t('Owner')} value={owner} choices={ownerChoices(members)} onChange={setOwner} />
+        <TextField
+          label={t('Blocked by')}
+          error={shownFaults?.blockers}
+          placeholder={t('Task numbers, such as 3, 5')}
+          value={blockers}
+          onChange={setBlockers}
+        />
+      </div>
+      <CommandError error={error} />
+    </FormDialog>
   )
 }

@@ -75,7 +75,7 @@ function Member({ member, isSelected }: { member: Agent; isSelected: boolean }):
     <li>
       <button
         type="button"
-        className="team-member"
+        className="team-member list-row"
         aria-current={isSelected}
         onClick={() => openAgent(member.id)}
       >

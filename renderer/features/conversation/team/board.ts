@@ -1,7 +1,7 @@
 import { isDelegate, type Agent } from '#shared/sessions'
 import { blockersOf, LEAD_NAME, type Task } from '#shared/teams'
 import { t } from '../../../ui/language'
-import type { Choice } from '../../../ui/Select'
+import { plainChoices, type Choice } from '../../../ui/Select'
 import { wordFilter } from '../../../ui/word-filter'
 import type { IndexedOverview } from '../../../data/overview/overview'
 import { subtree } from '../../../data/overview/queries'
@@ -52,8 +52,5 @@ export function handleOf({ kind, name, type }: Agent): string {
 }
 
 export function ownerChoices(members: readonly Agent[]): Choice<string>[] {
-  return [
-    { value: '', label: t('No owner') },
-    ...members.map(handleOf).map((value) => ({ value, label: value })),
-  ]
+  return [{ value: '', label: t('No owner') }, ...plainChoices(members.map(handleOf))]
 }

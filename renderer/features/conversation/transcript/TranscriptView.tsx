@@ -1,5 +1,13 @@
 import { TriangleAlert } from 'lucide-react'
-import { memo, useEffect, useMemo, type KeyboardEvent, type ReactNode } from 'react'
+import {
+  memo,
+  useEffect,
+  useLayoutEffect,
+  useMemo,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+} from 'react'
 import type { AgentId } from '#shared/ids'
 import { callsOf, textBlock, type Draft, type Entry } from '#shared/transcript'
 import { EmptyState, Loading } from '../../../ui/EmptyState'
@@ -7,6 +15,7 @@ import { useAction } from '../../../ui/hooks'
 import { t } from '../../../ui/language'
 import { useConnection } from '../../../data/supervisor'
 import { FoundEntry, useSought } from '../find/FoundEntry'
+import { useFollowEnd } from '../use-follow-end'
 import { ItemCard } from '../../inbox/cards/ItemCard'
 import { EntryView } from './EntryView'
 import { openCards } from './geometry'
@@ -15,7 +24,6 @@ import { HoldPlace, useSlidingWindow } from './sliding-window'
 import { followTranscript, loadEdge, useTranscript, useTranscriptFault } from './store'
 import { Tail } from './Tail'
 import { hasRow, isExcerpt } from './transcript'
-import { useStickToBottom } from './use-stick-to-bottom'
 
 const NO_ENTRIES: readonly Entry[] = []
 const KEYS: Partial<Record<string, Destination>> = { Home: 'start', End: 'end' }
@@ -49,25 +57,41 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
   const entries = useTranscript(agentId, (transcript) => transcript.entries) ?? NO_ENTRIES
   const hasLater = useTranscript(agentId, isExcerpt) ?? false
   const firstSeq = entries[0]?.seq ?? 1
-  const { scrollerRef, contentRef, isAtBottom, jumpToBottom, letGo } = useStickToBottom(hasLater, entries)
-  const target = useSought(agentId, scrollerRef, entries, letGo)
+  const { scrollRef: scrollerRef, contentRef, isAtBottom, scrollToBottom, stopScroll } = useFollowEnd(entries)
+  const target = useSought(agentId, scrollerRef, entries, stopScroll)
   const loading = useSlidingWindow(agentId, scrollerRef, { entries, hasLater })
   const jumping = useAction()
+
+  // The end of an excerpt is not the transcript's end, so a page that is loaded after it is not followed.
+  useLayoutEffect(() => (hasLater ? stopScroll : undefined), [hasLater, entries, stopScroll])
+
+  // An open card that is above the last screen is shown first.
+  useLayoutEffect(() => {
+    const [card] = scrollerRef.current ? openCards(scrollerRef.current) : []
+    if (!card) return
+    stopScroll()
+    card.scrollIntoView({ block: 'nearest' })
+  }, [scrollerRef, stopScroll])
+
+  // A fold opens downwards from where it was clicked.
+  const handleClick = ({ target }: MouseEvent): void => {
+    if (target instanceof Element && target.closest('[aria-expanded="false"]')) stopScroll()
+  }
 
   const goTo = async (to: Destination, scroller: HTMLElement): Promise<void> => {
     if (to === 'start') {
       if (firstSeq > 1) await loadEdge(agentId, 'start')
-      letGo()
+      stopScroll()
       scroller.scrollTo({ top: 0 })
       return
     }
     if (hasLater && (to === 'end' || openCards(scroller).length === 0)) await loadEdge(agentId, 'end')
     const [card] = to === 'card' ? openCards(scroller) : []
     if (card) {
-      letGo()
+      stopScroll()
       card.scrollIntoView({ block: 'center' })
     } else {
-      jumpToBottom()
+      void scrollToBottom('instant')
     }
   }
   const jump = (to: Destination): void => {
@@ -102,6 +126,7 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
         aria-label={t('Transcript')}
         tabIndex={0}
         onKeyDown={handleKey}
+        onClickCapture={handleClick}
       >
         <div ref={contentRef} className="transcript-entries column">
           {firstSeq > 1 && <p className="transcript-edge caption">{t('Loading earlier messages…')}</p>}

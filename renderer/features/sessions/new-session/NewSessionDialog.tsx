@@ -4,7 +4,7 @@ import { useShallow } from 'zustand/shallow'
 import { Button } from '../../../ui/Button'
 import { Dialog } from '../../../ui/Dialog'
 import { setDraft } from '../../../ui/drafts'
-import { Field } from '../../../ui/Field'
+import { Checkbox, Field } from '../../../ui/Field'
 import { useAction } from '../../../ui/hooks'
 import { isSendKey, MODIFIER } from '../../../ui/keys'
 import { sayError, t } from '../../../ui/language'
@@ -130,14 +130,9 @@ export function NewSessionDialog(): ReactNode {
         )}
         <footer className="actions">
           {triedIn === cwd && sayError(error) !== inspectionFault && <CommandError error={error} />}
-          <label className="new-session-worktree">
-            <input
-              type="checkbox"
-              checked={worktree}
-              onChange={(event) => edit({ worktree: event.target.checked })}
-            />
+          <Checkbox checked={worktree} onChange={(checked) => edit({ worktree: checked })}>
             {t('Work in a new git worktree')}
-          </label>
+          </Checkbox>
           <Button variant="quiet" onClick={closeDialog}>
             {t('Cancel')}
           </Button>

@@ -7,10 +7,10 @@ import type { Definition } from '#shared/definitions'
 import { EFFORTS } from '#shared/models'
 import { MAX_TEAMMATES } from '#shared/teams'
 import { Button } from '../../../ui/Button'
-import { ErrorText, Field, TextInput } from '../../../ui/Field'
+import { ErrorText, Field, TextField, TextInput } from '../../../ui/Field'
 import { MODE_CHOICES, modelChoices } from '../../../ui/labels'
 import { t } from '../../../ui/language'
-import { ModeSelect, Select, type Choice } from '../../../ui/Select'
+import { ModeSelect, plainChoices, Select, SelectField, type Choice } from '../../../ui/Select'
 import { useOverview } from '../../../data/overview/store'
 import { EMPTY_FORM, type Form, type RosterRow } from './form'
 
@@ -34,34 +34,37 @@ interface OptionFieldsProps {
 const UNSET = { value: '', label: t('From settings') } as const
 
 export function OptionFields({ definitions, budgetFault }: OptionFieldsProps): ReactNode {
-  const { name, agent, permissionMode, budget } = useForm()
+  const { name, agent, model, effort, permissionMode, budget } = useForm()
   const models = useOverview(({ app }) => app.models)
 
   return (
     <div className="new-session-options">
-      <Field label={t('Name')}>
-        {(control) => (
-          <TextInput
-            {...control}
-            placeholder={t('From the prompt')}
-            value={name}
-            onChange={(text) => edit({ name: text })}
-          />
-        )}
-      </Field>
-      <Field label={t('Budget (USD)')} error={budgetFault}>
-        {(control) => (
-          <TextInput
-            {...control}
-            inputMode="decimal"
-            placeholder={UNSET.label}
-            value={budget}
-            onChange={(text) => edit({ budget: text })}
-          />
-        )}
-      </Field>
-      <Option label={t('Lead agent')} option="agent" choices={agentChoices(definitions, agent)} />
-      <Option label={t('Model')} option="model" choices={modelChoices(models)} />
+      <TextField
+        label={t('Name')}
+        placeholder={t('From the prompt')}
+        value={name}
+        onChange={(text) => edit({ name: text })}
+      />
+      <TextField
+        label={t('Budget (USD)')}
+        error={budgetFault}
+        inputMode="decimal"
+        placeholder={UNSET.label}
+        value={budget}
+        onChange={(text) => edit({ budget: text })}
+      />
+      <SelectField
+        label={t('Lead agent')}
+        value={agent}
+        choices={[UNSET, ...agentChoices(definitions, agent)]}
+        onChange={(chosen) => edit({ agent: chosen })}
+      />
+      <SelectField
+        label={t('Model')}
+        value={model}
+        choices={[UNSET, ...modelChoices(models)]}
+        onChange={(chosen) => edit({ model: chosen })}
+      />
       <Field label={t('Permission mode')}>
         {(control) => (
           <ModeSelect<Form['permissionMode']>
@@ -72,38 +75,13 @@ export function OptionFields({ definitions, budgetFault }: OptionFieldsProps): R
           />
         )}
       </Field>
-      <Option
+      <SelectField
         label={t('Effort')}
-        option="effort"
-        choices={EFFORTS.map((value) => ({ value, label: value }))}
+        value={effort}
+        choices={[UNSET, ...plainChoices(EFFORTS)]}
+        onChange={(chosen) => edit({ effort: chosen })}
       />
     </div>
-  )
-}
-
-interface OptionProps<Key extends keyof Form> {
-  label: string
-  option: Key
-  choices: readonly Choice<Form[Key] & string>[]
-}
-
-function Option<Key extends 'agent' | 'model' | 'effort'>({
-  label,
-  option,
-  choices,
-}: OptionProps<Key>): ReactNode {
-  const value = useForm((form) => form[option])
-  return (
-    <Field label={label}>
-      {(control) => (
-        <Select<string>
-          {...control}
-          value={value}
-          choices={[UNSET, ...choices]}
-          onChange={(chosen) => edit({ [option]: chosen })}
-        />
-      )}
-    </Field>
   )
 }
 
@@ -148,7 +126,7 @@ export function RosterFields({ definitions, faults }: RosterFieldsProps): ReactN
         >
           {t('Add teammate')}
         </Button>
-        <span className="muted">
+        <span className="muted small">
           {isFull
             ? t('A team has at most {{limit}} teammates.', { limit: MAX_TEAMMATES })
             : t('The lead splits the goal into tasks. A teammate costs nothing until it has one.')}
@@ -207,5 +185,5 @@ function Teammate({ number, row, definitions, fault, onChange, onRemove }: Teamm
 /** A choice made for another folder stays visible, since it would still be sent. */
 function agentChoices(definitions: readonly Definition[], chosen: string): Choice<string>[] {
   const names = new Set([...definitions.map(({ name }) => name), ...(chosen ? [chosen] : [])])
-  return [...names].map((value) => ({ value, label: value }))
+  return plainChoices([...names])
 }

@@ -64,7 +64,7 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
   return (
     <div
       id={rowElementId(id)}
-      className="tree-row"
+      className="tree-row list-row"
       role="treeitem"
       aria-level={level}
       aria-posinset={position}

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react'
 import type { DefinitionForm, DefinitionPreview, FormKey } from '#shared/customising'
 import { EFFORTS, MODEL_ALIASES } from '#shared/models'
-import { Field, TextArea, TextInput } from '../../../ui/Field'
+import { Checkbox, Field, TextArea, TextField } from '../../../ui/Field'
 import { MODE_CHOICES, modelChoices } from '../../../ui/labels'
 import { rich, t } from '../../../ui/language'
-import { Select, type Choice } from '../../../ui/Select'
+import { plainChoices, SelectField, type Choice } from '../../../ui/Select'
 import { useOverview } from '../../../data/overview/store'
 
 const INHERIT = t('Inherit')
@@ -23,10 +23,6 @@ interface Props {
   onChange: (key: FormKey, value: string) => void
 }
 
-function asChoices(values: readonly string[]): Choice<string>[] {
-  return values.map((value) => ({ value, label: value }))
-}
-
 export function DefinitionFields({
   form,
   problems,
@@ -40,18 +36,15 @@ export function DefinitionFields({
   const setter = (key: FormKey) => (value: string) => onChange(key, value)
 
   const line = (key: FormKey, label: string, placeholder?: string): ReactNode => (
-    <Field label={label} error={faultOf(key)}>
-      {(control) => (
-        <TextInput
-          {...control}
-          autoFocus={isNew && key === 'name'}
-          readOnly={isReadOnly}
-          placeholder={placeholder}
-          value={form[key]}
-          onChange={setter(key)}
-        />
-      )}
-    </Field>
+    <TextField
+      label={label}
+      error={faultOf(key)}
+      autoFocus={isNew && key === 'name'}
+      readOnly={isReadOnly}
+      placeholder={placeholder}
+      value={form[key]}
+      onChange={setter(key)}
+    />
   )
   const prose = (key: FormKey, label: string, placeholder: string): ReactNode => (
     <Field label={label} error={faultOf(key)}>
@@ -70,31 +63,26 @@ export function DefinitionFields({
   const choice = (key: FormKey, label: string, unset: string, known: Choice<string>[]): ReactNode => {
     const choices = [{ value: '', label: unset }, ...known]
     // A value that the list lacks is shown as it is written.
-    const own = choices.some(({ value }) => value === form[key]) ? [] : asChoices([form[key]])
+    const own = choices.some(({ value }) => value === form[key]) ? [] : plainChoices([form[key]])
     return (
-      <Field label={label} error={faultOf(key)}>
-        {(control) => (
-          <Select
-            {...control}
-            disabled={isReadOnly}
-            value={form[key]}
-            choices={[...choices, ...own]}
-            onChange={setter(key)}
-          />
-        )}
-      </Field>
+      <SelectField
+        label={label}
+        error={faultOf(key)}
+        disabled={isReadOnly}
+        value={form[key]}
+        choices={[...choices, ...own]}
+        onChange={setter(key)}
+      />
     )
   }
   const toggle = (key: FormKey, label: string, on = 'true'): ReactNode => (
-    <label>
-      <input
-        type="checkbox"
-        disabled={isReadOnly}
-        checked={form[key].toLowerCase() === on}
-        onChange={(event) => onChange(key, event.target.checked ? on : '')}
-      />
+    <Checkbox
+      disabled={isReadOnly}
+      checked={form[key].toLowerCase() === on}
+      onChange={(checked) => onChange(key, checked ? on : '')}
+    >
       {label}
-    </label>
+    </Checkbox>
   )
   const modes = MODE_CHOICES.filter(({ value }) => value !== 'bypassPermissions')
 
@@ -108,8 +96,8 @@ export function DefinitionFields({
         {line('disallowedTools', t('Tools to leave out'))}
       </div>
       <div className="definition-columns">
-        {choice('model', t('Model'), INHERIT, [...asChoices(MODEL_ALIASES), ...modelChoices(models)])}
-        {choice('effort', t('Effort'), INHERIT, asChoices(EFFORTS))}
+        {choice('model', t('Model'), INHERIT, [...plainChoices(MODEL_ALIASES), ...modelChoices(models)])}
+        {choice('effort', t('Effort'), INHERIT, plainChoices(EFFORTS))}
         {choice('permissionMode', t('Permission mode'), INHERIT, modes)}
         {line('maxTurns', t('Most turns'), t('No limit'))}
       </div>

@@ -130,6 +130,7 @@ function RowList({ rows }: { rows: Row[] }): ReactNode {
               <button
                 key={row.key}
                 type="button"
+                className="list-row"
                 aria-current={row.key === selectedKey}
                 data-standing={row.standing}
                 tabIndex={row === tabStop ? 0 : -1}
@@ -141,7 +142,7 @@ function RowList({ rows }: { rows: Row[] }): ReactNode {
                   {row.key in drafts && <span className="badge">{t('Unsaved')}</span>}
                   <FaultCount row={row} />
                 </span>
-                <span className="truncate muted">{row.description}</span>
+                <span className="truncate muted small">{row.description}</span>
               </button>
             ))}
           </section>

@@ -1,0 +1,29 @@
+import { useEffect, useLayoutEffect } from 'react'
+import { useStickToBottom, type StickToBottomInstance } from 'use-stick-to-bottom'
+
+/** Keeps a scroller at its end while its content grows, until the reader scrolls up. */
+export function useFollowEnd(revision: unknown): StickToBottomInstance {
+  const follower = useStickToBottom({ initial: 'instant', resize: 'instant' })
+  const { scrollRef, contentRef, state, scrollToBottom } = follower
+
+  // The library scrolls a frame late, which flickers, and does not notice the scroller itself being resized.
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(() => catchUp(state))
+    for (const element of [scrollRef.current, contentRef.current]) if (element) observer.observe(element)
+    return () => observer.disconnect()
+  }, [scrollRef, contentRef, state])
+
+  // A background tab gets no frames or resize events, so new content is also followed as it renders.
+  useLayoutEffect(() => catchUp(state), [state, revision])
+
+  // The library takes a scroller that grew for a scroll upwards. A reader who is still at the end has not left it.
+  useEffect(() => {
+    if (!state.isAtBottom && state.scrollDifference <= 1) void scrollToBottom()
+  }, [state, state.isAtBottom, scrollToBottom])
+
+  return follower
+}
+
+function catchUp(state: StickToBottomInstance['state']): void {
+  if (state.isAtBottom) state.scrollTop = state.targetScrollTop
+}
