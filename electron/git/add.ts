@@ -1,9 +1,10 @@
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
+import { conflict } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { realPathOf } from './project'
-import { checkoutsOf, commitAt, GitError, orNothing, type Git } from './git'
-import { copyIncluded } from './included'
-import { addProblem, markSetupDue } from './setup-state'
+import { checkoutsOf, commitAt, GitError, orUndefined, type Git } from './git'
+import { addProblem, copyIncluded, markSetupDue } from './setup'
 import { checkOutSubmodules } from './submodules'
 import {
   emptyTrash,
@@ -11,7 +12,7 @@ import {
   gitFolderOf,
   moveToTrash,
   readOptional,
-  registryOf,
+  worktreeRecordsOf,
   type Worktree,
 } from './worktree'
 
@@ -23,7 +24,7 @@ export interface Addition {
   createsBranch: boolean
 }
 
-/** Git writes this lock before anything else, and it is lifted last. So the disk itself tells a half-made worktree. */
+/** Git writes this lock first and we lift it last, so a worktree that has it is incomplete, even after a crash. */
 function lockReason(path: string): string {
   return `Treeline is making ${basename(path)}`
 }
@@ -33,11 +34,11 @@ async function hasOurLock(gitFolder: string, path: string): Promise<boolean> {
 }
 
 /** Whether the folder is a finished checkout of the main checkout's repository. */
-export async function isWhole(main: Git, path: string): Promise<boolean> {
+export async function isComplete(main: Git, path: string): Promise<boolean> {
   const gitFolder = await gitFolderOf(path)
   if (!gitFolder || (await hasOurLock(gitFolder, path))) return false
   // Git writes the index once every file is there.
-  return (await exists(join(gitFolder, 'index'))) && dirname(gitFolder) === (await registryOf(main))
+  return (await exists(join(gitFolder, 'index'))) && dirname(gitFolder) === (await worktreeRecordsOf(main))
 }
 
 /** Git links a worktree and its repository by absolute paths, which a move or a copy of the project leaves behind. */
@@ -45,23 +46,20 @@ export async function relink(main: Git, path: string): Promise<void> {
   const linked = await gitFolderOf(path)
   if (!linked) return
   // `git worktree repair` would follow a copy's links, and take the worktree from the original.
-  const own = join(await registryOf(main), basename(linked))
+  const own = join(await worktreeRecordsOf(main), basename(linked))
   const registered = await readOptional(join(own, 'gitdir'))
   if (linked === own || !registered?.trim().endsWith(`/.claude/worktrees/${basename(path)}/.git`)) return
   await writeFile(join(own, 'gitdir'), `${join(path, '.git').replaceAll('\\', '/')}\n`)
   await writeFile(join(path, '.git'), `gitdir: ${own}\n`)
 }
 
-/** Checks that the place is free, since undoing an addition deletes whatever is there. */
+/** Checks that the folder is free, since undoing an addition deletes whatever is there. */
 export async function prepareAddition(main: Git, worktree: Worktree): Promise<Addition> {
   const { path, branch } = worktree
   const gitFolder = await gitFolderOf(path)
   const isHalfMade = gitFolder !== undefined && (await hasOurLock(gitFolder, path))
-  if (!isHalfMade && (await exists(path)) && (await readdir(path)).length > 0) {
-    throw new Error(
-      `${path} holds files, and is not a whole worktree of this repository. Move it away first.`,
-    )
-  }
+  if (!isHalfMade && (await exists(path)) && (await readdir(path)).length > 0)
+    throw conflict('worktree.occupied', { path })
   return { kind: 'add', worktree, createsBranch: !(await commitAt(main, `refs/heads/${branch}`)) }
 }
 
@@ -71,18 +69,18 @@ export async function add(main: Git, { worktree, createsBranch }: Addition): Pro
   // Keeps the worktrees out of the main checkout's status without touching a file of the user's.
   const ignoreFile = join(dirname(path), '.gitignore')
   if (!(await readOptional(ignoreFile))) await writeFile(ignoreFile, '*\n')
-  await clearAway(main, path)
-  // Two checkouts of one branch would undo each other's commits.
+  await deleteWorktree(main, path)
+  // Detached if the branch is in use, since two checkouts of one branch would undo each other's commits.
   const isTaken = !createsBranch && (await checkoutsOf(main, branch)).length > 0
   const start = createsBranch ? ['-b', branch, path, base] : [...(isTaken ? ['--detach'] : []), path, branch]
   try {
     await main('worktree', 'add', '--quiet', '--lock', '--reason', lockReason(path), ...start)
   } catch (error) {
-    // Git removes a checkout that failed, and keeps one whose hook did.
+    // If only the post-checkout hook failed, git keeps the checkout, and the agent can work in it.
     const gitFolder = await gitFolderOf(path)
     if (!(error instanceof GitError && gitFolder && (await exists(join(gitFolder, 'index'))))) throw error
     const output = error.message.slice(-SHOWN_OUTPUT_CHARS).toWellFormed()
-    await addProblem(path, `The repository's post-checkout hook failed:\n${output}`)
+    await addProblem(path, coded('setup.hookFailed', { output }))
   }
   for (const problem of await checkOutSubmodules(main, path, mainCheckout)) await addProblem(path, problem)
   await copyIncluded(main, worktree)
@@ -90,32 +88,32 @@ export async function add(main: Git, { worktree, createsBranch }: Addition): Pro
   await main('worktree', 'unlock', path)
 }
 
-/** Undoes an addition that did not reach its end. No agent has been in the folder. */
+/** Undoes an addition that did not finish. That loses nothing, since no agent has worked in the folder yet. */
 export async function settleAddition(
   main: Git,
   { worktree, createsBranch }: Addition,
 ): Promise<'added' | 'undone'> {
   const { path, branch, base } = worktree
-  const isAdded = await isWhole(main, path)
+  const isAdded = await isComplete(main, path)
   if (!isAdded) {
-    await clearAway(main, path)
-    if (createsBranch) await orNothing(main('update-ref', '-d', `refs/heads/${branch}`, base))
+    await deleteWorktree(main, path)
+    if (createsBranch) await orUndefined(main('update-ref', '-d', `refs/heads/${branch}`, base))
   }
   await emptyTrash(path)
   return isAdded ? 'added' : 'undone'
 }
 
-/** Takes away a worktree's folder, and git's own folder for it. Git cannot remove one that it has only begun. */
-export async function clearAway(main: Git, path: string): Promise<void> {
+/** Deletes a worktree's folder and git's record of it. `git worktree remove` refuses an incomplete one. */
+export async function deleteWorktree(main: Git, path: string): Promise<void> {
   await moveToTrash(path)
-  // Git notes real paths, and `.claude` may be a link.
-  const [registry, dotGit] = await Promise.all([registryOf(main), realPathOf(join(path, '.git'))])
+  // Git records real paths, and `.claude` may be a link.
+  const [registry, dotGit] = await Promise.all([worktreeRecordsOf(main), realPathOf(join(path, '.git'))])
   for (const name of await readdir(registry).catch(() => [])) {
     const gitFolder = join(registry, name)
     const link = await readOptional(join(gitFolder, 'gitdir'))
-    const isIts = link ? resolve(gitFolder, link.trim()) === dotGit : await hasOurLock(gitFolder, path)
-    if (!isIts) continue
-    // Git ignores a folder without this file, but fails at every command over one that lacks others.
+    const isMatch = link ? resolve(gitFolder, link.trim()) === dotGit : await hasOurLock(gitFolder, path)
+    if (!isMatch) continue
+    // This file goes first: git ignores a record without it, but fails on one that lacks any other file.
     await rm(join(gitFolder, 'gitdir'), { force: true })
     await rm(gitFolder, { recursive: true, force: true })
   }

@@ -6,9 +6,9 @@ import {
   type WorkSummary,
   type WorktreeStanding,
 } from '#shared/review'
-import { commitAt, orNothing, type Git } from './git'
-import { copiedFiles, listIgnored } from './included'
-import { leaveOut, unhideEdits, withScratchIndex } from './snapshot'
+import { commitAt, orUndefined, type Git } from './git'
+import { copiedFiles, listIgnored } from './setup'
+import { unstageNew, unhideEdits, withScratchIndex } from './snapshot'
 import type { Worktree } from './worktree'
 
 export interface Checkout {
@@ -25,11 +25,11 @@ const PLAIN_DIFF = ['--no-ext-diff', '--no-textconv', '--no-color', '--find-rena
 const STATUSES: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' }
 
 export function changedFiles(checkout: Checkout): Promise<ChangedFile[]> {
-  return comparing(checkout, async (diff) => parseListing(await diff('-z', '--raw', '--numstat', '--')))
+  return withDiff(checkout, async (diff) => parseListing(await diff('-z', '--raw', '--numstat', '--')))
 }
 
 export async function diffOf(checkout: Checkout, paths: string[]): Promise<string | null> {
-  const patch = await comparing(checkout, (diff) => diff('--unified=3', '--', ...paths))
+  const patch = await withDiff(checkout, (diff) => diff('--unified=3', '--', ...paths))
   return patch.split('\n').length > MAX_DIFF_LINES ? null : patch
 }
 
@@ -39,11 +39,11 @@ export function summaryOf(files: ChangedFile[]): WorkSummary | undefined {
   return files.length > 0 ? { files: files.length, added: sum('added'), removed: sum('removed') } : undefined
 }
 
-export async function standingOf(git: Git, worktree: Worktree): Promise<WorktreeStanding> {
+export async function worktreeStatus(git: Git, worktree: Worktree): Promise<WorktreeStanding> {
   const main = git.with({ cwd: worktree.mainCheckout })
   const [target, inherited, ignored] = await Promise.all([
     main('branch', '--show-current'),
-    orNothing(main('rev-list', '--count', `HEAD..${worktree.base}`)),
+    orUndefined(main('rev-list', '--count', `HEAD..${worktree.base}`)),
     listIgnored(git, '--exclude-standard', '--directory'),
   ])
   return {
@@ -55,21 +55,21 @@ export async function standingOf(git: Git, worktree: Worktree): Promise<Worktree
 }
 
 /**
- * Gives `look` a `git diff` that sees untracked files, and runs no program that the repository names. In a worktree
- * it sees what a merge would bring.
+ * Calls `work` with a `git diff` that includes untracked files and runs no program that the repository configures.
+ * In a worktree it shows what a merge would bring.
  */
-async function comparing<T>(checkout: Checkout, look: (diff: Diff) => Promise<T>): Promise<T> {
+async function withDiff<T>(checkout: Checkout, work: (diff: Diff) => Promise<T>): Promise<T> {
   const { top, git, worktree } = checkout
   const [base, filters] = await Promise.all([baseOf(checkout), ownFilters(git)])
   const options = ['--literal-pathspecs', ...filters.map((key) => `--config-env=${key}=TREELINE_BLANK`)]
   const variables = { TREELINE_BLANK: '' }
   return withScratchIndex(git.with({ config: SETTINGS, variables }), 'copy', async (scratch) => {
     if (worktree) await unhideEdits(scratch, top)
-    // It fails over a nested repository with no commit, having added the rest.
-    await orNothing(scratch(...options, 'add', '--all', '--sparse', '--intent-to-add', '--ignore-errors'))
-    if (worktree) await leaveOut(scratch, await copiedFiles(git, worktree))
+    // This fails on a nested repository with no commit, but has added everything else by then.
+    await orUndefined(scratch(...options, 'add', '--all', '--sparse', '--intent-to-add', '--ignore-errors'))
+    if (worktree) await unstageNew(scratch, await copiedFiles(git, worktree))
     const submodules = `--ignore-submodules=${worktree ? 'none' : 'dirty'}`
-    return look((...args) => scratch(...options, 'diff', ...PLAIN_DIFF, submodules, base, ...args))
+    return work((...args) => scratch(...options, 'diff', ...PLAIN_DIFF, submodules, base, ...args))
   })
 }
 
@@ -84,7 +84,7 @@ async function baseOf({ git, worktree }: Checkout): Promise<string> {
     // What the worktree has since taken from the main checkout is not its own work.
     const target = await commitAt(git.with({ cwd: worktree.mainCheckout }), 'HEAD')
     return (
-      (await orNothing(git('merge-base', 'HEAD', worktree.base, target ?? worktree.base))) ?? worktree.base
+      (await orUndefined(git('merge-base', 'HEAD', worktree.base, target ?? worktree.base))) ?? worktree.base
     )
   }
   return (await commitAt(git, 'HEAD')) ?? git('hash-object', '-t', 'tree', devNull)

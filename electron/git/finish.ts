@@ -1,10 +1,11 @@
 import { realpath } from 'node:fs/promises'
 import { basename, join } from 'node:path'
+import { conflict } from '#shared/errors'
+import { firstFew } from '#shared/language/coded'
 import type { WorktreeOutcome } from '#shared/review'
-import { listed } from '#shared/text'
-import { clearAway, isWhole } from './add'
-import { checkoutsOf, commitAt, entries, gitPath, isAncestor, orNothing, type Git } from './git'
-import { copiedFiles, listIgnored } from './included'
+import { deleteWorktree, isComplete } from './add'
+import { checkoutsOf, commitAt, entries, gitPath, isAncestor, orUndefined, type Git } from './git'
+import { copiedFiles, listIgnored, writtenAfterSetup } from './setup'
 import {
   checkFastForward,
   fastForward,
@@ -14,9 +15,8 @@ import {
   undoFastForward,
   type FastForward,
 } from './merge'
-import { notFromSetup } from './setup-state'
-import { AS_TREELINE, commitFiles, looseWork, savedRef, snapshotOf, type Snapshot } from './snapshot'
-import { emptyTrash, exists, gitFolderOf, noteMerge, ownBranch, type Worktree } from './worktree'
+import { AS_TREELINE, commitFiles, danglingWork, savedRef, snapshotOf, type Snapshot } from './snapshot'
+import { emptyTrash, exists, gitFolderOf, recordMerge, ownBranch, type Worktree } from './worktree'
 
 export interface Finish {
   action: WorktreeOutcome['action']
@@ -26,7 +26,7 @@ export interface Finish {
   message: string
 }
 
-/** The removal of a worktree, once its work is held elsewhere. All its commits exist before it starts. */
+/** A plan to save a worktree's work and then remove it. Every commit that it names exists already. */
 export interface Removal {
   kind: 'remove'
   worktree: Worktree
@@ -49,9 +49,8 @@ export async function prepareFinish(
 ): Promise<Removal & { outcome: WorktreeOutcome }> {
   const { path } = worktree
   const { action, message } = finish
-  if (!(await isWhole(main, path)))
-    throw new Error(`The worktree ${path} is gone, or is not a whole checkout.`)
-  if (await isLocked(path)) throw new Error('The worktree is locked. Release it with git worktree unlock.')
+  if (!(await isComplete(main, path))) throw conflict('worktree.incomplete', { path })
+  if (await isLocked(path)) throw conflict('worktree.locked')
   const inside = main.with({ cwd: path })
   if (action !== 'discard') await checkCommittable(inside)
 
@@ -62,7 +61,7 @@ export async function prepareFinish(
     message,
   )
   const branchTip = await commitAt(main, `refs/heads/${ownBranch(path)}`)
-  const loose = await looseWork(inside, snapshot)
+  const loose = await danglingWork(inside, snapshot)
   if (
     action !== 'keep' &&
     branchTip &&
@@ -71,9 +70,7 @@ export async function prepareFinish(
   ) {
     if (action === 'discard') loose.push(branchTip)
     else if (!(await isAncestor(main, branchTip, 'HEAD')))
-      throw new Error(
-        `The worktree has left ${ownBranch(path)}, which has commits of its own. Switch back to it, or keep the branch.`,
-      )
+      throw conflict('worktree.leftBranch', { branch: ownBranch(path) })
   }
   const refs = Object.fromEntries(loose.map((commit) => [savedRef(basename(path), commit), commit]))
   const saved = loose.length > 0 ? { saved: Object.keys(refs) } : {}
@@ -101,12 +98,10 @@ export async function prepareFinish(
 }
 
 async function checkCommittable(inside: Git): Promise<void> {
-  if (await inside('ls-files', '--unmerged'))
-    throw new Error('The worktree has conflicts of its own. Have them resolved first.')
-  // Its files have only the commits that were replayed so far.
+  if (await inside('ls-files', '--unmerged')) throw conflict('worktree.conflicted')
+  // During a rebase the files lack the commits that have yet to be replayed.
   for (const state of ['rebase-merge', 'rebase-apply']) {
-    if (await exists(await gitPath(inside, state)))
-      throw new Error('The worktree is in the middle of a rebase. Have it finished or aborted first.')
+    if (await exists(await gitPath(inside, state))) throw conflict('worktree.rebasing')
   }
 }
 
@@ -124,10 +119,7 @@ async function prepareMerge(
       main('log', '-z', '--format=', '--name-only', '--no-renames', '--no-show-signature', ...commits),
     )
     const leaked = [...new Set(touched)].filter((file) => copied.has(file))
-    if (leaked.length > 0)
-      throw new Error(
-        `The agent committed ${listed(leaked)}, which .worktreeinclude copied. Have it taken out of those commits first.`,
-      )
+    if (leaked.length > 0) throw conflict('merge.includedFiles', { paths: firstFew(leaked) })
   }
   const merge = { ...target, to: await mergeCommit(main, target, work, `Merge branch '${worktree.branch}'`) }
   await checkFastForward(main, merge)
@@ -150,18 +142,18 @@ async function branchToKeep(main: Git, path: string, work: string): Promise<stri
 /** The removal of a worktree that holds no work, or undefined if it holds some. */
 export async function prepareCleanUp(main: Git, worktree: Worktree): Promise<Removal | undefined> {
   const { path, base } = worktree
-  if (!(await isWhole(main, path)) || (await isLocked(path))) return undefined
+  if (!(await isComplete(main, path)) || (await isLocked(path))) return undefined
   const inside = main.with({ cwd: path })
   const [changes, visited, branchTip] = await Promise.all([
     inside('status', '--porcelain', '--untracked-files=all', '--ignore-submodules=none'),
     // A commit on a branch that the agent has since left is work too.
-    orNothing(inside('reflog', '--format=%gs', 'HEAD')),
+    orUndefined(inside('reflog', '--format=%gs', 'HEAD')),
     commitAt(main, `refs/heads/${ownBranch(path)}`),
   ])
   if (changes !== '' || branchTip !== base || /^commit/m.test(visited ?? '')) return undefined
   const snapshot = await snapshotOf(main, worktree)
   const isAtBase = snapshot.head === base && snapshot.files === (await main('rev-parse', `${base}^{tree}`))
-  if (!isAtBase || (await looseWork(inside, snapshot)).length > 0) return undefined
+  if (!isAtBase || (await danglingWork(inside, snapshot)).length > 0) return undefined
   if (await holdsOwnIgnoredFiles(main, worktree)) return undefined
   return { kind: 'remove', worktree, snapshot, refs: {}, branchTip }
 }
@@ -173,10 +165,10 @@ async function holdsOwnIgnoredFiles(main: Git, worktree: Worktree): Promise<bool
   const ignored = await listIgnored(inside, '--exclude-standard')
   if (ignored.length === 0) return false
   const copied = new Set(await copiedFiles(main, worktree))
-  for await (const file of notFromSetup(path, ignored)) {
+  for await (const file of writtenAfterSetup(path, ignored)) {
     if (!copied.has(file)) return true
     const difference = inside('diff', '--no-index', '--quiet', '--', join(mainCheckout, file), file)
-    if ((await orNothing(difference)) === undefined) return true
+    if ((await orUndefined(difference)) === undefined) return true
   }
   return false
 }
@@ -186,15 +178,15 @@ async function isLocked(path: string): Promise<boolean> {
   return gitFolder !== undefined && exists(join(gitFolder, 'locked'))
 }
 
-/** The first half of a removal, which the user can stop. */
-export async function putWorkAway(main: Git, { refs, merge }: Removal): Promise<void> {
+/** The first half of a removal: writes the refs and merges. The user can cancel it. */
+export async function saveWork(main: Git, { refs, merge }: Removal): Promise<void> {
   for (const [ref, commit] of Object.entries(refs)) await main('update-ref', ref, commit)
   if (merge) await fastForward(main, merge)
 }
 
 /**
- * The second half, which goes by what is on disk and so can follow a crash at any point, its own too. If the work
- * has arrived, the worktree goes. If not, the worktree stays and the main checkout is put back.
+ * The second half of a removal. It reads only the disk, so it can be repeated after a crash at any point. If the work
+ * was saved, it removes the worktree. If not, it keeps the worktree and restores the main checkout.
  */
 export async function settleRemoval(main: Git, removal: Removal): Promise<'removed' | 'undone' | 'changed'> {
   const { worktree, refs, merge, branchTip } = removal
@@ -206,11 +198,11 @@ export async function settleRemoval(main: Git, removal: Removal): Promise<'remov
     return 'undone'
   }
   if (merge) {
-    await noteMerge(main, merge.to)
+    await recordMerge(main, merge.to)
     await followSubmodules(main, merge)
   }
-  if ((await exists(path)) && !(await isAsRecorded(main, removal))) return 'changed'
-  await clearAway(main, path)
+  if ((await exists(path)) && !(await matchesSnapshot(main, removal))) return 'changed'
+  await deleteWorktree(main, path)
   const branch = ownBranch(path)
   const isFree = branchTip && (await checkoutsOf(main, branch)).length === 0
   if (isFree && (await commitAt(main, `refs/heads/${branch}`)) === branchTip)
@@ -220,11 +212,11 @@ export async function settleRemoval(main: Git, removal: Removal): Promise<'remov
 }
 
 /** Someone may have worked in the folder since the snapshot, during a slow hook or after a crash. */
-async function isAsRecorded(main: Git, { worktree, snapshot, refs, outcome }: Removal): Promise<boolean> {
-  if (!(await isWhole(main, worktree.path))) return false
+async function matchesSnapshot(main: Git, { worktree, snapshot, refs, outcome }: Removal): Promise<boolean> {
+  if (!(await isComplete(main, worktree.path))) return false
   if (!outcome) return (await prepareCleanUp(main, worktree)) !== undefined
   const now = await snapshotOf(main, worktree)
-  // Keeping moves the branch that HEAD is on, under an index that is then out of date.
+  // "Keep" itself moves the checked-out branch, so HEAD and the index then differ from the snapshot.
   const isKept = Object.values(refs).includes(now.head)
   return (
     now.files === snapshot.files && (isKept || (now.head === snapshot.head && now.staged === snapshot.staged))

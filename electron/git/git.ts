@@ -3,6 +3,8 @@ import { once } from 'node:events'
 import { normalize } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { setTimeout as delay } from 'node:timers/promises'
+import { conflict, TreelineError } from '#shared/errors'
+import { coded, verbatim, type Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { endGroups } from '../platform/processes/end-groups'
 import type { ProcessRecords } from '../platform/processes/process-records'
@@ -26,17 +28,20 @@ export interface GitOptions {
   records?: ProcessRecords
 }
 
+export const UNTRANSLATED: GitOptions = { variables: { LC_ALL: 'C' } }
+
 /** Runs git and gives its output. It rejects with git's own words, or with the reason of its signal. */
 export interface Git {
   (...args: string[]): Promise<string>
   with: (options: GitOptions) => Git
 }
 
-export class GitError extends Error {
+/** Git ran to its end and reported a failure. */
+export class GitError extends TreelineError {
   readonly stdout: string
 
-  constructor(message: string, stdout: string) {
-    super(message)
+  constructor(failure: Coded, stdout: string) {
+    super('conflict', failure)
     this.stdout = stdout
   }
 }
@@ -70,9 +75,9 @@ async function run(args: string[], env: Environment, options: GitOptions): Promi
       windowsHide: true,
     })
   const { child, forget } = records?.start(start) ?? { child: start() }
-  let ending: Promise<void> | undefined
+  let killed: Promise<void> | undefined
   const end = (): void => {
-    ending = IS_WINDOWS ? endTree(child) : endGroups([child.pid ?? 0])
+    killed = IS_WINDOWS ? endTree(child) : endGroups([child.pid ?? 0])
   }
   signal?.addEventListener('abort', end)
   try {
@@ -84,12 +89,14 @@ async function run(args: string[], env: Environment, options: GitOptions): Promi
     if (child.exitCode === 0) return stdout.replace(/\n$/, '')
     signal?.throwIfAborted()
     await Promise.race([stderrClosed, delay(STDERR_GRACE_MS)])
-    const failure =
-      stderr.trim() || `git ${args[0] ?? ''} ended with ${child.signalCode ?? child.exitCode ?? ''}.`
-    throw child.signalCode ? new Error(failure) : new GitError(failure, stdout)
+    const ending = String(child.signalCode ?? child.exitCode)
+    const failure = stderr.trim()
+      ? verbatim(stderr.trim())
+      : coded('git.ended', { command: args[0] ?? '', ending })
+    throw child.signalCode ? new TreelineError('conflict', failure) : new GitError(failure, stdout)
   } finally {
     signal?.removeEventListener('abort', end)
-    await ending
+    await killed
     forget?.()
   }
 }
@@ -97,17 +104,22 @@ async function run(args: string[], env: Environment, options: GitOptions): Promi
 async function* limited(output: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let size = 0
   for await (const chunk of output) {
-    if ((size += chunk.length) > MAX_OUTPUT_BYTES) throw new Error('Git printed more than 64 MB.')
+    if ((size += chunk.length) > MAX_OUTPUT_BYTES) throw conflict('git.tooMuchOutput')
     yield chunk
   }
 }
 
-/** The output of a git command that may have no answer. A git that was stopped, or never ran, has not answered. */
-export function orNothing(output: Promise<string>): Promise<string | undefined> {
+/** Undefined where git exits with an error. It still rejects if git was stopped or could not start. */
+export function orUndefined(output: Promise<string>): Promise<string | undefined> {
   return output.catch((error: unknown) => {
     if (error instanceof GitError) return undefined
     throw error
   })
+}
+
+/** Git says so only in words, which are these if it ran with `UNTRANSLATED`. */
+export function isNoRepository(error: unknown): boolean {
+  return error instanceof GitError && error.message.includes('not a git repository (or any')
 }
 
 /** The entries of a listing made with `-z`. */
@@ -116,16 +128,16 @@ export async function entries(output: Promise<string>): Promise<string[]> {
 }
 
 /** Runs a command that takes `-z --stdin` on the entries, if there are any. */
-export async function feed(git: Git, input: string[], ...args: string[]): Promise<void> {
+export async function runWithStdin(git: Git, input: string[], ...args: string[]): Promise<void> {
   if (input.length > 0) await git.with({ input: `${input.join('\0')}\0` })(...args)
 }
 
 export function commitAt(git: Git, ref: string): Promise<string | undefined> {
-  return orNothing(git('rev-parse', '--verify', '--quiet', `${ref}^{commit}`))
+  return orUndefined(git('rev-parse', '--verify', '--quiet', `${ref}^{commit}`))
 }
 
 export async function isAncestor(git: Git, ancestor: string, of: string): Promise<boolean> {
-  return (await orNothing(git('merge-base', '--is-ancestor', ancestor, of))) !== undefined
+  return (await orUndefined(git('merge-base', '--is-ancestor', ancestor, of))) !== undefined
 }
 
 /** The folder that all of a repository's checkouts share. */

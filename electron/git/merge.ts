@@ -1,12 +1,13 @@
 import { lstat, readFile, realpath, rm, rmdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { listed } from '#shared/text'
-import { checkoutsOf, commitAt, entries, feed, GitError, isBare, orNothing, type Git } from './git'
+import { conflict } from '#shared/errors'
+import { firstFew } from '#shared/language/coded'
+import { checkoutsOf, commitAt, entries, runWithStdin, GitError, isBare, orUndefined, type Git } from './git'
 import { withScratchIndex } from './snapshot'
 import { GITLINK } from './submodules'
 import { exists } from './worktree'
 
-/** A branch's move to a descendant of its tip. Working it out changes no ref and no checkout. */
+/** A branch's move to a descendant of its tip. Planning one changes no ref and no checkout. */
 export interface FastForward {
   branch: string
   /** The checkout that is on the branch, whose files move with it. A bare repository may have none. */
@@ -35,21 +36,21 @@ export async function mergeTarget(
   wanted?: string,
 ): Promise<Omit<FastForward, 'to'>> {
   const branch = await main('branch', '--show-current')
-  if (!branch) throw new Error('The main checkout is on no branch.')
-  if (wanted && wanted !== branch) throw new Error(`The main checkout is on ${branch} now, not ${wanted}.`)
+  if (!branch) throw conflict('merge.detached')
+  if (wanted && wanted !== branch) throw conflict('merge.otherBranch', { branch, wanted })
   const [checkout = null] = (await isBare(main)) ? await checkoutsOf(main, branch) : [mainCheckout]
   return { branch, checkout, from: await main('rev-parse', '--verify', 'HEAD') }
 }
 
-/** The commit that has both `work` and the target. It is worked out apart from any checkout. */
+/** Makes the commit that merges `work` into the target, without touching any checkout. */
 export async function mergeCommit(
   git: Git,
   { branch, from }: Pick<FastForward, 'branch' | 'from'>,
   work: string,
   message: string,
 ): Promise<string> {
-  const fork = await orNothing(git('merge-base', from, work))
-  if (!fork) throw new Error(`The work has no commit in common with ${branch}.`)
+  const fork = await orUndefined(git('merge-base', from, work))
+  if (!fork) throw conflict('merge.unrelated', { branch })
   if (fork === from) return work
   if (fork === work) return from
   try {
@@ -59,7 +60,7 @@ export async function mergeCommit(
     // On a conflict git fails, and lists the files after the tree.
     const files = error instanceof GitError ? error.stdout.split('\0').slice(1).filter(Boolean) : []
     if (files.length === 0) throw error
-    throw new Error(`The work conflicts with ${branch} in ${listed(files)}.`, { cause: error })
+    throw conflict('merge.conflict', { branch, paths: firstFew(files) })
   }
 }
 
@@ -79,10 +80,7 @@ export async function checkFastForward(git: Git, move: FastForward): Promise<voi
   )
   const edited = new Set((await entries(status)).map((entry) => entry.slice(3)))
   const clashes = changes.map(({ path }) => path).filter((path) => edited.has(path))
-  if (clashes.length > 0)
-    throw new Error(
-      `The main checkout has uncommitted changes on ${branch}, in ${listed(clashes)}. Commit or stash them first.`,
-    )
+  if (clashes.length > 0) throw conflict('merge.dirty', { branch, paths: firstFew(clashes) })
   const onDisk = await versionsOnDisk(inside, checkout, changes)
   // `git status` shows neither an ignored file nor an edit to one that is marked assume-unchanged.
   const inTheWay = changes
@@ -96,8 +94,7 @@ export async function checkFastForward(git: Git, move: FastForward): Promise<voi
   for (const { path, before } of changes) {
     if (hidden.has(path) && onDisk.has(path) && onDisk.get(path)?.id !== before.id) inTheWay.push(path)
   }
-  if (inTheWay.length > 0)
-    throw new Error(`The merge would overwrite what the main checkout has in ${listed(inTheWay)}.`)
+  if (inTheWay.length > 0) throw conflict('merge.overwrites', { paths: firstFew(inTheWay) })
 }
 
 export async function fastForward(git: Git, move: FastForward): Promise<void> {
@@ -107,8 +104,7 @@ export async function fastForward(git: Git, move: FastForward): Promise<void> {
     return
   }
   const inside = git.with({ cwd: checkout })
-  if ((await inside('branch', '--show-current')) !== branch)
-    throw new Error(`The main checkout has left ${branch}.`)
+  if ((await inside('branch', '--show-current')) !== branch) throw conflict('merge.leftBranch', { branch })
   await inside('merge', '--quiet', '--ff-only', '--no-overwrite-ignore', '--no-autostash', '--no-squash', to)
 }
 
@@ -122,14 +118,14 @@ export async function followSubmodules(git: Git, move: FastForward): Promise<voi
     const inside = git.with({ cwd: folder })
     if ((await commitAt(inside, 'HEAD')) !== before.id) continue
     // Git refuses if that would overwrite an edit of the user's.
-    if ((await orNothing(inside('checkout', '--quiet', '--detach', after.id))) !== undefined)
+    if ((await orUndefined(inside('checkout', '--quiet', '--detach', after.id))) !== undefined)
       await followSubmodules(inside, { ...move, checkout: folder, from: before.id, to: after.id })
   }
 }
 
 /**
  * Git writes the files, then the index, then the branch. If it was cut short, this puts back each file that it
- * had deleted, written or begun. A file with any other content was edited since, and stays.
+ * had deleted, written or partly written. A file with any other content was edited since, and stays.
  */
 export async function undoFastForward(git: Git, move: FastForward): Promise<void> {
   const { checkout, from, to } = move
@@ -141,29 +137,29 @@ export async function undoFastForward(git: Git, move: FastForward): Promise<void
   const unlikeTarget = new Set(await entries(inside('diff-index', '-z', '--cached', '--name-only', to)))
   const staged = changes.filter(({ path }) => !unlikeTarget.has(path))
   const oldEntries = staged.map(({ path, before }) => `${before.mode} ${before.id}\t${path}`)
-  await feed(inside, oldEntries, 'update-index', '-z', '--index-info')
+  await runWithStdin(inside, oldEntries, 'update-index', '-z', '--index-info')
 
   const onDisk = await versionsOnDisk(inside, checkout, changes)
   for (const { path, before, after } of changes) {
     const found = onDisk.get(path)
     if (!found || (found.id === before.id && (found.mode === before.mode || after.id !== before.id))) continue
     const isWritten =
-      found.id === after.id || (isFile(after) && (await isBegun(inside, checkout, path, after)))
+      found.id === after.id || (isFile(after) && (await isPartlyWritten(inside, checkout, path, after)))
     if (isWritten) await removeFile(checkout, path)
   }
   const deleted = new Set(await entries(inside('ls-files', '-z', '--deleted')))
   const missing = changes
     .filter(({ path, before }) => isFile(before) && deleted.has(path))
     .map(({ path }) => path)
-  await feed(inside, missing, 'checkout-index', '--index', '-z', '--stdin')
+  await runWithStdin(inside, missing, 'checkout-index', '--index', '-z', '--stdin')
 }
 
 function isFile({ mode }: Version): boolean {
   return mode !== ABSENT && mode !== GITLINK
 }
 
-async function isBegun(git: Git, checkout: string, path: string, { id }: Version): Promise<boolean> {
-  // The cut may have come in the middle of a character.
+async function isPartlyWritten(git: Git, checkout: string, path: string, { id }: Version): Promise<boolean> {
+  // The write may have stopped in the middle of a character.
   const start = (await readFile(join(checkout, path), 'utf8').catch(() => undefined))?.replace(/\uFFFD$/, '')
   if (start === undefined) return false
   return start === '' || `${await git('cat-file', '--filters', `--path=${path}`, id)}\n`.startsWith(start)
@@ -199,7 +195,7 @@ async function versionsOnDisk(git: Git, top: string, changes: Change[]): Promise
     if (stats && !stats.isDirectory() && (await realpath(dirname(file))) === dirname(file)) files.push(path)
   }
   const listing = await withScratchIndex(git, 'empty', async (scratch) => {
-    await feed(scratch, files, 'update-index', '--add', '--info-only', '-z', '--stdin')
+    await runWithStdin(scratch, files, 'update-index', '--add', '--info-only', '-z', '--stdin')
     return scratch('ls-files', '-z', '--stage')
   })
   const found = listing.matchAll(/(\d+) (\w+) 0\t([^\0]*)\0/g)

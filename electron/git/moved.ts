@@ -10,7 +10,7 @@ import { exists, gitFolderOf, identityOf, type Worktree } from './worktree'
 export async function findMoved(worktree: Worktree, known: string[]): Promise<string | undefined> {
   const { path, mainCheckout, identity } = worktree
   const used = new Set(known.flatMap(lineage))
-  for (const candidate of [...(await renamings(mainCheckout)), ...used]) {
+  for (const candidate of [...(await renameCandidates(mainCheckout)), ...used]) {
     if (identity !== undefined && (await identityOf(candidate)) === identity) return candidate
   }
   // A move to another disk is a copy. So is a backup, which is why only a folder in use will do.
@@ -21,7 +21,7 @@ export async function findMoved(worktree: Worktree, known: string[]): Promise<st
   return undefined
 }
 
-async function renamings(folder: string): Promise<string[]> {
+async function renameCandidates(folder: string): Promise<string[]> {
   let gone = folder
   while (dirname(gone) !== gone && !(await exists(dirname(gone)))) gone = dirname(gone)
   const siblings = await readdir(dirname(gone), { withFileTypes: true }).catch(() => [])

@@ -2,27 +2,26 @@ import { rm, stat } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { add, settleAddition, type Addition } from './add'
-import { putWorkAway, settleRemoval, type Removal } from './finish'
+import { saveWork, settleRemoval, type Removal } from './finish'
 import { commonFolder, type Git } from './git'
 import { exists, LAST_MERGE } from './worktree'
 
 /**
- * A change to a repository, as plain data that is stored before it starts. Each has two halves. `start` may be cut
- * short anywhere. `settle` looks at the disk and finishes or undoes it, and is the same after a success, a failure,
- * a stop and a crash.
+ * A change to a repository, stored as plain data before it starts. `start` may be cut short anywhere. `settle` then
+ * reads the disk and finishes or undoes the change, in the same way after a success, a failure, a stop or a crash.
  */
 export type Operation = Addition | Removal
 
-/** `changed`: the work was put away, but the worktree has newer work and stays. */
+/** `changed`: the work was saved, but the worktree has newer work and stays. */
 export type Settlement = 'added' | 'removed' | 'undone' | 'changed'
 
-/** A git at work lets go of a ref's lock well within this time. */
-const LOCK_PATIENCE_MS = 1500
+/** A running git releases a ref's lock well within this time. */
+const LOCK_WAIT_MS = 1500
 /** File times are coarser than the clock. */
 const CLOCK_SLACK_MS = 2000
 
 export function start(main: Git, operation: Operation): Promise<void> {
-  return operation.kind === 'add' ? add(main, operation) : putWorkAway(main, operation)
+  return operation.kind === 'add' ? add(main, operation) : saveWork(main, operation)
 }
 
 export function settle(main: Git, operation: Operation): Promise<Settlement> {
@@ -39,7 +38,7 @@ export async function clearLocks(main: Git, operation: Operation, startedAt: num
       // The user's own `git commit` holds the index for as long as its editor is open.
       const message = await stat(join(dirname(lock), 'COMMIT_EDITMSG')).catch(() => undefined)
       if (before.size > 0 && message && message.mtimeMs >= before.mtimeMs) return
-      await delay(LOCK_PATIENCE_MS)
+      await delay(LOCK_WAIT_MS)
       const after = await stat(lock).catch(() => undefined)
       if (after?.mtimeMs === before.mtimeMs) await rm(lock, { force: true })
     }),

@@ -1,12 +1,13 @@
 import { cp, mkdtemp, readdir, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
-import { commitAt, entries, feed, gitPath, isAncestor, orNothing, type Git } from './git'
-import { copiedFiles } from './included'
+import { conflict } from '#shared/errors'
+import { commitAt, entries, runWithStdin, gitPath, isAncestor, orUndefined, type Git } from './git'
+import { copiedFiles } from './setup'
 import { FROM_DISK, gitlinksOf, isCheckedOut, submodulesOf } from './submodules'
 import { exists, readOptional, type Worktree } from './worktree'
 
-/** Saving work must not wait for git to be told who the user is. */
+/** An author for the commits that only save work, so that they succeed where `user.name` is not set. */
 export const AS_TREELINE = ['user.name=Treeline', 'user.email=treeline@localhost']
 
 const AUTOSTASHES = ['MERGE_AUTOSTASH', 'rebase-merge/autostash', 'rebase-apply/autostash']
@@ -32,7 +33,7 @@ export async function withScratchIndex<T>(
   try {
     const index = join(folder, 'index')
     const original = await gitPath(git, 'index')
-    // Git goes by the index's own time to tell which files may have changed unseen.
+    // Git compares files' times with the index's own to find racy edits, so the copy keeps its time.
     if (start === 'copy' && (await exists(original))) await cp(original, index, { preserveTimestamps: true })
     const config = [
       `core.hooksPath=${folder}`,
@@ -46,7 +47,7 @@ export async function withScratchIndex<T>(
   }
 }
 
-/** Has a scratch index see edits to files that are marked assume-unchanged or skip-worktree. */
+/** Makes a scratch index detect edits to files that are marked assume-unchanged or skip-worktree. */
 export async function unhideEdits(scratch: Git, top: string): Promise<void> {
   const [assumed, skipped]: [string[], string[]] = [[], []]
   for (const entry of await entries(scratch('ls-files', '-z', '-v'))) {
@@ -55,16 +56,16 @@ export async function unhideEdits(scratch: Git, top: string): Promise<void> {
     // A file that a sparse checkout leaves out has not been deleted.
     if (/^s/i.test(entry) && (await exists(join(top, path)))) skipped.push(path)
   }
-  await feed(scratch, assumed, 'update-index', '--no-assume-unchanged', '-z', '--stdin')
-  await feed(scratch, skipped, 'update-index', '--no-skip-worktree', '-z', '--stdin')
+  await runWithStdin(scratch, assumed, 'update-index', '--no-assume-unchanged', '-z', '--stdin')
+  await runWithStdin(scratch, skipped, 'update-index', '--no-skip-worktree', '-z', '--stdin')
 }
 
 /** Takes files out of a scratch index, unless the last commit has them. */
-export async function leaveOut(scratch: Git, files: string[]): Promise<void> {
+export async function unstageNew(scratch: Git, files: string[]): Promise<void> {
   if (files.length === 0) return
   const committed = new Set(await entries(scratch('ls-tree', '-z', '-r', '--name-only', 'HEAD')))
   const added = files.filter((file) => !committed.has(file))
-  await feed(scratch, added, 'update-index', '--force-remove', '-z', '--stdin')
+  await runWithStdin(scratch, added, 'update-index', '--force-remove', '-z', '--stdin')
 }
 
 /** Work inside a submodule is committed there and saved in the main checkout's copy of it. */
@@ -87,15 +88,15 @@ interface Source {
 async function snapshotIn(git: Git, source: Source): Promise<Snapshot> {
   const inside = git.with({ cwd: source.top })
   const head = await inside('rev-parse', '--verify', 'HEAD')
-  const merging = await commitsNotedIn(inside, 'MERGE_HEAD')
+  const merging = await commitsListedIn(inside, 'MERGE_HEAD')
   return withScratchIndex(inside, 'copy', async (scratch) => {
-    await leaveOut(scratch, source.copied)
-    // An index with conflicts makes no tree, and its versions are those of commits.
-    const index = await orNothing(scratch('write-tree'))
+    await unstageNew(scratch, source.copied)
+    // An index with conflicts makes no tree, but loses nothing either: commits hold all its versions.
+    const index = await orUndefined(scratch('write-tree'))
     const stagedLinks = await gitlinksOf(scratch)
     await unhideEdits(scratch, source.top)
     await scratch('add', '--all', '--sparse')
-    await leaveOut(scratch, source.copied)
+    await unstageNew(scratch, source.copied)
     for (const [path, added] of await gitlinksOf(scratch)) {
       const commit = await saveSubmodule(git, source, path, stagedLinks.get(path) ?? added)
       if (commit !== added) await scratch('update-index', '--cacheinfo', '160000', commit, path)
@@ -107,7 +108,7 @@ async function snapshotIn(git: Git, source: Source): Promise<Snapshot> {
 }
 
 /** The commits in one of the files where git keeps the state of a merge or a rebase. */
-async function commitsNotedIn(git: Git, name: string): Promise<string[]> {
+async function commitsListedIn(git: Git, name: string): Promise<string[]> {
   return (await readOptional(await gitPath(git, name)))?.match(/\w+/g) ?? []
 }
 
@@ -133,20 +134,20 @@ export async function commitFiles(
  * Commits of what `commitFiles` leaves behind: commits made on no branch and then left, the edits that a merge or a
  * rebase has set aside, and staged versions.
  */
-export async function looseWork(inside: Git, { head, staged }: Snapshot): Promise<string[]> {
-  const moves = (await orNothing(inside('reflog', '--format=%gs', 'HEAD'))) ?? ''
+export async function danglingWork(inside: Git, { head, staged }: Snapshot): Promise<string[]> {
+  const moves = (await orUndefined(inside('reflog', '--format=%gs', 'HEAD'))) ?? ''
   const commits: string[] = []
   for (const left of new Set(moves.match(/(?<=^checkout: moving from )[0-9a-f]{40,}/gm))) {
     const held = [head, ...commits, '--branches', '--tags', '--remotes']
-    if (await orNothing(inside('rev-list', '--max-count=1', left, '--not', ...held))) commits.push(left)
+    if (await orUndefined(inside('rev-list', '--max-count=1', left, '--not', ...held))) commits.push(left)
   }
-  for (const name of AUTOSTASHES) commits.push(...(await commitsNotedIn(inside, name)))
-  if (staged) commits.push(await commitAsOf(inside, { head, files: staged }, 'Staged changes'))
+  for (const name of AUTOSTASHES) commits.push(...(await commitsListedIn(inside, name)))
+  if (staged) commits.push(await reproducibleCommit(inside, { head, files: staged }, 'Staged changes'))
   return commits
 }
 
-/** A commit that is the same each time it is made, so that a second look at unchanged files finds nothing new. */
-async function commitAsOf(git: Git, snapshot: Snapshot, message: string): Promise<string> {
+/** A commit that is the same each time it is made, so that two snapshots of unchanged files are equal. */
+async function reproducibleCommit(git: Git, snapshot: Snapshot, message: string): Promise<string> {
   const date = await git('log', '--max-count=1', '--no-show-signature', '--format=%cI', snapshot.head)
   const variables = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date }
   return commitFiles(git.with({ config: AS_TREELINE, variables }), snapshot, message)
@@ -156,28 +157,25 @@ export function savedRef(name: string, commit: string): string {
   return `refs/treeline/saved/${name}-${commit.slice(0, 8)}`
 }
 
-/** A submodule's repository goes with the worktree. This saves its work, and gives the commit to record for it. */
+/** A submodule's repository is deleted with the worktree. This saves its work, and gives the commit to record for it. */
 async function saveSubmodule(git: Git, parent: Source, path: string, staged: string): Promise<string> {
   const top = join(parent.top, path)
   if (!(await isCheckedOut(git, top))) {
     if ((await readdir(top).catch(() => [])).every((name) => name === '.git')) return staged
-    throw new Error(
-      `The submodule ${path} is not checked out, so no commit can hold the files in its folder. Move them out first.`,
-    )
+    throw conflict('submodule.notCheckedOut', { path })
   }
-  if (!(await submodulesOf(git, parent.top)).has(path))
-    throw new Error(`${path} is a repository of its own, whose work a commit here cannot hold.`)
+  if (!(await submodulesOf(git, parent.top)).has(path)) throw conflict('worktree.nestedRepository', { path })
   const base =
     parent.base &&
-    (await orNothing(git.with({ cwd: parent.top })('rev-parse', '--verify', `${parent.base}:${path}`)))
+    (await orUndefined(git.with({ cwd: parent.top })('rev-parse', '--verify', `${parent.base}:${path}`)))
   const source = { ...parent, top, original: join(parent.original, path), base, copied: [] }
   const inside = git.with({ cwd: top })
   const snapshot = await snapshotIn(git, source)
-  const work = await commitAsOf(inside, snapshot, `Work from the worktree ${source.name}`)
+  const work = await reproducibleCommit(inside, snapshot, `Work from the worktree ${source.name}`)
   const held = await Promise.all([inside('rev-parse', '--branches'), inside('stash', 'list', '--format=%H')])
   const tips = new Set([
     work,
-    ...(await looseWork(inside, snapshot)),
+    ...(await danglingWork(inside, snapshot)),
     ...(held.join('\n').match(/^[\da-f]{40,}$/gm) ?? []),
   ])
 
@@ -195,9 +193,8 @@ async function saveSubmodule(git: Git, parent: Source, path: string, staged: str
         source.original,
         refspec,
       )
-    } else if (await inside('rev-list', '--max-count=1', tip, '--not', '--remotes')) {
-      throw new Error(`The submodule ${path} has work that is nowhere else. Commit and push it there first.`)
-    }
+    } else if (await inside('rev-list', '--max-count=1', tip, '--not', '--remotes'))
+      throw conflict('submodule.unpushed', { path })
   }
   // A merge or a checkout moves the recorded commit on, and leaves the submodule's files where they began.
   const visited = (await inside('reflog', '--format=%H', 'HEAD')).split('\n').slice(0, -1)

@@ -1,7 +1,7 @@
 import { mkdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { messageOf } from '#shared/errors'
-import { GitError, gitPath, orNothing, type Git } from './git'
+import { coded, type Coded } from '#shared/language/coded'
+import { GitError, gitPath, orUndefined, type Git } from './git'
 import { exists, gitFolderOf } from './worktree'
 
 export const GITLINK = '160000'
@@ -12,7 +12,7 @@ export const FROM_DISK = 'protocol.file.allow=always'
 export async function submodulesOf(git: Git, top: string): Promise<Map<string, string>> {
   const file = join(top, '.gitmodules')
   if (!(await exists(file))) return new Map()
-  const listing = await orNothing(
+  const listing = await orUndefined(
     git('config', '-z', '--file', file, '--get-regexp', '^submodule\\..*\\.path$'),
   )
   const settings = (listing ?? '').matchAll(/submodule\.([^\n]*)\.path\n([^\0]*)\0/g)
@@ -32,20 +32,20 @@ export async function isCheckedOut(git: Git, folder: string): Promise<boolean> {
 
 /**
  * Clones a new checkout's submodules from their copies in `source`, which needs no network and finds commits that
- * were never pushed. It gives a sentence for each one that stays empty.
+ * were never pushed. It returns a problem for each one that stays empty.
  */
-export async function checkOutSubmodules(git: Git, top: string, source: string): Promise<string[]> {
+export async function checkOutSubmodules(git: Git, top: string, source: string): Promise<Coded[]> {
   const names = await submodulesOf(git, top)
   if (names.size === 0) return []
   const inside = git.with({ cwd: top })
-  const problems: string[] = []
+  const problems: Coded[] = []
   for (const path of (await gitlinksOf(inside)).keys()) {
     const name = names.get(path)
     if (name === undefined) continue
     const [folder, copy] = [join(top, path), join(source, path)]
-    const problem = `The submodule ${folder} is not checked out (git submodule update --init would fetch it)`
+
     if (!(await exists(join(copy, '.git')))) {
-      problems.push(`${problem}, since the main checkout has no copy of it.`)
+      problems.push(coded('setup.submoduleMissing', { folder }))
       continue
     }
     try {
@@ -59,12 +59,12 @@ export async function checkOutSubmodules(git: Git, top: string, source: string):
         '--',
         path,
       )
-      const origin = await orNothing(git.with({ cwd: copy })('config', 'remote.origin.url'))
+      const origin = await orUndefined(git.with({ cwd: copy })('config', 'remote.origin.url'))
       if (origin) await git.with({ cwd: folder })('config', 'remote.origin.url', origin)
       problems.push(...(await checkOutSubmodules(git, folder, copy)))
     } catch (error) {
       if (!(error instanceof GitError)) throw error
-      problems.push(`${problem}:\n${messageOf(error)}`)
+      problems.push(coded('setup.submoduleFailed', { folder, cause: error.coded }))
       if (!(await isCheckedOut(git, folder))) await removeClone(folder)
     }
   }

@@ -1,10 +1,19 @@
 import { randomUUID } from 'node:crypto'
 import { lstat, mkdir, readFile, realpath, rename, rm, stat } from 'node:fs/promises'
 import { basename, dirname, join, normalize, relative, resolve } from 'node:path'
-import { errorCode, messageOf, TreelineError } from '#shared/errors'
+import { codedOf, errorCode, invalid } from '#shared/errors'
 import type { WorkSummary, WorktreeOutcome } from '#shared/review'
 import { findProject } from './project'
-import { commitAt, commonFolder, isAncestor, isBare, orNothing, type Git } from './git'
+import {
+  commitAt,
+  commonFolder,
+  isAncestor,
+  isBare,
+  isNoRepository,
+  orUndefined,
+  UNTRANSLATED,
+  type Git,
+} from './git'
 
 export interface Worktree {
   path: string
@@ -15,7 +24,7 @@ export interface Worktree {
   identity?: string
   /** The commit that it started from. */
   base: string
-  /** It is not on disk, and is made when its agent next runs. */
+  /** The folder does not exist, and is created when its agent next runs. */
   removed: boolean
   /** What became of its work, if the user had it removed. */
   outcome?: WorktreeOutcome
@@ -44,25 +53,11 @@ const NO_BRANCH_NAME = /\.\.|\.(?:lock)?$/
 
 /** Decides where a worktree lies and starts. It writes nothing, so a session that is never stored leaves nothing. */
 export async function planWorktree(git: Git, { name, from, base }: WorktreeRequest): Promise<Placement> {
-  if (!NAME.test(name)) {
-    throw new TreelineError(
-      'invalid',
-      `A worktree's name takes up to 64 letters, digits, "_", "." and "-", not "${name}".`,
-    )
-  }
-  if (NO_BRANCH_NAME.test(name)) {
-    throw new TreelineError(
-      'invalid',
-      `A worktree's name also names its branch, so it cannot hold ".." or end in "." or ".lock", as "${name}" does.`,
-    )
-  }
-  const top = await topOf(git, from).catch((error: unknown) => {
-    const said = messageOf(error)
-    const detail = said.includes('not a git repository (or any') ? '' : ` (${said})`
-    throw new TreelineError(
-      'invalid',
-      `A worktree needs a git repository, and ${from} is not in one${detail}.`,
-    )
+  if (!NAME.test(name)) throw invalid('worktree.badName', { name })
+  if (NO_BRANCH_NAME.test(name)) throw invalid('worktree.badBranchName', { name })
+  const top = await topOf(git.with(UNTRANSLATED), from).catch((error: unknown) => {
+    if (isNoRepository(error)) throw invalid('worktree.noRepository', { folder: from })
+    throw invalid('worktree.badRepository', { folder: from, cause: codedOf(error) })
   })
   const project = await findProject(top)
   const mainCheckout = project.root === top ? project.trustFolder : top
@@ -91,10 +86,7 @@ async function findBase(git: Git, mainCheckout: string, base: WorktreeRequest['b
   const main = git.with({ cwd: mainCheckout })
   const commit = base === 'head' ? await commitAt(git, 'HEAD') : await defaultBase(main)
   if (commit) return commit
-  throw new TreelineError(
-    'invalid',
-    'A worktree needs a commit to start from, and the repository has none yet.',
-  )
+  throw invalid('worktree.noCommit')
 }
 
 /** The default branch, unless work was merged into the main checkout's branch that the default one lacks. */
@@ -108,8 +100,8 @@ async function defaultBase(main: Git): Promise<string | undefined> {
 /** The local default branch, or the remote's if the local one is only behind it. */
 async function defaultTip(git: Git): Promise<string | undefined> {
   const [remoteHead, configured] = await Promise.all([
-    orNothing(git('symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD')),
-    orNothing(git('config', 'init.defaultBranch')),
+    orUndefined(git('symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD')),
+    orUndefined(git('config', 'init.defaultBranch')),
   ])
   const names = [
     remoteHead?.slice('refs/remotes/origin/'.length),
@@ -131,12 +123,12 @@ async function defaultTip(git: Git): Promise<string | undefined> {
 }
 
 /** Lets the next worktree start with a merge that went elsewhere than to the default branch. */
-export async function noteMerge(git: Git, commit: string): Promise<void> {
+export async function recordMerge(git: Git, commit: string): Promise<void> {
   const tip = await defaultTip(git)
   if (tip && !(await isAncestor(git, commit, tip))) await git('update-ref', LAST_MERGE, commit)
 }
 
-/** It stays the same when a folder is renamed or moved on its disk, and differs for a copy. */
+/** An id that stays the same when a folder is renamed or moved on its disk, and differs for a copy. */
 export async function identityOf(folder: string): Promise<string | undefined> {
   const stats = await stat(folder, { bigint: true }).catch(() => undefined)
   return stats && `${stats.ino}:${stats.birthtimeNs}`
@@ -149,7 +141,7 @@ export async function gitFolderOf(path: string): Promise<string | undefined> {
 }
 
 /** Git's folders for a repository's linked worktrees lie in this one. */
-export async function registryOf(main: Git): Promise<string> {
+export async function worktreeRecordsOf(main: Git): Promise<string> {
   return join(await commonFolder(main), 'worktrees')
 }
 
@@ -157,7 +149,7 @@ function trashOf(path: string): string {
   return join(dirname(path), '.removed')
 }
 
-/** One rename takes the folder away, so that no crash leaves a part of it to be taken for the whole. */
+/** A rename is atomic, so a crash cannot leave a half-deleted worktree that looks like the user's edits. */
 export async function moveToTrash(path: string): Promise<void> {
   if (!(await exists(path))) return
   await mkdir(trashOf(path), { recursive: true })

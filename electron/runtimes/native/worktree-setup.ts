@@ -1,6 +1,7 @@
+import { coded, word } from '#shared/language/coded'
 import { notice } from '#shared/transcript'
 import type { WorktreeSetup } from '../../config/profile'
-import { addProblem, setUpOnce, tellProblems } from '../../git/setup-state'
+import { addProblem, setUpOnce, tellProblems } from '../../git/setup'
 import type { AgentContext } from '../context'
 import type { LiveSession } from './live-session'
 import { runProcess } from '../../platform/processes/run-process'
@@ -27,22 +28,20 @@ export async function setUpWorktree(
       signal,
     })
     signal.throwIfAborted()
-    const fault =
-      outcome === 'timed-out'
-        ? `was ended after ${timeoutSeconds} s (worktree.setupTimeoutSeconds)`
-        : exitCode !== 0 && `failed with exit code ${exitCode}`
-    const output = stdout.slice(-SHOWN_OUTPUT_CHARS).toWellFormed()
-    if (fault)
-      await addProblem(worktree.path, `The worktree's set-up ${fault} (${command}).\n${output}`.trim())
+    const output = stdout.slice(-SHOWN_OUTPUT_CHARS).toWellFormed().trimEnd()
+    if (outcome === 'timed-out')
+      await addProblem(worktree.path, coded('setup.timedOut', { seconds: timeoutSeconds, command, output }))
+    else if (exitCode !== 0)
+      await addProblem(worktree.path, coded('setup.failed', { exitCode: String(exitCode), command, output }))
     else await session.note(id, notice('info', 'The worktree is set up.'))
   }
   const setup = session.profile.worktreeSetup
   await setUpOnce(worktree.path, signal, setup && (() => run(setup)))
   await tellProblems(worktree.path, id, async (problems) => {
-    await session.note(id, notice('error', problems))
+    await session.note(id, notice('error', word(problems)))
     await session.tell(
       id,
-      `Your worktree was not made completely, so check what it lacks before you rely on it.\n\n${problems}`,
+      `Your worktree was not made completely, so check what it lacks before you rely on it.\n\n${word(problems)}`,
     )
   })
 }

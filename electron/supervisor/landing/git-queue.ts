@@ -1,7 +1,8 @@
 import PQueue from 'p-queue'
 import type { Logger } from 'pino'
-import { messageOf } from '#shared/errors'
+import { codedOf, conflict, TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
+import { coded, joined } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import type { ProcessRecords } from '../../platform/processes/process-records'
 import type { Store } from '../store/store'
@@ -38,7 +39,7 @@ export interface Turn {
 }
 
 /** The operation could be neither finished nor undone. It stays on record, and is settled before the next one. */
-export class Unsettled extends Error {}
+export class UnsettledError extends TreelineError {}
 
 /**
  * Runs the git work that changes a repository, one job at a time in each, and owns the record of operations.
@@ -79,19 +80,19 @@ export class GitQueue {
   }
 
   /** Stops jobs, and resolves once what they had begun is finished or undone. */
-  async stop(isMeant: (job: Job) => boolean): Promise<void> {
-    const jobs = [...this.#jobs].filter(({ job }) => isMeant(job))
-    for (const { stop } of jobs) stop.abort(new Error('Git was stopped.'))
+  async stop(matches: (job: Job) => boolean): Promise<void> {
+    const jobs = [...this.#jobs].filter(({ job }) => matches(job))
+    for (const { stop } of jobs) stop.abort(conflict('git.stopped'))
     await Promise.allSettled(jobs.map(({ done }) => done))
   }
 
   async close(): Promise<void> {
     const grace = setTimeout(() => {
-      this.#closed.abort(new Error('Treeline is shutting down.'))
+      this.#closed.abort(conflict('git.shuttingDown'))
     }, CLOSING_GRACE_MS)
     await this.stop(() => true)
     clearTimeout(grace)
-    this.#closed.abort(new Error('Treeline is shutting down.'))
+    this.#closed.abort(conflict('git.shuttingDown'))
   }
 
   async #inTurn<T>(job: Job, signal: AbortSignal, work: (turn: Turn) => Promise<T>): Promise<T> {
@@ -119,19 +120,21 @@ export class GitQueue {
     const record = this.#deps.store.worktrees.begin(operation)
     const failure = await start(git, operation).then(
       () => undefined,
-      (error: unknown) => new Error(messageOf(error), { cause: error }),
+      (error: unknown) => ({ error }),
     )
-    // A git that gave up by itself has let go of its locks, so any that are left are someone else's.
-    const wasCutShort = failure !== undefined && !(failure.cause instanceof GitError)
+    // A git that exited by itself has released its locks, so any that are left are someone else's.
+    const wasCutShort = failure !== undefined && !(failure.error instanceof GitError)
     // It has a time limit of its own, since the job may have been stopped or have used up its time.
     const settlement = await this.#withGit(job, this.#closed.signal, (fresh) =>
       this.#settle(fresh, record, wasCutShort),
     ).catch((error: unknown) => {
-      const cause = failure ? `${failure.message}\n` : ''
-      throw new Unsettled(`${cause}Treeline could not tidy up, and will try again: ${messageOf(error)}`)
+      const unsettled = coded('git.unsettled', { cause: codedOf(error) })
+      throw new UnsettledError(
+        'conflict',
+        failure ? joined([codedOf(failure.error), unsettled], '\n') : unsettled,
+      )
     })
-    if (settlement === 'undone')
-      throw failure ?? new Error('Something else changed the repository meanwhile.')
+    if (settlement === 'undone') throw failure ? failure.error : conflict('git.raced')
     return settlement
   }
 
@@ -142,9 +145,7 @@ export class GitQueue {
       if (mainCheckout !== worktree.mainCheckout) continue
       await this.#settle(git, record, true).catch((error: unknown) => {
         if (path === worktree.path)
-          throw new Unsettled(
-            `An earlier git operation on this worktree could not be settled: ${messageOf(error)}`,
-          )
+          throw new UnsettledError('conflict', coded('git.earlierUnsettled', { cause: codedOf(error) }))
         log.warn({ err: error, path }, 'could not settle a git operation')
       })
     }
@@ -167,7 +168,7 @@ export class GitQueue {
     const seconds = timeoutSeconds()
     const limit = new AbortController()
     const timer = setTimeout(() => {
-      limit.abort(new Error(`Git was stopped after ${seconds} s (gitTimeoutSeconds in Treeline's settings).`))
+      limit.abort(conflict('git.timedOut', { seconds }))
     }, seconds * 1000)
     try {
       return await work(

@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises'
 import type { Logger } from 'pino'
-import { messageOf, TreelineError } from '#shared/errors'
+import { codedOf, conflict } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { ChangedFile, WorktreeOutcome } from '#shared/review'
 import type { Environment } from '#shared/session-options'
@@ -8,7 +8,7 @@ import type { DataFolder } from '../../client/data-folder'
 import { ProcessRecords } from '../../platform/processes/process-records'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
-import { isWhole, prepareAddition, relink } from '../../git/add'
+import { isComplete, prepareAddition, relink } from '../../git/add'
 import { changedFiles, summaryOf } from '../../git/changes'
 import { prepareCleanUp, prepareFinish, type Finish } from '../../git/finish'
 import { gitIn, type Git } from '../../git/git'
@@ -21,11 +21,11 @@ import {
   type WorktreeRequest,
 } from '../../git/worktree'
 import { withoutCredentials, type Environments } from '../credentials/environments'
-import { GitQueue, Unsettled, type Job } from './git-queue'
+import { GitQueue, UnsettledError, type Job } from './git-queue'
 import type { SettingsFile } from '../settings/settings'
 import { followMove } from '../agents/moved-projects'
 
-/** The end of a turn waits for this look, which the window repeats if it fails. */
+/** Short, since the end of a turn waits for the summary. If it times out, the window asks again. */
 const SUMMARY_TIMEOUT_MS = 10_000
 
 interface Dependencies {
@@ -37,12 +37,12 @@ interface Dependencies {
 }
 
 interface Located extends Job {
-  isWhole: boolean
+  isComplete: boolean
   /** It is being made or removed, or waits for that. */
   isBusy: boolean
 }
 
-/** When agents' worktrees are made, cleared away and brought back. The git work is in worktrees/. */
+/** Decides when agents' worktrees are created, removed and restored. How that is done is in electron/git. */
 export class Worktrees {
   readonly #deps: Dependencies
   readonly #queue: GitQueue
@@ -94,7 +94,7 @@ export class Worktrees {
     }
     return {
       ...job,
-      isWhole: await isWhole(main, worktree.path),
+      isComplete: await isComplete(main, worktree.path),
       worktree: this.ownerFor(id)?.worktree ?? worktree,
       isBusy: wasBusy || this.#queue.isBusy(worktree.path),
     }
@@ -104,16 +104,16 @@ export class Worktrees {
   async enter(id: AgentId, signal: AbortSignal): Promise<Worktree | undefined> {
     const found = await this.locate(id, signal)
     if (!found) return undefined
-    // One that is ready does not wait for the rest of its repository.
-    if (!found.isWhole || found.isBusy) {
+    // A worktree that is ready need not queue behind other work on its repository.
+    if (!found.isComplete || found.isBusy) {
       await this.#queue
         .run(found, async ({ git, perform }) => {
-          // Read in turn, since a merge just ahead moves its base.
+          // Read again here, since a merge ahead in the queue may have moved its base.
           const worktree = this.ownerFor(id)?.worktree ?? found.worktree
-          if (!(await isWhole(git, worktree.path))) await perform(await prepareAddition(git, worktree))
+          if (!(await isComplete(git, worktree.path))) await perform(await prepareAddition(git, worktree))
         })
         .catch((error: unknown) => {
-          throw new Error(`The worktree could not be made. ${messageOf(error)}`, { cause: error })
+          throw conflict('worktree.notCreated', { cause: codedOf(error) })
         })
     }
     // The folder that the session was started from may hold nothing that git tracks.
@@ -129,37 +129,27 @@ export class Worktrees {
     isAtWork: (agent: AgentRecord) => boolean,
   ): Promise<WorktreeOutcome> {
     const { agents, sessions } = this.#deps.store
-    const none = new TreelineError('conflict', 'This agent does not work in a worktree.')
     const found = await this.locate(id)
-    if (!found) throw none
-    return this.#queue
+    if (!found) throw conflict('worktree.none')
+    const { outcome, settlement } = await this.#queue
       .run(found, async ({ git, perform }) => {
         const owner = this.ownerFor(id)
         const worktree = owner?.worktree
-        if (!worktree) throw none
+        if (!worktree) throw conflict('worktree.none')
         // A repeat of an action that a crash left unanswered, or that was clicked twice.
-        if (worktree.outcome?.action === choice.action) return worktree.outcome
-        if (agents.inFolder(worktree.path).some(isAtWork)) {
-          throw new TreelineError(
-            'conflict',
-            'An agent is working in this worktree. Wait for it, or stop it.',
-          )
-        }
+        if (worktree.outcome?.action === choice.action) return { outcome: worktree.outcome }
+        if (agents.inFolder(worktree.path).some(isAtWork)) throw conflict('worktree.inUse')
         const message = owner.parentId ? owner.description : sessions.get(owner.sessionId).title
         const removal = await prepareFinish(git, worktree, { ...choice, message })
-        if ((await perform(removal)) === 'removed') return removal.outcome
-        throw new TreelineError(
-          'conflict',
-          `The work is in ${placeOf(removal.outcome)}. The worktree has changed since, and was left with its newer work.`,
-        )
+        return { outcome: removal.outcome, settlement: await perform(removal) }
       })
       .catch((error: unknown) => {
-        if (error instanceof TreelineError) throw error
-        throw new TreelineError(
-          'conflict',
-          `${error instanceof Unsettled ? '' : 'Nothing was changed. '}${messageOf(error)}`,
-        )
+        throw error instanceof UnsettledError
+          ? error
+          : conflict('worktree.unchanged', { cause: codedOf(error) })
       })
+    if (settlement === 'changed') throw conflict('worktree.changedMeanwhile', { ref: refOf(outcome) })
+    return outcome
   }
 
   /** Stops the git work on the agent's worktree. What it had begun is finished or undone. */
@@ -175,8 +165,8 @@ export class Worktrees {
   }
 
   /**
-   * For an agent that has stopped working, while `isOver` holds. A subagent's worktree is removed if it holds no work
-   * and no denial is open in it. Of any other, the work is summed up for the review.
+   * Called when an agent stops working; gives up once `isOver` is false. Removes a subagent's worktree if it has no
+   * changes and no open denial. For any other worktree, records the size of its changes for the review.
    */
   async sweep(id: AgentId, isOver: () => boolean): Promise<void> {
     const { store, log } = this.#deps
@@ -189,9 +179,9 @@ export class Worktrees {
       !store.denialsBelow(id).some(({ status }) => status === 'open')
     try {
       const git = this.gitIn(worktree.path, env, SUMMARY_TIMEOUT_MS)
-      if (!(await isWhole(git.with({ cwd: worktree.mainCheckout }), worktree.path))) return
+      if (!(await isComplete(git.with({ cwd: worktree.mainCheckout }), worktree.path))) return
       const files = await changedFiles({ top: worktree.path, git, worktree }).catch(() => undefined)
-      if (files) this.noteWork(worktree.path, files)
+      if (files) this.recordChanges(worktree.path, files)
       if (!parentId || files?.length || !mayRemove()) return
       await this.#queue.run({ worktree, env, sessionId }, async ({ git: main, perform }) => {
         const removal = mayRemove() && (await prepareCleanUp(main, worktree))
@@ -202,8 +192,8 @@ export class Worktrees {
     }
   }
 
-  /** Stores what a look at a worktree found, so that the overview has it from its first snapshot. */
-  noteWork(path: string, files: ChangedFile[]): void {
+  /** Stores the size of a worktree's changes, so that the overview can show it without running git. */
+  recordChanges(path: string, files: ChangedFile[]): void {
     this.#update(path, ({ removed }) => ({ work: removed ? undefined : summaryOf(files) }))
   }
 
@@ -252,6 +242,6 @@ export class Worktrees {
   }
 }
 
-function placeOf(outcome: WorktreeOutcome): string {
+function refOf(outcome: WorktreeOutcome): string {
   return 'ref' in outcome ? outcome.ref : 'branch' in outcome ? outcome.branch : outcome.target
 }

@@ -1,7 +1,7 @@
-import { TreelineError, messageOf } from '#shared/errors'
+import { codedOf, conflict, invalid } from '#shared/errors'
 import { MAX_LISTED_FILES, type Changes } from '#shared/review'
-import { changedFiles, diffOf, standingOf, type Checkout } from '../../../git/changes'
-import { isBare } from '../../../git/git'
+import { changedFiles, diffOf, worktreeStatus, type Checkout } from '../../../git/changes'
+import { isBare, isNoRepository, UNTRANSLATED } from '../../../git/git'
 import { resolveFolder } from '../../agents/folders'
 import type { Runs } from '../../agents/runs'
 import type { Environments } from '../../credentials/environments'
@@ -29,22 +29,22 @@ export function worktreeHandlers(deps: Dependencies): Handlers<'changes' | 'work
       const checkout = await checkoutOf(deps, findAgent(store, id))
       if ('kind' in checkout) return checkout
       const { top, git, worktree } = checkout
-      const [files, standing] = await Promise.all([
+      const [files, status] = await Promise.all([
         changedFiles(checkout),
-        worktree && standingOf(git, worktree),
+        worktree && worktreeStatus(git, worktree),
       ])
-      if (worktree) worktrees.noteWork(top, files)
+      if (worktree) worktrees.recordChanges(top, files)
       return {
         kind: 'files',
         folder: top,
         files: files.slice(0, MAX_LISTED_FILES),
         total: files.length,
-        worktree: standing,
+        worktree: status,
       }
     },
     'changes.diff': async ({ id, path, oldPath }) => {
       const checkout = await checkoutOf(deps, findAgent(store, id))
-      if ('kind' in checkout) throw new TreelineError('conflict', 'This agent has no checkout to compare.')
+      if ('kind' in checkout) throw conflict('worktree.nothingToCompare')
       return diffOf(checkout, oldPath ? [oldPath, path] : [path])
     },
     'worktrees.finish': async ({ id, action, target }, { commit }) => {
@@ -68,19 +68,19 @@ async function checkoutOf(
   const found = await worktrees.locate(agent.id)
   if (found) {
     const { worktree, env } = found
-    if (found.isWhole) return { top: worktree.path, git: worktrees.gitIn(worktree.path, env), worktree }
+    if (found.isComplete) return { top: worktree.path, git: worktrees.gitIn(worktree.path, env), worktree }
     if (found.isBusy) return { kind: 'pending' }
-    worktrees.noteWork(worktree.path, [])
+    worktrees.recordChanges(worktree.path, [])
     return { kind: 'removed', outcome: worktree.outcome ?? null }
   }
   const folder = await resolveFolder(agent.cwd)
   const git = worktrees.gitIn(folder, environments.of(store.sessions.get(agent.sessionId)))
   try {
-    if (await isBare(git.with({ variables: { LC_ALL: 'C' } }))) return { kind: 'no-repository', folder }
+    if (await isBare(git.with(UNTRANSLATED))) return { kind: 'no-repository', folder }
     const top = await git('rev-parse', '--show-toplevel')
     return { top, git: git.with({ cwd: top }), worktree: null }
   } catch (error) {
-    if (messageOf(error).includes('not a git repository')) return { kind: 'no-repository', folder }
-    throw new TreelineError('invalid', `Git cannot read ${folder}: ${messageOf(error)}`)
+    if (isNoRepository(error)) return { kind: 'no-repository', folder }
+    throw invalid('git.unreadable', { folder, cause: codedOf(error) })
   }
 }

@@ -1,0 +1,158 @@
+import { appendFile, cp, lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { Problem } from '#shared/definitions'
+import { conflict, errorCode } from '#shared/errors'
+import { coded, joined, type Coded } from '#shared/language/coded'
+import { isAlive } from '../platform/processes/is-alive'
+import { readText } from '../platform/text-file'
+import { entries, gitPath, isBare, type Git } from './git'
+import { exists, gitFolderOf, readOptional, type Worktree } from './worktree'
+
+const POLL_MS = 100
+
+/**
+ * The files that record a worktree's set-up. They are in git's folder for that worktree, and so are removed with it.
+ * `due` exists until a set-up has finished, `running` holds the pid of the worker that runs it, `copied` lists the
+ * included files, `problems` has a line of JSON for each failure, and `told` lists the agents that know of those.
+ */
+type State = 'due' | 'running' | 'ended' | 'copied' | 'problems' | 'told'
+
+async function stateFile(worktree: string, state: State): Promise<string> {
+  const folder = await gitFolderOf(worktree)
+  if (!folder) throw conflict('worktree.gone', { path: worktree })
+  return join(folder, `treeline-setup-${state}`)
+}
+
+function modifiedAt(path: string): Promise<number | undefined> {
+  return lstat(path).then(
+    ({ mtimeMs }) => mtimeMs,
+    () => undefined,
+  )
+}
+
+export async function markSetupDue(worktree: string): Promise<void> {
+  await writeFile(await stateFile(worktree, 'due'), '')
+}
+
+/**
+ * Runs `setUp` if the worktree is new. Other agents that work there wait for it, on whichever worker they are.
+ * If it throws, the next agent runs it again.
+ */
+export async function setUpOnce(
+  worktree: string,
+  signal: AbortSignal,
+  setUp: (() => Promise<void>) | undefined,
+): Promise<void> {
+  const due = await stateFile(worktree, 'due')
+  if (!(await exists(due))) return
+  const [running, ended] = await Promise.all([stateFile(worktree, 'running'), stateFile(worktree, 'ended')])
+  while (!(await claim(running))) await delay(POLL_MS, undefined, { signal })
+  try {
+    if (setUp && (await exists(due))) await setUp().finally(() => writeFile(ended, String(Date.now())))
+    await rm(due, { force: true })
+  } finally {
+    await rm(running, { force: true })
+  }
+}
+
+export async function addProblem(worktree: string, problem: Coded): Promise<void> {
+  await appendFile(await stateFile(worktree, 'problems'), `${JSON.stringify(problem)}\n`)
+}
+
+/** Calls `tell` with what went wrong while the worktree was made, once for each agent that works there. */
+export async function tellProblems(
+  worktree: string,
+  agentId: string,
+  tell: (problems: Coded) => Promise<void>,
+): Promise<void> {
+  const problems = await readOptional(await stateFile(worktree, 'problems'))
+  const told = await stateFile(worktree, 'told')
+  if (!problems || (await readOptional(told))?.includes(agentId)) return
+  const lines = problems.trim().split('\n')
+  await tell(
+    joined(
+      lines.map((line) => JSON.parse(line) as Coded),
+      '\n\n',
+    ),
+  )
+  await appendFile(told, `${agentId}\n`)
+}
+
+/** Those of `files` that were written after the set-up ended. */
+export async function* writtenAfterSetup(worktree: string, files: string[]): AsyncGenerator<string> {
+  const ended = await modifiedAt(await stateFile(worktree, 'ended'))
+  for (const file of files) {
+    if (ended === undefined || ((await modifiedAt(join(worktree, file))) ?? 0) > ended) yield file
+  }
+}
+
+/** A lock by pid and not by age, since a set-up may run for an hour, or through the computer's sleep. */
+async function claim(path: string): Promise<boolean> {
+  try {
+    await writeFile(path, String(process.pid), { flag: 'wx' })
+    return true
+  } catch (error) {
+    if (errorCode(error) !== 'EEXIST') throw error
+    const holder = Number(await readFile(path, 'utf8').catch(() => ''))
+    if (holder > 0 && !isAlive(holder)) await rm(path, { force: true })
+    return false
+  }
+}
+
+/** Copies the ignored files that `.worktreeinclude` names. They are often secrets, and are never committed. */
+export async function copyIncluded(git: Git, { path, mainCheckout }: Worktree): Promise<void> {
+  const copied: string[] = []
+  const problems: Problem[] = []
+  for (const file of await includedFiles(git, mainCheckout, problems)) {
+    // The worktree's branch may track a file that the main checkout's ignores.
+    if (await exists(join(path, file))) continue
+    await cp(join(mainCheckout, file), join(path, file), { verbatimSymlinks: true })
+    copied.push(file)
+  }
+  for (const problem of problems)
+    await addProblem(path, coded('setup.include', { path: problem.path, fault: problem.message }))
+  await writeFile(await stateFile(path, 'copied'), JSON.stringify(copied))
+  if (copied.length > 0) await keepIgnored(git.with({ cwd: path }), copied)
+}
+
+export async function copiedFiles(git: Git, { path, mainCheckout }: Worktree): Promise<string[]> {
+  const record = await readOptional(await stateFile(path, 'copied'))
+  return record === undefined ? includedFiles(git, mainCheckout) : (JSON.parse(record) as string[])
+}
+
+/** The worktree's branch may not ignore them yet, and the agent's own `git add` would then take them. */
+async function keepIgnored(git: Git, copied: string[]): Promise<void> {
+  const untracked = new Set(await entries(git('ls-files', '-z', '--others', '--exclude-standard')))
+  const patterns = copied
+    .filter((file) => untracked.has(file))
+    .map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`)
+  if (patterns.length === 0) return
+  const exclude = await gitPath(git, 'info/exclude')
+  await mkdir(dirname(exclude), { recursive: true })
+  await appendFile(exclude, `\n# Copied into worktrees by .worktreeinclude\n${patterns.join('\n')}\n`)
+}
+
+async function includedFiles(git: Git, mainCheckout: string, problems: Problem[] = []): Promise<string[]> {
+  const main = git.with({ cwd: mainCheckout })
+  const { text = '' } = await readText(join(mainCheckout, '.worktreeinclude'), problems)
+  // Git would read the file itself only as UTF-8.
+  const patterns = text
+    .split('\n')
+    .map((line) => line.replace(/(?<!\\)\s+$/, ''))
+    .filter((line) => /^[^#]/.test(line))
+  if (patterns.length === 0 || (await isBare(main))) return []
+  const [named, ignored] = await Promise.all([
+    listIgnored(main, ...patterns.map((pattern) => `--exclude=${pattern}`)),
+    listIgnored(main, '--exclude-standard', '--directory'),
+  ])
+  const isIgnored = (file: string): boolean =>
+    ignored.some((entry) => (entry.endsWith('/') ? file.startsWith(entry) : file === entry))
+  return named.filter(
+    (file) => !file.endsWith('/') && !file.startsWith('.claude/worktrees/') && isIgnored(file),
+  )
+}
+
+export function listIgnored(git: Git, ...options: string[]): Promise<string[]> {
+  return entries(git('ls-files', '-z', '--others', '--ignored', ...options))
+}
