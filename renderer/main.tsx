@@ -7,7 +7,7 @@ import { App } from './app/App'
 import { followTheme } from './ui/appearance'
 import { followDeletedDrafts } from './app/deleted-drafts'
 import { followArchiveRevision } from './features/archive/store'
-import { followClaudeCode } from './features/archive/import/store'
+import { followImport } from './features/archive/import/store'
 import { supervisor } from './data/supervisor'
 import { followDesktop } from './app/desktop'
 import { keepUnsentWords } from './features/inbox/cards/unsent-words'
@@ -22,11 +22,11 @@ followOverview()
 keepUnsentWords()
 followArchiveRevision()
 followDeletedDrafts()
-followClaudeCode()
+followImport()
 followReviews()
 followAbsence()
 followDesktop()
-// A demo cannot be brought back, and the supervisor that the shell would start is the user's own.
+// A demo is never restarted, since the shell would start the user's real supervisor in its place.
 void supervisor.keepOpen({ canRevive: () => !useOverview.getState().app.demo })
 
 const root = document.getElementById('root')

@@ -7,7 +7,7 @@ import { openDialog, useNavigation } from '../data/navigation'
 import { liveSessions } from '../data/overview/queries'
 import { useOverview } from '../data/overview/store'
 import { ImportButton } from '../features/archive/import/controls'
-import { useClaudeCode } from '../features/archive/import/store'
+import { useImport } from '../features/archive/import/store'
 import { useArchiveSize } from '../features/archive/store'
 import { Selection, TreeAndSelection } from '../features/conversation/Selection'
 import { TreePane } from '../features/sessions/tree/TreePane'
@@ -26,7 +26,7 @@ export function AgentsView(): ReactNode {
 
 function NoSessions(): ReactNode {
   const isDemo = useOverview(({ app }) => app.demo)
-  const isWatching = useClaudeCode(({ status }) => status?.watching)
+  const isWatching = useImport(({ status }) => status?.watching)
   const archiveSize = useArchiveSize(true)
   if (archiveSize === undefined) return null
   return (

@@ -17,7 +17,7 @@ import {
 import { useIsLoaded, useOverview } from '../data/overview/store'
 import { ArchiveView } from '../features/archive/ArchiveView'
 import { ImportDialog } from '../features/archive/import/ImportDialog'
-import { useClaudeCode } from '../features/archive/import/store'
+import { useImport } from '../features/archive/import/store'
 import { useArchiveSize } from '../features/archive/store'
 import { PauseBanner } from '../features/inbox/cards/PauseBanner'
 import { InboxView } from '../features/inbox/InboxView'
@@ -47,11 +47,11 @@ export function App(): ReactNode {
   )
 }
 
-/** The welcome is for someone with no key and nothing to read or watch. */
+/** The welcome screen shows only while there is no key, no session and no archive. */
 function WelcomeOrWorkspace(): ReactNode {
   const isBare = useOverview(({ app, sessions }) => app.keySource === null && sessions.size === 0)
   const skipsWelcome = useNavigation(({ skipsWelcome, view }) => skipsWelcome || view === 'archive')
-  const isWatching = useClaudeCode(({ status }) => status?.watching)
+  const isWatching = useImport(({ status }) => status?.watching)
   const mayBeNew = isBare && !skipsWelcome && !isWatching
   const archiveSize = useArchiveSize(mayBeNew)
 

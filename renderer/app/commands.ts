@@ -44,7 +44,7 @@ export const WINDOW_COMMANDS: Command[] = [
     menu: 'new-session',
     act: () => openDialog('new-session'),
   },
-  { phrase: 'Next agent that needs you', icon: CircleAlert, shortcut: 'alt+u', act: openNextInNeed },
+  { phrase: 'Next agent that needs you', icon: CircleAlert, shortcut: 'alt+u', act: openNextNeedingUser },
   { phrase: 'Import from Claude Code', icon: Import, act: openImport },
   {
     phrase: 'Set the API key',
@@ -60,8 +60,8 @@ export const WINDOW_COMMANDS: Command[] = [
   },
 ]
 
-/** Goes round the agents with an open item, the longest waiting first, and then the sessions that failed. */
-function openNextInNeed(): void {
+/** Cycles through the agents with an open item, longest waiting first, then the failed sessions. */
+function openNextNeedingUser(): void {
   const overview = useOverview.getState()
   const asking = [...overview.items.values()].map(({ agentId }) => agentId)
   const failed = liveSessions(overview).flatMap(({ state, leadId }) => (state === 'failed' ? leadId : []))

@@ -8,13 +8,13 @@ import { useOverview } from '../data/overview/store'
 import { reportFault, supervisor, useConnection } from '../data/supervisor'
 import { groupsOf } from '../features/inbox/cards/alike'
 import { summaryOf } from '../features/inbox/cards/wording'
-import { followNews, goTo } from './notifications'
+import { followNotifications, goTo } from './notifications'
 
 const LISTED_IN_TRAY = 5
 
-/** Keeps all that is outside the page current: its title, notifications and, in the window, the tray. */
+/** Updates what lies outside the page: its title, notifications and, in Electron, the tray. */
 export function followDesktop(): void {
-  followNews()
+  followNotifications()
   useOverview.subscribe(({ items }, before) => {
     if (items !== before.items) document.title = items.size > 0 ? `(${items.size}) Treeline` : 'Treeline'
   })

@@ -11,7 +11,7 @@ import { isLive, sessionOf } from '../data/overview/queries'
 import { useOverview } from '../data/overview/store'
 import { placeOf, summaryOf } from '../features/inbox/cards/wording'
 
-/** How long news waits for more of its burst, and how long one notification is left alone. */
+/** How long events are collected for one notification, and the least time between two notifications. */
 const GATHER_MS = 1000
 const QUIET_MS = 5000
 
@@ -21,48 +21,51 @@ export function goTo(destination: Destination): void {
   else showView('agents')
 }
 
-/** Keeps at most one notification, which tells all that the user has yet to come back to. */
-export function followNews(): void {
+/** Shows at most one notification, which covers every event that the user has not come back to. */
+export function followNotifications(): void {
   let horizon = Date.now()
-  let told: News[] = []
-  let untold: News[] = []
+  let notified: SessionEvent[] = []
+  let queued: SessionEvent[] = []
   let quietUntil = 0
 
-  const tell = (): void => {
+  const notify = (): void => {
     const overview = useOverview.getState()
-    const isDue = (news: News): boolean => stillHolds(overview, news) && !isInSight(news)
-    const fresh = untold.filter(isDue)
-    untold = []
+    const isDue = (event: SessionEvent): boolean => isCurrent(overview, event) && !isOnScreen(event)
+    const fresh = queued.filter(isDue)
+    queued = []
     if (fresh.length === 0 || !useNotificationPreference.getState().isWanted) return
-    told = [...(isAttended() ? [] : told.filter(isDue)), ...fresh]
+    notified = [...(hasUserFocus() ? [] : notified.filter(isDue)), ...fresh]
     quietUntil = Date.now() + QUIET_MS
-    show(noticeOf(overview, told))
+    show(noticeOf(overview, notified))
   }
   const forget = (): void => {
-    told = []
+    notified = []
   }
   window.addEventListener('focus', forget)
   window.addEventListener('blur', forget)
 
   useOverview.subscribe((overview, before) => {
     const wasLoaded = before.seq >= 0
-    const news = wasLoaded ? newsBetween(before, overview, horizon).filter((each) => !isInSight(each)) : []
+    const events = wasLoaded
+      ? eventsBetween(before, overview, horizon).filter((each) => !isOnScreen(each))
+      : []
     for (const { createdAt } of overview.sessions.values()) horizon = Math.max(horizon, createdAt)
-    if (news.length > 0 && untold.length === 0) setTimeout(tell, Math.max(GATHER_MS, quietUntil - Date.now()))
-    untold.push(...news)
-    if (told.length > 0 && !told.some((each) => stillHolds(overview, each))) {
+    if (events.length > 0 && queued.length === 0)
+      setTimeout(notify, Math.max(GATHER_MS, quietUntil - Date.now()))
+    queued.push(...events)
+    if (notified.length > 0 && !notified.some((each) => isCurrent(overview, each))) {
       forget()
       show(null)
     }
   })
 }
 
-function isAttended(): boolean {
+function hasUserFocus(): boolean {
   return !document.hidden && document.hasFocus()
 }
 
-function isInSight({ sessionId, itemId }: News): boolean {
-  if (!isAttended()) return false
+function isOnScreen({ sessionId, itemId }: SessionEvent): boolean {
+  if (!hasUserFocus()) return false
   const { view, selectedId } = useNavigation.getState()
   if (view === 'inbox') return itemId !== undefined
   return view === 'agents' && sessionOf(useOverview.getState(), selectedId)?.id === sessionId
@@ -88,17 +91,17 @@ function show(notice: Notice | null): void {
 
 const LISTED = 3
 
-/** An item that arrived or, without one, a session that finished. */
-interface News {
+/** A new inbox item or, without `itemId`, a session that finished. */
+interface SessionEvent {
   sessionId: SessionId
   itemId?: ItemId
 }
 
 /**
- * Compares by identity, so a reconnect's snapshot repeats nothing. A session that appears although it began
- * before `horizon` comes from the archive, and brings no news.
+ * Compares by id, so a reconnect's snapshot repeats nothing. A newly listed session that was created before
+ * `horizon` was restored from the archive, and is ignored.
  */
-function newsBetween(before: IndexedOverview, after: IndexedOverview, horizon: number): News[] {
+function eventsBetween(before: IndexedOverview, after: IndexedOverview, horizon: number): SessionEvent[] {
   const isFollowed = (session: Session | undefined): boolean => {
     if (!session || session.archived || session.imported) return false
     const known = before.sessions.get(session.id)
@@ -114,25 +117,25 @@ function newsBetween(before: IndexedOverview, after: IndexedOverview, horizon: n
   return [...arrived, ...finished]
 }
 
-/** One that was stopped is no news to whoever stopped it. */
+/** A stopped session is left out, since the user stopped it. */
 function hasFinished({ running, state }: Session): boolean {
   return !running && state !== 'stopped' && state !== 'needs-input'
 }
 
 /** An item may have been answered since, and a session resumed. */
-function stillHolds({ items, sessions }: IndexedOverview, { sessionId, itemId }: News): boolean {
+function isCurrent({ items, sessions }: IndexedOverview, { sessionId, itemId }: SessionEvent): boolean {
   const session = sessions.get(sessionId)
   return itemId ? items.has(itemId) : session !== undefined && hasFinished(session)
 }
 
-/** All the news as one notice, with what needs the user first. */
-function noticeOf(overview: IndexedOverview, news: News[]): Notice | null {
-  const items = news.flatMap(({ itemId }) => (itemId && overview.items.get(itemId)) ?? [])
-  const finishedIds = new Set(news.filter(({ itemId }) => !itemId).map(({ sessionId }) => sessionId))
+/** Sums the events up in one notification. Open items come before finished sessions. */
+function noticeOf(overview: IndexedOverview, events: SessionEvent[]): Notice | null {
+  const items = events.flatMap(({ itemId }) => (itemId && overview.items.get(itemId)) ?? [])
+  const finishedIds = new Set(events.filter(({ itemId }) => !itemId).map(({ sessionId }) => sessionId))
   const finished = [...finishedIds].flatMap((id) => overview.sessions.get(id) ?? [])
   const [item] = items
   const [session] = finished
-  const lines = new Set([...items.map((each) => summaryOf(overview, each)), ...finished.map(endingOf)])
+  const lines = new Set([...items.map((each) => summaryOf(overview, each)), ...finished.map(outcomeLabel)])
   const body = [...lines].slice(0, LISTED).join('\n')
 
   if (items.length > 1) {
@@ -149,9 +152,9 @@ function noticeOf(overview: IndexedOverview, news: News[]): Notice | null {
   }
   if (!session) return null
   const result = oneLine(session.result ?? '', 200)
-  return { title: endingOf(session), body: result, destination: { agentId: session.leadId } }
+  return { title: outcomeLabel(session), body: result, destination: { agentId: session.leadId } }
 }
 
-function endingOf({ title, state }: Session): string {
+function outcomeLabel({ title, state }: Session): string {
   return t(state === 'failed' ? 'Failed: {{title}}' : 'Finished: {{title}}', { title: oneLine(title, 120) })
 }

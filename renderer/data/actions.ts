@@ -9,8 +9,8 @@ import { nameOf, sessionOf, subtree } from './overview/queries'
 import { untilKnown, useOverview } from './overview/store'
 import { supervisor } from './supervisor'
 
-/** Something that was done to a session or an agent, and the way back if there is one. */
-export interface Change {
+/** A stop or an archiving, with its undo if it has one. */
+export interface UndoableChange {
   name: string
   undo?: () => Promise<unknown>
 }
@@ -20,8 +20,8 @@ const PHRASES = {
   archive: { one: 'Archived “{{name}}”', many: 'Archived {{count}} sessions' },
 } as const
 
-/** Says what was done, with one Undo for all of it. */
-export function announce(verb: keyof typeof PHRASES, changes: Change[]): void {
+/** Shows a toast with one Undo for all the changes. */
+export function announce(verb: keyof typeof PHRASES, changes: UndoableChange[]): void {
   const [first] = changes
   if (!first) return
   const { one, many } = PHRASES[verb]
@@ -39,7 +39,7 @@ export async function haltAgent(verb: 'stop' | 'interrupt', id: AgentId): Promis
 }
 
 /** Runs a command that ends an agent and those below it. Undoing it resumes each one that was at work. */
-export async function halt(id: AgentId, command: () => Promise<unknown>): Promise<Change> {
+export async function halt(id: AgentId, command: () => Promise<unknown>): Promise<UndoableChange> {
   const overview = useOverview.getState()
   const agents = subtree(overview, id)
   const [target] = agents
@@ -65,7 +65,7 @@ async function resume(ids: AgentId[]): Promise<void> {
   }
 }
 
-export async function archive({ id, leadId, title }: Session): Promise<Change> {
+export async function archive({ id, leadId, title }: Session): Promise<UndoableChange> {
   const wasSelected = sessionOf(useOverview.getState(), useNavigation.getState().selectedId)?.id === id
   await supervisor.call('sessions.update', { id, archived: true })
   const undo = async (): Promise<void> => {
@@ -81,14 +81,14 @@ export async function openFolder(path: string, target: OpenTarget): Promise<void
   await supervisor.call('folders.open', { path, target })
 }
 
-/** Starts work that has no control to show its failure beside. */
+/** Wraps a command that has no place for an error message, and shows its failure in a dialog. */
 export function attempt(work: () => Promise<unknown>, title = t('The session was not changed')): () => void {
   return () => {
     work().catch((error: unknown) => openSessionDialog({ name: 'failure', title, message: sayError(error) }))
   }
 }
 
-/** Gives the new agent. If an imported one's folder is refused, it asks for another instead. */
+/** Returns the new agent. If an imported agent's folder is refused, it opens a dialog to choose another. */
 export async function retry(id: AgentId, cwd?: string): Promise<Agent | undefined> {
   try {
     return await supervisor.call('agents.retry', { id, cwd })

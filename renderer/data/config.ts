@@ -7,7 +7,7 @@ import { isDisconnection } from './connection'
 import { useAgent } from './overview/store'
 import { supervisor, useConnection } from './supervisor'
 
-/** Counts the moments that may have outdated what the page knows of the user's files. */
+/** Grows whenever the user's configuration files may have changed, so that their queries run again. */
 export const useConfigRevision = create(() => 0)
 
 export function configChanged(): void {
@@ -28,12 +28,12 @@ interface Inspection {
   fault?: string
 }
 
-/** Where a session's configuration is. Once its worktree is removed, the project stands in. */
+/** The folder that holds a session's configuration: its project, once its worktree is removed. */
 export function useConfigFolder({ leadId, cwd, project, imported }: Session): string {
   return useAgent(leadId)?.worktree || imported ? cwd : project
 }
 
-/** A folder's configuration, read once `cwd` holds still, and again on return from editing its files. */
+/** A folder's configuration, read when typing in `cwd` pauses and whenever the files may have changed. */
 export function useConfigReport(cwd: string | undefined): Inspection {
   const [latest, setLatest] = useState<Inspection & { cwd: string }>()
   const revision = useConfigRevision()

@@ -16,10 +16,10 @@ interface Options {
   revive: () => Promise<void>
 }
 
-/** A line to the supervisor that outlives any one socket. It owns no data: see `whileConnected`. */
+/** A connection to the supervisor that reconnects by itself. It holds no data: see `whileConnected`. */
 export class Connection {
   readonly #options: Options
-  /** Each follower, with what undoes its work on the current client. */
+  /** Each subscriber, with its clean-up for the current client. */
   readonly #followers = new Map<(client: Client) => () => void, (() => void) | undefined>()
   readonly #waiting: (() => void)[] = []
   #client: Client | undefined
@@ -29,7 +29,10 @@ export class Connection {
     this.#options = options
   }
 
-  /** Connects, and again after every loss. A stopped supervisor is watched for, but never started. */
+  /**
+   * Connects, and reconnects after every loss. It restarts a supervisor that crashed, but not one that was
+   * stopped.
+   */
   async keepOpen({ canRevive }: { canRevive: () => boolean }): Promise<never> {
     let delay = FIRST_RETRY_MS
     for (;;) {
@@ -48,7 +51,7 @@ export class Connection {
     }
   }
 
-  /** Waits out a lost connection, then repeats the request under its id, so that it acts once. */
+  /** If the connection drops, it waits and resends the request under the same id, so it takes effect once. */
   async call<M extends Method>(method: M, params: Params<M>): Promise<Results[M]> {
     const id = crypto.randomUUID()
     for (;;) {

@@ -15,7 +15,7 @@ let escapeAt = -Infinity
 let isRepeatedEscape = false
 let usesInputMethod = [language, ...navigator.languages].some((tag) => /^(ko|ja|zh)\b/.test(tag))
 
-/** Before the next key if it can. A pane that has yet to appear gets the focus in the next frame. */
+/** Focuses before the next key press, and again in the next frame in case the pane has yet to render. */
 function focusSoon(id: string): void {
   const focus = (): void => {
     focusAtEnd(document.getElementById(id))
@@ -49,7 +49,7 @@ export function routeTyping(): () => void {
   return () => listening.abort()
 }
 
-/** A dead key's accent is composed too, and needs no help. */
+/** Only CJK text counts: accents typed with a dead key also fire composition events. */
 function noteInputMethod({ data }: CompositionEvent): void {
   usesInputMethod ||= /[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u.test(data)
 }
@@ -65,9 +65,9 @@ function routeKey(event: KeyboardEvent): void {
   const isInMenu = target.closest('.menu') !== null
   const isInSentence = timeStamp - strayKeyAt <= BURST_MS
   if (key === ' ' || key === 'Enter') {
-    // In a menu, letters look for an item until a space shows them to be a sentence.
+    // In a menu, letters are type-ahead. A space means that the user is typing a sentence.
     if (!isInSentence && !(isInMenu && key === ' ')) return
-    // It belongs to a sentence that had nowhere to go, and must not press the button that has the focus.
+    // The user is typing with no field to type in, so this key must not press the focused button.
     event.preventDefault()
     event.stopPropagation()
     strayKeyAt = timeStamp
@@ -80,7 +80,7 @@ function routeKey(event: KeyboardEvent): void {
     }
     // A narrow window may be showing the tree in its place.
     flushSync(() => useNavigation.setState({ pane: 'agent' }))
-    // The character follows the focus.
+    // The browser inserts the character in the newly focused field.
     focusAtEnd(field)
     event.stopPropagation()
   } else if (key !== 'Shift') {
@@ -94,8 +94,8 @@ function isTyped(event: KeyboardEvent): boolean {
 }
 
 /**
- * The field of the question, the card or the team's messages that have the focus, or of the inbox's card, or else
- * the composer. Never a rule's.
+ * Where stray typing goes: the field of the focused question, card or team feed, else of the inbox's card,
+ * else the composer. Never the field that edits a permission rule.
  */
 function fieldFor(focused: Element): HTMLElement | null {
   const places = [

@@ -14,10 +14,10 @@ export interface Visit {
 }
 
 /** An entry of the shown transcript that a search led to, and the words to mark in it. */
-export interface Sought {
+export interface SearchTarget {
   seq: number
   words: readonly string[]
-  /** The search is over. The entry stays as it is, without its marks. */
+  /** The search was closed. The entry stays unfolded, without highlights. */
   isDone?: boolean
 }
 
@@ -25,12 +25,12 @@ interface Navigation {
   view: View
   selectedId: AgentId | null
   visit: Visit | null
-  sought: Sought | null
+  searchTarget: SearchTarget | null
   /** Which of the two shows when the window has room for only one. */
   pane: 'tree' | 'agent'
-  /** In a window with room for them beside the tree and the transcript. */
+  /** Whether the details show in a wide window, beside the tree and the transcript. */
   showsDetails: boolean
-  /** In a narrower one, where the details take the tree's room for as long as they are open. */
+  /** Whether they show in a narrower window, as a drawer in place of the tree. */
   showsDrawer: boolean
   dialog: DialogName | null
   /** The user went on from the welcome without a key. */
@@ -43,7 +43,7 @@ export const useNavigation = create<Navigation>()(
       view: 'agents',
       selectedId: null,
       visit: null,
-      sought: null,
+      searchTarget: null,
       skipsWelcome: false,
       pane: 'tree',
       showsDetails: true,
@@ -65,38 +65,42 @@ export const useNavigation = create<Navigation>()(
 )
 
 export function showView(view: View): void {
-  useNavigation.setState({ view, visit: null, sought: null, pane: 'tree', showsDrawer: false })
+  useNavigation.setState({ view, visit: null, searchTarget: null, pane: 'tree', showsDrawer: false })
 }
 
-/** An agent of the visited session is shown where the user is, and any other in the live view. */
-function placeOf(agentId: AgentId): Partial<Navigation> {
+/** An agent of the session that is open in the archive is shown there, and any other in the Agents view. */
+function navigationTo(agentId: AgentId): Partial<Navigation> {
   const { visit } = useNavigation.getState()
   return visit && useOverview.getState().agents.get(agentId)?.sessionId === visit.sessionId
-    ? { visit: { ...visit, agentId }, sought: null }
-    : { view: 'agents', selectedId: agentId, visit: null, sought: null }
+    ? { visit: { ...visit, agentId }, searchTarget: null }
+    : { view: 'agents', selectedId: agentId, visit: null, searchTarget: null }
 }
 
 /** Moves the tree's selection, and stays in the tree. */
 export function selectAgent(id: AgentId): void {
-  useNavigation.setState(placeOf(id))
+  useNavigation.setState(navigationTo(id))
 }
 
 /** Goes to an agent's transcript from anywhere. */
 export function openAgent(id: AgentId): void {
-  useNavigation.setState({ ...placeOf(id), pane: 'agent' })
+  useNavigation.setState({ ...navigationTo(id), pane: 'agent' })
 }
 
 /** Opens any session in the archive, live or not. */
-export function visitAgent(sessionId: SessionId, agentId: AgentId, sought: Sought | null = null): void {
-  useNavigation.setState({ view: 'archive', visit: { sessionId, agentId }, sought, pane: 'agent' })
+export function visitAgent(
+  sessionId: SessionId,
+  agentId: AgentId,
+  searchTarget: SearchTarget | null = null,
+): void {
+  useNavigation.setState({ view: 'archive', visit: { sessionId, agentId }, searchTarget, pane: 'agent' })
 }
 
 export function leaveVisit(): void {
   showView('archive')
 }
 
-export function seek(sought: Sought | null): void {
-  useNavigation.setState({ sought })
+export function revealEntry(searchTarget: SearchTarget | null): void {
+  useNavigation.setState({ searchTarget })
 }
 
 export function showTree(): void {
@@ -115,7 +119,7 @@ export function openDialog(dialog: DialogName): void {
   useNavigation.setState({ dialog })
 }
 
-/** Importing needs no key, so it also leads past the welcome. */
+/** Importing needs no key, so this also skips the welcome screen. */
 export function openImport(): void {
   useNavigation.setState({ dialog: 'import', skipsWelcome: true })
 }
@@ -127,16 +131,16 @@ export function closeDialog(): void {
 export const SETTINGS_SECTIONS = ['general', 'api', 'models', 'limits', 'permissions', 'trust'] as const
 export type SettingsSection = (typeof SETTINGS_SECTIONS)[number]
 
-export const useSection = create<{ section: SettingsSection }>()(
+export const useSettingsSection = create<{ section: SettingsSection }>()(
   persist((): { section: SettingsSection } => ({ section: 'general' }), {
     name: 'settings',
     storage: createJSONStorage(() => sessionStorage),
   }),
 )
 
-/** Settings need no key, so this also leads past the welcome. */
+/** Settings need no key, so this also skips the welcome screen. */
 export function showSettings(section: SettingsSection): void {
-  useSection.setState({ section })
+  useSettingsSection.setState({ section })
   useNavigation.setState({ skipsWelcome: true })
   showView('settings')
 }
@@ -147,7 +151,7 @@ type SessionDialog =
   | { name: 'retry'; agentId: AgentId; folder: string }
   | { name: 'failure'; title: string; message: string }
 
-/** Apart from the row that opened it, which may scroll away or move while the dialog is open. */
+/** Kept outside the row that opened it, which may scroll away or move while the dialog is open. */
 export const useSessionDialog = create<{ dialog: SessionDialog | null }>(() => ({ dialog: null }))
 
 export function openSessionDialog(dialog: SessionDialog): void {

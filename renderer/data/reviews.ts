@@ -24,12 +24,12 @@ export function openReview(sessionId: SessionId, chosenId: AgentId): void {
 }
 
 /**
- * The overview has what the supervisor last saw in each worktree, which it looks at when an agent ends. This has it
- * look again when the window opens or the user comes back to it, since they may have changed the files.
+ * Tracks which finished sessions have work to review. The supervisor checks a worktree only when its agent
+ * ends, so this asks it to check again on load and on focus, in case the user changed the files.
  */
 export function followReviews(): void {
   const asked = new Set<AgentId>()
-  let turn = Promise.resolve()
+  let queue = Promise.resolve()
 
   const follow = (overview: IndexedOverview): void => {
     const known = useReviews.getState()
@@ -44,7 +44,7 @@ export function followReviews(): void {
         }
         if (!worktree || asked.has(agentId)) continue
         asked.add(agentId)
-        turn = turn.then(() => lookAt(agentId))
+        queue = queue.then(() => recheck(agentId))
       }
     }
     if (!shallow(known, reviews)) useReviews.setState(reviews, true)
@@ -56,7 +56,7 @@ export function followReviews(): void {
   })
 }
 
-async function lookAt(id: AgentId): Promise<void> {
+async function recheck(id: AgentId): Promise<void> {
   // A worktree that git cannot read says why in its Changes tab.
   await supervisor.call('changes.list', { id }).catch(() => undefined)
 }

@@ -8,7 +8,7 @@ import { Connection, type Phase } from './connection'
 
 interface ConnectionState {
   phase: Phase
-  /** How often the page has connected. What it learnt before the last time may be out of date. */
+  /** How often the page has connected. Queries run again when it grows. */
   connections: number
   /** Why the supervisor could not be started or followed. */
   fault: string | null

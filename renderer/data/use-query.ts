@@ -5,38 +5,38 @@ import { sayError } from '../ui/language'
 import { isDisconnection } from './connection'
 import { supervisor, useConnection } from './supervisor'
 
-interface Answered<Q extends Query> {
-  /** What `result` answers, which trails the current params while they are being asked. */
+interface QueryState<Q extends Query> {
+  /** The params that `result` belongs to. They lag behind the current ones while a request is in flight. */
   asked?: Params<Q>
   result?: Results[Q]
   fault?: string
 }
 
 /**
- * Asks whenever `params` or `revision` change and after a lost connection. Null asks nothing. The last answer
- * stays until the next comes. One request is under way at a time, so fast typing or scrolling queues no work
- * in the supervisor.
+ * Runs a query when `params` or `revision` change, and after a reconnect. Null params skip it. The last
+ * result stays until the next arrives. One request is in flight at a time, so fast typing or scrolling
+ * builds no backlog.
  */
-export function useQuery<Q extends Query>(method: Q, params: Params<Q> | null, revision = 0): Answered<Q> {
-  const [answered, setAnswered] = useState<Answered<Q>>({})
+export function useQuery<Q extends Query>(method: Q, params: Params<Q> | null, revision = 0): QueryState<Q> {
+  const [state, setState] = useState<QueryState<Q>>({})
   const connections = useConnection((connection) => connection.connections)
-  const turn = useRef(Promise.resolve())
+  const queue = useRef(Promise.resolve())
   const json = params && JSON.stringify(params)
-  if (json === null && answered.asked) setAnswered({})
+  if (json === null && state.asked) setState({})
 
   useEffect(() => {
     if (json === null) return
     const asked = JSON.parse(json) as Params<Q>
     let isWanted = true
-    turn.current = turn.current.then(async () => {
+    queue.current = queue.current.then(async () => {
       if (!isWanted) return
       try {
-        setAnswered({ asked, result: await supervisor.call(method, asked) })
+        setState({ asked, result: await supervisor.call(method, asked) })
       } catch (error) {
         // A banner says that the supervisor is gone, and what it last answered is still worth reading.
-        const isStillOfUse = (last: Answered<Q>): boolean =>
+        const isStillOfUse = (last: QueryState<Q>): boolean =>
           isDisconnection(error) && JSON.stringify(last.asked) === json
-        setAnswered((last) => (isStillOfUse(last) ? last : { asked, fault: sayError(error) }))
+        setState((last) => (isStillOfUse(last) ? last : { asked, fault: sayError(error) }))
       }
     })
     return () => {
@@ -44,13 +44,10 @@ export function useQuery<Q extends Query>(method: Q, params: Params<Q> | null, r
     }
   }, [method, json, revision, connections])
 
-  return answered
+  return state
 }
 
-/**
- * A number that grows when the session changes (with null, when anything does).
- * It grows at most once in `pauseMs`, and costs nothing while all is quiet.
- */
+/** A revision that grows when the session changes (any session, for null), at most once in `pauseMs`. */
 export function useChanges(sessionId: SessionId | null, pauseMs: number): number {
   const [count, setCount] = useState(0)
 

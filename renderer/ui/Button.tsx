@@ -33,7 +33,7 @@ export function Button({
 }: ButtonProps): ReactNode {
   const handleClick = (event: MouseEvent): void => {
     event.stopPropagation()
-    // By a double click's second half, the next prompt's button may be under the pointer.
+    // The second click of a double click could land on the next prompt's button.
     if ((event.detail > 1 && !repeatable) || pending) event.preventDefault()
     else onClick?.()
   }

@@ -6,7 +6,7 @@ import { revealHidden } from './hidden-characters'
 import { useHighlight } from './highlight/use-highlight'
 import { language, t } from './language'
 
-/** Text that the user judges by reading it, so no character may hide in it. */
+/** Shows invisible characters as their codes, for text that the user is asked to approve. */
 export function Exact({ children }: { children: string }): ReactNode {
   return revealHidden(children).map(({ text, isHidden }, index) =>
     isHidden ? (
@@ -19,7 +19,7 @@ export function Exact({ children }: { children: string }): ReactNode {
   )
 }
 
-/** Whole, however long: the end of a command matters as much as its start. */
+/** Never truncated, since the end of a command matters as much as its start. */
 export function ExactBlock({ children }: { children: string }): ReactNode {
   return (
     <pre className="code-block exact verbatim">
@@ -77,7 +77,7 @@ export const CodeBlock = memo(function CodeBlock({ code, language }: Props): Rea
   )
 })
 
-/** Nothing if no line is held back. */
+/** Renders nothing if no line is hidden. */
 export function MoreLines({ count, onShow }: { count: number; onShow: (all: true) => void }): ReactNode {
   if (count === 0) return null
   const lines = count.toLocaleString(language)

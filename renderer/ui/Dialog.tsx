@@ -4,7 +4,7 @@ import { type SubmitEvent, useRef, useState, type ComponentProps, type ReactNode
 import { Button } from './Button'
 import { ErrorText } from './Field'
 import { useAction } from './hooks'
-import { keepKeys } from './keys'
+import { containKeys } from './keys'
 import { sayError, t } from './language'
 
 interface DialogProps {
@@ -16,7 +16,7 @@ interface DialogProps {
 
 export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNode {
   return (
-    <Modal data-wide={wide ? '' : undefined} onClose={onClose} onKeyDown={keepKeys}>
+    <Modal data-wide={wide ? '' : undefined} onClose={onClose} onKeyDown={containKeys}>
       <header>
         <Base.Title>{title}</Base.Title>
         <Button variant="quiet" small icon={X} label={t('Close')} onClick={onClose} />
@@ -84,7 +84,7 @@ export function Drawer({ label, onClose, children }: DrawerProps): ReactNode {
   )
 }
 
-/** An Escape that has closed something smaller, such as a list of suggestions, closes nothing more. */
+/** Ignores an Escape that was already handled, such as one that closed a list of suggestions. */
 function dismissWith(onClose: () => void): Base.Root.Props['onOpenChange'] {
   return (_isOpen, details) => {
     if (details.event.defaultPrevented) details.cancel()

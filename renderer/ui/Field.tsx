@@ -32,7 +32,7 @@ export function Field({ label, error, children }: FieldProps): ReactNode {
   )
 }
 
-/** Nothing without children. */
+/** Renders nothing without children. */
 export function ErrorText({ id, children }: { id?: string; children: ReactNode }): ReactNode {
   if (!children) return null
   return (
@@ -45,7 +45,7 @@ export function ErrorText({ id, children }: { id?: string; children: ReactNode }
 
 interface TextInputProps extends Omit<ComponentProps<'input'>, 'onChange'> {
   value: string
-  /** What is around it draws the frame. */
+  /** Without a border, for when its container draws one. */
   bare?: boolean
   onChange: (value: string) => void
 }
@@ -84,7 +84,7 @@ interface SearchFieldProps {
   ref: Ref<HTMLInputElement>
   label: string
   placeholder: string
-  /** The key that leads to it. Beside a message box, `/` would start a command. */
+  /** The key that focuses it. The default, `/`, does not suit a field beside the composer. */
   shortcut?: Shortcut
   value: string
   onChange: (value: string) => void

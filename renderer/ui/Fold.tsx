@@ -4,7 +4,7 @@ import { createContext, use, useState, type ReactNode } from 'react'
 /** True where nothing starts folded, such as around content that a search led to. */
 export const Unfolded = createContext(false)
 
-/** The folds that the reader left open, for when they are shown again. */
+/** The ids of open folds, so that they reopen when they are mounted again. */
 const leftOpen = new Set<string>()
 
 interface Props {

@@ -3,7 +3,7 @@ import { Ellipsis, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Phrase } from '#shared/language/translator'
 import type { MenuCommand } from '#shared/shell-bridge'
-import { keepKeys, type Shortcut } from './keys'
+import { containKeys, type Shortcut } from './keys'
 
 interface MenuItem {
   label: string
@@ -27,7 +27,7 @@ export function Menu({ label, items }: { label: string; items: readonly MenuItem
       </Base.Trigger>
       <Base.Portal>
         <Base.Positioner className="menu-positioner" align="end" sideOffset={4}>
-          <Base.Popup className="menu" onKeyDown={keepKeys}>
+          <Base.Popup className="menu" onKeyDown={containKeys}>
             {items.map(({ label: name, icon: Icon, danger, act }) => (
               <Base.Item
                 key={name}

@@ -3,7 +3,7 @@ import { percentOf } from './format'
 
 const NEARLY_FULL = 0.85
 
-/** It repeats figures that stand beside it. */
+/** Hidden from screen readers, since the same figures stand beside it as text. */
 export function Meter({ used, limit }: { used: number; limit: number }): ReactNode {
   const tone = used >= limit ? 'danger' : used >= limit * NEARLY_FULL ? 'warning' : 'info'
   return (

@@ -7,7 +7,7 @@ import { shell } from './shell'
 
 interface NotificationPreference {
   isWanted: boolean
-  /** The browser's leave. The window needs none, since its shell shows them. */
+  /** Always granted in Electron, where the main process shows the notifications. */
   permission: NotificationPermission
 }
 
@@ -22,7 +22,7 @@ export const useNotificationPreference = create<NotificationPreference>()(
   }),
 )
 
-/** Call it from a click: a browser asks its user only then. */
+/** Call it from a click, since browsers ask for permission only during a user gesture. */
 async function wantNotifications(isWanted: boolean): Promise<void> {
   useNotificationPreference.setState({ isWanted })
   if (isWanted && !shell) await Notification.requestPermission()

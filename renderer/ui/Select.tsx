@@ -4,7 +4,7 @@ import { useState, type ComponentProps, type ReactNode } from 'react'
 import type { PermissionMode } from '#shared/permissions'
 import { ConfirmDialog } from './Dialog'
 import { Field, type Labelled } from './Field'
-import { keepKeys } from './keys'
+import { containKeys } from './keys'
 import { t } from './language'
 
 export interface Choice<Value extends string> {
@@ -48,7 +48,7 @@ export function Select<Value extends string>({
           sideOffset={4}
           alignItemWithTrigger={false}
         >
-          <Base.Popup className="menu" aria-label={t('Choices')} onKeyDown={keepKeys}>
+          <Base.Popup className="menu" aria-label={t('Choices')} onKeyDown={containKeys}>
             {choices.map((choice) => (
               <Base.Item key={choice.value} className="menu-item" value={choice.value}>
                 <Base.ItemText className="truncate">{choice.label}</Base.ItemText>

@@ -32,10 +32,10 @@ const LOOKS: Record<ShownState, { icon?: LucideIcon; tone: Tone }> = {
 }
 
 /**
- * Spinners that all move in the same frame cost no more frames than one. The first to start sets them all,
- * since each look at animations after a change works out the page's styles again.
+ * Synchronises all spinners, so that many cost no more repaints than one. It does them all at once, because
+ * each `getAnimations` after a change recomputes the page's styles.
  */
-function keepInStep({ animationName }: AnimationEvent): void {
+function syncSpinners({ animationName }: AnimationEvent): void {
   const spins = document
     .getAnimations()
     .filter((animation) => animation instanceof CSSAnimation && animation.animationName === animationName)
@@ -59,7 +59,7 @@ export function StateIcon({
       {Icon ? (
         <Icon size={14} strokeWidth={2.2} />
       ) : (
-        <span className="spinner" onAnimationStart={keepInStep} />
+        <span className="spinner" onAnimationStart={syncSpinners} />
       )}
     </span>
   )

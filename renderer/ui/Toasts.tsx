@@ -15,7 +15,7 @@ interface Data {
 
 const manager = Toast.createToastManager<Data>()
 
-/** Says for a while what was just done, with the way to take it back. */
+/** Reports what was just done, with an optional Undo. */
 export function showToast(title: string, undo?: () => void): void {
   manager.add({ title, data: { undo } })
 }

@@ -8,7 +8,7 @@ export const THEME_CHOICES: Choice<Preferences['theme']>[] = [
   { value: 'dark', label: t('Dark') },
 ]
 
-/** Each language goes by its own name, for whoever cannot read the one on screen. */
+/** Each language is named in itself, for a user who cannot read the current one. */
 export const LANGUAGE_CHOICES: Choice<Preferences['language']>[] = [
   { value: 'system', label: t('Follow the system') },
   { value: 'en', label: 'English' },
@@ -19,13 +19,13 @@ export function setTheme(theme: Preferences['theme']): void {
   usePreferences.setState({ theme })
 }
 
-/** Phrases are translated as their modules load, so the page loads again. */
+/** Reloads the page, because many phrases are translated once, when their module loads. */
 export function setLanguage(language: Preferences['language']): void {
   usePreferences.setState({ language })
   location.reload()
 }
 
-/** Keeps `data-theme` on the root element at `light` or `dark`, which is all that a style sheet asks. */
+/** Keeps `data-theme` on the root element at `light` or `dark`, so style sheets need no media query. */
 export function followTheme(): void {
   const systemIsDark = matchMedia('(prefers-color-scheme: dark)')
   const apply = (): void => {

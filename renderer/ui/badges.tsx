@@ -15,7 +15,7 @@ const LOOKS: Partial<Record<AgentKind, { Icon: LucideIcon; label: string; meanin
   teammate: { Icon: Users, label: t('teammate'), meaning: t('Shares the lead’s task list') },
 }
 
-/** Nothing for a lead or a plain subagent. */
+/** Renders nothing for a lead or a plain subagent. */
 export function KindBadge({ kind }: { kind: AgentKind }): ReactNode {
   const look = LOOKS[kind]
   if (!look) return null
@@ -29,18 +29,18 @@ export function KindBadge({ kind }: { kind: AgentKind }): ReactNode {
 
 const UNTYPED = ['lead', 'fork', 'general-purpose']
 
-/** Who holds the conversation, for an agent that goes by a title or a name. A handoff changes it. */
-export function HolderBadge({ agent: { type, name } }: { agent: Agent }): ReactNode {
+/** The type of an agent that is shown by title or name. A handoff changes it. */
+export function AgentTypeBadge({ agent: { type, name } }: { agent: Agent }): ReactNode {
   if (UNTYPED.includes(type) || type === name) return null
   return (
-    <span className="badge icon-badge holder-badge" title={t('{{type}} holds the conversation', { type })}>
+    <span className="badge icon-badge type-badge" title={t('{{type}} holds the conversation', { type })}>
       <UserRound size={11} />
       <span className="truncate">{type}</span>
     </span>
   )
 }
 
-/** Nothing for a session of Treeline's own. */
+/** Renders nothing unless the session was imported. */
 export function SourceBadge({ session }: { session: Session }): ReactNode {
   if (!session.imported) return null
   return (

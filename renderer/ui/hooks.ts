@@ -18,7 +18,7 @@ export interface Action {
   error: Error | null
 }
 
-/** The state of a command that the user set off, to show beside its control. */
+/** Tracks a command that the user started, to show its progress and its error beside the control. */
 export function useAction(): Action {
   const [pending, setPending] = useState(false)
   const [error, setError] = useState<Error | null>(null)

@@ -35,8 +35,8 @@ export function isSendKey(event: ReactKeyboardEvent): boolean {
   return event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing
 }
 
-/** For an open menu or dialog, whose keys are not those of the list or the form that it belongs to. */
-export function keepKeys(event: ReactKeyboardEvent): void {
+/** Keeps a popup's key events from bubbling through its portal to the list or form that opened it. */
+export function containKeys(event: ReactKeyboardEvent): void {
   event.stopPropagation()
 }
 

@@ -20,7 +20,7 @@ export function useShortcut(shortcut: Shortcut | undefined, act: () => void): vo
   }, [])
 }
 
-/** The menu bar never saw the letter, and would take the focus as it does after Alt alone. */
+/** Electron's menu bar sees only Alt, since the letter was handled here, and would take the focus. */
 function keepFromMenuBar(event: KeyboardEvent): void {
   if (event.key === 'Alt') event.preventDefault()
 }

@@ -27,7 +27,7 @@ interface Letters {
   initials: string
 }
 
-/** What an entry is found by. It is worked out once, and not while the palette opens. */
+/** The text that an entry is matched against. It is computed lazily, so the palette opens fast. */
 export type Terms = () => Letters
 
 export function termsOf(name: string, ...context: string[]): Terms {

@@ -40,7 +40,10 @@ interface Section {
 
 const MAX_MATCHES = 10
 
-/** All that the palette offers, as things stand. It is not kept current, so that no row moves under a key. */
+/**
+ * The palette's entries when it opens. They are not updated, so that rows do not move while the user picks
+ * one.
+ */
 export function gatherSections(): Section[] {
   const overview = useOverview.getState()
   const rank = (session: Session): number => Number(groupOf(session) === 'Needs you')

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { applyChange, indexOverview, withoutVisitor, withSnapshot } from './overview'
+import { applyChange, indexOverview, withoutVisitedSession, withSnapshot } from './overview'
 import { folderOf, liveSessions, pressingItems, subtree } from './queries'
 
 const lead = { id: 'lead', sessionId: 's', parentId: null }
@@ -59,6 +59,6 @@ test('a visited session outlasts its archiving and a snapshot, but not the visit
   for (const overview of [archived, withSnapshot(archived, nothing as any)]) {
     expect(subtree(overview, 'lead' as any)).toEqual([lead, child])
     expect([...liveSessions(overview), ...overview.items]).toEqual([])
-    expect(withoutVisitor(overview).agents.size).toBe(0)
+    expect(withoutVisitedSession(overview).agents.size).toBe(0)
   }
 })

@@ -3,7 +3,7 @@ import type { Item } from '#shared/inbox'
 import type { AppInfo, Change, Overview } from '#shared/protocol'
 import type { Agent, Session } from '#shared/sessions'
 
-/** The overview by id. Whatever a change leaves alone keeps its identity, so that its row does not render. */
+/** The overview by id. Unchanged records keep their identity, so their rows do not render again. */
 export interface IndexedOverview {
   seq: number
   app: AppInfo
@@ -13,7 +13,7 @@ export interface IndexedOverview {
   children: ReadonlyMap<AgentId, readonly AgentId[]>
   /** The open ones, oldest first. */
   items: ReadonlyMap<ItemId, Item>
-  /** The session that is open in the archive. It alone may be here while archived, and then has no items. */
+  /** The session that is open in the archive: the only archived one kept here, without its items. */
   visitedId: SessionId | null
 }
 
@@ -23,25 +23,29 @@ export function indexOverview(overview: Overview): IndexedOverview {
   return applyChange({ ...empty, visitedId: null }, overview)
 }
 
-/** A snapshot knows nothing of the visited session, which stays. */
+/** Snapshots leave out archived sessions, so the one that is open in the archive is carried over. */
 export function withSnapshot(overview: IndexedOverview, snapshot: Overview): IndexedOverview {
   const { visitedId } = overview
   const next = { ...indexOverview(snapshot), visitedId }
-  const visitor = visitedId && overview.sessions.get(visitedId)
-  if (!visitor || next.sessions.has(visitedId)) return next
+  const visited = visitedId && overview.sessions.get(visitedId)
+  if (!visited || next.sessions.has(visitedId)) return next
   const agents = [...overview.agents.values()].filter(({ sessionId }) => sessionId === visitedId)
-  return withVisitor(next, { ...visitor, archived: true }, agents)
+  return withVisitedSession(next, { ...visited, archived: true }, agents)
 }
 
-/** A live session is left to the numbered changes, which may be ahead of this version of it. */
-export function withVisitor(overview: IndexedOverview, session: Session, agents: Agent[]): IndexedOverview {
+/** Ignores a live session, since the numbered changes may already hold a newer version of it. */
+export function withVisitedSession(
+  overview: IndexedOverview,
+  session: Session,
+  agents: Agent[],
+): IndexedOverview {
   if (session.id !== overview.visitedId || !session.archived) return overview
   return applyChange(overview, { seq: overview.seq, sessions: [session], agents, items: [] })
 }
 
-export function withoutVisitor(overview: IndexedOverview): IndexedOverview {
+export function withoutVisitedSession(overview: IndexedOverview): IndexedOverview {
   const archived = [...overview.sessions.values()].filter((session) => session.archived).map(({ id }) => id)
-  return withoutLeavers({ ...overview, visitedId: null }, { archived })
+  return withoutRemoved({ ...overview, visitedId: null }, { archived })
 }
 
 export function applyChange(overview: IndexedOverview, change: Change): IndexedOverview {
@@ -52,13 +56,13 @@ export function applyChange(overview: IndexedOverview, change: Change): IndexedO
     app: change.app ?? overview.app,
     sessions: upsert(overview.sessions, change.sessions),
     agents: upsert(overview.agents, change.agents),
-    children: adopt(overview.children, newAgents),
+    children: withChildren(overview.children, newAgents),
     items: upsert(overview.items, change.items, (item) => item.status === 'open'),
   }
-  return withoutLeavers(next, change)
+  return withoutRemoved(next, change)
 }
 
-function withoutLeavers(
+function withoutRemoved(
   overview: IndexedOverview,
   { archived = [], deleted = [] }: Pick<Change, 'archived' | 'deleted'>,
 ): IndexedOverview {
@@ -68,8 +72,8 @@ function withoutLeavers(
   const isKept = (id: SessionId): boolean => id === staying || !leaving.has(id)
   const agents = new Map([...overview.agents].filter(([, { sessionId }]) => isKept(sessionId)))
   const sessions = new Map([...overview.sessions].filter(([id]) => isKept(id)))
-  const visitor = staying && sessions.get(staying)
-  if (visitor) sessions.set(visitor.id, { ...visitor, archived: true })
+  const visited = staying && sessions.get(staying)
+  if (visited) sessions.set(visited.id, { ...visited, archived: true })
   return {
     ...overview,
     sessions,
@@ -93,7 +97,10 @@ export function upsert<Id, T extends { id: Id }>(
   return next
 }
 
-function adopt(children: IndexedOverview['children'], agents: readonly Agent[]): IndexedOverview['children'] {
+function withChildren(
+  children: IndexedOverview['children'],
+  agents: readonly Agent[],
+): IndexedOverview['children'] {
   if (agents.length === 0) return children
   const next = new Map(children)
   for (const { id, parentId } of agents) {

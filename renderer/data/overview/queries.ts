@@ -4,12 +4,12 @@ import { closingQuestion, hasEnded, type Agent, type Session } from '#shared/ses
 import type { ShownState } from '../../ui/labels'
 import type { IndexedOverview } from './overview'
 
-/** Those of the live view, which an archived session that is only being visited is not. */
+/** Leaves out the archived session that is open in the archive. */
 export function liveSessions({ sessions }: IndexedOverview): Session[] {
   return [...sessions.values()].filter(({ archived }) => !archived)
 }
 
-/** Newest first. A session's own worktree is no place for the next, so these are projects. */
+/** Newest first. These are project folders, since a new session should not start in another's worktree. */
 export function recentProjects({ sessions }: IndexedOverview): string[] {
   return [...new Set([...sessions.values()].map(({ project }) => project).reverse())]
 }
@@ -45,12 +45,12 @@ export function subtree(overview: IndexedOverview, id: AgentId): Agent[] {
   return agent ? [agent, ...below] : []
 }
 
-/** Agents side by side are most often of the one default type, and only their tasks tell them apart. */
+/** Siblings often share the default type, so such an agent is labelled with its task. */
 export function labelOf({ name, type, description }: Agent): string {
   return name ?? (type === 'general-purpose' && description ? description : type)
 }
 
-/** A lead goes by its session's title. */
+/** A lead is named after its session. */
 export function nameOf(overview: IndexedOverview, agent: Agent): string {
   return (agent.parentId ? undefined : overview.sessions.get(agent.sessionId)?.title) ?? labelOf(agent)
 }
@@ -62,7 +62,7 @@ export function folderOf(overview: IndexedOverview, id: AgentId): string | undef
   return agents.findLast((agent) => agent.worktree)?.worktree ?? session?.cwd
 }
 
-/** Open items that match, those that hold an agent up before denials, which do not. */
+/** The open items that match. Denials come last, since no agent waits for them. */
 export function pressingItems(overview: IndexedOverview, matches: (item: Item) => boolean): Item[] {
   const rank = (item: Item): number => Number(item.kind === 'denial')
   return [...overview.items.values()].filter(matches).sort((a, b) => rank(a) - rank(b))

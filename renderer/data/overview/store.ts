@@ -9,9 +9,9 @@ import { reportFault, supervisor } from '../supervisor'
 import {
   applyChange,
   indexOverview,
-  withoutVisitor,
+  withoutVisitedSession,
   withSnapshot,
-  withVisitor,
+  withVisitedSession,
   type IndexedOverview,
 } from './overview'
 import { isLive } from './queries'
@@ -96,7 +96,7 @@ export function useVisit(id: SessionId, onDeleted: () => void): string | undefin
             client.call('sessions.tree', { id }),
             client.call('sessions.get', { id }),
           ])
-          useOverview.setState((overview) => withVisitor(overview, session, agents))
+          useOverview.setState((overview) => withVisitedSession(overview, session, agents))
         } catch (error) {
           if (useOverview.getState().visitedId !== id || isDisconnection(error)) return
           if (error instanceof TreelineError && error.code === 'not-found') onDeleted()
@@ -111,7 +111,7 @@ export function useVisit(id: SessionId, onDeleted: () => void): string | undefin
     })
     return () => {
       stop()
-      useOverview.setState(withoutVisitor)
+      useOverview.setState(withoutVisitedSession)
     }
   }, [id, onDeleted])
 

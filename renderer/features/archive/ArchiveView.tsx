@@ -16,7 +16,7 @@ import { SessionList } from './SessionList'
 import { setQuery, useArchiveView, useSearch, type Search } from './store'
 import { VisitedSession } from './VisitedSession'
 
-/** The list lies under an open session, and so keeps its place for the way back. */
+/** The list stays mounted under an open session, so it keeps its scroll position. */
 export function ArchiveView(): ReactNode {
   const { query, filters } = useArchiveView()
   const visit = useNavigation((navigation) => navigation.visit)
@@ -24,7 +24,7 @@ export function ArchiveView(): ReactNode {
   const search = useSearch(query, filter)
   return (
     <div className="archive-view">
-      <Catalogue filter={filter} search={search} isCovered={visit !== null} />
+      <ArchiveBrowser filter={filter} search={search} isCovered={visit !== null} />
       {visit && <VisitedSession {...visit} search={search} />}
     </div>
   )
@@ -37,7 +37,7 @@ interface Props {
 }
 
 /** Every session, or what a search finds in them. */
-function Catalogue({ filter, search, isCovered }: Props): ReactNode {
+function ArchiveBrowser({ filter, search, isCovered }: Props): ReactNode {
   const query = useArchiveView((view) => view.query)
   const ref = useRef<HTMLElement>(null)
   const fieldRef = useRef<HTMLInputElement>(null)

@@ -23,7 +23,7 @@ const STATES: Record<string, string> = { ...STATE_LABELS, running: t('Running') 
 export function FilterBar(): ReactNode {
   const filters = useArchiveView((view) => view.filters)
   const home = useOverview(({ app }) => app.home)
-  // Asked a render late, so that the list does not wait behind it.
+  // Queried one render later, so that the list's query goes first.
   const isShown = useDeferredValue(true, false)
   const facets = useQuery('archive.facets', isShown ? {} : null, useArchiveRevision()).result
 

@@ -70,7 +70,7 @@ const Hit = memo(function Hit({ hit, startsSession }: { hit: SearchHit; startsSe
   const { sessionId, agentId, seq, snippet, highlights } = hit
   const isTitle = hit.kind === 'title'
   const isShown = useNavigation(
-    ({ visit, sought }) => visit?.agentId === agentId && (isTitle || sought?.seq === seq),
+    ({ visit, searchTarget }) => visit?.agentId === agentId && (isTitle || searchTarget?.seq === seq),
   )
   const words = highlights.map((range) => snippet.slice(...range))
   return (

@@ -120,7 +120,7 @@ const SessionRow = memo(function SessionRow({ listed }: { listed: Session }): Re
   const rowRef = useRef<HTMLButtonElement>(null)
   const toggle = (): void => {
     toggleChecked(session)
-    // The arrows go on from this row.
+    // So that the arrow keys continue from this row.
     rowRef.current?.focus()
   }
   return (

@@ -10,7 +10,7 @@ import { leaveVisit, useNavigation, type Visit } from '../../data/navigation'
 import { useOverview, useVisit } from '../../data/overview/store'
 import { Selection, TreeAndSelection } from '../conversation/Selection'
 import { layOutSession } from '../sessions/tree/layout'
-import { useSelectionInSight, useTreeView } from '../sessions/tree/store'
+import { useRevealSelection, useTreeView } from '../sessions/tree/store'
 import { Tree } from '../sessions/tree/Tree'
 import { Hits } from './Hits'
 import type { Search } from './store'
@@ -63,6 +63,6 @@ function SessionTree({ session, agentId }: { session: Session; agentId: Visit['a
   const expanded = useTreeView((view) => view.expanded)
   const rows = useMemo(() => layOutSession(overview, session.leadId, expanded), [overview, session, expanded])
   const scrollerRef = useRef<HTMLDivElement>(null)
-  useSelectionInSight(agentId)
+  useRevealSelection(agentId)
   return <Tree scrollerRef={scrollerRef} rows={rows} selectedId={agentId} />
 }

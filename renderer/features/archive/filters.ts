@@ -8,7 +8,7 @@ export const PERIODS = {
   year: { label: t('Last 365 days'), days: 365 },
 }
 
-/** The filters as their controls hold them. An empty text is one that is off. */
+/** The filters as their controls hold them. An empty string means off. */
 export interface Filters {
   project: string
   period: keyof typeof PERIODS | 'range' | ''
@@ -51,7 +51,7 @@ export function toArchiveFilter(filters: Filters, now: number): ArchiveFilter {
   }
 }
 
-/** Days are the user's own, from midnight to midnight. */
+/** Days run from midnight to midnight in the user's time zone. */
 function timesOf({ period, firstDay, lastDay }: Filters, now: number): Pick<ArchiveFilter, 'from' | 'to'> {
   if (period === '') return {}
   if (period === 'range') {

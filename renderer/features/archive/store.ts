@@ -31,7 +31,7 @@ export function setFilters(change: Partial<Filters>): void {
 /** An import changes the archive many times a second. */
 const PAUSE_MS = 500
 
-/** A number that grows when what was asked of the archive is worth asking again. */
+/** Grows when the archive has changed, so that its queries run again. */
 export const useArchiveRevision = create<number>(() => 0)
 
 /** How many sessions there are in all. Undefined until that is known, and while it is not wanted. */
@@ -41,7 +41,10 @@ export function useArchiveSize(isWanted: boolean): number | undefined {
   return fault ? 0 : result?.total
 }
 
-/** Mere progress is left out, or working sessions would trade places under the pointer. */
+/**
+ * The fields whose change reloads the list. Progress is left out, or working sessions would keep swapping
+ * places.
+ */
 function listingOf({ title, pinned, running, agents, denials, openDenials }: Session): string {
   return JSON.stringify([title, pinned, running, agents, denials, openDenials])
 }
@@ -79,7 +82,7 @@ export function followArchiveRevision(): void {
 const LIMITS = [50, 200, 1000]
 
 export interface Search {
-  /** What the hits answer. */
+  /** The query that the hits belong to. */
   query: string
   /** Undefined until the first answer. */
   hits: SearchHit[] | undefined
@@ -90,7 +93,7 @@ export interface Search {
   showMore: (() => void) | undefined
 }
 
-/** Undefined while there is nothing to look for. */
+/** Undefined while the query is empty. */
 export function useSearch(typed: string, filter: ArchiveFilter): Search | undefined {
   const query = typed.trim()
   const [widened, setWidened] = useState({ query, step: 0 })

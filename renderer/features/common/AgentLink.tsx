@@ -7,7 +7,7 @@ import { openAgent } from '../../data/navigation'
 import { lineage, nameOf } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
 
-/** Reads as the agent's name unless it has children. */
+/** Its text defaults to the agent's name. */
 export function AgentLink({ id, children }: { id: AgentId; children?: ReactNode }): ReactNode {
   const name = useOverview((overview) => {
     const agent = overview.agents.get(id)

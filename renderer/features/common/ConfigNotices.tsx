@@ -55,7 +55,9 @@ export function ConfigNotices({ cwd, report, unfolded }: ConfigNoticesProps): Re
 
 interface ProblemListProps {
   problems: readonly Problem[]
-  /** Paths are told from here. Without it the faults are all one file's, and only their lines are told. */
+  /**
+   * Paths are shown relative to it. Without it the problems are all in one file, and only line numbers show.
+   */
   folder?: string
 }
 

@@ -99,12 +99,12 @@ function FolderBrowser({
   const home = useOverview(({ app }) => app.home)
   const [path, setPath] = useState(startAt)
   const { result, fault } = useQuery('folders.list', { path })
-  // A folder that cannot be read leaves the last listing, and with it the way on.
+  // If a folder cannot be read, the last listing stays so that the user can choose another.
   const [listing, setListing] = useState(result)
   if (result && result !== listing) setListing(result)
   const listRef = useRef<HTMLUListElement>(null)
 
-  // The button that had the focus went with the last listing.
+  // The focused button was removed with the previous listing.
   useEffect(() => listRef.current?.focus(), [listing])
 
   return (

@@ -29,15 +29,18 @@ const HEADINGS: Record<GrantKind, string> = {
   memory: t('Agents that use your own agent memory'),
 }
 
-interface Reviewing {
+interface TrustReviewState {
   review?: TrustReview
   fault?: string
-  /** Runs a command that trusts the folder as shown. If that is refused, the list is read again. */
+  /**
+   * Runs a trusting command with the digest of the list that the user saw. If it is refused, the list is
+   * reloaded.
+   */
   asShown: (command: (shown: string | undefined) => Promise<unknown>) => Promise<void>
 }
 
-/** What trusting a folder would turn on. The list holds still while the user reads it. Null asks nothing. */
-export function useTrustReview(path: string | null): Reviewing {
+/** What trusting a folder would turn on. It is not refreshed while the user reads it. A null path skips it. */
+export function useTrustReview(path: string | null): TrustReviewState {
   const [revision, setRevision] = useState(0)
   const { result: review, fault } = useQuery('trust.review', path === null ? null : { path }, revision)
   return {
@@ -53,7 +56,7 @@ export function useTrustReview(path: string | null): Reviewing {
   }
 }
 
-export function TrustTerms({ review, fault }: Omit<Reviewing, 'asShown'>): ReactNode {
+export function TrustTerms({ review, fault }: Omit<TrustReviewState, 'asShown'>): ReactNode {
   const home = useOverview(({ app }) => app.home)
   if (fault) return <ErrorText>{fault}</ErrorText>
   if (!review) return <p className="muted">{t('Reading the folder’s files…')}</p>

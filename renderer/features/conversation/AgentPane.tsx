@@ -3,7 +3,7 @@ import { useRef, type ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
-import { ColorMark, HolderBadge, KindBadge, SourceBadge } from '../../ui/badges'
+import { ColorMark, AgentTypeBadge, KindBadge, SourceBadge } from '../../ui/badges'
 import { Banner } from '../../ui/Banner'
 import { Button } from '../../ui/Button'
 import { ErrorBoundary } from '../../ui/EmptyState'
@@ -65,7 +65,7 @@ export function AgentPane({ agent, session, showsDetails }: AgentPaneProps): Rea
   )
 }
 
-/** The faults stand above the lead alone, or they would follow the reader through the whole tree. */
+/** Configuration problems show only above the lead, so that they are not repeated for every agent. */
 function SessionConfig({ session, isLead }: { session: Session; isLead: boolean }): ReactNode {
   const cwd = useConfigFolder(session)
   const { report, fault } = useConfigReport(cwd)
@@ -73,7 +73,7 @@ function SessionConfig({ session, isLead }: { session: Session; isLead: boolean 
   return <ConfigNotices cwd={cwd} report={isLead ? report : { ...report, problems: [] }} />
 }
 
-/** An agent that seems only to wait may be waiting for a descendant that waits for the user. */
+/** Points to a descendant that needs the user, since its ancestors only show as waiting. */
 function NeedsYouBelow({ agentId }: { agentId: AgentId }): ReactNode {
   const [first, ...others] = useOverview(
     useShallow((overview) =>
@@ -145,7 +145,7 @@ function AgentHeader({ agent, session, showsDetails }: AgentHeaderProps): ReactN
         </h2>
         <ColorMark agent={agent} />
         <KindBadge kind={agent.kind} />
-        <HolderBadge agent={agent} />
+        <AgentTypeBadge agent={agent} />
         {agent.retryOf && (
           <span className="caption numeric">
             <AgentLink id={agent.retryOf}>{t('Retry of an earlier run')}</AgentLink>

@@ -39,7 +39,7 @@ export function TreeAndSelection({ pane, tree, children }: Props): ReactNode {
   )
 }
 
-/** What stands beside a tree: the selected agent, and its details if there is room. */
+/** The selected agent, with its details beside it or in a drawer. */
 export function Selection({ agentId }: { agentId: AgentId | null }): ReactNode {
   const agent = useAgent(agentId)
   const session = useOverview(({ sessions }) => agent && sessions.get(agent.sessionId))

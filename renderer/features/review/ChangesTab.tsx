@@ -16,14 +16,14 @@ import { FileChange } from './FileChange'
 import { WorktreeActions } from './WorktreeActions'
 
 const WHILE_RUNNING_MS = 3000
-/** The first short diffs show at once. Each is asked for again while the session runs, so the rest wait. */
+/** Only the first short diffs start unfolded, since each open one is polled while the session runs. */
 const UNFOLDED_FILES = 8
 const UNFOLDED_LINES = 200
 
 interface Props {
   agent: Agent
   session: Session
-  /** Shown once the worktree is put away, when no confirmation holds the focus any more. */
+  /** Shown once the worktree has been merged, kept or discarded. */
   afterRemoval?: ReactNode
 }
 

@@ -54,7 +54,7 @@ export function FileChange(props: FileChangeProps): ReactNode {
 
 function FileDiff({ agentId, file: { path, oldPath }, revision, readOnly }: FileChangeProps): ReactNode {
   const { result: diff, fault } = useQuery('changes.diff', { id: agentId, path, oldPath }, revision)
-  // The diff holds still under a comment, so that the line cannot move while the user writes.
+  // The diff is frozen while a comment is being written, so that its line cannot move.
   const [comment, setComment] = useState<{ diff: string; index: number }>()
   const [sentPlace, setSentPlace] = useState<string>()
   const shown = comment?.diff ?? diff

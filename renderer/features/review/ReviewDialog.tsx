@@ -10,7 +10,7 @@ import { useAgent, useOverview } from '../../data/overview/store'
 import { openReview, useReviews } from '../../data/reviews'
 import { ChangesTab } from './ChangesTab'
 
-/** The Changes tab, with the room that reading a whole piece of work takes. */
+/** The Changes tab in a large dialog. */
 export function ReviewDialog({ agentId }: { agentId: AgentId }): ReactNode {
   const agent = useAgent(agentId)
   const session = useOverview((overview) => sessionOf(overview, agentId))
@@ -24,7 +24,7 @@ export function ReviewDialog({ agentId }: { agentId: AgentId }): ReactNode {
   )
 }
 
-/** Once the work on show is put away, it leads to the next that waits. */
+/** Once this worktree is merged, kept or discarded, offers the next one that awaits review. */
 function NextReview({ agentId }: { agentId: AgentId }): ReactNode {
   const reviews = useReviews()
   const holdsWork = [...reviews.values()].some((review) => review.agentId === agentId)

@@ -13,7 +13,7 @@ import { useQuery } from '../../data/use-query'
 import { AgentLink } from '../common/AgentLink'
 import { dismissSummary, markRead, outcomeOf, useAbsence, type Outcome, type Period } from './absence'
 
-/** Working agents always spend something, which alone is news only after a real absence. */
+/** Spending alone is reported only after an absence this long, since working agents always spend. */
 const LONG_ABSENCE_MS = 15 * 60_000
 
 const PHRASES = {

@@ -8,7 +8,7 @@ import { useAction } from '../../ui/hooks'
 import { keyLabel } from '../../ui/keys'
 import { sayError, t } from '../../ui/language'
 import { useShortcut } from '../../ui/shortcuts'
-import { announce, archive, halt, type Change } from '../../data/actions'
+import { announce, archive, halt, type UndoableChange } from '../../data/actions'
 import { isStoppable } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
@@ -38,11 +38,11 @@ function Bar(): ReactNode {
   const [outcome, setOutcome] = useState<{ total: number; failures: Failure[] }>()
   const { run, pending } = useAction()
 
-  /** One session's failure keeps no other from its turn. */
+  /** A failure in one session does not stop the others. */
   const forEach = (
     verb: 'stop' | 'archive',
     targets: Session[],
-    work: (session: Session) => Promise<Change>,
+    work: (session: Session) => Promise<UndoableChange>,
   ): void => {
     if (targets.length === 0) return
     run(async () => {

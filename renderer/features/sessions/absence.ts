@@ -80,7 +80,7 @@ export function followAbsence(): void {
   addEventListener('storage', ({ key }) => {
     if (key !== useAbsence.persist.getOptions().name) return
     void useAbsence.persist.rehydrate()
-    // The tab that the user came from may say so only now.
+    // The previous tab may record its blur only after this one got the focus.
     noteActivity()
   })
 }
@@ -118,8 +118,8 @@ export async function markRead(sessions: readonly Session[]): Promise<void> {
 }
 
 /**
- * Marks a session read once the user has its lead's ending before them. That happens once for each ending and
- * visit, so that marking the open session unread holds.
+ * Marks a session read when the user sees that its lead has ended. It does so once for each ending and
+ * visit, so "Mark as unread" on the open session lasts.
  */
 export function useMarkRead(
   { id }: Session,

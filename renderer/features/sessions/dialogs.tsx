@@ -121,7 +121,7 @@ export function ExportDialog({ session: { id } }: { session: Session }): ReactNo
 
 interface Props {
   agentId: AgentId
-  /** The one that was refused. */
+  /** The folder that the supervisor refused. */
   folder: string
 }
 

@@ -30,7 +30,7 @@ export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
   const { run, pending, error } = useAction()
   const code = error instanceof TreelineError ? error.code : undefined
   const [sentWorkspace, setSentWorkspace] = useState('')
-  // Until one has been given, the API's demand for a workspace is a question and no fault.
+  // A missing workspace is shown as an error only after the user has entered one.
   const workspaceFault = code === 'needs-workspace' && sentWorkspace ? sayError(error) : undefined
   const keyFault = code === 'needs-workspace' || code === 'unchecked' ? undefined : sayError(error)
 

@@ -162,7 +162,7 @@ type Tool = keyof typeof TOOLS
 
 const TOOL_CHOICES = plainChoices(Object.keys(TOOLS) as Tool[])
 
-/** Asks the gate. Nothing is run. */
+/** Shows what the permission rules would decide for a call, without running it. */
 function RuleTester({ cwd }: { cwd: string }): ReactNode {
   const [tool, setTool] = useState<Tool>('Bash')
   const [typed, setTyped] = useState('')

@@ -26,7 +26,7 @@ function pickProject(folder: string): void {
 
 /** The folder whose configuration is on show: the one picked, or else the one that the user came from. */
 export function useProject(): string {
-  // Fixed on arrival, so that a new session does not take the view elsewhere.
+  // Read once, so that a new session does not switch the project.
   const [origin] = useState(() => {
     const overview = useOverview.getState()
     const selected = sessionOf(overview, useNavigation.getState().selectedId)

@@ -17,7 +17,7 @@ export interface SectionProps {
 
 export function useSettings(): Pick<SectionProps, 'save'> & { report?: SettingsReport; fault?: string } {
   const read = useQuery('settings.get', {}, useConfigRevision())
-  // What a save answered stands until the file is read again.
+  // The save's response is used until the file has been read again.
   const [saved, setSaved] = useState<{ report: SettingsReport; outdated: typeof read }>()
   return {
     report: saved?.outdated === read ? saved.report : read.result,

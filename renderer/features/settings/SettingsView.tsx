@@ -13,7 +13,12 @@ import { Banner } from '../../ui/Banner'
 import { Loading } from '../../ui/EmptyState'
 import { ErrorText } from '../../ui/Field'
 import { t } from '../../ui/language'
-import { SETTINGS_SECTIONS, showSettings, useSection, type SettingsSection } from '../../data/navigation'
+import {
+  SETTINGS_SECTIONS,
+  showSettings,
+  useSettingsSection,
+  type SettingsSection,
+} from '../../data/navigation'
 import { ApiSection } from './ApiSection'
 import { GeneralSection } from './GeneralSection'
 import { LimitsSection } from './LimitsSection'
@@ -33,7 +38,7 @@ const PAGES: Record<SettingsSection, { title: string; icon: LucideIcon; Page: Co
   }
 
 export function SettingsView(): ReactNode {
-  const { section } = useSection()
+  const { section } = useSettingsSection()
   const { report, fault, save } = useSettings()
   const { title, Page } = PAGES[section]
 

@@ -9,7 +9,7 @@ import { t } from '../../ui/language'
 export interface Measure {
   of: (totals: Totals) => number
   format: (amount: number) => string
-  /** The smallest scale whose half still reads as a figure. */
+  /** The smallest scale whose midpoint does not round to zero. */
   least: number
 }
 
@@ -90,7 +90,7 @@ interface BarProps {
   top: number
 }
 
-/** Treeline's share is solid, and Claude Code's striped. It lies or stands as its container says. */
+/** Treeline's share is solid, and Claude Code's striped. The container's CSS sets the direction. */
 export function Bar({ row, measure, top }: BarProps): ReactNode {
   const imported = measure.of(row.imported)
   const own = measure.of(row) - imported

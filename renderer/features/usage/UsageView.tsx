@@ -21,42 +21,49 @@ import { dayLabel, daysOf, faultOf, PERIODS, type Period } from './period'
 
 const REFRESH_MS = 2000
 
-interface Wishes extends Period {
+interface UsageOptions extends Period {
   /** The bar that was clicked. */
   day?: string
   source: UsageSource | ''
   measure: keyof typeof MEASURES
 }
 
-const useWishes = create<Wishes>(() => ({ period: '30', since: '', until: '', source: '', measure: 'cost' }))
+const useOptions = create<UsageOptions>(() => ({
+  period: '30',
+  since: '',
+  until: '',
+  source: '',
+  measure: 'cost',
+}))
 
-const SOURCES: Choice<Wishes['source']>[] = [
+const SOURCES: Choice<UsageOptions['source']>[] = [
   { value: '', label: t('Treeline and Claude Code') },
   { value: 'treeline', label: t('Treeline only') },
   { value: 'claude-code', label: t('Claude Code only') },
 ]
-const MEASURE_CHOICES: Choice<Wishes['measure']>[] = [
+const MEASURE_CHOICES: Choice<UsageOptions['measure']>[] = [
   { value: 'cost', label: t('Chart cost') },
   { value: 'tokens', label: t('Chart tokens') },
 ]
 
 export function UsageView(): ReactNode {
-  const wishes = useWishes()
-  const { period, source, measure } = wishes
+  const options = useOptions()
+  const { period, source, measure } = options
   const revision = useChanges(null, REFRESH_MS)
-  const refusal = faultOf(wishes)
+  const refusal = faultOf(options)
   const spentIn = { source: source || undefined }
-  const whole = useQuery('usage.report', refusal ? null : { ...daysOf(wishes), ...spentIn }, revision)
+  const whole = useQuery('usage.report', refusal ? null : { ...daysOf(options), ...spentIn }, revision)
   const days = whole.result?.byDay ?? []
-  const day = days.find(({ key }) => key === wishes.day)?.key
+  const day = days.find(({ key }) => key === options.day)?.key
   const narrowed = useQuery('usage.report', day ? { since: day, until: day, ...spentIn } : null, revision)
   const report = narrowed.result ?? whole.result
   const fault = refusal ?? whole.fault ?? narrowed.fault
-  const wish = (name: keyof Wishes) => (value: string | undefined) => useWishes.setState({ [name]: value })
+  const setOption = (name: keyof UsageOptions) => (value: string | undefined) =>
+    useOptions.setState({ [name]: value })
   // A range starts as the days that are on show.
   const choosePeriod = (chosen: string): void => {
     const [since = '', until = ''] = [report?.byDay[0]?.key, report?.byDay.at(-1)?.key]
-    useWishes.setState({ period: chosen, since, until, day: undefined })
+    useOptions.setState({ period: chosen, since, until, day: undefined })
   }
   const dateField = (name: string, end: 'since' | 'until'): ReactNode => (
     <TextInput
@@ -64,8 +71,8 @@ export function UsageView(): ReactNode {
       aria-label={name}
       title={name}
       max="9999-12-31"
-      value={wishes[end]}
-      onChange={(typed) => useWishes.setState({ [end]: typed, day: undefined })}
+      value={options[end]}
+      onChange={(typed) => useOptions.setState({ [end]: typed, day: undefined })}
     />
   )
 
@@ -76,19 +83,19 @@ export function UsageView(): ReactNode {
         <Select aria-label={t('Period')} value={period} choices={PERIODS} onChange={choosePeriod} />
         {period === 'range' && dateField(t('First day'), 'since')}
         {period === 'range' && dateField(t('Last day'), 'until')}
-        <Select aria-label={t('Spent in')} value={source} choices={SOURCES} onChange={wish('source')} />
+        <Select aria-label={t('Spent in')} value={source} choices={SOURCES} onChange={setOption('source')} />
         <Select
           aria-label={t('Bars show')}
           value={measure}
           choices={MEASURE_CHOICES}
-          onChange={wish('measure')}
+          onChange={setOption('measure')}
         />
       </header>
       <ErrorText>{fault}</ErrorText>
       {!report && !fault && <Loading>{t('Adding up usage…')}</Loading>}
       {report && <Headlines report={report} />}
       {days.length > 1 && days.some(isUsed) && (
-        <DayChart days={days} measure={MEASURES[measure]} picked={day} onPick={wish('day')} />
+        <DayChart days={days} measure={MEASURES[measure]} picked={day} onPick={setOption('day')} />
       )}
       {report?.total.requests === 0 && (
         <EmptyState

@@ -12,7 +12,7 @@ import { useOverview } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
 import { FolderField } from '../../common/FolderField'
 import { WatchSwitch } from './controls'
-import { forgetOutcome, runImport, shareDone, useClaudeCode } from './store'
+import { forgetOutcome, runImport, shareDone, useImport } from './store'
 
 function close(): void {
   forgetOutcome()
@@ -20,7 +20,7 @@ function close(): void {
 }
 
 export function ImportDialog(): ReactNode {
-  const { status, outcome } = useClaudeCode()
+  const { status, outcome } = useImport()
   const home = useOverview(({ app }) => app.home)
   const [typed, setTyped] = useState<string>()
   const { run, pending } = useAction()
@@ -122,13 +122,13 @@ function ImportProgress({ report }: { report: ImportReport }): ReactNode {
 function ImportSummary({ report }: { report: ImportReport }): ReactNode {
   return (
     <>
-      <Verdict report={report} />
+      <ResultBanner report={report} />
       {report.problemCount > 0 && <Problems report={report} />}
     </>
   )
 }
 
-function Verdict({ report }: { report: ImportReport }): ReactNode {
+function ResultBanner({ report }: { report: ImportReport }): ReactNode {
   const { sessions, updated, unchanged, cancelled } = report
   if (cancelled) {
     return (

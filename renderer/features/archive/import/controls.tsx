@@ -5,7 +5,7 @@ import { ErrorText } from '../../../ui/Field'
 import { useAction } from '../../../ui/hooks'
 import { sayError, t } from '../../../ui/language'
 import { openImport } from '../../../data/navigation'
-import { setWatching, shareDone, useClaudeCode } from './store'
+import { setWatching, shareDone, useImport } from './store'
 
 export function ImportButton({ children = t('Import from Claude Code'), ...rest }: ButtonProps): ReactNode {
   return (
@@ -16,7 +16,7 @@ export function ImportButton({ children = t('Import from Claude Code'), ...rest 
 }
 
 export function WatchSwitch(): ReactNode {
-  const isOn = useClaudeCode(({ status }) => status?.watching ?? false)
+  const isOn = useImport(({ status }) => status?.watching ?? false)
   const { run, error } = useAction()
   return (
     <>
@@ -35,9 +35,9 @@ export function WatchSwitch(): ReactNode {
   )
 }
 
-/** For the status bar: what goes on while the import's dialog is closed, and the way back to it. */
+/** Shows in the status bar how an import or the watcher is doing, and reopens the dialog. */
 export function ImportStatus(): ReactNode {
-  const { status, outcome } = useClaudeCode()
+  const { status, outcome } = useImport()
   const ending = outcome && ('fault' in outcome ? t('Import failed') : t('Import ended'))
   const news = status?.importing ? t('Importing {{share}}', { share: shareDone(status.importing) }) : ending
   if (!news && !status?.watching) return null

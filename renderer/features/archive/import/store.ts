@@ -5,20 +5,20 @@ import { sayError } from '../../../ui/language'
 import { isDisconnection } from '../../../data/connection'
 import { reportFault, supervisor } from '../../../data/supervisor'
 
-interface ClaudeCode {
-  /** Null until the supervisor has told it. */
+interface ImportState {
+  /** Null until it has loaded. */
   status: ArchiveStatus | null
   /** How this window's last import ended, until the user has seen it. */
   outcome: { report: ImportReport } | { fault: string } | null
 }
 
-export const useClaudeCode = create<ClaudeCode>(() => ({ status: null, outcome: null }))
+export const useImport = create<ImportState>(() => ({ status: null, outcome: null }))
 
 function setStatus(status: ArchiveStatus): void {
-  useClaudeCode.setState({ status })
+  useImport.setState({ status })
 }
 
-export function followClaudeCode(): void {
+export function followImport(): void {
   supervisor.whileConnected((client) => {
     client.call('archive.status', {}).then(setStatus, (error: unknown) => {
       if (!isDisconnection(error)) reportFault(error)
@@ -27,18 +27,18 @@ export function followClaudeCode(): void {
   })
 }
 
-/** It goes on when its dialog is closed, so its end is kept here. */
+/** An import continues when its dialog is closed, so its outcome is kept in the store. */
 export async function runImport(path: string): Promise<void> {
   forgetOutcome()
   try {
-    useClaudeCode.setState({ outcome: { report: await supervisor.call('import.run', { path }) } })
+    useImport.setState({ outcome: { report: await supervisor.call('import.run', { path }) } })
   } catch (error) {
-    useClaudeCode.setState({ outcome: { fault: sayError(error) } })
+    useImport.setState({ outcome: { fault: sayError(error) } })
   }
 }
 
 export function forgetOutcome(): void {
-  useClaudeCode.setState({ outcome: null })
+  useImport.setState({ outcome: null })
 }
 
 export async function setWatching(on: boolean): Promise<void> {

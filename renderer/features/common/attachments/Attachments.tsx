@@ -80,7 +80,7 @@ export function AttachButton({ attachments }: Props): ReactNode {
         hidden
         onChange={({ target }) => {
           attachments.add([...(target.files ?? [])])
-          // Or choosing the same file again would be no change.
+          // Otherwise choosing the same file again would fire no change event.
           target.value = ''
         }}
       />

@@ -18,7 +18,7 @@ export function isImage({ type }: File): boolean {
   return IMAGE_TYPES.includes(type)
 }
 
-/** It throws why the file cannot be attached. */
+/** Throws an error that tells the user why the file cannot be attached. */
 export async function readAttachment(file: File): Promise<Attached> {
   const { name, size: bytes } = file
   const id = crypto.randomUUID()

@@ -5,7 +5,7 @@ import { MAX_ATTACHED_MEGABYTES, MAX_ATTACHMENTS, type Attachment } from '#share
 import { sayError, t } from '../../../ui/language'
 import { fromAttachment, isImage, readAttachment, type Attached } from './read-attachment'
 
-interface Tray {
+interface AttachmentDraft {
   files: readonly Attached[]
   /** Why some of the files that were last added are not there. */
   refusals: readonly string[]
@@ -13,7 +13,7 @@ interface Tray {
   reading: number
 }
 
-export interface Attachments extends Tray {
+export interface Attachments extends AttachmentDraft {
   toSend: Attachment[]
   add: (files: readonly File[]) => void
   remove: (id: string) => void
@@ -21,42 +21,45 @@ export interface Attachments extends Tray {
   clearSent: () => void
 }
 
-const EMPTY: Tray = { files: [], refusals: [], reading: 0 }
+const EMPTY: AttachmentDraft = { files: [], refusals: [], reading: 0 }
 
-const useTrays = create<Record<string, Tray>>(() => ({}))
+const useDrafts = create<Record<string, AttachmentDraft>>(() => ({}))
 
-/** Tells the other tabs which tray has changed in IndexedDB. Images would overrun local storage. */
+/**
+ * Tells other tabs which draft changed in IndexedDB. Local storage would do so by itself, but is too small
+ * for images.
+ */
 const otherTabs = new BroadcastChannel('attachments')
 otherTabs.onmessage = ({ data: key }: MessageEvent<string>) => {
-  if (key in useTrays.getState()) void load(key)
+  if (key in useDrafts.getState()) void load(key)
 }
 
 /** The files of a message that the user is writing. Like its text, they survive a reload and are in every tab. */
 export function useAttachments(key: string): Attachments {
-  const tray = useTrays((trays) => trays[key] ?? EMPTY)
+  const draft = useDrafts((drafts) => drafts[key] ?? EMPTY)
   useEffect(() => {
-    if (!(key in useTrays.getState())) void load(key)
+    if (!(key in useDrafts.getState())) void load(key)
   }, [key])
   const drop = (ids: readonly string[]): void => {
     change(key, () => ({ refusals: [] }))
     if (ids.length > 0) void changeFiles(key, (files) => files.filter(({ id }) => !ids.includes(id)))
   }
   return {
-    ...tray,
-    toSend: tray.files.map(({ attachment }) => attachment),
+    ...draft,
+    toSend: draft.files.map(({ attachment }) => attachment),
     add: (files) => void add(key, files),
     remove: (id) => drop([id]),
-    clearSent: () => drop(tray.files.map(({ id }) => id)),
+    clearSent: () => drop(draft.files.map(({ id }) => id)),
   }
 }
 
-/** Puts the files of a message that was taken back in front of the others. */
+/** Puts a withdrawn message's files back in the draft, before the others. */
 export function restoreAttachments(key: string, attachments: readonly Attachment[]): void {
   const restored = attachments.map(fromAttachment)
   if (restored.length > 0) void changeFiles(key, (files) => [...restored, ...files])
 }
 
-export function storedTrayKeys(): Promise<string[]> {
+export function storedAttachmentKeys(): Promise<string[]> {
   return keys<string>().catch(() => [])
 }
 
@@ -65,25 +68,28 @@ export async function dropAttachments(key: string): Promise<void> {
   await del(key)
 }
 
-function trayOf(key: string): Tray {
-  return useTrays.getState()[key] ?? EMPTY
+function draftOf(key: string): AttachmentDraft {
+  return useDrafts.getState()[key] ?? EMPTY
 }
 
-function change(key: string, changed: (tray: Tray) => Partial<Tray>): void {
-  const tray = trayOf(key)
-  useTrays.setState({ [key]: { ...tray, ...changed(tray) } })
+function change(key: string, changed: (draft: AttachmentDraft) => Partial<AttachmentDraft>): void {
+  const draft = draftOf(key)
+  useDrafts.setState({ [key]: { ...draft, ...changed(draft) } })
 }
 
 async function load(key: string): Promise<void> {
   const files = await get<Attached[]>(key).catch(() => undefined)
-  change(key, (tray) => ({ files: files ?? tray.files }))
+  change(key, (draft) => ({ files: files ?? draft.files }))
 }
 
 /** Shows the change at once, and makes it again on what is stored, to which another tab may have added. */
-async function changeFiles(key: string, changed: (files: Tray['files']) => Tray['files']): Promise<void> {
+async function changeFiles(
+  key: string,
+  changed: (files: AttachmentDraft['files']) => AttachmentDraft['files'],
+): Promise<void> {
   change(key, ({ files }) => ({ files: changed(files) }))
   try {
-    await update<Tray['files']>(key, (files = []) => changed(files))
+    await update<AttachmentDraft['files']>(key, (files = []) => changed(files))
   } catch {
     change(key, () => ({
       refusals: [t('The browser could not store the files, so a reload would lose them.')],
@@ -99,7 +105,8 @@ async function add(key: string, files: readonly File[]): Promise<void> {
   const refusals = new Set<string>()
   for (const file of files) {
     try {
-      // Before reading, so that a huge image is refused at once, and after, since another may have come.
+      // Checked before reading, to refuse a huge image at once, and after, since another file may have been
+      // added.
       checkRoom(key, file.name, isImage(file) ? file.size : 0)
       const attached = await readAttachment(file)
       checkRoom(key, file.name, file.size)
@@ -108,14 +115,14 @@ async function add(key: string, files: readonly File[]): Promise<void> {
       refusals.add(sayError(error))
     }
   }
-  change(key, (tray) => ({
-    reading: tray.reading - 1,
-    refusals: [...tray.refusals, ...refusals].slice(0, MAX_ATTACHMENTS),
+  change(key, (draft) => ({
+    reading: draft.reading - 1,
+    refusals: [...draft.refusals, ...refusals].slice(0, MAX_ATTACHMENTS),
   }))
 }
 
 function checkRoom(key: string, name: string, size: number): void {
-  const { files } = trayOf(key)
+  const { files } = draftOf(key)
   if (files.length >= MAX_ATTACHMENTS)
     throw new Error(t('A message takes up to {{limit}} files.', { limit: MAX_ATTACHMENTS }))
   const limit = MAX_ATTACHED_MEGABYTES

@@ -62,7 +62,7 @@ export function CompletingTextArea({
     ref.current?.setSelectionRange(head.length, head.length)
   }
 
-  const workList = (event: KeyboardEvent): boolean => {
+  const handleListKey = (event: KeyboardEvent): boolean => {
     if (!active || event.shiftKey || event.nativeEvent.isComposing) return false
     const chord = chordOf(event)
     if (chord === 'arrowdown') setSteps(activeIndex + 1)
@@ -95,7 +95,7 @@ export function CompletingTextArea({
         onCompositionStart={() => setIsComposing(true)}
         onCompositionEnd={() => setIsComposing(false)}
         onKeyDown={(event) => {
-          if (workList(event)) event.preventDefault()
+          if (handleListKey(event)) event.preventDefault()
           else onKeyDown?.(event)
         }}
       />
@@ -115,7 +115,7 @@ function optionId(listId: string, index: number): string {
   return `${listId}-${index}`
 }
 
-function keepInSight(option: HTMLElement | null): void {
+function scrollIntoView(option: HTMLElement | null): void {
   option?.scrollIntoView({ block: 'nearest' })
 }
 
@@ -134,7 +134,7 @@ function CompletionList({ id, options, activeIndex, onAccept }: CompletionListPr
         <li
           key={index}
           id={optionId(id, index)}
-          ref={index === activeIndex ? keepInSight : undefined}
+          ref={index === activeIndex ? scrollIntoView : undefined}
           className="list-row"
           role="option"
           aria-selected={index === activeIndex}

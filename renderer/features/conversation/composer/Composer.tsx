@@ -27,7 +27,7 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
   const { draft, attachments, canSend, send } = message
   const recall = useRecall(id, draft.setText)
   const folder = useOverview((overview) => folderOf(overview, id))
-  // Apart from sending, so that a message on its way never keeps the user from stopping the agent.
+  // Separate from sending, so that a message in flight never blocks Stop or Interrupt.
   const control = useAction()
 
   const isRunning = !hasEnded(agent.state)

@@ -6,7 +6,7 @@ import { AgentLink } from '../../common/AgentLink'
 import { CommandError } from '../../common/CommandError'
 import type { Message } from './use-message'
 
-/** What became of the last attempt to send, where the transcript does not show it. */
+/** The outcome of the last send, where the transcript does not show it. */
 export function SendNotices({ message }: { message: Message }): ReactNode {
   const { forkId, unknownCommand, sendAnyway, pending, error } = message
   return (

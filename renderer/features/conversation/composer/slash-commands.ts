@@ -61,7 +61,7 @@ function withoutWords(run: () => unknown): SlashCommand['run'] {
   }
 }
 
-/** Reads the folder afresh before it says no, since the skill may be newer than `known`. */
+/** Rereads the folder if `known` lacks the skill, since it may have just been added. */
 export async function isSkill(name: string, cwd: string, known: ConfigReport | undefined): Promise<boolean> {
   const isIn = ({ skills }: ConfigReport): boolean => findSkill(name, skills) !== undefined
   if (known && isIn(known)) return true

@@ -41,17 +41,17 @@ export function SetupSection({ agent, session, setup }: Props): ReactNode {
           <Fact name={t('Depth')}>{t('{{used}} of {{limit}}', { used: agent.depth, limit: MAX_DEPTH })}</Fact>
         )}
         <Fact name={t('Model')}>
-          {modelLabel(agent.model)} <By chooser={setup?.model.by} />
+          {modelLabel(agent.model)} <ChosenBy chooser={setup?.model.by} />
         </Fact>
         {setup?.effort.value && (
           <Fact name={t('Effort')}>
-            {setup.effort.value} <By chooser={setup.effort.by} />
+            {setup.effort.value} <ChosenBy chooser={setup.effort.by} />
           </Fact>
         )}
         {/* An import does not know the mode that Claude Code ran in. */}
         {!session.imported && (
           <Fact name={t('Permissions')}>
-            {MODE_LABELS[agent.permissionMode]} <By chooser={setup?.mode?.by} />
+            {MODE_LABELS[agent.permissionMode]} <ChosenBy chooser={setup?.mode?.by} />
           </Fact>
         )}
         {isDelegate(agent) && (
@@ -97,8 +97,8 @@ function toolsLabel(names: string[]): string {
     : t('{{count}} tools', { count: names.length })
 }
 
-/** A default needs no remark in so narrow a pane. */
-function By({ chooser }: { chooser: Chooser | null | undefined }): ReactNode {
+/** Says who chose a value, unless it is the default. */
+function ChosenBy({ chooser }: { chooser: Chooser | null | undefined }): ReactNode {
   if (!chooser || chooser === 'default') return null
   return (
     <span className="muted" title={CHOOSERS[chooser].long}>

@@ -31,7 +31,7 @@ interface SpendProps {
 
 export function SpendSection({ agent, budget, keptOutTokens }: SpendProps): ReactNode {
   const contextLimit = useOverview(({ app }) => describeModel(agent.model, app.models).contextTokens)
-  const family = useOverview(useShallow((overview) => subtree(overview, agent.id).map(({ usage }) => usage)))
+  const usages = useOverview(useShallow((overview) => subtree(overview, agent.id).map(({ usage }) => usage)))
   const spent = budget && { used: formatCost(budget.spentUsd), limit: formatCost(budget.limitUsd) }
 
   return (
@@ -51,8 +51,8 @@ export function SpendSection({ agent, budget, keptOutTokens }: SpendProps): Reac
           })}
         </Fact>
         <Total name={t('This agent')} usages={[agent.usage]} />
-        {family.length > 1 && (
-          <Total name={t('With {{count}} below', { count: family.length - 1 })} usages={family} />
+        {usages.length > 1 && (
+          <Total name={t('With {{count}} below', { count: usages.length - 1 })} usages={usages} />
         )}
         <CacheHits name={t('Read from cache')} usage={agent.usage} />
         {agent.parentId && keptOutTokens !== undefined && (

@@ -8,7 +8,7 @@ import { Dialog } from '../../../ui/Dialog'
 import { formatDuration } from '../../../ui/format'
 import { useNow } from '../../../ui/hooks'
 import { t } from '../../../ui/language'
-import { openAgent, seek } from '../../../data/navigation'
+import { openAgent, revealEntry } from '../../../data/navigation'
 import { labelOf, lineage } from '../../../data/overview/queries'
 import { useAgent, useOverview } from '../../../data/overview/store'
 import { useQuery } from '../../../data/use-query'
@@ -18,7 +18,7 @@ import { ACTIVITY_NAMES, Track } from './TimelineTrack'
 const WORKING_TICK_MS = 1000
 const WAITING_TICK_MS = 5000
 
-/** It asks only when the session changes. In between, what is under way grows by the page's own clock. */
+/** Queries only when the session changes. In between, ongoing spans are extended by the local clock. */
 export function useTimeline(id: SessionId, revision: number): { timeline?: Timeline; fault?: string } {
   const { result, fault } = useQuery('sessions.timeline', { id }, revision)
   const ongoing = result?.lanes.flatMap((lane) => lane.ongoing ?? []) ?? []
@@ -188,7 +188,7 @@ function Row({ lane, timeline, selectedId, isWide, onLeave, onPoint }: RowProps)
           onPoint={onPoint}
           onGo={({ seq }) => {
             open()
-            seek({ seq, words: [] })
+            revealEntry({ seq, words: [] })
           }}
         />
       </td>

@@ -22,7 +22,7 @@ interface Props {
   name: string
   lane: Lane
   timeline: Timeline
-  /** Says what the pointer or the keyboard is on. */
+  /** Gets the label of the span under the pointer or the keyboard cursor. */
   onPoint: (label: string | null) => void
   onGo: (moment: Moment) => void
 }
@@ -122,7 +122,7 @@ export function Track({
   )
 }
 
-/** A comb with a tooth for each span, at least a pixel wide. */
+/** A clip path with one rectangle for each span, at least a pixel wide. */
 function outline(spans: Span[], ms: number): string {
   const teeth = spans.map((span) => {
     const left = percentOf(span.offset, ms)

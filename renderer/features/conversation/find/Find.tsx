@@ -7,20 +7,20 @@ import { TextInput } from '../../../ui/Field'
 import { MODIFIER } from '../../../ui/keys'
 import { language, t } from '../../../ui/language'
 import { useShortcut } from '../../../ui/shortcuts'
-import { seek, useNavigation } from '../../../data/navigation'
+import { revealEntry, useNavigation } from '../../../data/navigation'
 import { useQuery } from '../../../data/use-query'
 import { useTranscript } from '../transcript/store'
 
-interface Finding {
+interface FindState {
   query: string
-  /** How often the bar was asked for since it was closed. Each time, its field takes the focus. */
-  calls: number
+  /** How often the bar was opened since it was last closed. Each time focuses its field. */
+  openCount: number
 }
 
-const useFind = create<Finding>(() => ({ query: '', calls: 0 }))
+const useFind = create<FindState>(() => ({ query: '', openCount: 0 }))
 
 export function openFind(): void {
-  useFind.setState(({ calls }) => ({ calls: calls + 1 }))
+  useFind.setState(({ openCount }) => ({ openCount: openCount + 1 }))
 }
 
 function setFindQuery(query: string): void {
@@ -28,17 +28,17 @@ function setFindQuery(query: string): void {
 }
 
 function hideFind(): void {
-  useFind.setState({ calls: 0 })
+  useFind.setState({ openCount: 0 })
 }
 
-function unmark(): void {
-  const { sought } = useNavigation.getState()
-  seek(sought && { ...sought, isDone: true })
+function clearHighlights(): void {
+  const { searchTarget } = useNavigation.getState()
+  revealEntry(searchTarget && { ...searchTarget, isDone: true })
 }
 
 /** Finds in the whole transcript, where the browser would find only in what is loaded and unfolded. */
 export function Find({ agentId }: { agentId: AgentId }): ReactNode {
-  const isOpen = useFind(({ calls }) => calls > 0)
+  const isOpen = useFind(({ openCount }) => openCount > 0)
   useShortcut(`${MODIFIER.chord}+f`, openFind)
   useEffect(() => hideFind, [])
   return isOpen && <FindBar agentId={agentId} />
@@ -46,23 +46,23 @@ export function Find({ agentId }: { agentId: AgentId }): ReactNode {
 
 function closeFind(): void {
   hideFind()
-  unmark()
+  clearHighlights()
   document.querySelector<HTMLElement>('.transcript-scroller')?.focus({ focusVisible: false })
 }
 
 function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
-  const { query, calls } = useFind()
+  const { query, openCount } = useFind()
   const fieldRef = useRef<HTMLInputElement>(null)
   const lastSeq = useTranscript(agentId, (transcript) => transcript.lastSeq)
   const params = query.trim() ? { id: agentId, query } : null
   const { asked, result, fault } = useQuery('transcript.find', params, lastSeq)
-  const soughtSeq = useNavigation(({ sought }) => sought?.seq)
+  const targetSeq = useNavigation(({ searchTarget }) => searchTarget?.seq)
   const seqs = result ?? []
-  const index = seqs.findIndex((seq) => seq === soughtSeq)
+  const index = seqs.findIndex((seq) => seq === targetSeq)
 
   const goTo = (seq: number | undefined): void => {
-    if (seq !== undefined && asked) seek({ seq, words: [asked.query] })
-    else unmark()
+    if (seq !== undefined && asked) revealEntry({ seq, words: [asked.query] })
+    else clearHighlights()
   }
   const step = (by: 1 | -1): void => {
     goTo(seqs.at(index < 0 ? Math.min(by, 0) : (index + by) % seqs.length))
@@ -76,14 +76,14 @@ function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
     goToNearest()
   }, [asked?.query])
 
-  useEffect(() => fieldRef.current?.select(), [calls])
+  useEffect(() => fieldRef.current?.select(), [openCount])
 
   const handleKey = (event: KeyboardEvent): void => {
     if (event.nativeEvent.isComposing) return
     if (event.key === 'Escape') closeFind()
     else if (event.key === 'Enter' && event.target === fieldRef.current) step(event.shiftKey ? -1 : 1)
     else return
-    // Or Escape would also close the drawer.
+    // Otherwise Escape would also close the drawer.
     event.preventDefault()
   }
 

@@ -11,14 +11,14 @@ import type { AgentId } from '#shared/ids'
 import { findRanges, withoutWrappers } from '#shared/search-text'
 import { callsOf, textOf, type Entry, type ReplyBlock } from '#shared/transcript'
 import { Unfolded } from '../../../ui/Fold'
-import { useNavigation, type Sought } from '../../../data/navigation'
+import { useNavigation, type SearchTarget } from '../../../data/navigation'
 import { EntryView } from '../transcript/EntryView'
 import { loadAround } from '../transcript/store'
 import { hasRow } from '../transcript/transcript'
 import { keepMarked, scrollToFound } from './marks'
 
 /** Where the sought entry is shown. A result is shown with its call, in the reply that made it. */
-interface Target extends Sought {
+interface Target extends SearchTarget {
   callId?: string
 }
 
@@ -34,48 +34,53 @@ function placeOf(entries: readonly Entry[], seq: number): Place | undefined {
   return reply && { seq: reply.seq, callId }
 }
 
-/** For an entry that shows nothing of its own. */
+/** The nearest row, for an entry that has none. */
 function placeNear(entries: readonly Entry[], seq: number): Place | undefined {
   const row = entries.find((entry) => entry.seq >= seq && hasRow(entry)) ?? entries.findLast(hasRow)
   return row && { seq: row.seq }
 }
 
 /**
- * Loads the entry that a search led to, however far back it is, scrolls to it and marks the words.
- * It does so once, so that the reader can scroll on until the entry is dropped.
+ * Loads the entry that a search led to, scrolls to it and highlights the words. It scrolls only once, so the
+ * reader can move on.
  */
-export function useSought(
+export function useSearchTarget(
   agentId: AgentId,
   scrollerRef: RefObject<HTMLElement | null>,
   entries: readonly Entry[],
   onScroll: () => void,
 ): Target | undefined {
-  const sought = useNavigation((navigation) => navigation.sought)
-  const [arrival, setArrival] = useState<{ sought: Sought; place: Place | undefined }>()
+  const searchTarget = useNavigation((navigation) => navigation.searchTarget)
+  const [arrival, setArrival] = useState<{ searchTarget: SearchTarget; place: Place | undefined }>()
 
   const beforeScroll = useEffectEvent(onScroll)
-  const goTo = useEffectEvent((wanted: Sought) => {
+  const goTo = useEffectEvent((wanted: SearchTarget) => {
     const arrive = (loaded: readonly Entry[]): void => {
-      setArrival({ sought: wanted, place: placeOf(loaded, wanted.seq) ?? placeNear(loaded, wanted.seq) })
+      setArrival({
+        searchTarget: wanted,
+        place: placeOf(loaded, wanted.seq) ?? placeNear(loaded, wanted.seq),
+      })
     }
     if (!placeOf(entries, wanted.seq)) return loadAround(agentId, wanted.seq, arrive)
     arrive(entries)
     return undefined
   })
-  useEffect(() => (sought && !sought.isDone ? goTo(sought) : undefined), [sought])
+  useEffect(() => (searchTarget && !searchTarget.isDone ? goTo(searchTarget) : undefined), [searchTarget])
 
   useLayoutEffect(() => {
     const scroller = scrollerRef.current
-    if (!scroller || arrival?.sought !== sought) return
+    if (!scroller || arrival?.searchTarget !== searchTarget) return
     beforeScroll()
-    scrollToFound(scroller, sought.words)
-    return keepMarked(scroller, sought.words)
-  }, [arrival, sought, scrollerRef])
+    scrollToFound(scroller, searchTarget.words)
+    return keepMarked(scroller, searchTarget.words)
+  }, [arrival, searchTarget, scrollerRef])
 
   return useMemo(
     () =>
-      sought && arrival?.place ? { ...arrival.sought, ...arrival.place, isDone: sought.isDone } : undefined,
-    [arrival, sought],
+      searchTarget && arrival?.place
+        ? { ...arrival.searchTarget, ...arrival.place, isDone: searchTarget.isDone }
+        : undefined,
+    [arrival, searchTarget],
   )
 }
 

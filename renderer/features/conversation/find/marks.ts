@@ -45,7 +45,7 @@ function foundRanges(root: Element, words: readonly string[]): StaticRange[] {
   return [...root.querySelectorAll('.found')].flatMap((found) => rangesIn(found, words))
 }
 
-/** Marks the words without touching the page's elements, which are React's. Returns what ends that. */
+/** Highlights the words without changing the DOM, which React owns. Returns the clean-up. */
 export function keepMarked(root: Element, words: readonly string[]): () => void {
   if (words.length === 0) return () => undefined
   const mark = (): void => {

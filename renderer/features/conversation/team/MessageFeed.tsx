@@ -44,9 +44,9 @@ export function MessageFeed({ messages, ...team }: Props & { messages: readonly 
           {messages.map(({ id, from, to, text, at }) => (
             <article key={id} className="team-message">
               <p className="muted">
-                <Correspondent id={from} />
+                <Participant id={from} />
                 <ArrowRight size={11} role="img" aria-label={t('to')} />
-                <Correspondent id={to} />
+                <Participant id={to} />
                 <Age since={at} />
               </p>
               <Markdown>{shortened(text)}</Markdown>
@@ -60,14 +60,14 @@ export function MessageFeed({ messages, ...team }: Props & { messages: readonly 
   )
 }
 
-function Correspondent({ id }: { id: AgentId | null }): ReactNode {
+function Participant({ id }: { id: AgentId | null }): ReactNode {
   const agent = useAgent(id)
   if (!id) return <strong>{t('You')}</strong>
   return agent && <AgentLink id={id}>{handleOf(agent)}</AgentLink>
 }
 
 function MessageForm({ session, lead, members }: Props & { lead: Agent }): ReactNode {
-  // It is part of the draft, which would otherwise come back addressed to the lead.
+  // The recipient is saved with the draft, or a restored draft would be addressed to the lead.
   const chosen = useDraft(`team ${lead.id} recipient`)
   const recipient = members.find(({ id }) => id === chosen.text) ?? lead
   const message = useMessage(recipient, session, `team ${lead.id}`)

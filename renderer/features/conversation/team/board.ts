@@ -12,7 +12,7 @@ export type Column = (typeof COLUMNS)[number]
 export interface PlacedTask {
   task: Task
   column: Column
-  /** The tasks that still hold it back. */
+  /** The open tasks that block it. */
   blockers: string[]
 }
 

@@ -167,7 +167,7 @@ function Thinking({ id, children }: { id: string; children: string }): ReactNode
   )
 }
 
-/** The places where what the model sees changes. The reader still sees everything. */
+/** Compactions, handoffs and forks change what the model sees. The transcript still shows everything. */
 
 function Compaction({ id, entry }: { id: string; entry: CompactionEntry }): ReactNode {
   if (entry.cleared)

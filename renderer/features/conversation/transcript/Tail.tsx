@@ -19,7 +19,7 @@ import { restoreAttachments } from '../../common/attachments/use-attachments'
 import { CommandError } from '../../common/CommandError'
 import { useTranscript } from './store'
 
-/** What is not stored: what the agent is at, and messages it has yet to read. */
+/** The end of the transcript: the agent's current activity and its unread messages. */
 export function Tail({ agentId }: { agentId: AgentId }): ReactNode {
   const agent = useAgent(agentId)
   const hasOpenCalls = useTranscript(agentId, ({ entries }) => openCalls(entries).length > 0)
@@ -49,7 +49,7 @@ function PendingMessages({ agentId }: { agentId: AgentId }): ReactNode {
   const awaited = useTranscript(agentId, ({ items }) =>
     [...items.values()].find(({ status, kind, callId }) => status === 'open' && kind !== 'denial' && callId),
   )
-  // Here, so that a refusal is still shown once its message has gone into the transcript.
+  // Kept in the parent, so that an error still shows after its message has left the queue.
   const action = useAction()
   return (
     <>
@@ -64,7 +64,7 @@ function PendingMessages({ agentId }: { agentId: AgentId }): ReactNode {
 interface Props {
   agentId: AgentId
   message: PendingMessage
-  /** What the agent must have an answer to before it reads anything. */
+  /** The open item that must be answered before the agent reads any message. */
   awaited: Item | undefined
   action: Action
 }

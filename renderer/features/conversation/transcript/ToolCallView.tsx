@@ -63,7 +63,7 @@ function CallRow({ agentId, call }: Props): ReactNode {
   const isFound = use(Unfolded)
   const output = result && (isFound || !result.diff) && textOf(result.content)
   const ownState = result ? RESULT_STATES[result.status] : isActive ? 'working' : 'waiting'
-  const state = child && childState && speaksForCall(child, childState, result) ? childState : ownState
+  const state = child && childState && showsChildState(child, childState, result) ? childState : ownState
   const { command } = call.input
   const input = <CallInput agentId={agentId} call={call} diff={result?.diff} />
 
@@ -112,8 +112,11 @@ function CallRow({ agentId, call }: Props): ReactNode {
   )
 }
 
-/** Once it has answered, a child that resumes says nothing of this call, unless a tick would hide a denial. */
-function speaksForCall(child: Agent, state: ShownState, result: ResultEntry | undefined): boolean {
+/**
+ * Whether the row shows the child's state. After a foreground call has returned it shows the call's own,
+ * unless that would hide a denial.
+ */
+function showsChildState(child: Agent, state: ShownState, result: ResultEntry | undefined): boolean {
   return !result || child.background || child.kind === 'teammate' || state === 'denied' || state === 'retried'
 }
 
@@ -157,7 +160,10 @@ function ChildSummary({ child, result }: { child: Agent; result: ResultEntry | u
   )
 }
 
-/** What the call got. A report has Treeline's facts first, and the child's words after an empty line. */
+/**
+ * The child's answer in one line. A report starts with Treeline's header, which ends at the first empty
+ * line.
+ */
 function answerOf({ kind }: Agent, result: ResultEntry): string {
   if (kind === 'teammate' && result.status === 'ok') return t('joined the team')
   const text = textOf(result.content)

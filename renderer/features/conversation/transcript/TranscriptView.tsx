@@ -14,7 +14,7 @@ import { EmptyState, Loading } from '../../../ui/EmptyState'
 import { useAction } from '../../../ui/hooks'
 import { t } from '../../../ui/language'
 import { useConnection } from '../../../data/supervisor'
-import { FoundEntry, useSought } from '../find/FoundEntry'
+import { FoundEntry, useSearchTarget } from '../find/FoundEntry'
 import { useFollowEnd } from '../use-follow-end'
 import { ItemCard } from '../../inbox/cards/ItemCard'
 import { EntryView } from './EntryView'
@@ -58,7 +58,7 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
   const hasLater = useTranscript(agentId, isExcerpt) ?? false
   const firstSeq = entries[0]?.seq ?? 1
   const { scrollRef: scrollerRef, contentRef, isAtBottom, scrollToBottom, stopScroll } = useFollowEnd(entries)
-  const target = useSought(agentId, scrollerRef, entries, stopScroll)
+  const target = useSearchTarget(agentId, scrollerRef, entries, stopScroll)
   const loading = useSlidingWindow(agentId, scrollerRef, { entries, hasLater })
   const jumping = useAction()
 
@@ -154,7 +154,7 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
   )
 }
 
-/** What waits for the user is shown even if its call is on a page that is not loaded. */
+/** Open items whose call is not among the loaded entries. */
 function CardsWithoutCall({ agentId }: TranscriptViewProps): ReactNode {
   const entries = useTranscript(agentId, (transcript) => transcript.entries)
   const items = useTranscript(agentId, (transcript) => transcript.items)

@@ -9,7 +9,7 @@ import { keepOnly, loadEarlier, loadLater } from './store'
 const LOAD_SCREENS = 2
 /** What is farther away is dropped. The gap to `LOAD_SCREENS` keeps it from being loaded again at once. */
 const KEEP_SCREENS = 4
-/** So few are never worth dropping. */
+/** Up to this many entries, none is dropped. */
 const FEW_ENTRIES = 120
 
 interface Loaded {
@@ -61,7 +61,7 @@ export function useSlidingWindow(
 /** The first entry that is near the reader, and the first after it that is not. */
 function nearSeqs(scroller: Element, entries: readonly Entry[]): [number, number] {
   const height = scroller.clientHeight
-  // A pane that is hidden has no reader.
+  // A hidden pane cannot be measured, so it keeps the newest entries.
   if (height === 0) return [entries.at(-FEW_ENTRIES)?.seq ?? 1, Infinity]
   const boxes = entryBoxes(scroller)
   const first = boxes.findLast(({ top }) => top < -height * KEEP_SCREENS)

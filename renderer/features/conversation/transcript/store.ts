@@ -19,9 +19,9 @@ import {
   type Transcript,
 } from './transcript'
 
-/** What a jump loads. */
+/** How many entries a jump loads. */
 const PAGE = 80
-/** What scrolling loads: few enough to render between two frames. */
+/** How many entries scrolling loads: few enough to render within a frame. */
 const STEP = 20
 
 interface ShownTranscript {
@@ -49,7 +49,7 @@ function update(agentId: AgentId, change: (transcript: Transcript) => Transcript
   if (shownId === agentId && transcript) useShown.setState({ transcript: change(transcript) })
 }
 
-/** Loads an agent's transcript and keeps it current. Returns the function that lets go of it. */
+/** Loads an agent's transcript and keeps it current. Returns the function that unsubscribes. */
 export function followTranscript(id: AgentId): () => void {
   useShown.setState({ agentId: id, transcript: null, fault: null })
 

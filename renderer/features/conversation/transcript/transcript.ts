@@ -8,7 +8,7 @@ import { upsert } from '../../../data/overview/overview'
 /** The loaded part of one agent's transcript: a run of entries without gaps, as a rule the newest. */
 export interface Transcript {
   entries: readonly Entry[]
-  /** Of the newest entry that there is, loaded or not. */
+  /** The number of the newest entry, loaded or not. */
   lastSeq: number
   /** By call id. */
   results: ReadonlyMap<string, ResultEntry>
@@ -63,7 +63,7 @@ export function hasRow({ kind }: Entry): boolean {
   return kind !== 'result' && kind !== 'segment'
 }
 
-/** Names an entry among those of all agents. */
+/** An id that is unique across agents. */
 export function entryId(agentId: AgentId, seq: number): string {
   return `${agentId} ${seq}`
 }

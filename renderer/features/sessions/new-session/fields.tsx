@@ -14,14 +14,14 @@ import { ModeSelect, plainChoices, Select, SelectField, type Choice } from '../.
 import { useOverview } from '../../../data/overview/store'
 import { EMPTY_FORM, type Form, type RosterRow } from './form'
 
-/** Closing the form loses nothing. */
+/** Persisted, so that closing the dialog keeps what was typed. */
 export const useForm = create<Form>()(persist(() => EMPTY_FORM, { name: 'new-session' }))
 
 export function edit(change: Partial<Form>): void {
   useForm.setState(change)
 }
 
-// Or the next key in this tab would store its older form over another tab's.
+// Otherwise the next edit in this tab would overwrite another tab's newer form.
 addEventListener('storage', ({ key }) => {
   if (key === 'new-session') void useForm.persist.rehydrate()
 })

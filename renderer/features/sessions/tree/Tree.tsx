@@ -181,7 +181,10 @@ interface GroupHeadingProps extends HeadingRow {
   onCheckAll: () => void
 }
 
-/** For the pointer alone: a tree may hold only items. Each of them says its state, and the filter knows the groups. */
+/**
+ * Hidden from assistive technology, since an ARIA tree may hold only items. Each row states its status, and
+ * the filter matches group names.
+ */
 function GroupHeading({ id, count, isFolded, top, height, onCheckAll }: GroupHeadingProps): ReactNode {
   return (
     <div

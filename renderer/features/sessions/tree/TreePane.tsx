@@ -10,7 +10,7 @@ import { useReviews } from '../../../data/reviews'
 import { AbsenceSummary } from '../AbsenceSummary'
 import { BulkBar } from '../BulkBar'
 import { rowSelector } from './layout'
-import { setFilter, useLiveSelection, useSelectionInSight, useTreeView } from './store'
+import { setFilter, useLiveSelection, useRevealSelection, useTreeView } from './store'
 import { Tree } from './Tree'
 
 export function TreePane(): ReactNode {
@@ -25,7 +25,7 @@ export function TreePane(): ReactNode {
   const treeRef = useRef<HTMLDivElement>(null)
   const firstId = rows.find((row) => row.kind === 'agent')?.id
 
-  useSelectionInSight(selectedId)
+  useRevealSelection(selectedId)
   useLiveSelection(rows, selectedId)
   useShortcut('alt+f', () => {
     flushSync(showTree)

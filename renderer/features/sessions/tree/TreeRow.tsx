@@ -3,7 +3,7 @@ import { memo, type CSSProperties, type MouseEvent, type ReactNode } from 'react
 import type { AgentId } from '#shared/ids'
 import { closingQuestion, isDelegate, type Agent, type Session } from '#shared/sessions'
 import type { TeamSummary } from '#shared/teams'
-import { ColorMark, Denials, HolderBadge, KindBadge, SessionMarks } from '../../../ui/badges'
+import { ColorMark, Denials, AgentTypeBadge, KindBadge, SessionMarks } from '../../../ui/badges'
 import { Button } from '../../../ui/Button'
 import { formatCost } from '../../../ui/format'
 import { useAction, useActivity } from '../../../ui/hooks'
@@ -102,7 +102,7 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
       ) : review && state !== 'failed' && state !== 'denied' && state !== 'asked' ? (
         <span className="tree-activity truncate muted">{summaryOf(review)}</span>
       ) : (
-        <RowActivity agent={agent} state={state} speaksForTree={session !== undefined && !expanded} />
+        <RowActivity agent={agent} state={state} coversSession={session !== undefined && !expanded} />
       )}
       <Denials
         open={session?.openDenials ?? agent.openDenials}
@@ -149,7 +149,7 @@ function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
       </span>
       <ColorMark agent={lead} />
       <SessionMarks session={session} />
-      <HolderBadge agent={lead} />
+      <AgentTypeBadge agent={lead} />
       {session.team ? (
         <span className="tree-team numeric">{teamProgress(session.team)}</span>
       ) : (
@@ -186,7 +186,7 @@ function AgentName({ agent }: { agent: Agent }): ReactNode {
       </span>
       <ColorMark agent={agent} />
       <KindBadge kind={agent.kind} />
-      {agent.name && <HolderBadge agent={agent} />}
+      {agent.name && <AgentTypeBadge agent={agent} />}
       {isDelegate(agent) && (
         <span className="badge tree-depth" title={t('Depth {{depth}}', { depth: agent.depth })}>
           d{agent.depth}
@@ -209,21 +209,24 @@ function AgentName({ agent }: { agent: Agent }): ReactNode {
 interface RowActivityProps {
   agent: Agent
   state: ShownState
-  speaksForTree: boolean
+  coversSession: boolean
 }
 
-/** What waits for the user comes before what the agent is doing. A folded session speaks for all in it. */
-function RowActivity({ agent, state, speaksForTree }: RowActivityProps): ReactNode {
+/**
+ * Shows an open item if there is one, else the agent's activity. A collapsed session shows any of its
+ * agents' items.
+ */
+function RowActivity({ agent, state, coversSession }: RowActivityProps): ReactNode {
   const item = useOverview(
     (overview) =>
       pressingItems(overview, ({ agentId, sessionId }) =>
-        speaksForTree ? sessionId === agent.sessionId : agentId === agent.id,
+        coversSession ? sessionId === agent.sessionId : agentId === agent.id,
       )[0],
   )
   const doing = useActivity(agent)
   const activity = state === 'asked' ? closingQuestion(agent.result ?? '') : doing
   const asked = useOverview((overview) => item && headline(item, folderOf(overview, item.agentId)))
-  // Siblings of one type are told apart by their tasks. Only what needs the user goes before that.
+  // The task tells siblings of one type apart, so it comes first unless an item is open.
   const task = isDelegate(agent) && agent.description !== labelOf(agent) && agent.description
   const isWrong = item ? item.kind === 'denial' : agent.state === 'failed'
   return (

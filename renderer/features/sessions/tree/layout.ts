@@ -36,7 +36,7 @@ export type Row = HeadingRow | AgentRow
 
 export interface TreeView {
   filter: string
-  /** Where the default does not hold, which is that all but finished sessions are expanded. */
+  /** The user's overrides. By default every session is expanded unless it has finished. */
   expanded: ReadonlyMap<AgentId, boolean>
   foldedGroups: ReadonlySet<Group>
 }
@@ -63,7 +63,7 @@ export function layOut(
     .filter(({ leadId }) => isShown(leadId))
     .reverse()
   const rows: Row[] = []
-  const sight = { overview, expanded, isShown }
+  const context = { overview, expanded, isShown }
 
   let position = 0
   for (const group of GROUPS) {
@@ -77,13 +77,13 @@ export function layOut(
     for (const { id: sessionId, leadId: id } of members) {
       const row = { id, parentId: null, level: 1, position: ++position, siblings: sessions.length }
       if (isFolded && sessionId !== keptId) continue
-      rows.push(...rowsFrom(row, !isOver || matches !== undefined, sight))
+      rows.push(...rowsFrom(row, !isOver || matches !== undefined, context))
     }
   }
   return rows
 }
 
-/** `layOut` for a store: it gives the same rows until a change can move one, which mere progress cannot. */
+/** `layOut` as a store selector. It returns the same array until a change can move a row. */
 export function rowSelector(
   view: TreeView,
   reviews: Reviews,
@@ -93,13 +93,13 @@ export function rowSelector(
   return (overview) => {
     const shape = view.filter.trim()
       ? [overview]
-      : [overview.children, ...liveSessions(overview).map(placeOf)]
+      : [overview.children, ...liveSessions(overview).map(sortKeyOf)]
     if (!last || !shallow(last.shape, shape)) last = { shape, rows: layOut(overview, view, reviews, keptId) }
     return last.rows
   }
 }
 
-function placeOf(session: Session): string {
+function sortKeyOf(session: Session): string {
   return [session.id, groupOf(session), session.pinned, session.running || session.updatedAt].join()
 }
 
@@ -113,25 +113,25 @@ export function layOutSession(
   return rowsFrom(lead, true, { overview, expanded, isShown: () => true })
 }
 
-interface Sight {
+interface LayoutContext {
   overview: IndexedOverview
   expanded: TreeView['expanded']
   isShown: (id: AgentId) => boolean
 }
 
-/** An agent's row, and those in sight below it. */
+/** An agent's row, followed by those of its visible descendants. */
 function rowsFrom(
   row: Omit<AgentRow, 'kind' | 'expanded'>,
   startsExpanded: boolean,
-  sight: Sight,
+  context: LayoutContext,
 ): AgentRow[] {
-  const children = (sight.overview.children.get(row.id) ?? []).filter(sight.isShown)
-  const isExpanded = sight.expanded.get(row.id) ?? startsExpanded
+  const children = (context.overview.children.get(row.id) ?? []).filter(context.isShown)
+  const isExpanded = context.expanded.get(row.id) ?? startsExpanded
   const below = (isExpanded ? children : []).flatMap((id, index) =>
     rowsFrom(
       { id, parentId: row.id, level: row.level + 1, position: index + 1, siblings: children.length },
       true,
-      sight,
+      context,
     ),
   )
   return [{ ...row, kind: 'agent', expanded: children.length > 0 ? isExpanded : undefined }, ...below]

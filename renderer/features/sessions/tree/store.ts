@@ -30,7 +30,7 @@ export function toggleGroup(group: Group): void {
 }
 
 /** Unfolds the way to the selected agent, and keeps its session from folding when it finishes. */
-export function useSelectionInSight(selectedId: AgentId | null): void {
+export function useRevealSelection(selectedId: AgentId | null): void {
   const path = useOverview(useShallow((overview) => lineage(overview, selectedId).map(({ id }) => id)))
   const liveLeadId = useOverview((overview) => {
     const agent = selectedId && overview.agents.get(selectedId)

@@ -29,13 +29,13 @@ export function DefinitionEditor({ cwd, row, rows, list }: DefinitionEditorProps
   const [wanted, setWanted] = useState<Mode>('form')
   const { run, pending, error } = useAction()
   const form = wanted === 'form' && edit?.form ? { ...edit.form, ...edit.changes } : undefined
-  const isReadOnly = row.standing !== 'new' && edit?.version === null
+  const isReadOnly = row.status !== 'new' && edit?.version === null
   const problems = problemsToShow(row, editor)
   const listed = form ? problems.filter(({ key }) => !key) : problems
 
   const switchTo = (mode: Mode): void => {
     run(async () => {
-      const next = isDirty ? await editor.settled() : undefined
+      const next = isDirty ? await editor.applied() : undefined
       if (next) editor.change(next)
       setWanted(mode)
     })
@@ -64,7 +64,7 @@ export function DefinitionEditor({ cwd, row, rows, list }: DefinitionEditorProps
             problems={problems}
             otherKeys={preview?.otherKeys ?? []}
             isReadOnly={isReadOnly}
-            isNew={row.standing === 'new'}
+            isNew={row.status === 'new'}
             onChange={editor.setField}
           />
         )}
@@ -103,7 +103,7 @@ export function DefinitionEditor({ cwd, row, rows, list }: DefinitionEditorProps
             </Button>
             <Button
               variant="primary"
-              disabled={!isDirty || row.standing === 'gone'}
+              disabled={!isDirty || row.status === 'gone'}
               pending={pending}
               onClick={save}
             >
@@ -131,7 +131,7 @@ interface SourceFieldProps {
   onChange: (text: string) => void
 }
 
-/** The whole file. An unseen copy of each line lies under the field, to give it its height and its numbers. */
+/** Edits the whole file. A hidden copy of each line gives the field its height and its line numbers. */
 function SourceField({ text, isReadOnly, faultyLines, onChange }: SourceFieldProps): ReactNode {
   return (
     <div className="source-field input mono">

@@ -13,7 +13,7 @@ import { ConfigNotices } from '../../common/ConfigNotices'
 import { ProjectPicker, useProject } from '../ProjectPicker'
 import { DefinitionEditor } from './DefinitionEditor'
 import { matching, rowsOf, SCOPE_LABELS } from './rows'
-import { select, startDraft, useEditing, type Row } from './store'
+import { select, startDraft, useEditorState, type Row } from './store'
 
 const EMPTY_FORM = Object.fromEntries(FORM_KEYS.map((key) => [key, ''])) as DefinitionForm
 
@@ -21,7 +21,7 @@ export function DefinitionsView(): ReactNode {
   const cwd = useProject()
   const answer = useQuery('definitions.list', { cwd }, useConfigRevision())
   const { result: list, fault } = answer.asked?.cwd === cwd ? answer : {}
-  const { selectedKey, drafts } = useEditing()
+  const { selectedKey, drafts } = useEditorState()
   const [filter, setFilter] = useState('')
   const rows = list ? rowsOf(list, drafts, cwd) : []
   const selected = rows.find(({ key }) => key === selectedKey)
@@ -95,7 +95,7 @@ function Introduction({ cwd, list }: { cwd: string; list: DefinitionList }): Rea
 }
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 }
-const STANDINGS: Partial<Record<Row['standing'], string>> = {
+const STATUS_LABELS: Partial<Record<Row['status'], string>> = {
   shadowed: t('Shadowed'),
   unloaded: t('Does not load'),
   gone: t('Deleted on disk'),
@@ -112,7 +112,7 @@ function moveSelection(event: KeyboardEvent): void {
 }
 
 function RowList({ rows }: { rows: Row[] }): ReactNode {
-  const { selectedKey, drafts } = useEditing()
+  const { selectedKey, drafts } = useEditorState()
   if (rows.length === 0) return <p className="definition-rows muted">{t('No definition matches.')}</p>
   const tabStop = rows.find(({ key }) => key === selectedKey) ?? rows[0]
 
@@ -132,15 +132,15 @@ function RowList({ rows }: { rows: Row[] }): ReactNode {
                 type="button"
                 className="list-row"
                 aria-current={row.key === selectedKey}
-                data-standing={row.standing}
+                data-status={row.status}
                 tabIndex={row === tabStop ? 0 : -1}
                 onClick={() => select(row.key)}
               >
                 <span className="definition-row-title">
                   <strong className="truncate">{row.name || t('Unnamed')}</strong>
-                  {STANDINGS[row.standing] && <span className="badge">{STANDINGS[row.standing]}</span>}
+                  {STATUS_LABELS[row.status] && <span className="badge">{STATUS_LABELS[row.status]}</span>}
                   {row.key in drafts && <span className="badge">{t('Unsaved')}</span>}
-                  <FaultCount row={row} />
+                  <ProblemCount row={row} />
                 </span>
                 <span className="truncate muted small">{row.description}</span>
               </button>
@@ -152,7 +152,7 @@ function RowList({ rows }: { rows: Row[] }): ReactNode {
   )
 }
 
-function FaultCount({ row: { problems } }: { row: Row }): ReactNode {
+function ProblemCount({ row: { problems } }: { row: Row }): ReactNode {
   if (problems.length === 0) return null
   const hasError = problems.some(({ severity }) => severity === 'error')
   const Icon = hasError ? CircleAlert : TriangleAlert

@@ -13,7 +13,7 @@ import { useOverview } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
 import { OpenFolder } from '../../common/OpenFolder'
 import { SCOPE_LABELS } from './rows'
-import { select, setDraft, startDraft, useEditing, type Editor, type Row } from './store'
+import { select, setDraft, startDraft, useEditorState, type Editor, type Row } from './store'
 
 interface EditorHeaderProps {
   cwd: string
@@ -35,15 +35,15 @@ export function EditorHeader({ cwd, row, list, editor, isReadOnly }: EditorHeade
   })
 
   const duplicate = async (): Promise<void> => {
-    const edit = await editor.settled()
+    const edit = await editor.applied()
     if (!edit) return
     const scope = row.scope !== 'user' && list.folders.project ? 'project' : 'user'
-    // A plugin's name is no part of its agent's own.
+    // Drops the "plugin:" prefix.
     const name = `${row.name.split(':').at(-1) ?? ''}-copy`
-    startDraft({ ...edit, cwd, scope, changes: edit.form && row.standing !== 'gone' ? { name } : {} })
+    startDraft({ ...edit, cwd, scope, changes: edit.form && row.status !== 'gone' ? { name } : {} })
   }
   const moveTo = (scope: EditableScope): void => {
-    const draft = useEditing.getState().drafts[key]
+    const draft = useEditorState.getState().drafts[key]
     setDraft(key, draft && { ...draft, cwd, scope })
   }
 
@@ -57,7 +57,7 @@ export function EditorHeader({ cwd, row, list, editor, isReadOnly }: EditorHeade
         onClick={() => select(null)}
       />
       <h2 className="truncate">{row.name || t('Unnamed')}</h2>
-      {row.standing === 'new' ? (
+      {row.status === 'new' ? (
         <Select
           aria-label={t('Save in')}
           value={row.scope === 'project' ? 'project' : 'user'}
@@ -124,7 +124,7 @@ export function EditorNotices({ row, rows, editor, isReadOnly }: EditorNoticesPr
             : t('Duplicate it to make one of your own.')}
         </Banner>
       )}
-      {row.standing === 'gone' && (
+      {row.status === 'gone' && (
         <Banner tone="warning" icon={FileWarning} title={t('The file was deleted after you opened it.')}>
           {t('Duplicate it to keep your edits.')}
         </Banner>
@@ -132,9 +132,9 @@ export function EditorNotices({ row, rows, editor, isReadOnly }: EditorNoticesPr
       <ChangedOnDisk editor={editor} />
       {rows
         .filter((other) => other !== row && other.name === name)
-        .filter(({ standing }) => standing === 'in-force' || standing === 'shadowed')
+        .filter(({ status }) => status === 'in-force' || status === 'shadowed')
         .map((other) => (
-          <Namesake key={other.key} row={row} other={other} />
+          <NameConflict key={other.key} row={row} other={other} />
         ))}
     </>
   )
@@ -158,9 +158,9 @@ function ChangedOnDisk({ editor: { edit, file, change } }: { editor: Editor }): 
   )
 }
 
-function Namesake({ row, other }: { row: Row; other: Row }): ReactNode {
+function NameConflict({ row, other }: { row: Row; other: Row }): ReactNode {
   const rank = SCOPES.indexOf(other.scope) - SCOPES.indexOf(row.scope)
-  const loses = rank < 0 || (rank === 0 && other.standing === 'in-force')
+  const loses = rank < 0 || (rank === 0 && other.status === 'in-force')
   const scope = SCOPE_LABELS[other.scope]
   const show = (): void => {
     select(other.key)

@@ -13,10 +13,10 @@ function keyOf({ path, scope, name }: Definition): string {
 export function rowsOf(list: DefinitionList, drafts: Record<string, Draft>, cwd: string): Row[] {
   const problemsOf = (path: string | null): Problem[] => list.problems.filter((each) => each.path === path)
   const loaded =
-    (standing: Row['standing']) =>
+    (status: Row['status']) =>
     (definition: Definition): Row => {
       const { scope, path, name, description } = definition
-      return { key: keyOf(definition), scope, path, name, description, standing, problems: problemsOf(path) }
+      return { key: keyOf(definition), scope, path, name, description, status, problems: problemsOf(path) }
     }
   const saved = [
     ...list.agents.map(loaded('in-force')),
@@ -24,7 +24,7 @@ export function rowsOf(list: DefinitionList, drafts: Record<string, Draft>, cwd:
     ...list.unloaded.map(({ path, scope }): Row => {
       const problems = problemsOf(path)
       const description = problems[0]?.message ?? ''
-      return { key: path, scope, path, name: baseName(path), description, standing: 'unloaded', problems }
+      return { key: path, scope, path, name: baseName(path), description, status: 'unloaded', problems }
     }),
   ]
   const unsaved = Object.entries(drafts)
@@ -34,7 +34,7 @@ export function rowsOf(list: DefinitionList, drafts: Record<string, Draft>, cwd:
     )
     .map(([key, { scope, path, form, changes }]): Row => {
       const { name = '', description = '' } = { ...form, ...changes }
-      return { key, scope, path, name, description, standing: path ? 'gone' : 'new', problems: [] }
+      return { key, scope, path, name, description, status: path ? 'gone' : 'new', problems: [] }
     })
   const byName = saved.sort((a, b) => a.name.localeCompare(b.name))
   return [...unsaved, ...byName].sort((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope))

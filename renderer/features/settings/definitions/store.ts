@@ -21,23 +21,23 @@ export interface Draft extends Edit {
   path: string | null
 }
 
-interface Editing {
+interface EditorState {
   selectedKey: string | null
   /** By the key of their row. They survive switching away and reloading. */
   drafts: Record<string, Draft>
 }
 
-export const useEditing = create<Editing>()(
-  persist((): Editing => ({ selectedKey: null, drafts: {} }), { name: 'definitions' }),
+export const useEditorState = create<EditorState>()(
+  persist((): EditorState => ({ selectedKey: null, drafts: {} }), { name: 'definitions' }),
 )
 
 export function select(selectedKey: string | null): void {
-  useEditing.setState({ selectedKey })
+  useEditorState.setState({ selectedKey })
 }
 
 export function setDraft(key: string, draft: Draft | undefined): void {
-  const others = Object.entries(useEditing.getState().drafts).filter(([other]) => other !== key)
-  useEditing.setState({ drafts: Object.fromEntries(draft ? [...others, [key, draft]] : others) })
+  const others = Object.entries(useEditorState.getState().drafts).filter(([other]) => other !== key)
+  useEditorState.setState({ drafts: Object.fromEntries(draft ? [...others, [key, draft]] : others) })
 }
 
 export function startDraft(draft: Omit<Draft, 'path' | 'version'>): void {
@@ -55,20 +55,20 @@ export interface Editor {
   fault: string | undefined
   change: (next: Edit) => void
   setField: (key: FormKey, value: string) => void
-  /** The edit with its text and its form brought into line. */
-  settled: () => Promise<Edit | undefined>
+  /** The edit with the form's changes applied to its text. */
+  applied: () => Promise<Edit | undefined>
   save: () => Promise<void>
 }
 
 /** One definition's file, the draft on top of it, and what the supervisor makes of the two. */
-export function useEdit(cwd: string, { key, path, name, scope, standing }: Row): Editor {
+export function useEdit(cwd: string, { key, path, name, scope, status }: Row): Editor {
   const place = path === null ? { cwd, builtIn: name } : { cwd, path }
-  const hasFile = standing !== 'new' && standing !== 'gone'
+  const hasFile = status !== 'new' && status !== 'gone'
   const read = useQuery('definitions.read', hasFile ? place : null, useConfigRevision())
-  // What a save answered stands in until the file has been read again.
+  // The save's response is used until the file has been read again.
   const [saved, setSaved] = useState<{ file: DefinitionFile; outdated: typeof read }>()
   const file = saved?.outdated === read ? saved.file : read.result
-  const draft = useEditing(({ drafts }) => drafts[key])
+  const draft = useEditorState(({ drafts }) => drafts[key])
   const edit: Edit | undefined = draft ?? (file && { ...file, changes: {} })
   const preview = useQuery(
     'definitions.preview',
@@ -87,7 +87,7 @@ export function useEdit(cwd: string, { key, path, name, scope, standing }: Row):
     change({ ...edit, changes: Object.fromEntries(real) })
   }
 
-  const settled = async (): Promise<Edit | undefined> => {
+  const applied = async (): Promise<Edit | undefined> => {
     if (!edit) return undefined
     const { text, form } = await supervisor.call('definitions.preview', { cwd, ...edit })
     return { ...edit, text, form, changes: {}, isRewritten: text !== edit.text || edit.isRewritten }
@@ -107,7 +107,7 @@ export function useEdit(cwd: string, { key, path, name, scope, standing }: Row):
       const stored = await supervisor.call('definitions.update', { cwd, path, version, text, changes })
       setSaved({ file: stored, outdated: read })
       // Whatever was typed while the save was under way stays a draft, now of the new version.
-      const latest = useEditing.getState().drafts[key]
+      const latest = useEditorState.getState().drafts[key]
       setDraft(
         key,
         latest && latest !== draft ? { ...latest, version: stored.version, isRewritten: true } : undefined,
@@ -126,7 +126,7 @@ export function useEdit(cwd: string, { key, path, name, scope, standing }: Row):
     fault,
     change,
     setField,
-    settled,
+    applied,
     save,
   }
 }
@@ -138,6 +138,6 @@ export interface Row {
   name: string
   description: string
   /** `new` is not saved yet, and `gone` has edits to a file that was deleted. */
-  standing: 'in-force' | 'shadowed' | 'unloaded' | 'new' | 'gone'
+  status: 'in-force' | 'shadowed' | 'unloaded' | 'new' | 'gone'
   problems: Problem[]
 }
