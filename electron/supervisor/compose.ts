@@ -81,7 +81,7 @@ interface Composed {
   server: Server
   /** Applies Treeline's settings, now and whenever they change. */
   followSettings: () => void
-  /** Takes up what the last supervisor left unfinished, and starts the background work. */
+  /** Resumes what the last supervisor left unfinished, and starts the background work. */
   resume: () => void
   /** Ends every run in the tick of the call. */
   close: (how: { forGood: boolean }) => Promise<void>
@@ -92,6 +92,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const settings = new SettingsFile(folder.settings)
   const environments = new Environments(env, store)
   const credentials = new Credentials(new Keychain(folder.root), environments, store)
+  const base = { store, folder, programs, log, settings, environments, credentials }
 
   const runs = new Runs()
   const watch = new Watch(store)
@@ -104,22 +105,12 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const teams = new Teams(store, lifecycle)
   const inbox = new Inbox(store, lifecycle, budgets)
   const worktrees = new Worktrees({ store, folder, environments, settings, log })
-  const requests = new Requests({ store, runs, budgets, ledger, handover, credentials, settings })
+  const requests = new Requests({ ...base, runs, budgets, ledger, handover })
   const pool = new WorkerPool(
     spawnWorker ?? ((services, onExit) => new WorkerProcess(services, { folder, environments, log }, onExit)),
     () => settings.current.maxWorkers ?? DEFAULT_MAX_WORKERS,
   )
-  const sessions = new Sessions({
-    store,
-    lifecycle,
-    teams,
-    pool,
-    contexts,
-    worktrees,
-    credentials,
-    environments,
-    settings,
-  })
+  const sessions = new Sessions({ ...base, lifecycle, teams, pool, contexts, worktrees })
   const configuration = new FolderConfiguration(store, sessions, pool)
   const calls = new Calls(store, runs, watch, settings)
   const delegation = new Delegation({ store, lifecycle, worktrees, budgets, environments })
@@ -127,26 +118,11 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const mailbox = new Mailbox(store, lifecycle)
   const tasks = new TaskBoard(store, lifecycle)
   const alwaysAllowing = new AlwaysAllowing({ store, pool, contexts, inbox })
-  const dispatcher = new Dispatcher({
-    store,
-    lifecycle,
-    runs,
-    watch,
-    pool,
-    contexts,
-    environments,
-    requests,
-    worktrees,
-    folder,
-    log,
-  })
+  const dispatcher = new Dispatcher({ ...base, lifecycle, runs, watch, pool, contexts, requests, worktrees })
   // Calls go both ways: the dispatcher calls workers through the pool, and workers call these services.
   pool.connect(
     workerServices({
-      store,
-      folder,
-      log,
-      settings,
+      ...base,
       runs,
       lifecycle,
       calls,
@@ -160,19 +136,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     }),
   )
 
-  const archive = new Archive({
-    store,
-    folder,
-    programs,
-    log,
-    settings,
-    credentials,
-    environments,
-    runs,
-    lifecycle,
-    sessions,
-    pool,
-  })
+  const archive = new Archive({ ...base, runs, lifecycle, sessions, pool })
   const marks = new Marks(store)
   const timelines = new Timelines({ store, views, marks, holds: new Holds(store, runs) })
   const inspector = new Inspector({ store, ledger, budgets }, marks)
@@ -198,35 +162,25 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     { store, feed, log },
     {
       ...agentHandlers({
-        store,
+        ...base,
         views,
         lifecycle,
         delegation,
         watch,
         mailbox,
         dispatcher,
-        credentials,
-        environments,
         archive,
         inspector,
       }),
       ...archiveHandlers({ store, views, archive }),
       ...definitionHandlers({ configuration, sessions, pool }),
-      ...folderHandlers({ store, settings, configuration, environments, worktrees }),
-      ...inboxHandlers({
-        store,
-        inbox,
-        alwaysAllowing,
-        configuration,
-        dispatcher,
-        credentials,
-        environments,
-      }),
+      ...folderHandlers({ ...base, configuration, worktrees }),
+      ...inboxHandlers({ ...base, inbox, alwaysAllowing, configuration, dispatcher }),
       ...keyHandlers({ store, credentials, sessions, pool, app }),
       ...messageHandlers({ store, lifecycle, inbox }),
-      ...sessionHandlers({ store, views, sessions, watch, dispatcher, feed, archive, timelines }),
-      ...settingsHandlers({ settings, credentials, configuration, sessions, pool }),
-      ...supervisorHandlers({ store, folder, build, handover, credentials, pool, feed, url, stop }),
+      ...sessionHandlers({ ...base, views, sessions, watch, dispatcher, feed, archive, timelines }),
+      ...settingsHandlers({ ...base, configuration, sessions, pool }),
+      ...supervisorHandlers({ ...base, build, handover, pool, feed, url, stop }),
       ...teamHandlers({ store, views, tasks, teams }),
       ...transcriptHandlers({ store, views }),
       ...usageHandlers({ store, budgets }),

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { messageOf } from '#shared/errors'
 import { buildIn } from '../client/builds'
 import { dataFolderOf } from '../client/data-folder'
-import { startSupervisorProcess, type StartMessage, type StartReport } from '../client/launch'
+import type { StartMessage, StartReport } from '../client/launch'
 import { copyBuild } from './daemon/build-copy'
 import { acquireLock } from './daemon/lock'
 import type * as Serving from './supervisor'
@@ -14,8 +14,10 @@ import type * as Serving from './supervisor'
 if (process.platform === 'win32') process.env.NoDefaultCurrentDirectoryInExePath = '1'
 
 async function start(): Promise<StartReport> {
-  if (!process.argv.includes('--await-start')) return startAfresh()
-  const { env, inheritance, revivals = 0 } = (await firstMessage()) as StartMessage
+  // Any other starter would leave the API key in this process's environment, where `ps` shows it.
+  if (!process.argv.includes('--await-start'))
+    throw new Error('Run `treeline shutdown`, then start Treeline.')
+  const [{ env, inheritance, revivals = 0 }] = (await once(process, 'message')) as [StartMessage]
   const { root } = dataFolderOf(process.env)
   mkdirSync(root, { recursive: true, mode: 0o700 })
   const folder = dataFolderOf({ TREELINE_HOME: realpathSync(root) })
@@ -41,22 +43,6 @@ async function start(): Promise<StartReport> {
   process.on('SIGXFSZ', () => undefined)
   void stopped.finally(() => process.exit())
   return { outcome: 'ready' }
-}
-
-/** An earlier release starts this one with the key in its environment, which only a new process is rid of. */
-async function startAfresh(): Promise<StartReport> {
-  const inheritance = process.argv.includes('--heir') ? await firstMessage() : undefined
-  const launch = {
-    node: process.execPath,
-    script: join(import.meta.dirname, 'supervisor.js'),
-    env: process.env,
-  }
-  return startSupervisorProcess(launch, dataFolderOf(process.env), { inheritance })
-}
-
-async function firstMessage(): Promise<unknown> {
-  const [message] = (await once(process, 'message')) as unknown[]
-  return message
 }
 
 async function tellStarter(report: StartReport): Promise<void> {

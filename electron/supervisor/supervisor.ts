@@ -8,10 +8,9 @@ import type { DataFolder } from '../client/data-folder'
 import { ProcessRecords } from '../platform/processes/process-records'
 import { compose } from './compose'
 import { removeCopies } from './daemon/build-copy'
-import type { Successor } from './daemon/handover'
-import { exportState, inherit, inheritanceSchema } from './daemon/handover-state'
+import { startSuccessor, type Successor } from './daemon/handover'
+import { exportState, importState, handoverStateSchema } from './daemon/handover-state'
 import { Keeper } from './daemon/keeper'
-import { startSuccessor } from './daemon/succession'
 import { Database } from './store/database'
 import { MIGRATIONS } from './store/migrations'
 import { Secrets } from './store/secrets'
@@ -28,7 +27,7 @@ export interface Start {
   revivals: number
   /** From the supervisor before this one, or from its keeper. */
   inheritance: unknown
-  /** Lets the data folder go. */
+  /** Releases the lock on the data folder. */
   unlock: () => void
   /** Replaces worker processes, for a supervisor that runs inside another program. That one has no keeper. */
   spawnWorker?: SpawnWorker
@@ -39,7 +38,7 @@ export interface Supervisor {
   stopped: Promise<void>
 }
 
-/** Opens the store, starts serving, and takes up whatever the last supervisor left unfinished. */
+/** Opens the store, starts serving, and resumes whatever the last supervisor left unfinished. */
 export async function startSupervisor(start: Start): Promise<Supervisor> {
   const { folder, programs, env, build, revivals, spawnWorker } = start
   // Transcripts are private even in a data folder that others can list. SQLite's side files follow this mode.
@@ -67,11 +66,11 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   const { environments, credentials, handover, housekeeping, server } = modules
 
   if (start.inheritance) {
-    const state = inheritanceSchema.parse(start.inheritance)
-    inherit({ environments, credentials }, state)
+    const state = handoverStateSchema.parse(start.inheritance)
+    importState({ environments, credentials }, state)
     handover.failedBuild = state.failedBuild
   }
-  // Back unasked, it has cleared up after the crash, and stays only if something would be lost without it.
+  // A supervisor that the keeper restarted stays only if it has work, or holds environments that would be lost.
   const hasWork =
     store.agents.active().length > 0 ||
     store.mail.nextDue() !== undefined ||
@@ -117,7 +116,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   await removeCopies(folder, build)
   log.info({ port, build, revivals }, 'started')
 
-  // Nothing is awaited before the runs end, or one could begin a call after the handover was found due.
+  // The runs must end before the first await, or one could start a call after the handover was found safe.
   const stopped = stopping.promise.then(async (successor) => {
     if (!successor) keeper.dismiss()
     await modules.close({ forGood: !successor })

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process'
-import { readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
@@ -7,10 +7,10 @@ import { heard, held, nextItem, resultsOf } from '#testing/probes'
 import { CHECKOUT } from '#testing/sandbox'
 import type { TestTreeline } from '#testing/treeline'
 import { prepareSandbox, spawnTreeline } from '#testing/vitest'
-import { SCRIPTED_KEY } from '../../electron/demo/sandbox'
-import { attempts, call, say } from '../../electron/demo/script'
 import { readAddress } from '../../electron/client/address'
 import { dataFolderOf } from '../../electron/client/data-folder'
+import { SCRIPTED_KEY } from '../../electron/demo/sandbox'
+import { attempts, call, say } from '../../electron/demo/script'
 
 const STAGING = 'postgres://app:hunter2@staging'
 const echo = call('Bash', { command: 'echo "$DATABASE_URL/$REGION/$ONLY_THEIRS"' })
@@ -53,11 +53,11 @@ test('the keeper gives a session its environment and key back, and no process or
   expect(shown).not.toMatch(/sk-ant|token-of|hush|production|hunter2/)
 })
 
-test('a supervisor that an earlier release starts sheds the key too', async () => {
+test('a supervisor that is started with the key in its environment refuses, and makes no database', async () => {
   const { env } = await prepareSandbox()
-  spawnSync(process.execPath, [join(CHECKOUT, 'out/node/supervisor.js')], { env, stdio: 'ignore' })
-  const shown = shownByPs([(await readAddress(dataFolderOf(env)))!.pid])
-  expect([shown.includes(' HOME='), shown.includes(SCRIPTED_KEY)]).toEqual([true, false])
+  const { status, stderr } = spawnSync(process.execPath, [join(CHECKOUT, 'out/node/supervisor.js')], { env })
+  expect([status, String(stderr)]).toEqual([1, expect.stringContaining('treeline shutdown')])
+  expect(existsSync(dataFolderOf(env).database)).toBe(false)
 })
 
 test('with the keeper gone, a session names what it lacks, and each way forward works', async () => {

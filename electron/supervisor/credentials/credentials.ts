@@ -16,7 +16,15 @@ import type { Keychain } from './keychain'
 
 const headersSchema = z.record(z.string(), z.string())
 
-/** What one supervisor's credentials pass to the next. Like the whole inheritance, it may only gain optional fields. */
+const sessionCredentialsSchema = z.object({
+  key: z.string().optional(),
+  headers: headersSchema.optional(),
+  /** A client with no key of its own named the session's base URL, so the default key may be sent there. */
+  mayUseDefault: z.boolean().optional(),
+})
+type SessionCredentials = z.infer<typeof sessionCredentialsSchema>
+
+/** The credentials that one supervisor passes to the next. Add only optional fields. */
 export const keyringSchema = z.object({
   byDefault: z
     .object({
@@ -24,12 +32,10 @@ export const keyringSchema = z.object({
       source: z.enum(['environment', 'keychain', 'memory']),
       /** Only if an environment named it. One from the settings is read there again. */
       baseUrl: z.string().optional(),
-      headers: headersSchema.optional(),
+      headers: headersSchema,
     })
     .optional(),
-  bySession: z.record(z.string(), z.string()),
-  headersBySession: z.record(z.string(), headersSchema).optional(),
-  vouchedFor: z.array(z.string()),
+  sessions: z.record(z.string(), sessionCredentialsSchema),
 })
 type Keyring = z.infer<typeof keyringSchema>
 
@@ -76,16 +82,13 @@ function checkKeyText(key: string): void {
  */
 export class Credentials extends EventEmitter<{ change: [] }> {
   source: AppInfo['keySource'] = null
-  /** The one in Treeline's settings, for wherever no environment names one. */
+  /** The base URL in Treeline's settings, which applies unless an environment names one. */
   storedBaseUrl: string | undefined
   #environmentBaseUrl: string | undefined
   #environmentHeaders: ApiHeaders = {}
   #key: string | undefined
   #search: Promise<void> | undefined
-  readonly #bySession = new Map<SessionId, string>()
-  readonly #headersBySession = new Map<SessionId, ApiHeaders>()
-  /** The sessions whose address a client with no key of its own has named, and so meant for the default key. */
-  readonly #vouchedFor = new Set<SessionId>()
+  readonly #sessions = new Map<SessionId, SessionCredentials>()
   readonly #secrets: Secrets
   readonly #accounts: AccountTable
   readonly #keychain: Keychain
@@ -98,7 +101,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     this.setMaxListeners(0)
     this.#keychain = keychain
     this.#environments = environments
-    this.#aimDefault(environments.own)
+    this.#setDefaultTarget(environments.own)
     this.offer(environments.own)
   }
 
@@ -107,7 +110,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     return this.#environmentBaseUrl ?? this.storedBaseUrl ?? null
   }
 
-  /** The one that the user gave for the default key. */
+  /** The workspace that the user gave for the default key. */
   get workspace(): string | null {
     return (this.#key && this.#accounts.workspaceOf(this.#key)) ?? null
   }
@@ -117,7 +120,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     return this.storedBaseUrl ? 'settings' : 'default'
   }
 
-  /** Looks for a default key in the slow places, once, and only if none is at hand. */
+  /** Without a default key, looks for one in the keychain and the login shell. Both are slow, so only once. */
   async findDefault(): Promise<void> {
     if (!this.#key) await (this.#search ??= this.#searchKeychainAndShell())
   }
@@ -126,11 +129,11 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   offer(env: Environment): void {
     const key = keyIn(env)
     if (!key) return
-    this.#aimDefault(env)
+    this.#setDefaultTarget(env)
     this.#setDefault(key, 'environment')
   }
 
-  /** Where a typed key would go. Without one, that is the present key with a typed workspace. */
+  /** The endpoint for a key that the user typed, or for the current key with a typed workspace. */
   async forTyped(key: string | undefined, workspace: string | undefined): Promise<Endpoint> {
     await this.findDefault()
     const apiKey = key ?? this.#key
@@ -146,24 +149,24 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     return this.#endpoint(apiKey, this.baseUrl, typed, true)
   }
 
-  /** What the user typed takes over from all else for its base URL, since it often mends what was rejected. */
+  /** A typed key replaces every session's key for its base URL, since it is often typed after a rejection. */
   async save(
     key: string | undefined,
     workspace: string | undefined,
     sessionOf: (id: SessionId) => SessionRecord,
   ): Promise<void> {
-    const isKept = key !== undefined && (await this.#keychain.write(key))
+    const isInKeychain = key !== undefined && (await this.#keychain.write(key))
     const apiKey = key ?? this.#key
     if (apiKey && workspace) this.#accounts.setWorkspace(apiKey, workspace)
-    for (const id of new Set([...this.#bySession.keys(), ...this.#headersBySession.keys()])) {
-      const hasOtherKey = (this.#bySession.get(id) ?? apiKey) !== apiKey
+    for (const [id, own] of this.#sessions) {
+      const hasOtherKey = (own.key ?? apiKey) !== apiKey
       if (baseUrlOf(sessionOf(id)) !== this.baseUrl || (hasOtherKey && !key)) continue
-      if (key) this.#bySession.delete(id)
+      if (key) own.key = undefined
       if (!workspace && !hasOtherKey) continue
-      const { [WORKSPACE_HEADER]: replaced, ...headers } = this.#headersBySession.get(id) ?? {}
-      this.#headersBySession.set(id, headers)
+      const { [WORKSPACE_HEADER]: replaced, ...headers } = own.headers ?? {}
+      own.headers = headers
     }
-    if (key) this.#setDefault(key, isKept ? 'keychain' : 'memory')
+    if (key) this.#setDefault(key, isInKeychain ? 'keychain' : 'memory')
     else this.emit('change')
   }
 
@@ -186,42 +189,41 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     this.emit('change')
   }
 
-  /** A key that is meant for another base URL is not taken, or it would be sent to the wrong host. */
+  /** Gives a session the key in a client's environment, unless that key is for another base URL. */
   lend(session: SessionRecord, env: Environment): void {
     const key = keyIn(env)
     const url = valueOf(env, 'ANTHROPIC_BASE_URL')
-    const before = this.#bySession.get(session.id) ?? this.#key
     const headers = headersIn(env)
     const hasHeaders = Object.keys(headers).length > 0
     this.#secrets.addEnvironment(env)
     if (!(key ?? url ?? hasHeaders) || (url ?? this.storedBaseUrl ?? null) !== baseUrlOf(session)) return
-    if (key) this.#bySession.set(session.id, key)
-    else if (url) this.#vouchedFor.add(session.id)
-    // A shell that brings the same key and no headers has said nothing about them.
-    if (hasHeaders) this.#headersBySession.set(session.id, headers)
-    else if (key && key !== before) this.#headersBySession.delete(session.id)
+    const own = this.#sessions.get(session.id) ?? {}
+    // The same key with no headers keeps the headers that it came with before.
+    if (hasHeaders) own.headers = headers
+    else if (key && key !== (own.key ?? this.#key)) own.headers = undefined
+    if (key) own.key = key
+    else if (url) own.mayUseDefault = true
+    this.#sessions.set(session.id, own)
     this.emit('change')
   }
 
   forget(id: SessionId): void {
-    this.#bySession.delete(id)
-    this.#headersBySession.delete(id)
-    this.#vouchedFor.delete(id)
+    this.#sessions.delete(id)
   }
 
-  /** The environment for a new session: `env`, aimed at the default key's base URL if it brings neither. */
+  /** The environment for a new session: `env`, with the default base URL if it names none. Undefined without a key. */
   async complete(env: Environment): Promise<Environment | undefined> {
     const [key, url] = [keyIn(env), valueOf(env, 'ANTHROPIC_BASE_URL')]
     checkAddressAndHeaders(env)
-    // Now, since the prompt that is about to be stored may repeat one.
+    // Registered first, since the prompt that is about to be stored may contain one.
     this.#secrets.addEnvironment(env)
     if (key) {
       checkKeyText(key)
-      return aimedAt(url ?? this.storedBaseUrl, env)
+      return withBaseUrl(url ?? this.storedBaseUrl, env)
     }
     await this.findDefault()
     if (!this.#key) return undefined
-    return aimedAt(url ?? this.baseUrl, env)
+    return withBaseUrl(url ?? this.baseUrl, env)
   }
 
   /** The key that a session started with `env` would use, where it would go, and where it is from. */
@@ -238,44 +240,31 @@ export class Credentials extends EventEmitter<{ change: [] }> {
 
   endpointOf(session: SessionRecord): Endpoint | undefined {
     const baseUrl = baseUrlOf(session)
-    const takesDefault = baseUrl === this.baseUrl || this.#vouchedFor.has(session.id)
-    const own = this.#bySession.get(session.id)
-    const apiKey = own ?? (takesDefault ? this.#key : undefined)
-    return apiKey ? this.#endpoint(apiKey, baseUrl, this.#headersBySession.get(session.id), !own) : undefined
+    const { key, headers, mayUseDefault } = this.#sessions.get(session.id) ?? {}
+    const apiKey = key ?? (baseUrl === this.baseUrl || mayUseDefault ? this.#key : undefined)
+    return apiKey ? this.#endpoint(apiKey, baseUrl, headers, !key) : undefined
   }
 
-  bequeath(): Keyring {
+  exportState(): Keyring {
     const [key, source] = [this.#key, this.source]
-    return {
-      byDefault:
-        key && source
-          ? { key, source, baseUrl: this.#environmentBaseUrl, headers: this.#environmentHeaders }
-          : undefined,
-      bySession: Object.fromEntries(this.#bySession),
-      headersBySession: Object.fromEntries(this.#headersBySession),
-      vouchedFor: [...this.#vouchedFor],
-    }
+    const target = { baseUrl: this.#environmentBaseUrl, headers: this.#environmentHeaders }
+    const byDefault = key && source ? { key, source, ...target } : undefined
+    return { byDefault, sessions: Object.fromEntries(this.#sessions) }
   }
 
-  /** Before any agent runs. These keys are no news, so they resume no paused session. */
-  inherit({ byDefault, bySession, headersBySession = {}, vouchedFor }: Keyring): void {
+  /** Call it before any agent runs. It emits no `change`: a key that was rejected must not resume its session. */
+  importState({ byDefault, sessions }: Keyring): void {
     if (byDefault) {
       this.#key = byDefault.key
       this.source = byDefault.source
       this.#environmentBaseUrl = byDefault.baseUrl
-      this.#environmentHeaders = byDefault.headers ?? {}
-      this.#secrets.addHeaders(this.#environmentHeaders)
-      this.#secrets.add(byDefault.key)
+      this.#environmentHeaders = byDefault.headers
     }
-    for (const [id, key] of Object.entries(bySession)) {
-      this.#bySession.set(id as SessionId, key)
+    for (const [id, own] of Object.entries(sessions)) this.#sessions.set(id as SessionId, own)
+    for (const { key = '', headers = {} } of [{ ...byDefault }, ...this.#sessions.values()]) {
       this.#secrets.add(key)
-    }
-    for (const [id, headers] of Object.entries(headersBySession)) {
-      this.#headersBySession.set(id as SessionId, headers)
       this.#secrets.addHeaders(headers)
     }
-    for (const id of vouchedFor) this.#vouchedFor.add(id as SessionId)
   }
 
   #endpoint(
@@ -293,7 +282,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     }
   }
 
-  #aimDefault(env: Environment): void {
+  #setDefaultTarget(env: Environment): void {
     this.#environmentBaseUrl = valueOf(env, 'ANTHROPIC_BASE_URL')
     this.#environmentHeaders = headersIn(env)
     this.#secrets.addEnvironment(env)
@@ -302,7 +291,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   async #searchKeychainAndShell(): Promise<void> {
     const [stored, shell] = await Promise.all([this.#keychain.read(), this.#environments.loginShell()])
     if (this.#key) return
-    this.#aimDefault(shell)
+    this.#setDefaultTarget(shell)
     if (stored) this.#setDefault(stored, 'keychain')
     else this.offer(shell)
   }
@@ -315,7 +304,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   }
 }
 
-function aimedAt(baseUrl: string | null | undefined, env: Environment): Environment {
+function withBaseUrl(baseUrl: string | null | undefined, env: Environment): Environment {
   return baseUrl ? { ...env, ANTHROPIC_BASE_URL: baseUrl } : env
 }
 

@@ -2,7 +2,7 @@ import type { AsyncEntry } from '@napi-rs/keyring'
 
 const TIMEOUT_MS = 60_000
 
-/** The OS keychain's entry for one data folder's API key. A machine may have no keychain at all. */
+/** The OS keychain's entry for one data folder's API key. */
 export class Keychain {
   readonly #account: string
 
@@ -11,36 +11,29 @@ export class Keychain {
   }
 
   async read(): Promise<string | undefined> {
+    return (await this.#attempt((entry, signal) => entry.getPassword(signal)))?.value ?? undefined
+  }
+
+  /** Returns whether it worked, as `remove` does. */
+  async write(key: string): Promise<boolean> {
+    return (await this.#attempt((entry, signal) => entry.setPassword(key, signal))) !== undefined
+  }
+
+  async remove(): Promise<boolean> {
+    return (await this.#attempt((entry, signal) => entry.deleteCredential(signal))) !== undefined
+  }
+
+  /** Undefined if the keychain is locked, or the machine has none. */
+  async #attempt<T>(
+    use: (entry: AsyncEntry, signal: AbortSignal) => Promise<T>,
+  ): Promise<{ value: T } | undefined> {
     try {
-      return (await (await this.#entry()).getPassword(AbortSignal.timeout(TIMEOUT_MS))) ?? undefined
+      const { AsyncEntry } = await import('@napi-rs/keyring')
+      // The other store on Linux, the kernel's, forgets at the next boot.
+      const entry = new AsyncEntry('Treeline', this.#account, { linux: { store: 'secret-service' } })
+      return { value: await use(entry, AbortSignal.timeout(TIMEOUT_MS)) }
     } catch {
       return undefined
     }
-  }
-
-  /** Whether the keychain took it. */
-  async write(key: string): Promise<boolean> {
-    try {
-      await (await this.#entry()).setPassword(key, AbortSignal.timeout(TIMEOUT_MS))
-      return true
-    } catch {
-      return false
-    }
-  }
-
-  /** Whether the keychain is now without it. */
-  async remove(): Promise<boolean> {
-    try {
-      await (await this.#entry()).deleteCredential(AbortSignal.timeout(TIMEOUT_MS))
-      return true
-    } catch {
-      return false
-    }
-  }
-
-  async #entry(): Promise<AsyncEntry> {
-    const { AsyncEntry } = await import('@napi-rs/keyring')
-    // The other store on Linux, the kernel's, forgets at the next boot.
-    return new AsyncEntry('Treeline', this.#account, { linux: { store: 'secret-service' } })
   }
 }

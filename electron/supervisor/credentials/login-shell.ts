@@ -9,7 +9,7 @@ const TIMEOUT_MS = 10_000
 /** Keeps Oh My Zsh from asking about an update, or starting tmux. */
 const UNATTENDED = { DISABLE_AUTO_UPDATE: 'true', ZSH_TMUX_AUTOSTART: 'false', ZSH_TMUX_AUTOSTARTED: 'true' }
 
-/** What the user's shell profile makes of `env`. If no shell answers, that is `env` itself. */
+/** `env` after the user's shell profile has run, or unchanged if no shell answers. */
 export async function readLoginShell(env: Environment): Promise<Environment> {
   if (process.platform === 'win32') return env
   const signal = AbortSignal.timeout(TIMEOUT_MS)

@@ -1,17 +1,22 @@
 import { EventEmitter, once } from 'node:events'
+import { join } from 'node:path'
+import type { Logger } from 'pino'
 import { isNewer, type Build, type PendingUpgrade } from '#shared/builds'
-import type { Launch } from '../../client/launch'
+import type { Environment } from '#shared/session-options'
+import type { DataFolder } from '../../client/data-folder'
+import { startSupervisorProcess, type Launch } from '../../client/launch'
 import type { Lifecycle } from '../agents/lifecycle'
 import type { Run, Runs } from '../agents/runs'
 import type { Watch } from '../agents/watch'
 import { isAtRest } from '../workers/suspects'
+import type { HandoverState } from './handover-state'
 
 const CHECK_MS = 100
 /**
  * How long agents are held for one that is still busy, before they go on until it has finished. It doubles
  * each time, since among many agents one is always busy. A call that never ends holds the others only once.
  */
-const FIRST_PATIENCE_MS = 5000
+const FIRST_HOLD_MS = 5000
 
 export interface Successor {
   build: Build
@@ -25,7 +30,7 @@ interface Dependencies {
 }
 
 /**
- * Finds the moment at which a newer build can take over: no reply streaming, no call or background command
+ * Finds a moment at which a newer build can take over: no reply streaming, no call or background command
  * running. It holds agents before their next request to bring that about, and emits `due` in that very tick.
  */
 export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
@@ -36,7 +41,7 @@ export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
   readonly #deps: Dependencies
   #successor: Successor | undefined
   #timer: NodeJS.Timeout | undefined
-  #patienceMs = FIRST_PATIENCE_MS
+  #holdLimitMs = FIRST_HOLD_MS
   #holdingSince: number | undefined
   /** The runs that outlasted the last hold, until they come to their next request. */
   #stragglers = new Set<Run>()
@@ -58,7 +63,7 @@ export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
     }
   }
 
-  /** Says whether the handover will come at once. */
+  /** Returns whether the handover can happen at once. */
   request(successor: Successor): boolean {
     const known = [this.failedBuild, this.#successor?.build]
     if (known.some((build) => build && !isNewer(successor.build, build))) return false
@@ -103,8 +108,8 @@ export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
     if (this.#holdingSince === undefined) return
     if (hasCommands) {
       this.#release([])
-    } else if (performance.now() - this.#holdingSince > this.#patienceMs) {
-      this.#patienceMs *= 2
+    } else if (performance.now() - this.#holdingSince > this.#holdLimitMs) {
+      this.#holdLimitMs *= 2
       this.#release(busy)
     }
   }
@@ -126,4 +131,18 @@ export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
       .all()
       .filter((run) => !isAtRest(run, watch) || lifecycle.runningCalls(run.agent.id).length > 0)
   }
+}
+
+/** Starts the newer build, or this one again if that fails. The data folder's lock must be free. */
+export async function startSuccessor(
+  { build, launch }: Successor,
+  state: HandoverState,
+  { folder, env }: { folder: DataFolder; env: Environment },
+  log: Logger,
+): Promise<void> {
+  const report = await startSupervisorProcess(launch, folder, { inheritance: state })
+  if (report.outcome === 'ready' || report.outcome === 'taken') return
+  log.error({ build, report }, 'the newer build did not start')
+  const own = { node: process.execPath, script: join(import.meta.dirname, 'supervisor.js'), env }
+  await startSupervisorProcess(own, folder, { inheritance: { ...state, failedBuild: build } })
 }

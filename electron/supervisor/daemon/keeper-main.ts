@@ -8,26 +8,18 @@ import { readAddress } from '../../client/address'
 import { dataFolderOf } from '../../client/data-folder'
 import { startSupervisorProcess } from '../../client/launch'
 import { hangSecondsIn, watchForHang } from '../../platform/processes/hang-watch'
-import type { KeeperMessage } from './keeper'
+import type { KeeperMessage, KeeperStart } from './keeper'
 
-/** A supervisor waits for the disk, which a worker never does. */
+/** Longer than a worker's limit, since the supervisor blocks on the disk. */
 const MIN_HANG_SECONDS = 6
-/** Rewriting a large database blocks the supervisor. One that was killed for it would only start again. */
+/** Rewriting a large database blocks the supervisor. Killing it would only restart the rewrite. */
 const ERASING_HANG_SECONDS = 1800
 /** Time for whoever killed the supervisor to remove its data folder. A waiting client cuts it short. */
 const REVIVAL_DELAY_MS = 1000
 
-type Start = Extract<KeeperMessage, { kind: 'start' }>
-
-async function keep({ pid: supervisor, env, root, revivals, inheritance }: Start): Promise<void> {
+async function keep({ pid: supervisor, env, root, revivals, inheritance }: KeeperStart): Promise<void> {
   let { keys } = inheritance
   const sessions = new Map<string, Environment>(inheritance.sessions.map(({ id, env }) => [id, env]))
-  process.on('message', (message: KeeperMessage) => {
-    if (message.kind === 'keys') keys = message.keys
-    if (message.kind !== 'session') return
-    if (message.env) sessions.set(message.id, message.env)
-    else sessions.delete(message.id)
-  })
   const ping = (): Promise<unknown> => {
     process.send?.('ping', () => undefined)
     return once(process, 'message')
@@ -38,6 +30,9 @@ async function keep({ pid: supervisor, env, root, revivals, inheritance }: Start
     })
   let stopWatching = watch(MIN_HANG_SECONDS)
   process.on('message', (message: KeeperMessage) => {
+    if (message.kind === 'keys') keys = message.keys
+    if (message.kind === 'session' && message.env) sessions.set(message.id, message.env)
+    if (message.kind === 'session' && !message.env) sessions.delete(message.id)
     if (message.kind !== 'erasing') return
     stopWatching()
     stopWatching = watch(message.isErasing ? ERASING_HANG_SECONDS : MIN_HANG_SECONDS)
@@ -56,6 +51,6 @@ async function keep({ pid: supervisor, env, root, revivals, inheritance }: Start
 }
 
 const disconnected = once(process, 'disconnect')
-process.once('message', (start: Start) => {
+process.once('message', (start: KeeperStart) => {
   void keep(start).finally(() => process.exit())
 })

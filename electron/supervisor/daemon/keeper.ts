@@ -9,20 +9,20 @@ import type { Credentials } from '../credentials/credentials'
 import type { Environments } from '../credentials/environments'
 import { exportState, type HandoverState } from './handover-state'
 
-/** A supervisor that crashes as soon as it is back is left for the next client to start, and to report on. */
+/** After this many crashes in a row, the next client starts the supervisor, and can show the user why it fails. */
 const MAX_REVIVALS = 3
 const STEADY_AFTER_MS = 60_000
 const RESTART_MS = 1000
 
+export interface KeeperStart {
+  pid: number
+  env: Environment
+  root: string
+  revivals: number
+  inheritance: HandoverState
+}
+
 export type KeeperMessage =
-  | {
-      kind: 'start'
-      pid: number
-      env: Environment
-      root: string
-      revivals: number
-      inheritance: HandoverState
-    }
   | { kind: 'keys'; keys: HandoverState['keys'] }
   | { kind: 'session'; id: string; env: Environment | undefined }
   | { kind: 'erasing'; isErasing: boolean }
@@ -58,7 +58,7 @@ export class Keeper extends EventEmitter<{ started: [pid: number] }> {
       this.#send({ kind: 'erasing', isErasing })
     })
     deps.credentials.on('change', () => {
-      // Once for a whole batch of sessions.
+      // One message covers a whole batch of new sessions.
       if (!this.#hasNewKeys) queueMicrotask(this.#sendKeys)
       this.#hasNewKeys = true
     })
@@ -91,7 +91,7 @@ export class Keeper extends EventEmitter<{ started: [pid: number] }> {
     child.on('message', () => {
       this.#send({ kind: 'pong' })
     })
-    // Without one, the next client starts the supervisor.
+    // If the keeper cannot start, a crashed supervisor is restarted by the next client.
     child.on('error', () => undefined)
     child.once('exit', () => {
       setTimeout(() => {
@@ -99,16 +99,16 @@ export class Keeper extends EventEmitter<{ started: [pid: number] }> {
       }, RESTART_MS)
     })
     const [env, revivals, inheritance] = [environments.own, this.#revivals, exportState(this.#deps)]
-    this.#send({ kind: 'start', pid: process.pid, env, root: folder.root, revivals, inheritance })
+    this.#send({ pid: process.pid, env, root: folder.root, revivals, inheritance })
     if (child.pid) this.emit('started', child.pid)
   }
 
   readonly #sendKeys = (): void => {
     this.#hasNewKeys = false
-    this.#send({ kind: 'keys', keys: this.#deps.credentials.bequeath() })
+    this.#send({ kind: 'keys', keys: this.#deps.credentials.exportState() })
   }
 
-  #send(message: KeeperMessage): void {
+  #send(message: KeeperStart | KeeperMessage): void {
     if (this.#child?.connected) this.#child.send(message, () => undefined)
   }
 }

@@ -1,8 +1,8 @@
 import Sqlite from 'better-sqlite3'
 
 /**
- * Takes the data folder for this process, and gives the function that lets it go, or undefined if another
- * has it. SQLite's lock is the operating system's, so it ends with its holder however that one dies.
+ * Locks the data folder and returns the function that unlocks it, or undefined if another process holds it.
+ * SQLite uses the operating system's locks, so unlike a lock file this cannot outlive a killed process.
  */
 export function acquireLock(path: string): (() => void) | undefined {
   const file = new Sqlite(path, { timeout: 0 })

@@ -12,18 +12,18 @@ import type { Views } from '../agents/views'
 const BATCH_MS = 20
 
 /**
- * Turns commits into numbered changes. While nobody listens, it does no work. Until a listener takes an
- * overview, a change holds only sessions, which is all that waiting for one takes.
+ * Turns commits into numbered changes. It does no work while nobody listens. Until a listener takes an
+ * overview, a change holds only sessions, which is all that `sessions.wait` needs.
  */
 export class Feed extends EventEmitter<{ change: [Change] }> {
   readonly #store: Store
   readonly #views: Views
   readonly #app: () => AppInfo
   /** Each live session's agents as the listeners know them, so that only those that differ are sent. */
-  readonly #told = new Map<SessionId, Map<AgentId, Agent>>()
+  readonly #sent = new Map<SessionId, Map<AgentId, Agent>>()
   readonly #dirty = new Set<SessionId>()
   readonly #dirtyItems = new Map<ItemId, SessionId>()
-  #isFollowed = false
+  #hasOverviewListener = false
   #appChanged = false
   #timer: NodeJS.Timeout | undefined
   #seq = 0
@@ -45,7 +45,7 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   /** Take it and start listening in the same tick, and no change is missed or repeated. */
   overview(): Overview {
     this.flush()
-    this.#isFollowed = true
+    this.#hasOverviewListener = true
     const views = this.#views.sessions()
     for (const { session, agents } of views) this.#remember(session.id, agents)
     return {
@@ -58,7 +58,7 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   }
 
   appChanged(): void {
-    if (!this.#isHeard() || !this.#isFollowed) return
+    if (!this.#hasListeners() || !this.#hasOverviewListener) return
     this.#appChanged = true
     this.#schedule()
   }
@@ -69,17 +69,17 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
     this.#timer = undefined
     const change: Change = { seq: ++this.#seq, sessions: [], agents: [], items: [] }
     for (const sessionId of this.#dirty) {
-      const filing = this.#store.filings.find(sessionId)
-      if (!filing || filing.archived) {
-        ;(change[filing ? 'archived' : 'deleted'] ??= []).push(sessionId)
-        this.#told.delete(sessionId)
+      const metadata = this.#store.filings.find(sessionId)
+      if (!metadata || metadata.archived) {
+        ;(change[metadata ? 'archived' : 'deleted'] ??= []).push(sessionId)
+        this.#sent.delete(sessionId)
         continue
       }
       const { session, agents } = this.#views.session(sessionId)
       change.sessions.push(session)
-      if (!this.#isFollowed) continue
-      const told = this.#told.get(sessionId)
-      change.agents.push(...agents.filter((agent) => !isDeepStrictEqual(agent, told?.get(agent.id))))
+      if (!this.#hasOverviewListener) continue
+      const sent = this.#sent.get(sessionId)
+      change.agents.push(...agents.filter((agent) => !isDeepStrictEqual(agent, sent?.get(agent.id))))
       this.#remember(sessionId, agents)
     }
     const live = new Set(change.sessions.map(({ id }) => id))
@@ -94,21 +94,21 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   }
 
   #remember(sessionId: SessionId, agents: Agent[]): void {
-    this.#told.set(sessionId, new Map(agents.map((agent) => [agent.id, agent])))
+    this.#sent.set(sessionId, new Map(agents.map((agent) => [agent.id, agent])))
   }
 
   #mark({ sessionId, itemId }: StoreChange): void {
-    if (!this.#isHeard()) return
+    if (!this.#hasListeners()) return
     this.#dirty.add(sessionId)
-    if (itemId && this.#isFollowed) this.#dirtyItems.set(itemId, sessionId)
+    if (itemId && this.#hasOverviewListener) this.#dirtyItems.set(itemId, sessionId)
     this.#schedule()
   }
 
-  /** Forgets what it has told once the last listener is gone. */
-  #isHeard(): boolean {
+  /** Also drops the record of what was sent, once the last listener is gone. */
+  #hasListeners(): boolean {
     if (this.listenerCount('change') > 0) return true
-    this.#isFollowed = false
-    this.#told.clear()
+    this.#hasOverviewListener = false
+    this.#sent.clear()
     return false
   }
 

@@ -3,15 +3,14 @@ import { rgPath } from '@vscode/ripgrep'
 import { execa } from 'execa'
 
 const MAX_RESULTS = 20
-/** One listing serves the keys of one word. */
+/** Long enough for one listing to serve all the keystrokes of a word. */
 const FRESH_MS = 5000
-/** A home folder or a slow mount gives what was listed within these. */
+/** In a home folder or on a slow mount, only what was listed within these limits is searched. */
 const LIMITS = { timeout: 2000, maxBuffer: 8_000_000 }
 const LIST_FILES = ['--files', '--no-config', '--hidden', '--no-require-git', '--glob=!.git', '--null']
 
 interface File {
   path: string
-  /** As it is compared. */
   folded: string
 }
 

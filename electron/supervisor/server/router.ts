@@ -44,11 +44,11 @@ interface Dependencies {
   log: Logger
 }
 
-/** Checks each request, lets a repeated command act once, and answers it. */
+/** Checks each request, makes a repeated command act only once, and answers it. */
 export class Router {
   readonly #deps: Dependencies
   readonly #handlers: Handlers
-  readonly #underWay = new Map<string, Promise<unknown>>()
+  readonly #inFlight = new Map<string, Promise<unknown>>()
 
   constructor(deps: Dependencies, handlers: Handlers) {
     this.#deps = deps
@@ -56,7 +56,7 @@ export class Router {
   }
 
   get isBusy(): boolean {
-    return this.#underWay.size > 0
+    return this.#inFlight.size > 0
   }
 
   answer(request: RequestFrame, caller: Caller): void {
@@ -87,14 +87,14 @@ export class Router {
   #route({ id, method, params }: RequestFrame, caller: Caller): unknown {
     if (!isMethod(method)) throw new TreelineError('invalid', `This supervisor has no method "${method}".`)
     if (METHODS[method].kind === 'query') return this.#handle(id, method, params, caller)
-    const underWay = this.#underWay.get(id)
-    if (underWay) return underWay
+    const inFlight = this.#inFlight.get(id)
+    if (inFlight) return inFlight
     const done = this.#deps.store.commands.find(id)
     if (done) return done.result
     const result = Promise.resolve(this.#handle(id, method, params, caller)).finally(() =>
-      this.#underWay.delete(id),
+      this.#inFlight.delete(id),
     )
-    this.#underWay.set(id, result)
+    this.#inFlight.set(id, result)
     return result
   }
 
