@@ -1,7 +1,37 @@
+import type { PauseCause } from './faults'
 import type { AgentId, ItemId, SessionId } from './ids'
+import { coded, word, type Coded } from './language/coded'
 import type { DenialCause } from './permissions'
+import type { Call } from './tool-calls'
 
-export type ItemKind = 'permission' | 'denial' | 'question' | 'plan' | 'budget'
+/** Something that waits, or waited, for the user. Its `type` says what it is, and what its `input` holds. */
+export type Item =
+  | CallVariant<'permission', Call['input']>
+  | CallVariant<'denial', Call['input'], DenialCause>
+  | CallVariant<'question', { questions: Question[] }>
+  | CallVariant<'plan', { plan: string }>
+  | SessionVariant<'idle-team', { questions: Question[]; tasks: string }>
+  | SessionVariant<'limit', ReachedLimit>
+  | SessionVariant<'pause', { limit: 'api'; cause: PauseCause; detail: string }>
+  | SessionVariant<'environment', { limit: 'environment'; names: string[] }>
+
+export type ItemType = keyof typeof KINDS
+export type ItemOf<T extends ItemType> = Extract<Item, { type: T }>
+
+/** A call that needs permission: its agent waits for an answer, or was denied and went on. */
+export type PermissionItem = ItemOf<'permission' | 'denial'>
+
+/** The coarser `kind` that the command line's JSON documents, for each type. */
+export const KINDS = {
+  permission: 'permission',
+  denial: 'denial',
+  question: 'question',
+  plan: 'plan',
+  'idle-team': 'question',
+  limit: 'budget',
+  pause: 'budget',
+  environment: 'budget',
+} as const
 
 export type ItemStatus =
   | 'open'
@@ -14,30 +44,36 @@ export type ItemStatus =
   /** Its agent was stopped before anyone answered. */
   | 'cancelled'
 
-/** Something that waits, or waited, for the user. */
-export interface Item {
+interface Variant<Type extends ItemType, Input, Cause = null> {
   id: ItemId
-  kind: ItemKind
+  type: Type
+  kind: (typeof KINDS)[Type]
   status: ItemStatus
   sessionId: SessionId
   agentId: AgentId
-  /** Empty, as `tool` is, for what no call asked: a spent budget, or a stalled team's question. */
-  callId: string
-  tool: string
-  /** The exact input of the call: `{questions: Question[]}` for a question, `{plan: string}` for a plan. */
-  input: Record<string, unknown>
+  input: Input
+  why: Coded
+  /** `why` in English. */
   reason: string
-  /** Set on a denial. */
-  cause: DenialCause | null
+  cause: Cause
   /** The change that a file tool would make, as a unified diff. */
   diff: string | null
   /** The rules that allowing it for the session, or always, would add. Empty when that is not on offer. */
   grants: string[]
-  /** The user's note on a refusal, or the answer to a question. */
+  /** The user's note, or the answer to a question. */
   reply: string | null
   createdAt: number
   resolvedAt: number | null
 }
+
+/** About one tool call, whose exact input it holds. */
+type CallVariant<Type extends ItemType, Input, Cause = null> = Variant<Type, Input, Cause> & {
+  callId: string
+  tool: string
+}
+
+/** About a whole session. The protocol has the fields of a call on every item, so here they are empty. */
+type SessionVariant<Type extends ItemType, Input> = Variant<Type, Input> & { callId: ''; tool: '' }
 
 /** What always allowing a call does, or would do. */
 export interface AlwaysAllow {
@@ -48,7 +84,7 @@ export interface AlwaysAllow {
   /** The project is not trusted, so its allow rules do not count yet. */
   needsTrust: boolean
   /** The open prompts and denials that the rules cover, less the stale ones. Their calls run. */
-  items: Item[]
+  items: PermissionItem[]
 }
 
 export interface Question {
@@ -61,14 +97,47 @@ export interface Question {
 export const LIMITS = ['session', 'day', 'agents'] as const
 export type Limit = (typeof LIMITS)[number]
 
-/** The input of a budget item: dollars, or a number of agents. Allowing it grants `allowance` more. */
-export type ReachedLimit = Record<'used' | 'cap' | 'allowance', number> & { limit: Limit } & Item['input']
+/** In dollars, or in agents. Allowing grants `allowance` more. Format 4's items, all settled, lack the figures. */
+export type ReachedLimit = Record<'used' | 'cap' | 'allowance', number> & { limit: Limit }
 
-/** Undefined for any other item, such as a pause that the API caused. */
-export function limitOf({ kind, input }: Item): ReachedLimit | undefined {
-  return kind === 'budget' && LIMITS.some((limit) => limit === input.limit)
-    ? (input as ReachedLimit)
-    : undefined
+/** A test for `filter` and `find` that narrows the item. */
+export function isOfType<T extends ItemType>(...types: T[]): (item: Item) => item is ItemOf<T> {
+  return (item): item is ItemOf<T> => types.some((type) => type === item.type)
+}
+
+export const isPermissionItem = isOfType('permission', 'denial')
+
+export function pauseCause(item: Item): PauseCause | undefined {
+  return item.type === 'pause' ? item.input.cause : undefined
+}
+
+/** Whether the item is a pause that only another key, or its workspace, can end. */
+export function lacksKey(item: Item): boolean {
+  const cause = pauseCause(item)
+  return cause === 'no-key' || cause === 'key-rejected' || cause === 'needs-workspace'
+}
+
+/** Whether the item holds no request back, and closes by itself when the API answers. */
+export function keepsTrying(item: Item): boolean {
+  return pauseCause(item) === 'bad-address' || isOutage(item)
+}
+
+/** An outage mostly ends by itself, so a script that waits for the session goes on waiting. */
+export function isOutage(item: Item): boolean {
+  const cause = pauseCause(item)
+  return cause === 'unreachable' || cause === 'keeps-failing'
+}
+
+/** What an idle team asks, in English unless `say` words it otherwise. */
+export function idleTeamQuestion(why: Coded, tasks: string, say: (text: Coded) => string = word): Question {
+  return {
+    header: say(coded('idleTeam.header')),
+    question: say(coded('idleTeam.question', { why })),
+    options: [
+      { label: say(coded('idleTeam.finish')), description: tasks },
+      { label: say(coded('idleTeam.delete')), description: say(coded('idleTeam.notNeeded')) },
+    ],
+  }
 }
 
 /** A rule or a hook would deny the call again, so only a change to it helps. */
@@ -76,8 +145,8 @@ export function canBeAllowed(item: Item): boolean {
   return item.cause !== 'rule' && item.cause !== 'hook'
 }
 
-/** Equal for two attempts at one thing. How a command is described, timed or waited for is no part of that. */
-export function callKey({ tool, input }: Pick<Item, 'tool' | 'input'>): string {
+/** Equal for two attempts at the same call. A command's description, timeout and background flag do not count. */
+export function callKey({ tool, input }: Pick<PermissionItem, 'tool' | 'input'>): string {
   if (tool === 'Bash') return JSON.stringify([tool, String(input.command).trim()])
   const effect = tool === 'Agent' ? { ...input, description: undefined } : input
   return JSON.stringify([tool, effect], (_key, value: unknown) =>

@@ -303,7 +303,7 @@ export const METHODS = {
   'settings.get': query<SettingsReport>(),
   'settings.update': command<SettingsReport>().takes({ patch: settingsPatchSchema }),
   'config.inspect': query<ConfigReport>().takes({ options: sessionOptionsSchema, env }),
-  'permissions.check': query<Decision>().takes({
+  'permissions.check': query<Decision & { reason: string }>().takes({
     tool: z.string().min(1),
     input: z.record(z.string(), z.unknown()),
     options: sessionOptionsSchema,

@@ -1,3 +1,5 @@
+import type { Coded } from './language/coded'
+
 export const PERMISSION_MODES = [
   'default',
   'acceptEdits',
@@ -14,7 +16,7 @@ export type Verdict = 'allow' | 'ask' | 'deny'
 export interface Rule {
   verdict: Verdict
   text: string
-  /** Where it was written, for explanations: a file's path, `--allowedTools` or `this session`. */
+  /** Where it was written, for explanations: a file's path or `--allowedTools`. */
   source: string
   /** The folder that a path pattern with one leading slash starts from. */
   root: string
@@ -23,16 +25,16 @@ export interface Rule {
 export type DenialCause = 'background' | 'rule' | 'hook' | 'classifier' | 'mode' | 'user'
 
 export type Decision =
-  | { decision: 'allow'; reason: string }
+  | { decision: 'allow'; why: Coded }
   | {
       decision: 'ask'
-      reason: string
+      why: Coded
       /** Allow rules that would let this call run, and nothing more harmful. Empty when no rule can. */
       grants: string[]
     }
   | {
       decision: 'deny'
-      reason: string
+      why: Coded
       cause: DenialCause
       /** As for `ask`, on a call that would have prompted. */
       grants?: string[]

@@ -1,9 +1,8 @@
 import { fileURLToPath } from 'node:url'
 import type { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
-import { mayPass } from '#shared/faults'
 import { shortId } from '#shared/ids'
-import type { Item } from '#shared/inbox'
+import { isOutage, type Item } from '#shared/inbox'
 import { METHODS, type Method, type Params, type Results } from '#shared/methods'
 import type { Session } from '#shared/sessions'
 import { connect } from '../client/connect'
@@ -34,7 +33,7 @@ export class Supervisor {
   async wait(ids: string[]): Promise<Session[]> {
     const told = new Set<string>()
     const tell = (items: Item[]): void => {
-      for (const { sessionId, reason } of items.filter(mayPass)) {
+      for (const { sessionId, reason } of items.filter(isOutage)) {
         if (told.has(sessionId) || !ids.some((id) => sessionId.startsWith(id))) continue
         told.add(sessionId)
         warn(`Session ${shortId(sessionId)}: ${reason}`)

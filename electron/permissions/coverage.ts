@@ -1,30 +1,33 @@
-import type { Rule } from '#shared/permissions'
+import { coded, type Coded, type Value } from '#shared/language/coded'
 import type { Call } from '#shared/tool-calls'
 import { allowsPart, commandRules, isExactly, type CommandRule } from './command-rules'
 import type { CallFacts, Target } from './facts'
 import { exactGrant, partGrant, pathGrant, toolGrant } from './grants'
 import type { Places } from './paths/places'
+import type { PolicyRule } from './policy'
 import { setOf } from './shell/arg'
 import type { Part, Script } from './shell/script'
 import { coversTool, hostOf, matchesCall, rulesOf } from './tool-rules'
-import { doing, pathName, quoted, ruleName } from './wording'
+import { actionOn, pathName, quoted, ruleName } from './wording'
 
 /** Something that a call does and nothing allows. */
 export interface Gap {
   /** It follows "No rule allows". */
-  subject: string
+  subject: Value
+  /** The part of a command that it is about, as written. */
+  source?: string
   /** Undefined when no rule can close the gap. */
   grants?: string[]
 }
 
 /** A gap, or the rule or mode that allows that much of the call. */
-export type Cover = Gap | string
+export type Cover = Gap | Coded
 
 export function isGap(cover: Cover): cover is Gap {
-  return typeof cover !== 'string'
+  return 'subject' in cover
 }
 
-const ACCEPTS_EDITS = 'acceptEdits mode'
+const ACCEPTS_EDITS = coded('by.acceptEdits')
 
 const NEEDS_NO_PERMISSION = setOf(
   `Agent TaskStop Skill AskUserQuestion EnterPlanMode ExitPlanMode ScheduleWakeup WaitForMcpServers
@@ -46,12 +49,14 @@ export function coverageOf(facts: CallFacts): Cover[] {
   if (script) return coverCommand(script, needed, commandRules(rules), places)
   if (targets.length > 0) return needed.flatMap((target) => coverTarget(target, places))
   const subject =
-    call.name === 'WebFetch' ? `fetching from ${hostOf(call.input.url) ?? ''}` : `using ${call.name}`
+    call.name === 'WebFetch'
+      ? coded('act.fetch', { host: hostOf(call.input.url) ?? '' })
+      : coded('act.tool', { tool: call.name })
   return [{ subject, grants: [toolGrant(call)] }]
 }
 
-function byRule(rule: Rule): string {
-  return `the rule ${ruleName(rule)}`
+function byRule(rule: PolicyRule): Coded {
+  return coded('by.rule', { rule: ruleName(rule) })
 }
 
 /**
@@ -86,18 +91,19 @@ function coverScript(
 ): Cover[] {
   const { source, obstacles } = script
   const unreadable = obstacles.find(({ kind }) => kind === 'unreadable')
-  if (unreadable) return [{ subject: `this command, as ${unreadable.why}` }]
+  if (unreadable) return [{ subject: coded('act.command', { why: unreadable.why }) }]
   const exact = rules.find((rule) => isExactly(rule, source))
   if (exact) return [byRule(exact)]
   const vague = targets.find(({ uncertain }) => uncertain)
   const why =
-    obstacles[0]?.why ?? (vague && `${pathName(vague.written, places.policy)} may stand for any path`)
+    obstacles[0]?.why ??
+    (vague && coded('shell.unknownPath', { path: pathName(vague.written, places.policy) }))
   const covers = script.parts.flatMap((part) => (part.nested ? [] : coverPart(part, script, rules, places)))
   if (why === undefined) return covers
-  const others = covers.filter(isGap).filter(({ subject }) => !subject.startsWith(quoted(source)))
+  const others = covers.filter(isGap).filter((gap) => gap.source !== source.trim())
   return [
     ...others.map(({ subject }) => ({ subject, grants: [] })),
-    { subject: `this very command (a rule with * does not count, as ${why})`, grants: [exactGrant(source)] },
+    { subject: coded('act.exactCommand', { why }), grants: [exactGrant(source)] },
   ]
 }
 
@@ -107,16 +113,13 @@ function coverPart(part: Part, script: Script, rules: readonly CommandRule[], { 
   const { effect, caveat, exactOnly, source } = part
   if (effect === 'reads' && !caveat) return []
   if (effect === 'edits' && !caveat && policy.mode === 'acceptEdits') return [ACCEPTS_EDITS]
-  const note = exactOnly
-    ? 'a rule with * does not count for it'
-    : effect === 'reads'
-      ? caveat
-      : nearMiss(part, rules)
-  return [{ subject: quoted(source) + (note ? ` (${note})` : ''), grants: [partGrant(part, script)] }]
+  const remark = exactOnly ? coded('shell.exactOnly') : effect === 'reads' ? caveat : nearMiss(part, rules)
+  const subject = remark ? coded('join.remark', { subject: quoted(source), remark }) : quoted(source)
+  return [{ subject, source, grants: [partGrant(part, script)] }]
 }
 
 /** People write `npm run test:*` for `npm run test:unit`, which it does not match. */
-function nearMiss(part: Part, rules: readonly CommandRule[]): string | undefined {
+function nearMiss(part: Part, rules: readonly CommandRule[]): Coded | undefined {
   const rule = rules.find(
     ({ specifier, pieces: [start = ''] }) =>
       specifier.endsWith(':*') &&
@@ -124,7 +127,7 @@ function nearMiss(part: Part, rules: readonly CommandRule[]): string | undefined
         (text) => text.startsWith(start.trimEnd()) && /[^\w\s]/.test(text.charAt(start.length - 1)),
       ),
   )
-  return rule && `in ${rule.text}, :* stands for further words, and a plain * for the rest of a word`
+  return rule && coded('shell.nearMiss', { rule: rule.text })
 }
 
 /** A link is allowed only if its name and its target both are. */
@@ -132,8 +135,7 @@ function coverTarget(target: Target, places: Places): Cover[] {
   const { action, entry, real, written, isFolder, implied } = target
   const { policy } = places
   const isWrite = action === 'write'
-  if ([entry, real].every((path) => places.isOpen(path, action)))
-    return ["the agent's access to its own files"]
+  if ([entry, real].every((path) => places.isOpen(path, action))) return [coded('by.ownFiles')]
   const isFree = (path: string): boolean =>
     places.isWorking(path) && (!isWrite || implied === true || policy.mode === 'acceptEdits')
   if ([entry, real].every(isFree)) return isWrite && !implied ? [ACCEPTS_EDITS] : []
@@ -143,9 +145,9 @@ function coverTarget(target: Target, places: Places): Cover[] {
     .map((path) => {
       const rule = rules.find((each) => each.matches(path, isFolder))
       if (rule) return byRule(rule)
-      const where = places.isWorking(path) ? '' : ' outside the working folders'
+      const subject = actionOn(action, path, policy)
       return {
-        subject: doing(action, path, policy) + where,
+        subject: places.isWorking(path) ? subject : coded('act.outside', { action: subject }),
         grants: [pathGrant(isWrite ? 'Edit' : 'Read', path, isFolder)],
       }
     })

@@ -1,4 +1,5 @@
 import { relative } from 'node:path/posix'
+import { coded, type Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import type { CallFacts } from './facts'
 import { folded } from './paths/inside'
@@ -17,7 +18,7 @@ export function variablesIn(command: string, env: Environment = {}): [name: stri
  * The gate denies every path into the data folder that it can work out. This is for the rest: a command that
  * names the folder, and does something with it that shows only when it runs.
  */
-export function mayReachDataFolder(facts: CallFacts): string | undefined {
+export function mayReachDataFolder(facts: CallFacts): Coded | undefined {
   const { places } = facts
   const expanded = facts.expanded ?? facts.script
   if (!expanded) return undefined
@@ -39,9 +40,7 @@ export function mayReachDataFolder(facts: CallFacts): string | undefined {
     guesses.some(({ path }) => PRIVATE_FILE.test(path)) ||
     (guesses.length > 0 &&
       expanded.parts.some(({ command }) => command.some(({ text }) => PRIVATE_FILE.test(text))))
-  return isNamed
-    ? "This command may reach into Treeline's data folder, which needs approval in every mode."
-    : undefined
+  return isNamed ? coded('gate.mayReachDataFolder') : undefined
 }
 
 /** Whether the text has the whole path, and not just as a part of a longer one. */

@@ -1,3 +1,4 @@
+import { coded, type Coded, type Value } from '#shared/language/coded'
 import type { Decision, DenialCause } from '#shared/permissions'
 import { ruleFault } from '#shared/rules'
 import { coverageOf, isGap, needsNoPermission, type Cover } from './coverage'
@@ -12,11 +13,11 @@ import {
 } from './guards'
 import { doubtAboutRules, firingRule } from './restrictions'
 import { setOf } from './shell/arg'
-import { doing, listOf, quoted, ruleName } from './wording'
+import { actionOn, anyOf, quoted, ruleName, shortList } from './wording'
 
 export interface DecideOptions {
   /** What the PreToolUse hooks said. */
-  hook?: { verdict: 'allow' | 'ask'; reason: string }
+  hook?: { verdict: 'allow' | 'ask'; why: Coded }
   /** Set for an MCP tool that its server declares read-only, which plan mode may then use. */
   readOnly?: boolean
 }
@@ -36,63 +37,67 @@ export function decide(facts: CallFacts, { hook, readOnly = false }: DecideOptio
   const forbidden = facts.fault ?? touchesDataFolder(facts) ?? leavesWorktree(facts)
   if (forbidden !== undefined) return deny('rule', forbidden)
   const denying = firingRule('deny', facts)
-  if (denying) return deny('rule', `The rule ${ruleName(denying.rule)} denies ${denying.subject}.`)
+  if (denying) return deny('rule', coded('gate.denyRule', { ...denying, rule: ruleName(denying.rule) }))
   const isDeclaredRead = readOnly && facts.call.name.startsWith('mcp__')
   const change = mode === 'plan' && !isDeclaredRead ? changeIn(facts) : undefined
-  if (change !== undefined) return deny('mode', `Plan mode only reads, which rules out ${change}.`)
+  if (change !== undefined) return deny('mode', coded('gate.planMode', { subject: change }))
 
   const asking = firingRule('ask', facts)
   const insisted =
-    (asking && `The rule ${ruleName(asking.rule)} asks before ${asking.subject}.`) ??
+    (asking && coded('gate.askRule', { ...asking, rule: ruleName(asking.rule) })) ??
     removesVitalFolder(facts) ??
     mayReachDataFolder(facts) ??
     doubtAboutRules(facts) ??
-    (hook?.verdict === 'ask' ? hook.reason || 'A hook asks before this call.' : undefined)
+    (hook?.verdict === 'ask' ? hook.why : undefined)
   if (insisted !== undefined) return { ...ask(insisted), firm: true }
 
-  if (mode === 'bypassPermissions') return allow('bypassPermissions mode skips prompts.')
+  if (mode === 'bypassPermissions') return allow(coded('gate.bypass'))
   const delicate = writesProtectedPath(facts) ?? writesLink(facts)
   if (delicate !== undefined) return ask(delicate)
-  if (hook) return allow(hook.reason || 'A hook allows this call.')
-  if (needsNoPermission(facts.call)) return allow(`${facts.call.name} needs no permission.`)
+  if (hook) return allow(hook.why)
+  if (needsNoPermission(facts.call)) return allow(coded('gate.needsNoPermission', { tool: facts.call.name }))
   return byCoverage(coverageOf(facts))
 }
 
 const READING_TOOLS = setOf('Read Glob Grep WebFetch WebSearch')
 
 /** What in a call may change something. */
-function changeIn({ call, script, targets, places }: CallFacts): string | undefined {
+function changeIn({ call, script, targets, places }: CallFacts): Value | undefined {
   const part = script?.parts.find(({ effect }) => effect !== 'reads')
   if (part) return quoted(part.source)
   const changed = targets.find(({ action }) => action === 'write')
-  if (changed) return doing('write', changed.written, places.policy)
+  if (changed) return actionOn('write', changed.written, places.policy)
   if (!script) return READING_TOOLS.has(call.name) || needsNoPermission(call) ? undefined : call.name
   const obstacle = script.obstacles.find(({ kind }) => kind !== 'value')
-  return obstacle && `this command, as ${obstacle.why}`
+  return obstacle && coded('act.command', { why: obstacle.why })
 }
 
 function byCoverage(covers: readonly Cover[]): Ruling {
-  if (covers.length === 0) return allow('It only reads, and stays within the working folders.')
+  if (covers.length === 0) return allow(coded('gate.onlyReads'))
   const gaps = covers.filter(isGap)
   if (gaps.length === 0)
-    return allow(`Allowed by ${listOf(covers.filter((cover) => typeof cover === 'string'))}.`)
+    return allow(
+      coded('gate.allowedBy', {
+        allowances: shortList(covers.filter((cover): cover is Coded => !isGap(cover))),
+      }),
+    )
   const grants = [...new Set(gaps.flatMap((gap) => gap.grants ?? []))]
   const canGrant =
     gaps.every((gap) => gap.grants) &&
     grants.length <= MAX_GRANTS &&
     grants.every((grant) => ruleFault(grant, 'allow') === undefined)
   const subjects = gaps.map(({ subject }) => subject)
-  return ask(`No rule allows ${listOf(subjects, 'disjunction')}.`, canGrant ? grants : [])
+  return ask(coded('gate.noRule', { subjects: anyOf(subjects) }), canGrant ? grants : [])
 }
 
-function allow(reason: string): Ruling {
-  return { decision: { decision: 'allow', reason } }
+function allow(why: Coded): Ruling {
+  return { decision: { decision: 'allow', why } }
 }
 
-function ask(reason: string, grants: string[] = []): Ruling {
-  return { decision: { decision: 'ask', reason, grants } }
+function ask(why: Coded, grants: string[] = []): Ruling {
+  return { decision: { decision: 'ask', why, grants } }
 }
 
-function deny(cause: DenialCause, reason: string): Ruling {
-  return { decision: { decision: 'deny', reason, cause } }
+function deny(cause: DenialCause, why: Coded): Ruling {
+  return { decision: { decision: 'deny', why, cause } }
 }

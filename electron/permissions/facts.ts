@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
+import { coded } from '#shared/language/coded'
 import type { Call } from '#shared/tool-calls'
 import { MAX_PATH_LENGTH, type Access, type GitReach } from './access'
 import { variablesIn } from './data-folder'
@@ -42,13 +43,11 @@ export async function gatherFacts(call: Call, policy: Policy): Promise<CallFacts
   const survey = new Survey(places, trace)
   const accesses = request.accesses.filter(({ action, path }) => action !== 'mention' || isSane(path))
   if (!accesses.every(({ path }) => isSane(path))) {
-    const fault = `A path is over ${MAX_PATH_LENGTH.toLocaleString('en')} characters or ${MAX_PATH_DEPTH} names long.`
+    const fault = coded('gate.pathTooLong', { length: MAX_PATH_LENGTH, depth: MAX_PATH_DEPTH })
     return { ...request, fault, targets: [], places }
   }
   if (!request.script && !accesses.every(({ path }) => spelling.isPlain(path))) {
-    const fault =
-      'The path must be on a drive, with no device name, no colon, and no dot or space ending a name.'
-    return { ...request, fault, targets: [], places }
+    return { ...request, fault: coded('gate.windowsPath'), targets: [], places }
   }
   const distinct = new Map(accesses.map((access) => [JSON.stringify(access), access]))
   const targets: Target[][] = []

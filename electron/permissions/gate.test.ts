@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from 'vitest'
+import { verbatim } from '#shared/language/coded'
 import { PERMISSION_MODES } from '#shared/permissions'
 import type { Call } from '#shared/tool-calls'
 import { bash, gateFolders, read, write } from '#testing/gate'
@@ -63,11 +64,11 @@ describe('the classifier', () => {
 
   test.each([
     [
-      { allow: true, reason: 'Fine.' },
+      { allow: true, why: verbatim('Fine.') },
       { decision: 'allow', reason: 'Fine.' },
     ],
     [
-      { allow: false, reason: 'Risky.' },
+      { allow: false, why: verbatim('Risky.') },
       { decision: 'deny', cause: 'classifier', reason: 'Risky.' },
     ],
     [undefined, { decision: 'ask' }],
@@ -82,7 +83,7 @@ describe('the classifier', () => {
     await decide(bash('make'), {}, { classify })
     await decide(bash('ls'), auto, { classify })
     await decide(bash('make'), { ...auto, ask: ['Bash(make)'] }, { classify })
-    await decide(bash('make'), auto, { classify, hook: { verdict: 'ask', reason: '' } })
+    await decide(bash('make'), auto, { classify, hook: { verdict: 'ask', why: verbatim('') } })
     await decide(bash('rm -rf ~'), auto, { classify })
     expect(classify).not.toHaveBeenCalled()
   })
@@ -96,11 +97,13 @@ describe('hooks', () => {
     [{ ask: ['Bash(make *)'] }, 'ask'],
     [{ mode: 'plan' as const }, 'deny'],
   ])("a hook's allow under %j gives %s", async (setup, expected) => {
-    expect(await verdict(bash('make'), setup, { hook: { verdict: 'allow', reason: 'Fine.' } })).toBe(expected)
+    expect(await verdict(bash('make'), setup, { hook: { verdict: 'allow', why: verbatim('Fine.') } })).toBe(
+      expected,
+    )
   })
 
   test("a hook's ask forces a prompt that no rule can settle", async () => {
-    const hook = { verdict: 'ask' as const, reason: 'Look first.' }
+    const hook = { verdict: 'ask' as const, why: verbatim('Look first.') }
     expect(await decide(bash('ls'), { mode: 'bypassPermissions' }, { hook })).toEqual({
       decision: 'ask',
       reason: 'Look first.',
@@ -110,7 +113,7 @@ describe('hooks', () => {
 
   test('may answer a prompt before the background denies it', async () => {
     const background = { canPrompt: false }
-    const onAsk = vi.fn().mockResolvedValueOnce({ decision: 'allow', reason: 'Fine.' })
+    const onAsk = vi.fn().mockResolvedValueOnce({ decision: 'allow', why: verbatim('Fine.') })
     expect(await verdict(bash('make all'), background, { onAsk })).toBe('allow')
     expect(onAsk).toHaveBeenCalledWith(expect.objectContaining({ grants: ['Bash(make all)'] }))
     expect(await decide(bash('make all'), background, { onAsk })).toMatchObject({ cause: 'background' })

@@ -1,3 +1,4 @@
+import { coded, type Coded } from '#shared/language/coded'
 import type { Decision, DenialCause } from '#shared/permissions'
 import { parseRule } from '#shared/rules'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
@@ -15,7 +16,7 @@ export { isAgentHidden, isToolHidden, isToolRestricted } from './tool-rules'
 
 export interface JudgeOptions extends DecideOptions {
   /** Asked in auto mode about a call that would otherwise prompt. Undefined means that it failed. */
-  classify?: (call: Call) => Promise<{ allow: boolean; reason: string } | undefined>
+  classify?: (call: Call) => Promise<{ allow: boolean; why: Coded } | undefined>
   /** May answer a prompt in the user's place, as a PermissionRequest hook does. */
   onAsk?: (decision: Extract<Decision, { decision: 'ask' }>) => Promise<Decision | undefined>
 }
@@ -28,23 +29,23 @@ export async function judge(call: Call, policy: Policy, options: JudgeOptions = 
   const { decision, firm } = decide(await gatherFacts(call, policy), options)
   const asksNobody = policy.mode === 'dontAsk' || policy.underDontAsk === true
   if (decision.decision === 'allow' && asksNobody && WAITS_FOR_USER.has(call.name)) {
-    const reason = `${call.name} needs an answer from the user. In dontAsk mode, nobody is asked.`
-    return { decision: 'deny', cause: 'mode', reason }
+    const why = coded('gate.dontAsk', { why: coded('gate.needsAnswer', { tool: call.name }) })
+    return { decision: 'deny', cause: 'mode', why }
   }
   if (decision.decision !== 'ask') return decision
-  const deny = (cause: DenialCause, reason: string): Decision => ({
+  const deny = (cause: DenialCause, why: Coded): Decision => ({
     decision: 'deny',
     cause,
-    reason,
+    why,
     grants: decision.grants,
   })
   const verdict = policy.mode === 'auto' && !firm ? await options.classify?.(call) : undefined
-  if (verdict?.allow) return { decision: 'allow', reason: verdict.reason }
-  if (verdict) return deny('classifier', verdict.reason)
-  if (asksNobody) return deny('mode', `${decision.reason} In dontAsk mode, nobody is asked.`)
+  if (verdict?.allow) return { decision: 'allow', why: verdict.why }
+  if (verdict) return deny('classifier', verdict.why)
+  if (asksNobody) return deny('mode', coded('gate.dontAsk', { why: decision.why }))
   const answer = (await options.onAsk?.(decision)) ?? decision
   if (answer.decision !== 'ask' || policy.canPrompt) return answer
-  return deny('background', `${answer.reason} A background agent cannot ask.`)
+  return deny('background', coded('gate.background', { why: answer.why }))
 }
 
 /** Whether a rule, such as a hook's `if`, matches the call or any part of it, or may once it runs. */

@@ -1,55 +1,52 @@
 import { dirname } from 'node:path/posix'
+import { coded, type Coded } from '#shared/language/coded'
 import type { CallFacts, Target } from './facts'
 import { folded, isInside } from './paths/inside'
 import type { Places } from './paths/places'
 import { protectedName } from './paths/protected'
 import { spelling } from './paths/spelling'
-import { doing, pathName } from './wording'
+import { actionOn, pathName } from './wording'
 
 // What the gate guards with no rule from anyone. Each function gives its reason, or undefined.
 
-export function touchesDataFolder({ targets, expanded, places }: CallFacts): string | undefined {
+export function touchesDataFolder({ targets, expanded, places }: CallFacts): Coded | undefined {
   const target = guarded([...targets, ...(expanded?.targets ?? [])], places).find(
     (each) =>
       each.names.some((name) => places.isData(name)) ||
       (each.removes && places.holdsData(each.entry) && !isVital(each, places)),
   )
-  return target && `Tools cannot touch Treeline's data folder, which rules out ${describe(target, places)}.`
+  return target && coded('gate.dataFolder', { action: describe(target, places) })
 }
 
-export function leavesWorktree({ targets, places }: CallFacts): string | undefined {
+export function leavesWorktree({ targets, places }: CallFacts): Coded | undefined {
   const target = guarded(targets, places).find(
     ({ action, entry, real }) =>
       (action === 'write' || action === 'enter') &&
       [entry, real].some((name) => places.isInMainCheckout(name)),
   )
-  return (
-    target &&
-    `This agent must stay in its worktree, which rules out ${describe(target, places)} in the main checkout.`
-  )
+  return target && coded('gate.worktree', { action: describe(target, places) })
 }
 
-export function writesProtectedPath({ targets, places }: CallFacts): string | undefined {
+export function writesProtectedPath({ targets, places }: CallFacts): Coded | undefined {
   for (const { action, names, written } of guarded(targets, places)) {
     const name = action === 'write' ? names.map(protectedName).find(Boolean) : undefined
-    if (name)
-      return `Changing ${pathName(written, places.policy)} needs approval, because ${name} is protected.`
+    if (name) return coded('gate.protected', { path: pathName(written, places.policy), name })
   }
   return undefined
 }
 
-export function writesLink({ call, targets, places }: CallFacts): string | undefined {
+export function writesLink({ call, targets, places }: CallFacts): Coded | undefined {
   const link = targets.find(
     ({ action, entry, real }) => call.name !== 'Bash' && action === 'write' && entry !== real,
   )
   if (!link) return undefined
-  const [name, target] = [link.written, link.real].map((path) => pathName(path, places.policy))
-  return `${name} is a link, which ${call.name} does not write through. The file itself is ${target}.`
+  const path = pathName(link.written, places.policy)
+  return coded('gate.link', { path, tool: call.name, target: pathName(link.real, places.policy) })
 }
 
-export function removesVitalFolder({ targets, places }: CallFacts): string | undefined {
+export function removesVitalFolder({ targets, places }: CallFacts): Coded | undefined {
   const target = targets.find((each) => each.removes && isVital(each, places))
-  return target && `Removing ${pathName(target.written, places.policy)} needs approval in every mode.`
+  return target && coded('gate.vitalFolder', { path: pathName(target.written, places.policy) })
 }
 
 /** The root, a folder at the top, home, the working folder, a parent of those, or all that is in one. */
@@ -68,6 +65,6 @@ function guarded(targets: readonly Target[], places: Places): Target[] {
   )
 }
 
-function describe({ action, written }: Target, places: Places): string {
-  return doing(action, written, places.policy)
+function describe({ action, written }: Target, places: Places): Coded {
+  return actionOn(action, written, places.policy)
 }

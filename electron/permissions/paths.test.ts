@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { verbatim } from '#shared/language/coded'
 import { bash, gateFolders, read, write } from '#testing/gate'
 import { hiddenPaths } from './gate'
 
@@ -195,7 +196,9 @@ describe('protected paths', () => {
     '%s asks whatever allows it, but not in bypassPermissions',
     async (path) => {
       const allowed = { allow: ['Edit', 'Bash'], mode: 'acceptEdits' as const }
-      expect(await verdict(write(path), allowed, { hook: { verdict: 'allow', reason: '' } })).toBe('ask')
+      expect(await verdict(write(path), allowed, { hook: { verdict: 'allow', why: verbatim('') } })).toBe(
+        'ask',
+      )
       expect(await verdict(bash(`echo a > ${path}`), allowed)).toBe('ask')
       expect(await verdict(write(path), { mode: 'bypassPermissions' })).toBe('allow')
       expect(await verdict(read(path))).toBe('allow')

@@ -1,11 +1,15 @@
+import type { Coded } from '#shared/language/coded'
 import type { PermissionMode, Rule } from '#shared/permissions'
 import type { Environment } from '#shared/session-options'
 import { spelling } from './paths/spelling'
 
+/** A rule whose source may be no file, such as a grant for this session. */
+export type PolicyRule = Omit<Rule, 'source'> & { source: string | Coded }
+
 /** Everything besides the call itself that the gate's decision depends on. Paths are absolute. */
 export interface Policy {
   mode: PermissionMode
-  rules: readonly Rule[]
+  rules: readonly PolicyRule[]
   /** False in the background, where a call that would prompt is denied instead. */
   canPrompt: boolean
   /** An agent above this one is in dontAsk mode, so nobody is asked whatever `mode` is. */

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { verbatim } from '#shared/language/coded'
 import { PERMISSION_MODES } from '#shared/permissions'
 import { splitRules } from '#shared/rules'
 import { TOOL_NAMES, type Call } from '#shared/tool-calls'
@@ -18,7 +19,7 @@ const { cwd, decide, verdict } = await gateFolders([
 const RUNS = { seed: 20_261_225, numRuns: 500 }
 
 const mode = fc.constantFrom(...PERMISSION_MODES)
-const hook = fc.constantFrom(undefined, { verdict: 'allow' as const, reason: '' })
+const hook = fc.constantFrom(undefined, { verdict: 'allow' as const, why: verbatim('') })
 const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`
 
 /** A word with each character bare, escaped or quoted. */

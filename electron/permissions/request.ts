@@ -1,3 +1,4 @@
+import { coded, type Coded } from '#shared/language/coded'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
 import type { Access } from './access'
 import { spelling } from './paths/spelling'
@@ -13,8 +14,8 @@ export interface Request {
   accesses: readonly Access[]
   /** For Bash. */
   script?: Script
-  /** Why the input makes no sense, as a sentence. */
-  fault?: string
+  /** Why the input makes no sense. */
+  fault?: Coded
 }
 
 /** `policy` is in the system's spelling of paths, and the request in the gate's. */
@@ -22,10 +23,10 @@ export function readRequest({ name, input }: Call, policy: Policy): Request {
   const { resolve, fromNative } = spelling
   // The command line passes on whatever JSON it was given.
   const call = { name: canonicalToolName(name), input: { ...input } }
-  const needs = (key: string, what = 'text'): Request => ({
+  const needs = (key: string): Request => ({
     call,
     accesses: [],
-    fault: `${call.name} needs ${key} as ${what}.`,
+    fault: coded(key === 'url' ? 'gate.needsUrl' : 'gate.needsText', { tool: call.name, key }),
   })
   const { command, file_path: file, url, pattern } = call.input
   const folder = call.input.path ?? ''
@@ -53,7 +54,7 @@ export function readRequest({ name, input }: Call, policy: Policy): Request {
       return { call, accesses: [...new Set(roots)].map((path) => ({ action: 'list', path })) }
     }
     case 'WebFetch':
-      return hostOf(url) === undefined ? needs('url', 'an http or https address') : { call, accesses: [] }
+      return hostOf(url) === undefined ? needs('url') : { call, accesses: [] }
     default:
       return { call, accesses: [] }
   }

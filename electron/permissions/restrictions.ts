@@ -1,8 +1,9 @@
+import { coded, type Coded, type Value } from '#shared/language/coded'
 import { commandRules, matchedText, partInDoubt } from './command-rules'
 import type { CallFacts, Target } from './facts'
 import type { PathRule } from './paths/path-rules'
 import { matchesCall, rulesOf, type GateRule } from './tool-rules'
-import { doing, pathName, quoted, ruleName } from './wording'
+import { actionOn, pathName, quoted, ruleName } from './wording'
 
 type Restriction = 'deny' | 'ask'
 
@@ -10,18 +11,18 @@ type Restriction = 'deny' | 'ask'
 export function firingRule(
   verdict: Restriction,
   facts: CallFacts,
-): { rule: GateRule; subject: string } | undefined {
+): { rule: GateRule; subject: Value } | undefined {
   const { call, script, targets, places } = facts
   const rules = rulesOf(places.policy.rules, verdict)
   const whole = rules.find((rule) => matchesCall(rule, call))
-  if (whole) return { rule: whole, subject: `this ${call.name} call` }
+  if (whole) return { rule: whole, subject: coded('act.call', { tool: call.name }) }
   for (const rule of commandRules(rules)) {
     const text = script && matchedText(rule, script)
     if (text !== undefined) return { rule, subject: quoted(text) }
   }
   for (const target of targets) {
     const rule = target.foundIn === undefined ? ruleFor(verdict, target, facts) : undefined
-    if (rule) return { rule, subject: doing(target.action, target.written, places.policy) }
+    if (rule) return { rule, subject: actionOn(target.action, target.written, places.policy) }
   }
   return undefined
 }
@@ -35,43 +36,39 @@ function ruleFor(
 }
 
 /** Why a deny or ask rule may apply although none plainly does. */
-export function doubtAboutRules(facts: CallFacts): string | undefined {
-  if (facts.script?.unfinished) return 'The command is too large to check.'
+export function doubtAboutRules(facts: CallFacts): Coded | undefined {
+  if (facts.script?.unfinished) return coded('gate.tooLarge')
   return doubtAbout('deny', facts) ?? doubtAbout('ask', facts)
 }
 
-function doubtAbout(verdict: Restriction, facts: CallFacts): string | undefined {
+function doubtAbout(verdict: Restriction, facts: CallFacts): Coded | undefined {
   const { script, targets, places } = facts
   const { policy } = places
   if (!script) return undefined
   const rules = commandRules(rulesOf(policy.rules, verdict))
   const anyRule = rules[0] ?? places.rulesFor(verdict, 'read')[0] ?? places.rulesFor(verdict, 'write')[0]
-  if (script.doubt !== undefined && anyRule) {
-    return `The command cannot be checked against ${verdict} rules such as ${ruleName(anyRule)}: ${script.doubt}.`
-  }
+  const naming = (rule: GateRule): Record<'verdict' | 'rule', Coded> => ({
+    verdict: coded(`verdict.${verdict}`),
+    rule: ruleName(rule),
+  })
+  if (script.doubt && anyRule) return coded('gate.cannotCheck', { ...naming(anyRule), why: script.doubt })
   for (const rule of rules) {
     const part = partInDoubt(rule, script)
-    if (part) return `${quoted(part.source)} may turn out to match the ${verdict} rule ${ruleName(rule)}.`
+    if (part) return coded('gate.mayMatch', { ...naming(rule), command: quoted(part.source) })
   }
   for (const target of targets) {
-    const { action, foundIn, git, uncertain, written } = target
+    const { action, foundIn, git, uncertain } = target
+    const path = pathName(target.written, policy)
     const rule = foundIn === undefined ? undefined : ruleFor(verdict, target, facts)
-    if (rule && git) {
-      return `Git may print ${pathName(written, policy)}, which is under the ${verdict} rule ${ruleName(rule)}. Naming other paths after -- leaves it out.`
-    }
-    if (rule && foundIn !== undefined) {
-      return `Going through ${pathName(foundIn, policy)} reaches ${pathName(written, policy)}, which is under the ${verdict} rule ${ruleName(rule)}.`
-    }
+    if (rule && git) return coded('gate.gitMayPrint', { ...naming(rule), path })
+    if (rule && foundIn !== undefined)
+      return coded('gate.reaches', { ...naming(rule), path, folder: pathName(foundIn, policy) })
     const tool = action === 'write' ? 'Edit' : 'Read'
     const atRisk =
       uncertain && (action === 'read' || action === 'write') ? places.rulesFor(verdict, action) : []
     const guard = atRisk.find((each) => each.tool === tool)
-    if (guard && git) {
-      return `Which files git would print could not be found out, so the ${verdict} rule ${ruleName(guard)} may apply.`
-    }
-    if (guard) {
-      return `What ${pathName(written, policy)} stands for is known only when the command runs, so the ${verdict} rule ${ruleName(guard)} may apply.`
-    }
+    if (guard && git) return coded('gate.gitUnknown', naming(guard))
+    if (guard) return coded('gate.pathUnknown', { ...naming(guard), path })
   }
   return undefined
 }

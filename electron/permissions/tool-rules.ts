@@ -1,13 +1,14 @@
 import { domainToASCII } from 'node:url'
-import type { Rule, Verdict } from '#shared/permissions'
+import type { Verdict } from '#shared/permissions'
 import { inputTest, isAllowableName, parseRule, type ParsedRule } from '#shared/rules'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
+import type { PolicyRule } from './policy'
 import { matchesWildcard } from './wildcard'
 
-export type GateRule = Rule & ParsedRule
+export type GateRule = PolicyRule & ParsedRule
 
 /** The well-formed rules of one verdict, in the order they were written. */
-export function rulesOf(rules: readonly Rule[], verdict: Verdict): GateRule[] {
+export function rulesOf(rules: readonly PolicyRule[], verdict: Verdict): GateRule[] {
   return rules.flatMap((rule) => {
     const parsed = rule.verdict === verdict ? parseRule(rule.text) : undefined
     return parsed && (verdict !== 'allow' || isAllowableName(parsed.tool)) ? [{ ...rule, ...parsed }] : []
@@ -86,17 +87,17 @@ function matchesDomain(specifier: string, host: string | undefined): boolean {
 }
 
 /** Whether a deny rule refuses every call of the tool, so that the model should not be offered it. */
-export function isToolHidden(name: string, rules: readonly Rule[]): boolean {
+export function isToolHidden(name: string, rules: readonly PolicyRule[]): boolean {
   return rulesOf(rules, 'deny').some((rule) => coversTool(rule, canonicalToolName(name)))
 }
 
 /** Whether a deny or an ask rule is about every call of the tool. */
-export function isToolRestricted(name: string, rules: readonly Rule[]): boolean {
+export function isToolRestricted(name: string, rules: readonly PolicyRule[]): boolean {
   return isToolHidden(name, rules) || rulesOf(rules, 'ask').some((rule) => coversTool(rule, name))
 }
 
 /** Whether a deny rule refuses to start this agent, so that the model should not be offered it. */
-export function isAgentHidden(agent: string, rules: readonly Rule[]): boolean {
+export function isAgentHidden(agent: string, rules: readonly PolicyRule[]): boolean {
   const call = { name: 'Agent', input: { subagent_type: agent } }
   return rulesOf(rules, 'deny').some((rule) => matchesCall(rule, call))
 }

@@ -1,15 +1,17 @@
-import type { Rule } from '#shared/permissions'
+import { coded, word, type Coded, type Value } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import type { Access } from './access'
 import { below } from './paths/inside'
-import type { Policy } from './policy'
+import type { Policy, PolicyRule } from './policy'
+
+const MAX_LISTED = 4
 
 export function quoted(command: string): string {
   return `“${oneLine(command, 100)}”`
 }
 
-export function ruleName({ text, source }: Rule): string {
-  return `${oneLine(text, 100)} from ${source}`
+export function ruleName({ text, source }: PolicyRule): Coded {
+  return coded('source.rule', { rule: oneLine(text, 100), source })
 }
 
 export function pathName(path: string, { cwd }: Policy): string {
@@ -17,21 +19,21 @@ export function pathName(path: string, { cwd }: Policy): string {
   return oneLine(rest === undefined || rest === '' ? path : rest, 200)
 }
 
-const GERUNDS = { read: 'reading', list: 'listing', enter: 'working in', write: 'changing', mention: 'using' }
-
 /** Such as "reading src/app.ts". */
-export function doing(action: Access['action'], path: string, policy: Policy): string {
-  return `${GERUNDS[action]} ${pathName(path, policy)}`
+export function actionOn(action: Access['action'], path: string, policy: Policy): Coded {
+  return coded(`act.${action}`, { path: pathName(path, policy) })
 }
 
-const MAX_LISTED = 4
+/** The distinct values, with those past the first few only counted. */
+export function shortList(values: readonly Value[]): Value[] {
+  const all = [...new Map(values.map((value) => [word(value), value])).values()]
+  if (all.length <= MAX_LISTED) return all
+  return [...all.slice(0, MAX_LISTED - 1), coded('join.more', { count: all.length - MAX_LISTED + 1 })]
+}
 
-export function listOf(
-  items: readonly string[],
-  type: 'conjunction' | 'disjunction' = 'conjunction',
-): string {
-  const all = [...new Set(items)]
-  const shown =
-    all.length > MAX_LISTED ? [...all.slice(0, MAX_LISTED - 1), `${all.length - MAX_LISTED + 1} more`] : all
-  return new Intl.ListFormat('en-GB', { type }).format(shown)
+/** "a, b or c". */
+export function anyOf(values: readonly Value[]): Value {
+  return shortList(values).reduce((first, second, index, { length }) =>
+    coded(index === length - 1 ? 'join.or' : 'join.comma', { first, second }),
+  )
 }

@@ -1,4 +1,6 @@
 import type { AgentId, ItemId } from '#shared/ids'
+import type { ItemOf } from '#shared/inbox'
+import type { Coded } from '#shared/language/coded'
 import type { DenialCause, PermissionMode } from '#shared/permissions'
 import type { Environment } from '#shared/session-options'
 import type { Call } from '#shared/tool-calls'
@@ -29,14 +31,17 @@ export interface RunSettings {
 
 export interface Prompt {
   input: Call['input']
-  reason: string
+  why: Coded
   diff?: string
   grants: string[]
 }
 
+/** A question or a plan for the user. Their answer is the call's result. */
+export type Consultation = Pick<ItemOf<'question'>, 'type' | 'input'> | Pick<ItemOf<'plan'>, 'type' | 'input'>
+
 export interface Denial {
   input: Call['input']
-  reason: string
+  why: Coded
   cause: DenialCause
   grants?: string[]
   diff?: string
@@ -71,7 +76,7 @@ export interface Host {
   /** Closes a call that was refused without asking, and shows that in the inbox. */
   deny: (callId: string, denial: Denial) => Promise<void>
   /** Puts a question or a plan in the inbox. The user's answer becomes the call's result. */
-  consult: (callId: string, kind: 'question' | 'plan', input: Call['input']) => Promise<void>
+  consult: (callId: string, request: Consultation) => Promise<void>
   /** Waits for a result that the user or a subagent gives. */
   awaitResult: (callId: string) => Promise<ResultEntry>
 }

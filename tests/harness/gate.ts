@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promis
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { afterAll } from 'vitest'
+import { word } from '#shared/language/coded'
 import type { Decision, Verdict } from '#shared/permissions'
 import type { Call } from '#shared/tool-calls'
 import { judge, type JudgeOptions } from '../../electron/permissions/gate'
@@ -10,6 +11,9 @@ import type { Policy } from '../../electron/permissions/policy'
 /** A policy's changes from the default one, with its rules as a settings file lists them. */
 type Setup = Partial<Policy> & Partial<Record<Verdict, string[]>>
 
+/** A decision with its reason in English. */
+type Worded = Omit<Decision, 'why'> & { reason: string; grants?: string[] }
+
 /** Real folders for the gate to look at. Calls are only ever judged here, never run. */
 export interface GateFolders {
   root: string
@@ -17,7 +21,7 @@ export interface GateFolders {
   home: string
   dataFolder: string
   policy: (setup?: Setup) => Policy
-  decide: (call: Call, setup?: Setup, options?: JudgeOptions) => Promise<Decision>
+  decide: (call: Call, setup?: Setup, options?: JudgeOptions) => Promise<Worded>
   verdict: (call: Call, setup?: Setup, options?: JudgeOptions) => Promise<Verdict>
 }
 
@@ -44,7 +48,10 @@ export async function gateFolders(entries: readonly string[]): Promise<GateFolde
     ...folders,
     ...setup,
   })
-  const decide: GateFolders['decide'] = (call, setup, options) => judge(call, policy(setup), options)
+  const decide: GateFolders['decide'] = async (call, setup, options) => {
+    const { why, ...decision } = await judge(call, policy(setup), options)
+    return { ...decision, reason: word(why) }
+  }
   return { root, ...folders, policy, decide, verdict: async (...args) => (await decide(...args)).decision }
 }
 

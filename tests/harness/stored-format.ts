@@ -12,8 +12,8 @@ export const FIXTURE_SETTINGS = { cleanupPeriodDays: 1e6 }
 const NOT_STORED = ['activity', 'doing', 'cwd', 'project']
 
 /** A running session asks for its environment once it is opened in another, so that item was not stored. */
-export function asksForEnvironment({ input }: Item): boolean {
-  return input.limit === 'environment'
+export function asksForEnvironment({ type }: Item): boolean {
+  return type === 'environment'
 }
 
 /** All that a database holds, as a client sees it. */

@@ -52,11 +52,10 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
       const message = await withPipedInput(text, stdin)
       const agent = await supervisor.call('agents.send', { id, ...message, env: clientEnvironment() })
       const asked = (await supervisor.call('inbox.list', {})).find(
-        ({ agentId, kind, callId }) =>
-          agentId === agent.id && callId && (kind === 'question' || kind === 'plan'),
+        ({ agentId, type }) => agentId === agent.id && (type === 'question' || type === 'plan'),
       )
       const hint =
-        asked && `It is queued behind an open ${asked.kind}: treeline answer ${shortId(asked.id)} TEXT`
+        asked && `It is queued behind an open ${asked.type}: treeline answer ${shortId(asked.id)} TEXT`
       confirm(/^\s*\/fork\s/i.test(text) ? 'Started' : 'Sent to', agent, hint)
     })
 

@@ -3,7 +3,7 @@ import { shortId } from '#shared/ids'
 import type { Item, Question } from '#shared/inbox'
 import { callLabel } from '#shared/tool-calls'
 import { clientEnvironment } from '../environment'
-import { listItems, questionsOf } from '../format/items'
+import { listItems } from '../format/items'
 import { examples } from '../help'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
@@ -126,7 +126,7 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     .action(async (id: string, typed: string[]) => {
       const open = await supervisor.call('inbox.list', {})
       const item = open.find((each) => isNamed(each, id))
-      const questions = item?.kind === 'question' ? questionsOf(item) : []
+      const questions = item?.kind === 'question' ? item.input.questions : []
       const answers = typed.map((answer, index) => withOptionNamed(answer, questions[index]))
       confirm(await supervisor.call('inbox.answer', { id, answers }))
     })

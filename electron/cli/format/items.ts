@@ -1,40 +1,47 @@
-import { keepsTrying, lacksKey, missingVariables, pauseOf } from '#shared/faults'
 import { shortId } from '#shared/ids'
-import { canBeAllowed, type Item, type ItemKind, type Question } from '#shared/inbox'
+import {
+  canBeAllowed,
+  isPermissionItem,
+  keepsTrying,
+  lacksKey,
+  type Item,
+  type ItemOf,
+  type ItemType,
+  type Question,
+} from '#shared/inbox'
 import { isDelegate, type Agent, type Session } from '#shared/sessions'
 import type { Call } from '#shared/tool-calls'
 import { styled, type Line, type Span } from '../output'
 import type { Supervisor } from '../supervisor'
 import { indent } from './table'
 
-const HEADINGS: Record<ItemKind, string> = {
+type Command = [command: string, effect: string]
+
+const HEADINGS: Record<ItemType, string> = {
   permission: 'Permission needed',
   denial: 'Denied',
   question: 'Question',
   plan: 'Plan to approve',
-  budget: 'Limit reached',
-}
-
-export function questionsOf(item: Item): Question[] {
-  return item.input.questions as Question[]
-}
-
-function headingOf(item: Item): string {
-  if (keepsTrying(item)) return 'Still trying'
-  return (pauseOf(item) ?? missingVariables(item)) ? 'Paused' : HEADINGS[item.kind]
+  'idle-team': 'Question',
+  limit: 'Limit reached',
+  pause: 'Paused',
+  environment: 'Paused',
 }
 
 export function itemHeading(item: Item): Span {
-  const isCall = item.kind === 'permission' || item.kind === 'denial'
-  return styled(item.kind === 'denial' ? 'red' : 'yellow', headingOf(item) + (isCall ? `: ${item.tool}` : ''))
+  const heading = keepsTrying(item) ? 'Still trying' : HEADINGS[item.type]
+  return styled(
+    item.type === 'denial' ? 'red' : 'yellow',
+    isPermissionItem(item) ? `${heading}: ${item.tool}` : heading,
+  )
 }
 
 /** All that a person needs in order to decide. Nothing is cut short. */
 export function itemDetails(item: Item): Line[] {
-  if (item.kind === 'question') return questionsOf(item).flatMap(questionLines)
-  if (item.kind === 'plan') return [indent(String(item.input.plan))]
+  if (item.kind === 'question') return item.input.questions.flatMap(questionLines)
+  if (item.kind === 'plan') return [indent(item.input.plan)]
   const reason = styled('dim', indent(item.reason))
-  if (item.kind === 'budget') return [reason]
+  if (!isPermissionItem(item)) return [reason]
   const call = item.diff
     ? diffLines(item.diff)
     : [styled('bold', indent(callInFull({ name: item.tool, input: item.input })))]
@@ -78,16 +85,17 @@ async function ownersOf(supervisor: Supervisor, items: Item[]): Promise<Owners> 
   return { sessions, agents: trees.flat() }
 }
 
-function settlingCommands(item: Item, owners: Owners): [command: string, effect: string][] {
+function settlingCommands(item: Item, owners: Owners): Command[] {
   const id = shortId(item.id)
-  switch (item.kind) {
+  const stop: Command = [`deny ${id}`, 'stop the session']
+  switch (item.type) {
     case 'question':
-      return item.callId === ''
-        ? [
-            [`answer ${id} TEXT`, 'tell the lead what to do'],
-            [`deny ${id}`, 'leave the tasks open'],
-          ]
-        : [[`answer ${id} TEXT`, 'one answer for each question']]
+      return [[`answer ${id} TEXT`, 'one answer for each question']]
+    case 'idle-team':
+      return [
+        [`answer ${id} TEXT`, 'tell the lead what to do'],
+        [`deny ${id}`, 'leave the tasks open'],
+      ]
     case 'plan':
       return [
         [`allow ${id}`, 'approve it'],
@@ -95,11 +103,15 @@ function settlingCommands(item: Item, owners: Owners): [command: string, effect:
       ]
     case 'denial':
       return [...recoveries(item, owners), [`deny ${id}`, 'dismiss it']]
-    case 'budget':
+    case 'limit':
+      return [[`allow ${id}`, 'raise the limit'], stop]
+    case 'pause':
+      return [[`allow ${id}`, effectOfResuming(item)], stop]
+    case 'environment':
       return [
-        [`allow ${id}`, effectOfAllowing(item)],
-        ...(missingVariables(item) ? [replacing(id)] : []),
-        [`deny ${id}`, 'stop the session'],
+        [`allow ${id}`, 'go on with those that this shell has unchanged, and without the rest'],
+        [`allow --env ${id}`, "go on with this shell's values, even if they differ"],
+        stop,
       ]
     case 'permission':
       return [
@@ -109,19 +121,13 @@ function settlingCommands(item: Item, owners: Owners): [command: string, effect:
   }
 }
 
-function replacing(id: string): [command: string, effect: string] {
-  return [`allow --env ${id}`, "go on with this shell's values, even if they differ"]
+function effectOfResuming(pause: ItemOf<'pause'>): string {
+  if (keepsTrying(pause)) return 'try now'
+  if (pause.input.cause === 'needs-workspace') return "resume with this shell's ANTHROPIC_CUSTOM_HEADERS"
+  return lacksKey(pause) ? "resume with this shell's ANTHROPIC_API_KEY" : 'resume all that the API has paused'
 }
 
-function effectOfAllowing(budget: Item): string {
-  if (missingVariables(budget)) return 'go on with those that this shell has unchanged, and without the rest'
-  if (keepsTrying(budget)) return 'try now'
-  if (pauseOf(budget)?.cause === 'needs-workspace') return "resume with this shell's ANTHROPIC_CUSTOM_HEADERS"
-  if (lacksKey(budget)) return "resume with this shell's ANTHROPIC_API_KEY"
-  return pauseOf(budget) ? 'resume all that the API has paused' : 'raise the limit'
-}
-
-function recoveries(item: Item, { sessions, agents }: Owners): [command: string, effect: string][] {
+function recoveries(item: Item, { sessions, agents }: Owners): Command[] {
   const agent = agents.find(({ id }) => id === item.agentId)
   const canRetry = agent && isDelegate(agent) && !agents.some(({ retryOf }) => retryOf === agent.id)
   const retry = `retry ${shortId(item.agentId)}`
@@ -131,7 +137,7 @@ function recoveries(item: Item, { sessions, agents }: Owners): [command: string,
       : [[`continue ${shortId(item.sessionId)} TEXT`, 'take the session further in Treeline']]
   }
   if (!canBeAllowed(item)) return []
-  const allow: [string, string] = [`allow ${shortId(item.id)}`, 'run this call and resume the agent']
+  const allow: Command = [`allow ${shortId(item.id)}`, 'run this call and resume the agent']
   return canRetry && item.cause === 'background'
     ? [[retry, 'start the agent again in the foreground'], allow]
     : [allow]

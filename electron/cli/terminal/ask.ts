@@ -1,13 +1,14 @@
 import { createInterface } from 'node:readline'
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { missingVariables, pauseOf } from '#shared/faults'
-import type { Item, Question } from '#shared/inbox'
+import type { Item, ItemOf, Question } from '#shared/inbox'
 import type { Params } from '#shared/methods'
-import { itemDetails, itemHeading, questionLines, questionsOf } from '../format/items'
+import { itemDetails, itemHeading, questionLines } from '../format/items'
 import { print, styled, write } from '../output'
 
 type Settling = 'inbox.allow' | 'inbox.deny' | 'inbox.answer'
 export type Reply = { [M in Settling]: { method: M; params: Params<M> } }[Settling]
+
+const EFFECTS_OF_YES = { limit: 'spend more', pause: 'resume', environment: 'go on without them' }
 
 /** Asks the person at the terminal. Undefined if they end the input or `signal` aborts. */
 export async function ask(item: Item, asker: string, signal: AbortSignal): Promise<Reply | undefined> {
@@ -23,7 +24,7 @@ async function askConsent(item: Item, signal: AbortSignal): Promise<Reply | unde
   const choices = ['y: allow once', ...(canGrant ? [`s: allow ${grants.join(', ')} this session`] : [])]
   const keys =
     item.kind === 'budget'
-      ? [`y: ${effectOfYes(item)}`, 'n: stop the session']
+      ? [`y: ${EFFECTS_OF_YES[item.type]}`, 'n: stop the session']
       : [...choices, 'n [note]: refuse']
   print([styled('cyan', `  ${keys.join('   ')}`)])
   for (;;) {
@@ -36,14 +37,12 @@ async function askConsent(item: Item, signal: AbortSignal): Promise<Reply | unde
   }
 }
 
-function effectOfYes(budget: Item): string {
-  if (missingVariables(budget)) return 'go on without them'
-  return pauseOf(budget) ? 'resume' : 'spend more'
-}
-
-async function askQuestions(item: Item, signal: AbortSignal): Promise<Reply | undefined> {
+async function askQuestions(
+  item: ItemOf<'question' | 'idle-team'>,
+  signal: AbortSignal,
+): Promise<Reply | undefined> {
   const answers: string[] = []
-  for (const question of questionsOf(item)) {
+  for (const question of item.input.questions) {
     print(questionLines(question))
     const prompt = `${question.multiSelect ? 'Numbers' : 'A number'}, or your own answer: `
     let line: string | undefined = ''

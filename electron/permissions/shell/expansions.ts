@@ -1,10 +1,11 @@
 import type { SyntaxNode } from 'unbash'
+import { coded } from '#shared/language/coded'
 import { lookUp, type Scope } from './scope'
 import type { Obstacle } from './script'
 import { isPublic } from './variables'
 
 // Bash evaluates a variable's value again in arithmetic and subscripts, and `a[$(cmd)]` there runs cmd.
-const EVALUATES: Obstacle = { kind: 'code', why: 'the shell would evaluate a value as code' }
+const EVALUATES: Obstacle = { kind: 'code', why: coded('shell.evaluates') }
 const COMPARES_NUMBERS = /^-(?:eq|ne|lt|le|gt|ge)$/
 
 /** What a node, apart from its children, puts in the way of a wildcard rule. */
@@ -37,9 +38,9 @@ export function obstacleIn(node: SyntaxNode, scope: Scope): Obstacle | undefined
       return EVALUATES
     case 'Coproc':
     case 'Select':
-      return { kind: 'code', why: `it uses ${node.type.toLowerCase()}` }
+      return { kind: 'code', why: coded('shell.keyword', { keyword: node.type.toLowerCase() }) }
     case 'Function':
-      return { kind: 'code', why: `it defines the function ${node.name.text}` }
+      return { kind: 'code', why: coded('shell.function', { name: node.name.text }) }
     default:
       return undefined
   }
@@ -47,5 +48,5 @@ export function obstacleIn(node: SyntaxNode, scope: Scope): Obstacle | undefined
 
 function readsEnvironment(name: string, scope: Scope): Obstacle | undefined {
   const isKnown = lookUp(scope, name) !== undefined || isPublic(name)
-  return isKnown ? undefined : { kind: 'value', why: `$${name} comes from the environment` }
+  return isKnown ? undefined : { kind: 'value', why: coded('shell.environment', { name }) }
 }

@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path/posix'
+import type { Coded } from '#shared/language/coded'
 import { spelling } from '../paths/spelling'
 import { isKnown, type Arg } from './arg'
 import { escapePattern } from './patterns'
@@ -42,11 +43,11 @@ export class Findings {
   }
 
   /** Nested code needs no permission of its own, so nothing in it stands in a rule's way. */
-  obstruct({ nested }: Place, kind: Obstacle['kind'], why: string): void {
+  obstruct({ nested }: Place, kind: Obstacle['kind'], why: Coded): void {
     if (!nested) this.script.obstacles.push({ kind, why })
   }
 
-  doubt(place: Place, kind: Obstacle['kind'], why: string): void {
+  doubt(place: Place, kind: Obstacle['kind'], why: Coded): void {
     this.script.doubt ??= why
     this.obstruct(place, kind, why)
   }

@@ -1,3 +1,4 @@
+import { coded } from '#shared/language/coded'
 import { spelling } from '../paths/spelling'
 import { literal, programOf, setOf, unknown, type Arg } from './arg'
 import { TooComplex, type Findings, type Place } from './findings'
@@ -45,10 +46,10 @@ export function invoke(invocation: Invocation, place: Place, walk: Walk): Outcom
   findings.spend(layers.length * command.reduce((steps, { text }) => steps + 1 + text.length / 100, 0))
 
   if (command[0]?.kind !== 'literal') {
-    findings.doubt(place, 'code', `the program ${command[0]?.source ?? ''} is known only when it runs`)
+    findings.doubt(place, 'code', coded('shell.unknownProgram', { program: command[0]?.source ?? '' }))
   }
   const vague = command.find((arg) => arg.kind === 'unknown' && arg !== FROM_INPUT)
-  if (vague) findings.obstruct(place, 'value', `${vague.source} is known only when it runs`)
+  if (vague) findings.obstruct(place, 'value', coded('shell.unknownValue', { value: vague.source }))
 
   const target = MOVES.has(name) ? destination(command, place.scope) : undefined
   const { uses: files, ...usage } = target
@@ -109,7 +110,7 @@ function runInner({ command, input, source }: Invocation, place: Place, walk: Wa
     if (inner.command.length > 0) invoke({ ...inner, source, input }, { ...inside, scope }, walk)
   }
   return embeddedCode(command, input).reduce((scope, code) => {
-    if (code.kind !== 'literal') walk.findings.doubt(inside, 'code', 'it runs text that is known only then')
+    if (code.kind !== 'literal') walk.findings.doubt(inside, 'code', coded('shell.unknownCode'))
     const { ok, failed } = walk.readCode(code.text, inside)
     return merge(merge(scope, ok), failed)
   }, place.scope)

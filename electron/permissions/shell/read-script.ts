@@ -1,4 +1,5 @@
 import { forEachChild, parse, type AndOr, type For, type ParsedScript, type SyntaxNode } from 'unbash'
+import { coded } from '#shared/language/coded'
 import { isKnown, unknown } from './arg'
 import { obstacleIn } from './expansions'
 import { Findings, TooComplex, type Place } from './findings'
@@ -23,17 +24,13 @@ export function readScript(
   const findings = new Findings(source)
   const place = { text: source, scope: firstScope(cwd, [...variables, ['HOME', home]]), nested: false }
   if (source.length > MAX_ALLOWABLE_LENGTH) {
-    findings.obstruct(
-      place,
-      'unreadable',
-      `it is over ${MAX_ALLOWABLE_LENGTH.toLocaleString('en')} characters`,
-    )
+    findings.obstruct(place, 'unreadable', coded('shell.tooLong', { limit: MAX_ALLOWABLE_LENGTH }))
   }
   try {
     new ScriptWalk(findings, cwd).readCode(source, place)
   } catch (error) {
     if (!(error instanceof TooComplex)) throw error
-    findings.doubt(place, 'unreadable', 'it is too large to follow')
+    findings.doubt(place, 'unreadable', coded('shell.tooLarge'))
     findings.script.unfinished = true
   }
   return findings.script
@@ -136,7 +133,7 @@ class ScriptWalk implements Walk {
   #script(script: ParsedScript, outer: Place): Outcome {
     const place = { ...outer, text: script.source ?? outer.text }
     const [error] = script.errors ?? []
-    if (error) this.findings.doubt(place, 'unreadable', `it does not parse (${error.message})`)
+    if (error) this.findings.doubt(place, 'unreadable', coded('shell.syntax', { error: error.message }))
     return this.#sequence(script.commands, place)
   }
 

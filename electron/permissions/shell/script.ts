@@ -1,3 +1,4 @@
+import type { Coded } from '#shared/language/coded'
 import type { Access } from '../access'
 import type { Arg } from './arg'
 import type { Usage } from './usage'
@@ -28,7 +29,7 @@ export interface Obstacle {
    */
   kind: 'value' | 'code' | 'unreadable'
   /** A clause such as "it does not parse". */
-  why: string
+  why: Coded
 }
 
 /** What a shell command would do, as far as its text tells. */
@@ -40,7 +41,7 @@ export interface Script {
   chains: string[]
   obstacles: Obstacle[]
   /** Why it may run a command that is not among the parts. */
-  doubt?: string
+  doubt?: Coded
   /** It is too large to follow to its end, so it may do anything at all. */
   unfinished?: boolean
 }

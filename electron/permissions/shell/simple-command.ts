@@ -1,4 +1,5 @@
 import type { Assignment, Command, CommandNode, Redirection } from 'unbash'
+import { coded } from '#shared/language/coded'
 import { unknown, type Arg } from './arg'
 import type { Findings, Place } from './findings'
 import { invoke, type Walk } from './invocation'
@@ -30,8 +31,7 @@ export function readCommand(node: Command, place: Place, walk: Walk): Outcome {
 
 export function setVariable(name: string, value: Arg, place: Place, findings: Findings): Scope {
   findings.spend(place.scope.variables.size / 10)
-  if (steersCommands(name))
-    findings.obstruct(place, 'code', `setting ${name} can change what later commands do`)
+  if (steersCommands(name)) findings.obstruct(place, 'code', coded('shell.setsVariable', { name }))
   const scope = assign(place.scope, name, value)
   return /^(?:CDPATH|GLOBIGNORE)$/.test(name) ? { ...scope, lost: true } : scope
 }
@@ -56,7 +56,7 @@ export function readRedirects(
   for (const redirect of redirects) {
     const { descriptor, operator } = redirect
     if (descriptor?.type === 'FileDescriptorVariable') {
-      findings.obstruct(place, 'code', `a redirect sets ${descriptor.name}`)
+      findings.obstruct(place, 'code', coded('shell.redirectSets', { name: descriptor.name }))
     }
     const isInput = descriptor?.type === 'FileDescriptor' ? descriptor.value === 0 : operator.startsWith('<')
     if (redirect.type !== 'Redirect') {
@@ -73,7 +73,7 @@ export function readRedirects(
       if (!isDescriptor) findings.use({ action: operator === '<' ? 'read' : 'write', arg }, place)
       // A file that was opened for reading can be written through /dev/stdout, once it is there.
       const movesInput = isDescriptor ? !/^[12-]$/.test(arg.text) : operator === '<' && !isInput
-      if (movesInput) findings.obstruct(place, 'code', 'it moves files between descriptors')
+      if (movesInput) findings.obstruct(place, 'code', coded('shell.movesDescriptors'))
     }
   }
   return input

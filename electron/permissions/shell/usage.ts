@@ -1,3 +1,4 @@
+import { coded, type Coded } from '#shared/language/coded'
 import type { Access, GitReach } from '../access'
 import type { Arg } from './arg'
 
@@ -10,7 +11,7 @@ export interface Usage {
   effect: 'reads' | 'edits' | 'runs'
   uses: Use[]
   /** Why it needs a rule although it only reads. */
-  caveat?: string
+  caveat?: Coded
   /** No wildcard rule allows it. */
   exactOnly?: boolean
   /** For git: it may move branches, and add these of the untracked files. */
@@ -39,5 +40,5 @@ export function mayHideOption(args: readonly Arg[]): boolean {
 /** The usage of a program that can write or run, and is trusted to read only when no file name is in play. */
 export function wary(usage: Usage, args: readonly Arg[]): Usage {
   if (mayHideOption(args)) return { ...usage, effect: 'runs' }
-  return args.some(({ kind }) => kind === 'glob') ? { caveat: 'it has an unquoted glob', ...usage } : usage
+  return args.some(({ kind }) => kind === 'glob') ? { caveat: coded('shell.glob'), ...usage } : usage
 }

@@ -1,3 +1,4 @@
+import { word } from '#shared/language/coded'
 import {
   callsOf,
   notice,
@@ -77,7 +78,7 @@ export class Compactor {
     const payload = { trigger, custom_instructions: focus }
     const { blocked } = await hooks.fire('PreCompact', { match: trigger, payload })
     if (blocked !== undefined)
-      return notice('warning', `A PreCompact hook blocked the compaction: ${blocked}`)
+      return notice('warning', `A PreCompact hook blocked the compaction: ${word(blocked)}`)
 
     const summary = await this.#summarise(segment, older, focus)
     const parts = [

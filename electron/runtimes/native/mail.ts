@@ -1,6 +1,7 @@
 import { parseCommand } from '#shared/composer'
 import { findSkill } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import { word } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
 import {
@@ -76,7 +77,7 @@ async function preparePrompt(run: AgentRun, queued: MessageEntry): Promise<Entry
   const startContext = await runStartHooks(run)
   const { blocked, context } = await run.hooks.fire('UserPromptSubmit', { payload: { prompt } })
   const refusal = blocked ?? run.hooks.haltReason
-  if (refusal !== undefined) throw new Error(`A UserPromptSubmit hook blocked the prompt: ${refusal}`)
+  if (refusal !== undefined) throw new Error(`A UserPromptSubmit hook blocked the prompt: ${word(refusal)}`)
 
   const initial =
     run.kind === 'lead' && !run.conversation.hasBegun ? run.definition?.initialPrompt : undefined

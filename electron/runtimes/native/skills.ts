@@ -1,6 +1,7 @@
 import { dirname } from 'node:path'
 import { z } from 'zod'
 import { findSkill } from '#shared/definitions'
+import { coded, word } from '#shared/language/coded'
 import { head, oneLine } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import { expandSkill } from '../../config/expand-skill'
@@ -38,10 +39,10 @@ async function outputOf(run: AgentRun, skill: Skill, command: string): Promise<s
     'PreToolUse',
     withCallId({ name: 'Bash', input: { command } }),
   )
-  const hook = permission ?? { verdict: 'allow', reason: `The skill ${skill.name} runs it.` }
-  const { decision, reason } = await judge(call, { ...policy, rules }, { hook })
+  const hook = permission ?? { verdict: 'allow', why: coded('verdict.skill', { name: skill.name }) }
+  const { decision, why } = await judge(call, { ...policy, rules }, { hook })
   if (refusal !== undefined || decision !== 'allow') {
-    const text = `The skill's command \`${command}\` was not run. ${refusal ?? reason}`
+    const text = `The skill's command \`${command}\` was not run. ${word(refusal ?? why)}`
     await session.note(run.id, { kind: 'notice', level: 'warning', text })
     return `[${text}]`
   }

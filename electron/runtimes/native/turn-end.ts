@@ -1,3 +1,4 @@
+import { word, type Coded } from '#shared/language/coded'
 import { plural } from '#shared/text'
 import { notice, systemMessage } from '#shared/transcript'
 import type { AgentRun } from './agent-run'
@@ -25,7 +26,7 @@ export async function endTurn(deps: Dependencies): Promise<Outcome | undefined> 
   const objection = await askStopHooks(deps)
   if (objection !== undefined && hooks.haltReason === undefined) {
     if (conversation.turn.stopBlocks++ < MAX_STOP_BLOCKS) {
-      await host.append([systemMessage(`A hook wants you to go on:\n${objection}`)])
+      await host.append([systemMessage(`A hook wants you to go on:\n${word(objection)}`)])
       return undefined
     }
     await host.append([
@@ -43,7 +44,7 @@ export function outOfTurns(conversation: Conversation): Outcome {
   return { phase: 'completed', result: `${conversation.report}\n\n${note}`.trim() }
 }
 
-async function askStopHooks({ conversation, hooks, kind, depth }: Dependencies): Promise<string | undefined> {
+async function askStopHooks({ conversation, hooks, kind, depth }: Dependencies): Promise<Coded | undefined> {
   const { turn, report } = conversation
   const payload = { stop_hook_active: turn.stopBlocks > 0, last_assistant_message: report }
   if (depth > 0) return (await hooks.fire('SubagentStop', { match: hooks.agentType, payload })).blocked

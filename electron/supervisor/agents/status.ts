@@ -1,6 +1,6 @@
 import { asking, calling, fromEnglish, RETRY_CAUSES, describeActivity, type Activity } from '#shared/activity'
-import { mayPass, missingVariables, pauseOf, type Retry } from '#shared/faults'
-import type { Item } from '#shared/inbox'
+import type { Retry } from '#shared/faults'
+import { isOutage, type Item } from '#shared/inbox'
 import { translator } from '#shared/language/translator'
 import type { Agent, State } from '#shared/sessions'
 import { blockersOf, isOpen, type Task } from '#shared/teams'
@@ -44,7 +44,7 @@ function untilWhen({ cause, at }: Retry): string {
 export function statusOf(situation: Situation): Status {
   const { agent, items, children, run } = situation
   const request = items.find(
-    (item) => item.kind !== 'denial' && !mayPass(item) && !run?.reconsidering.has(item.id),
+    (item) => item.kind !== 'denial' && !isOutage(item) && !run?.reconsidering.has(item.id),
   )
   if (request) return status('needs-input', requesting(request, agent.cwd))
   if (agent.phase === 'active') return whileActive(situation)
@@ -87,10 +87,12 @@ export function waitingFor(count: number): Status {
 }
 
 function requesting(item: Item, cwd: string): Activity {
-  if (item.kind === 'question') return { kind: item.callId ? 'has-question' : 'team-idle' }
-  if (item.kind === 'plan') return { kind: 'has-plan' }
-  if (missingVariables(item)) return { kind: 'no-environment' }
-  if (item.kind === 'budget') return { kind: pauseOf(item)?.cause ?? 'reached-limit' }
+  if (item.type === 'question') return { kind: 'has-question' }
+  if (item.type === 'idle-team') return { kind: 'team-idle' }
+  if (item.type === 'plan') return { kind: 'has-plan' }
+  if (item.type === 'environment') return { kind: 'no-environment' }
+  if (item.type === 'limit') return { kind: 'reached-limit' }
+  if (item.type === 'pause') return { kind: item.input.cause }
   return asking(callOf(item), cwd)
 }
 

@@ -1,10 +1,9 @@
 import { createHmac } from 'node:crypto'
 import { EventEmitter } from 'node:events'
-import { missingVariables } from '#shared/faults'
 import type { SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
+import { coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
-import { listed } from '#shared/text'
 import { isServerSecret, PLAIN_VALUE, SECRET_NAME } from '../../config/server-secrets'
 import { processEnvironment } from '../../client/launch'
 import { keysIn } from '../store/secrets'
@@ -174,11 +173,9 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
       const { id, agentId } =
         this.#pauseOf(session.id) ??
         items.open(agent, {
-          kind: 'budget',
-          callId: '',
-          tool: '',
+          type: 'environment',
           input: { limit: 'environment', names },
-          reason: `Treeline has restarted, and no longer has this session's ${listed(names, Infinity)}. Send it a message from a shell that has the same values.`,
+          why: coded('item.environment', { names }),
         })
       const asker = { id: agentId, sessionId: session.id }
       const settled = watch.until(asker, signal, () => items.get(id).status !== 'open' || undefined)
@@ -190,7 +187,7 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
   }
 
   #pauseOf(id: SessionId): Item | undefined {
-    return this.#store.items.openInSession(id).find(missingVariables)
+    return this.#store.items.openInSession(id).find(({ type }) => type === 'environment')
   }
 
   #missing(session: SessionRecord): string[] {

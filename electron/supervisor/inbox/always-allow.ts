@@ -1,6 +1,6 @@
 import { TreelineError } from '#shared/errors'
 import type { ItemId } from '#shared/ids'
-import type { AlwaysAllow, Item } from '#shared/inbox'
+import { isPermissionItem, type AlwaysAllow, type Item, type PermissionItem } from '#shared/inbox'
 import { oneLine } from '#shared/text'
 import { isWithin } from '../../platform/paths'
 import { findProject } from '../../git/project'
@@ -44,7 +44,10 @@ export class AlwaysAllowing {
     const rules = [...new Set(edited ?? item.grants)]
     const { store } = this.#deps
     const project = await this.#projectOf(item)
-    const candidates = store.items.allOpen().filter((each) => each.grants.length > 0 && !this.#isStale(each))
+    const candidates = store.items
+      .allOpen()
+      .filter(isPermissionItem)
+      .filter((each) => each.grants.length > 0 && !this.#isStale(each))
     const verdicts = await Promise.all(candidates.map((each) => this.#isCovered(each, project, rules)))
     return {
       rules,
@@ -62,16 +65,18 @@ export class AlwaysAllowing {
   }
 
   /** Allows those that are still open and fresh. */
-  settle({ items }: AlwaysAllow, notes: Record<ItemId, string | undefined>): Item[] {
+  settle({ items }: AlwaysAllow, notes: Record<ItemId, string | undefined>): PermissionItem[] {
     const { store, inbox } = this.#deps
     return items
       .map(({ id }) => store.items.get(id))
+      .filter(isPermissionItem)
       .filter((item) => item.status === 'open' && !this.#isStale(item))
       .map((item) => {
         // Allowing an earlier one may have settled it.
         if (store.items.get(item.id).status === 'open') inbox.allow(item, 'once', notes[item.id])
         return store.items.get(item.id)
       })
+      .filter(isPermissionItem)
   }
 
   /** The world has moved on from such a denial, and running it unlooked-at could do harm. */
@@ -87,7 +92,7 @@ export class AlwaysAllowing {
     return (await findProject(this.#deps.store.sessions.get(sessionId).options.cwd)).trustFolder
   }
 
-  async #isCovered(item: Item, project: string, rules: string[]): Promise<boolean> {
+  async #isCovered(item: PermissionItem, project: string, rules: string[]): Promise<boolean> {
     const { store, pool, contexts } = this.#deps
     if ((await this.#projectOf(item)) !== project) return false
     const lineage = store.agents.lineage(item.agentId)

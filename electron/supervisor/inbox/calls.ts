@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
-import { callKey, canBeAllowed, type Item } from '#shared/inbox'
+import { callKey, canBeAllowed, isPermissionItem, type Item, type PermissionItem } from '#shared/inbox'
+import { coded, word } from '#shared/language/coded'
 import { textResult, type ResultEntry } from '#shared/transcript'
-import type { Denial, Prompt } from '../../runtimes/host'
+import type { Consultation, Denial, Prompt } from '../../runtimes/host'
 import type { NativeHost, PermissionState } from '../../runtimes/native-host'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
@@ -16,9 +17,12 @@ const AFTER_A_DENIAL =
   'The user can see this denial. Do not try for the same effect another way: do what you can without it, and say what is left undone.'
 
 /** Closes an agent's denials of a call that now goes ahead, so that none of them can run it a second time. */
-export function settleAttempts({ items }: Store, call: Pick<Item, 'agentId' | 'tool' | 'input'>): void {
+export function settleAttempts(
+  { items }: Store,
+  call: Pick<PermissionItem, 'agentId' | 'tool' | 'input'>,
+): void {
   for (const item of items.ofAgent(call.agentId)) {
-    const isPending = item.kind === 'denial' && item.status === 'open' && canBeAllowed(item)
+    const isPending = item.type === 'denial' && item.status === 'open' && canBeAllowed(item)
     if (isPending && callKey(item) === callKey(call)) items.resolve(item, 'allowed')
   }
 }
@@ -44,7 +48,7 @@ export class Calls {
     return {
       handedOver: call?.startedAt !== null,
       approved: item?.status === 'allowed',
-      replayed: item?.kind === 'denial',
+      replayed: item?.type === 'denial',
       mode: effectiveMode(lineage),
       underDontAsk: isUnderDontAsk(lineage) || lineage.some((each) => this.#leftDontAskByHandoff(each)),
       // A prompt that is already with the user stays there, even if its agent has gone to the background.
@@ -62,7 +66,7 @@ export class Calls {
       const existing = this.#itemOf(call)
       if (existing && isDeepStrictEqual(existing.input, prompt.input)) return existing
       this.#withdrawPrompt(call, 'cancelled')
-      const item = this.#store.items.open(agent, { ...prompt, kind: 'permission', callId, tool: call.name })
+      const item = this.#store.items.open(agent, { ...prompt, type: 'permission', callId, tool: call.name })
       this.#store.transcripts.updateCall(agent, callId, { itemId: item.id })
       return item
     })
@@ -85,8 +89,8 @@ export class Calls {
     this.#store.transaction(() => {
       const call = this.#open(agent, callId)
       this.#withdrawPrompt(call, 'cancelled')
-      this.#store.items.open(agent, { ...denial, kind: 'denial', callId, tool: call.name })
-      const text = `Permission denied. ${denial.reason}\n${AFTER_A_DENIAL}`
+      this.#store.items.open(agent, { ...denial, type: 'denial', callId, tool: call.name })
+      const text = `Permission denied. ${word(denial.why)}\n${AFTER_A_DENIAL}`
       this.#store.transcripts.append(agent, [textResult(callId, 'denied', text)])
     })
   }
@@ -95,7 +99,8 @@ export class Calls {
     this.#store.transaction(() => {
       const call = this.#open(agent, callId)
       this.#withdrawPrompt(call, 'allowed')
-      settleAttempts(this.#store, this.#itemOf(call) ?? { ...call, tool: call.name })
+      const item = this.#itemOf(call)
+      settleAttempts(this.#store, item && isPermissionItem(item) ? item : { ...call, tool: call.name })
       this.#store.transcripts.updateCall(agent, callId, { startedAt: Date.now() })
     })
   }
@@ -107,12 +112,11 @@ export class Calls {
     })
   }
 
-  consult(agent: AgentRef, callId: string, kind: 'question' | 'plan', input: Item['input']): void {
+  consult(agent: AgentRef, callId: string, request: Consultation): void {
     this.#store.transaction(() => {
       const { name } = this.#open(agent, callId)
-      const reason =
-        kind === 'plan' ? 'The agent asks you to approve its plan.' : 'The agent has a question for you.'
-      const item = this.#store.items.open(agent, { kind, callId, tool: name, input, reason })
+      const why = coded(`item.${request.type}`)
+      const item = this.#store.items.open(agent, { ...request, why, callId, tool: name })
       this.#store.transcripts.updateCall(agent, callId, { itemId: item.id })
     })
   }

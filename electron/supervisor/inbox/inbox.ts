@@ -1,5 +1,5 @@
 import { TreelineError } from '#shared/errors'
-import { callKey, canBeAllowed, limitOf, type Item, type Question } from '#shared/inbox'
+import { callKey, canBeAllowed, isPermissionItem, type Item, type ItemOf } from '#shared/inbox'
 import { plural } from '#shared/text'
 import { systemMessage, textBlock, textResult, type ResultEntry } from '#shared/transcript'
 import type { Store } from '../store/store'
@@ -40,10 +40,10 @@ export class Inbox {
       if (!canBeAllowed(item))
         throw conflict(`Only a change to its ${item.cause} can allow this call. ${item.reason}`)
       if (scope === 'session') this.#grant(item)
-      this.#store.items.resolve(item, 'allowed', { reply: note ?? null })
-      if (limitOf(item)) this.#budgets.extend(item)
+      this.#store.items.resolve(item, 'allowed', note)
+      if (item.type === 'limit') this.#budgets.extend(item)
       if (item.kind === 'denial') this.#replay(item)
-      if (item.kind === 'denial' || item.kind === 'permission') settleAttempts(this.#store, item)
+      if (isPermissionItem(item)) settleAttempts(this.#store, item)
       if (item.kind === 'plan') this.#approvePlan(item, note)
       else if (note) this.#passOn(item, note)
     })
@@ -54,38 +54,36 @@ export class Inbox {
     const said = quoted(note)
     this.#settle(item, () => {
       const { items, sessions } = this.#store
-      switch (item.kind) {
+      switch (item.type) {
         case 'denial':
           items.resolve(item, 'dismissed')
           return
         case 'permission':
-          items.resolve(item, 'refused', {
-            kind: 'denial',
-            cause: 'user',
-            reason: 'The user refused it.',
-            reply,
-          })
+          items.refuse(item, reply)
           this.#answerCall(
             item,
             'denied',
             `Permission denied. The user refused this call. Do not try for the same effect another way.${said}`,
           )
           return
-        case 'budget':
+        case 'limit':
+        case 'pause':
+        case 'environment':
           items.resolve(item, 'refused')
           this.#lifecycle.stop(
             sessions.get(item.sessionId).leadId,
-            limitOf(item) ? 'Stopped at its budget.' : 'Stopped by the user.',
+            item.type === 'limit' ? 'Stopped at its budget.' : 'Stopped by the user.',
           )
           return
         case 'question':
-          items.resolve(item, 'refused', { reply })
+        case 'idle-team':
+          items.resolve(item, 'refused', reply)
           this.#answerCall(item, 'error', `The user chose not to answer.${said}`)
           return
         case 'plan': {
           // The user may have changed the mode while the plan was open.
           const next = this.#isPlanning(item) ? 'plan mode goes on' : 'do not carry it out as it is'
-          items.resolve(item, 'refused', { reply })
+          items.resolve(item, 'refused', reply)
           this.#answerCall(item, 'error', `The user did not approve the plan, so ${next}.${said}`)
         }
       }
@@ -99,7 +97,7 @@ export class Inbox {
     }
     this.#settle(item, () => {
       if (item.kind !== 'question') throw conflict('This item is no question. Allow it or deny it.')
-      const questions = item.input.questions as Question[]
+      const questions = item.input.questions
       if (answers.length !== 1 && answers.length !== questions.length) {
         throw new TreelineError(
           'invalid',
@@ -110,7 +108,7 @@ export class Inbox {
       const text = answers.map((answer, index) =>
         paired ? `${questions[index]?.question ?? ''}\n${answer}` : answer,
       )
-      this.#store.items.resolve(item, 'answered', { reply: answers.join('\n') })
+      this.#store.items.resolve(item, 'answered', answers.join('\n'))
       this.#answerCall(item, 'ok', `The user answered.\n\n${text.join('\n\n')}`, {
         answers: Object.fromEntries(
           questions.map(({ question }, index) => [question, answers[paired ? index : 0] ?? '']),
@@ -125,9 +123,9 @@ export class Inbox {
   }
 
   /** Runs a denied call once: if the agent is about to make it again, that attempt stands for it. */
-  #replay(item: Item): void {
+  #replay(item: ItemOf<'denial'>): void {
     const { items, mail, transcripts } = this.#store
-    const isSame = (other: Item): boolean => callKey(other) === callKey(item)
+    const isSame = (other: Item): boolean => isPermissionItem(other) && callKey(other) === callKey(item)
     const prompt = transcripts
       .openCalls(item.agentId)
       .flatMap(({ itemId, startedAt }) => (itemId && startedAt === null ? items.get(itemId) : []))
@@ -175,7 +173,7 @@ export class Inbox {
     text: string,
     more?: Pick<ResultEntry, 'answers'>,
   ): void {
-    if (item.callId !== '')
+    if (item.type !== 'idle-team')
       this.#store.transcripts.append(agentOf(item), [{ ...textResult(item.callId, status, text), ...more }])
     else if (status === 'ok') this.#lifecycle.post(agentOf(item), { ...systemMessage(text), opensTurn: true })
   }

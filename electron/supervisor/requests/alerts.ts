@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events'
-import { keepsTrying, pauseOf, type AlertCause } from '#shared/faults'
+import type { AlertCause } from '#shared/faults'
 import type { AgentId, SessionId } from '#shared/ids'
-import type { Item } from '#shared/inbox'
+import { keepsTrying, pauseCause, type Item } from '#shared/inbox'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
 import { openFaultItem } from './pauses'
@@ -46,7 +46,7 @@ export class Alerts extends EventEmitter<{ allowed: [] }> {
   reached(sessionId: SessionId, path: string): void {
     this.#close(
       ({ item, scope }) =>
-        pauseOf(item)?.cause !== 'keeps-failing' && (item.sessionId === sessionId || scope === path),
+        pauseCause(item) !== 'keeps-failing' && (item.sessionId === sessionId || scope === path),
     )
   }
 

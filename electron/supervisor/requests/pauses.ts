@@ -1,8 +1,9 @@
 import { EventEmitter, once } from 'node:events'
 import { isDeepStrictEqual } from 'node:util'
-import { keepsTrying, PAUSE_REMEDIES, PAUSE_TITLES, pauseOf, type Pause } from '#shared/faults'
+import type { Pause } from '#shared/faults'
 import type { ItemId, SessionId } from '#shared/ids'
-import type { Item } from '#shared/inbox'
+import { isOfType, keepsTrying, type ItemOf } from '#shared/inbox'
+import { coded } from '#shared/language/coded'
 import type { Endpoint } from '../../runtimes/native-host'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
@@ -16,18 +17,16 @@ interface Dependencies {
 }
 
 interface Paused {
-  item: Item
+  item: ItemOf<'pause'>
   /** The key and headers that were refused. They are not stored, so after a restart any are worth a try. */
   endpoint?: Endpoint
 }
 
-export function openFaultItem(store: Store, agent: AgentRef, { cause, detail }: Omit<Pause, 'limit'>): Item {
+export function openFaultItem(store: Store, agent: AgentRef, { cause, detail }: Pause): ItemOf<'pause'> {
   return store.items.open(agent, {
-    kind: 'budget',
-    callId: '',
-    tool: '',
-    input: { limit: 'api', cause, detail } satisfies Pause,
-    reason: `${PAUSE_TITLES[cause]} (${detail}). ${PAUSE_REMEDIES[cause]}`,
+    type: 'pause',
+    input: { limit: 'api', cause, detail },
+    why: coded('item.pause', { title: coded(`pause.${cause}`), detail, remedy: coded(`remedy.${cause}`) }),
   })
 }
 
@@ -44,8 +43,8 @@ export class Pauses extends EventEmitter<{ lifted: [] }> {
     this.setMaxListeners(0)
     this.#deps = deps
     const { store, credentials } = deps
-    for (const item of store.items.allOpen()) {
-      if (pauseOf(item) && !keepsTrying(item)) this.#paused.set(item.sessionId, { item })
+    for (const item of store.items.allOpen().filter(isOfType('pause'))) {
+      if (!keepsTrying(item)) this.#paused.set(item.sessionId, { item })
     }
     store.on('change', ({ sessionId, itemId }) => {
       if (itemId) this.#review(sessionId, itemId)
@@ -54,19 +53,18 @@ export class Pauses extends EventEmitter<{ lifted: [] }> {
       this.#resume(({ item, endpoint }) => !this.#stillUses(item.sessionId, endpoint))
     })
     // This supervisor may have a key that the last one lacked.
-    this.#resume(({ item }) => pauseOf(item)?.cause === 'no-key')
+    this.#resume(({ item }) => item.input.cause === 'no-key')
   }
 
   /** What a request must wait for, if anything. Ask again once that is over. */
   holdOn(run: Run): Promise<unknown> | undefined {
     const paused = this.#paused.get(run.agent.sessionId)
-    const pause = paused && pauseOf(paused.item)
-    if (!pause) return undefined
-    const hold = { state: 'waiting', doing: { kind: pause.cause } } as const
+    if (!paused) return undefined
+    const hold = { state: 'waiting', doing: { kind: paused.item.input.cause } } as const
     return this.#deps.runs.holding(run, hold, once(this, 'lifted', { signal: run.signal }))
   }
 
-  open(agent: AgentRef, endpoint: Endpoint | undefined, pause: Omit<Pause, 'limit'>): void {
+  open(agent: AgentRef, endpoint: Endpoint | undefined, pause: Pause): void {
     const { store } = this.#deps
     const { sessionId } = agent
     // The key may have been replaced while the request was under way.

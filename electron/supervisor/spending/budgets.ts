@@ -1,9 +1,8 @@
 import { EventEmitter, once } from 'node:events'
-import { keepsTrying } from '#shared/faults'
 import { isDeepStrictEqual } from 'node:util'
 import type { SessionId } from '#shared/ids'
-import { limitOf, LIMITS, type Item, type ReachedLimit } from '#shared/inbox'
-import { plural } from '#shared/text'
+import { isOfType, keepsTrying, LIMITS, type Item, type ItemOf, type ReachedLimit } from '#shared/inbox'
+import { coded, type Coded } from '#shared/language/coded'
 import { formatCost, type Spending } from '#shared/usage'
 import type { Store } from '../store/store'
 import type { Run, Runs } from '../agents/runs'
@@ -19,12 +18,10 @@ interface Dependencies {
   settings: SettingsFile
 }
 
-function reasonFor({ limit, used, cap, allowance }: ReachedLimit): string {
-  if (limit === 'agents')
-    return `The session has had ${plural(used, 'agent')}, and wants another. Allowing lets it start ${allowance} more.`
-  return limit === 'day'
-    ? `All sessions have spent ${formatCost(used)} of today's ${formatCost(cap)} budget. Allowing lets them all spend ${formatCost(allowance)} more.`
-    : `The session has spent ${formatCost(used)} of its ${formatCost(cap)} budget. Allowing lets it spend ${formatCost(allowance)} more.`
+function reasonFor({ limit, used, cap, allowance }: ReachedLimit): Coded {
+  if (limit === 'agents') return coded('item.agentLimit', { count: used, allowance })
+  const sums = { used: formatCost(used), cap: formatCost(cap), allowance: formatCost(allowance) }
+  return coded(limit === 'day' ? 'item.dailyBudget' : 'item.sessionBudget', sums)
 }
 
 /**
@@ -76,17 +73,15 @@ export class Budgets extends EventEmitter<{ change: [] }> {
   }
 
   /** Grants what the item offers, on top of what has been used. The day's budget is every session's. */
-  extend(item: Item): void {
+  extend({ sessionId, input: { limit, allowance } }: ItemOf<'limit'>): void {
     const { store, ledger } = this.#deps
-    const { sessionId } = item
-    const { limit, allowance } = item.input as ReachedLimit
     if (limit === 'agents') {
       store.sessions.update(sessionId, { agentLimit: store.agents.count(sessionId) + allowance })
     } else if (limit === 'day') {
       const { start, spentUsd } = ledger.today
       store.spending.raiseBudget(start, spentUsd + allowance)
       for (const other of store.items.allOpen()) {
-        if (limitOf(other)?.limit === 'day') store.items.resolve(other, 'allowed')
+        if (other.type === 'limit' && other.input.limit === 'day') store.items.resolve(other, 'allowed')
       }
       store.afterCommit(() => this.emit('change'))
     } else {
@@ -111,7 +106,7 @@ export class Budgets extends EventEmitter<{ change: [] }> {
         if (change < 0 || (change > 0 && limit === 'day')) store.spending.dropRaises(limit)
       }
       store.spending.setAppliedLimits(limits)
-      for (const item of store.items.allOpen()) this.#review(item)
+      for (const item of store.items.allOpen().filter(isOfType('limit'))) this.#review(item)
     })
   }
 
@@ -128,10 +123,8 @@ export class Budgets extends EventEmitter<{ change: [] }> {
   }
 
   /** An item never changes its offer. One that is out of date gives way to a new one, with an id of its own. */
-  #review(item: Item): void {
-    const shown = limitOf(item)
-    if (!shown) return
-    const { sessionId } = item
+  #review(item: ItemOf<'limit'>): void {
+    const { sessionId, input: shown } = item
     const reached =
       this.#spentBudget(sessionId) ??
       (shown.limit === 'agents' ? this.#agentLimitReached(sessionId) : undefined)
@@ -168,13 +161,7 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     if (!reached) return undefined
     const { items, sessions } = this.#deps.store
     const lead = { id: sessions.get(sessionId).leadId, sessionId }
-    return items.open(lead, {
-      kind: 'budget',
-      callId: '',
-      tool: '',
-      input: reached,
-      reason: reasonFor(reached),
-    })
+    return items.open(lead, { type: 'limit', input: reached, why: reasonFor(reached) })
   }
 
   #await(run: Run, { id, agentId, sessionId }: Item): Promise<unknown> {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { ItemId, SessionId } from '#shared/ids'
+import { coded, verbatim } from '#shared/language/coded'
 import type { Entry, EntryBody } from '#shared/transcript'
 import { NO_USAGE } from '#shared/usage'
 import type { Batch, Cursor, ImportedAgent } from '../archive/import/batch'
@@ -151,7 +152,18 @@ export class ImportTable extends Table {
       const id = randomUUID() as ItemId
       const resolvedAt = denial.status === 'open' ? null : denial.createdAt
       const input = JSON.stringify(denial.input)
-      this.db.insert('items', { ...denial, id, sessionId, kind: 'denial', input, grants: '[]', resolvedAt })
+      const why = JSON.stringify(denial.cause === 'user' ? coded('verdict.user') : verbatim(denial.reason))
+      this.db.insert('items', {
+        ...denial,
+        id,
+        sessionId,
+        type: 'denial',
+        kind: 'denial',
+        input,
+        why,
+        grants: '[]',
+        resolvedAt,
+      })
       this.announce({ sessionId, agentId: denial.agentId, itemId: id })
     }
   }

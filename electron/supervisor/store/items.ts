@@ -1,47 +1,63 @@
 import { randomUUID } from 'node:crypto'
 import type { AgentId, ItemId, SessionId } from '#shared/ids'
-import type { Item, ItemStatus } from '#shared/inbox'
+import { KINDS, type Item, type ItemOf, type ItemStatus, type ItemType } from '#shared/inbox'
+import { coded, word } from '#shared/language/coded'
 import { codec, type Row } from './rows'
 import { Table, type AgentRef } from './table'
 
-export type NewItem = Pick<Item, 'kind' | 'callId' | 'tool' | 'input' | 'reason'> &
-  Partial<Pick<Item, 'cause' | 'diff' | 'grants'>>
+/** What the opener of an item must say, by its type. */
+export type NewItem = {
+  [T in ItemType]: Pick<ItemOf<T>, 'type' | 'input' | 'why'> &
+    (ItemOf<T>['callId'] extends ''
+      ? unknown
+      : Pick<ItemOf<T>, 'callId' | 'tool'> & Partial<Pick<ItemOf<T>, 'diff' | 'grants'>>) &
+    (T extends 'denial' ? Pick<ItemOf<T>, 'cause'> : unknown)
+}[ItemType]
 
-type Json = 'input' | 'grants'
-const { encode, decode } = codec<Item, Json>(['input', 'grants'])
+type Json = 'input' | 'why' | 'grants'
+const { encode, decode } = codec<Item, Json>(['input', 'why', 'grants'])
+
+/** The columns that follow from an item's type and reason. */
+function derived({ type, why }: Pick<Item, 'type' | 'why'>): Pick<Item, 'kind' | 'reason'> {
+  return { kind: KINDS[type], reason: word(why) }
+}
 
 export class ItemTable extends Table {
-  open(agent: AgentRef, { kind, callId, tool, input, reason, cause, diff, grants }: NewItem): Item {
-    const item: Item = {
-      id: randomUUID() as ItemId,
-      kind,
+  open<New extends NewItem>(agent: AgentRef, fields: New): ItemOf<New['type']> {
+    const given = Object.entries(fields).filter(([, value]) => value !== undefined)
+    const item = {
+      id: randomUUID(),
       status: 'open',
       sessionId: agent.sessionId,
       agentId: agent.id,
-      callId,
-      tool,
-      input,
-      reason,
-      cause: cause ?? null,
-      diff: diff ?? null,
-      grants: grants ?? [],
+      callId: '',
+      tool: '',
+      cause: null,
+      diff: null,
+      grants: [] as string[],
       reply: null,
       createdAt: Date.now(),
       resolvedAt: null,
-    }
+      ...Object.fromEntries(given),
+      ...derived(fields),
+    } as ItemOf<New['type']>
     this.db.insert('items', encode(item))
     this.announce({ sessionId: item.sessionId, agentId: item.agentId, itemId: item.id })
     return item
   }
 
-  resolve(item: Item, status: Exclude<ItemStatus, 'open'>, fields: Partial<Item> = {}): void {
-    this.db.update('items', item.id, encode({ ...fields, status, resolvedAt: Date.now() }))
-    this.announce({ sessionId: item.sessionId, agentId: item.agentId, itemId: item.id })
+  resolve(item: Item, status: Exclude<ItemStatus, 'open'>, reply: string | null = null): void {
+    this.#update(item, { status, reply, resolvedAt: Date.now() })
+  }
+
+  /** A prompt that the user refuses is a denial from then on. */
+  refuse(prompt: ItemOf<'permission'>, reply: string | null): void {
+    const denial = { type: 'denial', cause: 'user', why: coded('verdict.user') } as const
+    this.#update(prompt, { ...denial, ...derived(denial), status: 'refused', reply, resolvedAt: Date.now() })
   }
 
   reopen(item: Item): void {
-    this.db.update('items', item.id, { status: 'open', resolvedAt: null })
-    this.announce({ sessionId: item.sessionId, agentId: item.agentId, itemId: item.id })
+    this.#update(item, { status: 'open', resolvedAt: null })
   }
 
   get(id: ItemId): Item {
@@ -69,6 +85,11 @@ export class ItemTable extends Table {
       id,
     )
     return new Map(rows.map(({ agentId, count }) => [agentId, count]))
+  }
+
+  #update({ id, sessionId, agentId }: Item, fields: Partial<Pick<Item, keyof Item>>): void {
+    this.db.update('items', id, encode(fields as Partial<Item>))
+    this.announce({ sessionId, agentId, itemId: id })
   }
 
   #select(condition: string, ...params: unknown[]): Item[] {

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events'
 import type { AgentId } from '#shared/ids'
-import type { Item } from '#shared/inbox'
+import { isOfType, type ItemOf } from '#shared/inbox'
 import { AccountTable } from './accounts'
 import { AgentTable } from './agents'
 import { CommandTable } from './commands'
@@ -86,9 +86,9 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   }
 
   /** Those of the agent and of all below it, settled ones too. */
-  denialsBelow(id: AgentId): Item[] {
+  denialsBelow(id: AgentId): ItemOf<'denial'>[] {
     const items = this.agents.subtree(id).flatMap((agent) => this.items.ofAgent(agent.id))
-    return items.filter(({ kind }) => kind === 'denial')
+    return items.filter(isOfType('denial'))
   }
 
   /** The first few ids in a table that start with `prefix`. */

@@ -1,5 +1,6 @@
 import type { AgentId, SessionId } from '#shared/ids'
-import type { Question } from '#shared/inbox'
+import { idleTeamQuestion } from '#shared/inbox'
+import { coded } from '#shared/language/coded'
 import { handleOf, isMember, isOpen, taskLine } from '#shared/teams'
 import { oneLine, plural } from '#shared/text'
 import { systemMessage } from '#shared/transcript'
@@ -106,33 +107,18 @@ export class Teams {
     if (lead.permissionMode === 'dontAsk') return
     const open = this.#store.teams.tasks(lead.sessionId).filter(isOpen)
     if (open.length === 0 || this.#store.agents.members(lead.sessionId).length === 1) return
-    const reason = `Everyone on the team is idle, with ${plural(open.length, 'task')} still open.`
-    const question: Question = {
-      header: 'Team idle',
-      question: `${reason} What should the lead do?`,
-      options: [
-        {
-          label: 'Finish the open tasks',
-          description: open
-            .slice(0, 5)
-            .map(({ id, subject }) => `#${id} ${subject}`)
-            .join(', '),
-        },
-        { label: 'Delete the open tasks', description: 'They are no longer needed.' },
-      ],
-    }
-    this.#store.items.open(lead, {
-      kind: 'question',
-      callId: '',
-      tool: '',
-      input: { questions: [question] },
-      reason,
-    })
+    const why = coded('idleTeam.reason', { count: open.length })
+    const tasks = open
+      .slice(0, 5)
+      .map(({ id, subject }) => `#${id} ${subject}`)
+      .join(', ')
+    const input = { questions: [idleTeamQuestion(why, tasks)], tasks }
+    this.#store.items.open(lead, { type: 'idle-team', input, why })
   }
 
   #withdrawQuestion(lead: AgentRecord): void {
     for (const item of this.#store.items.openInSession(lead.sessionId)) {
-      if (item.kind === 'question' && item.callId === '') this.#store.items.resolve(item, 'cancelled')
+      if (item.type === 'idle-team') this.#store.items.resolve(item, 'cancelled')
     }
   }
 }

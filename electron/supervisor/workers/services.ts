@@ -98,10 +98,10 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     awaitResult: (ref, callId) => calls.awaitResult(runs.current(ref), callId),
 
     delegate: (ref, callId, assignment) => delegation.start(runs.current(ref), callId, assignment),
-    consult(ref, callId, kind, input) {
+    consult(ref, callId, request) {
       store.transaction(() => {
-        calls.consult(runs.current(ref).agent, callId, kind, input)
-        if (kind === 'plan') deps.teams.planSubmitted(ref.agentId, String(input.plan))
+        calls.consult(runs.current(ref).agent, callId, request)
+        if (request.type === 'plan') deps.teams.planSubmitted(ref.agentId, request.input.plan)
       })
     },
     handOff(ref, { definition, model }, entries) {

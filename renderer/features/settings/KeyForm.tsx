@@ -1,7 +1,7 @@
 import { KeyRound, X } from 'lucide-react'
 import { useState, type ReactNode, type SubmitEvent } from 'react'
 import { TreelineError } from '#shared/errors'
-import { pauseOf } from '#shared/faults'
+import { pauseCause } from '#shared/inbox'
 import { Banner } from '../../ui/Banner'
 import { Button } from '../../ui/Button'
 import { Dialog } from '../../ui/Dialog'
@@ -16,8 +16,7 @@ import { supervisor } from '../../data/supervisor'
 function useKeyLacksWorkspace(): boolean {
   return useOverview(
     ({ app, items }) =>
-      app.keySource !== null &&
-      [...items.values()].some((item) => pauseOf(item)?.cause === 'needs-workspace'),
+      app.keySource !== null && [...items.values()].some((item) => pauseCause(item) === 'needs-workspace'),
   )
 }
 

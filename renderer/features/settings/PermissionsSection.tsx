@@ -7,7 +7,7 @@ import { ActionButton, Button } from '../../ui/Button'
 import { ErrorText, TextInput } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
 import { MODE_CHOICES, type Tone } from '../../ui/labels'
-import { sayError, t } from '../../ui/language'
+import { say, sayError, t } from '../../ui/language'
 import { shortPath } from '../../ui/paths'
 import { plainChoices, Select } from '../../ui/Select'
 import { configChanged, useConfigRevision } from '../../data/config'
@@ -194,7 +194,7 @@ function RuleTester({ cwd }: { cwd: string }): ReactNode {
         <ErrorText>{fault}</ErrorText>
         {verdict ? (
           <Banner tone={verdict.tone} icon={verdict.icon} title={verdict.outcome}>
-            {result.reason}
+            {say(result.why)}
           </Banner>
         ) : (
           <p className="muted small">

@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path/posix'
+import { coded } from '#shared/language/coded'
 import { spelling } from '../../paths/spelling'
 import { EVERY_FILE, type GitReach } from '../../access'
 import { literal, setOf, unknown, type Arg } from '../arg'
@@ -113,7 +114,7 @@ export function describeGit(args: readonly Arg[], { isOwnFolder }: Setting): Usa
     effect: isReadOnly ? 'reads' : 'runs',
     uses: [...uses('enter', aims, { watched: true }), ...paths],
     ...(!isReadOnly && { changesRepository: { untracked: untrackedTaken(name, options) } }),
-    ...(!isOwn && { caveat: 'git in another folder obeys the hooks and settings that it finds there' }),
+    ...(!isOwn && { caveat: coded('shell.otherRepository') }),
   }
   return wary(usage, args)
 }

@@ -1,3 +1,4 @@
+import { coded, word, type Coded } from '#shared/language/coded'
 import { textOf, type Content, type ToolCall } from '#shared/transcript'
 import type { AgentRun } from '../agent-run'
 import type { HookAnswer } from '../hooks/answer'
@@ -9,7 +10,7 @@ export interface Screening extends Pick<HookAnswer, 'permission' | 'context'> {
   /** With the input that they gave it. */
   call: ToolCall
   /** Why it must not run, naming the file of the hook that says so. */
-  refusal?: string
+  refusal?: Coded
 }
 
 export async function screen(
@@ -18,16 +19,20 @@ export async function screen(
   call: ToolCall,
 ): Promise<Screening> {
   const {
-    blocked = agent.hooks.haltReason,
-    blockedBy,
+    blocked,
+    blockedBy = [],
     permission,
     context,
     updatedInput,
   } = await agent.hooks.fire(event, { call })
-  const who = blockedBy ? `A ${event} hook in ${blockedBy}` : 'A hook'
+  const halted = agent.hooks.haltReason
   return {
     call: updatedInput ? { ...call, input: updatedInput } : call,
-    refusal: blocked === undefined ? undefined : `${who} blocked it: ${blocked}`,
+    refusal: blocked
+      ? coded('verdict.hookBlocked', { event, files: blockedBy, why: blocked })
+      : halted === undefined
+        ? undefined
+        : coded('verdict.hookHalted', { why: halted }),
     permission,
     context,
   }
@@ -58,7 +63,7 @@ export async function review(
     hasFailed ? 'PostToolUseFailure' : 'PostToolUse',
     { call, payload: { duration_ms: durationMs }, lazyPayload, isResultFinal },
   )
-  const remarks = [...context, ...(blocked === undefined ? [] : [blocked])]
+  const remarks = [...context, ...(blocked === undefined ? [] : [word(blocked)])]
   if (updatedOutput === undefined) return { remarks }
   return { content: await replacedContent(call.name, original, updatedOutput), remarks }
 }

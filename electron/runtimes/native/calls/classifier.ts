@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { verbatim, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
 import { textOf } from '#shared/transcript'
@@ -22,7 +23,7 @@ const verdictSchema = z.object({ decision: z.enum(['allow', 'deny']), reason: z.
 export async function classify(
   agent: AgentRun,
   { name, input }: Call,
-): Promise<{ allow: boolean; reason: string } | undefined> {
+): Promise<{ allow: boolean; why: Coded } | undefined> {
   if (JSON.stringify(input).length > MAX_CALL_CHARS) return undefined
   const requests = agent.conversation.requests.slice(-REQUESTS_SHOWN).map(({ origin, display, content }) => ({
     from: origin === 'user' ? 'the user' : 'another agent',
@@ -42,7 +43,7 @@ export async function classify(
     const { decision, reason } = verdictSchema.parse(
       JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)),
     )
-    return { allow: decision === 'allow', reason: oneLine(reason, 300) }
+    return { allow: decision === 'allow', why: verbatim(oneLine(reason, 300)) }
   } catch {
     agent.signal.throwIfAborted()
     return undefined

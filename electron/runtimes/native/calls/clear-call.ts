@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { coded, word, type Coded } from '#shared/language/coded'
 import type { Decision } from '#shared/permissions'
 import { callLabel, type Call } from '#shared/tool-calls'
 import type { ToolCall } from '#shared/transcript'
@@ -42,7 +43,7 @@ export async function clearCall(
     withHomeExpanded({ ...made, name: tool.name }, agent.session.profile.home),
   )
   if (screening.refusal !== undefined)
-    return deny(agent, screening.call, { cause: 'hook', reason: screening.refusal })
+    return deny(agent, screening.call, { cause: 'hook', why: screening.refusal })
   // A stored call holds its hooks' rewrite already. They may still block it, but it runs as the user saw it.
   const call = standing.replayed ? { ...screening.call, input: made.input } : screening.call
   return putToGate(agent, tool, { ...screening, call }, standing, { tellsHooks: !standing.approved })
@@ -63,7 +64,7 @@ async function putToGate(
   const insistence = await tool.needsApproval?.(input)
   let request: Screening | undefined
   const decision = await judge(subjectOf(tool, call, input, policy), policy, {
-    hook: insistence === undefined ? screening.permission : { verdict: 'ask', reason: insistence },
+    hook: insistence === undefined ? screening.permission : { verdict: 'ask', why: insistence },
     readOnly: tool.concurrent,
     classify: () => classify(agent, call),
     async onAsk() {
@@ -87,9 +88,9 @@ async function putToGate(
   if (tellsHooks)
     agent.hooks.notify('permission_prompt', `An agent needs your permission for ${callLabel(call)}`)
   const { profile } = session
-  const { reason, grants } = decision
-  const answer = await host.ask(call.id, { input: call.input, reason, grants, diff })
-  if (answer === 'refused') return afterDenial(agent, call, 'The user refused it.')
+  const { why, grants } = decision
+  const answer = await host.ask(call.id, { input: call.input, why, grants, diff })
+  if (answer === 'refused') return afterDenial(agent, call, coded('verdict.user'))
   await session.refreshSettings()
   if (answer === 'allowed' && session.profile === profile) return clearance
   return putToGate(agent, tool, screening, await host.permissionState(call.id), { tellsHooks: false })
@@ -123,20 +124,20 @@ async function contextOf(agent: AgentRun, call: ToolCall, policy: Policy): Promi
 
 /** What PermissionRequest hooks answer in the user's place, if they do. */
 function decisionOf({ refusal, permission }: Screening): Decision | undefined {
-  if (refusal !== undefined) return { decision: 'deny', cause: 'hook', reason: refusal }
-  return permission?.verdict === 'allow' ? { decision: 'allow', reason: permission.reason } : undefined
+  if (refusal !== undefined) return { decision: 'deny', cause: 'hook', why: refusal }
+  return permission?.verdict === 'allow' ? { decision: 'allow', why: permission.why } : undefined
 }
 
 async function deny(
   agent: AgentRun,
   call: ToolCall,
-  { cause, reason, diff, grants }: Omit<Denial, 'input'>,
+  { cause, why, diff, grants }: Omit<Denial, 'input'>,
 ): Promise<undefined> {
-  await agent.host.deny(call.id, { input: call.input, cause, reason, diff, grants })
-  return afterDenial(agent, call, reason)
+  await agent.host.deny(call.id, { input: call.input, cause, why, diff, grants })
+  return afterDenial(agent, call, why)
 }
 
-async function afterDenial(agent: AgentRun, call: ToolCall, reason: string): Promise<undefined> {
-  await agent.hooks.fire('PermissionDenied', { call, payload: { reason } })
+async function afterDenial(agent: AgentRun, call: ToolCall, why: Coded): Promise<undefined> {
+  await agent.hooks.fire('PermissionDenied', { call, payload: { reason: word(why) } })
   return undefined
 }

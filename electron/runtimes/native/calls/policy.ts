@@ -1,12 +1,12 @@
-import type { Rule } from '#shared/permissions'
+import { coded, word } from '#shared/language/coded'
 import type { Skill } from '../../../config/profile'
 import type { AgentRun } from '../agent-run'
 import type { PermissionState } from '../../native-host'
 import { judge } from '../../../permissions/gate'
-import type { Policy } from '../../../permissions/policy'
+import type { Policy, PolicyRule } from '../../../permissions/policy'
 import { basePolicy, rulesFrom } from '../base-policy'
 
-export function skillRules({ allowedTools, disallowedTools, path }: Skill, root: string): Rule[] {
+export function skillRules({ allowedTools, disallowedTools, path }: Skill, root: string): PolicyRule[] {
   return [...rulesFrom(allowedTools, 'allow', path, root), ...rulesFrom(disallowedTools, 'deny', path, root)]
 }
 
@@ -19,7 +19,7 @@ export function policyOf(
   const base = basePolicy(session.facts, session.profile)
   const rules = [
     ...base.rules,
-    ...rulesFrom(standing.grants, 'allow', 'this session', projectRoot),
+    ...rulesFrom(standing.grants, 'allow', coded('source.session'), projectRoot),
     ...agent.conversation.activeSkills.flatMap((skill) => skillRules(skill, projectRoot)),
   ]
   const memoryFolders = memory ? [memory.folder] : []
@@ -44,6 +44,6 @@ export async function currentPolicy(agent: AgentRun): Promise<Policy> {
 
 /** Why a fetch may not follow a redirect, if it may not. Nobody is asked: the model can fetch the target itself. */
 export async function redirectRefusal(agent: AgentRun, url: string): Promise<string | undefined> {
-  const { decision, reason } = await judge({ name: 'WebFetch', input: { url } }, await currentPolicy(agent))
-  return decision === 'allow' ? undefined : reason
+  const { decision, why } = await judge({ name: 'WebFetch', input: { url } }, await currentPolicy(agent))
+  return decision === 'allow' ? undefined : word(why)
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { AgentTool, Definition, Handoff, Link } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { MAX_DEPTH } from '#shared/sessions'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
@@ -110,7 +111,7 @@ function agentAsTool(run: AgentRun, linked: Linked<AgentTool>): Tool<Input> {
         { option: 'needsApproval', origin },
         { input: given },
       )
-      return needs ? `Each call of ${origin} needs your approval.` : undefined
+      return needs ? coded('verdict.needsApproval', { tool: origin }) : undefined
     },
     async run(given, { callId }) {
       const task = await taskFrom(run.hooks, linked, given)

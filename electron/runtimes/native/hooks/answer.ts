@@ -1,4 +1,5 @@
 import type { Hook, HookEvent } from '#shared/definitions'
+import { coded, verbatim, word, type Coded } from '#shared/language/coded'
 import { head } from '#shared/text'
 import type { HookEntry } from '#shared/transcript'
 import type { RunResult } from '../../../platform/processes/run-process'
@@ -18,13 +19,13 @@ const CANNOT_BLOCK: HookEvent[] = [
 /** What one hook, or all of an event's hooks together, ask for. */
 export interface HookAnswer {
   /** Why the action must not happen. After the fact, it is feedback for the model. */
-  blocked?: string
+  blocked?: Coded
   /** The files of the hooks that block. */
-  blockedBy?: string
+  blockedBy?: string[]
   /** Why the agent must stop altogether. */
   halt?: string
   context: string[]
-  permission?: { verdict: 'allow' | 'ask'; reason: string }
+  permission?: { verdict: 'allow' | 'ask'; why: Coded }
   updatedInput?: Record<string, unknown>
   /** Text, content blocks, or a changed `tool_response`. */
   updatedOutput?: unknown
@@ -55,11 +56,16 @@ export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFin
   const { output, problems, seemsToDeny } = readOutput(event, stdout)
   const answer = fromJson(hook, output ?? {})
   const failed = run.outcome !== 'exited' || (run.exitCode !== 0 && run.exitCode !== 2)
-  const ending = run.outcome === 'exited' ? `It exited with code ${run.exitCode}.` : 'It timed out.'
+  const ending =
+    run.outcome === 'exited'
+      ? coded('verdict.hookExited', { exitCode: String(run.exitCode) })
+      : coded('verdict.hookTimedOut')
   const stderr = cap(run.stderr)
 
-  if (!failed && run.exitCode === 2) answer.blocked = stderr || (answer.blocked ?? 'It gives no reason.')
-  if (seemsToDeny && GUARDS.includes(event)) answer.blocked ??= `It answered: ${cap(stdout)}`
+  if (!failed && run.exitCode === 2)
+    answer.blocked = stderr ? verbatim(stderr) : (answer.blocked ?? coded('verdict.hookSilent'))
+  if (seemsToDeny && GUARDS.includes(event))
+    answer.blocked ??= coded('verdict.hookAnswered', { output: cap(stdout) })
   if (answer.blocked !== undefined && CANNOT_BLOCK.includes(event)) {
     problems.push(`A ${event} hook cannot block anything.`)
     answer.blocked = undefined
@@ -78,7 +84,8 @@ export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFin
   if (isResultFinal && updatedOutput !== undefined) {
     problems.push("This tool's result cannot be replaced. The model gets the hook's version after it.")
   }
-  if (failed && hook.blockOnFailure) answer.blocked ??= `${ending} ${stderr}`.trim()
+  if (failed && hook.blockOnFailure)
+    answer.blocked ??= stderr ? coded('join.sentences', { first: ending, second: stderr }) : ending
   if (
     failed &&
     run.outcome === 'exited' &&
@@ -88,11 +95,11 @@ export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFin
   ) {
     problems.push(`Exit code ${run.exitCode} blocks nothing. Only 2 does.`)
   }
-  if (answer.blocked !== undefined) answer.blockedBy = hook.source
+  if (answer.blocked !== undefined) answer.blockedBy = [hook.source]
   if (run.exitCode === 0 && !output && takesPlainText(event) && stdout !== '')
     answer.context.push(cap(stdout))
 
-  const shown = [failed && ending, ...problems, output?.systemMessage ?? stdout, stderr]
+  const shown = [failed && word(ending), ...problems, output?.systemMessage ?? stdout, stderr]
   const blocks = answer.blocked !== undefined && !isDetached
   return {
     answer,
@@ -107,18 +114,17 @@ function fromJson({ source }: Hook, output: Output): HookAnswer {
   const { additionalContext, permissionDecision, permissionDecisionReason, updatedInput, decision } = specific
   const verdicts: unknown[] = [permissionDecision, decision?.behavior, output.decision]
   const says = (...words: string[]): boolean => words.some((each) => verdicts.includes(each))
-  const reason =
-    cap(permissionDecisionReason ?? decision?.message ?? output.reason ?? '') ||
-    `A hook in ${source} says so.`
+  const given = cap(permissionDecisionReason ?? decision?.message ?? output.reason ?? '')
+  const why = given ? verbatim(given) : coded('verdict.hookSaysSo', { file: source })
   const verdict = says('ask', 'defer') ? 'ask' : says('allow', 'approve') ? 'allow' : undefined
   return {
-    blocked: says('deny', 'block') ? reason : undefined,
+    blocked: says('deny', 'block') ? why : undefined,
     halt:
       output.continue === false
         ? cap(output.stopReason ?? '') || `A hook in ${source} stopped the agent.`
         : undefined,
     context: additionalContext?.trim() ? [cap(additionalContext)] : [],
-    permission: verdict && { verdict, reason },
+    permission: verdict && { verdict, why },
     updatedInput: updatedInput ?? decision?.updatedInput,
     updatedOutput: specific.updatedToolOutput ?? specific.updatedMCPToolOutput ?? undefined,
   }
@@ -129,8 +135,11 @@ export function combine(answers: readonly HookAnswer[]): HookAnswer {
   const blocks = answers.flatMap(({ blocked }) => blocked ?? [])
   const permissions = answers.flatMap(({ permission }) => permission ?? [])
   return {
-    blocked: blocks.length > 0 ? blocks.join('\n') : undefined,
-    blockedBy: [...new Set(answers.flatMap(({ blockedBy }) => blockedBy ?? []))].join(' and '),
+    blocked:
+      blocks.length > 0
+        ? blocks.reduce((first, second) => coded('join.lines', { first, second }))
+        : undefined,
+    blockedBy: [...new Set(answers.flatMap(({ blockedBy }) => blockedBy ?? []))],
     halt: answers.find(({ halt }) => halt !== undefined)?.halt,
     context: answers.flatMap(({ context }) => context),
     permission: permissions.find(({ verdict }) => verdict === 'ask') ?? permissions[0],

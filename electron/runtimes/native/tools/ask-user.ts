@@ -29,7 +29,7 @@ export function askUserQuestionTool(
     input,
     concurrent: false,
     async run({ questions }, { callId }) {
-      await host.consult(callId, 'question', { questions })
+      await host.consult(callId, { type: 'question', input: { questions } })
       hooks.notify('elicitation_dialog', 'An agent has a question for you')
       return null
     },
@@ -66,7 +66,7 @@ export function exitPlanModeTool(
       const { mode } = await host.permissionState(callId)
       if (mode !== 'plan')
         throw new Error('You are not in plan mode, so there is nothing to approve. Go ahead.')
-      await host.consult(callId, 'plan', { plan })
+      await host.consult(callId, { type: 'plan', input: { plan } })
       hooks.notify('permission_prompt', 'An agent has a plan for you to approve')
       return null
     },

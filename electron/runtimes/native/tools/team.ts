@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { word } from '#shared/language/coded'
 import { isOpen, newTaskSchema, taskChangeSchema, taskIdSchema, taskLine, type Task } from '#shared/teams'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
@@ -124,5 +125,5 @@ async function passHooks(
 ): Promise<void> {
   const payload = { task_id: task.id, task_subject: task.subject, task_description: task.description }
   const { blocked } = await hooks.fire(event, { payload })
-  if (blocked !== undefined) throw new Error(`A ${event} hook refused this: ${blocked}`)
+  if (blocked !== undefined) throw new Error(`A ${event} hook refused this: ${word(blocked)}`)
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import type { Call } from '#shared/tool-calls'
 import type { Content, ResultEntry, ToolSpec } from '#shared/transcript'
@@ -48,7 +49,7 @@ export interface Tool<Input = unknown> {
   /** The call that permission rules see in its place. */
   judgedAs?(input: Input): Call
   /** Why the user must approve this call whatever the rules say, if they must. */
-  needsApproval?(input: Input): Promise<string | undefined>
+  needsApproval?(input: Input): Promise<Coded | undefined>
   /** The diff that `run` would make. It throws what `run` would, so that nobody is asked in vain. */
   preview?(input: Input, context: ToolContext): Promise<string>
   /** Null means that the supervisor commits the result itself, as it does a subagent's report. */

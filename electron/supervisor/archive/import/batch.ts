@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import type { ImportProblem, Provenance } from '#shared/archive'
 import type { AgentId, SessionId } from '#shared/ids'
-import type { Item } from '#shared/inbox'
+import type { ItemOf } from '#shared/inbox'
 import type { Agent } from '#shared/sessions'
 import type { AgentRecord } from '../../store/agents'
 import type { ImportedRequest } from '../../store/requests'
@@ -46,7 +46,7 @@ export interface ImportedEntry {
 }
 
 export type ImportedDenial = Pick<
-  Item,
+  ItemOf<'denial'>,
   'agentId' | 'callId' | 'tool' | 'input' | 'reason' | 'cause' | 'status' | 'createdAt'
 >
 

@@ -1,6 +1,5 @@
 import { TreelineError } from '#shared/errors'
-import { lacksKey, missingVariables, pauseOf } from '#shared/faults'
-import type { Item } from '#shared/inbox'
+import { lacksKey, type Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
 import { refuseIfImported } from '../../archive/imported'
 import type { Credentials } from '../../credentials/credentials'
@@ -60,14 +59,14 @@ export function inboxHandlers({
     'inbox.allow': ({ id, scope, note, env }, exchange) =>
       settleItem(id, exchange, (item) => {
         refuseIfImported(store, item.sessionId)
-        if (env && pauseOf(item)) lendKey(env)
+        if (env && item.type === 'pause') lendKey(env)
         inbox.allow(item, scope, note)
-        if (missingVariables(item)) environments.settle(item, env)
+        if (item.type === 'environment') environments.settle(item, env)
       }),
     'inbox.allowWithEnvironment': async ({ id, env }, exchange) => {
       const values = env ?? (await environments.loginShell())
       return settleItem(id, exchange, (item) => {
-        if (!missingVariables(item))
+        if (item.type !== 'environment')
           throw new TreelineError('conflict', 'This item does not ask for environment variables.')
         inbox.allow(item, 'once')
         environments.settle(item, values, { replaces: true })

@@ -1,4 +1,5 @@
 import { TreelineError } from '#shared/errors'
+import { word } from '#shared/language/coded'
 import type { SettingsReport } from '#shared/settings'
 import { listRuleFiles } from '../../../config/rule-files'
 import { addRules, removeRule } from '../../../config/save-rules'
@@ -51,8 +52,13 @@ export function settingsHandlers({
     },
     'config.inspect': async ({ options, env }) =>
       pool.anyWorker.inspect(await sessions.folderContext(options, env)),
-    'permissions.check': async ({ tool, input, options, env }) =>
-      pool.anyWorker.check({ name: tool, input }, await sessions.folderContext(options, env)),
+    'permissions.check': async ({ tool, input, options, env }) => {
+      const decision = await pool.anyWorker.check(
+        { name: tool, input },
+        await sessions.folderContext(options, env),
+      )
+      return { ...decision, reason: word(decision.why) }
+    },
     'permissions.listRules': async ({ cwd }) => listRuleFiles(await configuration.context(cwd)),
     'permissions.addRule': async ({ cwd, path, verdict, rule }, { commit }) => {
       const fault = faultOfRule(rule, verdict)

@@ -128,6 +128,18 @@ ALTER TABLE spendingState ADD COLUMN limits TEXT;
 UPDATE items SET status = 'cancelled', resolvedAt = unixepoch() * 1000
 WHERE kind = 'budget' AND status = 'open' AND input ->> 'limit' != 'api';
 
+-- Items get a type, which is finer than their kind, and their reason as a code.
+ALTER TABLE items ADD COLUMN type TEXT NOT NULL DEFAULT '';
+ALTER TABLE items ADD COLUMN why TEXT NOT NULL DEFAULT '';
+UPDATE items SET
+  why = json_object('code', 'text', 'values', json_object('text', reason)),
+  type = CASE
+    WHEN kind = 'budget' THEN iif(input ->> 'limit' = 'api', 'pause', 'limit')
+    WHEN kind = 'question' AND callId = '' THEN 'idle-team'
+    ELSE kind END;
+UPDATE items SET input = json_set(input, '$.tasks', input ->> '$.questions[0].options[0].description')
+WHERE type = 'idle-team';
+
 -- A user's message whose agent was stopped first. It waits for them to send it again or withdraw it.
 ALTER TABLE mail ADD COLUMN unsent INTEGER NOT NULL DEFAULT 0;
 

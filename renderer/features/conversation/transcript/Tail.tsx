@@ -47,7 +47,9 @@ function ActivityLine({ agent }: { agent: Agent }): ReactNode {
 function PendingMessages({ agentId }: { agentId: AgentId }): ReactNode {
   const messages = useTranscript(agentId, ({ pending }) => pending)
   const awaited = useTranscript(agentId, ({ items }) =>
-    [...items.values()].find(({ status, kind, callId }) => status === 'open' && kind !== 'denial' && callId),
+    [...items.values()].find(
+      ({ status, type }) => status === 'open' && ['permission', 'question', 'plan'].includes(type),
+    ),
   )
   // Kept in the parent, so that an error still shows after its message has left the queue.
   const action = useAction()

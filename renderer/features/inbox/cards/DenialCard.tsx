@@ -2,7 +2,7 @@ import { use, type ReactNode } from 'react'
 import { canBeAllowed, type Item } from '#shared/inbox'
 import { isDelegate } from '#shared/sessions'
 import { keyLabel } from '../../../ui/keys'
-import { t } from '../../../ui/language'
+import { say, t } from '../../../ui/language'
 import { retryInForeground } from '../../../data/actions'
 import { sessionOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
@@ -13,7 +13,6 @@ import { Card } from './Card'
 import { CardButton } from './CardButton'
 import { allowEach, denyEach, retryEach } from './commands'
 import { Outcome } from './Outcome'
-import { Reason } from './Reason'
 import { InInbox, useCardAction } from './use-card-action'
 import { DENIAL_TITLES } from './wording'
 
@@ -33,7 +32,9 @@ export function DenialCard({ items }: { items: Items }): ReactNode {
     <Card item={item} title={item.tool === 'Bash' ? cause : `${cause}: ${item.tool}`} error={error}>
       <ItemCalls items={items} />
       {item.status !== 'refused' && (
-        <Reason item={item}>{item.status === 'open' && !isInInbox && <Others item={item} />}</Reason>
+        <p className="card-reason">
+          {say(item.why)} {item.status === 'open' && !isInInbox && <Others item={item} />}
+        </p>
       )}
       <Outcome item={item} />
       {item.status === 'open' && (

@@ -1,10 +1,8 @@
 import type { ReactNode } from 'react'
-import { missingVariables } from '#shared/faults'
 import type { Item } from '#shared/inbox'
 import type { Items } from './alike'
-import { BudgetCard } from './BudgetCard'
 import { DenialCard } from './DenialCard'
-import { EnvironmentCard } from './EnvironmentCard'
+import { EnvironmentCard, LimitCard, PauseCard } from './HoldCards'
 import { PlanCard } from './PlanCard'
 import { PromptCard } from './PromptCard'
 import { QuestionCard } from './QuestionCard'
@@ -21,16 +19,19 @@ export function ItemCard({ item }: { item: Item }): ReactNode {
 /** One card whose buttons answer all of `items`. */
 export function GroupCard({ items }: { items: Items }): ReactNode {
   const [item] = items
-  const names = missingVariables(item)
-  if (names) return <EnvironmentCard items={items} names={names} />
-  switch (item.kind) {
+  switch (item.type) {
     case 'permission':
       return <PromptCard items={items} />
-    case 'budget':
-      return <BudgetCard items={items} />
+    case 'limit':
+      return <LimitCard item={item} items={items} />
+    case 'pause':
+      return <PauseCard item={item} items={items} />
+    case 'environment':
+      return <EnvironmentCard item={item} items={items} />
     case 'denial':
       return <DenialCard items={items} />
     case 'question':
+    case 'idle-team':
       return <QuestionCard item={item} />
     case 'plan':
       return <PlanCard item={item} />

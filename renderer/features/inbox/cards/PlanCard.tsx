@@ -1,5 +1,5 @@
 import type { ReactNode, SubmitEvent } from 'react'
-import type { Item } from '#shared/inbox'
+import type { ItemOf } from '#shared/inbox'
 import { Button } from '../../../ui/Button'
 import { useDraft } from '../../../ui/drafts'
 import { TextInput } from '../../../ui/Field'
@@ -13,7 +13,7 @@ import { CardButton } from './CardButton'
 import { Outcome } from './Outcome'
 import { useCardAction } from './use-card-action'
 
-export function PlanCard({ item }: { item: Item }): ReactNode {
+export function PlanCard({ item }: { item: ItemOf<'plan'> }): ReactNode {
   const { id } = item
   const { run, pending, error } = useCardAction([item])
   const changes = useDraft(id)
@@ -30,7 +30,7 @@ export function PlanCard({ item }: { item: Item }): ReactNode {
   return (
     <Card item={item} title={t('A plan to review')} error={error}>
       <div className="card-plan">
-        <Markdown>{item.input.plan as string}</Markdown>
+        <Markdown>{item.input.plan}</Markdown>
       </div>
       <Outcome item={item} />
       {item.status === 'open' && mode !== 'plan' && (

@@ -2,14 +2,13 @@ import { useId, type ReactNode } from 'react'
 import { useDraft } from '../../../ui/drafts'
 import { TextInput } from '../../../ui/Field'
 import { isSendKey } from '../../../ui/keys'
-import { rich, t } from '../../../ui/language'
+import { rich, say, t } from '../../../ui/language'
 import type { Items } from './alike'
 import { AlwaysAllow } from './AlwaysAllow'
 import { ItemCalls, Rules } from './CallInput'
 import { Card } from './Card'
 import { CardButton } from './CardButton'
 import { allowEach, denyEach } from './commands'
-import { Reason } from './Reason'
 import { useCardAction } from './use-card-action'
 import { promptTitle } from './wording'
 
@@ -31,7 +30,7 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
   return (
     <Card item={item} title={promptTitle(item)} error={error}>
       <ItemCalls items={items} />
-      <Reason item={item} />
+      <p className="card-reason">{say(item.why)}</p>
       {item.grants.length > 0 && (
         <p id={grantsId} className="card-grants">
           {rich('A session grant covers {{rules}}', { rules: <Rules rules={item.grants} /> })}

@@ -1,5 +1,5 @@
 import { useId, type ReactNode, type SubmitEvent } from 'react'
-import type { Item, Question } from '#shared/inbox'
+import type { ItemOf, Question } from '#shared/inbox'
 import { Button } from '../../../ui/Button'
 import { useDraft } from '../../../ui/drafts'
 import { TextInput } from '../../../ui/Field'
@@ -10,10 +10,11 @@ import { Card } from './Card'
 import { CardButton } from './CardButton'
 import { Outcome } from './Outcome'
 import { useCardAction } from './use-card-action'
+import { questionsOf } from './wording'
 
-export function QuestionCard({ item }: { item: Item }): ReactNode {
+export function QuestionCard({ item }: { item: ItemOf<'question' | 'idle-team'> }): ReactNode {
   const { id } = item
-  const questions = item.input.questions as Question[]
+  const questions = questionsOf(item)
   const { run, pending, error } = useCardAction([item])
   const draft = useDraft(id)
   const responses = draft.text ? (JSON.parse(draft.text) as Response[]) : questions.map(() => NO_RESPONSE)

@@ -1,4 +1,4 @@
-import { callKey, type Item } from '#shared/inbox'
+import { callKey, isPermissionItem, type Item, type PermissionItem } from '#shared/inbox'
 import type { IndexedOverview } from '../../../data/overview/overview'
 
 /** One item, or several that one answer fits. Oldest first. */
@@ -6,25 +6,25 @@ export type Items = readonly [Item, ...Item[]]
 
 type Source = Pick<IndexedOverview, 'items' | 'sessions'>
 
-function effectOf(item: Item): string {
+function effectOf(item: PermissionItem): string {
   return JSON.stringify([callKey(item), item.diff])
 }
 
 /** One item for each different call among them. */
-export function distinctCalls(items: Items): Item[] {
-  return [...new Map(items.map((item) => [effectOf(item), item])).values()]
+export function distinctCalls(items: Items): PermissionItem[] {
+  return [...new Map(items.filter(isPermissionItem).map((item) => [effectOf(item), item])).values()]
 }
 
 /** Equal for items of one repository that are the same call, or commands that one rule would allow. */
 function likenessOf(item: Item, { sessions }: Source): string {
-  const { id, kind, cause, tool, grants, input } = item
-  if (kind === 'budget' && input.limit === 'day') return 'daily budget'
-  if (kind === 'budget' && input.limit === 'api') return `pause ${String(input.cause)}`
-  if (kind === 'budget' && input.limit === 'environment') return `lacks ${String(input.names)}`
-  if (kind !== 'permission' && kind !== 'denial') return `only ${id}`
+  if (item.type === 'limit' && item.input.limit === 'day') return 'daily budget'
+  if (item.type === 'pause') return `pause ${item.input.cause}`
+  if (item.type === 'environment') return `lacks ${item.input.names.join()}`
+  if (!isPermissionItem(item)) return `only ${item.id}`
+  const { type, cause, tool, grants } = item
   const session = sessions.get(item.sessionId)
   const call = tool === 'Bash' && grants.length > 0 ? '' : effectOf(item)
-  return JSON.stringify([kind, cause, session?.repository, Boolean(session?.imported), grants, call])
+  return JSON.stringify([type, cause, session?.repository, Boolean(session?.imported), grants, call])
 }
 
 const grouped = new WeakMap<Source['items'], ReadonlyMap<string, Items>>()

@@ -7,8 +7,7 @@ import {
   Wallet,
   type LucideIcon,
 } from 'lucide-react'
-import { missingVariables, pauseOf } from '#shared/faults'
-import type { Item, ItemKind } from '#shared/inbox'
+import type { Item, ItemType } from '#shared/inbox'
 import type { Tone } from '../../../ui/labels'
 
 interface Look {
@@ -16,15 +15,17 @@ interface Look {
   tone: Tone
 }
 
-const LOOKS: Record<ItemKind, Look> = {
+const LOOKS: Record<ItemType, Look> = {
   permission: { icon: ShieldQuestionMark, tone: 'warning' },
   denial: { icon: Ban, tone: 'danger' },
   question: { icon: MessageCircleQuestionMark, tone: 'warning' },
   plan: { icon: ClipboardList, tone: 'warning' },
-  budget: { icon: Wallet, tone: 'warning' },
+  'idle-team': { icon: MessageCircleQuestionMark, tone: 'warning' },
+  limit: { icon: Wallet, tone: 'warning' },
+  pause: { icon: CirclePause, tone: 'warning' },
+  environment: { icon: CirclePause, tone: 'warning' },
 }
 
 export function lookOf(item: Item): Look {
-  const isPause = pauseOf(item) ?? missingVariables(item)
-  return isPause ? { icon: CirclePause, tone: 'warning' } : LOOKS[item.kind]
+  return LOOKS[item.type]
 }

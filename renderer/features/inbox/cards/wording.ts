@@ -1,12 +1,11 @@
-import { missingVariables, PAUSE_TITLES, pauseOf } from '#shared/faults'
 import type { AgentId } from '#shared/ids'
-import type { Item, ItemStatus, Question, ReachedLimit } from '#shared/inbox'
+import { idleTeamQuestion, type Item, type ItemOf, type ItemStatus, type Question } from '#shared/inbox'
+import { coded } from '#shared/language/coded'
 import type { Phrase } from '#shared/language/translator'
 import type { DenialCause } from '#shared/permissions'
 import { oneLine } from '#shared/text'
 import { callLabel, callSubject } from '#shared/tool-calls'
-import { formatCost } from '#shared/usage'
-import { t } from '../../../ui/language'
+import { say, t } from '../../../ui/language'
 import type { IndexedOverview } from '../../../data/overview/overview'
 import { folderOf, lineage, nameOf } from '../../../data/overview/queries'
 
@@ -20,30 +19,41 @@ const REQUESTS = new Map<string, { title: Phrase; headline: Phrase }>([
 
 /** An open item in a few words, such as "Asks to run git push". */
 export function headline(item: Item, folder: string | undefined): string {
-  const call = { name: item.tool, input: item.input }
-  switch (item.kind) {
+  switch (item.type) {
     case 'permission': {
+      const call = { name: item.tool, input: item.input }
       const request = REQUESTS.get(item.tool)
       return request
         ? t(request.headline, { subject: oneLine(callSubject(call, folder), 120) })
         : t('Asks to use {{tool}}', { tool: callLabel(call, folder) })
     }
     case 'denial':
-      return t('Denied: {{call}}', { call: callLabel(call, folder) })
+      return t('Denied: {{call}}', { call: callLabel({ name: item.tool, input: item.input }, folder) })
     case 'question':
-      return item.callId ? t('Has a question') : t('Idle, with tasks open')
+      return t('Has a question')
+    case 'idle-team':
+      return t('Idle, with tasks open')
     case 'plan':
       return t('Has a plan to review')
-    case 'budget':
-      return (pauseOf(item) ?? missingVariables(item)) ? budgetTitle(item) : t('Reached a limit')
+    case 'limit':
+      return t('Reached a limit')
+    case 'pause':
+      return say(coded(`pause.${item.input.cause}`))
+    case 'environment':
+      return t('Lacks some of its environment variables')
   }
 }
 
-/** A headline for where the item stands among others of its kind, with no card to tell them apart. */
+/** A headline that tells the item apart from others of its type, where no card does. */
 export function summaryOf(overview: IndexedOverview, item: Item): string {
-  if (item.kind === 'budget') return budgetTitle(item)
-  const [first] = item.kind === 'question' ? (item.input.questions as Question[]) : []
+  if (item.type === 'limit') return LIMIT_TITLES[item.input.limit]
+  const [first] = item.kind === 'question' ? questionsOf(item) : []
   return first ? oneLine(first.question, 120) : headline(item, folderOf(overview, item.agentId))
+}
+
+/** An agent's questions are in its own words. The idle team's is Treeline's, so it is translated. */
+export function questionsOf(item: ItemOf<'question' | 'idle-team'>): Question[] {
+  return item.type === 'question' ? item.input.questions : [idleTeamQuestion(item.why, item.input.tasks, say)]
 }
 
 /** Such as "Move billing › migrator › test-runner". */
@@ -63,28 +73,10 @@ export function promptTitle({ tool }: Item): string {
   return t(REQUESTS.get(tool)?.title ?? 'Asks to use {{tool}}', { tool })
 }
 
-export function budgetTitle({ kind, input }: Item): string {
-  const pause = pauseOf({ kind, input })
-  if (pause) return t(PAUSE_TITLES[pause.cause])
-  if (input.limit === 'environment') return t('Lacks some of its environment variables')
-  if (input.limit === 'day') return t('Paused at the daily budget')
-  return input.limit === 'agents' ? t('Paused at its cap on agents') : t('Paused at its budget')
-}
-
-/** What a limit's card promises, from the figures that an answer grants. */
-export function offerOf({ input }: Item): string {
-  const { limit, used, cap, allowance } = input as ReachedLimit
-  if (limit === 'agents')
-    return t(
-      'The session has reached its cap on agents, with {{used}}. Allowing lets it start {{allowance}} more.',
-      { used, allowance },
-    )
-  return t(
-    limit === 'day'
-      ? 'All sessions have spent {{used}} of today’s {{cap}} budget. Allowing lets them all spend {{allowance}} more.'
-      : 'The session has spent {{used}} of its {{cap}} budget. Allowing lets it spend {{allowance}} more.',
-    { used: formatCost(used), cap: formatCost(cap), allowance: formatCost(allowance) },
-  )
+export const LIMIT_TITLES = {
+  session: t('Paused at its budget'),
+  day: t('Paused at the daily budget'),
+  agents: t('Paused at its cap on agents'),
 }
 
 export const DENIAL_TITLES: Record<DenialCause, string> = {
