@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { AgentId, SessionId } from './ids'
+import type { Coded } from './language/coded'
 import type { Range } from './search-text'
 import type { Session } from './sessions'
 import type { Entry } from './transcript'
@@ -87,7 +88,9 @@ export interface SearchHit {
 export interface ImportProblem {
   path: string
   line?: number
+  /** `coded` in English. */
   message: string
+  coded: Coded
 }
 
 /** An import so far, or in the end. The counts are of what it added. */

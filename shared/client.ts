@@ -1,4 +1,5 @@
-import { TreelineError } from './errors'
+import { invalid, TreelineError } from './errors'
+import { coded } from './language/coded'
 import { MAX_FRAME_BYTES, type EventFrame, type Events, type ServerFrame } from './protocol'
 import type { Method, Params, Results } from './methods'
 
@@ -26,7 +27,7 @@ export class Client {
         resolve(new Client(socket))
       })
       socket.addEventListener('error', () => {
-        reject(new TreelineError('disconnected', 'Could not reach the supervisor.'))
+        reject(new TreelineError('disconnected', coded('supervisor.unreachable')))
       })
     })
   }
@@ -53,7 +54,7 @@ export class Client {
     if (this.#socket.readyState !== this.#socket.OPEN) return Promise.reject(connectionLost())
     const frame = JSON.stringify({ id, method, params })
     if (new TextEncoder().encode(frame).length > MAX_FRAME_BYTES) {
-      return Promise.reject(new TreelineError('invalid', 'The request is over the limit of 32 MB.'))
+      return Promise.reject(invalid('request.tooLarge'))
     }
     return new Promise((resolve, reject) => {
       this.#pending.set(id, { resolve: resolve as Pending['resolve'], reject })
@@ -88,5 +89,5 @@ export class Client {
 }
 
 function connectionLost(): TreelineError {
-  return new TreelineError('disconnected', 'The connection to the supervisor was lost.')
+  return new TreelineError('disconnected', coded('supervisor.lost'))
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { TreelineError } from './errors'
 import type { AgentId } from './ids'
+import { coded } from './language/coded'
 import type { Agent } from './sessions'
 
 /** What the lead is called in messages and on the task list. */
@@ -174,6 +175,6 @@ export function requireAgent<A extends Named>(handle: string, agents: readonly A
   const names = new Set(agents.filter((each) => each.name ?? isMember(each)).map(handleOf))
   throw new TreelineError(
     'not-found',
-    `Nobody here is called "${handle}". The names are: ${[...names].join(', ')}.`,
+    coded('team.unknownName', { name: handle, names: [...names].join(', ') }),
   )
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '#shared/errors'
+import { conflict, messageOf } from '#shared/errors'
 import { textBlock, type Content, type ImageBlock } from '#shared/transcript'
 
 /** What the API allows once a conversation holds many images. */
@@ -18,7 +18,7 @@ export function isImage(bytes: Buffer): boolean {
  * its conversation, so no bytes from outside are passed on.
  */
 export async function imageBlock(bytes: Buffer): Promise<{ block: ImageBlock; size: string }> {
-  if (!isImage(bytes)) throw new Error('It is not a PNG, JPEG, GIF or WebP image.')
+  if (!isImage(bytes)) throw conflict('image.unknownFormat')
   const { default: sharp } = await import('sharp')
   try {
     const image = sharp(bytes, { autoOrient: true, failOn: 'error' })
@@ -35,7 +35,7 @@ export async function imageBlock(bytes: Buffer): Promise<{ block: ImageBlock; si
       size: `${autoOrient.width}×${autoOrient.height}`,
     }
   } catch (error) {
-    throw new Error(`The image cannot be decoded: ${messageOf(error).trim()}`, { cause: error })
+    throw conflict('image.undecodable', { cause: messageOf(error).trim() })
   }
 }
 

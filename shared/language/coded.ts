@@ -45,6 +45,11 @@ export function joined(parts: readonly Coded[], separator = ' '): Coded {
   return parts.reduce((first, second) => coded('list.pair', { first, separator, second }))
 }
 
+/** A code with its English beside it, for programs that read only that. */
+export function worded(what: Coded): { message: string; coded: Coded } {
+  return { message: word(what), coded: what }
+}
+
 /** English unless told otherwise, since models, logs and the command line read that. */
 export function word(value: Value, catalogue = ENGLISH): string {
   const { locale, templates } = catalogue

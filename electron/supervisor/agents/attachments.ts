@@ -1,5 +1,5 @@
 import { MAX_ATTACHED_MEGABYTES, wrapFile, type Attachment } from '#shared/attachments'
-import { messageOf, TreelineError } from '#shared/errors'
+import { codedOf, invalid } from '#shared/errors'
 import { textBlock, type Content } from '#shared/transcript'
 import { imageBlock } from '../../platform/images'
 
@@ -13,22 +13,13 @@ export async function encodeAttachments(
   text: string,
   attachments: readonly Attachment[] = [],
 ): Promise<AttachmentBlock[]> {
-  if (attachments.length > 0 && /^\s*\/[^\s/]+(\s|$)/.test(text)) {
-    throw new TreelineError(
-      'invalid',
-      'A /command takes no attachments. Send them in a message of their own.',
-    )
-  }
+  if (attachments.length > 0 && /^\s*\/[^\s/]+(\s|$)/.test(text)) throw invalid('attach.toCommand')
   const blocks = await Promise.all(
     attachments.map(async (attachment) => ({ name: attachment.name, block: await blockOf(attachment) })),
   )
   const bytes = blocks.reduce((sum, { block }) => sum + sizeOf(block), 0)
-  if (bytes > MAX_ATTACHED_MEGABYTES * 1e6) {
-    throw new TreelineError(
-      'invalid',
-      `As the model gets them, the attachments are over ${MAX_ATTACHED_MEGABYTES} MB. Send fewer at once.`,
-    )
-  }
+  if (bytes > MAX_ATTACHED_MEGABYTES * 1e6)
+    throw invalid('attach.tooLarge', { megabytes: MAX_ATTACHED_MEGABYTES })
   return blocks
 }
 
@@ -37,7 +28,7 @@ async function blockOf(attachment: Attachment): Promise<Content> {
   try {
     return (await imageBlock(Buffer.from(attachment.data, 'base64'))).block
   } catch (error) {
-    throw new TreelineError('invalid', `${attachment.name} cannot be attached. ${messageOf(error)}`)
+    throw invalid('attach.failed', { name: attachment.name, cause: codedOf(error) })
   }
 }
 

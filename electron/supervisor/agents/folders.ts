@@ -1,7 +1,7 @@
 import { access, readdir, realpath, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
-import { messageOf, TreelineError } from '#shared/errors'
+import { codedOf, errorCode, invalid } from '#shared/errors'
 import type { FolderListing } from '#shared/protocol'
 
 const MAX_LISTED = 2000
@@ -17,20 +17,17 @@ export async function resolveFolder(typed: string): Promise<string> {
   try {
     if ((await stat(path)).isDirectory()) return await realpath(path)
   } catch (error) {
-    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT'
-    throw new TreelineError(
-      'invalid',
-      `The folder ${path} ${missing ? 'does not exist' : `cannot be opened: ${messageOf(error)}`}.`,
-    )
+    if (errorCode(error) === 'ENOENT') throw invalid('folder.missing', { path })
+    throw invalid('folder.unreadable', { path, cause: codedOf(error) })
   }
-  throw new TreelineError('invalid', `${path} is a file, not a folder.`)
+  throw invalid('folder.isFile', { path })
 }
 
 /** For the folder picker of a browser tab, which has no native one. */
 export async function listFolder(typed: string): Promise<FolderListing> {
   const path = await resolveFolder(typed)
   const entries = await readdir(path, { withFileTypes: true }).catch((error: unknown) => {
-    throw new TreelineError('invalid', `The folder ${path} cannot be listed: ${messageOf(error)}.`)
+    throw invalid('folder.unlistable', { path, cause: codedOf(error) })
   })
   const names = entries
     .filter((entry) => !entry.name.startsWith('.') && (entry.isDirectory() || entry.isSymbolicLink()))

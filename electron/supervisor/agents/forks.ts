@@ -1,4 +1,4 @@
-import { TreelineError } from '#shared/errors'
+import { conflict, invalid } from '#shared/errors'
 import { isReservedName } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import type { AgentRecord, Brief } from '../store/agents'
@@ -10,8 +10,7 @@ const NAME_WORDS = 3
 export function forkDirective(text: string): string | undefined {
   const [command, directive = ''] = /^\s*\/fork(?:\s+([^]*))?$/i.exec(text) ?? []
   if (command === undefined) return undefined
-  if (directive.trim() === '')
-    throw new TreelineError('invalid', 'Say what the fork should do: /fork DIRECTIVE.')
+  if (directive.trim() === '') throw invalid('fork.noDirective')
   return directive.trim()
 }
 
@@ -21,10 +20,8 @@ export function forkOf(
   parent: AgentRecord,
   directive: string,
 ): { fields: Partial<AgentRecord>; brief: Brief } {
-  if (parent.kind === 'fork')
-    throw new TreelineError('conflict', 'A fork cannot fork. It can start named subagents.')
-  if (!store.transcripts.hasSegment(parent.id))
-    throw new TreelineError('conflict', 'This agent has no conversation to fork yet.')
+  if (parent.kind === 'fork') throw conflict('fork.nested')
+  if (!store.transcripts.hasSegment(parent.id)) throw conflict('fork.nothingYet')
   const words = directive
     .normalize()
     .toLowerCase()

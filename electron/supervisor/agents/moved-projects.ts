@@ -1,4 +1,4 @@
-import { TreelineError } from '#shared/errors'
+import { conflict } from '#shared/errors'
 import { notice, systemMessage } from '#shared/transcript'
 import type { Store } from '../store/store'
 import { findMoved, moved, movedWorktree } from '../../git/moved'
@@ -15,10 +15,7 @@ export async function followMove(store: Store, worktree: Worktree): Promise<void
   const to = await findMoved(worktree, store.worktrees.projects())
   if (to === undefined) {
     if (now !== undefined) return
-    throw new TreelineError(
-      'conflict',
-      `The project folder ${from} is gone. If you moved it, start a session in its new place, and Treeline will find this worktree there.`,
-    )
+    throw conflict('folder.projectGone', { path: from })
   }
   const identity = await identityOf(to)
   const text = `The project has moved from ${from} to ${to}, and its worktrees with it.`

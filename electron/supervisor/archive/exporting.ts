@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import type { ExportFormat } from '#shared/archive'
-import { TreelineError } from '#shared/errors'
+import { invalid } from '#shared/errors'
 import { fileFault } from './file-faults'
 import { jsonlFiles } from './export/jsonl'
 import { markdownFile } from './export/markdown'
@@ -41,7 +41,7 @@ export async function exportSession(
       await mkdir(dirname(path), { recursive: true })
       await writeFile(path, file.text, { mode: 0o600 })
     } catch (error) {
-      throw new TreelineError('invalid', `The export cannot be written: ${fileFault(error)}.`)
+      throw invalid('export.failed', { cause: fileFault(error) })
     }
     paths.push(path)
   }

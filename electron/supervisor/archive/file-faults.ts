@@ -1,26 +1,27 @@
 import { statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { getSystemErrorMessage } from 'node:util'
-import { messageOf } from '#shared/errors'
+import { codedOf } from '#shared/errors'
+import { coded, verbatim, type Coded } from '#shared/language/coded'
 
-const MEANINGS: Record<string, (path: string) => string> = {
-  ENOENT: (path) => `${path} does not exist`,
-  ENOTDIR: (path) => `${fileOnTheWayTo(path)} is a file, not a folder`,
-  EEXIST: (path) => `${path} is a file, not a folder`,
-  EISDIR: (path) => `${path} is a folder, not a file`,
-  EACCES: (path) => `you do not have permission to use ${path}`,
-  EPERM: (path) => `you do not have permission to use ${path}`,
-  EROFS: () => 'the disk is read-only',
-  ENOSPC: () => 'the disk is full',
-  EDQUOT: () => 'your share of the disk is used up',
-  ELOOP: () => 'its links lead round in a circle',
-  ENAMETOOLONG: () => 'the path, or a name in it, is too long',
+const MEANINGS: Partial<Record<string, (path: string) => Coded>> = {
+  ENOENT: (path) => coded('file.missing', { path }),
+  ENOTDIR: (path) => coded('file.notFolder', { path: fileOnTheWayTo(path) }),
+  EEXIST: (path) => coded('file.notFolder', { path }),
+  EISDIR: (path) => coded('file.isFolder', { path }),
+  EACCES: (path) => coded('file.forbidden', { path }),
+  EPERM: (path) => coded('file.forbidden', { path }),
+  EROFS: () => coded('file.readOnly'),
+  ENOSPC: () => coded('file.diskFull'),
+  EDQUOT: () => coded('file.overQuota'),
+  ELOOP: () => coded('file.linkLoop'),
+  ENAMETOOLONG: () => coded('file.longName'),
 }
 
 /** Why a file could not be read or written, as the end of a sentence and without the system's code. */
-export function fileFault(error: unknown): string {
-  const { code = '', errno = 0, path = 'it' } = error as NodeJS.ErrnoException
-  return MEANINGS[code]?.(path) ?? (errno < 0 ? getSystemErrorMessage(errno) : messageOf(error))
+export function fileFault(error: unknown): Coded {
+  const { code = '', errno = 0, path = '' } = error as NodeJS.ErrnoException
+  return MEANINGS[code]?.(path) ?? (errno < 0 ? verbatim(getSystemErrorMessage(errno)) : codedOf(error))
 }
 
 function fileOnTheWayTo(path: string): string {

@@ -1,13 +1,13 @@
 import { calling } from '#shared/activity'
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
 import { callsOf } from '#shared/transcript'
 import { isRunning, type AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import { status, waitingFor, type Status } from '../agents/status'
 
-export const READ_ONLY =
-  'This session belongs to Claude Code, so Treeline only shows it. To take it further, use "Continue in Treeline" (treeline continue).'
+export const READ_ONLY = coded('import.readOnly')
 
 export function refuseIfImported(store: Store, id: SessionId): void {
   if (store.filings.get(id).imported) throw new TreelineError('conflict', READ_ONLY)

@@ -1,7 +1,8 @@
 import { stat } from 'node:fs/promises'
 import type { ImportReport } from '#shared/archive'
-import { errorCode, TreelineError } from '#shared/errors'
+import { conflict, errorCode, invalid, TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
 import { fileFault } from './file-faults'
 import { runReadingThread, type ReadingDependencies } from './reading-thread'
 
@@ -23,12 +24,7 @@ export class Importer {
 
   async run(path: string): Promise<ImportReport> {
     await checkImportable(path)
-    if (this.#underWay) {
-      throw new TreelineError(
-        'conflict',
-        `${this.#underWay.report.path} is being imported. Wait for that, or cancel it.`,
-      )
-    }
+    if (this.#underWay) throw conflict('import.busy', { path: this.#underWay.report.path })
     const report: ImportReport = {
       path,
       bytesDone: 0,
@@ -51,10 +47,7 @@ export class Importer {
       await this.#copy(report, controller.signal)
       return { ...report, cancelled: controller.signal.aborted }
     } catch (error) {
-      throw new TreelineError(
-        'internal',
-        `The import stopped: ${fileFault(error)}. What it had copied is kept.`,
-      )
+      throw new TreelineError('internal', coded('import.stopped', { cause: fileFault(error) }))
     } finally {
       clearInterval(ticker)
       this.#underWay = undefined
@@ -90,11 +83,8 @@ export class Importer {
 
 async function checkImportable(path: string): Promise<void> {
   const stats = await stat(path).catch((error: unknown) => {
-    const isMissing = errorCode(error) === 'ENOENT'
-    const fault = isMissing ? 'does not exist' : `cannot be opened: ${fileFault(error)}`
-    throw new TreelineError('invalid', `There is nothing to import: ${path} ${fault}.`)
+    if (errorCode(error) === 'ENOENT') throw invalid('import.missing', { path })
+    throw invalid('import.unopenable', { path, cause: fileFault(error) })
   })
-  if (!stats.isFile() && !stats.isDirectory()) {
-    throw new TreelineError('invalid', `${path} is neither a file nor a folder.`)
-  }
+  if (!stats.isFile() && !stats.isDirectory()) throw invalid('import.special', { path })
 }

@@ -1,5 +1,5 @@
 import { addDays, countDays, dayOf, startOf } from '#shared/days'
-import { TreelineError } from '#shared/errors'
+import { invalid } from '#shared/errors'
 import { MAX_USAGE_DAYS, type UsageReport, type UsageRow } from '#shared/insights'
 import type { CheckedParams } from '#shared/methods'
 import { addTotals, allTokens, NO_TOTALS } from '#shared/usage'
@@ -42,16 +42,9 @@ function periodOf({ since, until, days }: Asked): { since: string; days: number 
   const last = until ?? (since && days ? addDays(since, days - 1) : dayOf(Date.now()))
   const first = since ?? addDays(last, 1 - (days ?? DEFAULT_DAYS))
   const count = countDays(first, last)
-  if (count < 1) throw new TreelineError('invalid', `The first day, ${first}, is after the last, ${last}.`)
-  if (count > MAX_USAGE_DAYS) {
-    throw new TreelineError('invalid', `The period is over the limit of ${MAX_USAGE_DAYS} days.`)
-  }
-  if (days !== undefined && days !== count) {
-    throw new TreelineError(
-      'invalid',
-      'Give at most two of the first day, the last day and the number of days.',
-    )
-  }
+  if (count < 1) throw invalid('usage.reversed', { first, last })
+  if (count > MAX_USAGE_DAYS) throw invalid('usage.tooLong', { days: MAX_USAGE_DAYS })
+  if (days !== undefined && days !== count) throw invalid('usage.overdetermined')
   return { since: first, days: count }
 }
 

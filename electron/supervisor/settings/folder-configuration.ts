@@ -1,4 +1,4 @@
-import { TreelineError } from '#shared/errors'
+import { conflict } from '#shared/errors'
 import type { TrustReview } from '#shared/trust'
 import { createContext, type Context } from '../../config/context'
 import { reviewTrust } from '../../config/trust-review'
@@ -31,10 +31,7 @@ export class FolderConfiguration {
   /** Refuses if trusting `path` would now turn on anything but what the user was shown. */
   async requireAsShown(path: string, shown: string | undefined): Promise<void> {
     if (shown === undefined || (await this.reviewTrust(path)).digest === shown) return
-    throw new TreelineError(
-      'conflict',
-      'The folder’s files changed after they were listed, so it was not trusted. Look at the list again.',
-    )
+    throw conflict('settings.trustOutdated')
   }
 
   /** Makes open sessions pick up a change of trust, or to a definition. */

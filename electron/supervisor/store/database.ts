@@ -1,5 +1,6 @@
 import Sqlite from 'better-sqlite3'
-import { messageOf, TreelineError } from '#shared/errors'
+import { codedOf, conflict, TreelineError } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { MIGRATIONS } from './migrations'
 import { backUp, checkHealth, markDamaged } from './safeguards'
 import { Secrets } from './secrets'
@@ -28,7 +29,7 @@ export class Database {
       if (error instanceof TreelineError) throw error
       throw (
         storageErrorOf(error, path) ??
-        new TreelineError('internal', `Could not open ${path}: ${messageOf(error)}. It was left as it is.`)
+        new TreelineError('internal', coded('database.unopenable', { path, cause: codedOf(error) }))
       )
     }
   }
@@ -117,12 +118,8 @@ export class Database {
 
   #migrate(migrations: readonly string[]): void {
     const version = Number(this.#sqlite.pragma('user_version', { simple: true }))
-    if (version > migrations.length) {
-      throw new TreelineError(
-        'conflict',
-        `${this.path} was written by a newer version of Treeline (format ${version}; this version reads up to ${migrations.length}). Upgrade Treeline to open it. It was left as it is.`,
-      )
-    }
+    if (version > migrations.length)
+      throw conflict('database.tooNew', { path: this.path, format: version, known: migrations.length })
     this.#sqlite.pragma('journal_mode = WAL')
     // In WAL mode this survives any crash of a process; a power cut may cost the last commits, never the file.
     this.#sqlite.pragma('synchronous = NORMAL')

@@ -1,6 +1,7 @@
 import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
-import { messageOf, TreelineError } from '#shared/errors'
+import { codedOf, TreelineError } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import { damageError } from './storage-error'
 
@@ -46,10 +47,7 @@ export function backUp(sqlite: Sqlite.Database, version: number): void {
       rmSync(partial, { force: true })
     }
   } catch (error) {
-    throw new TreelineError(
-      'internal',
-      `Could not back up the database to ${backup} before upgrading it: ${messageOf(error)}. It was left as it is. The copy needs as much free space as the database takes.`,
-    )
+    throw new TreelineError('internal', coded('database.noBackup', { path: backup, cause: codedOf(error) }))
   }
 }
 

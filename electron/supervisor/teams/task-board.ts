@@ -1,4 +1,4 @@
-import { TreelineError } from '#shared/errors'
+import { conflict } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import {
   agentCalled,
@@ -86,9 +86,8 @@ export class TaskBoard {
     return this.#store.transaction(() => {
       const members = this.#store.agents.members(sessionId)
       const assignee = change.owner ? requireAgent(change.owner, members) : undefined
-      if (assignee?.stoppedByUser && actor !== null) {
-        throw new TreelineError('conflict', `The user stopped ${handleOf(assignee)}, so it takes no task.`)
-      }
+      if (assignee?.stoppedByUser && actor !== null)
+        throw conflict('task.ownerStopped', { name: handleOf(assignee) })
       const before = this.list(sessionId)
       const changed = changedTasks(
         before,

@@ -1,12 +1,9 @@
-import { TreelineError } from '#shared/errors'
+import { conflict, TreelineError } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { blockersOf, isLeadName, type Task, type TaskChange } from '#shared/teams'
 
 /** A member's name, or null for the user. */
 export type Actor = string | null
-
-function refuse(message: string): never {
-  throw new TreelineError('conflict', message)
-}
 
 function directs(actor: Actor): boolean {
   return actor === null || isLeadName(actor)
@@ -14,7 +11,7 @@ function directs(actor: Actor): boolean {
 
 function findTask(tasks: readonly Task[], id: string): Task {
   const task = tasks.find((each) => each.id === id && each.status !== 'deleted')
-  if (!task) throw new TreelineError('not-found', `There is no task #${id}.`)
+  if (!task) throw new TreelineError('not-found', coded('task.unknown', { id }))
   return task
 }
 
@@ -41,7 +38,7 @@ export function changedTasks(tasks: readonly Task[], change: TaskChange, actor: 
   }
   const dependents = (change.addBlocks ?? []).map((id) => withBlockers(findTask(tasks, id), [before.id]))
   const byId = new Map([...tasks, edited, ...dependents].map((task) => [task.id, task]))
-  if (waitsFor(byId, before.id, before.id)) refuse(`That would make task #${before.id} wait for itself.`)
+  if (waitsFor(byId, before.id, before.id)) throw conflict('task.cycle', { id: before.id })
 
   // Whoever plans a task may keep it for later. Only taking one that others have blocked is too early.
   const mayReserve = directs(actor) || blockersOf(before, tasks).length === 0
@@ -50,9 +47,9 @@ export function changedTasks(tasks: readonly Task[], change: TaskChange, actor: 
 }
 
 function withoutBlockers(task: Task, ids: readonly string[], actor: Actor): Task {
-  if (ids.length > 0 && !directs(actor)) refuse('Only the lead or the user can take a blocker off a task.')
+  if (ids.length > 0 && !directs(actor)) throw conflict('task.mayNotUnblock')
   const stranger = ids.find((id) => !task.blockedBy.includes(id))
-  if (stranger !== undefined) refuse(`Task #${task.id} does not wait for #${stranger}.`)
+  if (stranger !== undefined) throw conflict('task.notBlockedBy', { id: task.id, other: stranger })
   return { ...task, blockedBy: task.blockedBy.filter((id) => !ids.includes(id)) }
 }
 
@@ -64,7 +61,7 @@ function progress(
 ): Pick<Task, 'owner' | 'status'> {
   if (change.status === undefined && change.owner === undefined)
     return { owner: task.owner, status: task.status }
-  const label = `Task #${task.id}`
+
   const works = change.status === 'in_progress' || change.status === 'completed'
   const owner = change.owner === undefined ? (task.owner ?? (works ? actor : null)) : change.owner || null
   const claims =
@@ -76,14 +73,12 @@ function progress(
     task.owner !== actor &&
     (claims ? change.owner === undefined || !directs(actor) : !directs(actor))
   ) {
-    refuse(`${label} already belongs to ${task.owner}.`)
+    throw conflict('task.taken', { id: task.id, owner: task.owner })
   }
-  if (task.status === 'completed' && (claims || (change.status === undefined && owner !== task.owner))) {
-    refuse(`${label} is already completed.`)
-  }
-  if (blockers.length > 0 && (works || (claims && !mayReserve))) {
-    refuse(`${label} is blocked by ${blockers.map((id) => `#${id}`).join(', ')}.`)
-  }
+  if (task.status === 'completed' && (claims || (change.status === undefined && owner !== task.owner)))
+    throw conflict('task.completed', { id: task.id })
+  if (blockers.length > 0 && (works || (claims && !mayReserve)))
+    throw conflict('task.blocked', { id: task.id, blockers: blockers.map((id) => `#${id}`).join(', ') })
   // Work in progress that changes hands starts over.
   return { owner, status: change.status ?? (owner === task.owner ? task.status : 'pending') }
 }

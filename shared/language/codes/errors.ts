@@ -1,9 +1,204 @@
 export const EN = {
   'list.more': '{{count}} more',
   'list.pair': '{{first}}{{separator}}{{second}}',
+
+  // Sessions and agents
+  'session.archiveRunning': 'A session cannot be archived while it runs. {{remedy}}',
+  'session.deleteRunning': 'A session cannot be deleted while it runs. {{remedy}}',
+  'fork.noDirective': 'Say what the fork should do: /fork DIRECTIVE.',
+  'fork.nested': 'A fork cannot fork. It can start named subagents.',
+  'fork.nothingYet': 'This agent has no conversation to fork yet.',
+  'attach.toCommand': 'A /command takes no attachments. Send them in a message of their own.',
+  'attach.tooLarge': 'As the model gets them, the attachments are over {{megabytes}} MB. Send fewer at once.',
+  'attach.failed': '{{name}} cannot be attached. {{cause}}',
+  'image.unknownFormat': 'It is not a PNG, JPEG, GIF or WebP image.',
+  'image.undecodable': 'The image cannot be decoded: {{cause}}',
+
+  // Teams
+  'team.unknownName': 'Nobody here is called "{{name}}". The names are: {{names}}.',
+  'task.ownerStopped': 'The user stopped {{name}}, so it takes no task.',
+  'task.unknown': 'There is no task #{{id}}.',
+  'task.cycle': 'That would make task #{{id}} wait for itself.',
+  'task.mayNotUnblock': 'Only the lead or the user can take a blocker off a task.',
+  'task.notBlockedBy': 'Task #{{id}} does not wait for #{{other}}.',
+  'task.taken': 'Task #{{id}} already belongs to {{owner}}.',
+  'task.completed': 'Task #{{id}} is already completed.',
+  'task.blocked': 'Task #{{id}} is blocked by {{blockers}}.',
+
+  // Folders and files
+  'folder.missing': 'The folder {{path}} does not exist.',
+  'folder.unreadable': 'The folder {{path}} cannot be opened: {{cause}}.',
+  'folder.isFile': '{{path}} is a file, not a folder.',
+  'folder.unlistable': 'The folder {{path}} cannot be listed: {{cause}}.',
+  'folder.projectGone':
+    'The project folder {{path}} is gone. If you moved it, start a session in its new place, and Treeline will find this worktree there.',
+  'file.missing': '{{path}} does not exist',
+  'file.notFolder': '{{path}} is a file, not a folder',
+  'file.isFolder': '{{path}} is a folder, not a file',
+  'file.forbidden': 'you do not have permission to use {{path}}',
+  'file.readOnly': 'the disk is read-only',
+  'file.diskFull': 'the disk is full',
+  'file.overQuota': 'your share of the disk is used up',
+  'file.linkLoop': 'its links lead round in a circle',
+  'file.longName': 'the path, or a name in it, is too long',
+  'file.brokenLink': 'what it leads to is gone',
+
+  // Import and export
+  'import.readOnly':
+    'This session belongs to Claude Code, so Treeline only shows it. To take it further, use "Continue in Treeline" (treeline continue).',
+  'import.busy': '{{path}} is being imported. Wait for that, or cancel it.',
+  'import.stopped': 'The import stopped: {{cause}}. What it had copied is kept.',
+  'import.missing': 'There is nothing to import: {{path}} does not exist.',
+  'import.unopenable': 'There is nothing to import: {{path}} cannot be opened: {{cause}}.',
+  'import.special': '{{path}} is neither a file nor a folder.',
+  'import.unlistable': 'It cannot be listed: {{cause}}.',
+  'import.unreadable': 'It cannot be read: {{cause}}.',
+  'import.badLink': 'The link cannot be followed: {{cause}}.',
+  'import.notObject': 'The line is not a JSON object.',
+  'import.badMessage': 'The line has a message that is neither text nor a list of blocks.',
+  'import.longLine': 'The line is over the limit of 64 MB.',
+  'import.notJson': 'The line is not one whole JSON value in UTF-8.',
+  'import.notUtf8': 'The line is not UTF-8. Save the file as UTF-8.',
+  'import.cutOff': '{{fault}} The file may be cut off here.',
+  'export.failed': 'The export cannot be written: {{cause}}.',
+
+  // Keys and addresses
+  'key.badAddress': 'ANTHROPIC_BASE_URL must be a whole address that starts with https:// or http://.',
+  'key.loginInAddress':
+    'ANTHROPIC_BASE_URL is stored, so it cannot hold a login. Send that in ANTHROPIC_CUSTOM_HEADERS.',
+  'key.rejected': 'The API rejected this key: {{detail}}',
+  'key.unchecked': '{{address}}: {{detail}}',
+
+  // Settings and definitions
+  'settings.trustOutdated':
+    'The folder’s files changed after they were listed, so it was not trusted. Look at the list again.',
+  'definition.unknown': 'There is no such definition in this folder. It may have been deleted.',
+  'definition.nameTaken': '{{path}} already defines "{{name}}". Choose another name.',
+  'definition.unreadable': 'Could not read {{path}} ({{cause}}).',
+  'definition.uncreatable': 'Could not write in {{path}} ({{cause}}).',
+  'definition.unwritable': 'Could not change {{path}} ({{cause}}).',
+
+  // Usage
+  'usage.reversed': 'The first day, {{first}}, is after the last, {{last}}.',
+  'usage.tooLong': 'The period is over the limit of {{days}} days.',
+  'usage.overdetermined': 'Give at most two of the first day, the last day and the number of days.',
+
+  // The supervisor and its database
+  'supervisor.unreachable': 'Could not reach the supervisor.',
+  'supervisor.lost': 'The connection to the supervisor was lost.',
+  'request.tooLarge': 'The request is over the limit of 32 MB.',
+  'database.unopenable': 'Could not open {{path}}: {{cause}}. It was left as it is.',
+  'database.tooNew':
+    '{{path}} was written by a newer version of Treeline (format {{format}}; this version reads up to {{known}}). Upgrade Treeline to open it. It was left as it is.',
+  'database.noBackup':
+    'Could not back up the database to {{path}} before upgrading it: {{cause}}. It was left as it is. The copy needs as much free space as the database takes.',
+  'database.damaged':
+    'The database {{path}} is damaged ({{detail}}). It was left as it is. Shut Treeline down, then restore a backup, or move the file and its -wal file away to start afresh.',
+  'database.unwritable':
+    'The disk is {{state}}, so nothing can be saved in {{path}}. Free some space to go on. What was saved is safe.',
+  'database.full': 'full',
+  'database.failing': 'full or failing',
+
+  // Ids
+  'lookup.agent': 'session or agent',
+  'lookup.item': 'inbox item',
+  'lookup.unknown': 'No {{noun}} has the id "{{id}}".',
 } as const
 
 export const KO: Record<keyof typeof EN, string> = {
   'list.more': '그 외 {{count}}개',
   'list.pair': '{{first}}{{separator}}{{second}}',
+
+  'session.archiveRunning': '실행 중인 세션은 보관할 수 없습니다. {{remedy}}',
+  'session.deleteRunning': '실행 중인 세션은 삭제할 수 없습니다. {{remedy}}',
+  'fork.noDirective': '포크가 할 일을 적어 주세요: /fork 지시 내용',
+  'fork.nested': '포크는 다시 포크할 수 없습니다. 이름을 지정한 하위 에이전트는 시작할 수 있습니다.',
+  'fork.nothingYet': '이 에이전트에는 아직 포크할 대화가 없습니다.',
+  'attach.toCommand': '/명령에는 파일을 첨부할 수 없습니다. 별도의 메시지로 보내세요.',
+  'attach.tooLarge': '모델에 전달되는 첨부 파일이 {{megabytes}}MB를 넘습니다. 나누어 보내세요.',
+  'attach.failed': '{{name}} 파일을 첨부할 수 없습니다. {{cause}}',
+  'image.unknownFormat': 'PNG, JPEG, GIF, WebP 이미지가 아닙니다.',
+  'image.undecodable': '이미지를 해석할 수 없습니다: {{cause}}',
+
+  'team.unknownName': '“{{name}}” 이름을 가진 에이전트가 없습니다. 쓸 수 있는 이름: {{names}}',
+  'task.ownerStopped': '사용자가 중지한 {{name}}에게는 작업을 맡길 수 없습니다.',
+  'task.unknown': '#{{id}} 작업이 없습니다.',
+  'task.cycle': '그러면 #{{id}} 작업이 자기 자신을 기다리게 됩니다.',
+  'task.mayNotUnblock': '선행 작업은 리드나 사용자만 해제할 수 있습니다.',
+  'task.notBlockedBy': '#{{id}} 작업은 #{{other}} 작업을 기다리고 있지 않습니다.',
+  'task.taken': '#{{id}} 작업은 이미 {{owner}} 담당입니다.',
+  'task.completed': '#{{id}} 작업은 이미 완료되었습니다.',
+  'task.blocked': '#{{id}} 작업은 {{blockers}} 작업이 끝나야 시작할 수 있습니다.',
+
+  'folder.missing': '{{path}} 폴더가 없습니다.',
+  'folder.unreadable': '{{path}} 폴더를 열 수 없습니다: {{cause}}',
+  'folder.isFile': '{{path}} 경로는 폴더가 아니라 파일입니다.',
+  'folder.unlistable': '{{path}} 폴더의 내용을 읽을 수 없습니다: {{cause}}',
+  'folder.projectGone':
+    '프로젝트 폴더 {{path}}이(가) 없습니다. 옮겼다면 새 위치에서 세션을 시작하세요. Treeline이 그곳에서 이 워크트리를 찾습니다.',
+  'file.missing': '{{path}} 경로가 없습니다',
+  'file.notFolder': '{{path}} 경로는 폴더가 아니라 파일입니다',
+  'file.isFolder': '{{path}} 경로는 파일이 아니라 폴더입니다',
+  'file.forbidden': '{{path}}에 접근할 권한이 없습니다',
+  'file.readOnly': '디스크가 읽기 전용입니다',
+  'file.diskFull': '디스크가 가득 찼습니다',
+  'file.overQuota': '디스크 할당량을 모두 썼습니다',
+  'file.linkLoop': '링크가 순환합니다',
+  'file.longName': '경로나 그 안의 이름이 너무 깁니다',
+  'file.brokenLink': '링크의 대상이 없습니다',
+
+  'import.readOnly':
+    'Claude Code의 세션이므로 Treeline에서는 볼 수만 있습니다. 이어서 진행하려면 “Treeline에서 계속”(treeline continue)을 사용하세요.',
+  'import.busy': '{{path}} 경로를 가져오는 중입니다. 끝나기를 기다리거나 취소하세요.',
+  'import.stopped': '가져오기가 중단되었습니다: {{cause}}. 이미 복사한 내용은 남아 있습니다.',
+  'import.missing': '가져올 내용이 없습니다. {{path}} 경로가 없습니다.',
+  'import.unopenable': '가져올 내용이 없습니다. {{path}} 경로를 열 수 없습니다: {{cause}}',
+  'import.special': '{{path}} 경로는 파일도 폴더도 아닙니다.',
+  'import.unlistable': '내용을 나열할 수 없습니다: {{cause}}',
+  'import.unreadable': '읽을 수 없습니다: {{cause}}',
+  'import.badLink': '링크를 따라갈 수 없습니다: {{cause}}',
+  'import.notObject': '이 줄은 JSON 객체가 아닙니다.',
+  'import.badMessage': '이 줄의 메시지는 텍스트도 블록 목록도 아닙니다.',
+  'import.longLine': '이 줄은 64MB 제한을 넘습니다.',
+  'import.notJson': '이 줄은 온전한 UTF-8 JSON 값이 아닙니다.',
+  'import.notUtf8': '이 줄은 UTF-8이 아닙니다. 파일을 UTF-8로 저장하세요.',
+  'import.cutOff': '{{fault}} 파일이 여기서 잘렸을 수 있습니다.',
+  'export.failed': '내보낼 수 없습니다: {{cause}}',
+
+  'key.badAddress': 'ANTHROPIC_BASE_URL은 https:// 또는 http://로 시작하는 전체 주소여야 합니다.',
+  'key.loginInAddress':
+    'ANTHROPIC_BASE_URL은 저장되는 값이므로 로그인 정보를 넣을 수 없습니다. ANTHROPIC_CUSTOM_HEADERS로 보내세요.',
+  'key.rejected': 'API가 이 키를 거부했습니다: {{detail}}',
+  'key.unchecked': '{{address}}: {{detail}}',
+
+  'settings.trustOutdated':
+    '목록을 보여 준 뒤 폴더의 파일이 바뀌어 신뢰하지 않았습니다. 목록을 다시 확인하세요.',
+  'definition.unknown': '이 폴더에 그런 정의가 없습니다. 삭제되었을 수 있습니다.',
+  'definition.nameTaken': '{{path}} 파일이 이미 “{{name}}” 이름을 쓰고 있습니다. 다른 이름을 고르세요.',
+  'definition.unreadable': '{{path}} 파일을 읽지 못했습니다({{cause}}).',
+  'definition.uncreatable': '{{path}} 폴더에 쓰지 못했습니다({{cause}}).',
+  'definition.unwritable': '{{path}} 파일을 바꾸지 못했습니다({{cause}}).',
+
+  'usage.reversed': '시작일({{first}})이 종료일({{last}})보다 늦습니다.',
+  'usage.tooLong': '기간이 {{days}}일 제한을 넘습니다.',
+  'usage.overdetermined': '시작일, 종료일, 일수 중 두 가지까지만 지정하세요.',
+
+  'supervisor.unreachable': '슈퍼바이저에 연결할 수 없습니다.',
+  'supervisor.lost': '슈퍼바이저와의 연결이 끊겼습니다.',
+  'request.tooLarge': '요청이 32MB 제한을 넘습니다.',
+  'database.unopenable': '{{path}} 파일을 열지 못했습니다: {{cause}}. 파일은 그대로 두었습니다.',
+  'database.tooNew':
+    '{{path}} 파일은 더 새로운 Treeline에서 만든 것입니다(형식 {{format}}, 이 버전은 {{known}}까지 지원). 열려면 Treeline을 업그레이드하세요. 파일은 그대로 두었습니다.',
+  'database.noBackup':
+    '업그레이드 전에 데이터베이스를 {{path}}에 백업하지 못했습니다: {{cause}}. 데이터베이스는 그대로 두었습니다. 백업에는 데이터베이스 크기만큼의 여유 공간이 필요합니다.',
+  'database.damaged':
+    '{{path}} 데이터베이스가 손상되었습니다({{detail}}). 파일은 그대로 두었습니다. Treeline을 종료한 뒤 백업을 복원하거나, 이 파일과 -wal 파일을 다른 곳으로 옮겨 새로 시작하세요.',
+  'database.unwritable':
+    '디스크 문제({{state}})로 {{path}}에 저장할 수 없습니다. 계속하려면 공간을 확보하세요. 이미 저장된 내용은 안전합니다.',
+  'database.full': '공간 부족',
+  'database.failing': '공간 부족 또는 고장',
+
+  'lookup.agent': '세션이나 에이전트',
+  'lookup.item': '받은 요청',
+  'lookup.unknown': 'ID “{{id}}”에 해당하는 {{noun}}을(를) 찾을 수 없습니다.',
 }

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, realpathSync, statSync, type Dirent, type St
 import { basename, dirname, join, sep } from 'node:path'
 import type { ImportProblem } from '#shared/archive'
 import { errorCode } from '#shared/errors'
+import { coded, worded } from '#shared/language/coded'
 import { fileFault } from '../file-faults'
 import type { Cursor } from './batch'
 import { metaSchema, type Meta } from './format'
@@ -81,7 +82,7 @@ export function listTranscripts(
     })
   } catch (error) {
     if (errorCode(error) !== 'ENOENT') {
-      problems.push({ path: folder, message: `It cannot be listed: ${fileFault(error)}.` })
+      problems.push({ path: folder, ...worded(coded('import.unlistable', { cause: fileFault(error) })) })
     }
     return []
   }
@@ -92,8 +93,8 @@ function isFolder(entry: Dirent, path: string, problems: ImportProblem[]): boole
   try {
     return statSync(path).isDirectory()
   } catch (error) {
-    const fault = errorCode(error) === 'ENOENT' ? 'what it leads to is gone' : fileFault(error)
-    problems.push({ path, message: `The link cannot be followed: ${fault}.` })
+    const fault = errorCode(error) === 'ENOENT' ? coded('file.brokenLink') : fileFault(error)
+    problems.push({ path, ...worded(coded('import.badLink', { cause: fault })) })
     return false
   }
 }

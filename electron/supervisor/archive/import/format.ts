@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib'
 import { z } from 'zod'
 import { apiUsageSchema as usage } from '#shared/billing'
 import { imageBlockSchema as image, textBlockSchema as plainText } from '#shared/content-schema'
+import { coded, type Coded } from '#shared/language/coded'
 import { textBlock, type Content, type ReplyBlock } from '#shared/transcript'
 
 // What Treeline reads of Claude Code's files. The format is unpublished and changes with its versions, so
@@ -229,12 +230,11 @@ export type LineOf<Type extends Line['type']> = Extract<Line, { type: Type }>
 const [KNOWN, UNKNOWN] = [z.compile(known, { strict: true }), z.compile(unknown, { strict: true })]
 
 /** The line, or what is wrong with it. */
-export function checkLine(value: unknown): Line | string {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-    return 'The line is not a JSON object.'
-  }
+export function checkLine(value: unknown): Line | { fault: Coded } {
+  if (typeof value !== 'object' || value === null || Array.isArray(value))
+    return { fault: coded('import.notObject') }
   const schema = 'type' in value && KNOWN_TYPES.has(value.type) ? KNOWN : UNKNOWN
-  return schema.safeParse(value).data ?? 'The line has a message that is neither text nor a list of blocks.'
+  return schema.safeParse(value).data ?? { fault: coded('import.badMessage') }
 }
 
 export function timeOf({ timestamp }: Line): number | undefined {

@@ -27,8 +27,8 @@ export interface Head {
 export function* linesOf(path: string): Generator<Line> {
   try {
     for (const read of new JsonLines(path).read()) {
-      const line = 'value' in read ? checkLine(read.value) : read.fault
-      yield typeof line === 'string' ? { type: 'unknown' } : line
+      const line = 'value' in read ? checkLine(read.value) : read
+      yield 'type' in line ? line : { type: 'unknown' }
     }
   } catch {
     return

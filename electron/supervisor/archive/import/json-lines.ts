@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs'
+import { coded, type Coded } from '#shared/language/coded'
 
 const CHUNK_BYTES = 64 * 1024
 const MAX_LINE_BYTES = 64 * 1024 * 1024
@@ -8,7 +9,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true })
 
 /** `unfinished` marks a broken last line with no line end, which its writer may yet complete. */
 export type JsonLine = { number: number; bytes: number } & (
-  { value: unknown } | { fault: string; unfinished: boolean }
+  { value: unknown } | { fault: Coded; unfinished: boolean }
 )
 
 /** Reads a JSONL file in constant memory. Each read goes on where the last one ended. It blocks. */
@@ -83,16 +84,13 @@ function* rawLines(path: string, from: number): Generator<RawLine> {
 function parse(
   content: Buffer | null,
   ended: boolean,
-): { value: unknown } | { fault: string; unfinished: boolean } | undefined {
-  if (!content) return { fault: 'The line is over the limit of 64 MB.', unfinished: !ended }
+): { value: unknown } | { fault: Coded; unfinished: boolean } | undefined {
+  if (!content) return { fault: coded('import.longLine'), unfinished: !ended }
   try {
     const text = utf8.decode(content).trim()
     return text === '' ? undefined : { value: JSON.parse(text) }
   } catch (error) {
-    const fault =
-      error instanceof SyntaxError
-        ? 'The line is not one whole JSON value in UTF-8.'
-        : 'The line is not UTF-8. Save the file as UTF-8.'
-    return { fault: ended ? fault : `${fault} The file may be cut off here.`, unfinished: !ended }
+    const fault = error instanceof SyntaxError ? coded('import.notJson') : coded('import.notUtf8')
+    return { fault: ended ? fault : coded('import.cutOff', { fault }), unfinished: !ended }
   }
 }

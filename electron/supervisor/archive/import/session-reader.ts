@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import type { AgentId } from '#shared/ids'
+import { coded, worded, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import { fileFault } from '../file-faults'
 import { searchTerms } from '../../store/search/terms'
@@ -76,12 +77,15 @@ export class SessionReader {
         for (const line of lines.read()) {
           tally.bytes += line.bytes
           const fault = this.#take(line, source, file, isShown)
-          if (fault) tally.problems.push({ path: file.path, line: line.number, message: fault })
+          if (fault) tally.problems.push({ path: file.path, line: line.number, ...worded(fault) })
           if (this.#pendingWeight >= BATCH_WEIGHT) yield this.#batch(source, isLive, null)
         }
       } catch (error) {
         isWhole = false
-        tally.problems.push({ path: file.path, message: `It cannot be read: ${fileFault(error)}.` })
+        tally.problems.push({
+          path: file.path,
+          ...worded(coded('import.unreadable', { cause: fileFault(error) })),
+        })
       }
       // An older copy of a session that is here already has nothing to add, and its states are stale.
       if (file.key === LEAD && this.#isOlderCopy(lines)) return
@@ -108,15 +112,15 @@ export class SessionReader {
   }
 
   /** Gives what is wrong with the line, if it is new and anything is. */
-  #take(read: JsonLine, source: Source, file: SourceFile, isShown: boolean): string | undefined {
+  #take(read: JsonLine, source: Source, file: SourceFile, isShown: boolean): Coded | undefined {
     if ('fault' in read && read.unfinished) return read.fault
-    const line = 'fault' in read ? read.fault : checkLine(read.value)
+    const line = 'fault' in read ? read : checkLine(read.value)
     const isNew = read.number > (this.#taken.get(file.key) ?? 0)
-    if (typeof line === 'string' || !closesExport(line)) {
+    if (!('type' in line) || !closesExport(line)) {
       if (file.key === LEAD) this.#reached = read.number
       if (isNew) this.#taken.set(file.key, read.number)
     }
-    if (typeof line === 'string') return isNew ? line : undefined
+    if (!('type' in line)) return isNew ? line.fault : undefined
 
     const member = this.#ownerOf(line, file)
     const at = timeOf(line) ?? member.lastAt ?? file.head.startedAt ?? Math.floor(file.modifiedAt)

@@ -1,5 +1,6 @@
 import type { DefinitionList, DefinitionPreview } from '#shared/customising'
-import { TreelineError } from '#shared/errors'
+import { invalid, TreelineError } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import type { Context } from '../../../config/context'
 import { previewDefinition, fileOfBuiltIn } from '../../../config/definition-form'
 import type { Sessions } from '../../agents/sessions'
@@ -39,10 +40,7 @@ export function definitionHandlers({ configuration, sessions, pool }: Dependenci
       } else if ([...loaded, ...list.unloaded].some(({ path }) => path === params.path)) {
         return files.read(params.path)
       }
-      throw new TreelineError(
-        'not-found',
-        'There is no such definition in this folder. It may have been deleted.',
-      )
+      throw new TreelineError('not-found', coded('definition.unknown'))
     },
     'definitions.preview': async ({ cwd, text, changes }) =>
       previewDefinition(text, changes, await configuration.context(cwd)),
@@ -84,6 +82,6 @@ function usableName({ name, problems }: DefinitionPreview, place: string, { file
   const rival = namesakes.includes(place)
     ? undefined
     : namesakes.find((path) => files.areNeighbours(place, path))
-  if (rival) throw new TreelineError('invalid', `${rival} already defines "${name}". Choose another name.`)
+  if (rival) throw invalid('definition.nameTaken', { path: rival, name })
   return name
 }

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os'
-import { TreelineError } from '#shared/errors'
+import { invalid, TreelineError } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import type { AppInfo, KeyCheck } from '#shared/protocol'
 import type { Sessions } from '../../agents/sessions'
 import { hostOf, type Credentials } from '../../credentials/credentials'
@@ -57,7 +58,8 @@ export function keyHandlers({ store, credentials, sessions, pool, app }: Depende
 }
 
 function requireAccepted({ outcome, detail, baseUrl }: Omit<KeyCheck, 'source'>): void {
-  if (outcome === 'rejected') throw new TreelineError('invalid', `The API rejected this key: ${detail}`)
+  if (outcome === 'rejected') throw invalid('key.rejected', { detail })
   if (outcome === 'needs-workspace') throw new TreelineError('needs-workspace', detail)
-  if (outcome !== 'accepted') throw new TreelineError('unchecked', `${baseUrl}: ${detail}`)
+  if (outcome !== 'accepted')
+    throw new TreelineError('unchecked', coded('key.unchecked', { address: baseUrl, detail }))
 }

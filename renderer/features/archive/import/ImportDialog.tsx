@@ -5,7 +5,7 @@ import { Banner } from '../../../ui/Banner'
 import { ActionButton, Button } from '../../../ui/Button'
 import { Dialog } from '../../../ui/Dialog'
 import { useAction } from '../../../ui/hooks'
-import { rich, t } from '../../../ui/language'
+import { rich, say, t } from '../../../ui/language'
 import { shortPath, typedPath, withTilde } from '../../../ui/paths'
 import { closeDialog, showView } from '../../../data/navigation'
 import { useOverview } from '../../../data/overview/store'
@@ -180,13 +180,13 @@ function Problems({ report: { problems, problemCount, path: folder } }: { report
             })}
       </h3>
       <ul className="import-problems" aria-label={t('Problems')} tabIndex={0}>
-        {problems.map(({ path, line, message }, index) => (
+        {problems.map(({ path, line, coded }, index) => (
           <li key={index} className="verbatim">
             <code>
               {shortPath(path, folder, home)}
               {line !== undefined && `:${line}`}
             </code>
-            <p className="muted">{message}</p>
+            <p className="muted">{say(coded)}</p>
           </li>
         ))}
       </ul>
