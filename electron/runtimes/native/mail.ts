@@ -4,16 +4,10 @@ import { messageOf } from '#shared/errors'
 import { word } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
-import {
-  notice,
-  systemMessage,
-  textBlock,
-  textOf,
-  type EntryBody,
-  type MessageEntry,
-} from '#shared/transcript'
+import { notice, textBlock, textOf, type EntryBody, type MessageEntry } from '#shared/transcript'
 import type { AgentRun } from './agent-run'
 import type { QueuedMessage, Mail, Outcome } from '../host'
+import { replayEntries } from './calls/authorize'
 import type { Compactor } from './compaction'
 import type { Conversation } from './conversation'
 import { runStartHooks } from './hooks/start-hooks'
@@ -21,8 +15,6 @@ import { withAgentMentions, fileMentions } from './mentions'
 import { ownCall } from './own-call'
 import { renderSkill } from './skills'
 
-const NOW_ALLOWED =
-  'The user has now allowed a call that was denied, so it runs once, as you made it. Carry on from its result.'
 const COMPACT_COMMAND = /^\s*\/compact(?:\s+([^]*))?$/i
 
 interface Reading {
@@ -42,7 +34,7 @@ export async function readMail(
 }
 
 async function read(run: AgentRun, compactor: Compactor, queued: QueuedMessage): Promise<Reading> {
-  if (queued.kind === 'replay') return { entries: [systemMessage(NOW_ALLOWED), ownCall(queued.call)] }
+  if (queued.kind === 'replay') return { entries: replayEntries(queued.call) }
   if (queued.origin !== 'user') return { entries: [withContext(queued, await runStartHooks(run))] }
 
   const [isCompact, focus = ''] = COMPACT_COMMAND.exec(textOf(queued.content)) ?? []

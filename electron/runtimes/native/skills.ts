@@ -10,7 +10,7 @@ import { judge } from '../../permissions/gate'
 import { runProcess } from '../../platform/processes/run-process'
 import { bashArguments } from '../../platform/processes/shell'
 import type { AgentRun } from './agent-run'
-import { screen } from './calls/call-hooks'
+import { hooksBeforeCall } from './calls/call-hooks'
 import { currentPolicy, skillRules } from './calls/policy'
 import { assign } from './delegation/assignment'
 import { startableBy, chooseAgent, isDisallowed, isWanted } from './delegation/definitions'
@@ -34,7 +34,7 @@ async function outputOf(run: AgentRun, skill: Skill, command: string): Promise<s
   const { session, cwd, signal } = run
   const policy = await currentPolicy(run)
   const rules = [...policy.rules, ...skillRules(skill, session.profile.projectRoot)]
-  const { call, refusal, permission } = await screen(
+  const { call, refusal, permission } = await hooksBeforeCall(
     run,
     'PreToolUse',
     withCallId({ name: 'Bash', input: { command } }),

@@ -5,52 +5,44 @@ import type { HookAnswer } from '../hooks/answer'
 import { replacedContent, toolResponse } from '../hooks/tool-response'
 import type { ToolOutput } from '../tools/tool'
 
-/** What hooks have made of a call before the user is asked. */
-export interface Screening extends Pick<HookAnswer, 'permission' | 'context'> {
+/** What hooks say about a call before it runs. */
+export interface BeforeCall extends Pick<HookAnswer, 'permission' | 'context'> {
   /** With the input that they gave it. */
   call: ToolCall
   /** Why it must not run, naming the file of the hook that says so. */
   refusal?: Coded
 }
 
-export async function screen(
+export async function hooksBeforeCall(
   agent: AgentRun,
   event: 'PreToolUse' | 'PermissionRequest',
   call: ToolCall,
-): Promise<Screening> {
-  const {
-    blocked,
-    blockedBy = [],
-    permission,
-    context,
-    updatedInput,
-  } = await agent.hooks.fire(event, { call })
-  const halted = agent.hooks.haltReason
+): Promise<BeforeCall> {
+  const { hooks } = agent
+  const { blocked, blockedBy = [], permission, context, updatedInput } = await hooks.fire(event, { call })
+  const halted =
+    hooks.haltReason === undefined ? undefined : coded('verdict.hookHalted', { why: hooks.haltReason })
   return {
     call: updatedInput ? { ...call, input: updatedInput } : call,
-    refusal: blocked
-      ? coded('verdict.hookBlocked', { event, files: blockedBy, why: blocked })
-      : halted === undefined
-        ? undefined
-        : coded('verdict.hookHalted', { why: halted }),
+    refusal: blocked ? coded('verdict.hookBlocked', { event, files: blockedBy, why: blocked }) : halted,
     permission,
     context,
   }
 }
 
-/** What the hooks that follow a call have made of its result. */
-export interface Review {
+/** What hooks say about a call's result. */
+export interface AfterCall {
   /** In place of the result's own. */
   content?: Content[]
   remarks: string[]
 }
 
-export async function review(
+export async function hooksAfterCall(
   agent: AgentRun,
   call: ToolCall,
   output: ToolOutput,
   { durationMs, isResultFinal }: { durationMs: number; isResultFinal: boolean },
-): Promise<Review> {
+): Promise<AfterCall> {
   const hasFailed = output.status === 'error'
   let original: unknown
   const lazyPayload = async (): Promise<Record<string, unknown>> => {

@@ -5,7 +5,7 @@ import type { Call } from '#shared/tool-calls'
 import { textOf } from '#shared/transcript'
 import type { AgentRun } from '../agent-run'
 
-/** A call too long to show whole is not one to approve from a part. */
+/** A longer call goes to the user, since the classifier must not approve what it has seen only part of. */
 const MAX_CALL_CHARS = 50_000
 const REQUESTS_SHOWN = 10
 

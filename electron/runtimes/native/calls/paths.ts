@@ -10,7 +10,7 @@ export function withPath<C extends Call>(call: C, change: (path: string) => stri
   return { ...call, input: { ...call.input, [key]: change(String(call.input[key])) } }
 }
 
-/** A model means the home folder by `~`, and so would the user who reads the prompt. */
+/** Models write `~` for the home folder, so it is expanded before the gate and the user see the path. */
 export function withHomeExpanded<C extends Call>(call: C, home: string): C {
   return withPath(call, (path) => expandHome(path, home))
 }

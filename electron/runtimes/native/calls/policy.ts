@@ -10,25 +10,22 @@ export function skillRules({ allowedTools, disallowedTools, path }: Skill, root:
   return [...rulesFrom(allowedTools, 'allow', path, root), ...rulesFrom(disallowedTools, 'deny', path, root)]
 }
 
-export function policyOf(
-  agent: AgentRun,
-  standing: Omit<PermissionState, 'handedOver' | 'replayed'>,
-): Policy {
+export function policyOf(agent: AgentRun, state: Omit<PermissionState, 'handedOver' | 'replayed'>): Policy {
   const { session, worktree, memory } = agent
   const { projectRoot } = session.profile
   const base = basePolicy(session.facts, session.profile)
   const rules = [
     ...base.rules,
-    ...rulesFrom(standing.grants, 'allow', coded('source.session'), projectRoot),
+    ...rulesFrom(state.grants, 'allow', coded('source.session'), projectRoot),
     ...agent.conversation.activeSkills.flatMap((skill) => skillRules(skill, projectRoot)),
   ]
   const memoryFolders = memory ? [memory.folder] : []
   return {
     ...base,
-    // The user's word on this very call outranks a mode, though never a deny rule.
-    mode: standing.approved ? 'default' : standing.mode,
-    underDontAsk: standing.underDontAsk && !standing.approved,
-    canPrompt: standing.canPrompt,
+    // The user's approval of this call overrides the mode, but never a deny rule.
+    mode: state.approved ? 'default' : state.mode,
+    underDontAsk: state.underDontAsk && !state.approved,
+    canPrompt: state.canPrompt,
     rules,
     cwd: agent.cwd,
     readableFolders: [...base.readableFolders, session.outputFolder, ...memoryFolders],

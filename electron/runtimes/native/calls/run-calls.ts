@@ -1,12 +1,25 @@
-import type { ToolCall } from '#shared/transcript'
+import type { Problem } from '#shared/definitions'
+import { messageOf } from '#shared/errors'
+import {
+  notice,
+  textBlock,
+  textResult,
+  type ResultEntry,
+  type TextBlock,
+  type ToolCall,
+} from '#shared/transcript'
+import { instructionsFor } from '../../../config/instructions'
 import type { AgentRun } from '../agent-run'
+import { formatInstruction } from '../prompts/system-prompt'
 import type { Toolbox } from '../toolbox'
-import { unusable } from '../tools/tool'
-import { runCall } from './run-call'
+import { capOutput } from '../tools/output-limits'
+import { unusable, type Tool, type ToolOutput } from '../tools/tool'
+import { authorize, type AuthorizedCall } from './authorize'
+import { hooksAfterCall } from './call-hooks'
 
 /**
  * Runs one reply's calls. A change waits for the reads and changes before it, and everything waits for the
- * changes before it. Nothing waits for a subagent, which may itself be waiting for the user, but a handoff.
+ * changes before it. Only a handoff waits for a subagent, since that may itself be waiting for the user.
  */
 export async function runCalls(agent: AgentRun, toolbox: Toolbox, calls: readonly ToolCall[]): Promise<void> {
   const tools = await Promise.all(calls.map(({ name }) => toolbox.find(name)))
@@ -27,9 +40,108 @@ export async function runCalls(agent: AgentRun, toolbox: Toolbox, calls: readonl
     else if (!tool?.delegates) reads.push(done)
   }
 
-  // Even after a failure, so that no process of this run is left when it returns.
+  // All are awaited even after a failure, so that no process of this run is left when it returns.
   const failure = (await Promise.allSettled(all)).find((settled) => settled.status === 'rejected')
   if (failure) throw failure.reason
   const handoff = calls[handoffAt]
   if (handoff) await runCall(agent, handoff, tools[handoffAt])
+}
+
+/** Takes one call to its result. Whatever goes wrong with it is a result too, for the model to read. */
+async function runCall(agent: AgentRun, call: ToolCall, tool: Tool | undefined): Promise<void> {
+  const { host, signal } = agent
+  const asResult = (error: unknown): ResultEntry => {
+    signal.throwIfAborted()
+    return textResult(call.id, 'error', messageOf(error))
+  }
+
+  const [state] = await Promise.all([host.permissionState(call.id), agent.session.refreshSettings()])
+  if (state.handedOver) {
+    await host.awaitResult(call.id)
+    return
+  }
+  const authorized = await authorize(agent, call, tool, state).catch((error: unknown) =>
+    host.finishCall(asResult(error)),
+  )
+  if (!authorized) return
+
+  if (!authorized.tool.atomic) await host.startCall(call.id)
+  const startedAt = Date.now()
+  const output = await perform(authorized)
+  signal.throwIfAborted()
+  if (!output) {
+    await afterHandOver(agent, authorized, await host.awaitResult(call.id), startedAt)
+    return
+  }
+  const result = await resultOf(agent, authorized, output, startedAt)
+  await host.finishCall(result)
+  // The next call of this reply starts before the loop reads the transcript again.
+  if (result.seen) agent.conversation.seenFiles.set(result.seen.path, result.seen.digest)
+}
+
+async function perform({ tool, input, context }: AuthorizedCall): Promise<ToolOutput | null> {
+  try {
+    return await tool.run(input, context)
+  } catch (error) {
+    return { status: 'error', content: [textBlock(messageOf(error))] }
+  }
+}
+
+/** Hooks see the whole output before it is cut or saved, so that what they blank is kept nowhere. */
+async function resultOf(
+  agent: AgentRun,
+  { call, context, notes }: AuthorizedCall,
+  output: ToolOutput,
+  startedAt: number,
+): Promise<ResultEntry> {
+  const timing = { durationMs: Date.now() - startedAt, isResultFinal: false }
+  const { content = output.content, remarks } = await hooksAfterCall(agent, call, output, timing)
+  const { response, status = 'ok', ...capped } = await capOutput({ ...output, content }, context)
+  const result = await withInstructions(agent, { ...capped, kind: 'result', callId: call.id, status })
+  return { ...result, content: [...result.content, ...[...notes, ...remarks].map(remarkBlock)] }
+}
+
+/** The result is already committed, so what hooks have to say follows it as a message. */
+async function afterHandOver(
+  agent: AgentRun,
+  { call, context, notes }: AuthorizedCall,
+  result: ResultEntry,
+  startedAt: number,
+): Promise<void> {
+  const output: ToolOutput = { ...result, status: result.status === 'ok' ? 'ok' : 'error' }
+  const timing = { durationMs: Date.now() - startedAt, isResultFinal: true }
+  const { content = [], remarks } = await hooksAfterCall(agent, call, output, timing)
+  const added = [
+    ...(await capOutput({ content }, context)).content,
+    ...[...notes, ...remarks].map(remarkBlock),
+  ]
+  if (added.length > 0) await agent.host.append([{ kind: 'message', origin: 'system', content: added }])
+}
+
+function remarkBlock(remark: string): TextBlock {
+  return textBlock(`[Treeline] From a hook: ${remark}`)
+}
+
+/** Adds the CLAUDE.md files and rules that concern a file, the first time that the agent uses one they cover. */
+async function withInstructions(agent: AgentRun, result: ResultEntry): Promise<ResultEntry> {
+  const { session, conversation } = agent
+  if (!result.seen || agent.definition?.omitClaudeMd) return result
+  const { path } = result.seen
+  const problems: Problem[] = []
+  const found = await instructionsFor(path, session.profile, problems, session.facts.env)
+
+  const isNew = (file: { path: string }): boolean => !conversation.givenInstructions.has(file.path)
+  const [fresh, faults] = [found.filter(isNew), problems.filter(isNew)]
+  for (const file of [...fresh, ...faults]) conversation.givenInstructions.add(file.path)
+  for (const fault of faults)
+    await session.note(agent.id, notice('warning', `${fault.path}: ${fault.message}`))
+  if (fresh.length === 0) return result
+  return {
+    ...result,
+    content: [
+      ...result.content,
+      ...fresh.map((instruction) => textBlock(`[Treeline] ${formatInstruction(instruction)}`)),
+    ],
+    instructions: fresh.map((instruction) => instruction.path),
+  }
 }

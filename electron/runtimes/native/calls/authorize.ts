@@ -2,20 +2,27 @@ import { z } from 'zod'
 import { coded, word, type Coded } from '#shared/language/coded'
 import type { Decision } from '#shared/permissions'
 import { callLabel, type Call } from '#shared/tool-calls'
-import type { ToolCall } from '#shared/transcript'
+import { systemMessage, type EntryBody, type ToolCall } from '#shared/transcript'
 import type { AgentRun } from '../agent-run'
 import type { Denial } from '../../host'
 import type { PermissionState } from '../../native-host'
 import { hiddenPaths, isToolRestricted, judge } from '../../../permissions/gate'
 import type { Policy } from '../../../permissions/policy'
+import { ownCall } from '../own-call'
 import type { Tool, ToolContext } from '../tools/tool'
-import { screen, type Screening } from './call-hooks'
+import { hooksBeforeCall, type BeforeCall } from './call-hooks'
 import { classify } from './classifier'
 import { withHomeExpanded } from './paths'
 import { policyOf } from './policy'
 
+// The native runtime's side of permissions. A call passes its hooks, the gate and perhaps the user. If it is denied,
+// the supervisor takes over (supervisor/inbox/denials.ts), and if the user allows it later it comes back as a replay.
+
+const NOW_ALLOWED =
+  'The user has now allowed a call that was denied, so it runs once, as you made it. Carry on from its result.'
+
 /** A call that may run, exactly as it was judged. */
-export interface Clearance {
+export interface AuthorizedCall {
   call: ToolCall
   tool: Tool
   input: unknown
@@ -24,76 +31,72 @@ export interface Clearance {
   notes: string[]
 }
 
-/**
- * Takes a call through its hooks, the gate and, if need be, the user. A call that may not run has its denial
- * committed and gives undefined; one that cannot run throws why.
- */
-export async function clearCall(
+/** Gives undefined for a denied call, whose result is then committed. Throws if the call is invalid. */
+export async function authorize(
   agent: AgentRun,
   made: ToolCall,
   tool: Tool | undefined,
-  standing: PermissionState,
-): Promise<Clearance | undefined> {
+  state: PermissionState,
+): Promise<AuthorizedCall | undefined> {
   if (!tool) throw new Error(`You have no tool named "${made.name}".`)
   if (tool.fault !== undefined) throw new Error(tool.fault)
   checkInput(tool, made.input)
-  const screening = await screen(
+  const before = await hooksBeforeCall(
     agent,
     'PreToolUse',
     withHomeExpanded({ ...made, name: tool.name }, agent.session.profile.home),
   )
-  if (screening.refusal !== undefined)
-    return deny(agent, screening.call, { cause: 'hook', why: screening.refusal })
-  // A stored call holds its hooks' rewrite already. They may still block it, but it runs as the user saw it.
-  const call = standing.replayed ? { ...screening.call, input: made.input } : screening.call
-  return putToGate(agent, tool, { ...screening, call }, standing, { tellsHooks: !standing.approved })
+  if (before.refusal !== undefined) return deny(agent, before.call, { cause: 'hook', why: before.refusal })
+  // Hooks rewrote a replay's input the first time. They may still block it, but it runs as the user saw it.
+  const call = state.replayed ? { ...before.call, input: made.input } : before.call
+  return decide(agent, tool, { ...before, call }, state, { firesHooks: !state.approved })
 }
 
-/** It is put again whenever what it was judged on changes: its input, the mode, the grants or the rules. */
-async function putToGate(
+/** Starts over whenever the input, the mode, the grants or the rules change before the call is allowed. */
+async function decide(
   agent: AgentRun,
   tool: Tool,
-  screening: Screening,
-  standing: PermissionState,
-  { tellsHooks }: { tellsHooks: boolean },
-): Promise<Clearance | undefined> {
+  before: BeforeCall,
+  state: PermissionState,
+  { firesHooks }: { firesHooks: boolean },
+): Promise<AuthorizedCall | undefined> {
   const { host, session } = agent
-  const { call } = screening
+  const { call } = before
   const input = checkInput(tool, call.input)
-  const policy = policyOf(agent, standing)
-  const insistence = await tool.needsApproval?.(input)
-  let request: Screening | undefined
+  const policy = policyOf(agent, state)
+  const approvalNeeded = await tool.needsApproval?.(input)
+  let request: BeforeCall | undefined
   const decision = await judge(subjectOf(tool, call, input, policy), policy, {
-    hook: insistence === undefined ? screening.permission : { verdict: 'ask', why: insistence },
+    hook: approvalNeeded === undefined ? before.permission : { verdict: 'ask', why: approvalNeeded },
     readOnly: tool.concurrent,
     classify: () => classify(agent, call),
     async onAsk() {
-      request = tellsHooks ? await screen(agent, 'PermissionRequest', call) : undefined
+      request = firesHooks ? await hooksBeforeCall(agent, 'PermissionRequest', call) : undefined
       return request && decisionOf(request)
     },
   })
-  // A hook that allows another input has not allowed this one.
+  // A hook that rewrote the input may have made it something that a rule denies.
   if (decision.decision === 'allow' && request && request.call !== call)
-    return putToGate(agent, tool, { ...request, context: screening.context }, standing, { tellsHooks: false })
+    return decide(agent, tool, { ...request, context: before.context }, state, { firesHooks: false })
 
   const context = await contextOf(agent, call, policy)
-  const clearance = { call, tool, input, context, notes: screening.context }
-  if (decision.decision === 'allow') return clearance
+  const authorized = { call, tool, input, context, notes: before.context }
+  if (decision.decision === 'allow') return authorized
 
-  // A denial for want of someone to ask is as pointless as a prompt if the call could never succeed.
+  // The preview throws if the call would fail anyway, so the user is not shown a call that cannot succeed.
   const needsUser = decision.decision === 'ask' || decision.cause === 'background'
   const diff = needsUser ? await tool.preview?.(input, context) : undefined
   if (decision.decision === 'deny') return deny(agent, call, { ...decision, diff })
 
-  if (tellsHooks)
+  if (firesHooks)
     agent.hooks.notify('permission_prompt', `An agent needs your permission for ${callLabel(call)}`)
   const { profile } = session
   const { why, grants } = decision
   const answer = await host.ask(call.id, { input: call.input, why, grants, diff })
   if (answer === 'refused') return afterDenial(agent, call, coded('verdict.user'))
   await session.refreshSettings()
-  if (answer === 'allowed' && session.profile === profile) return clearance
-  return putToGate(agent, tool, screening, await host.permissionState(call.id), { tellsHooks: false })
+  if (answer === 'allowed' && session.profile === profile) return authorized
+  return decide(agent, tool, before, await host.permissionState(call.id), { firesHooks: false })
 }
 
 /** A tool that stands for another call is judged as that one, unless a deny or ask rule names the tool itself. */
@@ -123,7 +126,7 @@ async function contextOf(agent: AgentRun, call: ToolCall, policy: Policy): Promi
 }
 
 /** What PermissionRequest hooks answer in the user's place, if they do. */
-function decisionOf({ refusal, permission }: Screening): Decision | undefined {
+function decisionOf({ refusal, permission }: BeforeCall): Decision | undefined {
   if (refusal !== undefined) return { decision: 'deny', cause: 'hook', why: refusal }
   return permission?.verdict === 'allow' ? { decision: 'allow', why: permission.why } : undefined
 }
@@ -140,4 +143,9 @@ async function deny(
 async function afterDenial(agent: AgentRun, call: ToolCall, why: Coded): Promise<undefined> {
   await agent.hooks.fire('PermissionDenied', { call, payload: { reason: word(why) } })
   return undefined
+}
+
+/** Makes a denied call again for the agent, now that the user has allowed it. It passes `authorize` like any other. */
+export function replayEntries(call: Call): EntryBody[] {
+  return [systemMessage(NOW_ALLOWED), ownCall(call)]
 }
