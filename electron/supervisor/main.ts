@@ -7,7 +7,7 @@ import { buildIn } from '../client/builds'
 import { dataFolderOf } from '../client/data-folder'
 import type { StartMessage, StartReport } from '../client/launch'
 import { copyBuild } from './daemon/build-copy'
-import { acquireLock } from './daemon/lock'
+import { acquireLock } from '../platform/lock'
 import type * as Serving from './supervisor'
 
 // Windows would otherwise take a git.exe in a project's folder before the one on PATH.

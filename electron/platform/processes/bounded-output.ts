@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream'
 import { stripVTControlCharacters } from 'node:util'
 import { head, plural, tail } from '#shared/text'
 
@@ -16,6 +17,11 @@ export class BoundedOutput {
 
   constructor(write: (text: string) => void) {
     this.#write = write
+  }
+
+  /** Always as UTF-8: a shell's output joins that of many programs, so a leading byte-order mark says little. */
+  read(stream: Readable): void {
+    stream.setEncoding('utf8').on('data', this.append.bind(this))
   }
 
   append(chunk: string): void {

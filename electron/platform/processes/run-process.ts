@@ -53,9 +53,7 @@ export async function runProcess(
 function collect(stream: Readable): () => string {
   let text = ''
   const output = new BoundedOutput((piece) => (text += piece))
-  stream.setEncoding('utf8').on('data', (chunk: string) => {
-    output.append(chunk)
-  })
+  output.read(stream)
   return () => {
     output.end()
     return text

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { Mutex } from 'async-mutex'
 import type { McpServer, Definition } from '#shared/definitions'
 import type { AgentId } from '#shared/ids'
 import { resolveModel } from '#shared/models'
@@ -38,6 +39,7 @@ export class LiveSession {
   readonly hookState: HookState
   #trustedFolders: string[]
   #settingsVersion: Promise<string>
+  readonly #refreshing = new Mutex()
   readonly #host: SessionHost
   /** Set for a view from a worktree, which shares all but its profile with the session. */
   readonly #worktree: { cwd: string; session: LiveSession } | undefined
@@ -147,14 +149,11 @@ export class LiveSession {
 
   /** A rule that the user adds to a settings file holds from the next call on. */
   async refreshSettings(): Promise<void> {
-    const known = this.#settingsVersion
-    this.#settingsVersion = Promise.all([known, this.readers.version(this.profile.settingsFiles)]).then(
-      async ([before, now]) => {
-        if (now !== before) await this.#reload()
-        return now
-      },
-    )
-    await this.#settingsVersion
+    const reading = this.readers.version(this.profile.settingsFiles)
+    await this.#refreshing.runExclusive(async () => {
+      if ((await reading) !== (await this.#settingsVersion)) await this.#reload()
+      this.#settingsVersion = reading
+    })
   }
 
   async close(): Promise<void> {

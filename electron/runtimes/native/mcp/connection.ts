@@ -4,6 +4,7 @@ import { aborted } from 'node:util'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import { ToolListChangedNotificationSchema, type CallToolResult } from '@modelcontextprotocol/sdk/types.js'
+import { Mutex } from 'async-mutex'
 import { z } from 'zod'
 import type { McpServer } from '#shared/definitions'
 import { rootCause } from '#shared/errors'
@@ -94,7 +95,7 @@ class McpSession {
   readonly #client = new Client({ name: 'treeline', version: '1' })
   readonly #transport: ProcessTransport | HttpTransport
   readonly #options: ConnectionOptions
-  #listing: Promise<void> = Promise.resolve()
+  readonly #listing = new Mutex()
   readonly #calls = new Set<Promise<unknown>>()
   #isClosed = false
 
@@ -146,10 +147,9 @@ class McpSession {
 
   /** One at a time, so that an older list never replaces a newer. */
   #refreshTools(signal: AbortSignal): Promise<void> {
-    const refresh = async (): Promise<void> => {
+    return this.#listing.runExclusive(async () => {
       this.#options.onTools(await this.#listTools(signal), this.#client.getInstructions())
-    }
-    return (this.#listing = this.#listing.then(refresh, refresh))
+    })
   }
 
   async #listTools(signal: AbortSignal): Promise<unknown[]> {

@@ -135,11 +135,8 @@ async function launch(command: string, place: Place, outputFile: string): Promis
     file.write(text)
     last = tail(last + text, REPORTED_CHARS)
   })
-  for (const stream of [group.stdout, group.stderr]) {
-    stream.setEncoding('utf8').on('data', (chunk: string) => {
-      output.append(chunk)
-    })
-  }
+  output.read(group.stdout)
+  output.read(group.stderr)
   const ending = group.finished.then(async (exitCode) => {
     output.end()
     file.end()

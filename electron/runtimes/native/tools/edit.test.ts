@@ -1,7 +1,10 @@
-import { chmodSync, statSync, symlinkSync } from 'node:fs'
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { chmodSync, readdirSync, statSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
 import { applyPatch } from 'diff'
 import * as fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { toolBench } from '#testing/tool-bench'
 import { editTool } from './edit'
 import { replaceText } from './files/replace-text'
@@ -120,6 +123,27 @@ test('lets exactly one of several simultaneous edits through', async () => {
   expect(text('file')).toBe(
     words.map((word, index) => (results[index].status === 'fulfilled' ? word.toUpperCase() : word)).join(''),
   )
+})
+
+test('waits for a lock that another process holds, and gets it as soon as that process is killed', async () => {
+  const { edit, text, path, root, call } = await opened('a')
+  vi.stubEnv('TMPDIR', root)
+  onTestFinished(() => void vi.unstubAllEnvs())
+  await edit('a', 'b')
+  const folder = join(root, `treeline-locks-${process.getuid!()}`)
+  const hold = `globalThis.held = new (require('better-sqlite3'))(process.argv[1]).exec('BEGIN IMMEDIATE')
+    console.log('held'); process.stdin.resume()`
+  const holder = spawn(process.execPath, ['-e', hold, join(folder, readdirSync(folder)[0])])
+  onTestFinished(() => void holder.kill())
+  await once(holder.stdout, 'data')
+
+  const signal = AbortSignal.timeout(300)
+  const input = { file_path: path('file'), old_string: 'b', new_string: 'x' }
+  await expect(call(editTool, input, { signal })).rejects.toThrow('aborted')
+  const results = Promise.allSettled([edit('b', 'c'), edit('b', 'c')])
+  holder.kill('SIGKILL')
+  expect((await results).map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected'])
+  expect(text('file')).toBe('c')
 })
 
 test('previews the very diff that it then makes, without writing', async () => {

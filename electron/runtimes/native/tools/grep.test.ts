@@ -86,6 +86,15 @@ test.each([
   expect((await call(grepTool, { pattern: 'needle', output_mode, path: 'secret' })).text).toBe('No matches.')
 })
 
+test.each([
+  ['UTF-8', Buffer.from('\ufeff한글\r\n')],
+  ['UTF-16LE', Buffer.from('\ufeff한글\r\n', 'utf16le')],
+  ['UTF-16BE', Buffer.from('\ufeff한글\r\n', 'utf16le').swap16()],
+])('honours the byte-order mark of %s', async (_, file) => {
+  const { text } = await toolBench({ file }).call(grepTool, { pattern: '^한글$', output_mode: 'content' })
+  expect(text).toBe('file:1:한글')
+})
+
 test("ignores the user's ripgrep configuration", async () => {
   const { call, path, put, context } = project()
   put('rc', '--ignore-case\n')

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path'
 import { z } from 'zod'
+import { lostCharacters } from '#shared/decode-text'
 import { messageOf } from '#shared/errors'
 import { head, plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import { imageBlock, isImage } from '../../../platform/images'
-import { binaryFileError, decode, loadFile, readable } from './files/text-file'
+import { textOfFile, loadFile } from './files/text-file'
 import { lineBreakOf } from './files/replace-text'
 import { notFoundError } from './files/similar-names'
 import { PAGE_CHARS } from './output-limits'
@@ -53,10 +54,8 @@ async function showImage(path: string, bytes: Buffer): Promise<ToolOutput> {
 }
 
 function showText(path: string, bytes: Buffer, { offset = 1, limit = DEFAULT_LINES }: Input): ToolOutput {
-  const file = decode(bytes)
-  if (!file) throw binaryFileError(path)
   const first = Math.max(1, offset)
-  const text = readable(file)
+  const text = textOfFile(path, bytes)
   const { page, total } = pageOf(text, first, limit)
   const last = first + page.length - 1
   // Hooks count the empty line after a final line break, as Claude Code does.
@@ -78,7 +77,7 @@ function showText(path: string, bytes: Buffer, { offset = 1, limit = DEFAULT_LIN
 
   const parts = [numbered(page, first)]
   if (last < total) parts.push(`[Lines ${first}-${last} of ${total}. Go on with offset ${last + 1}.]`)
-  if (file.encoding === 'legacy') {
+  if (lostCharacters(text, bytes)) {
     parts.push('[The file is not valid UTF-8. Each \ufffd stands for bytes in some other encoding.]')
   }
   return {

@@ -1,26 +1,37 @@
 import { constants } from 'node:fs'
 import { lstat, mkdir, open, realpath, writeFile, type FileHandle } from 'node:fs/promises'
-import { dirname, relative, resolve, sep } from 'node:path'
+import { tmpdir } from 'node:os'
+import { dirname, join, relative, resolve, sep } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatchHunk } from 'diff'
+import { decodeText } from '#shared/decode-text'
 import { errorCode } from '#shared/errors'
 import { head, plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
+import { acquireLock } from '../../../../platform/lock'
 import type { ToolContext, ToolOutput } from '../tool'
-import { withFileLock } from './file-lock'
 import { lineBreakOf } from './replace-text'
 import { appearanceOf, notFoundError, similarPaths, spelledOut } from './similar-names'
 import {
-  binaryFileError,
-  decode,
+  decodeExactly,
+  textOfFile,
   digestOf,
   encode,
   loadFile,
-  readable,
   type LoadedFile,
   type TextFile,
 } from './text-file'
 
 const MAX_MEGABYTES = 10
+const MAX_DIFF_CHARS = 200_000
+const DIFF_TIMEOUT_MS = 100
+const LOCK_RETRY_MS = 5
+
+interface Diff {
+  diff: string
+  summary: string
+  hunks: StructuredPatchHunk[]
+}
 
 /** A change that has passed every check, and is not yet on disk. */
 export interface FileChange extends Diff {
@@ -50,13 +61,13 @@ export async function planChange(
   const path = resolve(context.cwd, filePath)
   await assertNotLink(path)
   const original = await loadFile(path, MAX_MEGABYTES)
-  const before = original && decode(original.bytes)
+  const originalText = original ? textOfFile(path, original.bytes) : null
+  const before = original && decodeExactly(original.bytes)
   if (original) {
-    if (!before) throw binaryFileError(path)
     const seen = context.seenFiles.get(original.realPath)
     if (seen === undefined) throw new Error(`${path} exists, and you have not read it. Read it first.`)
     if (seen !== original.digest) throw changedError(path)
-  } else if (creates) await assertNoTwin(path)
+  } else if (creates) await assertNoLookalike(path)
   else throw await notFoundError(path, 'Write creates files.')
 
   const after: TextFile = before
@@ -68,7 +79,6 @@ export async function planChange(
       `Nothing would change: ${path} keeps its own line endings and byte-order mark. Convert those with Bash.`,
     )
   }
-  const originalText = before ? readable(before) : null
   const name = path.startsWith(context.cwd + sep) ? relative(context.cwd, path) : path
   return {
     path,
@@ -76,7 +86,7 @@ export async function planChange(
     originalText,
     bytes,
     convertsLineEndings: !after.text.includes(given),
-    ...unifiedDiff(name, originalText ?? '', readable(after)),
+    ...unifiedDiff(name, originalText ?? '', decodeText(bytes)),
   }
 }
 
@@ -94,13 +104,13 @@ export async function applyChange(
   const text = original?.bytes.equals(bytes)
     ? `${path} already held this text, and is unchanged.`
     : `${original ? 'Updated' : 'Created'} ${path} (${summary} lines).${note}`
-  const structuredPatch = original ? hunks : []
+  const patch = original ? hunks : []
   return {
     content: [textBlock(text)],
     response: {
       filePath: path,
       originalFile: originalText,
-      structuredPatch,
+      structuredPatch: patch,
       userModified: false,
       ...response,
     },
@@ -115,6 +125,21 @@ async function create(path: string, bytes: Buffer): Promise<void> {
   await writeFile(path, bytes, { flag: 'wx' }).catch((error: unknown) => {
     throw errorCode(error) === 'EEXIST' ? new Error(`${path} has just been created. Read it first.`) : error
   })
+}
+
+/** The lock is on disk, because agents in other workers may edit the same file. */
+async function withFileLock(
+  realPath: string,
+  signal: AbortSignal,
+  action: () => Promise<void>,
+): Promise<void> {
+  const folder = join(tmpdir(), `treeline-locks-${process.getuid?.() ?? 0}`)
+  await mkdir(folder, { recursive: true, mode: 0o700 })
+  // A lock file cannot safely be deleted, so all paths share 256 of them.
+  const lock = join(folder, (await digestOf(Buffer.from(realPath))).slice(0, 2))
+  let release: (() => void) | undefined
+  while (!(release = acquireLock(lock))) await delay(LOCK_RETRY_MS, undefined, { signal })
+  await action().finally(release)
 }
 
 /** In place, so that the file keeps its mode, owner and hard links. */
@@ -145,42 +170,32 @@ async function assertNotLink(path: string): Promise<void> {
 }
 
 /** A new file or folder that cannot be told from an existing one was meant to be that one. */
-async function assertNoTwin(path: string): Promise<void> {
+async function assertNoLookalike(path: string): Promise<void> {
   const parent = dirname(path)
   const looksSame = (other: string): boolean => appearanceOf(other) === appearanceOf(path)
-  const twin = (await similarPaths(path)).find(looksSame)
-  if (twin) {
-    throw new Error(`${path} does not exist, but looks just like ${spelledOut(twin)}. Use that name.`)
+  const lookalike = (await similarPaths(path)).find(looksSame)
+  if (lookalike) {
+    throw new Error(`${path} does not exist, but looks just like ${spelledOut(lookalike)}. Use that name.`)
   }
-  if (parent !== path && !(await lstat(parent).catch(() => undefined))) await assertNoTwin(parent)
+  if (parent !== path && !(await lstat(parent).catch(() => undefined))) await assertNoLookalike(parent)
 }
 
 function changedError(path: string): Error {
   return new Error(`${path} has changed since you read it. Read it again, then redo your change.`)
 }
 
-const TIMEOUT_MS = 100
-const MAX_CHARS = 200_000
-
-export interface Diff {
-  diff: string
-  summary: string
-  hunks: StructuredPatchHunk[]
-}
-
 /** A change as a person reviews it: with LF line ends, and cut to a size that a window can show. */
-export function unifiedDiff(path: string, before: string, after: string): Diff {
+function unifiedDiff(path: string, before: string, after: string): Diff {
   const from = before.replace(lineBreakOf(before), '\n')
   const to = after.replace(lineBreakOf(after), '\n')
-  const hunks = structuredPatch(path, path, from, to, '', '', { context: 3, timeout: TIMEOUT_MS })?.hunks ?? [
-    wholeReplacement(from, to),
-  ]
+  const hunks = structuredPatch(path, path, from, to, '', '', { context: 3, timeout: DIFF_TIMEOUT_MS })
+    ?.hunks ?? [wholeReplacement(from, to)]
   const lines = hunks.flatMap((hunk) => hunk.lines)
   const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length
 
   const patch = { oldFileName: path, newFileName: path, oldHeader: undefined, newHeader: undefined, hunks }
   const whole = formatPatch(patch, FILE_HEADERS_ONLY)
-  const shown = head(whole, MAX_CHARS)
+  const shown = head(whole, MAX_DIFF_CHARS)
   const rest = whole.length - shown.length
   return {
     diff: rest === 0 ? whole : `${shown}\n\\ ${plural(rest, 'more character')} of this diff not shown\n`,
@@ -189,7 +204,7 @@ export function unifiedDiff(path: string, before: string, after: string): Diff {
   }
 }
 
-/** True though not minimal, for texts that differ too much to compare in time. */
+/** A correct but not minimal diff, for texts that differ too much to compare in time. */
 function wholeReplacement(from: string, to: string): StructuredPatchHunk {
   const marked = (text: string, sign: string): string[] =>
     (text === '' ? [] : text.replace(/\n$/, '').split('\n')).map((line) => sign + line)

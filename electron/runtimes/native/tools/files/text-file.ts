@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer'
 import { subtle } from 'node:crypto'
 import { constants } from 'node:fs'
 import { readFile, realpath, stat } from 'node:fs/promises'
+import { decodeText } from '#shared/decode-text'
 import { errorCode } from '#shared/errors'
 import { MEGABYTE } from '../output-limits'
 
@@ -31,6 +32,16 @@ export async function digestOf(data: Uint8Array): Promise<string> {
   return Buffer.from(await subtle.digest('SHA-256', data)).toString('hex')
 }
 
+/** A file's text for reading. It throws for binary data. */
+export function textOfFile(path: string, bytes: Buffer): string {
+  const text = decodeText(bytes)
+  if (!text.slice(0, 8000).includes('\0')) return text
+  throw new Error(
+    `${path} holds NUL bytes, so it is binary data, or text in UTF-32 or in UTF-16 with no byte-order ` +
+      'mark. Use Bash with a program that knows its format.',
+  )
+}
+
 /** `legacy` is anything that is not Unicode. It is held a byte to a character, so that no byte changes. */
 type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'legacy'
 
@@ -43,14 +54,13 @@ export interface TextFile {
 
 const BOM = '\ufeff'
 
-/** Undefined for binary data. `encode` gives back the very same bytes. */
-export function decode(bytes: Buffer): TextFile | undefined {
+/** A file's text for editing: `encode` gives back the very same bytes, even those that are not valid Unicode. */
+export function decodeExactly(bytes: Buffer): TextFile {
   const encoding = encodingOf(bytes)
   const text =
     encoding === 'utf-16be'
       ? Buffer.from(bytes).swap16().toString('utf-16le')
       : bytes.toString(encoding === 'legacy' ? 'latin1' : encoding)
-  if (text.slice(0, 8000).includes('\0')) return undefined
   const hasBom = text.startsWith(BOM)
   return { text: hasBom ? text.slice(1) : text, encoding, hasBom }
 }
@@ -62,11 +72,6 @@ export function encode({ text, encoding, hasBom }: TextFile): Buffer {
     : Buffer.from(marked, encoding === 'legacy' ? 'latin1' : encoding)
 }
 
-/** The text for a reader: bytes of an unknown encoding become U+FFFD, not a guess. */
-export function readable(file: TextFile): string {
-  return file.encoding === 'legacy' ? new TextDecoder().decode(encode(file)) : file.text.toWellFormed()
-}
-
 /** Throws unless every character of `text` has known bytes in the file's encoding. */
 export function assertEncodable(text: string, file: TextFile): void {
   if (file.encoding === 'legacy' && /\P{ASCII}/u.test(text)) {
@@ -75,13 +80,6 @@ export function assertEncodable(text: string, file: TextFile): void {
         'written in it. Keep to ASCII, or convert the file with iconv if the user wants that.',
     )
   }
-}
-
-export function binaryFileError(path: string): Error {
-  return new Error(
-    `${path} holds NUL bytes, so it is binary data, or text in UTF-32 or in UTF-16 with no byte-order ` +
-      'mark. Use Bash with a program that knows its format.',
-  )
 }
 
 function encodingOf(bytes: Buffer): Encoding {

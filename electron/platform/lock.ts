@@ -1,7 +1,7 @@
 import Sqlite from 'better-sqlite3'
 
 /**
- * Locks the data folder and returns the function that unlocks it, or undefined if another process holds it.
+ * Takes the lock at `path` and returns the function that releases it, or undefined if it is already held.
  * SQLite uses the operating system's locks, so unlike a lock file this cannot outlive a killed process.
  */
 export function acquireLock(path: string): (() => void) | undefined {
