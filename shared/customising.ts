@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { ConfigReport, Problem, Scope } from './definitions'
+import type { Coded } from './language/coded'
 import type { Verdict } from './permissions'
 
 export const openTargetSchema = z.enum(['editor', 'terminal', 'file-manager'])
@@ -47,7 +48,7 @@ export interface DefinitionPreview extends Pick<DefinitionFile, 'text' | 'form'>
 export interface RuleFile {
   path: string
   scope: Extract<Scope, 'managed' | 'project' | 'user'>
-  rules: { verdict: Verdict; text: string; fault?: string; awaitsTrust: boolean }[]
+  rules: { verdict: Verdict; text: string; fault?: Coded; awaitsTrust: boolean }[]
   /** Faults that are no single rule's. */
   problems: Problem[]
 }

@@ -1,3 +1,4 @@
+import { word, type Coded } from './language/coded'
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
 import { foldName } from './text'
@@ -118,7 +119,13 @@ export interface Problem {
   path: string
   line?: number
   severity: 'error' | 'warning'
+  /** `coded` in English. */
   message: string
+  coded: Coded
+}
+
+export function problemAt(path: string, severity: Problem['severity'], coded: Coded, line?: number): Problem {
+  return { path, ...(line !== undefined && { line }), severity, message: word(coded), coded }
 }
 
 /** What a folder's configuration amounts to. */

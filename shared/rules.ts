@@ -1,3 +1,4 @@
+import { coded, type Coded } from './language/coded'
 import type { Verdict } from './permissions'
 import { canonicalToolName, TOOL_NAMES } from './tool-calls'
 
@@ -55,13 +56,13 @@ export function isAllowableName(tool: string): boolean {
  * Why a rule is malformed or cannot match what it seems to, and what to write instead.
  * Keep such a rule and show this as a warning: the gate gives it whatever meaning it has.
  */
-export function ruleFault(text: string, verdict: Verdict): string | undefined {
-  if (text.trim() === '') return 'The rule is empty. Write a tool name, such as Read or Bash(npm test *).'
+export function ruleFault(text: string, verdict: Verdict): Coded | undefined {
+  if (text.trim() === '') return coded('rule.empty')
   const rule = parseRule(text)
   if (!isBalanced(text, rule)) {
-    return 'Its parentheses do not pair up. Write Tool(pattern), with \\( or \\) for a lone one inside.'
+    return coded('rule.unbalanced')
   }
-  if (!rule) return 'It is not of the form Tool or Tool(pattern). Write one rule per entry.'
+  if (!rule) return coded('rule.malformed')
   const fault = nameFault(rule, verdict)
   if (fault !== undefined || rule.specifier === undefined) return fault
   return specifierFault(rule.tool, rule.specifier, verdict)
@@ -109,37 +110,37 @@ export function isRuleList(text: string): boolean {
   )
 }
 
-function nameFault({ tool, specifier }: ParsedRule, verdict: Verdict): string | undefined {
+function nameFault({ tool, specifier }: ParsedRule, verdict: Verdict): Coded | undefined {
   if (TOOL_NAMES.some((name) => name === tool)) return undefined
   const [head = '', ...tail] = tool.split(':')
   if (tail.length > 0 && !tool.startsWith('mcp__')) {
     const pattern = tail.join(':')
-    return `A colon does not start a pattern. The rule should read ${pattern === '*' ? head : `${head}(${pattern})`}.`
+    return coded('rule.colon', { rule: pattern === '*' ? head : `${head}(${pattern})` })
   }
   if (verdict === 'allow' && !isAllowableName(tool)) {
-    return 'An allow rule may have * in a name only after one server, as in mcp__server__*. Name each tool or server.'
+    return coded('rule.wildcard-name')
   }
   if (tool.startsWith('mcp__')) {
-    if (tool === 'mcp__') return 'It names no server. Write mcp__server or mcp__server__tool.'
-    return specifier === undefined ? undefined : `MCP rules take no parentheses. Write ${tool}.`
+    if (tool === 'mcp__') return coded('rule.no-server')
+    return specifier === undefined ? undefined : coded('rule.mcp-pattern', { tool })
   }
   if (tool.includes('*')) {
-    return specifier === undefined ? undefined : 'A name with * takes no parentheses. Name the tool.'
+    return specifier === undefined ? undefined : coded('rule.wildcard-pattern')
   }
   return unknownToolFault(tool)
 }
 
-function unknownToolFault(tool: string): string {
+function unknownToolFault(tool: string): Coded {
   const replacement = REPLACED_TOOLS.get(tool)
   if (replacement) {
-    return `Treeline has no ${tool} tool, so the rule has no effect. ${replacement} rules cover that work here.`
+    return coded('rule.replaced-tool', { tool, replacement })
   }
-  if (ABSENT_TOOLS.has(tool)) return `Treeline has no ${tool} tool, so the rule has no effect.`
+  if (ABSENT_TOOLS.has(tool)) return coded('rule.absent-tool', { tool })
   const lowerCase = tool.toLowerCase()
   const meant = [...TOOL_NAMES, 'Task'].find((name) => name.toLowerCase() === lowerCase)
-  if (meant) return `Tool names are case-sensitive. Write ${meant}.`
-  if (lowerCase.startsWith('mcp__')) return `Tool names are case-sensitive. Write mcp__${tool.slice(5)}.`
-  return `No tool is named ${tool}. For a command, write Bash(${tool} *); for an MCP server, mcp__${tool}.`
+  if (meant) return coded('rule.letter-case', { meant })
+  if (lowerCase.startsWith('mcp__')) return coded('rule.letter-case', { meant: `mcp__${tool.slice(5)}` })
+  return coded('rule.unknown-tool', { tool })
 }
 
 /** The inputs that `Tool(input:value)` can test: all but a tool's command, path or address. */
@@ -165,13 +166,13 @@ export function inputTest(tool: string, specifier: string): { key: string; value
   return TESTABLE_INPUTS.get(tool)?.split(' ').includes(key) ? { key, value: value.trim() } : undefined
 }
 
-function specifierFault(tool: string, specifier: string, verdict: Verdict): string | undefined {
+function specifierFault(tool: string, specifier: string, verdict: Verdict): Coded | undefined {
   if (inputTest(tool, specifier)) {
-    return verdict === 'allow' ? 'Only deny and ask rules can test an input by its name.' : undefined
+    return verdict === 'allow' ? coded('rule.input-in-allow') : undefined
   }
   if (tool === 'WebFetch') return domainFault(specifier)
   const [, key, value = ''] = /^(command|file_path|path):(?!\*$)(.*)$/s.exec(specifier) ?? []
-  if (key) return `The ${key} input cannot be tested by its name. Leave out "${key}:" before ${value.trim()}.`
+  if (key) return coded('rule.untestable-input', { key, value: value.trim() })
   switch (tool) {
     case 'Bash':
       return commandFault(specifier, verdict)
@@ -179,72 +180,70 @@ function specifierFault(tool: string, specifier: string, verdict: Verdict): stri
     case 'Edit':
       return pathFault(tool, specifier, verdict)
     case 'Write':
-      return `Paths are matched only by Read and Edit rules. Write Edit(${specifier}), which covers Write.`
+      return coded('rule.path-needs-edit', { path: specifier })
     case 'Glob':
     case 'Grep':
-      return `Paths are matched only by Read and Edit rules. Write Read(${specifier}), which covers ${tool}.`
+      return coded('rule.path-needs-read', { path: specifier, tool })
     case 'Agent':
     case 'Skill':
       return undefined
     default:
-      return `${tool} takes no pattern. Write ${tool}.`
+      return coded('rule.no-pattern', { tool })
   }
 }
 
-function commandFault(command: string, verdict: Verdict): string | undefined {
-  if (command === ':*') return 'No command stands before :*. Write Bash for every command.'
+function commandFault(command: string, verdict: Verdict): Coded | undefined {
+  if (command === ':*') return coded('rule.no-command')
   if (/^[\w.-]+:\*./s.test(command)) {
-    return `:* is a wildcard only at the end. Write Bash(${command.replace(':*', ' *')}).`
+    return coded('rule.wildcard-inside', { command: command.replace(':*', ' *') })
   }
   if (/\w[-_/.:=@]+:\*$/.test(command) && !command.endsWith('/...:*')) {
     const start = command.slice(0, -2)
-    return `:* stands for further words, so a space must follow ${start}. For the rest of a word, write Bash(${start.replace(/:+$/, '')}*).`
+    return coded('rule.wildcard-in-word', { start, stem: start.replace(/:+$/, '') })
   }
   if (command.startsWith('^')) {
-    return 'A rule is not a regular expression. Write the command, with * for any text.'
+    return coded('rule.regex')
   }
   const bare = withoutQuoted(command)
-  if (/[:\s]\*\s*,\s*\S/.test(bare)) return 'A comma does not separate commands. Write a rule for each.'
+  if (/[:\s]\*\s*,\s*\S/.test(bare)) return coded('rule.comma-in-command')
   const isFragment =
     /^(?:do|done|then|elif|else|fi|esac)(?:$|\s|:\*)/.test(bare) ||
     (/^(?:for|while|until|if|case)(?:\s|:\*)/.test(bare) && !/\b(?:done|fi|esac)\b/.test(bare))
-  if (isFragment) return 'It is a piece of a loop or a condition. Write rules for the commands inside.'
+  if (isFragment) return coded('rule.fragment')
   if (verdict === 'allow' && /&&|[|;]/.test(bare) && /[\s:]\*(?:\s|$)/.test(bare)) {
-    return 'A wildcard allows one command at a time. Write a rule for each part.'
+    return coded('rule.compound')
   }
   return undefined
 }
 
-function pathFault(tool: string, path: string, verdict: Verdict): string | undefined {
-  if (path.length > MAX_PATTERN_LENGTH) return `A pattern may have at most ${MAX_PATTERN_LENGTH} characters.`
+function pathFault(tool: string, path: string, verdict: Verdict): Coded | undefined {
+  if (path.length > MAX_PATTERN_LENGTH) return coded('rule.too-long', { limit: MAX_PATTERN_LENGTH })
   if (/^\/(?:Users|home|root|tmp|etc|var|usr|opt|mnt|private|Volumes)\//.test(path)) {
-    return `One leading slash starts at the project, or at ~/.claude in user settings. For an absolute path, write ${tool}(/${path}).`
+    return coded('rule.one-slash', { tool, path })
   }
   if (/^\$\{?HOME\b/.test(path)) {
-    return `Variables are not expanded. Write ${tool}(${path.replace(/^\$\{?HOME\}?/, '~')}).`
+    return coded('rule.home-variable', { tool, path: path.replace(/^\$\{?HOME\}?/, '~') })
   }
   const [, inProject] = /^\$\{?CLAUDE_PROJECT_DIR\}?(\/.*)$/s.exec(path) ?? []
-  if (inProject) return `Variables are not expanded. In a project's settings, write ${tool}(${inProject}).`
-  if (/^(["']).*\1$/s.test(path))
-    return `Quotes count as part of the name. Write ${tool}(${path.slice(1, -1)}).`
-  if (/^[^{}]*,\s+[.*~/]/.test(path)) return 'A comma does not separate paths. Write a rule for each.'
-  if (/^[a-z]:[\\/]/i.test(path)) return 'Write an absolute path with two leading slashes and no drive colon.'
+  if (inProject) return coded('rule.project-variable', { tool, path: inProject })
+  if (/^(["']).*\1$/s.test(path)) return coded('rule.quotes', { tool, path: path.slice(1, -1) })
+  if (/^[^{}]*,\s+[.*~/]/.test(path)) return coded('rule.comma-in-path')
+  if (/^[a-z]:[\\/]/i.test(path)) return coded('rule.drive')
   if (/(?<!\\)\\(?:[\w.]|\*\*$)/.test(path) && !path.includes('/')) {
-    return `Folders are separated by / on every system. Write ${tool}(${path.replaceAll('\\', '/')}).`
+    return coded('rule.backslash', { tool, path: path.replaceAll('\\', '/') })
   }
-  if (path.endsWith(':*')) return `:* belongs to Bash rules. Write ${tool}(${path.slice(0, -2)}/**).`
-  if (/(?<!\\)\{[^{},]*,[^{}]*\}/.test(path)) return 'Braces are not expanded. Write a rule for each choice.'
-  if (path.startsWith('!') && verdict === 'allow')
-    return 'Only deny and ask rules can make an exception with !.'
-  if (/^!(?:\/|~\/)/.test(path)) return 'An exception with ! takes a relative pattern, such as !.env.example.'
+  if (path.endsWith(':*')) return coded('rule.bash-wildcard', { tool, path: path.slice(0, -2) })
+  if (/(?<!\\)\{[^{},]*,[^{}]*\}/.test(path)) return coded('rule.braces')
+  if (path.startsWith('!') && verdict === 'allow') return coded('rule.exception-in-allow')
+  if (/^!(?:\/|~\/)/.test(path)) return coded('rule.absolute-exception')
   if (path.split('/').filter((segment) => /^\*{2,}$/.test(segment)).length > MAX_GLOBSTARS) {
-    return `A pattern may have ** at most ${MAX_GLOBSTARS} times.`
+    return coded('rule.many-globstars', { limit: MAX_GLOBSTARS })
   }
   return undefined
 }
 
-function domainFault(specifier: string): string | undefined {
+function domainFault(specifier: string): Coded | undefined {
   if (/^domain:\s*(?:[^\s/:]+|\[[\da-f:]+\])$/i.test(specifier)) return undefined
   const host = /^(?:domain:|url:)?\s*(?:\w+:\/\/)?([^\s/:]+)/i.exec(specifier)?.[1] ?? 'example.com'
-  return `WebFetch rules name a host, with no scheme, port or path. Write WebFetch(domain:${host}).`
+  return coded('rule.not-a-host', { host })
 }

@@ -1,5 +1,6 @@
-import type { Definition, Link, Problem } from '#shared/definitions'
+import { problemAt, type Definition, type Link, type Problem } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { foldName } from '#shared/text'
 import { withoutUnset } from './reading/field'
 
@@ -9,16 +10,13 @@ export async function linkProblems(definitions: readonly Definition[]): Promise<
   const problems: Problem[] = []
   for (const { name, path, handoffs = [], agentTools = [] } of definitions) {
     for (const link of [...handoffs, ...agentTools]) {
-      const fault = names.has(foldName(link.agent))
-        ? await schemaFault(link)
-        : `names the agent "${link.agent}", which does not exist`
+      const values = { tool: link.toolName, owner: name, agent: link.agent }
+      const cause = await schemaFault(link)
+      const fault = !names.has(foldName(link.agent))
+        ? coded('link.no-such-agent', values)
+        : cause && coded('link.invalid-schema', { ...values, cause })
       // A warning, since the agent itself loads and works without this tool.
-      if (fault)
-        problems.push({
-          path: path ?? '--agents',
-          severity: 'warning',
-          message: `${link.toolName} in ${name} ${fault}. It is hidden until that is corrected.`,
-        })
+      if (fault) problems.push(problemAt(path ?? '--agents', 'warning', fault))
     }
   }
   return problems
@@ -31,7 +29,7 @@ async function schemaFault({ schema }: Link): Promise<string | undefined> {
     checkedInput(schema)
     return undefined
   } catch (error) {
-    return `has an invalid schema: ${messageOf(error)}`
+    return messageOf(error)
   }
 }
 

@@ -6,7 +6,7 @@ import {
   type FormKey,
 } from '#shared/customising'
 import type { Definition } from '#shared/definitions'
-import { TreelineError } from '#shared/errors'
+import { invalid } from '#shared/errors'
 import type { Context } from './context'
 import { DEFINITION_KEYS, readDefinition } from './definition'
 import { Field, fold } from './reading/field'
@@ -33,7 +33,7 @@ export function previewDefinition(
 ): DefinitionPreview {
   const form = formOf(source)
   if (!form && Object.keys(changes).length > 0) {
-    throw new TreelineError('invalid', 'The frontmatter cannot be read. Correct it in the source.')
+    throw invalid('frontmatter.uneditable')
   }
   const changed = FORM_KEYS.filter((key) => key in changes && changes[key] !== form?.[key])
   const text = changed.reduce((edited, key) => withChange(edited, key, changes[key] ?? ''), source)

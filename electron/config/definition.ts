@@ -1,4 +1,5 @@
 import type { Definition, McpServer } from '#shared/definitions'
+import { coded, type Coded } from '#shared/language/coded'
 import { EFFORTS } from '#shared/models'
 import { parseRule } from '#shared/rules'
 import { TOOL_NAMES } from '#shared/tool-calls'
@@ -30,11 +31,11 @@ interface Basics extends Origin {
 /** Checks a definition's fields. Undefined, and reported, if it lacks a usable name or a description. */
 export function readDefinition(fields: Field, basics: Basics, context: Context): Definition | undefined {
   const { name, scope, path, plugin } = basics
-  const fault = name === undefined ? 'This agent has no "name". Add one' : nameFault(name)
-  if (fault !== undefined) fields.get('name').fail(`${fault}, or it cannot load.`)
+  const fault = name === undefined ? coded('definition.no-name') : nameFault(name)
+  if (fault !== undefined) fields.get('name').fail(coded('definition.cannot-load', { fault }))
   const description = fields.get('description').text()
   if (description === undefined) {
-    fields.get('description').fail('This agent has no "description". Say when to use it, or it cannot load.')
+    fields.get('description').fail(coded('definition.no-description'))
   }
   if (name === undefined || fault !== undefined || description === undefined) return undefined
 
@@ -42,7 +43,6 @@ export function readDefinition(fields: Field, basics: Basics, context: Context):
   const prompt = basics.prompt.trim()
   return withoutUnset({
     name: plugin ? `${plugin.name}:${name}` : name,
-    // Claude Code's own editor writes a description on one line, with \n for each break.
     description,
     scope,
     path,
@@ -64,27 +64,25 @@ export function readDefinition(fields: Field, basics: Basics, context: Context):
   })
 }
 
-function nameFault(name: string): string | undefined {
-  if (name.length > MAX_NAME_CHARS) return `The name is over ${MAX_NAME_CHARS} characters. Shorten it`
-  if (name.includes(':')) return `The name "${name}" has a colon, which is kept for plugins. Remove it`
-  if (name.startsWith('-')) return `The name "${name}" starts with a dash. Remove it`
-  if (name === '') return 'The name is empty. Write one'
-  return /\p{Cc}/u.test(name) ? 'The name runs over several lines. Put it on one' : undefined
+function nameFault(name: string): Coded | undefined {
+  if (name.length > MAX_NAME_CHARS) return coded('definition.long-name', { limit: MAX_NAME_CHARS })
+  if (name.includes(':')) return coded('definition.colon-in-name', { name })
+  if (name.startsWith('-')) return coded('definition.dash-in-name', { name })
+  if (name === '') return coded('definition.empty-name')
+  return /\p{Cc}/u.test(name) ? coded('definition.multiline-name') : undefined
 }
 
 function warnOfOtherKeys(fields: Field, keys: string[]): void {
   const allowedTools = fields.get('allowedTools')
   if (allowedTools.isSet) {
-    const effect = fields.get('tools').isSet ? 'is ignored' : 'is ignored and this agent gets every tool'
-    allowedTools.warn(
-      `An agent lists its tools under "tools", so "${allowedTools.key}" ${effect}. Rename it.`,
-    )
+    const code = fields.get('tools').isSet ? 'definition.tools-key' : 'definition.tools-key-gets-all'
+    allowedTools.warn(coded(code, { key: allowedTools.key }))
   }
   warnOfUnused(fields.entriesOtherThan([...keys, 'allowedTools']))
 }
 
 function readTools(field: Field): string[] | null {
-  if (field.value === null) field.warn('"tools" is blank, so this agent gets every tool. For none, write [].')
+  if (field.value === null) field.warn(coded('definition.blank-tools'))
   const word = typeof field.value === 'string' ? fold(field.value) : undefined
   if (!field.isSet || word === 'all' || word === 'alltools' || word === 'inherit') return null
   const names = word === 'none' ? [] : readToolNames(field)
@@ -95,9 +93,7 @@ function readToolNames(field: Field): string[] {
   const names = readNames(field)
   const unknown = names.filter((name) => !isKnownTool(name))
   if (unknown.length > 0) {
-    field.warn(
-      `Treeline has no tool named ${unknown.join(', ')}. Check the spelling; an MCP tool is written mcp__server__tool.`,
-    )
+    field.warn(coded('definition.unknown-tools', { names: unknown.join(', ') }))
   }
   return names
 }
@@ -119,7 +115,7 @@ function readSkillNames(field: Field): string[] | undefined {
   if (!field.isSet) return undefined
   const names = readPhrases(field)
   if (names.length > MAX_PRELOADED_SKILLS) {
-    field.warn(`Only the first ${MAX_PRELOADED_SKILLS} skills are preloaded. List fewer.`)
+    field.warn(coded('definition.many-skills', { limit: MAX_PRELOADED_SKILLS }))
   }
   return names.slice(0, MAX_PRELOADED_SKILLS)
 }
@@ -133,14 +129,14 @@ function readPowers(fields: Field, { scope }: Origin, context: Context): Powers 
   const serversField = fields.get('mcpServers')
   if (scope === 'plugin') {
     for (const field of [modeField, hooksField, serversField].filter(({ isSet }) => isSet)) {
-      field.warn(`A plugin's agent cannot set "${field.key}". To use it, copy the file to .claude/agents.`)
+      field.warn(coded('definition.key-in-plugin', { key: field.key }))
     }
     return {}
   }
 
   const written = readPermissionMode(modeField)
   if (written === 'bypassPermissions') {
-    modeField.warn('An agent cannot give itself bypassPermissions. Start the session in that mode instead.')
+    modeField.warn(coded('definition.own-bypass'))
   }
   const permissionMode = written === 'bypassPermissions' ? undefined : written
   const hooks = hooksField.isSet ? readHooks(hooksField) : undefined

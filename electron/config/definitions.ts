@@ -1,5 +1,6 @@
 import { join, parse } from 'node:path'
-import type { Definition } from '#shared/definitions'
+import { problemAt, type Definition } from '#shared/definitions'
+import { coded } from '#shared/language/coded'
 import type { Context, Origin } from './context'
 import { DEFINITION_KEYS, readDefinition } from './definition'
 import type { LoadedPlugin } from './plugins'
@@ -40,8 +41,7 @@ async function readFiles(paths: string[], origin: Origin, context: Context): Pro
   for (const { definition, fields } of found) {
     const { name, path } = definition
     const first = firstPaths.get(name)
-    if (first)
-      fields.get('name').warn(`The name "${name}" is a duplicate of ${first}, which wins. Rename one.`)
+    if (first) fields.get('name').warn(coded('definition.duplicate', { name, first }))
     else firstPaths.set(name, path)
   }
   return found.map(({ definition }) => definition)
@@ -58,9 +58,8 @@ async function readFile(
   const { fields, body } = file
   if (isReadme(path) && !fields.get('name').isSet) return []
   if (!fields.isSet) {
-    const message =
-      'This file has no frontmatter, so it is not an agent. To make it one, start it with "name" and "description" between two lines of ---.'
-    context.problems.push({ path, line: 1, severity: 'warning', message })
+    const message = coded('definition.no-frontmatter')
+    context.problems.push(problemAt(path, 'warning', message, 1))
     return []
   }
   const name = fields.get('name').text() ?? (origin.plugin && parse(path).name)
@@ -78,10 +77,12 @@ function readOption(agents: Record<string, unknown> | undefined, context: Contex
       { scope: 'cli', name, path: null, prompt: prompt ?? '' },
       context,
     )
-    if (definition && prompt === undefined) fields.warn('This agent has no "prompt". Add its system prompt.')
+    if (definition && prompt === undefined) fields.warn(coded('definition.no-prompt'))
     // There are no lines to point at, so each message names its agent.
     for (const problem of fields.source.problems) {
-      context.problems.push({ ...problem, message: `${name}: ${problem.message}` })
+      context.problems.push(
+        problemAt(problem.path, problem.severity, coded('definition.named', { name, fault: problem.coded })),
+      )
     }
     return definition ?? []
   })

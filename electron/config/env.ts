@@ -1,4 +1,5 @@
 import { parseHeaders } from '#shared/api-headers'
+import { coded, type Coded } from '#shared/language/coded'
 import type { Field } from './reading/field'
 
 const HEADERS = 'ANTHROPIC_CUSTOM_HEADERS'
@@ -16,19 +17,18 @@ const TUNING = new Set(
 export function readEnv(env: Field): Record<string, string> {
   const variables = env.textsByKey()
   const names = Object.keys(variables)
-  const warn = (ignored: string[], advice: string): void => {
-    if (ignored[0])
-      env.get(ignored[0]).warn(`Treeline does not act on ${ignored.join(', ')} in "env". ${advice}`)
+  const warn = (ignored: string[], advice: Coded): void => {
+    if (ignored[0]) env.get(ignored[0]).warn(coded('env.ignored', { names: ignored.join(', '), advice }))
   }
   const { badLine } = parseHeaders(variables[HEADERS])
-  if (badLine) env.get(HEADERS).warn(`Line ${badLine} of ${HEADERS} is not "Name: value", and is not sent.`)
+  if (badLine) env.get(HEADERS).warn(coded('env.bad-header', { line: badLine, variable: HEADERS }))
   warn(
     names.filter((name) => ROUTING.test(name) || (name === HEADERS && variables.ANTHROPIC_BASE_URL)),
-    "Requests go to Anthropic's API, or to the ANTHROPIC_BASE_URL of the shell that starts the session.",
+    coded('env.routing'),
   )
   warn(
     names.filter((name) => TUNING.has(name)),
-    'Only the programs that a session starts are affected.',
+    coded('env.tuning'),
   )
   return variables
 }

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path'
-import { TreelineError } from '#shared/errors'
+import { invalid } from '#shared/errors'
 import { withSlashes } from '../platform/paths'
 import type { Skill } from './profile'
 import { quote, quotingAfter, splitWords } from './shell-quoting'
@@ -90,8 +90,5 @@ function inCommand({ text, words }: Filling, before: string, skillName: string):
   const pieces = quoting === 'single' || quoting === 'double' ? [text] : words
   const quoted = pieces.map((piece) => quote(piece, quoting))
   if (!quoted.includes(undefined)) return quoted.join(' ')
-  throw new TreelineError(
-    'invalid',
-    `/${skillName} puts "${text}" into a shell command at a place where it cannot be quoted. Use only letters, digits and _@%+:,./- in it.`,
-  )
+  throw invalid('skill.unquotable', { skill: skillName, text })
 }

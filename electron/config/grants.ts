@@ -1,5 +1,5 @@
 import type { Hook, McpServer } from '#shared/definitions'
-import { plural } from '#shared/text'
+import { coded, word, type Coded } from '#shared/language/coded'
 import type { Grant, GrantKind } from '#shared/trust'
 import { inlineCommands } from './expand-skill'
 import type { Skill } from './profile'
@@ -50,32 +50,12 @@ function commandLine(program: string, args: string[]): string {
   return [program, ...args].map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word))).join(' ')
 }
 
-/** A noun to count, or the phrase for one. */
-const SUMMARIES: Record<GrantKind, string | ((text: string) => string)> = {
-  hook: 'hook',
-  server: 'MCP server',
-  command: 'shell command',
-  callback: 'callback',
-  setup: () => 'the set-up command for worktrees',
-  variable: 'environment variable',
-  rule: 'allow rule',
-  mode: (mode) => `the ${mode} mode`,
-  folder: 'extra folder',
-  plugin: 'plugin choice',
-  'hooks-off': () => 'disableAllHooks',
-  import: (path) => `the import of ${path}`,
-  link: () => 'a link that leaves the project',
-  memory: () => 'user memory',
-}
-
 /** A phrase for each kind in each file, such as "2 hooks in .claude/settings.json". */
-export function summarise(grants: Grant[]): string[] {
-  const groups = Map.groupBy(grants, ({ kind, file }) => `${kind} ${file}`).values()
-  const phrases = [...groups].flatMap((group) =>
-    group.map(({ kind, text, file }) => {
-      const summary = SUMMARIES[kind]
-      return `${typeof summary === 'string' ? plural(group.length, summary) : summary(text)} in ${file}`
-    }),
+export function summarise(grants: Grant[]): Coded[] {
+  const groups = [...Map.groupBy(grants, ({ kind, file }) => `${kind} ${file}`).values()]
+  const phrases = groups.flatMap((group) =>
+    group.map(({ kind, text, file }) => coded(`grant.${kind}`, { count: group.length, text, file })),
   )
-  return [...new Set(phrases)].sort()
+  const distinct = new Map(phrases.map((phrase) => [word(phrase), phrase]))
+  return [...distinct].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, phrase]) => phrase)
 }

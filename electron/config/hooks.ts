@@ -1,5 +1,6 @@
 import { HOOK_EVENTS, type Hook, type HookEvent } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { parseRule } from '#shared/rules'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import { fold, withoutUnset, type Field } from './reading/field'
@@ -22,7 +23,10 @@ export function readHooks(hooks: Field, pluginRoot?: string): Hook[] {
     return []
   })
   unsupported[0]?.warn(
-    `Hooks on ${unsupported.map(({ key }) => key).join(', ')} are unsupported and never run. Treeline's events are ${HOOK_EVENTS.join(', ')}.`,
+    coded('hook.unsupported-events', {
+      events: unsupported.map(({ key }) => key).join(', '),
+      known: HOOK_EVENTS.join(', '),
+    }),
   )
   return found.map((hook) => withoutUnset({ ...hook, pluginRoot }))
 }
@@ -30,9 +34,7 @@ export function readHooks(hooks: Field, pluginRoot?: string): Hook[] {
 function readGroup(group: Field, event: HookEvent): Hook[] {
   const hooks = group.get('hooks')
   if (!hooks.isSet) {
-    group.fail(
-      `This ${event} entry has no "hooks" list, so it never runs. Write it as {"matcher": …, "hooks": [{"type": "command", "command": …}]}.`,
-    )
+    group.fail(coded('hook.no-list', { event }))
     return []
   }
   const matcherField = group.get('matcher')
@@ -45,19 +47,17 @@ function readGroup(group: Field, event: HookEvent): Hook[] {
 function isUsableMatcher(field: Field): boolean {
   const matcher = field.value ?? ''
   if (typeof matcher !== 'string') {
-    field.fail('A matcher must be text, such as "Edit|Write". Its hooks do not run until it is.')
+    field.fail(coded('hook.matcher-not-text'))
     return false
   }
   if (/^\w+\(.*[ *:].*\)$/.test(matcher) && !matcher.includes('.*')) {
-    field.warn(
-      `A matcher sees only the tool's name, so "${matcher}" never matches. Name the tool here, and put the rule in the hook's "if".`,
-    )
+    field.warn(coded('hook.matcher-is-rule', { matcher }))
   }
   try {
     if (matcher.trim() !== '*') new RegExp(matcher)
     return true
   } catch (error) {
-    field.fail(`${messageOf(error)}. This matcher's hooks do not run until it is corrected.`)
+    field.fail(coded('hook.invalid-matcher', { cause: messageOf(error) }))
     return false
   }
 }
@@ -72,7 +72,7 @@ function warnOfNearMisses(field: Field): void {
     const meant = isServer
       ? `${name.replace(/__$/, '')}__.*`
       : TOOL_NAMES.find((tool) => fold(tool) === fold(name))
-    if (meant && !names.includes(meant)) field.warn(`The matcher "${name}" matches no tool. Write ${meant}.`)
+    if (meant && !names.includes(meant)) field.warn(coded('hook.matches-no-tool', { name, meant }))
   }
 }
 
@@ -80,9 +80,9 @@ function readCondition(field: Field, event: HookEvent): string | undefined {
   const rule = field.text()
   if (rule === undefined) return undefined
   if (!TOOL_EVENTS.includes(event)) {
-    field.warn(`"if" tests a tool call, which ${event} does not have, so this hook never runs. Take it out.`)
+    field.warn(coded('hook.if-without-call', { event }))
   } else if (!parseRule(rule)) {
-    field.warn('"if" takes one permission rule, such as Bash(git *), so this hook never runs. Correct it.')
+    field.warn(coded('hook.invalid-if'))
   }
   return rule
 }
@@ -91,14 +91,12 @@ function readHook(hook: Field, event: HookEvent, matcher: string | undefined): H
   if (!hook.expectRecord()) return undefined
   const type = hook.get('type').text() ?? 'command'
   if (fold(type) !== 'command') {
-    hook.warn(
-      `Hooks of type "${type}" are unsupported, so this ${event} hook never runs. Use a command hook.`,
-    )
+    hook.warn(coded('hook.unsupported-type', { type, event }))
     return undefined
   }
   const command = hook.get('command').text()
   if (command === undefined) {
-    hook.fail(`This ${event} hook has no "command", so it never runs. Add one.`)
+    hook.fail(coded('hook.no-command', { event }))
     return undefined
   }
   const args = hook.get('args')

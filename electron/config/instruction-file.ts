@@ -1,5 +1,7 @@
 import { stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
+import { problemAt } from '#shared/definitions'
+import { coded, type Coded } from '#shared/language/coded'
 import { holdForTrust, type Context } from './context'
 import { isWithin, resolveWritten } from '../platform/paths'
 import { realPathOf } from '../git/project'
@@ -82,12 +84,12 @@ async function expand(file: RawInstruction, chain: string[], expansion: Expansio
   for (const match of text.matchAll(MARKS)) {
     const { closed, target } = match.groups ?? {}
     const end = match.index + match[0].length
-    const warn = (message: string): void => {
+    const warn = (message: Coded): void => {
       const line = file.lineOffset + lineAt(match.index)
-      expansion.context.problems.push({ path, line, severity: 'warning', message })
+      expansion.context.problems.push(problemAt(path, 'warning', message, line))
     }
     if (match[0].startsWith('<!--') && closed === undefined) {
-      warn('This comment never ends, so the rest is read as plain text, without imports. Close it with -->.')
+      warn(coded('instructions.unclosed-comment'))
     }
     const imported = target === undefined ? undefined : await importFile(target, file, chain, expansion, warn)
     if (closed === undefined && imported === undefined) continue
@@ -110,11 +112,11 @@ async function importFile(
   importer: RawInstruction,
   chain: string[],
   expansion: Expansion,
-  warn: (message: string) => void,
+  warn: (message: Coded) => void,
 ): Promise<{ path: string; text: string } | undefined> {
   const { context, included } = expansion
   if (expansion.lookups++ === MAX_LOOKUPS) {
-    warn('Only the first 1,000 words that start with @ are tried as imports. Put the others in backticks.')
+    warn(coded('instructions.many-imports'))
   }
   if (expansion.lookups > MAX_LOOKUPS) return undefined
   const written =
@@ -124,7 +126,7 @@ async function importFile(
   if (!stats || stats.isDirectory()) {
     // Most such words are handles and package names.
     const meansAFile = /^(?:\.{1,2}|~)\/.*[^/]$|\.(?:md|mdx|txt|json|ya?ml)$/i.test(written)
-    if (meansAFile && !stats) warn(`@${written} is not imported: there is no ${path}. Correct the path.`)
+    if (meansAFile && !stats) warn(coded('instructions.no-such-import', { written, path }))
     return undefined
   }
 
@@ -135,14 +137,14 @@ async function importFile(
   }
   if (included.has(realPath) && !chain.includes(realPath)) return undefined
   const refusal = chain.includes(realPath)
-    ? 'it leads back here in a cycle. Remove one of the imports.'
+    ? coded('instructions.import-cycle')
     : chain.length > MAX_HOPS
-      ? `imports go only ${MAX_HOPS} files deep. Import it from higher up.`
+      ? coded('instructions.import-depth', { limit: MAX_HOPS })
       : stats.size > expansion.charsLeft
-        ? 'a file and its imports have a limit of 1 MB together. Import less.'
+        ? coded('instructions.import-size')
         : undefined
   if (refusal !== undefined) {
-    warn(`@${written} is not imported: ${refusal}`)
+    warn(coded('instructions.not-imported', { written, refusal }))
     return undefined
   }
 

@@ -1,6 +1,7 @@
 import { dirname, join, relative, resolve, sep } from 'node:path'
 import picomatch from 'picomatch'
 import type { Problem } from '#shared/definitions'
+import { coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { inMainCheckout, type Context } from './context'
 import {
@@ -173,7 +174,7 @@ async function readRules(
     const patterns = readPhrases(markdown.fields.get('paths'))
     const globs = markdown.fields.get('globs')
     if (globs.isSet && patterns.length === 0) {
-      globs.warn('"globs" is ignored, so this rule always applies. Rename it to "paths".')
+      globs.warn(coded('instructions.globs'))
     }
     const when = patterns.length > 0 ? { patterns, root } : undefined
     return { ...file, text: markdown.body, lineOffset: markdown.bodyOffset, when }

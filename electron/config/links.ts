@@ -1,4 +1,5 @@
 import type { AgentTool, Definition, Handoff, Link } from '#shared/definitions'
+import { coded } from '#shared/language/coded'
 import { EFFORTS } from '#shared/models'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import { holdForTrust, type Context, type Origin } from './context'
@@ -41,10 +42,7 @@ export function readLinks(
     reader.agentTool(item, agent, context),
   )
   const [first] = reader.withheld
-  if (scope === 'plugin')
-    first?.warn(
-      "A plugin's agent cannot run callbacks or hooks. To use them, copy the file to .claude/agents.",
-    )
+  if (scope === 'plugin') first?.warn(coded('link.in-plugin'))
   else if (first)
     holdForTrust({ callback: reader.withheld.flatMap(callbackTexts) }, fields.source.path, context)
   return { handoffs, agentTools }
@@ -81,8 +79,7 @@ class LinkReader {
     if (!list.isSet) return undefined
     return list.items().flatMap((item) => {
       const agents = isRecord(item.value) ? [item.get('agent').text() ?? []].flat() : readPhrases(item)
-      if (agents.length === 0)
-        item.fail(`An entry of "${list.key}" in ${this.#owner} names no agent. Add "agent".`)
+      if (agents.length === 0) item.fail(coded('link.no-agent', { key: list.key, owner: this.#owner }))
       return agents
         .map((agent) => withoutUnset(read(item, agent)))
         .filter((link) => this.#claimToolName(link, item))
@@ -133,10 +130,7 @@ class LinkReader {
     if (isRecord(item.value)) warnOfUnused(item.entriesOtherThan(keys))
     const schema = item.get(schemaKey)
     const isFaulty = schema.isSet && !isSchema(schema.value)
-    if (isFaulty)
-      schema.fail(
-        `"${schema.key}" in ${this.#owner} must be a JSON Schema, with its fields under "properties". Its tool is disabled until it is.`,
-      )
+    if (isFaulty) schema.fail(coded('link.not-a-schema', { key: schema.key, owner: this.#owner }))
     return {
       agent,
       toolName: item.get('toolName').text() ?? prefix + agent.replace(/[^a-zA-Z0-9_-]/g, '_'),
@@ -148,15 +142,11 @@ class LinkReader {
 
   #claimToolName({ toolName }: Link, item: Field): boolean {
     const isTaken = this.#toolNames.has(toolName) || toolName.startsWith('mcp__')
-    const fault = isTaken
-      ? 'is taken'
-      : TOOL_NAME.test(toolName)
-        ? undefined
-        : 'may hold only ASCII letters, digits, "_" and "-"'
-    if (fault)
-      item.fail(`The tool name "${toolName}" in ${this.#owner} ${fault}. Give another as "toolName".`)
+    const isUsable = !isTaken && TOOL_NAME.test(toolName)
+    if (!isUsable)
+      item.fail(coded(isTaken ? 'link.name-taken' : 'link.bad-name', { toolName, owner: this.#owner }))
     this.#toolNames.add(toolName)
-    return fault === undefined
+    return isUsable
   }
 
   #flagOrCallback(field: Field, fallback: { unset: boolean; withheld: boolean }): boolean | string {
@@ -168,7 +158,7 @@ class LinkReader {
   #callback(field: Field): string | undefined {
     if (!this.#permits(field)) return undefined
     const command = commandIn(field)
-    if (command === undefined) field.fail(`"${field.key}" in ${this.#owner} must be a command.`)
+    if (command === undefined) field.fail(coded('link.not-a-command', { key: field.key, owner: this.#owner }))
     return command
   }
 

@@ -1,4 +1,5 @@
-import type { Definition, Problem } from '#shared/definitions'
+import { problemAt, type Definition, type Problem } from '#shared/definitions'
+import { coded } from '#shared/language/coded'
 import { isSwitchedOn, type SessionOptions } from '#shared/session-options'
 import { linkProblems, withSiblingsNamed } from './check-links'
 import { createContext, holdForTrust, type Context, type ContextRequest } from './context'
@@ -136,9 +137,8 @@ function linkSkills(definition: Definition, skills: Skill[], { problems }: Conte
   const pluginPrefix = definition.name.slice(0, definition.name.indexOf(':') + 1)
   const linked = definition.skills.map((written) => {
     const found = [pluginPrefix + written, written].find((full) => skills.some(({ name }) => name === full))
-    const message = `${definition.name} preloads the skill "${written}", which does not exist. Add it, or correct the name.`
-    if (found === undefined)
-      problems.push({ path: definition.path ?? '--agents', severity: 'warning', message })
+    const message = coded('definition.no-such-skill', { name: definition.name, skill: written })
+    if (found === undefined) problems.push(problemAt(definition.path ?? '--agents', 'warning', message))
     return found ?? written
   })
   return { ...definition, skills: linked }

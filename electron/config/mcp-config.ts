@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path'
-import type { McpServer } from '#shared/definitions'
+import { problemAt, type McpServer } from '#shared/definitions'
+import { coded } from '#shared/language/coded'
 import { holdForTrust, setIn, type Context } from './context'
 import { serverText } from './grants'
 import { readServerFile, readServers } from './mcp-servers'
@@ -77,8 +78,8 @@ export function chooseServers(
   const { kept } = firstOfEachName([...options, ...standing])
   if (!managed) return kept
   for (const { name, source } of kept) {
-    const message = `The MCP server "${name}" does not start, since only those in ${managed.path} may.`
-    context.problems.push({ path: source, severity: 'warning', message })
+    const message = coded('mcp-config.not-managed', { name, path: managed.path })
+    context.problems.push(problemAt(source, 'warning', message))
   }
   return managed.servers
 }
@@ -95,8 +96,8 @@ function approve(
   }
   return wanted.filter(({ name, source }) => {
     if (enableAll || enabled.length === 0 || enabled.includes(name)) return true
-    const message = `The MCP server "${name}" does not start, since "enabledMcpjsonServers" lists only others. Add it there, or to "disabledMcpjsonServers".`
-    context.problems.push({ path: source, severity: 'warning', message })
+    const message = coded('mcp-config.not-enabled', { name })
+    context.problems.push(problemAt(source, 'warning', message))
     return false
   })
 }
@@ -122,11 +123,7 @@ async function readOption(config: string, { cwd, problems }: Context): Promise<M
   const file = await readText(path, problems)
   if (file.text !== undefined) return readServerFile(parseJson(file.text, path, problems))
   if (file.reason === 'absent') {
-    problems.push({
-      path,
-      severity: 'error',
-      message: 'There is no such file. Check the path after --mcp-config.',
-    })
+    problems.push(problemAt(path, 'error', coded('mcp-config.no-such-file')))
   }
   return []
 }

@@ -1,4 +1,5 @@
 import type { McpServer } from '#shared/definitions'
+import { coded } from '#shared/language/coded'
 import type { Plugin } from './context'
 import { fold, warnOfUnused, withoutUnset, type Field } from './reading/field'
 
@@ -21,7 +22,7 @@ export function readServerFile(content: Field | undefined, plugin?: Plugin): Mcp
   const servers = content.get('mcpServers')
   if (servers.isSet || plugin) return readServers(servers.isSet ? servers : content, plugin)
   const [stray] = content.entriesOtherThan(['$schema', 'mcpServers'])
-  stray?.fail(`There is no "mcpServers" key, so no server starts. Write {"mcpServers": {"name": {…}}}.`)
+  stray?.fail(coded('mcp-config.no-servers-key'))
   return []
 }
 
@@ -35,9 +36,7 @@ function readServer(entry: Field): McpServer | undefined {
 
   if (isHttp && url !== undefined) {
     if (entry.get('headersHelper').isSet || entry.get('oauth').isSet) {
-      entry.warn(
-        `Treeline neither signs in nor runs a helper for "${entry.key}". Put a token in its "headers".`,
-      )
+      entry.warn(coded('mcp-config.no-sign-in', { name: entry.key }))
     }
     warnOfUnused(entry.entriesOtherThan([...COMMON_KEYS, 'url', 'headers', 'headersHelper', 'oauth']))
     return { ...common, transport: 'http', url, headers: entry.get('headers').textsByKey() }
@@ -56,13 +55,9 @@ function readServer(entry: Field): McpServer | undefined {
     })
   }
   if (isHttp || fold(type) === 'stdio') {
-    entry.fail(
-      `The MCP server "${entry.key}" has no "${isHttp ? 'url' : 'command'}", so it does not start. Add one.`,
-    )
+    entry.fail(coded('mcp-config.missing-key', { name: entry.key, key: isHttp ? 'url' : 'command' }))
   } else {
-    entry.warn(
-      `The MCP server "${entry.key}" uses ${type}, which is unsupported. Use its stdio or http form.`,
-    )
+    entry.warn(coded('mcp-config.unsupported-type', { name: entry.key, type }))
   }
   return undefined
 }

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
-import type { Hook, McpServer } from '#shared/definitions'
+import { problemAt, type Hook, type McpServer } from '#shared/definitions'
+import { coded } from '#shared/language/coded'
 import type { Context, Plugin } from './context'
 import { firstOfEachName } from './named'
 import { readHooks } from './hooks'
@@ -54,16 +55,16 @@ async function findInstalled(
     const root = install?.get('installPath').text()
     if (root !== undefined)
       return { name: id.replace(/@[^@]*$/, ''), root: resolve(configFolder, 'plugins', root) }
-    const message = `The plugin "${id}" is enabled but not installed. Install it with Claude Code, or take it out of "enabledPlugins".`
-    problems.push({ path, severity: 'warning', message })
+    const message = coded('plugin.not-installed', { id })
+    problems.push(problemAt(path, 'warning', message))
     return []
   })
 }
 
 async function loadPlugin({ name, root }: Plugin, { problems }: Context): Promise<LoadedPlugin[]> {
   if (!(await stat(root).catch(() => undefined))?.isDirectory()) {
-    const message = `The plugin "${name}" has no folder here. Check the path, or install it again.`
-    problems.push({ path: root, severity: 'error', message })
+    const message = coded('plugin.no-folder', { name })
+    problems.push(problemAt(root, 'error', message))
     return []
   }
   const manifest = await readJson(join(root, '.claude-plugin', 'plugin.json'), problems)
@@ -112,8 +113,6 @@ async function manifestPath(entry: Field, root: string): Promise<string[]> {
   if (written === undefined) return []
   const path = resolve(root, written.replace('${CLAUDE_PLUGIN_ROOT}', '.'))
   if (isWithin(path, root) && (await stat(path).catch(() => undefined))) return [path]
-  entry.fail(
-    `There is no "${written}" inside the plugin. Write a path from its folder, such as ./${entry.key}.`,
-  )
+  entry.fail(coded('plugin.no-such-path', { written, key: entry.key }))
   return []
 }

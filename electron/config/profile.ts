@@ -1,4 +1,5 @@
 import type { Definition, Hook, McpServer, Problem, Scope } from '#shared/definitions'
+import type { Coded } from '#shared/language/coded'
 import type { Effort } from '#shared/models'
 import type { PermissionMode, Rule } from '#shared/permissions'
 import type { Grant } from '#shared/trust'
@@ -62,7 +63,7 @@ export interface Profile {
   trustFolder: string
   trusted: boolean
   /** What is ignored until the folder is trusted: in a few phrases, and one by one. */
-  awaitingTrust: string[]
+  awaitingTrust: Coded[]
   withheld: Grant[]
   /** The ones in force, built-ins included. */
   definitions: Definition[]

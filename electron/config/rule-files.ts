@@ -18,9 +18,7 @@ export async function listRuleFiles(context: Context): Promise<RuleFile[]> {
       fault: faultOfRule(text, verdict),
       awaitsTrust: verdict === 'allow' && scope === 'project' && !context.trusted,
     }))
-    const problems = found.filter(
-      ({ message }) => !rules.some(({ fault }) => fault && message.endsWith(fault)),
-    )
+    const problems = found.filter(({ coded }) => coded.code !== 'settings-file.rule')
     return [{ path, scope, rules, problems }]
   })
   return (await Promise.all(files)).flat()

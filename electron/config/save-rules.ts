@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { messageOf, TreelineError } from '#shared/errors'
+import { codedOf, conflict } from '#shared/errors'
 import type { Verdict } from '#shared/permissions'
 import { Field, isRecord } from './reading/field'
 import { editJsonFile, type JsonEdit } from './writing/json-file'
@@ -13,13 +13,13 @@ export function saveAllowRules(file: string, rules: readonly string[]): Promise<
 }
 
 export function addRules(file: string, verdict: Verdict, rules: readonly string[]): Promise<void> {
-  return editList(file, verdict, 'add the rule to', (present, at) =>
+  return editList(file, verdict, 'write.rule-not-added', (present, at) =>
     rules.filter((rule) => !present.includes(rule)).map((value) => ({ at: [...at, -1], value })),
   )
 }
 
 export function removeRule(file: string, verdict: Verdict, rule: string): Promise<void> {
-  return editList(file, verdict, 'remove the rule from', (present, at) => {
+  return editList(file, verdict, 'write.rule-not-removed', (present, at) => {
     const others = present.filter((item) => String(item).trim() !== rule)
     return others.length < present.length ? [{ at, value: others }] : []
   })
@@ -28,7 +28,7 @@ export function removeRule(file: string, verdict: Verdict, rule: string): Promis
 async function editList(
   file: string,
   verdict: Verdict,
-  deed: string,
+  failure: 'write.rule-not-added' | 'write.rule-not-removed',
   plan: (present: unknown[], at: string[]) => JsonEdit[],
 ): Promise<void> {
   try {
@@ -37,14 +37,11 @@ async function editList(
       const permissions = new Field(content, { path: file, problems: [] }).get('permissions')
       const { key, value: list = [] } = permissions.get(verdict)
       if (!Array.isArray(list) || !(permissions.value === undefined || isRecord(permissions.value))) {
-        throw new Error(`"permissions.${verdict}" is not a list`)
+        throw conflict('write.not-a-list', { verdict })
       }
       return plan(list, [permissions.key, key])
     })
   } catch (error) {
-    throw new TreelineError(
-      'conflict',
-      `Could not ${deed} ${file} (${messageOf(error)}). Nothing was changed.`,
-    )
+    throw conflict(failure, { file, cause: codedOf(error) })
   }
 }

@@ -1,5 +1,6 @@
 import { createScanner } from 'jsonc-parser'
-import type { Hook } from '#shared/definitions'
+import { problemAt, type Hook } from '#shared/definitions'
+import { coded, type Coded } from '#shared/language/coded'
 import { EFFORTS, type Effort } from '#shared/models'
 import type { PermissionMode, Rule, Verdict } from '#shared/permissions'
 import { ruleFault } from '#shared/rules'
@@ -56,8 +57,6 @@ export interface SettingsFile extends SettingsPlace {
 
 /** What comes along, unseen, when a rule is copied from a web page. */
 const INVISIBLE = /[\u00a0\u200b\u202f\ufeff]/
-const INVISIBLE_FAULT =
-  'It has a no-break or zero-width space, which a plain space does not match. Type it again.'
 
 const SETUP_SECONDS = { usual: 600, most: 86_400 }
 
@@ -85,16 +84,15 @@ export async function readSettingsFile(
   const file = await readText(path, problems)
   if (file.text === undefined) return file.reason === 'absent' ? undefined : salvage('', place, context)
 
-  const consequence =
-    'Until that is corrected, only the deny and ask rules that could be recovered apply, and every read, change and command asks first.'
+  const consequence = coded('settings-file.salvaged')
   const content = parseJson(file.text, path, problems, consequence)
   if (!content) return salvage(file.text, place, context)
 
   const settings = readSettings(content, place, context)
   const repeated = repeatedKeys(file.text)
   for (const { key, line } of repeated) {
-    const message = `"${key}" is set twice, and only the last counts, apart from deny and ask rules. Merge the two.`
-    problems.push({ path, line, severity: 'warning', message })
+    const message = coded('settings-file.repeated-key', { key })
+    problems.push(problemAt(path, 'warning', message, line))
   }
   const mayHideRestrictions =
     repeated.some(({ key }) => RESTRICTING_KEYS.includes(fold(key))) ||
@@ -109,8 +107,8 @@ function spellsKeyTwoWays({ value }: Field): boolean {
   return RESTRICTING_KEYS.some((key) => keys.indexOf(key) !== keys.lastIndexOf(key))
 }
 
-export function faultOfRule(text: string, verdict: Verdict): string | undefined {
-  return ruleFault(text, verdict) ?? (INVISIBLE.test(text) ? INVISIBLE_FAULT : undefined)
+export function faultOfRule(text: string, verdict: Verdict): Coded | undefined {
+  return ruleFault(text, verdict) ?? (INVISIBLE.test(text) ? coded('rule.invisible-space') : undefined)
 }
 
 /** Rules that can never match are flagged but kept, since a negation depends on the rules before it. */
@@ -119,7 +117,8 @@ export function readRules(list: Field, verdict: Verdict, root: string): Rule[] {
     const text = item.text()
     if (text === undefined) return []
     const fault = faultOfRule(text, verdict)
-    if (fault !== undefined) item.warn(`The ${verdict} rule ${oneLine(text, 80)}: ${fault}`)
+    if (fault !== undefined)
+      item.warn(coded('settings-file.rule', { verdict, rule: oneLine(text, 80), fault }))
     return { verdict, text, source: item.source.path, root }
   })
 }
@@ -182,9 +181,7 @@ function readWorktreeSetup(worktree: Field): WorktreeSetup | undefined {
 function readDefaultMode(field: Field, { scope }: SettingsPlace): PermissionMode | undefined {
   const mode = readPermissionMode(field)
   if (scope !== 'project' || (mode !== 'auto' && mode !== 'bypassPermissions')) return mode
-  field.warn(
-    `A project cannot make ${mode} the default mode. Set it in your own settings, or for one session.`,
-  )
+  field.warn(coded('settings-file.mode-in-project', { mode }))
   return undefined
 }
 
@@ -194,16 +191,19 @@ function warnOfIgnoredKeys(content: Field, permissions: Field): void {
     ...permissions.entriesOtherThan(PERMISSION_KEYS).filter(({ key }) => !/^[_$/]/.test(key)),
   ]
   unsupported[0]?.warn(
-    `Treeline does not act on ${unsupported.map(({ key }) => `"${key}"`).join(', ')}. Do not rely on ${unsupported.length === 1 ? 'it' : 'them'} here.`,
+    coded('settings-file.unsupported', {
+      keys: unsupported.map(({ key }) => `"${key}"`).join(', '),
+      count: unsupported.length,
+    }),
   )
-  const misplaced = {
-    'inside "permissions"': PERMISSION_KEYS,
-    'in the lists of "permissions"': ['allowedTools', 'disallowedTools', 'permission'],
-    'in .mcp.json': ['mcpServers'],
-  }
-  for (const [rightPlace, keys] of Object.entries(misplaced)) {
+  const misplaced = [
+    ['settings-file.belongs-in-permissions', PERMISSION_KEYS],
+    ['settings-file.belongs-in-lists', ['allowedTools', 'disallowedTools', 'permission']],
+    ['settings-file.belongs-in-mcp', ['mcpServers']],
+  ] as const
+  for (const [code, keys] of misplaced) {
     for (const field of keys.map((key) => content.get(key)).filter(({ isSet }) => isSet)) {
-      field.warn(`"${field.key}" has no effect here. It belongs ${rightPlace}.`)
+      field.warn(coded(code, { key: field.key }))
     }
   }
 }

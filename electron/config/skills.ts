@@ -1,5 +1,6 @@
 import { basename, dirname, join, relative, sep } from 'node:path'
-import type { Problem } from '#shared/definitions'
+import { problemAt, type Problem } from '#shared/definitions'
+import { coded } from '#shared/language/coded'
 import type { Context, Origin } from './context'
 import { firstOfEachName } from './named'
 import type { LoadedPlugin } from './plugins'
@@ -47,12 +48,8 @@ export async function loadSkills(plugins: LoadedPlugin[], context: Context): Pro
 
   const { kept, hidden } = firstOfEachName(skills.flatMap((skill) => skill ?? []))
   for (const { name, path } of hidden) {
-    const winner = kept.find((skill) => skill.name === name)?.path
-    problems.push({
-      path,
-      severity: 'warning',
-      message: `/${name} is hidden by ${winner}. Rename one to use both.`,
-    })
+    const winner = kept.find((skill) => skill.name === name)?.path ?? ''
+    problems.push(problemAt(path, 'warning', coded('skill.hidden', { name, winner })))
   }
   return kept
 }
@@ -72,8 +69,8 @@ async function findSkills(folder: string, origin: Origin, problems: Problem[]): 
       .filter(({ path, isFolder }) => isFolder || (isMarkdown(path) && !isReadme(path)))
       .map(async ({ path, isFolder }) => {
         const skills = isFolder ? skillIn(await listFolder(path, problems)) : []
-        const message = 'This is not a skill. A skill is a file at skills/<name>/SKILL.md.'
-        if (skills.length === 0) problems.push({ path, severity: 'warning', message })
+        const message = coded('skill.misplaced')
+        if (skills.length === 0) problems.push(problemAt(path, 'warning', message))
         return skills
       }),
   )

@@ -1,8 +1,9 @@
 import { lstat, readdir, readFile, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { decodeText, lostCharacters } from '#shared/decode-text'
-import type { Problem } from '#shared/definitions'
+import { problemAt, type Problem } from '#shared/definitions'
 import { errorCode, messageOf } from '#shared/errors'
+import { coded, type Coded } from '#shared/language/coded'
 
 export const MEGABYTE = 1024 * 1024
 
@@ -10,8 +11,8 @@ export const MEGABYTE = 1024 * 1024
 export type TextFile = { text: string } | { text?: undefined; reason: 'absent' | 'refused' }
 
 export async function readText(path: string, problems: Problem[], maxBytes = MEGABYTE): Promise<TextFile> {
-  const refuse = (message: string): TextFile => {
-    problems.push({ path, severity: 'error', message })
+  const refuse = (message: Coded): TextFile => {
+    problems.push(problemAt(path, 'error', message))
     return { reason: 'refused' }
   }
   try {
@@ -19,22 +20,20 @@ export async function readText(path: string, problems: Problem[], maxBytes = MEG
     const stats = await stat(path)
     // A folder of settings that could not be listed comes here too, and its own error says more.
     if (stats.isDirectory()) await readdir(path)
-    if (!stats.isFile()) return refuse('This is a folder, pipe or device. Put a text file in its place.')
+    if (!stats.isFile()) return refuse(coded('file.not-regular'))
     if (stats.size > maxBytes) {
-      return refuse(`The file is over the limit of ${maxBytes / MEGABYTE} MB and was not read. Shorten it.`)
+      return refuse(coded('file.too-large', { megabytes: maxBytes / MEGABYTE }))
     }
     const bytes = await readFile(path)
     const written = decodeText(bytes)
     if (written.includes('\0')) {
-      return refuse(
-        'The file is binary, or UTF-16 with no byte-order mark, and was not read. Save it as UTF-8.',
-      )
+      return refuse(coded('file.binary'))
     }
     const text = written.replace(/\r\n?/g, '\n')
     if (lostCharacters(text, bytes)) {
       const line = lineAt(text, text.indexOf('\uFFFD'))
-      const message = 'The file is not UTF-8, so some of its characters are lost. Save it as UTF-8.'
-      problems.push({ path, line, severity: 'warning', message })
+      const message = coded('file.not-utf8')
+      problems.push(problemAt(path, 'warning', message, line))
     }
     return { text }
   } catch (error) {
@@ -53,9 +52,9 @@ export async function hasBrokenLink(path: string): Promise<boolean> {
   return entry.isSymbolicLink() && !(await stat(path).catch(() => undefined))
 }
 
-export function cannotRead(error: unknown): string {
-  const [cause] = messageOf(error).split(',')
-  return `This cannot be read (${cause}). Check its permissions and, if it is a link, where it leads.`
+export function cannotRead(error: unknown): Coded {
+  const [cause = ''] = messageOf(error).split(',')
+  return coded('file.unreadable', { cause })
 }
 
 export function lineAt(text: string, offset: number): number {

@@ -1,4 +1,5 @@
-import type { Problem } from '#shared/definitions'
+import { problemAt, type Problem } from '#shared/definitions'
+import { coded, type Coded, type Value } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 
 export type KeyPath = readonly (string | number)[]
@@ -45,20 +46,20 @@ export class Field {
     return this.#keys.findLast((key) => typeof key === 'string') ?? ''
   }
 
-  warn(message: string): void {
+  warn(message: Coded): void {
     this.#report('warning', message)
   }
 
-  fail(message: string): void {
+  fail(message: Coded): void {
     this.#report('error', message)
   }
 
   /** Reports that the value is not what its key takes. */
-  reject(expected: string): void {
-    const subject = this.#keys.length > 0 ? `"${this.key}"` : 'The content'
-    const collection = Array.isArray(this.value) ? 'a list' : 'a set of keys and values'
+  reject(expected: Value): void {
+    const subject = this.#keys.length > 0 ? `"${this.key}"` : coded('value.content')
+    const collection = Array.isArray(this.value) ? coded('value.list') : coded('value.record')
     const found = typeof this.value === 'object' ? collection : oneLine(JSON.stringify(this.value), 60)
-    this.fail(`${subject} must be ${expected}, not ${found}. It is ignored until that is corrected.`)
+    this.fail(coded('value.rejected', { subject, expected, found }))
   }
 
   /** The value under a key, however the key is spelled. */
@@ -72,7 +73,7 @@ export class Field {
 
   /** Whether it holds keys and values. Reports anything else that is set. */
   expectRecord(): boolean {
-    if (this.isSet && !isRecord(this.value)) this.reject('a set of keys and values')
+    if (this.isSet && !isRecord(this.value)) this.reject(coded('value.record'))
     return isRecord(this.value)
   }
 
@@ -98,7 +99,7 @@ export class Field {
     const { value } = this
     if (typeof value === 'string') return value
     if (typeof value === 'number' || typeof value === 'boolean') return String(value)
-    if (this.isSet) this.reject('text')
+    if (this.isSet) this.reject(coded('value.text'))
     return undefined
   }
 
@@ -125,7 +126,7 @@ export class Field {
     if (word === undefined) return undefined
     if (/^(?:true|yes|on|1)$/i.test(word)) return true
     if (/^(?:false|no|off|0)$/i.test(word)) return false
-    this.reject('true or false')
+    this.reject(coded('value.flag'))
     return undefined
   }
 
@@ -134,7 +135,7 @@ export class Field {
     if (word === undefined) return undefined
     const number = Number(word)
     if (number > 0 && (whole ? Number.isSafeInteger(number) : Number.isFinite(number))) return number
-    this.reject(whole ? 'a whole number above zero' : 'a number above zero')
+    this.reject(whole ? coded('value.whole-number') : coded('value.number'))
     return undefined
   }
 
@@ -142,7 +143,8 @@ export class Field {
     const word = this.text()
     if (word === undefined) return undefined
     const choice = choices.find((candidate) => fold(candidate) === fold(word))
-    if (choice === undefined) this.reject(new Intl.ListFormat('en', { type: 'disjunction' }).format(choices))
+    const [others, last] = [choices.slice(0, -1).join(', '), choices.at(-1) ?? '']
+    if (choice === undefined) this.reject(others ? coded('value.either', { others, last }) : last)
     return choice
   }
 
@@ -150,10 +152,9 @@ export class Field {
     return new Field(value, this.source, [...this.#keys, key])
   }
 
-  #report(severity: Problem['severity'], message: string): void {
+  #report(severity: Problem['severity'], message: Coded): void {
     const { path, problems, lineOf, onReport } = this.source
-    const line = lineOf?.(this.#keys)
-    const problem = { path, ...(line !== undefined && { line }), severity, message }
+    const problem = problemAt(path, severity, message, lineOf?.(this.#keys))
     problems.push(problem)
     onReport?.(problem, this.#keys)
   }
@@ -162,10 +163,10 @@ export class Field {
 /** One warning for all of a file's keys that have no effect, at the first of them. */
 export function warnOfUnused(entries: Field[]): void {
   const keys = entries.map(({ key }) => `"${key}"`).join(', ')
-  entries[0]?.warn(`Treeline does not act on ${keys}. Check the spelling, or keep it for the tool that does.`)
+  entries[0]?.warn(coded('value.unused-keys', { keys }))
 }
 
 /** Drops unset keys, so that a value equals itself after a trip through JSON. */
-export function withoutUnset<Value extends object>(value: Value): Value {
-  return Object.fromEntries(Object.entries(value).filter(([, entry]) => entry !== undefined)) as Value
+export function withoutUnset<T extends object>(value: T): T {
+  return Object.fromEntries(Object.entries(value).filter(([, entry]) => entry !== undefined)) as T
 }

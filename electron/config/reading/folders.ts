@@ -1,6 +1,7 @@
 import { readdir, realpath, stat } from 'node:fs/promises'
 import { basename, join } from 'node:path'
-import type { Problem } from '#shared/definitions'
+import { problemAt, type Problem } from '#shared/definitions'
+import { coded } from '#shared/language/coded'
 import { cannotRead, hasBrokenLink, isAbsent } from '../../platform/text-file'
 
 export interface FolderEntry {
@@ -14,7 +15,7 @@ const MAX_ENTRIES = 5000
 export async function listFolder(folder: string, problems: Problem[]): Promise<FolderEntry[]> {
   const skip = async (path: string, error: unknown): Promise<[]> => {
     if (path !== folder || !isAbsent(error) || (await hasBrokenLink(path))) {
-      problems.push({ path, severity: 'error', message: cannotRead(error) })
+      problems.push(problemAt(path, 'error', cannotRead(error)))
     }
     return []
   }
@@ -51,8 +52,8 @@ export async function findMarkdown(top: string, problems: Problem[]): Promise<st
     for (const entry of await listFolder(path, problems)) entries.push(entry)
   }
   if (entries.length > MAX_ENTRIES) {
-    const message = `The folder holds over ${MAX_ENTRIES.toLocaleString('en')} entries, and the rest were not read. Move out what does not belong.`
-    problems.push({ path: top, severity: 'error', message })
+    const message = coded('file.too-many', { limit: MAX_ENTRIES })
+    problems.push(problemAt(top, 'error', message))
   }
   return entries
     .slice(0, MAX_ENTRIES)

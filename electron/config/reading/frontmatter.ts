@@ -1,5 +1,6 @@
 import { isMap, isNode, isScalar, parseDocument, type Document } from 'yaml'
-import type { Problem } from '#shared/definitions'
+import { problemAt, type Problem } from '#shared/definitions'
+import { coded, type Coded } from '#shared/language/coded'
 import { Field, fold, isRecord, type KeyPath } from './field'
 import { DIALOGUE_LABEL, isProseKey, looseText, splitEntries, type Entry } from './loose-entries'
 import { lineAt } from '../../platform/text-file'
@@ -27,8 +28,8 @@ export function parseMarkdown(
   keys: readonly string[],
   problems: Problem[],
 ): MarkdownFile | undefined {
-  const fail = (line: number, message: string): void =>
-    void problems.push({ path, line, severity: 'error', message })
+  const fail = (line: number, message: Coded): void =>
+    void problems.push(problemAt(path, 'error', message, line))
   const opening = /^\s*---[^\S\n]*\n/.exec(text)?.[0]
   if (opening === undefined)
     return { fields: new Field(undefined, { path, problems }), body: text, bodyOffset: 0 }
@@ -37,21 +38,18 @@ export function parseMarkdown(
   const rest = text.slice(opening.length)
   const closing = /^---+[^\S\n]*$/m.exec(rest)
   if (!closing) {
-    fail(firstLine - 1, 'The frontmatter that starts here never ends. Add a line of --- after it.')
+    fail(firstLine - 1, coded('frontmatter.unclosed'))
     return undefined
   }
   if (closing.index > MAX_FRONTMATTER_CHARS) {
-    fail(firstLine - 1, 'The frontmatter is over the limit of 65,536 characters. Move long text below it.')
+    fail(firstLine - 1, coded('frontmatter.too-long'))
     return undefined
   }
 
   const written = rest.slice(0, closing.index)
   const yaml = parseAsMeant(written) ?? parseYaml(repair(written, keys, { path, problems, firstLine }))
   if (!yaml) {
-    fail(
-      firstLine,
-      'The frontmatter cannot be read. Write each field as "key: value" at the start of a line.',
-    )
+    fail(firstLine, coded('frontmatter.unreadable'))
     return undefined
   }
   unescapeDescription(yaml)
@@ -141,8 +139,8 @@ function repair(written: string, keys: readonly string[], { path, problems, firs
   const entries = splitEntries(written, keys)
   const lastByKey = new Map(entries.map((entry) => [entry.key, entry]))
   const rewrite = (entry: Entry): string => {
-    const drop = (severity: Problem['severity'], message: string, linesDown = 0): string => {
-      problems.push({ path, line: firstLine + entry.lineIndex + linesDown, severity, message })
+    const drop = (severity: Problem['severity'], message: Coded, linesDown = 0): string => {
+      problems.push(problemAt(path, severity, message, firstLine + entry.lineIndex + linesDown))
       return ''
     }
     const text = entry.lines
@@ -150,17 +148,15 @@ function repair(written: string, keys: readonly string[], { path, problems, firs
       .join('\n')
     if (entry.key === undefined) {
       const isComment = entry.lines.every((line) => /^\s*(?:#|$)/.test(line))
-      return isComment
-        ? ''
-        : drop('warning', 'This belongs to no key and is ignored. Write it as "key: value".')
+      return isComment ? '' : drop('warning', coded('frontmatter.stray-line'))
     }
     if (lastByKey.get(entry.key) !== entry) {
-      return drop('warning', `"${entry.key}" is set again below, and only the last counts. Remove one.`)
+      return drop('warning', coded('frontmatter.repeated', { key: entry.key }))
     }
     if (Object.keys(parseAsMeant(text)?.value ?? {}).join() === entry.key) return text
     if (!NESTED_KEYS.includes(fold(entry.key))) return `${entry.key}: ${JSON.stringify(looseText(entry))}`
     const [error] = parseLoosely(text).errors
-    const message = `"${entry.key}" is not valid YAML and is ignored. Check its indentation, and quote values that hold ": " or start with a symbol.`
+    const message = coded('frontmatter.invalid-yaml', { key: entry.key })
     return drop('error', message, lineAt(text, error?.pos[0] ?? 0) - 1)
   }
   return entries

@@ -1,5 +1,6 @@
 import { findNodeAtLocation, parseTree, printParseErrorCode, visit, type Node } from 'jsonc-parser'
-import type { Problem } from '#shared/definitions'
+import { problemAt, type Problem } from '#shared/definitions'
+import { coded, type Coded } from '#shared/language/coded'
 import { Field, type KeyPath } from './field'
 import { lineFinder, MEGABYTE, readText } from '../../platform/text-file'
 
@@ -17,7 +18,7 @@ export function parseJson(
   text: string,
   path: string,
   problems: Problem[],
-  consequence = 'Nothing in it is used until that is corrected.',
+  consequence = coded('json.unused'),
 ): Field | undefined {
   // Places are found only when there is something to report, and never in a file so large that it stalls.
   const canLocate = text.length <= MEGABYTE
@@ -36,8 +37,10 @@ export function parseJson(
     return content.expectRecord() || value === null ? content : undefined
   } catch {
     const fault = canLocate ? firstFault(text) : undefined
-    const message = `This is not valid JSON${fault ? `: ${fault.cause}` : ''}. ${consequence}`
-    problems.push({ path, ...(fault && { line: lineAt(fault.offset) }), severity: 'error', message })
+    const message = fault
+      ? coded('json.invalid-because', { cause: fault.cause, consequence })
+      : coded('json.invalid', { consequence })
+    problems.push(problemAt(path, 'error', message, fault && lineAt(fault.offset)))
     return undefined
   }
 }
@@ -61,22 +64,22 @@ export function repeatedKeys(text: string): { key: string; line: number }[] {
 
 interface Fault {
   offset: number
-  cause: string
+  cause: Coded
 }
 
-const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
-  CommaExpected: 'a comma is missing before this line',
-  ColonExpected: 'a colon is missing',
-  CloseBraceExpected: 'a closing } is missing',
-  CloseBracketExpected: 'a closing ] is missing',
-  EndOfFileExpected: 'there is text after the last closing }',
-  InvalidCommentToken: 'comments are not allowed',
-  InvalidEscapeCharacter: 'a backslash must be written twice',
-  InvalidUnicode: 'a backslash must be written twice',
-  InvalidCharacter: 'a tab inside quotes must be written as \\t',
-  UnexpectedEndOfString: 'a closing quote is missing',
-  PropertyNameExpected: 'a key in double quotes is missing',
-  ValueExpected: 'a value is missing',
+const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, Coded>> = {
+  CommaExpected: coded('json.comma'),
+  ColonExpected: coded('json.colon'),
+  CloseBraceExpected: coded('json.brace'),
+  CloseBracketExpected: coded('json.bracket'),
+  EndOfFileExpected: coded('json.trailing-text'),
+  InvalidCommentToken: coded('json.comment'),
+  InvalidEscapeCharacter: coded('json.backslash'),
+  InvalidUnicode: coded('json.backslash'),
+  InvalidCharacter: coded('json.tab'),
+  UnexpectedEndOfString: coded('json.quote'),
+  PropertyNameExpected: coded('json.key'),
+  ValueExpected: coded('json.value'),
 }
 
 function firstFault(text: string): Fault | undefined {
@@ -85,9 +88,9 @@ function firstFault(text: string): Fault | undefined {
     const token = text.slice(offset, offset + Math.min(length, 30))
     const before = text.slice(0, offset).trimEnd()
     if (/^[}\]]/.test(token) && before.endsWith(',')) {
-      return { offset: before.length - 1, cause: 'the last item has a comma after it' }
+      return { offset: before.length - 1, cause: coded('json.trailing-comma') }
     }
-    const stray = `${JSON.stringify(token)} is out of place (text needs straight double quotes and plain spaces)`
+    const stray = coded('json.stray', { token: JSON.stringify(token) })
     return { offset, cause: CAUSES[code] ?? stray }
   }
   unlessTooDeep(() => {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { TreelineError } from '#shared/errors'
+import { invalid } from '#shared/errors'
 import { fold } from '../reading/field'
 import { isStrictEntry, parseMarkdown, topLevelEntries } from '../reading/frontmatter'
 import { entryLines, type Value } from './frontmatter-entry'
@@ -35,10 +35,7 @@ export function withKey(
   }
   const edited = opening + lines.map((line) => `${line}\n`).join('') + closing + body
   if (isDeepStrictEqual(otherValues(edited, key, keys), otherValues(text, key, keys))) return edited
-  throw new TreelineError(
-    'invalid',
-    `"${key}" cannot be changed without changing other keys. Edit the source.`,
-  )
+  throw invalid('frontmatter.tied-key', { key })
 }
 
 /** Keeps the blank lines that stand around the body. */

@@ -1,4 +1,5 @@
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser'
+import { conflict } from '#shared/errors'
 import { isRecord } from '../reading/field'
 import { repeatedKeys } from '../reading/json'
 import { realPathOf } from '../../git/project'
@@ -23,11 +24,12 @@ export async function editJsonFile(
   const written = readWritten(path) ?? ''
   const before = written.trim() === '' ? '{}\n' : plainText(written)
   const content: unknown = JSON.parse(before)
-  if (!isRecord(content)) throw new Error('it does not hold a set of keys and values')
+  if (!isRecord(content)) throw conflict('write.not-a-record')
   const edits = plan(content)
   // The edit would go to the first of the two, and a reader takes the last.
   const repeated = repeatedKeys(before).find(({ key }) => edits.some(({ at }) => at.includes(key)))
-  if (repeated) throw new Error(`"${repeated.key}" is set twice, again on line ${repeated.line}`)
+  if (repeated)
+    throw conflict('write.repeated-key', { key: repeated.key, line: repeated.line })
 
   const indent = /^[ \t]+/m.exec(before)?.[0] ?? '  '
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length }

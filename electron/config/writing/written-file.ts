@@ -4,6 +4,7 @@ import { dirname } from 'node:path'
 import { getBOMEncoding } from '@exodus/bytes/encoding.js'
 import { diffArrays } from 'diff'
 import { decodeText, lostCharacters } from '#shared/decode-text'
+import { conflict } from '#shared/errors'
 import { MEGABYTE } from '../../platform/text-file'
 import { writeAtomically } from '../../platform/atomic-write'
 
@@ -16,13 +17,15 @@ const MAX_DIFF_MS = 200
 /** A user's file exactly as it is, or undefined if there is none. What it throws is a clause. */
 export function readWritten(path: string): string | undefined {
   const stats = statSync(path, { throwIfNoEntry: false })
-  if (!stats && lstatSync(path, { throwIfNoEntry: false })) throw new Error('it is a broken link')
+  if (!stats && lstatSync(path, { throwIfNoEntry: false }))
+    throw conflict('write.broken-link')
   if (!stats) return undefined
-  if (!stats.isFile()) throw new Error('it is not a file')
-  if (stats.size > MEGABYTE) throw new Error('it is over the limit of 1 MB')
+  if (!stats.isFile()) throw conflict('write.not-a-file')
+  if (stats.size > MEGABYTE) throw conflict('write.too-large')
   const bytes = readFileSync(path)
   const text = decodeText(bytes)
-  if (lostCharacters(text, bytes) || text.includes('\0')) throw new Error('it is not UTF-8')
+  if (lostCharacters(text, bytes) || text.includes('\0'))
+    throw conflict('write.not-utf8')
   return getBOMEncoding(bytes) ? BYTE_ORDER_MARK + text : text
 }
 
@@ -54,7 +57,8 @@ export function inStyleOf(written: string, text: string): string {
 
 /** Sessions read these files at any time, and must never find half of one. `path` has no link in it. */
 export function replaceFile(path: string, content: string): void {
-  if (Buffer.byteLength(content) > MEGABYTE) throw new Error('it would be over the limit of 1 MB')
+  if (Buffer.byteLength(content) > MEGABYTE)
+    throw conflict('write.would-be-too-large')
   mkdirSync(dirname(path), { recursive: true })
   writeAtomically(path, content)
 }
