@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { word } from './language/coded'
 import { parseRule, ruleFault, splitRules } from './rules'
 
 describe('parseRule', () => {
@@ -98,10 +99,10 @@ describe('ruleFault', () => {
     ['deny', 'Read(${HOME}/.ssh/**)', 'Read(~/.ssh/**)'],
     ['deny', 'Read(*.{pem,key})', 'Braces'],
     ['deny', 'Edit(dist:*)', 'Edit(dist/**)'],
-    ['deny', `Read(${'a'.repeat(1001)})`, 'at most 1000'],
+    ['deny', `Read(${'a'.repeat(1001)})`, 'at most 1,000'],
     ['deny', 'Read(!~/notes)', 'relative pattern'],
     ['deny', 'Read(**/a/**/b/**/c/**)', 'at most 3'],
   ] as const)('explains fault %#', (verdict, text, advice) => {
-    expect(ruleFault(text, verdict)).toContain(advice)
+    expect(word(ruleFault(text, verdict))).toContain(advice)
   })
 })

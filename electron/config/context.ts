@@ -1,18 +1,24 @@
 import { homedir } from 'node:os'
-import { join, relative } from 'node:path'
+import { basename, dirname, join, relative } from 'node:path'
 import type { Problem, Scope } from '#shared/definitions'
-import type { ModelTable } from '#shared/models'
+import { verbatim } from '#shared/language/coded'
+import { resolveModel, unknownModelMessage, type ModelTable } from '#shared/models'
+import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
 import type { Environment } from '#shared/session-options'
 import type { Grant } from '#shared/trust'
-import { grantsIn, type GrantTexts } from './grants'
-import { isWithin, lineage, resolveWritten } from '../platform/paths'
+import { gitIn } from '../git/git'
 import { findProject, realPathOf, type Project } from '../git/project'
+import { exists } from '../git/worktree'
+import { isWithin, lineage, resolveWritten } from '../platform/paths'
+import { grantsIn, type GrantTexts } from './grants'
+import { fold, type Field } from './reading/field'
+import { listFolder } from './reading/folders'
 
 /** What every reader needs during one load: where to look, and where to put what it must tell the user. */
 export interface Context extends Project {
   home: string
   configFolder: string
-  /** The paths by which a walk through project folders could meet the user's own `.claude`. */
+  /** The user's own `.claude`, which must not be taken for a project's when a project lies in the home folder. */
   userFolders: string[]
   managedFolder: string
   /** From `cwd` up to `root`. */
@@ -90,4 +96,58 @@ export function holdForTrust(
 ): void {
   const base = [root, trustFolder].find((folder) => isWithin(file, folder))
   awaitingTrust.push(...grantsIn(base === undefined ? file : relative(base, file), texts))
+}
+
+// A worktree lacks whatever was not committed, so some of its configuration comes from its main checkout.
+
+/**
+ * The project's `.claude/<name>` folders, nearest first. The user's own folder is never one of them. Where a
+ * worktree has no such folder, its main checkout's stands in.
+ */
+export async function projectFoldersNamed(name: string, context: Context): Promise<string[]> {
+  const found = await Promise.all(
+    context.projectFolders.map(async (folder) => {
+      const main = inMainCheckout(folder, context)
+      const isLacking = main !== folder && (await listFolder(join(folder, '.claude', name), [])).length === 0
+      const claudeFolder = join(isLacking ? main : folder, '.claude')
+      return context.userFolders.includes(claudeFolder) ? [] : [join(claudeFolder, name)]
+    }),
+  )
+  return found.flat()
+}
+
+/**
+ * Where to read a project's file. A worktree that lacks it borrows the main checkout's, unless that one is
+ * committed, and so belongs to another branch.
+ */
+export async function ownOrBorrowed(path: string, project: Project & Pick<Context, 'env'>): Promise<string> {
+  const main = inMainCheckout(path, project)
+  if (main === path || (await exists(path)) || !(await exists(main))) return path
+  const listing = gitIn(dirname(main), project.env)('ls-tree', 'HEAD', '--', basename(main))
+  return (await listing.catch(() => '')) ? path : main
+}
+
+/** Divides things in order of priority into the first of each name, and the rest. */
+export function firstOfEachName<Named extends { name: string }>(
+  all: Named[],
+): { kept: Named[]; hidden: Named[] } {
+  const first = new Map(all.toReversed().map((item) => [item.name, item]))
+  return {
+    kept: all.filter((item) => first.get(item.name) === item),
+    hidden: all.filter((item) => first.get(item.name) !== item),
+  }
+}
+
+export function readPermissionMode(field: Field): PermissionMode | undefined {
+  const mode = field.choice([...PERMISSION_MODES, 'manual'])
+  return mode === 'manual' ? 'default' : mode
+}
+
+/** The model that a field names, unless it defers to another or, as reported, names none. */
+export function readKnownModel(field: Field, { models, env }: Context): string | undefined {
+  const name = field.text()
+  if (name === undefined || ['inherit', 'default'].includes(fold(name))) return undefined
+  if (resolveModel(name, models, env) !== undefined) return name
+  field.warn(verbatim(unknownModelMessage(name)))
+  return undefined
 }

@@ -5,7 +5,7 @@ import type { DefinitionForm } from '#shared/customising'
 import { BUILT_IN_MODELS } from '#shared/models'
 import { createContext } from './context'
 import { previewDefinition } from './definition-form'
-import { inStyleOf } from './writing/written-file'
+import { inStyleOf } from './writing/files'
 
 const context = await createContext(tmpdir(), {
   env: { HOME: '/nowhere' },

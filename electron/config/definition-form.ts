@@ -8,12 +8,11 @@ import {
 import type { Definition } from '#shared/definitions'
 import { invalid } from '#shared/errors'
 import type { Context } from './context'
-import { DEFINITION_KEYS, readDefinition } from './definition'
+import { DEFINITION_KEYS, readDefinition } from './definitions'
 import { Field, fold } from './reading/field'
 import { parseMarkdown } from './reading/frontmatter'
 import { readNames, readPhrases } from './reading/lists'
-import { withBody, withKey } from './writing/frontmatter'
-import type { Value } from './writing/frontmatter-entry'
+import { withBody, withKey, type Value } from './writing/frontmatter'
 
 // Between a definition's text and the form that edits it.
 

@@ -3,7 +3,7 @@ import picomatch from 'picomatch'
 import type { Problem } from '#shared/definitions'
 import { coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
-import { inMainCheckout, type Context } from './context'
+import { inMainCheckout, ownOrBorrowed, type Context } from './context'
 import {
   expandInstruction,
   readInstruction,
@@ -13,7 +13,6 @@ import {
 import { isWithin, lineage } from '../platform/paths'
 import type { Instruction, PathRule, Profile } from './profile'
 import { realPathOf } from '../git/project'
-import { ownOrBorrowed } from './project-folders'
 import { findMarkdown } from './reading/folders'
 import { parseMarkdown } from './reading/frontmatter'
 import { readPhrases } from './reading/lists'

@@ -1,13 +1,21 @@
-import type { AgentTool, Definition, Handoff, Link } from '#shared/definitions'
+import {
+  problemAt,
+  type AgentTool,
+  type Definition,
+  type Handoff,
+  type Link,
+  type Problem,
+} from '#shared/definitions'
+import { messageOf } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import { EFFORTS } from '#shared/models'
+import { foldName } from '#shared/text'
 import { TOOL_NAMES } from '#shared/tool-calls'
-import { holdForTrust, type Context, type Origin } from './context'
+import { holdForTrust, readKnownModel, type Context, type Origin } from './context'
 import { hookText } from './grants'
 import { readHooks } from './hooks'
 import { fold, isRecord, warnOfUnused, withoutUnset, type Field } from './reading/field'
 import { readPhrases } from './reading/lists'
-import { readKnownModel } from './values'
 
 const TOOL_NAME = /^[a-zA-Z0-9_-]{1,128}$/
 const SCHEMA_KEYWORDS = [
@@ -166,4 +174,45 @@ class LinkReader {
     if (field.isSet && !this.#mayRun) this.withheld.push(field)
     return field.isSet && this.#mayRun
   }
+}
+
+/** The handoffs and agent tools that name a missing agent or have an invalid schema. */
+export async function linkProblems(definitions: readonly Definition[]): Promise<Problem[]> {
+  const names = new Set(definitions.map(({ name }) => foldName(name)))
+  const problems: Problem[] = []
+  for (const { name, path, handoffs = [], agentTools = [] } of definitions) {
+    for (const link of [...handoffs, ...agentTools]) {
+      const values = { tool: link.toolName, owner: name, agent: link.agent }
+      const cause = await schemaFault(link)
+      const fault = !names.has(foldName(link.agent))
+        ? coded('link.no-such-agent', values)
+        : cause && coded('link.invalid-schema', { ...values, cause })
+      // A warning, since the agent itself loads and works without this tool.
+      if (fault) problems.push(problemAt(path ?? '--agents', 'warning', fault))
+    }
+  }
+  return problems
+}
+
+async function schemaFault({ schema }: Link): Promise<string | undefined> {
+  if (!schema) return undefined
+  const { checkedInput } = await import('./json-schema')
+  try {
+    checkedInput(schema)
+    return undefined
+  } catch (error) {
+    return messageOf(error)
+  }
+}
+
+/** A plugin's agent may name the other agents of its plugin without the prefix. */
+export function withSiblingsNamed(definition: Definition, all: readonly Definition[]): Definition {
+  const prefix = definition.name.slice(0, definition.name.indexOf(':') + 1)
+  const inFull = <L extends Link>(link: L): L =>
+    all.some(({ name }) => name === prefix + link.agent) ? { ...link, agent: prefix + link.agent } : link
+  return withoutUnset({
+    ...definition,
+    handoffs: definition.handoffs?.map(inFull),
+    agentTools: definition.agentTools?.map(inFull),
+  })
 }

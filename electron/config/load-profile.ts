@@ -1,14 +1,12 @@
 import { problemAt, type Definition, type Problem } from '#shared/definitions'
 import { coded } from '#shared/language/coded'
 import { isSwitchedOn, type SessionOptions } from '#shared/session-options'
-import { linkProblems, withSiblingsNamed } from './check-links'
-import { createContext, holdForTrust, type Context, type ContextRequest } from './context'
+import { linkProblems, withSiblingsNamed } from './links'
+import { createContext, firstOfEachName, holdForTrust, type Context, type ContextRequest } from './context'
 import { loadOwnDefinitions, loadPluginDefinitions } from './definitions'
-import { summarise } from './grants'
 import { loadInstructions } from './instructions'
 import { chooseServers, readMcpConfig } from './mcp-config'
 import { memoryAwaitsTrust } from './memory'
-import { firstOfEachName } from './named'
 import { loadPlugins, type LoadedPlugin } from './plugins'
 import type { Profile, Skill } from './profile'
 import { withoutUnset } from './reading/field'
@@ -62,7 +60,6 @@ export async function loadProfile({ options, builtIns, ...request }: ProfileRequ
     configFolder: context.configFolder,
     trustFolder: context.trustFolder,
     trusted: context.trusted,
-    awaitingTrust: summarise(context.awaitingTrust),
     withheld: context.awaitingTrust,
     definitions: definitions.map(heedHookSwitch),
     shadowed: hidden,

@@ -1,5 +1,4 @@
 import type { Definition, Hook, McpServer, Problem, Scope } from '#shared/definitions'
-import type { Coded } from '#shared/language/coded'
 import type { Effort } from '#shared/models'
 import type { PermissionMode, Rule } from '#shared/permissions'
 import type { Grant } from '#shared/trust'
@@ -62,8 +61,7 @@ export interface Profile {
   configFolder: string
   trustFolder: string
   trusted: boolean
-  /** What is ignored until the folder is trusted: in a few phrases, and one by one. */
-  awaitingTrust: Coded[]
+  /** What is ignored until the folder is trusted. */
   withheld: Grant[]
   /** The ones in force, built-ins included. */
   definitions: Definition[]

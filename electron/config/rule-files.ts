@@ -1,8 +1,13 @@
+import { join } from 'node:path'
 import type { RuleFile } from '#shared/customising'
 import type { Problem } from '#shared/definitions'
+import { codedOf, conflict } from '#shared/errors'
+import type { Verdict } from '#shared/permissions'
 import type { Context } from './context'
+import { Field, isRecord } from './reading/field'
 import { settingsPlaces } from './settings'
 import { faultOfRule, readSettingsFile } from './settings-file'
+import { editJsonFile, type JsonEdit } from './writing/files'
 
 /** The rules that bear on a folder, file by file and highest priority first, with those that are not in force. */
 export async function listRuleFiles(context: Context): Promise<RuleFile[]> {
@@ -22,4 +27,46 @@ export async function listRuleFiles(context: Context): Promise<RuleFile[]> {
     return [{ path, scope, rules, problems }]
   })
   return (await Promise.all(files)).flat()
+}
+
+export function localSettingsOf(project: string): string {
+  return join(project, '.claude', 'settings.local.json')
+}
+
+export function saveAllowRules(file: string, rules: readonly string[]): Promise<void> {
+  return addRules(file, 'allow', rules)
+}
+
+export function addRules(file: string, verdict: Verdict, rules: readonly string[]): Promise<void> {
+  return editList(file, verdict, 'write.rule-not-added', (present, at) =>
+    rules.filter((rule) => !present.includes(rule)).map((value) => ({ at: [...at, -1], value })),
+  )
+}
+
+export function removeRule(file: string, verdict: Verdict, rule: string): Promise<void> {
+  return editList(file, verdict, 'write.rule-not-removed', (present, at) => {
+    const others = present.filter((item) => String(item).trim() !== rule)
+    return others.length < present.length ? [{ at, value: others }] : []
+  })
+}
+
+async function editList(
+  file: string,
+  verdict: Verdict,
+  failure: 'write.rule-not-added' | 'write.rule-not-removed',
+  plan: (present: unknown[], at: string[]) => JsonEdit[],
+): Promise<void> {
+  try {
+    await editJsonFile(file, (content) => {
+      // Keys are found as the reader finds them, in any letter case.
+      const permissions = new Field(content, { path: file, problems: [] }).get('permissions')
+      const { key, value: list = [] } = permissions.get(verdict)
+      if (!Array.isArray(list) || !(permissions.value === undefined || isRecord(permissions.value))) {
+        throw conflict('write.not-a-list', { verdict })
+      }
+      return plan(list, [permissions.key, key])
+    })
+  } catch (error) {
+    throw conflict(failure, { file, cause: codedOf(error) })
+  }
 }

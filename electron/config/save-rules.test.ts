@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { saveAllowRules } from './save-rules'
+import { saveAllowRules } from './rule-files'
 
 function fileWith(text: string): string {
   const folder = mkdtempSync(join(tmpdir(), 'treeline-rules-'))

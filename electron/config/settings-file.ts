@@ -1,19 +1,18 @@
 import { createScanner } from 'jsonc-parser'
+import { parseHeaders } from '#shared/api-headers'
 import { problemAt, type Hook } from '#shared/definitions'
 import { coded, type Coded } from '#shared/language/coded'
 import { EFFORTS, type Effort } from '#shared/models'
 import type { PermissionMode, Rule, Verdict } from '#shared/permissions'
 import { ruleFault } from '#shared/rules'
 import { oneLine } from '#shared/text'
-import type { Context } from './context'
-import { readEnv } from './env'
-import { readHooks } from './hooks'
 import { resolveWritten } from '../platform/paths'
+import { readText } from '../platform/text-file'
+import { readKnownModel, readPermissionMode, type Context } from './context'
+import { readHooks } from './hooks'
 import type { WorktreeSetup } from './profile'
 import { Field, fold, isRecord, withoutUnset } from './reading/field'
 import { parseJson, repeatedKeys } from './reading/json'
-import { readText } from '../platform/text-file'
-import { readKnownModel, readPermissionMode } from './values'
 
 /** Which servers of a project's `.mcp.json` may start. */
 export interface ServerChoices {
@@ -55,7 +54,7 @@ export interface SettingsFile extends SettingsPlace {
   values: SingleValues
 }
 
-/** What comes along, unseen, when a rule is copied from a web page. */
+/** Invisible characters that a rule picks up when it is copied from a web page. */
 const INVISIBLE = /[\u00a0\u200b\u202f\ufeff]/
 
 const SETUP_SECONDS = { usual: 600, most: 86_400 }
@@ -239,4 +238,35 @@ function scanForRestrictions(text: string, { path, root }: SettingsPlace): Rule[
       rules.push({ verdict, text: value.trim().replace(/,$/, ''), source: path, root })
   }
   return rules.filter((rule) => rule.text !== '')
+}
+
+const HEADERS = 'ANTHROPIC_CUSTOM_HEADERS'
+
+/** Variables by which Claude Code chooses where requests go. Treeline takes these from no settings file. */
+const ROUTING = /^(?:ANTHROPIC_(?:API_KEY|AUTH_TOKEN|BASE_URL)|CLAUDE_CODE_USE_(?:BEDROCK|VERTEX|FOUNDRY))$/
+
+/** Variables that tune Claude Code, and that here only reach the programs that a session starts. */
+const TUNING = new Set(
+  `ANTHROPIC_SMALL_FAST_MODEL MAX_THINKING_TOKENS MAX_MCP_OUTPUT_TOKENS CLAUDE_CODE_MAX_OUTPUT_TOKENS
+  BASH_DEFAULT_TIMEOUT_MS BASH_MAX_TIMEOUT_MS BASH_MAX_OUTPUT_LENGTH`.split(/\s+/),
+)
+
+/** Reads the `env` of a settings file. Its warnings name variables, never their values. */
+export function readEnv(env: Field): Record<string, string> {
+  const variables = env.textsByKey()
+  const names = Object.keys(variables)
+  const warn = (ignored: string[], advice: Coded): void => {
+    if (ignored[0]) env.get(ignored[0]).warn(coded('env.ignored', { names: ignored.join(', '), advice }))
+  }
+  const { badLine } = parseHeaders(variables[HEADERS])
+  if (badLine) env.get(HEADERS).warn(coded('env.bad-header', { line: badLine, variable: HEADERS }))
+  warn(
+    names.filter((name) => ROUTING.test(name) || (name === HEADERS && variables.ANTHROPIC_BASE_URL)),
+    coded('env.routing'),
+  )
+  warn(
+    names.filter((name) => TUNING.has(name)),
+    coded('env.tuning'),
+  )
+  return variables
 }

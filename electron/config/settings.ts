@@ -2,11 +2,10 @@ import { join } from 'node:path'
 import type { Hook, Problem, Scope } from '#shared/definitions'
 import type { Rule } from '#shared/permissions'
 import type { SessionOptions } from '#shared/session-options'
-import { holdForTrust, inMainCheckout, type Context } from './context'
+import { holdForTrust, inMainCheckout, ownOrBorrowed, type Context } from './context'
 import { hookText, variableTexts } from './grants'
 import { isWithin, resolveWritten } from '../platform/paths'
 import { holderOfWorktree } from '../git/project'
-import { ownOrBorrowed } from './project-folders'
 import { Field } from './reading/field'
 import { listFolder } from './reading/folders'
 import {
@@ -101,9 +100,9 @@ export async function settingsPlaces(context: Context): Promise<SettingsPlace[]>
     join(managedFolder, 'managed-settings.json'),
   ]
   const userPath = join(configFolder, 'settings.json')
-  const notAProjects = userFolders.map((folder) => join(folder, 'settings.json'))
+  const userFiles = userFolders.map((folder) => join(folder, 'settings.json'))
   const inProject = await Promise.all(projectFolders.map((folder) => projectPlaces(folder, context)))
-  const project = inProject.flat().filter(({ path }) => !notAProjects.includes(path))
+  const project = inProject.flat().filter(({ path }) => !userFiles.includes(path))
   return [
     ...managedPaths.map((path): SettingsPlace => ({ path, scope: 'managed', root })),
     ...project,
@@ -132,7 +131,7 @@ function asProjectFile(file: SettingsFile, context: Context): SettingsFile {
   // In a worktree, a rule such as Read(/secrets/**) must go on guarding the main checkout's copy too.
   const alsoInMain = (rule: Rule): boolean =>
     mainRoot !== file.root && rule.verdict !== 'allow' && /^\w+\(\/(?!\/)/.test(rule.text)
-  // A hook that an agent's worktree borrows is not committed, and nor is its script likely to be.
+  // An uncommitted settings file's hooks run from the main checkout, where their scripts probably are.
   const isBorrowed =
     holderOfWorktree(context.root) === context.trustFolder && !isWithin(file.path, context.root)
   const rooted = {

@@ -3,8 +3,10 @@ import { tmpdir } from 'node:os'
 import { dirname, join, relative } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
 import type { Definition } from '#shared/definitions'
+import { word } from '#shared/language/coded'
 import { BUILT_IN_MODELS } from '#shared/models'
 import type { SessionOptions } from '#shared/session-options'
+import { summarise } from '../../electron/config/grants'
 import { loadProfile } from '../../electron/config/load-profile'
 import type { Profile } from '../../electron/config/profile'
 import { writeFiles } from '../../electron/demo/sandbox'
@@ -57,7 +59,10 @@ export async function configFolders(files: Contents = {}): Promise<ConfigFolders
         trustedFolders: trust.map(at),
         builtIns,
         models: BUILT_IN_MODELS,
-      }),
+      }).then((profile) => ({
+        ...profile,
+        awaitingTrust: summarise(profile.withheld).map((phrase) => word(phrase)),
+      })),
     problemsOf: ({ problems }) =>
       problems.map(({ path, line, severity, message }) => {
         const place = path.startsWith('--') ? path : relative(top, path)

@@ -1,8 +1,10 @@
 import type { ConfigReport, Definition } from '#shared/definitions'
+import { word } from '#shared/language/coded'
 import { unknownModelMessage, type Effort } from '#shared/models'
 import type { Decision, PermissionMode } from '#shared/permissions'
 import type { Roster } from '#shared/teams'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
+import { summarise } from '../../config/grants'
 import type { Profile } from '../../config/profile'
 import { rulesFrom, basePolicy } from './base-policy'
 import { withHomeExpanded } from './calls/paths'
@@ -49,11 +51,12 @@ export async function planLead(context: FolderContext, roster: Roster): Promise<
 }
 
 export async function inspect(context: FolderContext): Promise<ConfigReport> {
-  const { definitions, shadowed, skills, problems, trustFolder, trusted, awaitingTrust } =
+  const { definitions, shadowed, skills, problems, trustFolder, trusted, withheld } =
     await readProfile(context)
   const listed = skills
     .filter(({ userInvocable }) => userInvocable)
     .map(({ name, description, path, argumentHint }) => ({ name, description, path, argumentHint }))
+  const awaitingTrust = summarise(withheld).map((phrase) => word(phrase))
   return { agents: definitions, shadowed, skills: listed, problems, trustFolder, trusted, awaitingTrust }
 }
 

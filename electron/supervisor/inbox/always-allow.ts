@@ -4,7 +4,7 @@ import { isPermissionItem, type AlwaysAllow, type Item, type PermissionItem } fr
 import { oneLine } from '#shared/text'
 import { isWithin } from '../../platform/paths'
 import { findProject } from '../../git/project'
-import { localSettingsOf, saveAllowRules } from '../../config/save-rules'
+import { localSettingsOf, saveAllowRules } from '../../config/rule-files'
 import { faultOfRule } from '../../config/settings-file'
 import type { Store } from '../store/store'
 import { effectiveMode } from '../agents/permission-state'
@@ -39,7 +39,8 @@ export class AlwaysAllowing {
       throw new TreelineError('conflict', `No allow rule can cover this. ${item.reason}`)
     for (const rule of edited ?? []) {
       const fault = faultOfRule(rule, 'allow')
-      if (fault !== undefined) throw new TreelineError('invalid', `${oneLine(rule, 80)}: ${fault}`)
+      if (fault !== undefined)
+        throw new TreelineError('invalid', coded('named-fault', { name: oneLine(rule, 80), fault }))
     }
     const rules = [...new Set(edited ?? item.grants)]
     const { store } = this.#deps

@@ -3,13 +3,12 @@ import { join, resolve } from 'node:path'
 import type { DefinitionFile, DefinitionList, EditableScope } from '#shared/customising'
 import type { ConfigReport } from '#shared/definitions'
 import { messageOf, TreelineError } from '#shared/errors'
-import type { Context } from '../../config/context'
+import { projectFoldersNamed, type Context } from '../../config/context'
 import { formOf } from '../../config/definition-form'
 import { isWithin } from '../../platform/paths'
 import { realPathOf } from '../../git/project'
-import { projectFoldersNamed } from '../../config/project-folders'
 import { isMarkdown } from '../../config/reading/folders'
-import { inStyleOf, plainText, readWritten, replaceFile, versionOf } from '../../config/writing/written-file'
+import { inStyleOf, plainText, readWritten, replaceFile, versionOf } from '../../config/writing/files'
 
 const MAX_STEM_CHARS = 50
 

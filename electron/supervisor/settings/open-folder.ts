@@ -3,7 +3,7 @@ import { execa } from 'execa'
 import type { OpenTarget } from '#shared/customising'
 import { TreelineError } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
-import { splitWords } from '../../config/shell-quoting'
+import { splitWords } from '../../config/expand-skill'
 
 /** A program that is still running after this long has opened. */
 const START_MS = 1000

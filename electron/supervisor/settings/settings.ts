@@ -10,8 +10,7 @@ import {
   type StoredSettings,
 } from '#shared/settings'
 import { isRecord } from '../../config/reading/field'
-import { editJsonFile, mergeEdits } from '../../config/writing/json-file'
-import { plainText, readWritten } from '../../config/writing/written-file'
+import { editJsonFile, mergeEdits, plainText, readWritten } from '../../config/writing/files'
 
 /** The file is polled, since a watch on its folder would fire at every commit. */
 const POLL_MS = 1000
@@ -132,7 +131,7 @@ export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
         },
       )
     } catch (error) {
-      if (error instanceof TreelineError) throw error
+      if (error instanceof TreelineError && error.code === 'invalid') throw error
       throw new TreelineError(
         'conflict',
         `Could not change ${this.#path} (${messageOf(error)}). It is as it was.`,

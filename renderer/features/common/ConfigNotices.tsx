@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { ConfigReport, Problem } from '#shared/definitions'
 import { Banner } from '../../ui/Banner'
 import { Button } from '../../ui/Button'
-import { rich, t } from '../../ui/language'
+import { rich, say, t } from '../../ui/language'
 import { shortPath, withTilde } from '../../ui/paths'
 import { useOverview } from '../../data/overview/store'
 import { TrustDialog } from './Trust'
@@ -76,7 +76,7 @@ export function ProblemList({ problems, folder }: ProblemListProps): ReactNode {
           <span className="toned" data-tone={problem.severity === 'error' ? 'danger' : 'warning'}>
             {problem.severity === 'error' ? t('error') : t('warning')}
           </span>
-          <p className="muted">{problem.message}</p>
+          <p className="muted">{say(problem.coded)}</p>
         </li>
       ))}
     </ul>

@@ -82,7 +82,7 @@ function RuleFileCard({ cwd, file }: { cwd: string; file: RuleFile }): ReactNode
             <VerdictMark verdict={verdict} />
             <div>
               <code className="verbatim">{text}</code>
-              <ErrorText>{fault}</ErrorText>
+              <ErrorText>{fault && say(fault)}</ErrorText>
             </div>
             {awaitsTrust && <span className="badge">{t('Ignored until the folder is trusted')}</span>}
             {scope !== 'managed' && (

@@ -92,7 +92,7 @@ export const EN = {
   'definition.no-frontmatter':
     'This file has no frontmatter, so it is not an agent. To make it one, start it with "name" and "description" between two lines of ---.',
   'definition.no-prompt': 'This agent has no "prompt". Add its system prompt.',
-  'definition.named': '{{name}}: {{fault}}',
+  'named-fault': '{{name}}: {{fault}}',
   'definition.no-such-skill':
     '{{name}} preloads the skill "{{skill}}", which does not exist. Add it, or correct the name.',
   'env.ignored': 'Treeline does not act on {{names}} in "env". {{advice}}',
@@ -323,7 +323,7 @@ export const KO: Record<keyof typeof EN, string> = {
   'definition.no-frontmatter':
     '프런트매터가 없어 에이전트가 아닙니다. 에이전트로 쓰려면 맨 위 --- 두 줄 사이에 "name"과 "description"을 적으세요.',
   'definition.no-prompt': '이 에이전트에는 "prompt"가 없습니다. 시스템 프롬프트를 추가하세요.',
-  'definition.named': '{{name}}: {{fault}}',
+  'named-fault': '{{name}}: {{fault}}',
   'definition.no-such-skill':
     '{{name}} 에이전트가 없는 스킬 "{{skill}}"을(를) 미리 불러옵니다. 스킬을 추가하거나 이름을 고치세요.',
   'env.ignored': 'Treeline은 "env"의 {{names}} 변수를 쓰지 않습니다. {{advice}}',

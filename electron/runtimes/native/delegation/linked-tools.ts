@@ -78,7 +78,7 @@ async function link<Options extends Link>(
 }
 
 async function checkerOf(schema: Record<string, unknown>, origin: string): Promise<Linked<Link>['input']> {
-  const { checkedInput } = await import('../../../config/json-schema/checked-input')
+  const { checkedInput } = await import('../../../config/json-schema')
   try {
     return checkedInput(schema)
   } catch (error) {

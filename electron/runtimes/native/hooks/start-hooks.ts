@@ -1,7 +1,9 @@
 import { mkdir, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
+import { word } from '#shared/language/coded'
 import { plural } from '#shared/text'
 import { notice, type NoticeEntry } from '#shared/transcript'
+import { summarise } from '../../../config/grants'
 import type { Profile } from '../../../config/profile'
 import type { AgentRun } from '../agent-run'
 import type { LiveSession } from '../live-session'
@@ -61,12 +63,12 @@ async function exportsOf(hooks: Hooks, file: string): Promise<Record<string, str
 }
 
 /** Notices that the session starts without some of its folder's configuration. */
-function configurationNotices({ awaitingTrust, trustFolder, problems }: Profile): NoticeEntry[] {
+function configurationNotices({ withheld, trustFolder, problems }: Profile): NoticeEntry[] {
   const errors = problems.filter(({ severity }) => severity === 'error')
   const files = new Set(errors.map(({ path }) => path))
   return [
-    awaitingTrust.length > 0 &&
-      `${trustFolder} is not trusted, so the session starts without ${awaitingTrust.join(', ')}.`,
+    withheld.length > 0 &&
+      `${trustFolder} is not trusted, so the session starts without ${word(summarise(withheld))}.`,
     files.size > 0 &&
       `Not all of ${plural(files.size, 'configuration file')} could be used. \`treeline agents\` says why.`,
   ].flatMap((text) => (text ? [notice('warning', text)] : []))

@@ -3,7 +3,7 @@ import type { DefinitionForm, DefinitionPreview, FormKey } from '#shared/customi
 import { EFFORTS, MODEL_ALIASES } from '#shared/models'
 import { Checkbox, Field, TextArea, TextField } from '../../../ui/Field'
 import { MODE_CHOICES, modelChoices } from '../../../ui/labels'
-import { rich, t } from '../../../ui/language'
+import { rich, say, t } from '../../../ui/language'
 import { plainChoices, SelectField, type Choice } from '../../../ui/Select'
 import { useOverview } from '../../../data/overview/store'
 
@@ -32,7 +32,8 @@ export function DefinitionFields({
   onChange,
 }: Props): ReactNode {
   const models = useOverview(({ app }) => app.models)
-  const faultOf = (key: FormKey): string | undefined => problems.find((each) => each.key === key)?.message
+  const faultOf = (key: FormKey): string | undefined =>
+    problems.filter((each) => each.key === key).map(({ coded }) => say(coded))[0]
   const setter = (key: FormKey) => (value: string) => onChange(key, value)
 
   const line = (key: FormKey, label: string, placeholder?: string): ReactNode => (

@@ -1,6 +1,6 @@
 import type { DefinitionList } from '#shared/customising'
 import { SCOPES, type Definition, type Problem, type Scope } from '#shared/definitions'
-import { t } from '../../../ui/language'
+import { say, t } from '../../../ui/language'
 import { baseName } from '../../../ui/paths'
 import { wordFilter } from '../../../ui/word-filter'
 import type { Draft, Row } from './store'
@@ -23,7 +23,7 @@ export function rowsOf(list: DefinitionList, drafts: Record<string, Draft>, cwd:
     ...list.shadowed.map(loaded('shadowed')),
     ...list.unloaded.map(({ path, scope }): Row => {
       const problems = problemsOf(path)
-      const description = problems[0]?.message ?? ''
+      const description = say(problems[0]?.coded ?? '')
       return { key: path, scope, path, name: baseName(path), description, status: 'unloaded', problems }
     }),
   ]
