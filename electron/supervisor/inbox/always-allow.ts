@@ -1,6 +1,7 @@
 import { TreelineError } from '#shared/errors'
 import type { ItemId } from '#shared/ids'
 import { isPermissionItem, type AlwaysAllow, type Item, type PermissionItem } from '#shared/inbox'
+import { coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import { isWithin } from '../../platform/paths'
 import { findProject } from '../../git/project'
