@@ -47,6 +47,7 @@ export const newSessionSchema = sessionOptionsSchema.extend({
   prompt: messageSchema,
   attachments: attachmentsSchema.optional(),
   name: z.string().optional(),
+  runtime: z.string().optional(),
   team: rosterSchema.optional(),
 })
 export type NewSession = z.infer<typeof newSessionSchema>

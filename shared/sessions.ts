@@ -1,5 +1,6 @@
 import type { ArchiveMetadata } from './archive'
 import type { Activity } from './activity'
+import type { Capabilities } from './capabilities'
 import type { AgentId, SessionId } from './ids'
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
@@ -81,6 +82,10 @@ export interface Session extends ArchiveMetadata {
   model: string
   effort: Effort | null
   permissionMode: PermissionMode
+  /** What runs it. `imported` for a session that was read from another program's files. */
+  runtime: string
+  capabilities: Capabilities
+  /** The program whose files it came from. */
   source: 'treeline' | 'claude-code'
   sourceId: string | null
   createdAt: number

@@ -1,6 +1,8 @@
+import type { Capabilities } from '#shared/capabilities'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { ItemOf } from '#shared/inbox'
 import type { Coded } from '#shared/language/coded'
+import type { Effort } from '#shared/models'
 import type { DenialCause, PermissionMode } from '#shared/permissions'
 import type { Environment } from '#shared/session-options'
 import type { Call } from '#shared/tool-calls'
@@ -13,6 +15,7 @@ import type {
   NoticeEntry,
   ResultEntry,
 } from '#shared/transcript'
+import type { Tokens } from '#shared/usage'
 
 /** A message for an agent, or a denied call that the user has since allowed. */
 export type QueuedMessage = MessageEntry | { kind: 'replay'; itemId: ItemId; call: Call }
@@ -26,6 +29,7 @@ export interface Mail {
 export interface RunSettings {
   mode: PermissionMode
   modelId: string
+  effort: Effort | null
   contextLimit: number
 }
 
@@ -47,6 +51,26 @@ export interface Denial {
   diff?: string
 }
 
+/** What was used since the last report. */
+export interface UsageReport extends Tokens {
+  model: string
+  /** Left out, it is worked out from the tokens if the model's price is known. */
+  costUsd?: number
+  contextTokens?: number
+}
+
+/** A subagent that the runtime has started by itself. */
+export interface Child {
+  /** The runtime's own id for it. Reporting the same id again resumes the same agent. */
+  outsideId: string
+  /** The parent's call that started it, if any did. */
+  callId: string | null
+  type: string
+  description: string
+  task: string
+  background: boolean
+}
+
 export interface Outcome {
   /** After `handed-off` the same agent runs again, under its new definition. */
   phase: 'completed' | 'failed' | 'stopped' | 'handed-off'
@@ -54,10 +78,12 @@ export interface Outcome {
 }
 
 /**
- * What the supervisor gives a runtime for one run of one agent: messages in, entries out, and the user's inbox.
- * A call resolves once its change is committed, and rejects if the run is over.
+ * What the supervisor gives a runtime for one run of one agent: messages in, entries out, the user's inbox,
+ * usage and children. A call resolves once its change is committed, and rejects if the run is over.
  */
 export interface Host {
+  /** The oldest unread mail, and the settings. Given `known`, it waits for mail or for other settings. */
+  receive: (known?: RunSettings) => Promise<{ mail: Mail | undefined; settings: RunSettings }>
   /** Replaces mail with entries in one commit, so that it is read exactly once. */
   deliver: (mail: Mail, entries: EntryBody[]) => Promise<void>
 
@@ -79,14 +105,24 @@ export interface Host {
   consult: (callId: string, request: Consultation) => Promise<void>
   /** Waits for a result that the user or a subagent gives. */
   awaitResult: (callId: string) => Promise<ResultEntry>
+
+  /** Counts against the session's budgets. It is accepted even after the run is over, since it was billed. */
+  usage: (report: UsageReport) => Promise<void>
+  /**
+   * Shows a child in the tree, and calls `run` with a host and a signal of its own. The child is working until
+   * `run` settles. The runtime itself tells the parent the outcome.
+   */
+  child: (child: Child, run: (host: Host, signal: AbortSignal) => Promise<Outcome>) => Promise<void>
+  /** Stores what the runtime learns once its agent has started, for later runs and for the user's controls. */
+  remember: (facts: { outsideId?: string; capabilities?: Capabilities }) => Promise<void>
 }
 
-/** What a session's long-lived parts, its background commands, servers and hooks, reach outside any run. */
+/** The host for what outlasts a run, such as background commands and servers. */
 export interface SessionHost {
   entriesAfter: (agentId: AgentId, seq: number) => Promise<Entry[]>
-  /** Has the store blank the credentials in the settings files' `env`, which only workers read. */
+  /** Names secrets for the store to blank. Only workers read the `env` of settings files. */
   withhold: (agentId: AgentId, env: Environment) => Promise<void>
-  /** Has the secrets blanked in a finished file of output to which no result or message points. */
+  /** Blanks the secrets in a finished output file that no result or message names. */
   outputSaved: (agentId: AgentId, path: string) => Promise<void>
   commandsChanged: (agentId: AgentId, running: number) => Promise<void>
   /** Posts a message from Treeline, which wakes the agent unless it was stopped or has failed. */

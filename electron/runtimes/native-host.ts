@@ -1,13 +1,18 @@
+// What the supervisor and Treeline's own runtime share beyond the contract. No other runtime needs any of it.
 import type { ApiHeaders } from '#shared/api-headers'
 import type { ApiUsage } from '#shared/billing'
-import type { Definition } from '#shared/definitions'
+import type { ConfigReport, Definition } from '#shared/definitions'
 import type { Fault } from '#shared/faults'
 import type { Effort, Model } from '#shared/models'
-import type { PermissionMode } from '#shared/permissions'
+import type { Decision, PermissionMode } from '#shared/permissions'
+import type { KeyCheck } from '#shared/protocol'
 import type { Chooser } from '#shared/provenance'
 import type { NewTask, Task, TaskChange } from '#shared/teams'
+import type { Call } from '#shared/tool-calls'
 import type { Entry, EntryBody, HandoffEntry, ResultEntry } from '#shared/transcript'
+import type { Policy } from '../permissions/policy'
 import type { Host, Mail, RunSettings } from './host'
+import type { FolderContext } from './runtime'
 
 export interface Endpoint {
   apiKey: string
@@ -15,7 +20,7 @@ export interface Endpoint {
   headers: ApiHeaders
 }
 
-/** How a request departs from the agent's own model and effort. */
+/** How a request differs from the agent's own model and effort. */
 export interface RequestOptions {
   /** An id, not an alias. */
   model?: string
@@ -28,7 +33,7 @@ export interface RequestOptions {
   network?: string
 }
 
-/** Leave to make one model request, with the settings in force now. */
+/** Permission to make one model request, with the settings in force now. */
 export interface Ticket extends Endpoint {
   id: number
   modelId: string
@@ -47,7 +52,7 @@ export interface RequestReport {
 
 /** What the gate needs to know about an open call, as things are now. */
 export interface PermissionState {
-  /** The supervisor has the call in hand, or has already answered it. */
+  /** The call waits for a subagent or the user, or already has its result. */
   handedOver: boolean
   /** The user allowed this very call. */
   approved: boolean
@@ -108,7 +113,7 @@ export interface NativeHost extends Host, TeamHost {
   /** With null, what holds for anything that the agent does. */
   permissionState: (callId: string | null) => Promise<PermissionState>
 
-  /** Hands a call over to a new subagent. */
+  /** Starts a subagent, whose report answers the call. */
   delegate: (callId: string, assignment: Assignment) => Promise<void>
   /** Answers a transfer call and makes the agent another one, in one commit. */
   handOff: (
@@ -119,4 +124,23 @@ export interface NativeHost extends Host, TeamHost {
   stopAgent: (id: string) => Promise<string>
   enterPlanMode: () => Promise<void>
   scheduleWakeUp: (at: number, text: string) => Promise<void>
+}
+
+/** Questions about a folder's configuration and key that need no session. */
+export interface Preflight {
+  inspect: (context: FolderContext) => Promise<ConfigReport>
+  /** What the gate would say to a lead. No hook and no classifier runs. */
+  check: (call: Call, context: FolderContext) => Promise<Decision>
+  /** Whether the gate would allow an agent's earlier call if `rules` were allowed too. */
+  wouldAllow: (
+    call: Call,
+    context: FolderContext,
+    agent: Pick<Policy, 'cwd' | 'worktree' | 'mode'>,
+    rules: string[],
+  ) => Promise<boolean>
+  tryKey: (
+    endpoint: Endpoint,
+    context: FolderContext,
+    how?: { byMessage?: boolean },
+  ) => Promise<Omit<KeyCheck, 'source'>>
 }

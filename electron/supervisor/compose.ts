@@ -123,6 +123,8 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   pool.connect(
     workerServices({
       ...base,
+      watch,
+      ledger,
       runs,
       lifecycle,
       calls,

@@ -1,13 +1,9 @@
-import type { ConfigReport } from '#shared/definitions'
+import type { Capabilities } from '#shared/capabilities'
 import type { AgentId, SessionId } from '#shared/ids'
-import type { Decision } from '#shared/permissions'
 import type { Roster } from '#shared/teams'
-import type { Call } from '#shared/tool-calls'
-import type { AgentContext, SessionContext, FolderContext } from '../runtimes/context'
-import type { Outcome, SessionHost } from '../runtimes/host'
-import type { NativeHost } from '../runtimes/native-host'
-import type { tryKey } from '../runtimes/native/model/client'
-import type { LeadPlan, wouldAllow } from '../runtimes/native/preflight'
+import type { Child, Outcome, SessionHost } from '../runtimes/host'
+import type { NativeHost, Preflight } from '../runtimes/native-host'
+import type { AgentContext, FolderContext, LeadPlan, SessionContext } from '../runtimes/runtime'
 
 /** One attempt to advance an agent. Once it is no longer the agent's current run, it can change nothing. */
 export interface RunRef {
@@ -16,34 +12,40 @@ export interface RunRef {
   sessionId: SessionId
 }
 
+/** Calls that change nothing, so any worker can answer them, and another can if that one dies. */
+export interface WorkerQueries extends Preflight {
+  capabilities: (runtime: string) => Promise<Capabilities>
+  planLead: (runtime: string, context: FolderContext, roster: Roster) => Promise<LeadPlan>
+}
+
 /** What the supervisor asks of a worker. */
-export interface WorkerApi {
-  run: (run: RunRef, session: SessionContext, agent: AgentContext) => Promise<Outcome>
+export interface WorkerApi extends WorkerQueries {
+  run: (runtime: string, run: RunRef, session: SessionContext, agent: AgentContext) => Promise<Outcome>
+  /** Runs the work that came with a reported child, which the worker keeps under `key`. */
+  runChild: (run: RunRef, key: number) => Promise<Outcome>
   /** Resolves once the run's processes are gone. */
-  abort: (runId: number) => Promise<void>
+  interrupt: (runId: number) => Promise<void>
+  close: (rootId: AgentId) => Promise<void>
   stopCommands: (rootId: AgentId, agentId: AgentId) => Promise<void>
-  /** Ends what a lead or a teammate keeps between runs, such as its MCP servers. */
-  closeSession: (rootId: AgentId) => Promise<void>
   reloadConfiguration: (trustedFolders: string[]) => Promise<void>
   /** Answered unless the event loop is stuck. */
   ping: () => Promise<void>
-  planLead: (context: FolderContext, roster: Roster) => Promise<LeadPlan>
-  inspect: (context: FolderContext) => Promise<ConfigReport>
-  check: (call: Call, context: FolderContext) => Promise<Decision>
-  wouldAllow: typeof wouldAllow
-  tryKey: typeof tryKey
 }
 
-/** The Host interface as the supervisor implements it: for any run, and not always asynchronously. */
+/** A function cannot cross to the supervisor, so a child's work is named by a key. */
+type RemoteHost = Omit<NativeHost, 'child'> & { child: (child: Child, key: number) => Promise<void> }
+
+/** The host as the supervisor implements it: for any run, and not always asynchronously. */
 export type RunServices = {
-  [M in keyof NativeHost]: (
+  [M in keyof RemoteHost]: (
     run: RunRef,
-    ...args: Parameters<NativeHost[M]>
-  ) => ReturnType<NativeHost[M]> | Awaited<ReturnType<NativeHost[M]>>
+    ...args: Parameters<RemoteHost[M]>
+  ) => ReturnType<RemoteHost[M]> | Awaited<ReturnType<RemoteHost[M]>>
 }
 
-type Served<Api extends Record<keyof Api, (...args: never[]) => unknown>> = {
-  [M in keyof Api]: (...args: Parameters<Api[M]>) => Awaited<ReturnType<Api[M]>>
+export type SessionServices = {
+  [M in keyof SessionHost]: (...args: Parameters<SessionHost[M]>) => Awaited<ReturnType<SessionHost[M]>>
 }
 
-export type SupervisorApi = RunServices & Served<SessionHost>
+/** What a worker asks of the supervisor. */
+export type SupervisorApi = RunServices & SessionServices

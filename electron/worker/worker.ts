@@ -1,76 +1,97 @@
 import { setMaxListeners } from 'node:events'
 import type { BirpcReturn } from 'birpc'
+import { invalid } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
+import type { Outcome } from '../runtimes/host'
 import type { NativeHost } from '../runtimes/native-host'
-import { tryKey } from '../runtimes/native/model/client'
-import { check, inspect, planLead, wouldAllow } from '../runtimes/native/preflight'
-import { Readers } from '../runtimes/native/readers'
-import { runAgent } from '../runtimes/native/run-agent'
-import { LiveSession } from '../runtimes/native/live-session'
+import type { Runtime, RuntimeSession } from '../runtimes/runtime'
 import type { RunRef, SupervisorApi, WorkerApi } from './protocol'
+import { preflight, registeredRuntimes } from './runtimes'
 
 type Supervisor = BirpcReturn<SupervisorApi, WorkerApi>
+type Work = (host: NativeHost, signal: AbortSignal) => Promise<Outcome>
 
-/** The supervisor's services with the run filled in, which is all that the engine gets to see of it. */
-function hostFor(supervisor: Supervisor, run: RunRef): NativeHost {
-  const call = supervisor.$call as (method: PropertyKey, ...args: unknown[]) => Promise<unknown>
-  return new Proxy({} as NativeHost, {
-    get:
-      (_target, method) =>
-      (...args: unknown[]) =>
-        call(method, run, ...args),
-  })
-}
-
-/** Runs the agents that the supervisor hands it. It keeps nothing that would be missed if it died. */
+/** Hands each run to its session's runtime, with a host for that run. It keeps nothing that must survive it. */
 export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; windUp: () => Promise<void> } {
-  const sessions = new Map<AgentId, Promise<LiveSession>>()
-  const readers = new Readers()
+  const runtimes = registeredRuntimes()
+  /** By the id of the lead or teammate. */
+  const sessions = new Map<AgentId, Promise<RuntimeSession<NativeHost>>>()
   const runs = new Map<number, { controller: AbortController; ended: Promise<unknown> }>()
+  /** The work of reported children, until the supervisor has given each a run. */
+  const children = new Map<number, Work>()
+  let lastChildKey = 0
+
+  function runtimeNamed(name: string): Runtime<NativeHost> {
+    const runtime = runtimes.find(({ answersTo }) => answersTo(name))
+    if (!runtime) throw invalid('runtime.unknown', { name })
+    return runtime
+  }
+
+  /** The supervisor's services, with the run filled in. */
+  function hostFor(run: RunRef): NativeHost {
+    const call = supervisor().$call as (method: PropertyKey, ...args: unknown[]) => Promise<unknown>
+    const child: NativeHost['child'] = async (report, work) => {
+      const key = ++lastChildKey
+      children.set(key, work)
+      await call('child', run, report, key).catch((error: unknown) => {
+        children.delete(key)
+        throw error
+      })
+    }
+    return new Proxy({} as NativeHost, {
+      get: (_target, method) =>
+        method === 'child' ? child : (...args: unknown[]) => call(method, run, ...args),
+    })
+  }
+
+  function start(run: RunRef, work: Work): Promise<Outcome> {
+    const controller = new AbortController()
+    setMaxListeners(0, controller.signal)
+    const outcome = work(hostFor(run), controller.signal)
+    runs.set(run.id, { controller, ended: Promise.allSettled([outcome]).then(() => runs.delete(run.id)) })
+    return outcome
+  }
 
   const api: WorkerApi = {
-    run(ref, sessionFacts, agentFacts) {
-      const session =
-        sessions.get(sessionFacts.rootId) ?? LiveSession.open(sessionFacts, supervisor(), readers)
-      sessions.set(sessionFacts.rootId, session)
-      const controller = new AbortController()
-      setMaxListeners(0, controller.signal)
-      const outcome = session.then((open) =>
-        runAgent(agentFacts, open, hostFor(supervisor(), ref), controller.signal),
-      )
-      runs.set(ref.id, { controller, ended: Promise.allSettled([outcome]).then(() => runs.delete(ref.id)) })
-      return outcome
+    ...preflight,
+    capabilities: (name) => Promise.resolve(runtimeNamed(name).capabilities),
+    planLead: (name, context, roster) => runtimeNamed(name).planLead(context, roster),
+    run(name, run, context, agent) {
+      const session = sessions.get(context.rootId) ?? runtimeNamed(name).open(context, supervisor())
+      sessions.set(context.rootId, session)
+      return start(run, async (host, signal) => (await session).run(agent, host, signal))
     },
-    async abort(runId) {
+    runChild(run, key) {
+      const work = children.get(key)
+      if (!work) throw new Error('No child was reported under this key.')
+      children.delete(key)
+      return start(run, work)
+    },
+    async interrupt(runId) {
       const run = runs.get(runId)
       run?.controller.abort()
       await run?.ended
     },
-    async stopCommands(rootId, agentId) {
-      await (await sessions.get(rootId))?.commands.stopAll(agentId)
-    },
-    async closeSession(rootId) {
+    async close(rootId) {
       const session = sessions.get(rootId)
       sessions.delete(rootId)
       await (await session)?.close()
     },
+    async stopCommands(rootId, agentId) {
+      await (await sessions.get(rootId))?.stopCommands?.(agentId)
+    },
     async reloadConfiguration(folders) {
       await Promise.all(
-        Array.from(sessions.values(), async (session) => (await session).changeTrust(folders)),
+        Array.from(sessions.values(), async (session) => (await session).reloadConfiguration?.(folders)),
       )
     },
     ping: () => Promise.resolve(),
-    planLead,
-    inspect,
-    check,
-    wouldAllow,
-    tryKey,
   }
 
   async function windUp(): Promise<void> {
     await Promise.allSettled([
-      ...Array.from(runs.keys(), api.abort),
-      ...Array.from(sessions.keys(), api.closeSession),
+      ...Array.from(runs.keys(), api.interrupt),
+      ...Array.from(sessions.keys(), api.close),
     ])
   }
 

@@ -103,7 +103,7 @@ interface SessionEvent {
  */
 function eventsBetween(before: IndexedOverview, after: IndexedOverview, horizon: number): SessionEvent[] {
   const isFollowed = (session: Session | undefined): boolean => {
-    if (!session || session.archived || session.imported) return false
+    if (!session || session.archived || !session.capabilities.live) return false
     const known = before.sessions.get(session.id)
     return known ? !known.archived : session.createdAt > horizon
   }

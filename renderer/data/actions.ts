@@ -95,7 +95,7 @@ export async function retry(id: AgentId, cwd?: string): Promise<Agent | undefine
   } catch (error) {
     const session = sessionOf(useOverview.getState(), id)
     const isRefused = error instanceof TreelineError && error.code === 'invalid'
-    if (!isRefused || !session?.imported || cwd !== undefined) throw error
+    if (!isRefused || !session || session.capabilities.retry || cwd !== undefined) throw error
     openSessionDialog({ name: 'retry', agentId: id, folder: session.project })
     return undefined
   }

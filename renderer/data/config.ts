@@ -29,8 +29,8 @@ interface Inspection {
 }
 
 /** The folder that holds a session's configuration: its project, once its worktree is removed. */
-export function useConfigFolder({ leadId, cwd, project, imported }: Session): string {
-  return useAgent(leadId)?.worktree || imported ? cwd : project
+export function useConfigFolder({ leadId, cwd, project, capabilities }: Session): string {
+  return useAgent(leadId)?.worktree || !capabilities.review ? cwd : project
 }
 
 /** A folder's configuration, read when typing in `cwd` pauses and whenever the files may have changed. */

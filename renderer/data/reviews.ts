@@ -34,8 +34,8 @@ export function followReviews(): void {
   const follow = (overview: IndexedOverview): void => {
     const known = useReviews.getState()
     const reviews = new Map<SessionId, Review>()
-    for (const { id, leadId, running, imported } of liveSessions(overview)) {
-      if (running || imported) continue
+    for (const { id, leadId, running, capabilities } of liveSessions(overview)) {
+      if (running || !capabilities.review) continue
       for (const { id: agentId, worktree, work } of subtree(overview, leadId)) {
         if (work && !reviews.has(id)) {
           const review = { agentId, ...work }

@@ -82,7 +82,7 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
         .call('agents.retry', { id, cwd, env: clientEnvironment() })
         .catch(async (error: unknown) => {
           const isRefused = error instanceof TreelineError && error.code === 'invalid' && !cwd
-          if (!isRefused || !(await supervisor.call('sessions.get', { id })).imported) throw error
+          if (!isRefused || (await supervisor.call('sessions.get', { id })).capabilities.retry) throw error
           throw new TreelineError('invalid', `${error.message} Name another folder with --cwd.`)
         })
       confirm('Retrying in the foreground as', retry)

@@ -1,3 +1,4 @@
+import { ALL_CAPABILITIES } from '#shared/capabilities'
 import { shortId } from '#shared/ids'
 import {
   canBeAllowed,
@@ -131,16 +132,17 @@ function recoveries(item: Item, { sessions, agents }: Owners): Command[] {
   const agent = agents.find(({ id }) => id === item.agentId)
   const canRetry = agent && isDelegate(agent) && !agents.some(({ retryOf }) => retryOf === agent.id)
   const retry = `retry ${shortId(item.agentId)}`
-  if (sessions.find(({ id }) => id === item.sessionId)?.imported) {
+  const can = sessions.find(({ id }) => id === item.sessionId)?.capabilities ?? ALL_CAPABILITIES
+  if (!can.message) {
     return canRetry
       ? [[retry, 'run its task in a new Treeline session']]
       : [[`continue ${shortId(item.sessionId)} TEXT`, 'take the session further in Treeline']]
   }
   if (!canBeAllowed(item)) return []
+  const again: Command[] = canRetry ? [[retry, 'start the agent again in the foreground']] : []
+  if (!can.replay) return again
   const allow: Command = [`allow ${shortId(item.id)}`, 'run this call and resume the agent']
-  return canRetry && item.cause === 'background'
-    ? [[retry, 'start the agent again in the foreground'], allow]
-    : [allow]
+  return item.cause === 'background' ? [...again, allow] : [allow]
 }
 
 export function questionLines({ question, options }: Question): Line[] {

@@ -1,6 +1,6 @@
 import type { Memory } from '../../config/memory'
 import type { Conversation } from './conversation'
-import type { AgentContext } from '../context'
+import type { AgentContext } from '../runtime'
 import type { NativeHost } from '../native-host'
 import type { Hooks } from './hooks/hooks'
 import type { LiveSession } from './live-session'

@@ -2,7 +2,7 @@ import type { Definition } from '#shared/definitions'
 import { DEFAULT_MODEL, resolveModel } from '#shared/models'
 import type { Chooser, Chosen, SegmentOrigins } from '#shared/provenance'
 import type { Profile } from '../../config/profile'
-import type { FolderContext } from '../context'
+import type { FolderContext } from '../runtime'
 
 /** A lead's model, effort and mode, each with who chose it. An unknown model is passed over for the next choice. */
 export function leadChoices(

@@ -1,7 +1,7 @@
-import type { ConfigReport, Definition } from '#shared/definitions'
+import type { ConfigReport } from '#shared/definitions'
 import { word } from '#shared/language/coded'
-import { unknownModelMessage, type Effort } from '#shared/models'
-import type { Decision, PermissionMode } from '#shared/permissions'
+import { unknownModelMessage } from '#shared/models'
+import type { Decision } from '#shared/permissions'
 import type { Roster } from '#shared/teams'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
 import { summarise } from '../../config/grants'
@@ -10,29 +10,13 @@ import { rulesFrom, basePolicy } from './base-policy'
 import { withHomeExpanded } from './calls/paths'
 import { asTeammate, withTeamTools } from './delegation/assignment'
 import { findDefinition } from './delegation/definitions'
-import type { FolderContext } from '../context'
+import type { FolderContext, LeadPlan } from '../runtime'
 import { leadChoices, modelNamed } from './lead-choices'
 import { judge } from '../../permissions/gate'
 import type { Policy } from '../../permissions/policy'
 import { readProfile } from './readers'
 
 // What can be said about a session before it exists.
-
-/** A new session's lead, once its options and its folder's settings are weighed. */
-export interface LeadPlan extends Pick<Profile, 'worktreeBase' | 'env'> {
-  definition: Definition | null
-  model: string
-  effort: Effort | null
-  permissionMode: PermissionMode
-  team: PlannedTeammate[]
-}
-
-export interface PlannedTeammate {
-  name: string
-  definition: Definition
-  /** Undefined for the lead's. */
-  model: string | undefined
-}
 
 export async function planLead(context: FolderContext, roster: Roster): Promise<LeadPlan> {
   const profile = await readProfile(context)

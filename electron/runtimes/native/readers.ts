@@ -2,7 +2,7 @@ import { lstat, stat } from 'node:fs/promises'
 import { errorCode } from '#shared/errors'
 import { loadProfile } from '../../config/load-profile'
 import type { Profile } from '../../config/profile'
-import type { FolderContext } from '../context'
+import type { FolderContext } from '../runtime'
 import { builtInAgents } from './delegation/built-ins'
 import { gitSnapshot } from './prompts/git-snapshot'
 

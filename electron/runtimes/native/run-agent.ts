@@ -1,6 +1,6 @@
 import { loadMemory } from '../../config/memory'
 import { Conversation } from './conversation'
-import type { AgentContext } from '../context'
+import type { AgentContext } from '../runtime'
 import type { Outcome } from '../host'
 import type { NativeHost } from '../native-host'
 import { Hooks } from './hooks/hooks'

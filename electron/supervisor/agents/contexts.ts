@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Environment, SessionOptions } from '#shared/session-options'
-import type { SessionContext, FolderContext } from '../../runtimes/context'
+import type { SessionContext, FolderContext } from '../../runtimes/runtime'
 import type { DataFolder } from '../../client/data-folder'
 import type { Store } from '../store/store'
 import { withoutCredentials, type Environments } from '../credentials/environments'

@@ -5,6 +5,7 @@ import { isSwitchedOn } from '#shared/session-options'
 import { MAX_DEPTH } from '#shared/sessions'
 import { oneLine } from '#shared/text'
 import { notice, textBlock, textResult, type ResultEntry } from '#shared/transcript'
+import type { Child } from '../../runtimes/host'
 import type { Assignment } from '../../runtimes/native-host'
 import { isRunning, type AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
@@ -80,6 +81,26 @@ export class Delegation {
       if (background || kind === 'teammate')
         store.transcripts.append(parent, [this.#goesOn(callId, child, 'started in')])
       else this.#link(parent, callId, id)
+    })
+  }
+
+  /** Stores a child that the parent's runtime has started, or resumed, by itself. */
+  addReported(parent: AgentRecord, { task, ...fields }: Child): AgentRecord {
+    const { store, lifecycle } = this.#deps
+    const { outsideId, callId, background } = fields
+    return store.transaction(() => {
+      const known = store.agents.children(parent.id).find((agent) => agent.outsideId === outsideId)
+      const child = known ?? childOf(parent, null, { ...fields, kind: 'subagent' })
+      if (known) store.agents.update(known, { background })
+      else store.agents.insert(child, { definition: null, task })
+      // One that is still active is being reported again after a crash, and has its task already.
+      if (child.phase !== 'active')
+        store.transcripts.append(child, [
+          { kind: 'message', origin: 'task', from: parent.id, content: [textBlock(task)] },
+        ])
+      if (callId && !background) this.#link(parent, callId, child.id)
+      lifecycle.wake(child.id, { reported: true })
+      return child
     })
   }
 

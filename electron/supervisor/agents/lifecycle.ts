@@ -47,12 +47,13 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     })
   }
 
-  wake(id: AgentId): void {
+  /** `reported`: its runtime has started it already, so it needs no dispatching. */
+  wake(id: AgentId, { reported = false } = {}): void {
     this.#store.transaction(() => {
       const [agent, ...ancestors] = this.#store.agents.lineage(id)
       if (!agent || agent.phase === 'active') return
-      this.#enter(agent, 'active')
-      // It will report again, and so will each of these in turn.
+      this.#enter(agent, 'active', { dispatch: !reported })
+      // Its ended ancestors wait again, since each will get a new report from below.
       for (const ancestor of ancestors) {
         if (isRunning(ancestor)) break
         this.#enter(ancestor, 'waiting')
@@ -196,10 +197,10 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     return startedAt !== null && !childId && !(itemId && this.#store.items.get(itemId).status === 'open')
   }
 
-  #enter(agent: AgentRecord, phase: 'active' | 'waiting'): void {
+  #enter(agent: AgentRecord, phase: 'active' | 'waiting', { dispatch = true } = {}): void {
     this.#store.agents.update(agent, { phase, result: null, endedAt: null, stoppedByUser: false })
     this.emit('entering', agent, phase)
-    if (phase === 'active') this.#announce('activated', agent)
+    if (phase === 'active' && dispatch) this.#announce('activated', agent)
   }
 
   #end(agent: AgentRecord, phase: Phase, result: string): void {
@@ -237,6 +238,11 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   #report(id: AgentId): void {
     const [agent, parent] = this.#store.agents.lineage(id)
     if (!agent || !parent) return
+    // A runtime that starts its own children also reports to their parents. Only a retry is the supervisor's.
+    if (!agent.retryOf && !this.#store.sessions.get(agent.sessionId).capabilities.delegation) {
+      if (parent.phase === 'waiting' && !this.expectsWakeUp(parent.id)) this.wake(parent.id)
+      return
+    }
     const denials = this.#store
       .denialsBelow(id)
       .filter((item) => item.status !== 'allowed' && item.status !== 'retried')

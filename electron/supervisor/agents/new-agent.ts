@@ -17,6 +17,7 @@ export function newAgent(
   const now = Date.now()
   return {
     id: newAgentId(),
+    outsideId: null,
     parentId: null,
     callId: null,
     retryOf: null,

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { messageOf, TreelineError } from '#shared/errors'
+import { DEFAULT_RUNTIME } from '#shared/capabilities'
+import { codedOf, TreelineError } from '#shared/errors'
 import { shortId, type SessionId } from '#shared/ids'
 import type { CheckedParams } from '#shared/methods'
 import type { Environment, NewSession, SessionOptions } from '#shared/session-options'
@@ -8,8 +9,8 @@ import { oneLine } from '#shared/text'
 import { textBlock, type MessageEntry } from '#shared/transcript'
 import { findProject } from '../../git/project'
 import { splitSecrets } from '../../config/server-secrets'
-import type { FolderContext } from '../../runtimes/context'
-import type { LeadPlan } from '../../runtimes/native/preflight'
+import type { FolderContext, LeadPlan } from '../../runtimes/runtime'
+import type { WorkerQueries } from '../../worker/protocol'
 import type { AgentRecord, Brief } from '../store/agents'
 import type { SessionRecord } from '../store/sessions'
 import type { Store } from '../store/store'
@@ -23,8 +24,6 @@ import type { Contexts } from './contexts'
 import { resolveFolder } from './folders'
 import type { SettingsFile } from '../settings/settings'
 import type { PlacedTeammate, Teams } from '../teams/teams'
-import type { WorkerPool } from '../workers/pool'
-import { WorkerLost } from '../workers/worker-process'
 
 const NO_KEY = "There is no API key. Set ANTHROPIC_API_KEY, or enter a key in Treeline's window."
 
@@ -35,7 +34,7 @@ interface Dependencies {
   store: Store
   lifecycle: Lifecycle
   teams: Teams
-  pool: WorkerPool
+  pool: { anyWorker: WorkerQueries }
   contexts: Contexts
   worktrees: Worktrees
   credentials: Credentials
@@ -59,6 +58,16 @@ export function userMessage(text: string, blocks: AttachmentBlock[] = []): Messa
   return { kind: 'message', origin: 'user', content, ...attached }
 }
 
+function memoise<Args extends unknown[], T>(compute: (...args: Args) => T): (...args: Args) => T {
+  const results = new Map<string, T>()
+  return (...args) => {
+    const key = JSON.stringify(args)
+    const result = results.get(key) ?? compute(...args)
+    results.set(key, result)
+    return result
+  }
+}
+
 /** Makes sessions, and changes the settings of those that exist. */
 export class Sessions {
   readonly #deps: Dependencies
@@ -67,63 +76,56 @@ export class Sessions {
     this.#deps = deps
   }
 
-  /** Checks all of them before it touches anything, so that a batch starts whole or not at all. */
+  /** Checks every request before it changes anything, so that a batch starts whole or not at all. */
   async prepare(requests: NewSession[], clientEnv: Environment | undefined): Promise<PreparedSession[]> {
-    const { store, settings, credentials } = this.#deps
+    const { store, settings, pool } = this.#deps
     settings.reload()
-    const env = await credentials.complete(clientEnv ?? (await this.#windowEnv()))
-    if (!env) throw new TreelineError('no-key', NO_KEY)
-    // A batch is often one plan with many prompts.
-    const plans = new Map<string, Promise<LeadPlan>>()
-    const planned = await Promise.all(
-      requests.map(async ({ prompt, attachments, name, team, ...given }) => {
+    const shell = clientEnv ?? (await this.#windowEnv())
+    // A batch is often one runtime and one plan with many prompts.
+    const runtimeOf = memoise(async (runtime: string) => {
+      const capabilities = await pool.anyWorker.capabilities(runtime)
+      return { capabilities, env: capabilities.modelRequests ? await this.#withKey(shell) : shell }
+    })
+    const planOf = memoise(this.#planLead.bind(this))
+    const checked = await Promise.all(
+      requests.map(async ({ prompt, attachments, name, team, runtime = DEFAULT_RUNTIME, ...given }) => {
+        const { capabilities, env } = await runtimeOf(runtime)
         if (/^\s*\/(fork|compact)(\s|$)/i.test(prompt)) {
           throw new TreelineError('invalid', 'A new session has no conversation to fork or compact yet.')
         }
         const { options, secrets } = splitSecrets(given)
         const context = await this.folderContext(options, env)
-        const key = JSON.stringify([options, team])
-        const planning = plans.get(key) ?? this.#planLead(context, team)
-        plans.set(key, planning)
-        const plan = await planning
-        // Now, since the prompt that is about to be stored may repeat one.
+        const plan = await planOf(runtime, context, team)
+        // The prompt may repeat one of these secrets, so they are registered before it is stored.
+        store.secrets.addEnvironment(env)
         store.secrets.addEnvironment(plan.env)
-        return {
-          prompt,
-          blocks: await encodeAttachments(prompt, attachments),
-          name,
-          options: context.options,
-          secrets,
-          plan,
-        }
+        const blocks = await encodeAttachments(prompt, attachments)
+        const title = oneLine(name?.trim() ? name : prompt, 80)
+        return { runtime, capabilities, env, secrets, options: context.options, plan, prompt, blocks, title }
       }),
     )
     return Promise.all(
-      planned.map(async ({ prompt, blocks, name, options, secrets, plan }) => {
-        const id = randomUUID() as SessionId
-        const title = oneLine(name?.trim() ? name : prompt, 80)
-        const place = await this.#placeFor(id, options, plan, env, requests)
+      checked.map(async ({ env, secrets, plan, prompt, blocks, ...fields }) => {
+        const { options, title } = fields
         const { definition, model, effort, permissionMode } = plan
-        const type = definition?.name ?? 'lead'
-        const color = definition?.color ?? null
+        const id = randomUUID() as SessionId
         const lead = newAgent({
-          ...place,
+          ...(await this.#placeFor(id, options, plan, env, requests)),
           sessionId: id,
           kind: 'lead',
-          type,
+          type: definition?.name ?? 'lead',
           description: title,
-          color,
+          color: definition?.color ?? null,
           model,
           effort,
           permissionMode,
         })
         const session: SessionRecord = {
+          ...fields,
           id,
           leadId: lead.id,
-          title,
-          cwd: place.cwd,
+          cwd: lead.cwd,
           repository: (await findProject(options.cwd)).trustFolder,
-          options,
           env: storedPart(env),
           grants: [],
           budgetUsd: options.maxBudgetUsd ?? null,
@@ -132,14 +134,8 @@ export class Sessions {
           createdAt: lead.createdAt,
         }
         const team = await this.#placeTeam(plan, options.cwd, env)
-        return {
-          session,
-          lead,
-          brief: { definition, task: prompt },
-          blocks,
-          team,
-          env: { ...env, ...secrets },
-        }
+        const brief = { definition, task: prompt }
+        return { session, lead, brief, blocks, team, env: { ...env, ...secrets } }
       }),
     )
   }
@@ -166,7 +162,7 @@ export class Sessions {
     const context = this.#deps.contexts.session(id)
     const { model, effort, permissionMode } = change
     if (model === undefined && permissionMode === undefined) return effort === undefined ? {} : { effort }
-    const plan = await this.#planLead({
+    const plan = await this.#planLead(this.#deps.store.sessions.get(id).runtime, {
       ...context,
       options: { ...context.options, agent: undefined, model, permissionMode },
     })
@@ -192,9 +188,15 @@ export class Sessions {
     return Object.fromEntries(Object.entries(shell).filter(([name]) => name !== 'ANTHROPIC_BASE_URL'))
   }
 
-  #planLead(context: FolderContext, roster: Roster = []): Promise<LeadPlan> {
-    return this.#deps.pool.anyWorker.planLead(context, roster).catch((error: unknown) => {
-      throw new TreelineError(error instanceof WorkerLost ? 'internal' : 'invalid', messageOf(error))
+  async #withKey(env: Environment): Promise<Environment> {
+    const complete = await this.#deps.credentials.complete(env)
+    if (!complete) throw new TreelineError('no-key', NO_KEY)
+    return complete
+  }
+
+  #planLead(runtime: string, context: FolderContext, roster: Roster = []): Promise<LeadPlan> {
+    return this.#deps.pool.anyWorker.planLead(runtime, context, roster).catch((error: unknown) => {
+      throw error instanceof TreelineError ? error : new TreelineError('invalid', codedOf(error))
     })
   }
 

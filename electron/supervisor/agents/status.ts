@@ -6,6 +6,7 @@ import type { Agent, State } from '#shared/sessions'
 import { blockersOf, isOpen, type Task } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import { callLabel, type Call } from '#shared/tool-calls'
+import { callsOf, type Entry } from '#shared/transcript'
 import { isRunning, type AgentRecord } from '../store/agents'
 import type { OpenCall } from '../store/transcripts'
 import type { Run } from './runs'
@@ -26,7 +27,7 @@ export type Status = Pick<Agent, 'state' | 'doing' | 'activity'>
 
 const english = translator('en')
 
-export function status(state: State, doing: Activity): Status {
+function status(state: State, doing: Activity): Status {
   return {
     state,
     doing,
@@ -59,6 +60,16 @@ export function statusOf(situation: Situation): Status {
   return status(agent.phase, agent.phase === 'stopped' ? fromEnglish(text) : { kind: 'text', text })
 }
 
+/** For an agent whose runtime is not `live`: what it seems to be doing, by the last entry of its transcript. */
+export function inferredStatus(agent: AgentRecord, last: Entry | undefined, family: AgentRecord[]): Status {
+  const call = last?.kind === 'reply' ? callsOf(last).at(-1) : undefined
+  const children = family.filter((member) => member.parentId === agent.id && isRunning(member))
+  const isBlocked = children.some(({ background }) => !background)
+  if (isBlocked || (children.length > 0 && last?.kind === 'reply' && !call))
+    return waitingFor(children.length)
+  return status('working', call ? calling(call, agent.cwd) : { kind: 'thinking' })
+}
+
 function whileActive({ agent, calls, run, tasks }: Situation): Status {
   if (!run) return status('queued', { kind: 'starting' })
   if (run.hold) return status(run.hold.state, run.hold.doing)
@@ -82,7 +93,7 @@ function whileIdle({ agent, tasks }: Situation): Activity {
   return taskId ? { kind: 'awaiting-task', taskId } : { kind: 'idle', report: headline(agent.result ?? '') }
 }
 
-export function waitingFor(count: number): Status {
+function waitingFor(count: number): Status {
   return status('waiting', count > 0 ? { kind: 'awaiting-agents', count } : { kind: 'awaiting-wake-up' })
 }
 

@@ -3,14 +3,13 @@ import type { Item } from '#shared/inbox'
 import type { TranscriptPage } from '#shared/protocol'
 import { parentsFirst, sessionState, type Agent, type Session } from '#shared/sessions'
 import type { Task, Team } from '#shared/teams'
-import { shownText } from '#shared/transcript'
+import { shownText, type Entry } from '#shared/transcript'
 import { addUsage, NO_USAGE } from '#shared/usage'
 import { isRunning, type AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import type { Runs } from './runs'
 import { effectiveMode } from './permission-state'
-import { statusOf } from './status'
-import { inferredStatus } from '../archive/imported'
+import { inferredStatus, statusOf } from './status'
 
 export interface SessionView {
   session: Session
@@ -30,16 +29,19 @@ export class Views {
 
   session(id: SessionId): SessionView {
     const filing = this.#store.filings.get(id)
-    const { leadId, title, cwd, repository, source, sourceId, createdAt } = this.#store.sessions.get(id)
+    const { leadId, title, cwd, repository, runtime, capabilities, source, sourceId, createdAt } =
+      this.#store.sessions.get(id)
     const records = parentsFirst(this.#store.agents.inSession(id))
     const items = this.#store.items.openInSession(id)
     const denials = this.#store.items.denialCounts(id)
     const teammates = records.filter(({ kind }) => kind === 'teammate').length
     const tasks = teammates > 0 ? this.#store.teams.tasks(id) : []
     const board = this.#store.teams.summary(id)
+    const lastEntry = (agent: AgentRecord): Entry | undefined =>
+      this.#store.transcripts.before(agent.id, Number.MAX_SAFE_INTEGER, 1)[0]
     const agents = records.map((record) => ({
       ...this.#describe(record, records, items, tasks, denials.get(record.id) ?? 0),
-      ...(source !== 'treeline' && isRunning(record) && inferredStatus(this.#store, record)),
+      ...(!capabilities.live && isRunning(record) && inferredStatus(record, lastEntry(record), records)),
     }))
     const [lead] = agents
     if (!lead) throw new Error(`The session ${id} has no lead.`)
@@ -64,6 +66,8 @@ export class Views {
       model: lead.model,
       effort: records[0]?.effort ?? null,
       permissionMode: lead.permissionMode,
+      runtime,
+      capabilities,
       source,
       sourceId,
       ...filing,

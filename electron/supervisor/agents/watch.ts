@@ -4,6 +4,7 @@ import type { AgentRef } from '../store/table'
 
 interface Watcher {
   agent: AgentRef
+  blocks: boolean
   recheck: () => void
 }
 
@@ -19,26 +20,35 @@ export class Watch {
     })
   }
 
-  /** The first thing that `check` gives, trying now and after each commit that concerns the agent. */
-  async until<T>(agent: AgentRef, signal: AbortSignal, check: () => T | undefined): Promise<T> {
+  /**
+   * Resolves with the first value that `check` gives, trying now and after each commit that concerns the agent.
+   * With `blocks: false` the agent goes on working meanwhile, and does not count as waiting.
+   */
+  async until<T>(
+    agent: AgentRef,
+    signal: AbortSignal,
+    check: () => T | undefined,
+    { blocks = true } = {},
+  ): Promise<T> {
     for (;;) {
       signal.throwIfAborted()
       const found = check()
       if (found !== undefined) return found
-      await this.#nextChange(agent, signal)
+      await this.#nextChange(agent, signal, blocks)
     }
   }
 
   isWaiting({ id, sessionId }: AgentRef): boolean {
-    return [...(this.#watchers.get(sessionId) ?? [])].some(({ agent }) => agent.id === id)
+    return [...(this.#watchers.get(sessionId) ?? [])].some(({ agent, blocks }) => blocks && agent.id === id)
   }
 
-  #nextChange(agent: AgentRef, signal: AbortSignal): Promise<void> {
+  #nextChange(agent: AgentRef, signal: AbortSignal, blocks: boolean): Promise<void> {
     const watchers = this.#watchers.get(agent.sessionId) ?? new Set()
     this.#watchers.set(agent.sessionId, watchers)
     return new Promise((resolve) => {
       const watcher: Watcher = {
         agent,
+        blocks,
         recheck: () => {
           signal.removeEventListener('abort', watcher.recheck)
           watchers.delete(watcher)

@@ -1,4 +1,4 @@
-import { TreelineError } from '#shared/errors'
+import { conflict, TreelineError } from '#shared/errors'
 import { describeModel, resolveModel } from '#shared/models'
 import type { CheckedParams } from '#shared/methods'
 import type { Environment, NewSession } from '#shared/session-options'
@@ -10,7 +10,6 @@ import { resolveFolder } from '../agents/folders'
 import type { Sessions } from '../agents/sessions'
 import type { SettingsFile } from '../settings/settings'
 import type { WorkerPool } from '../workers/pool'
-import { READ_ONLY } from './imported'
 import { pagesBackwards } from './pages'
 
 interface Dependencies {
@@ -37,7 +36,7 @@ export class Adoption {
   ): Promise<Start> {
     const { store, settings } = this.#deps
     const session = store.sessions.get(agent.sessionId)
-    if (session.source === 'treeline') {
+    if (session.capabilities.message) {
       throw new TreelineError('conflict', "This session is Treeline's own. Send it a message to resume it.")
     }
     const history = continuableHistory(await lastBranch(pagesBackwards(store, agent.id)))
@@ -66,7 +65,7 @@ export class Adoption {
   ): Promise<Start> {
     const { store, sessions, pool } = this.#deps
     const { task } = store.agents.brief(agent.id)
-    if (!agent.parentId || task.trim() === '') throw new TreelineError('conflict', READ_ONLY)
+    if (!agent.parentId || task.trim() === '') throw conflict('runtime.read-only')
     const cwd = chosen ?? (await this.#folderOf(agent))
     const { agents } = await pool.anyWorker.inspect(await sessions.folderContext({ cwd }, env))
     const type = agents.find(({ name }) => name.toLowerCase() === agent.type.toLowerCase())?.name

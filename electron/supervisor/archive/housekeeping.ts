@@ -44,7 +44,7 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
 
   update(id: SessionId, { title, pinned, unread, archived }: CheckedParams<'sessions.update'>): void {
     const { sessions, filings } = this.#deps.store
-    if (archived && !filings.get(id).imported) this.#refuseWhileRunning(id, 'archived')
+    if (archived && sessions.get(id).capabilities.stop) this.#refuseWhileRunning(id, 'archived')
     if (title !== undefined) sessions.update(id, { title: oneLine(title, 80) })
     if (pinned !== undefined) filings.set(id, 'pinned', pinned)
     if (unread !== undefined) filings.set(id, 'unread', unread)
@@ -111,7 +111,7 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
 
   #refuseWhileRunning(id: SessionId, done: string): void {
     if (!this.#isBusy(id)) return
-    const remedy = this.#deps.store.filings.get(id).imported
+    const remedy = !this.#deps.store.sessions.get(id).capabilities.stop
       ? 'Let it end in Claude Code, or turn watching off.'
       : 'Stop it first.'
     throw new TreelineError('conflict', `A session cannot be ${done} while it runs. ${remedy}`)

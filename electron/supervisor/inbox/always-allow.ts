@@ -83,11 +83,12 @@ export class AlwaysAllowing {
 
   /** The world has moved on from such a denial, and running it unlooked-at could do harm. */
   #isStale({ kind, createdAt, agentId, sessionId }: Item): boolean {
-    const { agents, filings } = this.#deps.store
-    const { archived, imported } = filings.get(sessionId)
+    const { agents, filings, sessions } = this.#deps.store
+    const { archived } = filings.get(sessionId)
+    const canReplay = sessions.get(sessionId).capabilities.replay
     if (kind !== 'denial') return false
     const wasStopped = agents.lineage(agentId).some(({ phase }) => phase === 'stopped')
-    return archived || imported !== null || wasStopped || Date.now() - createdAt > STALE_MS
+    return archived || !canReplay || wasStopped || Date.now() - createdAt > STALE_MS
   }
 
   async #projectOf({ sessionId }: Item): Promise<string> {

@@ -11,7 +11,7 @@ type Choices = Pick<AgentSetup, 'model' | 'effort' | 'mode'>
 /** An agent's model, effort and mode as they are now, each with who chose it. */
 export function choicesOf(store: Store, agent: AgentRecord, lead: SegmentOrigins['lead']): Choices {
   const { model, effort } = agent
-  if (store.filings.get(agent.sessionId).imported) {
+  if (!store.sessions.get(agent.sessionId).capabilities.configure) {
     return { model: { value: model, by: null }, effort: { value: effort, by: null }, mode: null }
   }
   const mode = modeOf(store.agents.lineage(agent.id))

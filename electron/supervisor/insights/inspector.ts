@@ -44,7 +44,7 @@ export class Inspector {
       ...choicesOf(store, agent, segment?.origins?.lead),
       definition: definition && { name: definition.name, scope: definition.scope, path: definition.path },
       toolNames: segment?.tools.map(({ name }) => name) ?? null,
-      budget: store.filings.get(sessionId).imported
+      budget: !store.sessions.get(sessionId).capabilities.stop
         ? null
         : {
             spentUsd: ledger.spentBy(sessionId),

@@ -50,8 +50,8 @@ export class Timelines {
         marks: own,
         holds: holds.of(agent.id, now),
         children: children.get(agent.id) ?? [],
-        requests: session.imported ? null : store.insights.requestTimes(agent.id),
-        hasOpenCalls: session.imported
+        requests: session.capabilities.modelRequests ? store.insights.requestTimes(agent.id) : null,
+        hasOpenCalls: !session.capabilities.live
           ? own.at(-1)?.kind === 'reply'
           : store.transcripts.openCalls(agent.id).length > 0,
       }

@@ -120,14 +120,10 @@ export class Requests {
     { usage, entries }: RequestReport,
     fault: Fault | undefined,
   ): void {
-    const { store, ledger, settings } = this.#deps
+    const { store, ledger } = this.#deps
     store.transaction(() => {
       if (usage) {
-        const parts = billedParts(usage, ticket.modelId)
-        const priced = store.requests.charge(run.agent, parts, startedAt, settings.current.models)
-        store.afterCommit(() => {
-          ledger.add(run.agent.sessionId, priced)
-        })
+        ledger.charge(run.agent, billedParts(usage, ticket.modelId), startedAt)
         if (!isSide) store.agents.update(run.agent, { contextTokens: allTokens(tokensOf(usage)) })
       }
       if (run.signal.aborted) return

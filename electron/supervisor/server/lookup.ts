@@ -1,9 +1,9 @@
-import { TreelineError } from '#shared/errors'
+import type { Capability } from '#shared/capabilities'
+import { conflict, TreelineError } from '#shared/errors'
 import { shortId, type AgentId, type ItemId, type SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { listed, oneLine } from '#shared/text'
 import { sessionIdOf } from '../archive/import/batch'
-import { refuseIfImported } from '../archive/imported'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 
@@ -57,9 +57,16 @@ function only<Id>(ids: Id[], prefix: string, noun: string, hint: () => string | 
   return id
 }
 
-/** The agent that a command is aimed at, if Treeline may act on it. */
-export function findOwnAgent(store: Store, prefix: string): AgentRecord {
+/** Refuses a command that the session's runtime cannot carry out. */
+export function requireCapability(store: Store, id: SessionId, capability: Capability): void {
+  const { runtime, capabilities } = store.sessions.get(id)
+  if (capabilities[capability]) return
+  throw capabilities.message ? conflict('runtime.unable', { runtime }) : conflict('runtime.read-only')
+}
+
+/** The agent that a command is aimed at, if its runtime has the capability that the command needs. */
+export function findAgentThatCan(capability: Capability, store: Store, prefix: string): AgentRecord {
   const agent = findAgent(store, prefix)
-  refuseIfImported(store, agent.sessionId)
+  requireCapability(store, agent.sessionId, capability)
   return agent
 }

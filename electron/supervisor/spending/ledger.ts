@@ -2,7 +2,9 @@ import { EventEmitter } from 'node:events'
 import type { SessionId } from '#shared/ids'
 import { costOf } from '#shared/models'
 import type { Usage } from '#shared/usage'
+import type { ChargedPart } from '../store/requests'
 import type { Store } from '../store/store'
+import type { AgentRef } from '../store/table'
 import type { SettingsFile } from '../settings/settings'
 
 export interface Day {
@@ -52,8 +54,16 @@ export class Ledger extends EventEmitter<{ change: [] }> {
     return spent
   }
 
-  /** For a request that has been committed. A total that is not kept yet will find it in the store. */
-  add(id: SessionId, parts: readonly Usage[]): void {
+  /** Stores what an agent has used. The totals follow once that is committed. */
+  charge(agent: AgentRef, parts: ChargedPart[], startedAt: number): void {
+    const priced = this.#store.requests.charge(agent, parts, startedAt, this.#settings.current.models)
+    this.#store.afterCommit(() => {
+      this.#add(agent.sessionId, priced)
+    })
+  }
+
+  /** A total that is not cached yet is left alone, since it will be read from the store. */
+  #add(id: SessionId, parts: readonly Usage[]): void {
     const charge = this.#sum(parts)
     const spent = this.#bySession.get(id)
     if (spent !== undefined) this.#bySession.set(id, spent + charge)

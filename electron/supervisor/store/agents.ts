@@ -18,6 +18,8 @@ type Derived = 'state' | 'doing' | 'activity' | 'denials' | 'openDenials' | 'bac
 
 export interface AgentRecord extends Omit<Agent, Derived | 'permissionMode' | 'worktree'> {
   phase: Phase
+  /** Its runtime's own id for it. */
+  outsideId: string | null
   /** If so, no other agent can resume it. */
   stoppedByUser: boolean
   effort: Effort | null

@@ -56,6 +56,8 @@ export class ImportTable extends Table {
         cwd,
         title: cursor.title,
         source: 'claude-code',
+        runtime: 'imported',
+        capabilities: '{}',
         options: JSON.stringify({ cwd }),
         env: '{}',
         grants: '[]',

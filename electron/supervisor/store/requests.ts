@@ -7,11 +7,14 @@ import { Table, type AgentRef } from './table'
 
 const QUARTER_HOUR_MS = 15 * 60 * 1000
 
+/** A cost that the runtime reported is kept. Any other is worked out from the model's prices. */
+export type ChargedPart = BilledPart & { costUsd?: number }
+
 export interface RequestRecord {
   /** The same wherever the request turns up: in a fork, in an export, or in a file that is read again. */
   key: string
   agentId: AgentId
-  parts: BilledPart[]
+  parts: ChargedPart[]
   startedAt: number
   endedAt: number
   /** Names the figure of an imported session's `Provenance` that it belongs to. */
@@ -67,7 +70,7 @@ export class RequestTable extends Table {
   /** Keeps a request of Treeline's own, adds it to its agent's total, and gives its parts with their costs. */
   charge(
     agent: AgentRef,
-    parts: BilledPart[],
+    parts: ChargedPart[],
     startedAt: number,
     models: ModelTable,
   ): (BilledPart & Usage)[] {
@@ -161,7 +164,7 @@ export class RequestTable extends Table {
   #insert(request: RequestRecord, isCopy: boolean, models: ModelTable): (BilledPart & Usage)[] {
     const { key, agentId, share, startedAt, endedAt } = request
     return request.parts.map((part, index) => {
-      const costUsd = costOf(part, describeModel(part.model, models))
+      const costUsd = part.costUsd ?? costOf(part, describeModel(part.model, models))
       this.db.run(
         INSERT,
         ...[key, index, agentId, agentId, share, Number(isCopy), startedAt, endedAt, part.model, costUsd],

@@ -1,10 +1,14 @@
+import { ALL_CAPABILITIES, only } from '#shared/capabilities'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Environment, SessionOptions } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
 import { codec, type Row } from './rows'
 import { Table } from './table'
 
-export interface SessionRecord extends Pick<Session, 'title' | 'cwd' | 'source' | 'sourceId' | 'createdAt'> {
+export interface SessionRecord extends Pick<
+  Session,
+  'title' | 'runtime' | 'capabilities' | 'cwd' | 'source' | 'sourceId' | 'createdAt'
+> {
   id: SessionId
   leadId: AgentId
   options: SessionOptions
@@ -19,8 +23,22 @@ export interface SessionRecord extends Pick<Session, 'title' | 'cwd' | 'source' 
   agentLimit?: number | null
 }
 
-type Json = 'options' | 'env' | 'grants'
-const { encode, decode } = codec<SessionRecord, Json>(['options', 'env', 'grants'])
+type Json = 'options' | 'env' | 'grants' | 'capabilities'
+const json = codec<SessionRecord, Json>(['options', 'env', 'grants', 'capabilities'])
+
+/** Stored in place of a full table, so that such a session gains the capabilities that later releases add. */
+const ALL = '"all"'
+
+function encode(fields: Partial<SessionRecord>): Record<string, unknown> {
+  const hasAll = fields.capabilities && Object.values(fields.capabilities).every(Boolean)
+  return { ...json.encode(fields), ...(hasAll && { capabilities: ALL }) }
+}
+
+function decode(row: Row<SessionRecord, Json>): SessionRecord {
+  const session = json.decode(row)
+  const capabilities = row.capabilities === ALL ? ALL_CAPABILITIES : { ...only(), ...session.capabilities }
+  return { ...session, capabilities }
+}
 
 export class SessionTable extends Table {
   insert(session: SessionRecord): void {

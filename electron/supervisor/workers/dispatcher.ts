@@ -50,15 +50,14 @@ export class Dispatcher {
     const { lifecycle, runs, pool } = deps
     this.#suspects = new Suspects(deps)
     this.leases = new Leases(deps, (rootId, sessionId) => {
-      this.#tearDown(sessionId, pool.of(rootId)?.api.closeSession(rootId))
+      this.#tearDown(sessionId, pool.of(rootId)?.api.close(rootId))
       pool.release(rootId)
     })
     lifecycle.on('activated', (agent) => {
-      if (!this.#closed) void this.#dispatch(runs.begin(this.#placed(agent)))
+      this.#start(agent, (run) => this.#execute(run))
     })
     lifecycle.on('halted', (agent) => {
-      const run = runs.end(agent.id)
-      if (run) this.#tearDown(agent.sessionId, pool.of(run.agent.rootId)?.api.abort(run.ref.id))
+      this.#interrupt(agent)
     })
     lifecycle.on('dismissed', (agent) => {
       const { rootId } = this.#placed(agent)
@@ -71,10 +70,17 @@ export class Dispatcher {
       this.sweep(agent)
       if (agent.id === rootId) this.leases.review(agent.sessionId)
     })
-    pool.on('lost', (roots, wasIsolated) => {
-      this.#suspects.workerLost(roots, wasIsolated)
+    pool.on('lost', (roots) => {
+      this.#suspects.workerLost(roots)
       for (const agent of roots.flatMap((id) => runs.withCommands(id))) this.#commandsLost(agent)
     })
+  }
+
+  /** Gives a run to a child that its runtime has reported. The parent's worker keeps its work under `key`. */
+  follow(child: AgentRef, key: number): void {
+    // After a crash it may have been dispatched before its parent reported it again.
+    this.#interrupt(child)
+    this.#start(child, async ({ ref, agent }) => this.#deps.pool.place(agent).api.runChild(ref, key))
   }
 
   /** Resolves once whatever the session has stopped so far is really gone. */
@@ -119,14 +125,32 @@ export class Dispatcher {
     await Promise.all(this.#teardowns.values())
   }
 
-  async #dispatch(run: Run): Promise<void> {
+  #start(agent: AgentRef, execute: (run: Run) => Promise<Outcome>): void {
+    if (this.#closed) return
+    const run = this.#deps.runs.begin(this.#placed(agent))
+    void execute(run)
+      .catch((error: unknown) => this.#failure(run, error))
+      .then((outcome) => this.#finish(run, outcome))
+  }
+
+  #interrupt({ id, sessionId }: AgentRef): void {
+    const { runs, pool } = this.#deps
+    const run = runs.end(id)
+    if (run) this.#tearDown(sessionId, pool.of(run.agent.rootId)?.api.interrupt(run.ref.id))
+  }
+
+  /** Undefined for a run that was lost with its worker, and is to resume. */
+  #failure(run: Run, error: unknown): Outcome | undefined {
+    if (!(error instanceof WorkerLost)) return { phase: 'failed', result: messageOf(error) }
+    const suspect = this.#suspects.of(run.agent.rootId)
+    if (!suspect?.guilty?.includes(run)) return undefined
+    const result = `It lost its worker ${suspect.crashes} times in a row with no progress between, the last time on a worker of its own. ${error.message}`
+    return { phase: 'failed', result }
+  }
+
+  async #finish(run: Run, outcome: Outcome | undefined): Promise<void> {
     const { store, runs, lifecycle, requests, log } = this.#deps
     const { agent } = run
-    const outcome = await this.#execute(run).catch((error: unknown): Outcome | undefined =>
-      error instanceof WorkerLost
-        ? this.#suspects.verdictOn(run, error)
-        : { phase: 'failed', result: messageOf(error) },
-    )
     requests.forget(run)
     const record = (): void => {
       store.transaction(() => {
@@ -153,21 +177,23 @@ export class Dispatcher {
     await this.quiet(agent.sessionId)
     signal.throwIfAborted()
     const worktree = await worktrees.enter(agent.id, signal)
-    const { id, kind, name, depth, cwd } = store.agents.get(agent.id)
+    const { id, outsideId, kind, name, depth, cwd } = store.agents.get(agent.id)
     await resolveFolder(cwd)
     signal.throwIfAborted()
     const { definition } = store.agents.brief(id)
-    const outcome = await pool
-      .place(agent, this.#suspects.cellOf(agent.rootId))
-      .api.run(ref, contexts.session(agent.sessionId, agent.rootId), {
-        id,
-        kind,
-        name,
-        depth,
-        definition,
-        cwd,
-        worktree,
-      })
+    const { runtime } = store.sessions.get(agent.sessionId)
+    const session = contexts.session(agent.sessionId, agent.rootId)
+    const { api } = pool.place(agent, this.#suspects.of(agent.rootId)?.group)
+    const outcome = await api.run(runtime, ref, session, {
+      id,
+      outsideId,
+      kind,
+      name,
+      depth,
+      definition,
+      cwd,
+      worktree,
+    })
     // Before the report, which says where the work is if there is any.
     await worktrees.sweep(
       id,

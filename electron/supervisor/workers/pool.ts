@@ -1,10 +1,9 @@
 import { EventEmitter } from 'node:events'
-import { TreelineError } from '#shared/errors'
+import { codedOf, TreelineError } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Status } from '#shared/protocol'
-import type { SupervisorApi, WorkerApi } from '../../worker/protocol'
+import type { SupervisorApi, WorkerQueries } from '../../worker/protocol'
 import type { Placed } from '../agents/runs'
-import type { Cell } from './suspects'
 import { WorkerLost, type WorkerProcess } from './worker-process'
 
 /** How long a spare worker is kept without a session. */
@@ -13,25 +12,23 @@ const SPARE_MS = 30_000
 export type Worker = Pick<WorkerProcess, 'api' | 'roots' | 'isAlive' | 'pid' | 'stop'>
 export type SpawnWorker = (services: SupervisorApi, onExit: () => void) => Worker
 
-type Questions = Pick<WorkerApi, 'planLead' | 'inspect' | 'check' | 'wouldAllow' | 'tryKey'>
-
 /**
  * Which lead or teammate runs on which worker. Its subagents run there too, as they share its MCP servers.
  * It emits `lost` with those of a worker that died.
  */
-export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsolated: boolean] }> {
-  /** For questions that change nothing, and so can be put to another worker if the first one dies. */
-  readonly anyWorker = new Proxy({} as Questions, {
+export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[]] }> {
+  /** Asks the least loaded worker, and another if that one dies. */
+  readonly anyWorker = new Proxy({} as WorkerQueries, {
     get:
-      (_target, method: keyof Questions) =>
+      (_target, method: keyof WorkerQueries) =>
       (...args: unknown[]): Promise<unknown> =>
         this.#ask(method, args),
   })
   readonly #spawn: SpawnWorker
   readonly #limit: () => number
   readonly #workers = new Set<Worker>()
-  /** The workers that take only suspects, and do not count towards the limit. */
-  readonly #cells = new Map<Worker, Cell>()
+  /** Each takes only one group of crash suspects, and does not count towards the limit. */
+  readonly #isolated = new WeakMap<Worker, symbol>()
   readonly #retiring = new Set<Promise<void>>()
   /** What workers may call. Undefined before `connect` and after `close`, when no worker may start. */
   #services: SupervisorApi | undefined
@@ -64,10 +61,8 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
     return this.all().flatMap(({ roots }) => [...roots.keys()].filter((id) => roots.get(id) === sessionId))
   }
 
-  place({ rootId, sessionId }: Placed, cell?: Cell): Worker {
-    const placed = this.of(rootId)
-    if (placed) return placed
-    const worker = cell ? this.#workerOf(cell) : this.#withRoom()
+  place({ rootId, sessionId }: Placed, group?: symbol): Worker {
+    const worker = this.of(rootId) ?? (group ? this.#isolatedFor(group) : this.#withRoom())
     worker.roots.set(rootId, sessionId)
     return worker
   }
@@ -89,7 +84,7 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
     return this.all().map((worker) => ({
       pid: worker.pid,
       sessions: [...new Set(worker.roots.values())],
-      isolated: this.#cells.has(worker),
+      isolated: this.#isolated.has(worker),
     }))
   }
 
@@ -100,17 +95,18 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
     await Promise.all(this.#retiring)
   }
 
-  async #ask(method: keyof Questions, args: unknown[], triesLeft = 3): Promise<unknown> {
+  async #ask(method: keyof WorkerQueries, args: unknown[], triesLeft = 3): Promise<unknown> {
     try {
       return await (this.#lightest().api[method] as (...args: unknown[]) => Promise<unknown>)(...args)
     } catch (error) {
-      if (!(error instanceof WorkerLost) || triesLeft === 1) throw error
+      if (!(error instanceof WorkerLost)) throw error
+      if (triesLeft === 1) throw new TreelineError('internal', codedOf(error))
       return this.#ask(method, args, triesLeft - 1)
     }
   }
 
   #shared(): Worker[] {
-    return this.all().filter((worker) => worker.isAlive && !this.#cells.has(worker))
+    return this.all().filter((worker) => worker.isAlive && !this.#isolated.has(worker))
   }
 
   #lightest(): Worker {
@@ -123,17 +119,16 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[], wasIsola
     return lightest.roots.size > 0 && this.#shared().length < this.#limit() ? this.#start() : lightest
   }
 
-  #workerOf(cell: Cell): Worker {
-    const worker = this.all().find((each) => this.#cells.get(each) === cell) ?? this.#start()
-    this.#cells.set(worker, cell)
+  #isolatedFor(group: symbol): Worker {
+    const worker = this.all().find((each) => this.#isolated.get(each) === group) ?? this.#start()
+    this.#isolated.set(worker, group)
     return worker
   }
 
   #start(): Worker {
     if (!this.#services) throw new TreelineError('disconnected', 'The supervisor is stopping.')
     const worker = this.#spawn(this.#services, () => {
-      const wasIsolated = this.#cells.delete(worker)
-      if (this.#workers.delete(worker)) this.emit('lost', [...worker.roots.keys()], wasIsolated)
+      if (this.#workers.delete(worker)) this.emit('lost', [...worker.roots.keys()])
     })
     this.#workers.add(worker)
     return worker

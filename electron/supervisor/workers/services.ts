@@ -1,8 +1,11 @@
 import { once } from 'node:events'
+import { isDeepStrictEqual } from 'node:util'
 import type { Logger } from 'pino'
+import type { AgentId } from '#shared/ids'
 import { describeModel } from '#shared/models'
 import { callsOf, systemMessage, textOf } from '#shared/transcript'
 import type { DataFolder } from '../../client/data-folder'
+import type { Mail, RunSettings } from '../../runtimes/host'
 import type { SupervisorApi } from '../../worker/protocol'
 import type { Delegation } from '../agents/delegation'
 import { handOff } from '../agents/handoffs'
@@ -12,9 +15,11 @@ import type { Runs } from '../agents/runs'
 import { blankFile, blankSavedOutput } from '../agents/saved-output'
 import { outlastingStorageFaults } from '../agents/until-stored'
 import type { WakeUps } from '../agents/wake-ups'
+import type { Watch } from '../agents/watch'
 import type { Calls } from '../inbox/calls'
 import type { Requests } from '../requests/requests'
 import type { SettingsFile } from '../settings/settings'
+import type { Ledger } from '../spending/ledger'
 import type { Store } from '../store/store'
 import type { Mailbox } from '../teams/mailbox'
 import type { TaskBoard } from '../teams/task-board'
@@ -28,6 +33,8 @@ interface Dependencies {
   log: Logger
   settings: SettingsFile
   runs: Runs
+  watch: Watch
+  ledger: Ledger
   lifecycle: Lifecycle
   calls: Calls
   requests: Requests
@@ -42,15 +49,48 @@ interface Dependencies {
 /** What workers may ask of the supervisor. Every call on behalf of a run first passes that run's fence. */
 export function workerServices(deps: Dependencies): SupervisorApi {
   const { store, runs, lifecycle, calls, requests, delegation, wakeUps, dispatcher } = deps
+
+  function settingsOf(id: AgentId): RunSettings {
+    const { model: modelId, effort } = store.agents.get(id)
+    const { contextTokens: contextLimit } = describeModel(modelId, deps.settings.current.models)
+    return { mode: effectiveMode(store.agents.lineage(id)), modelId, effort, contextLimit }
+  }
+
   return outlastingStorageFaults(runs, {
     ...teamServices(deps),
     catchUp(ref, seq) {
       const { id } = runs.current(ref).agent
-      const lineage = store.agents.lineage(id)
-      const modelId = lineage[0]?.model ?? ''
-      const { contextTokens: contextLimit } = describeModel(modelId, deps.settings.current.models)
-      const now = { mode: effectiveMode(lineage), modelId, contextLimit }
-      return { entries: store.transcripts.after(id, seq), mail: store.mail.unread(id, 1)[0], now }
+      return {
+        entries: store.transcripts.after(id, seq),
+        mail: store.mail.unread(id, 1)[0],
+        now: settingsOf(id),
+      }
+    },
+    receive(ref, known) {
+      const { agent, signal } = runs.current(ref)
+      const news = (): { mail: Mail | undefined; settings: RunSettings } | undefined => {
+        const [mail] = store.mail.unread(agent.id, 1)
+        const settings = settingsOf(agent.id)
+        return mail || !isDeepStrictEqual(settings, known) ? { mail, settings } : undefined
+      }
+      return deps.watch.until(agent, signal, news, { blocks: false })
+    },
+    usage({ agentId: id, sessionId }, { contextTokens, ...used }) {
+      const part = { ...used, cacheWrite1hTokens: 0, webSearches: 0, isFast: false, isUsOnly: false }
+      store.transaction(() => {
+        deps.ledger.charge({ id, sessionId }, [part], Date.now())
+        if (contextTokens !== undefined) store.agents.update({ id, sessionId }, { contextTokens })
+      })
+    },
+    child(ref, child, key) {
+      dispatcher.follow(delegation.addReported(store.agents.get(runs.current(ref).agent.id), child), key)
+    },
+    remember(ref, { outsideId, capabilities }) {
+      const { agent } = runs.current(ref)
+      store.transaction(() => {
+        if (outsideId) store.agents.update(agent, { outsideId })
+        if (capabilities) store.sessions.update(agent.sessionId, { capabilities })
+      })
     },
     deliver(ref, { id, letter }, entries) {
       const { agent } = runs.current(ref)

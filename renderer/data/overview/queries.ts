@@ -14,9 +14,8 @@ export function recentProjects({ sessions }: IndexedOverview): string[] {
   return [...new Set([...sessions.values()].map(({ project }) => project).reverse())]
 }
 
-/** A watched session runs in Claude Code, so it is not Treeline's to stop. */
-export function isStoppable({ running, imported }: Session): boolean {
-  return running && !imported
+export function isStoppable({ running, capabilities }: Session): boolean {
+  return running && capabilities.stop
 }
 
 export function sessionOf({ agents, sessions }: IndexedOverview, id: AgentId | null): Session | undefined {

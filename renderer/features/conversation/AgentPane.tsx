@@ -45,7 +45,7 @@ export function AgentPane({ agent, session, showsDetails }: AgentPaneProps): Rea
     <section ref={pane} className="agent-pane" aria-label={t('Selected agent')}>
       <AgentHeader agent={agent} session={session} showsDetails={showsDetails} />
       <div className="agent-notices column">
-        {!session.imported && !session.archived && (
+        {session.capabilities.message && !session.archived && (
           <SessionConfig session={session} isLead={!agent.parentId} />
         )}
       </div>
@@ -54,7 +54,7 @@ export function AgentPane({ agent, session, showsDetails }: AgentPaneProps): Rea
         <TranscriptView agentId={agent.id} />
         <div className="agent-foot column">
           <NeedsYouBelow agentId={agent.id} />
-          {session.imported ? (
+          {!session.capabilities.message ? (
             <ContinueForm agent={agent} session={session} />
           ) : (
             <Composer agent={agent} session={session} />

@@ -91,7 +91,7 @@ export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
                   agentId={agent.id}
                   file={file}
                   revision={revision}
-                  readOnly={!!session.imported}
+                  readOnly={!session.capabilities.review}
                 />
               </Unfolded>
             </li>

@@ -35,7 +35,7 @@ export function SessionMenu({ session, agentId }: { session: Session; agentId?: 
 
 /** What can be done with a session as a whole, live or archived. Its folder is the one where `agentId` works. */
 export function sessionCommands(session: Session, agentId: AgentId = session.leadId): Command[] {
-  const { id, leadId, pinned, unread, archived, running, imported } = session
+  const { id, leadId, pinned, unread, archived, running, capabilities } = session
 
   const ask = (name: 'rename' | 'export' | 'delete') => (): void => {
     openSessionDialog({ name, session })
@@ -60,9 +60,9 @@ export function sessionCommands(session: Session, agentId: AgentId = session.lea
     )
 
   const commands: (Command | false)[] = [
-    !imported && !running && { phrase: 'Resume', icon: Play, act: resume },
-    !imported && running && { phrase: 'Stop the session', icon: CircleStop, act: stop },
-    !imported && !archived && { phrase: 'Review changes', icon: FileDiff, act: review },
+    capabilities.message && !running && { phrase: 'Resume', icon: Play, act: resume },
+    capabilities.stop && running && { phrase: 'Stop the session', icon: CircleStop, act: stop },
+    capabilities.review && !archived && { phrase: 'Review changes', icon: FileDiff, act: review },
     { phrase: 'Open in editor', icon: Code, act: open('editor') },
     { phrase: 'Open in terminal', icon: SquareTerminal, act: open('terminal') },
     { phrase: 'Rename…', icon: Pencil, act: ask('rename') },

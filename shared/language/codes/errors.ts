@@ -103,6 +103,10 @@ export const EN = {
   'lookup.agent': 'session or agent',
   'lookup.item': 'inbox item',
   'lookup.unknown': 'No {{noun}} has the id "{{id}}".',
+  'runtime.unknown': 'There is no runtime called "{{name}}".',
+  'runtime.unable': "This session's runtime, {{runtime}}, cannot do that.",
+  'runtime.read-only':
+    'This session belongs to Claude Code, so Treeline only shows it. To take it further, use "Continue in Treeline" (treeline continue).',
 } as const
 
 export const KO: Record<keyof typeof EN, string> = {
@@ -201,4 +205,8 @@ export const KO: Record<keyof typeof EN, string> = {
   'lookup.agent': '세션이나 에이전트',
   'lookup.item': '받은 요청',
   'lookup.unknown': 'ID “{{id}}”에 해당하는 {{noun}}을(를) 찾을 수 없습니다.',
+  'runtime.unknown': '"{{name}}"(이)라는 런타임이 없습니다.',
+  'runtime.unable': '이 세션의 런타임({{runtime}})은 그 작업을 할 수 없습니다.',
+  'runtime.read-only':
+    '이 세션은 Claude Code의 것이어서 Treeline은 보여 주기만 합니다. 이어 가려면 "Treeline에서 계속"(treeline continue)을 사용하세요.',
 }

@@ -21,6 +21,7 @@ export const composer = {
   'Queued until you answer the agent': '에이전트의 요청에 응답할 때까지 대기 중',
   'This reply was cut short': '이 응답은 도중에 끊겼습니다',
   'Cleared: the agent knows nothing of the above': '대화를 비웠습니다. 에이전트는 위 내용을 알지 못합니다',
+  'This session’s runtime cannot do that.': '이 세션의 런타임은 그 작업을 할 수 없습니다.',
   'A fork cannot fork.': '포크는 다시 포크할 수 없습니다.',
   'Have the agent forget the conversation. The transcript stays':
     '에이전트가 대화를 잊게 합니다. 기록은 남습니다',

@@ -3,7 +3,7 @@ import { parseRule } from '#shared/rules'
 import { foldName } from '#shared/text'
 import type { Profile } from '../../../config/profile'
 import { isAgentHidden } from '../../../permissions/gate'
-import type { AgentContext } from '../../context'
+import type { AgentContext } from '../../runtime'
 
 /** Letter case matters only between two definitions that differ in nothing else. */
 export function lookUpDefinition(name: string, definitions: readonly Definition[]): Definition | undefined {

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { Mutex } from 'async-mutex'
 import type { AgentId } from '#shared/ids'
 import { ClaudeTranscript } from '../../claude-transcript'
-import type { SessionContext } from '../../context'
+import type { SessionContext } from '../../runtime'
 import type { SessionHost } from '../../host'
 
 interface Copy {

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { PART_BREAK, type PromptPart, type SegmentOrigins } from '#shared/provenance'
 import type { Memory } from '../../../config/memory'
 import type { Instruction, Skill } from '../../../config/profile'
-import type { AgentContext } from '../../context'
+import type { AgentContext } from '../../runtime'
 import type { AgentRun } from '../agent-run'
 
 const LEAD_PROMPT = `You are a software engineer working in Treeline, an app in which one person supervises many agent sessions at once. You lead one session. That person may look in only when you finish or need them, so work without supervision as far as you safely can, and leave results that they can check quickly.

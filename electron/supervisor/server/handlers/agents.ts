@@ -1,3 +1,4 @@
+import type { Capability } from '#shared/capabilities'
 import { TreelineError } from '#shared/errors'
 import type { Agent } from '#shared/sessions'
 import { encodeAttachments } from '../../agents/attachments'
@@ -15,7 +16,7 @@ import { isRunning, type AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { Mailbox } from '../../teams/mailbox'
 import type { Dispatcher } from '../../workers/dispatcher'
-import { findOwnAgent, findAgent } from '../lookup'
+import { findAgent, findAgentThatCan } from '../lookup'
 import type { Exchange, Handlers } from '../router'
 
 interface Dependencies {
@@ -47,11 +48,12 @@ export function agentHandlers({
 }: Dependencies): Handlers<'agents'> {
   /** Answers once the processes that the change stopped are gone. */
   async function changeAgent(
+    capability: Capability,
     id: string,
     { commit }: Exchange<Agent>,
     change: (agent: AgentRecord) => void,
   ): Promise<Agent> {
-    const agent = findOwnAgent(store, id)
+    const agent = findAgentThatCan(capability, store, id)
     const result = commit(() => {
       change(agent)
       return views.agent(agent.id)
@@ -62,8 +64,8 @@ export function agentHandlers({
 
   return {
     'agents.send': async ({ id, text, attachments, env }, exchange) => {
-      const agent = findOwnAgent(store, id)
       const directive = forkDirective(text)
+      const agent = findAgentThatCan(directive === undefined ? 'message' : 'fork', store, id)
       // Without any, nothing is awaited, so messages sent in quick succession keep their order.
       const blocks = attachments.length > 0 ? await encodeAttachments(text, attachments) : []
       dispatcher.leases.setInWindow(agent.sessionId, !env)
@@ -71,7 +73,7 @@ export function agentHandlers({
       if (env) credentials.lend(session, env)
       if (env) environments.offer(session, env)
       if (directive === undefined) {
-        return changeAgent(id, exchange, (recipient) => {
+        return changeAgent('message', id, exchange, (recipient) => {
           mailbox.fromUser(recipient, text, blocks)
         })
       }
@@ -83,20 +85,20 @@ export function agentHandlers({
       return exchange.commit(() => views.agent(delegation.fork(store.agents.get(agent.id), directive)))
     },
     'agents.interrupt': ({ id }, exchange) =>
-      changeAgent(id, exchange, (agent) => {
+      changeAgent('stop', id, exchange, (agent) => {
         lifecycle.interrupt(agent.id)
       }),
     'agents.stop': ({ id }, exchange) =>
-      changeAgent(id, exchange, (agent) => {
+      changeAgent('stop', id, exchange, (agent) => {
         lifecycle.stop(agent.id, 'Stopped by the user.', { byUser: true })
       }),
     'agents.background': ({ id }, exchange) =>
-      changeAgent(id, exchange, (agent) => {
+      changeAgent('delegation', id, exchange, (agent) => {
         delegation.sendToBackground(agent)
       }),
     'agents.retry': async ({ id, env, cwd }, { commit }) => {
       const agent = findAgent(store, id)
-      if (!store.filings.get(agent.sessionId).imported) {
+      if (store.sessions.get(agent.sessionId).capabilities.retry) {
         if (cwd)
           throw new TreelineError('invalid', 'Only an imported agent can be retried in another folder.')
         if (env) environments.offer(store.sessions.get(agent.sessionId), env)
@@ -107,7 +109,7 @@ export function agentHandlers({
     },
     'agents.clear': ({ id }, { commit }) =>
       commit(() => {
-        const agent = findOwnAgent(store, id)
+        const agent = findAgentThatCan('clear', store, id)
         if (isRunning(agent))
           throw new TreelineError('conflict', 'The agent is at work. Stop it, or wait until it ends.')
         store.transcripts.append(agent, [

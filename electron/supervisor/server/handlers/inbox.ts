@@ -1,7 +1,6 @@
 import { TreelineError } from '#shared/errors'
 import { lacksKey, type Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
-import { refuseIfImported } from '../../archive/imported'
 import type { Credentials } from '../../credentials/credentials'
 import type { Environments } from '../../credentials/environments'
 import type { AlwaysAllowing } from '../../inbox/always-allow'
@@ -9,7 +8,7 @@ import type { Inbox } from '../../inbox/inbox'
 import type { FolderConfiguration } from '../../settings/folder-configuration'
 import type { Store } from '../../store/store'
 import type { Dispatcher } from '../../workers/dispatcher'
-import { findItem } from '../lookup'
+import { findItem, requireCapability } from '../lookup'
 import type { Exchange, Handlers } from '../router'
 
 interface Dependencies {
@@ -58,7 +57,7 @@ export function inboxHandlers({
   return {
     'inbox.allow': ({ id, scope, note, env }, exchange) =>
       settleItem(id, exchange, (item) => {
-        refuseIfImported(store, item.sessionId)
+        requireCapability(store, item.sessionId, item.kind === 'denial' ? 'replay' : 'live')
         if (env && item.type === 'pause') lendKey(env)
         inbox.allow(item, scope, note)
         if (item.type === 'environment') environments.settle(item, env)

@@ -6,7 +6,7 @@ import type { Inbox } from '../../inbox/inbox'
 import type { AgentRecord } from '../../store/agents'
 import type { UserMail } from '../../store/mail'
 import type { Store } from '../../store/store'
-import { findOwnAgent, findAgent, findItem } from '../lookup'
+import { findAgent, findAgentThatCan, findItem } from '../lookup'
 import type { Handlers } from '../router'
 
 const RECALLED_MESSAGES = 100
@@ -42,12 +42,12 @@ export function messageHandlers({ store, lifecycle, inbox }: Dependencies): Hand
       attachmentsOf(findPending(findAgent(store, id), messageId).message),
     'messages.withdraw': ({ id, messageId }, { commit }) =>
       commit(() => {
-        withdraw(findOwnAgent(store, id), messageId)
+        withdraw(findAgentThatCan('message', store, id), messageId)
         return null
       }),
     'messages.resend': ({ id, messageId }, { commit }) =>
       commit(() => {
-        const agent = findOwnAgent(store, id)
+        const agent = findAgentThatCan('message', store, id)
         const { message, status } = findPending(agent, messageId)
         if (status === 'unsent') {
           store.mail.remove(agent, messageId)
@@ -58,7 +58,7 @@ export function messageHandlers({ store, lifecycle, inbox }: Dependencies): Hand
     'messages.answer': ({ id, messageId, itemId }, { commit }) =>
       commit(() => {
         const item = findItem(store, itemId)
-        const message = withdraw(findOwnAgent(store, id), messageId)
+        const message = withdraw(findAgentThatCan('message', store, id), messageId)
         if (message.attachments) throw new TreelineError('invalid', 'An answer takes no attachments.')
         inbox.answer(item, [shownText(message).trim()])
         return store.items.get(item.id)

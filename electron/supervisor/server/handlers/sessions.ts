@@ -13,7 +13,7 @@ import type { Timelines } from '../../insights/timeline'
 import type { Store } from '../../store/store'
 import type { Dispatcher } from '../../workers/dispatcher'
 import type { Feed } from '../feed'
-import { findOwnAgent, findAgent } from '../lookup'
+import { findAgent, findAgentThatCan } from '../lookup'
 import type { Handlers } from '../router'
 
 const ERASE_PATIENCE_MS = 5000
@@ -55,7 +55,7 @@ export function sessionHandlers(deps: Dependencies): Handlers<'sessions'> {
       return created
     },
     'sessions.configure': async (change, { commit }) => {
-      const { sessionId } = findOwnAgent(store, change.id)
+      const { sessionId } = findAgentThatCan('configure', store, change.id)
       const fields = await sessions.prepareChange(sessionId, change)
       return commit(() => {
         store.agents.update({ id: store.sessions.get(sessionId).leadId, sessionId }, fields)

@@ -4,7 +4,7 @@ import type { Views } from '../../agents/views'
 import type { Store } from '../../store/store'
 import type { TaskBoard } from '../../teams/task-board'
 import type { Teams } from '../../teams/teams'
-import { findAgent } from '../lookup'
+import { findAgent, findAgentThatCan } from '../lookup'
 import type { Exchange, Handlers } from '../router'
 
 interface Dependencies {
@@ -16,7 +16,7 @@ interface Dependencies {
 
 export function teamHandlers({ store, views, tasks, teams }: Dependencies): Handlers<'team'> {
   function changeTasks(id: string, { commit }: Exchange<Task>, change: (sessionId: SessionId) => Task): Task {
-    const { sessionId } = findAgent(store, id)
+    const { sessionId } = findAgentThatCan('teams', store, id)
     return commit(() => {
       const task = change(sessionId)
       teams.reviewStall(sessionId)

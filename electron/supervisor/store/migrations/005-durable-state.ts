@@ -146,6 +146,13 @@ ALTER TABLE mail ADD COLUMN unsent INTEGER NOT NULL DEFAULT 0;
 -- The main checkout of the repository that the session works in. Null where it was not recorded.
 ALTER TABLE sessions ADD COLUMN repository TEXT;
 
+-- What runs a session, and what that can do: "all", or a table in which a missing capability is false.
+ALTER TABLE sessions ADD COLUMN runtime TEXT NOT NULL DEFAULT 'treeline';
+ALTER TABLE sessions ADD COLUMN capabilities TEXT NOT NULL DEFAULT '"all"';
+UPDATE sessions SET runtime = 'imported', capabilities = '{}' WHERE source != 'treeline';
+-- A runtime's own id for an agent.
+ALTER TABLE agents ADD COLUMN outsideId TEXT;
+
 -- The deleted sessions whose text may still lie in a file.
 CREATE TABLE erasures (sessionId TEXT PRIMARY KEY) STRICT;
 

@@ -32,7 +32,7 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
 
   const isRunning = !hasEnded(agent.state)
   const isSubagent = isDelegate(agent)
-  const canGoToBackground = isRunning && isSubagent && !agent.background
+  const canGoToBackground = isRunning && isSubagent && !agent.background && session.capabilities.delegation
   const canStop = useOverview((overview) => isSubtreeBusy(overview, id))
 
   const interrupt = (): void => {
@@ -146,7 +146,7 @@ function SessionSettings({ agent, session, run }: Props): ReactNode {
   const configure = (change: Omit<Params<'sessions.configure'>, 'id'>): void => {
     run(() => supervisor.call('sessions.configure', { id: session.id, ...change }))
   }
-  if (agent.parentId) {
+  if (agent.parentId || !session.capabilities.configure) {
     return (
       <p
         className="fixed-choice truncate"

@@ -1,3 +1,4 @@
+import type { Capabilities } from '#shared/capabilities'
 import { findSkill, type ConfigReport } from '#shared/definitions'
 import { MODEL_ALIASES, resolveModel, type ModelTable } from '#shared/models'
 import type { Agent } from '#shared/sessions'
@@ -15,26 +16,28 @@ interface SlashCommand extends Completion {
   refusal?: string | false
 }
 
-export function builtInCommands({ id, kind }: Agent, models: ModelTable): SlashCommand[] {
+export function builtInCommands({ id, kind }: Agent, can: Capabilities, models: ModelTable): SlashCommand[] {
   const listed = modelChoices(models)
+  const unless = (able: boolean): string | false => !able && t('This session’s runtime cannot do that.')
   return [
     {
       text: '/fork',
       hint: t('<directive>'),
       description: t('Start a background copy of this conversation'),
-      refusal: kind === 'fork' && t('A fork cannot fork.'),
+      refusal: kind === 'fork' ? t('A fork cannot fork.') : unless(can.fork),
     },
     { text: '/compact', hint: t('[focus]'), description: t('Summarise the conversation to free context') },
     {
       text: '/clear',
       description: t('Have the agent forget the conversation. The transcript stays'),
+      refusal: unless(can.clear),
       run: withoutWords(() => supervisor.call('agents.clear', { id })),
     },
     {
       text: '/model',
       hint: t('<model>'),
       description: t('Change the session’s model'),
-      refusal: kind !== 'lead' && t('Only the lead’s model can be changed.'),
+      refusal: kind === 'lead' ? unless(can.configure) : t('Only the lead’s model can be changed.'),
       choices: listed.map(({ value, label }) => ({
         text: MODEL_ALIASES.find((alias) => resolveModel(alias, models) === value) ?? value,
         description: label,

@@ -34,6 +34,7 @@ export function useMessage(agent: Agent, session: Session, draftKey: string = ag
   const { report } = useConfigReport(folder)
   const builtIns = builtInCommands(
     agent,
+    session.capabilities,
     useOverview(({ app }) => app.models),
   )
   const { run, pending, error } = useAction()

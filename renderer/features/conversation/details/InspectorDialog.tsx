@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import type { Capabilities } from '#shared/capabilities'
 import {
   CONTEXT_KINDS,
   type AgentSetup,
@@ -38,11 +39,11 @@ const PART_NAMES: Record<PromptPart['kind'], string> = {
 interface Props {
   agent: Agent
   setup: AgentSetup
-  isImported: boolean
+  capabilities: Capabilities
   onClose: () => void
 }
 
-export function InspectorDialog({ agent, setup, isImported, onClose }: Props): ReactNode {
+export function InspectorDialog({ agent, setup, capabilities, onClose }: Props): ReactNode {
   // Its context changes with each reply, and nothing else here changes between replies.
   const { result, fault } = useQuery('agents.inspect', { id: agent.id }, agent.contextTokens)
   const home = useOverview(({ app }) => app.home)
@@ -55,7 +56,7 @@ export function InspectorDialog({ agent, setup, isImported, onClose }: Props): R
       <div className="inspector">
         <dl className="inspector-choices">
           <Choice name={t('Model')} value={model.value} why={whyOf(model.by)} />
-          {!isImported && (
+          {capabilities.configure && (
             <Choice
               name={t('Effort')}
               value={effort.value ?? t('The model’s own')}
@@ -90,7 +91,7 @@ export function InspectorDialog({ agent, setup, isImported, onClose }: Props): R
               </>
             ) : (
               <p className="inspector-note muted">
-                {isImported
+                {!capabilities.modelRequests
                   ? t('An import does not hold the system prompt or the list of tools.')
                   : t(
                       'Its system prompt and tools are fixed at its first request, which it has yet to make.',

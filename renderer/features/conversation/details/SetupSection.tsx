@@ -48,8 +48,7 @@ export function SetupSection({ agent, session, setup }: Props): ReactNode {
             {setup.effort.value} <ChosenBy chooser={setup.effort.by} />
           </Fact>
         )}
-        {/* An import does not know the mode that Claude Code ran in. */}
-        {!session.imported && (
+        {session.capabilities.configure && (
           <Fact name={t('Permissions')}>
             {MODE_LABELS[agent.permissionMode]} <ChosenBy chooser={setup?.mode?.by} />
           </Fact>
@@ -57,7 +56,7 @@ export function SetupSection({ agent, session, setup }: Props): ReactNode {
         {isDelegate(agent) && (
           <Fact name={t('Runs in')}>{agent.background ? t('Background') : t('Foreground')}</Fact>
         )}
-        {!session.imported && (
+        {session.capabilities.modelRequests && (
           <Fact name={t('Tools')}>{setup?.toolNames ? toolsLabel(setup.toolNames) : '–'}</Fact>
         )}
         {setup?.definition && (
@@ -83,7 +82,7 @@ export function SetupSection({ agent, session, setup }: Props): ReactNode {
         <InspectorDialog
           agent={agent}
           setup={setup}
-          isImported={session.imported !== null}
+          capabilities={session.capabilities}
           onClose={() => setIsInspecting(false)}
         />
       )}

@@ -76,7 +76,7 @@ export function TimelineSection({ timeline, session, selectedId }: TimelineSecti
               {t('Where steps are too many to draw, a bar shows each activity’s share of the time.')}
             </p>
           )}
-          {session.imported && (
+          {!session.capabilities.live && (
             <p className="caption">
               {t('Claude Code does not record prompts, so its time waiting for you counts as tool time.')}
             </p>

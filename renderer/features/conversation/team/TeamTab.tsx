@@ -23,7 +23,7 @@ export function TeamTab({ session, selectedId }: { session: Session; selectedId:
   return (
     <div className="team">
       <MemberList members={members} selectedId={selectedId} />
-      {session.imported ? (
+      {!session.capabilities.teams ? (
         <p className="muted">{t('Claude Code’s tasks and messages show in each member’s transcript.')}</p>
       ) : (
         <TasksAndMessages session={session} members={members} />

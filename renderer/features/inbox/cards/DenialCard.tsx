@@ -23,8 +23,10 @@ export function DenialCard({ items }: { items: Items }): ReactNode {
   const canRetry = useOverview(({ agents }) =>
     items.map(({ agentId }) => agents.get(agentId)).every((agent) => agent && isDelegate(agent)),
   )
-  const isImported = useOverview((overview) => Boolean(sessionOf(overview, item.agentId)?.imported))
-  const canAllow = !isImported && canBeAllowed(item)
+  const canReplay = useOverview(
+    (overview) => sessionOf(overview, item.agentId)?.capabilities.replay !== false,
+  )
+  const canAllow = canReplay && canBeAllowed(item)
   const cause = DENIAL_TITLES[item.cause ?? 'user']
   const count = countAgents(items)
 

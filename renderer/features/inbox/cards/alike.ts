@@ -24,7 +24,7 @@ function likenessOf(item: Item, { sessions }: Source): string {
   const { type, cause, tool, grants } = item
   const session = sessions.get(item.sessionId)
   const call = tool === 'Bash' && grants.length > 0 ? '' : effectOf(item)
-  return JSON.stringify([type, cause, session?.repository, Boolean(session?.imported), grants, call])
+  return JSON.stringify([type, cause, session?.repository, session?.capabilities.replay, grants, call])
 }
 
 const grouped = new WeakMap<Source['items'], ReadonlyMap<string, Items>>()

@@ -101,7 +101,7 @@ export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Tre
         break
       case 'review': {
         const session = sessionOf(useOverview.getState(), move.id)
-        if (session && !session.imported) openReview(session.id, move.id)
+        if (session?.capabilities.review) openReview(session.id, move.id)
         break
       }
       default:
