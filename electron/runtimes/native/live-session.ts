@@ -30,7 +30,7 @@ interface HookState {
 export class LiveSession {
   readonly facts: SessionContext
   readonly readers: Readers
-  readonly commands: BackgroundCommands<AgentId>
+  readonly commands: BackgroundCommands
   readonly servers: McpServers
   readonly transcriptFiles: TranscriptFiles
   readonly cacheWarming: CacheWarming

@@ -3,7 +3,7 @@ import { coded, verbatim, word, type Coded } from '#shared/language/coded'
 import { head } from '#shared/text'
 import type { HookEntry } from '#shared/transcript'
 import type { RunResult } from '../../../platform/processes/run-process'
-import { readOutput, takesPlainText, type Output } from './output'
+import { parseOutput, takesPlainText, type HookOutput } from './output'
 
 const MAX_OUTPUT_CHARS = 10_000
 const DECIDES_CALLS: HookEvent[] = ['PreToolUse', 'PermissionRequest']
@@ -53,7 +53,7 @@ function cap(output: string): string {
 export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFinal }: Limits): HookRun {
   const { event } = hook
   const stdout = run.stdout.trim()
-  const { output, problems, seemsToDeny } = readOutput(event, stdout)
+  const { output, problems, seemsToDeny } = parseOutput(event, stdout)
   const answer = fromJson(hook, output ?? {})
   const failed = run.outcome !== 'exited' || (run.exitCode !== 0 && run.exitCode !== 2)
   const ending =
@@ -109,7 +109,7 @@ export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFin
   }
 }
 
-function fromJson({ source }: Hook, output: Output): HookAnswer {
+function fromJson({ source }: Hook, output: HookOutput): HookAnswer {
   const specific = output.hookSpecificOutput ?? {}
   const { additionalContext, permissionDecision, permissionDecisionReason, updatedInput, decision } = specific
   const verdicts: unknown[] = [permissionDecision, decision?.behavior, output.decision]

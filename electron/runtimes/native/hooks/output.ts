@@ -3,7 +3,7 @@ import type { HookEvent } from '#shared/definitions'
 import { oneLine } from '#shared/text'
 import { fold, isRecord } from '../../../config/reading/field'
 
-// The JSON that a hook prints: what it says, and which parts cannot do what they seem to.
+// Parses the JSON that a hook prints, and finds the fields that would silently have no effect.
 
 /** A field of the wrong type is dropped, so that it cannot cancel a denial beside it. */
 function lenient<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
@@ -41,7 +41,7 @@ const outputSchema = z.object({
   hookSpecificOutput: lenient(specificSchema),
 })
 
-export type Output = z.infer<typeof outputSchema>
+export type HookOutput = z.infer<typeof outputSchema>
 
 const AFTER_A_CALL: HookEvent[] = ['PostToolUse', 'PostToolUseFailure']
 
@@ -60,18 +60,18 @@ const SEEMS_A_DENIAL = /(?:decision|behaviou?r|permission)["']?\s*:\s*["']?(?:de
 const SEEMS_A_REQUEST =
   /den[yi]|block|reject|allow|approv|permi|deci|behav|context|updated|contin|stop|hook|message|"ok":false/i
 
-export interface Reading {
+interface ParsedOutput {
   /** Undefined if it printed no JSON object. */
-  output?: Output
+  output?: HookOutput
   /** For the user. */
   problems: string[]
   /** A part that could not be used reads as a denial. It counts as one, since a guard must not fail open. */
   seemsToDeny: boolean
 }
 
-export function readOutput(event: HookEvent, stdout: string): Reading {
+export function parseOutput(event: HookEvent, stdout: string): ParsedOutput {
   const { json, rest } = splitOutput(stdout, takesPlainText(event))
-  // Some hooks pass their input on.
+  // Some hooks echo their input, whose fields are no mistakes.
   const isEcho = json?.hook_event_name !== undefined && json.session_id !== undefined
   const output = json && outputSchema.parse(json)
   const ignored = json && output && !isEcho ? ignoredFields(json, output, takesPlainText(event)) : []
@@ -111,7 +111,7 @@ function parseObject(source: string): Record<string, unknown> | undefined {
   }
 }
 
-/** What the schema dropped. A hook's own notes at the top level pass, unless they could have been context. */
+/** The fields that the schema dropped. Only `isStrict` reports one that looks like the hook's own data. */
 function ignoredFields(
   json: Record<string, unknown>,
   kept: object,
@@ -140,7 +140,7 @@ function adviceOn(key: string, value: unknown, isKnownHere: boolean): string {
   return top ? `belongs at the top level, as "${top}".` : 'is not a field that Treeline acts on.'
 }
 
-function misplacedFields(event: HookEvent, output: Output | undefined): string[] {
+function misplacedFields(event: HookEvent, output: HookOutput | undefined): string[] {
   return Object.entries(output?.hookSpecificOutput ?? {})
     .filter(
       ([key, value]) => value !== undefined && value !== '' && EVENTS_OF[key]?.includes(event) === false,

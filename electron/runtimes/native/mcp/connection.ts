@@ -19,9 +19,10 @@ import { resultSchema } from './server-tools'
 
 const DEFAULT_STARTUP_MS = 30_000
 const DEFAULT_CALL_MS = 600_000
-const FAREWELL_MS = 1000
+const CLOSE_GRACE_MS = 1000
+const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g
 
-/** Each tool is checked later and by itself, so that an odd one costs the server no other. */
+/** Each tool is checked later and by itself, so that a malformed one does not hide the others. */
 const pageSchema = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() })
 
 export interface ConnectionOptions {
@@ -33,7 +34,7 @@ export interface ConnectionOptions {
   onLost: (reason: string) => void
 }
 
-/** The protocol with one server, over as many sessions as it takes. Its errors are written for a person. */
+/** The connection to one server. It opens a new MCP session when one expires. */
 export class Connection {
   readonly #newSession: () => McpSession
   /** Besides the current one: its successor while that opens, and older ones that still have calls. */
@@ -90,7 +91,7 @@ export class Connection {
   }
 }
 
-/** From one `initialize` to its end. */
+/** One MCP session, from `initialize` until it is closed. */
 class McpSession {
   readonly #client = new Client({ name: 'treeline', version: '1' })
   readonly #transport: ProcessTransport | HttpTransport
@@ -105,12 +106,11 @@ class McpSession {
   }
 
   async open(): Promise<void> {
-    await this.#limited('MCP_TIMEOUT', DEFAULT_STARTUP_MS, undefined, async (signal) => {
+    await this.#withTimeout('MCP_TIMEOUT', DEFAULT_STARTUP_MS, undefined, async (signal) => {
       // Not every step of connecting heeds the signal.
-      const overdue = new Promise((_, reject) => {
-        signal.addEventListener('abort', reject)
-      })
-      await Promise.race([this.#client.connect(this.#transport, { timeout: MAX_TIMER_MS }), overdue])
+      const connecting = this.#client.connect(this.#transport, { timeout: MAX_TIMER_MS })
+      await Promise.race([connecting, aborted(signal, this)])
+      signal.throwIfAborted()
       this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => {
         // If this fails, the last list stands.
         this.#refreshTools(AbortSignal.timeout(DEFAULT_STARTUP_MS)).catch(() => undefined)
@@ -124,7 +124,7 @@ class McpSession {
 
   call(name: string, input: Record<string, unknown>, interrupt: AbortSignal): Promise<CallToolResult> {
     const request = { method: 'tools/call', params: { name, arguments: input } } as const
-    const call = this.#limited('MCP_TOOL_TIMEOUT', DEFAULT_CALL_MS, interrupt, (signal) =>
+    const call = this.#withTimeout('MCP_TOOL_TIMEOUT', DEFAULT_CALL_MS, interrupt, (signal) =>
       this.#client.request(request, resultSchema, { signal, timeout: MAX_TIMER_MS }),
     )
     this.#calls.add(call)
@@ -139,8 +139,8 @@ class McpSession {
   async close(): Promise<void> {
     this.#isClosed = true
     if (this.#transport instanceof HttpTransport) {
-      const farewell = this.#transport.terminateSession().catch(() => undefined)
-      await Promise.race([farewell, delay(FAREWELL_MS)])
+      const terminated = this.#transport.terminateSession().catch(() => undefined)
+      await Promise.race([terminated, delay(CLOSE_GRACE_MS)])
     }
     await this.#transport.close()
   }
@@ -167,7 +167,7 @@ class McpSession {
   }
 
   /** Runs `action` under the time limit that `variable` sets. Its signal never aborts once it has settled. */
-  async #limited<Result>(
+  async #withTimeout<Result>(
     variable: string,
     defaultMs: number,
     interrupt: AbortSignal | undefined,
@@ -187,8 +187,8 @@ class McpSession {
     } catch (error) {
       interrupt?.throwIfAborted()
       if (error instanceof SessionExpiredError) throw error
-      const overdue = `It did not answer within ${limitMs / 1000} s. ${variable} sets the limit, in milliseconds.`
-      throw new Error(this.#explain(controller.signal.aborted ? overdue : describe(error)), { cause: error })
+      const timedOut = `It did not answer within ${limitMs / 1000} s. ${variable} sets the limit, in milliseconds.`
+      throw new Error(this.#explain(controller.signal.aborted ? timedOut : describe(error)), { cause: error })
     } finally {
       clearTimeout(timer)
       interrupt?.removeEventListener('abort', abort)
@@ -197,8 +197,8 @@ class McpSession {
 
   #explain(reason: string): string {
     if (!(this.#transport instanceof ProcessTransport)) return reason
-    const { ending = reason, stderrTail } = this.#transport
-    return stderrTail === '' ? ending : `${ending}\nIts last error output:\n${stderrTail}`
+    const { exitReason = reason, stderrTail } = this.#transport
+    return stderrTail === '' ? exitReason : `${exitReason}\nIts last error output:\n${stderrTail}`
   }
 }
 
@@ -230,14 +230,12 @@ function describe(error: unknown): string {
   return status > 0 ? `It answered with HTTP ${status}. ${message}` : message
 }
 
-const REFERENCE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g
-
 /** The server with `${VAR}` and `${VAR:-default}` filled in. The result may hold secrets: never store it. */
-export function expandServer(server: McpServer, env: Environment): McpServer {
+function expandServer(server: McpServer, env: Environment): McpServer {
   const plugin: Environment = server.pluginRoot === undefined ? {} : { CLAUDE_PLUGIN_ROOT: server.pluginRoot }
   const values = new Map<string, string>(Object.entries({ ...env, ...plugin }))
   const expand = (text: string): string =>
-    text.replace(REFERENCE, (reference, name: string, fallback: string | undefined) => {
+    text.replace(VARIABLE, (reference, name: string, fallback: string | undefined) => {
       const value = values.get(name)
       return fallback !== undefined && !value ? fallback : (value ?? reference)
     })

@@ -10,8 +10,8 @@ import { MEGABYTE } from '../tools/output-limits'
 
 const STDERR_CHARS = 2000
 const MAX_MESSAGE_MEGABYTES = 32
-/** How long a server has to leave by itself once its input has closed. */
-const FAREWELL_MS = 500
+/** How long a server has to exit by itself once its input has closed. */
+const EXIT_GRACE_MS = 500
 
 const replySchema = z.object({ jsonrpc: z.string(), id: z.number(), method: z.never().optional() })
 
@@ -23,7 +23,7 @@ export class ProcessTransport implements Transport {
   onmessage?: Transport['onmessage']
   onclose?: Transport['onclose']
   /** Why the server is gone, once it is. */
-  ending: string | undefined
+  exitReason: string | undefined
   readonly #spawn: () => Promise<ProcessGroup>
   #group: Promise<ProcessGroup> | undefined
   #partialLine = ''
@@ -43,13 +43,13 @@ export class ProcessTransport implements Transport {
     group.stdout.setEncoding('utf8').on('data', (chunk: string) => {
       this.#receive(chunk)
     })
-    // One that lives on with its output closed can never answer.
+    // A server that has closed its output can never answer.
     group.stdout.on('end', () => void this.close())
     group.stderr.setEncoding('utf8').on('data', (chunk: string) => {
       this.#stderr = tail(this.#stderr + chunk, STDERR_CHARS)
     })
     void group.finished.then((exitCode) => {
-      this.ending ??= `It exited with code ${exitCode}.`
+      this.exitReason ??= `It exited with code ${exitCode}.`
       this.onclose?.()
     })
   }
@@ -62,7 +62,7 @@ export class ProcessTransport implements Transport {
     const group = await this.#group?.catch(() => undefined)
     if (!group) return
     group.stdin?.end()
-    await Promise.race([group.finished, delay(FAREWELL_MS)])
+    await Promise.race([group.finished, delay(EXIT_GRACE_MS)])
     await group.end()
   }
 
@@ -73,7 +73,7 @@ export class ProcessTransport implements Transport {
     for (const message of lines.flatMap((line) => messageIn(line) ?? [])) this.onmessage?.(message)
     if (this.#partialLine.length <= MAX_MESSAGE_MEGABYTES * MEGABYTE) return
     this.#partialLine = ''
-    this.ending ??= `It sent a message over the limit of ${MAX_MESSAGE_MEGABYTES} MB.`
+    this.exitReason ??= `It sent a message over the limit of ${MAX_MESSAGE_MEGABYTES} MB.`
     void this.close()
   }
 }

@@ -16,6 +16,7 @@ import type { Tool, ToolOutput } from '../tools/tool'
 import { toolName } from './names'
 
 const MAX_DESCRIPTION_CHARS = 4000
+const MAX_IMAGES = 20
 
 /** Only the name must be right. A tool that says nothing of its input takes any. */
 const listedSchema = z.object({
@@ -30,7 +31,7 @@ const listedSchema = z.object({
 type Arguments = Record<string, unknown>
 type Call = (name: string, input: Arguments, signal: AbortSignal) => Promise<CallToolResult>
 
-/** A server's tools in name order. One that would make the API reject every request is left out, with why. */
+/** A server's tools in name order. One that would make the API reject every request is left out and reported. */
 export function serverTools(
   listed: unknown[],
   prefix: string,
@@ -65,9 +66,7 @@ export function serverTools(
   return { tools: tools.sort((a, b) => (a.name < b.name ? -1 : 1)), problems }
 }
 
-const MAX_IMAGES = 20
-
-/** The call has run by now, so an odd part of its result must not cost the rest, or make it look failed. */
+/** The call has run by now, so a malformed part of its result must not discard the rest or make it look failed. */
 export const resultSchema = z
   .looseObject({
     content: z.unknown().optional(),

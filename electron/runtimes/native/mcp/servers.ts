@@ -10,6 +10,22 @@ import type { Tool } from '../tools/tool'
 import type { Connection } from './connection'
 import { toolPrefix } from './names'
 
+const MAX_INSTRUCTION_CHARS = 10_000
+
+interface McpOptions {
+  cwd: string
+  env: Environment
+  /** For the user: a server has failed, or a tool of its cannot be offered. */
+  onProblem: (text: string) => void
+}
+
+interface McpStatus {
+  name: string
+  state: 'connecting' | 'connected' | 'failed' | 'closed'
+  toolCount: number
+  error?: string
+}
+
 /** The MCP servers of a session or an agent. All connect at once, and one that fails leaves the rest alone. */
 export class McpServers {
   readonly #servers: RunningServer[]
@@ -41,7 +57,7 @@ export class McpServers {
     return this.#servers.flatMap(({ tools }) => tools)
   }
 
-  /** Those of the servers that have one of these tools. */
+  /** The instructions of the servers that have one of these tools. */
   instructionsFor(toolNames: ReadonlySet<string>): string[] {
     return this.#servers
       .filter(({ tools }) => tools.some(({ name }) => toolNames.has(name)))
@@ -54,25 +70,9 @@ export class McpServers {
   }
 }
 
-const MAX_INSTRUCTION_CHARS = 10_000
-
-export interface McpOptions {
-  cwd: string
-  env: Environment
-  /** For the user: a server has failed, or a tool of its cannot be offered. */
-  onProblem: (text: string) => void
-}
-
-export interface McpStatus {
-  name: string
-  state: 'connecting' | 'connected' | 'failed' | 'closed'
-  toolCount: number
-  error?: string
-}
-
-/** One server's state, from its start to its end. It connects as soon as it is made. */
-export class RunningServer {
-  /** They stay after a failure, and then explain it: a changed tool list would cost the prompt cache. */
+/** One server's state, from its start to its end. It starts connecting when it is constructed. */
+class RunningServer {
+  /** They stay listed after a failure, because a changed tool list would invalidate the prompt cache. */
   tools: Tool[] = []
   /** What it wants a model to know about its tools, under a heading. */
   instructions: string | undefined
@@ -94,12 +94,8 @@ export class RunningServer {
   }
 
   get status(): McpStatus {
-    return {
-      name: this.#definition.name,
-      state: this.#state,
-      toolCount: this.tools.length,
-      error: this.#error,
-    }
+    const { name } = this.#definition
+    return { name, state: this.#state, toolCount: this.tools.length, error: this.#error }
   }
 
   async close(): Promise<void> {

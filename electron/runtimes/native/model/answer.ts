@@ -2,7 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk'
 import { apiUsageSchema, tokensOf, type ApiUsage } from '#shared/billing'
 import type { Tokens } from '#shared/usage'
 
-/** The stream ended before the model had. */
+/** The stream ended before the model had finished. */
 export class BrokenStream extends Error {}
 
 /**
@@ -17,7 +17,7 @@ export class Answer {
   stopDetails: Anthropic.RefusalStopDetails | null = null
   /** Null until the response has begun. */
   usage: ApiUsage | null = null
-  /** The input of one of its calls is not whole JSON. */
+  /** The input of one of its calls is not complete JSON. */
   hasCutCall = false
   readonly #inputs = new Map<Anthropic.ContentBlock, string>()
   readonly #counted: Record<string, unknown> = {}

@@ -7,7 +7,7 @@ import { oneLine } from '#shared/text'
 import type { Ticket } from '../../native-host'
 import { BrokenStream } from './answer'
 
-const LONGEST_ASKED_DELAY_MS = 24 * 60 * 60 * 1000
+const MAX_RETRY_AFTER_MS = 24 * 60 * 60 * 1000
 const STATUS_OF_TYPE = new Map([
   ['invalid_request_error', 400],
   ['authentication_error', 401],
@@ -18,7 +18,7 @@ const STATUS_OF_TYPE = new Map([
   ['rate_limit_error', 429],
 ])
 
-/** The codes that call for something other than their status does. */
+/** Error codes that are handled differently from their HTTP status. */
 const CAUSE_OF_CODE = new Map<string, PauseCause | 'passes' | 'overflow' | 'final'>(
   Object.entries({
     contract_spend_limit_reached: 'spend-limit',
@@ -80,18 +80,14 @@ function isOverflow(error: unknown): boolean {
   )
 }
 
-/** `instanceof` alone would leave the SDK's type parameters as `any`. */
-function isApiError(error: unknown): error is APIError {
-  return error instanceof APIError
-}
-
 /** Whether the API itself said so, rather than the connection failing. */
 export function isFromApi(error: unknown): error is APIError {
-  return isApiError(error) && !(error instanceof APIConnectionError)
+  return error instanceof APIError && !(error instanceof APIConnectionError)
 }
 
+/** `instanceof` alone would leave the SDK's type parameters as `any`. */
 function asApiError(error: unknown): APIError | undefined {
-  return isApiError(error) ? error : undefined
+  return error instanceof APIError ? (error as APIError) : undefined
 }
 
 export function describeFailure(error: unknown): string {
@@ -106,7 +102,7 @@ export function faultOf(error: unknown): Fault | undefined {
   const detail = describeFailure(error)
   if (error instanceof BrokenStream) return { passes: true, cause: 'broken-stream', detail }
   if (error instanceof APIConnectionError) return { passes: true, cause: 'unreachable', detail }
-  if (!isApiError(error)) return undefined
+  if (!isFromApi(error)) return undefined
   // An error in the middle of a stream has only a type.
   const status = error.status ?? STATUS_OF_TYPE.get(error.type ?? '') ?? 500
   const coded = CAUSE_OF_CODE.get(error.errorCode ?? '')
@@ -114,7 +110,7 @@ export function faultOf(error: unknown): Fault | undefined {
   const pause = coded === 'passes' ? undefined : (coded ?? pauseCause(status, detail))
   if (pause) return { passes: false, cause: pause, detail }
   const cause = coded ? 'server-error' : retryCause(error, status)
-  return cause && { passes: true, cause, detail, retryAfterMs: askedDelay(error.headers) }
+  return cause && { passes: true, cause, detail, retryAfterMs: retryAfter(error.headers) }
 }
 
 function pauseCause(status: number, detail: string): PauseCause | undefined {
@@ -133,21 +129,21 @@ function retryCause({ type, errorCode, headers }: APIError, status: number): Ret
   if (status === 429) return 'rate-limit'
   if (status === 529 || type === 'overloaded_error') return 'overloaded'
   if (headers?.get('x-should-retry') === 'false') return undefined
-  // A conflict with a code names something that is in the way, where a bare one is a race.
+  // A 409 with a code is a lasting conflict. One without is a race, and worth a retry.
   if (status === 409) return errorCode ? undefined : 'server-error'
   return status === 408 || (status >= 500 && status !== 501) ? 'server-error' : undefined
 }
 
 /** `retry-after` is in seconds, or is a date. */
-function askedDelay(headers: Headers | undefined): number | undefined {
+function retryAfter(headers: Headers | undefined): number | undefined {
   const after = headers?.get('retry-after') ?? ''
-  const readings = [
+  const delays = [
     parseFloat(headers?.get('retry-after-ms') ?? ''),
     parseFloat(after) * 1000,
     Date.parse(after) - Date.now(),
   ]
-  const asked = readings.find(Number.isFinite)
-  return asked && Math.min(asked, LONGEST_ASKED_DELAY_MS)
+  const asked = delays.find(Number.isFinite)
+  return asked && Math.min(asked, MAX_RETRY_AFTER_MS)
 }
 
 /** What went wrong and what to do about it. The transcript is whole, so a message always resumes. */

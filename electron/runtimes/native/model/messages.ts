@@ -30,12 +30,12 @@ export function isThinking({ type }: ReplyBlock): boolean {
   return type === 'thinking' || type === 'redacted_thinking'
 }
 
-function sendable(content: readonly Content[]): Content[] {
+function withoutBlanks(content: readonly Content[]): Content[] {
   return content.filter((block) => !isBlank(block))
 }
 
 function toResultBlock({ callId, status, content }: ResultEntry): Block {
-  const filled = sendable(content)
+  const filled = withoutBlanks(content)
   const block = { type: 'tool_result', tool_use_id: callId } as const
   // The API takes only text in a result that is marked as an error.
   if (status !== 'ok' && filled.some(({ type }) => type === 'image'))
@@ -65,7 +65,7 @@ export function toMessages(entries: readonly HistoryEntry[], segmentStart: numbe
 
   for (const [index, entry] of entries.entries()) {
     if (entry.kind === 'message') {
-      add('user', sendable(entry.content))
+      add('user', withoutBlanks(entry.content))
     } else if (entry.kind === 'reply') {
       callOrder = callsOf(entry).map(({ id }) => id)
       // Thinking is bound to the system prompt and tools of its own segment.
@@ -84,8 +84,8 @@ export function toMessages(entries: readonly HistoryEntry[], segmentStart: numbe
 const CACHE_MARK = { cache_control: { type: 'ephemeral' } } as const
 
 /**
- * The body of an agent's request. Its four cache marks serve, in order: every agent of this type, those in
- * this session, the previous request (which a long turn would push out of the API's reach), and the next.
+ * The body of an agent's request. Its four cache marks end, in order: the prompt of this type of agent, the
+ * session's context, the previous request (the API looks back only so far for it), and this request.
  */
 export function buildRequest(
   { system, tools }: SegmentEntry,

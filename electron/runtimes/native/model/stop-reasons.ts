@@ -22,6 +22,9 @@ const MALFORMED =
 const TOO_LONG =
   'The model keeps running into its output limit. Send a message that asks for the work in smaller pieces.'
 
+const CUT_CALL =
+  'Not run: the input of a call in this reply was cut off, or is not valid JSON. Make the call again.'
+
 const validCalls = z.array(
   z.object({ id: z.string().min(1), name: z.string(), input: z.record(z.string(), z.unknown()) }),
 )
@@ -36,7 +39,7 @@ export interface Interpretation {
   failure?: string
 }
 
-/** What to commit for a reply. Only the calls of a reply that ended as the model meant are left open to run. */
+/** What to commit for a reply. Its calls are left open to run only if it ended normally. */
 export function interpret(answer: Answer, model: string, invalidReplies: number): Interpretation {
   const { id: messageId, stopReason, tokens } = answer
   const reply: ReplyEntry = {
@@ -53,15 +56,7 @@ export function interpret(answer: Answer, model: string, invalidReplies: number)
     case 'end_turn':
     case 'stop_sequence':
     case 'tool_use':
-      if (answer.hasCutCall) {
-        return invalidReply(
-          withoutRunning(
-            reply,
-            'Not run: the input of a call in this reply was cut off, or is not valid JSON. Make the call again.',
-          ),
-          MALFORMED,
-        )
-      }
+      if (answer.hasCutCall) return invalidReply(withoutRunning(reply, CUT_CALL), MALFORMED)
       if (!hasValidCalls(reply)) {
         return invalidReply(
           [notice('warning', 'A reply had malformed tool calls and was discarded.')],
@@ -69,7 +64,7 @@ export function interpret(answer: Answer, model: string, invalidReplies: number)
         )
       }
       if (!isEmpty(reply)) return { entries: [reply] }
-      // Sending the same request again would bring the same silence.
+      // The same request would get the same empty reply, so the model is nudged once.
       return invalidReplies === 0
         ? {
             entries: [systemMessage('Your reply was empty. Carry on, or give your final answer.')],
@@ -124,13 +119,13 @@ function withoutRunning(reply: ReplyEntry, why: string): EntryBody[] {
   return isEmpty(reply) ? [] : [reply, ...callsOf(reply).map(({ id }) => textResult(id, 'error', why))]
 }
 
-/** The API takes no thinking back that was cut off before its signature, or that nothing follows. */
+/** The API rejects a thinking block that has no signature, or that ends its message. */
 function withoutCutThinking(content: ReplyBlock[]): ReplyBlock[] {
   const end = content.findLastIndex((block) => !isThinking(block) && !isBlank(block)) + 1
   return content.slice(0, end).filter((block) => block.type !== 'thinking' || Boolean(block.signature))
 }
 
-/** The API sees to this, but a gateway to another model may not. */
+/** The API guarantees this, but a gateway to another model may not. */
 function hasValidCalls(reply: ReplyEntry): boolean {
   const calls = callsOf(reply)
   return validCalls.safeParse(calls).success && new Set(calls.map(({ id }) => id)).size === calls.length

@@ -3,6 +3,7 @@ import { mkdir, open } from 'node:fs/promises'
 import { join } from 'node:path'
 import { finished } from 'node:stream/promises'
 import { messageOf } from '#shared/errors'
+import type { AgentId } from '#shared/ids'
 import { oneLine, tail } from '#shared/text'
 import { BoundedOutput } from '../../../platform/processes/bounded-output'
 import { spawnGroup, type ProcessGroup } from '../../../platform/processes/process-group'
@@ -11,43 +12,38 @@ import type { ToolContext } from './tool'
 
 const REPORTED_CHARS = 4000
 
-interface Listener<Owner> {
-  onChange: (ownerId: Owner, runningCount: number) => void
+interface Listener {
+  onChange: (ownerId: AgentId, runningCount: number) => void
   /** For a command that ends by itself. It comes before the `onChange` that stops counting it. */
-  onExit: (ownerId: Owner, text: string) => void
+  onExit: (ownerId: AgentId, text: string) => void
   /** For one that was stopped, once its output is complete. */
-  onStop: (ownerId: Owner, outputFile: string) => void
+  onStop: (ownerId: AgentId, outputFile: string) => void
 }
 
-type Place = Pick<ToolContext, 'cwd' | 'env' | 'outputFolder'>
+type StartOptions = Pick<ToolContext, 'cwd' | 'env' | 'outputFolder'>
 
 /** One agent's view of its session's background commands. */
 export interface OwnCommands {
-  start: (command: string, place: Place) => Promise<{ taskId: string; outputFile: string }>
+  start: (command: string, options: StartOptions) => Promise<{ taskId: string; outputFile: string }>
   /** False if the agent has no such command running. */
   stop: (taskId: string) => Promise<boolean>
 }
 
-interface Running {
-  end: ProcessGroup['end']
-  /** How it ended, in words for the model. */
-  ending: Promise<string>
-}
-
-interface Task<Owner> {
-  ownerId: Owner
+interface Task {
+  ownerId: AgentId
   isStopped: boolean
-  running: Promise<Running>
+  /** `report` says how it ended, in words for the model. */
+  started: Promise<{ end: ProcessGroup['end']; report: Promise<string> }>
   /** Settles when the task is no longer listed. */
   removed: Promise<void>
 }
 
 /** The commands that a session's agents have left running. An agent can stop only its own. */
-export class BackgroundCommands<Owner extends string = string> {
-  readonly #listener: Listener<Owner>
-  readonly #tasks = new Map<string, Task<Owner>>()
+export class BackgroundCommands {
+  readonly #listener: Listener
+  readonly #tasks = new Map<string, Task>()
 
-  constructor(listener: Listener<Owner>) {
+  constructor(listener: Listener) {
     this.#listener = listener
   }
 
@@ -55,69 +51,59 @@ export class BackgroundCommands<Owner extends string = string> {
     return this.#tasks.size
   }
 
-  forOwner(ownerId: Owner): OwnCommands {
+  forOwner(ownerId: AgentId): OwnCommands {
     return {
-      start: (command, place) => this.#start(ownerId, command, place),
+      start: (command, options) => this.#start(ownerId, command, options),
       stop: (taskId) => this.stop(ownerId, taskId),
     }
   }
 
-  async stop(ownerId: Owner, taskId: string): Promise<boolean> {
+  async stop(ownerId: AgentId, taskId: string): Promise<boolean> {
     const task = this.#tasks.get(taskId)
     if (task?.ownerId !== ownerId) return false
     task.isStopped = true
-    await task.running.then(
-      ({ end }) => end(),
-      () => undefined,
-    )
+    await (await task.started.catch(() => undefined))?.end()
     await task.removed
     return true
   }
 
-  async stopAll(ownerId?: Owner): Promise<void> {
+  async stopAll(ownerId?: AgentId): Promise<void> {
     await Promise.all(Array.from(this.#tasks, ([id, task]) => this.stop(ownerId ?? task.ownerId, id)))
   }
 
-  async #start(ownerId: Owner, command: string, place: Place): ReturnType<OwnCommands['start']> {
+  async #start(ownerId: AgentId, command: string, options: StartOptions): ReturnType<OwnCommands['start']> {
     const taskId = `bash-${randomBytes(4).toString('hex')}`
-    const outputFile = join(place.outputFolder, `${taskId}.txt`)
-    const running = launch(command, place, outputFile)
-    const removed = running
-      .then(({ ending }) => ending)
-      .then(
-        (ending) => {
-          if (task.isStopped) this.#listener.onStop(ownerId, outputFile)
-          this.#remove(taskId, task, `Background command ${taskId} (${oneLine(command, 200)}) ${ending}`)
-        },
-        () => {
-          this.#remove(taskId, task)
-        },
-      )
+    const outputFile = join(options.outputFolder, `${taskId}.txt`)
+    const started = launch(command, options, outputFile)
+    const removed = started
+      .then(async ({ report }) => {
+        const text = `Background command ${taskId} (${oneLine(command, 200)}) ${await report}`
+        if (task.isStopped) this.#listener.onStop(ownerId, outputFile)
+        else this.#listener.onExit(ownerId, text)
+      })
+      // A failure to start is thrown below.
+      .catch(() => undefined)
+      .then(() => {
+        this.#tasks.delete(taskId)
+        this.#announce(ownerId)
+      })
     // Listed before it has started, so that a stop in between still finds it.
-    const task: Task<Owner> = { ownerId, isStopped: false, running, removed }
+    const task: Task = { ownerId, isStopped: false, started, removed }
     this.#tasks.set(taskId, task)
     this.#announce(ownerId)
-    await running
+    await started
     return { taskId, outputFile }
   }
 
-  #remove(taskId: string, { ownerId, isStopped }: Task<Owner>, report?: string): void {
-    this.#tasks.delete(taskId)
-    if (report !== undefined && !isStopped) this.#listener.onExit(ownerId, report)
-    this.#announce(ownerId)
-  }
-
-  #announce(ownerId: Owner): void {
-    this.#listener.onChange(
-      ownerId,
-      [...this.#tasks.values()].filter((task) => task.ownerId === ownerId).length,
-    )
+  #announce(ownerId: AgentId): void {
+    const owned = [...this.#tasks.values()].filter((task) => task.ownerId === ownerId)
+    this.#listener.onChange(ownerId, owned.length)
   }
 }
 
-async function launch(command: string, place: Place, outputFile: string): Promise<Running> {
+async function launch(command: string, options: StartOptions, outputFile: string): Task['started'] {
   const args = bashArguments(command)
-  await mkdir(place.outputFolder, { recursive: true })
+  await mkdir(options.outputFolder, { recursive: true })
   const file = (await open(outputFile, 'wx', 0o600)).createWriteStream()
   const saved = finished(file).then(
     () => `Its output is in ${outputFile}.`,
@@ -125,7 +111,7 @@ async function launch(command: string, place: Place, outputFile: string): Promis
   )
   const running: string[] = []
   const onEnding = (names: string[]): void => void running.push(...names)
-  const group = await spawnGroup('bash', args, { ...place, onEnding }).catch((error: unknown) => {
+  const group = await spawnGroup('bash', args, { ...options, onEnding }).catch((error: unknown) => {
     file.end()
     throw error
   })
@@ -137,7 +123,7 @@ async function launch(command: string, place: Place, outputFile: string): Promis
   })
   output.read(group.stdout)
   output.read(group.stderr)
-  const ending = group.finished.then(async (exitCode) => {
+  const report = group.finished.then(async (exitCode) => {
     output.end()
     file.end()
     const printed =
@@ -146,5 +132,5 @@ async function launch(command: string, place: Place, outputFile: string): Promis
       .filter(Boolean)
       .join('\n\n')
   })
-  return { end: group.end, ending }
+  return { end: group.end, report }
 }

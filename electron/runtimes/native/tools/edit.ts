@@ -1,8 +1,7 @@
 import { z } from 'zod'
+import { fileChangeTool } from './files/file-change'
 import type { TextFile } from './files/text-file'
-import { applyChange, planChange, type FileChange } from './files/file-change'
 import { replaceText } from './files/replace-text'
-import type { Tool, ToolContext } from './tool'
 
 const input = z.object({
   file_path: z.string().min(1).describe('Absolute, or relative to the working folder.'),
@@ -10,27 +9,16 @@ const input = z.object({
   new_string: z.string().describe('What to put in its place. Empty deletes it.'),
   replace_all: z.boolean().optional().describe('Replace every occurrence, as for a rename. Default false.'),
 })
-type Input = z.infer<typeof input>
 
-export const editTool: Tool<Input> = {
-  name: 'Edit',
-  description: `Replaces an exact piece of text in a file.
+const description = `Replaces an exact piece of text in a file.
 
 - Read the file first. If something else changes it afterwards (a formatter, the user, another agent), read it again. Your own edits need no second read.
 - old_string is plain text, not a pattern. Copy it with its indentation, and without Read's line numbers.
 - It must occur exactly once, unless replace_all is set. Take just enough surrounding text to make it unique.
 - Write line breaks as plain newlines: the file keeps its own line endings, encoding and permissions.
-- Several edits in one turn are made in order.`,
-  input,
-  concurrent: false,
-  preview: async (request, context) => (await plan(request, context)).diff,
-  async run(request, context) {
-    const { old_string: oldString, new_string: newString, replace_all: replaceAll = false } = request
-    return applyChange(await plan(request, context), context.signal, { oldString, newString, replaceAll })
-  },
-}
+- Several edits in one turn are made in order.`
 
-function plan(request: Input, context: ToolContext): Promise<FileChange> {
+export const editTool = fileChangeTool({ name: 'Edit', description, input }, (request) => {
   const { file_path, old_string, new_string, replace_all = false } = request
   const rewrite = (file: TextFile): string => {
     if (old_string === '') throw new Error('old_string is empty. To set the whole content, use Write.')
@@ -38,5 +26,6 @@ function plan(request: Input, context: ToolContext): Promise<FileChange> {
     if (!old_string.isWellFormed()) throw new Error('old_string holds half of a character.')
     return replaceText(file, old_string, new_string, replace_all)
   }
-  return planChange({ filePath: file_path, given: new_string, creates: false, rewrite }, context)
-}
+  const hookFields = (): object => ({ oldString: old_string, newString: new_string, replaceAll: replace_all })
+  return { filePath: file_path, given: new_string, creates: false, rewrite, hookFields }
+})

@@ -9,11 +9,13 @@ import { isWithin, withSlashes } from '../../../platform/paths'
 import { expandHome } from '../calls/paths'
 import { appearanceOf, notFoundError, spelledOut } from './files/similar-names'
 import { foldersOf, globMatcher, splitGlobs } from './search/glob-matcher'
-import { nearMisses, ripgrep, searchRoot, shownPath, type SecondLook } from './search/ripgrep'
+import { nearMisses, ripgrep, searchRoot, shownPath, type NearMissSearch } from './search/ripgrep'
 import type { Tool, ToolContext } from './tool'
 
 const MAX_SHOWN = 200
 const MAX_FOUND = 50_000
+/** Small enough that other sessions' file work does not queue behind a search. */
+const STAT_BATCH = 64
 
 const input = z.object({
   pattern: z
@@ -91,17 +93,17 @@ async function find(
     : []
   if (found.length > 0) return { found, notes }
   if (splitGlobs(pattern).length > 1) notes.push('[This was read as one pattern. Write several as {a,b}.]')
-  const secondLook = {
+  const nearMissSearch = {
     args: ['--files', '--follow'],
     root: root ? start : folder,
     describe: whyUnlisted(pattern, folder, context),
-    mayShow: (file: string) => isInReach(file, folder, context).catch(() => false),
+    mayShow: (file: string) => isAllowed(file, folder, context).catch(() => false),
   }
-  return { found, notes: [...notes, ...(await nearMisses(secondLook, context))] }
+  return { found, notes: [...notes, ...(await nearMisses(nearMissSearch, context))] }
 }
 
-/** For a file that the pattern may have meant. */
-function whyUnlisted(pattern: string, folder: string, { cwd }: ToolContext): SecondLook['describe'] {
+/** Says why a file that the pattern may have meant did not match. */
+function whyUnlisted(pattern: string, folder: string, { cwd }: ToolContext): NearMissSearch['describe'] {
   const loosely = (name: string): string => appearanceOf(name).toLowerCase()
   const matches = globMatcher(pattern.replace(/(?<=.)\/+$/, ''))
   const matchesDeeper = globMatcher(`**/${pattern}`)
@@ -118,20 +120,17 @@ function whyUnlisted(pattern: string, folder: string, { cwd }: ToolContext): Sec
   }
 }
 
-/** The second look follows links, which may lead out of the folder that the gate has judged. */
-async function isInReach(file: string, folder: string, { isHidden }: ToolContext): Promise<boolean> {
+/** The search for near misses follows links, which may lead out of the folder that the gate has judged. */
+async function isAllowed(file: string, folder: string, { isHidden }: ToolContext): Promise<boolean> {
   const isInside = isWithin(await realpath(dirname(file)), await realpath(folder))
   return isInside && !isHidden(file) && !isHidden(await realpath(file))
 }
 
-/** Few enough that other sessions' file work does not queue behind a search. */
-const BATCH = 64
-
-export async function newestFirst(paths: readonly string[], signal: AbortSignal): Promise<string[]> {
+async function newestFirst(paths: readonly string[], signal: AbortSignal): Promise<string[]> {
   const files: { path: string; modified: number }[] = []
-  for (let start = 0; start < paths.length; start += BATCH) {
+  for (let start = 0; start < paths.length; start += STAT_BATCH) {
     signal.throwIfAborted()
-    const batch = paths.slice(start, start + BATCH).map(async (path) => {
+    const batch = paths.slice(start, start + STAT_BATCH).map(async (path) => {
       const stats = await stat(path).catch(() => undefined)
       return { path, modified: stats?.mtimeMs ?? 0 }
     })

@@ -102,18 +102,18 @@ export const grepTool: Tool<Input> = {
 }
 
 function argumentsOf(request: Input, root: SearchRoot): string[] {
-  const args = [`--regexp=${tolerant(request)}`, '--with-filename', '--crlf']
+  const args = [`--regexp=${tolerantPattern(request)}`, '--with-filename', '--crlf']
   // One NUL makes a source file binary to ripgrep, which would skip it in silence.
   args.push(root.isFolder ? '--binary' : '--text')
   if (request['-i']) args.push('--ignore-case')
   if (request.multiline) args.push('--multiline', '--multiline-dotall')
   // A type, unlike a glob, leaves .gitignore in force. It spares ripgrep the files that would be filtered out.
-  const endings = splitGlobs(request.glob ?? '')
+  const extensions = splitGlobs(request.glob ?? '')
     .filter((glob) => !glob.startsWith('!'))
     .map((glob) => /\*\.(\w+|\{\w+(,\w+)*\})$/.exec(glob)?.[0])
   if (request.type) args.push(`--type=${request.type}`)
-  else if (endings.length > 0 && endings.every((ending) => ending !== undefined))
-    args.push(...endings.map((ending) => `--type-add=wanted:${ending}`), '--type=wanted')
+  else if (extensions.length > 0 && extensions.every((each) => each !== undefined))
+    args.push(...extensions.map((each) => `--type-add=wanted:${each}`), '--type=wanted')
   if (request.output_mode === 'count') return [...args, '--count']
   if (request.output_mode !== 'content') return [...args, '--files-with-matches']
 
@@ -129,8 +129,8 @@ function argumentsOf(request: Input, root: SearchRoot): string[] {
   ]
 }
 
-/** Makes the pattern find its text however a file stores it. Character classes stay as they are. */
-function tolerant({ pattern, multiline }: Input): string {
+/** Makes the pattern match whatever a file's line endings and Unicode form. Character classes stay as they are. */
+function tolerantPattern({ pattern, multiline }: Input): string {
   return pattern.replace(PATTERN_TOKEN, (token) => {
     // `^` never matches inside a CRLF.
     if (token === '\\n' || token === '\n') return multiline ? '(?:\\r?\\n|\\r^)' : token
@@ -229,7 +229,7 @@ function responseOf(lines: string[], mode: Mode): Record<string, unknown> {
 }
 
 /** Collects one page out of a stream of results. */
-export class ResultPage {
+class ResultPage {
   readonly lines: string[] = []
   /** The offset of the next page, once a result has not fitted on this one. */
   nextOffset: number | undefined

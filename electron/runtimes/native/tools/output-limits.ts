@@ -9,7 +9,7 @@ import type { ToolContext, ToolOutput } from './tool'
 /** The most text that one result gives the model. */
 export const MAX_OUTPUT_CHARS = 30_000
 
-/** What a tool that pages may fill, leaving room to say how to go on. */
+/** The size of a page of output, which leaves room for a note on how to get the next. */
 export const PAGE_CHARS = MAX_OUTPUT_CHARS - 1000
 
 export const MEGABYTE = 1024 * 1024
@@ -25,11 +25,11 @@ export async function capOutput(
   const start = head(text, PAGE_CHARS / 2)
   const end = tail(text, PAGE_CHARS / 2)
   const leftOut = plural(text.length - start.length - end.length, 'character')
-  const whereabouts = await save(text, outputFolder).then(
+  const note = await save(text, outputFolder).then(
     (path) => `The whole output is in ${path}; use Read or Grep on it.`,
     (error: unknown) => `The whole output could not be saved: ${messageOf(error)}`,
   )
-  const capped = textBlock(`${start}\n\n[${leftOut} left out. ${whereabouts}]\n\n${end}`)
+  const capped = textBlock(`${start}\n\n[${leftOut} left out. ${note}]\n\n${end}`)
   return { ...output, content: [capped, ...output.content.filter(({ type }) => type !== 'text')] }
 }
 

@@ -15,6 +15,12 @@ import type { Tool, ToolContext, ToolOutput } from './tool'
 const MAX_ERROR_CHARS = 2000
 const MAX_URL_CHARS = 500
 const MAX_HEAD_BYTES = 64 * 1024
+const SLICE_CHARS = 32_000
+const MAX_REDIRECTS = 10
+const MAX_MEGABYTES = 10
+const TIMEOUT_SECONDS = 60
+const REDIRECT_STATUSES = [301, 302, 303, 307, 308]
+const HEADERS = { 'user-agent': 'Treeline', accept: 'text/markdown, text/html;q=0.9, */*;q=0.8' }
 
 const input = z.object({
   url: z.string().min(1).describe('A whole http:// or https:// address.'),
@@ -80,7 +86,7 @@ async function textOfPage({ url, type, bytes }: Download, signal: AbortSignal): 
   const encoding = sniffEncoding(bytes, {
     transportLayerEncodingLabel: type.params.get('charset') ?? undefined,
     defaultEncoding: 'utf-8',
-    // In any other text, a <meta> is only an example.
+    // Only HTML can name its encoding in a <meta> tag.
     ...(isHtml ? { xml: false, maxPrescanBytes: MAX_HEAD_BYTES } : { xml: true }),
   })
   const text = legacyHookDecode(bytes, encoding)
@@ -93,10 +99,8 @@ async function textOfPage({ url, type, bytes }: Download, signal: AbortSignal): 
 function partOf(text: string, offset: number, origin: string): ToolOutput {
   const length = plural(text.length, 'character')
   if (text.trim() === '') {
-    return {
-      content: [textBlock(`${origin}[The page has no text. It may need scripts to show any.]`)],
-      summary: 'empty',
-    }
+    const note = textBlock(`${origin}[The page has no text. It may need scripts to show any.]`)
+    return { content: [note], summary: 'empty' }
   }
   if (offset >= text.length) throw new Error(`offset ${offset} is past the end: the page has ${length}.`)
 
@@ -107,16 +111,10 @@ function partOf(text: string, offset: number, origin: string): ToolOutput {
   return { content: [textBlock(origin + part + more)], summary: plural(part.length, 'character') }
 }
 
-const MAX_REDIRECTS = 10
-const MAX_MEGABYTES = 10
-const TIMEOUT_SECONDS = 60
-const REDIRECT_STATUSES = [301, 302, 303, 307, 308]
-const HEADERS = { 'user-agent': 'Treeline', accept: 'text/markdown, text/html;q=0.9, */*;q=0.8' }
-
 /** Gives the reason why a redirect may not be followed, if there is one. */
-export type RedirectCheck = (url: string) => Promise<string | undefined>
+type RedirectCheck = (url: string) => Promise<string | undefined>
 
-export interface Download {
+interface Download {
   /** After any redirects. */
   url: string
   status: number
@@ -124,7 +122,7 @@ export interface Download {
   bytes: Buffer
 }
 
-export async function download(
+async function download(
   address: string,
   check: RedirectCheck,
   { env, signal }: Pick<ToolContext, 'env' | 'signal'>,
@@ -149,10 +147,10 @@ export async function download(
 
     await response.body?.cancel()
     const target = webAddress(location, url)
-    const objection = await check(target)
-    if (objection !== undefined) {
+    const refusal = await check(target)
+    if (refusal !== undefined) {
       throw new Error(
-        `${url} redirects to ${target}\nThe redirect was not followed: ${objection}\n` +
+        `${url} redirects to ${target}\nThe redirect was not followed: ${refusal}\n` +
           'If you need that address, call WebFetch with it.',
       )
     }
@@ -169,7 +167,7 @@ function webAddress(address: string, base?: string): string {
   throw new Error(`${subject} is not an address that starts with http:// or https://.`)
 }
 
-/** Counted as it arrives, after decompression, since Content-Length tells neither. */
+/** The size is counted after decompression, because Content-Length may be missing or the compressed size. */
 async function bodyOf(response: Response): Promise<Buffer> {
   const chunks: Uint8Array[] = []
   let size = 0
@@ -189,10 +187,8 @@ function typeOf(response: Response): MIMEType {
   }
 }
 
-const SLICE_CHARS = 32_000
-
 /** Converts a slice at a time, so that a large page does not stall the other sessions of its worker. */
-export async function htmlToMarkdown(html: string, url: string, signal: AbortSignal): Promise<string> {
+async function htmlToMarkdown(html: string, url: string, signal: AbortSignal): Promise<string> {
   const { streamHtmlToMarkdown } = await import('@mdream/js')
   let start = 0
   const slices = new ReadableStream<string>({

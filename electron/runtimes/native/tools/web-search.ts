@@ -73,7 +73,7 @@ async function searchWith(
 function summarise(content: Anthropic.ContentBlock[], response: object): ToolOutput {
   const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('')
   const searches = content.filter((block) => block.type === 'web_search_tool_result')
-  // Its text would then be from the model's memory.
+  // Without a search, the text is only from the model's memory.
   if (searches.length === 0)
     throw new Error('No search was made. Reword the query, or this API may not offer searches.')
   const results = searches.map(({ tool_use_id, content: found }) => ({

@@ -1,36 +1,23 @@
 import { z } from 'zod'
+import { fileChangeTool } from './files/file-change'
 import { assertEncodable, type TextFile } from './files/text-file'
-import { applyChange, planChange, type FileChange } from './files/file-change'
 import { endingAt, keepLineEndings } from './files/replace-text'
-import type { Tool, ToolContext } from './tool'
 
 const input = z.object({
   file_path: z.string().min(1).describe('Absolute, or relative to the working folder.'),
   content: z.string().describe('Everything that the file should hold.'),
 })
-type Input = z.infer<typeof input>
 
 /** What the model reads in place of a secret. Written back, it would destroy the secret. */
 const BLANKED = /\[(?:API key|token|header|proxy with its login) withheld\]/g
 
-export const writeTool: Tool<Input> = {
-  name: 'Write',
-  description: `Creates a file, with any folders that it needs, or replaces all of an existing one.
+const description = `Creates a file, with any folders that it needs, or replaces all of an existing one.
 
 - To change part of a file, use Edit: it is cheaper, and cannot lose the rest.
 - An existing file must have been read with Read, and not have changed since. It keeps its line endings, encoding and permissions.
-- A new file is written exactly as given, in UTF-8.`,
-  input,
-  concurrent: false,
-  preview: async (request, context) => (await plan(request, context)).diff,
-  async run(request, context) {
-    const change = await plan(request, context)
-    const type = change.original ? 'update' : 'create'
-    return applyChange(change, context.signal, { type, content: request.content })
-  },
-}
+- A new file is written exactly as given, in UTF-8.`
 
-function plan({ file_path, content }: Input, context: ToolContext): Promise<FileChange> {
+export const writeTool = fileChangeTool({ name: 'Write', description, input }, ({ file_path, content }) => {
   const rewrite = (file: TextFile): string => {
     const blank = content.match(BLANKED)?.find((each) => !file.text.includes(each))
     if (blank) {
@@ -41,5 +28,6 @@ function plan({ file_path, content }: Input, context: ToolContext): Promise<File
     assertEncodable(content, file)
     return /[\r\n]/.test(file.text) ? keepLineEndings(file.text, content, endingAt(file.text, 0)) : content
   }
-  return planChange({ filePath: file_path, given: content, creates: true, rewrite }, context)
-}
+  const hookFields = (isNew: boolean): object => ({ type: isNew ? 'create' : 'update', content })
+  return { filePath: file_path, given: content, creates: true, rewrite, hookFields }
+})

@@ -9,42 +9,17 @@ import { errorCode } from '#shared/errors'
 import { head, plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import { acquireLock } from '../../../../platform/lock'
-import type { ToolContext, ToolOutput } from '../tool'
+import type { ToolContext, ToolOutput, Tool } from '../tool'
 import { lineBreakOf } from './replace-text'
 import { appearanceOf, notFoundError, similarPaths, spelledOut } from './similar-names'
-import {
-  decodeExactly,
-  textOfFile,
-  digestOf,
-  encode,
-  loadFile,
-  type LoadedFile,
-  type TextFile,
-} from './text-file'
+import { decodeExactly, textOfFile, digestOf, encode, loadFile, type TextFile } from './text-file'
 
 const MAX_MEGABYTES = 10
 const MAX_DIFF_CHARS = 200_000
 const DIFF_TIMEOUT_MS = 100
 const LOCK_RETRY_MS = 5
 
-interface Diff {
-  diff: string
-  summary: string
-  hunks: StructuredPatchHunk[]
-}
-
-/** A change that has passed every check, and is not yet on disk. */
-export interface FileChange extends Diff {
-  path: string
-  /** Undefined for a new file. */
-  original: LoadedFile | undefined
-  originalText: string | null
-  bytes: Buffer
-  /** Whether the text that was given got the file's line endings in place of its own. */
-  convertsLineEndings: boolean
-}
-
-export interface ChangeRequest {
+interface ChangeRequest {
   filePath: string
   /** The new text, or the new part of it, as the model wrote it. */
   given: string
@@ -52,19 +27,34 @@ export interface ChangeRequest {
   creates: boolean
   /** The whole new text of an existing file. */
   rewrite: (file: TextFile) => string
+  /** The fields of `tool_response` that are particular to the tool. */
+  hookFields: (isNew: boolean) => object
 }
 
-export async function planChange(
-  { filePath, given, creates, rewrite }: ChangeRequest,
-  context: ToolContext,
-): Promise<FileChange> {
-  const path = resolve(context.cwd, filePath)
+/** A tool that changes one file. Its preview passes the same checks as its run, and shows the same diff. */
+export function fileChangeTool<Input>(
+  spec: Pick<Tool<Input>, 'name' | 'description' | 'input'>,
+  requestOf: (input: Input) => ChangeRequest,
+): Tool<Input> {
+  return {
+    ...spec,
+    concurrent: false,
+    preview: async (input, context) => (await planChange(requestOf(input), context)).diff,
+    run: async (input, context) => (await planChange(requestOf(input), context)).apply(),
+  }
+}
+
+async function planChange(
+  { filePath, given, creates, rewrite, hookFields }: ChangeRequest,
+  { cwd, seenFiles, signal }: ToolContext,
+): Promise<{ diff: string; apply: () => Promise<ToolOutput> }> {
+  const path = resolve(cwd, filePath)
   await assertNotLink(path)
   const original = await loadFile(path, MAX_MEGABYTES)
-  const originalText = original ? textOfFile(path, original.bytes) : null
+  const originalFile = original ? textOfFile(path, original.bytes) : null
   const before = original && decodeExactly(original.bytes)
   if (original) {
-    const seen = context.seenFiles.get(original.realPath)
+    const seen = seenFiles.get(original.realPath)
     if (seen === undefined) throw new Error(`${path} exists, and you have not read it. Read it first.`)
     if (seen !== original.digest) throw changedError(path)
   } else if (creates) await assertNoLookalike(path)
@@ -74,50 +64,39 @@ export async function planChange(
     ? { ...before, text: rewrite(before) }
     : { encoding: 'utf-8', hasBom: false, text: given }
   const bytes = encode(after)
-  if (original?.bytes.equals(bytes) && !(creates && given === before?.text)) {
+  const isSame = original?.bytes.equals(bytes)
+  if (isSame && !(creates && given === before?.text)) {
     throw new Error(
       `Nothing would change: ${path} keeps its own line endings and byte-order mark. Convert those with Bash.`,
     )
   }
-  const name = path.startsWith(context.cwd + sep) ? relative(context.cwd, path) : path
-  return {
-    path,
-    original,
-    originalText,
-    bytes,
-    convertsLineEndings: !after.text.includes(given),
-    ...unifiedDiff(name, originalText ?? '', decodeText(bytes)),
-  }
-}
+  const name = path.startsWith(cwd + sep) ? relative(cwd, path) : path
+  const { diff, summary, hunks } = unifiedDiff(name, originalFile ?? '', decodeText(bytes))
 
-/** `response` holds the fields for hooks that are particular to the tool. */
-export async function applyChange(
-  change: FileChange,
-  signal: AbortSignal,
-  response: object,
-): Promise<ToolOutput> {
-  const { path, original, originalText, bytes, diff, summary, hunks } = change
-  signal.throwIfAborted()
-  if (original) await withFileLock(original.realPath, signal, () => replace(path, original.bytes, bytes))
-  else await create(path, bytes)
-  const note = change.convertsLineEndings ? ' It keeps its own line endings.' : ''
-  const text = original?.bytes.equals(bytes)
-    ? `${path} already held this text, and is unchanged.`
-    : `${original ? 'Updated' : 'Created'} ${path} (${summary} lines).${note}`
-  const patch = original ? hunks : []
-  return {
-    content: [textBlock(text)],
-    response: {
+  async function apply(): Promise<ToolOutput> {
+    signal.throwIfAborted()
+    if (original) await withFileLock(original.realPath, signal, () => replace(path, original.bytes, bytes))
+    else await create(path, bytes)
+    const note = after.text.includes(given) ? '' : ' It keeps its own line endings.'
+    const text = isSame
+      ? `${path} already held this text, and is unchanged.`
+      : `${original ? 'Updated' : 'Created'} ${path} (${summary} lines).${note}`
+    const shared = {
       filePath: path,
-      originalFile: originalText,
-      structuredPatch: patch,
+      originalFile,
+      structuredPatch: original ? hunks : [],
       userModified: false,
-      ...response,
-    },
-    summary,
-    diff,
-    seen: { path: await realpath(path), digest: await digestOf(bytes) },
+    }
+    const seen = { path: await realpath(path), digest: await digestOf(bytes) }
+    return {
+      content: [textBlock(text)],
+      response: { ...shared, ...hookFields(!original) },
+      summary,
+      diff,
+      seen,
+    }
   }
+  return { diff, apply }
 }
 
 async function create(path: string, bytes: Buffer): Promise<void> {
@@ -169,7 +148,7 @@ async function assertNotLink(path: string): Promise<void> {
   throw new Error(`${path} is a symbolic link to ${target}. Give the path of the file itself.`)
 }
 
-/** A new file or folder that cannot be told from an existing one was meant to be that one. */
+/** A new name that looks the same as an existing one is almost surely a mistyping of it. */
 async function assertNoLookalike(path: string): Promise<void> {
   const parent = dirname(path)
   const looksSame = (other: string): boolean => appearanceOf(other) === appearanceOf(path)
@@ -185,7 +164,11 @@ function changedError(path: string): Error {
 }
 
 /** A change as a person reviews it: with LF line ends, and cut to a size that a window can show. */
-function unifiedDiff(path: string, before: string, after: string): Diff {
+function unifiedDiff(
+  path: string,
+  before: string,
+  after: string,
+): { diff: string; summary: string; hunks: StructuredPatchHunk[] } {
   const from = before.replace(lineBreakOf(before), '\n')
   const to = after.replace(lineBreakOf(after), '\n')
   const hunks = structuredPatch(path, path, from, to, '', '', { context: 3, timeout: DIFF_TIMEOUT_MS })
@@ -210,11 +193,6 @@ function wholeReplacement(from: string, to: string): StructuredPatchHunk {
     (text === '' ? [] : text.replace(/\n$/, '').split('\n')).map((line) => sign + line)
   const removed = marked(from, '-')
   const added = marked(to, '+')
-  return {
-    oldStart: 1,
-    oldLines: removed.length,
-    newStart: 1,
-    newLines: added.length,
-    lines: removed.concat(added),
-  }
+  const lines = removed.concat(added)
+  return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines }
 }

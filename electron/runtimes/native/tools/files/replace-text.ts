@@ -32,7 +32,7 @@ export function replaceText(file: TextFile, target: string, replacement: string,
   return result + text.slice(kept)
 }
 
-/** Looked up once a line, or many matches in one long line would take quadratic time. */
+/** Called once per line, because many matches in one long line would otherwise take quadratic time. */
 function lineAt(text: string, index: number): { end: number; ending: string } {
   const end = text.indexOf('\n', index)
   return { end: end === -1 ? text.length : end, ending: endingAt(text, index) }

@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 
-/** What is left of a name to the eye: one kind of space, quote and dash, and one spelling of each accent. */
+/** One form for names that look the same: one kind of space, quote and dash, and one spelling of each accent. */
 export function appearanceOf(name: string): string {
   return name
     .normalize('NFKC')
@@ -26,7 +26,7 @@ export async function similarPaths(path: string): Promise<string[]> {
   return found.filter((each) => each !== undefined).filter((each) => each !== path)
 }
 
-/** As a JSON string with all but ASCII escaped, since a model cannot copy a difference that it cannot see. */
+/** Adds the path's escaped JSON form, because a model cannot copy a difference that it cannot see. */
 export function spelledOut(path: string): string {
   const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`
   const escaped = JSON.stringify(path).replace(/[^ -~]/g, escape)

@@ -42,7 +42,7 @@ export function textOfFile(path: string, bytes: Buffer): string {
   )
 }
 
-/** `legacy` is anything that is not Unicode. It is held a byte to a character, so that no byte changes. */
+/** `legacy` is anything that is not Unicode. It is held as one character per byte, so that no byte changes. */
 type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'legacy'
 
 export interface TextFile {

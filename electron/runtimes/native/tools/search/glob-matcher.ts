@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path'
 import picomatch from 'picomatch'
 
-const MAX_READINGS = 64
+const MAX_VARIANTS = 64
 
 export type Matcher = (path: string) => boolean
 
@@ -11,32 +11,32 @@ export type Matcher = (path: string) => boolean
  */
 export function globMatcher(pattern: string): Matcher {
   const glob = pattern.normalize()
-  // Folders are really called `[...slug]`, `(auth)` and `{{name}}`, so each part may also mean itself.
-  const readings = glob
+  // Real folders have names like `[...slug]`, `(auth)` and `{{name}}`, so each part is also tried literally.
+  const variants = glob
     .split('/')
     .reduce<string[][]>(
       (starts, part) =>
-        starts.flatMap((start) => readingsOf(part).map((each) => [...start, each])).slice(0, MAX_READINGS),
+        starts.flatMap((start) => variantsOf(part).map((each) => [...start, each])).slice(0, MAX_VARIANTS),
       [[]],
     )
-  const globs = new Set([...readings.map((parts) => parts.join('/')), withPlainParentheses(glob)])
+  const globs = new Set([...variants.map((parts) => parts.join('/')), withLiteralParentheses(glob)])
   const matches = picomatch([...globs], { dot: true, nonegate: true, posix: true })
   return (path) => matches(path.normalize())
 }
 
-function readingsOf(part: string): string[] {
+function variantsOf(part: string): string[] {
   if (part.includes('\\')) return [part]
   const escaped = [/[()[\]{}|"+@!]/g, /[()[\]]/g].map((signs) => part.replace(signs, '\\$&'))
-  return [...new Set([...escaped, withPlainParentheses(part), withTightBraces(part)])]
+  return [...new Set([...escaped, withLiteralParentheses(part), withTightBraces(part)])]
 }
 
 /** People write `*.{ts, tsx}`. */
 function withTightBraces(glob: string): string {
-  return withPlainParentheses(glob.replace(/,\s+(?=[^{]*\})/g, ','))
+  return withLiteralParentheses(glob.replace(/,\s+(?=[^{]*\})/g, ','))
 }
 
-/** picomatch would read them as a group. */
-function withPlainParentheses(glob: string): string {
+/** picomatch would read bare parentheses as a group. */
+function withLiteralParentheses(glob: string): string {
   return /[?*+@!]\(|\\/.test(glob) ? glob : glob.replace(/[()]/g, '[$&]')
 }
 

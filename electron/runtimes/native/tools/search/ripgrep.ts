@@ -12,7 +12,7 @@ import type { ToolContext } from '../tool'
 export interface SearchRoot {
   path: string
   isFolder: boolean
-  /** Whether the agent may learn of this file under the root, by the name given or by its real one. */
+  /** Whether the agent may see this file under the root, by the name given or by its real one. */
   shows: (file: string) => boolean
 }
 
@@ -33,20 +33,20 @@ export async function searchRoot(path: string, context: ToolContext): Promise<Se
   }
 }
 
-/** Short where it can be, and always a path that Read takes. */
+/** Relative inside the working folder and absolute outside it, so that Read takes it as it is. */
 export function shownPath(path: string, cwd: string): string {
   return isWithin(path, cwd) ? relative(cwd, path) : path
 }
 
 const TIMEOUT_SECONDS = 60
-const SECOND_LOOK_SECONDS = 2
+const NEAR_MISS_SECONDS = 2
 const MAX_NEAR_MISSES = 10
 const MAX_ERROR_CHARS = 2000
 
 /** `--no-messages` keeps the names of unreadable files out of errors, since some may be hidden. */
-const COMMON = ['--no-config', '--no-messages', '--hidden', '--glob=!.git', '--null']
+const COMMON_ARGS = ['--no-config', '--no-messages', '--hidden', '--glob=!.git', '--null']
 
-export interface Search {
+interface Search {
   args: string[]
   /** Absolute, so that ripgrep prints absolute paths. */
   root: string
@@ -56,14 +56,14 @@ export interface Search {
   onRecord: (record: string) => boolean
 }
 
-/** Gives the notes that its result needs in order to be true. */
+/** Runs a search, and gives a note for the model if some files could not be searched. */
 export async function ripgrep(
   { args, root, separator, onRecord }: Search,
   context: ToolContext,
 ): Promise<string[]> {
   const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000)
   context.signal.throwIfAborted()
-  const group = await spawnGroup(rgPath, [...COMMON, ...args, '--', root], context)
+  const group = await spawnGroup(rgPath, [...COMMON_ARGS, ...args, '--', root], context)
   const listener = addAbortListener(AbortSignal.any([context.signal, timeout]), () => void group.end())
 
   let errors = ''
@@ -90,16 +90,16 @@ export async function ripgrep(
   return exitCode === 2 ? ['[Some files or folders could not be read, and were not searched.]'] : []
 }
 
-export interface SecondLook extends Pick<Search, 'args' | 'root'> {
-  /** A line for a file that is worth telling of. */
+export interface NearMissSearch extends Pick<Search, 'args' | 'root'> {
+  /** Why a file is a near miss, or undefined if it is not one. */
   describe: (file: string) => string | undefined
-  /** A last check of those few files. */
+  /** A slower check of each near miss before it is shown. */
   mayShow?: (file: string) => Promise<boolean>
 }
 
-/** After a search that found nothing, a short one that includes what git ignores, so that "nothing" misleads nobody. */
+/** After a search with no results, a short one that includes what git ignores, so that the model learns why. */
 export async function nearMisses(
-  { args, root, describe, mayShow }: SecondLook,
+  { args, root, describe, mayShow }: NearMissSearch,
   context: ToolContext,
 ): Promise<string[]> {
   const fileByLine = new Map<string, string>()
@@ -108,7 +108,7 @@ export async function nearMisses(
     if (line !== undefined) fileByLine.set(line, file)
     return fileByLine.size < MAX_NEAR_MISSES
   }
-  const signal = AbortSignal.any([context.signal, AbortSignal.timeout(SECOND_LOOK_SECONDS * 1000)])
+  const signal = AbortSignal.any([context.signal, AbortSignal.timeout(NEAR_MISS_SECONDS * 1000)])
   const search = { args: [...args, '--no-ignore'], root, separator: '\0', onRecord } satisfies Search
   const isComplete = await ripgrep(search, { ...context, signal }).then(
     () => fileByLine.size < MAX_NEAR_MISSES,
