@@ -1,5 +1,6 @@
 import type { HookEvent } from './definitions'
 import type { AgentId } from './ids'
+import { word, type Coded } from './language/coded'
 import type { SegmentOrigins } from './provenance'
 import type { Tokens } from './usage'
 
@@ -60,6 +61,8 @@ export interface MessageEntry {
   content: Content[]
   /** What a person reads, where the model's version is wrapped or expanded. */
   display?: string
+  /** `display` as a code, where Treeline wrote the message. */
+  coded?: Coded
   /** The names of the files that the user attached. Each is one block, after the content's first. */
   attachments?: string[]
   /** Set on the message that tells the model that plan mode began or ended. */
@@ -95,6 +98,8 @@ export interface ResultEntry {
   content: Content[]
   /** A few words for the folded row, such as "48 lines". */
   summary?: string
+  /** `summary` as a code. */
+  coded?: Coded
   /** A unified diff of what a file tool changed. */
   diff?: string
   /** The version of a file that the agent now knows, against which its next edit is checked. */
@@ -114,6 +119,8 @@ export interface NoticeEntry {
   kind: 'notice'
   level: 'info' | 'warning' | 'error'
   text: string
+  /** `text` as a code, unless it is another program's or an earlier format's. */
+  coded?: Coded
 }
 
 /** One run of a hook, for the user only. */
@@ -124,6 +131,8 @@ export interface HookEntry {
   source: string
   outcome: 'ok' | 'blocked' | 'failed'
   output: string
+  /** `output` as a code, where Treeline has added to what the hook printed. */
+  coded?: Coded
   durationMs: number
   callId?: string
 }
@@ -177,16 +186,33 @@ export function textBlock(text: string): TextBlock {
   return { type: 'text', text }
 }
 
-export function systemMessage(text: string): MessageEntry {
-  return { kind: 'message', origin: 'system', content: [textBlock(`[Treeline] ${text}`)], display: text }
+/** The code to store beside its English. There is none for text that needs no translating. */
+export function withCode(what: Coded | string): { coded?: Coded } {
+  return typeof what === 'string' || what.code === 'text' ? {} : { coded: what }
+}
+
+/** A plain string is for a message that is never stored, and so never shown. */
+export function systemMessage(what: Coded | string): MessageEntry {
+  const display = word(what)
+  return {
+    kind: 'message',
+    origin: 'system',
+    content: [textBlock(`[Treeline] ${display}`)],
+    display,
+    ...withCode(what),
+  }
+}
+
+export function summarised(what: Coded): Pick<ResultEntry, 'summary' | 'coded'> {
+  return { summary: word(what), ...withCode(what) }
 }
 
 export function textResult(callId: string, status: ResultEntry['status'], text: string): ResultEntry {
   return { kind: 'result', callId, status, content: [textBlock(text)] }
 }
 
-export function notice(level: NoticeEntry['level'], text: string): NoticeEntry {
-  return { kind: 'notice', level, text }
+export function notice(level: NoticeEntry['level'], what: Coded | string): NoticeEntry {
+  return { kind: 'notice', level, text: word(what), ...withCode(what) }
 }
 
 export function textOf(content: readonly (Content | ReplyBlock)[]): string {

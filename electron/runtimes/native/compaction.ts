@@ -1,4 +1,5 @@
-import { word } from '#shared/language/coded'
+import { conflict } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import {
   callsOf,
   notice,
@@ -74,11 +75,10 @@ export class Compactor {
     const { conversation, hooks, host, session, depth } = this.#deps
     const { history, segment, tokens, latestRequest: request } = conversation
     const older = history.slice(0, history.length - kept)
-    if (!segment || older.length === 0) return notice('info', 'There is nothing to compact yet.')
+    if (!segment || older.length === 0) return notice('info', coded('compact.nothing'))
     const payload = { trigger, custom_instructions: focus }
     const { blocked } = await hooks.fire('PreCompact', { match: trigger, payload })
-    if (blocked !== undefined)
-      return notice('warning', `A PreCompact hook blocked the compaction: ${word(blocked)}`)
+    if (blocked !== undefined) return notice('warning', coded('compact.blocked', { why: blocked }))
 
     const summary = await this.#summarise(segment, older, focus)
     const parts = [
@@ -103,9 +103,7 @@ export class Compactor {
         const summary =
           (await this.#ask(segment, messages, false)) || (await this.#ask(segment, messages, true))
         if (summary !== '') return summary
-        throw new Error(
-          'The model wrote no summary, so the conversation could not be compacted. Send a message to try again.',
-        )
+        throw conflict('compact.noSummary')
       } catch (error) {
         if (shrinks === MAX_SHRINKS) throw error
         if (error instanceof ContextOverflow) room = Math.floor(room / 2)

@@ -1,7 +1,7 @@
 import { parseCommand } from '#shared/composer'
 import { findSkill } from '#shared/definitions'
-import { messageOf } from '#shared/errors'
-import { word } from '#shared/language/coded'
+import { conflict, messageOf } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
 import { notice, textBlock, textOf, type EntryBody, type MessageEntry } from '#shared/transcript'
@@ -69,7 +69,7 @@ async function preparePrompt(run: AgentRun, queued: MessageEntry): Promise<Entry
   const startContext = await runStartHooks(run)
   const { blocked, context } = await run.hooks.fire('UserPromptSubmit', { payload: { prompt } })
   const refusal = blocked ?? run.hooks.haltReason
-  if (refusal !== undefined) throw new Error(`A UserPromptSubmit hook blocked the prompt: ${word(refusal)}`)
+  if (refusal !== undefined) throw conflict('prompt.blocked', { why: refusal })
 
   const initial =
     run.kind === 'lead' && !run.conversation.hasBegun ? run.definition?.initialPrompt : undefined
@@ -109,15 +109,10 @@ async function expandCommand(
   const [, name = '', args = ''] = /^\s*\/(\S+)\s*([^]*)$/.exec(typed) ?? []
   const skill = findSkill(name, run.session.profile.skills)
   if (!skill) {
-    if (parseCommand(typed))
-      await run.session.note(
-        run.id,
-        notice('info', `There is no skill or command /${name}, so this goes to the model as it is.`),
-      )
+    if (parseCommand(typed)) await run.session.note(run.id, notice('info', coded('skill.unknown', { name })))
     return { message }
   }
-  if (!skill.userInvocable)
-    throw new Error(`Only an agent can use the skill ${skill.name} (user-invocable: false in ${skill.path}).`)
+  if (!skill.userInvocable) throw conflict('skill.agentsOnly', { name: skill.name, path: skill.path })
   if (skill.fork) return { message, call: { name: 'Skill', input: { skill: skill.name, args } } }
   const text = `The user ran /${skill.name}, which says:\n\n${await renderSkill(run, skill, args)}`
   return { message: { ...message, content: [textBlock(text)], display: typed, skill: skill.name } }

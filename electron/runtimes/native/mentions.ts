@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import type { Definition } from '#shared/definitions'
+import { coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
 import { systemMessage, textOf, type EntryBody, type MessageEntry } from '#shared/transcript'
@@ -39,9 +40,7 @@ export function startPendingMention({ pendingMentions }: Conversation): EntryBod
   if (!pending) return undefined
   const [name, prompt] = pending
   return [
-    systemMessage(
-      `The user asked for the ${name} agent, so it now runs on their message. Take its report into account.`,
-    ),
+    systemMessage(coded('told.mentionRuns', { name })),
     ownCall({ name: 'Agent', input: { subagent_type: name, description: oneLine(prompt, 60), prompt } }),
   ]
 }

@@ -1,3 +1,4 @@
+import { coded } from '#shared/language/coded'
 import { PART_BREAK } from '#shared/provenance'
 import {
   systemMessage,
@@ -57,9 +58,6 @@ function withServerInstructions({ system, parts }: SystemPrompt, instructions: s
 
 function planModeMessage(planning: boolean, tools: ToolSpec[]): MessageEntry {
   const canExit = tools.some(({ name }) => name === 'ExitPlanMode')
-  const handIn = canExit ? 'submit your plan with ExitPlanMode' : 'give your findings and plan as your answer'
-  const text = planning
-    ? `Plan mode is on: you can read and search, and every change will be denied. When you know enough, ${handIn}.`
-    : 'Plan mode is off: you may make changes again.'
-  return { ...systemMessage(text), planning }
+  const whilePlanning = canExit ? 'told.planAndSubmit' : 'told.planAndAnswer'
+  return { ...systemMessage(coded(planning ? whilePlanning : 'told.planOver')), planning }
 }

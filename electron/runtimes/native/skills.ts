@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { findSkill } from '#shared/definitions'
 import { coded, word } from '#shared/language/coded'
 import { head, oneLine } from '#shared/text'
-import { textBlock } from '#shared/transcript'
+import { notice, textBlock } from '#shared/transcript'
 import { expandSkill } from '../../config/expand-skill'
 import type { Skill } from '../../config/profile'
 import { judge } from '../../permissions/gate'
@@ -42,9 +42,9 @@ async function outputOf(run: AgentRun, skill: Skill, command: string): Promise<s
   const hook = permission ?? { verdict: 'allow', why: coded('verdict.skill', { name: skill.name }) }
   const { decision, why } = await judge(call, { ...policy, rules }, { hook })
   if (refusal !== undefined || decision !== 'allow') {
-    const text = `The skill's command \`${command}\` was not run. ${word(refusal ?? why)}`
-    await session.note(run.id, { kind: 'notice', level: 'warning', text })
-    return `[${text}]`
+    const skipped = coded('skill.commandNotRun', { command, why: refusal ?? why })
+    await session.note(run.id, notice('warning', skipped))
+    return `[${word(skipped)}]`
   }
   const env = session.envOf(run.id)
   const { outcome, exitCode, stdout } = await runProcess('bash', bashArguments(String(call.input.command)), {
@@ -97,7 +97,8 @@ export function skillTool(run: AgentRun): Tool<z.infer<typeof input>> {
         ? chooseAgent(skill.agent ?? 'fork', startableBy(run, session.profile))
         : null
       const text = await renderSkill(run, skill, args)
-      if (!skill.fork) return { content: [textBlock(text)], skill: skill.name, summary: 'loaded' }
+      if (!skill.fork)
+        return { content: [textBlock(text)], skill: skill.name, summary: coded('summary.loaded') }
 
       const { model, effort, background = true } = skill
       const options = { description: `/${skill.name}`, task: text, model, effort, background }

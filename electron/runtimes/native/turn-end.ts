@@ -1,4 +1,4 @@
-import { word, type Coded } from '#shared/language/coded'
+import { coded, type Coded } from '#shared/language/coded'
 import { plural } from '#shared/text'
 import { notice, systemMessage } from '#shared/transcript'
 import type { AgentRun } from './agent-run'
@@ -26,15 +26,10 @@ export async function endTurn(deps: Dependencies): Promise<Outcome | undefined> 
   const objection = await askStopHooks(deps)
   if (objection !== undefined && hooks.haltReason === undefined) {
     if (conversation.turn.stopBlocks++ < MAX_STOP_BLOCKS) {
-      await host.append([systemMessage(`A hook wants you to go on:\n${word(objection)}`)])
+      await host.append([systemMessage(coded('told.hookObjects', { why: objection }))])
       return undefined
     }
-    await host.append([
-      notice(
-        'warning',
-        `A hook refused to let the agent stop ${MAX_STOP_BLOCKS} times in a row, and was overridden.`,
-      ),
-    ])
+    await host.append([notice('warning', coded('hook.overridden', { count: MAX_STOP_BLOCKS }))])
   }
   return { phase: 'completed', result: await outputOf(deps) }
 }

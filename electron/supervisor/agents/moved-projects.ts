@@ -1,4 +1,5 @@
 import { conflict } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { notice, systemMessage } from '#shared/transcript'
 import type { Store } from '../store/store'
 import { findMoved, moved, movedWorktree } from '../../git/moved'
@@ -18,7 +19,7 @@ export async function followMove(store: Store, worktree: Worktree): Promise<void
     throw conflict('folder.projectGone', { path: from })
   }
   const identity = await identityOf(to)
-  const text = `The project has moved from ${from} to ${to}, and its worktrees with it.`
+  const text = coded('notice.projectMoved', { from, to })
   store.transaction(() => {
     const owners = store.worktrees
       .ownersIn(from)

@@ -18,8 +18,7 @@ import { policyOf } from './policy'
 // The native runtime's side of permissions. A call passes its hooks, the gate and perhaps the user. If it is denied,
 // the supervisor takes over (supervisor/inbox/denials.ts), and if the user allows it later it comes back as a replay.
 
-const NOW_ALLOWED =
-  'The user has now allowed a call that was denied, so it runs once, as you made it. Carry on from its result.'
+const NOW_ALLOWED = coded('told.nowAllowed')
 
 /** A call that may run, exactly as it was judged. */
 export interface AuthorizedCall {

@@ -2,6 +2,7 @@ import type { Problem } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
 import {
   notice,
+  summarised,
   textBlock,
   textResult,
   type ResultEntry,
@@ -96,8 +97,14 @@ async function resultOf(
 ): Promise<ResultEntry> {
   const timing = { durationMs: Date.now() - startedAt, isResultFinal: false }
   const { content = output.content, remarks } = await hooksAfterCall(agent, call, output, timing)
-  const { response, status = 'ok', ...capped } = await capOutput({ ...output, content }, context)
-  const result = await withInstructions(agent, { ...capped, kind: 'result', callId: call.id, status })
+  const { response, status = 'ok', summary, ...capped } = await capOutput({ ...output, content }, context)
+  const result = await withInstructions(agent, {
+    ...capped,
+    ...(summary && summarised(summary)),
+    kind: 'result',
+    callId: call.id,
+    status,
+  })
   return { ...result, content: [...result.content, ...[...notes, ...remarks].map(remarkBlock)] }
 }
 
@@ -108,7 +115,11 @@ async function afterHandOver(
   result: ResultEntry,
   startedAt: number,
 ): Promise<void> {
-  const output: ToolOutput = { ...result, status: result.status === 'ok' ? 'ok' : 'error' }
+  const output: ToolOutput = {
+    ...result,
+    summary: undefined,
+    status: result.status === 'ok' ? 'ok' : 'error',
+  }
   const timing = { durationMs: Date.now() - startedAt, isResultFinal: true }
   const { content = [], remarks } = await hooksAfterCall(agent, call, output, timing)
   const added = [

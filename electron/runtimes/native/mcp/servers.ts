@@ -3,6 +3,7 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js'
 import { z } from 'zod'
 import type { McpServer } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { head, plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
@@ -174,7 +175,7 @@ export function waitForMcpServersTool(servers: McpServers): Tool {
       const connected = statuses.filter(({ state }) => state === 'connected')
       return {
         content: [textBlock(statuses.map(describe).join('\n') || 'No MCP servers are configured.')],
-        summary: `${connected.length} of ${statuses.length} connected`,
+        summary: coded('summary.connected', { connected: connected.length, total: statuses.length }),
       }
     },
   }

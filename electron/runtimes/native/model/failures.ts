@@ -1,8 +1,9 @@
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk'
 import type { ErrorDetails } from '@anthropic-ai/sdk/resources/shared'
 import { WORKSPACE_HEADER } from '#shared/api-headers'
-import { messageOf } from '#shared/errors'
+import { messageOf, TreelineError } from '#shared/errors'
 import type { Fault, PauseCause, RetryCause } from '#shared/faults'
+import { coded, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import type { Ticket } from '../../native-host'
 import { BrokenStream } from './answer'
@@ -44,22 +45,22 @@ const CAUSE_OF_CODE = new Map<string, PauseCause | 'passes' | 'overflow' | 'fina
   } as const satisfies Partial<Record<ErrorDetails['error_code'], string>>),
 )
 
-export class ContextOverflow extends Error {
+export class ContextOverflow extends TreelineError {
   constructor() {
-    super(
-      "The conversation does not fit the model's context window, and could not be compacted to fit. Start a new session, or choose a model with a larger one.",
-    )
+    super('conflict', coded('failure.overflow'))
   }
 }
 
 /** The API does not accept the signature of a thinking block, and never will. */
-export class ThinkingRefused extends Error {}
+export class ThinkingRefused extends TreelineError {}
 
 /** The error for a request that cannot be made again as it is. */
 export function finalError(error: unknown, ticket: Ticket): Error {
   if (isOverflow(error)) return new ContextOverflow()
   const explanation = explainFailure(error, ticket)
-  return refusesThinking(error) ? new ThinkingRefused(explanation) : new Error(explanation)
+  return refusesThinking(error)
+    ? new ThinkingRefused('conflict', explanation)
+    : new TreelineError('conflict', explanation)
 }
 
 function refusesThinking(error: unknown): boolean {
@@ -105,11 +106,11 @@ export function faultOf(error: unknown): Fault | undefined {
   if (!isFromApi(error)) return undefined
   // An error in the middle of a stream has only a type.
   const status = error.status ?? STATUS_OF_TYPE.get(error.type ?? '') ?? 500
-  const coded = CAUSE_OF_CODE.get(error.errorCode ?? '')
-  if (coded === 'final' || coded === 'overflow') return undefined
-  const pause = coded === 'passes' ? undefined : (coded ?? pauseCause(status, detail))
+  const byCode = CAUSE_OF_CODE.get(error.errorCode ?? '')
+  if (byCode === 'final' || byCode === 'overflow') return undefined
+  const pause = byCode === 'passes' ? undefined : (byCode ?? pauseCause(status, detail))
   if (pause) return { passes: false, cause: pause, detail }
-  const cause = coded ? 'server-error' : retryCause(error, status)
+  const cause = byCode ? 'server-error' : retryCause(error, status)
   return cause && { passes: true, cause, detail, retryAfterMs: retryAfter(error.headers) }
 }
 
@@ -147,11 +148,11 @@ function retryAfter(headers: Headers | undefined): number | undefined {
 }
 
 /** What went wrong and what to do about it. The transcript is whole, so a message always resumes. */
-function explainFailure(error: unknown, { modelId }: Ticket): string {
+function explainFailure(error: unknown, { modelId }: Ticket): Coded {
   const detail = describeFailure(error)
   const api = asApiError(error)
-  if (api?.status === 404)
-    return `The API does not know the model ${modelId} (${detail}). Choose another model or check ANTHROPIC_BASE_URL, then send a message to resume.`
-  const id = api?.requestID ? `, request ${api.requestID}` : ''
-  return `The request to the model failed (${detail}${id}). Send a message to try again.`
+  if (api?.status === 404) return coded('failure.unknownModel', { model: modelId, detail })
+  return coded('failure.request', {
+    detail: api?.requestID ? coded('failure.requestId', { detail, id: api.requestID }) : detail,
+  })
 }

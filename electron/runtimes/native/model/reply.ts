@@ -1,3 +1,4 @@
+import { coded } from '#shared/language/coded'
 import { notice } from '#shared/transcript'
 import type { AgentRun } from '../agent-run'
 import type { Outcome } from '../../host'
@@ -41,7 +42,7 @@ export async function requestReply(
     if (!(error instanceof ThinkingRefused && hasThinking)) throw error
     // Thinking from before a segment is not sent, so starting the same segment again drops it.
     await host.append([
-      notice('info', "The API refused the model's earlier thinking, so the conversation goes on without it."),
+      notice('info', coded('reply.thinkingDropped')),
       { kind: 'segment', system: segment.system, tools: segment.tools, origins: segment.origins },
     ])
     return undefined

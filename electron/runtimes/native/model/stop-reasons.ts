@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { coded } from '#shared/language/coded'
 import {
   callsOf,
   notice,
@@ -58,16 +59,13 @@ export function interpret(answer: Answer, model: string, invalidReplies: number)
     case 'tool_use':
       if (answer.hasCutCall) return invalidReply(withoutRunning(reply, CUT_CALL), MALFORMED)
       if (!hasValidCalls(reply)) {
-        return invalidReply(
-          [notice('warning', 'A reply had malformed tool calls and was discarded.')],
-          MALFORMED,
-        )
+        return invalidReply([notice('warning', coded('reply.malformed'))], MALFORMED)
       }
       if (!isEmpty(reply)) return { entries: [reply] }
       // The same request would get the same empty reply, so the model is nudged once.
       return invalidReplies === 0
         ? {
-            entries: [systemMessage('Your reply was empty. Carry on, or give your final answer.')],
+            entries: [systemMessage(coded('told.emptyReply'))],
             isInvalid: true,
           }
         : { entries: [{ ...reply, content: [textBlock('(The model gave no answer.)')] }] }
@@ -80,7 +78,7 @@ export function interpret(answer: Answer, model: string, invalidReplies: number)
       return invalidReply(afterCutOff(reply), TOO_LONG)
     case 'schema_enforcement_failed':
       return invalidReply(
-        [notice('warning', 'A reply did not fit its schema and was discarded.')],
+        [notice('warning', coded('reply.offSchema'))],
         'The model keeps giving replies that do not fit their schema.',
       )
     case 'refusal': {
@@ -109,10 +107,7 @@ function afterCutOff(reply: ReplyEntry): EntryBody[] {
       'Not run: your reply was cut off at the output limit. Make the call again, in smaller pieces if it is long.',
     )
   }
-  return [
-    ...(isEmpty(reply) ? [] : [reply]),
-    systemMessage('Your reply was cut off at the output limit. Continue from where it stopped.'),
-  ]
+  return [...(isEmpty(reply) ? [] : [reply]), systemMessage(coded('told.cutOff'))]
 }
 
 function withoutRunning(reply: ReplyEntry, why: string): EntryBody[] {

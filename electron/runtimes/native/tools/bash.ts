@@ -1,6 +1,6 @@
 import { z } from 'zod'
+import { coded, type Coded } from '#shared/language/coded'
 import { isSwitchedOn } from '#shared/session-options'
-import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import type { OwnCommands } from './background-commands'
 import { runProcess } from '../../../platform/processes/run-process'
@@ -47,7 +47,7 @@ export function bashTool(commands: OwnCommands): Tool<Input> {
       const { taskId, outputFile } = await commands.start(command, context)
       const text = `Running in the background with task id ${taskId}. You will be told when it exits. Its output so far is in ${outputFile}`
       const response = { ...responseOf(''), backgroundTaskId: taskId, backgroundOutputPath: outputFile }
-      return { content: [textBlock(text)], summary: 'in the background', response }
+      return { content: [textBlock(text)], summary: coded('summary.background'), response }
     },
   }
 }
@@ -62,21 +62,30 @@ async function runInForeground(
   const onEnding = (names: string[]): void => void running.push(...names)
   const result = await runProcess('bash', bashArguments(command), { cwd, env, signal, timeoutMs, onEnding })
   const printed = (result.stderr + result.stdout).trimEnd()
-  const failure = (summary: string, note: string): ToolOutput => ({
+  const failure = (summary: Coded, note: string): ToolOutput => ({
     status: 'error',
     content: [textBlock(printed === '' ? `[${note}]` : `${printed}\n\n[${note}]`)],
     summary,
     response: `${note}\n${printed}`.trimEnd(),
   })
 
-  if (result.outcome === 'aborted') return failure('interrupted', 'Interrupted before it finished.')
+  if (result.outcome === 'aborted')
+    return failure(coded('summary.interrupted'), 'Interrupted before it finished.')
   if (result.outcome === 'timed-out') {
     const advice = 'If it needs longer, raise timeout or set run_in_background.'
-    return failure('timed out', `Timed out after ${timeoutMs / 1000} s, and was ended. ${advice}`)
+    return failure(
+      coded('summary.timedOut'),
+      `Timed out after ${timeoutMs / 1000} s, and was ended. ${advice}`,
+    )
   }
-  if (result.exitCode !== 0) return failure(`exit code ${result.exitCode}`, `Exit code ${result.exitCode}`)
+  if (result.exitCode !== 0)
+    return failure(
+      coded('summary.exitCode', { exitCode: String(result.exitCode) }),
+      `Exit code ${result.exitCode}`,
+    )
   const text = [printed || '[No output]', leftoverNote(command, running)].filter(Boolean).join('\n\n')
-  const summary = printed === '' ? 'no output' : plural(printed.split('\n').length, 'line')
+  const summary =
+    printed === '' ? coded('summary.noOutput') : coded('summary.lines', { count: printed.split('\n').length })
   return { content: [textBlock(text)], summary, response: responseOf(printed) }
 }
 

@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import { dirname, isAbsolute, relative, resolve } from 'node:path'
 import picomatch from 'picomatch'
 import { z } from 'zod'
-import { plural } from '#shared/text'
+import { coded, word } from '#shared/language/coded'
 import { textBlock } from '#shared/transcript'
 import { isWithin, withSlashes } from '../../../platform/paths'
 import { expandHome } from '../calls/paths'
@@ -48,11 +48,11 @@ export const globTool: Tool<z.infer<typeof input>> = {
     const filenames = newest.map((file) => shownPath(file, context.cwd))
     const countIsComplete = found.length < MAX_FOUND
     const truncated = found.length > MAX_SHOWN
-    const count = `${countIsComplete ? '' : 'at least '}${plural(found.length, 'file')}`
-    if (truncated) notes.push(`[${MAX_SHOWN} of ${count}. Narrow the pattern or the path.]`)
+    const count = coded(countIsComplete ? 'summary.files' : 'summary.atLeastFiles', { count: found.length })
+    if (truncated) notes.push(`[${MAX_SHOWN} of ${word(count)}. Narrow the pattern or the path.]`)
     return {
       content: [textBlock([filenames.join('\n') || 'No files match.', ...notes].join('\n\n'))],
-      summary: found.length === 0 ? 'no files' : count,
+      summary: found.length === 0 ? coded('summary.noFiles') : count,
       response: {
         filenames,
         numFiles: filenames.length,

@@ -1,5 +1,6 @@
 import { basename, isAbsolute, relative, resolve } from 'node:path'
 import { z } from 'zod'
+import { coded } from '#shared/language/coded'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import { withoutEscapes } from '../../../platform/processes/bounded-output'
@@ -211,11 +212,16 @@ function outputOf({ lines, nextOffset, offered }: ResultPage, mode: Mode, notes:
   const noun = mode === 'content' ? 'line' : 'file'
   const none =
     offered === 0 ? 'No matches.' : `offset is past the end: the result has ${plural(offered, noun)}.`
+  const found = coded(`summary.${noun}s`, { count: lines.length })
   const more = nextOffset === undefined ? [] : [`[There is more. Go on with offset ${nextOffset}.]`]
   return {
     content: [textBlock([lines.join('\n') || none, ...more, ...notes].join('\n\n'))],
     summary:
-      lines.length === 0 ? 'no matches' : `${more.length > 0 ? 'over ' : ''}${plural(lines.length, noun)}`,
+      lines.length === 0
+        ? coded('summary.noMatches')
+        : more.length > 0
+          ? coded('summary.over', { found })
+          : found,
     response: responseOf(lines, mode),
   }
 }

@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import { z } from 'zod'
 import { lostCharacters } from '#shared/decode-text'
 import { messageOf } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { head, plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import { imageBlock, isImage } from '../../../platform/images'
@@ -50,7 +51,7 @@ async function showImage(path: string, bytes: Buffer): Promise<ToolOutput> {
     throw new Error(`${path} cannot be shown. ${messageOf(error)}`)
   })
   const file = { base64: block.source.data, type: block.source.media_type, originalSize: bytes.length }
-  return { content: [block], summary: `${size} image`, response: { type: 'image', file } }
+  return { content: [block], summary: coded('summary.image', { size }), response: { type: 'image', file } }
 }
 
 function showText(path: string, bytes: Buffer, { offset = 1, limit = DEFAULT_LINES }: Input): ToolOutput {
@@ -71,7 +72,8 @@ function showText(path: string, bytes: Buffer, { offset = 1, limit = DEFAULT_LIN
       totalLines: total + tail.length,
     },
   }
-  if (total === 0) return { content: [textBlock('[The file is empty.]')], summary: 'empty', response }
+  if (total === 0)
+    return { content: [textBlock('[The file is empty.]')], summary: coded('summary.empty'), response }
   if (first > total)
     throw new Error(`offset ${first} is past the end: the file has ${plural(total, 'line')}.`)
 
@@ -82,7 +84,10 @@ function showText(path: string, bytes: Buffer, { offset = 1, limit = DEFAULT_LIN
   }
   return {
     content: [textBlock(parts.join('\n\n'))],
-    summary: page.length === total ? plural(total, 'line') : `lines ${first}–${last} of ${total}`,
+    summary:
+      page.length === total
+        ? coded('summary.lines', { count: total })
+        : coded('summary.range', { range: `${first}–${last}`, total }),
     response,
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { coded } from '#shared/language/coded'
 import { textBlock } from '#shared/transcript'
 import type { NativeHost } from '../../native-host'
 import type { Tool } from './tool'
@@ -23,7 +24,7 @@ export function scheduleWakeupTool(host: Pick<NativeHost, 'scheduleWakeUp'>): To
       await host.scheduleWakeUp(Math.round(Date.now() + delaySeconds * 1000), text)
       return {
         content: [textBlock(`You will be woken in ${delaySeconds} seconds.`)],
-        summary: `in ${delaySeconds} s`,
+        summary: coded('summary.delay', { seconds: delaySeconds }),
       }
     },
   }

@@ -1,7 +1,6 @@
 import { z } from 'zod'
-import { word } from '#shared/language/coded'
+import { coded, word } from '#shared/language/coded'
 import { isOpen, newTaskSchema, taskChangeSchema, taskIdSchema, taskLine, type Task } from '#shared/teams'
-import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import type { TeamHost } from '../../native-host'
 import type { Hooks } from '../hooks/hooks'
@@ -105,7 +104,7 @@ function taskListTool(host: TeamHost): Tool {
       const lines = tasks.length > 0 ? tasks.map((task) => taskLine(task, tasks)) : ['There are no tasks.']
       return {
         content: [textBlock([`Members: ${members.join(', ')}`, ...lines].join('\n'))],
-        summary: plural(tasks.length, 'task'),
+        summary: coded('summary.tasks', { count: tasks.length }),
       }
     },
   }

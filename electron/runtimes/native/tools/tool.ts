@@ -20,7 +20,9 @@ export interface ToolContext {
   isHidden: (path: string) => boolean
 }
 
-export interface ToolOutput extends Omit<ResultEntry, 'kind' | 'callId' | 'status'> {
+export interface ToolOutput extends Omit<ResultEntry, 'kind' | 'callId' | 'status' | 'summary' | 'coded'> {
+  /** A few words for the folded row. */
+  summary?: Coded
   /** `ok` unless given. */
   status?: 'ok' | 'error'
   /** What hooks get as `tool_response`, or as `error`, in Claude Code's shape. It is not stored. */

@@ -4,6 +4,7 @@ import { MIMEType } from 'node:util'
 import type { ElementNode } from '@mdream/js'
 import { z } from 'zod'
 import { rootCause } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { head, plural } from '#shared/text'
 import { textBlock, textOf } from '#shared/transcript'
 import { imageBlock, isImage } from '../../../platform/images'
@@ -76,7 +77,7 @@ export function webFetchTool(checkRedirect: RedirectCheck): Tool<z.infer<typeof 
 
 async function imageOf({ bytes }: Download): Promise<ToolOutput> {
   const { block, size } = await imageBlock(bytes)
-  return { content: [block], summary: `${size} image` }
+  return { content: [block], summary: coded('summary.image', { size }) }
 }
 
 async function textOfPage({ url, type, bytes }: Download, signal: AbortSignal): Promise<string> {
@@ -100,7 +101,7 @@ function partOf(text: string, offset: number, origin: string): ToolOutput {
   const length = plural(text.length, 'character')
   if (text.trim() === '') {
     const note = textBlock(`${origin}[The page has no text. It may need scripts to show any.]`)
-    return { content: [note], summary: 'empty' }
+    return { content: [note], summary: coded('summary.empty') }
   }
   if (offset >= text.length) throw new Error(`offset ${offset} is past the end: the page has ${length}.`)
 
@@ -108,7 +109,10 @@ function partOf(text: string, offset: number, origin: string): ToolOutput {
   const part = head(text.slice(start), PAGE_CHARS)
   const end = start + part.length
   const more = end < text.length ? `\n\n[The page has ${length}. Go on with offset ${end}.]` : ''
-  return { content: [textBlock(origin + part + more)], summary: plural(part.length, 'character') }
+  return {
+    content: [textBlock(origin + part + more)],
+    summary: coded('summary.characters', { count: part.length }),
+  }
 }
 
 /** Gives the reason why a redirect may not be followed, if there is one. */

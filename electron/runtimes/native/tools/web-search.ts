@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk'
 import { z } from 'zod'
-import { plural } from '#shared/text'
+import { coded } from '#shared/language/coded'
 import { textBlock } from '#shared/transcript'
 import type { ModelClient } from '../model/model-client'
 import type { Tool, ToolOutput } from './tool'
@@ -88,7 +88,7 @@ function summarise(content: Anthropic.ContentBlock[], response: object): ToolOut
   const listing = sources.size > 0 ? ['Sources:', ...sources].join('\n') : 'The search found no sources.'
   return {
     content: [textBlock(`${text}\n\n${listing}`.trim())],
-    summary: plural(sources.size, 'source'),
+    summary: coded('summary.sources', { count: sources.size }),
     response: { ...response, results: [...results, text], searchCount: searches.length },
   }
 }

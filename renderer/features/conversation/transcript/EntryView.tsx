@@ -28,7 +28,7 @@ import { ExactBlock, OutputBlock } from '../../../ui/Code'
 import { Copyable } from '../../../ui/Copy'
 import { Fold } from '../../../ui/Fold'
 import { formatDuration, formatTokens } from '../../../ui/format'
-import { rich, t } from '../../../ui/language'
+import { rich, say, t } from '../../../ui/language'
 import { Markdown } from '../../../ui/Markdown'
 import { AgentLink } from '../../common/AgentLink'
 import { Message } from './Message'
@@ -121,7 +121,7 @@ function Notice({ notice }: { notice: NoticeEntry }): ReactNode {
   return (
     <p className="notice toned" data-tone={tone}>
       <Icon size={14} role="img" aria-label={label} />
-      <span className="verbatim">{notice.text}</span>
+      <span className="verbatim">{say(notice.coded ?? notice.text)}</span>
     </p>
   )
 }
@@ -143,7 +143,7 @@ function HookRun({ id, run }: { id: string; run: HookEntry }): ReactNode {
       }
     >
       <ExactBlock>{run.command}</ExactBlock>
-      {run.output && <OutputBlock>{run.output}</OutputBlock>}
+      {run.output && <OutputBlock>{say(run.coded ?? run.output)}</OutputBlock>}
       <p className="caption verbatim">{t('From {{source}}', { source: run.source })}</p>
     </Fold>
   )

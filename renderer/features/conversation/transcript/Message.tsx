@@ -9,7 +9,7 @@ import { CopyButton } from '../../../ui/Copy'
 import { Dialog } from '../../../ui/Dialog'
 import { Fold } from '../../../ui/Fold'
 import { languageOf } from '../../../ui/highlight/use-highlight'
-import { rich, t } from '../../../ui/language'
+import { rich, say, t } from '../../../ui/language'
 import { Markdown } from '../../../ui/Markdown'
 import { AgentLink } from '../../common/AgentLink'
 
@@ -27,7 +27,7 @@ interface Props {
 
 export function Message({ id, message }: Props): ReactNode {
   const { origin, from, content, at } = message
-  const text = message.display ?? textOf(content)
+  const text = say(message.coded ?? message.display ?? textOf(content))
 
   if (origin === 'system') {
     return (

@@ -3,6 +3,7 @@ import { use, type ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
+import { coded } from '#shared/language/coded'
 import type { Agent, State } from '#shared/sessions'
 import { oneLine } from '#shared/text'
 import { callSubject } from '#shared/tool-calls'
@@ -14,7 +15,7 @@ import { Copyable } from '../../../ui/Copy'
 import { Fold, Unfolded } from '../../../ui/Fold'
 import { useActivity } from '../../../ui/hooks'
 import type { ShownState } from '../../../ui/labels'
-import { t } from '../../../ui/language'
+import { say, t } from '../../../ui/language'
 import { Markdown } from '../../../ui/Markdown'
 import { StateIcon } from '../../../ui/StateIcon'
 import { openAgent } from '../../../data/navigation'
@@ -128,8 +129,6 @@ interface SummaryProps {
 }
 
 function CallSummary({ call, phrase, folder, result }: SummaryProps): ReactNode {
-  const hasFailed = result !== undefined && result.status !== 'ok'
-  const summary = result?.summary ?? (hasFailed ? oneLine(textOf(result.content), 80) : '')
   return (
     <>
       <span className="step-name truncate">{phrase?.action ?? call.name}</span>
@@ -142,10 +141,17 @@ function CallSummary({ call, phrase, folder, result }: SummaryProps): ReactNode 
         className="step-summary truncate toned"
         data-tone={result?.status === 'error' ? 'danger' : 'neutral'}
       >
-        {summary}
+        {result && summaryOf(result)}
       </span>
     </>
   )
+}
+
+/** An error is shown in the words that the model got. */
+function summaryOf({ status, coded: code, summary, content }: ResultEntry): string {
+  if (summary !== undefined) return say(code ?? summary)
+  if (status === 'ok') return ''
+  return status === 'error' ? oneLine(textOf(content), 80) : say(coded(`summary.${status}`))
 }
 
 function ChildSummary({ child, result }: { child: Agent; result: ResultEntry | undefined }): ReactNode {
@@ -168,5 +174,5 @@ function answerOf({ kind }: Agent, result: ResultEntry): string {
   if (kind === 'teammate' && result.status === 'ok') return t('joined the team')
   const text = textOf(result.content)
   const words = kind === 'tool' ? text : text.replace(/^[^]*?\n\n/, '')
-  return result.summary ?? oneLine(words.replace(/^#+ |\*\*|`/gm, ''), 120)
+  return say(result.coded ?? result.summary ?? '') || oneLine(words.replace(/^#+ |\*\*|`/gm, ''), 120)
 }

@@ -6,6 +6,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatchHunk } from 'diff'
 import { decodeText } from '#shared/decode-text'
 import { errorCode } from '#shared/errors'
+import { verbatim } from '#shared/language/coded'
 import { head, plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import { acquireLock } from '../../../../platform/lock'
@@ -91,7 +92,7 @@ async function planChange(
     return {
       content: [textBlock(text)],
       response: { ...shared, ...hookFields(!original) },
-      summary,
+      summary: verbatim(summary),
       diff,
       seen,
     }
