@@ -6,36 +6,9 @@ import tseslint from 'typescript-eslint'
 
 const TESTS = ['**/*.test.ts', 'tests/**', 'e2e/**']
 
-const electron = {
-  regex: '^electron(/|$)',
-  message: 'Only electron/main and electron/preload run in Electron.',
-}
-const node = { regex: '^node:', message: 'This code also runs in a browser.' }
-const testing = { regex: '^#testing/', message: 'Only tests use the test harness.' }
-const sdk = {
-  regex: '^@anthropic-ai/sdk',
-  message: 'Only workers talk to the model.',
-  allowTypeImports: true,
-}
-const syncNode = {
-  regex: '^node:',
-  importNamePattern: 'Sync$',
-  message: 'Sessions share a worker, so nothing here may block it.',
-}
+const NEVER_BLOCK = 'Sessions share a worker, so nothing here may block it.'
 
-function folders(names, message, options) {
-  return { regex: `^(\\.\\./)+(${names.join('|')})(/|$)`, message, ...options }
-}
-
-/** Keeps the source in `files` from importing anything that `patterns` match. */
-function forbid(files, ...patterns) {
-  return {
-    files,
-    ignores: TESTS,
-    rules: { 'no-restricted-imports': ['error', { patterns: [testing, ...patterns] }] },
-  }
-}
-
+// Import directions and cycles are held by .dependency-cruiser.js.
 export default defineConfig(
   globalIgnores(['out', 'dist', '.cache', 'test-results', 'playwright-report']),
   js.configs.recommended,
@@ -46,7 +19,10 @@ export default defineConfig(
     ignores: TESTS,
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
-    rules: { '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }] },
+    rules: {
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+    },
   },
   {
     files: ['**/*.{ts,tsx}'],
@@ -66,43 +42,17 @@ export default defineConfig(
     files: ['**/*.{ts,tsx}'],
     rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
   },
-  {
-    files: ['renderer/**/*.{ts,tsx}'],
-    extends: [reactHooks.configs.flat.recommended],
-    rules: { '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }] },
-  },
+  { files: ['renderer/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },
 
-  // Import directions. A later entry replaces an earlier one for the same file.
-  forbid(['electron/**/*.ts'], electron),
-  forbid(['electron/{main,preload}/**/*.ts'], folders(['store', 'engine'], 'The shell is only a client.')),
-  forbid(['renderer/**/*.{ts,tsx}'], electron, node, folders(['electron'], 'Import only from shared.')),
-  forbid(
-    ['shared/**/*.ts'],
-    electron,
-    node,
-    folders(['electron', 'renderer'], 'Everything imports shared.'),
-    {
-      regex: '^react',
-      message: 'This code also runs in Node.',
-    },
-  ),
-  forbid(
-    ['electron/{engine,config}/**/*.ts'],
-    electron,
-    syncNode,
-    { regex: '^node:process$', message: 'Each agent carries its own folder and environment.' },
-    folders(['store', 'supervisor', 'worker'], 'Go through the interface that the worker supplies.'),
-  ),
-  forbid(
-    ['electron/{supervisor,store}/**/*.ts'],
-    electron,
-    sdk,
-    folders(['engine'], 'Agents run in workers.', { allowTypeImports: true }),
-  ),
   {
-    files: ['electron/{engine,config}/**/*.ts'],
-    ignores: TESTS,
+    files: ['electron/{runtimes,permissions,config}/**/*.ts'],
+    // Only the supervisor edits users' files.
+    ignores: [...TESTS, 'electron/config/writing/**'],
     rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^node:', importNamePattern: 'Sync$', message: NEVER_BLOCK }] },
+      ],
       'no-restricted-properties': [
         'error',
         { object: 'process', property: 'env', message: 'Each agent carries its own environment.' },
@@ -110,7 +60,7 @@ export default defineConfig(
       ],
       'no-restricted-syntax': [
         'error',
-        { selector: 'CallExpression[callee.property.name=/Sync$/]', message: syncNode.message },
+        { selector: 'CallExpression[callee.property.name=/Sync$/]', message: NEVER_BLOCK },
       ],
     },
   },

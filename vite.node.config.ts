@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { defineConfig, type Plugin } from 'vite'
-import { NATIVE_PACKAGES } from './electron/client/native-packages'
+import { NATIVE_PACKAGES } from './electron/client/builds'
 import manifest from './package.json' with { type: 'json' }
 
 const companions: Plugin = {

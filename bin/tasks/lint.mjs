@@ -1,6 +1,13 @@
 import { run, say } from '../run.mjs'
 
-const CHECKS = ['prettier --check .', 'eslint --max-warnings 0 .', 'knip', 'tsc -p .', 'tsc -p renderer']
+const CHECKS = [
+  'prettier --check .',
+  'eslint --max-warnings 0 .',
+  'depcruise electron renderer shared',
+  'knip',
+  'tsc -p .',
+  'tsc -p renderer',
+]
 
 /** @returns {Promise<string[]>} The checks that failed. */
 export async function lint() {

@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander'
 import { messageOf, TreelineError, type ErrorCode } from '#shared/errors'
-import { EXIT } from './exit-status'
+import { EXIT } from './outcome'
 import { endQuietlyWhenUnread, printJson, warn } from './output'
 import { createProgram, usageMessage, withDefaultCommand } from './program'
 import { withRuleFlagsRepeated } from './session-flags'

@@ -1,6 +1,5 @@
 import { shortId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
-import { needsUser } from './exit-status'
 import { listItems } from './format/items'
 import { warn } from './output'
 import type { Supervisor } from './supervisor'
@@ -22,4 +21,16 @@ export async function warnOfOpenItems(supervisor: Supervisor, sessions: Session[
 async function warnOfHold(supervisor: Supervisor, id: Session['id']): Promise<void> {
   const held = (await supervisor.call('sessions.tree', { id })).find(({ state }) => state === 'needs-input')
   if (held) warn(['', `Session ${shortId(id)}: ${held.activity}`])
+}
+
+export const EXIT = { done: 0, failed: 1, usage: 2, needsUser: 3, interrupted: 130 } as const
+
+export function needsUser(session: Session): boolean {
+  return session.state === 'needs-input' || session.state === 'denied'
+}
+
+/** The status for sessions that have settled. */
+export function exitStatusOf(sessions: Session[]): number {
+  if (sessions.some(needsUser)) return EXIT.needsUser
+  return sessions.every(({ state }) => state === 'completed') ? EXIT.done : EXIT.failed
 }

@@ -6,7 +6,7 @@ import { MAX_TEXT_KILOBYTES, type Attachment } from '#shared/attachments'
 import { decodeText } from '#shared/decode-text'
 import { TreelineError } from '#shared/errors'
 import { liveProcesses } from '../platform/processes/process-table'
-import { EXIT } from './exit-status'
+import { EXIT } from './outcome'
 import { warn } from './output'
 
 /** A program that starts Treeline often leaves its input open, and never writes to it. */

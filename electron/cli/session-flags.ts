@@ -3,7 +3,7 @@ import { EFFORTS, MODEL_ALIASES, type Effort } from '#shared/models'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
 import { isRuleList, splitRules } from '#shared/rules'
 import type { SessionOptions } from '#shared/session-options'
-import { absolute, fileOrJson, parseDollars, parseJsonObject, repeatable } from './values'
+import { absolute, fileOrJson, parseDollars, parseJsonObject, repeatable } from './arguments'
 
 /** The options that set a session up, as commander hands them over. */
 export interface SessionFlags {

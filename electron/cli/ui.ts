@@ -3,8 +3,7 @@ import { once } from 'node:events'
 import { join } from 'node:path'
 import { messageOf } from '#shared/errors'
 import { findElectron } from '../../bin/electron.mjs'
-import { indent } from './format/table'
-import { warn } from './output'
+import { indent, warn } from './output'
 
 /** This file runs from `out/node`. */
 const APP_FOLDER = join(import.meta.dirname, '../..')

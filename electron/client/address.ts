@@ -1,7 +1,9 @@
-import { readFile } from 'node:fs/promises'
+import { readFile, stat } from 'node:fs/promises'
+import { request } from 'node:http'
 import { z } from 'zod'
 import { buildSchema } from '#shared/builds'
 import { writeAtomically } from '../platform/atomic-write'
+import { isAlive, liveProcesses } from '../platform/processes/process-table'
 import type { DataFolder } from './data-folder'
 
 const addressSchema = z.object({
@@ -32,4 +34,44 @@ export function writeAddress(folder: DataFolder, address: Address): void {
 
 export function urlOf({ port, token }: Pick<Address, 'port' | 'token'>): string {
   return `http://127.0.0.1:${String(port)}/?token=${token}`
+}
+
+const PROBE_TIMEOUT_MS = 5000
+/** How far the system's idea of when a process started may be from ours. */
+const CLOCK_SLACK_MS = 2000
+
+/** Whether a process that the address names still runs. One that started later has only been given its id. */
+export async function stillRuns(pid: number | undefined, folder: DataFolder): Promise<boolean> {
+  if (pid === undefined || !isAlive(pid)) return false
+  const [processes, file] = await Promise.all([liveProcesses(), stat(folder.address).catch(() => undefined)])
+  const startedAt = processes?.find((each) => each.pid === pid)?.startedAt ?? 0
+  return file !== undefined && startedAt <= file.mtimeMs + CLOCK_SLACK_MS
+}
+
+/** The data folder's supervisor, if one runs. A hung one takes a connection and never answers. */
+export async function probe(folder: DataFolder): Promise<{ address: Address; answers: boolean } | undefined> {
+  const address = await readAddress(folder)
+  if (!address || !isAlive(address.pid)) return undefined
+  const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS)
+  // node:http, because loading fetch would add a third to the time of a CLI command.
+  return new Promise((resolve) => {
+    request(urlOf(address), { method: 'HEAD', agent: false, signal })
+      .on('response', (response) => {
+        resolve(response.resume().headers['x-treeline'] ? { address, answers: true } : undefined)
+      })
+      .on('error', () => {
+        if (!signal.aborted) resolve(undefined)
+        else
+          resolve(
+            stillRuns(address.pid, folder).then((runs) => (runs ? { address, answers: false } : undefined)),
+          )
+      })
+      .end()
+  })
+}
+
+/** The URL of the data folder's supervisor, if one runs and answers. */
+export async function findSupervisor(folder: DataFolder): Promise<string | undefined> {
+  const found = await probe(folder)
+  return found?.answers ? urlOf(found.address) : undefined
 }

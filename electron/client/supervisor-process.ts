@@ -5,14 +5,12 @@ import { isDeepStrictEqual } from 'node:util'
 import { isNewer, type Build } from '#shared/builds'
 import { TreelineError } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
-import { signalGroup } from '../platform/processes/end-groups'
-import { isAlive } from '../platform/processes/is-alive'
-import { readAddress, urlOf, type Address } from './address'
+import { isAlive, signalGroup } from '../platform/processes/process-table'
+import { probe, readAddress, stillRuns, urlOf, type Address } from './address'
 import { buildIn, copyOf } from './builds'
 import { connect } from './connect'
 import { dataFolderOf, type DataFolder } from './data-folder'
 import { startSupervisorProcess, type Launch, type StartReport } from './launch'
-import { probe, stillRuns } from './probe'
 
 /** Long enough for the keeper to replace a supervisor that has just hung. */
 const START_TIMEOUT_MS = 40_000

@@ -7,7 +7,7 @@ import { Client } from '#shared/client'
 import type { Session } from '#shared/sessions'
 import { textOf } from '#shared/transcript'
 import { CHECKOUT } from '#testing/sandbox'
-import { isAlive } from '../platform/processes/is-alive'
+import { isAlive } from '../platform/processes/process-table'
 import { launchDemo } from './launch'
 
 const SCRIPT = join(CHECKOUT, 'out/node/demo.js')

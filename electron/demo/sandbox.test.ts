@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { prepareSandbox } from '#testing/sandbox'
 import { spawnTreeline } from '#testing/vitest'
-import { isAlive } from '../platform/processes/is-alive'
+import { isAlive } from '../platform/processes/process-table'
 import { say } from './script'
 
 test('a sandbox inherits no model variable or Claude Code folder', async () => {

@@ -6,7 +6,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { conflict, TreelineError } from '#shared/errors'
 import { coded, verbatim, type Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
-import { endGroups } from '../platform/processes/end-groups'
+import { endGroups } from '../platform/processes/process-table'
 import type { ProcessRecords } from '../platform/processes/process-records'
 import { endTree } from '../platform/processes/windows'
 

@@ -7,7 +7,7 @@ import type { TestSandbox } from '#testing/sandbox'
 import { prepareSandbox, spawnTreeline } from '#testing/vitest'
 import { writeFiles } from '../../electron/demo/sandbox'
 import { attempts, say } from '../../electron/demo/script'
-import { isAlive } from '../../electron/platform/processes/is-alive'
+import { isAlive } from '../../electron/platform/processes/process-table'
 import { forever, json, startCli } from '#testing/cli'
 
 test('shutdown returns once the supervisor is gone, and starts none', async () => {

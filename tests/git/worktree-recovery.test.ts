@@ -7,7 +7,7 @@ import type { SandboxOptions } from '#testing/treeline'
 import { spawnTreeline } from '#testing/vitest'
 import { findProgram } from '../../bin/find-program.mjs'
 import { calls } from '../../electron/demo/script'
-import { isAlive } from '../../electron/platform/processes/is-alive'
+import { isAlive } from '../../electron/platform/processes/process-table'
 import { bash, bypass, finish, sh } from '#testing/worktrees'
 
 const FILES = {

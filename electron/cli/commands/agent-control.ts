@@ -5,11 +5,10 @@ import { requireAgent } from '#shared/teams'
 import { hasEnded, type Agent } from '#shared/sessions'
 import { clientEnvironment } from '../environment'
 import { agentName } from '../format/sessions'
-import { examples } from '../help'
+import { absolute, examples } from '../arguments'
 import { report } from '../output'
 import { STDIN_FLAGS, withPipedInput } from '../piped-input'
 import type { Supervisor } from '../supervisor'
-import { absolute } from '../values'
 
 export function addAgentCommands(program: Command, supervisor: Supervisor): void {
   const confirm = (done: string, agent: Agent, hint?: string): void => {

@@ -4,11 +4,10 @@ import { shortId } from '#shared/ids'
 import type { Params } from '#shared/methods'
 import { oneLine } from '#shared/text'
 import { searchResults } from '../format/archive'
-import { examples } from '../help'
+import { countUpTo, examples } from '../arguments'
 import { report, warn } from '../output'
 import type { Supervisor } from '../supervisor'
-import { typesYes } from '../terminal/confirm'
-import { countUpTo } from '../values'
+import { typesYes } from '../terminal/ask'
 
 const FILINGS = [
   ['pin', 'keep a session first in the archive, and safe from clean-ups', { pinned: true }, 'Pinned'],

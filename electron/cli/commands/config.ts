@@ -3,12 +3,11 @@ import { TreelineError } from '#shared/errors'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import { clientEnvironment } from '../environment'
 import { configWarnings, definitionTable, trustListing } from '../format/config'
-import { examples } from '../help'
+import { absolute, examples, parseJsonObject } from '../arguments'
 import { report, styled, wantsJson, warn } from '../output'
 import { addDefinitionFlags, addSessionFlags, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import type { Supervisor } from '../supervisor'
-import { typesYes } from '../terminal/confirm'
-import { absolute, parseJsonObject } from '../values'
+import { typesYes } from '../terminal/ask'
 
 const VERDICT_STYLES = { allow: 'green', ask: 'yellow', deny: 'red' } as const
 

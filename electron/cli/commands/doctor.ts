@@ -1,12 +1,21 @@
+import { execFile } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { mkdir, mkdtemp, rmdir, statfs } from 'node:fs/promises'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
 import type { Command } from 'commander'
-import type { Finding } from '../doctor/finding'
-import { checkMachine } from '../doctor/machine'
-import { checkSetUp } from '../doctor/set-up'
-import { EXIT } from '../exit-status'
-import { table } from '../format/table'
-import { report, styled, type Span } from '../output'
+import { messageOf } from '#shared/errors'
+import type { KeyCheck } from '#shared/protocol'
+import { oneLine, plural } from '#shared/text'
+import { dataFolderOf } from '../../client/data-folder'
+import { gitBash } from '../../platform/processes/git-bash'
+import { clientEnvironment, isAgentShell } from '../environment'
+import { shellWord } from '../format/config'
+import { EXIT } from '../outcome'
+import { report, styled, table, type Span } from '../output'
 import type { Supervisor } from '../supervisor'
-import { absolute } from '../values'
+import { findWindowProgram } from '../ui'
+import { absolute } from '../arguments'
 
 const STYLES = { ok: 'green', warning: 'yellow', problem: 'red' } as const
 
@@ -27,4 +36,189 @@ export function addDoctorCommand(program: Command, supervisor: Supervisor): void
 function rowsOf({ check, status, detail, remedy }: Finding): Span[][] {
   const row = [styled(STYLES[status], status), check, detail]
   return remedy ? [row, ['', '', styled('bold', `→ ${remedy}`)]] : [row]
+}
+
+/** The outcome of one check. Only a `problem` keeps Treeline from working. */
+export interface Finding {
+  check: string
+  status: 'ok' | 'warning' | 'problem'
+  detail: string
+  remedy: string | null
+}
+
+export function ok(check: string, detail: string): Finding {
+  return { check, status: 'ok', detail, remedy: null }
+}
+
+export function warning(check: string, detail: string, remedy: string): Finding {
+  return { check, status: 'warning', detail, remedy }
+}
+
+export function problem(check: string, detail: string, remedy: string): Finding {
+  return { check, status: 'problem', detail, remedy }
+}
+
+const LOW_SPACE_BYTES = 500e6
+
+/** What can be checked without a supervisor. */
+export function checkMachine(): Promise<Finding[]> {
+  return Promise.all([
+    // The launcher has already refused, or replaced, one that is too old.
+    Promise.resolve(ok('node', `${process.versions.node} at ${process.execPath}`)),
+    checkProgram('git', 'Install git. Worktrees and the Changes tab need it.'),
+    checkProgram(
+      'bash',
+      "Install bash, on Windows with Git for Windows. Agents' commands and hooks need it.",
+    ),
+    Promise.resolve(checkElectron()),
+    checkDataFolder(),
+  ])
+}
+
+async function checkProgram(name: string, remedy: string): Promise<Finding> {
+  try {
+    const program = name === 'bash' && process.platform === 'win32' ? gitBash(process.env, existsSync) : name
+    const { stdout } = await promisify(execFile)(program, ['--version'], { timeout: 10_000 })
+    return ok(name, oneLine(stdout.split('\n')[0] ?? '', 100))
+  } catch (error) {
+    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT'
+    return problem(name, isMissing ? 'It is not on PATH.' : oneLine(messageOf(error), 200), remedy)
+  }
+}
+
+function checkElectron(): Finding {
+  const electron = findWindowProgram({ download: false })
+  if ('path' in electron) return ok('electron', electron.path)
+  return warning(
+    'electron',
+    `${electron.missing}.`,
+    'With a display, treeline downloads it when first opened, or takes ELECTRON_EXEC_PATH. Without one, use treeline --browser.',
+  )
+}
+
+async function checkDataFolder(): Promise<Finding> {
+  const { root } = dataFolderOf(process.env)
+  try {
+    await mkdir(root, { recursive: true, mode: 0o700 })
+    await rmdir(await mkdtemp(join(root, 'doctor-')))
+    const { bavail, bsize } = await statfs(root)
+    const detail = `${root}, ${((bavail * bsize) / 1e9).toFixed(1)} GB free`
+    return bavail * bsize < LOW_SPACE_BYTES
+      ? warning('data-folder', detail, 'Free some space. Agents stand still while the disk is full.')
+      : ok('data-folder', detail)
+  } catch (error) {
+    const remedy = 'Make it a folder that you can write to, or set TREELINE_HOME to one.'
+    return problem('data-folder', `${root} cannot be written to (${messageOf(error)}).`, remedy)
+  }
+}
+
+const CHECK_ADDRESS = 'Check the connection, HTTPS_PROXY, and ANTHROPIC_BASE_URL or the base URL in Settings.'
+
+/** What the supervisor knows: the database, the settings, the key, and the configuration that applies in `cwd`. */
+export async function checkSetUp(supervisor: Supervisor, cwd: string): Promise<Finding[]> {
+  let running: Finding
+  try {
+    const { pid, build } = await supervisor.call('status', {})
+    running = ok('supervisor', `version ${build.version}, process ${pid}`)
+  } catch (error) {
+    const remedy = `Mend that first: the other checks need it. Its log is ${dataFolderOf(process.env).log}.`
+    return [problem('supervisor', messageOf(error), remedy)]
+  }
+  return [
+    running,
+    await checkSettings(supervisor),
+    ...(await checkKey(supervisor, cwd)),
+    ...(await checkConfiguration(supervisor, cwd)),
+  ]
+}
+
+async function checkSettings(supervisor: Supervisor): Promise<Finding> {
+  const { path, fault } = await supervisor.call('settings.get', {})
+  return fault
+    ? problem('settings', fault, 'Correct the file. No new session starts until then.')
+    : ok('settings', path)
+}
+
+async function checkKey(supervisor: Supervisor, cwd: string): Promise<Finding[]> {
+  if (isAgentShell()) return [warning('key', "It is not tried in an agent's shell.", 'Run this yourself.')]
+  try {
+    const check = await supervisor.call('key.check', { env: clientEnvironment(), cwd })
+    return [...networkFindings(check), ...keyFindings(check)]
+  } catch (error) {
+    const check = messageOf(error).includes('BASE_URL') ? 'base-url' : 'key'
+    return [problem(check, messageOf(error), 'Correct the variable where you set it.')]
+  }
+}
+
+function networkFindings(check: KeyCheck | null): Finding[] {
+  if (!check) return []
+  const remedy = 'Point NODE_EXTRA_CA_CERTS or SSL_CERT_FILE at a PEM file, or unset it.'
+  const proxy = `${check.proxy ?? ''}, for all that NO_PROXY does not list`
+  const proxyFinding =
+    check.outcome === 'unreachable'
+      ? warning('proxy', proxy, 'Check its address and password.')
+      : ok('proxy', proxy)
+  return [
+    ...(check.proxy ? [proxyFinding] : []),
+    ...check.certificateProblems.map((detail) => warning('certificates', detail, remedy)),
+  ]
+}
+
+function keyFindings(check: KeyCheck | null): Finding[] {
+  if (!check) {
+    const remedy =
+      "Set ANTHROPIC_API_KEY, or enter a key in Treeline's window. The archive works without one."
+    return [problem('key', 'There is none.', remedy)]
+  }
+  const { outcome, detail, baseUrl } = check
+  const from = `The key from the ${check.source}`
+  const reached = ok('base-url', baseUrl)
+  switch (outcome) {
+    case 'accepted':
+      return [reached, ok('key', `${from} is accepted.`)]
+    case 'rejected':
+      return [reached, problem('key', `${from} is rejected: ${detail}`, 'Replace it with a valid one.')]
+    case 'needs-workspace': {
+      const remedy = 'Set ANTHROPIC_CUSTOM_HEADERS to "anthropic-workspace-id: ID", or give it in the window.'
+      return [reached, problem('key', `${from} needs a workspace: ${detail}`, remedy)]
+    }
+    case 'unavailable':
+      return [reached, warning('key', `${from} could not be tried: ${detail}`, 'Run this again later.')]
+    case 'unconfirmed':
+      return [
+        reached,
+        warning(
+          'key',
+          `${from} is not confirmed: ${detail}`,
+          'A gateway may list no models, or list them for anyone. Run a session to try it.',
+        ),
+      ]
+    case 'unreachable':
+      return [
+        problem('base-url', `${baseUrl} does not answer: ${detail}`, CHECK_ADDRESS),
+        warning('key', `${from} could not be tried.`, 'Mend the base URL first.'),
+      ]
+  }
+}
+
+async function checkConfiguration(supervisor: Supervisor, cwd: string): Promise<Finding[]> {
+  const { agents, skills, problems, awaitingTrust, trustFolder } = await supervisor.call('config.inspect', {
+    options: { cwd },
+    env: clientEnvironment(),
+  })
+  const faults = problems.map(({ path, line, severity, message }) =>
+    (severity === 'error' ? problem : warning)(
+      'configuration',
+      message,
+      `Edit ${path}${line === undefined ? '' : `:${line}`}`,
+    ),
+  )
+  if (awaitingTrust.length > 0) {
+    const detail = `Ignored until you trust this folder: ${awaitingTrust.join('; ')}.`
+    faults.push(warning('configuration', detail, `treeline trust ${shellWord(trustFolder)}`))
+  }
+  if (faults.length > 0) return faults
+  return [
+    ok('configuration', `${plural(agents.length, 'agent')} and ${plural(skills.length, 'skill')} in ${cwd}`),
+  ]
 }

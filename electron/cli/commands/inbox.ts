@@ -4,7 +4,7 @@ import type { Item, Question } from '#shared/inbox'
 import { callLabel } from '#shared/tool-calls'
 import { clientEnvironment } from '../environment'
 import { listItems } from '../format/items'
-import { examples } from '../help'
+import { examples } from '../arguments'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
 

@@ -1,9 +1,8 @@
 import type { Command } from 'commander'
 import { shortId } from '#shared/ids'
-import { exitStatusOf } from '../exit-status'
+import { exitStatusOf, warnOfOpenItems } from '../outcome'
 import { agentTree, sessionTable } from '../format/sessions'
-import { examples } from '../help'
-import { warnOfOpenItems } from '../outcome'
+import { examples } from '../arguments'
 import { report, warn } from '../output'
 import type { Supervisor } from '../supervisor'
 

@@ -1,15 +1,17 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Command } from 'commander'
+import type { Build, PendingUpgrade } from '#shared/builds'
 import { TreelineError } from '#shared/errors'
-import { readAddress, urlOf, type Address } from '../../client/address'
+import { shortId } from '#shared/ids'
+import type { Status } from '#shared/protocol'
+import { listed, plural } from '#shared/text'
+import { probe, readAddress, stillRuns, urlOf, type Address } from '../../client/address'
 import { connect } from '../../client/connect'
 import { dataFolderOf, type DataFolder } from '../../client/data-folder'
-import { probe, stillRuns } from '../../client/probe'
-import { isAlive } from '../../platform/processes/is-alive'
 import { ProcessRecords } from '../../platform/processes/process-records'
+import { isAlive } from '../../platform/processes/process-table'
 import { isAgentShell, refuseInAgentShell } from '../environment'
-import { statusLines } from '../format/status'
-import { report } from '../output'
+import { report, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
 
 const SHUTDOWN_TIMEOUT_MS = 25_000
@@ -79,4 +81,37 @@ async function ends(pid: number, withinMs: number): Promise<boolean> {
   const deadline = Date.now() + withinMs
   while (isAlive(pid) && Date.now() < deadline) await delay(20)
   return !isAlive(pid)
+}
+
+const WAITS_FOR: Record<PendingUpgrade['waitsFor'], string> = {
+  agents: 'once running replies and calls have finished',
+  'background-commands': 'once no background command runs',
+}
+
+export function statusLines(status: Status): Line[] {
+  const { pid, build, upgrade, failedUpgrade, paused, url, dataFolder, workers } = status
+  return [
+    `Supervisor  ${pid}`,
+    `Build       ${nameOf(build)}`,
+    ...(upgrade ? [`Upgrade     ${describeUpgrade(upgrade)}`] : []),
+    ...(failedUpgrade
+      ? [`Upgrade     to ${nameOf(failedUpgrade)} failed. supervisor.log in the data folder says why`]
+      : []),
+    ...(paused ? ['Paused      all sessions, until: treeline resume'] : []),
+    `Address     ${url}`,
+    `Data        ${dataFolder}`,
+    ...workers.map(
+      (worker) =>
+        `Worker      ${worker.pid}, ${plural(worker.sessions.length, 'session')}${worker.isolated ? ', isolated' : ''}`,
+    ),
+  ]
+}
+
+function describeUpgrade({ build, waitsFor, sessions }: PendingUpgrade): string {
+  const place = sessions.length > 0 ? ` in ${listed(sessions.map(shortId))}` : ''
+  return `to ${nameOf(build)}, ${WAITS_FOR[waitsFor]}${place}`
+}
+
+function nameOf({ version, stamp }: Build): string {
+  return `${version} (built ${new Date(stamp).toISOString().replace(/\.\d+/, '')})`
 }

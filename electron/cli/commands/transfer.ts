@@ -2,13 +2,12 @@ import { Argument, Option, type Command } from 'commander'
 import { EXPORT_FORMATS, type ExportFormat, type ImportReport } from '#shared/archive'
 import { shortId } from '#shared/ids'
 import { clientEnvironment, refuseInAgentShell } from '../environment'
-import { EXIT } from '../exit-status'
+import { EXIT } from '../outcome'
 import { importProblems, importProgress, importSummary } from '../format/archive'
-import { examples } from '../help'
-import { report, warn, wantsJson } from '../output'
+import { absolute, examples } from '../arguments'
+import { report, wantsJson, warn } from '../output'
 import { STDIN_FLAGS, withPipedInput } from '../piped-input'
 import type { Supervisor } from '../supervisor'
-import { absolute } from '../values'
 
 /** Off a terminal, each word of progress is a line of its own. */
 const LOGGED_PROGRESS_MS = 2000

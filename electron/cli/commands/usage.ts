@@ -8,12 +8,10 @@ import {
   type UsageRow,
   type UsageSource,
 } from '#shared/insights'
-import { cacheHitRate, isUsed, formatCost, formatSpending, promptTokens, type Totals } from '#shared/usage'
-import { table } from '../format/table'
-import { examples } from '../help'
-import { report, type Line } from '../output'
+import { cacheHitRate, formatCost, formatSpending, isUsed, promptTokens, type Totals } from '#shared/usage'
+import { report, table, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
-import { countUpTo } from '../values'
+import { countUpTo, examples } from '../arguments'
 
 const GROUPINGS = {
   day: 'byDay',
@@ -98,4 +96,20 @@ function usageTable(by: string, rows: Row[], total: Row): Line[] {
 
 function costOf({ costUsd, knownCostUsd }: Totals): string {
   return costUsd === null && knownCostUsd > 0 ? `${formatCost(knownCostUsd)} + unknown` : formatCost(costUsd)
+}
+
+export function addSpendingCommands(program: Command, supervisor: Supervisor): void {
+  const setPaused = (paused: boolean, outcome: string) => async (): Promise<void> => {
+    report(program, await supervisor.call('spending.pause', { paused }), (spending) => [
+      `${outcome} ${formatSpending(spending)}.`,
+    ])
+  }
+  program
+    .command('pause')
+    .description('hold every model request of every session')
+    .action(setPaused(true, 'All sessions are paused.'))
+  program
+    .command('resume')
+    .description('let paused sessions go on')
+    .action(setPaused(false, 'Sessions go on.'))
 }

@@ -1,8 +1,7 @@
 import type { ConfigReport, Definition } from '#shared/definitions'
 import { oneLine } from '#shared/text'
 import type { GrantKind, TrustReview } from '#shared/trust'
-import { styled, type Line } from '../output'
-import { table } from './table'
+import { styled, table, type Line } from '../output'
 
 export function definitionTable(definitions: Definition[]): Line[] {
   return table(

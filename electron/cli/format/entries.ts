@@ -6,17 +6,16 @@ import {
   type CompactionEntry,
   type Entry,
   type HandoffEntry,
-  type InheritedEntry,
   type HookEntry,
+  type InheritedEntry,
   type MessageEntry,
   type NoticeEntry,
   type ReplyBlock,
   type ResultEntry,
   type ToolCall,
 } from '#shared/transcript'
-import { styled, type Line } from '../output'
+import { indent, styled, type Line } from '../output'
 import { callInFull, diffLines } from './items'
-import { indent } from './table'
 
 const ORIGINS: Record<MessageEntry['origin'], string> = {
   user: 'You',

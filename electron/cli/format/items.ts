@@ -12,9 +12,8 @@ import {
 } from '#shared/inbox'
 import { isDelegate, type Agent, type Session } from '#shared/sessions'
 import type { Call } from '#shared/tool-calls'
-import { styled, type Line, type Span } from '../output'
+import { indent, styled, type Line, type Span } from '../output'
 import type { Supervisor } from '../supervisor'
-import { indent } from './table'
 
 type Command = [command: string, effect: string]
 

@@ -3,8 +3,7 @@ import { shortId } from '#shared/ids'
 import type { Agent, Session, State } from '#shared/sessions'
 import { oneLine, plural } from '#shared/text'
 import { formatCost } from '#shared/usage'
-import { styled, type Line, type Span, type Style } from '../output'
-import { table } from './table'
+import { styled, table, type Line, type Span, type Style } from '../output'
 
 const STATE_STYLES: Record<State, Style> = {
   queued: 'dim',

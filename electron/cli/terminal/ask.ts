@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline'
+import { createInterface } from 'node:readline/promises'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Item, ItemOf, Question } from '#shared/inbox'
 import type { Params } from '#shared/methods'
@@ -87,4 +88,12 @@ async function readLine(prompt: string, signal: AbortSignal): Promise<string | u
   }
   write(['\n'])
   return undefined
+}
+
+/** Whether the person at the terminal types yes. */
+export async function typesYes(prompt: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr })
+  const answer = await terminal.question(prompt).catch(() => '')
+  terminal.close()
+  return /^y(es)?$/i.test(answer.trim())
 }

@@ -6,9 +6,8 @@ import type { Readable, Writable } from 'node:stream'
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises'
 import { errorCode } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
-import { endGroups, signalGroup } from './end-groups'
+import { endGroups, groupsUnder, liveProcesses, signalGroup } from './process-table'
 import type { ProcessRecords } from './process-records'
-import { groupsUnder, liveProcesses } from './process-table'
 import { endTree, spawnHidden } from './windows'
 
 const DRAIN_MS = 100

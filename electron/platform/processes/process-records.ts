@@ -3,8 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { readdir, readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { endGroups } from './end-groups'
-import { groupsUnder, liveProcesses, variableOf, type LiveProcess } from './process-table'
+import { endGroups, groupsUnder, liveProcesses, variableOf, type LiveProcess } from './process-table'
 
 /** The variable by which a process, and all that it starts, names its record. */
 export const MARK = 'TREELINE_PROCESS'

@@ -1,6 +1,8 @@
 import { execFile } from 'node:child_process'
+import { readFileSync } from 'node:fs'
 import { readdir, readFile } from 'node:fs/promises'
 import { uptime } from 'node:os'
+import { setTimeout as delay } from 'node:timers/promises'
 import { promisify } from 'node:util'
 
 /** The unit of times in /proc, on every architecture that Node runs on. */
@@ -69,4 +71,49 @@ async function fromPs(): Promise<LiveProcess[]> {
     name: name.trim(),
     startedAt: Date.parse(`${started} UTC`),
   }))
+}
+
+/** A process that has ended but has not been reaped, as happens in containers, is not alive. */
+export function isAlive(pid: number): boolean {
+  try {
+    process.kill(pid, 0)
+    return process.platform !== 'linux' || !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
+  } catch {
+    return false
+  }
+}
+
+const GRACE_MS = 2000
+const POLL_MS = 25
+
+/** Sends TERM, and KILL to what remains. It settles once the groups are gone. */
+export async function endGroups(groups: number[]): Promise<void> {
+  let left = groups
+  for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+    for (const group of left) signalGroup(group, signal)
+    const deadline = performance.now() + GRACE_MS
+    while (performance.now() < deadline) {
+      // The id of one that has gone is free for another program, so it gets no further signal.
+      left = await stillAlive(left)
+      if (left.length === 0) return
+      await delay(POLL_MS)
+    }
+  }
+}
+
+/** Whether the group had a member to take the signal. */
+export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    // To the system, 0 and 1 would mean this group and every process.
+    return group > 1 && process.kill(-group, signal)
+  } catch {
+    return false
+  }
+}
+
+async function stillAlive(groups: number[]): Promise<number[]> {
+  const reached = groups.filter((group) => signalGroup(group, 0))
+  // A signal also reaches the dead, where the system is slow to reap orphans.
+  const processes = reached.length > 0 ? await liveProcesses() : undefined
+  return reached.filter((id) => processes?.some(({ group }) => group === id) ?? true)
 }

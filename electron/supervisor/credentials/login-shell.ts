@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { userInfo } from 'node:os'
 import type { Environment } from '#shared/session-options'
-import { signalGroup } from '../../platform/processes/end-groups'
+import { signalGroup } from '../../platform/processes/process-table'
 
 const TIMEOUT_MS = 10_000
 

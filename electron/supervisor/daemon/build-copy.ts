@@ -3,9 +3,8 @@ import { cp, mkdir, readdir, realpath, rename, rm, symlink } from 'node:fs/promi
 import { createRequire } from 'node:module'
 import { basename, dirname, join } from 'node:path'
 import type { Build } from '#shared/builds'
-import { copyOf } from '../../client/builds'
+import { copyOf, NATIVE_PACKAGES } from '../../client/builds'
 import type { DataFolder } from '../../client/data-folder'
-import { NATIVE_PACKAGES } from '../../client/native-packages'
 
 /**
  * Copies a build into the data folder, and gives the programs to run. An install or a rebuild replaces the

@@ -5,8 +5,12 @@ import { TreelineError } from '#shared/errors'
 import type { Method, Params, Results } from '#shared/methods'
 import type { Status } from '#shared/protocol'
 import { ensureSupervisor } from '../../../electron/client/supervisor-process'
-import { isAlive } from '../../../electron/platform/processes/is-alive'
-import { groupsUnder, liveProcesses, variableOf } from '../../../electron/platform/processes/process-table'
+import {
+  groupsUnder,
+  isAlive,
+  liveProcesses,
+  variableOf,
+} from '../../../electron/platform/processes/process-table'
 import { CHECKOUT, prepareSandbox, type TestSandbox } from '../sandbox'
 import { Invariants, type Expected } from './invariants'
 import { WorktreeChecks } from './worktrees'

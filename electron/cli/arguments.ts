@@ -48,3 +48,8 @@ export function countUpTo(max: number): (text: string) => number {
     throw new InvalidArgumentError(`It must be a whole number from 1 to ${max}.`)
   }
 }
+
+/** The end of a command's help. Each of `commands` is what follows `treeline`. */
+export function examples(...commands: string[]): string {
+  return `\nExamples:\n${commands.map((command) => `  treeline ${command}`).join('\n')}`
+}
