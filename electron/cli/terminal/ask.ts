@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline'
 import { createInterface } from 'node:readline/promises'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Item, ItemOf, Question } from '#shared/inbox'
@@ -67,7 +66,7 @@ async function discardTypeAhead(): Promise<void> {
     lines++
   }
   process.stdin.on('data', count).resume()
-  // A terminal hands over one line each time that it is polled, and two turns always hold a poll.
+  // A terminal gives one line for each poll, and two turns of the event loop always include a poll.
   for (let before = -1; lines > before;) {
     before = lines
     await nextTurn()
