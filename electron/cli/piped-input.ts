@@ -5,6 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { MAX_TEXT_KILOBYTES, type Attachment } from '#shared/attachments'
 import { decodeText } from '#shared/decode-text'
 import { TreelineError } from '#shared/errors'
+import { parseCommand } from '#shared/slash-commands'
 import { liveProcesses } from '../platform/processes/process-table'
 import { EXIT } from './outcome'
 import { warn } from './output'
@@ -24,8 +25,7 @@ export async function withPipedInput(
   stdin: boolean | undefined,
 ): Promise<{ text: string; attachments: Attachment[] }> {
   const piped = await readPipedText(stdin)
-  if (piped !== undefined && /^\s*\/[^\s/]+(\s|$)/.test(text))
-    return { text: `${text}\n\n${piped}`, attachments: [] }
+  if (piped !== undefined && parseCommand(text)) return { text: `${text}\n\n${piped}`, attachments: [] }
   return { text, attachments: attachmentsOf(piped) }
 }
 

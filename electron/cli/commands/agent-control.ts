@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
+import { parseCommand } from '#shared/slash-commands'
 import { requireAgent } from '#shared/teams'
 import { hasEnded, type Agent } from '#shared/sessions'
 import { clientEnvironment } from '../environment'
@@ -55,7 +56,7 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
       )
       const hint =
         asked && `It is queued behind an open ${asked.type}: treeline answer ${shortId(asked.id)} TEXT`
-      confirm(/^\s*\/fork\s/i.test(text) ? 'Started' : 'Sent to', agent, hint)
+      confirm(parseCommand(text)?.builtIn === 'fork' ? 'Started' : 'Sent to', agent, hint)
     })
 
   program

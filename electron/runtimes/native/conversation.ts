@@ -41,7 +41,7 @@ function newTurn(): Turn {
   return { replies: 0, handoffs: 0, skills: new Set(), stopBlocks: 0, invalidReplies: 0 }
 }
 
-/** An agent's committed transcript, folded into what the model is to see and what follows from it. */
+/** An agent's committed transcript, reduced to what the model sees and the state that follows from it. */
 export class Conversation {
   /** What the model sees. It only grows, until a compaction or a handoff replaces it. */
   history: HistoryEntry[] = []
@@ -57,7 +57,7 @@ export class Conversation {
   hasBegun = false
   /** The user's or the parent's messages, including those that were compacted away. */
   readonly requests: MessageEntry[] = []
-  /** What a compaction restates: the last of those, or a later message from the parent. */
+  /** What a compaction restates: the last of `requests`, or a later message from the parent. */
   latestRequest: MessageEntry | undefined
   readonly seenFiles = new Map<string, string>()
   readonly givenInstructions = new Set<string>()

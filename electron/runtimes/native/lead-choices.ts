@@ -4,7 +4,7 @@ import type { Chooser, Chosen, SegmentOrigins } from '#shared/provenance'
 import type { Profile } from '../../config/profile'
 import type { FolderContext } from '../runtime'
 
-/** A lead's model, effort and mode, each with who chose it. An unknown model is passed over for the next choice. */
+/** A lead's model, effort and mode, each with who chose it. An unknown model is skipped for the next choice. */
 export function leadChoices(
   context: FolderContext,
   profile: Profile,
@@ -40,7 +40,7 @@ export function modelNamed(
   return name ? resolveModel(name, models, { ...env, ...profile.env }) : undefined
 }
 
-function first<Value>(fallback: Value, wishes: [Chooser, Value | undefined][]): Chosen<Value> {
-  const [by = 'default', value = fallback] = wishes.find(([, wish]) => wish !== undefined) ?? []
+function first<Value>(fallback: Value, choices: [Chooser, Value | undefined][]): Chosen<Value> {
+  const [by = 'default', value = fallback] = choices.find(([, choice]) => choice !== undefined) ?? []
   return { value, by }
 }

@@ -46,7 +46,7 @@ export class LiveSession {
   readonly #views = new Set<LiveSession>()
 
   static async open(facts: SessionContext, host: SessionHost, readers: Readers): Promise<LiveSession> {
-    const profile = await readers.profile(surroundingsOf(facts))
+    const profile = await readers.profile(folderContextOf(facts))
     await withholdSecrets(profile, facts, host)
     return new LiveSession(facts, profile, host, readers)
   }
@@ -96,7 +96,7 @@ export class LiveSession {
     return { ...this.env, TREELINE_AGENT_ID: agentId }
   }
 
-  /** The id that an alias or id stands for here, where a settings file's `env` has a say too. */
+  /** The id that an alias or id stands for here, which a settings file's `env` can change. */
   modelId(name: string | undefined): string | undefined {
     return name === undefined ? undefined : resolveModel(name, this.facts.models, this.env)
   }
@@ -140,7 +140,7 @@ export class LiveSession {
     }
   }
 
-  /** Rules, hooks and definitions follow at once. MCP servers stay as they are until the session next opens. */
+  /** Rules, hooks and definitions change at once. MCP servers stay as they are until the session next opens. */
   async changeTrust(trustedFolders: string[]): Promise<void> {
     this.#trustedFolders = trustedFolders
     await this.#reload()
@@ -161,7 +161,7 @@ export class LiveSession {
   }
 
   async #reload(): Promise<void> {
-    const context = { ...surroundingsOf(this.facts), trustedFolders: this.#trustedFolders }
+    const context = { ...folderContextOf(this.facts), trustedFolders: this.#trustedFolders }
     const profile = await this.#read(context)
     await withholdSecrets(profile, this.facts, this.#host)
     this.profile = profile
@@ -186,7 +186,7 @@ async function withholdSecrets(
   if (Object.keys(env).length > 0) await host.withhold(rootId, env)
 }
 
-/** Without what is the session's own, so that alike sessions can share a read. */
-function surroundingsOf({ id, leadId, rootId, filesFolder, ...context }: SessionContext): FolderContext {
+/** Drops what is particular to the session, so that sessions with the same options can share a read. */
+function folderContextOf({ id, leadId, rootId, filesFolder, ...context }: SessionContext): FolderContext {
   return context
 }

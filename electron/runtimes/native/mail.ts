@@ -1,7 +1,7 @@
-import { parseCommand } from '#shared/composer'
 import { findSkill } from '#shared/definitions'
 import { conflict, messageOf } from '#shared/errors'
 import { coded } from '#shared/language/coded'
+import { parseCommand } from '#shared/slash-commands'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
 import { notice, textBlock, textOf, type EntryBody, type MessageEntry } from '#shared/transcript'
@@ -15,14 +15,12 @@ import { withAgentMentions, fileMentions } from './mentions'
 import { ownCall } from './own-call'
 import { renderSkill } from './skills'
 
-const COMPACT_COMMAND = /^\s*\/compact(?:\s+([^]*))?$/i
-
-interface Reading {
+interface Delivery {
   entries: EntryBody[]
   outcome?: Outcome
 }
 
-/** Brings one queued message into the conversation. It gives an outcome only if a refused prompt leaves nothing to do. */
+/** Adds a queued message to the conversation. It gives an outcome only if a refused prompt leaves nothing to do. */
 export async function readMail(
   run: AgentRun,
   compactor: Compactor,
@@ -33,17 +31,15 @@ export async function readMail(
   return outcome
 }
 
-async function read(run: AgentRun, compactor: Compactor, queued: QueuedMessage): Promise<Reading> {
+async function read(run: AgentRun, compactor: Compactor, queued: QueuedMessage): Promise<Delivery> {
   if (queued.kind === 'replay') return { entries: replayEntries(queued.call) }
   if (queued.origin !== 'user') return { entries: [withContext(queued, await runStartHooks(run))] }
 
-  const [isCompact, focus = ''] = COMPACT_COMMAND.exec(textOf(queued.content)) ?? []
+  const command = parseCommand(textOf(queued.content))
+  const isCompact = command?.builtIn === 'compact'
   try {
-    return {
-      entries: isCompact
-        ? [await compactor.compact('manual', { focus: focus.trim() })]
-        : await preparePrompt(run, queued),
-    }
+    if (!isCompact) return { entries: await preparePrompt(run, queued) }
+    return { entries: [await compactor.compact('manual', { focus: command.args })] }
   } catch (error) {
     run.signal.throwIfAborted()
     const why = messageOf(error)
@@ -52,7 +48,7 @@ async function read(run: AgentRun, compactor: Compactor, queued: QueuedMessage):
 }
 
 /** A notice keeps the refused text for the user. An agent that was working goes on. */
-function notSent(conversation: Conversation, queued: MessageEntry, why: string): Reading {
+function notSent(conversation: Conversation, queued: MessageEntry, why: string): Delivery {
   const typed = textOf(queued.content)
   return conversation.awaitsReply
     ? { entries: [notice('warning', `Not sent to the model (${oneLine(why, 500)}): ${typed}`)] }
@@ -62,7 +58,7 @@ function notSent(conversation: Conversation, queued: MessageEntry, why: string):
       }
 }
 
-/** A user's message as the model gets it. It throws why it may not be sent. */
+/** The entries for a user's message, after hooks, commands and mentions. It throws if that may not be sent. */
 async function preparePrompt(run: AgentRun, queued: MessageEntry): Promise<EntryBody[]> {
   const prompt = textOf(queued.content)
   await run.session.refreshSettings()
@@ -99,14 +95,16 @@ function withContext(message: MessageEntry, context: readonly string[]): Message
 
 /**
  * Turns `/name arguments` into that skill's instructions, or into a call for one that runs in a subagent.
- * Anything else that starts with a slash, such as a path, is left as the message that it is.
+ * Any other message is left as it is.
  */
 async function expandCommand(
   run: AgentRun,
   message: MessageEntry,
 ): Promise<{ message: MessageEntry; call?: Call }> {
   const typed = textOf(message.content)
-  const [, name = '', args = ''] = /^\s*\/(\S+)\s*([^]*)$/.exec(typed) ?? []
+  const command = parseCommand(typed, run.session.profile.skills)
+  if (!command) return { message }
+  const { name, args } = command
   const skill = findSkill(name, run.session.profile.skills)
   if (!skill) {
     if (parseCommand(typed)) await run.session.note(run.id, notice('info', coded('skill.unknown', { name })))

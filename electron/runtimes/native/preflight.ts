@@ -16,7 +16,7 @@ import { judge } from '../../permissions/gate'
 import type { Policy } from '../../permissions/policy'
 import { readProfile } from './readers'
 
-// What can be said about a session before it exists.
+// Questions about a folder's configuration that need no running session.
 
 export async function planLead(context: FolderContext, roster: Roster): Promise<LeadPlan> {
   const profile = await readProfile(context)
@@ -30,7 +30,7 @@ export async function planLead(context: FolderContext, roster: Roster): Promise<
     if (model !== undefined && !resolved) throw new Error(unknownModelMessage(model))
     return { name, definition, model: resolved }
   })
-  const { definition, ...lead } = settleLead(context, profile)
+  const { definition, ...lead } = resolveLead(context, profile)
   return { ...lead, definition: definition && team.length > 0 ? withTeamTools(definition) : definition, team }
 }
 
@@ -47,14 +47,11 @@ export async function inspect(context: FolderContext): Promise<ConfigReport> {
 /** What the gate would say to a lead. No hook and no classifier runs. */
 export async function check({ name, input }: Call, context: FolderContext): Promise<Decision> {
   const profile = await readProfile(context)
-  const policy = {
-    ...basePolicy(context, profile),
-    mode: settleLead(context, profile).permissionMode,
-  }
+  const policy = { ...basePolicy(context, profile), mode: resolveLead(context, profile).permissionMode }
   return judge(withHomeExpanded({ name: canonicalToolName(name), input }, profile.home), policy)
 }
 
-/** Whether a call that an agent once made would pass, were these rules allowed too. No mode settles it. */
+/** Whether a call would be allowed if these allow rules were added. A mode that allows everything does not count. */
 export async function wouldAllow(
   call: Call,
   context: FolderContext,
@@ -68,7 +65,7 @@ export async function wouldAllow(
   return (await judge(call, { ...base, ...agent, mode, rules })).decision === 'allow'
 }
 
-function settleLead(context: FolderContext, profile: Profile): Omit<LeadPlan, 'team'> {
+function resolveLead(context: FolderContext, profile: Profile): Omit<LeadPlan, 'team'> {
   const { options } = context
   const agent = options.agent ?? profile.agent
   const definition = agent === undefined ? null : findDefinition(agent, profile.definitions)

@@ -6,17 +6,12 @@ import type { FolderContext } from '../runtime'
 import { builtInAgents } from './delegation/built-ins'
 import { gitSnapshot } from './prompts/git-snapshot'
 
-export function readProfile({
-  options,
-  env,
-  trustedFolders,
-  models,
-  manualFolder,
-}: FolderContext): Promise<Profile> {
+export function readProfile(context: FolderContext): Promise<Profile> {
+  const { options, env, trustedFolders, models, manualFolder } = context
   return loadProfile({ options, env, trustedFolders, models, builtIns: builtInAgents(manualFolder) })
 }
 
-/** The reads that a worker's sessions share, as a batch or a fan-out in one folder makes them all at once. */
+/** Reads that a worker's sessions share, because a batch or a fan-out makes the same ones all at once. */
 export class Readers {
   readonly profile = coalesce(readProfile)
   readonly gitSnapshot = coalesce(gitSnapshot)
@@ -26,7 +21,7 @@ export class Readers {
   )
 }
 
-/** The change time also moves with a file's permissions, and a broken link differs from no file. */
+/** The change time also changes with a file's permissions, and a broken link differs from no file. */
 function versionOf(file: string): Promise<unknown> {
   return stat(file)
     .catch(() => lstat(file))

@@ -26,7 +26,7 @@ import { webFetchTool } from './tools/web-fetch'
 import { webSearchTool } from './tools/web-search'
 import { writeTool } from './tools/write'
 
-/** How long the first request waits for MCP servers. One that is later still joins, in a new segment. */
+/** How long the first request waits for MCP servers. A later server's tools arrive in a new segment. */
 const SERVER_GRACE_MS = 10_000
 
 /** Which tools an agent has, given its definition, its depth and the MCP servers that are up. */
@@ -130,12 +130,8 @@ export class Toolbox {
     const inherited = [...this.#own.builtIn, ...session.servers.tools()].filter(({ name }) =>
       isWanted(name, definition, memory !== undefined),
     )
-    const byName = new Map(
-      [...inherited, ...this.#ownServers.tools(), ...(await this.#own.linked)].map((tool) => [
-        tool.name,
-        tool,
-      ]),
-    )
+    const all = [...inherited, ...this.#ownServers.tools(), ...(await this.#own.linked)]
+    const byName = new Map(all.map((tool) => [tool.name, tool]))
     return [...byName.values()].filter(({ name }) => !isDisallowed(name, definition))
   }
 }
@@ -176,10 +172,10 @@ function leadTools({ host, hooks, session }: AgentRun): Tool[] {
   ]
 }
 
-/** Cached, because making one takes longer than the rest of a short turn, and nearly every agent has the same inputs. */
+/** Cached, because converting the schemas takes longer than the rest of a short turn. */
 const JSON_SCHEMAS = new WeakMap<z.ZodType, ToolSpec['input_schema']>()
 
-/** A tool's input as the model is told of it. */
+/** The JSON Schema of a tool's input, for the model. */
 function jsonSchemaOf(input: z.ZodType): ToolSpec['input_schema'] {
   const known = JSON_SCHEMAS.get(input)
   if (known) return known

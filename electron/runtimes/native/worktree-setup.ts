@@ -11,7 +11,7 @@ const SHOWN_OUTPUT_CHARS = 2000
 
 /**
  * Runs the project's set-up command if the agent's worktree is new. The agent goes on even if that fails,
- * and is told of it, as of whatever else went wrong while the worktree was made.
+ * and is told of every problem with making the worktree.
  */
 export async function setUpWorktree(
   { id, worktree }: AgentContext,

@@ -1,5 +1,6 @@
 import { MAX_ATTACHED_MEGABYTES, wrapFile, type Attachment } from '#shared/attachments'
 import { codedOf, invalid } from '#shared/errors'
+import { parseCommand } from '#shared/slash-commands'
 import { textBlock, type Content } from '#shared/transcript'
 import { imageBlock } from '../../platform/images'
 
@@ -13,7 +14,7 @@ export async function encodeAttachments(
   text: string,
   attachments: readonly Attachment[] = [],
 ): Promise<AttachmentBlock[]> {
-  if (attachments.length > 0 && /^\s*\/[^\s/]+(\s|$)/.test(text)) throw invalid('attach.toCommand')
+  if (attachments.length > 0 && parseCommand(text)) throw invalid('attach.toCommand')
   const blocks = await Promise.all(
     attachments.map(async (attachment) => ({ name: attachment.name, block: await blockOf(attachment) })),
   )

@@ -1,4 +1,5 @@
 import { conflict, invalid } from '#shared/errors'
+import { parseCommand } from '#shared/slash-commands'
 import { isReservedName } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import type { AgentRecord, Brief } from '../store/agents'
@@ -8,10 +9,10 @@ const NAME_WORDS = 3
 
 /** The directive of a `/fork` message, or undefined for any other. */
 export function forkDirective(text: string): string | undefined {
-  const [command, directive = ''] = /^\s*\/fork(?:\s+([^]*))?$/i.exec(text) ?? []
-  if (command === undefined) return undefined
-  if (directive.trim() === '') throw invalid('fork.noDirective')
-  return directive.trim()
+  const command = parseCommand(text)
+  if (command?.builtIn !== 'fork') return undefined
+  if (command.args === '') throw invalid('fork.noDirective')
+  return command.args
 }
 
 /** What makes an agent a fork: its parent's definition, model and conversation, and a name from its directive. */

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events'
-import { parseCommand } from '#shared/composer'
 import type { AgentId } from '#shared/ids'
+import { parseCommand } from '#shared/slash-commands'
 import { plural } from '#shared/text'
 import { notice, textBlock, textOf, textResult } from '#shared/transcript'
 import type { QueuedMessage, Outcome } from '../../runtimes/host'
@@ -171,8 +171,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   /** A `/compact` stays in the mail until it is done, and would otherwise start over. */
   #withdrawCompactions(agent: AgentRef): void {
     for (const { id, message } of this.#store.mail.fromUser(agent.id)) {
-      if (parseCommand(textOf(message.content))?.name.toLowerCase() === 'compact')
-        this.#store.mail.remove(agent, id)
+      if (parseCommand(textOf(message.content))?.builtIn === 'compact') this.#store.mail.remove(agent, id)
     }
   }
 

@@ -4,6 +4,7 @@ import { codedOf, TreelineError } from '#shared/errors'
 import { shortId, type SessionId } from '#shared/ids'
 import type { CheckedParams } from '#shared/methods'
 import type { Environment, NewSession, SessionOptions } from '#shared/session-options'
+import { BUILT_IN_COMMANDS, parseCommand } from '#shared/slash-commands'
 import type { Roster } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import { textBlock, type MessageEntry } from '#shared/transcript'
@@ -90,7 +91,8 @@ export class Sessions {
     const checked = await Promise.all(
       requests.map(async ({ prompt, attachments, name, team, runtime = DEFAULT_RUNTIME, ...given }) => {
         const { capabilities, env } = await runtimeOf(runtime)
-        if (/^\s*\/(fork|compact)(\s|$)/i.test(prompt)) {
+        const command = parseCommand(prompt)?.builtIn
+        if (command && BUILT_IN_COMMANDS[command].needsConversation) {
           throw new TreelineError('invalid', 'A new session has no conversation to fork or compact yet.')
         }
         const { options, secrets } = splitSecrets(given)

@@ -19,7 +19,7 @@ interface AssignmentOptions {
   isolated?: boolean
 }
 
-/** A subagent of this definition or, with none, a fork. */
+/** The assignment for a subagent of this definition or, with none, for a fork. */
 export function assign(
   parent: Parent,
   definition: Definition | null,
@@ -28,12 +28,8 @@ export function assign(
   const { env, profile } = parent.session
   const model = definition ? childModel(parent, definition, options.model) : undefined
   const effort = options.effort ?? definition?.effort ?? null
-  const wantsBackground = [
-    isSwitchedOn(env, 'CLAUDE_CODE_FORK_SUBAGENT'),
-    options.background,
-    definition?.background,
-    !definition,
-  ]
+  const isAsked = options.background === true || definition?.background === true
+  const wantsBackground = isAsked || !definition || isSwitchedOn(env, 'CLAUDE_CODE_FORK_SUBAGENT')
   return {
     kind: definition ? 'subagent' : 'fork',
     definition,
@@ -45,13 +41,13 @@ export function assign(
       model: model?.by ?? 'parent',
       effort: effort === null ? 'parent' : effort === definition?.effort ? 'definition' : 'call',
     },
-    background: !isSwitchedOn(env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS') && wantsBackground.includes(true),
+    background: !isSwitchedOn(env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS') && wantsBackground,
     isolated: options.isolated === true || definition?.isolation === 'worktree',
     worktreeBase: profile.worktreeBase,
   }
 }
 
-/** A teammate takes a definition's prompt, tools and model. It must take messages, so it is never one-shot. */
+/** A teammate takes a definition's prompt, tools and model. It must receive messages, so it is never one-shot. */
 export function asTeammate(definition: Definition): Definition {
   return { ...withTeamTools(definition), oneShot: false, skills: [] }
 }
@@ -74,7 +70,7 @@ export function childModel(
   return { id: defined, by: defined ? 'definition' : 'parent' }
 }
 
-/** An unknown model in a definition has been reported as a problem, and is passed over. */
+/** An unknown model in a definition has been reported as a problem, and is ignored. */
 export function knownModelOf({ model }: Definition, parent: Parent): string | null {
   return model && parent.session.modelId(model) ? idOf(model, parent) : null
 }

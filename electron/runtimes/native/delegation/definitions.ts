@@ -44,17 +44,14 @@ export function chooseAgent(name: string, { definitions, mayFork }: Startable): 
   return foldName(name) === 'fork' && mayFork ? null : findDefinition(name, definitions)
 }
 
-/** Whether a definition's `tools`, or what it implies, takes in one of the session's tools. */
+/** Whether a definition's `tools`, or what it implies, includes one of the session's tools. */
 export function isWanted(toolName: string, definition: Definition | null, hasMemory = false): boolean {
   if (!definition?.tools) return true
   const servers = (definition.mcpServers ?? []).flatMap((server) =>
     typeof server === 'string' ? [`mcp__${server}`] : [],
   )
-  return isListed(toolName, [
-    ...definition.tools,
-    ...servers,
-    ...(hasMemory ? ['Read', 'Write', 'Edit'] : []),
-  ])
+  const memoryTools = hasMemory ? ['Read', 'Write', 'Edit'] : []
+  return isListed(toolName, [...definition.tools, ...servers, ...memoryTools])
 }
 
 export function isDisallowed(toolName: string, definition: Definition | null): boolean {

@@ -28,7 +28,7 @@ const messagesSchema = z.array(
   ]),
 )
 
-/** What the next agent sees in place of the whole history, or undefined if it sees that. */
+/** The history that the next agent sees, or undefined if it sees the whole one. */
 export async function historyFor(
   hooks: Hooks,
   { options: { inputFilter, nestHistory }, origin }: { options: Handoff; origin: string },
@@ -41,16 +41,14 @@ export async function historyFor(
     history = withCalls(whole, () => false)
   } else if (inputFilter) {
     const callback = { command: inputFilter, option: 'inputFilter', origin }
-    const answer = await runCallback(hooks, callback, {
-      ...payload,
-      history: toMessages(whole, whole.length),
-    })
+    const input = { ...payload, history: toMessages(whole, whole.length) }
+    const answer = await runCallback(hooks, callback, input)
     const checked = messagesSchema.safeParse(fieldOr(answer, 'history'))
     if (!checked.success)
       throw new Error(
         `The inputFilter callback of ${origin} must print {"history": [messages]}.\n${z.prettifyError(checked.error)}`,
       )
-    history = paired(fromMessages(checked.data))
+    history = withoutUnpairedCalls(fromMessages(checked.data))
   }
   if (nestHistory)
     return [systemMessage(`The conversation so far, as text:\n\n${flatten(history)}\n\n${note}`)]
@@ -76,18 +74,18 @@ function fromMessages(messages: z.infer<typeof messagesSchema>): HistoryEntry[] 
   )
 }
 
-/** A filter may cut between a call and its result, which the API would refuse. The half that is left goes too. */
-function paired(history: HistoryEntry[]): HistoryEntry[] {
-  const answers = new Set<string>()
-  const mentions = new Map<string, number>()
+/** A filter may cut between a call and its result, which the API would refuse. The remaining half is dropped too. */
+function withoutUnpairedCalls(history: HistoryEntry[]): HistoryEntry[] {
+  const answered = new Set<string>()
+  const counts = new Map<string, number>()
   let open: string[] = []
   for (const entry of history) {
     if (entry.kind === 'reply') open = callsOf(entry).map(({ id }) => id)
-    if (entry.kind === 'result' && open.includes(entry.callId)) answers.add(entry.callId)
+    if (entry.kind === 'result' && open.includes(entry.callId)) answered.add(entry.callId)
     for (const id of entry.kind === 'reply' ? open : entry.kind === 'result' ? [entry.callId] : [])
-      mentions.set(id, (mentions.get(id) ?? 0) + 1)
+      counts.set(id, (counts.get(id) ?? 0) + 1)
   }
-  return withCalls(history, (id) => answers.has(id) && mentions.get(id) === 2)
+  return withCalls(history, (id) => answered.has(id) && counts.get(id) === 2)
 }
 
 function withCalls(history: HistoryEntry[], keeps: (callId: string) => boolean): HistoryEntry[] {

@@ -20,7 +20,7 @@ import { historyFor } from './handoff-history'
 interface Linked<Options extends Link> {
   options: Options
   target: Definition
-  /** Names it and its definition, for errors. */
+  /** Where it is defined, for error messages. */
   origin: string
   /** Undefined where the definition gives no schema. */
   input: Pick<Tool<Record<string, unknown>>, 'input' | 'inputSchema'> | undefined
@@ -30,7 +30,7 @@ interface Linked<Options extends Link> {
 export function linkedTools(run: AgentRun, endRun: (outcome: Outcome) => void): Promise<Tool[]> {
   const { definition, session, depth } = run
   if (!definition?.handoffs && !definition?.agentTools) return Promise.resolve([])
-  // Reading it afresh drops the callbacks of a project that is no longer trusted.
+  // If its project is no longer trusted, the current profile has the definition without its callbacks.
   const { handoffs = [], agentTools = [] } =
     session.ifTrusted(definition) ?? lookUpDefinition(definition.name, session.profile.definitions) ?? {}
   const owner = `${definition.name} (${definition.path ?? '--agents'})`
@@ -58,12 +58,10 @@ async function link<Options extends Link>(
   try {
     const target = lookUpDefinition(options.agent, definitions)
     if (!target) throw new Error(`There is no agent named "${options.agent}" for ${origin}.`)
-    const input = options.schema && (await checkerOf(options.schema, origin))
-    if (
-      !(await decideFlag(run.hooks, options.enabled, { option: 'enabled', origin }, { agent: target.name }))
-    ) {
-      return unusable(options.toolName, `The tool ${options.toolName} is disabled.`)
-    }
+    const input = options.schema && (await compileSchema(options.schema, origin))
+    const where = { option: 'enabled', origin }
+    const isEnabled = await decideFlag(run.hooks, options.enabled, where, { agent: target.name })
+    if (!isEnabled) return unusable(options.toolName, `The tool ${options.toolName} is disabled.`)
     const judgedAs = (): Call => ({ name: 'Agent', input: { subagent_type: target.name } })
     return {
       ...make({ options, target, origin, input }),
@@ -77,7 +75,10 @@ async function link<Options extends Link>(
   }
 }
 
-async function checkerOf(schema: Record<string, unknown>, origin: string): Promise<Linked<Link>['input']> {
+async function compileSchema(
+  schema: Record<string, unknown>,
+  origin: string,
+): Promise<Linked<Link>['input']> {
   const { checkedInput } = await import('../../../config/json-schema')
   try {
     return checkedInput(schema)
@@ -105,12 +106,8 @@ function agentAsTool(run: AgentRun, linked: Linked<AgentTool>): Tool<Input> {
     concurrent: !keepHistory,
     delegates: true,
     async needsApproval(given) {
-      const needs = await decideFlag(
-        run.hooks,
-        options.needsApproval,
-        { option: 'needsApproval', origin },
-        { input: given },
-      )
+      const where = { option: 'needsApproval', origin }
+      const needs = await decideFlag(run.hooks, options.needsApproval, where, { input: given })
       return needs ? coded('verdict.needsApproval', { tool: origin }) : undefined
     },
     async run(given, { callId }) {
@@ -131,11 +128,8 @@ function agentAsTool(run: AgentRun, linked: Linked<AgentTool>): Tool<Input> {
 
 async function taskFrom(hooks: Hooks, { options, origin }: Linked<AgentTool>, input: Input): Promise<string> {
   const { inputBuilder, includeInputSchema, schema } = options
-  if (inputBuilder)
-    return textFrom(hooks, { command: inputBuilder, option: 'inputBuilder', origin }, 'input', {
-      input,
-      schema,
-    })
+  const callback = inputBuilder && { command: inputBuilder, option: 'inputBuilder', origin }
+  if (callback) return textFrom(hooks, callback, 'input', { input, schema })
   if (!schema) return String(input.input)
   const task = JSON.stringify(input, null, 2)
   return includeInputSchema
@@ -180,10 +174,8 @@ function handoffTool(
       const result = { ...textResult(callId, 'ok', note), summary: `to ${names.to}` }
 
       await conversation.catchUp()
-      const history = await historyFor(run.hooks, { options, origin }, [...conversation.history, result], {
-        note,
-        payload,
-      })
+      const whole = [...conversation.history, result]
+      const history = await historyFor(run.hooks, { options, origin }, whole, { note, payload })
       if (options.onHandoff)
         await runCallback(run.hooks, { command: options.onHandoff, option: 'onHandoff', origin }, payload)
       const model = run.depth > 0 ? childModel(run, target).id : knownModelOf(target, run)

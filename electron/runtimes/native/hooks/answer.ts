@@ -6,9 +6,9 @@ import type { RunResult } from '../../../platform/processes/run-process'
 import { parseOutput, takesPlainText, type HookOutput } from './output'
 
 const MAX_OUTPUT_CHARS = 10_000
-const DECIDES_CALLS: HookEvent[] = ['PreToolUse', 'PermissionRequest']
-const GUARDS: HookEvent[] = [...DECIDES_CALLS, 'UserPromptSubmit']
-const CANNOT_BLOCK: HookEvent[] = [
+const PERMISSION_EVENTS: HookEvent[] = ['PreToolUse', 'PermissionRequest']
+const GUARD_EVENTS: HookEvent[] = [...PERMISSION_EVENTS, 'UserPromptSubmit']
+const NON_BLOCKING_EVENTS: HookEvent[] = [
   'SessionStart',
   'SubagentStart',
   'PermissionDenied',
@@ -18,7 +18,7 @@ const CANNOT_BLOCK: HookEvent[] = [
 
 /** What one hook, or all of an event's hooks together, ask for. */
 export interface HookAnswer {
-  /** Why the action must not happen. After the fact, it is feedback for the model. */
+  /** Why the action must not happen. If it already has, this is feedback for the model. */
   blocked?: Coded
   /** The files of the hooks that block. */
   blockedBy?: string[]
@@ -31,17 +31,17 @@ export interface HookAnswer {
   updatedOutput?: unknown
 }
 
-/** What keeps an answer from taking effect, besides its event. */
-export interface Limits {
+/** Conditions that limit what an answer can do, besides its event. */
+interface Limits {
   /** Nothing waits for the hook. */
   isDetached: boolean
   /** The call's result is already committed. */
   isResultFinal: boolean
 }
 
-export interface HookRun extends Pick<HookEntry, 'outcome' | 'output'> {
+interface HookRun extends Pick<HookEntry, 'outcome' | 'output'> {
   answer: HookAnswer
-  /** The parts of the answer that cannot do what they seem to. */
+  /** For the user: the parts of the answer that have no effect. */
   problems: string[]
 }
 
@@ -56,7 +56,7 @@ export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFin
   const { output, problems, seemsToDeny } = parseOutput(event, stdout)
   const answer = fromJson(hook, output ?? {})
   const failed = run.outcome !== 'exited' || (run.exitCode !== 0 && run.exitCode !== 2)
-  const ending =
+  const failure =
     run.outcome === 'exited'
       ? coded('verdict.hookExited', { exitCode: String(run.exitCode) })
       : coded('verdict.hookTimedOut')
@@ -64,42 +64,35 @@ export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFin
 
   if (!failed && run.exitCode === 2)
     answer.blocked = stderr ? verbatim(stderr) : (answer.blocked ?? coded('verdict.hookSilent'))
-  if (seemsToDeny && GUARDS.includes(event))
+  if (seemsToDeny && GUARD_EVENTS.includes(event))
     answer.blocked ??= coded('verdict.hookAnswered', { output: cap(stdout) })
-  if (answer.blocked !== undefined && CANNOT_BLOCK.includes(event)) {
+  if (answer.blocked !== undefined && NON_BLOCKING_EVENTS.includes(event)) {
     problems.push(`A ${event} hook cannot block anything.`)
     answer.blocked = undefined
   }
-  if (answer.permission && !DECIDES_CALLS.includes(event)) {
+  if (answer.permission && !PERMISSION_EVENTS.includes(event)) {
     if (output?.decision === 'ask') problems.push(`A ${event} hook cannot ask the user.`)
     answer.permission = undefined
   }
   const { blocked, halt, context, permission, updatedInput, updatedOutput } = answer
-  if (
-    isDetached &&
-    (blocked ?? halt ?? permission ?? context[0] ?? updatedInput ?? updatedOutput) !== undefined
-  ) {
+  const effect = blocked ?? halt ?? permission ?? context[0] ?? updatedInput ?? updatedOutput
+  if (isDetached && effect !== undefined) {
     problems.push('Nothing waits for this hook, so its answer has no effect.')
   }
   if (isResultFinal && updatedOutput !== undefined) {
     problems.push("This tool's result cannot be replaced. The model gets the hook's version after it.")
   }
   if (failed && hook.blockOnFailure)
-    answer.blocked ??= stderr ? coded('join.sentences', { first: ending, second: stderr }) : ending
-  if (
-    failed &&
-    run.outcome === 'exited' &&
-    GUARDS.includes(event) &&
-    !isDetached &&
-    (answer.blocked ?? halt) === undefined
-  ) {
+    answer.blocked ??= stderr ? coded('join.sentences', { first: failure, second: stderr }) : failure
+  const isFailedGuard = failed && run.outcome === 'exited' && GUARD_EVENTS.includes(event) && !isDetached
+  if (isFailedGuard && (answer.blocked ?? halt) === undefined) {
     problems.push(`Exit code ${run.exitCode} blocks nothing. Only 2 does.`)
   }
   if (answer.blocked !== undefined) answer.blockedBy = [hook.source]
   if (run.exitCode === 0 && !output && takesPlainText(event) && stdout !== '')
     answer.context.push(cap(stdout))
 
-  const shown = [failed && word(ending), ...problems, output?.systemMessage ?? stdout, stderr]
+  const shown = [failed && word(failure), ...problems, output?.systemMessage ?? stdout, stderr]
   const blocks = answer.blocked !== undefined && !isDetached
   return {
     answer,

@@ -8,7 +8,7 @@ interface Callback {
   command: string
   /** The option that holds it, such as `inputFilter`. */
   option: string
-  /** Where it is written, for errors. */
+  /** Where the option is defined, for error messages. */
   origin: string
 }
 
@@ -50,7 +50,7 @@ export async function decideFlag(
   return answer
 }
 
-/** The text that a callback prints, bare or as the field `key`. Any other JSON stands as it is. */
+/** The text that a callback prints, bare or as the field `key`. Any other JSON is given as JSON text. */
 export async function textFrom(
   hooks: Hooks,
   callback: Callback,

@@ -10,18 +10,15 @@ import type { LiveSession } from '../live-session'
 import type { Hooks } from './hooks'
 
 const EXPORTS_TIMEOUT_SECONDS = 30
-/** Prints the environment that the file leaves. Node does, since a value may hold any character. */
+/** Sources the file and prints the environment. It prints JSON, because a value may hold any character. */
 const PRINT_EXPORTS = '. "$1" >&2; ELECTRON_RUN_AS_NODE=1 exec "$2" -p "JSON.stringify(process.env)"'
 
 /** Runs the start hooks of a new subagent, or of a session each time it opens, and gives their context. */
-export async function runStartHooks({
-  session,
-  conversation,
-  depth,
-  kind,
-  host,
-  hooks,
-}: Pick<AgentRun, 'session' | 'conversation' | 'depth' | 'kind' | 'host' | 'hooks'>): Promise<string[]> {
+export async function runStartHooks(
+  deps: Pick<AgentRun, 'session' | 'conversation' | 'host' | 'hooks'>,
+): Promise<string[]> {
+  const { session, conversation, host, hooks } = deps
+  const { depth, kind } = hooks.agent
   const isNew = !conversation.hasBegun
   if (depth > 0) return isNew ? (await hooks.fire('SubagentStart', { match: hooks.agentType })).context : []
   if (session.hookState.onClose) return []
@@ -48,7 +45,7 @@ export async function fireSessionStart(
       session.hookState.exported = { ...session.hookState.exported, ...(await exportsOf(hooks, file)) }
     return context
   } finally {
-    // It may hold secrets.
+    // The file may hold secrets.
     await rm(file, { force: true })
   }
 }

@@ -21,7 +21,7 @@ export async function toolResponse(sources: Sources, call: ToolCall, output: Too
   return { success: true, content: textOf(output.content), ...response }
 }
 
-/** For the tools whose result the supervisor writes, or that is about the team's list. */
+/** For the tools that give no `response` of their own, such as those whose result the supervisor writes. */
 async function responseFromResult(
   { host, session }: Sources,
   { name, input }: ToolCall,
@@ -148,22 +148,22 @@ export async function replacedContent(
   updated: unknown,
 ): Promise<Content[] | undefined> {
   if (isDeepStrictEqual(updated, original)) return undefined
-  const viewsOf = (response: unknown): unknown[] => [
+  const contentsOf = (response: unknown): unknown[] => [
     TEXT_OF[tool]?.safeParse(response).data,
     imageSchema.safeParse(response).data,
     // Write's `content` is its input.
     isRecord(response) && tool !== 'Write' ? response.content : undefined,
   ]
-  const before = viewsOf(original)
-  const after = viewsOf(updated)
+  const before = contentsOf(original)
+  const after = contentsOf(updated)
   const changed = after.find((each, index) => each !== undefined && !isDeepStrictEqual(each, before[index]))
   // The model reads nothing of the file in the result of an Edit or a Write.
   if (changed === undefined && isRecord(updated) && 'structuredPatch' in updated) return undefined
-  // A hook that found nothing to blank may still give back only the fields that it knows.
-  const view = changed ?? after.find(Boolean) ?? after[0] ?? updated
+  // A hook that changed nothing may still give back only the fields that it knows.
+  const chosen = changed ?? after.find(Boolean) ?? after[0] ?? updated
 
-  const blocks = blocksSchema.safeParse(view).data ?? [
-    textBlock(typeof view === 'string' ? view : JSON.stringify(view)),
+  const blocks = blocksSchema.safeParse(chosen).data ?? [
+    textBlock(typeof chosen === 'string' ? chosen : JSON.stringify(chosen)),
   ]
   const content = await Promise.all(
     blocks.map((block) =>

@@ -25,7 +25,7 @@ export function connectionOf({ env, options }: FolderContext, settings: Environm
   return { env: withSettings(env, settings, options.cwd), headers }
 }
 
-/** Every option that the SDK would otherwise look for in this process's environment or on disk is given. */
+/** Every option is given, so that the SDK takes none from this process's environment or from disk. */
 export function clientFor({ apiKey, baseUrl, headers }: Endpoint, connection: Connection): Anthropic {
   const fetch = fetchFor(connection.env)
   return new Anthropic({
@@ -52,7 +52,7 @@ function wellFormed(json: string): string {
 }
 
 /**
- * Tries a key as a session in these context would use it, by listing the models, which costs nothing.
+ * Tries a key as a session in this folder would use it, by listing the models, which costs nothing.
  * A gateway may list none, or list them for anyone, so `byMessage` has it write one token instead.
  */
 export async function tryKey(

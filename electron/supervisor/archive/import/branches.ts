@@ -1,3 +1,4 @@
+import { parseCommand } from '#shared/slash-commands'
 import type { EntryBody } from '#shared/transcript'
 import type { Line } from './format'
 
@@ -34,5 +35,5 @@ export class Branches {
 
 /** A compaction may carry on from the messages that it kept, which lie before its command. */
 function isTyped({ origin, display }: Extract<EntryBody, { kind: 'message' }>): boolean {
-  return origin === 'user' && !display?.startsWith('/compact')
+  return origin === 'user' && parseCommand(display ?? '')?.builtIn !== 'compact'
 }

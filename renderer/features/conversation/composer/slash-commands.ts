@@ -2,6 +2,7 @@ import type { Capabilities } from '#shared/capabilities'
 import { findSkill, type ConfigReport } from '#shared/definitions'
 import { MODEL_ALIASES, resolveModel, type ModelTable } from '#shared/models'
 import type { Agent } from '#shared/sessions'
+import type { BuiltInCommand } from '#shared/slash-commands'
 import { foldName } from '#shared/text'
 import { modelChoices } from '../../../ui/labels'
 import { t } from '../../../ui/language'
@@ -9,32 +10,34 @@ import { showView } from '../../../data/navigation'
 import { supervisor } from '../../../data/supervisor'
 import type { Completion } from '../../common/completion/completions'
 
-interface SlashCommand extends Completion {
+interface CommandView extends Omit<Completion, 'text'> {
   /** For one that the window carries out itself. The others go to the supervisor as they are typed. */
-  run?: (args: string) => Promise<unknown>
+  run?: (args: string) => unknown
   /** Why this agent cannot take it. It is then not offered. */
   refusal?: string | false
 }
 
-export function builtInCommands({ id, kind }: Agent, can: Capabilities, models: ModelTable): SlashCommand[] {
+/** How the window offers each built-in command to this agent. */
+export function builtInCommands(
+  { id, kind }: Agent,
+  can: Capabilities,
+  models: ModelTable,
+): Record<BuiltInCommand, CommandView> {
   const listed = modelChoices(models)
   const unless = (able: boolean): string | false => !able && t('This session’s runtime cannot do that.')
-  return [
-    {
-      text: '/fork',
+  return {
+    fork: {
       hint: t('<directive>'),
       description: t('Start a background copy of this conversation'),
       refusal: kind === 'fork' ? t('A fork cannot fork.') : unless(can.fork),
     },
-    { text: '/compact', hint: t('[focus]'), description: t('Summarise the conversation to free context') },
-    {
-      text: '/clear',
+    compact: { hint: t('[focus]'), description: t('Summarise the conversation to free context') },
+    clear: {
       description: t('Have the agent forget the conversation. The transcript stays'),
       refusal: unless(can.clear),
-      run: withoutWords(() => supervisor.call('agents.clear', { id })),
+      run: () => supervisor.call('agents.clear', { id }),
     },
-    {
-      text: '/model',
+    model: {
       hint: t('<model>'),
       description: t('Change the session’s model'),
       refusal: kind === 'lead' ? unless(can.configure) : t('Only the lead’s model can be changed.'),
@@ -48,19 +51,10 @@ export function builtInCommands({ id, kind }: Agent, can: Capabilities, models: 
         await supervisor.call('sessions.configure', { id, model })
       },
     },
-    {
-      text: '/agents',
+    agents: {
       description: t('Open the agent definitions'),
-      run: withoutWords(() => showView('definitions')),
+      run: () => showView('definitions'),
     },
-  ]
-}
-
-/** Words after such a command would be dropped unread. */
-function withoutWords(run: () => unknown): SlashCommand['run'] {
-  return async (args) => {
-    if (args !== '') throw new Error(t('This command takes no words after it. Send them by themselves.'))
-    await run()
   }
 }
 

@@ -1,10 +1,10 @@
 import { useState } from 'react'
-import { parseCommand } from '#shared/composer'
 import type { AgentId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
+import { BUILT_IN_COMMANDS, parseCommand } from '#shared/slash-commands'
 import { useDraft, type TypedDraft } from '../../../ui/drafts'
 import { useAction, type Action } from '../../../ui/hooks'
-import { comparable } from '../../../ui/word-filter'
+import { t } from '../../../ui/language'
 import { useConfigFolder, useConfigReport } from '../../../data/config'
 import { useOverview } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
@@ -57,17 +57,26 @@ export function useMessage(agent: Agent, session: Session, draftKey: string = ag
   }
   const submit = async (): Promise<void> => {
     if (!command) return deliver()
-    const builtIn = builtIns.find(({ text }) => text === `/${comparable(command.name)}`)
+    const builtIn = command.builtIn && builtIns[command.builtIn]
     if (builtIn?.refusal) throw new Error(builtIn.refusal)
-    if (builtIn?.run) await builtIn.run(command.args).then(draft.clearSent)
-    else if (builtIn || (await isSkill(command.name, folder, report))) await deliver()
+    if (command.builtIn && command.args !== '' && !BUILT_IN_COMMANDS[command.builtIn].takesArgs)
+      throw new Error(t('This command takes no words after it. Send them by themselves.'))
+    if (builtIn?.run) {
+      await builtIn.run(command.args)
+      draft.clearSent()
+    } else if (builtIn || (await isSkill(command.name, folder, report))) await deliver()
     else setUnknownName(command.name)
   }
 
   return {
     draft,
     attachments,
-    completions: [...builtIns.filter(({ refusal }) => !refusal), ...completionsFor(report)],
+    completions: [
+      ...Object.entries(builtIns).flatMap(([name, view]) =>
+        view.refusal ? [] : { ...view, text: `/${name}` },
+      ),
+      ...completionsFor(report),
+    ],
     canSend,
     send: () => {
       if (canSend) run(submit)
