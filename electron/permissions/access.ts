@@ -21,8 +21,8 @@ export interface Access {
   makesFolder?: boolean
   /** A write that its command's own permission covers, within the working folders. */
   implied?: boolean
-  /** It can only count against the call, and needs no permission of its own. */
-  watched?: boolean
+  /** Deny and ask rules apply to it, but it needs no allow rule. */
+  needsNoRule?: boolean
 }
 
 /** The files of a repository whose text a git command may print. */

@@ -1,13 +1,21 @@
 import { coded, type Coded, type Value } from '#shared/language/coded'
 import type { Call } from '#shared/tool-calls'
-import { allowsPart, commandRules, isExactly, type CommandRule } from './command-rules'
+import {
+  allowsPart,
+  commandRules,
+  coversTool,
+  hostOf,
+  isExactly,
+  matchesCall,
+  rulesOf,
+  type CommandRule,
+} from './rules'
 import type { CallFacts, Target } from './facts'
 import { exactGrant, partGrant, pathGrant, toolGrant } from './grants'
-import type { Places } from './paths/places'
+import type { PathPolicy } from './paths/path-policy'
 import type { PolicyRule } from './policy'
-import { setOf } from './shell/arg'
+import { setOf } from './shell/args'
 import type { Part, Script } from './shell/script'
-import { coversTool, hostOf, matchesCall, rulesOf } from './tool-rules'
 import { actionOn, pathName, quoted, ruleName } from './wording'
 
 /** Something that a call does and nothing allows. */
@@ -16,7 +24,7 @@ export interface Gap {
   subject: Value
   /** The part of a command that it is about, as written. */
   source?: string
-  /** Undefined when no rule can close the gap. */
+  /** The rules that would allow it. Undefined if none can. */
   grants?: string[]
 }
 
@@ -38,16 +46,16 @@ export function needsNoPermission({ name }: Call): boolean {
   return NEEDS_NO_PERMISSION.has(name)
 }
 
-/** Goes through all that a call does. What needs no permission, such as reading in the project, is left out. */
+/** For each thing that a call does, what allows it or the gap. Reading in the project needs neither. */
 export function coverageOf(facts: CallFacts): Cover[] {
-  const { call, script, targets, places } = facts
+  const { call, script, targets, paths } = facts
 
-  const rules = rulesOf(places.policy.rules, 'allow')
+  const rules = rulesOf(paths.policy.rules, 'allow')
   const whole = rules.find((rule) => (script ? coversTool(rule, call.name) : matchesCall(rule, call)))
   if (whole) return [byRule(whole)]
-  const needed = targets.filter(({ watched }) => !watched)
-  if (script) return coverCommand(script, needed, commandRules(rules), places)
-  if (targets.length > 0) return needed.flatMap((target) => coverTarget(target, places))
+  const needed = targets.filter(({ needsNoRule: needsNoRule }) => !needsNoRule)
+  if (script) return coverCommand(script, needed, commandRules(rules), paths)
+  if (targets.length > 0) return needed.flatMap((target) => coverTarget(target, paths))
   const subject =
     call.name === 'WebFetch'
       ? coded('act.fetch', { host: hostOf(call.input.url) ?? '' })
@@ -67,18 +75,18 @@ function coverCommand(
   script: Script,
   targets: readonly Target[],
   rules: CommandRule[],
-  places: Places,
+  paths: PathPolicy,
 ): Cover[] {
   const isLook = ({ action }: Target): boolean => action === 'list' || action === 'enter'
   const known = targets.filter(({ uncertain }) => !uncertain)
-  const coverAll = (some: Target[]): Cover[] => some.flatMap((target) => coverTarget(target, places))
+  const coverAll = (some: Target[]): Cover[] => some.flatMap((target) => coverTarget(target, paths))
   const isSpelledOut = rules.some((rule) => isExactly(rule, script.source))
   const looks = isSpelledOut ? [] : coverAll(known.filter(isLook))
   const needsExactRule = looks.some(isGap)
   const exactly = (cover: Cover): Cover =>
     needsExactRule && isGap(cover) && cover.grants ? { ...cover, grants: [exactGrant(script.source)] } : cover
   return [
-    ...[...coverScript(script, targets, rules, places), ...looks].map(exactly),
+    ...[...coverScript(script, targets, rules, paths), ...looks].map(exactly),
     ...coverAll(known.filter((target) => !isLook(target))),
   ]
 }
@@ -87,7 +95,7 @@ function coverScript(
   script: Script,
   targets: readonly Target[],
   rules: CommandRule[],
-  places: Places,
+  paths: PathPolicy,
 ): Cover[] {
   const { source, obstacles } = script
   const unreadable = obstacles.find(({ kind }) => kind === 'unreadable')
@@ -97,8 +105,8 @@ function coverScript(
   const vague = targets.find(({ uncertain }) => uncertain)
   const why =
     obstacles[0]?.why ??
-    (vague && coded('shell.unknownPath', { path: pathName(vague.written, places.policy) }))
-  const covers = script.parts.flatMap((part) => (part.nested ? [] : coverPart(part, script, rules, places)))
+    (vague && coded('shell.unknownPath', { path: pathName(vague.written, paths.policy) }))
+  const covers = script.parts.flatMap((part) => (part.nested ? [] : coverPart(part, script, rules, paths)))
   if (why === undefined) return covers
   const others = covers.filter(isGap).filter((gap) => gap.source !== source.trim())
   return [
@@ -107,7 +115,12 @@ function coverScript(
   ]
 }
 
-function coverPart(part: Part, script: Script, rules: readonly CommandRule[], { policy }: Places): Cover[] {
+function coverPart(
+  part: Part,
+  script: Script,
+  rules: readonly CommandRule[],
+  { policy }: PathPolicy,
+): Cover[] {
   const rule = rules.find((each) => allowsPart(each, part))
   if (rule) return [byRule(rule)]
   const { effect, caveat, exactOnly, source } = part
@@ -131,15 +144,15 @@ function nearMiss(part: Part, rules: readonly CommandRule[]): Coded | undefined 
 }
 
 /** A link is allowed only if its name and its target both are. */
-function coverTarget(target: Target, places: Places): Cover[] {
+function coverTarget(target: Target, paths: PathPolicy): Cover[] {
   const { action, entry, real, written, isFolder, implied } = target
-  const { policy } = places
+  const { policy } = paths
   const isWrite = action === 'write'
-  if ([entry, real].every((path) => places.isOpen(path, action))) return [coded('by.ownFiles')]
+  if ([entry, real].every((path) => paths.isAgentsOwn(path, action))) return [coded('by.ownFiles')]
   const isFree = (path: string): boolean =>
-    places.isWorking(path) && (!isWrite || implied === true || policy.mode === 'acceptEdits')
+    paths.isWorking(path) && (!isWrite || implied === true || policy.mode === 'acceptEdits')
   if ([entry, real].every(isFree)) return isWrite && !implied ? [ACCEPTS_EDITS] : []
-  const rules = places.rulesFor('allow', action)
+  const rules = paths.rulesFor('allow', action)
   return [...new Set([written, entry, real])]
     .filter((path) => !isFree(path))
     .map((path) => {
@@ -147,7 +160,7 @@ function coverTarget(target: Target, places: Places): Cover[] {
       if (rule) return byRule(rule)
       const subject = actionOn(action, path, policy)
       return {
-        subject: places.isWorking(path) ? subject : coded('act.outside', { action: subject }),
+        subject: paths.isWorking(path) ? subject : coded('act.outside', { action: subject }),
         grants: [pathGrant(isWrite ? 'Edit' : 'Read', path, isFolder)],
       }
     })

@@ -2,17 +2,17 @@ import { coded, type Coded, type Value } from '#shared/language/coded'
 import type { Decision, DenialCause } from '#shared/permissions'
 import { ruleFault } from '#shared/rules'
 import { coverageOf, isGap, needsNoPermission, type Cover } from './coverage'
-import { mayReachDataFolder } from './data-folder'
-import type { CallFacts } from './facts'
 import {
   leavesWorktree,
-  removesVitalFolder,
+  mayReachDataFolder,
+  removesCriticalFolder,
   touchesDataFolder,
   writesLink,
   writesProtectedPath,
 } from './guards'
-import { doubtAboutRules, firingRule } from './restrictions'
-import { setOf } from './shell/arg'
+import type { CallFacts } from './facts'
+import { matchingRule, possibleMatch } from './restrictions'
+import { setOf } from './shell/args'
 import { actionOn, anyOf, quoted, ruleName, shortList } from './wording'
 
 export interface DecideOptions {
@@ -24,32 +24,32 @@ export interface DecideOptions {
 
 export interface Ruling {
   decision: Decision
-  /** An ask that no classifier may settle. */
-  firm?: boolean
+  /** Only the user may answer this ask, not the classifier. */
+  needsUser?: boolean
 }
 
 const MAX_GRANTS = 20
 
 /** The decision before anyone is asked. It is pure, and the order of its steps is the policy. */
 export function decide(facts: CallFacts, { hook, readOnly = false }: DecideOptions): Ruling {
-  const { mode } = facts.places.policy
+  const { mode } = facts.paths.policy
 
   const forbidden = facts.fault ?? touchesDataFolder(facts) ?? leavesWorktree(facts)
   if (forbidden !== undefined) return deny('rule', forbidden)
-  const denying = firingRule('deny', facts)
+  const denying = matchingRule('deny', facts)
   if (denying) return deny('rule', coded('gate.denyRule', { ...denying, rule: ruleName(denying.rule) }))
   const isDeclaredRead = readOnly && facts.call.name.startsWith('mcp__')
   const change = mode === 'plan' && !isDeclaredRead ? changeIn(facts) : undefined
   if (change !== undefined) return deny('mode', coded('gate.planMode', { subject: change }))
 
-  const asking = firingRule('ask', facts)
+  const asking = matchingRule('ask', facts)
   const insisted =
     (asking && coded('gate.askRule', { ...asking, rule: ruleName(asking.rule) })) ??
-    removesVitalFolder(facts) ??
+    removesCriticalFolder(facts) ??
     mayReachDataFolder(facts) ??
-    doubtAboutRules(facts) ??
+    possibleMatch(facts) ??
     (hook?.verdict === 'ask' ? hook.why : undefined)
-  if (insisted !== undefined) return { ...ask(insisted), firm: true }
+  if (insisted !== undefined) return { ...ask(insisted), needsUser: true }
 
   if (mode === 'bypassPermissions') return allow(coded('gate.bypass'))
   const delicate = writesProtectedPath(facts) ?? writesLink(facts)
@@ -61,12 +61,12 @@ export function decide(facts: CallFacts, { hook, readOnly = false }: DecideOptio
 
 const READING_TOOLS = setOf('Read Glob Grep WebFetch WebSearch')
 
-/** What in a call may change something. */
-function changeIn({ call, script, targets, places }: CallFacts): Value | undefined {
+/** The first thing in a call that may write, for plan mode to refuse. */
+function changeIn({ call, script, targets, paths }: CallFacts): Value | undefined {
   const part = script?.parts.find(({ effect }) => effect !== 'reads')
   if (part) return quoted(part.source)
   const changed = targets.find(({ action }) => action === 'write')
-  if (changed) return actionOn('write', changed.written, places.policy)
+  if (changed) return actionOn('write', changed.written, paths.policy)
   if (!script) return READING_TOOLS.has(call.name) || needsNoPermission(call) ? undefined : call.name
   const obstacle = script.obstacles.find(({ kind }) => kind !== 'value')
   return obstacle && coded('act.command', { why: obstacle.why })

@@ -2,15 +2,11 @@ import { setImmediate } from 'node:timers/promises'
 import { coded } from '#shared/language/coded'
 import type { Call } from '#shared/tool-calls'
 import { MAX_PATH_LENGTH, type Access, type GitReach } from './access'
-import { variablesIn } from './data-folder'
-import { statsOf } from './paths/disk'
-import { expandGlob, type GlobBudget } from './paths/expand-glob'
+import { variablesIn } from './shell/scope'
+import { expandGlob, listFiles, pathTracer, statsOf, type GlobBudget, type Trace } from './paths/disk'
 import { listGitFiles } from './paths/git-files'
-import { isInside } from './paths/inside'
-import { listFiles } from './paths/list-files'
-import { Places } from './paths/places'
-import { spelling } from './paths/spelling'
-import { pathTracer, type Trace } from './paths/trace'
+import { isInside, pathStyle } from './paths/style'
+import { PathPolicy } from './paths/path-policy'
 import type { Policy } from './policy'
 import { readRequest, type Request } from './request'
 import { readScript } from './shell/read-script'
@@ -26,7 +22,7 @@ export interface Target extends Access, Trace {
 /** All that a decision rests on. */
 export interface CallFacts extends Request {
   targets: readonly Target[]
-  places: Places
+  paths: PathPolicy
   /** The script with its variables filled in from the environment, for the data folder's guard alone. */
   expanded?: Script & { targets: readonly Target[] }
 }
@@ -39,40 +35,41 @@ const MAX_SEARCHES = 32
 export async function gatherFacts(call: Call, policy: Policy): Promise<CallFacts> {
   const request = readRequest(call, policy)
   const trace = pathTracer()
-  const places = await Places.resolve(policy, trace)
-  const survey = new Survey(places, trace)
-  const accesses = request.accesses.filter(({ action, path }) => action !== 'mention' || isSane(path))
-  if (!accesses.every(({ path }) => isSane(path))) {
+  const paths = await PathPolicy.resolve(policy, trace)
+  const finder = new TargetFinder(paths, trace)
+  const accesses = request.accesses.filter(({ action, path }) => action !== 'mention' || isWithinLimits(path))
+  if (!accesses.every(({ path }) => isWithinLimits(path))) {
     const fault = coded('gate.pathTooLong', { length: MAX_PATH_LENGTH, depth: MAX_PATH_DEPTH })
-    return { ...request, fault, targets: [], places }
+    return { ...request, fault, targets: [], paths }
   }
-  if (!request.script && !accesses.every(({ path }) => spelling.isPlain(path))) {
-    return { ...request, fault: coded('gate.windowsPath'), targets: [], places }
+  if (!request.script && !accesses.every(({ path }) => pathStyle.isPlain(path))) {
+    return { ...request, fault: coded('gate.windowsPath'), targets: [], paths }
   }
   const distinct = new Map(accesses.map((access) => [JSON.stringify(access), access]))
   const targets: Target[][] = []
   for (const access of distinct.values())
     targets.push(
-      await survey.targetsOf({ ...access, git: access.git && asOfItsTurn(access.git, request.script) }),
+      await finder.targetsOf({ ...access, git: access.git && afterEarlierParts(access.git, request.script) }),
     )
-  return { ...request, targets: targets.flat(), places, expanded: await expand(request, survey) }
+  return { ...request, targets: targets.flat(), paths, expanded: await expand(request, finder) }
 }
 
-async function expand({ script }: Request, survey: Survey): Promise<CallFacts['expanded']> {
-  const { cwd, home, env } = survey.places.policy
+async function expand({ script }: Request, finder: TargetFinder): Promise<CallFacts['expanded']> {
+  const { cwd, home, env } = finder.paths.policy
   const variables = variablesIn(script?.source ?? '', env).filter(([name]) => !/^(HOME|PWD)$/.test(name))
   if (!script || variables.length === 0) return undefined
   const expanded = readScript(script.source, cwd, home, variables)
   const seen = new Set(script.accesses.map(({ path }) => path))
   const targets: Target[] = []
   for (const access of expanded.accesses) {
-    if (!seen.has(access.path) && isSane(access.path)) targets.push(...(await survey.targetsOf(access)))
+    if (!seen.has(access.path) && isWithinLimits(access.path))
+      targets.push(...(await finder.targetsOf(access)))
   }
   return { ...expanded, targets }
 }
 
-/** The repository is looked at now, but another part of the command may check out, commit or add before this one. */
-function asOfItsTurn(reach: GitReach, script: Script | undefined): GitReach {
+/** Widens the reach if another part of the command may check out, commit or add before this one runs. */
+function afterEarlierParts(reach: GitReach, script: Script | undefined): GitReach {
   const changes = script?.parts.flatMap(({ changesRepository }) => changesRepository ?? []) ?? []
   if (changes.length === 0) return reach
   const untracked = (['all', 'unignored'] as const).find((kind) =>
@@ -81,17 +78,17 @@ function asOfItsTurn(reach: GitReach, script: Script | undefined): GitReach {
   return { ...reach, depth: 'all', untracked }
 }
 
-function isSane(path: string): boolean {
+function isWithinLimits(path: string): boolean {
   return path.length <= MAX_PATH_LENGTH && path.split('/').length <= MAX_PATH_DEPTH
 }
 
-/** Looks at the file system for one call, within one budget. What does not fit counts as uncertain. */
-class Survey {
+/** Finds the files that one call touches. Past a limit on the work, a target is marked uncertain. */
+class TargetFinder {
   readonly #globs: GlobBudget = { entries: MAX_GLOB_ENTRIES }
   #searches = 0
 
   constructor(
-    readonly places: Places,
+    readonly paths: PathPolicy,
     readonly trace: (path: string) => Promise<Trace>,
   ) {}
 
@@ -99,8 +96,8 @@ class Survey {
     const matches = access.pattern === undefined ? [] : await expandGlob(access.pattern, this.#globs)
     // The glob itself stays: bash passes it on when nothing matches, and `rm ~/*` is known by it.
     const uncertain = access.uncertain === true || !matches
-    const watched = access.watched === true || Boolean(matches?.length)
-    const targets = [await this.#locate({ ...access, uncertain, watched })]
+    const needsNoRule = access.needsNoRule === true || Boolean(matches?.length)
+    const targets = [await this.#locate({ ...access, uncertain, needsNoRule: needsNoRule })]
     for (const path of matches ?? [])
       targets.push(await this.#locate({ ...access, path, pattern: undefined }))
     const found: Target[][] = []
@@ -121,16 +118,16 @@ class Survey {
 
   /** A restricted file that git may print, if there is one. */
   async #searchRepository(folder: Target, reach: GitReach): Promise<Target[]> {
-    const { places } = this
-    const rules = [...places.rulesFor('deny', 'read'), ...places.rulesFor('ask', 'read')]
+    const { paths } = this
+    const rules = [...paths.rulesFor('deny', 'read'), ...paths.rulesFor('ask', 'read')]
     if (rules.length === 0) return []
     const files =
-      ++this.#searches > MAX_SEARCHES ? undefined : await listGitFiles(folder.real, reach, places.policy.home)
+      ++this.#searches > MAX_SEARCHES ? undefined : await listGitFiles(folder.real, reach, paths.policy.home)
     if (!files) return [{ ...folder, uncertain: true }]
     for (const [index, path] of files.entries()) {
       if (index % 500 === 0) await setImmediate()
       if (rules.some((rule) => rule.matches(path, false))) {
-        const file = await this.#locate({ action: 'read', path, git: reach, watched: true })
+        const file = await this.#locate({ action: 'read', path, git: reach, needsNoRule: true })
         return [{ ...file, foundIn: folder.written }]
       }
     }
@@ -139,21 +136,21 @@ class Survey {
 
   /** The files below a folder that could change the decision: a restricted one, and those linked from outside. */
   async #search(folder: Target): Promise<Target[]> {
-    const { places } = this
+    const { paths } = this
     const { action, below = [], real } = folder
     const follows = below.includes('--follow')
-    const rules = [...places.rulesFor('deny', action), ...places.rulesFor('ask', action)].filter(
+    const rules = [...paths.rulesFor('deny', action), ...paths.rulesFor('ask', action)].filter(
       ({ tool }) => action !== 'write' || tool === 'Edit',
     )
-    const readsData = action === 'read' && (follows || places.holdsData(real))
+    const readsData = action === 'read' && (follows || paths.holdsData(real))
     if (rules.length === 0 && !readsData) return []
     const isRestricted = (path: string): boolean =>
       rules.some((rule) => rule.matches(path, false)) ||
-      (readsData && places.isData(path) && !places.isOpen(path, action))
+      (readsData && paths.isData(path) && !paths.isAgentsOwn(path, action))
 
     const gaveUp = [{ ...folder, uncertain: true }]
     const files =
-      ++this.#searches > MAX_SEARCHES ? undefined : await listFiles(real, below, places.policy.home)
+      ++this.#searches > MAX_SEARCHES ? undefined : await listFiles(real, below, paths.policy.home)
     if (!files) return gaveUp
     // Only a file that was reached through a link is worth tracing.
     const direct = new Set(
@@ -161,7 +158,7 @@ class Survey {
         ? await listFiles(
             real,
             below.filter((flag) => flag !== '--follow'),
-            places.policy.home,
+            paths.policy.home,
           )
         : files,
     )
@@ -171,8 +168,13 @@ class Survey {
       const names = direct.has(path) ? [path] : (await this.trace(path)).names
       const spelled = folder.written + path.slice(real.length)
       const isFinal = [...names, spelled].some(isRestricted)
-      if (!isFinal && names.every((name) => isInside(real, name) || places.isWorking(name))) continue
-      const file = await this.#locate({ action, path, watched: folder.watched, implied: folder.implied })
+      if (!isFinal && names.every((name) => isInside(real, name) || paths.isWorking(name))) continue
+      const file = await this.#locate({
+        action,
+        path,
+        needsNoRule: folder.needsNoRule,
+        implied: folder.implied,
+      })
       found.push({
         ...file,
         names: [...file.names, spelled],

@@ -4,15 +4,15 @@ import { parseRule } from '#shared/rules'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
 import { decide, type DecideOptions } from './decide'
 import { gatherFacts } from './facts'
-import { Places } from './paths/places'
-import { spelling } from './paths/spelling'
-import { pathTracer } from './paths/trace'
+import { PathPolicy } from './paths/path-policy'
+import { pathStyle } from './paths/style'
+import { pathTracer } from './paths/disk'
 import type { Policy } from './policy'
-import { doubtAboutRules, firingRule } from './restrictions'
-import { setOf } from './shell/arg'
-import { coversTool, governingTool } from './tool-rules'
+import { matchingRule, possibleMatch } from './restrictions'
+import { setOf } from './shell/args'
+import { coversTool, governingTool } from './rules'
 
-export { isAgentHidden, isToolHidden, isToolRestricted } from './tool-rules'
+export { isAgentHidden, isToolHidden, isToolRestricted } from './rules'
 
 export interface JudgeOptions extends DecideOptions {
   /** Asked in auto mode about a call that would otherwise prompt. Undefined means that it failed. */
@@ -26,7 +26,7 @@ const WAITS_FOR_USER = setOf('AskUserQuestion EnterPlanMode ExitPlanMode')
 
 /** The one gate that every tool call passes. It runs nothing of the call. */
 export async function judge(call: Call, policy: Policy, options: JudgeOptions = {}): Promise<Decision> {
-  const { decision, firm } = decide(await gatherFacts(call, policy), options)
+  const { decision, needsUser: firm } = decide(await gatherFacts(call, policy), options)
   const asksNobody = policy.mode === 'dontAsk' || policy.underDontAsk === true
   if (decision.decision === 'allow' && asksNobody && WAITS_FOR_USER.has(call.name)) {
     const why = coded('gate.dontAsk', { why: coded('gate.needsAnswer', { tool: call.name }) })
@@ -48,7 +48,7 @@ export async function judge(call: Call, policy: Policy, options: JudgeOptions = 
   return deny('background', coded('gate.background', { why: answer.why }))
 }
 
-/** Whether a rule, such as a hook's `if`, matches the call or any part of it, or may once it runs. */
+/** Whether a rule, such as a hook's `if`, matches any part of the call, or might once its variables are known. */
 export async function ruleMatches(text: string, call: Call, policy: Policy): Promise<boolean> {
   const rule = parseRule(text)
   // A hook for Edit(*.ts) expects a file tool's input, so a redirect in Bash is not its business.
@@ -58,17 +58,18 @@ export async function ruleMatches(text: string, call: Call, policy: Policy): Pro
     (each) => ({ verdict: 'ask', text: each, source: 'a hook', root: policy.cwd }) as const,
   )
   const facts = await gatherFacts(call, { ...policy, rules })
-  return firingRule('ask', facts) !== undefined || doubtAboutRules(facts) !== undefined
+  return matchingRule('ask', facts) !== undefined || possibleMatch(facts) !== undefined
 }
 
 /** A fast test, with no I/O of its own, of whether a search must leave out a file, by its absolute path. */
 export async function hiddenPaths(policy: Policy): Promise<(path: string) => boolean> {
-  const places = await Places.resolve(policy, pathTracer())
-  const rules = places.rulesFor('deny', 'read')
+  const paths = await PathPolicy.resolve(policy, pathTracer())
+  const rules = paths.rulesFor('deny', 'read')
   return (native) => {
-    const path = spelling.fromNative(native)
+    const path = pathStyle.fromNative(native)
     return (
-      (places.isData(path) && !places.isOpen(path, 'read')) || rules.some((rule) => rule.matches(path, false))
+      (paths.isData(path) && !paths.isAgentsOwn(path, 'read')) ||
+      rules.some((rule) => rule.matches(path, false))
     )
   }
 }

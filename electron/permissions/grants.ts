@@ -1,7 +1,7 @@
 import type { Call } from '#shared/tool-calls'
-import type { Arg } from './shell/arg'
+import type { Arg } from './shell/args'
 import type { Part, Script } from './shell/script'
-import { hostOf } from './tool-rules'
+import { hostOf } from './rules'
 
 /**
  * The beginnings of commands that no further argument makes more harmful. Think of the worst flag before adding
@@ -23,7 +23,7 @@ export function partGrant(part: Part, script: Script): string {
   const prefix = part.exactOnly ? undefined : prefixOf(part.command)
   if (prefix !== undefined) return `Bash(${prefix} *)`
   // Alone, `sh` or `rm $x` would stand for whatever it is fed.
-  return exactGrant(part.fed || /[$`]/.test(part.source) ? script.source : part.source)
+  return exactGrant(part.hasStdin || /[$`]/.test(part.source) ? script.source : part.source)
 }
 
 /** The leading words of a command, if any arguments may safely follow them. */

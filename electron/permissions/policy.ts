@@ -1,7 +1,7 @@
 import type { Coded } from '#shared/language/coded'
 import type { PermissionMode, Rule } from '#shared/permissions'
 import type { Environment } from '#shared/session-options'
-import { spelling } from './paths/spelling'
+import { pathStyle } from './paths/style'
 
 /** A rule whose source may be no file, such as a grant for this session. */
 export type PolicyRule = Omit<Rule, 'source'> & { source: string | Coded }
@@ -20,7 +20,7 @@ export interface Policy {
   extraFolders: readonly string[]
   /** Treeline's data folder, which tools cannot touch in any mode. */
   dataFolder: string
-  /** What a command's variables hold. It can only count against a call. */
+  /** The values of a command's variables. They are used only to deny or ask, never to allow. */
   env?: Environment
   /** Readable without asking, even inside the data folder: saved output, skills, Treeline's manual. */
   readableFolders: readonly string[]
@@ -30,9 +30,9 @@ export interface Policy {
   worktree?: { path: string; mainCheckout: string }
 }
 
-/** The policy with its paths in the gate's spelling. */
-export function respelled(policy: Policy): Policy {
-  const { fromNative } = spelling
+/** The policy with its paths in POSIX form. */
+export function withPosixPaths(policy: Policy): Policy {
+  const { fromNative } = pathStyle
   const { worktree } = policy
   return {
     ...policy,

@@ -1,12 +1,12 @@
 import { coded, type Coded } from '#shared/language/coded'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
 import type { Access } from './access'
-import { spelling } from './paths/spelling'
+import { pathStyle } from './paths/style'
 import type { Policy } from './policy'
 import { expandBraces, hasWildcard, unescapePattern } from './shell/patterns'
 import { readScript } from './shell/read-script'
 import type { Script } from './shell/script'
-import { hostOf } from './tool-rules'
+import { hostOf } from './rules'
 
 /** What a call would do, by its input alone. */
 export interface Request {
@@ -18,9 +18,9 @@ export interface Request {
   fault?: Coded
 }
 
-/** `policy` is in the system's spelling of paths, and the request in the gate's. */
+/** `policy` has native paths, and the request has them in POSIX form. */
 export function readRequest({ name, input }: Call, policy: Policy): Request {
-  const { resolve, fromNative } = spelling
+  const { resolve, fromNative } = pathStyle
   // The command line passes on whatever JSON it was given.
   const call = { name: canonicalToolName(name), input: { ...input } }
   const needs = (key: string): Request => ({

@@ -1,19 +1,18 @@
 import { coded, type Coded, type Value } from '#shared/language/coded'
-import { commandRules, matchedText, partInDoubt } from './command-rules'
+import { commandRules, matchedText, matchesCall, partInDoubt, rulesOf, type GateRule } from './rules'
 import type { CallFacts, Target } from './facts'
 import type { PathRule } from './paths/path-rules'
-import { matchesCall, rulesOf, type GateRule } from './tool-rules'
 import { actionOn, pathName, quoted, ruleName } from './wording'
 
 type Restriction = 'deny' | 'ask'
 
 /** The first rule of this verdict that matches the call or any part of it, and what it matches. */
-export function firingRule(
+export function matchingRule(
   verdict: Restriction,
   facts: CallFacts,
 ): { rule: GateRule; subject: Value } | undefined {
-  const { call, script, targets, places } = facts
-  const rules = rulesOf(places.policy.rules, verdict)
+  const { call, script, targets, paths } = facts
+  const rules = rulesOf(paths.policy.rules, verdict)
   const whole = rules.find((rule) => matchesCall(rule, call))
   if (whole) return { rule: whole, subject: coded('act.call', { tool: call.name }) }
   for (const rule of commandRules(rules)) {
@@ -22,7 +21,7 @@ export function firingRule(
   }
   for (const target of targets) {
     const rule = target.foundIn === undefined ? ruleFor(verdict, target, facts) : undefined
-    if (rule) return { rule, subject: actionOn(target.action, target.written, places.policy) }
+    if (rule) return { rule, subject: actionOn(target.action, target.written, paths.policy) }
   }
   return undefined
 }
@@ -30,23 +29,23 @@ export function firingRule(
 function ruleFor(
   verdict: Restriction,
   { action, names, isFolder }: Target,
-  { places }: CallFacts,
+  { paths }: CallFacts,
 ): PathRule | undefined {
-  return places.rulesFor(verdict, action).find((rule) => names.some((name) => rule.matches(name, isFolder)))
+  return paths.rulesFor(verdict, action).find((rule) => names.some((name) => rule.matches(name, isFolder)))
 }
 
-/** Why a deny or ask rule may apply although none plainly does. */
-export function doubtAboutRules(facts: CallFacts): Coded | undefined {
+/** Why a deny or ask rule might match once the command runs, although none matches its text. */
+export function possibleMatch(facts: CallFacts): Coded | undefined {
   if (facts.script?.unfinished) return coded('gate.tooLarge')
-  return doubtAbout('deny', facts) ?? doubtAbout('ask', facts)
+  return possibleMatchOf('deny', facts) ?? possibleMatchOf('ask', facts)
 }
 
-function doubtAbout(verdict: Restriction, facts: CallFacts): Coded | undefined {
-  const { script, targets, places } = facts
-  const { policy } = places
+function possibleMatchOf(verdict: Restriction, facts: CallFacts): Coded | undefined {
+  const { script, targets, paths } = facts
+  const { policy } = paths
   if (!script) return undefined
   const rules = commandRules(rulesOf(policy.rules, verdict))
-  const anyRule = rules[0] ?? places.rulesFor(verdict, 'read')[0] ?? places.rulesFor(verdict, 'write')[0]
+  const anyRule = rules[0] ?? paths.rulesFor(verdict, 'read')[0] ?? paths.rulesFor(verdict, 'write')[0]
   const naming = (rule: GateRule): Record<'verdict' | 'rule', Coded> => ({
     verdict: coded(`verdict.${verdict}`),
     rule: ruleName(rule),
@@ -65,7 +64,7 @@ function doubtAbout(verdict: Restriction, facts: CallFacts): Coded | undefined {
       return coded('gate.reaches', { ...naming(rule), path, folder: pathName(foundIn, policy) })
     const tool = action === 'write' ? 'Edit' : 'Read'
     const atRisk =
-      uncertain && (action === 'read' || action === 'write') ? places.rulesFor(verdict, action) : []
+      uncertain && (action === 'read' || action === 'write') ? paths.rulesFor(verdict, action) : []
     const guard = atRisk.find((each) => each.tool === tool)
     if (guard && git) return coded('gate.gitUnknown', naming(guard))
     if (guard) return coded('gate.pathUnknown', { ...naming(guard), path })

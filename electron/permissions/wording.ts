@@ -1,7 +1,7 @@
 import { coded, word, type Coded, type Value } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import type { Access } from './access'
-import { below } from './paths/inside'
+import { relativeInside } from './paths/style'
 import type { Policy, PolicyRule } from './policy'
 
 const MAX_LISTED = 4
@@ -15,7 +15,7 @@ export function ruleName({ text, source }: PolicyRule): Coded {
 }
 
 export function pathName(path: string, { cwd }: Policy): string {
-  const rest = below(cwd, path)
+  const rest = relativeInside(cwd, path)
   return oneLine(rest === undefined || rest === '' ? path : rest, 200)
 }
 

@@ -6,7 +6,7 @@ import type { IndexedOverview } from '../data/overview/overview'
 import { isStoppable, liveSessions } from '../data/overview/queries'
 import { useOverview } from '../data/overview/store'
 import { reportFault, supervisor, useConnection } from '../data/supervisor'
-import { groupsOf } from '../features/inbox/cards/alike'
+import { groupsOf } from '../features/inbox/cards/groups'
 import { summaryOf } from '../features/inbox/cards/wording'
 import { followNotifications, goTo } from './notifications'
 

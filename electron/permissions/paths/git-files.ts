@@ -1,13 +1,13 @@
 import { join, resolve } from 'node:path/posix'
 import { execa } from 'execa'
 import type { GitReach } from '../access'
-import { spelling } from './spelling'
+import { pathStyle } from './style'
 
 const TIME_LIMIT_MS = 10_000
 const MAX_OUTPUT_BYTES = 64_000_000
 const MAX_TREES = 4
 
-/** A repository's own settings must not make a mere look at it start a program or fetch. */
+/** Keeps the repository's settings from running a program or fetching while the gate lists its files. */
 const INERT = ['-c', 'core.fsmonitor=false', '-c', 'protocol.allow=never', '--no-optional-locks']
 const NAMES_CHANGED = `log -z --format= --name-only -m --root --full-history --no-renames --no-relative
   --no-show-signature --no-color`.split(/\s+/)
@@ -122,14 +122,14 @@ function headOf(git: Git): Promise<string[]> {
 
 function gitIn(folder: string, home: string): Git {
   const cancelSignal = AbortSignal.timeout(TIME_LIMIT_MS)
-  const cwd = spelling.toNative(folder)
+  const cwd = pathStyle.toNative(folder)
   const aims = {
     GIT_DIR: undefined,
     GIT_WORK_TREE: undefined,
     GIT_INDEX_FILE: undefined,
     GIT_COMMON_DIR: undefined,
   }
-  const env = { ...aims, HOME: spelling.toNative(home), LC_ALL: 'C' }
+  const env = { ...aims, HOME: pathStyle.toNative(home), LC_ALL: 'C' }
   return async (args, input = '') => {
     if (cwd === undefined) throw new GitFailure()
     const options = { cwd, env, input, cancelSignal, maxBuffer: MAX_OUTPUT_BYTES, reject: false }

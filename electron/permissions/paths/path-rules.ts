@@ -3,8 +3,8 @@ import ignore from 'ignore'
 import type { Verdict } from '#shared/permissions'
 import { inputTest, MAX_GLOBSTARS, MAX_PATTERN_LENGTH } from '#shared/rules'
 import type { Policy } from '../policy'
-import { rulesOf, type GateRule } from '../tool-rules'
-import { below, folded } from './inside'
+import { rulesOf, type GateRule } from '../rules'
+import { foldCase, relativeInside } from './style'
 
 /** The real path of a folder that the policy or one of its rules names. */
 export type RealPaths = (path: string) => string
@@ -109,7 +109,7 @@ function matcher(
   links: readonly string[],
   { verdict, policy, realOf }: { verdict: Verdict; policy: Policy; realOf: RealPaths },
 ): PathRule['matches'] {
-  const fold = verdict === 'allow' ? (text: string): string => text : folded
+  const fold = verdict === 'allow' ? (text: string): string => text : foldCase
   const patterns = [pattern, ...exceptions.map((exception) => `!${exception.pattern}`)]
   const rules = ignore({ ignorecase: verdict !== 'allow' }).add(
     patterns.map((each) => ({ pattern: verdict === 'allow' ? each : each.normalize('NFC') })),
@@ -126,7 +126,7 @@ function matcher(
     const path = fold(given)
     const spellings = [path, ...aliases.flatMap(([real, link]) => moved(path, real, link))]
     return spellings.some((spelling) => {
-      const rest = below(top, inCheckout(spelling))
+      const rest = relativeInside(top, inCheckout(spelling))
       if (rest === undefined) return false
       return (rest !== '' && rules.ignores(rest)) || (isFolder && rules.ignores(join(rest, ANY_CHILD)))
     })
@@ -135,6 +135,6 @@ function matcher(
 
 /** The path with one folder put in place of another, if it is inside that one. */
 function moved(path: string, from: string, to: string): string[] {
-  const rest = below(from, path)
+  const rest = relativeInside(from, path)
   return rest === undefined ? [] : [join(to, rest)]
 }

@@ -1,4 +1,4 @@
-// A pattern is a shell word with its quotes turned into backslashes, so that only live syntax is bare.
+// A pattern is a shell word with quoted characters escaped by backslashes, so an unescaped one is glob syntax.
 
 const MAX_EXPANSIONS = 64
 

@@ -1,7 +1,11 @@
+import { isAbsolute } from 'node:path/posix'
 import type { Coded } from '#shared/language/coded'
 import type { Access } from '../access'
-import type { Arg } from './arg'
-import type { Usage } from './usage'
+import { pathStyle } from '../paths/style'
+import { isKnown, type Arg } from './args'
+import { escapePattern } from './patterns'
+import type { Scope } from './scope'
+import type { Usage, Use } from './usage'
 
 /** One simple command of a script. */
 export interface Part extends Omit<Usage, 'uses'> {
@@ -18,10 +22,10 @@ export interface Part extends Omit<Usage, 'uses'> {
   /** It is run by another part, as under `sudo`, and needs no permission besides that part's. */
   nested: boolean
   /** Its standard input is a pipe or a here-document. */
-  fed: boolean
+  hasStdin: boolean
 }
 
-/** Something that keeps the parts from telling the whole story. */
+/** A reason why the parts may not show all that the script does. */
 export interface Obstacle {
   /**
    * From mild to grave: a `value` is unknown, the shell may run hidden `code`, or the text is
@@ -44,4 +48,72 @@ export interface Script {
   doubt?: Coded
   /** It is too large to follow to its end, so it may do anything at all. */
   unfinished?: boolean
+}
+
+/** The context in which a piece of a script runs. */
+export interface ShellContext {
+  /** The text that positions in the syntax tree refer to. */
+  text: string
+  scope: Scope
+  /** Inside code that another command runs, such as the text of `sh -c`. */
+  nested: boolean
+  /** Its standard input, if that is a pipe or a here-document. */
+  input?: Arg
+}
+
+export class TooComplex extends Error {}
+
+/** Loops are unrolled and text is parsed again, so the work needs a bound of its own. */
+const MAX_STEPS = 20_000
+const MAX_ACCESSES = 5_000
+
+// /dev/stdin is a stream only for reading. On Linux, writing to it writes the file that `<` named.
+const STREAMS = /^\/dev\/(?:null|stdout|stderr|fd\/(?:1|2|63))$/
+const INPUT_STREAMS = /^(?:-|\/dev\/(?:zero|u?random|stdin|fd\/\d+))$/
+
+/** Collects what a walk through a script finds, and ends a walk that takes too long. */
+export class ScriptBuilder {
+  readonly script: Script
+  #steps = 0
+
+  constructor(source: string) {
+    this.script = { source, parts: [], accesses: [], chains: [], obstacles: [] }
+  }
+
+  spend(steps: number): void {
+    this.#steps += steps
+    if (this.#steps > MAX_STEPS || this.script.accesses.length > MAX_ACCESSES) throw new TooComplex()
+  }
+
+  /** Ignored in nested code, since the allow rule for the outer command covers that. */
+  obstruct({ nested }: ShellContext, kind: Obstacle['kind'], why: Coded): void {
+    if (!nested) this.script.obstacles.push({ kind, why })
+  }
+
+  doubt(context: ShellContext, kind: Obstacle['kind'], why: Coded): void {
+    this.script.doubt ??= why
+    this.obstruct(context, kind, why)
+  }
+
+  /** Records the access once for each folder that the shell may be in. */
+  use({ arg, ...traits }: Use, { scope, nested }: ShellContext): void {
+    const isStream = STREAMS.test(arg.text) || (traits.action === 'read' && INPUT_STREAMS.test(arg.text))
+    if (arg.text === '' || isStream) return
+    // In the gate's own process, this link would lead somewhere else.
+    const [own = ''] = /^\/+proc\/+(?:thread-)?self\/+cwd\/*/.exec(arg.text) ?? []
+    const text = pathStyle.fromNative(arg.text)
+    const isRelative = own !== '' || !isAbsolute(text)
+    const isRespelledGlob = arg.pattern !== undefined && text !== arg.text
+    for (const folder of isRelative ? scope.folders.map((each) => `${each}/`) : ['']) {
+      const path = folder + text.slice(own.length)
+      this.script.accesses.push({
+        ...traits,
+        path,
+        pattern: arg.pattern && escapePattern(folder) + arg.pattern.slice(own.length),
+        uncertain: !isKnown(arg) || (isRelative && scope.lost) || isRespelledGlob || !pathStyle.isPlain(path),
+        needsNoRule: nested || traits.needsNoRule,
+      })
+    }
+    this.spend(0)
+  }
 }

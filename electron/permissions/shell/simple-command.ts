@@ -1,38 +1,37 @@
 import type { Assignment, Command, CommandNode, Redirection } from 'unbash'
 import { coded } from '#shared/language/coded'
-import { unknown, type Arg } from './arg'
-import type { Findings, Place } from './findings'
+import { unknown, type Arg } from './args'
+import type { ScriptBuilder, ShellContext } from './script'
 import { invoke, type Walk } from './invocation'
-import { always, assign, merge, type Outcome, type Scope } from './scope'
-import { steersCommands } from './variables'
+import { affectsLaterCommands, always, assign, merge, type Outcome, type Scope } from './scope'
 import { expandValue, expandWord, hereDocText } from './words'
 import { FILE_NAMES } from './wrappers'
 
 /** Expands a command's words and redirects, and follows it. Substitutions in them are the caller's job. */
-export function readCommand(node: Command, place: Place, walk: Walk): Outcome {
-  const { scope } = place
+export function readCommand(node: Command, context: ShellContext, walk: Walk): Outcome {
+  const { scope } = context
   const assignments = node.prefix.filter((child) => child.type === 'Assignment')
-  const input = readRedirects(node.redirects, place, walk.findings)
+  const input = readRedirects(node.redirects, context, walk.builder)
   const command = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
     word.type === 'Word' ? expandWord(word, scope) : assignmentArg(word, scope),
   )
   if (command.length > 0) {
-    const source = place.text.slice(node.pos, node.end)
+    const source = context.text.slice(node.pos, node.end)
     const settings = assignments.map((each) => assignmentArg(each, scope))
-    return invoke({ source, assignments: settings, command, input }, place, walk)
+    return invoke({ source, assignments: settings, command, input }, context, walk)
   }
   const after = assignments.reduce(
     (before, each) =>
-      setVariable(each.name, valueOf(each, before), { ...place, scope: before }, walk.findings),
+      setVariable(each.name, valueOf(each, before), { ...context, scope: before }, walk.builder),
     scope,
   )
   return always(node.redirects.length > 0 ? merge(scope, after) : after)
 }
 
-export function setVariable(name: string, value: Arg, place: Place, findings: Findings): Scope {
-  findings.spend(place.scope.variables.size / 10)
-  if (steersCommands(name)) findings.obstruct(place, 'code', coded('shell.setsVariable', { name }))
-  const scope = assign(place.scope, name, value)
+export function setVariable(name: string, value: Arg, context: ShellContext, builder: ScriptBuilder): Scope {
+  builder.spend(context.scope.variables.size / 10)
+  if (affectsLaterCommands(name)) builder.obstruct(context, 'code', coded('shell.setsVariable', { name }))
+  const scope = assign(context.scope, name, value)
   return /^(?:CDPATH|GLOBIGNORE)$/.test(name) ? { ...scope, lost: true } : scope
 }
 
@@ -49,31 +48,31 @@ function assignmentArg(assignment: Assignment, scope: Scope): Arg {
 /** Records the files that redirects open. Returns standard input, if it is a pipe or text. */
 export function readRedirects(
   redirects: readonly Redirection[],
-  place: Place,
-  findings: Findings,
+  context: ShellContext,
+  builder: ScriptBuilder,
 ): Arg | undefined {
-  let { input } = place
+  let { input } = context
   for (const redirect of redirects) {
     const { descriptor, operator } = redirect
     if (descriptor?.type === 'FileDescriptorVariable') {
-      findings.obstruct(place, 'code', coded('shell.redirectSets', { name: descriptor.name }))
+      builder.obstruct(context, 'code', coded('shell.redirectSets', { name: descriptor.name }))
     }
     const isInput = descriptor?.type === 'FileDescriptor' ? descriptor.value === 0 : operator.startsWith('<')
     if (redirect.type !== 'Redirect') {
       const text =
         redirect.type === 'HereDoc'
           ? hereDocText(redirect)
-          : redirect.target && expandValue(redirect.target, place.scope)
+          : redirect.target && expandValue(redirect.target, context.scope)
       if (isInput) input = text
       continue
     }
-    for (const arg of redirect.target ? expandWord(redirect.target, place.scope) : []) {
+    for (const arg of redirect.target ? expandWord(redirect.target, context.scope) : []) {
       if (isInput) input = arg.text.startsWith('/dev/fd/') ? unknown('') : undefined
       const isDescriptor = operator.endsWith('&') && /^(?:\d+-?|-)$/.test(arg.text)
-      if (!isDescriptor) findings.use({ action: operator === '<' ? 'read' : 'write', arg }, place)
+      if (!isDescriptor) builder.use({ action: operator === '<' ? 'read' : 'write', arg }, context)
       // A file that was opened for reading can be written through /dev/stdout, once it is there.
       const movesInput = isDescriptor ? !/^[12-]$/.test(arg.text) : operator === '<' && !isInput
-      if (movesInput) findings.obstruct(place, 'code', coded('shell.movesDescriptors'))
+      if (movesInput) builder.obstruct(context, 'code', coded('shell.movesDescriptors'))
     }
   }
   return input

@@ -1,6 +1,6 @@
 import { coded, type Coded } from '#shared/language/coded'
 import type { Access, GitReach } from '../access'
-import type { Arg } from './arg'
+import type { Arg } from './args'
 
 /** An access whose path is still an argument. */
 export type Use = Omit<Access, 'path' | 'pattern' | 'uncertain'> & { arg: Arg }
@@ -19,9 +19,9 @@ export interface Usage {
 }
 
 /** Where a program runs. */
-export interface Setting {
+export interface ProgramContext {
   /** Its standard input is a pipe or a here-document. */
-  fed: boolean
+  hasStdin: boolean
   /** Whether a folder, given as to `cd`, is surely the agent's own. */
   isOwnFolder: (folder: Arg) => boolean
 }
@@ -37,8 +37,8 @@ export function mayHideOption(args: readonly Arg[]): boolean {
   )
 }
 
-/** The usage of a program that can write or run, and is trusted to read only when no file name is in play. */
-export function wary(usage: Usage, args: readonly Arg[]): Usage {
+/** For a program with flags that write or run: a glob could expand to one, so it then needs a rule. */
+export function unlessGlobbed(usage: Usage, args: readonly Arg[]): Usage {
   if (mayHideOption(args)) return { ...usage, effect: 'runs' }
   return args.some(({ kind }) => kind === 'glob') ? { caveat: coded('shell.glob'), ...usage } : usage
 }

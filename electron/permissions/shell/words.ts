@@ -1,8 +1,7 @@
 import type { CommandExpansionPart, HereDoc, Word, WordPart } from 'unbash'
-import { literal, quote, unknown, type Arg } from './arg'
+import { literal, quote, unknown, type Arg } from './args'
 import { escapePattern, expandBraces, hasWildcard, unescapePattern } from './patterns'
-import { lookUp, type Scope } from './scope'
-import { isPublic } from './variables'
+import { isPublic, lookUp, type Scope } from './scope'
 
 /** A stretch of a word. An unknown one is `tame` if it cannot split, and `public` if it is no option either. */
 interface Piece {

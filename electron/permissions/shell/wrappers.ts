@@ -1,6 +1,5 @@
-import { isKnown, literal, programOf, setOf, unknown, type Arg } from './arg'
-import { readOptions, type Options } from './options'
-import { commandsOfFind } from './programs/find'
+import { isKnown, literal, programOf, readOptions, setOf, unknown, type Arg, type Options } from './args'
+import { commandsOfFind } from './programs/searchers'
 
 /** A program that runs the command in its operands. */
 interface Wrapper {
@@ -132,7 +131,7 @@ export function embeddedCode(command: readonly Arg[], input: Arg | undefined): A
   }
 }
 
-/** A script in a file is a program like any other. One that comes down a pipe is code in disguise. */
+/** A script in a file counts as an ordinary program. One that is piped in counts as embedded code. */
 function scriptCode(file: Arg | undefined, input: Arg | undefined): Arg[] {
   if (!file || /^(?:-|\/dev\/stdin)$/.test(file.text)) return input ? [input] : []
   return file.text.startsWith('/dev/fd/') || !isKnown(file) ? [unknown('')] : []

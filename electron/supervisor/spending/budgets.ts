@@ -90,9 +90,9 @@ export class Budgets extends EventEmitter<{ change: [] }> {
   }
 
   /**
-   * Carries changed limits to every session and open item, also if they changed while no supervisor ran.
-   * A limit that was lowered holds as it is set: what the user had allowed beyond the old one lapses. So does
-   * a new daily budget, which may be above the old setting and still below the figure that the user sees.
+   * Applies changed limits to every session and open item, also if they changed while no supervisor ran.
+   * Lowering a limit drops what the user had allowed beyond the old one. Any change to the daily budget does
+   * too, since the new setting may be above the old one and still below the raised figure that the user sees.
    */
   applySettings(): void {
     const { store, settings } = this.#deps
@@ -122,7 +122,7 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     )
   }
 
-  /** An item never changes its offer. One that is out of date gives way to a new one, with an id of its own. */
+  /** An answer must grant what its card showed, so an outdated item is replaced by a new one and never edited. */
   #review(item: ItemOf<'limit'>): void {
     const { sessionId, input: shown } = item
     const reached =

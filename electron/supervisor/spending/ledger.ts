@@ -92,7 +92,7 @@ export class Ledger extends EventEmitter<{ change: [] }> {
     }, midnight - Date.now()).unref()
   }
 
-  /** An unknown price counts at the dearest known rate, so that it is no way round a budget. */
+  /** An unknown price counts at the highest known rate, so that it cannot get around a budget. */
   #sum(requests: readonly Usage[]): number {
     const models = Object.values(this.#settings.current.models)
       .filter(({ isRetired }) => !isRetired)
@@ -100,7 +100,8 @@ export class Ledger extends EventEmitter<{ change: [] }> {
         ...model,
         longPrompt: model.longPrompt && { ...model.longPrompt, above: 0 },
       }))
-    const dearest = (usage: Usage): number => Math.max(...models.map((model) => costOf(usage, model) ?? 0))
-    return requests.reduce((sum, usage) => sum + (usage.costUsd ?? dearest(usage)), 0)
+    const highestCost = (usage: Usage): number =>
+      Math.max(...models.map((model) => costOf(usage, model) ?? 0))
+    return requests.reduce((sum, usage) => sum + (usage.costUsd ?? highestCost(usage)), 0)
   }
 }

@@ -6,8 +6,8 @@ import { t } from '../../ui/language'
 import { baseName } from '../../ui/paths'
 import type { IndexedOverview } from '../../data/overview/overview'
 import { useOverview } from '../../data/overview/store'
-import { countAgents, distinctCalls, projectOf } from './cards/alike'
-import { lookOf } from './cards/looks'
+import { countAgents, distinctCalls, projectOf } from './cards/groups'
+import { LOOKS } from './cards/Card'
 import { placeOf, summaryOf, taskAndPlaceOf } from './cards/wording'
 import type { Row } from './rows'
 import type { InboxSelection } from './use-selection'
@@ -61,7 +61,7 @@ export function InboxList({ ref, selection, onKeyDown }: Props): ReactNode {
               aria-level={row.isMember ? 2 : 1}
               aria-selected={isSelected}
               aria-expanded={row.isExpanded}
-              data-tone={lookOf(row.items[0]).tone}
+              data-tone={LOOKS[row.items[0].type].tone}
               style={{ top: start, height: size }}
               onClick={() => {
                 if (!isSelected) select(row)
@@ -83,7 +83,7 @@ function RowContent({ row, onToggle }: { row: Row; onToggle: () => void }): Reac
   const summary = isMixed ? t('{{first}} and the like', { first }) : first
   const origin = useOverview((overview) => originOf(overview, row))
   const project = useOverview((overview) => baseName(projectOf(overview, row.items)))
-  const { icon: Icon } = lookOf(item)
+  const { icon: Icon } = LOOKS[item.type]
   return (
     <>
       <Icon size={15} className="toned" />

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { groupsOf } from './cards/alike'
+import { groupsOf } from './cards/groups'
 import { locate, rowsOf, selectionOf, successorOf } from './rows'
 
 const sessions = new Map([

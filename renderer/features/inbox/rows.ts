@@ -1,6 +1,6 @@
 import type { ItemId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import type { Items } from './cards/alike'
+import type { Items } from './cards/groups'
 
 /** A line of the list: an item alone, a group, or a member of an expanded group. */
 export interface Row {

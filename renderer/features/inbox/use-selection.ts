@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'react'
-import type { Items } from './cards/alike'
+import type { Items } from './cards/groups'
 import type { OnAnswer } from './cards/use-card-action'
 import { locate, rowsOf, selectionOf, successorOf, type Row, type Selected, type Selection } from './rows'
 

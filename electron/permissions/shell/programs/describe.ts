@@ -1,13 +1,10 @@
-import { programOf, setOf, type Arg } from '../arg'
-import { readOptions } from '../options'
-import { uses, type Setting, type Usage } from '../usage'
-import { isHarmlessSetting } from '../variables'
-import { describeFind } from './find'
+import { programOf, readOptions, setOf, type Arg } from '../args'
+import { uses, type ProgramContext, type Usage } from '../usage'
+import { isHarmlessSetting } from '../scope'
+import { describeFilter, describeFind, describeGrep, describeRipgrep } from './searchers'
 import { describeGit } from './git'
 import { describeReader } from './readers'
-import { describeFilter, describeGrep, describeRipgrep } from './searchers'
-import { describeSed } from './sed'
-import { describeWriter } from './writers'
+import { describeSed, describeWriter } from './writers'
 
 const TELLS_VERSION = setOf('node npm python python3 pip pip3 ruby cargo rustc gcc clang make java tsc')
 /** Only for these does the short form not mean something else, as `python -v` does. */
@@ -16,12 +13,12 @@ const RUNS_ANYTHING = setOf('watch setsid ionice flock')
 const PACKAGE_MANAGERS = setOf('npm pnpm yarn')
 
 /** What a command does, by the tables of known programs. Any other may do anything. */
-export function describeCommand(command: readonly Arg[], setting: Setting): Usage {
+export function describeCommand(command: readonly Arg[], setting: ProgramContext): Usage {
   const name = programOf(command)
   const args = command.slice(1)
   const usage = describeKnown(name, args, setting) ?? {
     effect: 'runs',
-    uses: uses('mention', args, { watched: true }),
+    uses: uses('mention', args, { needsNoRule: true }),
     exactOnly: RUNS_ANYTHING.has(name) || swapsScriptRunner(name, args),
   }
   // `./ls` may be any program, though it is checked as if it were ls too.
@@ -34,7 +31,7 @@ function swapsScriptRunner(name: string, args: readonly Arg[]): boolean {
   return PACKAGE_MANAGERS.has(name) && args.some(({ text }) => flag.test(text))
 }
 
-function describeKnown(name: string, args: readonly Arg[], setting: Setting): Usage | undefined {
+function describeKnown(name: string, args: readonly Arg[], setting: ProgramContext): Usage | undefined {
   if (isHarmless(name, args)) return { effect: 'reads', uses: [] }
   switch (name) {
     case 'git':
@@ -54,7 +51,7 @@ function describeKnown(name: string, args: readonly Arg[], setting: Setting): Us
       return describeFind(args)
     case 'source':
     case '.':
-      return { effect: 'runs', uses: uses('read', args.slice(0, 1), { watched: true }) }
+      return { effect: 'runs', uses: uses('read', args.slice(0, 1), { needsNoRule: true }) }
     default:
       return describeReader(name, args) ?? describeWriter(name, args)
   }

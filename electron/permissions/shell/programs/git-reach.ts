@@ -1,6 +1,5 @@
 import type { GitReach } from '../../access'
-import { isKnown, setOf, type Arg } from '../arg'
-import { readOptions, type Options } from '../options'
+import { isKnown, readOptions, setOf, type Arg, type Options } from '../args'
 
 /** Subcommands that print no file's text, unless a flag in `PRINTING_FLAGS` says so. */
 const QUIET =

@@ -1,10 +1,9 @@
 import { isAbsolute } from 'node:path/posix'
 import { coded } from '#shared/language/coded'
-import { spelling } from '../../paths/spelling'
+import { pathStyle } from '../../paths/style'
 import { EVERY_FILE, type GitReach } from '../../access'
-import { literal, setOf, unknown, type Arg } from '../arg'
-import { readOptions, type Options } from '../options'
-import { uses, wary, type Setting, type Usage, type Use } from '../usage'
+import { literal, readOptions, setOf, unknown, type Arg, type Options } from '../args'
+import { unlessGlobbed, uses, type ProgramContext, type Usage, type Use } from '../usage'
 import { gitReach } from './git-reach'
 
 const SHOWS_CONTENT = setOf(
@@ -79,7 +78,7 @@ export function gitOptions(args: readonly Arg[]): Options {
   return readOptions(args, '-C -c --git-dir --work-tree --namespace --config-env --attr-source', true)
 }
 
-export function describeGit(args: readonly Arg[], { isOwnFolder }: Setting): Usage {
+export function describeGit(args: readonly Arg[], { isOwnFolder }: ProgramContext): Usage {
   const own = gitOptions(args)
   const [subcommand, ...rest] = own.operands
   const name = subcommand?.text ?? ''
@@ -104,19 +103,19 @@ export function describeGit(args: readonly Arg[], { isOwnFolder }: Setting): Usa
   const reach = options.has('--no-index') ? undefined : gitReach(name, rest)
   const isElsewhere = own.has('--git-dir --work-tree')
   const repository = isElsewhere ? unknown('the repository') : literal('.')
-  const printed = reach ? uses('read', [repository], { git: reach, watched: true }) : []
+  const printed = reach ? uses('read', [repository], { git: reach, needsNoRule: true }) : []
   const paths = [...pathsOf(name, options), ...printed].map((use) => ({
     ...use,
     arg: within(folder, use.arg),
-    watched: use.watched === true || (!isOwn && own.has('-C')),
+    needsNoRule: use.needsNoRule === true || (!isOwn && own.has('-C')),
   }))
   const usage: Usage = {
     effect: isReadOnly ? 'reads' : 'runs',
-    uses: [...uses('enter', aims, { watched: true }), ...paths],
+    uses: [...uses('enter', aims, { needsNoRule: true }), ...paths],
     ...(!isReadOnly && { changesRepository: { untracked: untrackedTaken(name, options) } }),
     ...(!isOwn && { caveat: coded('shell.otherRepository') }),
   }
-  return wary(usage, args)
+  return unlessGlobbed(usage, args)
 }
 
 function untrackedTaken(name: string, options: Options): GitReach['untracked'] {
@@ -126,12 +125,12 @@ function untrackedTaken(name: string, options: Options): GitReach['untracked'] {
 }
 
 function within(folder: Arg, path: Arg): Arg {
-  if (folder.text === '.' || isAbsolute(spelling.fromNative(path.text))) return path
+  if (folder.text === '.' || isAbsolute(pathStyle.fromNative(path.text))) return path
   const isLiteral = folder.kind === 'literal' && path.kind === 'literal'
   return { ...literal(`${folder.text}/${path.text}`), kind: isLiteral ? 'literal' : 'unknown' }
 }
 
-/** A revision passes for a file that does not exist, which does no harm. */
+/** A revision is treated as a file that does not exist, which is harmless. */
 function pathsOf(name: string, options: Options): Use[] {
   const { operands } = options
   const files = [
@@ -139,7 +138,7 @@ function pathsOf(name: string, options: Options): Use[] {
     ...uses('read', options.values(`${INPUTS} ${SHORT_INPUTS.get(name) ?? ''}`)),
   ]
   if (!SHOWS_CONTENT.has(name))
-    return [...files, ...uses(TAKES_CONTENT.has(name) ? 'read' : 'mention', operands, { watched: true })]
+    return [...files, ...uses(TAKES_CONTENT.has(name) ? 'read' : 'mention', operands, { needsNoRule: true })]
   const isUntracked = options.has('--no-index --untracked')
   // A submodule's files are not among the repository's own.
   const leavesIndex = isUntracked || options.has('--recurse-submodules --submodule')
@@ -156,8 +155,8 @@ function pathsOf(name: string, options: Options): Use[] {
   return [
     ...files,
     ...uses('read', included, isUntracked ? { below } : {}),
-    ...uses('read', inRevisions, { watched: true }),
-    ...(leavesIndex && !isUntracked ? uses('read', [literal('.')], { below, watched: true }) : []),
+    ...uses('read', inRevisions, { needsNoRule: true }),
+    ...(leavesIndex && !isUntracked ? uses('read', [literal('.')], { below, needsNoRule: true }) : []),
   ]
 }
 

@@ -1,13 +1,12 @@
 import { EVERY_FILE } from '../../access'
-import { setOf, type Arg } from '../arg'
-import { readOptions, type Options } from '../options'
-import { mayHideOption, uses, wary, type Usage } from '../usage'
+import { readOptions, setOf, type Arg, type Options } from '../args'
+import { mayHideOption, unlessGlobbed, uses, type Usage } from '../usage'
 
 /** A program that only reads, unless given certain flags. Lists of flags are written between spaces. */
 interface Reader {
   /** What it does to its operands, if they are paths. */
   operands?: 'read' | 'list'
-  /** Flags with a value that is no path. Only sure ones: a wrong entry would hide an operand. */
+  /** Flags with a value that is no path. A wrong entry would hide an operand from the gate. */
   values?: string
   /** Flags whose value is a file that it reads. */
   inputs?: string
@@ -122,5 +121,5 @@ export function describeReader(name: string, args: readonly Arg[]): Usage | unde
       ...uses('write', written, { implied: true }),
     ],
   }
-  return name === 'sort' ? wary(usage, args) : usage
+  return name === 'sort' ? unlessGlobbed(usage, args) : usage
 }

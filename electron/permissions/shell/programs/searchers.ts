@@ -1,7 +1,6 @@
 import { EVERY_FILE } from '../../access'
-import { literal, type Arg } from '../arg'
-import { readOptions, type Options } from '../options'
-import { mayHideOption, uses, type Setting, type Usage } from '../usage'
+import { literal, readOptions, setOf, unknown, type Arg, type Options } from '../args'
+import { mayHideOption, unlessGlobbed, uses, type ProgramContext, type Usage } from '../usage'
 
 const PATTERN_FLAGS = '-e --regexp -f --file'
 const GREP_VALUES = `-e --regexp -f --file -A -B -C -m -d -D --after-context --before-context --context
@@ -48,11 +47,11 @@ const RG_VALUES = `${RG_FILTERS} -e --regexp -f --file --ignore-file -A -B -C -m
   --field-context-separator --field-match-separator --hyperlink-format --dfa-size-limit --regex-size-limit
   --generate --maxdepth`
 
-export function describeRipgrep(args: readonly Arg[], { fed }: Setting): Usage {
+export function describeRipgrep(args: readonly Arg[], { hasStdin }: ProgramContext): Usage {
   const options = readOptions(args, RG_VALUES)
   const listsOnly = options.has('--files')
   const paths = listsOnly ? options.operands : searchedPaths(options, PATTERN_FLAGS)
-  const readsInput = fed && !options.has('-f --file')
+  const readsInput = hasStdin && !options.has('-f --file')
   const isUnsafe = options.has('--pre --hostname-bin -z --search-zip') || mayHideOption(args)
   return {
     effect: isUnsafe ? 'runs' : 'reads',
@@ -78,7 +77,7 @@ function ripgrepReach(args: readonly Arg[], options: Options): string[] {
   return [...(options.has('-. --hidden') ? ['--hidden'] : []), ...follow, ...filters]
 }
 
-/** The first operand is the pattern, unless a flag gives it. A glob there may spill into the paths. */
+/** The first operand is the pattern, unless a flag gives it. A glob there may expand to paths as well. */
 function searchedPaths(options: Options, patternFlags: string): Arg[] {
   const hasPatternFlag = options.has(patternFlags)
   return options.operands.filter(({ kind }, index) => hasPatternFlag || index > 0 || kind === 'glob')
@@ -106,4 +105,44 @@ export function describeFilter(name: 'jq' | 'awk', args: readonly Arg[]): Usage 
     !/(?<![.\w])(?:env|ENV|import|include|modulemeta)\b/.test(program?.text ?? '')
   const paths = [...searchedPaths(options, '-f --from-file'), ...options.values('-f')]
   return { effect: isReadOnly ? 'reads' : 'runs', uses: uses('read', paths) }
+}
+
+const RUNS = setOf('-exec -execdir -ok -okdir')
+const WRITES = setOf('-fprint -fprint0 -fprintf -fls')
+
+export function describeFind(args: readonly Arg[]): Usage {
+  const roots = rootsOf(args)
+  const has = (flags: ReadonlySet<string>): boolean => args.some(({ text }) => flags.has(text))
+  const deletes = has(setOf('-delete'))
+  const exactOnly = deletes || has(RUNS) || has(WRITES) || has(setOf('-files0-from'))
+  const written = args.filter((_, index) => WRITES.has(args[index - 1]?.text ?? ''))
+  const usage: Usage = {
+    effect: exactOnly ? 'runs' : 'reads',
+    exactOnly,
+    uses: [
+      ...(deletes ? uses('write', roots, { implied: true, below: EVERY_FILE }) : uses('list', roots)),
+      ...uses('write', written, { implied: true }),
+    ],
+  }
+  return unlessGlobbed(usage, args)
+}
+
+function rootsOf(args: readonly Arg[]): Arg[] {
+  const rest = args.filter(({ text }) => !/^-(?:[HLPEXdsxfD]+|O\d|-)$/.test(text))
+  const end = rest.findIndex(({ text }) => /^(?:-.|[(!]$)/.test(text))
+  const roots = end === -1 ? rest : rest.slice(0, end)
+  return roots.length > 0 ? roots : [literal('.')]
+}
+
+/** The commands of `-exec` and its like. */
+export function commandsOfFind(args: readonly Arg[]): Arg[][] {
+  const commands: Arg[][] = []
+  let command: Arg[] | undefined
+  for (const arg of args) {
+    const ends = arg.text === ';' || (arg.text === '+' && command?.at(-1)?.text === '{}')
+    if (!command && RUNS.has(arg.text)) commands.push((command = []))
+    else if (ends) command = undefined
+    else command?.push(arg.text.includes('{}') ? unknown(arg.text) : arg)
+  }
+  return commands
 }

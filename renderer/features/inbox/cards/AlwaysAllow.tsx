@@ -14,16 +14,15 @@ import { supervisor } from '../../../data/supervisor'
 import { useQuery } from '../../../data/use-query'
 import { CommandError } from '../../common/CommandError'
 import { TrustTerms, useTrustReview } from '../../common/Trust'
-import { countAgents, type Items } from './alike'
-import { CardButton } from './CardButton'
-import { useCardAction } from './use-card-action'
-import { useSteady } from './use-steady'
+import { countAgents, type Items } from './groups'
+import { CardButton } from './Card'
+import { useCardAction, useSteady } from './use-card-action'
 import { taskAndPlaceOf } from './wording'
 
-/** A count has the gate judge every open item, so a fuller inbox waits for the click. */
+/** Counting has the gate judge every open item, so with more than this the button shows no count. */
 const MAX_COUNTED = 20
 
-/** The button, and under it the list of what it would set running, which the user sees first. */
+/** The button, which first opens a list of the calls that the rule would run. */
 export function AlwaysAllow({ items, pending }: { items: Items; pending: boolean }): ReactNode {
   const [{ id, grants }] = items
   const [proposal, setProposal] = useState<Proposal | null>(null)
@@ -59,7 +58,7 @@ function Label({ item }: { item: Item }): ReactNode {
   const project = useOverview(({ sessions }) => baseName(sessions.get(item.sessionId)?.repository ?? ''))
   const [grant, ...more] = item.grants
   const isBrief = item.kind !== 'denial' || !grant || more.length > 0
-  // From the source of the list that follows: the rule also covers prompts, and leaves stale denials out.
+  // The supervisor counts, so that the button agrees with the list that it opens.
   const open = useOverview(({ items }) => (items.size > MAX_COUNTED ? '' : [...items.keys()].join()))
   const isCounted = useSteady(open) && open !== '' && !isBrief
   const { result } = useQuery('inbox.proposeAlways', isCounted ? { id: item.id } : null)

@@ -5,7 +5,7 @@ import { Exact, ExactBlock } from '../../../ui/Code'
 import { Diff } from '../../../ui/Diff'
 import { folderOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
-import { distinctCalls, type Items } from './alike'
+import { distinctCalls, type Items } from './groups'
 
 interface Props {
   agentId: AgentId

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react'
 import type { Item } from '#shared/inbox'
-import type { Items } from './alike'
+import type { Items } from './groups'
 import { DenialCard } from './DenialCard'
 import { EnvironmentCard, LimitCard, PauseCard } from './HoldCards'
 import { PlanCard } from './PlanCard'
 import { PromptCard } from './PromptCard'
 import { QuestionCard } from './QuestionCard'
 
-/** A settled prompt leaves only its call's row behind. Every other item stays worth reading. */
+/** A settled prompt needs no card, since its call's row shows what happened. */
 export function hasCard({ kind, status }: Item): boolean {
   return status === 'open' || kind !== 'permission'
 }

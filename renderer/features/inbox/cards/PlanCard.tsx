@@ -8,9 +8,7 @@ import { t } from '../../../ui/language'
 import { Markdown } from '../../../ui/Markdown'
 import { useAgent } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
-import { Card } from './Card'
-import { CardButton } from './CardButton'
-import { Outcome } from './Outcome'
+import { Card, CardButton, Outcome } from './Card'
 import { useCardAction } from './use-card-action'
 
 export function PlanCard({ item }: { item: ItemOf<'plan'> }): ReactNode {

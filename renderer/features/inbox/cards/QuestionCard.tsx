@@ -1,14 +1,12 @@
 import { useId, type ReactNode, type SubmitEvent } from 'react'
-import type { ItemOf, Question } from '#shared/inbox'
-import { Button } from '../../../ui/Button'
-import { useDraft } from '../../../ui/drafts'
-import { TextInput } from '../../../ui/Field'
-import { t } from '../../../ui/language'
+import type { Item, ItemOf, Question } from '#shared/inbox'
 import { supervisor } from '../../../data/supervisor'
+import { Button } from '../../../ui/Button'
+import { TextInput } from '../../../ui/Field'
+import { changeDraft, draftOf, setDraft, useDraft } from '../../../ui/drafts'
+import { t } from '../../../ui/language'
+import { Card, CardButton, Outcome } from './Card'
 import { answerOf, NO_RESPONSE, pick, type Response } from './answers'
-import { Card } from './Card'
-import { CardButton } from './CardButton'
-import { Outcome } from './Outcome'
 import { useCardAction } from './use-card-action'
 import { questionsOf } from './wording'
 
@@ -112,4 +110,22 @@ function QuestionFields({ question, response, onChange }: FieldsProps): ReactNod
       </div>
     </fieldset>
   )
+}
+
+/** A stop, a new mode or a new rule can close a card while the user types on it. The text moves to the composer. */
+export function keepUnsentWords(): void {
+  supervisor.whileConnected((client) =>
+    client.on('change', ({ items }) => {
+      for (const item of items) if (item.status !== 'open' && !item.reply) moveToComposer(item)
+    }),
+  )
+}
+
+function moveToComposer({ id, kind, agentId }: Item): void {
+  const draft = draftOf(id)
+  if (draft === '') return
+  // First, so that another tab does not add the words again.
+  setDraft(id, '')
+  const words = kind === 'question' ? (JSON.parse(draft) as Response[]).map(({ typed }) => typed) : [draft]
+  changeDraft(agentId, (text) => [text, ...words].filter((part) => part.trim()).join('\n\n'))
 }

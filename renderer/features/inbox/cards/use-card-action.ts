@@ -1,8 +1,7 @@
-import { createContext, use } from 'react'
-import { useAction, type Action } from '../../../ui/hooks'
+import { createContext, use, useEffect, useState } from 'react'
 import { useOverview } from '../../../data/overview/store'
-import type { Items } from './alike'
-import { useSteady } from './use-steady'
+import { useAction, type Action } from '../../../ui/hooks'
+import type { Items } from './groups'
 
 /** Told when the user answers, and again if that failed. */
 export type OnAnswer = (isAnswered: boolean) => void
@@ -34,4 +33,33 @@ export function useCardAction(items: Items): Action {
     })
   }
   return { run: answer, pending: pending || !isSteady, error }
+}
+
+/** Longer than a person needs to notice a change and stop a key press. */
+const HOLD_MS = 500
+
+/**
+ * False for a moment after `shown` appears or changes, when a press was meant for what was there before.
+ * Typing prolongs that moment, so the rest of a sentence never turns into commands.
+ */
+export function useSteady(shown = ''): boolean {
+  const [steady, setSteady] = useState<string | null>(null)
+  const isSteady = steady === shown
+  if (steady !== null && !isSteady) setSteady(null)
+
+  useEffect(() => {
+    if (isSteady) return
+    let timer = setTimeout(setSteady, HOLD_MS, shown)
+    const prolong = ({ key }: KeyboardEvent): void => {
+      if (key.length > 1) return
+      clearTimeout(timer)
+      timer = setTimeout(setSteady, HOLD_MS, shown)
+    }
+    document.addEventListener('keydown', prolong)
+    return () => {
+      clearTimeout(timer)
+      document.removeEventListener('keydown', prolong)
+    }
+  }, [shown, isSteady])
+  return isSteady
 }

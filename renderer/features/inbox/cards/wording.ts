@@ -1,5 +1,5 @@
 import type { AgentId } from '#shared/ids'
-import { idleTeamQuestion, type Item, type ItemOf, type ItemStatus, type Question } from '#shared/inbox'
+import { idleTeamQuestion, type Item, type ItemOf, type Question } from '#shared/inbox'
 import { coded } from '#shared/language/coded'
 import type { Phrase } from '#shared/language/translator'
 import type { DenialCause } from '#shared/permissions'
@@ -86,13 +86,4 @@ export const DENIAL_TITLES: Record<DenialCause, string> = {
   classifier: t('Denied by the classifier'),
   mode: t('Denied by the permission mode'),
   user: t('Denied by you'),
-}
-
-export const OUTCOMES: Record<Exclude<ItemStatus, 'open'>, string> = {
-  allowed: t('Allowed'),
-  answered: t('Answered'),
-  refused: t('Declined'),
-  dismissed: t('Dismissed'),
-  retried: t('Retried in the foreground'),
-  cancelled: t('Cancelled before anyone answered'),
 }

@@ -1,18 +1,18 @@
 import { join, relative, resolve } from 'node:path/posix'
 import type { Verdict } from '#shared/permissions'
 import type { Access } from '../access'
-import { respelled, type Policy } from '../policy'
-import { folded, isInside } from './inside'
+import { withPosixPaths, type Policy } from '../policy'
+import { foldCase, isInside } from './style'
 import { pathRules, pathsInRules, type PathRule, type RealPaths } from './path-rules'
-import type { Trace } from './trace'
+import type { Trace } from './disk'
 
 /** What a policy says about paths, with its own folders' links resolved. It does no I/O. */
-export class Places {
+export class PathPolicy {
   readonly #rules: Record<Verdict, PathRule[]>
   readonly #dataFolder: string[]
 
-  static async resolve(native: Policy, trace: (path: string) => Promise<Trace>): Promise<Places> {
-    const policy = process.platform === 'win32' ? respelled(native) : native
+  static async resolve(native: Policy, trace: (path: string) => Promise<Trace>): Promise<PathPolicy> {
+    const policy = process.platform === 'win32' ? withPosixPaths(native) : native
     const { cwd, home, dataFolder, worktree, extraFolders, readableFolders, writableFolders } = policy
     const checkouts = worktree ? [worktree.path, worktree.mainCheckout] : []
     const folders = [
@@ -32,7 +32,7 @@ export class Places {
         : (await trace(path)).real
     const paths = [...new Set([...folders, ...pathsInRules(policy)])]
     const reals = new Map(await Promise.all(paths.map(async (path) => [path, await realOf(path)] as const)))
-    return new Places(policy, (path) => reals.get(path) ?? path)
+    return new PathPolicy(policy, (path) => reals.get(path) ?? path)
   }
 
   private constructor(
@@ -41,14 +41,14 @@ export class Places {
   ) {
     const rulesFor = (verdict: Verdict): PathRule[] => pathRules(verdict, policy, realOf)
     this.#rules = { allow: rulesFor('allow'), ask: rulesFor('ask'), deny: rulesFor('deny') }
-    this.#dataFolder = this.spellings(policy.dataFolder).map(folded)
+    this.#dataFolder = this.aliasesOf(policy.dataFolder).map(foldCase)
   }
 
-  spellings(folder: string): string[] {
+  aliasesOf(folder: string): string[] {
     return [resolve(folder), this.realOf(folder)]
   }
 
-  /** The rules that have a say about an action. Denying a path to Read denies it to Edit too. */
+  /** The rules that apply to an action. Denying a path to Read denies it to Edit too. */
   rulesFor(verdict: Verdict, action: Access['action']): PathRule[] {
     if (action === 'mention') return []
     return this.#rules[verdict].filter(({ tool, specifier }) =>
@@ -62,8 +62,8 @@ export class Places {
     return this.#isInAny([this.policy.cwd, ...this.policy.extraFolders], path)
   }
 
-  /** Whether the agent may do this here without asking, be it in the data folder or a protected one. */
-  isOpen(path: string, action: Access['action']): boolean {
+  /** Whether it is one of the agent's own files, which it may use even inside a protected folder. */
+  isAgentsOwn(path: string, action: Access['action']): boolean {
     const { readableFolders, writableFolders } = this.policy
     return (
       this.#isInAny(writableFolders, path) || (action !== 'write' && this.#isInAny(readableFolders, path))
@@ -71,22 +71,22 @@ export class Places {
   }
 
   isData(path: string): boolean {
-    const name = folded(path)
+    const name = foldCase(path)
     return this.#dataFolder.some((folder) => isInside(folder, name))
   }
 
   holdsData(path: string): boolean {
-    return this.#dataFolder.some((folder) => isInside(folded(path), folder))
+    return this.#dataFolder.some((folder) => isInside(foldCase(path), folder))
   }
 
   /** Whether a path is in the main checkout of a worktree agent, and not in its worktree. */
   isInMainCheckout(path: string): boolean {
     const { worktree } = this.policy
     if (!worktree || this.#isInAny([worktree.path], path)) return false
-    return this.spellings(worktree.mainCheckout).some((folder) => isInside(folded(folder), folded(path)))
+    return this.aliasesOf(worktree.mainCheckout).some((folder) => isInside(foldCase(folder), foldCase(path)))
   }
 
   #isInAny(folders: readonly string[], path: string): boolean {
-    return folders.some((folder) => this.spellings(folder).some((spelling) => isInside(spelling, path)))
+    return folders.some((folder) => this.aliasesOf(folder).some((spelling) => isInside(spelling, path)))
   }
 }

@@ -3,7 +3,7 @@ import type { Verdict } from '#shared/permissions'
 import { inputTest, isAllowableName, parseRule, type ParsedRule } from '#shared/rules'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
 import type { PolicyRule } from './policy'
-import { matchesWildcard } from './wildcard'
+import type { Part, Script } from './shell/script'
 
 export type GateRule = PolicyRule & ParsedRule
 
@@ -21,7 +21,7 @@ const GOVERNING_TOOLS = new Map([
   ['Grep', 'Read'],
 ])
 
-/** The tool whose rules speak for this one: itself, unless it is one of the lesser file tools. */
+/** The tool whose rules also apply to this one: Edit for Write, and Read for Glob and Grep. */
 export function governingTool(name: string): string {
   return GOVERNING_TOOLS.get(name) ?? name
 }
@@ -100,4 +100,88 @@ export function isToolRestricted(name: string, rules: readonly PolicyRule[]): bo
 export function isAgentHidden(agent: string, rules: readonly PolicyRule[]): boolean {
   const call = { name: 'Agent', input: { subagent_type: agent } }
   return rulesOf(rules, 'deny').some((rule) => matchesCall(rule, call))
+}
+
+/** A `Bash(…)` rule, ready to match. */
+export interface CommandRule extends GateRule {
+  specifier: string
+  pieces: string[]
+}
+
+export function commandRules(rules: readonly GateRule[]): CommandRule[] {
+  return rules.flatMap(({ specifier, ...rule }) =>
+    rule.tool === 'Bash' && specifier !== undefined && !inputTest(rule.tool, specifier)
+      ? { ...rule, specifier, pieces: piecesOf(specifier.replace(/ ?:\*$/, ' *')) }
+      : [],
+  )
+}
+
+/** `ls *` also matches `ls`. An allow rule with more stars does not, or `git * log *` would allow `git tag log`. */
+function fits({ pieces, verdict }: CommandRule, text: string): boolean {
+  const isOpenEnded = pieces.at(-1) === '' && (verdict !== 'allow' || pieces.length === 2)
+  return matchesPieces(pieces, text) || (isOpenEnded && matchesPieces(pieces, `${text} `))
+}
+
+/** Whether the rule is for exactly this text, with no wildcard. */
+export function isExactly({ specifier, pieces }: CommandRule, text: string): boolean {
+  return specifier === text.trim() || (pieces.length === 1 && pieces[0] === text.trim())
+}
+
+export function allowsPart(rule: CommandRule, part: Part): boolean {
+  if (isExactly(rule, part.source)) return true
+  return part.allowable.some((text) => (part.exactOnly ? isExactly(rule, text) : fits(rule, text)))
+}
+
+/** The piece of a script that a deny or ask rule matches, if any. */
+export function matchedText(rule: CommandRule, script: Script): string | undefined {
+  const part = script.parts.find(({ source, deniable }) =>
+    [source, ...deniable].some((text) => fits(rule, text)),
+  )
+  if (part) return part.source
+  if (isExactly(rule, script.source)) return script.source
+  // Only a rule that spans commands is tried on a chain, or `git * main` would match `git log && echo main`.
+  if (!OPERATOR.test(rule.specifier)) return undefined
+  const pieces = piecesOf(`* ${spaced(rule.specifier.replace(/:\*$/, '*'))} *`)
+  return script.chains.find((chain) => matchesPieces(pieces, ` ${spaced(chain)} `))
+}
+
+const OPERATOR = /(&&|\|\|?|;)/
+
+function spaced(text: string): string {
+  return text.split(OPERATOR).join(' ').replace(/\s+/g, ' ').trim()
+}
+
+/** A part that the rule would match if its unknown argument had the right value. */
+export function partInDoubt({ pieces: [start = ''] }: CommandRule, script: Script): Part | undefined {
+  return script.parts.find(({ knownStarts }) => knownStarts.some((known) => `${start} `.startsWith(known)))
+}
+
+/** The literal pieces between a pattern's stars. `\*`, `\(`, `\)` and `\\` stand for the character. */
+export function piecesOf(pattern: string): string[] {
+  const pieces: string[] = []
+  let piece = ''
+  for (const [token, escaped] of pattern.matchAll(/\\([*()\\])|[^*\\]+|./gs)) {
+    if (token === '*') pieces.push(piece)
+    piece = token === '*' ? '' : piece + (escaped ?? token)
+  }
+  return [...pieces, piece]
+}
+
+/** Matches each piece at its first occurrence, so unlike a RegExp it never backtracks. */
+function matchesPieces([first = '', ...rest]: readonly string[], text: string): boolean {
+  const last = rest.pop()
+  if (last === undefined) return text === first
+  if (!text.startsWith(first) || !text.endsWith(last)) return false
+  let position = first.length
+  for (const piece of rest) {
+    const found = text.indexOf(piece, position)
+    if (found === -1) return false
+    position = found + piece.length
+  }
+  return position <= text.length - last.length
+}
+
+/** Whether the text fits a pattern in which `*` is any text. */
+function matchesWildcard(pattern: string, text: string): boolean {
+  return matchesPieces(piecesOf(pattern), text)
 }

@@ -16,7 +16,7 @@ export function distinctCalls(items: Items): PermissionItem[] {
 }
 
 /** Equal for items of one repository that are the same call, or commands that one rule would allow. */
-function likenessOf(item: Item, { sessions }: Source): string {
+function groupKey(item: Item, { sessions }: Source): string {
   if (item.type === 'limit' && item.input.limit === 'day') return 'daily budget'
   if (item.type === 'pause') return `pause ${item.input.cause}`
   if (item.type === 'environment') return `lacks ${item.input.names.join()}`
@@ -29,22 +29,22 @@ function likenessOf(item: Item, { sessions }: Source): string {
 
 const grouped = new WeakMap<Source['items'], ReadonlyMap<string, Items>>()
 
-/** The open items by likeness, in the order of each group's oldest. It is worked out once per set of items. */
+/** The open items by key, in the order of each group's oldest. It is worked out once per set of items. */
 export function groupsOf(overview: Source): ReadonlyMap<string, Items> {
   const known = grouped.get(overview.items)
   if (known) return known
   const groups = new Map<string, [Item, ...Item[]]>()
   for (const item of [...overview.items.values()].sort((a, b) => a.createdAt - b.createdAt)) {
-    const likeness = likenessOf(item, overview)
-    const group = groups.get(likeness)
+    const key = groupKey(item, overview)
+    const group = groups.get(key)
     if (group) group.push(item)
-    else groups.set(likeness, [item])
+    else groups.set(key, [item])
   }
   grouped.set(overview.items, groups)
   return groups
 }
 
-/** Empty for a pause or a daily budget that holds several. */
+/** Empty if the items are of several projects, as a pause's or the daily budget's can be. */
 export function projectOf({ sessions }: Source, items: Items): string {
   const [project = '', ...others] = new Set(items.map(({ sessionId }) => sessions.get(sessionId)?.repository))
   return others.length > 0 ? '' : project
@@ -56,6 +56,6 @@ export function countAgents(items: readonly Item[]): number {
 
 /** How many other agents have an open item like this one. */
 export function countOthers(overview: Source, item: Item): number {
-  const group = groupsOf(overview).get(likenessOf(item, overview)) ?? []
+  const group = groupsOf(overview).get(groupKey(item, overview)) ?? []
   return countAgents(group.filter(({ agentId }) => agentId !== item.agentId))
 }
