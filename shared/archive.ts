@@ -14,7 +14,7 @@ export interface ArchiveMetadata {
   pinned: boolean
   /** Its lead has finished or failed, and the user has yet to look. */
   unread: boolean
-  /** Out of the live view and the inbox. An imported session starts so, unless it is watched. */
+  /** Hidden from the live view and the inbox. An imported session starts archived, unless it is watched. */
   archived: boolean
   /** It follows a file that Claude Code may still write, so its states are inferred from that file. */
   watched: boolean

@@ -24,7 +24,7 @@ export const launchSchema = z.object({
 export interface PendingUpgrade {
   build: Build
   waitsFor: 'agents' | 'background-commands'
-  /** Those whose agents or commands these are. */
+  /** The sessions that it waits for. */
   sessions: SessionId[]
 }
 

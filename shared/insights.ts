@@ -19,12 +19,12 @@ export interface UsageRow extends Totals {
 
 export interface UsageReport {
   total: UsageRow
-  /** Every day of the period, oldest first. The other lists are dearest first. */
+  /** Every day of the period, oldest first. The other lists are by cost, highest first. */
   byDay: UsageRow[]
   byProject: UsageRow[]
   byModel: UsageRow[]
   byAgentType: UsageRow[]
-  /** The dearest of those that still exist. */
+  /** The most expensive sessions that still exist. */
   bySession: (UsageRow & { key: SessionId; title: string; leadId: AgentId })[]
   spending: Spending
 }

@@ -130,8 +130,8 @@ export function effortFor(
 }
 
 /**
- * The id that an alias or id stands for, or undefined if it is neither. An unlisted id passes when it
- * names Claude, as new models' and gateways' ids do; the API has the last word on it.
+ * The id for an alias or id, or undefined if it is neither. An unlisted id that names Claude is accepted, since
+ * new models and gateways have such ids. The API rejects a wrong one.
  */
 export function resolveModel(
   name: string,

@@ -46,7 +46,7 @@ export function foldedMatches(text: string, pattern: RegExp, limit = Infinity): 
   return ranges
 }
 
-/** Where `query` stands in `text`, as find within a transcript sees it. */
+/** Where `query` occurs in `text`, for finding within a transcript. */
 export function findRanges(text: string, query: string, limit?: number): Range[] {
   const wanted = fold(query).trim()
   if (wanted === '') return []

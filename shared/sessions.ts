@@ -103,7 +103,7 @@ export function isSettled(session: Session): boolean {
 
 const LIST_MARKER = /^\s*(?:[-*+•]|\d+[.)])\s+/
 
-/** The question that a reply ends on, for which no prompt waits in the inbox. */
+/** The question that a reply ends on, if any. Such a question has no item in the inbox. */
 export function closingQuestion(reply: string): string | undefined {
   const lines = reply.trimEnd().slice(-1000).split('\n')
   // A list after a question holds its choices, and the items of a closing list may be questions themselves.

@@ -98,7 +98,7 @@ export interface TeamMessage {
   at: number
 }
 
-/** What a member said to the user. Its id is of one sequence with those of messages. */
+/** A member's reply to the user. Replies and messages share one sequence of ids. */
 export type TeamReply = Omit<TeamMessage, 'to'>
 
 export interface Team {

@@ -48,7 +48,7 @@ export function isWork(activity: SpanKind | null): boolean {
   return activity === 'model' || activity === 'tool'
 }
 
-/** The timeline at a later time, if nothing has changed since. It saves asking again. */
+/** Extrapolates the timeline to a later time, so that a client need not ask again while nothing changes. */
 export function advanced(timeline: Timeline, now: number): Timeline {
   const elapsed = now - timeline.at
   if (elapsed <= 0 || timeline.lanes.every(({ ongoing }) => !ongoing)) return timeline

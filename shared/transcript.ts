@@ -67,7 +67,7 @@ export interface MessageEntry {
   attachments?: string[]
   /** Set on the message that tells the model that plan mode began or ended. */
   planning?: boolean
-  /** The agents that it names with `@`, each of which is owed one run. */
+  /** The agents that it mentions with `@`. Each runs once on it. */
   mentions?: string[]
   /** The skill that it invokes. */
   skill?: string
@@ -80,14 +80,14 @@ export interface MessageEntry {
 export interface ReplyEntry {
   kind: 'reply'
   content: ReplyBlock[]
-  /** Null for a call that Treeline repeats at the user's word. */
+  /** Null for a stored call that the user chose to run. */
   model: string | null
   stopReason: string | null
   /** The API's id for it, and what it counted. */
   request?: { messageId: string; tokens: Tokens }
   /** Set if the agent was interrupted or stopped in mid-reply. Thinking is unsigned then, so no model gets it. */
   cutShort?: { thinking: string }
-  /** As a message's. */
+  /** As in `MessageEntry`. */
   skips?: number
 }
 

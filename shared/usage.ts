@@ -67,7 +67,7 @@ export function formatCost(costUsd: number | null): string {
 export interface Spending {
   /** By all of Treeline's sessions since local midnight. */
   todayUsd: number
-  /** `todayUsd` counts a request of unknown price at the dearest known rate. */
+  /** `todayUsd` counts a request of unknown price at the highest known rate. */
   isEstimate: boolean
   dailyBudgetUsd: number
   /** The user has paused all sessions. */

@@ -23,7 +23,7 @@ import { Calls } from './inbox/calls'
 import { Inbox } from './inbox/inbox'
 import { Holds } from './insights/holds'
 import { Inspector } from './insights/inspector'
-import { Marks } from './insights/marks'
+import { Outlines } from './insights/outlines'
 import { Timelines } from './insights/timeline'
 import { Worktrees } from './landing/worktrees'
 import { Requests } from './requests/requests'
@@ -45,7 +45,7 @@ import { usageHandlers } from './server/handlers/usage'
 import { worktreeHandlers } from './server/handlers/worktrees'
 import { Router } from './server/router'
 import { Server } from './server/server'
-import { FolderConfiguration } from './settings/folder-configuration'
+import { FolderConfiguration } from './server/folder-configuration'
 import { SettingsFile } from './settings/settings'
 import { Budgets } from './spending/budgets'
 import { Ledger } from './spending/ledger'
@@ -139,9 +139,9 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   )
 
   const archive = new Archive({ ...base, runs, lifecycle, sessions, pool })
-  const marks = new Marks(store)
-  const timelines = new Timelines({ store, views, marks, holds: new Holds(store, runs) })
-  const inspector = new Inspector({ store, ledger, budgets }, marks)
+  const outlines = new Outlines(store)
+  const timelines = new Timelines({ store, views, outlines, holds: new Holds(store, runs) })
+  const inspector = new Inspector({ store, ledger, budgets }, outlines)
 
   const app = (): AppInfo => ({
     keySource: credentials.source,

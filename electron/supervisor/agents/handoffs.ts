@@ -36,7 +36,7 @@ export function handOff(
     const current = effectiveMode(store.agents.lineage(ref.id))
     const wanted = definition.permissionMode ?? current
     const narrows = NARROWEST_FIRST.indexOf(wanted) < NARROWEST_FIRST.indexOf(current)
-    store.agents.rebrief(ref.id, { ...brief, definition, beforeHandoffs })
+    store.agents.updateBrief(ref.id, { ...brief, definition, beforeHandoffs })
     store.agents.update(ref, {
       type: definition.name,
       color: definition.color ?? null,

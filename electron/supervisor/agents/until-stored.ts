@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { AgentId } from '#shared/ids'
-import { StorageError } from '../store/storage-error'
+import { StorageError } from '../store/safeguards'
 import type { RunRef, SupervisorApi } from '../../worker/protocol'
 import type { Runs } from './runs'
 

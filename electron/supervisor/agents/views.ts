@@ -28,7 +28,7 @@ export class Views {
   }
 
   session(id: SessionId): SessionView {
-    const filing = this.#store.filings.get(id)
+    const metadata = this.#store.archive.get(id)
     const { leadId, title, cwd, repository, runtime, capabilities, source, sourceId, createdAt } =
       this.#store.sessions.get(id)
     const records = parentsFirst(this.#store.agents.inSession(id))
@@ -50,7 +50,7 @@ export class Views {
       leadId,
       title,
       cwd,
-      repository: repository ?? filing.project,
+      repository: repository ?? metadata.project,
       state: sessionState(lead, agents),
       running: records.some(isRunning),
       result: lead.result,
@@ -70,7 +70,7 @@ export class Views {
       capabilities,
       source,
       sourceId,
-      ...filing,
+      ...metadata,
       createdAt,
       updatedAt: Math.max(...records.map((record) => record.updatedAt)),
     }
@@ -79,7 +79,7 @@ export class Views {
 
   /** Those of the live view, or all. Oldest first. */
   sessions(all = false): SessionView[] {
-    return (all ? this.#store.sessions.ids() : this.#store.filings.live()).map((id) => this.session(id))
+    return (all ? this.#store.sessions.ids() : this.#store.archive.live()).map((id) => this.session(id))
   }
 
   agent(id: AgentId): Agent {

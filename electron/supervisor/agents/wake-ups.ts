@@ -1,5 +1,5 @@
 import type { QueuedMessage } from '../../runtimes/host'
-import { StorageError } from '../store/storage-error'
+import { StorageError } from '../store/safeguards'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
 import type { Lifecycle } from './lifecycle'

@@ -10,7 +10,6 @@ import { resolveFolder } from '../agents/folders'
 import type { Sessions } from '../agents/sessions'
 import type { SettingsFile } from '../settings/settings'
 import type { WorkerPool } from '../workers/pool'
-import { pagesBackwards } from './pages'
 
 interface Dependencies {
   store: Store
@@ -39,7 +38,7 @@ export class Adoption {
     if (session.capabilities.message) {
       throw new TreelineError('conflict', "This session is Treeline's own. Send it a message to resume it.")
     }
-    const history = continuableHistory(await lastBranch(pagesBackwards(store, agent.id)))
+    const history = continuableHistory(await lastBranch(store.transcripts.pagesBackwards(agent.id)))
     const name = agent.parentId ? agent.description : session.title
     const { models } = settings.current
     const model = describeModel(agent.model, models).isRetired ? undefined : resolveModel(agent.model, models)
@@ -82,7 +81,7 @@ export class Adoption {
 
   /** Claude Code removes a subagent's worktree, and then the project's own folder stands in. */
   #folderOf({ cwd, sessionId }: AgentRecord): Promise<string> {
-    return resolveFolder(cwd).catch(() => this.#deps.store.filings.get(sessionId).project)
+    return resolveFolder(cwd).catch(() => this.#deps.store.archive.get(sessionId).project)
   }
 
   async #prepare(request: NewSession, env: Environment | undefined): Promise<Start> {

@@ -60,7 +60,7 @@ export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
     this.housekeeping = new Housekeeping(deps)
     this.adoption = new Adoption(deps)
     lifecycle.on('activated', ({ sessionId }) => {
-      store.filings.set(sessionId, 'archived', false)
+      store.archive.set(sessionId, 'archived', false)
     })
   }
 

@@ -8,7 +8,6 @@ import { markdownFile } from './export/markdown'
 import type { Exported } from './export/exported'
 import type { Store } from '../store/store'
 import type { SessionView } from '../agents/views'
-import { pages } from './pages'
 
 /** Writes the session as it stands now, even if it goes on meanwhile, and gives the files' paths. */
 export async function exportSession(
@@ -30,7 +29,7 @@ export async function exportSession(
         phase,
         denials,
         requests: requests.get(agent.id) ?? [],
-        pages: () => pages(store, agent.id, last),
+        pages: () => store.transcripts.pages(agent.id, last),
       }
     }),
   }

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { setImmediate as breathe } from 'node:timers/promises'
+import { setImmediate } from 'node:timers/promises'
 import type { Logger } from 'pino'
 import { TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
@@ -43,12 +43,12 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
   }
 
   update(id: SessionId, { title, pinned, unread, archived }: CheckedParams<'sessions.update'>): void {
-    const { sessions, filings } = this.#deps.store
+    const { sessions, archive } = this.#deps.store
     if (archived && sessions.get(id).capabilities.stop) this.#refuseWhileRunning(id, 'archived')
     if (title !== undefined) sessions.update(id, { title: oneLine(title, 80) })
-    if (pinned !== undefined) filings.set(id, 'pinned', pinned)
-    if (unread !== undefined) filings.set(id, 'unread', unread)
-    if (archived !== undefined) filings.set(id, 'archived', archived)
+    if (pinned !== undefined) archive.set(id, 'pinned', pinned)
+    if (unread !== undefined) archive.set(id, 'unread', unread)
+    if (archived !== undefined) archive.set(id, 'archived', archived)
   }
 
   /** Its rows. `erase` follows the commit. */
@@ -57,7 +57,7 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
     this.#refuseWhileRunning(id, 'deleted')
     store.transaction(() => {
       store.search.forget(id)
-      store.filings.delete(id)
+      store.archive.delete(id)
       store.erasures.add(id)
       store.afterCommit(() => {
         credentials.forget(id)
@@ -73,7 +73,7 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
       const ids = store.erasures.pending()
       if (ids.length === 0) return
       // An imported session may be back, under the same id.
-      for (const id of ids.filter((each) => !store.filings.find(each)))
+      for (const id of ids.filter((each) => !store.archive.find(each)))
         await rm(join(folder.sessionFiles, id), { recursive: true, force: true })
       this.emit('erasing', true)
       await store.erasures.erase(ids, maxRewriteBytes).finally(() => this.emit('erasing', false))
@@ -88,16 +88,16 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
     const { store, settings } = this.#deps
     const { cleanupPeriodDays, deleteAfterDays } = settings.current
     const idleFor = (days: number, archived: boolean): SessionId[] =>
-      store.filings.idleSince(Date.now() - days * DAY_MS, archived).filter((id) => !this.#isBusy(id))
+      store.archive.idleSince(Date.now() - days * DAY_MS, archived).filter((id) => !this.#isBusy(id))
     store.transaction(() => {
-      for (const id of idleFor(cleanupPeriodDays, false)) store.filings.set(id, 'archived', true)
+      for (const id of idleFor(cleanupPeriodDays, false)) store.archive.set(id, 'archived', true)
     })
     for (const id of deleteAfterDays === undefined ? [] : idleFor(deleteAfterDays, true)) {
       // The user may have come back to it while the ones before it were deleted.
-      const filing = store.filings.find(id)
-      if (!filing?.archived || filing.pinned) continue
+      const metadata = store.archive.find(id)
+      if (!metadata?.archived || metadata.pinned) continue
       this.delete(id)
-      await breathe()
+      await setImmediate()
     }
     // Nobody asked for it just now, so it holds up no agent for long.
     await this.erase(this.#deps.runs.all().length === 0 ? Infinity : QUICK_REWRITE_BYTES)

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises'
+import { setImmediate } from 'node:timers/promises'
 import type { Logger } from 'pino'
 import type { Store } from '../store/store'
 
@@ -34,7 +34,7 @@ export class Indexer {
     while (this.#store.search.indexSome()) {
       // Busy sessions could add an entry during every pause, so a short step does not earn one.
       if (!this.#store.search.indexSome()) break
-      await breathe()
+      await setImmediate()
     }
     return work()
   }

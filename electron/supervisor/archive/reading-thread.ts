@@ -1,11 +1,11 @@
 import { once } from 'node:events'
 import { join } from 'node:path'
-import { setImmediate as breathe, setTimeout as delay } from 'node:timers/promises'
+import { setImmediate, setTimeout as delay } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import { createBirpc } from 'birpc'
-import type { Batch } from './import/batch'
+import type { Batch } from '../store/imports'
 import type { ArchiveHost, Job, Progress } from './import/protocol'
-import type { Indexable } from '../store/search/search'
+import type { Indexable } from '../store/search'
 import type { Store } from '../store/store'
 import type { Runs } from '../agents/runs'
 import type { SettingsFile } from '../settings/settings'
@@ -73,7 +73,7 @@ export async function runReadingThread(
     async write(batches) {
       const outcomes: boolean[] = []
       while (batches.length > 0 && !signal.aborted) {
-        await (runs.all().length > 0 ? delay(GIVE_WAY_MS) : breathe())
+        await (runs.all().length > 0 ? delay(GIVE_WAY_MS) : setImmediate())
         const next = (): Batch[] => batches.splice(0, isInUse() ? 1 : Infinity)
         outcomes.push(...(await indexer.whenCurrent(() => commit(next()))))
       }

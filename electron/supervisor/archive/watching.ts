@@ -22,10 +22,10 @@ export class Watching {
     if (folder === store.imports.watchedFolder()) return
     store.transaction(() => {
       store.imports.setWatchedFolder(folder)
-      for (const id of store.filings.watched()) {
+      for (const id of store.archive.watched()) {
         store.imports.abandon(id, UNWATCHED)
-        store.filings.set(id, 'watched', false)
-        store.filings.set(id, 'archived', true)
+        store.archive.set(id, 'watched', false)
+        store.archive.set(id, 'archived', true)
       }
     })
     this.start()
@@ -49,14 +49,14 @@ export class Watching {
     while (!signal.aborted) {
       // Nothing is known of them until the thread has read their files again.
       store.transaction(() => {
-        for (const id of store.filings.watched()) store.imports.abandon(id, UNWATCHED)
+        for (const id of store.archive.watched()) store.imports.abandon(id, UNWATCHED)
       })
       await runReadingThread(this.#deps, { kind: 'watch', path }, signal, {
         written({ sessionId, entries }) {
           // One that the user has archived stays there until something happens in it.
-          if (entries.length > 0 || !store.filings.get(sessionId).watched)
-            store.filings.set(sessionId, 'archived', false)
-          store.filings.set(sessionId, 'watched', true)
+          if (entries.length > 0 || !store.archive.get(sessionId).watched)
+            store.archive.set(sessionId, 'archived', false)
+          store.archive.set(sessionId, 'watched', true)
         },
       }).catch((error: unknown) => {
         this.#log.error({ err: error }, 'watching failed')

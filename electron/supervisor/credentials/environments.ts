@@ -17,8 +17,8 @@ import type { Watch } from '../agents/watch'
 const WITHHELD =
   /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)|ELECTRON_RUN_AS_NODE|TREELINE_NODE|NODE_CHANNEL_\w+)$/i
 
-/** What tells of a terminal or a login, and not of the work. It changes with each, so today's values serve. */
-const AMBIENT = new RegExp(
+/** Variables that describe a terminal or a login. They differ in each, so the current values will do. */
+const TERMINAL_VARIABLES = new RegExp(
   `^(${[
     '_|PWD|OLDPWD|SHLVL|PS[1-4]|PROMPT_COMMAND|LINES|COLUMNS|COLOR(TERM|FGBG)|LS_COLORS|LANG(UAGE)?|TMPDIR',
     'TERM(INFO|CAP)?|TMUX|TMUX_PANE|STY|WINDOW(ID|PATH)?|ZELLIJ|GPG_TTY|(GIT|SSH)_ASKPASS',
@@ -59,12 +59,12 @@ function fingerprint(id: SessionId, name: string, value: string): string {
 }
 
 /**
- * The environment of each session's tools. Values stay in memory, and the store has only their fingerprints.
- * So a value that was lost is recognised in any shell that still has it, and another is never taken for it.
- * It emits `change` with what it knows of a session.
+ * The environment of each session's tools. Values stay in memory, and the store has only their fingerprints, by
+ * which a value that a restart lost is recognised in any shell that still has it. It emits `change` with a
+ * session's new environment.
  */
 export class Environments extends EventEmitter<{ change: [SessionId, Environment | undefined] }> {
-  /** That of whoever started the supervisor. */
+  /** The environment of whoever started the supervisor. */
   readonly own: Environment
   readonly #store: Store
   readonly #known = new Map<SessionId, Environment>()
@@ -91,18 +91,19 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
   /** Makes `env` the session's own from now on. */
   assign(session: SessionRecord, env: Environment): void {
     const usable = { ...withoutCredentials(env), ...filtered(env, isServerSecret), ...session.env }
-    const unstored = Object.entries(usable).filter(([name]) => !AMBIENT.test(name) && !(name in session.env))
-    this.#store.fingerprints.set(
+    const unstored = Object.entries(usable).filter(
+      ([name]) => !TERMINAL_VARIABLES.test(name) && !(name in session.env),
+    )
+    this.#store.sessions.setFingerprints(
       session.id,
       Object.fromEntries(unstored.map(([name, value]) => [name, fingerprint(session.id, name, value)])),
     )
     this.#remember(session.id, usable)
   }
 
-  /** Takes over what the last supervisor knew of a session. */
+  /** Adopts what the last supervisor knew of a session, unless that session has been deleted. */
   inherit(id: SessionId, env: Environment): void {
-    if (this.#store.fingerprints.find(id)) this.#remember(id, env)
-    else if (this.#store.filings.find(id)) this.assign(this.#store.sessions.get(id), env)
+    if (this.#store.sessions.fingerprints(id)) this.#remember(id, env)
   }
 
   forget(id: SessionId): void {
@@ -110,59 +111,62 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
     this.emit('change', id, undefined)
   }
 
-  /** As much of it as is known. Only `restore` makes sure that this is all. */
+  /** The known part of a session's environment. Only `restore` ensures that it is complete. */
   of(session: SessionRecord): Environment {
-    return filtered(this.#whole(session), (name) => !isServerSecret(name))
+    return filtered(this.#complete(session), (name) => !isServerSecret(name))
   }
 
-  /** What its options gave to MCP servers. They are lost and restored with the rest, but no tool sees them. */
+  /** The secrets that the session's options give to MCP servers. Tools never see them. */
   serverSecretsOf(session: SessionRecord): Environment {
-    return filtered(this.#whole(session), isServerSecret)
+    return filtered(this.#complete(session), isServerSecret)
   }
 
-  #whole(session: SessionRecord): Environment {
+  #complete(session: SessionRecord): Environment {
     const known = this.#known.get(session.id)
     if (known) return known
-    const isRecorded = this.#store.fingerprints.find(session.id) !== undefined
+    const isRecorded = this.#store.sessions.fingerprints(session.id) !== undefined
     const own = withoutCredentials(this.own)
     const base = isRecorded ? this.#recognised(session.id, own) : processEnvironment(own)
-    // The notes of direnv and mise hold the variables of their own shell.
-    const ambient = filtered(own, (name) => AMBIENT.test(name) && !/^(DIRENV|__MISE)_/.test(name))
-    return { ...ambient, ...base, ...session.env }
+    // direnv and mise keep a copy of their shell's variables in these.
+    const terminal = filtered(own, (name) => TERMINAL_VARIABLES.test(name) && !/^(DIRENV|__MISE)_/.test(name))
+    return { ...terminal, ...base, ...session.env }
   }
 
   /** Takes from a client's shell the values that the session has lost, and resumes it if that is all. */
   offer(session: SessionRecord, env: Environment): void {
-    if (!this.#store.fingerprints.find(session.id)) {
-      // It is from before fingerprints, and has only its stored part. Those switches stay as they were.
+    if (!this.#store.sessions.fingerprints(session.id)) {
+      // A session from format 4 has no fingerprints. It adopts this shell, but keeps its stored variables.
       const switches = storedPart(env)
       this.assign(
         session,
         filtered(env, (name) => !(name in switches)),
       )
     } else if (this.#missing(session).length > 0) {
-      this.#remember(session.id, { ...this.#whole(session), ...this.#recognised(session.id, env) })
+      this.#remember(session.id, { ...this.#complete(session), ...this.#recognised(session.id, env) })
       const pause = this.#pauseOf(session.id)
       if (pause && this.#missing(session).length === 0) this.#store.items.resolve(pause, 'allowed')
     }
   }
 
-  /** The user's answer to a pause. What the session lacks stays unset, unless `env` has it or `replaces` it. */
+  /**
+   * Applies the user's answer to a pause. A missing variable is taken from `env` if it matches, or with
+   * `replaces`.
+   */
   settle(pause: Item, env: Environment = {}, { replaces = false } = {}): void {
     const session = this.#store.sessions.get(pause.sessionId)
     const missing = this.#missing(session)
     const found = replaces
       ? filtered(env, (name) => missing.includes(name))
       : this.#recognised(session.id, env)
-    this.assign(session, { ...this.#whole(session), ...found })
+    this.assign(session, { ...this.#complete(session), ...found })
   }
 
   /** Resolves once the run's session has its own environment, or the user has said how to go on. */
   async restore(run: Run, { runs, watch }: { runs: Runs; watch: Watch }): Promise<void> {
     const { agent, signal } = run
-    const { sessions, fingerprints, items } = this.#store
+    const { sessions, items } = this.#store
     const session = sessions.get(agent.sessionId)
-    if (!fingerprints.find(session.id)) {
+    if (!sessions.fingerprints(session.id)) {
       // The profile alone, without what the shell that started the supervisor happened to have.
       this.offer(session, await (this.#profile ??= readLoginShell(processEnvironment(this.own))))
     }
@@ -191,14 +195,14 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
   }
 
   #missing(session: SessionRecord): string[] {
-    const env = this.#whole(session)
-    return Object.keys(this.#store.fingerprints.find(session.id) ?? {})
+    const env = this.#complete(session)
+    return Object.keys(this.#store.sessions.fingerprints(session.id) ?? {})
       .filter((name) => !(name in env))
       .sort()
   }
 
   #recognised(id: SessionId, env: Environment): Environment {
-    const fingerprints = this.#store.fingerprints.find(id) ?? {}
+    const fingerprints = this.#store.sessions.fingerprints(id) ?? {}
     return filtered(
       env,
       (name, value) => name in fingerprints && fingerprints[name] === fingerprint(id, name, value),

@@ -83,8 +83,8 @@ export class AlwaysAllowing {
 
   /** The world has moved on from such a denial, and running it unlooked-at could do harm. */
   #isStale({ kind, createdAt, agentId, sessionId }: Item): boolean {
-    const { agents, filings, sessions } = this.#deps.store
-    const { archived } = filings.get(sessionId)
+    const { agents, archive, sessions } = this.#deps.store
+    const { archived } = archive.get(sessionId)
     const canReplay = sessions.get(sessionId).capabilities.replay
     if (kind !== 'denial') return false
     const wasStopped = agents.lineage(agentId).some(({ phase }) => phase === 'stopped')

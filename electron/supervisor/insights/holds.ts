@@ -1,7 +1,7 @@
 import type { Activity } from '#shared/activity'
 import type { AgentId } from '#shared/ids'
 import type { HeldTime } from '../store/insights'
-import { StorageError } from '../store/storage-error'
+import { StorageError } from '../store/safeguards'
 import type { Store } from '../store/store'
 import type { Runs } from '../agents/runs'
 
@@ -14,7 +14,7 @@ const ACTIVITIES: Partial<Record<Activity['kind'], HeldTime['activity']>> = {
   paused: 'user',
 }
 
-/** Records the times in which an agent's request is held back, of which its transcript shows nothing. */
+/** Records when an agent's request was held back, which its transcript does not show. */
 export class Holds {
   readonly #store: Store
   readonly #ongoing = new Map<AgentId, Omit<HeldTime, 'end'>>()

@@ -5,14 +5,22 @@ import {
   type Inspection,
   type OfferedTool,
 } from '#shared/insights'
-import { PART_BREAK, type PromptPart } from '#shared/provenance'
+import type { PermissionMode } from '#shared/permissions'
+import {
+  PART_BREAK,
+  type PromptPart,
+  type Chooser,
+  type Chosen,
+  type SegmentOrigins,
+} from '#shared/provenance'
 import type { Entry, SegmentEntry, ToolSpec } from '#shared/transcript'
+import { effectiveMode } from '../agents/permission-state'
 import type { Budgets } from '../spending/budgets'
 import type { Ledger } from '../spending/ledger'
 import type { AgentRecord } from '../store/agents'
+import type { Choosers } from '../store/insights'
 import type { Store } from '../store/store'
-import { choicesOf } from './choosers'
-import type { Marks } from './marks'
+import type { Outlines } from './outlines'
 
 const BYTES_PER_TOKEN = 4
 
@@ -22,16 +30,17 @@ interface Dependencies {
   budgets: Budgets
 }
 
+type Choices = Pick<AgentSetup, 'model' | 'effort' | 'mode'>
 type Sizes = Record<ContextKind, number>
 
-/** Tells what an agent got from what was stored at the time, never from today's files. */
+/** Reports an agent's setup and context from what was stored at the time, never from today's files. */
 export class Inspector {
   readonly #deps: Dependencies
-  readonly #marks: Marks
+  readonly #outlines: Outlines
 
-  constructor(deps: Dependencies, marks: Marks) {
+  constructor(deps: Dependencies, outlines: Outlines) {
     this.#deps = deps
-    this.#marks = marks
+    this.#outlines = outlines
   }
 
   async setup(agent: AgentRecord): Promise<AgentSetup> {
@@ -76,7 +85,7 @@ export class Inspector {
             withheld: segment.origins?.withheld ?? [],
           }
         : null,
-      context: shareOut(agent.contextTokens, bytes, segment !== undefined),
+      context: apportion(agent.contextTokens, bytes, segment !== undefined),
     }
   }
 
@@ -87,13 +96,13 @@ export class Inspector {
     return Math.max(0, contextTokens - inherited - report)
   }
 
-  /** The one in force. A fork's is its parent's at the time of forking. */
+  /** The segment in force. A fork uses its parent's from the time of forking. */
   async #segmentOf(agent: AgentRecord, through = Infinity): Promise<(SegmentEntry & Entry) | undefined> {
     const { agents, transcripts } = this.#deps.store
-    const mark = (await this.#marks.load(agent)).findLast(
+    const found = (await this.#outlines.load(agent)).findLast(
       ({ kind, seq }) => kind === 'segment' && seq <= through,
     )
-    const [entry] = mark ? transcripts.before(agent.id, mark.seq + 1, 1) : []
+    const [entry] = found ? transcripts.before(agent.id, found.seq + 1, 1) : []
     if (entry?.kind === 'segment') return entry
     const { inherits } = agents.brief(agent.id)
     return inherits && this.#segmentOf(agents.get(inherits.from), inherits.through)
@@ -102,9 +111,9 @@ export class Inspector {
   /** From the last compaction to the last reply, with what a fork inherited if it has not compacted since. */
   async #history(agent: AgentRecord, through?: number): Promise<{ kind: ContextKind; bytes: number }[]> {
     const { agents, insights } = this.#deps.store
-    const marks = await this.#marks.load(agent)
-    const last = through ?? marks.findLast(({ kind }) => kind === 'reply')?.seq ?? 0
-    const compaction = marks.findLast(({ kind, seq }) => kind === 'compaction' && seq <= last)
+    const outline = await this.#outlines.load(agent)
+    const last = through ?? outline.findLast(({ kind }) => kind === 'reply')?.seq ?? 0
+    const compaction = outline.findLast(({ kind, seq }) => kind === 'compaction' && seq <= last)
     const own = insights.contentBytes(agent.id, compaction?.seq ?? 1, last)
     const { inherits } = agents.brief(agent.id)
     if (!inherits || compaction) return own
@@ -129,8 +138,8 @@ function withOrigin(tool: ToolSpec, { origins }: SegmentEntry): OfferedTool {
   return server ? { ...tool, origin: 'mcp', server } : { ...tool, origin: 'built-in' }
 }
 
-/** The API counts only the whole. Where the prompt was not recorded, it is whatever the rest leaves over. */
-function shareOut(tokens: number, bytes: Sizes, isComplete: boolean): Sizes {
+/** Splits the API's total among the kinds by their bytes. An unrecorded prompt gets the remainder. */
+function apportion(tokens: number, bytes: Sizes, isComplete: boolean): Sizes {
   const total = Object.values(bytes).reduce((sum, size) => sum + size, 0)
   const rate = Math.min(tokens / Math.max(total, 1), isComplete ? Infinity : 1 / BYTES_PER_TOKEN)
   const shares = { ...bytes }
@@ -138,4 +147,53 @@ function shareOut(tokens: number, bytes: Sizes, isComplete: boolean): Sizes {
   shares[isComplete ? 'system' : 'unrecorded'] +=
     tokens - Object.values(shares).reduce((sum, size) => sum + size, 0)
   return shares
+}
+
+/** An agent's model, effort and mode as they are now, each with who chose it. */
+function choicesOf(store: Store, agent: AgentRecord, lead: SegmentOrigins['lead']): Choices {
+  const { model, effort } = agent
+  if (!store.sessions.get(agent.sessionId).capabilities.configure) {
+    return { model: { value: model, by: null }, effort: { value: effort, by: null }, mode: null }
+  }
+  const mode = modeOf(store.agents.lineage(agent.id))
+  if (agent.kind === 'lead') {
+    // Nobody but the user changes a lead's model or effort, though a plan or a handoff may change its mode.
+    const since = <Value>(value: Value, start: Chosen<Value> | undefined, later: Chooser): Chosen<Value> => ({
+      value,
+      by: start ? (start.value === value ? start.by : later) : null,
+    })
+    return {
+      model: since(model, lead?.model, 'user'),
+      effort: since(effort, lead?.effort, 'user'),
+      mode: since(mode.value, lead?.mode, 'session'),
+    }
+  }
+  const choosers = childChoosers(store, agent)
+  return { model: { value: model, by: choosers.model }, effort: { value: effort, by: choosers.effort }, mode }
+}
+
+function childChoosers(store: Store, agent: AgentRecord): Choosers {
+  const { definition, beforeHandoffs } = store.agents.brief(agent.id)
+  const atStart = startingChoosers(store, agent)
+  return {
+    model: beforeHandoffs && beforeHandoffs.model !== agent.model ? 'definition' : atStart.model,
+    effort: beforeHandoffs && definition?.effort ? 'definition' : atStart.effort,
+  }
+}
+
+function startingChoosers(store: Store, { id, kind, retryOf }: AgentRecord): Choosers {
+  if (retryOf) return startingChoosers(store, store.agents.get(retryOf))
+  const recorded = store.insights.choosers(id)
+  if (recorded) return recorded
+  // No call started it: the user forked it, or put it on a new session's team.
+  if (kind === 'fork') return { model: 'parent', effort: 'parent' }
+  return { model: 'session', effort: 'session' }
+}
+
+function modeOf(lineage: AgentRecord[]): Chosen<PermissionMode> {
+  const value = effectiveMode(lineage)
+  const own = lineage[0]?.permissionMode
+  if (value === own) return { value, by: 'definition' }
+  const isRetry = value === 'default' && (own ?? effectiveMode(lineage.slice(1))) === 'dontAsk'
+  return { value, by: isRetry ? 'retry' : own ? 'override' : 'parent' }
 }

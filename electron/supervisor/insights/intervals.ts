@@ -3,7 +3,7 @@ export interface Interval {
   end: number
 }
 
-/** The same time, in order and with no overlap. Gaps of up to `bridge` are filled in. */
+/** Sorts the intervals and merges those that overlap, or lie within `bridge` of each other. */
 export function union(intervals: readonly Interval[], bridge = 0): Interval[] {
   const joined: Interval[] = []
   for (const { start, end } of intervals.toSorted((a, b) => a.start - b.start)) {
@@ -41,7 +41,7 @@ export function lengthOf(intervals: readonly Interval[]): number {
   return intervals.reduce((sum, { start, end }) => sum + end - start, 0)
 }
 
-/** How many items come before the first that passes, in a list where all that pass come last. */
+/** Binary search: how many items come before the first that passes. All that pass must come last. */
 export function countBefore<T>(sorted: readonly T[], passes: (item: T) => boolean): number {
   let [low, high] = [0, sorted.length]
   while (low < high) {

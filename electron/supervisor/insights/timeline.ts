@@ -1,12 +1,12 @@
 import type { SessionId } from '#shared/ids'
+import type { Agent } from '#shared/sessions'
 import { SPAN_KINDS, type SpanKind, type Lane, type Moment, type Span, type Timeline } from '#shared/timeline'
-import type { Mark } from '../store/insights'
 import type { Views } from '../agents/views'
+import type { EntryOutline, HeldTime, ItemOutline } from '../store/insights'
 import type { Store } from '../store/store'
-import { activitiesOf, type History } from './activities'
 import type { Holds } from './holds'
-import { countBefore, lengthOf, overlap, union, type Interval } from './intervals'
-import type { Marks } from './marks'
+import { countBefore, lengthOf, overlap, union, without, type Interval } from './intervals'
+import type { Outlines } from './outlines'
 
 const MAX_LANES = 200
 const MAX_SPANS = 4000
@@ -19,7 +19,7 @@ const BREAK_MS = 60_000
 interface Dependencies {
   store: Store
   views: Views
-  marks: Marks
+  outlines: Outlines
   holds: Holds
 }
 
@@ -31,11 +31,11 @@ export class Timelines {
   }
 
   async of(id: SessionId): Promise<Timeline> {
-    const { store, views, marks, holds } = this.#deps
-    const outlines = new Map<string, readonly Mark[]>()
-    // The second pass only catches up, so that all that follows is read at one moment.
+    const { store, views, outlines, holds } = this.#deps
+    const loaded = new Map<string, readonly EntryOutline[]>()
+    // The second pass picks up what was written during the first, so that all agents are read as of one moment.
     for (let pass = 0; pass < 2; pass++) {
-      for (const agent of store.agents.inSession(id)) outlines.set(agent.id, await marks.load(agent))
+      for (const agent of store.agents.inSession(id)) loaded.set(agent.id, await outlines.load(agent))
     }
     // A millisecond ahead, so that what has only just begun has a length.
     const now = Date.now() + 1
@@ -43,11 +43,11 @@ export class Timelines {
     const items = store.insights.items(id)
     const children = Map.groupBy(agents, ({ parentId }) => parentId)
     const histories = agents.map((agent): History => {
-      const own = outlines.get(agent.id) ?? []
+      const own = loaded.get(agent.id) ?? []
       return {
         agent,
         items,
-        marks: own,
+        outline: own,
         holds: holds.of(agent.id, now),
         children: children.get(agent.id) ?? [],
         requests: session.capabilities.modelRequests ? store.insights.requestTimes(agent.id) : null,
@@ -65,14 +65,14 @@ function layOut(histories: History[], now: number): Timeline {
   const work = all.flatMap(({ model, tool }) => [...model, ...tool])
   const axis = new Axis(union([...work, ...all.flatMap(({ api, user }) => [...api, ...user])], BREAK_MS))
   const shown = all.slice(0, MAX_LANES)
-  const room = Math.min(MAX_SPANS_PER_LANE, Math.floor(MAX_SPANS / shown.length))
+  const maxSpans = Math.min(MAX_SPANS_PER_LANE, Math.floor(MAX_SPANS / shown.length))
   return {
     at: now,
     ms: lengthOf(axis.stretches),
     breaks: axis.breaks,
     wallMs: lengthOf(union(work)),
     agentMs: lengthOf(work),
-    lanes: shown.map(({ history, ...activities }) => laneOf(history, activities, axis, room, now)),
+    lanes: shown.map(({ history, ...activities }) => laneOf(history, activities, axis, maxSpans, now)),
   }
 }
 
@@ -89,7 +89,7 @@ class Axis {
     })
   }
 
-  /** The longest, as many as a lane has room for. */
+  /** Only the longest, since a lane cannot show many. */
   get breaks(): Timeline['breaks'] {
     return this.stretches
       .slice(1)
@@ -105,14 +105,14 @@ class Axis {
 }
 
 function laneOf(
-  { agent, marks, items }: History,
+  { agent, outline, items }: History,
   activities: Record<SpanKind, Interval[]>,
   axis: Axis,
-  room: number,
+  maxSpans: number,
   now: number,
 ): Lane {
-  const steps = marks.filter(({ kind }) => kind === 'message' || kind === 'reply' || kind === 'result')
-  // What a stretch of time led to is written at its end.
+  const steps = outline.filter(({ kind }) => kind === 'message' || kind === 'reply' || kind === 'result')
+  // An entry is written at the end of the work that produced it, so a moment links to the next entry.
   const momentOf = (at: number): Moment => ({
     at,
     offset: axis.offsetOf(at),
@@ -129,7 +129,7 @@ function laneOf(
   for (const { activity, ms } of spans) totals[activity] += ms
   const last = spans.at(-1)
   const ongoing = last && last.at + last.ms >= now ? last : undefined
-  const isCondensed = spans.length > room
+  const isCondensed = spans.length > maxSpans
   const denials = items
     .filter(({ kind, agentId }) => kind === 'denial' && agentId === agent.id)
     .slice(-MAX_DENIALS_PER_LANE)
@@ -142,14 +142,14 @@ function laneOf(
     totals,
     denials,
     isCondensed,
-    spans: isCondensed ? [...condensed(spans.slice(0, -1), room - 1), ...spans.slice(-1)] : spans,
+    spans: isCondensed ? [...condensed(spans.slice(0, -1), maxSpans - 1), ...spans.slice(-1)] : spans,
     ongoing: ongoing?.activity ?? null,
   }
 }
 
-/** Groups neighbouring spans, and gives each activity its share of a group. The shares stay true, the order not. */
-function condensed(spans: Span[], room: number): Span[] {
-  const size = Math.ceil(spans.length / Math.floor(room / SPAN_KINDS.length))
+/** Merges neighbouring spans by activity. The totals stay exact, but the order within a group is lost. */
+function condensed(spans: Span[], maxSpans: number): Span[] {
+  const size = Math.ceil(spans.length / Math.floor(maxSpans / SPAN_KINDS.length))
   return [...Map.groupBy(spans, (_, index) => Math.floor(index / size)).values()].flatMap((group) => {
     let offset = group[0]?.offset ?? 0
     return [...Map.groupBy(group, ({ activity }) => activity).values()].map((alike) => {
@@ -159,4 +159,78 @@ function condensed(spans: Span[], room: number): Span[] {
       return share
     })
   })
+}
+
+/** All that is known of when an agent did what. */
+interface History {
+  agent: Agent
+  children: Agent[]
+  outline: readonly EntryOutline[]
+  holds: HeldTime[]
+  /** Null for an imported agent, whose files say only when each reply was written. */
+  requests: Interval[] | null
+  /** The session's. */
+  items: ItemOutline[]
+  hasOpenCalls: boolean
+}
+
+/**
+ * Gives each moment one activity. Where they overlap, being held comes first, then work, then waiting for
+ * children.
+ */
+function activitiesOf(history: History, now: number): Record<SpanKind, Interval[]> {
+  const { agent, children, items, holds } = history
+  const lifetimeOf = ({ createdAt, endedAt }: Agent): Interval => ({ start: createdAt, end: endedAt ?? now })
+  const waitOf = ({ createdAt, resolvedAt }: ItemOutline): Interval => ({
+    start: createdAt,
+    end: resolvedAt ?? now,
+  })
+  const { model, tool } = workOf(history, now)
+  const prompts = items.filter((item) => item.agentId === agent.id && blocksAgent(item)).map(waitOf)
+  // A limit holds the whole session, but work in progress still finishes.
+  const limits = items.filter(({ kind }) => kind === 'budget').map(waitOf)
+  const { api = [], user: pauses = [] } = Object.groupBy(holds, ({ activity }) => activity)
+  const atLimit = without(overlap(limits, [lifetimeOf(agent)]), [...model, ...tool, ...api])
+  const user = union([...prompts, ...pauses, ...atLimit])
+  return {
+    user,
+    api: without(api, user),
+    model: without(model, [...user, ...api]),
+    tool: without(tool, [...user, ...api, ...model]),
+    agents: without(overlap(children.map(lifetimeOf), [lifetimeOf(agent)]), [
+      ...user,
+      ...api,
+      ...model,
+      ...tool,
+    ]),
+  }
+}
+
+/** An automatic denial blocks nothing. A denial by the user was a prompt until they refused it. */
+function blocksAgent({ kind, status }: ItemOutline): boolean {
+  return kind === 'denial' ? status === 'refused' : kind !== 'budget'
+}
+
+function workOf(
+  { agent, children, outline, requests, hasOpenCalls }: History,
+  now: number,
+): Record<'model' | 'tool', Interval[]> {
+  const model = [...(requests ?? [])]
+  const tool: Interval[] = []
+  const delegations = new Set(children.map(({ callId }) => callId))
+  let [lastStep, lastReply] = [outline[0]?.at ?? agent.createdAt, Infinity]
+  for (const { kind, at, callId, from, durationMs } of outline) {
+    // A continued session starts with another's history, which was no work of its own.
+    if (requests && at < agent.createdAt) continue
+    if (kind === 'hook') tool.push({ start: at - (durationMs ?? 0), end: at })
+    if (kind === 'result' && !from && !delegations.has(callId)) tool.push({ start: lastReply, end: at })
+    if (kind === 'reply' && !requests) model.push({ start: lastStep, end: at })
+    if (kind === 'reply') lastReply = at
+    lastStep = at
+  }
+  if (agent.state === 'working') {
+    if (hasOpenCalls) tool.push({ start: lastReply, end: now })
+    else model.push({ start: lastStep, end: now })
+  }
+  return { model, tool }
 }

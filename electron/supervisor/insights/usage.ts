@@ -9,26 +9,26 @@ import type { Store } from '../store/store'
 const SESSIONS_LISTED = 10
 const DEFAULT_DAYS = 30
 
-type Asked = CheckedParams<'usage.report'>
+type UsageParams = CheckedParams<'usage.report'>
 type Keyed<Key> = UsageRow & { key: Key }
 
-export function usageReport(store: Store, asked: Asked): Omit<UsageReport, 'spending'> {
-  const { spending, filings, sessions } = store
-  const { since, days } = periodOf(asked)
-  const scope = { from: startOf(since), before: startOf(addDays(since, days)), source: asked.source }
+export function usageReport(store: Store, params: UsageParams): Omit<UsageReport, 'spending'> {
+  const { spending, archive, sessions } = store
+  const { since, days } = periodOf(params)
+  const scope = { from: startOf(since), before: startOf(addDays(since, days)), source: params.source }
   const quarters = spending.totals('at', scope)
   const dated = Map.groupBy(quarters, ({ key }) => dayOf(key))
   const dates = Array.from({ length: days }, (_, index) => addDays(since, index))
-  const by = (key: 'project' | 'model' | 'agentType'): UsageRow[] => dearestFirst(spending.totals(key, scope))
+  const by = (key: 'project' | 'model' | 'agentType'): UsageRow[] => byCost(spending.totals(key, scope))
   return {
     total: rowOf('total', quarters),
     byDay: dates.map((date) => rowOf(date, dated.get(date) ?? [])),
     byProject: by('project'),
     byModel: by('model'),
     byAgentType: by('agentType'),
-    bySession: dearestFirst(spending.totals('sessionId', scope))
+    bySession: byCost(spending.totals('sessionId', scope))
       .values()
-      .filter(({ key }) => filings.find(key))
+      .filter(({ key }) => archive.find(key))
       .take(SESSIONS_LISTED)
       .map((row) => {
         const { title, leadId } = sessions.get(row.key)
@@ -38,7 +38,7 @@ export function usageReport(store: Store, asked: Asked): Omit<UsageReport, 'spen
   }
 }
 
-function periodOf({ since, until, days }: Asked): { since: string; days: number } {
+function periodOf({ since, until, days }: UsageParams): { since: string; days: number } {
   const last = until ?? (since && days ? addDays(since, days - 1) : dayOf(Date.now()))
   const first = since ?? addDays(last, 1 - (days ?? DEFAULT_DAYS))
   const count = countDays(first, last)
@@ -53,7 +53,7 @@ function rowOf<Key extends string>(key: Key, spent: Spent<unknown>[]): Keyed<Key
   return { key, ...spent.reduce(addTotals, NO_TOTALS), imported: imported.reduce(addTotals, NO_TOTALS) }
 }
 
-function dearestFirst<Key extends string>(spent: Spent<Key>[]): Keyed<Key>[] {
+function byCost<Key extends string>(spent: Spent<Key>[]): Keyed<Key>[] {
   return [...Map.groupBy(spent, ({ key }) => key)]
     .map(([key, rows]) => rowOf(key, rows))
     .sort((a, b) => b.knownCostUsd - a.knownCostUsd || allTokens(b) - allTokens(a))

@@ -5,10 +5,10 @@ import type { Endpoint, RequestReport } from '../../runtimes/native-host'
 import type { Store } from '../store/store'
 import type { Hold, Run, Runs } from '../agents/runs'
 import { hostOf, type Credentials } from '../credentials/credentials'
-import { Alerts } from './alerts'
-import { Outage, type Pass } from './outage'
+import { Alerts } from './fault-items'
+import { Outage, type Permit } from './outage'
 
-/** Five tries take some seven seconds, which a change of network does not. A busy API gets a minute. */
+/** Five tries take about seven seconds, which outlasts a change of network. A busy API gets a minute. */
 const TRIES_BEFORE_ALERT: Record<RetryCause, number> = {
   unreachable: 5,
   'server-error': 5,
@@ -34,7 +34,7 @@ interface Dependencies {
 export class BackOff {
   readonly #deps: Dependencies
   readonly #outages = new Map<string, Outage>()
-  /** A server's error or a broken stream may be one request's own, until another agent meets one too. */
+  /** The first agent to fail on each route. Until a second one fails, the fault may be specific to its request. */
   readonly #suspects = new Map<string, AgentId>()
   readonly #ownOutages = new WeakMap<Run, Outage>()
   readonly #billedBreaks = new WeakMap<Run, number>()
@@ -47,68 +47,74 @@ export class BackOff {
     this.#alerts = new Alerts(deps.store).setMaxListeners(0)
     // Another model or another key is another route, which may be open.
     deps.store.on('change', ({ agentId }) => {
-      if (agentId) this.#rouse(agentId)
+      if (agentId) this.#wake(agentId)
     })
     deps.credentials.on('change', () => {
-      for (const agentId of this.#waiting.keys()) this.#rouse(agentId)
+      for (const agentId of this.#waiting.keys()) this.#wake(agentId)
     })
   }
 
-  admits(run: Run, route: Route, pass: Pass | undefined): boolean {
-    if (!pass) this.#recall(route)
-    return this.#outageFor(run, route)?.honours(pass) ?? true
+  admits(run: Run, route: Route, permit: Permit | undefined): boolean {
+    if (!permit) this.#restoreRetryAfter(route)
+    return this.#outageFor(run, route)?.accepts(permit) ?? true
   }
 
-  /** Waits for the run's turn. It gives no pass if something has changed that calls for a new look. */
-  async wait(run: Run, route: Route): Promise<Pass | undefined> {
+  /**
+   * Waits for the run's turn. Returns undefined if its model or key may have changed, so that it is routed
+   * again.
+   */
+  async wait(run: Run, route: Route): Promise<Permit | undefined> {
     const outage = this.#outageFor(run, route)
     if (!outage) return undefined
     const { runs } = this.#deps
     const { id, sessionId } = run.agent
-    const roused = new AbortController()
+    const woken = new AbortController()
     const waiting = this.#waiting.get(id) ?? new Set()
-    this.#waiting.set(id, waiting.add(roused))
+    this.#waiting.set(id, waiting.add(woken))
     const show = (): void => {
       runs.setHold(run, holdFor(outage.retry))
     }
-    const hurry = (): void => {
-      outage.hurry()
+    const retryNow = (): void => {
+      outage.retryNow()
     }
     outage.on('change', show)
-    this.#alerts.on('allowed', hurry)
+    this.#alerts.on('allowed', retryNow)
     try {
-      const turn = outage.enter(sessionId, AbortSignal.any([run.signal, roused.signal]))
+      const turn = outage.enter(sessionId, AbortSignal.any([run.signal, woken.signal]))
       return await runs.holding(run, holdFor(outage.retry), turn)
     } catch {
       run.signal.throwIfAborted()
       return undefined
     } finally {
       outage.off('change', show)
-      this.#alerts.off('allowed', hurry)
-      waiting.delete(roused)
+      this.#alerts.off('allowed', retryNow)
+      waiting.delete(woken)
       if (waiting.size === 0) this.#waiting.delete(id)
     }
   }
 
-  /** Learns from how a request ended. Gives its fault, which no longer passes if waiting has proved futile. */
-  record(run: Run, route: Route, pass: Pass | undefined, report: RequestReport): Fault | undefined {
+  /**
+   * Updates the outages from a request's end. Returns its fault, marked as permanent if retrying has proved
+   * futile.
+   */
+  record(run: Run, route: Route, permit: Permit | undefined, report: RequestReport): Fault | undefined {
     const { fault, usage } = report
-    if (wasAnswered(report)) this.#answered.add(pathOf(route))
-    if (!fault && usage && !run.signal.aborted) this.#succeeded(run, route, pass)
+    if (wasAnswered(report)) this.#answered.add(addressOf(route))
+    if (!fault && usage && !run.signal.aborted) this.#succeeded(run, route, permit)
     if (!fault?.passes) return fault
-    const lasting = this.#asLasting(run, fault, usage !== null)
-    if (!lasting) this.#failed(run, route, pass, fault)
-    return lasting ?? fault
+    const permanent = this.#asPermanent(run, fault, usage !== null)
+    if (!permanent) this.#failed(run, route, permit, fault)
+    return permanent ?? fault
   }
 
   /** Stores what must outlast this supervisor, once `record` has seen the report. It may be repeated. */
-  save(run: Run, route: Route, pass: Pass | undefined, report: RequestReport): void {
+  save(run: Run, route: Route, permit: Permit | undefined, report: RequestReport): void {
     const { accounts } = this.#deps.store
     const { fault, usage } = report
-    // The outage is over, whatever a clock that was set back says.
-    if (pass && !this.#outages.has(keyOf(route))) accounts.clearRetryAfter(limitOf(route))
+    // Cleared explicitly, since a clock that was set back would make the stored wait apply again.
+    if (permit && !this.#outages.has(keyOf(route))) accounts.clearRetryAfter(limitOf(route))
     if (usage || fault?.passes === false) this.answered(run, route)
-    else if (wasAnswered(report)) this.#alerts.reached(run.agent.sessionId, pathOf(route))
+    else if (wasAnswered(report)) this.#alerts.reached(run.agent.sessionId, addressOf(route))
     if (!fault?.passes) return
     const { cause, retryAfterMs = 0 } = fault
     if (retryAfterMs > 0) {
@@ -118,7 +124,7 @@ export class BackOff {
   }
 
   answered(run: Run, route: Route): void {
-    this.#alerts.reached(run.agent.sessionId, pathOf(route))
+    this.#alerts.reached(run.agent.sessionId, addressOf(route))
     this.#alerts.served(run.agent.id, keyOf(route))
   }
 
@@ -129,7 +135,7 @@ export class BackOff {
     if (cause === 'unreachable') {
       this.#alerts.raise(
         agent,
-        pathOf(route),
+        addressOf(route),
         this.#hasEverAnswered(run, route) ? cause : 'bad-address',
         said,
       )
@@ -139,8 +145,8 @@ export class BackOff {
     }
   }
 
-  /** Takes up a wait that the API asked of an earlier supervisor, or of a session on another network. */
-  #recall(route: Route): void {
+  /** Applies a Retry-After that an earlier supervisor received, or a session on another network. */
+  #restoreRetryAfter(route: Route): void {
     if (this.#outages.has(keyOf(route))) return
     const asked = this.#deps.store.accounts.retryAfterOf(limitOf(route))
     if (!asked) return
@@ -151,32 +157,32 @@ export class BackOff {
     )
   }
 
-  #succeeded(run: Run, route: Route, pass: Pass | undefined): void {
+  #succeeded(run: Run, route: Route, permit: Permit | undefined): void {
     this.#ownOutages.delete(run)
     this.#billedBreaks.delete(run)
     if (this.#outages.size + this.#suspects.size === 0) return
     const key = keyOf(route)
     const outage = this.#outages.get(key)
     this.#suspects.delete(key)
-    outage?.succeeded(pass)
-    pass?.release()
+    outage?.succeeded(permit)
+    permit?.release()
     if (outage?.isOver) this.#outages.delete(key)
   }
 
-  #failed(run: Run, route: Route, pass: Pass | undefined, fault: PassingFault): void {
+  #failed(run: Run, route: Route, permit: Permit | undefined, fault: PassingFault): void {
     const key = keyOf(route)
     const suspect = this.#suspects.get(key) ?? run.agent.id
-    const isOwn = mayBeOwn(fault) && !fault.retryAfterMs && suspect === run.agent.id
+    const isOwn = mayBeRequestSpecific(fault) && !fault.retryAfterMs && suspect === run.agent.id
     this.#suspects.set(key, suspect)
     const outage = this.#outages.get(key) ?? (isOwn ? this.#ownOutages.get(run) : undefined)
-    if (outage) outage.failed(fault, pass)
+    if (outage) outage.failed(fault, permit)
     else if (isOwn) this.#ownOutages.set(run, new Outage(fault))
     else this.#outages.set(key, new Outage(fault))
   }
 
-  #asLasting(run: Run, fault: PassingFault, isBilled: boolean): Fault | undefined {
+  #asPermanent(run: Run, fault: PassingFault, isBilled: boolean): Fault | undefined {
     const { detail } = fault
-    if (!isBilled || !mayBeOwn(fault)) return undefined
+    if (!isBilled || !mayBeRequestSpecific(fault)) return undefined
     const breaks = (this.#billedBreaks.get(run) ?? 0) + 1
     this.#billedBreaks.set(run, breaks % MAX_BILLED_BREAKS)
     return breaks === MAX_BILLED_BREAKS ? { passes: false, cause: 'keeps-breaking', detail } : undefined
@@ -185,14 +191,14 @@ export class BackOff {
   /** An address that has never answered is more often mistyped, or behind a proxy, than down. */
   #hasEverAnswered(run: Run, route: Route): boolean {
     const agents = this.#deps.store.agents.inSession(run.agent.sessionId)
-    return this.#answered.has(pathOf(route)) || agents.some(({ usage }) => usage.outputTokens > 0)
+    return this.#answered.has(addressOf(route)) || agents.some(({ usage }) => usage.outputTokens > 0)
   }
 
   #outageFor(run: Run, route: Route): Outage | undefined {
     return (this.#outages.size > 0 ? this.#outages.get(keyOf(route)) : undefined) ?? this.#ownOutages.get(run)
   }
 
-  #rouse(agentId: AgentId): void {
+  #wake(agentId: AgentId): void {
     for (const controller of this.#waiting.get(agentId) ?? []) controller.abort()
   }
 }
@@ -206,7 +212,7 @@ function limitOf({ baseUrl, apiKey, headers, modelId }: Route): string {
   return `${baseUrl ?? ''} ${apiKey} ${headers[WORKSPACE_HEADER] ?? ''} ${modelId}`
 }
 
-function pathOf({ baseUrl, network }: Route): string {
+function addressOf({ baseUrl, network }: Route): string {
   return `${baseUrl ?? ''} ${network}`
 }
 
@@ -214,7 +220,7 @@ function wasAnswered({ usage, fault }: RequestReport): boolean {
   return Boolean(usage) || (fault !== undefined && fault.cause !== 'unreachable')
 }
 
-function mayBeOwn({ cause }: PassingFault): boolean {
+function mayBeRequestSpecific({ cause }: PassingFault): boolean {
   return cause === 'server-error' || cause === 'broken-stream'
 }
 

@@ -5,35 +5,35 @@ import { RequestSlots } from './request-slots'
 
 const FIRST_DELAY_MS = 500
 const LONGEST_DELAY_MS = 30_000
-/** A refusal comes quickly, so a request that has lasted this long was most likely taken. */
+/** The API rejects a request quickly, so one that has lasted this long was most likely accepted. */
 const TICK_MS = 1000
-/** At this width it holds nobody back. */
-const FULL_WIDTH = 1024
+/** At this concurrency the outage no longer limits anything. */
+const MAX_CONCURRENCY = 1024
 
-/** Leave to make one request during an outage. It lapses when the outage next closes. */
-export interface Pass {
+/** Allows one request during an outage. It expires at the next failure. */
+export interface Permit {
   outage: Outage
   round: number
   release: () => void
 }
 
 /**
- * A spell of failures, and the way out of it. Nothing passes until the wait is over. Then one request does,
- * one more for each success, and twice as many each second, until a failure closes it for longer.
- * It emits `change` when `retry` does.
+ * A circuit breaker. It admits nothing until its wait is over. Then it admits one request, one more for each
+ * success, and twice as many each second, until a failure starts a longer wait. It emits `change` when `retry`
+ * changes.
  */
 export class Outage extends EventEmitter<{ change: [] }> {
   /** How many tries in a row have failed. Requests that fail together count once. */
   failures = 0
   #cause: RetryCause = 'server-error'
   /** Whether the API asked for the present wait. */
-  #wasAsked = false
+  #hasRetryAfter = false
   #round = 0
-  #width = 0
+  #concurrency = 0
   /** Timers stand still during sleep, and the clock can be set back. So the earlier of the two counts. */
   #until = { clock: 0, uptime: 0 }
   #timer: NodeJS.Timeout | undefined
-  readonly #slots = new RequestSlots(() => this.#width)
+  readonly #slots = new RequestSlots(() => this.#concurrency)
 
   constructor(fault: PassingFault) {
     super()
@@ -42,40 +42,45 @@ export class Outage extends EventEmitter<{ change: [] }> {
   }
 
   get retry(): Retry {
-    return { cause: this.#cause, at: this.#width === 0 ? this.#until.clock : null }
+    return { cause: this.#cause, at: this.#concurrency === 0 ? this.#until.clock : null }
   }
 
   get isOver(): boolean {
-    return this.failures === 0 && this.#width > 0 && (this.#slots.isIdle || this.#width >= FULL_WIDTH)
+    return (
+      this.failures === 0 &&
+      this.#concurrency > 0 &&
+      (this.#slots.isIdle || this.#concurrency >= MAX_CONCURRENCY)
+    )
   }
 
-  async enter(sessionId: SessionId, signal: AbortSignal): Promise<Pass> {
+  async enter(sessionId: SessionId, signal: AbortSignal): Promise<Permit> {
     const release = await this.#slots.acquire(sessionId, signal)
     return { outage: this, round: this.#round, release }
   }
 
-  honours(pass: Pass | undefined): boolean {
-    return this.#width > 0 && pass?.outage === this && pass.round === this.#round
+  accepts(permit: Permit | undefined): boolean {
+    return this.#concurrency > 0 && permit?.outage === this && permit.round === this.#round
   }
 
-  succeeded(pass: Pass | undefined): void {
-    if (!this.honours(pass)) return
+  succeeded(permit: Permit | undefined): void {
+    if (!this.accepts(permit)) return
     this.failures = 0
-    this.#widen(this.#width + 1)
+    this.#setConcurrency(this.#concurrency + 1)
   }
 
-  failed(fault: PassingFault, pass: Pass | undefined): void {
-    // A request from before the last failure is no news, unless it was told to stay away for longer.
+  failed(fault: PassingFault, permit: Permit | undefined): void {
+    // A request that started before the last failure counts only if its Retry-After is longer than the current
+    // wait.
     const asked = fault.retryAfterMs ?? 0
-    if (this.honours(pass)) this.#close(fault)
+    if (this.accepts(permit)) this.#close(fault)
     else if (asked > Math.max(0, this.#remainingMs())) this.#closeFor(asked, fault)
   }
 
   /** Ends the present wait, unless the API asked for it. */
-  hurry(): void {
-    if (this.#wasAsked) return
+  retryNow(): void {
+    if (this.#hasRetryAfter) return
     this.#until = { clock: 0, uptime: 0 }
-    if (this.#width === 0) this.#tick()
+    if (this.#concurrency === 0) this.#tick()
   }
 
   #close(fault: PassingFault): void {
@@ -85,9 +90,9 @@ export class Outage extends EventEmitter<{ change: [] }> {
 
   #closeFor(ms: number, { cause, retryAfterMs = 0 }: PassingFault): void {
     this.#cause = cause
-    this.#wasAsked = retryAfterMs > 0
+    this.#hasRetryAfter = retryAfterMs > 0
     this.#round++
-    this.#width = 0
+    this.#concurrency = 0
     this.#until = { clock: Math.ceil(Date.now() + ms), uptime: performance.now() + ms }
     this.#tick()
     this.emit('change')
@@ -99,15 +104,15 @@ export class Outage extends EventEmitter<{ change: [] }> {
 
   readonly #tick = (): void => {
     clearTimeout(this.#timer)
-    const remaining = this.#width === 0 ? this.#remainingMs() : 0
-    if (remaining <= 0) this.#widen(this.#width * 2 || 1)
-    if (this.#width >= FULL_WIDTH) return
+    const remaining = this.#concurrency === 0 ? this.#remainingMs() : 0
+    if (remaining <= 0) this.#setConcurrency(this.#concurrency * 2 || 1)
+    if (this.#concurrency >= MAX_CONCURRENCY) return
     this.#timer = setTimeout(this.#tick, remaining > 0 ? Math.min(remaining, TICK_MS) : TICK_MS).unref()
   }
 
-  #widen(width: number): void {
-    const wasClosed = this.#width === 0
-    this.#width = width
+  #setConcurrency(concurrency: number): void {
+    const wasClosed = this.#concurrency === 0
+    this.#concurrency = concurrency
     this.#slots.serve()
     if (wasClosed) this.emit('change')
   }

@@ -9,20 +9,19 @@ import type { Store } from '../store/store'
 import type { Run, Runs } from '../agents/runs'
 import { baseUrlOf, hostOf, type Credentials } from '../credentials/credentials'
 import { BackOff, type Route } from './back-off'
-import type { Pass } from './outage'
-import { Pauses } from './pauses'
+import type { Permit } from './outage'
+import { Pauses } from './fault-items'
 import { RequestSlots } from './request-slots'
 import type { SettingsFile } from '../settings/settings'
 import type { Budgets } from '../spending/budgets'
 import type { Ledger } from '../spending/ledger'
-import type { Handover } from '../daemon/handover'
 
 interface Dependencies {
   store: Store
   runs: Runs
   budgets: Budgets
   ledger: Ledger
-  handover: Handover
+  handover: { holdOnRequest: (run: Run) => Promise<unknown> | undefined }
   credentials: Credentials
   settings: SettingsFile
 }
@@ -30,8 +29,8 @@ interface Dependencies {
 interface Admission {
   route: Route
   effort: Effort | null
-  /** Its leave to test an API that has been failing. */
-  pass: Pass | undefined
+  /** Set if the API has been failing, and this request is one of those that test it. */
+  permit: Permit | undefined
   release: () => void
 }
 
@@ -63,26 +62,27 @@ export class Requests {
     this.#pauses = new Pauses(deps)
   }
 
-  async begin(run: Run, wish: RequestOptions): Promise<Ticket> {
-    // One on the side goes through, since a running call may depend on it.
-    const upgrade = wish.side ? undefined : this.#deps.handover.holdOnRequest(run)
+  async begin(run: Run, options: RequestOptions): Promise<Ticket> {
+    // A side request is not held for an upgrade, since a running call may depend on it.
+    const upgrade = options.side ? undefined : this.#deps.handover.holdOnRequest(run)
     if (upgrade) await upgrade
     if (!this.#deps.settings.hasBeenRead) {
-      const mended = once(this.#deps.settings, 'read', { signal: run.signal })
+      const readable = once(this.#deps.settings, 'read', { signal: run.signal })
       await this.#deps.runs.holding(
         run,
         { state: 'needs-input', doing: { kind: 'settings-unreadable' } },
-        mended,
+        readable,
       )
     }
-    const admission = await this.#admit(run, wish)
+    const admission = await this.#admit(run, options)
     const { route, effort } = admission
     const model = describeModel(route.modelId, this.#deps.settings.current.models)
     const ticket = { ...route, id: ++this.#lastId, model, effort }
-    const isSide = wish.side ?? false
+    const isSide = options.side ?? false
     this.#inFlight.set(ticket.id, { ...admission, run, ticket, isSide, startedAt: Date.now() })
     run.requests++
-    if (wish.activity) this.#deps.runs.setHold(run, { state: 'working', doing: fromEnglish(wish.activity) })
+    if (options.activity)
+      this.#deps.runs.setHold(run, { state: 'working', doing: fromEnglish(options.activity) })
     return ticket
   }
 
@@ -97,11 +97,11 @@ export class Requests {
     const { runs } = this.#deps
     const request = this.#inFlight.get(ticketId)
     if (!request) return
-    const { run, route, pass, isSide, release } = request
+    const { run, route, permit, isSide, release } = request
     // Before the slot is free, or the next in the queue would run into the same fault.
-    request.ending ??= { fault: this.#backOff.record(run, route, pass, report) }
+    request.ending ??= { fault: this.#backOff.record(run, route, permit, report) }
     release()
-    this.#backOff.save(run, route, pass, report)
+    this.#backOff.save(run, route, permit, report)
     this.#commit(request, report, request.ending.fault)
     this.#inFlight.delete(ticketId)
     run.requests--
@@ -133,22 +133,22 @@ export class Requests {
   }
 
   /** After any wait it starts over, since the key, the model and the API's health may all have changed. */
-  async #admit(run: Run, wish: RequestOptions): Promise<Admission> {
+  async #admit(run: Run, options: RequestOptions): Promise<Admission> {
     const { budgets } = this.#deps
-    for (let pass: Pass | undefined; ;) {
+    for (let permit: Permit | undefined; ;) {
       const freeSlot = await this.#takeSlot(run)
       const release = (): void => {
         freeSlot()
-        pass?.release()
+        permit?.release()
       }
       try {
         // Checked with the slot in hand, because others may have spent the budget while this one queued.
         const hold = this.#pauses.holdOn(run) ?? budgets.holdOnRequest(run)
-        const plan = hold ? undefined : this.#plan(run, wish)
-        if (plan && this.#backOff.admits(run, plan.route, pass)) return { ...plan, pass, release }
+        const plan = hold ? undefined : this.#plan(run, options)
+        if (plan && this.#backOff.admits(run, plan.route, permit)) return { ...plan, permit, release }
         release()
-        pass = undefined
-        if (plan) pass = await this.#backOff.wait(run, plan.route)
+        permit = undefined
+        if (plan) permit = await this.#backOff.wait(run, plan.route)
         else await (hold ?? this.#askForKey(run))
       } catch (error) {
         release()
@@ -166,14 +166,14 @@ export class Requests {
   }
 
   /** Undefined without a key. */
-  #plan(run: Run, wish: RequestOptions): Pick<Admission, 'route' | 'effort'> | undefined {
+  #plan(run: Run, options: RequestOptions): Pick<Admission, 'route' | 'effort'> | undefined {
     const { store, credentials } = this.#deps
     const session = store.sessions.get(run.agent.sessionId)
     const endpoint = credentials.endpointOf(session)
     if (!endpoint) return undefined
     const agent = store.agents.get(run.agent.id)
-    const route = { ...endpoint, modelId: wish.model ?? agent.model, network: wish.network ?? '' }
-    return { route, effort: wish.effort ?? agent.effort }
+    const route = { ...endpoint, modelId: options.model ?? agent.model, network: options.network ?? '' }
+    return { route, effort: options.effort ?? agent.effort }
   }
 
   /** After a restart there may be no key until a client brings one. Pausing loses less than failing. */

@@ -69,7 +69,7 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
     this.#timer = undefined
     const change: Change = { seq: ++this.#seq, sessions: [], agents: [], items: [] }
     for (const sessionId of this.#dirty) {
-      const metadata = this.#store.filings.find(sessionId)
+      const metadata = this.#store.archive.find(sessionId)
       if (!metadata || metadata.archived) {
         ;(change[metadata ? 'archived' : 'deleted'] ??= []).push(sessionId)
         this.#sent.delete(sessionId)

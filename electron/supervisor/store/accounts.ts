@@ -10,22 +10,17 @@ export interface RetryAfter {
 /** What is known of API accounts. Keys, and the routes that hold them, are stored only as digests. */
 export class AccountTable extends Table {
   workspaceOf(key: string): string | undefined {
-    const sql = 'SELECT workspace FROM keyWorkspaces WHERE digest = ?'
-    return this.db.all<{ workspace: string }>(sql, digestOf(key))[0]?.workspace
+    return this.db.value('SELECT workspace FROM keyWorkspaces WHERE digest = ?', digestOf(key))
   }
 
   setWorkspace(key: string, workspace: string): void {
-    this.db.run(
-      'INSERT OR REPLACE INTO keyWorkspaces (digest, workspace) VALUES (?, ?)',
-      digestOf(key),
-      workspace,
-    )
+    this.db.run('REPLACE INTO keyWorkspaces (digest, workspace) VALUES (?, ?)', digestOf(key), workspace)
   }
 
   /** The wait that the API asked for, if it still lasts. */
   retryAfterOf(route: string): RetryAfter | undefined {
     const sql = 'SELECT cause, until FROM retryAfters WHERE digest = ? AND until > ?'
-    return this.db.all<RetryAfter>(sql, digestOf(route), Date.now())[0]
+    return this.db.get(sql, digestOf(route), Date.now())
   }
 
   clearRetryAfter(route: string): void {

@@ -5,8 +5,7 @@ import type { Effort } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
 import type { Agent } from '#shared/sessions'
 import type { Worktree } from '../../git/worktree'
-import { codec, type Row } from './rows'
-import { Table, type AgentRef } from './table'
+import { codec, Table, type Row, type AgentRef } from './table'
 
 /**
  * The durable part of an agent's state. `active` means that a run of it should exist, and `waiting` that
@@ -23,9 +22,9 @@ export interface AgentRecord extends Omit<Agent, Derived | 'permissionMode' | 'w
   /** If so, no other agent can resume it. */
   stoppedByUser: boolean
   effort: Effort | null
-  /** Its own, which its parent's may override. A lead's is the session's. */
+  /** A parent's mode may override it. A lead's mode is the session's. */
   permissionMode: PermissionMode | null
-  /** What an approved plan returns it to. */
+  /** The mode that it returns to when its plan is approved. */
   modeBeforePlan: PermissionMode | null
   cwd: string
   /** The worktree that was made for it. Its descendants work there too. */
@@ -43,7 +42,7 @@ export interface Brief {
   thread?: string
   /** For a fork: how much of whose conversation it starts with. */
   inherits?: { from: AgentId; through: number }
-  /** What it was before its first handoff, and a retry starts as. */
+  /** Its setup before its first handoff, from which a retry starts. */
   beforeHandoffs?: Pick<Brief, 'definition'> &
     Pick<AgentRecord, 'type' | 'color' | 'model' | 'effort' | 'permissionMode'>
 }
@@ -51,13 +50,6 @@ export interface Brief {
 type Json = 'usage' | 'worktree'
 type AgentRow = Row<AgentRecord, Json>
 const json = codec<AgentRecord, Json>(['usage', 'worktree'])
-
-function encode(fields: Partial<AgentRecord>): Record<string, unknown> {
-  const columns = Object.entries(json.encode(fields))
-  return Object.fromEntries(
-    columns.map(([name, value]) => [name, typeof value === 'boolean' ? Number(value) : value]),
-  )
-}
 
 function decode(row: AgentRow): AgentRecord {
   return {
@@ -73,14 +65,14 @@ export function isRunning({ phase }: AgentRecord): boolean {
 
 export class AgentTable extends Table {
   insert(agent: AgentRecord, brief: Brief): void {
-    this.db.insert('agents', encode(agent))
+    this.db.insert('agents', json.encode(agent))
     this.db.insert('briefs', { agentId: agent.id, body: JSON.stringify(brief) })
     this.announce({ sessionId: agent.sessionId, agentId: agent.id })
   }
 
   update(agent: AgentRef, fields: Partial<AgentRecord>): void {
-    this.db.update('agents', agent.id, encode({ ...fields, updatedAt: Date.now() }))
-    // A mode shows in every descendant, and a phase in the parent's count of what it waits for.
+    this.db.update('agents', agent.id, json.encode({ ...fields, updatedAt: Date.now() }))
+    // Descendants inherit the mode, and the parent shows how many children still run.
     const showsInOthers = 'permissionMode' in fields || 'phase' in fields
     this.announce({ sessionId: agent.sessionId, agentId: showsInOthers ? undefined : agent.id })
   }
@@ -92,12 +84,12 @@ export class AgentTable extends Table {
   }
 
   brief(id: AgentId): Brief {
-    const [row] = this.db.all<{ body: string }>('SELECT body FROM briefs WHERE agentId = ?', id)
-    if (!row) throw new Error(`There is no agent ${id}.`)
-    return JSON.parse(row.body) as Brief
+    const brief = this.db.json<Brief>('SELECT body FROM briefs WHERE agentId = ?', id)
+    if (!brief) throw new Error(`There is no agent ${id}.`)
+    return brief
   }
 
-  rebrief(id: AgentId, brief: Brief): void {
+  updateBrief(id: AgentId, brief: Brief): void {
     this.db.run('UPDATE briefs SET body = ? WHERE agentId = ?', JSON.stringify(brief), id)
   }
 
@@ -141,10 +133,8 @@ export class AgentTable extends Table {
   }
 
   setOwnsCommands(id: AgentId, owns: boolean): void {
-    this.db.run(
-      owns ? 'INSERT OR IGNORE INTO commandOwners VALUES (?)' : 'DELETE FROM commandOwners WHERE agentId = ?',
-      id,
-    )
+    if (owns) this.db.run('INSERT OR IGNORE INTO commandOwners VALUES (?)', id)
+    else this.db.run('DELETE FROM commandOwners WHERE agentId = ?', id)
   }
 
   commandOwners(): AgentRecord[] {
@@ -152,7 +142,7 @@ export class AgentTable extends Table {
   }
 
   count(sessionId: SessionId): number {
-    return this.db.all('SELECT 1 FROM agents WHERE sessionId = ?', sessionId).length
+    return this.db.value('SELECT count(*) FROM agents WHERE sessionId = ?', sessionId) ?? 0
   }
 
   #select(condition: string, ...params: unknown[]): AgentRecord[] {

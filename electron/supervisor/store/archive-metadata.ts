@@ -1,16 +1,55 @@
 import type { ArchiveFilter, Facets, ArchiveMetadata, Provenance } from '#shared/archive'
 import type { AgentId, ItemId, SessionId } from '#shared/ids'
-import { conditionOf, LAST_ACTIVE, SOURCE, STATE } from './archive-filter'
 import { Table } from './table'
 
-type Flag = 'pinned' | 'unread' | 'archived' | 'watched'
-type FilingRow = Record<Flag, number> & Record<'project' | 'imported', string>
+// The archive's metadata is stored in the table `filings`. These are SQL expressions over one of its rows.
 
-/** Where each session stands in the archive. A trigger gives every new session its row. */
+export const LAST_ACTIVE = '(SELECT max(updatedAt) FROM agents WHERE sessionId = filings.sessionId)'
+
+const anyAgent = (condition: string): string =>
+  `EXISTS (SELECT 1 FROM agents WHERE sessionId = filings.sessionId AND ${condition})`
+const anyDenial = (condition: string): string =>
+  `EXISTS (SELECT 1 FROM items WHERE sessionId = filings.sessionId AND kind = 'denial' AND ${condition})`
+
+const STATE = `CASE
+  WHEN ${anyAgent("phase IN ('active', 'waiting')")} THEN 'running'
+  WHEN ${anyDenial("status = 'open'")} THEN 'denied'
+  ELSE (SELECT phase FROM agents WHERE sessionId = filings.sessionId AND kind = 'lead')
+END`
+
+const SOURCE = "iif(imported = 'null', 'treeline', 'claude-code')"
+
+const CONDITIONS: Record<keyof ArchiveFilter, string> = {
+  project: 'project = ?',
+  from: `${LAST_ACTIVE} >= ?`,
+  to: '(SELECT createdAt FROM sessions WHERE id = filings.sessionId) <= ?',
+  state: `${STATE} = ?`,
+  agentType: anyAgent('type = ?'),
+  model: anyAgent('model = ?'),
+  source: `${SOURCE} = ?`,
+  hadDenials: `${anyDenial('TRUE')} = ?`,
+  archived: 'archived = ?',
+}
+
+/** An SQL condition and its parameters. With no parameters, every session passes. */
+export function conditionOf(filter: ArchiveFilter): { sql: string; params: unknown[] } {
+  const keys = (Object.keys(CONDITIONS) as (keyof ArchiveFilter)[]).filter((key) => filter[key] !== undefined)
+  return {
+    sql: keys.map((key) => CONDITIONS[key]).join(' AND ') || 'TRUE',
+    params: keys
+      .map((key) => filter[key])
+      .map((value) => (typeof value === 'boolean' ? Number(value) : value)),
+  }
+}
+
+type Flag = 'pinned' | 'unread' | 'archived' | 'watched'
+type MetadataRow = Record<Flag, number> & Record<'project' | 'imported', string>
+
+/** Each session's project, flags and origin. A trigger gives every new session its row. */
 export class ArchiveMetadataTable extends Table {
   /** Undefined once the session is deleted. */
   find(id: SessionId): ArchiveMetadata | undefined {
-    const [row] = this.db.all<FilingRow>('SELECT * FROM filings WHERE sessionId = ?', id)
+    const row = this.db.get<MetadataRow>('SELECT * FROM filings WHERE sessionId = ?', id)
     if (!row) return undefined
     return {
       project: row.project,
@@ -23,14 +62,14 @@ export class ArchiveMetadataTable extends Table {
   }
 
   get(id: SessionId): ArchiveMetadata {
-    const filing = this.find(id)
-    if (!filing) throw new Error(`There is no session ${id}.`)
-    return filing
+    const metadata = this.find(id)
+    if (!metadata) throw new Error(`There is no session ${id}.`)
+    return metadata
   }
 
   set(sessionId: SessionId, flag: Flag, value: boolean): void {
     const sql = `UPDATE filings SET ${flag} = @value WHERE sessionId = @sessionId AND ${flag} != @value RETURNING 1`
-    if (this.db.all(sql, { sessionId, value: Number(value) }).length === 0) return
+    if (!this.db.exists(sql, { sessionId, value })) return
     this.announce({ sessionId })
     if (flag !== 'archived' || value) return
     this.db.run('UPDATE filings SET filedAt = ? WHERE sessionId = ?', Date.now(), sessionId)
@@ -43,24 +82,21 @@ export class ArchiveMetadataTable extends Table {
 
   /** The sessions of the live view, oldest first. */
   live(): SessionId[] {
-    return this.#ids(
+    return this.db.column(
       'SELECT sessionId FROM filings INDEXED BY liveSessions WHERE archived = 0 ORDER BY rowid',
     )
   }
 
   watched(): SessionId[] {
-    return this.#ids('SELECT sessionId FROM filings WHERE watched')
+    return this.db.column('SELECT sessionId FROM filings WHERE watched')
   }
 
   list(filter: ArchiveFilter, offset: number, limit: number): { ids: SessionId[]; total: number } {
     const { sql, params } = conditionOf(filter)
     const order = `pinned DESC, ${LAST_ACTIVE} DESC, rowid DESC`
     const page = `SELECT sessionId FROM filings WHERE ${sql} ORDER BY ${order} LIMIT ? OFFSET ?`
-    const [counted] = this.db.all<{ total: number }>(
-      `SELECT count(*) total FROM filings WHERE ${sql}`,
-      ...params,
-    )
-    return { ids: this.#ids(page, ...params, limit, offset), total: counted?.total ?? 0 }
+    const total = this.db.value<number>(`SELECT count(*) FROM filings WHERE ${sql}`, ...params)
+    return { ids: this.db.column(page, ...params, limit, offset), total: total ?? 0 }
   }
 
   facets(): Facets {
@@ -79,7 +115,7 @@ export class ArchiveMetadataTable extends Table {
 
   /** Unpinned sessions that have ended, and were neither active, imported nor restored since `time`. */
   idleSince(time: number, archived: boolean): SessionId[] {
-    return this.#ids(
+    return this.db.column(
       `SELECT sessionId FROM filings
       WHERE archived = ? AND NOT pinned AND max(filedAt, ${LAST_ACTIVE}) < ? AND ${STATE} != 'running'`,
       Number(archived),
@@ -91,9 +127,5 @@ export class ArchiveMetadataTable extends Table {
   delete(sessionId: SessionId): void {
     this.db.run('DELETE FROM sessions WHERE id = ?', sessionId)
     this.announce({ sessionId })
-  }
-
-  #ids(sql: string, ...params: unknown[]): SessionId[] {
-    return this.db.all<{ sessionId: SessionId }>(sql, ...params).map(({ sessionId }) => sessionId)
   }
 }

@@ -9,7 +9,7 @@ export class CommandTable extends Table {
   }
 
   find(id: string): { result: unknown } | undefined {
-    const [row] = this.db.all<{ result: string }>('SELECT result FROM commands WHERE id = ?', id)
+    const row = this.db.get<{ result: string }>('SELECT result FROM commands WHERE id = ?', id)
     return row && { result: JSON.parse(row.result) }
   }
 

@@ -12,7 +12,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { Database } from './database'
-import { StorageError } from './storage-error'
+import { StorageError } from './safeguards'
 
 const FIRST = 'CREATE TABLE notes (text TEXT)'
 

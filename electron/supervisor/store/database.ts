@@ -2,9 +2,8 @@ import Sqlite from 'better-sqlite3'
 import { codedOf, conflict, TreelineError } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import { MIGRATIONS } from './migrations'
-import { backUp, checkHealth, markDamaged } from './safeguards'
+import { backUp, checkHealth, markDamaged, storageErrorOf, type StorageError } from './safeguards'
 import { Secrets } from './secrets'
-import { storageErrorOf, type StorageError } from './storage-error'
 
 /** The connection, its transactions, and the effects that wait for them. It knows no table. */
 export class Database {
@@ -36,7 +35,7 @@ export class Database {
 
   run(sql: string, ...params: unknown[]): void {
     try {
-      this.#prepare(sql).run(...this.#blanked(params))
+      this.#prepare(sql).run(...this.#bindable(params))
     } catch (error) {
       throw this.#explain(error)
     }
@@ -45,10 +44,35 @@ export class Database {
   all<Row>(sql: string, ...params: unknown[]): Row[] {
     try {
       const statement = this.#prepare(sql)
-      return statement.all(...(statement.readonly ? params : this.#blanked(params))) as Row[]
+      return statement.all(...(statement.readonly ? params : this.#bindable(params))) as Row[]
     } catch (error) {
       throw this.#explain(error)
     }
+  }
+
+  get<Row>(sql: string, ...params: unknown[]): Row | undefined {
+    return this.all<Row>(sql, ...params)[0]
+  }
+
+  /** Whether the statement gives any row. */
+  exists(sql: string, ...params: unknown[]): boolean {
+    return this.all(sql, ...params).length > 0
+  }
+
+  /** The first column of every row. */
+  column<Value>(sql: string, ...params: unknown[]): Value[] {
+    return this.all<object>(sql, ...params).map((row) => Object.values(row)[0] as Value)
+  }
+
+  /** The first column of the first row. Undefined if there is no row, or it is NULL. */
+  value<Value>(sql: string, ...params: unknown[]): Value | undefined {
+    return this.column<Value | null>(sql, ...params)[0] ?? undefined
+  }
+
+  /** As `value`, for a column of JSON text. */
+  json<Value>(sql: string, ...params: unknown[]): Value | undefined {
+    const text = this.value<string>(sql, ...params)
+    return text === undefined ? undefined : (JSON.parse(text) as Value)
   }
 
   /** Writes a whole row. Its keys are column names, and never come from outside. */
@@ -95,13 +119,16 @@ export class Database {
     return statement
   }
 
-  /** All text enters the file as a parameter, so no table has to think of secrets. */
-  #blanked(params: unknown[]): unknown[] {
-    const blank = (value: unknown): unknown => (typeof value === 'string' ? this.secrets.blank(value) : value)
+  /** Blanks secrets, since all text enters the file as a parameter. SQLite stores a boolean as 0 or 1. */
+  #bindable(params: unknown[]): unknown[] {
+    const bind = (value: unknown): unknown => {
+      if (typeof value === 'boolean') return Number(value)
+      return typeof value === 'string' ? this.secrets.blank(value) : value
+    }
     return params.map((param) =>
       param?.constructor === Object
-        ? Object.fromEntries(Object.entries(param).map(([name, value]) => [name, blank(value)]))
-        : blank(param),
+        ? Object.fromEntries(Object.entries(param).map(([name, value]) => [name, bind(value)]))
+        : bind(param),
     )
   }
 

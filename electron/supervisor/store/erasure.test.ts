@@ -47,7 +47,7 @@ function interleaved() {
   store.commands.record('task', { id: '1', subject: 'zebracorn' })
   store.transaction(() => {
     store.search.forget(DOOMED)
-    store.filings.delete(DOOMED)
+    store.archive.delete(DOOMED)
     store.erasures.add(DOOMED)
   })
   const filesWith = (word: string) =>

@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { setImmediate as breathe } from 'node:timers/promises'
+import { setImmediate } from 'node:timers/promises'
 import type { SessionId } from '#shared/ids'
 import { Database } from './database'
 import { MIGRATIONS } from './migrations'
-import { SearchTable } from './search/search'
+import { SearchTable } from './search'
 import { Table } from './table'
 
 /** A few milliseconds' worth of the search index. */
@@ -20,7 +20,7 @@ export class ErasureTable extends Table {
   }
 
   pending(): SessionId[] {
-    return this.db.all<{ sessionId: SessionId }>('SELECT sessionId FROM erasures').map((row) => row.sessionId)
+    return this.db.column('SELECT sessionId FROM erasures')
   }
 
   /**
@@ -66,32 +66,25 @@ async function eraseInBackup(
   }
 }
 
-/** A command's result may quote the session. A task does not name its own, so those of all tasks go. */
+/** A command's result may quote the session. A task's result does not name its session, so all of those go. */
 function forgetResults(db: Database, id: SessionId): void {
   db.run("UPDATE commands SET result = 'null' WHERE instr(result, ?) OR result ->> 'subject' IS NOT NULL", id)
 }
 
-/** Says whether nothing deleted is left in the file. */
+/** Returns whether the file is now free of deleted text. */
 async function scrub(db: Database, maxRewriteBytes: number, { hasSearch = true } = {}): Promise<boolean> {
+  const changes = (): number => db.value('SELECT total_changes()') ?? 0
   // The index drops a deleted entry's words only when it merges. A negative count starts a merge of all of it.
   for (let pages = -MERGE_PAGES; hasSearch; pages = MERGE_PAGES) {
-    const before = changesIn(db)
+    const before = changes()
     db.run(`INSERT INTO search (search, rank) VALUES ('merge', ${pages})`)
-    if (changesIn(db) - before < 2) break
-    await breathe()
+    if (changes() - before < 2) break
+    await setImmediate()
   }
   // `secure_delete` misses the copies that SQLite leaves behind when it moves rows between pages.
-  const mayRewrite =
-    numberOf(db, 'page_count * page_size FROM pragma_page_count, pragma_page_size') <= maxRewriteBytes
+  const bytes = db.value<number>('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size')
+  const mayRewrite = bytes !== undefined && bytes <= maxRewriteBytes
   if (mayRewrite) db.run('VACUUM')
-  const [checkpoint] = db.all<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')
+  const checkpoint = db.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')
   return mayRewrite && checkpoint?.busy === 0
-}
-
-function changesIn(db: Database): number {
-  return numberOf(db, 'total_changes()')
-}
-
-function numberOf(db: Database, selection: string): number {
-  return Object.values(db.all<Record<string, number>>(`SELECT ${selection}`)[0] ?? {})[0] ?? 0
 }

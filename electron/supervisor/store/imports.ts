@@ -1,14 +1,82 @@
 import { randomUUID } from 'node:crypto'
-import type { ItemId, SessionId } from '#shared/ids'
+import type { Provenance } from '#shared/archive'
+import type { ItemId, SessionId, AgentId } from '#shared/ids'
+import type { ItemOf } from '#shared/inbox'
 import { coded, verbatim } from '#shared/language/coded'
+import type { Agent } from '#shared/sessions'
 import type { Entry, EntryBody } from '#shared/transcript'
 import { NO_USAGE } from '#shared/usage'
-import type { Batch, Cursor, ImportedAgent } from '../archive/import/batch'
-import { searchTerms } from './search/terms'
-import type { Indexable } from './search/search'
+import type { AgentRecord } from './agents'
+import type { ImportedRequest } from './requests'
+import type { Indexable } from './search'
+import { searchTerms } from './search-terms'
 import { Table } from './table'
 
 const WORKTREE = /[\\/]\.claude[\\/]worktrees[\\/].*/
+
+/** How far a session's files have been copied. It is committed with what was copied. */
+export interface Cursor {
+  /** Changes with every batch, so that a reader notices when another reader has written to the session. */
+  token: string
+  /** Lines read, by the file's key. */
+  lines: Record<string, number>
+  /** The files' sizes and times when they were last read to their ends. */
+  fingerprint: string | null
+  /** The files' total size. It and `opening` are absent before format 5. */
+  bytes?: number
+  /** The `opening` of the lead's file. */
+  opening?: string
+  /** Its requests come from an export's list of them. */
+  isItemized?: boolean
+  /** The title in the files. If the session's title differs, the user renamed it. */
+  title: string
+}
+
+export interface ImportedAgent
+  extends
+    Pick<
+      Agent,
+      'id' | 'parentId' | 'callId' | 'retryOf' | 'depth' | 'kind' | 'type' | 'name' | 'description'
+    >,
+    Pick<AgentRecord, 'color' | 'model' | 'background' | 'cwd' | 'result' | 'contextTokens'>,
+    Pick<AgentRecord, 'createdAt' | 'updatedAt' | 'endedAt'> {
+  /** Never `active`, which would make the dispatcher run it. An agent that seems to be working is `waiting`. */
+  phase: Exclude<AgentRecord['phase'], 'active'>
+  task: string
+}
+
+/** Serialised and split into search terms already, which spares the supervisor that work. */
+export interface ImportedEntry {
+  agentId: AgentId
+  at: number
+  body: string
+  terms: string
+}
+
+export type ImportedDenial = Pick<
+  ItemOf<'denial'>,
+  'agentId' | 'callId' | 'tool' | 'input' | 'reason' | 'cause' | 'status' | 'createdAt'
+>
+
+/** One transaction's worth of a session. The session is consistent after each, if not yet complete. */
+export interface Batch {
+  sessionId: SessionId
+  sourceId: string
+  leadId: AgentId
+  cwd: string
+  provenance: Pick<Provenance, 'path' | 'forkedFrom'>
+  /** The token of the cursor that it follows on from, or null if the session is new. */
+  after: string | null
+  cursor: Cursor
+  /** Those that are new or have changed, parents first. */
+  agents: ImportedAgent[]
+  entries: ImportedEntry[]
+  denials: ImportedDenial[]
+  /** Denials that were imported before, and that a later export shows as settled. */
+  settled: ImportedDenial[]
+  /** These may be stored already. */
+  requests: ImportedRequest[]
+}
 
 /**
  * Writes what was read from Claude Code's files into the ordinary tables. Unlike a live session's rows, these
@@ -16,8 +84,7 @@ const WORKTREE = /[\\/]\.claude[\\/]worktrees[\\/].*/
  */
 export class ImportTable extends Table {
   cursor(id: SessionId): Cursor | undefined {
-    const [row] = this.db.all<{ body: string }>('SELECT body FROM importCursors WHERE sessionId = ?', id)
-    return row && (JSON.parse(row.body) as Cursor)
+    return this.db.json('SELECT body FROM importCursors WHERE sessionId = ?', id)
   }
 
   /** How many lines each agent's entries take in an export. */
@@ -31,14 +98,11 @@ export class ImportTable extends Table {
   }
 
   deletedSize(id: SessionId): number | undefined {
-    return this.db.all<{ bytes: number }>('SELECT bytes FROM deletedImports WHERE sessionId = ?', id)[0]
-      ?.bytes
+    return this.db.value('SELECT bytes FROM deletedImports WHERE sessionId = ?', id)
   }
 
   watchedFolder(): string | null {
-    return (
-      this.db.all<{ path: string | null }>('SELECT watchedFolder path FROM archiveState')[0]?.path ?? null
-    )
+    return this.db.value('SELECT watchedFolder FROM archiveState') ?? null
   }
 
   setWatchedFolder(path: string | null): void {
@@ -82,7 +146,7 @@ export class ImportTable extends Table {
       id,
     )
     if (cursor.isItemized && previous && !previous.isItemized) {
-      // The list names the same requests differently, and replaces those that have no key.
+      // An export's list has other keys for the same requests. Without their keys, the stored ones get replaced.
       this.db.run(
         'UPDATE requests SET key = NULL WHERE agentId IN (SELECT id FROM agents WHERE sessionId = ?)',
         id,
@@ -92,34 +156,26 @@ export class ImportTable extends Table {
     this.announce({ sessionId: id })
   }
 
-  /** Gives those that are new. */
+  /** Returns the agents that are new. */
   writeAgents({ sessionId, agents }: Batch): ImportedAgent[] {
-    const added = agents.filter(({ id }) => this.db.all('SELECT 1 FROM agents WHERE id = ?', id).length === 0)
-    const columns = ({ task, ...agent }: ImportedAgent): Record<string, unknown> => ({
-      ...agent,
-      background: Number(agent.background),
-    })
-    for (const agent of added) {
-      // What it retries may be further down the list.
+    const added = agents.filter(({ id }) => !this.db.exists('SELECT 1 FROM agents WHERE id = ?', id))
+    for (const { task, ...agent } of added) {
+      // `retryOf` is set afterwards, since the original may come later in the list.
       const start = { sessionId, retryOf: null, worktree: 'null', usage: JSON.stringify(NO_USAGE) }
-      this.db.insert('agents', { ...columns(agent), ...start })
+      this.db.insert('agents', { ...agent, ...start })
     }
-    for (const agent of agents) {
-      this.db.update('agents', agent.id, columns(agent))
-      this.db.run(
-        'REPLACE INTO briefs VALUES (?, ?)',
-        agent.id,
-        JSON.stringify({ definition: null, task: agent.task }),
-      )
+    for (const { task, ...agent } of agents) {
+      this.db.update('agents', agent.id, agent)
+      this.db.run('REPLACE INTO briefs VALUES (?, ?)', agent.id, JSON.stringify({ definition: null, task }))
     }
     return added
   }
 
   writeEntries({ sessionId, entries }: Batch): Indexable[] {
     const { secrets } = this.db
-    let id = this.#max('SELECT max(id) max FROM entries')
+    let id = this.db.value<number>('SELECT max(id) FROM entries') ?? 0
     return [...Map.groupBy(entries, ({ agentId }) => agentId)].flatMap(([agentId, own]) => {
-      const first = this.#max('SELECT max(seq) max FROM entries WHERE agentId = ?', agentId) + 1
+      const first = this.db.value<number>('SELECT max(seq) + 1 FROM entries WHERE agentId = ?', agentId) ?? 1
       this.announce({
         sessionId,
         agentId,
@@ -146,7 +202,7 @@ export class ImportTable extends Table {
     for (const { agentId, callId, status } of settled) {
       const sql = `UPDATE items SET status = ?, resolvedAt = createdAt
         WHERE agentId = ? AND callId = ? AND status = 'open' RETURNING id`
-      for (const { id } of this.db.all<{ id: ItemId }>(sql, status, agentId, callId)) {
+      for (const id of this.db.column<ItemId>(sql, status, agentId, callId)) {
         this.announce({ sessionId, agentId, itemId: id })
       }
     }
@@ -170,15 +226,11 @@ export class ImportTable extends Table {
     }
   }
 
-  /** Ends the agents that seemed to be at work, once nothing follows their files any more. */
+  /** Stops the agents that seemed to be working, once their files are no longer watched. */
   abandon(sessionId: SessionId, why: string): void {
     const sql = `UPDATE agents SET phase = 'stopped', result = ?, endedAt = updatedAt
       WHERE sessionId = ? AND phase = 'waiting'`
     this.db.run(sql, why, sessionId)
     this.announce({ sessionId })
-  }
-
-  #max(sql: string, ...params: unknown[]): number {
-    return this.db.all<{ max: number | null }>(sql, ...params)[0]?.max ?? 0
   }
 }

@@ -5,7 +5,7 @@ import type { EntryBody } from '#shared/transcript'
 import type { Totals } from '#shared/usage'
 import { Table } from './table'
 
-/** What an image weighs, as bytes of text. */
+/** How many bytes of text an image counts as. */
 const IMAGE_BYTES = 6000
 
 export interface Choosers {
@@ -14,7 +14,7 @@ export interface Choosers {
 }
 
 /** An entry without its contents. */
-export interface Mark {
+export interface EntryOutline {
   seq: number
   at: number
   kind: EntryBody['kind']
@@ -31,14 +31,14 @@ export interface HeldTime {
   end: number
 }
 
-export type ItemMark = Pick<
+export type ItemOutline = Pick<
   Item,
   'kind' | 'status' | 'agentId' | 'callId' | 'tool' | 'createdAt' | 'resolvedAt'
 >
 
 /** What the timeline and the inspector read: when things happened and how large they were, not what they say. */
 export class InsightTable extends Table {
-  marks(agentId: AgentId, after: number, limit: number): Mark[] {
+  outline(agentId: AgentId, after: number, limit: number): EntryOutline[] {
     const sql = `SELECT seq, at, body ->> 'kind' kind, body ->> 'callId' callId, body ->> 'from' "from",
         body ->> 'durationMs' durationMs
       FROM entries WHERE agentId = ? AND seq > ? ORDER BY seq LIMIT ?`
@@ -60,20 +60,17 @@ export class InsightTable extends Table {
     this.db.insert('holds', { agentId, ...hold })
   }
 
-  /** By the request, since `spend` knows only quarter hours. */
+  /** Summed from requests, since `spend` is only exact to a quarter hour. */
   costSince(at: number): Pick<Totals, 'costUsd' | 'knownCostUsd'> {
-    const sql = `SELECT total(costUsd) usd, count(*) - count(costUsd) unpriced FROM requests
+    const sql = `SELECT iif(count(costUsd) = count(*), total(costUsd), NULL) costUsd,
+        total(costUsd) knownCostUsd FROM requests
       WHERE endedAt >= @at AND agentId IN (
         SELECT agents.id FROM sessions JOIN agents ON sessionId = sessions.id
         WHERE source = 'treeline' AND updatedAt >= @at)`
-    const [{ usd, unpriced } = { usd: 0, unpriced: 0 }] = this.db.all<{ usd: number; unpriced: number }>(
-      sql,
-      { at },
-    )
-    return { costUsd: unpriced > 0 ? null : usd, knownCostUsd: usd }
+    return this.db.get(sql, { at }) ?? { costUsd: 0, knownCostUsd: 0 }
   }
 
-  items(sessionId: SessionId): ItemMark[] {
+  items(sessionId: SessionId): ItemOutline[] {
     const sql = `SELECT kind, status, agentId, callId, tool, createdAt, resolvedAt
       FROM items WHERE sessionId = ? ORDER BY createdAt`
     return this.db.all(sql, sessionId)
@@ -82,7 +79,7 @@ export class InsightTable extends Table {
   firstPromptTokens(agentId: AgentId): number {
     const sql = `SELECT inputTokens + cacheReadTokens + cacheWriteTokens tokens
       FROM requests WHERE agentId = ? ORDER BY id LIMIT 1`
-    return this.db.all<{ tokens: number }>(sql, agentId)[0]?.tokens ?? 0
+    return this.db.value(sql, agentId) ?? 0
   }
 
   /** The size of what the model reads in a run of entries. A compaction's summary is a message to it. */
@@ -106,6 +103,6 @@ export class InsightTable extends Table {
   }
 
   choosers(agentId: AgentId): Choosers | undefined {
-    return this.db.all<Choosers>('SELECT model, effort FROM choosers WHERE agentId = ?', agentId)[0]
+    return this.db.get('SELECT model, effort FROM choosers WHERE agentId = ?', agentId)
   }
 }

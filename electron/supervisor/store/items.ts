@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { AgentId, ItemId, SessionId } from '#shared/ids'
 import { KINDS, type Item, type ItemOf, type ItemStatus, type ItemType } from '#shared/inbox'
 import { coded, word } from '#shared/language/coded'
-import { codec, type Row } from './rows'
-import { Table, type AgentRef } from './table'
+import { codec, Table, type Row, type AgentRef } from './table'
 
 /** What the opener of an item must say, by its type. */
 export type NewItem = {

@@ -13,7 +13,7 @@ export interface UserMail extends Pick<PendingMessage, 'id' | 'status'> {
   message: MessageEntry
 }
 
-/** What agents have yet to read. A letter with a due time is held back until it is released. */
+/** What agents have yet to read. A message with a due time is held back until it is released. */
 export class MailTable extends Table {
   post(agent: AgentRef, letter: QueuedMessage, dueAt: number | null = null): void {
     this.db.insert('mail', { agentId: agent.id, body: JSON.stringify(letter), dueAt })
@@ -46,25 +46,19 @@ export class MailTable extends Table {
 
   /** False if it was gone already. */
   remove(agent: AgentRef, id: number): boolean {
-    const removed = this.db.all('DELETE FROM mail WHERE agentId = ? AND id = ? RETURNING id', agent.id, id)
+    const removed = this.db.exists('DELETE FROM mail WHERE agentId = ? AND id = ? RETURNING id', agent.id, id)
     this.#changed(agent)
-    return removed.length > 0
+    return removed
   }
 
-  /** When the next held letter falls due, for one agent or for any. */
+  /** When the next held message is due, for one agent or for any. */
   nextDue(agentId?: AgentId): number | undefined {
-    const [row] = this.db.all<{ dueAt: number | null }>(
-      'SELECT min(dueAt) dueAt FROM mail WHERE agentId = coalesce(?, agentId)',
-      agentId ?? null,
-    )
-    return row?.dueAt ?? undefined
+    return this.db.value('SELECT min(dueAt) FROM mail WHERE agentId = coalesce(?, agentId)', agentId ?? null)
   }
 
-  /** Makes the letters that are due readable, and says whose they are. */
+  /** Makes the messages that are due readable, and returns their recipients. */
   releaseDue(now: number): AgentId[] {
-    return this.db
-      .all<{ agentId: AgentId }>('UPDATE mail SET dueAt = NULL WHERE dueAt <= ? RETURNING agentId', now)
-      .map(({ agentId }) => agentId)
+    return this.db.column('UPDATE mail SET dueAt = NULL WHERE dueAt <= ? RETURNING agentId', now)
   }
 
   dropHeld(agent: AgentRef): void {

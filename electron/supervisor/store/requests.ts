@@ -17,7 +17,7 @@ export interface RequestRecord {
   parts: ChargedPart[]
   startedAt: number
   endedAt: number
-  /** Names the figure of an imported session's `Provenance` that it belongs to. */
+  /** For an imported request, the total in its session's `Provenance` that it counts toward. */
   share: 'inheritedUsage' | 'compactionUsage' | null
 }
 
@@ -67,7 +67,7 @@ function hasSameTokens(row: PartRow, { parts: [answer] }: RequestRecord): boolea
  * `spend` has each once: a request that is counted in another session is marked as a copy.
  */
 export class RequestTable extends Table {
-  /** Keeps a request of Treeline's own, adds it to its agent's total, and gives its parts with their costs. */
+  /** Records a request that Treeline made, adds it to the agent's total, and returns its priced parts. */
   charge(
     agent: AgentRef,
     parts: ChargedPart[],
@@ -83,12 +83,12 @@ export class RequestTable extends Table {
     return priced
   }
 
-  /** Takes requests as a session's files now count them. Those that are here already change nothing. */
+  /** Records imported requests. One that is stored already is replaced only if it now counts more tokens. */
   import(sessionId: SessionId, requests: readonly ImportedRequest[], models: ModelTable): void {
-    /** Those that lost rows. The others' totals only grow, and counting them afresh would slow a long import. */
+    /** The agents that lost rows. Only these are recounted, since recounting all would slow a long import. */
     const agentIds = new Set<AgentId>()
     const added = new Map<AgentId, Usage>()
-    /** By session: from when on `spend` holds rows that are gone, or have become copies. */
+    /** For each session, the time from which its rows in `spend` are out of date. */
     const stale = new Map<SessionId, number>()
     const markStale = (id: SessionId, since: number): void => {
       stale.set(id, Math.min(since, stale.get(id) ?? Infinity))
@@ -96,7 +96,7 @@ export class RequestTable extends Table {
     // Files are always read from the top, so these requests replace the ones that have no key.
     for (const id of new Set(requests.map(({ agentId }) => agentId))) {
       const sql = 'DELETE FROM requests WHERE agentId = ? AND key IS NULL RETURNING 1'
-      if (this.db.all(sql, id).length === 0) continue
+      if (!this.db.exists(sql, id)) continue
       agentIds.add(id)
       markStale(sessionId, 0)
     }
@@ -108,8 +108,8 @@ export class RequestTable extends Table {
     for (const request of requests) {
       const rows = known.get(request.key) ?? []
       const stored = rows.filter((row) => row.sessionId === sessionId)
-      const twins = unkeyed.get(request.startedAt)?.filter((row) => hasSameTokens(row, request)) ?? []
-      const counted = [...rows, ...twins].find((row) => row.sessionId !== sessionId && !row.isCopy)
+      const sameUnkeyed = unkeyed.get(request.startedAt)?.filter((row) => hasSameTokens(row, request)) ?? []
+      const counted = [...rows, ...sameUnkeyed].find((row) => row.sessionId !== sessionId && !row.isCopy)
       if (stored[0]) {
         if (!countsMore(request.parts, stored.map(partOf))) continue
         for (const { id } of stored) this.db.run('DELETE FROM requests WHERE id = ?', id)
@@ -132,7 +132,7 @@ export class RequestTable extends Table {
     this.announce({ sessionId })
   }
 
-  /** Gives a cost to every request that had none, if its model now has a price. Says whether any had. */
+  /** Prices the unpriced requests whose model now has a price. Returns whether there were any. */
   reprice(models: ModelTable): boolean {
     const priced = this.db
       .all<{ model: string }>(
@@ -167,18 +167,18 @@ export class RequestTable extends Table {
       const costUsd = part.costUsd ?? costOf(part, describeModel(part.model, models))
       this.db.run(
         INSERT,
-        ...[key, index, agentId, agentId, share, Number(isCopy), startedAt, endedAt, part.model, costUsd],
+        ...[key, index, agentId, agentId, share, isCopy, startedAt, endedAt, part.model, costUsd],
         ...[part.inputTokens, part.outputTokens, part.cacheReadTokens, part.cacheWriteTokens],
-        ...[part.cacheWrite1hTokens, part.webSearches, Number(part.isFast), Number(part.isUsOnly)],
+        ...[part.cacheWrite1hTokens, part.webSearches, part.isFast, part.isUsOnly],
       )
       return { ...part, costUsd }
     })
   }
 
-  /** The agent's total with more added, as its column holds it. */
+  /** The agent's total plus `more`, as the JSON for its column. */
   #usageWith(agentId: AgentId, more: readonly Usage[]): string {
-    const [row] = this.db.all<{ usage: string }>('SELECT usage FROM agents WHERE id = ?', agentId)
-    return JSON.stringify(more.reduce(addUsage, row ? (JSON.parse(row.usage) as Usage) : NO_USAGE))
+    const usage = this.db.json<Usage>('SELECT usage FROM agents WHERE id = ?', agentId)
+    return JSON.stringify(more.reduce(addUsage, usage ?? NO_USAGE))
   }
 
   #withKeys(keys: string[]): Map<string | null, (PartRow & { sessionId: SessionId })[]> {
@@ -190,7 +190,10 @@ export class RequestTable extends Table {
     return Map.groupBy(rows, ({ key }) => key)
   }
 
-  /** By their start. Format 4 did not record which of a fork's requests it inherited, so any of them may be. */
+  /**
+   * Grouped by start time. Format 4 did not record which requests a fork inherited, so all of a fork's count as
+   * such.
+   */
   #withoutKeys(starts: number[]): Map<number, (PartRow & { sessionId: SessionId })[]> {
     const rows = this.db.all<PartRow & { sessionId: SessionId; isFork: number }>(
       `SELECT requests.*, sessionId, imported ->> 'forkedFrom' IS NOT NULL isFork
@@ -204,7 +207,7 @@ export class RequestTable extends Table {
 
   /** `spend` remembers a session of Treeline's own even after it is deleted. */
   #wasSpentHere(sessionId: string | undefined): boolean {
-    return this.db.all('SELECT 1 FROM spend WHERE sessionId = ? LIMIT 1', sessionId ?? null).length > 0
+    return this.db.exists('SELECT 1 FROM spend WHERE sessionId = ? LIMIT 1', sessionId ?? null)
   }
 
   #repriceRequests(model: string, models: ModelTable): void {

@@ -2,8 +2,7 @@ import { ALL_CAPABILITIES, only } from '#shared/capabilities'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Environment, SessionOptions } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
-import { codec, type Row } from './rows'
-import { Table } from './table'
+import { codec, Table, type Row } from './table'
 
 export interface SessionRecord extends Pick<
   Session,
@@ -52,13 +51,22 @@ export class SessionTable extends Table {
   }
 
   get(id: SessionId): SessionRecord {
-    const [row] = this.db.all<Row<SessionRecord, Json>>('SELECT * FROM sessions WHERE id = ?', id)
+    const row = this.db.get<Row<SessionRecord, Json>>('SELECT * FROM sessions WHERE id = ?', id)
     if (!row) throw new Error(`There is no session ${id}.`)
     return decode(row)
   }
 
   /** Oldest first. */
   ids(): SessionId[] {
-    return this.db.all<{ id: SessionId }>('SELECT id FROM sessions ORDER BY rowid').map(({ id }) => id)
+    return this.db.column('SELECT id FROM sessions ORDER BY rowid')
+  }
+
+  /** By name, a short hash of each variable whose value is not stored. Undefined for a session before format 5. */
+  fingerprints(id: SessionId): Record<string, string> | undefined {
+    return this.db.json('SELECT body FROM fingerprints WHERE sessionId = ?', id)
+  }
+
+  setFingerprints(id: SessionId, fingerprints: Record<string, string>): void {
+    this.db.run('REPLACE INTO fingerprints VALUES (?, ?)', id, JSON.stringify(fingerprints))
   }
 }

@@ -31,7 +31,7 @@ const DROP_RAISES: Record<Limit, string> = {
   agents: 'UPDATE sessions SET agentLimit = NULL WHERE agentLimit',
 }
 
-/** What was spent, and the user's standing word on spending more. */
+/** What was spent, whether the user has paused spending, and the limits that they raised. */
 export class SpendingTable extends Table {
   /** A key has a row for each source, and for requests with and without a price. */
   totals<By extends keyof Keys>(by: By, { from, before = Infinity, source }: Scope): Spent<Keys[By]>[] {
@@ -45,18 +45,15 @@ export class SpendingTable extends Table {
   }
 
   get isPaused(): boolean {
-    return this.db.all('SELECT 1 FROM spendingState WHERE paused').length > 0
+    return this.db.exists('SELECT 1 FROM spendingState WHERE paused')
   }
 
   setPaused(paused: boolean): void {
-    this.db.run('UPDATE spendingState SET paused = ?', Number(paused))
+    this.db.run('UPDATE spendingState SET paused = ?', paused)
   }
 
   raisedBudget(day: number): number | undefined {
-    return this.db.all<{ usd: number }>(
-      'SELECT raisedDailyUsd usd FROM spendingState WHERE raisedDay = ?',
-      day,
-    )[0]?.usd
+    return this.db.value('SELECT raisedDailyUsd FROM spendingState WHERE raisedDay = ?', day)
   }
 
   raiseBudget(day: number, usd: number): void {
@@ -68,10 +65,9 @@ export class SpendingTable extends Table {
     this.db.run(DROP_RAISES[limit])
   }
 
-  /** The settings that the raises and the open budget items go by. */
+  /** The limits that were in the settings when the current raises and budget items were made. */
   get appliedLimits(): Record<Limit, number> | undefined {
-    const [row] = this.db.all<{ limits: string | null }>('SELECT limits FROM spendingState')
-    return row?.limits ? (JSON.parse(row.limits) as Record<Limit, number>) : undefined
+    return this.db.json('SELECT limits FROM spendingState')
   }
 
   setAppliedLimits(limits: Record<Limit, number>): void {

@@ -7,13 +7,12 @@ import { CommandTable } from './commands'
 import type { Database } from './database'
 import { ErasureTable } from './erasure'
 import { ArchiveMetadataTable } from './archive-metadata'
-import { FingerprintTable } from './fingerprints'
 import { ImportTable } from './imports'
 import { InsightTable } from './insights'
 import { ItemTable } from './items'
 import { MailTable } from './mail'
 import { RequestTable } from './requests'
-import { SearchTable } from './search/search'
+import { SearchTable } from './search'
 import type { Secrets } from './secrets'
 import { SessionTable } from './sessions'
 import { SpendingTable } from './spending'
@@ -37,8 +36,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly commands: CommandTable
   readonly accounts: AccountTable
   readonly trust: TrustTable
-  readonly filings: ArchiveMetadataTable
-  readonly fingerprints: FingerprintTable
+  readonly archive: ArchiveMetadataTable
   readonly erasures: ErasureTable
   readonly search: SearchTable
   readonly imports: ImportTable
@@ -68,8 +66,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.commands = new CommandTable(db, announce)
     this.accounts = new AccountTable(db, announce)
     this.trust = new TrustTable(db, announce)
-    this.filings = new ArchiveMetadataTable(db, announce)
-    this.fingerprints = new FingerprintTable(db, announce)
+    this.archive = new ArchiveMetadataTable(db, announce)
     this.erasures = new ErasureTable(db, announce)
     this.search = new SearchTable(db, announce)
     this.imports = new ImportTable(db, announce)
@@ -85,7 +82,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.#db.afterCommit(effect)
   }
 
-  /** Those of the agent and of all below it, settled ones too. */
+  /** The denials of the agent and its descendants, resolved ones too. */
   denialsBelow(id: AgentId): ItemOf<'denial'>[] {
     const items = this.agents.subtree(id).flatMap((agent) => this.items.ofAgent(agent.id))
     return items.filter(isOfType('denial'))
@@ -93,13 +90,8 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
 
   /** The first few ids in a table that start with `prefix`. */
   idsStartingWith(table: 'sessions' | 'agents' | 'items', prefix: string): string[] {
-    return this.#db
-      .all<{ id: string }>(
-        `SELECT id FROM ${table} WHERE id >= ? AND id < ? LIMIT 3`,
-        prefix,
-        `${prefix}\uffff`,
-      )
-      .map(({ id }) => id)
+    const sql = `SELECT id FROM ${table} WHERE id >= ? AND id < ? LIMIT 3`
+    return this.#db.column(sql, prefix, `${prefix}\uffff`)
   }
 
   close(): void {

@@ -1,8 +1,7 @@
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Task, Team, TeamMessage, TeamReply, TeamSummary } from '#shared/teams'
 import { callsOf, textOf, type Entry } from '#shared/transcript'
-import { codec, type Row } from './rows'
-import { Table, type AgentRef } from './table'
+import { codec, Table, type Row, type AgentRef } from './table'
 
 type Json = 'blockedBy' | 'metadata'
 const { encode, decode } = codec<Task, Json>(['blockedBy', 'metadata'])
@@ -23,18 +22,18 @@ export class TeamTable extends Table {
       ...encode({ ...task, updatedAt: Date.now() }),
       sessionId,
     })
-    this.#revise(sessionId)
+    this.#bumpRevision(sessionId)
   }
 
   recordMessage(senderId: AgentId | null, recipient: AgentRef, text: string): void {
     const { id: recipientId, sessionId } = recipient
     this.db.insert('teamMessages', { sessionId, senderId, recipientId, text, at: Date.now() })
-    this.#revise(sessionId)
+    this.#bumpRevision(sessionId)
   }
 
   recordReply({ id: senderId, sessionId }: AgentRef, text: string): void {
     this.db.insert('teamMessages', { sessionId, senderId, text, at: Date.now() })
-    this.#revise(sessionId)
+    this.#bumpRevision(sessionId)
   }
 
   /** The latest messages, oldest first, and the replies among them. */
@@ -48,10 +47,7 @@ export class TeamTable extends Table {
     return { messages, replies: this.db.all<TeamReply>(among, sessionId, after) }
   }
 
-  /**
-   * Copies a member's answer into the feed, if the user has written to it there: its first words after it has
-   * read the user's, and those that end that turn.
-   */
+  /** If the user wrote to a member in the team's feed, copies the first and last reply of that turn there. */
   followReplies(agent: AgentRef, entries: readonly Entry[]): void {
     for (const entry of entries) {
       if (entry.kind === 'message' && entry.origin === 'user') {
@@ -66,7 +62,7 @@ export class TeamTable extends Table {
         callsOf(entry).length === 0
           ? 'DELETE FROM owedReplies WHERE agentId = ? RETURNING 1'
           : 'UPDATE owedReplies SET hasBegun = 1 WHERE agentId = ? AND NOT hasBegun RETURNING 1'
-      if (this.db.all(settle, agent.id).length > 0) this.recordReply(agent, text)
+      if (this.db.exists(settle, agent.id)) this.recordReply(agent, text)
     }
   }
 
@@ -74,7 +70,7 @@ export class TeamTable extends Table {
   forgetMessage({ id, sessionId }: AgentRef, text: string): void {
     const sql = `DELETE FROM teamMessages WHERE id = (SELECT max(id) FROM teamMessages
       WHERE sessionId = ? AND senderId IS NULL AND recipientId = ? AND text = ?) RETURNING id`
-    if (this.db.all(sql, sessionId, id, text).length > 0) this.#revise(sessionId)
+    if (this.db.exists(sql, sessionId, id, text)) this.#bumpRevision(sessionId)
   }
 
   /** Undefined for a session that has had neither a task nor a message. */
@@ -82,14 +78,12 @@ export class TeamTable extends Table {
     const sql = `SELECT revision, count(id) tasks, count(id) FILTER (WHERE status = 'completed') completedTasks
       FROM teams LEFT JOIN tasks ON tasks.sessionId = teams.sessionId AND status != 'deleted'
       WHERE teams.sessionId = ? GROUP BY revision`
-    return this.db.all<Omit<TeamSummary, 'teammates'>>(sql, sessionId)[0]
+    return this.db.get(sql, sessionId)
   }
 
-  #revise(sessionId: SessionId): void {
-    this.db.run(
-      'INSERT INTO teams VALUES (?, 1) ON CONFLICT DO UPDATE SET revision = revision + 1',
-      sessionId,
-    )
+  #bumpRevision(sessionId: SessionId): void {
+    const sql = 'INSERT INTO teams VALUES (?, 1) ON CONFLICT DO UPDATE SET revision = revision + 1'
+    this.db.run(sql, sessionId)
     this.announce({ sessionId })
   }
 }

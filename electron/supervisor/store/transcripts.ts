@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import type { AgentId, ItemId } from '#shared/ids'
 import {
   callsOf,
@@ -7,8 +8,7 @@ import {
   type ResultEntry,
   type ToolCall,
 } from '#shared/transcript'
-import { codec, type Row } from './rows'
-import { Table, type AgentRef } from './table'
+import { codec, Table, type Row, type AgentRef } from './table'
 
 /** A tool call that has no result yet, and how far it has come. */
 export interface OpenCall extends Omit<ToolCall, 'type'> {
@@ -26,6 +26,7 @@ interface EntryRow {
   body: string
 }
 
+const PAGE = 200
 const calls = codec<OpenCall, 'input'>(['input'])
 
 function toEntry({ seq, at, body }: EntryRow): Entry {
@@ -49,21 +50,12 @@ export class TranscriptTable extends Table {
   }
 
   lastSeq(agentId: AgentId): number {
-    const [row] = this.db.all<{ seq: number | null }>(
-      'SELECT max(seq) seq FROM entries WHERE agentId = ?',
-      agentId,
-    )
-    return row?.seq ?? 0
+    return this.db.value('SELECT max(seq) FROM entries WHERE agentId = ?', agentId) ?? 0
   }
 
   after(agentId: AgentId, seq: number): Entry[] {
-    return this.db
-      .all<EntryRow>(
-        'SELECT seq, at, body FROM entries WHERE agentId = ? AND seq > ? ORDER BY seq',
-        agentId,
-        seq,
-      )
-      .map(toEntry)
+    const sql = 'SELECT seq, at, body FROM entries WHERE agentId = ? AND seq > ? ORDER BY seq'
+    return this.db.all<EntryRow>(sql, agentId, seq).map(toEntry)
   }
 
   /** The last `limit` entries before `seq`, oldest first. */
@@ -72,18 +64,33 @@ export class TranscriptTable extends Table {
     return this.db.all<EntryRow>(sql, agentId, seq, limit).map(toEntry).reverse()
   }
 
+  /** Up to and including `last`. It yields to the event loop between pages, since a transcript can be huge. */
+  async *pages(agentId: AgentId, last = this.lastSeq(agentId)): AsyncGenerator<Entry[]> {
+    for (let done = 0; done < last; done += PAGE) {
+      const size = Math.min(PAGE, last - done)
+      yield this.before(agentId, done + size + 1, size)
+      await setImmediate()
+    }
+  }
+
+  /** The last page first. Each page is oldest first. */
+  async *pagesBackwards(agentId: AgentId): AsyncGenerator<Entry[]> {
+    for (let last = this.lastSeq(agentId); last > 0; last -= PAGE) {
+      yield this.before(agentId, last + 1, PAGE)
+      await setImmediate()
+    }
+  }
+
   /** The user's last messages as they were typed, newest first. */
   typedByUser(agentId: AgentId, limit: number): string[] {
     const sql = `SELECT coalesce(body ->> 'display', body ->> '$.content[0].text', '') text FROM entries
       WHERE agentId = ? AND body ->> 'origin' = 'user' ORDER BY seq DESC LIMIT ?`
-    return this.db.all<{ text: string }>(sql, agentId, limit).map(({ text }) => text)
+    return this.db.column(sql, agentId, limit)
   }
 
   hasSegment(agentId: AgentId): boolean {
-    return (
-      this.db.all("SELECT 1 FROM entries WHERE agentId = ? AND body ->> 'kind' = 'segment' LIMIT 1", agentId)
-        .length > 0
-    )
+    const sql = "SELECT 1 FROM entries WHERE agentId = ? AND body ->> 'kind' = 'segment' LIMIT 1"
+    return this.db.exists(sql, agentId)
   }
 
   resultOf(agentId: AgentId, callId: string): ResultEntry {
@@ -94,7 +101,7 @@ export class TranscriptTable extends Table {
     return entry
   }
 
-  /** The replies that no report to the parent has covered yet. From now on one has. */
+  /** Returns the replies that no report to the parent has covered, and marks them as covered. */
   takeUnreported(agentId: AgentId): ReplyEntry[] {
     const sql = `SELECT body FROM entries WHERE agentId = @agentId AND body ->> 'kind' = 'reply'
       AND seq > coalesce((SELECT seq FROM reported WHERE agentId = @agentId), 0) ORDER BY seq`
@@ -133,7 +140,7 @@ export class TranscriptTable extends Table {
       }
     } else if (body.kind === 'result') {
       const sql = 'DELETE FROM openCalls WHERE agentId = ? AND id = ? RETURNING id'
-      const wasOpen = this.db.all(sql, agentId, body.callId).length > 0
+      const wasOpen = this.db.exists(sql, agentId, body.callId)
       if (!wasOpen) throw new Error(`The call ${body.callId} is not waiting for a result.`)
     }
   }

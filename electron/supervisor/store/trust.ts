@@ -2,7 +2,7 @@ import { Table } from './table'
 
 export class TrustTable extends Table {
   folders(): string[] {
-    return this.db.all<{ path: string }>('SELECT path FROM trustedFolders').map(({ path }) => path)
+    return this.db.column('SELECT path FROM trustedFolders')
   }
 
   set(path: string, trusted: boolean): void {

@@ -24,17 +24,16 @@ export class WorktreeTable extends Table {
     return this.#owners('mainCheckout', mainCheckout)
   }
 
-  /** This is no activity of the agent's, so its session keeps its place in lists. */
+  /** Leaves `updatedAt` alone, so that the session keeps its place in lists. */
   set({ id, sessionId }: AgentRef, worktree: Worktree): void {
     const json = JSON.stringify(worktree)
     const sql = 'UPDATE agents SET worktree = ? WHERE id = ? AND worktree != ? RETURNING 1'
-    if (this.db.all(sql, json, id, json).length > 0) this.announce({ sessionId, agentId: id })
+    if (this.db.exists(sql, json, id, json)) this.announce({ sessionId, agentId: id })
   }
 
   /** The folders that sessions were started for, latest first. */
   projects(): string[] {
-    const sql = 'SELECT project FROM filings GROUP BY project ORDER BY max(rowid) DESC'
-    return this.db.all<{ project: string }>(sql).map(({ project }) => project)
+    return this.db.column('SELECT project FROM filings GROUP BY project ORDER BY max(rowid) DESC')
   }
 
   setProject(sessionId: SessionId, project: string): void {

@@ -26,7 +26,7 @@ export class Mailbox {
     })
   }
 
-  /** For the SendMessage tool. It says what became of the message. */
+  /** For the SendMessage tool. Returns the tool's result. */
   fromAgent(senderId: AgentId, to: string, text: string): string {
     const { agents, teams } = this.#store
     const sender = agents.get(senderId)
@@ -40,7 +40,7 @@ export class Mailbox {
     if (agents.brief(recipient.id).definition?.oneShot) {
       throw new Error(`${recipient.type} agents answer once and cannot be resumed. Start another.`)
     }
-    // Its report would wake each agent above it.
+    // Its report would wake its ancestors, so a stopped ancestor also blocks the message.
     const stopped = agents.lineage(recipient.id).find(({ stoppedByUser }) => stoppedByUser)
     if (stopped) {
       const who = stopped.id === recipient.id ? name : `an agent above ${name}`

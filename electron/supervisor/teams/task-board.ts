@@ -18,13 +18,13 @@ import type { Lifecycle } from '../agents/lifecycle'
 import { changedTasks, type Actor } from './task-rules'
 
 /** What the owner of an open task must hear when someone else has changed it. */
-function newsForOwner(was: Task, task: Task): string | undefined {
-  if (!isOpen(was)) return undefined
-  if (was.owner !== task.owner || task.status === 'deleted')
+function noticeForOwner(previous: Task, task: Task): string | undefined {
+  if (!isOpen(previous)) return undefined
+  if (previous.owner !== task.owner || task.status === 'deleted')
     return 'This task is no longer yours, so stop work on it.'
   if (task.status === 'completed') return 'This task was marked completed for you, so stop work on it.'
   const isChanged = (['status', 'subject', 'description'] as const).some(
-    (field) => was[field] !== task[field],
+    (field) => previous[field] !== task[field],
   )
   return isChanged ? 'This task of yours was changed. It now reads:' : undefined
 }
@@ -39,7 +39,7 @@ export class TaskBoard {
     this.#store = store
     this.#lifecycle = lifecycle
     lifecycle.on('entering', (agent, phase) => {
-      if (agent.kind === 'teammate' && (phase === 'stopped' || phase === 'failed')) this.#free(agent)
+      if (agent.kind === 'teammate' && (phase === 'stopped' || phase === 'failed')) this.#releaseTasks(agent)
     })
   }
 
@@ -105,36 +105,36 @@ export class TaskBoard {
     })
   }
 
-  /** Tells those whose task has changed, or can now start. An unowned one wakes one idle teammate. */
+  /** Notifies the owners of tasks that changed or can now start. An unowned task wakes one idle teammate. */
   #notify(members: AgentRecord[], before: Task[], after: Task[], actor: Actor): void {
     const idle = members.filter(({ kind, phase }) => kind === 'teammate' && phase === 'completed')
     const other = (name: string | null): AgentRecord | undefined =>
       name === null || name === actor ? undefined : agentCalled(name, members)
     for (const [index, task] of after.entries()) {
-      const was = before[index] ?? task
-      const formerOwner = other(was.owner)
-      const news = newsForOwner(was, task)
+      const previous = before[index] ?? task
+      const formerOwner = other(previous.owner)
+      const notice = noticeForOwner(previous, task)
       // An idle one reads it when it next has work, which costs no request.
-      if (formerOwner && news) this.#tell(formerOwner, news, task, { wake: isRunning(formerOwner) })
+      if (formerOwner && notice) this.#tell(formerOwner, notice, task, { wake: isRunning(formerOwner) })
       if (!isOpen(task) || blockersOf(task, after).length > 0) continue
 
-      const couldNotStart = !isOpen(was) || blockersOf(was, before).length > 0
+      const couldNotStart = !isOpen(previous) || blockersOf(previous, before).length > 0
       const owner = other(task.owner)
       const helper = couldNotStart && !task.owner ? idle.shift() : undefined
-      if (owner && (couldNotStart || was.owner !== task.owner))
+      if (owner && (couldNotStart || previous.owner !== task.owner))
         this.#tell(owner, 'This task is yours, and can start now.', task)
       if (helper)
         this.#tell(helper, 'This task can start now. Claim it if it suits you and is still free.', task)
     }
   }
 
-  #tell(member: AgentRecord, news: string, task: Task, { wake = true } = {}): void {
-    const message = systemMessage(`${news}\n${taskLine(task, [])}\n${task.description}`.trimEnd())
+  #tell(member: AgentRecord, notice: string, task: Task, { wake = true } = {}): void {
+    const message = systemMessage(`${notice}\n${taskLine(task, [])}\n${task.description}`.trimEnd())
     if (wake) this.#lifecycle.post(member, { ...message, opensTurn: true })
     else this.#store.mail.post(member, message)
   }
 
-  #free(member: AgentRecord): void {
+  #releaseTasks(member: AgentRecord): void {
     for (const task of this.list(member.sessionId)) {
       if (task.owner === member.name && isOpen(task)) {
         this.#store.teams.saveTask(member.sessionId, { ...task, owner: null, status: 'pending' })

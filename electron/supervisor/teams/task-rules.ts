@@ -5,7 +5,7 @@ import { blockersOf, isLeadName, type Task, type TaskChange } from '#shared/team
 /** A member's name, or null for the user. */
 export type Actor = string | null
 
-function directs(actor: Actor): boolean {
+function isLeadOrUser(actor: Actor): boolean {
   return actor === null || isLeadName(actor)
 }
 
@@ -15,7 +15,7 @@ function findTask(tasks: readonly Task[], id: string): Task {
   return task
 }
 
-/** The tasks as a change leaves them, the one that it names first. It throws why the change is refused. */
+/** Returns the tasks that a change alters, the named one first. Throws if the change is not allowed. */
 export function changedTasks(tasks: readonly Task[], change: TaskChange, actor: Actor): [Task, ...Task[]] {
   const before = findTask(tasks, change.taskId)
   const {
@@ -40,20 +40,20 @@ export function changedTasks(tasks: readonly Task[], change: TaskChange, actor: 
   const byId = new Map([...tasks, edited, ...dependents].map((task) => [task.id, task]))
   if (waitsFor(byId, before.id, before.id)) throw conflict('task.cycle', { id: before.id })
 
-  // Whoever plans a task may keep it for later. Only taking one that others have blocked is too early.
-  const mayReserve = directs(actor) || blockersOf(before, tasks).length === 0
-  const state = progress(edited, change, actor, { blockers: blockersOf(edited, tasks), mayReserve })
+  // A member may claim a task while adding its blockers, but not one that was blocked already.
+  const mayReserve = isLeadOrUser(actor) || blockersOf(before, tasks).length === 0
+  const state = ownerAndStatus(edited, change, actor, { blockers: blockersOf(edited, tasks), mayReserve })
   return [{ ...edited, ...state }, ...dependents]
 }
 
 function withoutBlockers(task: Task, ids: readonly string[], actor: Actor): Task {
-  if (ids.length > 0 && !directs(actor)) throw conflict('task.mayNotUnblock')
-  const stranger = ids.find((id) => !task.blockedBy.includes(id))
-  if (stranger !== undefined) throw conflict('task.notBlockedBy', { id: task.id, other: stranger })
+  if (ids.length > 0 && !isLeadOrUser(actor)) throw conflict('task.mayNotUnblock')
+  const unknown = ids.find((id) => !task.blockedBy.includes(id))
+  if (unknown !== undefined) throw conflict('task.notBlockedBy', { id: task.id, other: unknown })
   return { ...task, blockedBy: task.blockedBy.filter((id) => !ids.includes(id)) }
 }
 
-function progress(
+function ownerAndStatus(
   task: Task,
   change: TaskChange,
   actor: Actor,
@@ -71,7 +71,7 @@ function progress(
   if (
     task.owner !== null &&
     task.owner !== actor &&
-    (claims ? change.owner === undefined || !directs(actor) : !directs(actor))
+    (claims ? change.owner === undefined || !isLeadOrUser(actor) : !isLeadOrUser(actor))
   ) {
     throw conflict('task.taken', { id: task.id, owner: task.owner })
   }

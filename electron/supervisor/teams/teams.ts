@@ -52,7 +52,7 @@ export class Teams {
     this.#lifecycle.post(lead, systemMessage(text))
   }
 
-  /** After the user has changed the task list of a team that may be standing still. */
+  /** Call it after the user changes the task list, which may end or cause a stall. */
   reviewStall(sessionId: SessionId): void {
     const [lead] = this.#store.agents.members(sessionId)
     if (lead?.phase !== 'completed') return

@@ -4,7 +4,7 @@ import type { ImportProblem } from '#shared/archive'
 import { errorCode } from '#shared/errors'
 import { coded, worded } from '#shared/language/coded'
 import { fileFault } from '../file-faults'
-import type { Cursor } from './batch'
+import type { Cursor } from '../../store/imports'
 import { metaSchema, type Meta } from './format'
 import { hires, readHead, type Head } from './heads'
 

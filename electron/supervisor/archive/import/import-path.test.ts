@@ -6,7 +6,7 @@ import type { ImportProblem } from '#shared/archive'
 import type { EntryBody } from '#shared/transcript'
 import { jsonl, reply, toolError, toolResult, toolUse, user } from '#testing/claude-files'
 import { writeFiles } from '../../../demo/sandbox'
-import type { Batch } from './batch'
+import type { Batch } from '../../store/imports'
 import { importPath } from './import-path'
 
 const ID = '11111111-1111-4111-8111-111111111111'

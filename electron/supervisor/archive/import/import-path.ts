@@ -1,4 +1,5 @@
-import { agentIdOf, sessionIdOf, weightOf, type Batch, type Cursor, type Tally } from './batch'
+import { agentIdOf, sessionIdOf, weightOf, type Tally } from './batch'
+import type { Batch, Cursor } from '../../store/imports'
 import { discover, setApart, sizeOf, type Source } from './discover'
 import type { ArchiveHost, Job } from './protocol'
 import { fingerprintOf, SessionReader } from './session-reader'

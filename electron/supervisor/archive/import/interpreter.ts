@@ -11,7 +11,7 @@ import {
   type ToolCall,
 } from '#shared/transcript'
 import { allTokens, NO_USAGE } from '#shared/usage'
-import type { ImportedDenial } from './batch'
+import type { ImportedDenial } from '../../store/imports'
 import type { Source } from './discover'
 import { Family, type Member } from './family'
 import type { Line, LineOf, ToolResult } from './format'

@@ -1,6 +1,6 @@
 import type { ImportProblem } from '#shared/archive'
 import type { SessionId } from '#shared/ids'
-import type { Batch, Cursor } from './batch'
+import type { Batch, Cursor } from '../../store/imports'
 
 /** What a reading thread is started with. */
 export interface Job {

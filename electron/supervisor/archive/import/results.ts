@@ -2,7 +2,7 @@ import { formatPatch } from 'diff'
 import type { DenialCause } from '#shared/permissions'
 import { oneLine } from '#shared/text'
 import { textOf, type ResultEntry } from '#shared/transcript'
-import type { ImportedDenial } from './batch'
+import type { ImportedDenial } from '../../store/imports'
 import type { LineOf, ToolResult } from './format'
 
 export type Denial = Pick<ImportedDenial, 'cause' | 'reason' | 'status'>

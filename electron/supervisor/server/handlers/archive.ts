@@ -26,10 +26,10 @@ export function archiveHandlers({
         (id) => [...store.idsStartingWith('agents', id), ...store.idsStartingWith('items', id)].length === 0,
       ),
     'archive.list': ({ filter, offset, limit }) => {
-      const { ids, total } = store.filings.list(filter, offset, limit)
+      const { ids, total } = store.archive.list(filter, offset, limit)
       return { sessions: ids.map((id) => views.session(id).session), total }
     },
-    'archive.facets': () => store.filings.facets(),
+    'archive.facets': () => store.archive.facets(),
     'archive.search': ({ query, filter, limit }) =>
       indexer.whenCurrent(() => store.search.find(query, filter, limit)),
     'import.run': async ({ path, env }) =>

@@ -5,7 +5,7 @@ import type { Context } from '../../../config/context'
 import { previewDefinition, fileOfBuiltIn } from '../../../config/definition-form'
 import type { Sessions } from '../../agents/sessions'
 import { DefinitionFiles } from '../../settings/definition-files'
-import type { FolderConfiguration } from '../../settings/folder-configuration'
+import type { FolderConfiguration } from '../folder-configuration'
 import type { WorkerPool } from '../../workers/pool'
 import type { Handlers } from '../router'
 

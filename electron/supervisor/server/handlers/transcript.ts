@@ -1,7 +1,6 @@
 import { findRanges } from '#shared/search-text'
 import type { Views } from '../../agents/views'
-import { pages } from '../../archive/pages'
-import { entryText } from '../../store/search/entry-text'
+import { entryText } from '../../store/search-terms'
 import type { Store } from '../../store/store'
 import { findAgent } from '../lookup'
 import type { Handlers } from '../router'
@@ -25,7 +24,7 @@ export function transcriptHandlers({ store, views }: Dependencies): Handlers<'tr
     },
     'transcript.find': async ({ id, query }, { caller }) => {
       const found: number[] = []
-      for await (const page of pages(store, findAgent(store, id).id)) {
+      for await (const page of store.transcripts.pages(findAgent(store, id).id)) {
         caller.signal.throwIfAborted()
         for (const entry of page) if (findRanges(entryText(entry), query, 1).length > 0) found.push(entry.seq)
       }

@@ -3,9 +3,9 @@ import { expect, onTestFinished, test } from 'vitest'
 import type { SessionId } from '#shared/ids'
 import { findRanges } from '#shared/search-text'
 import { notice, textBlock, textResult } from '#shared/transcript'
-import { newAgent } from '../../agents/new-agent'
-import { Database } from '../database'
-import { Store } from '../store'
+import { newAgent } from '../agents/new-agent'
+import { Database } from './database'
+import { Store } from './store'
 
 function archive() {
   const store = new Store(new Database(':memory:'))
@@ -92,7 +92,7 @@ test('a filter narrows a search, and a deleted session’s words do not pass to 
   const id = add('b', 'SHARED secret')
   expect(marked('shared', { project: '/a' })).toEqual(['Shared'])
   store.search.forget(id)
-  store.filings.delete(id)
+  store.archive.delete(id)
   add('c', 'fresh')
   expect(store.search.find('secret', {}, 10)).toEqual([])
   expect([marked('shared'), marked('fresh')]).toEqual([['Shared'], ['fresh']])

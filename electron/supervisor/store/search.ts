@@ -1,12 +1,14 @@
 import type { ArchiveFilter, SearchHit } from '#shared/archive'
 import type { SessionId } from '#shared/ids'
+import { foldedMatches } from '#shared/search-text'
 import type { EntryBody } from '#shared/transcript'
-import { entryText } from './entry-text'
-import { snippetOf } from './snippet'
-import { parseQuery, searchTerms, type Query } from './terms'
-import { conditionOf, LAST_ACTIVE } from '../archive-filter'
-import { Table } from '../table'
+import { conditionOf, LAST_ACTIVE } from './archive-metadata'
+import { Table } from './table'
+import { entryText, parseQuery, searchTerms, type Query } from './search-terms'
 
+const SNIPPET_BEFORE = 50
+const SNIPPET_AFTER = 130
+const MAX_MATCH = 200
 const COMMON_ENTRIES = 5000
 const STEP_ENTRIES = 200
 const STEP_CHARS = 256 * 1024
@@ -34,8 +36,8 @@ export class SearchTable extends Table {
     let room = STEP_CHARS
     const entries: Indexable[] = []
     for (const { id, size } of rows) {
-      const [row] = this.db.all<{ body: string }>('SELECT body FROM entries WHERE id = ?', id)
-      if (row) entries.push({ id, terms: searchTerms(JSON.parse(row.body) as EntryBody) })
+      const body = this.db.json<EntryBody>('SELECT body FROM entries WHERE id = ?', id)
+      if (body) entries.push({ id, terms: searchTerms(body) })
       if ((room -= size) < 0) break
     }
     this.db.transaction(() => {
@@ -74,7 +76,7 @@ export class SearchTable extends Table {
     if (!query) return []
     const titles = this.#findTitles(query, filter, limit)
     const entries = this.#findEntries(query, filter, limit)
-    // Each title takes an entry's place, which may have been all that showed another of these sessions.
+    // Each title hit displaces an entry hit, which may have been the only hit of another matching title's session.
     for (let room = entries.length; ; room--) {
       const shown = new Set(entries.slice(0, room).map(({ sessionId }) => sessionId))
       const missing = titles.filter(({ sessionId }) => !shown.has(sessionId))
@@ -82,7 +84,10 @@ export class SearchTable extends Table {
     }
   }
 
-  /** Titles change and are short, so they are read and not indexed. One is dated by its last entry within the dates. */
+  /**
+   * Titles are short and can change, so they are scanned, not indexed. A hit is dated by its session's last
+   * entry in range.
+   */
   #findTitles(query: Query, { from, to, ...filter }: ArchiveFilter, limit: number): SearchHit[] {
     const matching = this.db
       .all<{ id: SessionId; title: string }>(
@@ -112,7 +117,7 @@ export class SearchTable extends Table {
       }))
   }
 
-  /** Those that were stored last, which the index gives without ranking all the others. */
+  /** The newest matches, which the index finds without ranking all the others. */
   #findEntries(query: Query, filter: ArchiveFilter, limit: number): SearchHit[] {
     const { expression, openEnd } = query
     const ids = new Set(this.#match(expression, filter, limit))
@@ -134,12 +139,9 @@ export class SearchTable extends Table {
       })
   }
 
-  /** Such a word is whole already, and completing it would load every place where it stands. */
+  /** A common word is not treated as a prefix, since a prefix search would load all its occurrences. */
   #isCommon(word: string): boolean {
-    return (
-      this.db.all('SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET ?', word, COMMON_ENTRIES).length >
-      0
-    )
+    return this.db.exists('SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET ?', word, COMMON_ENTRIES)
   }
 
   #match(expression: string, { from, to, ...filter }: ArchiveFilter, limit: number): number[] {
@@ -151,13 +153,21 @@ export class SearchTable extends Table {
       ? `EXISTS (SELECT 1 FROM entries WHERE id = search.rowid AND at BETWEEN ? AND ? AND ${inSession})`
       : 'TRUE'
     const params = isFiltered ? [from ?? -Infinity, to ?? Infinity, ...session.params] : []
-    return this.db
-      .all<{ id: number }>(
-        `SELECT rowid id FROM search WHERE search MATCH ? AND ${inFilter} ORDER BY rowid DESC LIMIT ?`,
-        expression,
-        ...params,
-        limit,
-      )
-      .map(({ id }) => id)
+    const sql = `SELECT rowid FROM search WHERE search MATCH ? AND ${inFilter} ORDER BY rowid DESC LIMIT ?`
+    return this.db.column(sql, expression, ...params, limit)
   }
+}
+
+/** One line of the text around its first match. */
+function snippetOf(text: string, pattern: RegExp): Pick<SearchHit, 'snippet' | 'highlights'> {
+  const [[start, end] = [0, 0]] = foldedMatches(text, pattern, 1)
+  const from = Math.max(0, start - SNIPPET_BEFORE)
+  const to = Math.min(end, start + MAX_MATCH) + SNIPPET_AFTER
+  // Cut words, and the halves of cut characters, are dropped from both ends.
+  const before = from > 0 ? text.slice(from, start).replace(/^\S{0,15}\s|^\p{Cs}/u, '') : text.slice(0, start)
+  const rest =
+    to < text.length ? text.slice(start, to).replace(/\s\S{0,15}$|\p{Cs}$/u, '') : text.slice(start)
+  const line = (before + rest).replace(/[\s\p{Cc}]+/gu, ' ').trim()
+  const snippet = `${from > 0 ? '…' : ''}${line}${to < text.length ? '…' : ''}`
+  return { snippet, highlights: foldedMatches(snippet, pattern) }
 }

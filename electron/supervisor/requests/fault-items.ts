@@ -1,14 +1,14 @@
 import { EventEmitter, once } from 'node:events'
 import { isDeepStrictEqual } from 'node:util'
-import type { Pause } from '#shared/faults'
-import type { ItemId, SessionId } from '#shared/ids'
-import { isOfType, keepsTrying, type ItemOf } from '#shared/inbox'
+import type { Pause, AlertCause } from '#shared/faults'
+import type { ItemId, SessionId, AgentId } from '#shared/ids'
+import { isOfType, keepsTrying, pauseCause, type ItemOf, type Item } from '#shared/inbox'
 import { coded } from '#shared/language/coded'
 import type { Endpoint } from '../../runtimes/native-host'
-import type { Store } from '../store/store'
-import type { AgentRef } from '../store/table'
 import type { Run, Runs } from '../agents/runs'
 import type { Credentials } from '../credentials/credentials'
+import type { Store } from '../store/store'
+import type { AgentRef } from '../store/table'
 
 interface Dependencies {
   store: Store
@@ -22,7 +22,7 @@ interface Paused {
   endpoint?: Endpoint
 }
 
-export function openFaultItem(store: Store, agent: AgentRef, { cause, detail }: Pause): ItemOf<'pause'> {
+function openFaultItem(store: Store, agent: AgentRef, { cause, detail }: Pause): ItemOf<'pause'> {
   return store.items.open(agent, {
     type: 'pause',
     input: { limit: 'api', cause, detail },
@@ -31,8 +31,8 @@ export function openFaultItem(store: Store, agent: AgentRef, { cause, detail }: 
 }
 
 /**
- * The sessions that wait for the user to mend something at the API. Each has one open item, and makes no
- * request while it does. Allowing any of these items resumes them all, since they mostly share their cause.
+ * Sessions that wait for the user to fix a key, credit or the like. Each has one open item, and makes no request
+ * meanwhile. Allowing any of these items resumes them all, since they usually share a cause.
  */
 export class Pauses extends EventEmitter<{ lifted: [] }> {
   readonly #deps: Dependencies
@@ -100,5 +100,60 @@ export class Pauses extends EventEmitter<{ lifted: [] }> {
   #stillUses(id: SessionId, endpoint: Endpoint | undefined): boolean {
     const now = this.#deps.credentials.endpointOf(this.#deps.store.sessions.get(id))
     return now?.apiKey === endpoint?.apiKey && isDeepStrictEqual(now?.headers, endpoint?.headers)
+  }
+}
+
+interface Alert {
+  item: Item
+  /** What failed: an address, a route or one agent's request. It is not stored, so a restart forgets it. */
+  scope?: string
+}
+
+/**
+ * Inbox items for an API that is unreachable or keeps failing. They hold no request back, and close by
+ * themselves. It emits `allowed` when the user asks to retry at once.
+ */
+export class Alerts extends EventEmitter<{ allowed: [] }> {
+  readonly #store: Store
+  readonly #open = new Map<SessionId, Alert>()
+
+  constructor(store: Store) {
+    super()
+    this.#store = store
+    for (const item of store.items.allOpen().filter(keepsTrying)) this.#open.set(item.sessionId, { item })
+    store.on('change', ({ sessionId, itemId }) => {
+      if (!itemId || this.#open.get(sessionId)?.item.id !== itemId) return
+      const { status } = store.items.get(itemId)
+      if (status !== 'open') this.#open.delete(sessionId)
+      if (status === 'allowed') this.emit('allowed')
+    })
+  }
+
+  /** An outage is reported once, but a bad address is reported for each session. */
+  raise(agent: AgentRef, scope: string, cause: AlertCause, detail: string): void {
+    const own = this.#open.get(agent.sessionId)
+    if (own?.item.agentId === agent.id) own.scope = scope
+    const isReported =
+      cause !== 'bad-address' && [...this.#open.values()].some((alert) => alert.scope === scope)
+    if (own || isReported) return
+    const item = openFaultItem(this.#store, agent, { cause, detail })
+    this.#store.afterCommit(() => this.#open.set(agent.sessionId, { item, scope }))
+  }
+
+  /** The address has answered, if only with an error. */
+  reached(sessionId: SessionId, path: string): void {
+    this.#close(
+      ({ item, scope }) =>
+        pauseCause(item) !== 'keeps-failing' && (item.sessionId === sessionId || scope === path),
+    )
+  }
+
+  /** A request succeeded. That closes no alert for another model, or for another agent's own failure. */
+  served(agentId: AgentId, route: string): void {
+    this.#close(({ item, scope }) => item.agentId === agentId || scope === route)
+  }
+
+  #close(isOver: (alert: Alert) => boolean): void {
+    for (const { item } of [...this.#open.values()].filter(isOver)) this.#store.items.resolve(item, 'allowed')
   }
 }
