@@ -1,4 +1,5 @@
 import type { ConfigReport } from '#shared/definitions'
+import { conflict } from '#shared/errors'
 import { word } from '#shared/language/coded'
 import { unknownModelMessage } from '#shared/models'
 import type { Decision } from '#shared/permissions'
@@ -72,9 +73,7 @@ function resolveLead(context: FolderContext, profile: Profile): Omit<LeadPlan, '
   const { model, effort, mode } = leadChoices(context, profile, definition)
   // An unknown model in a file has been reported as a problem, but one that was typed is refused.
   if (options.model !== undefined && model.by !== 'user') throw new Error(unknownModelMessage(options.model))
-  if (mode.value === 'bypassPermissions' && profile.bypassDisabled) {
-    throw new Error('Settings forbid bypassPermissions here (permissions.disableBypassPermissionsMode).')
-  }
+  if (mode.value === 'bypassPermissions' && profile.bypassDisabled) throw conflict('failure.bypassForbidden')
   return {
     definition,
     model: model.value,

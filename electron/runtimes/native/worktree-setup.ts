@@ -20,7 +20,7 @@ export async function setUpWorktree(
 ): Promise<void> {
   if (!worktree) return
   const run = async ({ command, timeoutSeconds }: WorktreeSetup): Promise<void> => {
-    await session.note(id, notice('info', `Setting up the worktree: ${command}`))
+    await session.note(id, notice('info', coded('notice.settingUp', { command })))
     const { outcome, exitCode, stdout } = await runProcess('bash', bashArguments(command), {
       cwd: worktree.path,
       env: { ...session.envOf(id), TREELINE_MAIN_CHECKOUT: worktree.mainCheckout },
@@ -33,7 +33,7 @@ export async function setUpWorktree(
       await addProblem(worktree.path, coded('setup.timedOut', { seconds: timeoutSeconds, command, output }))
     else if (exitCode !== 0)
       await addProblem(worktree.path, coded('setup.failed', { exitCode: String(exitCode), command, output }))
-    else await session.note(id, notice('info', 'The worktree is set up.'))
+    else await session.note(id, notice('info', coded('notice.setUp')))
   }
   const setup = session.profile.worktreeSetup
   await setUpOnce(worktree.path, signal, setup && (() => run(setup)))

@@ -1,10 +1,11 @@
-import { TreelineError } from '#shared/errors'
+import { conflict, TreelineError } from '#shared/errors'
 import { shortId, type AgentId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
 import { agentCalled, MAX_TEAMMATES } from '#shared/teams'
 import { isSwitchedOn } from '#shared/session-options'
 import { MAX_DEPTH } from '#shared/sessions'
 import { oneLine } from '#shared/text'
-import { notice, textBlock, textResult, type ResultEntry } from '#shared/transcript'
+import { notice, summarised, textBlock, textResult, type ResultEntry } from '#shared/transcript'
 import type { Child } from '../../runtimes/host'
 import type { Assignment } from '../../runtimes/native-host'
 import { isRunning, type AgentRecord } from '../store/agents'
@@ -124,7 +125,7 @@ export class Delegation {
       })
       launch(store, lifecycle, fork, brief)
       store.transcripts.append(parent, [
-        notice('info', `Forked as ${fork.name ?? ''}: ${oneLine(directive, 300)}`),
+        notice('info', coded('notice.forked', { name: fork.name ?? '', directive: oneLine(directive, 300) })),
       ])
       return fork.id
     })
@@ -134,17 +135,11 @@ export class Delegation {
   sendToBackground(target: AgentRecord): void {
     const { store, environments } = this.#deps
     const env = environments.of(store.sessions.get(target.sessionId))
-    if (isSwitchedOn(env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS')) {
-      throw new TreelineError(
-        'conflict',
-        'This session keeps every agent in the foreground (CLAUDE_CODE_DISABLE_BACKGROUND_TASKS).',
-      )
-    }
+    if (isSwitchedOn(env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS')) throw conflict('agent.foregroundOnly')
     const inForeground = (agent: AgentRecord): boolean =>
       agent.depth > 0 && !agent.background && isRunning(agent)
     const movers = inForeground(target) ? [target] : store.agents.children(target.id).filter(inForeground)
-    if (movers.length === 0)
-      throw new TreelineError('conflict', 'No subagent is running in the foreground here.')
+    if (movers.length === 0) throw conflict('agent.noneInForeground')
     store.transaction(() => {
       for (const agent of movers) {
         store.agents.update(agent, { background: true })
@@ -213,6 +208,9 @@ export class Delegation {
         : `${nameOf(child)} ${how} the background. Its report will reach you as a message: carry on with other work, or end your turn to wait for it.`,
       ...(this.#deps.store.agents.brief(child.id).definition?.oneShot ? [] : [`agentId: ${child.id}`]),
     ].join('\n')
-    return { ...textResult(callId, 'ok', text), summary: isTeammate ? 'teammate' : 'in the background' }
+    return {
+      ...textResult(callId, 'ok', text),
+      ...summarised(coded(isTeammate ? 'summary.teammate' : 'summary.background')),
+    }
   }
 }

@@ -1,4 +1,5 @@
-import { conflict, TreelineError } from '#shared/errors'
+import { conflict } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { describeModel, resolveModel } from '#shared/models'
 import type { CheckedParams } from '#shared/methods'
 import type { Environment, NewSession } from '#shared/session-options'
@@ -35,9 +36,7 @@ export class Adoption {
   ): Promise<Start> {
     const { store, settings } = this.#deps
     const session = store.sessions.get(agent.sessionId)
-    if (session.capabilities.message) {
-      throw new TreelineError('conflict', "This session is Treeline's own. Send it a message to resume it.")
-    }
+    if (session.capabilities.message) throw conflict('import.alreadyOwn')
     const history = continuableHistory(await lastBranch(store.transcripts.pagesBackwards(agent.id)))
     const name = agent.parentId ? agent.description : session.title
     const { models } = settings.current
@@ -51,7 +50,7 @@ export class Adoption {
       const lead = start()
       store.transcripts.append(lead, history)
       if (!model && agent.model !== 'unknown') {
-        const told = `${agent.model} is not available, so the conversation goes on with ${lead.model}.`
+        const told = coded('notice.modelReplaced', { wanted: agent.model, model: lead.model })
         store.transcripts.append(lead, [notice('warning', told)])
       }
       return lead
@@ -71,9 +70,8 @@ export class Adoption {
     const start = await this.#prepare({ cwd, prompt: task, name: agent.description, agent: type }, env)
     return () => {
       const denials = store.denialsBelow(agent.id)
-      if (denials.length > 0 && denials.every(({ status }) => status === 'retried')) {
-        throw new TreelineError('conflict', 'This agent has been retried already.')
-      }
+      if (denials.length > 0 && denials.every(({ status }) => status === 'retried'))
+        throw conflict('import.retried')
       for (const denial of denials) if (denial.status === 'open') store.items.resolve(denial, 'retried')
       return start()
     }

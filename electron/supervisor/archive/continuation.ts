@@ -1,3 +1,4 @@
+import { coded } from '#shared/language/coded'
 import {
   callsOf,
   systemMessage,
@@ -10,9 +11,8 @@ import {
   type ResultEntry,
 } from '#shared/transcript'
 
-const BEGINNING = 'This conversation was begun in Claude Code.'
-const HANDOVER =
-  'The conversation now goes on in Treeline. Use only the tools that you have now, and read a file again before you edit it.'
+const BEGINNING = coded('told.begunElsewhere')
+const HANDOVER = coded('told.continued')
 const NO_RESULT = 'The transcript has no result for this call, so its outcome is unknown.'
 
 function isFilled(block: Content | ReplyBlock): boolean {
@@ -49,7 +49,7 @@ export function continuableHistory(branch: readonly Entry[]): DatedEntry[] {
     const { at } = entry
     if (entry.kind === 'result') results.set(entry.callId, entry)
     if (entry.kind === 'compaction')
-      steps.push({ ...systemMessage(`A summary of the conversation so far:\n\n${entry.summary}`), at })
+      steps.push({ ...systemMessage(coded('told.summary', { summary: entry.summary })), at })
     if (entry.kind === 'message' && entry.content.some(isFilled)) {
       steps.push({ ...entry, from: undefined, skips: undefined, content: entry.content.filter(isFilled) })
     }

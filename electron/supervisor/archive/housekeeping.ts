@@ -3,8 +3,9 @@ import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import type { Logger } from 'pino'
-import { TreelineError } from '#shared/errors'
+import { conflict } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
 import type { CheckedParams } from '#shared/methods'
 import { oneLine } from '#shared/text'
 import type { DataFolder } from '../../client/data-folder'
@@ -109,11 +110,11 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
     return store.agents.inSession(id).some((agent) => isRunning(agent) || runs.commandsOf(agent.id) > 0)
   }
 
-  #refuseWhileRunning(id: SessionId, done: string): void {
+  #refuseWhileRunning(id: SessionId, action: 'archived' | 'deleted'): void {
     if (!this.#isBusy(id)) return
     const remedy = !this.#deps.store.sessions.get(id).capabilities.stop
-      ? 'Let it end in Claude Code, or turn watching off.'
-      : 'Stop it first.'
-    throw new TreelineError('conflict', `A session cannot be ${done} while it runs. ${remedy}`)
+      ? coded('session.letItEnd')
+      : coded('session.stopFirst')
+    throw conflict(action === 'archived' ? 'session.archiveRunning' : 'session.deleteRunning', { remedy })
   }
 }

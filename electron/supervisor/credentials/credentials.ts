@@ -1,8 +1,9 @@
 import { EventEmitter } from 'node:events'
 import { z } from 'zod'
 import { parseHeaders, WORKSPACE_HEADER, type ApiHeaders } from '#shared/api-headers'
-import { TreelineError } from '#shared/errors'
+import { conflict, invalid, TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
 import type { AppInfo, KeyCheck } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
 import type { SettingsReport } from '#shared/settings'
@@ -56,23 +57,14 @@ function headersIn(env: Environment): ApiHeaders {
 function checkAddressAndHeaders(env: Environment): void {
   const url = URL.parse(valueOf(env, 'ANTHROPIC_BASE_URL') ?? 'https://api.anthropic.com')
   const { badLine } = parseHeaders(env.ANTHROPIC_CUSTOM_HEADERS)
-  const refuse = (message: string): never => {
-    throw new TreelineError('invalid', message)
-  }
-  if (!url || !/^https?:$/.test(url.protocol)) {
-    refuse('ANTHROPIC_BASE_URL must be a whole address that starts with https:// or http://.')
-  } else if (url.username || url.password) {
-    refuse('ANTHROPIC_BASE_URL is stored, so it cannot hold a login. Send that in ANTHROPIC_CUSTOM_HEADERS.')
-  }
-  if (badLine) refuse(`Line ${badLine} of ANTHROPIC_CUSTOM_HEADERS must be "Name: value", in Latin letters.`)
+  if (!url || !/^https?:$/.test(url.protocol)) throw invalid('key.badAddress')
+  if (url.username || url.password) throw invalid('key.loginInAddress')
+  if (badLine) throw invalid('key.badHeader', { line: badLine })
 }
 
 function checkKeyText(key: string): void {
   if (/^[\x21-\x7e]+$/.test(key)) return
-  throw new TreelineError(
-    'invalid',
-    'An API key has no spaces or special letters. Copy it again, with nothing around it.',
-  )
+  throw invalid('key.malformed')
 }
 
 /**
@@ -137,13 +129,10 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   async forTyped(key: string | undefined, workspace: string | undefined): Promise<Endpoint> {
     await this.findDefault()
     const apiKey = key ?? this.#key
-    if (!apiKey) throw new TreelineError('invalid', 'The key is empty.')
+    if (!apiKey) throw invalid('key.empty')
     checkKeyText(apiKey)
     if (workspace !== undefined && !/^[\w-]+$/.test(workspace)) {
-      throw new TreelineError(
-        'needs-workspace',
-        'Give the workspace’s ID, which starts with wrkspc_, and not its name.',
-      )
+      throw new TreelineError('needs-workspace', coded('key.badWorkspace'))
     }
     const typed: ApiHeaders = workspace ? { [WORKSPACE_HEADER]: workspace } : {}
     return this.#endpoint(apiKey, this.baseUrl, typed, true)
@@ -172,15 +161,8 @@ export class Credentials extends EventEmitter<{ change: [] }> {
 
   /** Forgets a typed key. The environment's, if there is one, takes over. */
   async remove(): Promise<void> {
-    if (this.source === 'environment') {
-      throw new TreelineError(
-        'conflict',
-        'The key comes from ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN. Unset it there.',
-      )
-    }
-    if (this.source === 'keychain' && !(await this.#keychain.remove())) {
-      throw new TreelineError('conflict', 'The keychain did not let go of the key. Unlock it and try again.')
-    }
+    if (this.source === 'environment') throw conflict('key.fromEnvironment')
+    if (this.source === 'keychain' && !(await this.#keychain.remove())) throw conflict('key.keychainLocked')
     const shell = await this.#environments.loginShell()
     this.#key = undefined
     this.source = null

@@ -1,29 +1,30 @@
 import type { Capability } from '#shared/capabilities'
-import { conflict, TreelineError } from '#shared/errors'
+import { conflict, invalid, TreelineError } from '#shared/errors'
 import { shortId, type AgentId, type ItemId, type SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import { listed, oneLine } from '#shared/text'
+import { coded, firstFew, joined, type Coded } from '#shared/language/coded'
+import { oneLine } from '#shared/text'
 import { sessionIdOf } from '../archive/import/batch'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 
 /** The agent with this id or unique prefix. A session's id, or its whole id in Claude Code, stands for its lead. */
 export function findAgent(store: Store, prefix: string): AgentRecord {
-  const id = only(agentIds(store, prefix), prefix, 'session or agent', () => {
+  const id = only(agentIds(store, prefix), prefix, coded('lookup.agent'), () => {
     const [itemId] = itemIds(store, prefix)
-    return itemId && `It is an inbox item, from the agent ${shortId(store.items.get(itemId).agentId)}.`
+    return itemId && coded('lookup.isItem', { agent: shortId(store.items.get(itemId).agentId) })
   })
   return store.agents.get(id)
 }
 
 export function findItem(store: Store, prefix: string): Item {
-  const id = only(itemIds(store, prefix), prefix, 'inbox item', () => {
+  const id = only(itemIds(store, prefix), prefix, coded('lookup.item'), () => {
     const [agentId] = agentIds(store, prefix)
     const open = (agentId ? store.agents.subtree(agentId) : [])
       .flatMap((agent) => store.items.ofAgent(agent.id))
       .filter(({ status }) => status === 'open')
     if (open.length === 0) return undefined
-    return `It is a session or an agent, which waits on ${listed(open.map((item) => shortId(item.id)))}.`
+    return coded('lookup.isAgent', { items: firstFew(open.map((item) => shortId(item.id))) })
   })
   return store.items.get(id)
 }
@@ -43,17 +44,14 @@ function itemIds(store: Store, prefix: string): ItemId[] {
 }
 
 /** `hint` says what else the prefix stands for, since the inbox shows both kinds of id side by side. */
-function only<Id>(ids: Id[], prefix: string, noun: string, hint: () => string | undefined): Id {
+function only<Id>(ids: Id[], prefix: string, noun: Coded, hint: () => Coded | undefined): Id {
   const [id, another] = ids
   const shown = oneLine(prefix, 60)
-  if (id === undefined)
-    throw new TreelineError('not-found', `No ${noun} has the id "${shown}". ${hint() ?? ''}`.trim())
-  if (another !== undefined) {
-    throw new TreelineError(
-      'invalid',
-      `More than one ${noun} has an id that starts with "${shown}". Give more of it.`,
-    )
+  if (id === undefined) {
+    const unknown = coded('lookup.unknown', { noun, id: shown })
+    throw new TreelineError('not-found', joined([unknown, hint() ?? []].flat()))
   }
+  if (another !== undefined) throw invalid('lookup.ambiguous', { noun, id: shown })
   return id
 }
 

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino'
 import type { z } from 'zod'
-import { codedOf, messageOf, TreelineError } from '#shared/errors'
+import { codedOf, invalid, messageOf, TreelineError } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import { METHODS, type CheckedParams, type Method, type Results } from '#shared/methods'
 import type { RequestFrame, ServerFrame } from '#shared/protocol'
@@ -85,7 +85,7 @@ export class Router {
   }
 
   #route({ id, method, params }: RequestFrame, caller: Caller): unknown {
-    if (!isMethod(method)) throw new TreelineError('invalid', `This supervisor has no method "${method}".`)
+    if (!isMethod(method)) throw invalid('supervisor.unknownMethod', { method })
     if (METHODS[method].kind === 'query') return this.#handle(id, method, params, caller)
     const inFlight = this.#inFlight.get(id)
     if (inFlight) return inFlight

@@ -2,7 +2,8 @@ import { rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import type { DefinitionFile, DefinitionList, EditableScope } from '#shared/customising'
 import type { ConfigReport } from '#shared/definitions'
-import { messageOf, TreelineError } from '#shared/errors'
+import { codedOf, conflict, invalid, TreelineError } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { projectFoldersNamed, type Context } from '../../config/context'
 import { formOf } from '../../config/definition-form'
 import { isWithin } from '../../platform/paths'
@@ -41,8 +42,8 @@ export class DefinitionFiles {
 
   /** `path` is one that `list` gave. */
   async read(path: string): Promise<DefinitionFile> {
-    const written = attempt(`read ${path}`, () => readWritten(path))
-    if (written === undefined) throw new TreelineError('not-found', `${path} no longer exists.`)
+    const written = attempt('definition.unreadable', path, () => readWritten(path))
+    if (written === undefined) throw new TreelineError('not-found', coded('definition.fileGone', { path }))
     const isEditable = (await this.#writable(path)) !== undefined
     const text = plainText(written)
     return { text, form: formOf(text), version: isEditable ? versionOf(written) : null }
@@ -51,11 +52,11 @@ export class DefinitionFiles {
   /** The file is named after the agent, with a number if that name is taken. */
   async create(scope: EditableScope, name: string, text: string): Promise<string> {
     const folder = this.#homeOf(scope)
-    if (!folder) throw new TreelineError('invalid', 'This folder is no project. Save it as your own.')
+    if (!folder) throw invalid('definition.noProject')
     const real = await realPathOf(folder)
     const words = name.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['agent']
     const stem = Array.from(words.join('-')).slice(0, MAX_STEM_CHARS).join('')
-    return attempt(`write in ${folder}`, () => {
+    return attempt('definition.uncreatable', folder, () => {
       let file = `${stem}.md`
       for (let copy = 2; readWritten(join(real, file)) !== undefined; copy++) file = `${stem}-${copy}.md`
       replaceFile(join(real, file), plainText(text))
@@ -82,15 +83,11 @@ export class DefinitionFiles {
 
   async #change(path: string, version: string, act: (real: string, written: string) => void): Promise<void> {
     const real = await this.#writable(path)
-    if (!real) {
-      throw new TreelineError('invalid', `${path} is not in the project’s or your own agents folder.`)
-    }
-    const written = attempt(`read ${path}`, () => readWritten(real))
-    if (written === undefined || versionOf(written) !== version) {
-      const event = written === undefined ? 'was deleted' : 'changed on disk'
-      throw new TreelineError('conflict', `${path} ${event} after you opened it. Nothing was changed.`)
-    }
-    attempt(`change ${path}`, () => {
+    if (!real) throw invalid('definition.foreignFile', { path })
+    const written = attempt('definition.unreadable', path, () => readWritten(real))
+    if (written === undefined) throw conflict('definition.deletedMeanwhile', { path })
+    if (versionOf(written) !== version) throw conflict('definition.changedMeanwhile', { path })
+    attempt('definition.unwritable', path, () => {
       act(real, written)
     })
   }
@@ -112,10 +109,14 @@ export class DefinitionFiles {
   }
 }
 
-function attempt<Result>(deed: string, work: () => Result): Result {
+function attempt<Result>(
+  failure: `definition.${'unreadable' | 'uncreatable' | 'unwritable'}`,
+  path: string,
+  work: () => Result,
+): Result {
   try {
     return work()
   } catch (error) {
-    throw new TreelineError('invalid', `Could not ${deed} (${messageOf(error)}).`)
+    throw invalid(failure, { path, cause: codedOf(error) })
   }
 }

@@ -1,7 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { execa } from 'execa'
 import type { OpenTarget } from '#shared/customising'
-import { TreelineError } from '#shared/errors'
+import { conflict, TreelineError } from '#shared/errors'
+import { coded, type Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { splitWords } from '../../config/expand-skill'
 
@@ -31,10 +32,10 @@ const USUAL: Partial<Record<NodeJS.Platform, Commands>> = {
   },
 }
 
-const REMEDIES: Record<OpenTarget, string> = {
-  editor: 'Name your editor’s command in Settings, under Programs.',
-  terminal: 'Name your terminal’s command in Settings, under Programs.',
-  'file-manager': 'Install it, or open the folder in an editor or a terminal.',
+const REMEDIES: Record<OpenTarget, Coded> = {
+  editor: coded('open.nameEditor'),
+  terminal: coded('open.nameTerminal'),
+  'file-manager': coded('open.install'),
 }
 
 /** Starts a program that outlives the supervisor. No shell is involved, so the folder's name stays a name. */
@@ -65,13 +66,15 @@ export async function openFolder(
       ended.code === 'ENOENT' || (process.platform === 'win32' && !chosen && ended.exitCode === 1)
     if (!isMissing) {
       const cause =
-        ended.exitCode === undefined ? (ended.code ?? ended.signal) : `exit code ${ended.exitCode}`
-      throw new TreelineError('conflict', `${program} failed (${cause}). ${REMEDIES[target]}`)
+        ended.exitCode === undefined
+          ? String(ended.code ?? ended.signal)
+          : coded('summary.exitCode', { exitCode: String(ended.exitCode) })
+      throw conflict('open.failed', { program, cause, remedy: REMEDIES[target] })
     }
     missing.push(program)
   }
-  const names = new Intl.ListFormat('en', { type: 'disjunction' }).format(missing)
-  throw new TreelineError('not-found', `Could not find ${names}. ${REMEDIES[target]}`)
+  const names = missing.join(', ')
+  throw new TreelineError('not-found', coded('open.notFound', { names, remedy: REMEDIES[target] }))
 }
 
 /** A terminal starts in the folder, and would take it for a command to run if it were an argument. */

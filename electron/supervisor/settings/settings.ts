@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events'
 import { unwatchFile, watchFile } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
-import { messageOf, TreelineError } from '#shared/errors'
+import { codedOf, conflict, invalid, messageOf, TreelineError } from '#shared/errors'
 import { BUILT_IN_MODELS, describeModel, resolveModel, type ModelTable } from '#shared/models'
 import {
   settingsSchema,
@@ -132,10 +132,7 @@ export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
       )
     } catch (error) {
       if (error instanceof TreelineError && error.code === 'invalid') throw error
-      throw new TreelineError(
-        'conflict',
-        `Could not change ${this.#path} (${messageOf(error)}). It is as it was.`,
-      )
+      throw conflict('settings.unwritable', { path: this.#path, cause: codedOf(error) })
     }
   }
 
@@ -144,7 +141,7 @@ export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
       const text = plainText(readWritten(this.#path) ?? '')
       return text.trim() === '' ? {} : JSON.parse(text)
     } catch (error) {
-      throw new TreelineError('invalid', `${this.#path} cannot be read as JSON: ${messageOf(error)}.`)
+      throw invalid('settings.notJson', { path: this.#path, cause: codedOf(error) })
     }
   }
 }

@@ -1,5 +1,6 @@
 import { conflict } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
+import { coded, joined, verbatim, type Coded } from '#shared/language/coded'
 import {
   agentCalled,
   handleOf,
@@ -18,15 +19,14 @@ import type { Lifecycle } from '../agents/lifecycle'
 import { changedTasks, type Actor } from './task-rules'
 
 /** What the owner of an open task must hear when someone else has changed it. */
-function noticeForOwner(previous: Task, task: Task): string | undefined {
+function noticeForOwner(previous: Task, task: Task): Coded | undefined {
   if (!isOpen(previous)) return undefined
-  if (previous.owner !== task.owner || task.status === 'deleted')
-    return 'This task is no longer yours, so stop work on it.'
-  if (task.status === 'completed') return 'This task was marked completed for you, so stop work on it.'
+  if (previous.owner !== task.owner || task.status === 'deleted') return coded('told.taskTaken')
+  if (task.status === 'completed') return coded('told.taskCompleted')
   const isChanged = (['status', 'subject', 'description'] as const).some(
     (field) => previous[field] !== task[field],
   )
-  return isChanged ? 'This task of yours was changed. It now reads:' : undefined
+  return isChanged ? coded('told.taskChanged') : undefined
 }
 
 /** A session's shared task list. Every change is one transaction of the only writer, so a claim is atomic. */
@@ -76,8 +76,7 @@ export class TaskBoard {
       this.#store.teams.saveTask(sessionId, blank)
       const task = this.update(sessionId, { taskId: id, owner, addBlockedBy: blockedBy }, actor)
       const [lead] = this.#store.agents.members(sessionId)
-      if (actor === null && !task.owner && lead)
-        this.#tell(lead, 'The user added a task. See that it gets done.', task)
+      if (actor === null && !task.owner && lead) this.#tell(lead, coded('told.taskAdded'), task)
       return task
     })
   }
@@ -122,14 +121,15 @@ export class TaskBoard {
       const owner = other(task.owner)
       const helper = couldNotStart && !task.owner ? idle.shift() : undefined
       if (owner && (couldNotStart || previous.owner !== task.owner))
-        this.#tell(owner, 'This task is yours, and can start now.', task)
-      if (helper)
-        this.#tell(helper, 'This task can start now. Claim it if it suits you and is still free.', task)
+        this.#tell(owner, coded('told.taskReady'), task)
+      if (helper) this.#tell(helper, coded('told.taskFree'), task)
     }
   }
 
-  #tell(member: AgentRecord, notice: string, task: Task, { wake = true } = {}): void {
-    const message = systemMessage(`${notice}\n${taskLine(task, [])}\n${task.description}`.trimEnd())
+  #tell(member: AgentRecord, notice: Coded, task: Task, { wake = true } = {}): void {
+    const message = systemMessage(
+      joined([notice, verbatim(`${taskLine(task, [])}\n${task.description}`.trimEnd())], '\n'),
+    )
     if (wake) this.#lifecycle.post(member, { ...message, opensTurn: true })
     else this.#store.mail.post(member, message)
   }

@@ -48,7 +48,7 @@ export class Teams {
     }
     const line = ({ name, definition }: PlannedTeammate): string =>
       `- ${name}: ${oneLine(definition.description, 300)}`
-    const text = `You lead a team that the user chose. Split the goal into tasks with TaskCreate, and give each an owner. Teammates are idle, and know nothing of the goal, until a task or a message reaches them.\n${roster.map(line).join('\n')}`
+    const text = coded('told.team', { roster: roster.map(line).join('\n') })
     this.#lifecycle.post(lead, systemMessage(text))
   }
 
@@ -64,12 +64,7 @@ export class Teams {
   planSubmitted(id: AgentId, plan: string): void {
     const [agent, lead] = this.#store.agents.lineage(id)
     if (agent?.kind !== 'teammate' || !lead) return
-    this.#lifecycle.post(
-      lead,
-      systemMessage(
-        `Your teammate ${handleOf(agent)} has submitted this plan, and waits for the user to approve it:\n\n${plan}`,
-      ),
-    )
+    this.#lifecycle.post(lead, systemMessage(coded('told.teammatePlan', { name: handleOf(agent), plan })))
   }
 
   /** What an agent must not forget when its conversation is compacted. */

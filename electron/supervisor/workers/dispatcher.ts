@@ -1,6 +1,7 @@
 import type { Logger } from 'pino'
 import { messageOf } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
 import { notice, systemMessage } from '#shared/transcript'
 import type { Outcome } from '../../runtimes/host'
 import type { DataFolder } from '../../client/data-folder'
@@ -205,8 +206,7 @@ export class Dispatcher {
   /** The user reads of it now, and the agent at its next turn. It is not woken for this. */
   #commandsLost(agent: Placed): void {
     const { store, runs } = this.#deps
-    const text =
-      'The background commands that were running here ended when Treeline stopped, and were not started again.'
+    const text = coded('notice.commandsEnded')
     runs.setCommands(agent, 0)
     void blankAllOutput(this.#deps, agent.sessionId)
     void untilStored(runs, agent.id, () => {

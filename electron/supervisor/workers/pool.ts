@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events'
 import { codedOf, TreelineError } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
 import type { Status } from '#shared/protocol'
 import type { SupervisorApi, WorkerQueries } from '../../worker/protocol'
 import type { Placed } from '../agents/runs'
@@ -126,7 +127,7 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[]] }> {
   }
 
   #start(): Worker {
-    if (!this.#services) throw new TreelineError('disconnected', 'The supervisor is stopping.')
+    if (!this.#services) throw new TreelineError('disconnected', coded('supervisor.stopping'))
     const worker = this.#spawn(this.#services, () => {
       if (this.#workers.delete(worker)) this.emit('lost', [...worker.roots.keys()])
     })

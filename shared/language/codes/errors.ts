@@ -107,6 +107,62 @@ export const EN = {
   'runtime.unable': "This session's runtime, {{runtime}}, cannot do that.",
   'runtime.read-only':
     'This session belongs to Claude Code, so Treeline only shows it. To take it further, use "Continue in Treeline" (treeline continue).',
+
+  // Sessions and agents
+  'session.stopFirst': 'Stop it first.',
+  'session.letItEnd': 'Let it end in Claude Code, or turn watching off.',
+  'agent.foregroundOnly':
+    'This session keeps every agent in the foreground (CLAUDE_CODE_DISABLE_BACKGROUND_TASKS).',
+  'agent.noneInForeground': 'No subagent is running in the foreground here.',
+  'agent.atWork': 'The agent is at work. Stop it, or wait until it ends.',
+  'message.gone': 'That message has been read or withdrawn already.',
+  'attach.toAnswer': 'An answer takes no attachments.',
+  'item.needsNoVariables': 'This item does not ask for environment variables.',
+  'item.untrustedRule':
+    'The rule would have no effect until {{project}} is trusted. Run treeline trust in that folder first.',
+
+  // Teams
+
+  // Folders and files
+  'open.failed': '{{program}} failed ({{cause}}). {{remedy}}',
+  'open.notFound': 'Could not find {{names}}. {{remedy}}',
+  'open.nameEditor': 'Name your editor’s command in Settings, under Programs.',
+  'open.nameTerminal': 'Name your terminal’s command in Settings, under Programs.',
+  'open.install': 'Install it, or open the folder in an editor or a terminal.',
+
+  // Import and export
+  'import.alreadyOwn': "This session is Treeline's own. Send it a message to resume it.",
+  'import.retried': 'This agent has been retried already.',
+  'import.onlyElsewhere': 'Only an imported agent can be retried in another folder.',
+
+  // Keys and addresses
+  'key.badHeader': 'Line {{line}} of ANTHROPIC_CUSTOM_HEADERS must be "Name: value", in Latin letters.',
+  'key.malformed': 'An API key has no spaces or special letters. Copy it again, with nothing around it.',
+  'key.empty': 'The key is empty.',
+  'key.badWorkspace': 'Give the workspace’s ID, which starts with wrkspc_, and not its name.',
+  'key.fromEnvironment': 'The key comes from ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN. Unset it there.',
+  'key.keychainLocked': 'The keychain did not let go of the key. Unlock it and try again.',
+
+  // Settings and definitions
+  'settings.unwritable': 'Could not change {{path}} ({{cause}}). It is as it was.',
+  'settings.notJson': '{{path}} cannot be read as JSON: {{cause}}.',
+  'settings.foreignFile': '{{path}} is not one of the project’s or your own settings files.',
+  'definition.fileGone': '{{path}} no longer exists.',
+  'definition.noProject': 'This folder is no project. Save it as your own.',
+  'definition.foreignFile': '{{path}} is not in the project’s or your own agents folder.',
+  'definition.deletedMeanwhile': '{{path}} was deleted after you opened it. Nothing was changed.',
+  'definition.changedMeanwhile': '{{path}} changed on disk after you opened it. Nothing was changed.',
+
+  // Usage
+
+  // The supervisor and its database
+  'supervisor.stopping': 'The supervisor is stopping.',
+  'supervisor.unknownMethod': 'This supervisor has no method "{{method}}".',
+
+  // Ids
+  'lookup.ambiguous': 'More than one {{noun}} has an id that starts with "{{id}}". Give more of it.',
+  'lookup.isItem': 'It is an inbox item, from the agent {{agent}}.',
+  'lookup.isAgent': 'It is a session or an agent, which waits on {{items}}.',
 } as const
 
 export const KO: Record<keyof typeof EN, string> = {
@@ -209,4 +265,51 @@ export const KO: Record<keyof typeof EN, string> = {
   'runtime.unable': '이 세션의 런타임({{runtime}})은 그 작업을 할 수 없습니다.',
   'runtime.read-only':
     '이 세션은 Claude Code의 것이어서 Treeline은 보여 주기만 합니다. 이어 가려면 "Treeline에서 계속"(treeline continue)을 사용하세요.',
+
+  'session.stopFirst': '먼저 중지하세요.',
+  'session.letItEnd': 'Claude Code에서 끝나기를 기다리거나 관찰을 끄세요.',
+  'agent.foregroundOnly':
+    '이 세션은 모든 에이전트를 포그라운드에서 실행합니다(CLAUDE_CODE_DISABLE_BACKGROUND_TASKS).',
+  'agent.noneInForeground': '포그라운드에서 실행 중인 하위 에이전트가 없습니다.',
+  'agent.atWork': '에이전트가 작업 중입니다. 중지하거나 끝날 때까지 기다리세요.',
+  'message.gone': '이미 읽었거나 취소된 메시지입니다.',
+  'attach.toAnswer': '답변에는 파일을 첨부할 수 없습니다.',
+  'item.needsNoVariables': '환경 변수를 요청하는 항목이 아닙니다.',
+  'item.untrustedRule':
+    '{{project}} 폴더를 신뢰하기 전에는 이 규칙이 적용되지 않습니다. 먼저 그 폴더에서 treeline trust를 실행하세요.',
+
+  'open.failed': '{{program}} 실행에 실패했습니다({{cause}}). {{remedy}}',
+  'open.notFound': '프로그램을 찾을 수 없습니다({{names}}). {{remedy}}',
+  'open.nameEditor': '설정의 프로그램 항목에 편집기 명령을 입력하세요.',
+  'open.nameTerminal': '설정의 프로그램 항목에 터미널 명령을 입력하세요.',
+  'open.install': '설치하거나, 편집기나 터미널에서 폴더를 여세요.',
+
+  'import.alreadyOwn': 'Treeline의 세션입니다. 메시지를 보내면 재개됩니다.',
+  'import.retried': '이미 다시 시도한 에이전트입니다.',
+  'import.onlyElsewhere': '가져온 에이전트만 다른 폴더에서 다시 시도할 수 있습니다.',
+
+  'key.badHeader': 'ANTHROPIC_CUSTOM_HEADERS의 {{line}}번째 줄은 로마자로 쓴 “이름: 값” 형식이어야 합니다.',
+  'key.malformed': 'API 키에는 공백이나 특수 문자가 없습니다. 키만 다시 복사하세요.',
+  'key.empty': '키가 비어 있습니다.',
+  'key.badWorkspace': '워크스페이스의 이름이 아니라 wrkspc_로 시작하는 ID를 입력하세요.',
+  'key.fromEnvironment':
+    'ANTHROPIC_API_KEY 또는 ANTHROPIC_AUTH_TOKEN에서 가져온 키입니다. 그 변수를 해제하세요.',
+  'key.keychainLocked': '키체인에서 키를 지우지 못했습니다. 잠금을 풀고 다시 시도하세요.',
+
+  'settings.unwritable': '{{path}} 파일을 바꾸지 못했습니다({{cause}}). 파일은 그대로입니다.',
+  'settings.notJson': '{{path}} 파일을 JSON으로 읽을 수 없습니다: {{cause}}',
+  'settings.foreignFile': '{{path}} 파일은 프로젝트 설정도 내 설정도 아닙니다.',
+  'definition.fileGone': '{{path}} 파일이 더 이상 없습니다.',
+  'definition.noProject': '이 폴더는 프로젝트가 아닙니다. 내 정의로 저장하세요.',
+  'definition.foreignFile': '{{path}} 파일은 프로젝트나 내 에이전트 폴더에 있지 않습니다.',
+  'definition.deletedMeanwhile': '{{path}} 파일이 연 뒤에 삭제되었습니다. 아무것도 바꾸지 않았습니다.',
+  'definition.changedMeanwhile':
+    '{{path}} 파일이 연 뒤에 디스크에서 바뀌었습니다. 아무것도 바꾸지 않았습니다.',
+
+  'supervisor.stopping': '슈퍼바이저가 종료되는 중입니다.',
+  'supervisor.unknownMethod': '이 슈퍼바이저에는 “{{method}}” 메서드가 없습니다.',
+
+  'lookup.ambiguous': 'ID가 “{{id}}”(으)로 시작하는 {{noun}}이(가) 여러 개입니다. ID를 더 길게 입력하세요.',
+  'lookup.isItem': '{{agent}} 에이전트의 받은 요청입니다.',
+  'lookup.isAgent': '세션이나 에이전트의 ID이며, {{items}} 항목을 기다리고 있습니다.',
 }

@@ -118,6 +118,36 @@ export const EN = {
   'told.hookObjects': 'A hook wants you to go on:\n{{why}}',
   'told.mentionRuns':
     'The user asked for the {{name}} agent, so it now runs on their message. Take its report into account.',
+
+  // A tool's result in a few words
+
+  // Notices for the user
+  'notice.settingUp': 'Setting up the worktree: {{command}}',
+  'notice.setUp': 'The worktree is set up.',
+  'notice.forked': 'Forked as {{name}}: {{directive}}',
+  'notice.modelReplaced': '{{wanted}} is not available, so the conversation goes on with {{model}}.',
+  'notice.commandsEnded':
+    'The background commands that were running here ended when Treeline stopped, and were not started again.',
+
+  // Why an agent failed
+  'failure.bypassForbidden':
+    'Settings forbid bypassPermissions here (permissions.disableBypassPermissionsMode).',
+
+  // What Treeline tells an agent. The model reads the English.
+  'told.begunElsewhere': 'This conversation was begun in Claude Code.',
+  'told.continued':
+    'The conversation now goes on in Treeline. Use only the tools that you have now, and read a file again before you edit it.',
+  'told.summary': 'A summary of the conversation so far:\n\n{{summary}}',
+  'told.team':
+    'You lead a team that the user chose. Split the goal into tasks with TaskCreate, and give each an owner. Teammates are idle, and know nothing of the goal, until a task or a message reaches them.\n{{roster}}',
+  'told.teammatePlan':
+    'Your teammate {{name}} has submitted this plan, and waits for the user to approve it:\n\n{{plan}}',
+  'told.taskTaken': 'This task is no longer yours, so stop work on it.',
+  'told.taskCompleted': 'This task was marked completed for you, so stop work on it.',
+  'told.taskChanged': 'This task of yours was changed. It now reads:',
+  'told.taskAdded': 'The user added a task. See that it gets done.',
+  'told.taskReady': 'This task is yours, and can start now.',
+  'told.taskFree': 'This task can start now. Claim it if it suits you and is still free.',
 } as const
 
 export const KO: Record<keyof typeof EN, string> = {
@@ -233,4 +263,28 @@ export const KO: Record<keyof typeof EN, string> = {
   'told.hookObjects': '훅이 작업을 계속하라고 합니다:\n{{why}}',
   'told.mentionRuns':
     '사용자가 {{name}} 에이전트를 지목해, 그 에이전트가 사용자의 메시지를 처리합니다. 그 보고를 반영하세요.',
+
+  'notice.settingUp': '워크트리 준비 중: {{command}}',
+  'notice.setUp': '워크트리가 준비되었습니다.',
+  'notice.forked': '{{name}}(으)로 포크했습니다: {{directive}}',
+  'notice.modelReplaced': '{{wanted}} 모델을 쓸 수 없어 {{model}} 모델로 대화를 이어 갑니다.',
+  'notice.commandsEnded':
+    '여기서 실행 중이던 백그라운드 명령은 Treeline이 멈출 때 종료되었으며 다시 시작하지 않았습니다.',
+
+  'failure.bypassForbidden':
+    '이곳에서는 설정이 bypassPermissions 모드를 금지합니다(permissions.disableBypassPermissionsMode).',
+
+  'told.begunElsewhere': '이 대화는 Claude Code에서 시작되었습니다.',
+  'told.continued':
+    '이제 Treeline에서 대화를 이어 갑니다. 지금 가진 도구만 쓰고, 파일을 편집하기 전에 다시 읽으세요.',
+  'told.summary': '지금까지의 대화 요약:\n\n{{summary}}',
+  'told.team':
+    '사용자가 고른 팀을 이끕니다. TaskCreate로 목표를 작업으로 나누고 각각 담당자를 정하세요. 팀원은 작업이나 메시지를 받기 전까지 유휴 상태이며 목표를 알지 못합니다.\n{{roster}}',
+  'told.teammatePlan': '팀원 {{name}}이(가) 이 계획을 제출하고 사용자의 승인을 기다립니다:\n\n{{plan}}',
+  'told.taskTaken': '이 작업은 더 이상 담당이 아니므로 작업을 멈추세요.',
+  'told.taskCompleted': '이 작업이 완료로 표시되었으므로 작업을 멈추세요.',
+  'told.taskChanged': '담당 작업이 다음과 같이 바뀌었습니다:',
+  'told.taskAdded': '사용자가 작업을 추가했습니다. 완료되도록 챙기세요.',
+  'told.taskReady': '담당 작업이며 지금 시작할 수 있습니다.',
+  'told.taskFree': '이 작업을 지금 시작할 수 있습니다. 적합하고 아직 담당자가 없으면 맡으세요.',
 }

@@ -1,11 +1,11 @@
 import { z } from 'zod'
 import type { AgentTool, Definition, Handoff, Link } from '#shared/definitions'
-import { messageOf } from '#shared/errors'
+import { codedOf, messageOf } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import { MAX_DEPTH } from '#shared/sessions'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
-import { notice, textResult } from '#shared/transcript'
+import { notice, summarised, textResult } from '#shared/transcript'
 import { isAgentHidden } from '../../../permissions/gate'
 import type { Outcome } from '../../host'
 import type { AgentRun } from '../agent-run'
@@ -70,7 +70,7 @@ async function link<Options extends Link>(
     }
   } catch (error) {
     run.signal.throwIfAborted()
-    await run.session.note(run.id, notice('error', messageOf(error)))
+    await run.session.note(run.id, notice('error', codedOf(error)))
     return unusable(options.toolName, messageOf(error))
   }
 }
@@ -171,7 +171,10 @@ function handoffTool(
       const names = { from: definition?.name ?? 'lead', to: target.name }
       const payload = { from_agent: names.from, to_agent: names.to, input: given }
       const note = `The conversation has passed from ${names.from} to ${names.to}. You are ${names.to} now: carry on from here.`
-      const result = { ...textResult(callId, 'ok', note), summary: `to ${names.to}` }
+      const result = {
+        ...textResult(callId, 'ok', note),
+        ...summarised(coded('summary.handoff', { name: names.to })),
+      }
 
       await conversation.catchUp()
       const whole = [...conversation.history, result]

@@ -1,5 +1,5 @@
 import type { Capability } from '#shared/capabilities'
-import { TreelineError } from '#shared/errors'
+import { conflict, invalid } from '#shared/errors'
 import type { Agent } from '#shared/sessions'
 import { encodeAttachments } from '../../agents/attachments'
 import type { Delegation } from '../../agents/delegation'
@@ -99,8 +99,7 @@ export function agentHandlers({
     'agents.retry': async ({ id, env, cwd }, { commit }) => {
       const agent = findAgent(store, id)
       if (store.sessions.get(agent.sessionId).capabilities.retry) {
-        if (cwd)
-          throw new TreelineError('invalid', 'Only an imported agent can be retried in another folder.')
+        if (cwd) throw invalid('import.onlyElsewhere')
         if (env) environments.offer(store.sessions.get(agent.sessionId), env)
         return commit(() => views.agent(retry(store, lifecycle, agent)))
       }
@@ -110,8 +109,7 @@ export function agentHandlers({
     'agents.clear': ({ id }, { commit }) =>
       commit(() => {
         const agent = findAgentThatCan('clear', store, id)
-        if (isRunning(agent))
-          throw new TreelineError('conflict', 'The agent is at work. Stop it, or wait until it ends.')
+        if (isRunning(agent)) throw conflict('agent.atWork')
         store.transcripts.append(agent, [
           {
             kind: 'compaction',

@@ -1,4 +1,4 @@
-import { TreelineError } from '#shared/errors'
+import { conflict } from '#shared/errors'
 import { lacksKey, type Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
 import type { Credentials } from '../../credentials/credentials'
@@ -65,8 +65,7 @@ export function inboxHandlers({
     'inbox.allowWithEnvironment': async ({ id, env }, exchange) => {
       const values = env ?? (await environments.loginShell())
       return settleItem(id, exchange, (item) => {
-        if (item.type !== 'environment')
-          throw new TreelineError('conflict', 'This item does not ask for environment variables.')
+        if (item.type !== 'environment') throw conflict('item.needsNoVariables')
         inbox.allow(item, 'once')
         environments.settle(item, values, { replaces: true })
       })
@@ -75,12 +74,7 @@ export function inboxHandlers({
       const asked = findItem(store, id)
       const proposal = await alwaysAllowing.propose(asked, rules)
       const { project, needsTrust } = proposal
-      if (needsTrust && !trust) {
-        throw new TreelineError(
-          'conflict',
-          `The rule would have no effect until ${project} is trusted. Run treeline trust in that folder first.`,
-        )
-      }
+      if (needsTrust && !trust) throw conflict('item.untrustedRule', { project })
       if (needsTrust) await configuration.requireAsShown(project, shown)
       await alwaysAllowing.save(proposal)
       if (needsTrust) {

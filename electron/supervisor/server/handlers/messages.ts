@@ -1,5 +1,5 @@
 import { unwrapFile, type Attachment } from '#shared/attachments'
-import { TreelineError } from '#shared/errors'
+import { conflict, invalid } from '#shared/errors'
 import { shownText, type MessageEntry } from '#shared/transcript'
 import type { Lifecycle } from '../../agents/lifecycle'
 import type { Inbox } from '../../inbox/inbox'
@@ -20,7 +20,7 @@ interface Dependencies {
 export function messageHandlers({ store, lifecycle, inbox }: Dependencies): Handlers<'messages'> {
   function findPending(agent: AgentRecord, messageId: number): UserMail {
     const pending = store.mail.fromUser(agent.id).find(({ id }) => id === messageId)
-    if (!pending) throw new TreelineError('conflict', 'That message has been read or withdrawn already.')
+    if (!pending) throw conflict('message.gone')
     return pending
   }
 
@@ -59,7 +59,7 @@ export function messageHandlers({ store, lifecycle, inbox }: Dependencies): Hand
       commit(() => {
         const item = findItem(store, itemId)
         const message = withdraw(findAgentThatCan('message', store, id), messageId)
-        if (message.attachments) throw new TreelineError('invalid', 'An answer takes no attachments.')
+        if (message.attachments) throw invalid('attach.toAnswer')
         inbox.answer(item, [shownText(message).trim()])
         return store.items.get(item.id)
       }),

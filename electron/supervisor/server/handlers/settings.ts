@@ -1,4 +1,4 @@
-import { TreelineError } from '#shared/errors'
+import { invalid, TreelineError } from '#shared/errors'
 import { word } from '#shared/language/coded'
 import type { SettingsReport } from '#shared/settings'
 import { addRules, listRuleFiles, removeRule } from '../../../config/rule-files'
@@ -39,7 +39,7 @@ export function settingsHandlers({
   async function checkRuleFile(cwd: string, path: string): Promise<void> {
     const places = await settingsPlaces(await configuration.context(cwd))
     if (places.some((place) => place.path === path && place.scope !== 'managed')) return
-    throw new TreelineError('invalid', `${path} is not one of the project’s or your own settings files.`)
+    throw invalid('settings.foreignFile', { path })
   }
 
   return {
