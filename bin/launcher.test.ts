@@ -116,7 +116,7 @@ describe('in a checkout', () => {
     const { root, run, lock, launch } = await createCheckout()
     await run`npm ci`
     await appendFile(join(root, 'package-lock.json'), '\n')
-    expect((await launch()).stderr).not.toContain('Installing')
+    expect((await launch()).stderr).toBe('Building Treeline…')
     await lock('2.0.0')
     expect((await launch()).stderr).toContain('Installing')
   })

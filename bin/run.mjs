@@ -47,6 +47,19 @@ export function run(program, args, { env, stdio = 'inherit' } = {}) {
 }
 
 /**
+ * Runs a program beside others. Its output is shown in one piece when it ends, so that theirs do not mix.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} [env]
+ * @returns {Promise<boolean>} Whether it succeeded.
+ */
+export async function runBuffered(program, args, env) {
+  const { ok, output } = await run(program, args, { env, stdio: ['ignore', 'pipe', 'pipe'] })
+  say(`\n> ${[program, ...args].join(' ')}\n${output.trimEnd()}`)
+  return ok
+}
+
+/**
  * Runs a step of the set-up, and shows its output only if it fails.
  * @param {string} step
  * @param {string} program

@@ -2,7 +2,7 @@ import { expect } from '@playwright/test'
 import { install } from '#testing/builds'
 import { say } from '../electron/demo/script'
 import { expectAccessible, test } from './fixture'
-import { composer, row, send, transcript } from './window'
+import { composer, phrase, row, send, transcript } from './window'
 
 test.use({ spawned: true })
 
@@ -114,7 +114,7 @@ test('a view that was opened while the supervisor was stopped fills in when it i
     await expect(page.getByText('Supervisor stopped.').first()).toBeVisible()
     await page.getByRole(role, { name, exact: true }).click()
     await expect(page.getByRole('main')).toContainText('The supervisor is stopped.')
-    await expect(page.getByText('Loading the transcript…')).toBeHidden()
+    await expect(page.getByText(phrase('Loading the transcript…'))).toBeHidden()
     await treeline.restart()
     await expect(page.getByRole('main')).toContainText(content)
   }

@@ -9,7 +9,7 @@ import { attempts, call, say } from '../electron/demo/script'
 import { ELECTRON, test } from './electron-fixture'
 import { FOREVER, gate } from './fixture'
 import { retryAndAllow, seeDenial, seeEveryTranscript, seeWorkFinished, startSessions, story } from './story'
-import { row, startSession, transcript } from './window'
+import { phrase, row, startSession, transcript } from './window'
 
 test.skip(!ELECTRON && !process.env.CI, 'There is no Electron: set ELECTRON_EXEC_PATH.')
 
@@ -151,7 +151,7 @@ test('after the supervisor is killed, the window starts another and the session 
 
   process.kill(await supervisorPid(sandbox), 'SIGKILL')
   await expect(transcript(page)).toContainText('Finished after the crash.')
-  await expect(page.getByText('Reconnecting')).toBeHidden()
+  await expect(page.getByText(phrase('Reconnecting'))).toBeHidden()
 })
 
 test('a supervisor that cannot start is explained in a dialog', async ({ startDesktop }) => {

@@ -1,4 +1,4 @@
-import AxeBuilder from '@axe-core/playwright'
+import { readFileSync } from 'node:fs'
 import { test as base, expect, type Page } from '@playwright/test'
 import { spawnTreeline, startTreeline, type SandboxOptions, type TestTreeline } from '#testing/treeline'
 
@@ -40,13 +40,22 @@ export function gate(): { hold: Promise<void>; release: () => void } {
 /** For a reply that never ends by itself. */
 export const FOREVER = new Promise<never>(() => undefined)
 
+const AXE = readFileSync(new URL(import.meta.resolve('axe-core/axe.min.js')), 'utf8')
+
+/** The themes differ only in colour, so the second needs only the rules about it. */
+const RULES = { dark: {}, light: { runOnly: ['color-contrast', 'link-in-text-block'] } }
+
 export async function expectAccessible(page: Page): Promise<void> {
+  // Once for each page, since compiling axe takes longer than running it.
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(AXE)
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
-    const { violations } = await new AxeBuilder({ page }).analyze()
-    const serious = violations
-      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-      .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => ({ id, html, failureSummary })))
+    const serious = await page.evaluate(async (rules) => {
+      const { violations } = await window.axe.run({ ...rules, resultTypes: ['violations'] })
+      return violations
+        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+        .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => ({ id, html, failureSummary })))
+    }, RULES[colorScheme])
     expect(serious, `in the ${colorScheme} theme`).toEqual([])
   }
 }

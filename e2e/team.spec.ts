@@ -2,7 +2,7 @@ import { expect, type Locator, type Page } from '@playwright/test'
 import { agentFile } from '#testing/probes'
 import { call, calls, say } from '../electron/demo/script'
 import { expectAccessible, FOREVER, test } from './fixture'
-import { button, card, openNewSession, pick, row, selectedRow, stateIcon, transcript } from './window'
+import { button, card, openNewSession, phrase, pick, row, selectedRow, stateIcon, transcript } from './window'
 
 type Pair = [string, Record<string, unknown>]
 
@@ -93,7 +93,7 @@ test('the tree, the transcript and the Team tab show a team at work', async ({ p
   await members.getByRole('button', { name: 'security' }).click()
   await expect(transcript(page)).toContainText('Message to lead')
   await expect(button(page, 'Interrupt')).toBeVisible()
-  await expect(button(page, 'Send to background')).toBeHidden()
+  await expect(button(page, phrase('Send to background'))).toBeHidden()
 
   await pick(messages.getByLabel('Recipient'), 'To docs')
   await page.keyboard.type('/model opus\n')

@@ -1,6 +1,16 @@
+import { globSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Locator, Page } from '@playwright/test'
+import { CHECKOUT } from '#testing/sandbox'
 
 /** The parts of the window, found as a user or a screen reader finds them. */
+
+/** For a locator that is only expected to be absent, which would go on passing after the text was reworded. */
+export function phrase(text: string): string {
+  const scripts = globSync(join(CHECKOUT, 'out/renderer/assets/*.js'))
+  if (scripts.some((script) => readFileSync(script, 'utf8').includes(text))) return text
+  throw new Error(`The window never says "${text}".`)
+}
 
 export function row(page: Page, text: string | RegExp): Locator {
   return page.getByRole('treeitem').filter({ hasText: text })

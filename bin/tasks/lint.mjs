@@ -1,4 +1,4 @@
-import { run, say } from '../run.mjs'
+import { runBuffered } from '../run.mjs'
 
 const CHECKS = [
   'prettier --check .',
@@ -13,9 +13,8 @@ const CHECKS = [
 export async function lint() {
   const failed = []
   for (const check of CHECKS) {
-    say(`\n> ${check}`)
     const [program = '', ...args] = check.split(' ')
-    if (!(await run(program, args)).ok) failed.push(check)
+    if (!(await runBuffered(program, args))) failed.push(check)
   }
   return failed
 }

@@ -1,11 +1,12 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { CACHE } from '../paths.mjs'
-import { run, say } from '../run.mjs'
+import { run, runBuffered } from '../run.mjs'
 
 /**
  * @typedef {{ passed: number, failed: number, skipped: number }} Counts
  * @typedef {Counts & { runner: string, ok: boolean }} Outcome
+ * @typedef {(reportFile: string) => Promise<boolean>} Start
  *
  * @typedef {object} VitestReport
  * @property {number} numTotalTests
@@ -18,12 +19,12 @@ import { run, say } from '../run.mjs'
  * @property {unknown[]} errors
  */
 
-const REPORT = join(CACHE, 'test-report.json')
-
 /** @returns {Promise<Outcome>} */
 export function runVitest() {
-  const args = ['run', '--reporter=default', '--reporter=json', `--outputFile.json=${REPORT}`]
-  return runAndCount('vitest', args, {}, (json) => {
+  const args = ['run', '--reporter=default', '--reporter=json']
+  /** @type {Start} */
+  const start = async (file) => (await run('vitest', [...args, `--outputFile.json=${file}`])).ok
+  return runAndCount('vitest', start, (json) => {
     const report = /** @type {VitestReport} */ (json)
     const brokenFiles = report.testResults.filter(
       (file) => file.status === 'failed' && file.assertionResults.every(({ status }) => status !== 'failed'),
@@ -41,8 +42,10 @@ export function runVitest() {
  * @returns {Promise<Outcome>}
  */
 export function runPlaywright(env) {
-  const args = ['test', '--reporter=list,json']
-  return runAndCount('playwright', args, { ...env, PLAYWRIGHT_JSON_OUTPUT_FILE: REPORT }, (json) => {
+  /** @type {Start} */
+  const start = (file) =>
+    runBuffered('playwright', ['test', '--reporter=list,json'], { ...env, PLAYWRIGHT_JSON_OUTPUT_FILE: file })
+  return runAndCount('playwright', start, (json) => {
     const { stats, errors } = /** @type {PlaywrightReport} */ (json)
     return {
       passed: stats.expected,
@@ -54,16 +57,15 @@ export function runPlaywright(env) {
 
 /**
  * @param {string} runner
- * @param {string[]} args
- * @param {NodeJS.ProcessEnv} env
+ * @param {Start} start
  * @param {(report: unknown) => Counts} count
  * @returns {Promise<Outcome>} A runner that dies without a report counts as one failure.
  */
-async function runAndCount(runner, args, env, count) {
-  say(`\n> ${runner}`)
-  rmSync(REPORT, { force: true })
-  const { ok } = await run(runner, args, { env })
-  return existsSync(REPORT)
-    ? { runner, ok, ...count(JSON.parse(readFileSync(REPORT, 'utf8'))) }
+async function runAndCount(runner, start, count) {
+  const file = join(CACHE, `${runner}-report.json`)
+  rmSync(file, { force: true })
+  const ok = await start(file)
+  return existsSync(file)
+    ? { runner, ok, ...count(JSON.parse(readFileSync(file, 'utf8'))) }
     : { runner, ok: false, passed: 0, failed: 1, skipped: 0 }
 }

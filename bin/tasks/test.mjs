@@ -17,13 +17,17 @@ export async function test() {
     throw new SetupError(`${electron.missing}, and CI must run the tests of the window.`)
   }
   const needsXvfb = 'path' in electron && process.platform === 'linux' && !findProgram('Xvfb')
-  await installSystemPackages([...(findChromium() ? [] : ['chromium']), ...(needsXvfb ? ['xvfb'] : [])])
+  await installSystemPackages([
+    ...(findChromium() ? [] : ['chromium-headless-shell']),
+    ...(needsXvfb ? ['xvfb'] : []),
+  ])
 
-  const failedChecks = await lint()
-  const outcomes = [
-    await runVitest(),
-    await runPlaywright({ ELECTRON_EXEC_PATH: 'path' in electron ? electron.path : '' }),
-  ]
+  // Side by side, so that one's waits and last slow file leave no core idle.
+  const [failedChecks, ...outcomes] = await Promise.all([
+    lint(),
+    runVitest(),
+    runPlaywright({ ELECTRON_EXEC_PATH: 'path' in electron ? electron.path : '' }),
+  ])
 
   if ('missing' in electron) {
     say(`\nWARNING: THE TESTS OF THE WINDOW WERE SKIPPED. ${electron.missing}.`)

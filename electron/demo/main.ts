@@ -4,9 +4,9 @@ import { messageOf } from '#shared/errors'
 import { ensureSupervisor } from '../client/supervisor-process'
 import type { DemoReport } from './launch'
 import { createSandbox } from './sandbox'
-import { scenarioScript, stageScenario } from './scenario/scenario'
+import { prepareScenario, scenarioScript } from './scenario/scenario'
 
-// Listening from the start lets a stop that comes during set-up wait for it, and then clean up after it.
+// Registered first, so that a signal during set-up still leads to the clean-up.
 const stopped = new Promise((resolve) => {
   for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) process.on(event, resolve)
 })
@@ -28,7 +28,8 @@ async function runDemo(): Promise<void> {
     const script = join(import.meta.dirname, 'supervisor.js')
     const url = await ensureSupervisor({ node: process.execPath, script, env })
     const client = await Client.connect(url)
-    await stageScenario(sandbox, client)
+    const sessions = await prepareScenario(sandbox, client)
+    await client.call('sessions.create', { sessions, env: sandbox.env })
     await report({ url, dataFolder: sandbox.dataFolder })
     await Promise.race([stopped, client.closed])
   } finally {

@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers'
 import { WORKSPACE_HEADER } from '#shared/api-headers'
 import { messageOf } from '#shared/errors'
 import { BUILT_IN_MODELS, type ModelTable } from '#shared/models'
+import type { Call } from '#shared/tool-calls'
 import { answerOf, newId } from './api/answer'
 import { PromptCache } from './api/cache'
 import { errorBody, Rejection, type HttpError } from './api/errors'
@@ -31,7 +32,9 @@ export interface ScriptedServer {
   readonly url: string
   /** The accepted requests, oldest first. */
   readonly requests: RecordedRequest[]
-  /** Why each of the others was refused, and anything that the script threw. */
+  /** Every tool call that the script made, also in a reply that was then discarded. */
+  readonly calls: Call[]
+  /** Why each of the other requests was refused, and anything that the script threw. */
   readonly rejections: string[]
   readonly inFlight: number
   readonly peakInFlight: number
@@ -48,6 +51,7 @@ export async function startScriptedServer({
   const served = { ...BUILT_IN_MODELS, ...models }
   const cache = new PromptCache()
   const requests: RecordedRequest[] = []
+  const calls: Call[] = []
   const rejections: string[] = []
   let inFlight = 0
   let peakInFlight = 0
@@ -71,6 +75,7 @@ export async function startScriptedServer({
       return
     }
     commit()
+    calls.push(...(reply.calls ?? []))
     const answer = answerOf(reply, request, usage, sign)
     if (request.stream) await streamAnswer(response, answer, reply, signal)
     else sendJson(response, 200, answer)
@@ -98,6 +103,7 @@ export async function startScriptedServer({
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
+    calls,
     rejections,
     get inFlight() {
       return inFlight

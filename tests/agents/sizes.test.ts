@@ -36,7 +36,7 @@ test('a client that stops reading is dropped, and others are served', async () =
   const askForMore = () => {
     for (let count = 0; count < 100; count++)
       socket.send(JSON.stringify({ id: 'again', method: 'transcript.read', params: { id } }))
-    return fileIn({ project: treeline.dataFolder }, 'supervisor.log')
+    return fileIn(treeline, join(treeline.dataFolder, 'supervisor.log'))
   }
   await expect.poll(askForMore).toContain('stopped reading')
   socket.resume()

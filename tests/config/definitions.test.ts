@@ -101,7 +101,7 @@ describe('a definition', () => {
     })
     expect((await treeline.run('LEAD')).state).toBe('completed')
     expect(systemOf(firstRequest(treeline, 'CHILD'))).toContain('Likes tabs.')
-    expect(fileIn({ project: treeline.home }, '.claude/agent-memory/helper/more.md')).toBe('x')
+    expect(fileIn(treeline, join(treeline.home, '.claude/agent-memory/helper/more.md'))).toBe('x')
   })
 
   test('brings hooks of its own, whose Stop is its own end', async () => {

@@ -77,7 +77,7 @@ describe('triage', () => {
     return {
       tree: await treeline.tree(id),
       seen,
-      log: fileIn({ project: treeline.home }, 'triaged-bugs.jsonl'),
+      log: fileIn(treeline, join(treeline.home, 'triaged-bugs.jsonl')),
     }
   }
 

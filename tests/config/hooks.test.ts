@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { entriesOf, fileIn, heard, nextItem, requestsOf, resultsOf, spawn } from '#testing/probes'
-import type { SandboxOptions } from '#testing/treeline'
+import type { SandboxOptions, TestSandbox } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { call, calls, say } from '../../electron/demo/script'
 
@@ -23,7 +23,7 @@ const specific = (fields: object) => print({ hookSpecificOutput: fields })
 const record = '{ cat; echo; } >> "$CLAUDE_PROJECT_DIR/events.jsonl"'
 const touch = call('Bash', { command: 'touch made' })
 
-function recorded(treeline: { project: string }): Record<string, unknown>[] {
+function recorded(treeline: TestSandbox): Record<string, unknown>[] {
   return (fileIn(treeline, 'events.jsonl') ?? '')
     .split('\n')
     .flatMap((line) => (line ? [JSON.parse(line)] : []))

@@ -112,7 +112,7 @@ test("a retry carries on in the first attempt's worktree", async () => {
   await treeline.client.call('agents.retry', { id: original.id })
   await treeline.client.call('inbox.allow', { id: (await nextItem(treeline, 'permission')).id })
   await treeline.settled(id)
-  expect([fileIn({ project: original.worktree! }, 'a'), await worktreeCount(treeline)]).toEqual(['', 1])
+  expect([fileIn(treeline, join(original.worktree!, 'a')), await worktreeCount(treeline)]).toEqual(['', 1])
 })
 
 test('a session can have a worktree of its own, at the same place in the repository', async () => {
@@ -129,7 +129,10 @@ test('a session can have a worktree of its own, at the same place in the reposit
     state: 'completed',
     cwd: join(treeline.project, '.claude/worktrees/try/pkg'),
   })
-  expect([fileIn({ project: session.cwd }, 'made'), fileIn(treeline, 'pkg/made')]).toEqual(['x', undefined])
+  expect([fileIn(treeline, join(session.cwd, 'made')), fileIn(treeline, 'pkg/made')]).toEqual([
+    'x',
+    undefined,
+  ])
   for (const worktree of ['../out', 'a..b', 'a.', 'a.lock']) {
     await expect(treeline.start('GO', { worktree })).rejects.toThrow("worktree's name")
   }
@@ -157,7 +160,7 @@ test("a roster's teammate gets the worktree that its definition asks for, once i
   await treeline.client.call('agents.send', { id: (await agentNamed(treeline, id, 'ada')).id, text: 'BUILD' })
   await treeline.settled(id)
   const { worktree } = await agentNamed(treeline, id, 'ada')
-  expect([fileIn({ project: worktree! }, 'made'), fileIn(treeline, 'made')]).toEqual(['x', undefined])
+  expect([fileIn(treeline, join(worktree!, 'made')), fileIn(treeline, 'made')]).toEqual(['x', undefined])
 })
 
 test('a session that runs as an agent with `isolation: worktree` gets one', async () => {

@@ -26,7 +26,7 @@ const SEARCH_BLOCKS = [
   },
 ]
 
-/** By label. Their order matters: a file is read before it is changed. */
+/** The calls, by label. Their order matters: a file is read before it is changed. */
 const CALLS: Record<string, [name: string, input: Record<string, unknown>]> = {
   'Read text': ['Read', { file_path: 'notes.txt' }],
   'Read part': ['Read', { file_path: 'src/a.ts', offset: 2, limit: 1 }],

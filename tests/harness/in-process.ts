@@ -54,8 +54,21 @@ export async function runInProcess({ env, home }: TestSandbox): Promise<RunningS
     async stop(how) {
       if (how === 'kill') throw new Error('Only a process can be killed. Use spawnTreeline.')
       supervisor.stop()
-      await stopped
+      await ignoringStrayRejections(stopped)
     },
+  }
+}
+
+/** As a worker's process does once it is disconnected, when every call that it has not awaited fails. */
+async function ignoringStrayRejections(work: Promise<void>): Promise<void> {
+  const reporters = process.listeners('unhandledRejection')
+  const ignore = () => undefined
+  process.removeAllListeners('unhandledRejection').on('unhandledRejection', ignore)
+  try {
+    await work
+  } finally {
+    process.off('unhandledRejection', ignore)
+    for (const reporter of reporters) process.on('unhandledRejection', reporter)
   }
 }
 
@@ -77,9 +90,9 @@ function spawnWorker(services: SupervisorApi, onExit: () => void) {
     pid: NO_PROCESS,
     async stop() {
       port1.close()
-      const woundUp = windUp()
-      supervisor.$close()
-      await woundUp
+      // Its calls fail while it winds up. Later ones get no answer, as if its process had exited.
+      const refusing = setInterval(() => supervisor.$rejectPendingCalls(), 1)
+      await windUp().finally(() => clearInterval(refusing))
       worker.isAlive = false
       onExit()
       worker.api.$close(new WorkerLost('The worker has ended.'))

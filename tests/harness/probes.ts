@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, resolve } from 'node:path'
 import { expect } from 'vitest'
 import type { Item } from '#shared/inbox'
 import type { Agent } from '#shared/sessions'
 import { textOf, type Entry } from '#shared/transcript'
 import { turnOf, type Reply, type Step } from '../../electron/demo/script'
 import type { RecordedRequest } from '../../electron/demo/server'
-import type { TestTreeline } from './treeline'
+import type { TestSandbox, TestTreeline } from './treeline'
 
 /** A step that answers only once the test opens it. */
 export function held(reply: Reply): { step: Step; open: () => void; reached: Promise<void> } {
@@ -28,8 +28,11 @@ export function spawn(
   return ['Agent', { description: prompt.toLowerCase(), prompt, ...input }]
 }
 
+/** Throws if there are none, as any claim about all of them would hold. */
 export function requestsOf(treeline: TestTreeline, scene: string): RecordedRequest[] {
-  return treeline.model.requests.filter((request) => request.scene === scene)
+  const requests = treeline.model.requests.filter((request) => request.scene === scene)
+  if (requests.length === 0) throw new Error(`The scene ${scene} was never played.`)
+  return requests
 }
 
 export function firstRequest(treeline: TestTreeline, scene: string): RecordedRequest {
@@ -87,9 +90,15 @@ export async function nextItem(treeline: TestTreeline, kind: Item['kind']): Prom
   return (await find())!
 }
 
-/** A file of the project, or undefined if there is none. */
-export function fileIn({ project }: { project: string }, path: string): string | undefined {
-  return existsSync(join(project, path)) ? readFileSync(join(project, path), 'utf8') : undefined
+/**
+ * A file by its path from the project. It is undefined only if the test's set-up or a call names it, since
+ * the absence of a file that nothing tried to make proves nothing.
+ */
+export function fileIn({ project, options, model }: TestSandbox, path: string): string | undefined {
+  const file = resolve(project, path)
+  if (existsSync(file)) return readFileSync(file, 'utf8')
+  if (JSON.stringify([options, model.calls]).includes(basename(path))) return undefined
+  throw new Error(`${file} does not exist, and nothing in this test names it.`)
 }
 
 /** Waits for a command to write its process id to a file of the project. */

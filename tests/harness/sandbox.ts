@@ -52,6 +52,7 @@ export interface CliResult {
 
 export interface TestSandbox extends Sandbox {
   project: string
+  options: SandboxOptions
   /** Runs `treeline`, by default in the project. */
   cli(args: string[], options?: CliOptions): Promise<CliResult>
   /** Also throws if the model refused a request that the test did not take out of `model.rejections`. */
@@ -77,6 +78,7 @@ export async function prepareSandbox(options: SandboxOptions = {}): Promise<Test
     ...sandbox,
     env,
     project,
+    options,
     async cli(args, { cwd = project, env: changes = {}, input = '' } = {}) {
       const { exitCode, stdout, stderr } = await execa(
         process.execPath,

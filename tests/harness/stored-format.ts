@@ -5,10 +5,10 @@ import { CHECKOUT } from './sandbox'
 
 export const FIXTURES = join(CHECKOUT, 'tests/fixtures')
 
-/** Fixtures grow old, and must not leave the live view for that. */
+/** Keeps the fixtures' sessions from being archived for their age. */
 export const FIXTURE_SETTINGS = { cleanupPeriodDays: 1e6 }
 
-/** What is worded or worked out when asked for, and the folder, which the test moves. */
+/** Fields that are computed when read and not stored, and the folder, which the test moves. */
 const NOT_STORED = ['activity', 'doing', 'cwd', 'project']
 
 /** A running session asks for its environment once it is opened in another, so that item was not stored. */

@@ -39,7 +39,7 @@ export interface TestTreeline extends TestSandbox {
  * a build only for the CLI, the page, the manual and imports.
  */
 export async function startTreeline(options?: SandboxOptions): Promise<TestTreeline> {
-  // Loaded here, so that a test of real processes does not load the whole product.
+  // Loaded here, so that benchmarks and Playwright's runner do not load the whole product.
   const { runInProcess } = await import('./in-process')
   return open(runInProcess, options)
 }

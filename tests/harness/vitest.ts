@@ -1,4 +1,6 @@
 import { onTestFinished } from 'vitest'
+// Loaded with the test file, so that the time does not count against its first test.
+import './in-process'
 import * as harness from './treeline'
 
 export const startTreeline = closedAfterTest(harness.startTreeline)

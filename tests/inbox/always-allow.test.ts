@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
 import { fileIn, held, requestsOf, spawn } from '#testing/probes'
+import type { TestTreeline } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { createRepository } from '../../electron/demo/sandbox'
 import { call, calls, say } from '../../electron/demo/script'
@@ -9,7 +11,8 @@ import { call, calls, say } from '../../electron/demo/script'
 const files = { 'package.json': JSON.stringify({ scripts: { test: 'echo ran >> runs.txt' } }) }
 const npmTest = call('Bash', { command: 'npm test' })
 const inBackground = (prompt: string) => spawn(prompt, { run_in_background: true })
-const runsIn = (project: string) => (fileIn({ project }, 'runs.txt') ?? '').split('ran').length - 1
+const runsIn = (treeline: TestTreeline, folder = '') =>
+  (fileIn(treeline, join(folder, 'runs.txt')) ?? '').split('ran').length - 1
 
 test('seven agents denied one command are unblocked by one action, and repeat nothing', async () => {
   const treeline = await startTreeline({
@@ -31,16 +34,17 @@ test('seven agents denied one command are unblocked by one action, and repeat no
     exitCode: 1,
     stderr: expect.stringContaining('treeline trust'),
   })
-  expect(fileIn(treeline, '.claude/settings.local.json')).toBeUndefined()
+  const rules = join(treeline.project, '.claude/settings.local.json')
+  expect(existsSync(rules)).toBe(false)
   await treeline.cli(['trust'])
   const { stdout } = await treeline.cli(['allow', '--always', id])
   for (const session of sessions) await treeline.settled(session.id)
 
   expect(stdout.match(/allowed: npm test$/gm)).toHaveLength(15)
-  expect(JSON.parse(fileIn(treeline, '.claude/settings.local.json')!)).toEqual({
+  expect(JSON.parse(fileIn(treeline, rules)!)).toEqual({
     permissions: { allow: ['Bash(npm test)'] },
   })
-  expect([runsIn(treeline.project), runsIn(elsewhere), requestsOf(treeline, 'TESTER').length]).toEqual([
+  expect([runsIn(treeline), runsIn(treeline, elsewhere), requestsOf(treeline, 'TESTER').length]).toEqual([
     8,
     0,
     7 * 4,
@@ -80,7 +84,7 @@ test('nothing stale runs, nor anything that the user was not shown', async () =>
   await treeline.run('LEAD')
   await treeline.client.call('inbox.allowAlways', { id: old!.id, trust: true, only: [fresh!.id] })
   await treeline.settled(fresh!.sessionId)
-  expect([runsIn(treeline.project), (await treeline.inbox()).length]).toEqual([1, 3])
+  expect([runsIn(treeline), (await treeline.inbox()).length]).toEqual([1, 3])
 })
 
 test('the command line shows the rule on offer, and saves an edited one in its place', async () => {

@@ -41,8 +41,8 @@ async function killWorkerOf(treeline: TestTreeline, id: string): Promise<void> {
   const pid = await workerOf(treeline, id)
   process.kill(pid, 'SIGKILL')
   await expect
-    .poll(async () => (await treeline.client.call('status', {})).workers.map((worker) => worker.pid))
-    .not.toContain(pid)
+    .poll(async () => (await treeline.client.call('status', {})).workers.some((worker) => worker.pid === pid))
+    .toBe(false)
 }
 
 describe.each([

@@ -10,7 +10,7 @@ export interface Part {
   path: string
   section: 'tools' | 'system' | 'messages'
   block: Block
-  /** Of its role and content, whatever the key order and cache mark. */
+  /** A hash of its role and content, which ignores key order and the cache mark. */
   digest: string
   tokens: number
   mark: CacheMark | undefined

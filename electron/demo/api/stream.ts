@@ -12,7 +12,7 @@ interface StreamEvent {
   [field: string]: unknown
 }
 
-/** Sends an answer as server-sent events, with the pace and the faults that its reply orders. */
+/** Sends an answer as server-sent events, with the pace and the faults that the scripted reply asks for. */
 export async function streamAnswer(
   response: ServerResponse,
   answer: Answer,
@@ -49,7 +49,7 @@ export async function streamAnswer(
   for (const block of content.slice(firstCall)) await sendBlock(block)
 
   if (reply.cut === 'reset') {
-    // Ending the socket, where destroying it would not, lets what was written arrive first.
+    // Destroying the socket could discard what was written. Ending it delivers that first.
     response.write('\n', () => response.socket?.end())
     return
   }

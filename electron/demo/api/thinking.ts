@@ -6,9 +6,9 @@ import { isThinking } from './request'
 export type Signer = (thinking: string) => string
 
 /**
- * Checks each thinking block against what precedes it. A signature names its text, everything before it but
- * thinking, and the thinking block before it. The last is not asked of the first block present, so the oldest,
- * the newest or all of them may be left out, but none from the middle.
+ * Checks each thinking block's signature, which has three digests: of the block's text, of the conversation
+ * before it without thinking, and of the previous thinking block. The first block in a request is spared the
+ * third check. So a client may drop the oldest blocks, the newest or all, but none from the middle.
  */
 export function verifyThinking(parts: Part[]): Signer {
   let conversation = ''

@@ -1,10 +1,11 @@
 import { join } from 'node:path'
 import { execa } from 'execa'
 import type { Client } from '#shared/client'
+import type { NewSession } from '#shared/session-options'
 import { createRepository, type Sandbox } from '../sandbox'
 import type { Script } from '../script'
 import { accounts } from './accounts/project'
-import { direct } from './director'
+import { playScripts } from './player'
 import { shop } from './shop/project'
 import { warehouse } from './warehouse/project'
 
@@ -12,14 +13,14 @@ import { warehouse } from './warehouse/project'
 const PROJECTS = [warehouse, accounts, shop]
 
 export function scenarioScript(speed: number): Script {
-  return direct(
+  return playScripts(
     PROJECTS.flatMap(({ leads }) => leads),
     speed,
   )
 }
 
-/** Makes the repositories, each with a remote beside it in the sandbox, and starts the sessions. */
-export async function stageScenario({ root, home, env }: Sandbox, client: Client): Promise<void> {
+/** Makes the repositories, each with a remote beside it in the sandbox, and gives the sessions to start. */
+export async function prepareScenario({ root, home, env }: Sandbox, client: Client): Promise<NewSession[]> {
   for (const { name, files } of PROJECTS) {
     const cwd = join(home, name)
     const remote = join(root, 'remotes', `${name}.git`)
@@ -29,7 +30,7 @@ export async function stageScenario({ root, home, env }: Sandbox, client: Client
     await run`git remote add origin ${remote}`
     await client.call('folders.trust', { path: cwd })
   }
-  const sessions = PROJECTS.flatMap(({ name, leads }) =>
+  return PROJECTS.flatMap(({ name, leads }) =>
     leads.map(({ session, task, team }) => ({
       ...session,
       cwd: join(home, name),
@@ -37,5 +38,4 @@ export async function stageScenario({ root, home, env }: Sandbox, client: Client
       team: team?.map((member) => ({ name: member.name, agent: member.agent })),
     })),
   )
-  await client.call('sessions.create', { sessions, env })
 }

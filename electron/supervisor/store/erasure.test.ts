@@ -69,7 +69,8 @@ test('erasing leaves no word of a session in any file, and all of the others', a
 
 test('a file too large to rewrite now stays pending, and its log is emptied meanwhile', async () => {
   const { store, filesWith } = interleaved()
+  const isInLog = () => filesWith('zebracorn').includes('treeline.db-wal')
+  expect(isInLog()).toBe(true)
   await store.erasures.erase([DOOMED], 0)
-  expect(store.erasures.pending()).toEqual([DOOMED])
-  expect(filesWith('zebracorn')).not.toContain('treeline.db-wal')
+  expect([store.erasures.pending(), isInLog()]).toEqual([[DOOMED], false])
 })

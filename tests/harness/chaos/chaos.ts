@@ -19,18 +19,18 @@ import { FILES, script, sessionFor, WORKLOADS } from './workloads'
 const VICTIMS = ['worker', 'supervisor', 'both'] as const
 type Victim = (typeof VICTIMS)[number]
 
-/** For a run that is stuck, and no check of speed. */
+/** Ends a run that is stuck. It is not a check of speed. */
 const PATIENCE_MS = 60_000
 const MAX_REQUESTS_BETWEEN_KILLS = 16
 
 export interface ChaosOptions {
   kills: number
-  /** It fixes the victims, the answers and how much work passes between kills. The system's timing still varies. */
+  /** Determines which processes are killed, how prompts are answered and how much work passes between kills. The system's timing still varies. */
   seed: number
   onKill?: (count: number, sandbox: TestSandbox) => void
 }
 
-/** Kills Treeline's processes under a mixed load. It rejects on a broken invariant, and else counts what ran. */
+/** Kills Treeline's processes under a mixed load. It rejects if an invariant breaks, or returns counts of what ran. */
 export async function runChaos(options: ChaosOptions): Promise<Record<string, number>> {
   const sandbox = await prepareSandbox({ script, files: FILES, settings: { maxWorkers: 2 } })
   try {
@@ -64,7 +64,7 @@ class Chaos {
     try {
       for (let count = 1; count <= kills; count++) {
         const wanted = this.#below(MAX_REQUESTS_BETWEEN_KILLS + 1)
-        // Each kind comes once before chance takes over, so that a short run has them all.
+        // Every kind runs once before the choice turns random, so that a short run covers them all.
         const victim =
           VICTIMS[count <= VICTIMS.length ? (count + offset) % VICTIMS.length : this.#below(VICTIMS.length)]!
         await until('the agents make no progress', async () => {
@@ -178,7 +178,7 @@ class Chaos {
   }
 
   async #answer(prompts: string[]): Promise<void> {
-    // By its id and not by a draw, since the number of draws must not depend on timing.
+    // Chosen by its id: drawing a random number here would make the seed's sequence depend on timing.
     for (const id of prompts)
       await this.#call(id.charCodeAt(0) % 3 === 0 ? 'inbox.deny' : 'inbox.allow', { id })
   }

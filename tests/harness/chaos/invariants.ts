@@ -15,7 +15,7 @@ interface AgentRow {
   result: string | null
 }
 
-/** What the chaos run knows of a session, to hold the database against. */
+/** What the chaos run knows of a session, to compare with the database. */
 export interface Expected {
   id: string
   tag: string

@@ -110,7 +110,7 @@ export function sessionFor(workload: string, tag: string, cwd: string): NewSessi
   }
 }
 
-/** It goes by the request alone, so a request that is made again gets the same reply. */
+/** The reply depends on the request alone, so a request that is made again gets the same reply. */
 export const script: Script = ({ request: { messages } }): Reply => {
   // The last cue, since a fork's conversation begins with its parent's.
   const cues = messages.map(({ role, content }) =>

@@ -1,5 +1,5 @@
 import type { Call } from '#shared/tool-calls'
-import { grep, message, read, type Lead, type Teammate } from '../part'
+import { grep, message, read, type Lead, type Teammate } from '../agent-script'
 import { scopes } from './scopes'
 
 /** A task's id is its place here, from 1. */
@@ -36,65 +36,65 @@ function canStart(task: number): string {
 const security: Teammate = {
   name: 'security',
   agent: 'security',
-  beats: [
-    { cue: { words: [canStart(2)], meanwhile: 'I have no task yet.' }, calls: [claim(2)] },
+  steps: [
+    { waitFor: { words: [canStart(2)], untilThen: 'I have no task yet.' }, calls: [claim(2)] },
     {
       text: 'I’ll see where expiry is set, and where it is checked.',
-      dwell: 8,
+      pauseSeconds: 8,
       calls: [grep('LIFETIME_MS|expiresAt', 'src')],
     },
-    { text: 'That works as promised.', dwell: 4, calls: [message('docs', EXPIRY), complete(2)] },
+    { text: 'That works as promised.', pauseSeconds: 4, calls: [message('docs', EXPIRY), complete(2)] },
     {
-      cue: { words: [canStart(3), CLAIMS], meanwhile: 'I am waiting for the list of claims.' },
+      waitFor: { words: [canStart(3), CLAIMS], untilThen: 'I am waiting for the list of claims.' },
       calls: [claim(3)],
     },
     { text: 'Scopes take more digging. I’ll put an auditor on them.', subagents: [scopes] },
     { text: 'The release notes must not repeat that claim.', calls: [message('docs', SCOPES), complete(3)] },
   ],
-  finding: 'One claim of two holds. Tokens do expire after 30 days, but `DELETE /keys/:id` ignores scopes.',
-  setback: 'I could not check both claims in the changelog.',
+  success: 'One claim of two holds. Tokens do expire after 30 days, but `DELETE /keys/:id` ignores scopes.',
+  failure: 'I could not check both claims in the changelog.',
 }
 
 const docs: Teammate = {
   name: 'docs',
   agent: 'docs',
-  beats: [
+  steps: [
     {
-      cue: { words: [canStart(1)], meanwhile: 'I have no task yet.' },
+      waitFor: { words: [canStart(1)], untilThen: 'I have no task yet.' },
       calls: [claim(1), read('CHANGELOG.md')],
     },
     {
       text: 'Two claims, and both are for security to check.',
-      dwell: 4,
+      pauseSeconds: 4,
       calls: [message('security', CLAIMS), complete(1)],
     },
     {
-      cue: { words: [canStart(4), EXPIRY, SCOPES], meanwhile: 'The notes wait for security’s checks.' },
+      waitFor: { words: [canStart(4), EXPIRY, SCOPES], untilThen: 'The notes wait for security’s checks.' },
       calls: [claim(4)],
     },
-    { text: 'Expiry can stay as it is. Scopes need a warning.', dwell: 15, calls: [complete(4)] },
+    { text: 'Expiry can stay as it is. Scopes need a warning.', pauseSeconds: 15, calls: [complete(4)] },
   ],
-  finding: 'The release notes are drafted.',
+  success: 'The release notes are drafted.',
   details: `> API tokens now expire after 30 days, and have scopes.
 >
 > Known issue: scopes do not yet protect the deletion of API keys.`,
-  setback: 'I could not finish the release notes.',
+  failure: 'I could not finish the release notes.',
 }
 
 export const audit: Lead = {
   session: { name: 'Release 4.2 audit' },
   team: [security, docs],
   task: 'We want to ship 4.2 on Thursday. Audit it: does the code do what the changelog promises?',
-  beats: [
+  steps: [
     {
       text: 'Four tasks. The release notes come last, once we know what is true.',
       calls: TASKS.map((input) => ({ name: 'TaskCreate', input })),
     },
   ],
-  finding: '**Hold the release.** Any unexpired token, even a read-only one, can delete API keys.',
+  success: '**Hold the release.** Any unexpired token, even a read-only one, can delete API keys.',
   details: `1. Give \`DELETE /keys/:id\` the scope \`keys:write\` in \`src/routes/keys.js\`.
 2. Make \`src/guard.js\` refuse a route with no scope, so that the next omission fails safely.
 
 The 30-day expiry works as promised. I changed nothing.`,
-  setback: 'The audit did not finish, so I cannot say whether 4.2 is ready.',
+  failure: 'The audit did not finish, so I cannot say whether 4.2 is ready.',
 }

@@ -1,4 +1,4 @@
-import { definition, manifest, type Project } from '../part'
+import { definition, manifest, type Project } from '../agent-script'
 import { audit } from './audit'
 import { login } from './login'
 

@@ -1,4 +1,4 @@
-import { bash, edit, grep, read, type Lead, type Subagent } from '../part'
+import { bash, edit, grep, read, type Lead, type Subagent } from '../agent-script'
 
 const INVOICES = 'src/billing/invoices.js'
 const REFUNDS = 'src/billing/refunds.js'
@@ -7,11 +7,11 @@ const callSites: Subagent = {
   type: 'Explore',
   description: 'Find the v1 call sites',
   task: 'List every place in src/ that calls the v1 payments API, with the fields that it sends. Thoroughness: quick.',
-  beats: [{ calls: [grep('/v1/|amount_cents', 'src')] }],
-  finding: 'Found 2 call sites, both in `src/billing/`.',
+  steps: [{ calls: [grep('/v1/|amount_cents', 'src')] }],
+  success: 'Found 2 call sites, both in `src/billing/`.',
   details:
     '`invoices.js` posts to `/v1/invoices` and `refunds.js` to `/v1/refunds`. Both send `amount_cents`.',
-  setback: 'My search did not go through, so I have no list of call sites.',
+  failure: 'My search did not go through, so I have no list of call sites.',
 }
 
 const testRunner: Subagent = {
@@ -19,32 +19,32 @@ const testRunner: Subagent = {
   description: 'Run the billing tests',
   background: true,
   task: 'Run the billing suite against the v2 code. Report each failing test with its cause. Change no source files.',
-  beats: [
+  steps: [
     {
       text: 'I’ll check how the suite is set up first.',
       calls: [read('package.json'), grep('^test\\(', 'test')],
     },
     { text: 'Five tests, on Node’s own runner.', calls: [bash('npm test', 'Run the billing tests')] },
   ],
-  finding: 'The billing suite passes.',
+  success: 'The billing suite passes.',
   details(output) {
     const totals = output.match(/\b(tests|pass|fail) \d+$/gm) ?? []
     return `\`npm test\` reports: ${totals.join(', ')}.`
   },
-  setback: 'I did not get a passing run of `npm test`, so I cannot say that the v2 code works.',
+  failure: 'I did not get a passing run of `npm test`, so I cannot say that the v2 code works.',
 }
 
 const retries: Subagent = {
   type: 'Explore',
   description: 'Find callers that retry',
   task: 'Find any caller of createInvoice or refund that can call it twice for one order. Thoroughness: medium.',
-  beats: [
+  steps: [
     { calls: [grep('createInvoice\\(|refund\\(', 'src')] },
-    { text: 'Checkout calls it in two places.', dwell: 4, calls: [read('src/checkout.js')] },
+    { text: 'Checkout calls it in two places.', pauseSeconds: 4, calls: [read('src/checkout.js')] },
   ],
-  finding: 'One caller retries: `src/checkout.js` calls `createInvoice` again after a timeout.',
+  success: 'One caller retries: `src/checkout.js` calls `createInvoice` again after a timeout.',
   details: 'It passes the same order both times. Nothing in `src/` calls `refund`.',
-  setback: 'I could not finish the search for callers that retry.',
+  failure: 'I could not finish the search for callers that retry.',
 }
 
 const reviewer: Subagent = {
@@ -52,7 +52,7 @@ const reviewer: Subagent = {
   description: 'Review the migration',
   background: true,
   task: 'Review src/billing/ against docs/payments-v2.md. Look hardest at whether a customer can be charged twice.',
-  beats: [
+  steps: [
     { calls: [read('docs/payments-v2.md'), read(INVOICES), read(REFUNDS)] },
     {
       thinking: 'The fields match the guide. A key only helps if a retry produces the same one.',
@@ -60,17 +60,17 @@ const reviewer: Subagent = {
       subagents: [retries],
     },
   ],
-  finding: 'No faults found in the migration.',
+  success: 'No faults found in the migration.',
   details:
     'Checkout retries after a timeout, which could bill twice under v1. The key comes from the order’s id, so under v2 the second call returns the first invoice.',
-  setback: 'My review is incomplete: I could not confirm that retries are safe.',
+  failure: 'My review is incomplete: I could not confirm that retries are safe.',
 }
 
 const migrator: Subagent = {
   type: 'migrator',
   description: 'Move invoices and refunds to v2',
   task: 'Move src/billing/invoices.js and refunds.js to the v2 payments API, following docs/payments-v2.md. Keep both functions’ signatures. Have the result tested and reviewed.',
-  beats: [
+  steps: [
     { calls: [read('docs/payments-v2.md'), read(INVOICES), read(REFUNDS)] },
     {
       thinking:
@@ -94,27 +94,27 @@ const migrator: Subagent = {
       subagents: [testRunner, reviewer],
     },
   ],
-  finding: 'Invoices and refunds are on v2, tested and reviewed.',
+  success: 'Invoices and refunds are on v2, tested and reviewed.',
   details:
     'Both send `amount: { value, currency }` and an idempotency key. The suite passes, and the review found no faults.',
-  setback:
+  failure:
     'The migration is not verified: I need both a passing test run and a review, and one step did not go through.',
 }
 
 export const billing: Lead = {
   session: { name: 'Move billing to v2 API', permissionMode: 'acceptEdits' },
   task: 'The payments provider turns off its v1 API next month. Move billing to v2, and make sure that the tests pass.',
-  beats: [
+  steps: [
     { text: 'First I’ll find out how much depends on v1.', subagents: [callSites] },
     { text: 'Only two files, so one migrator can take both.', subagents: [migrator] },
   ],
-  finding: 'Billing is on the v2 API, and the tests pass.',
+  success: 'Billing is on the v2 API, and the tests pass.',
   details: `| File | Endpoint | Idempotency key |
 | --- | --- | --- |
 | \`invoices.js\` | \`/v2/invoices\` | \`invoice-<order id>\` |
 | \`refunds.js\` | \`/v2/refunds\` | \`refund-<request id>\` |
 
 The review turned up a side benefit: checkout retries after a timeout, which could bill a customer twice under v1 and no longer can. The changes are not committed.`,
-  setback:
+  failure:
     'The move to v2 is **not verified**, so do not ship it yet. A step below me did not go through. If it shows as denied in the tree, retry it in the foreground and I will pick up the result.',
 }

@@ -1,4 +1,4 @@
-import { definition, manifest, type Project } from '../part'
+import { definition, manifest, type Project } from '../agent-script'
 import { billing } from './billing'
 import { nodeVersion } from './node-version'
 

@@ -1,17 +1,17 @@
-import { grep, read, type Lead } from '../part'
+import { grep, read, type Lead } from '../agent-script'
 
 export const cacheLayer: Lead = {
   session: { name: 'Explain the cache layer' },
   instant: true,
   task: 'I am new to this service. How does the cache work, and what should I watch out for?',
-  beats: [
+  steps: [
     {
       text: 'I’ll read it, and see who uses it.',
       calls: [read('src/cache.js'), grep('cached\\(|forget\\(', 'src')],
     },
     { calls: [read('src/stock.js')] },
   ],
-  finding: 'It is an in-memory map of stock levels by SKU, each kept for 30 seconds.',
+  success: 'It is an in-memory map of stock levels by SKU, each kept for 30 seconds.',
   details: `\`stockLevel\` reads through it, and \`reserve\` drops the SKU once its transaction has committed:
 
 \`\`\`js
@@ -25,5 +25,5 @@ Watch out for three things:
 - **Failures are cached too.** A rejected query is served again for the full 30 seconds.
 - **Each process has its own copy.** \`forget\` does not reach the others.
 - **Nothing is evicted.** An expired entry stays until its SKU is read or reserved again.`,
-  setback: 'I could not read the cache’s code, so I have no explanation to give.',
+  failure: 'I could not read the cache’s code, so I have no explanation to give.',
 }

@@ -1,9 +1,9 @@
-import { edit, grep, read, type Lead } from '../part'
+import { edit, grep, read, type Lead } from '../agent-script'
 
 export const csvExport: Lead = {
   session: { name: 'Add CSV export' },
   task: 'Purchasing wants to open the stock report in a spreadsheet. Add CSV as a format.',
-  beats: [
+  steps: [
     {
       text: 'I’ll look at how the report is built.',
       calls: [grep('stockReport', 'src'), read('src/report.js')],
@@ -31,9 +31,9 @@ function csvField(value) {
       ],
     },
   ],
-  finding: "`stockReport(items, 'csv')` now returns CSV with a header row.",
+  success: "`stockReport(items, 'csv')` now returns CSV with a header row.",
   details:
     'A value with a comma, a quote or a line break is quoted. The project has no tests, and I have not run the new code.',
-  setback:
+  failure:
     'The edit was not made, so there is no CSV export yet. Send me a message and I will propose it again.',
 }

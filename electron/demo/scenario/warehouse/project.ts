@@ -1,4 +1,4 @@
-import { definition, manifest, type Project } from '../part'
+import { definition, manifest, type Project } from '../agent-script'
 import { cacheLayer } from './cache-layer'
 import { csvExport } from './csv-export'
 import { queues } from './queues'

@@ -1,4 +1,4 @@
-import { grep, read, type Lead, type Subagent } from '../part'
+import { grep, read, type Lead, type Subagent } from '../agent-script'
 
 const REQUIREMENTS = 'docs/queue/requirements.md'
 
@@ -7,24 +7,28 @@ const postgres: Subagent = {
   description: 'Weigh a PostgreSQL table',
   background: true,
   task: `Judge docs/queue/postgres.md against ${REQUIREMENTS}. Give a verdict in one line, then the evidence.`,
-  beats: [
+  steps: [
     { calls: [read(REQUIREMENTS)] },
     {
       text: 'The first requirement is the hard one. On to the notes.',
-      dwell: 30,
+      pauseSeconds: 30,
       calls: [read('docs/queue/postgres.md')],
     },
     {
       text: 'A job can join the caller’s transaction. Do we have one?',
-      dwell: 40,
+      pauseSeconds: 40,
       calls: [grep('transaction', 'src')],
     },
-    { text: 'We do. I’ll check that the insert would fit there.', dwell: 40, calls: [read('src/stock.js')] },
+    {
+      text: 'We do. I’ll check that the insert would fit there.',
+      pauseSeconds: 40,
+      calls: [read('src/stock.js')],
+    },
   ],
-  finding: 'PostgreSQL meets all three requirements.',
+  success: 'PostgreSQL meets all three requirements.',
   details:
     'The job can be inserted in the transaction in `reserve`, and the trial reached seven times our peak.',
-  setback: 'I could not finish weighing PostgreSQL.',
+  failure: 'I could not finish weighing PostgreSQL.',
 }
 
 const redis: Subagent = {
@@ -32,20 +36,28 @@ const redis: Subagent = {
   description: 'Weigh Redis streams',
   background: true,
   task: `Judge docs/queue/redis.md against ${REQUIREMENTS}. Give a verdict in one line, then the evidence.`,
-  beats: [
+  steps: [
     { calls: [read(REQUIREMENTS)] },
-    { text: 'I’ll see what our trial of Redis showed.', dwell: 45, calls: [read('docs/queue/redis.md')] },
-    { text: 'Speed is no concern. Where would the job be added?', dwell: 55, calls: [read('src/stock.js')] },
+    {
+      text: 'I’ll see what our trial of Redis showed.',
+      pauseSeconds: 45,
+      calls: [read('docs/queue/redis.md')],
+    },
+    {
+      text: 'Speed is no concern. Where would the job be added?',
+      pauseSeconds: 55,
+      calls: [read('src/stock.js')],
+    },
     {
       text: 'It would come after the commit. Is there an outbox to close that gap?',
-      dwell: 55,
+      pauseSeconds: 55,
       calls: [grep('outbox', 'src')],
     },
   ],
-  finding: 'Redis is far faster, but meets only one requirement of three.',
+  success: 'Redis is far faster, but meets only one requirement of three.',
   details:
     'A crash between the commit and the write to Redis loses the job, and it is one more server to run.',
-  setback: 'I could not finish weighing Redis.',
+  failure: 'I could not finish weighing Redis.',
 }
 
 const existing: Subagent = {
@@ -53,29 +65,29 @@ const existing: Subagent = {
   description: 'Check for existing queue code',
   background: true,
   task: 'Check for queue code that we already have, and that either option would replace.',
-  beats: [
+  steps: [
     {
       text: 'I know the requirements already, so I’ll go straight to the code.',
-      dwell: 30,
+      pauseSeconds: 30,
       calls: [grep('queue|job', 'src')],
     },
-    { text: 'Nothing there. Is a queue library installed?', dwell: 40, calls: [read('package.json')] },
+    { text: 'Nothing there. Is a queue library installed?', pauseSeconds: 40, calls: [read('package.json')] },
   ],
-  finding: 'There is no queue code and no queue library, so either option starts from nothing.',
-  setback: 'I could not finish looking for queue code.',
+  success: 'There is no queue code and no queue library, so either option starts from nothing.',
+  failure: 'I could not finish looking for queue code.',
 }
 
 export const queues: Lead = {
   session: { name: 'Compare job queues' },
   task: 'We need a queue for pick jobs. Compare the two options in docs/queue/ and recommend one.',
-  beats: [
+  steps: [
     { calls: [read(REQUIREMENTS)] },
     {
       text: 'I’ll put one researcher on each option, and fork myself to see what we already have.',
       subagents: [postgres, redis, existing],
     },
   ],
-  finding: 'Use a table in PostgreSQL.',
+  success: 'Use a table in PostgreSQL.',
   details: `| | PostgreSQL | Redis streams |
 | --- | --- | --- |
 | Commits with the reservation | Yes | No |
@@ -83,5 +95,5 @@ export const queues: Lead = {
 | Another server to run | No | Yes |
 
 Redis wins only on speed that we do not need. Look again if the peak nears 1,000 a second.`,
-  setback: 'Part of the comparison is missing, so I cannot recommend either yet.',
+  failure: 'Part of the comparison is missing, so I cannot recommend either yet.',
 }

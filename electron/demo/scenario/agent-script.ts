@@ -3,47 +3,47 @@ import type { Call } from '#shared/tool-calls'
 import type { Files } from '../sandbox'
 
 /** What one agent of the demo does and says. */
-export interface Part {
+export interface AgentScript {
   /** Its first message, by which its conversation is recognised. */
   task: string
-  beats: Beat[]
-  /** How it reports once every call and every child has succeeded. Its parent listens for these words. */
-  finding: string
+  steps: ScriptStep[]
+  /** Its report once every call and subagent has succeeded. Its parent looks for this text. */
+  success: string
   /** The rest of that report, given the output of its last call. */
   details?: string | ((output: string) => string)
-  /** What it says instead when a call or a child did not succeed. Its parent listens for these words too. */
-  setback: string
-  /** For a part that is not in English: its answer to a visitor's message. */
-  aside?: string
+  /** Its report otherwise. Its parent looks for this text too. */
+  failure: string
+  /** Its answer to a message from the user, if the script is not in English. */
+  replyToUser?: string
 }
 
-export interface Subagent extends Part {
+export interface Subagent extends AgentScript {
   type: string
   description: string
   background?: boolean
 }
 
 /** It is recognised by its name, since a task or a message may be the first thing to reach it. */
-export interface Teammate extends Omit<Part, 'task'> {
+export interface Teammate extends Omit<AgentScript, 'task'> {
   name: string
   agent: string
 }
 
-export interface Lead extends Part {
+export interface Lead extends AgentScript {
   session: Pick<NewSession, 'name' | 'permissionMode' | 'allowedTools' | 'worktree'>
   team?: Teammate[]
-  /** Played at once, to be finished by the time that the visitor looks. */
+  /** Played at once, to be finished by the time that the user looks. */
   instant?: boolean
 }
 
 /** One reply that calls tools or starts subagents. */
-export interface Beat {
-  /** Words that it must have heard before this beat, and what it says until then. */
-  cue?: { words: string[]; meanwhile: string }
+export interface ScriptStep {
+  /** Text that must have reached it before this step, and what it says until then. */
+  waitFor?: { words: string[]; untilThen: string }
   thinking?: string
   text?: string
   /** Seconds between the text and the calls. */
-  dwell?: number
+  pauseSeconds?: number
   calls?: Call[]
   subagents?: Subagent[]
 }

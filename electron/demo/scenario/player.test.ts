@@ -1,24 +1,24 @@
 import { expect, test } from 'vitest'
 import { parseRequest } from '../api/request'
 import { turnOf } from '../script'
-import { direct } from './director'
-import { agentCall, type Lead, type Subagent } from './part'
+import { playScripts } from './player'
+import { agentCall, type Lead, type Subagent } from './agent-script'
 
 const scout: Subagent = {
   type: 'Explore',
   description: 'Count trees',
   task: 'Count the trees.',
-  beats: [],
-  finding: 'Nine trees.',
-  setback: 'I lost count.',
+  steps: [],
+  success: 'Nine trees.',
+  failure: 'I lost count.',
 }
 const lead: Lead = {
   session: {},
   instant: true,
   task: 'Survey the wood.',
-  beats: [{ subagents: [scout] }],
-  finding: 'The survey is done.',
-  setback: 'The survey failed.',
+  steps: [{ subagents: [scout] }],
+  success: 'The survey is done.',
+  failure: 'The survey failed.',
 }
 
 /** The lead's next reply, given what its call to the scout returned and what was said afterwards. */
@@ -30,15 +30,15 @@ async function replyAfter(result: object, ...later: [role: string, content: stri
     ...later.map(([role, content]) => ({ role, content })),
   ]
   const request = parseRequest({ model: 'claude-sonnet-5-6', max_tokens: 1, messages })
-  return direct([lead], 1)(turnOf(request, new AbortController().signal))
+  return playScripts([lead], 1)(turnOf(request, new AbortController().signal))
 }
 
 const STOPPED = { content: 'It was stopped.', is_error: true }
 
 test.each([
-  ['reported success', { content: scout.finding }, lead.finding],
-  ['reported a setback', { content: scout.setback }, lead.setback],
-  ['was stopped', STOPPED, lead.setback],
+  ['reported success', { content: scout.success }, lead.success],
+  ['reported a failure', { content: scout.failure }, lead.failure],
+  ['was stopped', STOPPED, lead.failure],
   ['went to the background', { content: 'It runs on.' }, 'No result yet from “Count trees”.'],
 ])('a parent tells the truth about a child that %s', async (_, result, text) => {
   expect(await replyAfter(result)).toEqual({ text })
@@ -47,20 +47,20 @@ test.each([
 test('a stopped child that is resumed and reports lets its parent finish', async () => {
   const reply = await replyAfter(
     STOPPED,
-    ['assistant', lead.setback],
-    ['user', `[Treeline] ${scout.finding}`],
+    ['assistant', lead.failure],
+    ['user', `[Treeline] ${scout.success}`],
   )
-  expect(reply).toEqual({ text: lead.finding })
+  expect(reply).toEqual({ text: lead.success })
 })
 
 test('a message to the parent of a stopped child starts the child again', async () => {
-  const reply = await replyAfter(STOPPED, ['assistant', lead.setback], ['user', 'Go on.'])
+  const reply = await replyAfter(STOPPED, ['assistant', lead.failure], ['user', 'Go on.'])
   expect(reply.calls).toEqual([agentCall(scout)])
 })
 
 test('a message neither swallows the report that was due nor has it repeated', async () => {
-  const due = await replyAfter({ content: scout.finding }, ['user', 'Hello?'])
+  const due = await replyAfter({ content: scout.success }, ['user', 'Hello?'])
   expect(due.text).toMatch(/is a script.*The survey is done/s)
-  const after = await replyAfter({ content: scout.finding }, ['assistant', lead.finding], ['user', 'Hello?'])
+  const after = await replyAfter({ content: scout.success }, ['assistant', lead.success], ['user', 'Hello?'])
   expect(after.text).toMatch(/is a script[^\n]*$/)
 })
