@@ -18,8 +18,9 @@ import { Credentials } from './credentials/credentials'
 import { Environments } from './credentials/environments'
 import { Keychain } from './credentials/keychain'
 import { Handover } from './daemon/handover'
-import { AlwaysAllowing } from './inbox/always-allow'
+import { AllowRules } from './inbox/always-allow'
 import { Calls } from './inbox/calls'
+import { Denials } from './inbox/denials'
 import { Inbox } from './inbox/inbox'
 import { Holds } from './insights/holds'
 import { Inspector } from './insights/inspector'
@@ -103,7 +104,8 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const contexts = new Contexts({ store, folder, programs, environments, settings })
   const views = new Views(store, runs)
   const teams = new Teams(store, lifecycle)
-  const inbox = new Inbox(store, lifecycle, budgets)
+  const denials = new Denials(store, lifecycle)
+  const inbox = new Inbox(store, lifecycle, budgets, denials)
   const worktrees = new Worktrees({ store, folder, environments, settings, log })
   const requests = new Requests({ ...base, runs, budgets, ledger, handover })
   const pool = new WorkerPool(
@@ -112,12 +114,12 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   )
   const sessions = new Sessions({ ...base, lifecycle, teams, pool, contexts, worktrees })
   const configuration = new FolderConfiguration(store, sessions, pool)
-  const calls = new Calls(store, runs, watch, settings)
+  const calls = new Calls(store, runs, watch, settings, denials)
   const delegation = new Delegation({ store, lifecycle, worktrees, budgets, environments })
   const wakeUps = new WakeUps(store, lifecycle)
   const mailbox = new Mailbox(store, lifecycle)
   const tasks = new TaskBoard(store, lifecycle)
-  const alwaysAllowing = new AlwaysAllowing({ store, pool, contexts, inbox })
+  const allowRules = new AllowRules({ store, pool, contexts, denials })
   const dispatcher = new Dispatcher({ ...base, lifecycle, runs, watch, pool, contexts, requests, worktrees })
   // Calls go both ways: the dispatcher calls workers through the pool, and workers call these services.
   pool.connect(
@@ -128,6 +130,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       runs,
       lifecycle,
       calls,
+      denials,
       requests,
       delegation,
       wakeUps,
@@ -164,6 +167,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     { store, feed, log },
     {
       ...agentHandlers({
+        denials,
         ...base,
         views,
         lifecycle,
@@ -177,7 +181,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       ...archiveHandlers({ store, views, archive }),
       ...definitionHandlers({ configuration, sessions, pool }),
       ...folderHandlers({ ...base, configuration, worktrees }),
-      ...inboxHandlers({ ...base, inbox, alwaysAllowing, configuration, dispatcher }),
+      ...inboxHandlers({ ...base, inbox, denials, allowRules, configuration, dispatcher }),
       ...keyHandlers({ store, credentials, sessions, pool, app }),
       ...messageHandlers({ store, lifecycle, inbox }),
       ...sessionHandlers({ ...base, views, sessions, watch, dispatcher, feed, archive, timelines }),

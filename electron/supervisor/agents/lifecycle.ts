@@ -205,21 +205,9 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   #end(agent: AgentRecord, phase: Phase, result: string): void {
     this.#store.agents.update(agent, { phase, result, endedAt: Date.now() })
     this.emit('entering', agent, phase)
-    if (phase !== 'completed') {
-      this.#withdrawReplays(agent)
-      this.#setAsideMessages(agent)
-    }
+    if (phase !== 'completed') this.#setAsideMessages(agent)
     // A lead's commands, such as a development server, are there for the user and outlive its turn.
     if (agent.parentId) this.#announce('dismissed', agent)
-  }
-
-  /** A call that the user allowed, but that has not run yet, must not run whenever the agent is next resumed. */
-  #withdrawReplays(agent: AgentRef): void {
-    for (const { id, letter } of this.#store.mail.unread(agent.id)) {
-      if (letter.kind !== 'replay') continue
-      this.#store.mail.remove(agent, id)
-      this.#store.items.reopen(this.#store.items.get(letter.itemId))
-    }
   }
 
   /** A message was meant for the turn that has ended, and must not slip in with whatever resumes the agent. */

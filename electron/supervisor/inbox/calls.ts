@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
-import { callKey, canBeAllowed, isPermissionItem, type Item, type PermissionItem } from '#shared/inbox'
-import { coded, word } from '#shared/language/coded'
-import { textResult, type ResultEntry } from '#shared/transcript'
+import { isPermissionItem, type Item } from '#shared/inbox'
+import { coded } from '#shared/language/coded'
+import type { ResultEntry } from '#shared/transcript'
 import type { Consultation, Denial, Prompt } from '../../runtimes/host'
 import type { NativeHost, PermissionState } from '../../runtimes/native-host'
 import type { AgentRecord } from '../store/agents'
@@ -12,20 +12,7 @@ import type { SettingsFile } from '../settings/settings'
 import type { Watch } from '../agents/watch'
 import type { Run, Runs } from '../agents/runs'
 import { effectiveMode, isAttended, isUnderDontAsk } from '../agents/permission-state'
-
-const AFTER_A_DENIAL =
-  'The user can see this denial. Do not try for the same effect another way: do what you can without it, and say what is left undone.'
-
-/** Closes an agent's denials of a call that now goes ahead, so that none of them can run it a second time. */
-export function settleAttempts(
-  { items }: Store,
-  call: Pick<PermissionItem, 'agentId' | 'tool' | 'input'>,
-): void {
-  for (const item of items.ofAgent(call.agentId)) {
-    const isPending = item.type === 'denial' && item.status === 'open' && canBeAllowed(item)
-    if (isPending && callKey(item) === callKey(call)) items.resolve(item, 'allowed')
-  }
-}
+import type { Denials } from './denials'
 
 /** The steps of a tool call between the model's reply and its result, each committed before the next. */
 export class Calls {
@@ -33,12 +20,14 @@ export class Calls {
   readonly #runs: Runs
   readonly #watch: Watch
   readonly #settings: SettingsFile
+  readonly #denials: Denials
 
-  constructor(store: Store, runs: Runs, watch: Watch, settings: SettingsFile) {
+  constructor(store: Store, runs: Runs, watch: Watch, settings: SettingsFile, denials: Denials) {
     this.#store = store
     this.#runs = runs
     this.#watch = watch
     this.#settings = settings
+    this.#denials = denials
   }
 
   permissionState(agent: AgentRef, callId: string | null): PermissionState {
@@ -70,6 +59,7 @@ export class Calls {
       this.#store.transcripts.updateCall(agent, callId, { itemId: item.id })
       return item
     })
+    // A change to either may make the prompt needless.
     const basis = (): string => {
       const { mode, grants } = this.permissionState(agent, callId)
       return JSON.stringify([mode, grants])
@@ -89,9 +79,7 @@ export class Calls {
     this.#store.transaction(() => {
       const call = this.#open(agent, callId)
       this.#withdrawPrompt(call, 'cancelled')
-      this.#store.items.open(agent, { ...denial, type: 'denial', callId, tool: call.name })
-      const text = `Permission denied. ${word(denial.why)}\n${AFTER_A_DENIAL}`
-      this.#store.transcripts.append(agent, [textResult(callId, 'denied', text)])
+      this.#denials.record(agent, call, denial)
     })
   }
 
@@ -100,7 +88,7 @@ export class Calls {
       const call = this.#open(agent, callId)
       this.#withdrawPrompt(call, 'allowed')
       const item = this.#itemOf(call)
-      settleAttempts(this.#store, item && isPermissionItem(item) ? item : { ...call, tool: call.name })
+      this.#denials.settleRepeats(item && isPermissionItem(item) ? item : { ...call, tool: call.name })
       this.#store.transcripts.updateCall(agent, callId, { startedAt: Date.now() })
     })
   }
@@ -127,7 +115,7 @@ export class Calls {
     return transcripts.resultOf(agent.id, callId)
   }
 
-  /** A handoff may narrow dontAsk to plan, but that brings nobody to approve the plan. */
+  /** A handoff can move a dontAsk agent to plan mode, but there is still nobody to approve its plan. */
   #leftDontAskByHandoff({ id, permissionMode, modeBeforePlan }: AgentRecord): boolean {
     if (permissionMode !== 'plan' || modeBeforePlan !== 'dontAsk') return false
     return this.#store.agents.brief(id).definition?.permissionMode === 'plan'

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Logger } from 'pino'
 import type { AgentId } from '#shared/ids'
 import { describeModel } from '#shared/models'
-import { callsOf, systemMessage, textOf } from '#shared/transcript'
+import { systemMessage, textOf } from '#shared/transcript'
 import type { DataFolder } from '../../client/data-folder'
 import type { Mail, RunSettings } from '../../runtimes/host'
 import type { SupervisorApi } from '../../worker/protocol'
@@ -17,6 +17,7 @@ import { outlastingStorageFaults } from '../agents/until-stored'
 import type { WakeUps } from '../agents/wake-ups'
 import type { Watch } from '../agents/watch'
 import type { Calls } from '../inbox/calls'
+import type { Denials } from '../inbox/denials'
 import type { Requests } from '../requests/requests'
 import type { SettingsFile } from '../settings/settings'
 import type { Ledger } from '../spending/ledger'
@@ -37,6 +38,7 @@ interface Dependencies {
   ledger: Ledger
   lifecycle: Lifecycle
   calls: Calls
+  denials: Denials
   requests: Requests
   delegation: Delegation
   wakeUps: WakeUps
@@ -48,7 +50,7 @@ interface Dependencies {
 
 /** What workers may ask of the supervisor. Every call on behalf of a run first passes that run's fence. */
 export function workerServices(deps: Dependencies): SupervisorApi {
-  const { store, runs, lifecycle, calls, requests, delegation, wakeUps, dispatcher } = deps
+  const { store, runs, lifecycle, calls, denials, requests, delegation, wakeUps, dispatcher } = deps
 
   function settingsOf(id: AgentId): RunSettings {
     const { model: modelId, effort } = store.agents.get(id)
@@ -98,10 +100,7 @@ export function workerServices(deps: Dependencies): SupervisorApi {
         // The user may have withdrawn it while its hooks ran.
         if (!store.mail.remove(agent, id)) return
         store.transcripts.append(agent, entries)
-        if (letter.kind !== 'replay') return
-        for (const call of entries.flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))) {
-          store.transcripts.updateCall(agent, call.id, { itemId: letter.itemId })
-        }
+        if (letter.kind === 'replay') denials.replayDelivered(agent, letter.itemId, entries)
       })
     },
     append(ref, entries) {

@@ -109,6 +109,30 @@ export const EN = {
     "Treeline has restarted, and no longer has this session's {{names}}. Send it a message from a shell that has the same values.",
   'item.pause': '{{title}} ({{detail}}). {{remedy}}',
 
+  // Why an answer or a retry is refused.
+  'inbox.settled': 'This item is already settled: it was {{status}}.',
+  'inbox.was.allowed': 'allowed',
+  'inbox.was.answered': 'answered',
+  'inbox.was.refused': 'refused',
+  'inbox.was.dismissed': 'dismissed',
+  'inbox.was.retried': 'retried',
+  'inbox.was.cancelled': 'cancelled',
+  'inbox.isQuestion': 'This is a question. Answer it, or deny it.',
+  'inbox.isNoQuestion': 'This item is no question. Allow it or deny it.',
+  'inbox.answerCount':
+    'There are {{answers}} answers to {{count}} questions. Give one for each or one for all, in quotes if it has spaces.',
+  'inbox.answerCount_one':
+    'There are {{answers}} answers to 1 question. Give one for each or one for all, in quotes if it has spaces.',
+  'inbox.ruleDenies': 'Only a change to its rule can allow this call. {{why}}',
+  'inbox.hookDenies': 'Only a change to its hook can allow this call. {{why}}',
+  'inbox.onlyOnce': 'No rule can cover this call, so it can only be allowed once.',
+  'inbox.noRule': 'No allow rule can cover this. {{why}}',
+  'retry.notSubagent': 'Only a subagent can be retried. Allow the denied call, or send the agent a message.',
+  'retry.deniedBelow': 'Only a subagent can be retried. Below this agent, {{id}} was denied.',
+  'retry.already': 'This agent has already been retried, as {{id}}.',
+  'retry.covered': 'The agent above this one has been retried, as {{id}}, and that covers it.',
+  'retry.noDenial': 'This agent has no denial to retry. Send it a message instead.',
+
   'idleTeam.reason': 'Everyone on the team is idle, with {{count}} tasks still open.',
   'idleTeam.reason_one': 'Everyone on the team is idle, with 1 task still open.',
   'idleTeam.header': 'Team idle',
@@ -249,6 +273,27 @@ export const KO: Record<Exclude<keyof typeof EN, `${string}_one`>, string> = {
   'item.environment':
     'Treeline이 다시 시작되어 이 세션의 {{names}} 값이 없습니다. 같은 값이 설정된 셸에서 세션에 메시지를 보내세요.',
   'item.pause': '{{title}} ({{detail}}). {{remedy}}',
+
+  'inbox.settled': '이미 처리된 항목입니다 ({{status}}).',
+  'inbox.was.allowed': '허용됨',
+  'inbox.was.answered': '답변함',
+  'inbox.was.refused': '거절함',
+  'inbox.was.dismissed': '무시함',
+  'inbox.was.retried': '다시 시도함',
+  'inbox.was.cancelled': '취소됨',
+  'inbox.isQuestion': '이 항목은 질문입니다. 답변하거나 거절하세요.',
+  'inbox.isNoQuestion': '이 항목은 질문이 아닙니다. 허용하거나 거부하세요.',
+  'inbox.answerCount':
+    '질문은 {{count}}개인데 답변이 {{answers}}개입니다. 질문마다 하나씩, 또는 전체에 하나만 답하세요.',
+  'inbox.ruleDenies': '규칙을 바꿔야만 이 호출을 허용할 수 있습니다. {{why}}',
+  'inbox.hookDenies': '훅을 바꿔야만 이 호출을 허용할 수 있습니다. {{why}}',
+  'inbox.onlyOnce': '규칙으로 허용할 수 없는 호출이라 한 번만 허용할 수 있습니다.',
+  'inbox.noRule': '허용 규칙을 만들 수 없는 호출입니다. {{why}}',
+  'retry.notSubagent': '하위 에이전트만 다시 시도할 수 있습니다. 거부된 호출을 허용하거나 메시지를 보내세요.',
+  'retry.deniedBelow': '하위 에이전트만 다시 시도할 수 있습니다. 거부당한 하위 에이전트: {{id}}',
+  'retry.already': '이미 다시 시도한 에이전트입니다 ({{id}}).',
+  'retry.covered': '상위 에이전트를 다시 시도했으며 ({{id}}), 이 에이전트의 작업도 거기에 포함됩니다.',
+  'retry.noDenial': '다시 시도할 거부 내역이 없습니다. 대신 메시지를 보내세요.',
 
   'idleTeam.reason': '작업 {{count}}개가 남았는데 팀 전원이 쉬고 있습니다.',
   'idleTeam.header': '팀 대기 중',

@@ -100,13 +100,4 @@ export const inbox = {
   'Always allow {{rule}} in {{project}}, and resume all {{count}}…':
     '{{project}}에서 {{rule}} 항상 허용하고 {{count}}개 모두 재개…',
   'Always allow {{rule}} in {{project}}, and resume…': '{{project}}에서 {{rule}} 항상 허용하고 재개…',
-  'This agent runs in the background, so it could not ask you.':
-    '백그라운드에서 실행 중인 에이전트라 권한을 요청할 수 없었습니다.',
-  'A rule forbids this call.': '규칙이 이 호출을 금지합니다.',
-  'A hook blocked this call.': '훅이 이 호출을 차단했습니다.',
-  'The permission mode does not allow this call.': '현재 권한 모드에서는 이 호출이 허용되지 않습니다.',
-  'The classifier judged this call too risky to run unasked.':
-    '분류기가 이 호출을 확인 없이 실행하기에는 위험하다고 판단했습니다.',
-  'No rule allows this call yet.': '이 호출을 허용하는 규칙이 아직 없습니다.',
-  'This call needs your permission each time.': '이 호출은 실행할 때마다 허용을 받아야 합니다.',
 }

@@ -10,7 +10,7 @@ import type { Watch } from '../../agents/watch'
 import type { Archive } from '../../archive/archive'
 import type { Credentials } from '../../credentials/credentials'
 import type { Environments } from '../../credentials/environments'
-import { retry } from '../../inbox/retries'
+import type { Denials } from '../../inbox/denials'
 import { Inspector } from '../../insights/inspector'
 import { isRunning, type AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
@@ -21,6 +21,7 @@ import type { Exchange, Handlers } from '../router'
 
 interface Dependencies {
   store: Store
+  denials: Denials
   views: Views
   lifecycle: Lifecycle
   delegation: Delegation
@@ -35,6 +36,7 @@ interface Dependencies {
 
 export function agentHandlers({
   store,
+  denials,
   views,
   lifecycle,
   delegation,
@@ -101,7 +103,7 @@ export function agentHandlers({
       if (store.sessions.get(agent.sessionId).capabilities.retry) {
         if (cwd) throw invalid('import.onlyElsewhere')
         if (env) environments.offer(store.sessions.get(agent.sessionId), env)
-        return commit(() => views.agent(retry(store, lifecycle, agent)))
+        return commit(() => views.agent(denials.retry(agent)))
       }
       const start = await archive.adoption.prepareRetry(agent, { id, env, cwd })
       return commit(() => views.agent(start().id))

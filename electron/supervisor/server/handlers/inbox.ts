@@ -3,7 +3,8 @@ import { lacksKey, type Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
 import type { Credentials } from '../../credentials/credentials'
 import type { Environments } from '../../credentials/environments'
-import type { AlwaysAllowing } from '../../inbox/always-allow'
+import type { AllowRules } from '../../inbox/always-allow'
+import type { Denials } from '../../inbox/denials'
 import type { Inbox } from '../../inbox/inbox'
 import type { FolderConfiguration } from '../folder-configuration'
 import type { Store } from '../../store/store'
@@ -14,7 +15,8 @@ import type { Exchange, Handlers } from '../router'
 interface Dependencies {
   store: Store
   inbox: Inbox
-  alwaysAllowing: AlwaysAllowing
+  denials: Denials
+  allowRules: AllowRules
   configuration: FolderConfiguration
   dispatcher: Dispatcher
   credentials: Credentials
@@ -24,7 +26,8 @@ interface Dependencies {
 export function inboxHandlers({
   store,
   inbox,
-  alwaysAllowing,
+  denials,
+  allowRules,
   configuration,
   dispatcher,
   credentials,
@@ -72,20 +75,20 @@ export function inboxHandlers({
     },
     'inbox.allowAlways': async ({ id, rules, trust, shown, only, note }, { commit }) => {
       const asked = findItem(store, id)
-      const proposal = await alwaysAllowing.propose(asked, rules)
+      const proposal = await allowRules.propose(asked, rules)
       const { project, needsTrust } = proposal
       if (needsTrust && !trust) throw conflict('item.untrustedRule', { project })
       if (needsTrust) await configuration.requireAsShown(project, shown)
-      await alwaysAllowing.save(proposal)
+      await allowRules.save(proposal)
       if (needsTrust) {
         store.trust.set(project, true)
         await configuration.reloadSessions()
       }
-      const items = proposal.items.filter((item) => only?.includes(item.id) ?? true)
+      const ids = proposal.items.map((item) => item.id).filter((each) => only?.includes(each) ?? true)
       return commit(() => ({
         ...proposal,
         needsTrust: false,
-        items: alwaysAllowing.settle({ ...proposal, items }, { [asked.id]: note }),
+        items: denials.allowAlways(ids, { [asked.id]: note }),
       }))
     },
     'inbox.deny': ({ id, note }, exchange) =>
@@ -97,6 +100,6 @@ export function inboxHandlers({
         inbox.answer(item, answers)
       }),
     'inbox.list': () => store.items.allOpen(),
-    'inbox.proposeAlways': ({ id, rules }) => alwaysAllowing.propose(findItem(store, id), rules),
+    'inbox.proposeAlways': ({ id, rules }) => allowRules.propose(findItem(store, id), rules),
   }
 }

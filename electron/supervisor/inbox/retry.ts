@@ -1,0 +1,123 @@
+import { conflict } from '#shared/errors'
+import { shortId, type AgentId } from '#shared/ids'
+import type { Item } from '#shared/inbox'
+import { isDelegate } from '#shared/sessions'
+import { callLabel } from '#shared/tool-calls'
+import { callsOf, textOf, type Entry, type ToolCall } from '#shared/transcript'
+import { launch } from '../agents/launch'
+import type { Lifecycle } from '../agents/lifecycle'
+import { newAgent } from '../agents/new-agent'
+import { describeDenial } from '../agents/reports'
+import type { AgentRecord } from '../store/agents'
+import type { Store } from '../store/store'
+
+/** Starts a new agent in the original's place, with its task and a note of what it did and was denied. */
+export function startRetry(
+  store: Store,
+  lifecycle: Lifecycle,
+  original: AgentRecord,
+  denials: readonly Item[],
+): AgentId {
+  const { beforeHandoffs, ...current } = store.agents.brief(original.id)
+  const task = laterTask(store, original, denials) ?? current.task
+  const brief = { ...current, task, definition: beforeHandoffs?.definition ?? current.definition }
+  const { sessionId, parentId, depth, kind, name, description, cwd, worktree } = original
+  const { type, color, model, effort, permissionMode } = beforeHandoffs ?? original
+  const retry = newAgent({
+    sessionId,
+    parentId,
+    depth,
+    kind,
+    name,
+    description,
+    cwd,
+    worktree,
+    type,
+    color,
+    model,
+    effort,
+    permissionMode,
+    retryOf: original.id,
+  })
+  // The retry takes over the worktree, so that it is not removed when the original ends.
+  store.agents.update(original, { worktree: null })
+  launch(store, lifecycle, retry, brief, retryNote(store, original, denials))
+  return retry.id
+}
+
+/** An agent used as a tool may have had several tasks. This finds the denied one, unless that was the first. */
+function laterTask(store: Store, { id }: AgentRecord, denials: readonly Item[]): string | undefined {
+  const deniedAt = denials.findLast(({ status }) => status === 'open')?.createdAt ?? Infinity
+  const task = store.transcripts
+    .after(id, 0)
+    .flatMap((entry) => (entry.kind === 'message' && entry.origin === 'task' ? [entry] : []))
+    .slice(1)
+    .findLast(({ at }) => at <= deniedAt)
+  return task && (task.display ?? textOf(task.content))
+}
+
+function retryAgentOf(store: Store, { id, parentId }: AgentRecord): AgentRecord | undefined {
+  return parentId ? store.agents.children(parentId).find(({ retryOf }) => retryOf === id) : undefined
+}
+
+export function checkRetriable(store: Store, agent: AgentRecord): void {
+  if (!agent.parentId || !isDelegate(agent)) {
+    const denied = store
+      .denialsBelow(agent.id)
+      .find(({ status, agentId }) => status === 'open' && isDelegate(store.agents.get(agentId)))
+    throw denied
+      ? conflict('retry.deniedBelow', { id: shortId(denied.agentId) })
+      : conflict('retry.notSubagent')
+  }
+  const retry = retryAgentOf(store, agent)
+  if (retry) throw conflict('retry.already', { id: shortId(retry.id) })
+  // A retry redoes the work of every agent below its original, unless one was resumed and denied again since.
+  const isDeniedAgain = store.denialsBelow(agent.id).some(({ status }) => status === 'open')
+  const [cover] = store.agents.lineage(agent.id).flatMap((above) => retryAgentOf(store, above) ?? [])
+  if (cover && !isDeniedAgain && cover.createdAt >= agent.createdAt) {
+    throw conflict('retry.covered', { id: shortId(cover.id) })
+  }
+  if (store.denialsBelow(agent.id).length === 0 && agent.phase !== 'failed' && agent.phase !== 'stopped') {
+    throw conflict('retry.noDenial')
+  }
+}
+
+const MAX_NAMED = 60
+
+/** Tells a retry what the attempts before it did, so that it neither repeats nor undoes that. */
+function retryNote(store: Store, original: AgentRecord, denials: readonly Item[]): string {
+  const changes = [
+    ...new Set(attempts(store, original).flatMap((agent) => changesIn(store.transcripts.after(agent.id, 0)))),
+  ]
+  const omitted = changes.length - MAX_NAMED
+  return [
+    'The user is retrying this task in the foreground, where they can be asked for permission.',
+    ...(denials.length > 0
+      ? ['The earlier attempt was denied these calls:', ...denials.slice(-MAX_NAMED).map(describeDenial)]
+      : []),
+    changes.length > 0
+      ? '\nIt had already done the following. Check the current state and build on it, without repeating it:'
+      : '\nIt changed nothing.',
+    ...(omitted > 0 ? [`- ${omitted} earlier steps, then:`] : []),
+    ...changes.slice(-MAX_NAMED),
+  ].join('\n')
+}
+
+function attempts(store: Store, agent: AgentRecord): AgentRecord[] {
+  const earlier = agent.retryOf ? attempts(store, store.agents.get(agent.retryOf)) : []
+  return [...earlier, ...store.agents.subtree(agent.id)]
+}
+
+function changesIn(entries: readonly Entry[]): string[] {
+  const calls = new Map<string, ToolCall>()
+  return entries.flatMap((entry) => {
+    if (entry.kind === 'reply') for (const call of callsOf(entry)) calls.set(call.id, call)
+    const call = entry.kind === 'result' && entry.status !== 'denied' ? calls.get(entry.callId) : undefined
+    if (entry.kind !== 'result' || !call) return []
+    if (entry.diff !== undefined) return [`- ${callLabel(call)}`]
+    const mayHaveChanged = call.name === 'Bash' || call.name.startsWith('mcp__')
+    return mayHaveChanged
+      ? [`- Ran ${callLabel(call)}${entry.status === 'ok' ? '' : ` (${entry.status})`}`]
+      : []
+  })
+}
