@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test'
 import { call, calls, say } from '../electron/demo/script'
 import { expectAccessible, gate, test } from './fixture'
-import { button, row, selectedRow, send, transcript } from './window'
+import { button, composer, row, selectedRow, send, transcript } from './window'
 
 const HTML = '<img src=x onerror="document.title=1"><b>bold</b>'
 const PIXEL =
@@ -75,6 +75,42 @@ test('the transcript follows new text only while the reader is at its end', asyn
   expect(await reading.boundingBox()).toEqual(place)
   await button(page, 'Latest').click()
   await expect(transcript(page).getByText('Late 59.')).toBeInViewport()
+})
+
+test('a transcript is still followed after a row is unfolded and the message box is resized', async ({
+  page,
+  open,
+}) => {
+  const { hold, release } = gate()
+  const long = Array.from({ length: 60 }, (_, index) => `Line ${index}.`).join('\n\n')
+  const treeline = await open({
+    scenes: {
+      Tell: [call('Glob', { pattern: '*' }), { text: 'Soon.', hold, ...call('TaskList', {}) }, say(long)],
+    },
+  })
+  const { id } = await treeline.start('Tell a long tale')
+  await transcript(page).getByRole('button', { name: /Glob/ }).click()
+  release()
+  await expect(transcript(page).getByText('Line 59.')).toBeInViewport()
+  await treeline.settled(id)
+
+  await composer(page).fill(long)
+  await expect(transcript(page).getByText('Line 59.')).toBeInViewport()
+  await composer(page).press('Enter')
+  await expect(transcript(page).getByText('Done.')).toBeInViewport()
+})
+
+test('keys and the wheel leave the end of a reply that is streaming fast', async ({ page, open }) => {
+  const text = Array.from({ length: 5000 }, (_, index) => `Line${index}.`).join('\n\n')
+  const treeline = await open({ scenes: { Tell: [{ text, pace: 10 }] } })
+  await treeline.start('Tell a long tale')
+  await expect(transcript(page).getByText('Line100.')).toBeAttached()
+  await transcript(page).press('PageUp')
+  await button(page, 'Latest').click()
+  await expect(button(page, 'Latest')).toBeHidden()
+  await transcript(page).hover()
+  await page.mouse.wheel(0, -300)
+  await expect(button(page, 'Latest')).toBeVisible()
 })
 
 test('a transcript stays at its end when the window changes its shape', async ({ page, open }) => {

@@ -4,7 +4,7 @@ import { useStickToBottom, type StickToBottomInstance } from 'use-stick-to-botto
 /** Keeps a scroller at its end while its content grows, until the reader scrolls up. */
 export function useFollowEnd(revision: unknown): StickToBottomInstance {
   const follower = useStickToBottom({ initial: 'instant', resize: 'instant' })
-  const { scrollRef, contentRef, state, scrollToBottom } = follower
+  const { scrollRef, contentRef, state, scrollToBottom, stopScroll } = follower
 
   // The library scrolls a frame late, which flickers, and does not notice the scroller itself being resized.
   useLayoutEffect(() => {
@@ -15,6 +15,21 @@ export function useFollowEnd(revision: unknown): StickToBottomInstance {
 
   // A background tab gets no frames or resize events, so new content is also followed as it renders.
   useLayoutEffect(() => catchUp(state), [state, revision])
+
+  // The library ignores scrolls while the content grows, so keys and the scrollbar could not leave a fast reply.
+  useEffect(() => {
+    const scroller = scrollRef.current
+    if (!scroller) return
+    let { scrollTop, clientWidth } = scroller
+    const onScroll = (): void => {
+      const hasMovedUp = scroller.scrollTop < scrollTop && scroller.clientWidth === clientWidth
+      if (hasMovedUp && state.scrollDifference > 1) stopScroll()
+      scrollTop = scroller.scrollTop
+      clientWidth = scroller.clientWidth
+    }
+    scroller.addEventListener('scroll', onScroll, { passive: true })
+    return () => scroller.removeEventListener('scroll', onScroll)
+  }, [scrollRef, state, stopScroll])
 
   // The library takes a scroller that grew for a scroll upwards. A reader who is still at the end has not left it.
   useEffect(() => {
