@@ -14,7 +14,7 @@ import { TranscriptFiles } from './hooks/transcript-files'
 import type { SessionHost } from '../host'
 import { McpServers } from './mcp/servers'
 import { CacheWarming } from './model/cache-warming'
-import type { Readers } from './readers'
+import type { SharedReads } from './shared-reads'
 import { BackgroundCommands } from './tools/background-commands'
 
 interface HookState {
@@ -28,8 +28,8 @@ interface HookState {
 
 /** What a session's agents share while any of them runs. Nothing in it needs to survive a restart. */
 export class LiveSession {
-  readonly facts: SessionContext
-  readonly readers: Readers
+  readonly context: SessionContext
+  readonly reads: SharedReads
   readonly commands: BackgroundCommands
   readonly servers: McpServers
   readonly transcriptFiles: TranscriptFiles
@@ -45,31 +45,31 @@ export class LiveSession {
   readonly #worktree: { cwd: string; session: LiveSession } | undefined
   readonly #views = new Set<LiveSession>()
 
-  static async open(facts: SessionContext, host: SessionHost, readers: Readers): Promise<LiveSession> {
-    const profile = await readers.profile(folderContextOf(facts))
-    await withholdSecrets(profile, facts, host)
-    return new LiveSession(facts, profile, host, readers)
+  static async open(context: SessionContext, host: SessionHost, reads: SharedReads): Promise<LiveSession> {
+    const profile = await reads.profile(folderContextOf(context))
+    await withholdSecrets(profile, context, host)
+    return new LiveSession(context, profile, host, reads)
   }
 
   private constructor(
-    facts: SessionContext,
+    context: SessionContext,
     profile: Profile,
     host: SessionHost,
-    readers: Readers,
+    reads: SharedReads,
     worktree?: { cwd: string; session: LiveSession },
   ) {
     const shared = worktree?.session
     this.#worktree = worktree
     this.hookState = shared?.hookState ?? { exported: {}, warned: new Set() }
     this.cacheWarming = shared?.cacheWarming ?? new CacheWarming()
-    this.facts = facts
-    this.readers = readers
+    this.context = context
+    this.reads = reads
     this.profile = profile
     this.#host = host
-    this.#trustedFolders = facts.trustedFolders
-    this.#settingsVersion = readers.version(profile.settingsFiles)
-    this.outputFolder = join(facts.filesFolder, 'output')
-    this.transcriptFiles = shared?.transcriptFiles ?? new TranscriptFiles(facts, host)
+    this.#trustedFolders = context.trustedFolders
+    this.#settingsVersion = reads.version(profile.settingsFiles)
+    this.outputFolder = join(context.filesFolder, 'output')
+    this.transcriptFiles = shared?.transcriptFiles ?? new TranscriptFiles(context, host)
     this.commands =
       shared?.commands ??
       new BackgroundCommands({
@@ -77,11 +77,12 @@ export class LiveSession {
         onExit: (id, text) => void host.tell(id, text),
         onStop: (id, outputFile) => void host.outputSaved(id, outputFile),
       })
-    this.servers = shared?.servers ?? this.startServers(profile.mcpServers, facts.rootId, profile.projectRoot)
+    this.servers =
+      shared?.servers ?? this.startServers(profile.mcpServers, context.rootId, profile.projectRoot)
   }
 
   get env(): Environment {
-    const { env, options } = this.facts
+    const { env, options } = this.context
     const merged = Object.entries({
       ...withSettings(env, this.profile.env, options.cwd),
       ...this.hookState.exported,
@@ -98,7 +99,7 @@ export class LiveSession {
 
   /** The id that an alias or id stands for here, which a settings file's `env` can change. */
   modelId(name: string | undefined): string | undefined {
-    return name === undefined ? undefined : resolveModel(name, this.facts.models, this.env)
+    return name === undefined ? undefined : resolveModel(name, this.context.models, this.env)
   }
 
   /** The definition, unless it is a project's and that project is no longer trusted to run anything. */
@@ -109,7 +110,7 @@ export class LiveSession {
   startServers(servers: readonly McpServer[], ownerId: AgentId, cwd: string): McpServers {
     const onProblem = (text: string): void => void this.note(ownerId, notice('warning', text))
     const env = { ...this.envOf(ownerId), CLAUDE_PROJECT_DIR: this.profile.projectRoot }
-    const written = servers.map((server) => withSecrets(server, this.facts.serverSecrets))
+    const written = servers.map((server) => withSecrets(server, this.context.serverSecrets))
     return new McpServers(written, { cwd, env, onProblem })
   }
 
@@ -128,12 +129,12 @@ export class LiveSession {
 
   /** Runs `work` with the session as it is in a worktree, whose branch has its own instructions, hooks and rules. */
   async inWorktree<T>(cwd: string, work: (session: LiveSession) => Promise<T>): Promise<T> {
-    const facts = { ...this.facts, trustedFolders: this.#trustedFolders }
-    const view = new LiveSession(facts, this.profile, this.#host, this.readers, { cwd, session: this })
+    const context = { ...this.context, trustedFolders: this.#trustedFolders }
+    const view = new LiveSession(context, this.profile, this.#host, this.reads, { cwd, session: this })
     this.#views.add(view)
     try {
       await view.#reload()
-      view.#settingsVersion = this.readers.version(view.profile.settingsFiles)
+      view.#settingsVersion = this.reads.version(view.profile.settingsFiles)
       return await work(view)
     } finally {
       this.#views.delete(view)
@@ -149,7 +150,7 @@ export class LiveSession {
 
   /** A rule that the user adds to a settings file holds from the next call on. */
   async refreshSettings(): Promise<void> {
-    const reading = this.readers.version(this.profile.settingsFiles)
+    const reading = this.reads.version(this.profile.settingsFiles)
     await this.#refreshing.runExclusive(async () => {
       if ((await reading) !== (await this.#settingsVersion)) await this.#reload()
       this.#settingsVersion = reading
@@ -161,17 +162,17 @@ export class LiveSession {
   }
 
   async #reload(): Promise<void> {
-    const context = { ...folderContextOf(this.facts), trustedFolders: this.#trustedFolders }
-    const profile = await this.#read(context)
-    await withholdSecrets(profile, this.facts, this.#host)
+    const folder = { ...folderContextOf(this.context), trustedFolders: this.#trustedFolders }
+    const profile = await this.#read(folder)
+    await withholdSecrets(profile, this.context, this.#host)
     this.profile = profile
   }
 
-  async #read(context: FolderContext): Promise<Profile> {
-    if (!this.#worktree) return this.readers.profile(context)
+  async #read(folder: FolderContext): Promise<Profile> {
+    if (!this.#worktree) return this.reads.profile(folder)
     const { cwd, session } = this.#worktree
     const [own] = await Promise.all([
-      this.readers.profile({ ...context, options: { ...context.options, cwd } }),
+      this.reads.profile({ ...folder, options: { ...folder.options, cwd } }),
       session.refreshSettings(),
     ])
     return profileInWorktree(own, session.profile)

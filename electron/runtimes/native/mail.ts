@@ -12,7 +12,7 @@ import type { Compactor } from './compaction'
 import type { Conversation } from './conversation'
 import { runStartHooks } from './hooks/start-hooks'
 import { withAgentMentions, fileMentions } from './mentions'
-import { ownCall } from './own-call'
+import { syntheticReply } from './tools/tool'
 import { renderSkill } from './skills'
 
 interface Delivery {
@@ -79,7 +79,7 @@ async function preparePrompt(run: AgentRun, queued: MessageEntry): Promise<Entry
   return [
     ...(opening ? [opening] : []),
     withContext(withAgentMentions(message, run.session.profile.definitions), [...startContext, ...context]),
-    ...(calls.length > 0 ? [ownCall(...calls)] : []),
+    ...(calls.length > 0 ? [syntheticReply(...calls)] : []),
   ]
 }
 
@@ -107,7 +107,7 @@ async function expandCommand(
   const { name, args } = command
   const skill = findSkill(name, run.session.profile.skills)
   if (!skill) {
-    if (parseCommand(typed)) await run.session.note(run.id, notice('info', coded('skill.unknown', { name })))
+    await run.session.note(run.id, notice('info', coded('skill.unknown', { name })))
     return { message }
   }
   if (!skill.userInvocable) throw conflict('skill.agentsOnly', { name: skill.name, path: skill.path })

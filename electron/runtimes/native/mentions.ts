@@ -8,7 +8,7 @@ import { systemMessage, textOf, type EntryBody, type MessageEntry } from '#share
 import { expandHome } from './calls/paths'
 import type { Conversation } from './conversation'
 import { lookUpDefinition } from './delegation/definitions'
-import { ownCall } from './own-call'
+import { syntheticReply } from './tools/tool'
 
 /** `@name`, `@agent-name` or `@"name (agent)"`, but not an e-mail address or a path. */
 const AGENT_MENTION = /(?<![\p{L}\p{N}_@./-])@(?:"([^"\n]+?)(?: \(agent\))?"|([\p{L}\p{N}\p{M}_:./-]+))/gu
@@ -41,7 +41,10 @@ export function startPendingMention({ pendingMentions }: Conversation): EntryBod
   const [name, prompt] = pending
   return [
     systemMessage(coded('told.mentionRuns', { name })),
-    ownCall({ name: 'Agent', input: { subagent_type: name, description: oneLine(prompt, 60), prompt } }),
+    syntheticReply({
+      name: 'Agent',
+      input: { subagent_type: name, description: oneLine(prompt, 60), prompt },
+    }),
   ]
 }
 

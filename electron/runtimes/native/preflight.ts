@@ -1,21 +1,21 @@
-import type { ConfigReport } from '#shared/definitions'
+import type { ConfigReport, Definition } from '#shared/definitions'
 import { conflict } from '#shared/errors'
 import { word } from '#shared/language/coded'
-import { unknownModelMessage } from '#shared/models'
+import { DEFAULT_MODEL, resolveModel, unknownModelMessage } from '#shared/models'
 import type { Decision } from '#shared/permissions'
+import type { Chooser, Chosen, SegmentOrigins } from '#shared/provenance'
 import type { Roster } from '#shared/teams'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
 import { summarise } from '../../config/grants'
 import type { Profile } from '../../config/profile'
+import { judge } from '../../permissions/gate'
+import type { Policy } from '../../permissions/policy'
+import type { FolderContext, LeadPlan } from '../runtime'
 import { rulesFrom, basePolicy } from './base-policy'
 import { withHomeExpanded } from './calls/paths'
 import { asTeammate, withTeamTools } from './delegation/assignment'
 import { findDefinition } from './delegation/definitions'
-import type { FolderContext, LeadPlan } from '../runtime'
-import { leadChoices, modelNamed } from './lead-choices'
-import { judge } from '../../permissions/gate'
-import type { Policy } from '../../permissions/policy'
-import { readProfile } from './readers'
+import { readProfile } from './shared-reads'
 
 // Questions about a folder's configuration that need no running session.
 
@@ -82,4 +82,45 @@ function resolveLead(context: FolderContext, profile: Profile): Omit<LeadPlan, '
     worktreeBase: profile.worktreeBase,
     env: profile.env,
   }
+}
+
+/** A lead's model, effort and mode, each with who chose it. An unknown model is skipped for the next choice. */
+export function leadChoices(
+  context: FolderContext,
+  profile: Profile,
+  definition: Definition | null,
+): NonNullable<SegmentOrigins['lead']> {
+  const { options, env } = context
+  const resolve = (name?: string | null): string | undefined => modelNamed(name, context, profile)
+  return {
+    model: first(resolve(DEFAULT_MODEL) ?? DEFAULT_MODEL, [
+      ['user', resolve(options.model)],
+      ['definition', resolve(definition?.model)],
+      ['env', resolve(profile.env.ANTHROPIC_MODEL ?? env.ANTHROPIC_MODEL)],
+      ['settings', resolve(profile.model)],
+    ]),
+    effort: first(null, [
+      ['user', options.effort],
+      ['definition', definition?.effort],
+      ['settings', profile.effort],
+    ]),
+    mode: first('default', [
+      ['user', options.permissionMode],
+      ['definition', definition?.permissionMode],
+      ['settings', profile.defaultMode],
+    ]),
+  }
+}
+
+function modelNamed(
+  name: string | null | undefined,
+  { models, env }: FolderContext,
+  profile: Profile,
+): string | undefined {
+  return name ? resolveModel(name, models, { ...env, ...profile.env }) : undefined
+}
+
+function first<Value>(fallback: Value, choices: [Chooser, Value | undefined][]): Chosen<Value> {
+  const [by = 'default', value = fallback] = choices.find(([, choice]) => choice !== undefined) ?? []
+  return { value, by }
 }

@@ -2,20 +2,20 @@ import { ALL_CAPABILITIES, DEFAULT_RUNTIME } from '#shared/capabilities'
 import type { NativeHost, Preflight } from '../native-host'
 import type { Runtime } from '../runtime'
 import { LiveSession } from './live-session'
-import { tryKey } from './model/client'
+import { tryKey } from './model/connection'
 import { check, inspect, planLead, wouldAllow } from './preflight'
-import { Readers } from './readers'
+import { SharedReads } from './shared-reads'
 import { runAgent } from './run-agent'
 
 /** Treeline's own agent loop, on the Messages API. */
 export function nativeRuntime(): Runtime<NativeHost> {
-  const readers = new Readers()
+  const reads = new SharedReads()
   return {
     answersTo: (name) => name === DEFAULT_RUNTIME,
     capabilities: ALL_CAPABILITIES,
     planLead,
     async open(context, sessionHost) {
-      const session = await LiveSession.open(context, sessionHost, readers)
+      const session = await LiveSession.open(context, sessionHost, reads)
       return {
         run: (agent, host, signal) => runAgent(agent, session, host, signal),
         close: () => session.close(),

@@ -8,7 +8,7 @@ import {
   type ToolSpec,
 } from '#shared/transcript'
 import type { AgentRun } from './agent-run'
-import { leadChoices } from './lead-choices'
+import { leadChoices } from './preflight'
 import { systemPrompt, type SystemPrompt } from './prompts/system-prompt'
 import { renderSkill } from './skills'
 import type { Toolbox } from './toolbox'
@@ -42,7 +42,7 @@ async function nextSegment(run: AgentRun, toolbox: Toolbox, tools: ToolSpec[]): 
   const { system, parts } = withServerInstructions(prompt, toolbox.serverInstructions(tools))
   const lead =
     segment?.origins?.lead ??
-    (kind === 'lead' ? leadChoices(session.facts, session.profile, definition) : undefined)
+    (kind === 'lead' ? leadChoices(session.context, session.profile, definition) : undefined)
   return { kind: 'segment', system, tools, origins: { parts, lead, ...(await toolbox.origins()) } }
 }
 

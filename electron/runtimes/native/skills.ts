@@ -14,16 +14,15 @@ import { hooksBeforeCall } from './calls/call-hooks'
 import { currentPolicy, skillRules } from './calls/policy'
 import { assign } from './delegation/assignment'
 import { startableBy, chooseAgent, isDisallowed, isWanted } from './delegation/definitions'
-import { withCallId } from './own-call'
+import { withCallId, type Tool } from './tools/tool'
 import { PAGE_CHARS } from './tools/output-limits'
-import type { Tool } from './tools/tool'
 
 const COMMAND_TIMEOUT_MS = 120_000
 
 /** A skill's instructions, with its arguments filled in and its inline commands replaced by their output. */
 export async function renderSkill(run: AgentRun, skill: Skill, args: string): Promise<string> {
   let text = ''
-  for (const part of expandSkill(skill, args, { sessionId: run.session.facts.id })) {
+  for (const part of expandSkill(skill, args, { sessionId: run.session.context.id })) {
     text += 'text' in part ? part.text : await outputOf(run, skill, part.command)
   }
   return `${text.trim()}\n\n(This skill's files are in ${dirname(skill.path)}.)`

@@ -21,7 +21,7 @@ import { grepTool } from './tools/grep'
 import { readTool } from './tools/read'
 import { scheduleWakeupTool } from './tools/schedule-wakeup'
 import { sendMessageTool, taskTools } from './tools/team'
-import { unusable, type Tool } from './tools/tool'
+import { unavailableTool, type Tool } from './tools/tool'
 import { webFetchTool } from './tools/web-fetch'
 import { webSearchTool } from './tools/web-search'
 import { writeTool } from './tools/write'
@@ -108,7 +108,9 @@ export class Toolbox {
     const isInherited = kind === 'fork' && conversation.segment?.tools.some((spec) => spec.name === name)
     return (
       found ??
-      (isInherited ? unusable(name, `This fork cannot use ${name}. Leave that to your parent.`) : undefined)
+      (isInherited
+        ? unavailableTool(name, `This fork cannot use ${name}. Leave that to your parent.`)
+        : undefined)
     )
   }
 

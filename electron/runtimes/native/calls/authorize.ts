@@ -8,8 +8,7 @@ import type { Denial } from '../../host'
 import type { PermissionState } from '../../native-host'
 import { hiddenPaths, isToolRestricted, judge } from '../../../permissions/gate'
 import type { Policy } from '../../../permissions/policy'
-import { ownCall } from '../own-call'
-import type { Tool, ToolContext } from '../tools/tool'
+import { syntheticReply, type Tool, type ToolContext } from '../tools/tool'
 import { hooksBeforeCall, type BeforeCall } from './call-hooks'
 import { classify } from './classifier'
 import { withHomeExpanded } from './paths'
@@ -38,7 +37,7 @@ export async function authorize(
   state: PermissionState,
 ): Promise<AuthorizedCall | undefined> {
   if (!tool) throw new Error(`You have no tool named "${made.name}".`)
-  if (tool.fault !== undefined) throw new Error(tool.fault)
+  if (tool.unavailable !== undefined) throw new Error(tool.unavailable)
   checkInput(tool, made.input)
   const before = await hooksBeforeCall(
     agent,
@@ -146,5 +145,5 @@ async function afterDenial(agent: AgentRun, call: ToolCall, why: Coded): Promise
 
 /** Makes a denied call again for the agent, now that the user has allowed it. It passes `authorize` like any other. */
 export function replayEntries(call: Call): EntryBody[] {
-  return [systemMessage(NOW_ALLOWED), ownCall(call)]
+  return [systemMessage(NOW_ALLOWED), syntheticReply(call)]
 }

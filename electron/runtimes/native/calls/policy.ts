@@ -13,7 +13,7 @@ export function skillRules({ allowedTools, disallowedTools, path }: Skill, root:
 export function policyOf(agent: AgentRun, state: Omit<PermissionState, 'handedOver' | 'replayed'>): Policy {
   const { session, worktree, memory } = agent
   const { projectRoot } = session.profile
-  const base = basePolicy(session.facts, session.profile)
+  const base = basePolicy(session.context, session.profile)
   const rules = [
     ...base.rules,
     ...rulesFrom(state.grants, 'allow', coded('source.session'), projectRoot),

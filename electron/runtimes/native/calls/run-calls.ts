@@ -14,7 +14,7 @@ import type { AgentRun } from '../agent-run'
 import { formatInstruction } from '../prompts/system-prompt'
 import type { Toolbox } from '../toolbox'
 import { capOutput } from '../tools/output-limits'
-import { unusable, type Tool, type ToolOutput } from '../tools/tool'
+import { unavailableTool, type Tool, type ToolOutput } from '../tools/tool'
 import { authorize, type AuthorizedCall } from './authorize'
 import { hooksAfterCall } from './call-hooks'
 
@@ -32,7 +32,7 @@ export async function runCalls(agent: AgentRun, toolbox: Toolbox, calls: readonl
   for (const [index, call] of calls.entries()) {
     if (index === handoffAt) continue
     const tool = tools[index]?.handsOff
-      ? unusable(call.name, 'Ignored: of two handoffs in one turn, the first wins.')
+      ? unavailableTool(call.name, 'Ignored: of two handoffs in one turn, the first wins.')
       : tools[index]
     const changes = tool?.concurrent === false
     const done = Promise.all([lastChange, ...(changes ? reads : [])]).then(() => runCall(agent, call, tool))
@@ -139,7 +139,7 @@ async function withInstructions(agent: AgentRun, result: ResultEntry): Promise<R
   if (!result.seen || agent.definition?.omitClaudeMd) return result
   const { path } = result.seen
   const problems: Problem[] = []
-  const found = await instructionsFor(path, session.profile, problems, session.facts.env)
+  const found = await instructionsFor(path, session.profile, problems, session.context.env)
 
   const isNew = (file: { path: string }): boolean => !conversation.givenInstructions.has(file.path)
   const [fresh, faults] = [found.filter(isNew), problems.filter(isNew)]

@@ -11,7 +11,7 @@ import type { Outcome } from '../../host'
 import type { AgentRun } from '../agent-run'
 import { decideFlag, runCallback, textFrom } from '../hooks/callbacks'
 import type { Hooks } from '../hooks/hooks'
-import { unusable, type Tool } from '../tools/tool'
+import { unavailableTool, type Tool } from '../tools/tool'
 import { assign, asTeammate, childModel, knownModelOf, withTeamTools } from './assignment'
 import { lookUpDefinition } from './definitions'
 import { historyFor } from './handoff-history'
@@ -61,7 +61,7 @@ async function link<Options extends Link>(
     const input = options.schema && (await compileSchema(options.schema, origin))
     const where = { option: 'enabled', origin }
     const isEnabled = await decideFlag(run.hooks, options.enabled, where, { agent: target.name })
-    if (!isEnabled) return unusable(options.toolName, `The tool ${options.toolName} is disabled.`)
+    if (!isEnabled) return unavailableTool(options.toolName, `The tool ${options.toolName} is disabled.`)
     const judgedAs = (): Call => ({ name: 'Agent', input: { subagent_type: target.name } })
     return {
       ...make({ options, target, origin, input }),
@@ -71,7 +71,7 @@ async function link<Options extends Link>(
   } catch (error) {
     run.signal.throwIfAborted()
     await run.session.note(run.id, notice('error', codedOf(error)))
-    return unusable(options.toolName, messageOf(error))
+    return unavailableTool(options.toolName, messageOf(error))
   }
 }
 

@@ -127,18 +127,21 @@ export class Hooks {
   /** The input fields that every hook and callback gets. It brings the transcript files up to date first. */
   async commonInput(): Promise<object> {
     const { id, kind, name, cwd } = this.agent
-    const { facts, transcriptFiles } = this.#session
+    const { context, transcriptFiles } = this.#session
     const { mode, modelId } = this.#conversation.settings
-    const [root, own] = await Promise.all([transcriptFiles.update(facts.rootId), transcriptFiles.update(id)])
+    const [root, own] = await Promise.all([
+      transcriptFiles.update(context.rootId),
+      transcriptFiles.update(id),
+    ])
     return {
-      session_id: facts.id,
+      session_id: context.id,
       transcript_path: root,
       cwd,
       permission_mode: mode,
       model: modelId,
       agent_type: this.agentType,
       ...(kind !== 'lead' && { agent_id: id, agent_transcript_path: own }),
-      ...(kind === 'teammate' && { teammate_name: name, team_name: facts.id }),
+      ...(kind === 'teammate' && { teammate_name: name, team_name: context.id }),
     }
   }
 
@@ -175,7 +178,7 @@ export class Hooks {
   async #passesIf(hook: Hook, call: ToolCall | undefined): Promise<boolean> {
     if (hook.if === undefined) return true
     const { cwd, worktree } = this.agent
-    const policy = { ...basePolicy(this.#session.facts, this.#session.profile), cwd, worktree }
+    const policy = { ...basePolicy(this.#session.context, this.#session.profile), cwd, worktree }
     return call !== undefined && ruleMatches(hook.if, call, policy)
   }
 

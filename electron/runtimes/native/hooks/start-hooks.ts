@@ -36,8 +36,8 @@ export async function fireSessionStart(
   source: 'startup' | 'resume' | 'compact',
 ): Promise<string[]> {
   if (hooks.matching('SessionStart', source).length === 0) return []
-  const file = join(session.facts.filesFolder, `exports-${hooks.agent.id}.sh`)
-  await mkdir(session.facts.filesFolder, { recursive: true })
+  const file = join(session.context.filesFolder, `exports-${hooks.agent.id}.sh`)
+  await mkdir(session.context.filesFolder, { recursive: true })
   try {
     const options = { match: source, payload: { source }, env: { CLAUDE_ENV_FILE: file } }
     const { context } = await hooks.fire('SessionStart', options)

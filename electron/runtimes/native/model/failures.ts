@@ -6,7 +6,7 @@ import type { Fault, PauseCause, RetryCause } from '#shared/faults'
 import { coded, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import type { Ticket } from '../../native-host'
-import { BrokenStream } from './answer'
+import { BrokenStream } from './response'
 
 const MAX_RETRY_AFTER_MS = 24 * 60 * 60 * 1000
 const STATUS_OF_TYPE = new Map([

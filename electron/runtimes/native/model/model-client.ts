@@ -5,8 +5,8 @@ import type { Draft, EntryBody } from '#shared/transcript'
 import { networkOf } from '../../../platform/network'
 import type { NativeHost, RequestOptions, Ticket } from '../../native-host'
 import type { LiveSession } from '../live-session'
-import { Answer, BrokenStream } from './answer'
-import { clientFor, connectionOf, type Connection } from './client'
+import { ModelResponse, BrokenStream } from './response'
+import { clientFor, connectionOf, type Connection } from './connection'
 import { describeFailure, faultOf, finalError, isFromApi } from './failures'
 import type { RequestBody } from './messages'
 
@@ -19,7 +19,7 @@ interface ModelRequest<T> {
   options: RequestOptions
   build: (ticket: Ticket) => RequestBody
   /** What to make of the answer. Its entries commit together with its cost. */
-  settle: (answer: Answer, ticket: Ticket) => T
+  settle: (answer: ModelResponse, ticket: Ticket) => T
   /** Called when a response has begun. */
   onResponse?: () => void
 }
@@ -43,7 +43,7 @@ export class ModelClient {
     for (let isRetry = false; ; isRetry = true) {
       const network = JSON.stringify(networkOf(this.#connection().env))
       const ticket = await this.#host.beginRequest({ ...request.options, network })
-      const answer = new Answer()
+      const answer = new ModelResponse()
       let settled: T | undefined
       let failure: unknown
       const watch = new SleepWatch(this.#signal)
@@ -63,19 +63,22 @@ export class ModelClient {
   }
 
   /** A request outside the agent's conversation, which leaves nothing in its transcript. */
-  async sideRequest(options: RequestOptions, build: ModelRequest<unknown>['build']): Promise<Answer> {
-    const settle = (answer: Answer): { answer: Answer; entries: [] } => ({ answer, entries: [] })
+  async sideRequest(options: RequestOptions, build: ModelRequest<unknown>['build']): Promise<ModelResponse> {
+    const settle = (answer: ModelResponse): { answer: ModelResponse; entries: [] } => ({
+      answer,
+      entries: [],
+    })
     return (await this.request({ options: { ...options, side: true }, build, settle })).answer
   }
 
   #connection(): Connection {
-    return connectionOf(this.#session.facts, this.#session.profile.env)
+    return connectionOf(this.#session.context, this.#session.profile.env)
   }
 
   async #stream(
     { options, build, onResponse }: ModelRequest<unknown>,
     ticket: Ticket,
-    answer: Answer,
+    answer: ModelResponse,
     watch: SleepWatch,
     isRetry: boolean,
   ): Promise<void> {

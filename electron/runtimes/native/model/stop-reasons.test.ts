@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { Answer } from './answer'
+import { ModelResponse } from './response'
 import { interpret } from './stop-reasons'
 
 type Block = [start: object, ...deltas: object[]]
@@ -11,7 +11,7 @@ const use = (id: string, partial_json = '{}'): Block => [
 
 /** What is committed for a stream as a sparse gateway sends it, with no usage at all. */
 function entriesFor(stop_reason: string, blocks: Block[]) {
-  const answer = new Answer()
+  const answer = new ModelResponse()
   const events = [
     { type: 'message_start', message: { id: 'm' } },
     ...blocks.flatMap(([content_block, ...deltas], index) => [

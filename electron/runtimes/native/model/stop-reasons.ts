@@ -11,7 +11,7 @@ import {
   type ReplyBlock,
   type ReplyEntry,
 } from '#shared/transcript'
-import type { Answer } from './answer'
+import type { ModelResponse } from './response'
 import { isBlank, isThinking } from './messages'
 
 /** How many unusable replies in a row are followed by another request. */
@@ -41,7 +41,7 @@ export interface Interpretation {
 }
 
 /** What to commit for a reply. Its calls are left open to run only if it ended normally. */
-export function interpret(answer: Answer, model: string, invalidReplies: number): Interpretation {
+export function interpret(answer: ModelResponse, model: string, invalidReplies: number): Interpretation {
   const { id: messageId, stopReason, tokens } = answer
   const reply: ReplyEntry = {
     kind: 'reply',

@@ -66,7 +66,7 @@ export async function systemPrompt(agent: Subject, render: RenderSkill): Promise
 async function contextParts(agent: Subject, render: RenderSkill): Promise<PromptPart[]> {
   const { definition, session, memory } = agent
   const [git, skills] = await Promise.all([
-    definition?.oneShot ? undefined : session.readers.gitSnapshot(agent.cwd, session.env),
+    definition?.oneShot ? undefined : session.reads.gitSnapshot(agent.cwd, session.env),
     preloadedSkills(agent, render),
   ])
   const instructions = definition?.omitClaudeMd ? [] : session.profile.instructions

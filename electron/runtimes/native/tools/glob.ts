@@ -7,7 +7,7 @@ import { coded, word } from '#shared/language/coded'
 import { textBlock } from '#shared/transcript'
 import { isWithin, withSlashes } from '../../../platform/paths'
 import { expandHome } from '../calls/paths'
-import { appearanceOf, notFoundError, spelledOut } from './files/similar-names'
+import { visualForm, notFoundError, withEscapedForm } from './files/similar-names'
 import { foldersOf, globMatcher, splitGlobs } from './search/glob-matcher'
 import { nearMisses, ripgrep, searchRoot, shownPath, type NearMissSearch } from './search/ripgrep'
 import type { Tool, ToolContext } from './tool'
@@ -104,11 +104,11 @@ async function find(
 
 /** Says why a file that the pattern may have meant did not match. */
 function whyUnlisted(pattern: string, folder: string, { cwd }: ToolContext): NearMissSearch['describe'] {
-  const loosely = (name: string): string => appearanceOf(name).toLowerCase()
+  const loosely = (name: string): string => visualForm(name).toLowerCase()
   const matches = globMatcher(pattern.replace(/(?<=.)\/+$/, ''))
   const matchesDeeper = globMatcher(`**/${pattern}`)
   const resembles = globMatcher(loosely(pattern) || pattern)
-  const shown = (name: string): string => spelledOut(shownPath(resolve(folder, name), cwd))
+  const shown = (name: string): string => withEscapedForm(shownPath(resolve(folder, name), cwd))
 
   return (file) => {
     const name = relative(folder, file)

@@ -1,10 +1,11 @@
+import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import type { Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import type { Call } from '#shared/tool-calls'
-import type { Content, ResultEntry, ToolSpec } from '#shared/transcript'
+import type { Content, ReplyEntry, ResultEntry, ToolCall, ToolSpec } from '#shared/transcript'
 
-/** What a tool may know of the agent that calls it. */
+/** What a tool gets from the agent that calls it. */
 export interface ToolContext {
   callId: string
   cwd: string
@@ -40,33 +41,42 @@ export interface Tool<Input = unknown> {
   concurrent: boolean
   /** Its call waits for a subagent, so no later call of the turn waits for it. */
   delegates?: boolean
-  /** It gives the conversation away, so it runs after every other call of its turn. */
+  /** It hands the conversation over, so it runs after every other call of its turn. */
   handsOff?: boolean
   /** Its whole effect commits together with its result, so after a crash it either happened or can simply run. */
   atomic?: boolean
   /** It is not offered to the model. */
   hidden?: boolean
   /** Why it cannot be used. A call gets this as its error. */
-  fault?: string
+  unavailable?: string
   /** The call that permission rules see in its place. */
   judgedAs?(input: Input): Call
   /** Why the user must approve this call whatever the rules say, if they must. */
   needsApproval?(input: Input): Promise<Coded | undefined>
-  /** The diff that `run` would make. It throws what `run` would, so that nobody is asked in vain. */
+  /** The diff that `run` would make. It throws what `run` would, so that the user is not asked about a call that would fail. */
   preview?(input: Input, context: ToolContext): Promise<string>
   /** Null means that the supervisor commits the result itself, as it does a subagent's report. */
   run(input: Input, context: ToolContext): Promise<ToolOutput | null>
 }
 
-/** A tool that the model is not offered, but that says why if it is called all the same. */
-export function unusable(name: string, fault: string): Tool {
+/** A tool that the model is not offered, and that says why if it is called anyway. */
+export function unavailableTool(name: string, why: string): Tool {
   return {
     name,
-    description: fault,
-    fault,
+    description: why,
+    unavailable: why,
     hidden: true,
     input: z.unknown(),
     concurrent: true,
     run: () => Promise.resolve(null),
   }
+}
+
+export function withCallId({ name, input }: Call): ToolCall {
+  return { type: 'tool_use', id: `toolu_${randomUUID().replaceAll('-', '')}`, name, input }
+}
+
+/** A reply with calls that Treeline makes for the user. They pass the hooks and the gate like the model's own. */
+export function syntheticReply(...calls: Call[]): ReplyEntry {
+  return { kind: 'reply', content: calls.map(withCallId), model: null, stopReason: 'tool_use' }
 }

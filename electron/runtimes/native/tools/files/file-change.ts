@@ -12,7 +12,7 @@ import { textBlock } from '#shared/transcript'
 import { acquireLock } from '../../../../platform/lock'
 import type { ToolContext, ToolOutput, Tool } from '../tool'
 import { lineBreakOf } from './replace-text'
-import { appearanceOf, notFoundError, similarPaths, spelledOut } from './similar-names'
+import { visualForm, notFoundError, similarPaths, withEscapedForm } from './similar-names'
 import { decodeExactly, textOfFile, digestOf, encode, loadFile, type TextFile } from './text-file'
 
 const MAX_MEGABYTES = 10
@@ -152,10 +152,12 @@ async function assertNotLink(path: string): Promise<void> {
 /** A new name that looks the same as an existing one is almost surely a mistyping of it. */
 async function assertNoLookalike(path: string): Promise<void> {
   const parent = dirname(path)
-  const looksSame = (other: string): boolean => appearanceOf(other) === appearanceOf(path)
+  const looksSame = (other: string): boolean => visualForm(other) === visualForm(path)
   const lookalike = (await similarPaths(path)).find(looksSame)
   if (lookalike) {
-    throw new Error(`${path} does not exist, but looks just like ${spelledOut(lookalike)}. Use that name.`)
+    throw new Error(
+      `${path} does not exist, but looks just like ${withEscapedForm(lookalike)}. Use that name.`,
+    )
   }
   if (parent !== path && !(await lstat(parent).catch(() => undefined))) await assertNoLookalike(parent)
 }

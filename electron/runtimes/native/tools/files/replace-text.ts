@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff'
-import { appearanceOf } from './similar-names'
+import { visualForm } from './similar-names'
 import { assertEncodable, type TextFile } from './text-file'
 
 /** The file's text with `target` replaced. A line break in `target` matches any line ending. */
@@ -66,7 +66,7 @@ function likelyCause(text: string, needle: string): string {
   if (squeeze(text).includes(squeeze(needle))) {
     return 'It differs only in white space: check tabs, indentation, trailing and no-break spaces.'
   }
-  if (appearanceOf(text).includes(appearanceOf(needle))) {
+  if (visualForm(text).includes(visualForm(needle))) {
     return 'It differs only in characters that look alike: check quotes, dashes and invisible ones.'
   }
   return 'Copy it exactly from what Read shows, without the line numbers.'

@@ -9,7 +9,7 @@ export class BrokenStream extends Error {}
  * A model's answer, put together from its stream. The SDK's own helper is not used, because it completes
  * cut-off JSON into an input that looks valid, and throws on a gateway that leaves usage out.
  */
-export class Answer {
+export class ModelResponse {
   id = ''
   /** Each block as it was sent, whatever its type. */
   readonly content: Anthropic.ContentBlock[] = []

@@ -5,8 +5,8 @@ import type { Environment } from '#shared/session-options'
 import { fetchFor, networkOf, readCertificates, withSettings } from '../../../platform/network'
 import type { FolderContext } from '../../runtime'
 import type { Endpoint } from '../../native-host'
-import { leadChoices } from '../lead-choices'
-import { readProfile } from '../readers'
+import { leadChoices } from '../preflight'
+import { readProfile } from '../shared-reads'
 import { describeFailure, faultOf, isFromApi } from './failures'
 
 const VERIFY_TIMEOUT_MS = 10_000

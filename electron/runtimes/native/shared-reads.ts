@@ -12,7 +12,7 @@ export function readProfile(context: FolderContext): Promise<Profile> {
 }
 
 /** Reads that a worker's sessions share, because a batch or a fan-out makes the same ones all at once. */
-export class Readers {
+export class SharedReads {
   readonly profile = coalesce(readProfile)
   readonly gitSnapshot = coalesce(gitSnapshot)
   /** A text that changes whenever one of the files does. */
