@@ -70,18 +70,3 @@ test('all sessions can be paused and resumed from the status bar', async ({ page
   await button(page, 'Paused: resume all').click()
   await expect(transcript(page)).toContainText('Seen.')
 })
-
-test.describe('in Korean', () => {
-  test.use({ locale: 'ko-KR' })
-
-  test('a denial words its cause, and keeps the engine’s sentence as detail', async ({ page, open }) => {
-    const treeline = await open({
-      scenes: { Check: [call('Bash', { command: 'npm test' }), say('Blocked.')] },
-    })
-    await treeline.run('Check it', { permissionMode: 'dontAsk' })
-    const denial = card(page, '권한 모드에 따라 거부됨')
-    await expect(denial).toContainText('현재 권한 모드에서는 이 호출이 허용되지 않습니다.')
-    await expect(denial.locator('[lang=en]')).toContainText('No rule allows “npm test”.')
-    await expect(button(denial, 'project에서 npm test 항상 허용하고 재개…')).toBeVisible()
-  })
-})

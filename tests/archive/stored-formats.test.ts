@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test } from 'vitest'
 import { Client } from '#shared/client'
+import { word } from '#shared/language/coded'
 import { fileIn } from '#testing/probes'
 import { asksForEnvironment, contentsOf, FIXTURE_SETTINGS, FIXTURES } from '#testing/stored-format'
 import { prepareSandbox } from '#testing/vitest'
@@ -69,4 +70,35 @@ test('an item that format 4 left open offers its exact command in place of a wil
   expect(database.all("SELECT DISTINCT grants FROM items WHERE tool = 'Bash' AND status = 'open'")).toEqual([
     { grants: JSON.stringify(['Edit(//log)', exactGrant(command)]) },
   ])
+})
+
+test('each item of format 4 gets its type, and keeps its kind and its reason', async () => {
+  const path = join((await prepareSandbox()).dataFolder, 'treeline.db')
+  await copyFile(join(FIXTURES, 'format-4.db'), path)
+  const old = new Sqlite(path)
+  const insert = old.prepare(
+    `INSERT INTO items (id, kind, status, sessionId, agentId, callId, tool, input, reason, grants, createdAt)
+    SELECT ?, ?, 'open', sessionId, agentId, ?, '', ?, 'It said "so".', '[]', 0 FROM items LIMIT 1`,
+  )
+  insert.run('a', 'budget', '', JSON.stringify({ limit: 'api', cause: 'key-rejected', detail: '401' }))
+  insert.run('b', 'budget', '', JSON.stringify({ limit: 'day' }))
+  insert.run('c', 'question', 'toolu_1', JSON.stringify({ questions: [] }))
+  insert.run('d', 'plan', 'toolu_2', JSON.stringify({ plan: 'Go.' }))
+  old.close()
+
+  const database = new Database(path, MIGRATIONS)
+  onTestFinished(() => database.close())
+  const items = database.all('SELECT * FROM items ORDER BY rowid')
+  expect(items.map(({ kind, type }) => `${kind} ${type}`)).toEqual([
+    'denial denial',
+    'question idle-team',
+    'question idle-team',
+    'permission permission',
+    'budget pause',
+    'budget limit',
+    'question question',
+    'plan plan',
+  ])
+  for (const { why, reason } of items) expect(word(JSON.parse(why))).toBe(reason)
+  expect(JSON.parse(items[2].input).tasks).toMatch(/^#\d+ /)
 })
