@@ -109,7 +109,7 @@ function resultLine({ callId, content, status, diff }: ResultEntry, denials: rea
       role: 'user',
       content: [{ type: 'tool_result', tool_use_id: callId, content, is_error: status !== 'ok' }],
     },
-    // Saying so of an ordinary failure keeps its wording from being taken for a denial's.
+    // An ordinary failure is marked too, or an import could mistake its text for a denial.
     permissionDecision: { decision: status === 'denied' ? 'reject' : 'accept' },
     treeline: { diff, denial, interrupted: status === 'interrupted' || undefined },
   }

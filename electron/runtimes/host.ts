@@ -22,7 +22,7 @@ export type QueuedMessage = MessageEntry | { kind: 'replay'; itemId: ItemId; cal
 
 export interface Mail {
   id: number
-  letter: QueuedMessage
+  message: QueuedMessage
 }
 
 /** What the user can change while an agent runs. */

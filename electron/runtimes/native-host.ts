@@ -46,7 +46,7 @@ export interface RequestReport {
   usage: ApiUsage | null
   /** Committed together with the usage. */
   entries: EntryBody[]
-  /** Holds the next request back for as long as it calls for. */
+  /** Decides how long the next request is held back. */
   fault?: Fault
 }
 
@@ -105,7 +105,7 @@ export interface NativeHost extends Host, TeamHost {
   expectsWakeUp: () => Promise<boolean>
 
   /** Waits for a request slot, and for any fault to be over. */
-  beginRequest: (wish: RequestOptions) => Promise<Ticket>
+  beginRequest: (options: RequestOptions) => Promise<Ticket>
   /** The API has begun to answer a request that had failed. */
   responded: (ticketId: number) => Promise<void>
   endRequest: (ticketId: number, report: RequestReport) => Promise<void>
@@ -115,7 +115,7 @@ export interface NativeHost extends Host, TeamHost {
 
   /** Starts a subagent, whose report answers the call. */
   delegate: (callId: string, assignment: Assignment) => Promise<void>
-  /** Answers a transfer call and makes the agent another one, in one commit. */
+  /** Answers a transfer call and switches the agent's definition, in one commit. */
   handOff: (
     target: { definition: Definition; model: string | null },
     entries: [ResultEntry, HandoffEntry],

@@ -4,11 +4,10 @@ import type { Build } from '#shared/builds'
 import type { AppInfo } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
 import type { DataFolder } from '../client/data-folder'
-import { Contexts } from './agents/contexts'
-import { Delegation } from './agents/delegation'
+import { Delegation } from './sessions/delegation'
 import { Lifecycle } from './agents/lifecycle'
 import { Runs } from './agents/runs'
-import { Sessions } from './agents/sessions'
+import { Sessions } from './sessions/sessions'
 import { Views } from './agents/views'
 import { WakeUps } from './agents/wake-ups'
 import { Watch } from './agents/watch'
@@ -101,7 +100,6 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const ledger = new Ledger(store, settings)
   const budgets = new Budgets({ store, runs, watch, ledger, settings })
   const handover = new Handover({ runs, watch, lifecycle })
-  const contexts = new Contexts({ store, folder, programs, environments, settings })
   const views = new Views(store, runs)
   const teams = new Teams(store, lifecycle)
   const denials = new Denials(store, lifecycle)
@@ -112,15 +110,15 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     spawnWorker ?? ((services, onExit) => new WorkerProcess(services, { folder, environments, log }, onExit)),
     () => settings.current.maxWorkers ?? DEFAULT_MAX_WORKERS,
   )
-  const sessions = new Sessions({ ...base, lifecycle, teams, pool, contexts, worktrees })
+  const sessions = new Sessions({ ...base, lifecycle, teams, pool, worktrees })
   const configuration = new FolderConfiguration(store, sessions, pool)
   const calls = new Calls(store, runs, watch, settings, denials)
   const delegation = new Delegation({ store, lifecycle, worktrees, budgets, environments })
   const wakeUps = new WakeUps(store, lifecycle)
   const mailbox = new Mailbox(store, lifecycle)
   const tasks = new TaskBoard(store, lifecycle)
-  const allowRules = new AllowRules({ store, pool, contexts, denials })
-  const dispatcher = new Dispatcher({ ...base, lifecycle, runs, watch, pool, contexts, requests, worktrees })
+  const allowRules = new AllowRules({ store, pool, sessions, denials })
+  const dispatcher = new Dispatcher({ ...base, lifecycle, runs, watch, pool, sessions, requests, worktrees })
   // Calls go both ways: the dispatcher calls workers through the pool, and workers call these services.
   pool.connect(
     workerServices({

@@ -42,7 +42,7 @@ const scripted: Runtime = {
 
 async function read(host: Host, { mail }: Awaited<ReturnType<Host['receive']>>): Promise<string> {
   if (!mail) return ''
-  const message = mail.letter as MessageEntry
+  const message = mail.message as MessageEntry
   await host.deliver(mail, [message])
   return textOf(message.content)
 }

@@ -26,7 +26,7 @@ export async function readMail(
   compactor: Compactor,
   mail: Mail,
 ): Promise<Outcome | undefined> {
-  const { entries, outcome } = await read(run, compactor, mail.letter)
+  const { entries, outcome } = await read(run, compactor, mail.message)
   await run.host.deliver(mail, entries)
   return outcome
 }

@@ -12,7 +12,7 @@ import { reportOf, wordsOf } from './reports'
 import type { Runs } from './runs'
 
 interface LifecycleEvents {
-  /** The only one that comes inside the transaction, for what must commit with a change of phase. */
+  /** Emitted inside the transaction, so that a listener's writes commit with the change of phase. */
   entering: [before: AgentRecord, phase: Phase]
   /** It needs a run. */
   activated: [AgentRef]
@@ -27,7 +27,7 @@ const OUTCOME_UNKNOWN =
 
 /**
  * The only writer of agents' phases. Every method is one transaction, so an ending, its report and the
- * parent's wake-up are never seen apart. It runs nothing itself: its events follow the commit.
+ * parent's wake-up are never seen apart. It runs nothing: the dispatcher acts on its events after the commit.
  */
 export class Lifecycle extends EventEmitter<LifecycleEvents> {
   readonly #store: Store
@@ -39,15 +39,15 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     this.#runs = runs
   }
 
-  /** Gives the agent a letter, and a turn in which to read it. */
-  post(agent: AgentRef, letter: QueuedMessage): void {
+  /** Queues a message for the agent, and wakes it. */
+  post(agent: AgentRef, message: QueuedMessage): void {
     this.#store.transaction(() => {
-      this.#store.mail.post(agent, letter)
+      this.#store.mail.post(agent, message)
       this.wake(agent.id)
     })
   }
 
-  /** `reported`: its runtime has started it already, so it needs no dispatching. */
+  /** Makes an agent active. A `reported` one was started by its runtime, and is not dispatched. */
   wake(id: AgentId, { reported = false } = {}): void {
     this.#store.transaction(() => {
       const [agent, ...ancestors] = this.#store.agents.lineage(id)
@@ -65,7 +65,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     return this.#store.agents.children(id).some(isRunning) || this.#store.mail.nextDue(id) !== undefined
   }
 
-  /** Takes the outcome of an agent's run. */
+  /** Records the outcome of an agent's run. */
   finish(id: AgentId, { phase, result }: Outcome): void {
     this.#store.transaction(() => {
       const agent = this.#store.agents.get(id)
@@ -77,7 +77,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
         this.#end(agent, phase, result)
         this.#report(id)
       } else if (this.#store.mail.unread(id, 1).length > 0) {
-        // It arrived after the run last looked.
+        // Mail arrived after the run last checked.
         this.#enter(agent, 'active')
       } else if (this.expectsWakeUp(id)) {
         this.#enter(agent, 'waiting')
@@ -158,7 +158,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     this.#announce('halted', agent)
   }
 
-  /** The user has read it, and may well refer to it. */
+  /** Stores the reply that was cut short, since the user has read it and may refer to it. */
   #keepPartialReply(agent: AgentRecord): void {
     const { thinking = '', text = '' } = this.#runs.of(agent.id)?.draft ?? {}
     if ((thinking + text).trim() === '') return
@@ -191,7 +191,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     this.#store.transcripts.append(agent, results)
   }
 
-  /** A call that waits for a child or a person is in the database whole, and has lost nothing. */
+  /** A call that waits for a child or a person is fully stored, so a crash does not affect it. */
   #wasRunning({ startedAt, childId, itemId }: OpenCall): boolean {
     return startedAt !== null && !childId && !(itemId && this.#store.items.get(itemId).status === 'open')
   }
@@ -206,15 +206,15 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     this.#store.agents.update(agent, { phase, result, endedAt: Date.now() })
     this.emit('entering', agent, phase)
     if (phase !== 'completed') this.#setAsideMessages(agent)
-    // A lead's commands, such as a development server, are there for the user and outlive its turn.
+    // A lead's background commands, such as a development server, outlive its turn for the user's sake.
     if (agent.parentId) this.#announce('dismissed', agent)
   }
 
-  /** A message was meant for the turn that has ended, and must not slip in with whatever resumes the agent. */
+  /** Queued messages were meant for the turn that ended, so they are not sent when the agent next resumes. */
   #setAsideMessages(agent: AgentRecord): void {
     const { mail, transcripts } = this.#store
     const queued = mail.fromUser(agent.id).filter(({ status }) => status === 'queued')
-    // A session's prompt is its task, whether or not it has been read yet.
+    // The session's first prompt stays queued, since it is the task.
     if (queued.length > 0 && !agent.parentId && transcripts.typedByUser(agent.id, 1).length === 0)
       queued.shift()
     if (queued.length === 0) return
@@ -236,7 +236,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
       .filter((item) => item.status === 'open' || item.agentId === id)
     const { definition } = this.#store.agents.brief(id)
     const replies = this.#store.transcripts.takeUnreported(id)
-    // An extractor has seen the whole history, and decides what the caller gets.
+    // An output extractor has already chosen what the caller gets, so no other reply is added.
     const words = wordsOf(agent, agent.kind === 'tool' && definition?.outputExtractor ? [] : replies)
     const report = reportOf({ agent, words, denials, oneShot: definition?.oneShot ?? false })
     const call = this.#store.transcripts.callAwaiting(id)

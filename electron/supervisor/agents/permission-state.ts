@@ -10,7 +10,7 @@ export function effectiveMode([agent, ...ancestors]: Lineage): PermissionMode {
   if (!agent) return 'default'
   const inherited = effectiveMode(ancestors)
   const mode = OVERRIDING_MODES.includes(inherited) ? inherited : (agent.permissionMode ?? inherited)
-  // Retrying in the foreground is the user asking to be asked.
+  // A user who retries in the foreground wants to see the prompts.
   return agent.retryOf && mode === 'dontAsk' ? 'default' : mode
 }
 

@@ -5,9 +5,9 @@ import type { AgentRecord, Phase } from '../store/agents'
 
 export interface Ending {
   agent: AgentRecord
-  /** What it has to say. */
+  /** The text of its report. */
   words: string
-  /** It gives its parent no id. */
+  /** It cannot be resumed, so its parent is not told its id. */
   oneShot: boolean
   /** Its own denials since its last report, and those still open below it. */
   denials: readonly Item[]
@@ -25,8 +25,8 @@ export function nameOf({ kind, type, name, description }: AgentRecord): string {
 }
 
 /**
- * An agent's last words are not always its report: a hook, a message or a late child can make it go on, and it
- * can state a finding beside any call. So this is every answer among its `replies`, and then its remarks.
+ * An agent's last reply is not always its report: a hook, a message or a late child can make it continue, and it
+ * can state a finding beside any tool call. So this joins every final reply, then the text that came with calls.
  */
 export function wordsOf({ kind, phase, result }: AgentRecord, replies: readonly ReplyEntry[]): string {
   const ending = result ?? ''
@@ -57,7 +57,7 @@ export function wordsOf({ kind, phase, result }: AgentRecord, replies: readonly 
   return [answer, `Said earlier, while it worked${share}:`, ...kept].join('\n\n').trim()
 }
 
-/** What a parent is told when its child ends. Treeline's contexts come first, so the child's words cannot hide them. */
+/** What a parent is told when its child ends. Treeline's own lines come first, so that the child's text cannot hide them. */
 export function reportOf({ agent, words, oneShot, denials }: Ending): string {
   // A tool gives its output alone, so that a caller can use it as it is.
   const isPlain = agent.kind === 'tool' && agent.phase === 'completed' && !agent.background && !agent.retryOf

@@ -6,40 +6,40 @@ import type { Draft } from '#shared/transcript'
 import type { AgentRef } from '../store/table'
 import type { RunRef } from '../../worker/protocol'
 
-/** What keeps a run from its usual steps. */
+/** Why a run is held up, as its row shows it. */
 export interface Hold {
   state: State
   doing: Activity
 }
 
 /** An agent, with the lead or teammate whose worker it shares. */
-export interface Placed extends AgentRef {
+export interface RootedAgent extends AgentRef {
   rootId: AgentId
 }
 
 export interface Run {
   ref: RunRef
-  agent: Placed
+  agent: RootedAgent
   /** Aborts when the run is over, whatever ended it. */
   signal: AbortSignal
   hold: Hold | null
   /** How many of its requests to the model are under way, or have a reply that is not stored yet. */
   requests: number
   draft: Draft | null
-  /** Prompts that it is putting to the gate again, and that so need nobody for the moment. */
+  /** Prompts that the runtime is deciding again, which do not need the user meanwhile. */
   reconsidering: Set<ItemId>
 }
 
 /**
- * What is going on right now, and is gone with this process: each agent's run and background commands.
+ * Each agent's current run and count of background commands, in memory only.
  * It starts nothing and stores nothing.
  */
 export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Draft | null] }> {
   readonly #runs = new Map<AgentId, Run & { controller: AbortController }>()
-  readonly #commands = new Map<AgentId, { agent: Placed; count: number }>()
+  readonly #commands = new Map<AgentId, { agent: RootedAgent; count: number }>()
   #lastId = 0
 
-  begin({ id, sessionId, rootId }: Placed): Run {
+  begin({ id, sessionId, rootId }: RootedAgent): Run {
     const controller = new AbortController()
     setMaxListeners(0, controller.signal)
     const ref = { id: ++this.#lastId, agentId: id, sessionId }
@@ -58,7 +58,7 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
     return run
   }
 
-  /** Ends the agent's run, if it has one, and gives it. */
+  /** Ends the agent's run, if it has one, and returns it. */
   end(agentId: AgentId): Run | undefined {
     const run = this.#runs.get(agentId)
     if (!run) return undefined
@@ -73,7 +73,7 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
     return this.#runs.get(agentId)
   }
 
-  /** The fence: a run that was stopped or replaced gets no further than this. */
+  /** Throws for a run that was stopped or replaced, so that it can change nothing. */
   current({ id, agentId }: RunRef): Run {
     const run = this.#runs.get(agentId)
     if (run?.ref.id !== id) throw new Error('This run is over.')
@@ -112,7 +112,7 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
     this.emit('delta', run.agent.id, delta)
   }
 
-  setCommands(agent: Placed, count: number): void {
+  setCommands(agent: RootedAgent, count: number): void {
     if (count === 0) this.#commands.delete(agent.id)
     else this.#commands.set(agent.id, { agent, count })
     this.emit('change', agent)
@@ -126,11 +126,11 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
     return this.#commands.get(agentId)?.count ?? 0
   }
 
-  get commandOwners(): Placed[] {
+  get commandOwners(): RootedAgent[] {
     return Array.from(this.#commands.values(), ({ agent }) => agent)
   }
 
-  withCommands(rootId: AgentId): Placed[] {
+  withCommands(rootId: AgentId): RootedAgent[] {
     return this.commandOwners.filter((agent) => agent.rootId === rootId)
   }
 

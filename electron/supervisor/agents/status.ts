@@ -35,7 +35,7 @@ function status(state: State, doing: Activity): Status {
   }
 }
 
-/** By the clock, since a countdown would be stale by the time that it is read. */
+/** Gives a time of day, since a countdown would be stale when it is read. */
 function untilWhen({ cause, at }: Retry): string {
   const when = at === null ? 'shortly' : `at ${new Date(at).toTimeString().slice(0, 8)}`
   return `${RETRY_CAUSES[cause]}, trying again ${when}`

@@ -7,7 +7,7 @@ import type { Lifecycle } from './lifecycle'
 /** Timers stand still while a laptop sleeps, so the clock is consulted at least this often. */
 const MAX_SLEEP_MS = 30_000
 
-/** Delivers the letters that agents have scheduled for themselves. */
+/** Delivers the messages that agents have scheduled for themselves. */
 export class WakeUps {
   readonly #store: Store
   readonly #lifecycle: Lifecycle
@@ -18,8 +18,8 @@ export class WakeUps {
     this.#lifecycle = lifecycle
   }
 
-  schedule(agent: AgentRef, letter: QueuedMessage, at: number): void {
-    this.#store.mail.post(agent, letter, at)
+  schedule(agent: AgentRef, message: QueuedMessage, at: number): void {
+    this.#store.mail.post(agent, message, at)
     this.tick()
   }
 
@@ -39,7 +39,7 @@ export class WakeUps {
     clearTimeout(this.#timer)
   }
 
-  /** Gives the time at which to look again. */
+  /** Returns when the next one is due. */
   #deliver(): number | undefined {
     try {
       this.#store.transaction(() => {

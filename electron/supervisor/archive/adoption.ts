@@ -8,7 +8,7 @@ import { continuableHistory, lastBranch } from './continuation'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import { resolveFolder } from '../agents/folders'
-import type { Sessions } from '../agents/sessions'
+import type { Sessions } from '../sessions/sessions'
 import type { SettingsFile } from '../settings/settings'
 import type { WorkerPool } from '../workers/pool'
 

@@ -8,7 +8,7 @@ import { localSettingsOf, saveAllowRules } from '../../config/rule-files'
 import { faultOfRule } from '../../config/settings-file'
 import type { Store } from '../store/store'
 import { effectiveMode } from '../agents/permission-state'
-import type { Contexts } from '../agents/contexts'
+import type { Sessions } from '../sessions/sessions'
 import type { WorkerPool } from '../workers/pool'
 import type { Denials } from './denials'
 import { requireOpen } from './inbox'
@@ -16,7 +16,7 @@ import { requireOpen } from './inbox'
 interface Dependencies {
   store: Store
   pool: WorkerPool
-  contexts: Contexts
+  sessions: Sessions
   denials: Denials
 }
 
@@ -67,10 +67,10 @@ export class AllowRules {
   }
 
   async #isCovered(item: PermissionItem, project: string, rules: string[]): Promise<boolean> {
-    const { store, pool, contexts } = this.#deps
+    const { store, pool, sessions } = this.#deps
     if ((await this.#projectOf(item)) !== project) return false
     const lineage = store.agents.lineage(item.agentId)
-    const context = contexts.session(item.sessionId)
+    const context = sessions.context(item.sessionId)
     const place = {
       cwd: lineage[0]?.cwd ?? project,
       worktree: lineage.find(({ worktree }) => worktree)?.worktree ?? undefined,

@@ -115,7 +115,7 @@ export class Denials {
     if (prompt?.status === 'open') items.resolve(prompt, 'allowed')
     const isQueued = mail
       .unread(denial.agentId)
-      .some(({ letter }) => letter.kind === 'replay' && isSame(items.get(letter.itemId)))
+      .some(({ message }) => message.kind === 'replay' && isSame(items.get(message.itemId)))
     if (prompt || isQueued) return
     const call = { name: denial.tool, input: denial.input }
     this.#lifecycle.post(agentOf(denial), { kind: 'replay', itemId: denial.id, call })
@@ -140,10 +140,10 @@ export class Denials {
   /** The agent ended before its replay ran. The denial opens again, or the call would run on some later resume. */
   #withdrawReplays(agent: AgentRef): void {
     const { items, mail } = this.#store
-    for (const { id, letter } of mail.unread(agent.id)) {
-      if (letter.kind !== 'replay') continue
+    for (const { id, message } of mail.unread(agent.id)) {
+      if (message.kind !== 'replay') continue
       mail.remove(agent, id)
-      items.reopen(items.get(letter.itemId))
+      items.reopen(items.get(message.itemId))
     }
   }
 

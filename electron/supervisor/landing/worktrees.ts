@@ -23,7 +23,7 @@ import {
 import { withoutCredentials, type Environments } from '../credentials/environments'
 import { GitQueue, UnsettledError, type Job } from './git-queue'
 import type { SettingsFile } from '../settings/settings'
-import { followMove } from '../agents/moved-projects'
+import { followMove } from './moved-projects'
 
 /** Short, since the end of a turn waits for the summary. If it times out, the window asks again. */
 const SUMMARY_TIMEOUT_MS = 10_000

@@ -2,7 +2,7 @@ import { conflict } from '#shared/errors'
 import type { TrustReview } from '#shared/trust'
 import { createContext, type Context } from '../../config/context'
 import { reviewTrust } from '../../config/trust-review'
-import type { Sessions } from '../agents/sessions'
+import type { Sessions } from '../sessions/sessions'
 import type { Store } from '../store/store'
 import type { WorkerPool } from '../workers/pool'
 

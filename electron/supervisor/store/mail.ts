@@ -15,8 +15,8 @@ export interface UserMail extends Pick<PendingMessage, 'id' | 'status'> {
 
 /** What agents have yet to read. A message with a due time is held back until it is released. */
 export class MailTable extends Table {
-  post(agent: AgentRef, letter: QueuedMessage, dueAt: number | null = null): void {
-    this.db.insert('mail', { agentId: agent.id, body: JSON.stringify(letter), dueAt })
+  post(agent: AgentRef, message: QueuedMessage, dueAt: number | null = null): void {
+    this.db.insert('mail', { agentId: agent.id, body: JSON.stringify(message), dueAt })
     this.#changed(agent)
   }
 
@@ -27,7 +27,7 @@ export class MailTable extends Table {
       'SELECT id, body FROM mail WHERE agentId = ? AND dueAt IS NULL AND NOT unsent ORDER BY id LIMIT +?'
     return this.db
       .all<MailRow>(sql, agentId, limit)
-      .map(({ id, body }) => ({ id, letter: JSON.parse(body) as QueuedMessage }))
+      .map(({ id, body }) => ({ id, message: JSON.parse(body) as QueuedMessage }))
   }
 
   /** The user's own messages, unsent ones too. Oldest first. */

@@ -4,8 +4,7 @@ import { textBlock } from '#shared/transcript'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import type { Lifecycle } from '../agents/lifecycle'
-import type { AttachmentBlock } from '../agents/attachments'
-import { userMessage } from '../agents/sessions'
+import { userMessage, type AttachmentBlock } from '../agents/user-message'
 
 /** Messages to agents. Each is one row of mail, removed in the commit that puts it in the transcript. */
 export class Mailbox {

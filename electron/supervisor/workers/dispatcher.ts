@@ -9,14 +9,14 @@ import { isRunning } from '../store/agents'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
 import type { Lifecycle } from '../agents/lifecycle'
-import type { Placed, Run, Runs } from '../agents/runs'
+import type { RootedAgent, Run, Runs } from '../agents/runs'
 import type { Worktrees } from '../landing/worktrees'
 import type { Environments } from '../credentials/environments'
-import type { Contexts } from '../agents/contexts'
-import { untilStored } from '../agents/until-stored'
+import type { Sessions } from '../sessions/sessions'
+import { untilStored } from './until-stored'
 import { resolveFolder } from '../agents/folders'
 import type { Requests } from '../requests/requests'
-import { blankAllOutput } from '../agents/saved-output'
+import { blankAllOutput } from './saved-output'
 import type { Watch } from '../agents/watch'
 import { Leases } from './leases'
 import type { WorkerPool } from './pool'
@@ -29,7 +29,7 @@ interface Dependencies {
   runs: Runs
   watch: Watch
   pool: WorkerPool
-  contexts: Contexts
+  sessions: Sessions
   environments: Environments
   requests: Requests
   worktrees: Worktrees
@@ -84,7 +84,7 @@ export class Dispatcher {
     this.#start(child, async ({ ref, agent }) => this.#deps.pool.place(agent).api.runChild(ref, key))
   }
 
-  /** Resolves once whatever the session has stopped so far is really gone. */
+  /** Resolves once the processes and worktrees of everything stopped so far are gone. */
   async quiet(sessionId: SessionId): Promise<void> {
     for (let pending; (pending = this.#teardowns.get(sessionId));) await pending
   }
@@ -102,7 +102,7 @@ export class Dispatcher {
     }
   }
 
-  /** Takes up whatever the last supervisor left unfinished. */
+  /** Resumes whatever the last supervisor left unfinished. */
   resume(): void {
     const { store, lifecycle, worktrees } = this.#deps
     worktrees.recover()
@@ -172,7 +172,7 @@ export class Dispatcher {
 
   async #execute(run: Run): Promise<Outcome> {
     const { ref, agent, signal } = run
-    const { store, pool, contexts, worktrees, lifecycle } = this.#deps
+    const { store, pool, sessions, worktrees, lifecycle } = this.#deps
     await this.#deps.environments.restore(run, this.#deps)
     // The agent's last run, or the session's MCP servers, may still be ending.
     await this.quiet(agent.sessionId)
@@ -183,7 +183,7 @@ export class Dispatcher {
     signal.throwIfAborted()
     const { definition } = store.agents.brief(id)
     const { runtime } = store.sessions.get(agent.sessionId)
-    const session = contexts.session(agent.sessionId, agent.rootId)
+    const session = sessions.context(agent.sessionId, agent.rootId)
     const { api } = pool.place(agent, this.#suspects.of(agent.rootId)?.group)
     const outcome = await api.run(runtime, ref, session, {
       id,
@@ -195,7 +195,7 @@ export class Dispatcher {
       cwd,
       worktree,
     })
-    // Before the report, which says where the work is if there is any.
+    // An empty worktree is removed first, since the report names a worktree that remains.
     await worktrees.sweep(
       id,
       () => !signal.aborted && outcome.phase !== 'handed-off' && !lifecycle.expectsWakeUp(id),
@@ -203,8 +203,8 @@ export class Dispatcher {
     return outcome
   }
 
-  /** The user reads of it now, and the agent at its next turn. It is not woken for this. */
-  #commandsLost(agent: Placed): void {
+  /** Tells the user now, and the agent at its next turn, without waking it. */
+  #commandsLost(agent: RootedAgent): void {
     const { store, runs } = this.#deps
     const text = coded('notice.commandsEnded')
     runs.setCommands(agent, 0)
@@ -218,7 +218,7 @@ export class Dispatcher {
     })
   }
 
-  #placed({ id, sessionId }: AgentRef): Placed {
+  #placed({ id, sessionId }: AgentRef): RootedAgent {
     return { id, sessionId, rootId: this.#deps.store.agents.rootOf(id) }
   }
 

@@ -7,8 +7,8 @@ import type { WorkerPool } from './pool'
 const LINGER_MS = 10 * 60 * 1000
 
 /**
- * How long an idle lead or teammate keeps its place on a worker, and with it its MCP servers and their state.
- * It lingers while a message is to be expected, from its team or from the window. Then it is only rows.
+ * Decides when an idle lead or teammate is closed on its worker, which ends its MCP servers. It stays open for
+ * ten minutes if another message is likely, from its team or from the window, and otherwise closes at once.
  */
 export class Leases {
   readonly #store: Store
@@ -28,20 +28,20 @@ export class Leases {
     this.#release = release
   }
 
-  /** A script expects everything to be over when its session is. A person at the window may well say more. */
+  /** A script expects all processes to end with its session, but a person at the window may send more. */
   setInWindow(sessionId: SessionId, isInWindow: boolean): void {
     if (isInWindow) this.#inWindow.add(sessionId)
     else this.#inWindow.delete(sessionId)
   }
 
-  /** To be called when anything in the session has ended. */
+  /** Call it whenever a run or a background command of the session ends. */
   review(sessionId: SessionId): void {
     const { agents, sessions } = this.#store
     for (const rootId of this.#pool.rootsOf(sessionId).filter((id) => this.#runs.isIdle(id))) {
-      const isExpectant =
+      const expectsMessage =
         this.#inWindow.has(sessionId) || isRunning(agents.get(sessions.get(sessionId).leadId))
       clearTimeout(this.#timers.get(rootId))
-      if (isExpectant && agents.get(rootId).phase !== 'stopped') {
+      if (expectsMessage && agents.get(rootId).phase !== 'stopped') {
         this.#timers.set(
           rootId,
           setTimeout(() => {

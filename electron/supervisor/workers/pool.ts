@@ -4,7 +4,7 @@ import type { AgentId, SessionId } from '#shared/ids'
 import { coded } from '#shared/language/coded'
 import type { Status } from '#shared/protocol'
 import type { SupervisorApi, WorkerQueries } from '../../worker/protocol'
-import type { Placed } from '../agents/runs'
+import type { RootedAgent } from '../agents/runs'
 import { WorkerLost, type WorkerProcess } from './worker-process'
 
 /** How long a spare worker is kept without a session. */
@@ -15,7 +15,7 @@ export type SpawnWorker = (services: SupervisorApi, onExit: () => void) => Worke
 
 /**
  * Which lead or teammate runs on which worker. Its subagents run there too, as they share its MCP servers.
- * It emits `lost` with those of a worker that died.
+ * When a worker dies, `lost` names the leads and teammates that were on it.
  */
 export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[]] }> {
   /** Asks the least loaded worker, and another if that one dies. */
@@ -62,7 +62,7 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[]] }> {
     return this.all().flatMap(({ roots }) => [...roots.keys()].filter((id) => roots.get(id) === sessionId))
   }
 
-  place({ rootId, sessionId }: Placed, group?: symbol): Worker {
+  place({ rootId, sessionId }: RootedAgent, group?: symbol): Worker {
     const worker = this.of(rootId) ?? (group ? this.#isolatedFor(group) : this.#withRoom())
     worker.roots.set(rootId, sessionId)
     return worker

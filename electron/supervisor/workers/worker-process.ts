@@ -33,7 +33,7 @@ export class WorkerProcess {
   readonly #exited: Promise<void>
   readonly #child: ChildProcess
 
-  /** `onExit` comes once its processes are gone too, and before its calls reject and are tried again. */
+  /** `onExit` is called after its child processes are gone, and before its pending calls reject. */
   constructor(services: SupervisorApi, { folder, environments, log }: Dependencies, onExit: () => void) {
     const env = environments.own
     const { child, mark } = new ProcessRecords(folder.processes).start((marked) =>
@@ -81,7 +81,7 @@ export class WorkerProcess {
     return this.#child.pid ?? 0
   }
 
-  /** A worker takes the end of its channel as the word to wind up. */
+  /** Closing the channel tells the worker to shut down. */
   async stop(): Promise<void> {
     if (this.#child.connected) this.#child.disconnect()
     const timer = setTimeout(() => this.#child.kill('SIGKILL'), EXIT_GRACE_MS)

@@ -44,8 +44,6 @@ export const EN = {
   'file.brokenLink': 'what it leads to is gone',
 
   // Import and export
-  'import.readOnly':
-    'This session belongs to Claude Code, so Treeline only shows it. To take it further, use "Continue in Treeline" (treeline continue).',
   'import.busy': '{{path}} is being imported. Wait for that, or cancel it.',
   'import.stopped': 'The import stopped: {{cause}}. What it had copied is kept.',
   'import.missing': 'There is nothing to import: {{path}} does not exist.',
@@ -207,8 +205,6 @@ export const KO: Record<keyof typeof EN, string> = {
   'file.longName': '경로나 그 안의 이름이 너무 깁니다',
   'file.brokenLink': '링크의 대상이 없습니다',
 
-  'import.readOnly':
-    'Claude Code의 세션이므로 Treeline에서는 볼 수만 있습니다. 이어서 진행하려면 “Treeline에서 계속”(treeline continue)을 사용하세요.',
   'import.busy': '{{path}} 경로를 가져오는 중입니다. 끝나기를 기다리거나 취소하세요.',
   'import.stopped': '가져오기가 중단되었습니다: {{cause}}. 이미 복사한 내용은 남아 있습니다.',
   'import.missing': '가져올 내용이 없습니다. {{path}} 경로가 없습니다.',

@@ -1,28 +1,28 @@
 import { randomUUID } from 'node:crypto'
+import { join } from 'node:path'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { codedOf, TreelineError } from '#shared/errors'
-import { shortId, type SessionId } from '#shared/ids'
+import { shortId, type AgentId, type SessionId } from '#shared/ids'
 import type { CheckedParams } from '#shared/methods'
 import type { Environment, NewSession, SessionOptions } from '#shared/session-options'
 import { BUILT_IN_COMMANDS, parseCommand } from '#shared/slash-commands'
 import type { Roster } from '#shared/teams'
 import { oneLine } from '#shared/text'
-import { textBlock, type MessageEntry } from '#shared/transcript'
+import type { DataFolder } from '../../client/data-folder'
 import { findProject } from '../../git/project'
 import { splitSecrets } from '../../config/server-secrets'
-import type { FolderContext, LeadPlan } from '../../runtimes/runtime'
+import type { FolderContext, LeadPlan, SessionContext } from '../../runtimes/runtime'
 import type { WorkerQueries } from '../../worker/protocol'
 import type { AgentRecord, Brief } from '../store/agents'
 import type { SessionRecord } from '../store/sessions'
 import type { Store } from '../store/store'
-import type { Lifecycle } from './lifecycle'
-import { newAgent } from './new-agent'
+import type { Lifecycle } from '../agents/lifecycle'
+import { newAgent } from '../agents/new-agent'
 import type { Worktrees } from '../landing/worktrees'
-import { encodeAttachments, type AttachmentBlock } from './attachments'
+import { encodeAttachments, userMessage, type AttachmentBlock } from '../agents/user-message'
 import type { Credentials } from '../credentials/credentials'
 import { storedPart, withoutCredentials, type Environments } from '../credentials/environments'
-import type { Contexts } from './contexts'
-import { resolveFolder } from './folders'
+import { resolveFolder } from '../agents/folders'
 import type { SettingsFile } from '../settings/settings'
 import type { PlacedTeammate, Teams } from '../teams/teams'
 
@@ -36,7 +36,8 @@ interface Dependencies {
   lifecycle: Lifecycle
   teams: Teams
   pool: { anyWorker: WorkerQueries }
-  contexts: Contexts
+  folder: DataFolder
+  programs: string
   worktrees: Worktrees
   credentials: Credentials
   environments: Environments
@@ -53,12 +54,6 @@ export interface PreparedSession {
   env: Environment
 }
 
-export function userMessage(text: string, blocks: AttachmentBlock[] = []): MessageEntry {
-  const content = [textBlock(text), ...blocks.map(({ block }) => block)]
-  const attached = blocks.length > 0 && { display: text, attachments: blocks.map(({ name }) => name) }
-  return { kind: 'message', origin: 'user', content, ...attached }
-}
-
 function memoise<Args extends unknown[], T>(compute: (...args: Args) => T): (...args: Args) => T {
   const results = new Map<string, T>()
   return (...args) => {
@@ -69,7 +64,7 @@ function memoise<Args extends unknown[], T>(compute: (...args: Args) => T): (...
   }
 }
 
-/** Makes sessions, and changes the settings of those that exist. */
+/** Checks and creates sessions, changes their settings, and describes them to workers. */
 export class Sessions {
   readonly #deps: Dependencies
 
@@ -161,7 +156,7 @@ export class Sessions {
     id: SessionId,
     change: CheckedParams<'sessions.configure'>,
   ): Promise<Partial<AgentRecord>> {
-    const context = this.#deps.contexts.session(id)
+    const context = this.context(id)
     const { model, effort, permissionMode } = change
     if (model === undefined && permissionMode === undefined) return effort === undefined ? {} : { effort }
     const plan = await this.#planLead(this.#deps.store.sessions.get(id).runtime, {
@@ -181,7 +176,34 @@ export class Sessions {
       resolveFolder(options.cwd),
       options.addDirs && Promise.all(options.addDirs.map(resolveFolder)),
     ])
-    return this.#deps.contexts.folder({ ...options, cwd, addDirs }, clientEnv ?? (await this.#windowEnv()))
+    return this.#contextFor({ ...options, cwd, addDirs }, clientEnv ?? (await this.#windowEnv()))
+  }
+
+  #contextFor(options: SessionOptions, env: Environment): FolderContext {
+    const { store, folder, programs, settings } = this.#deps
+    return {
+      options,
+      // Lets the CLI in an agent's shell find this supervisor.
+      env: { ...withoutCredentials(env), TREELINE_HOME: folder.root },
+      trustedFolders: store.trust.folders(),
+      models: settings.current.models,
+      dataFolder: folder.root,
+      manualFolder: join(programs, 'manual'),
+    }
+  }
+
+  /** What a worker is told about a session, or about one teammate's part of it. */
+  context(id: SessionId, rootId?: AgentId): SessionContext {
+    const { store, folder, environments } = this.#deps
+    const session = store.sessions.get(id)
+    return {
+      ...this.#contextFor(session.options, environments.of(session)),
+      id,
+      serverSecrets: environments.serverSecretsOf(session),
+      leadId: session.leadId,
+      rootId: rootId ?? session.leadId,
+      filesFolder: join(folder.sessionFiles, id),
+    }
   }
 
   /** The window uses the default key, and so its base URL, whatever the login shell has. */
@@ -198,7 +220,10 @@ export class Sessions {
 
   #planLead(runtime: string, context: FolderContext, roster: Roster = []): Promise<LeadPlan> {
     return this.#deps.pool.anyWorker.planLead(runtime, context, roster).catch((error: unknown) => {
-      throw error instanceof TreelineError ? error : new TreelineError('invalid', codedOf(error))
+      throw new TreelineError(
+        error instanceof TreelineError && error.code === 'internal' ? 'internal' : 'invalid',
+        codedOf(error),
+      )
     })
   }
 
@@ -220,7 +245,7 @@ export class Sessions {
     batch: NewSession[],
   ): Promise<Pick<AgentRecord, 'cwd' | 'worktree'>> {
     if (worktree === undefined && !plan.definition?.isolation) return { cwd, worktree: null }
-    // Each session of a batch has its own worktree, so a name that they share only begins its name.
+    // Each session of a batch gets its own worktree, so a name that several share becomes a prefix.
     const isOwn =
       typeof worktree === 'string' && batch.filter((each) => each.worktree === worktree).length === 1
     const prefix = typeof worktree === 'string' ? worktree.slice(0, MAX_WORKTREE_PREFIX) : 'session'

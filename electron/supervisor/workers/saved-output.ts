@@ -1,4 +1,4 @@
-// Workers write the files of tool output, and know no secrets. The supervisor blanks each once it is finished.
+// Workers save long tool output to files, but only the supervisor knows every secret, so it blanks them there.
 import { readdir, readFile, writeFile } from 'node:fs/promises'
 import { join, sep } from 'node:path'
 import type { Logger } from 'pino'
@@ -12,7 +12,7 @@ interface Dependencies {
   log: Logger
 }
 
-/** The files that `text` points to. */
+/** Blanks the files that `text` names. */
 export function blankSavedOutput(deps: Dependencies, id: SessionId, text: string): void {
   const output = outputFolder(deps, id)
   const pointers = text.split(`output is in ${output}`).slice(1)
@@ -20,7 +20,7 @@ export function blankSavedOutput(deps: Dependencies, id: SessionId, text: string
     void blankFile(deps, output + name)
 }
 
-/** All of a session's files, after a worker ended without saying which it had finished. */
+/** Blanks all of a session's files, after a worker ended without saying which it had finished. */
 export async function blankAllOutput(deps: Dependencies, id: SessionId): Promise<void> {
   const output = outputFolder(deps, id)
   for (const name of await readdir(output).catch(() => [])) await blankFile(deps, output + name)

@@ -1,12 +1,18 @@
 import { MAX_ATTACHED_MEGABYTES, wrapFile, type Attachment } from '#shared/attachments'
 import { codedOf, invalid } from '#shared/errors'
 import { parseCommand } from '#shared/slash-commands'
-import { textBlock, type Content } from '#shared/transcript'
+import { textBlock, type Content, type MessageEntry } from '#shared/transcript'
 import { imageBlock } from '../../platform/images'
 
 export interface AttachmentBlock {
   name: string
   block: Content
+}
+
+export function userMessage(text: string, blocks: AttachmentBlock[] = []): MessageEntry {
+  const content = [textBlock(text), ...blocks.map(({ block }) => block)]
+  const attached = blocks.length > 0 && { display: text, attachments: blocks.map(({ name }) => name) }
+  return { kind: 'message', origin: 'user', content, ...attached }
 }
 
 /** Turns attachments into what the model reads, and refuses any that the API would. */

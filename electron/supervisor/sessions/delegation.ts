@@ -1,24 +1,33 @@
+import type { Definition } from '#shared/definitions'
 import { conflict, TreelineError } from '#shared/errors'
 import { shortId, type AgentId } from '#shared/ids'
 import { coded } from '#shared/language/coded'
-import { agentCalled, MAX_TEAMMATES } from '#shared/teams'
+import type { PermissionMode } from '#shared/permissions'
 import { isSwitchedOn } from '#shared/session-options'
 import { MAX_DEPTH } from '#shared/sessions'
+import { agentCalled, MAX_TEAMMATES } from '#shared/teams'
 import { oneLine } from '#shared/text'
-import { notice, summarised, textBlock, textResult, type ResultEntry } from '#shared/transcript'
+import {
+  notice,
+  summarised,
+  textBlock,
+  textResult,
+  type HandoffEntry,
+  type ResultEntry,
+} from '#shared/transcript'
 import type { Child } from '../../runtimes/host'
 import type { Assignment } from '../../runtimes/native-host'
+import type { Environments } from '../credentials/environments'
+import type { Worktrees } from '../landing/worktrees'
+import type { Budgets } from '../spending/budgets'
 import { isRunning, type AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
-import type { Environments } from '../credentials/environments'
-import type { Budgets } from '../spending/budgets'
-import { forkOf } from './forks'
-import { launch } from './launch'
-import type { Lifecycle } from './lifecycle'
-import { childOf, newAgentId } from './new-agent'
-import { nameOf } from './reports'
-import type { Run } from './runs'
-import type { Worktrees } from '../landing/worktrees'
+import type { AgentRef } from '../store/table'
+import type { Lifecycle } from '../agents/lifecycle'
+import { childOf, forkOf, launch, newAgentId } from '../agents/new-agent'
+import { effectiveMode } from '../agents/permission-state'
+import { nameOf } from '../agents/reports'
+import type { Run } from '../agents/runs'
 
 interface Dependencies {
   store: Store
@@ -53,7 +62,7 @@ export class Delegation {
     // Nothing is awaited between the last check and the commit, so parallel calls cannot pass the cap together.
     for (let hold; (hold = budgets.holdOnSpawn(run));) {
       try {
-        // The call has done nothing yet, so the next supervisor may make it afresh. A skill's may have run commands.
+        // Marked as not started, so that it runs again after a crash. A skill's call may already have run commands.
         if (!skill) store.transcripts.updateCall(parent, callId, { startedAt: null })
       } finally {
         await hold
@@ -61,7 +70,7 @@ export class Delegation {
     }
     run.signal.throwIfAborted()
     store.transaction(() => {
-      this.#checkRoom(parent, kind, name)
+      this.#checkLimits(parent, kind, name)
       const fork = kind === 'fork' ? forkOf(store, parent, task) : undefined
       const effort = assignment.effort ?? parent.effort
       const child = childOf(parent, definition, {
@@ -80,7 +89,7 @@ export class Delegation {
       launch(store, lifecycle, child, { definition, task, skill, thread, ...fork?.brief }, note)
       store.insights.setChoosers(id, assignment.choosers)
       if (background || kind === 'teammate')
-        store.transcripts.append(parent, [this.#goesOn(callId, child, 'started in')])
+        store.transcripts.append(parent, [this.#backgroundResult(callId, child, 'started in')])
       else this.#link(parent, callId, id)
     })
   }
@@ -115,7 +124,7 @@ export class Delegation {
   fork(parent: AgentRecord, directive: string): AgentId {
     const { store, lifecycle } = this.#deps
     return store.transaction(() => {
-      this.#checkRoom(parent, 'fork', null)
+      this.#checkLimits(parent, 'fork', null)
       const { fields, brief } = forkOf(store, parent, directive)
       const fork = childOf(parent, null, {
         kind: 'fork',
@@ -146,7 +155,9 @@ export class Delegation {
         const call = store.transcripts.callAwaiting(agent.id)
         const parent = call && store.agents.get(call.agentId)
         if (parent)
-          store.transcripts.append(parent, [this.#goesOn(call.id, agent, 'was moved by the user to')])
+          store.transcripts.append(parent, [
+            this.#backgroundResult(call.id, agent, 'was moved by the user to'),
+          ])
       }
     })
   }
@@ -181,7 +192,7 @@ export class Delegation {
     return true
   }
 
-  #checkRoom(parent: AgentRecord, kind: Assignment['kind'], name: string | null): void {
+  #checkLimits(parent: AgentRecord, kind: Assignment['kind'], name: string | null): void {
     const agents = this.#deps.store.agents.inSession(parent.sessionId)
     const refuse = (message: string): never => {
       throw new TreelineError('conflict', message)
@@ -199,8 +210,8 @@ export class Delegation {
     }
   }
 
-  /** The result of a call whose agent goes on beside its parent. */
-  #goesOn(callId: string, child: AgentRecord, how: string): ResultEntry {
+  /** The result of a call whose agent continues in the background. */
+  #backgroundResult(callId: string, child: AgentRecord, how: string): ResultEntry {
     const isTeammate = child.kind === 'teammate'
     const text = [
       isTeammate
@@ -213,4 +224,47 @@ export class Delegation {
       ...summarised(coded(isTeammate ? 'summary.teammate' : 'summary.background')),
     }
   }
+}
+
+const NARROWEST_FIRST: readonly PermissionMode[] = [
+  'plan',
+  'dontAsk',
+  'default',
+  'acceptEdits',
+  'auto',
+  'bypassPermissions',
+]
+
+/** Switches an agent to another definition, in the commit that answers its transfer call. Its id stays. */
+export function handOff(
+  store: Store,
+  ref: AgentRef,
+  target: { definition: Definition; model: string },
+  entries: [ResultEntry, HandoffEntry],
+): void {
+  const { definition } = target
+  store.transaction(() => {
+    const { type, color, model, effort, permissionMode } = store.agents.get(ref.id)
+    const brief = store.agents.brief(ref.id)
+    const beforeHandoffs = brief.beforeHandoffs ?? {
+      definition: brief.definition,
+      type,
+      color,
+      model,
+      effort,
+      permissionMode,
+    }
+    const current = effectiveMode(store.agents.lineage(ref.id))
+    const wanted = definition.permissionMode ?? current
+    const narrows = NARROWEST_FIRST.indexOf(wanted) < NARROWEST_FIRST.indexOf(current)
+    store.agents.updateBrief(ref.id, { ...brief, definition, beforeHandoffs })
+    store.agents.update(ref, {
+      type: definition.name,
+      color: definition.color ?? null,
+      model: target.model,
+      effort: definition.effort ?? effort,
+      ...(narrows && { permissionMode: wanted, modeBeforePlan: wanted === 'plan' ? permissionMode : null }),
+    })
+    store.transcripts.append(ref, entries)
+  })
 }

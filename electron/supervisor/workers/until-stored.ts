@@ -2,15 +2,15 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { AgentId } from '#shared/ids'
 import { StorageError } from '../store/safeguards'
 import type { RunRef, SupervisorApi } from '../../worker/protocol'
-import type { Runs } from './runs'
+import type { Runs } from '../agents/runs'
 
 const RETRY_MS = 1000
 
 type Service = (...args: unknown[]) => unknown
 
 /**
- * Does `write`, which must be all or nothing, as soon as the database can take it. Meanwhile the agent, if it
- * has a run, shows why it stands still.
+ * Retries `write`, which must be atomic, until the database accepts it. Meanwhile the agent's row says why it
+ * is held up.
  */
 export async function untilStored<T>(
   runs: Runs,
@@ -31,11 +31,11 @@ export async function untilStored<T>(
   }
 }
 
-/** The same services, but a full disk delays a call instead of failing it. So no paid reply or result is lost. */
-export function outlastingStorageFaults(runs: Runs, services: SupervisorApi): SupervisorApi {
+/** Makes a full disk delay a worker's call instead of failing it, so that no paid reply or result is lost. */
+export function retryingStorageErrors(runs: Runs, services: SupervisorApi): SupervisorApi {
   const delayed = new Map<AgentId, Promise<unknown>>()
 
-  /** Workers do not wait for these, and an earlier count of commands must not overwrite a later one. */
+  /** Workers do not await these calls, so they are queued: an older count of commands must not overwrite a newer. */
   function inOrder(agentId: AgentId, write: () => unknown): unknown {
     const earlier = delayed.get(agentId)
     try {
@@ -50,7 +50,7 @@ export function outlastingStorageFaults(runs: Runs, services: SupervisorApi): Su
     return done
   }
 
-  function patient(service: Service): Service {
+  function retrying(service: Service): Service {
     return (...args) => {
       // A service's first argument is a run, or an agent's id for what happens outside any run.
       const [caller] = args as [RunRef | AgentId]
@@ -62,5 +62,5 @@ export function outlastingStorageFaults(runs: Runs, services: SupervisorApi): Su
   }
 
   const entries = Object.entries(services as unknown as Record<string, Service>)
-  return Object.fromEntries(entries.map(([name, each]) => [name, patient(each)])) as unknown as SupervisorApi
+  return Object.fromEntries(entries.map(([name, each]) => [name, retrying(each)])) as unknown as SupervisorApi
 }

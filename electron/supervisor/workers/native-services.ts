@@ -1,0 +1,114 @@
+import { once } from 'node:events'
+import type { AgentId } from '#shared/ids'
+import { describeModel } from '#shared/models'
+import { handleOf, taskLine, type Task } from '#shared/teams'
+import { textResult, systemMessage } from '#shared/transcript'
+import type { Host, RunSettings } from '../../runtimes/host'
+import type { RunRef, RunServices } from '../../worker/protocol'
+import { handOff, type Delegation } from '../sessions/delegation'
+import type { Lifecycle } from '../agents/lifecycle'
+import { effectiveMode } from '../agents/permission-state'
+import type { Runs } from '../agents/runs'
+import type { WakeUps } from '../agents/wake-ups'
+import type { Calls } from '../inbox/calls'
+import type { Requests } from '../requests/requests'
+import type { SettingsFile } from '../settings/settings'
+import type { Store } from '../store/store'
+import type { Mailbox } from '../teams/mailbox'
+import type { TaskBoard } from '../teams/task-board'
+import type { Teams } from '../teams/teams'
+import type { Dispatcher } from './dispatcher'
+
+export interface NativeDependencies {
+  store: Store
+  settings: SettingsFile
+  runs: Runs
+  lifecycle: Lifecycle
+  calls: Calls
+  requests: Requests
+  delegation: Delegation
+  wakeUps: WakeUps
+  dispatcher: Dispatcher
+  mailbox: Mailbox
+  tasks: TaskBoard
+  teams: Teams
+}
+
+export function runSettings({ store, settings }: NativeDependencies, id: AgentId): RunSettings {
+  const { model: modelId, effort } = store.agents.get(id)
+  const { contextTokens: contextLimit } = describeModel(modelId, settings.current.models)
+  return { mode: effectiveMode(store.agents.lineage(id)), modelId, effort, contextLimit }
+}
+
+/** The supervisor's side of what `NativeHost` adds to `Host`. */
+export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyof Host> {
+  const { store, runs, lifecycle, calls, requests, delegation, wakeUps, dispatcher, mailbox, tasks, teams } =
+    deps
+
+  /** Commits a team tool's effect together with its result. */
+  function answer(ref: RunRef, callId: string, act: (actor: string) => string): void {
+    const { agent } = runs.current(ref)
+    store.transaction(() => {
+      calls.finish(agent, textResult(callId, 'ok', act(handleOf(store.agents.get(agent.id)))))
+    })
+  }
+  const describe = ({ sessionId }: RunRef, task: Task): string => taskLine(task, tasks.list(sessionId))
+
+  return {
+    catchUp(ref, seq) {
+      const { id } = runs.current(ref).agent
+      return {
+        entries: store.transcripts.after(id, seq),
+        mail: store.mail.unread(id, 1)[0],
+        now: runSettings(deps, id),
+      }
+    },
+    expectsWakeUp: (ref) => lifecycle.expectsWakeUp(runs.current(ref).agent.id),
+
+    beginRequest: (ref, options) => requests.begin(runs.current(ref), options),
+    responded(_ref, ticketId) {
+      requests.responded(ticketId)
+    },
+    endRequest(_ref, ticketId, report) {
+      requests.end(ticketId, report)
+    },
+
+    permissionState: (ref, callId) => calls.permissionState(runs.current(ref).agent, callId),
+    delegate: (ref, callId, assignment) => delegation.start(runs.current(ref), callId, assignment),
+    handOff(ref, { definition, model }, entries) {
+      const agent = store.agents.get(runs.current(ref).agent.id)
+      handOff(store, agent, { definition, model: model ?? agent.model }, entries)
+    },
+    async stopAgent(ref, id) {
+      const { agent, signal } = runs.current(ref)
+      const outcome = delegation.stopDescendant(agent.id, id)
+      // If the caller is stopped meanwhile, its own ending is part of what it would be waiting for.
+      if (!signal.aborted) await Promise.race([dispatcher.quiet(ref.sessionId), once(signal, 'abort')])
+      return outcome
+    },
+    enterPlanMode(ref) {
+      const agent = store.agents.get(runs.current(ref).agent.id)
+      if (agent.permissionMode === 'plan') return
+      store.agents.update(agent, { permissionMode: 'plan', modeBeforePlan: agent.permissionMode })
+    },
+    scheduleWakeUp(ref, at, text) {
+      wakeUps.schedule(runs.current(ref).agent, systemMessage(text), at)
+    },
+
+    sendMessage(ref, callId, to, text) {
+      answer(ref, callId, () => mailbox.fromAgent(ref.agentId, to, text))
+    },
+    readBoard(ref) {
+      const { sessionId } = runs.current(ref).agent
+      return { tasks: tasks.list(sessionId), members: store.agents.members(sessionId).map(handleOf) }
+    },
+    reserveTaskId: (ref) => tasks.reserveId(runs.current(ref).agent.sessionId),
+    createTask(ref, callId, id, task) {
+      answer(ref, callId, (actor) => `Created ${describe(ref, tasks.create(ref.sessionId, id, task, actor))}`)
+    },
+    updateTask(ref, callId, change) {
+      answer(ref, callId, (actor) => `Updated ${describe(ref, tasks.update(ref.sessionId, change, actor))}`)
+    },
+    openWork: (ref) => teams.openWork(runs.current(ref).agent.id),
+  }
+}
