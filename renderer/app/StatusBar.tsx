@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import type { AppInfo } from '#shared/protocol'
 import { formatCost, type Spending } from '#shared/usage'
-import { Button } from '../ui/Button'
+import { Button, ToolbarButton } from '../ui/Button'
 import { useAction } from '../ui/hooks'
 import { t } from '../ui/language'
 import { Toasts } from '../ui/Toasts'
@@ -63,18 +63,16 @@ export function StatusBar(): ReactNode {
       <div className="status-bar-buttons push">
         <ImportStatus />
         {!demo && (
-          <Button
-            variant="quiet"
-            small
+          <ToolbarButton
             title={keySource ? t('Replace the API key') : t('Add an API key')}
             onClick={() => openDialog('key')}
           >
             {keySource ? KEY_SOURCES[keySource] : t('No API key')}
-          </Button>
+          </ToolbarButton>
         )}
-        <Button variant="quiet" small hint="?" onClick={() => openDialog('shortcuts')}>
+        <ToolbarButton hint="?" onClick={() => openDialog('shortcuts')}>
           {t('Shortcuts')}
-        </Button>
+        </ToolbarButton>
       </div>
     </footer>
   )

@@ -23,6 +23,7 @@ export interface SearchTarget {
 
 interface Navigation {
   view: View
+  settingsSection: SettingsSection
   selectedId: AgentId | null
   visit: Visit | null
   searchTarget: SearchTarget | null
@@ -41,6 +42,7 @@ export const useNavigation = create<Navigation>()(
   persist(
     (): Navigation => ({
       view: 'agents',
+      settingsSection: 'general',
       selectedId: null,
       visit: null,
       searchTarget: null,
@@ -53,8 +55,9 @@ export const useNavigation = create<Navigation>()(
     {
       name: 'navigation',
       storage: createJSONStorage(() => sessionStorage),
-      partialize: ({ view, selectedId, visit, showsDetails, skipsWelcome }) => ({
+      partialize: ({ view, settingsSection, selectedId, visit, showsDetails, skipsWelcome }) => ({
         view,
+        settingsSection,
         selectedId,
         visit,
         showsDetails,
@@ -131,17 +134,9 @@ export function closeDialog(): void {
 export const SETTINGS_SECTIONS = ['general', 'api', 'models', 'limits', 'permissions', 'trust'] as const
 export type SettingsSection = (typeof SETTINGS_SECTIONS)[number]
 
-export const useSettingsSection = create<{ section: SettingsSection }>()(
-  persist((): { section: SettingsSection } => ({ section: 'general' }), {
-    name: 'settings',
-    storage: createJSONStorage(() => sessionStorage),
-  }),
-)
-
 /** Settings need no key, so this also skips the welcome screen. */
 export function showSettings(section: SettingsSection): void {
-  useSettingsSection.setState({ section })
-  useNavigation.setState({ skipsWelcome: true })
+  useNavigation.setState({ settingsSection: section, skipsWelcome: true })
   showView('settings')
 }
 

@@ -52,28 +52,27 @@ export function useChanges(sessionId: SessionId | null, pauseMs: number): number
   const [count, setCount] = useState(0)
 
   useEffect(() => {
-    let timer: ReturnType<typeof setTimeout> | undefined
-    let countedAt = 0
-    const note = (): void => {
-      timer ??= setTimeout(
-        () => {
-          timer = undefined
-          countedAt = Date.now()
-          setCount((last) => last + 1)
-        },
-        Math.max(0, countedAt + pauseMs - Date.now()),
-      )
-    }
-    const stop = supervisor.whileConnected((client) =>
+    const note = throttle(() => setCount((last) => last + 1), pauseMs)
+    return supervisor.whileConnected((client) =>
       client.on('change', ({ sessions, archived = [] }) => {
         if (!sessionId || archived.includes(sessionId) || sessions.some(({ id }) => id === sessionId)) note()
       }),
     )
-    return () => {
-      stop()
-      clearTimeout(timer)
-    }
   }, [sessionId, pauseMs])
 
   return count
+}
+
+/** Runs `act` at once, or after the rest of `pauseMs` since its last run. Calls in between count as one. */
+export function throttle(act: () => void, pauseMs: number): () => void {
+  let timer: ReturnType<typeof setTimeout> | undefined
+  let ranAt = -Infinity
+  const run = (): void => {
+    timer = undefined
+    ranAt = performance.now()
+    act()
+  }
+  return () => {
+    timer ??= setTimeout(run, Math.max(0, ranAt + pauseMs - performance.now()))
+  }
 }

@@ -70,3 +70,8 @@ export function ActionButton({
     </>
   )
 }
+
+/** Small and frameless, for a header, a row or a status bar. */
+export function ToolbarButton(props: ButtonProps): ReactNode {
+  return <Button variant="quiet" small {...props} />
+}

@@ -1,5 +1,5 @@
 import { Fragment, memo, use, useState, type ReactNode } from 'react'
-import { Button } from './Button'
+import { ToolbarButton } from './Button'
 import { Copyable } from './Copy'
 import { Unfolded } from './Fold'
 import { revealHidden } from './hidden-characters'
@@ -82,8 +82,8 @@ export function MoreLines({ count, onShow }: { count: number; onShow: (all: true
   if (count === 0) return null
   const lines = count.toLocaleString(language)
   return (
-    <Button variant="quiet" small onClick={() => onShow(true)}>
+    <ToolbarButton onClick={() => onShow(true)}>
       {t('Show {{lines}} more lines', { count, lines, one: 'Show 1 more line' })}
-    </Button>
+    </ToolbarButton>
   )
 }

@@ -1,6 +1,6 @@
 import { Check, Copy, X } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
-import { Button } from './Button'
+import { ToolbarButton } from './Button'
 import { t } from './language'
 
 const OUTCOME_MS = 1500
@@ -31,12 +31,7 @@ export function CopyButton({ text, label }: Props): ReactNode {
   }
   return (
     <span className="copy">
-      <Button
-        variant="quiet"
-        small
-        {...(outcome ? OUTCOMES[outcome] : { icon: Copy, label })}
-        onClick={copy}
-      />
+      <ToolbarButton {...(outcome ? OUTCOMES[outcome] : { icon: Copy, label })} onClick={copy} />
     </span>
   )
 }

@@ -1,7 +1,7 @@
 import { Dialog as Base } from '@base-ui/react/dialog'
 import { X } from 'lucide-react'
-import { type SubmitEvent, useRef, useState, type ComponentProps, type ReactNode } from 'react'
-import { Button } from './Button'
+import { useRef, useState, type ComponentProps, type ReactNode, type SubmitEvent } from 'react'
+import { Button, ToolbarButton } from './Button'
 import { ErrorText } from './Field'
 import { useAction } from './hooks'
 import { containKeys } from './keys'
@@ -19,7 +19,7 @@ export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNo
     <Modal data-wide={wide ? '' : undefined} onClose={onClose} onKeyDown={containKeys}>
       <header>
         <Base.Title>{title}</Base.Title>
-        <Button variant="quiet" small icon={X} label={t('Close')} onClick={onClose} />
+        <ToolbarButton icon={X} label={t('Close')} onClick={onClose} />
       </header>
       {children}
     </Modal>
@@ -97,7 +97,7 @@ interface ConfirmDialogProps {
   confirmation: string
   /** False for an action that destroys nothing. */
   isDanger?: boolean
-  action: () => Promise<unknown>
+  action: () => unknown
   onClose: () => void
   children: ReactNode
 }
@@ -124,7 +124,7 @@ export function ConfirmDialog({
           <Button
             variant={isDanger ? 'danger' : 'primary'}
             pending={pending}
-            onClick={() => run(() => action().then(onClose))}
+            onClick={() => run(() => Promise.resolve(action()).then(onClose))}
           >
             {confirmation}
           </Button>

@@ -1,6 +1,6 @@
 import { CircleAlert, Search } from 'lucide-react'
 import { useId, type ComponentProps, type KeyboardEvent, type ReactNode, type Ref } from 'react'
-import { keyLabel, type Shortcut } from './keys'
+import { isSendKey, keyLabel, type Shortcut } from './keys'
 
 export interface ControlProps {
   id: string
@@ -68,14 +68,22 @@ const MEASURED_CHARS = 5000
 
 interface TextAreaProps extends Omit<ComponentProps<'textarea'>, 'onChange'> {
   value: string
+  /** Called on Enter, unless `onKeyDown` has handled it. */
+  onSend?: () => void
   onChange: (value: string) => void
 }
 
 /** Grows with its text. */
-export function TextArea({ className = '', onChange, ...rest }: TextAreaProps): ReactNode {
+export function TextArea({ className = '', onChange, onKeyDown, onSend, ...rest }: TextAreaProps): ReactNode {
+  const handleKey = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
+    onKeyDown?.(event)
+    if (!onSend || event.defaultPrevented || !isSendKey(event)) return
+    event.preventDefault()
+    onSend()
+  }
   return (
     <div className={`text-area ${className}`} data-text={rest.value.slice(0, MEASURED_CHARS)}>
-      <textarea rows={1} {...rest} onChange={(event) => onChange(event.target.value)} />
+      <textarea rows={1} {...rest} onKeyDown={handleKey} onChange={(event) => onChange(event.target.value)} />
     </div>
   )
 }
@@ -141,4 +149,8 @@ export function Checkbox({ children, onChange, ...input }: CheckboxProps): React
       {children}
     </label>
   )
+}
+
+export function DateInput({ label, ...input }: { label: string } & TextInputProps): ReactNode {
+  return <TextInput type="date" aria-label={label} title={label} max="9999-12-31" {...input} />
 }

@@ -81,10 +81,7 @@ export function ModeSelect<Mode extends PermissionMode | ''>({
         <ConfirmDialog
           title={t('Bypass prompts in this session?')}
           confirmation={t('Bypass prompts')}
-          action={() => {
-            onChange(asked)
-            return Promise.resolve()
-          }}
+          action={() => onChange(asked)}
           onClose={() => setAsked(undefined)}
         >
           <p>

@@ -1,7 +1,7 @@
 import { Toast } from '@base-ui/react/toast'
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { Button } from './Button'
+import { ToolbarButton } from './Button'
 import { keyLabel } from './keys'
 import { t } from './language'
 import { useShortcut } from './shortcuts'
@@ -53,16 +53,11 @@ function List(): ReactNode {
     >
       <Toast.Title className="truncate" render={<p />} />
       {toast.data?.undo && (
-        <Button
-          variant="quiet"
-          small
-          hint={toast === latest ? keyLabel(UNDO_KEY) : undefined}
-          onClick={() => undo(toast)}
-        >
+        <ToolbarButton hint={toast === latest ? keyLabel(UNDO_KEY) : undefined} onClick={() => undo(toast)}>
           {t('Undo')}
-        </Button>
+        </ToolbarButton>
       )}
-      <Button variant="quiet" small icon={X} label={t('Close')} onClick={() => manager.close(toast.id)} />
+      <ToolbarButton icon={X} label={t('Close')} onClick={() => manager.close(toast.id)} />
     </Toast.Root>
   ))
 }

@@ -1,8 +1,8 @@
 import { Ban } from 'lucide-react'
 import { useDeferredValue, type ReactNode } from 'react'
 import type { Facets } from '#shared/archive'
-import { Button } from '../../ui/Button'
-import { TextInput } from '../../ui/Field'
+import { ToolbarButton } from '../../ui/Button'
+import { DateInput } from '../../ui/Field'
 import { modelLabel, SOURCE_LABELS, STATE_LABELS } from '../../ui/labels'
 import { t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
@@ -46,6 +46,15 @@ export function FilterBar(): ReactNode {
     )
   }
 
+  const day = (label: string, end: 'firstDay' | 'lastDay'): ReactNode => (
+    <DateInput
+      className="filter-chip"
+      label={label}
+      value={filters[end]}
+      onChange={(text) => setFilters({ [end]: text })}
+    />
+  )
+
   return (
     <div className="archive-filters" role="group" aria-label={t('Filters')}>
       {facet('project', t('Project'), t('Any project'), (path) => withTilde(path, home))}
@@ -55,12 +64,8 @@ export function FilterBar(): ReactNode {
         choices={PERIOD_CHOICES}
         onChange={(period) => setFilters({ period, firstDay: '', lastDay: '' })}
       />
-      {filters.period === 'range' && (
-        <>
-          <Day name={t('First day')} end="firstDay" />
-          <Day name={t('Last day')} end="lastDay" />
-        </>
-      )}
+      {filters.period === 'range' && day(t('First day'), 'firstDay')}
+      {filters.period === 'range' && day(t('Last day'), 'lastDay')}
       {facet('state', t('State'), t('Any state'), (state) => STATES[state] ?? state)}
       {facet('agentType', t('Agent type'), t('Any agent type'), (type) => type)}
       {facet('model', t('Model'), t('Any model'), modelLabel)}
@@ -71,20 +76,16 @@ export function FilterBar(): ReactNode {
         (source) => SOURCE_LABELS[source === 'treeline' ? source : 'claude-code'],
       )}
       <span className="filter-chip" data-on={filters.hadDenials ? '' : undefined}>
-        <Button
-          variant="quiet"
-          small
+        <ToolbarButton
           icon={Ban}
           aria-pressed={filters.hadDenials}
           onClick={() => setFilters({ hadDenials: !filters.hadDenials })}
         >
           {t('Had denials')}
-        </Button>
+        </ToolbarButton>
       </span>
       {isFiltering(filters) && (
-        <Button variant="quiet" small onClick={() => setFilters(NO_FILTERS)}>
-          {t('Clear filters')}
-        </Button>
+        <ToolbarButton onClick={() => setFilters(NO_FILTERS)}>{t('Clear filters')}</ToolbarButton>
       )}
     </div>
   )
@@ -102,20 +103,5 @@ function Chip<Value extends string>({ name, ...select }: ChipProps<Value>): Reac
     <span className="filter-chip" data-on={select.value ? '' : undefined}>
       <Select quiet aria-label={name} {...select} />
     </span>
-  )
-}
-
-function Day({ name, end }: { name: string; end: 'firstDay' | 'lastDay' }): ReactNode {
-  const day = useArchiveView(({ filters }) => filters[end])
-  return (
-    <TextInput
-      className="filter-chip"
-      type="date"
-      aria-label={name}
-      title={name}
-      max="9999-12-31"
-      value={day}
-      onChange={(text) => setFilters({ [end]: text })}
-    />
   )
 }

@@ -2,7 +2,7 @@ import { ArrowLeft, TriangleAlert } from 'lucide-react'
 import { useMemo, useRef, type ReactNode } from 'react'
 import type { Session } from '#shared/sessions'
 import { Age } from '../../ui/Age'
-import { Button } from '../../ui/Button'
+import { ToolbarButton } from '../../ui/Button'
 import { EmptyState, Loading } from '../../ui/EmptyState'
 import { t } from '../../ui/language'
 import { useShortcut } from '../../ui/shortcuts'
@@ -25,9 +25,9 @@ export function VisitedSession({ sessionId, agentId, search }: Visit & { search?
   const tree = (
     <section className="tree-pane visited" aria-label={t('Session')}>
       <header>
-        <Button variant="quiet" small icon={ArrowLeft} title="Backspace" onClick={leaveVisit}>
+        <ToolbarButton icon={ArrowLeft} title="Backspace" onClick={leaveVisit}>
           {search ? t('All results') : t('All sessions')}
-        </Button>
+        </ToolbarButton>
         {session && (
           <span className="caption truncate push">
             {t('{{count}} agents', { count: session.agents, one: '1 agent' })} ·{' '}

@@ -5,7 +5,7 @@ import type { ArchiveFilter, SearchHit } from '#shared/archive'
 import type { SessionId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
 import { supervisor } from '../../data/supervisor'
-import { useQuery } from '../../data/use-query'
+import { throttle, useQuery } from '../../data/use-query'
 import { NO_FILTERS, type Filters } from './filters'
 
 interface ArchiveView {
@@ -51,21 +51,7 @@ function listingOf({ title, pinned, running, agents, denials, openDenials }: Ses
 
 export function followArchiveRevision(): void {
   const listings = new Map<SessionId, string>()
-  let phase: 'idle' | 'pausing' | 'due' = 'idle'
-
-  const advance = (): void => {
-    if (phase !== 'idle') {
-      phase = 'due'
-      return
-    }
-    phase = 'pausing'
-    useArchiveRevision.setState((revision) => revision + 1)
-    setTimeout(() => {
-      const isDue = phase === 'due'
-      phase = 'idle'
-      if (isDue) advance()
-    }, PAUSE_MS)
-  }
+  const advance = throttle(() => useArchiveRevision.setState((revision) => revision + 1), PAUSE_MS)
 
   supervisor.whileConnected((client) => {
     advance()

@@ -12,7 +12,7 @@ interface ConfigNoticesProps {
   /** The folder that the report is about. */
   cwd: string
   report: ConfigReport
-  /** Whether the faults start unfolded. */
+  /** Whether the problems start unfolded. */
   unfolded?: boolean
 }
 

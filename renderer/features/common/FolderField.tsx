@@ -1,7 +1,7 @@
 import { CornerLeftUp, Folder, FolderGit2, FolderOpen } from 'lucide-react'
 import { useEffect, useRef, useState, type ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
-import { Button } from '../../ui/Button'
+import { Button, ToolbarButton } from '../../ui/Button'
 import { FormDialog } from '../../ui/Dialog'
 import { ErrorText, Field, TextInput } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
@@ -71,16 +71,9 @@ export function FolderField({
       {!isBrowsing && others.length > 0 && (
         <div className="folder-recent" role="group" aria-label={t('Recent')}>
           {others.map((folder) => (
-            <Button
-              key={folder}
-              variant="quiet"
-              small
-              icon={Folder}
-              title={folder}
-              onClick={() => choose(folder)}
-            >
+            <ToolbarButton key={folder} icon={Folder} title={folder} onClick={() => choose(folder)}>
               {baseName(folder)}
-            </Button>
+            </ToolbarButton>
           ))}
         </div>
       )}
@@ -112,9 +105,7 @@ function FolderBrowser({
       {listing && (
         <div className="folder-browser" role="group" aria-label={t('Browse')}>
           <div className="folder-browser-bar">
-            <Button
-              variant="quiet"
-              small
+            <ToolbarButton
               icon={CornerLeftUp}
               label={t('Up one level')}
               disabled={!listing.parent}

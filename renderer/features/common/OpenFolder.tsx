@@ -1,7 +1,7 @@
 import { Code, FolderOpen, SquareTerminal, type LucideIcon } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { OpenTarget } from '#shared/customising'
-import { Button } from '../../ui/Button'
+import { Button, ToolbarButton } from '../../ui/Button'
 import { Dialog } from '../../ui/Dialog'
 import { useAction } from '../../ui/hooks'
 import { sayError, t } from '../../ui/language'
@@ -28,10 +28,8 @@ export function OpenFolder({ path }: { path: string }): ReactNode {
   return (
     <div className="open-folder">
       {TARGETS.map(({ target, icon, label }) => (
-        <Button
+        <ToolbarButton
           key={target}
-          variant="quiet"
-          small
           icon={icon}
           label={label}
           pending={pending}

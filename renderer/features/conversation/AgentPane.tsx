@@ -3,9 +3,9 @@ import { useRef, type ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
-import { ColorMark, AgentTypeBadge, KindBadge, SourceBadge } from '../../ui/badges'
+import { AgentTypeBadge, ColorMark, KindBadge, SourceBadge } from '../../ui/badges'
 import { Banner } from '../../ui/Banner'
-import { Button } from '../../ui/Button'
+import { Button, ToolbarButton } from '../../ui/Button'
 import { ErrorBoundary } from '../../ui/EmptyState'
 import { ErrorText } from '../../ui/Field'
 import { stateLabel } from '../../ui/labels'
@@ -117,7 +117,7 @@ function AgentHeader({ agent, session, showsDetails }: AgentHeaderProps): ReactN
     <header className="agent-header">
       <div className="agent-bar">
         <span className="agent-back">
-          <Button variant="quiet" small icon={ArrowLeft} label={t('Back to the tree')} onClick={showTree} />
+          <ToolbarButton icon={ArrowLeft} label={t('Back to the tree')} onClick={showTree} />
         </span>
         {agent.parentId ? (
           <Breadcrumb id={agent.id} />
@@ -128,11 +128,9 @@ function AgentHeader({ agent, session, showsDetails }: AgentHeaderProps): ReactN
         )}
         <SourceBadge session={session} />
         <span className="push" />
-        <Button variant="quiet" small icon={Search} label={t('Find in the transcript')} onClick={openFind} />
+        <ToolbarButton icon={Search} label={t('Find in the transcript')} onClick={openFind} />
         <SessionMenu session={session} agentId={agent.id} />
-        <Button
-          variant="quiet"
-          small
+        <ToolbarButton
           icon={PanelRight}
           label={t('Details')}
           aria-pressed={showsDetails}

@@ -2,7 +2,7 @@ import { FileCheck, FolderX, GitBranch, GitMerge, RefreshCw, Trash2 } from 'luci
 import { useEffect, useReducer, type ReactNode } from 'react'
 import type { ChangedFile, ChangeList, WorktreeOutcome } from '#shared/review'
 import type { Agent, Session } from '#shared/sessions'
-import { Button } from '../../ui/Button'
+import { Button, ToolbarButton } from '../../ui/Button'
 import { EmptyState, Loading } from '../../ui/EmptyState'
 import { ErrorText } from '../../ui/Field'
 import { Unfolded } from '../../ui/Fold'
@@ -76,7 +76,7 @@ export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
           <p className="muted">{scopeOf(changes, home)}</p>
         </div>
         <OpenFolder path={changes.folder} />
-        <Button variant="quiet" small icon={RefreshCw} label={t('Refresh')} onClick={refresh} />
+        <ToolbarButton icon={RefreshCw} label={t('Refresh')} onClick={refresh} />
       </div>
       {total === 0 ? (
         <EmptyState icon={FileCheck} title={t('No changes')}>

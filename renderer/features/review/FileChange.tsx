@@ -2,7 +2,7 @@ import { useMemo, useState, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { MAX_DIFF_LINES, MAX_DIFF_MEGABYTES, type ChangedFile } from '#shared/review'
 import { oneLine } from '#shared/text'
-import { Button } from '../../ui/Button'
+import { Button, ToolbarButton } from '../../ui/Button'
 import { Exact } from '../../ui/Code'
 import { diffLines, type DiffLine } from '../../ui/diff-lines'
 import { DiffRow, LineCounts, useHighlightedDiff } from '../../ui/Diff'
@@ -10,7 +10,6 @@ import { useDraft } from '../../ui/drafts'
 import { ErrorText, TextArea } from '../../ui/Field'
 import { Fold } from '../../ui/Fold'
 import { useAction } from '../../ui/hooks'
-import { isSendKey } from '../../ui/keys'
 import { language, rich, t } from '../../ui/language'
 import { supervisor } from '../../data/supervisor'
 import { useQuery } from '../../data/use-query'
@@ -156,12 +155,10 @@ function CommentForm({ agentId, path, line, onClose }: CommentFormProps): ReactN
     })
   }
   const handleKey = (event: KeyboardEvent): void => {
-    const isEscape = event.key === 'Escape' && !event.nativeEvent.isComposing
-    const isSend = isSendKey(event) && event.target instanceof HTMLTextAreaElement
+    if (event.key !== 'Escape' || event.nativeEvent.isComposing) return
     // Escape would otherwise also close the drawer or the dialog.
-    if (isEscape || isSend) event.preventDefault()
-    if (isEscape) close(false)
-    if (isSend) send()
+    event.preventDefault()
+    close(false)
   }
 
   return (
@@ -173,12 +170,11 @@ function CommentForm({ agentId, path, line, onClose }: CommentFormProps): ReactN
         placeholder={t('Tell the agent what to change')}
         value={draft.text}
         onChange={draft.setText}
+        onSend={send}
       />
       <CommandError error={error} />
       <div className="actions">
-        <Button variant="quiet" small onClick={() => close(false)}>
-          {t('Cancel')}
-        </Button>
+        <ToolbarButton onClick={() => close(false)}>{t('Cancel')}</ToolbarButton>
         <Button variant="primary" small disabled={!draft.text.trim()} pending={pending} onClick={send}>
           {t('Send to agent')}
         </Button>

@@ -2,7 +2,7 @@ import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { Session } from '#shared/sessions'
-import { ActionButton, Button } from '../../ui/Button'
+import { ActionButton, ToolbarButton } from '../../ui/Button'
 import { Fold } from '../../ui/Fold'
 import { costLabel } from '../../ui/format'
 import { language, t } from '../../ui/language'
@@ -72,7 +72,7 @@ function Summary({ period }: { period: Period }): ReactNode {
             {t('Mark all read')}
           </ActionButton>
         )}
-        <Button variant="quiet" small icon={X} label={t('Close the summary')} onClick={dismissSummary} />
+        <ToolbarButton icon={X} label={t('Close the summary')} onClick={dismissSummary} />
       </header>
       <div className="absence-outcomes">
         <Sessions outcome="failed" sessions={failed} />

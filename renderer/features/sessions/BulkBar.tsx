@@ -2,7 +2,7 @@ import { Archive, CircleStop, X } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { Session } from '#shared/sessions'
-import { Button } from '../../ui/Button'
+import { Button, ToolbarButton } from '../../ui/Button'
 import { ErrorText } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
 import { keyLabel } from '../../ui/keys'
@@ -105,7 +105,7 @@ function Bar(): ReactNode {
           >
             {t('Move to archive')}
           </Button>
-          <Button variant="quiet" small icon={X} label={t('Clear the selection')} onClick={clearChecked} />
+          <ToolbarButton icon={X} label={t('Clear the selection')} onClick={clearChecked} />
         </div>
       </div>
     </div>

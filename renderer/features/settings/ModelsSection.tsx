@@ -8,7 +8,7 @@ import {
   type Model,
   type Price,
 } from '#shared/models'
-import { Button } from '../../ui/Button'
+import { Button, ToolbarButton } from '../../ui/Button'
 import { FormDialog } from '../../ui/Dialog'
 import { Checkbox, ErrorText, TextField } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
@@ -75,9 +75,7 @@ export function ModelsSection({ report, save }: SectionProps): ReactNode {
                 ))}
                 <td>{tokens.format(model.contextTokens)}</td>
                 <td>
-                  <Button
-                    variant="quiet"
-                    small
+                  <ToolbarButton
                     icon={Pencil}
                     label={t('Edit {{name}}', { name: id })}
                     onClick={() => setEditedId(id)}

@@ -13,12 +13,7 @@ import { Banner } from '../../ui/Banner'
 import { Loading } from '../../ui/EmptyState'
 import { ErrorText } from '../../ui/Field'
 import { t } from '../../ui/language'
-import {
-  SETTINGS_SECTIONS,
-  showSettings,
-  useSettingsSection,
-  type SettingsSection,
-} from '../../data/navigation'
+import { SETTINGS_SECTIONS, showSettings, useNavigation, type SettingsSection } from '../../data/navigation'
 import { ApiSection } from './ApiSection'
 import { GeneralSection } from './GeneralSection'
 import { LimitsSection } from './LimitsSection'
@@ -38,7 +33,7 @@ const PAGES: Record<SettingsSection, { title: string; icon: LucideIcon; Page: Co
   }
 
 export function SettingsView(): ReactNode {
-  const { section } = useSettingsSection()
+  const section = useNavigation(({ settingsSection }) => settingsSection)
   const { report, fault, save } = useSettings()
   const { title, Page } = PAGES[section]
 

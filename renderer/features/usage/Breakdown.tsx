@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react'
 import type { UsageRow } from '#shared/insights'
 import { allTokens, formatCost, isUsed, type Totals } from '#shared/usage'
-import { Button } from '../../ui/Button'
+import { ToolbarButton } from '../../ui/Button'
 import { costLabel, formatTokens, percentOf } from '../../ui/format'
 import { t } from '../../ui/language'
 
@@ -38,9 +38,9 @@ export function Breakdown<Row extends UsageRow>({ rows, ...props }: BreakdownPro
       <h2>{props.title}</h2>
       <UsageTable {...props} rows={showsAll ? sorted : sorted.slice(0, FIRST_ROWS)} />
       {rows.length > FIRST_ROWS && (
-        <Button variant="quiet" small onClick={() => setShowsAll(!showsAll)}>
+        <ToolbarButton onClick={() => setShowsAll(!showsAll)}>
           {showsAll ? t('Show fewer') : t('Show all {{count}}', { count: rows.length })}
-        </Button>
+        </ToolbarButton>
       )}
     </section>
   )

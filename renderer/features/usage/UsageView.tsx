@@ -4,7 +4,7 @@ import { create } from 'zustand'
 import type { UsageReport, UsageSource } from '#shared/insights'
 import { allTokens, cacheHitRate, formatCost, isUsed, promptTokens } from '#shared/usage'
 import { EmptyState, Loading } from '../../ui/EmptyState'
-import { ErrorText, TextInput } from '../../ui/Field'
+import { DateInput, ErrorText } from '../../ui/Field'
 import { costLabel, formatPercent, formatTokens } from '../../ui/format'
 import { modelLabel } from '../../ui/labels'
 import { language, t } from '../../ui/language'
@@ -66,11 +66,8 @@ export function UsageView(): ReactNode {
     useOptions.setState({ period: chosen, since, until, day: undefined })
   }
   const dateField = (name: string, end: 'since' | 'until'): ReactNode => (
-    <TextInput
-      type="date"
-      aria-label={name}
-      title={name}
-      max="9999-12-31"
+    <DateInput
+      label={name}
       value={options[end]}
       onChange={(typed) => useOptions.setState({ [end]: typed, day: undefined })}
     />

@@ -1,6 +1,6 @@
 import { Eye, Import } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { Button, type ButtonProps } from '../../../ui/Button'
+import { Button, ToolbarButton, type ButtonProps } from '../../../ui/Button'
 import { ErrorText } from '../../../ui/Field'
 import { useAction } from '../../../ui/hooks'
 import { sayError, t } from '../../../ui/language'
@@ -42,8 +42,8 @@ export function ImportStatus(): ReactNode {
   const news = status?.importing ? t('Importing {{share}}', { share: shareDone(status.importing) }) : ending
   if (!news && !status?.watching) return null
   return (
-    <Button variant="quiet" small icon={news ? Import : Eye} onClick={openImport}>
+    <ToolbarButton icon={news ? Import : Eye} onClick={openImport}>
       {news ?? t('Watching Claude Code')}
-    </Button>
+    </ToolbarButton>
   )
 }

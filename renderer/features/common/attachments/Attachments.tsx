@@ -1,7 +1,7 @@
 import { FileText, Paperclip, X } from 'lucide-react'
 import { useRef, useState, type DragEvent, type ReactNode } from 'react'
 import { MAX_ATTACHED_MEGABYTES, MAX_ATTACHMENTS, MAX_TEXT_KILOBYTES } from '#shared/attachments'
-import { Button } from '../../../ui/Button'
+import { ToolbarButton } from '../../../ui/Button'
 import { ErrorText } from '../../../ui/Field'
 import { language, t } from '../../../ui/language'
 import type { Attachments } from './use-attachments'
@@ -65,9 +65,7 @@ export function AttachButton({ attachments }: Props): ReactNode {
   const pickerRef = useRef<HTMLInputElement>(null)
   return (
     <>
-      <Button
-        variant="quiet"
-        small
+      <ToolbarButton
         icon={Paperclip}
         label={t('Attach files')}
         title={`${t('Attach files')}\n${LIMITS}`}
@@ -101,13 +99,7 @@ export function AttachmentList({ attachments: { files, refusals, remove } }: Pro
                 {name}
               </span>
               <span className="muted numeric">{kilobytes.format(Math.ceil(bytes / 1000))}</span>
-              <Button
-                variant="quiet"
-                small
-                icon={X}
-                label={t('Remove {{name}}', { name })}
-                onClick={() => remove(id)}
-              />
+              <ToolbarButton icon={X} label={t('Remove {{name}}', { name })} onClick={() => remove(id)} />
             </li>
           ))}
         </ul>

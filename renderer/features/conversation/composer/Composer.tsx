@@ -2,9 +2,8 @@ import { ArrowDownToLine, ArrowUp, Pause, Square } from 'lucide-react'
 import type { KeyboardEvent, ReactNode } from 'react'
 import type { Params } from '#shared/methods'
 import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
-import { Button } from '../../../ui/Button'
+import { Button, ToolbarButton } from '../../../ui/Button'
 import { useAction, type Action } from '../../../ui/hooks'
-import { isSendKey } from '../../../ui/keys'
 import { MODE_CHOICES, MODE_LABELS, modelChoices, modelLabel } from '../../../ui/labels'
 import { t } from '../../../ui/language'
 import { ModeSelect, Select } from '../../../ui/Select'
@@ -44,9 +43,6 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
   const handleKey = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
     leaveOnKey(event, isRunning ? interrupt : undefined)
     recall(event)
-    if (!isSendKey(event)) return
-    event.preventDefault()
-    send()
   }
 
   useShortcut('ctrl+b', sendToBackground)
@@ -72,44 +68,35 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
             value={draft.text}
             onChange={draft.setText}
             onKeyDown={handleKey}
+            onSend={send}
           />
           <div className="composer-bar">
             <AttachButton attachments={attachments} />
             <SessionSettings agent={agent} session={session} run={control.run} />
             <div className="composer-buttons push">
               {canGoToBackground && (
-                <Button
-                  variant="quiet"
-                  small
+                <ToolbarButton
                   icon={ArrowDownToLine}
                   label={t('Send to background')}
                   title={t('Let its parent go on without it (Ctrl+B)')}
                   onClick={sendToBackground}
                 >
                   {t('Background')}
-                </Button>
+                </ToolbarButton>
               )}
               {isRunning && (
-                <Button
-                  variant="quiet"
-                  small
-                  icon={Pause}
-                  title={t('End the current turn (Esc)')}
-                  onClick={interrupt}
-                >
+                <ToolbarButton icon={Pause} title={t('End the current turn (Esc)')} onClick={interrupt}>
                   {t('Interrupt')}
-                </Button>
+                </ToolbarButton>
               )}
               {canStop && (
-                <Button
-                  variant="quiet"
-                  small
+                <ToolbarButton
                   icon={Square}
                   title={t('End this agent, those below it and their commands')}
                   onClick={() => control.run(() => haltAgent('stop', id))}
                 >
                   {t('Stop')}
-                </Button>
+                </ToolbarButton>
               )}
               <Button
                 variant="primary"

@@ -1,12 +1,11 @@
 import { Lock } from 'lucide-react'
-import { useState, type KeyboardEvent, type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import { TreelineError } from '#shared/errors'
 import { isDelegate, type Agent, type Session } from '#shared/sessions'
 import { Button } from '../../../ui/Button'
 import { useDraft } from '../../../ui/drafts'
 import { TextArea } from '../../../ui/Field'
 import { useAction } from '../../../ui/hooks'
-import { isSendKey } from '../../../ui/keys'
 import { t } from '../../../ui/language'
 import { typedPath, withTilde } from '../../../ui/paths'
 import { useShortcut } from '../../../ui/shortcuts'
@@ -42,12 +41,6 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
       focusComposer()
     })
   }
-  const handleKey = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
-    leaveOnKey(event)
-    if (!isSendKey(event)) return
-    event.preventDefault()
-    start()
-  }
 
   useShortcut('alt+r', () => {
     if (isDelegate(agent) && agent.openDenials > 0) retry.run(() => retryInForeground(agent.id))
@@ -78,7 +71,8 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
           placeholder={t('Say what comes next, for a new session with this history')}
           value={draft.text}
           onChange={draft.setText}
-          onKeyDown={handleKey}
+          onKeyDown={leaveOnKey}
+          onSend={start}
         />
         <div className="composer-bar">
           <p className="caption">

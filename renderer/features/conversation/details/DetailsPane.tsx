@@ -2,7 +2,7 @@ import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { create } from 'zustand'
 import type { Agent, Session } from '#shared/sessions'
-import { Button } from '../../../ui/Button'
+import { ToolbarButton } from '../../../ui/Button'
 import { ErrorBoundary } from '../../../ui/EmptyState'
 import { ErrorText } from '../../../ui/Field'
 import { t } from '../../../ui/language'
@@ -30,15 +30,7 @@ export function DetailsPane({ agent, session }: { agent: Agent; session: Session
         current={tab}
         panelClassName="details-panel"
         onChange={(chosen) => useTab.setState(chosen)}
-        action={
-          <Button
-            variant="quiet"
-            small
-            icon={X}
-            label={t('Close details')}
-            onClick={() => showDetails(false)}
-          />
-        }
+        action={<ToolbarButton icon={X} label={t('Close details')} onClick={() => showDetails(false)} />}
       >
         <ErrorBoundary key={`${tab} ${session.id}`}>
           {tab === 'Team' ? (

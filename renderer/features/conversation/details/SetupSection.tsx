@@ -5,7 +5,7 @@ import type { AgentSetup } from '#shared/insights'
 import type { Chooser } from '#shared/provenance'
 import { isDelegate, MAX_DEPTH, type Agent, type Session } from '#shared/sessions'
 import { Age } from '../../../ui/Age'
-import { Button } from '../../../ui/Button'
+import { ToolbarButton } from '../../../ui/Button'
 import { MODE_LABELS, modelLabel } from '../../../ui/labels'
 import { t } from '../../../ui/language'
 import { baseName } from '../../../ui/paths'
@@ -27,9 +27,9 @@ export function SetupSection({ agent, session, setup }: Props): ReactNode {
   const [isInspecting, setIsInspecting] = useState(false)
   const folder = useOverview((overview) => folderOf(overview, agent.id)) ?? session.cwd
   const inspect = (
-    <Button variant="quiet" small icon={ScanSearch} onClick={() => setIsInspecting(true)}>
+    <ToolbarButton icon={ScanSearch} onClick={() => setIsInspecting(true)}>
       {t('Inspect')}
-    </Button>
+    </ToolbarButton>
   )
 
   return (

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { AgentId, SessionId } from '#shared/ids'
 import { isDelegate, type Session } from '#shared/sessions'
 import { advanced, isWork, SPAN_KINDS, type Lane, type Timeline } from '#shared/timeline'
-import { Button } from '../../../ui/Button'
+import { ToolbarButton } from '../../../ui/Button'
 import { Dialog } from '../../../ui/Dialog'
 import { formatDuration } from '../../../ui/format'
 import { useNow } from '../../../ui/hooks'
@@ -53,15 +53,11 @@ export function TimelineSection({ timeline, session, selectedId }: TimelineSecti
   return (
     <Section
       title={title}
-      action={
-        <Button variant="quiet" small icon={Maximize2} label={t('Widen the timeline')} onClick={widen} />
-      }
+      action={<ToolbarButton icon={Maximize2} label={t('Widen the timeline')} onClick={widen} />}
     >
       <Chart timeline={timeline} lanes={few} selectedId={selectedId} />
       {lanes.length > few.length && (
-        <Button variant="quiet" small onClick={widen}>
-          {t('Show all {{count}}', { count: lanes.length })}
-        </Button>
+        <ToolbarButton onClick={widen}>{t('Show all {{count}}', { count: lanes.length })}</ToolbarButton>
       )}
       {isWide && (
         <Dialog title={t('Timeline of {{name}}', { name: session.title })} onClose={close}>

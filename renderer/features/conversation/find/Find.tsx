@@ -2,7 +2,7 @@ import { ChevronDown, ChevronUp, Search, X } from 'lucide-react'
 import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode } from 'react'
 import { create } from 'zustand'
 import type { AgentId } from '#shared/ids'
-import { Button } from '../../../ui/Button'
+import { ToolbarButton } from '../../../ui/Button'
 import { TextInput } from '../../../ui/Field'
 import { MODIFIER } from '../../../ui/keys'
 import { language, t } from '../../../ui/language'
@@ -106,25 +106,21 @@ function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
         <span className="caption numeric truncate" role="status">
           {fault ?? (result && (seqs.length > 0 ? place : t('No matches')))}
         </span>
-        <Button
-          variant="quiet"
-          small
+        <ToolbarButton
           icon={ChevronUp}
           label={t('Previous match')}
           disabled={seqs.length === 0}
           repeatable
           onClick={() => step(-1)}
         />
-        <Button
-          variant="quiet"
-          small
+        <ToolbarButton
           icon={ChevronDown}
           label={t('Next match')}
           disabled={seqs.length === 0}
           repeatable
           onClick={() => step(1)}
         />
-        <Button variant="quiet" small icon={X} label={t('Close find')} onClick={closeFind} />
+        <ToolbarButton icon={X} label={t('Close find')} onClick={closeFind} />
       </div>
     </div>
   )

@@ -7,7 +7,6 @@ import { Age } from '../../../ui/Age'
 import { Button } from '../../../ui/Button'
 import { useDraft } from '../../../ui/drafts'
 import { TextArea } from '../../../ui/Field'
-import { isSendKey } from '../../../ui/keys'
 import { t } from '../../../ui/language'
 import { Markdown } from '../../../ui/Markdown'
 import { Select } from '../../../ui/Select'
@@ -92,11 +91,7 @@ function MessageForm({ session, lead, members }: Props & { lead: Agent }): React
           placeholder={t('Write a message')}
           value={draft.text}
           onChange={draft.setText}
-          onKeyDown={(event) => {
-            if (!isSendKey(event)) return
-            event.preventDefault()
-            send()
-          }}
+          onSend={send}
         />
         <Button
           variant="primary"

@@ -31,7 +31,7 @@ import { formatDuration, formatTokens } from '../../../ui/format'
 import { rich, say, t } from '../../../ui/language'
 import { Markdown } from '../../../ui/Markdown'
 import { AgentLink } from '../../common/AgentLink'
-import { Message } from './Message'
+import { Message, StepFold } from './Message'
 import { ToolCallView } from './ToolCallView'
 import { entryId } from './transcript'
 
@@ -152,18 +152,9 @@ function HookRun({ id, run }: { id: string; run: HookEntry }): ReactNode {
 function Thinking({ id, children }: { id: string; children: string }): ReactNode {
   if (!children.trim()) return null
   return (
-    <Fold
-      id={id}
-      summary={
-        <>
-          <Brain size={14} />
-          <span className="step-name muted">{t('Thoughts')}</span>
-          <span className="step-subject truncate">{oneLine(children, 140)}</span>
-        </>
-      }
-    >
+    <StepFold id={id} icon={Brain} name={t('Thoughts')} subject={oneLine(children, 140)}>
       <p className="muted verbatim">{children}</p>
-    </Fold>
+    </StepFold>
   )
 }
 
@@ -180,20 +171,10 @@ function Compaction({ id, entry }: { id: string; entry: CompactionEntry }): Reac
           ? t('Compacted at your request, from {{tokens}} tokens', { tokens })
           : t('Compacted automatically, from {{tokens}} tokens', { tokens })}
       </Marker>
-      <Fold
-        id={id}
-        summary={
-          <>
-            <span className="step-name">{t('Summary')}</span>
-            <span className="step-subject truncate">
-              {t('What the agent knows of the conversation above')}
-            </span>
-          </>
-        }
-      >
+      <StepFold id={id} name={t('Summary')} subject={t('What the agent knows of the conversation above')}>
         <Markdown>{entry.summary}</Markdown>
         {entry.restated && <OutputBlock>{entry.restated}</OutputBlock>}
-      </Fold>
+      </StepFold>
     </div>
   )
 }

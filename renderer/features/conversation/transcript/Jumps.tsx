@@ -4,7 +4,7 @@ import type { AgentId } from '#shared/ids'
 import { Button } from '../../../ui/Button'
 import { ErrorText } from '../../../ui/Field'
 import { sayError, t } from '../../../ui/language'
-import { isInSight, openCards } from './geometry'
+import { isInSight, openCards } from './sliding-window'
 import { useTranscript } from './store'
 
 export type Destination = 'start' | 'end' | 'card'

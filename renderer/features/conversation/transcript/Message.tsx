@@ -1,4 +1,4 @@
-import { FileText, Info } from 'lucide-react'
+import { FileText, Info, type LucideIcon } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { unwrapFile } from '#shared/attachments'
 import { oneLine } from '#shared/text'
@@ -31,18 +31,9 @@ export function Message({ id, message }: Props): ReactNode {
 
   if (origin === 'system') {
     return (
-      <Fold
-        id={id}
-        summary={
-          <>
-            <Info size={14} />
-            <span className="step-name muted">{t('Told to the agent')}</span>
-            <span className="step-subject truncate">{oneLine(text, 140)}</span>
-          </>
-        }
-      >
+      <StepFold id={id} icon={Info} name={t('Told to the agent')} subject={oneLine(text, 140)}>
         <OutputBlock>{text}</OutputBlock>
-      </Fold>
+      </StepFold>
     )
   }
   return (
@@ -66,16 +57,10 @@ function Attached({ id, message: { content, attachments } }: Props): ReactNode {
     if (block.type === 'image')
       return <Picture key={index} block={block} alt={name ?? t('Attached to the message')} />
     if (name === undefined) return null
-    const summary = (
-      <>
-        <FileText size={14} />
-        <span className="step-subject truncate">{name}</span>
-      </>
-    )
     return (
-      <Fold key={index} id={`${id} ${index}`} summary={summary}>
+      <StepFold key={index} id={`${id} ${index}`} icon={FileText} subject={name}>
         <CodeBlock code={unwrapFile(block.text)} language={languageOf(name)} />
-      </Fold>
+      </StepFold>
     )
   })
 }
@@ -98,5 +83,29 @@ export function Picture({ block: { source }, alt }: { block: ImageBlock; alt: st
         </Dialog>
       )}
     </>
+  )
+}
+
+interface StepFoldProps {
+  id: string
+  icon?: LucideIcon
+  name?: string
+  subject: string
+  children: ReactNode
+}
+
+/** A row of the transcript that unfolds. */
+export function StepFold({ id, icon: Icon, name, subject, children }: StepFoldProps): ReactNode {
+  const summary = (
+    <>
+      {Icon && <Icon size={14} />}
+      {name && <span className={Icon ? 'step-name muted' : 'step-name'}>{name}</span>}
+      <span className="step-subject truncate">{subject}</span>
+    </>
+  )
+  return (
+    <Fold id={id} summary={summary}>
+      {children}
+    </Fold>
   )
 }

@@ -9,7 +9,7 @@ import { oneLine } from '#shared/text'
 import { callSubject } from '#shared/tool-calls'
 import { textOf, type ResultEntry, type ToolCall } from '#shared/transcript'
 import { KindBadge } from '../../../ui/badges'
-import { Button } from '../../../ui/Button'
+import { ToolbarButton } from '../../../ui/Button'
 import { OutputBlock } from '../../../ui/Code'
 import { Copyable } from '../../../ui/Copy'
 import { Fold, Unfolded } from '../../../ui/Fold'
@@ -83,9 +83,7 @@ function CallRow({ agentId, call }: Props): ReactNode {
       }
       aside={
         child && (
-          <Button
-            variant="quiet"
-            small
+          <ToolbarButton
             icon={ArrowUpRight}
             label={t('Open {{name}}', { name: child.name ?? child.type })}
             onClick={() => openAgent(child.id)}

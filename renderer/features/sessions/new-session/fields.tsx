@@ -6,7 +6,7 @@ import { persist } from 'zustand/middleware'
 import type { Definition } from '#shared/definitions'
 import { EFFORTS } from '#shared/models'
 import { MAX_TEAMMATES } from '#shared/teams'
-import { Button } from '../../../ui/Button'
+import { Button, ToolbarButton } from '../../../ui/Button'
 import { ErrorText, Field, TextField, TextInput } from '../../../ui/Field'
 import { MODE_CHOICES, modelChoices } from '../../../ui/labels'
 import { t } from '../../../ui/language'
@@ -170,13 +170,7 @@ function Teammate({ number, row, definitions, fault, onChange, onRemove }: Teamm
         choices={[{ value: '', label: t('Default model') }, ...modelChoices(models)]}
         onChange={(model) => onChange({ model })}
       />
-      <Button
-        variant="quiet"
-        small
-        icon={X}
-        label={t('Remove teammate {{number}}', { number })}
-        onClick={onRemove}
-      />
+      <ToolbarButton icon={X} label={t('Remove teammate {{number}}', { number })} onClick={onRemove} />
       <ErrorText id={errorId}>{fault}</ErrorText>
     </li>
   )

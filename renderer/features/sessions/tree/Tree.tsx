@@ -10,7 +10,7 @@ import {
   type RefObject,
 } from 'react'
 import type { AgentId } from '#shared/ids'
-import { Button } from '../../../ui/Button'
+import { ToolbarButton } from '../../../ui/Button'
 import { chordOf, MODIFIER } from '../../../ui/keys'
 import { t } from '../../../ui/language'
 import { focusComposer, focusComposerForInputMethod, TREE_ID } from '../../../data/focus'
@@ -198,9 +198,9 @@ function GroupHeading({ id, count, isFolded, top, height, onCheckAll }: GroupHea
         <ChevronRight size={12} />
       </div>
       {!isFolded && (
-        <Button variant="quiet" small tabIndex={-1} onClick={onCheckAll}>
+        <ToolbarButton tabIndex={-1} onClick={onCheckAll}>
           {t('Select all')}
-        </Button>
+        </ToolbarButton>
       )}
     </div>
   )

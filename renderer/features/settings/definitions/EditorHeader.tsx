@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { DefinitionList, EditableScope } from '#shared/customising'
 import { SCOPES } from '#shared/definitions'
 import { Banner } from '../../../ui/Banner'
-import { ActionButton, Button } from '../../../ui/Button'
+import { ActionButton, Button, ToolbarButton } from '../../../ui/Button'
 import { ConfirmDialog } from '../../../ui/Dialog'
 import { rich, t } from '../../../ui/language'
 import { dirName, shortPath } from '../../../ui/paths'
@@ -49,13 +49,7 @@ export function EditorHeader({ cwd, row, list, editor, isReadOnly }: EditorHeade
 
   return (
     <header>
-      <Button
-        variant="quiet"
-        small
-        icon={ArrowLeft}
-        label={t('Back to the list')}
-        onClick={() => select(null)}
-      />
+      <ToolbarButton icon={ArrowLeft} label={t('Back to the list')} onClick={() => select(null)} />
       <h2 className="truncate">{row.name || t('Unnamed')}</h2>
       {row.status === 'new' ? (
         <Select
