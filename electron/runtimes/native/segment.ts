@@ -19,8 +19,7 @@ import type { Toolbox } from './toolbox'
  * segment, and a new mode is a message.
  */
 export async function updateSegment(run: AgentRun, toolbox: Toolbox): Promise<boolean> {
-  const { segment, planning, isPaused } = run.conversation
-  const { mode } = run.conversation.settings
+  const { segment, planning, isPaused, settings } = run.conversation
   if (isPaused) return false
   // A fork keeps its parent's exact tool list in order to share its cache. Its own limits apply when it calls one.
   const tools = run.kind === 'fork' && segment ? segment.tools : await toolbox.specs()
@@ -28,7 +27,7 @@ export async function updateSegment(run: AgentRun, toolbox: Toolbox): Promise<bo
   if (!segment || JSON.stringify(segment.tools) !== JSON.stringify(tools)) {
     entries.push(await nextSegment(run, toolbox, tools))
   }
-  if (planning !== (mode === 'plan')) entries.push(planModeMessage(!planning, tools))
+  if (planning !== (settings.mode === 'plan')) entries.push(planModeMessage(!planning, tools))
   if (entries.length > 0) await run.host.append(entries)
   return entries.length > 0
 }

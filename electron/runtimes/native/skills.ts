@@ -18,6 +18,7 @@ import { withCallId, type Tool } from './tools/tool'
 import { PAGE_CHARS } from './tools/output-limits'
 
 const COMMAND_TIMEOUT_MS = 120_000
+const MAX_DESCRIPTION_CHARS = 1536
 
 /** A skill's instructions, with its arguments filled in and its inline commands replaced by their output. */
 export async function renderSkill(run: AgentRun, skill: Skill, args: string): Promise<string> {
@@ -28,7 +29,7 @@ export async function renderSkill(run: AgentRun, skill: Skill, args: string): Pr
   return `${text.trim()}\n\n(This skill's files are in ${dirname(skill.path)}.)`
 }
 
-/** The user trusts the skill, so its command needs no allow rule. It still yields to other rules and to hooks. */
+/** The user trusts the skill, so its command needs no allow rule. Deny rules, ask rules and hooks still apply. */
 async function outputOf(run: AgentRun, skill: Skill, command: string): Promise<string> {
   const { session, cwd, signal } = run
   const policy = await currentPolicy(run)
@@ -58,8 +59,6 @@ async function outputOf(run: AgentRun, skill: Skill, command: string): Promise<s
     : `[\`${command}\` ${outcome === 'exited' ? `exited with code ${exitCode}` : 'was cut short'}: ${output}]`
 }
 
-const MAX_DESCRIPTION_CHARS = 1536
-
 const input = z.object({
   skill: z.string().trim().min(1).describe("The skill's name."),
   args: z.string().optional().describe('Its arguments, as the user would type them after the name.'),
@@ -77,7 +76,7 @@ export function skillTool(run: AgentRun): Tool<z.infer<typeof input>> {
     description: `Loads a skill: instructions that the user keeps for one kind of task. When a skill fits the task, load it before you start, and follow it.\n\n${listing.join('\n') || 'No skill is open to you.'}`,
     input,
     concurrent: false,
-    // By its full name, however the model wrote it.
+    // Rules see its full name, however the model wrote it.
     judgedAs: ({ skill, args }) => ({
       name: 'Skill',
       input: { skill: findSkill(skill, skills)?.name ?? skill, args },

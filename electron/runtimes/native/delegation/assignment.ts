@@ -3,11 +3,15 @@ import { unknownModelMessage, type Effort } from '#shared/models'
 import type { Chooser } from '#shared/provenance'
 import { isSwitchedOn } from '#shared/session-options'
 import { TEAM_TOOLS } from '#shared/teams'
-import type { AgentRun } from '../agent-run'
 import type { Assignment } from '../../native-host'
+import type { Conversation } from '../conversation'
+import type { LiveSession } from '../live-session'
 
 /** The agent that starts another. */
-export type Parent = Pick<AgentRun, 'session' | 'conversation'>
+export interface Parent {
+  session: LiveSession
+  conversation: Conversation
+}
 
 /** What a call asks for. Whatever it leaves open, the definition decides. */
 interface AssignmentOptions {

@@ -99,11 +99,8 @@ export class Hooks {
 
   /** Nothing waits for these hooks, which may play a sound or ring a phone. */
   notify(type: 'permission_prompt' | 'elicitation_dialog', message: string): void {
-    void this.fire('Notification', {
-      match: type,
-      payload: { notification_type: type, message },
-      detached: true,
-    })
+    const payload = { notification_type: type, message }
+    void this.fire('Notification', { match: type, payload, detached: true })
   }
 
   /** The session's, the agent's and its skills' hooks for an event. The same command in two files runs once. */
@@ -129,10 +126,7 @@ export class Hooks {
     const { id, kind, name, cwd } = this.agent
     const { context, transcriptFiles } = this.#session
     const { mode, modelId } = this.#conversation.settings
-    const [root, own] = await Promise.all([
-      transcriptFiles.update(context.rootId),
-      transcriptFiles.update(id),
-    ])
+    const [root, own] = await Promise.all([context.rootId, id].map((each) => transcriptFiles.update(each)))
     return {
       session_id: context.id,
       transcript_path: root,
@@ -187,12 +181,8 @@ export class Hooks {
     stdin: string,
     { call, env, detached, isResultFinal = false }: FireOptions,
   ): Promise<HookAnswer> {
-    const {
-      event,
-      command,
-      source,
-      timeoutSeconds = TIMEOUT_SECONDS[event] ?? DEFAULT_TIMEOUT_SECONDS,
-    } = hook
+    const { event, command, source } = hook
+    const timeoutSeconds = hook.timeoutSeconds ?? TIMEOUT_SECONDS[event] ?? DEFAULT_TIMEOUT_SECONDS
     const startedAt = Date.now()
     const run = await this.runCommand({ ...hook, env }, stdin, timeoutSeconds)
     const isDetached = detached === true || hook.async === true
