@@ -4,34 +4,6 @@ import type { Coded } from './language/coded'
 import type { Range } from './search-text'
 import type { Session } from './sessions'
 import type { Entry } from './transcript'
-import type { Usage } from './usage'
-
-/** The archive's part of a `Session`. */
-export interface ArchiveMetadata {
-  /** The folder that it was started for. A worktree counts as its repository. */
-  project: string
-  /** First in the archive's list, and never archived or deleted by age. */
-  pinned: boolean
-  /** Its lead has finished or failed, and the user has yet to look. */
-  unread: boolean
-  /** Hidden from the live view and the inbox. An imported session starts archived, unless it is watched. */
-  archived: boolean
-  /** It follows a file that Claude Code may still write, so its states are inferred from that file. */
-  watched: boolean
-  /** Null for a session of Treeline's own. Any other is read-only. */
-  imported: Provenance | null
-}
-
-export interface Provenance {
-  /** The transcript that it was copied from. */
-  path: string
-  /** Claude Code's id of the session whose history it starts with. */
-  forkedFrom: string | null
-  /** The part of its `usage` that was spent in that session. Subtract it when adding sessions up. */
-  inheritedUsage: Usage
-  /** What its summaries cost. Claude Code records that apart, and it is no part of `usage`. */
-  compactionUsage: Usage
-}
 
 /** `running` stands for every state of a session that has not ended. */
 export const ARCHIVE_STATES = ['running', 'completed', 'denied', 'failed', 'stopped'] as const

@@ -1,11 +1,9 @@
-import type { ArchiveMetadata } from './archive'
 import type { Activity } from './activity'
 import type { Capabilities } from './capabilities'
 import type { AgentId, SessionId } from './ids'
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
 import type { WorkSummary } from './review'
-import type { TeamSummary } from './teams'
 import type { Usage } from './usage'
 
 export const MAX_DEPTH = 5
@@ -56,6 +54,41 @@ export interface Agent {
   work?: WorkSummary
   createdAt: number
   endedAt: number | null
+}
+
+/** The archive's part of a `Session`. */
+export interface ArchiveMetadata {
+  /** The folder that it was started for. A worktree counts as its repository. */
+  project: string
+  /** First in the archive's list, and never archived or deleted by age. */
+  pinned: boolean
+  /** Its lead has finished or failed, and the user has yet to look. */
+  unread: boolean
+  /** Hidden from the live view and the inbox. An imported session starts archived, unless it is watched. */
+  archived: boolean
+  /** It follows a file that Claude Code may still write, so its states are inferred from that file. */
+  watched: boolean
+  /** Null for a session of Treeline's own. Any other is read-only. */
+  imported: Provenance | null
+}
+
+export interface Provenance {
+  /** The transcript that it was copied from. */
+  path: string
+  /** Claude Code's id of the session whose history it starts with. */
+  forkedFrom: string | null
+  /** The part of its `usage` that was spent in that session. Subtract it when adding sessions up. */
+  inheritedUsage: Usage
+  /** What its summaries cost. Claude Code records that apart, and it is no part of `usage`. */
+  compactionUsage: Usage
+}
+
+/** A session's team and task list at a glance. `revision` grows with each change to tasks or messages. */
+export interface TeamSummary {
+  teammates: number
+  tasks: number
+  completedTasks: number
+  revision: number
 }
 
 export interface Session extends ArchiveMetadata {

@@ -119,14 +119,6 @@ export function feedOf({ messages, replies }: Team): FeedMessage[] {
   return [...messages, ...replies.map((reply) => ({ ...reply, to: null }))].sort((a, b) => a.id - b.id)
 }
 
-/** A session's team and task list at a glance. `revision` grows with each change to tasks or messages. */
-export interface TeamSummary {
-  teammates: number
-  tasks: number
-  completedTasks: number
-  revision: number
-}
-
 export function isOpen({ status }: Task): boolean {
   return status === 'pending' || status === 'in_progress'
 }

@@ -14,11 +14,11 @@ import { typedPath } from '../agents/folders'
 import type { Sessions } from '../sessions/sessions'
 import type { SettingsFile } from '../settings/settings'
 import type { WorkerPool } from '../workers/pool'
-import { Adoption } from './adoption'
+import { Continuations } from './continuation'
 import { Housekeeping } from './housekeeping'
 import { Importer } from './importer'
 import { Indexer } from './indexer'
-import { Watching } from './watching'
+import { Watcher } from './watcher'
 
 const TIDY_MS = 60 * 60 * 1000
 
@@ -40,9 +40,9 @@ interface Dependencies {
 export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
   readonly indexer: Indexer
   readonly importer: Importer
-  readonly watching: Watching
+  readonly watcher: Watcher
   readonly housekeeping: Housekeeping
-  readonly adoption: Adoption
+  readonly continuations: Continuations
   readonly #deps: Dependencies
   #claudeFolder: string
   #timer: NodeJS.Timeout | undefined
@@ -56,9 +56,9 @@ export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
     this.indexer = new Indexer(store, log)
     const reading = { ...deps, indexer: this.indexer, changed: () => void this.emit('status', this.status) }
     this.importer = new Importer(reading)
-    this.watching = new Watching(reading, log)
+    this.watcher = new Watcher(reading, log)
     this.housekeeping = new Housekeeping(deps)
-    this.adoption = new Adoption(deps)
+    this.continuations = new Continuations(deps)
     lifecycle.on('activated', ({ sessionId }) => {
       store.archive.set(sessionId, 'archived', false)
     })
@@ -73,7 +73,7 @@ export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
     }
   }
 
-  /** By a client's environment, or for the window by the user's login shell. */
+  /** Looks in the client's environment, or in the login shell's when the window asks. */
   async findClaudeFolder(env?: Environment): Promise<string> {
     if (env) return claudeFolderIn(env)
     this.#claudeFolder = claudeFolderIn(await this.#deps.environments.loginShell())
@@ -86,7 +86,7 @@ export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
         this.#deps.log.error({ err: error }, 'could not tidy the archive')
       })
     }
-    this.watching.start()
+    this.watcher.start()
     this.indexer.schedule()
     this.#timer = setInterval(tidy, TIDY_MS)
     tidy()
@@ -95,7 +95,7 @@ export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
   stop(): void {
     clearInterval(this.#timer)
     this.importer.cancel()
-    this.watching.stop()
+    this.watcher.stop()
     this.indexer.stop()
   }
 }

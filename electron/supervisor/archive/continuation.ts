@@ -1,26 +1,108 @@
+import { conflict } from '#shared/errors'
 import { coded } from '#shared/language/coded'
-import {
-  callsOf,
-  systemMessage,
-  textResult,
-  type Content,
-  type Entry,
-  type HistoryEntry,
-  type ReplyBlock,
-  type ReplyEntry,
-  type ResultEntry,
-} from '#shared/transcript'
+import type { CheckedParams } from '#shared/methods'
+import { describeModel, resolveModel } from '#shared/models'
+import type { Environment, NewSession } from '#shared/session-options'
+import { notice, callsOf, systemMessage, textResult, type Content, type Entry, type HistoryEntry, type ReplyBlock, type ReplyEntry, type ResultEntry } from '#shared/transcript'
+import { resolveFolder } from '../agents/folders'
+import type { Sessions } from '../sessions/sessions'
+import type { SettingsFile } from '../settings/settings'
+import type { AgentRecord } from '../store/agents'
+import type { Store } from '../store/store'
+import type { WorkerPool } from '../workers/pool'
 
 const BEGINNING = coded('told.begunElsewhere')
 const HANDOVER = coded('told.continued')
 const NO_RESULT = 'The transcript has no result for this call, so its outcome is unknown.'
 
-function isFilled(block: Content | ReplyBlock): boolean {
+interface Dependencies {
+  store: Store
+  sessions: Sessions
+  pool: WorkerPool
+  settings: SettingsFile
+}
+
+/** Creates the new session and returns its lead. Call it inside the command's transaction. */
+type Start = () => AgentRecord
+
+/** Starts sessions of Treeline's own from imported ones, which stay as they are. */
+export class Continuations {
+  readonly #deps: Dependencies
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+  }
+
+  async prepareContinuation(
+    agent: AgentRecord,
+    { text, attachments, cwd, env }: CheckedParams<'sessions.continue'>,
+  ): Promise<Start> {
+    const { store, settings } = this.#deps
+    const session = store.sessions.get(agent.sessionId)
+    if (session.capabilities.message) throw conflict('import.alreadyOwn')
+    const history = continuableHistory(await lastBranch(store.transcripts.pagesBackwards(agent.id)))
+    const name = agent.parentId ? agent.description : session.title
+    const { models } = settings.current
+    const model = describeModel(agent.model, models).isRetired ? undefined : resolveModel(agent.model, models)
+    const start = await this.#prepare(
+      { cwd: cwd ?? (await this.#folderOf(agent)), prompt: text, attachments, name, model },
+      env,
+    )
+    return () => {
+      // The prompt is queued as mail, so the history lands in the transcript before it.
+      const lead = start()
+      store.transcripts.append(lead, history)
+      if (!model && agent.model !== 'unknown') {
+        const told = coded('notice.modelReplaced', { wanted: agent.model, model: lead.model })
+        store.transcripts.append(lead, [notice('warning', told)])
+      }
+      return lead
+    }
+  }
+
+  async prepareRetry(
+    agent: AgentRecord,
+    { env, cwd: chosen }: CheckedParams<'agents.retry'>,
+  ): Promise<Start> {
+    const { store, sessions, pool } = this.#deps
+    const { task } = store.agents.brief(agent.id)
+    if (!agent.parentId || task.trim() === '') throw conflict('runtime.read-only')
+    const cwd = chosen ?? (await this.#folderOf(agent))
+    const { agents } = await pool.anyWorker.inspect(await sessions.folderContext({ cwd }, env))
+    const type = agents.find(({ name }) => name.toLowerCase() === agent.type.toLowerCase())?.name
+    const start = await this.#prepare({ cwd, prompt: task, name: agent.description, agent: type }, env)
+    return () => {
+      const denials = store.denialsBelow(agent.id)
+      if (denials.length > 0 && denials.every(({ status }) => status === 'retried')) {
+        throw conflict('import.retried')
+      }
+      for (const denial of denials) if (denial.status === 'open') store.items.resolve(denial, 'retried')
+      return start()
+    }
+  }
+
+  /** Claude Code removes a subagent's worktree, and then the project's own folder stands in. */
+  #folderOf({ cwd, sessionId }: AgentRecord): Promise<string> {
+    return resolveFolder(cwd).catch(() => this.#deps.store.archive.get(sessionId).project)
+  }
+
+  async #prepare(request: NewSession, env: Environment | undefined): Promise<Start> {
+    const { sessions } = this.#deps
+    const [prepared] = await sessions.prepare([request], env)
+    if (!prepared) throw new Error('No session was prepared.')
+    return () => {
+      sessions.create(prepared)
+      return prepared.lead
+    }
+  }
+}
+
+function isNotEmpty(block: Content | ReplyBlock): boolean {
   return block.type !== 'text' || block.text.trim() !== ''
 }
 
 /** A history entry that keeps the time at which it was first written. */
-export type DatedEntry = HistoryEntry & { at?: number }
+type DatedEntry = HistoryEntry & { at?: number }
 
 /** From a transcript's pages, last first: what the model last saw, which is one branch since a compaction. */
 export async function lastBranch(pages: AsyncIterable<Entry[]>): Promise<Entry[]> {
@@ -50,11 +132,11 @@ export function continuableHistory(branch: readonly Entry[]): DatedEntry[] {
     if (entry.kind === 'result') results.set(entry.callId, entry)
     if (entry.kind === 'compaction')
       steps.push({ ...systemMessage(coded('told.summary', { summary: entry.summary })), at })
-    if (entry.kind === 'message' && entry.content.some(isFilled)) {
-      steps.push({ ...entry, from: undefined, skips: undefined, content: entry.content.filter(isFilled) })
+    if (entry.kind === 'message' && entry.content.some(isNotEmpty)) {
+      steps.push({ ...entry, from: undefined, skips: undefined, content: entry.content.filter(isNotEmpty) })
     }
     if (entry.kind !== 'reply') continue
-    // One message lies in several entries, and its first results may come between them.
+    // One message spans several entries, and its first results may come between them.
     const id = entry.request?.messageId ?? String(seq)
     const reply: DatedEntry = replies.get(id) ?? {
       kind: 'reply',
@@ -66,7 +148,7 @@ export function continuableHistory(branch: readonly Entry[]): DatedEntry[] {
     if (!replies.has(id)) steps.push(reply)
     replies.set(id, reply)
     reply.content.push(
-      ...entry.content.filter((block) => isFilled(block) && ['text', 'tool_use'].includes(block.type)),
+      ...entry.content.filter((block) => isNotEmpty(block) && ['text', 'tool_use'].includes(block.type)),
     )
   }
   const used = new Set<string>()
@@ -90,7 +172,7 @@ function withResults(
     const id = /^[\w-]+$/.test(block.id) && !used.has(block.id) ? block.id : `imported_${used.size}`
     used.add(id)
     const result = results.get(block.id) ?? { ...textResult(id, 'interrupted', NO_RESULT), at: reply.at }
-    answers.push({ ...result, callId: id, content: result.content.filter(isFilled) })
+    answers.push({ ...result, callId: id, content: result.content.filter(isNotEmpty) })
     return { ...block, id }
   })
   const whole = { ...reply, content }

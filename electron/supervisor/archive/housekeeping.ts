@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
+import { Mutex } from 'async-mutex'
 import type { Logger } from 'pino'
 import { conflict } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
@@ -9,15 +10,15 @@ import { coded } from '#shared/language/coded'
 import type { CheckedParams } from '#shared/methods'
 import { oneLine } from '#shared/text'
 import type { DataFolder } from '../../client/data-folder'
-import { isRunning } from '../store/agents'
-import type { Store } from '../store/store'
 import type { Runs } from '../agents/runs'
 import type { Credentials } from '../credentials/credentials'
 import type { Environments } from '../credentials/environments'
 import type { SettingsFile } from '../settings/settings'
+import { isRunning } from '../store/agents'
+import type { Store } from '../store/store'
 
 const DAY_MS = 24 * 60 * 60 * 1000
-/** The size of a database that is rewritten in a moment. */
+/** A database up to this size can be rewritten without a noticeable pause. */
 const QUICK_REWRITE_BYTES = 32 * 1024 * 1024
 
 interface Dependencies {
@@ -31,12 +32,12 @@ interface Dependencies {
 }
 
 /**
- * Renames, pins, archives and deletes sessions: at the user's word, and by the ages in the settings.
- * It emits `erasing` before and after the work during which the process may answer nobody.
+ * Renames, pins, archives and deletes sessions, on request or by age. It emits `erasing` before and after work
+ * that can block the process.
  */
 export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
   readonly #deps: Dependencies
-  #erasing = Promise.resolve()
+  readonly #erasing = new Mutex()
 
   constructor(deps: Dependencies) {
     super()
@@ -52,7 +53,7 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
     if (archived !== undefined) archive.set(id, 'archived', archived)
   }
 
-  /** Its rows. `erase` follows the commit. */
+  /** Deletes the session's rows. Call `erase` after the commit. */
   delete(id: SessionId): void {
     const { store, credentials, environments } = this.#deps
     this.#refuseWhileRunning(id, 'deleted')
@@ -79,10 +80,9 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
       this.emit('erasing', true)
       await store.erasures.erase(ids, maxRewriteBytes).finally(() => this.emit('erasing', false))
     }
-    this.#erasing = this.#erasing.then(erase).catch((error: unknown) => {
+    return this.#erasing.runExclusive(erase).catch((error: unknown) => {
       log.error({ err: error }, 'could not erase deleted sessions')
     })
-    return this.#erasing
   }
 
   async tidy(): Promise<void> {
@@ -100,7 +100,7 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
       this.delete(id)
       await setImmediate()
     }
-    // Nobody asked for it just now, so it holds up no agent for long.
+    // Unrequested work must not hold up running agents, so a large file is rewritten only when none runs.
     await this.erase(this.#deps.runs.all().length === 0 ? Infinity : QUICK_REWRITE_BYTES)
   }
 

@@ -32,7 +32,7 @@ export class Indexer {
   /** Runs `work` at a moment when every committed entry is in the index. */
   async whenCurrent<T>(work: () => T): Promise<T> {
     while (this.#store.search.indexSome()) {
-      // Busy sessions could add an entry during every pause, so a short step does not earn one.
+      // Yield only after two steps: busy sessions add entries during every pause, so the loop might never end.
       if (!this.#store.search.indexSome()) break
       await setImmediate()
     }

@@ -42,7 +42,7 @@ export async function runReadingThread(
   listener: Listener,
 ): Promise<void> {
   if (signal.aborted) return
-  /** Gives its entries for the index, or null if it is not written. */
+  /** Returns the batch's entries for the index, or null if the batch is stale. */
   const write = (batch: Batch): Indexable[] | null => {
     const previous = store.imports.cursor(batch.sessionId)
     if (signal.aborted || (previous?.token ?? null) !== batch.after) return null

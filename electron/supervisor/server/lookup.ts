@@ -4,7 +4,7 @@ import { shortId, type AgentId, type ItemId, type SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { coded, firstFew, joined, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
-import { sessionIdOf } from '../archive/import/batch'
+import { sessionIdOf } from '../archive/import/protocol'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 

@@ -1,4 +1,5 @@
-import type { ArchiveFilter, Facets, ArchiveMetadata, Provenance } from '#shared/archive'
+import type { ArchiveFilter, Facets } from '#shared/archive'
+import type { ArchiveMetadata, Provenance } from '#shared/sessions'
 import type { AgentId, ItemId, SessionId } from '#shared/ids'
 import { Table } from './table'
 

@@ -1,5 +1,6 @@
 import type { AgentId, SessionId } from '#shared/ids'
-import type { Task, Team, TeamMessage, TeamReply, TeamSummary } from '#shared/teams'
+import type { Task, Team, TeamMessage, TeamReply } from '#shared/teams'
+import type { TeamSummary } from '#shared/sessions'
 import { callsOf, textOf, type Entry } from '#shared/transcript'
 import { codec, Table, type Row, type AgentRef } from './table'
 

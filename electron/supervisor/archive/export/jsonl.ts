@@ -88,7 +88,7 @@ async function* lines(
   for (const line of about) yield `${JSON.stringify({ ...line, sessionId: session.id })}\n`
 }
 
-/** An imported message lies in several entries, of which the early ones may hold only part of its count. */
+/** An imported message spans several entries, and the early ones may hold only part of its count. */
 async function largestCounts({ pages }: ExportedAgent): Promise<Map<string, Tokens>> {
   const counts = new Map<string, Tokens>()
   for await (const page of pages()) {

@@ -24,10 +24,10 @@ async function* sections({ session, members }: Exported): AsyncGenerator<string>
   const levels = new Map<Agent['parentId'], number>([[null, -1]])
   for (const { agent } of members) levels.set(agent.id, (levels.get(agent.parentId) ?? 0) + 1)
   const tree = members.map(
-    ({ agent }) => `${'  '.repeat(levels.get(agent.id) ?? 0)}- ${nameOf(agent)}: ${standingOf(agent)}`,
+    ({ agent }) => `${'  '.repeat(levels.get(agent.id) ?? 0)}- ${nameOf(agent)}: ${describeState(agent)}`,
   )
-  const contexts = `${literal(session.cwd)}, ${new Date(session.createdAt).toISOString()}, ${describeUsage(session.usage)}`
-  yield paragraphs([`# ${literal(session.title)}`, contexts, tree.join('\n')])
+  const details = `${literal(session.cwd)}, ${new Date(session.createdAt).toISOString()}, ${describeUsage(session.usage)}`
+  yield paragraphs([`# ${literal(session.title)}`, details, tree.join('\n')])
   for (const { agent, pages } of members) {
     yield paragraphs([`## ${nameOf(agent)}`, `${literal(agent.model)}, ${describeUsage(agent.usage)}`])
     for await (const page of pages()) yield paragraphs(page.flatMap(describeEntry))
@@ -38,7 +38,7 @@ function nameOf({ id, parentId, type, description }: Agent): string {
   return literal(parentId ? `${description} (${type}, ${shortId(id)})` : 'Lead')
 }
 
-function standingOf({ state, denials }: Agent): string {
+function describeState({ state, denials }: Agent): string {
   return denials > 0 ? `${state}, ${plural(denials, 'denial')}` : state
 }
 

@@ -6,7 +6,7 @@ import { coded, worded } from '#shared/language/coded'
 import { fileFault } from '../file-faults'
 import type { Cursor } from '../../store/imports'
 import { metaSchema, type Meta } from './format'
-import { hires, readHead, type Head } from './heads'
+import { startsTeammate, readHead, type Head } from './heads'
 
 export const LEAD = 'lead'
 /** The record of the model calls that belong to no agent. */
@@ -51,8 +51,8 @@ export function openingOf({ files: [first] }: Source): string | undefined {
   return first?.key === LEAD ? first.head.opening : undefined
 }
 
-/** If the archive holds another conversation under its id, gives the source with an identity of its own. */
-export function setApart(source: Source, cursor: Cursor | undefined): Source | undefined {
+/** If the archive holds a different conversation under this id, returns the source with a distinct identity. */
+export function withOwnIdentity(source: Source, cursor: Cursor | undefined): Source | undefined {
   const opening = openingOf(source)
   const isOther = opening !== undefined && (cursor?.opening ?? opening) !== opening
   return isOther ? { ...source, identity: `${source.identity} ${opening}` } : undefined
@@ -77,8 +77,8 @@ export function listTranscripts(
       const path = join(folder, entry.name)
       if (!isFolder(entry, path, problems))
         return TRANSCRIPT.test(entry.name) && entry.name !== 'journal.jsonl' ? [path] : []
-      const goesOn = depth > 0 && !SKIPPED_FOLDERS.has(entry.name)
-      return goesOn ? listTranscripts(path, problems, depth - 1, visited) : []
+      const continues = depth > 0 && !SKIPPED_FOLDERS.has(entry.name)
+      return continues ? listTranscripts(path, problems, depth - 1, visited) : []
     })
   } catch (error) {
     if (errorCode(error) !== 'ENOENT') {
@@ -117,8 +117,8 @@ export function discover(path: string, problems: ImportProblem[]): Source[] {
 /** Sorts files into sessions. It remembers what it has read, so asking again costs a `stat` per file. */
 export class Finder {
   readonly #heads = new Map<string, Head>()
-  /** Whether a session's file, at some size, starts a teammate. */
-  readonly #hired = new Map<string, boolean>()
+  /** Whether a lead's file starts a teammate. A negative answer holds only for the file's size at the time. */
+  readonly #started = new Map<string, boolean>()
 
   group(paths: readonly string[]): Source[] {
     const files = paths.flatMap((path) => this.#describe(path) ?? [])
@@ -136,9 +136,9 @@ export class Finder {
       const lead = owner && joined.get(owner)
       const id = lead ? idOf(lead) : (file.head.sessionId ?? stem(sessionFolder ?? file.path))
       const folder = projectFolderOf((lead ?? file).path)
-      const place = JSON.stringify([folder, id])
-      const source = sources.get(place) ?? { id, identity: id, folder, files: [], summaries }
-      sources.set(place, source)
+      const sourceKey = JSON.stringify([folder, id])
+      const source = sources.get(sourceKey) ?? { id, identity: id, folder, files: [], summaries }
+      sources.set(sourceKey, source)
       source.files.push(owner === file && lead !== file ? { ...file, key: idOf(file) } : file)
     }
     for (const source of sources.values()) source.files = inReadingOrder(source.files)
@@ -165,7 +165,7 @@ export class Finder {
     }
   }
 
-  /** The session that a teammate's own session file belongs to: the latest before it that hired it. */
+  /** The session that a teammate's own file belongs to: the latest earlier one that started that teammate. */
   #leadOf(
     { head: { teammate, startedAt = Infinity }, path }: SourceFile,
     all: Iterable<SourceFile>,
@@ -176,11 +176,12 @@ export class Finder {
       .filter((lead) => dirname(lead.path) === dirname(path))
       .sort((a, b) => (b.head.startedAt ?? 0) - (a.head.startedAt ?? 0))
       .find((lead) => {
-        const hire = JSON.stringify([lead.path, teammate])
-        const attempt = `${hire}${lead.size}`
-        const hired = this.#hired.get(hire) ?? this.#hired.get(attempt) ?? hires(lead.path, teammate)
-        this.#hired.set(hired ? hire : attempt, hired)
-        return hired
+        const pair = JSON.stringify([lead.path, teammate])
+        const attempt = `${pair}${lead.size}`
+        const started =
+          this.#started.get(pair) ?? this.#started.get(attempt) ?? startsTeammate(lead.path, teammate)
+        this.#started.set(started ? pair : attempt, started)
+        return started
       })
   }
 }
@@ -210,7 +211,7 @@ function idOf({ path, head }: SourceFile): string {
   return UUID.test(stem(path)) ? stem(path) : (head.sessionId ?? stem(path))
 }
 
-/** Of two copies of one file, the longer stands for both. */
+/** Of two copies of one file, only the longer is read. */
 function inReadingOrder(files: SourceFile[]): SourceFile[] {
   const longest = new Map(files.toSorted((a, b) => a.size - b.size).map((file) => [file.key, file]))
   const depth = ({ key, meta }: SourceFile): number => (key === LEAD ? -1 : (meta.spawnDepth ?? 1))

@@ -221,7 +221,7 @@ const known = z.discriminatedUnion('type', [
 ])
 const KNOWN_TYPES = new Set<unknown>(known.options.map(({ shape }) => shape.type.value))
 
-/** It says nothing, but a chain of `parentUuid` may run through it. */
+/** A line of an unknown type gives no entry, but a chain of `parentUuid` may run through it. */
 const unknown = z.object({ ...common, type: z.literal('unknown').catch('unknown') })
 
 export type Line = z.infer<typeof known> | z.infer<typeof unknown>

@@ -10,7 +10,7 @@ const WARM_UP_MESSAGES = 2
 export interface Head {
   sessionId?: string
   startedAt?: number
-  /** Stands for its first message, which tells two conversations with one id apart. */
+  /** A digest of its first message, which tells two conversations with one id apart. */
   opening?: string
   /** Treeline wrote it. */
   isExport?: boolean
@@ -64,7 +64,7 @@ export function readHead(path: string): Head {
 }
 
 /** Whether the session in this file started that teammate. */
-export function hires(path: string, { name, team }: NonNullable<Head['teammate']>): boolean {
+export function startsTeammate(path: string, { name, team }: NonNullable<Head['teammate']>): boolean {
   for (const line of linesOf(path)) {
     if (line.type !== 'assistant') continue
     for (const block of line.message.content) {

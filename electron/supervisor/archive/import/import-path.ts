@@ -1,71 +1,72 @@
-import { agentIdOf, sessionIdOf, weightOf, type Tally } from './batch'
+import { closeSync, constants, openSync, readSync } from 'node:fs'
 import type { Batch, Cursor } from '../../store/imports'
-import { discover, setApart, sizeOf, type Source } from './discover'
-import type { ArchiveHost, Job } from './protocol'
+import { discover, withOwnIdentity, sizeOf, listTranscripts, type Source } from './discover'
+import { linesOf } from './heads'
+import { agentIdOf, sessionIdOf, weightOf, type ReadStats, type ArchiveHost, type Job } from './protocol'
 import { fingerprintOf, SessionReader } from './session-reader'
-import { ProjectSummaries } from './summaries'
 
-/** Batches are handed over in groups of this weight, since the index takes few large writes much faster. */
+const SUMMARY_MARK = 'summary"'
+/** Batches are sent in groups of this weight, since the index is much faster with a few large writes. */
 const GROUP_WEIGHT = 1024 * 1024
 
 /** Copies every session at a path into the archive. It reads one group ahead of the writer, and no further. */
 export async function importPath({ path }: Job, host: ArchiveHost): Promise<void> {
-  const tally: Tally = { bytes: 0, problems: [] }
+  const stats: ReadStats = { bytes: 0, problems: [] }
   const summaries = new ProjectSummaries()
-  let sources = discover(path, tally.problems)
+  let sources = discover(path, stats.problems)
   const bytesTotal = sources.reduce((total, source) => total + sizeOf(source), 0)
   let unchanged = 0
-  const tell = (): Promise<void> => {
-    const progress = { bytesDone: Math.min(tally.bytes, bytesTotal), bytesTotal, unchanged }
+  const reportProgress = (): Promise<void> => {
+    const progress = { bytesDone: Math.min(stats.bytes, bytesTotal), bytesTotal, unchanged }
     unchanged = 0
-    return host.progress({ ...progress, problems: tally.problems.splice(0) })
+    return host.progress({ ...progress, problems: stats.problems.splice(0) })
   }
 
   while (sources.length > 0) {
     const cursors = await host.cursors(sources.map(({ identity }) => sessionIdOf(identity)))
-    // The watcher, or another file with the same session id, got there first. These are read again.
-    const overtaken = new Set<Source>()
+    // Sources that the watcher, or another file with the same session id, wrote to first.
+    const toReread = new Set<Source>()
     const group = new Map<Batch, Source>()
-    // Those that are in the archive already, and have had nothing to add so far.
+    // Sources that are in the archive already, and have given no new entries so far.
     const idle = new Set<Source>()
     let weight = 0
     let writing: Promise<unknown> = Promise.resolve()
-    const handOver = async (): Promise<void> => {
+    const flush = async (): Promise<void> => {
       await writing
       const sent = [...group]
       const written = host.write([...group.keys()]).then((taken) => {
-        for (const [index, [, source]] of sent.entries()) if (!taken[index]) overtaken.add(source)
+        for (const [index, [, source]] of sent.entries()) if (!taken[index]) toReread.add(source)
       })
-      writing = Promise.all([written, tell()])
+      writing = Promise.all([written, reportProgress()])
       group.clear()
       weight = 0
     }
     for (const [index, source] of sources.entries()) {
       const cursor = cursors[index]
-      const apart = setApart(source, cursor)
-      if (apart) {
-        overtaken.add(apart)
+      const separate = withOwnIdentity(source, cursor)
+      if (separate) {
+        toReread.add(separate)
         continue
       }
-      const end = tally.bytes + sizeOf(source)
+      const end = stats.bytes + sizeOf(source)
       if (cursor) idle.add(source)
       if (cursor?.fingerprint !== fingerprintOf(source)) {
         const reader = new SessionReader(source, cursor && (await corrected(cursor, source, host)))
-        for (const batch of reader.read(summaries.addTo(source), false, tally)) {
+        for (const batch of reader.read(summaries.addTo(source), false, stats)) {
           if (batch.entries.length > 0) idle.delete(source)
           group.set(batch, source)
-          if ((weight += weightOf(batch.entries)) >= GROUP_WEIGHT) await handOver()
-          if (overtaken.has(source)) break
+          if ((weight += weightOf(batch.entries)) >= GROUP_WEIGHT) await flush()
+          if (toReread.has(source)) break
         }
       }
-      tally.bytes = end
+      stats.bytes = end
     }
-    await handOver()
+    await flush()
     await writing
-    unchanged += [...idle].filter((source) => !overtaken.has(source)).length
-    sources = [...overtaken]
+    unchanged += [...idle].filter((source) => !toReread.has(source)).length
+    sources = [...toReread]
   }
-  await tell()
+  await reportProgress()
 }
 
 /** Before format 5, a cursor also counted the lines that close an export, where a later one has messages. */
@@ -74,4 +75,48 @@ async function corrected(cursor: Cursor, { identity, files }: Source, host: Arch
   const stored = await host.exportedLines(sessionIdOf(identity))
   const lines = Object.keys(cursor.lines).map((key) => [key, stored[agentIdOf(identity, key)] ?? 0] as const)
   return { ...cursor, lines: Object.fromEntries(lines) }
+}
+
+/**
+ * Finds the titles that are not in a file's first lines. It scans each project once, and parses only the files
+ * that contain the word.
+ */
+class ProjectSummaries {
+  readonly #byFolder = new Map<string, ReadonlyMap<string, string>>()
+  readonly #buffer = Buffer.allocUnsafe(256 * 1024)
+
+  addTo(source: Source): Source {
+    const { folder } = source
+    const summaries =
+      this.#byFolder.get(folder) ??
+      new Map([...source.summaries, ...listTranscripts(folder, [], 0).flatMap((path) => this.#read(path))])
+    this.#byFolder.set(folder, summaries)
+    return { ...source, summaries }
+  }
+
+  #read(path: string): [leafUuid: string, title: string][] {
+    const found: [string, string][] = []
+    for (const line of this.#hasMark(path) ? linesOf(path) : []) {
+      if (line.type === 'summary' && line.leafUuid && line.summary) found.push([line.leafUuid, line.summary])
+    }
+    return found
+  }
+
+  /** A file that cannot be read is reported when its own session is. */
+  #hasMark(path: string): boolean {
+    const buffer = this.#buffer
+    let file: number | undefined
+    try {
+      file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK)
+      for (let position = 0; ; position += buffer.length - SUMMARY_MARK.length) {
+        const size = readSync(file, buffer, 0, buffer.length, position)
+        if (buffer.subarray(0, size).includes(SUMMARY_MARK)) return true
+        if (size < buffer.length) return false
+      }
+    } catch {
+      return false
+    } finally {
+      if (file !== undefined) closeSync(file)
+    }
+  }
 }

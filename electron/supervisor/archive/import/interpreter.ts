@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
 import { billedParts, tokensOf } from '#shared/billing'
+import { oneLine } from '#shared/text'
 import {
   callsOf,
   notice,
@@ -13,19 +14,19 @@ import {
 import { allTokens, NO_USAGE } from '#shared/usage'
 import type { ImportedDenial } from '../../store/imports'
 import type { Source } from './discover'
-import { Family, type Member } from './family'
+import { AgentTree, type SourceAgent } from './agent-tree'
 import type { Line, LineOf, ToolResult } from './format'
-import { ImportedUsage, type Message } from './imported-usage'
-import { interpretMessage } from './messages'
-import { denialOf, INTERRUPTED, resultEntry } from './results'
+import { RequestCounter, type Message } from './request-counter'
+import { interpretMessage, denialOf, INTERRUPTED, resultEntry } from './user-lines'
 import { isSpawn } from './spawns'
-import { Titles } from './titles'
 
+/** Where a title can come from, best first. */
+const TITLE_SOURCES = ['custom', 'generated', 'summary', 'prompt', 'command'] as const
 const SYNTHETIC = '<synthetic>'
 
-/** A line's place: whose it is and when it was written. */
-export interface Place {
-  member: Member
+/** Which agent a line belongs to, and when it was written. */
+interface LineContext {
+  member: SourceAgent
   at: number
   /** Stands in for the id of a message that has none. */
   label: string
@@ -33,17 +34,17 @@ export interface Place {
   digest: number
 }
 
-export interface Meaning {
+interface Interpreted {
   entries: EntryBody[]
   denials?: ImportedDenial[]
 }
 
-const NOTHING: Meaning = { entries: [] }
+const NOTHING: Interpreted = { entries: [] }
 
 /** Turns a session's lines into entries, and keeps what they say of the session as a whole. It does no I/O. */
 export class Interpreter {
-  readonly family: Family
-  readonly ledger = new ImportedUsage()
+  readonly tree: AgentTree
+  readonly counter = new RequestCounter()
   readonly titles = new Titles()
   forkedFrom: string | null = null
   readonly #sourceId: string
@@ -52,83 +53,87 @@ export class Interpreter {
   readonly #callCounts = new Map<string, number>()
   /** A fork repeats the call that started it. These, by agent and call, are left out with their results. */
   readonly #repeatedCalls = new Set<string>()
-  readonly #boundaries = new Map<Member, Omit<CompactionEntry, 'kind' | 'summary'>>()
+  readonly #boundaries = new Map<SourceAgent, Omit<CompactionEntry, 'kind' | 'summary'>>()
   #summaryModel = ''
 
   constructor({ id, identity }: Source) {
     this.#sourceId = id
-    this.family = new Family(identity)
+    this.tree = new AgentTree(identity)
   }
 
-  interpret(line: Line, place: Place): Meaning {
+  interpret(line: Line, context: LineContext): Interpreted {
     switch (line.type) {
       case 'user':
-        return this.#user(line, place)
+        return this.#user(line, context)
       case 'assistant':
-        return { entries: this.#assistant(line, place) }
+        return { entries: this.#assistant(line, context) }
       case 'system':
-        return { entries: this.#system(line, place) }
+        return { entries: this.#system(line, context) }
       case 'attachment':
         return line.attachment?.type === 'queued_command'
-          ? { entries: this.#message(line.attachment.prompt, {}, place) }
+          ? { entries: this.#message(line.attachment.prompt, {}, context) }
           : NOTHING
       default:
-        this.#bookkeeping(line, place)
+        this.#metadataLine(line, context)
         return NOTHING
     }
   }
 
-  /** For a warm-up or a summariser, which is no agent to show: the lead is charged for it. */
-  countOnly(line: Line, place: Place): void {
-    const { id: agentId } = this.family.lead
-    if (line.type === 'user') this.ledger.interrupt(place.member.id, 'message', place.digest)
-    if (line.type === 'assistant') this.#count(line, place)
+  /** Charges the lead for a warm-up or a summariser, which is not shown as an agent. */
+  countOnly(line: Line, context: LineContext): void {
+    const { id: agentId } = this.tree.lead
+    if (line.type === 'user') this.counter.interrupt(context.member.id, 'message', context.digest)
+    if (line.type === 'assistant') this.#count(line, context)
     if (line.type !== 'attachment' || line.attachment?.type !== 'model_call') return
     const { sent, came } = line.attachment
     this.#summaryModel = sent?.model ?? this.#summaryModel
     if (!came) return
-    const { label, at } = place
+    const { label, at } = context
     const parts = billedParts(came.usage, this.#summaryModel)
     const key = `${label} ${at}`
-    this.ledger.add({ key, agentId, parts, startedAt: at, endedAt: at, share: 'compactionUsage' })
+    this.counter.add({ key, agentId, parts, startedAt: at, endedAt: at, share: 'compactionUsage' })
   }
 
-  #bookkeeping(line: Line, { member, at }: Place): void {
-    const { spawns, lead } = this.family
+  #metadataLine(line: Line, { member, at }: LineContext): void {
+    const { spawns, lead } = this.tree
     if (line.type === 'progress') spawns.link(line.parentToolUseID, line.data?.agentId)
     if (line.type === 'queue-operation') spawns.notified(line.content ?? '', at)
-    if (line.type === 'treeline-agent') Object.assign(member, { exported: line, hasSpoken: true })
+    if (line.type === 'treeline-agent') Object.assign(member, { exported: line, hasEntries: true })
     if (line.type === 'treeline-request' && line.request) {
-      this.ledger.add({ ...line.request, agentId: member.id, madeIn: line.request.key.split(':')[0] })
+      this.counter.add({ ...line.request, agentId: member.id, madeIn: line.request.key.split(':')[0] })
     }
     if (member !== lead) return
     if (line.type === 'ai-title') this.titles.offer('generated', line.aiTitle)
     if (line.type === 'custom-title') this.titles.offer('custom', line.customTitle)
   }
 
-  #user(line: LineOf<'user'>, place: Place): Meaning {
-    const { member, at } = place
+  #user(line: LineOf<'user'>, context: LineContext): Interpreted {
+    const { member, at } = context
     const results: ToolResult[] = []
     const content: Content[] = []
     for (const block of line.message.content) {
       if (block.type !== 'tool_result') content.push(block)
       else if (!this.#repeatedCalls.delete(member.id + block.tool_use_id)) results.push(block)
     }
-    this.ledger.interrupt(member.id, results.length > 0 || line.isMeta ? 'results' : 'message', place.digest)
+    this.counter.interrupt(
+      member.id,
+      results.length > 0 || line.isMeta ? 'results' : 'message',
+      context.digest,
+    )
     const denials: ImportedDenial[] = []
     const entries = results.map((result): EntryBody => {
       const call = this.#closeCall(member, result.tool_use_id)
       const { id: callId = result.tool_use_id, name: tool = 'unknown', input = {} } = call ?? {}
-      this.family.spawns.answered(member.key, callId, result, line, at)
+      this.tree.spawns.answered(member.key, callId, result, line, at)
       member.turn = 'open'
       const denial = denialOf(result, line)
       if (denial) denials.push({ ...denial, agentId: member.id, callId, tool, input, createdAt: at })
       return { ...resultEntry(result, line, denial !== undefined), callId }
     })
-    return { entries: [...entries, ...this.#message(content, line, place)], denials }
+    return { entries: [...entries, ...this.#message(content, line, context)], denials }
   }
 
-  #message(content: Content[], line: Partial<LineOf<'user'>>, { member, at }: Place): EntryBody[] {
+  #message(content: Content[], line: Partial<LineOf<'user'>>, { member, at }: LineContext): EntryBody[] {
     if (content.length === 0) return []
     const whole = textOf(content)
     if (line.isCompactSummary) {
@@ -136,11 +141,11 @@ export class Interpreter {
       return [{ kind: 'compaction', ...boundary, summary: whole }]
     }
     if (whole.startsWith(INTERRUPTED)) return [this.#end(member, 'stopped', 'Interrupted by the user.')]
-    const { spawns, lead } = this.family
+    const { spawns, lead } = this.tree
     const { entry, text, role } = interpretMessage(content, {
       isMeta: line.isMeta,
       isLead: member === lead,
-      agentOf: (key) => (spawns.of(key) ? this.family.member(key).id : undefined),
+      agentOf: (key) => (spawns.of(key) ? this.tree.member(key).id : undefined),
     })
     if (role === 'report') spawns.notified(whole, at)
     if (role === 'prompt' || role === 'report') member.turn = 'open'
@@ -150,10 +155,10 @@ export class Interpreter {
     return [{ ...entry, origin, display }]
   }
 
-  #assistant(line: LineOf<'assistant'>, place: Place): EntryBody[] {
-    const { member } = place
+  #assistant(line: LineOf<'assistant'>, context: LineContext): EntryBody[] {
+    const { member } = context
     const { model = 'unknown', content, stop_reason: stopReason = null, usage } = line.message
-    const message = this.#count(line, place)
+    const message = this.#count(line, context)
     const isRepeat = message.request.agentId !== member.id
     const reply: ReplyEntry = {
       kind: 'reply',
@@ -177,12 +182,12 @@ export class Interpreter {
     if (model !== SYNTHETIC) member.model = model
     if (usage) member.contextTokens = allTokens(tokens)
     if (text.trim() !== '') member.result = text
-    const goesOn = calls.length > 0 || text === '' || stopReason === 'tool_use'
-    member.turn = goesOn ? 'open' : stopReason === null ? 'answered' : 'completed'
+    const continues = calls.length > 0 || text === '' || stopReason === 'tool_use'
+    member.turn = continues ? 'open' : stopReason === null ? 'answered' : 'completed'
     return [{ ...reply, request: { messageId: message.id, tokens } }]
   }
 
-  #openCall(call: ToolCall, message: Message, { teamName }: Line, member: Member): ToolCall {
+  #openCall(call: ToolCall, message: Message, { teamName }: Line, member: SourceAgent): ToolCall {
     const key = member.id + call.id
     const count = (this.#callCounts.get(key) ?? 0) + 1
     this.#callCounts.set(key, count)
@@ -190,22 +195,22 @@ export class Interpreter {
     // A call of an earlier message that never got its result must not take this one's.
     const open = this.#openCalls.get(key)
     this.#openCalls.set(key, { message, calls: [...(open?.message === message ? open.calls : []), unique] })
-    if (isSpawn(call)) this.family.spawns.called(member.key, call, unique.id, teamName !== undefined)
+    if (isSpawn(call)) this.tree.spawns.called(member.key, call, unique.id, teamName !== undefined)
     return unique
   }
 
-  #closeCall(member: Member, id: string): ToolCall | undefined {
+  #closeCall(member: SourceAgent, id: string): ToolCall | undefined {
     const calls = this.#openCalls.get(member.id + id)?.calls ?? []
     if (calls.length <= 1) this.#openCalls.delete(member.id + id)
     return calls.shift()
   }
 
-  #count(line: LineOf<'assistant'>, { member, at, label, digest }: Place): Message {
+  #count(line: LineOf<'assistant'>, { member, at, label, digest }: LineContext): Message {
     const { id, model = 'unknown', content, usage } = line.message
     const madeIn = line.requestSessionId ?? line.sessionId ?? this.#sourceId
-    const isInherited = madeIn !== this.#sourceId && member === this.family.lead
+    const isInherited = madeIn !== this.#sourceId && member === this.tree.lead
     if (isInherited) this.forkedFrom = madeIn
-    return this.ledger.count({
+    return this.counter.count({
       agentId: member.id,
       messageId: id === undefined || id === '' ? label : id,
       requestId: line.requestId,
@@ -219,7 +224,10 @@ export class Interpreter {
     })
   }
 
-  #system({ subtype, content, level, compactMetadata }: LineOf<'system'>, { member }: Place): EntryBody[] {
+  #system(
+    { subtype, content, level, compactMetadata }: LineOf<'system'>,
+    { member }: LineContext,
+  ): EntryBody[] {
     if (subtype === 'compact_boundary') {
       const trigger = compactMetadata?.trigger === 'manual' ? 'manual' : 'auto'
       this.#boundaries.set(member, { trigger, tokensBefore: compactMetadata?.preTokens ?? 0 })
@@ -232,8 +240,22 @@ export class Interpreter {
     return text === '' ? [] : [notice(level === 'error' || level === 'warning' ? level : 'info', text)]
   }
 
-  #end(member: Member, turn: 'failed' | 'stopped', why: string): EntryBody {
+  #end(member: SourceAgent, turn: 'failed' | 'stopped', why: string): EntryBody {
     Object.assign(member, { turn, result: why })
     return notice(turn === 'failed' ? 'error' : 'info', why)
+  }
+}
+
+/** Picks a session's title: the latest that Claude Code gave it, or else the first thing a person typed. */
+class Titles {
+  readonly #found = new Map<(typeof TITLE_SOURCES)[number], string>()
+
+  offer(rank: (typeof TITLE_SOURCES)[number], text: string | undefined): void {
+    const keepsFirst = rank === 'prompt' || rank === 'command'
+    if (text?.trim() && !(keepsFirst && this.#found.has(rank))) this.#found.set(rank, oneLine(text, 80))
+  }
+
+  get best(): string | undefined {
+    return TITLE_SOURCES.map((rank) => this.#found.get(rank)).find(Boolean)
   }
 }

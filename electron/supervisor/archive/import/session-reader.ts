@@ -5,10 +5,10 @@ import { coded, worded, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import { fileFault } from '../file-faults'
 import { searchTerms } from '../../store/search-terms'
-import { sessionIdOf, weightOf, type Tally } from './batch'
+import { sessionIdOf, weightOf, type ReadStats } from './protocol'
 import type { Batch, Cursor, ImportedAgent } from '../../store/imports'
 import { LEAD, MODEL_CALLS, modifiedAt, openingOf, sizeOf, type Source, type SourceFile } from './discover'
-import type { Member } from './family'
+import type { SourceAgent } from './agent-tree'
 import { checkLine, digestOf, timeOf, type Line } from './format'
 import { Interpreter } from './interpreter'
 import { JsonLines, type JsonLine } from './json-lines'
@@ -16,22 +16,22 @@ import { JsonLines, type JsonLine } from './json-lines'
 /** A batch of this weight holds the supervisor for about 10 ms. */
 const BATCH_WEIGHT = 256 * 1024
 
-/** Claude Code's own errands: summarising a conversation, and suggesting the next prompt. */
-const ERRAND = /^a(compact|prompt_suggestion)-/
+/** Claude Code's internal agents, which summarise a conversation or suggest the next prompt. */
+const INTERNAL_AGENT = /^a(compact|prompt_suggestion)-/
 
 /** Raise it when sessions that were imported already should be read and counted again. */
 const READER_VERSION = 2
 
 export function fingerprintOf({ files }: Source): string {
-  const contexts = files.map(({ key, size, modifiedAt: time, meta }) => [key, size, time, meta])
+  const versions = files.map(({ key, size, modifiedAt: time, meta }) => [key, size, time, meta])
   return createHash('sha256')
-    .update(JSON.stringify([READER_VERSION, contexts]))
+    .update(JSON.stringify([READER_VERSION, versions]))
     .digest('base64')
 }
 
 /**
- * Reads one session's files into batches, and goes on from there when they grow. It always starts from the
- * top, since a line's meaning depends on those before it, but gives out only what lies past the cursor.
+ * Reads one session's files into batches, and continues when they grow. It always starts from the top, since a
+ * line's meaning depends on those before it, but yields only what is past the cursor.
  */
 export class SessionReader {
   readonly #interpreter: Interpreter
@@ -41,11 +41,11 @@ export class SessionReader {
   /** The lead's lines that this reader has come across, as the cursor counts them. */
   #reached = 0
   /** The agent of each line, by its uuid. */
-  readonly #owners = new Map<string, Member>()
+  readonly #owners = new Map<string, SourceAgent>()
   readonly #digests = new Map<string, number>()
   readonly #ownSummaries = new Map<string, string>()
   readonly #sent = new Map<AgentId, ImportedAgent>()
-  #lastSidechain: Member | undefined
+  #lastSidechain: SourceAgent | undefined
   #cursor: Cursor | undefined
   #pending: Pick<Batch, 'entries' | 'denials' | 'settled'> = { entries: [], denials: [], settled: [] }
   #pendingWeight = 0
@@ -58,11 +58,11 @@ export class SessionReader {
 
   /** A later export replaces its files, so they cannot be read on from where they ended. */
   get isExport(): boolean {
-    return this.#interpreter.family.lead.exported !== undefined
+    return this.#interpreter.tree.lead.exported !== undefined
   }
 
   /** While `isLive`, an unfinished line or turn is taken to be under way. */
-  *read(source: Source, isLive: boolean, tally: Tally): Generator<Batch> {
+  *read(source: Source, isLive: boolean, stats: ReadStats): Generator<Batch> {
     // An export without the list of requests is older than one with it.
     if (this.#cursor?.isItemized && !source.files[0]?.head.isItemized) return
     let isWhole = true
@@ -71,19 +71,19 @@ export class SessionReader {
       this.#files.set(file.key, lines)
       const isShown = this.#isShown(file)
       if (isShown && file.key !== LEAD) {
-        const member = this.#interpreter.family.member(file.key)
+        const member = this.#interpreter.tree.member(file.key)
         Object.assign(member, { meta: file.meta, teammateName: file.head.teammate?.name })
       }
       try {
         for (const line of lines.read()) {
-          tally.bytes += line.bytes
+          stats.bytes += line.bytes
           const fault = this.#take(line, source, file, isShown)
-          if (fault) tally.problems.push({ path: file.path, line: line.number, ...worded(fault) })
+          if (fault) stats.problems.push({ path: file.path, line: line.number, ...worded(fault) })
           if (this.#pendingWeight >= BATCH_WEIGHT) yield this.#batch(source, isLive, null)
         }
       } catch (error) {
         isWhole = false
-        tally.problems.push({
+        stats.problems.push({
           path: file.path,
           ...worded(coded('import.unreadable', { cause: fileFault(error) })),
         })
@@ -91,7 +91,7 @@ export class SessionReader {
       // An older copy of a session that is here already has nothing to add, and its states are stale.
       if (file.key === LEAD && this.#isOlderCopy(lines)) return
     }
-    if (this.#interpreter.family.speakers.length === 0) return
+    if (this.#interpreter.tree.withEntries.length === 0) return
     // A live session's states are provisional, so it is to be read again even if its files stay as they are.
     yield this.#batch(source, isLive, isWhole && !isLive ? fingerprintOf(source) : null)
   }
@@ -104,15 +104,13 @@ export class SessionReader {
 
   #isShown({ key, head, meta }: SourceFile): boolean {
     if (key === LEAD) return true
-    if (key === MODEL_CALLS || ERRAND.test(key)) return false
+    if (key === MODEL_CALLS || INTERNAL_AGENT.test(key)) return false
     return (
-      !head.seemsWarmUp ||
-      Object.keys(meta).length > 0 ||
-      this.#interpreter.family.spawns.of(key) !== undefined
+      !head.seemsWarmUp || Object.keys(meta).length > 0 || this.#interpreter.tree.spawns.of(key) !== undefined
     )
   }
 
-  /** Gives what is wrong with the line, if it is new and anything is. */
+  /** Adds a line to the pending batch. If the line is new and invalid, returns its fault. */
   #take(read: JsonLine, source: Source, file: SourceFile, isShown: boolean): Coded | undefined {
     if ('fault' in read && read.unfinished) return read.fault
     const line = 'fault' in read ? read : checkLine(read.value)
@@ -125,25 +123,25 @@ export class SessionReader {
 
     const member = this.#ownerOf(line, file)
     const at = timeOf(line) ?? member.lastAt ?? file.head.startedAt ?? Math.floor(file.modifiedAt)
-    const place = { member, at, digest: digestOf(line), label: line.uuid ?? `${file.key}:${read.number}` }
+    const context = { member, at, digest: digestOf(line), label: line.uuid ?? `${file.key}:${read.number}` }
     if (!isShown) {
-      this.#interpreter.countOnly(line, place)
+      this.#interpreter.countOnly(line, context)
       return undefined
     }
     if (line.uuid) {
       // Some versions write the history again when a session is resumed.
-      if (this.#owners.get(line.uuid) === member && this.#digests.get(line.uuid) === place.digest)
+      if (this.#owners.get(line.uuid) === member && this.#digests.get(line.uuid) === context.digest)
         return undefined
-      this.#digests.set(line.uuid, place.digest)
+      this.#digests.set(line.uuid, context.digest)
       this.#owners.set(line.uuid, member)
     }
     this.#noteTitle(line, member, source)
     member.cwd ??= line.cwd
-    const { entries, denials = [] } = this.#interpreter.interpret(line, place)
+    const { entries, denials = [] } = this.#interpreter.interpret(line, context)
     member.branches.follow(line, entries)
     if (entries.length === 0) return undefined
     Object.assign(member, {
-      hasSpoken: true,
+      hasEntries: true,
       firstAt: member.firstAt ?? at,
       lastAt: Math.max(member.lastAt ?? at, at),
     })
@@ -165,38 +163,38 @@ export class SessionReader {
   }
 
   /** In the oldest layout, subagents' lines lie in the lead's file, each a chain from a line with no parent. */
-  #ownerOf(line: Line, file: SourceFile): Member {
-    const { family } = this.#interpreter
-    if (file.key !== LEAD || !line.isSidechain) return family.member(file.key)
-    if (line.agentId) return family.member(line.agentId)
+  #ownerOf(line: Line, file: SourceFile): SourceAgent {
+    const { tree } = this.#interpreter
+    if (file.key !== LEAD || !line.isSidechain) return tree.member(file.key)
+    if (line.agentId) return tree.member(line.agentId)
     const chain = this.#owners.get(line.parentUuid ?? '')
-    const starts = line.type === 'user' && (!line.parentUuid || chain === family.lead)
-    const known = starts ? undefined : chain === family.lead || !chain ? this.#lastSidechain : chain
-    return (this.#lastSidechain = known ?? family.member(line.uuid ?? 'sidechain'))
+    const starts = line.type === 'user' && (!line.parentUuid || chain === tree.lead)
+    const known = starts ? undefined : chain === tree.lead || !chain ? this.#lastSidechain : chain
+    return (this.#lastSidechain = known ?? tree.member(line.uuid ?? 'sidechain'))
   }
 
-  #noteTitle(line: Line, member: Member, { summaries }: Source): void {
-    const { titles, family } = this.#interpreter
+  #noteTitle(line: Line, member: SourceAgent, { summaries }: Source): void {
+    const { titles, tree } = this.#interpreter
     if (line.type === 'summary' && line.leafUuid && line.summary) {
       this.#ownSummaries.set(line.leafUuid, line.summary)
       if (this.#owners.has(line.leafUuid)) titles.offer('summary', line.summary)
-    } else if (line.uuid && member === family.lead) {
+    } else if (line.uuid && member === tree.lead) {
       titles.offer('summary', this.#ownSummaries.get(line.uuid) ?? summaries.get(line.uuid))
     }
   }
 
   #batch(source: Source, isLive: boolean, fingerprint: string | null): Batch {
-    const { family, ledger, titles, forkedFrom } = this.#interpreter
-    const { speakers, lead } = family
-    const title = titles.best ?? (oneLine(speakers[0]?.task ?? '', 80) || 'Untitled session')
-    const cwd = lead.cwd ?? speakers.find((member) => member.cwd)?.cwd ?? source.folder
-    const agents = family
+    const { tree, counter, titles, forkedFrom } = this.#interpreter
+    const { withEntries, lead } = tree
+    const title = titles.best ?? (oneLine(withEntries[0]?.task ?? '', 80) || 'Untitled session')
+    const cwd = lead.cwd ?? withEntries.find((member) => member.cwd)?.cwd ?? source.folder
+    const agents = tree
       .describe({ title, cwd, isLive, modifiedAt: Math.floor(modifiedAt(source)) })
       .filter((agent) => !isDeepStrictEqual(this.#sent.get(agent.id), agent))
     for (const agent of agents) this.#sent.set(agent.id, agent)
-    // An agent that was charged but never spoke has no row of its own.
-    const requests = ledger
-      .takeDue()
+    // An agent with requests but no entries has no row, so the lead is charged.
+    const requests = counter
+      .takeChanged()
       .map((request) => (this.#sent.has(request.agentId) ? request : { ...request, agentId: lead.id }))
     const batch: Batch = {
       sessionId: sessionIdOf(source.identity),

@@ -5,7 +5,7 @@ import { spawnInputSchema, type LineOf, type ToolResult } from './format'
 
 export type Ending = 'completed' | 'failed' | 'stopped'
 
-/** How an agent ended, in its parent's words. */
+/** How an agent ended, according to its parent's transcript. */
 export interface Outcome {
   ending: Ending
   at: number
@@ -85,7 +85,7 @@ export class Spawns {
     this.#link(calls?.find((call) => !call.child) ?? calls?.at(-1), child)
   }
 
-  /** The call that started an agent. Where no id says, its task or its name does. */
+  /** The call that started an agent. Without an id that links them, it is matched by task or name. */
   of(child: string, { task, name }: { task?: string; name?: string } = {}): Spawn | undefined {
     if (!this.#byChild.has(child) && (task || name)) {
       const free = [...this.#byCall.values()].flat().filter((spawn) => !spawn.child && spawn.parent !== child)

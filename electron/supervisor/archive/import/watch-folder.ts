@@ -1,9 +1,8 @@
 import { existsSync, readdirSync, watch, type FSWatcher } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { sessionIdOf } from './batch'
-import { Finder, listTranscripts, modifiedAt, setApart, sizeOf, statOf, type Source } from './discover'
-import type { ArchiveHost, Job } from './protocol'
+import { sessionIdOf, type ArchiveHost, type Job } from './protocol'
+import { Finder, listTranscripts, modifiedAt, withOwnIdentity, sizeOf, statOf, type Source } from './discover'
 import { fingerprintOf, SessionReader } from './session-reader'
 
 const TICK_MS = 200
@@ -30,7 +29,7 @@ export class FolderWatcher {
   readonly #finder = new Finder()
   /** By project, and by the folder in it that each one watches. */
   readonly #watchers = new Map<string, Map<string, FSWatcher | undefined>>()
-  readonly #stirred = new Set<string>()
+  readonly #changed = new Set<string>()
   readonly #followed = new Map<string, Followed>()
 
   constructor(job: Job, host: ArchiveHost) {
@@ -43,8 +42,8 @@ export class FolderWatcher {
       const isRescan = Date.now() - scannedAt > RESCAN_MS
       if (isRescan) scannedAt = Date.now()
       this.#watchProjects(isRescan)
-      for (const folder of this.#stirred) this.#lookThrough(folder)
-      this.#stirred.clear()
+      for (const folder of this.#changed) this.#scan(folder)
+      this.#changed.clear()
       for (const followed of this.#followed.values()) await this.#catchUp(followed)
       await delay(TICK_MS)
     }
@@ -63,28 +62,28 @@ export class FolderWatcher {
       if (this.#watchers.has(folder)) continue
       this.#watchers.set(folder, new Map())
       this.#watch(folder, folder)
-      this.#stirred.add(folder)
+      this.#changed.add(folder)
     }
   }
 
-  /** Where a watch cannot be had, the next rescan stands in for it. */
+  /** If the folder cannot be watched, the next rescan finds its changes. */
   #watch(project: string, folder: string, transcript?: string): void {
     const watchers = this.#watchers.get(project)
     if (!watchers || watchers.has(folder)) return
-    const stir = (_event: string, name: string | null): void => {
-      if (!this.#followed.has(basename(transcript ?? name ?? '', '.jsonl'))) this.#stirred.add(project)
+    const markChanged = (_event: string, name: string | null): void => {
+      if (!this.#followed.has(basename(transcript ?? name ?? '', '.jsonl'))) this.#changed.add(project)
     }
     try {
       watchers.set(
         folder,
-        watch(folder, stir).on('error', () => undefined),
+        watch(folder, markChanged).on('error', () => undefined),
       )
     } catch {
       watchers.set(folder, undefined)
     }
   }
 
-  #lookThrough(folder: string): void {
+  #scan(folder: string): void {
     const paths = listTranscripts(folder, [], 0)
     const recent = paths.flatMap((path) => {
       const subagents = subagentFiles(path)
@@ -113,10 +112,10 @@ export class FolderWatcher {
     if (isLive && fingerprint === followed.fingerprint) return
     const sessionId = sessionIdOf(identity)
     const [cursor] = await this.#host.cursors([sessionId])
-    const apart = setApart(source, cursor)
-    if (apart) return void this.#followed.set(id, { source: apart })
+    const separate = withOwnIdentity(source, cursor)
+    if (separate) return void this.#followed.set(id, { source: separate })
     if (!isLive) this.#followed.delete(id)
-    // The user has deleted it. Only more in its files brings it back.
+    // The user deleted this session. It comes back only if its files grow.
     if (!cursor && (!isLive || sizeOf(source) <= ((await this.#host.deletedSize(sessionId)) ?? -1))) {
       followed.fingerprint = fingerprint
       return

@@ -105,7 +105,7 @@ export function agentHandlers({
         if (env) environments.offer(store.sessions.get(agent.sessionId), env)
         return commit(() => views.agent(denials.retry(agent)))
       }
-      const start = await archive.adoption.prepareRetry(agent, { id, env, cwd })
+      const start = await archive.continuations.prepareRetry(agent, { id, env, cwd })
       return commit(() => views.agent(start().id))
     },
     'agents.clear': ({ id }, { commit }) =>

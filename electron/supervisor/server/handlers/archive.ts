@@ -15,7 +15,7 @@ export function archiveHandlers({
   views,
   archive,
 }: Dependencies): Handlers<'archive' | 'import' | 'watch'> {
-  const { indexer, importer, watching } = archive
+  const { indexer, importer, watcher } = archive
   return {
     'archive.status': async () => {
       await archive.findClaudeFolder()
@@ -39,7 +39,7 @@ export function archiveHandlers({
       return null
     },
     'watch.set': async ({ on, env }) => {
-      watching.set(on ? await archive.findClaudeFolder(env) : null)
+      watcher.set(on ? await archive.findClaudeFolder(env) : null)
       return archive.status
     },
   }

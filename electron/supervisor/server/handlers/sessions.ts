@@ -8,7 +8,7 @@ import type { Sessions } from '../../sessions/sessions'
 import type { Views } from '../../agents/views'
 import type { Watch } from '../../agents/watch'
 import type { Archive } from '../../archive/archive'
-import { exportSession } from '../../archive/exporting'
+import { exportSession } from '../../archive/export/export'
 import type { Timelines } from '../../insights/timeline'
 import type { Store } from '../../store/store'
 import type { Dispatcher } from '../../workers/dispatcher'
@@ -31,7 +31,7 @@ interface Dependencies {
 
 export function sessionHandlers(deps: Dependencies): Handlers<'sessions'> {
   const { store, views, sessions, watch, dispatcher, archive, timelines } = deps
-  const { housekeeping, adoption } = archive
+  const { housekeeping, continuations } = archive
   const sessionIdOf = (id: string): SessionId => findAgent(store, id).sessionId
   const sessionOf = (id: SessionId): Session => views.session(id).session
 
@@ -96,7 +96,7 @@ export function sessionHandlers(deps: Dependencies): Handlers<'sessions'> {
       files: await exportSession(store, views.session(sessionIdOf(id)), typedPath(folder), format),
     }),
     'sessions.continue': async (request, { commit }) => {
-      const start = await adoption.prepareContinuation(findAgent(store, request.id), request)
+      const start = await continuations.prepareContinuation(findAgent(store, request.id), request)
       return commit(() => sessionOf(start().sessionId))
     },
     'sessions.timeline': ({ id }) => timelines.of(sessionIdOf(id)),

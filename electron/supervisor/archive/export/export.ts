@@ -2,12 +2,12 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import type { ExportFormat } from '#shared/archive'
 import { invalid } from '#shared/errors'
-import { fileFault } from './file-faults'
-import { jsonlFiles } from './export/jsonl'
-import { markdownFile } from './export/markdown'
-import type { Exported } from './export/exported'
-import type { Store } from '../store/store'
-import type { SessionView } from '../agents/views'
+import { fileFault } from '../file-faults'
+import { jsonlFiles } from './jsonl'
+import { markdownFile } from './markdown'
+import type { Exported } from './exported'
+import type { Store } from '../../store/store'
+import type { SessionView } from '../../agents/views'
 
 /** Writes the session as it stands now, even if it goes on meanwhile, and gives the files' paths. */
 export async function exportSession(

@@ -7,8 +7,7 @@ import type { ImportedRequest } from '../../store/requests'
 /** The API's own ids are long and random. A gateway may count up from 1 in every session, or give one id to all. */
 const RANDOM_ID = /^(?!.*00000).*[A-Za-z\d-]{20}$/
 
-/** One line of a reply. */
-export interface Sighting extends Pick<ImportedRequest, 'agentId' | 'share' | 'madeIn'> {
+export interface ReplyLine extends Pick<ImportedRequest, 'agentId' | 'share' | 'madeIn'> {
   messageId: string
   requestId?: string
   /** The line's `digestOf`. */
@@ -27,11 +26,14 @@ export interface Message {
   requestId: string | undefined
 }
 
-/** What has come between a reply's line and the next. Results may, in the middle of one message. */
+/** What came between two lines of a reply. Tool results can come in the middle of one message. */
 type Gap = 'none' | 'results' | 'message'
 
-/** Sorts a session's reply lines into requests. A message lies on several, and the early ones count only part. */
-export class ImportedUsage {
+/**
+ * Groups a session's reply lines into requests. A message spans several lines, and the early ones count only
+ * part of it.
+ */
+export class RequestCounter {
   readonly #byId = new Map<string, Message[]>()
   /** The first line with each id and digest. */
   readonly #byLine = new Map<string, { message: Message; at: number }>()
@@ -40,17 +42,18 @@ export class ImportedUsage {
   /** Each agent's latest. */
   readonly #open = new Map<AgentId, { messageId: string; message: Message; gap: Gap }>()
   readonly #keys = new Set<string>()
-  readonly #due = new Map<string, ImportedRequest>()
+  readonly #changed = new Map<string, ImportedRequest>()
 
   /** Gives the message that the line is part of. It belongs to the agent in whose file it first appeared. */
-  count(line: Sighting): Message {
+  count(line: ReplyLine): Message {
     const { agentId, messageId, digest, at } = line
     const parts = line.usage ? billedParts(line.usage, line.model) : []
     const mark = `${messageId} ${digest}`
-    const twin = this.#byLine.get(mark)
-    const isRepeat = twin && twin.message.request.agentId !== agentId && (twin.at === at || line.startsAgent)
-    const message = isRepeat ? twin.message : (this.#find(line, parts) ?? this.#begin(line, parts))
-    if (!twin) this.#byLine.set(mark, { message, at })
+    const first = this.#byLine.get(mark)
+    const isRepeat =
+      first && first.message.request.agentId !== agentId && (first.at === at || line.startsAgent)
+    const message = isRepeat ? first.message : (this.#find(line, parts) ?? this.#begin(line, parts))
+    if (!first) this.#byLine.set(mark, { message, at })
     this.#open.set(agentId, { messageId, message, gap: 'none' })
     const { request } = message
     if (countsMore(parts, request.parts)) {
@@ -60,7 +63,7 @@ export class ImportedUsage {
     return message
   }
 
-  /** For a line from the user's side. */
+  /** Notes a user line, which may end the agent's current reply. */
   interrupt(agentId: AgentId, gap: Exclude<Gap, 'none'>, digest: number): void {
     this.#given.set(agentId, digest)
     const open = this.#open.get(agentId)
@@ -68,46 +71,46 @@ export class ImportedUsage {
   }
 
   add(request: ImportedRequest): void {
-    this.#due.set(request.key, request)
+    this.#changed.set(request.key, request)
   }
 
   /** The requests that are new or have grown since the last call. */
-  takeDue(): ImportedRequest[] {
-    const due = [...this.#due.values()].map((request) => ({ ...request }))
-    this.#due.clear()
-    return due
+  takeChanged(): ImportedRequest[] {
+    const changed = [...this.#changed.values()].map((request) => ({ ...request }))
+    this.#changed.clear()
+    return changed
   }
 
-  #find({ agentId, messageId, requestId }: Sighting, parts: BilledPart[]): Message | undefined {
+  #find({ agentId, messageId, requestId }: ReplyLine, parts: BilledPart[]): Message | undefined {
     // Each request of a conversation reads more than the one before it.
     const readsTheSame = ({ request }: Message): boolean => promptOf(request.parts) === promptOf(parts)
     const open = this.#open.get(agentId)
     if (open?.messageId === messageId) {
       const { message, gap } = open
       const isSameRequest = requestId && message.requestId ? requestId === message.requestId : undefined
-      const goesOn = gap === 'none' || (gap === 'results' && readsTheSame(message))
-      if (gap !== 'message' && (isSameRequest ?? goesOn)) return message
+      const continues = gap === 'none' || (gap === 'results' && readsTheSame(message))
+      if (gap !== 'message' && (isSameRequest ?? continues)) return message
       if (isSameRequest === false) return undefined
     }
     return RANDOM_ID.test(messageId) ? this.#byId.get(messageId)?.find(readsTheSame) : undefined
   }
 
-  #begin(line: Sighting, parts: BilledPart[]): Message {
+  #begin(line: ReplyLine, parts: BilledPart[]): Message {
     const { agentId, messageId, requestId, digest, share, madeIn, at } = line
-    const namesakes = this.#byId.get(messageId) ?? []
-    // Where the id says little, all that a fork copies unchanged has to match.
-    const isUnique = RANDOM_ID.test(messageId) && namesakes.length === 0
-    const contexts = isUnique ? [] : [at, digest, this.#given.get(agentId)]
-    let key = hash('sha1', [messageId, promptOf(parts), ...contexts].join(), 'base64url')
-    if (this.#keys.has(key)) key += String(namesakes.length)
+    const sameId = this.#byId.get(messageId) ?? []
+    // If the id may not be unique, the key also takes in everything that a fork copies unchanged.
+    const isUnique = RANDOM_ID.test(messageId) && sameId.length === 0
+    const context = isUnique ? [] : [at, digest, this.#given.get(agentId)]
+    let key = hash('sha1', [messageId, promptOf(parts), ...context].join(), 'base64url')
+    if (this.#keys.has(key)) key += String(sameId.length)
     this.#keys.add(key)
     const message = {
-      id: namesakes.length === 0 ? messageId : `${messageId}_${namesakes.length + 1}`,
+      id: sameId.length === 0 ? messageId : `${messageId}_${sameId.length + 1}`,
       requestId,
       request: { key, agentId, share, madeIn, parts: [], startedAt: at, endedAt: at },
     }
-    namesakes.push(message)
-    this.#byId.set(messageId, namesakes)
+    sameId.push(message)
+    this.#byId.set(messageId, sameId)
     return message
   }
 }

@@ -1,41 +1,41 @@
 import type { AgentId } from '#shared/ids'
 import type { AgentKind } from '#shared/sessions'
+import { parseCommand } from '#shared/slash-commands'
 import { oneLine } from '#shared/text'
-import { agentIdOf } from './batch'
+import type { EntryBody } from '#shared/transcript'
 import type { ImportedAgent } from '../../store/imports'
-import { Branches } from './branches'
 import { LEAD } from './discover'
-import type { LineOf, Meta } from './format'
+import type { LineOf, Meta, Line } from './format'
+import { agentIdOf } from './protocol'
 import { Spawns, type Ending, type Spawn } from './spawns'
 
 const CUT_OFF = 'Its transcript ends in the middle of a turn.'
 
-/** What one agent's own lines have said of it so far. */
-export interface Member {
+/** What has been read of one agent so far. */
+export interface SourceAgent {
   key: string
   id: AgentId
   meta: Meta
   branches: Branches
   /** Set if it has a session file of its own. */
   teammateName?: string
-  /** What Treeline's own export said of it. */
+  /** Its summary line, in an export by Treeline. */
   exported?: LineOf<'treeline-agent'>
-  /** Until it has said something, it is no part of the tree. */
-  hasSpoken: boolean
+  /** An agent without entries is left out of the tree. */
+  hasEntries: boolean
   task?: string
   cwd?: string
   model?: string
   firstAt?: number
   lastAt?: number
   contextTokens: number
-  /** How its last line leaves it. `answered` is a text that the API has not said is the last. */
+  /** The state after its last line. `answered` is a text reply without a stop reason. */
   turn: Ending | 'answered' | 'open'
   /** Its last text, or why it ended. */
   result: string | null
 }
 
-/** What holds for the whole session. */
-interface Setting {
+interface SessionFacts {
   title: string
   cwd: string
   /** For agents whose lines have no time. */
@@ -44,25 +44,25 @@ interface Setting {
   isLive: boolean
 }
 
-/** A session's agents, and the tree that follows from what has been read. */
-export class Family {
+/** A session's agents, arranged as a tree from what has been read so far. */
+export class AgentTree {
   readonly spawns = new Spawns()
   readonly #identity: string
-  readonly #members = new Map<string, Member>()
-  readonly lead: Member
+  readonly #members = new Map<string, SourceAgent>()
+  readonly lead: SourceAgent
 
   constructor(identity: string) {
     this.#identity = identity
     this.lead = this.member(LEAD)
   }
 
-  member(key: string): Member {
+  member(key: string): SourceAgent {
     const member = this.#members.get(key) ?? {
       key,
       id: agentIdOf(this.#identity, key),
       meta: {},
       branches: new Branches(),
-      hasSpoken: false,
+      hasEntries: false,
       contextTokens: 0,
       turn: 'completed',
       result: null,
@@ -72,23 +72,23 @@ export class Family {
   }
 
   /** The lead first. */
-  get speakers(): Member[] {
-    return [...this.#members.values()].filter(({ hasSpoken }) => hasSpoken)
+  get withEntries(): SourceAgent[] {
+    return [...this.#members.values()].filter(({ hasEntries }) => hasEntries)
   }
 
   /** Parents first. The lead is there even if its file is gone. */
-  describe(setting: Setting): ImportedAgent[] {
-    const members = [...new Set([this.lead, ...this.speakers])]
+  describe(facts: SessionFacts): ImportedAgent[] {
+    const members = [...new Set([this.lead, ...this.withEntries])]
     for (const { key, meta } of members) this.spawns.link(meta.toolUseId, key)
-    const described = new Map<Member, ImportedAgent>()
-    const visit = (member: Member, below: Member[]): ImportedAgent => {
+    const described = new Map<SourceAgent, ImportedAgent>()
+    const visit = (member: SourceAgent, below: SourceAgent[]): ImportedAgent => {
       const known = described.get(member)
       if (known) return known
       const spawn = this.#spawnOf(member)
-      const named = this.#speaker(spawn?.parent ?? member.meta.parentAgentId)
+      const named = this.#findWithEntries(spawn?.parent ?? member.meta.parentAgentId)
       const parent = named && named !== member && !below.includes(named) ? named : this.lead
       const above = member === this.lead ? undefined : visit(parent, [...below, member])
-      const agent = this.#describe(member, spawn, above, setting)
+      const agent = this.#describe(member, spawn, above, facts)
       described.set(member, agent)
       return agent
     }
@@ -96,29 +96,29 @@ export class Family {
     return waitingForChildren([...described.values()])
   }
 
-  #speaker(key: string | undefined): Member | undefined {
+  #findWithEntries(key: string | undefined): SourceAgent | undefined {
     const member = this.#members.get(key ?? '')
-    return member?.hasSpoken ? member : undefined
+    return member?.hasEntries ? member : undefined
   }
 
-  #spawnOf({ key, task, teammateName, exported }: Member): Spawn | undefined {
+  #spawnOf({ key, task, teammateName, exported }: SourceAgent): Spawn | undefined {
     if (key === LEAD) return undefined
     return this.spawns.of(key, exported ? {} : { task, name: teammateName })
   }
 
   #describe(
-    member: Member,
+    member: SourceAgent,
     spawn: Spawn | undefined,
     parent: ImportedAgent | undefined,
-    setting: Setting,
+    facts: SessionFacts,
   ): ImportedAgent {
     const { id, meta, exported, contextTokens } = member
     const task = spawn?.prompt ?? member.task ?? ''
     const name = meta.name ?? spawn?.name ?? member.teammateName ?? null
-    const createdAt = member.firstAt ?? parent?.createdAt ?? this.speakers[0]?.firstAt ?? setting.modifiedAt
+    const createdAt = member.firstAt ?? parent?.createdAt ?? this.withEntries[0]?.firstAt ?? facts.modifiedAt
     const updatedAt = member.lastAt ?? createdAt
     const kind = parent ? kindOf(member, spawn) : 'lead'
-    const { phase, result } = this.#standing(member, setting.isLive)
+    const { phase, result } = this.#phaseOf(member, facts.isLive)
     return {
       id,
       task,
@@ -131,7 +131,7 @@ export class Family {
       parentId: parent?.id ?? null,
       depth: parent && kind !== 'teammate' ? parent.depth + 1 : 0,
       callId: spawn?.callId ?? null,
-      retryOf: this.#speaker(exported?.retryOf)?.id ?? null,
+      retryOf: this.#findWithEntries(exported?.retryOf)?.id ?? null,
       kind,
       type:
         exported?.agentType ??
@@ -140,38 +140,38 @@ export class Family {
         (parent ? 'general-purpose' : 'lead'),
       description: parent
         ? (meta.description ?? spawn?.description ?? (oneLine(task, 80) || 'Subagent'))
-        : setting.title,
+        : facts.title,
       color: exported?.color ?? null,
       model: exported?.model ?? member.model ?? parent?.model ?? 'unknown',
       background: meta.requestShape
         ? meta.requestShape === 'background'
         : (spawn?.run_in_background ?? false),
-      cwd: member.cwd ?? setting.cwd,
+      cwd: member.cwd ?? facts.cwd,
       endedAt: phase === 'waiting' ? null : updatedAt,
     }
   }
 
-  #standing(member: Member, isLive: boolean): Pick<ImportedAgent, 'phase' | 'result'> {
+  #phaseOf(member: SourceAgent, isLive: boolean): Pick<ImportedAgent, 'phase' | 'result'> {
     const { key, turn, result, exported, meta, lastAt = 0 } = member
     if (exported?.phase) return { phase: exported.phase, result: exported.result ?? null }
     if (turn === 'failed' || turn === 'stopped') return { phase: turn, result }
     const outcome = this.spawns.outcomeOf(key)
     // An outcome from before its last line is that of an earlier run.
     if (outcome && (turn !== 'open' || outcome.at >= lastAt)) return { phase: outcome.ending, result }
-    const mayGoOn = isLive && key !== LEAD && this.spawns.of(key)?.inTeam === false
-    if (meta.finished || turn === 'completed' || (turn === 'answered' && !mayGoOn))
+    const mayContinue = isLive && key !== LEAD && this.spawns.of(key)?.inTeam === false
+    if (meta.finished || turn === 'completed' || (turn === 'answered' && !mayContinue))
       return { phase: 'completed', result }
     return isLive ? { phase: 'waiting', result: null } : { phase: 'stopped', result: CUT_OFF }
   }
 }
 
-function kindOf({ exported, meta, teammateName }: Member, spawn: Spawn | undefined): AgentKind {
+function kindOf({ exported, meta, teammateName }: SourceAgent, spawn: Spawn | undefined): AgentKind {
   if (exported?.kind && exported.kind !== 'lead') return exported.kind
   if (meta.isFork || (meta.agentType ?? spawn?.subagent_type) === 'fork') return 'fork'
   return teammateName !== undefined || spawn?.inTeam ? 'teammate' : 'subagent'
 }
 
-/** An agent whose turn is over will have another when its child reports. `agents` are parents first. */
+/** A completed agent with a running child is waiting for that child's report. `agents` are parents first. */
 function waitingForChildren(agents: ImportedAgent[]): ImportedAgent[] {
   const awaited = new Set<AgentId | null>()
   for (const agent of agents.toReversed()) {
@@ -181,4 +181,40 @@ function waitingForChildren(agents: ImportedAgent[]): ImportedAgent[] {
     if (agent.phase === 'waiting') awaited.add(agent.parentId)
   }
   return agents
+}
+
+/**
+ * Follows one agent's `parentUuid`s, to find where the user rewound. Parallel calls and hooks also make the chain
+ * fork, so only a line that passes over one of the user's prompts counts as a new branch.
+ */
+class Branches {
+  /** How many entries there are up to each line, by its uuid. */
+  readonly #positions = new Map<string, number>()
+  #count = 0
+  /** The position of the user's latest prompt. */
+  #prompt = 0
+  #isChained = false
+
+  /** Marks the line's entry if it starts a branch. */
+  follow(line: Line, entries: EntryBody[]): void {
+    const [first] = entries
+    const named = this.#positions.get(line.parentUuid ?? '')
+    const isPrompt = line.type === 'user' && first?.kind === 'message' && isTyped(first)
+    // Rewinding to the very first prompt leaves the next one with no parent.
+    const startsOver = line.parentUuid === null && isPrompt && this.#isChained
+    const parent = named ?? (startsOver ? 0 : this.#count)
+    this.#isChained ||= named !== undefined
+    if (parent < this.#prompt && (first?.kind === 'reply' || first?.kind === 'message')) {
+      first.skips = this.#count - parent
+    }
+    if (isPrompt) this.#prompt = this.#count + 1
+    this.#count += entries.length
+    const isInConversation = entries.some(({ kind }) => kind !== 'notice')
+    if (line.uuid) this.#positions.set(line.uuid, isInConversation ? this.#count : parent)
+  }
+}
+
+/** A compaction may carry on from the messages that it kept, which lie before its command. */
+function isTyped({ origin, display }: Extract<EntryBody, { kind: 'message' }>): boolean {
+  return origin === 'user' && parseCommand(display ?? '')?.builtIn !== 'compact'
 }

@@ -6,7 +6,7 @@ const RESTART_MS = 5000
 const UNWATCHED = 'It had not ended when Treeline stopped watching.'
 
 /** Keeps the sessions that Claude Code is running in the live view, for as long as the user wants that. */
-export class Watching {
+export class Watcher {
   readonly #deps: ReadingDependencies
   readonly #log: Logger
   #controller = new AbortController()
@@ -32,7 +32,7 @@ export class Watching {
     changed()
   }
 
-  /** Takes up watching, if it is on. */
+  /** Starts watching, if it is turned on. */
   start(): void {
     this.stop()
     this.#controller = new AbortController()
@@ -47,7 +47,7 @@ export class Watching {
   async #follow(path: string, signal: AbortSignal): Promise<void> {
     const { store } = this.#deps
     while (!signal.aborted) {
-      // Nothing is known of them until the thread has read their files again.
+      // Their states are unknown until the thread has read their files again.
       store.transaction(() => {
         for (const id of store.archive.watched()) store.imports.abandon(id, UNWATCHED)
       })
