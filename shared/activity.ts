@@ -1,39 +1,34 @@
-import { PAUSE_TITLES, type Retry, type RetryCause } from './faults'
-import type { Phrase, Translate } from './language/translator'
+import type { PauseCause, Retry } from './faults'
+import { coded, verbatim, type Coded } from './language/coded'
+import { ENGLISH_CODES } from './language/codes/index'
 import { oneLine } from './text'
 import { callLabel, callSubject, type Call } from './tool-calls'
 
-const MAX_CHARS = 120
+const MAX_SUBJECT_CHARS = 110
+const TOOLS_WITH_VERBS = ['Read', 'Write', 'Edit', 'Bash', 'Glob', 'Grep', 'SendMessage', 'WebFetch', 'WebSearch'] as const
 
-/** What needs no detail to be told. */
-const PLAIN = {
-  starting: 'Starting',
-  thinking: 'Thinking',
-  compacting: 'Compacting its context',
-  'awaiting-slot': 'Waiting for a request slot',
-  'awaiting-wake-up': 'Waiting for its scheduled wake-up',
-  'awaiting-upgrade': 'Waiting for an upgrade',
-  'disk-full': 'The data folder’s disk is full or failing. Free some space to go on',
-  'database-damaged': 'The database is damaged. Shut Treeline down and restore a backup',
-  'settings-unreadable': 'Treeline’s settings.json has a fault. Correct it to go on',
-  ...PAUSE_TITLES,
-  'no-environment': 'Lacks some of its environment variables',
-  'has-question': 'Has a question',
-  'has-plan': 'Has a plan for you to approve',
-  'team-idle': 'The team is idle, with tasks open',
-  'reached-limit': 'Reached a limit',
-  'paused-at-limit': 'Paused at a limit',
-  paused: 'Paused with all sessions',
-  retried: 'Retried in the foreground',
-  interrupted: 'Interrupted by the user.',
-  'stopped-by-user': 'Stopped by the user.',
-  'stopped-by-parent': 'Stopped by the agent above it.',
-  'stopped-at-budget': 'Stopped at its budget.',
-} as const satisfies Record<string, Phrase>
+type PlainKind =
+  | 'starting'
+  | 'thinking'
+  | 'compacting'
+  | 'awaiting-slot'
+  | 'awaiting-wake-up'
+  | 'awaiting-upgrade'
+  | 'disk-full'
+  | 'database-damaged'
+  | 'settings-unreadable'
+  | 'no-environment'
+  | 'has-question'
+  | 'has-plan'
+  | 'team-idle'
+  | 'reached-limit'
+  | 'paused-at-limit'
+  | 'paused'
+  | 'retried'
 
-/** What an agent is doing, or how it ended, for a client to word in its own language. */
+/** What an agent is doing, or how it ended. */
 export type Activity =
-  | { kind: keyof typeof PLAIN }
+  | { kind: PlainKind | PauseCause }
   | { kind: 'calling'; tool: string; subject: string }
   | { kind: 'asking'; tool: string; label: string }
   | { kind: 'denied'; label: string }
@@ -42,77 +37,55 @@ export type Activity =
   | { kind: 'on-task'; taskId: string; subject: string }
   | { kind: 'idle'; report: string }
   | ({ kind: 'backing-off' } & Retry)
-  /** A report, or the cause of a failure. */
-  | { kind: 'text'; text: string }
+  /** The start of its report, or of why it failed or was stopped. `why` is set where those are Treeline's words. */
+  | { kind: 'text'; text: string; why?: Coded }
 
 export function calling(call: Call, cwd: string): Activity {
-  return { kind: 'calling', tool: call.name, subject: oneLine(callSubject(call, cwd), MAX_CHARS) }
+  return { kind: 'calling', tool: call.name, subject: oneLine(callSubject(call, cwd), MAX_SUBJECT_CHARS) }
 }
 
 export function asking(call: Call, cwd: string): Activity {
   return { kind: 'asking', tool: call.name, label: callLabel(call, cwd) }
 }
 
-const PLAIN_KINDS = new Map<string, keyof typeof PLAIN>(
-  Object.entries(PLAIN).map(([kind, english]) => [english, kind as keyof typeof PLAIN]),
-)
-
-/** Why a run is held or was stopped is kept in English, since a model may read it too. */
-export function fromEnglish(text: string): Activity {
-  const kind = PLAIN_KINDS.get(text)
-  return kind ? { kind } : { kind: 'text', text }
-}
-
-const CALLS = new Map<string, Phrase>([
-  ['Read', 'Reading {{subject}}'],
-  ['Write', 'Writing {{subject}}'],
-  ['Edit', 'Editing {{subject}}'],
-  ['Bash', 'Running {{subject}}'],
-  ['Glob', 'Finding {{subject}}'],
-  ['Grep', 'Searching {{subject}}'],
-  ['SendMessage', 'Messaging {{subject}}'],
-  ['WebFetch', 'Fetching {{subject}}'],
-  ['WebSearch', 'Searching the web for {{subject}}'],
-])
-
-export const RETRY_CAUSES: Record<RetryCause, Phrase> = {
-  'rate-limit': 'Rate limited',
-  overloaded: 'API overloaded',
-  'server-error': 'API error',
-  'broken-stream': 'Reply broke off',
-  unreachable: 'API unreachable',
-}
-
-/** One line, such as "Editing src/app.ts". */
-export function describeActivity(doing: Activity, t: Translate, now = Date.now()): string {
-  switch (doing.kind) {
+/** Such as "Editing src/app.ts". */
+export function describeActivity(activity: Activity, now = Date.now()): Coded {
+  switch (activity.kind) {
     case 'calling': {
-      const { tool, subject } = doing
-      return oneLine(t(CALLS.get(tool) ?? 'Using {{tool}} {{subject}}', { tool, subject }), MAX_CHARS)
+      const { tool, subject } = activity
+      const known = TOOLS_WITH_VERBS.find((name) => name === tool)
+      return known ? coded(`calling.${known}`, { subject }) : coded('activity.calling', { tool, subject })
     }
     case 'asking':
-      return t(doing.tool === 'Bash' ? 'Asks to run {{label}}' : 'Asks: {{label}}', { label: doing.label })
+      return coded(activity.tool === 'Bash' ? 'activity.askingToRun' : 'activity.asking', { label: activity.label })
     case 'denied':
-      return t('Denied: {{label}}', { label: doing.label })
+      return coded('activity.denied', { label: activity.label })
     case 'awaiting-agents':
-      return t('Waiting for {{count}} agents', { count: doing.count, one: 'Waiting for 1 agent' })
+      return coded('activity.awaiting-agents', { count: activity.count })
     case 'awaiting-task':
-      return t('Waiting for task {{id}}', { id: doing.taskId })
+      return coded('activity.awaiting-task', { id: activity.taskId })
     case 'on-task':
-      return oneLine(t('Task {{id}}: {{subject}}', { id: doing.taskId, subject: doing.subject }), MAX_CHARS)
+      return coded('activity.on-task', { id: activity.taskId, subject: activity.subject })
     case 'idle':
-      return doing.report ? t('Idle: {{report}}', { report: doing.report }) : t('Idle')
-    case 'backing-off': {
-      const cause = t(RETRY_CAUSES[doing.cause])
-      const seconds = Math.ceil(((doing.at ?? now) - now) / 1000)
-      if (seconds <= 0) return t('{{cause}}, resumes shortly', { cause })
-      return seconds < 120
-        ? t('{{cause}}, resumes in {{count}} s', { cause, count: seconds })
-        : t('{{cause}}, resumes in {{count}} min', { cause, count: Math.ceil(seconds / 60) })
-    }
+      return activity.report ? coded('activity.idleAfter', { report: activity.report }) : coded('activity.idle')
+    case 'backing-off':
+      return countdown(activity, now)
     case 'text':
-      return doing.text
+      return activity.why ?? verbatim(activity.text)
     default:
-      return t(PLAIN[doing.kind])
+      return coded(isPause(activity.kind) ? `pause.${activity.kind}` : `activity.${activity.kind}`)
   }
+}
+
+function isPause(kind: string): kind is PauseCause {
+  return `pause.${kind}` in ENGLISH_CODES
+}
+
+function countdown(retry: Retry, now: number): Coded {
+  const cause = coded(`retry.${retry.cause}`)
+  const seconds = Math.ceil(((retry.at ?? now) - now) / 1000)
+  if (seconds <= 0) return coded('retry.shortly', { cause })
+  return seconds < 120
+    ? coded('retry.inSeconds', { cause, count: seconds })
+    : coded('retry.inMinutes', { cause, count: Math.ceil(seconds / 60) })
 }

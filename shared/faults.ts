@@ -40,16 +40,4 @@ export interface Pause {
   detail: string
 }
 
-export const PAUSE_TITLES = {
-  'no-key': 'Needs an API key to go on',
-  'key-rejected': 'The API rejected the key',
-  'needs-workspace': 'The key needs a workspace',
-  forbidden: 'The key may not make this request',
-  account: 'The account may not make requests',
-  billing: 'The account has a billing problem',
-  'spend-limit': 'The account has reached its spend limit',
-  'bad-address': 'The API’s address does not answer',
-  unreachable: 'The API cannot be reached',
-  'keeps-failing': 'The API keeps answering with an error',
-  'keeps-breaking': 'The model’s replies keep breaking off',
-} as const satisfies Record<PauseCause, string>
+

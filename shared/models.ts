@@ -1,3 +1,4 @@
+import { invalid, TreelineError } from './errors'
 import { promptTokens, type Tokens } from './usage'
 
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const
@@ -154,8 +155,8 @@ function withoutWindow(name: string): string {
   return name.trim().replace(/\[1m\]$/i, '')
 }
 
-export function unknownModelMessage(name: string): string {
-  return `Unknown model "${name}". Use ${MODEL_ALIASES.join(', ')} or a full id such as claude-sonnet-5-6, or add it to "models" in Treeline's settings.json.`
+export function unknownModel(name: string): TreelineError {
+  return invalid('model.unknown', { name, aliases: MODEL_ALIASES.join(', ') })
 }
 
 const WEB_SEARCH_USD = 0.01

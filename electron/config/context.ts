@@ -1,8 +1,7 @@
 import { homedir } from 'node:os'
 import { basename, dirname, join, relative } from 'node:path'
 import type { Problem, Scope } from '#shared/definitions'
-import { verbatim } from '#shared/language/coded'
-import { resolveModel, unknownModelMessage, type ModelTable } from '#shared/models'
+import { resolveModel, unknownModel, type ModelTable } from '#shared/models'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
 import type { Environment } from '#shared/session-options'
 import type { Grant } from '#shared/trust'
@@ -148,6 +147,6 @@ export function readKnownModel(field: Field, { models, env }: Context): string |
   const name = field.text()
   if (name === undefined || ['inherit', 'default'].includes(fold(name))) return undefined
   if (resolveModel(name, models, env) !== undefined) return name
-  field.warn(verbatim(unknownModelMessage(name)))
+  field.warn(unknownModel(name).coded)
   return undefined
 }

@@ -71,11 +71,10 @@ export interface Child {
   background: boolean
 }
 
-export interface Outcome {
+export type Outcome =
   /** After `handed-off` the same agent runs again, under its new definition. */
-  phase: 'completed' | 'failed' | 'stopped' | 'handed-off'
-  result: string
-}
+  | { phase: 'completed' | 'handed-off'; result: string }
+  | { phase: 'failed' | 'stopped'; why: Coded }
 
 /**
  * What the supervisor gives a runtime for one run of one agent: messages in, entries out, the user's inbox,
@@ -126,6 +125,6 @@ export interface SessionHost {
   outputSaved: (agentId: AgentId, path: string) => Promise<void>
   commandsChanged: (agentId: AgentId, running: number) => Promise<void>
   /** Posts a message from Treeline, which wakes the agent unless it was stopped or has failed. */
-  tell: (agentId: AgentId, text: string) => Promise<void>
+  tell: (agentId: AgentId, message: Coded) => Promise<void>
   note: (agentId: AgentId, entry: NoticeEntry | HookEntry) => Promise<void>
 }

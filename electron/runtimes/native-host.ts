@@ -1,8 +1,10 @@
 // What the supervisor and Treeline's own runtime share beyond the contract. No other runtime needs any of it.
+import type { Activity } from '#shared/activity'
 import type { ApiHeaders } from '#shared/api-headers'
 import type { ApiUsage } from '#shared/billing'
 import type { ConfigReport, Definition } from '#shared/definitions'
 import type { Fault } from '#shared/faults'
+import type { Coded } from '#shared/language/coded'
 import type { Effort, Model } from '#shared/models'
 import type { Decision, PermissionMode } from '#shared/permissions'
 import type { KeyCheck } from '#shared/protocol'
@@ -28,7 +30,7 @@ export interface RequestOptions {
   /** It is outside the agent's conversation, as a classifier's or a search's is. */
   side?: boolean
   /** What the agent's row says meanwhile. */
-  activity?: string
+  activity?: Activity
   /** Equal for requests with the same proxy and certificates, which fail together. */
   network?: string
 }
@@ -123,7 +125,7 @@ export interface NativeHost extends Host, TeamHost {
   /** Stops a descendant, and says what became of it. */
   stopAgent: (id: string) => Promise<string>
   enterPlanMode: () => Promise<void>
-  scheduleWakeUp: (at: number, text: string) => Promise<void>
+  scheduleWakeUp: (at: number, message: Coded) => Promise<void>
 }
 
 /** Questions about a folder's configuration and key that need no session. */

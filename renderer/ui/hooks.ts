@@ -1,15 +1,9 @@
-import {
-  useCallback,
-  useEffect,
-  useEffectEvent,
-  useMemo,
-  useRef,
-  useState,
-  useSyncExternalStore,
-} from 'react'
+import { useCallback, useEffect, useEffectEvent, useMemo, useRef, useState, useSyncExternalStore } from 'react'
 import { describeActivity } from '#shared/activity'
 import type { Agent } from '#shared/sessions'
-import { t } from './language'
+import { say } from './language'
+
+
 
 export interface Action {
   /** Does nothing while an earlier run is under way. */
@@ -72,5 +66,5 @@ export function useMediaQuery(query: string): boolean {
 /** What the agent is doing, in the window's language. A wait for the API counts down. */
 export function useActivity({ doing }: Pick<Agent, 'doing'>): string {
   useNow(doing.kind === 'backing-off' && doing.at !== null ? 1000 : null)
-  return describeActivity(doing, t)
+  return say(describeActivity(doing)).trim()
 }

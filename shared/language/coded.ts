@@ -42,7 +42,11 @@ export function firstFew(names: readonly string[], max = 5): Value {
 
 /** Several texts as one, with `separator` between them. */
 export function joined(parts: readonly Coded[], separator = ' '): Coded {
-  return parts.reduce((first, second) => coded('list.pair', { first, separator, second }))
+  if (parts.length < 2) return parts[0] ?? verbatim('')
+  // Halved, since SQLite refuses JSON that nests deeply.
+  const half = parts.length >> 1
+  const [first, second] = [joined(parts.slice(0, half), separator), joined(parts.slice(half), separator)]
+  return coded('list.pair', { first, separator, second })
 }
 
 /** A code with its English beside it, for programs that read only that. */

@@ -1,5 +1,6 @@
 import { MessageChannel, type MessagePort } from 'node:worker_threads'
 import { createBirpc } from 'birpc'
+import { verbatim } from '#shared/language/coded'
 import { readAddress, urlOf, writeAddress } from '../../electron/client/address'
 import { dataFolderOf } from '../../electron/client/data-folder'
 import { processEnvironment } from '../../electron/client/launch'
@@ -95,7 +96,7 @@ function spawnWorker(services: SupervisorApi, onExit: () => void) {
       await windUp().finally(() => clearInterval(refusing))
       worker.isAlive = false
       onExit()
-      worker.api.$close(new WorkerLost('The worker has ended.'))
+      worker.api.$close(new WorkerLost('internal', verbatim('The worker has ended.')))
     },
   }
   return worker

@@ -64,7 +64,7 @@ export class Compactor {
     if (entry) await this.#deps.host.append([entry])
     return entry?.kind === 'compaction'
       ? undefined
-      : { phase: 'failed', result: new ContextOverflow().message }
+      : { phase: 'failed', why: coded('failure.overflow') }
   }
 
   /** Gives the entry to commit. `focus` is what the user wants the summary to dwell on. */
@@ -117,7 +117,7 @@ export class Compactor {
   async #ask(segment: SegmentEntry, history: HistoryEntry[], forbidsTools: boolean): Promise<string> {
     const { conversation, model } = this.#deps
     const { stopReason, text } = await model.sideRequest(
-      { activity: 'Compacting its context' },
+      { activity: { kind: 'compacting' } },
       (ticket) => ({
         ...buildRequest(segment, toMessages(history, conversation.segmentStart), ticket),
         ...(forbidsTools && segment.tools.length > 0 && { tool_choice: { type: 'none' } }),

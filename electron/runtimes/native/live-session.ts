@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { Mutex } from 'async-mutex'
 import type { McpServer, Definition } from '#shared/definitions'
 import type { AgentId } from '#shared/ids'
+import type { Coded } from '#shared/language/coded'
 import { resolveModel } from '#shared/models'
 import type { Environment } from '#shared/session-options'
 import { notice, type Entry, type HookEntry, type NoticeEntry } from '#shared/transcript'
@@ -108,7 +109,7 @@ export class LiveSession {
   }
 
   startServers(servers: readonly McpServer[], ownerId: AgentId, cwd: string): McpServers {
-    const onProblem = (text: string): void => void this.note(ownerId, notice('warning', text))
+    const onProblem = (text: Coded): void => void this.note(ownerId, notice('warning', text))
     const env = { ...this.envOf(ownerId), CLAUDE_PROJECT_DIR: this.profile.projectRoot }
     const written = servers.map((server) => withSecrets(server, this.context.serverSecrets))
     return new McpServers(written, { cwd, env, onProblem })
@@ -123,7 +124,7 @@ export class LiveSession {
   }
 
   /** Gives the agent a message to read before its next request. */
-  tell(agentId: AgentId, text: string): Promise<void> {
+  tell(agentId: AgentId, text: Coded): Promise<void> {
     return this.#host.tell(agentId, text)
   }
 

@@ -25,7 +25,7 @@ export async function runLoop(run: AgentRun, toolbox: Toolbox): Promise<Outcome>
     } else if (toolbox.handoffOutcome) {
       outcome = toolbox.handoffOutcome
     } else if (hooks.haltReason !== undefined) {
-      outcome = { phase: 'stopped', result: hooks.haltReason }
+      outcome = { phase: 'stopped', why: hooks.haltReason }
     } else if (mail && !conversation.isPaused) {
       outcome = await readMail(run, compactor, mail)
     } else if (!conversation.awaitsReply) {

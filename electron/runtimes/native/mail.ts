@@ -1,8 +1,7 @@
 import { findSkill } from '#shared/definitions'
-import { conflict, messageOf } from '#shared/errors'
-import { coded } from '#shared/language/coded'
+import { codedOf, conflict } from '#shared/errors'
+import { coded, type Coded } from '#shared/language/coded'
 import { parseCommand } from '#shared/slash-commands'
-import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
 import { notice, textBlock, textOf, type EntryBody, type MessageEntry } from '#shared/transcript'
 import type { AgentRun } from './agent-run'
@@ -42,19 +41,19 @@ async function read(run: AgentRun, compactor: Compactor, queued: QueuedMessage):
     return { entries: [await compactor.compact('manual', { focus: command.args })] }
   } catch (error) {
     run.signal.throwIfAborted()
-    const why = messageOf(error)
+    const why = codedOf(error)
     return isCompact ? { entries: [notice('error', why)] } : notSent(run.conversation, queued, why)
   }
 }
 
 /** A notice keeps the refused text for the user. An agent that was working goes on. */
-function notSent(conversation: Conversation, queued: MessageEntry, why: string): Delivery {
+function notSent(conversation: Conversation, queued: MessageEntry, why: Coded): Delivery {
   const typed = textOf(queued.content)
   return conversation.awaitsReply
-    ? { entries: [notice('warning', `Not sent to the model (${oneLine(why, 500)}): ${typed}`)] }
+    ? { entries: [notice('warning', coded('prompt.notSentBecause', { why, typed }))] }
     : {
-        entries: [notice('warning', `Not sent to the model: ${typed}`)],
-        outcome: { phase: 'failed', result: why },
+        entries: [notice('warning', coded('prompt.notSent', { typed }))],
+        outcome: { phase: 'failed', why },
       }
 }
 

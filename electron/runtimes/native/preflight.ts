@@ -1,7 +1,7 @@
 import type { ConfigReport, Definition } from '#shared/definitions'
 import { conflict } from '#shared/errors'
 import { word } from '#shared/language/coded'
-import { DEFAULT_MODEL, resolveModel, unknownModelMessage } from '#shared/models'
+import { DEFAULT_MODEL, resolveModel, unknownModel } from '#shared/models'
 import type { Decision } from '#shared/permissions'
 import type { Chooser, Chosen, SegmentOrigins } from '#shared/provenance'
 import type { Roster } from '#shared/teams'
@@ -28,7 +28,7 @@ export async function planLead(context: FolderContext, roster: Roster): Promise<
   const team = roster.map(({ name, agent = 'general-purpose', model }) => {
     const definition = asTeammate(findDefinition(agent, profile.definitions))
     const resolved = modelNamed(model ?? definition.model, context, profile)
-    if (model !== undefined && !resolved) throw new Error(unknownModelMessage(model))
+    if (model !== undefined && !resolved) throw unknownModel(model)
     return { name, definition, model: resolved }
   })
   const { definition, ...lead } = resolveLead(context, profile)
@@ -72,7 +72,7 @@ function resolveLead(context: FolderContext, profile: Profile): Omit<LeadPlan, '
   const definition = agent === undefined ? null : findDefinition(agent, profile.definitions)
   const { model, effort, mode } = leadChoices(context, profile, definition)
   // An unknown model in a file has been reported as a problem, but one that was typed is refused.
-  if (options.model !== undefined && model.by !== 'user') throw new Error(unknownModelMessage(options.model))
+  if (options.model !== undefined && model.by !== 'user') throw unknownModel(options.model)
   if (mode.value === 'bypassPermissions' && profile.bypassDisabled) throw conflict('failure.bypassForbidden')
   return {
     definition,

@@ -1,4 +1,4 @@
-import { coded, word } from '#shared/language/coded'
+import { coded } from '#shared/language/coded'
 import { notice } from '#shared/transcript'
 import { loadMemory } from '../../config/memory'
 import type { WorktreeSetup } from '../../config/profile'
@@ -68,10 +68,10 @@ async function setUpWorktree(
   const setup = session.profile.worktreeSetup
   await setUpOnce(worktree.path, signal, setup && (() => run(setup)))
   await tellProblems(worktree.path, id, async (problems) => {
-    await session.note(id, notice('error', word(problems)))
+    await session.note(id, notice('error', problems))
     await session.tell(
       id,
-      `Your worktree was not made completely, so check what it lacks before you rely on it.\n\n${word(problems)}`,
+      coded('told.worktreeIncomplete', { problems }),
     )
   })
 }

@@ -1,8 +1,8 @@
 import { EventEmitter } from 'node:events'
 import type { AgentId } from '#shared/ids'
+import { coded, verbatim, word, type Coded } from '#shared/language/coded'
 import { parseCommand } from '#shared/slash-commands'
-import { plural } from '#shared/text'
-import { notice, textBlock, textOf, textResult } from '#shared/transcript'
+import { notice, textBlock, textOf, textResult, withCode } from '#shared/transcript'
 import type { QueuedMessage, Outcome } from '../../runtimes/host'
 import { isRunning, type AgentRecord, type Phase } from '../store/agents'
 import type { Store } from '../store/store'
@@ -66,15 +66,16 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   }
 
   /** Records the outcome of an agent's run. */
-  finish(id: AgentId, { phase, result }: Outcome): void {
+  finish(id: AgentId, outcome: Outcome): void {
     this.#store.transaction(() => {
       const agent = this.#store.agents.get(id)
-      if (phase === 'handed-off') {
+      if (outcome.phase === 'handed-off') {
         this.#enter(agent, 'active')
-      } else if (phase !== 'completed') {
-        this.#closeCalls(agent, 'Interrupted: the agent ended before this call did.')
-        this.#store.transcripts.append(agent, [notice(phase === 'failed' ? 'error' : 'info', result)])
-        this.#end(agent, phase, result)
+      } else if ('why' in outcome) {
+        const { phase, why } = outcome
+        this.#closeCalls(agent, verbatim('Interrupted: the agent ended before this call did.'))
+        this.#store.transcripts.append(agent, [notice(phase === 'failed' ? 'error' : 'info', why)])
+        this.#end(agent, phase, why)
         this.#report(id)
       } else if (this.#store.mail.unread(id, 1).length > 0) {
         // Mail arrived after the run last checked.
@@ -82,7 +83,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
       } else if (this.expectsWakeUp(id)) {
         this.#enter(agent, 'waiting')
       } else {
-        this.#end(agent, phase, result)
+        this.#end(agent, 'completed', verbatim(outcome.result))
         this.#report(id)
       }
     })
@@ -105,7 +106,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   }
 
   /** Ends the agent, its subtree and their processes. `report: false` leaves its parent uninformed. */
-  stop(id: AgentId, why: string, { report = true, byUser = false } = {}): void {
+  stop(id: AgentId, why: Coded, { report = true, byUser = false } = {}): void {
     // An idle teammate would otherwise keep its tasks, and be woken for the next.
     const isLive = (agent: AgentRecord): boolean =>
       isRunning(agent) || (agent.kind === 'teammate' && agent.phase === 'completed')
@@ -130,7 +131,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
 
   /** Ends the current turn, with the subagents that it is blocked on. What runs in the background goes on. */
   interrupt(id: AgentId): void {
-    const why = 'Interrupted by the user.'
+    const why = coded('stop.interrupted')
     this.#store.transaction(() => {
       const agent = this.#store.agents.get(id)
       if (agent.phase !== 'active') return
@@ -150,7 +151,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     })
   }
 
-  #halt(agent: AgentRecord, why: string): void {
+  #halt(agent: AgentRecord, why: Coded): void {
     this.#closeCalls(agent, why)
     this.#keepPartialReply(agent)
     this.#store.transcripts.append(agent, [notice('info', why)])
@@ -175,7 +176,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     }
   }
 
-  #closeCalls(agent: AgentRecord, why: string): void {
+  #closeCalls(agent: AgentRecord, why: Coded): void {
     for (const item of this.#store.items.ofAgent(agent.id)) {
       if (item.status === 'open' && item.kind !== 'denial') this.#store.items.resolve(item, 'cancelled')
     }
@@ -185,7 +186,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
         textResult(
           call.id,
           'interrupted',
-          `${why} ${call.startedAt ? 'The call may have done part of its work.' : 'The call did not run.'}`,
+          `${word(why)} ${call.startedAt ? 'The call may have done part of its work.' : 'The call did not run.'}`,
         ),
       )
     this.#store.transcripts.append(agent, results)
@@ -197,13 +198,14 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   }
 
   #enter(agent: AgentRecord, phase: 'active' | 'waiting', { dispatch = true } = {}): void {
-    this.#store.agents.update(agent, { phase, result: null, endedAt: null, stoppedByUser: false })
+    this.#store.agents.update(agent, { phase, result: null, why: null, endedAt: null, stoppedByUser: false })
     this.emit('entering', agent, phase)
     if (phase === 'active' && dispatch) this.#announce('activated', agent)
   }
 
-  #end(agent: AgentRecord, phase: Phase, result: string): void {
-    this.#store.agents.update(agent, { phase, result, endedAt: Date.now() })
+  #end(agent: AgentRecord, phase: Phase, result: Coded): void {
+    const why = withCode(result).coded ?? null
+    this.#store.agents.update(agent, { phase, result: word(result), why, endedAt: Date.now() })
     this.emit('entering', agent, phase)
     if (phase !== 'completed') this.#setAsideMessages(agent)
     // A lead's background commands, such as a development server, outlive its turn for the user's sake.
@@ -219,7 +221,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
       queued.shift()
     if (queued.length === 0) return
     for (const { id } of queued) mail.markUnsent(agent, id)
-    transcripts.append(agent, [notice('info', `Not sent: ${plural(queued.length, 'queued message')}.`)])
+    transcripts.append(agent, [notice('info', coded('notice.unsent', { count: queued.length }))])
   }
 
   #report(id: AgentId): void {

@@ -1,7 +1,8 @@
-import { asking, calling, fromEnglish, RETRY_CAUSES, describeActivity, type Activity } from '#shared/activity'
+import { asking, calling,  describeActivity, type Activity } from '#shared/activity'
 import type { Retry } from '#shared/faults'
 import { isOutage, type Item } from '#shared/inbox'
-import { translator } from '#shared/language/translator'
+
+import { coded, word } from '#shared/language/coded'
 import type { Agent, State } from '#shared/sessions'
 import { blockersOf, isOpen, type Task } from '#shared/teams'
 import { oneLine } from '#shared/text'
@@ -25,20 +26,20 @@ interface Situation {
 
 export type Status = Pick<Agent, 'state' | 'doing' | 'activity'>
 
-const english = translator('en')
+
 
 function status(state: State, doing: Activity): Status {
   return {
     state,
     doing,
-    activity: doing.kind === 'backing-off' ? untilWhen(doing) : describeActivity(doing, english),
+    activity: doing.kind === 'backing-off' ? untilWhen(doing) : oneLine(word(describeActivity(doing)), 140),
   }
 }
 
 /** Gives a time of day, since a countdown would be stale when it is read. */
 function untilWhen({ cause, at }: Retry): string {
   const when = at === null ? 'shortly' : `at ${new Date(at).toTimeString().slice(0, 8)}`
-  return `${RETRY_CAUSES[cause]}, trying again ${when}`
+  return `${word(coded(`retry.${cause}`))}, trying again ${when}`
 }
 
 /** The one place that says what state an agent is in. Only an agent with a live run can be working. */
@@ -56,8 +57,7 @@ export function statusOf(situation: Situation): Status {
   if (agent.kind === 'teammate' && agent.phase === 'completed')
     return status('completed', whileIdle(situation))
   if (situation.retried) return status(agent.phase, { kind: 'retried' })
-  const text = headline(agent.result ?? '')
-  return status(agent.phase, agent.phase === 'stopped' ? fromEnglish(text) : { kind: 'text', text })
+  return status(agent.phase, { kind: 'text', text: headline(agent.result ?? ''), why: agent.why ?? undefined })
 }
 
 /** For an agent whose runtime is not `live`: what it seems to be doing, by the last entry of its transcript. */

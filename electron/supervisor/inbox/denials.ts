@@ -9,7 +9,7 @@ import {
   type ItemOf,
   type PermissionItem,
 } from '#shared/inbox'
-import { word } from '#shared/language/coded'
+import { coded, word } from '#shared/language/coded'
 import { callsOf, textBlock, textResult, type EntryBody, type MessageEntry } from '#shared/transcript'
 import type { Denial } from '../../runtimes/host'
 import type { Lifecycle } from '../agents/lifecycle'
@@ -155,7 +155,7 @@ export class Denials {
     return store.transaction(() => {
       checkRetriable(store, original)
       const parentCall = store.transcripts.callAwaiting(original.id)
-      this.#lifecycle.stop(original.id, 'Stopped, to be retried in the foreground.', { report: false })
+      this.#lifecycle.stop(original.id, coded('stop.toRetry'), { report: false })
       const denials = store.denialsBelow(original.id)
       const childId = startRetry(store, this.#lifecycle, original, denials)
       for (const denial of denials) if (denial.status === 'open') store.items.resolve(denial, 'retried')

@@ -58,7 +58,7 @@ export class Inbox {
           items.resolve(item, 'refused')
           this.#lifecycle.stop(
             sessions.get(item.sessionId).leadId,
-            item.type === 'limit' ? 'Stopped at its budget.' : 'Stopped by the user.',
+            item.type === 'limit' ? coded('stop.atBudget') : coded('stop.byUser'),
           )
           return
         case 'idle-team':

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { billedParts, tokensOf } from '#shared/billing'
-import { fromEnglish } from '#shared/activity'
+
 import type { Fault } from '#shared/faults'
 import { describeModel, type Effort } from '#shared/models'
 import { allTokens } from '#shared/usage'
@@ -82,7 +82,7 @@ export class Requests {
     this.#inFlight.set(ticket.id, { ...admission, run, ticket, isSide, startedAt: Date.now() })
     run.requests++
     if (options.activity)
-      this.#deps.runs.setHold(run, { state: 'working', doing: fromEnglish(options.activity) })
+      this.#deps.runs.setHold(run, { state: 'working', doing: options.activity })
     return ticket
   }
 

@@ -1,5 +1,5 @@
 import type { Definition } from '#shared/definitions'
-import { conflict, TreelineError } from '#shared/errors'
+import { conflict } from '#shared/errors'
 import { shortId, type AgentId } from '#shared/ids'
 import { coded } from '#shared/language/coded'
 import type { PermissionMode } from '#shared/permissions'
@@ -171,7 +171,7 @@ export class Delegation {
     if (!isRunning(target) && target.kind !== 'teammate')
       return `${nameOf(target)} has already ended (${target.phase}).`
     const callerIsTold = target.parentId === callerId && !store.transcripts.callAwaiting(target.id)
-    lifecycle.stop(target.id, 'Stopped by the agent above it.', { report: !callerIsTold })
+    lifecycle.stop(target.id, coded('stop.byParent'), { report: !callerIsTold })
     return `${nameOf(target)} was stopped.`
   }
 
@@ -183,7 +183,7 @@ export class Delegation {
       store.agents.children(parent.id).findLast(({ id }) => store.agents.brief(id).thread === thread)
     if (!child) return false
     if (child.stoppedByUser)
-      throw new TreelineError('conflict', `The user stopped ${nameOf(child)}, and only they can resume it.`)
+      throw new Error(`The user stopped ${nameOf(child)}, and only they can resume it.`)
     store.transaction(() => {
       store.agents.update(child, { callId, background: false })
       store.transcripts.updateCall(parent, callId, { childId: child.id })
@@ -194,17 +194,15 @@ export class Delegation {
 
   #checkLimits(parent: AgentRecord, kind: Assignment['kind'], name: string | null): void {
     const agents = this.#deps.store.agents.inSession(parent.sessionId)
-    const refuse = (message: string): never => {
-      throw new TreelineError('conflict', message)
-    }
-    if (parent.depth >= MAX_DEPTH) refuse(`Subagents nest no deeper than ${MAX_DEPTH}.`)
+    
+    if (parent.depth >= MAX_DEPTH) throw new Error(`Subagents nest no deeper than ${MAX_DEPTH}.`)
     if (kind === 'teammate' && parent.kind !== 'lead')
-      refuse("Only a session's lead can start teammates. Start a subagent instead.")
+      throw new Error("Only a session's lead can start teammates. Start a subagent instead.")
     if (kind === 'teammate' && agents.filter((agent) => agent.kind === kind).length >= MAX_TEAMMATES)
-      refuse(`A team has at most ${MAX_TEAMMATES} teammates.`)
+      throw new Error(`A team has at most ${MAX_TEAMMATES} teammates.`)
     const namesake = name === null ? undefined : agentCalled(name, agents)
     if (namesake && (isRunning(namesake) || namesake.kind === 'teammate')) {
-      refuse(
+      throw new Error(
         `An agent is already called "${namesake.name ?? ''}". Send it a message, or choose another name.`,
       )
     }

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
-import { codedOf, TreelineError } from '#shared/errors'
+import { codedOf, invalid, TreelineError } from '#shared/errors'
 import { shortId, type AgentId, type SessionId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
 import type { CheckedParams } from '#shared/methods'
 import type { Environment, NewSession, SessionOptions } from '#shared/session-options'
 import { BUILT_IN_COMMANDS, parseCommand } from '#shared/slash-commands'
@@ -26,7 +27,7 @@ import { resolveFolder } from '../agents/folders'
 import type { SettingsFile } from '../settings/settings'
 import type { PlacedTeammate, Teams } from '../teams/teams'
 
-const NO_KEY = "There is no API key. Set ANTHROPIC_API_KEY, or enter a key in Treeline's window."
+const NO_KEY = coded('session.noKey')
 
 /** Leaves room for a session's id in a worktree's name. */
 const MAX_WORKTREE_PREFIX = 55
@@ -87,9 +88,7 @@ export class Sessions {
       requests.map(async ({ prompt, attachments, name, team, runtime = DEFAULT_RUNTIME, ...given }) => {
         const { capabilities, env } = await runtimeOf(runtime)
         const command = parseCommand(prompt)?.builtIn
-        if (command && BUILT_IN_COMMANDS[command].needsConversation) {
-          throw new TreelineError('invalid', 'A new session has no conversation to fork or compact yet.')
-        }
+        if (command && BUILT_IN_COMMANDS[command].needsConversation) throw invalid('session.nothingYet')
         const { options, secrets } = splitSecrets(given)
         const context = await this.folderContext(options, env)
         const plan = await planOf(runtime, context, team)

@@ -1,6 +1,7 @@
 import { sep } from 'node:path'
 import type { Definition } from '#shared/definitions'
 import type { AgentId, SessionId } from '#shared/ids'
+import type { Coded } from '#shared/language/coded'
 import type { Effort } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
 import type { Agent } from '#shared/sessions'
@@ -17,6 +18,8 @@ type Derived = 'state' | 'doing' | 'activity' | 'denials' | 'openDenials' | 'bac
 
 export interface AgentRecord extends Omit<Agent, Derived | 'permissionMode' | 'worktree'> {
   phase: Phase
+  /** `result` as a code, where Treeline says why it failed or was stopped. */
+  why?: Coded | null
   /** Its runtime's own id for it. */
   outsideId: string | null
   /** If so, no other agent can resume it. */
@@ -47,9 +50,9 @@ export interface Brief {
     Pick<AgentRecord, 'type' | 'color' | 'model' | 'effort' | 'permissionMode'>
 }
 
-type Json = 'usage' | 'worktree'
+type Json = 'usage' | 'worktree' | 'why'
 type AgentRow = Row<AgentRecord, Json>
-const json = codec<AgentRecord, Json>(['usage', 'worktree'])
+const json = codec<AgentRecord, Json>(['usage', 'worktree', 'why'])
 
 function decode(row: AgentRow): AgentRecord {
   return {

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino'
-import { messageOf } from '#shared/errors'
+import { codedOf } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import { coded } from '#shared/language/coded'
 import { notice, systemMessage } from '#shared/transcript'
@@ -142,11 +142,10 @@ export class Dispatcher {
 
   /** Undefined for a run that was lost with its worker, and is to resume. */
   #failure(run: Run, error: unknown): Outcome | undefined {
-    if (!(error instanceof WorkerLost)) return { phase: 'failed', result: messageOf(error) }
+    if (!(error instanceof WorkerLost)) return { phase: 'failed', why: codedOf(error) }
     const suspect = this.#suspects.of(run.agent.rootId)
     if (!suspect?.guilty?.includes(run)) return undefined
-    const result = `It lost its worker ${suspect.crashes} times in a row with no progress between, the last time on a worker of its own. ${error.message}`
-    return { phase: 'failed', result }
+    return { phase: 'failed', why: coded('failure.crashes', { count: suspect.crashes, cause: error.coded }) }
   }
 
   async #finish(run: Run, outcome: Outcome | undefined): Promise<void> {

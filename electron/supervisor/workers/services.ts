@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Logger } from 'pino'
+import { word } from '#shared/language/coded'
 import { systemMessage, textOf } from '#shared/transcript'
 import type { DataFolder } from '../../client/data-folder'
 import type { Mail, RunSettings } from '../../runtimes/host'
@@ -103,7 +104,7 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     },
     tell(agentId, text) {
       const agent = store.agents.get(agentId)
-      blankSavedOutput(deps, agent.sessionId, text)
+      blankSavedOutput(deps, agent.sessionId, word(text))
       const message = systemMessage(text)
       // An agent that the user interrupted, or that failed, is not started again by a command.
       if (agent.phase === 'stopped' || agent.phase === 'failed') store.mail.post(agent, message)

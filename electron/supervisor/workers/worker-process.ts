@@ -2,7 +2,9 @@ import { fork, type ChildProcess } from 'node:child_process'
 import { join } from 'node:path'
 import { createBirpc, type BirpcReturn } from 'birpc'
 import type { Logger } from 'pino'
+import { TreelineError } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
 import { keepErrorCodes } from '../../platform/ipc'
 import { hangSecondsIn, watchForHang } from '../../platform/processes/hang-watch'
 import { ProcessRecords } from '../../platform/processes/process-records'
@@ -15,7 +17,7 @@ import type { Environments } from '../credentials/environments'
 const EXIT_GRACE_MS = 10_000
 
 /** What every unanswered call to a worker rejects with when that worker dies. */
-export class WorkerLost extends Error {}
+export class WorkerLost extends TreelineError {}
 
 interface Dependencies {
   folder: DataFolder
@@ -73,7 +75,7 @@ export class WorkerProcess {
       log.info({ worker: child.pid, how }, 'worker ended')
       await new ProcessRecords(folder.processes, mark).endAll()
       onExit()
-      this.api.$close(new WorkerLost(`The worker process ended (${how}).`))
+      this.api.$close(new WorkerLost('internal', coded('failure.workerEnded', { how })))
     })
   }
 

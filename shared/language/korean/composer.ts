@@ -7,8 +7,6 @@ export const composer = {
   'The mode is now “{{mode}}”, so the agent is no longer kept to reading, whatever you answer.':
     '지금은 “{{mode}}” 모드이므로, 어떻게 답하든 에이전트는 더 이상 읽기만 하도록 제한되지 않습니다.',
   'A note goes with any answer. Enter denies': '메모는 어떤 응답에도 함께 전달됩니다. Enter는 거부',
-  'The session has spent {{used}} of its {{cap}} budget. Allowing lets it spend {{allowance}} more.':
-    '세션이 예산 {{cap}} 중 {{used}}를 썼습니다. 허용하면 {{allowance}}를 더 쓸 수 있습니다.',
   'Send as changes to the plan': '계획 수정 요청으로 보내기',
   'Send as the answer': '답변으로 보내기',
   'Send now': '지금 보내기',

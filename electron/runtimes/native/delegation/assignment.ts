@@ -1,5 +1,5 @@
 import type { Definition } from '#shared/definitions'
-import { unknownModelMessage, type Effort } from '#shared/models'
+import { unknownModel, type Effort } from '#shared/models'
 import type { Chooser } from '#shared/provenance'
 import { isSwitchedOn } from '#shared/session-options'
 import { TEAM_TOOLS } from '#shared/teams'
@@ -87,6 +87,6 @@ function idOf(name: string, { session, conversation }: Parent): string {
   const { modelId } = conversation.settings
   // An alias of the agent's own family keeps its version.
   const id = modelId.includes(`-${name.toLowerCase()}-`) ? modelId : session.modelId(name)
-  if (!id) throw new Error(unknownModelMessage(name))
+  if (!id) throw unknownModel(name)
   return id
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { AgentTool, Definition, Handoff, Link } from '#shared/definitions'
 import { codedOf, messageOf } from '#shared/errors'
-import { coded } from '#shared/language/coded'
+import { coded, word } from '#shared/language/coded'
 import { MAX_DEPTH } from '#shared/sessions'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
@@ -164,9 +164,9 @@ function handoffTool(
       if (kind === 'fork')
         throw new Error('A fork cannot hand the conversation over. Say in your report who should take it.')
       if (conversation.turn.handoffs >= MAX_HANDOFFS_PER_TURN) {
-        const result = `The conversation was handed over ${MAX_HANDOFFS_PER_TURN} times without an answer, so ${origin} was refused. Send a message to go on.`
-        endRun({ phase: 'failed', result })
-        throw new Error(result)
+        const why = coded('failure.handoffs', { count: MAX_HANDOFFS_PER_TURN, origin })
+        endRun({ phase: 'failed', why })
+        throw new Error(word(why))
       }
       const names = { from: definition?.name ?? 'lead', to: target.name }
       const payload = { from_agent: names.from, to_agent: names.to, input: given }

@@ -1,7 +1,7 @@
 import type { Hook, HookEvent } from '#shared/definitions'
-import { coded, verbatim, word, type Coded } from '#shared/language/coded'
+import { coded, joined, verbatim, word, type Coded } from '#shared/language/coded'
 import { head } from '#shared/text'
-import type { HookEntry } from '#shared/transcript'
+import { withCode, type HookEntry } from '#shared/transcript'
 import type { RunResult } from '../../../platform/processes/run-process'
 import { parseOutput, takesPlainText, type HookOutput } from './output'
 
@@ -23,7 +23,7 @@ export interface HookAnswer {
   /** The files of the hooks that block. */
   blockedBy?: string[]
   /** Why the agent must stop altogether. */
-  halt?: string
+  halt?: Coded
   context: string[]
   permission?: { verdict: 'allow' | 'ask'; why: Coded }
   updatedInput?: Record<string, unknown>
@@ -39,10 +39,10 @@ interface Limits {
   isResultFinal: boolean
 }
 
-interface HookRun extends Pick<HookEntry, 'outcome' | 'output'> {
+interface HookRun extends Pick<HookEntry, 'outcome' | 'output' | 'coded'> {
   answer: HookAnswer
   /** For the user: the parts of the answer that have no effect. */
-  problems: string[]
+  problems: Coded[]
 }
 
 function cap(output: string): string {
@@ -67,38 +67,41 @@ export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFin
   if (seemsToDeny && GUARD_EVENTS.includes(event))
     answer.blocked ??= coded('verdict.hookAnswered', { output: cap(stdout) })
   if (answer.blocked !== undefined && NON_BLOCKING_EVENTS.includes(event)) {
-    problems.push(`A ${event} hook cannot block anything.`)
+    problems.push(coded('hook.cannotBlock', { event }))
     answer.blocked = undefined
   }
   if (answer.permission && !PERMISSION_EVENTS.includes(event)) {
-    if (output?.decision === 'ask') problems.push(`A ${event} hook cannot ask the user.`)
+    if (output?.decision === 'ask') problems.push(coded('hook.cannotAsk', { event }))
     answer.permission = undefined
   }
   const { blocked, halt, context, permission, updatedInput, updatedOutput } = answer
   const effect = blocked ?? halt ?? permission ?? context[0] ?? updatedInput ?? updatedOutput
   if (isDetached && effect !== undefined) {
-    problems.push('Nothing waits for this hook, so its answer has no effect.')
+    problems.push(coded('hook.detached'))
   }
   if (isResultFinal && updatedOutput !== undefined) {
-    problems.push("This tool's result cannot be replaced. The model gets the hook's version after it.")
+    problems.push(coded('hook.resultFinal'))
   }
   if (failed && hook.blockOnFailure)
     answer.blocked ??= stderr ? coded('join.sentences', { first: failure, second: stderr }) : failure
   const isFailedGuard = failed && run.outcome === 'exited' && GUARD_EVENTS.includes(event) && !isDetached
   if (isFailedGuard && (answer.blocked ?? halt) === undefined) {
-    problems.push(`Exit code ${run.exitCode} blocks nothing. Only 2 does.`)
+    problems.push(coded('hook.wrongExitCode', { exitCode: String(run.exitCode) }))
   }
   if (answer.blocked !== undefined) answer.blockedBy = [hook.source]
   if (run.exitCode === 0 && !output && takesPlainText(event) && stdout !== '')
     answer.context.push(cap(stdout))
 
-  const shown = [failed && word(failure), ...problems, output?.systemMessage ?? stdout, stderr]
+  const printed = cap([output?.systemMessage ?? stdout, stderr].filter(Boolean).join('\n'))
+  const remarks = failed ? [failure, ...problems] : problems
+  const shown = joined(printed || remarks.length === 0 ? [...remarks, verbatim(printed)] : remarks, '\n')
   const blocks = answer.blocked !== undefined && !isDetached
   return {
     answer,
     problems,
     outcome: blocks ? 'blocked' : failed || problems.length > 0 ? 'failed' : 'ok',
-    output: cap(shown.filter(Boolean).join('\n')),
+    output: cap(word(shown)),
+    ...withCode(shown),
   }
 }
 
@@ -114,7 +117,7 @@ function fromJson({ source }: Hook, output: HookOutput): HookAnswer {
     blocked: says('deny', 'block') ? why : undefined,
     halt:
       output.continue === false
-        ? cap(output.stopReason ?? '') || `A hook in ${source} stopped the agent.`
+        ? output.stopReason?.trim() ? verbatim(cap(output.stopReason)) : coded('stop.byHook', { source })
         : undefined,
     context: additionalContext?.trim() ? [cap(additionalContext)] : [],
     permission: verdict && { verdict, why },

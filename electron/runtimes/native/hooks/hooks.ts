@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { Hook, HookEvent } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import { coded, joined, type Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { oneLine } from '#shared/text'
 import { notice, type ToolCall } from '#shared/transcript'
@@ -42,7 +43,7 @@ export class Hooks {
   readonly #session: LiveSession
   readonly #conversation: Conversation
   readonly #signal: AbortSignal
-  #haltReason: string | undefined
+  #haltReason: Coded | undefined
 
   constructor(agent: AgentContext, session: LiveSession, conversation: Conversation, signal: AbortSignal) {
     this.agent = agent
@@ -52,7 +53,7 @@ export class Hooks {
   }
 
   /** Why a hook has stopped the agent, if one has. */
-  get haltReason(): string | undefined {
+  get haltReason(): Coded | undefined {
     return this.#haltReason
   }
 
@@ -208,22 +209,19 @@ export class Hooks {
       if (!last || isDeepStrictEqual(answer[field], last.answer[field])) continue
       const other = oneLine(last.hook.command, 80)
       await this.#warnOnce(hook, [
-        `Its change is lost, since another hook (${other}) made a different one. Join the two.`,
+        coded('hook.changeLost', { other }),
       ])
     }
     return last?.answer[field]
   }
 
   /** A hook's own row is collapsed among the calls, so a broken guard needs a notice to be seen. */
-  async #warnOnce({ event, command, source }: Hook, problems: string[]): Promise<void> {
+  async #warnOnce({ event, command, source }: Hook, problems: Coded[]): Promise<void> {
     const { warned } = this.#session.hookState
     if (warned.has(event + command)) return
     warned.add(event + command)
-    const hook = `A ${event} hook in ${source} (${oneLine(command, 80)})`
-    await this.#session.note(
-      this.agent.id,
-      notice('warning', `${hook} gave an answer that needs correcting. ${problems.join(' ')}`),
-    )
+    const values = { event, source, command: oneLine(command, 80), problems: joined(problems) }
+    await this.#session.note(this.agent.id, notice('warning', coded('hook.faulty', values)))
   }
 }
 

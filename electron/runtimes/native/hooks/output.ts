@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { HookEvent } from '#shared/definitions'
+import { coded, joined, verbatim, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import { fold, isRecord } from '../../../config/reading/field'
 
@@ -64,7 +65,7 @@ interface ParsedOutput {
   /** Undefined if it printed no JSON object. */
   output?: HookOutput
   /** For the user. */
-  problems: string[]
+  problems: Coded[]
   /** A part that could not be used reads as a denial. It counts as one, since a guard must not fail open. */
   seemsToDeny: boolean
 }
@@ -80,7 +81,7 @@ export function parseOutput(event: HookEvent, stdout: string): ParsedOutput {
   return {
     output,
     problems: [
-      ...(isMalformed ? ['Its output is not one valid JSON object.'] : []),
+      ...(isMalformed ? [coded('hook.notJson')] : []),
       ...ignored.map(({ problem }) => problem),
       ...misplacedFields(event, output),
     ],
@@ -116,7 +117,7 @@ function ignoredFields(
   json: Record<string, unknown>,
   kept: object,
   isStrict: boolean,
-): { written: string; problem: string }[] {
+): { written: string; problem: Coded }[] {
   return Object.entries(json).flatMap(([key, value]) => {
     if (value === null || value === '') return []
     const read: unknown = Reflect.get(kept, key)
@@ -125,25 +126,25 @@ function ignoredFields(
     const written = JSON.stringify({ [key]: value }).slice(1, -1)
     if (!isStrict && !Object.hasOwn(kept, key) && !SEEMS_A_REQUEST.test(written)) return []
     return [
-      { written, problem: `${oneLine(written, 120)} ${adviceOn(key, value, Object.hasOwn(kept, key))}` },
+      { written, problem: joined([verbatim(oneLine(written, 120)), adviceOn(key, value, Object.hasOwn(kept, key))]) },
     ]
   })
 }
 
-function adviceOn(key: string, value: unknown, isKnownHere: boolean): string {
+function adviceOn(key: string, value: unknown, isKnownHere: boolean): Coded {
   const named = (schema: z.ZodObject): string | undefined =>
     Object.keys(schema.shape).find((name) => fold(name) === fold(key))
   const [top, specific] = [named(outputSchema), named(specificSchema)]
-  if (isKnownHere && key !== 'decision') return 'has a value that this field does not take.'
-  if (specific && (!top || isRecord(value))) return `belongs in hookSpecificOutput, as "${specific}".`
-  if (key === 'decision') return 'must be "block" or "approve", at the top level.'
-  return top ? `belongs at the top level, as "${top}".` : 'is not a field that Treeline acts on.'
+  if (isKnownHere && key !== 'decision') return coded('hook.badValue')
+  if (specific && (!top || isRecord(value))) return coded('hook.belongsInside', { key: specific })
+  if (key === 'decision') return coded('hook.badDecision')
+  return top ? coded('hook.belongsOutside', { key: top }) : coded('hook.unknownField')
 }
 
-function misplacedFields(event: HookEvent, output: HookOutput | undefined): string[] {
+function misplacedFields(event: HookEvent, output: HookOutput | undefined): Coded[] {
   return Object.entries(output?.hookSpecificOutput ?? {})
     .filter(
       ([key, value]) => value !== undefined && value !== '' && EVENTS_OF[key]?.includes(event) === false,
     )
-    .map(([key]) => `"${key}" is for ${EVENTS_OF[key]?.join(', ') ?? ''}, not ${event}.`)
+    .map(([key]) => coded('hook.wrongEvent', { key, events: EVENTS_OF[key]?.join(', ') ?? '', event }))
 }

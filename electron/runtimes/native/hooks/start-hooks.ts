@@ -1,7 +1,6 @@
 import { mkdir, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import { word } from '#shared/language/coded'
-import { plural } from '#shared/text'
+import { coded } from '#shared/language/coded'
 import { notice, type NoticeEntry } from '#shared/transcript'
 import { summarise } from '../../../config/grants'
 import type { Profile } from '../../../config/profile'
@@ -64,9 +63,7 @@ function configurationNotices({ withheld, trustFolder, problems }: Profile): Not
   const errors = problems.filter(({ severity }) => severity === 'error')
   const files = new Set(errors.map(({ path }) => path))
   return [
-    withheld.length > 0 &&
-      `${trustFolder} is not trusted, so the session starts without ${word(summarise(withheld))}.`,
-    files.size > 0 &&
-      `Not all of ${plural(files.size, 'configuration file')} could be used. \`treeline agents\` says why.`,
+    withheld.length > 0 && coded('notice.untrusted', { folder: trustFolder, withheld: summarise(withheld) }),
+    files.size > 0 && coded('notice.faultyFiles', { count: files.size }),
   ].flatMap((text) => (text ? [notice('warning', text)] : []))
 }

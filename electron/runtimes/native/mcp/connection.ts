@@ -7,7 +7,8 @@ import { ToolListChangedNotificationSchema, type CallToolResult } from '@modelco
 import { Mutex } from 'async-mutex'
 import { z } from 'zod'
 import type { McpServer } from '#shared/definitions'
-import { rootCause } from '#shared/errors'
+import { conflict, rootCause, TreelineError } from '#shared/errors'
+import { coded, verbatim, type Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { oneLine } from '#shared/text'
 import { resolveWritten } from '../../../platform/paths'
@@ -31,7 +32,7 @@ export interface ConnectionOptions {
   /** With the first list, and again whenever the server changes it. */
   onTools: (tools: unknown[], instructions: string | undefined) => void
   /** When a server that had connected is gone, unless `close` ended it. */
-  onLost: (reason: string) => void
+  onLost: (reason: Coded) => void
 }
 
 /** The connection to one server. It opens a new MCP session when one expires. */
@@ -118,7 +119,7 @@ class McpSession {
       await this.#refreshTools(signal)
     })
     this.#client.onclose = () => {
-      if (!this.#isClosed) this.#options.onLost(this.#explain('The connection closed.'))
+      if (!this.#isClosed) this.#options.onLost(this.#explain(coded('mcp.closed')))
     }
   }
 
@@ -187,18 +188,18 @@ class McpSession {
     } catch (error) {
       interrupt?.throwIfAborted()
       if (error instanceof SessionExpiredError) throw error
-      const timedOut = `It did not answer within ${limitMs / 1000} s. ${variable} sets the limit, in milliseconds.`
-      throw new Error(this.#explain(controller.signal.aborted ? timedOut : describe(error)), { cause: error })
+      const timedOut = coded('mcp.timedOut', { seconds: limitMs / 1000, variable })
+      throw new TreelineError('conflict', this.#explain(controller.signal.aborted ? timedOut : describe(error)))
     } finally {
       clearTimeout(timer)
       interrupt?.removeEventListener('abort', abort)
     }
   }
 
-  #explain(reason: string): string {
+  #explain(reason: Coded): Coded {
     if (!(this.#transport instanceof ProcessTransport)) return reason
     const { exitReason = reason, stderrTail } = this.#transport
-    return stderrTail === '' ? exitReason : `${exitReason}\nIts last error output:\n${stderrTail}`
+    return stderrTail === '' ? exitReason : coded('mcp.stderr', { ending: exitReason, output: stderrTail })
   }
 }
 
@@ -215,19 +216,18 @@ function transportFor(
   }
   // Checked here because the messages of `fetch` would quote the values, secrets included.
   const url = URL.parse(server.url)
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
-    throw new Error('Its url is not an http or https address without a login. Is each variable in it set?')
-  }
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) throw conflict('mcp.badUrl')
   const [badHeader] =
     Object.entries(server.headers).find(([, value]) => /[^\t -\xff]/.test(value.trim())) ?? []
-  if (badHeader) throw new Error(`Its header ${badHeader} holds a character that HTTP does not allow.`)
+  if (badHeader) throw conflict('mcp.badHeader', { header: badHeader })
   return new HttpTransport(url, server.headers, fetchFor(env, { allowsSilence: true }))
 }
 
-function describe(error: unknown): string {
+function describe(error: unknown): Coded {
+  if (error instanceof TreelineError) return error.coded
   const message = oneLine(rootCause(error), 2000)
   const status = error instanceof StreamableHTTPError ? (error.code ?? 0) : 0
-  return status > 0 ? `It answered with HTTP ${status}. ${message}` : message
+  return status > 0 ? coded('mcp.status', { status, message }) : verbatim(message)
 }
 
 /** The server with `${VAR}` and `${VAR:-default}` filled in. The result may hold secrets: never store it. */

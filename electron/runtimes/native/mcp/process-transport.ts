@@ -3,6 +3,7 @@ import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import { ErrorCode, JSONRPCMessageSchema, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
 import { z } from 'zod'
+import { coded } from '#shared/language/coded'
 import { head, tail } from '#shared/text'
 import { withoutEscapes } from '../../../platform/processes/bounded-output'
 import { spawnGroup, type GroupOptions, type ProcessGroup } from '../../../platform/processes/process-group'
@@ -49,7 +50,7 @@ export class ProcessTransport implements Transport {
       this.#stderr = tail(this.#stderr + chunk, STDERR_CHARS)
     })
     void group.finished.then((exitCode) => {
-      this.exitReason ??= `It exited with code ${exitCode}.`
+      this.exitReason ??= coded('mcp.exited', { exitCode: String(exitCode) })
       this.onclose?.()
     })
   }
@@ -73,7 +74,7 @@ export class ProcessTransport implements Transport {
     for (const message of lines.flatMap((line) => messageIn(line) ?? [])) this.onmessage?.(message)
     if (this.#partialLine.length <= MAX_MESSAGE_MEGABYTES * MEGABYTE) return
     this.#partialLine = ''
-    this.exitReason ??= `It sent a message over the limit of ${MAX_MESSAGE_MEGABYTES} MB.`
+    this.exitReason ??= coded('mcp.tooLarge', { megabytes: MAX_MESSAGE_MEGABYTES })
     void this.close()
   }
 }

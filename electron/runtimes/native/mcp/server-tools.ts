@@ -5,7 +5,8 @@ import {
   type ContentBlock,
 } from '@modelcontextprotocol/sdk/types.js'
 import { z } from 'zod'
-import { messageOf } from '#shared/errors'
+import { codedOf, conflict } from '#shared/errors'
+import { coded, type Coded } from '#shared/language/coded'
 import { head } from '#shared/text'
 import { textBlock, type Content } from '#shared/transcript'
 import { checkedInput, createValidator } from '../../../config/json-schema'
@@ -36,7 +37,7 @@ export function serverTools(
   listed: unknown[],
   prefix: string,
   call: Call,
-): { tools: Tool[]; problems: string[] } {
+): { tools: Tool[]; problems: Coded[] } {
   const named = listed.flatMap((tool) => listedSchema.safeParse(tool).data ?? [])
   const byName = new Map(named.map((tool) => [tool.name, tool]))
   const names = [...byName.keys()]
@@ -44,13 +45,13 @@ export function serverTools(
   const ajv = createValidator({ patterns: false })
 
   const tools: Tool[] = []
-  const problems = named.length < listed.length ? ['A tool that has no name is left out.'] : []
+  const problems = named.length < listed.length ? [coded('mcp.namelessTool')] : []
   for (const { name, description, title, inputSchema, annotations, execution } of byName.values()) {
     try {
       if (execution?.taskSupport === 'required')
-        throw new Error('it runs only as an MCP task, which Treeline does not support')
+        throw conflict('mcp.taskOnly')
       const schema = inputSchema === true ? {} : (inputSchema ?? {})
-      if (!isRecord(schema)) throw new Error('its inputSchema is not a JSON Schema')
+      if (!isRecord(schema)) throw conflict('mcp.badSchema')
       const tool: Tool<Arguments> = {
         name: toolName(prefix, name, names),
         description: head(description || title || name, MAX_DESCRIPTION_CHARS).toWellFormed(),
@@ -60,7 +61,7 @@ export function serverTools(
       }
       tools.push(tool)
     } catch (error) {
-      problems.push(`Its tool ${name} is left out: ${messageOf(error)}.`)
+      problems.push(coded('mcp.toolLeftOut', { name, cause: codedOf(error) }))
     }
   }
   return { tools: tools.sort((a, b) => (a.name < b.name ? -1 : 1)), problems }

@@ -6,6 +6,7 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { createServer as createEverything } from '@modelcontextprotocol/server-everything/dist/server/index.js'
 import { expect, onTestFinished, test } from 'vitest'
 import type { McpServer } from '#shared/definitions'
+import { word } from '#shared/language/coded'
 import { isRunning, serve, toolBench } from '#testing/tool-bench'
 import { McpServers, waitForMcpServersTool } from './servers'
 
@@ -61,7 +62,7 @@ function start(definitions: McpServer[], env = {}) {
   const servers = new McpServers(definitions, {
     cwd: bench.context.cwd,
     env: { ...bench.context.env, ...env },
-    onProblem: (text) => problems.push(text),
+    onProblem: (text) => problems.push(word(text)),
   })
   onTestFinished(() => servers.close())
   const tool = (name: string) => servers.tools().find((each) => each.name === `mcp__${name}`)!

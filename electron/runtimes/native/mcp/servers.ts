@@ -2,8 +2,8 @@ import { addAbortListener } from 'node:events'
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js'
 import { z } from 'zod'
 import type { McpServer } from '#shared/definitions'
-import { messageOf } from '#shared/errors'
-import { coded } from '#shared/language/coded'
+import { codedOf, messageOf } from '#shared/errors'
+import { coded, word, type Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { head, plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
@@ -17,7 +17,7 @@ interface McpOptions {
   cwd: string
   env: Environment
   /** For the user: a server has failed, or a tool of its cannot be offered. */
-  onProblem: (text: string) => void
+  onProblem: (problem: Coded) => void
 }
 
 interface McpStatus {
@@ -90,7 +90,7 @@ class RunningServer {
     this.#definition = definition
     this.#options = options
     this.settled = this.#connect(toolPrefix).catch((error: unknown) => {
-      this.#fail(messageOf(error))
+      this.#fail(codedOf(error))
     })
   }
 
@@ -139,18 +139,18 @@ class RunningServer {
     })
   }
 
-  #fail(reason: string): void {
+  #fail(reason: Coded): void {
     if (this.#state === 'closed') return
     this.#state = 'failed'
-    this.#error = reason
+    this.#error = word(reason)
     this.#report(reason)
     void this.#connection?.close()
   }
 
-  #report(problem: string): void {
-    if (this.#reported.has(problem)) return
-    this.#reported.add(problem)
-    this.#options.onProblem(`MCP server ${this.#definition.name} (${this.#definition.source}): ${problem}`)
+  #report(problem: Coded): void {
+    if (this.#reported.has(word(problem))) return
+    this.#reported.add(word(problem))
+    this.#options.onProblem(coded('mcp.problem', { name: this.#definition.name, source: this.#definition.source, problem }))
   }
 }
 

@@ -33,7 +33,7 @@ export async function requestReply(
     })
     if (overflowed) throw new ContextOverflow()
     turn.invalidReplies = isInvalid ? turn.invalidReplies + 1 : 0
-    return failure === undefined ? undefined : { phase: 'failed', result: failure }
+    return failure === undefined ? undefined : { phase: 'failed', why: failure }
   } catch (error) {
     if (error instanceof ContextOverflow) return await compactor.compactAfterOverflow()
     const hasThinking = history

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { coded } from '#shared/language/coded'
+import { coded, type Coded } from '#shared/language/coded'
 import {
   callsOf,
   notice,
@@ -18,10 +18,10 @@ import { isBlank, isThinking } from './messages'
 const MAX_INVALID_REPLIES = 3
 
 const MALFORMED =
-  'The model keeps making malformed tool calls. Send a message to try again, or choose another model.'
+  coded('failure.malformedCalls')
 
 const TOO_LONG =
-  'The model keeps running into its output limit. Send a message that asks for the work in smaller pieces.'
+  coded('failure.tooLong')
 
 const CUT_CALL =
   'Not run: the input of a call in this reply was cut off, or is not valid JSON. Make the call again.'
@@ -37,7 +37,7 @@ export interface Interpretation {
   /** The context ran out, and the reply was discarded. */
   overflowed?: boolean
   /** Why the agent cannot go on. */
-  failure?: string
+  failure?: Coded
 }
 
 /** What to commit for a reply. Its calls are left open to run only if it ended normally. */
@@ -50,7 +50,7 @@ export function interpret(answer: ModelResponse, model: string, invalidReplies: 
     stopReason,
     request: tokens ? { messageId, tokens } : undefined,
   }
-  const invalidReply = (entries: EntryBody[], failure: string): Interpretation =>
+  const invalidReply = (entries: EntryBody[], failure: Coded): Interpretation =>
     invalidReplies < MAX_INVALID_REPLIES ? { entries, isInvalid: true } : { entries, failure }
 
   switch (stopReason) {
@@ -79,14 +79,14 @@ export function interpret(answer: ModelResponse, model: string, invalidReplies: 
     case 'schema_enforcement_failed':
       return invalidReply(
         [notice('warning', coded('reply.offSchema'))],
-        'The model keeps giving replies that do not fit their schema.',
+        coded('failure.offSchema'),
       )
     case 'refusal': {
       const { category, explanation } = answer.stopDetails ?? {}
       const why = [category, explanation].filter(Boolean).join(': ')
       return {
         entries: [],
-        failure: `The model refused to go on${why ? ` (${why})` : ''}. Reword the request, or choose another model.`,
+        failure: why ? coded('failure.refusedBecause', { why }) : coded('failure.refused'),
       }
     }
     case 'model_context_window_exceeded':
@@ -94,7 +94,7 @@ export function interpret(answer: ModelResponse, model: string, invalidReplies: 
     default:
       return {
         entries: withoutRunning(reply, 'Not run: the reply ended unexpectedly.'),
-        failure: `The model stopped for a reason that Treeline does not know (${String(stopReason)}). Send a message to go on.`,
+        failure: coded('failure.unknownStop', { reason: String(stopReason) }),
       }
   }
 }

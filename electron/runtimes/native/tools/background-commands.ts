@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto'
 import { mkdir, open } from 'node:fs/promises'
 import { join } from 'node:path'
 import { finished } from 'node:stream/promises'
-import { messageOf } from '#shared/errors'
+import { codedOf } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
+import { coded, joined, verbatim, type Coded } from '#shared/language/coded'
 import { oneLine, tail } from '#shared/text'
 import { BoundedOutput } from '../../../platform/processes/bounded-output'
 import { spawnGroup, type ProcessGroup } from '../../../platform/processes/process-group'
@@ -15,7 +16,7 @@ const REPORTED_CHARS = 4000
 interface Listener {
   onChange: (ownerId: AgentId, runningCount: number) => void
   /** For a command that ends by itself. It comes before the `onChange` that stops counting it. */
-  onExit: (ownerId: AgentId, text: string) => void
+  onExit: (ownerId: AgentId, report: Coded) => void
   /** For one that was stopped, once its output is complete. */
   onStop: (ownerId: AgentId, outputFile: string) => void
 }
@@ -33,7 +34,7 @@ interface Task {
   ownerId: AgentId
   isStopped: boolean
   /** `report` says how it ended, in words for the model. */
-  started: Promise<{ end: ProcessGroup['end']; report: Promise<string> }>
+  started: Promise<{ end: ProcessGroup['end']; report: Promise<Coded> }>
   /** Settles when the task is no longer listed. */
   removed: Promise<void>
 }
@@ -77,7 +78,7 @@ export class BackgroundCommands {
     const started = launch(command, options, outputFile)
     const removed = started
       .then(async ({ report }) => {
-        const text = `Background command ${taskId} (${oneLine(command, 200)}) ${await report}`
+        const text = coded('told.commandEnded', { id: taskId, command: oneLine(command, 200), report: await report })
         if (task.isStopped) this.#listener.onStop(ownerId, outputFile)
         else this.#listener.onExit(ownerId, text)
       })
@@ -106,8 +107,8 @@ async function launch(command: string, options: StartOptions, outputFile: string
   await mkdir(options.outputFolder, { recursive: true })
   const file = (await open(outputFile, 'wx', 0o600)).createWriteStream()
   const saved = finished(file).then(
-    () => `Its output is in ${outputFile}.`,
-    (error: unknown) => `Its output could not be saved: ${messageOf(error)}.`,
+    () => coded('told.outputSaved', { path: outputFile }),
+    (error: unknown) => coded('told.outputLost', { cause: codedOf(error) }),
   )
   const running: string[] = []
   const onEnding = (names: string[]): void => void running.push(...names)
@@ -126,11 +127,10 @@ async function launch(command: string, options: StartOptions, outputFile: string
   const report = group.finished.then(async (exitCode) => {
     output.end()
     file.end()
-    const printed =
-      last.trim() === '' ? 'It printed nothing.' : `${await saved} It ends:\n\n${last.trimEnd()}`
-    return [`exited with code ${exitCode}. ${printed}`, leftoverNote(command, running)]
-      .filter(Boolean)
-      .join('\n\n')
+    const printed = last.trim() === '' ? coded('told.noOutput') : coded('told.output', { saved: await saved, last: last.trimEnd() })
+    const exited = coded('told.exited', { exitCode: String(exitCode), printed })
+    const leftovers = leftoverNote(command, running)
+    return leftovers ? joined([exited, verbatim(leftovers)], '\n\n') : exited
   })
   return { end: group.end, report }
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
+import { word } from '#shared/language/coded'
 import { isRunning, toolBench } from '#testing/tool-bench'
 import { BackgroundCommands } from './background-commands'
 import { bashTool } from './bash'
@@ -10,7 +11,7 @@ function shell() {
   const events: unknown[][] = []
   const commands = new BackgroundCommands({
     onChange: (...event) => events.push(event),
-    onExit: (...event) => events.push(event),
+    onExit: (id, report) => events.push([id, word(report)]),
     onStop: () => undefined,
   })
   onTestFinished(() => commands.stopAll())

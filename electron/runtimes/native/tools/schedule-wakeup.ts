@@ -20,7 +20,7 @@ export function scheduleWakeupTool(host: Pick<NativeHost, 'scheduleWakeUp'>): To
     input,
     concurrent: false,
     async run({ delaySeconds, reason, prompt }) {
-      const text = ['The wake-up that you scheduled is due.', reason, prompt].filter(Boolean).join('\n')
+      const text = coded('told.wakeUp', { note: [reason, prompt].filter(Boolean).join('\n') })
       await host.scheduleWakeUp(Math.round(Date.now() + delaySeconds * 1000), text)
       return {
         content: [textBlock(`You will be woken in ${delaySeconds} seconds.`)],

@@ -153,6 +153,9 @@ UPDATE sessions SET runtime = 'imported', capabilities = '{}' WHERE source != 't
 -- A runtime's own id for an agent.
 ALTER TABLE agents ADD COLUMN outsideId TEXT;
 
+-- Why an agent failed or was stopped, as a code. Earlier rows have only the English, in result.
+ALTER TABLE agents ADD COLUMN why TEXT NOT NULL DEFAULT 'null';
+
 -- The deleted sessions whose text may still lie in a file.
 CREATE TABLE erasures (sessionId TEXT PRIMARY KEY) STRICT;
 
