@@ -5,7 +5,17 @@ import { oneLine } from './text'
 import { callLabel, callSubject, type Call } from './tool-calls'
 
 const MAX_SUBJECT_CHARS = 110
-const TOOLS_WITH_VERBS = ['Read', 'Write', 'Edit', 'Bash', 'Glob', 'Grep', 'SendMessage', 'WebFetch', 'WebSearch'] as const
+const TOOLS_WITH_VERBS = [
+  'Read',
+  'Write',
+  'Edit',
+  'Bash',
+  'Glob',
+  'Grep',
+  'SendMessage',
+  'WebFetch',
+  'WebSearch',
+] as const
 
 type PlainKind =
   | 'starting'
@@ -57,7 +67,9 @@ export function describeActivity(activity: Activity, now = Date.now()): Coded {
       return known ? coded(`calling.${known}`, { subject }) : coded('activity.calling', { tool, subject })
     }
     case 'asking':
-      return coded(activity.tool === 'Bash' ? 'activity.askingToRun' : 'activity.asking', { label: activity.label })
+      return coded(activity.tool === 'Bash' ? 'activity.askingToRun' : 'activity.asking', {
+        label: activity.label,
+      })
     case 'denied':
       return coded('activity.denied', { label: activity.label })
     case 'awaiting-agents':
@@ -67,7 +79,9 @@ export function describeActivity(activity: Activity, now = Date.now()): Coded {
     case 'on-task':
       return coded('activity.on-task', { id: activity.taskId, subject: activity.subject })
     case 'idle':
-      return activity.report ? coded('activity.idleAfter', { report: activity.report }) : coded('activity.idle')
+      return activity.report
+        ? coded('activity.idleAfter', { report: activity.report })
+        : coded('activity.idle')
     case 'backing-off':
       return countdown(activity, now)
     case 'text':

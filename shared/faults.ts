@@ -39,5 +39,3 @@ export interface Pause {
   /** In the API's or the network's own words. For a missing key, the host that it is needed for. */
   detail: string
 }
-
-

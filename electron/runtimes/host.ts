@@ -73,8 +73,7 @@ export interface Child {
 
 export type Outcome =
   /** After `handed-off` the same agent runs again, under its new definition. */
-  | { phase: 'completed' | 'handed-off'; result: string }
-  | { phase: 'failed' | 'stopped'; why: Coded }
+  { phase: 'completed' | 'handed-off'; result: string } | { phase: 'failed' | 'stopped'; why: Coded }
 
 /**
  * What the supervisor gives a runtime for one run of one agent: messages in, entries out, the user's inbox,

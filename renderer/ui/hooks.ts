@@ -1,9 +1,15 @@
-import { useCallback, useEffect, useEffectEvent, useMemo, useRef, useState, useSyncExternalStore } from 'react'
+import {
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useMemo,
+  useRef,
+  useState,
+  useSyncExternalStore,
+} from 'react'
 import { describeActivity } from '#shared/activity'
 import type { Agent } from '#shared/sessions'
 import { say } from './language'
-
-
 
 export interface Action {
   /** Does nothing while an earlier run is under way. */

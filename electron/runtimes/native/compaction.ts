@@ -62,9 +62,7 @@ export class Compactor {
     const isFirst = compactions === 0 && history.some(({ kind }) => kind === 'reply')
     const entry = compactions < 2 ? await this.compact('auto', isFirst ? {} : { kept: 0 }) : undefined
     if (entry) await this.#deps.host.append([entry])
-    return entry?.kind === 'compaction'
-      ? undefined
-      : { phase: 'failed', why: coded('failure.overflow') }
+    return entry?.kind === 'compaction' ? undefined : { phase: 'failed', why: coded('failure.overflow') }
   }
 
   /** Gives the entry to commit. `focus` is what the user wants the summary to dwell on. */
@@ -116,13 +114,10 @@ export class Compactor {
   /** Forbidding tools invalidates the cache, so it is only for a model that called one instead of answering. */
   async #ask(segment: SegmentEntry, history: HistoryEntry[], forbidsTools: boolean): Promise<string> {
     const { conversation, model } = this.#deps
-    const { stopReason, text } = await model.sideRequest(
-      { activity: { kind: 'compacting' } },
-      (ticket) => ({
-        ...buildRequest(segment, toMessages(history, conversation.segmentStart), ticket),
-        ...(forbidsTools && segment.tools.length > 0 && { tool_choice: { type: 'none' } }),
-      }),
-    )
+    const { stopReason, text } = await model.sideRequest({ activity: { kind: 'compacting' } }, (ticket) => ({
+      ...buildRequest(segment, toMessages(history, conversation.segmentStart), ticket),
+      ...(forbidsTools && segment.tools.length > 0 && { tool_choice: { type: 'none' } }),
+    }))
     if (stopReason === 'model_context_window_exceeded') throw new ContextOverflow()
     return stopReason === 'refusal' || stopReason === 'tool_use' ? '' : text.trim()
   }

@@ -69,9 +69,6 @@ async function setUpWorktree(
   await setUpOnce(worktree.path, signal, setup && (() => run(setup)))
   await tellProblems(worktree.path, id, async (problems) => {
     await session.note(id, notice('error', problems))
-    await session.tell(
-      id,
-      coded('told.worktreeIncomplete', { problems }),
-    )
+    await session.tell(id, coded('told.worktreeIncomplete', { problems }))
   })
 }

@@ -81,8 +81,7 @@ export class Requests {
     const isSide = options.side ?? false
     this.#inFlight.set(ticket.id, { ...admission, run, ticket, isSide, startedAt: Date.now() })
     run.requests++
-    if (options.activity)
-      this.#deps.runs.setHold(run, { state: 'working', doing: options.activity })
+    if (options.activity) this.#deps.runs.setHold(run, { state: 'working', doing: options.activity })
     return ticket
   }
 

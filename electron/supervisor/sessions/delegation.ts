@@ -194,7 +194,7 @@ export class Delegation {
 
   #checkLimits(parent: AgentRecord, kind: Assignment['kind'], name: string | null): void {
     const agents = this.#deps.store.agents.inSession(parent.sessionId)
-    
+
     if (parent.depth >= MAX_DEPTH) throw new Error(`Subagents nest no deeper than ${MAX_DEPTH}.`)
     if (kind === 'teammate' && parent.kind !== 'lead')
       throw new Error("Only a session's lead can start teammates. Start a subagent instead.")

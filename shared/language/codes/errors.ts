@@ -161,63 +161,82 @@ export const EN = {
   'lookup.ambiguous': 'More than one {{noun}} has an id that starts with "{{id}}". Give more of it.',
   'lookup.isItem': 'It is an inbox item, from the agent {{agent}}.',
   'lookup.isAgent': 'It is a session or an agent, which waits on {{items}}.',
-"model.unknown": "Unknown model \"{{name}}\". Use {{aliases}} or a full id such as claude-sonnet-5-6, or add it to \"models\" in Treeline's settings.json.",
+  'model.unknown':
+    'Unknown model "{{name}}". Use {{aliases}} or a full id such as claude-sonnet-5-6, or add it to "models" in Treeline\'s settings.json.',
 
-// Sessions and agents
+  // Sessions and agents
 
-// Teams
+  // Teams
 
-// Folders and files
+  // Folders and files
 
-// Import and export
+  // Import and export
 
-// Keys and addresses
+  // Keys and addresses
 
-// Settings and definitions
+  // Settings and definitions
 
-// Usage
+  // Usage
 
-// The supervisor and its database
+  // The supervisor and its database
 
-// Ids
+  // Ids
 
-// Sessions and agents
-"session.noKey": "There is no API key. Set ANTHROPIC_API_KEY, or enter a key in Treeline's window.",
-"session.nothingYet": "A new session has no conversation to fork or compact yet.",
+  // Sessions and agents
+  'session.noKey': "There is no API key. Set ANTHROPIC_API_KEY, or enter a key in Treeline's window.",
+  'session.nothingYet': 'A new session has no conversation to fork or compact yet.',
 
-// Teams
+  // Teams
 
-// Folders and files
+  // Folders and files
 
-// Import and export
+  // Import and export
 
-// Keys and addresses
+  // Keys and addresses
 
-// Settings and definitions
+  // Settings and definitions
 
-// Usage
+  // Usage
 
-// The supervisor and its database
+  // The supervisor and its database
 
-// Ids
+  // Ids
 
-// Sessions and agents
+  // Sessions and agents
 
-// Teams
+  // Teams
 
-// Folders and files
+  // Folders and files
 
-// Import and export
+  // Import and export
 
-// Keys and addresses
+  // Keys and addresses
 
-// Settings and definitions
+  // Settings and definitions
 
-// Usage
+  // Usage
 
-// The supervisor and its database
+  // The supervisor and its database
 
-// Ids
+  // Ids
+
+  // Sessions and agents
+
+  // Teams
+
+  // Folders and files
+
+  // Import and export
+
+  // Keys and addresses
+
+  // Settings and definitions
+
+  // Usage
+
+  // The supervisor and its database
+
+  // Ids
 } as const
 
 export const KO: Record<keyof typeof EN, string> = {
@@ -365,34 +384,9 @@ export const KO: Record<keyof typeof EN, string> = {
   'lookup.ambiguous': 'ID가 “{{id}}”(으)로 시작하는 {{noun}}이(가) 여러 개입니다. ID를 더 길게 입력하세요.',
   'lookup.isItem': '{{agent}} 에이전트의 받은 요청입니다.',
   'lookup.isAgent': '세션이나 에이전트의 ID이며, {{items}} 항목을 기다리고 있습니다.',
-"model.unknown": "“{{name}}” 모델을 알 수 없습니다. {{aliases}} 중 하나나 claude-sonnet-5-6 같은 전체 ID를 쓰거나, Treeline의 settings.json에서 “models”에 추가하세요.",
+  'model.unknown':
+    '“{{name}}” 모델을 알 수 없습니다. {{aliases}} 중 하나나 claude-sonnet-5-6 같은 전체 ID를 쓰거나, Treeline의 settings.json에서 “models”에 추가하세요.',
 
-
-
-
-
-
-
-
-
-
-"session.noKey": "API 키가 없습니다. ANTHROPIC_API_KEY를 설정하거나 Treeline 창에서 키를 입력하세요.",
-"session.nothingYet": "새 세션에는 아직 포크하거나 압축할 대화가 없습니다.",
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
+  'session.noKey': 'API 키가 없습니다. ANTHROPIC_API_KEY를 설정하거나 Treeline 창에서 키를 입력하세요.',
+  'session.nothingYet': '새 세션에는 아직 포크하거나 압축할 대화가 없습니다.',
 }

@@ -148,94 +148,114 @@ export const EN = {
   'told.taskAdded': 'The user added a task. See that it gets done.',
   'told.taskReady': 'This task is yours, and can start now.',
   'told.taskFree': 'This task can start now. Claim it if it suits you and is still free.',
-"told.commandEnded": "Background command {{id}} ({{command}}) {{report}}",
-"told.exited": "exited with code {{exitCode}}. {{printed}}",
-"told.noOutput": "It printed nothing.",
-"told.output": "{{saved}} It ends:\n\n{{last}}",
-"told.outputSaved": "Its output is in {{path}}.",
-"told.outputLost": "Its output could not be saved: {{cause}}.",
-"told.wakeUp": "The wake-up that you scheduled is due.\n{{note}}",
+  'told.commandEnded': 'Background command {{id}} ({{command}}) {{report}}',
+  'told.exited': 'exited with code {{exitCode}}. {{printed}}',
+  'told.noOutput': 'It printed nothing.',
+  'told.output': '{{saved}} It ends:\n\n{{last}}',
+  'told.outputSaved': 'Its output is in {{path}}.',
+  'told.outputLost': 'Its output could not be saved: {{cause}}.',
+  'told.wakeUp': 'The wake-up that you scheduled is due.\n{{note}}',
 
-// Why an agent could not go on
-"stop.byHook": "A hook in {{source}} stopped the agent.",
-"failure.workerEnded": "The worker process ended ({{how}}).",
-"failure.crashes": "It lost its worker {{count}} times in a row with no progress between, the last time on a worker of its own. {{cause}}",
-"failure.handoffs": "The conversation was handed over {{count}} times without an answer, so {{origin}} was refused. Send a message to go on.",
-"failure.refused": "The model refused to go on. Reword the request, or choose another model.",
-"failure.refusedBecause": "The model refused to go on ({{why}}). Reword the request, or choose another model.",
+  // Why an agent could not go on
+  'stop.byHook': 'A hook in {{source}} stopped the agent.',
+  'failure.workerEnded': 'The worker process ended ({{how}}).',
+  'failure.crashes':
+    'It lost its worker {{count}} times in a row with no progress between, the last time on a worker of its own. {{cause}}',
+  'failure.handoffs':
+    'The conversation was handed over {{count}} times without an answer, so {{origin}} was refused. Send a message to go on.',
+  'failure.refused': 'The model refused to go on. Reword the request, or choose another model.',
+  'failure.refusedBecause':
+    'The model refused to go on ({{why}}). Reword the request, or choose another model.',
 
-// Configuration that is not in force
-"notice.untrusted": "{{folder}} is not trusted, so the session starts without {{withheld}}.",
-"notice.faultyFiles": "Not all of {{count}} configuration files could be used. `treeline agents` says why.",
-"notice.faultyFiles_one": "Not all of 1 configuration file could be used. `treeline agents` says why.",
-"hook.faulty": "A {{event}} hook in {{source}} ({{command}}) gave an answer that needs correcting. {{problems}}",
-"hook.cannotBlock": "A {{event}} hook cannot block anything.",
-"hook.cannotAsk": "A {{event}} hook cannot ask the user.",
-"hook.detached": "Nothing waits for this hook, so its answer has no effect.",
-"hook.resultFinal": "This tool's result cannot be replaced. The model gets the hook's version after it.",
-"hook.wrongExitCode": "Exit code {{exitCode}} blocks nothing. Only 2 does.",
-"hook.notJson": "Its output is not one valid JSON object.",
-"hook.badValue": "has a value that this field does not take.",
-"hook.belongsInside": "belongs in hookSpecificOutput, as \"{{key}}\".",
-"hook.belongsOutside": "belongs at the top level, as \"{{key}}\".",
-"hook.badDecision": "must be \"block\" or \"approve\", at the top level.",
-"hook.unknownField": "is not a field that Treeline acts on.",
-"hook.wrongEvent": "\"{{key}}\" is for {{events}}, not {{event}}.",
-"mcp.problem": "MCP server {{name}} ({{source}}): {{problem}}",
-"mcp.closed": "The connection closed.",
-"mcp.timedOut": "It did not answer within {{seconds}} s. {{variable}} sets the limit, in milliseconds.",
-"mcp.stderr": "{{ending}}\nIts last error output:\n{{output}}",
-"mcp.badUrl": "Its url is not an http or https address without a login. Is each variable in it set?",
-"mcp.badHeader": "Its header {{header}} holds a character that HTTP does not allow.",
-"mcp.status": "It answered with HTTP {{status}}. {{message}}",
-"mcp.exited": "It exited with code {{exitCode}}.",
-"mcp.tooLarge": "It sent a message over the limit of {{megabytes}} MB.",
-"mcp.namelessTool": "A tool that has no name is left out.",
-"mcp.toolLeftOut": "Its tool {{name}} is left out: {{cause}}.",
-"mcp.taskOnly": "it runs only as an MCP task, which Treeline does not support",
-"mcp.badSchema": "its inputSchema is not a JSON Schema",
+  // Configuration that is not in force
+  'notice.untrusted': '{{folder}} is not trusted, so the session starts without {{withheld}}.',
+  'notice.faultyFiles': 'Not all of {{count}} configuration files could be used. `treeline agents` says why.',
+  'notice.faultyFiles_one': 'Not all of 1 configuration file could be used. `treeline agents` says why.',
+  'hook.faulty':
+    'A {{event}} hook in {{source}} ({{command}}) gave an answer that needs correcting. {{problems}}',
+  'hook.cannotBlock': 'A {{event}} hook cannot block anything.',
+  'hook.cannotAsk': 'A {{event}} hook cannot ask the user.',
+  'hook.detached': 'Nothing waits for this hook, so its answer has no effect.',
+  'hook.resultFinal': "This tool's result cannot be replaced. The model gets the hook's version after it.",
+  'hook.wrongExitCode': 'Exit code {{exitCode}} blocks nothing. Only 2 does.',
+  'hook.notJson': 'Its output is not one valid JSON object.',
+  'hook.badValue': 'has a value that this field does not take.',
+  'hook.belongsInside': 'belongs in hookSpecificOutput, as "{{key}}".',
+  'hook.belongsOutside': 'belongs at the top level, as "{{key}}".',
+  'hook.badDecision': 'must be "block" or "approve", at the top level.',
+  'hook.unknownField': 'is not a field that Treeline acts on.',
+  'hook.wrongEvent': '"{{key}}" is for {{events}}, not {{event}}.',
+  'mcp.problem': 'MCP server {{name}} ({{source}}): {{problem}}',
+  'mcp.closed': 'The connection closed.',
+  'mcp.timedOut': 'It did not answer within {{seconds}} s. {{variable}} sets the limit, in milliseconds.',
+  'mcp.stderr': '{{ending}}\nIts last error output:\n{{output}}',
+  'mcp.badUrl': 'Its url is not an http or https address without a login. Is each variable in it set?',
+  'mcp.badHeader': 'Its header {{header}} holds a character that HTTP does not allow.',
+  'mcp.status': 'It answered with HTTP {{status}}. {{message}}',
+  'mcp.exited': 'It exited with code {{exitCode}}.',
+  'mcp.tooLarge': 'It sent a message over the limit of {{megabytes}} MB.',
+  'mcp.namelessTool': 'A tool that has no name is left out.',
+  'mcp.toolLeftOut': 'Its tool {{name}} is left out: {{cause}}.',
+  'mcp.taskOnly': 'it runs only as an MCP task, which Treeline does not support',
+  'mcp.badSchema': 'its inputSchema is not a JSON Schema',
 
-// A tool's result in a few words
+  // A tool's result in a few words
 
-// Notices for the user
+  // Notices for the user
 
-// Why an agent failed
+  // Why an agent failed
 
-// What Treeline tells an agent. The model reads the English.
+  // What Treeline tells an agent. The model reads the English.
 
-// A tool's result in a few words
+  // A tool's result in a few words
 
-// Notices for the user
-"notice.unsent": "Not sent: {{count}} queued messages.",
+  // Notices for the user
+  'notice.unsent': 'Not sent: {{count}} queued messages.',
 
-// Why an agent failed
+  // Why an agent failed
 
-// What Treeline tells an agent. The model reads the English.
-"told.worktreeIncomplete": "Your worktree was not made completely, so check what it lacks before you rely on it.\n\n{{problems}}",
+  // What Treeline tells an agent. The model reads the English.
+  'told.worktreeIncomplete':
+    'Your worktree was not made completely, so check what it lacks before you rely on it.\n\n{{problems}}',
 
-// Why an agent could not go on
-"stop.toRetry": "Stopped, to be retried in the foreground.",
-"failure.malformedCalls": "The model keeps making malformed tool calls. Send a message to try again, or choose another model.",
-"failure.tooLong": "The model keeps running into its output limit. Send a message that asks for the work in smaller pieces.",
-"failure.offSchema": "The model keeps giving replies that do not fit their schema.",
-"failure.unknownStop": "The model stopped for a reason that Treeline does not know ({{reason}}). Send a message to go on.",
-"prompt.notSentBecause": "Not sent to the model ({{why}}): {{typed}}",
-"prompt.notSent": "Not sent to the model: {{typed}}",
+  // Why an agent could not go on
+  'stop.toRetry': 'Stopped, to be retried in the foreground.',
+  'failure.malformedCalls':
+    'The model keeps making malformed tool calls. Send a message to try again, or choose another model.',
+  'failure.tooLong':
+    'The model keeps running into its output limit. Send a message that asks for the work in smaller pieces.',
+  'failure.offSchema': 'The model keeps giving replies that do not fit their schema.',
+  'failure.unknownStop':
+    'The model stopped for a reason that Treeline does not know ({{reason}}). Send a message to go on.',
+  'prompt.notSentBecause': 'Not sent to the model ({{why}}): {{typed}}',
+  'prompt.notSent': 'Not sent to the model: {{typed}}',
 
-// Configuration that is not in force
-"hook.changeLost": "Its change is lost, since another hook ({{other}}) made a different one. Join the two.",
+  // Configuration that is not in force
+  'hook.changeLost': 'Its change is lost, since another hook ({{other}}) made a different one. Join the two.',
 
-// A tool's result in a few words
+  // A tool's result in a few words
 
-// Notices for the user
+  // Notices for the user
 
-// Why an agent failed
+  // Why an agent failed
 
-// What Treeline tells an agent. The model reads the English.
+  // What Treeline tells an agent. The model reads the English.
 
-// Why an agent could not go on
+  // Why an agent could not go on
 
-// Configuration that is not in force
+  // Configuration that is not in force
+
+  // A tool's result in a few words
+
+  // Notices for the user
+
+  // Why an agent failed
+
+  // What Treeline tells an agent. The model reads the English.
+
+  // Why an agent could not go on
+
+  // Configuration that is not in force
 } as const
 
 export const KO: Record<keyof typeof EN, string> = {
@@ -375,74 +395,72 @@ export const KO: Record<keyof typeof EN, string> = {
   'told.taskAdded': '사용자가 작업을 추가했습니다. 완료되도록 챙기세요.',
   'told.taskReady': '담당 작업이며 지금 시작할 수 있습니다.',
   'told.taskFree': '이 작업을 지금 시작할 수 있습니다. 적합하고 아직 담당자가 없으면 맡으세요.',
-"told.commandEnded": "백그라운드 명령 {{id}}({{command}}): {{report}}",
-"told.exited": "종료 코드 {{exitCode}}. {{printed}}",
-"told.noOutput": "출력은 없습니다.",
-"told.output": "{{saved}} 마지막 부분:\n\n{{last}}",
-"told.outputSaved": "출력은 {{path}}에 있습니다.",
-"told.outputLost": "출력을 저장하지 못했습니다({{cause}}).",
-"told.wakeUp": "예약한 재개 시각이 되었습니다.\n{{note}}",
+  'told.commandEnded': '백그라운드 명령 {{id}}({{command}}): {{report}}',
+  'told.exited': '종료 코드 {{exitCode}}. {{printed}}',
+  'told.noOutput': '출력은 없습니다.',
+  'told.output': '{{saved}} 마지막 부분:\n\n{{last}}',
+  'told.outputSaved': '출력은 {{path}}에 있습니다.',
+  'told.outputLost': '출력을 저장하지 못했습니다({{cause}}).',
+  'told.wakeUp': '예약한 재개 시각이 되었습니다.\n{{note}}',
 
-"stop.byHook": "{{source}}의 훅이 에이전트를 중지했습니다.",
-"failure.workerEnded": "워커 프로세스가 종료되었습니다({{how}}).",
-"failure.crashes": "진전 없이 워커가 {{count}}번 연속 종료되었으며, 마지막에는 전용 워커에서 실행했습니다. {{cause}}",
-"failure.handoffs": "답변 없이 대화가 {{count}}번 넘겨져 다음 핸드오프({{origin}})를 거부했습니다. 메시지를 보내 계속하세요.",
-"failure.refused": "모델이 진행을 거부했습니다. 요청을 다르게 표현하거나 다른 모델을 고르세요.",
-"failure.refusedBecause": "모델이 진행을 거부했습니다({{why}}). 요청을 다르게 표현하거나 다른 모델을 고르세요.",
+  'stop.byHook': '{{source}}의 훅이 에이전트를 중지했습니다.',
+  'failure.workerEnded': '워커 프로세스가 종료되었습니다({{how}}).',
+  'failure.crashes':
+    '진전 없이 워커가 {{count}}번 연속 종료되었으며, 마지막에는 전용 워커에서 실행했습니다. {{cause}}',
+  'failure.handoffs':
+    '답변 없이 대화가 {{count}}번 넘겨져 다음 핸드오프({{origin}})를 거부했습니다. 메시지를 보내 계속하세요.',
+  'failure.refused': '모델이 진행을 거부했습니다. 요청을 다르게 표현하거나 다른 모델을 고르세요.',
+  'failure.refusedBecause':
+    '모델이 진행을 거부했습니다({{why}}). 요청을 다르게 표현하거나 다른 모델을 고르세요.',
 
-"notice.untrusted": "{{folder}} 폴더를 신뢰하지 않아 다음을 빼고 세션을 시작합니다: {{withheld}}",
-"notice.faultyFiles": "설정 파일 {{count}}개에 쓸 수 없는 부분이 있습니다. 이유는 `treeline agents`로 확인하세요.",
-"notice.faultyFiles_one": "설정 파일 1개에 쓸 수 없는 부분이 있습니다. 이유는 `treeline agents`로 확인하세요.",
-"hook.faulty": "{{source}}의 {{event}} 훅({{command}})이 고쳐야 할 응답을 했습니다. {{problems}}",
-"hook.cannotBlock": "{{event}} 훅은 아무것도 차단할 수 없습니다.",
-"hook.cannotAsk": "{{event}} 훅은 사용자에게 물을 수 없습니다.",
-"hook.detached": "이 훅의 결과를 기다리지 않으므로 응답은 효과가 없습니다.",
-"hook.resultFinal": "이 도구의 결과는 바꿀 수 없습니다. 모델은 원래 결과 뒤에 훅의 결과를 받습니다.",
-"hook.wrongExitCode": "종료 코드 {{exitCode}}은(는) 아무것도 차단하지 않습니다. 차단하려면 2를 쓰세요.",
-"hook.notJson": "출력이 올바른 JSON 객체 하나가 아닙니다.",
-"hook.badValue": "필드에는 쓸 수 없는 값입니다.",
-"hook.belongsInside": "필드는 hookSpecificOutput 안에 “{{key}}”(으)로 써야 합니다.",
-"hook.belongsOutside": "필드는 최상위에 “{{key}}”(으)로 써야 합니다.",
-"hook.badDecision": "필드는 최상위에 “block” 또는 “approve”로 써야 합니다.",
-"hook.unknownField": "필드는 Treeline이 처리하지 않습니다.",
-"hook.wrongEvent": "“{{key}}” 필드는 {{event}} 이벤트가 아니라 {{events}} 이벤트용입니다.",
-"mcp.problem": "MCP 서버 {{name}}({{source}}): {{problem}}",
-"mcp.closed": "연결이 닫혔습니다.",
-"mcp.timedOut": "{{seconds}}초 안에 응답하지 않았습니다. 제한 시간은 {{variable}} 변수에 밀리초로 정합니다.",
-"mcp.stderr": "{{ending}}\n마지막 오류 출력:\n{{output}}",
-"mcp.badUrl": "url이 로그인 정보 없는 http 또는 https 주소가 아닙니다. 주소에 쓴 변수가 모두 설정되어 있나요?",
-"mcp.badHeader": "{{header}} 헤더에 HTTP에서 허용하지 않는 문자가 있습니다.",
-"mcp.status": "HTTP {{status}}(으)로 응답했습니다. {{message}}",
-"mcp.exited": "종료 코드 {{exitCode}}(으)로 끝났습니다.",
-"mcp.tooLarge": "{{megabytes}}MB 제한을 넘는 메시지를 보냈습니다.",
-"mcp.namelessTool": "이름이 없는 도구는 제외합니다.",
-"mcp.toolLeftOut": "{{name}} 도구는 제외합니다: {{cause}}.",
-"mcp.taskOnly": "Treeline이 지원하지 않는 MCP 태스크로만 실행됩니다",
-"mcp.badSchema": "inputSchema가 JSON 스키마가 아닙니다",
+  'notice.untrusted': '{{folder}} 폴더를 신뢰하지 않아 다음을 빼고 세션을 시작합니다: {{withheld}}',
+  'notice.faultyFiles':
+    '설정 파일 {{count}}개에 쓸 수 없는 부분이 있습니다. 이유는 `treeline agents`로 확인하세요.',
+  'notice.faultyFiles_one':
+    '설정 파일 1개에 쓸 수 없는 부분이 있습니다. 이유는 `treeline agents`로 확인하세요.',
+  'hook.faulty': '{{source}}의 {{event}} 훅({{command}})이 고쳐야 할 응답을 했습니다. {{problems}}',
+  'hook.cannotBlock': '{{event}} 훅은 아무것도 차단할 수 없습니다.',
+  'hook.cannotAsk': '{{event}} 훅은 사용자에게 물을 수 없습니다.',
+  'hook.detached': '이 훅의 결과를 기다리지 않으므로 응답은 효과가 없습니다.',
+  'hook.resultFinal': '이 도구의 결과는 바꿀 수 없습니다. 모델은 원래 결과 뒤에 훅의 결과를 받습니다.',
+  'hook.wrongExitCode': '종료 코드 {{exitCode}}은(는) 아무것도 차단하지 않습니다. 차단하려면 2를 쓰세요.',
+  'hook.notJson': '출력이 올바른 JSON 객체 하나가 아닙니다.',
+  'hook.badValue': '필드에는 쓸 수 없는 값입니다.',
+  'hook.belongsInside': '필드는 hookSpecificOutput 안에 “{{key}}”(으)로 써야 합니다.',
+  'hook.belongsOutside': '필드는 최상위에 “{{key}}”(으)로 써야 합니다.',
+  'hook.badDecision': '필드는 최상위에 “block” 또는 “approve”로 써야 합니다.',
+  'hook.unknownField': '필드는 Treeline이 처리하지 않습니다.',
+  'hook.wrongEvent': '“{{key}}” 필드는 {{event}} 이벤트가 아니라 {{events}} 이벤트용입니다.',
+  'mcp.problem': 'MCP 서버 {{name}}({{source}}): {{problem}}',
+  'mcp.closed': '연결이 닫혔습니다.',
+  'mcp.timedOut':
+    '{{seconds}}초 안에 응답하지 않았습니다. 제한 시간은 {{variable}} 변수에 밀리초로 정합니다.',
+  'mcp.stderr': '{{ending}}\n마지막 오류 출력:\n{{output}}',
+  'mcp.badUrl':
+    'url이 로그인 정보 없는 http 또는 https 주소가 아닙니다. 주소에 쓴 변수가 모두 설정되어 있나요?',
+  'mcp.badHeader': '{{header}} 헤더에 HTTP에서 허용하지 않는 문자가 있습니다.',
+  'mcp.status': 'HTTP {{status}}(으)로 응답했습니다. {{message}}',
+  'mcp.exited': '종료 코드 {{exitCode}}(으)로 끝났습니다.',
+  'mcp.tooLarge': '{{megabytes}}MB 제한을 넘는 메시지를 보냈습니다.',
+  'mcp.namelessTool': '이름이 없는 도구는 제외합니다.',
+  'mcp.toolLeftOut': '{{name}} 도구는 제외합니다: {{cause}}.',
+  'mcp.taskOnly': 'Treeline이 지원하지 않는 MCP 태스크로만 실행됩니다',
+  'mcp.badSchema': 'inputSchema가 JSON 스키마가 아닙니다',
 
+  'notice.unsent': '대기 중이던 메시지 {{count}}개를 보내지 않았습니다.',
 
+  'told.worktreeIncomplete':
+    '워크트리가 온전히 만들어지지 않았습니다. 쓰기 전에 빠진 것이 없는지 확인하세요.\n\n{{problems}}',
 
+  'stop.toRetry': '포그라운드에서 다시 시도하기 위해 중지했습니다.',
+  'failure.malformedCalls':
+    '모델이 잘못된 형식의 도구 호출을 반복합니다. 메시지를 보내 다시 시도하거나 다른 모델을 고르세요.',
+  'failure.tooLong': '모델이 계속 출력 한도에 걸립니다. 작업을 더 작게 나누라는 메시지를 보내세요.',
+  'failure.offSchema': '모델이 스키마에 맞지 않는 응답을 반복합니다.',
+  'failure.unknownStop':
+    'Treeline이 알지 못하는 이유({{reason}})로 모델이 멈췄습니다. 메시지를 보내 계속하세요.',
+  'prompt.notSentBecause': '모델에 보내지 않았습니다({{why}}): {{typed}}',
+  'prompt.notSent': '모델에 보내지 않았습니다: {{typed}}',
 
-
-
-"notice.unsent": "대기 중이던 메시지 {{count}}개를 보내지 않았습니다.",
-
-
-"told.worktreeIncomplete": "워크트리가 온전히 만들어지지 않았습니다. 쓰기 전에 빠진 것이 없는지 확인하세요.\n\n{{problems}}",
-
-"stop.toRetry": "포그라운드에서 다시 시도하기 위해 중지했습니다.",
-"failure.malformedCalls": "모델이 잘못된 형식의 도구 호출을 반복합니다. 메시지를 보내 다시 시도하거나 다른 모델을 고르세요.",
-"failure.tooLong": "모델이 계속 출력 한도에 걸립니다. 작업을 더 작게 나누라는 메시지를 보내세요.",
-"failure.offSchema": "모델이 스키마에 맞지 않는 응답을 반복합니다.",
-"failure.unknownStop": "Treeline이 알지 못하는 이유({{reason}})로 모델이 멈췄습니다. 메시지를 보내 계속하세요.",
-"prompt.notSentBecause": "모델에 보내지 않았습니다({{why}}): {{typed}}",
-"prompt.notSent": "모델에 보내지 않았습니다: {{typed}}",
-
-"hook.changeLost": "다른 훅({{other}})이 다르게 바꿔 이 훅의 변경은 사라집니다. 두 훅을 합치세요.",
-
-
-
-
-
-
+  'hook.changeLost': '다른 훅({{other}})이 다르게 바꿔 이 훅의 변경은 사라집니다. 두 훅을 합치세요.',
 }

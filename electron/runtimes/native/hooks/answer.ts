@@ -117,7 +117,9 @@ function fromJson({ source }: Hook, output: HookOutput): HookAnswer {
     blocked: says('deny', 'block') ? why : undefined,
     halt:
       output.continue === false
-        ? output.stopReason?.trim() ? verbatim(cap(output.stopReason)) : coded('stop.byHook', { source })
+        ? output.stopReason?.trim()
+          ? verbatim(cap(output.stopReason))
+          : coded('stop.byHook', { source })
         : undefined,
     context: additionalContext?.trim() ? [cap(additionalContext)] : [],
     permission: verdict && { verdict, why },

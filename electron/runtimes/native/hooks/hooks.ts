@@ -208,9 +208,7 @@ export class Hooks {
     for (const { hook, answer } of changes) {
       if (!last || isDeepStrictEqual(answer[field], last.answer[field])) continue
       const other = oneLine(last.hook.command, 80)
-      await this.#warnOnce(hook, [
-        coded('hook.changeLost', { other }),
-      ])
+      await this.#warnOnce(hook, [coded('hook.changeLost', { other })])
     }
     return last?.answer[field]
   }

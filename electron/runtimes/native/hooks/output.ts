@@ -126,7 +126,10 @@ function ignoredFields(
     const written = JSON.stringify({ [key]: value }).slice(1, -1)
     if (!isStrict && !Object.hasOwn(kept, key) && !SEEMS_A_REQUEST.test(written)) return []
     return [
-      { written, problem: joined([verbatim(oneLine(written, 120)), adviceOn(key, value, Object.hasOwn(kept, key))]) },
+      {
+        written,
+        problem: joined([verbatim(oneLine(written, 120)), adviceOn(key, value, Object.hasOwn(kept, key))]),
+      },
     ]
   })
 }

@@ -189,7 +189,10 @@ class McpSession {
       interrupt?.throwIfAborted()
       if (error instanceof SessionExpiredError) throw error
       const timedOut = coded('mcp.timedOut', { seconds: limitMs / 1000, variable })
-      throw new TreelineError('conflict', this.#explain(controller.signal.aborted ? timedOut : describe(error)))
+      throw new TreelineError(
+        'conflict',
+        this.#explain(controller.signal.aborted ? timedOut : describe(error)),
+      )
     } finally {
       clearTimeout(timer)
       interrupt?.removeEventListener('abort', abort)

@@ -3,7 +3,7 @@ import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import { ErrorCode, JSONRPCMessageSchema, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
 import { z } from 'zod'
-import { coded } from '#shared/language/coded'
+import { coded, type Coded } from '#shared/language/coded'
 import { head, tail } from '#shared/text'
 import { withoutEscapes } from '../../../platform/processes/bounded-output'
 import { spawnGroup, type GroupOptions, type ProcessGroup } from '../../../platform/processes/process-group'
@@ -24,7 +24,7 @@ export class ProcessTransport implements Transport {
   onmessage?: Transport['onmessage']
   onclose?: Transport['onclose']
   /** Why the server is gone, once it is. */
-  exitReason: string | undefined
+  exitReason: Coded | undefined
   readonly #spawn: () => Promise<ProcessGroup>
   #group: Promise<ProcessGroup> | undefined
   #partialLine = ''

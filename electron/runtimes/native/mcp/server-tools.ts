@@ -48,8 +48,7 @@ export function serverTools(
   const problems = named.length < listed.length ? [coded('mcp.namelessTool')] : []
   for (const { name, description, title, inputSchema, annotations, execution } of byName.values()) {
     try {
-      if (execution?.taskSupport === 'required')
-        throw conflict('mcp.taskOnly')
+      if (execution?.taskSupport === 'required') throw conflict('mcp.taskOnly')
       const schema = inputSchema === true ? {} : (inputSchema ?? {})
       if (!isRecord(schema)) throw conflict('mcp.badSchema')
       const tool: Tool<Arguments> = {

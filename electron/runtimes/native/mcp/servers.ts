@@ -150,7 +150,9 @@ class RunningServer {
   #report(problem: Coded): void {
     if (this.#reported.has(word(problem))) return
     this.#reported.add(word(problem))
-    this.#options.onProblem(coded('mcp.problem', { name: this.#definition.name, source: this.#definition.source, problem }))
+    this.#options.onProblem(
+      coded('mcp.problem', { name: this.#definition.name, source: this.#definition.source, problem }),
+    )
   }
 }
 

@@ -17,11 +17,9 @@ import { isBlank, isThinking } from './messages'
 /** How many unusable replies in a row are followed by another request. */
 const MAX_INVALID_REPLIES = 3
 
-const MALFORMED =
-  coded('failure.malformedCalls')
+const MALFORMED = coded('failure.malformedCalls')
 
-const TOO_LONG =
-  coded('failure.tooLong')
+const TOO_LONG = coded('failure.tooLong')
 
 const CUT_CALL =
   'Not run: the input of a call in this reply was cut off, or is not valid JSON. Make the call again.'
@@ -77,10 +75,7 @@ export function interpret(answer: ModelResponse, model: string, invalidReplies: 
     case 'max_tokens':
       return invalidReply(afterCutOff(reply), TOO_LONG)
     case 'schema_enforcement_failed':
-      return invalidReply(
-        [notice('warning', coded('reply.offSchema'))],
-        coded('failure.offSchema'),
-      )
+      return invalidReply([notice('warning', coded('reply.offSchema'))], coded('failure.offSchema'))
     case 'refusal': {
       const { category, explanation } = answer.stopDetails ?? {}
       const why = [category, explanation].filter(Boolean).join(': ')

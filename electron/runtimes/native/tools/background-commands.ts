@@ -78,7 +78,11 @@ export class BackgroundCommands {
     const started = launch(command, options, outputFile)
     const removed = started
       .then(async ({ report }) => {
-        const text = coded('told.commandEnded', { id: taskId, command: oneLine(command, 200), report: await report })
+        const text = coded('told.commandEnded', {
+          id: taskId,
+          command: oneLine(command, 200),
+          report: await report,
+        })
         if (task.isStopped) this.#listener.onStop(ownerId, outputFile)
         else this.#listener.onExit(ownerId, text)
       })
@@ -127,7 +131,10 @@ async function launch(command: string, options: StartOptions, outputFile: string
   const report = group.finished.then(async (exitCode) => {
     output.end()
     file.end()
-    const printed = last.trim() === '' ? coded('told.noOutput') : coded('told.output', { saved: await saved, last: last.trimEnd() })
+    const printed =
+      last.trim() === ''
+        ? coded('told.noOutput')
+        : coded('told.output', { saved: await saved, last: last.trimEnd() })
     const exited = coded('told.exited', { exitCode: String(exitCode), printed })
     const leftovers = leftoverNote(command, running)
     return leftovers ? joined([exited, verbatim(leftovers)], '\n\n') : exited
