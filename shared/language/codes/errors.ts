@@ -237,6 +237,24 @@ export const EN = {
   // The supervisor and its database
 
   // Ids
+
+  // Sessions and agents
+
+  // Teams
+
+  // Folders and files
+
+  // Import and export
+
+  // Keys and addresses
+
+  // Settings and definitions
+
+  // Usage
+
+  // The supervisor and its database
+
+  // Ids
 } as const
 
 export const KO: Record<keyof typeof EN, string> = {

@@ -256,6 +256,18 @@ export const EN = {
   // Why an agent could not go on
 
   // Configuration that is not in force
+
+  // A tool's result in a few words
+
+  // Notices for the user
+
+  // Why an agent failed
+
+  // What Treeline tells an agent. The model reads the English.
+
+  // Why an agent could not go on
+
+  // Configuration that is not in force
 } as const
 
 export const KO: Record<keyof typeof EN, string> = {
