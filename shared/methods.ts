@@ -21,7 +21,14 @@ import {
 } from './customising'
 import type { ConfigReport } from './definitions'
 import type { AlwaysAllow, Item } from './inbox'
-import { MAX_USAGE_DAYS, USAGE_SOURCES, type UsageReport, type AgentSetup, type Inspection } from './insights'
+import {
+  MAX_USAGE_DAYS,
+  USAGE_SOURCES,
+  type UsageReport,
+  type AgentSetup,
+  type Inspection,
+  type Timeline,
+} from './insights'
 import type { Decision } from './permissions'
 import type { Status, AppInfo, KeyCheck, Overview, TranscriptPage, FolderListing } from './protocol'
 import type { WorktreeOutcome, Changes } from './review'
@@ -38,7 +45,6 @@ import {
 import type { Agent, Session } from './sessions'
 import { settingsPatchSchema, type SettingsReport } from './settings'
 import { newTaskSchema, taskChangeSchema, type Task, type Team } from './teams'
-import type { Timeline } from './timeline'
 import type { TrustReview } from './trust'
 import type { Spending, Totals } from './usage'
 

@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import type { ArchiveStatus } from './archive'
 import type { Build, PendingUpgrade } from './builds'
-import type { PendingMessage } from './composer'
 import type { ErrorCode } from './errors'
 import type { AgentId, SessionId } from './ids'
 import type { Coded } from './language/coded'
@@ -65,6 +64,16 @@ export type Change = Omit<Overview, 'app'> & {
   /** Sessions that changed and are out of the live view, or have just left it, with their agents and items. */
   archived?: SessionId[]
   deleted?: SessionId[]
+}
+
+/** A message of the user's that its agent has not read. */
+export interface PendingMessage {
+  id: number
+  text: string
+  /** The names of its files. */
+  attachments: string[]
+  /** An `unsent` one was still queued when its agent was stopped or failed. It goes only if it is sent again. */
+  status: 'queued' | 'unsent'
 }
 
 export interface TranscriptPage {

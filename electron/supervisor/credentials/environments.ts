@@ -4,14 +4,13 @@ import type { SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
-import { isServerSecret, PLAIN_VALUE, SECRET_NAME } from '../../config/server-secrets'
 import { processEnvironment } from '../../client/launch'
+import { isServerSecret, PLAIN_VALUE, SECRET_NAME } from '../../config/server-secrets'
 import { keysIn } from '../store/secrets'
 import type { SessionRecord } from '../store/sessions'
 import type { Store } from '../store/store'
-import type { Run, Runs } from '../agents/runs'
+import type { AgentRef } from '../store/table'
 import { readLoginShell } from './login-shell'
-import type { Watch } from '../agents/watch'
 
 /** Credentials, and what only Treeline's own processes should see. */
 const WITHHELD =
@@ -161,9 +160,12 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
     this.assign(session, { ...this.#complete(session), ...found })
   }
 
-  /** Resolves once the run's session has its own environment, or the user has said how to go on. */
-  async restore(run: Run, { runs, watch }: { runs: Runs; watch: Watch }): Promise<void> {
-    const { agent, signal } = run
+  /** Resolves once the agent's session has its own environment, or the user has said how to go on. */
+  async restore(
+    agent: AgentRef,
+    signal: AbortSignal,
+    waitFor: (pause: Item) => Promise<unknown>,
+  ): Promise<void> {
     const { sessions, items } = this.#store
     const session = sessions.get(agent.sessionId)
     if (!sessions.fingerprints(session.id)) {
@@ -174,16 +176,9 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
     if (this.#missing(session).length > 0) this.offer(session, await this.loginShell())
     for (let names; (names = this.#missing(session)).length > 0;) {
       signal.throwIfAborted()
-      const { id, agentId } =
-        this.#pauseOf(session.id) ??
-        items.open(agent, {
-          type: 'environment',
-          input: { limit: 'environment', names },
-          why: coded('item.environment', { names }),
-        })
-      const asker = { id: agentId, sessionId: session.id }
-      const settled = watch.until(asker, signal, () => items.get(id).status !== 'open' || undefined)
-      await runs.holding(run, { state: 'waiting', doing: { kind: 'no-environment' } }, settled)
+      const input = { limit: 'environment', names } as const
+      const why = coded('item.environment', { names })
+      await waitFor(this.#pauseOf(session.id) ?? items.open(agent, { type: 'environment', input, why }))
     }
     // The pause may be the last supervisor's.
     const pause = this.#pauseOf(session.id)

@@ -9,13 +9,13 @@ import { faultOfRule } from '../../config/settings-file'
 import type { Store } from '../store/store'
 import { effectiveMode } from '../agents/permission-state'
 import type { Sessions } from '../sessions/sessions'
-import type { WorkerPool } from '../workers/pool'
+import type { WorkerQueries } from '../../worker/protocol'
 import type { Denials } from './denials'
 import { requireOpen } from './inbox'
 
 interface Dependencies {
   store: Store
-  pool: WorkerPool
+  pool: { anyWorker: WorkerQueries }
   sessions: Sessions
   denials: Denials
 }

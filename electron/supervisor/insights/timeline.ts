@@ -1,6 +1,6 @@
 import type { SessionId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
-import { SPAN_KINDS, type SpanKind, type Lane, type Moment, type Span, type Timeline } from '#shared/timeline'
+import { SPAN_KINDS, type SpanKind, type Lane, type Moment, type Span, type Timeline } from '#shared/insights'
 import type { Views } from '../agents/views'
 import type { EntryOutline, HeldTime, ItemOutline } from '../store/insights'
 import type { Store } from '../store/store'

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import type { RetryCause } from '#shared/faults'
 import { Table } from './table'
 
-export interface RetryAfter {
+interface RetryAfter {
   cause: RetryCause
   until: number
 }

@@ -1,4 +1,4 @@
-import type { PendingMessage } from '#shared/composer'
+import type { PendingMessage } from '#shared/protocol'
 import type { AgentId } from '#shared/ids'
 import type { MessageEntry } from '#shared/transcript'
 import type { QueuedMessage, Mail } from '../../runtimes/host'

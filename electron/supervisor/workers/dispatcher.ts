@@ -171,8 +171,12 @@ export class Dispatcher {
 
   async #execute(run: Run): Promise<Outcome> {
     const { ref, agent, signal } = run
-    const { store, pool, sessions, worktrees, lifecycle } = this.#deps
-    await this.#deps.environments.restore(run, this.#deps)
+    const { store, pool, sessions, worktrees, lifecycle, environments, runs, watch } = this.#deps
+    await environments.restore(agent, signal, ({ id, agentId, sessionId }) => {
+      const isSettled = (): true | undefined => store.items.get(id).status !== 'open' || undefined
+      const settled = watch.until({ id: agentId, sessionId }, signal, isSettled)
+      return runs.holding(run, { state: 'waiting', doing: { kind: 'no-environment' } }, settled)
+    })
     // The agent's last run, or the session's MCP servers, may still be ending.
     await this.quiet(agent.sessionId)
     signal.throwIfAborted()

@@ -7,7 +7,7 @@ import type { ImportedRequest } from '../../store/requests'
 /** The API's own ids are long and random. A gateway may count up from 1 in every session, or give one id to all. */
 const RANDOM_ID = /^(?!.*00000).*[A-Za-z\d-]{20}$/
 
-export interface ReplyLine extends Pick<ImportedRequest, 'agentId' | 'share' | 'madeIn'> {
+interface ReplyLine extends Pick<ImportedRequest, 'agentId' | 'share' | 'madeIn'> {
   messageId: string
   requestId?: string
   /** The line's `digestOf`. */

@@ -11,7 +11,7 @@ import type { Archive } from '../../archive/archive'
 import type { Credentials } from '../../credentials/credentials'
 import type { Environments } from '../../credentials/environments'
 import type { Denials } from '../../inbox/denials'
-import { Inspector } from '../../insights/inspector'
+import type { Inspector } from '../../insights/inspector'
 import { isRunning, type AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { Mailbox } from '../../teams/mailbox'
@@ -34,20 +34,10 @@ interface Dependencies {
   inspector: Inspector
 }
 
-export function agentHandlers({
-  store,
-  denials,
-  views,
-  lifecycle,
-  delegation,
-  watch,
-  mailbox,
-  dispatcher,
-  credentials,
-  environments,
-  archive,
-  inspector,
-}: Dependencies): Handlers<'agents'> {
+export function agentHandlers(deps: Dependencies): Handlers<'agents'> {
+  const { store, denials, views, lifecycle, delegation, watch } = deps
+  const { mailbox, dispatcher, credentials, environments, archive, inspector } = deps
+
   /** Answers once the processes that the change stopped are gone. */
   async function changeAgent(
     capability: Capability,
@@ -68,7 +58,7 @@ export function agentHandlers({
     'agents.send': async ({ id, text, attachments, env }, exchange) => {
       const directive = forkDirective(text)
       const agent = findAgentThatCan(directive === undefined ? 'message' : 'fork', store, id)
-      // Without any, nothing is awaited, so messages sent in quick succession keep their order.
+      // Nothing is awaited without attachments, so that messages sent in quick succession keep their order.
       const blocks = attachments.length > 0 ? await encodeAttachments(text, attachments) : []
       dispatcher.leases.setInWindow(agent.sessionId, !env)
       const session = store.sessions.get(agent.sessionId)
@@ -79,7 +69,7 @@ export function agentHandlers({
           mailbox.fromUser(recipient, text, blocks)
         })
       }
-      // An agent that has only just been started has yet to commit the prompt that a fork inherits.
+      // A fork inherits the system prompt, which an agent that has just started may not have stored yet.
       const hasBegun = (): boolean =>
         store.transcripts.hasSegment(agent.id) || store.agents.get(agent.id).phase !== 'active'
       if (agent.kind !== 'fork')

@@ -10,11 +10,9 @@ interface Dependencies {
   archive: Archive
 }
 
-export function archiveHandlers({
-  store,
-  views,
-  archive,
-}: Dependencies): Handlers<'archive' | 'import' | 'watch'> {
+export function archiveHandlers(deps: Dependencies): Handlers<'archive' | 'import' | 'watch'> {
+  const { store, views, archive } = deps
+
   const { indexer, importer, watcher } = archive
   return {
     'archive.status': async () => {

@@ -23,16 +23,9 @@ interface Dependencies {
   environments: Environments
 }
 
-export function inboxHandlers({
-  store,
-  inbox,
-  denials,
-  allowRules,
-  configuration,
-  dispatcher,
-  credentials,
-  environments,
-}: Dependencies): Handlers<'inbox'> {
+export function inboxHandlers(deps: Dependencies): Handlers<'inbox'> {
+  const { store, inbox, denials, allowRules, configuration, dispatcher, credentials, environments } = deps
+
   async function settleItem(
     id: string,
     { commit }: Exchange<Item>,

@@ -24,10 +24,10 @@ export function keyHandlers({ store, credentials, sessions, pool, app }: Depende
       const endpoint = await credentials.forTyped(key, workspace)
       if (!unchecked) {
         const context = await sessions.folderContext({ cwd: homedir() }, undefined)
-        // A key that may well work is given up only for one that is seen to.
+        // An existing key is replaced only by one that is proven to work.
         const byMessage = credentials.source !== null && hostOf(endpoint.baseUrl) !== hostOf(null)
         const check = await pool.anyWorker.tryKey(endpoint, context, { byMessage })
-        // With no key to lose, a gateway that lists no models is no reason to refuse one.
+        // Without an existing key, a gateway that lists no models is no reason to refuse this one.
         if (byMessage || check.outcome !== 'unconfirmed') requireAccepted(check)
       }
       await credentials.save(key, workspace, (id) => store.sessions.get(id))
@@ -40,7 +40,7 @@ export function keyHandlers({ store, credentials, sessions, pool, app }: Depende
       const { source, endpoint } = found
       const check = { source, ...(await pool.anyWorker.tryKey(endpoint, context)) }
       if (check.outcome !== 'accepted' || hostOf(endpoint.baseUrl) === hostOf(null)) return check
-      // A gateway's list of models says something of the key only if another key does not get it.
+      // A gateway's list of models proves the key only if a made-up key is rejected.
       const { outcome } = await pool.anyWorker.tryKey({ ...endpoint, apiKey: NOT_A_KEY }, context)
       if (outcome === 'rejected') return check
       const detail = 'the gateway lists its models, but does not reject a made-up key either'

@@ -16,7 +16,7 @@ import type { Feed } from '../feed'
 import { findAgent, findAgentThatCan } from '../lookup'
 import type { Handlers } from '../router'
 
-const ERASE_PATIENCE_MS = 5000
+const ERASE_WAIT_MS = 5000
 
 interface Dependencies {
   store: Store
@@ -42,10 +42,11 @@ export function sessionHandlers(deps: Dependencies): Handlers<'sessions'> {
         prepared.map((each) => {
           sessions.create(each)
           dispatcher.leases.setInWindow(each.session.id, !env)
-          return views.session(each.session.id).session
+          return sessionOf(each.session.id)
         }),
       )
-      // A script may go straight to a session's folder. The window shows the session at once, where it can be stopped.
+      // A script may enter the worktree as soon as it has the answer. The window shows the session without
+      // waiting.
       for (const { lead } of prepared.filter((each) => env && each.lead.worktree)) {
         await watch.until(lead, caller.signal, () => {
           const { phase, worktree } = store.agents.get(lead.id)
@@ -59,7 +60,7 @@ export function sessionHandlers(deps: Dependencies): Handlers<'sessions'> {
       const fields = await sessions.prepareChange(sessionId, change)
       return commit(() => {
         store.agents.update({ id: store.sessions.get(sessionId).leadId, sessionId }, fields)
-        return views.session(sessionId).session
+        return sessionOf(sessionId)
       })
     },
     'sessions.list': ({ all }) =>
@@ -67,13 +68,8 @@ export function sessionHandlers(deps: Dependencies): Handlers<'sessions'> {
         .sessions(all)
         .map(({ session }) => session)
         .reverse(),
-    'sessions.tree': ({ id }) => views.session(findAgent(store, id).sessionId).agents,
-    'sessions.wait': ({ ids }, { caller }) =>
-      awaitSettled(
-        deps,
-        ids.map((id) => findAgent(store, id).sessionId),
-        caller.signal,
-      ),
+    'sessions.tree': ({ id }) => views.session(sessionIdOf(id)).agents,
+    'sessions.wait': ({ ids }, { caller }) => awaitSettled(deps, ids.map(sessionIdOf), caller.signal),
     'sessions.get': ({ id }) => sessionOf(sessionIdOf(id)),
     'sessions.update': (change, { commit }) =>
       commit(() => {
@@ -88,8 +84,8 @@ export function sessionHandlers(deps: Dependencies): Handlers<'sessions'> {
         housekeeping.delete(sessionId)
         return null
       })
-      // In a large archive it goes on after the answer.
-      await Promise.race([housekeeping.erase(), delay(ERASE_PATIENCE_MS)])
+      // In a large archive, erasing continues after the answer.
+      await Promise.race([housekeeping.erase(), delay(ERASE_WAIT_MS)])
       return null
     },
     'sessions.export': async ({ id, folder, format }) => ({

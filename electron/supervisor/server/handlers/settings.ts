@@ -21,13 +21,9 @@ interface Dependencies {
   pool: WorkerPool
 }
 
-export function settingsHandlers({
-  settings,
-  credentials,
-  configuration,
-  sessions,
-  pool,
-}: Dependencies): Handlers<'settings' | 'config' | 'permissions'> {
+export function settingsHandlers(deps: Dependencies): Handlers<'settings' | 'config' | 'permissions'> {
+  const { settings, credentials, configuration, sessions, pool } = deps
+
   async function reportSettings(): Promise<SettingsReport> {
     await credentials.findDefault()
     const file = settings.inspect()

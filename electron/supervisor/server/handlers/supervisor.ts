@@ -20,17 +20,10 @@ interface Dependencies {
   stop: () => void
 }
 
-export function supervisorHandlers({
-  store,
-  folder,
-  build,
-  handover,
-  credentials,
-  pool,
-  feed,
-  url,
-  stop,
-}: Dependencies): Handlers<'status' | 'overview' | 'upgrade' | 'shutdown' | 'demo'> {
+export function supervisorHandlers(
+  deps: Dependencies,
+): Handlers<'status' | 'overview' | 'upgrade' | 'shutdown' | 'demo'> {
+  const { store, folder, build, handover, credentials, pool, feed, url, stop } = deps
   let demo: ReturnType<typeof launchDemo> | undefined
 
   return {
@@ -55,7 +48,7 @@ export function supervisorHandlers({
       isImminent: isNewer(successor.build, build) && handover.request(successor),
     }),
     shutdown: () => {
-      // After the answer is on its way.
+      // Deferred, so that the answer is sent first.
       setImmediate(stop)
       return null
     },

@@ -10,10 +10,7 @@ interface Dependencies {
 
 export function usageHandlers({ store, budgets }: Dependencies): Handlers<'usage' | 'spending'> {
   return {
-    'usage.report': (asked) => ({
-      ...usageReport(store, asked),
-      spending: budgets.spending,
-    }),
+    'usage.report': (params) => ({ ...usageReport(store, params), spending: budgets.spending }),
     'usage.since': ({ at }) => store.insights.costSince(at),
     'spending.pause': ({ paused }, { commit }) =>
       commit(() => {

@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
-import type { AgentSetup } from '#shared/insights'
+import type { AgentSetup, Timeline } from '#shared/insights'
 import { describeModel } from '#shared/models'
 import type { Agent, Session } from '#shared/sessions'
-import type { Timeline } from '#shared/timeline'
 import {
   addUsage,
   allTokens,

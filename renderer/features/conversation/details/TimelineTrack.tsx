@@ -1,6 +1,6 @@
 import { Ban } from 'lucide-react'
 import { useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react'
-import { SPAN_KINDS, type Lane, type Moment, type Span, type SpanKind, type Timeline } from '#shared/timeline'
+import { SPAN_KINDS, type Lane, type Moment, type Span, type SpanKind, type Timeline } from '#shared/insights'
 import { formatDuration, percentOf } from '../../../ui/format'
 import { language, t } from '../../../ui/language'
 

@@ -1,6 +1,6 @@
 import { Paperclip } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { PendingMessage } from '#shared/composer'
+import type { PendingMessage } from '#shared/protocol'
 import type { AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import type { Phrase } from '#shared/language/translator'

@@ -1,7 +1,6 @@
-import type { PendingMessage } from '#shared/composer'
+import type { PendingMessage, TranscriptPage } from '#shared/protocol'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import type { TranscriptPage } from '#shared/protocol'
 import type { Draft, Entry, ResultEntry } from '#shared/transcript'
 import { upsert } from '../../../data/overview/overview'
 
