@@ -71,8 +71,8 @@ export interface Child {
   background: boolean
 }
 
+/** How a run ended. After `handed-off` the same agent runs again, under its new definition. */
 export type Outcome =
-  /** After `handed-off` the same agent runs again, under its new definition. */
   { phase: 'completed' | 'handed-off'; result: string } | { phase: 'failed' | 'stopped'; why: Coded }
 
 /**
@@ -87,7 +87,7 @@ export interface Host {
 
   /** A reply opens its tool calls. Each must then get exactly one result. */
   append: (entries: EntryBody[]) => Promise<void>
-  /** Shows more of the reply that is being written. */
+  /** Shows more of the reply that is being written, until that reply is appended. */
   stream: (delta: Draft) => Promise<void>
   startCall: (callId: string) => Promise<void>
   finishCall: (result: ResultEntry) => Promise<void>
@@ -104,7 +104,7 @@ export interface Host {
   /** Waits for a result that the user or a subagent gives. */
   awaitResult: (callId: string) => Promise<ResultEntry>
 
-  /** Counts against the session's budgets. It is accepted even after the run is over, since it was billed. */
+  /** Adds to what the session has spent. It is accepted even after the run is over, since it was billed. */
   usage: (report: UsageReport) => Promise<void>
   /**
    * Shows a child in the tree, and calls `run` with a host and a signal of its own. The child is working until

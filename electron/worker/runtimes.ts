@@ -5,6 +5,4 @@ import type { Runtime } from '../runtimes/runtime'
 export { preflight } from '../runtimes/native/runtime'
 
 /** Every runtime is registered here, and nowhere else. The first that answers to a session's name runs it. */
-export function registeredRuntimes(): Runtime<NativeHost>[] {
-  return [nativeRuntime()]
-}
+export const RUNTIMES: (() => Runtime<NativeHost>)[] = [nativeRuntime]

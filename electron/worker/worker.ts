@@ -6,14 +6,14 @@ import type { Outcome } from '../runtimes/host'
 import type { NativeHost } from '../runtimes/native-host'
 import type { Runtime, RuntimeSession } from '../runtimes/runtime'
 import type { RunRef, SupervisorApi, WorkerApi } from './protocol'
-import { preflight, registeredRuntimes } from './runtimes'
+import { preflight, RUNTIMES } from './runtimes'
 
 type Supervisor = BirpcReturn<SupervisorApi, WorkerApi>
 type Work = (host: NativeHost, signal: AbortSignal) => Promise<Outcome>
 
 /** Hands each run to its session's runtime, with a host for that run. It keeps nothing that must survive it. */
 export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; windUp: () => Promise<void> } {
-  const runtimes = registeredRuntimes()
+  const runtimes = RUNTIMES.map((create) => create())
   /** By the id of the lead or teammate. */
   const sessions = new Map<AgentId, Promise<RuntimeSession<NativeHost>>>()
   const runs = new Map<number, { controller: AbortController; ended: Promise<unknown> }>()

@@ -1,17 +1,15 @@
 import { once } from 'node:events'
-import { describe, expect, test, vi } from 'vitest'
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { only } from '#shared/capabilities'
 import { verbatim } from '#shared/language/coded'
 import { textBlock, textOf, textResult, type Entry, type MessageEntry } from '#shared/transcript'
 import type { Child, Host, Outcome } from '../../electron/runtimes/host'
 import type { AgentContext, Runtime } from '../../electron/runtimes/runtime'
+import { RUNTIMES } from '../../electron/worker/runtimes'
 import { startTreeline } from '../harness/vitest'
 
-// The one line of registration.
-vi.mock(import('../../electron/worker/runtimes'), async (original) => {
-  const real = await original()
-  return { ...real, registeredRuntimes: () => [...real.registeredRuntimes(), scripted] }
-})
+beforeAll(() => void RUNTIMES.push(() => scripted))
+afterAll(() => void RUNTIMES.pop())
 
 type Turn = (turn: { text: string; agent: AgentContext; host: Host; signal: AbortSignal }) => Promise<string>
 
@@ -74,6 +72,10 @@ function runChild(host: Host, child: Child, work: (host: Host, signal: AbortSign
       })
       .catch(reject)
   })
+}
+
+async function abortOf(signal: AbortSignal) {
+  if (!signal.aborted) await once(signal, 'abort')
 }
 
 function outline(entries: Entry[]): string[] {
@@ -190,7 +192,7 @@ describe('another runtime', () => {
   test('is interrupted while its background child goes on, and runs again when that is stopped', async () => {
     const aborted: string[] = []
     const untilAborted = async (name: string, signal: AbortSignal) => {
-      if (!signal.aborted) await once(signal, 'abort')
+      await abortOf(signal)
       aborted.push(name)
       return 'Too late to be stored.'
     }
@@ -199,9 +201,12 @@ describe('another runtime', () => {
       await host.child(childCalled('helper'), async (own, its) =>
         answer(own, await untilAborted('helper', its)),
       )
+      await host.stream({ thinking: '', text: 'Stored once.' })
+      await answer(host, 'Stored once.')
       return untilAborted('lead', signal)
     })
-    await expect.poll(states).toEqual(['working', 'working'])
+    await expect.poll(async () => outline(await treeline.transcript(id))).toContain('reply')
+    expect(await states()).toEqual(['working', 'working'])
 
     await treeline.client.call('agents.interrupt', { id })
     expect(aborted).toEqual(['lead'])
@@ -211,7 +216,25 @@ describe('another runtime', () => {
     expect(aborted).toEqual(['lead', 'helper'])
     expect((await treeline.settled(id)).result).toBe('The helper has ended.')
     expect(await states()).toEqual(['completed', 'stopped'])
-    expect(outline(await treeline.transcript(id))).toEqual(['user: Hello', 'notice', 'reply'])
+    expect(outline(await treeline.transcript(id))).toEqual(['user: Hello', 'reply', 'notice', 'reply'])
+  })
+
+  test('is asked to run each unfinished agent again after a restart', async () => {
+    const { treeline, id, states } = await startScripted(async ({ text, agent, host, signal }) => {
+      if (text === '') return `Resumed ${agent.outsideId ?? 'the lead'}.`
+      await host.child(childCalled('helper'), async (own, its) => {
+        await abortOf(its)
+        return answer(own, 'Too late to be stored.')
+      })
+      await abortOf(signal)
+      return 'Too late to be stored.'
+    })
+    await expect.poll(states).toEqual(['working', 'working'])
+
+    await treeline.restart()
+    await treeline.settled(id)
+    const results = (await treeline.tree(id)).map(({ result }) => result)
+    expect(results).toEqual(['Resumed the lead.', 'Resumed helper.'])
   })
 
   test('keeps its own ids and capabilities across a restart', async () => {

@@ -77,14 +77,8 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
         this.#store.transcripts.append(agent, [notice(phase === 'failed' ? 'error' : 'info', why)])
         this.#end(agent, phase, why)
         this.#report(id)
-      } else if (this.#store.mail.unread(id, 1).length > 0) {
-        // Mail arrived after the run last checked.
-        this.#enter(agent, 'active')
-      } else if (this.expectsWakeUp(id)) {
-        this.#enter(agent, 'waiting')
       } else {
-        this.#end(agent, 'completed', verbatim(outcome.result))
-        this.#report(id)
+        this.#endTurn(agent, 'completed', verbatim(outcome.result))
       }
     })
   }
@@ -141,15 +135,20 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
       }
       const hadBegun = this.#store.transcripts.lastSeq(id) > 0
       this.#halt(agent, why)
-      if (hadBegun && this.#store.mail.unread(id, 1).length > 0) {
-        this.#enter(agent, 'active')
-      } else if (this.expectsWakeUp(id)) {
-        this.#enter(agent, 'waiting')
-      } else {
-        this.#end(agent, 'stopped', why)
-        this.#report(id)
-      }
+      this.#endTurn(agent, 'stopped', why, { readsMail: hadBegun })
     })
+  }
+
+  /** The agent ends only if it has no unread mail, and no child or timer is going to wake it. */
+  #endTurn(agent: AgentRecord, phase: Phase, why: Coded, { readsMail = true } = {}): void {
+    if (readsMail && this.#store.mail.unread(agent.id, 1).length > 0) {
+      this.#enter(agent, 'active')
+    } else if (this.expectsWakeUp(agent.id)) {
+      this.#enter(agent, 'waiting')
+    } else {
+      this.#end(agent, phase, why)
+      this.#report(agent.id)
+    }
   }
 
   #halt(agent: AgentRecord, why: Coded): void {

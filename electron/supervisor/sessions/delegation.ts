@@ -37,7 +37,7 @@ interface Dependencies {
   environments: Environments
 }
 
-/** How subagents, forks, tool agents and teammates are started, sent to the background and stopped. */
+/** Starts subagents, forks, tool agents and teammates, sends them to the background and stops them. */
 export class Delegation {
   readonly #deps: Dependencies
 

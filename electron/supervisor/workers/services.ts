@@ -46,10 +46,9 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     },
 
     append(ref, entries) {
-      const { agent } = runs.current(ref)
-      store.transaction(() => {
-        store.transcripts.append(agent, entries)
-      })
+      const run = runs.current(ref)
+      store.transaction(() => store.transcripts.append(run.agent, entries))
+      if (entries.some(({ kind }) => kind === 'reply')) runs.stream(run, null)
     },
     stream(ref, delta) {
       runs.stream(runs.current(ref), delta)
