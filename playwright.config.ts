@@ -5,6 +5,8 @@ import { findChromium } from './bin/browser.mjs'
 export default defineConfig({
   testDir: 'e2e',
   testMatch: '*.spec.ts',
+  globalSetup: './e2e/bundle-treeline.ts',
+  build: { external: ['**/.cache/**'] },
   forbidOnly: Boolean(process.env.CI),
   // Each test runs a supervisor, its workers and a browser, so more than a few only crowd each other.
   workers: Math.min(4, availableParallelism()),

@@ -71,13 +71,17 @@ test('with sessions but no key, transcripts can be read and a banner asks for on
   await expect(page.getByRole('dialog', { name: 'Add an API key' })).toBeVisible()
 })
 
-test('first run offers the demo, which is labelled and can be left', async ({ page, open }) => {
-  await open({ key: false, env: { TREELINE_DEMO_SPEED: '10' } })
-  await button(page, 'Try the demo').click()
-  await expect(page.getByText('Demo: scripted model')).toBeVisible()
-  await expect(button(row(page, 'test-runner'), 'Retry in foreground')).toBeVisible()
-  await expectAccessible(page)
+test.describe('as built processes', () => {
+  test.use({ spawned: true })
 
-  await button(page, 'Leave demo').click()
-  await expect(page.getByText('Welcome to Treeline')).toBeVisible()
+  test('first run offers the demo, which is labelled and can be left', async ({ page, open }) => {
+    await open({ key: false, env: { TREELINE_DEMO_SPEED: '10' } })
+    await button(page, 'Try the demo').click()
+    await expect(page.getByText('Demo: scripted model')).toBeVisible()
+    await expect(button(row(page, 'test-runner'), 'Retry in foreground')).toBeVisible()
+    await expectAccessible(page)
+
+    await button(page, 'Leave demo').click()
+    await expect(page.getByText('Welcome to Treeline')).toBeVisible()
+  })
 })

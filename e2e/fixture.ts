@@ -1,9 +1,12 @@
 import { readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
 import { test as base, expect, type Page } from '@playwright/test'
-import { spawnTreeline, startTreeline, type SandboxOptions, type TestTreeline } from '#testing/treeline'
+import { openTreeline, spawnTreeline, type SandboxOptions, type TestTreeline } from '#testing/treeline'
+import { BUNDLE } from './bundle-treeline'
 
 interface Fixtures {
-  /** Makes `open` run Treeline as processes of its own, for a test that kills them. */
+  /** Makes `open` run Treeline as processes of its own, for a test that kills them or opens the demo. */
   spawned: boolean
   /** Starts Treeline in a sandbox and opens its page. An uncaught error or a CSP violation fails the test. */
   open: (options?: SandboxOptions) => Promise<TestTreeline>
@@ -18,9 +21,10 @@ export const test = base.extend<Fixtures>({
       if (message.text().includes('Content Security Policy')) faults.push(message.text())
     })
 
+    const { runInProcess } = createRequire(import.meta.url)(join(BUNDLE, 'in-process.cjs'))
     const started: TestTreeline[] = []
     await use(async (options) => {
-      const treeline = await (spawned ? spawnTreeline : startTreeline)(options)
+      const treeline = await (spawned ? spawnTreeline(options) : openTreeline(runInProcess, options))
       started.push(treeline)
       await page.goto(treeline.url)
       await expect(page.getByRole('main')).toBeVisible()

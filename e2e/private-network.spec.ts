@@ -48,7 +48,7 @@ test('a denied subagent is retried and allowed behind a proxy, with a key that n
     await startSession(page, 'Release the app', treeline.project)
     const builder = page.getByRole('treeitem', { level: 2 }).filter({ hasText: 'Build it' })
     await expect(stateIcon(builder, 'Denied')).toBeVisible()
-    expect(fileIn(treeline, 'build.log')).toBeUndefined()
+    expect(fileIn({ ...treeline, model }, 'build.log')).toBeUndefined()
     await builder.click()
     await button(card(page, 'Denied automatically'), 'Retry in foreground').click()
     await card(page, /^Asks to run/)

@@ -19,11 +19,11 @@ describe('run', () => {
   })
 
   test('prints the session with --json, set up as the options say', async () => {
-    const sandbox = await prepareSandbox({ files: { 'api/a.txt': '' } })
+    const treeline = await startTreeline({ files: { 'api/a.txt': '' } })
     const options = ['--cwd', 'api', '--name', 'Audit', '--model', 'opus', '--effort', 'low']
-    expect(await json(sandbox, 'run', ...options, '--permission-mode', 'plan', 'Look')).toMatchObject({
+    expect(await json(treeline, 'run', ...options, '--permission-mode', 'plan', 'Look')).toMatchObject({
       title: 'Audit',
-      cwd: join(sandbox.project, 'api'),
+      cwd: join(treeline.project, 'api'),
       state: 'completed',
       result: 'Done.',
       model: expect.stringContaining('opus'),
@@ -45,19 +45,19 @@ describe('run', () => {
   })
 
   test('exits with 3 at a prompt, and names the command that settles it', async () => {
-    const sandbox = await prepareSandbox({ scenes: { Mark: [call('Bash', { command: 'touch mark' })] } })
-    const { exitCode, stdout, stderr } = await sandbox.cli(['run', 'Mark it'])
+    const treeline = await startTreeline({ scenes: { Mark: [call('Bash', { command: 'touch mark' })] } })
+    const { exitCode, stdout, stderr } = await treeline.cli(['run', 'Mark it'])
     expect({ exitCode, stdout }).toEqual({ exitCode: 3, stdout: '' })
     expect(stderr).toContain('touch mark')
 
-    await sandbox.cli(/treeline (allow \w+)/.exec(stderr)![1]!.split(' '))
-    expect((await sandbox.cli(['wait', /Session (\w+)/.exec(stderr)![1]!])).exitCode).toBe(0)
-    expect(existsSync(join(sandbox.project, 'mark'))).toBe(true)
+    await treeline.cli(/treeline (allow \w+)/.exec(stderr)![1]!.split(' '))
+    expect((await treeline.cli(['wait', /Session (\w+)/.exec(stderr)![1]!])).exitCode).toBe(0)
+    expect(existsSync(join(treeline.project, 'mark'))).toBe(true)
   })
 
   test('exits with 1 when the session fails, with the cause on standard error', async () => {
-    const sandbox = await prepareSandbox({ script: () => ({ error: { status: 400 } }) })
-    const { exitCode, stdout, stderr } = await sandbox.cli(['run', 'Hi'])
+    const treeline = await startTreeline({ script: () => ({ error: { status: 400 } }) })
+    const { exitCode, stdout, stderr } = await treeline.cli(['run', 'Hi'])
     expect({ exitCode, stdout }).toEqual({ exitCode: 1, stdout: '' })
     expect(stderr).toContain('invalid_request_error')
   })
@@ -81,27 +81,27 @@ describe('run', () => {
   })
 
   test('tells of faulty files and of what awaits trust, until the folder is trusted', async () => {
-    const sandbox = await prepareSandbox({
+    const treeline = await startTreeline({
       files: {
         '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash(make *)'] } }),
         '.claude/agents/nameless.md': '---\ndescription: Has no name\n---\nHelp.',
       },
     })
-    const before = await sandbox.cli(['run', 'Hi'])
+    const before = await treeline.cli(['run', 'Hi'])
     expect(before.stdout).toBe('Done.\n')
     expect(before.stderr).toContain('nameless.md')
-    expect(before.stderr).toContain(`treeline trust ${sandbox.project}`)
+    expect(before.stderr).toContain(`treeline trust ${treeline.project}`)
 
-    await sandbox.cli(['trust'])
-    expect((await sandbox.cli(['run', 'Hi'])).stderr).not.toContain('treeline trust')
+    await treeline.cli(['trust'])
+    expect((await treeline.cli(['run', 'Hi'])).stderr).not.toContain('treeline trust')
   })
 
   test('a bare --worktree does not take the prompt for its name', async () => {
-    const sandbox = await prepareSandbox()
-    expect(await json(sandbox, 'run', '--worktree', 'Fix the build')).toMatchObject({
+    const treeline = await startTreeline()
+    expect(await json(treeline, 'run', '--worktree', 'Fix the build')).toMatchObject({
       title: 'Fix the build',
     })
-    expect((await json(sandbox, 'run', '--worktree', 'fix')).error.message).toContain("worktree's name")
+    expect((await json(treeline, 'run', '--worktree', 'fix')).error.message).toContain("worktree's name")
   })
 })
 
@@ -110,21 +110,21 @@ describe('run --batch', () => {
     'starts a session for each line of a %s file from Windows',
     async (encoding) => {
       const jobs = '\uFEFF{"prompt":"Один"}\r\n\r\n  \r\n{"prompt":"Two","cwd":"api","name":"Second"}\r\n'
-      const sandbox = await prepareSandbox({
+      const treeline = await startTreeline({
         files: { 'api/a.txt': '', 'jobs.jsonl': Buffer.from(jobs, encoding) },
       })
-      const sessions = await json(sandbox, 'run', '--bg', '--batch', 'jobs.jsonl', '--model', 'haiku')
+      const sessions = await json(treeline, 'run', '--bg', '--batch', 'jobs.jsonl', '--model', 'haiku')
       expect(sessions).toMatchObject([
-        { title: 'Один', cwd: sandbox.project, model: expect.stringContaining('haiku') },
-        { title: 'Second', cwd: join(sandbox.project, 'api') },
+        { title: 'Один', cwd: treeline.project, model: expect.stringContaining('haiku') },
+        { title: 'Second', cwd: join(treeline.project, 'api') },
       ])
-      const settled = await json(sandbox, 'wait', sessions[0].id, sessions[1].id.slice(0, 8))
+      const settled = await json(treeline, 'wait', sessions[0].id, sessions[1].id.slice(0, 8))
       expect(settled).toMatchObject([{ state: 'completed' }, { state: 'completed' }])
     },
   )
 
   test('names a bad line by its number, and starts nothing', async () => {
-    const sandbox = await prepareSandbox()
+    const treeline = await startTreeline()
     for (const [line, cause] of [
       ['{"prompt": "cut', 'JSON'],
       ['{"prompt": " "}', 'The prompt is empty'],
@@ -132,18 +132,18 @@ describe('run --batch', () => {
       ['["Hi"]', 'is an object'],
       ['{"prompt": "Hi", "cwd": "nowhere"}', 'There is no folder'],
     ]) {
-      await writeFiles(sandbox.project, { 'jobs.jsonl': `{"prompt": "Fine"}\n\n${line}\n` })
-      const { exitCode, stderr } = await sandbox.cli(['run', '--bg', '--batch', 'jobs.jsonl'])
+      await writeFiles(treeline.project, { 'jobs.jsonl': `{"prompt": "Fine"}\n\n${line}\n` })
+      const { exitCode, stderr } = await treeline.cli(['run', '--bg', '--batch', 'jobs.jsonl'])
       expect(exitCode).toBe(2)
       expect(stderr).toContain('jobs.jsonl, line 3: ')
       expect(stderr).toContain(cause)
     }
-    expect(await json(sandbox, 'ls')).toEqual([])
+    expect(await json(treeline, 'ls')).toEqual([])
   })
 })
 
 test('wrong usage exits with 2, and with --json prints the error as its one value', async () => {
-  const sandbox = await prepareSandbox({
+  const treeline = await startTreeline({
     files: { 'empty.jsonl': '\n', 'long.jsonl': '{"prompt":"Hi"}\n'.repeat(1001) },
   })
   for (const [args, cause] of [
@@ -168,7 +168,7 @@ test('wrong usage exits with 2, and with --json prints the error as its one valu
     [['allow', 'ffffffff'], 'ffffffff'],
     [['stauts'], 'Did you mean status'],
   ] as const) {
-    const { exitCode, stdout, stderr } = await sandbox.cli([...args, '--json'])
+    const { exitCode, stdout, stderr } = await treeline.cli([...args, '--json'])
     const { error } = JSON.parse(stdout)
     expect({ args, exitCode, message: error.message }).toEqual({
       args,
@@ -177,7 +177,7 @@ test('wrong usage exits with 2, and with --json prints the error as its one valu
     })
     expect(stderr).toContain(error.message)
   }
-  expect(await json(sandbox, 'ls')).toEqual([])
+  expect(await json(treeline, 'ls')).toEqual([])
 })
 
 test('wait says why a session failed', async () => {

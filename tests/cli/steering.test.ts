@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { shortId } from '#shared/ids'
 import { startTreeline } from '#testing/vitest'
 import { call, say } from '../../electron/demo/script'
-import { forever, json, question, touch } from '#testing/cli'
+import { never, json, question, touch } from '#testing/cli'
 
 const delegate = (prompt: string, more = {}) =>
   call('Agent', { subagent_type: 'general-purpose', description: prompt, prompt, ...more })
@@ -91,7 +91,7 @@ test('send resumes a session, and a wait that follows sees the new work', async 
 })
 
 test('stop ends a session with its subtree, and wait then exits with 1', async () => {
-  const treeline = await startTreeline({ scenes: { Lead: [delegate('Slow')], Slow: [{ hold: forever }] } })
+  const treeline = await startTreeline({ scenes: { Lead: [delegate('Slow')], Slow: [{ hold: never }] } })
   const id = (await treeline.cli(['run', '--bg', 'Lead the work'])).stdout.trim()
   await expect.poll(() => treeline.tree(id)).toHaveLength(2)
   await treeline.cli(['stop', id])
@@ -103,7 +103,7 @@ test('stop ends a session with its subtree, and wait then exits with 1', async (
 })
 
 test('interrupt ends the turn in progress', async () => {
-  const treeline = await startTreeline({ scenes: { Slow: [{ hold: forever }] } })
+  const treeline = await startTreeline({ scenes: { Slow: [{ hold: never }] } })
   const { id } = await treeline.start('Slow work')
   await expect.poll(() => treeline.model.requests).toHaveLength(1)
   expect((await treeline.cli(['interrupt', id])).stdout).toMatch(/^Interrupted /)

@@ -8,7 +8,7 @@ import { prepareSandbox, spawnTreeline } from '#testing/vitest'
 import { writeFiles } from '../../electron/demo/sandbox'
 import { attempts, say } from '../../electron/demo/script'
 import { isAlive } from '../../electron/platform/processes/process-table'
-import { forever, json, startCli } from '#testing/cli'
+import { never, json, startCli } from '#testing/cli'
 
 test('shutdown returns once the supervisor is gone, and starts none', async () => {
   const sandbox = await prepareSandbox()
@@ -23,7 +23,7 @@ test('shutdown returns once the supervisor is gone, and starts none', async () =
 
 describe('a command that waits', () => {
   async function startWaiting() {
-    const sandbox = await prepareSandbox({ scenes: { Slow: [attempts({ hold: forever }, say('Resumed.'))] } })
+    const sandbox = await prepareSandbox({ scenes: { Slow: [attempts({ hold: never }, say('Resumed.'))] } })
     const { child } = startCli(sandbox, ['run', 'Slow work'])
     await expect.poll(() => sandbox.model.requests).toHaveLength(1)
     return { sandbox, child, pid: (await json(sandbox, 'status')).pid }

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { call, say, type Step } from '../../electron/demo/script'
-import { forever, question, startOnTerminal, touch } from '#testing/cli'
+import { never, question, startOnTerminal, touch } from '#testing/cli'
 
 const repeat: Step = ({ lastUserText }) => say(`Heard: ${lastUserText}`)
 
@@ -108,7 +108,7 @@ test('an answer typed before a prompt is shown does not allow it', async () => {
 })
 
 test('a session that is left without a key says how to go on, and waits at the terminal for it', async () => {
-  const treeline = await spawnTreeline({ scenes: { Talk: [{ text: 'Thinking it over.', hold: forever }] } })
+  const treeline = await spawnTreeline({ scenes: { Talk: [{ text: 'Thinking it over.', hold: never }] } })
   const keyless = { ...treeline, env: { ...treeline.env, ANTHROPIC_API_KEY: '' } }
   const terminal = startOnTerminal(keyless, ['run', 'Talk to me'])
   await expect.poll(terminal.output).toContain('Thinking it over.')

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { mkdir, readFile, symlink, writeFile } from 'node:fs/promises'
 import { delimiter, join } from 'node:path'
 import { execa } from 'execa'
@@ -77,7 +78,7 @@ describe('triage', () => {
     return {
       tree: await treeline.tree(id),
       seen,
-      log: fileIn(treeline, join(treeline.home, 'triaged-bugs.jsonl')),
+      log: join(treeline.home, 'triaged-bugs.jsonl'),
     }
   }
 
@@ -86,12 +87,12 @@ describe('triage', () => {
     const { tree, seen, log } = await sort(call('transfer_to_bug-investigator', input), 'to its cause')
     expect(tree).toMatchObject([{ type: 'bug-investigator', model: expect.stringContaining('sonnet') }])
     expect(seen).toMatch(/drops the last row.*every row/)
-    expect(JSON.parse(log!)).toMatchObject({ input })
+    expect(JSON.parse(await readFile(log, 'utf8'))).toMatchObject({ input })
   })
 
   test('hands a question over without its tool calls', async () => {
     const { tree, seen, log } = await sort(call('transfer_to_support-writer', {}), 'short reply')
-    expect([tree[0]!.type, log]).toEqual(['support-writer', undefined])
+    expect([tree[0]!.type, existsSync(log)]).toEqual(['support-writer', false])
     expect(seen).toMatch(/^(?!.*every row).*drops the last row/)
   })
 })

@@ -6,7 +6,7 @@ import { call } from '../../electron/demo/script'
 
 const LAUNCHER = join(CHECKOUT, 'bin/treeline.mjs')
 
-export const forever = new Promise(() => {})
+export const never = new Promise(() => {})
 export const touch = call('Bash', { command: 'touch mark' })
 export const question = call('AskUserQuestion', {
   questions: [

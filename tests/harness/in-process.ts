@@ -10,7 +10,7 @@ import { startSupervisor } from '../../electron/supervisor/supervisor'
 import { WorkerLost } from '../../electron/supervisor/workers/worker-process'
 import type { SupervisorApi, WorkerApi } from '../../electron/worker/protocol'
 import { createWorker } from '../../electron/worker/worker'
-import { PROGRAMS, type TestSandbox } from './sandbox'
+import type { TestSandbox } from './sandbox'
 
 /** Newer than any real build, so that the CLI does not offer to replace this supervisor. */
 const BUILD = { version: '9999.0.0', stamp: 0 }
@@ -23,8 +23,8 @@ export interface RunningSupervisor {
   stop(how: 'shutdown' | 'kill'): Promise<void>
 }
 
-/** Runs the supervisor and its workers from source, in this process. */
-export async function runInProcess({ env, home }: TestSandbox): Promise<RunningSupervisor> {
+/** Runs the supervisor and its workers in this process. */
+export async function runInProcess({ env, home, programs }: TestSandbox): Promise<RunningSupervisor> {
   if (env.NODE_OPTIONS) throw new Error('NODE_OPTIONS needs a new process. Use spawnTreeline.')
   const folder = dataFolderOf(env)
   const unlock = acquireLock(folder.lock)
@@ -32,7 +32,7 @@ export async function runInProcess({ env, home }: TestSandbox): Promise<RunningS
   const leave = enterSandbox({ env: processEnvironment(env), cwd: home })
   const supervisor = await startSupervisor({
     folder,
-    programs: PROGRAMS,
+    programs,
     env: { ...env },
     build: BUILD,
     revivals: 0,

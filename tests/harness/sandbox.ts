@@ -11,7 +11,6 @@ import {
 import { scenes, type Script, type Step } from '../../electron/demo/script'
 
 export const CHECKOUT = join(import.meta.dirname, '../..')
-export const PROGRAMS = join(CHECKOUT, 'out/node')
 
 /** Changes to an environment. `undefined` removes a variable. */
 type EnvChanges = Record<string, string | undefined>
@@ -52,6 +51,8 @@ export interface CliResult {
 
 export interface TestSandbox extends Sandbox {
   project: string
+  /** The folder of the built programs. */
+  programs: string
   options: SandboxOptions
   /** Runs `treeline`, by default in the project. */
   cli(args: string[], options?: CliOptions): Promise<CliResult>
@@ -78,6 +79,7 @@ export async function prepareSandbox(options: SandboxOptions = {}): Promise<Test
     ...sandbox,
     env,
     project,
+    programs: join(CHECKOUT, 'out/node'),
     options,
     async cli(args, { cwd = project, env: changes = {}, input = '' } = {}) {
       const { exitCode, stdout, stderr } = await execa(

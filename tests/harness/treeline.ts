@@ -7,7 +7,7 @@ import type { Entry } from '#shared/transcript'
 import { endSupervisor } from '../../electron/demo/sandbox'
 import { ensureSupervisor } from '../../electron/client/supervisor-process'
 import type { RunningSupervisor } from './in-process'
-import { prepareSandbox, PROGRAMS, type SandboxOptions, type TestSandbox } from './sandbox'
+import { prepareSandbox, type SandboxOptions, type TestSandbox } from './sandbox'
 
 export { prepareSandbox, type SandboxOptions, type TestSandbox }
 
@@ -34,22 +34,13 @@ export interface TestTreeline extends TestSandbox {
   restart(options?: { kill?: boolean }): Promise<void>
 }
 
-/**
- * Treeline in a sandbox against the scripted model, with its supervisor and workers in this process. It needs
- * a build only for the CLI, the page, the manual and imports.
- */
-export async function startTreeline(options?: SandboxOptions): Promise<TestTreeline> {
-  // Loaded here, so that benchmarks and Playwright's runner do not load the whole product.
-  const { runInProcess } = await import('./in-process')
-  return open(runInProcess, options)
-}
-
-/** The same as built processes, for a test that kills one, looks at one or measures them. */
+/** Treeline as built processes, for a test that kills one, looks at one or measures them. */
 export function spawnTreeline(options?: SandboxOptions): Promise<TestTreeline> {
-  return open(runAsProcess, options)
+  return openTreeline(runAsProcess, options)
 }
 
-async function open(
+/** Treeline in a sandbox against the scripted model, with a connected client. */
+export async function openTreeline(
   runSupervisor: (sandbox: TestSandbox) => Promise<RunningSupervisor>,
   options?: SandboxOptions,
 ): Promise<TestTreeline> {
@@ -101,7 +92,7 @@ async function open(
   }
 }
 
-async function runAsProcess({ env }: TestSandbox): Promise<RunningSupervisor> {
-  const url = await ensureSupervisor({ node: process.execPath, script: join(PROGRAMS, 'supervisor.js'), env })
+async function runAsProcess({ env, programs }: TestSandbox): Promise<RunningSupervisor> {
+  const url = await ensureSupervisor({ node: process.execPath, script: join('supervisor.js'), env })
   return { url, stop: (how) => endSupervisor(env, how) }
 }

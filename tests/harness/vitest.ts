@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest'
-// Loaded with the test file, so that the time does not count against its first test.
-import './in-process'
+import { runInProcess } from './in-process'
 import * as harness from './treeline'
 
-export const startTreeline = closedAfterTest(harness.startTreeline)
+/** Runs from source in this process. It needs a build only for the CLI, the page, the manual and imports. */
+export const startTreeline = closedAfterTest((options) => harness.openTreeline(runInProcess, options))
 export const spawnTreeline = closedAfterTest(harness.spawnTreeline)
 export const prepareSandbox = closedAfterTest(harness.prepareSandbox)
 
