@@ -1,5 +1,5 @@
 import { invalid, TreelineError } from './errors'
-import { coded } from './language/coded'
+import { coded, verbatim } from './language/coded'
 import { MAX_FRAME_BYTES, type EventFrame, type Events, type ServerFrame } from './protocol'
 import type { Method, Params, Results } from './methods'
 
@@ -82,7 +82,7 @@ export class Client {
       const pending = this.#pending.get(frame.id)
       this.#pending.delete(frame.id)
       if ('error' in frame)
-        pending?.reject(new TreelineError(frame.error.code, frame.error.coded ?? frame.error.message))
+        pending?.reject(new TreelineError(frame.error.code, frame.error.coded ?? verbatim(frame.error.message)))
       else pending?.resolve(frame.result)
     }
   }

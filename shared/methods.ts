@@ -47,6 +47,7 @@ import { settingsPatchSchema, type SettingsReport } from './settings'
 import { newTaskSchema, taskChangeSchema, type Task, type Team } from './teams'
 import type { TrustReview } from './trust'
 import type { Spending, Totals } from './usage'
+import { atMost, because } from './validation'
 
 interface MethodSpec<Kind, Result, Schema> {
   kind: Kind
@@ -77,37 +78,37 @@ const command = <Result>(): MethodBuilder<'command', Result> => method('command'
 
 /** A whole id or a unique prefix. Where an agent is wanted, a session's id means its lead, and vice versa. */
 const id = z.string().trim().min(1, 'The id is empty.')
-const path = z.string().min(1, 'The path is empty.')
+const path = z.string().refine(Boolean, because('request.noPath'))
 const cwd = path
 /** The client's environment. Without one, the user's login shell supplies it. */
 const env = environmentSchema.optional()
 const page = { id, limit: z.number().int().positive().max(5000).default(200) }
-const searchText = z.string().max(1000, 'The query is over the limit of 1,000 characters.')
+const searchText = z.string().refine(atMost(1000), because('request.longQuery'))
 const day = z.iso.date('A day is written YYYY-MM-DD.').optional()
 /** A message that is still queued. The method is refused once the agent has read it. */
 const pending = { id, messageId: z.number().int() }
 /** `rules` replace those that the item offers. */
 const alwaysAllowed = {
   id,
-  rules: z.array(z.string().trim().max(20_000)).min(1, 'There is no rule to save.').max(20).optional(),
+  rules: z.array(z.string().trim().max(20_000)).max(20).refine((rules) => rules.length > 0, because('request.noRules')).optional(),
 }
 /** Passed to the agent with a decision. */
 const note = z
   .string()
   .trim()
-  .max(10_000, 'A note may have up to 10,000 characters.')
+  .refine(atMost(10_000), because('request.longNote'))
   .transform((text) => (text === '' ? undefined : text))
   .optional()
 const draft = {
   cwd,
-  text: z.string().max(1024 * 1024, 'The definition is over the limit of 1 MB. Shorten it.'),
+  text: z.string().refine(atMost(1024 * 1024), because('request.longDefinition')),
   changes: z.partialRecord(z.enum(FORM_KEYS), z.string()).default({}),
 }
 const rule = {
   cwd,
   path,
   verdict: z.enum(['allow', 'ask', 'deny']),
-  rule: z.string().trim().min(1, 'The rule is empty.'),
+  rule: z.string().trim().refine(Boolean, because('request.noRule')),
 }
 
 /** Every method of the protocol. Each group has its handlers in one file of `electron/supervisor/server/handlers`. */
@@ -140,7 +141,7 @@ export const METHODS = {
   /** Renames, pins, marks, archives or restores. A running session of Treeline's own cannot be archived. */
   'sessions.update': command<Session>().takes({
     id,
-    title: z.string().trim().min(1, 'The title is empty.').optional(),
+    title: z.string().trim().refine(Boolean, because('request.noTitle')).optional(),
     pinned: z.boolean().optional(),
     unread: z.boolean().optional(),
     archived: z.boolean().optional(),
@@ -224,13 +225,13 @@ export const METHODS = {
   /** One answer per question, in order, or a single one for all. For a plan, what to change. */
   'inbox.answer': command<Item>().takes({
     id,
-    answers: z.array(z.string().trim().min(1, 'The answer is empty.')).min(1),
+    answers: z.array(z.string().trim().refine(Boolean, because('request.noAnswer'))).min(1),
   }),
 
   /** Checks a typed key against the API, and keeps it in the OS keychain. */
   'key.save': command<AppInfo>().takes({
     /** Left out to give the present key a workspace. */
-    key: z.string().trim().min(1, 'The key is empty.').optional(),
+    key: z.string().trim().refine(Boolean, because('key.empty')).optional(),
     workspace: z.string().trim().optional(),
     /** Keeps it without asking the API. */
     unchecked: z.boolean().optional(),

@@ -3,14 +3,15 @@ import { attachmentsSchema } from './attachments'
 import { EFFORTS } from './models'
 import { PERMISSION_MODES } from './permissions'
 import { rosterSchema } from './teams'
+import { atMost, because } from './validation'
 
 const MAX_MESSAGE_CHARS = 1_000_000
 
-export const EMPTY_PROMPT = 'The prompt is empty. Say what the agent should do.'
+export const EMPTY_PROMPT = because('request.noPrompt')
 
 export const messageTextSchema = z
   .string({ error: 'The prompt must be text.' })
-  .max(MAX_MESSAGE_CHARS, 'The prompt is over the limit of 1,000,000 characters. Put it in a file instead.')
+  .refine(atMost(MAX_MESSAGE_CHARS), because('request.longPrompt'))
 
 export const messageSchema = messageTextSchema.refine((text) => text.trim() !== '', EMPTY_PROMPT)
 

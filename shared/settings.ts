@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Coded } from './language/coded'
 import { EFFORTS, MODEL_ALIASES } from './models'
 
 const rate = z.number().nonnegative()
@@ -53,6 +54,8 @@ export interface SettingsReport {
   values: StoredSettings
   /** What is wrong with the file. While there is something, the last good settings stay in force. */
   fault: string | null
+  /** `fault` as a code. */
+  why?: Coded
   /** Where new sessions from the window send their requests. */
   baseUrl: { url: string; source: 'environment' | 'settings' | 'default' }
   /** The workspace that was given for the window's key. */

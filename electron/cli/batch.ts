@@ -3,6 +3,7 @@ import { resolve } from 'node:path'
 import { z } from 'zod'
 import { decodeText, lostCharacters } from '#shared/decode-text'
 import { messageOf, TreelineError } from '#shared/errors'
+import { verbatim } from '#shared/language/coded'
 import { MAX_FRAME_BYTES } from '#shared/protocol'
 import { messageSchema, type NewSession } from '#shared/session-options'
 
@@ -28,7 +29,7 @@ export async function readBatch(path: string, defaults: Defaults): Promise<NewSe
   if (lines.length === 0 || lines.length > MAX_SESSIONS) {
     throw new TreelineError(
       'invalid',
-      `${path} has ${lines.length} sessions. A batch has 1 to ${MAX_SESSIONS}.`,
+      verbatim(`${path} has ${lines.length} sessions. A batch has 1 to ${MAX_SESSIONS}.`),
     )
   }
   const sessions: NewSession[] = []
@@ -59,6 +60,6 @@ async function explained<T>(place: string, work: Promise<T>): Promise<T> {
   try {
     return await work
   } catch (error) {
-    throw new TreelineError('invalid', `${place}: ${messageOf(error)}\nNo session was started.`)
+    throw new TreelineError('invalid', verbatim(`${place}: ${messageOf(error)}\nNo session was started.`))
   }
 }

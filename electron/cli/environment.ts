@@ -1,4 +1,5 @@
 import { TreelineError } from '#shared/errors'
+import { verbatim } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 
 /** What a session started from here hands to its tools. */
@@ -15,7 +16,7 @@ export function refuseInAgentShell(): void {
   if (isAgentShell()) {
     throw new TreelineError(
       'conflict',
-      "Inside an agent's shell, treeline only looks. Ask the user to run this command.",
+      verbatim("Inside an agent's shell, treeline only looks. Ask the user to run this command."),
     )
   }
 }

@@ -5,6 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { MAX_TEXT_KILOBYTES, type Attachment } from '#shared/attachments'
 import { decodeText } from '#shared/decode-text'
 import { TreelineError } from '#shared/errors'
+import { verbatim } from '#shared/language/coded'
 import { parseCommand } from '#shared/slash-commands'
 import { liveProcesses } from '../platform/processes/process-table'
 import { EXIT } from './outcome'
@@ -52,7 +53,7 @@ export async function readPipedText(stdin: boolean | undefined): Promise<string 
   })
   const text = decodeText(bytes)
   if (text.includes('\0'))
-    throw new TreelineError('invalid', 'Standard input is not text. Name the file in the prompt.')
+    throw new TreelineError('invalid', verbatim('Standard input is not text. Name the file in the prompt.'))
   return text.trim() === '' ? undefined : text
 }
 
@@ -64,7 +65,7 @@ async function readAll(): Promise<Buffer> {
     if ((size += chunk.length) <= MAX_TEXT_KILOBYTES * 1000) continue
     throw new TreelineError(
       'invalid',
-      `Standard input is over the limit of ${MAX_TEXT_KILOBYTES} kB. Save it in a file, and name that in the prompt.`,
+      verbatim(`Standard input is over the limit of ${MAX_TEXT_KILOBYTES} kB. Save it in a file, and name that in the prompt.`),
     )
   }
   return Buffer.concat(chunks)

@@ -3,6 +3,7 @@ import type { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import { isOutage, type Item } from '#shared/inbox'
+import { verbatim } from '#shared/language/coded'
 import { METHODS, type Method, type Params, type Results } from '#shared/methods'
 import type { Session } from '#shared/sessions'
 import { connect } from '../client/connect'
@@ -102,5 +103,5 @@ async function lastChangeIn(client: Client, ids: string[]): Promise<number> {
 }
 
 function gone(how: string): TreelineError {
-  return new TreelineError('disconnected', `${how} Unfinished sessions resume when it next starts.`)
+  return new TreelineError('disconnected', verbatim(`${how} Unfinished sessions resume when it next starts.`))
 }

@@ -4,6 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { isNewer, type Build } from '#shared/builds'
 import { TreelineError } from '#shared/errors'
+import { verbatim } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { isAlive, signalGroup } from '../platform/processes/process-table'
 import { probe, readAddress, stillRuns, urlOf, type Address } from './address'
@@ -44,7 +45,7 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
       await leaveToKeeper(address.keeper)
     } else {
       const report = await startNewest(launch, folder, address?.build)
-      if (report.outcome === 'failed') throw new TreelineError('internal', report.message)
+      if (report.outcome === 'failed') throw new TreelineError('internal', verbatim(report.message))
       if (report.outcome === 'killed' && ++kills === MAX_KILLS) break
       // The holder of the lock is still starting, or is shutting down.
       if (report.outcome === 'taken') await delay(100)
@@ -53,10 +54,10 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
   if (found) {
     throw new TreelineError(
       'disconnected',
-      'The supervisor does not answer. If it stays so, end it with "treeline shutdown". Its sessions resume in the next one.',
+      verbatim('The supervisor does not answer. If it stays so, end it with "treeline shutdown". Its sessions resume in the next one.'),
     )
   }
-  throw new TreelineError('disconnected', `The supervisor does not answer. Its log is ${folder.log}.`)
+  throw new TreelineError('disconnected', verbatim(`The supervisor does not answer. Its log is ${folder.log}.`))
 }
 
 /** The build of `launch`, if it should take over from the one at `address`. */

@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process'
 import { join } from 'node:path'
 import { TreelineError } from '#shared/errors'
+import { verbatim } from '#shared/language/coded'
 
 /** What the demo's process tells the one that started it. */
 export type DemoReport = { url: string; dataFolder: string } | { failure: string }
@@ -33,7 +34,7 @@ export function launchDemo(
 
   return new Promise((resolve, reject) => {
     const fail = (cause: string): void => {
-      reject(new TreelineError('internal', `Could not start the demo: ${cause}`))
+      reject(new TreelineError('internal', verbatim(`Could not start the demo: ${cause}`)))
     }
     child.once('message', (report: DemoReport) => {
       if ('failure' in report) fail(report.failure)

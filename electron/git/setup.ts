@@ -111,7 +111,7 @@ export async function copyIncluded(git: Git, { path, mainCheckout }: Worktree): 
     copied.push(file)
   }
   for (const problem of problems)
-    await addProblem(path, coded('setup.include', { path: problem.path, fault: problem.message }))
+    await addProblem(path, coded('problem.inFile', { path: problem.path, fault: problem.coded }))
   await writeFile(await stateFile(path, 'copied'), JSON.stringify(copied))
   if (copied.length > 0) await keepIgnored(git.with({ cwd: path }), copied)
 }

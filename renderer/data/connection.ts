@@ -1,7 +1,9 @@
 import type { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import type { Method, Params, Results } from '#shared/methods'
-import { t } from '../ui/language'
+
+
 
 const FIRST_RETRY_MS = 100
 const SLOWEST_RETRY_MS = 3000
@@ -55,7 +57,7 @@ export class Connection {
   async call<M extends Method>(method: M, params: Params<M>): Promise<Results[M]> {
     const id = crypto.randomUUID()
     for (;;) {
-      if (this.#phase === 'stopped') throw new TreelineError('disconnected', t('The supervisor is stopped.'))
+      if (this.#phase === 'stopped') throw new TreelineError('disconnected', coded('supervisor.stopped'))
       const client = this.#client
       try {
         if (client) return await client.call(method, params, id)

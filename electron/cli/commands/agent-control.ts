@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
+import { verbatim } from '#shared/language/coded'
 import { parseCommand } from '#shared/slash-commands'
 import { requireAgent } from '#shared/teams'
 import { hasEnded, type Agent } from '#shared/sessions'
@@ -83,7 +84,7 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
         .catch(async (error: unknown) => {
           const isRefused = error instanceof TreelineError && error.code === 'invalid' && !cwd
           if (!isRefused || (await supervisor.call('sessions.get', { id })).capabilities.retry) throw error
-          throw new TreelineError('invalid', `${error.message} Name another folder with --cwd.`)
+          throw new TreelineError('invalid', verbatim(`${error.message} Name another folder with --cwd.`))
         })
       confirm('Retrying in the foreground as', retry)
     })

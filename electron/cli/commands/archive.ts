@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
+import { verbatim } from '#shared/language/coded'
 import type { Params } from '#shared/methods'
 import { oneLine } from '#shared/text'
 import { searchResults } from '../format/archive'
@@ -65,8 +66,8 @@ export function addArchiveCommands(program: Command, supervisor: Supervisor): vo
 
 async function confirm(question: string): Promise<void> {
   if (!process.stdin.isTTY)
-    throw new TreelineError('invalid', `${oneLine(question, 200)} Add --yes to confirm.`)
+    throw new TreelineError('invalid', verbatim(`${oneLine(question, 200)} Add --yes to confirm.`))
   warn(question)
   if (!(await typesYes('Type yes to delete it: ')))
-    throw new TreelineError('conflict', 'Nothing was deleted.')
+    throw new TreelineError('conflict', verbatim('Nothing was deleted.'))
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import type { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
+import { verbatim } from '#shared/language/coded'
 import type { Overview } from '#shared/protocol'
 import { hasEnded } from '#shared/sessions'
 import type { Entry } from '#shared/transcript'
@@ -44,7 +45,7 @@ async function untilEnded(client: Client, id: string): Promise<void> {
     client.on('change', check)
     client.call('overview.subscribe', {}).then(check, reject)
     void client.closed.then(() => {
-      reject(new TreelineError('disconnected', 'The connection to the supervisor was lost.'))
+      reject(new TreelineError('disconnected', verbatim('The connection to the supervisor was lost.')))
     })
   })
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
+import { verbatim } from '#shared/language/coded'
 import type { NewSession } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
 import type { Roster } from '#shared/teams'
@@ -75,7 +76,7 @@ async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Pro
     return { ...options, prompt: text, attachments }
   }
   if (flags.batch !== undefined) {
-    if (prompt !== undefined) throw new TreelineError('invalid', 'Give a prompt or --batch, not both.')
+    if (prompt !== undefined) throw new TreelineError('invalid', verbatim('Give a prompt or --batch, not both.'))
     const isPiped = /^\/dev\/(stdin|fd\/0)$/.test(flags.batch)
     const attachments = attachmentsOf(await readPipedText(isPiped ? false : flags.stdin))
     return readBatch(flags.batch, { ...options, attachments })
@@ -87,11 +88,11 @@ async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Pro
   const text = await readPipedText(prompt === '-' || flags.stdin)
   if (text !== undefined) return [{ ...options, prompt: text }]
   if (typeof flags.worktree !== 'string') {
-    throw new TreelineError('invalid', 'Say what the agent should do: treeline run "PROMPT"')
+    throw new TreelineError('invalid', verbatim('Say what the agent should do: treeline run "PROMPT"'))
   }
   throw new TreelineError(
     'invalid',
-    `There is no prompt: "${flags.worktree}" was read as the worktree's name. Put the prompt first.`,
+    verbatim(`There is no prompt: "${flags.worktree}" was read as the worktree's name. Put the prompt first.`),
   )
 }
 

@@ -3,6 +3,7 @@ import type { Command } from 'commander'
 import type { Build, PendingUpgrade } from '#shared/builds'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
+import { verbatim } from '#shared/language/coded'
 import type { Status } from '#shared/protocol'
 import { listed, plural } from '#shared/text'
 import { probe, readAddress, stillRuns, urlOf, type Address } from '../../client/address'
@@ -53,7 +54,7 @@ async function shutDown(folder: DataFolder, address: Address, answers: boolean):
   await new ProcessRecords(folder.processes).endAll()
   send(pid, 'SIGKILL')
   if (!(await ends(pid, HUNG_TIMEOUT_MS)))
-    throw new TreelineError('internal', `The supervisor (process ${pid}) has not ended.`)
+    throw new TreelineError('internal', verbatim(`The supervisor (process ${pid}) has not ended.`))
 }
 
 /** On a connection of its own, since the shared one would start another supervisor to repeat the request. */

@@ -1,5 +1,5 @@
 import type { ConfigReport, Definition } from '#shared/definitions'
-import { conflict } from '#shared/errors'
+import { conflict, invalid } from '#shared/errors'
 import { word } from '#shared/language/coded'
 import { DEFAULT_MODEL, resolveModel, unknownModel } from '#shared/models'
 import type { Decision } from '#shared/permissions'
@@ -24,7 +24,7 @@ export async function planLead(context: FolderContext, roster: Roster): Promise<
   const { mcpConfigs = [], pluginDirs = [] } = context.options
   const given = [...mcpConfigs, ...pluginDirs, '--agents', '--mcp-config']
   const fault = profile.problems.find(({ path, severity }) => severity === 'error' && given.includes(path))
-  if (fault) throw new Error(`${fault.path}: ${fault.message}`)
+  if (fault) throw invalid('problem.inFile', { path: fault.path, fault: fault.coded })
   const team = roster.map(({ name, agent = 'general-purpose', model }) => {
     const definition = asTeammate(findDefinition(agent, profile.definitions))
     const resolved = modelNamed(model ?? definition.model, context, profile)

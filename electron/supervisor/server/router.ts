@@ -1,9 +1,11 @@
 import type { Logger } from 'pino'
-import type { z } from 'zod'
+
 import { codedOf, invalid, messageOf, TreelineError } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
+import { joined, word } from '#shared/language/coded'
 import { METHODS, type CheckedParams, type Method, type Results } from '#shared/methods'
 import type { RequestFrame, ServerFrame } from '#shared/protocol'
+import { describeIssue } from '#shared/validation'
 import type { Store } from '../store/store'
 import type { Feed } from './feed'
 
@@ -33,10 +35,7 @@ function isMethod(name: string): name is Method {
   return Object.hasOwn(METHODS, name)
 }
 
-/** Treeline's own messages are whole sentences. Zod's need the name of the field. */
-function describeIssue({ path, message }: z.core.$ZodIssue): string {
-  return message.endsWith('.') ? message : `${path.join('.') || 'params'}: ${message}.`
-}
+
 
 interface Dependencies {
   store: Store
@@ -106,8 +105,10 @@ export class Router {
   ): Results[M] | Promise<Results[M]> {
     const { store } = this.#deps
     const checked = METHODS[method].params.safeParse(params ?? {})
-    if (!checked.success)
-      throw new TreelineError('invalid', [...new Set(checked.error.issues.map(describeIssue))].join(' '))
+    if (!checked.success) {
+      const distinct = new Map(checked.error.issues.map(describeIssue).map((why) => [word(why), why]))
+      throw new TreelineError('invalid', joined([...distinct.values()]))
+    }
     const commit = (change: () => Results[M]): Results[M] =>
       store.transaction(() => {
         const result = change()

@@ -1,7 +1,9 @@
 import { EventEmitter } from 'node:events'
 import { unwatchFile, watchFile } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
+import type { z } from 'zod'
 import { codedOf, conflict, invalid, messageOf, TreelineError } from '#shared/errors'
+import { coded, joined, verbatim, type Coded } from '#shared/language/coded'
 import { BUILT_IN_MODELS, describeModel, resolveModel, type ModelTable } from '#shared/models'
 import {
   settingsSchema,
@@ -9,6 +11,7 @@ import {
   type SettingsReport,
   type StoredSettings,
 } from '#shared/settings'
+import { because, describeIssue } from '#shared/validation'
 import { isRecord } from '../../config/reading/field'
 import { editJsonFile, mergeEdits, plainText, readWritten } from '../../config/writing/files'
 
@@ -20,7 +23,7 @@ export type Settings = Omit<StoredSettings, 'models'> & { models: ModelTable }
 const fileSchema = settingsSchema.refine(
   (stored) =>
     stored.defaultModel === undefined || Object.values(tableOf(stored)).some((model) => model.isDefault),
-  { path: ['defaultModel'], error: 'It must be an alias or the id of a model in the table' },
+  { path: ['defaultModel'], ...because('settings.unknownModel') },
 )
 
 function tableOf({ models, defaultModel }: StoredSettings): ModelTable {
@@ -34,13 +37,18 @@ function tableOf({ models, defaultModel }: StoredSettings): ModelTable {
 
 interface Fault {
   key: string
-  text: string
+  why: Coded
+}
+
+function describeSetting(issue: z.core.$ZodIssue): Coded {
+  const key = issue.path.join('.') || coded('settings.wholeFile')
+  return issue.code === 'custom' ? describeIssue(issue) : coded('settings.badValue', { key, detail: issue.message })
 }
 
 function faultsIn(content: unknown): Fault[] {
-  const wrongValues = (fileSchema.safeParse(content).error?.issues ?? []).map(({ path, message }) => ({
-    key: String(path[0]),
-    text: `${path.join('.') || 'the file'}: ${message}`,
+  const wrongValues = (fileSchema.safeParse(content).error?.issues ?? []).map((issue) => ({
+    key: String(issue.path[0]),
+    why: describeSetting(issue),
   }))
   return [...misspeltKeys(content), ...wrongValues]
 }
@@ -50,7 +58,7 @@ function misspeltKeys(content: unknown): Fault[] {
   const letters = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '')
   return Object.keys(isRecord(content) ? content : {}).flatMap((key) => {
     const meant = Object.keys(settingsSchema.shape).find((known) => letters(known) === letters(key)) ?? key
-    return meant === key ? [] : [{ key, text: `${key}: Write it as ${meant}` }]
+    return meant === key ? [] : [{ key, why: coded('settings.misspelt', { key, meant }) }]
   })
 }
 
@@ -88,10 +96,8 @@ export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
   /** Throws what is wrong with the file, and then keeps the last good settings. */
   reload(): void {
     const content = this.#read()
-    const faults = faultsIn(content).map(({ text }) => text)
-    if (faults.length > 0) {
-      throw new TreelineError('invalid', `${this.#path} has a fault. ${faults.join('; ')}.`)
-    }
+    const faults = faultsIn(content).map(({ why }) => why)
+    if (faults.length > 0) throw invalid('settings.fault', { path: this.#path, faults: joined(faults, '; ') })
     const stored = settingsSchema.parse(content)
     const before = this.current
     this.current = { ...stored, models: tableOf(stored) }
@@ -111,7 +117,7 @@ export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
       this.reload()
       return { path: this.#path, values: settingsSchema.parse(sound), fault: null }
     } catch (error) {
-      return { path: this.#path, values: settingsSchema.parse(sound), fault: messageOf(error) }
+      return { path: this.#path, values: settingsSchema.parse(sound), fault: messageOf(error), why: codedOf(error) }
     }
   }
 
@@ -127,7 +133,7 @@ export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
         },
         (content) => {
           const fault = faultsIn(content).find(({ key }) => key in patch || !known.includes(key))
-          if (fault) throw new TreelineError('invalid', `${fault.text}.`)
+          if (fault) throw new TreelineError('invalid', joined([fault.why, verbatim('.')], ''))
         },
       )
     } catch (error) {

@@ -1,18 +1,9 @@
-import {
-  Boxes,
-  FileWarning,
-  FolderCheck,
-  Gauge,
-  KeyRound,
-  Shield,
-  SlidersHorizontal,
-  type LucideIcon,
-} from 'lucide-react'
+import { Boxes, FileWarning, FolderCheck, Gauge, KeyRound, Shield, SlidersHorizontal, type LucideIcon } from 'lucide-react'
 import type { ComponentType, ReactNode } from 'react'
 import { Banner } from '../../ui/Banner'
 import { Loading } from '../../ui/EmptyState'
 import { ErrorText } from '../../ui/Field'
-import { t } from '../../ui/language'
+import { say, t } from '../../ui/language'
 import { SETTINGS_SECTIONS, showSettings, useNavigation, type SettingsSection } from '../../data/navigation'
 import { ApiSection } from './ApiSection'
 import { GeneralSection } from './GeneralSection'
@@ -21,6 +12,8 @@ import { ModelsSection } from './ModelsSection'
 import { PermissionsSection } from './PermissionsSection'
 import { useSettings, type SectionProps } from './Setting'
 import { TrustSection } from './TrustSection'
+
+
 
 const PAGES: Record<SettingsSection, { title: string; icon: LucideIcon; Page: ComponentType<SectionProps> }> =
   {
@@ -65,7 +58,7 @@ export function SettingsView(): ReactNode {
             icon={FileWarning}
             title={t('No session starts until settings.json is corrected.')}
           >
-            {report.fault}
+            {say(report.why ?? report.fault)}
           </Banner>
         )}
         {report ? (

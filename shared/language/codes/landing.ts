@@ -9,7 +9,6 @@ export const EN = {
     '{{path}} holds files, and is not a whole worktree of this repository. Move it away first.',
   'worktree.notCreated': 'The worktree could not be made. {{cause}}',
   'setup.hookFailed': "The repository's post-checkout hook failed:\n{{output}}",
-  'setup.include': '{{path}}: {{fault}}',
   'setup.submoduleMissing':
     'The submodule {{folder}} is not checked out (git submodule update --init would fetch it), since the main checkout has no copy of it.',
   'setup.submoduleFailed':
@@ -74,7 +73,6 @@ export const KO: Record<keyof typeof EN, string> = {
     '{{path}} 폴더에 파일이 있지만 이 저장소의 온전한 워크트리가 아닙니다. 먼저 다른 곳으로 옮기세요.',
   'worktree.notCreated': '워크트리를 만들지 못했습니다. {{cause}}',
   'setup.hookFailed': '저장소의 post-checkout 훅이 실패했습니다:\n{{output}}',
-  'setup.include': '{{path}}: {{fault}}',
   'setup.submoduleMissing':
     '기본 체크아웃에 사본이 없어 서브모듈 {{folder}}을(를) 체크아웃하지 못했습니다(git submodule update --init으로 받을 수 있습니다).',
   'setup.submoduleFailed':

@@ -34,7 +34,6 @@ export const workspace = {
   // What an agent is doing
   'Interrupted by the user.': '사용자가 중단했습니다.',
   'Stopped by the user.': '사용자가 중지했습니다.',
-  'Stopped by the agent above it.': '상위 에이전트가 중지했습니다.',
 
   // The window
   Views: '화면',

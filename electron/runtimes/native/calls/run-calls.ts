@@ -1,5 +1,6 @@
 import type { Problem } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import {
   notice,
   summarised,
@@ -145,7 +146,7 @@ async function withInstructions(agent: AgentRun, result: ResultEntry): Promise<R
   const [fresh, faults] = [found.filter(isNew), problems.filter(isNew)]
   for (const file of [...fresh, ...faults]) conversation.givenInstructions.add(file.path)
   for (const fault of faults)
-    await session.note(agent.id, notice('warning', `${fault.path}: ${fault.message}`))
+    await session.note(agent.id, notice('warning', coded('problem.inFile', { path: fault.path, fault: fault.coded })))
   if (fresh.length === 0) return result
   return {
     ...result,

@@ -1,6 +1,6 @@
 import type { DefinitionList, DefinitionPreview } from '#shared/customising'
 import { invalid, TreelineError } from '#shared/errors'
-import { coded } from '#shared/language/coded'
+import { coded, joined } from '#shared/language/coded'
 import type { Context } from '../../../config/context'
 import { previewDefinition, fileOfBuiltIn } from '../../../config/definition-form'
 import type { Sessions } from '../../sessions/sessions'
@@ -74,7 +74,7 @@ export function definitionHandlers({ configuration, sessions, pool }: Dependenci
 function usableName({ name, problems }: DefinitionPreview, place: string, { files, list }: Survey): string {
   if (name === null) {
     const errors = problems.filter(({ severity }) => severity === 'error')
-    throw new TreelineError('invalid', errors.map(({ message }) => message).join(' '))
+    throw new TreelineError('invalid', joined(errors.map((problem) => problem.coded)))
   }
   const namesakes = [...list.agents, ...list.shadowed].flatMap(
     (each) => (each.name === name && each.path) || [],

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
 import { invalid, TreelineError } from '#shared/errors'
-import { coded } from '#shared/language/coded'
+import { coded, verbatim } from '#shared/language/coded'
 import type { AppInfo, KeyCheck } from '#shared/protocol'
 import type { Sessions } from '../../sessions/sessions'
 import { hostOf, type Credentials } from '../../credentials/credentials'
@@ -59,7 +59,7 @@ export function keyHandlers({ store, credentials, sessions, pool, app }: Depende
 
 function requireAccepted({ outcome, detail, baseUrl }: Omit<KeyCheck, 'source'>): void {
   if (outcome === 'rejected') throw invalid('key.rejected', { detail })
-  if (outcome === 'needs-workspace') throw new TreelineError('needs-workspace', detail)
+  if (outcome === 'needs-workspace') throw new TreelineError('needs-workspace', verbatim(detail))
   if (outcome !== 'accepted')
     throw new TreelineError('unchecked', coded('key.unchecked', { address: baseUrl, detail }))
 }
