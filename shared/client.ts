@@ -82,7 +82,9 @@ export class Client {
       const pending = this.#pending.get(frame.id)
       this.#pending.delete(frame.id)
       if ('error' in frame)
-        pending?.reject(new TreelineError(frame.error.code, frame.error.coded ?? verbatim(frame.error.message)))
+        pending?.reject(
+          new TreelineError(frame.error.code, frame.error.coded ?? verbatim(frame.error.message)),
+        )
       else pending?.resolve(frame.result)
     }
   }

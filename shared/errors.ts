@@ -19,10 +19,10 @@ export class TreelineError extends Error {
   readonly code: ErrorCode
   readonly coded: Coded
 
-  constructor(code: ErrorCode, coded: Coded | string) {
+  constructor(code: ErrorCode, coded: Coded) {
     super(word(coded))
     this.code = code
-    this.coded = typeof coded === 'string' ? verbatim(coded) : coded
+    this.coded = coded
   }
 }
 

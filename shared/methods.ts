@@ -90,7 +90,11 @@ const pending = { id, messageId: z.number().int() }
 /** `rules` replace those that the item offers. */
 const alwaysAllowed = {
   id,
-  rules: z.array(z.string().trim().max(20_000)).max(20).refine((rules) => rules.length > 0, because('request.noRules')).optional(),
+  rules: z
+    .array(z.string().trim().max(20_000))
+    .max(20)
+    .refine((rules) => rules.length > 0, because('request.noRules'))
+    .optional(),
 }
 /** Passed to the agent with a decision. */
 const note = z

@@ -211,7 +211,7 @@ export function textResult(callId: string, status: ResultEntry['status'], text: 
   return { kind: 'result', callId, status, content: [textBlock(text)] }
 }
 
-export function notice(level: NoticeEntry['level'], what: Coded | string): NoticeEntry {
+export function notice(level: NoticeEntry['level'], what: Coded): NoticeEntry {
   return { kind: 'notice', level, text: word(what), ...withCode(what) }
 }
 

@@ -2,7 +2,10 @@ import type { z } from 'zod'
 import { coded, verbatim, word, type Code, type Coded, type ValuesOf } from './language/coded'
 
 /** The second argument of zod's `refine`, for a check that a person can fail in the window. */
-export function because<C extends Code>(code: C, ...values: ValuesOf<C>): { error: string; params: { why: Coded } } {
+export function because<C extends Code>(
+  code: C,
+  ...values: ValuesOf<C>
+): { error: string; params: { why: Coded } } {
   const why = coded(code, ...values)
   return { error: word(why), params: { why } }
 }

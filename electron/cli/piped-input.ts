@@ -65,7 +65,9 @@ async function readAll(): Promise<Buffer> {
     if ((size += chunk.length) <= MAX_TEXT_KILOBYTES * 1000) continue
     throw new TreelineError(
       'invalid',
-      verbatim(`Standard input is over the limit of ${MAX_TEXT_KILOBYTES} kB. Save it in a file, and name that in the prompt.`),
+      verbatim(
+        `Standard input is over the limit of ${MAX_TEXT_KILOBYTES} kB. Save it in a file, and name that in the prompt.`,
+      ),
     )
   }
   return Buffer.concat(chunks)

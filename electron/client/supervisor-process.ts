@@ -54,10 +54,15 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
   if (found) {
     throw new TreelineError(
       'disconnected',
-      verbatim('The supervisor does not answer. If it stays so, end it with "treeline shutdown". Its sessions resume in the next one.'),
+      verbatim(
+        'The supervisor does not answer. If it stays so, end it with "treeline shutdown". Its sessions resume in the next one.',
+      ),
     )
   }
-  throw new TreelineError('disconnected', verbatim(`The supervisor does not answer. Its log is ${folder.log}.`))
+  throw new TreelineError(
+    'disconnected',
+    verbatim(`The supervisor does not answer. Its log is ${folder.log}.`),
+  )
 }
 
 /** The build of `launch`, if it should take over from the one at `address`. */

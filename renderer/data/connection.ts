@@ -3,8 +3,6 @@ import { TreelineError } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import type { Method, Params, Results } from '#shared/methods'
 
-
-
 const FIRST_RETRY_MS = 100
 const SLOWEST_RETRY_MS = 3000
 

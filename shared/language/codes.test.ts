@@ -21,7 +21,9 @@ test('each code has the same gaps in both languages', () => {
 
 test('each code that has English words has Korean ones', () => {
   const hasWords = (code) => /[a-z]+ [a-z]+/i.test(ENGLISH_CODES[code].replace(/{{\w+}}/g, ''))
-  expect(translated.filter((code) => hasWords(code) && !/\p{Script=Hangul}/u.test(KOREAN_CODES[code]))).toEqual([])
+  expect(
+    translated.filter((code) => hasWords(code) && !/\p{Script=Hangul}/u.test(KOREAN_CODES[code])),
+  ).toEqual([])
 })
 
 test('each code is used', () => {
@@ -42,8 +44,12 @@ test('each code is used', () => {
 test('values are worded in the language of the code around them, and are never templates', () => {
   const paths = firstFew(['{{branch}}', '$&', 'c'], 2)
   const refusal = coded('worktree.unchanged', { cause: coded('merge.conflict', { branch: 'main', paths }) })
-  expect(word(refusal)).toBe('Nothing was changed. The work conflicts with main in {{branch}}, $& and 1 more.')
-  expect(word(refusal, KOREAN)).toBe('아무것도 바꾸지 않았습니다. {{branch}}, $& 및 그 외 1개에서 main 브랜치와 충돌합니다.')
+  expect(word(refusal)).toBe(
+    'Nothing was changed. The work conflicts with main in {{branch}}, $& and 1 more.',
+  )
+  expect(word(refusal, KOREAN)).toBe(
+    '아무것도 바꾸지 않았습니다. {{branch}}, $& 및 그 외 1개에서 main 브랜치와 충돌합니다.',
+  )
 })
 
 test('thousands of parts can be joined', () => {

@@ -76,7 +76,8 @@ async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Pro
     return { ...options, prompt: text, attachments }
   }
   if (flags.batch !== undefined) {
-    if (prompt !== undefined) throw new TreelineError('invalid', verbatim('Give a prompt or --batch, not both.'))
+    if (prompt !== undefined)
+      throw new TreelineError('invalid', verbatim('Give a prompt or --batch, not both.'))
     const isPiped = /^\/dev\/(stdin|fd\/0)$/.test(flags.batch)
     const attachments = attachmentsOf(await readPipedText(isPiped ? false : flags.stdin))
     return readBatch(flags.batch, { ...options, attachments })
@@ -92,7 +93,9 @@ async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Pro
   }
   throw new TreelineError(
     'invalid',
-    verbatim(`There is no prompt: "${flags.worktree}" was read as the worktree's name. Put the prompt first.`),
+    verbatim(
+      `There is no prompt: "${flags.worktree}" was read as the worktree's name. Put the prompt first.`,
+    ),
   )
 }
 

@@ -79,7 +79,10 @@ export function addTaskCommands(program: Command, supervisor: Supervisor): void 
     .addHelpText('after', examples('task update 3f2a 4 --owner ada', 'task update 3f2a 4 --status deleted'))
     .action(async (id: string, taskId: string, flags: UpdateFlags) => {
       if (Object.keys(flags).length === 0) {
-        throw new TreelineError('invalid', verbatim('Say what to change, such as --owner NAME or --status completed.'))
+        throw new TreelineError(
+          'invalid',
+          verbatim('Say what to change, such as --owner NAME or --status completed.'),
+        )
       }
       const { blockedBy: addBlockedBy, unblock: removeBlockedBy, ...fields } = flags
       await confirm(

@@ -1,9 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Logger } from 'pino'
+import { coded } from '#shared/language/coded'
 import { runReadingThread, type ReadingDependencies } from './reading-thread'
 
 const RESTART_MS = 5000
-const UNWATCHED = 'It had not ended when Treeline stopped watching.'
+const UNWATCHED = coded('stop.unwatched')
 
 /** Keeps the sessions that Claude Code is running in the live view, for as long as the user wants that. */
 export class Watcher {

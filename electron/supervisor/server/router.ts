@@ -35,8 +35,6 @@ function isMethod(name: string): name is Method {
   return Object.hasOwn(METHODS, name)
 }
 
-
-
 interface Dependencies {
   store: Store
   feed: Feed

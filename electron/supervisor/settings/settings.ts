@@ -42,7 +42,9 @@ interface Fault {
 
 function describeSetting(issue: z.core.$ZodIssue): Coded {
   const key = issue.path.join('.') || coded('settings.wholeFile')
-  return issue.code === 'custom' ? describeIssue(issue) : coded('settings.badValue', { key, detail: issue.message })
+  return issue.code === 'custom'
+    ? describeIssue(issue)
+    : coded('settings.badValue', { key, detail: issue.message })
 }
 
 function faultsIn(content: unknown): Fault[] {
@@ -117,7 +119,12 @@ export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
       this.reload()
       return { path: this.#path, values: settingsSchema.parse(sound), fault: null }
     } catch (error) {
-      return { path: this.#path, values: settingsSchema.parse(sound), fault: messageOf(error), why: codedOf(error) }
+      return {
+        path: this.#path,
+        values: settingsSchema.parse(sound),
+        fault: messageOf(error),
+        why: codedOf(error),
+      }
     }
   }
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Provenance, Agent } from '#shared/sessions'
 import type { ItemId, SessionId, AgentId } from '#shared/ids'
 import type { ItemOf } from '#shared/inbox'
-import { coded, verbatim } from '#shared/language/coded'
+import { coded, verbatim, word, type Coded } from '#shared/language/coded'
 import type { Entry, EntryBody } from '#shared/transcript'
 import { NO_USAGE } from '#shared/usage'
 import type { AgentRecord } from './agents'
@@ -37,7 +37,7 @@ export interface ImportedAgent
       Agent,
       'id' | 'parentId' | 'callId' | 'retryOf' | 'depth' | 'kind' | 'type' | 'name' | 'description'
     >,
-    Pick<AgentRecord, 'color' | 'model' | 'background' | 'cwd' | 'result' | 'contextTokens'>,
+    Pick<AgentRecord, 'color' | 'model' | 'background' | 'cwd' | 'result' | 'why' | 'contextTokens'>,
     Pick<AgentRecord, 'createdAt' | 'updatedAt' | 'endedAt'> {
   /** Never `active`, which would make the dispatcher run it. An agent that seems to be working is `waiting`. */
   phase: Exclude<AgentRecord['phase'], 'active'>
@@ -158,13 +158,13 @@ export class ImportTable extends Table {
   /** Returns the agents that are new. */
   writeAgents({ sessionId, agents }: Batch): ImportedAgent[] {
     const added = agents.filter(({ id }) => !this.db.exists('SELECT 1 FROM agents WHERE id = ?', id))
-    for (const { task, ...agent } of added) {
+    for (const { task, why, ...agent } of added) {
       // `retryOf` is set afterwards, since the original may come later in the list.
       const start = { sessionId, retryOf: null, worktree: 'null', usage: JSON.stringify(NO_USAGE) }
       this.db.insert('agents', { ...agent, ...start })
     }
-    for (const { task, ...agent } of agents) {
-      this.db.update('agents', agent.id, agent)
+    for (const { task, why, ...agent } of agents) {
+      this.db.update('agents', agent.id, { ...agent, why: JSON.stringify(why ?? null) })
       this.db.run('REPLACE INTO briefs VALUES (?, ?)', agent.id, JSON.stringify({ definition: null, task }))
     }
     return added
@@ -226,10 +226,10 @@ export class ImportTable extends Table {
   }
 
   /** Stops the agents that seemed to be working, once their files are no longer watched. */
-  abandon(sessionId: SessionId, why: string): void {
-    const sql = `UPDATE agents SET phase = 'stopped', result = ?, endedAt = updatedAt
+  abandon(sessionId: SessionId, why: Coded): void {
+    const sql = `UPDATE agents SET phase = 'stopped', result = ?, why = ?, endedAt = updatedAt
       WHERE sessionId = ? AND phase = 'waiting'`
-    this.db.run(sql, why, sessionId)
+    this.db.run(sql, word(why), JSON.stringify(why), sessionId)
     this.announce({ sessionId })
   }
 }

@@ -1,4 +1,13 @@
-import { Boxes, FileWarning, FolderCheck, Gauge, KeyRound, Shield, SlidersHorizontal, type LucideIcon } from 'lucide-react'
+import {
+  Boxes,
+  FileWarning,
+  FolderCheck,
+  Gauge,
+  KeyRound,
+  Shield,
+  SlidersHorizontal,
+  type LucideIcon,
+} from 'lucide-react'
 import type { ComponentType, ReactNode } from 'react'
 import { Banner } from '../../ui/Banner'
 import { Loading } from '../../ui/EmptyState'
@@ -12,8 +21,6 @@ import { ModelsSection } from './ModelsSection'
 import { PermissionsSection } from './PermissionsSection'
 import { useSettings, type SectionProps } from './Setting'
 import { TrustSection } from './TrustSection'
-
-
 
 const PAGES: Record<SettingsSection, { title: string; icon: LucideIcon; Page: ComponentType<SectionProps> }> =
   {

@@ -256,26 +256,44 @@ export const EN = {
 
   // Ids
 
-// What a person typed
-"request.noPath": "The path is empty.",
-"request.noRule": "The rule is empty.",
-"request.noRules": "There is no rule to save.",
-"request.noTitle": "The title is empty.",
-"request.noAnswer": "The answer is empty.",
-"request.noPrompt": "The prompt is empty. Say what the agent should do.",
-"request.longPrompt": "The prompt is over the limit of 1,000,000 characters. Put it in a file instead.",
-"request.longQuery": "The query is over the limit of 1,000 characters.",
-"request.longNote": "A note may have up to 10,000 characters.",
-"request.longDefinition": "The definition is over the limit of 1 MB. Shorten it.",
+  // What a person typed
+  'request.noPath': 'The path is empty.',
+  'request.noRule': 'The rule is empty.',
+  'request.noRules': 'There is no rule to save.',
+  'request.noTitle': 'The title is empty.',
+  'request.noAnswer': 'The answer is empty.',
+  'request.noPrompt': 'The prompt is empty. Say what the agent should do.',
+  'request.longPrompt': 'The prompt is over the limit of 1,000,000 characters. Put it in a file instead.',
+  'request.longQuery': 'The query is over the limit of 1,000 characters.',
+  'request.longNote': 'A note may have up to 10,000 characters.',
+  'request.longDefinition': 'The definition is over the limit of 1 MB. Shorten it.',
 
-// Faults in a file
-"problem.inFile": "{{path}}: {{fault}}",
-"settings.fault": "{{path}} has a fault. {{faults}}.",
-"settings.wholeFile": "the file",
-"settings.badValue": "{{key}}: {{detail}}",
-"settings.misspelt": "{{key}}: Write it as {{meant}}",
-"settings.unknownModel": "defaultModel: It must be an alias or the id of a model in the table",
-"supervisor.stopped": "The supervisor is stopped.",
+  // Faults in a file
+  'problem.inFile': '{{path}}: {{fault}}',
+  'settings.fault': '{{path}} has a fault. {{faults}}.',
+  'settings.wholeFile': 'the file',
+  'settings.badValue': '{{key}}: {{detail}}',
+  'settings.misspelt': '{{key}}: Write it as {{meant}}',
+  'settings.unknownModel': 'defaultModel: It must be an alias or the id of a model in the table',
+  'supervisor.stopped': 'The supervisor is stopped.',
+
+  // Sessions and agents
+
+  // Teams
+
+  // Folders and files
+
+  // Import and export
+
+  // Keys and addresses
+
+  // Settings and definitions
+
+  // Usage
+
+  // The supervisor and its database
+
+  // Ids
 } as const
 
 export const KO: Record<keyof typeof EN, string> = {
@@ -429,22 +447,22 @@ export const KO: Record<keyof typeof EN, string> = {
   'session.noKey': 'API 키가 없습니다. ANTHROPIC_API_KEY를 설정하거나 Treeline 창에서 키를 입력하세요.',
   'session.nothingYet': '새 세션에는 아직 포크하거나 압축할 대화가 없습니다.',
 
-"request.noPath": "경로가 비어 있습니다.",
-"request.noRule": "규칙이 비어 있습니다.",
-"request.noRules": "저장할 규칙이 없습니다.",
-"request.noTitle": "제목이 비어 있습니다.",
-"request.noAnswer": "답변이 비어 있습니다.",
-"request.noPrompt": "프롬프트가 비어 있습니다. 에이전트가 할 일을 적어 주세요.",
-"request.longPrompt": "프롬프트가 1,000,000자 제한을 넘습니다. 파일에 담아 주세요.",
-"request.longQuery": "검색어가 1,000자 제한을 넘습니다.",
-"request.longNote": "메모는 10,000자까지 쓸 수 있습니다.",
-"request.longDefinition": "정의가 1MB 제한을 넘습니다. 길이를 줄이세요.",
+  'request.noPath': '경로가 비어 있습니다.',
+  'request.noRule': '규칙이 비어 있습니다.',
+  'request.noRules': '저장할 규칙이 없습니다.',
+  'request.noTitle': '제목이 비어 있습니다.',
+  'request.noAnswer': '답변이 비어 있습니다.',
+  'request.noPrompt': '프롬프트가 비어 있습니다. 에이전트가 할 일을 적어 주세요.',
+  'request.longPrompt': '프롬프트가 1,000,000자 제한을 넘습니다. 파일에 담아 주세요.',
+  'request.longQuery': '검색어가 1,000자 제한을 넘습니다.',
+  'request.longNote': '메모는 10,000자까지 쓸 수 있습니다.',
+  'request.longDefinition': '정의가 1MB 제한을 넘습니다. 길이를 줄이세요.',
 
-"problem.inFile": "{{path}}: {{fault}}",
-"settings.fault": "{{path}} 파일에 오류가 있습니다. {{faults}}.",
-"settings.wholeFile": "파일 전체",
-"settings.badValue": "{{key}} 값이 올바르지 않습니다({{detail}})",
-"settings.misspelt": "{{key}}: {{meant}}(으)로 써야 합니다",
-"settings.unknownModel": "defaultModel: 별칭이거나 모델 표에 있는 ID여야 합니다",
-"supervisor.stopped": "슈퍼바이저가 중지된 상태입니다.",
+  'problem.inFile': '{{path}}: {{fault}}',
+  'settings.fault': '{{path}} 파일에 오류가 있습니다. {{faults}}.',
+  'settings.wholeFile': '파일 전체',
+  'settings.badValue': '{{key}} 값이 올바르지 않습니다({{detail}})',
+  'settings.misspelt': '{{key}}: {{meant}}(으)로 써야 합니다',
+  'settings.unknownModel': 'defaultModel: 별칭이거나 모델 표에 있는 ID여야 합니다',
+  'supervisor.stopped': '슈퍼바이저가 중지된 상태입니다.',
 }

@@ -268,9 +268,25 @@ export const EN = {
   // Why an agent could not go on
 
   // Configuration that is not in force
+
+  // A tool's result in a few words
+
+  // Notices for the user
+
+  // Why an agent failed
+
+  // What Treeline tells an agent. The model reads the English.
+
+  // Why an agent could not go on
+
+  // Configuration that is not in force
+
+  // Why an imported agent counts as stopped
+  'stop.cutOff': 'Its transcript ends in the middle of a turn.',
+  'stop.unwatched': 'It had not ended when Treeline stopped watching.',
 } as const
 
-export const KO: Record<keyof typeof EN, string> = {
+export const KO: Record<Exclude<keyof typeof EN, `${string}_one`>, string> = {
   'summary.exitCode': '종료 코드 {{exitCode}}',
 
   'activity.starting': '시작하는 중',
@@ -304,7 +320,6 @@ export const KO: Record<keyof typeof EN, string> = {
   'activity.asking': '권한 요청: {{label}}',
   'activity.denied': '거부됨: {{label}}',
   'activity.awaiting-agents': '에이전트 {{count}}개를 기다리는 중',
-  'activity.awaiting-agents_one': '에이전트 1개를 기다리는 중',
   'activity.awaiting-task': '{{id}}번 작업을 기다리는 중',
   'activity.on-task': '{{id}}번 작업: {{subject}}',
   'activity.idle': '유휴',
@@ -323,18 +338,13 @@ export const KO: Record<keyof typeof EN, string> = {
   'stop.atBudget': '예산에 도달해 중지되었습니다.',
 
   'summary.lines': '{{count}}줄',
-  'summary.lines_one': '1줄',
   'summary.range': '{{total}}줄 중 {{range}}줄',
   'summary.files': '파일 {{count}}개',
-  'summary.files_one': '파일 1개',
   'summary.atLeastFiles': '파일 {{count}}개 이상',
   'summary.over': '{{found}} 초과',
   'summary.characters': '{{count}}자',
-  'summary.characters_one': '1자',
   'summary.sources': '출처 {{count}}개',
-  'summary.sources_one': '출처 1개',
   'summary.tasks': '작업 {{count}}개',
-  'summary.tasks_one': '작업 1개',
   'summary.noFiles': '파일 없음',
   'summary.noMatches': '일치 항목 없음',
   'summary.noOutput': '출력 없음',
@@ -361,7 +371,6 @@ export const KO: Record<keyof typeof EN, string> = {
   'reply.malformed': '도구 호출 형식이 잘못된 응답을 버렸습니다.',
   'reply.offSchema': '스키마에 맞지 않는 응답을 버렸습니다.',
   'hook.overridden': '훅이 에이전트의 종료를 {{count}}번 연속으로 막아, 훅을 무시하고 끝냈습니다.',
-  'notice.unsent_one': '대기 중이던 메시지 1개를 보내지 않았습니다.',
   'notice.projectMoved': '프로젝트가 워크트리와 함께 {{from}}에서 {{to}}(으)로 옮겨졌습니다.',
 
   'failure.overflow':
@@ -428,8 +437,6 @@ export const KO: Record<keyof typeof EN, string> = {
   'notice.untrusted': '{{folder}} 폴더를 신뢰하지 않아 다음을 빼고 세션을 시작합니다: {{withheld}}',
   'notice.faultyFiles':
     '설정 파일 {{count}}개에 쓸 수 없는 부분이 있습니다. 이유는 `treeline agents`로 확인하세요.',
-  'notice.faultyFiles_one':
-    '설정 파일 1개에 쓸 수 없는 부분이 있습니다. 이유는 `treeline agents`로 확인하세요.',
   'hook.faulty': '{{source}}의 {{event}} 훅({{command}})이 고쳐야 할 응답을 했습니다. {{problems}}',
   'hook.cannotBlock': '{{event}} 훅은 아무것도 차단할 수 없습니다.',
   'hook.cannotAsk': '{{event}} 훅은 사용자에게 물을 수 없습니다.',
@@ -475,4 +482,7 @@ export const KO: Record<keyof typeof EN, string> = {
   'prompt.notSent': '모델에 보내지 않았습니다: {{typed}}',
 
   'hook.changeLost': '다른 훅({{other}})이 다르게 바꿔 이 훅의 변경은 사라집니다. 두 훅을 합치세요.',
+
+  'stop.cutOff': '대화 기록이 턴 도중에 끝나 있습니다.',
+  'stop.unwatched': 'Treeline이 관찰을 멈출 때까지 끝나지 않았습니다.',
 }

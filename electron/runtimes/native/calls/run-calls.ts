@@ -146,7 +146,10 @@ async function withInstructions(agent: AgentRun, result: ResultEntry): Promise<R
   const [fresh, faults] = [found.filter(isNew), problems.filter(isNew)]
   for (const file of [...fresh, ...faults]) conversation.givenInstructions.add(file.path)
   for (const fault of faults)
-    await session.note(agent.id, notice('warning', coded('problem.inFile', { path: fault.path, fault: fault.coded })))
+    await session.note(
+      agent.id,
+      notice('warning', coded('problem.inFile', { path: fault.path, fault: fault.coded })),
+    )
   if (fresh.length === 0) return result
   return {
     ...result,

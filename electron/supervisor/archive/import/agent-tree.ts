@@ -1,4 +1,5 @@
 import type { AgentId } from '#shared/ids'
+import { coded, word, type Coded } from '#shared/language/coded'
 import type { AgentKind } from '#shared/sessions'
 import { parseCommand } from '#shared/slash-commands'
 import { oneLine } from '#shared/text'
@@ -9,7 +10,7 @@ import type { LineOf, Meta, Line } from './format'
 import { agentIdOf } from './protocol'
 import { Spawns, type Ending, type Spawn } from './spawns'
 
-const CUT_OFF = 'Its transcript ends in the middle of a turn.'
+const CUT_OFF = coded('stop.cutOff')
 
 /** What has been read of one agent so far. */
 export interface SourceAgent {
@@ -33,6 +34,8 @@ export interface SourceAgent {
   turn: Ending | 'answered' | 'open'
   /** Its last text, or why it ended. */
   result: string | null
+  /** Why its last turn was stopped. */
+  why?: Coded
 }
 
 interface SessionFacts {
@@ -118,7 +121,7 @@ export class AgentTree {
     const createdAt = member.firstAt ?? parent?.createdAt ?? this.withEntries[0]?.firstAt ?? facts.modifiedAt
     const updatedAt = member.lastAt ?? createdAt
     const kind = parent ? kindOf(member, spawn) : 'lead'
-    const { phase, result } = this.#phaseOf(member, facts.isLive)
+    const { phase, result, why } = this.#phaseOf(member, facts.isLive)
     return {
       id,
       task,
@@ -128,6 +131,7 @@ export class AgentTree {
       updatedAt,
       phase,
       result,
+      why,
       parentId: parent?.id ?? null,
       depth: parent && kind !== 'teammate' ? parent.depth + 1 : 0,
       callId: spawn?.callId ?? null,
@@ -151,17 +155,19 @@ export class AgentTree {
     }
   }
 
-  #phaseOf(member: SourceAgent, isLive: boolean): Pick<ImportedAgent, 'phase' | 'result'> {
-    const { key, turn, result, exported, meta, lastAt = 0 } = member
+  #phaseOf(member: SourceAgent, isLive: boolean): Pick<ImportedAgent, 'phase' | 'result' | 'why'> {
+    const { key, turn, result, why, exported, meta, lastAt = 0 } = member
     if (exported?.phase) return { phase: exported.phase, result: exported.result ?? null }
-    if (turn === 'failed' || turn === 'stopped') return { phase: turn, result }
+    if (turn === 'failed' || turn === 'stopped') return { phase: turn, result, why }
     const outcome = this.spawns.outcomeOf(key)
     // An outcome from before its last line is that of an earlier run.
     if (outcome && (turn !== 'open' || outcome.at >= lastAt)) return { phase: outcome.ending, result }
     const mayContinue = isLive && key !== LEAD && this.spawns.of(key)?.inTeam === false
     if (meta.finished || turn === 'completed' || (turn === 'answered' && !mayContinue))
       return { phase: 'completed', result }
-    return isLive ? { phase: 'waiting', result: null } : { phase: 'stopped', result: CUT_OFF }
+    return isLive
+      ? { phase: 'waiting', result: null }
+      : { phase: 'stopped', result: word(CUT_OFF), why: CUT_OFF }
   }
 }
 
@@ -176,7 +182,7 @@ function waitingForChildren(agents: ImportedAgent[]): ImportedAgent[] {
   const awaited = new Set<AgentId | null>()
   for (const agent of agents.toReversed()) {
     if (agent.phase === 'completed' && awaited.has(agent.id)) {
-      Object.assign(agent, { phase: 'waiting', result: null, endedAt: null })
+      Object.assign(agent, { phase: 'waiting', result: null, why: null, endedAt: null })
     }
     if (agent.phase === 'waiting') awaited.add(agent.parentId)
   }

@@ -1,10 +1,12 @@
 import { stripVTControlCharacters } from 'node:util'
 import { billedParts, tokensOf } from '#shared/billing'
+import { coded, verbatim, word, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import {
   callsOf,
   notice,
   textOf,
+  withCode,
   type CompactionEntry,
   type Content,
   type EntryBody,
@@ -140,7 +142,7 @@ export class Interpreter {
       const boundary = this.#boundaries.get(member) ?? { trigger: 'auto', tokensBefore: 0 }
       return [{ kind: 'compaction', ...boundary, summary: whole }]
     }
-    if (whole.startsWith(INTERRUPTED)) return [this.#end(member, 'stopped', 'Interrupted by the user.')]
+    if (whole.startsWith(INTERRUPTED)) return [this.#end(member, 'stopped', coded('stop.interrupted'))]
     const { spawns, lead } = this.tree
     const { entry, text, role } = interpretMessage(content, {
       isMeta: line.isMeta,
@@ -173,8 +175,8 @@ export class Interpreter {
     }
     if (content.length === 0) return []
     const text = textOf(content)
-    if (line.isApiErrorMessage) return [this.#end(member, 'failed', text)]
-    if (model === SYNTHETIC && calls.length === 0) return [notice('info', text)]
+    if (line.isApiErrorMessage) return [this.#end(member, 'failed', verbatim(text))]
+    if (model === SYNTHETIC && calls.length === 0) return [notice('info', verbatim(text))]
     reply.content = content.map((block) =>
       block.type === 'tool_use' ? this.#openCall(block, message, line, member) : block,
     )
@@ -237,11 +239,13 @@ export class Interpreter {
     const text = stripVTControlCharacters(content ?? '')
       .replace(/<\/?(local-)?command-[a-z]+>/g, '')
       .trim()
-    return text === '' ? [] : [notice(level === 'error' || level === 'warning' ? level : 'info', text)]
+    return text === ''
+      ? []
+      : [notice(level === 'error' || level === 'warning' ? level : 'info', verbatim(text))]
   }
 
-  #end(member: SourceAgent, turn: 'failed' | 'stopped', why: string): EntryBody {
-    Object.assign(member, { turn, result: why })
+  #end(member: SourceAgent, turn: 'failed' | 'stopped', why: Coded): EntryBody {
+    Object.assign(member, { turn, result: word(why), why: withCode(why).coded })
     return notice(turn === 'failed' ? 'error' : 'info', why)
   }
 }

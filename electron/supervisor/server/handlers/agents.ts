@@ -1,5 +1,6 @@
 import type { Capability } from '#shared/capabilities'
 import { conflict, invalid } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import type { Agent } from '#shared/sessions'
 import { encodeAttachments } from '../../agents/user-message'
 import type { Delegation } from '../../sessions/delegation'
@@ -82,7 +83,7 @@ export function agentHandlers(deps: Dependencies): Handlers<'agents'> {
       }),
     'agents.stop': ({ id }, exchange) =>
       changeAgent('stop', id, exchange, (agent) => {
-        lifecycle.stop(agent.id, 'Stopped by the user.', { byUser: true })
+        lifecycle.stop(agent.id, coded('stop.byUser'), { byUser: true })
       }),
     'agents.background': ({ id }, exchange) =>
       changeAgent('delegation', id, exchange, (agent) => {
