@@ -195,7 +195,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   handover.isServing = () => router.isBusy
 
   settings.follow((error) => {
-    // Users hear of it when they start a session. Until then they can still watch and stop the others.
+    // The fault is shown when a session starts. Running sessions can still be watched and stopped.
     log.warn({ err: error }, 'kept the settings as they were')
   })
 

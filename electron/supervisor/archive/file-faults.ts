@@ -18,7 +18,7 @@ const MEANINGS: Partial<Record<string, (path: string) => Coded>> = {
   ENAMETOOLONG: () => coded('file.longName'),
 }
 
-/** Why a file could not be read or written, as the end of a sentence and without the system's code. */
+/** Why a file could not be read or written, as a clause without the system's error code. */
 export function fileFault(error: unknown): Coded {
   const { code = '', errno = 0, path = '' } = error as NodeJS.ErrnoException
   return MEANINGS[code]?.(path) ?? (errno < 0 ? verbatim(getSystemErrorMessage(errno)) : codedOf(error))

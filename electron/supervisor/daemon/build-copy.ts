@@ -7,8 +7,8 @@ import { copyOf, NATIVE_PACKAGES } from '../../client/builds'
 import type { DataFolder } from '../../client/data-folder'
 
 /**
- * Copies a build into the data folder, and gives the programs to run. An install or a rebuild replaces the
- * original at any moment, while workers, lazily loaded code and the page must go on matching their supervisor.
+ * Copies a build into the data folder and returns the copy's path. An install or a rebuild can replace the
+ * original at any moment, but workers, lazily loaded code and the page must match their supervisor.
  */
 export async function copyBuild(programs: string, build: Build, folder: DataFolder): Promise<string> {
   const copy = copyOf(build, folder)

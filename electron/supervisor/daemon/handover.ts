@@ -13,8 +13,9 @@ import type { HandoverState } from './handover-state'
 
 const CHECK_MS = 100
 /**
- * How long agents are held for one that is still busy, before they go on until it has finished. It doubles
- * each time, since among many agents one is always busy. A call that never ends holds the others only once.
+ * How long agents are held while one is still busy. After that they continue until that one has finished, so a
+ * call that never ends holds them only once. The limit doubles each time, since with many agents one is always
+ * busy.
  */
 const FIRST_HOLD_MS = 5000
 

@@ -38,7 +38,7 @@ const REMEDIES: Record<OpenTarget, Coded> = {
   'file-manager': coded('open.install'),
 }
 
-/** Starts a program that outlives the supervisor. No shell is involved, so the folder's name stays a name. */
+/** Starts a program that outlives the supervisor. No shell is involved, so the path needs no quoting. */
 export async function openFolder(
   folder: string,
   target: OpenTarget,

@@ -55,7 +55,7 @@ function faultsIn(content: unknown): Fault[] {
   return [...misspeltKeys(content), ...wrongValues]
 }
 
-/** Unknown keys are left for other versions, but `dailyBudgetUSD` is a limit that its writer counts on. */
+/** Unknown keys are ignored, for other versions' sake. But ignoring `dailyBudgetUSD` would drop a limit silently. */
 function misspeltKeys(content: unknown): Fault[] {
   const letters = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '')
   return Object.keys(isRecord(content) ? content : {}).flatMap((key) => {
@@ -64,7 +64,7 @@ function misspeltKeys(content: unknown): Fault[] {
   })
 }
 
-/** Treeline's own settings.json. It emits `change` when a reading finds new ones. */
+/** Treeline's own settings.json. It emits `read` after each successful load, and `change` if the values differ. */
 export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
   current: Settings = { ...settingsSchema.parse({}), models: BUILT_IN_MODELS }
   /** False while `current` is only the defaults, which may spend more than the file allows, or at another address. */
@@ -74,7 +74,7 @@ export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
   constructor(path: string) {
     super()
     this.#path = path
-    // Every agent may be waiting for the first reading.
+    // Every agent may be waiting for the first successful load.
     this.setMaxListeners(0)
   }
 
@@ -128,7 +128,7 @@ export class SettingsFile extends EventEmitter<{ change: []; read: [] }> {
     }
   }
 
-  /** Refuses a patch that brings a fault. Those that the file already has can be mended one at a time. */
+  /** Refuses a patch that adds a fault. Faults that the file already has can be fixed one at a time. */
   async save(patch: SettingsPatch): Promise<void> {
     let known: string[] = []
     try {

@@ -50,6 +50,7 @@ export class Database {
     }
   }
 
+  /* eslint-disable @typescript-eslint/no-unnecessary-type-parameters -- only the caller knows what its SQL gives */
   get<Row>(sql: string, ...params: unknown[]): Row | undefined {
     return this.all<Row>(sql, ...params)[0]
   }
@@ -74,6 +75,8 @@ export class Database {
     const text = this.value<string>(sql, ...params)
     return text === undefined ? undefined : (JSON.parse(text) as Value)
   }
+
+  /* eslint-enable @typescript-eslint/no-unnecessary-type-parameters */
 
   /** Writes a whole row. Its keys are column names, and never come from outside. */
   insert(table: string, row: Record<string, unknown>): void {

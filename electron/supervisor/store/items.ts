@@ -23,7 +23,7 @@ function derived({ type, why }: Pick<Item, 'type' | 'why'>): Pick<Item, 'kind' |
 
 export class ItemTable extends Table {
   open<New extends NewItem>(agent: AgentRef, fields: New): ItemOf<New['type']> {
-    const given = Object.entries(fields).filter(([, value]) => value !== undefined)
+    const given = Object.entries<unknown>(fields).filter(([, value]) => value !== undefined)
     const item = {
       id: randomUUID(),
       status: 'open',
@@ -65,7 +65,7 @@ export class ItemTable extends Table {
     return item
   }
 
-  /** Those of the live view. */
+  /** The open items of sessions that are not archived. */
   allOpen(): Item[] {
     return this.#select("status = 'open' AND sessionId IN (SELECT sessionId FROM filings WHERE archived = 0)")
   }

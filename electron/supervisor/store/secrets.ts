@@ -6,7 +6,7 @@ const MIN_LENGTH = 16
 /** Other headers hold such things as a project's name, which must not vanish from transcripts. */
 const SECRET_HEADER = /auth|key|token|secret|pass|cookie|credential|signature/
 
-/** The API keys in an environment, whether or not they are used, but for placeholders. */
+/** The API keys in an environment, used or not, except placeholders. */
 export function keysIn(env: Environment): string[] {
   return [env.ANTHROPIC_API_KEY, env.ANTHROPIC_AUTH_TOKEN]
     .map((key = '') => key.trim())
@@ -15,7 +15,7 @@ export function keysIn(env: Environment): string[] {
 
 /** The keys and tokens that this supervisor knows. The database blanks them in whatever it writes. */
 export class Secrets {
-  /** Each spelling of a secret, and what stands in its place. */
+  /** Each spelling of a secret, and its replacement. */
   readonly #blanks = new Map<string, string>()
 
   add(secret: string, name = 'API key'): void {
