@@ -93,6 +93,6 @@ export async function openTreeline(
 }
 
 async function runAsProcess({ env, programs }: TestSandbox): Promise<RunningSupervisor> {
-  const url = await ensureSupervisor({ node: process.execPath, script: join('supervisor.js'), env })
+  const url = await ensureSupervisor({ node: process.execPath, script: join(programs, 'supervisor.js'), env })
   return { url, stop: (how) => endSupervisor(env, how) }
 }

@@ -143,7 +143,7 @@ function paragraphs(...texts: (string | false | undefined)[]): string {
 }
 
 /** What has really happened in one conversation, whatever its script expected. */
-export class History {
+class History {
   readonly #messages: Message[]
   readonly #blocks: Block[]
 
