@@ -50,12 +50,13 @@ test('tool summaries, notices, a stop and a failure are in Korean', async ({ pag
 
 test('the idle team’s question and a budget’s sums are in Korean', async ({ page, open }) => {
   const treeline = await open({
+    files: { '.claude/agents/painter.md': '---\nname: painter\ndescription: 칠합니다\n---\n칠하세요.\n' },
     scenes: {
       칠하기: [call('TaskCreate', { subject: '울타리' }), say('누군가 하겠지요.')],
       찾기: [call('Glob', { pattern: '*' }), say('찾았습니다.')],
     },
   })
-  await treeline.run('칠하기', { teammates: [{ name: '하나' }] })
+  await treeline.run('칠하기', { team: [{ name: '하나', agent: 'painter' }] })
   await row(page, '칠하기').click()
   await expectKorean(page, '남은 작업이 있지만 팀이 유휴 상태')
 
