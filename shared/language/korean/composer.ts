@@ -6,7 +6,7 @@ export const composer = {
   'A remark, or what should change': '덧붙일 말 또는 바꿀 내용',
   'The mode is now “{{mode}}”, so the agent is no longer kept to reading, whatever you answer.':
     '지금은 “{{mode}}” 모드이므로, 어떻게 답하든 에이전트는 더 이상 읽기만 하도록 제한되지 않습니다.',
-  'A note goes with any answer. Enter denies': '메모는 어떤 응답에도 함께 전달됩니다. Enter는 거부',
+  'A note goes with any answer. Enter denies': '응답에 붙일 메모 (Enter: 거부)',
   'Send as changes to the plan': '계획 수정 요청으로 보내기',
   'Send as the answer': '답변으로 보내기',
   'Send now': '지금 보내기',
