@@ -24,6 +24,11 @@ const modelSchema = z
   })
   .partial()
 
+const runtimeSchema = z.object({
+  command: z.array(z.string()).min(1),
+  env: z.record(z.string(), z.string()).optional(),
+})
+
 /** Treeline's own settings.json. */
 export const settingsSchema = z.object({
   maxConcurrentRequests: count.default(32),
@@ -40,6 +45,7 @@ export const settingsSchema = z.object({
   baseUrl: z.url({ protocol: /^https?$/, error: 'It must start with https:// or http://' }).optional(),
   defaultModel: z.string().trim().min(1).optional(),
   models: z.record(z.string(), modelSchema).default({}),
+  runtimes: z.record(z.string(), runtimeSchema).default({}),
 })
 
 export type StoredSettings = z.output<typeof settingsSchema>

@@ -3,6 +3,7 @@ import type { AgentId, ItemId } from '#shared/ids'
 import type { ItemOf } from '#shared/inbox'
 import type { Coded } from '#shared/language/coded'
 import type { Effort } from '#shared/models'
+import type { Offer } from '#shared/offer'
 import type { DenialCause, PermissionMode } from '#shared/permissions'
 import type { Environment } from '#shared/session-options'
 import type { Call } from '#shared/tool-calls'
@@ -54,8 +55,10 @@ export interface Denial {
 /** What was used since the last report. */
 export interface UsageReport extends Tokens {
   model: string
-  /** Left out, it is worked out from the tokens if the model's price is known. */
-  costUsd?: number
+  /** Null if it is unknown. Left out, it is worked out from the tokens if the model's price is known. */
+  costUsd?: number | null
+  /** False on a subscription, where the cost is only what the API would have charged. */
+  billed?: boolean
   contextTokens?: number
 }
 
@@ -69,6 +72,16 @@ export interface Child {
   description: string
   task: string
   background: boolean
+}
+
+/** What a runtime learns once its agent has started. Each report holds only what has changed. */
+export interface Facts {
+  outsideId?: string
+  capabilities?: Capabilities
+  /** It replaces the session's last one. */
+  offer?: Offer
+  /** What the agent is really using, where it chose or changed that itself. */
+  settings?: Partial<Pick<RunSettings, 'mode' | 'modelId' | 'effort'>>
 }
 
 /** How a run ended. After `handed-off` the same agent runs again, under its new definition. */
@@ -112,7 +125,7 @@ export interface Host {
    */
   child: (child: Child, run: (host: Host, signal: AbortSignal) => Promise<Outcome>) => Promise<void>
   /** Stores what the runtime learns once its agent has started, for later runs and for the user's controls. */
-  remember: (facts: { outsideId?: string; capabilities?: Capabilities }) => Promise<void>
+  remember: (facts: Facts) => Promise<void>
 }
 
 /** The host for what outlasts a run, such as background commands and servers. */

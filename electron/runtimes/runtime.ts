@@ -36,8 +36,23 @@ export interface RuntimeSession<H extends Host = Host> {
   reloadConfiguration?: (trustedFolders: string[]) => Promise<void>
 }
 
+/** How to start an outside agent, which speaks the Agent Client Protocol on its input and output. */
+export interface Program {
+  /** What people call it, such as "Claude Code". */
+  title: string
+  /** The program and its arguments. */
+  command: string[]
+  /** The whole environment: nothing is added or inherited. */
+  env: Environment
+  /** What the user runs in a terminal to sign in. */
+  signIn?: string
+}
+
 /** What it takes to read a folder's configuration and judge calls there. */
 export interface FolderContext {
+  runtime: string
+  /** Set if that runtime is an outside agent that is installed. */
+  program?: Program
   options: SessionOptions
   /** It holds no API key. */
   env: Environment

@@ -90,7 +90,7 @@ export class Sessions {
         const command = parseCommand(prompt)?.builtIn
         if (command && BUILT_IN_COMMANDS[command].needsConversation) throw invalid('session.nothingYet')
         const { options, secrets } = splitSecrets(given)
-        const context = await this.folderContext(options, env)
+        const context = await this.folderContext(options, env, runtime)
         const plan = await planOf(runtime, context, team)
         // The prompt may repeat one of these secrets, so they are registered before it is stored.
         store.secrets.addEnvironment(env)
@@ -170,17 +170,28 @@ export class Sessions {
   }
 
   /** What a worker needs in order to look at a folder as a session there would. */
-  async folderContext(options: SessionOptions, clientEnv: Environment | undefined): Promise<FolderContext> {
+  async folderContext(
+    options: SessionOptions,
+    clientEnv: Environment | undefined,
+    runtime = DEFAULT_RUNTIME,
+  ): Promise<FolderContext> {
     const [cwd, addDirs] = await Promise.all([
       resolveFolder(options.cwd),
       options.addDirs && Promise.all(options.addDirs.map(resolveFolder)),
     ])
-    return this.#contextFor({ ...options, cwd, addDirs }, clientEnv ?? (await this.#windowEnv()))
+    return this.#contextFor(runtime, { ...options, cwd, addDirs }, clientEnv ?? (await this.#windowEnv()))
   }
 
-  #contextFor(options: SessionOptions, env: Environment): FolderContext {
+  #contextFor(runtime: string, options: SessionOptions, env: Environment): FolderContext {
     const { store, folder, programs, settings } = this.#deps
+    const custom = settings.current.runtimes[runtime]
     return {
+      runtime,
+      program: custom && {
+        title: runtime,
+        command: custom.command,
+        env: { ...withoutCredentials(env), ...custom.env },
+      },
       options,
       // Lets the CLI in an agent's shell find this supervisor.
       env: { ...withoutCredentials(env), TREELINE_HOME: folder.root },
@@ -196,7 +207,7 @@ export class Sessions {
     const { store, folder, environments } = this.#deps
     const session = store.sessions.get(id)
     return {
-      ...this.#contextFor(session.options, environments.of(session)),
+      ...this.#contextFor(session.runtime, session.options, environments.of(session)),
       id,
       serverSecrets: environments.serverSecretsOf(session),
       leadId: session.leadId,

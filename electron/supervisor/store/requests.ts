@@ -8,7 +8,7 @@ import { Table, type AgentRef } from './table'
 const QUARTER_HOUR_MS = 15 * 60 * 1000
 
 /** A cost that the runtime reported is kept. Any other is worked out from the model's prices. */
-export type ChargedPart = BilledPart & { costUsd?: number }
+export type ChargedPart = BilledPart & { costUsd?: number | null }
 
 export interface RequestRecord {
   /** The same wherever the request turns up: in a fork, in an export, or in a file that is read again. */

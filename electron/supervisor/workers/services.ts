@@ -83,10 +83,13 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     child(ref, child, key) {
       dispatcher.follow(delegation.addReported(store.agents.get(runs.current(ref).agent.id), child), key)
     },
-    remember(ref, { outsideId, capabilities }) {
+    remember(ref, { outsideId, capabilities, settings = {} }) {
       const { agent } = runs.current(ref)
       store.transaction(() => {
         if (outsideId) store.agents.update(agent, { outsideId })
+        if (settings.modelId) store.agents.update(agent, { model: settings.modelId })
+        if (settings.effort !== undefined) store.agents.update(agent, { effort: settings.effort })
+        if (settings.mode) store.agents.update(agent, { permissionMode: settings.mode })
         if (capabilities) store.sessions.update(agent.sessionId, { capabilities })
       })
     },
