@@ -117,7 +117,9 @@ test('a new session defaults to a worktree while another works in the repository
   await button(form, 'Start session').click()
   await form.waitFor({ state: 'hidden' })
   const [second] = await treeline.client.call('sessions.list', {})
-  expect((await treeline.tree(second!.id))[0]!.worktree).toContain('.claude/worktrees/session-')
+  await expect
+    .poll(async () => (await treeline.tree(second!.id))[0]!.worktree ?? '')
+    .toContain('.claude/worktrees/session-')
 })
 
 test('a worktree opens in the user’s editor and terminal', async ({ page, open }) => {

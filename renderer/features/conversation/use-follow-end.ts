@@ -1,6 +1,8 @@
 import { useEffect, useLayoutEffect } from 'react'
 import { useStickToBottom, type StickToBottomInstance } from 'use-stick-to-bottom'
 
+const FIRST_STEP_PX = 4
+
 /** Keeps a scroller at its end while its content grows, until the reader scrolls up. */
 export function useFollowEnd(revision: unknown): StickToBottomInstance {
   const follower = useStickToBottom({ initial: 'instant', resize: 'instant' })
@@ -27,8 +29,21 @@ export function useFollowEnd(revision: unknown): StickToBottomInstance {
       scrollTop = scroller.scrollTop
       clientWidth = scroller.clientWidth
     }
-    scroller.addEventListener('scroll', onScroll, { passive: true })
-    return () => scroller.removeEventListener('scroll', onScroll)
+    // Catching up would cancel a smooth scroll before its first step, so that step is taken here.
+    const onInput = (event: KeyboardEvent | WheelEvent): void => {
+      const isUp = 'key' in event ? ['ArrowUp', 'PageUp'].includes(event.key) : event.deltaY < 0
+      const isNested =
+        event.target instanceof Element && event.target.closest('pre, textarea, input, [role=combobox]')
+      if (!isUp || isNested || !state.isAtBottom) return
+      scroller.scrollTop -= FIRST_STEP_PX
+      stopScroll()
+    }
+    const listening = new AbortController()
+    const options = { passive: true, signal: listening.signal }
+    scroller.addEventListener('scroll', onScroll, options)
+    scroller.addEventListener('keydown', onInput, options)
+    scroller.addEventListener('wheel', onInput, options)
+    return () => listening.abort()
   }, [scrollRef, state, stopScroll])
 
   // The library takes a scroller that grew for a scroll upwards. A reader who is still at the end has not left it.
