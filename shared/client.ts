@@ -23,20 +23,16 @@ export class Client {
     const address = new URL(url)
     const socket = new Socket(`ws://${address.host}/rpc${address.search}`)
     return new Promise((resolve, reject) => {
-      socket.addEventListener('open', () => {
-        resolve(new Client(socket))
-      })
-      socket.addEventListener('error', () => {
-        reject(new TreelineError('disconnected', coded('supervisor.unreachable')))
-      })
+      socket.addEventListener('open', () => resolve(new Client(socket)))
+      socket.addEventListener('error', () =>
+        reject(new TreelineError('disconnected', coded('supervisor.unreachable'))),
+      )
     })
   }
 
   private constructor(socket: WebSocket) {
     this.#socket = socket
-    socket.addEventListener('message', ({ data }) => {
-      this.#receive(JSON.parse(String(data)) as ServerFrame)
-    })
+    socket.addEventListener('message', ({ data }) => this.#receive(JSON.parse(String(data)) as ServerFrame))
     this.closed = new Promise((resolve) => {
       socket.addEventListener('close', () => {
         for (const { reject } of this.#pending.values()) reject(connectionLost())

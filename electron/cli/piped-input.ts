@@ -48,9 +48,7 @@ export async function readPipedText(stdin: boolean | undefined): Promise<string 
     SILENCE_MS,
     'Waiting for standard input to end. --no-stdin leaves it unread.',
   )
-  const bytes = await readAll().finally(() => {
-    clearTimeout(reminder)
-  })
+  const bytes = await readAll().finally(() => clearTimeout(reminder))
   const text = decodeText(bytes)
   if (text.includes('\0'))
     throw new TreelineError('invalid', verbatim('Standard input is not text. Name the file in the prompt.'))

@@ -25,9 +25,7 @@ export class TranscriptReader {
     await this.#catchUp(client, await client.call('transcript.subscribe', { id: this.#id }))
     stopHolding()
     this.#handOver(early.flat())
-    client.on('entries', ({ entries }) => {
-      this.#handOver(entries)
-    })
+    client.on('entries', ({ entries }) => this.#handOver(entries))
   }
 
   async #catchUp(client: Client, newest: TranscriptPage): Promise<void> {

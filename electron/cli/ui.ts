@@ -40,9 +40,9 @@ export async function showWindow(options: WindowOptions): Promise<boolean> {
 /** The address is already printed, so a machine without a browser needs no more than that. */
 export async function openBrowser(url: string): Promise<void> {
   const { default: open } = await import('open')
-  await open(url).catch((error: unknown) => {
-    warn(`No browser opened (${messageOf(error)}). Open the address yourself.`)
-  })
+  await open(url).catch((error: unknown) =>
+    warn(`No browser opened (${messageOf(error)}). Open the address yourself.`),
+  )
 }
 
 async function runElectron(executable: string, { closeOn, demo }: WindowOptions): Promise<void> {

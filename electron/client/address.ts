@@ -56,9 +56,9 @@ export async function probe(folder: DataFolder): Promise<{ address: Address; ans
   // node:http, because loading fetch would add a third to the time of a CLI command.
   return new Promise((resolve) => {
     request(urlOf(address), { method: 'HEAD', agent: false, signal })
-      .on('response', (response) => {
-        resolve(response.resume().headers['x-treeline'] ? { address, answers: true } : undefined)
-      })
+      .on('response', (response) =>
+        resolve(response.resume().headers['x-treeline'] ? { address, answers: true } : undefined),
+      )
       .on('error', () => {
         if (!signal.aborted) resolve(undefined)
         else

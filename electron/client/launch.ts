@@ -62,12 +62,10 @@ export function startSupervisorProcess(
   })
   if (child.connected) child.send({ ...message, env: whole }, () => undefined)
   return new Promise<StartReport>((resolve) => {
-    child.once('message', (report) => {
-      resolve(report as StartReport)
-    })
-    child.once('error', ({ message }) => {
-      resolve({ outcome: 'failed', message: `Could not start the supervisor: ${message}` })
-    })
+    child.once('message', (report) => resolve(report as StartReport))
+    child.once('error', ({ message }) =>
+      resolve({ outcome: 'failed', message: `Could not start the supervisor: ${message}` }),
+    )
     child.once('close', (_code, signal) => {
       const message = `The supervisor ended as it started. Its log is ${folder.log}.`
       resolve(signal === 'SIGKILL' ? { outcome: 'killed' } : { outcome: 'failed', message })

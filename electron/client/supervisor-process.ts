@@ -80,9 +80,7 @@ async function offerUpgrade(launch: Launch, address: Address): Promise<boolean> 
   try {
     const client = await connect(urlOf(address))
     const params = { build, launch: { ...launch, env: launch.env as Environment } }
-    const { isImminent } = await client.call('upgrade', params, randomUUID()).finally(() => {
-      client.close()
-    })
+    const { isImminent } = await client.call('upgrade', params, randomUUID()).finally(() => client.close())
     return isImminent
   } catch (error) {
     if (!(error instanceof TreelineError)) throw error

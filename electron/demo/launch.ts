@@ -22,9 +22,7 @@ export function launchDemo(
 ): Promise<Demo> {
   const child = fork(script, { env, execArgv: [], stdio: ['ignore', 'ignore', 'ignore', 'ipc'] })
   const ended = new Promise<void>((resolve) => {
-    child.once('exit', () => {
-      resolve()
-    })
+    child.once('exit', () => resolve())
   })
   const stop = (): Promise<void> => {
     // Windows has no signal that a process can catch, but every platform notices a closed channel.
@@ -33,18 +31,13 @@ export function launchDemo(
   }
 
   return new Promise((resolve, reject) => {
-    const fail = (cause: string): void => {
+    const fail = (cause: string): void =>
       reject(new TreelineError('internal', verbatim(`Could not start the demo: ${cause}`)))
-    }
     child.once('message', (report: DemoReport) => {
       if ('failure' in report) fail(report.failure)
       else resolve({ ...report, ended, stop })
     })
-    child.once('error', ({ message }) => {
-      fail(message)
-    })
-    child.once('disconnect', () => {
-      fail('its process ended early.')
-    })
+    child.once('error', ({ message }) => fail(message))
+    child.once('disconnect', () => fail('its process ended early.'))
   })
 }

@@ -28,14 +28,10 @@ export class Desktop {
     this.#showInTray = createTray(this)
     this.showStatus(UNKNOWN)
 
-    const show = (): void => {
-      this.show()
-    }
+    const show = (): void => this.show()
     app.on('second-instance', show)
     app.on('activate', show)
-    window.webContents.on('render-process-gone', () => {
-      this.showStatus(UNKNOWN)
-    })
+    window.webContents.on('render-process-gone', () => this.showStatus(UNKNOWN))
     window.on('close', (event) => {
       const staysOpen = process.platform === 'darwin' || this.#running > 0
       if (this.quitting.hasBegun || isThrowaway || !staysOpen) return
@@ -80,9 +76,7 @@ export class Desktop {
       title,
       body: process.platform === 'linux' ? unmarked(body) : body,
     })
-    this.#notification.on('click', () => {
-      this.show(destination)
-    })
+    this.#notification.on('click', () => this.show(destination))
     this.#notification.show()
   }
 
@@ -95,9 +89,7 @@ export class Desktop {
     const window = this.#window
     if (window.isFullScreen() && process.platform === 'darwin') {
       // Hidden while in full screen, it would leave a black screen behind.
-      window.once('leave-full-screen', () => {
-        window.hide()
-      })
+      window.once('leave-full-screen', () => window.hide())
       window.setFullScreen(false)
     } else {
       window.hide()

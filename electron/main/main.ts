@@ -25,9 +25,7 @@ if (process.platform === 'win32')
 
 if (app.requestSingleInstanceLock()) {
   // The supervisor is a process of its own, so sessions go on.
-  app.on('window-all-closed', () => {
-    app.quit()
-  })
+  app.on('window-all-closed', () => app.quit())
   void app.whenReady().then(start)
 } else {
   app.quit()

@@ -58,9 +58,9 @@ export function confine(contents: WebContents, page: Page): void {
   })
 
   contents.session.setPermissionCheckHandler((_contents, permission) => permission === COPYING)
-  contents.session.setPermissionRequestHandler((_contents, permission, decide) => {
-    decide(permission === COPYING)
-  })
+  contents.session.setPermissionRequestHandler((_contents, permission, decide) =>
+    decide(permission === COPYING),
+  )
 }
 
 /** Any other scheme could start a program. */

@@ -13,9 +13,7 @@ export class Quitting {
 
   constructor(window: BrowserWindow) {
     this.#window = window
-    app.on('before-quit', () => {
-      this.#begun.abort()
-    })
+    app.on('before-quit', () => this.#begun.abort())
   }
 
   get hasBegun(): boolean {

@@ -11,7 +11,5 @@ process.parentPort.once('message', ({ data }) => {
       (url) => ({ url }),
       (error: unknown) => ({ failure: messageOf(error) }),
     )
-    .then((report: StarterReport) => {
-      process.parentPort.postMessage(report)
-    })
+    .then((report: StarterReport) => process.parentPort.postMessage(report))
 })

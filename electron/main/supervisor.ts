@@ -28,8 +28,6 @@ function start(launch: Launch): Promise<string> {
       if ('url' in report) resolve(report.url)
       else reject(new Error(report.failure))
     })
-    starter.once('exit', () => {
-      reject(new Error('The process that starts the supervisor ended early.'))
-    })
+    starter.once('exit', () => reject(new Error('The process that starts the supervisor ended early.')))
   }).finally(() => starter.kill())
 }

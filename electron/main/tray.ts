@@ -16,9 +16,7 @@ export function createTray(actions: Actions): (status: DesktopStatus) => void {
   const pressing = isMac ? calm : loadIcon(ICONS.waiting)
   const tray = new Tray(calm)
   if (!isMac) {
-    tray.on('click', () => {
-      actions.show()
-    })
+    tray.on('click', () => actions.show())
   }
 
   return (status) => {
@@ -34,9 +32,7 @@ function menuOf(status: DesktopStatus, actions: Actions): MenuItemConstructorOpt
   const link = (label: string, destination?: Destination): MenuItemConstructorOptions => ({
     // A single & would mark the next letter as the item's key.
     label: label.replaceAll('&', '&&'),
-    click: () => {
-      actions.show(destination)
-    },
+    click: () => actions.show(destination),
   })
   return [
     link(t('Show Treeline')),
@@ -47,9 +43,7 @@ function menuOf(status: DesktopStatus, actions: Actions): MenuItemConstructorOpt
     link(runningLabel(status), { view: 'agents' }),
     {
       label: paused ? t('Resume All') : t('Pause All'),
-      click: () => {
-        actions.tell({ type: 'pause', paused: !paused })
-      },
+      click: () => actions.tell({ type: 'pause', paused: !paused }),
     },
     { type: 'separator' },
     { label: t('Quit Treeline'), click: () => void actions.quit() },

@@ -33,9 +33,9 @@ export function createWindow(): BrowserWindow {
     },
   })
   if (maximized) window.maximize()
-  window.on('close', () => {
-    savePlacement(file, { bounds: window.getNormalBounds(), maximized: window.isMaximized() })
-  })
+  window.on('close', () =>
+    savePlacement(file, { bounds: window.getNormalBounds(), maximized: window.isMaximized() }),
+  )
   return window
 }
 

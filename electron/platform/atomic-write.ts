@@ -6,8 +6,6 @@ export function writeAtomically(path: string, content: string, mode?: number): v
   writeFileAtomic.sync(path, '', {
     mode,
     // The library's own write ignores a short count, so on a full disk it would put a cut-off file in place.
-    tmpfileCreated: (draft) => {
-      writeFileSync(draft, content)
-    },
+    tmpfileCreated: (draft) => writeFileSync(draft, content),
   })
 }

@@ -16,9 +16,7 @@ function subscription<Channel extends keyof Commands>(
 ): (listener: (command: Commands[Channel]) => void) => () => void {
   return (listener) => {
     // The event would hand the page all of ipcRenderer, so only the command goes on.
-    const forward = (_event: unknown, command: Commands[Channel]): void => {
-      listener(command)
-    }
+    const forward = (_event: unknown, command: Commands[Channel]): void => listener(command)
     ipcRenderer.on(channel, forward)
     return () => {
       ipcRenderer.off(channel, forward)

@@ -152,9 +152,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     spending: budgets.spending,
   })
   const feed = new Feed(store, runs, views, app)
-  const announceApp = (): void => {
-    feed.appChanged()
-  }
+  const announceApp = (): void => feed.appChanged()
   credentials.on('change', announceApp)
   ledger.on('change', announceApp)
   budgets.on('change', announceApp)

@@ -51,17 +51,13 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
     logFile.on('error', () => undefined),
   )
   if (!spawnWorker) {
-    process.on('uncaughtExceptionMonitor', (error) => {
-      log.fatal({ err: error }, 'crashed')
-    })
+    process.on('uncaughtExceptionMonitor', (error) => log.fatal({ err: error }, 'crashed'))
   }
   // An agent must not resume while its last run, or a command of that run, is still at work.
   await new ProcessRecords(folder.processes).endAll()
   const store = new Store(new Database(folder.database, MIGRATIONS, secrets))
   const stopping = Promise.withResolvers<Successor | undefined>()
-  const stop = (): void => {
-    stopping.resolve(undefined)
-  }
+  const stop = (): void => stopping.resolve(undefined)
   const modules = compose({ store, folder, programs, env, log, build, stop, spawnWorker })
   const { environments, credentials, handover, housekeeping, server } = modules
 

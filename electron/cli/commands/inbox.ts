@@ -33,9 +33,7 @@ function withOptionNamed(answer: string, question: Question | undefined): string
 }
 
 export function addInboxCommands(program: Command, supervisor: Supervisor): void {
-  const confirm = (item: Item): void => {
-    report(program, item, () => [settledLine(item)])
-  }
+  const confirm = (item: Item): void => report(program, item, () => [settledLine(item)])
 
   program
     .command('inbox')

@@ -44,8 +44,8 @@ async function untilEnded(client: Client, id: string): Promise<void> {
     }
     client.on('change', check)
     client.call('overview.subscribe', {}).then(check, reject)
-    void client.closed.then(() => {
-      reject(new TreelineError('disconnected', verbatim('The connection to the supervisor was lost.')))
-    })
+    void client.closed.then(() =>
+      reject(new TreelineError('disconnected', verbatim('The connection to the supervisor was lost.'))),
+    )
   })
 }

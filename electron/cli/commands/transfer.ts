@@ -85,9 +85,7 @@ function importWithProgress(supervisor: Supervisor, path: string | undefined): P
   return supervisor.persist(async (client) => {
     const cancel = (): void => void client.call('import.cancel', {}).catch(() => undefined)
     process.once('SIGINT', cancel)
-    client.on('archive', ({ importing }) => {
-      show(importing)
-    })
+    client.on('archive', ({ importing }) => show(importing))
     try {
       return await client.call('import.run', { path, env: clientEnvironment() })
     } finally {

@@ -12,17 +12,11 @@ import { LiveView } from './live-view'
 /** Streams a session and asks its prompts, until nothing runs or the user leaves a prompt unanswered. */
 export async function attend(supervisor: Supervisor, session: Session): Promise<void> {
   const view = new LiveView(session)
-  const reader = new TranscriptReader(session.leadId, (entry) => {
-    view.showEntry(entry)
-  })
+  const reader = new TranscriptReader(session.leadId, (entry) => view.showEntry(entry))
   const follow = async (client: Client): Promise<void> => {
     await reader.follow(client)
-    client.on('delta', ({ delta }) => {
-      view.showDelta(delta)
-    })
-    client.on('change', (change) => {
-      view.showChange(change)
-    })
+    client.on('delta', ({ delta }) => view.showDelta(delta))
+    client.on('change', (change) => view.showChange(change))
     const withdrawalOf = watchWithdrawals(client)
     view.showChange(await client.call('overview.subscribe', {}))
 

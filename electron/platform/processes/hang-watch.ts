@@ -26,7 +26,5 @@ export function watchForHang(
     if (missed++ === BEATS) onHang(`it did not answer for ${seconds} s`)
   }
   const timer = setInterval(beat, (seconds * 1000) / BEATS).unref()
-  return () => {
-    clearInterval(timer)
-  }
+  return () => clearInterval(timer)
 }

@@ -87,9 +87,7 @@ async function supervise(
 ): Promise<number> {
   const closed = new Promise((resolve) => child.once('close', resolve))
   const exited = new Promise<number>((resolve) =>
-    child.once('exit', (code, signal) => {
-      resolve(code ?? 128 + (signal ? constants.signals[signal] : 0))
-    }),
+    child.once('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0))),
   )
 
   await Promise.race([exited, ending])

@@ -36,11 +36,7 @@ export class ProcessRecords {
   start<Child extends ChildProcess>(spawn: (env: Record<string, string>) => Child): Recorded<Child> {
     const mark = `${this.#prefix}${randomUUID().slice(-12)}_`
     const file = join(this.folder, mark)
-    const forget = (): void => {
-      evenOnFullDisk(() => {
-        rmSync(file, { force: true })
-      })
-    }
+    const forget = (): void => evenOnFullDisk(() => rmSync(file, { force: true }))
     evenOnFullDisk(() => {
       mkdirSync(this.folder, { recursive: true })
       writeFileSync(file, '')
@@ -48,9 +44,7 @@ export class ProcessRecords {
     try {
       const from = Date.now()
       const child = spawn({ [MARK]: mark })
-      evenOnFullDisk(() => {
-        writeFileSync(file, [child.pid, from, Date.now()].join(' '), { flag: 'r+' })
-      })
+      evenOnFullDisk(() => writeFileSync(file, [child.pid, from, Date.now()].join(' '), { flag: 'r+' }))
       return { child, mark, forget }
     } catch (error) {
       forget()

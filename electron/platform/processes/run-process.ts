@@ -41,9 +41,7 @@ export async function runProcess(
     void group.end()
   }
   const timer = setTimeout(cutShort, Math.min(timeoutMs, MAX_TIMER_MS), 'timed-out')
-  const listener = addAbortListener(signal, () => {
-    cutShort('aborted')
-  })
+  const listener = addAbortListener(signal, () => cutShort('aborted'))
   const exitCode = await group.finished
   clearTimeout(timer)
   listener[Symbol.dispose]()

@@ -27,12 +27,7 @@ export class WakeUps {
     this.stop()
     const next = this.#deliver()
     if (next === undefined) return
-    this.#timer = setTimeout(
-      () => {
-        this.tick()
-      },
-      Math.min(next - Date.now(), MAX_SLEEP_MS),
-    )
+    this.#timer = setTimeout(() => this.tick(), Math.min(next - Date.now(), MAX_SLEEP_MS))
   }
 
   stop(): void {

@@ -59,9 +59,7 @@ export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
     this.watcher = new Watcher(reading, log)
     this.housekeeping = new Housekeeping(deps)
     this.continuations = new Continuations(deps)
-    lifecycle.on('activated', ({ sessionId }) => {
-      store.archive.set(sessionId, 'archived', false)
-    })
+    lifecycle.on('activated', ({ sessionId }) => store.archive.set(sessionId, 'archived', false))
   }
 
   get status(): ArchiveStatus {
@@ -82,9 +80,9 @@ export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
 
   start(): void {
     const tidy = (): void => {
-      this.housekeeping.tidy().catch((error: unknown) => {
-        this.#deps.log.error({ err: error }, 'could not tidy the archive')
-      })
+      this.housekeeping
+        .tidy()
+        .catch((error: unknown) => this.#deps.log.error({ err: error }, 'could not tidy the archive'))
     }
     this.watcher.start()
     this.indexer.schedule()

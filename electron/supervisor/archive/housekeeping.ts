@@ -80,9 +80,9 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
       this.emit('erasing', true)
       await store.erasures.erase(ids, maxRewriteBytes).finally(() => this.emit('erasing', false))
     }
-    return this.#erasing.runExclusive(erase).catch((error: unknown) => {
-      log.error({ err: error }, 'could not erase deleted sessions')
-    })
+    return this.#erasing
+      .runExclusive(erase)
+      .catch((error: unknown) => log.error({ err: error }, 'could not erase deleted sessions'))
   }
 
   async tidy(): Promise<void> {

@@ -15,9 +15,7 @@ export class Indexer {
   constructor(store: Store, log: Logger) {
     this.#store = store
     this.#log = log
-    store.on('change', () => {
-      this.schedule()
-    })
+    store.on('change', () => this.schedule())
   }
 
   schedule(): void {

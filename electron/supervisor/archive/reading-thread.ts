@@ -86,9 +86,7 @@ export async function runReadingThread(
     resourceLimits: LIMITS,
   })
   createBirpc<object, ArchiveHost>(host, {
-    post: (message: object) => {
-      thread.postMessage(message)
-    },
+    post: (message: object) => thread.postMessage(message),
     on: (receive) => thread.on('message', receive),
   })
   signal.addEventListener('abort', () => void thread.terminate())

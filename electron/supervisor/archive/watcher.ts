@@ -59,9 +59,7 @@ export class Watcher {
             store.archive.set(sessionId, 'archived', false)
           store.archive.set(sessionId, 'watched', true)
         },
-      }).catch((error: unknown) => {
-        this.#log.error({ err: error }, 'watching failed')
-      })
+      }).catch((error: unknown) => this.#log.error({ err: error }, 'watching failed'))
       await delay(RESTART_MS, undefined, { ref: false })
     }
   }

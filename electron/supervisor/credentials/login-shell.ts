@@ -36,9 +36,7 @@ function listVariables(shell: string, env: Environment, signal: AbortSignal): Pr
     stdio: ['ignore', 'pipe', 'ignore'],
   })
   const { promise, resolve } = Promise.withResolvers<string | undefined>()
-  const giveUp = (): void => {
-    resolve(undefined)
-  }
+  const giveUp = (): void => resolve(undefined)
   const kill = (): void => {
     signalGroup(child.pid ?? 0, 'SIGKILL')
     giveUp()
@@ -52,7 +50,5 @@ function listVariables(shell: string, env: Environment, signal: AbortSignal): Pr
   })
   child.on('error', giveUp).on('close', giveUp)
   signal.addEventListener('abort', kill)
-  return promise.finally(() => {
-    signal.removeEventListener('abort', kill)
-  })
+  return promise.finally(() => signal.removeEventListener('abort', kill))
 }

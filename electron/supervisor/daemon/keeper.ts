@@ -51,12 +51,8 @@ export class Keeper extends EventEmitter<{ started: [pid: number] }> {
     super()
     this.#deps = deps
     this.#revivals = revivals
-    deps.environments.on('change', (id, env) => {
-      this.#send({ kind: 'session', id, env })
-    })
-    deps.housekeeping.on('erasing', (isErasing) => {
-      this.#send({ kind: 'erasing', isErasing })
-    })
+    deps.environments.on('change', (id, env) => this.#send({ kind: 'session', id, env }))
+    deps.housekeeping.on('erasing', (isErasing) => this.#send({ kind: 'erasing', isErasing }))
     deps.credentials.on('change', () => {
       // One message covers a whole batch of new sessions.
       if (!this.#hasNewKeys) queueMicrotask(this.#sendKeys)
@@ -88,9 +84,7 @@ export class Keeper extends EventEmitter<{ started: [pid: number] }> {
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     })
     this.#child = child
-    child.on('message', () => {
-      this.#send({ kind: 'pong' })
-    })
+    child.on('message', () => this.#send({ kind: 'pong' }))
     // If the keeper cannot start, a crashed supervisor is restarted by the next client.
     child.on('error', () => undefined)
     child.once('exit', () => {

@@ -87,9 +87,7 @@ export class GitQueue {
   }
 
   async close(): Promise<void> {
-    const grace = setTimeout(() => {
-      this.#closed.abort(conflict('git.shuttingDown'))
-    }, CLOSING_GRACE_MS)
+    const grace = setTimeout(() => this.#closed.abort(conflict('git.shuttingDown')), CLOSING_GRACE_MS)
     await this.stop(() => true)
     clearTimeout(grace)
     this.#closed.abort(conflict('git.shuttingDown'))
@@ -101,9 +99,7 @@ export class GitQueue {
     this.#queues.set(repository, queue)
     // The queue would start the next job as soon as a signal aborts, so it gets one that only ends the wait.
     const waiting = new AbortController()
-    const leave = (): void => {
-      waiting.abort(signal.reason)
-    }
+    const leave = (): void => waiting.abort(signal.reason)
     signal.throwIfAborted()
     signal.addEventListener('abort', leave)
     const takeTurn = (): Promise<T> => {
@@ -167,9 +163,7 @@ export class GitQueue {
     const { records, timeoutSeconds } = this.#deps
     const seconds = timeoutSeconds()
     const limit = new AbortController()
-    const timer = setTimeout(() => {
-      limit.abort(conflict('git.timedOut', { seconds }))
-    }, seconds * 1000)
+    const timer = setTimeout(() => limit.abort(conflict('git.timedOut', { seconds })), seconds * 1000)
     try {
       return await work(
         gitIn(worktree.mainCheckout, env, { records, signal: AbortSignal.any([stop, limit.signal]) }),

@@ -53,9 +53,7 @@ export class Worktrees {
       ...deps,
       records: new ProcessRecords(deps.folder.processes, 'git_'),
       timeoutSeconds: () => deps.settings.current.gitTimeoutSeconds,
-      onSettled: (operation, settlement) => {
-        this.#record(operation, settlement)
-      },
+      onSettled: (operation, settlement) => this.#record(operation, settlement),
     })
   }
 
@@ -204,9 +202,11 @@ export class Worktrees {
       const { worktree } = operation
       const [owner] = store.worktrees.ownersOf(worktree.path)
       const env = owner ? this.#env(owner.sessionId) : withoutCredentials(environments.own)
-      this.#queue.settle({ worktree, env }).catch((error: unknown) => {
-        log.warn({ err: error, path: worktree.path }, 'could not settle a git operation')
-      })
+      this.#queue
+        .settle({ worktree, env })
+        .catch((error: unknown) =>
+          log.warn({ err: error, path: worktree.path }, 'could not settle a git operation'),
+        )
     }
   }
 

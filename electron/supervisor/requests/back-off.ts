@@ -71,12 +71,8 @@ export class BackOff {
     const woken = new AbortController()
     const waiting = this.#waiting.get(id) ?? new Set()
     this.#waiting.set(id, waiting.add(woken))
-    const show = (): void => {
-      runs.setHold(run, holdFor(outage.retry))
-    }
-    const retryNow = (): void => {
-      outage.retryNow()
-    }
+    const show = (): void => runs.setHold(run, holdFor(outage.retry))
+    const retryNow = (): void => outage.retryNow()
     outage.on('change', show)
     this.#alerts.on('allowed', retryNow)
     try {

@@ -49,9 +49,9 @@ export class Pauses extends EventEmitter<{ lifted: [] }> {
     store.on('change', ({ sessionId, itemId }) => {
       if (itemId) this.#review(sessionId, itemId)
     })
-    credentials.on('change', () => {
-      this.#resume(({ item, endpoint }) => !this.#stillUses(item.sessionId, endpoint))
-    })
+    credentials.on('change', () =>
+      this.#resume(({ item, endpoint }) => !this.#stillUses(item.sessionId, endpoint)),
+    )
     // This supervisor may have a key that the last one lacked.
     this.#resume(({ item }) => item.input.cause === 'no-key')
   }

@@ -55,9 +55,7 @@ export class Requests {
   constructor(deps: Dependencies) {
     this.#deps = deps
     this.#slots = new RequestSlots(() => deps.settings.current.maxConcurrentRequests)
-    deps.settings.on('change', () => {
-      this.#slots.serve()
-    })
+    deps.settings.on('change', () => this.#slots.serve())
     this.#backOff = new BackOff(deps)
     this.#pauses = new Pauses(deps)
   }

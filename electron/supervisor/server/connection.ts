@@ -39,9 +39,7 @@ export class Connection implements Caller {
     store.setMaxListeners(0).on('change', this.#sendEntries)
     runs.setMaxListeners(0).on('delta', this.#sendDelta)
     archive.on('status', this.#sendArchive)
-    socket.on('error', (error) => {
-      log.warn({ err: error }, 'dropped a client')
-    })
+    socket.on('error', (error) => log.warn({ err: error }, 'dropped a client'))
     socket.once('close', () => {
       store.off('change', this.#sendEntries)
       runs.off('delta', this.#sendDelta)
@@ -74,13 +72,9 @@ export class Connection implements Caller {
     }
   }
 
-  readonly #sendChange = (data: Change): void => {
-    this.send({ event: 'change', data })
-  }
+  readonly #sendChange = (data: Change): void => this.send({ event: 'change', data })
 
-  readonly #sendArchive = (data: ArchiveStatus): void => {
-    this.send({ event: 'archive', data })
-  }
+  readonly #sendArchive = (data: ArchiveStatus): void => this.send({ event: 'archive', data })
 
   readonly #sendEntries = (change: StoreChange): void => {
     if (!change.agentId || !this.transcripts.has(change.agentId)) return

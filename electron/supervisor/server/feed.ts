@@ -34,12 +34,8 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
     this.#store = store
     this.#views = views
     this.#app = app
-    store.on('change', (change) => {
-      this.#mark(change)
-    })
-    runs.on('change', ({ sessionId }) => {
-      this.#mark({ sessionId })
-    })
+    store.on('change', (change) => this.#mark(change))
+    runs.on('change', ({ sessionId }) => this.#mark({ sessionId }))
   }
 
   /** Take it and start listening in the same tick, and no change is missed or repeated. */
@@ -113,8 +109,6 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   }
 
   #schedule(): void {
-    this.#timer ??= setTimeout(() => {
-      this.flush()
-    }, BATCH_MS)
+    this.#timer ??= setTimeout(() => this.flush(), BATCH_MS)
   }
 }

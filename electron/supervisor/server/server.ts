@@ -60,9 +60,9 @@ function refusalOf(request: IncomingMessage, token: string): string | undefined 
 async function sayGoodbye(socket: WebSocket): Promise<void> {
   socket.send(JSON.stringify({ event: 'goodbye', data: null } satisfies ServerFrame))
   socket.close(1001)
-  await once(socket, 'close', { signal: AbortSignal.timeout(GOODBYE_TIMEOUT_MS) }).catch(() => {
-    socket.terminate()
-  })
+  await once(socket, 'close', { signal: AbortSignal.timeout(GOODBYE_TIMEOUT_MS) }).catch(() =>
+    socket.terminate(),
+  )
 }
 
 function refuse(response: ServerResponse, status: number, text: string): void {

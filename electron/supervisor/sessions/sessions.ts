@@ -142,9 +142,7 @@ export class Sessions {
       store.sessions.insert(session)
       store.agents.insert(lead, brief)
       environments.assign(session, env)
-      store.afterCommit(() => {
-        credentials.lend(session, env)
-      })
+      store.afterCommit(() => credentials.lend(session, env))
       lifecycle.post(lead, userMessage(brief.task, blocks))
       this.#deps.teams.form(lead, team)
     })

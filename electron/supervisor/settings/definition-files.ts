@@ -65,15 +65,11 @@ export class DefinitionFiles {
   }
 
   update(path: string, version: string, text: string): Promise<void> {
-    return this.#change(path, version, (real, written) => {
-      replaceFile(real, inStyleOf(written, text))
-    })
+    return this.#change(path, version, (real, written) => replaceFile(real, inStyleOf(written, text)))
   }
 
   delete(path: string, version: string): Promise<void> {
-    return this.#change(path, version, () => {
-      rmSync(path)
-    })
+    return this.#change(path, version, () => rmSync(path))
   }
 
   /** Whether two files compete for a name within one folder, where neither is an override of the other. */
@@ -87,9 +83,7 @@ export class DefinitionFiles {
     const written = attempt('definition.unreadable', path, () => readWritten(real))
     if (written === undefined) throw conflict('definition.deletedMeanwhile', { path })
     if (versionOf(written) !== version) throw conflict('definition.changedMeanwhile', { path })
-    attempt('definition.unwritable', path, () => {
-      act(real, written)
-    })
+    attempt('definition.unwritable', path, () => act(real, written))
   }
 
   /** Its real path, unless a link leads out of the folder. */

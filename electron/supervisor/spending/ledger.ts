@@ -28,9 +28,7 @@ export class Ledger extends EventEmitter<{ change: [] }> {
     this.#store = store
     this.#settings = settings
     this.#reprice()
-    settings.on('change', () => {
-      this.#reprice()
-    })
+    settings.on('change', () => this.#reprice())
   }
 
   get today(): Day {
@@ -57,9 +55,7 @@ export class Ledger extends EventEmitter<{ change: [] }> {
   /** Stores what an agent has used. The totals follow once that is committed. */
   charge(agent: AgentRef, parts: ChargedPart[], startedAt: number): void {
     const priced = this.#store.requests.charge(agent, parts, startedAt, this.#settings.current.models)
-    this.#store.afterCommit(() => {
-      this.#add(agent.sessionId, priced)
-    })
+    this.#store.afterCommit(() => this.#add(agent.sessionId, priced))
   }
 
   /** A total that is not cached yet is left alone, since it will be read from the store. */

@@ -40,9 +40,7 @@ export class SearchTable extends Table {
       if (body) entries.push({ id, terms: searchTerms(body) })
       if ((room -= size) < 0) break
     }
-    this.db.transaction(() => {
-      this.add(entries)
-    })
+    this.db.transaction(() => this.add(entries))
     return true
   }
 

@@ -48,9 +48,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     super()
     this.#db = db
     this.secrets = db.secrets
-    const announce = (change: StoreChange): void => {
-      db.afterCommit(() => this.emit('change', change))
-    }
+    const announce = (change: StoreChange): void => db.afterCommit(() => this.emit('change', change))
     this.sessions = new SessionTable(db, announce)
     this.agents = new AgentTable(db, announce)
     this.transcripts = new TranscriptTable(db, (change) => {

@@ -54,12 +54,8 @@ export class Dispatcher {
       this.#tearDown(sessionId, pool.of(rootId)?.api.close(rootId))
       pool.release(rootId)
     })
-    lifecycle.on('activated', (agent) => {
-      this.#start(agent, (run) => this.#execute(run))
-    })
-    lifecycle.on('halted', (agent) => {
-      this.#interrupt(agent)
-    })
+    lifecycle.on('activated', (agent) => this.#start(agent, (run) => this.#execute(run)))
+    lifecycle.on('halted', (agent) => this.#interrupt(agent))
     lifecycle.on('dismissed', (agent) => {
       const { rootId } = this.#placed(agent)
       this.#tearDown(agent.sessionId, pool.of(rootId)?.api.stopCommands(rootId, agent.id))

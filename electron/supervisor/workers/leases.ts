@@ -42,12 +42,7 @@ export class Leases {
         this.#inWindow.has(sessionId) || isRunning(agents.get(sessions.get(sessionId).leadId))
       clearTimeout(this.#timers.get(rootId))
       if (expectsMessage && agents.get(rootId).phase !== 'stopped') {
-        this.#timers.set(
-          rootId,
-          setTimeout(() => {
-            this.#end(rootId, sessionId)
-          }, LINGER_MS).unref(),
-        )
+        this.#timers.set(rootId, setTimeout(() => this.#end(rootId, sessionId), LINGER_MS).unref())
       } else {
         this.#end(rootId, sessionId)
       }

@@ -48,9 +48,9 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
   /** Commits a team tool's effect together with its result. */
   function answer(ref: RunRef, callId: string, act: (actor: string) => string): void {
     const { agent } = runs.current(ref)
-    store.transaction(() => {
-      calls.finish(agent, textResult(callId, 'ok', act(handleOf(store.agents.get(agent.id)))))
-    })
+    store.transaction(() =>
+      calls.finish(agent, textResult(callId, 'ok', act(handleOf(store.agents.get(agent.id))))),
+    )
   }
   const describe = ({ sessionId }: RunRef, task: Task): string => taskLine(task, tasks.list(sessionId))
 

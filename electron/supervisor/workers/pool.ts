@@ -71,9 +71,7 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[]] }> {
   release(rootId: AgentId): void {
     this.of(rootId)?.roots.delete(rootId)
     clearTimeout(this.#retirement)
-    this.#retirement = setTimeout(() => {
-      this.#retireSpares()
-    }, SPARE_MS).unref()
+    this.#retirement = setTimeout(() => this.#retireSpares(), SPARE_MS).unref()
   }
 
   /** Has every open session read its rules, hooks and definitions again. */

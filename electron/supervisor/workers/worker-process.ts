@@ -47,9 +47,7 @@ export class WorkerProcess {
       }),
     )
     this.#child = child
-    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      log.warn({ worker: child.pid }, text)
-    })
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => log.warn({ worker: child.pid }, text))
     this.api = createBirpc<WorkerApi, SupervisorApi>(services, {
       // A failed send means that the worker is gone, which its exit reports.
       post: (message: object) => child.send(message, () => undefined),
@@ -63,12 +61,8 @@ export class WorkerProcess {
       child.kill('SIGKILL')
     })
     this.#exited = new Promise<string>((resolve) => {
-      child.once('exit', (code, signal) => {
-        resolve(hang ?? signal ?? `exit code ${String(code)}`)
-      })
-      child.on('error', ({ message }) => {
-        resolve(message)
-      })
+      child.once('exit', (code, signal) => resolve(hang ?? signal ?? `exit code ${String(code)}`))
+      child.on('error', ({ message }) => resolve(message))
     }).then(async (how) => {
       this.isAlive = false
       stopWatching()

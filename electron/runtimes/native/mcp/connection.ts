@@ -178,9 +178,7 @@ class McpSession {
     const setting = Number(this.#options.env[variable])
     const limitMs = setting > 0 ? Math.min(setting, MAX_TIMER_MS) : defaultMs
     const controller = new AbortController()
-    const abort = (): void => {
-      controller.abort()
-    }
+    const abort = (): void => controller.abort()
     const timer = setTimeout(abort, limitMs)
     interrupt?.addEventListener('abort', abort)
     try {

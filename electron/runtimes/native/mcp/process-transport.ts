@@ -41,9 +41,7 @@ export class ProcessTransport implements Transport {
   async start(): Promise<void> {
     this.#group = this.#spawn()
     const group = await this.#group
-    group.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-      this.#receive(chunk)
-    })
+    group.stdout.setEncoding('utf8').on('data', (chunk: string) => this.#receive(chunk))
     // A server that has closed its output can never answer.
     group.stdout.on('end', () => void this.close())
     group.stderr.setEncoding('utf8').on('data', (chunk: string) => {

@@ -89,9 +89,7 @@ class RunningServer {
   constructor(definition: McpServer, toolPrefix: string, options: McpOptions) {
     this.#definition = definition
     this.#options = options
-    this.settled = this.#connect(toolPrefix).catch((error: unknown) => {
-      this.#fail(codedOf(error))
-    })
+    this.settled = this.#connect(toolPrefix).catch((error: unknown) => this.#fail(codedOf(error)))
   }
 
   get status(): McpStatus {
@@ -120,9 +118,7 @@ class RunningServer {
         this.instructions = formatInstructions(this.#definition.name, instructions)
         for (const problem of problems) this.#report(problem)
       },
-      onLost: (reason) => {
-        this.#fail(reason)
-      },
+      onLost: (reason) => this.#fail(reason),
     })
     await this.#connection.open()
     if (this.#state === 'connecting') this.#state = 'connected'

@@ -154,9 +154,7 @@ class SleepWatch {
   #hasJustWoken = false
 
   constructor(run: AbortSignal) {
-    this.#listener = addAbortListener(run, () => {
-      this.#controller.abort()
-    })
+    this.#listener = addAbortListener(run, () => this.#controller.abort())
     let lastCheck = Date.now()
     this.#timer = setInterval(() => {
       this.hasGivenUp ||= this.#hasJustWoken

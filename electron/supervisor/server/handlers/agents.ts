@@ -66,9 +66,7 @@ export function agentHandlers(deps: Dependencies): Handlers<'agents'> {
       if (env) credentials.lend(session, env)
       if (env) environments.offer(session, env)
       if (directive === undefined) {
-        return changeAgent('message', id, exchange, (recipient) => {
-          mailbox.fromUser(recipient, text, blocks)
-        })
+        return changeAgent('message', id, exchange, (recipient) => mailbox.fromUser(recipient, text, blocks))
       }
       // A fork inherits the system prompt, which an agent that has just started may not have stored yet.
       const hasBegun = (): boolean =>
@@ -78,17 +76,13 @@ export function agentHandlers(deps: Dependencies): Handlers<'agents'> {
       return exchange.commit(() => views.agent(delegation.fork(store.agents.get(agent.id), directive)))
     },
     'agents.interrupt': ({ id }, exchange) =>
-      changeAgent('stop', id, exchange, (agent) => {
-        lifecycle.interrupt(agent.id)
-      }),
+      changeAgent('stop', id, exchange, (agent) => lifecycle.interrupt(agent.id)),
     'agents.stop': ({ id }, exchange) =>
-      changeAgent('stop', id, exchange, (agent) => {
-        lifecycle.stop(agent.id, coded('stop.byUser'), { byUser: true })
-      }),
+      changeAgent('stop', id, exchange, (agent) =>
+        lifecycle.stop(agent.id, coded('stop.byUser'), { byUser: true }),
+      ),
     'agents.background': ({ id }, exchange) =>
-      changeAgent('delegation', id, exchange, (agent) => {
-        delegation.sendToBackground(agent)
-      }),
+      changeAgent('delegation', id, exchange, (agent) => delegation.sendToBackground(agent)),
     'agents.retry': async ({ id, env, cwd }, { commit }) => {
       const agent = findAgent(store, id)
       if (store.sessions.get(agent.sessionId).capabilities.retry) {

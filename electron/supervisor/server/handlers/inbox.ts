@@ -84,14 +84,9 @@ export function inboxHandlers(deps: Dependencies): Handlers<'inbox'> {
         items: denials.allowAlways(ids, { [asked.id]: note }),
       }))
     },
-    'inbox.deny': ({ id, note }, exchange) =>
-      settleItem(id, exchange, (item) => {
-        inbox.deny(item, note)
-      }),
+    'inbox.deny': ({ id, note }, exchange) => settleItem(id, exchange, (item) => inbox.deny(item, note)),
     'inbox.answer': ({ id, answers }, exchange) =>
-      settleItem(id, exchange, (item) => {
-        inbox.answer(item, answers)
-      }),
+      settleItem(id, exchange, (item) => inbox.answer(item, answers)),
     'inbox.list': () => store.items.allOpen(),
     'inbox.proposeAlways': ({ id, rules }) => allowRules.propose(findItem(store, id), rules),
   }
