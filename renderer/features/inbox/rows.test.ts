@@ -2,15 +2,25 @@ import { expect, test } from 'vitest'
 import { groupsOf } from './cards/groups'
 import { locate, rowsOf, selectionOf, successorOf } from './rows'
 
+const capabilities = { replay: true }
 const sessions = new Map([
-  ['shop', { repository: '/shop' }],
-  ['shop again', { repository: '/shop' }],
-  ['blog', { repository: '/blog' }],
+  ['shop', { repository: '/shop', capabilities }],
+  ['shop again', { repository: '/shop', capabilities }],
+  ['blog', { repository: '/blog', capabilities }],
 ])
 
 function denial(id: string, changes = {}) {
   const call = { tool: 'Bash', input: { command: 'npm test' }, grants: ['Bash(npm test *)'], diff: null }
-  return { id, kind: 'denial', cause: 'background', sessionId: 'shop', createdAt: 1, ...call, ...changes }
+  return {
+    id,
+    type: 'denial',
+    kind: 'denial',
+    cause: 'background',
+    sessionId: 'shop',
+    createdAt: 1,
+    ...call,
+    ...changes,
+  }
 }
 
 function groups(...items: { id: string }[]) {
@@ -27,7 +37,7 @@ test('items are alike within one repository, kind and cause, and an edit only to
     denial('first'),
     denial('same rule', { input: { command: 'npm test -- tax' }, sessionId: 'shop again' }),
     denial('other project', { sessionId: 'blog', createdAt: 0 }),
-    denial('prompt', { kind: 'permission', cause: null }),
+    denial('prompt', { type: 'permission', kind: 'permission', cause: null }),
     denial('by mode', { cause: 'mode' }),
     denial('no rule', { grants: [], input: { command: 'x', description: 'One' } }),
     denial('reworded', { grants: [], input: { command: 'x', description: 'Two' } }),
