@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { onTestFinished } from 'vitest'
+import { word } from '#shared/language/coded'
 import { textOf } from '#shared/transcript'
 import type { Tool, ToolContext } from '../../electron/runtimes/native/tools/tool'
 
@@ -44,7 +45,7 @@ export function toolBench(files: Record<string, string | Buffer> = {}, overrides
     async call(tool: Tool<any>, input: object, changes: Partial<ToolContext> = {}) {
       const output = (await tool.run(tool.input.parse(input), { ...context, ...changes }))!
       if (output.seen) seenFiles.set(output.seen.path, output.seen.digest)
-      return { ...output, text: textOf(output.content) }
+      return { ...output, text: textOf(output.content), summary: output.summary && word(output.summary) }
     },
   }
 }

@@ -100,8 +100,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   }
 
   /** Ends the agent, its subtree and their processes. `report: false` leaves its parent uninformed. */
-  stop(id: AgentId, reason: Coded | string, { report = true, byUser = false } = {}): void {
-    const why = typeof reason === 'string' ? verbatim(reason) : reason
+  stop(id: AgentId, why: Coded, { report = true, byUser = false } = {}): void {
     // An idle teammate would otherwise keep its tasks, and be woken for the next.
     const isLive = (agent: AgentRecord): boolean =>
       isRunning(agent) || (agent.kind === 'teammate' && agent.phase === 'completed')

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import type { HookEvent } from '#shared/definitions'
+import { word } from '#shared/language/coded'
 import { textOf } from '#shared/transcript'
 import { readAnswer } from './answer'
 import { replacedContent } from './tool-response'
@@ -7,7 +8,8 @@ import { replacedContent } from './tool-response'
 function read(event: HookEvent, printed: object | string, { exitCode = 0, ...limits }: any = {}) {
   const stdout = typeof printed === 'string' ? printed : JSON.stringify(printed)
   const hook = { event, command: 'check', source: 'settings.json' }
-  return readAnswer(hook, { outcome: 'exited', exitCode, stdout, stderr: '' }, limits)
+  const run = readAnswer(hook, { outcome: 'exited', exitCode, stdout, stderr: '' }, limits)
+  return { ...run, problems: run.problems.map((problem) => word(problem)) }
 }
 const specific = (fields: object) => ({ hookSpecificOutput: fields })
 

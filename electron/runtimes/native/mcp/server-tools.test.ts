@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { word } from '#shared/language/coded'
 import { serverTools, toolOutput } from './server-tools'
 
 const offered = (...schemas: object[]) =>
@@ -58,7 +59,7 @@ test('leaves out only the tool whose schema is broken, and says why', () => {
     {},
   )
   expect(tools.map(({ name }) => name)).toEqual(['mcp__s__t2'])
-  expect(problems).toEqual([
+  expect(problems.map((problem) => word(problem))).toEqual([
     expect.stringMatching(/t0.*properties\/a\/type/),
     expect.stringMatching(/t1.*#\/absent/),
   ])

@@ -165,7 +165,7 @@ test('reports each server that cannot start, and the rest go on', async () => {
     expect.stringMatching(/^unset: failed.*variable/),
     expect.stringMatching(/^web: failed.*HTTP 401.*Sign in/),
   ])
-  expect(summary).toBe('1 of 5 connected')
+  expect(word(summary)).toBe('1 of 5 connected')
   expect(problems).toHaveLength(4)
   expect(problems).toContain('MCP server missing (.mcp.json): The program ./absent was not found.')
 })
