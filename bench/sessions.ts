@@ -3,12 +3,13 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
 import { execa } from 'execa'
+import { CLAUDE_CODE_VERSION, installAgents } from '../bin/tasks/agents.mjs'
 import { percentile, repeat, show, time } from './report'
 import { megabytes, processorSeconds } from './sessions/processes'
-import { installPeer, openPeer, openTreeline, type Product } from './sessions/products'
+import { openPeer, openTreeline, type Product } from './sessions/products'
 import { startWorkload } from './sessions/workload'
 
-// npm run bench [-- ROUNDS]. It installs the peer in the temporary folder. Memory is read from /proc.
+// npm run bench [-- ROUNDS]. Memory is read from /proc.
 
 const ROUNDS = Number(process.argv[4] ?? 3)
 const TURNS = 10
@@ -143,7 +144,8 @@ async function storage(product: Own): Promise<void> {
   database.close()
 }
 
-console.log(`Claude Code ${await installPeer()}, Node ${process.version}, ${availableParallelism()} cores`)
+await installAgents()
+console.log(`Claude Code ${CLAUDE_CODE_VERSION}, Node ${process.version}, ${availableParallelism()} cores`)
 show('load average before', (loadavg()[0] ?? NaN).toFixed(1))
 if (ROUNDS > 0) await compare()
 for (const alone of [idle, commandLine, storage]) await using(openTreeline(workload), alone)

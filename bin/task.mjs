@@ -3,6 +3,7 @@ import { installCheckout, prepareCheckout } from './checkout.mjs'
 import { launch } from './launch.mjs'
 import { ROOT } from './paths.mjs'
 import { run, SetupError } from './run.mjs'
+import { installAgents } from './tasks/agents.mjs'
 import { mendGlobalInstall } from './tasks/global-install.mjs'
 import { lint } from './tasks/lint.mjs'
 import { test } from './tasks/test.mjs'
@@ -12,6 +13,7 @@ const ELECTRON_BUILDER = 'electron-builder@26.18.1'
 
 /** @type {Record<string, () => Promise<boolean>>} What the npm scripts do. Each says whether it passed. */
 const TASKS = {
+  agents: () => installAgents().then(() => true),
   bench: () => runScript(`bench/${process.argv[3] ?? ''}.ts`),
   async build() {
     await prepareCheckout()

@@ -1,15 +1,8 @@
-import { existsSync } from 'node:fs'
-import { mkdir } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { execa, type ResultPromise } from 'execa'
 import { prepareSandbox, spawnTreeline, type TestTreeline } from '#testing/treeline'
+import { AGENT_PROGRAMS } from '../../bin/tasks/agents.mjs'
 import { SCRIPTED_KEY } from '../../electron/demo/sandbox'
 import { FILES, type Workload } from './workload'
-
-const PEER_PACKAGE = '@anthropic-ai/claude-code'
-const PEER_FOLDER = join(tmpdir(), 'treeline-bench-peer')
-export const PEER_PROGRAM = join(PEER_FOLDER, 'node_modules/.bin/claude')
 
 /** Something that runs sessions, ready to be given some. */
 export interface Product {
@@ -47,17 +40,6 @@ export async function openTreeline({ url }: Workload): Promise<Product & { treel
   }
 }
 
-/** Installs the peer outside the project, once, and gives its version. */
-export async function installPeer(): Promise<string> {
-  if (!existsSync(PEER_PROGRAM)) {
-    await mkdir(PEER_FOLDER, { recursive: true })
-    // Its install script links the program for this platform, and this project's .npmrc turns scripts off.
-    await execa({ cwd: PEER_FOLDER })`npm install --prefix . --ignore-scripts=false ${PEER_PACKAGE}`
-  }
-  const { stdout } = await execa({ cwd: PEER_FOLDER })`npm ls --prefix . --parseable --long ${PEER_PACKAGE}`
-  return /@([\d.]+)/.exec(stdout)?.[1] ?? 'of an unknown version'
-}
-
 export async function openPeer({ url }: Workload): Promise<Product> {
   const sandbox = await prepareSandbox({ files: FILES })
   const env = {
@@ -72,7 +54,7 @@ export async function openPeer({ url }: Workload): Promise<Product> {
   return {
     project: sandbox.project,
     start(prompts) {
-      running.push(...prompts.map((prompt) => execa(PEER_PROGRAM, ['-p', prompt], options)))
+      running.push(...prompts.map((prompt) => execa(AGENT_PROGRAMS.claude, ['-p', prompt], options)))
       return Promise.resolve()
     },
     roots: () => running.flatMap(({ pid }) => pid ?? []),

@@ -1,16 +1,10 @@
-import { once } from 'node:events'
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
-import { json } from 'node:stream/consumers'
-import { answerOf } from '../../electron/demo/api/answer'
+import { startLenientModel } from '#testing/agents/model'
 import { isToolResult, textIn, type MessagesRequest } from '../../electron/demo/api/request'
-import { streamAnswer } from '../../electron/demo/api/stream'
 import type { Files } from '../../electron/demo/sandbox'
 import { call, say, type Reply } from '../../electron/demo/script'
 
 const FILE_COUNT = 400
-const USAGE = { input_tokens: 10, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 }
 
 /** Each has its own text, since a product may skip a file that it has already read. */
 export const FILES: Files = Object.fromEntries(
@@ -36,35 +30,7 @@ export interface Workload {
   close: () => void
 }
 
-/**
- * The scripted server's answers and streaming without its checks of requests, which would take a share of the
- * processor from the product, and hold the peer to rules that it never agreed to.
- */
-export async function serveUnchecked(
-  play: (request: MessagesRequest) => Reply | Promise<Reply>,
-): Promise<Omit<Workload, 'job'>> {
-  async function respond(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (incoming.method !== 'POST' || incoming.url?.split('?')[0] !== '/v1/messages') {
-      response.writeHead(404).end()
-      return
-    }
-    const request = (await json(incoming)) as MessagesRequest
-    // A request without tools is a side request, such as one for a title.
-    const reply = 'tools' in request && request.tools.length > 0 ? await play(request) : say('Done.')
-    const answer = answerOf(reply, request, USAGE, () => 'unsigned')
-    await streamAnswer(response, answer, reply, new AbortController().signal)
-  }
-
-  const server = createServer((incoming, response) => void respond(incoming, response))
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    close: () => {
-      server.close().closeAllConnections()
-    },
-  }
-}
-
+/** The model checks no request, which would take a share of the processor from the product. */
 export async function startWorkload(): Promise<Workload> {
   const plays: ((request: MessagesRequest) => Reply)[] = []
 
@@ -93,7 +59,7 @@ export async function startWorkload(): Promise<Workload> {
     }
   }
 
-  const server = await serveUnchecked((request) => {
+  const server = await startLenientModel(({ request }) => {
     const number = /Benchmark job (\d+)/.exec(JSON.stringify(request.messages[0]))?.[1]
     return plays[Number(number)]?.(request) ?? say('Done.')
   })

@@ -4,6 +4,7 @@ import { findElectron } from '../electron.mjs'
 import { findProgram } from '../find-program.mjs'
 import { ROOT } from '../paths.mjs'
 import { say, SetupError } from '../run.mjs'
+import { installAgents } from './agents.mjs'
 import { lint } from './lint.mjs'
 import { runPlaywright, runVitest } from './runners.mjs'
 import { installSystemPackages } from './system-packages.mjs'
@@ -20,7 +21,9 @@ export async function test() {
   await installSystemPackages([
     ...(findChromium() ? [] : ['chromium-headless-shell']),
     ...(needsXvfb ? ['xvfb'] : []),
+    ...(findProgram('tmux') ? [] : ['tmux']),
   ])
+  await installAgents()
 
   // Side by side, so that one's waits and last slow file leave no core idle.
   const [failedChecks, ...outcomes] = await Promise.all([

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { execa } from 'execa'
 import type { ModelTable } from '#shared/models'
 import {
@@ -9,6 +9,8 @@ import {
   type Sandbox,
 } from '../../electron/demo/sandbox'
 import { scenes, type Script, type Step } from '../../electron/demo/script'
+import { startLenientModel } from './agents/model'
+import { provideAgent, type RealAgent } from './agents/real'
 
 export const CHECKOUT = join(import.meta.dirname, '../..')
 
@@ -19,6 +21,8 @@ export interface SandboxOptions {
   /** Short for `script: scenes(...)`. With neither, the model answers "Done." */
   scenes?: Record<string, Step[]>
   script?: Script
+  /** Real agents to put on PATH. They play the same scenes, and their requests are in `model.requests` too. */
+  agents?: RealAgent[]
   /** Models that the scripted server knows besides the built-in ones. */
   models?: ModelTable
   /** The workspace that every request must name. */
@@ -56,20 +60,35 @@ export interface TestSandbox extends Sandbox {
   options: SandboxOptions
   /** Runs `treeline`, by default in the project. */
   cli(args: string[], options?: CliOptions): Promise<CliResult>
+  /** Adds something to end before the sandbox is removed. */
+  onClose(end: () => unknown): void
   /** Also throws if the model refused a request that the test did not take out of `model.rejections`. */
   close(): Promise<void>
 }
 
 /** Everything that Treeline needs in order to run, for a test that starts the supervisor in its own way. */
 export async function prepareSandbox(options: SandboxOptions = {}): Promise<TestSandbox> {
-  const { script = scenes(options.scenes ?? {}), models, settings, files = {}, homeFiles = {} } = options
+  const {
+    script = scenes(options.scenes ?? {}),
+    models,
+    settings,
+    agents = [],
+    files = {},
+    homeFiles = {},
+  } = options
   const sandbox = await createSandbox('test', { script, models, workspace: options.workspace })
   const project = join(sandbox.root, 'project')
+  const bin = join(sandbox.root, 'bin')
+  const endings: (() => unknown)[] = []
   const env = changed(sandbox.env, {
+    ...(agents.length > 0 && { PATH: [bin, sandbox.env.PATH].join(delimiter) }),
     ...(options.key === false && { ANTHROPIC_API_KEY: undefined }),
     ...options.env,
   })
 
+  const lenient = agents.length > 0 ? await startLenientModel(recorded(script, sandbox)) : undefined
+  for (const agent of agents)
+    await provideAgent(agent, { bin, home: sandbox.home, project, modelUrl: lenient!.url })
   await writeFiles(sandbox.home, homeFiles)
   if (settings) await writeFiles(sandbox.dataFolder, { 'settings.json': JSON.stringify(settings) })
   if (options.git === false) await writeFiles(project, files)
@@ -89,11 +108,22 @@ export async function prepareSandbox(options: SandboxOptions = {}): Promise<Test
       )
       return { exitCode, stdout, stderr }
     },
+    onClose: (end) => void endings.push(end),
     async close() {
-      await sandbox.close()
+      for (const end of endings.splice(0)) await end()
+      await sandbox.close().finally(() => lenient?.close())
       const rejections = sandbox.model.rejections.splice(0)
       if (rejections.length > 0) throw new Error(`The model's API refused:\n${rejections.join('\n')}`)
     },
+  }
+}
+
+function recorded(script: Script, { model }: Sandbox): Script {
+  return async (turn) => {
+    model.requests.push({ ...turn.request, scene: script.sceneOf?.(turn.request) })
+    const reply = await script(turn)
+    model.calls.push(...(reply.calls ?? []))
+    return reply
   }
 }
 

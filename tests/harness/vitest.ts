@@ -1,4 +1,5 @@
 import { onTestFinished } from 'vitest'
+import { serveScriptedAgent } from './agents/scripted'
 import { runInProcess } from './in-process'
 import * as harness from './treeline'
 
@@ -6,9 +7,10 @@ import * as harness from './treeline'
 export const startTreeline = closedAfterTest((options) => harness.openTreeline(runInProcess, options))
 export const spawnTreeline = closedAfterTest(harness.spawnTreeline)
 export const prepareSandbox = closedAfterTest(harness.prepareSandbox)
+export const startScriptedAgent = closedAfterTest(serveScriptedAgent)
 
-function closedAfterTest<T extends harness.TestSandbox>(
-  open: (options?: harness.SandboxOptions) => Promise<T>,
+function closedAfterTest<Options, T extends { close(): void | Promise<void> }>(
+  open: (options?: Options) => Promise<T>,
 ): typeof open {
   return async (options) => {
     const opened = await open(options)

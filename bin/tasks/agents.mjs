@@ -1,0 +1,63 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { INSTALL_FLAGS } from '../checkout.mjs'
+import { withLock } from '../lock.mjs'
+import { CACHE } from '../paths.mjs'
+import { runQuietly, say } from '../run.mjs'
+
+const FOLDER = join(CACHE, 'agents')
+const MODULES = join(FOLDER, 'node_modules')
+const PLATFORM = `${process.platform}-${process.arch}`
+const CODEX = '0.172.0'
+
+/**
+ * The real agents that the tests and benchmarks run. Each binary's package is named here so that optional
+ * packages can be left out: they hold second copies, of hundreds of megabytes each.
+ */
+const PACKAGES = {
+  [`@anthropic-ai/claude-code-${PLATFORM}`]: '2.1.358',
+  '@agentclientprotocol/claude-agent-acp': '0.117.1',
+  [`opencode-${PLATFORM}`]: '1.19.5',
+  '@openai/codex': CODEX,
+  [`@openai/codex-${PLATFORM}`]: `npm:@openai/codex@${CODEX}-${PLATFORM}`,
+  '@agentclientprotocol/codex-acp': '2.13.0',
+  '@google/gemini-cli': '0.72.0',
+}
+
+/** By the name that each has on a user's PATH. */
+export const AGENT_PROGRAMS = {
+  claude: join(MODULES, `@anthropic-ai/claude-code-${PLATFORM}/claude`),
+  'claude-agent-acp': join(MODULES, '.bin/claude-agent-acp'),
+  opencode: join(MODULES, `opencode-${PLATFORM}/bin/opencode`),
+  codex: join(MODULES, '.bin/codex'),
+  'codex-acp': join(MODULES, '.bin/codex-acp'),
+  gemini: join(MODULES, '.bin/gemini'),
+}
+
+export const CLAUDE_CODE_VERSION = PACKAGES[`@anthropic-ai/claude-code-${PLATFORM}`]
+
+/** @returns {Promise<void>} Settles once the cache has the pinned versions. They are no dependency of Treeline. */
+export function installAgents() {
+  return withLock(join(CACHE, 'agent-locks'), async () => {
+    if (Object.entries(PACKAGES).every(isInstalled)) return
+    say('Installing the agents that the tests run…')
+    mkdirSync(FOLDER, { recursive: true })
+    writeFileSync(join(FOLDER, 'package.json'), JSON.stringify({ private: true, dependencies: PACKAGES }))
+    const flags = ['--prefix', FOLDER, '--omit=optional', '--no-package-lock', ...INSTALL_FLAGS]
+    await runQuietly('Installing the agents', 'npm', ['install', ...flags])
+  })
+}
+
+/**
+ * @param {[name: string, wanted: string]} entry
+ * @returns {boolean}
+ */
+function isInstalled([name, wanted]) {
+  // npm writes this record last, so an install that was cut short does not count.
+  const record = join(MODULES, '.package-lock.json')
+  if (!existsSync(record)) return false
+  /** @type {unknown} */
+  const lock = JSON.parse(readFileSync(record, 'utf8'))
+  const { packages } = /** @type {{ packages: Record<string, { version?: string }> }} */ (lock)
+  return packages[`node_modules/${name}`]?.version === wanted.split('@').at(-1)
+}
