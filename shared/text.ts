@@ -47,3 +47,8 @@ export function tail(text: string, max: number): string {
   const start = Math.max(0, text.length - max)
   return text.slice(splitsPair(text, start) ? start + 1 : start)
 }
+
+/** Fills each `{{name}}` of a template. A gap that gets no value stays as it is. */
+export function fillGaps(template: string, valueOf: (name: string) => string | undefined): string {
+  return template.replace(/{{(\w+)}}/g, (gap, name: string) => valueOf(name) ?? gap)
+}

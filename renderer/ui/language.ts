@@ -2,23 +2,13 @@ import { createElement, Fragment, type ReactNode } from 'react'
 import { codedOf } from '#shared/errors'
 import { word, type Value } from '#shared/language/coded'
 import { KOREAN_CODES } from '#shared/language/codes/index'
-import { chooseLanguage, translator, type Phrase, type Translate } from '#shared/language/translator'
+import { chooseLanguage, translator, type Phrase } from '#shared/language/translator'
 import { usePreferences } from './preferences'
 
 /** Fixed while the page is open, so `t` may be called anywhere, at the top of a module too. */
 export const language = chooseLanguage([usePreferences.getState().language, ...navigator.languages])
 
-const translate = translator(language)
-const digits = new Intl.NumberFormat(language)
-
-/** A `count` in the thousands gets its separators. */
-export const t: Translate = (phrase, values) =>
-  translate(
-    phrase,
-    typeof values?.count === 'number' && values.count >= 1000
-      ? { ...values, count: digits.format(values.count) }
-      : values,
-  )
+export const t = translator(language)
 
 /** What the supervisor sent as a code, in the window's language. */
 export function say(value: Value): string {

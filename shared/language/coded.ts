@@ -1,3 +1,4 @@
+import { fillGaps } from '../text'
 import { ENGLISH_CODES } from './codes'
 
 export type Code = keyof typeof ENGLISH_CODES
@@ -64,5 +65,5 @@ export function word(value: Value, catalogue = ENGLISH): string {
   const { code, values = {} } = value
   const singular = values.count === 1 ? templates[`${code}_one`] : undefined
   const template = singular ?? templates[code] ?? ENGLISH.templates[code] ?? code
-  return template.replace(/{{(\w+)}}/g, (_gap, name: string) => word(values[name] ?? '', catalogue))
+  return fillGaps(template, (name) => word(values[name] ?? '', catalogue))
 }

@@ -1,4 +1,4 @@
-import { createInstance } from 'i18next'
+import { fillGaps } from '../text'
 import { KOREAN } from './korean'
 
 export type Language = 'en' | 'ko'
@@ -18,19 +18,10 @@ export function chooseLanguage(preferred: readonly string[]): Language {
 }
 
 export function translator(language: Language): Translate {
-  const i18next = createInstance()
-  void i18next.init({
-    lng: language,
-    resources: { ko: { translation: KOREAN } },
-    initAsync: false,
-    keySeparator: false,
-    nsSeparator: false,
-    // The result is only ever shown as text.
-    interpolation: { escapeValue: false },
-  })
-  return (phrase, { one, ...values } = {}) =>
-    i18next.t(phrase, {
-      replace: values,
-      defaultValue: values.count === 1 ? (one ?? phrase) : phrase,
-    })
+  return (phrase, { one = phrase, ...values } = {}) => {
+    const template = language === 'ko' ? KOREAN[phrase] : values.count === 1 ? one : phrase
+    return fillGaps(template, (name) =>
+      values[name]?.toLocaleString(language, { useGrouping: name === 'count' }),
+    )
+  }
 }
