@@ -52,3 +52,8 @@ export function tail(text: string, max: number): string {
 export function fillGaps(template: string, valueOf: (name: string) => string | undefined): string {
   return template.replace(/{{(\w+)}}/g, (gap, name: string) => valueOf(name) ?? gap)
 }
+
+/** What ends a line. A lone CR does so only in a text with no LF; elsewhere it is part of its line. */
+export function lineBreakOf(text: string): RegExp {
+  return text.includes('\n') || !text.includes('\r') ? /\r?\n/g : /\r/g
+}

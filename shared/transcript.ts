@@ -112,6 +112,8 @@ export interface ResultEntry {
   from?: AgentId
   /** What the user answered, by question. */
   answers?: Record<string, string>
+  /** What the user said when they refused the call, or judged its plan. */
+  note?: string
 }
 
 /** For the user only; the model never sees it. */

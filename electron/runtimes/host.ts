@@ -60,6 +60,8 @@ export interface UsageReport extends Tokens {
   /** False on a subscription, where the cost is only what the API would have charged. */
   billed?: boolean
   contextTokens?: number
+  /** The agent's own running total, which later runs get as `AgentContext.reportedUsd`. */
+  totalUsd?: number
 }
 
 /** A subagent that the runtime has started by itself. */
@@ -82,6 +84,9 @@ export interface Facts {
   offer?: Offer
   /** What the agent is really using, where it chose or changed that itself. */
   settings?: Partial<Pick<RunSettings, 'mode' | 'modelId' | 'effort'>>
+  contextTokens?: number
+  /** A child that its parent turns out not to wait for. */
+  background?: true
 }
 
 /** How a run ended. After `handed-off` the same agent runs again, under its new definition. */
@@ -93,10 +98,16 @@ export type Outcome =
  * usage and children. A call resolves once its change is committed, and rejects if the run is over.
  */
 export interface Host {
-  /** The oldest unread mail, and the settings. Given `known`, it waits for mail or for other settings. */
-  receive: (known?: RunSettings) => Promise<{ mail: Mail | undefined; settings: RunSettings }>
-  /** Replaces mail with entries in one commit, so that it is read exactly once. */
-  deliver: (mail: Mail, entries: EntryBody[]) => Promise<void>
+  /**
+   * The oldest unread mail, and the settings. Given `known`, it waits for other settings, or until the oldest
+   * mail is not `knownMailId`.
+   */
+  receive: (
+    known?: RunSettings,
+    knownMailId?: number,
+  ) => Promise<{ mail: Mail | undefined; settings: RunSettings }>
+  /** Replaces mail with entries in one commit, so that it is read exactly once. False if it was withdrawn. */
+  deliver: (mail: Mail, entries: EntryBody[]) => Promise<boolean>
 
   /** A reply opens its tool calls. Each must then get exactly one result. */
   append: (entries: EntryBody[]) => Promise<void>
@@ -104,6 +115,8 @@ export interface Host {
   stream: (delta: Draft) => Promise<void>
   startCall: (callId: string) => Promise<void>
   finishCall: (result: ResultEntry) => Promise<void>
+  /** Ends every open call as interrupted, and withdraws its prompt. */
+  abandonCalls: (why: Coded) => Promise<void>
 
   /**
    * Asks the user to allow an open call. After `refused` the call has its result. `reconsider` means that the
@@ -138,5 +151,7 @@ export interface SessionHost {
   commandsChanged: (agentId: AgentId, running: number) => Promise<void>
   /** Posts a message from Treeline, which wakes the agent unless it was stopped or has failed. */
   tell: (agentId: AgentId, message: Coded) => Promise<void>
+  /** Asks for a run of an agent that has gone on by itself. False if it was stopped or has failed. */
+  wake: (rootId: AgentId, outsideId: string) => Promise<boolean>
   note: (agentId: AgentId, entry: NoticeEntry | HookEntry) => Promise<void>
 }

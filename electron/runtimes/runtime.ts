@@ -78,6 +78,10 @@ export interface AgentContext {
   id: AgentId
   /** The runtime's own id for the agent, if it has reported one. */
   outsideId: string | null
+  /** The same for its parent. */
+  parentOutsideId: string | null
+  /** The last running total of cost that it reported, if it has reported any. */
+  reportedUsd: number | undefined
   kind: AgentKind
   name: string | null
   depth: number

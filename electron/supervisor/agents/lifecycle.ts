@@ -73,7 +73,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
         this.#enter(agent, 'active')
       } else if ('why' in outcome) {
         const { phase, why } = outcome
-        this.#closeCalls(agent, verbatim('Interrupted: the agent ended before this call did.'))
+        this.closeCalls(agent, verbatim('Interrupted: the agent ended before this call did.'))
         this.#store.transcripts.append(agent, [notice(phase === 'failed' ? 'error' : 'info', why)])
         this.#end(agent, phase, why)
         this.#report(id)
@@ -112,7 +112,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
           this.#store.mail.dropHeld(agent)
           this.#end(agent, 'stopped', why)
         } else {
-          this.#closeCalls(agent, why)
+          this.closeCalls(agent, why)
         }
         this.#announce('dismissed', agent)
       }
@@ -151,7 +151,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   }
 
   #halt(agent: AgentRecord, why: Coded): void {
-    this.#closeCalls(agent, why)
+    this.closeCalls(agent, why)
     this.#keepPartialReply(agent)
     this.#store.transcripts.append(agent, [notice('info', why)])
     this.#withdrawCompactions(agent)
@@ -175,7 +175,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     }
   }
 
-  #closeCalls(agent: AgentRecord, why: Coded): void {
+  closeCalls(agent: AgentRef, why: Coded): void {
     for (const item of this.#store.items.ofAgent(agent.id)) {
       if (item.status === 'open' && item.kind !== 'denial') this.#store.items.resolve(item, 'cancelled')
     }
@@ -226,8 +226,12 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   #report(id: AgentId): void {
     const [agent, parent] = this.#store.agents.lineage(id)
     if (!agent || !parent) return
-    // A runtime that starts its own children also reports to their parents. Only a retry is the supervisor's.
-    if (!agent.retryOf && !this.#store.sessions.get(agent.sessionId).capabilities.delegation) {
+    // A runtime that starts its own children also reports to their parents. Retries and forks are the supervisor's.
+    if (
+      !agent.retryOf &&
+      agent.kind !== 'fork' &&
+      !this.#store.sessions.get(agent.sessionId).capabilities.delegation
+    ) {
       if (parent.phase === 'waiting' && !this.expectsWakeUp(parent.id)) this.wake(parent.id)
       return
     }

@@ -114,7 +114,7 @@ export function forkOf(
   directive: string,
 ): { fields: Partial<AgentRecord>; brief: Brief } {
   if (parent.kind === 'fork') throw conflict('fork.nested')
-  if (!store.transcripts.hasSegment(parent.id)) throw conflict('fork.nothingYet')
+  if (!parent.outsideId && !store.transcripts.hasSegment(parent.id)) throw conflict('fork.nothingYet')
   const words = directive
     .normalize()
     .toLowerCase()

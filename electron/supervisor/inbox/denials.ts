@@ -59,7 +59,7 @@ export class Denials {
   refuse(prompt: ItemOf<'permission'>, note: string | undefined): void {
     this.#store.items.refuse(prompt, note ?? null)
     const text = withNote(`Permission denied. The user refused this call. ${NO_WORKAROUND}.`, note)
-    this.#store.transcripts.append(agentOf(prompt), [textResult(prompt.callId, 'denied', text)])
+    this.#store.transcripts.append(agentOf(prompt), [{ ...textResult(prompt.callId, 'denied', text), note }])
   }
 
   // Allowed

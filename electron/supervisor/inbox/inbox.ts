@@ -66,13 +66,15 @@ export class Inbox {
           return
         case 'question':
           items.resolve(item, 'refused', note)
-          this.#finishCall(item, 'error', withNote('The user chose not to answer.', note))
+          this.#finishCall(item, 'error', withNote('The user chose not to answer.', note), { note })
           return
         case 'plan': {
           // The user may have changed the mode while the plan was open.
           const next = this.#isPlanning(item) ? 'plan mode goes on' : 'do not carry it out as it is'
           items.resolve(item, 'refused', note)
-          this.#finishCall(item, 'error', withNote(`The user did not approve the plan, so ${next}.`, note))
+          this.#finishCall(item, 'error', withNote(`The user did not approve the plan, so ${next}.`, note), {
+            note,
+          })
         }
       }
     })
@@ -113,7 +115,7 @@ export class Inbox {
     const next = this.#isPlanning(item)
       ? 'An agent above you is still in plan mode, so give the plan as your answer.'
       : 'Carry it out.'
-    this.#finishCall(item, 'ok', withNote(`The user approved the plan. ${next}`, note))
+    this.#finishCall(item, 'ok', withNote(`The user approved the plan. ${next}`, note), { note })
   }
 
   #isPlanning({ agentId }: Item): boolean {
@@ -124,7 +126,7 @@ export class Inbox {
     item: ItemOf<'question' | 'plan'>,
     status: ResultEntry['status'],
     text: string,
-    more?: Pick<ResultEntry, 'answers'>,
+    more?: Pick<ResultEntry, 'answers' | 'note'>,
   ): void {
     this.#store.transcripts.append(agentOf(item), [{ ...textResult(item.callId, status, text), ...more }])
   }

@@ -45,6 +45,8 @@ export interface Brief {
   thread?: string
   /** For a fork: how much of whose conversation it starts with. */
   inherits?: { from: AgentId; through: number }
+  /** For an outside agent: the last running total of cost that it reported. */
+  reportedUsd?: number
   /** Its setup before its first handoff, from which a retry starts. */
   beforeHandoffs?: Pick<Brief, 'definition'> &
     Pick<AgentRecord, 'type' | 'color' | 'model' | 'effort' | 'permissionMode'>

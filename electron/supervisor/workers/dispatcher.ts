@@ -177,16 +177,18 @@ export class Dispatcher {
     await this.quiet(agent.sessionId)
     signal.throwIfAborted()
     const worktree = await worktrees.enter(agent.id, signal)
-    const { id, outsideId, kind, name, depth, cwd } = store.agents.get(agent.id)
+    const { id, outsideId, parentId, kind, name, depth, cwd } = store.agents.get(agent.id)
     await resolveFolder(cwd)
     signal.throwIfAborted()
-    const { definition } = store.agents.brief(id)
+    const { definition, reportedUsd } = store.agents.brief(id)
     const { runtime } = store.sessions.get(agent.sessionId)
     const session = sessions.context(agent.sessionId, agent.rootId)
     const { api } = pool.place(agent, this.#suspects.of(agent.rootId)?.group)
     const outcome = await api.run(runtime, ref, session, {
       id,
       outsideId,
+      parentOutsideId: parentId && store.agents.get(parentId).outsideId,
+      reportedUsd,
       kind,
       name,
       depth,

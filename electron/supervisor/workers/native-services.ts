@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import type { AgentId } from '#shared/ids'
 import { describeModel } from '#shared/models'
+import type { PermissionMode } from '#shared/permissions'
 import { handleOf, taskLine, type Task } from '#shared/teams'
 import { textResult, systemMessage } from '#shared/transcript'
 import type { Host, RunSettings } from '../../runtimes/host'
@@ -38,6 +39,16 @@ export function runSettings({ store, settings }: NativeDependencies, id: AgentId
   const { model: modelId, effort } = store.agents.get(id)
   const { contextTokens: contextLimit } = describeModel(modelId, settings.current.models)
   return { mode: effectiveMode(store.agents.lineage(id)), modelId, effort, contextLimit }
+}
+
+/** For a change that the agent makes itself. Approving its plan brings back the mode from before. */
+export function changeMode(store: Store, id: AgentId, mode: PermissionMode): void {
+  const agent = store.agents.get(id)
+  if (agent.permissionMode === mode) return
+  store.agents.update(agent, {
+    permissionMode: mode,
+    modeBeforePlan: mode === 'plan' ? agent.permissionMode : null,
+  })
 }
 
 /** The supervisor's side of what `NativeHost` adds to `Host`. */
@@ -87,9 +98,7 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
       return outcome
     },
     enterPlanMode(ref) {
-      const agent = store.agents.get(runs.current(ref).agent.id)
-      if (agent.permissionMode === 'plan') return
-      store.agents.update(agent, { permissionMode: 'plan', modeBeforePlan: agent.permissionMode })
+      changeMode(store, runs.current(ref).agent.id, 'plan')
     },
     scheduleWakeUp(ref, at, text) {
       wakeUps.schedule(runs.current(ref).agent, systemMessage(text), at)

@@ -10,7 +10,7 @@ import { retryingStorageErrors } from './until-stored'
 import type { Watch } from '../agents/watch'
 import type { Denials } from '../inbox/denials'
 import type { Ledger } from '../spending/ledger'
-import { nativeServices, runSettings, type NativeDependencies } from './native-services'
+import { changeMode, nativeServices, runSettings, type NativeDependencies } from './native-services'
 
 interface Dependencies extends NativeDependencies {
   folder: DataFolder
@@ -26,22 +26,25 @@ export function workerServices(deps: Dependencies): SupervisorApi {
   return retryingStorageErrors(runs, {
     ...nativeServices(deps),
 
-    receive(ref, known) {
+    receive(ref, known, knownMailId) {
       const { agent, signal } = runs.current(ref)
       const news = (): { mail: Mail | undefined; settings: RunSettings } | undefined => {
         const [mail] = store.mail.unread(agent.id, 1)
         const settings = runSettings(deps, agent.id)
-        return mail || !isDeepStrictEqual(settings, known) ? { mail, settings } : undefined
+        return mail?.id !== knownMailId || !isDeepStrictEqual(settings, known)
+          ? { mail, settings }
+          : undefined
       }
       return deps.watch.until(agent, signal, news, { blocks: false })
     },
     deliver(ref, { id, message }, entries) {
       const { agent } = runs.current(ref)
-      store.transaction(() => {
+      return store.transaction(() => {
         // The user may have withdrawn it while its hooks ran.
-        if (!store.mail.remove(agent, id)) return
+        if (!store.mail.remove(agent, id)) return false
         store.transcripts.append(agent, entries)
         if (message.kind === 'replay') denials.replayDelivered(agent, message.itemId, entries)
+        return true
       })
     },
 
@@ -60,6 +63,11 @@ export function workerServices(deps: Dependencies): SupervisorApi {
       calls.finish(runs.current(ref).agent, result)
       blankSavedOutput(deps, ref.sessionId, textOf(result.content))
     },
+    abandonCalls(ref, why) {
+      store.transaction(() => {
+        lifecycle.closeCalls(runs.current(ref).agent, why)
+      })
+    },
 
     ask: (ref, callId, prompt) => calls.ask(runs.current(ref), callId, prompt),
     deny(ref, callId, denial) {
@@ -73,23 +81,27 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     },
     awaitResult: (ref, callId) => calls.awaitResult(runs.current(ref), callId),
 
-    usage({ agentId: id, sessionId }, { contextTokens, ...used }) {
+    usage({ agentId: id, sessionId }, { contextTokens, totalUsd, ...used }) {
       const part = { ...used, cacheWrite1hTokens: 0, webSearches: 0, isFast: false, isUsOnly: false }
       store.transaction(() => {
         deps.ledger.charge({ id, sessionId }, [part], Date.now())
         if (contextTokens !== undefined) store.agents.update({ id, sessionId }, { contextTokens })
+        if (totalUsd !== undefined)
+          store.agents.updateBrief(id, { ...store.agents.brief(id), reportedUsd: totalUsd })
       })
     },
     child(ref, child, key) {
       dispatcher.follow(delegation.addReported(store.agents.get(runs.current(ref).agent.id), child), key)
     },
-    remember(ref, { outsideId, capabilities, settings = {} }) {
+    remember(ref, { outsideId, capabilities, settings = {}, contextTokens, background }) {
       const { agent } = runs.current(ref)
       store.transaction(() => {
         if (outsideId) store.agents.update(agent, { outsideId })
         if (settings.modelId) store.agents.update(agent, { model: settings.modelId })
         if (settings.effort !== undefined) store.agents.update(agent, { effort: settings.effort })
-        if (settings.mode) store.agents.update(agent, { permissionMode: settings.mode })
+        if (settings.mode) changeMode(store, agent.id, settings.mode)
+        if (contextTokens !== undefined) store.agents.update(agent, { contextTokens })
+        if (background) store.agents.update(agent, { background })
         if (capabilities) store.sessions.update(agent.sessionId, { capabilities })
       })
     },
@@ -111,6 +123,12 @@ export function workerServices(deps: Dependencies): SupervisorApi {
       // An agent that the user interrupted, or that failed, is not started again by a command.
       if (agent.phase === 'stopped' || agent.phase === 'failed') store.mail.post(agent, message)
       else lifecycle.post(agent, message)
+    },
+    wake(rootId, outsideId) {
+      const agent = store.agents.subtree(rootId).find((each) => each.outsideId === outsideId)
+      if (!agent || agent.phase === 'stopped' || agent.phase === 'failed') return false
+      lifecycle.wake(agent.id)
+      return true
     },
     note(agentId, entry) {
       const agent = store.agents.get(agentId)

@@ -4,7 +4,7 @@ import type { AgentRun } from '../agent-run'
 import type { PermissionState } from '../../native-host'
 import { judge } from '../../../permissions/gate'
 import type { Policy, PolicyRule } from '../../../permissions/policy'
-import { basePolicy, rulesFrom } from '../base-policy'
+import { basePolicy, rulesFrom } from '../../base-policy'
 
 export function skillRules({ allowedTools, disallowedTools, path }: Skill, root: string): PolicyRule[] {
   return [...rulesFrom(allowedTools, 'allow', path, root), ...rulesFrom(disallowedTools, 'deny', path, root)]

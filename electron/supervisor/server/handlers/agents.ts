@@ -69,8 +69,10 @@ export function agentHandlers(deps: Dependencies): Handlers<'agents'> {
         return changeAgent('message', id, exchange, (recipient) => mailbox.fromUser(recipient, text, blocks))
       }
       // A fork inherits the system prompt, which an agent that has just started may not have stored yet.
-      const hasBegun = (): boolean =>
-        store.transcripts.hasSegment(agent.id) || store.agents.get(agent.id).phase !== 'active'
+      const hasBegun = (): boolean => {
+        const { outsideId, phase } = store.agents.get(agent.id)
+        return outsideId !== null || phase !== 'active' || store.transcripts.hasSegment(agent.id)
+      }
       if (agent.kind !== 'fork')
         await watch.until(agent, exchange.caller.signal, () => hasBegun() || undefined)
       return exchange.commit(() => views.agent(delegation.fork(store.agents.get(agent.id), directive)))

@@ -3,21 +3,17 @@ import { lstat, mkdir, open, realpath, writeFile, type FileHandle } from 'node:f
 import { tmpdir } from 'node:os'
 import { dirname, join, relative, resolve, sep } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatchHunk } from 'diff'
 import { decodeText } from '#shared/decode-text'
 import { errorCode } from '#shared/errors'
 import { verbatim } from '#shared/language/coded'
-import { head, plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import { acquireLock } from '../../../../platform/lock'
+import { unifiedDiff } from '../../../unified-diff'
 import type { ToolContext, ToolOutput, Tool } from '../tool'
-import { lineBreakOf } from './replace-text'
 import { visualForm, notFoundError, similarPaths, withEscapedForm } from './similar-names'
 import { decodeExactly, textOfFile, digestOf, encode, loadFile, type TextFile } from './text-file'
 
 const MAX_MEGABYTES = 10
-const MAX_DIFF_CHARS = 200_000
-const DIFF_TIMEOUT_MS = 100
 const LOCK_RETRY_MS = 5
 
 interface ChangeRequest {
@@ -164,38 +160,4 @@ async function assertNoLookalike(path: string): Promise<void> {
 
 function changedError(path: string): Error {
   return new Error(`${path} has changed since you read it. Read it again, then redo your change.`)
-}
-
-/** A change as a person reviews it: with LF line ends, and cut to a size that a window can show. */
-function unifiedDiff(
-  path: string,
-  before: string,
-  after: string,
-): { diff: string; summary: string; hunks: StructuredPatchHunk[] } {
-  const from = before.replace(lineBreakOf(before), '\n')
-  const to = after.replace(lineBreakOf(after), '\n')
-  const hunks = structuredPatch(path, path, from, to, '', '', { context: 3, timeout: DIFF_TIMEOUT_MS })
-    ?.hunks ?? [wholeReplacement(from, to)]
-  const lines = hunks.flatMap((hunk) => hunk.lines)
-  const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length
-
-  const patch = { oldFileName: path, newFileName: path, oldHeader: undefined, newHeader: undefined, hunks }
-  const whole = formatPatch(patch, FILE_HEADERS_ONLY)
-  const shown = head(whole, MAX_DIFF_CHARS)
-  const rest = whole.length - shown.length
-  return {
-    diff: rest === 0 ? whole : `${shown}\n\\ ${plural(rest, 'more character')} of this diff not shown\n`,
-    summary: `+${count('+')} −${count('-')}`,
-    hunks,
-  }
-}
-
-/** A correct but not minimal diff, for texts that differ too much to compare in time. */
-function wholeReplacement(from: string, to: string): StructuredPatchHunk {
-  const marked = (text: string, sign: string): string[] =>
-    (text === '' ? [] : text.replace(/\n$/, '').split('\n')).map((line) => sign + line)
-  const removed = marked(from, '-')
-  const added = marked(to, '+')
-  const lines = removed.concat(added)
-  return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines }
 }

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff'
+import { lineBreakOf } from '#shared/text'
 import { visualForm } from './similar-names'
 import { assertEncodable, type TextFile } from './text-file'
 
@@ -73,11 +74,6 @@ function likelyCause(text: string, needle: string): string {
 }
 
 const DIFF_TIMEOUT_MS = 200
-
-/** What ends a line. A lone CR does so only in a text with no LF; elsewhere it is part of its line. */
-export function lineBreakOf(text: string): RegExp {
-  return text.includes('\n') || !text.includes('\r') ? /\r?\n/g : /\r/g
-}
 
 /** The ending of the line at `index` or, for a last line that has none, of the first line. */
 export function endingAt(text: string, index: number): string {

@@ -1,9 +1,9 @@
 import { dirname } from 'node:path'
 import { coded } from '#shared/language/coded'
 import type { Verdict } from '#shared/permissions'
-import type { Profile } from '../../config/profile'
-import type { Policy, PolicyRule } from '../../permissions/policy'
-import type { FolderContext } from '../runtime'
+import type { Profile } from '../config/profile'
+import type { Policy, PolicyRule } from '../permissions/policy'
+import type { FolderContext } from './runtime'
 
 /** The tools that read, change, send or start something: all that a lost deny rule could have been about. */
 const GUARDED_TOOLS = ['Bash', 'Read', 'Edit', 'WebFetch', 'WebSearch', 'Agent', 'Skill', 'mcp__*']
