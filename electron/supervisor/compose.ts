@@ -57,6 +57,7 @@ import { Dispatcher } from './workers/dispatcher'
 import { WorkerPool, type SpawnWorker } from './workers/pool'
 import { workerServices } from './workers/services'
 import { WorkerProcess } from './workers/worker-process'
+import type { Modules } from './server/modules'
 
 const DEFAULT_MAX_WORKERS = Math.max(2, Math.min(4, availableParallelism()))
 
@@ -158,35 +159,29 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   budgets.on('change', announceApp)
 
   const server = new Server()
-  const url = (): string => server.url
+  const modules: Modules = {
+    ...base,
+    ...{ build, stop, app, url: () => server.url, handover, pool, dispatcher, feed, views, watch, runs },
+    ...{ sessions, configuration, lifecycle, delegation, worktrees, teams, tasks, mailbox },
+    ...{ inbox, denials, allowRules, budgets, archive, inspector, timelines },
+  }
   const router = new Router(
     { store, feed, log },
     {
-      ...agentHandlers({
-        denials,
-        ...base,
-        views,
-        lifecycle,
-        delegation,
-        watch,
-        mailbox,
-        dispatcher,
-        archive,
-        inspector,
-      }),
-      ...archiveHandlers({ store, views, archive }),
-      ...definitionHandlers({ configuration, sessions, pool }),
-      ...folderHandlers({ ...base, configuration, worktrees }),
-      ...inboxHandlers({ ...base, inbox, denials, allowRules, configuration, dispatcher }),
-      ...keyHandlers({ store, credentials, sessions, pool, app }),
-      ...messageHandlers({ store, lifecycle, inbox }),
-      ...sessionHandlers({ ...base, views, sessions, watch, dispatcher, feed, archive, timelines }),
-      ...settingsHandlers({ ...base, configuration, sessions, pool }),
-      ...supervisorHandlers({ ...base, build, handover, pool, feed, url, stop }),
-      ...teamHandlers({ store, views, tasks, teams }),
-      ...transcriptHandlers({ store, views }),
-      ...usageHandlers({ store, budgets }),
-      ...worktreeHandlers({ store, runs, worktrees, dispatcher, environments }),
+      ...agentHandlers(modules),
+      ...archiveHandlers(modules),
+      ...definitionHandlers(modules),
+      ...folderHandlers(modules),
+      ...inboxHandlers(modules),
+      ...keyHandlers(modules),
+      ...messageHandlers(modules),
+      ...sessionHandlers(modules),
+      ...settingsHandlers(modules),
+      ...supervisorHandlers(modules),
+      ...teamHandlers(modules),
+      ...transcriptHandlers(modules),
+      ...usageHandlers(modules),
+      ...worktreeHandlers(modules),
     },
   )
   server.on('client', (socket) => new Connection(socket, { store, runs, views, feed, archive, log }, router))

@@ -3,41 +3,15 @@ import { conflict, invalid } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import type { Agent } from '#shared/sessions'
 import { encodeAttachments } from '../../agents/user-message'
-import type { Delegation } from '../../sessions/delegation'
 import { forkDirective } from '../../agents/new-agent'
-import type { Lifecycle } from '../../agents/lifecycle'
-import type { Views } from '../../agents/views'
-import type { Watch } from '../../agents/watch'
-import type { Archive } from '../../archive/archive'
-import type { Credentials } from '../../credentials/credentials'
-import type { Environments } from '../../credentials/environments'
-import type { Denials } from '../../inbox/denials'
-import type { Inspector } from '../../insights/inspector'
 import { isRunning, type AgentRecord } from '../../store/agents'
-import type { Store } from '../../store/store'
-import type { Mailbox } from '../../teams/mailbox'
-import type { Dispatcher } from '../../workers/dispatcher'
 import { findAgent, findAgentThatCan } from '../lookup'
 import type { Exchange, Handlers } from '../router'
+import type { Modules } from '../modules'
 
-interface Dependencies {
-  store: Store
-  denials: Denials
-  views: Views
-  lifecycle: Lifecycle
-  delegation: Delegation
-  watch: Watch
-  mailbox: Mailbox
-  dispatcher: Dispatcher
-  credentials: Credentials
-  environments: Environments
-  archive: Archive
-  inspector: Inspector
-}
-
-export function agentHandlers(deps: Dependencies): Handlers<'agents'> {
-  const { store, denials, views, lifecycle, delegation, watch } = deps
-  const { mailbox, dispatcher, credentials, environments, archive, inspector } = deps
+export function agentHandlers(modules: Modules): Handlers<'agents'> {
+  const { store, denials, views, lifecycle, delegation, watch } = modules
+  const { mailbox, dispatcher, credentials, environments, archive, inspector } = modules
 
   /** Answers once the processes that the change stopped are gone. */
   async function changeAgent(

@@ -1,17 +1,9 @@
 import { typedPath } from '../../agents/folders'
-import type { Views } from '../../agents/views'
-import type { Archive } from '../../archive/archive'
-import type { Store } from '../../store/store'
 import type { Handlers } from '../router'
+import type { Modules } from '../modules'
 
-interface Dependencies {
-  store: Store
-  views: Views
-  archive: Archive
-}
-
-export function archiveHandlers(deps: Dependencies): Handlers<'archive' | 'import' | 'watch'> {
-  const { store, views, archive } = deps
+export function archiveHandlers(modules: Modules): Handlers<'archive' | 'import' | 'watch'> {
+  const { store, views, archive } = modules
 
   const { indexer, importer, watcher } = archive
   return {

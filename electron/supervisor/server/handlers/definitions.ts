@@ -3,11 +3,9 @@ import { invalid, TreelineError } from '#shared/errors'
 import { coded, joined } from '#shared/language/coded'
 import type { Context } from '../../../config/context'
 import { previewDefinition, fileOfBuiltIn } from '../../../config/definition-form'
-import type { Sessions } from '../../sessions/sessions'
 import { DefinitionFiles } from '../../settings/definition-files'
-import type { FolderConfiguration } from '../folder-configuration'
-import type { WorkerPool } from '../../workers/pool'
 import type { Handlers } from '../router'
+import type { Modules } from '../modules'
 
 interface Survey {
   context: Context
@@ -15,13 +13,7 @@ interface Survey {
   list: DefinitionList
 }
 
-interface Dependencies {
-  configuration: FolderConfiguration
-  sessions: Sessions
-  pool: WorkerPool
-}
-
-export function definitionHandlers({ configuration, sessions, pool }: Dependencies): Handlers<'definitions'> {
+export function definitionHandlers({ configuration, sessions, pool }: Modules): Handlers<'definitions'> {
   async function survey(cwd: string): Promise<Survey> {
     const context = await configuration.context(cwd)
     const files = await DefinitionFiles.open(context)

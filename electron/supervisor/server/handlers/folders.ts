@@ -2,31 +2,20 @@ import { isWithin } from '../../../platform/paths'
 import { findProject } from '../../../git/project'
 import { commitAt, commonFolder } from '../../../git/git'
 import { resolveFolder, listFolder } from '../../agents/folders'
-import { withoutCredentials, type Environments } from '../../credentials/environments'
-import type { Worktrees } from '../../landing/worktrees'
-import type { FolderConfiguration } from '../folder-configuration'
+import { withoutCredentials } from '../../credentials/environments'
 import { openFolder } from '../../settings/open-folder'
-import type { SettingsFile } from '../../settings/settings'
-import type { Store } from '../../store/store'
 import { FileFinder } from '../file-finder'
 import type { Handlers } from '../router'
+import type { Modules } from '../modules'
 
-interface Dependencies {
-  store: Store
-  settings: SettingsFile
-  configuration: FolderConfiguration
-  environments: Environments
-  worktrees: Worktrees
-}
-
-export function folderHandlers(deps: Dependencies): Handlers<'folders' | 'trust'> {
-  const { store, settings, configuration, environments } = deps
+export function folderHandlers(modules: Modules): Handlers<'folders' | 'trust'> {
+  const { store, settings, configuration, environments } = modules
   const files = new FileFinder()
 
   return {
     'folders.findFiles': async ({ path, query }) => files.find(await resolveFolder(path), query),
     'folders.list': ({ path }) => listFolder(path),
-    'folders.busy': async ({ path }) => isBusy(deps, await resolveFolder(path)),
+    'folders.busy': async ({ path }) => isBusy(modules, await resolveFolder(path)),
     'folders.open': async ({ path, target }, { commit }) => {
       const { editorCommand, terminalCommand } = settings.inspect().values
       const chosen = { editor: editorCommand, terminal: terminalCommand, 'file-manager': undefined }[target]
@@ -58,7 +47,7 @@ export function folderHandlers(deps: Dependencies): Handlers<'folders' | 'trust'
   }
 }
 
-async function isBusy({ store, environments, worktrees }: Dependencies, folder: string): Promise<boolean> {
+async function isBusy({ store, environments, worktrees }: Modules, folder: string): Promise<boolean> {
   const git = worktrees.gitIn(folder, withoutCredentials(environments.own))
   if (!(await commitAt(git, 'HEAD').catch(() => undefined))) return false
   const repository = await commonFolder(git)

@@ -1,30 +1,12 @@
 import { conflict } from '#shared/errors'
 import { lacksKey, type Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
-import type { Credentials } from '../../credentials/credentials'
-import type { Environments } from '../../credentials/environments'
-import type { AllowRules } from '../../inbox/always-allow'
-import type { Denials } from '../../inbox/denials'
-import type { Inbox } from '../../inbox/inbox'
-import type { FolderConfiguration } from '../folder-configuration'
-import type { Store } from '../../store/store'
-import type { Dispatcher } from '../../workers/dispatcher'
 import { findItem, requireCapability } from '../lookup'
 import type { Exchange, Handlers } from '../router'
+import type { Modules } from '../modules'
 
-interface Dependencies {
-  store: Store
-  inbox: Inbox
-  denials: Denials
-  allowRules: AllowRules
-  configuration: FolderConfiguration
-  dispatcher: Dispatcher
-  credentials: Credentials
-  environments: Environments
-}
-
-export function inboxHandlers(deps: Dependencies): Handlers<'inbox'> {
-  const { store, inbox, denials, allowRules, configuration, dispatcher, credentials, environments } = deps
+export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
+  const { store, inbox, denials, allowRules, configuration, dispatcher, credentials, environments } = modules
 
   async function settleItem(
     id: string,

@@ -1,24 +1,14 @@
 import { homedir } from 'node:os'
 import { invalid, TreelineError } from '#shared/errors'
 import { coded, verbatim } from '#shared/language/coded'
-import type { AppInfo, KeyCheck } from '#shared/protocol'
-import type { Sessions } from '../../sessions/sessions'
-import { hostOf, type Credentials } from '../../credentials/credentials'
-import type { Store } from '../../store/store'
-import type { WorkerPool } from '../../workers/pool'
+import type { KeyCheck } from '#shared/protocol'
+import { hostOf } from '../../credentials/credentials'
 import type { Handlers } from '../router'
+import type { Modules } from '../modules'
 
 const NOT_A_KEY = 'treeline-doctor-not-a-key'
 
-interface Dependencies {
-  store: Store
-  credentials: Credentials
-  sessions: Sessions
-  pool: WorkerPool
-  app: () => AppInfo
-}
-
-export function keyHandlers({ store, credentials, sessions, pool, app }: Dependencies): Handlers<'key'> {
+export function keyHandlers({ store, credentials, sessions, pool, app }: Modules): Handlers<'key'> {
   return {
     'key.save': async ({ key, workspace, unchecked }) => {
       const endpoint = await credentials.forTyped(key, workspace)

@@ -1,23 +1,15 @@
 import { unwrapFile, type Attachment } from '#shared/attachments'
 import { conflict, invalid } from '#shared/errors'
 import { shownText, type MessageEntry } from '#shared/transcript'
-import type { Lifecycle } from '../../agents/lifecycle'
-import type { Inbox } from '../../inbox/inbox'
 import type { AgentRecord } from '../../store/agents'
 import type { UserMail } from '../../store/mail'
-import type { Store } from '../../store/store'
 import { findAgent, findAgentThatCan, findItem } from '../lookup'
 import type { Handlers } from '../router'
+import type { Modules } from '../modules'
 
 const RECALLED_MESSAGES = 100
 
-interface Dependencies {
-  store: Store
-  lifecycle: Lifecycle
-  inbox: Inbox
-}
-
-export function messageHandlers({ store, lifecycle, inbox }: Dependencies): Handlers<'messages'> {
+export function messageHandlers({ store, lifecycle, inbox }: Modules): Handlers<'messages'> {
   function findPending(agent: AgentRecord, messageId: number): UserMail {
     const pending = store.mail.fromUser(agent.id).find(({ id }) => id === messageId)
     if (!pending) throw conflict('message.gone')

@@ -4,33 +4,15 @@ import type { SessionId } from '#shared/ids'
 import type { Change } from '#shared/protocol'
 import { isSettled, type Session } from '#shared/sessions'
 import { typedPath } from '../../agents/folders'
-import type { Sessions } from '../../sessions/sessions'
-import type { Views } from '../../agents/views'
-import type { Watch } from '../../agents/watch'
-import type { Archive } from '../../archive/archive'
 import { exportSession } from '../../archive/export/export'
-import type { Timelines } from '../../insights/timeline'
-import type { Store } from '../../store/store'
-import type { Dispatcher } from '../../workers/dispatcher'
-import type { Feed } from '../feed'
 import { findAgent, findAgentThatCan } from '../lookup'
 import type { Handlers } from '../router'
+import type { Modules } from '../modules'
 
 const ERASE_WAIT_MS = 5000
 
-interface Dependencies {
-  store: Store
-  views: Views
-  sessions: Sessions
-  watch: Watch
-  dispatcher: Dispatcher
-  feed: Feed
-  archive: Archive
-  timelines: Timelines
-}
-
-export function sessionHandlers(deps: Dependencies): Handlers<'sessions'> {
-  const { store, views, sessions, watch, dispatcher, archive, timelines } = deps
+export function sessionHandlers(modules: Modules): Handlers<'sessions'> {
+  const { store, views, sessions, watch, dispatcher, archive, timelines } = modules
   const { housekeeping, continuations } = archive
   const sessionIdOf = (id: string): SessionId => findAgent(store, id).sessionId
   const sessionOf = (id: SessionId): Session => views.session(id).session
@@ -69,7 +51,7 @@ export function sessionHandlers(deps: Dependencies): Handlers<'sessions'> {
         .map(({ session }) => session)
         .reverse(),
     'sessions.tree': ({ id }) => views.session(sessionIdOf(id)).agents,
-    'sessions.wait': ({ ids }, { caller }) => awaitSettled(deps, ids.map(sessionIdOf), caller.signal),
+    'sessions.wait': ({ ids }, { caller }) => awaitSettled(modules, ids.map(sessionIdOf), caller.signal),
     'sessions.get': ({ id }) => sessionOf(sessionIdOf(id)),
     'sessions.update': (change, { commit }) =>
       commit(() => {
@@ -100,7 +82,7 @@ export function sessionHandlers(deps: Dependencies): Handlers<'sessions'> {
 }
 
 async function awaitSettled(
-  { views, feed, dispatcher }: Dependencies,
+  { views, feed, dispatcher }: Modules,
   ids: SessionId[],
   signal: AbortSignal,
 ): Promise<Session[]> {

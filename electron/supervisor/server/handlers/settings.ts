@@ -4,25 +4,13 @@ import type { SettingsReport } from '#shared/settings'
 import { addRules, listRuleFiles, removeRule } from '../../../config/rule-files'
 import { settingsPlaces } from '../../../config/settings'
 import { faultOfRule } from '../../../config/settings-file'
-import type { Sessions } from '../../sessions/sessions'
-import type { Credentials } from '../../credentials/credentials'
-import type { FolderConfiguration } from '../folder-configuration'
-import type { SettingsFile } from '../../settings/settings'
-import type { WorkerPool } from '../../workers/pool'
 import type { Handlers } from '../router'
+import type { Modules } from '../modules'
 
 const DEFAULT_BASE_URL = 'https://api.anthropic.com'
 
-interface Dependencies {
-  settings: SettingsFile
-  credentials: Credentials
-  configuration: FolderConfiguration
-  sessions: Sessions
-  pool: WorkerPool
-}
-
-export function settingsHandlers(deps: Dependencies): Handlers<'settings' | 'config' | 'permissions'> {
-  const { settings, credentials, configuration, sessions, pool } = deps
+export function settingsHandlers(modules: Modules): Handlers<'settings' | 'config' | 'permissions'> {
+  const { settings, credentials, configuration, sessions, pool } = modules
 
   async function reportSettings(): Promise<SettingsReport> {
     await credentials.findDefault()

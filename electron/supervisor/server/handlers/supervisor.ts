@@ -1,29 +1,12 @@
-import { isNewer, type Build } from '#shared/builds'
-import type { DataFolder } from '../../../client/data-folder'
+import { isNewer } from '#shared/builds'
 import { launchDemo } from '../../../demo/launch'
-import type { Credentials } from '../../credentials/credentials'
-import type { Handover } from '../../daemon/handover'
-import type { Store } from '../../store/store'
-import type { WorkerPool } from '../../workers/pool'
-import type { Feed } from '../feed'
 import type { Handlers } from '../router'
-
-interface Dependencies {
-  store: Store
-  folder: DataFolder
-  build: Build
-  handover: Handover
-  credentials: Credentials
-  pool: WorkerPool
-  feed: Feed
-  url: () => string
-  stop: () => void
-}
+import type { Modules } from '../modules'
 
 export function supervisorHandlers(
-  deps: Dependencies,
+  modules: Modules,
 ): Handlers<'status' | 'overview' | 'upgrade' | 'shutdown' | 'demo'> {
-  const { store, folder, build, handover, credentials, pool, feed, url, stop } = deps
+  const { store, folder, build, handover, credentials, pool, feed, url, stop } = modules
   let demo: ReturnType<typeof launchDemo> | undefined
 
   return {

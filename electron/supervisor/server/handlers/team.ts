@@ -1,20 +1,10 @@
 import type { SessionId } from '#shared/ids'
 import type { Task } from '#shared/teams'
-import type { Views } from '../../agents/views'
-import type { Store } from '../../store/store'
-import type { TaskBoard } from '../../teams/task-board'
-import type { Teams } from '../../teams/teams'
 import { findAgent, findAgentThatCan } from '../lookup'
 import type { Exchange, Handlers } from '../router'
+import type { Modules } from '../modules'
 
-interface Dependencies {
-  store: Store
-  views: Views
-  tasks: TaskBoard
-  teams: Teams
-}
-
-export function teamHandlers({ store, views, tasks, teams }: Dependencies): Handlers<'team'> {
+export function teamHandlers({ store, views, tasks, teams }: Modules): Handlers<'team'> {
   function changeTasks(id: string, { commit }: Exchange<Task>, change: (sessionId: SessionId) => Task): Task {
     const { sessionId } = findAgentThatCan('teams', store, id)
     return commit(() => {

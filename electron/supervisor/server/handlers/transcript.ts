@@ -1,16 +1,10 @@
 import { findRanges } from '#shared/search-text'
-import type { Views } from '../../agents/views'
 import { entryText } from '../../store/search-terms'
-import type { Store } from '../../store/store'
 import { findAgent } from '../lookup'
 import type { Handlers } from '../router'
+import type { Modules } from '../modules'
 
-interface Dependencies {
-  store: Store
-  views: Views
-}
-
-export function transcriptHandlers({ store, views }: Dependencies): Handlers<'transcript'> {
+export function transcriptHandlers({ store, views }: Modules): Handlers<'transcript'> {
   return {
     'transcript.read': ({ id, limit, before }) => views.transcript(findAgent(store, id).id, limit, before),
     'transcript.subscribe': ({ id, limit }, { caller }) => {

@@ -1,14 +1,8 @@
 import { usageReport } from '../../insights/usage'
-import type { Budgets } from '../../spending/budgets'
-import type { Store } from '../../store/store'
 import type { Handlers } from '../router'
+import type { Modules } from '../modules'
 
-interface Dependencies {
-  store: Store
-  budgets: Budgets
-}
-
-export function usageHandlers({ store, budgets }: Dependencies): Handlers<'usage' | 'spending'> {
+export function usageHandlers({ store, budgets }: Modules): Handlers<'usage' | 'spending'> {
   return {
     'usage.report': (params) => ({ ...usageReport(store, params), spending: budgets.spending }),
     'usage.since': ({ at }) => store.insights.costSince(at),

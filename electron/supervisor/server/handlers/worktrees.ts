@@ -3,30 +3,18 @@ import { MAX_LISTED_FILES, type Changes } from '#shared/review'
 import { changedFiles, diffOf, worktreeStatus, type Checkout } from '../../../git/changes'
 import { isBare, isNoRepository, UNTRANSLATED } from '../../../git/git'
 import { resolveFolder } from '../../agents/folders'
-import type { Runs } from '../../agents/runs'
-import type { Environments } from '../../credentials/environments'
-import type { Worktrees } from '../../landing/worktrees'
 import { isRunning, type AgentRecord } from '../../store/agents'
-import type { Store } from '../../store/store'
-import type { Dispatcher } from '../../workers/dispatcher'
 import { findAgent } from '../lookup'
 import type { Handlers } from '../router'
+import type { Modules } from '../modules'
 
-interface Dependencies {
-  store: Store
-  runs: Runs
-  worktrees: Worktrees
-  dispatcher: Dispatcher
-  environments: Environments
-}
-
-export function worktreeHandlers(deps: Dependencies): Handlers<'changes' | 'worktrees'> {
-  const { store, runs, worktrees, dispatcher } = deps
+export function worktreeHandlers(modules: Modules): Handlers<'changes' | 'worktrees'> {
+  const { store, runs, worktrees, dispatcher } = modules
   const isAtWork = (agent: AgentRecord): boolean => isRunning(agent) || runs.commandsOf(agent.id) > 0
 
   return {
     'changes.list': async ({ id }) => {
-      const checkout = await checkoutOf(deps, findAgent(store, id))
+      const checkout = await checkoutOf(modules, findAgent(store, id))
       if ('kind' in checkout) return checkout
       const { top, git, worktree } = checkout
       const [files, status] = await Promise.all([
@@ -43,7 +31,7 @@ export function worktreeHandlers(deps: Dependencies): Handlers<'changes' | 'work
       }
     },
     'changes.diff': async ({ id, path, oldPath }) => {
-      const checkout = await checkoutOf(deps, findAgent(store, id))
+      const checkout = await checkoutOf(modules, findAgent(store, id))
       if ('kind' in checkout) throw conflict('worktree.nothingToCompare')
       return diffOf(checkout, oldPath ? [oldPath, path] : [path])
     },
@@ -62,7 +50,7 @@ export function worktreeHandlers(deps: Dependencies): Handlers<'changes' | 'work
 
 /** Where the agent works, or why there is nothing to compare. */
 async function checkoutOf(
-  { store, environments, worktrees }: Dependencies,
+  { store, environments, worktrees }: Modules,
   agent: AgentRecord,
 ): Promise<Checkout | Exclude<Changes, { kind: 'files' }>> {
   const found = await worktrees.locate(agent.id)

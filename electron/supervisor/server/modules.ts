@@ -1,0 +1,64 @@
+import type { Build } from '#shared/builds'
+import type { AppInfo } from '#shared/protocol'
+import type { DataFolder } from '../../client/data-folder'
+import type { Lifecycle } from '../agents/lifecycle'
+import type { Runs } from '../agents/runs'
+import type { Views } from '../agents/views'
+import type { Watch } from '../agents/watch'
+import type { Archive } from '../archive/archive'
+import type { Credentials } from '../credentials/credentials'
+import type { Environments } from '../credentials/environments'
+import type { Handover } from '../daemon/handover'
+import type { AllowRules } from '../inbox/always-allow'
+import type { Denials } from '../inbox/denials'
+import type { Inbox } from '../inbox/inbox'
+import type { Inspector } from '../insights/inspector'
+import type { Timelines } from '../insights/timeline'
+import type { Worktrees } from '../landing/worktrees'
+import type { Delegation } from '../sessions/delegation'
+import type { Sessions } from '../sessions/sessions'
+import type { SettingsFile } from '../settings/settings'
+import type { Budgets } from '../spending/budgets'
+import type { Store } from '../store/store'
+import type { Mailbox } from '../teams/mailbox'
+import type { TaskBoard } from '../teams/task-board'
+import type { Teams } from '../teams/teams'
+import type { Dispatcher } from '../workers/dispatcher'
+import type { WorkerPool } from '../workers/pool'
+import type { Feed } from './feed'
+import type { FolderConfiguration } from './folder-configuration'
+
+/** What the protocol's handlers call. Only they see the whole of it: each module is given just what it needs. */
+export interface Modules {
+  allowRules: AllowRules
+  app: () => AppInfo
+  archive: Archive
+  budgets: Budgets
+  build: Build
+  configuration: FolderConfiguration
+  credentials: Credentials
+  delegation: Delegation
+  denials: Denials
+  dispatcher: Dispatcher
+  environments: Environments
+  feed: Feed
+  folder: DataFolder
+  handover: Handover
+  inbox: Inbox
+  inspector: Inspector
+  lifecycle: Lifecycle
+  mailbox: Mailbox
+  pool: WorkerPool
+  runs: Runs
+  sessions: Sessions
+  settings: SettingsFile
+  stop: () => void
+  store: Store
+  tasks: TaskBoard
+  teams: Teams
+  timelines: Timelines
+  url: () => string
+  views: Views
+  watch: Watch
+  worktrees: Worktrees
+}
