@@ -40,7 +40,7 @@ import { TopBar } from './TopBar'
 export function App(): ReactNode {
   const isLoaded = useIsLoaded()
   return (
-    <div className="app">
+    <div className="app pane">
       <ConnectionBanner />
       {isLoaded ? <WelcomeOrWorkspace /> : <Loading>{t('Connecting to the supervisor…')}</Loading>}
     </div>

@@ -75,7 +75,7 @@ export function ShortcutsDialog(): ReactNode {
             <h3 className="caption">{place}</h3>
             <dl>
               {shortcuts.map(({ label, keys }) => (
-                <div key={label}>
+                <div key={label} className="row">
                   <dt>{label}</dt>
                   <dd>
                     {keys.map((key) => (

@@ -39,7 +39,7 @@ export function StatusBar(): ReactNode {
   const isConnected = phase === 'connected'
 
   return (
-    <footer className="status-bar">
+    <footer className="status-bar row">
       <span className="status-bar-phase" data-tone={isConnected ? 'success' : 'warning'}>
         {PHASES[phase]}
       </span>

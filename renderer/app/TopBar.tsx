@@ -14,8 +14,8 @@ export function TopBar(): ReactNode {
   const waiting = useOverview(({ items }) => items.size)
   const isDemo = useOverview(({ app }) => app.demo)
   return (
-    <header className="top-bar">
-      <h1>
+    <header className="top-bar row">
+      <h1 className="row">
         <Logo size={20} />
         <span>Treeline</span>
       </h1>
@@ -36,7 +36,7 @@ export function TopBar(): ReactNode {
         {waiting > 0 && t('{{count}} waiting for you', { count: waiting })}
       </span>
       {isDemo && (
-        <div className="demo-label" data-tone="info">
+        <div className="demo-label row" data-tone="info">
           <FlaskConical size={13} />
           {t('Demo: scripted model')}
           <ActionButton variant="quiet" small action={leaveDemo}>

@@ -17,7 +17,7 @@ interface DialogProps {
 export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNode {
   return (
     <Modal data-wide={wide ? '' : undefined} onClose={onClose} onKeyDown={containKeys}>
-      <header>
+      <header className="row">
         <Base.Title>{title}</Base.Title>
         <ToolbarButton icon={X} label={t('Close')} onClick={onClose} />
       </header>

@@ -122,7 +122,7 @@ export function SearchField({
   }
 
   return (
-    <label className="search-field">
+    <label className="search-field row">
       <Search size={14} />
       <TextInput {...input} bare type="search" aria-label={label} onChange={onChange} onKeyDown={handleKey} />
       <kbd aria-hidden>{keyLabel(shortcut)}</kbd>
@@ -144,7 +144,7 @@ interface CheckboxProps extends Omit<ComponentProps<'input'>, 'onChange'> {
 
 export function Checkbox({ children, onChange, ...input }: CheckboxProps): ReactNode {
   return (
-    <label className="checkbox">
+    <label className="checkbox row">
       <input type="checkbox" {...input} onChange={(event) => onChange(event.target.checked)} />
       {children}
     </label>

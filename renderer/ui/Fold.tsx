@@ -26,14 +26,14 @@ export function Fold({ id, summary, aside, children }: Props): ReactNode {
   }
   return (
     <div className="fold">
-      <div className="fold-head">
-        <button type="button" className="fold-toggle" aria-expanded={isOpen} onClick={toggle}>
+      <div className="fold-head row">
+        <button type="button" className="fold-toggle row list-row" aria-expanded={isOpen} onClick={toggle}>
           {summary}
           <ChevronRight size={13} className="fold-chevron" />
         </button>
         {aside}
       </div>
-      {isOpen && <div className="fold-body">{children}</div>}
+      {isOpen && <div className="fold-body stack">{children}</div>}
     </div>
   )
 }

@@ -32,7 +32,7 @@ async function wantNotifications(isWanted: boolean): Promise<void> {
 export function NotificationSwitch(): ReactNode {
   const { isWanted, permission } = useNotificationPreference()
   return (
-    <div className="notification-switch">
+    <div className="notification-switch stack">
       <Checkbox
         checked={isWanted && permission === 'granted'}
         onChange={(checked) => void wantNotifications(checked)}

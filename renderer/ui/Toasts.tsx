@@ -46,7 +46,7 @@ function List(): ReactNode {
     <Toast.Root
       key={toast.id}
       toast={toast}
-      className="toast"
+      className="toast row"
       role="group"
       aria-modal={undefined}
       swipeDirection={[]}

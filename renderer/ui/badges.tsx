@@ -69,7 +69,7 @@ export function Denials({ open, resolved }: { open: number; resolved: number }):
       : t('{{count}} resolved denials', { count, one: '1 resolved denial' })
   return (
     <span
-      className="tree-denials toned numeric"
+      className="tree-denials toned numeric row"
       data-count={count}
       data-tone={open > 0 ? 'danger' : 'neutral'}
       role="img"

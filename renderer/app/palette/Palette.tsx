@@ -29,7 +29,7 @@ export function Palette(): ReactNode {
       }}
     >
       <Command label={t('Jump to anything')} shouldFilter={false} vimBindings={false} loop>
-        <div className="palette-field">
+        <div className="palette-field row">
           <Search size={16} />
           <Command.Input
             data-autofocus
@@ -56,6 +56,7 @@ export function Palette(): ReactNode {
 function Row({ id, label, detail, icon: Icon, shortcut, act }: Entry): ReactNode {
   return (
     <Command.Item
+      className="row"
       value={id}
       onSelect={() => {
         closeDialog()

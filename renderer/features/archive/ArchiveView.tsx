@@ -64,7 +64,7 @@ function ArchiveBrowser({ filter, search, isCovered }: Props): ReactNode {
   return (
     <section
       ref={ref}
-      className="catalogue"
+      className="catalogue pane"
       aria-label={t('Archive')}
       inert={isCovered}
       onFocus={({ target }) => {
@@ -81,7 +81,7 @@ function ArchiveBrowser({ filter, search, isCovered }: Props): ReactNode {
           onLeave={() => fieldRef.current?.blur()}
           onEnterList={goToFirst}
         />
-        <div className="catalogue-tools">
+        <div className="catalogue-tools row">
           <WatchSwitch />
           <ImportButton small>{t('Import')}</ImportButton>
         </div>

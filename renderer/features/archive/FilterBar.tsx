@@ -56,7 +56,7 @@ export function FilterBar(): ReactNode {
   )
 
   return (
-    <div className="archive-filters" role="group" aria-label={t('Filters')}>
+    <div className="archive-filters row" role="group" aria-label={t('Filters')}>
       {facet('project', t('Project'), t('Any project'), (path) => withTilde(path, home))}
       <Chip
         name={t('Date')}

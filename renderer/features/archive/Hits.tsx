@@ -82,7 +82,7 @@ const Hit = memo(function Hit({ hit, startsSession }: { hit: SearchHit; startsSe
       )}
       <button
         type="button"
-        className="hit"
+        className="hit list-row"
         data-row
         aria-current={isShown}
         onClick={() => visitAgent(sessionId, agentId, isTitle ? undefined : { seq, words })}

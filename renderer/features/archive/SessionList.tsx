@@ -144,7 +144,7 @@ const SessionRow = memo(function SessionRow({ listed }: { listed: Session }): Re
         }}
         onClick={() => visitAgent(id, leadId)}
       >
-        <span className="archive-title">
+        <span className="archive-title row">
           <StateIcon state={state} label={stateLabel(state, session.watched)} />
           <span className="truncate" title={title}>
             {title}

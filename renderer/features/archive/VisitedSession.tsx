@@ -23,13 +23,13 @@ export function VisitedSession({ sessionId, agentId, search }: Visit & { search?
   useShortcut('backspace', leaveVisit)
 
   const tree = (
-    <section className="tree-pane visited" aria-label={t('Session')}>
-      <header>
+    <section className="tree-pane visited pane" aria-label={t('Session')}>
+      <header className="row">
         <ToolbarButton icon={ArrowLeft} title="Backspace" onClick={leaveVisit}>
           {search ? t('All results') : t('All sessions')}
         </ToolbarButton>
         {session && (
-          <span className="caption truncate push">
+          <span className="muted small truncate push">
             {t('{{count}} agents', { count: session.agents, one: '1 agent' })} ·{' '}
             <Age since={session.updatedAt} />
           </span>
@@ -37,7 +37,7 @@ export function VisitedSession({ sessionId, agentId, search }: Visit & { search?
       </header>
       {session && <SessionTree session={session} agentId={agentId} />}
       {search && (
-        <div className="visited-hits">
+        <div className="visited-hits pane">
           <Hits search={search} />
         </div>
       )}

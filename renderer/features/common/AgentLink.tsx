@@ -26,7 +26,7 @@ export function Breadcrumb({ id }: { id: AgentId }): ReactNode {
   return (
     <ol className="breadcrumb" aria-label={t('Place in the tree')}>
       {ids.map((stepId, index) => (
-        <li key={stepId}>
+        <li key={stepId} className="row">
           {index > 0 && <ChevronRight size={12} />}
           <AgentLink id={stepId} />
         </li>

@@ -39,7 +39,7 @@ export function ConfigNotices({ cwd, report, unfolded }: ConfigNoticesProps): Re
       {isReviewing && <TrustDialog path={cwd} onClose={() => setIsReviewing(false)} />}
       {problems.length > 0 && (
         <details className="problems" open={unfolded}>
-          <summary data-show={t('Show')} data-hide={t('Hide')}>
+          <summary className="row" data-show={t('Show')} data-hide={t('Hide')}>
             <TriangleAlert size={15} className="toned" data-tone="warning" />
             {t('{{count}} faults in this folder’s configuration', {
               count: problems.length,

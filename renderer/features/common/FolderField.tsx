@@ -103,8 +103,8 @@ function FolderBrowser({
   return (
     <>
       {listing && (
-        <div className="folder-browser" role="group" aria-label={t('Browse')}>
-          <div className="folder-browser-bar">
+        <div className="folder-browser well" role="group" aria-label={t('Browse')}>
+          <div className="folder-browser-bar row">
             <ToolbarButton
               icon={CornerLeftUp}
               label={t('Up one level')}

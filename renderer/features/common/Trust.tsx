@@ -67,7 +67,7 @@ export function TrustTerms({ review, fault }: Omit<TrustReviewState, 'asShown'>)
     </code>
   )
   return (
-    <div className="trust-terms">
+    <div className="trust-terms stack">
       <p>
         {rich('Trust covers {{folder}} and everything below it, later changes included.', {
           folder: code(folder),
@@ -82,7 +82,7 @@ export function TrustTerms({ review, fault }: Omit<TrustReviewState, 'asShown'>)
       {GRANT_KINDS.flatMap((kind) => {
         const ofKind = grants.filter((grant) => grant.kind === kind)
         return [...new Set(ofKind.map(({ file }) => file))].map((file) => (
-          <section key={`${kind} ${file}`}>
+          <section className="stack" key={`${kind} ${file}`}>
             <h3>
               {HEADINGS[kind]} <span className="caption">{code(file)}</span>
             </h3>

@@ -42,9 +42,9 @@ export function AgentPane({ agent, session, showsDetails }: AgentPaneProps): Rea
   const pane = useRef<HTMLElement>(null)
   useMarkRead(session, agent.parentId ? null : agent.endedAt, pane)
   return (
-    <section ref={pane} className="agent-pane" aria-label={t('Selected agent')}>
+    <section ref={pane} className="agent-pane pane" aria-label={t('Selected agent')}>
       <AgentHeader agent={agent} session={session} showsDetails={showsDetails} />
-      <div className="agent-notices column">
+      <div className="agent-notices column stack">
         {session.capabilities.message && !session.archived && (
           <SessionConfig session={session} isLead={!agent.parentId} />
         )}
@@ -52,7 +52,7 @@ export function AgentPane({ agent, session, showsDetails }: AgentPaneProps): Rea
       <ErrorBoundary key={agent.id}>
         <Find agentId={agent.id} />
         <TranscriptView agentId={agent.id} />
-        <div className="agent-foot column">
+        <div className="agent-foot column stack">
           <NeedsYouBelow agentId={agent.id} />
           {!session.capabilities.message ? (
             <ContinueForm agent={agent} session={session} />
@@ -115,7 +115,7 @@ function AgentHeader({ agent, session, showsDetails }: AgentHeaderProps): ReactN
   )
   return (
     <header className="agent-header">
-      <div className="agent-bar">
+      <div className="agent-bar row">
         <span className="agent-back">
           <ToolbarButton icon={ArrowLeft} label={t('Back to the tree')} onClick={showTree} />
         </span>
@@ -149,7 +149,7 @@ function AgentHeader({ agent, session, showsDetails }: AgentHeaderProps): ReactN
             <AgentLink id={agent.retryOf}>{t('Retry of an earlier run')}</AgentLink>
           </span>
         )}
-        <span className="agent-state push" data-tone={toneOf(state)}>
+        <span className="agent-state push row" data-tone={toneOf(state)}>
           <span aria-hidden>
             <StateIcon state={state} />
           </span>

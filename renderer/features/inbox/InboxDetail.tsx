@@ -44,7 +44,7 @@ export function InboxDetail({ selection }: { selection: InboxSelection }): React
   const agents = countAgents(items)
   return (
     <div className="column">
-      <header>
+      <header className="row">
         {agents > 1 ? (
           <h3>{t('{{count}} agents wait for the same answer', { count: agents })}</h3>
         ) : (
@@ -62,7 +62,7 @@ export function InboxDetail({ selection }: { selection: InboxSelection }): React
       </ErrorBoundary>
       <div role="status">
         {latecomers.length > 0 && (
-          <p className="inbox-latecomers" data-tone="info">
+          <p className="inbox-latecomers row" data-tone="info">
             {t('{{count}} more like this came after you looked. Your answer leaves them out.', {
               count: latecomers.length,
               one: '1 more like this came after you looked. Your answer leaves it out.',
@@ -83,7 +83,7 @@ function Folder({ items }: { items: Items }): ReactNode {
   const project = useOverview((overview) => projectOf(overview, items))
   const home = useOverview(({ app }) => app.home)
   return (
-    <span className="inbox-folder caption truncate" title={project}>
+    <span className="inbox-folder muted small truncate" title={project}>
       {withTilde(project, home)}
     </span>
   )
@@ -97,7 +97,7 @@ function Members({ items }: { items: Items }): ReactNode {
         <Member key={item.id} item={item} />
       ))}
       {unlisted > 0 && (
-        <li className="caption">{t('{{count}} more. Expand the group to see each.', { count: unlisted })}</li>
+        <li className="muted">{t('{{count}} more. Expand the group to see each.', { count: unlisted })}</li>
       )}
     </ul>
   )
@@ -109,9 +109,7 @@ function Member({ item }: { item: Item }): ReactNode {
     <li>
       <Breadcrumb id={item.agentId} />
       {agent?.parentId && <span className="truncate">{agent.description}</span>}
-      <span className="caption push">
-        <Age since={item.createdAt} />
-      </span>
+      <Age since={item.createdAt} className="muted small push" />
     </li>
   )
 }

@@ -56,7 +56,7 @@ export function InboxList({ ref, selection, onKeyDown }: Props): ReactNode {
             <div
               key={row.id}
               id={isSelected ? selectedId : undefined}
-              className="inbox-row"
+              className="inbox-row list-row"
               role="treeitem"
               aria-level={row.isMember ? 2 : 1}
               aria-selected={isSelected}
@@ -87,7 +87,7 @@ function RowContent({ row, onToggle }: { row: Row; onToggle: () => void }): Reac
   return (
     <>
       <Icon size={15} className="toned" />
-      <div className="inbox-summary">
+      <div className="inbox-summary row">
         <span className="truncate">{summary}</span>
         {row.isExpanded !== undefined && (
           <span className="badge icon-badge numeric" onClick={onToggle}>
@@ -95,11 +95,9 @@ function RowContent({ row, onToggle }: { row: Row; onToggle: () => void }): Reac
             {row.isExpanded ? <ChevronDown size={12} /> : <ChevronRight size={12} />}
           </span>
         )}
-        <span className="caption push">
-          <Age since={item.createdAt} />
-        </span>
+        <Age since={item.createdAt} className="muted small push" />
       </div>
-      <div className="inbox-origin caption">
+      <div className="inbox-origin muted small">
         <span className="truncate">{origin}</span>
         <span className="truncate push">{project}</span>
       </div>

@@ -60,13 +60,13 @@ function Desk({ groups }: { groups: ReadonlyMap<string, Items> }): ReactNode {
 
   return (
     <section className="inbox" aria-label={t('Inbox')}>
-      <div className="inbox-side">
+      <div className="inbox-side pane">
         <header>
           <h2>{t('Inbox')}</h2>
-          <span className="caption">{t('{{count}} waiting, oldest first', { count })}</span>
+          <span className="muted small">{t('{{count}} waiting, oldest first', { count })}</span>
         </header>
         <InboxList ref={list} selection={selection} onKeyDown={onListKey} />
-        <footer className="caption">
+        <footer className="muted small">
           <span>
             <kbd>↓</kbd> <kbd>↑</kbd> {t('Next, previous')}
           </span>
@@ -78,7 +78,7 @@ function Desk({ groups }: { groups: ReadonlyMap<string, Items> }): ReactNode {
       <div
         key={turn}
         ref={detail}
-        className="inbox-detail"
+        className="inbox-detail pane"
         role="region"
         aria-label={t('Selected item')}
         tabIndex={0}

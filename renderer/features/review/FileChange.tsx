@@ -162,7 +162,7 @@ function CommentForm({ agentId, path, line, onClose }: CommentFormProps): ReactN
   }
 
   return (
-    <div className="changes-comment" onKeyDown={handleKey}>
+    <div className="changes-comment stack" onKeyDown={handleKey}>
       <TextArea
         className="input"
         autoFocus

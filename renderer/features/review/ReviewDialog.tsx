@@ -17,7 +17,7 @@ export function ReviewDialog({ agentId }: { agentId: AgentId }): ReactNode {
   if (!agent || !session) return null
   return (
     <Dialog title={t('Review: {{title}}', { title: session.title })} onClose={closeSessionDialog}>
-      <div key={agentId} className="review">
+      <div key={agentId} className="review pane">
         <ChangesTab agent={agent} session={session} afterRemoval={<NextReview agentId={agentId} />} />
       </div>
     </Dialog>

@@ -58,7 +58,7 @@ function Summary({ period }: { period: Period }): ReactNode {
   const isSameDay = new Date(since).toDateString() === new Date(until).toDateString()
   return (
     <section className="absence" aria-label={t('Since you last looked')}>
-      <header>
+      <header className="row">
         <h2>
           {isFirstLook
             ? t('So far')

@@ -75,7 +75,7 @@ function Bar(): ReactNode {
   useShortcut('escape', clearChecked)
 
   return (
-    <div className="bulk-bar" role="group" aria-label={t('Selected sessions')}>
+    <div className="bulk-bar stack" role="group" aria-label={t('Selected sessions')}>
       {outcome && outcome.failures.length > 0 && <Failures {...outcome} />}
       <div className="actions">
         <p role="status" className="numeric">

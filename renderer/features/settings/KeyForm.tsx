@@ -54,7 +54,7 @@ export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
   }
 
   return (
-    <form className="key-form" onSubmit={submit}>
+    <form className="key-form stack" onSubmit={submit}>
       <TextField
         label={t('Anthropic API key')}
         error={keyFault}

@@ -27,7 +27,7 @@ const VERDICTS: Record<Verdict, { label: string; outcome: string; icon: LucideIc
 function VerdictMark({ verdict }: { verdict: Verdict }): ReactNode {
   const { label, icon: Icon, tone } = VERDICTS[verdict]
   return (
-    <span className="verdict toned" data-tone={tone}>
+    <span className="verdict toned row" data-tone={tone}>
       <Icon size={13} />
       {label}
     </span>
@@ -75,7 +75,7 @@ function RuleFileCard({ cwd, file }: { cwd: string; file: RuleFile }): ReactNode
         {titleOf(file)}
         <code className="truncate">{shortPath(path, cwd === home ? '' : cwd, home)}</code>
       </h2>
-      <div className="settings-card">
+      <div className="settings-card panel">
         <ProblemList problems={problems} />
         {rules.map(({ verdict, text, fault, awaitsTrust }, index) => (
           <div key={`${index} ${text}`} className="rule-row">

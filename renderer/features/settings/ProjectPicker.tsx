@@ -46,7 +46,7 @@ export function ProjectPicker({ project }: { project: string }): ReactNode {
   }))
 
   return (
-    <div className="project-picker">
+    <div className="project-picker row">
       <Select aria-label={t('Project')} value={project} choices={choices} onChange={pickProject} />
       <Button icon={FolderSearch} label={t('Choose another folder')} onClick={() => setIsAsking(true)} />
       {isAsking && (

@@ -32,7 +32,7 @@ export function Group({ title, children }: { title: string; children: ReactNode 
   return (
     <section className="settings-group" aria-label={title}>
       <h2 className="caption">{title}</h2>
-      <div className="settings-card">{children}</div>
+      <div className="settings-card panel">{children}</div>
     </section>
   )
 }

@@ -39,14 +39,14 @@ export function SettingsView(): ReactNode {
 
   return (
     <div className="settings">
-      <nav aria-label={t('Settings')}>
+      <nav className="pane" aria-label={t('Settings')}>
         {SETTINGS_SECTIONS.map((each) => {
           const { title: label, icon: Icon } = PAGES[each]
           return (
             <button
               key={each}
               type="button"
-              className="list-row"
+              className="list-row row"
               aria-current={each === section ? 'page' : undefined}
               onClick={() => showSettings(each)}
             >
@@ -56,7 +56,7 @@ export function SettingsView(): ReactNode {
           )
         })}
       </nav>
-      <div key={section} className="settings-page">
+      <div key={section} className="settings-page stack">
         <h1>{title}</h1>
         <ErrorText>{fault}</ErrorText>
         {report?.fault && (

@@ -26,7 +26,7 @@ export function TrustSection(): ReactNode {
     <>
       <p className="muted">{MEANING}</p>
       <ErrorText>{fault}</ErrorText>
-      <ul className="settings-card">
+      <ul className="settings-card panel">
         {folders.map((path) => (
           <li key={path} className="settings-line">
             <code className="truncate" title={path}>

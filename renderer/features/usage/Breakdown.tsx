@@ -34,7 +34,7 @@ export function Breakdown<Row extends UsageRow>({ rows, ...props }: BreakdownPro
   const [showsAll, setShowsAll] = useState(false)
   const sorted = rows.toSorted((a, b) => props.measure.of(b) - props.measure.of(a))
   return (
-    <section className="usage-card">
+    <section className="usage-card panel">
       <h2>{props.title}</h2>
       <UsageTable {...props} rows={showsAll ? sorted : sorted.slice(0, FIRST_ROWS)} />
       {rows.length > FIRST_ROWS && (

@@ -55,8 +55,8 @@ export function DayChart({ days, measure, picked, onPick }: Props): ReactNode {
   const tabStop = picked ?? days.at(-1)?.key
 
   return (
-    <section className="usage-card">
-      <header>
+    <section className="usage-card panel">
+      <header className="row">
         <h2>{t('By day')}</h2>
         {picked && (
           <Button small icon={X} title={t('Show the whole period')} onClick={() => onPick(undefined)}>

@@ -74,8 +74,8 @@ export function UsageView(): ReactNode {
   )
 
   return (
-    <div className="usage">
-      <header>
+    <div className="usage pane">
+      <header className="row">
         <h1>{t('Usage')}</h1>
         <Select aria-label={t('Period')} value={period} choices={PERIODS} onChange={choosePeriod} />
         {period === 'range' && dateField(t('First day'), 'since')}
@@ -216,10 +216,10 @@ function Headline({
   children: ReactNode
 }): ReactNode {
   return (
-    <div className="usage-card">
+    <div className="usage-card panel">
       <dt className="caption">{name}</dt>
       <dd className="usage-figure">{figure}</dd>
-      <dd className="usage-remark muted">{children}</dd>
+      <dd className="usage-remark muted row">{children}</dd>
     </div>
   )
 }

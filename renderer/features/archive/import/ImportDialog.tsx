@@ -107,7 +107,7 @@ function additions({ agents, messages, denials }: ImportReport): string {
 function ImportProgress({ report }: { report: ImportReport }): ReactNode {
   const { bytesDone, bytesTotal, sessions } = report
   return (
-    <div className="import-progress">
+    <div className="import-progress stack">
       <progress aria-label={t('Import')} value={bytesDone} max={bytesTotal || 1} />
       <p className="caption numeric">
         {bytesTotal
@@ -179,7 +179,7 @@ function Problems({ report: { problems, problemCount, path: folder } }: { report
               one: '1 problem. The rest was kept.',
             })}
       </h3>
-      <ul className="import-problems" aria-label={t('Problems')} tabIndex={0}>
+      <ul className="import-problems well" aria-label={t('Problems')} tabIndex={0}>
         {problems.map(({ path, line, coded }, index) => (
           <li key={index} className="verbatim">
             <code>

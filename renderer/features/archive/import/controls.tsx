@@ -22,7 +22,7 @@ export function WatchSwitch(): ReactNode {
     <>
       <button
         type="button"
-        className="switch"
+        className="switch row"
         role="switch"
         aria-checked={isOn}
         title={t('Show the sessions that Claude Code is running in the live tree')}

@@ -89,11 +89,11 @@ export function AttachButton({ attachments }: Props): ReactNode {
 export function AttachmentList({ attachments: { files, refusals, remove } }: Props): ReactNode {
   if (files.length === 0 && refusals.length === 0) return null
   return (
-    <div className="attachments">
+    <div className="attachments stack">
       {files.length > 0 && (
         <ul aria-label={t('Attachments')}>
           {files.map(({ id, attachment: { name }, bytes, preview }) => (
-            <li key={id}>
+            <li key={id} className="row">
               {preview ? <img src={preview} alt="" /> : <FileText size={16} className="muted" />}
               <span className="truncate" title={name}>
                 {name}

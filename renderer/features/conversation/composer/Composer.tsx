@@ -70,7 +70,7 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
             onKeyDown={handleKey}
             onSend={send}
           />
-          <div className="composer-bar">
+          <div className="composer-bar row">
             <AttachButton attachments={attachments} />
             <SessionSettings agent={agent} session={session} run={control.run} />
             <div className="composer-buttons push">
@@ -136,7 +136,7 @@ function SessionSettings({ agent, session, run }: Props): ReactNode {
   if (agent.parentId || !session.capabilities.configure) {
     return (
       <p
-        className="fixed-choice truncate"
+        className="fixed-choice truncate muted small"
         title={t('This agent’s model and mode. The lead’s message box changes the session’s.')}
       >
         {modelLabel(agent.model)} · {MODE_LABELS[agent.permissionMode]}

@@ -74,8 +74,8 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
           onKeyDown={leaveOnKey}
           onSend={start}
         />
-        <div className="composer-bar">
-          <p className="caption">
+        <div className="composer-bar row">
+          <p className="row muted small">
             <Lock size={12} />
             <span className="truncate">{t('Claude Code’s session is read-only')}</span>
           </p>

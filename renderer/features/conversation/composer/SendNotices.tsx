@@ -12,12 +12,12 @@ export function SendNotices({ message }: { message: Message }): ReactNode {
   return (
     <>
       {forkId && (
-        <p className="composer-note muted" role="status">
+        <p className="composer-note muted row" role="status">
           <GitFork size={13} /> {rich('Fork started: {{agent}}', { agent: <AgentLink id={forkId} /> })}
         </p>
       )}
       {unknownCommand && (
-        <p className="composer-note toned" data-tone="warning" role="alert">
+        <p className="composer-note toned row" data-tone="warning" role="alert">
           <span className="verbatim">
             {t('There is no command or skill {{command}}, so nothing was sent.', { command: unknownCommand })}
           </span>

@@ -23,12 +23,12 @@ const useTab = create<(typeof TABS)[number]>(() => 'Details')
 export function DetailsPane({ agent, session }: { agent: Agent; session: Session }): ReactNode {
   const tab = useTab()
   return (
-    <aside className="details" aria-label={t('Details')} data-tab={tab}>
+    <aside className="details pane" aria-label={t('Details')} data-tab={tab}>
       <Tabs
         tabs={TABS}
         labels={LABELS}
         current={tab}
-        panelClassName="details-panel"
+        panelClassName="pane fill"
         onChange={(chosen) => useTab.setState(chosen)}
         action={<ToolbarButton icon={X} label={t('Close details')} onClick={() => showDetails(false)} />}
       >

@@ -13,7 +13,7 @@ interface SectionProps {
 export function Section({ title, action, children }: SectionProps): ReactNode {
   return (
     <section className="details-section">
-      <header>
+      <header className="row">
         <h3>{title}</h3>
         {action}
       </header>

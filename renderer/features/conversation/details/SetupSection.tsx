@@ -109,7 +109,7 @@ function ChosenBy({ chooser }: { chooser: Chooser | null | undefined }): ReactNo
 function Folder({ name, path }: { name: string; path: string }): ReactNode {
   return (
     <Fact name={name}>
-      <div className="details-folder">
+      <div className="details-folder row">
         <span className="truncate" title={path}>
           {baseName(path)}
         </span>

@@ -93,7 +93,7 @@ function FindBar({ agentId }: { agentId: AgentId }): ReactNode {
     index < 0 ? t('{{matches}} found', { matches }) : t('{{match}} of {{matches}}', { match, matches })
   return (
     <div className="find column">
-      <div className="find-bar input" role="search" onKeyDown={handleKey}>
+      <div className="find-bar input row" role="search" onKeyDown={handleKey}>
         <Search size={14} className="muted" />
         <TextInput
           bare

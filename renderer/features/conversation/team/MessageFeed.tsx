@@ -34,15 +34,15 @@ export function MessageFeed({ messages, ...team }: Props & { messages: readonly 
   const { scrollRef, contentRef } = useFollowEnd(messages.length)
   const lead = useAgent(team.session.leadId)
   return (
-    <section className="team-messages" aria-label={t('Messages')}>
-      <header>
+    <section className="team-messages pane" aria-label={t('Messages')}>
+      <header className="row">
         <h3 className="caption">{t('Messages')}</h3>
       </header>
       <div ref={scrollRef} className="team-scroller" tabIndex={0}>
         <div ref={contentRef}>
           {messages.map(({ id, from, to, text, at }) => (
             <article key={id} className="team-message">
-              <p className="muted">
+              <p className="row muted">
                 <Participant id={from} />
                 <ArrowRight size={11} role="img" aria-label={t('to')} />
                 <Participant id={to} />
@@ -73,7 +73,7 @@ function MessageForm({ session, lead, members }: Props & { lead: Agent }): React
   const { draft, canSend, send, pending } = message
 
   return (
-    <footer>
+    <footer className="stack">
       <SendNotices message={message} />
       <div className="team-composer input">
         <Select

@@ -32,10 +32,10 @@ export function TaskBoard({ sessionId, tasks, members }: TaskBoardProps): ReactN
   const completed = tasks.filter((task) => !isOpen(task)).length
 
   return (
-    <section className="team-tasks" aria-label={t('Tasks')}>
-      <header>
+    <section className="team-tasks pane" aria-label={t('Tasks')}>
+      <header className="row">
         <h3 className="caption">{t('Tasks')}</h3>
-        <span className="team-fill muted numeric">
+        <span className="fill muted numeric">
           {tasks.length > 0 && t('{{done}} of {{total}}', { done: completed, total: tasks.length })}
         </span>
         {(tasks.length > TASKS_AT_A_GLANCE || filter) && (
@@ -102,7 +102,7 @@ function TaskRow(props: TaskRowProps): ReactNode {
             <Icon size={13} strokeWidth={2.2} />
           </span>
           <span className="muted numeric">#{task.id}</span>
-          <span className="team-fill truncate">{task.subject}</span>
+          <span className="fill truncate">{task.subject}</span>
           {blockedBy && (
             <span className="team-aside truncate muted">{t('after {{tasks}}', { tasks: blockedBy })}</span>
           )}

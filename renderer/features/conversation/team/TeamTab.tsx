@@ -21,7 +21,7 @@ export function TeamTab({ session, selectedId }: { session: Session; selectedId:
   // The overview has the members' states sooner than a read of the team would.
   const members = useOverview(useShallow((overview) => membersOf(overview, session.leadId)))
   return (
-    <div className="team">
+    <div className="team pane">
       <MemberList members={members} selectedId={selectedId} />
       {!session.capabilities.teams ? (
         <p className="muted">{t('Claude Code’s tasks and messages show in each member’s transcript.')}</p>
@@ -49,8 +49,8 @@ function TasksAndMessages({ session, members }: { session: Session; members: rea
 
 function MemberList({ members, selectedId }: { members: readonly Agent[]; selectedId: AgentId }): ReactNode {
   return (
-    <section className="team-members" aria-label={t('Members')}>
-      <header>
+    <section className="team-members pane" aria-label={t('Members')}>
+      <header className="row">
         <h3 className="caption">{t('Members')}</h3>
         <span className="muted numeric">{members.length}</span>
       </header>
@@ -75,13 +75,13 @@ function Member({ member, isSelected }: { member: Agent; isSelected: boolean }):
     <li>
       <button
         type="button"
-        className="team-member list-row"
+        className="team-member list-row row"
         aria-current={isSelected}
         onClick={() => openAgent(member.id)}
       >
         <StateIcon state={state} />
         <span className="team-name truncate">{handleOf(member)}</span>
-        <span className="team-fill truncate muted">{activity}</span>
+        <span className="fill truncate muted">{activity}</span>
         <span className="numeric muted">{formatCost(member.usage.costUsd)}</span>
       </button>
     </li>

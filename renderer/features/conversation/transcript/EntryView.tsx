@@ -202,7 +202,7 @@ function Inheritance({ entry }: { entry: InheritedEntry }): ReactNode {
 
 function Marker({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode }): ReactNode {
   return (
-    <p className="marker" role="note">
+    <p className="marker row" role="note">
       <Icon size={14} />
       <span>{children}</span>
     </p>

@@ -27,7 +27,7 @@ export function Jumps({ agentId, scrollerRef, isAtEnd, error, onJump }: Props): 
     onJump(to)
   }
   return (
-    <div className="transcript-jump">
+    <div className="transcript-jump row">
       <ErrorText>{sayError(error)}</ErrorText>
       {!isAtEnd && (
         <Button small icon={ArrowUpToLine} label={t('Go to the start')} onClick={jumpTo('start')} />

@@ -37,7 +37,7 @@ export function Message({ id, message }: Props): ReactNode {
     )
   }
   return (
-    <article className="message" data-origin={origin}>
+    <article className="message stack panel" data-origin={origin}>
       <p className="message-head caption">
         <span className="truncate">
           {from ? rich(ORIGINS[origin].from, { agent: <AgentLink id={from} /> }) : t(ORIGINS[origin].alone)}

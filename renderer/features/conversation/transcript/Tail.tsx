@@ -93,7 +93,7 @@ function Pending({ agentId, message, awaited, action: { run, pending } }: Props)
   )
 
   return (
-    <article className="message" data-origin={status}>
+    <article className="message stack panel" data-origin={status}>
       <p className="message-head caption">{t(headingOf(message, awaited))}</p>
       {text && <p className="verbatim">{text}</p>}
       {attachments.length > 0 && (

@@ -39,7 +39,7 @@ export const TranscriptView = memo(function TranscriptView({ agentId }: Transcri
 
   if (isLoaded) return <Scroller agentId={agentId} />
   return (
-    <div className="transcript">
+    <div className="transcript pane">
       {fault ? (
         <EmptyState icon={TriangleAlert} title={t('The transcript could not be loaded')}>
           {fault}
@@ -117,7 +117,7 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
   if (!hasLater) rows.push(<Row key={nextSeq} agentId={agentId} seq={nextSeq} />)
 
   return (
-    <div className="transcript">
+    <div className="transcript pane">
       <div
         ref={scrollerRef}
         className="transcript-scroller"

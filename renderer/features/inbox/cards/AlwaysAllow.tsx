@@ -131,7 +131,7 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
   return (
     <div
       ref={reveal}
-      className="always"
+      className="always stack well"
       tabIndex={-1}
       role="group"
       aria-label={t('Always allow')}
@@ -154,13 +154,13 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
           : t('No call will run now')}
       </h3>
       {calls.length > 0 && (
-        <ul tabIndex={0} aria-label={t('Calls that will run')}>
+        <ul className="stack" tabIndex={0} aria-label={t('Calls that will run')}>
           {calls.map((item) => (
             <CoveredCall key={item.id} item={item} />
           ))}
         </ul>
       )}
-      <div id={termsId} className="always-terms">
+      <div id={termsId} className="always-terms stack">
         <p>{t('It will be saved in {{file}}, for every session in this project.', { file })}</p>
         {leftOut > 0 && (
           <p>
@@ -205,7 +205,7 @@ interface RuleFieldsProps {
 function RuleFields({ texts, fault, onChange, onEnter }: RuleFieldsProps): ReactNode {
   const hintId = useId()
   return (
-    <div className="always-rules">
+    <div className="stack">
       <h3>{texts.length > 1 ? t('Rules to save') : t('Rule to save')}</h3>
       {texts.map((text, index) => (
         <TextArea

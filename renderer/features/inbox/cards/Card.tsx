@@ -35,19 +35,17 @@ export function Card({ item, title, error, children }: Props): ReactNode {
   const { icon: Icon, tone } = LOOKS[item.type]
   return (
     <div
-      className="card"
+      className="card stack"
       role="group"
       aria-labelledby={titleId}
       data-status={item.status}
       data-tone={item.status === 'open' ? tone : 'neutral'}
       onKeyDownCapture={ignoreHeldEnter}
     >
-      <div className="card-head">
+      <div className="row">
         <Icon size={15} className="toned" />
         <strong id={titleId}>{title}</strong>
-        <span className="caption push">
-          <Age since={item.createdAt} />
-        </span>
+        <Age since={item.createdAt} className="muted small push" />
       </div>
       {children}
       <CommandError error={error} />

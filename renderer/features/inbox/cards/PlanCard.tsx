@@ -27,7 +27,7 @@ export function PlanCard({ item }: { item: ItemOf<'plan'> }): ReactNode {
 
   return (
     <Card item={item} title={t('A plan to review')} error={error}>
-      <div className="card-plan">
+      <div className="card-plan well">
         <Markdown>{item.input.plan}</Markdown>
       </div>
       <Outcome item={item} />
@@ -43,7 +43,7 @@ export function PlanCard({ item }: { item: ItemOf<'plan'> }): ReactNode {
           <CardButton letter="A" variant="primary" pending={pending} onClick={approve}>
             {t('Approve plan')}
           </CardButton>
-          <form className="card-reply" onSubmit={askForChanges}>
+          <form className="card-reply row" onSubmit={askForChanges}>
             <TextInput
               aria-label={t('What should change')}
               placeholder={t('A remark, or what should change')}

@@ -31,7 +31,7 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
       <ItemCalls items={items} />
       <p className="card-reason">{say(item.why)}</p>
       {item.grants.length > 0 && (
-        <p id={grantsId} className="card-grants">
+        <p id={grantsId} className="muted small">
           {rich('A session grant covers {{rules}}', { rules: <Rules rules={item.grants} /> })}
         </p>
       )}
@@ -52,7 +52,7 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
           </CardButton>
         )}
         <AlwaysAllow items={items} pending={pending} />
-        <div className="card-reply">
+        <div className="card-reply row">
           <CardButton letter="D" pending={pending} onClick={deny}>
             {count > 1 ? t('Deny all {{count}}', { count }) : t('Deny')}
           </CardButton>

@@ -30,7 +30,7 @@ export function QuestionCard({ item }: { item: ItemOf<'question' | 'idle-team'> 
       error={error}
     >
       {item.status === 'open' ? (
-        <form className="questions" onSubmit={submit}>
+        <form className="questions stack" onSubmit={submit}>
           {questions.map((question, index) => (
             <QuestionFields
               key={index}
@@ -78,12 +78,12 @@ function QuestionFields({ question, response, onChange }: FieldsProps): ReactNod
   const name = useId()
   const hasPicked = response.picked.length > 0
   return (
-    <fieldset className="question">
+    <fieldset className="question stack">
       <legend>
         {question.question} <span className="badge">{question.header}</span>
       </legend>
       {question.options.map(({ label, description }) => (
-        <label key={label} className="question-option">
+        <label key={label} className="question-option well">
           <input
             type={question.multiSelect ? 'checkbox' : 'radio'}
             name={name}
@@ -95,7 +95,7 @@ function QuestionFields({ question, response, onChange }: FieldsProps): ReactNod
           </span>
         </label>
       ))}
-      <div className="question-own">
+      <div className="row">
         <TextInput
           aria-label={t('Your own answer')}
           placeholder={hasPicked ? t('Add a remark…') : t('Something else…')}

@@ -88,7 +88,7 @@ export function NewSessionDialog(): ReactNode {
 
   return (
     <Dialog title={t('New session')} wide onClose={closeDialog}>
-      <form ref={formRef} className="new-session" noValidate onSubmit={submit} onKeyDown={handleKey}>
+      <form ref={formRef} className="new-session stack" noValidate onSubmit={submit} onKeyDown={handleKey}>
         <DropZone attachments={attachments}>
           <Field label={t(isTeam ? 'Goal' : 'Prompt')} error={wasSubmitted ? faults.prompt : undefined}>
             {(control) => (

@@ -193,7 +193,7 @@ function GroupHeading({ id, count, isFolded, top, height, onCheckAll }: GroupHea
       data-folded={isFolded ? '' : undefined}
       aria-hidden
     >
-      <div className="tree-heading-toggle" onClick={() => toggleGroup(id)}>
+      <div className="tree-heading-toggle row" onClick={() => toggleGroup(id)}>
         {t(id)} <span className="numeric">{count}</span>
         <ChevronRight size={12} />
       </div>

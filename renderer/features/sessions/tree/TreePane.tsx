@@ -39,7 +39,7 @@ export function TreePane(): ReactNode {
   }
 
   return (
-    <section className="tree-pane" aria-label={t('Sessions')}>
+    <section className="tree-pane pane" aria-label={t('Sessions')}>
       <SearchField
         ref={filterRef}
         label={t('Filter')}

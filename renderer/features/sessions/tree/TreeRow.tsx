@@ -63,7 +63,7 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
   return (
     <div
       id={rowElementId(id)}
-      className="tree-row list-row"
+      className="tree-row list-row row"
       role="treeitem"
       aria-level={level}
       aria-posinset={position}

@@ -46,13 +46,13 @@ export function DefinitionEditor({ cwd, row, rows, list }: DefinitionEditorProps
   useShortcut(`${MODIFIER.chord}+s`, save)
 
   return (
-    <section className="definition-editor" aria-label={t('Editor')}>
+    <section className="definition-editor pane" aria-label={t('Editor')}>
       <EditorHeader cwd={cwd} row={row} list={list} editor={editor} isReadOnly={isReadOnly} />
       <Tabs
         tabs={MODES}
         labels={MODE_LABELS}
         current={form || !edit ? 'form' : 'source'}
-        panelClassName="definition-body"
+        panelClassName="definition-body pane"
         onChange={switchTo}
       >
         <EditorNotices row={row} rows={rows} editor={editor} isReadOnly={isReadOnly} />

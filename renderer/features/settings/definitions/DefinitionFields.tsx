@@ -88,7 +88,7 @@ export function DefinitionFields({
   const modes = MODE_CHOICES.filter(({ value }) => value !== 'bypassPermissions')
 
   return (
-    <div className="definition-fields">
+    <div className="definition-fields stack">
       {line('name', t('Name'), 'code-reviewer')}
       {prose('description', t('Description'), t('When the lead should delegate to this agent'))}
       {prose('prompt', t('System prompt'), t('Who the agent is, and how it should work'))}

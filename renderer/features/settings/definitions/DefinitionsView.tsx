@@ -48,7 +48,7 @@ export function DefinitionsView(): ReactNode {
 
   return (
     <div className="definitions" data-pane={selected ? 'editor' : 'list'}>
-      <aside ref={listRef} aria-label={t('Definitions')}>
+      <aside className="pane" ref={listRef} aria-label={t('Definitions')}>
         <header>
           <ProjectPicker project={cwd} />
           <Button icon={Plus} label={t('New definition')} disabled={!list} onClick={create}>
@@ -83,7 +83,7 @@ export function DefinitionsView(): ReactNode {
 
 function Introduction({ cwd, list }: { cwd: string; list: DefinitionList }): ReactNode {
   return (
-    <div className="definitions-introduction">
+    <div className="definitions-introduction stack">
       <EmptyState icon={FileText} title={t('Choose a definition')}>
         {t(
           'A definition gives an agent its prompt, tools and model. What you save here reaches running sessions at once.',
@@ -136,7 +136,7 @@ function RowList({ rows }: { rows: Row[] }): ReactNode {
                 tabIndex={row === tabStop ? 0 : -1}
                 onClick={() => select(row.key)}
               >
-                <span className="definition-row-title">
+                <span className="definition-row-title row">
                   <strong className="truncate">{row.name || t('Unnamed')}</strong>
                   {STATUS_LABELS[row.status] && <span className="badge">{STATUS_LABELS[row.status]}</span>}
                   {row.key in drafts && <span className="badge">{t('Unsaved')}</span>}
@@ -159,7 +159,7 @@ function ProblemCount({ row: { problems } }: { row: Row }): ReactNode {
   const label = t('{{count}} faults', { count: problems.length, one: '1 fault' })
   return (
     <span
-      className="fault-count toned push"
+      className="fault-count toned push row"
       data-tone={hasError ? 'danger' : 'warning'}
       role="img"
       aria-label={label}

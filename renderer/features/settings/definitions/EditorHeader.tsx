@@ -48,7 +48,7 @@ export function EditorHeader({ cwd, row, list, editor, isReadOnly }: EditorHeade
   }
 
   return (
-    <header>
+    <header className="row">
       <ToolbarButton icon={ArrowLeft} label={t('Back to the list')} onClick={() => select(null)} />
       <h2 className="truncate">{row.name || t('Unnamed')}</h2>
       {row.status === 'new' ? (
