@@ -32,6 +32,7 @@ import {
 import type { Decision } from './permissions'
 import type { Status, AppInfo, KeyCheck, Overview, TranscriptPage, FolderListing } from './protocol'
 import type { WorktreeOutcome, Changes } from './review'
+import type { RuntimeInfo } from './runtimes'
 import {
   effortSchema,
   environmentSchema,
@@ -45,7 +46,7 @@ import {
 import type { Agent, Session } from './sessions'
 import { settingsPatchSchema, type SettingsReport } from './settings'
 import { newTaskSchema, taskChangeSchema, type Task, type Team } from './teams'
-import type { TrustReview } from './trust'
+import type { Grant, TrustReview } from './trust'
 import type { Spending, Totals } from './usage'
 import { atMost, because } from './validation'
 
@@ -246,6 +247,13 @@ export const METHODS = {
   'key.check': command<KeyCheck | null>().takes({ env: environmentSchema, cwd: z.string().optional() }),
   /** Forgets a key that was typed. One in the environment takes over. */
   'key.remove': command<null>(),
+
+  /** Without `versions` it answers sooner, since it need not start each program. */
+  'runtimes.list': query<RuntimeInfo[]>().takes({ env, versions: z.boolean().default(true) }),
+  /** Fetches the agent's adapter with npm, unless it is there already. */
+  'runtimes.install': command<RuntimeInfo>().takes({ name: z.string(), env }),
+  /** What keeps an outside agent from starting in a folder until that is trusted. */
+  'runtimes.awaitingTrust': query<Grant[]>().takes({ name: z.string(), cwd }),
 
   'archive.status': query<ArchiveStatus>(),
   /** Which of these whole ids belong to no agent and no item, as those of a deleted session do. */

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Coded } from './language/coded'
 import { EFFORTS, MODEL_ALIASES } from './models'
+import { because } from './validation'
 
 const rate = z.number().nonnegative()
 const count = z.number().int().positive()
@@ -25,7 +26,7 @@ const modelSchema = z
   .partial()
 
 const runtimeSchema = z.object({
-  command: z.array(z.string()).min(1),
+  command: z.array(z.string()).min(1).optional(),
   env: z.record(z.string(), z.string()).optional(),
 })
 
@@ -45,7 +46,10 @@ export const settingsSchema = z.object({
   baseUrl: z.url({ protocol: /^https?$/, error: 'It must start with https:// or http://' }).optional(),
   defaultModel: z.string().trim().min(1).optional(),
   models: z.record(z.string(), modelSchema).default({}),
-  runtimes: z.record(z.string(), runtimeSchema).default({}),
+  runtimes: z
+    .record(z.string(), runtimeSchema)
+    .refine((runtimes) => !('treeline' in runtimes || 'imported' in runtimes), because('agent.reservedName'))
+    .default({}),
 })
 
 export type StoredSettings = z.output<typeof settingsSchema>

@@ -57,3 +57,7 @@ export function fillGaps(template: string, valueOf: (name: string) => string | u
 export function lineBreakOf(text: string): RegExp {
   return text.includes('\n') || !text.includes('\r') ? /\r?\n/g : /\r/g
 }
+
+export function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
+}

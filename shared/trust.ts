@@ -13,6 +13,7 @@ export const GRANT_KINDS = [
   'import',
   'link',
   'memory',
+  'agent-file',
 ] as const
 export type GrantKind = (typeof GRANT_KINDS)[number]
 

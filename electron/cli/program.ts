@@ -8,6 +8,7 @@ import { addInboxCommands } from './commands/inbox'
 import { addLogsCommand } from './commands/logs'
 import { addOpenCommand } from './commands/open'
 import { addRunCommand } from './commands/run'
+import { addRuntimesCommand } from './commands/runtimes'
 import { addSessionCommands } from './commands/sessions'
 import { addSpendingCommands, addUsageCommand } from './commands/usage'
 import { addSupervisorCommands } from './commands/supervisor'
@@ -22,7 +23,7 @@ const GROUPS = {
   'Steer:': [addAgentCommands, addTaskCommands],
   'Decide:': [addInboxCommands],
   'Keep:': [addArchiveCommands, addTransferCommands],
-  'Set up:': [addConfigCommands, addDoctorCommand],
+  'Set up:': [addRuntimesCommand, addConfigCommands, addDoctorCommand],
   'Supervisor:': [addSpendingCommands, addSupervisorCommands],
 }
 

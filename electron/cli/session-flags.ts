@@ -1,7 +1,9 @@
 import { Option, type Command } from 'commander'
+import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { EFFORTS, MODEL_ALIASES, type Effort } from '#shared/models'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
 import { isRuleList, splitRules } from '#shared/rules'
+import { BUILT_IN_AGENTS } from '#shared/runtimes'
 import type { SessionOptions } from '#shared/session-options'
 import { absolute, fileOrJson, parseDollars, parseJsonObject, repeatable } from './arguments'
 
@@ -28,6 +30,13 @@ export function addDefinitionFlags(command: Command): Command {
     .option('--cwd <dir>', 'the folder to work in (default: this one)', absolute)
     .option('--agents <json>', 'more agent definitions, by name', parseJsonObject)
     .option('--plugin-dir <dir>', 'load a plugin from a folder (repeatable)', repeatable(absolute))
+}
+
+export function runtimeOption(): Option {
+  return new Option(
+    '--runtime <name>',
+    `the agent to run it on: ${[DEFAULT_RUNTIME, ...Object.keys(BUILT_IN_AGENTS)].join(', ')} or your own`,
+  )
 }
 
 /** Each option takes one value: one that took many would swallow the prompt. */

@@ -17,6 +17,8 @@ export interface DataFolder {
   processes: string
   /** The copy of its build that a supervisor runs from. */
   builds: string
+  /** The adapters of outside agents that the user had installed. */
+  adapters: string
 }
 
 export function dataFolderOf(env: NodeJS.ProcessEnv): DataFolder {
@@ -33,5 +35,6 @@ export function dataFolderOf(env: NodeJS.ProcessEnv): DataFolder {
     sessionFiles: join(root, 'sessions'),
     processes: join(root, 'processes'),
     builds: join(root, 'builds'),
+    adapters: join(root, 'adapters'),
   }
 }

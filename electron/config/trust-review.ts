@@ -2,17 +2,25 @@ import { createHash } from 'node:crypto'
 import { readdir } from 'node:fs/promises'
 import { join, relative, resolve } from 'node:path'
 import { GRANT_KINDS, type Grant, type TrustReview } from '#shared/trust'
-import type { ContextRequest } from './context'
+import { AGENT_FILE_NAMES, agentFileGrants, concerns } from './agent-files'
+import { createContext, type ContextRequest } from './context'
 import { grantsIn, hookText, serverText, skillTexts } from './grants'
 import { loadProfile } from './load-profile'
-import { isWithin } from '../platform/paths'
+import { isWithin, lineage } from '../platform/paths'
 import type { Profile } from './profile'
 import { findProject } from '../git/project'
 
 const MAX_FOLDERS = 20_000
 const MAX_CONFIGURED = 200
-const CONFIG_NAMES = new Set(['.claude', '.mcp.json', 'claude.md', 'claude.local.md', 'agents.md'])
-const NOT_WORKED_IN = new Set(['.git', '.claude', 'node_modules'])
+const CONFIG_NAMES = new Set([
+  '.claude',
+  '.mcp.json',
+  'claude.md',
+  'claude.local.md',
+  'agents.md',
+  ...AGENT_FILE_NAMES,
+])
+const NOT_WORKED_IN = new Set(['.git', '.claude', 'node_modules', ...AGENT_FILE_NAMES])
 
 /** All that trusting `path` would turn on, for a session in any folder that the trust covers. */
 export async function reviewTrust(path: string, request: ContextRequest): Promise<TrustReview> {
@@ -21,6 +29,12 @@ export async function reviewTrust(path: string, request: ContextRequest): Promis
   const found = new Map<string, Grant>()
   for (const start of new Set([cwd, ...configured])) {
     for (const grant of await grantsAt(start, folder, request)) found.set(JSON.stringify(grant), grant)
+  }
+  // Some agents look upwards as well. What is in the home folder is the user's own.
+  const { home } = await createContext(cwd, request)
+  for (const start of new Set([...lineage(cwd), ...configured].filter((each) => each !== home))) {
+    for (const grant of await agentFileGrants(start))
+      found.set(JSON.stringify(grant), { ...grant, file: shownPath(grant.file, folder) })
   }
   // Files are read at once and finish in any order.
   const grants = [...found.values()].sort(
@@ -39,6 +53,21 @@ export async function reviewTrust(path: string, request: ContextRequest): Promis
       .update(JSON.stringify([folder, grants]))
       .digest('hex'),
   }
+}
+
+/** An outside agent reads a folder's files by itself, so it may not start there while any of these wait. */
+export async function awaitingTrust(
+  runtime: string,
+  path: string,
+  request: ContextRequest,
+): Promise<Grant[]> {
+  const { trustFolder } = await findProject(path)
+  if (request.trustedFolders.some((trusted) => isWithin(trustFolder, trusted))) return []
+  return (await reviewTrust(path, request)).grants.filter((grant) => concerns(runtime, grant))
+}
+
+function shownPath(file: string, folder: string): string {
+  return isWithin(file, folder) ? relative(folder, file) : file
 }
 
 /** The folders with configuration of their own, shallowest first. Trust follows no link, so neither does this. */
@@ -62,8 +91,7 @@ async function grantsAt(cwd: string, folder: string, request: ContextRequest): P
   const untrusted = await load([])
   const grants = untrusted.withheld.map((grant) => {
     // A repository below the folder names its files from its own top.
-    const file = resolve(untrusted.trustFolder, grant.file)
-    return { ...grant, file: isWithin(file, folder) ? relative(folder, file) : file }
+    return { ...grant, file: shownPath(resolve(untrusted.trustFolder, grant.file), folder) }
   })
   if (!grants.some(({ kind }) => kind === 'plugin')) return grants
   const already = new Set(pluginGrants(untrusted).map((grant) => JSON.stringify(grant)))

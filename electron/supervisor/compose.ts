@@ -27,6 +27,8 @@ import { Outlines } from './insights/outlines'
 import { Timelines } from './insights/timeline'
 import { Worktrees } from './landing/worktrees'
 import { Requests } from './requests/requests'
+import { Adapters } from './runtimes/adapters'
+import { Catalogue } from './runtimes/catalogue'
 import { Connection } from './server/connection'
 import { Feed } from './server/feed'
 import { agentHandlers } from './server/handlers/agents'
@@ -36,6 +38,7 @@ import { folderHandlers } from './server/handlers/folders'
 import { inboxHandlers } from './server/handlers/inbox'
 import { keyHandlers } from './server/handlers/key'
 import { messageHandlers } from './server/handlers/messages'
+import { runtimeHandlers } from './server/handlers/runtimes'
 import { sessionHandlers } from './server/handlers/sessions'
 import { settingsHandlers } from './server/handlers/settings'
 import { supervisorHandlers } from './server/handlers/supervisor'
@@ -111,7 +114,9 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     spawnWorker ?? ((services, onExit) => new WorkerProcess(services, { folder, environments, log }, onExit)),
     () => settings.current.maxWorkers ?? DEFAULT_MAX_WORKERS,
   )
-  const sessions = new Sessions({ ...base, lifecycle, teams, pool, worktrees })
+  const adapters = new Adapters(folder.adapters)
+  const catalogue = new Catalogue(settings, adapters)
+  const sessions = new Sessions({ ...base, catalogue, lifecycle, teams, pool, worktrees })
   const configuration = new FolderConfiguration(store, sessions, pool)
   const calls = new Calls(store, runs, watch, settings, denials)
   const delegation = new Delegation({ store, lifecycle, worktrees, budgets, environments })
@@ -175,6 +180,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       ...inboxHandlers(modules),
       ...keyHandlers(modules),
       ...messageHandlers(modules),
+      ...runtimeHandlers({ ...base, catalogue, sessions }),
       ...sessionHandlers(modules),
       ...settingsHandlers(modules),
       ...supervisorHandlers(modules),
@@ -219,7 +225,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       wakeUps.stop()
       archive.stop()
       settings.stopFollowing()
-      await Promise.all([server.close(how), dispatcher.close()])
+      await Promise.all([server.close(how), dispatcher.close(), adapters.close()])
       feed.flush()
     },
   }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import { verbatim } from '#shared/language/coded'
@@ -13,16 +14,18 @@ import { sessionSummary, sessionTable } from '../format/sessions'
 import { examples } from '../arguments'
 import { report, wantsJson, warn } from '../output'
 import { attachmentsOf, readPipedText, STDIN_FLAGS, withPipedInput } from '../piped-input'
-import { addSessionFlags, sessionOptionsOf, type SessionFlags } from '../session-flags'
+import { addSessionFlags, runtimeOption, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import type { Supervisor } from '../supervisor'
 import { parseTeammate } from '../teammates'
 import { attend } from '../terminal/foreground'
+import { shellKeyWarning } from './runtimes'
 import { waitForSessions } from './sessions'
 
 interface RunFlags extends SessionFlags {
   bg?: true
   batch?: string
   name?: string
+  runtime?: string
   stdin?: boolean
   teammate?: Roster
 }
@@ -30,6 +33,7 @@ interface RunFlags extends SessionFlags {
 const EXAMPLES = examples(
   'run "Find out why the login test is flaky"',
   'run --allowedTools "Bash(npm test *)" Edit "Make the tests pass"',
+  'run --runtime claude-code "Add a test for the parser"',
   'run --bg --worktree --cwd ~/api "Upgrade the database driver"',
   'run --teammate ada --teammate bob:reviewer "Add rate limits, and review them"',
   'run "Review this change" < change.diff',
@@ -43,6 +47,7 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
     .summary('start a session')
     .description('Start a session and wait for it. On a terminal it streams, and asks its prompts there.')
     .argument('[prompt]', 'what the agent should do; piped text is attached to it, or stands in for it')
+    .addOption(runtimeOption())
     .option('--bg', 'return as soon as it has started')
     .option('--batch <file>', 'a session for each JSON line: {"prompt", "cwd"?, "name"?}')
     .option('--teammate <name[:agent]>', 'start a team with this member (repeatable)', parseTeammate)
@@ -70,7 +75,12 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
 }
 
 async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Promise<NewSession[]> {
-  const options = { ...sessionOptionsOf(flags), name: flags.name, team: flags.teammate }
+  const options = {
+    ...sessionOptionsOf(flags),
+    name: flags.name,
+    runtime: flags.runtime,
+    team: flags.teammate,
+  }
   const single = async (typed: string): Promise<NewSession> => {
     const { text, attachments } = await withPipedInput(typed, flags.stdin)
     return { ...options, prompt: text, attachments }
@@ -101,6 +111,13 @@ async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Pro
 
 async function start(supervisor: Supervisor, sessions: NewSession[]): Promise<Session[]> {
   const env = clientEnvironment()
+  const runtime = sessions[0]?.runtime ?? DEFAULT_RUNTIME
+  if (runtime !== DEFAULT_RUNTIME) {
+    const started = await supervisor.call('sessions.create', { sessions, env })
+    const runtimes = await supervisor.call('runtimes.list', { env, versions: false })
+    warn(runtimes.filter(({ name }) => name === runtime).flatMap(shellKeyWarning))
+    return started
+  }
   for (const options of new Map(sessions.map((session) => [session.cwd, session])).values()) {
     warn(configWarnings(await supervisor.call('config.inspect', { options, env })))
   }

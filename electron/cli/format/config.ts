@@ -1,5 +1,5 @@
 import type { ConfigReport, Definition } from '#shared/definitions'
-import { oneLine } from '#shared/text'
+import { oneLine, shellWord } from '#shared/text'
 import type { GrantKind, TrustReview } from '#shared/trust'
 import { styled, table, type Line } from '../output'
 
@@ -46,6 +46,7 @@ const GRANT_HEADINGS: Record<GrantKind, string> = {
   import: 'Instructions imported from outside',
   link: 'Instructions linked from outside',
   memory: 'Agents that use your own agent memory',
+  'agent-file': 'What other agents load',
 }
 
 /** The folder that trust covers, and all that it turns on. */
@@ -64,8 +65,4 @@ export function trustListing({ path, folder, grants, isPartial }: TrustReview): 
       ? [styled('yellow', 'It holds too many folders to look into them all. The rest may turn on more.')]
       : []),
   ]
-}
-
-export function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
 }

@@ -22,12 +22,13 @@ function stateLabel(state: State): Span {
 
 export function sessionTable(sessions: Session[]): Line[] {
   return table(
-    ['ID', 'STATE', 'AGENTS', 'COST', 'PROJECT', 'TITLE'],
+    ['ID', 'STATE', 'AGENTS', 'COST', 'RUNTIME', 'PROJECT', 'TITLE'],
     sessions.map((session) => [
       shortId(session.id),
       stateLabel(session.state),
       String(session.agents),
       formatCost(session.usage.costUsd),
+      oneLine(session.runtime, 24),
       oneLine(basename(session.project), 24),
       oneLine(session.title, 60),
     ]),

@@ -117,6 +117,11 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     if (!this.#key) await (this.#search ??= this.#searchKeychainAndShell())
   }
 
+  async hasKeyFor(env: Environment): Promise<boolean> {
+    if (!keyIn(env)) await this.findDefault()
+    return (keyIn(env) ?? this.#key) !== undefined
+  }
+
   /** Makes the key in `env`, if it has one, the default. */
   offer(env: Environment): void {
     const key = keyIn(env)

@@ -42,6 +42,10 @@ export function withoutCredentials(env: Environment): Environment {
   )
 }
 
+export function apiCredentialsIn(env: Environment): Environment {
+  return filtered(env, (name) => WITHHELD.test(name) && /^ANTHROPIC_/i.test(name))
+}
+
 /** The part of an environment that goes into the database. */
 export function storedPart(env: Environment): Environment {
   return filtered(
@@ -89,7 +93,14 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
 
   /** Makes `env` the session's own from now on. */
   assign(session: SessionRecord, env: Environment): void {
-    const usable = { ...withoutCredentials(env), ...filtered(env, isServerSecret), ...session.env }
+    // An outside agent makes its own requests, with whatever key its shell had.
+    const credentials = session.capabilities.modelRequests ? {} : apiCredentialsIn(env)
+    const usable = {
+      ...withoutCredentials(env),
+      ...credentials,
+      ...filtered(env, isServerSecret),
+      ...session.env,
+    }
     const unstored = Object.entries(usable).filter(
       ([name]) => !TERMINAL_VARIABLES.test(name) && !(name in session.env),
     )
@@ -112,7 +123,12 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
 
   /** The known part of a session's environment. Only `restore` ensures that it is complete. */
   of(session: SessionRecord): Environment {
-    return filtered(this.#complete(session), (name) => !isServerSecret(name))
+    return withoutCredentials(this.#complete(session))
+  }
+
+  /** The same, with the key of the shell that started the session, for an outside agent alone. */
+  forOutsideAgent(session: SessionRecord): Environment {
+    return { ...this.of(session), ...apiCredentialsIn(this.#complete(session)) }
   }
 
   /** The secrets that the session's options give to MCP servers. Tools never see them. */

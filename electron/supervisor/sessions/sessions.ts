@@ -1,22 +1,24 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
-import { codedOf, invalid, TreelineError } from '#shared/errors'
+import { codedOf, conflict, invalid, TreelineError } from '#shared/errors'
 import { shortId, type AgentId, type SessionId } from '#shared/ids'
-import { coded } from '#shared/language/coded'
+import { coded, firstFew } from '#shared/language/coded'
 import type { CheckedParams } from '#shared/methods'
 import type { Environment, NewSession, SessionOptions } from '#shared/session-options'
 import { BUILT_IN_COMMANDS, parseCommand } from '#shared/slash-commands'
 import type { Roster } from '#shared/teams'
-import { oneLine } from '#shared/text'
+import { oneLine, shellWord } from '#shared/text'
 import type { DataFolder } from '../../client/data-folder'
 import { findProject } from '../../git/project'
+import { awaitingTrust } from '../../config/trust-review'
 import { splitSecrets } from '../../config/server-secrets'
 import type { FolderContext, LeadPlan, SessionContext } from '../../runtimes/runtime'
 import type { WorkerQueries } from '../../worker/protocol'
 import type { AgentRecord, Brief } from '../store/agents'
 import type { SessionRecord } from '../store/sessions'
 import type { Store } from '../store/store'
+import type { RootedAgent } from '../agents/runs'
 import type { Lifecycle } from '../agents/lifecycle'
 import { newAgent } from '../agents/new-agent'
 import type { Worktrees } from '../landing/worktrees'
@@ -24,6 +26,7 @@ import { encodeAttachments, userMessage, type AttachmentBlock } from '../agents/
 import type { Credentials } from '../credentials/credentials'
 import { storedPart, withoutCredentials, type Environments } from '../credentials/environments'
 import { resolveFolder } from '../agents/folders'
+import type { Catalogue } from '../runtimes/catalogue'
 import type { SettingsFile } from '../settings/settings'
 import type { PlacedTeammate, Teams } from '../teams/teams'
 
@@ -43,6 +46,7 @@ interface Dependencies {
   credentials: Credentials
   environments: Environments
   settings: SettingsFile
+  catalogue: Catalogue
 }
 
 /** A session that has passed every check and only needs committing. */
@@ -75,23 +79,28 @@ export class Sessions {
 
   /** Checks every request before it changes anything, so that a batch starts whole or not at all. */
   async prepare(requests: NewSession[], clientEnv: Environment | undefined): Promise<PreparedSession[]> {
-    const { store, settings, pool } = this.#deps
+    const { store, settings, pool, catalogue, environments } = this.#deps
     settings.reload()
-    const shell = clientEnv ?? (await this.#windowEnv())
     // A batch is often one runtime and one plan with many prompts.
     const runtimeOf = memoise(async (runtime: string) => {
       const capabilities = await pool.anyWorker.capabilities(runtime)
-      return { capabilities, env: capabilities.modelRequests ? await this.#withKey(shell) : shell }
+      const env = capabilities.modelRequests
+        ? await this.#withKey(clientEnv ?? (await this.#windowEnv()))
+        : catalogue.keptOf(runtime, clientEnv ?? (await environments.loginShell()))
+      return { capabilities, env }
     })
-    const planOf = memoise(this.#planLead.bind(this))
+    const planOf = memoise(async (context: FolderContext, env: Environment, team: Roster | undefined) =>
+      this.#planLead(context.runtime, await this.#withProgram(context, env, context.options.cwd), team),
+    )
     const checked = await Promise.all(
       requests.map(async ({ prompt, attachments, name, team, runtime = DEFAULT_RUNTIME, ...given }) => {
         const { capabilities, env } = await runtimeOf(runtime)
+        if (catalogue.has(runtime)) catalogue.checkOptions(runtime, { ...given, team })
         const command = parseCommand(prompt)?.builtIn
         if (command && BUILT_IN_COMMANDS[command].needsConversation) throw invalid('session.nothingYet')
         const { options, secrets } = splitSecrets(given)
         const context = await this.folderContext(options, env, runtime)
-        const plan = await planOf(runtime, context, team)
+        const plan = await planOf(context, env, team)
         // The prompt may repeat one of these secrets, so they are registered before it is stored.
         store.secrets.addEnvironment(env)
         store.secrets.addEnvironment(plan.env)
@@ -153,10 +162,11 @@ export class Sessions {
     id: SessionId,
     change: CheckedParams<'sessions.configure'>,
   ): Promise<Partial<AgentRecord>> {
-    const context = this.context(id)
     const { model, effort, permissionMode } = change
     if (model === undefined && permissionMode === undefined) return effort === undefined ? {} : { effort }
-    const plan = await this.#planLead(this.#deps.store.sessions.get(id).runtime, {
+    const session = this.#deps.store.sessions.get(id)
+    const context = await this.contextToRun({ sessionId: id, rootId: session.leadId }, session.options.cwd)
+    const plan = await this.#planLead(session.runtime, {
       ...context,
       options: { ...context.options, agent: undefined, model, permissionMode },
     })
@@ -182,14 +192,8 @@ export class Sessions {
 
   #contextFor(runtime: string, options: SessionOptions, env: Environment): FolderContext {
     const { store, folder, programs, settings } = this.#deps
-    const custom = settings.current.runtimes[runtime]
     return {
       runtime,
-      program: custom && {
-        title: runtime,
-        command: custom.command,
-        env: { ...withoutCredentials(env), ...custom.env },
-      },
       options,
       // Lets the CLI in an agent's shell find this supervisor.
       env: { ...withoutCredentials(env), TREELINE_HOME: folder.root },
@@ -212,6 +216,35 @@ export class Sessions {
       rootId: rootId ?? session.leadId,
       filesFolder: join(folder.sessionFiles, id),
     }
+  }
+
+  /** The context with an outside agent's program. That is looked up for each run, since it may have moved. */
+  async contextToRun({ sessionId, rootId }: Omit<RootedAgent, 'id'>, cwd: string): Promise<SessionContext> {
+    const { store, environments } = this.#deps
+    const context = this.context(sessionId, rootId)
+    if (context.runtime === DEFAULT_RUNTIME) return context
+    const env = environments.forOutsideAgent(store.sessions.get(sessionId))
+    // By this variable the CLI and Treeline's hooks know that an agent runs them.
+    return this.#withProgram(context, { ...env, TREELINE_AGENT_ID: rootId }, cwd)
+  }
+
+  /** Refuses if the agent is missing, or would act on the files of a folder that is not trusted. */
+  async #withProgram<C extends FolderContext>(context: C, env: Environment, cwd: string): Promise<C> {
+    const { catalogue, store, folder } = this.#deps
+    const { runtime, options } = context
+    if (!catalogue.has(runtime)) return context
+    const program = await catalogue.program(runtime, { ...env, TREELINE_HOME: folder.root })
+    store.secrets.addEnvironment(program.env)
+    for (const path of [cwd, ...(options.addDirs ?? [])]) {
+      const files = [...new Set((await awaitingTrust(runtime, path, context)).map(({ file }) => file))]
+      if (files.length > 0)
+        throw conflict('agent.untrusted', {
+          title: program.title,
+          files: firstFew(files),
+          folder: shellWord(path),
+        })
+    }
+    return { ...context, program }
   }
 
   /** The window uses the default key, and so its base URL, whatever the login shell has. */

@@ -182,7 +182,8 @@ export class Dispatcher {
     signal.throwIfAborted()
     const { definition, reportedUsd } = store.agents.brief(id)
     const { runtime } = store.sessions.get(agent.sessionId)
-    const session = sessions.context(agent.sessionId, agent.rootId)
+    const session = await sessions.contextToRun(agent, cwd)
+    signal.throwIfAborted()
     const { api } = pool.place(agent, this.#suspects.of(agent.rootId)?.group)
     const outcome = await api.run(runtime, ref, session, {
       id,

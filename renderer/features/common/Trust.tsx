@@ -27,6 +27,7 @@ const HEADINGS: Record<GrantKind, string> = {
   import: t('Instructions imported from outside'),
   link: t('Instructions linked from outside'),
   memory: t('Agents that use your own agent memory'),
+  'agent-file': t('What other agents load'),
 }
 
 interface TrustReviewState {

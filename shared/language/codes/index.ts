@@ -3,6 +3,7 @@ import * as errors from './errors'
 import * as landing from './landing'
 import * as notices from './notices'
 import * as reasons from './reasons'
+import * as runtimes from './runtimes'
 
 export const ENGLISH_CODES = {
   text: '{{text}}',
@@ -11,6 +12,14 @@ export const ENGLISH_CODES = {
   ...landing.EN,
   ...notices.EN,
   ...reasons.EN,
+  ...runtimes.EN,
 } as const
 
-export const KOREAN_CODES = { ...config.KO, ...errors.KO, ...landing.KO, ...notices.KO, ...reasons.KO }
+export const KOREAN_CODES = {
+  ...config.KO,
+  ...errors.KO,
+  ...landing.KO,
+  ...notices.KO,
+  ...reasons.KO,
+  ...runtimes.KO,
+}

@@ -8,6 +8,7 @@ import { environments } from './environments'
 import { faults } from './faults'
 import { inbox } from './inbox'
 import { insights } from './insights'
+import { runtimes } from './runtimes'
 import { transcript } from './transcript'
 import { unread } from './unread'
 import { usage } from './usage'
@@ -25,6 +26,7 @@ export const KOREAN = {
   ...faults,
   ...inbox,
   ...insights,
+  ...runtimes,
   ...transcript,
   ...unread,
   ...usage,

@@ -1,0 +1,50 @@
+import { DEFAULT_RUNTIME } from '#shared/capabilities'
+import { invalid } from '#shared/errors'
+import type { RuntimeInfo } from '#shared/runtimes'
+import type { Environment } from '#shared/session-options'
+import { version } from '../../../../package.json'
+import { awaitingTrust } from '../../../config/trust-review'
+import type { Credentials } from '../../credentials/credentials'
+import type { Environments } from '../../credentials/environments'
+import { nativeInfo, type Catalogue } from '../../runtimes/catalogue'
+import type { Sessions } from '../../sessions/sessions'
+import type { SettingsFile } from '../../settings/settings'
+import type { Handlers } from '../router'
+
+interface Dependencies {
+  catalogue: Catalogue
+  credentials: Credentials
+  environments: Environments
+  sessions: Sessions
+  settings: SettingsFile
+}
+
+export function runtimeHandlers(deps: Dependencies): Handlers<'runtimes'> {
+  const { catalogue, credentials, environments, sessions, settings } = deps
+
+  async function describe(
+    name: string,
+    env: Environment | undefined,
+    withVersion = true,
+  ): Promise<RuntimeInfo> {
+    if (name === DEFAULT_RUNTIME) return nativeInfo(await credentials.hasKeyFor(env ?? {}), version)
+    return catalogue.describe(name, env ?? (await environments.loginShell()), { withVersion })
+  }
+
+  return {
+    'runtimes.list': ({ env, versions }) => {
+      settings.inspect()
+      return Promise.all([DEFAULT_RUNTIME, ...catalogue.names].map((name) => describe(name, env, versions)))
+    },
+    'runtimes.install': async ({ name, env }) => {
+      if (name === DEFAULT_RUNTIME) throw invalid('adapter.none', { title: name })
+      if (!catalogue.has(name)) throw invalid('runtime.unknown', { name })
+      await catalogue.install(name, env ?? (await environments.loginShell()))
+      return describe(name, env)
+    },
+    'runtimes.awaitingTrust': async ({ name, cwd }) => {
+      const context = await sessions.folderContext({ cwd }, undefined)
+      return awaitingTrust(name, context.options.cwd, context)
+    },
+  }
+}
