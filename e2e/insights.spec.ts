@@ -64,7 +64,7 @@ test('usage follows spending, never shows an unknown price as zero, and leads to
   await pick(page.getByLabel('Period'), 'Last 7 days')
   await expect(rowsOf(page, 'Costliest sessions')).toHaveText([/^Survey the code/])
   await pick(page.getByLabel('Period'), 'Last 30 days')
-  await pick(page.getByLabel('Spent in'), 'Claude Code only')
+  await pick(page.getByLabel('Spent in'), 'Imported from Claude Code')
   await expect(rowsOf(page, 'By project')).toHaveText([/^shop/])
   await button(page, 'An old question').click()
   await expect(transcript(page)).toContainText('Answer')

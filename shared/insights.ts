@@ -44,7 +44,7 @@ export interface AgentSetup {
   definition: { name: string; scope: Scope; path: string | null } | null
   /** Null before its first request, and for an imported agent. */
   toolNames: string[] | null
-  /** The session's, as it is enforced. Null for an imported one. */
+  /** The session's, as it is enforced. Null for one that is imported or not billed. */
   budget: { spentUsd: number; limitUsd: number; isEstimate: boolean } | null
   /** Tokens that it and the agents below it held, and that no report passed up. */
   keptOutTokens: number

@@ -43,11 +43,12 @@ import {
   sessionOptionsSchema,
   messageSchema,
 } from './session-options'
+import type { Offer } from './offer'
 import type { Agent, Session } from './sessions'
 import { settingsPatchSchema, type SettingsReport } from './settings'
 import { newTaskSchema, taskChangeSchema, type Task, type Team } from './teams'
 import type { Grant, TrustReview } from './trust'
-import type { Spending, Totals } from './usage'
+import type { Cost, Spending } from './usage'
 import { atMost, because } from './validation'
 
 interface MethodSpec<Kind, Result, Schema> {
@@ -143,6 +144,8 @@ export const METHODS = {
     effort: effortSchema.nullable().optional(),
     permissionMode: permissionModeSchema.optional(),
   }),
+  /** What the session's outside agent lets the user choose. Null until it has said, and for any other session. */
+  'sessions.offer': query<Offer | null>().takes({ id }),
   /** Renames, pins, marks, archives or restores. A running session of Treeline's own cannot be archived. */
   'sessions.update': command<Session>().takes({
     id,
@@ -285,7 +288,7 @@ export const METHODS = {
     source: z.enum(USAGE_SOURCES).optional(),
   }),
   /** What Treeline's own sessions have spent since a time. */
-  'usage.since': query<Pick<Totals, 'costUsd' | 'knownCostUsd'>>().takes({ at: z.number() }),
+  'usage.since': query<Cost>().takes({ at: z.number() }),
   'spending.pause': command<Spending>().takes({ paused: z.boolean() }),
 
   /** Of the worktree that the agent works in, or else of its checkout. */

@@ -175,3 +175,8 @@ export function parentsFirst<T extends Pick<Agent, 'id' | 'parentId'>>(agents: r
 export function isDelegate({ kind }: Pick<Agent, 'kind'>): boolean {
   return kind !== 'lead' && kind !== 'teammate'
 }
+
+/** Outside agents give one cost for the whole tree, so such a subagent has none of its own. */
+export function isCountedInLead({ parentId, usage }: Pick<Agent, 'parentId' | 'usage'>): boolean {
+  return parentId !== null && usage.isUnreported === true
+}

@@ -1,3 +1,5 @@
+import type { PlanLimit } from './offer'
+
 export interface Tokens {
   inputTokens: number
   outputTokens: number
@@ -6,8 +8,12 @@ export interface Tokens {
 }
 
 export interface Usage extends Tokens {
-  /** Null when any request used a model whose price is unknown. */
+  /** Null when any request used a model whose price is unknown, or an outside agent gave no cost. */
   costUsd: number | null
+  /** The part of the known cost that a subscription covered. Absent if nothing ran on one. */
+  notBilledUsd?: number
+  /** Its outside agent gave no figures for it. Those of a subagent are then part of its lead's. */
+  isUnreported?: true
 }
 
 export const NO_USAGE: Usage = {
@@ -18,9 +24,19 @@ export const NO_USAGE: Usage = {
   costUsd: 0,
 }
 
+export const UNREPORTED: Usage = { ...NO_USAGE, costUsd: null, isUnreported: true }
+
 export function addUsage(a: Usage, b: Usage): Usage {
   const costUsd = a.costUsd === null || b.costUsd === null ? null : a.costUsd + b.costUsd
-  return { ...addTokens(a, b), costUsd }
+  const isOnPlan = a.notBilledUsd !== undefined || b.notBilledUsd !== undefined
+  const notBilledUsd = (a.notBilledUsd ?? 0) + (b.notBilledUsd ?? 0)
+  return { ...addTokens(a, b), costUsd, ...(isOnPlan && { notBilledUsd }) }
+}
+
+/** The sum for some agents, which is unreported only if all of theirs are. */
+export function sumUsage(usages: readonly Usage[]): Usage {
+  const reported = usages.filter(({ isUnreported }) => !isUnreported)
+  return reported.length === 0 && usages.length > 0 ? UNREPORTED : reported.reduce(addUsage, NO_USAGE)
 }
 
 /** Everything the model read, cached or not. */
@@ -64,9 +80,38 @@ export function formatCost(costUsd: number | null): string {
   return costUsd > 0 && costUsd < 0.005 ? '<$0.01' : `$${costUsd.toFixed(2)}`
 }
 
+export type Cost = Pick<Usage, 'costUsd' | 'notBilledUsd'> & Partial<Pick<Totals, 'knownCostUsd'>>
+
+/** A cost with what is unknown or not billed in it. The window passes its own words. */
+export function describeCost({ costUsd, knownCostUsd = 0, notBilledUsd }: Cost, words = COST_WORDS): string {
+  const known = costUsd ?? knownCostUsd
+  const cost =
+    costUsd !== null ? formatCost(costUsd) : known > 0 ? words.partly(formatCost(known)) : words.unknown
+  if (notBilledUsd === undefined) return cost
+  const [whole, part] = [formatCost(known), formatCost(notBilledUsd)]
+  if (whole === part) return words.notBilled(cost)
+  return notBilledUsd > 0 ? words.partlyNotBilled(cost, part) : cost
+}
+
+const COST_WORDS = {
+  unknown: 'unknown',
+  partly: (cost: string) => `${cost} + unknown`,
+  notBilled: (cost: string) => `${cost} (not billed)`,
+  partlyNotBilled: (cost: string, part: string) => `${cost} (${part} not billed)`,
+}
+
+/** The limits of the subscription that a runtime is signed in to, as its agent last gave them. */
+export interface Plan {
+  runtime: string
+  limits: PlanLimit[]
+}
+
 export interface Spending {
-  /** By all of Treeline's sessions since local midnight. */
+  /** Billed for all of Treeline's sessions since local midnight. */
   todayUsd: number
+  /** What subscriptions covered in that time. It is no part of `todayUsd`. */
+  notBilledUsd: number
+  plans: Plan[]
   /** `todayUsd` counts a request of unknown price at the highest known rate. */
   isEstimate: boolean
   dailyBudgetUsd: number
@@ -74,8 +119,9 @@ export interface Spending {
   paused: boolean
 }
 
-export function formatSpending({ todayUsd, isEstimate, dailyBudgetUsd }: Spending): string {
-  return `Today ${isEstimate ? 'at most ' : ''}${formatCost(todayUsd)} of ${formatCost(dailyBudgetUsd)}`
+export function formatSpending({ todayUsd, notBilledUsd, isEstimate, dailyBudgetUsd }: Spending): string {
+  const billed = `Today ${isEstimate ? 'at most ' : ''}${formatCost(todayUsd)} of ${formatCost(dailyBudgetUsd)}`
+  return notBilledUsd > 0 ? `${billed}, and ${formatCost(notBilledUsd)} not billed` : billed
 }
 
 function combine(a: Tokens, b: Tokens, each: (a: number, b: number) => number): Tokens {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { AppInfo } from '#shared/protocol'
-import { formatCost, type Spending } from '#shared/usage'
+import { formatCost, type Plan, type Spending } from '#shared/usage'
 import { Button, ToolbarButton } from '../ui/Button'
 import { useAction } from '../ui/hooks'
 import { t } from '../ui/language'
@@ -10,6 +10,7 @@ import { openDialog } from '../data/navigation'
 import { useOverview } from '../data/overview/store'
 import { supervisor, useConnection } from '../data/supervisor'
 import { ImportStatus } from '../features/archive/import/controls'
+import { limitLevel, limitReset, limitUse } from '../features/common/plan-limits'
 
 const PHASES: Record<Phase, string> = {
   connecting: t('Connecting'),
@@ -24,9 +25,28 @@ const KEY_SOURCES: Record<NonNullable<AppInfo['keySource']>, string> = {
   memory: t('API key in memory'),
 }
 
-function spendingLine({ todayUsd, isEstimate, dailyBudgetUsd }: Spending): string {
+function spendingLine({ todayUsd, notBilledUsd, isEstimate, dailyBudgetUsd }: Spending): string {
   const costs = { spent: formatCost(todayUsd), budget: formatCost(dailyBudgetUsd) }
-  return t(isEstimate ? 'Today at most {{spent}} of {{budget}}' : 'Today {{spent}} of {{budget}}', costs)
+  const billed = t(
+    isEstimate ? 'Today at most {{spent}} of {{budget}}' : 'Today {{spent}} of {{budget}}',
+    costs,
+  )
+  return notBilledUsd > 0
+    ? `${billed} · ${t('{{cost}} not billed', { cost: formatCost(notBilledUsd) })}`
+    : billed
+}
+
+/** The limit of any plan that is nearest to being reached. */
+function TightestLimit({ plans }: { plans: Plan[] }): ReactNode {
+  const [limit] = plans.flatMap(({ limits }) => limits).sort((a, b) => limitLevel(b) - limitLevel(a))
+  return (
+    limit &&
+    limitLevel(limit) > 0 && (
+      <span className="numeric truncate" title={limitReset(limit)}>
+        {limit.label}: {limitUse(limit)}
+      </span>
+    )
+  )
 }
 
 export function StatusBar(): ReactNode {
@@ -49,6 +69,7 @@ export function StatusBar(): ReactNode {
         </span>
       )}
       <span className="numeric">{spendingLine(spending)}</span>
+      <TightestLimit plans={spending.plans} />
       {isConnected && (working > 0 || spending.paused) && (
         <Button
           variant={spending.paused ? 'primary' : 'quiet'}

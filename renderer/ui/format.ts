@@ -1,4 +1,4 @@
-import { formatCost as formatKnownCost, type Totals } from '#shared/usage'
+import { describeCost, type Cost } from '#shared/usage'
 import { language, t } from './language'
 
 const compact = new Intl.NumberFormat(language, { notation: 'compact', maximumFractionDigits: 1 })
@@ -39,13 +39,13 @@ export function formatAge(ms: number): string {
   return duration ? t('{{duration}} ago', { duration }) : t('just now')
 }
 
-export function formatCost(costUsd: number | null): string {
-  return costUsd === null ? t('unknown') : formatKnownCost(costUsd)
-}
-
-export function costLabel({ costUsd, knownCostUsd }: Pick<Totals, 'costUsd' | 'knownCostUsd'>): string {
-  if (costUsd !== null) return formatCost(costUsd)
-  return knownCostUsd > 0 ? t('{{cost}} + unknown', { cost: formatCost(knownCostUsd) }) : t('unknown')
+export function costLabel(whole: Cost): string {
+  return describeCost(whole, {
+    unknown: t('unknown'),
+    partly: (cost) => t('{{cost}} + unknown', { cost }),
+    notBilled: (cost) => t('{{cost}} (not billed)', { cost }),
+    partlyNotBilled: (cost, part) => t('{{cost}} ({{part}} not billed)', { cost, part }),
+  })
 }
 
 /** As a CSS length. */

@@ -13,7 +13,7 @@ import {
   type Team,
 } from '#shared/teams'
 import { oneLine } from '#shared/text'
-import { formatCost } from '#shared/usage'
+import { describeCost } from '#shared/usage'
 import { agentState } from '../format/sessions'
 import { indent, report, styled, table, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
@@ -139,7 +139,7 @@ function memberTable(members: Agent[]): Line[] {
     members.map((member) => [
       shortId(member.id),
       agentState(member),
-      formatCost(member.usage.costUsd),
+      describeCost(member.usage),
       [
         `${nameOf(member) ?? ''}${member.type === 'lead' ? '' : ` (${member.type})`}`,
         oneLine(member.activity.replace(/^Idle(: |$)/, ''), 70),

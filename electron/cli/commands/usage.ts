@@ -8,7 +8,7 @@ import {
   type UsageRow,
   type UsageSource,
 } from '#shared/insights'
-import { cacheHitRate, formatCost, formatSpending, isUsed, promptTokens, type Totals } from '#shared/usage'
+import { cacheHitRate, describeCost, formatSpending, isUsed, promptTokens, type Plan } from '#shared/usage'
 import { report, table, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
 import { countUpTo, examples } from '../arguments'
@@ -62,9 +62,10 @@ export function addUsageCommand(program: Command, supervisor: Supervisor): void 
       report(program, { ...period, by, rows, total, spending }, () => [
         ...(total.requests > 0 ? usageTable(by, rows, total) : ['Nothing was spent in this period.']),
         ...(total.imported.requests > 0
-          ? [`Of the total, ${costOf(total.imported)} was spent in Claude Code.`]
+          ? [`Of the total, ${describeCost(total.imported)} was spent in Claude Code.`]
           : []),
         `${formatSpending(spending)}.`,
+        ...spending.plans.flatMap(planLines),
       ])
     })
 }
@@ -86,7 +87,7 @@ function usageTable(by: string, rows: Row[], total: Row): Line[] {
   return table(
     ['COST', 'REQUESTS', 'TOKENS IN', 'TOKENS OUT', 'CACHED', by.toUpperCase()],
     [...rows.filter(isUsed), total].map((row) => [
-      costOf(row),
+      describeCost(row),
       ...[row.requests, promptTokens(row), row.outputTokens].map((count) => count.toLocaleString('en')),
       `${Math.round((cacheHitRate(row) ?? 0) * 100)}%`,
       row.title === undefined ? row.key : `${shortId(row.key)} ${row.title}`,
@@ -94,8 +95,13 @@ function usageTable(by: string, rows: Row[], total: Row): Line[] {
   )
 }
 
-function costOf({ costUsd, knownCostUsd }: Totals): string {
-  return costUsd === null && knownCostUsd > 0 ? `${formatCost(knownCostUsd)} + unknown` : formatCost(costUsd)
+function planLines({ runtime, limits }: Plan): string[] {
+  return limits.map(({ label, usedPercent, resetsAt, isReached }) => {
+    const used = usedPercent === null ? 'not reached' : `${Math.round(usedPercent)}% used`
+    const reset =
+      resetsAt === null ? '' : `, resets ${dayOf(resetsAt)} ${new Date(resetsAt).toTimeString().slice(0, 5)}`
+    return `${runtime}, ${label}: ${isReached ? 'reached' : used}${reset}.`
+  })
 }
 
 export function addSpendingCommands(program: Command, supervisor: Supervisor): void {
@@ -106,7 +112,7 @@ export function addSpendingCommands(program: Command, supervisor: Supervisor): v
   }
   program
     .command('pause')
-    .description('hold every model request of every session')
+    .description('hold every session, and interrupt those of other agents')
     .action(setPaused(true, 'All sessions are paused.'))
   program
     .command('resume')

@@ -1,8 +1,8 @@
 import { basename } from 'node:path'
 import { shortId } from '#shared/ids'
-import type { Agent, Session, State } from '#shared/sessions'
+import { isCountedInLead, type Agent, type Session, type State } from '#shared/sessions'
 import { oneLine, plural } from '#shared/text'
-import { formatCost } from '#shared/usage'
+import { describeCost } from '#shared/usage'
 import { styled, table, type Line, type Span, type Style } from '../output'
 
 const STATE_STYLES: Record<State, Style> = {
@@ -27,7 +27,7 @@ export function sessionTable(sessions: Session[]): Line[] {
       shortId(session.id),
       stateLabel(session.state),
       String(session.agents),
-      formatCost(session.usage.costUsd),
+      describeCost(session.usage),
       oneLine(session.runtime, 24),
       oneLine(basename(session.project), 24),
       oneLine(session.title, 60),
@@ -36,7 +36,7 @@ export function sessionTable(sessions: Session[]): Line[] {
 }
 
 export function sessionSummary(session: Session): Line {
-  const facts = `${plural(session.agents, 'agent')}, ${formatCost(session.usage.costUsd)}`
+  const facts = `${plural(session.agents, 'agent')}, ${describeCost(session.usage)}`
   return [`Session ${shortId(session.id)}: `, stateLabel(session.state), styled('dim', ` (${facts})`)]
 }
 
@@ -72,7 +72,7 @@ export function agentTree(agents: Agent[]): Line[] {
       shortId(agent.id),
       agentState(agent),
       String(agent.depth),
-      formatCost(agent.usage.costUsd),
+      isCountedInLead(agent) ? styled('dim', 'in lead') : describeCost(agent.usage),
       branch + [agentName(agent), ...notesOn(agent)].join(' · '),
     ]
   })

@@ -4,7 +4,7 @@ import type { TranscriptPage } from '#shared/protocol'
 import { parentsFirst, sessionState, type Agent, type Session } from '#shared/sessions'
 import type { Task, Team } from '#shared/teams'
 import { shownText, type Entry } from '#shared/transcript'
-import { addUsage, NO_USAGE } from '#shared/usage'
+import { sumUsage, UNREPORTED } from '#shared/usage'
 import { isRunning, type AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import type { Runs } from './runs'
@@ -39,8 +39,12 @@ export class Views {
     const board = this.#store.teams.summary(id)
     const lastEntry = (agent: AgentRecord): Entry | undefined =>
       this.#store.transcripts.before(agent.id, Number.MAX_SAFE_INTEGER, 1)[0]
+    // Treeline counts its own requests and an imported session's, but an outside agent may report none.
+    const charged =
+      capabilities.message && !capabilities.modelRequests ? this.#store.requests.chargedIn(id) : undefined
     const agents = records.map((record) => ({
       ...this.#describe(record, records, items, tasks, denials.get(record.id) ?? 0),
+      ...(charged?.has(record.id) === false && { usage: UNREPORTED }),
       ...(!capabilities.live && isRunning(record) && inferredStatus(record, lastEntry(record), records)),
     }))
     const [lead] = agents
@@ -54,7 +58,7 @@ export class Views {
       state: sessionState(lead, agents),
       running: records.some(isRunning),
       result: lead.result,
-      usage: agents.reduce((total, agent) => addUsage(total, agent.usage), NO_USAGE),
+      usage: sumUsage(agents.map(({ usage }) => usage)),
       agents: agents.length,
       denials: agents.reduce((total, agent) => total + agent.denials, 0),
       openDenials: agents.reduce((total, agent) => total + agent.openDenials, 0),

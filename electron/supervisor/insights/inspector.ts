@@ -16,7 +16,7 @@ import {
 import type { Entry, SegmentEntry, ToolSpec } from '#shared/transcript'
 import { effectiveMode } from '../agents/permission-state'
 import type { Budgets } from '../spending/budgets'
-import type { Ledger } from '../spending/ledger'
+import { needsEstimate, type Ledger } from '../spending/ledger'
 import type { AgentRecord } from '../store/agents'
 import type { Choosers } from '../store/insights'
 import type { Store } from '../store/store'
@@ -53,13 +53,14 @@ export class Inspector {
       ...choicesOf(store, agent, segment?.origins?.lead),
       definition: definition && { name: definition.name, scope: definition.scope, path: definition.path },
       toolNames: segment?.tools.map(({ name }) => name) ?? null,
-      budget: !store.sessions.get(sessionId).capabilities.stop
-        ? null
-        : {
-            spentUsd: ledger.spentBy(sessionId),
-            limitUsd: budgets.budgetOf(sessionId),
-            isEstimate: store.spending.ofSession(sessionId).some(({ costUsd }) => costUsd === null),
-          },
+      budget:
+        !store.sessions.get(sessionId).capabilities.stop || !budgets.isBilled(sessionId)
+          ? null
+          : {
+              spentUsd: ledger.spentBy(sessionId),
+              limitUsd: budgets.budgetOf(sessionId),
+              isEstimate: needsEstimate(store.spending.ofSession(sessionId)),
+            },
       keptOutTokens: delegates.reduce((sum, delegate) => sum + this.#keptOutBy(delegate), 0),
     }
   }

@@ -39,13 +39,26 @@ export class Budgets extends EventEmitter<{ change: [] }> {
 
   get spending(): Spending {
     const { store, ledger, settings } = this.#deps
-    const { start, spentUsd, isEstimate } = ledger.today
+    const { start, spentUsd, notBilledUsd, isEstimate } = ledger.today
     const dailyBudgetUsd = Math.max(settings.current.dailyBudgetUsd, store.spending.raisedBudget(start) ?? 0)
-    return { todayUsd: spentUsd, isEstimate, dailyBudgetUsd, paused: store.spending.isPaused }
+    const paused = store.spending.isPaused
+    return { todayUsd: spentUsd, notBilledUsd, isEstimate, dailyBudgetUsd, paused, plans: ledger.plans }
   }
 
   budgetOf(id: SessionId): number {
     return Math.max(this.#allowance(id), this.#deps.store.sessions.get(id).budgetUsd ?? 0)
+  }
+
+  /** An outside session counts as billed only once its agent has reported so. */
+  isBilled(id: SessionId): boolean {
+    const { sessions, requests } = this.#deps.store
+    return sessions.get(id).capabilities.modelRequests || requests.wasBilled(id) === true
+  }
+
+  /** Whether the session must spend nothing more for now, and why. */
+  reasonToHold(id: SessionId): 'paused' | 'budget' | undefined {
+    if (this.spending.paused) return 'paused'
+    return (this.#openItem(id) ?? this.#spentBudget(id)) && 'budget'
   }
 
   /** What a request must wait for, if anything. Ask again once that is over. */
@@ -134,6 +147,11 @@ export class Budgets extends EventEmitter<{ change: [] }> {
   }
 
   #spentBudget(id: SessionId): ReachedLimit | undefined {
+    const reached = this.#reachedBudget(id)
+    return reached && this.isBilled(id) ? reached : undefined
+  }
+
+  #reachedBudget(id: SessionId): ReachedLimit | undefined {
     const { ledger, settings } = this.#deps
     const used = ledger.spentBy(id)
     const cap = this.budgetOf(id)

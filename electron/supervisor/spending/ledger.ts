@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events'
 import type { SessionId } from '#shared/ids'
 import { costOf } from '#shared/models'
-import type { Usage } from '#shared/usage'
+import type { Plan, Usage } from '#shared/usage'
 import type { ChargedPart } from '../store/requests'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
@@ -11,8 +11,22 @@ export interface Day {
   /** Local midnight. */
   start: number
   spentUsd: number
+  notBilledUsd: number
   /** Whether `spentUsd` includes a request whose price is unknown. */
   isEstimate: boolean
+}
+
+function isBilled({ notBilledUsd }: Usage): boolean {
+  return notBilledUsd === undefined
+}
+
+function notBilledIn(requests: readonly Usage[]): number {
+  return requests.reduce((sum, { notBilledUsd = 0 }) => sum + notBilledUsd, 0)
+}
+
+/** Whether a sum for a budget had to guess at a price. */
+export function needsEstimate(requests: readonly Usage[]): boolean {
+  return requests.filter(isBilled).some(({ costUsd }) => costUsd === null)
 }
 
 /** Running totals of what counts against budgets, so that a check before each request reads no rows. */
@@ -21,6 +35,7 @@ export class Ledger extends EventEmitter<{ change: [] }> {
   readonly #settings: SettingsFile
   readonly #bySession = new Map<SessionId, number>()
   #day: Day | undefined
+  #plans: Plan[] | undefined
   #midnight: NodeJS.Timeout | undefined
 
   constructor(store: Store, settings: SettingsFile) {
@@ -39,11 +54,29 @@ export class Ledger extends EventEmitter<{ change: [] }> {
       this.#day = {
         start,
         spentUsd: this.#sum(requests),
-        isEstimate: requests.some(({ costUsd }) => costUsd === null),
+        notBilledUsd: notBilledIn(requests),
+        isEstimate: needsEstimate(requests),
       }
       this.#announceAt(new Date(start).setHours(24))
     }
     return this.#day
+  }
+
+  /** A limit that has been reset since it was reported is left out. */
+  get plans(): Plan[] {
+    this.#plans ??= this.#store.spending.plans()
+    return this.#plans.flatMap((plan) => {
+      const limits = plan.limits.filter(({ resetsAt }) => resetsAt === null || resetsAt > Date.now())
+      return limits.length > 0 ? { ...plan, limits } : []
+    })
+  }
+
+  setPlan(plan: Plan): void {
+    this.#store.spending.setPlan(plan)
+    this.#store.afterCommit(() => {
+      this.#plans = undefined
+      this.emit('change')
+    })
   }
 
   spentBy(id: SessionId): number {
@@ -66,7 +99,8 @@ export class Ledger extends EventEmitter<{ change: [] }> {
     this.#day &&= {
       ...this.#day,
       spentUsd: this.#day.spentUsd + charge,
-      isEstimate: this.#day.isEstimate || parts.some(({ costUsd }) => costUsd === null),
+      notBilledUsd: this.#day.notBilledUsd + notBilledIn(parts),
+      isEstimate: this.#day.isEstimate || needsEstimate(parts),
     }
     this.emit('change')
   }
@@ -98,6 +132,6 @@ export class Ledger extends EventEmitter<{ change: [] }> {
       }))
     const highestCost = (usage: Usage): number =>
       Math.max(...models.map((model) => costOf(usage, model) ?? 0))
-    return requests.reduce((sum, usage) => sum + (usage.costUsd ?? highestCost(usage)), 0)
+    return requests.filter(isBilled).reduce((sum, usage) => sum + (usage.costUsd ?? highestCost(usage)), 0)
   }
 }

@@ -146,6 +146,11 @@ export class AgentTable extends Table {
     return this.#select('id IN (SELECT agentId FROM commandOwners)')
   }
 
+  /** Whether Treeline runs, or once ran, the outside agent's session with this id. */
+  wasRunHere(outsideId: string): boolean {
+    return this.db.exists('SELECT 1 FROM outsideSessions WHERE outsideId = ?', outsideId)
+  }
+
   count(sessionId: SessionId): number {
     return this.db.value('SELECT count(*) FROM agents WHERE sessionId = ?', sessionId) ?? 0
   }

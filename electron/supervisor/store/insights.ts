@@ -2,7 +2,8 @@ import type { AgentId, SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import type { Chooser } from '#shared/provenance'
 import type { EntryBody } from '#shared/transcript'
-import type { Totals } from '#shared/usage'
+import type { Cost } from '#shared/usage'
+import { withoutNullPlan } from './spending'
 import { Table } from './table'
 
 /** How many bytes of text an image counts as. */
@@ -61,13 +62,14 @@ export class InsightTable extends Table {
   }
 
   /** Summed from requests, since `spend` is only exact to a quarter hour. */
-  costSince(at: number): Pick<Totals, 'costUsd' | 'knownCostUsd'> {
+  costSince(at: number): Cost {
     const sql = `SELECT iif(count(costUsd) = count(*), total(costUsd), NULL) costUsd,
-        total(costUsd) knownCostUsd FROM requests
+        total(costUsd) knownCostUsd, sum(costUsd) FILTER (WHERE billing = 'plan') notBilledUsd
+      FROM requests
       WHERE endedAt >= @at AND agentId IN (
         SELECT agents.id FROM sessions JOIN agents ON sessionId = sessions.id
         WHERE source = 'treeline' AND updatedAt >= @at)`
-    return this.db.get(sql, { at }) ?? { costUsd: 0, knownCostUsd: 0 }
+    return withoutNullPlan(this.db.get<Cost>(sql, { at }) ?? { costUsd: 0 })
   }
 
   items(sessionId: SessionId): ItemOutline[] {

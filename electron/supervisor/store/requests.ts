@@ -7,8 +7,15 @@ import { Table, type AgentRef } from './table'
 
 const QUARTER_HOUR_MS = 15 * 60 * 1000
 
-/** A cost that the runtime reported is kept. Any other is worked out from the model's prices. */
-export type ChargedPart = BilledPart & { costUsd?: number | null }
+/** A cost that the runtime reported is kept, even an unknown one. Any other is worked out from the model's prices. */
+export type ChargedPart = BilledPart & { costUsd?: number | null; billed?: boolean }
+
+type Billing = 'priced' | 'reported' | 'plan'
+
+function billingOf({ costUsd, billed }: ChargedPart): Billing {
+  if (billed === false) return 'plan'
+  return costUsd === undefined ? 'priced' : 'reported'
+}
 
 export interface RequestRecord {
   /** The same wherever the request turns up: in a fork, in an export, or in a file that is read again. */
@@ -38,11 +45,13 @@ interface PartRow extends Omit<BilledPart, 'isFast' | 'isUsOnly'>, Omit<RequestR
 /** Bound by position, which is faster than by name, since an import runs it for every other line. */
 const INSERT = `INSERT INTO requests
   (key, part, agentId, agentType, share, isCopy, startedAt, endedAt, model, costUsd, inputTokens, outputTokens,
-    cacheReadTokens, cacheWriteTokens, cacheWrite1hTokens, webSearches, isFast, isUsOnly)
-  VALUES (?, ?, ?, (SELECT type FROM agents WHERE id = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+    cacheReadTokens, cacheWriteTokens, cacheWrite1hTokens, webSearches, isFast, isUsOnly, billing)
+  VALUES (?, ?, ?, (SELECT type FROM agents WHERE id = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
 
 const TOKEN_SUMS = `sum(inputTokens) inputTokens, sum(outputTokens) outputTokens,
   sum(cacheReadTokens) cacheReadTokens, sum(cacheWriteTokens) cacheWriteTokens`
+/** A cost that is not Treeline's to work out stays unknown. */
+const PRICEABLE = "billing = 'priced'"
 const USAGE_SUMS = `${TOKEN_SUMS}, iif(count(costUsd) = count(*), sum(costUsd), NULL) costUsd`
 const IN_SESSION = 'agentId IN (SELECT id FROM agents WHERE sessionId = @sessionId)'
 
@@ -136,7 +145,8 @@ export class RequestTable extends Table {
   reprice(models: ModelTable): boolean {
     const priced = this.db
       .all<{ model: string }>(
-        'SELECT DISTINCT model FROM spend WHERE NOT isPriced UNION SELECT model FROM requests WHERE costUsd IS NULL',
+        `SELECT model FROM spend WHERE NOT isPriced AND ${PRICEABLE}
+        UNION SELECT model FROM requests WHERE costUsd IS NULL AND ${PRICEABLE}`,
       )
       .filter(({ model }) => describeModel(model, models).price)
     this.db.transaction(() => {
@@ -146,6 +156,22 @@ export class RequestTable extends Table {
       }
     })
     return priced.length > 0
+  }
+
+  /** The agents for which any usage has been recorded. */
+  chargedIn(sessionId: SessionId): Set<AgentId> {
+    const sql =
+      'SELECT id FROM agents WHERE sessionId = ? AND EXISTS (SELECT 1 FROM requests WHERE agentId = agents.id)'
+    return new Set(this.db.column(sql, sessionId))
+  }
+
+  /** Whether the session's last request was billed or, before its first, the last one on its runtime. */
+  wasBilled(sessionId: SessionId): boolean | undefined {
+    const sql = `SELECT billing FROM sessions JOIN requests ON agentId = leadId
+      WHERE runtime = (SELECT runtime FROM sessions WHERE id = @sessionId)
+      ORDER BY sessions.id = @sessionId DESC, requests.id DESC LIMIT 1`
+    const billing = this.db.value<Billing>(sql, { sessionId })
+    return billing && billing !== 'plan'
   }
 
   /** Oldest first. */
@@ -164,14 +190,16 @@ export class RequestTable extends Table {
   #insert(request: RequestRecord, isCopy: boolean, models: ModelTable): (BilledPart & Usage)[] {
     const { key, agentId, share, startedAt, endedAt } = request
     return request.parts.map((part, index) => {
-      const costUsd = part.costUsd ?? costOf(part, describeModel(part.model, models))
+      const costUsd =
+        part.costUsd === undefined ? costOf(part, describeModel(part.model, models)) : part.costUsd
+      const billing = billingOf(part)
       this.db.run(
         INSERT,
         ...[key, index, agentId, agentId, share, isCopy, startedAt, endedAt, part.model, costUsd],
         ...[part.inputTokens, part.outputTokens, part.cacheReadTokens, part.cacheWriteTokens],
-        ...[part.cacheWrite1hTokens, part.webSearches, part.isFast, part.isUsOnly],
+        ...[part.cacheWrite1hTokens, part.webSearches, part.isFast, part.isUsOnly, billing],
       )
-      return { ...part, costUsd }
+      return { ...part, costUsd, ...(billing === 'plan' && { notBilledUsd: costUsd ?? 0 }) }
     })
   }
 
@@ -213,7 +241,7 @@ export class RequestTable extends Table {
   #repriceRequests(model: string, models: ModelTable): void {
     const rows = this.db.all<PartRow & { sessionId: SessionId }>(
       `SELECT requests.*, sessionId FROM requests JOIN agents ON agents.id = agentId
-      WHERE requests.model = ? AND costUsd IS NULL`,
+      WHERE requests.model = ? AND costUsd IS NULL AND ${PRICEABLE}`,
       model,
     )
     const described = describeModel(model, models)
@@ -234,8 +262,8 @@ export class RequestTable extends Table {
   /** Only totals are left of a deleted session, so each of its requests is priced as their average. */
   #repriceDeleted(model: string, models: ModelTable): void {
     const rows = this.db.all<Tokens & { requests: number }>(
-      `DELETE FROM spend WHERE model = ? AND NOT isPriced AND sessionId NOT IN (SELECT id FROM sessions)
-      RETURNING *`,
+      `DELETE FROM spend WHERE model = ? AND NOT isPriced AND ${PRICEABLE}
+        AND sessionId NOT IN (SELECT id FROM sessions) RETURNING *`,
       model,
     )
     for (const row of rows) {
@@ -243,7 +271,7 @@ export class RequestTable extends Table {
       const long = described.longPrompt
       const longPrompt = long && { ...long, above: long.above * Math.max(1, row.requests) }
       this.db.run(
-        `INSERT INTO spend VALUES (@at, @sessionId, @model, @agentType, TRUE, @source, @project, @requests,
+        `INSERT INTO spend VALUES (@at, @sessionId, @model, @agentType, TRUE, @billing, @source, @project, @requests,
           @inputTokens, @outputTokens, @cacheReadTokens, @cacheWriteTokens, @knownCostUsd)
         ON CONFLICT DO UPDATE SET requests = requests + @requests, knownCostUsd = knownCostUsd + @knownCostUsd,
           inputTokens = inputTokens + @inputTokens, outputTokens = outputTokens + @outputTokens,
@@ -261,9 +289,9 @@ export class RequestTable extends Table {
     this.db.run(`DELETE FROM spend WHERE ${condition}`, params)
     this.db.run(
       `INSERT INTO spend
-      SELECT at, sessionId, model, agentType, isPriced, source, project, sum(requests), ${TOKEN_SUMS},
+      SELECT at, sessionId, model, agentType, isPriced, billing, source, project, sum(requests), ${TOKEN_SUMS},
         sum(knownCostUsd)
-      FROM requestSpend WHERE ${condition} GROUP BY at, model, agentType, isPriced`,
+      FROM requestSpend WHERE ${condition} GROUP BY at, model, agentType, isPriced, billing`,
       params,
     )
   }

@@ -1,5 +1,6 @@
 import { ALL_CAPABILITIES, only } from '#shared/capabilities'
 import type { AgentId, SessionId } from '#shared/ids'
+import type { Offer } from '#shared/offer'
 import type { Environment, SessionOptions } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
 import { codec, Table, type Row } from './table'
@@ -59,6 +60,16 @@ export class SessionTable extends Table {
   /** Oldest first. */
   ids(): SessionId[] {
     return this.db.column('SELECT id FROM sessions ORDER BY rowid')
+  }
+
+  /** Undefined until its outside agent has said, and for any other session. */
+  offer(id: SessionId): Offer | undefined {
+    return this.db.json('SELECT body FROM offers WHERE sessionId = ?', id)
+  }
+
+  setOffer(id: SessionId, offer: Offer): void {
+    this.db.run('REPLACE INTO offers VALUES (?, ?)', id, JSON.stringify(offer))
+    this.announce({ sessionId: id })
   }
 
   /** By name, a short hash of each variable whose value is not stored. Undefined for a session before format 5. */

@@ -1,7 +1,8 @@
 import type { SessionId } from '#shared/ids'
 import type { Limit } from '#shared/inbox'
 import type { UsageSource } from '#shared/insights'
-import type { Totals } from '#shared/usage'
+import type { PlanLimit } from '#shared/offer'
+import type { Cost, Plan, Totals } from '#shared/usage'
 import { Table } from './table'
 
 interface Keys {
@@ -31,9 +32,14 @@ const DROP_RAISES: Record<Limit, string> = {
   agents: 'UPDATE sessions SET agentLimit = NULL WHERE agentLimit',
 }
 
+/** SQL has no absent value. */
+export function withoutNullPlan<Row extends Cost>({ notBilledUsd, ...rest }: Row): Row {
+  return { ...rest, ...(typeof notBilledUsd === 'number' && { notBilledUsd }) } as Row
+}
+
 /** What was spent, whether the user has paused spending, and the limits that they raised. */
 export class SpendingTable extends Table {
-  /** A key has a row for each source, and for requests with and without a price. */
+  /** A key has a row for each source, for requests with and without a price, and for those on a plan. */
   totals<By extends keyof Keys>(by: By, { from, before = Infinity, source }: Scope): Spent<Keys[By]>[] {
     const condition = 'at >= @from AND at < @before AND source = coalesce(@source, source)'
     return this.#totals(by, condition, { from, before, source: source ?? null })
@@ -42,6 +48,15 @@ export class SpendingTable extends Table {
   /** As `totals`, by model. */
   ofSession(sessionId: SessionId): Spent<string>[] {
     return this.#totals('model', 'sessionId = @sessionId', { sessionId })
+  }
+
+  plans(): Plan[] {
+    const rows = this.db.all<{ runtime: string; limits: string }>('SELECT * FROM plans ORDER BY runtime')
+    return rows.map(({ runtime, limits }) => ({ runtime, limits: JSON.parse(limits) as PlanLimit[] }))
+  }
+
+  setPlan({ runtime, limits }: Plan): void {
+    this.db.run('REPLACE INTO plans VALUES (?, ?)', runtime, JSON.stringify(limits))
   }
 
   get isPaused(): boolean {
@@ -78,8 +93,9 @@ export class SpendingTable extends Table {
     const sql = `SELECT ${by} key, source, sum(requests) requests,
         sum(inputTokens) inputTokens, sum(outputTokens) outputTokens,
         sum(cacheReadTokens) cacheReadTokens, sum(cacheWriteTokens) cacheWriteTokens,
-        sum(knownCostUsd) knownCostUsd, iif(isPriced, sum(knownCostUsd), NULL) costUsd
-      FROM spend WHERE ${condition} GROUP BY 1, source, isPriced`
-    return this.db.all(sql, params)
+        sum(knownCostUsd) knownCostUsd, iif(isPriced, sum(knownCostUsd), NULL) costUsd,
+        sum(knownCostUsd) FILTER (WHERE billing = 'plan') notBilledUsd
+      FROM spend WHERE ${condition} GROUP BY 1, source, isPriced, billing = 'plan'`
+    return this.db.all<Spent<Key>>(sql, params).map(withoutNullPlan)
   }
 }

@@ -6,7 +6,7 @@ import type { Session } from '#shared/sessions'
 import { Age } from '../../ui/Age'
 import { Denials, SessionMarks } from '../../ui/badges'
 import { EmptyState, Loading } from '../../ui/EmptyState'
-import { formatCost } from '../../ui/format'
+import { costLabel } from '../../ui/format'
 import { chordOf } from '../../ui/keys'
 import { modelLabel, stateLabel } from '../../ui/labels'
 import { t } from '../../ui/language'
@@ -164,7 +164,7 @@ const SessionRow = memo(function SessionRow({ listed }: { listed: Session }): Re
           {modelLabel(session.model)}
         </span>
         <span className="numeric">{session.agents}</span>
-        <span className="numeric">{formatCost(session.usage.costUsd)}</span>
+        <span className="numeric">{costLabel(session.usage)}</span>
         <Age since={session.updatedAt} />
       </button>
       <SessionMenu session={session} />

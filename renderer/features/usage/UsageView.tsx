@@ -15,6 +15,7 @@ import { openAgent, visitAgent } from '../../data/navigation'
 import { isLive } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
 import { useChanges, useQuery } from '../../data/use-query'
+import { limitLevel, limitReset, limitUse } from '../common/plan-limits'
 import { Breakdown, MEASURES, type Measure } from './Breakdown'
 import { DayChart } from './DayChart'
 import { dayLabel, daysOf, faultOf, PERIODS, type Period } from './period'
@@ -37,9 +38,9 @@ const useOptions = create<UsageOptions>(() => ({
 }))
 
 const SOURCES: Choice<UsageOptions['source']>[] = [
-  { value: '', label: t('Treeline and Claude Code') },
-  { value: 'treeline', label: t('Treeline only') },
-  { value: 'claude-code', label: t('Claude Code only') },
+  { value: '', label: t('All sessions') },
+  { value: 'treeline', label: t('Run in Treeline') },
+  { value: 'claude-code', label: t('Imported from Claude Code') },
 ]
 const MEASURE_CHOICES: Choice<UsageOptions['measure']>[] = [
   { value: 'cost', label: t('Chart cost') },
@@ -175,15 +176,19 @@ function Headlines({ report: { total, spending, byDay } }: { report: UsageReport
         </Headline>
         <Headline
           name={day ? t('Cost on {{day}}', { day: dayLabel(day) }) : t('Cost in this period')}
-          figure={costLabel(total)}
+          figure={costLabel({ ...total, notBilledUsd: undefined })}
         >
           {total.imported.requests > 0
             ? t('{{cost}} of it in Claude Code', { cost: costLabel(total.imported) })
-            : t('{{number}} requests', {
+            : total.notBilledUsd === undefined &&
+              t('{{number}} requests', {
                 count: total.requests,
                 number: total.requests.toLocaleString(language),
                 one: '1 request',
               })}
+          {total.notBilledUsd !== undefined && (
+            <div>{t('{{cost}} of it not billed', { cost: formatCost(total.notBilledUsd) })}</div>
+          )}
         </Headline>
         <Headline name={t('Tokens')} figure={formatTokens(allTokens(total))}>
           {t('{{input}} in, {{output}} out', {
@@ -194,12 +199,22 @@ function Headlines({ report: { total, spending, byDay } }: { report: UsageReport
         <Headline name={t('Read from cache')} figure={hitRate === null ? '–' : formatPercent(hitRate)}>
           {t('{{tokens}} tokens', { tokens: formatTokens(total.cacheReadTokens) })}
         </Headline>
+        {spending.plans.flatMap(({ runtime, limits }) =>
+          limits.map((limit) => (
+            <Headline
+              key={`${runtime} ${limit.label}`}
+              name={`${runtime}: ${limit.label}`}
+              figure={limitUse(limit)}
+            >
+              <Meter used={limitLevel(limit)} limit={100} />
+              {limitReset(limit)}
+            </Headline>
+          )),
+        )}
       </dl>
       {total.costUsd === null && (
         <p className="caption">
-          {t(
-            'Some requests used a model with no known price. Bars of cost leave them out, and a ? marks their days.',
-          )}
+          {t('The cost of some requests is unknown. Bars of cost leave them out, and a ? marks their days.')}
         </p>
       )}
     </>

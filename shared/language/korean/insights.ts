@@ -3,9 +3,8 @@ export const insights = {
   Period: '기간',
   'Last {{count}} days': '최근 {{count}}일',
   'Spent in': '사용한 곳',
-  'Treeline and Claude Code': 'Treeline과 Claude Code',
-  'Treeline only': 'Treeline만',
-  'Claude Code only': 'Claude Code만',
+  'Run in Treeline': 'Treeline에서 실행',
+  'Imported from Claude Code': 'Claude Code에서 가져옴',
   'Bars show': '막대 기준',
   'Chart cost': '비용 차트',
   'Chart tokens': '토큰 차트',
@@ -25,8 +24,8 @@ export const insights = {
   '{{input}} in, {{output}} out': '입력 {{input}}, 출력 {{output}}',
   'Read from cache': '캐시 적중률',
   'Tree’s cache hits': '트리 전체 캐시 적중률',
-  'Some requests used a model with no known price. Bars of cost leave them out, and a ? marks their days.':
-    '가격을 알 수 없는 모델을 사용한 요청이 있습니다. 비용 막대에는 포함되지 않으며 해당 날짜에는 ?가 표시됩니다.',
+  'The cost of some requests is unknown. Bars of cost leave them out, and a ? marks their days.':
+    '일부 요청은 비용을 알 수 없습니다. 비용 막대에는 포함되지 않으며 해당 날짜에는 ?가 표시됩니다.',
   'By day': '일별',
   'By project': '프로젝트별',
   'By model': '모델별',

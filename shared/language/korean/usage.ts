@@ -1,4 +1,13 @@
 export const usage = {
+  '{{cost}} (not billed)': '{{cost}} (청구 안 됨)',
+  '{{cost}} ({{part}} not billed)': '{{cost}} ({{part}} 청구 안 됨)',
+  '{{cost}} not billed': '{{cost}} 청구 안 됨',
+  '{{cost}} of it not billed': '그중 {{cost}} 청구 안 됨',
+  'Counted in the lead’s cost': '리드 비용에 포함됨',
+  Reached: '한도 도달',
+  'Not reached': '여유 있음',
+  '{{share}} used': '{{share}} 사용',
+  'Resets {{time}}': '{{time}}에 초기화',
   Yesterday: '어제',
   'Cost on {{day}}': '{{day}} 비용',
   'Only {{day}}': '{{day}}만',

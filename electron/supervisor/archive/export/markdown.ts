@@ -2,7 +2,7 @@ import { shortId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
 import { oneLine, plural } from '#shared/text'
 import { textOf, type Content, type Entry, type MessageEntry, type ReplyBlock } from '#shared/transcript'
-import { formatCost, promptTokens, type Usage } from '#shared/usage'
+import { describeCost, promptTokens, type Usage } from '#shared/usage'
 import type { Exported, ExportFile } from './exported'
 
 const SPEAKERS: Record<MessageEntry['origin'], string> = {
@@ -43,8 +43,9 @@ function describeState({ state, denials }: Agent): string {
 }
 
 function describeUsage(usage: Usage): string {
+  if (usage.isUnreported) return 'usage not reported'
   const read = plural(promptTokens(usage), 'token')
-  return `${read} in, ${usage.outputTokens.toLocaleString('en')} out, cost ${formatCost(usage.costUsd)}`
+  return `${read} in, ${usage.outputTokens.toLocaleString('en')} out, cost ${describeCost(usage)}`
 }
 
 function describeEntry(entry: Entry): string[] {

@@ -45,6 +45,7 @@ export function sessionHandlers(modules: Modules): Handlers<'sessions'> {
         return sessionOf(sessionId)
       })
     },
+    'sessions.offer': ({ id }) => store.sessions.offer(sessionIdOf(id)) ?? null,
     'sessions.list': ({ all }) =>
       views
         .sessions(all)

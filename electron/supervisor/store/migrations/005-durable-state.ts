@@ -1,6 +1,6 @@
 const ADD_TO_SPEND = `
   INSERT INTO spend
-  SELECT at, sessionId, model, agentType, isPriced, source, project,
+  SELECT at, sessionId, model, agentType, isPriced, billing, source, project,
     requests, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, knownCostUsd
   FROM requestSpend WHERE id = new.id
   ON CONFLICT DO UPDATE SET
@@ -54,14 +54,43 @@ ALTER TABLE requests ADD COLUMN agentType TEXT;
 ALTER TABLE requests ADD COLUMN share TEXT;
 -- It is counted in another session, so it is left out of spend.
 ALTER TABLE requests ADD COLUMN isCopy INTEGER NOT NULL DEFAULT 0;
+-- "priced" from its tokens, "reported" by an outside agent, or on a subscription's "plan".
+ALTER TABLE requests ADD COLUMN billing TEXT NOT NULL DEFAULT 'priced';
 CREATE INDEX requestsByKey ON requests (key, agentId);
 CREATE INDEX unpricedRequests ON requests (model) WHERE costUsd IS NULL;
+
+-- The billing joins the key of spend, which takes a new table.
+CREATE TABLE earlierSpend AS SELECT * FROM spend;
+DROP TABLE spend;
+CREATE TABLE spend (
+  at               INTEGER NOT NULL,
+  sessionId        TEXT NOT NULL,
+  model            TEXT NOT NULL,
+  agentType        TEXT NOT NULL,
+  isPriced         INTEGER NOT NULL,
+  billing          TEXT NOT NULL,
+  source           TEXT NOT NULL,
+  project          TEXT NOT NULL,
+  requests         INTEGER NOT NULL,
+  inputTokens      INTEGER NOT NULL,
+  outputTokens     INTEGER NOT NULL,
+  cacheReadTokens  INTEGER NOT NULL,
+  cacheWriteTokens INTEGER NOT NULL,
+  knownCostUsd     REAL NOT NULL,
+  PRIMARY KEY (at, sessionId, model, agentType, isPriced, billing)
+) STRICT, WITHOUT ROWID;
+INSERT INTO spend
+  SELECT at, sessionId, model, agentType, isPriced, 'priced', source, project,
+    requests, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, knownCostUsd
+  FROM earlierSpend;
+DROP TABLE earlierSpend;
+CREATE INDEX spendBySession ON spend (sessionId);
 CREATE INDEX unpricedSpend ON spend (model) WHERE NOT isPriced;
 
 -- Each request as a row of spend. A worktree counts toward the project that holds it.
 CREATE VIEW requestSpend AS
   SELECT requests.id, requests.endedAt - requests.endedAt % 900000 at, agents.sessionId, requests.model,
-    coalesce(agentType, type) agentType, costUsd IS NOT NULL isPriced, source,
+    coalesce(agentType, type) agentType, costUsd IS NOT NULL isPriced, billing, source,
     substr(project, 1, instr(replace(project, char(92), '/') || '/.claude/worktrees/', '/.claude/worktrees/') - 1) project,
     part = 0 requests, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, coalesce(costUsd, 0) knownCostUsd
   FROM requests JOIN agents ON agents.id = agentId
@@ -84,7 +113,7 @@ UPDATE requests SET isCopy = 1 WHERE id IN (
   WHERE sessionId != madeIn OR sourceId IN (SELECT sessionId FROM spend WHERE source = 'treeline'));
 DELETE FROM spend WHERE sessionId IN (${WITH_COPIES});
 INSERT INTO spend
-  SELECT at, sessionId, model, agentType, isPriced, source, project, sum(requests),
+  SELECT at, sessionId, model, agentType, isPriced, billing, source, project, sum(requests),
     sum(inputTokens), sum(outputTokens), sum(cacheReadTokens), sum(cacheWriteTokens), sum(knownCostUsd)
   FROM requestSpend WHERE sessionId IN (${WITH_COPIES}) GROUP BY at, sessionId, model, agentType, isPriced;
 
@@ -152,6 +181,19 @@ ALTER TABLE sessions ADD COLUMN capabilities TEXT NOT NULL DEFAULT '"all"';
 UPDATE sessions SET runtime = 'imported', capabilities = '{}' WHERE source != 'treeline';
 -- A runtime's own id for an agent.
 ALTER TABLE agents ADD COLUMN outsideId TEXT;
+
+-- Every such id of a session. It outlives the session, as its spend does, so that no import counts that again.
+CREATE TABLE outsideSessions (outsideId TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+CREATE TRIGGER noteOutsideSession AFTER UPDATE OF outsideId ON agents WHEN new.outsideId IS NOT NULL BEGIN
+  INSERT OR IGNORE INTO outsideSessions VALUES (new.outsideId);
+END;
+-- The models, modes and commands that a session's outside agent last offered.
+CREATE TABLE offers (
+  sessionId TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+  body      TEXT NOT NULL
+) STRICT;
+-- The limits of the subscription that each runtime last ran on.
+CREATE TABLE plans (runtime TEXT PRIMARY KEY, limits TEXT NOT NULL) STRICT;
 
 -- Why an agent failed or was stopped, as a code. Earlier rows have only the English, in result.
 ALTER TABLE agents ADD COLUMN why TEXT NOT NULL DEFAULT 'null';

@@ -58,7 +58,12 @@ function AgentDetails({ agent, session }: { agent: Agent; session: Session }): R
     <div className="details-body" tabIndex={0}>
       <ErrorText>{fault ?? timelineFault}</ErrorText>
       <SetupSection agent={agent} session={session} setup={setup} />
-      <SpendSection agent={agent} budget={result?.budget} keptOutTokens={setup?.keptOutTokens} />
+      <SpendSection
+        agent={agent}
+        session={session}
+        budget={result?.budget}
+        keptOutTokens={setup?.keptOutTokens}
+      />
       {timeline && timeline.ms > 0 && (
         <TimelineSection timeline={timeline} session={session} selectedId={agent.id} />
       )}

@@ -2,14 +2,14 @@ import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentSetup, Timeline } from '#shared/insights'
 import { describeModel } from '#shared/models'
-import type { Agent, Session } from '#shared/sessions'
+import { isCountedInLead, type Agent, type Session } from '#shared/sessions'
 import {
-  addUsage,
   allTokens,
   cacheHitRate,
   formatCost,
   NO_USAGE,
   promptTokens,
+  sumUsage,
   type Usage,
 } from '#shared/usage'
 import { costLabel, formatDuration, formatPercent, formatTokens } from '../../../ui/format'
@@ -18,19 +18,24 @@ import { Meter } from '../../../ui/Meter'
 import { subtree } from '../../../data/overview/queries'
 import { useAgent, useOverview } from '../../../data/overview/store'
 import { useQuery } from '../../../data/use-query'
+import { limitLevel, limitReset, limitUse } from '../../common/plan-limits'
 import { Fact, Section } from './Facts'
 
 const multiple = new Intl.NumberFormat(language, { minimumFractionDigits: 1, maximumFractionDigits: 1 })
 
 interface SpendProps {
   agent: Agent
+  session: Session
   budget: AgentSetup['budget'] | undefined
   keptOutTokens: number | undefined
 }
 
-export function SpendSection({ agent, budget, keptOutTokens }: SpendProps): ReactNode {
+export function SpendSection({ agent, session, budget, keptOutTokens }: SpendProps): ReactNode {
   const contextLimit = useOverview(({ app }) => describeModel(agent.model, app.models).contextTokens)
   const usages = useOverview(useShallow((overview) => subtree(overview, agent.id).map(({ usage }) => usage)))
+  const plan = useOverview(({ app }) => app.spending.plans.find(({ runtime }) => runtime === session.runtime))
+  const hasOwnFigures = usages.slice(1).some(({ isUnreported }) => !isUnreported)
+  const below = t('With {{count}} below', { count: usages.length - 1 })
   const spent = budget && { used: formatCost(budget.spentUsd), limit: formatCost(budget.limitUsd) }
 
   return (
@@ -43,18 +48,42 @@ export function SpendSection({ agent, budget, keptOutTokens }: SpendProps): Reac
               : t('{{used}} of {{limit}}', spent)}
           </Fact>
         )}
-        <Fact name={t('Context')} below={<Meter used={agent.contextTokens} limit={contextLimit} />}>
-          {t('{{used}} of {{limit}}', {
-            used: formatTokens(agent.contextTokens),
-            limit: formatTokens(contextLimit),
-          })}
-        </Fact>
-        <Total name={t('This agent')} usages={[agent.usage]} />
-        {usages.length > 1 && (
-          <Total name={t('With {{count}} below', { count: usages.length - 1 })} usages={usages} />
+        {!budget &&
+          plan?.limits.map((limit) => (
+            <Fact
+              key={limit.label}
+              name={limit.label}
+              hint={limitReset(limit)}
+              below={<Meter used={limitLevel(limit)} limit={100} />}
+            >
+              {limitUse(limit)}
+            </Fact>
+          ))}
+        {!session.capabilities.message || session.capabilities.modelRequests ? (
+          <Fact name={t('Context')} below={<Meter used={agent.contextTokens} limit={contextLimit} />}>
+            {t('{{used}} of {{limit}}', {
+              used: formatTokens(agent.contextTokens),
+              limit: formatTokens(contextLimit),
+            })}
+          </Fact>
+        ) : (
+          agent.contextTokens > 0 && (
+            <Fact name={t('Context')}>
+              {t('{{tokens}} tokens', { tokens: formatTokens(agent.contextTokens) })}
+            </Fact>
+          )
         )}
+        {isCountedInLead(agent) ? (
+          <Fact name={t('This agent')}>{t('Counted in the lead’s cost')}</Fact>
+        ) : (
+          <Total
+            name={usages.length > 1 && !hasOwnFigures ? below : t('This agent')}
+            usages={[agent.usage]}
+          />
+        )}
+        {hasOwnFigures && <Total name={below} usages={usages} />}
         <CacheHits name={t('Read from cache')} usage={agent.usage} />
-        {agent.parentId && keptOutTokens !== undefined && (
+        {agent.parentId && !isCountedInLead(agent) && keptOutTokens !== undefined && (
           <KeptOut name={t('Kept out of parent')} tokens={keptOutTokens} />
         )}
       </dl>
@@ -71,12 +100,13 @@ interface PayoffProps {
 /** For the whole session, whichever of its agents is selected. */
 export function PayoffSection({ session, timeline, revision }: PayoffProps): ReactNode {
   const leadTokens = allTokens(useAgent(session.leadId)?.usage ?? NO_USAGE)
+  const isItemized = useOverview((overview) => !subtree(overview, session.leadId).some(isCountedInLead))
   const { result: lead } = useQuery('agents.setup', { id: session.leadId }, revision)
   return (
     <Section title={t('Did delegating pay?')}>
       <dl>
-        {lead && <KeptOut name={t('Kept out of the lead')} tokens={lead.keptOutTokens} />}
-        {leadTokens > 0 && (
+        {isItemized && lead && <KeptOut name={t('Kept out of the lead')} tokens={lead.keptOutTokens} />}
+        {isItemized && leadTokens > 0 && (
           <Fact
             name={t('Tree’s tokens')}
             hint={t('The tokens of all agents, as a multiple of the lead’s own.')}
@@ -104,13 +134,15 @@ export function PayoffSection({ session, timeline, revision }: PayoffProps): Rea
 }
 
 function Total({ name, usages }: { name: string; usages: Usage[] }): ReactNode {
-  const usage = usages.reduce(addUsage, NO_USAGE)
+  const usage = sumUsage(usages)
   const knownCostUsd = usages.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0)
   const split = { input: formatTokens(promptTokens(usage)), output: formatTokens(usage.outputTokens) }
   return (
     <Fact name={name} hint={t('{{input}} in, {{output}} out', split)}>
       {costLabel({ ...usage, knownCostUsd })}{' '}
-      <span className="muted">· {t('{{tokens}} tokens', { tokens: formatTokens(allTokens(usage)) })}</span>
+      {(allTokens(usage) > 0 || usage.costUsd === 0) && (
+        <span className="muted">· {t('{{tokens}} tokens', { tokens: formatTokens(allTokens(usage)) })}</span>
+      )}
     </Fact>
   )
 }

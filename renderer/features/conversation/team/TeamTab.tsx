@@ -5,7 +5,7 @@ import type { Agent, Session } from '#shared/sessions'
 import { feedOf } from '#shared/teams'
 import { Loading } from '../../../ui/EmptyState'
 import { ErrorText } from '../../../ui/Field'
-import { formatCost } from '../../../ui/format'
+import { costLabel } from '../../../ui/format'
 import { useActivity } from '../../../ui/hooks'
 import { t } from '../../../ui/language'
 import { StateIcon } from '../../../ui/StateIcon'
@@ -82,7 +82,7 @@ function Member({ member, isSelected }: { member: Agent; isSelected: boolean }):
         <StateIcon state={state} />
         <span className="team-name truncate">{handleOf(member)}</span>
         <span className="fill truncate muted">{activity}</span>
-        <span className="numeric muted">{formatCost(member.usage.costUsd)}</span>
+        <span className="numeric muted">{costLabel(member.usage)}</span>
       </button>
     </li>
   )

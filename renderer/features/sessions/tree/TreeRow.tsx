@@ -1,10 +1,17 @@
 import { Check, ChevronRight, RotateCw } from 'lucide-react'
 import { memo, type CSSProperties, type MouseEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
-import { closingQuestion, isDelegate, type Agent, type Session, type TeamSummary } from '#shared/sessions'
+import {
+  closingQuestion,
+  isCountedInLead,
+  isDelegate,
+  type Agent,
+  type Session,
+  type TeamSummary,
+} from '#shared/sessions'
 import { ColorMark, Denials, AgentTypeBadge, KindBadge, SessionMarks } from '../../../ui/badges'
 import { Button } from '../../../ui/Button'
-import { formatCost } from '../../../ui/format'
+import { costLabel } from '../../../ui/format'
 import { useAction, useActivity } from '../../../ui/hooks'
 import { stateLabel, type ShownState } from '../../../ui/labels'
 import { sayError, t } from '../../../ui/language'
@@ -124,7 +131,13 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
           {t('Review')}
         </Button>
       )}
-      <span className="tree-cost numeric">{formatCost(usage.costUsd)}</span>
+      {isCountedInLead(agent) ? (
+        <span className="tree-cost" title={t('Counted in the lead’s cost')}>
+          –
+        </span>
+      ) : (
+        <span className="tree-cost numeric">{costLabel(usage)}</span>
+      )}
     </div>
   )
 })
