@@ -36,9 +36,18 @@ type PlainKind =
   | 'paused'
   | 'retried'
 
+/** The usual ways to be stopped, each of which has a kind of its own. */
+const STOPS = {
+  interrupted: 'stop.interrupted',
+  'stopped-by-user': 'stop.byUser',
+  'stopped-by-parent': 'stop.byParent',
+  'stopped-at-budget': 'stop.atBudget',
+} as const
+
 /** What an agent is doing, or how it ended. */
 export type Activity =
   | { kind: PlainKind | PauseCause }
+  | { kind: keyof typeof STOPS; why: Coded }
   | { kind: 'calling'; tool: string; subject: string }
   | { kind: 'asking'; tool: string; label: string }
   | { kind: 'denied'; label: string }
@@ -58,6 +67,12 @@ export function asking(call: Call, cwd: string): Activity {
   return { kind: 'asking', tool: call.name, label: callLabel(call, cwd) }
 }
 
+/** How an agent ended. `why` is its result as a code, where Treeline wrote that. */
+export function ended(text: string, why: Coded | undefined): Activity {
+  const kind = (Object.keys(STOPS) as (keyof typeof STOPS)[]).find((each) => STOPS[each] === why?.code)
+  return kind && why ? { kind, why } : { kind: 'text', text, why }
+}
+
 /** Such as "Editing src/app.ts". */
 export function describeActivity(activity: Activity, now = Date.now()): Coded {
   switch (activity.kind) {
@@ -67,17 +82,12 @@ export function describeActivity(activity: Activity, now = Date.now()): Coded {
       return known ? coded(`calling.${known}`, { subject }) : coded('activity.calling', { tool, subject })
     }
     case 'asking':
-      return coded(activity.tool === 'Bash' ? 'activity.askingToRun' : 'activity.asking', {
-        label: activity.label,
-      })
+      return coded(activity.tool === 'Bash' ? 'activity.askingToRun' : 'activity.asking', activity)
     case 'denied':
-      return coded('activity.denied', { label: activity.label })
     case 'awaiting-agents':
-      return coded('activity.awaiting-agents', { count: activity.count })
     case 'awaiting-task':
-      return coded('activity.awaiting-task', { id: activity.taskId })
     case 'on-task':
-      return coded('activity.on-task', { id: activity.taskId, subject: activity.subject })
+      return { code: `activity.${activity.kind}`, values: activity }
     case 'idle':
       return activity.report
         ? coded('activity.idleAfter', { report: activity.report })
@@ -87,6 +97,7 @@ export function describeActivity(activity: Activity, now = Date.now()): Coded {
     case 'text':
       return activity.why ?? verbatim(activity.text)
     default:
+      if ('why' in activity) return activity.why
       return coded(isPause(activity.kind) ? `pause.${activity.kind}` : `activity.${activity.kind}`)
   }
 }

@@ -48,7 +48,8 @@ export interface DefinitionPreview extends Pick<DefinitionFile, 'text' | 'form'>
 export interface RuleFile {
   path: string
   scope: Extract<Scope, 'managed' | 'project' | 'user'>
-  rules: { verdict: Verdict; text: string; fault?: Coded; awaitsTrust: boolean }[]
+  /** A rule's `fault` is its `why` in English. */
+  rules: { verdict: Verdict; text: string; fault?: string; why?: Coded; awaitsTrust: boolean }[]
   /** Faults that are no single rule's. */
   problems: Problem[]
 }

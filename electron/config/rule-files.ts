@@ -8,6 +8,7 @@ import { Field, isRecord } from './reading/field'
 import { settingsPlaces } from './settings'
 import { faultOfRule, readSettingsFile } from './settings-file'
 import { editJsonFile, type JsonEdit } from './writing/files'
+import { word } from '#shared/language/coded'
 
 /** The rules that bear on a folder, file by file and highest priority first, with those that are not in force. */
 export async function listRuleFiles(context: Context): Promise<RuleFile[]> {
@@ -17,12 +18,11 @@ export async function listRuleFiles(context: Context): Promise<RuleFile[]> {
     const file = await readSettingsFile(place, { ...context, problems: found })
     if (!file && (scope === 'managed' || onlyRestricts)) return []
     const inForce = file?.rules.filter(({ verdict }) => !onlyRestricts || verdict !== 'allow') ?? []
-    const rules = inForce.map(({ verdict, text }) => ({
-      verdict,
-      text,
-      fault: faultOfRule(text, verdict),
-      awaitsTrust: verdict === 'allow' && scope === 'project' && !context.trusted,
-    }))
+    const rules = inForce.map(({ verdict, text }) => {
+      const why = faultOfRule(text, verdict)
+      const awaitsTrust = verdict === 'allow' && scope === 'project' && !context.trusted
+      return { verdict, text, fault: why && word(why), why, awaitsTrust }
+    })
     const problems = found.filter(({ coded }) => coded.code !== 'settings-file.rule')
     return [{ path, scope, rules, problems }]
   })
@@ -31,10 +31,6 @@ export async function listRuleFiles(context: Context): Promise<RuleFile[]> {
 
 export function localSettingsOf(project: string): string {
   return join(project, '.claude', 'settings.local.json')
-}
-
-export function saveAllowRules(file: string, rules: readonly string[]): Promise<void> {
-  return addRules(file, 'allow', rules)
 }
 
 export function addRules(file: string, verdict: Verdict, rules: readonly string[]): Promise<void> {

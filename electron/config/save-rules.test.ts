@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { saveAllowRules } from './rule-files'
+import { addRules } from './rule-files'
 
 function fileWith(text: string): string {
   const folder = mkdtempSync(join(tmpdir(), 'treeline-rules-'))
@@ -25,13 +25,13 @@ test('a rule joins the others, and the byte-order mark, line ends, tabs and othe
       '',
     ].join('\r\n')
   const file = fileWith(lines('\t\t\t"Read"'))
-  await saveAllowRules(file, ['Read', 'Bash(echo "a")'])
+  await addRules(file, 'allow', ['Read', 'Bash(echo "a")'])
   expect(readFileSync(file, 'utf8')).toBe(lines('\t\t\t"Read",', '\t\t\t"Bash(echo \\"a\\")"'))
 })
 
 test.each(['', ' \n', '{"permissions": {"deny": []}}'])('%j gains a list', async (text) => {
   const file = fileWith(text)
-  await saveAllowRules(file, ['Read'])
+  await addRules(file, 'allow', ['Read'])
   expect(JSON.parse(readFileSync(file, 'utf8')).permissions.allow).toEqual(['Read'])
 })
 
@@ -39,7 +39,7 @@ test.each(['{"permissions": ', '{"permissions": {"allow": "Read"}}', '[]'])(
   '%j is refused by name and left alone',
   async (text) => {
     const file = fileWith(text)
-    await expect(saveAllowRules(file, ['Read'])).rejects.toThrow(file)
+    await expect(addRules(file, 'allow', ['Read'])).rejects.toThrow(file)
     expect(readFileSync(file, 'utf8')).toBe(text)
   },
 )

@@ -1,22 +1,21 @@
-import { appendFile, cp, lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises'
+import { appendFile, cp, lstat, mkdir, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import type { Problem } from '#shared/definitions'
-import { conflict, errorCode } from '#shared/errors'
+import { conflict } from '#shared/errors'
 import { coded, joined, type Coded } from '#shared/language/coded'
-import { isAlive } from '../platform/processes/process-table'
 import { readText } from '../platform/text-file'
 import { entries, gitPath, isBare, type Git } from './git'
 import { exists, gitFolderOf, readOptional, type Worktree } from './worktree'
+import { withLock } from '../platform/lock'
 
 const POLL_MS = 100
 
 /**
  * The files that record a worktree's set-up. They are in git's folder for that worktree, and so are removed with it.
- * `due` exists until a set-up has finished, `running` holds the pid of the worker that runs it, `copied` lists the
+ * `due` exists until a set-up has finished, `lock` is held while one runs, `copied` lists the
  * included files, `problems` has a line of JSON for each failure, and `told` lists the agents that know of those.
  */
-type State = 'due' | 'running' | 'ended' | 'copied' | 'problems' | 'told'
+type State = 'due' | 'lock' | 'ended' | 'copied' | 'problems' | 'told'
 
 async function stateFile(worktree: string, state: State): Promise<string> {
   const folder = await gitFolderOf(worktree)
@@ -24,11 +23,8 @@ async function stateFile(worktree: string, state: State): Promise<string> {
   return join(folder, `treeline-setup-${state}`)
 }
 
-function modifiedAt(path: string): Promise<number | undefined> {
-  return lstat(path).then(
-    ({ mtimeMs }) => mtimeMs,
-    () => undefined,
-  )
+async function modifiedAt(path: string): Promise<number | undefined> {
+  return (await lstat(path).catch(() => undefined))?.mtimeMs
 }
 
 export async function markSetupDue(worktree: string): Promise<void> {
@@ -46,14 +42,11 @@ export async function setUpOnce(
 ): Promise<void> {
   const due = await stateFile(worktree, 'due')
   if (!(await exists(due))) return
-  const [running, ended] = await Promise.all([stateFile(worktree, 'running'), stateFile(worktree, 'ended')])
-  while (!(await claim(running))) await delay(POLL_MS, undefined, { signal })
-  try {
+  const [lock, ended] = await Promise.all([stateFile(worktree, 'lock'), stateFile(worktree, 'ended')])
+  await withLock(lock, { signal, retryMs: POLL_MS }, async () => {
     if (setUp && (await exists(due))) await setUp().finally(() => writeFile(ended, String(Date.now())))
     await rm(due, { force: true })
-  } finally {
-    await rm(running, { force: true })
-  }
+  })
 }
 
 export async function addProblem(worktree: string, problem: Coded): Promise<void> {
@@ -69,13 +62,11 @@ export async function tellProblems(
   const problems = await readOptional(await stateFile(worktree, 'problems'))
   const told = await stateFile(worktree, 'told')
   if (!problems || (await readOptional(told))?.includes(agentId)) return
-  const lines = problems.trim().split('\n')
-  await tell(
-    joined(
-      lines.map((line) => JSON.parse(line) as Coded),
-      '\n\n',
-    ),
-  )
+  const list = problems
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line) as Coded)
+  await tell(joined(list, '\n\n'))
   await appendFile(told, `${agentId}\n`)
 }
 
@@ -84,19 +75,6 @@ export async function* writtenAfterSetup(worktree: string, files: string[]): Asy
   const ended = await modifiedAt(await stateFile(worktree, 'ended'))
   for (const file of files) {
     if (ended === undefined || ((await modifiedAt(join(worktree, file))) ?? 0) > ended) yield file
-  }
-}
-
-/** A lock by pid and not by age, since a set-up may run for an hour, or through the computer's sleep. */
-async function claim(path: string): Promise<boolean> {
-  try {
-    await writeFile(path, String(process.pid), { flag: 'wx' })
-    return true
-  } catch (error) {
-    if (errorCode(error) !== 'EEXIST') throw error
-    const holder = Number(await readFile(path, 'utf8').catch(() => ''))
-    if (holder > 0 && !isAlive(holder)) await rm(path, { force: true })
-    return false
   }
 }
 
@@ -111,7 +89,7 @@ export async function copyIncluded(git: Git, { path, mainCheckout }: Worktree): 
     copied.push(file)
   }
   for (const problem of problems)
-    await addProblem(path, coded('problem.inFile', { path: problem.path, fault: problem.coded }))
+    await addProblem(path, coded('named-fault', { name: problem.path, fault: problem.coded }))
   await writeFile(await stateFile(path, 'copied'), JSON.stringify(copied))
   if (copied.length > 0) await keepIgnored(git.with({ cwd: path }), copied)
 }

@@ -127,7 +127,7 @@ function coverPart(
   if (effect === 'reads' && !caveat) return []
   if (effect === 'edits' && !caveat && policy.mode === 'acceptEdits') return [ACCEPTS_EDITS]
   const remark = exactOnly ? coded('shell.exactOnly') : effect === 'reads' ? caveat : nearMiss(part, rules)
-  const subject = remark ? coded('join.remark', { subject: quoted(source), remark }) : quoted(source)
+  const subject = remark ? coded('list.remark', { subject: quoted(source), remark }) : quoted(source)
   return [{ subject, source, grants: [partGrant(part, script)] }]
 }
 

@@ -28,12 +28,14 @@ export function actionOn(action: Access['action'], path: string, policy: Policy)
 export function shortList(values: readonly Value[]): Value[] {
   const all = [...new Map(values.map((value) => [word(value), value])).values()]
   if (all.length <= MAX_LISTED) return all
-  return [...all.slice(0, MAX_LISTED - 1), coded('join.more', { count: all.length - MAX_LISTED + 1 })]
+  return [...all.slice(0, MAX_LISTED - 1), coded('list.more', { count: all.length - MAX_LISTED + 1 })]
 }
 
 /** "a, b or c". */
 export function anyOf(values: readonly Value[]): Value {
   return shortList(values).reduce((first, second, index, { length }) =>
-    coded(index === length - 1 ? 'join.or' : 'join.comma', { first, second }),
+    index === length - 1
+      ? coded('list.or', { first, second })
+      : coded('list.pair', { first, separator: ', ', second }),
   )
 }

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
 
 /**
@@ -15,4 +16,15 @@ export function acquireLock(path: string): (() => void) | undefined {
     if (error instanceof Sqlite.SqliteError && error.code === 'SQLITE_BUSY') return undefined
     throw error
   }
+}
+
+/** Runs `work` with the lock at `path`, which it tries for every `retryMs` until `signal` aborts. */
+export async function withLock(
+  path: string,
+  { signal, retryMs }: { signal: AbortSignal; retryMs: number },
+  work: () => Promise<void>,
+): Promise<void> {
+  let release: (() => void) | undefined
+  while (!(release = acquireLock(path))) await delay(retryMs, undefined, { signal })
+  await work().finally(release)
 }

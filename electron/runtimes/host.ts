@@ -146,7 +146,7 @@ export interface SessionHost {
   entriesAfter: (agentId: AgentId, seq: number) => Promise<Entry[]>
   /** Names secrets for the store to blank. Only workers read the `env` of settings files. */
   withhold: (agentId: AgentId, env: Environment) => Promise<void>
-  /** Blanks the secrets in a finished output file that no result or message names. */
+  /** Blanks the secrets in a file of saved output, once it is complete. */
   outputSaved: (agentId: AgentId, path: string) => Promise<void>
   commandsChanged: (agentId: AgentId, running: number) => Promise<void>
   /** Posts a message from Treeline, which wakes the agent unless it was stopped or has failed. */

@@ -130,7 +130,7 @@ export class Conversation {
 
   /** A fork starts from its parent's conversation, but leaves the open calls and mentions to the parent. */
   async #inherit(parentId: AgentId, through: number): Promise<void> {
-    const entries = (await this.#session.entriesOf(parentId)).filter(({ seq }) => seq <= through)
+    const entries = (await this.#session.host.entriesAfter(parentId, 0)).filter(({ seq }) => seq <= through)
     this.#forkPoint = { parentId, lastReply: entries.findLast((entry) => entry.kind === 'reply') }
     for (const entry of entries) this.#apply(entry)
     for (const { id } of this.openCalls)

@@ -5,7 +5,7 @@ import type { AgentId } from '#shared/ids'
 import type { Coded } from '#shared/language/coded'
 import { resolveModel } from '#shared/models'
 import type { Environment } from '#shared/session-options'
-import { notice, type Entry, type HookEntry, type NoticeEntry } from '#shared/transcript'
+import { notice } from '#shared/transcript'
 import { profileInWorktree } from '../../config/load-profile'
 import type { Profile } from '../../config/profile'
 import { withSecrets } from '../../config/server-secrets'
@@ -30,6 +30,7 @@ interface HookState {
 /** What a session's agents share while any of them runs. Nothing in it needs to survive a restart. */
 export class LiveSession {
   readonly context: SessionContext
+  readonly host: SessionHost
   readonly reads: SharedReads
   readonly commands: BackgroundCommands
   readonly servers: McpServers
@@ -41,7 +42,6 @@ export class LiveSession {
   #trustedFolders: string[]
   #settingsVersion: Promise<string>
   readonly #refreshing = new Mutex()
-  readonly #host: SessionHost
   /** Set for a view from a worktree, which shares all but its profile with the session. */
   readonly #worktree: { cwd: string; session: LiveSession } | undefined
   readonly #views = new Set<LiveSession>()
@@ -66,7 +66,7 @@ export class LiveSession {
     this.context = context
     this.reads = reads
     this.profile = profile
-    this.#host = host
+    this.host = host
     this.#trustedFolders = context.trustedFolders
     this.#settingsVersion = reads.version(profile.settingsFiles)
     this.outputFolder = join(context.filesFolder, 'output')
@@ -76,7 +76,7 @@ export class LiveSession {
       new BackgroundCommands({
         onChange: (id, running) => void host.commandsChanged(id, running),
         onExit: (id, text) => void host.tell(id, text),
-        onStop: (id, outputFile) => void host.outputSaved(id, outputFile),
+        onSaved: (id, outputFile) => void host.outputSaved(id, outputFile),
       })
     this.servers =
       shared?.servers ?? this.startServers(profile.mcpServers, context.rootId, profile.projectRoot)
@@ -109,29 +109,16 @@ export class LiveSession {
   }
 
   startServers(servers: readonly McpServer[], ownerId: AgentId, cwd: string): McpServers {
-    const onProblem = (text: Coded): void => void this.note(ownerId, notice('warning', text))
+    const onProblem = (text: Coded): void => void this.host.note(ownerId, notice('warning', text))
     const env = { ...this.envOf(ownerId), CLAUDE_PROJECT_DIR: this.profile.projectRoot }
     const written = servers.map((server) => withSecrets(server, this.context.serverSecrets))
     return new McpServers(written, { cwd, env, onProblem })
   }
 
-  entriesOf(agentId: AgentId): Promise<Entry[]> {
-    return this.#host.entriesAfter(agentId, 0)
-  }
-
-  note(agentId: AgentId, entry: NoticeEntry | HookEntry): Promise<void> {
-    return this.#host.note(agentId, entry)
-  }
-
-  /** Gives the agent a message to read before its next request. */
-  tell(agentId: AgentId, text: Coded): Promise<void> {
-    return this.#host.tell(agentId, text)
-  }
-
   /** Runs `work` with the session as it is in a worktree, whose branch has its own instructions, hooks and rules. */
   async inWorktree<T>(cwd: string, work: (session: LiveSession) => Promise<T>): Promise<T> {
     const context = { ...this.context, trustedFolders: this.#trustedFolders }
-    const view = new LiveSession(context, this.profile, this.#host, this.reads, { cwd, session: this })
+    const view = new LiveSession(context, this.profile, this.host, this.reads, { cwd, session: this })
     this.#views.add(view)
     try {
       await view.#reload()
@@ -165,7 +152,7 @@ export class LiveSession {
   async #reload(): Promise<void> {
     const folder = { ...folderContextOf(this.context), trustedFolders: this.#trustedFolders }
     const profile = await this.#read(folder)
-    await withholdSecrets(profile, this.context, this.#host)
+    await withholdSecrets(profile, this.context, this.host)
     this.profile = profile
   }
 

@@ -106,7 +106,7 @@ async function expandCommand(
   const { name, args } = command
   const skill = findSkill(name, run.session.profile.skills)
   if (!skill) {
-    await run.session.note(run.id, notice('info', coded('skill.unknown', { name })))
+    await run.session.host.note(run.id, notice('info', coded('skill.unknown', { name })))
     return { message }
   }
   if (!skill.userInvocable) throw conflict('skill.agentsOnly', { name: skill.name, path: skill.path })

@@ -24,7 +24,7 @@ export async function planLead(context: FolderContext, roster: Roster): Promise<
   const { mcpConfigs = [], pluginDirs = [] } = context.options
   const given = [...mcpConfigs, ...pluginDirs, '--agents', '--mcp-config']
   const fault = profile.problems.find(({ path, severity }) => severity === 'error' && given.includes(path))
-  if (fault) throw invalid('problem.inFile', { path: fault.path, fault: fault.coded })
+  if (fault) throw invalid('named-fault', { name: fault.path, fault: fault.coded })
   const team = roster.map(({ name, agent = 'general-purpose', model }) => {
     const definition = asTeammate(findDefinition(agent, profile.definitions))
     const resolved = modelNamed(model ?? definition.model, context, profile)

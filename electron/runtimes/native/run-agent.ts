@@ -50,7 +50,7 @@ async function setUpWorktree(
 ): Promise<void> {
   if (!worktree) return
   const run = async ({ command, timeoutSeconds }: WorktreeSetup): Promise<void> => {
-    await session.note(id, notice('info', coded('notice.settingUp', { command })))
+    await session.host.note(id, notice('info', coded('notice.settingUp', { command })))
     const { outcome, exitCode, stdout } = await runProcess('bash', bashArguments(command), {
       cwd: worktree.path,
       env: { ...session.envOf(id), TREELINE_MAIN_CHECKOUT: worktree.mainCheckout },
@@ -63,12 +63,12 @@ async function setUpWorktree(
       await addProblem(worktree.path, coded('setup.timedOut', { seconds: timeoutSeconds, command, output }))
     else if (exitCode !== 0)
       await addProblem(worktree.path, coded('setup.failed', { exitCode: String(exitCode), command, output }))
-    else await session.note(id, notice('info', coded('notice.setUp')))
+    else await session.host.note(id, notice('info', coded('notice.setUp')))
   }
   const setup = session.profile.worktreeSetup
   await setUpOnce(worktree.path, signal, setup && (() => run(setup)))
   await tellProblems(worktree.path, id, async (problems) => {
-    await session.note(id, notice('error', problems))
-    await session.tell(id, coded('told.worktreeIncomplete', { problems }))
+    await session.host.note(id, notice('error', problems))
+    await session.host.tell(id, coded('told.worktreeIncomplete', { problems }))
   })
 }

@@ -43,7 +43,7 @@ async function outputOf(run: AgentRun, skill: Skill, command: string): Promise<s
   const { decision, why } = await judge(call, { ...policy, rules }, { hook })
   if (refusal !== undefined || decision !== 'allow') {
     const skipped = coded('skill.commandNotRun', { command, why: refusal ?? why })
-    await session.note(run.id, notice('warning', skipped))
+    await session.host.note(run.id, notice('warning', skipped))
     return `[${word(skipped)}]`
   }
   const env = session.envOf(run.id)

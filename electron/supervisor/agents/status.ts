@@ -1,4 +1,4 @@
-import { asking, calling, describeActivity, type Activity } from '#shared/activity'
+import { asking, calling, ended, describeActivity, type Activity } from '#shared/activity'
 import type { Retry } from '#shared/faults'
 import { isOutage, type Item } from '#shared/inbox'
 
@@ -55,11 +55,7 @@ export function statusOf(situation: Situation): Status {
   if (agent.kind === 'teammate' && agent.phase === 'completed')
     return status('completed', whileIdle(situation))
   if (situation.retried) return status(agent.phase, { kind: 'retried' })
-  return status(agent.phase, {
-    kind: 'text',
-    text: headline(agent.result ?? ''),
-    why: agent.why ?? undefined,
-  })
+  return status(agent.phase, ended(headline(agent.result ?? ''), agent.why ?? undefined))
 }
 
 /** For an agent whose runtime is not `live`: what it seems to be doing, by the last entry of its transcript. */

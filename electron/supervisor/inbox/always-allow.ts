@@ -4,7 +4,7 @@ import { coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import { isWithin } from '../../platform/paths'
 import { findProject } from '../../git/project'
-import { localSettingsOf, saveAllowRules } from '../../config/rule-files'
+import { localSettingsOf } from '../../config/rule-files'
 import { faultOfRule } from '../../config/settings-file'
 import type { Store } from '../store/store'
 import { effectiveMode } from '../agents/permission-state'
@@ -23,8 +23,6 @@ interface Dependencies {
 /** The rules behind "Always allow": which to save, where, and which open items of the project they cover. */
 export class AllowRules {
   readonly #deps: Dependencies
-  /** Two saves to one file must not both start from its old text. */
-  #saving: Promise<unknown> = Promise.resolve()
 
   constructor(deps: Dependencies) {
     this.#deps = deps
@@ -54,12 +52,6 @@ export class AllowRules {
       needsTrust: !store.trust.folders().some((folder) => isWithin(project, folder)),
       items: candidates.filter((_item, index) => verdicts[index]),
     }
-  }
-
-  async save({ file, rules }: AlwaysAllow): Promise<void> {
-    const saved = this.#saving.then(() => saveAllowRules(file, rules))
-    this.#saving = saved.catch(() => undefined)
-    await saved
   }
 
   async #projectOf({ sessionId }: Item): Promise<string> {

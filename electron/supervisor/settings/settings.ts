@@ -44,7 +44,7 @@ function describeSetting(issue: z.core.$ZodIssue): Coded {
   const key = issue.path.join('.') || coded('settings.wholeFile')
   return issue.code === 'custom'
     ? describeIssue(issue)
-    : coded('settings.badValue', { key, detail: issue.message })
+    : coded('named-fault', { name: key, fault: issue.message })
 }
 
 function faultsIn(content: unknown): Fault[] {

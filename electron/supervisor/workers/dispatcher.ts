@@ -1,3 +1,4 @@
+import PQueue from 'p-queue'
 import type { Logger } from 'pino'
 import { codedOf } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
@@ -42,7 +43,7 @@ export class Dispatcher {
   readonly leases: Leases
   readonly #deps: Dependencies
   /** Per session, the processes and worktrees that are still being cleared away. */
-  readonly #teardowns = new Map<SessionId, Promise<void>>()
+  readonly #teardowns = new Map<SessionId, PQueue>()
   readonly #suspects: Suspects
   #closed = false
 
@@ -82,7 +83,7 @@ export class Dispatcher {
 
   /** Resolves once the processes and worktrees of everything stopped so far are gone. */
   async quiet(sessionId: SessionId): Promise<void> {
-    for (let pending; (pending = this.#teardowns.get(sessionId));) await pending
+    await this.#teardowns.get(sessionId)?.onIdle()
   }
 
   /** Clears away the worktrees that the agent and its ancestors no longer need. */
@@ -90,11 +91,7 @@ export class Dispatcher {
     const { store, worktrees } = this.#deps
     for (const { id } of store.agents.lineage(agent.id).filter(({ worktree }) => worktree)) {
       const isOver = (): boolean => !store.agents.subtree(id).some(isRunning)
-      const earlier = this.#teardowns.get(agent.sessionId) ?? Promise.resolve()
-      this.#tearDown(
-        agent.sessionId,
-        earlier.then(() => worktrees.sweep(id, isOver)),
-      )
+      this.#cleanUp(agent.sessionId, () => worktrees.sweep(id, isOver))
     }
   }
 
@@ -119,7 +116,7 @@ export class Dispatcher {
     this.#closed = true
     for (const { agent } of this.#deps.runs.all()) this.#deps.runs.end(agent.id)
     await Promise.all([this.#deps.pool.close(), this.#deps.worktrees.close()])
-    await Promise.all(this.#teardowns.values())
+    await Promise.all(Array.from(this.#teardowns.keys(), (id) => this.quiet(id)))
   }
 
   #start(agent: AgentRef, execute: (run: Run) => Promise<Outcome>): void {
@@ -185,18 +182,13 @@ export class Dispatcher {
     const session = await sessions.contextToRun(agent, cwd)
     signal.throwIfAborted()
     const { api } = pool.place(agent, this.#suspects.of(agent.rootId)?.group)
-    const outcome = await api.run(runtime, ref, session, {
-      id,
+    const outside = {
       outsideId,
       parentOutsideId: parentId && store.agents.get(parentId).outsideId,
       reportedUsd,
-      kind,
-      name,
-      depth,
-      definition,
-      cwd,
-      worktree,
-    })
+    }
+    const context = { id, kind, name, depth, definition, cwd, worktree, ...outside }
+    const outcome = await api.run(runtime, ref, session, context)
     // An empty worktree is removed first, since the report names a worktree that remains.
     await worktrees.sweep(
       id,
@@ -224,13 +216,21 @@ export class Dispatcher {
     return { id, sessionId, rootId: this.#deps.store.agents.rootOf(id) }
   }
 
+  /** Makes `quiet`, and the session's later clean-ups, wait for work that has already begun. */
   #tearDown(sessionId: SessionId, work: Promise<void> | undefined): void {
-    const logged = work?.catch((error: unknown) => {
+    // Its failure is logged when its turn comes, and must not count as unhandled until then.
+    work?.catch(() => undefined)
+    if (work) this.#cleanUp(sessionId, () => work)
+  }
+
+  #cleanUp(sessionId: SessionId, work: () => Promise<void>): void {
+    const queue = this.#teardowns.get(sessionId) ?? new PQueue({ concurrency: 1 })
+    this.#teardowns.set(sessionId, queue)
+    queue.add(work).catch((error: unknown) => {
       if (!(error instanceof WorkerLost)) this.#deps.log.warn({ err: error, sessionId }, 'a clean-up failed')
     })
-    const all = Promise.all([this.#teardowns.get(sessionId), logged]).then(() => {
-      if (this.#teardowns.get(sessionId) === all) this.#teardowns.delete(sessionId)
-    })
-    this.#teardowns.set(sessionId, all)
+    void queue
+      .onIdle()
+      .then(() => this.#teardowns.get(sessionId)?.pending === 0 && this.#teardowns.delete(sessionId))
   }
 }

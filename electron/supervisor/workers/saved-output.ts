@@ -1,6 +1,6 @@
 // Workers save long tool output to files, but only the supervisor knows every secret, so it blanks them there.
 import { readdir, readFile, writeFile } from 'node:fs/promises'
-import { join, sep } from 'node:path'
+import { join } from 'node:path'
 import type { Logger } from 'pino'
 import type { SessionId } from '#shared/ids'
 import type { DataFolder } from '../../client/data-folder'
@@ -12,18 +12,10 @@ interface Dependencies {
   log: Logger
 }
 
-/** Blanks the files that `text` names. */
-export function blankSavedOutput(deps: Dependencies, id: SessionId, text: string): void {
-  const output = outputFolder(deps, id)
-  const pointers = text.split(`output is in ${output}`).slice(1)
-  for (const name of pointers.flatMap((rest) => /^[\w-]+\.txt/.exec(rest) ?? []))
-    void blankFile(deps, output + name)
-}
-
 /** Blanks all of a session's files, after a worker ended without saying which it had finished. */
 export async function blankAllOutput(deps: Dependencies, id: SessionId): Promise<void> {
-  const output = outputFolder(deps, id)
-  for (const name of await readdir(output).catch(() => [])) await blankFile(deps, output + name)
+  const output = join(deps.folder.sessionFiles, id, 'output')
+  for (const name of await readdir(output).catch(() => [])) await blankFile(deps, join(output, name))
 }
 
 export async function blankFile({ store, log }: Dependencies, path: string): Promise<void> {
@@ -35,8 +27,4 @@ export async function blankFile({ store, log }: Dependencies, path: string): Pro
   } catch (error) {
     log.warn({ err: error }, 'could not blank saved output')
   }
-}
-
-function outputFolder({ folder }: Dependencies, id: SessionId): string {
-  return join(folder.sessionFiles, id, 'output') + sep
 }

@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Logger } from 'pino'
-import { word } from '#shared/language/coded'
-import { systemMessage, textOf } from '#shared/transcript'
+import { systemMessage } from '#shared/transcript'
 import type { DataFolder } from '../../client/data-folder'
 import type { Mail, RunSettings } from '../../runtimes/host'
 import type { SupervisorApi } from '../../worker/protocol'
-import { blankFile, blankSavedOutput } from './saved-output'
+import { blankFile } from './saved-output'
 import { retryingStorageErrors } from './until-stored'
 import type { Watch } from '../agents/watch'
 import type { Denials } from '../inbox/denials'
@@ -61,7 +60,6 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     },
     finishCall(ref, result) {
       calls.finish(runs.current(ref).agent, result)
-      blankSavedOutput(deps, ref.sessionId, textOf(result.content))
     },
     abandonCalls(ref, why) {
       store.transaction(() => {
@@ -118,7 +116,6 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     },
     tell(agentId, text) {
       const agent = store.agents.get(agentId)
-      blankSavedOutput(deps, agent.sessionId, word(text))
       const message = systemMessage(text)
       // An agent that the user interrupted, or that failed, is not started again by a command.
       if (agent.phase === 'stopped' || agent.phase === 'failed') store.mail.post(agent, message)

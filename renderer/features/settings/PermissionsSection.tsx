@@ -77,12 +77,12 @@ function RuleFileCard({ cwd, file }: { cwd: string; file: RuleFile }): ReactNode
       </h2>
       <div className="settings-card panel">
         <ProblemList problems={problems} />
-        {rules.map(({ verdict, text, fault, awaitsTrust }, index) => (
+        {rules.map(({ verdict, text, why, awaitsTrust }, index) => (
           <div key={`${index} ${text}`} className="rule-row">
             <VerdictMark verdict={verdict} />
             <div>
               <code className="verbatim">{text}</code>
-              <ErrorText>{fault && say(fault)}</ErrorText>
+              <ErrorText>{why && say(why)}</ErrorText>
             </div>
             {awaitsTrust && <span className="badge">{t('Ignored until the folder is trusted')}</span>}
             {scope !== 'managed' && (

@@ -65,7 +65,6 @@ export const EN = {
   'key.loginInAddress':
     'ANTHROPIC_BASE_URL is stored, so it cannot hold a login. Send that in ANTHROPIC_CUSTOM_HEADERS.',
   'key.rejected': 'The API rejected this key: {{detail}}',
-  'key.unchecked': '{{address}}: {{detail}}',
 
   // Settings and definitions
   'settings.trustOutdated':
@@ -269,10 +268,8 @@ export const EN = {
   'request.longDefinition': 'The definition is over the limit of 1 MB. Shorten it.',
 
   // Faults in a file
-  'problem.inFile': '{{path}}: {{fault}}',
   'settings.fault': '{{path}} has a fault. {{faults}}.',
   'settings.wholeFile': 'the file',
-  'settings.badValue': '{{key}}: {{detail}}',
   'settings.misspelt': '{{key}}: Write it as {{meant}}',
   'settings.unknownModel': 'defaultModel: It must be an alias or the id of a model in the table',
   'supervisor.stopped': 'The supervisor is stopped.',
@@ -358,7 +355,6 @@ export const KO: Record<keyof typeof EN, string> = {
   'key.loginInAddress':
     'ANTHROPIC_BASE_URL은 저장되는 값이므로 로그인 정보를 넣을 수 없습니다. ANTHROPIC_CUSTOM_HEADERS로 보내세요.',
   'key.rejected': 'API가 이 키를 거부했습니다: {{detail}}',
-  'key.unchecked': '{{address}}: {{detail}}',
 
   'settings.trustOutdated':
     '목록을 보여 준 뒤 폴더의 파일이 바뀌어 신뢰하지 않았습니다. 목록을 다시 확인하세요.',
@@ -458,10 +454,8 @@ export const KO: Record<keyof typeof EN, string> = {
   'request.longNote': '메모는 10,000자까지 쓸 수 있습니다.',
   'request.longDefinition': '정의가 1MB 제한을 넘습니다. 길이를 줄이세요.',
 
-  'problem.inFile': '{{path}}: {{fault}}',
   'settings.fault': '{{path}} 파일에 오류가 있습니다. {{faults}}.',
   'settings.wholeFile': '파일 전체',
-  'settings.badValue': '{{key}} 값이 올바르지 않습니다({{detail}})',
   'settings.misspelt': '{{key}}: {{meant}}(으)로 써야 합니다',
   'settings.unknownModel': 'defaultModel: 별칭이거나 모델 표에 있는 ID여야 합니다',
   'supervisor.stopped': '슈퍼바이저가 중지된 상태입니다.',

@@ -1,11 +1,7 @@
 /** Why a call was allowed, asked about or denied, and why an item is in the inbox. Items store these codes. */
 export const EN = {
-  'join.sentences': '{{first}} {{second}}',
-  'join.lines': '{{first}}\n{{second}}',
-  'join.comma': '{{first}}, {{second}}',
-  'join.or': '{{first}} or {{second}}',
-  'join.remark': '{{subject}} ({{remark}})',
-  'join.more': '{{count}} more',
+  'list.or': '{{first}} or {{second}}',
+  'list.remark': '{{subject}} ({{remark}})',
 
   // What a call does. These fill a `subject` or an `action`.
   'act.read': 'reading {{path}}',
@@ -89,7 +85,7 @@ export const EN = {
   'verdict.hookSaysSo': 'A hook in {{file}} says so.',
   'verdict.hookSilent': 'It gives no reason.',
   'verdict.hookAnswered': 'It answered: {{output}}',
-  'verdict.hookExited': 'It exited with code {{exitCode}}.',
+  'process.exited': 'It exited with code {{exitCode}}.',
   'verdict.hookTimedOut': 'It timed out.',
   'verdict.skill': 'The skill {{name}} runs it.',
   'verdict.needsApproval': 'Each call of {{tool}} needs your approval.',
@@ -172,12 +168,8 @@ export const EN = {
 } as const
 
 export const KO: Record<Exclude<keyof typeof EN, `${string}_one`>, string> = {
-  'join.sentences': '{{first}} {{second}}',
-  'join.lines': '{{first}}\n{{second}}',
-  'join.comma': '{{first}}, {{second}}',
-  'join.or': '{{first}}, {{second}}',
-  'join.remark': '{{subject}} ({{remark}})',
-  'join.more': '그 외 {{count}}건',
+  'list.or': '{{first}}, {{second}}',
+  'list.remark': '{{subject}} ({{remark}})',
 
   'act.read': '{{path}} 읽기',
   'act.list': '{{path}} 목록 보기',
@@ -256,7 +248,7 @@ export const KO: Record<Exclude<keyof typeof EN, `${string}_one`>, string> = {
   'verdict.hookSaysSo': '{{file}}의 훅이 그렇게 정했습니다.',
   'verdict.hookSilent': '이유는 밝히지 않았습니다.',
   'verdict.hookAnswered': '훅의 응답: {{output}}',
-  'verdict.hookExited': '종료 코드 {{exitCode}}번으로 끝났습니다.',
+  'process.exited': '종료 코드 {{exitCode}}번으로 끝났습니다.',
   'verdict.hookTimedOut': '시간이 초과되었습니다.',
   'verdict.skill': '{{name}} 스킬이 실행하는 명령입니다.',
   'verdict.needsApproval': '{{tool}} 호출은 매번 승인이 필요합니다.',

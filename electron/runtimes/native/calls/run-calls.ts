@@ -92,13 +92,13 @@ async function perform({ tool, input, context }: AuthorizedCall): Promise<ToolOu
 /** Hooks see the whole output before it is cut or saved, so that what they blank is kept nowhere. */
 async function resultOf(
   agent: AgentRun,
-  { call, context, notes }: AuthorizedCall,
+  { call, notes }: AuthorizedCall,
   output: ToolOutput,
   startedAt: number,
 ): Promise<ResultEntry> {
   const timing = { durationMs: Date.now() - startedAt, isResultFinal: false }
   const { content = output.content, remarks } = await hooksAfterCall(agent, call, output, timing)
-  const { response, status = 'ok', summary, ...capped } = await capOutput({ ...output, content }, context)
+  const { response, status = 'ok', summary, ...capped } = await cap(agent, { ...output, content })
   const result = await withInstructions(agent, {
     ...capped,
     ...(summary && summarised(summary)),
@@ -112,7 +112,7 @@ async function resultOf(
 /** The result is already committed, so what hooks have to say follows it as a message. */
 async function afterHandOver(
   agent: AgentRun,
-  { call, context, notes }: AuthorizedCall,
+  { call, notes }: AuthorizedCall,
   result: ResultEntry,
   startedAt: number,
 ): Promise<void> {
@@ -123,11 +123,12 @@ async function afterHandOver(
   }
   const timing = { durationMs: Date.now() - startedAt, isResultFinal: true }
   const { content = [], remarks } = await hooksAfterCall(agent, call, output, timing)
-  const added = [
-    ...(await capOutput({ content }, context)).content,
-    ...[...notes, ...remarks].map(remarkBlock),
-  ]
+  const added = [...(await cap(agent, { content })).content, ...[...notes, ...remarks].map(remarkBlock)]
   if (added.length > 0) await agent.host.append([{ kind: 'message', origin: 'system', content: added }])
+}
+
+function cap({ session, id }: AgentRun, output: ToolOutput): Promise<ToolOutput> {
+  return capOutput(output, session, (path) => session.host.outputSaved(id, path))
 }
 
 function remarkBlock(remark: string): TextBlock {
@@ -146,9 +147,9 @@ async function withInstructions(agent: AgentRun, result: ResultEntry): Promise<R
   const [fresh, faults] = [found.filter(isNew), problems.filter(isNew)]
   for (const file of [...fresh, ...faults]) conversation.givenInstructions.add(file.path)
   for (const fault of faults)
-    await session.note(
+    await session.host.note(
       agent.id,
-      notice('warning', coded('problem.inFile', { path: fault.path, fault: fault.coded })),
+      notice('warning', coded('named-fault', { name: fault.path, fault: fault.coded })),
     )
   if (fresh.length === 0) return result
   return {

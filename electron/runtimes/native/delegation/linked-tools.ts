@@ -70,7 +70,7 @@ async function link<Options extends Link>(
     }
   } catch (error) {
     run.signal.throwIfAborted()
-    await run.session.note(run.id, notice('error', codedOf(error)))
+    await run.session.host.note(run.id, notice('error', codedOf(error)))
     return unavailableTool(options.toolName, messageOf(error))
   }
 }

@@ -58,7 +58,7 @@ export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFin
   const failed = run.outcome !== 'exited' || (run.exitCode !== 0 && run.exitCode !== 2)
   const failure =
     run.outcome === 'exited'
-      ? coded('verdict.hookExited', { exitCode: String(run.exitCode) })
+      ? coded('process.exited', { exitCode: String(run.exitCode) })
       : coded('verdict.hookTimedOut')
   const stderr = cap(run.stderr)
 
@@ -82,8 +82,7 @@ export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFin
   if (isResultFinal && updatedOutput !== undefined) {
     problems.push(coded('hook.resultFinal'))
   }
-  if (failed && hook.blockOnFailure)
-    answer.blocked ??= stderr ? coded('join.sentences', { first: failure, second: stderr }) : failure
+  if (failed && hook.blockOnFailure) answer.blocked ??= stderr ? joined([failure, verbatim(stderr)]) : failure
   const isFailedGuard = failed && run.outcome === 'exited' && GUARD_EVENTS.includes(event) && !isDetached
   if (isFailedGuard && (answer.blocked ?? halt) === undefined) {
     problems.push(coded('hook.wrongExitCode', { exitCode: String(run.exitCode) }))
@@ -133,10 +132,7 @@ export function combine(answers: readonly HookAnswer[]): HookAnswer {
   const blocks = answers.flatMap(({ blocked }) => blocked ?? [])
   const permissions = answers.flatMap(({ permission }) => permission ?? [])
   return {
-    blocked:
-      blocks.length > 0
-        ? blocks.reduce((first, second) => coded('join.lines', { first, second }))
-        : undefined,
+    blocked: blocks.length > 0 ? joined(blocks, '\n') : undefined,
     blockedBy: [...new Set(answers.flatMap(({ blockedBy }) => blockedBy ?? []))],
     halt: answers.find(({ halt }) => halt !== undefined)?.halt,
     context: answers.flatMap(({ context }) => context),

@@ -189,7 +189,7 @@ export class Hooks {
     const isDetached = detached === true || hook.async === true
     const { answer, problems, ...shown } = readAnswer(hook, run, { isDetached, isResultFinal })
     const entry = { event, command, source, ...shown, durationMs: Date.now() - startedAt, callId: call?.id }
-    await this.#session.note(this.agent.id, { kind: 'hook', ...entry })
+    await this.#session.host.note(this.agent.id, { kind: 'hook', ...entry })
     if (problems.length > 0) await this.#warnOnce(hook, problems)
     return answer
   }
@@ -219,7 +219,7 @@ export class Hooks {
     if (warned.has(event + command)) return
     warned.add(event + command)
     const values = { event, source, command: oneLine(command, 80), problems: joined(problems) }
-    await this.#session.note(this.agent.id, notice('warning', coded('hook.faulty', values)))
+    await this.#session.host.note(this.agent.id, notice('warning', coded('hook.faulty', values)))
   }
 }
 

@@ -41,7 +41,7 @@ async function responseFromResult(
           agentType,
           prompt,
           content,
-          ...totalsOf(await session.entriesOf(from)),
+          ...totalsOf(await session.host.entriesAfter(from, 0)),
         }
       const agentId = /^agentId: (\S+)$/m.exec(text)?.[1]
       return { status: 'async_launched', isAsync: true, agentId, description, prompt }

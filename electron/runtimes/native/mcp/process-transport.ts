@@ -7,7 +7,7 @@ import { coded, type Coded } from '#shared/language/coded'
 import { head, tail } from '#shared/text'
 import { withoutEscapes } from '../../../platform/processes/bounded-output'
 import { spawnGroup, type GroupOptions, type ProcessGroup } from '../../../platform/processes/process-group'
-import { MEGABYTE } from '../tools/output-limits'
+import { MEGABYTE } from '../../../platform/text-file'
 
 const STDERR_CHARS = 2000
 const MAX_MESSAGE_MEGABYTES = 32
@@ -48,7 +48,7 @@ export class ProcessTransport implements Transport {
       this.#stderr = tail(this.#stderr + chunk, STDERR_CHARS)
     })
     void group.finished.then((exitCode) => {
-      this.exitReason ??= coded('mcp.exited', { exitCode: String(exitCode) })
+      this.exitReason ??= coded('process.exited', { exitCode: String(exitCode) })
       this.onclose?.()
     })
   }

@@ -17,8 +17,8 @@ interface Listener {
   onChange: (ownerId: AgentId, runningCount: number) => void
   /** For a command that ends by itself. It comes before the `onChange` that stops counting it. */
   onExit: (ownerId: AgentId, report: Coded) => void
-  /** For one that was stopped, once its output is complete. */
-  onStop: (ownerId: AgentId, outputFile: string) => void
+  /** For every command, once its output is complete. */
+  onSaved: (ownerId: AgentId, outputFile: string) => void
 }
 
 type StartOptions = Pick<ToolContext, 'cwd' | 'env' | 'outputFolder'>
@@ -83,8 +83,8 @@ export class BackgroundCommands {
           command: oneLine(command, 200),
           report: await report,
         })
-        if (task.isStopped) this.#listener.onStop(ownerId, outputFile)
-        else this.#listener.onExit(ownerId, text)
+        this.#listener.onSaved(ownerId, outputFile)
+        if (!task.isStopped) this.#listener.onExit(ownerId, text)
       })
       // A failure to start is thrown below.
       .catch(() => undefined)

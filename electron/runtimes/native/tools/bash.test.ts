@@ -12,7 +12,7 @@ function shell() {
   const commands = new BackgroundCommands({
     onChange: (...event) => events.push(event),
     onExit: (id, report) => events.push([id, word(report)]),
-    onStop: () => undefined,
+    onSaved: () => undefined,
   })
   onTestFinished(() => commands.stopAll())
   const run = (command: string, input = {}, changes = {}) =>

@@ -10,7 +10,8 @@ import { textBlock, textOf } from '#shared/transcript'
 import { imageBlock, isImage } from '../../../platform/images'
 import { fetchFor } from '../../../platform/network'
 import { withoutEscapes } from '../../../platform/processes/bounded-output'
-import { MEGABYTE, PAGE_CHARS } from './output-limits'
+import { MEGABYTE } from '../../../platform/text-file'
+import { PAGE_CHARS } from './output-limits'
 import type { Tool, ToolContext, ToolOutput } from './tool'
 
 const MAX_ERROR_CHARS = 2000

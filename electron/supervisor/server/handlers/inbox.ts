@@ -4,6 +4,7 @@ import type { Environment } from '#shared/session-options'
 import { findItem, requireCapability } from '../lookup'
 import type { Exchange, Handlers } from '../router'
 import type { Modules } from '../modules'
+import { addRules } from '../../../config/rule-files'
 
 export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
   const { store, inbox, denials, allowRules, configuration, dispatcher, credentials, environments } = modules
@@ -54,7 +55,7 @@ export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
       const { project, needsTrust } = proposal
       if (needsTrust && !trust) throw conflict('item.untrustedRule', { project })
       if (needsTrust) await configuration.requireAsShown(project, shown)
-      await allowRules.save(proposal)
+      await addRules(proposal.file, 'allow', proposal.rules)
       if (needsTrust) {
         store.trust.set(project, true)
         await configuration.reloadSessions()

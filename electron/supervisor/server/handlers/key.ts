@@ -51,5 +51,5 @@ function requireAccepted({ outcome, detail, baseUrl }: Omit<KeyCheck, 'source'>)
   if (outcome === 'rejected') throw invalid('key.rejected', { detail })
   if (outcome === 'needs-workspace') throw new TreelineError('needs-workspace', verbatim(detail))
   if (outcome !== 'accepted')
-    throw new TreelineError('unchecked', coded('key.unchecked', { address: baseUrl, detail }))
+    throw new TreelineError('unchecked', coded('named-fault', { name: baseUrl, fault: detail }))
 }

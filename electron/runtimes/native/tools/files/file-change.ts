@@ -2,12 +2,11 @@ import { constants } from 'node:fs'
 import { lstat, mkdir, open, realpath, writeFile, type FileHandle } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join, relative, resolve, sep } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { decodeText } from '#shared/decode-text'
 import { errorCode } from '#shared/errors'
 import { verbatim } from '#shared/language/coded'
 import { textBlock } from '#shared/transcript'
-import { acquireLock } from '../../../../platform/lock'
+import { withLock } from '../../../../platform/lock'
 import { unifiedDiff } from '../../../unified-diff'
 import type { ToolContext, ToolOutput, Tool } from '../tool'
 import { visualForm, notFoundError, similarPaths, withEscapedForm } from './similar-names'
@@ -113,9 +112,7 @@ async function withFileLock(
   await mkdir(folder, { recursive: true, mode: 0o700 })
   // A lock file cannot safely be deleted, so all paths share 256 of them.
   const lock = join(folder, (await digestOf(Buffer.from(realPath))).slice(0, 2))
-  let release: (() => void) | undefined
-  while (!(release = acquireLock(lock))) await delay(LOCK_RETRY_MS, undefined, { signal })
-  await action().finally(release)
+  await withLock(lock, { signal, retryMs: LOCK_RETRY_MS }, action)
 }
 
 /** In place, so that the file keeps its mode, owner and hard links. */

@@ -4,7 +4,7 @@ import { constants } from 'node:fs'
 import { readFile, realpath, stat } from 'node:fs/promises'
 import { decodeText } from '#shared/decode-text'
 import { errorCode } from '#shared/errors'
-import { MEGABYTE } from '../output-limits'
+import { MEGABYTE } from '../../../../platform/text-file'
 
 export interface LoadedFile {
   realPath: string
