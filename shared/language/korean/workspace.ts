@@ -62,6 +62,20 @@ export const workspace = {
   'Pause all': '모두 일시 정지',
   'No API key': 'API 키 없음',
   Shortcuts: '단축키',
+  'Reconnecting to the supervisor…': '슈퍼바이저에 다시 연결하는 중…',
+  'What you see may be out of date.': '화면의 내용이 최신이 아닐 수 있습니다.',
+  'If it does not come back, run {{command}}.': '연결이 돌아오지 않으면 {{command}} 명령을 실행하세요.',
+  'The demo has ended.': '데모가 끝났습니다.',
+  'Leave it to go to your own sessions.': '데모에서 나가면 내 세션으로 이동합니다.',
+  'Run {{command}} to start sessions of your own.': '내 세션을 시작하려면 {{command}} 명령을 실행하세요.',
+  'Supervisor stopped.': '슈퍼바이저가 중지되었습니다.',
+  'Start supervisor': '슈퍼바이저 시작',
+  'Unfinished sessions resume when it starts again.': '다시 시작하면 끝나지 않은 세션이 이어서 실행됩니다.',
+  'Run {{command}} to start it.': '시작하려면 {{command}} 명령을 실행하세요.',
+  'The supervisor is stopped.': '슈퍼바이저가 중지된 상태입니다.',
+  'Treeline is now at version {{version}}.': 'Treeline이 {{version}} 버전으로 바뀌었습니다.',
+  'This window is from another build. Reloading it disturbs no session.':
+    '이 창은 다른 빌드의 화면입니다. 새로 고침해도 세션에는 영향이 없습니다.',
 
   // The selected agent
   'Back to the tree': '트리로 돌아가기',
@@ -216,6 +230,27 @@ export const workspace = {
   '{{count}} transcripts': '대화 기록 {{count}}개',
   'Claude Code’s own files stay.': 'Claude Code의 원본 파일은 그대로 남습니다.',
   'Its worktrees and the files that it changed stay.': '워크트리와 변경한 파일은 그대로 남습니다.',
+  Choices: '선택 항목',
+  'Recent actions': '최근 작업',
+  'Stopped “{{name}}”': '“{{name}}” 중지됨',
+  'Interrupted “{{name}}”': '“{{name}}” 중단됨',
+  'Archived “{{name}}”': '“{{name}}” 보관됨',
+  'Stopped {{count}} sessions': '세션 {{count}}개 중지됨',
+  'Archived {{count}} sessions': '세션 {{count}}개 보관됨',
+  'I stopped you by mistake. Go on where you left off.': '실수로 중지했습니다. 하던 일을 이어서 하세요.',
+  'I stopped you by mistake. Go on where you left off. Your agents are running again and will report.':
+    '실수로 중지했습니다. 하던 일을 이어서 하세요. 하위 에이전트도 다시 실행 중이며 곧 보고합니다.',
+  'Undo a stop or an archiving': '중지나 보관 취소',
+  'Interrupt, from the message box': '메시지 입력란에서 중단',
+  'Letters and digits are never commands: they go to the message box.':
+    '글자와 숫자는 명령이 아니라 메시지 입력란에 입력됩니다.',
+  'Bypass prompts in this session?': '이 세션에서 권한 요청을 생략할까요?',
+  'Its agents will run commands and change files without asking you, including any call that is waiting now. Your deny rules still apply.':
+    '에이전트가 묻지 않고 명령을 실행하고 파일을 바꿉니다. 지금 기다리는 호출도 실행됩니다. 거부 규칙은 그대로 적용됩니다.',
+  'This agent’s model and mode. The lead’s message box changes the session’s.':
+    '이 에이전트의 모델과 모드입니다. 세션의 설정은 리드의 메시지 입력란에서 바꿉니다.',
+  'Budget (USD)': '예산 (USD)',
+  'Give an amount above zero, such as 2.50.': '2.50처럼 0보다 큰 금액을 입력하세요.',
 
   // Teams
   'In progress': '진행 중',
@@ -277,6 +312,20 @@ export const workspace = {
   'Depth {{depth}}': '깊이 {{depth}}',
   'Runs in the background': '백그라운드에서 실행됩니다',
   'A retry in the foreground': '포그라운드에서 다시 시도한 실행입니다',
+  Unread: '읽지 않음',
+  Merged: '병합됨',
+  'Asks you': '질문함',
+  'Mark as unread': '읽지 않음으로 표시',
+  'Mark as read': '읽음으로 표시',
+  'Mark all read': '모두 읽음으로 표시',
+  'Since you last looked': '마지막으로 본 이후',
+  'Since {{time}}': '{{time}} 이후',
+  'So far': '지금까지',
+  '{{cost}} spent': '{{cost}} 사용',
+  '{{count}} failed': '{{count}}개 실패',
+  '{{count}} asked for you': '{{count}}개 확인 요청',
+  '{{count}} finished': '{{count}}개 완료',
+  'Close the summary': '요약 닫기',
 
   // The palette and the keys
   'Jump to anything': '빠른 이동',
