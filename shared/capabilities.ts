@@ -7,6 +7,8 @@ export const ALL_CAPABILITIES = {
   message: true,
   /** Interrupt or stop an agent. */
   stop: true,
+  /** Stop a subagent by itself. */
+  stopChild: true,
   /** Tell and change the model, the effort and the permission mode. */
   configure: true,
   fork: true,

@@ -118,6 +118,8 @@ export interface Host {
   /** Ends every open call as interrupted, and withdraws its prompt. */
   abandonCalls: (why: Coded) => Promise<void>
 
+  /** The mode as it is now, and the rules that the user has allowed for the session. */
+  permissions: () => Promise<{ mode: PermissionMode; grants: string[] }>
   /**
    * Asks the user to allow an open call. After `refused` the call has its result. `reconsider` means that the
    * mode or the allowed rules changed while the prompt was open, so the runtime decides again.

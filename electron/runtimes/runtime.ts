@@ -78,8 +78,12 @@ export interface AgentContext {
   id: AgentId
   /** The runtime's own id for the agent, if it has reported one. */
   outsideId: string | null
-  /** The same for its parent. */
+  /** Its runtime started it by itself, and reported it as a child. */
+  isReported: boolean
+  /** The runtime's id for its parent. */
   parentOutsideId: string | null
+  /** For a lead: the runtime's id for the imported session that it continues. */
+  continues?: string
   /** The last running total of cost that it reported, if it has reported any. */
   reportedUsd: number | undefined
   kind: AgentKind

@@ -8,8 +8,8 @@ import type { AgentContext, Runtime } from '../../electron/runtimes/runtime'
 import { RUNTIMES } from '../../electron/worker/runtimes'
 import { startTreeline } from '../harness/vitest'
 
-beforeAll(() => void RUNTIMES.push(() => scripted))
-afterAll(() => void RUNTIMES.pop())
+beforeAll(() => void RUNTIMES.unshift(() => scripted))
+afterAll(() => void RUNTIMES.shift())
 
 type Turn = (turn: { text: string; agent: AgentContext; host: Host; signal: AbortSignal }) => Promise<string>
 

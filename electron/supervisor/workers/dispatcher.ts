@@ -174,7 +174,7 @@ export class Dispatcher {
     await this.quiet(agent.sessionId)
     signal.throwIfAborted()
     const worktree = await worktrees.enter(agent.id, signal)
-    const { id, outsideId, parentId, kind, name, depth, cwd } = store.agents.get(agent.id)
+    const { id, outsideId, parentId, retryOf, kind, name, depth, cwd } = store.agents.get(agent.id)
     await resolveFolder(cwd)
     signal.throwIfAborted()
     const { definition, reportedUsd } = store.agents.brief(id)
@@ -184,6 +184,7 @@ export class Dispatcher {
     const { api } = pool.place(agent, this.#suspects.of(agent.rootId)?.group)
     const outside = {
       outsideId,
+      isReported: kind === 'subagent' && outsideId !== null && !retryOf,
       parentOutsideId: parentId && store.agents.get(parentId).outsideId,
       reportedUsd,
     }

@@ -67,6 +67,7 @@ export function workerServices(deps: Dependencies): SupervisorApi {
       })
     },
 
+    permissions: (ref) => calls.permissionState(runs.current(ref).agent, null),
     ask: (ref, callId, prompt) => calls.ask(runs.current(ref), callId, prompt),
     deny(ref, callId, denial) {
       calls.deny(runs.current(ref).agent, callId, denial)

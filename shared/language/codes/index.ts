@@ -1,3 +1,4 @@
+import * as acp from './acp'
 import * as config from './config'
 import * as errors from './errors'
 import * as landing from './landing'
@@ -7,6 +8,7 @@ import * as runtimes from './runtimes'
 
 export const ENGLISH_CODES = {
   text: '{{text}}',
+  ...acp.EN,
   ...config.EN,
   ...errors.EN,
   ...landing.EN,
@@ -16,6 +18,7 @@ export const ENGLISH_CODES = {
 } as const
 
 export const KOREAN_CODES = {
+  ...acp.KO,
   ...config.KO,
   ...errors.KO,
   ...landing.KO,

@@ -1,0 +1,382 @@
+import type {
+  ContentBlock,
+  InitializeResponse,
+  SessionNotification,
+  SessionUpdate,
+} from '@agentclientprotocol/sdk/unstable'
+import { only, type Capability } from '#shared/capabilities'
+import { codedOf, conflict } from '#shared/errors'
+import { coded } from '#shared/language/coded'
+import type { Offer } from '#shared/offer'
+import { parseCommand } from '#shared/slash-commands'
+import { notice, shownText, systemMessage, textOf, type MessageEntry } from '#shared/transcript'
+import type { Facts, Host, Mail, Outcome, RunSettings, SessionHost } from '../host'
+import type { AgentContext, Program, SessionContext } from '../runtime'
+import type { Connection } from './connection'
+import { canSteer, runsHooks, type Activity } from './extensions'
+import { LIMITS } from './limits'
+import type { Opened } from './open-session'
+import { explain, outcomeOf } from './outcome'
+import { Recorder, type Run } from './recorder'
+import type { RequestContext } from './requests'
+import { Settings } from './settings'
+import type { Spending } from './spending'
+import { Subagents } from './subagents'
+import { Turns, type TurnEvents } from './turns'
+
+export const BASIC_CAPABILITIES: Capability[] = ['message', 'stop', 'configure', 'review', 'live', 'retry']
+
+const SPEECH: SessionUpdate['sessionUpdate'][] = ['agent_message_chunk', 'agent_thought_chunk', 'tool_call']
+
+export interface AgentSetup {
+  session: SessionContext
+  sessionHost: SessionHost
+  program: Program
+  agent: AgentContext
+}
+
+/** What an agent may report before its session is open. */
+export interface Extras extends Pick<Offer, 'commands' | 'limits'> {
+  spending: Spending
+}
+
+interface Parts extends AgentSetup {
+  connection: Connection
+  offered: InitializeResponse
+  opened: Opened
+  extras: Extras
+  asksIn: string | undefined
+  /** What the first prompt starts with. */
+  history: string
+}
+
+/**
+ * One process of an outside agent, and the one session that Treeline prompts in it. That session's agent is here
+ * called the lead, though it may be a fork or a retry. It lasts for any number of runs, until it is idle or fails.
+ */
+export class Conversation {
+  readonly subagents: Subagents
+  readonly requests: RequestContext
+  readonly #parts: Parts
+  readonly #lead: Recorder
+  readonly #settings: Settings
+  readonly #turns: Turns
+  readonly #capabilities = new Set(BASIC_CAPABILITIES)
+  #published = ''
+  #chosen: Partial<RunSettings> = {}
+  #hasPrompted = false
+  #isPlanRefused = false
+  #outcome: Outcome | undefined
+  /** The lead's last, which takes usage even after its run. */
+  #host: Host | undefined
+  #changed = Promise.withResolvers<undefined>()
+  #idleTimer: NodeJS.Timeout | undefined
+  #commands = 0
+
+  constructor(parts: Parts) {
+    const { connection, opened, offered, agent, session, sessionHost, asksIn } = parts
+    const { title } = parts.program
+    const context = {
+      connection,
+      title,
+      cwd: agent.cwd,
+      model: () => parts.extras.spending.model ?? this.#settings.model,
+      wake: (sessionId: string) => sessionHost.wake(session.rootId, sessionId),
+    }
+    this.#parts = parts
+    this.#lead = new Recorder(opened.sessionId, context)
+    this.#settings = new Settings(connection, opened.sessionId, title, asksIn)
+    this.#settings.learn(opened)
+    this.#turns = new Turns(connection, opened.sessionId, {
+      ended: (ending) => this.#endTurn(ending),
+      isOccupied: () => !this.#lead.run || this.#lead.hasOpenCalls || this.subagents.areWorking,
+      changed: () => this.#changed.resolve(undefined),
+    })
+    this.subagents = new Subagents(context, {
+      ended: () => this.#turns.expect(),
+      cancellable: () => this.#offer('stopChild'),
+      attached: (run) => void this.#followChild(run),
+    })
+    this.requests = {
+      connection,
+      judge: {
+        context: session,
+        agent,
+        title,
+        asksAlways: asksIn !== undefined,
+        runsHooks: runsHooks(offered),
+      },
+      recorderOf: (sessionId) => this.#recorderOf(sessionId),
+      tell: (note) => sessionHost.tell(agent.id, note),
+      planRefused: () => (this.#isPlanRefused = true),
+    }
+    if (offered.agentCapabilities?.sessionCapabilities?.fork) this.#capabilities.add('fork')
+    connection.signal.addEventListener('abort', () => {
+      clearTimeout(this.#idleTimer)
+      this.#changed.resolve(undefined)
+      this.#countCommands(0).catch(() => undefined)
+    })
+  }
+
+  /** How it ended, once its process is gone or going. */
+  get ending(): Outcome | undefined {
+    const { signal, hasFailed } = this.#parts.connection
+    return signal.aborted
+      ? { phase: hasFailed ? 'failed' : 'stopped', why: codedOf(signal.reason) }
+      : undefined
+  }
+
+  close(): Promise<void> {
+    return this.#parts.connection.close()
+  }
+
+  /** Advances the lead until it has nothing more to say. With `isResumed`, it is first told to go on. */
+  async run(run: Run, isResumed: boolean): Promise<Outcome> {
+    const { connection, program, offered } = this.#parts
+    const interrupt = (): void => this.#changed.resolve(undefined)
+    clearTimeout(this.#idleTimer)
+    this.#host = run.host
+    this.#outcome = undefined
+    this.#lead.attach(run)
+    run.signal.addEventListener('abort', interrupt)
+    try {
+      return await this.#drive(run, isResumed)
+    } catch (error) {
+      if (run.signal.aborted) {
+        if (!(await this.#turns.cancel())) await this.close()
+        return outcomeOf('cancelled', '')
+      }
+      const ending = this.ending ?? { phase: 'failed', why: explain(error, program, offered) }
+      await Promise.all([connection.close(), this.#lead.flush(run.host)])
+      return ending
+    } finally {
+      this.#lead.detach(run)
+      this.#closeWhenIdle()
+    }
+  }
+
+  update({ sessionId, update }: SessionNotification): Promise<void> {
+    return this.#parts.connection.inOrder(async () => {
+      this.#turns.heard()
+      const isLead = sessionId === this.#lead.sessionId
+      if (update.sessionUpdate === 'session_message' || update.sessionUpdate === 'session_message_chunk')
+        return this.subagents.message(sessionId, this.#lead, update)
+      const recorder = await this.#recorderOf(sessionId)
+      if (!recorder) return
+      if (update.sessionUpdate === 'subagent_update') return this.subagents.update(recorder, update)
+      if (update.sessionUpdate === 'agent_message_chunk') await this.subagents.release(recorder)
+      await recorder.record(update)
+      if (isLead) await this.#learn(update)
+    })
+  }
+
+  activity({ state, tasks }: Activity): Promise<void> {
+    return this.#parts.connection.inOrder(async () => {
+      if (state) this.#turns.reportState(state)
+      if (!tasks) return
+      const count = tasks.filter(({ task_type, ambient }) => task_type !== 'local_agent' && !ambient).length
+      // The run keeps the process open for the lead's answer to the command that has ended.
+      if (count < this.#commands) await this.#lead.write(() => Promise.resolve(this.#turns.expect()))
+      await this.#countCommands(count)
+    })
+  }
+
+  /** Tells the supervisor what the agent offers, if that has changed. */
+  async publish(): Promise<void> {
+    const { commands, limits } = this.#parts.extras
+    const facts = {
+      offer: { ...this.#settings.offer, commands, limits },
+      capabilities: only(...this.#capabilities),
+    }
+    const text = JSON.stringify(facts)
+    if (text !== this.#published && (await this.#remember(facts))) this.#published = text
+  }
+
+  async #drive(run: Run, isResumed: boolean): Promise<Outcome> {
+    const { host, signal } = run
+    const { connection } = this.#parts
+    let { mail, settings } = await host.receive()
+    await this.#apply(run, settings)
+    if (isResumed) await this.#send(run, systemMessage(coded('acp.goOn')))
+    let news: Promise<void> | undefined
+    for (;;) {
+      this.#changed = Promise.withResolvers()
+      signal.throwIfAborted()
+      connection.signal.throwIfAborted()
+      if (mail && this.#canTake(mail)) {
+        const taken = mail
+        mail = undefined
+        if (taken.message.kind === 'message') await this.#send(run, taken.message, taken)
+      } else {
+        const outcome = this.#isAtWork ? undefined : await connection.inOrder(() => this.#finish(run))
+        if (outcome) return outcome
+      }
+      news ??= host.receive(settings, mail?.id).then(async (latest) => {
+        if (this.#lead.run !== run) return
+        await this.#apply(run, latest.settings)
+        ;({ mail, settings } = latest)
+        news = undefined
+      })
+      await Promise.race([news, this.#changed.promise])
+    }
+  }
+
+  get #isAtWork(): boolean {
+    return this.#turns.isUnderWay(this.subagents.areWorking || this.#commands > 0) || this.#lead.hasOpenCalls
+  }
+
+  /** A command is no steering, and a message that steers the turn of a refused plan would end with it. */
+  #canTake({ message }: Mail): boolean {
+    if (!this.#turns.isPrompted) return true
+    const isCommand = message.kind === 'message' && parseCommand(textOf(message.content)) !== undefined
+    return canSteer(this.#parts.offered) && !isCommand && !this.#isPlanRefused
+  }
+
+  /** A message is stored as read before it is sent, so that no crash can send it twice. */
+  async #send({ host, signal }: Run, message: MessageEntry, mail?: Mail): Promise<void> {
+    const { connection, offered, opened, program, history } = this.#parts
+    const prompt = message.content.map((block): ContentBlock => {
+      if (block.type === 'text') return block
+      if (!offered.agentCapabilities?.promptCapabilities?.image)
+        throw conflict('acp.noImages', { agent: program.title })
+      return { type: 'image', mimeType: block.source.media_type, data: block.source.data }
+    })
+    if (!this.#hasPrompted) await host.remember({ outsideId: opened.sessionId })
+    const isRead = await connection.inOrder(() =>
+      this.#lead.write(async () => {
+        await this.#lead.flush(host)
+        return mail ? host.deliver(mail, [message]) : host.append([message]).then(() => true)
+      }),
+    )
+    if (!isRead) return
+    if (this.#turns.isPrompted) return this.#turns.steer(prompt, signal)
+    this.#turns.prompt(history && !this.#hasPrompted ? [{ type: 'text', text: history }, ...prompt] : prompt)
+    this.#hasPrompted = true
+    this.#lead.lastText = ''
+  }
+
+  async #endTurn(ending: Parameters<TurnEvents['ended']>[0]): Promise<void> {
+    const { program, offered, extras } = this.#parts
+    if (this.#lead.run) await this.#lead.write(({ host }) => this.#lead.endTurn(host))
+    if ('error' in ending) {
+      this.#outcome = { phase: 'failed', why: explain(ending.error, program, offered) }
+    } else {
+      const { stopReason, usage } = ending.response
+      const used = extras.spending.turn(usage, this.#settings.model)
+      if (used) await this.#host?.usage(used)
+      this.#outcome = stopReason === 'end_turn' || this.#isPlanRefused ? undefined : outcomeOf(stopReason, '')
+    }
+    this.#isPlanRefused = false
+  }
+
+  async #finish(run: Run): Promise<Outcome | undefined> {
+    if (this.#isAtWork) return undefined
+    await this.subagents.release(this.#lead)
+    await this.#lead.write(({ host }) => this.#lead.flush(host))
+    this.#lead.detach(run)
+    return this.#outcome ?? { phase: 'completed', result: this.#lead.lastText }
+  }
+
+  #closeWhenIdle(): void {
+    if (this.ending || this.subagents.areWorking || this.#commands > 0) return
+    // After a failure the next message gets a new process, which knows of a sign-in made meanwhile.
+    if (this.#outcome?.phase === 'failed') void this.close()
+    else this.#idleTimer = setTimeout(() => void this.close(), LIMITS.idleMs)
+  }
+
+  /** A mode that cannot be had ends the run. So do a model and an effort, unless the agent has begun its work. */
+  async #apply({ host }: Run, wanted: RunSettings): Promise<void> {
+    const before = this.#chosen
+    const settings = this.#settings
+    const warn = async (error: unknown): Promise<void> => {
+      const { program, agent } = this.#parts
+      if (this.ending || (!this.#hasPrompted && !agent.outsideId)) throw error
+      await host.append([notice('warning', explain(error, program))])
+      await host.remember({ settings: { effort: settings.effort } })
+    }
+    this.#chosen = wanted
+    const isNewModel = wanted.modelId !== before.modelId
+    if (isNewModel) await settings.setModel(wanted.modelId).catch(warn)
+    if (isNewModel || wanted.effort !== before.effort) await settings.setEffort(wanted.effort).catch(warn)
+    await this.publish()
+    await settings.setMode(this.#chosen.mode ?? wanted.mode)
+    if (settings.model !== wanted.modelId) await host.remember({ settings: { modelId: settings.model } })
+  }
+
+  /** While the lead only waits, it is its subagents' runs that hear of a new mode. */
+  async #followChild({ host }: Run): Promise<void> {
+    const { sessionHost, agent } = this.#parts
+    let known: RunSettings | undefined
+    try {
+      for (;;) {
+        const { mail, settings } = await host.receive(known)
+        if (known && settings.mode !== known.mode && !this.#lead.run) {
+          this.#chosen = { ...this.#chosen, mode: settings.mode }
+          this.#keepMode()
+        }
+        known = settings
+        // Only the note of an allowed call comes this way, and only the lead can be spoken to.
+        if (mail && (await host.deliver(mail, [])) && mail.message.kind === 'message')
+          await sessionHost.tell(agent.id, coded('acp.callAllowed', { note: shownText(mail.message) }))
+      }
+    } catch {
+      // Its run is over.
+    }
+  }
+
+  async #learn(update: SessionUpdate): Promise<void> {
+    const settings = this.#settings
+    const before = { mode: settings.agentMode, model: settings.model }
+    if (SPEECH.includes(update.sessionUpdate) && !this.#lead.run && !this.#turns.isPrompted) {
+      // It was stopped, and has gone on by itself.
+      void this.#turns.cancel()
+    } else if (SPEECH.includes(update.sessionUpdate) || update.sessionUpdate === 'tool_call_update') {
+      if (this.#lead.run) this.#turns.spoke()
+    } else if (update.sessionUpdate === 'usage_update') {
+      const used = this.#parts.extras.spending.cost(update, settings.model)
+      if (used) await this.#host?.usage(used)
+      if (update.cost) this.#turns.reportCost()
+    } else {
+      if (update.sessionUpdate === 'current_mode_update') settings.learnMode(update.currentModeId)
+      if (update.sessionUpdate === 'config_option_update') settings.learn(update)
+      await this.publish()
+    }
+    if (settings.isChanging) return
+    if (settings.model !== before.model) await this.#remember({ settings: { modelId: settings.model } })
+    if (settings.agentMode === before.mode) return
+    // It may start to plan by itself. From any other mode of its own choice it is brought back.
+    if (settings.agentMode === 'plan') await this.#remember({ settings: { mode: 'plan' } })
+    else this.#keepMode()
+  }
+
+  #keepMode(): void {
+    const { connection, program } = this.#parts
+    const { mode } = this.#chosen
+    if (mode) this.#settings.setMode(mode).catch((error: unknown) => connection.fail(explain(error, program)))
+  }
+
+  async #offer(capability: Capability): Promise<void> {
+    this.#capabilities.add(capability)
+    await this.publish()
+  }
+
+  /** False if there is no run to say it in. What a session offers is for its real lead to say. */
+  async #remember(facts: Facts): Promise<boolean> {
+    const { agent, session } = this.#parts
+    if (!this.#lead.run || (facts.offer && agent.id !== session.leadId)) return false
+    await this.#lead.write(({ host }) => host.remember(facts))
+    return true
+  }
+
+  async #countCommands(count: number): Promise<void> {
+    if (count === this.#commands) return
+    this.#commands = count
+    await this.#parts.sessionHost.commandsChanged(this.#parts.agent.id, count)
+  }
+
+  #recorderOf(sessionId: string): Promise<Recorder | undefined> {
+    return sessionId === this.#lead.sessionId
+      ? Promise.resolve(this.#lead)
+      : this.subagents.recorderOf(sessionId)
+  }
+}

@@ -1,0 +1,63 @@
+// What the well-known agents say beyond the protocol. Every part is optional, and none is looked for by name.
+import type { InitializeResponse } from '@agentclientprotocol/sdk/unstable'
+import { z } from 'zod'
+
+type Meta = { _meta?: Record<string, unknown> | null }
+
+const text = z.string().optional().catch(undefined)
+
+export const STEERING = '_session/steering'
+export const steeringSchema = z.object({ outcome: text }).catch({})
+
+export function canSteer({ _meta }: InitializeResponse): boolean {
+  return z.object({ supported: z.literal(true) }).safeParse(_meta?.steering).success
+}
+
+export const AUTH_STATUS = '_auth/status_update'
+/** The kind `account` is a subscription. */
+export const authStatusSchema = z.object({ authStatus: z.object({ kind: z.string() }) })
+
+/** The protocol has no way to say that a lead is still busy after its prompt, so Claude Code is asked for that. */
+export const SESSION_META = {
+  claudeCode: {
+    emitRawSDKMessages: ['session_state_changed', 'background_tasks_changed'].map((subtype) => ({
+      type: 'system',
+      subtype,
+    })),
+  },
+}
+export const ACTIVITY = '_claude/sdkMessage'
+export const activitySchema = z.object({
+  message: z.object({
+    state: text,
+    tasks: z
+      .array(z.object({ task_id: z.string(), task_type: z.string(), ambient: z.boolean().optional() }))
+      .optional(),
+  }),
+})
+export type Activity = z.infer<typeof activitySchema>['message']
+
+/** Whether the agent runs the hooks of the settings files that Treeline reads too. */
+export function runsHooks({ agentCapabilities }: InitializeResponse): boolean {
+  return agentCapabilities?._meta?.claudeCode !== undefined
+}
+
+export function modelOf({ _meta }: Meta): string | undefined {
+  return text.parse(_meta?.['_claude/model'])
+}
+
+export function outputOf({ _meta }: Meta): string {
+  const output = _meta?.terminal_output_delta ?? _meta?.terminal_output
+  return z.object({ data: z.string() }).safeParse(output).data?.data ?? ''
+}
+
+const refusalSchema = z.object({
+  nonExecutionKind: text,
+  toolResponse: z.object({ decisionReasonType: text }).optional().catch(undefined),
+})
+
+/** The agent's own word for why a call did not run. */
+export function refusalOf({ _meta }: Meta): string | undefined {
+  const { toolResponse, nonExecutionKind } = refusalSchema.safeParse(_meta?.claudeCode).data ?? {}
+  return toolResponse?.decisionReasonType ?? nonExecutionKind
+}

@@ -1,0 +1,75 @@
+// OpenCode has no mode that asks: by default it runs everything. So it is started with rules that make it ask.
+import { parse } from 'jsonc-parser'
+import { z } from 'zod'
+import { conflict } from '#shared/errors'
+import { tail } from '#shared/text'
+import { runProcess } from '../../platform/processes/run-process'
+import type { Program } from '../runtime'
+import { LIMITS } from './limits'
+
+const rulesSchema = z.object({
+  permission: z.array(
+    z.object({ permission: z.string(), pattern: z.string(), action: z.enum(['allow', 'ask', 'deny']) }),
+  ),
+})
+type Rule = z.infer<typeof rulesSchema>['permission'][number]
+
+const section = z.record(z.string(), z.unknown())
+const agentSchema = z.looseObject({ permission: section.optional() }).optional()
+const configSchema = z.looseObject({
+  permission: section.optional(),
+  agent: z.looseObject({ build: agentSchema, plan: agentSchema }).optional(),
+})
+
+/** The last stands for MCP tools, whose names join a server's and a tool's. */
+const GUARDED = ['bash', 'edit', 'webfetch', 'websearch', '*_*']
+
+/** The program as it must be started to ask before it acts, and the mode in which it then does. */
+export async function askingFirst(
+  program: Program,
+  cwd: string,
+  signal: AbortSignal,
+): Promise<{ program: Program; asksIn?: string }> {
+  const at = program.command.indexOf('acp')
+  const [name = '', ...args] = program.command.slice(0, at)
+  if (at < 1 || ![name, ...args].some((word) => /opencode[^/\\]*$/i.test(word))) return { program }
+
+  // Added rules win over the user's own, so those are read and repeated after them.
+  const options = { cwd, env: program.env, signal, timeoutMs: LIMITS.answerMs }
+  const { stdout, stderr } = await runProcess(name, [...args, 'debug', 'agent', 'build'], options)
+  const own = rulesSchema.safeParse(parse(stdout)).data?.permission
+  const config = configSchema.safeParse(parse(program.env.OPENCODE_CONFIG_CONTENT ?? '{}')).data
+  if (!own || !config)
+    throw conflict('acp.unreadRules', { agent: program.title, output: tail(stderr.trim(), 2000) })
+  const rules = [
+    ...GUARDED.map((permission): Rule => ({ permission, pattern: '*', action: 'ask' })),
+    ...own.filter(({ permission, action }) => permission !== '*' || action !== 'allow'),
+  ]
+
+  // It never passes a subagent's prompt on, and would wait for ever. So a subagent is denied what the lead is asked.
+  const asked = new Set(rules.filter(({ action }) => action === 'ask').map(({ permission }) => permission))
+  const forSubagents = rules
+    .filter(({ permission, action }) => asked.has(permission) || action === 'deny')
+    .map((rule): Rule => (rule.action === 'ask' ? { ...rule, action: 'deny' } : rule))
+  const lead = (mode: 'build' | 'plan'): object => ({
+    ...config.agent?.[mode],
+    permission: { ...config.agent?.[mode]?.permission, ...inOrder(rules) },
+  })
+  const content = {
+    ...config,
+    permission: { ...config.permission, ...inOrder(forSubagents) },
+    agent: { ...config.agent, build: lead('build'), plan: lead('plan') },
+  }
+  const env = { ...program.env, OPENCODE_CONFIG_CONTENT: JSON.stringify(content) }
+  return { program: { ...program, env }, asksIn: 'build' }
+}
+
+/** The last rule that matches wins. Wildcards make each key new, so that merging with the user's keeps it last. */
+function inOrder(rules: Rule[]): Record<string, Record<string, string>> {
+  return Object.fromEntries(
+    rules.map(({ permission, pattern, action }, index) => [
+      permission + '*'.repeat(index + 2),
+      { [pattern]: action },
+    ]),
+  )
+}

@@ -1,0 +1,192 @@
+// What an agent asks of the user: permission, approval of a plan, and answers.
+import { randomUUID } from 'node:crypto'
+import type {
+  CreateElicitationResponse,
+  ElicitationFormMode,
+  PermissionOptionKind,
+  RequestPermissionRequest,
+  RequestPermissionResponse,
+  ToolCallUpdate,
+} from '@agentclientprotocol/sdk/unstable'
+import { coded, word, type Coded } from '#shared/language/coded'
+import { callLabel } from '#shared/tool-calls'
+import { textOf, textResult, type ResultEntry } from '#shared/transcript'
+import type { Consultation } from '../host'
+import { callOf, contentOf, previewOf } from './calls'
+import type { Connection } from './connection'
+import { contentFor, fieldsOf } from './questions'
+import type { OpenCall, Recorder, Run } from './recorder'
+import { decideRequest, type Judge } from './rules'
+
+export interface RequestContext {
+  connection: Connection
+  judge: Judge
+  recorderOf: (sessionId: string) => Promise<Recorder | undefined>
+  /** The protocol's answers hold no words, so the user's note goes to the lead as a message. */
+  tell: (note: Coded) => Promise<void>
+  /** The agent ends its turn when its plan is refused. */
+  planRefused: () => void
+}
+
+interface Asking {
+  recorder: Recorder
+  run: Run
+  call: OpenCall
+  isApart: boolean
+}
+
+const CANCELLED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } }
+
+export async function requestPermission(
+  context: RequestContext,
+  { sessionId, toolCall, options }: RequestPermissionRequest,
+  withdrawn: AbortSignal,
+): Promise<RequestPermissionResponse> {
+  // The options that last are never chosen: they may change the agent's mode or its settings files.
+  const choose = (kind: PermissionOptionKind): RequestPermissionResponse => {
+    const option = options.find((each) => each.kind === kind)
+    return option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : CANCELLED
+  }
+  const isAllowed = await answer(context, sessionId, toolCall, withdrawn, async (asking) => {
+    const { report, id } = asking.call
+    if (choose('allow_once') === CANCELLED) {
+      const why = coded('acp.onlyAlways', { agent: context.judge.title })
+      return deny(asking, () =>
+        asking.run.host.deny(id, {
+          input: callOf(report, context.judge.agent.cwd).input,
+          cause: 'mode',
+          why,
+        }),
+      )
+    }
+    const { plan } = report.input
+    const isPlan =
+      report.name === 'ExitPlanMode' || (report.kind === 'switch_mode' && typeof plan === 'string')
+    if (!isPlan) return permit(context, asking)
+    const text = typeof plan === 'string' ? plan : textOf(report.content.map(contentOf))
+    const { status, note } = await consult(asking, { type: 'plan', input: { plan: text } })
+    if (status !== 'ok') context.planRefused()
+    if (note) await context.tell(coded(status === 'ok' ? 'acp.planApproved' : 'acp.planRefused', { note }))
+    return status === 'ok'
+  })
+  return isAllowed === undefined ? CANCELLED : choose(isAllowed ? 'allow_once' : 'reject_once')
+}
+
+export async function askQuestions(
+  context: RequestContext,
+  form: ElicitationFormMode & { message: string },
+  withdrawn: AbortSignal,
+): Promise<CreateElicitationResponse> {
+  if (!('sessionId' in form)) return { action: 'decline' }
+  const fields = fieldsOf(form.message, form.requestedSchema)
+  const input = { questions: fields.map(({ question }) => question) }
+  const call = {
+    toolCallId: form.toolCallId ?? randomUUID(),
+    name: 'AskUserQuestion',
+    kind: 'other',
+    rawInput: input,
+  } as const
+  const response = await answer(
+    context,
+    form.sessionId,
+    call,
+    withdrawn,
+    async (asking): Promise<CreateElicitationResponse> => {
+      const { host } = asking.run
+      if ((await host.permissions()).mode === 'dontAsk') {
+        const why = coded('gate.dontAsk', { why: coded('gate.needsAnswer', { tool: call.name }) })
+        await deny(asking, () => host.deny(asking.call.id, { input, cause: 'mode', why }))
+        return { action: 'decline' }
+      }
+      const { answers, note } = await consult(asking, { type: 'question', input })
+      if (note) await context.tell(coded('acp.notAnswered', { note }))
+      const content = answers && contentFor(fields, answers)
+      return content ? { action: 'accept', content } : { action: 'decline' }
+    },
+  )
+  return response ?? { action: 'cancel' }
+}
+
+/** Stores the call, and waits for `work` without holding up other messages. Undefined if nobody is to answer. */
+async function answer<T>(
+  { connection, recorderOf }: RequestContext,
+  sessionId: string,
+  toolCall: ToolCallUpdate,
+  withdrawn: AbortSignal,
+  work: (asking: Asking) => Promise<T>,
+): Promise<T | undefined> {
+  const asking = await connection.inOrder(async () => {
+    const recorder = await recorderOf(sessionId)
+    return recorder?.write(async (run) => ({
+      recorder,
+      run,
+      ...(await recorder.callAskedAbout(run.host, toolCall)),
+    }))
+  })
+  if (!asking) return undefined
+  const { run, call, recorder } = asking
+  const withdraw = (): void => {
+    if (!recorder.isOpen(call)) return
+    recorder.forget(call)
+    run.host
+      .finishCall(textResult(call.id, 'interrupted', word(coded('acp.withdrawn'))))
+      .catch(() => undefined)
+  }
+  withdrawn.addEventListener('abort', withdraw)
+  try {
+    withdrawn.throwIfAborted()
+    return await work(asking)
+  } catch (error) {
+    if (withdrawn.aborted) withdraw()
+    if (run.signal.aborted || !recorder.isOpen(call)) return undefined
+    throw error
+  } finally {
+    withdrawn.removeEventListener('abort', withdraw)
+  }
+}
+
+async function permit(context: RequestContext, asking: Asking): Promise<boolean> {
+  const { call: open, run, recorder, isApart } = asking
+  const { host } = run
+  const { report, id } = open
+  const { cwd } = context.judge.agent
+  const call = callOf(report, cwd)
+  const diff = (open.preview = await previewOf(report, cwd))
+  for (;;) {
+    const decision = await decideRequest(call, report, await host.permissions(), context.judge)
+    if (decision.decision === 'allow') break
+    if (decision.decision === 'deny')
+      return deny(asking, () => host.deny(id, { ...decision, input: call.input, diff }))
+    const verdict = await host.ask(id, {
+      input: call.input,
+      why: decision.why,
+      grants: decision.grants,
+      diff,
+    })
+    if (verdict === 'allowed') break
+    if (verdict === 'reconsider') continue
+    return deny(asking, async () => {
+      const { note } = await host.awaitResult(id)
+      if (note) await context.tell(coded('acp.callRefused', { call: callLabel(call, cwd), note }))
+    })
+  }
+  await recorder.start(host, open)
+  if (isApart) {
+    recorder.forget(open)
+    await host.finishCall(textResult(id, 'ok', word(coded('acp.allowed'))))
+  }
+  return true
+}
+
+async function deny({ recorder, call }: Asking, record: () => Promise<void>): Promise<false> {
+  await record()
+  recorder.forget(call)
+  return false
+}
+
+async function consult({ run, call, recorder }: Asking, request: Consultation): Promise<ResultEntry> {
+  await run.host.consult(call.id, request)
+  const result = await run.host.awaitResult(call.id)
+  recorder.forget(call)
+  return result
+}

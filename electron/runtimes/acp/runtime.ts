@@ -1,0 +1,88 @@
+import { DEFAULT_RUNTIME, only } from '#shared/capabilities'
+import { conflict, invalid } from '#shared/errors'
+import type { AgentId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
+import { loadProfile } from '../../config/load-profile'
+import type { Host, Outcome, SessionHost } from '../host'
+import type {
+  AgentContext,
+  FolderContext,
+  LeadPlan,
+  Program,
+  Runtime,
+  RuntimeSession,
+  SessionContext,
+} from '../runtime'
+import { BASIC_CAPABILITIES, type Conversation } from './conversation'
+import { AGENTS_CHOICE } from './settings'
+import { startConversation } from './start'
+
+/** Any agent that speaks the Agent Client Protocol. */
+export function acpRuntime(): Runtime {
+  return {
+    answersTo: (name) => name !== DEFAULT_RUNTIME,
+    capabilities: only(...BASIC_CAPABILITIES),
+    planLead,
+    open: (context, host) => Promise.resolve(new OutsideSession(context, host)),
+  }
+}
+
+/** Only the agent knows its models and modes, so those are checked once it has started. */
+async function planLead(context: FolderContext): Promise<LeadPlan> {
+  programOf(context)
+  const { model = AGENTS_CHOICE, effort = null, permissionMode = 'default' } = context.options
+  const { bypassDisabled, worktreeBase, env } = await loadProfile({ ...context, builtIns: [] })
+  if (permissionMode === 'bypassPermissions' && bypassDisabled) throw conflict('failure.bypassForbidden')
+  return { definition: null, model, effort, permissionMode, team: [], worktreeBase, env }
+}
+
+function programOf({ program, runtime }: FolderContext): Program {
+  if (!program) throw invalid('runtime.unknown', { name: runtime })
+  return program
+}
+
+/** A session's processes: one for its lead, and one for each fork or retry. */
+class OutsideSession implements RuntimeSession {
+  readonly #context: SessionContext
+  readonly #host: SessionHost
+  readonly #conversations = new Map<AgentId, Conversation>()
+
+  constructor(context: SessionContext, host: SessionHost) {
+    this.#context = context
+    this.#host = host
+  }
+
+  async run(agent: AgentContext, host: Host, signal: AbortSignal): Promise<Outcome> {
+    const run = { host, signal }
+    if (agent.isReported) {
+      const id = agent.outsideId ?? ''
+      const owner = [...this.#conversations.values()].find(({ subagents }) => subagents.has(id))
+      return owner?.subagents.run(id, run) ?? { phase: 'stopped', why: coded('acp.lostInRestart') }
+    }
+
+    const known = this.#conversations.get(agent.id)
+    if (known && !known.ending) return known.run(run, false)
+    const { mail } = await host.receive()
+    // Its subagents have ended with its process, and that is what has woken it.
+    if (known?.ending && !mail) return known.ending
+    await Promise.all([known?.close(), host.abandonCalls(coded('acp.lostInRestart'))])
+    const setup = {
+      agent,
+      session: this.#context,
+      sessionHost: this.#host,
+      program: programOf(this.#context),
+    }
+    const conversation = await startConversation(setup, run, mail !== undefined)
+    this.#conversations.set(agent.id, conversation)
+    return conversation.run(run, !mail)
+  }
+
+  /** An agent's background commands can only be ended with its process. */
+  async stopCommands(agentId: AgentId): Promise<void> {
+    await this.#conversations.get(agentId)?.close()
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(Array.from(this.#conversations.values(), (conversation) => conversation.close()))
+  }
+}

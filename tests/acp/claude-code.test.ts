@@ -1,0 +1,209 @@
+import { existsSync } from 'node:fs'
+import { readFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { call, calls, say, type Step } from '../../electron/demo/script'
+import { spawnTreeline, startTreeline } from '../harness/vitest'
+import { nextItem, outline, send } from './helpers'
+
+const runtime = 'claude-code'
+const agents = ['claude-code' as const]
+const delegate = (prompt: string, run_in_background: boolean) =>
+  call('Agent', {
+    description: prompt.toLowerCase(),
+    prompt,
+    subagent_type: 'general-purpose',
+    run_in_background,
+  })
+
+describe('Claude Code', { timeout: 120_000 }, () => {
+  test('nests subagents, brings a grandchild’s prompt to the inbox, and speaks again when they end', async () => {
+    const treeline = await startTreeline({
+      agents,
+      scenes: {
+        LEAD: [delegate('MIDDLE', true), say('Launched.'), say('Heard back.')],
+        MIDDLE: [delegate('LEAF', false), say('Middle done.')],
+        LEAF: [
+          call('Bash', { command: 'touch one' }),
+          call('Bash', { command: 'touch one' }),
+          say('Leaf done.'),
+        ],
+      },
+    })
+    const { id } = await treeline.start('LEAD', { runtime })
+    const states = async () => (await treeline.tree(id)).map(({ state }) => state)
+
+    const prompt = await nextItem(treeline)
+    await expect.poll(states).toEqual(['waiting', 'waiting', 'needs-input'])
+    const tree = await treeline.tree(id)
+    expect(tree).toMatchObject([
+      { depth: 0, permissionMode: 'default' },
+      { depth: 1, type: 'general-purpose', description: 'middle', background: true },
+      { depth: 2, description: 'leaf', background: false },
+    ])
+    expect(prompt).toMatchObject({ agentId: tree[2]!.id, tool: 'Bash', input: { command: 'touch one' } })
+    expect(existsSync(join(treeline.project, 'one'))).toBe(false)
+
+    // The second call is covered by the grant, and so has no prompt.
+    await treeline.client.call('inbox.allow', { id: prompt.id, scope: 'session' })
+    const session = await treeline.settled(id)
+    expect(session).toMatchObject({ state: 'completed', result: 'Heard back.' })
+    expect(session.usage.costUsd).toBeGreaterThan(0)
+    expect(existsSync(join(treeline.project, 'one'))).toBe(true)
+    expect(outline(await treeline.transcript(id))).toEqual([
+      ...['user: LEAD', 'call Agent', 'ok: The subagent works in the background.'],
+      ...['say: Launched.', 'say: Heard back.'],
+    ])
+    expect(outline(await treeline.transcript(tree[1]!.id))).toEqual([
+      'task: MIDDLE',
+      'call Agent',
+      'ok: Leaf done.',
+      'say: Middle done.',
+    ])
+    expect(await states()).toEqual(['completed', 'completed', 'completed'])
+  })
+
+  test('asks a question, has a plan refused and approved, shows an edit, and is denied by its own rules', async () => {
+    const questions = [
+      {
+        question: 'Which tree?',
+        header: 'Tree',
+        multiSelect: false,
+        options: ['Oak', 'Ash'].map((label) => ({ label, description: label })),
+      },
+    ]
+    const writePlan: Step = ({ request }) =>
+      call('Write', {
+        file_path: /\/[\w/.-]+\/plans\/[\w-]+\.md/.exec(JSON.stringify(request))![0],
+        content: 'Plant it.',
+      })
+    const file = (name: string) => join(treeline.project, name)
+    const treeline = await startTreeline({
+      agents,
+      files: {
+        'notes.txt': 'first\nold\nthird\nold\n',
+        '.claude/settings.json': JSON.stringify({
+          permissions: { deny: ['Bash(touch no*)', 'Edit(locked.txt)'] },
+        }),
+      },
+      scenes: {
+        PLANT: [
+          call('AskUserQuestion', { questions }),
+          writePlan,
+          call('ExitPlanMode', {}),
+          call('ExitPlanMode', {}),
+          () => call('Read', { file_path: file('notes.txt') }),
+          () =>
+            call('Edit', {
+              file_path: file('notes.txt'),
+              old_string: 'old',
+              new_string: 'new',
+              replace_all: true,
+            }),
+          () =>
+            calls(
+              ['Bash', { command: 'touch nothing' }],
+              ['Write', { file_path: file('locked.txt'), content: '' }],
+            ),
+          say('Planted.'),
+        ],
+      },
+    })
+    const { client, model } = treeline
+    const { id } = await treeline.start('PLANT', { runtime, permissionMode: 'plan', model: 'sonnet' })
+    const told = () => JSON.stringify(model.requests.at(-1)!.messages)
+
+    const question = await nextItem(treeline)
+    expect(question).toMatchObject({ kind: 'question', input: { questions } })
+    expect(model.requests.at(-1)!.model).toContain('sonnet')
+    await client.call('inbox.answer', { id: question.id, answers: ['A willow'] })
+
+    const plan = await nextItem(treeline)
+    expect(plan).toMatchObject({ kind: 'plan', input: { plan: 'Plant it.' } })
+    expect(told()).toContain('A willow')
+    await client.call('inbox.deny', { id: plan.id, note: 'Dig deeper.' })
+    const second = await nextItem(treeline)
+    expect(told()).toContain('Dig deeper.')
+    await client.call('inbox.allow', { id: second.id })
+
+    const edit = await nextItem(treeline)
+    expect(edit).toMatchObject({
+      tool: 'Edit',
+      diff: expect.stringContaining(' first\n-old\n+new\n third\n-old\n+new'),
+    })
+    await client.call('inbox.allow', { id: edit.id })
+
+    expect(await treeline.settled(id)).toMatchObject({
+      state: 'denied',
+      result: 'Planted.',
+      permissionMode: 'default',
+    })
+    expect(await readFile(file('notes.txt'), 'utf8')).toBe('first\nnew\nthird\nnew\n')
+    const denials = (await treeline.inbox()).map(({ kind, tool, cause }) => `${kind} ${tool} ${cause}`)
+    expect(denials.sort()).toEqual(['denial Bash rule', 'denial Write rule'])
+  })
+
+  test('resumes after a kill with its prompt sent once, and counts its cost once', async () => {
+    const treeline = await spawnTreeline({
+      agents,
+      scenes: {
+        FIRST: [say('One.'), call('Bash', { command: 'touch one' }), say('Resumed.'), say('Resumed.')],
+      },
+    })
+    const { id, usage } = await treeline.run('FIRST', { runtime })
+    expect((await send(treeline, id, 'SECOND')).state).toBe('needs-input')
+
+    await treeline.restart({ kill: true })
+    await expect
+      .poll(() => treeline.client.call('sessions.get', { id }), { timeout: 60_000 })
+      .toMatchObject({ state: 'completed', result: 'Resumed.' })
+    const sent = JSON.stringify(treeline.model.requests.at(-1)!.messages)
+    expect([sent.match(/FIRST/g), sent.match(/SECOND/g)]).toEqual([['FIRST'], ['SECOND']])
+    expect(existsSync(join(treeline.project, 'one'))).toBe(false)
+    expect(await treeline.inbox()).toEqual([])
+    expect((await treeline.settled(id)).usage.costUsd).toBeCloseTo(2.5 * usage.costUsd!, 2)
+  })
+
+  test('answers a background command, is steered, forks, and has a subagent stopped', async () => {
+    const steered = Promise.withResolvers<void>()
+    const treeline = await startTreeline({
+      agents,
+      scenes: {
+        WATCH: [
+          call('Bash', { command: 'while [ ! -e go ]; do sleep 0.1; done', run_in_background: true }),
+          say('Watching.'),
+          say('It has ended.'),
+          { ...delegate('FOREVER', true), hold: steered.promise },
+          ({ lastUserText }) => say(lastUserText.includes('Go left.') ? 'Went left.' : 'Went on.'),
+          say('It was stopped.'),
+          say('The fork’s answer.'),
+        ],
+        FOREVER: [{ text: 'Thinking', hold: new Promise(() => undefined) }],
+      },
+    })
+    const { client } = treeline
+    const { id } = await treeline.start('WATCH', { runtime, permissionMode: 'bypassPermissions' })
+    const said = async () => outline(await treeline.transcript(id))
+    const slowly = { timeout: 60_000 }
+
+    expect((await treeline.settled(id)).result).toBe('Watching.')
+    expect((await treeline.tree(id))[0]!.backgroundCommands).toBe(1)
+    await writeFile(join(treeline.project, 'go'), '')
+    await expect.poll(said, slowly).toContain('say: It has ended.')
+
+    const asked = treeline.model.requests.length
+    await client.call('agents.send', { id, text: 'Delegate.' })
+    await expect.poll(() => treeline.model.requests.length, slowly).toBeGreaterThan(asked)
+    await client.call('agents.send', { id, text: 'Go left.' })
+    await expect.poll(said).toContain('user: Go left.')
+    steered.resolve()
+    await expect.poll(said, slowly).toContain('say: Went left.')
+
+    await client.call('agents.stop', { id: (await treeline.tree(id))[1]!.id })
+    expect((await treeline.settled(id)).result).toBe('It was stopped.')
+
+    await send(treeline, id, '/fork Try it')
+    expect((await treeline.tree(id))[2]).toMatchObject({ kind: 'fork', result: 'The fork’s answer.' })
+    expect((await said()).at(-2)).toMatch(/^report: [^]*The fork’s answer/)
+  })
+})

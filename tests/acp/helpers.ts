@@ -1,0 +1,44 @@
+import { expect } from 'vitest'
+import { textOf, type Entry } from '#shared/transcript'
+import type { ScriptedAgentOptions } from '../harness/agents/scripted'
+import type { SandboxOptions, TestTreeline } from '../harness/treeline'
+import { startScriptedAgent, startTreeline } from '../harness/vitest'
+
+/** Treeline with no key, and the scripted agent as the runtime `scripted`. */
+export async function withAgent(
+  options?: ScriptedAgentOptions,
+  sandbox?: SandboxOptions,
+  open = startTreeline,
+) {
+  const agent = await startScriptedAgent(options)
+  const treeline = await open({ key: false, settings: { runtimes: { scripted: agent.runtime } }, ...sandbox })
+  const start: TestTreeline['start'] = (prompt, more) =>
+    treeline.start(prompt, { runtime: 'scripted', ...more })
+  const run: TestTreeline['run'] = async (prompt, more) => treeline.settled((await start(prompt, more)).id)
+  return { agent, treeline, start, run }
+}
+
+export function outline(entries: Entry[]): string[] {
+  return entries.flatMap((entry) => {
+    if (entry.kind === 'message') return `${entry.origin}: ${textOf(entry.content)}`
+    if (entry.kind === 'result') return `${entry.status}: ${textOf(entry.content)}`
+    if (entry.kind === 'notice') return `notice: ${entry.text}`
+    if (entry.kind !== 'reply') return entry.kind
+    return entry.content.map((block) => {
+      if (block.type === 'tool_use') return `call ${block.name}`
+      return block.type === 'text' ? `say: ${block.text}` : block.type
+    })
+  })
+}
+
+/** The one open item that is no denial, once there is one. */
+export async function nextItem(treeline: TestTreeline) {
+  const waiting = async () => (await treeline.inbox()).filter(({ kind }) => kind !== 'denial')
+  await expect.poll(waiting, { timeout: 60_000 }).toHaveLength(1)
+  return (await waiting())[0]!
+}
+
+export async function send(treeline: TestTreeline, id: string, text: string) {
+  await treeline.client.call('agents.send', { id, text, env: treeline.env })
+  return treeline.settled(id)
+}
