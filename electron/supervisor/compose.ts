@@ -115,7 +115,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     () => settings.current.maxWorkers ?? DEFAULT_MAX_WORKERS,
   )
   const adapters = new Adapters(folder.adapters)
-  const catalogue = new Catalogue(settings, adapters)
+  const catalogue = new Catalogue(settings, adapters, store.sessions)
   const sessions = new Sessions({ ...base, catalogue, lifecycle, teams, pool, worktrees })
   const configuration = new FolderConfiguration(store, sessions, pool)
   const calls = new Calls(store, runs, watch, settings, denials)

@@ -127,11 +127,24 @@ export function openImport(): void {
   useNavigation.setState({ dialog: 'import', skipsWelcome: true })
 }
 
+/** Another agent needs no key, so this also skips the welcome screen. */
+export function openFirstSession(): void {
+  useNavigation.setState({ dialog: 'new-session', skipsWelcome: true })
+}
+
 export function closeDialog(): void {
   useNavigation.setState({ dialog: null })
 }
 
-export const SETTINGS_SECTIONS = ['general', 'api', 'models', 'limits', 'permissions', 'trust'] as const
+export const SETTINGS_SECTIONS = [
+  'general',
+  'api',
+  'runtimes',
+  'models',
+  'limits',
+  'permissions',
+  'trust',
+] as const
 export type SettingsSection = (typeof SETTINGS_SECTIONS)[number]
 
 /** Settings need no key, so this also skips the welcome screen. */

@@ -1,5 +1,7 @@
 import { Ban, GitFork, Pin, UserRound, Users, Wrench, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { DEFAULT_RUNTIME } from '#shared/capabilities'
+import { runtimeTitle } from '#shared/runtimes'
 import type { Agent, AgentKind, Session } from '#shared/sessions'
 import { SOURCE_LABELS } from './labels'
 import { t } from './language'
@@ -40,9 +42,19 @@ export function AgentTypeBadge({ agent: { type, name } }: { agent: Agent }): Rea
   )
 }
 
-/** Renders nothing unless the session was imported. */
+export function RuntimeBadge({ runtime }: { runtime: string }): ReactNode {
+  const title = runtimeTitle(runtime)
+  return (
+    <span className="badge" title={t('Runs on {{title}}', { title })}>
+      {title}
+    </span>
+  )
+}
+
+/** Where a session was imported from, or which other agent runs it. */
 export function SourceBadge({ session }: { session: Session }): ReactNode {
-  if (!session.imported) return null
+  if (!session.imported)
+    return session.runtime !== DEFAULT_RUNTIME && <RuntimeBadge runtime={session.runtime} />
   return (
     <span className="badge" title={t('Read-only, from {{path}}', { path: session.imported.path })}>
       {SOURCE_LABELS[session.source]}

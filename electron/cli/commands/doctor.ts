@@ -4,13 +4,14 @@ import { mkdir, mkdtemp, rmdir, statfs } from 'node:fs/promises'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import type { Command } from 'commander'
+import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { messageOf } from '#shared/errors'
 import type { KeyCheck } from '#shared/protocol'
-import { oneLine, plural } from '#shared/text'
+import type { RuntimeInfo } from '#shared/runtimes'
+import { oneLine, plural, shellWord } from '#shared/text'
 import { dataFolderOf } from '../../client/data-folder'
 import { gitBash } from '../../platform/processes/git-bash'
 import { clientEnvironment, isAgentShell } from '../environment'
-import { shellWord } from '#shared/text'
 import { EXIT } from '../outcome'
 import { report, styled, table, type Span } from '../output'
 import type { Supervisor } from '../supervisor'
@@ -124,10 +125,17 @@ export async function checkSetUp(supervisor: Supervisor, cwd: string): Promise<F
     const remedy = `Mend that first: the other checks need it. Its log is ${dataFolderOf(process.env).log}.`
     return [problem('supervisor', messageOf(error), remedy)]
   }
+  const runtimes = await supervisor.call('runtimes.list', { env: clientEnvironment() })
+  const agents = runtimes.filter(({ name }) => name !== DEFAULT_RUNTIME)
   return [
     running,
     await checkSettings(supervisor),
-    ...(await checkKey(supervisor, cwd)),
+    ...(await checkKey(
+      supervisor,
+      cwd,
+      agents.some(({ available }) => available),
+    )),
+    ...agents.flatMap(agentFindings),
     ...(await checkConfiguration(supervisor, cwd)),
   ]
 }
@@ -139,19 +147,29 @@ async function checkSettings(supervisor: Supervisor): Promise<Finding> {
     : ok('settings', path)
 }
 
-async function checkKey(supervisor: Supervisor, cwd: string): Promise<Finding[]> {
+/** A known agent that the user does not have is no finding. */
+function agentFindings({ name, title, version, detail, why, lacks, shellKey }: RuntimeInfo): Finding[] {
+  if (why.code === 'agent.notInstalled') return []
+  const named = [title, version].filter(Boolean).join(' ')
+  if (lacks === 'adapter')
+    return [warning('runtime', `${named} needs an adapter.`, `treeline runtimes install ${name}`)]
+  if (lacks) return [warning('runtime', detail, 'Until then, no session starts on it.')]
+  const billing = shellKey?.isPassed ? `, billed to this shell's ${shellKey.variables.join(' or ')}` : ''
+  return [ok('runtime', `${named} at ${detail}${billing}`)]
+}
+
+async function checkKey(supervisor: Supervisor, cwd: string, hasOtherAgent: boolean): Promise<Finding[]> {
   if (isAgentShell()) return [warning('key', "It is not tried in an agent's shell.", 'Run this yourself.')]
   try {
     const check = await supervisor.call('key.check', { env: clientEnvironment(), cwd })
-    return [...networkFindings(check), ...keyFindings(check)]
+    return check ? [...networkFindings(check), ...keyFindings(check)] : [noKey(hasOtherAgent)]
   } catch (error) {
     const check = messageOf(error).includes('BASE_URL') ? 'base-url' : 'key'
     return [problem(check, messageOf(error), 'Correct the variable where you set it.')]
   }
 }
 
-function networkFindings(check: KeyCheck | null): Finding[] {
-  if (!check) return []
+function networkFindings(check: KeyCheck): Finding[] {
   const remedy = 'Point NODE_EXTRA_CA_CERTS or SSL_CERT_FILE at a PEM file, or unset it.'
   const proxy = `${check.proxy ?? ''}, for all that NO_PROXY does not list`
   const proxyFinding =
@@ -164,12 +182,14 @@ function networkFindings(check: KeyCheck | null): Finding[] {
   ]
 }
 
-function keyFindings(check: KeyCheck | null): Finding[] {
-  if (!check) {
-    const remedy =
-      "Set ANTHROPIC_API_KEY, or enter a key in Treeline's window. The archive works without one."
-    return [problem('key', 'There is none.', remedy)]
-  }
+function noKey(hasOtherAgent: boolean): Finding {
+  const remedy = "Set ANTHROPIC_API_KEY, or enter a key in Treeline's window."
+  return hasOtherAgent
+    ? warning('key', 'There is none, so a session needs --runtime.', remedy)
+    : problem('key', 'There is none.', `${remedy} Or set up another agent: treeline runtimes`)
+}
+
+function keyFindings(check: KeyCheck): Finding[] {
   const { outcome, detail, baseUrl } = check
   const from = `The key from the ${check.source}`
   const reached = ok('base-url', baseUrl)

@@ -19,6 +19,7 @@ import { runProcess } from '../../platform/processes/run-process'
 import type { Program } from '../../runtimes/runtime'
 import { apiCredentialsIn, withoutCredentials } from '../credentials/environments'
 import type { SettingsFile } from '../settings/settings'
+import type { SessionTable } from '../store/sessions'
 import { compareVersions, specOf, type Adapters } from './adapters'
 import { KNOWN_AGENTS, UNKNOWN_AGENT, type KnownAgent, type Traits } from './known-agents'
 
@@ -63,10 +64,12 @@ export function nativeInfo(hasKey: boolean, version: string): RuntimeInfo {
 export class Catalogue {
   readonly #settings: SettingsFile
   readonly #adapters: Adapters
+  readonly #sessions: SessionTable
   /** By a program's real path and the time of its last change. */
   readonly #versions = new Map<string, Promise<string | null>>()
 
-  constructor(settings: SettingsFile, adapters: Adapters) {
+  constructor(settings: SettingsFile, adapters: Adapters, sessions: SessionTable) {
+    this.#sessions = sessions
     this.#settings = settings
     this.#adapters = adapters
   }
@@ -83,7 +86,6 @@ export class Catalogue {
   async describe(name: string, shell: Environment, { withVersion = true } = {}): Promise<RuntimeInfo> {
     const env = this.#environment(name, shell)
     const found = await this.#find(name, env)
-    const { options, choices } = traitsOf(name)
     const adapter = knownAgent(name)?.adapter
     const isOutdated = adapter && (await this.#adapters.find(adapter))?.isPinned === false
     const why = found.lacks ? found.why : verbatim(found.own ?? found.command[0] ?? '')
@@ -99,8 +101,8 @@ export class Catalogue {
       why,
       lacks: found.lacks ?? null,
       installs: adapter && (found.lacks === 'adapter' || isOutdated) ? specOf(adapter) : null,
-      options,
-      choices,
+      options: traitsOf(name).options,
+      choices: this.#choices(name),
       shellKey: variables.length > 0 ? { variables, isPassed } : null,
     }
   }
@@ -140,6 +142,18 @@ export class Catalogue {
     return {
       ...withoutCredentials(shell),
       ...Object.fromEntries(credentials.filter(([variable]) => !(variable in overrides))),
+    }
+  }
+
+  #choices(name: string): Traits['choices'] {
+    const usual = traitsOf(name).choices
+    const { models, modes, efforts } = this.#sessions.lastOffer(name) ?? usual
+    return {
+      // That one is what a session gets when no model is named.
+      models: models.filter(({ id }) => id !== 'default'),
+      modes,
+      // The last session's model may have had none.
+      efforts: efforts.length > 0 ? efforts : usual.efforts,
     }
   }
 
@@ -184,7 +198,9 @@ export class Catalogue {
 
   async #versionOf(program: string, env: Environment): Promise<string | null> {
     const key = `${await realpath(program)} ${(await stat(program)).ctimeMs}`
-    const version = this.#versions.get(key) ?? askVersion(program, env)
+    const known = this.#versions.get(key)
+    if (known) return known
+    const version = askVersion(program, env)
     this.#versions.set(key, version)
     // A version manager's shim stays the same while the program behind it is updated.
     setTimeout(() => this.#versions.delete(key), 60_000).unref()

@@ -87,7 +87,7 @@ export const KNOWN_AGENTS: Record<BuiltInAgent, KnownAgent> = {
     signIn: 'opencode auth login',
     readsAnthropicKey: true,
     options: ['effort', 'maxBudgetUsd'],
-    choices: { models: [], modes: ['default', 'plan', 'dontAsk'], efforts: [] },
+    choices: { models: [], modes: PERMISSION_MODES.filter((mode) => mode !== 'auto'), efforts: [] },
   },
 }
 
@@ -95,5 +95,5 @@ export const KNOWN_AGENTS: Record<BuiltInAgent, KnownAgent> = {
 export const UNKNOWN_AGENT: Traits = {
   readsAnthropicKey: true,
   options: ['effort', 'maxBudgetUsd', 'addDirs'],
-  choices: { models: [], modes: ['default', 'dontAsk'], efforts: [] },
+  choices: { models: [], modes: ['default', 'acceptEdits', 'dontAsk', 'bypassPermissions'], efforts: [] },
 }

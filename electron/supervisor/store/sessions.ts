@@ -67,6 +67,14 @@ export class SessionTable extends Table {
     return this.db.json('SELECT body FROM offers WHERE sessionId = ?', id)
   }
 
+  /** That of the runtime's newest session that has one. */
+  lastOffer(runtime: string): Offer | undefined {
+    return this.db.json(
+      'SELECT body FROM offers JOIN sessions ON id = sessionId WHERE runtime = ? ORDER BY createdAt DESC LIMIT 1',
+      runtime,
+    )
+  }
+
   setOffer(id: SessionId, offer: Offer): void {
     this.db.run('REPLACE INTO offers VALUES (?, ?)', id, JSON.stringify(offer))
     this.announce({ sessionId: id })

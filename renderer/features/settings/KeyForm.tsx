@@ -9,8 +9,9 @@ import { ErrorText, TextField } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
 import { rich, sayError, t } from '../../ui/language'
 import { configChanged } from '../../data/config'
-import { closeDialog, openDialog } from '../../data/navigation'
+import { closeDialog, openDialog, showSettings } from '../../data/navigation'
 import { useOverview } from '../../data/overview/store'
+import { isInstalled, useRuntimes } from '../../data/runtimes'
 import { supervisor } from '../../data/supervisor'
 
 function useKeyLacksWorkspace(): boolean {
@@ -20,7 +21,13 @@ function useKeyLacksWorkspace(): boolean {
   )
 }
 
-export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
+export function KeyForm({
+  onSaved,
+  isSecondary,
+}: {
+  onSaved?: () => void
+  isSecondary?: boolean
+}): ReactNode {
   // Unlike other typed text, a key is kept nowhere in the page's storage.
   const [key, setKey] = useState('')
   const [workspace, setWorkspace] = useState('')
@@ -61,7 +68,7 @@ export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
         className="input mono"
         type="password"
         placeholder={presentKeyLacksWorkspace ? t('Leave empty to keep the present key') : 'sk-ant-…'}
-        autoFocus={!asksWorkspace}
+        autoFocus={!asksWorkspace && !isSecondary}
         data-autofocus={asksWorkspace ? undefined : true}
         value={key}
         onChange={setKey}
@@ -86,7 +93,7 @@ export function KeyForm({ onSaved }: { onSaved?: () => void }): ReactNode {
       {code === 'unchecked' && (
         <ErrorText>{`${t('The key could not be checked, so it was not saved.')} ${sayError(error)}`}</ErrorText>
       )}
-      <Button type="submit" variant="primary" pending={pending}>
+      <Button type="submit" variant={isSecondary ? undefined : 'primary'} pending={pending}>
         {pending ? t('Checking…') : t('Save key')}
       </Button>
       {code === 'unchecked' && <Button onClick={() => save(true)}>{t('Save without checking')}</Button>}
@@ -115,16 +122,17 @@ function openKeyForm(): void {
   openDialog('key')
 }
 
-/** For the whole window: there is no key, or it could not be kept. */
+/** For the whole window: there is no key and no other agent, or the key could not be kept. */
 export function KeyBanner(): ReactNode {
   const keySource = useOverview(({ app }) => app.keySource)
   const [hiddenFor, setHiddenFor] = useState<typeof keySource>()
+  const hasNoAgent = useRuntimes()?.some(isInstalled) === false
 
   if (hiddenFor === keySource) return null
   const hide = (
     <Button variant="quiet" icon={X} label={t('Hide this notice')} onClick={() => setHiddenFor(keySource)} />
   )
-  if (keySource === null) {
+  if (keySource === null && hasNoAgent) {
     return (
       <Banner
         tone="warning"
@@ -133,6 +141,7 @@ export function KeyBanner(): ReactNode {
         action={
           <>
             <Button onClick={openKeyForm}>{t('Add a key')}</Button>
+            <Button onClick={() => showSettings('runtimes')}>{t('Other agents')}</Button>
             {hide}
           </>
         }

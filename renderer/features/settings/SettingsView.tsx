@@ -1,4 +1,5 @@
 import {
+  Bot,
   Boxes,
   FileWarning,
   FolderCheck,
@@ -19,6 +20,7 @@ import { GeneralSection } from './GeneralSection'
 import { LimitsSection } from './LimitsSection'
 import { ModelsSection } from './ModelsSection'
 import { PermissionsSection } from './PermissionsSection'
+import { RuntimesSection } from './RuntimesSection'
 import { useSettings, type SectionProps } from './Setting'
 import { TrustSection } from './TrustSection'
 
@@ -26,6 +28,7 @@ const PAGES: Record<SettingsSection, { title: string; icon: LucideIcon; Page: Co
   {
     general: { title: t('General'), icon: SlidersHorizontal, Page: GeneralSection },
     api: { title: t('API access'), icon: KeyRound, Page: ApiSection },
+    runtimes: { title: t('Other agents'), icon: Bot, Page: RuntimesSection },
     models: { title: t('Models'), icon: Boxes, Page: ModelsSection },
     limits: { title: t('Budgets and limits'), icon: Gauge, Page: LimitsSection },
     permissions: { title: t('Permission rules'), icon: Shield, Page: PermissionsSection },

@@ -182,7 +182,8 @@ export const EN = {
   // Ids
 
   // Sessions and agents
-  'session.noKey': "There is no API key. Set ANTHROPIC_API_KEY, or enter a key in Treeline's window.",
+  'session.noKey':
+    "There is no API key. Set ANTHROPIC_API_KEY, or enter a key in Treeline's window. The agents that treeline runtimes lists need none.",
   'session.nothingYet': 'A new session has no conversation to fork or compact yet.',
 
   // Teams
@@ -440,7 +441,8 @@ export const KO: Record<keyof typeof EN, string> = {
   'model.unknown':
     '“{{name}}” 모델을 알 수 없습니다. {{aliases}} 중 하나나 claude-sonnet-5-6 같은 전체 ID를 쓰거나, Treeline의 settings.json에서 “models”에 추가하세요.',
 
-  'session.noKey': 'API 키가 없습니다. ANTHROPIC_API_KEY를 설정하거나 Treeline 창에서 키를 입력하세요.',
+  'session.noKey':
+    'API 키가 없습니다. ANTHROPIC_API_KEY를 설정하거나 Treeline 창에서 키를 입력하세요. treeline runtimes에 나오는 다른 에이전트는 키가 필요 없습니다.',
   'session.nothingYet': '새 세션에는 아직 포크하거나 압축할 대화가 없습니다.',
 
   'request.noPath': '경로가 비어 있습니다.',

@@ -14,6 +14,7 @@ export const EN = {
   'agent.unsupported': '{{title}} cannot take {{flags}}.',
   'agent.untrusted':
     '{{title}} would act on {{files}}, and this folder is not trusted. Review and trust it first: treeline trust {{folder}}',
+  'agent.awaitsTrust': '{{title}} would act on {{files}}, so it cannot start here until you trust it.',
 
   'adapter.none': '{{title}} has no adapter to install.',
   'adapter.noNpm':
@@ -42,6 +43,8 @@ export const KO: Record<keyof typeof EN, string> = {
   'agent.unsupported': '{{title}}에는 {{flags}} 옵션을 쓸 수 없습니다.',
   'agent.untrusted':
     '{{title}}이(가) {{files}}의 내용을 적용하게 되는데, 이 폴더는 신뢰되지 않았습니다. 먼저 검토하고 신뢰하세요: treeline trust {{folder}}',
+  'agent.awaitsTrust':
+    '{{title}}이(가) {{files}}의 내용을 적용하게 되므로, 신뢰하기 전에는 여기서 시작할 수 없습니다.',
 
   'adapter.none': '{{title}}에는 설치할 어댑터가 없습니다.',
   'adapter.noNpm': '어댑터는 npm으로 설치하는데 PATH에 npm이 없습니다. npm이 포함된 Node.js를 설치하세요.',

@@ -1,6 +1,8 @@
 import { useRef, useState, type KeyboardEvent, type ReactNode, type SyntheticEvent } from 'react'
 import { flushSync } from 'react-dom'
 import { useShallow } from 'zustand/shallow'
+import { DEFAULT_RUNTIME } from '#shared/capabilities'
+import { TreelineError } from '#shared/errors'
 import { Button } from '../../../ui/Button'
 import { Dialog } from '../../../ui/Dialog'
 import { setDraft } from '../../../ui/drafts'
@@ -9,11 +11,12 @@ import { useAction } from '../../../ui/hooks'
 import { isSendKey, MODIFIER } from '../../../ui/keys'
 import { sayError, t } from '../../../ui/language'
 import { typedPath, withTilde } from '../../../ui/paths'
-import { useConfigReport } from '../../../data/config'
+import { useConfigReport, useConfigRevision } from '../../../data/config'
 import { focusComposer } from '../../../data/focus'
 import { closeDialog, openAgent } from '../../../data/navigation'
 import { recentProjects } from '../../../data/overview/queries'
 import { untilKnown, useOverview } from '../../../data/overview/store'
+import { useRuntimes } from '../../../data/runtimes'
 import { supervisor } from '../../../data/supervisor'
 import { useQuery } from '../../../data/use-query'
 import { AttachButton, AttachmentList, DropZone } from '../../common/attachments/Attachments'
@@ -23,17 +26,35 @@ import { CompletingTextArea } from '../../common/completion/CompletingTextArea'
 import { completionsFor } from '../../common/completion/completions'
 import { ConfigNotices } from '../../common/ConfigNotices'
 import { FolderField } from '../../common/FolderField'
+import { RuntimeField } from '../../common/runtimes'
 import { setFilter } from '../tree/store'
-import { edit, OptionFields, RosterFields, useForm } from './fields'
-import { budgetFault, EMPTY_FORM, folderFault, promptFault, rosterFaults, toNewSession } from './form'
+import { AgentTrust } from './AgentTrust'
+import { chooseRuntime, edit, OptionFields, RosterFields, useForm } from './fields'
+import {
+  budgetFault,
+  EMPTY_FORM,
+  folderFault,
+  promptFault,
+  rosterFaults,
+  runtimeOf,
+  shownFor,
+  takes,
+  toNewSession,
+} from './form'
 
 export function NewSessionDialog(): ReactNode {
-  const form = useForm()
+  const stored = useForm()
+  const runtimes = useRuntimes()
+  const isDemo = useOverview(({ app }) => app.demo)
+  const runtime = isDemo ? DEFAULT_RUNTIME : runtimeOf(stored, runtimes)
+  const isNative = runtime === DEFAULT_RUNTIME
+  const info = runtimes?.find(({ name }) => name === runtime)
+  const form = { ...shownFor(info, stored), runtime }
   const attachments = useAttachments('new-session')
   const home = useOverview(({ app }) => app.home)
   const recent = useOverview(useShallow(recentProjects))
-  const [triedIn, setTriedIn] = useState<string>()
-  const wasSubmitted = triedIn !== undefined
+  const [tried, setTried] = useState<string>()
+  const wasSubmitted = tried !== undefined
   const formRef = useRef<HTMLFormElement>(null)
   const { run, pending, error } = useAction()
 
@@ -47,13 +68,24 @@ export function NewSessionDialog(): ReactNode {
   const nameFaults = rosterFaults(form.roster)
   const isTeam = form.roster.length > 0
   const { report, fault: inspectionFault } = useConfigReport(faults.folder ? undefined : cwd)
+  const trust = useQuery(
+    'runtimes.awaitingTrust',
+    isNative || !report ? null : { name: runtime, cwd },
+    useConfigRevision(),
+  )
+  const untrusted = trust.asked?.cwd === cwd && trust.asked.name === runtime ? (trust.result ?? []) : []
   const busy = useQuery('folders.busy', faults.folder ? null : { path: cwd })
   const isBusy = busy.asked?.path === cwd && busy.result === true
   const worktree = form.worktree ?? isBusy
 
+  const refusal = error instanceof TreelineError ? error.coded.code : undefined
+  const isMended =
+    refusal === 'agent.untrusted' ? report?.trusted : refusal === 'agent.noAdapter' && info?.available
+  const attempt = JSON.stringify([cwd, runtime])
+
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault()
-    flushSync(() => setTriedIn(cwd))
+    flushSync(() => setTried(attempt))
     if ([...Object.values(faults), ...nameFaults].some(Boolean)) {
       const faulty = formRef.current?.querySelector<HTMLElement>('[aria-invalid=true]')
       faulty?.focus()
@@ -73,7 +105,7 @@ export function NewSessionDialog(): ReactNode {
       await untilKnown(session.leadId)
       setDraft(session.leadId, useForm.getState().prompt.slice(form.prompt.length))
       flushSync(() => {
-        edit(EMPTY_FORM)
+        edit({ ...EMPTY_FORM, runtime: stored.runtime })
         attachments.clearSent()
         closeDialog()
         setFilter('')
@@ -94,7 +126,7 @@ export function NewSessionDialog(): ReactNode {
             {(control) => (
               <CompletingTextArea
                 {...control}
-                completions={completionsFor(report)}
+                completions={completionsFor(isNative ? report : undefined)}
                 folder={report && cwd}
                 opens="down"
                 className="input new-session-prompt"
@@ -115,12 +147,18 @@ export function NewSessionDialog(): ReactNode {
           error={(wasSubmitted ? faults.folder : undefined) ?? inspectionFault}
           onChange={(typed) => edit({ folder: typed })}
         />
-        {report && <ConfigNotices cwd={cwd} report={report} unfolded />}
+        {!isDemo && <RuntimeField value={runtime} runtimes={runtimes ?? []} onChange={chooseRuntime} />}
+        {isNative && report && <ConfigNotices cwd={cwd} report={report} unfolded />}
+        {untrusted.length > 0 && <AgentTrust runtime={runtime} cwd={cwd} grants={untrusted} />}
         <OptionFields
+          form={form}
+          runtime={info}
           definitions={report?.agents ?? []}
           budgetFault={wasSubmitted ? faults.budget : undefined}
         />
-        <RosterFields definitions={report?.agents ?? []} faults={wasSubmitted ? nameFaults : []} />
+        {takes(info, 'team') && (
+          <RosterFields definitions={report?.agents ?? []} faults={wasSubmitted ? nameFaults : []} />
+        )}
         {isBusy && (
           <p className="muted" role="status">
             {t(
@@ -129,7 +167,9 @@ export function NewSessionDialog(): ReactNode {
           </p>
         )}
         <footer className="actions">
-          {triedIn === cwd && sayError(error) !== inspectionFault && <CommandError error={error} />}
+          {tried === attempt && sayError(error) !== inspectionFault && !isMended && (
+            <CommandError error={error} />
+          )}
           <Checkbox checked={worktree} onChange={(checked) => edit({ worktree: checked })}>
             {t('Work in a new git worktree')}
           </Checkbox>

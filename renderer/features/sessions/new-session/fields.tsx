@@ -5,6 +5,8 @@ import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
 import type { Definition } from '#shared/definitions'
 import { EFFORTS } from '#shared/models'
+import type { Offer } from '#shared/offer'
+import type { RuntimeInfo } from '#shared/runtimes'
 import { MAX_TEAMMATES } from '#shared/teams'
 import { Button, ToolbarButton } from '../../../ui/Button'
 import { ErrorText, Field, TextField, TextInput } from '../../../ui/Field'
@@ -12,7 +14,7 @@ import { MODE_CHOICES, modelChoices } from '../../../ui/labels'
 import { t } from '../../../ui/language'
 import { ModeSelect, plainChoices, Select, SelectField, type Choice } from '../../../ui/Select'
 import { useOverview } from '../../../data/overview/store'
-import { EMPTY_FORM, type Form, type RosterRow } from './form'
+import { EMPTY_FORM, takes, type Form, type RosterRow } from './form'
 
 /** Persisted, so that closing the dialog keeps what was typed. */
 export const useForm = create<Form>()(persist(() => EMPTY_FORM, { name: 'new-session' }))
@@ -26,16 +28,25 @@ addEventListener('storage', ({ key }) => {
   if (key === 'new-session') void useForm.persist.rehydrate()
 })
 
+/** A model's name means nothing to another runtime. */
+export function chooseRuntime({ name }: RuntimeInfo): void {
+  if (name !== useForm.getState().runtime) edit({ runtime: name, model: '' })
+}
+
 interface OptionFieldsProps {
+  form: Form
+  runtime: RuntimeInfo | undefined
   definitions: readonly Definition[]
   budgetFault: string | undefined
 }
 
 const UNSET = { value: '', label: t('From settings') } as const
+const AGENTS_CHOICE = { value: '', label: t('Agent’s choice') } as const
 
-export function OptionFields({ definitions, budgetFault }: OptionFieldsProps): ReactNode {
-  const { name, agent, model, effort, permissionMode, budget } = useForm()
-  const models = useOverview(({ app }) => app.models)
+export function OptionFields({ form, runtime, definitions, budgetFault }: OptionFieldsProps): ReactNode {
+  const { name, agent, effort, permissionMode, budget } = form
+  const offer = runtime?.choices
+  const efforts = offer?.efforts ?? EFFORTS
 
   return (
     <div className="new-session-options">
@@ -45,44 +56,64 @@ export function OptionFields({ definitions, budgetFault }: OptionFieldsProps): R
         value={name}
         onChange={(text) => edit({ name: text })}
       />
-      <TextField
-        label={t('Budget (USD)')}
-        error={budgetFault}
-        inputMode="decimal"
-        placeholder={UNSET.label}
-        value={budget}
-        onChange={(text) => edit({ budget: text })}
-      />
-      <SelectField
-        label={t('Lead agent')}
-        value={agent}
-        choices={[UNSET, ...agentChoices(definitions, agent)]}
-        onChange={(chosen) => edit({ agent: chosen })}
-      />
-      <SelectField
-        label={t('Model')}
-        value={model}
-        choices={[UNSET, ...modelChoices(models)]}
-        onChange={(chosen) => edit({ model: chosen })}
-      />
+      {takes(runtime, 'maxBudgetUsd') && (
+        <TextField
+          label={t('Budget (USD)')}
+          error={budgetFault}
+          inputMode="decimal"
+          placeholder={UNSET.label}
+          value={budget}
+          onChange={(text) => edit({ budget: text })}
+        />
+      )}
+      {takes(runtime, 'agent') && (
+        <SelectField
+          label={t('Lead agent')}
+          value={agent}
+          choices={[UNSET, ...agentChoices(definitions, agent)]}
+          onChange={(chosen) => edit({ agent: chosen })}
+        />
+      )}
+      <ModelField form={form} offered={offer?.models} />
       <Field label={t('Permission mode')}>
         {(control) => (
           <ModeSelect<Form['permissionMode']>
             {...control}
-            value={permissionMode}
-            choices={[UNSET, ...MODE_CHOICES]}
+            value={offer ? permissionMode || 'default' : permissionMode}
+            choices={
+              offer
+                ? MODE_CHOICES.filter(({ value }) => offer.modes.includes(value))
+                : [UNSET, ...MODE_CHOICES]
+            }
             onChange={(mode) => edit({ permissionMode: mode })}
           />
         )}
       </Field>
-      <SelectField
-        label={t('Effort')}
-        value={effort}
-        choices={[UNSET, ...plainChoices(EFFORTS)]}
-        onChange={(chosen) => edit({ effort: chosen })}
-      />
+      {takes(runtime, 'effort') && efforts.length > 0 && (
+        <SelectField
+          label={t('Effort')}
+          value={effort}
+          choices={[offer ? AGENTS_CHOICE : UNSET, ...plainChoices(efforts)]}
+          onChange={(chosen) => edit({ effort: chosen })}
+        />
+      )}
     </div>
   )
+}
+
+/** An agent lists its models only once it has run. Until then, a name can be typed. */
+function ModelField({ form, offered }: { form: Form; offered: Offer['models'] | undefined }): ReactNode {
+  const models = useOverview(({ app }) => app.models)
+  const field = {
+    label: t('Model'),
+    value: form.model,
+    // The runtime is kept with it, since the default one can change while the form is closed.
+    onChange: (model: string) => edit({ model, runtime: form.runtime }),
+  }
+  if (!offered) return <SelectField {...field} choices={[UNSET, ...modelChoices(models)]} />
+  if (offered.length === 0) return <TextField {...field} placeholder={AGENTS_CHOICE.label} />
+  const choices = offered.map(({ id, name }) => ({ value: id, label: name }))
+  return <SelectField {...field} choices={[AGENTS_CHOICE, ...choices]} />
 }
 
 interface RosterFieldsProps {

@@ -1,5 +1,7 @@
+import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import type { Effort } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
+import type { RuntimeInfo, RuntimeOption } from '#shared/runtimes'
 import { messageSchema, type NewSession } from '#shared/session-options'
 import { agentNameSchema, isReservedName } from '#shared/teams'
 import { t } from '../../../ui/language'
@@ -17,6 +19,8 @@ export interface Form {
   prompt: string
   /** Null until the user touches it, when the last session's folder stands in. */
   folder: string | null
+  /** The last one chosen, which outlasts its session. Null until there is one. */
+  runtime: string | null
   name: string
   model: string
   permissionMode: PermissionMode | ''
@@ -32,6 +36,7 @@ export interface Form {
 export const EMPTY_FORM: Form = {
   prompt: '',
   folder: null,
+  runtime: null,
   name: '',
   model: '',
   permissionMode: '',
@@ -40,6 +45,36 @@ export const EMPTY_FORM: Form = {
   budget: '',
   worktree: null,
   roster: [],
+}
+
+/** The chosen runtime if it is still listed, or else the first that works or is nearest to working. */
+export function runtimeOf({ runtime }: Form, runtimes: readonly RuntimeInfo[] | undefined): string {
+  if (!runtimes) return runtime ?? DEFAULT_RUNTIME
+  const found =
+    runtimes.find(({ name }) => name === runtime) ??
+    runtimes.find(({ available }) => available) ??
+    runtimes.find(({ lacks }) => lacks === 'adapter')
+  return found?.name ?? DEFAULT_RUNTIME
+}
+
+/** Until the runtime is known every option is sent, so that it is refused and not dropped. */
+export function takes(runtime: RuntimeInfo | undefined, option: RuntimeOption): boolean {
+  return runtime?.options.includes(option) ?? true
+}
+
+/** The form as it is shown for a runtime. What that lacks stays stored, in case the user switches back. */
+export function shownFor(runtime: RuntimeInfo | undefined, form: Form): Form {
+  const { modes, efforts } = runtime?.choices ?? {}
+  const offered = <Value extends string>(value: Value, values: readonly string[] | undefined): Value | '' =>
+    values?.includes(value) === false ? '' : value
+  return {
+    ...form,
+    permissionMode: offered(form.permissionMode, modes),
+    effort: takes(runtime, 'effort') ? offered(form.effort, efforts) : '',
+    budget: takes(runtime, 'maxBudgetUsd') ? form.budget : '',
+    agent: takes(runtime, 'agent') ? form.agent : '',
+    roster: takes(runtime, 'team') ? form.roster : [],
+  }
 }
 
 export function promptFault(prompt: string): string | undefined {
@@ -79,6 +114,7 @@ export function toNewSession(form: Form, cwd: string): NewSession {
   return {
     prompt: form.prompt,
     cwd,
+    runtime: form.runtime ?? undefined,
     name: form.name.trim() || undefined,
     model: form.model || undefined,
     permissionMode: form.permissionMode || undefined,

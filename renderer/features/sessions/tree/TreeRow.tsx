@@ -1,5 +1,6 @@
 import { Check, ChevronRight, RotateCw } from 'lucide-react'
 import { memo, type CSSProperties, type MouseEvent, type ReactNode } from 'react'
+import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import type { AgentId } from '#shared/ids'
 import {
   closingQuestion,
@@ -9,7 +10,7 @@ import {
   type Session,
   type TeamSummary,
 } from '#shared/sessions'
-import { ColorMark, Denials, AgentTypeBadge, KindBadge, SessionMarks } from '../../../ui/badges'
+import { ColorMark, Denials, AgentTypeBadge, KindBadge, RuntimeBadge, SessionMarks } from '../../../ui/badges'
 import { Button } from '../../../ui/Button'
 import { costLabel } from '../../../ui/format'
 import { useAction, useActivity } from '../../../ui/hooks'
@@ -154,6 +155,12 @@ interface SessionNameProps {
 }
 
 function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
+  // While Treeline runs every session itself, saying so on each row would only take room from the titles.
+  const isAmongOthers = useOverview(
+    ({ sessions }) =>
+      session.runtime === DEFAULT_RUNTIME &&
+      [...sessions.values()].some(({ runtime }) => runtime !== DEFAULT_RUNTIME),
+  )
   return (
     <>
       <span className="tree-name truncate" title={session.title}>
@@ -161,6 +168,7 @@ function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
       </span>
       <ColorMark agent={lead} />
       <SessionMarks session={session} />
+      {isAmongOthers && <RuntimeBadge runtime={session.runtime} />}
       <AgentTypeBadge agent={lead} />
       {session.team ? (
         <span className="tree-team numeric">{teamProgress(session.team)}</span>

@@ -1,0 +1,173 @@
+import { Download } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { runtimeTitle, type RuntimeInfo } from '#shared/runtimes'
+import { Button } from '../../ui/Button'
+import { Checkbox, ErrorText, Field } from '../../ui/Field'
+import { useAction } from '../../ui/hooks'
+import { rich, say, sayError, t } from '../../ui/language'
+import { withTilde } from '../../ui/paths'
+import { Select } from '../../ui/Select'
+import { useConfigRevision } from '../../data/config'
+import { useOverview } from '../../data/overview/store'
+import { installAdapter, passShellKey, useIsInstalling } from '../../data/runtimes'
+import { useQuery } from '../../data/use-query'
+
+const LACKS: Record<NonNullable<RuntimeInfo['lacks']>, string> = {
+  key: t('needs an API key'),
+  program: t('not available'),
+  adapter: t('needs its adapter'),
+}
+
+interface FieldProps {
+  value: string
+  runtimes: readonly RuntimeInfo[]
+  onChange: (runtime: RuntimeInfo) => void
+}
+
+/** The choice of a runtime, with what the chosen one lacks and who pays for it. */
+export function RuntimeField({ value, runtimes, onChange }: FieldProps): ReactNode {
+  const chosen = runtimes.find(({ name }) => name === value)
+  const choices = runtimes.map(({ name, title, lacks }) => ({
+    value: name,
+    label: lacks ? `${title} (${LACKS[lacks]})` : title,
+  }))
+  const choose = (name: string): void => {
+    const runtime = runtimes.find((each) => each.name === name)
+    if (runtime) onChange(runtime)
+  }
+  return (
+    <div className="stack">
+      <Field label={t('Run on')}>
+        {(control) => (
+          <Select
+            {...control}
+            value={value}
+            choices={chosen ? choices : [{ value, label: runtimeTitle(value) }]}
+            onChange={choose}
+          />
+        )}
+      </Field>
+      {chosen && <RuntimeNotes key={value} runtime={chosen} />}
+    </div>
+  )
+}
+
+function RuntimeNotes({ runtime }: { runtime: RuntimeInfo }): ReactNode {
+  const { available, choices, title, shellKey, options } = runtime
+  if (!available) return <RuntimeState runtime={runtime} />
+  if (!choices) return null
+  return (
+    <>
+      {shellKey && <ShellKeyChoice runtime={runtime} />}
+      <p className="muted small">
+        {shellKey?.isPassed
+          ? t('A key saved in Treeline is never passed on.')
+          : t('{{title}} signs in as it does in your terminal. A key saved in Treeline is never passed on.', {
+              title,
+            })}{' '}
+        {!options.includes('maxBudgetUsd') && t('It reports no cost, so no budget can stop it.')}
+      </p>
+    </>
+  )
+}
+
+export function ShellKeyChoice({ runtime }: { runtime: RuntimeInfo }): ReactNode {
+  const { title, shellKey } = runtime
+  const { run, error } = useAction()
+  if (!shellKey) return null
+  return (
+    <>
+      <Checkbox
+        checked={shellKey.isPassed}
+        onChange={(isPassed) => run(() => passShellKey(runtime, isPassed))}
+      >
+        <span>
+          {rich(
+            'Give {{title}} the {{variable}} from your shell. It then bills that key, not your subscription.',
+            {
+              title,
+              variable: <code>{shellKey.variables.join(', ')}</code>,
+            },
+          )}
+        </span>
+      </Checkbox>
+      <ErrorText>{sayError(error)}</ErrorText>
+    </>
+  )
+}
+
+interface StateProps {
+  runtime: RuntimeInfo
+  heading?: ReactNode
+  /** What to offer once it is available. */
+  children?: ReactNode
+}
+
+/** What a runtime runs or lacks, and the button that installs its adapter. */
+function RuntimeState({ runtime, heading, children }: StateProps): ReactNode {
+  const { name, title, available, lacks, installs, why } = runtime
+  const home = useOverview(({ app }) => app.home)
+  const isInstalling = useIsInstalling(name)
+  const { run, error } = useAction()
+  return (
+    <div className="stack">
+      <div className="row">
+        <div className="fill runtime-state">
+          {heading}
+          <p className="muted small">
+            {lacks === 'adapter'
+              ? rich('It needs an adapter: {{package}}, from npm into Treeline’s data folder.', {
+                  package: <code>{installs}</code>,
+                })
+              : withTilde(say(why), home)}
+          </p>
+        </div>
+        {installs && (
+          <Button
+            icon={Download}
+            label={t('Install the adapter for {{title}}', { title })}
+            pending={isInstalling}
+            onClick={() => run(() => installAdapter(name))}
+          >
+            {isInstalling ? t('Installing…') : t('Install')}
+          </Button>
+        )}
+        {available && children}
+      </div>
+      <ErrorText>{sayError(error)}</ErrorText>
+    </div>
+  )
+}
+
+interface ListProps {
+  runtimes: readonly RuntimeInfo[]
+  action?: (runtime: RuntimeInfo) => ReactNode
+  footer?: (runtime: RuntimeInfo) => ReactNode
+}
+
+/** Versions follow a moment later, since each program has to be asked. */
+export function RuntimeList({ runtimes, action, footer }: ListProps): ReactNode {
+  const { result: versions } = useQuery('runtimes.list', {}, useConfigRevision())
+  return (
+    <ul className="runtime-list panel">
+      {runtimes.map((runtime) => (
+        <li key={runtime.name} className="stack">
+          <RuntimeState
+            runtime={runtime}
+            heading={
+              <p>
+                <strong>{runtime.title}</strong>{' '}
+                <span className="muted small">
+                  {versions?.find(({ name }) => name === runtime.name)?.version}
+                </span>
+              </p>
+            }
+          >
+            {action?.(runtime)}
+          </RuntimeState>
+          {footer?.(runtime)}
+        </li>
+      ))}
+    </ul>
+  )
+}
