@@ -80,6 +80,8 @@ const command = <Result>(): MethodBuilder<'command', Result> => method('command'
 
 /** A whole id or a unique prefix. Where an agent is wanted, a session's id means its lead, and vice versa. */
 const id = z.string().trim().min(1, 'The id is empty.')
+/** For an imported session. By default, the one that it came from. */
+const runtime = z.string().optional()
 const path = z.string().refine(Boolean, because('request.noPath'))
 const cwd = path
 /** The client's environment. Without one, the user's login shell supplies it. */
@@ -172,6 +174,7 @@ export const METHODS = {
     text: messageSchema,
     attachments: attachmentsSchema.optional(),
     cwd: path.optional(),
+    runtime,
     env,
   }),
 
@@ -187,7 +190,7 @@ export const METHODS = {
   'agents.interrupt': command<Agent>().takes({ id }),
   'agents.stop': command<Agent>().takes({ id }),
   /** Gives the new agent. For an imported one that is the lead of a new session, started with `env` in `cwd`. */
-  'agents.retry': command<Agent>().takes({ id, env, cwd: path.optional() }),
+  'agents.retry': command<Agent>().takes({ id, env, cwd: path.optional(), runtime }),
   'agents.background': command<Agent>().takes({ id }),
   /** An agent that has ended forgets its conversation. The transcript keeps it. */
   'agents.clear': command<null>().takes({ id }),

@@ -176,6 +176,26 @@ export function isDelegate({ kind }: Pick<Agent, 'kind'>): boolean {
   return kind !== 'lead' && kind !== 'teammate'
 }
 
+type Placed = Pick<Agent, 'kind' | 'retryOf'>
+
+/** Whether its runtime started it by itself. Treeline starts the leads, retries and forks of every runtime. */
+export function isReported({ kind, retryOf }: Placed, can: Capabilities): boolean {
+  return kind === 'subagent' && !retryOf && !can.delegation
+}
+
+/** What can be done to one agent of a session. An outside agent's subagents answer to it alone. */
+export function capabilitiesOf(agent: Placed, can: Capabilities): Capabilities {
+  if (can.delegation || agent.kind === 'lead') return can
+  return isReported(agent, can)
+    ? { ...can, fork: false, message: false, stop: can.stopChild }
+    : { ...can, fork: false }
+}
+
+/** Where a denied call cannot be run again by itself, a lead is retried too, in its own conversation. */
+export function canBeRetried(agent: Pick<Agent, 'kind'>, can: Capabilities | undefined): boolean {
+  return isDelegate(agent) || (can !== undefined && can.retry && !can.replay)
+}
+
 /** Outside agents give one cost for the whole tree, so such a subagent has none of its own. */
 export function isCountedInLead({ parentId, usage }: Pick<Agent, 'parentId' | 'usage'>): boolean {
   return parentId !== null && usage.isUnreported === true

@@ -145,7 +145,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     }),
   )
 
-  const archive = new Archive({ ...base, runs, lifecycle, sessions, pool })
+  const archive = new Archive({ ...base, catalogue, runs, lifecycle, sessions, pool })
   const outlines = new Outlines(store)
   const timelines = new Timelines({ store, views, outlines, holds: new Holds(store, runs) })
   const inspector = new Inspector({ store, ledger, budgets }, outlines)

@@ -10,6 +10,7 @@ import { agentName } from '../format/sessions'
 import { absolute, examples } from '../arguments'
 import { report } from '../output'
 import { STDIN_FLAGS, withPipedInput } from '../piped-input'
+import { runtimeOption } from '../session-flags'
 import type { Supervisor } from '../supervisor'
 
 export function addAgentCommands(program: Command, supervisor: Supervisor): void {
@@ -77,12 +78,13 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     .description('start a denied agent again in the foreground, where it can ask')
     .argument('<agent>')
     .option('--cwd <dir>', 'for an imported agent: work here, in place of the original folder', absolute)
+    .addOption(runtimeOption())
     .addHelpText('after', examples('retry 9c41; treeline wait 3f2a', 'retry 9c41 --cwd ~/code/shop'))
-    .action(async (id: string, { cwd }: { cwd?: string }) => {
+    .action(async (id: string, { cwd, runtime }: { cwd?: string; runtime?: string }) => {
       const retry = await supervisor
-        .call('agents.retry', { id, cwd, env: clientEnvironment() })
+        .call('agents.retry', { id, cwd, runtime, env: clientEnvironment() })
         .catch(async (error: unknown) => {
-          const isRefused = error instanceof TreelineError && error.code === 'invalid' && !cwd
+          const isRefused = error instanceof TreelineError && error.code === 'invalid' && !cwd && !runtime
           if (!isRefused || (await supervisor.call('sessions.get', { id })).capabilities.retry) throw error
           throw new TreelineError('invalid', verbatim(`${error.message} Name another folder with --cwd.`))
         })

@@ -7,10 +7,17 @@ import { importProblems, importProgress, importSummary } from '../format/archive
 import { absolute, examples } from '../arguments'
 import { report, wantsJson, warn } from '../output'
 import { STDIN_FLAGS, withPipedInput } from '../piped-input'
+import { runtimeOption } from '../session-flags'
 import type { Supervisor } from '../supervisor'
 
 /** Off a terminal, each word of progress is a line of its own. */
 const LOGGED_PROGRESS_MS = 2000
+
+interface ContinueOptions {
+  cwd?: string
+  runtime?: string
+  stdin?: boolean
+}
 
 export function addTransferCommands(program: Command, supervisor: Supervisor): void {
   program
@@ -46,10 +53,11 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
     .argument('<id>')
     .argument('<text>', 'your next message')
     .option('--cwd <dir>', 'work here, in place of the original folder', absolute)
+    .addOption(runtimeOption())
     .option(...STDIN_FLAGS[0])
     .option(...STDIN_FLAGS[1])
-    .action(async (id: string, text: string, { cwd, stdin }: { cwd?: string; stdin?: boolean }) => {
-      const request = { id, ...(await withPipedInput(text, stdin)), cwd, env: clientEnvironment() }
+    .action(async (id: string, text: string, { cwd, runtime, stdin }: ContinueOptions) => {
+      const request = { id, ...(await withPipedInput(text, stdin)), cwd, runtime, env: clientEnvironment() }
       report(program, await supervisor.call('sessions.continue', request), (session) => [
         `Continuing as ${shortId(session.id)} (${session.title}).`,
       ])

@@ -1,8 +1,9 @@
 import { EventEmitter } from 'node:events'
-import type { AgentId } from '#shared/ids'
+import type { AgentId, SessionId } from '#shared/ids'
 import { coded, verbatim, word, type Coded } from '#shared/language/coded'
+import { isReported } from '#shared/sessions'
 import { parseCommand } from '#shared/slash-commands'
-import { notice, textBlock, textOf, textResult, withCode } from '#shared/transcript'
+import { notice, systemMessage, textBlock, textOf, textResult, withCode } from '#shared/transcript'
 import type { QueuedMessage, Outcome } from '../../runtimes/host'
 import { isRunning, type AgentRecord, type Phase } from '../store/agents'
 import type { Store } from '../store/store'
@@ -138,6 +139,31 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     })
   }
 
+  /**
+   * Interrupts every agent of an outside session, and tells those that Treeline started to go on. Their next
+   * runs wait until they may spend again.
+   */
+  suspend(sessionId: SessionId, why: Coded): void {
+    const { agents, sessions, transcripts, mail } = this.#store
+    const { capabilities } = sessions.get(sessionId)
+    this.#store.transaction(() => {
+      const active = agents.inSession(sessionId).filter(({ phase }) => phase === 'active')
+      const toResume = new Set(
+        active.flatMap(
+          ({ id }) => agents.lineage(id).find((each) => !isReported(each, capabilities))?.id ?? [],
+        ),
+      )
+      for (const agent of agents.inSession(sessionId).filter(isRunning).reverse()) {
+        const hasBegun = transcripts.lastSeq(agent.id) > 0
+        if (agent.phase === 'active') this.#halt(agent, why)
+        if (isReported(agent, capabilities)) this.#end(agent, 'stopped', why)
+        if (!toResume.has(agent.id)) continue
+        if (hasBegun) mail.post(agent, systemMessage(coded('told.goOn')))
+        this.#enter(agent, 'active')
+      }
+    })
+  }
+
   /** The agent ends only if it has no unread mail, and no child or timer is going to wake it. */
   #endTurn(agent: AgentRecord, phase: Phase, why: Coded, { readsMail = true } = {}): void {
     if (readsMail && this.#store.mail.unread(agent.id, 1).length > 0) {
@@ -227,11 +253,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     const [agent, parent] = this.#store.agents.lineage(id)
     if (!agent || !parent) return
     // A runtime that starts its own children also reports to their parents. Retries and forks are the supervisor's.
-    if (
-      !agent.retryOf &&
-      agent.kind !== 'fork' &&
-      !this.#store.sessions.get(agent.sessionId).capabilities.delegation
-    ) {
+    if (isReported(agent, this.#store.sessions.get(agent.sessionId).capabilities)) {
       if (parent.phase === 'waiting' && !this.expectsWakeUp(parent.id)) this.wake(parent.id)
       return
     }

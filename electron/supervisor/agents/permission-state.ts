@@ -2,7 +2,10 @@ import type { PermissionMode } from '#shared/permissions'
 import type { AgentRecord } from '../store/agents'
 
 /** An agent first, then its ancestors. */
-type Lineage = readonly Pick<AgentRecord, 'kind' | 'permissionMode' | 'background' | 'retryOf'>[]
+type Lineage = readonly Pick<
+  AgentRecord,
+  'kind' | 'permissionMode' | 'background' | 'retryOf' | 'outsideId'
+>[]
 
 const OVERRIDING_MODES: readonly PermissionMode[] = ['bypassPermissions', 'acceptEdits', 'auto', 'plan']
 
@@ -10,8 +13,15 @@ export function effectiveMode([agent, ...ancestors]: Lineage): PermissionMode {
   if (!agent) return 'default'
   const inherited = effectiveMode(ancestors)
   const mode = OVERRIDING_MODES.includes(inherited) ? inherited : (agent.permissionMode ?? inherited)
+  if (!agent.retryOf) return mode
   // A user who retries in the foreground wants to see the prompts.
-  return agent.retryOf && mode === 'dontAsk' ? 'default' : mode
+  if (ancestors.at(-1)?.outsideId) return withPrompts(mode)
+  return mode === 'dontAsk' ? 'default' : mode
+}
+
+/** For an outside agent, whose own judgement in auto or plan mode would only refuse the call again. */
+export function withPrompts(mode: PermissionMode): PermissionMode {
+  return mode === 'acceptEdits' || mode === 'bypassPermissions' ? mode : 'default'
 }
 
 /**

@@ -11,6 +11,7 @@ import type { Runs } from '../agents/runs'
 import type { Credentials } from '../credentials/credentials'
 import type { Environments } from '../credentials/environments'
 import { typedPath } from '../agents/folders'
+import type { Catalogue } from '../runtimes/catalogue'
 import type { Sessions } from '../sessions/sessions'
 import type { SettingsFile } from '../settings/settings'
 import type { WorkerPool } from '../workers/pool'
@@ -34,6 +35,7 @@ interface Dependencies {
   lifecycle: Lifecycle
   sessions: Sessions
   pool: WorkerPool
+  catalogue: Catalogue
 }
 
 /** The archive's modules, and the work that they do in the background between `start` and `stop`. */

@@ -1,10 +1,24 @@
-import { conflict } from '#shared/errors'
+import { DEFAULT_RUNTIME } from '#shared/capabilities'
+import { conflict, TreelineError } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import type { CheckedParams } from '#shared/methods'
 import { describeModel, resolveModel } from '#shared/models'
 import type { Environment, NewSession } from '#shared/session-options'
-import { notice, callsOf, systemMessage, textResult, type Content, type Entry, type HistoryEntry, type ReplyBlock, type ReplyEntry, type ResultEntry } from '#shared/transcript'
+import {
+  notice,
+  callsOf,
+  systemMessage,
+  textResult,
+  type Content,
+  type Entry,
+  type HistoryEntry,
+  type ReplyBlock,
+  type ReplyEntry,
+  type ResultEntry,
+} from '#shared/transcript'
 import { resolveFolder } from '../agents/folders'
+import type { Environments } from '../credentials/environments'
+import type { Catalogue } from '../runtimes/catalogue'
 import type { Sessions } from '../sessions/sessions'
 import type { SettingsFile } from '../settings/settings'
 import type { AgentRecord } from '../store/agents'
@@ -20,12 +34,20 @@ interface Dependencies {
   sessions: Sessions
   pool: WorkerPool
   settings: SettingsFile
+  catalogue: Catalogue
+  environments: Environments
+}
+
+interface Plan {
+  request: NewSession
+  /** The options that only Treeline's own runtime takes. */
+  native: () => Partial<NewSession> | Promise<Partial<NewSession>>
 }
 
 /** Creates the new session and returns its lead. Call it inside the command's transaction. */
 type Start = () => AgentRecord
 
-/** Starts sessions of Treeline's own from imported ones, which stay as they are. */
+/** Starts new sessions from imported ones, which stay as they are. */
 export class Continuations {
   readonly #deps: Dependencies
 
@@ -35,7 +57,7 @@ export class Continuations {
 
   async prepareContinuation(
     agent: AgentRecord,
-    { text, attachments, cwd, env }: CheckedParams<'sessions.continue'>,
+    { text, attachments, cwd, env, runtime: chosen }: CheckedParams<'sessions.continue'>,
   ): Promise<Start> {
     const { store, settings } = this.#deps
     const session = store.sessions.get(agent.sessionId)
@@ -44,15 +66,19 @@ export class Continuations {
     const name = agent.parentId ? agent.description : session.title
     const { models } = settings.current
     const model = describeModel(agent.model, models).isRetired ? undefined : resolveModel(agent.model, models)
-    const start = await this.#prepare(
-      { cwd: cwd ?? (await this.#folderOf(agent)), prompt: text, attachments, name, model },
-      env,
-    )
+    const request = { cwd: cwd ?? (await this.#folderOf(agent)), prompt: text, attachments, name }
+    const start = await this.#prepare(agent, chosen, env, { request, native: () => ({ model }) })
     return () => {
       // The prompt is queued as mail, so the history lands in the transcript before it.
       const lead = start()
       store.transcripts.append(lead, history)
-      if (!model && agent.model !== 'unknown') {
+      const { runtime, capabilities } = store.sessions.get(lead.sessionId)
+      if (runtime === this.#originOf(agent) && runtime !== DEFAULT_RUNTIME && !agent.parentId)
+        store.agents.updateBrief(lead.id, {
+          ...store.agents.brief(lead.id),
+          continues: session.sourceId ?? undefined,
+        })
+      if (capabilities.modelRequests && !model && agent.model !== 'unknown') {
         const told = coded('notice.modelReplaced', { wanted: agent.model, model: lead.model })
         store.transcripts.append(lead, [notice('warning', told)])
       }
@@ -62,15 +88,19 @@ export class Continuations {
 
   async prepareRetry(
     agent: AgentRecord,
-    { env, cwd: chosen }: CheckedParams<'agents.retry'>,
+    { env, cwd: chosen, runtime }: CheckedParams<'agents.retry'>,
   ): Promise<Start> {
     const { store, sessions, pool } = this.#deps
     const { task } = store.agents.brief(agent.id)
     if (!agent.parentId || task.trim() === '') throw conflict('runtime.read-only')
     const cwd = chosen ?? (await this.#folderOf(agent))
-    const { agents } = await pool.anyWorker.inspect(await sessions.folderContext({ cwd }, env))
-    const type = agents.find(({ name }) => name.toLowerCase() === agent.type.toLowerCase())?.name
-    const start = await this.#prepare({ cwd, prompt: task, name: agent.description, agent: type }, env)
+    const start = await this.#prepare(agent, runtime, env, {
+      request: { cwd, prompt: task, name: agent.description },
+      async native() {
+        const { agents } = await pool.anyWorker.inspect(await sessions.folderContext({ cwd }, env))
+        return { agent: agents.find(({ name }) => name.toLowerCase() === agent.type.toLowerCase())?.name }
+      },
+    })
     return () => {
       const denials = store.denialsBelow(agent.id)
       if (denials.length > 0 && denials.every(({ status }) => status === 'retried')) {
@@ -86,9 +116,35 @@ export class Continuations {
     return resolveFolder(cwd).catch(() => this.#deps.store.archive.get(sessionId).project)
   }
 
-  async #prepare(request: NewSession, env: Environment | undefined): Promise<Start> {
-    const { sessions } = this.#deps
-    const [prepared] = await sessions.prepare([request], env)
+  /** Treeline's own exports are in Claude Code's layout too. */
+  #originOf({ sessionId }: AgentRecord): string {
+    const { imports, sessions } = this.#deps.store
+    return imports.cursor(sessionId)?.isItemized ? DEFAULT_RUNTIME : sessions.get(sessionId).source
+  }
+
+  /** Unless a runtime was chosen, Treeline's own stands in for an origin that is not installed, given a key. */
+  async #prepare(
+    agent: AgentRecord,
+    chosen: string | undefined,
+    env: Environment | undefined,
+    { request, native }: Plan,
+  ): Promise<Start> {
+    const { sessions, catalogue, environments } = this.#deps
+    const wanted = chosen ?? this.#originOf(agent)
+    const found =
+      !chosen && catalogue.has(wanted)
+        ? await catalogue.describe(wanted, env ?? (await environments.loginShell()), { withVersion: false })
+        : undefined
+    const runtime = found?.available === false ? DEFAULT_RUNTIME : wanted
+    const options = runtime === DEFAULT_RUNTIME ? await native() : {}
+    const [prepared] = await sessions
+      .prepare([{ ...request, ...options, runtime }], env)
+      .catch((error: unknown) => {
+        const hasNeither = found && error instanceof TreelineError && error.code === 'no-key'
+        throw hasNeither
+          ? new TreelineError('no-key', coded('import.needsRuntime', { lack: found.why }))
+          : error
+      })
     if (!prepared) throw new Error('No session was prepared.')
     return () => {
       sessions.create(prepared)

@@ -10,14 +10,15 @@ import {
   type PermissionItem,
 } from '#shared/inbox'
 import { coded, word } from '#shared/language/coded'
+import { canBeRetried, isDelegate, isReported } from '#shared/sessions'
 import { callsOf, textBlock, textResult, type EntryBody, type MessageEntry } from '#shared/transcript'
 import type { Denial } from '../../runtimes/host'
 import type { Lifecycle } from '../agents/lifecycle'
-import type { AgentRecord } from '../store/agents'
+import { isRunning, type AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
 import type { OpenCall } from '../store/transcripts'
-import { checkRetriable, startRetry } from './retry'
+import { checkRetriable, retryInPlace, startRetry } from './retry'
 
 const STALE_MS = 60 * 60 * 1000
 const NO_WORKAROUND = 'Do not try for the same effect another way'
@@ -153,9 +154,20 @@ export class Denials {
   retry(original: AgentRecord): AgentId {
     const store = this.#store
     return store.transaction(() => {
+      const { capabilities } = store.sessions.get(original.sessionId)
+      const own = store.items
+        .ofAgent(original.id)
+        .filter(({ type, status }) => type === 'denial' && status === 'open')
+      if (!isDelegate(original) && canBeRetried(original, capabilities) && own.length > 0) {
+        retryInPlace(store, this.#lifecycle, original, own)
+        return original.id
+      }
       checkRetriable(store, original)
-      const parentCall = store.transcripts.callAwaiting(original.id)
-      this.#lifecycle.stop(original.id, coded('stop.toRetry'), { report: false })
+      // An outside agent answers its own calls, and must hear that its subagent has ended.
+      const reported = isReported(original, capabilities)
+      if (reported && isRunning(original) && !capabilities.stopChild) throw conflict('agent.atWork')
+      const parentCall = reported ? undefined : store.transcripts.callAwaiting(original.id)
+      this.#lifecycle.stop(original.id, coded('stop.toRetry'), { report: reported })
       const denials = store.denialsBelow(original.id)
       const childId = startRetry(store, this.#lifecycle, original, denials)
       for (const denial of denials) if (denial.status === 'open') store.items.resolve(denial, 'retried')

@@ -1,11 +1,13 @@
 import { conflict } from '#shared/errors'
 import { shortId, type AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
+import { coded } from '#shared/language/coded'
 import { isDelegate } from '#shared/sessions'
 import { callLabel } from '#shared/tool-calls'
-import { callsOf, textOf, type Entry, type ToolCall } from '#shared/transcript'
+import { callsOf, systemMessage, textOf, type Entry, type ToolCall } from '#shared/transcript'
 import { launch, newAgent } from '../agents/new-agent'
 import type { Lifecycle } from '../agents/lifecycle'
+import { effectiveMode, withPrompts } from '../agents/permission-state'
 import { describeDenial } from '../agents/reports'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
@@ -20,7 +22,10 @@ export function startRetry(
   const { beforeHandoffs, ...current } = store.agents.brief(original.id)
   const task = laterTask(store, original, denials) ?? current.task
   const brief = { ...current, task, definition: beforeHandoffs?.definition ?? current.definition }
-  const { sessionId, parentId, depth, kind, name, description, cwd, worktree } = original
+  const { sessionId, kind, name, description, cwd, worktree } = original
+  const { leadId, capabilities } = store.sessions.get(sessionId)
+  // Of an outside agent's tree, only the lead can be given the retry's report.
+  const { parentId, depth } = capabilities.delegation ? original : { parentId: leadId, depth: 1 }
   const { type, color, model, effort, permissionMode } = beforeHandoffs ?? original
   const retry = newAgent({
     sessionId,
@@ -44,6 +49,19 @@ export function startRetry(
   return retry.id
 }
 
+/** An outside agent's lead keeps its conversation, and tries its own denied calls again in a mode that asks. */
+export function retryInPlace(
+  store: Store,
+  lifecycle: Lifecycle,
+  lead: AgentRecord,
+  denials: readonly Item[],
+): void {
+  for (const denial of denials) store.items.resolve(denial, 'retried')
+  store.agents.update(lead, { permissionMode: withPrompts(effectiveMode([lead])), modeBeforePlan: null })
+  const calls = denials.slice(-MAX_NAMED).map(describeDenial).join('\n')
+  lifecycle.post(lead, { ...systemMessage(coded('told.retry', { calls })), opensTurn: true })
+}
+
 /** An agent used as a tool may have had several tasks. This finds the denied one, unless that was the first. */
 function laterTask(store: Store, { id }: AgentRecord, denials: readonly Item[]): string | undefined {
   const deniedAt = denials.findLast(({ status }) => status === 'open')?.createdAt ?? Infinity
@@ -55,8 +73,8 @@ function laterTask(store: Store, { id }: AgentRecord, denials: readonly Item[]):
   return task && (task.display ?? textOf(task.content))
 }
 
-function retryAgentOf(store: Store, { id, parentId }: AgentRecord): AgentRecord | undefined {
-  return parentId ? store.agents.children(parentId).find(({ retryOf }) => retryOf === id) : undefined
+function retryAgentOf(store: Store, { id, sessionId }: AgentRecord): AgentRecord | undefined {
+  return store.agents.inSession(sessionId).find(({ retryOf }) => retryOf === id)
 }
 
 export function checkRetriable(store: Store, agent: AgentRecord): void {

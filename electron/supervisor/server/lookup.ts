@@ -3,6 +3,8 @@ import { conflict, invalid, TreelineError } from '#shared/errors'
 import { shortId, type AgentId, type ItemId, type SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { coded, firstFew, joined, type Coded } from '#shared/language/coded'
+import { runtimeTitle } from '#shared/runtimes'
+import { capabilitiesOf } from '#shared/sessions'
 import { oneLine } from '#shared/text'
 import { sessionIdOf } from '../archive/import/protocol'
 import type { AgentRecord } from '../store/agents'
@@ -66,5 +68,8 @@ export function requireCapability(store: Store, id: SessionId, capability: Capab
 export function findAgentThatCan(capability: Capability, store: Store, prefix: string): AgentRecord {
   const agent = findAgent(store, prefix)
   requireCapability(store, agent.sessionId, capability)
+  const { capabilities, runtime } = store.sessions.get(agent.sessionId)
+  if (!capabilitiesOf(agent, capabilities)[capability])
+    throw conflict('runtime.leadOnly', { runtime: runtimeTitle(runtime), session: shortId(agent.sessionId) })
   return agent
 }

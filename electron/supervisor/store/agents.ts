@@ -43,6 +43,8 @@ export interface Brief {
   skill?: string
   /** For a tool agent that keeps its history: the tool whose later calls go to it. */
   thread?: string
+  /** For a lead: the outside agent's own id of the conversation that it starts with a copy of. */
+  continues?: string
   /** For a fork: how much of whose conversation it starts with. */
   inherits?: { from: AgentId; through: number }
   /** For an outside agent: the last running total of cost that it reported. */

@@ -102,6 +102,9 @@ export const EN = {
   'lookup.unknown': 'No {{noun}} has the id "{{id}}".',
   'runtime.unknown': 'There is no runtime called "{{name}}".',
   'runtime.unable': "This session's runtime, {{runtime}}, cannot do that.",
+  'runtime.leadOnly': '{{runtime}} cannot do that to a subagent. Try its session, {{session}}.',
+  'runtime.notOffered': '{{runtime}} does not offer "{{wanted}}" in this session. It offers: {{offered}}.',
+  'runtime.noneOffered': '{{runtime}} does not let that be changed in this session.',
   'runtime.read-only':
     'This session belongs to Claude Code, so Treeline only shows it. To take it further, use "Continue in Treeline" (treeline continue).',
 
@@ -130,6 +133,9 @@ export const EN = {
   // Import and export
   'import.alreadyOwn': "This session is Treeline's own. Send it a message to resume it.",
   'import.retried': 'This agent has been retried already.',
+  'import.needsRuntime': '{{lack}} Or add an API key, to go on in Treeline’s own runtime.',
+  'import.sameRuntime':
+    'This agent is retried in its own session, on {{runtime}}. Only an imported one can change its runtime.',
   'import.onlyElsewhere': 'Only an imported agent can be retried in another folder.',
 
   // Keys and addresses
@@ -389,6 +395,11 @@ export const KO: Record<keyof typeof EN, string> = {
   'lookup.unknown': 'ID “{{id}}”에 해당하는 {{noun}}을(를) 찾을 수 없습니다.',
   'runtime.unknown': '"{{name}}"(이)라는 런타임이 없습니다.',
   'runtime.unable': '이 세션의 런타임({{runtime}})은 그 작업을 할 수 없습니다.',
+  'runtime.leadOnly':
+    '{{runtime}}에서는 서브에이전트에 그렇게 할 수 없습니다. 세션 {{session}}에 시도하세요.',
+  'runtime.notOffered':
+    '{{runtime}}은(는) 이 세션에서 "{{wanted}}"을(를) 제공하지 않습니다. 제공하는 것: {{offered}}.',
+  'runtime.noneOffered': '{{runtime}}에서는 이 세션의 해당 설정을 바꿀 수 없습니다.',
   'runtime.read-only':
     '이 세션은 Claude Code의 것이어서 Treeline은 보여 주기만 합니다. 이어 가려면 "Treeline에서 계속"(treeline continue)을 사용하세요.',
 
@@ -412,6 +423,9 @@ export const KO: Record<keyof typeof EN, string> = {
 
   'import.alreadyOwn': 'Treeline의 세션입니다. 메시지를 보내면 재개됩니다.',
   'import.retried': '이미 다시 시도한 에이전트입니다.',
+  'import.needsRuntime': '{{lack}} 또는 API 키를 추가하면 Treeline 자체 런타임에서 이어 갈 수 있습니다.',
+  'import.sameRuntime':
+    '이 에이전트는 자기 세션의 {{runtime}}에서 다시 시도합니다. 가져온 에이전트만 런타임을 바꿀 수 있습니다.',
   'import.onlyElsewhere': '가져온 에이전트만 다른 폴더에서 다시 시도할 수 있습니다.',
 
   'key.badHeader': 'ANTHROPIC_CUSTOM_HEADERS의 {{line}}번째 줄은 로마자로 쓴 “이름: 값” 형식이어야 합니다.',

@@ -50,6 +50,8 @@ export const EN = {
   'stop.byUser': 'Stopped by the user.',
   'stop.byParent': 'Stopped by the agent above it.',
   'stop.atBudget': 'Stopped at its budget.',
+  'held.paused': 'Interrupted, since all sessions were paused.',
+  'held.budget': 'Interrupted, since a budget was reached.',
 
   // A tool's result in a few words
   'summary.lines': '{{count}} lines',
@@ -137,6 +139,10 @@ export const EN = {
   'told.begunElsewhere': 'This conversation was begun in Claude Code.',
   'told.continued':
     'The conversation now goes on in Treeline. Use only the tools that you have now, and read a file again before you edit it.',
+  'told.goOn':
+    'You were interrupted for a while, and so were any subagents of yours. Check what is done, and go on with the rest.',
+  'told.retry':
+    'The user can now be asked for permission. Try again what was denied, and finish the task:\n{{calls}}',
   'told.summary': 'A summary of the conversation so far:\n\n{{summary}}',
   'told.team':
     'You lead a team that the user chose. Split the goal into tasks with TaskCreate, and give each an owner. Teammates are idle, and know nothing of the goal, until a task or a message reaches them.\n{{roster}}',
@@ -335,6 +341,8 @@ export const KO: Record<Exclude<keyof typeof EN, `${string}_one`>, string> = {
   'stop.byUser': '사용자가 중지했습니다.',
   'stop.byParent': '상위 에이전트가 중지했습니다.',
   'stop.atBudget': '예산에 도달해 중지되었습니다.',
+  'held.paused': '모든 세션이 일시 정지되어 중단되었습니다.',
+  'held.budget': '예산에 도달해 중단되었습니다.',
 
   'summary.lines': '{{count}}줄',
   'summary.range': '{{total}}줄 중 {{range}}줄',
@@ -405,6 +413,10 @@ export const KO: Record<Exclude<keyof typeof EN, `${string}_one`>, string> = {
   'told.begunElsewhere': '이 대화는 Claude Code에서 시작되었습니다.',
   'told.continued':
     '이제 Treeline에서 대화를 이어 갑니다. 지금 가진 도구만 쓰고, 파일을 편집하기 전에 다시 읽으세요.',
+  'told.goOn':
+    '작업이 잠시 중단되었고, 서브에이전트가 있었다면 함께 중단되었습니다. 끝난 부분을 확인하고 나머지를 이어서 하세요.',
+  'told.retry':
+    '이제 사용자에게 권한을 물을 수 있습니다. 거부된 호출을 다시 시도하고 작업을 마치세요:\n{{calls}}',
   'told.summary': '지금까지의 대화 요약:\n\n{{summary}}',
   'told.team':
     '사용자가 고른 팀을 이끕니다. TaskCreate로 목표를 작업으로 나누고 각각 담당자를 정하세요. 팀원은 작업이나 메시지를 받기 전까지 유휴 상태이며 목표를 알지 못합니다.\n{{roster}}',

@@ -1,6 +1,7 @@
 import type { Capability } from '#shared/capabilities'
 import { conflict, invalid } from '#shared/errors'
 import { coded } from '#shared/language/coded'
+import { runtimeTitle } from '#shared/runtimes'
 import type { Agent } from '#shared/sessions'
 import { encodeAttachments } from '../../agents/user-message'
 import { forkDirective } from '../../agents/new-agent'
@@ -59,14 +60,17 @@ export function agentHandlers(modules: Modules): Handlers<'agents'> {
       ),
     'agents.background': ({ id }, exchange) =>
       changeAgent('delegation', id, exchange, (agent) => delegation.sendToBackground(agent)),
-    'agents.retry': async ({ id, env, cwd }, { commit }) => {
+    'agents.retry': async ({ id, env, cwd, runtime }, { commit }) => {
       const agent = findAgent(store, id)
-      if (store.sessions.get(agent.sessionId).capabilities.retry) {
+      const session = store.sessions.get(agent.sessionId)
+      if (session.capabilities.retry) {
+        if (runtime && runtime !== session.runtime)
+          throw invalid('import.sameRuntime', { runtime: runtimeTitle(session.runtime) })
         if (cwd) throw invalid('import.onlyElsewhere')
-        if (env) environments.offer(store.sessions.get(agent.sessionId), env)
+        if (env) environments.offer(session, env)
         return commit(() => views.agent(denials.retry(agent)))
       }
-      const start = await archive.continuations.prepareRetry(agent, { id, env, cwd })
+      const start = await archive.continuations.prepareRetry(agent, { id, env, cwd, runtime })
       return commit(() => views.agent(start().id))
     },
     'agents.clear': ({ id }, { commit }) =>
