@@ -30,6 +30,7 @@ type PlainKind =
   | 'no-environment'
   | 'has-question'
   | 'has-plan'
+  | 'in-terminal'
   | 'team-idle'
   | 'reached-limit'
   | 'paused-at-limit'

@@ -14,6 +14,7 @@ export type Item =
   | SessionVariant<'limit', ReachedLimit>
   | SessionVariant<'pause', { limit: 'api'; cause: PauseCause; detail: string }>
   | SessionVariant<'environment', { limit: 'environment'; names: string[] }>
+  | SessionVariant<'terminal', TerminalWait>
 
 export type ItemType = keyof typeof KINDS
 export type ItemOf<T extends ItemType> = Extract<Item, { type: T }>
@@ -31,6 +32,7 @@ export const KINDS = {
   limit: 'budget',
   pause: 'budget',
   environment: 'budget',
+  terminal: 'terminal',
 } as const
 
 export type ItemStatus =
@@ -74,6 +76,15 @@ type CallVariant<Type extends ItemType, Input, Cause = null> = Variant<Type, Inp
 
 /** About a whole session. The protocol has the fields of a call on every item, so here they are empty. */
 type SessionVariant<Type extends ItemType, Input> = Variant<Type, Input> & { callId: ''; tool: '' }
+
+/** A watched session waits for something that can be answered only in its terminal. */
+type TerminalWait = Readonly<{
+  /** In Claude Code's words. */
+  waitingFor: string | null
+  since: number
+  /** The call that it asks about, if it can be no other. */
+  call: Call | null
+}>
 
 /** What always allowing a call does, or would do. */
 export interface AlwaysAllow {

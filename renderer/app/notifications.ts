@@ -103,15 +103,17 @@ interface SessionEvent {
  */
 function eventsBetween(before: IndexedOverview, after: IndexedOverview, horizon: number): SessionEvent[] {
   const isFollowed = (session: Session | undefined): boolean => {
-    if (!session || session.archived || !session.capabilities.live) return false
+    if (!session || session.archived) return false
     const known = before.sessions.get(session.id)
     return known ? !known.archived : session.createdAt > horizon
   }
   const arrived = [...(after.items === before.items ? [] : after.items.values())]
     .filter(({ id, sessionId }) => !before.items.has(id) && isFollowed(after.sessions.get(sessionId)))
+    // A denial that was read from a transcript may be long past.
+    .filter(({ kind, sessionId }) => kind !== 'denial' || after.sessions.get(sessionId)?.capabilities.live)
     .map(({ id, sessionId }) => ({ sessionId, itemId: id }))
   const finished = [...after.sessions.values()]
-    .filter((session) => hasFinished(session) && isFollowed(session))
+    .filter((session) => session.capabilities.live && hasFinished(session) && isFollowed(session))
     .filter(({ id }) => before.sessions.get(id)?.running ?? true)
     .map(({ id }) => ({ sessionId: id }))
   return [...arrived, ...finished]

@@ -26,6 +26,7 @@ const HEADINGS: Record<ItemType, string> = {
   limit: 'Limit reached',
   pause: 'Paused',
   environment: 'Paused',
+  terminal: 'Waiting in its terminal',
 }
 
 export function itemHeading(item: Item): Span {
@@ -41,6 +42,8 @@ export function itemDetails(item: Item): Line[] {
   if (item.kind === 'question') return item.input.questions.flatMap(questionLines)
   if (item.kind === 'plan') return [indent(item.input.plan)]
   const reason = styled('dim', indent(item.reason))
+  if (item.type === 'terminal' && item.input.call)
+    return [styled('bold', indent(callInFull(item.input.call))), reason]
   if (!isPermissionItem(item)) return [reason]
   const call = item.diff
     ? diffLines(item.diff)
@@ -103,6 +106,8 @@ function settlingCommands(item: Item, owners: Owners): Command[] {
       ]
     case 'denial':
       return [...recoveries(item, owners), [`deny ${id}`, 'dismiss it']]
+    case 'terminal':
+      return []
     case 'limit':
       return [[`allow ${id}`, 'raise the limit'], stop]
     case 'pause':

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process'
-import { readFileSync } from 'node:fs'
+import { readFileSync, readlinkSync } from 'node:fs'
 import { readdir, readFile } from 'node:fs/promises'
 import { uptime } from 'node:os'
 import { setTimeout as delay } from 'node:timers/promises'
@@ -81,6 +81,21 @@ export function isAlive(pid: number): boolean {
   } catch {
     return false
   }
+}
+
+/** When a process started, in the kernel's ticks, which no change of the clock moves. Only Linux tells. */
+export function startTicksOf(pid: number): string | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8')
+    return stat.slice(stat.lastIndexOf(')') + 2).split(' ')[19]
+  } catch {
+    return undefined
+  }
+}
+
+/** On Linux, the namespace in which this process's ids hold. A container has its own. */
+export function pidNamespace(): string | undefined {
+  return process.platform === 'linux' ? readlinkSync('/proc/self/ns/pid') : undefined
 }
 
 const GRACE_MS = 2000

@@ -98,6 +98,8 @@ function waitingFor(count: number): Status {
 function requesting(item: Item, cwd: string): Activity {
   if (item.type === 'question') return { kind: 'has-question' }
   if (item.type === 'idle-team') return { kind: 'team-idle' }
+  if (item.type === 'terminal')
+    return item.input.call ? asking(item.input.call, cwd) : { kind: 'in-terminal' }
   if (item.type === 'plan') return { kind: 'has-plan' }
   if (item.type === 'environment') return { kind: 'no-environment' }
   if (item.type === 'limit') return { kind: 'reached-limit' }

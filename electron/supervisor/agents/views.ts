@@ -39,13 +39,17 @@ export class Views {
     const board = this.#store.teams.summary(id)
     const lastEntry = (agent: AgentRecord): Entry | undefined =>
       this.#store.transcripts.before(agent.id, Number.MAX_SAFE_INTEGER, 1)[0]
+    const isInferred = (agent: AgentRecord): boolean =>
+      !capabilities.live &&
+      isRunning(agent) &&
+      !items.some(({ agentId, kind }) => agentId === agent.id && kind !== 'denial')
     // Treeline counts its own requests and an imported session's, but an outside agent may report none.
     const charged =
       capabilities.message && !capabilities.modelRequests ? this.#store.requests.chargedIn(id) : undefined
     const agents = records.map((record) => ({
       ...this.#describe(record, records, items, tasks, denials.get(record.id) ?? 0),
       ...(charged?.has(record.id) === false && { usage: UNREPORTED }),
-      ...(!capabilities.live && isRunning(record) && inferredStatus(record, lastEntry(record), records)),
+      ...(isInferred(record) && inferredStatus(record, lastEntry(record), records)),
     }))
     const [lead] = agents
     if (!lead) throw new Error(`The session ${id} has no lead.`)

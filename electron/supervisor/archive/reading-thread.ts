@@ -3,8 +3,9 @@ import { join } from 'node:path'
 import { setImmediate, setTimeout as delay } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import { createBirpc } from 'birpc'
+import type { SessionId } from '#shared/ids'
 import type { Batch } from '../store/imports'
-import type { ArchiveHost, Job, Progress } from './import/protocol'
+import type { ArchiveHost, Job, Progress, TerminalState } from './import/protocol'
 import type { Indexable } from '../store/search'
 import type { Store } from '../store/store'
 import type { Runs } from '../agents/runs'
@@ -32,6 +33,7 @@ export interface Listener {
   /** Runs in the batch's transaction. */
   written: (batch: Batch, added: { session: boolean; subagents: number }) => void
   progress?: (progress: Progress) => void
+  states?: (states: Map<SessionId, TerminalState>) => void
 }
 
 /** Runs a job in a thread of its own and commits what it reads, until the job is done or `signal` aborts. */
@@ -80,6 +82,7 @@ export async function runReadingThread(
       return outcomes
     },
     progress: (progress) => Promise.resolve(listener.progress?.(progress)),
+    states: (states) => Promise.resolve(signal.aborted ? undefined : listener.states?.(states)),
   }
   const thread = new Worker(join(programs, 'reader.js'), {
     workerData: job,

@@ -1,20 +1,32 @@
+import { EventEmitter } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
 import type { Logger } from 'pino'
+import type { SessionId } from '#shared/ids'
 import { coded } from '#shared/language/coded'
+import type { TerminalState } from './import/protocol'
 import { runReadingThread, type ReadingDependencies } from './reading-thread'
+import { WaitingItems } from './waiting-items'
 
 const RESTART_MS = 5000
 const UNWATCHED = coded('stop.unwatched')
 
-/** Keeps the sessions that Claude Code is running in the live view, for as long as the user wants that. */
-export class Watcher {
+/**
+ * Keeps the sessions that Claude Code is running in the live view, for as long as the user wants that. It emits
+ * `state` when the process of one changes what it does, and with null when none runs it any more.
+ */
+export class Watcher extends EventEmitter<{ state: [SessionId, TerminalState | null] }> {
   readonly #deps: ReadingDependencies
   readonly #log: Logger
+  readonly #waiting: WaitingItems
+  #states = new Map<SessionId, TerminalState>()
   #controller = new AbortController()
 
   constructor(deps: ReadingDependencies, log: Logger) {
+    super()
     this.#deps = deps
     this.#log = log
+    this.#waiting = new WaitingItems(deps.store, log)
   }
 
   /** Null turns it off, and the watched sessions go to the archive. */
@@ -29,6 +41,7 @@ export class Watcher {
         store.archive.set(id, 'archived', true)
       }
     })
+    this.#waiting.follow(new Map())
     this.start()
     changed()
   }
@@ -43,6 +56,15 @@ export class Watcher {
 
   stop(): void {
     this.#controller.abort()
+    this.#waiting.stop()
+  }
+
+  #setStates(states: Map<SessionId, TerminalState>): void {
+    const before = this.#states
+    this.#states = states
+    for (const id of new Set([...before.keys(), ...states.keys()]))
+      if (!isDeepStrictEqual(before.get(id), states.get(id))) this.emit('state', id, states.get(id) ?? null)
+    this.#waiting.follow(states)
   }
 
   async #follow(path: string, signal: AbortSignal): Promise<void> {
@@ -53,6 +75,7 @@ export class Watcher {
         for (const id of store.archive.watched()) store.imports.abandon(id, UNWATCHED)
       })
       await runReadingThread(this.#deps, { kind: 'watch', path }, signal, {
+        states: (states) => this.#setStates(states),
         written({ sessionId, entries }) {
           // One that the user has archived stays there until something happens in it.
           if (entries.length > 0 || !store.archive.get(sessionId).watched)

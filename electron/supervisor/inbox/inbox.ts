@@ -104,6 +104,7 @@ export class Inbox {
 
   #settle(item: Item, work: () => void): void {
     requireOpen(item)
+    if (item.type === 'terminal') throw conflict('waiting.answerThere')
     this.#store.transaction(work)
   }
 

@@ -5,6 +5,7 @@ import * as landing from './landing'
 import * as notices from './notices'
 import * as reasons from './reasons'
 import * as runtimes from './runtimes'
+import * as watching from './watching'
 
 export const ENGLISH_CODES = {
   text: '{{text}}',
@@ -15,6 +16,7 @@ export const ENGLISH_CODES = {
   ...notices.EN,
   ...reasons.EN,
   ...runtimes.EN,
+  ...watching.EN,
 } as const
 
 export const KOREAN_CODES = {
@@ -24,5 +26,6 @@ export const KOREAN_CODES = {
   ...landing.KO,
   ...notices.KO,
   ...reasons.KO,
+  ...watching.KO,
   ...runtimes.KO,
 }

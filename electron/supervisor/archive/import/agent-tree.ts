@@ -7,6 +7,7 @@ import type { EntryBody } from '#shared/transcript'
 import type { ImportedAgent } from '../../store/imports'
 import { LEAD } from './discover'
 import type { LineOf, Meta, Line } from './format'
+import type { Liveness } from './liveness'
 import { agentIdOf } from './protocol'
 import { Spawns, type Ending, type Spawn } from './spawns'
 
@@ -43,8 +44,7 @@ interface SessionFacts {
   cwd: string
   /** For agents whose lines have no time. */
   modifiedAt: number
-  /** Claude Code seems to be writing still, so an unfinished turn is taken to be under way. */
-  isLive: boolean
+  liveness: Liveness | null
 }
 
 /** A session's agents, arranged as a tree from what has been read so far. */
@@ -96,7 +96,7 @@ export class AgentTree {
       return agent
     }
     for (const member of members) visit(member, [])
-    return waitingForChildren([...described.values()])
+    return waitingForChildren([...described.values()], facts.liveness?.isBusy ?? false)
   }
 
   #findWithEntries(key: string | undefined): SourceAgent | undefined {
@@ -121,7 +121,7 @@ export class AgentTree {
     const createdAt = member.firstAt ?? parent?.createdAt ?? this.withEntries[0]?.firstAt ?? facts.modifiedAt
     const updatedAt = member.lastAt ?? createdAt
     const kind = parent ? kindOf(member, spawn) : 'lead'
-    const { phase, result, why } = this.#phaseOf(member, facts.isLive)
+    const { phase, result, why } = this.#phaseOf(member, facts.liveness)
     return {
       id,
       task,
@@ -155,8 +155,9 @@ export class AgentTree {
     }
   }
 
-  #phaseOf(member: SourceAgent, isLive: boolean): Pick<ImportedAgent, 'phase' | 'result' | 'why'> {
+  #phaseOf(member: SourceAgent, liveness: Liveness | null): Pick<ImportedAgent, 'phase' | 'result' | 'why'> {
     const { key, turn, result, why, exported, meta, lastAt = 0 } = member
+    const isLive = liveness !== null && (member.lastAt ?? Infinity) >= liveness.since
     if (exported?.phase) return { phase: exported.phase, result: exported.result ?? null }
     if (turn === 'failed' || turn === 'stopped') return { phase: turn, result, why }
     const outcome = this.spawns.outcomeOf(key)
@@ -177,11 +178,15 @@ function kindOf({ exported, meta, teammateName }: SourceAgent, spawn: Spawn | un
   return teammateName !== undefined || spawn?.inTeam ? 'teammate' : 'subagent'
 }
 
-/** A completed agent with a running child is waiting for that child's report. `agents` are parents first. */
-function waitingForChildren(agents: ImportedAgent[]): ImportedAgent[] {
+/**
+ * A completed agent with a running child is waiting for that child's report, and work that no transcript shows is
+ * the lead's. `agents` are parents first.
+ */
+function waitingForChildren(agents: ImportedAgent[], isBusy: boolean): ImportedAgent[] {
+  const isUnexplained = isBusy && !agents.some(({ phase }) => phase === 'waiting')
   const awaited = new Set<AgentId | null>()
   for (const agent of agents.toReversed()) {
-    if (agent.phase === 'completed' && awaited.has(agent.id)) {
+    if ((agent.phase === 'completed' && awaited.has(agent.id)) || (isUnexplained && !agent.parentId)) {
       Object.assign(agent, { phase: 'waiting', result: null, why: null, endedAt: null })
     }
     if (agent.phase === 'waiting') awaited.add(agent.parentId)

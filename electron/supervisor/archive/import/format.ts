@@ -8,7 +8,7 @@ import { textBlock, type Content, type ReplyBlock } from '#shared/transcript'
 // What Treeline reads of Claude Code's files. The format is unpublished and changes with its versions, so
 // every field is optional, and one of an unexpected shape counts as absent.
 
-function maybe<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
+export function maybe<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
   return schema.optional().catch(undefined)
 }
 

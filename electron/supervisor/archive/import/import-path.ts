@@ -52,7 +52,7 @@ export async function importPath({ path }: Job, host: ArchiveHost): Promise<void
       if (cursor) idle.add(source)
       if (cursor?.fingerprint !== fingerprintOf(source)) {
         const reader = new SessionReader(source, cursor && (await corrected(cursor, source, host)))
-        for (const batch of reader.read(summaries.addTo(source), false, stats)) {
+        for (const batch of reader.read(summaries.addTo(source), null, stats)) {
           if (batch.entries.length > 0) idle.delete(source)
           group.set(batch, source)
           if ((weight += weightOf(batch.entries)) >= GROUP_WEIGHT) await flush()

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import type { ImportProblem } from '#shared/archive'
 import type { SessionId, AgentId } from '#shared/ids'
 import type { Batch, Cursor, ImportedEntry } from '../../store/imports'
+import type { SessionFile } from '../session-files'
 
 /** What a reading thread is started with. */
 export interface Job {
@@ -18,6 +19,11 @@ export interface Progress {
   problems: ImportProblem[]
 }
 
+/** What the process that runs a session is doing, since the time `at`. */
+export interface TerminalState extends Pick<SessionFile, 'status' | 'waitingFor'> {
+  at: number
+}
+
 /** What a reading thread asks of the supervisor, the database's only writer. */
 export interface ArchiveHost {
   cursors(ids: SessionId[]): Promise<(Cursor | undefined)[]>
@@ -28,6 +34,8 @@ export interface ArchiveHost {
   /** For each: false, with nothing written, if its session has changed since the batch before it. */
   write(batches: Batch[]): Promise<boolean[]>
   progress(progress: Progress): Promise<void>
+  /** Every watched session that a process runs, whenever one of them has changed. */
+  states(states: Map<SessionId, TerminalState>): Promise<void>
 }
 
 /** The bytes read and the problems found, whether or not they led to a batch. */

@@ -11,6 +11,7 @@ import { LEAD, MODEL_CALLS, modifiedAt, openingOf, sizeOf, type Source, type Sou
 import type { SourceAgent } from './agent-tree'
 import { checkLine, digestOf, timeOf, type Line } from './format'
 import { Interpreter } from './interpreter'
+import type { Liveness } from './liveness'
 import { JsonLines, type JsonLine } from './json-lines'
 
 /** A batch of this weight holds the supervisor for about 10 ms. */
@@ -61,8 +62,8 @@ export class SessionReader {
     return this.#interpreter.tree.lead.exported !== undefined
   }
 
-  /** While `isLive`, an unfinished line or turn is taken to be under way. */
-  *read(source: Source, isLive: boolean, stats: ReadStats): Generator<Batch> {
+  /** With `liveness`, an unfinished turn is under way. Without, it was cut off. */
+  *read(source: Source, liveness: Liveness | null, stats: ReadStats): Generator<Batch> {
     // An export without the list of requests is older than one with it.
     if (this.#cursor?.isItemized && !source.files[0]?.head.isItemized) return
     let isWhole = true
@@ -79,7 +80,7 @@ export class SessionReader {
           stats.bytes += line.bytes
           const fault = this.#take(line, source, file, isShown)
           if (fault) stats.problems.push({ path: file.path, line: line.number, ...worded(fault) })
-          if (this.#pendingWeight >= BATCH_WEIGHT) yield this.#batch(source, isLive, null)
+          if (this.#pendingWeight >= BATCH_WEIGHT) yield this.#batch(source, liveness, null)
         }
       } catch (error) {
         isWhole = false
@@ -93,7 +94,7 @@ export class SessionReader {
     }
     if (this.#interpreter.tree.withEntries.length === 0) return
     // A live session's states are provisional, so it is to be read again even if its files stay as they are.
-    yield this.#batch(source, isLive, isWhole && !isLive ? fingerprintOf(source) : null)
+    yield this.#batch(source, liveness, isWhole && !liveness ? fingerprintOf(source) : null)
   }
 
   #isOlderCopy(lead: JsonLines): boolean {
@@ -183,13 +184,13 @@ export class SessionReader {
     }
   }
 
-  #batch(source: Source, isLive: boolean, fingerprint: string | null): Batch {
+  #batch(source: Source, liveness: Liveness | null, fingerprint: string | null): Batch {
     const { tree, counter, titles, forkedFrom } = this.#interpreter
     const { withEntries, lead } = tree
     const title = titles.best ?? (oneLine(withEntries[0]?.task ?? '', 80) || 'Untitled session')
     const cwd = lead.cwd ?? withEntries.find((member) => member.cwd)?.cwd ?? source.folder
     const agents = tree
-      .describe({ title, cwd, isLive, modifiedAt: Math.floor(modifiedAt(source)) })
+      .describe({ title, cwd, liveness, modifiedAt: Math.floor(modifiedAt(source)) })
       .filter((agent) => !isDeepStrictEqual(this.#sent.get(agent.id), agent))
     for (const agent of agents) this.#sent.set(agent.id, agent)
     // An agent with requests but no entries has no row, so the lead is charged.

@@ -36,7 +36,8 @@ export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
   return {
     'inbox.allow': ({ id, scope, note, env }, exchange) =>
       settleItem(id, exchange, (item) => {
-        requireCapability(store, item.sessionId, item.kind === 'denial' ? 'replay' : 'live')
+        if (item.type !== 'terminal')
+          requireCapability(store, item.sessionId, item.kind === 'denial' ? 'replay' : 'live')
         if (env && item.type === 'pause') lendKey(env)
         inbox.allow(item, scope, note)
         if (item.type === 'environment') environments.settle(item, env)

@@ -5,6 +5,7 @@ import {
   CornerDownRight,
   MessageCircleQuestionMark,
   ShieldQuestionMark,
+  SquareTerminal,
   Wallet,
   type LucideIcon,
 } from 'lucide-react'
@@ -117,4 +118,5 @@ export const LOOKS: Record<ItemType, Look> = {
   limit: { icon: Wallet, tone: 'warning' },
   pause: { icon: CirclePause, tone: 'warning' },
   environment: { icon: CirclePause, tone: 'warning' },
+  terminal: { icon: SquareTerminal, tone: 'warning' },
 }

@@ -6,10 +6,11 @@ import { EnvironmentCard, LimitCard, PauseCard } from './HoldCards'
 import { PlanCard } from './PlanCard'
 import { PromptCard } from './PromptCard'
 import { QuestionCard } from './QuestionCard'
+import { TerminalCard } from './TerminalCard'
 
 /** A settled prompt needs no card, since its call's row shows what happened. */
 export function hasCard({ kind, status }: Item): boolean {
-  return status === 'open' || kind !== 'permission'
+  return status === 'open' || (kind !== 'permission' && kind !== 'terminal')
 }
 
 export function ItemCard({ item }: { item: Item }): ReactNode {
@@ -33,6 +34,8 @@ export function GroupCard({ items }: { items: Items }): ReactNode {
     case 'question':
     case 'idle-team':
       return <QuestionCard item={item} />
+    case 'terminal':
+      return <TerminalCard item={item} />
     case 'plan':
       return <PlanCard item={item} />
   }

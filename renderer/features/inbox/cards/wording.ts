@@ -4,7 +4,7 @@ import { coded } from '#shared/language/coded'
 import type { Phrase } from '#shared/language/translator'
 import type { DenialCause } from '#shared/permissions'
 import { oneLine } from '#shared/text'
-import { callLabel, callSubject } from '#shared/tool-calls'
+import { callLabel, callSubject, type Call } from '#shared/tool-calls'
 import { say, t } from '../../../ui/language'
 import type { IndexedOverview } from '../../../data/overview/overview'
 import { folderOf, lineage, nameOf } from '../../../data/overview/queries'
@@ -20,13 +20,10 @@ const REQUESTS = new Map<string, { title: Phrase; headline: Phrase }>([
 /** An open item in a few words, such as "Asks to run git push". */
 export function headline(item: Item, folder: string | undefined): string {
   switch (item.type) {
-    case 'permission': {
-      const call = { name: item.tool, input: item.input }
-      const request = REQUESTS.get(item.tool)
-      return request
-        ? t(request.headline, { subject: oneLine(callSubject(call, folder), 120) })
-        : t('Asks to use {{tool}}', { tool: callLabel(call, folder) })
-    }
+    case 'permission':
+      return requestHeadline({ name: item.tool, input: item.input }, folder)
+    case 'terminal':
+      return item.input.call ? requestHeadline(item.input.call, folder) : say(coded('activity.in-terminal'))
     case 'denial':
       return t('Denied: {{call}}', { call: callLabel({ name: item.tool, input: item.input }, folder) })
     case 'question':
@@ -42,6 +39,13 @@ export function headline(item: Item, folder: string | undefined): string {
     case 'environment':
       return t('Lacks some of its environment variables')
   }
+}
+
+function requestHeadline(call: Call, folder: string | undefined): string {
+  const request = REQUESTS.get(call.name)
+  return request
+    ? t(request.headline, { subject: oneLine(callSubject(call, folder), 120) })
+    : t('Asks to use {{tool}}', { tool: callLabel(call, folder) })
 }
 
 /** A headline that tells the item apart from others of its type, where no card does. */

@@ -1,0 +1,118 @@
+import type { Logger } from 'pino'
+import type { SessionId } from '#shared/ids'
+import { isOfType, type Item } from '#shared/inbox'
+import { coded, type Coded } from '#shared/language/coded'
+import type { Call } from '#shared/tool-calls'
+import { callsOf } from '#shared/transcript'
+import { isRunning, type AgentRecord } from '../store/agents'
+import type { Store } from '../store/store'
+import type { TerminalState } from './import/protocol'
+import { isSpawn } from './import/spawns'
+import { OPEN_DIALOG } from './session-files'
+
+/** Time for a hook to bring the prompt itself, or for the terminal to take in an answer that came by one. */
+const SETTLE_MS = 700
+/** A reply's calls and their results lie within this many entries. */
+const RECENT_ENTRIES = 50
+
+/** Keeps one item open for each session that waits in its terminal, unless the prompt itself is in the inbox. */
+export class WaitingItems {
+  readonly #store: Store
+  readonly #log: Logger
+  readonly #timers = new Map<SessionId, NodeJS.Timeout>()
+  #states: ReadonlyMap<SessionId, TerminalState> = new Map()
+
+  constructor(store: Store, log: Logger) {
+    this.#store = store
+    this.#log = log
+    store.on('change', ({ sessionId }) => {
+      if (this.#states.get(sessionId)?.status === 'waiting') this.#update(sessionId)
+    })
+  }
+
+  follow(states: ReadonlyMap<SessionId, TerminalState>): void {
+    this.#states = states
+    const shown = this.#store.items.allOpen().filter(isOfType('terminal'))
+    for (const id of new Set([...states.keys(), ...shown.map(({ sessionId }) => sessionId)])) this.#update(id)
+  }
+
+  /** The items stay open, so that a restart does not announce them again. */
+  stop(): void {
+    this.#states = new Map()
+    for (const timer of this.#timers.values()) clearTimeout(timer)
+    this.#timers.clear()
+  }
+
+  #update(id: SessionId): void {
+    const { items } = this.#store
+    const open = items.openInSession(id)
+    const wait = this.#waitOf(id, open)
+    const shown = open.find(isOfType('terminal'))
+    if (shown && shown.input.since === wait?.at) return
+    if (shown) {
+      const hasMovedOn = (this.#states.get(id)?.at ?? shown.input.since) !== shown.input.since
+      items.resolve(shown, hasMovedOn ? 'answered' : 'cancelled')
+    }
+    if (!wait) {
+      clearTimeout(this.#timers.get(id))
+      this.#timers.delete(id)
+    } else if (!this.#timers.has(id)) {
+      this.#timers.set(
+        id,
+        setTimeout(() => this.#open(id), SETTLE_MS),
+      )
+    }
+  }
+
+  /** The session's state, if that calls for an item. */
+  #waitOf(id: SessionId, open: Item[]): TerminalState | undefined {
+    const state = this.#states.get(id)
+    if (state?.status !== 'waiting' || open.some(({ type }) => type !== 'terminal' && type !== 'denial'))
+      return undefined
+    // A menu that the user opened between turns holds nothing up.
+    return this.#store.agents.inSession(id).some(isRunning) ? state : undefined
+  }
+
+  #open(id: SessionId): void {
+    const { agents, archive, items, sessions } = this.#store
+    this.#timers.delete(id)
+    try {
+      const wait = this.#waitOf(id, items.openInSession(id))
+      if (!wait) return
+      const { waitingFor = null, at: since } = wait
+      const calls = agents
+        .inSession(id)
+        .filter(isRunning)
+        .flatMap((agent) => this.#unanswered(agent).map((call) => ({ agent, call })))
+      const [only] = calls.length === 1 ? calls : []
+      const input = { waitingFor, since, call: (waitingFor === 'permission prompt' && only?.call) || null }
+      this.#store.transaction(() => {
+        archive.set(id, 'archived', false)
+        const agent = only?.agent ?? agents.get(sessions.get(id).leadId)
+        items.open(agent, { type: 'terminal', input, why: reasonFor(waitingFor) })
+      })
+    } catch (error) {
+      this.#log.error({ err: error }, 'could not show a waiting session')
+    }
+  }
+
+  /** The calls that have no result yet, less those that a subagent is carrying out. */
+  #unanswered({ id }: AgentRecord): Call[] {
+    const calls = new Map<string, Call>()
+    for (const entry of this.#store.transcripts.before(id, Number.MAX_SAFE_INTEGER, RECENT_ENTRIES)) {
+      if (entry.kind === 'result') calls.delete(entry.callId)
+      if (entry.kind !== 'reply') continue
+      for (const call of callsOf(entry))
+        if (!isSpawn(call)) calls.set(call.id, { name: call.name, input: call.input })
+    }
+    return [...calls.values()]
+  }
+}
+
+function reasonFor(waitingFor: string | null): Coded {
+  if (waitingFor === 'permission prompt') return coded('waiting.permission')
+  if (waitingFor === 'input needed') return coded('waiting.question')
+  return waitingFor && waitingFor !== OPEN_DIALOG
+    ? coded('waiting.other', { waitingFor })
+    : coded('waiting.dialog')
+}
