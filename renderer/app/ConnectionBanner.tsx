@@ -43,15 +43,12 @@ export function ConnectionBanner(): ReactNode {
     )
   }
   if (otherBuild) {
-    const reload = (): void => {
-      location.reload()
-    }
     return (
       <Banner
         tone="info"
         icon={RefreshCw}
         title={t('Treeline is now at version {{version}}.', { version: otherBuild.version })}
-        action={<Button onClick={reload}>{t('Reload')}</Button>}
+        action={<Button onClick={() => location.reload()}>{t('Reload')}</Button>}
       >
         {t('This window is from another build. Reloading it disturbs no session.')}
       </Banner>

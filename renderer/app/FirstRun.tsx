@@ -1,6 +1,7 @@
 import { Bot, Globe, Play } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { RuntimeInfo } from '#shared/runtimes'
+import logo from '../icon.svg'
 import { ActionButton, Button } from '../ui/Button'
 import { Loading } from '../ui/EmptyState'
 import { t } from '../ui/language'
@@ -11,7 +12,6 @@ import { RuntimeList } from '../features/common/runtimes'
 import { chooseRuntime } from '../features/sessions/new-session/fields'
 import { KeyForm } from '../features/settings/KeyForm'
 import { enterDemo } from './demo'
-import { Logo } from './Logo'
 
 export function FirstRun(): ReactNode {
   const runtimes = useRuntimes()
@@ -20,7 +20,7 @@ export function FirstRun(): ReactNode {
   return (
     <main className="first-run">
       <div className="first-run-body">
-        <Logo size={44} />
+        <img src={logo} width={44} height={44} alt="" />
         <h1>{t('Welcome to Treeline')}</h1>
         <p className="first-run-pitch">{t('Run many agents at once, and see which of them need you.')}</p>
         {agents.length > 0 && <InstalledAgents agents={agents} />}

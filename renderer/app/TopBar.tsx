@@ -1,5 +1,6 @@
 import { FlaskConical, Plus, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
+import logo from '../icon.svg'
 import { ActionButton, Button } from '../ui/Button'
 import { keyLabel, MODIFIER } from '../ui/keys'
 import { t } from '../ui/language'
@@ -7,7 +8,6 @@ import { openDialog, useNavigation } from '../data/navigation'
 import { useOverview } from '../data/overview/store'
 import { openPalette, VIEW_COMMANDS } from './commands'
 import { leaveDemo } from './demo'
-import { Logo } from './Logo'
 
 export function TopBar(): ReactNode {
   const current = useNavigation((navigation) => navigation.view)
@@ -16,7 +16,7 @@ export function TopBar(): ReactNode {
   return (
     <header className="top-bar row">
       <h1 className="row">
-        <Logo size={20} />
+        <img src={logo} width={20} height={20} alt="" />
         <span>Treeline</span>
       </h1>
       <nav aria-label={t('Views')}>

@@ -17,9 +17,7 @@ let usesInputMethod = [language, ...navigator.languages].some((tag) => /^(ko|ja|
 
 /** Focuses before the next key press, and again in the next frame in case the pane has yet to render. */
 function focusSoon(id: string): void {
-  const focus = (): void => {
-    focusAtEnd(document.getElementById(id))
-  }
+  const focus = (): void => focusAtEnd(document.getElementById(id))
   queueMicrotask(focus)
   requestAnimationFrame(focus)
 }

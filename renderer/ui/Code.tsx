@@ -4,7 +4,7 @@ import { Copyable } from './Copy'
 import { Unfolded } from './Fold'
 import { revealHidden } from './hidden-characters'
 import { useHighlight } from './highlight/use-highlight'
-import { language, t } from './language'
+import { t } from './language'
 
 /** Shows invisible characters as their codes, for text that the user is asked to approve. */
 export function Exact({ children }: { children: string }): ReactNode {
@@ -80,10 +80,10 @@ export const CodeBlock = memo(function CodeBlock({ code, language }: Props): Rea
 /** Renders nothing if no line is hidden. */
 export function MoreLines({ count, onShow }: { count: number; onShow: (all: true) => void }): ReactNode {
   if (count === 0) return null
-  const lines = count.toLocaleString(language)
+
   return (
     <ToolbarButton onClick={() => onShow(true)}>
-      {t('Show {{lines}} more lines', { count, lines, one: 'Show 1 more line' })}
+      {t('Show {{count}} more lines', { count, one: 'Show 1 more line' })}
     </ToolbarButton>
   )
 }

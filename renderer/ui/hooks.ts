@@ -13,7 +13,7 @@ import { say } from './language'
 
 export interface Action {
   /** Does nothing while an earlier run is under way. */
-  run: (work: () => Promise<unknown>) => void
+  run: (work: () => unknown) => void
   pending: boolean
   error: Error | null
 }
@@ -25,17 +25,15 @@ export function useAction(): Action {
   // Two events can come before the render that shows `pending`.
   const isRunning = useRef(false)
 
-  const run = (work: () => Promise<unknown>): void => {
+  const run = (work: () => unknown): void => {
     if (isRunning.current) return
     isRunning.current = true
     setPending(true)
     setError(null)
-    void work()
-      .catch(setError)
-      .finally(() => {
-        isRunning.current = false
-        setPending(false)
-      })
+    void new Promise((resolve) => resolve(work())).catch(setError).finally(() => {
+      isRunning.current = false
+      setPending(false)
+    })
   }
   return { run, pending, error }
 }

@@ -1,5 +1,5 @@
 import { Ban } from 'lucide-react'
-import { useDeferredValue, type ReactNode } from 'react'
+import { useDeferredValue, type ComponentProps, type ReactNode } from 'react'
 import type { Facets } from '#shared/archive'
 import { ToolbarButton } from '../../ui/Button'
 import { DateInput } from '../../ui/Field'
@@ -38,7 +38,7 @@ export function FilterBar(): ReactNode {
     const choices = [...values].map((value) => ({ value, label: labelOf(value) }))
     return (
       <Chip
-        name={name}
+        aria-label={name}
         value={filters[key]}
         choices={[{ value: '', label: any }, ...choices]}
         onChange={(value) => setFilters({ [key]: value })}
@@ -59,7 +59,7 @@ export function FilterBar(): ReactNode {
     <div className="archive-filters row" role="group" aria-label={t('Filters')}>
       {facet('project', t('Project'), t('Any project'), (path) => withTilde(path, home))}
       <Chip
-        name={t('Date')}
+        aria-label={t('Date')}
         value={filters.period}
         choices={PERIOD_CHOICES}
         onChange={(period) => setFilters({ period, firstDay: '', lastDay: '' })}
@@ -91,17 +91,10 @@ export function FilterBar(): ReactNode {
   )
 }
 
-interface ChipProps<Value extends string> {
-  name: string
-  value: Value
-  choices: readonly Choice<Value>[]
-  onChange: (value: Value) => void
-}
-
-function Chip<Value extends string>({ name, ...select }: ChipProps<Value>): ReactNode {
+function Chip<Value extends string>(select: ComponentProps<typeof Select<Value>>): ReactNode {
   return (
     <span className="filter-chip" data-on={select.value ? '' : undefined}>
-      <Select quiet aria-label={name} {...select} />
+      <Select quiet {...select} />
     </span>
   )
 }

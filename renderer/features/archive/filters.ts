@@ -3,9 +3,9 @@ import { t } from '../../ui/language'
 
 export const PERIODS = {
   today: { label: t('Today'), days: 1 },
-  week: { label: t('Last 7 days'), days: 7 },
-  month: { label: t('Last 30 days'), days: 30 },
-  year: { label: t('Last 365 days'), days: 365 },
+  week: { label: t('Last {{count}} days', { count: 7 }), days: 7 },
+  month: { label: t('Last {{count}} days', { count: 30 }), days: 30 },
+  year: { label: t('Last {{count}} days', { count: 365 }), days: 365 },
 }
 
 /** The filters as their controls hold them. An empty string means off. */

@@ -88,14 +88,11 @@ export function useSearch(typed: string, filter: ArchiveFilter): Search | undefi
   const { asked, result: hits, fault } = useQuery('archive.search', params, useArchiveRevision())
   if (!query) return undefined
 
-  const showMore = (): void => {
-    setWidened({ query, step: step + 1 })
-  }
   return {
     query: asked?.query ?? query,
     hits,
     fault,
     isCut: hits !== undefined && hits.length === asked?.limit,
-    showMore: step + 1 < LIMITS.length ? showMore : undefined,
+    showMore: step + 1 < LIMITS.length ? () => setWidened({ query, step: step + 1 }) : undefined,
   }
 }

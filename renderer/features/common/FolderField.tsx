@@ -143,6 +143,7 @@ function FolderBrowser({
 interface FolderDialogProps {
   title: string
   confirmation: string
+  initial?: string
   /** Gets the real path of a folder that exists. */
   onChoose: (path: string) => unknown
   onClose: () => void
@@ -152,13 +153,14 @@ interface FolderDialogProps {
 export function FolderDialog({
   title,
   confirmation,
+  initial = '',
   onChoose,
   onClose,
   children,
 }: FolderDialogProps): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const recent = useOverview(useShallow(recentProjects))
-  const [typed, setTyped] = useState('')
+  const [typed, setTyped] = useState(withTilde(initial, home))
   const { run, pending, error } = useAction()
 
   const submit = (): void => {
@@ -179,7 +181,7 @@ export function FolderDialog({
       onSubmit={submit}
     >
       {children}
-      <FolderField value={typed} recent={recent} error={sayError(error)} onChange={setTyped} />
+      <FolderField takesFocus value={typed} recent={recent} error={sayError(error)} onChange={setTyped} />
     </FormDialog>
   )
 }

@@ -18,12 +18,8 @@ const TARGETS: { target: OpenTarget; icon: LucideIcon; label: string }[] = [
 export function OpenFolder({ path }: { path: string }): ReactNode {
   const { run, pending } = useAction()
   const [fault, setFault] = useState<string>()
-  const dismiss = (): void => {
-    setFault(undefined)
-  }
-  const fail = (error: unknown): void => {
-    setFault(sayError(error))
-  }
+  const dismiss = (): void => setFault(undefined)
+  const fail = (error: unknown): void => setFault(sayError(error))
 
   return (
     <div className="open-folder">

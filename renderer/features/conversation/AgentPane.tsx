@@ -101,13 +101,7 @@ function NeedsYouBelow({ agentId }: { agentId: AgentId }): ReactNode {
   )
 }
 
-interface AgentHeaderProps {
-  agent: Agent
-  session: Session
-  showsDetails: boolean
-}
-
-function AgentHeader({ agent, session, showsDetails }: AgentHeaderProps): ReactNode {
+function AgentHeader({ agent, session, showsDetails }: AgentPaneProps): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const title = agent.parentId ? agent.description || agent.type : session.title
   const state = useOverview((overview) =>

@@ -21,15 +21,12 @@ const LISTED_MEMBERS = 20
 export function InboxDetail({ selection }: { selection: InboxSelection }): ReactNode {
   const { selected, select, move, onAnswer } = selection
   if (!selected) {
-    const next = (): void => {
-      move(1)
-    }
     return (
       <EmptyState
         icon={CheckCheck}
         title={t('Settled elsewhere')}
         action={
-          <Button hint="↓" onClick={next}>
+          <Button hint="↓" onClick={() => move(1)}>
             {t('Go to the next')}
           </Button>
         }

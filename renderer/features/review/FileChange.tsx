@@ -10,7 +10,7 @@ import { useDraft } from '../../ui/drafts'
 import { ErrorText, TextArea } from '../../ui/Field'
 import { Fold } from '../../ui/Fold'
 import { useAction } from '../../ui/hooks'
-import { language, rich, t } from '../../ui/language'
+import { rich, t } from '../../ui/language'
 import { supervisor } from '../../data/supervisor'
 import { useQuery } from '../../data/use-query'
 import { CommandError } from '../common/CommandError'
@@ -62,11 +62,7 @@ function FileDiff({ agentId, file: { path, oldPath }, revision, readOnly }: File
 
   if (shown === null)
     return (
-      <p className="muted">
-        {t('Not shown: the diff is over {{limit}} lines.', {
-          limit: MAX_DIFF_LINES.toLocaleString(language),
-        })}
-      </p>
+      <p className="muted">{t('Not shown: the diff is over {{count}} lines.', { count: MAX_DIFF_LINES })}</p>
     )
   if (shown === undefined) return <ErrorText>{fault}</ErrorText>
   return (

@@ -1,17 +1,16 @@
 import { GitBranch, GitMerge, Trash2 } from 'lucide-react'
 import { useRef, useState, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
+import { firstFew } from '#shared/language/coded'
 import type { WorktreeOutcome, WorktreeStanding } from '#shared/review'
 import { Button } from '../../ui/Button'
 import { ConfirmDialog } from '../../ui/Dialog'
-import { language, t } from '../../ui/language'
+import { say, t } from '../../ui/language'
 import { isSubtreeBusy, lineage } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
 
 type Action = WorktreeOutcome['action']
-
-const LISTED_NAMES = 5
 
 const BUTTONS = [
   { action: 'merge', icon: GitMerge, name: t('Merge…') },
@@ -86,12 +85,6 @@ function wordingOf(
   }
 }
 
-function listed(names: readonly string[]): string {
-  const count = names.length - LISTED_NAMES
-  const rest = count > 0 ? [t('{{count}} more', { count })] : []
-  return new Intl.ListFormat(language).format([...names.slice(0, LISTED_NAMES), ...rest])
-}
-
 function Confirmation({
   agentId,
   worktree,
@@ -138,7 +131,7 @@ function Confirmation({
       )}
       {ignored.length > 0 && (
         <p>
-          <strong>{t('What git ignores is deleted, and not saved:')}</strong> {listed(ignored)}
+          <strong>{t('What git ignores is deleted, and not saved:')}</strong> {say(firstFew(ignored))}
         </p>
       )}
     </ConfirmDialog>

@@ -50,9 +50,7 @@ export function sessionCommands(session: Session, agentId: AgentId = session.lea
     openAgent(leadId)
     focusComposer()
   })
-  const review = (): void => {
-    openReview(id, agentId)
-  }
+
   const open = (target: OpenTarget): (() => void) =>
     attempt(
       () => openFolder(folderOf(useOverview.getState(), agentId) ?? session.cwd, target),
@@ -62,7 +60,8 @@ export function sessionCommands(session: Session, agentId: AgentId = session.lea
   const commands: (Command | false)[] = [
     capabilities.message && !running && { phrase: 'Resume', icon: Play, act: resume },
     capabilities.stop && running && { phrase: 'Stop the session', icon: CircleStop, act: stop },
-    capabilities.review && !archived && { phrase: 'Review changes', icon: FileDiff, act: review },
+    capabilities.review &&
+      !archived && { phrase: 'Review changes', icon: FileDiff, act: () => openReview(id, agentId) },
     { phrase: 'Open in editor', icon: Code, act: open('editor') },
     { phrase: 'Open in terminal', icon: SquareTerminal, act: open('terminal') },
     { phrase: 'Rename…', icon: Pencil, act: ask('rename') },

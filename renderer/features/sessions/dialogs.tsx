@@ -15,7 +15,7 @@ import { retryInForeground } from '../../data/actions'
 import { closeSessionDialog } from '../../data/navigation'
 import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
-import { FolderField } from '../common/FolderField'
+import { FolderDialog, FolderField } from '../common/FolderField'
 
 export function RenameDialog({ session }: { session: Session }): ReactNode {
   const [title, setTitle] = useState(session.title)
@@ -119,32 +119,17 @@ export function ExportDialog({ session: { id } }: { session: Session }): ReactNo
   )
 }
 
-interface Props {
-  agentId: AgentId
-  /** The folder that the supervisor refused. */
-  folder: string
-}
-
 /** An imported agent's folder may be gone, or on another machine. */
-export function RetryDialog({ agentId, folder }: Props): ReactNode {
-  const home = useOverview(({ app }) => app.home)
-  const [typed, setTyped] = useState(withTilde(folder, home))
-  const { run, pending, error } = useAction()
-
-  const submit = (): void => {
-    run(() => retryInForeground(agentId, typedPath(typed, home)).then(closeSessionDialog))
-  }
-
+export function RetryDialog({ agentId, folder }: { agentId: AgentId; folder: string }): ReactNode {
   return (
-    <FormDialog
+    <FolderDialog
       title={t('Retry in another folder')}
+      confirmation={t('Retry in foreground')}
+      initial={folder}
+      onChoose={(path) => retryInForeground(agentId, path)}
       onClose={closeSessionDialog}
-      submitLabel={t('Retry in foreground')}
-      pending={pending}
-      onSubmit={submit}
     >
       <p>{t('The folder that this agent worked in cannot be used. Choose where to do its task again.')}</p>
-      <FolderField takesFocus value={typed} error={sayError(error)} onChange={setTyped} />
-    </FormDialog>
+    </FolderDialog>
   )
 }

@@ -50,7 +50,7 @@ export const transcript = {
   'Image: {{alt}}': '이미지: {{alt}}',
   Enlarge: '크게 보기',
   'A character that is normally invisible': '평소에는 보이지 않는 문자',
-  'Show {{lines}} more lines': '{{lines}}줄 더 보기',
+  'Show {{count}} more lines': '{{count}}줄 더 보기',
   'Copy text': '텍스트 복사',
   'Copy reply': '답변 복사',
   'Copy command': '명령 복사',
@@ -163,7 +163,7 @@ export const transcript = {
   'No line changed.': '바뀐 줄이 없습니다.',
   'Not shown: the file is binary, or over {{limit}} MB.':
     '바이너리 파일이거나 {{limit}}MB를 넘어 표시하지 않습니다.',
-  'Not shown: the diff is over {{limit}} lines.': '변경 내용이 {{limit}}줄을 넘어 표시하지 않습니다.',
+  'Not shown: the diff is over {{count}} lines.': '변경 내용이 {{count}}줄을 넘어 표시하지 않습니다.',
   'line {{number}}': '{{number}}번째 줄',
   'removed line {{number}}': '삭제된 {{number}}번째 줄',
   'Comment on {{place}}': '{{place}}에 의견 남기기',
@@ -201,7 +201,6 @@ export const transcript = {
   'The work is saved as a git ref. To get it back, run {{command}}':
     '작업은 git ref로 저장되어 있습니다. 되살리려면 다음을 실행하세요. {{command}}',
   'What git ignores is deleted, and not saved:': 'git이 무시하는 항목은 저장되지 않고 삭제됩니다:',
-  '{{count}} more': '그 외 {{count}}개',
   'The worktree is gone': '워크트리가 없습니다',
   'It held no work, or was removed outside Treeline. A message to the agent makes it again.':
     '작업 내용이 없었거나 Treeline 밖에서 제거되었습니다. 에이전트에 메시지를 보내면 다시 만듭니다.',

@@ -144,9 +144,6 @@ export const workspace = {
   'All sessions': '전체 세션',
   'The session could not be loaded': '세션을 불러오지 못했습니다',
   'Loading the session…': '세션을 불러오는 중…',
-  'Last 7 days': '최근 7일',
-  'Last 30 days': '최근 30일',
-  'Last 365 days': '최근 365일',
 
   // Claude Code
   'Next message': '다음 메시지',

@@ -36,12 +36,8 @@ interface TimelineSectionProps {
 
 export function TimelineSection({ timeline, session, selectedId }: TimelineSectionProps): ReactNode {
   const [isWide, setIsWide] = useState(false)
-  const widen = (): void => {
-    setIsWide(true)
-  }
-  const close = (): void => {
-    setIsWide(false)
-  }
+  const widen = (): void => setIsWide(true)
+  const close = (): void => setIsWide(false)
   const { lanes } = timeline
   const few = lanes.filter(({ agentId }, index) => index < LANES_IN_PANE || agentId === selectedId)
   const title = (

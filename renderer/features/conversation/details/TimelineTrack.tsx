@@ -45,9 +45,7 @@ export function Track({
     setCursor(wanted)
     onPoint(`${name} · ${spanLabel(span)}`)
   }
-  const leave = (): void => {
-    onPoint(null)
-  }
+
   const nearest = ({ clientX, currentTarget }: MouseEvent): number => {
     const { left, width } = currentTarget.getBoundingClientRect()
     const offset = ((clientX - left) / width) * ms
@@ -75,9 +73,9 @@ export function Track({
           aria-valuetext={spanLabel(current)}
           onKeyDown={handleKey}
           onFocus={() => point(index)}
-          onBlur={leave}
+          onBlur={() => onPoint(null)}
           onPointerMove={(event) => point(nearest(event))}
-          onPointerLeave={leave}
+          onPointerLeave={() => onPoint(null)}
           onClick={(event) => onGo(spans[nearest(event)] ?? current)}
         >
           {SPAN_KINDS.map((activity) => {

@@ -122,12 +122,11 @@ function TaskActions({ task, blockers, sessionId, members }: TaskRowProps): Reac
   const [chosen, setChosen] = useState<string>()
   const [isDeleting, setIsDeleting] = useState(false)
   const owner = task.owner ?? ''
-  const update = (change: Omit<TaskChange, 'taskId'>) => () => {
-    run(async () => {
-      await supervisor.call('team.updateTask', { id: sessionId, taskId: task.id, ...change })
-      setChosen(undefined)
-    })
+  const change = async (fields: Omit<TaskChange, 'taskId'>): Promise<void> => {
+    await supervisor.call('team.updateTask', { id: sessionId, taskId: task.id, ...fields })
+    setChosen(undefined)
   }
+  const update = (fields: Omit<TaskChange, 'taskId'>) => () => run(() => change(fields))
 
   return (
     <>
@@ -176,30 +175,19 @@ function TaskActions({ task, blockers, sessionId, members }: TaskRowProps): Reac
       </div>
       <CommandError error={error} />
       {isDeleting && (
-        <DeleteTaskDialog sessionId={sessionId} task={task} onClose={() => setIsDeleting(false)} />
+        <ConfirmDialog
+          title={t('Delete task #{{id}}?', { id: task.id })}
+          confirmation={t('Delete task')}
+          action={() => change({ status: 'deleted' })}
+          onClose={() => setIsDeleting(false)}
+        >
+          <p>{task.subject}</p>
+          <p className="muted">
+            {t('This cannot be undone.')}{' '}
+            {isOpen(task) && t('Tasks that wait only for this one can then start.')}
+          </p>
+        </ConfirmDialog>
       )}
     </>
-  )
-}
-
-interface DeleteTaskDialogProps {
-  sessionId: SessionId
-  task: Task
-  onClose: () => void
-}
-
-function DeleteTaskDialog({ sessionId, task, onClose }: DeleteTaskDialogProps): ReactNode {
-  return (
-    <ConfirmDialog
-      title={t('Delete task #{{id}}?', { id: task.id })}
-      confirmation={t('Delete task')}
-      action={() => supervisor.call('team.updateTask', { id: sessionId, taskId: task.id, status: 'deleted' })}
-      onClose={onClose}
-    >
-      <p>{task.subject}</p>
-      <p className="muted">
-        {t('This cannot be undone.')} {isOpen(task) && t('Tasks that wait only for this one can then start.')}
-      </p>
-    </ConfirmDialog>
   )
 }

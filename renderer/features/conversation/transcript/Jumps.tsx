@@ -23,21 +23,19 @@ export function Jumps({ agentId, scrollerRef, isAtEnd, error, onJump }: Props): 
     agentId,
     ({ items }) => [...items.values()].filter(({ status }) => status === 'open').length,
   )
-  const jumpTo = (to: Destination) => (): void => {
-    onJump(to)
-  }
+
   return (
     <div className="transcript-jump row">
       <ErrorText>{sayError(error)}</ErrorText>
       {!isAtEnd && (
-        <Button small icon={ArrowUpToLine} label={t('Go to the start')} onClick={jumpTo('start')} />
+        <Button small icon={ArrowUpToLine} label={t('Go to the start')} onClick={() => onJump('start')} />
       )}
       {!isAtEnd && (
-        <Button small icon={ArrowDown} onClick={jumpTo('end')}>
+        <Button small icon={ArrowDown} onClick={() => onJump('end')}>
           {t('Latest')}
         </Button>
       )}
-      {count ? <ToCard scrollerRef={scrollerRef} count={count} onClick={jumpTo('card')} /> : null}
+      {count ? <ToCard scrollerRef={scrollerRef} count={count} onClick={() => onJump('card')} /> : null}
     </div>
   )
 }

@@ -69,16 +69,19 @@ function Attached({ id, message: { content, attachments } }: Props): ReactNode {
 export function Picture({ block: { source }, alt }: { block: ImageBlock; alt: string }): ReactNode {
   const [isEnlarged, setIsEnlarged] = useState(false)
   const src = `data:${source.media_type};base64,${source.data}`
-  const toggle = (): void => {
-    setIsEnlarged(!isEnlarged)
-  }
+
   return (
     <>
-      <button type="button" className="transcript-image" title={t('Enlarge')} onClick={toggle}>
+      <button
+        type="button"
+        className="transcript-image"
+        title={t('Enlarge')}
+        onClick={() => setIsEnlarged(true)}
+      >
         <img src={src} alt={alt} />
       </button>
       {isEnlarged && (
-        <Dialog title={alt} onClose={toggle}>
+        <Dialog title={alt} onClose={() => setIsEnlarged(false)}>
           <img className="enlarged-image" src={src} alt={alt} />
         </Dialog>
       )}

@@ -77,9 +77,7 @@ export function useSlidingWindow(
   useEffect(() => {
     const scroller = scrollerRef.current
     if (!scroller) return
-    const onScroll = (): void => {
-      load(scroller)
-    }
+    const onScroll = (): void => load(scroller)
     scroller.addEventListener('scroll', onScroll, { passive: true })
     return () => scroller.removeEventListener('scroll', onScroll)
   }, [scrollerRef])

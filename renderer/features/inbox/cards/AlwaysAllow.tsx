@@ -217,11 +217,7 @@ function RuleFields({ texts, fault, onChange, onEnter }: RuleFieldsProps): React
           spellCheck={false}
           value={text}
           onChange={(value) => onChange(texts.with(index, value))}
-          onKeyDown={(event) => {
-            if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
-            event.preventDefault()
-            onEnter()
-          }}
+          onSend={onEnter}
         />
       ))}
       <p id={hintId} className="caption">

@@ -22,14 +22,16 @@ export function useCardAction(items: Items): Action {
   })
   const isSteady = useSteady(shown)
 
-  const answer = (work: () => Promise<unknown>): void => {
+  const answer = (work: () => unknown): void => {
     if (!isSteady) return
-    run(() => {
+    run(async () => {
       onAnswer?.(true)
-      return work().catch((failure: unknown) => {
+      try {
+        await work()
+      } catch (failure) {
         onAnswer?.(false)
         throw failure
-      })
+      }
     })
   }
   return { run: answer, pending: pending || !isSteady, error }

@@ -40,9 +40,7 @@ export function DefinitionEditor({ cwd, row, rows, list }: DefinitionEditorProps
       setWanted(mode)
     })
   }
-  const save = (): void => {
-    run(editor.save)
-  }
+  const save = (): void => run(editor.save)
   useShortcut(`${MODIFIER.chord}+s`, save)
 
   return (
@@ -90,15 +88,7 @@ export function DefinitionEditor({ cwd, row, rows, list }: DefinitionEditorProps
             <span className="muted push" role="status">
               {isDirty ? t('Unsaved') : t('Saved')}
             </span>
-            <Button
-              disabled={!isDirty}
-              onClick={() => {
-                run(() => {
-                  setDraft(row.key, undefined)
-                  return Promise.resolve()
-                })
-              }}
-            >
+            <Button disabled={!isDirty} onClick={() => run(() => setDraft(row.key, undefined))}>
               {t('Discard edits')}
             </Button>
             <Button

@@ -156,9 +156,7 @@ function NameConflict({ row, other }: { row: Row; other: Row }): ReactNode {
   const rank = SCOPES.indexOf(other.scope) - SCOPES.indexOf(row.scope)
   const loses = rank < 0 || (rank === 0 && other.status === 'in-force')
   const scope = SCOPE_LABELS[other.scope]
-  const show = (): void => {
-    select(other.key)
-  }
+
   return (
     <Banner
       tone={loses ? 'warning' : 'info'}
@@ -168,11 +166,7 @@ function NameConflict({ row, other }: { row: Row; other: Row }): ReactNode {
           ? t('Another definition of this name wins ({{scope}}).', { scope })
           : t('This shadows another definition of its name ({{scope}}).', { scope })
       }
-      action={
-        <Button small onClick={show}>
-          {t('Show the other')}
-        </Button>
-      }
+      action={<Button onClick={() => select(other.key)}>{t('Show the other')}</Button>}
     />
   )
 }
