@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { calling, describeActivity, type Activity } from './activity'
+import { calling, describeActivity, ended, type Activity } from './activity'
 import { coded, word } from './language/coded'
 import { KOREAN_CODES } from './language/codes/index'
 
@@ -21,4 +21,14 @@ test.each<[Activity, string, string]>([
 ])('%j reads "%s" and "%s"', (doing, english, korean) => {
   expect(word(describeActivity(doing, NOW))).toBe(english)
   expect(word(describeActivity(doing, NOW), { locale: 'ko', templates: KOREAN_CODES })).toBe(korean)
+})
+
+test.each([
+  ['stop.interrupted', 'interrupted'],
+  ['stop.byUser', 'stopped-by-user'],
+  ['stop.byParent', 'stopped-by-parent'],
+  ['stop.atBudget', 'stopped-at-budget'],
+] as const)('an agent that ended with %s keeps the released kind %s', (code, kind) => {
+  const doing = ended('', coded(code))
+  expect([doing.kind, describeActivity(doing)]).toEqual([kind, coded(code)])
 })

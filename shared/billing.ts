@@ -1,31 +1,26 @@
 import { z } from 'zod'
 import type { Billed } from './models'
 import { allTokens, type Tokens } from './usage'
+import { lenient } from './validation'
 
 const count = z.preprocess(Number, z.int().nonnegative()).catch(0)
-const text = z.string().optional().catch(undefined)
+const text = lenient(z.string())
 
 const counts = {
   input_tokens: count,
   output_tokens: count,
   cache_read_input_tokens: count,
   cache_creation_input_tokens: count,
-  cache_creation: z
-    .object({ ephemeral_5m_input_tokens: count, ephemeral_1h_input_tokens: count })
-    .optional()
-    .catch(undefined),
+  cache_creation: lenient(z.object({ ephemeral_5m_input_tokens: count, ephemeral_1h_input_tokens: count })),
 }
 
 /** A message's `usage`, from the API or a transcript. Gateways and older versions leave out any part of it. */
 export const apiUsageSchema = z.object({
   ...counts,
-  server_tool_use: z.object({ web_search_requests: count }).optional().catch(undefined),
+  server_tool_use: lenient(z.object({ web_search_requests: count })),
   speed: text,
   inference_geo: text,
-  iterations: z
-    .array(z.object({ ...counts, type: text, model: text }))
-    .optional()
-    .catch(undefined),
+  iterations: lenient(z.array(z.object({ ...counts, type: text, model: text }))),
 })
 export type ApiUsage = z.infer<typeof apiUsageSchema>
 type Counts = Pick<ApiUsage, keyof typeof counts>
@@ -43,6 +38,16 @@ export function tokensOf(usage: Counts): Tokens {
     outputTokens: usage.output_tokens,
     cacheReadTokens: usage.cache_read_input_tokens,
     cacheWriteTokens: Math.max(usage.cache_creation_input_tokens, short + long),
+  }
+}
+
+/** The reverse of `tokensOf`, for what reads Claude Code's shapes. */
+export function apiCountsOf(tokens: Tokens): Omit<Counts, 'cache_creation'> {
+  return {
+    input_tokens: tokens.inputTokens,
+    output_tokens: tokens.outputTokens,
+    cache_read_input_tokens: tokens.cacheReadTokens,
+    cache_creation_input_tokens: tokens.cacheWriteTokens,
   }
 }
 

@@ -30,6 +30,10 @@ export function invalid<C extends Code>(code: C, ...values: ValuesOf<C>): Treeli
   return new TreelineError('invalid', coded(code, ...values))
 }
 
+export function notFound<C extends Code>(code: C, ...values: ValuesOf<C>): TreelineError {
+  return new TreelineError('not-found', coded(code, ...values))
+}
+
 export function conflict<C extends Code>(code: C, ...values: ValuesOf<C>): TreelineError {
   return new TreelineError('conflict', coded(code, ...values))
 }

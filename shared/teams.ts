@@ -1,7 +1,6 @@
 import { z } from 'zod'
-import { TreelineError } from './errors'
+import { notFound } from './errors'
 import type { AgentId } from './ids'
-import { coded } from './language/coded'
 import type { Agent } from './sessions'
 
 /** What the lead is called in messages and on the task list. */
@@ -165,8 +164,5 @@ export function requireAgent<A extends Named>(handle: string, agents: readonly A
   const agent = agentCalled(handle, agents)
   if (agent) return agent
   const names = new Set(agents.filter((each) => each.name ?? isMember(each)).map(handleOf))
-  throw new TreelineError(
-    'not-found',
-    coded('team.unknownName', { name: handle, names: [...names].join(', ') }),
-  )
+  throw notFound('team.unknownName', { name: handle, names: [...names].join(', ') })
 }

@@ -22,12 +22,6 @@ export function plural(count: number, noun: string, many = `${noun}s`): string {
   return `${count.toLocaleString('en')} ${count === 1 ? noun : many}`
 }
 
-/** The first few names, and how many more there are. */
-export function listed(names: readonly string[], max = 5): string {
-  const rest = names.length > max ? [`${(names.length - max).toLocaleString('en')} more`] : []
-  return new Intl.ListFormat('en-GB').format([...names.slice(0, max), ...rest])
-}
-
 /** One spelling for the names that people mean as the same, whatever their letter case or Unicode form. */
 export function foldName(name: string): string {
   return name.trim().normalize().toLowerCase()

@@ -20,3 +20,8 @@ export function describeIssue(issue: z.core.$ZodIssue): Coded {
   const { path, message } = issue
   return verbatim(message.endsWith('.') ? message : `${path.join('.') || 'params'}: ${message}.`)
 }
+
+/** A field of another program's output. One of the wrong type counts as absent, and the rest still parses. */
+export function lenient<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
+  return schema.optional().catch(undefined)
+}

@@ -2,10 +2,10 @@ import { readFile, stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { z } from 'zod'
 import { decodeText, lostCharacters } from '#shared/decode-text'
-import { messageOf, TreelineError } from '#shared/errors'
-import { verbatim } from '#shared/language/coded'
+import { messageOf } from '#shared/errors'
 import { MAX_FRAME_BYTES } from '#shared/protocol'
 import { messageSchema, type NewSession } from '#shared/session-options'
+import { refusal } from './output'
 
 const MAX_SESSIONS = 1000
 
@@ -27,10 +27,7 @@ export async function readBatch(path: string, defaults: Defaults): Promise<NewSe
     .map((text, index) => ({ text, number: index + 1 }))
     .filter(({ text }) => text.trim() !== '')
   if (lines.length === 0 || lines.length > MAX_SESSIONS) {
-    throw new TreelineError(
-      'invalid',
-      verbatim(`${path} has ${lines.length} sessions. A batch has 1 to ${MAX_SESSIONS}.`),
-    )
+    throw refusal('invalid', `${path} has ${lines.length} sessions. A batch has 1 to ${MAX_SESSIONS}.`)
   }
   const sessions: NewSession[] = []
   for (const { text, number } of lines) {
@@ -60,6 +57,6 @@ async function explained<T>(place: string, work: Promise<T>): Promise<T> {
   try {
     return await work
   } catch (error) {
-    throw new TreelineError('invalid', verbatim(`${place}: ${messageOf(error)}\nNo session was started.`))
+    throw refusal('invalid', `${place}: ${messageOf(error)}\nNo session was started.`)
   }
 }

@@ -1,6 +1,5 @@
-import { TreelineError } from '#shared/errors'
-import { verbatim } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
+import { refusal } from './output'
 
 /** What a session started from here hands to its tools. */
 export function clientEnvironment(): Environment {
@@ -14,9 +13,9 @@ export function isAgentShell(): boolean {
 /** An agent that could run `treeline allow` would answer its own prompts. */
 export function refuseInAgentShell(): void {
   if (isAgentShell()) {
-    throw new TreelineError(
+    throw refusal(
       'conflict',
-      verbatim("Inside an agent's shell, treeline only looks. Ask the user to run this command."),
+      "Inside an agent's shell, treeline only looks. Ask the user to run this command.",
     )
   }
 }

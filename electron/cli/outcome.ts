@@ -25,7 +25,7 @@ async function warnOfHold(supervisor: Supervisor, id: Session['id']): Promise<vo
 
 export const EXIT = { done: 0, failed: 1, usage: 2, needsUser: 3, interrupted: 130 } as const
 
-export function needsUser(session: Session): boolean {
+function needsUser(session: Session): boolean {
   return session.state === 'needs-input' || session.state === 'denied'
 }
 

@@ -1,5 +1,7 @@
 import { styleText } from 'node:util'
 import type { Command } from 'commander'
+import { TreelineError, type ErrorCode } from '#shared/errors'
+import { verbatim } from '#shared/language/coded'
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan'
 export type Span = string | { text: string; style: Style }
@@ -48,6 +50,11 @@ export function print(lines: Line[]): void {
 
 export function warn(text: string | Line[]): void {
   emit(process.stderr, spansOf(typeof text === 'string' ? [text] : text))
+}
+
+/** The command line speaks only English, so its own refusals need no code. */
+export function refusal(code: ErrorCode, text: string): TreelineError {
+  return new TreelineError(code, verbatim(text))
 }
 
 export function printJson(value: unknown): void {

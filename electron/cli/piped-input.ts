@@ -4,12 +4,10 @@ import { lstat, readdir, readlink } from 'node:fs/promises'
 import { setTimeout as delay } from 'node:timers/promises'
 import { MAX_TEXT_KILOBYTES, type Attachment } from '#shared/attachments'
 import { decodeText } from '#shared/decode-text'
-import { TreelineError } from '#shared/errors'
-import { verbatim } from '#shared/language/coded'
 import { parseCommand } from '#shared/slash-commands'
 import { liveProcesses } from '../platform/processes/process-table'
 import { EXIT } from './outcome'
-import { warn } from './output'
+import { refusal, warn } from './output'
 
 /** A program that starts Treeline often leaves its input open, and never writes to it. */
 const SILENCE_MS = 3000
@@ -51,7 +49,7 @@ export async function readPipedText(stdin: boolean | undefined): Promise<string 
   const bytes = await readAll().finally(() => clearTimeout(reminder))
   const text = decodeText(bytes)
   if (text.includes('\0'))
-    throw new TreelineError('invalid', verbatim('Standard input is not text. Name the file in the prompt.'))
+    throw refusal('invalid', 'Standard input is not text. Name the file in the prompt.')
   return text.trim() === '' ? undefined : text
 }
 
@@ -61,11 +59,9 @@ async function readAll(): Promise<Buffer> {
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
     chunks.push(chunk)
     if ((size += chunk.length) <= MAX_TEXT_KILOBYTES * 1000) continue
-    throw new TreelineError(
+    throw refusal(
       'invalid',
-      verbatim(
-        `Standard input is over the limit of ${MAX_TEXT_KILOBYTES} kB. Save it in a file, and name that in the prompt.`,
-      ),
+      `Standard input is over the limit of ${MAX_TEXT_KILOBYTES} kB. Save it in a file, and name that in the prompt.`,
     )
   }
   return Buffer.concat(chunks)

@@ -3,14 +3,13 @@ import type { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import { isOutage, type Item } from '#shared/inbox'
-import { verbatim } from '#shared/language/coded'
 import { METHODS, type Method, type Params, type Results } from '#shared/methods'
 import type { Session } from '#shared/sessions'
 import { connect } from '../client/connect'
 import { dataFolderOf } from '../client/data-folder'
 import { ensureSupervisor } from '../client/supervisor-process'
 import { refuseInAgentShell } from './environment'
-import { warn } from './output'
+import { refusal, warn } from './output'
 
 /** Enough for bad luck, while a request that crashes every supervisor still comes to an end. */
 const MAX_LOSSES_IN_A_ROW = 10
@@ -103,5 +102,5 @@ async function lastChangeIn(client: Client, ids: string[]): Promise<number> {
 }
 
 function gone(how: string): TreelineError {
-  return new TreelineError('disconnected', verbatim(`${how} Unfinished sessions resume when it next starts.`))
+  return refusal('disconnected', `${how} Unfinished sessions resume when it next starts.`)
 }

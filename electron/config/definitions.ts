@@ -72,8 +72,7 @@ async function readFile(
   const { fields, body } = file
   if (isReadme(path) && !fields.get('name').isSet) return []
   if (!fields.isSet) {
-    const message = coded('definition.no-frontmatter')
-    context.problems.push(problemAt(path, 'warning', message, 1))
+    context.problems.push(problemAt(path, 'warning', coded('definition.no-frontmatter'), 1))
     return []
   }
   const name = fields.get('name').text() ?? (origin.plugin && parse(path).name)
@@ -123,9 +122,7 @@ export function readDefinition(fields: Field, basics: Basics, context: Context):
   const fault = name === undefined ? coded('definition.no-name') : nameFault(name)
   if (fault !== undefined) fields.get('name').fail(coded('definition.cannot-load', { fault }))
   const description = fields.get('description').text()
-  if (description === undefined) {
-    fields.get('description').fail(coded('definition.no-description'))
-  }
+  if (description === undefined) fields.get('description').fail(coded('definition.no-description'))
   if (name === undefined || fault !== undefined || description === undefined) return undefined
 
   warnOfOtherKeys(fields, path === null ? [...DEFINITION_KEYS, 'prompt'] : DEFINITION_KEYS)
@@ -181,9 +178,7 @@ function readTools(field: Field): string[] | null {
 function readToolNames(field: Field): string[] {
   const names = readNames(field)
   const unknown = names.filter((name) => !isKnownTool(name))
-  if (unknown.length > 0) {
-    field.warn(coded('definition.unknown-tools', { names: unknown.join(', ') }))
-  }
+  if (unknown.length > 0) field.warn(coded('definition.unknown-tools', { names: unknown.join(', ') }))
   return names
 }
 
@@ -224,9 +219,7 @@ function readPowers(fields: Field, { scope }: Origin, context: Context): Powers 
   }
 
   const written = readPermissionMode(modeField)
-  if (written === 'bypassPermissions') {
-    modeField.warn(coded('definition.own-bypass'))
-  }
+  if (written === 'bypassPermissions') modeField.warn(coded('definition.own-bypass'))
   const permissionMode = written === 'bypassPermissions' ? undefined : written
   const hooks = hooksField.isSet ? readHooks(hooksField) : undefined
   const mcpServers = serversField.isSet ? serversField.items().flatMap(readServerChoice) : undefined

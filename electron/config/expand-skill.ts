@@ -93,14 +93,14 @@ function inCommand({ text, words }: Filling, before: string, skillName: string):
 }
 
 /** How a shell would read the next character of a command. */
-export type Quoting = 'bare' | 'single' | 'double' | 'unknown'
+type Quoting = 'bare' | 'single' | 'double' | 'unknown'
 
 /** Here-documents, arithmetic, backticks and the like, inside which quotes do not protect text. */
 const UNCLEAR = /^(?:<<(?!<)|`|\$?\(\(|\[\[|\$\[|\$'|\$\{|\\$|\$$|case$|\w+\[)/
 const TOKEN = /\$\{\w+\}|\\[^]?|<<<?|\$?\(\(|\$[([{']|\[\[|\$$|\w+\[?|[^]/y
 
 /** The quoting in force at the end of a command's beginning. */
-export function quotingAfter(start: string): Quoting {
+function quotingAfter(start: string): Quoting {
   const open: string[] = []
   const tokens = new RegExp(TOKEN)
   for (let match = tokens.exec(start); match; match = tokens.exec(start)) {
@@ -123,7 +123,7 @@ export function quotingAfter(start: string): Quoting {
 }
 
 /** The text as it must be written there to stay text, or undefined if no way of writing it is sure to. */
-export function quote(text: string, quoting: Quoting): string | undefined {
+function quote(text: string, quoting: Quoting): string | undefined {
   if (/^[\p{L}\p{N}_@%+:,./-]+$/u.test(text)) return text
   const inSingle = text.replaceAll("'", `'\\''`)
   switch (quoting) {

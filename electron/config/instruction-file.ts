@@ -88,9 +88,7 @@ async function expand(file: RawInstruction, chain: string[], expansion: Expansio
       const line = file.lineOffset + lineAt(match.index)
       expansion.context.problems.push(problemAt(path, 'warning', message, line))
     }
-    if (match[0].startsWith('<!--') && closed === undefined) {
-      warn(coded('instructions.unclosed-comment'))
-    }
+    if (match[0].startsWith('<!--') && closed === undefined) warn(coded('instructions.unclosed-comment'))
     const imported = target === undefined ? undefined : await importFile(target, file, chain, expansion, warn)
     if (closed === undefined && imported === undefined) continue
 
@@ -115,9 +113,7 @@ async function importFile(
   warn: (message: Coded) => void,
 ): Promise<{ path: string; text: string } | undefined> {
   const { context, included } = expansion
-  if (expansion.lookups++ === MAX_LOOKUPS) {
-    warn(coded('instructions.many-imports'))
-  }
+  if (expansion.lookups++ === MAX_LOOKUPS) warn(coded('instructions.many-imports'))
   if (expansion.lookups > MAX_LOOKUPS) return undefined
   const written =
     /^[^#,;!?)\]"'*。，、）]*/.exec(target)?.[0].replace(/[.:]$/, '').replaceAll('\\ ', ' ') ?? ''

@@ -172,9 +172,7 @@ async function readRules(
     if (!markdown) return []
     const patterns = readPhrases(markdown.fields.get('paths'))
     const globs = markdown.fields.get('globs')
-    if (globs.isSet && patterns.length === 0) {
-      globs.warn(coded('instructions.globs'))
-    }
+    if (globs.isSet && patterns.length === 0) globs.warn(coded('instructions.globs'))
     const when = patterns.length > 0 ? { patterns, root } : undefined
     return { ...file, text: markdown.body, lineOffset: markdown.bodyOffset, when }
   })

@@ -1,6 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import { z } from 'zod'
 import type { ToolSpec } from '#shared/transcript'
+import { isRecord } from './reading/field'
 
 export interface CheckedInput {
   input: z.ZodType<Record<string, unknown>>
@@ -58,8 +59,8 @@ const SCHEMA_MAP = words('properties patternProperties dependentSchemas $defs')
 const PROPERTY_NAME = /^[\w.-]{1,64}$/
 
 /** The schema in standard 2020-12 keywords, from whichever draft or OpenAPI dialect a server wrote. */
-export function standardSchema(schema: Schema): Schema {
-  const convert = (value: unknown): unknown => (isSchema(value) ? standardSchema(value) : value)
+function standardSchema(schema: Schema): Schema {
+  const convert = (value: unknown): unknown => (isRecord(value) ? standardSchema(value) : value)
   const entries = Object.entries(modernised(schema)).flatMap(([keyword, value]): [string, unknown][] => {
     if (value === undefined || (value === null && keyword !== 'const' && keyword !== 'default')) return []
     if (keyword === '$ref' && typeof value === 'string') {
@@ -68,7 +69,7 @@ export function standardSchema(schema: Schema): Schema {
     if (PLAIN.has(keyword)) return [[keyword, value]]
     if (ONE_SCHEMA.has(keyword)) return [[keyword, convert(value)]]
     if (SCHEMA_LIST.has(keyword) && Array.isArray(value)) return [[keyword, value.map(convert)]]
-    if (SCHEMA_MAP.has(keyword) && isSchema(value)) {
+    if (SCHEMA_MAP.has(keyword) && isRecord(value)) {
       return [[keyword, Object.fromEntries(Object.entries(value).map(([key, each]) => [key, convert(each)]))]]
     }
     return []
@@ -78,7 +79,7 @@ export function standardSchema(schema: Schema): Schema {
 
 function modernised(original: Schema): Schema {
   const schema = { ...original }
-  if (isSchema(schema.definitions)) schema.$defs = { ...schema.definitions, ...asSchema(schema.$defs) }
+  if (isRecord(schema.definitions)) schema.$defs = { ...schema.definitions, ...asSchema(schema.$defs) }
   if (Array.isArray(schema.items)) [schema.prefixItems, schema.items] = [schema.items, schema.additionalItems]
   if (schema.nullable === true && typeof schema.type === 'string') schema.type = [schema.type, 'null']
   if (!Array.isArray(schema.required)) schema.required = undefined
@@ -97,9 +98,9 @@ function modernised(original: Schema): Schema {
  * At the top level the API takes no allOf, anyOf or oneOf, and only plain property names. Those parts move
  * into the description, where the model still reads them. Arguments are checked against the whole schema.
  */
-export function schemaForModel(standard: Schema): ToolSpec['input_schema'] {
+function schemaForModel(standard: Schema): ToolSpec['input_schema'] {
   const { allOf, anyOf, oneOf, ...rest } = standard
-  const branches = [allOf, anyOf, oneOf].flat().filter(isSchema)
+  const branches = [allOf, anyOf, oneOf].flat().filter(isRecord)
   const properties = [...branches, rest].flatMap((branch) => Object.entries(asSchema(branch.properties)))
   const odd = properties.filter(([name]) => !PROPERTY_NAME.test(name))
   const schema = {
@@ -115,10 +116,6 @@ export function schemaForModel(standard: Schema): ToolSpec['input_schema'] {
   return { ...schema, description, additionalProperties: true }
 }
 
-function isSchema(value: unknown): value is Schema {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
-
 function asSchema(value: unknown): Schema {
-  return isSchema(value) ? value : {}
+  return isRecord(value) ? value : {}
 }

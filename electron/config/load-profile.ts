@@ -52,36 +52,19 @@ export async function loadProfile({ options, builtIns, ...request }: ProfileRequ
   const heedHookSwitch = <Holder extends Definition | Skill>(holder: Holder): Holder =>
     holder.hooks && !settings.runsHooksOf(holder.scope) ? { ...holder, hooks: [] } : holder
 
+  const { cwd, home, root, configFolder, trustFolder, trusted } = context
+  const { runsHooksOf, disableAllHooks, plugins: enabled, servers, ...inForce } = settings
   return withoutUnset({
-    cwd: context.cwd,
-    home: context.home,
-    root: context.root,
-    projectRoot: settings.projectRoot,
-    configFolder: context.configFolder,
-    trustFolder: context.trustFolder,
-    trusted: context.trusted,
+    ...inForce,
+    ...{ cwd, home, root, configFolder, trustFolder, trusted },
     withheld: context.awaitingTrust,
     definitions: definitions.map(heedHookSwitch),
     shadowed: hidden,
     skills: skills.map(heedHookSwitch),
     ...instructions,
-    rules: settings.rules,
-    settingsFiles: settings.files,
-    unreadableSettings: settings.unreadable,
-    extraFolders: settings.extraFolders,
-    hooks: [
-      ...settings.hooks,
-      ...(settings.runsHooksOf('plugin') ? plugins.flatMap((plugin) => plugin.hooks) : []),
-    ],
+    hooks: [...settings.hooks, ...(runsHooksOf('plugin') ? plugins.flatMap((plugin) => plugin.hooks) : [])],
     mcpServers,
-    env: settings.env,
-    bypassDisabled: settings.bypassDisabled,
-    defaultMode: settings.defaultMode,
-    model: settings.model,
-    effort: settings.effort,
-    agent: settings.agent,
     worktreeBase: settings.worktreeBase ?? 'default-branch',
-    worktreeSetup: settings.worktreeSetup,
     problems: inFileOrder(context.problems),
   })
 }

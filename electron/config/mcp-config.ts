@@ -93,8 +93,7 @@ function approve(
   }
   return wanted.filter(({ name, source }) => {
     if (enableAll || enabled.length === 0 || enabled.includes(name)) return true
-    const message = coded('mcp-config.not-enabled', { name })
-    context.problems.push(problemAt(source, 'warning', message))
+    context.problems.push(problemAt(source, 'warning', coded('mcp-config.not-enabled', { name })))
     return false
   })
 }
@@ -119,9 +118,7 @@ async function readOption(config: string, { cwd, problems }: Context): Promise<M
   const path = resolve(cwd, config)
   const file = await readText(path, problems)
   if (file.text !== undefined) return readServerFile(parseJson(file.text, path, problems))
-  if (file.reason === 'absent') {
-    problems.push(problemAt(path, 'error', coded('mcp-config.no-such-file')))
-  }
+  if (file.reason === 'absent') problems.push(problemAt(path, 'error', coded('mcp-config.no-such-file')))
   return []
 }
 

@@ -54,16 +54,14 @@ async function findInstalled(
     const root = install?.get('installPath').text()
     if (root !== undefined)
       return { name: id.replace(/@[^@]*$/, ''), root: resolve(configFolder, 'plugins', root) }
-    const message = coded('plugin.not-installed', { id })
-    problems.push(problemAt(path, 'warning', message))
+    problems.push(problemAt(path, 'warning', coded('plugin.not-installed', { id })))
     return []
   })
 }
 
 async function loadPlugin({ name, root }: Plugin, { problems }: Context): Promise<LoadedPlugin[]> {
   if (!(await stat(root).catch(() => undefined))?.isDirectory()) {
-    const message = coded('plugin.no-folder', { name })
-    problems.push(problemAt(root, 'error', message))
+    problems.push(problemAt(root, 'error', coded('plugin.no-folder', { name })))
     return []
   }
   const manifest = await readJson(join(root, '.claude-plugin', 'plugin.json'), problems)

@@ -2,6 +2,7 @@ import type { Definition, Hook, McpServer, Problem, Scope } from '#shared/defini
 import type { Effort } from '#shared/models'
 import type { PermissionMode, Rule } from '#shared/permissions'
 import type { Grant } from '#shared/trust'
+import type { Project } from '../git/project'
 
 /** A CLAUDE.md, AGENTS.md or rules file, with its imports in place and its comments dropped. */
 export interface Instruction {
@@ -49,17 +50,12 @@ export interface WorktreeSetup {
 }
 
 /** Everything that a user's files and a session's options say about working in one folder. */
-export interface Profile {
-  /** The working folder's real path. */
-  cwd: string
+export interface Profile extends Project {
   home: string
-  /** The top of the repository or linked worktree, or `cwd` outside any. */
-  root: string
   /** The folder that holds the project's `.claude`, and is CLAUDE_PROJECT_DIR to hooks. */
   projectRoot: string
   /** `~/.claude`, or CLAUDE_CONFIG_DIR. */
   configFolder: string
-  trustFolder: string
   trusted: boolean
   /** What is ignored until the folder is trusted. */
   withheld: Grant[]

@@ -1,8 +1,8 @@
 import { createScanner } from 'jsonc-parser'
 import { parseHeaders } from '#shared/api-headers'
-import { problemAt, type Hook } from '#shared/definitions'
+import { problemAt } from '#shared/definitions'
 import { coded, type Coded } from '#shared/language/coded'
-import { EFFORTS, type Effort } from '#shared/models'
+import { EFFORTS } from '#shared/models'
 import type { PermissionMode, Rule, Verdict } from '#shared/permissions'
 import { ruleFault } from '#shared/rules'
 import { oneLine } from '#shared/text'
@@ -10,7 +10,7 @@ import { resolveWritten } from '../platform/paths'
 import { readText } from '../platform/text-file'
 import { readKnownModel, readPermissionMode, type Context } from './context'
 import { readHooks } from './hooks'
-import type { WorktreeSetup } from './profile'
+import { type Profile, type WorktreeSetup } from './profile'
 import { Field, fold, isRecord, withoutUnset } from './reading/field'
 import { parseJson, repeatedKeys } from './reading/json'
 
@@ -22,13 +22,9 @@ export interface ServerChoices {
 }
 
 /** Settings that hold one value, which a higher scope replaces. */
-export interface SingleValues {
-  defaultMode?: PermissionMode
-  model?: string
-  effort?: Effort
-  agent?: string
-  worktreeBase?: 'default-branch' | 'head'
-  worktreeSetup?: WorktreeSetup
+export interface SingleValues extends Partial<
+  Pick<Profile, 'defaultMode' | 'model' | 'effort' | 'agent' | 'worktreeBase' | 'worktreeSetup'>
+> {
   disableAllHooks?: boolean
 }
 
@@ -41,16 +37,18 @@ export interface SettingsPlace {
   onlyRestricts?: boolean
 }
 
-export interface SettingsFile extends SettingsPlace {
-  /** It may hold deny rules that are not in `rules`. */
-  unreadable: boolean
-  rules: Rule[]
-  extraFolders: string[]
-  hooks: Hook[]
-  env: Record<string, string>
+/** Settings that every scope adds to. */
+export interface ListValues extends Pick<
+  Profile,
+  'rules' | 'extraFolders' | 'hooks' | 'env' | 'bypassDisabled'
+> {
   plugins: Record<string, boolean>
   servers: ServerChoices
-  bypassDisabled: boolean
+}
+
+export interface SettingsFile extends SettingsPlace, ListValues {
+  /** It may hold deny rules that are not in `rules`. */
+  unreadable: boolean
   values: SingleValues
 }
 
@@ -90,8 +88,7 @@ export async function readSettingsFile(
   const settings = readSettings(content, place, context)
   const repeated = repeatedKeys(file.text)
   for (const { key, line } of repeated) {
-    const message = coded('settings-file.repeated-key', { key })
-    problems.push(problemAt(path, 'warning', message, line))
+    problems.push(problemAt(path, 'warning', coded('settings-file.repeated-key', { key }), line))
   }
   const mayHideRestrictions =
     repeated.some(({ key }) => RESTRICTING_KEYS.includes(fold(key))) ||
@@ -252,7 +249,7 @@ const TUNING = new Set(
 )
 
 /** Reads the `env` of a settings file. Its warnings name variables, never their values. */
-export function readEnv(env: Field): Record<string, string> {
+function readEnv(env: Field): Record<string, string> {
   const variables = env.textsByKey()
   const names = Object.keys(variables)
   const warn = (ignored: string[], advice: Coded): void => {

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Hook, Problem, Scope } from '#shared/definitions'
+import type { Problem, Scope } from '#shared/definitions'
 import type { Rule } from '#shared/permissions'
 import type { SessionOptions } from '#shared/session-options'
 import { holdForTrust, inMainCheckout, ownOrBorrowed, type Context } from './context'
@@ -11,27 +11,18 @@ import { listFolder } from './reading/folders'
 import {
   readRules,
   readSettingsFile,
-  type ServerChoices,
+  type ListValues,
   type SettingsFile,
   type SettingsPlace,
   type SingleValues,
 } from './settings-file'
+import { type Profile } from './profile'
 
 /** Every scope's settings, merged. */
-export interface Settings extends SingleValues {
-  /** The nearest folder that has project settings, or else the project's root. */
-  projectRoot: string
-  rules: Rule[]
-  files: string[]
-  unreadable: string[]
-  extraFolders: string[]
-  hooks: Hook[]
+export interface Settings
+  extends SingleValues, ListValues, Pick<Profile, 'projectRoot' | 'settingsFiles' | 'unreadableSettings'> {
   /** Only managed settings can turn off managed hooks. */
   runsHooksOf: (scope: Scope) => boolean
-  env: Record<string, string>
-  plugins: Record<string, boolean>
-  servers: ServerChoices
-  bypassDisabled: boolean
 }
 
 export async function loadSettings(options: SessionOptions, context: Context): Promise<Settings> {
@@ -59,8 +50,8 @@ export async function loadSettings(options: SessionOptions, context: Context): P
       ...optionRules(options, context),
       ...files.filter(({ scope }) => scope !== 'managed').flatMap((file) => file.rules),
     ],
-    files: places.map(({ path }) => path),
-    unreadable: files.filter((file) => file.unreadable).map((file) => file.path),
+    settingsFiles: places.map(({ path }) => path),
+    unreadableSettings: files.filter((file) => file.unreadable).map((file) => file.path),
     extraFolders: [...new Set([...addDirs, ...files.flatMap((file) => file.extraFolders)])],
     hooks: files.flatMap((file) => (runsHooksOf(file.scope) ? file.hooks : [])),
     runsHooksOf,

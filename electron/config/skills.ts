@@ -82,8 +82,7 @@ async function findSkills(folder: string, origin: Origin, problems: Problem[]): 
       .filter(({ path, isFolder }) => isFolder || (isMarkdown(path) && !isReadme(path)))
       .map(async ({ path, isFolder }) => {
         const skills = isFolder ? skillIn(await listFolder(path, problems)) : []
-        const message = coded('skill.misplaced')
-        if (skills.length === 0) problems.push(problemAt(path, 'warning', message))
+        if (skills.length === 0) problems.push(problemAt(path, 'warning', coded('skill.misplaced')))
         return skills
       }),
   )
@@ -111,14 +110,14 @@ const KEYS = `name description when_to_use argument-hint arguments disable-model
 const DESCRIPTIVE_KEYS = ['license', 'version', 'author', 'metadata', 'compatibility', 'tags', 'category']
 const MAX_DESCRIPTION_CHARS = 1536
 
-export interface SkillFile extends Origin {
+interface SkillFile extends Origin {
   path: string
   kind: 'skill' | 'command'
   /** From its place: a skill's folder, or a command's path. */
   name: string
 }
 
-export async function readSkill(file: SkillFile, context: Context): Promise<Skill | undefined> {
+async function readSkill(file: SkillFile, context: Context): Promise<Skill | undefined> {
   const { path, scope, plugin } = file
   const { text } = await readText(path, context.problems)
   const markdown = text === undefined ? undefined : parseMarkdown(text, path, KEYS, context.problems)

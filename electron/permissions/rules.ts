@@ -157,7 +157,7 @@ export function partInDoubt({ pieces: [start = ''] }: CommandRule, script: Scrip
 }
 
 /** The literal pieces between a pattern's stars. `\*`, `\(`, `\)` and `\\` stand for the character. */
-export function piecesOf(pattern: string): string[] {
+function piecesOf(pattern: string): string[] {
   const pieces: string[] = []
   let piece = ''
   for (const [token, escaped] of pattern.matchAll(/\\([*()\\])|[^*\\]+|./gs)) {

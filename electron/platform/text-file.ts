@@ -21,19 +21,14 @@ export async function readText(path: string, problems: Problem[], maxBytes = MEG
     // A folder of settings that could not be listed comes here too, and its own error says more.
     if (stats.isDirectory()) await readdir(path)
     if (!stats.isFile()) return refuse(coded('file.not-regular'))
-    if (stats.size > maxBytes) {
-      return refuse(coded('file.too-large', { megabytes: maxBytes / MEGABYTE }))
-    }
+    if (stats.size > maxBytes) return refuse(coded('file.too-large', { megabytes: maxBytes / MEGABYTE }))
     const bytes = await readFile(path)
     const written = decodeText(bytes)
-    if (written.includes('\0')) {
-      return refuse(coded('file.binary'))
-    }
+    if (written.includes('\0')) return refuse(coded('file.binary'))
     const text = written.replace(/\r\n?/g, '\n')
     if (lostCharacters(text, bytes)) {
       const line = lineAt(text, text.indexOf('\uFFFD'))
-      const message = coded('file.not-utf8')
-      problems.push(problemAt(path, 'warning', message, line))
+      problems.push(problemAt(path, 'warning', coded('file.not-utf8'), line))
     }
     return { text }
   } catch (error) {

@@ -3,6 +3,7 @@ import type { AgentId, SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { textOf, type Entry, type MessageEntry, type ReplyEntry, type ResultEntry } from '#shared/transcript'
 import { allTokens } from '#shared/usage'
+import { apiCountsOf } from '#shared/billing'
 
 interface Origin {
   sessionId: SessionId
@@ -117,15 +118,7 @@ function resultLine({ callId, content, status, diff }: ResultEntry, denials: rea
 
 function replyLine({ request, model, content, stopReason }: ReplyEntry): object {
   const { messageId, tokens } = request ?? {}
-  const usage =
-    tokens && allTokens(tokens) > 0
-      ? {
-          input_tokens: tokens.inputTokens,
-          output_tokens: tokens.outputTokens,
-          cache_read_input_tokens: tokens.cacheReadTokens,
-          cache_creation_input_tokens: tokens.cacheWriteTokens,
-        }
-      : undefined
+  const usage = tokens && allTokens(tokens) > 0 ? apiCountsOf(tokens) : undefined
   const message = { id: messageId, type: 'message', role: 'assistant', model: model ?? '<synthetic>' }
   return { type: 'assistant', message: { ...message, content, stop_reason: stopReason, usage } }
 }

@@ -102,3 +102,15 @@ test('each item of format 4 gets its type, and keeps its kind and its reason', a
   for (const { why, reason } of items) expect(word(JSON.parse(why))).toBe(reason)
   expect(JSON.parse(items[2].input).tasks).toMatch(/^#\d+ /)
 })
+
+test('an agent that was stopped in format 4 gets the code of its reason', async () => {
+  const path = join((await prepareSandbox()).dataFolder, 'treeline.db')
+  await copyFile(join(FIXTURES, 'format-4.db'), path)
+  const old = new Sqlite(path)
+  old.exec("UPDATE agents SET phase = 'stopped', result = 'Stopped by the user.' WHERE rowid = 1")
+  old.close()
+
+  const database = new Database(path, MIGRATIONS)
+  onTestFinished(() => database.close())
+  expect(database.all('SELECT why FROM agents WHERE rowid = 1')).toEqual([{ why: '{"code":"stop.byUser"}' }])
+})

@@ -1,16 +1,14 @@
 import type { Command } from 'commander'
-import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
-import { verbatim } from '#shared/language/coded'
 import type { Params } from '#shared/methods'
 import { oneLine } from '#shared/text'
 import { searchResults } from '../format/archive'
 import { countUpTo, examples } from '../arguments'
-import { report, warn } from '../output'
+import { refusal, report, warn } from '../output'
 import type { Supervisor } from '../supervisor'
 import { typesYes } from '../terminal/ask'
 
-const FILINGS = [
+const FLAG_COMMANDS = [
   ['pin', 'keep a session first in the archive, and safe from clean-ups', { pinned: true }, 'Pinned'],
   ['unpin', 'undo pin', { pinned: false }, 'Unpinned'],
   ['archive', 'take a session out of the live view', { archived: true }, 'Archived'],
@@ -43,7 +41,7 @@ export function addArchiveCommands(program: Command, supervisor: Supervisor): vo
     .argument('<title>')
     .action((id: string, title: string) => update({ id, title }, 'Renamed'))
 
-  for (const [name, description, change, done] of FILINGS) {
+  for (const [name, description, change, done] of FLAG_COMMANDS) {
     program
       .command(name)
       .description(description)
@@ -65,9 +63,7 @@ export function addArchiveCommands(program: Command, supervisor: Supervisor): vo
 }
 
 async function confirm(question: string): Promise<void> {
-  if (!process.stdin.isTTY)
-    throw new TreelineError('invalid', verbatim(`${oneLine(question, 200)} Add --yes to confirm.`))
+  if (!process.stdin.isTTY) throw refusal('invalid', `${oneLine(question, 200)} Add --yes to confirm.`)
   warn(question)
-  if (!(await typesYes('Type yes to delete it: ')))
-    throw new TreelineError('conflict', verbatim('Nothing was deleted.'))
+  if (!(await typesYes('Type yes to delete it: '))) throw refusal('conflict', 'Nothing was deleted.')
 }

@@ -1,11 +1,9 @@
 import { InvalidArgumentError, Option, type Command } from 'commander'
-import { TreelineError } from '#shared/errors'
-import { verbatim } from '#shared/language/coded'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import { clientEnvironment } from '../environment'
 import { configWarnings, definitionTable, trustListing } from '../format/config'
 import { absolute, examples, parseJsonObject } from '../arguments'
-import { report, styled, wantsJson, warn } from '../output'
+import { refusal, report, styled, wantsJson, warn } from '../output'
 import { addDefinitionFlags, addSessionFlags, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import type { Supervisor } from '../supervisor'
 import { typesYes } from '../terminal/ask'
@@ -77,7 +75,7 @@ export function addConfigCommands(program: Command, supervisor: Supervisor): voi
         !review.trusted && (review.grants.length > 0 || review.isPartial || review.folder !== review.path)
       const mayAsk = process.stdin.isTTY && process.stdout.isTTY && !wantsJson(program) && !flags.yes
       if (hasNews && mayAsk && !(await typesYes('Type yes to trust it: ')))
-        throw new TreelineError('conflict', verbatim('Nothing was trusted.'))
+        throw refusal('conflict', 'Nothing was trusted.')
       const trust = await supervisor.call('folders.trust', { path, shown: review.digest })
       report(program, trust, ({ folder }) => [`${folder} is now trusted.`])
     })

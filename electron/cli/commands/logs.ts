@@ -1,13 +1,11 @@
 import type { Command } from 'commander'
 import type { Client } from '#shared/client'
-import { TreelineError } from '#shared/errors'
-import { verbatim } from '#shared/language/coded'
 import type { Overview } from '#shared/protocol'
 import { hasEnded } from '#shared/sessions'
 import type { Entry } from '#shared/transcript'
 import { entryInFull } from '../format/entries'
 import { examples } from '../arguments'
-import { print, printJson, wantsJson } from '../output'
+import { print, printJson, refusal, wantsJson } from '../output'
 import type { Supervisor } from '../supervisor'
 import { TranscriptReader } from '../transcript-reader'
 
@@ -45,7 +43,7 @@ async function untilEnded(client: Client, id: string): Promise<void> {
     client.on('change', check)
     client.call('overview.subscribe', {}).then(check, reject)
     void client.closed.then(() =>
-      reject(new TreelineError('disconnected', verbatim('The connection to the supervisor was lost.'))),
+      reject(refusal('disconnected', 'The connection to the supervisor was lost.')),
     )
   })
 }

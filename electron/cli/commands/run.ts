@@ -1,8 +1,6 @@
 import type { Command } from 'commander'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
-import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
-import { verbatim } from '#shared/language/coded'
 import type { NewSession } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
 import type { Roster } from '#shared/teams'
@@ -12,7 +10,7 @@ import { EXIT, exitStatusOf, warnOfOpenItems } from '../outcome'
 import { configWarnings } from '../format/config'
 import { sessionSummary, sessionTable } from '../format/sessions'
 import { examples } from '../arguments'
-import { report, wantsJson, warn } from '../output'
+import { refusal, report, wantsJson, warn } from '../output'
 import { attachmentsOf, readPipedText, STDIN_FLAGS, withPipedInput } from '../piped-input'
 import { addSessionFlags, runtimeOption, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import type { Supervisor } from '../supervisor'
@@ -86,8 +84,7 @@ async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Pro
     return { ...options, prompt: text, attachments }
   }
   if (flags.batch !== undefined) {
-    if (prompt !== undefined)
-      throw new TreelineError('invalid', verbatim('Give a prompt or --batch, not both.'))
+    if (prompt !== undefined) throw refusal('invalid', 'Give a prompt or --batch, not both.')
     const isPiped = /^\/dev\/(stdin|fd\/0)$/.test(flags.batch)
     const attachments = attachmentsOf(await readPipedText(isPiped ? false : flags.stdin))
     return readBatch(flags.batch, { ...options, attachments })
@@ -99,13 +96,11 @@ async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Pro
   const text = await readPipedText(prompt === '-' || flags.stdin)
   if (text !== undefined) return [{ ...options, prompt: text }]
   if (typeof flags.worktree !== 'string') {
-    throw new TreelineError('invalid', verbatim('Say what the agent should do: treeline run "PROMPT"'))
+    throw refusal('invalid', 'Say what the agent should do: treeline run "PROMPT"')
   }
-  throw new TreelineError(
+  throw refusal(
     'invalid',
-    verbatim(
-      `There is no prompt: "${flags.worktree}" was read as the worktree's name. Put the prompt first.`,
-    ),
+    `There is no prompt: "${flags.worktree}" was read as the worktree's name. Put the prompt first.`,
   )
 }
 

@@ -1,18 +1,17 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Command } from 'commander'
 import type { Build, PendingUpgrade } from '#shared/builds'
-import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
-import { verbatim } from '#shared/language/coded'
+import { firstFew, word } from '#shared/language/coded'
 import type { Status } from '#shared/protocol'
-import { listed, plural } from '#shared/text'
+import { plural } from '#shared/text'
 import { probe, readAddress, stillRuns, urlOf, type Address } from '../../client/address'
 import { connect } from '../../client/connect'
 import { dataFolderOf, type DataFolder } from '../../client/data-folder'
 import { ProcessRecords } from '../../platform/processes/process-records'
 import { isAlive } from '../../platform/processes/process-table'
 import { isAgentShell, refuseInAgentShell } from '../environment'
-import { report, type Line } from '../output'
+import { refusal, report, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
 
 const SHUTDOWN_TIMEOUT_MS = 25_000
@@ -54,7 +53,7 @@ async function shutDown(folder: DataFolder, address: Address, answers: boolean):
   await new ProcessRecords(folder.processes).endAll()
   send(pid, 'SIGKILL')
   if (!(await ends(pid, HUNG_TIMEOUT_MS)))
-    throw new TreelineError('internal', verbatim(`The supervisor (process ${pid}) has not ended.`))
+    throw refusal('internal', `The supervisor (process ${pid}) has not ended.`)
 }
 
 /** On a connection of its own, since the shared one would start another supervisor to repeat the request. */
@@ -89,7 +88,7 @@ const WAITS_FOR: Record<PendingUpgrade['waitsFor'], string> = {
   'background-commands': 'once no background command runs',
 }
 
-export function statusLines(status: Status): Line[] {
+function statusLines(status: Status): Line[] {
   const { pid, build, upgrade, failedUpgrade, paused, url, dataFolder, workers } = status
   return [
     `Supervisor  ${pid}`,
@@ -109,7 +108,7 @@ export function statusLines(status: Status): Line[] {
 }
 
 function describeUpgrade({ build, waitsFor, sessions }: PendingUpgrade): string {
-  const place = sessions.length > 0 ? ` in ${listed(sessions.map(shortId))}` : ''
+  const place = sessions.length > 0 ? ` in ${word(firstFew(sessions.map(shortId)))}` : ''
   return `to ${nameOf(build)}, ${WAITS_FOR[waitsFor]}${place}`
 }
 

@@ -1,7 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander'
-import { TreelineError } from '#shared/errors'
 import { shortId, type AgentId } from '#shared/ids'
-import { verbatim } from '#shared/language/coded'
 import type { Agent } from '#shared/sessions'
 import {
   feedOf,
@@ -15,7 +13,7 @@ import {
 import { oneLine } from '#shared/text'
 import { describeCost } from '#shared/usage'
 import { agentState } from '../format/sessions'
-import { indent, report, styled, table, type Line } from '../output'
+import { indent, refusal, report, styled, table, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
 import { nameOf } from '../teammates'
 import { countUpTo, examples } from '../arguments'
@@ -79,10 +77,7 @@ export function addTaskCommands(program: Command, supervisor: Supervisor): void 
     .addHelpText('after', examples('task update 3f2a 4 --owner ada', 'task update 3f2a 4 --status deleted'))
     .action(async (id: string, taskId: string, flags: UpdateFlags) => {
       if (Object.keys(flags).length === 0) {
-        throw new TreelineError(
-          'invalid',
-          verbatim('Say what to change, such as --owner NAME or --status completed.'),
-        )
+        throw refusal('invalid', 'Say what to change, such as --owner NAME or --status completed.')
       }
       const { blockedBy: addBlockedBy, unblock: removeBlockedBy, ...fields } = flags
       await confirm(
@@ -111,7 +106,7 @@ function parseTaskIds(text: string, earlier: string[] = []): string[] {
 }
 
 /** `agents` is the whole tree, since a subagent too can send and receive messages. */
-export function teamOverview(team: Team, agents: Agent[]): Line[] {
+function teamOverview(team: Team, agents: Agent[]): Line[] {
   const { members, tasks } = team
   const messages = feedOf(team)
   if (members.length === 1 && tasks.length === 0 && messages.length === 0) {
@@ -142,7 +137,7 @@ function memberTable(members: Agent[]): Line[] {
       describeCost(member.usage),
       [
         `${nameOf(member) ?? ''}${member.type === 'lead' ? '' : ` (${member.type})`}`,
-        oneLine(member.activity.replace(/^Idle(: |$)/, ''), 70),
+        oneLine(member.doing.kind === 'idle' ? member.doing.report : member.activity, 70),
       ]
         .filter(Boolean)
         .join(' · '),

@@ -52,8 +52,7 @@ export async function findMarkdown(top: string, problems: Problem[]): Promise<st
     for (const entry of await listFolder(path, problems)) entries.push(entry)
   }
   if (entries.length > MAX_ENTRIES) {
-    const message = coded('file.too-many', { limit: MAX_ENTRIES })
-    problems.push(problemAt(top, 'error', message))
+    problems.push(problemAt(top, 'error', coded('file.too-many', { limit: MAX_ENTRIES })))
   }
   return entries
     .slice(0, MAX_ENTRIES)

@@ -185,10 +185,10 @@ export interface Entry {
 }
 
 const LABEL = /^([A-Za-z_][\w-]*)[^\S\n]*[:：](?!\/\/)/
-export const DIALOGUE_LABEL = /^(?:[Uu]ser|[Aa]ssistant|Context)$/
+const DIALOGUE_LABEL = /^(?:[Uu]ser|[Aa]ssistant|Context)$/
 
 /** Divides frontmatter that is not valid YAML as its author would: prose at the margin starts no key. */
-export function splitEntries(frontmatter: string, keys: readonly string[]): Entry[] {
+function splitEntries(frontmatter: string, keys: readonly string[]): Entry[] {
   const known = new Set(keys.map(fold))
   const examples = Array.from(
     frontmatter.matchAll(/<example>(?:(?!<example>)[^])*?<\/example>/g),
@@ -216,7 +216,7 @@ export function splitEntries(frontmatter: string, keys: readonly string[]): Entr
 }
 
 /** Keys whose value is free text, whatever YAML would make of it. */
-export function isProseKey(key: string): boolean {
+function isProseKey(key: string): boolean {
   return ['description', 'whentouse', 'argumenthint', 'initialprompt'].includes(fold(key))
 }
 
@@ -230,7 +230,7 @@ function continues({ key, lines }: Entry, line: string): boolean {
 }
 
 /** An entry's value as plain text, less the YAML marks that its author put around it. */
-export function looseText({ lines }: Entry): string {
+function looseText({ lines }: Entry): string {
   const text = lines
     .filter((line) => !line.startsWith('# '))
     .map((line) => line.trim())

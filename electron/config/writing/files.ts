@@ -12,7 +12,8 @@ import { MEGABYTE } from '../../platform/text-file'
 import { isRecord } from '../reading/field'
 import { repeatedKeys } from '../reading/json'
 
-// Edits to users' files, in the supervisor only. Synchronous, so that no other change can come between reading a file and replacing it.
+// Edits to users' files, in the supervisor only. They are synchronous, so that no other change can come between
+// reading a file and replacing it.
 
 const BYTE_ORDER_MARK = '\ufeff'
 const LINE_END = /\r\n?|\n/g

@@ -68,7 +68,7 @@ export type Value = string | number | boolean | string[]
  * The lines of `key: value`. `written` is the entry that they replace, if that is valid YAML: its comments,
  * its quotes and its kind of list are kept.
  */
-export function entryLines(key: string, value: Value, written: string | undefined): string[] {
+function entryLines(key: string, value: Value, written: string | undefined): string[] {
   const parsed = parseDocument(written ?? '', { logLevel: 'error' })
   const document: Document = isMap(parsed.contents) && parsed.errors.length === 0 ? parsed : new Document({})
   const [pair] = isMap(document.contents) ? document.contents.items : []

@@ -17,7 +17,7 @@ function namesInFolder(path: string): Promise<string[] | undefined> {
   return tryNative(path, (native) => readdir(native))
 }
 
-export function realPath(path: string): Promise<string | undefined> {
+function realPath(path: string): Promise<string | undefined> {
   return tryNative(path, async (native) => pathStyle.fromNative(await realpath(native)))
 }
 

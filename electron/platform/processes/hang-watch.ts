@@ -4,8 +4,8 @@ const DEFAULT_HANG_SECONDS = 30
 const BEATS = 6
 
 export function hangSecondsIn(env: Environment): number {
-  const wished = Number(env.TREELINE_HANG_SECONDS)
-  return wished > 0 ? wished : DEFAULT_HANG_SECONDS
+  const seconds = Number(env.TREELINE_HANG_SECONDS)
+  return seconds > 0 ? seconds : DEFAULT_HANG_SECONDS
 }
 
 /**

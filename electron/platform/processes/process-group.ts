@@ -12,7 +12,7 @@ import { endTree, spawnHidden } from './windows'
 
 const DRAIN_MS = 100
 
-/** Of the worker as a whole, and of no session: they are read when it has died. */
+/** Shared by all of a worker's sessions. The supervisor reads them to end what a dead worker left running. */
 let records: ProcessRecords | undefined
 
 export function recordGroupsIn(workerRecords: ProcessRecords): void {

@@ -1,8 +1,9 @@
-import { access, readdir, realpath, stat } from 'node:fs/promises'
+import { readdir, realpath, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { codedOf, errorCode, invalid } from '#shared/errors'
 import type { FolderListing } from '#shared/protocol'
+import { exists } from '../../git/worktree'
 
 const MAX_LISTED = 2000
 
@@ -37,16 +38,9 @@ export async function listFolder(typed: string): Promise<FolderListing> {
   const folders = await Promise.all(
     names.map(async (name) => {
       const child = join(path, name)
-      if (!(await succeeds(access(`${child}/`)))) return []
-      return [{ name, path: child, isRepository: await succeeds(access(join(child, '.git'))) }]
+      if (!(await exists(`${child}/`))) return []
+      return [{ name, path: child, isRepository: await exists(join(child, '.git')) }]
     }),
   )
   return { path, parent: dirname(path) === path ? null : dirname(path), folders: folders.flat() }
-}
-
-function succeeds(attempt: Promise<void>): Promise<boolean> {
-  return attempt.then(
-    () => true,
-    () => false,
-  )
 }

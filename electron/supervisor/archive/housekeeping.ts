@@ -21,7 +21,7 @@ const DAY_MS = 24 * 60 * 60 * 1000
 /** A database up to this size can be rewritten without a noticeable pause. */
 const QUICK_REWRITE_BYTES = 32 * 1024 * 1024
 
-interface Dependencies {
+export interface HousekeepingDependencies {
   store: Store
   runs: Runs
   log: Logger
@@ -36,10 +36,10 @@ interface Dependencies {
  * that can block the process.
  */
 export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
-  readonly #deps: Dependencies
+  readonly #deps: HousekeepingDependencies
   readonly #erasing = new Mutex()
 
-  constructor(deps: Dependencies) {
+  constructor(deps: HousekeepingDependencies) {
     super()
     this.#deps = deps
   }

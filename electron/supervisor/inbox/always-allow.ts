@@ -1,6 +1,5 @@
-import { conflict, TreelineError } from '#shared/errors'
+import { conflict, invalid } from '#shared/errors'
 import { isPermissionItem, type AlwaysAllow, type Item, type PermissionItem } from '#shared/inbox'
-import { coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import { isWithin } from '../../platform/paths'
 import { findProject } from '../../git/project'
@@ -34,8 +33,7 @@ export class AllowRules {
     if (item.grants.length === 0) throw conflict('inbox.noRule', { why: item.why })
     for (const rule of edited ?? []) {
       const fault = faultOfRule(rule, 'allow')
-      if (fault !== undefined)
-        throw new TreelineError('invalid', coded('named-fault', { name: oneLine(rule, 80), fault }))
+      if (fault !== undefined) throw invalid('named-fault', { name: oneLine(rule, 80), fault })
     }
     const rules = [...new Set(edited ?? item.grants)]
     const { store, denials } = this.#deps

@@ -2,10 +2,9 @@ import { WORKSPACE_HEADER } from '#shared/api-headers'
 import type { Fault, PassingFault, Retry, RetryCause } from '#shared/faults'
 import type { AgentId } from '#shared/ids'
 import type { Endpoint, RequestReport } from '../../runtimes/native-host'
-import type { Store } from '../store/store'
-import type { Hold, Run, Runs } from '../agents/runs'
-import { hostOf, type Credentials } from '../credentials/credentials'
-import { Alerts } from './fault-items'
+import type { Hold, Run } from '../agents/runs'
+import { hostOf } from '../credentials/credentials'
+import { Alerts, type Dependencies } from './fault-items'
 import { Outage, type Permit } from './outage'
 
 /** Five tries take about seven seconds, which outlasts a change of network. A busy API gets a minute. */
@@ -22,12 +21,6 @@ const MAX_BILLED_BREAKS = 10
 export interface Route extends Endpoint {
   modelId: string
   network: string
-}
-
-interface Dependencies {
-  store: Store
-  runs: Runs
-  credentials: Credentials
 }
 
 /** Holds requests back from a route that is failing, in every session at once. */

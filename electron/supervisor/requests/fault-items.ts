@@ -10,7 +10,7 @@ import type { Credentials } from '../credentials/credentials'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
 
-interface Dependencies {
+export interface Dependencies {
   store: Store
   runs: Runs
   credentials: Credentials

@@ -244,14 +244,8 @@ export function handOff(
   store.transaction(() => {
     const { type, color, model, effort, permissionMode } = store.agents.get(ref.id)
     const brief = store.agents.brief(ref.id)
-    const beforeHandoffs = brief.beforeHandoffs ?? {
-      definition: brief.definition,
-      type,
-      color,
-      model,
-      effort,
-      permissionMode,
-    }
+    const now = { definition: brief.definition, type, color, model, effort, permissionMode }
+    const beforeHandoffs = brief.beforeHandoffs ?? now
     const current = effectiveMode(store.agents.lineage(ref.id))
     const wanted = definition.permissionMode ?? current
     const narrows = NARROWEST_FIRST.indexOf(wanted) < NARROWEST_FIRST.indexOf(current)

@@ -2,8 +2,7 @@ import { rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import type { DefinitionFile, DefinitionList, EditableScope } from '#shared/customising'
 import type { ConfigReport } from '#shared/definitions'
-import { codedOf, conflict, invalid, TreelineError } from '#shared/errors'
-import { coded } from '#shared/language/coded'
+import { codedOf, conflict, invalid, notFound } from '#shared/errors'
 import { projectFoldersNamed, type Context } from '../../config/context'
 import { formOf } from '../../config/definition-form'
 import { isWithin } from '../../platform/paths'
@@ -43,7 +42,7 @@ export class DefinitionFiles {
   /** `path` is one that `list` gave. */
   async read(path: string): Promise<DefinitionFile> {
     const written = attempt('definition.unreadable', path, () => readWritten(path))
-    if (written === undefined) throw new TreelineError('not-found', coded('definition.fileGone', { path }))
+    if (written === undefined) throw notFound('definition.fileGone', { path })
     const isEditable = (await this.#writable(path)) !== undefined
     const text = plainText(written)
     return { text, form: formOf(text), version: isEditable ? versionOf(written) : null }

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { execa } from 'execa'
 import type { OpenTarget } from '#shared/customising'
-import { conflict, TreelineError } from '#shared/errors'
+import { conflict, notFound } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { splitWords } from '../../config/expand-skill'
@@ -74,7 +74,7 @@ export async function openFolder(
     missing.push(program)
   }
   const names = missing.join(', ')
-  throw new TreelineError('not-found', coded('open.notFound', { names, remedy: REMEDIES[target] }))
+  throw notFound('open.notFound', { names, remedy: REMEDIES[target] })
 }
 
 /** A terminal starts in the folder, and would take it for a command to run if it were an argument. */

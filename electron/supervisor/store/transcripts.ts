@@ -105,9 +105,9 @@ export class TranscriptTable extends Table {
   takeUnreported(agentId: AgentId): ReplyEntry[] {
     const sql = `SELECT body FROM entries WHERE agentId = @agentId AND body ->> 'kind' = 'reply'
       AND seq > coalesce((SELECT seq FROM reported WHERE agentId = @agentId), 0) ORDER BY seq`
-    const replies = this.db.all<{ body: string }>(sql, { agentId })
+    const replies = this.db.column<string>(sql, { agentId })
     this.db.run('REPLACE INTO reported VALUES (?, ?)', agentId, this.lastSeq(agentId))
-    return replies.map(({ body }) => JSON.parse(body) as ReplyEntry)
+    return replies.map((body) => JSON.parse(body) as ReplyEntry)
   }
 
   openCalls(agentId: AgentId): OpenCall[] {

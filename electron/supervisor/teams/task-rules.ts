@@ -1,5 +1,4 @@
-import { conflict, TreelineError } from '#shared/errors'
-import { coded } from '#shared/language/coded'
+import { conflict, notFound } from '#shared/errors'
 import { blockersOf, isLeadName, type Task, type TaskChange } from '#shared/teams'
 
 /** A member's name, or null for the user. */
@@ -11,7 +10,7 @@ function isLeadOrUser(actor: Actor): boolean {
 
 function findTask(tasks: readonly Task[], id: string): Task {
   const task = tasks.find((each) => each.id === id && each.status !== 'deleted')
-  if (!task) throw new TreelineError('not-found', coded('task.unknown', { id }))
+  if (!task) throw notFound('task.unknown', { id })
   return task
 }
 

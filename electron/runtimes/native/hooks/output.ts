@@ -3,14 +3,11 @@ import type { HookEvent } from '#shared/definitions'
 import { coded, joined, verbatim, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import { fold, isRecord } from '../../../config/reading/field'
+import { lenient } from '#shared/validation'
 
 // Parses the JSON that a hook prints, and finds the fields that would silently have no effect.
 
-/** A field of the wrong type is dropped, so that it cannot cancel a denial beside it. */
-function lenient<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
-  return schema.optional().catch(undefined)
-}
-
+// A field of the wrong type is dropped, so that it cannot cancel a denial beside it.
 const text = lenient(z.string())
 const input = lenient(z.record(z.string(), z.unknown()))
 const anything = z.unknown().optional()

@@ -2,12 +2,13 @@ import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import type { Task } from '#shared/teams'
 import { callsOf, textBlock, textOf, type Content, type Entry, type ToolCall } from '#shared/transcript'
-import { allTokens } from '#shared/usage'
+import { allTokens, NO_USAGE } from '#shared/usage'
 import { isRecord } from '../../../config/reading/field'
 import { imageOrNote } from '../../../platform/images'
 import type { AgentRun } from '../agent-run'
 import { numbered } from '../tools/read'
 import type { ToolOutput } from '../tools/tool'
+import { apiCountsOf } from '#shared/billing'
 
 // Converts a result to the shape that hooks see, and back. tests/fixtures/hook-shapes.json has the shapes that Claude Code sends.
 
@@ -72,19 +73,14 @@ function totalsOf(entries: Entry[]): object {
   const replies = entries.filter((entry) => entry.kind === 'reply')
   const tools = replies.flatMap(callsOf).map(({ name }) => name)
   const last = replies.findLast(({ request }) => request)
-  const tokens = last?.request?.tokens
+  const tokens = last?.request?.tokens ?? NO_USAGE
   return {
     resolvedModel: last?.model,
     toolsUsed: [...new Set(tools)],
     totalToolUseCount: tools.length,
     totalDurationMs: (entries.at(-1)?.at ?? 0) - (entries[0]?.at ?? 0),
-    totalTokens: tokens ? allTokens(tokens) : 0,
-    usage: {
-      input_tokens: tokens?.inputTokens ?? 0,
-      output_tokens: tokens?.outputTokens ?? 0,
-      cache_creation_input_tokens: tokens?.cacheWriteTokens ?? 0,
-      cache_read_input_tokens: tokens?.cacheReadTokens ?? 0,
-    },
+    totalTokens: allTokens(tokens),
+    usage: apiCountsOf(tokens),
   }
 }
 

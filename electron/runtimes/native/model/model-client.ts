@@ -64,11 +64,9 @@ export class ModelClient {
 
   /** A request outside the agent's conversation, which leaves nothing in its transcript. */
   async sideRequest(options: RequestOptions, build: ModelRequest<unknown>['build']): Promise<ModelResponse> {
-    const settle = (answer: ModelResponse): { answer: ModelResponse; entries: [] } => ({
-      answer,
-      entries: [],
-    })
-    return (await this.request({ options: { ...options, side: true }, build, settle })).answer
+    const side = { ...options, side: true }
+    return (await this.request({ options: side, build, settle: (answer) => ({ answer, entries: [] }) }))
+      .answer
   }
 
   #connection(): Connection {

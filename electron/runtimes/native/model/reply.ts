@@ -9,13 +9,7 @@ import { interpret } from './stop-reasons'
 
 /** Asks the model for its next reply and commits it. It gives an outcome only if the agent cannot go on. */
 export async function requestReply(
-  {
-    conversation,
-    model,
-    session,
-    host,
-    signal,
-  }: Pick<AgentRun, 'conversation' | 'model' | 'session' | 'host' | 'signal'>,
+  { conversation, model, session, host, signal }: AgentRun,
   compactor: Compactor,
 ): Promise<Outcome | undefined> {
   const { segment, history, segmentStart, turn, activeSkills, uncachedPrefix } = conversation

@@ -1,6 +1,6 @@
 import type { DefinitionList, DefinitionPreview } from '#shared/customising'
-import { invalid, TreelineError } from '#shared/errors'
-import { coded, joined } from '#shared/language/coded'
+import { invalid, notFound, TreelineError } from '#shared/errors'
+import { joined } from '#shared/language/coded'
 import type { Context } from '../../../config/context'
 import { previewDefinition, fileOfBuiltIn } from '../../../config/definition-form'
 import { DefinitionFiles } from '../../settings/definition-files'
@@ -32,7 +32,7 @@ export function definitionHandlers({ configuration, sessions, pool }: Modules): 
       } else if ([...loaded, ...list.unloaded].some(({ path }) => path === params.path)) {
         return files.read(params.path)
       }
-      throw new TreelineError('not-found', coded('definition.unknown'))
+      throw notFound('definition.unknown')
     },
     'definitions.preview': async ({ cwd, text, changes }) =>
       previewDefinition(text, changes, await configuration.context(cwd)),

@@ -195,8 +195,14 @@ CREATE TABLE offers (
 -- The limits of the subscription that each runtime last ran on.
 CREATE TABLE plans (runtime TEXT PRIMARY KEY, limits TEXT NOT NULL) STRICT;
 
--- Why an agent failed or was stopped, as a code. Earlier rows have only the English, in result.
+-- Why an agent failed or was stopped, as a code. Earlier rows get it where format 4 translated the result.
 ALTER TABLE agents ADD COLUMN why TEXT NOT NULL DEFAULT 'null';
+UPDATE agents SET why = json_object('code', column2) FROM (VALUES
+  ('Interrupted by the user.', 'stop.interrupted'),
+  ('Stopped by the agent above it.', 'stop.byParent'),
+  ('Stopped by the user.', 'stop.byUser'),
+  ('Stopped at its budget.', 'stop.atBudget')
+) WHERE phase = 'stopped' AND result = column1;
 
 -- The deleted sessions whose text may still lie in a file.
 CREATE TABLE erasures (sessionId TEXT PRIMARY KEY) STRICT;
