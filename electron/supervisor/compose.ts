@@ -50,6 +50,7 @@ import { Router } from './server/router'
 import { Server } from './server/server'
 import { FolderConfiguration } from './server/folder-configuration'
 import { SettingsFile } from './settings/settings'
+import { Brakes } from './spending/brakes'
 import { Budgets } from './spending/budgets'
 import { Ledger } from './spending/ledger'
 import type { Store } from './store/store'
@@ -103,6 +104,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const lifecycle = new Lifecycle(store, runs)
   const ledger = new Ledger(store, settings)
   const budgets = new Budgets({ store, runs, watch, ledger, settings })
+  const brakes = new Brakes({ store, runs, lifecycle, budgets, ledger })
   const handover = new Handover({ runs, watch, lifecycle })
   const views = new Views(store, runs)
   const teams = new Teams(store, lifecycle)
@@ -124,13 +126,24 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const mailbox = new Mailbox(store, lifecycle)
   const tasks = new TaskBoard(store, lifecycle)
   const allowRules = new AllowRules({ store, pool, sessions, denials })
-  const dispatcher = new Dispatcher({ ...base, lifecycle, runs, watch, pool, sessions, requests, worktrees })
+  const dispatcher = new Dispatcher({
+    ...base,
+    lifecycle,
+    runs,
+    watch,
+    pool,
+    sessions,
+    requests,
+    brakes,
+    worktrees,
+  })
   // Calls go both ways: the dispatcher calls workers through the pool, and workers call these services.
   pool.connect(
     workerServices({
       ...base,
       watch,
       ledger,
+      brakes,
       runs,
       lifecycle,
       calls,
@@ -211,6 +224,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       settings.on('change', () => {
         credentials.storedBaseUrl = settings.current.baseUrl
         budgets.applySettings()
+        brakes.review()
         announceApp()
       })
     },
@@ -223,6 +237,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     async close(how) {
       handover.stop()
       wakeUps.stop()
+      brakes.stop()
       archive.stop()
       settings.stopFollowing()
       await Promise.all([server.close(how), dispatcher.close(), adapters.close()])

@@ -1,7 +1,7 @@
 import type { OpenTarget } from '#shared/customising'
 import { TreelineError } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
-import { hasEnded, type Agent, type Session } from '#shared/sessions'
+import { capabilitiesOf, hasEnded, type Agent, type Session } from '#shared/sessions'
 import { sayError, t } from '../ui/language'
 import { showToast } from '../ui/Toasts'
 import { openAgent, openSessionDialog, selectAgent, useNavigation } from './navigation'
@@ -43,7 +43,10 @@ export async function halt(id: AgentId, command: () => Promise<unknown>): Promis
   const overview = useOverview.getState()
   const agents = subtree(overview, id)
   const [target] = agents
-  const running = agents.filter(({ state }) => !hasEnded(state)).map((agent) => agent.id)
+  const can = sessionOf(overview, id)?.capabilities
+  const running = agents
+    .filter((agent) => !hasEnded(agent.state) && can && capabilitiesOf(agent, can).message)
+    .map((agent) => agent.id)
   await command()
   return {
     name: target ? (target.parentId && target.description) || nameOf(overview, target) : '',

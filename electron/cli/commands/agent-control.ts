@@ -1,12 +1,15 @@
-import type { Command } from 'commander'
+import { Option, type Command } from 'commander'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import { verbatim } from '#shared/language/coded'
+import type { Params } from '#shared/methods'
+import { EFFORTS } from '#shared/models'
+import { PERMISSION_MODES } from '#shared/permissions'
 import { parseCommand } from '#shared/slash-commands'
 import { requireAgent } from '#shared/teams'
 import { hasEnded, type Agent } from '#shared/sessions'
 import { clientEnvironment } from '../environment'
-import { agentName } from '../format/sessions'
+import { agentName, settingsLines } from '../format/sessions'
 import { absolute, examples } from '../arguments'
 import { report } from '../output'
 import { STDIN_FLAGS, withPipedInput } from '../piped-input'
@@ -59,6 +62,22 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
       const hint =
         asked && `It is queued behind an open ${asked.type}: treeline answer ${shortId(asked.id)} TEXT`
       confirm(parseCommand(text)?.builtIn === 'fork' ? 'Started' : 'Sent to', agent, hint)
+    })
+
+  program
+    .command('configure')
+    .description("change a session's model, effort or mode, and show what it offers")
+    .argument('<session>')
+    .option('--model <model>', 'from its next request on')
+    .addOption(new Option('--effort <level>', 'how hard the model thinks').choices(EFFORTS))
+    .addOption(new Option('--permission-mode <mode>', 'what needs asking').choices(PERMISSION_MODES))
+    .addHelpText('after', examples('configure 3f2a', 'configure 3f2a --model opus --permission-mode plan'))
+    .action(async (id: string, change: Omit<Params<'sessions.configure'>, 'id'>) => {
+      const session = await (Object.keys(change).length > 0
+        ? supervisor.call('sessions.configure', { id, ...change })
+        : supervisor.call('sessions.get', { id }))
+      const offer = await supervisor.call('sessions.offer', { id })
+      report(program, { ...session, offer }, () => settingsLines(session, offer))
     })
 
   program

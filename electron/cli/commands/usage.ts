@@ -8,6 +8,7 @@ import {
   type UsageRow,
   type UsageSource,
 } from '#shared/insights'
+import { runtimeTitle } from '#shared/runtimes'
 import { cacheHitRate, describeCost, formatSpending, isUsed, promptTokens, type Plan } from '#shared/usage'
 import { report, table, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
@@ -100,7 +101,7 @@ function planLines({ runtime, limits }: Plan): string[] {
     const used = usedPercent === null ? 'not reached' : `${Math.round(usedPercent)}% used`
     const reset =
       resetsAt === null ? '' : `, resets ${dayOf(resetsAt)} ${new Date(resetsAt).toTimeString().slice(0, 5)}`
-    return `${runtime}, ${label}: ${isReached ? 'reached' : used}${reset}.`
+    return `${runtimeTitle(runtime)}, ${label}: ${isReached ? 'reached' : used}${reset}.`
   })
 }
 

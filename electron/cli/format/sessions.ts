@@ -1,5 +1,6 @@
 import { basename } from 'node:path'
 import { shortId } from '#shared/ids'
+import type { Offer } from '#shared/offer'
 import { isCountedInLead, type Agent, type Session, type State } from '#shared/sessions'
 import { oneLine, plural } from '#shared/text'
 import { describeCost } from '#shared/usage'
@@ -86,4 +87,22 @@ function notesOn(agent: Agent): string[] {
     agent.denials > 0 ? plural(agent.denials, 'denial') : '',
     agent.state === 'completed' ? '' : oneLine(agent.activity, 60),
   ].filter(Boolean)
+}
+
+export function settingsLines({ model, effort, permissionMode }: Session, offer: Offer | null): Line[] {
+  const setting = (name: string, value: string, offered: string[] = []): Line => [
+    `${name}: ${value}`,
+    styled('dim', offered.length > 0 ? ` (of ${offered.join(', ')})` : ''),
+  ]
+  const commands = offer?.commands.map(({ name }) => `/${name}`) ?? []
+  return [
+    setting(
+      'Model',
+      model,
+      offer?.models.map(({ id }) => id),
+    ),
+    setting('Effort', effort ?? 'default', offer?.efforts),
+    setting('Mode', permissionMode, offer?.modes),
+    ...(commands.length > 0 ? [setting('Commands', commands.join(' '))] : []),
+  ]
 }

@@ -23,6 +23,7 @@ import type { Lifecycle } from '../agents/lifecycle'
 import { newAgent } from '../agents/new-agent'
 import type { Worktrees } from '../landing/worktrees'
 import { encodeAttachments, userMessage, type AttachmentBlock } from '../agents/user-message'
+import { asOffered } from './offered'
 import type { Credentials } from '../credentials/credentials'
 import { storedPart, withoutCredentials, type Environments } from '../credentials/environments'
 import { resolveFolder } from '../agents/folders'
@@ -162,9 +163,10 @@ export class Sessions {
     id: SessionId,
     change: CheckedParams<'sessions.configure'>,
   ): Promise<Partial<AgentRecord>> {
-    const { model, effort, permissionMode } = change
-    if (model === undefined && permissionMode === undefined) return effort === undefined ? {} : { effort }
     const session = this.#deps.store.sessions.get(id)
+    const offer = this.#deps.store.sessions.offer(id)
+    const { model, effort, permissionMode } = offer ? asOffered(change, offer, session.runtime) : change
+    if (model === undefined && permissionMode === undefined) return effort === undefined ? {} : { effort }
     const context = await this.contextToRun({ sessionId: id, rootId: session.leadId }, session.options.cwd)
     const plan = await this.#planLead(session.runtime, {
       ...context,

@@ -14,6 +14,7 @@ import type { RootedAgent, Run, Runs } from '../agents/runs'
 import type { Worktrees } from '../landing/worktrees'
 import type { Environments } from '../credentials/environments'
 import type { Sessions } from '../sessions/sessions'
+import type { Brakes } from '../spending/brakes'
 import { untilStored } from './until-stored'
 import { resolveFolder } from '../agents/folders'
 import type { Requests } from '../requests/requests'
@@ -33,6 +34,7 @@ interface Dependencies {
   sessions: Sessions
   environments: Environments
   requests: Requests
+  brakes: Brakes
   worktrees: Worktrees
   folder: DataFolder
   log: Logger
@@ -78,6 +80,7 @@ export class Dispatcher {
   follow(child: AgentRef, key: number): void {
     // After a crash it may have been dispatched before its parent reported it again.
     this.#interrupt(child)
+    this.#deps.brakes.review()
     this.#start(child, async ({ ref, agent }) => this.#deps.pool.place(agent).api.runChild(ref, key))
   }
 
@@ -170,6 +173,7 @@ export class Dispatcher {
       const settled = watch.until({ id: agentId, sessionId }, signal, isSettled)
       return runs.holding(run, { state: 'waiting', doing: { kind: 'no-environment' } }, settled)
     })
+    await this.#deps.brakes.released(run)
     // The agent's last run, or the session's MCP servers, may still be ending.
     await this.quiet(agent.sessionId)
     signal.throwIfAborted()
@@ -177,7 +181,7 @@ export class Dispatcher {
     const { id, outsideId, parentId, retryOf, kind, name, depth, cwd } = store.agents.get(agent.id)
     await resolveFolder(cwd)
     signal.throwIfAborted()
-    const { definition, reportedUsd } = store.agents.brief(id)
+    const { definition, reportedUsd, continues } = store.agents.brief(id)
     const { runtime } = store.sessions.get(agent.sessionId)
     const session = await sessions.contextToRun(agent, cwd)
     signal.throwIfAborted()
@@ -187,6 +191,7 @@ export class Dispatcher {
       isReported: kind === 'subagent' && outsideId !== null && !retryOf,
       parentOutsideId: parentId && store.agents.get(parentId).outsideId,
       reportedUsd,
+      continues,
     }
     const context = { id, kind, name, depth, definition, cwd, worktree, ...outside }
     const outcome = await api.run(runtime, ref, session, context)

@@ -1,13 +1,16 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Logger } from 'pino'
+import { coded } from '#shared/language/coded'
 import { systemMessage } from '#shared/transcript'
 import type { DataFolder } from '../../client/data-folder'
 import type { Mail, RunSettings } from '../../runtimes/host'
-import type { SupervisorApi } from '../../worker/protocol'
+import type { RunRef, SupervisorApi } from '../../worker/protocol'
 import { blankFile } from './saved-output'
 import { retryingStorageErrors } from './until-stored'
+import type { Run } from '../agents/runs'
 import type { Watch } from '../agents/watch'
 import type { Denials } from '../inbox/denials'
+import type { Brakes } from '../spending/brakes'
 import type { Ledger } from '../spending/ledger'
 import { changeMode, nativeServices, runSettings, type NativeDependencies } from './native-services'
 
@@ -17,11 +20,21 @@ interface Dependencies extends NativeDependencies {
   watch: Watch
   denials: Denials
   ledger: Ledger
+  brakes: Brakes
 }
 
 /** The supervisor's side of `Host` and `SessionHost`. `runs.current` rejects a call from a run that is over. */
 export function workerServices(deps: Dependencies): SupervisorApi {
-  const { store, runs, lifecycle, calls, denials, delegation, dispatcher } = deps
+  const { store, runs, lifecycle, calls, denials, delegation, dispatcher, brakes } = deps
+
+  /** An outside agent goes on as soon as it has the user's answer. */
+  async function whenReleased<T>(ref: RunRef, answer: (run: Run) => Promise<T>): Promise<T> {
+    const run = runs.current(ref)
+    const given = await answer(run)
+    await brakes.released(run)
+    return given
+  }
+
   return retryingStorageErrors(runs, {
     ...nativeServices(deps),
 
@@ -68,7 +81,7 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     },
 
     permissions: (ref) => calls.permissionState(runs.current(ref).agent, null),
-    ask: (ref, callId, prompt) => calls.ask(runs.current(ref), callId, prompt),
+    ask: (ref, callId, prompt) => whenReleased(ref, (run) => calls.ask(run, callId, prompt)),
     deny(ref, callId, denial) {
       calls.deny(runs.current(ref).agent, callId, denial)
     },
@@ -78,7 +91,7 @@ export function workerServices(deps: Dependencies): SupervisorApi {
         if (request.type === 'plan') deps.teams.planSubmitted(ref.agentId, request.input.plan)
       })
     },
-    awaitResult: (ref, callId) => calls.awaitResult(runs.current(ref), callId),
+    awaitResult: (ref, callId) => whenReleased(ref, (run) => calls.awaitResult(run, callId)),
 
     usage({ agentId: id, sessionId }, { contextTokens, totalUsd, ...used }) {
       const part = { ...used, cacheWrite1hTokens: 0, webSearches: 0, isFast: false, isUsOnly: false }
@@ -92,7 +105,7 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     child(ref, child, key) {
       dispatcher.follow(delegation.addReported(store.agents.get(runs.current(ref).agent.id), child), key)
     },
-    remember(ref, { outsideId, capabilities, settings = {}, contextTokens, background }) {
+    remember(ref, { outsideId, capabilities, offer, settings = {}, contextTokens, background }) {
       const { agent } = runs.current(ref)
       store.transaction(() => {
         if (outsideId) store.agents.update(agent, { outsideId })
@@ -102,6 +115,9 @@ export function workerServices(deps: Dependencies): SupervisorApi {
         if (contextTokens !== undefined) store.agents.update(agent, { contextTokens })
         if (background) store.agents.update(agent, { background })
         if (capabilities) store.sessions.update(agent.sessionId, { capabilities })
+        if (offer) store.sessions.setOffer(agent.sessionId, offer)
+        if (offer?.limits.length)
+          deps.ledger.setPlan({ runtime: store.sessions.get(agent.sessionId).runtime, limits: offer.limits })
       })
     },
 
@@ -125,8 +141,11 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     wake(rootId, outsideId) {
       const agent = store.agents.subtree(rootId).find((each) => each.outsideId === outsideId)
       if (!agent || agent.phase === 'stopped' || agent.phase === 'failed') return false
-      lifecycle.wake(agent.id)
-      return true
+      const isHeld = brakes.holds(agent.sessionId)
+      if (!isHeld) lifecycle.wake(agent.id)
+      else if (agent.id === rootId && agent.phase !== 'active')
+        lifecycle.post(agent, systemMessage(coded('told.goOn')))
+      return !isHeld
     },
     note(agentId, entry) {
       const agent = store.agents.get(agentId)

@@ -2,6 +2,7 @@ import { ChartColumn } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { create } from 'zustand'
 import type { UsageReport, UsageSource } from '#shared/insights'
+import { runtimeTitle } from '#shared/runtimes'
 import { allTokens, cacheHitRate, formatCost, isUsed, promptTokens } from '#shared/usage'
 import { EmptyState, Loading } from '../../ui/EmptyState'
 import { DateInput, ErrorText } from '../../ui/Field'
@@ -203,7 +204,7 @@ function Headlines({ report: { total, spending, byDay } }: { report: UsageReport
           limits.map((limit) => (
             <Headline
               key={`${runtime} ${limit.label}`}
-              name={`${runtime}: ${limit.label}`}
+              name={`${runtimeTitle(runtime)}: ${limit.label}`}
               figure={limitUse(limit)}
             >
               <Meter used={limitLevel(limit)} limit={100} />

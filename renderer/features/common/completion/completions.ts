@@ -1,4 +1,5 @@
 import type { ConfigReport } from '#shared/definitions'
+import type { Offer } from '#shared/offer'
 import { comparable } from '../../../ui/word-filter'
 
 export interface Completion {
@@ -25,8 +26,10 @@ interface Token {
 /** No name is longer, so a huge prompt costs no more than a short one. */
 const MAX_TOKEN_CHARS = 200
 
-/** A folder's skills and agents. */
-export function completionsFor(report: ConfigReport | undefined): Completion[] {
+/** A folder's skills and agents, or an outside agent's commands. */
+export function completionsFor(
+  report: { skills: Offer['commands']; agents?: ConfigReport['agents'] } | undefined,
+): Completion[] {
   const { agents = [], skills = [] } = report ?? {}
   return [
     ...skills.map(({ name, argumentHint, description }) => ({

@@ -1,15 +1,21 @@
 import { ArrowDownToLine, ArrowUp, Pause, Square } from 'lucide-react'
 import type { KeyboardEvent, ReactNode } from 'react'
-import type { Params } from '#shared/methods'
-import { hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
+import { runtimeTitle } from '#shared/runtimes'
+import {
+  canBeRetried,
+  capabilitiesOf,
+  hasEnded,
+  isDelegate,
+  type Agent,
+  type Session,
+} from '#shared/sessions'
 import { Button, ToolbarButton } from '../../../ui/Button'
-import { useAction, type Action } from '../../../ui/hooks'
-import { MODE_CHOICES, MODE_LABELS, modelChoices, modelLabel } from '../../../ui/labels'
+import { useAction } from '../../../ui/hooks'
 import { t } from '../../../ui/language'
-import { ModeSelect, Select } from '../../../ui/Select'
 import { useMenuCommand, useShortcut } from '../../../ui/shortcuts'
 import { haltAgent, retryInForeground } from '../../../data/actions'
-import { COMPOSER_ID, leaveOnKey } from '../../../data/focus'
+import { COMPOSER_ID, focusComposer, leaveOnKey } from '../../../data/focus'
+import { openAgent } from '../../../data/navigation'
 import { folderOf, isSubtreeBusy } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
@@ -17,10 +23,52 @@ import { AttachButton, AttachmentList, DropZone } from '../../common/attachments
 import { CommandError } from '../../common/CommandError'
 import { CompletingTextArea } from '../../common/completion/CompletingTextArea'
 import { SendNotices } from './SendNotices'
+import { SessionSettings } from './SessionSettings'
 import { useMessage } from './use-message'
 import { useRecall } from './use-recall'
 
-export function Composer({ agent, session }: { agent: Agent; session: Session }): ReactNode {
+export function Composer(props: { agent: Agent; session: Session }): ReactNode {
+  const { agent, session } = props
+  return capabilitiesOf(agent, session.capabilities).message ? (
+    <MessageBox {...props} />
+  ) : (
+    <SubagentBar {...props} />
+  )
+}
+
+/** An outside agent's subagent takes no messages. */
+function SubagentBar({ agent, session }: { agent: Agent; session: Session }): ReactNode {
+  const { id } = agent
+  const { run, error } = useAction()
+  const isBusy = useOverview((overview) => isSubtreeBusy(overview, id))
+  const writeToLead = (): void => {
+    openAgent(session.leadId)
+    focusComposer()
+  }
+  useShortcut('alt+r', () => {
+    if (agent.openDenials > 0) run(() => retryInForeground(id))
+  })
+  return (
+    <>
+      <CommandError error={error} />
+      <div className="row">
+        <p className="caption fill">
+          {t('{{title}} directs this subagent.', { title: runtimeTitle(session.runtime) })}
+        </p>
+        {isBusy && session.capabilities.stopChild && (
+          <Button small icon={Square} onClick={() => run(() => haltAgent('stop', id))}>
+            {t('Stop')}
+          </Button>
+        )}
+        <Button small onClick={writeToLead}>
+          {t('Message the lead')}
+        </Button>
+      </div>
+    </>
+  )
+}
+
+function MessageBox({ agent, session }: { agent: Agent; session: Session }): ReactNode {
   const { id } = agent
   const message = useMessage(agent, session)
   const { draft, attachments, canSend, send } = message
@@ -48,7 +96,8 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
   useShortcut('ctrl+b', sendToBackground)
   useMenuCommand('send-to-background', sendToBackground)
   useShortcut('alt+r', () => {
-    if (isSubagent && agent.openDenials > 0) control.run(() => retryInForeground(id))
+    if (canBeRetried(agent, session.capabilities) && agent.openDenials > 0)
+      control.run(() => retryInForeground(id))
   })
 
   return (
@@ -72,7 +121,7 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
           />
           <div className="composer-bar row">
             <AttachButton attachments={attachments} />
-            <SessionSettings agent={agent} session={session} run={control.run} />
+            <SessionSettings agent={agent} session={session} offer={message.offer} run={control.run} />
             <div className="composer-buttons push">
               {canGoToBackground && (
                 <ToolbarButton
@@ -118,49 +167,4 @@ export function Composer({ agent, session }: { agent: Agent; session: Session })
 function placeholderFor({ parentId, name, type, state }: Agent): string {
   if (!parentId) return t(hasEnded(state) ? 'Message the lead to resume it' : 'Message the lead')
   return t(hasEnded(state) ? 'Message {{name}} to resume it' : 'Message {{name}}', { name: name ?? type })
-}
-
-interface Props {
-  agent: Agent
-  session: Session
-  run: Action['run']
-}
-
-/** The model and the mode of the agent that the message goes to. Only the lead's can be changed. */
-function SessionSettings({ agent, session, run }: Props): ReactNode {
-  const models = useOverview(({ app }) => app.models)
-  const { model } = session
-  const configure = (change: Omit<Params<'sessions.configure'>, 'id'>): void => {
-    run(() => supervisor.call('sessions.configure', { id: session.id, ...change }))
-  }
-  if (agent.parentId || !session.capabilities.configure) {
-    return (
-      <p
-        className="fixed-choice truncate muted small"
-        title={t('This agent’s model and mode. The lead’s message box changes the session’s.')}
-      >
-        {modelLabel(agent.model)} · {MODE_LABELS[agent.permissionMode]}
-      </p>
-    )
-  }
-  return (
-    <>
-      <Select
-        quiet
-        aria-label={t('Session model')}
-        title={t('The session’s model')}
-        value={model}
-        choices={modelChoices(models, model)}
-        onChange={(chosen) => configure({ model: chosen })}
-      />
-      <ModeSelect
-        quiet
-        aria-label={t('Session permission mode')}
-        title={t('The session’s permission mode')}
-        value={session.permissionMode}
-        choices={MODE_CHOICES}
-        onChange={(permissionMode) => configure({ permissionMode })}
-      />
-    </>
-  )
 }

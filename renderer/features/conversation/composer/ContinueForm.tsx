@@ -1,5 +1,6 @@
 import { Lock } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
+import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { TreelineError } from '#shared/errors'
 import { isDelegate, type Agent, type Session } from '#shared/sessions'
 import { Button } from '../../../ui/Button'
@@ -8,14 +9,17 @@ import { TextArea } from '../../../ui/Field'
 import { useAction } from '../../../ui/hooks'
 import { t } from '../../../ui/language'
 import { typedPath, withTilde } from '../../../ui/paths'
+import { Select } from '../../../ui/Select'
 import { useShortcut } from '../../../ui/shortcuts'
 import { retryInForeground } from '../../../data/actions'
 import { COMPOSER_ID, focusComposer, leaveOnKey } from '../../../data/focus'
 import { openAgent } from '../../../data/navigation'
 import { untilKnown, useOverview } from '../../../data/overview/store'
+import { useRuntimes } from '../../../data/runtimes'
 import { supervisor } from '../../../data/supervisor'
 import { CommandError } from '../../common/CommandError'
 import { FolderField } from '../../common/FolderField'
+import { TrustDialog } from '../../common/Trust'
 
 /** In place of the composer: nothing can be sent to Claude Code's agent, but a new one can take over. */
 export function ContinueForm({ agent, session }: { agent: Agent; session: Session }): ReactNode {
@@ -24,6 +28,14 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
   const [folder, setFolder] = useState<string>()
   const { run, pending, error } = useAction()
   const retry = useAction()
+  const [picked, setPicked] = useState<string>()
+  const [isReviewing, setIsReviewing] = useState(false)
+  const available = useRuntimes()?.filter((each) => each.available) ?? []
+  const runtime =
+    [picked, session.source, DEFAULT_RUNTIME].find((wanted) =>
+      available.some(({ name }) => name === wanted),
+    ) ?? available[0]?.name
+  const cwd = folder && typedPath(folder, home)
   // The session's own folder may be gone, or on another machine.
   const isRefused = error instanceof TreelineError && error.code === 'invalid'
 
@@ -33,7 +45,7 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
       return
     }
     run(async () => {
-      const request = { id: agent.id, text: draft.text, cwd: folder && typedPath(folder, home) }
+      const request = { id: agent.id, text: draft.text, cwd, runtime }
       const { leadId } = await supervisor.call('sessions.continue', request)
       draft.clearSent()
       await untilKnown(leadId)
@@ -50,6 +62,14 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
     <>
       <CommandError error={retry.error} />
       <CommandError error={error} />
+      {error instanceof TreelineError && error.coded.code === 'agent.untrusted' && (
+        <div>
+          <Button small onClick={() => setIsReviewing(true)}>
+            {t('Review and trust…')}
+          </Button>
+        </div>
+      )}
+      {isReviewing && <TrustDialog path={cwd ?? session.cwd} onClose={() => setIsReviewing(false)} />}
       {(isRefused || folder !== undefined) && (
         <form
           onSubmit={(event) => {
@@ -79,6 +99,16 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
             <Lock size={12} />
             <span className="truncate">{t('Claude Code’s session is read-only')}</span>
           </p>
+          {runtime && available.some(({ name }) => name !== DEFAULT_RUNTIME) && (
+            <Select
+              quiet
+              aria-label={t('Run on')}
+              title={t('Run on')}
+              value={runtime}
+              choices={available.map(({ name, title }) => ({ value: name, label: title }))}
+              onChange={setPicked}
+            />
+          )}
           <Button variant="primary" small pending={pending} onClick={start}>
             {t('Continue in Treeline')}
           </Button>

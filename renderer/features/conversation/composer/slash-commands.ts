@@ -1,14 +1,15 @@
 import type { Capabilities } from '#shared/capabilities'
 import { findSkill, type ConfigReport } from '#shared/definitions'
 import { MODEL_ALIASES, resolveModel, type ModelTable } from '#shared/models'
+import type { Offer } from '#shared/offer'
 import type { Agent } from '#shared/sessions'
 import type { BuiltInCommand } from '#shared/slash-commands'
 import { foldName } from '#shared/text'
-import { modelChoices } from '../../../ui/labels'
 import { t } from '../../../ui/language'
 import { showView } from '../../../data/navigation'
 import { supervisor } from '../../../data/supervisor'
 import type { Completion } from '../../common/completion/completions'
+import { offeredModels } from './SessionSettings'
 
 interface CommandView extends Omit<Completion, 'text'> {
   /** For one that the window carries out itself. The others go to the supervisor as they are typed. */
@@ -22,8 +23,9 @@ export function builtInCommands(
   { id, kind }: Agent,
   can: Capabilities,
   models: ModelTable,
+  offer: Offer | undefined,
 ): Record<BuiltInCommand, CommandView> {
-  const listed = modelChoices(models)
+  const listed = offeredModels(offer, models)
   const unless = (able: boolean): string | false => !able && t('This session’s runtime cannot do that.')
   return {
     fork: {
@@ -31,7 +33,11 @@ export function builtInCommands(
       description: t('Start a background copy of this conversation'),
       refusal: kind === 'fork' ? t('A fork cannot fork.') : unless(can.fork),
     },
-    compact: { hint: t('[focus]'), description: t('Summarise the conversation to free context') },
+    compact: {
+      hint: t('[focus]'),
+      description: t('Summarise the conversation to free context'),
+      refusal: unless(!offer),
+    },
     clear: {
       description: t('Have the agent forget the conversation. The transcript stays'),
       refusal: unless(can.clear),
@@ -40,9 +46,12 @@ export function builtInCommands(
     model: {
       hint: t('<model>'),
       description: t('Change the session’s model'),
-      refusal: kind === 'lead' ? unless(can.configure) : t('Only the lead’s model can be changed.'),
+      refusal:
+        kind === 'lead'
+          ? unless(can.configure && listed.length > 0)
+          : t('Only the lead’s model can be changed.'),
       choices: listed.map(({ value, label }) => ({
-        text: MODEL_ALIASES.find((alias) => resolveModel(alias, models) === value) ?? value,
+        text: MODEL_ALIASES.find((alias) => !offer && resolveModel(alias, models) === value) ?? value,
         description: label,
       })),
       run: async (name) => {
@@ -53,6 +62,7 @@ export function builtInCommands(
     },
     agents: {
       description: t('Open the agent definitions'),
+      refusal: unless(!offer),
       run: () => showView('definitions'),
     },
   }

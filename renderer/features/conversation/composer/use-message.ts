@@ -1,11 +1,14 @@
 import { useState } from 'react'
+import { findSkill } from '#shared/definitions'
 import type { AgentId } from '#shared/ids'
-import type { Agent, Session } from '#shared/sessions'
+import type { Offer } from '#shared/offer'
+import { capabilitiesOf, type Agent, type Session } from '#shared/sessions'
 import { BUILT_IN_COMMANDS, parseCommand } from '#shared/slash-commands'
 import { useDraft, type TypedDraft } from '../../../ui/drafts'
 import { useAction, type Action } from '../../../ui/hooks'
 import { t } from '../../../ui/language'
 import { useConfigFolder, useConfigReport } from '../../../data/config'
+import { useOffer } from '../../../data/offer'
 import { useOverview } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
 import { useAttachments, type Attachments } from '../../common/attachments/use-attachments'
@@ -15,6 +18,7 @@ import { builtInCommands, isSkill } from './slash-commands'
 export interface Message extends Pick<Action, 'pending' | 'error'> {
   draft: TypedDraft
   attachments: Attachments
+  offer: Offer | undefined
   completions: Completion[]
   canSend: boolean
   send: () => void
@@ -31,12 +35,16 @@ export function useMessage(agent: Agent, session: Session, draftKey: string = ag
   const draft = useDraft(draftKey)
   const attachments = useAttachments(draftKey)
   const folder = useConfigFolder(session)
-  const { report } = useConfigReport(folder)
+  const offer = useOffer(session)
+  const { report } = useConfigReport(offer ? undefined : folder)
   const builtIns = builtInCommands(
     agent,
-    session.capabilities,
+    capabilitiesOf(agent, session.capabilities),
     useOverview(({ app }) => app.models),
+    offer,
   )
+  const usable = Object.entries(builtIns).filter(([, { refusal }]) => !refusal)
+  const agentsOwn = offer?.commands.filter(({ name }) => !usable.some(([builtIn]) => builtIn === name)) ?? []
   const { run, pending, error } = useAction()
   const [forkId, setForkId] = useState<AgentId>()
   const [unknownName, setUnknownName] = useState<string>()
@@ -56,7 +64,7 @@ export function useMessage(agent: Agent, session: Session, draftKey: string = ag
     setForkId(addressee.id === id ? undefined : addressee.id)
   }
   const submit = async (): Promise<void> => {
-    if (!command) return deliver()
+    if (!command || findSkill(command.name, agentsOwn)) return deliver()
     const builtIn = command.builtIn && builtIns[command.builtIn]
     if (builtIn?.refusal) throw new Error(builtIn.refusal)
     if (command.builtIn && command.args !== '' && !BUILT_IN_COMMANDS[command.builtIn].takesArgs)
@@ -64,18 +72,17 @@ export function useMessage(agent: Agent, session: Session, draftKey: string = ag
     if (builtIn?.run) {
       await builtIn.run(command.args)
       draft.clearSent()
-    } else if (builtIn || (await isSkill(command.name, folder, report))) await deliver()
+    } else if (builtIn || (!offer && (await isSkill(command.name, folder, report)))) await deliver()
     else setUnknownName(command.name)
   }
 
   return {
     draft,
     attachments,
+    offer,
     completions: [
-      ...Object.entries(builtIns).flatMap(([name, view]) =>
-        view.refusal ? [] : { ...view, text: `/${name}` },
-      ),
-      ...completionsFor(report),
+      ...usable.map(([name, view]) => ({ ...view, text: `/${name}` })),
+      ...completionsFor(offer ? { skills: agentsOwn } : report),
     ],
     canSend,
     send: () => {

@@ -1,6 +1,6 @@
 import { use, type ReactNode } from 'react'
 import { canBeAllowed, type Item } from '#shared/inbox'
-import { isDelegate } from '#shared/sessions'
+import { canBeRetried } from '#shared/sessions'
 import { keyLabel } from '../../../ui/keys'
 import { say, t } from '../../../ui/language'
 import { retryInForeground } from '../../../data/actions'
@@ -18,8 +18,11 @@ export function DenialCard({ items }: { items: Items }): ReactNode {
   const [item] = items
   const { run, pending, error } = useCardAction(items)
   const isInInbox = use(InInbox) !== null
-  const canRetry = useOverview(({ agents }) =>
-    items.map(({ agentId }) => agents.get(agentId)).every((agent) => agent && isDelegate(agent)),
+  const canRetry = useOverview((overview) =>
+    items.every(({ agentId }) => {
+      const agent = overview.agents.get(agentId)
+      return agent && canBeRetried(agent, sessionOf(overview, agentId)?.capabilities)
+    }),
   )
   const canReplay = useOverview(
     (overview) => sessionOf(overview, item.agentId)?.capabilities.replay !== false,
