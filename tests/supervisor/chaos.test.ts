@@ -5,10 +5,10 @@ import { runChaos } from '#testing/chaos/chaos'
 import { EFFECTS_FILE } from '#testing/chaos/workloads'
 
 test(
-  'the invariants hold while workers and supervisors are killed under a mixed load',
+  'the invariants hold while workers, supervisors and outside agents are killed under a mixed load',
   { timeout: 180_000 },
   async () => {
-    const counts = await runChaos({ kills: 3, seed: 1 })
+    const counts = await runChaos({ kills: 4, seed: 1 })
     const { 'interrupted calls': _dependsOnTiming, ...certain } = counts
     expect(Object.entries(certain).filter(([, count]) => count === 0)).toEqual([])
   },

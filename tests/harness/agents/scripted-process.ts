@@ -15,13 +15,14 @@ export class ScriptedProcess {
   readonly stream: Stream
   readonly #socket: Socket
   #isHung = false
+  #outlivesInput = false
 
   constructor(socket: Socket) {
     this.#socket = socket
     const started = Promise.withResolvers<void>()
     this.started = started.promise
     const lines = createInterface({ input: socket }).on('error', () => socket.destroy())
-    socket.on('end', () => this.#isHung || socket.end())
+    socket.on('end', () => this.#outlivesInput || socket.end())
     const readable = new ReadableStream({
       start: (controller) => {
         lines.once('line', (hello) => {
@@ -56,9 +57,14 @@ export class ScriptedProcess {
     return new Promise(() => undefined)
   }
 
+  outliveInput(): void {
+    this.#outlivesInput = true
+  }
+
   /** From now on it answers nothing, and outlives both SIGTERM and the end of its input. */
   hang(): Promise<never> {
     this.#isHung = true
+    this.outliveInput()
     void this.#order({ linger: true })
     return new Promise(() => undefined)
   }

@@ -85,7 +85,7 @@ export class ScriptedSession {
       id: toolCallId,
       ask: async (options = OPTIONS) => {
         await this.state({ state: 'requires_action' })
-        const request = { sessionId: this.id, toolCall, options }
+        const request: acp.RequestPermissionRequest = { sessionId: this.id, toolCall, options }
         const { outcome } = await this.client.request('session/request_permission', request)
         await this.state({ state: 'running' })
         return outcome.outcome === 'selected' ? outcome.optionId : outcome.outcome

@@ -36,6 +36,8 @@ export interface ScriptedAgent {
   received(method: string): any[]
   /** The text of every prompt that it was sent. */
   prompts(): string[]
+  /** The text of every prompt and steering message that it acted on. */
+  heard: string[]
   close(): void
 }
 
@@ -70,11 +72,12 @@ export function select(id: string, values: string[]): acp.SessionConfigOption {
 export async function serveScriptedAgent(options: ScriptedAgentOptions = {}): Promise<ScriptedAgent> {
   const processes: ScriptedProcess[] = []
   const sessions = new Map<string, ScriptedSession>()
+  const heard: string[] = []
   const server = createServer({ allowHalfOpen: true, noDelay: true }, async (socket) => {
     const process = new ScriptedProcess(socket)
     await process.started
     processes.push(process)
-    speak(process, sessions, options)
+    speak(process, { sessions, heard }, options)
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   const { port } = server.address() as AddressInfo
@@ -86,6 +89,7 @@ export async function serveScriptedAgent(options: ScriptedAgentOptions = {}): Pr
     runtime: { command: [process.execPath, join(import.meta.dirname, 'puppet.mjs'), String(port)] },
     processes,
     sessions,
+    heard,
     received,
     prompts: () => received('session/prompt').map(textOf),
     close() {
@@ -97,7 +101,7 @@ export async function serveScriptedAgent(options: ScriptedAgentOptions = {}): Pr
 
 function speak(
   process: ScriptedProcess,
-  sessions: Map<string, ScriptedSession>,
+  { sessions, heard }: Pick<ScriptedAgent, 'sessions' | 'heard'>,
   { turns = {}, offers, configOptions = CONFIG_OPTIONS, on = {} }: ScriptedAgentOptions,
 ): void {
   const running = new Set<ScriptedSession>()
@@ -141,6 +145,7 @@ function speak(
     async 'session/prompt'(params) {
       const session = opened(params.sessionId)
       const text = textOf(params)
+      heard.push(text)
       const content = { type: 'text' as const, text }
       session.history.push({
         sessionId: session.id,
@@ -158,6 +163,7 @@ function speak(
       const session = opened(params.sessionId)
       if (!running.has(session)) return { outcome: 'promptRequired', reason: 'noRunningTurn' }
       session.steered.push(textOf(params))
+      heard.push(textOf(params))
       return { outcome: 'injected' }
     },
   }

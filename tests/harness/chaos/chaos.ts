@@ -11,12 +11,14 @@ import {
   liveProcesses,
   variableOf,
 } from '../../../electron/platform/processes/process-table'
+import type { ScriptedAgent } from '../agents/scripted'
 import { CHECKOUT, prepareSandbox, type TestSandbox } from '../sandbox'
 import { Invariants, type Expected } from './invariants'
+import { checkHeard, processOf, serveChaosAgent } from './outside'
 import { WorktreeChecks } from './worktrees'
-import { FILES, script, sessionFor, WORKLOADS } from './workloads'
+import { FILES, OUTSIDE, script, sessionFor, WORKLOADS } from './workloads'
 
-const VICTIMS = ['worker', 'supervisor', 'both'] as const
+const VICTIMS = ['worker', 'supervisor', 'both', 'agent'] as const
 type Victim = (typeof VICTIMS)[number]
 
 /** Ends a run that is stuck. It is not a check of speed. */
@@ -27,21 +29,24 @@ export interface ChaosOptions {
   kills: number
   /** Determines which processes are killed, how prompts are answered and how much work passes between kills. The system's timing still varies. */
   seed: number
-  onKill?: (count: number, sandbox: TestSandbox) => void
+  onKill?: (count: number, sandbox: TestSandbox, agent: ScriptedAgent) => void
 }
 
 /** Kills Treeline's processes under a mixed load. It rejects if an invariant breaks, or returns counts of what ran. */
 export async function runChaos(options: ChaosOptions): Promise<Record<string, number>> {
-  const sandbox = await prepareSandbox({ script, files: FILES, settings: { maxWorkers: 2 } })
+  const agent = await serveChaosAgent()
+  const settings = { maxWorkers: 2, runtimes: { [OUTSIDE]: agent.runtime } }
+  const sandbox = await prepareSandbox({ script, files: FILES, settings })
   try {
-    return await new Chaos(sandbox, options.seed).run(options)
+    return await new Chaos(sandbox, agent, options.seed).run(options)
   } finally {
-    await sandbox.close()
+    await sandbox.close().finally(agent.close)
   }
 }
 
 class Chaos {
   readonly #sandbox: TestSandbox
+  readonly #agent: ScriptedAgent
   readonly #sessions: Expected[] = []
   readonly #live = new Set<Expected>()
   readonly #worktrees: WorktreeChecks
@@ -49,7 +54,8 @@ class Chaos {
   #client: Promise<Client> | undefined
   #invariants!: Invariants
 
-  constructor(sandbox: TestSandbox, seed: number) {
+  constructor(sandbox: TestSandbox, agent: ScriptedAgent, seed: number) {
+    this.#agent = agent
     this.#sandbox = sandbox
     this.#state = seed
     this.#worktrees = new WorktreeChecks(sandbox)
@@ -59,7 +65,7 @@ class Chaos {
     await this.#call('status', {})
     const invariants = (this.#invariants = new Invariants(this.#sandbox))
     const { requests } = this.#sandbox.model
-    const tally = { worker: 0, supervisor: 0, both: 0 }
+    const tally = { worker: 0, supervisor: 0, both: 0, agent: 0 }
     const offset = this.#below(VICTIMS.length)
     try {
       for (let count = 1; count <= kills; count++) {
@@ -71,12 +77,14 @@ class Chaos {
           await this.#topUp()
           // Some are left open, to be there when the kill comes.
           await this.#answer(invariants.openPrompts().slice(1))
-          return requests.length >= wanted
+          return (
+            requests.length >= wanted && [...this.#live].some((session) => processOf(this.#agent, session))
+          )
         })
         requests.length = 0
-        await this.#kill(victim, count)
+        await (victim === 'agent' ? this.#killAgent(count) : this.#kill(victim, count))
         tally[victim]++
-        onKill?.(count, this.#sandbox)
+        onKill?.(count, this.#sandbox, this.#agent)
         this.#checkLive()
         if (this.#below(2) === 0) await this.#answer(invariants.openPrompts())
       }
@@ -85,7 +93,9 @@ class Chaos {
         'kills of a worker': tally.worker,
         'kills of the supervisor': tally.supervisor,
         'kills of all at once': tally.both,
+        'kills of an outside agent': tally.agent,
         sessions: this.#sessions.length,
+        'messages to the outside agent': this.#agent.heard.length,
         agents: invariants.count('agents'),
         'counted effects': invariants.effects().length,
         'interrupted calls': invariants.count('entries', "body ->> 'status' = 'interrupted'"),
@@ -101,7 +111,8 @@ class Chaos {
 
   async #kill(victim: Victim, count: number): Promise<void> {
     const { pid, workers } = await this.#call('status', {})
-    const prompts = this.#invariants.openPrompts()
+    // An outside agent's prompts end with its process.
+    const prompts = this.#invariants.openPrompts(this.#sessions.filter(({ isOutside }) => isOutside))
     // A fourth crash, on a worker of its own, rightly fails a session.
     const shared = workers.filter(({ isolated }) => !isolated)
     const worker = shared[this.#below(2) % shared.length]
@@ -111,10 +122,13 @@ class Chaos {
     const processes = (await liveProcesses()) ?? []
     const groups = doomed.flatMap((each) => groupsUnder(each.pid, processes))
 
-    // A command is in flight as the kill comes.
+    // Commands are in flight as the kill comes.
     const session = [...this.#live][this.#below(WORKLOADS.length) % this.#live.size]!
-    const text = `<user.${count}>`
-    const sending = this.#call('agents.send', { id: session.id, text, env: this.#sandbox.env })
+    const outside = [...this.#live].find(({ isOutside }) => isOutside)!
+    const sending = Promise.all([
+      this.#send(session, `<user.${count}>`),
+      this.#send(outside, `<steer.${count}>`),
+    ])
     const finishing = this.#finishWorktrees()
     // A merge takes many git commands, and the kill should be able to come during any of them.
     const pause = this.#below(30)
@@ -126,7 +140,6 @@ class Chaos {
     for (const each of pids.filter(isAlive)) process.kill(each, 'SIGKILL')
     await until('a killed process is still there', () => !pids.some(isAlive))
     await Promise.all([sending, finishing])
-    session.sent.push(text)
 
     await until('a dead worker is still listed', async () => {
       const status = await this.#call('status', {})
@@ -137,6 +150,23 @@ class Chaos {
     if (!spared.every((each) => each.sessions.length === 0 || isAlive(each.pid)))
       throw new Error('Another worker died too.')
     this.#invariants.checkStillOpen(prompts)
+  }
+
+  async #killAgent(count: number): Promise<void> {
+    const session = [...this.#live].find(({ isOutside }) => isOutside)!
+    const prompts = this.#invariants.openPrompts(this.#sessions.filter(({ isOutside }) => isOutside))
+    const pid = processOf(this.#agent, session)
+    session.wasHit = session.lostAgent = true
+    const sending = this.#send(session, `<steer.${count}>`)
+    await delay(this.#below(30))
+    if (pid && isAlive(pid)) process.kill(pid, 'SIGKILL')
+    await sending
+    this.#invariants.checkStillOpen(prompts)
+  }
+
+  async #send(session: Expected, text: string): Promise<void> {
+    await this.#call('agents.send', { id: session.id, text, env: this.#sandbox.env })
+    session.sent.push(text)
   }
 
   /** Only a session that was on another worker, and has no teammate to place, is sure to be spared. */
@@ -159,22 +189,31 @@ class Chaos {
 
   async #topUp(): Promise<void> {
     this.#checkLive()
-    while (this.#live.size < WORKLOADS.length) {
-      const workload = WORKLOADS[this.#sessions.length % WORKLOADS.length]!
-      const tag = `${workload}${this.#sessions.length}`
-      const { env, project } = this.#sandbox
-      const [created] = await this.#call('sessions.create', {
-        sessions: [sessionFor(workload, tag, project)],
-        env,
-      })
-      const session = { id: created!.id, tag, sent: [], wasHit: false }
-      this.#sessions.push(session)
-      this.#live.add(session)
-    }
+    while (this.#live.size < WORKLOADS.length)
+      await this.#start(WORKLOADS[this.#sessions.length % WORKLOADS.length]!)
+    if (![...this.#live].some(({ isOutside }) => isOutside)) await this.#start(OUTSIDE)
+  }
+
+  async #start(workload: string): Promise<void> {
+    const tag = `${workload}${this.#sessions.length}`
+    const { env, project } = this.#sandbox
+    const [created] = await this.#call('sessions.create', {
+      sessions: [sessionFor(workload, tag, project)],
+      env,
+    })
+    const session = { id: created!.id, tag, sent: [], wasHit: false, isOutside: workload === OUTSIDE }
+    this.#sessions.push(session)
+    this.#live.add(session)
   }
 
   #checkLive(): void {
-    for (const session of this.#live) if (this.#invariants.check(session)) this.#live.delete(session)
+    for (const session of this.#live) if (this.#check(session)) this.#live.delete(session)
+  }
+
+  #check(session: Expected): boolean {
+    const isOver = this.#invariants.check(session)
+    if (session.isOutside) checkHeard(this.#agent, session, isOver)
+    return isOver
   }
 
   async #answer(prompts: string[]): Promise<void> {
@@ -197,10 +236,14 @@ class Chaos {
     })
     await this.#call('sessions.wait', { ids: this.#sessions.map(({ id }) => id) })
     for (const session of this.#sessions)
-      if (!this.#invariants.check(session)) throw new Error(`${session.tag} is running again.`)
+      if (!this.#check(session)) throw new Error(`${session.tag} is running again.`)
     await this.#finishWorktrees()
     await this.#worktrees.check(this.#invariants.writtenFiles())
     this.#invariants.checkFile()
+    await until(
+      'an outside agent is left at the end',
+      () => !this.#agent.processes.some(({ pid }) => isAlive(pid)),
+    )
     await until('a process of an agent is left at the end', async () => {
       const pids = ((await liveProcesses()) ?? []).map(({ pid }) => pid)
       const homes = await Promise.all(pids.map((pid) => variableOf(pid, 'HOME')))

@@ -23,6 +23,10 @@ export interface Expected {
   sent: string[]
   /** A process that it may have been running on was killed. */
   wasHit: boolean
+  /** It runs on the outside agent. */
+  isOutside: boolean
+  /** That agent's own process was killed, which fails its session. */
+  lostAgent?: boolean
 }
 
 export function ensure(holds: boolean, violation: string): void {
@@ -57,12 +61,20 @@ export class Invariants {
       for (const agent of agents) {
         const own = entries.get(agent.id)!
         const children = agents.filter(({ parentId }) => parentId === agent.id)
-        ensure(agent.phase !== 'failed', `an agent of ${session.tag} failed: ${agent.result}`)
+        ensure(
+          agent.phase !== 'failed' || session.lostAgent === true,
+          `an agent of ${session.tag} failed: ${agent.result}`,
+        )
         ensure(
           agent.phase !== 'waiting' || children.some(isRunning),
           `an agent of ${session.tag} waits for nobody`,
         )
-        if (agent.background && agent.kind !== 'teammate' && agent.phase === 'completed') {
+        if (
+          !session.isOutside &&
+          agent.background &&
+          agent.kind !== 'teammate' &&
+          agent.phase === 'completed'
+        ) {
           const reports = letters.filter(
             ({ origin, from }) => origin === 'report' && from === agent.id,
           ).length
@@ -96,10 +108,12 @@ export class Invariants {
     })()
   }
 
-  openPrompts(): string[] {
-    return this.#all<{ id: string }>(
-      "SELECT id FROM items WHERE kind = 'permission' AND status = 'open' ORDER BY rowid",
-    ).map(({ id }) => id)
+  /** Oldest first, less those of the given sessions. */
+  openPrompts(except: Expected[] = []): string[] {
+    const sql = "SELECT id, sessionId FROM items WHERE kind = 'permission' AND status = 'open' ORDER BY rowid"
+    return this.#all<{ id: string; sessionId: string }>(sql)
+      .filter(({ sessionId }) => !except.some(({ id }) => id === sessionId))
+      .map(({ id }) => id)
   }
 
   checkStillOpen(prompts: string[]): void {

@@ -92,13 +92,17 @@ const ROLES: Record<string, (tag: string) => Call[][]> = {
   ],
 }
 
-export const WORKLOADS = ['worktrees', 'nested', 'team', 'prompts', 'mcp', 'forks', 'commands']
+/** The workload, and the runtime, of the scripted outside agent. */
+export const OUTSIDE = 'outside'
 
-function cue(role: string, tag: string): string {
+export const WORKLOADS = ['worktrees', 'nested', 'team', 'prompts', 'mcp', 'forks', 'commands', OUTSIDE]
+
+export function cue(role: string, tag: string): string {
   return `Play ${role} as ${tag} now`
 }
 
 export function sessionFor(workload: string, tag: string, cwd: string): NewSession {
+  if (workload === OUTSIDE) return { cwd, prompt: cue(workload, tag), runtime: OUTSIDE }
   const counter = { command: process.execPath, args: ['server.mjs'] }
   return {
     cwd,
