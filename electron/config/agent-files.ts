@@ -34,12 +34,12 @@ const NATIVE_KINDS: GrantKind[] = ['callback', 'setup']
 const TOKEN =
   /((?:token|key|secret|password|authorization)["']?\s*[:=]\s*["']?(?:Bearer )?[\w-]{4})[\w+=-]{16,}/gi
 
-/** What other agents would load from this very folder. */
-export async function agentFileGrants(folder: string): Promise<Grant[]> {
+/** What other agents would load from this very folder. Above a project, Treeline itself reads no servers. */
+export async function agentFileGrants(folder: string, isAbove: boolean): Promise<Grant[]> {
   const settings = ['settings.json', 'settings.local.json'].map((name) => join(folder, '.claude', name))
   const grants = await Promise.all([
     ...settings.map(otherClaudeSettings),
-    ...AGENT_FILE_NAMES.map((name) => filesAt(join(folder, name))),
+    ...[...AGENT_FILE_NAMES, ...(isAbove ? ['.mcp.json'] : [])].map((name) => filesAt(join(folder, name))),
   ])
   return grants.flat()
 }
@@ -50,7 +50,7 @@ export function concerns(runtime: string, { kind, file }: Grant): boolean {
   if (!isBuiltInAgent(runtime) || kind === 'link') return true
   const parts = file.toLowerCase().split(/[/\\]/)
   return runtime === 'claude-code'
-    ? kind !== 'agent-file' || parts.includes('.claude')
+    ? kind !== 'agent-file' || parts.at(-2) === '.claude' || parts.at(-1) === '.mcp.json'
     : CONFIGURATION[runtime].some((name) => parts.includes(name))
 }
 

@@ -33,7 +33,7 @@ export async function reviewTrust(path: string, request: ContextRequest): Promis
   // Some agents look upwards as well. What is in the home folder is the user's own.
   const { home } = await createContext(cwd, request)
   for (const start of new Set([...lineage(cwd), ...configured].filter((each) => each !== home))) {
-    for (const grant of await agentFileGrants(start))
+    for (const grant of await agentFileGrants(start, !isWithin(start, folder)))
       found.set(JSON.stringify(grant), { ...grant, file: shownPath(grant.file, folder) })
   }
   // Files are read at once and finish in any order.

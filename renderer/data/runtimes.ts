@@ -11,6 +11,7 @@ interface Runtimes {
   known?: RuntimeInfo[]
   /** An install goes on when its button has left the page. */
   installing: readonly string[]
+  saving?: Promise<unknown>
 }
 
 const useStore = create<Runtimes>(() => ({ installing: [] }))
@@ -55,6 +56,15 @@ export async function passShellKey({ name, shellKey }: RuntimeInfo, isPassed: bo
   const env = Object.fromEntries(
     shellKey?.variables.map((variable) => [variable, isPassed ? null : '']) ?? [],
   )
-  await supervisor.call('settings.update', { patch: { runtimes: { [name]: { env } } } })
+  const saved = supervisor.call('settings.update', { patch: { runtimes: { [name]: { env } } } })
+  useStore.setState({ saving: saved })
+  await saved
   configChanged()
+}
+
+/** A session that is started right after the box was cleared must not get the key. It rejects if the save failed. */
+export async function untilKeyChoiceSaved(): Promise<void> {
+  const { saving } = useStore.getState()
+  useStore.setState({ saving: undefined })
+  await saving
 }

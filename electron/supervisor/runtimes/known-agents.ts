@@ -48,7 +48,7 @@ export const KNOWN_AGENTS: Record<BuiltInAgent, KnownAgent> = {
     },
     signIn: 'claude auth login',
     readsAnthropicKey: true,
-    options: ['effort', 'maxBudgetUsd', 'addDirs'],
+    options: ['allowedTools', 'effort', 'maxBudgetUsd', 'addDirs'],
     choices: {
       models: ['Opus', 'Sonnet', 'Haiku'].map((name) => ({ id: name.toLowerCase(), name })),
       modes: [...PERMISSION_MODES],
@@ -68,7 +68,7 @@ export const KNOWN_AGENTS: Record<BuiltInAgent, KnownAgent> = {
     signIn: 'codex login',
     readsAnthropicKey: false,
     // It reports no cost, so a budget could never stop it. Nor does Gemini CLI.
-    options: ['effort', 'addDirs'],
+    options: ['allowedTools', 'effort', 'addDirs'],
     choices: { models: [], modes: [...PERMISSION_MODES], efforts: [...EFFORTS] },
   },
   gemini: {
@@ -77,6 +77,7 @@ export const KNOWN_AGENTS: Record<BuiltInAgent, KnownAgent> = {
     args: ['--acp'],
     signIn: 'gemini',
     readsAnthropicKey: false,
+    // Its prompts do not carry the call's input, so no rule could answer one.
     options: [],
     choices: { models: [], modes: PERMISSION_MODES.filter((mode) => mode !== 'auto'), efforts: [] },
   },
@@ -86,7 +87,7 @@ export const KNOWN_AGENTS: Record<BuiltInAgent, KnownAgent> = {
     args: ['acp'],
     signIn: 'opencode auth login',
     readsAnthropicKey: true,
-    options: ['effort', 'maxBudgetUsd'],
+    options: ['allowedTools', 'effort', 'maxBudgetUsd'],
     choices: { models: [], modes: PERMISSION_MODES.filter((mode) => mode !== 'auto'), efforts: [] },
   },
 }
@@ -94,6 +95,6 @@ export const KNOWN_AGENTS: Record<BuiltInAgent, KnownAgent> = {
 /** An agent from the settings may take whatever the protocol can carry. If it does not, its session fails. */
 export const UNKNOWN_AGENT: Traits = {
   readsAnthropicKey: true,
-  options: ['effort', 'maxBudgetUsd', 'addDirs'],
+  options: ['allowedTools', 'effort', 'maxBudgetUsd', 'addDirs'],
   choices: { models: [], modes: ['default', 'acceptEdits', 'dontAsk', 'bypassPermissions'], efforts: [] },
 }

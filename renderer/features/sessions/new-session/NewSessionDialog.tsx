@@ -16,7 +16,7 @@ import { focusComposer } from '../../../data/focus'
 import { closeDialog, openAgent } from '../../../data/navigation'
 import { recentProjects } from '../../../data/overview/queries'
 import { untilKnown, useOverview } from '../../../data/overview/store'
-import { useRuntimes } from '../../../data/runtimes'
+import { untilKeyChoiceSaved, useRuntimes } from '../../../data/runtimes'
 import { supervisor } from '../../../data/supervisor'
 import { useQuery } from '../../../data/use-query'
 import { AttachButton, AttachmentList, DropZone } from '../../common/attachments/Attachments'
@@ -98,6 +98,7 @@ export function NewSessionDialog(): ReactNode {
     promptField?.focus()
     promptField?.setSelectionRange(form.prompt.length, form.prompt.length)
     run(async () => {
+      await untilKeyChoiceSaved()
       const [session] = await supervisor.call('sessions.create', {
         sessions: [{ ...toNewSession({ ...form, worktree }, cwd), attachments: attachments.toSend }],
       })

@@ -1,0 +1,113 @@
+import { mkdir, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { expect } from '@playwright/test'
+import { serveScriptedAgent, type ScriptedAgent } from '#testing/agents/scripted'
+import { expectAccessible, test } from './fixture'
+import { button, openNewSession, pick, row, startSession, transcript } from './window'
+
+let agent: ScriptedAgent
+test.beforeEach(async () => {
+  agent = await serveScriptedAgent({ turns: { Greet: (session) => session.say('Hello there.') } })
+})
+test.afterEach(() => agent.close())
+
+async function installPrograms(home: string, programs: Record<string, string>) {
+  await mkdir(join(home, 'bin'), { recursive: true })
+  for (const [name, script] of Object.entries(programs))
+    await writeFile(join(home, 'bin', name), `#!/bin/sh\n${script}\n`, { mode: 0o755 })
+}
+
+/** Stands in for npm, which the supervisor's own tests run against a registry. */
+function npmThatInstalls({ runtime: { command } }: ScriptedAgent): string {
+  const folder = 'node_modules/@agentclientprotocol/claude-agent-acp/dist'
+  const script = `process.argv[2] = '${command[2]}'; import('${command[1]}')`
+  return `/bin/mkdir -p ${folder}; echo "${script}" > ${folder}/index.js`
+}
+
+test('with no key, first run names the installed agents and starts one', async ({ page, open }) => {
+  const treeline = await open({
+    key: false,
+    homeFiles: { '.bash_profile': 'PATH=$HOME/bin' },
+    files: { '.claude/settings.json': '{"apiKeyHelper": "./key.sh"}' },
+  })
+  await expect(page.getByText('Prefer another agent?')).toBeVisible()
+  await installPrograms(treeline.home, { claude: 'echo 2.1.358', gemini: 'echo 0.72.0' })
+  await page.reload()
+  await expect(page.getByRole('listitem')).toContainText(['Claude Code 2.1.358', 'Gemini CLI 0.72.0'])
+  await expectAccessible(page)
+
+  await button(page, 'Install the adapter for Claude Code').click()
+  await expect(page.getByRole('alert')).toContainText('npm, which is not on your PATH')
+  await installPrograms(treeline.home, { npm: npmThatInstalls(agent) })
+  await button(page, 'Install the adapter for Claude Code').click()
+  await button(page, 'Start a session on Claude Code').click()
+
+  const form = page.getByRole('dialog', { name: 'New session' })
+  await expect(form.getByLabel('Run on')).toHaveText('Claude Code')
+  await form.getByLabel('Prompt').fill('Greet me')
+  await form.getByLabel('Folder').fill(treeline.project)
+  await expect(form).toContainText('Claude Code would act on .claude/settings.json')
+  await expectAccessible(page)
+  await button(form, 'Start session').click()
+  await expect(form.getByRole('alert')).toContainText('not trusted')
+  await button(form, 'Review and trust…').click()
+  await expect(page.getByRole('dialog', { name: 'Trust this folder?' })).toContainText('./key.sh')
+  await button(page, 'Trust this folder').click()
+  await expect(form).not.toContainText('not trusted')
+  await button(form, 'Start session').click()
+
+  await expect(transcript(page)).toContainText('Hello there.')
+  await expect(row(page, 'Greet me')).toContainText('Claude Code')
+  await expect(button(page, 'Add a key')).toHaveCount(0)
+  await page.reload()
+  await expect((await openNewSession(page)).getByLabel('Run on')).toHaveText('Claude Code')
+})
+
+test('the form fits the runtime, and says which key it gets', async ({ page, open }) => {
+  const treeline = await open({
+    settings: { runtimes: { 'claude-code': agent.runtime, codex: agent.runtime } },
+  })
+  await startSession(page, 'My own', treeline.project)
+  const form = await openNewSession(page)
+  await form.getByLabel('Prompt').fill('Greet me')
+  await form.getByLabel('Budget (USD)').fill('3')
+  await pick(form.getByLabel('Model'), 'Opus 5.6')
+  await button(form, 'Add teammate').click()
+
+  await pick(form.getByLabel('Run on'), 'Codex')
+  await expect(form.getByLabel(/Budget|Lead agent|teammate/)).toHaveCount(0)
+  await form.getByLabel('Model').fill('small')
+  await button(form, 'Start session').click()
+  await expect(row(page, 'Greet me')).toContainText('Codex')
+  await expect(row(page, 'My own')).toContainText('Treeline')
+  await expect(transcript(page)).toContainText('Hello there.')
+
+  await openNewSession(page)
+  await pick(form.getByLabel('Model'), 'large')
+  await pick(form.getByLabel('Run on'), 'Claude Code')
+  await expect(form.getByLabel('Model')).toHaveText('Agent’s choice')
+  const passesKey = form.getByLabel('Give Claude Code the ANTHROPIC_API_KEY')
+  await expect(passesKey).toBeChecked()
+  await form.getByLabel('Prompt').fill('Without the key')
+  await passesKey.click()
+  await form.getByLabel('Prompt').press('Control+Enter')
+  await expect.poll(() => agent.prompts()).toContain('Without the key')
+  expect(agent.processes.at(-1)!.env).not.toHaveProperty('ANTHROPIC_API_KEY')
+})
+
+test('Settings lists the agents, and adds and removes a command', async ({ page, open }) => {
+  const treeline = await open({ homeFiles: { '.bash_profile': 'PATH=$HOME/bin' } })
+  await page.getByRole('button', { name: 'Settings' }).click()
+  await button(page, 'Other agents').click()
+  await expect(page.getByText('npm install -g @openai/codex')).toBeVisible()
+
+  await page.getByLabel('Name').fill('mine')
+  await page.getByLabel('Command that starts it').fill(`"${process.execPath}" --title='my agent'`)
+  await button(page, 'Add').click()
+  await expect(page.getByRole('listitem').filter({ hasText: 'mine' })).toContainText(process.execPath)
+  const runtimes = async () => (await treeline.client.call('settings.get', {})).values.runtimes
+  expect(await runtimes()).toEqual({ mine: { command: [process.execPath, '--title=my agent'] } })
+  await expectAccessible(page)
+  await button(page, 'Remove the command of mine').click()
+  await expect.poll(runtimes).toEqual({})
+})
