@@ -47,6 +47,14 @@ export async function runReadingThread(
   /** Returns the batch's entries for the index, or null if the batch is stale. */
   const write = (batch: Batch): Indexable[] | null => {
     const previous = store.imports.cursor(batch.sessionId)
+    if (store.agents.wasRunHere(batch.sourceId)) {
+      // A fork's file is there, and may be read, a moment before Treeline learns that it is its own.
+      if (previous) {
+        store.search.forget(batch.sessionId)
+        store.archive.delete(batch.sessionId)
+      }
+      return []
+    }
     if (signal.aborted || (previous?.token ?? null) !== batch.after) return null
     store.imports.writeSession(batch, previous)
     const subagents = store.imports.writeAgents(batch).filter(({ parentId }) => parentId).length

@@ -45,7 +45,7 @@ export function AgentPane({ agent, session, showsDetails }: AgentPaneProps): Rea
     <section ref={pane} className="agent-pane pane" aria-label={t('Selected agent')}>
       <AgentHeader agent={agent} session={session} showsDetails={showsDetails} />
       <div className="agent-notices column stack">
-        {session.capabilities.message && !session.archived && (
+        {session.capabilities.modelRequests && !session.archived && (
           <SessionConfig session={session} isLead={!agent.parentId} />
         )}
       </div>

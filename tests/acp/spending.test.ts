@@ -1,0 +1,170 @@
+import { describe, expect, test } from 'vitest'
+import { say } from '../../electron/demo/script'
+import type { ScriptedSession } from '../harness/agents/scripted-session'
+import { json } from '../harness/cli'
+import { nextItem, outline, send, withAgent } from './helpers'
+
+const GO_ON = 'go on with the rest'
+const slowly = { timeout: 20_000 }
+
+function subscribe({ client }: ScriptedSession) {
+  return client.notify('_auth/status_update', { authStatus: { kind: 'account' } })
+}
+
+describe('the cost of an outside session', () => {
+  test('is its lead’s for the whole tree, and unknown if there is no report', async () => {
+    const { treeline, run } = await withAgent({
+      turns: {
+        async PAID(session) {
+          await (await session.child('Helper')).report('Helped.')
+          await session.cost(0.4)
+        },
+      },
+      on: {
+        'session/prompt': async (_, { usual }) => ({
+          ...(await usual()),
+          usage: { inputTokens: 1000, outputTokens: 100, totalTokens: 1100 },
+        }),
+      },
+      configOptions: [],
+    })
+    const paid = await run('PAID')
+    expect(paid.usage.costUsd).toBe(0.4)
+    expect((await treeline.tree(paid.id))[1]!.usage).toMatchObject({ costUsd: null, isUnreported: true })
+    expect((await treeline.cli('tree', paid.id)).stdout).toMatch(/\$0\.40.*\n.*in lead/)
+
+    const silent = await run('Say nothing of cost')
+    expect(silent.usage).toMatchObject({ costUsd: null, inputTokens: 1000 })
+    const price = { input: 1, output: 1, cacheRead: 1, cacheWrite: 1 }
+    await treeline.client.call('settings.update', { patch: { models: { [silent.model]: { price } } } })
+    expect((await treeline.settled(silent.id)).usage.costUsd).toBeNull()
+    expect((await run('Again')).usage.costUsd).toBeNull()
+  })
+
+  test('is labelled on a subscription, and neither uses up a budget nor waits for one', async () => {
+    const resetsAt = new Date(Date.now() + 3_600_000).toISOString()
+    const meters = [
+      { meterId: 'five', label: '5-hour limit', usedPercent: 93, resetsAt, status: 'warning' },
+      { meterId: 'old', label: 'Past limit', usedPercent: 10, resetsAt: '2020-01-01T00:00:00Z' },
+    ]
+    const { treeline, run } = await withAgent(
+      {
+        turns: {
+          async PLAN(session) {
+            await subscribe(session)
+            await session.client.notify('quota/status_update', {
+              pools: [{ poolId: 'plan', label: 'Plan', state: 'available', meters }],
+            })
+            await session.cost(500)
+          },
+        },
+      },
+      { key: true, scenes: { NATIVE: [say('One.')] } },
+    )
+    await treeline.client.call('settings.update', { patch: { dailyBudgetUsd: 0.000001 } })
+    const { id, usage } = await run('PLAN')
+    expect(usage).toMatchObject({ costUsd: 500, notBilledUsd: 500 })
+    expect((await treeline.run('NATIVE')).state).toBe('completed')
+    expect((await treeline.run('NATIVE')).state).toBe('needs-input')
+    expect((await send(treeline, id, 'More')).state).toBe('completed')
+    expect((await run('Another')).state).toBe('completed')
+
+    await treeline.restart()
+    const report = await json(treeline, 'usage')
+    expect(report.total.notBilledUsd).toBe(500)
+    expect(report.spending).toMatchObject({
+      notBilledUsd: 500,
+      plans: [{ runtime: 'scripted', limits: [{ label: '5-hour limit', usedPercent: 93 }] }],
+    })
+    expect(report.spending.todayUsd).toBeLessThan(1)
+    expect((await treeline.cli('usage')).stdout).toMatch(
+      /\$500\.00 not billed\.\nscripted, 5-hour limit: 93% used/,
+    )
+    expect((await treeline.cli('ls')).stdout).toContain('$500.00 (not billed)')
+  })
+})
+
+describe('a budget', () => {
+  test('interrupts a billed session and its subagent, and Allow more lets it go on, even after a restart', async () => {
+    const cancelled: string[] = []
+    const { agent, treeline, start } = await withAgent({
+      turns: {
+        async SPEND(session) {
+          const child = await session.child('Helper')
+          void child.cancelled.then(() => cancelled.push('child'))
+          await session.cost(3)
+          await session.cancelled
+          cancelled.push('lead')
+        },
+        [GO_ON]: (session) => session.say('Finished.'),
+      },
+    })
+    const { id } = await start('SPEND', { maxBudgetUsd: 2 })
+    const card = await nextItem(treeline)
+    expect(card).toMatchObject({ kind: 'budget', input: { limit: 'session', used: 3, cap: 2 } })
+    await expect.poll(() => cancelled.toSorted()).toEqual(['child', 'lead'])
+    expect((await treeline.tree(id)).map(({ state }) => state)).toEqual(['needs-input', 'stopped'])
+
+    await treeline.restart()
+    expect(agent.prompts()).toEqual(['SPEND'])
+    await treeline.client.call('inbox.allow', { id: card.id })
+    expect(await treeline.settled(id)).toMatchObject({ state: 'completed', result: 'Finished.' })
+    expect(agent.prompts()).toEqual(['SPEND', expect.stringContaining(GO_ON)])
+  })
+
+  test('lets the turn end that reached the day’s, and holds the next and a new session', async () => {
+    const { agent, treeline, run } = await withAgent({ turns: { SPEND: (session) => session.cost(3) } })
+    await treeline.client.call('settings.update', { patch: { dailyBudgetUsd: 2 } })
+    const first = await run('SPEND')
+    expect(first.state).toBe('completed')
+    expect((await send(treeline, first.id, 'Next')).state).toBe('needs-input')
+    const second = await run('Other')
+    expect(agent.prompts()).toEqual(['SPEND'])
+
+    const cards = await treeline.inbox()
+    expect(cards).toMatchObject([{ input: { limit: 'day' } }, { input: { limit: 'day' } }])
+    await treeline.client.call('inbox.allow', { id: cards[0]!.id })
+    await Promise.all([first, second].map(({ id }) => treeline.settled(id)))
+    expect(agent.prompts().sort()).toEqual(['Next', 'Other', 'SPEND'])
+  })
+})
+
+test('Pause all interrupts a working agent, keeps an open prompt and its answer back, and starts nothing', async () => {
+  const answers: string[] = []
+  const { agent, treeline, start } = await withAgent({
+    turns: {
+      async WORK(session) {
+        await subscribe(session)
+        await session.cost(1)
+        await session.cancelled
+      },
+      async ASK(session) {
+        const call = await session.call('Bash', { command: 'make' })
+        answers.push(await call.ask())
+        await call.finish('Made.')
+      },
+    },
+  })
+  const { client } = treeline
+  const doing = async (id: string) => (await treeline.tree(id))[0]!.doing.kind
+  const [working, asking] = [await start('WORK'), await start('ASK')]
+  const prompt = await nextItem(treeline)
+  await expect.poll(async () => (await treeline.tree(working.id))[0]!.usage.costUsd, slowly).toBe(1)
+
+  await client.call('spending.pause', { paused: true })
+  await expect.poll(() => agent.received('session/cancel')).toHaveLength(1)
+  await client.call('inbox.allow', { id: prompt.id })
+  const ids = [working.id, asking.id, (await start('LATER')).id]
+  await expect.poll(() => Promise.all(ids.map(doing))).toEqual(['paused', 'paused', 'paused'])
+  expect([agent.prompts().length, answers]).toEqual([2, []])
+
+  await client.call('spending.pause', { paused: false })
+  for (const id of ids) expect((await treeline.settled(id)).state).toBe('completed')
+  expect(answers).toEqual(['allow'])
+  expect(outline(await treeline.transcript(working.id))).toEqual([
+    'user: WORK',
+    'notice: Interrupted, since all sessions were paused.',
+    expect.stringContaining(GO_ON),
+    'say: Done.',
+  ])
+})
