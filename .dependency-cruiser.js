@@ -29,6 +29,7 @@ const ELECTRON = {
   'supervisor/store/': BELOW_RUNTIMES,
   'supervisor/': [...BELOW_RUNTIMES, 'client/', 'demo/launch', 'worker/protocol'],
   'cli/': ['platform/', 'client/', 'demo/launch'],
+  'hook/': ['client/'],
   'preload/': [],
   'main/': ['client/', 'preload/channels'],
 }

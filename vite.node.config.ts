@@ -33,6 +33,7 @@ export default defineConfig({
       input: {
         cli: 'electron/cli/main.ts',
         demo: 'electron/demo/main.ts',
+        hook: 'electron/hook/main.ts',
         keeper: 'electron/supervisor/daemon/keeper-main.ts',
         reader: 'electron/supervisor/archive/import/main.ts',
         serving: 'electron/supervisor/supervisor.ts',

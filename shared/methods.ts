@@ -47,6 +47,7 @@ import type { Offer } from './offer'
 import type { Agent, Session } from './sessions'
 import { settingsPatchSchema, type SettingsReport } from './settings'
 import { newTaskSchema, taskChangeSchema, type Task, type Team } from './teams'
+import { hookInputSchema, type HookDecision, type HookPreview, type HookStatus } from './terminals'
 import type { Grant, TrustReview } from './trust'
 import type { Cost, Spending } from './usage'
 import { atMost, because } from './validation'
@@ -282,6 +283,19 @@ export const METHODS = {
   /** What was imported so far stays, and the next import completes it. */
   'import.cancel': command<null>(),
   'watch.set': command<ArchiveStatus>().takes({ on: z.boolean(), env }),
+
+  /** Whether Claude Code is connected, and what connecting or disconnecting would change. */
+  'terminals.preview': query<HookPreview>().takes({ env }),
+  /** Also turns watching on. With `shown`, it is refused unless that is the file to change. */
+  'terminals.connect': command<HookStatus>().takes({ env, shown: path.optional() }),
+  'terminals.disconnect': command<HookStatus>().takes({ env, shown: path.optional() }),
+  /** The hook's call. It waits, and its item lasts only as long. Null leaves the prompt to the terminal. */
+  'terminals.ask': query<HookDecision | null>().takes({
+    input: hookInputSchema,
+    askedAt: z.number(),
+    project: path.optional(),
+  }),
+  'terminals.handBack': command<Item>().takes({ id }),
 
   /** Local days, both ends included. A missing end follows from `days`, which is 30 and ends today unless given. */
   'usage.report': query<UsageReport>().takes({

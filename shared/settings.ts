@@ -41,6 +41,7 @@ export const settingsSchema = z.object({
   cleanupPeriodDays: z.number().nonnegative().default(30),
   deleteAfterDays: z.number().positive().optional(),
   backgroundPrompts: z.enum(['deny', 'ask']).default('deny'),
+  handBackSeconds: count.max(86_400).default(120),
   editorCommand: z.string().trim().optional(),
   terminalCommand: z.string().trim().optional(),
   baseUrl: z.url({ protocol: /^https?$/, error: 'It must start with https:// or http://' }).optional(),

@@ -15,6 +15,7 @@ import { addSupervisorCommands } from './commands/supervisor'
 import { addTaskCommands, addTeamCommand } from './commands/team'
 import { addTransferCommands } from './commands/transfer'
 import { examples } from './arguments'
+import { addConnectCommands } from './commands/terminals'
 import type { Supervisor } from './supervisor'
 
 const GROUPS = {
@@ -23,7 +24,7 @@ const GROUPS = {
   'Steer:': [addAgentCommands, addTaskCommands],
   'Decide:': [addInboxCommands],
   'Keep:': [addArchiveCommands, addTransferCommands],
-  'Set up:': [addRuntimesCommand, addConfigCommands, addDoctorCommand],
+  'Set up:': [addRuntimesCommand, addConnectCommands, addConfigCommands, addDoctorCommand],
   'Supervisor:': [addSpendingCommands, addSupervisorCommands],
 }
 

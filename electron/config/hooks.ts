@@ -4,6 +4,7 @@ import { coded } from '#shared/language/coded'
 import { parseRule } from '#shared/rules'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import { fold, withoutUnset, type Field } from './reading/field'
+import { isTerminalHook } from './terminal-hook'
 
 const TOOL_EVENTS: readonly HookEvent[] = [
   'PreToolUse',
@@ -99,6 +100,8 @@ function readHook(hook: Field, event: HookEvent, matcher: string | undefined): H
     hook.fail(coded('hook.no-command', { event }))
     return undefined
   }
+  // It brings Claude Code's prompts to the inbox, where Treeline's own are already.
+  if (isTerminalHook(command)) return undefined
   const args = hook.get('args')
   return {
     event,

@@ -43,6 +43,7 @@ import { sessionHandlers } from './server/handlers/sessions'
 import { settingsHandlers } from './server/handlers/settings'
 import { supervisorHandlers } from './server/handlers/supervisor'
 import { teamHandlers } from './server/handlers/team'
+import { terminalHandlers } from './server/handlers/terminals'
 import { transcriptHandlers } from './server/handlers/transcript'
 import { usageHandlers } from './server/handlers/usage'
 import { worktreeHandlers } from './server/handlers/worktrees'
@@ -62,6 +63,8 @@ import { WorkerPool, type SpawnWorker } from './workers/pool'
 import { workerServices } from './workers/services'
 import { WorkerProcess } from './workers/worker-process'
 import type { Modules } from './server/modules'
+import { HookInstaller } from './terminals/hook-installer'
+import { TerminalPrompts } from './terminals/prompts'
 
 const DEFAULT_MAX_WORKERS = Math.max(2, Math.min(4, availableParallelism()))
 
@@ -159,6 +162,9 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   )
 
   const archive = new Archive({ ...base, catalogue, runs, lifecycle, sessions, pool })
+  const hookInstaller = new HookInstaller(folder, programs, log)
+  const terminalPrompts = new TerminalPrompts(store, settings, log)
+  archive.watcher.on('state', (id, state) => terminalPrompts.followState(id, state))
   const outlines = new Outlines(store)
   const timelines = new Timelines({ store, views, outlines, holds: new Holds(store, runs) })
   const inspector = new Inspector({ store, ledger, budgets }, outlines)
@@ -181,7 +187,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     ...base,
     ...{ build, stop, app, url: () => server.url, handover, pool, dispatcher, feed, views, watch, runs },
     ...{ sessions, configuration, lifecycle, delegation, worktrees, teams, tasks, mailbox },
-    ...{ inbox, denials, allowRules, budgets, archive, inspector, timelines },
+    ...{ inbox, denials, allowRules, budgets, archive, inspector, timelines, hookInstaller, terminalPrompts },
   }
   const router = new Router(
     { store, feed, log },
@@ -198,6 +204,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       ...settingsHandlers(modules),
       ...supervisorHandlers(modules),
       ...teamHandlers(modules),
+      ...terminalHandlers(modules),
       ...transcriptHandlers(modules),
       ...usageHandlers(modules),
       ...worktreeHandlers(modules),
@@ -231,6 +238,8 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     resume() {
       dispatcher.resume()
       wakeUps.tick()
+      terminalPrompts.cancelLeftovers()
+      hookInstaller.start()
       archive.start()
       pool.warm()
     },
@@ -238,6 +247,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       handover.stop()
       wakeUps.stop()
       brakes.stop()
+      terminalPrompts.handBackAll()
       archive.stop()
       settings.stopFollowing()
       await Promise.all([server.close(how), dispatcher.close(), adapters.close()])

@@ -128,4 +128,13 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
       const answers = typed.map((answer, index) => withOptionNamed(answer, questions[index]))
       confirm(await supervisor.call('inbox.answer', { id, answers }))
     })
+
+  program
+    .command('hand-back')
+    .description("leave a terminal session's prompt for you to answer there")
+    .argument('<item>')
+    .action(async (id: string) => {
+      const item = await supervisor.call('terminals.handBack', { id })
+      report(program, item, () => [`${shortId(item.id)} is now for the terminal to ask.`])
+    })
 }

@@ -11,7 +11,9 @@ import {
   type Question,
 } from '#shared/inbox'
 import { isDelegate, type Agent, type Session } from '#shared/sessions'
+import { handBackAt } from '#shared/terminals'
 import type { Call } from '#shared/tool-calls'
+import { clientEnvironment } from '../environment'
 import { indent, styled, type Line, type Span } from '../output'
 import type { Supervisor } from '../supervisor'
 
@@ -54,6 +56,7 @@ export function itemDetails(item: Item): Line[] {
 /** Open items, each with the commands that settle it. */
 export async function listItems(supervisor: Supervisor, items: Item[]): Promise<Line[]> {
   const owners = await ownersOf(supervisor, items)
+  const connecting = await offerToConnect(supervisor, items)
   return items.flatMap((item, index) => [
     ...(index > 0 ? [''] : []),
     [
@@ -65,7 +68,10 @@ export async function listItems(supervisor: Supervisor, items: Item[]): Promise<
     ...(item.grants.length > 0
       ? [styled('dim', indent(`--session and --always add ${item.grants.join(', ')}`))]
       : []),
-    ...settlingCommands(item, owners).map(([command, effect]) => [
+    ...[
+      ...settlingCommands(item, owners),
+      ...(item.type === 'terminal' ? connecting : handingBack(item)),
+    ].map(([command, effect]) => [
       styled('cyan', `  treeline ${command}`.padEnd(38)),
       styled('dim', `# ${effect}`),
     ]),
@@ -124,6 +130,20 @@ function settlingCommands(item: Item, owners: Owners): Command[] {
         [`deny ${id}`, 'refuse it'],
       ]
   }
+}
+
+async function offerToConnect(supervisor: Supervisor, items: Item[]): Promise<Command[]> {
+  if (!items.some(({ type }) => type === 'terminal')) return []
+  // Settings that cannot be changed are no reason to fail a listing.
+  const hook = await supervisor.call('terminals.preview', { env: clientEnvironment() }).catch(() => undefined)
+  return hook?.connected === false ? [['connect claude-code', 'answer later prompts from here']] : []
+}
+
+function handingBack(item: Item): Command[] {
+  const at = handBackAt(item)
+  if (at === undefined) return []
+  const time = new Date(at).toTimeString().slice(0, 8)
+  return [[`hand-back ${shortId(item.id)}`, `answer in the terminal, where it goes anyway at ${time}`]]
 }
 
 function effectOfResuming(pause: ItemOf<'pause'>): string {

@@ -82,7 +82,7 @@ const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, Coded>> = {
   ValueExpected: coded('json.value'),
 }
 
-function firstFault(text: string): Fault | undefined {
+export function firstFault(text: string): Fault | undefined {
   let fault: Fault | undefined
   const describe = (offset: number, length: number, code: ReturnType<typeof printParseErrorCode>): Fault => {
     const token = text.slice(offset, offset + Math.min(length, 30))

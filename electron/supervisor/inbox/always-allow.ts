@@ -1,5 +1,6 @@
 import { conflict, invalid } from '#shared/errors'
 import { isPermissionItem, type AlwaysAllow, type Item, type PermissionItem } from '#shared/inbox'
+import { isFromTerminal } from '#shared/terminals'
 import { oneLine } from '#shared/text'
 import { isWithin } from '../../platform/paths'
 import { findProject } from '../../git/project'
@@ -19,6 +20,15 @@ interface Dependencies {
   denials: Denials
 }
 
+/** Those on offer, or the user's own in their place once they are checked. */
+export function rulesToSave({ grants }: Item, edited?: string[]): string[] {
+  for (const rule of edited ?? []) {
+    const fault = faultOfRule(rule, 'allow')
+    if (fault !== undefined) throw invalid('named-fault', { name: oneLine(rule, 80), fault })
+  }
+  return [...new Set(edited ?? grants)]
+}
+
 /** The rules behind "Always allow": which to save, where, and which open items of the project they cover. */
 export class AllowRules {
   readonly #deps: Dependencies
@@ -31,17 +41,13 @@ export class AllowRules {
   async propose(item: Item, edited?: string[]): Promise<AlwaysAllow> {
     requireOpen(item)
     if (item.grants.length === 0) throw conflict('inbox.noRule', { why: item.why })
-    for (const rule of edited ?? []) {
-      const fault = faultOfRule(rule, 'allow')
-      if (fault !== undefined) throw invalid('named-fault', { name: oneLine(rule, 80), fault })
-    }
-    const rules = [...new Set(edited ?? item.grants)]
+    const rules = rulesToSave(item, edited)
     const { store, denials } = this.#deps
     const project = await this.#projectOf(item)
     const candidates = store.items
       .allOpen()
       .filter(isPermissionItem)
-      .filter((each) => each.grants.length > 0 && !denials.isStale(each))
+      .filter((each) => each.grants.length > 0 && !denials.isStale(each) && !isFromTerminal(each))
     const verdicts = await Promise.all(candidates.map((each) => this.#isCovered(each, project, rules)))
     return {
       rules,

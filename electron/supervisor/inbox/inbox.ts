@@ -1,5 +1,5 @@
 import { conflict, invalid } from '#shared/errors'
-import { isPermissionItem, type Item, type ItemOf } from '#shared/inbox'
+import { isPermissionItem, type Item, type ItemOf, type Question } from '#shared/inbox'
 import { coded } from '#shared/language/coded'
 import { systemMessage, textResult, type ResultEntry } from '#shared/transcript'
 import type { Lifecycle } from '../agents/lifecycle'
@@ -10,6 +10,14 @@ import { agentOf, noteMessage, withNote, type Denials } from './denials'
 
 export function requireOpen({ status }: Item): void {
   if (status !== 'open') throw conflict('inbox.settled', { status: coded(`inbox.was.${status}`) })
+}
+
+/** Each question with its answer, given one for each or a single one for all. */
+export function pairAnswers(questions: Question[], answers: string[]): [string, string][] {
+  const isOneEach = answers.length === questions.length
+  if (!isOneEach && answers.length !== 1)
+    throw invalid('inbox.answerCount', { answers: answers.length, count: questions.length })
+  return questions.map(({ question }, index) => [question, answers[isOneEach ? index : 0] ?? ''])
 }
 
 /** The user's answers. Each commits with its consequence, and the agent that waits finds it in the store. */
@@ -87,14 +95,8 @@ export class Inbox {
     }
     this.#settle(item, () => {
       if (item.kind !== 'question') throw conflict('inbox.isNoQuestion')
-      const questions = item.input.questions.map(({ question }) => question)
-      const isOneEach = answers.length === questions.length
-      if (!isOneEach && answers.length !== 1)
-        throw invalid('inbox.answerCount', { answers: answers.length, count: questions.length })
-      const pairs = questions.map(
-        (question, index) => [question, answers[isOneEach ? index : 0] ?? ''] as const,
-      )
-      const given = isOneEach ? pairs.map((pair) => pair.join('\n')) : answers
+      const pairs = pairAnswers(item.input.questions, answers)
+      const given = answers.length === pairs.length ? pairs.map((pair) => pair.join('\n')) : answers
       const text = ['The user answered.', ...given].join('\n\n')
       this.#store.items.resolve(item, 'answered', answers.join('\n'))
       if (item.type === 'question') this.#finishCall(item, 'ok', text, { answers: Object.fromEntries(pairs) })

@@ -23,6 +23,8 @@ import type { Store } from '../store/store'
 import type { Mailbox } from '../teams/mailbox'
 import type { TaskBoard } from '../teams/task-board'
 import type { Teams } from '../teams/teams'
+import type { HookInstaller } from '../terminals/hook-installer'
+import type { TerminalPrompts } from '../terminals/prompts'
 import type { Dispatcher } from '../workers/dispatcher'
 import type { WorkerPool } from '../workers/pool'
 import type { Feed } from './feed'
@@ -44,6 +46,7 @@ export interface Modules {
   feed: Feed
   folder: DataFolder
   handover: Handover
+  hookInstaller: HookInstaller
   inbox: Inbox
   inspector: Inspector
   lifecycle: Lifecycle
@@ -56,6 +59,7 @@ export interface Modules {
   store: Store
   tasks: TaskBoard
   teams: Teams
+  terminalPrompts: TerminalPrompts
   timelines: Timelines
   url: () => string
   views: Views

@@ -55,6 +55,11 @@ export class ItemTable extends Table {
     this.#update(prompt, { ...denial, ...derived(denial), status: 'refused', reply, resolvedAt: Date.now() })
   }
 
+  /** For a prompt that came before its call had been read. */
+  attach(item: Item, callId: string): void {
+    this.#update(item, { callId })
+  }
+
   reopen(item: Item): void {
     this.#update(item, { status: 'open', resolvedAt: null })
   }

@@ -5,6 +5,7 @@ import * as landing from './landing'
 import * as notices from './notices'
 import * as reasons from './reasons'
 import * as runtimes from './runtimes'
+import * as terminals from './terminals'
 import * as watching from './watching'
 
 export const ENGLISH_CODES = {
@@ -16,6 +17,7 @@ export const ENGLISH_CODES = {
   ...notices.EN,
   ...reasons.EN,
   ...runtimes.EN,
+  ...terminals.EN,
   ...watching.EN,
 } as const
 
@@ -28,4 +30,5 @@ export const KOREAN_CODES = {
   ...reasons.KO,
   ...watching.KO,
   ...runtimes.KO,
+  ...terminals.KO,
 }

@@ -4,6 +4,7 @@ import { desktop } from './desktop'
 import { inbox } from './inbox'
 import { insights } from './insights'
 import { runtimes } from './runtimes'
+import { terminals } from './terminals'
 import { transcript } from './transcript'
 import { usage } from './usage'
 import { workspace } from './workspace'
@@ -15,6 +16,7 @@ export const KOREAN = {
   ...inbox,
   ...insights,
   ...runtimes,
+  ...terminals,
   ...transcript,
   ...usage,
   ...workspace,

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { formatPatch } from 'diff'
 import type { DenialCause } from '#shared/permissions'
+import { REFUSED_IN_INBOX } from '#shared/terminals'
 import { oneLine } from '#shared/text'
 import { textOf, type Content, type MessageEntry, type ResultEntry } from '#shared/transcript'
 import type { ImportedDenial } from '../../store/imports'
@@ -118,7 +119,9 @@ export function denialOf(result: ToolResult, line: LineOf<'user'>): Denial | und
   // A headless lead's unanswered prompt is "user-rejected" too, but its source is the configuration.
   const byUser = decision ? decision.source?.startsWith('user') : toolDenialKind === 'user-rejected'
   const marked = byUser ? 'user' : toolDenialKind === 'permission-rule' ? 'rule' : 'mode'
-  const cause = CAUSES_BY_REASON.get(decision?.reasonType) ?? worded ?? marked
+  const cause = text.startsWith(REFUSED_IN_INBOX)
+    ? 'user'
+    : (CAUSES_BY_REASON.get(decision?.reasonType) ?? worded ?? marked)
   return cause === 'user'
     ? { cause, reason: 'The user refused it.', status: 'refused' }
     : { cause, reason: oneLine(text, 300) || 'Claude Code denied it.', status: 'open' }

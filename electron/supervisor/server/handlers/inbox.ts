@@ -1,6 +1,7 @@
 import { conflict } from '#shared/errors'
 import { lacksKey, type Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
+import { isFromTerminal } from '#shared/terminals'
 import { findItem, requireCapability } from '../lookup'
 import type { Exchange, Handlers } from '../router'
 import type { Modules } from '../modules'
@@ -8,6 +9,9 @@ import { addRules } from '../../../config/rule-files'
 
 export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
   const { store, inbox, denials, allowRules, configuration, dispatcher, credentials, environments } = modules
+  const { terminalPrompts } = modules
+  const inboxOf = (item: Item): typeof inbox | typeof terminalPrompts =>
+    isFromTerminal(item) ? terminalPrompts : inbox
 
   async function settleItem(
     id: string,
@@ -36,10 +40,9 @@ export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
   return {
     'inbox.allow': ({ id, scope, note, env }, exchange) =>
       settleItem(id, exchange, (item) => {
-        if (item.type !== 'terminal')
-          requireCapability(store, item.sessionId, item.kind === 'denial' ? 'replay' : 'live')
+        if (item.kind === 'denial') requireCapability(store, item.sessionId, 'replay')
         if (env && item.type === 'pause') lendKey(env)
-        inbox.allow(item, scope, note)
+        inboxOf(item).allow(item, scope, note)
         if (item.type === 'environment') environments.settle(item, env)
       }),
     'inbox.allowWithEnvironment': async ({ id, env }, exchange) => {
@@ -52,6 +55,10 @@ export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
     },
     'inbox.allowAlways': async ({ id, rules, trust, shown, only, note }, { commit }) => {
       const asked = findItem(store, id)
+      if (isFromTerminal(asked)) {
+        const always = await terminalPrompts.proposeAlways(asked, rules)
+        return commit(() => terminalPrompts.allowAlways(asked, always, note))
+      }
       const proposal = await allowRules.propose(asked, rules)
       const { project, needsTrust } = proposal
       if (needsTrust && !trust) throw conflict('item.untrustedRule', { project })
@@ -68,10 +75,16 @@ export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
         items: denials.allowAlways(ids, { [asked.id]: note }),
       }))
     },
-    'inbox.deny': ({ id, note }, exchange) => settleItem(id, exchange, (item) => inbox.deny(item, note)),
+    'inbox.deny': ({ id, note }, exchange) =>
+      settleItem(id, exchange, (item) => inboxOf(item).deny(item, note)),
     'inbox.answer': ({ id, answers }, exchange) =>
-      settleItem(id, exchange, (item) => inbox.answer(item, answers)),
+      settleItem(id, exchange, (item) => inboxOf(item).answer(item, answers)),
     'inbox.list': () => store.items.allOpen(),
-    'inbox.proposeAlways': ({ id, rules }) => allowRules.propose(findItem(store, id), rules),
+    'inbox.proposeAlways': ({ id, rules }) => {
+      const item = findItem(store, id)
+      return isFromTerminal(item)
+        ? terminalPrompts.proposeAlways(item, rules)
+        : allowRules.propose(item, rules)
+    },
   }
 }

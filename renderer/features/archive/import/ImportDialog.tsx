@@ -10,6 +10,7 @@ import { shortPath, typedPath, withTilde } from '../../../ui/paths'
 import { closeDialog, showView } from '../../../data/navigation'
 import { useOverview } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
+import { ConnectButton } from '../../common/ConnectButton'
 import { FolderField } from '../../common/FolderField'
 import { WatchSwitch } from './controls'
 import { forgetOutcome, runImport, shareDone, useImport } from './store'
@@ -89,8 +90,10 @@ export function ImportDialog(): ReactNode {
           {rich(
             'Sessions that it runs appear in the live tree, read-only, as they are written to {{folder}}.',
             { folder: <code>{claudeFolder}</code> },
-          )}
+          )}{' '}
+          {t('Once connected, you can answer their prompts from the inbox.')}
         </p>
+        <ConnectButton />
       </div>
     </Dialog>
   )

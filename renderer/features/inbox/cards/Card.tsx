@@ -11,6 +11,7 @@ import {
 } from 'lucide-react'
 import { use, useId, type KeyboardEvent, type ReactNode } from 'react'
 import type { Item, ItemStatus, ItemType } from '#shared/inbox'
+import { isFromTerminal } from '#shared/terminals'
 import { latestRetryOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
 import { Age } from '../../../ui/Age'
@@ -21,6 +22,7 @@ import { t } from '../../../ui/language'
 import { useShortcut } from '../../../ui/shortcuts'
 import { AgentLink } from '../../common/AgentLink'
 import { CommandError } from '../../common/CommandError'
+import { TerminalNote } from './TerminalNote'
 import { InInbox } from './use-card-action'
 
 interface Props {
@@ -49,6 +51,7 @@ export function Card({ item, title, error, children }: Props): ReactNode {
         <Age since={item.createdAt} className="muted small push" />
       </div>
       {children}
+      {item.status === 'open' && isFromTerminal(item) && <TerminalNote item={item} />}
       <CommandError error={error} />
     </div>
   )

@@ -1,5 +1,6 @@
 import type { ReactNode, SubmitEvent } from 'react'
 import type { ItemOf } from '#shared/inbox'
+import { isFromTerminal } from '#shared/terminals'
 import { Button } from '../../../ui/Button'
 import { useDraft } from '../../../ui/drafts'
 import { TextInput } from '../../../ui/Field'
@@ -31,7 +32,7 @@ export function PlanCard({ item }: { item: ItemOf<'plan'> }): ReactNode {
         <Markdown>{item.input.plan}</Markdown>
       </div>
       <Outcome item={item} />
-      {item.status === 'open' && mode !== 'plan' && (
+      {item.status === 'open' && mode !== 'plan' && !isFromTerminal(item) && (
         <p className="card-reason">
           {t('The mode is now “{{mode}}”, so the agent is no longer kept to reading, whatever you answer.', {
             mode: MODE_LABELS[mode],
@@ -46,7 +47,9 @@ export function PlanCard({ item }: { item: ItemOf<'plan'> }): ReactNode {
           <form className="card-reply row" onSubmit={askForChanges}>
             <TextInput
               aria-label={t('What should change')}
-              placeholder={t('A remark, or what should change')}
+              placeholder={
+                isFromTerminal(item) ? t('What should change') : t('A remark, or what should change')
+              }
               value={changes.text}
               onChange={changes.setText}
             />

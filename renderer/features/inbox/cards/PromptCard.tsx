@@ -1,4 +1,5 @@
 import { useId, type ReactNode } from 'react'
+import { isFromTerminal } from '#shared/terminals'
 import { useDraft } from '../../../ui/drafts'
 import { TextInput } from '../../../ui/Field'
 import { isSendKey } from '../../../ui/keys'
@@ -29,7 +30,7 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
   return (
     <Card item={item} title={promptTitle(item)} error={error}>
       <ItemCalls items={items} />
-      <p className="card-reason">{say(item.why)}</p>
+      {!isFromTerminal(item) && <p className="card-reason">{say(item.why)}</p>}
       {item.grants.length > 0 && (
         <p id={grantsId} className="muted small">
           {rich('A session grant covers {{rules}}', { rules: <Rules rules={item.grants} /> })}
@@ -58,7 +59,11 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
           </CardButton>
           <TextInput
             aria-label={t('Note for the agent')}
-            placeholder={t('A note goes with any answer. Enter denies')}
+            placeholder={
+              isFromTerminal(item)
+                ? t('Say why, or what to do instead. Enter denies')
+                : t('A note goes with any answer. Enter denies')
+            }
             value={note.text}
             onChange={note.setText}
             onKeyDown={(event) => {

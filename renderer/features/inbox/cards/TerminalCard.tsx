@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import type { ItemOf } from '#shared/inbox'
 import { coded } from '#shared/language/coded'
 import { say } from '../../../ui/language'
+import { ConnectButton } from '../../common/ConnectButton'
 import { CallInput } from './CallInput'
 import { Card } from './Card'
 
@@ -12,6 +13,9 @@ export function TerminalCard({ item }: { item: ItemOf<'terminal'> }): ReactNode 
     <Card item={item} title={say(coded('activity.in-terminal'))} error={null}>
       {call && <CallInput agentId={item.agentId} call={call} />}
       <p className="card-reason">{say(item.why)}</p>
+      <div className="actions">
+        <ConnectButton onlyConnects />
+      </div>
     </Card>
   )
 }

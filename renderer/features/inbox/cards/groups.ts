@@ -1,4 +1,5 @@
 import { callKey, isPermissionItem, type Item, type PermissionItem } from '#shared/inbox'
+import { isFromTerminal } from '#shared/terminals'
 import type { IndexedOverview } from '../../../data/overview/overview'
 
 /** One item, or several that one answer fits. Oldest first. */
@@ -20,7 +21,7 @@ function groupKey(item: Item, { sessions }: Source): string {
   if (item.type === 'limit' && item.input.limit === 'day') return 'daily budget'
   if (item.type === 'pause') return `pause ${item.input.cause}`
   if (item.type === 'environment') return `lacks ${item.input.names.join()}`
-  if (!isPermissionItem(item)) return `only ${item.id}`
+  if (!isPermissionItem(item) || isFromTerminal(item)) return `only ${item.id}`
   const { type, cause, tool, grants } = item
   const session = sessions.get(item.sessionId)
   const call = tool === 'Bash' && grants.length > 0 ? '' : effectOf(item)

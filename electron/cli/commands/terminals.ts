@@ -1,0 +1,38 @@
+import { Argument, type Command } from 'commander'
+import { clientEnvironment } from '../environment'
+import { report } from '../output'
+import type { Supervisor } from '../supervisor'
+
+const agent = (): Argument => new Argument('<agent>').choices(['claude-code'])
+
+export function addConnectCommands(program: Command, supervisor: Supervisor): void {
+  program
+    .command('connect')
+    .description('watch the sessions in your terminals, and bring their prompts to the inbox')
+    .addArgument(agent())
+    .action(async () => {
+      report(
+        program,
+        await supervisor.call('terminals.connect', { env: clientEnvironment() }),
+        ({ file }) => [
+          `Connected, by a hook in ${file}.`,
+          'While Treeline runs, the prompts of sessions in your terminals are in the inbox too.',
+        ],
+      )
+    })
+
+  program
+    .command('disconnect')
+    .description('take out the hook that connect added')
+    .addArgument(agent())
+    .action(async () => {
+      report(
+        program,
+        await supervisor.call('terminals.disconnect', { env: clientEnvironment() }),
+        ({ file }) => [
+          `Disconnected: ${file} has no hook of Treeline's.`,
+          'To stop watching too, run `treeline watch off`.',
+        ],
+      )
+    })
+}

@@ -1,0 +1,231 @@
+import type { Logger } from 'pino'
+import { conflict } from '#shared/errors'
+import type { ItemId, SessionId } from '#shared/ids'
+import { isPermissionItem, type AlwaysAllow, type Item, type ItemStatus } from '#shared/inbox'
+import { coded } from '#shared/language/coded'
+import type { CheckedParams } from '#shared/methods'
+import {
+  handBackAt,
+  isFromTerminal,
+  REFUSED_IN_INBOX,
+  type HookDecision,
+  type RuleUpdate,
+} from '#shared/terminals'
+import { callsOf, type Entry } from '#shared/transcript'
+import { localSettingsOf } from '../../config/rule-files'
+import { findProject, realPathOf } from '../../git/project'
+import { isWithin } from '../../platform/paths'
+import type { TerminalState } from '../archive/import/protocol'
+import { rulesToSave } from '../inbox/always-allow'
+import { withNote } from '../inbox/denials'
+import { pairAnswers, requireOpen } from '../inbox/inbox'
+import type { SettingsFile } from '../settings/settings'
+import type { AgentRecord } from '../store/agents'
+import type { Store } from '../store/store'
+import type { StoreChange } from '../store/table'
+import { askerOf, waitForAsker } from './asker'
+import { isAskedAbout, itemFor, ruleUpdate } from './hook-format'
+
+/** A waiting call is among an agent's last entries, even after a reply with many calls. */
+const RECENT_ENTRIES = 100
+
+type Asked = CheckedParams<'terminals.ask'>
+
+interface Waiting extends Asked {
+  item: Item
+  /** Its call in the transcript, once that has been read. */
+  callId?: string
+  /** Null leaves the prompt to the terminal. */
+  reply: (decision: HookDecision | null) => void
+}
+
+/**
+ * The prompts of terminal sessions. An item is open for just as long as its hook waits: whatever ends the one
+ * ends the other, and unless the user answered here, the prompt is then the terminal's.
+ */
+export class TerminalPrompts {
+  readonly #store: Store
+  readonly #settings: SettingsFile
+  readonly #log: Logger
+  readonly #waiting = new Map<ItemId, Waiting>()
+
+  constructor(store: Store, settings: SettingsFile, log: Logger) {
+    this.#store = store
+    this.#settings = settings
+    this.#log = log
+    store.on('change', (change) => this.#follow(change))
+  }
+
+  /** The hooks of these ended with the last supervisor. */
+  cancelLeftovers(): void {
+    const { items } = this.#store
+    for (const item of items.allOpen().filter(isFromTerminal)) items.resolve(item, 'cancelled')
+  }
+
+  /** Opens an item and waits for its end. `signal` aborts when the hook goes away. */
+  async ask(asked: Asked, signal: AbortSignal): Promise<HookDecision | null> {
+    const store = this.#store
+    const { input } = asked
+    const fields = await itemFor(input)
+    if (!fields || !(await this.#isWatched(input.transcript_path))) return null
+    await waitForAsker(store, input)
+    if (signal.aborted || store.imports.watchedFolder() === null) return null
+
+    const item = store.transaction(() => {
+      const agent = askerOf(store, input)
+      store.archive.set(agent.sessionId, 'watched', true)
+      store.archive.set(agent.sessionId, 'archived', false)
+      const count = this.#settings.current.handBackSeconds
+      const isUnseen = input.agent_id !== undefined && this.#isInBackground(agent)
+      return store.items.open(
+        agent,
+        fields(isUnseen ? coded('terminal.asksUnseen', { count }) : coded('terminal.asks')),
+      )
+    })
+    const { promise, resolve: reply } = Promise.withResolvers<HookDecision | null>()
+    this.#waiting.set(item.id, { ...asked, item, reply })
+    signal.addEventListener('abort', () => this.#release(item, 'cancelled'))
+    const deadline = handBackAt(item)
+    const timer =
+      deadline && setTimeout(() => this.#release(item, 'dismissed'), deadline - Date.now()).unref()
+    this.#follow(item)
+    return promise.finally(() => clearTimeout(timer))
+  }
+
+  allow(item: Item, scope: 'once' | 'session', note?: string): void {
+    if (item.kind === 'question') throw conflict('inbox.isQuestion')
+    if (scope === 'session' && item.grants.length === 0) throw conflict('terminal.noRule')
+    this.#allow(item, note, scope === 'session' ? [ruleUpdate(item.grants, 'session')] : undefined)
+  }
+
+  /** Claude Code saves the rules itself, and decides its other prompts. */
+  async proposeAlways(item: Item, edited?: string[]): Promise<AlwaysAllow> {
+    const { input, project: folder = input.cwd } = this.#waitingFor(item)
+    if (item.type !== 'permission' || item.grants.length === 0) throw conflict('terminal.noRule')
+    const rules = rulesToSave(item, edited)
+    const { trustFolder: project } = await findProject(folder)
+    return { rules, project, file: localSettingsOf(project), needsTrust: false, items: [item] }
+  }
+
+  allowAlways(item: Item, always: AlwaysAllow, note?: string): AlwaysAllow {
+    this.#allow(item, note, [ruleUpdate(always.rules, 'localSettings')])
+    return { ...always, items: [this.#store.items.get(item.id)].filter(isPermissionItem) }
+  }
+
+  deny(item: Item, note: string | undefined): void {
+    this.#decide(item, 'refused', { behavior: 'deny', message: withNote(REFUSED_IN_INBOX, note) }, note)
+  }
+
+  answer(item: Item, given: string[]): void {
+    if (item.type === 'plan') {
+      this.deny(item, given.join('\n'))
+      return
+    }
+    if (item.type !== 'question') throw conflict('inbox.isNoQuestion')
+    const answers = Object.fromEntries(pairAnswers(item.input.questions, given))
+    const updatedInput = { ...this.#waitingFor(item).input.tool_input, answers }
+    this.#decide(item, 'answered', { behavior: 'allow', updatedInput }, given.join('\n'))
+  }
+
+  handBack(item: Item): void {
+    this.#decide(item, 'dismissed', null)
+  }
+
+  /** What Claude Code's session file says now, or null if no process runs the session any more. */
+  followState(sessionId: SessionId, state: TerminalState | null): void {
+    for (const { item, askedAt } of this.#inSession(sessionId)) {
+      const wasShown = handBackAt(item) === undefined
+      if (!state) this.#release(item, 'cancelled')
+      // An earlier change is the answer to an earlier prompt.
+      else if (wasShown && state.status !== 'waiting' && state.at > askedAt) this.#release(item, 'answered')
+    }
+  }
+
+  handBackAll(): void {
+    for (const { item } of [...this.#waiting.values()]) this.#release(item, 'dismissed')
+  }
+
+  #allow(item: Item, note: string | undefined, updatedPermissions?: RuleUpdate[]): void {
+    if (note) throw conflict('terminal.noNote')
+    // Claude Code takes a plan as approved only if its input comes back.
+    const updatedInput = item.type === 'plan' ? this.#waitingFor(item).input.tool_input : undefined
+    this.#decide(item, 'allowed', { behavior: 'allow', updatedInput, updatedPermissions })
+  }
+
+  #decide(
+    item: Item,
+    status: Exclude<ItemStatus, 'open'>,
+    decision: HookDecision | null,
+    text?: string,
+  ): void {
+    const { reply } = this.#waitingFor(item)
+    this.#store.afterCommit(() => {
+      this.#waiting.delete(item.id)
+      reply(decision)
+    })
+    this.#store.items.resolve(item, status, text)
+  }
+
+  /** Ends the wait without a decision. The hook goes first, so that not even a full disk holds the terminal up. */
+  #release(item: Item, status: 'answered' | 'dismissed' | 'cancelled'): void {
+    const waiting = this.#waiting.get(item.id)
+    if (!waiting) return
+    this.#waiting.delete(item.id)
+    waiting.reply(null)
+    try {
+      if (this.#store.archive.find(item.sessionId)) this.#store.items.resolve(item, status)
+    } catch (error) {
+      this.#log.error({ err: error }, 'could not close the prompt of a terminal session')
+    }
+  }
+
+  #waitingFor(item: Item): Waiting {
+    requireOpen(this.#store.items.get(item.id))
+    const waiting = this.#waiting.get(item.id)
+    if (!waiting) throw conflict('terminal.notWaiting')
+    return waiting
+  }
+
+  #inSession(id: SessionId): Waiting[] {
+    return [...this.#waiting.values()].filter(({ item }) => item.sessionId === id)
+  }
+
+  #follow({ sessionId, agentId }: StoreChange): void {
+    for (const waiting of this.#inSession(sessionId)) {
+      const { item } = waiting
+      const isInInbox = this.#store.archive.find(sessionId)?.archived === false
+      if (!isInInbox || this.#store.items.get(item.id).status !== 'open') this.#release(item, 'cancelled')
+      else if (item.agentId === agentId) this.#followCall(waiting)
+    }
+  }
+
+  /** Ties the item to its call once that has been read. A result means that the terminal has answered. */
+  #followCall(waiting: Waiting): void {
+    const { item, input, askedAt } = waiting
+    const entries = this.#store.transcripts.before(item.agentId, Number.MAX_SAFE_INTEGER, RECENT_ENTRIES)
+    const resultOf = (id: string): Entry | undefined =>
+      entries.find((entry) => entry.kind === 'result' && entry.callId === id)
+    const others = this.#inSession(item.sessionId).filter((other) => other !== waiting)
+    const call = entries
+      .flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))
+      .filter(({ id }) => !others.some((other) => other.callId === id))
+      // The same call may have been made before.
+      .findLast((each) => isAskedAbout(each, input) && (resultOf(each.id)?.at ?? Infinity) > askedAt)
+    if (!call) return
+    if (resultOf(call.id)) this.#release(item, 'answered')
+    else if (waiting.callId !== call.id) {
+      waiting.callId = call.id
+      this.#store.items.attach(item, call.id)
+    }
+  }
+
+  async #isWatched(transcript: string): Promise<boolean> {
+    const folder = this.#store.imports.watchedFolder()
+    return folder !== null && isWithin(await realPathOf(transcript), await realPathOf(folder))
+  }
+
+  /** The terminal shows nothing of such an agent's prompt until the hook has ended. */
+  #isInBackground({ id }: AgentRecord): boolean {
+    return this.#store.agents.lineage(id).some(({ background, kind }) => background || kind === 'teammate')
+  }
+}

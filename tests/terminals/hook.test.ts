@@ -1,0 +1,202 @@
+import { existsSync } from 'node:fs'
+import { lstat, readFile, rm, symlink, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { reply, toolResult, toolUse, user } from '#testing/claude-files'
+import { suggesting, terminalSession } from '#testing/terminal-hook'
+import type { SandboxOptions, TestTreeline } from '#testing/treeline'
+import { spawnTreeline, startTreeline } from '#testing/vitest'
+import { call } from '../../electron/demo/script'
+
+const MAKE = { command: 'make' }
+
+async function connected(options?: SandboxOptions, start = startTreeline) {
+  const treeline = await start(options)
+  await treeline.client.call('terminals.connect', { env: treeline.env })
+  return { treeline, terminal: terminalSession(treeline) }
+}
+
+async function onlyItem(treeline: TestTreeline) {
+  await expect.poll(() => treeline.inbox()).toHaveLength(1)
+  return (await treeline.inbox())[0]!
+}
+
+test('connect and disconnect change only their own entry, through a link, and after the data has moved', async () => {
+  const own = '\ufeff{"model":"opus",  "hooks": { },\r\n\t"env":{"GREETING":"안녕 \\u00e9"}}\r\n\r\n'
+  const treeline = await startTreeline({
+    homeFiles: { 'dotfiles/claude.json': own, '.claude/CLAUDE.md': '' },
+  })
+  const file = join(treeline.home, '.claude/settings.json')
+  await symlink('../dotfiles/claude.json', file)
+  const run = async (command: string) =>
+    JSON.parse((await treeline.cli([command, 'claude-code', '--json'])).stdout)
+
+  expect(await run('connect')).toEqual({ connected: true, file })
+  const once = await readFile(file, 'utf8')
+  expect(once).toContain(treeline.dataFolder)
+  expect(once).not.toContain(new URL(treeline.url).searchParams.get('token'))
+  expect(await treeline.client.call('archive.status', {})).toMatchObject({ watching: true })
+  await run('connect')
+  expect(await readFile(file, 'utf8')).toBe(once)
+
+  await writeFile(file, once.replace(treeline.dataFolder, '/old/place'))
+  await run('connect')
+  expect(await readFile(file, 'utf8')).toBe(once)
+  await writeFile(file, once.replace(treeline.dataFolder, '/old/place'))
+  expect(await run('disconnect')).toEqual({ connected: false, file })
+  expect(await readFile(file, 'utf8')).toBe(own)
+  expect((await lstat(file)).isSymbolicLink()).toBe(true)
+})
+
+test('connect follows CLAUDE_CONFIG_DIR, and turns nothing on if the settings cannot be read', async () => {
+  const { client, env, home } = await startTreeline({ homeFiles: { '.claude/settings.json': '{,}' } })
+  await expect(client.call('terminals.connect', { env })).rejects.toThrow('line 1 is not valid JSON')
+  expect(await client.call('archive.status', {})).toMatchObject({ watching: false })
+
+  const elsewhere = { env: { ...env, CLAUDE_CONFIG_DIR: join(home, 'work') } }
+  const { file } = await client.call('terminals.connect', elsewhere)
+  expect([file, existsSync(file)]).toEqual([join(home, 'work/settings.json'), true])
+  await client.call('terminals.disconnect', elsewhere)
+  expect(existsSync(file)).toBe(false)
+})
+
+test('a prompt is on its subagent before any transcript is there, and the transcript then fills the tree in', async () => {
+  const { treeline, terminal } = await connected()
+  const decision = terminal.ask('Bash', MAKE, { agent_id: 'a1', agent_type: 'builder' })
+  const item = await onlyItem(treeline)
+  expect(await treeline.tree(item.sessionId)).toMatchObject([
+    { kind: 'lead' },
+    { id: item.agentId, type: 'builder', state: 'needs-input' },
+  ])
+
+  const task = { description: 'Build it', prompt: 'Build', subagent_type: 'builder' }
+  await terminal.write([user('Build'), reply(toolUse('make', 'Bash', MAKE))], 'a1', { toolUseId: 'spawn' })
+  await terminal.write([user('Ship the release'), reply(toolUse('spawn', 'Agent', task))])
+  await expect
+    .poll(() => treeline.tree(item.sessionId))
+    .toMatchObject([
+      { description: 'Ship the release' },
+      { id: item.agentId, description: 'Build it', state: 'needs-input' },
+    ])
+  expect(await treeline.client.call('sessions.list', {})).toMatchObject([{ title: 'Ship the release' }])
+  expect(await treeline.inbox()).toMatchObject([{ id: item.id, callId: 'make' }])
+
+  expect((await treeline.cli(['allow', item.id, '--note', 'Quietly'])).stderr).toContain(
+    'only with a refusal',
+  )
+  await treeline.cli(['allow', item.id])
+  expect(await decision).toEqual({ behavior: 'allow' })
+})
+
+test("rules go to Claude Code as they were shown, and those of Treeline's own sessions answer none of its prompts", async () => {
+  const { treeline, terminal } = await connected({ scenes: { Build: [call('Bash', MAKE)] } })
+  const { client } = treeline
+  const content = 'make "$(nproc)" a\\b *'
+  const forSession = terminal.ask('Bash', MAKE, suggesting(content))
+  const first = await onlyItem(treeline)
+  expect(first.grants).toEqual(['Bash(make "$\\(nproc\\)" a\\\\b *)'])
+  await client.call('inbox.allow', { id: first.id, scope: 'session' })
+  expect((await forSession).updatedPermissions).toMatchObject([
+    { destination: 'session', rules: [{ toolName: 'Bash', ruleContent: content }] },
+  ])
+
+  const always = terminal.ask('Bash', MAKE, suggesting('make *'))
+  const { id } = await onlyItem(treeline)
+  const native = await treeline.run('Build')
+  const own = (await treeline.inbox()).find(({ sessionId }) => sessionId === native.id)!
+  expect((await client.call('inbox.proposeAlways', { id: own.id })).items).toMatchObject([{ id: own.id }])
+  await expect(client.call('inbox.allowAlways', { id, rules: ['Bash(make'] })).rejects.toThrow('Bash(make')
+  await client.call('inbox.allowAlways', { id, rules: ['Bash(make)'] })
+  expect((await always).updatedPermissions).toMatchObject([
+    { destination: 'localSettings', rules: [{ toolName: 'Bash', ruleContent: 'make' }] },
+  ])
+  expect(await treeline.inbox()).toMatchObject([{ id: own.id }])
+})
+
+test('an edit shows its diff, and a question that no card can show is left to the terminal', async () => {
+  const { treeline, terminal } = await connected({ files: { 'a.txt': 'one\r\ntwo\r\n' } })
+  expect(await terminal.ask('AskUserQuestion', { questions: 'Well?' })).toBeUndefined()
+  const edit = { file_path: join(treeline.project, 'a.txt'), old_string: 'two', new_string: '$& 둘' }
+  const decision = terminal.ask('Edit', edit)
+  const { id, diff } = await onlyItem(treeline)
+  expect(diff).toContain(' one\n-two\n+$& 둘\n')
+  await treeline.client.call('inbox.deny', { id, note: 'Leave it' })
+  expect(await decision).toEqual({ behavior: 'deny', message: expect.stringContaining('Leave it') })
+})
+
+test("a prompt leaves the inbox with its call's result, and not with that of an earlier one like it", async () => {
+  const { treeline, terminal } = await connected()
+  const past = { timestamp: new Date(Date.now() - 60_000).toISOString() }
+  await terminal.write([user('Build', past), reply(toolUse('first', 'Bash', MAKE), {}, past)])
+  const decision = terminal.ask('Bash', MAKE)
+  await onlyItem(treeline)
+  await terminal.write([toolResult('first', 'Built', past), reply(toolUse('second', 'Bash', MAKE))])
+  await expect.poll(() => treeline.inbox()).toMatchObject([{ callId: 'second' }])
+  await terminal.write([toolResult('second', 'Built')])
+  expect(await decision).toBeUndefined()
+  expect(await treeline.inbox()).toEqual([])
+})
+
+test("a background subagent's prompt goes back to the terminal in the stated time", async () => {
+  const { treeline, terminal } = await connected({ settings: { handBackSeconds: 1 } })
+  const lead = terminal.ask('Bash', MAKE)
+  const { id, sessionId } = await onlyItem(treeline)
+  expect(await terminal.ask('Bash', MAKE, { agent_id: 'a1' })).toBeUndefined()
+  const [, child] = await treeline.tree(sessionId)
+  expect((await treeline.client.call('transcript.read', { id: child!.id })).items).toMatchObject([
+    { status: 'dismissed', reason: expect.stringContaining('within a second') },
+  ])
+  await treeline.client.call('inbox.allow', { id })
+  expect(await lead).toEqual({ behavior: 'allow' })
+})
+
+test.each<[string, (treeline: TestTreeline, sessionId: string) => Promise<unknown>]>([
+  ['watching is turned off', ({ client }) => client.call('watch.set', { on: false })],
+  ['Claude Code is disconnected', ({ client, env }) => client.call('terminals.disconnect', { env })],
+  ['the supervisor is replaced', (treeline) => treeline.restart()],
+])('a waiting prompt goes back when %s', async (_when, act) => {
+  const { treeline, terminal } = await connected()
+  const decision = terminal.ask('Bash', MAKE)
+  await act(treeline, (await onlyItem(treeline)).sessionId)
+  expect(await decision).toBeUndefined()
+  expect(await treeline.inbox()).toEqual([])
+})
+
+test("Treeline's own agents, headless runs and unwatched folders are not asked about", async () => {
+  const { treeline, terminal } = await connected()
+  for (const variables of [{ TREELINE_AGENT_ID: 'a' }, { CLAUDE_CODE_ENTRYPOINT: 'sdk-cli' }])
+    expect(await terminal.ask('Bash', MAKE, {}, variables)).toBeUndefined()
+  expect(await terminal.ask('Bash', MAKE, { transcript_path: '/elsewhere/a.jsonl' })).toBeUndefined()
+  expect(await terminal.ask('Bash', MAKE, { session_id: 7 })).toBeUndefined()
+  expect(await treeline.client.call('sessions.list', { all: true })).toEqual([])
+  const { stdout } = await treeline.cli(['config', '--json'])
+  expect(JSON.parse(stdout)).toMatchObject({ hooks: [], problems: [] })
+})
+
+test('the hook ends without a decision when the supervisor hangs, dies, is absent or is uninstalled', async () => {
+  const { treeline, terminal } = await connected({}, spawnTreeline)
+  const address = join(treeline.dataFolder, 'supervisor.json')
+  const { pid } = JSON.parse(await readFile(address, 'utf8'))
+  const whileHanging = terminal.ask('Bash', MAKE)
+  await onlyItem(treeline)
+  process.kill(pid, 'SIGSTOP')
+  const decisions = await Promise.all([whileHanging, terminal.ask('Bash', MAKE)]).finally(() =>
+    process.kill(pid, 'SIGCONT'),
+  )
+  expect(decisions).toEqual([undefined, undefined])
+  await expect.poll(() => treeline.inbox()).toEqual([])
+
+  const whileDying = terminal.ask('Bash', MAKE)
+  await onlyItem(treeline)
+  await treeline.restart({ kill: true })
+  expect(await whileDying).toBeUndefined()
+  expect(await treeline.inbox()).toEqual([])
+
+  await treeline.stop()
+  const stopped = await readFile(address, 'utf8')
+  expect(await terminal.ask('Bash', MAKE)).toBeUndefined()
+  expect(await readFile(address, 'utf8')).toBe(stopped)
+  await rm(treeline.dataFolder, { recursive: true })
+  expect(await terminal.ask('Bash', MAKE)).toBeUndefined()
+  expect(existsSync(treeline.dataFolder)).toBe(false)
+})
