@@ -147,18 +147,18 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     const treeline = await spawnTreeline({
       agents,
       scenes: {
-        FIRST: [say('One.'), call('Bash', { command: 'touch one' }), say('Resumed.'), say('Resumed.')],
+        ALDER: [say('One.'), call('Bash', { command: 'touch one' }), say('Resumed.'), say('Resumed.')],
       },
     })
-    const { id, usage } = await treeline.run('FIRST', { runtime })
-    expect((await send(treeline, id, 'SECOND')).state).toBe('needs-input')
+    const { id, usage } = await treeline.run('ALDER', { runtime })
+    expect((await send(treeline, id, 'BIRCH')).state).toBe('needs-input')
 
     await treeline.restart({ kill: true })
     await expect
-      .poll(() => treeline.client.call('sessions.get', { id }), { timeout: 60_000 })
+      .poll(() => treeline.client.call('sessions.get', { id }))
       .toMatchObject({ state: 'completed', result: 'Resumed.' })
     const sent = JSON.stringify(treeline.model.requests.at(-1)!.messages)
-    expect([sent.match(/FIRST/g), sent.match(/SECOND/g)]).toEqual([['FIRST'], ['SECOND']])
+    expect([sent.match(/ALDER/g), sent.match(/BIRCH/g)]).toEqual([['ALDER'], ['BIRCH']])
     expect(existsSync(join(treeline.project, 'one'))).toBe(false)
     expect(await treeline.inbox()).toEqual([])
     expect((await treeline.settled(id)).usage.costUsd).toBeCloseTo(2.5 * usage.costUsd!, 2)
@@ -184,20 +184,19 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     const { client } = treeline
     const { id } = await treeline.start('WATCH', { runtime, permissionMode: 'bypassPermissions' })
     const said = async () => outline(await treeline.transcript(id))
-    const slowly = { timeout: 60_000 }
 
     expect((await treeline.settled(id)).result).toBe('Watching.')
     expect((await treeline.tree(id))[0]!.backgroundCommands).toBe(1)
     await writeFile(join(treeline.project, 'go'), '')
-    await expect.poll(said, slowly).toContain('say: It has ended.')
+    await expect.poll(said).toContain('say: It has ended.')
 
     const asked = treeline.model.requests.length
     await client.call('agents.send', { id, text: 'Delegate.' })
-    await expect.poll(() => treeline.model.requests.length, slowly).toBeGreaterThan(asked)
+    await expect.poll(() => treeline.model.requests.length).toBeGreaterThan(asked)
     await client.call('agents.send', { id, text: 'Go left.' })
     await expect.poll(said).toContain('user: Go left.')
     steered.resolve()
-    await expect.poll(said, slowly).toContain('say: Went left.')
+    await expect.poll(said).toContain('say: Went left.')
 
     await client.call('agents.stop', { id: (await treeline.tree(id))[1]!.id })
     expect((await treeline.settled(id)).result).toBe('It was stopped.')

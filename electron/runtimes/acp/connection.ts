@@ -42,7 +42,7 @@ export class Connection {
     this.signal = this.#ended.signal
     group.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#log(text)
-      this.#count(text.length)
+      this.count(text.length)
     })
     // The SDK's own stream reads without pause, so its queue has no limit.
     const connection = app.connect({
@@ -103,7 +103,7 @@ export class Connection {
 
   async *#messages(): AsyncGenerator<AnyMessage> {
     for await (const line of this.#lines()) {
-      this.#count(Math.max(line.length, MIN_MESSAGE_CHARS))
+      this.count(Math.max(line.length, MIN_MESSAGE_CHARS))
       if (this.signal.aborted) continue
       const message = messageIn(line)
       if (!message) {
@@ -149,7 +149,8 @@ export class Connection {
     this.#stderr = tail(this.#stderr + text, STDERR_CHARS)
   }
 
-  #count(chars: number): void {
+  /** Adds to what the agent has sent, or caused as much work as. */
+  count(chars: number): void {
     this.#charsThisTick += chars
     if (this.#charsThisTick > LIMITS.charsPerTick) this.flood()
   }

@@ -5,7 +5,7 @@ import type {
   SessionUpdate,
 } from '@agentclientprotocol/sdk/unstable'
 import { only, type Capability } from '#shared/capabilities'
-import { codedOf, conflict } from '#shared/errors'
+import { codedOf } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import type { Offer } from '#shared/offer'
 import { parseCommand } from '#shared/slash-commands'
@@ -133,7 +133,11 @@ export class Conversation {
   /** Advances the lead until it has nothing more to say. With `isResumed`, it is first told to go on. */
   async run(run: Run, isResumed: boolean): Promise<Outcome> {
     const { connection, program, offered } = this.#parts
-    const interrupt = (): void => this.#changed.resolve(undefined)
+    let deadline: NodeJS.Timeout | undefined
+    const interrupt = (): void => {
+      this.#changed.resolve(undefined)
+      deadline = setTimeout(() => void this.close(), LIMITS.cancelMs)
+    }
     clearTimeout(this.#idleTimer)
     this.#host = run.host
     this.#outcome = undefined
@@ -143,13 +147,16 @@ export class Conversation {
       return await this.#drive(run, isResumed)
     } catch (error) {
       if (run.signal.aborted) {
-        if (!(await this.#turns.cancel())) await this.close()
+        await this.#turns.cancel()
+        if (this.ending) await this.close()
         return outcomeOf('cancelled', '')
       }
       const ending = this.ending ?? { phase: 'failed', why: explain(error, program, offered) }
       await Promise.all([connection.close(), this.#lead.flush(run.host)])
       return ending
     } finally {
+      clearTimeout(deadline)
+      run.signal.removeEventListener('abort', interrupt)
       this.#lead.detach(run)
       this.#closeWhenIdle()
     }
@@ -207,10 +214,10 @@ export class Conversation {
         const taken = mail
         mail = undefined
         if (taken.message.kind === 'message') await this.#send(run, taken.message, taken)
-      } else {
-        const outcome = this.#isAtWork ? undefined : await connection.inOrder(() => this.#finish(run))
-        if (outcome) return outcome
+        continue
       }
+      const outcome = this.#isAtWork ? undefined : await connection.inOrder(() => this.#finish(run))
+      if (outcome) return outcome
       news ??= host.receive(settings, mail?.id).then(async (latest) => {
         if (this.#lead.run !== run) return
         await this.#apply(run, latest.settings)
@@ -235,17 +242,22 @@ export class Conversation {
   /** A message is stored as read before it is sent, so that no crash can send it twice. */
   async #send({ host, signal }: Run, message: MessageEntry, mail?: Mail): Promise<void> {
     const { connection, offered, opened, program, history } = this.#parts
-    const prompt = message.content.map((block): ContentBlock => {
-      if (block.type === 'text') return block
-      if (!offered.agentCapabilities?.promptCapabilities?.image)
-        throw conflict('acp.noImages', { agent: program.title })
-      return { type: 'image', mimeType: block.source.media_type, data: block.source.data }
+    const takesImages = offered.agentCapabilities?.promptCapabilities?.image
+    const prompt = message.content.flatMap((block): ContentBlock[] => {
+      if (block.type === 'text') return [block]
+      return takesImages
+        ? [{ type: 'image', mimeType: block.source.media_type, data: block.source.data }]
+        : []
     })
+    const isCut = prompt.length < message.content.length
+    const entries = isCut
+      ? [message, notice('warning', coded('acp.noImages', { agent: program.title }))]
+      : [message]
     if (!this.#hasPrompted) await host.remember({ outsideId: opened.sessionId })
     const isRead = await connection.inOrder(() =>
       this.#lead.write(async () => {
         await this.#lead.flush(host)
-        return mail ? host.deliver(mail, [message]) : host.append([message]).then(() => true)
+        return mail ? host.deliver(mail, entries) : host.append(entries).then(() => true)
       }),
     )
     if (!isRead) return

@@ -42,6 +42,9 @@ export function runsHooks({ agentCapabilities }: InitializeResponse): boolean {
   return agentCapabilities?._meta?.claudeCode !== undefined
 }
 
+/** Other agents go on from the total of the session that was forked. */
+export const forksFromNoCost = runsHooks
+
 export function modelOf({ _meta }: Meta): string | undefined {
   return text.parse(_meta?.['_claude/model'])
 }

@@ -17,6 +17,8 @@ import { LIMITS } from './limits'
 /** An entry never changes, so a call is stored only once its input has stopped coming. */
 const SETTLE_MS = 250
 const WAKE_RETRY_MS = 100
+/** What a stored entry counts as towards the limit on floods, however short it is. */
+const ENTRY_CHARS = 20_000
 
 export interface Run {
   host: Host
@@ -140,6 +142,7 @@ export class Recorder {
   /** Adds an entry after what has streamed so far. It is no reason to wake an agent. */
   async append(entry: EntryBody): Promise<void> {
     if (!this.run) return
+    this.#context.connection.count(ENTRY_CHARS)
     await this.write(async ({ host }) => {
       await this.flush(host)
       await host.append([entry])
@@ -155,6 +158,7 @@ export class Recorder {
     if (text.trim()) content.push(textBlock((this.lastText = text.toWellFormed())))
     if (call) content.push({ type: 'tool_use', ...call })
     if (content.length === 0) return
+    this.#context.connection.count(ENTRY_CHARS)
     const stopReason = call ? 'tool_use' : 'end_turn'
     await host.append([{ kind: 'reply', content, model: this.#context.model(), stopReason }])
   }
@@ -182,6 +186,13 @@ export class Recorder {
     await this.#store(host, call)
     Object.assign(call, { stage: 'asked', wasAsked: true })
     return { call, isApart }
+  }
+
+  /** Hands over a stored call that a subagent now answers, and gives Treeline's id for it. */
+  take(toolCallId: string): string | undefined {
+    const call = this.#calls.get(toolCallId)
+    if (call) this.forget(call)
+    return call?.stage === 'announced' ? undefined : call?.id
   }
 
   isOpen(call: OpenCall): boolean {

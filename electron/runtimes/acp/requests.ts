@@ -8,6 +8,7 @@ import type {
   RequestPermissionResponse,
   ToolCallUpdate,
 } from '@agentclientprotocol/sdk/unstable'
+import { codedOf } from '#shared/errors'
 import { coded, word, type Coded } from '#shared/language/coded'
 import { callLabel } from '#shared/tool-calls'
 import { textOf, textResult, type ResultEntry } from '#shared/transcript'
@@ -49,7 +50,8 @@ export async function requestPermission(
   }
   const isAllowed = await answer(context, sessionId, toolCall, withdrawn, async (asking) => {
     const { report, id } = asking.call
-    if (choose('allow_once') === CANCELLED) {
+    const once = options.find(({ kind }) => kind === 'allow_once')
+    if (!once) {
       const why = coded('acp.onlyAlways', { agent: context.judge.title })
       return deny(asking, () =>
         asking.run.host.deny(id, {
@@ -62,7 +64,7 @@ export async function requestPermission(
     const { plan } = report.input
     const isPlan =
       report.name === 'ExitPlanMode' || (report.kind === 'switch_mode' && typeof plan === 'string')
-    if (!isPlan) return permit(context, asking)
+    if (!isPlan) return permit(context, asking, once.name)
     const text = typeof plan === 'string' ? plan : textOf(report.content.map(contentOf))
     const { status, note } = await consult(asking, { type: 'plan', input: { plan: text } })
     if (status !== 'ok') context.planRefused()
@@ -138,31 +140,30 @@ async function answer<T>(
     return await work(asking)
   } catch (error) {
     if (withdrawn.aborted) withdraw()
-    if (run.signal.aborted || !recorder.isOpen(call)) return undefined
-    throw error
+    if (!run.signal.aborted && recorder.isOpen(call)) connection.fail(codedOf(error))
+    return undefined
   } finally {
     withdrawn.removeEventListener('abort', withdraw)
   }
 }
 
-async function permit(context: RequestContext, asking: Asking): Promise<boolean> {
+async function permit(context: RequestContext, asking: Asking, option: string): Promise<boolean> {
   const { call: open, run, recorder, isApart } = asking
   const { host } = run
   const { report, id } = open
   const { cwd } = context.judge.agent
   const call = callOf(report, cwd)
-  const diff = (open.preview = await previewOf(report, cwd))
   for (;;) {
-    const decision = await decideRequest(call, report, await host.permissions(), context.judge)
+    const decision = await decideRequest({ call, report, option }, await host.permissions(), context.judge)
+    // A file that a rule protects is not read even for a preview.
+    const isProtected = decision.decision === 'deny' && decision.cause === 'rule'
+    const diff = (open.preview = isProtected ? undefined : await previewOf(report, cwd))
     if (decision.decision === 'allow') break
+    const { why, grants = [] } = decision
+    const prompt = { input: call.input, why, grants, diff }
     if (decision.decision === 'deny')
-      return deny(asking, () => host.deny(id, { ...decision, input: call.input, diff }))
-    const verdict = await host.ask(id, {
-      input: call.input,
-      why: decision.why,
-      grants: decision.grants,
-      diff,
-    })
+      return deny(asking, () => host.deny(id, { ...prompt, cause: decision.cause }))
+    const verdict = await host.ask(id, prompt)
     if (verdict === 'allowed') break
     if (verdict === 'reconsider') continue
     return deny(asking, async () => {

@@ -3,12 +3,13 @@ import { coded, joined, type Coded } from '#shared/language/coded'
 import type { Decision, PermissionMode } from '#shared/permissions'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
+import { textOf } from '#shared/transcript'
 import { loadProfile } from '../../config/load-profile'
 import { judge } from '../../permissions/gate'
 import type { Policy } from '../../permissions/policy'
 import { basePolicy, rulesFrom } from '../base-policy'
 import type { AgentContext, FolderContext } from '../runtime'
-import type { Report } from './calls'
+import { contentOf, type Report } from './calls'
 
 /** The fields of Treeline's own tools that the gate understands. */
 const FIELDS = new Map([
@@ -20,6 +21,13 @@ const FIELDS = new Map([
   ['WebSearch', ['query', 'allowed_domains', 'blocked_domains']],
   ['Skill', ['skill', 'args']],
 ])
+
+interface Request {
+  call: Call
+  report: Report
+  /** The agent's words for the answer that allows it once. */
+  option: string
+}
 
 export interface Judge {
   context: FolderContext
@@ -35,8 +43,7 @@ export interface Judge {
  * could not say what that would allow. It keeps the rules itself, and allows each call that they cover once.
  */
 export async function decideRequest(
-  call: Call,
-  report: Report,
+  { call, report, option }: Request,
   { mode, grants }: { mode: PermissionMode; grants: string[] },
   { context, agent, title, asksAlways, runsHooks }: Judge,
 ): Promise<Decision> {
@@ -63,8 +70,16 @@ export async function decideRequest(
 
   if (mode === 'bypassPermissions' && decision.decision === 'allow' && !mayBeHook) return decision
   const unknown = beyondTheGate(call, report, agent.cwd)
-  if (unknown !== undefined)
-    return ask(unknown ? joined([asks, coded('acp.details', { details: oneLine(unknown, 2000) })]) : asks)
+  if (unknown !== undefined) {
+    const details = oneLine(`${unknown} ${textOf(report.content.map(contentOf))}`, 2000)
+    return ask(
+      joined([
+        asks,
+        ...(details ? [coded('acp.details', { details })] : []),
+        coded('acp.allowMeans', { option }),
+      ]),
+    )
+  }
   if (decision.decision === 'ask') return ask(decision.why, decision.grants)
   if (asksAlways) return decision
   // The agent has reasons of its own to ask about what Treeline would not, and only a rule or the mode answers those.

@@ -65,6 +65,7 @@ class OutsideSession implements RuntimeSession {
     const { mail } = await host.receive()
     // Its subagents have ended with its process, and that is what has woken it.
     if (known?.ending && !mail) return known.ending
+    if (!mail && !agent.outsideId) return { phase: 'stopped', why: coded('acp.cancelled') }
     await Promise.all([known?.close(), host.abandonCalls(coded('acp.lostInRestart'))])
     const setup = {
       agent,

@@ -4,7 +4,7 @@ import { coded } from '#shared/language/coded'
 import { notice } from '#shared/transcript'
 import { Connection } from './connection'
 import { Conversation, type AgentSetup, type Extras } from './conversation'
-import { ACTIVITY, activitySchema, AUTH_STATUS, authStatusSchema } from './extensions'
+import { ACTIVITY, activitySchema, AUTH_STATUS, authStatusSchema, forksFromNoCost } from './extensions'
 import { historyOf, initialize, newSession, reopenSession } from './open-session'
 import { askingFirst } from './opencode'
 import { explain, needsSignIn } from './outcome'
@@ -42,12 +42,13 @@ export async function startConversation(
     const how = agent.outsideId ? 'resume' : 'fork'
     let opened = earlier ? await reopenSession(connection, offered, how, earlier, place) : undefined
     let history = ''
+    if (how === 'fork' && forksFromNoCost(offered)) extras.spending.restart()
     if (!opened) {
       if (!hasMail || agent.kind === 'fork')
         throw new TreelineError('conflict', coded(`acp.cannot-${how}`, { agent: program.title }))
-      if (agent.outsideId)
-        await host.append([notice('warning', coded('acp.retold', { agent: program.title }))])
       history = historyOf(await sessionHost.entriesAfter(agent.id, 0))
+      if (agent.outsideId && history)
+        await host.append([notice('warning', coded('acp.retold', { agent: program.title }))])
       extras.spending.restart()
       opened = await newSession(connection, place)
     }

@@ -25,6 +25,8 @@ interface Subagent {
   about: SubagentUpdate
   isShown: boolean
   isWorking: boolean
+  /** It has been told to stop, and has yet to say that it is idle. */
+  isCancelling?: boolean
   /** The parent's call that stands for it, for as long as the parent seems to wait. */
   callId?: string
   lastMessageId?: string
@@ -80,11 +82,13 @@ export class Subagents {
     child.about = { ...child.about, ...update }
     if (capabilities?.cancel) await this.#events.cancellable()
     if (state?.state === 'idle') {
+      child.isCancelling = false
       if (child.isWorking) await this.#end(child, state)
-    } else if (state && state.state !== 'unknown' && !child.isWorking) {
-      // Its parent has given it more to do.
+    } else if (state && state.state !== 'unknown' && !child.isWorking && !child.isCancelling) {
+      // Its parent has given it more to do. Only a new call brings back one that was stopped or has failed.
+      const isWakeable = child.outcome?.phase === 'completed'
       Object.assign(child, { isWorking: true, outcome: undefined })
-      if (!(await child.recorder.write(() => Promise.resolve(true)))) this.#stop(child)
+      if (!isWakeable || !(await child.recorder.write(() => Promise.resolve(true)))) this.#showSoon(child)
     }
   }
 
@@ -159,8 +163,13 @@ export class Subagents {
     const recorder = new Recorder(about.sessionId, this.#context)
     const child = { recorder, parent, about, isShown: false, isWorking: true }
     this.#all.set(about.sessionId, child)
-    setTimeout(() => void this.#context.connection.inOrder(() => this.#show(child)), TASK_WAIT_MS)
+    this.#showSoon(child)
     return child
+  }
+
+  #showSoon(child: Subagent): void {
+    child.isShown = false
+    setTimeout(() => void this.#context.connection.inOrder(() => this.#show(child)), TASK_WAIT_MS)
   }
 
   async #show(child: Subagent, task?: string): Promise<void> {
@@ -170,10 +179,12 @@ export class Subagents {
     const type = role && /^[\w:-]{1,64}$/.test(role) ? role : 'subagent'
     const prompt = task ?? role ?? title ?? type
     const description = oneLine(title ?? prompt, 120)
-    const callId = `call_${randomUUID()}`
+    // The agent may have asked for permission to start it, which made a call already.
+    const askedId = child.parent.take(child.lastMessageId ?? '')
+    const callId = askedId ?? `call_${randomUUID()}`
     const isAdded = await child.parent.write(async ({ host }) => {
       const input = { description, prompt, subagent_type: type }
-      await child.parent.flush(host, { id: callId, name: 'Agent', input })
+      if (!askedId) await child.parent.flush(host, { id: callId, name: 'Agent', input })
       const started = Promise.withResolvers<undefined>()
       await host.child(
         { outsideId, callId, type, description, task: prompt, background: false },
@@ -211,8 +222,10 @@ export class Subagents {
   #stop(child: Subagent): void {
     const { connection } = this.#context
     const outcome = outcomeOf('cancelled', '')
-    if (child.isWorking)
+    if (child.isWorking) {
+      child.isCancelling = true
       connection.agent.notify('session/cancel', { sessionId: child.about.sessionId }).catch(() => undefined)
+    }
     Object.assign(child, { isWorking: false, outcome })
     this.#events.ended()
     void connection.inOrder(() => this.#answerCall(child, (callId) => resultFor(callId, outcome)))

@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import type { ContentBlock, PromptResponse } from '@agentclientprotocol/sdk/unstable'
 import type { Connection } from './connection'
 import { STEERING, steeringSchema } from './extensions'
@@ -81,12 +80,11 @@ export class Turns {
     if (!signal.aborted) this.prompt(prompt)
   }
 
-  /** False if the turn does not end in good time. */
-  async cancel(): Promise<boolean> {
+  /** Settles when the turn has ended, or the process has. */
+  async cancel(): Promise<void> {
     this.#connection.agent.notify('session/cancel', { sessionId: this.#sessionId }).catch(() => undefined)
     this.#rest()
-    await Promise.race([this.#prompt, delay(LIMITS.cancelMs, undefined, { ref: false })])
-    return !this.isPrompted
+    await this.#prompt
   }
 
   /** The agent has sent anything at all. */

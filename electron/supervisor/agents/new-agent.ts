@@ -128,6 +128,7 @@ export function forkOf(
     brief: {
       definition: store.agents.brief(parent.id).definition,
       task: directive,
+      reportedUsd: store.agents.brief(parent.id).reportedUsd,
       inherits: { from: parent.id, through: store.transcripts.lastSeq(parent.id) },
     },
   }

@@ -17,7 +17,7 @@ export const EN = {
   'acp.noMode': '{{agent}} has no mode that keeps to {{mode}}. Choose another mode, and send a message.',
   'acp.noModel': '{{agent}} has no model called "{{model}}".',
   'acp.noEffort': '{{agent}} has no effort {{effort}} for this model.',
-  'acp.noImages': '{{agent}} takes no images.',
+  'acp.noImages': '{{agent}} takes no images, so it got only the text.',
   'acp.cannot-resume':
     '{{agent}} could not resume this conversation. Send a message to go on from its transcript.',
   'acp.cannot-fork': '{{agent}} could not fork this conversation.',
@@ -37,6 +37,7 @@ export const EN = {
   // Prompts
   'acp.asks': '{{agent}} asks before it does this.',
   'acp.details': 'It asks for: {{details}}',
+  'acp.allowMeans': 'Allowing it answers "{{option}}".',
   'acp.refused': '{{agent}} refused it: {{reason}}',
   'acp.onlyAlways': '{{agent}} offers no way to allow this only once.',
   'acp.withdrawn': 'The agent withdrew its request.',
@@ -67,7 +68,7 @@ export const KO = {
     '{{agent}}에는 {{mode}} 모드를 지킬 수 있는 모드가 없습니다. 다른 모드를 고른 뒤 메시지를 보내세요.',
   'acp.noModel': '{{agent}}에는 "{{model}}" 모델이 없습니다.',
   'acp.noEffort': '{{agent}}의 이 모델에는 {{effort}} 노력 수준이 없습니다.',
-  'acp.noImages': '{{agent}}은(는) 이미지를 받지 않습니다.',
+  'acp.noImages': '{{agent}}은(는) 이미지를 받지 않아 텍스트만 보냈습니다.',
   'acp.cannot-resume':
     '{{agent}}이(가) 이 대화를 재개하지 못했습니다. 메시지를 보내면 대화 기록에서 이어 갑니다.',
   'acp.cannot-fork': '{{agent}}이(가) 이 대화를 포크하지 못했습니다.',
@@ -85,6 +86,7 @@ export const KO = {
 
   'acp.asks': '{{agent}}이(가) 실행하기 전에 허락을 구합니다.',
   'acp.details': '요청 내용: {{details}}',
+  'acp.allowMeans': '허용하면 "{{option}}"(으)로 답합니다.',
   'acp.refused': '{{agent}}이(가) 거부했습니다: {{reason}}',
   'acp.onlyAlways': '{{agent}}에는 이것을 한 번만 허용하는 방법이 없습니다.',
   'acp.withdrawn': '에이전트가 요청을 철회했습니다.',

@@ -1,0 +1,118 @@
+import { existsSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { call, say } from '../../electron/demo/script'
+import { startTreeline } from '../harness/vitest'
+import { nextItem, outline, send } from './helpers'
+
+describe('a real agent', { timeout: 120_000 }, () => {
+  test('OpenCode asks though it would not by itself, keeps the user’s own rules, and resumes', async () => {
+    const file = (name: string) => join(treeline.project, name)
+    const bash = (command: string) => call('bash', { command, description: 'Touch' })
+    const treeline = await startTreeline({
+      agents: ['opencode'],
+      files: { 'notes.txt': 'one\ntwo\n' },
+      env: {
+        OPENCODE_CONFIG_CONTENT: JSON.stringify({
+          permission: { bash: { 'touch no*': 'deny', 'touch yes*': 'allow' } },
+        }),
+      },
+      scenes: {
+        ALDER: [
+          bash('touch asked'),
+          bash('touch yes'),
+          bash('touch no'),
+          () => call('edit', { filePath: file('notes.txt'), oldString: 'one', newString: 'uno' }),
+          call('task', { description: 'Help', prompt: 'HELPER', subagent_type: 'general' }),
+          say('Finished.'),
+          say('Resumed.'),
+        ],
+        HELPER: [bash('touch unasked'), say('I was denied.')],
+      },
+    })
+    const { id } = await treeline.start('ALDER', { runtime: 'opencode' })
+
+    const command = await nextItem(treeline)
+    expect(command).toMatchObject({ tool: 'Bash', input: { command: 'touch asked' } })
+    expect(existsSync(file('asked'))).toBe(false)
+    await treeline.client.call('inbox.allow', { id: command.id })
+    const edit = await nextItem(treeline)
+    expect(edit).toMatchObject({ tool: 'Edit', diff: expect.stringContaining('-one\n+uno\n two') })
+    await treeline.client.call('inbox.allow', { id: edit.id })
+
+    const first = await treeline.settled(id)
+    expect(first).toMatchObject({
+      state: 'denied',
+      result: 'Finished.',
+      model: 'anthropic/claude-sonnet-4-5',
+    })
+    expect(['asked', 'yes', 'no', 'unasked'].filter((name) => existsSync(file(name)))).toEqual([
+      'asked',
+      'yes',
+    ])
+    expect(await readFile(file('notes.txt'), 'utf8')).toBe('uno\ntwo\n')
+    expect(await treeline.inbox()).toMatchObject([
+      { kind: 'denial', cause: 'rule', input: { command: 'touch no' } },
+    ])
+    expect(outline(await treeline.transcript(id)).filter((line) => line.startsWith('call'))).toEqual(
+      ['Bash', 'Bash', 'Bash', 'Edit', 'Agent'].map((name) => `call ${name}`),
+    )
+
+    const second = await send(treeline, id, 'Again')
+    expect(second.result).toBe('Resumed.')
+    expect(second.usage.costUsd! - first.usage.costUsd!).toBeCloseTo(first.usage.costUsd! / 6, 2)
+  })
+
+  test('Codex leaves its own default mode, asks, shows a command’s output, and reports no cost', async () => {
+    const treeline = await startTreeline({
+      agents: ['codex'],
+      scenes: {
+        ALDER: [
+          call('exec_command', {
+            cmd: 'touch asked; echo touched',
+            sandbox_permissions: 'require_escalated',
+            justification: 'To write.',
+          }),
+          say('Finished.'),
+          say('Resumed.'),
+        ],
+      },
+    })
+    const { id } = await treeline.start('ALDER', { runtime: 'codex' })
+
+    const prompt = await nextItem(treeline)
+    expect(prompt).toMatchObject({ tool: 'Bash', input: { command: 'touch asked; echo touched' } })
+    await treeline.client.call('inbox.allow', { id: prompt.id })
+    expect(await treeline.settled(id)).toMatchObject({
+      state: 'completed',
+      result: 'Finished.',
+      usage: { costUsd: null },
+    })
+    expect(outline(await treeline.transcript(id))).toContain('ok: touched\n')
+    expect((await send(treeline, id, 'Again')).result).toBe('Resumed.')
+  })
+
+  test('Gemini CLI asks, and is loaded again without its replay being stored twice', async () => {
+    const treeline = await startTreeline({
+      agents: ['gemini'],
+      scenes: {
+        ALDER: [call('run_shell_command', { command: 'touch asked' }), say('Finished.'), say('Resumed.')],
+      },
+    })
+    const { id } = await treeline.start('ALDER', { runtime: 'gemini' })
+
+    const prompt = await nextItem(treeline)
+    // It gives a command only as a title, which no rule is matched against.
+    expect(prompt).toMatchObject({ tool: 'Bash', input: { command: 'touch asked' }, grants: [] })
+    await treeline.client.call('inbox.allow', { id: prompt.id })
+    expect((await treeline.settled(id)).result).toBe('Finished.')
+    expect(existsSync(join(treeline.project, 'asked'))).toBe(true)
+
+    await send(treeline, id, 'Again')
+    expect(outline(await treeline.transcript(id))).toEqual([
+      ...['user: ALDER', 'call Bash', 'ok: ', 'say: Finished.'],
+      ...['user: Again', 'say: Resumed.'],
+    ])
+  })
+})
