@@ -96,7 +96,7 @@ test('a new session takes files, and says why it refuses one', async ({ page, op
   await choose(
     ...Array.from({ length: 12 }, (_, n) => file(`${n}.txt`, Buffer.from('\ufeffNote', 'utf16le'))),
   )
-  await expect(form.getByRole('alert')).toHaveText('A message takes up to 10 files.')
+  await expect(form.getByRole('alert')).toHaveText('A message may have up to 10 attachments.')
 
   await form.getByLabel('Prompt').fill('Read these')
   await form.getByLabel('Folder').fill(treeline.project)

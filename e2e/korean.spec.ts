@@ -100,3 +100,52 @@ test('a configuration fault and the trust list are in Korean', async ({ page, op
   await button(page, '검토 후 신뢰…').click()
   await expectKorean(page, 'Bash(make)')
 })
+
+test('a bad setting, the built-in agents and a faulty handoff are in Korean', async ({ page, open }) => {
+  const treeline = await open({
+    files: {
+      '.claude/agents/desk.md': '---\nname: desk\ndescription: 접수\nhandoffs: [없음]\n---\n받으세요.\n',
+    },
+    scenes: { 접수하기: [say('받았습니다.')] },
+  })
+  await treeline.run('접수하기', { agent: 'desk' })
+  await row(page, '접수하기').click()
+  await expectKorean(page, '“없음” 에이전트가 없습니다.')
+  await page.keyboard.press('Alt+5')
+  await expectKorean(page, '코드베이스에서 필요한 것을')
+
+  const { path } = await treeline.client.call('settings.get', {})
+  await writeFile(path, JSON.stringify({ maxWorkers: 0, baseUrl: '주소', backgroundPrompts: 1, models: [] }))
+  await page.keyboard.press('Alt+6')
+  await expectKorean(page, 'maxWorkers: 0보다 커야 합니다')
+})
+
+test('a failure’s notification is in Korean', async ({ page, open }) => {
+  await page.addInitScript(() => {
+    window.Notification = class extends EventTarget {
+      static permission = 'granted'
+      close() {}
+      constructor(_title, { body }) {
+        super()
+        window.notified = body
+      }
+    }
+    document.hasFocus = () => false
+  })
+  const treeline = await open({
+    scenes: { 실패하기: [{ error: { status: 400, type: 'invalid_request_error', message: '잘못된 요청' } }] },
+  })
+  await treeline.run('실패하기')
+  await expect.poll(() => page.evaluate(() => window.notified)).toContain('모델 요청이 실패했습니다')
+})
+
+test('what is wrong with the way to the API is in Korean', async ({ page, open }) => {
+  const treeline = await open()
+  const env = { ...treeline.env, HTTP_PROXY: 'ftp://127.0.0.1' }
+  await treeline.client.call('sessions.create', {
+    sessions: [{ prompt: '닿기', cwd: treeline.project }],
+    env,
+  })
+  await page.keyboard.press('Alt+2')
+  await expectKorean(page, '프록시 주소가 아닙니다')
+})

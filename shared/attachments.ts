@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { atMost, because } from './validation'
 
 export const MAX_ATTACHMENTS = 10
 /** Of one message's files together. As base64 they must fit in one frame, and in one request to the API. */
@@ -6,7 +7,7 @@ export const MAX_ATTACHED_MEGABYTES = 20
 /** About a third of the smallest context window. */
 export const MAX_TEXT_KILOBYTES = 250
 
-const name = z.string().trim().min(1, 'The attachment has no name.').max(255)
+const name = z.string().trim().min(1).max(255)
 
 const attachmentSchema = z.discriminatedUnion('kind', [
   /** PNG, JPEG, GIF or WebP, as base64. */
@@ -14,14 +15,16 @@ const attachmentSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('text'),
     name,
-    text: z.string().max(MAX_TEXT_KILOBYTES * 1000, `A text file may have up to ${MAX_TEXT_KILOBYTES} kB.`),
+    text: z
+      .string()
+      .refine(atMost(MAX_TEXT_KILOBYTES * 1000), because('attach.longText', { limit: MAX_TEXT_KILOBYTES })),
   }),
 ])
 export type Attachment = z.infer<typeof attachmentSchema>
 
 export const attachmentsSchema = z
   .array(attachmentSchema)
-  .max(MAX_ATTACHMENTS, `A message may have up to ${MAX_ATTACHMENTS} attachments.`)
+  .refine(atMost(MAX_ATTACHMENTS), because('attach.tooMany', { limit: MAX_ATTACHMENTS }))
 
 /** A text file as the model reads it. */
 export function wrapFile(name: string, text: string): string {

@@ -1,3 +1,4 @@
+import { type Value } from './language/coded'
 /** Why a request to the model failed, when waiting may mend it. */
 export type RetryCause = 'rate-limit' | 'overloaded' | 'server-error' | 'broken-stream' | 'unreachable'
 
@@ -24,12 +25,12 @@ export type PauseCause =
   | AlertCause
 
 /** A failed request that is to be made again: after a wait, or after the user has acted. */
-export type Fault = PassingFault | { passes: false; cause: PauseCause; detail: string }
+export type Fault = PassingFault | { passes: false; cause: PauseCause; detail: Value }
 
 export interface PassingFault {
   passes: true
   cause: RetryCause
-  detail: string
+  detail: Value
   /** The wait that the API asked for. */
   retryAfterMs?: number
 }
@@ -37,5 +38,5 @@ export interface PassingFault {
 export interface Pause {
   cause: PauseCause
   /** In the API's or the network's own words. For a missing key, the host that it is needed for. */
-  detail: string
+  detail: Value
 }

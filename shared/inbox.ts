@@ -1,6 +1,6 @@
 import type { PauseCause } from './faults'
 import type { AgentId, ItemId, SessionId } from './ids'
-import { coded, word, type Coded } from './language/coded'
+import { coded, word, type Coded, type Value } from './language/coded'
 import type { DenialCause } from './permissions'
 import type { Call } from './tool-calls'
 
@@ -12,7 +12,7 @@ export type Item =
   | CallVariant<'plan', { plan: string }>
   | SessionVariant<'idle-team', { questions: Question[]; tasks: string }>
   | SessionVariant<'limit', ReachedLimit>
-  | SessionVariant<'pause', { limit: 'api'; cause: PauseCause; detail: string }>
+  | SessionVariant<'pause', { limit: 'api'; cause: PauseCause; detail: string; coded?: Value }>
   | SessionVariant<'environment', { limit: 'environment'; names: string[] }>
   | SessionVariant<'terminal', TerminalWait>
 

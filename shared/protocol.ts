@@ -3,7 +3,7 @@ import type { ArchiveStatus } from './archive'
 import type { Build, PendingUpgrade } from './builds'
 import type { ErrorCode } from './errors'
 import type { AgentId, SessionId } from './ids'
-import type { Coded } from './language/coded'
+import { type Coded } from './language/coded'
 import type { Item } from './inbox'
 import type { ModelTable } from './models'
 import type { Agent, Session } from './sessions'
@@ -47,6 +47,8 @@ export interface KeyCheck {
   /** `unconfirmed`: the address lists no models. `unavailable`: it answered with some other error. */
   outcome: 'accepted' | 'rejected' | 'needs-workspace' | 'unconfirmed' | 'unavailable' | 'unreachable'
   detail: string
+  /** `detail` as a code, for a check that failed. */
+  coded?: Coded
 }
 
 /** Everything in the live view, as of change number `seq`. Lists are oldest first; items are the open ones. */

@@ -4,7 +4,8 @@ import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import { createSecureContext, getCACertificates } from 'node:tls'
 import type * as Undici from 'undici'
-import { messageOf, rootCause } from '#shared/errors'
+import { invalid, messageOf, rootCause, TreelineError } from '#shared/errors'
+import { coded, joined, verbatim, word, type Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY']
@@ -24,7 +25,7 @@ export interface Network {
 interface Connections {
   dispatcher: Undici.Dispatcher
   /** What is wrong with the certificate files, which matters only if a certificate is then refused. */
-  problems: string[]
+  problems: Coded[]
 }
 
 /** Sessions with the same network share their connections. */
@@ -71,8 +72,9 @@ export function fetchFor(env: Environment, { allowsSilence = false } = {}): Fetc
     }
     return undici.fetch(url, options).catch((error: unknown) => {
       if (init?.signal?.aborted) throw error
-      // No cause, or callers would report that in place of the advice.
-      throw new TypeError(withAdvice(rootCause(error), problems))
+      // Callers report the innermost cause, so the advice takes the place of the original.
+      const advice = withAdvice(rootCause(error), problems)
+      throw new TypeError(word(advice), { cause: new TreelineError('conflict', advice) })
     })
   }
 }
@@ -81,12 +83,12 @@ export function fetchFor(env: Environment, { allowsSilence = false } = {}): Fetc
 const withoutTimeouts: Undici.Dispatcher.DispatcherComposeInterceptor = (dispatch) => (options, handler) =>
   dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler)
 
-function withAdvice(reason: string, problems: string[]): string {
+function withAdvice(reason: string, problems: Coded[]): Coded {
   const [, status] = /^Proxy response \((\d+)\)/.exec(reason) ?? []
-  if (status) return `the proxy answered with HTTP ${status}${status === '407' ? ', and wants a login' : ''}`
-  if (!/self.signed|unable to (get|verify).*certificate/i.test(reason)) return reason
-  const advice = problems.join('; ') || 'name its authority’s PEM file in NODE_EXTRA_CA_CERTS'
-  return `${reason.replace(/;.*/s, '')} (${advice})`
+  if (status) return status === '407' ? coded('network.proxyLogin') : coded('network.proxyStatus', { status })
+  if (!/self.signed|unable to (get|verify).*certificate/i.test(reason)) return verbatim(reason)
+  const advice = problems.length > 0 ? joined(problems, '; ') : coded('network.nameAuthority')
+  return coded('network.untrusted', { reason: reason.replace(/;.*/s, ''), advice })
 }
 
 /** undici matches NO_PROXY's names and addresses, but not a range such as 10.0.0.0/8. */
@@ -135,21 +137,21 @@ function proxyUrl(variable: string, value: string): string {
   if (value === '') return ''
   const url = URL.parse(value.includes('://') ? value.replace(/^socks5h:/i, 'socks5:') : `http://${value}`)
   if (url && /^(https?|socks5?):$/.test(url.protocol)) return url.href
-  throw new Error(`${variable} is not the address of an HTTP, HTTPS or SOCKS5 proxy`)
+  throw invalid('network.badProxy', { variable })
 }
 
 export async function readCertificates(
   paths: readonly string[],
-): Promise<{ certificates: string[]; problems: string[] }> {
+): Promise<{ certificates: string[]; problems: Coded[] }> {
   const certificates: string[] = []
-  const problems: string[] = []
+  const problems: Coded[] = []
   for (const path of paths) {
     try {
       const found = (await readFile(path, 'utf8')).match(PEM_CERTIFICATE)
       if (found) certificates.push(...found)
-      else problems.push(`${path} holds no certificate in PEM form`)
+      else problems.push(coded('network.noCertificate', { path }))
     } catch (error) {
-      problems.push(`${path} cannot be read: ${messageOf(error)}`)
+      problems.push(coded('network.unreadable', { path, cause: messageOf(error) }))
     }
   }
   return { certificates, problems }

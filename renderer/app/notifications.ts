@@ -2,7 +2,7 @@ import type { ItemId, SessionId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
 import type { Destination, Notice } from '#shared/shell-bridge'
 import { oneLine } from '#shared/text'
-import { t } from '../ui/language'
+import { say, t } from '../ui/language'
 import { useNotificationPreference } from '../ui/NotificationSwitch'
 import { shell } from '../ui/shell'
 import { openAgent, showView, useNavigation } from '../data/navigation'
@@ -153,7 +153,8 @@ function noticeOf(overview: IndexedOverview, events: SessionEvent[]): Notice | n
     return { title, body, destination: { view: 'agents' } }
   }
   if (!session) return null
-  const result = oneLine(session.result ?? '', 200)
+  const { doing } = overview.agents.get(session.leadId) ?? {}
+  const result = oneLine(say((doing?.kind === 'text' && doing.why) || (session.result ?? '')), 200)
   return { title: outcomeLabel(session), body: result, destination: { agentId: session.leadId } }
 }
 

@@ -1,7 +1,9 @@
+import { type Definition } from '#shared/definitions'
+import { isCode } from '#shared/language/coded'
 import type { ModelTable } from '#shared/models'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
 import type { Session, State } from '#shared/sessions'
-import { t } from './language'
+import { say, t } from './language'
 import type { Choice } from './Select'
 
 export type Tone = 'neutral' | 'success' | 'info' | 'warning' | 'danger'
@@ -64,4 +66,10 @@ export function modelChoices(models: ModelTable, inUse?: string): Choice<string>
   const served = Object.keys(models).filter((id) => !models[id]?.isRetired)
   const ids = new Set([...served, ...(inUse ? [inUse] : [])])
   return [...ids].map((value) => ({ value, label: modelLabel(value) }))
+}
+
+/** A built-in agent's description is Treeline's own, and so is translated. */
+export function descriptionOf({ scope, name, description }: Definition): string {
+  const code = `builtIn.${name}`
+  return scope === 'built-in' && isCode(code) ? say({ code }) : description
 }

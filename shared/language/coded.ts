@@ -29,6 +29,10 @@ export function coded<C extends Code>(code: C, ...[values]: ValuesOf<C>): Coded 
   return values ? { code, values } : { code }
 }
 
+export function isCode(name: string): name is Code {
+  return name in ENGLISH_CODES
+}
+
 /** Text that is not Treeline's to translate: a model's, a program's, or what an earlier format stored. */
 export function verbatim(text: string): Coded {
   return coded('text', { text })

@@ -1,6 +1,7 @@
 import { WORKSPACE_HEADER } from '#shared/api-headers'
 import type { Fault, PassingFault, Retry, RetryCause } from '#shared/faults'
 import type { AgentId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
 import type { Endpoint, RequestReport } from '../../runtimes/native-host'
 import type { Hold, Run } from '../agents/runs'
 import { hostOf } from '../credentials/credentials'
@@ -120,7 +121,7 @@ export class BackOff {
   #alert(run: Run, route: Route, { cause, detail }: PassingFault): void {
     if ((this.#outageFor(run, route)?.failures ?? 0) < TRIES_BEFORE_ALERT[cause]) return
     const { agent } = run
-    const said = `${hostOf(route.baseUrl)}: ${detail}`
+    const said = coded('named-fault', { name: hostOf(route.baseUrl), fault: detail })
     if (cause === 'unreachable') {
       this.#alerts.raise(
         agent,

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Pause, AlertCause } from '#shared/faults'
 import type { ItemId, SessionId, AgentId } from '#shared/ids'
 import { isOfType, keepsTrying, pauseCause, type ItemOf, type Item } from '#shared/inbox'
-import { coded } from '#shared/language/coded'
+import { coded, word, type Value } from '#shared/language/coded'
 import type { Endpoint } from '../../runtimes/native-host'
 import type { Run, Runs } from '../agents/runs'
 import type { Credentials } from '../credentials/credentials'
@@ -25,7 +25,7 @@ interface Paused {
 function openFaultItem(store: Store, agent: AgentRef, { cause, detail }: Pause): ItemOf<'pause'> {
   return store.items.open(agent, {
     type: 'pause',
-    input: { limit: 'api', cause, detail },
+    input: { limit: 'api', cause, detail: word(detail), coded: detail },
     why: coded('item.pause', { title: coded(`pause.${cause}`), detail, remedy: coded(`remedy.${cause}`) }),
   })
 }
@@ -130,7 +130,7 @@ export class Alerts extends EventEmitter<{ allowed: [] }> {
   }
 
   /** An outage is reported once, but a bad address is reported for each session. */
-  raise(agent: AgentRef, scope: string, cause: AlertCause, detail: string): void {
+  raise(agent: AgentRef, scope: string, cause: AlertCause, detail: Value): void {
     const own = this.#open.get(agent.sessionId)
     if (own?.item.agentId === agent.id) own.scope = scope
     const isReported =

@@ -11,7 +11,7 @@ import {
   type SettingsReport,
   type StoredSettings,
 } from '#shared/settings'
-import { because, describeIssue } from '#shared/validation'
+import { because, describeIssue, describeValue } from '#shared/validation'
 import { isRecord } from '../../config/reading/field'
 import { editJsonFile, mergeEdits, plainText, readWritten } from '../../config/writing/files'
 
@@ -44,7 +44,7 @@ function describeSetting(issue: z.core.$ZodIssue): Coded {
   const key = issue.path.join('.') || coded('settings.wholeFile')
   return issue.code === 'custom'
     ? describeIssue(issue)
-    : coded('named-fault', { name: key, fault: issue.message })
+    : coded('named-fault', { name: key, fault: describeValue(issue) })
 }
 
 function faultsIn(content: unknown): Fault[] {

@@ -298,6 +298,34 @@ export const EN = {
   // The supervisor and its database
 
   // Ids
+
+  // The way to the API, as a detail of another message
+  'network.badProxy': '{{variable}} is not the address of an HTTP, HTTPS or SOCKS5 proxy',
+  'network.proxyStatus': 'the proxy answered with HTTP {{status}}',
+  'network.proxyLogin': 'the proxy answered with HTTP 407, and wants a login',
+  'network.untrusted': '{{reason}} ({{advice}})',
+  'network.nameAuthority': 'name its authority’s PEM file in NODE_EXTRA_CA_CERTS',
+  'network.noCertificate': '{{path}} holds no certificate in PEM form',
+  'network.unreadable': '{{path}} cannot be read: {{cause}}',
+  'network.timedOut': 'the request timed out',
+  'network.brokeOff': 'the reply broke off',
+  'network.slept': 'the connection was lost in sleep',
+  'network.notApi': 'the answer is not from a Messages API: check ANTHROPIC_BASE_URL',
+
+  // What is wrong with a value, after its name
+  'must.number': 'It must be a number',
+  'must.int': 'It must be a whole number',
+  'must.string': 'It must be text',
+  'must.kind': 'It must be a JSON {{kind}}',
+  'must.oneOf': 'It must be one of {{values}}',
+  'must.above': 'It must be more than {{limit}}',
+  'must.atLeast': 'It must be at least {{limit}}',
+  'must.atMost': 'It must be at most {{limit}}',
+  'must.empty': 'It must not be empty',
+  'must.long': 'It takes up to {{limit}} characters',
+  'must.url': 'It must start with https:// or http://',
+  'attach.longText': 'A text file may have up to {{limit}} kB.',
+  'attach.tooMany': 'A message may have up to {{limit}} attachments.',
 } as const
 
 export const KO: Record<keyof typeof EN, string> = {
@@ -475,4 +503,28 @@ export const KO: Record<keyof typeof EN, string> = {
   'settings.misspelt': '{{key}}: {{meant}}(으)로 써야 합니다',
   'settings.unknownModel': 'defaultModel: 별칭이거나 모델 표에 있는 ID여야 합니다',
   'supervisor.stopped': '슈퍼바이저가 중지된 상태입니다.',
+  'network.badProxy': '{{variable}} 값은 HTTP, HTTPS 또는 SOCKS5 프록시 주소가 아닙니다',
+  'network.proxyStatus': '프록시가 HTTP {{status}} 상태로 응답했습니다',
+  'network.proxyLogin': '프록시가 로그인을 요구합니다(HTTP 407)',
+  'network.untrusted': '인증서를 신뢰할 수 없습니다: {{reason}} ({{advice}})',
+  'network.nameAuthority': '인증 기관의 PEM 파일을 NODE_EXTRA_CA_CERTS에 지정하세요',
+  'network.noCertificate': '{{path}}에 PEM 형식의 인증서가 없습니다',
+  'network.unreadable': '{{path}} 파일을 읽을 수 없습니다: {{cause}}',
+  'network.timedOut': '요청 시간이 초과되었습니다',
+  'network.brokeOff': '응답이 도중에 끊겼습니다',
+  'network.slept': '절전 중에 연결이 끊겼습니다',
+  'network.notApi': 'Messages API의 응답이 아닙니다. ANTHROPIC_BASE_URL을 확인하세요',
+  'must.number': '숫자여야 합니다',
+  'must.int': '정수여야 합니다',
+  'must.string': '텍스트여야 합니다',
+  'must.kind': 'JSON {{kind}} 값이어야 합니다',
+  'must.oneOf': '다음 중 하나여야 합니다: {{values}}',
+  'must.above': '{{limit}}보다 커야 합니다',
+  'must.atLeast': '{{limit}} 이상이어야 합니다',
+  'must.atMost': '{{limit}} 이하여야 합니다',
+  'must.empty': '비워 둘 수 없습니다',
+  'must.long': '{{limit}}자까지 쓸 수 있습니다',
+  'must.url': 'https:// 또는 http://로 시작해야 합니다',
+  'attach.longText': '텍스트 파일은 {{limit}}kB까지 첨부할 수 있습니다.',
+  'attach.tooMany': '메시지 하나에 파일을 {{limit}}개까지 첨부할 수 있습니다.',
 }

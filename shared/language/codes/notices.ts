@@ -289,6 +289,30 @@ export const EN = {
   // Why an imported agent counts as stopped
   'stop.cutOff': 'Its transcript ends in the middle of a turn.',
   'stop.unwatched': 'It had not ended when Treeline stopped watching.',
+
+  // Handoffs, agent tools and their callbacks
+  'link.handoff': 'the handoff to {{agent}} in {{owner}}',
+  'link.tool': 'the agent tool {{name}} in {{owner}}',
+  'link.noAgent': 'There is no agent named "{{agent}}" for {{origin}}.',
+  'link.badSchema': 'The schema of {{origin}} is invalid: {{cause}}.',
+  'callback.exited': 'The {{option}} callback of {{origin}} exited with code {{status}}.{{output}}',
+  'callback.slow': 'The {{option}} callback of {{origin}} took over {{seconds}} s.{{output}}',
+  'callback.notFlag': 'The {{option}} callback of {{origin}} must print true or false.',
+  'callback.silent': 'The {{option}} callback of {{origin}} printed nothing.',
+
+  // The descriptions of the built-in agents
+  'builtIn.general-purpose':
+    'Carries out a self-contained task of several steps, with every tool: research, changes to code, running commands.',
+  'builtIn.Explore':
+    'Finds things in a codebase quickly and cheaply, and changes nothing. Use it to locate code or learn how something works. Say in the brief how thorough to be: quick, medium or very thorough.',
+  'builtIn.Plan':
+    'Studies the code and designs how to make a change, without making it. Use it before work that spans several files or has real alternatives.',
+  'builtIn.research':
+    'Leads research on an open question: plans it, runs researchers in parallel on a cheaper model, and writes one answer with sources.',
+  'builtIn.researcher':
+    'Looks into one narrow question on the web or in files, cheaply, and reports findings with their sources. It changes nothing.',
+  'builtIn.guide':
+    'Answers questions about Treeline itself (its window, command line, permissions, agents and settings) from its manual.',
 } as const
 
 export const KO: Record<Exclude<keyof typeof EN, `${string}_one`>, string> = {
@@ -495,4 +519,21 @@ export const KO: Record<Exclude<keyof typeof EN, `${string}_one`>, string> = {
 
   'stop.cutOff': '대화 기록이 턴 도중에 끝나 있습니다.',
   'stop.unwatched': 'Treeline이 관찰을 멈출 때까지 끝나지 않았습니다.',
+  'link.handoff': '{{owner}}의 {{agent}} 핸드오프',
+  'link.tool': '{{owner}}의 에이전트 도구 {{name}}',
+  'link.noAgent': '{{origin}}: “{{agent}}” 에이전트가 없습니다.',
+  'link.badSchema': '{{origin}}: 스키마가 올바르지 않습니다. {{cause}}',
+  'callback.exited': '{{origin}}: {{option}} 콜백이 종료 코드 {{status}}번으로 끝났습니다.{{output}}',
+  'callback.slow': '{{origin}}: {{option}} 콜백이 {{seconds}}초를 넘겼습니다.{{output}}',
+  'callback.notFlag': '{{origin}}: {{option}} 콜백은 true 또는 false를 출력해야 합니다.',
+  'callback.silent': '{{origin}}: {{option}} 콜백이 아무것도 출력하지 않았습니다.',
+  'builtIn.general-purpose':
+    '모든 도구로 조사, 코드 수정, 명령 실행 등 여러 단계의 독립된 작업을 수행합니다.',
+  'builtIn.Explore': '코드베이스에서 필요한 것을 빠르고 저렴하게 찾으며, 아무것도 바꾸지 않습니다.',
+  'builtIn.Plan': '코드를 살펴보고 변경 방법을 설계하되, 직접 바꾸지는 않습니다.',
+  'builtIn.research':
+    '열린 질문의 조사를 계획하고, 조사 에이전트를 병렬로 실행한 뒤 출처와 함께 답을 정리합니다.',
+  'builtIn.researcher':
+    '좁은 질문 하나를 웹이나 파일에서 조사해 출처와 함께 보고하며, 아무것도 바꾸지 않습니다.',
+  'builtIn.guide': '설명서를 바탕으로 Treeline의 창, 명령줄, 권한, 에이전트, 설정에 관한 질문에 답합니다.',
 }

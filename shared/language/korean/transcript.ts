@@ -129,7 +129,6 @@ export const transcript = {
   'Remove {{name}}': '{{name}} 제거',
   'Images, or text files of up to {{kilobytes}} kB. At most {{count}} files and {{megabytes}} MB.':
     '이미지나 {{kilobytes}}kB 이하의 텍스트 파일을 최대 {{count}}개, {{megabytes}}MB까지 첨부할 수 있습니다.',
-  'A message takes up to {{limit}} files.': '메시지 하나에 파일을 {{limit}}개까지 첨부할 수 있습니다.',
   '{{name}} would take the message over {{limit}} MB.':
     '{{name}} 파일을 첨부하면 메시지가 {{limit}}MB를 넘습니다.',
   '{{name}} is damaged, or is not an image.': '{{name}} 파일이 손상되었거나 이미지가 아닙니다.',
@@ -216,10 +215,6 @@ export const transcript = {
   Goal: '목표',
   'What should the agent do?': '에이전트가 무엇을 하면 될까요?',
   'What should the team achieve?': '팀이 무엇을 이루면 될까요?',
-  'The prompt is empty. Say what the agent should do.':
-    '프롬프트가 비어 있습니다. 에이전트가 할 일을 적어 주세요.',
-  'The prompt is over the limit of 1,000,000 characters. Put it in a file instead.':
-    '프롬프트가 1,000,000자 제한을 넘습니다. 파일에 넣어 주세요.',
   Browse: '찾아보기',
   Recent: '최근',
   'Up one level': '상위 폴더',

@@ -270,7 +270,6 @@ export const workspace = {
   'Send to the member': '구성원에게 보내기',
   'The task needs a subject.': '작업 제목을 입력하세요.',
   'A subject takes up to {{count}} characters.': '제목은 {{count}}자까지 입력할 수 있습니다.',
-  'There is no task #{{id}}.': '#{{id}} 작업이 없습니다.',
   'New task': '새 작업',
   Subject: '제목',
   'All that its owner needs to know': '담당자가 알아야 할 모든 내용',

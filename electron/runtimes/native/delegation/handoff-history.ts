@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { imageBlockSchema as image, textBlockSchema as text } from '#shared/content-schema'
 import type { Handoff } from '#shared/definitions'
+import { word, type Coded } from '#shared/language/coded'
 import { callsOf, systemMessage, textBlock, type HistoryEntry } from '#shared/transcript'
 import type { Hooks } from '../hooks/hooks'
 import { flatten, toMessages } from '../model/messages'
@@ -31,7 +32,7 @@ const messagesSchema = z.array(
 /** The history that the next agent sees, or undefined if it sees the whole one. */
 export async function historyFor(
   hooks: Hooks,
-  { options: { inputFilter, nestHistory }, origin }: { options: Handoff; origin: string },
+  { options: { inputFilter, nestHistory }, origin }: { options: Handoff; origin: Coded },
   whole: HistoryEntry[],
   { note, payload }: { note: string; payload: object },
 ): Promise<HistoryEntry[] | undefined> {
@@ -46,7 +47,7 @@ export async function historyFor(
     const checked = messagesSchema.safeParse(fieldOr(answer, 'history'))
     if (!checked.success)
       throw new Error(
-        `The inputFilter callback of ${origin} must print {"history": [messages]}.\n${z.prettifyError(checked.error)}`,
+        `The inputFilter callback of ${word(origin)} must print {"history": [messages]}.\n${z.prettifyError(checked.error)}`,
       )
     history = withoutUnpairedCalls(fromMessages(checked.data))
   }

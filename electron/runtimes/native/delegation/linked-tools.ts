@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { AgentTool, Definition, Handoff, Link } from '#shared/definitions'
-import { codedOf, messageOf } from '#shared/errors'
-import { coded, word } from '#shared/language/coded'
+import { codedOf, invalid, messageOf } from '#shared/errors'
+import { coded, word, type Coded } from '#shared/language/coded'
 import { MAX_DEPTH } from '#shared/sessions'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
@@ -21,7 +21,7 @@ interface Linked<Options extends Link> {
   options: Options
   target: Definition
   /** Where it is defined, for error messages. */
-  origin: string
+  origin: Coded
   /** Undefined where the definition gives no schema. */
   input: Pick<Tool<Record<string, unknown>>, 'input' | 'inputSchema'> | undefined
 }
@@ -36,12 +36,12 @@ export function linkedTools(run: AgentRun, endRun: (outcome: Outcome) => void): 
   const owner = `${definition.name} (${definition.path ?? '--agents'})`
   return Promise.all([
     ...handoffs.map((options) =>
-      link(run, options, `the handoff to ${options.agent} in ${owner}`, (linked) =>
+      link(run, options, coded('link.handoff', { agent: options.agent, owner }), (linked) =>
         handoffTool(run, linked, endRun),
       ),
     ),
     ...(depth < MAX_DEPTH ? agentTools : []).map((options) =>
-      link(run, options, `the agent tool ${options.toolName} in ${owner}`, (linked) =>
+      link(run, options, coded('link.tool', { name: options.toolName, owner }), (linked) =>
         agentAsTool(run, linked),
       ),
     ),
@@ -51,13 +51,13 @@ export function linkedTools(run: AgentRun, endRun: (outcome: Outcome) => void): 
 async function link<Options extends Link>(
   run: AgentRun,
   options: Options,
-  origin: string,
+  origin: Coded,
   make: (linked: Linked<Options>) => Tool,
 ): Promise<Tool> {
   const { definitions, rules } = run.session.profile
   try {
     const target = lookUpDefinition(options.agent, definitions)
-    if (!target) throw new Error(`There is no agent named "${options.agent}" for ${origin}.`)
+    if (!target) throw invalid('link.noAgent', { agent: options.agent, origin })
     const input = options.schema && (await compileSchema(options.schema, origin))
     const where = { option: 'enabled', origin }
     const isEnabled = await decideFlag(run.hooks, options.enabled, where, { agent: target.name })
@@ -75,15 +75,12 @@ async function link<Options extends Link>(
   }
 }
 
-async function compileSchema(
-  schema: Record<string, unknown>,
-  origin: string,
-): Promise<Linked<Link>['input']> {
+async function compileSchema(schema: Record<string, unknown>, origin: Coded): Promise<Linked<Link>['input']> {
   const { checkedInput } = await import('../../../config/json-schema')
   try {
     return checkedInput(schema)
   } catch (error) {
-    throw new Error(`The schema of ${origin} is invalid: ${messageOf(error)}.`, { cause: error })
+    throw invalid('link.badSchema', { origin, cause: codedOf(error) })
   }
 }
 

@@ -1,3 +1,5 @@
+import { invalid } from '#shared/errors'
+import { type Value } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import type { Hooks } from './hooks'
 
@@ -9,7 +11,7 @@ interface Callback {
   /** The option that holds it, such as `inputFilter`. */
   option: string
   /** Where the option is defined, for error messages. */
-  origin: string
+  origin: Value
 }
 
 /** Runs a callback like a hook, and gives what it printed: parsed if that is JSON. It throws if it fails. */
@@ -21,8 +23,10 @@ export async function runCallback(
   const stdin = JSON.stringify({ ...(await hooks.commonInput()), callback: option, ...payload })
   const { outcome, exitCode, stdout, stderr } = await hooks.runCommand({ command }, stdin, TIMEOUT_SECONDS)
   if (exitCode !== 0) {
-    const how = outcome === 'exited' ? `exited with code ${exitCode}` : `took over ${TIMEOUT_SECONDS} s`
-    throw new Error(`The ${option} callback of ${origin} ${how}. ${oneLine(stderr, 1000)}`.trim())
+    const failed = { option, origin, output: ` ${oneLine(stderr, 1000)}`.trimEnd() }
+    throw outcome === 'exited'
+      ? invalid('callback.exited', { ...failed, status: String(exitCode) })
+      : invalid('callback.slow', { ...failed, seconds: TIMEOUT_SECONDS })
   }
   try {
     return JSON.parse(stdout)
@@ -45,8 +49,7 @@ export async function decideFlag(
 ): Promise<boolean> {
   if (typeof value === 'boolean') return value
   const answer = fieldOr(await runCallback(hooks, { ...where, command: value }, payload), where.option)
-  if (typeof answer !== 'boolean')
-    throw new Error(`The ${where.option} callback of ${where.origin} must print true or false.`)
+  if (typeof answer !== 'boolean') throw invalid('callback.notFlag', where)
   return answer
 }
 
@@ -60,6 +63,6 @@ export async function textFrom(
   const answer = fieldOr(await runCallback(hooks, callback, payload), key)
   const text = typeof answer === 'string' ? answer : JSON.stringify(answer)
   if (text.trim() === '')
-    throw new Error(`The ${callback.option} callback of ${callback.origin} printed nothing.`)
+    throw invalid('callback.silent', { option: callback.option, origin: callback.origin })
   return text
 }

@@ -1,5 +1,6 @@
 import Anthropic from '@anthropic-ai/sdk'
 import { parseHeaders, type ApiHeaders } from '#shared/api-headers'
+import { coded, verbatim, word } from '#shared/language/coded'
 import type { KeyCheck } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
 import { fetchFor, networkOf, readCertificates, withSettings } from '../../../platform/network'
@@ -7,7 +8,7 @@ import type { FolderContext } from '../../runtime'
 import type { Endpoint } from '../../native-host'
 import { leadChoices } from '../preflight'
 import { readProfile } from '../shared-reads'
-import { describeFailure, faultOf, isFromApi } from './failures'
+import { detailOf, faultOf, isFromApi } from './failures'
 
 const VERIFY_TIMEOUT_MS = 10_000
 /** How a gateway that offers only /v1/messages answers for the list of models. */
@@ -68,7 +69,7 @@ export async function tryKey(
   const path = {
     baseUrl: withoutPassword(client.baseURL),
     proxy: proxy ? proxy.replace(/^(\w+:\/\/)?.*@/s, '$1') : null,
-    certificateProblems: (await readCertificates(certificateFiles)).problems,
+    certificateProblems: (await readCertificates(certificateFiles)).problems.map((problem) => word(problem)),
   }
   try {
     const options = { timeout: VERIFY_TIMEOUT_MS }
@@ -81,10 +82,22 @@ export async function tryKey(
     // A network's login page answers 200 to anything.
     return /json|event-stream/.test(response.headers.get('content-type') ?? '')
       ? { ...path, outcome: 'accepted', detail: '' }
-      : { ...path, outcome: 'unavailable', detail: 'the answer is not from a Messages API' }
+      : {
+          ...path,
+          outcome: 'unavailable',
+          detail: word(coded('network.notApi')),
+          coded: coded('network.notApi'),
+        }
   } catch (error) {
-    const detail = withoutPassword(describeFailure(error)).replaceAll(endpoint.apiKey, 'the key')
-    return { ...path, outcome: outcomeOf(error), detail }
+    const why = detailOf(error)
+    const detail = withoutPassword(word(why)).replaceAll(endpoint.apiKey, 'the key')
+    // The code is passed on only if it holds no secret.
+    return {
+      ...path,
+      outcome: outcomeOf(error),
+      detail,
+      coded: detail === word(why) ? why : verbatim(detail),
+    }
   }
 }
 

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import * as sdk from '@anthropic-ai/sdk'
 import { expect, test } from 'vitest'
+import { word } from '#shared/language/coded'
 import { BUILT_IN_MODELS, findModel } from '#shared/models'
 import type { Ticket } from '../../native-host'
 import { ContextOverflow, faultOf, finalError } from './failures'
@@ -78,7 +79,7 @@ test('a request with too many values is compacted', () => {
 
 test("a gateway's error page is told by its title", () => {
   const page = '<!DOCTYPE html>\r\n<HTML lang="en"><head><title>502 Bad Gateway</title></head><body>nginx'
-  expect(faultOf(new sdk.APIError(502, undefined, page, new Headers()))?.detail).toBe('502 Bad Gateway')
+  expect(word(faultOf(new sdk.APIError(502, undefined, page, new Headers())).detail)).toBe('502 Bad Gateway')
 })
 
 test('every model that the SDK names is served and has a price', () => {

@@ -1,9 +1,9 @@
-import { APIConnectionError, APIError } from '@anthropic-ai/sdk'
+import { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk'
 import type { ErrorDetails } from '@anthropic-ai/sdk/resources/shared'
 import { WORKSPACE_HEADER } from '#shared/api-headers'
 import { messageOf, TreelineError } from '#shared/errors'
 import type { Fault, PauseCause, RetryCause } from '#shared/faults'
-import { coded, type Coded } from '#shared/language/coded'
+import { coded, verbatim, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import type { Ticket } from '../../native-host'
 import { BrokenStream } from './response'
@@ -98,9 +98,17 @@ export function describeFailure(error: unknown): string {
   return oneLine(/<html\b.*?<title>([^<]+)/is.exec(text)?.[1] ?? text, 500)
 }
 
+/** As `describeFailure`, but as a code where the words are Treeline's own. */
+export function detailOf(error: unknown): Coded {
+  if (error instanceof APIConnectionTimeoutError) return coded('network.timedOut')
+  if (error instanceof APIConnectionError && error.cause) return detailOf(error.cause)
+  const own = [error, error instanceof Error && error.cause].find((each) => each instanceof TreelineError)
+  return own?.coded ?? verbatim(describeFailure(error))
+}
+
 /** Undefined if the request itself is at fault, so that making it again would be pointless. */
 export function faultOf(error: unknown): Fault | undefined {
-  const detail = describeFailure(error)
+  const detail = detailOf(error)
   if (error instanceof BrokenStream) return { passes: true, cause: 'broken-stream', detail }
   if (error instanceof APIConnectionError) return { passes: true, cause: 'unreachable', detail }
   if (!isFromApi(error)) return undefined
@@ -108,7 +116,7 @@ export function faultOf(error: unknown): Fault | undefined {
   const status = error.status ?? STATUS_OF_TYPE.get(error.type ?? '') ?? 500
   const byCode = CAUSE_OF_CODE.get(error.errorCode ?? '')
   if (byCode === 'final' || byCode === 'overflow') return undefined
-  const pause = byCode === 'passes' ? undefined : (byCode ?? pauseCause(status, detail))
+  const pause = byCode === 'passes' ? undefined : (byCode ?? pauseCause(status, describeFailure(error)))
   if (pause) return { passes: false, cause: pause, detail }
   const cause = byCode ? 'server-error' : retryCause(error, status)
   return cause && { passes: true, cause, detail, retryAfterMs: retryAfter(error.headers) }
@@ -149,7 +157,7 @@ function retryAfter(headers: Headers | undefined): number | undefined {
 
 /** What went wrong and what to do about it. The transcript is whole, so a message always resumes. */
 function explainFailure(error: unknown, { modelId }: Ticket): Coded {
-  const detail = describeFailure(error)
+  const detail = detailOf(error)
   const api = asApiError(error)
   if (api?.status === 404) return coded('failure.unknownModel', { model: modelId, detail })
   return coded('failure.request', {

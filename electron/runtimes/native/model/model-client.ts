@@ -1,13 +1,15 @@
 import { addAbortListener } from 'node:events'
 import type Anthropic from '@anthropic-ai/sdk'
+import { conflict } from '#shared/errors'
 import type { Fault } from '#shared/faults'
+import { coded } from '#shared/language/coded'
 import type { Draft, EntryBody } from '#shared/transcript'
 import { networkOf } from '../../../platform/network'
 import type { NativeHost, RequestOptions, Ticket } from '../../native-host'
 import type { LiveSession } from '../live-session'
 import { ModelResponse, BrokenStream } from './response'
 import { clientFor, connectionOf, type Connection } from './connection'
-import { describeFailure, faultOf, finalError, isFromApi } from './failures'
+import { detailOf, faultOf, finalError, isFromApi } from './failures'
 import type { RequestBody } from './messages'
 
 const DRAFT_BATCH_MS = 40
@@ -51,7 +53,7 @@ export class ModelClient {
         await this.#stream(request, ticket, answer, watch, isRetry)
         settled = request.settle(answer, ticket)
       } catch (error) {
-        failure = watch.hasGivenUp ? new BrokenStream('the connection was lost in sleep') : error
+        failure = watch.hasGivenUp ? new BrokenStream('conflict', coded('network.slept')) : error
       }
       watch.end()
       const fault = settled || this.#signal.aborted ? undefined : faultFor(request.options, failure)
@@ -95,13 +97,13 @@ export class ModelClient {
         if (event.type === 'content_block_delta') draft?.add(event.delta)
       }
     } catch (error) {
-      throw isFromApi(error) ? error : new BrokenStream(describeFailure(error))
+      throw isFromApi(error) ? error : new BrokenStream('conflict', detailOf(error))
     } finally {
       // The reply is about to be committed, or is lost. Either way the rest of its draft is of no use.
       draft?.discard()
     }
     if (!answer.tokens && !response.headers.get('content-type')?.includes('event-stream')) {
-      throw new Error('the answer is not from a Messages API: check ANTHROPIC_BASE_URL')
+      throw conflict('network.notApi')
     }
     answer.finish()
   }

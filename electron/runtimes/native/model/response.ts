@@ -1,9 +1,11 @@
 import type Anthropic from '@anthropic-ai/sdk'
 import { apiUsageSchema, tokensOf, type ApiUsage } from '#shared/billing'
+import { TreelineError } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import type { Tokens } from '#shared/usage'
 
 /** The stream ended before the model had finished. */
-export class BrokenStream extends Error {}
+export class BrokenStream extends TreelineError {}
 
 /**
  * A model's answer, put together from its stream. The SDK's own helper is not used, because it completes
@@ -51,7 +53,7 @@ export class ModelResponse {
 
   /** To be called when the stream has ended, which it does silently even if it was cut. */
   finish(): void {
-    if (!this.#isOver) throw new BrokenStream('the reply broke off')
+    if (!this.#isOver) throw new BrokenStream('conflict', coded('network.brokeOff'))
     for (const [block, json] of this.#inputs) {
       try {
         if (json !== '') Object.assign(block, { input: JSON.parse(json) as unknown })

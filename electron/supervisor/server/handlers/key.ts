@@ -47,9 +47,10 @@ export function keyHandlers({ store, credentials, sessions, pool, app }: Modules
   }
 }
 
-function requireAccepted({ outcome, detail, baseUrl }: Omit<KeyCheck, 'source'>): void {
+function requireAccepted(check: Omit<KeyCheck, 'source'>): void {
+  const { outcome, baseUrl, coded: detail = verbatim(check.detail) } = check
   if (outcome === 'rejected') throw invalid('key.rejected', { detail })
-  if (outcome === 'needs-workspace') throw new TreelineError('needs-workspace', verbatim(detail))
+  if (outcome === 'needs-workspace') throw new TreelineError('needs-workspace', detail)
   if (outcome !== 'accepted')
     throw new TreelineError('unchecked', coded('named-fault', { name: baseUrl, fault: detail }))
 }

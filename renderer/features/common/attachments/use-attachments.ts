@@ -2,6 +2,7 @@ import { del, get, keys, update } from 'idb-keyval'
 import { useEffect } from 'react'
 import { create } from 'zustand'
 import { MAX_ATTACHED_MEGABYTES, MAX_ATTACHMENTS, type Attachment } from '#shared/attachments'
+import { invalid } from '#shared/errors'
 import { sayError, t } from '../../../ui/language'
 import { fromAttachment, isImage, readAttachment, type Attached } from './read-attachment'
 
@@ -123,8 +124,7 @@ async function add(key: string, files: readonly File[]): Promise<void> {
 
 function checkRoom(key: string, name: string, size: number): void {
   const { files } = draftOf(key)
-  if (files.length >= MAX_ATTACHMENTS)
-    throw new Error(t('A message takes up to {{limit}} files.', { limit: MAX_ATTACHMENTS }))
+  if (files.length >= MAX_ATTACHMENTS) throw invalid('attach.tooMany', { limit: MAX_ATTACHMENTS })
   const limit = MAX_ATTACHED_MEGABYTES
   if (files.reduce((sum, { bytes }) => sum + bytes, size) > limit * 1e6)
     throw new Error(t('{{name}} would take the message over {{limit}} MB.', { name, limit }))

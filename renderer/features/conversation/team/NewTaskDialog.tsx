@@ -1,11 +1,12 @@
 import { useState, type ReactNode } from 'react'
 import type { SessionId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
 import type { Agent } from '#shared/sessions'
 import { newTaskSchema, type Task } from '#shared/teams'
 import { FormDialog } from '../../../ui/Dialog'
 import { Field, TextArea, TextField } from '../../../ui/Field'
 import { useAction } from '../../../ui/hooks'
-import { t } from '../../../ui/language'
+import { say, t } from '../../../ui/language'
 import { SelectField } from '../../../ui/Select'
 import { supervisor } from '../../../data/supervisor'
 import { CommandError } from '../../common/CommandError'
@@ -36,7 +37,7 @@ export function NewTaskDialog({ sessionId, tasks, members, onClose }: Props): Re
   const unknownId = blockedBy.find((id) => !tasks.some((task) => task.id === id))
   const faults = {
     subject: subjectFault(subject),
-    blockers: unknownId && t('There is no task #{{id}}.', { id: unknownId }),
+    blockers: unknownId && say(coded('task.unknown', { id: unknownId })),
   }
   const shownFaults = wasSubmitted ? faults : undefined
 

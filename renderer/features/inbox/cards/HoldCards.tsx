@@ -33,13 +33,13 @@ export function LimitCard({ item, items }: Props<'limit'>): ReactNode {
 }
 
 export function PauseCard({ item, items }: Props<'pause'>): ReactNode {
-  const { cause, detail } = item.input
+  const { cause, detail, coded: codedDetail = detail } = item.input
   // Ending one pause ends them all.
   const resume = { letter: 'A', label: resumeLabel(item), settle: () => allowEach([item]) }
   const advice = say(coded(`remedy.${cause}`))
   return (
     <HoldCard items={items} advice={advice} choices={[resume]} action={<KeyButton cause={cause} />}>
-      {detail}
+      {say(codedDetail)}
     </HoldCard>
   )
 }

@@ -4,7 +4,8 @@ import type { PermissionMode } from '#shared/permissions'
 import type { RuntimeInfo, RuntimeOption } from '#shared/runtimes'
 import { messageSchema, type NewSession } from '#shared/session-options'
 import { agentNameSchema, isReservedName } from '#shared/teams'
-import { t } from '../../../ui/language'
+import { describeIssue } from '#shared/validation'
+import { say, t } from '../../../ui/language'
 import { isAbsolute } from '../../../ui/paths'
 import { typedNumber } from '../../../ui/typed-number'
 
@@ -78,9 +79,8 @@ export function shownFor(runtime: RuntimeInfo | undefined, form: Form): Form {
 }
 
 export function promptFault(prompt: string): string | undefined {
-  if (prompt.trim() === '') return t('The prompt is empty. Say what the agent should do.')
-  if (messageSchema.safeParse(prompt).success) return undefined
-  return t('The prompt is over the limit of 1,000,000 characters. Put it in a file instead.')
+  const [issue] = messageSchema.safeParse(prompt).error?.issues ?? []
+  return issue && say(describeIssue(issue))
 }
 
 export function folderFault(cwd: string): string | undefined {

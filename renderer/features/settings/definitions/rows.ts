@@ -1,5 +1,6 @@
 import type { DefinitionList } from '#shared/customising'
 import { SCOPES, type Definition, type Problem, type Scope } from '#shared/definitions'
+import { descriptionOf } from '../../../ui/labels'
 import { say, t } from '../../../ui/language'
 import { baseName } from '../../../ui/paths'
 import { wordFilter } from '../../../ui/word-filter'
@@ -15,7 +16,8 @@ export function rowsOf(list: DefinitionList, drafts: Record<string, Draft>, cwd:
   const loaded =
     (status: Row['status']) =>
     (definition: Definition): Row => {
-      const { scope, path, name, description } = definition
+      const { scope, path, name } = definition
+      const description = descriptionOf(definition)
       return { key: keyOf(definition), scope, path, name, description, status, problems: problemsOf(path) }
     }
   const saved = [
