@@ -52,13 +52,20 @@ test('the idle team’s question and a budget’s sums are in Korean', async ({ 
   const treeline = await open({
     files: { '.claude/agents/painter.md': '---\nname: painter\ndescription: 칠합니다\n---\n칠하세요.\n' },
     scenes: {
-      칠하기: [call('TaskCreate', { subject: '울타리' }), say('누군가 하겠지요.')],
+      칠하기: [
+        call('TaskCreate', { subject: '울타리' }),
+        say('누군가 하겠지요.'),
+        { text: '알겠습니다', hold: FOREVER },
+      ],
       찾기: [call('Glob', { pattern: '*' }), say('찾았습니다.')],
     },
   })
   await treeline.run('칠하기', { team: [{ name: '하나', agent: 'painter' }] })
   await row(page, '칠하기').click()
   await expectKorean(page, '남은 작업이 있지만 팀이 유휴 상태')
+  const [question] = await treeline.inbox()
+  await treeline.client.call('inbox.answer', { id: question.id, answers: ['그만하세요'] })
+  await expectKorean(page, '사용자가 답했습니다.')
 
   await treeline.run('찾기', { maxBudgetUsd: 0.000001 })
   await row(page, '찾기').click()

@@ -100,7 +100,13 @@ export class Inbox {
       const text = ['The user answered.', ...given].join('\n\n')
       this.#store.items.resolve(item, 'answered', answers.join('\n'))
       if (item.type === 'question') this.#finishCall(item, 'ok', text, { answers: Object.fromEntries(pairs) })
-      else this.#lifecycle.post(agentOf(item), { ...systemMessage(text), opensTurn: true })
+      else {
+        const told = coded('told.idleAnswer', {
+          question: coded('idleTeam.question', { why: item.why }),
+          answer: answers.join('\n'),
+        })
+        this.#lifecycle.post(agentOf(item), { ...systemMessage(told), opensTurn: true })
+      }
     })
   }
 

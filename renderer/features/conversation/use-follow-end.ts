@@ -51,7 +51,8 @@ export function useFollowEnd(revision: unknown): StickToBottomInstance {
     if (!state.isAtBottom && state.scrollDifference <= 1) void scrollToBottom()
   }, [state, state.isAtBottom, scrollToBottom])
 
-  return follower
+  // The library also counts a reader who is near the end, though it no longer follows for them.
+  return { ...follower, isAtBottom: state.isAtBottom }
 }
 
 function catchUp(state: StickToBottomInstance['state']): void {

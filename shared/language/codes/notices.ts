@@ -144,6 +144,7 @@ export const EN = {
   'told.retry':
     'The user can now be asked for permission. Try again what was denied, and finish the task:\n{{calls}}',
   'told.summary': 'A summary of the conversation so far:\n\n{{summary}}',
+  'told.idleAnswer': 'The user answered.\n\n{{question}}\n{{answer}}',
   'told.team':
     'You lead a team that the user chose. Split the goal into tasks with TaskCreate, and give each an owner. Teammates are idle, and know nothing of the goal, until a task or a message reaches them.\n{{roster}}',
   'told.teammatePlan':
@@ -442,6 +443,7 @@ export const KO: Record<Exclude<keyof typeof EN, `${string}_one`>, string> = {
   'told.retry':
     '이제 사용자에게 권한을 물을 수 있습니다. 거부된 호출을 다시 시도하고 작업을 마치세요:\n{{calls}}',
   'told.summary': '지금까지의 대화 요약:\n\n{{summary}}',
+  'told.idleAnswer': '사용자가 답했습니다.\n\n{{question}}\n{{answer}}',
   'told.team':
     '사용자가 고른 팀을 이끕니다. TaskCreate로 목표를 작업으로 나누고 각각 담당자를 정하세요. 팀원은 작업이나 메시지를 받기 전까지 유휴 상태이며 목표를 알지 못합니다.\n{{roster}}',
   'told.teammatePlan': '팀원 {{name}}이(가) 이 계획을 제출하고 사용자의 승인을 기다립니다:\n\n{{plan}}',

@@ -1,5 +1,6 @@
 import type { ConfigReport } from '#shared/definitions'
 import type { Offer } from '#shared/offer'
+import { descriptionOf } from '../../../ui/labels'
 import { comparable } from '../../../ui/word-filter'
 
 export interface Completion {
@@ -37,7 +38,7 @@ export function completionsFor(
       hint: argumentHint,
       description,
     })),
-    ...agents.map(({ name, description }) => ({ text: mentionOf(name), description })),
+    ...agents.map((agent) => ({ text: mentionOf(agent.name), description: descriptionOf(agent) })),
   ]
 }
 
