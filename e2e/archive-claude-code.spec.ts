@@ -67,10 +67,7 @@ test('an import shows its progress, goes on behind its dialog, and can be cancel
   await expect(page.getByRole('dialog')).toContainText('Cancelled after')
 })
 
-test('a watched session is live, labelled and inferred, and leaves when watching ends', async ({
-  page,
-  open,
-}) => {
+test('a watched session is live and labelled, and leaves when watching ends', async ({ page, open }) => {
   const treeline = await open({ key: false })
   await button(page, 'Import or watch').click()
   await page.getByRole('switch').click()
@@ -79,8 +76,7 @@ test('a watched session is live, labelled and inferred, and leaves when watching
 
   const start = [user('Fix the upload'), reply(toolUse('a', 'Bash', { command: 'pytest' }))]
   await writeFiles(treeline.home, claudeSession(1, start, { at: Date.now() }))
-  await expect(stateIcon(row(page, 'Claude Code'), 'Working, inferred from the file')).toBeVisible()
-  await expect(page.getByText('Working, inferred from the file')).toBeVisible()
+  await expect(stateIcon(row(page, 'Claude Code'), 'Working')).toBeVisible()
   await expect(page.getByRole('term').filter({ hasText: /^(Model|Permissions)$/ })).toHaveText(['Model'])
   await expectAccessible(page)
   const end = claudeSession(1, [toolResult('a', 'passed'), reply('It is fixed.')], { at: Date.now() })

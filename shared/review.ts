@@ -20,6 +20,8 @@ export interface WorktreeStanding {
   inheritedCommits: number
   /** Files and folders that git ignores, and so go with the worktree's folder. */
   ignored: string[]
+  /** Treeline did not make it. Its work can be merged, but it is never removed. */
+  isForeign: boolean
 }
 
 /** The size of the work in a worktree. */

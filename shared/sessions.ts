@@ -66,7 +66,7 @@ export interface ArchiveMetadata {
   unread: boolean
   /** Hidden from the live view and the inbox. An imported session starts archived, unless it is watched. */
   archived: boolean
-  /** It follows a file that Claude Code may still write, so its states are inferred from that file. */
+  /** It follows a session that Claude Code runs, or lately ran, outside Treeline. */
   watched: boolean
   /** Null for a session of Treeline's own. Any other is read-only. */
   imported: Provenance | null
@@ -121,6 +121,8 @@ export interface Session extends ArchiveMetadata {
   /** The program whose files it came from. */
   source: 'treeline' | 'claude-code'
   sourceId: string | null
+  /** The shell command that takes a watched session up again. */
+  resumeCommand: string | null
   createdAt: number
   updatedAt: number
 }

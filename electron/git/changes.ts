@@ -51,6 +51,7 @@ export async function worktreeStatus(git: Git, worktree: Worktree): Promise<Work
     target: target || null,
     inheritedCommits: Number(inherited ?? 0),
     ignored,
+    isForeign: worktree.isForeign ?? false,
   }
 }
 

@@ -26,7 +26,7 @@ export interface Finish {
   message: string
 }
 
-/** A plan to save a worktree's work and then remove it. Every commit that it names exists already. */
+/** A plan to save a worktree's work and then remove it, if it is ours. Every commit that it names exists already. */
 export interface Removal {
   kind: 'remove'
   worktree: Worktree
@@ -35,6 +35,8 @@ export interface Removal {
   /** The refs to write, and their commits. */
   refs: Record<string, string>
   merge?: FastForward
+  /** The commit of the snapshot's files, to which a worktree that stays is moved. */
+  work?: string
   /** The tip of the worktree's own branch, if that is to be deleted. */
   branchTip?: string
   /** None for a worktree that holds no work. */
@@ -50,7 +52,9 @@ export async function prepareFinish(
   const { path } = worktree
   const { action, message } = finish
   if (!(await isComplete(main, path))) throw conflict('worktree.incomplete', { path })
-  if (await isLocked(path)) throw conflict('worktree.locked')
+  if (worktree.isForeign && action !== 'merge') throw conflict('worktree.notOurs')
+  // A lock only guards against removal.
+  if (!worktree.isForeign && (await isLocked(path))) throw conflict('worktree.locked')
   const inside = main.with({ cwd: path })
   if (action !== 'discard') await checkCommittable(inside)
 
@@ -60,7 +64,7 @@ export async function prepareFinish(
     snapshot,
     message,
   )
-  const branchTip = await commitAt(main, `refs/heads/${ownBranch(path)}`)
+  const branchTip = worktree.isForeign ? undefined : await commitAt(main, `refs/heads/${ownBranch(path)}`)
   const loose = await danglingWork(inside, snapshot)
   if (
     action !== 'keep' &&
@@ -80,7 +84,7 @@ export async function prepareFinish(
     case 'merge': {
       const merge = await prepareMerge(main, worktree, work, finish.target)
       const outcome = { action, target: merge.branch, commit: merge.to, ...saved }
-      return { ...removal, refs, merge, branchTip, outcome }
+      return { ...removal, refs, merge, work, branchTip, outcome }
     }
     case 'keep': {
       const branch = await branchToKeep(main, path, work)
@@ -142,7 +146,7 @@ async function branchToKeep(main: Git, path: string, work: string): Promise<stri
 /** The removal of a worktree that holds no work, or undefined if it holds some. */
 export async function prepareCleanUp(main: Git, worktree: Worktree): Promise<Removal | undefined> {
   const { path, base } = worktree
-  if (!(await isComplete(main, path)) || (await isLocked(path))) return undefined
+  if (worktree.isForeign || !(await isComplete(main, path)) || (await isLocked(path))) return undefined
   const inside = main.with({ cwd: path })
   const [changes, visited, branchTip] = await Promise.all([
     inside('status', '--porcelain', '--untracked-files=all', '--ignore-submodules=none'),
@@ -188,8 +192,11 @@ export async function saveWork(main: Git, { refs, merge }: Removal): Promise<voi
  * The second half of a removal. It reads only the disk, so it can be repeated after a crash at any point. If the work
  * was saved, it removes the worktree. If not, it keeps the worktree and restores the main checkout.
  */
-export async function settleRemoval(main: Git, removal: Removal): Promise<'removed' | 'undone' | 'changed'> {
-  const { worktree, refs, merge, branchTip } = removal
+export async function settleRemoval(
+  main: Git,
+  removal: Removal,
+): Promise<'removed' | 'merged' | 'undone' | 'changed'> {
+  const { worktree, refs, merge, work, branchTip } = removal
   const { path } = worktree
   const destinations = { ...refs, ...(merge && { [`refs/heads/${merge.branch}`]: merge.to }) }
   for (const [ref, commit] of Object.entries(destinations)) {
@@ -202,6 +209,12 @@ export async function settleRemoval(main: Git, removal: Removal): Promise<'remov
     await followSubmodules(main, merge)
   }
   if ((await exists(path)) && !(await matchesSnapshot(main, removal))) return 'changed'
+  if (worktree.isForeign) {
+    // No file changes. Left uncommitted, the merged work would be merged again with the next.
+    if (work && (await exists(path)))
+      await main.with({ cwd: path })('reset', '--quiet', '--mixed', work, '--')
+    return 'merged'
+  }
   await deleteWorktree(main, path)
   const branch = ownBranch(path)
   const isFree = branchTip && (await checkoutsOf(main, branch)).length === 0
@@ -212,12 +225,17 @@ export async function settleRemoval(main: Git, removal: Removal): Promise<'remov
 }
 
 /** Someone may have worked in the folder since the snapshot, during a slow hook or after a crash. */
-async function matchesSnapshot(main: Git, { worktree, snapshot, refs, outcome }: Removal): Promise<boolean> {
+async function matchesSnapshot(
+  main: Git,
+  { worktree, snapshot, refs, work, outcome }: Removal,
+): Promise<boolean> {
   if (!(await isComplete(main, worktree.path))) return false
   if (!outcome) return (await prepareCleanUp(main, worktree)) !== undefined
   const now = await snapshotOf(main, worktree)
   // "Keep" itself moves the checked-out branch, so HEAD and the index then differ from the snapshot.
-  const isKept = Object.values(refs).includes(now.head)
+  const isKept =
+    Object.values(refs).includes(now.head) ||
+    (worktree.isForeign === true && now.head === work && work !== snapshot.head)
   return (
     now.files === snapshot.files && (isKept || (now.head === snapshot.head && now.staged === snapshot.staged))
   )

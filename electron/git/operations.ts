@@ -12,8 +12,8 @@ import { exists, LAST_MERGE } from './worktree'
  */
 export type Operation = Addition | Removal
 
-/** `changed`: the work was saved, but the worktree has newer work and stays. */
-export type Settlement = 'added' | 'removed' | 'undone' | 'changed'
+/** `changed`: the work was saved, but the worktree has newer work and stays. `merged`: it is not ours, and stays. */
+export type Settlement = 'added' | 'removed' | 'merged' | 'undone' | 'changed'
 
 /** A running git releases a ref's lock well within this time. */
 const LOCK_WAIT_MS = 1500

@@ -26,6 +26,8 @@ export interface Worktree {
   base: string
   /** The folder does not exist, and is created when its agent next runs. */
   removed: boolean
+  /** Treeline did not make it, and so never removes it. */
+  isForeign?: true
   /** What became of its work, if the user had it removed. */
   outcome?: WorktreeOutcome
   /** The work that it held when it was last looked at. */

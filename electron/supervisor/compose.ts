@@ -161,7 +161,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     }),
   )
 
-  const archive = new Archive({ ...base, catalogue, runs, lifecycle, sessions, pool })
+  const archive = new Archive({ ...base, worktrees, catalogue, runs, lifecycle, sessions, pool })
   const hookInstaller = new HookInstaller(folder, programs, log)
   const terminalPrompts = new TerminalPrompts(store, settings, log)
   archive.watcher.on('state', (id, state) => terminalPrompts.followState(id, state))

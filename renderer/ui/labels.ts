@@ -26,13 +26,6 @@ export const STATE_LABELS: Record<ShownState, string> = {
   merged: t('Merged'),
 }
 
-/** Treeline cannot see a watched agent's process, only what it has written. */
-export function stateLabel(state: ShownState, isWatched = false): string {
-  return isWatched
-    ? t('{{state}}, inferred from the file', { state: STATE_LABELS[state] })
-    : STATE_LABELS[state]
-}
-
 export const SOURCE_LABELS: Record<Session['source'], string> = {
   treeline: 'Treeline',
   'claude-code': 'Claude Code',

@@ -1,18 +1,20 @@
 import { execFileSync } from 'node:child_process'
-import { appendFile, utimes } from 'node:fs/promises'
+import { existsSync } from 'node:fs'
+import { appendFile, mkdir, utimes } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { jsonl, reply, toolResult, toolUse, user } from '#testing/claude-files'
 import { standInForClaude } from '#testing/claude-process'
 import { startTreeline } from '#testing/vitest'
+import { bash, bypass, finish, sh } from '#testing/worktrees'
 import { writeFiles } from '../../electron/demo/sandbox'
 
 const eventually = (check: () => Promise<void>) => vi.waitFor(check, { timeout: 15_000 })
 const transcript = (id: string) => `.claude/projects/shop/${id}.jsonl`
 const running = (title: string) => [user(title), reply(toolUse('a', 'Bash', { command: 'make all' }))]
 
-async function watching() {
-  const treeline = await startTreeline({ key: false })
+async function watching(options = {}) {
+  const treeline = await startTreeline(options)
   await treeline.client.call('watch.set', { on: true, env: treeline.env })
   const states = async () =>
     Object.fromEntries(
@@ -112,4 +114,67 @@ test('only a file whose own process runs makes a session working, and odd files 
   expect(await treeline.client.call('sessions.list', { all: true })).not.toContainEqual(
     expect.objectContaining({ state: 'needs-input' }),
   )
+})
+
+test('the resume command survives a shell, whatever its folder is called', async () => {
+  const { treeline, shows, write } = await watching()
+  const folder = join(treeline.root, `it's $(touch x) "a\\b" 한글!`)
+  await mkdir(folder)
+  await write('one', running('one'), folder)
+  await write('--help', running('flag'))
+  await shows({ one: 'working', flag: 'working' })
+  const { stdout: command } = await treeline.cli(['resume-command', 'one'])
+  expect(await sh(treeline, `claude() { echo "$PWD" "$@"; }; ${command}`)).toBe(`${folder} --resume one`)
+  expect(await treeline.client.call('sessions.get', { id: '--help' })).toMatchObject({ resumeCommand: null })
+})
+
+test('a worktree that Treeline did not make is merged only when nobody is in the way, and stays whole', async () => {
+  const { treeline, shows, write } = await watching()
+  const { client } = treeline
+  const path = join(treeline.root, 'feature')
+  await sh(treeline, `git worktree add -q --lock -b feature ${path}; echo .env >> .git/info/exclude`)
+  await sh(treeline, 'echo a > a; git add a; git commit -qm a; echo staged > b; git add b; echo b > b', path)
+  await sh(treeline, 'echo secret > .env; mkdir deep', path)
+  const inside = await standInForClaude(treeline, {
+    sessionId: 'one',
+    status: 'idle',
+    cwd: join(path, 'deep'),
+  })
+  await write('one', [user('one'), reply('Done.')], join(path, 'deep'))
+  await shows({ one: 'completed' })
+  await eventually(async () =>
+    expect(await treeline.tree('one')).toMatchObject([{ worktree: path, work: { files: 2 } }]),
+  )
+
+  await expect(finish(treeline, 'one', 'merge')).rejects.toThrow(`(process ${inside.pid})`)
+  await inside.kill()
+  for (const action of ['keep', 'discard'] as const)
+    await expect(finish(treeline, 'one', action)).rejects.toThrow('did not make')
+  const inMain = await standInForClaude(treeline, { sessionId: 'two', status: 'busy' })
+  await expect(finish(treeline, 'one', 'merge')).rejects.toThrow('is at work in')
+  await inMain.say({ status: 'idle' })
+
+  const { saved } = await finish(treeline, 'one', 'merge')
+  expect(await sh(treeline, `cat a b; git show ${saved![0]}:b; ls .env || true`)).toBe('a\nb\nstaged')
+  expect(await sh(treeline, 'git status -sb; cat a b .env', path)).toBe('## feature\na\nb\nsecret')
+  expect(await client.call('sessions.get', { id: 'one' })).toMatchObject({ merged: true })
+
+  await sh(treeline, 'echo more >> b', path)
+  expect(await client.call('changes.list', { id: 'one' })).toMatchObject({ files: [{ path: 'b' }] })
+  expect(await client.call('sessions.get', { id: 'one' })).toMatchObject({ merged: false })
+  await finish(treeline, 'one', 'merge')
+  expect(await sh(treeline, 'cat b')).toBe('b\nmore')
+
+  await client.call('sessions.delete', { id: 'one' })
+  expect(existsSync(join(path, '.env'))).toBe(true)
+})
+
+test('Treeline’s own worktree is not removed under a terminal session, though nothing is watched', async () => {
+  const treeline = await startTreeline({ scenes: { WORK: [bash('touch made')] } })
+  const { id, cwd } = await treeline.run('WORK', { ...bypass, worktree: true })
+  const claude = await standInForClaude(treeline, { sessionId: 'one', status: 'idle', cwd })
+  await expect(finish(treeline, id, 'discard')).rejects.toThrow('Claude Code is running in this worktree')
+  await claude.kill()
+  await finish(treeline, id, 'discard')
+  expect(existsSync(cwd)).toBe(false)
 })

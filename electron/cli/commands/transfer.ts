@@ -1,5 +1,6 @@
 import { Argument, Option, type Command } from 'commander'
 import { EXPORT_FORMATS, type ExportFormat, type ImportReport } from '#shared/archive'
+import { conflict } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import { clientEnvironment, refuseInAgentShell } from '../environment'
 import { EXIT } from '../outcome'
@@ -45,6 +46,16 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
       report(program, status, ({ watching, claudeFolder }) => [
         watching ? `Watching ${claudeFolder}.` : 'Watching is off.',
       ])
+    })
+
+  program
+    .command('resume-command')
+    .description('print the command that resumes a watched session in Claude Code')
+    .argument('<session>')
+    .action(async (id: string) => {
+      const { resumeCommand: command } = await supervisor.call('sessions.get', { id })
+      if (!command) throw conflict('watch.noResumeCommand')
+      report(program, { command }, () => [command])
     })
 
   program

@@ -5,6 +5,7 @@ import { parentsFirst, sessionState, type Agent, type Session } from '#shared/se
 import type { Task, Team } from '#shared/teams'
 import { shownText, type Entry } from '#shared/transcript'
 import { sumUsage, UNREPORTED } from '#shared/usage'
+import { resumeCommand } from '../archive/resume-command'
 import { isRunning, type AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import type { Runs } from './runs'
@@ -78,6 +79,7 @@ export class Views {
       capabilities,
       source,
       sourceId,
+      resumeCommand: metadata.watched && sourceId ? resumeCommand(sourceId, cwd) : null,
       ...metadata,
       createdAt,
       updatedAt: Math.max(...records.map((record) => record.updatedAt)),

@@ -1,6 +1,4 @@
 import { EventEmitter } from 'node:events'
-import { homedir } from 'node:os'
-import { join } from 'node:path'
 import type { Logger } from 'pino'
 import type { ArchiveStatus } from '#shared/archive'
 import type { Environment } from '#shared/session-options'
@@ -10,7 +8,8 @@ import type { Lifecycle } from '../agents/lifecycle'
 import type { Runs } from '../agents/runs'
 import type { Credentials } from '../credentials/credentials'
 import type { Environments } from '../credentials/environments'
-import { typedPath } from '../agents/folders'
+import { WatchedWorktrees } from '../landing/watched-worktrees'
+import type { Worktrees } from '../landing/worktrees'
 import type { Catalogue } from '../runtimes/catalogue'
 import type { Sessions } from '../sessions/sessions'
 import type { SettingsFile } from '../settings/settings'
@@ -19,6 +18,7 @@ import { Continuations } from './continuation'
 import { Housekeeping } from './housekeeping'
 import { Importer } from './importer'
 import { Indexer } from './indexer'
+import { claudeFolderIn } from './session-files'
 import { Watcher } from './watcher'
 
 const TIDY_MS = 60 * 60 * 1000
@@ -35,6 +35,7 @@ interface Dependencies {
   lifecycle: Lifecycle
   sessions: Sessions
   pool: WorkerPool
+  worktrees: Worktrees
   catalogue: Catalogue
 }
 
@@ -58,7 +59,7 @@ export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
     this.indexer = new Indexer(store, log)
     const reading = { ...deps, indexer: this.indexer, changed: () => void this.emit('status', this.status) }
     this.importer = new Importer(reading)
-    this.watcher = new Watcher(reading, log)
+    this.watcher = new Watcher(reading, new WatchedWorktrees(deps), log)
     this.housekeeping = new Housekeeping(deps)
     this.continuations = new Continuations(deps)
     lifecycle.on('activated', ({ sessionId }) => store.archive.set(sessionId, 'archived', false))
@@ -98,8 +99,4 @@ export class Archive extends EventEmitter<{ status: [ArchiveStatus] }> {
     this.watcher.stop()
     this.indexer.stop()
   }
-}
-
-function claudeFolderIn({ CLAUDE_CONFIG_DIR: configured, HOME: home = homedir() }: Environment): string {
-  return join(configured?.trim() ? typedPath(configured) : join(home, '.claude'), 'projects')
 }

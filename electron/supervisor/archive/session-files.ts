@@ -1,8 +1,11 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { decodeText } from '#shared/decode-text'
+import type { Environment } from '#shared/session-options'
 import { isAlive, liveProcesses, pidNamespace, startTicksOf } from '../../platform/processes/process-table'
+import { typedPath } from '../agents/folders'
 import { maybe } from './import/format'
 
 /** The files beside these hold keys, and are never opened. */
@@ -32,6 +35,14 @@ export interface SessionFile extends z.infer<typeof fileSchema> {
   pid: number
   /** Undefined where that cannot be told from here. */
   isRunning: boolean | undefined
+}
+
+/** The folder of Claude Code's transcripts. */
+export function claudeFolderIn({
+  CLAUDE_CONFIG_DIR: configured,
+  HOME: home = homedir(),
+}: Environment): string {
+  return join(configured?.trim() ? typedPath(configured) : join(home, '.claude'), 'projects')
 }
 
 /** Reads the `sessions/<pid>.json` that each Claude Code process keeps up to date. */

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Logger } from 'pino'
 import type { SessionId } from '#shared/ids'
 import { coded } from '#shared/language/coded'
+import type { WatchedWorktrees } from '../landing/watched-worktrees'
 import type { TerminalState } from './import/protocol'
 import { runReadingThread, type ReadingDependencies } from './reading-thread'
 import { WaitingItems } from './waiting-items'
@@ -17,14 +18,16 @@ const UNWATCHED = coded('stop.unwatched')
  */
 export class Watcher extends EventEmitter<{ state: [SessionId, TerminalState | null] }> {
   readonly #deps: ReadingDependencies
+  readonly #worktrees: WatchedWorktrees
   readonly #log: Logger
   readonly #waiting: WaitingItems
   #states = new Map<SessionId, TerminalState>()
   #controller = new AbortController()
 
-  constructor(deps: ReadingDependencies, log: Logger) {
+  constructor(deps: ReadingDependencies, worktrees: WatchedWorktrees, log: Logger) {
     super()
     this.#deps = deps
+    this.#worktrees = worktrees
     this.#log = log
     this.#waiting = new WaitingItems(deps.store, log)
   }
@@ -57,6 +60,7 @@ export class Watcher extends EventEmitter<{ state: [SessionId, TerminalState | n
   stop(): void {
     this.#controller.abort()
     this.#waiting.stop()
+    this.#worktrees.stop()
   }
 
   #setStates(states: Map<SessionId, TerminalState>): void {
@@ -76,11 +80,13 @@ export class Watcher extends EventEmitter<{ state: [SessionId, TerminalState | n
       })
       await runReadingThread(this.#deps, { kind: 'watch', path }, signal, {
         states: (states) => this.#setStates(states),
-        written({ sessionId, entries }) {
+        written: (batch) => {
+          const { sessionId, entries } = batch
           // One that the user has archived stays there until something happens in it.
           if (entries.length > 0 || !store.archive.get(sessionId).watched)
             store.archive.set(sessionId, 'archived', false)
           store.archive.set(sessionId, 'watched', true)
+          store.afterCommit(() => this.#worktrees.follow(batch))
         },
       }).catch((error: unknown) => this.#log.error({ err: error }, 'watching failed'))
       await delay(RESTART_MS, undefined, { ref: false })

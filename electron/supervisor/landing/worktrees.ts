@@ -24,6 +24,7 @@ import { withoutCredentials, type Environments } from '../credentials/environmen
 import { GitQueue, UnsettledError, type Job } from './git-queue'
 import type { SettingsFile } from '../settings/settings'
 import { followMove } from './moved-projects'
+import { TerminalGuard } from './terminal-guard'
 
 /** Short, since the end of a turn waits for the summary. If it times out, the window asks again. */
 const SUMMARY_TIMEOUT_MS = 10_000
@@ -46,9 +47,11 @@ interface Located extends Job {
 export class Worktrees {
   readonly #deps: Dependencies
   readonly #queue: GitQueue
+  readonly #terminals: TerminalGuard
 
   constructor(deps: Dependencies) {
     this.#deps = deps
+    this.#terminals = new TerminalGuard(deps.store, deps.environments.own)
     this.#queue = new GitQueue({
       ...deps,
       records: new ProcessRecords(deps.folder.processes, 'git_'),
@@ -58,8 +61,14 @@ export class Worktrees {
   }
 
   /** A worktree for a new agent. It is put on disk when that agent runs, where stopping the agent stops it. */
-  plan(request: WorktreeRequest, env: Environment): Promise<Placement> {
-    return planWorktree(this.gitIn(request.from, withoutCredentials(env)), request)
+  async plan(request: WorktreeRequest, env: Environment): Promise<Placement> {
+    const { worktree, cwd } = await planWorktree(this.gitIn(request.from, withoutCredentials(env)), request)
+    // Claude Code keeps its worktrees in the same folder, so the name may be that of one of its own.
+    const others = this.#deps.store.worktrees
+      .ownersOf(worktree.path)
+      .filter((owner) => !owner.worktree.removed)
+    const isForeign = others.length > 0 && others.every((owner) => owner.worktree.isForeign)
+    return { worktree: isForeign ? { ...worktree, isForeign } : worktree, cwd }
   }
 
   /** For work that changes nothing, and so need not queue. */
@@ -135,10 +144,13 @@ export class Worktrees {
         const worktree = owner?.worktree
         if (!worktree) throw conflict('worktree.none')
         // A repeat of an action that a crash left unanswered, or that was clicked twice.
-        if (worktree.outcome?.action === choice.action) return { outcome: worktree.outcome }
+        if (worktree.removed && worktree.outcome?.action === choice.action)
+          return { outcome: worktree.outcome }
         if (agents.inFolder(worktree.path).some(isAtWork)) throw conflict('worktree.inUse')
+        await this.#terminals.requireUnused(worktree)
         const message = owner.parentId ? owner.description : sessions.get(owner.sessionId).title
         const removal = await prepareFinish(git, worktree, { ...choice, message })
+        if (removal.merge?.checkout) await this.#terminals.requireIdle(removal.merge.checkout)
         return { outcome: removal.outcome, settlement: await perform(removal) }
       })
       .catch((error: unknown) => {
@@ -180,7 +192,7 @@ export class Worktrees {
       if (!(await isComplete(git.with({ cwd: worktree.mainCheckout }), worktree.path))) return
       const files = await changedFiles({ top: worktree.path, git, worktree }).catch(() => undefined)
       if (files) this.recordChanges(worktree.path, files)
-      if (!parentId || files?.length || !mayRemove()) return
+      if (!parentId || files?.length || !mayRemove() || (await this.#terminals.processIn(worktree))) return
       await this.#queue.run({ worktree, env, sessionId }, async ({ git: main, perform }) => {
         const removal = mayRemove() && (await prepareCleanUp(main, worktree))
         if (removal) await perform(removal)
@@ -192,7 +204,11 @@ export class Worktrees {
 
   /** Stores the size of a worktree's changes, so that the overview can show it without running git. */
   recordChanges(path: string, files: ChangedFile[]): void {
-    this.#update(path, ({ removed }) => ({ work: removed ? undefined : summaryOf(files) }))
+    this.#update(path, ({ removed, outcome }) =>
+      removed
+        ? { work: undefined }
+        : { work: summaryOf(files), outcome: files.length > 0 ? undefined : outcome },
+    )
   }
 
   /** Finishes or undoes what the last supervisor had begun. Other work on those repositories waits for it. */
@@ -216,9 +232,12 @@ export class Worktrees {
 
   #record(operation: Operation, settlement: Settlement): void {
     const { path } = operation.worktree
-    if (settlement === 'added') this.#update(path, () => ({ removed: false, outcome: undefined }))
-    if (operation.kind !== 'remove' || settlement !== 'removed') return
+    if (settlement === 'added')
+      this.#update(path, () => ({ removed: false, outcome: undefined, isForeign: undefined }))
+    if (operation.kind !== 'remove') return
     const { outcome } = operation
+    if (settlement === 'merged') this.#update(path, () => ({ outcome, work: undefined }))
+    if (settlement !== 'removed') return
     this.#update(path, ({ base }) => ({
       removed: true,
       outcome,
@@ -238,6 +257,8 @@ export class Worktrees {
 
   #env(id: SessionId): Environment {
     const { store, environments } = this.#deps
+    // A watched session has no environment of its own, and git's author may be set in the user's.
+    if (store.archive.get(id).imported) return withoutCredentials(environments.own)
     return environments.of(store.sessions.get(id))
   }
 }

@@ -8,7 +8,7 @@ import { Denials, SessionMarks } from '../../ui/badges'
 import { EmptyState, Loading } from '../../ui/EmptyState'
 import { costLabel } from '../../ui/format'
 import { chordOf } from '../../ui/keys'
-import { modelLabel, stateLabel } from '../../ui/labels'
+import { modelLabel } from '../../ui/labels'
 import { t } from '../../ui/language'
 import { baseName } from '../../ui/paths'
 import { StateIcon } from '../../ui/StateIcon'
@@ -145,7 +145,7 @@ const SessionRow = memo(function SessionRow({ listed }: { listed: Session }): Re
         onClick={() => visitAgent(id, leadId)}
       >
         <span className="archive-title row">
-          <StateIcon state={state} label={stateLabel(state, session.watched)} />
+          <StateIcon state={state} />
           <span className="truncate" title={title}>
             {title}
           </span>

@@ -8,7 +8,7 @@ import { Banner } from '../../ui/Banner'
 import { Button, ToolbarButton } from '../../ui/Button'
 import { ErrorBoundary } from '../../ui/EmptyState'
 import { ErrorText } from '../../ui/Field'
-import { stateLabel } from '../../ui/labels'
+import { STATE_LABELS } from '../../ui/labels'
 import { rich, t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
 import { StateIcon, toneOf } from '../../ui/StateIcon'
@@ -30,6 +30,7 @@ import { SessionMenu } from '../sessions/SessionMenu'
 import { Composer } from './composer/Composer'
 import { ContinueForm } from './composer/ContinueForm'
 import { Find, openFind } from './find/Find'
+import { ResumeCommand } from './ResumeCommand'
 import { TranscriptView } from './transcript/TranscriptView'
 
 interface AgentPaneProps {
@@ -54,6 +55,7 @@ export function AgentPane({ agent, session, showsDetails }: AgentPaneProps): Rea
         <TranscriptView agentId={agent.id} />
         <div className="agent-foot column stack">
           <NeedsYouBelow agentId={agent.id} />
+          {session.resumeCommand && <ResumeCommand command={session.resumeCommand} />}
           {!session.capabilities.message ? (
             <ContinueForm agent={agent} session={session} />
           ) : (
@@ -147,7 +149,7 @@ function AgentHeader({ agent, session, showsDetails }: AgentPaneProps): ReactNod
           <span aria-hidden>
             <StateIcon state={state} />
           </span>
-          {stateLabel(state, session.watched)}
+          {STATE_LABELS[state]}
         </span>
       </div>
     </header>

@@ -48,7 +48,13 @@ export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
   if (changes.kind === 'removed') {
     return (
       <>
-        <RemovedWorktree outcome={changes.outcome} />
+        {session.capabilities.message ? (
+          <RemovedWorktree outcome={changes.outcome} />
+        ) : (
+          <EmptyState icon={FolderX} title={t('The worktree is gone')}>
+            {t('It has been removed since the agent worked in it.')}
+          </EmptyState>
+        )}
         {afterRemoval}
       </>
     )
@@ -91,7 +97,7 @@ export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
                   agentId={agent.id}
                   file={file}
                   revision={revision}
-                  readOnly={!session.capabilities.review}
+                  readOnly={!session.capabilities.message}
                 />
               </Unfolded>
             </li>

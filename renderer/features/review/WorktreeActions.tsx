@@ -34,17 +34,19 @@ export function WorktreeActions(props: Props): ReactNode {
 
   return (
     <div className="changes-actions actions">
-      {BUTTONS.map(({ action, icon, name }) => (
-        <Button
-          key={action}
-          small
-          icon={icon}
-          disabled={isInUse || (action === 'merge' && props.total === 0)}
-          onClick={() => setChosen(action)}
-        >
-          {name}
-        </Button>
-      ))}
+      {BUTTONS.filter(({ action }) => action === 'merge' || !props.worktree.isForeign).map(
+        ({ action, icon, name }) => (
+          <Button
+            key={action}
+            small
+            icon={icon}
+            disabled={isInUse || (action === 'merge' && props.total === 0)}
+            onClick={() => setChosen(action)}
+          >
+            {name}
+          </Button>
+        ),
+      )}
       {isInUse && <span className="muted small">{t('An agent is working here.')}</span>}
       {chosen && <Confirmation {...props} action={chosen} onClose={() => setChosen(undefined)} />}
     </div>
@@ -53,14 +55,16 @@ export function WorktreeActions(props: Props): ReactNode {
 
 function wordingOf(
   action: Action,
-  { branch, target }: WorktreeStanding,
+  { branch, target, isForeign }: WorktreeStanding,
 ): Record<'title' | 'effect' | 'verb', string> {
   switch (action) {
     case 'merge':
       return {
         title: target ? t('Merge into {{target}}?', { target }) : t('Merge into the main checkout?'),
         effect: t(
-          'Uncommitted work is committed and {{branch}} is merged. The worktree and its branch are then removed. On a conflict, nothing changes.',
+          isForeign
+            ? 'Uncommitted work is committed and {{branch}} is merged. The worktree and its branch stay. On a conflict, nothing changes.'
+            : 'Uncommitted work is committed and {{branch}} is merged. The worktree and its branch are then removed. On a conflict, nothing changes.',
           { branch },
         ),
         verb: t('Merge'),
@@ -129,7 +133,7 @@ function Confirmation({
           })}
         </p>
       )}
-      {ignored.length > 0 && (
+      {ignored.length > 0 && !worktree.isForeign && (
         <p>
           <strong>{t('What git ignores is deleted, and not saved:')}</strong> {say(firstFew(ignored))}
         </p>

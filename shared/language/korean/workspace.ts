@@ -180,7 +180,8 @@ export const workspace = {
   'Importing {{share}}': '가져오는 중 {{share}}',
   'Watching Claude Code': 'Claude Code 관찰 중',
   'Read-only, from {{path}}': '읽기 전용, 원본: {{path}}',
-  '{{state}}, inferred from the file': '{{state}}(파일에서 추정)',
+  'Resume in a terminal': '터미널에서 재개',
+  'Copy the resume command': '재개 명령 복사',
   'Show the sessions that Claude Code is running in the live tree':
     'Claude Code가 실행 중인 세션을 트리에 표시합니다',
   'Watch Claude Code': 'Claude Code 관찰',

@@ -27,6 +27,8 @@ export interface SourceAgent {
   hasEntries: boolean
   task?: string
   cwd?: string
+  /** The last worktree that it entered. */
+  worktree?: string
   model?: string
   firstAt?: number
   lastAt?: number
@@ -150,7 +152,7 @@ export class AgentTree {
       background: meta.requestShape
         ? meta.requestShape === 'background'
         : (spawn?.run_in_background ?? false),
-      cwd: member.cwd ?? facts.cwd,
+      cwd: member.worktree ?? member.cwd ?? facts.cwd,
       endedAt: phase === 'waiting' ? null : updatedAt,
     }
   }

@@ -215,6 +215,11 @@ const known = z.discriminatedUnion('type', [
     data: maybe(z.object({ agentId: text })),
   }),
   z.object({ ...common, type: z.literal('queue-operation'), content: text }),
+  z.object({
+    ...common,
+    type: z.literal('worktree-state'),
+    worktreeSession: maybe(z.object({ worktreePath: text })),
+  }),
   z.object({ ...common, type: z.literal('summary'), summary: text, leafUuid: text }),
   z.object({ ...common, type: z.literal('ai-title'), aiTitle: text }),
   z.object({ ...common, type: z.literal('custom-title'), customTitle: text }),

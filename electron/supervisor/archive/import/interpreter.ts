@@ -105,6 +105,8 @@ export class Interpreter {
       this.counter.add({ ...line.request, agentId: member.id, madeIn: line.request.key.split(':')[0] })
     }
     if (member !== lead) return
+    if (line.type === 'worktree-state')
+      member.worktree = line.worktreeSession?.worktreePath ?? member.worktree
     if (line.type === 'ai-title') this.titles.offer('generated', line.aiTitle)
     if (line.type === 'custom-title') this.titles.offer('custom', line.customTitle)
   }

@@ -14,7 +14,7 @@ import { ColorMark, Denials, AgentTypeBadge, KindBadge, RuntimeBadge, SessionMar
 import { Button } from '../../../ui/Button'
 import { costLabel } from '../../../ui/format'
 import { useAction, useActivity } from '../../../ui/hooks'
-import { stateLabel, type ShownState } from '../../../ui/labels'
+import type { ShownState } from '../../../ui/labels'
 import { sayError, t } from '../../../ui/language'
 import { baseName } from '../../../ui/paths'
 import { StateIcon } from '../../../ui/StateIcon'
@@ -23,7 +23,6 @@ import {
   folderOf,
   labelOf,
   pressingItems,
-  sessionOf,
   shownSessionState,
   shownStateOf,
 } from '../../../data/overview/queries'
@@ -55,7 +54,6 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
   const state = useOverview((overview) =>
     session ? shownSessionState(session) : agent && shownStateOf(overview, agent),
   )
-  const isWatched = useOverview((overview) => sessionOf(overview, id)?.watched)
   const isChecked = useChecked((checked) => session !== undefined && checked.has(session.id))
   const review = useReviews((reviews) => (session?.running === false ? reviews.get(session.id) : undefined))
   const retry = useAction()
@@ -91,7 +89,7 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
       <span className="tree-toggle" onClick={toggle}>
         {expanded !== undefined && <ChevronRight size={12} />}
       </span>
-      <StateIcon state={state} label={stateLabel(state, isWatched)} />
+      <StateIcon state={state} />
       {session ? (
         <SessionName session={session} lead={agent} folded={expanded === false} />
       ) : (
