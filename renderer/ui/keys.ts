@@ -50,3 +50,26 @@ export const TEXT_FIELD = 'textarea, input:not([type=checkbox], [type=radio], [t
 export function isInTextField({ target }: Event): boolean {
   return target instanceof Element && target.matches(TEXT_FIELD)
 }
+
+/** The elements of a list that the arrow keys move among. */
+export function rowsIn(list: Element | null): HTMLElement[] {
+  return [...(list?.querySelectorAll<HTMLElement>('[data-row]') ?? [])]
+}
+
+/** Moves the focus to the row before or after the focused one, and returns that row. */
+export function stepThroughRows(
+  event: ReactKeyboardEvent,
+  keys = ['arrowup', 'arrowdown'],
+): HTMLElement | undefined {
+  const direction = keys.indexOf(chordOf(event))
+  if (direction < 0) return undefined
+  event.preventDefault()
+  const rows = rowsIn(event.currentTarget)
+  // The focus may be on a control beside the row, such as its menu.
+  const focused = document.activeElement
+  const index = rows.findIndex((row) => (row.closest('li') ?? row).contains(focused))
+  const next = rows[index + (direction === 0 ? -1 : 1)]
+  next?.focus({ preventScroll: true })
+  next?.scrollIntoView({ block: 'nearest' })
+  return next
+}

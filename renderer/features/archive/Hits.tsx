@@ -4,9 +4,9 @@ import type { SearchHit } from '#shared/archive'
 import { Age } from '../../ui/Age'
 import { Button } from '../../ui/Button'
 import { EmptyState, Loading } from '../../ui/EmptyState'
+import { stepThroughRows } from '../../ui/keys'
 import { t } from '../../ui/language'
 import { useNavigation, visitAgent } from '../../data/navigation'
-import { stepThroughRows } from './row-keys'
 import type { Search } from './store'
 
 const KINDS: Partial<Record<SearchHit['kind'], string>> = {

@@ -1,11 +1,12 @@
 import { X } from 'lucide-react'
-import { useState, type KeyboardEvent, type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import { startOf } from '#shared/days'
 import type { UsageRow } from '#shared/insights'
 import { allTokens, isUsed } from '#shared/usage'
 import { Button } from '../../ui/Button'
 import { Fold } from '../../ui/Fold'
 import { costLabel, formatTokens } from '../../ui/format'
+import { stepThroughRows } from '../../ui/keys'
 import { language, t } from '../../ui/language'
 import { Bar, MEASURES, UsageTable, type Measure } from './Breakdown'
 import { dayLabel } from './period'
@@ -15,11 +16,6 @@ const ROUND_STEPS = [1, 2, 3, 4, 5, 6, 8, 10]
 
 const shortDate = new Intl.DateTimeFormat(language, { month: 'short', day: 'numeric' })
 
-const STEPS: Record<string, 'previousElementSibling' | 'nextElementSibling' | undefined> = {
-  ArrowLeft: 'previousElementSibling',
-  ArrowRight: 'nextElementSibling',
-}
-
 function roundedUp(amount: number): number {
   const unit = 10 ** Math.floor(Math.log10(amount))
   return unit * (ROUND_STEPS.find((step) => step * unit >= amount) ?? 1)
@@ -28,15 +24,6 @@ function roundedUp(amount: number): number {
 function summaryOf(day: UsageRow): string {
   const tokens = t('{{tokens}} tokens', { tokens: formatTokens(allTokens(day)) })
   return `${dayLabel(day.key)} · ${costLabel(day)} · ${tokens}`
-}
-
-/** The bars are one stop for Tab, and the arrows move among them. */
-function stepThroughBars(event: KeyboardEvent<HTMLElement>): void {
-  const step = STEPS[event.key]
-  const next = step && event.currentTarget[step]
-  if (!(next instanceof HTMLElement)) return
-  event.preventDefault()
-  next.focus()
 }
 
 interface Props {
@@ -87,6 +74,7 @@ export function DayChart({ days, measure, picked, onPick }: Props): ReactNode {
           className="day-chart-bars"
           role="group"
           aria-label={t('By day')}
+          onKeyDown={(event) => stepThroughRows(event, ['arrowleft', 'arrowright'])}
           onPointerLeave={() => setPointedAt(undefined)}
         >
           {days.map((row, index) => (
@@ -97,7 +85,7 @@ export function DayChart({ days, measure, picked, onPick }: Props): ReactNode {
               aria-pressed={row.key === picked}
               tabIndex={row.key === tabStop ? 0 : -1}
               onClick={() => onPick(row.key === picked ? undefined : row.key)}
-              onKeyDown={stepThroughBars}
+              data-row
               onFocus={() => setPointedAt(row.key)}
               onPointerEnter={() => setPointedAt(row.key)}
             >

@@ -517,7 +517,7 @@ export const KO: Record<keyof typeof EN, string> = {
   'must.number': '숫자여야 합니다',
   'must.int': '정수여야 합니다',
   'must.string': '텍스트여야 합니다',
-  'must.kind': 'JSON {{kind}} 값이어야 합니다',
+  'must.kind': '{{kind}} 형식의 JSON 값이어야 합니다',
   'must.oneOf': '다음 중 하나여야 합니다: {{values}}',
   'must.above': '{{limit}}보다 커야 합니다',
   'must.atLeast': '{{limit}} 이상이어야 합니다',

@@ -50,7 +50,7 @@ export function SessionSettings({ agent, session, offer, run }: Props): ReactNod
   if (agent.parentId || !session.capabilities.configure) {
     return (
       <p
-        className="fixed-choice truncate"
+        className="fixed-choice truncate muted small"
         title={t('This agent’s model and mode. The lead’s message box changes the session’s.')}
       >
         {modelLabel(agent.model)} · {MODE_LABELS[agent.permissionMode]}
@@ -88,7 +88,7 @@ export function SessionSettings({ agent, session, offer, run }: Props): ReactNod
           onChange={(chosen) => configure({ permissionMode: chosen })}
         />
       ) : (
-        <p className="fixed-choice truncate">{MODE_LABELS[permissionMode]}</p>
+        <p className="fixed-choice truncate muted small">{MODE_LABELS[permissionMode]}</p>
       )}
     </>
   )

@@ -1,10 +1,11 @@
 import { CircleAlert, FileText, FolderX, Plus, TriangleAlert } from 'lucide-react'
-import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react'
+import { useRef, useState, type ReactNode } from 'react'
 import { FORM_KEYS, type DefinitionForm, type DefinitionList } from '#shared/customising'
 import { SCOPES } from '#shared/definitions'
 import { Button } from '../../../ui/Button'
 import { EmptyState, Loading } from '../../../ui/EmptyState'
 import { SearchField } from '../../../ui/Field'
+import { rowsIn, stepThroughRows } from '../../../ui/keys'
 import { t } from '../../../ui/language'
 import { useShortcut } from '../../../ui/shortcuts'
 import { useConfigRevision } from '../../../data/config'
@@ -31,7 +32,7 @@ export function DefinitionsView(): ReactNode {
   useShortcut('/', () => filterRef.current?.select())
 
   const selectFirst = (): void => {
-    const first = listRef.current?.querySelector<HTMLElement>('.definition-rows button')
+    const [first] = rowsIn(listRef.current)
     first?.focus()
     first?.click()
   }
@@ -94,21 +95,10 @@ function Introduction({ cwd, list }: { cwd: string; list: DefinitionList }): Rea
   )
 }
 
-const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 }
 const STATUS_LABELS: Partial<Record<Row['status'], string>> = {
   shadowed: t('Shadowed'),
   unloaded: t('Does not load'),
   gone: t('Deleted on disk'),
-}
-
-function moveSelection(event: KeyboardEvent): void {
-  const step = STEPS[event.key]
-  if (!step) return
-  event.preventDefault()
-  const buttons = [...event.currentTarget.querySelectorAll('button')]
-  const next = buttons[buttons.findIndex((button) => button === event.target) + step]
-  next?.focus()
-  next?.click()
 }
 
 function RowList({ rows }: { rows: Row[] }): ReactNode {
@@ -117,7 +107,7 @@ function RowList({ rows }: { rows: Row[] }): ReactNode {
   const tabStop = rows.find(({ key }) => key === selectedKey) ?? rows[0]
 
   return (
-    <div className="definition-rows" onKeyDown={moveSelection}>
+    <div className="definition-rows" onKeyDown={(event) => stepThroughRows(event)?.click()}>
       {SCOPES.map((scope) => {
         const own = rows.filter((row) => row.scope === scope)
         if (own.length === 0) return null
@@ -132,6 +122,7 @@ function RowList({ rows }: { rows: Row[] }): ReactNode {
                 type="button"
                 className="list-row"
                 aria-current={row.key === selectedKey}
+                data-row
                 data-status={row.status}
                 tabIndex={row === tabStop ? 0 : -1}
                 onClick={() => select(row.key)}
