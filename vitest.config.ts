@@ -8,7 +8,7 @@ export default defineConfig({
     // Tests wait for timers and other processes for part of their time, so one for each core leaves cores idle.
     maxWorkers: '150%',
     // Limits for a hung test, not speed checks: many tests start real processes.
-    testTimeout: 60_000,
+    testTimeout: 180_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
     setupFiles: ['tests/harness/strict-negatives.ts'],

@@ -62,10 +62,12 @@ test.runIf(process.platform === 'linux')(
 test.runIf(process.platform === 'linux')(
   'a supervisor that cannot start on a full disk says so',
   async () => {
-    const { cli, dataFolder } = await prepareSandbox()
-    // Its address is first written under its process id, and every write to /dev/full finds no room.
-    const preload = `import { symlinkSync } from 'node:fs'
-    symlinkSync('/dev/full', ${JSON.stringify(join(dataFolder, 'supervisor.json.'))} + process.pid)`
+    const { cli } = await prepareSandbox()
+    // Sends the draft of its address file to /dev/full, where every write finds no room.
+    const preload = `import fs from 'node:fs'
+    const { writeFileSync } = fs
+    fs.writeFileSync = (path, ...rest) =>
+      writeFileSync(String(path).includes('supervisor.json.') ? '/dev/full' : path, ...rest)`
     const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(preload)}`
     const { exitCode, stderr } = await cli(['ls'], { env: { NODE_OPTIONS } })
     expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/disk is full.*data\. Free some space/)])
