@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
-import { readFile } from 'node:fs/promises'
+import { readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { call, say } from '../../electron/demo/script'
+import { heard } from '../harness/probes'
 import { startTreeline } from '../harness/vitest'
 import { nextItem, outline, send } from './helpers'
 
@@ -64,54 +65,79 @@ describe('a real agent', { timeout: 120_000 }, () => {
     expect(second.usage.costUsd! - first.usage.costUsd!).toBeCloseTo(first.usage.costUsd! / 6, 2)
   })
 
-  test('Codex leaves its own default mode, asks, shows a command’s output, and reports no cost', async () => {
+  test('Codex leaves its own default mode, goes on after a refusal, shows its child, and resumes', async () => {
+    const escalate = (cmd: string) =>
+      call('exec_command', { cmd, sandbox_permissions: 'require_escalated', justification: 'To write.' })
     const treeline = await startTreeline({
       agents: ['codex'],
       scenes: {
         ALDER: [
-          call('exec_command', {
-            cmd: 'touch asked; echo touched',
-            sandbox_permissions: 'require_escalated',
-            justification: 'To write.',
-          }),
+          escalate('touch asked; echo touched'),
+          escalate('touch refused'),
+          escalate('touch noted'),
+          call('multi_agent_v1.spawn_agent', { message: 'HELPER' }),
+          say('Finished.'),
+          say('Resumed.'),
+        ],
+        HELPER: [escalate('touch child'), say('Helped.')],
+        BIRCH: [escalate('touch unasked'), say('Went on.')],
+      },
+    })
+    const { client, project } = treeline
+    const { id } = await treeline.start('ALDER', { runtime: 'codex' })
+
+    const prompt = await nextItem(treeline)
+    expect(prompt).toMatchObject({ tool: 'Bash', input: { command: 'touch asked; echo touched' } })
+    await client.call('inbox.allow', { id: prompt.id })
+    await client.call('inbox.deny', { id: (await nextItem(treeline)).id })
+    await client.call('inbox.deny', { id: (await nextItem(treeline)).id, note: 'Ask a helper.' })
+    const childs = await nextItem(treeline)
+    await client.call('inbox.allow', { id: childs.id })
+
+    expect(await treeline.settled(id)).toMatchObject({ result: 'Finished.', usage: { costUsd: null } })
+    expect(heard(treeline, 'ALDER', 2)).toContain('touch refused')
+    expect(heard(treeline, 'ALDER', 3)).toContain('Ask a helper.')
+    expect(outline(await treeline.transcript(id))).toContain('ok: touched\n')
+    expect(outline(await treeline.transcript(childs.agentId))).toEqual([
+      'task: HELPER',
+      'call Bash',
+      'ok: ',
+      'say: Helped.',
+    ])
+
+    await treeline.restart()
+    expect((await send(treeline, id, 'Again')).result).toBe('Resumed.')
+    const unattended = await treeline.run('BIRCH', { runtime: 'codex', permissionMode: 'dontAsk' })
+    expect(unattended).toMatchObject({ state: 'denied', result: 'Went on.' })
+    expect((await readdir(project)).sort()).toEqual(['.git', 'asked', 'child'])
+  })
+
+  test('Gemini CLI accepts edits in a folder that it does not trust, asks, and is loaded in another mode', async () => {
+    const treeline = await startTreeline({
+      agents: ['gemini'],
+      scenes: {
+        ALDER: [
+          call('write_file', { file_path: 'written', content: 'oak\n' }),
+          call('run_shell_command', { command: 'touch asked' }),
           say('Finished.'),
           say('Resumed.'),
         ],
       },
     })
-    const { id } = await treeline.start('ALDER', { runtime: 'codex' })
-
-    const prompt = await nextItem(treeline)
-    expect(prompt).toMatchObject({ tool: 'Bash', input: { command: 'touch asked; echo touched' } })
-    await treeline.client.call('inbox.allow', { id: prompt.id })
-    expect(await treeline.settled(id)).toMatchObject({
-      state: 'completed',
-      result: 'Finished.',
-      usage: { costUsd: null },
-    })
-    expect(outline(await treeline.transcript(id))).toContain('ok: touched\n')
-    expect((await send(treeline, id, 'Again')).result).toBe('Resumed.')
-  })
-
-  test('Gemini CLI asks, and is loaded again without its replay being stored twice', async () => {
-    const treeline = await startTreeline({
-      agents: ['gemini'],
-      scenes: {
-        ALDER: [call('run_shell_command', { command: 'touch asked' }), say('Finished.'), say('Resumed.')],
-      },
-    })
-    const { id } = await treeline.start('ALDER', { runtime: 'gemini' })
+    const { id } = await treeline.start('ALDER', { runtime: 'gemini', permissionMode: 'acceptEdits' })
 
     const prompt = await nextItem(treeline)
     // It gives a command only as a title, which no rule is matched against.
     expect(prompt).toMatchObject({ tool: 'Bash', input: { command: 'touch asked' }, grants: [] })
     await treeline.client.call('inbox.allow', { id: prompt.id })
     expect((await treeline.settled(id)).result).toBe('Finished.')
-    expect(existsSync(join(treeline.project, 'asked'))).toBe(true)
+    expect((await readdir(treeline.project)).sort()).toEqual(['.git', 'asked', 'written'])
 
+    await treeline.restart()
+    await treeline.client.call('sessions.configure', { id, permissionMode: 'plan' })
     await send(treeline, id, 'Again')
-    expect(outline(await treeline.transcript(id))).toEqual([
-      ...['user: ALDER', 'call Bash', 'ok: ', 'say: Finished.'],
+    expect(outline(await treeline.transcript(id)).filter((line) => !line.startsWith('notice'))).toEqual([
+      ...['user: ALDER', 'call Edit', 'ok: ', 'call Bash', 'ok: ', 'say: Finished.'],
       ...['user: Again', 'say: Resumed.'],
     ])
   })

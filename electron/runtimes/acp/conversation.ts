@@ -6,14 +6,14 @@ import type {
 } from '@agentclientprotocol/sdk/unstable'
 import { only, type Capability } from '#shared/capabilities'
 import { codedOf } from '#shared/errors'
-import { coded } from '#shared/language/coded'
+import { coded, type Coded } from '#shared/language/coded'
 import type { Offer } from '#shared/offer'
 import { parseCommand } from '#shared/slash-commands'
 import { notice, shownText, systemMessage, textOf, type MessageEntry } from '#shared/transcript'
 import type { Facts, Host, Mail, Outcome, RunSettings, SessionHost } from '../host'
 import type { AgentContext, Program, SessionContext } from '../runtime'
 import type { Connection } from './connection'
-import { canSteer, runsHooks, type Activity } from './extensions'
+import { canSteer, inProtocolTerms, runsHooks, type Activity } from './extensions'
 import { LIMITS } from './limits'
 import type { Opened } from './open-session'
 import { explain, outcomeOf } from './outcome'
@@ -65,7 +65,8 @@ export class Conversation {
   #published = ''
   #chosen: Partial<RunSettings> = {}
   #hasPrompted = false
-  #isPlanRefused = false
+  /** Set once the open turn has had a refusal that may end it. */
+  #refusal: { goOn: Coded | undefined } | undefined
   #outcome: Outcome | undefined
   /** The lead's last, which takes usage even after its run. */
   #host: Host | undefined
@@ -108,7 +109,9 @@ export class Conversation {
       },
       recorderOf: (sessionId) => this.#recorderOf(sessionId),
       tell: (note) => sessionHost.tell(agent.id, note),
-      planRefused: () => (this.#isPlanRefused = true),
+      refusing: (recorder, goOn) => {
+        if (recorder === this.#lead) this.#refusal = { goOn }
+      },
     }
     if (offered.agentCapabilities?.sessionCapabilities?.fork) this.#capabilities.add('fork')
     connection.signal.addEventListener('abort', () => {
@@ -162,7 +165,8 @@ export class Conversation {
     }
   }
 
-  update({ sessionId, update }: SessionNotification): Promise<void> {
+  update({ sessionId, update: sent }: SessionNotification): Promise<void> {
+    const update = inProtocolTerms(sent)
     return this.#parts.connection.inOrder(async () => {
       this.#turns.heard()
       const isLead = sessionId === this.#lead.sessionId
@@ -232,11 +236,11 @@ export class Conversation {
     return this.#turns.isUnderWay(this.subagents.areWorking || this.#commands > 0) || this.#lead.hasOpenCalls
   }
 
-  /** A command is no steering, and a message that steers the turn of a refused plan would end with it. */
+  /** A command is no steering, and a message that steers a turn that a refusal ends would end with it. */
   #canTake({ message }: Mail): boolean {
     if (!this.#turns.isPrompted) return true
     const isCommand = message.kind === 'message' && parseCommand(textOf(message.content)) !== undefined
-    return canSteer(this.#parts.offered) && !isCommand && !this.#isPlanRefused
+    return canSteer(this.#parts.offered) && !isCommand && !this.#refusal
   }
 
   /** A message is stored as read before it is sent, so that no crash can send it twice. */
@@ -268,7 +272,7 @@ export class Conversation {
   }
 
   async #endTurn(ending: Parameters<TurnEvents['ended']>[0]): Promise<void> {
-    const { program, offered, extras } = this.#parts
+    const { program, offered, extras, sessionHost, agent } = this.#parts
     if (this.#lead.run) await this.#lead.write(({ host }) => this.#lead.endTurn(host))
     if ('error' in ending) {
       this.#outcome = { phase: 'failed', why: explain(ending.error, program, offered) }
@@ -276,9 +280,11 @@ export class Conversation {
       const { stopReason, usage } = ending.response
       const used = extras.spending.turn(usage, this.#settings.model)
       if (used) await this.#host?.usage(used)
-      this.#outcome = stopReason === 'end_turn' || this.#isPlanRefused ? undefined : outcomeOf(stopReason, '')
+      const refusal = stopReason === 'cancelled' ? this.#refusal : undefined
+      this.#outcome = stopReason === 'end_turn' || refusal ? undefined : outcomeOf(stopReason, '')
+      if (refusal?.goOn && this.#lead.run) await sessionHost.tell(agent.id, refusal.goOn)
     }
-    this.#isPlanRefused = false
+    this.#refusal = undefined
   }
 
   async #finish(run: Run): Promise<Outcome | undefined> {

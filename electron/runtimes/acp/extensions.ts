@@ -1,5 +1,5 @@
 // What the well-known agents say beyond the protocol. Every part is optional, and none is looked for by name.
-import type { InitializeResponse } from '@agentclientprotocol/sdk/unstable'
+import type { InitializeResponse, PermissionOption, SessionUpdate } from '@agentclientprotocol/sdk/unstable'
 import { z } from 'zod'
 
 type Meta = { _meta?: Record<string, unknown> | null }
@@ -11,6 +11,19 @@ export const steeringSchema = z.object({ outcome: text }).catch({})
 
 export function canSteer({ _meta }: InitializeResponse): boolean {
   return z.object({ supported: z.literal(true) }).safeParse(_meta?.steering).success
+}
+
+/** Codex's only way to refuse a call also cancels its turn. */
+export function refusalMayEndTurn(options: PermissionOption[]): boolean {
+  return options.find(({ kind }) => kind === 'reject_once')?.optionId === 'cancel'
+}
+
+/** Gemini CLI reports a new mode as if its model had said so. */
+export function inProtocolTerms(update: SessionUpdate): SessionUpdate {
+  if (update.sessionUpdate !== 'agent_message_chunk' || update.messageId || update.content.type !== 'text')
+    return update
+  const currentModeId = /^\[MODE_UPDATE\] (\w+)$/.exec(update.content.text)?.[1]
+  return currentModeId ? { sessionUpdate: 'current_mode_update', currentModeId } : update
 }
 
 export const AUTH_STATUS = '_auth/status_update'

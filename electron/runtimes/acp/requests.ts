@@ -15,6 +15,7 @@ import { textOf, textResult, type ResultEntry } from '#shared/transcript'
 import type { Consultation } from '../host'
 import { callOf, contentOf, previewOf } from './calls'
 import type { Connection } from './connection'
+import { refusalMayEndTurn } from './extensions'
 import { contentFor, fieldsOf } from './questions'
 import type { OpenCall, Recorder, Run } from './recorder'
 import { decideRequest, type Judge } from './rules'
@@ -25,8 +26,8 @@ export interface RequestContext {
   recorderOf: (sessionId: string) => Promise<Recorder | undefined>
   /** The protocol's answers hold no words, so the user's note goes to the lead as a message. */
   tell: (note: Coded) => Promise<void>
-  /** The agent ends its turn when its plan is refused. */
-  planRefused: () => void
+  /** A refusal is about to be sent that may end the turn. If it does end the lead's, the lead is told `goOn`. */
+  refusing: (recorder: Recorder, goOn?: Coded) => void
 }
 
 interface Asking {
@@ -64,10 +65,10 @@ export async function requestPermission(
     const { plan } = report.input
     const isPlan =
       report.name === 'ExitPlanMode' || (report.kind === 'switch_mode' && typeof plan === 'string')
-    if (!isPlan) return permit(context, asking, once.name)
+    if (!isPlan) return permit(context, asking, once.name, refusalMayEndTurn(options))
     const text = typeof plan === 'string' ? plan : textOf(report.content.map(contentOf))
     const { status, note } = await consult(asking, { type: 'plan', input: { plan: text } })
-    if (status !== 'ok') context.planRefused()
+    if (status !== 'ok') context.refusing(asking.recorder)
     if (note) await context.tell(coded(status === 'ok' ? 'acp.planApproved' : 'acp.planRefused', { note }))
     return status === 'ok'
   })
@@ -147,12 +148,24 @@ async function answer<T>(
   }
 }
 
-async function permit(context: RequestContext, asking: Asking, option: string): Promise<boolean> {
+async function permit(
+  context: RequestContext,
+  asking: Asking,
+  option: string,
+  mayEndTurn: boolean,
+): Promise<boolean> {
   const { call: open, run, recorder, isApart } = asking
   const { host } = run
   const { report, id } = open
   const { cwd } = context.judge.agent
   const call = callOf(report, cwd)
+  const refuse = async (note?: string): Promise<false> => {
+    recorder.forget(open)
+    const label = callLabel(call, cwd)
+    if (mayEndTurn) context.refusing(recorder, note ? undefined : coded('acp.goOnWithout', { call: label }))
+    if (note) await context.tell(coded('acp.callRefused', { call: label, note }))
+    return false
+  }
   for (;;) {
     const decision = await decideRequest({ call, report, option }, await host.permissions(), context.judge)
     // A file that a rule protects is not read even for a preview.
@@ -161,15 +174,13 @@ async function permit(context: RequestContext, asking: Asking, option: string): 
     if (decision.decision === 'allow') break
     const { why, grants = [] } = decision
     const prompt = { input: call.input, why, grants, diff }
-    if (decision.decision === 'deny')
-      return deny(asking, () => host.deny(id, { ...prompt, cause: decision.cause }))
+    if (decision.decision === 'deny') {
+      await host.deny(id, { ...prompt, cause: decision.cause })
+      return refuse()
+    }
     const verdict = await host.ask(id, prompt)
     if (verdict === 'allowed') break
-    if (verdict === 'reconsider') continue
-    return deny(asking, async () => {
-      const { note } = await host.awaitResult(id)
-      if (note) await context.tell(coded('acp.callRefused', { call: callLabel(call, cwd), note }))
-    })
+    if (verdict !== 'reconsider') return refuse((await host.awaitResult(id)).note)
   }
   await recorder.start(host, open)
   if (isApart) {

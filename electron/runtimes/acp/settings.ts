@@ -17,15 +17,16 @@ const ASKING = ['default', 'read-only', 'ask']
 /**
  * For each of Treeline's modes, the agents' modes that allow no more, best first. Where that is one that asks,
  * Treeline makes up the difference as it answers. Codex's `workspace-write` is missing: it also runs commands.
+ * So are Gemini CLI's `autoEdit` and `yolo`, which it refuses in a folder that it has not been told to trust.
  */
 function candidates(mode: PermissionMode, asking: string[]): string[] {
   return {
     default: asking,
-    acceptEdits: ['acceptEdits', 'autoEdit', ...asking],
+    acceptEdits: ['acceptEdits', ...asking],
     plan: ['plan', 'read-only'],
     auto: ['auto', 'agent'],
     dontAsk: asking,
-    bypassPermissions: ['bypassPermissions', 'yolo', 'agent-full-access', ...asking],
+    bypassPermissions: ['bypassPermissions', 'agent-full-access', ...asking],
   }[mode]
 }
 

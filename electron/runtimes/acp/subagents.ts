@@ -99,15 +99,15 @@ export class Subagents {
     message: SessionMessage | SessionMessageChunk,
   ): Promise<void> {
     const content = [message.content ?? []].flat().map(contentOf)
-    const { senderSessionId, recipientSessionId } = message as SessionMessage
+    const { senderSessionId, recipientSessionId, senderMessageId } = message as SessionMessage
     const recipient = this.#all.get(recipientSessionId ?? sessionId)
     if (content.length === 0) return
     if (recipient && !recipient.isShown) {
       recipient.lastMessageId = message.messageId
       return this.#show(recipient, textOf(content))
     }
-    if ((recipientSessionId ?? sessionId) !== sessionId || recipient?.lastMessageId === message.messageId)
-      return
+    const isStored = recipient?.lastMessageId === (senderMessageId ?? message.messageId)
+    if ((recipientSessionId ?? sessionId) !== sessionId || isStored) return
     const sender = this.#all.get(senderSessionId ?? '')
     if (sender?.recorder.run) await sender.recorder.write(({ host }) => sender.recorder.flush(host))
     // A report that repeats the child's last words is in its call's result, and in its own transcript.

@@ -43,6 +43,8 @@ export const EN = {
   'acp.withdrawn': 'The agent withdrew its request.',
   'acp.allowed': 'Allowed.',
   'acp.callRefused': 'The user refused {{call}}, and said: {{note}}',
+  'acp.goOnWithout':
+    'Permission for {{call}} was denied. Do not try for the same effect another way, and go on with what else you can do.',
   'acp.callAllowed': "The user allowed a subagent's call, and said: {{note}}",
   'acp.notAnswered': 'The user chose not to answer, and said: {{note}}',
   'acp.planApproved': 'The user approved the plan, and said: {{note}}',
@@ -92,6 +94,8 @@ export const KO = {
   'acp.withdrawn': '에이전트가 요청을 철회했습니다.',
   'acp.allowed': '허용했습니다.',
   'acp.callRefused': '사용자가 {{call}}을(를) 거부하며 이렇게 말했습니다: {{note}}',
+  'acp.goOnWithout':
+    '{{call}}에 대한 권한이 거부되었습니다. 같은 결과를 다른 방법으로 얻으려 하지 말고, 할 수 있는 나머지 일을 이어 가세요.',
   'acp.callAllowed': '사용자가 서브에이전트의 호출을 허용하며 이렇게 말했습니다: {{note}}',
   'acp.notAnswered': '사용자가 답하지 않고 이렇게 말했습니다: {{note}}',
   'acp.planApproved': '사용자가 계획을 승인하며 이렇게 말했습니다: {{note}}',

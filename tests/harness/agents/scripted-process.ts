@@ -21,7 +21,9 @@ export class ScriptedProcess {
     this.#socket = socket
     const started = Promise.withResolvers<void>()
     this.started = started.promise
-    const lines = createInterface({ input: socket }).on('error', () => socket.destroy())
+    const lines = createInterface({ input: socket })
+    // A killed process resets its socket, which then closes.
+    for (const each of [socket, lines]) each.on('error', () => undefined)
     socket.on('end', () => this.#outlivesInput || socket.end())
     const readable = new ReadableStream({
       start: (controller) => {
