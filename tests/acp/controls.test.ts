@@ -28,9 +28,9 @@ test('the command line shows and changes only what the agent offers', async () =
     turns: { FIRST: async (session) => (await session.child('Helper')).report('Helped.') },
   })
   const { id } = await run('FIRST')
-  const refusal = async (...args: string[]) => (await treeline.cli(...args)).stderr
-  expect((await treeline.cli('configure', id)).stdout).toContain('Model: large (of large, small)')
-  expect(await refusal('configure', id, '--model', 'opus')).toContain('It offers: large, small.')
+  const refusal = async (...args: string[]) => (await treeline.cli(args)).stderr
+  expect((await treeline.cli(['configure', id])).stdout).toContain('Model: large (of large, small)')
+  expect(await refusal('configure', id, '--model', 'opus')).toContain('It offers: large and small.')
   expect(await refusal('configure', id, '--permission-mode', 'auto')).toContain('does not offer "auto"')
   expect(await refusal('send', (await treeline.tree(id))[1]!.id, 'Hello')).toContain(
     'cannot do that to a subagent',
@@ -64,7 +64,7 @@ describe('Retry in foreground', () => {
     const [denial] = await treeline.inbox()
     const retry = await json(treeline, 'retry', denial!.agentId)
     expect(retry).toMatchObject({ retryOf: denial!.agentId, parentId: leadId, permissionMode: 'default' })
-    expect((await treeline.cli('retry', denial!.agentId)).stderr).toContain('already')
+    expect((await treeline.cli(['retry', denial!.agentId])).stderr).toContain('already')
 
     await treeline.client.call('inbox.allow', { id: (await nextItem(treeline)).id })
     expect(await treeline.settled(id)).toMatchObject({ state: 'completed', result: 'Heard.' })
@@ -75,7 +75,7 @@ describe('Retry in foreground', () => {
   test('has a denied lead try again in its own conversation', async () => {
     const { agent, treeline, run } = await withAgent({ turns: { BUILD: build, 'Try again': build } })
     const { id } = await run('BUILD', { permissionMode: 'dontAsk' })
-    expect((await treeline.cli('inbox')).stdout).toContain(
+    expect((await treeline.cli(['inbox'])).stdout).toContain(
       `retry ${(await treeline.tree(id))[0]!.id.slice(0, 8)}`,
     )
     await json(treeline, 'retry', id)
@@ -102,12 +102,12 @@ describe('an imported session', { timeout: 120_000 }, () => {
     const keyed = await startTreeline({ script: () => say('Onwards.') })
     await imported(keyed)
     expect(await json(keyed, 'continue', SOURCE_ID, 'Next')).toMatchObject({ runtime: 'treeline' })
-    const named = await keyed.cli('continue', SOURCE_ID, 'Next', '--runtime', 'claude-code')
+    const named = await keyed.cli(['continue', SOURCE_ID, 'Next', '--runtime', 'claude-code'])
     expect(named.stderr).toContain('npm install -g')
 
     const { agent, treeline } = await withAgent()
     await imported(treeline)
-    expect((await treeline.cli('continue', SOURCE_ID, 'Next')).stderr).toMatch(/npm install -g[^]*API key/)
+    expect((await treeline.cli(['continue', SOURCE_ID, 'Next'])).stderr).toMatch(/npm install -g[^]*API key/)
     await treeline.settled((await json(treeline, 'continue', SOURCE_ID, 'Next', '--runtime', 'scripted')).id)
     expect(agent.prompts()).toEqual([expect.stringMatching(/EARLIER[^]*Tidied[^]*Next/)])
   })

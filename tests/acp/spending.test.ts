@@ -31,7 +31,7 @@ describe('the cost of an outside session', () => {
     const paid = await run('PAID')
     expect(paid.usage.costUsd).toBe(0.4)
     expect((await treeline.tree(paid.id))[1]!.usage).toMatchObject({ costUsd: null, isUnreported: true })
-    expect((await treeline.cli('tree', paid.id)).stdout).toMatch(/\$0\.40.*\n.*in lead/)
+    expect((await treeline.cli(['tree', paid.id])).stdout).toMatch(/\$0\.40.*\n.*in lead/)
 
     const silent = await run('Say nothing of cost')
     expect(silent.usage).toMatchObject({ costUsd: null, inputTokens: 1000 })
@@ -77,10 +77,10 @@ describe('the cost of an outside session', () => {
       plans: [{ runtime: 'scripted', limits: [{ label: '5-hour limit', usedPercent: 93 }] }],
     })
     expect(report.spending.todayUsd).toBeLessThan(1)
-    expect((await treeline.cli('usage')).stdout).toMatch(
+    expect((await treeline.cli(['usage'])).stdout).toMatch(
       /\$500\.00 not billed\.\nscripted, 5-hour limit: 93% used/,
     )
-    expect((await treeline.cli('ls')).stdout).toContain('$500.00 (not billed)')
+    expect((await treeline.cli(['ls'])).stdout).toContain('$500.00 (not billed)')
   })
 })
 

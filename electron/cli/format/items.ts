@@ -10,7 +10,7 @@ import {
   type ItemType,
   type Question,
 } from '#shared/inbox'
-import { isDelegate, type Agent, type Session } from '#shared/sessions'
+import { canBeRetried, type Agent, type Session } from '#shared/sessions'
 import { handBackAt } from '#shared/terminals'
 import type { Call } from '#shared/tool-calls'
 import { clientEnvironment } from '../environment'
@@ -154,9 +154,9 @@ function effectOfResuming(pause: ItemOf<'pause'>): string {
 
 function recoveries(item: Item, { sessions, agents }: Owners): Command[] {
   const agent = agents.find(({ id }) => id === item.agentId)
-  const canRetry = agent && isDelegate(agent) && !agents.some(({ retryOf }) => retryOf === agent.id)
   const retry = `retry ${shortId(item.agentId)}`
   const can = sessions.find(({ id }) => id === item.sessionId)?.capabilities ?? ALL_CAPABILITIES
+  const canRetry = agent && canBeRetried(agent, can) && !agents.some(({ retryOf }) => retryOf === agent.id)
   if (!can.message) {
     return canRetry
       ? [[retry, 'run its task in a new Treeline session']]

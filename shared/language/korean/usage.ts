@@ -11,6 +11,8 @@ export const usage = {
   '{{title}} directs this subagent.': '이 서브에이전트는 {{title}}이(가) 지시합니다.',
   'Default effort': '기본 추론 강도',
   'Effort: {{level}}': '추론 강도: {{level}}',
+  'This agent does not reveal its system prompt or its list of tools.':
+    '이 에이전트는 시스템 프롬프트와 도구 목록을 공개하지 않습니다.',
   Yesterday: '어제',
   'Cost on {{day}}': '{{day}} 비용',
   'Only {{day}}': '{{day}}만',

@@ -21,11 +21,15 @@ const LABELS = { Details: t('Details'), Team: t('Team'), Changes: t('Changes') }
 const useTab = create<(typeof TABS)[number]>(() => 'Details')
 
 export function DetailsPane({ agent, session }: { agent: Agent; session: Session }): ReactNode {
-  const tab = useTab()
+  const { teams, message } = session.capabilities
+  // An imported session may have had a team.
+  const tabs = TABS.filter((each) => each !== 'Team' || teams || !message)
+  const chosenTab = useTab()
+  const tab = tabs.includes(chosenTab) ? chosenTab : 'Details'
   return (
     <aside className="details pane" aria-label={t('Details')} data-tab={tab}>
       <Tabs
-        tabs={TABS}
+        tabs={tabs}
         labels={LABELS}
         current={tab}
         panelClassName="pane fill"

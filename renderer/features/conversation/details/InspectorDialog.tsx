@@ -92,7 +92,11 @@ export function InspectorDialog({ agent, setup, capabilities, onClose }: Props):
             ) : (
               <p className="inspector-note muted">
                 {!capabilities.modelRequests
-                  ? t('An import does not hold the system prompt or the list of tools.')
+                  ? t(
+                      capabilities.message
+                        ? 'This agent does not reveal its system prompt or its list of tools.'
+                        : 'An import does not hold the system prompt or the list of tools.',
+                    )
                   : t(
                       'Its system prompt and tools are fixed at its first request, which it has yet to make.',
                     )}

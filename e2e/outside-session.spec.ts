@@ -1,0 +1,78 @@
+import { expect } from '@playwright/test'
+import { select, serveScriptedAgent, type ScriptedAgent } from '#testing/agents/scripted'
+import { expectAccessible, test } from './fixture'
+import { button, composer, pick, row, send, transcript } from './window'
+
+let agent: ScriptedAgent
+test.afterEach(() => agent.close())
+
+test('an outside session offers what its agent does, and labels a subscription’s cost', async ({
+  page,
+  open,
+}) => {
+  agent = await serveScriptedAgent({
+    configOptions: [
+      select('mode', ['default', 'plan']),
+      select('model', ['large', 'small']),
+      select('thought_level', ['low', 'high']),
+    ],
+    turns: {
+      async 'Try again'(session) {
+        await session.update({
+          sessionUpdate: 'available_commands_update',
+          availableCommands: [{ name: 'review', description: 'Review the branch' }],
+        })
+        await session.say('Done.')
+      },
+      async Survey(session) {
+        await session.client.notify('_auth/status_update', { authStatus: { kind: 'account' } })
+        const resetsAt = new Date(Date.now() + 3_600_000).toISOString()
+        const meters = [{ meterId: 'five', label: '5-hour limit', usedPercent: 93, resetsAt }]
+        await session.client.notify('quota/status_update', {
+          pools: [{ poolId: 'plan', label: 'Plan', state: 'available', meters }],
+        })
+        await session.cost(1.25)
+        const child = await session.child('Count the trees')
+        await child.cancelled
+        await child.state({ state: 'idle', stopReason: 'cancelled' })
+        const call = await session.call('Bash', { command: 'make' })
+        await call.ask()
+        await call.finish('Refused.', 'failed')
+        await session.say('Surveyed.')
+      },
+    },
+  })
+  const treeline = await open({ key: false, settings: { runtimes: { scripted: agent.runtime } } })
+  await treeline.start('Survey the wood', { runtime: 'scripted', permissionMode: 'dontAsk' })
+
+  await expect(row(page, 'Survey')).toContainText('$1.25 (not billed)')
+  await expect(page.getByRole('contentinfo')).toContainText(/Today \$0\.00 .*\$1\.25 not billed.*93% used/)
+  await row(page, 'Survey').click()
+  await row(page, 'Count the trees').last().click()
+  await expect(row(page, 'Count the trees').last()).not.toContainText('$')
+  await expect(button(page, 'Message the lead')).toBeVisible()
+  await expect(composer(page)).toBeHidden()
+  await button(page, 'Stop').click()
+  await button(page, 'Message the lead').click()
+  await expect(composer(page)).toBeFocused()
+  await expect(transcript(page)).toContainText('Surveyed.')
+
+  await button(transcript(page), 'Retry in foreground').click()
+  await expect(page.getByLabel('Session permission mode')).toHaveText('Ask first')
+  await expect(transcript(page)).toContainText('Done.')
+
+  await pick(page.getByLabel('Session model'), 'small')
+  await pick(page.getByLabel('Effort'), 'Effort: high')
+  await composer(page).fill('/')
+  await expect(page.getByRole('option')).toHaveText([/^\/fork/, /^\/model/, /^\/review/])
+  await send(page, '/compact now')
+  await expect(page.getByRole('alert')).toContainText('cannot do that')
+  await send(page, '/review main')
+  await expect.poll(() => agent.prompts().at(-1)).toBe('/review main')
+  expect([...agent.sessions.values()][0]!.config).toEqual({
+    mode: 'default',
+    model: 'small',
+    thought_level: 'high',
+  })
+  await expectAccessible(page)
+})
