@@ -105,3 +105,13 @@ test('the command line shows the rule on offer, and saves an edited one in its p
     permissions: { allow: ['Bash(git tag)', 'Bash(git branch *)'] },
   })
 })
+
+test('the fault of a listed rule is English text, with its code beside it', async () => {
+  const settings = JSON.stringify({ permissions: { deny: ['Read', 'Bash(ls'] } })
+  const treeline = await startTreeline({ files: { '.claude/settings.json': settings } })
+  const listed = await treeline.client.call('permissions.listRules', { cwd: treeline.project })
+  expect(listed.flatMap(({ rules }) => rules)).toMatchObject([
+    { text: 'Read' },
+    { text: 'Bash(ls', fault: expect.any(String), why: { code: expect.any(String) } },
+  ])
+})

@@ -40,29 +40,29 @@ function rowsOf({ check, status, detail, remedy }: Finding): Span[][] {
 }
 
 /** The outcome of one check. Only a `problem` keeps Treeline from working. */
-export interface Finding {
+interface Finding {
   check: string
   status: 'ok' | 'warning' | 'problem'
   detail: string
   remedy: string | null
 }
 
-export function ok(check: string, detail: string): Finding {
+function ok(check: string, detail: string): Finding {
   return { check, status: 'ok', detail, remedy: null }
 }
 
-export function warning(check: string, detail: string, remedy: string): Finding {
+function warning(check: string, detail: string, remedy: string): Finding {
   return { check, status: 'warning', detail, remedy }
 }
 
-export function problem(check: string, detail: string, remedy: string): Finding {
+function problem(check: string, detail: string, remedy: string): Finding {
   return { check, status: 'problem', detail, remedy }
 }
 
 const LOW_SPACE_BYTES = 500e6
 
 /** What can be checked without a supervisor. */
-export function checkMachine(): Promise<Finding[]> {
+function checkMachine(): Promise<Finding[]> {
   return Promise.all([
     // The launcher has already refused, or replaced, one that is too old.
     Promise.resolve(ok('node', `${process.versions.node} at ${process.execPath}`)),
@@ -116,7 +116,7 @@ async function checkDataFolder(): Promise<Finding> {
 const CHECK_ADDRESS = 'Check the connection, HTTPS_PROXY, and ANTHROPIC_BASE_URL or the base URL in Settings.'
 
 /** What the supervisor knows: the database, the settings, the key, and the configuration that applies in `cwd`. */
-export async function checkSetUp(supervisor: Supervisor, cwd: string): Promise<Finding[]> {
+async function checkSetUp(supervisor: Supervisor, cwd: string): Promise<Finding[]> {
   let running: Finding
   try {
     const { pid, build } = await supervisor.call('status', {})

@@ -26,6 +26,15 @@ test('keeps both ends in whole characters, and everything in a file', async () =
   expect(readFileSync(file, 'utf8')).toBe(whole)
 })
 
+test('names the saved file once it is whole, so that it can be blanked', async () => {
+  const whole = 'a'.repeat(MAX_OUTPUT_CHARS + 1)
+  const saved: string[] = []
+  await capOutput({ content: [textBlock(whole)] }, toolBench().context, async (path) => {
+    saved.push(readFileSync(path, 'utf8'))
+  })
+  expect(saved).toEqual([whole])
+})
+
 test('still answers when the file cannot be written', async () => {
   const outputFolder = toolBench({ file: '' }).path('file/output')
   const { content } = await capOutput({ content: [textBlock('a'.repeat(40_000))] }, { outputFolder })
