@@ -127,6 +127,19 @@ describe('finding agents', () => {
     const runtimes = await treeline.client.call('runtimes.list', { env: treeline.env, versions: false })
     expect(runtimes.at(-1)!.choices!.models.map(({ id }) => id)).toEqual(['large', 'small'])
   })
+
+  test('an allow rule among the options answers the prompts that it covers', async () => {
+    const answers: string[] = []
+    const { treeline } = await withBuiltIns(undefined, {
+      turns: {
+        Go: async (session) =>
+          void answers.push(await (await session.call('Bash', { command: 'make test' })).ask()),
+      },
+    })
+    const session = await treeline.run('Go', { runtime: 'mine', allowedTools: ['Bash(make *)'] })
+    expect([session.state, answers.length]).toEqual(['completed', 1])
+    expect(await treeline.run('Go', { runtime: 'mine' })).toMatchObject({ state: 'needs-input' })
+  })
 })
 
 describe('installing an adapter', () => {

@@ -116,7 +116,7 @@ function RuntimeState({ runtime, heading, children }: StateProps): ReactNode {
           {heading}
           <p className="muted small">
             {lacks === 'adapter'
-              ? rich('It needs an adapter: {{package}}, from npm into Treeline’s data folder.', {
+              ? rich('It needs an adapter from npm: {{package}}', {
                   package: <code>{installs}</code>,
                 })
               : withTilde(say(why), home)}

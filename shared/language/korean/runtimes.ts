@@ -11,8 +11,7 @@ export const runtimes = {
   'It reports no cost, so no budget can stop it.': '비용을 보고하지 않으므로 예산으로 멈출 수 없습니다.',
   'Give {{title}} the {{variable}} from your shell. It then bills that key, not your subscription.':
     '셸의 {{variable}} 값을 {{title}}에 전달합니다. 그러면 구독 대신 이 키로 요금이 청구됩니다.',
-  'It needs an adapter: {{package}}, from npm into Treeline’s data folder.':
-    '어댑터가 필요합니다. npm의 {{package}} 패키지를 Treeline 데이터 폴더에 설치합니다.',
+  'It needs an adapter from npm: {{package}}': 'npm에서 어댑터를 받아야 합니다: {{package}}',
   'Install the adapter for {{title}}': '{{title}} 어댑터 설치',
   Install: '설치',
   'Installing…': '설치 중…',
