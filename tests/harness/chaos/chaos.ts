@@ -29,7 +29,7 @@ export interface ChaosOptions {
   kills: number
   /** Determines which processes are killed, how prompts are answered and how much work passes between kills. The system's timing still varies. */
   seed: number
-  onKill?: (count: number, sandbox: TestSandbox, agent: ScriptedAgent) => void
+  onKill?: (count: number, sandbox: TestSandbox) => void
 }
 
 /** Kills Treeline's processes under a mixed load. It rejects if an invariant breaks, or returns counts of what ran. */
@@ -84,7 +84,7 @@ class Chaos {
         requests.length = 0
         await (victim === 'agent' ? this.#killAgent(count) : this.#kill(victim, count))
         tally[victim]++
-        onKill?.(count, this.#sandbox, this.#agent)
+        onKill?.(count, this.#sandbox)
         this.#checkLive()
         if (this.#below(2) === 0) await this.#answer(invariants.openPrompts())
       }
