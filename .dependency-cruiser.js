@@ -29,7 +29,7 @@ const ELECTRON = {
   'supervisor/store/': BELOW_RUNTIMES,
   'supervisor/': [...BELOW_RUNTIMES, 'client/', 'demo/launch', 'worker/protocol'],
   'cli/': ['platform/', 'client/', 'demo/launch'],
-  'hook/': ['client/'],
+  'hook/': ['platform/', 'client/'],
   'preload/': [],
   'main/': ['client/', 'preload/channels'],
 }

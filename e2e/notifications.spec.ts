@@ -1,4 +1,6 @@
 import { expect, type Page } from '@playwright/test'
+import { reply, user } from '#testing/claude-files'
+import { terminalSession } from '#testing/terminal-hook'
 import { call, say } from '../electron/demo/script'
 import { gate, test } from './fixture'
 import { card, row, transcript } from './window'
@@ -78,4 +80,26 @@ test('notifications can be turned off, for good', async ({ page, open }) => {
   await treeline.run('Oak')
   await expect(page).toHaveTitle('(1) Treeline')
   expect(await notices.shown()).toEqual([])
+})
+
+test("a background subagent's prompt in a terminal is told of, even if it brings its session back", async ({
+  page,
+  open,
+}) => {
+  const notices = await recordNotifications(page)
+  const treeline = await open()
+  const { client, env } = treeline
+  await client.call('terminals.connect', { env })
+  const terminal = terminalSession(treeline)
+  await terminal.write([user('Ship'), reply('Started.')])
+  await expect(row(page, 'Ship')).toBeVisible()
+  await client.call('sessions.update', { id: terminal.id, archived: true })
+  await expect(row(page, 'Ship')).toBeHidden()
+  await page.getByRole('button', { name: 'Archive', exact: true }).click()
+
+  const decision = terminal.ask('Bash', { command: 'make' }, { agent_id: 'a1', agent_type: 'builder' })
+  await expect(page).toHaveTitle('(1) Treeline')
+  expect(await notices.shown()).toEqual(['Ship › builder | Asks to run make'])
+  await client.call('terminals.disconnect', { env })
+  await decision
 })

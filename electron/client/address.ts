@@ -3,7 +3,7 @@ import { request } from 'node:http'
 import { z } from 'zod'
 import { buildSchema } from '#shared/builds'
 import { writeAtomically } from '../platform/atomic-write'
-import { isAlive, liveProcesses } from '../platform/processes/process-table'
+import { isAlive, runsSince } from '../platform/processes/process-table'
 import type { DataFolder } from './data-folder'
 
 const addressSchema = z.object({
@@ -37,15 +37,11 @@ export function urlOf({ port, token }: Pick<Address, 'port' | 'token'>): string 
 }
 
 const PROBE_TIMEOUT_MS = 5000
-/** How far the system's idea of when a process started may be from ours. */
-const CLOCK_SLACK_MS = 2000
 
-/** Whether a process that the address names still runs. One that started later has only been given its id. */
+/** Whether a process that the address names still runs. */
 export async function stillRuns(pid: number | undefined, folder: DataFolder): Promise<boolean> {
-  if (pid === undefined || !isAlive(pid)) return false
-  const [processes, file] = await Promise.all([liveProcesses(), stat(folder.address).catch(() => undefined)])
-  const startedAt = processes?.find((each) => each.pid === pid)?.startedAt ?? 0
-  return file !== undefined && startedAt <= file.mtimeMs + CLOCK_SLACK_MS
+  const file = await stat(folder.address).catch(() => undefined)
+  return pid !== undefined && file !== undefined && runsSince(pid, file.mtimeMs)
 }
 
 /** The data folder's supervisor, if one runs. A hung one takes a connection and never answers. */

@@ -22,20 +22,17 @@ test('adding the hook and taking it out gives back every byte, however the file 
     { model: 'opus' },
     ...hooks.flatMap((each) => [{ hooks: each }, { hooks: each, n: 1 }]),
   ]
-  const spaces = fc.infiniteStream(
-    fc.constantFrom('', '', ' ', '\n', '\r\n', '\n\n  ', '\r\n\t', ' \n    ', '\r'),
-  )
+  const space = fc.constantFrom('', '', ' ', '\n', '\r\n', '\n\n  ', '\r\n\t', ' \n    ', '\r')
+  const spaces = fc.array(space, { minLength: 60, maxLength: 60 })
   fc.assert(
     fc.property(
       fc.constantFrom(...contents),
       fc.constantFrom('', '\ufeff'),
       spaces,
       (content, mark, gaps) => {
+        let index = 0
         const token = /"(?:\\.|[^"])*"|[^"]/g
-        const spaced = JSON.stringify(content).replace(
-          token,
-          (each) => each + gaps[Symbol.iterator]().next().value,
-        )
+        const spaced = JSON.stringify(content).replace(token, (each) => each + gaps[index++ % gaps.length])
         expectRoundTrip(mark + spaced)
       },
     ),

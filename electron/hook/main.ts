@@ -1,22 +1,23 @@
 import { once } from 'node:events'
+import { readFileSync, statSync } from 'node:fs'
 import { json } from 'node:stream/consumers'
 import { WebSocket } from 'ws'
-import { readAddress, stillRuns } from '../client/address'
-import { dataFolderOf } from '../client/data-folder'
+import type { Address } from '../client/address'
+import { runsSince } from '../platform/processes/process-table'
 
 // Claude Code's PermissionRequest hook: it carries one prompt to the supervisor, and the answer back.
 // Whatever goes wrong, it ends without a decision, which leaves the prompt to the terminal.
+// It starts for every prompt, so it loads neither the client nor a schema.
 
 const PING_MS = 500
 /** Pings are counted and the clock is not read, so that putting the computer to sleep loses no prompt. */
 const MAX_MISSED_PINGS = 6
 
-async function relay(): Promise<void> {
+async function relay(addressFile = ''): Promise<void> {
   const input = await json(process.stdin)
-  const folder = dataFolderOf(process.env)
-  const address = await readAddress(folder)
+  const address = JSON.parse(readFileSync(addressFile, 'utf8')) as Address
   // Once the supervisor is gone, any program could listen on its port and allow the call.
-  if (!address || !(await stillRuns(address.pid, folder))) return
+  if (!(await runsSince(address.pid, statSync(addressFile).mtimeMs))) return
 
   const socket = new WebSocket(`ws://127.0.0.1:${address.port}/rpc?token=${address.token}`)
   let missed = 0
@@ -48,4 +49,4 @@ function end(): never {
   process.exit(0)
 }
 
-relay().then(end, end)
+relay(process.argv[2]).then(end, end)

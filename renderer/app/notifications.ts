@@ -108,9 +108,11 @@ function eventsBetween(before: IndexedOverview, after: IndexedOverview, horizon:
     return known ? !known.archived : session.createdAt > horizon
   }
   const arrived = [...(after.items === before.items ? [] : after.items.values())]
-    .filter(({ id, sessionId }) => !before.items.has(id) && isFollowed(after.sessions.get(sessionId)))
-    // A denial that was read from a transcript may be long past.
-    .filter(({ kind, sessionId }) => kind !== 'denial' || after.sessions.get(sessionId)?.capabilities.live)
+    .filter(({ id, kind, sessionId }) => {
+      const session = after.sessions.get(sessionId)
+      // A prompt can bring an old watched session into view, and a denial in its transcript may be long past.
+      return !before.items.has(id) && (session?.capabilities.live ? isFollowed(session) : kind !== 'denial')
+    })
     .map(({ id, sessionId }) => ({ sessionId, itemId: id }))
   const finished = [...after.sessions.values()]
     .filter((session) => session.capabilities.live && hasFinished(session) && isFollowed(session))

@@ -25,10 +25,16 @@ async function startClaude(options: SandboxOptions, mode = 'default', folder = '
   await treeline.cli(['connect', 'claude-code'])
   const cwd = join(treeline.project, folder)
   const terminal = await openTerminal(treeline, ['claude', '--permission-mode', mode, 'LEAD'], cwd)
+  const made = (name: string) => existsSync(join(cwd, name))
   return {
     treeline,
     terminal,
-    made: (name: string) => existsSync(join(cwd, name)),
+    made,
+    /** A dialog that has only just opened takes no keys. */
+    async allowInTerminal(name: string) {
+      const tried = async () => made(name) || terminal.press('Enter')
+      await expect.poll(tried, { interval: 500 }).toBe(true)
+    },
     /** Waits until the inbox holds this and nothing else. */
     async only(fields: object) {
       await expect.poll(() => treeline.inbox()).toMatchObject([fields])
@@ -41,7 +47,7 @@ async function startClaude(options: SandboxOptions, mode = 'default', folder = '
 test("the inbox and the terminal can each answer the lead's prompts", LONG, async () => {
   const options = ['Red', 'Blue'].map((label) => ({ label, description: label }))
   const endless = 'touch started; until test -e never; do sleep 0.1; done'
-  const { treeline, terminal, made, only, told } = await startClaude(
+  const { treeline, terminal, made, only, told, allowInTerminal } = await startClaude(
     {
       files: { 'app/a.txt': '' },
       scenes: {
@@ -84,8 +90,7 @@ test("the inbox and the terminal can each answer the lead's prompts", LONG, asyn
 
   // The command has no result while it runs, so only the session's state says that it was allowed.
   await asking(endless)
-  await terminal.press('Enter')
-  await expect.poll(() => made('started')).toBe(true)
+  await allowInTerminal('started')
   await expect.poll(() => treeline.inbox()).toEqual([])
   await terminal.press('Escape')
   await expect.poll(() => terminal.screen()).not.toContain('esc to interrupt')
@@ -94,7 +99,7 @@ test("the inbox and the terminal can each answer the lead's prompts", LONG, asyn
 
 test('a plan is approved, and nested background subagents are answered or handed back', LONG, async () => {
   const planFile = ({ request }: Turn) => /\/[^\s"]+\/plans\/[\w-]+\.md/.exec(JSON.stringify(request))![0]
-  const { treeline, terminal, made, only, told } = await startClaude(
+  const { treeline, terminal, made, only, told, allowInTerminal } = await startClaude(
     {
       scenes: {
         LEAD: [
@@ -129,15 +134,14 @@ test('a plan is approved, and nested background subagents are answered or handed
   await treeline.cli(['hand-back', second.id])
   await expect.poll(() => terminal.screen()).toContain('Do you want to proceed?')
   await only({ type: 'terminal' })
-  await terminal.press('Enter')
+  await allowInTerminal('second')
 
   await only({ input: { command: 'touch third' } })
-  expect(made('second')).toBe(true)
   await terminal.close()
   await expect.poll(() => treeline.inbox()).toEqual([])
 })
 
-test('a headless run is not held up', LONG, async () => {
+test('a headless run is not held up, and one that Treeline runs asks once', LONG, async () => {
   const treeline = await startTreeline({ agents: ['claude-code'], scenes: { LEAD: [bash('touch a')] } })
   await treeline.cli(['connect', 'claude-code'])
   const { env, project: cwd } = treeline
@@ -146,4 +150,11 @@ test('a headless run is not held up', LONG, async () => {
     'Done.',
   )
   expect(existsSync(join(cwd, 'a'))).toBe(false)
+
+  const { id } = await treeline.run('LEAD', { runtime: 'claude-code' })
+  const prompts = (await treeline.inbox()).filter(({ kind }) => kind !== 'denial')
+  expect(prompts).toMatchObject([{ sessionId: id }])
+  await treeline.client.call('inbox.allow', { id: prompts[0]!.id })
+  expect(await treeline.settled(id)).toMatchObject({ state: 'completed' })
+  expect(existsSync(join(cwd, 'a'))).toBe(true)
 })

@@ -3,9 +3,11 @@ import { lstat, readFile, rm, symlink, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { reply, toolResult, toolUse, user } from '#testing/claude-files'
+import { standInForClaude } from '#testing/claude-process'
 import { suggesting, terminalSession } from '#testing/terminal-hook'
 import type { SandboxOptions, TestTreeline } from '#testing/treeline'
 import { spawnTreeline, startTreeline } from '#testing/vitest'
+import { HOOK_SCRIPT } from '../../electron/config/terminal-hook'
 import { call } from '../../electron/demo/script'
 
 const MAKE = { command: 'make' }
@@ -169,8 +171,35 @@ test("Treeline's own agents, headless runs and unwatched folders are not asked a
   expect(await terminal.ask('Bash', MAKE, { transcript_path: '/elsewhere/a.jsonl' })).toBeUndefined()
   expect(await terminal.ask('Bash', MAKE, { session_id: 7 })).toBeUndefined()
   expect(await treeline.client.call('sessions.list', { all: true })).toEqual([])
-  const { stdout } = await treeline.cli(['config', '--json'])
-  expect(JSON.parse(stdout)).toMatchObject({ hooks: [], problems: [] })
+})
+
+test("Treeline's own sessions do not run the hook", async () => {
+  const { treeline } = await connected({ scenes: { Build: [call('Bash', MAKE)] } })
+  await writeFile(join(treeline.dataFolder, HOOK_SCRIPT), 'touch "$HOME/ran"')
+  const { id, leadId } = await treeline.run('Build')
+  expect(await treeline.inbox()).toMatchObject([{ agentId: leadId, type: 'permission' }])
+  expect((await treeline.transcript(id)).map(({ kind }) => kind)).not.toContain('notice')
+  expect(existsSync(join(treeline.home, 'ran'))).toBe(false)
+})
+
+test("a foreground subagent's prompt has a time limit too, unless the terminal shows it", async () => {
+  const { treeline, terminal } = await connected()
+  const claude = await standInForClaude(treeline, { sessionId: terminal.id, status: 'busy' })
+  await terminal.write([user('Build')], 'a1', { toolUseId: 'spawn', requestShape: 'foreground' })
+  await terminal.write([user('Ship'), reply(toolUse('spawn', 'Agent', { prompt: 'Build' }))])
+  await expect.poll(() => treeline.client.call('sessions.list', {})).toMatchObject([{ agents: 2 }])
+  const moved = terminal.ask('Bash', MAKE, { agent_id: 'a1' })
+  const { id, why } = await onlyItem(treeline)
+  expect(why.code).toBe('terminal.asksUnseen')
+  await treeline.client.call('terminals.handBack', { id })
+  expect(await moved).toBeUndefined()
+
+  await claude.say({ status: 'waiting', waitingFor: 'permission prompt' })
+  await expect.poll(() => treeline.inbox()).toMatchObject([{ type: 'terminal' }])
+  const shown = terminal.ask('Bash', MAKE, { agent_id: 'a1' })
+  await expect.poll(() => treeline.inbox()).toMatchObject([{ why: { code: 'terminal.asks' } }])
+  await claude.say({ status: 'busy' })
+  expect(await shown).toBeUndefined()
 })
 
 test('the hook ends without a decision when the supervisor hangs, dies, is absent or is uninstalled', async () => {

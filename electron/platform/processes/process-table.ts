@@ -7,6 +7,8 @@ import { promisify } from 'node:util'
 
 /** The unit of times in /proc, on every architecture that Node runs on. */
 const TICK_MS = 10
+/** How far the system's idea of when a process started may be from ours. */
+const CLOCK_SLACK_MS = 2000
 
 export interface LiveProcess {
   pid: number
@@ -19,9 +21,16 @@ export interface LiveProcess {
 }
 
 /** Every process but those that have exited and wait to be reaped. Undefined if the system will not say. */
-export function liveProcesses(): Promise<LiveProcess[] | undefined> {
+export function liveProcesses(only?: number): Promise<LiveProcess[] | undefined> {
   if (process.platform === 'win32') return Promise.resolve(undefined)
-  return (process.platform === 'linux' ? fromProc() : fromPs()).catch(() => undefined)
+  return (process.platform === 'linux' ? fromProc(only) : fromPs(only)).catch(() => undefined)
+}
+
+/** Whether a process that ran at `time` still does. One that started later has only been given its id. */
+export async function runsSince(pid: number, time: number): Promise<boolean> {
+  if (!isAlive(pid)) return false
+  const [found] = (await liveProcesses(pid)) ?? []
+  return (found?.startedAt ?? 0) <= time + CLOCK_SLACK_MS
 }
 
 /** The value that a variable had when a process started. Only Linux tells. */
@@ -38,9 +47,9 @@ export function groupsUnder(group: number, processes: readonly LiveProcess[]): n
   return [...new Set(Array.from(family, (member) => member.group))]
 }
 
-async function fromProc(): Promise<LiveProcess[]> {
+async function fromProc(only?: number): Promise<LiveProcess[]> {
   const bootedAt = Date.now() - uptime() * 1000
-  const pids = (await readdir('/proc')).map(Number).filter(Number.isInteger)
+  const pids = only ? [only] : (await readdir('/proc')).map(Number).filter(Number.isInteger)
   const stats = await Promise.all(pids.map(async (pid) => ({ pid, stat: await readProc(pid, 'stat') })))
   return stats.flatMap(({ pid, stat }) => {
     // The fields after the program's name, which may itself hold spaces and brackets.
@@ -57,12 +66,16 @@ function readProc(pid: number, file: string): Promise<string> {
   return readFile(`/proc/${pid}/${file}`, 'utf8').catch(() => '')
 }
 
-async function fromPs(): Promise<LiveProcess[]> {
+async function fromPs(only?: number): Promise<LiveProcess[]> {
   const columns = ['pid', 'ppid', 'pgid', 'stat', 'lstart', 'ucomm'].flatMap((column) => ['-o', `${column}=`])
-  const { stdout } = await promisify(execFile)('/bin/ps', ['-A', ...columns], {
-    env: { LC_ALL: 'C', TZ: 'UTC' },
-    maxBuffer: Infinity,
-  })
+  const { stdout } = await promisify(execFile)(
+    '/bin/ps',
+    [...(only ? ['-p', String(only)] : ['-A']), ...columns],
+    {
+      env: { LC_ALL: 'C', TZ: 'UTC' },
+      maxBuffer: Infinity,
+    },
+  )
   const rows = stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(.+? \d{4}) +(.*)$/gm)
   return Array.from(rows, ([, pid, parent, group, started = '', name = '']) => ({
     pid: Number(pid),

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto'
-import { once } from 'node:events'
 import { basename } from 'node:path'
 import type { HookInput } from '#shared/terminals'
 import { LEAD } from '../archive/import/discover'
@@ -8,19 +7,9 @@ import type { AgentRecord } from '../store/agents'
 import type { Batch, ImportedAgent } from '../store/imports'
 import type { Store } from '../store/store'
 
-/** A few of the watcher's looks at the files. */
-const WAIT_MS = 500
-
-/** Gives the watcher a moment to read the agent that asks. */
-export async function waitForAsker(store: Store, request: HookInput): Promise<void> {
-  const signal = AbortSignal.timeout(WAIT_MS)
-  while (!signal.aborted && !find(store, request))
-    await once(store, 'change', { signal }).catch(() => undefined)
-}
-
 /** The agent that asks. One that has not been read yet is put in the tree now, and the watcher fills it in. */
 export function askerOf(store: Store, request: HookInput): AgentRecord {
-  const known = find(store, request)
+  const known = findAsker(store, request)
   if (known) return known
   const { session_id: sourceId, agent_id: key = LEAD, cwd, transcript_path: path } = request
   const sessionId = sessionIdOf(sourceId)
@@ -45,7 +34,10 @@ export function askerOf(store: Store, request: HookInput): AgentRecord {
 }
 
 /** A teammate in a terminal of its own has a session id, which is its key in its lead's session. */
-function find(store: Store, { session_id: sourceId, agent_id: key }: HookInput): AgentRecord | undefined {
+export function findAsker(
+  store: Store,
+  { session_id: sourceId, agent_id: key }: HookInput,
+): AgentRecord | undefined {
   const own = agentIdOf(sourceId, key ?? LEAD)
   const asTeammate = store.archive
     .watched()
@@ -64,9 +56,9 @@ function placeholder({ session_id: sourceId, agent_type: type, cwd }: HookInput,
     kind: isLead ? 'lead' : 'subagent',
     type: isLead ? 'lead' : (type ?? 'general-purpose'),
     description: isLead ? basename(cwd) : '',
-    // If it is not, its prompt only goes back to the terminal sooner than it had to.
     background: !isLead,
-    phase: 'waiting',
+    // If no transcript of it ever comes, it must not seem to work for ever.
+    phase: 'completed',
     model: 'unknown',
     cwd,
     task: '',
@@ -79,6 +71,6 @@ function placeholder({ session_id: sourceId, agent_type: type, cwd }: HookInput,
     contextTokens: 0,
     createdAt: now,
     updatedAt: now,
-    endedAt: null,
+    endedAt: now,
   }
 }

@@ -81,21 +81,26 @@ export class HookInstaller {
   }
 
   #writeScript(): void {
+    const command = [process.execPath, join(this.#programs, 'hook.js'), this.#folder.address]
     const lines = [
       "# Carries a prompt of Claude Code's to the inbox. Treeline writes this file each time that it starts.",
       "# Treeline's own agents ask it directly, and a headless run has no terminal to go back to.",
-      '[ -n "$TREELINE_AGENT_ID" ] || [ "$CLAUDE_CODE_SESSION_ATTENDED" = 0 ] && exit',
-      'case "$CLAUDE_CODE_ENTRYPOINT" in sdk*) exit ;; esac',
+      'case "$TREELINE_AGENT_ID" in ?*) exit 1 ;; esac',
+      'case "$CLAUDE_CODE_SESSION_ATTENDED $CLAUDE_CODE_ENTRYPOINT" in 0* | *sdk*) exit 1 ;; esac',
+      // Spares Node's start when no supervisor runs. Git Bash has process ids of its own.
+      ...(process.platform === 'win32' ? [] : [`kill -0 ${process.pid} || exit 1`]),
       'unset NODE_OPTIONS',
-      `export ELECTRON_RUN_AS_NODE=1 TREELINE_HOME=${quoted(this.#folder.root)}`,
-      `exec ${quoted(process.execPath)} ${quoted(join(this.#programs, 'hook.js'))}`,
+      `ELECTRON_RUN_AS_NODE=1 exec ${command.map(quoted).join(' ')}`,
     ]
     writeAtomically(this.#script, `${lines.join('\n')}\n`, 0o600)
   }
 
-  /** A script that is gone, as after an uninstall, must not look like a failure or, by its status 2, a denial. */
+  /**
+   * A script that stands aside or is gone, as after an uninstall, must look neither like a failure nor, by its
+   * status 2, like a denial. So `cat` then takes the input, and succeeds.
+   */
   get #command(): string {
-    return `sh ${quoted(this.#script)} 2>/dev/null || true`
+    return `sh ${quoted(this.#script)} 2>/dev/null || cat >/dev/null`
   }
 
   #isIn(settings: string | undefined): boolean {

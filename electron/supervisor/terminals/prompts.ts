@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import type { Logger } from 'pino'
 import { conflict } from '#shared/errors'
 import type { ItemId, SessionId } from '#shared/ids'
@@ -9,6 +10,7 @@ import {
   isFromTerminal,
   REFUSED_IN_INBOX,
   type HookDecision,
+  type HookInput,
   type RuleUpdate,
 } from '#shared/terminals'
 import { callsOf, type Entry } from '#shared/transcript'
@@ -23,11 +25,15 @@ import type { SettingsFile } from '../settings/settings'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import type { StoreChange } from '../store/table'
-import { askerOf, waitForAsker } from './asker'
+import { askerOf, findAsker } from './asker'
 import { isAskedAbout, itemFor, ruleUpdate } from './hook-format'
 
 /** A waiting call is among an agent's last entries, even after a reply with many calls. */
 const RECENT_ENTRIES = 100
+
+/** A few of the watcher's looks at the files. */
+const CATCH_UP_MS = 500
+const RECHECK_MS = 20
 
 type Asked = CheckedParams<'terminals.ask'>
 
@@ -48,6 +54,8 @@ export class TerminalPrompts {
   readonly #settings: SettingsFile
   readonly #log: Logger
   readonly #waiting = new Map<ItemId, Waiting>()
+  /** The sessions whose terminals show a prompt now. */
+  readonly #prompting = new Set<SessionId>()
 
   constructor(store: Store, settings: SettingsFile, log: Logger) {
     this.#store = store
@@ -68,7 +76,7 @@ export class TerminalPrompts {
     const { input } = asked
     const fields = await itemFor(input)
     if (!fields || !(await this.#isWatched(input.transcript_path))) return null
-    await waitForAsker(store, input)
+    await this.#letWatcherCatchUp(input)
     if (signal.aborted || store.imports.watchedFolder() === null) return null
 
     const item = store.transaction(() => {
@@ -76,7 +84,7 @@ export class TerminalPrompts {
       store.archive.set(agent.sessionId, 'watched', true)
       store.archive.set(agent.sessionId, 'archived', false)
       const count = this.#settings.current.handBackSeconds
-      const isUnseen = input.agent_id !== undefined && this.#isInBackground(agent)
+      const isUnseen = this.#isShown(agent, input) !== true
       return store.items.open(
         agent,
         fields(isUnseen ? coded('terminal.asksUnseen', { count }) : coded('terminal.asks')),
@@ -133,6 +141,8 @@ export class TerminalPrompts {
 
   /** What Claude Code's session file says now, or null if no process runs the session any more. */
   followState(sessionId: SessionId, state: TerminalState | null): void {
+    if (state?.status === 'waiting') this.#prompting.add(sessionId)
+    else this.#prompting.delete(sessionId)
     for (const { item, askedAt } of this.#inSession(sessionId)) {
       const wasShown = handBackAt(item) === undefined
       if (!state) this.#release(item, 'cancelled')
@@ -224,8 +234,19 @@ export class TerminalPrompts {
     return folder !== null && isWithin(await realPathOf(transcript), await realPathOf(folder))
   }
 
-  /** The terminal shows nothing of such an agent's prompt until the hook has ended. */
-  #isInBackground({ id }: AgentRecord): boolean {
-    return this.#store.agents.lineage(id).some(({ background, kind }) => background || kind === 'teammate')
+  async #letWatcherCatchUp(input: HookInput): Promise<void> {
+    for (const until = performance.now() + CATCH_UP_MS; performance.now() < until; await delay(RECHECK_MS)) {
+      const agent = findAsker(this.#store, input)
+      if (agent && this.#isShown(agent, input) !== undefined) return
+    }
+  }
+
+  /** Whether the terminal shows the prompt while the hook has it, if that is known. */
+  #isShown({ id, sessionId }: AgentRecord, input: HookInput): boolean | undefined {
+    if (input.agent_id === undefined) return true
+    if (this.#store.agents.lineage(id).some(({ background, kind }) => background || kind === 'teammate'))
+      return false
+    // It may have been moved to the background since it started.
+    return this.#prompting.has(sessionId) || undefined
   }
 }

@@ -6,7 +6,6 @@ import { dirName, withTilde } from '../../ui/paths'
 import { usePreferences } from '../../ui/preferences'
 import { SelectField } from '../../ui/Select'
 import { useOverview } from '../../data/overview/store'
-import { ConnectButton } from '../common/ConnectButton'
 import { OpenFolder } from '../common/OpenFolder'
 import { Group, TextSetting, type SectionProps } from './Setting'
 
@@ -40,12 +39,6 @@ export function GeneralSection({ report: { values, path }, save }: SectionProps)
           value={values.terminalCommand ?? ''}
           save={(typed) => save({ terminalCommand: typed || null })}
         />
-      </Group>
-      <Group title={t('Sessions in terminals')}>
-        <div className="settings-line">
-          <span className="muted">{t('Once connected, you can answer their prompts from the inbox.')}</span>
-          <ConnectButton />
-        </div>
       </Group>
       <Group title={t('Settings file')}>
         <div className="settings-line">

@@ -4,6 +4,7 @@ import { rich, t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
 import { useOverview } from '../../data/overview/store'
 import { outsideAgents, useRuntimes } from '../../data/runtimes'
+import { ConnectButton } from '../common/ConnectButton'
 import { RuntimeList, ShellKeyChoice } from '../common/runtimes'
 import { Group, type SectionProps } from './Setting'
 import { CustomRuntimes } from './CustomRuntimes'
@@ -23,6 +24,12 @@ export function RuntimesSection({ report, save }: SectionProps): ReactNode {
         runtimes={outsideAgents(runtimes)}
         footer={(runtime) => <ShellKeyChoice runtime={runtime} />}
       />
+      <Group title={t('Sessions in terminals')}>
+        <div className="settings-line">
+          <span className="muted">{t('Once connected, you can answer their prompts from the inbox.')}</span>
+          <ConnectButton />
+        </div>
+      </Group>
       <Group title={t('Your own commands')}>
         <CustomRuntimes report={report} save={save} />
       </Group>
