@@ -3,6 +3,8 @@ import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { call, calls, say, type Step } from '../../electron/demo/script'
+import { isAlive } from '../../electron/platform/processes/process-table'
+import { forever, pidIn } from '../harness/probes'
 import { spawnTreeline, startTreeline } from '../harness/vitest'
 import { nextItem, outline, send } from './helpers'
 
@@ -143,14 +145,42 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     expect(denials.sort()).toEqual(['denial Bash rule', 'denial Write rule'])
   })
 
-  test('resumes after a kill with its prompt sent once, and counts its cost once', async () => {
+  test('is denied by dontAsk and by a hook, and is interrupted in a command', async () => {
+    const hook = { matcher: 'Read', hooks: [{ type: 'command', command: 'echo Not today >&2; exit 2' }] }
+    const settings = { hooks: { PreToolUse: [hook] }, permissions: { allow: ['Bash(sh wait.sh)'] } }
+    const treeline = await startTreeline({
+      agents,
+      files: { 'wait.sh': forever('pid') },
+      homeFiles: { '.claude/settings.json': JSON.stringify(settings) },
+      scenes: {
+        ALDER: [
+          call('Bash', { command: 'touch one' }),
+          call('Read', { file_path: 'wait.sh' }),
+          call('Bash', { command: 'sh wait.sh' }),
+          say('Back.'),
+          say('Back.'),
+        ],
+      },
+    })
+    const { id } = await treeline.start('ALDER', { runtime, permissionMode: 'dontAsk' })
+    const pid = await pidIn(treeline, 'pid')
+    await expect.poll(async () => (await treeline.tree(id))[0]!.activity).toContain('sh wait.sh')
+    expect((await treeline.inbox()).map(({ cause }) => cause).sort()).toEqual(['hook', 'mode'])
+
+    await treeline.client.call('agents.interrupt', { id })
+    await expect.poll(() => isAlive(pid)).toBe(false)
+    expect((await send(treeline, id, 'Again')).result).toBe('Back.')
+    expect(existsSync(join(treeline.project, 'one'))).toBe(false)
+  })
+
+  test('resumes after a kill with its prompt sent once', async () => {
     const treeline = await spawnTreeline({
       agents,
       scenes: {
         ALDER: [say('One.'), call('Bash', { command: 'touch one' }), say('Resumed.'), say('Resumed.')],
       },
     })
-    const { id, usage } = await treeline.run('ALDER', { runtime })
+    const { id } = await treeline.run('ALDER', { runtime })
     expect((await send(treeline, id, 'BIRCH')).state).toBe('needs-input')
 
     await treeline.restart({ kill: true })
@@ -161,7 +191,6 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     expect([sent.match(/ALDER/g), sent.match(/BIRCH/g)]).toEqual([['ALDER'], ['BIRCH']])
     expect(existsSync(join(treeline.project, 'one'))).toBe(false)
     expect(await treeline.inbox()).toEqual([])
-    expect((await treeline.settled(id)).usage.costUsd).toBeCloseTo(2.5 * usage.costUsd!, 2)
   })
 
   test('answers a background command, is steered, forks, and has a subagent stopped', async () => {

@@ -1,5 +1,6 @@
-import { expect } from 'vitest'
+import { expect, onTestFinished } from 'vitest'
 import { textOf, type Entry } from '#shared/transcript'
+import { LIMITS } from '../../electron/runtimes/acp/limits'
 import type { ScriptedAgentOptions } from '../harness/agents/scripted'
 import type { SandboxOptions, TestTreeline } from '../harness/treeline'
 import { startScriptedAgent, startTreeline } from '../harness/vitest'
@@ -16,6 +17,13 @@ export async function withAgent(
     treeline.start(prompt, { runtime: 'scripted', ...more })
   const run: TestTreeline['run'] = async (prompt, more) => treeline.settled((await start(prompt, more)).id)
   return { agent, treeline, start, run }
+}
+
+/** Shortens the runtime's waits for this test, which must run Treeline in its own process. */
+export function withLimits(limits: Partial<typeof LIMITS>) {
+  const usual = { ...LIMITS }
+  Object.assign(LIMITS, limits)
+  onTestFinished(() => void Object.assign(LIMITS, usual))
 }
 
 export function outline(entries: Entry[]): string[] {

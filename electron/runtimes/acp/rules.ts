@@ -4,7 +4,8 @@ import type { Decision, PermissionMode } from '#shared/permissions'
 import { oneLine } from '#shared/text'
 import type { Call } from '#shared/tool-calls'
 import { textOf } from '#shared/transcript'
-import { loadProfile } from '../../config/load-profile'
+import { loadProfile, profileInWorktree } from '../../config/load-profile'
+import type { Profile } from '../../config/profile'
 import { judge } from '../../permissions/gate'
 import type { Policy } from '../../permissions/policy'
 import { basePolicy, rulesFrom } from '../base-policy'
@@ -47,7 +48,7 @@ export async function decideRequest(
   { mode, grants }: { mode: PermissionMode; grants: string[] },
   { context, agent, title, asksAlways, runsHooks }: Judge,
 ): Promise<Decision> {
-  const profile = await loadProfile({ ...context, builtIns: [] })
+  const profile = await profileOf(context, agent)
   const base = basePolicy(context, profile)
   const restrictions = base.rules.filter(({ verdict }) => verdict !== 'allow')
   // A hook may be what asks, and a saved rule does not overrule that.
@@ -85,6 +86,14 @@ export async function decideRequest(
   // The agent has reasons of its own to ask about what Treeline would not, and only a rule or the mode answers those.
   const unaided = await judge(call, { ...policy, mode: 'default', rules: restrictions })
   return unaided.decision === 'allow' ? ask(asks) : decision
+}
+
+/** Read for each request, so that a rule counts as soon as it is saved. */
+async function profileOf(context: FolderContext, { cwd, worktree }: Judge['agent']): Promise<Profile> {
+  const read = (folder: string): Promise<Profile> =>
+    loadProfile({ ...context, options: { ...context.options, cwd: folder }, builtIns: [] })
+  const [started, own] = await Promise.all([read(context.options.cwd), worktree && read(cwd)])
+  return own ? profileInWorktree(own, started) : started
 }
 
 /** Undefined if the call says all that the request is for. Otherwise what else the request holds, if anything. */

@@ -83,6 +83,12 @@ class OutsideSession implements RuntimeSession {
     await this.#conversations.get(agentId)?.close()
   }
 
+  /** Every conversation shares the context, and reads the rules afresh for each request. */
+  reloadConfiguration(trustedFolders: string[]): Promise<void> {
+    this.#context.trustedFolders = trustedFolders
+    return Promise.resolve()
+  }
+
   async close(): Promise<void> {
     await Promise.all(Array.from(this.#conversations.values(), (conversation) => conversation.close()))
   }

@@ -156,7 +156,10 @@ export class Settings {
   /** Null if the agent's mode can stay as it is, and undefined if it has none that fits. */
   #agentModeFor(mode: PermissionMode): string | null | undefined {
     if (!this.#settings.has('mode')) return mode === 'plan' || mode === 'auto' ? undefined : null
-    const id = candidates(mode, this.#asking).find((each) => this.#offers('mode', each))
+    const isOffered = (id: string): boolean => this.#offers('mode', id)
+    // An agent that never asks may run commands even while it plans.
+    if (mode === 'plan' && !this.#asking.some(isOffered)) return undefined
+    const id = candidates(mode, this.#asking).find(isOffered)
     return id ?? (mode === 'bypassPermissions' ? null : undefined)
   }
 

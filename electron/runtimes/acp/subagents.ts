@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
 import type {
   SessionMessage,
   SessionMessageChunk,
@@ -48,11 +49,13 @@ export class Subagents {
   readonly #context: RecorderContext
   readonly #events: SubagentEvents
   readonly #all = new Map<string, Subagent>()
+  readonly #ended: Promise<unknown>
 
   constructor(context: RecorderContext, events: SubagentEvents) {
     this.#context = context
     this.#events = events
     const { signal } = context.connection
+    this.#ended = once(signal, 'abort')
     signal.addEventListener('abort', () => {
       for (const child of this.#all.values()) child.endRun?.(this.#lost())
     })
@@ -193,7 +196,7 @@ export class Subagents {
           return this.run(outsideId, { host: own, signal })
         },
       )
-      await started.promise
+      await Promise.race([started.promise, this.#ended])
       return true
     })
     if (isAdded) child.callId = callId

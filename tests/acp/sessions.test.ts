@@ -1,0 +1,169 @@
+import { RequestError } from '@agentclientprotocol/sdk/unstable'
+import { describe, expect, test } from 'vitest'
+import { isAlive } from '../../electron/platform/processes/process-table'
+import type { ScriptedTurn } from '../harness/agents/scripted'
+import { statesOf } from '../harness/probes'
+import { nextItem, outline, send, withAgent, withLimits } from './helpers'
+
+const untilCancelled: ScriptedTurn = async (session) => {
+  await session.say('Working')
+  await session.cancelled
+}
+
+describe('an outside session', () => {
+  test('stores thinking, calls, diffs and plans as ordinary entries', async () => {
+    const turn: ScriptedTurn = async (session) => {
+      await session.think('Hm.')
+      await session.say('Loo')
+      await session.say('king.')
+      const content = [{ type: 'diff' as const, path: 'a.txt', oldText: 'old\n', newText: 'new\n' }]
+      await (await session.call('patch', { filePath: 'a.txt' }, { kind: 'edit', content })).finish('Patched.')
+      await session.update({
+        sessionUpdate: 'plan',
+        entries: [{ content: 'Test', priority: 'low', status: 'pending' }],
+      })
+      await session.call('Bash', { command: 'never finished' })
+      await session.say('Over.')
+    }
+    const { treeline, run } = await withAgent({ turns: { GO: turn } })
+    const { id, result, model, usage } = await run('GO')
+
+    expect([result, model, usage.costUsd]).toEqual(['Over.', 'large', null])
+    const entries = await treeline.transcript(id)
+    expect(outline(entries).slice(0, 7)).toEqual([
+      ...['user: GO', 'thinking', 'say: Looking.', 'call Edit', 'ok: Patched.'],
+      ...['call TodoWrite', 'ok: [ ] Test'],
+    ])
+    expect(entries[2]).toMatchObject({ diff: expect.stringContaining('-old\n+new') })
+  })
+
+  test('holds no process when idle, and comes back with its conversation and its running cost', async () => {
+    withLimits({ idleMs: 50 })
+    const { agent, treeline, run } = await withAgent({
+      turns: { ONE: (s) => s.cost(0.25), TWO: (s) => s.cost(0.75) },
+    })
+    const { id } = await run('ONE')
+    await expect.poll(() => isAlive(agent.processes[0]!.pid)).toBe(false)
+
+    // With no environment the message comes from the window, for which the supervisor keeps a session open.
+    await treeline.client.call('agents.send', { id, text: 'TWO' })
+    expect((await treeline.settled(id)).usage.costUsd).toBe(0.75)
+    await expect.poll(() => isAlive(agent.processes[1]!.pid)).toBe(false)
+    expect([agent.sessions.size, agent.prompts()]).toEqual([1, ['ONE', 'TWO']])
+  })
+
+  test('works until its children are idle, and records a lead that then speaks unprompted', async () => {
+    const { promise: child, resolve } = Promise.withResolvers<any>()
+    const { treeline, start } = await withAgent({
+      turns: { GO: async (session) => resolve(await session.child('helper')) },
+    })
+    const { id } = await start('GO')
+    const helper = await child
+    await expect.poll(() => statesOf(treeline, id)).toEqual(['waiting', 'working'])
+
+    await helper.parent.say('Still waiting.')
+    await expect.poll(async () => outline(await treeline.transcript(id))).toContain('say: Still waiting.')
+    await helper.report('Helped.')
+    await helper.parent.say('Thanks.')
+    expect(await treeline.settled(id)).toMatchObject({ state: 'completed', result: 'Thanks.' })
+    expect((await treeline.tree(id))[1]).toMatchObject({ result: 'Helped.', background: true })
+  })
+
+  test('shows a child that is given more to do as the same subagent', async () => {
+    const turn: ScriptedTurn = async (session) => {
+      const child = await session.child('helper')
+      await child.report('First.')
+      await child.state({ state: 'running' })
+      await child.report('Second.')
+    }
+    const { treeline, run } = await withAgent({ turns: { GO: turn } })
+    const tree = await treeline.tree((await run('GO')).id)
+
+    expect(tree).toHaveLength(2)
+    expect(outline(await treeline.transcript(tree[1]!.id))).toEqual([
+      'task: helper',
+      'say: First.',
+      'say: Second.',
+    ])
+  })
+
+  test('keeps a message for after the turn if the agent cannot be steered, and is interrupted', async () => {
+    const { agent, treeline, start } = await withAgent({
+      turns: { GO: untilCancelled },
+      offers: { _meta: {} },
+    })
+    const { id } = await start('GO')
+    await expect
+      .poll(async () => (await treeline.client.call('transcript.read', { id })).draft?.text)
+      .toBe('Working')
+    await treeline.client.call('agents.send', { id, text: 'Next' })
+    expect(agent.prompts()).toEqual(['GO'])
+
+    await treeline.client.call('agents.interrupt', { id })
+    expect((await treeline.settled(id)).result).toBe('Done.')
+    expect([agent.prompts(), agent.processes.length]).toEqual([['GO', 'Next'], 1])
+  })
+
+  test.each([
+    ['resume', {}],
+    ['load', { agentCapabilities: { loadSession: true } }],
+  ])('goes on after a restart through session/%s, with no prompt sent twice', async (method, offers) => {
+    const turn: ScriptedTurn = async (session) => {
+      await session.say('Before.')
+      await (await (await session.child('helper')).call('Bash', { command: 'make' })).ask()
+      await session.cancelled
+    }
+    const { agent, treeline, start } = await withAgent({ turns: { GO: turn }, offers })
+    const { id } = await start('GO')
+    await nextItem(treeline)
+
+    await treeline.restart()
+    await expect.poll(() => statesOf(treeline, id)).toEqual(['completed', 'stopped'])
+    expect(agent.received(`session/${method}`)).toHaveLength(1)
+    expect(agent.prompts()).toEqual(['GO', expect.stringContaining('Treeline restarted')])
+    expect(outline(await treeline.transcript(id)).filter((line) => line.startsWith('say'))).toEqual([
+      'say: Before.',
+      'say: Done.',
+    ])
+    expect(await treeline.inbox()).toEqual([])
+  })
+
+  test('whose agent cannot resume waits for a message, and then tells it the conversation', async () => {
+    const { agent, treeline, start } = await withAgent({
+      turns: {},
+      offers: { agentCapabilities: {} },
+      on: {
+        'session/prompt': (params, { usual }) =>
+          params.prompt[0].text === 'GO' ? new Promise(() => undefined) : usual(),
+      },
+    })
+    withLimits({ cancelMs: 50 })
+    const { id } = await start('GO')
+    await expect.poll(agent.prompts).toEqual(['GO'])
+
+    await treeline.restart()
+    expect(await treeline.settled(id)).toMatchObject({
+      state: 'failed',
+      result: expect.stringContaining('could not resume'),
+    })
+    expect(agent.prompts()).toEqual(['GO'])
+    expect((await send(treeline, id, 'Go on')).state).toBe('completed')
+    expect(agent.prompts()[1]).toMatch(/<history>\nuser: GO\n<\/history>\nGo on$/)
+  })
+
+  test('says how to sign in, and sends its first prompt once that is done', async () => {
+    let isSignedIn = false
+    const { agent, treeline, run } = await withAgent({
+      on: {
+        'session/new': (_params, { usual }) =>
+          isSignedIn ? usual() : Promise.reject(RequestError.authRequired()),
+      },
+    })
+    const { id, result } = await run('GO')
+    expect(result).toContain('is not signed in')
+
+    isSignedIn = true
+    await send(treeline, id, 'Again')
+    expect(agent.prompts()[0]).toBe('GO')
+  })
+})
