@@ -24,7 +24,8 @@ async function runDemo(): Promise<void> {
   if (!(speed > 0)) throw new Error('TREELINE_DEMO_SPEED must be a number above zero.')
   const sandbox = await createSandbox('demo', { script: scenarioScript(speed) })
   try {
-    const env = { ...sandbox.env, TREELINE_DEMO: '1' }
+    // The supervisor's temporary files go where they are removed with the rest.
+    const env = { ...sandbox.env, TREELINE_DEMO: '1', TMPDIR: sandbox.root, TEMP: sandbox.root }
     const script = join(import.meta.dirname, 'supervisor.js')
     const url = await ensureSupervisor({ node: process.execPath, script, env })
     const client = await Client.connect(url)
