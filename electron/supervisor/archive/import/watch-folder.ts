@@ -48,14 +48,16 @@ export class FolderWatcher {
   }
 
   async run(): Promise<never> {
-    for (let rescanAt = 0, lookAt = 0; ; await delay(TICK_MS)) {
+    for (let rescanAt = 0, lookAt = 0; ;) {
       const isRescan = performance.now() > rescanAt
       if (isRescan) rescanAt = performance.now() + RESCAN_MS
       this.#watchProjects(isRescan)
       const isAnyAtWork = this.#followed.values().some((followed) => this.#isAtWork(followed))
-      if (!isAnyAtWork && this.#changed.size === 0 && performance.now() < lookAt) continue
-      lookAt = performance.now() + IDLE_MS
-      await this.#look()
+      if (isAnyAtWork || this.#changed.size > 0 || performance.now() > lookAt) {
+        lookAt = performance.now() + IDLE_MS
+        await this.#look()
+      }
+      await delay(TICK_MS)
     }
   }
 
