@@ -45,7 +45,7 @@ test('an outside session offers what its agent does, and labels a subscriptionâ€
   const treeline = await open({ key: false, settings: { runtimes: { scripted: agent.runtime } } })
   await treeline.start('Survey the wood', { runtime: 'scripted', permissionMode: 'dontAsk' })
 
-  await expect(row(page, 'Survey')).toContainText('$1.25 (not billed)')
+  await expect(row(page, 'Survey')).toContainText('$1.25 not billed')
   await expect(page.getByRole('contentinfo')).toContainText(/Today \$0\.00 .*\$1\.25 not billed.*93% used/)
   await row(page, 'Survey').click()
   await row(page, 'Count the trees').last().click()

@@ -3,6 +3,8 @@ import type { ReactNode } from 'react'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { runtimeTitle } from '#shared/runtimes'
 import type { Agent, AgentKind, Session } from '#shared/sessions'
+import { formatCost, type Usage } from '#shared/usage'
+import { costLabel } from './format'
 import { SOURCE_LABELS } from './labels'
 import { t } from './language'
 
@@ -90,6 +92,18 @@ export function Denials({ open, resolved }: { open: number; resolved: number }):
     >
       <Ban size={11} strokeWidth={2.4} />
       {count}
+    </span>
+  )
+}
+
+/** A cost for a narrow column, with any "not billed" on a line below it. */
+export function CostCell({ usage }: { usage: Usage }): ReactNode {
+  const { costUsd, notBilledUsd } = usage
+  if (notBilledUsd === undefined) return costLabel(usage)
+  const isPartly = costUsd !== null && formatCost(costUsd) !== formatCost(notBilledUsd)
+  return (
+    <span className="cost-cell" title={costLabel(usage)}>
+      {costLabel({ costUsd })} <small>{t(isPartly ? 'partly billed' : 'not billed')}</small>
     </span>
   )
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { mkdir, readFile, writeFile } from 'node:fs/promises'
+import { mkdir, readFile, realpath, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { call, say } from '../../electron/demo/script'
@@ -43,6 +43,39 @@ test('the command line shows and changes only what the agent offers', async () =
     { mode: 'plan', model: 'small', thought_level: 'high' },
   ])
 })
+
+test.runIf(process.platform === 'linux')(
+  'a session in a worktree is reviewed, merged, searched and exported, and goes on in a folder that exists',
+  async () => {
+    const folders: string[] = []
+    const { treeline } = await withAgent({
+      turns: {
+        async WRITE(session) {
+          const folder = await realpath(`/proc/${session.process.pid}/cwd`)
+          await writeFile(join(folder, `${folders.push(folder)}.txt`), 'oak\n')
+          await (await session.child('Helper')).report('Found a hornbeam.')
+          await session.cost(0.5 * folders.length)
+        },
+      },
+    })
+    const { client, project, root } = treeline
+    // With no environment, as from the window, the agent's process stays after its turn.
+    const sessions = [{ cwd: project, prompt: 'WRITE', runtime: 'scripted', worktree: 'job' }]
+    const { id } = (await client.call('sessions.create', { sessions }))[0]!
+    await treeline.settled(id)
+    expect((await client.call('changes.list', { id })).total).toBe(1)
+    await client.call('worktrees.finish', { id, action: 'merge' })
+    expect(await readFile(join(project, '1.txt'), 'utf8')).toBe('oak\n')
+
+    await client.call('agents.send', { id, text: 'WRITE more' })
+    expect(await treeline.settled(id)).toMatchObject({ state: 'completed' })
+    expect((await client.call('changes.list', { id })).total).toBe(1)
+
+    await expect.poll(async () => (await treeline.cli(['search', 'hornbeam'])).stdout).toContain('hornbeam')
+    const { files } = await client.call('sessions.export', { id, folder: join(root, 'out'), format: 'md' })
+    expect(await readFile(files[0]!, 'utf8')).toMatch(/cost \$1\.00[^]*hornbeam/)
+  },
+)
 
 describe('Retry in foreground', () => {
   test('gives a grandchild’s task to a session that asks, which reports to the lead', async () => {

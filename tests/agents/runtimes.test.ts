@@ -19,7 +19,7 @@ const close = vi.fn(async () => {})
 /** A whole runtime. It reads a message, if there is one, and leaves the turn to the test. */
 const scripted: Runtime = {
   answersTo: (name) => name === 'scripted',
-  capabilities: only('message', 'stop', 'live', 'configure'),
+  capabilities: only('message', 'stop', 'stopChild', 'live', 'configure'),
   planLead: async ({ options }) => ({
     definition: null,
     model: options.model ?? 'tiny',

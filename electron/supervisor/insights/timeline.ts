@@ -51,6 +51,7 @@ export class Timelines {
         holds: holds.of(agent.id, now),
         children: children.get(agent.id) ?? [],
         requests: session.capabilities.modelRequests ? store.insights.requestTimes(agent.id) : null,
+        isImported: !session.capabilities.message,
         hasOpenCalls: !session.capabilities.live
           ? own.at(-1)?.kind === 'reply'
           : store.transcripts.openCalls(agent.id).length > 0,
@@ -167,10 +168,11 @@ interface History {
   children: Agent[]
   outline: readonly EntryOutline[]
   holds: HeldTime[]
-  /** Null for an imported agent, whose files say only when each reply was written. */
+  /** Null for an imported or outside agent, of which Treeline knows only when each reply came. */
   requests: Interval[] | null
   /** The session's. */
   items: ItemOutline[]
+  isImported: boolean
   hasOpenCalls: boolean
 }
 
@@ -212,7 +214,7 @@ function blocksAgent({ kind, status }: ItemOutline): boolean {
 }
 
 function workOf(
-  { agent, children, outline, requests, hasOpenCalls }: History,
+  { agent, children, outline, requests, isImported, hasOpenCalls }: History,
   now: number,
 ): Record<'model' | 'tool', Interval[]> {
   const model = [...(requests ?? [])]
@@ -221,13 +223,24 @@ function workOf(
   let [lastStep, lastReply] = [outline[0]?.at ?? agent.createdAt, Infinity]
   for (const { kind, at, callId, from, durationMs } of outline) {
     // A continued session starts with another's history, which was no work of its own.
-    if (requests && at < agent.createdAt) continue
+    if (!isImported && at < agent.createdAt) continue
     if (kind === 'hook') tool.push({ start: at - (durationMs ?? 0), end: at })
     if (kind === 'result' && !from && !delegations.has(callId)) tool.push({ start: lastReply, end: at })
     if (kind === 'reply' && !requests) model.push({ start: lastStep, end: at })
     if (kind === 'reply') lastReply = at
     lastStep = at
   }
+  // A stop cuts the last request short, and leaves a notice in place of its reply.
+  const [before, last] = outline.slice(-2)
+  if (
+    !requests &&
+    !isImported &&
+    agent.state === 'stopped' &&
+    before &&
+    last?.kind === 'notice' &&
+    before.kind !== 'reply'
+  )
+    model.push({ start: Math.max(before.at, agent.createdAt), end: last.at })
   if (agent.state === 'working') {
     if (hasOpenCalls) tool.push({ start: lastReply, end: now })
     else model.push({ start: lastStep, end: now })

@@ -177,6 +177,10 @@ export class Dispatcher {
     // The agent's last run, or the session's MCP servers, may still be ending.
     await this.quiet(agent.sessionId)
     signal.throwIfAborted()
+    // An outside agent's process would stay in the worktree's old folder, which no longer exists.
+    const isOutside = !store.sessions.get(agent.sessionId).capabilities.modelRequests
+    if (isOutside && store.agents.get(agent.id).worktree?.removed)
+      await pool.of(agent.rootId)?.api.close(agent.rootId)
     const worktree = await worktrees.enter(agent.id, signal)
     const { id, outsideId, parentId, retryOf, kind, name, depth, cwd } = store.agents.get(agent.id)
     await resolveFolder(cwd)

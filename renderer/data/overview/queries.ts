@@ -1,6 +1,6 @@
 import type { AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import { closingQuestion, hasEnded, type Agent, type Session } from '#shared/sessions'
+import { capabilitiesOf, closingQuestion, hasEnded, type Agent, type Session } from '#shared/sessions'
 import type { ShownState } from '../../ui/labels'
 import type { IndexedOverview } from './overview'
 
@@ -88,4 +88,10 @@ export function isSubtreeBusy(overview: IndexedOverview, id: AgentId): boolean {
   return subtree(overview, id).some(
     ({ state, backgroundCommands }) => !hasEnded(state) || backgroundCommands > 0,
   )
+}
+
+/** The agent itself, or its lead if it takes no messages. */
+export function recipientFor(overview: IndexedOverview, id: AgentId): AgentId {
+  const [agent, session] = [overview.agents.get(id), sessionOf(overview, id)]
+  return agent && session && !capabilitiesOf(agent, session.capabilities).message ? session.leadId : id
 }

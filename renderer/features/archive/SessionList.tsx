@@ -4,9 +4,8 @@ import { memo, useEffect, useRef, useState, type ReactNode } from 'react'
 import type { ArchiveFilter } from '#shared/archive'
 import type { Session } from '#shared/sessions'
 import { Age } from '../../ui/Age'
-import { Denials, SessionMarks } from '../../ui/badges'
+import { CostCell, Denials, SessionMarks } from '../../ui/badges'
 import { EmptyState, Loading } from '../../ui/EmptyState'
-import { costLabel } from '../../ui/format'
 import { chordOf, stepThroughRows } from '../../ui/keys'
 import { modelLabel } from '../../ui/labels'
 import { t } from '../../ui/language'
@@ -163,7 +162,9 @@ const SessionRow = memo(function SessionRow({ listed }: { listed: Session }): Re
           {modelLabel(session.model)}
         </span>
         <span className="numeric">{session.agents}</span>
-        <span className="numeric">{costLabel(session.usage)}</span>
+        <span className="numeric">
+          <CostCell usage={session.usage} />
+        </span>
         <Age since={session.updatedAt} />
       </button>
       <SessionMenu session={session} />

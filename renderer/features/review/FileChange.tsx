@@ -11,6 +11,8 @@ import { ErrorText, TextArea } from '../../ui/Field'
 import { Fold } from '../../ui/Fold'
 import { useAction } from '../../ui/hooks'
 import { rich, t } from '../../ui/language'
+import { recipientFor } from '../../data/overview/queries'
+import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
 import { useQuery } from '../../data/use-query'
 import { CommandError } from '../common/CommandError'
@@ -145,7 +147,10 @@ function CommentForm({ agentId, path, line, onClose }: CommentFormProps): ReactN
       `${t('About {{place}} of {{path}}:', { place, path })}\n> ${oneLine(line.text, QUOTED_CHARACTERS)}`,
     )
     run(async () => {
-      await supervisor.call('agents.send', { id: agentId, text: `${subject}\n\n${draft.text}` })
+      await supervisor.call('agents.send', {
+        id: recipientFor(useOverview.getState(), agentId),
+        text: `${subject}\n\n${draft.text}`,
+      })
       draft.clearSent()
       close(true)
     })

@@ -13,6 +13,8 @@ export const usage = {
   'Effort: {{level}}': '추론 강도: {{level}}',
   'This agent does not reveal its system prompt or its list of tools.':
     '이 에이전트는 시스템 프롬프트와 도구 목록을 공개하지 않습니다.',
+  'not billed': '청구 안 됨',
+  'partly billed': '일부만 청구',
   Yesterday: '어제',
   'Cost on {{day}}': '{{day}} 비용',
   'Only {{day}}': '{{day}}만',

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react'
 import { shortId } from '#shared/ids'
 import type { AgentSetup } from '#shared/insights'
 import type { Chooser } from '#shared/provenance'
-import { isDelegate, MAX_DEPTH, type Agent, type Session } from '#shared/sessions'
+import { isDelegate, isReported, MAX_DEPTH, type Agent, type Session } from '#shared/sessions'
 import { Age } from '../../../ui/Age'
 import { ToolbarButton } from '../../../ui/Button'
 import { MODE_LABELS, modelLabel } from '../../../ui/labels'
@@ -26,6 +26,8 @@ interface Props {
 export function SetupSection({ agent, session, setup }: Props): ReactNode {
   const [isInspecting, setIsInspecting] = useState(false)
   const folder = useOverview((overview) => folderOf(overview, agent.id)) ?? session.cwd
+  // An outside agent does not say how it has set up a subagent.
+  const isAgentsOwn = session.capabilities.message && isReported(agent, session.capabilities)
   const inspect = (
     <ToolbarButton icon={ScanSearch} onClick={() => setIsInspecting(true)}>
       {t('Inspect')}
@@ -38,12 +40,16 @@ export function SetupSection({ agent, session, setup }: Props): ReactNode {
         {agent.name && <Fact name={t('Name')}>{agent.name}</Fact>}
         <Fact name={t('Agent type')}>{agent.type}</Fact>
         {agent.depth > 0 && (
-          <Fact name={t('Depth')}>{t('{{used}} of {{limit}}', { used: agent.depth, limit: MAX_DEPTH })}</Fact>
+          <Fact name={t('Depth')}>
+            {isAgentsOwn ? agent.depth : t('{{used}} of {{limit}}', { used: agent.depth, limit: MAX_DEPTH })}
+          </Fact>
         )}
-        <Fact name={t('Model')}>
-          {modelLabel(agent.model)} <ChosenBy chooser={setup?.model.by} />
-        </Fact>
-        {setup?.effort.value && (
+        {!isAgentsOwn && (
+          <Fact name={t('Model')}>
+            {modelLabel(agent.model)} <ChosenBy chooser={setup?.model.by} />
+          </Fact>
+        )}
+        {!isAgentsOwn && setup?.effort.value && (
           <Fact name={t('Effort')}>
             {setup.effort.value} <ChosenBy chooser={setup.effort.by} />
           </Fact>

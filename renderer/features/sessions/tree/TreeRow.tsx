@@ -10,9 +10,16 @@ import {
   type Session,
   type TeamSummary,
 } from '#shared/sessions'
-import { ColorMark, Denials, AgentTypeBadge, KindBadge, RuntimeBadge, SessionMarks } from '../../../ui/badges'
+import {
+  CostCell,
+  ColorMark,
+  Denials,
+  AgentTypeBadge,
+  KindBadge,
+  RuntimeBadge,
+  SessionMarks,
+} from '../../../ui/badges'
 import { Button } from '../../../ui/Button'
-import { costLabel } from '../../../ui/format'
 import { useAction, useActivity } from '../../../ui/hooks'
 import type { ShownState } from '../../../ui/labels'
 import { sayError, t } from '../../../ui/language'
@@ -135,7 +142,9 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
           –
         </span>
       ) : (
-        <span className="tree-cost numeric">{costLabel(usage)}</span>
+        <span className="tree-cost numeric">
+          <CostCell usage={usage} />
+        </span>
       )}
     </div>
   )
