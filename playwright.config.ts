@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os'
 import { defineConfig } from '@playwright/test'
-import { findChromium } from './bin/browser.mjs'
+import { findChromium } from './bin/find-program.mjs'
 
 export default defineConfig({
   testDir: 'e2e',

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { withLock } from './lock.mjs'
 import { CACHE, IS_CHECKOUT, ROOT } from './paths.mjs'
 import { runQuietly, say } from './run.mjs'
@@ -97,8 +97,8 @@ function sourcesIn(folder) {
  * @param {string} lockFile
  * @returns {Packages}
  */
-function packagesIn(lockFile) {
-  const path = join(ROOT, lockFile)
+export function packagesIn(lockFile) {
+  const path = resolve(ROOT, lockFile)
   if (!existsSync(path)) return {}
   /** @type {unknown} */
   const lock = JSON.parse(readFileSync(path, 'utf8'))

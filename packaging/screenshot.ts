@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { chromium, type Locator, type Page } from '@playwright/test'
 import sharp from 'sharp'
-import { findChromium } from '../bin/browser.mjs'
+import { findChromium } from '../bin/find-program.mjs'
 import { launchDemo } from '../electron/demo/launch'
 
 // npm run screenshot. Follows docs/first-session.md through the demo, and saves the pictures on that page.

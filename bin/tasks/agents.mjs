@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { INSTALL_FLAGS } from '../checkout.mjs'
+import { INSTALL_FLAGS, packagesIn } from '../checkout.mjs'
 import { withLock } from '../lock.mjs'
 import { CACHE } from '../paths.mjs'
 import { runQuietly, say } from '../run.mjs'
@@ -39,25 +39,16 @@ export const CLAUDE_CODE_VERSION = PACKAGES[`@anthropic-ai/claude-code-${PLATFOR
 /** @returns {Promise<void>} Settles once the cache has the pinned versions. They are no dependency of Treeline. */
 export function installAgents() {
   return withLock(join(CACHE, 'agent-locks'), async () => {
-    if (Object.entries(PACKAGES).every(isInstalled)) return
+    // npm writes this record last, so an install that was cut short does not count.
+    const installed = packagesIn(join(MODULES, '.package-lock.json'))
+    const isCurrent = Object.entries(PACKAGES).every(
+      ([name, wanted]) => installed[`node_modules/${name}`]?.version === wanted.split('@').at(-1),
+    )
+    if (isCurrent) return
     say('Installing the agents that the tests run…')
     mkdirSync(FOLDER, { recursive: true })
     writeFileSync(join(FOLDER, 'package.json'), JSON.stringify({ private: true, dependencies: PACKAGES }))
     const flags = ['--prefix', FOLDER, '--omit=optional', '--no-package-lock', ...INSTALL_FLAGS]
     await runQuietly('Installing the agents', 'npm', ['install', ...flags])
   })
-}
-
-/**
- * @param {[name: string, wanted: string]} entry
- * @returns {boolean}
- */
-function isInstalled([name, wanted]) {
-  // npm writes this record last, so an install that was cut short does not count.
-  const record = join(MODULES, '.package-lock.json')
-  if (!existsSync(record)) return false
-  /** @type {unknown} */
-  const lock = JSON.parse(readFileSync(record, 'utf8'))
-  const { packages } = /** @type {{ packages: Record<string, { version?: string }> }} */ (lock)
-  return packages[`node_modules/${name}`]?.version === wanted.split('@').at(-1)
 }

@@ -1,13 +1,11 @@
-import { findChromium } from '../browser.mjs'
 import { installCheckout, prepareCheckout } from '../checkout.mjs'
 import { findElectron } from '../electron.mjs'
-import { findProgram } from '../find-program.mjs'
+import { findChromium, findProgram } from '../find-program.mjs'
 import { ROOT } from '../paths.mjs'
-import { say, SetupError } from '../run.mjs'
+import { runQuietly, say, SetupError } from '../run.mjs'
 import { installAgents } from './agents.mjs'
 import { lint } from './lint.mjs'
 import { runPlaywright, runVitest } from './runners.mjs'
-import { installSystemPackages } from './system-packages.mjs'
 
 /** @returns {Promise<boolean>} Whether every check and test passed. All run, whichever fail. */
 export async function test() {
@@ -52,4 +50,24 @@ function summarize(counts) {
     .filter(({ kind, total }) => kind !== 'skipped' || total > 0)
     .map(({ kind, total }) => `${total} ${kind}`)
     .join(', ')
+}
+
+/**
+ * Installs Debian packages where that takes no password, and otherwise names them.
+ * @param {string[]} packages
+ * @returns {Promise<void>}
+ */
+async function installSystemPackages(packages) {
+  if (packages.length === 0) return
+  const names = packages.join(' ')
+  if (process.getuid?.() !== 0 || !findProgram('apt-get')) {
+    throw new SetupError(
+      `The tests need these system packages: ${names}. On Debian: sudo apt-get install ${names}`,
+    )
+  }
+  say(`Installing ${names}…`)
+  const step = `Installing the system packages that the tests need (${names})`
+  const env = { DEBIAN_FRONTEND: 'noninteractive' }
+  await runQuietly(step, 'apt-get', ['update'], env)
+  await runQuietly(step, 'apt-get', ['install', '--yes', '--no-install-recommends', ...packages], env)
 }

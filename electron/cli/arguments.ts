@@ -1,6 +1,8 @@
 import { resolve } from 'node:path'
 import { InvalidArgumentError } from 'commander'
 import { messageOf } from '#shared/errors'
+import { rosterSchema, type Roster } from '#shared/teams'
+import { isRecord } from '#shared/validation'
 
 // Readers of the values that options and arguments take.
 
@@ -11,10 +13,8 @@ export function parseJsonObject(text: string): Record<string, unknown> {
   } catch (error) {
     throw new InvalidArgumentError(`It is not JSON: ${messageOf(error)}.`)
   }
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-    throw new InvalidArgumentError('It must be a JSON object.')
-  }
-  return value as Record<string, unknown>
+  if (isRecord(value)) return value
+  throw new InvalidArgumentError('It must be a JSON object.')
 }
 
 /** An unset shell variable gives an empty path, which must not come to mean this folder. */
@@ -49,7 +49,13 @@ export function countUpTo(max: number): (text: string) => number {
   }
 }
 
-/** The end of a command's help. Each of `commands` is what follows `treeline`. */
-export function examples(...commands: string[]): string {
-  return `\nExamples:\n${commands.map((command) => `  treeline ${command}`).join('\n')}`
+/** Adds one `NAME[:AGENT]` to a roster. A plugin's agent has a colon of its own, so only the first divides. */
+export function parseTeammate(text: string, earlier: Roster = []): Roster {
+  const [name = '', ...rest] = text.split(':')
+  const agent = rest.length > 0 ? rest.join(':').trim() : undefined
+  if (agent === '') throw new InvalidArgumentError('Name an agent after the colon, or leave the colon out.')
+  const roster = rosterSchema.safeParse([...earlier, { name, agent }])
+  if (!roster.success)
+    throw new InvalidArgumentError(roster.error.issues.map(({ message }) => message).join(' '))
+  return roster.data
 }

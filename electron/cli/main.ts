@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander'
 import { messageOf, TreelineError, type ErrorCode } from '#shared/errors'
 import { EXIT } from './outcome'
-import { endQuietlyWhenUnread, printJson, warn } from './output'
+import { endQuietlyWhenUnread, printJson, wantsJson, warn } from './output'
 import { createProgram, usageMessage, withDefaultCommand } from './program'
 import { withRuleFlagsRepeated } from './session-flags'
 import { Supervisor } from './supervisor'
@@ -11,7 +11,7 @@ const program = createProgram(supervisor)
 
 function fail(code: ErrorCode, message: string): void {
   warn(message)
-  if (program.opts().json) printJson({ error: { code, message } })
+  if (wantsJson()) printJson({ error: { code, message } })
   process.exitCode = code === 'invalid' || code === 'not-found' ? EXIT.usage : EXIT.failed
 }
 

@@ -1,5 +1,4 @@
 import { styleText } from 'node:util'
-import type { Command } from 'commander'
 import { TreelineError, type ErrorCode } from '#shared/errors'
 import { verbatim } from '#shared/language/coded'
 
@@ -61,13 +60,20 @@ export function printJson(value: unknown): void {
   print([JSON.stringify(value, null, 2)])
 }
 
-export function wantsJson(command: Command): boolean {
-  return command.optsWithGlobals().json === true
+let isJson = false
+
+/** From here on, the process prints one JSON value and nothing else. */
+export function switchToJson(): void {
+  isJson = true
+}
+
+export function wantsJson(): boolean {
+  return isJson
 }
 
 /** Prints a command's outcome: `value` with --json, and otherwise what `forPeople` makes of it. */
-export function report<T>(command: Command, value: T, forPeople: (value: T) => Line[]): void {
-  if (wantsJson(command)) printJson(value)
+export function report<T>(value: T, forPeople: (value: T) => Line[]): void {
+  if (isJson) printJson(value)
   else print(forPeople(value))
 }
 

@@ -6,17 +6,14 @@ import { MAX_TEXT_KILOBYTES, type Attachment } from '#shared/attachments'
 import { decodeText } from '#shared/decode-text'
 import { parseCommand } from '#shared/slash-commands'
 import { liveProcesses } from '../platform/processes/process-table'
+import { readAtMost } from '../platform/text-file'
 import { EXIT } from './outcome'
 import { refusal, warn } from './output'
 
 /** A program that starts Treeline often leaves its input open, and never writes to it. */
 const SILENCE_MS = 3000
 const WRITABLE = 0o200
-
-export const STDIN_FLAGS = [
-  ['--stdin', 'wait for standard input, however long it is silent'],
-  ['--no-stdin', 'leave standard input unread'],
-] as const
+const TOO_LARGE = `Standard input is over the limit of ${MAX_TEXT_KILOBYTES} kB. Save it in a file, and name that in the prompt.`
 
 /** A message with standard input attached, where an `@` is only text. A /command gets it as arguments instead. */
 export async function withPipedInput(
@@ -46,25 +43,13 @@ export async function readPipedText(stdin: boolean | undefined): Promise<string 
     SILENCE_MS,
     'Waiting for standard input to end. --no-stdin leaves it unread.',
   )
-  const bytes = await readAll().finally(() => clearTimeout(reminder))
+  const bytes = await readAtMost(process.stdin, MAX_TEXT_KILOBYTES * 1000, () =>
+    refusal('invalid', TOO_LARGE),
+  ).finally(() => clearTimeout(reminder))
   const text = decodeText(bytes)
   if (text.includes('\0'))
     throw refusal('invalid', 'Standard input is not text. Name the file in the prompt.')
   return text.trim() === '' ? undefined : text
-}
-
-async function readAll(): Promise<Buffer> {
-  const chunks: Buffer[] = []
-  let size = 0
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    chunks.push(chunk)
-    if ((size += chunk.length) <= MAX_TEXT_KILOBYTES * 1000) continue
-    throw refusal(
-      'invalid',
-      `Standard input is over the limit of ${MAX_TEXT_KILOBYTES} kB. Save it in a file, and name that in the prompt.`,
-    )
-  }
-  return Buffer.concat(chunks)
 }
 
 function staysSilent(): Promise<boolean> {

@@ -1,21 +1,21 @@
-import { Command, type CommanderError } from 'commander'
+import type { CommanderError } from 'commander'
 import { version } from '../../package.json'
+import { Command } from './command'
 import { addAgentCommands } from './commands/agent-control'
 import { addArchiveCommands } from './commands/archive'
 import { addConfigCommands } from './commands/config'
 import { addDoctorCommand } from './commands/doctor'
 import { addInboxCommands } from './commands/inbox'
-import { addLogsCommand } from './commands/logs'
 import { addOpenCommand } from './commands/open'
 import { addRunCommand } from './commands/run'
 import { addRuntimesCommand } from './commands/runtimes'
-import { addSessionCommands } from './commands/sessions'
+import { addLogsCommand, addSessionCommands } from './commands/sessions'
 import { addSpendingCommands, addUsageCommand } from './commands/usage'
 import { addSupervisorCommands } from './commands/supervisor'
 import { addTaskCommands, addTeamCommand } from './commands/team'
 import { addTransferCommands } from './commands/transfer'
-import { examples } from './arguments'
 import { addConnectCommands } from './commands/terminals'
+import { switchToJson } from './output'
 import type { Supervisor } from './supervisor'
 
 const GROUPS = {
@@ -39,14 +39,13 @@ export function createProgram(supervisor: Supervisor): Command {
     .description('Supervise many AI agent sessions at once. With no command, open the window.')
     .version(version)
     .option('--json', 'print one JSON value and nothing else, for errors too')
+    .on('option:json', switchToJson)
     .configureHelp({ showGlobalOptions: true, minWidthToWrap: 30 })
     .configureOutput({ outputError: () => undefined })
     .exitOverride()
     .helpCommand(false)
-    .addHelpText(
-      'after',
-      examples('--demo', 'run "Find out why the login test is flaky"', 'run --help') + `\n${NOTES}`,
-    )
+    .examples('--demo', 'run "Find out why the login test is flaky"', 'run --help')
+    .addHelpText('after', NOTES)
   for (const [heading, adders] of Object.entries(GROUPS)) {
     program.commandsGroup(heading)
     for (const add of adders) add(program, supervisor)

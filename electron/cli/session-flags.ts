@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander'
+import { Option } from 'commander'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { EFFORTS, MODEL_ALIASES, type Effort } from '#shared/models'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
@@ -6,6 +6,7 @@ import { isRuleList, splitRules } from '#shared/rules'
 import { BUILT_IN_AGENTS } from '#shared/runtimes'
 import type { SessionOptions } from '#shared/session-options'
 import { absolute, fileOrJson, parseDollars, parseJsonObject, repeatable } from './arguments'
+import type { Command } from './command'
 
 /** The options that set a session up, as commander hands them over. */
 export interface SessionFlags {
@@ -45,11 +46,9 @@ export function addSessionFlags(command: Command): Command {
   return addDefinitionFlags(command)
     .option('--name <title>', "the session's title (default: from the prompt)")
     .option('--model <model>', `${MODEL_ALIASES.join(', ')} or a full id`)
-    .addOption(new Option('--effort <level>', 'how hard the model thinks').choices(EFFORTS))
+    .choice('--effort <level>', 'how hard the model thinks', EFFORTS)
     .option('--agent <name>', 'run the lead as this definition')
-    .addOption(
-      new Option('--permission-mode <mode>', 'what needs asking').choices([...PERMISSION_MODES, 'manual']),
-    )
+    .choice('--permission-mode <mode>', 'what needs asking', [...PERMISSION_MODES, 'manual'])
     .option('--allowed-tools, --allowedTools <rules>', 'allow these without asking (one or more)', rules)
     .option('--disallowed-tools, --disallowedTools <rules>', 'deny these (one or more)', rules)
     .option('--add-dir <dir>', 'another folder to work in (repeatable)', repeatable(absolute))

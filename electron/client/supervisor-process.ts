@@ -7,6 +7,7 @@ import { TreelineError } from '#shared/errors'
 import { verbatim } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { isAlive, signalGroup } from '../platform/processes/process-table'
+import { waitUntil } from '../platform/waiting'
 import { probe, readAddress, stillRuns, urlOf, type Address } from './address'
 import { buildIn, copyOf } from './builds'
 import { connect } from './connect'
@@ -35,14 +36,17 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
   while (Date.now() < deadline) {
     found = await probe(folder)
     const address = found?.address ?? (await readAddress(folder))
+    const keeper = address?.keeper
     if (found?.answers) {
       if (hasOffered || !(await offerUpgrade(launch, found.address))) return urlOf(found.address)
       hasOffered = true
-      await awaitHandover(folder, found.address)
+      // Spares the caller a connection that is about to be cut, unless new work has put the handover off.
+      await waitUntil(async () => !isDeepStrictEqual(await readAddress(folder), address), IMMINENT_MS)
     } else if (found || isHandingOver(address)) {
       await delay(POLL_MS)
-    } else if (address?.keeper && (await stillRuns(address.keeper, folder))) {
-      await leaveToKeeper(address.keeper)
+    } else if (keeper && (await stillRuns(keeper, folder))) {
+      // Only the keeper has the keys and the sessions' environments. It ends once the next supervisor has started.
+      await waitUntil(() => !(signalGroup(keeper, 'SIGCONT') && isAlive(keeper)), IMMINENT_MS)
     } else {
       const report = await startNewest(launch, folder, address?.build)
       if (report.outcome === 'failed') throw new TreelineError('internal', verbatim(report.message))
@@ -51,18 +55,10 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
       if (report.outcome === 'taken') await delay(100)
     }
   }
-  if (found) {
-    throw new TreelineError(
-      'disconnected',
-      verbatim(
-        'The supervisor does not answer. If it stays so, end it with "treeline shutdown". Its sessions resume in the next one.',
-      ),
-    )
-  }
-  throw new TreelineError(
-    'disconnected',
-    verbatim(`The supervisor does not answer. Its log is ${folder.log}.`),
-  )
+  const advice = found
+    ? 'If it stays so, end it with "treeline shutdown". Its sessions resume in the next one.'
+    : `Its log is ${folder.log}.`
+  throw new TreelineError('disconnected', verbatim(`The supervisor does not answer. ${advice}`))
 }
 
 /** The build of `launch`, if it should take over from the one at `address`. */
@@ -89,18 +85,6 @@ async function offerUpgrade(launch: Launch, address: Address): Promise<boolean> 
   }
 }
 
-/** Spares the caller a connection that is about to be cut, unless new work has put the handover off. */
-async function awaitHandover(folder: DataFolder, old: Address): Promise<void> {
-  const deadline = Date.now() + IMMINENT_MS
-  while (Date.now() < deadline && isDeepStrictEqual(await readAddress(folder), old)) await delay(POLL_MS)
-}
-
-/** Only the keeper has the keys and the sessions' environments. It ends once the next supervisor has started. */
-async function leaveToKeeper(pid: number): Promise<void> {
-  const deadline = Date.now() + IMMINENT_MS
-  while (Date.now() < deadline && signalGroup(pid, 'SIGCONT') && isAlive(pid)) await delay(POLL_MS)
-}
-
 function isHandingOver(address: Address | undefined): boolean {
   if (address?.handingOverAt === undefined) return false
   return Date.now() - address.handingOverAt < START_TIMEOUT_MS && isAlive(address.pid)
@@ -119,4 +103,12 @@ async function startNewest(
     if (report.outcome !== 'failed') return report
   }
   return startSupervisorProcess(launch, folder)
+}
+
+/** On a connection of its own, since one that reconnects would start another supervisor to repeat the request. */
+export async function askToShutDown(address: Address): Promise<void> {
+  // Its going away is as good as an answer, and is what the caller waits for.
+  const client = await connect(urlOf(address)).catch(() => undefined)
+  await client?.call('shutdown', {}).catch(() => null)
+  client?.close()
 }

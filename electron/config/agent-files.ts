@@ -2,8 +2,8 @@ import { lstat, readdir, readlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { isBuiltInAgent, type BuiltInAgent } from '#shared/runtimes'
 import type { Grant, GrantKind } from '#shared/trust'
+import { isRecord } from '#shared/validation'
 import { readText } from '../platform/text-file'
-import { isRecord } from './reading/field'
 import { parseJson } from './reading/json'
 
 // The project files that other agents act on, and that Treeline does not interpret. They are shown as written.

@@ -1,7 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import { z } from 'zod'
 import type { ToolSpec } from '#shared/transcript'
-import { isRecord } from './reading/field'
+import { isRecord } from '#shared/validation'
 
 export interface CheckedInput {
   input: z.ZodType<Record<string, unknown>>

@@ -11,10 +11,11 @@ import { coded } from '#shared/language/coded'
 import { EFFORTS } from '#shared/models'
 import { foldName } from '#shared/text'
 import { TOOL_NAMES } from '#shared/tool-calls'
+import { isRecord } from '#shared/validation'
 import { holdForTrust, readKnownModel, type Context, type Origin } from './context'
 import { hookText } from './grants'
 import { readHooks } from './hooks'
-import { fold, isRecord, warnOfUnused, withoutUnset, type Field } from './reading/field'
+import { fold, warnOfUnused, withoutUnset, type Field } from './reading/field'
 import { readPhrases } from './reading/lists'
 
 const TOOL_NAME = /^[a-zA-Z0-9_-]{1,128}$/

@@ -2,7 +2,8 @@
 // server is therefore moved to a variable of the session, and put back only as that server starts.
 import type { McpServer } from '#shared/definitions'
 import type { Environment, SessionOptions } from '#shared/session-options'
-import { fold, isRecord } from './reading/field'
+import { isRecord } from '#shared/validation'
+import { fold } from './reading/field'
 
 const PREFIX = 'TREELINE_MCP_'
 

@@ -1,6 +1,6 @@
 import { getNodeValue, type Node } from 'jsonc-parser'
 import { conflict } from '#shared/errors'
-import { isRecord } from './reading/field'
+import { isRecord } from '#shared/validation'
 import { firstFault, repeatedKeys } from './reading/json'
 import { lineFinder } from '../platform/text-file'
 import { plainText } from './writing/files'

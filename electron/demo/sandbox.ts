@@ -1,12 +1,12 @@
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { execa } from 'execa'
-import { Client } from '#shared/client'
 import { findSupervisor, readAddress } from '../client/address'
 import { dataFolderOf } from '../client/data-folder'
+import { askToShutDown } from '../client/supervisor-process'
 import { isAlive } from '../platform/processes/process-table'
+import { waitUntil } from '../platform/waiting'
 import { startScriptedServer, type ScriptedServer, type ServerOptions } from './server'
 
 export const SCRIPTED_KEY = 'sk-ant-scripted-not-a-real-key'
@@ -97,18 +97,10 @@ export async function endSupervisor(env: Sandbox['env'], how: 'shutdown' | 'kill
     if (address.keeper && isAlive(address.keeper)) process.kill(address.keeper, 'SIGKILL')
     process.kill(address.pid, 'SIGKILL')
   } else if (url) {
-    // One that is already on its way out may refuse or drop the call. The wait below is the real check.
-    const client = await Client.connect(url).catch(() => undefined)
-    await client?.call('shutdown', {}).catch(() => undefined)
-    client?.close()
+    await askToShutDown(address)
   }
 
-  const deadline = Date.now() + EXIT_TIMEOUT_MS
-  while (isAlive(address.pid)) {
-    if (Date.now() > deadline) {
-      if (url) process.kill(address.pid, 'SIGKILL')
-      throw new Error(`The supervisor (process ${address.pid}) did not shut down.`)
-    }
-    await delay(10)
-  }
+  if (await waitUntil(() => !isAlive(address.pid), EXIT_TIMEOUT_MS)) return
+  if (url) process.kill(address.pid, 'SIGKILL')
+  throw new Error(`The supervisor (process ${address.pid}) did not shut down.`)
 }

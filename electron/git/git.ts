@@ -1,7 +1,6 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { normalize } from 'node:path'
-import { text } from 'node:stream/consumers'
 import { setTimeout as delay } from 'node:timers/promises'
 import { conflict, TreelineError } from '#shared/errors'
 import { coded, verbatim, type Coded } from '#shared/language/coded'
@@ -9,6 +8,7 @@ import type { Environment } from '#shared/session-options'
 import { endGroups } from '../platform/processes/process-table'
 import type { ProcessRecords } from '../platform/processes/process-records'
 import { endTree } from '../platform/processes/windows'
+import { readAtMost } from '../platform/text-file'
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024
 /** A hook may leave a program behind that keeps git's stderr open. */
@@ -85,7 +85,8 @@ async function run(args: string[], env: Environment, options: GitOptions): Promi
     let stderr = ''
     child.stderr.setEncoding('utf8').on('data', (chunk: string) => (stderr += chunk))
     const stderrClosed = once(child.stderr, 'close').catch(() => undefined)
-    const [stdout] = await Promise.all([text(limited(child.stdout)), once(child, 'exit')])
+    const output = readAtMost(child.stdout, MAX_OUTPUT_BYTES, () => conflict('git.tooMuchOutput'))
+    const stdout = new TextDecoder().decode((await Promise.all([output, once(child, 'exit')]))[0])
     if (child.exitCode === 0) return stdout.replace(/\n$/, '')
     signal?.throwIfAborted()
     await Promise.race([stderrClosed, delay(STDERR_GRACE_MS)])
@@ -98,14 +99,6 @@ async function run(args: string[], env: Environment, options: GitOptions): Promi
     signal?.removeEventListener('abort', end)
     await killed
     forget?.()
-  }
-}
-
-async function* limited(output: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let size = 0
-  for await (const chunk of output) {
-    if ((size += chunk.length) > MAX_OUTPUT_BYTES) throw conflict('git.tooMuchOutput')
-    yield chunk
   }
 }
 

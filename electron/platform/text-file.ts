@@ -70,3 +70,18 @@ export function lineFinder(text: string): (offset: number) => number {
     return low + 1
   }
 }
+
+/** All of a stream. It throws what `tooLarge` makes as soon as the stream passes the limit. */
+export async function readAtMost(
+  stream: AsyncIterable<Uint8Array>,
+  maxBytes: number,
+  tooLarge: () => Error,
+): Promise<Buffer> {
+  const chunks: Uint8Array[] = []
+  let size = 0
+  for await (const chunk of stream) {
+    if ((size += chunk.length) > maxBytes) throw tooLarge()
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks)
+}

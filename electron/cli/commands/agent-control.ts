@@ -1,28 +1,23 @@
-import { Option, type Command } from 'commander'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
-import { verbatim } from '#shared/language/coded'
 import type { Params } from '#shared/methods'
 import { EFFORTS } from '#shared/models'
 import { PERMISSION_MODES } from '#shared/permissions'
 import { parseCommand } from '#shared/slash-commands'
 import { requireAgent } from '#shared/teams'
 import { hasEnded, type Agent } from '#shared/sessions'
+import type { Command } from '../command'
 import { clientEnvironment } from '../environment'
 import { agentName, settingsLines } from '../format/sessions'
-import { absolute, examples } from '../arguments'
-import { report } from '../output'
-import { STDIN_FLAGS, withPipedInput } from '../piped-input'
+import { absolute } from '../arguments'
+import { refusal, report } from '../output'
+import { withPipedInput } from '../piped-input'
 import { runtimeOption } from '../session-flags'
 import type { Supervisor } from '../supervisor'
 
 export function addAgentCommands(program: Command, supervisor: Supervisor): void {
-  const confirm = (done: string, agent: Agent, hint?: string): void => {
-    report(program, agent, ({ id }) => [
-      `${done} ${shortId(id)} (${agentName(agent)}).`,
-      ...(hint ? [hint] : []),
-    ])
-  }
+  const confirm = (done: string, agent: Agent, ...hints: string[]): void =>
+    report(agent, ({ id }) => [`${done} ${shortId(id)} (${agentName(agent)}).`, ...hints])
   const halt = async (
     method: 'agents.interrupt' | 'agents.stop',
     done: string,
@@ -39,15 +34,11 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     .argument('<id>')
     .argument('<text>', 'a message, /fork DIRECTIVE, /compact or a /skill')
     .option('--to <name>', 'a teammate, or another named agent of that session')
-    .option(...STDIN_FLAGS[0])
-    .option(...STDIN_FLAGS[1])
-    .addHelpText(
-      'after',
-      examples(
-        'send 3f2a "Add a test for that too" && treeline wait 3f2a',
-        'send 3f2a "Skip the vendored code" --to ada',
-        'send 3f2a "/fork Draft the release notes"',
-      ),
+    .readsStdin()
+    .examples(
+      'send 3f2a "Add a test for that too" && treeline wait 3f2a',
+      'send 3f2a "Skip the vendored code" --to ada',
+      'send 3f2a "/fork Draft the release notes"',
     )
     .action(async (target: string, text: string, { to, stdin }: { to?: string; stdin?: boolean }) => {
       const id =
@@ -59,9 +50,10 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
       const asked = (await supervisor.call('inbox.list', {})).find(
         ({ agentId, type }) => agentId === agent.id && (type === 'question' || type === 'plan'),
       )
-      const hint =
-        asked && `It is queued behind an open ${asked.type}: treeline answer ${shortId(asked.id)} TEXT`
-      confirm(parseCommand(text)?.builtIn === 'fork' ? 'Started' : 'Sent to', agent, hint)
+      const hints = asked
+        ? [`It is queued behind an open ${asked.type}: treeline answer ${shortId(asked.id)} TEXT`]
+        : []
+      confirm(parseCommand(text)?.builtIn === 'fork' ? 'Started' : 'Sent to', agent, ...hints)
     })
 
   program
@@ -69,15 +61,15 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     .description("change a session's model, effort or mode, and show what it offers")
     .argument('<session>')
     .option('--model <model>', 'from its next request on')
-    .addOption(new Option('--effort <level>', 'how hard the model thinks').choices(EFFORTS))
-    .addOption(new Option('--permission-mode <mode>', 'what needs asking').choices(PERMISSION_MODES))
-    .addHelpText('after', examples('configure 3f2a', 'configure 3f2a --model opus --permission-mode plan'))
+    .choice('--effort <level>', 'how hard the model thinks', EFFORTS)
+    .choice('--permission-mode <mode>', 'what needs asking', PERMISSION_MODES)
+    .examples('configure 3f2a', 'configure 3f2a --model opus --permission-mode plan')
     .action(async (id: string, change: Omit<Params<'sessions.configure'>, 'id'>) => {
       const session = await (Object.keys(change).length > 0
         ? supervisor.call('sessions.configure', { id, ...change })
         : supervisor.call('sessions.get', { id }))
       const offer = await supervisor.call('sessions.offer', { id })
-      report(program, { ...session, offer }, () => settingsLines(session, offer))
+      report({ ...session, offer }, () => settingsLines(session, offer))
     })
 
   program
@@ -98,14 +90,14 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     .argument('<agent>')
     .option('--cwd <dir>', 'for an imported agent: work here, in place of the original folder', absolute)
     .addOption(runtimeOption())
-    .addHelpText('after', examples('retry 9c41; treeline wait 3f2a', 'retry 9c41 --cwd ~/code/shop'))
+    .examples('retry 9c41; treeline wait 3f2a', 'retry 9c41 --cwd ~/code/shop')
     .action(async (id: string, { cwd, runtime }: { cwd?: string; runtime?: string }) => {
       const retry = await supervisor
         .call('agents.retry', { id, cwd, runtime, env: clientEnvironment() })
         .catch(async (error: unknown) => {
           const isRefused = error instanceof TreelineError && error.code === 'invalid' && !cwd && !runtime
           if (!isRefused || (await supervisor.call('sessions.get', { id })).capabilities.retry) throw error
-          throw new TreelineError('invalid', verbatim(`${error.message} Name another folder with --cwd.`))
+          throw refusal('invalid', `${error.message} Name another folder with --cwd.`)
         })
       confirm('Retrying in the foreground as', retry)
     })

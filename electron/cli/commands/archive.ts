@@ -1,9 +1,9 @@
-import type { Command } from 'commander'
 import { shortId } from '#shared/ids'
 import type { Params } from '#shared/methods'
 import { oneLine } from '#shared/text'
+import type { Command } from '../command'
 import { searchResults } from '../format/archive'
-import { countUpTo, examples } from '../arguments'
+import { countUpTo } from '../arguments'
 import { refusal, report, warn } from '../output'
 import type { Supervisor } from '../supervisor'
 import { typesYes } from '../terminal/ask'
@@ -17,7 +17,7 @@ const FLAG_COMMANDS = [
 
 export function addArchiveCommands(program: Command, supervisor: Supervisor): void {
   async function update(change: Params<'sessions.update'>, done: string): Promise<void> {
-    report(program, await supervisor.call('sessions.update', change), ({ id, title }) => [
+    report(await supervisor.call('sessions.update', change), ({ id, title }) => [
       `${done} ${shortId(id)} (${title}).`,
     ])
   }
@@ -27,10 +27,10 @@ export function addArchiveCommands(program: Command, supervisor: Supervisor): vo
     .description('search every title and transcript, newest first')
     .argument('<query...>', 'words, and "phrases" in double quotes')
     .option('--limit <count>', 'the most results to show, up to 1000', countUpTo(1000), 50)
-    .addHelpText('after', examples('search rate limit', `search '"connection reset" retry.ts'`))
+    .examples('search rate limit', `search '"connection reset" retry.ts'`)
     .action(async (words: string[], { limit }: { limit: number }) => {
       const hits = await supervisor.call('archive.search', { query: words.join(' '), limit })
-      report(program, hits, searchResults)
+      report(hits, searchResults)
       if (hits.length === limit) warn(`There may be more than these ${limit}. Add a word, or raise --limit.`)
     })
 
@@ -58,7 +58,7 @@ export function addArchiveCommands(program: Command, supervisor: Supervisor): vo
       const session = await supervisor.call('sessions.get', { id: typed })
       if (!yes) await confirm(`Delete ${shortId(session.id)} (${session.title}) for good?`)
       await supervisor.call('sessions.delete', { id: session.id })
-      report(program, session, ({ id, title }) => [`Deleted ${shortId(id)} (${title}).`])
+      report(session, ({ id, title }) => [`Deleted ${shortId(id)} (${title}).`])
     })
 }
 

@@ -1,8 +1,9 @@
-import { InvalidArgumentError, Option, type Command } from 'commander'
+import { InvalidArgumentError, Option } from 'commander'
 import { TOOL_NAMES } from '#shared/tool-calls'
+import type { Command } from '../command'
 import { clientEnvironment } from '../environment'
 import { configWarnings, definitionTable, trustListing } from '../format/config'
-import { absolute, examples, parseJsonObject } from '../arguments'
+import { absolute, parseJsonObject } from '../arguments'
 import { refusal, report, styled, wantsJson, warn } from '../output'
 import { addDefinitionFlags, addSessionFlags, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import type { Supervisor } from '../supervisor'
@@ -17,7 +18,7 @@ export function addConfigCommands(program: Command, supervisor: Supervisor): voi
     .description('list the agent definitions in force, and the files with faults')
     .action(async (flags: SessionFlags) => {
       const config = await supervisor.call('config.inspect', { options: sessionOptionsOf(flags), env })
-      report(program, config, ({ agents }) => {
+      report(config, ({ agents }) => {
         const warnings = configWarnings(config)
         return [...definitionTable(agents), ...(warnings.length > 0 ? ['', ...warnings] : [])]
       })
@@ -30,20 +31,15 @@ export function addConfigCommands(program: Command, supervisor: Supervisor): voi
     )
     .argument('<tool>', "the tool's name, such as Bash or Edit", parseToolName)
     .argument('<input>', "the call's input, as JSON", parseJsonObject)
-    .addHelpText(
-      'after',
-      examples(
-        `check Bash '{"command": "git push --force"}'`,
-        `check --permission-mode acceptEdits Edit '{"file_path": "src/app.ts"}'`,
-      ),
+    .examples(
+      `check Bash '{"command": "git push --force"}'`,
+      `check --permission-mode acceptEdits Edit '{"file_path": "src/app.ts"}'`,
     )
     .action(async (tool: string, input: Record<string, unknown>, flags: SessionFlags) => {
       const options = sessionOptionsOf(flags)
       warn(configWarnings(await supervisor.call('config.inspect', { options, env })))
       const verdict = await supervisor.call('permissions.check', { tool, input, options, env })
-      report(program, verdict, ({ decision, reason }) => [
-        [styled(VERDICT_STYLES[decision], decision), `: ${reason}`],
-      ])
+      report(verdict, ({ decision, reason }) => [[styled(VERDICT_STYLES[decision], decision), `: ${reason}`]])
     })
 
   program
@@ -56,28 +52,25 @@ export function addConfigCommands(program: Command, supervisor: Supervisor): voi
     .action(async (dir: string | undefined, flags: { dryRun?: true; yes?: true; revoke?: true }) => {
       const path = dir ?? process.cwd()
       if (flags.revoke) {
-        report(
-          program,
-          await supervisor.call('folders.trust', { path, trusted: false }),
-          ({ folder, trusted }) => [
-            trusted ? `${folder} is still trusted, since a folder above it is.` : `${folder} is not trusted.`,
-          ],
-        )
+        const trust = await supervisor.call('folders.trust', { path, trusted: false })
+        report(trust, ({ folder, trusted }) => [
+          trusted ? `${folder} is still trusted, since a folder above it is.` : `${folder} is not trusted.`,
+        ])
         return
       }
       const review = await supervisor.call('trust.review', { path })
       if (flags.dryRun) {
-        report(program, review, trustListing)
+        report(review, trustListing)
         return
       }
       warn(trustListing(review))
       const hasNews =
         !review.trusted && (review.grants.length > 0 || review.isPartial || review.folder !== review.path)
-      const mayAsk = process.stdin.isTTY && process.stdout.isTTY && !wantsJson(program) && !flags.yes
+      const mayAsk = process.stdin.isTTY && process.stdout.isTTY && !wantsJson() && !flags.yes
       if (hasNews && mayAsk && !(await typesYes('Type yes to trust it: ')))
         throw refusal('conflict', 'Nothing was trusted.')
       const trust = await supervisor.call('folders.trust', { path, shown: review.digest })
-      report(program, trust, ({ folder }) => [`${folder} is now trusted.`])
+      report(trust, ({ folder }) => [`${folder} is now trusted.`])
     })
 }
 

@@ -3,15 +3,16 @@ import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp, rmdir, statfs } from 'node:fs/promises'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import type { Command } from 'commander'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
-import { messageOf } from '#shared/errors'
+import { errorCode, messageOf } from '#shared/errors'
 import type { KeyCheck } from '#shared/protocol'
 import type { RuntimeInfo } from '#shared/runtimes'
 import { oneLine, plural, shellWord } from '#shared/text'
 import { dataFolderOf } from '../../client/data-folder'
 import { gitBash } from '../../platform/processes/git-bash'
+import type { Command } from '../command'
 import { clientEnvironment, isAgentShell } from '../environment'
+import { placeOf } from '../format/config'
 import { EXIT } from '../outcome'
 import { report, styled, table, type Span } from '../output'
 import type { Supervisor } from '../supervisor'
@@ -29,7 +30,7 @@ export function addDoctorCommand(program: Command, supervisor: Supervisor): void
     .action(async ({ cwd = process.cwd() }: { cwd?: string }) => {
       const checks = [...(await checkMachine()), ...(await checkSetUp(supervisor, cwd))]
       const ok = checks.every(({ status }) => status !== 'problem')
-      report(program, { ok, checks }, () => table(['STATUS', 'CHECK', 'DETAIL'], checks.flatMap(rowsOf)))
+      report({ ok, checks }, () => table(['STATUS', 'CHECK', 'DETAIL'], checks.flatMap(rowsOf)))
       process.exitCode = ok ? EXIT.done : EXIT.failed
     })
 }
@@ -62,18 +63,16 @@ function problem(check: string, detail: string, remedy: string): Finding {
 const LOW_SPACE_BYTES = 500e6
 
 /** What can be checked without a supervisor. */
-function checkMachine(): Promise<Finding[]> {
-  return Promise.all([
+async function checkMachine(): Promise<Finding[]> {
+  const bashRemedy = "Install bash, on Windows with Git for Windows. Agents' commands and hooks need it."
+  return [
     // The launcher has already refused, or replaced, one that is too old.
-    Promise.resolve(ok('node', `${process.versions.node} at ${process.execPath}`)),
-    checkProgram('git', 'Install git. Worktrees and the Changes tab need it.'),
-    checkProgram(
-      'bash',
-      "Install bash, on Windows with Git for Windows. Agents' commands and hooks need it.",
-    ),
-    Promise.resolve(checkElectron()),
-    checkDataFolder(),
-  ])
+    ok('node', `${process.versions.node} at ${process.execPath}`),
+    await checkProgram('git', 'Install git. Worktrees and the Changes tab need it.'),
+    await checkProgram('bash', bashRemedy),
+    checkElectron(),
+    await checkDataFolder(),
+  ]
 }
 
 async function checkProgram(name: string, remedy: string): Promise<Finding> {
@@ -82,7 +81,7 @@ async function checkProgram(name: string, remedy: string): Promise<Finding> {
     const { stdout } = await promisify(execFile)(program, ['--version'], { timeout: 10_000 })
     return ok(name, oneLine(stdout.split('\n')[0] ?? '', 100))
   } catch (error) {
-    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT'
+    const isMissing = errorCode(error) === 'ENOENT'
     return problem(name, isMissing ? 'It is not on PATH.' : oneLine(messageOf(error), 200), remedy)
   }
 }
@@ -127,14 +126,11 @@ async function checkSetUp(supervisor: Supervisor, cwd: string): Promise<Finding[
   }
   const runtimes = await supervisor.call('runtimes.list', { env: clientEnvironment() })
   const agents = runtimes.filter(({ name }) => name !== DEFAULT_RUNTIME)
+  const hasOtherAgent = agents.some(({ available }) => available)
   return [
     running,
     await checkSettings(supervisor),
-    ...(await checkKey(
-      supervisor,
-      cwd,
-      agents.some(({ available }) => available),
-    )),
+    ...(await checkKey(supervisor, cwd, hasOtherAgent)),
     ...agents.flatMap(agentFindings),
     ...(await checkConfiguration(supervisor, cwd)),
   ]
@@ -189,36 +185,33 @@ function noKey(hasOtherAgent: boolean): Finding {
     : problem('key', 'There is none.', `${remedy} Or set up another agent: treeline runtimes`)
 }
 
-function keyFindings(check: KeyCheck): Finding[] {
-  const { outcome, detail, baseUrl } = check
-  const from = `The key from the ${check.source}`
-  const reached = ok('base-url', baseUrl)
-  switch (outcome) {
-    case 'accepted':
-      return [reached, ok('key', `${from} is accepted.`)]
-    case 'rejected':
-      return [reached, problem('key', `${from} is rejected: ${detail}`, 'Replace it with a valid one.')]
-    case 'needs-workspace': {
-      const remedy = 'Set ANTHROPIC_CUSTOM_HEADERS to "anthropic-workspace-id: ID", or give it in the window.'
-      return [reached, problem('key', `${from} needs a workspace: ${detail}`, remedy)]
-    }
-    case 'unavailable':
-      return [reached, warning('key', `${from} could not be tried: ${detail}`, 'Run this again later.')]
-    case 'unconfirmed':
-      return [
-        reached,
-        warning(
-          'key',
-          `${from} is not confirmed: ${detail}`,
-          'A gateway may list no models, or list them for anyone. Run a session to try it.',
-        ),
-      ]
-    case 'unreachable':
-      return [
-        problem('base-url', `${baseUrl} does not answer: ${detail}`, CHECK_ADDRESS),
-        warning('key', `${from} could not be tried.`, 'Mend the base URL first.'),
-      ]
+/** For each way in which a key can fail: how bad that is, what to call it, and the remedy. */
+const KEY_FAULTS = {
+  rejected: [problem, 'is rejected', 'Replace it with a valid one.'],
+  'needs-workspace': [
+    problem,
+    'needs a workspace',
+    'Set ANTHROPIC_CUSTOM_HEADERS to "anthropic-workspace-id: ID", or give it in the window.',
+  ],
+  unavailable: [warning, 'could not be tried', 'Run this again later.'],
+  unconfirmed: [
+    warning,
+    'is not confirmed',
+    'A gateway may list no models, or list them for anyone. Run a session to try it.',
+  ],
+} as const
+
+function keyFindings({ outcome, detail, baseUrl, source }: KeyCheck): Finding[] {
+  const from = `The key from the ${source}`
+  if (outcome === 'unreachable') {
+    return [
+      problem('base-url', `${baseUrl} does not answer: ${detail}`, CHECK_ADDRESS),
+      warning('key', `${from} could not be tried.`, 'Mend the base URL first.'),
+    ]
   }
+  if (outcome === 'accepted') return [ok('base-url', baseUrl), ok('key', `${from} is accepted.`)]
+  const [finding, fault, remedy] = KEY_FAULTS[outcome]
+  return [ok('base-url', baseUrl), finding('key', `${from} ${fault}: ${detail}`, remedy)]
 }
 
 async function checkConfiguration(supervisor: Supervisor, cwd: string): Promise<Finding[]> {
@@ -226,11 +219,11 @@ async function checkConfiguration(supervisor: Supervisor, cwd: string): Promise<
     options: { cwd },
     env: clientEnvironment(),
   })
-  const faults = problems.map(({ path, line, severity, message }) =>
-    (severity === 'error' ? problem : warning)(
+  const faults = problems.map((fault) =>
+    (fault.severity === 'error' ? problem : warning)(
       'configuration',
-      message,
-      `Edit ${path}${line === undefined ? '' : `:${line}`}`,
+      fault.message,
+      `Edit ${placeOf(fault)}`,
     ),
   )
   if (awaitingTrust.length > 0) {

@@ -1,10 +1,11 @@
-import { Option, type Command } from 'commander'
+import { Option } from 'commander'
 import { shortId } from '#shared/ids'
 import type { Item, Question } from '#shared/inbox'
 import { callLabel } from '#shared/tool-calls'
+import { repeatable } from '../arguments'
+import type { Command } from '../command'
 import { clientEnvironment } from '../environment'
 import { listItems } from '../format/items'
-import { examples } from '../arguments'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
 
@@ -33,7 +34,7 @@ function withOptionNamed(answer: string, question: Question | undefined): string
 }
 
 export function addInboxCommands(program: Command, supervisor: Supervisor): void {
-  const confirm = (item: Item): void => report(program, item, () => [settledLine(item)])
+  const confirm = (item: Item): void => report(item, () => [settledLine(item)])
 
   program
     .command('inbox')
@@ -41,7 +42,7 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     .action(async () => {
       const items = await supervisor.call('inbox.list', {})
       const lines = items.length > 0 ? await listItems(supervisor, items) : ['Nothing waits for you.']
-      report(program, items, () => lines)
+      report(items, () => lines)
     })
 
   program
@@ -58,7 +59,7 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     )
     .addOption(
       new Option('--rule <rule>', 'as --always, with this rule in place of the one on offer; may be repeated')
-        .argParser((rule: string, earlier: string[] | undefined) => [...(earlier ?? []), rule])
+        .argParser(repeatable(String))
         .implies({ always: true })
         .conflicts(['session', 'note', 'env']),
     )
@@ -69,15 +70,7 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
         'note',
       ]),
     )
-    .addHelpText(
-      'after',
-      examples(
-        'allow 7be0',
-        'allow --session 7be0',
-        'allow --always 7be0',
-        "allow 7be0 --rule 'Bash(make *)'",
-      ),
-    )
+    .examples('allow 7be0', 'allow --session 7be0', 'allow --always 7be0', "allow 7be0 --rule 'Bash(make *)'")
     .action(async (id: string, { session, always, rule, note, env }: AllowFlags) => {
       if (env) {
         confirm(await supervisor.call('inbox.allowWithEnvironment', { id, env: clientEnvironment() }))
@@ -86,7 +79,7 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
       if (always) {
         const saved = await supervisor.call('inbox.allowAlways', { id, rules: rule })
         const why = rule ? 'it is stale, or the rule does not cover it' : 'it is stale'
-        report(program, saved, ({ rules, file, items }) => [
+        report(saved, ({ rules, file, items }) => [
           `Saved ${rules.join(', ')} in ${file}.`,
           ...items.map(settledLine),
           ...(items.some((item) => isNamed(item, id))
@@ -95,14 +88,8 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
         ])
         return
       }
-      confirm(
-        await supervisor.call('inbox.allow', {
-          id,
-          scope: session ? 'session' : 'once',
-          note,
-          env: clientEnvironment(),
-        }),
-      )
+      const scope = session ? 'session' : 'once'
+      confirm(await supervisor.call('inbox.allow', { id, scope, note, env: clientEnvironment() }))
     })
 
   program
@@ -110,7 +97,7 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     .description('refuse a prompt or a plan, or dismiss a denial')
     .argument('<item>')
     .option('--note <text>', 'tell the agent why, or what to do instead')
-    .addHelpText('after', examples('deny 7be0 --note "Use pnpm in this repository"'))
+    .examples('deny 7be0 --note "Use pnpm in this repository"')
     .action(async (id: string, { note }: { note?: string }) => {
       confirm(await supervisor.call('inbox.deny', { id, note }))
     })
@@ -120,7 +107,7 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     .description('answer a question, or say what to change in a plan')
     .argument('<item>')
     .argument('<text...>', 'one answer for each question, in order, or a single one for all')
-    .addHelpText('after', examples('answer 7be0 "Keep the old API"', 'answer 7be0 PostgreSQL "No, not yet"'))
+    .examples('answer 7be0 "Keep the old API"', 'answer 7be0 PostgreSQL "No, not yet"')
     .action(async (id: string, typed: string[]) => {
       const open = await supervisor.call('inbox.list', {})
       const item = open.find((each) => isNamed(each, id))
@@ -135,6 +122,6 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     .argument('<item>')
     .action(async (id: string) => {
       const item = await supervisor.call('terminals.handBack', { id })
-      report(program, item, () => [`${shortId(item.id)} is now for the terminal to ask.`])
+      report(item, () => [`${shortId(item.id)} is now for the terminal to ask.`])
     })
 }

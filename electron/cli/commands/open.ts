@@ -1,8 +1,8 @@
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import type { Command } from 'commander'
 import { launchDemo } from '../../demo/launch'
+import type { Command } from '../command'
 import { clientEnvironment, refuseInAgentShell } from '../environment'
 import { report, warn } from '../output'
 import type { Supervisor } from '../supervisor'
@@ -21,28 +21,28 @@ export function addOpenCommand(program: Command, supervisor: Supervisor): void {
     .option('--demo', 'try Treeline with a scripted model: no key, and nothing is kept')
     .action(async (flags: OpenFlags) => {
       refuseInAgentShell()
-      await (flags.demo ? openDemo(program, flags) : openSessions(program, supervisor, flags))
+      await (flags.demo ? openDemo(flags) : openSessions(supervisor, flags))
     })
 }
 
-async function openSessions(program: Command, supervisor: Supervisor, { browser }: OpenFlags): Promise<void> {
+async function openSessions(supervisor: Supervisor, { browser }: OpenFlags): Promise<void> {
   const env = clientEnvironment()
   await supervisor.call('key.offer', { env })
   const { url } = await supervisor.call('status', {})
   supervisor.disconnect()
   const wasShown = !browser && (await showWindow({ closeOn: interruption() }))
-  report(program, { url }, () => (wasShown ? [] : [url]))
+  report({ url }, () => (wasShown ? [] : [url]))
   if (!wasShown) await openBrowser(url)
 }
 
-async function openDemo(program: Command, { browser }: OpenFlags): Promise<void> {
+async function openDemo({ browser }: OpenFlags): Promise<void> {
   const interrupted = interruption()
   const demo = await launchDemo(process.env)
   const over = Promise.race([interrupted, demo.ended])
   // A profile of its own, or a window that is already open would take this one's place.
   const profile = await mkdtemp(join(tmpdir(), 'treeline-demo-window-'))
   try {
-    report(program, { url: demo.url }, ({ url }) => [url])
+    report({ url: demo.url }, ({ url }) => [url])
     warn('The demo is running, with a scripted model. Press Ctrl+C to end it.')
     warn(`The command line reaches it with TREELINE_HOME=${demo.dataFolder}`)
     if (!browser && (await showWindow({ closeOn: over, demo: { url: demo.url, profile } }))) return

@@ -1,20 +1,19 @@
-import type { Command } from 'commander'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { shortId } from '#shared/ids'
 import type { NewSession } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
 import type { Roster } from '#shared/teams'
+import { parseTeammate } from '../arguments'
 import { readBatch } from '../batch'
+import type { Command } from '../command'
 import { clientEnvironment, refuseInAgentShell } from '../environment'
 import { EXIT, exitStatusOf, warnOfOpenItems } from '../outcome'
 import { configWarnings } from '../format/config'
 import { sessionSummary, sessionTable } from '../format/sessions'
-import { examples } from '../arguments'
 import { refusal, report, wantsJson, warn } from '../output'
-import { attachmentsOf, readPipedText, STDIN_FLAGS, withPipedInput } from '../piped-input'
+import { attachmentsOf, readPipedText, withPipedInput } from '../piped-input'
 import { addSessionFlags, runtimeOption, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import type { Supervisor } from '../supervisor'
-import { parseTeammate } from '../teammates'
 import { attend } from '../terminal/foreground'
 import { shellKeyWarning } from './runtimes'
 import { waitForSessions } from './sessions'
@@ -28,17 +27,6 @@ interface RunFlags extends SessionFlags {
   teammate?: Roster
 }
 
-const EXAMPLES = examples(
-  'run "Find out why the login test is flaky"',
-  'run --allowedTools "Bash(npm test *)" Edit "Make the tests pass"',
-  'run --runtime claude-code "Add a test for the parser"',
-  'run --bg --worktree --cwd ~/api "Upgrade the database driver"',
-  'run --teammate ada --teammate bob:reviewer "Add rate limits, and review them"',
-  'run "Review this change" < change.diff',
-  'run --bg --batch jobs.jsonl',
-  'run --json "Summarise the last release" | jq -r .result',
-)
-
 export function addRunCommand(program: Command, supervisor: Supervisor): void {
   const command = program
     .command('run')
@@ -49,25 +37,30 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
     .option('--bg', 'return as soon as it has started')
     .option('--batch <file>', 'a session for each JSON line: {"prompt", "cwd"?, "name"?}')
     .option('--teammate <name[:agent]>', 'start a team with this member (repeatable)', parseTeammate)
-    .option(...STDIN_FLAGS[0])
-    .option(...STDIN_FLAGS[1])
-    .addHelpText('after', EXAMPLES)
+    .readsStdin()
+    .examples(
+      'run "Find out why the login test is flaky"',
+      'run --allowedTools "Bash(npm test *)" Edit "Make the tests pass"',
+      'run --runtime claude-code "Add a test for the parser"',
+      'run --bg --worktree --cwd ~/api "Upgrade the database driver"',
+      'run --teammate ada --teammate bob:reviewer "Add rate limits, and review them"',
+      'run "Review this change" < change.diff',
+      'run --bg --batch jobs.jsonl',
+      'run --json "Summarise the last release" | jq -r .result',
+    )
 
   addSessionFlags(command).action(async (prompt: string | undefined, flags: RunFlags) => {
     refuseInAgentShell()
     const sessions = await start(supervisor, await sessionsToStart(prompt, flags))
     const [first] = sessions
     if (first && flags.batch === undefined) {
-      if (flags.bg) report(program, first, ({ id }) => [shortId(id)])
-      else await finish(program, supervisor, first)
+      if (flags.bg) report(first, ({ id }) => [shortId(id)])
+      else await finish(supervisor, first)
     } else if (flags.bg) {
-      report(program, sessions, sessionTable)
+      report(sessions, sessionTable)
     } else {
-      await waitForSessions(
-        program,
-        supervisor,
-        sessions.map(({ id }) => id),
-      )
+      const ids = sessions.map(({ id }) => id)
+      await waitForSessions(supervisor, ids)
     }
   })
 }
@@ -119,17 +112,15 @@ async function start(supervisor: Supervisor, sessions: NewSession[]): Promise<Se
   return supervisor.call('sessions.create', { sessions, env })
 }
 
-async function finish(program: Command, supervisor: Supervisor, started: Session): Promise<void> {
-  process.on('SIGINT', () => {
-    leave(started)
-  })
-  const isLive = process.stdin.isTTY && process.stdout.isTTY && !wantsJson(program)
+async function finish(supervisor: Supervisor, started: Session): Promise<void> {
+  process.on('SIGINT', () => leave(started))
+  const isLive = process.stdin.isTTY && process.stdout.isTTY && !wantsJson()
   if (isLive) await attend(supervisor, started)
   const [session = started] = await supervisor.wait([started.id])
   process.exitCode = exitStatusOf([session])
 
   const hasFailed = session.state === 'failed'
-  report(program, session, ({ result }) => (result && !isLive && !hasFailed ? [result] : []))
+  report(session, ({ result }) => (result && !isLive && !hasFailed ? [result] : []))
   if (hasFailed && session.result) warn(session.result)
   if (session.unread) await supervisor.call('sessions.update', { id: session.id, unread: false })
   if (isLive || session.state !== 'completed') warn([sessionSummary(session)])

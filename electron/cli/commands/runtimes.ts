@@ -1,5 +1,5 @@
-import type { Command } from 'commander'
 import type { RuntimeInfo } from '#shared/runtimes'
+import type { Command } from '../command'
 import { clientEnvironment, refuseInAgentShell } from '../environment'
 import { report, styled, table, wantsJson, warn, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
@@ -9,7 +9,7 @@ export function addRuntimesCommand(program: Command, supervisor: Supervisor): vo
   const runtimes = program
     .command('runtimes')
     .description('list the agents that can run a session, and what each lacks')
-    .action(async () => report(program, await supervisor.call('runtimes.list', { env }), runtimeTable))
+    .action(async () => report(await supervisor.call('runtimes.list', { env }), runtimeTable))
 
   runtimes
     .command('install')
@@ -17,8 +17,8 @@ export function addRuntimesCommand(program: Command, supervisor: Supervisor): vo
     .argument('<name>', 'claude-code or codex')
     .action(async (name: string) => {
       refuseInAgentShell()
-      if (process.stderr.isTTY && !wantsJson(program)) warn('Installing…')
-      report(program, await supervisor.call('runtimes.install', { name, env }), (one) => runtimeTable([one]))
+      if (process.stderr.isTTY && !wantsJson()) warn('Installing…')
+      report(await supervisor.call('runtimes.install', { name, env }), (one) => runtimeTable([one]))
     })
 }
 

@@ -1,15 +1,15 @@
-import { setTimeout as delay } from 'node:timers/promises'
-import type { Command } from 'commander'
 import type { Build, PendingUpgrade } from '#shared/builds'
 import { shortId } from '#shared/ids'
 import { firstFew, word } from '#shared/language/coded'
 import type { Status } from '#shared/protocol'
 import { plural } from '#shared/text'
-import { probe, readAddress, stillRuns, urlOf, type Address } from '../../client/address'
-import { connect } from '../../client/connect'
+import { probe, readAddress, stillRuns, type Address } from '../../client/address'
 import { dataFolderOf, type DataFolder } from '../../client/data-folder'
+import { askToShutDown } from '../../client/supervisor-process'
 import { ProcessRecords } from '../../platform/processes/process-records'
 import { isAlive } from '../../platform/processes/process-table'
+import { waitUntil } from '../../platform/waiting'
+import type { Command } from '../command'
 import { isAgentShell, refuseInAgentShell } from '../environment'
 import { refusal, report, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
@@ -24,7 +24,7 @@ export function addSupervisorCommands(program: Command, supervisor: Supervisor):
     .action(async () => {
       const status = await supervisor.call('status', {})
       const url = isAgentShell() ? new URL('/', status.url).href : status.url
-      report(program, { ...status, url }, statusLines)
+      report({ ...status, url }, statusLines)
     })
 
   program
@@ -37,7 +37,7 @@ export function addSupervisorCommands(program: Command, supervisor: Supervisor):
       if (found) await shutDown(folder, found.address, found.answers)
       // Right after a crash it is about to start the next one.
       else await dismissKeeper(folder)
-      report(program, { wasRunning: found !== undefined }, ({ wasRunning }) => [
+      report({ wasRunning: found !== undefined }, ({ wasRunning }) => [
         wasRunning ? 'The supervisor has ended.' : 'No supervisor runs.',
       ])
     })
@@ -45,23 +45,16 @@ export function addSupervisorCommands(program: Command, supervisor: Supervisor):
 
 async function shutDown(folder: DataFolder, address: Address, answers: boolean): Promise<void> {
   const { pid } = address
+  const hasEnded = (): boolean => !isAlive(pid)
   const asking = answers ? askToShutDown(address) : undefined
   if (!answers) for (const signal of ['SIGTERM', 'SIGCONT'] as const) send(pid, signal)
-  if (await ends(pid, answers ? SHUTDOWN_TIMEOUT_MS : HUNG_TIMEOUT_MS)) return asking
+  if (await waitUntil(hasEnded, answers ? SHUTDOWN_TIMEOUT_MS : HUNG_TIMEOUT_MS)) return asking
   await dismissKeeper(folder)
   // While it still holds the data folder, so that no record can be a later supervisor's.
   await new ProcessRecords(folder.processes).endAll()
   send(pid, 'SIGKILL')
-  if (!(await ends(pid, HUNG_TIMEOUT_MS)))
+  if (!(await waitUntil(hasEnded, HUNG_TIMEOUT_MS)))
     throw refusal('internal', `The supervisor (process ${pid}) has not ended.`)
-}
-
-/** On a connection of its own, since the shared one would start another supervisor to repeat the request. */
-async function askToShutDown(address: Address): Promise<void> {
-  // Its going away is as good as an answer, and is what the caller waits for.
-  const client = await connect(urlOf(address)).catch(() => undefined)
-  await client?.call('shutdown', {}).catch(() => null)
-  client?.close()
 }
 
 async function dismissKeeper(folder: DataFolder): Promise<void> {
@@ -75,12 +68,6 @@ function send(pid: number, signal: NodeJS.Signals): void {
   } catch {
     // It has just ended.
   }
-}
-
-async function ends(pid: number, withinMs: number): Promise<boolean> {
-  const deadline = Date.now() + withinMs
-  while (isAlive(pid) && Date.now() < deadline) await delay(20)
-  return !isAlive(pid)
 }
 
 const WAITS_FOR: Record<PendingUpgrade['waitsFor'], string> = {

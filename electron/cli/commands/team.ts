@@ -1,9 +1,10 @@
-import { InvalidArgumentError, Option, type Command } from 'commander'
+import { InvalidArgumentError } from 'commander'
 import { shortId, type AgentId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
 import {
   feedOf,
   isOpen,
+  LEAD_NAME,
   taskChangeSchema,
   taskLine,
   type FeedMessage,
@@ -12,11 +13,11 @@ import {
 } from '#shared/teams'
 import { oneLine } from '#shared/text'
 import { describeCost } from '#shared/usage'
+import type { Command } from '../command'
 import { agentState } from '../format/sessions'
 import { indent, refusal, report, styled, table, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
-import { nameOf } from '../teammates'
-import { countUpTo, examples } from '../arguments'
+import { countUpTo } from '../arguments'
 
 const DEFAULT_MESSAGES = 20
 const MAX_MESSAGES = 5000
@@ -39,18 +40,18 @@ export function addTeamCommand(program: Command, supervisor: Supervisor): void {
     .description("show a session's members, tasks and latest messages")
     .argument('<session>')
     .option('--messages <count>', 'how many messages to show', countUpTo(MAX_MESSAGES), DEFAULT_MESSAGES)
-    .addHelpText('after', examples('team 3f2a', "team --json 3f2a | jq '.tasks'"))
+    .examples('team 3f2a', "team --json 3f2a | jq '.tasks'")
     .action(async (id: string, { messages }: { messages: number }) => {
       const team = await supervisor.call('team.get', { id, limit: messages })
       const agents = await supervisor.call('sessions.tree', { id })
-      report(program, team, () => teamOverview(team, agents))
+      report(team, () => teamOverview(team, agents))
     })
 }
 
 export function addTaskCommands(program: Command, supervisor: Supervisor): void {
   const confirm = async (done: string, id: string, task: Task): Promise<void> => {
     const { tasks } = await supervisor.call('team.get', { id, limit: 1 })
-    report(program, task, () => [`${done} ${taskLine(task, tasks)}`])
+    report(task, () => [`${done} ${taskLine(task, tasks)}`])
   }
   const task = program.command('task').description("add to a session's task list, or change a task")
 
@@ -58,7 +59,7 @@ export function addTaskCommands(program: Command, supervisor: Supervisor): void 
     .description('add a task, for its owner or else for the lead to see to')
     .argument('<session>')
     .argument('<subject>')
-    .addHelpText('after', examples('task add 3f2a "Update the changelog" --owner docs --blocked-by 1,2'))
+    .examples('task add 3f2a "Update the changelog" --owner docs --blocked-by 1,2')
     .action(async (id: string, subject: string, flags: TaskFlags) => {
       await confirm('Added', id, await supervisor.call('team.addTask', { id, subject, ...flags }))
     })
@@ -67,24 +68,17 @@ export function addTaskCommands(program: Command, supervisor: Supervisor): void 
     .description('reassign, block, unblock, reword, complete or delete a task')
     .argument('<session>')
     .argument('<task>', "the task's number")
-    .addOption(
-      new Option('--status <status>', 'how far it has come').choices(
-        taskChangeSchema.shape.status.unwrap().options,
-      ),
-    )
+    .choice('--status <status>', 'how far it has come', taskChangeSchema.shape.status.unwrap().options)
     .option('--subject <text>', 'what is to be done, in a line')
     .option('--unblock <tasks>', 'take these off its blockers, as in 1,2 (repeatable)', parseTaskIds)
-    .addHelpText('after', examples('task update 3f2a 4 --owner ada', 'task update 3f2a 4 --status deleted'))
+    .examples('task update 3f2a 4 --owner ada', 'task update 3f2a 4 --status deleted')
     .action(async (id: string, taskId: string, flags: UpdateFlags) => {
       if (Object.keys(flags).length === 0) {
         throw refusal('invalid', 'Say what to change, such as --owner NAME or --status completed.')
       }
       const { blockedBy: addBlockedBy, unblock: removeBlockedBy, ...fields } = flags
-      await confirm(
-        'Updated',
-        id,
-        await supervisor.call('team.updateTask', { id, taskId, addBlockedBy, removeBlockedBy, ...fields }),
-      )
+      const change = { id, taskId, addBlockedBy, removeBlockedBy, ...fields }
+      await confirm('Updated', id, await supervisor.call('team.updateTask', change))
     })
 }
 
@@ -159,4 +153,9 @@ function messageLines({ from, to, text, at }: FeedMessage, called: (id: AgentId 
     [`  ${called(from)} → ${called(to)}`, styled('dim', `  ${new Date(at).toLocaleString()}`)],
     indent(text, '    '),
   ]
+}
+
+/** What messages and the task list call an agent, if it has a name. */
+function nameOf({ kind, name }: Agent): string | null {
+  return kind === 'lead' ? LEAD_NAME : name
 }

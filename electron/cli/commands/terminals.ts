@@ -1,4 +1,5 @@
-import { Argument, type Command } from 'commander'
+import { Argument } from 'commander'
+import type { Command } from '../command'
 import { clientEnvironment } from '../environment'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
@@ -11,14 +12,11 @@ export function addConnectCommands(program: Command, supervisor: Supervisor): vo
     .description('watch the sessions in your terminals, and bring their prompts to the inbox')
     .addArgument(agent())
     .action(async () => {
-      report(
-        program,
-        await supervisor.call('terminals.connect', { env: clientEnvironment() }),
-        ({ file }) => [
-          `Connected, by a hook in ${file}.`,
-          'While Treeline runs, the prompts of sessions in your terminals are in the inbox too.',
-        ],
-      )
+      const hook = await supervisor.call('terminals.connect', { env: clientEnvironment() })
+      report(hook, ({ file }) => [
+        `Connected, by a hook in ${file}.`,
+        'While Treeline runs, the prompts of sessions in your terminals are in the inbox too.',
+      ])
     })
 
   program
@@ -26,13 +24,10 @@ export function addConnectCommands(program: Command, supervisor: Supervisor): vo
     .description('take out the hook that connect added')
     .addArgument(agent())
     .action(async () => {
-      report(
-        program,
-        await supervisor.call('terminals.disconnect', { env: clientEnvironment() }),
-        ({ file }) => [
-          `Disconnected: ${file} has no hook of Treeline's.`,
-          'To stop watching too, run `treeline watch off`.',
-        ],
-      )
+      const hook = await supervisor.call('terminals.disconnect', { env: clientEnvironment() })
+      report(hook, ({ file }) => [
+        `Disconnected: ${file} has no hook of Treeline's.`,
+        'To stop watching too, run `treeline watch off`.',
+      ])
     })
 }

@@ -1,13 +1,14 @@
-import { Argument, Option, type Command } from 'commander'
+import { Argument } from 'commander'
 import { EXPORT_FORMATS, type ExportFormat, type ImportReport } from '#shared/archive'
 import { conflict } from '#shared/errors'
 import { shortId } from '#shared/ids'
+import type { Command } from '../command'
 import { clientEnvironment, refuseInAgentShell } from '../environment'
 import { EXIT } from '../outcome'
 import { importProblems, importProgress, importSummary } from '../format/archive'
-import { absolute, examples } from '../arguments'
+import { absolute } from '../arguments'
 import { report, wantsJson, warn } from '../output'
-import { STDIN_FLAGS, withPipedInput } from '../piped-input'
+import { withPipedInput } from '../piped-input'
 import { runtimeOption } from '../session-flags'
 import type { Supervisor } from '../supervisor'
 
@@ -25,11 +26,11 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
     .command('import')
     .description("copy Claude Code's transcripts into the archive")
     .argument('[path]', 'a transcript, or any folder above some (default: all of Claude Code’s)', absolute)
-    .addHelpText('after', examples('import', 'import ~/backup/projects'))
+    .examples('import', 'import ~/backup/projects')
     .action(async (path: string | undefined) => {
       const outcome = await importWithProgress(supervisor, path)
-      if (!wantsJson(program)) warn(importProblems(outcome))
-      report(program, outcome, importSummary)
+      if (!wantsJson()) warn(importProblems(outcome))
+      report(outcome, importSummary)
       const foundNothing = outcome.sessions + outcome.updated + outcome.unchanged === 0
       if (outcome.cancelled) process.exitCode = EXIT.interrupted
       else if (foundNothing && outcome.problemCount > 0) process.exitCode = EXIT.failed
@@ -43,7 +44,7 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
       const status = await (state
         ? supervisor.call('watch.set', { on: state === 'on', env: clientEnvironment() })
         : supervisor.call('archive.status', {}))
-      report(program, status, ({ watching, claudeFolder }) => [
+      report(status, ({ watching, claudeFolder }) => [
         watching ? `Watching ${claudeFolder}.` : 'Watching is off.',
       ])
     })
@@ -55,7 +56,7 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
     .action(async (id: string) => {
       const { resumeCommand: command } = await supervisor.call('sessions.get', { id })
       if (!command) throw conflict('watch.noResumeCommand')
-      report(program, { command }, () => [command])
+      report({ command }, () => [command])
     })
 
   program
@@ -65,11 +66,10 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
     .argument('<text>', 'your next message')
     .option('--cwd <dir>', 'work here, in place of the original folder', absolute)
     .addOption(runtimeOption())
-    .option(...STDIN_FLAGS[0])
-    .option(...STDIN_FLAGS[1])
+    .readsStdin()
     .action(async (id: string, text: string, { cwd, runtime, stdin }: ContinueOptions) => {
       const request = { id, ...(await withPipedInput(text, stdin)), cwd, runtime, env: clientEnvironment() }
-      report(program, await supervisor.call('sessions.continue', request), (session) => [
+      report(await supervisor.call('sessions.continue', request), (session) => [
         `Continuing as ${shortId(session.id)} (${session.title}).`,
       ])
     })
@@ -79,11 +79,11 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
     .description("write a session as JSONL in Claude Code's layout, or as Markdown")
     .argument('<session>')
     .argument('<dir>', 'the folder to write into', absolute)
-    .addOption(new Option('--format <format>', 'what to write').choices(EXPORT_FORMATS).default('jsonl'))
-    .addHelpText('after', examples('export 3f2a backup/projects', 'export 3f2a . --format md'))
+    .choice('--format <format>', 'what to write', EXPORT_FORMATS, 'jsonl')
+    .examples('export 3f2a backup/projects', 'export 3f2a . --format md')
     .action(async (id: string, folder: string, { format }: { format: ExportFormat }) => {
       const request = { id, folder, format }
-      report(program, await supervisor.call('sessions.export', request), ({ files }) => files)
+      report(await supervisor.call('sessions.export', request), ({ files }) => files)
     })
 }
 

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option, type Command } from 'commander'
+import { InvalidArgumentError } from 'commander'
 import { addDays, dayOf } from '#shared/days'
 import { shortId } from '#shared/ids'
 import {
@@ -10,9 +10,10 @@ import {
 } from '#shared/insights'
 import { runtimeTitle } from '#shared/runtimes'
 import { cacheHitRate, describeCost, formatSpending, isUsed, promptTokens, type Plan } from '#shared/usage'
+import type { Command } from '../command'
 import { report, table, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
-import { countUpTo, examples } from '../arguments'
+import { countUpTo } from '../arguments'
 
 const GROUPINGS = {
   day: 'byDay',
@@ -43,24 +44,19 @@ export function addUsageCommand(program: Command, supervisor: Supervisor): void 
     )
     .option('--since <day>', 'the first day: YYYY-MM-DD, today or yesterday', parseDay)
     .option('--until <day>', 'the last day, which is included', parseDay)
-    .addOption(
-      new Option('--by <grouping>', 'what a row stands for').choices(Object.keys(GROUPINGS)).default('day'),
-    )
-    .addOption(new Option('--source <source>', 'count only these sessions').choices(USAGE_SOURCES))
-    .addHelpText(
-      'after',
-      examples(
-        'usage --days 7 --by model',
-        'usage --since yesterday --until yesterday --by session',
-        'usage --by project --source treeline --json',
-      ),
+    .choice('--by <grouping>', 'what a row stands for', Object.keys(GROUPINGS), 'day')
+    .choice('--source <source>', 'count only these sessions', USAGE_SOURCES)
+    .examples(
+      'usage --days 7 --by model',
+      'usage --since yesterday --until yesterday --by session',
+      'usage --by project --source treeline --json',
     )
     .action(async ({ days, since, until, by, source }: Options) => {
       const usage = await supervisor.call('usage.report', { days, since, until, source })
       const { total, spending, byDay } = usage
       const period = { days: byDay.length, since: byDay[0]?.key, until: byDay.at(-1)?.key }
       const rows: Row[] = usage[GROUPINGS[by]]
-      report(program, { ...period, by, rows, total, spending }, () => [
+      report({ ...period, by, rows, total, spending }, () => [
         ...(total.requests > 0 ? usageTable(by, rows, total) : ['Nothing was spent in this period.']),
         ...(total.imported.requests > 0
           ? [`Of the total, ${describeCost(total.imported)} was spent in Claude Code.`]
@@ -107,7 +103,7 @@ function planLines({ runtime, limits }: Plan): string[] {
 
 export function addSpendingCommands(program: Command, supervisor: Supervisor): void {
   const setPaused = (paused: boolean, outcome: string) => async (): Promise<void> => {
-    report(program, await supervisor.call('spending.pause', { paused }), (spending) => [
+    report(await supervisor.call('spending.pause', { paused }), (spending) => [
       `${outcome} ${formatSpending(spending)}.`,
     ])
   }

@@ -2,6 +2,7 @@ import type { ImportReport, SearchHit } from '#shared/archive'
 import { shortId } from '#shared/ids'
 import { oneLine, plural } from '#shared/text'
 import { styled, type Line, type Span } from '../output'
+import { placeOf } from './config'
 
 const MAX_PROBLEMS_SHOWN = 20
 
@@ -33,7 +34,7 @@ export function importProgress({ bytesDone, bytesTotal, sessions }: ImportReport
 
 export function importProblems({ problems, problemCount }: ImportReport): Line[] {
   const shown = problems.slice(0, MAX_PROBLEMS_SHOWN)
-  const lines = shown.map(({ path, line, message }) => `${path}${line ? `:${line}` : ''}: ${message}`)
+  const lines = shown.map((problem) => `${placeOf(problem)}: ${problem.message}`)
   return problemCount > shown.length
     ? [...lines, `And ${plural(problemCount - shown.length, 'more problem')}.`]
     : lines

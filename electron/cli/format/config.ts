@@ -15,10 +15,14 @@ export function definitionTable(definitions: Definition[]): Line[] {
   )
 }
 
+export function placeOf({ path, line }: { path: string; line?: number }): string {
+  return line ? `${path}:${line}` : path
+}
+
 /** What in a folder's configuration is not in force, and why. */
 export function configWarnings({ problems, awaitingTrust, trustFolder }: ConfigReport): Line[] {
-  const faults = problems.map(({ path, line, severity, message }) => [
-    `${path}${line === undefined ? '' : `:${line}`}: `,
+  const faults = problems.map(({ severity, message, ...place }) => [
+    `${placeOf(place)}: `,
     styled(severity === 'error' ? 'red' : 'yellow', severity),
     `: ${message}`,
   ])

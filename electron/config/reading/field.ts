@@ -1,6 +1,7 @@
 import { problemAt, type Problem } from '#shared/definitions'
 import { coded, type Coded, type Value } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
+import { isRecord } from '#shared/validation'
 
 export type KeyPath = readonly (string | number)[]
 
@@ -16,10 +17,6 @@ export interface Source {
 /** Folds the spellings of a key or a keyword into one: `maxTurns`, `max-turns`, `MAX_TURNS`. */
 export function fold(word: string): string {
   return word.toLowerCase().replace(/[-_\s]/g, '')
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
 /**

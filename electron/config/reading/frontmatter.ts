@@ -1,8 +1,9 @@
 import { isMap, isNode, isScalar, parseDocument, type Document } from 'yaml'
 import { problemAt, type Problem } from '#shared/definitions'
 import { coded, type Coded } from '#shared/language/coded'
+import { isRecord } from '#shared/validation'
 import { lineAt } from '../../platform/text-file'
-import { Field, fold, isRecord, type KeyPath } from './field'
+import { Field, fold, type KeyPath } from './field'
 
 export interface MarkdownFile {
   /** Unset if the file has no frontmatter. */

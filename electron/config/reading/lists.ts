@@ -1,5 +1,6 @@
 import { splitRules } from '#shared/rules'
-import { isRecord, type Field } from './field'
+import { isRecord } from '#shared/validation'
+import type { Field } from './field'
 
 /** Names such as tools', in a list or divided by commas or spaces. `Agent(a, b)` is one name. */
 export function readNames(field: Field): string[] {

@@ -6,10 +6,10 @@ import { diffArrays } from 'diff'
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser'
 import { decodeText, lostCharacters } from '#shared/decode-text'
 import { conflict } from '#shared/errors'
+import { isRecord } from '#shared/validation'
 import { realPathOf } from '../../git/project'
 import { writeAtomically } from '../../platform/atomic-write'
 import { MEGABYTE } from '../../platform/text-file'
-import { isRecord } from '../reading/field'
 import { repeatedKeys } from '../reading/json'
 
 // Edits to users' files, in the supervisor only. They are synchronous, so that no other change can come between

@@ -11,8 +11,7 @@ import {
   type SettingsReport,
   type StoredSettings,
 } from '#shared/settings'
-import { because, describeIssue, describeValue } from '#shared/validation'
-import { isRecord } from '../../config/reading/field'
+import { because, describeIssue, describeValue, isRecord } from '#shared/validation'
 import { editJsonFile, mergeEdits, plainText, readWritten } from '../../config/writing/files'
 
 /** The file is polled, since a watch on its folder would fire at every commit. */

@@ -2,8 +2,8 @@ import { z } from 'zod'
 import type { HookEvent } from '#shared/definitions'
 import { coded, joined, verbatim, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
-import { fold, isRecord } from '../../../config/reading/field'
-import { lenient } from '#shared/validation'
+import { fold } from '../../../config/reading/field'
+import { isRecord, lenient } from '#shared/validation'
 
 // Parses the JSON that a hook prints, and finds the fields that would silently have no effect.
 

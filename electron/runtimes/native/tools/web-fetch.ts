@@ -10,7 +10,7 @@ import { textBlock, textOf } from '#shared/transcript'
 import { imageBlock, isImage } from '../../../platform/images'
 import { fetchFor } from '../../../platform/network'
 import { withoutEscapes } from '../../../platform/processes/bounded-output'
-import { MEGABYTE } from '../../../platform/text-file'
+import { MEGABYTE, readAtMost } from '../../../platform/text-file'
 import { PAGE_CHARS } from './output-limits'
 import type { Tool, ToolContext, ToolOutput } from './tool'
 
@@ -173,15 +173,9 @@ function webAddress(address: string, base?: string): string {
 }
 
 /** The size is counted after decompression, because Content-Length may be missing or the compressed size. */
-async function bodyOf(response: Response): Promise<Buffer> {
-  const chunks: Uint8Array[] = []
-  let size = 0
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    size += chunk.length
-    if (size > MAX_MEGABYTES * MEGABYTE) throw new Error(`it is over the limit of ${MAX_MEGABYTES} MB`)
-    chunks.push(chunk)
-  }
-  return Buffer.concat(chunks)
+async function bodyOf({ body }: Response): Promise<Buffer> {
+  const tooLarge = (): Error => new Error(`it is over the limit of ${MAX_MEGABYTES} MB`)
+  return body ? readAtMost(body, MAX_MEGABYTES * MEGABYTE, tooLarge) : Buffer.alloc(0)
 }
 
 function typeOf(response: Response): MIMEType {
