@@ -8,7 +8,7 @@ import { startTreeline } from '../harness/vitest'
 import { nextItem, outline, send } from './helpers'
 
 describe('a real agent', { timeout: 120_000 }, () => {
-  test('OpenCode asks though it would not by itself, keeps the user’s own rules, and resumes', async () => {
+  test('OpenCode asks though it would not by itself, keeps the user’s own rules, goes on after a refusal, and resumes', async () => {
     const file = (name: string) => join(treeline.project, name)
     const bash = (command: string) => call('bash', { command, description: 'Touch' })
     const treeline = await startTreeline({
@@ -26,6 +26,7 @@ describe('a real agent', { timeout: 120_000 }, () => {
           bash('touch no'),
           () => call('edit', { filePath: file('notes.txt'), oldString: 'one', newString: 'uno' }),
           call('task', { description: 'Help', prompt: 'HELPER', subagent_type: 'general' }),
+          bash('touch refused'),
           say('Finished.'),
           say('Resumed.'),
         ],
@@ -41,6 +42,7 @@ describe('a real agent', { timeout: 120_000 }, () => {
     const edit = await nextItem(treeline)
     expect(edit).toMatchObject({ tool: 'Edit', diff: expect.stringContaining('-one\n+uno\n two') })
     await treeline.client.call('inbox.allow', { id: edit.id })
+    await treeline.client.call('inbox.deny', { id: (await nextItem(treeline)).id })
 
     const first = await treeline.settled(id)
     expect(first).toMatchObject({
@@ -48,7 +50,7 @@ describe('a real agent', { timeout: 120_000 }, () => {
       result: 'Finished.',
       model: 'anthropic/claude-sonnet-4-5',
     })
-    expect(['asked', 'yes', 'no', 'unasked'].filter((name) => existsSync(file(name)))).toEqual([
+    expect(['asked', 'yes', 'no', 'unasked', 'refused'].filter((name) => existsSync(file(name)))).toEqual([
       'asked',
       'yes',
     ])
@@ -57,12 +59,12 @@ describe('a real agent', { timeout: 120_000 }, () => {
       { kind: 'denial', cause: 'rule', input: { command: 'touch no' } },
     ])
     expect(outline(await treeline.transcript(id)).filter((line) => line.startsWith('call'))).toEqual(
-      ['Bash', 'Bash', 'Bash', 'Edit', 'Agent'].map((name) => `call ${name}`),
+      ['Bash', 'Bash', 'Bash', 'Edit', 'Agent', 'Bash'].map((name) => `call ${name}`),
     )
 
     const second = await send(treeline, id, 'Again')
     expect(second.result).toBe('Resumed.')
-    expect(second.usage.costUsd! - first.usage.costUsd!).toBeCloseTo(first.usage.costUsd! / 6, 2)
+    expect(second.usage.costUsd! - first.usage.costUsd!).toBeCloseTo(first.usage.costUsd! / 7, 2)
   })
 
   test('Codex leaves its own default mode, goes on after a refusal, shows its child, and resumes', async () => {

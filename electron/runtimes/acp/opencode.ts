@@ -19,6 +19,7 @@ const agentSchema = z.looseObject({ permission: section.optional() }).optional()
 const configSchema = z.looseObject({
   permission: section.optional(),
   agent: z.looseObject({ build: agentSchema, plan: agentSchema }).optional(),
+  experimental: section.optional(),
 })
 
 /** The last stands for MCP tools, whose names join a server's and a tool's. */
@@ -59,6 +60,8 @@ export async function askingFirst(
     ...config,
     permission: { ...config.permission, ...inOrder(forSubagents) },
     agent: { ...config.agent, build: lead('build'), plan: lead('plan') },
+    // Otherwise a refused call ends its turn, and the session looks finished.
+    experimental: { continue_loop_on_deny: true, ...config.experimental },
   }
   const env = { ...program.env, OPENCODE_CONFIG_CONTENT: JSON.stringify(content) }
   return { program: { ...program, env }, asksIn: 'build' }
