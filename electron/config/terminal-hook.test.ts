@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { HOOK_SCRIPT, terminalHooksIn, withHook, withoutHook } from './terminal-hook'
+import { DEPTH, HOOK_SCRIPT, terminalHooksIn, withHook, withoutHook } from './terminal-hook'
 
 const COMMAND = `sh '/data/${HOOK_SCRIPT}'`
 const OWN = { hooks: [{ type: 'command', command: COMMAND, timeout: 604_800 }] }
@@ -56,10 +56,18 @@ test('a file that was made for the hook goes with it, unless it has gained somet
   expect(withoutHook(text.replace('{', '{\n  "model": "opus",'), depth)).toBe('{\n  "model": "opus"\n}\n')
 })
 
+test.each(['', '\ufeff\r\n'])('the empty file %j is empty again afterwards', (settings) => {
+  const { text, depth } = withHook(settings, COMMAND)
+  expect(terminalHooksIn(text)).toEqual([COMMAND])
+  expect(withoutHook(text, depth)).toBe(settings)
+})
+
 test("hooks that the user has put around Treeline's stay", () => {
   const settings = (...groups: object[]) => JSON.stringify({ hooks: { PermissionRequest: groups } })
   const shared = { hooks: [...OWN.hooks, ...THEIRS.hooks] }
-  expect(withoutHook(settings(OWN, THEIRS, shared), 1)).toBe(settings(THEIRS, { hooks: THEIRS.hooks }))
+  expect(withoutHook(settings(OWN, THEIRS, shared), DEPTH.object)).toBe(
+    settings(THEIRS, { hooks: THEIRS.hooks }),
+  )
 })
 
 test.each([

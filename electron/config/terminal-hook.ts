@@ -16,7 +16,8 @@ const NEW_FILE = '{}\n'
 /** Claude Code would end the hook after ten minutes, and a prompt can wait all night. */
 const TIMEOUT_SECONDS = 7 * 24 * 60 * 60
 
-/** How many of these were there before the entry: the file, its `hooks`, and their `PermissionRequest`. */
+/** How much of what encloses the entry was there before it. */
+export const DEPTH = { nothing: 0, emptyFile: 1, object: 2, hooks: 3, list: 4 }
 export type Depth = number
 
 export function isTerminalHook(command: unknown): boolean {
@@ -37,12 +38,12 @@ export function withHook(settings: string | undefined, command: string): { text:
   if (!hooks)
     return {
       text: append(text, root, { PermissionRequest: [group] }, 'hooks'),
-      depth: settings === undefined ? 0 : 1,
+      depth: text === settings ? DEPTH.object : settings === undefined ? DEPTH.nothing : DEPTH.emptyFile,
     }
   if (hooks.type !== 'object') throw conflict('connect.notRecord', { key: 'hooks' })
-  if (!groups) return { text: append(text, hooks, [group], 'PermissionRequest'), depth: 2 }
+  if (!groups) return { text: append(text, hooks, [group], 'PermissionRequest'), depth: DEPTH.hooks }
   if (groups.type !== 'array') throw conflict('connect.notList', { key: PATH.join('.') })
-  return { text: append(text, groups, group), depth: 3 }
+  return { text: append(text, groups, group), depth: DEPTH.list }
 }
 
 /** Takes out Treeline's entries, with what was added around them and holds nothing else. */
@@ -57,10 +58,11 @@ export function withoutHook(settings: string | undefined, depth: Depth): string 
   const isAlone = (container: Node | undefined): boolean => container?.children?.length === 1
   let outermost = hook
   if (group && isAlone(list)) outermost = group
-  if (groups && outermost === group && isAlone(groups) && depth < 3) outermost = groups
-  if (hooks && outermost === groups && isAlone(hooks) && depth < 2) outermost = hooks
+  if (groups && outermost === group && isAlone(groups) && depth < DEPTH.list) outermost = groups
+  if (hooks && outermost === groups && isAlone(hooks) && depth < DEPTH.hooks) outermost = hooks
   const rest = remove(text, outermost)
-  return depth === 0 && rest === NEW_FILE ? undefined : withoutHook(rest, depth)
+  if (depth >= DEPTH.object || rest.trimStart() !== NEW_FILE) return withoutHook(rest, depth)
+  return depth === DEPTH.nothing ? undefined : rest.slice(0, -NEW_FILE.length)
 }
 
 function ownHooks(text: string): Node[] {
@@ -77,7 +79,7 @@ function commandOf(hook: Node): unknown {
 
 function checked(settings = ''): string {
   const plain = plainText(settings)
-  if (plain.trim() === '') return NEW_FILE
+  if (plain.trim() === '') return settings + NEW_FILE
   const fault = firstFault(plain)
   if (fault) throw conflict('connect.invalid', { line: lineFinder(plain)(fault.offset), cause: fault.cause })
   // The edit would go to the first of the two, and Claude Code takes the last.

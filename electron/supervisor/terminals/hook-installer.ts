@@ -5,7 +5,14 @@ import { z } from 'zod'
 import { codedOf, conflict } from '#shared/errors'
 import type { HookPreview, HookStatus } from '#shared/terminals'
 import type { DataFolder } from '../../client/data-folder'
-import { HOOK_SCRIPT, terminalHooksIn, withHook, withoutHook, type Depth } from '../../config/terminal-hook'
+import {
+  DEPTH,
+  HOOK_SCRIPT,
+  terminalHooksIn,
+  withHook,
+  withoutHook,
+  type Depth,
+} from '../../config/terminal-hook'
 import { plainText, readWritten, replaceFile } from '../../config/writing/files'
 import { realPathOf } from '../../git/project'
 import { writeAtomically } from '../../platform/atomic-write'
@@ -113,7 +120,7 @@ export class HookInstaller {
   }
 
   #removed(file: string, settings: string | undefined): string | undefined {
-    return withoutHook(settings, this.#depths()[file] ?? 1)
+    return withoutHook(settings, this.#depths()[file] ?? DEPTH.object)
   }
 
   #depths(): Record<string, Depth> {

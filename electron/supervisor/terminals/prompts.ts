@@ -235,9 +235,11 @@ export class TerminalPrompts {
   }
 
   async #letWatcherCatchUp(input: HookInput): Promise<void> {
-    for (const until = performance.now() + CATCH_UP_MS; performance.now() < until; await delay(RECHECK_MS)) {
+    const deadline = performance.now() + CATCH_UP_MS
+    while (performance.now() < deadline) {
       const agent = findAsker(this.#store, input)
       if (agent && this.#isShown(agent, input) !== undefined) return
+      await delay(RECHECK_MS)
     }
   }
 
