@@ -56,3 +56,12 @@ export function rootCause(error: unknown): string {
   if (error instanceof Error && error.cause !== undefined) return rootCause(error.cause)
   return messageOf(error) || String(errorCode(error))
 }
+
+/** For work whose failure only means that there is nothing to be had. */
+export function unlessThrown<Result>(work: () => Result): Result | undefined {
+  try {
+    return work()
+  } catch {
+    return undefined
+  }
+}

@@ -2,6 +2,7 @@ import { readFile, stat } from 'node:fs/promises'
 import { request } from 'node:http'
 import { z } from 'zod'
 import { buildSchema } from '#shared/builds'
+import { unlessThrown } from '#shared/errors'
 import { writeAtomically } from '../platform/atomic-write'
 import { isAlive, runsSince } from '../platform/processes/process-table'
 import type { DataFolder } from './data-folder'
@@ -21,11 +22,8 @@ const addressSchema = z.object({
 export type Address = z.infer<typeof addressSchema>
 
 export async function readAddress(folder: DataFolder): Promise<Address | undefined> {
-  try {
-    return addressSchema.parse(JSON.parse(await readFile(folder.address, 'utf8')))
-  } catch {
-    return undefined
-  }
+  const text = await readFile(folder.address, 'utf8').catch(() => '')
+  return unlessThrown(() => addressSchema.parse(JSON.parse(text)))
 }
 
 export function writeAddress(folder: DataFolder, address: Address): void {

@@ -1,15 +1,12 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Build } from '#shared/builds'
+import { unlessThrown } from '#shared/errors'
 import type { DataFolder } from './data-folder'
 
 /** The build in a folder of built programs. Undefined if it is gone, or is being replaced. */
 export function buildIn(programs: string): Build | undefined {
-  try {
-    return JSON.parse(readFileSync(join(programs, 'build.json'), 'utf8')) as Build
-  } catch {
-    return undefined
-  }
+  return unlessThrown(() => JSON.parse(readFileSync(join(programs, 'build.json'), 'utf8')) as Build)
 }
 
 /** The programs of the data folder's own copy of a build. */

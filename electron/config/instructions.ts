@@ -110,22 +110,14 @@ async function readFolder(folder: string, context: Context): Promise<FolderFiles
   const isUsers = context.userFolders.includes(claudeFolder)
   const names = isUsers ? ['CLAUDE.md'] : ['CLAUDE.md', '.claude/CLAUDE.md']
   const localFolders = new Set([inProject ? inMainCheckout(folder, context) : folder, folder])
+  const paths = names.map((name) => join(folder, name))
+  const localPaths = Array.from(localFolders, (place) => join(place, 'CLAUDE.local.md'))
   const [main, rules, local] = await Promise.all([
-    inProject
-      ? readOwn(folder, names, context)
-      : readAll(
-          names.map((name) => join(folder, name)),
-          confinedTo,
-          context,
-        ),
+    inProject ? readOwn(folder, names, context) : readAll(paths, confinedTo, context),
     inProject && !isUsers
       ? readRules(findOwnRules(join(claudeFolder, 'rules'), context), folder, confinedTo, context)
       : [],
-    readAll(
-      Array.from(localFolders, (place) => join(place, 'CLAUDE.local.md')),
-      confinedTo,
-      context,
-    ),
+    readAll(localPaths, confinedTo, context),
   ])
   return { folder, main, rules, local }
 }

@@ -7,10 +7,10 @@ import { loadOwnDefinitions, loadPluginDefinitions } from './definitions'
 import { loadInstructions } from './instructions'
 import { chooseServers, readMcpConfig } from './mcp-config'
 import { memoryAwaitsTrust } from './memory'
-import { loadPlugins, type LoadedPlugin } from './plugins'
+import { loadPlugins } from './plugins'
 import type { Profile, Skill } from './profile'
 import { withoutUnset } from './reading/field'
-import { loadSettings, type Settings } from './settings'
+import { loadSettings } from './settings'
 import { loadSkills } from './skills'
 
 export interface ProfileRequest extends ContextRequest {
@@ -21,9 +21,17 @@ export interface ProfileRequest extends ContextRequest {
 /** Reads everything that applies to a session. What is wrong in a file ends up in `problems`, never thrown. */
 export async function loadProfile({ options, builtIns, ...request }: ProfileRequest): Promise<Profile> {
   const context = await createContext(options.cwd, request)
-  const [{ settings, plugins, pluginDefinitions, skills }, ownDefinitions, instructions, mcpConfig] =
+  // The one chain of reads that cannot overlap: settings enable plugins, which bring agents and skills.
+  const settingsRead = loadSettings(options, context)
+  const pluginsRead = settingsRead.then((read) =>
+    loadPlugins(options.pluginDirs ?? [], read.plugins, context),
+  )
+  const [settings, plugins, pluginDefinitions, skills, ownDefinitions, instructions, mcpConfig] =
     await Promise.all([
-      loadSettingsAndPlugins(options, context),
+      settingsRead,
+      pluginsRead,
+      pluginsRead.then((read) => loadPluginDefinitions(read, context)),
+      pluginsRead.then((read) => loadSkills(read, context)),
       loadOwnDefinitions(options.agents, context),
       loadInstructions(context),
       readMcpConfig(options.mcpConfigs ?? [], context),
@@ -88,27 +96,6 @@ export function profileInWorktree(own: Profile, started: Profile): Profile {
     definitions: firstOfEachName([...own.definitions, ...started.definitions]).kept,
     skills: firstOfEachName([...own.skills, ...started.skills]).kept,
   }
-}
-
-interface SettingsAndPlugins {
-  settings: Settings
-  plugins: LoadedPlugin[]
-  pluginDefinitions: Definition[]
-  skills: Skill[]
-}
-
-/** The one chain of reads that cannot overlap: settings enable plugins, which bring agents and skills. */
-async function loadSettingsAndPlugins(
-  options: SessionOptions,
-  context: Context,
-): Promise<SettingsAndPlugins> {
-  const settings = await loadSettings(options, context)
-  const plugins = await loadPlugins(options.pluginDirs ?? [], settings.plugins, context)
-  const [pluginDefinitions, skills] = await Promise.all([
-    loadPluginDefinitions(plugins, context),
-    loadSkills(plugins, context),
-  ])
-  return { settings, plugins, pluginDefinitions, skills }
 }
 
 /** Gives each preloaded skill its full name, since a plugin's agent may name its plugin's skills without one. */

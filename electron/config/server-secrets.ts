@@ -1,6 +1,7 @@
 // A session's options are stored, and so are the definitions read from them. A secret that they give an MCP
 // server is therefore moved to a variable of the session, and put back only as that server starts.
 import type { McpServer } from '#shared/definitions'
+import { unlessThrown } from '#shared/errors'
 import type { Environment, SessionOptions } from '#shared/session-options'
 import { isRecord } from '#shared/validation'
 import { fold } from './reading/field'
@@ -37,13 +38,9 @@ export function splitSecrets(given: SessionOptions): { options: SessionOptions; 
     })
   const inConfig = (config: string): string => {
     const before = Object.keys(secrets).length
-    try {
-      const text = JSON.stringify(inHolder(JSON.parse(config)))
-      return Object.keys(secrets).length > before ? text : config
-    } catch {
-      // A path, or broken JSON, with which no session starts.
-      return config
-    }
+    // It fails for a path, or for broken JSON, with which no session starts.
+    const text = unlessThrown(() => JSON.stringify(inHolder(JSON.parse(config))))
+    return text && Object.keys(secrets).length > before ? text : config
   }
   const { mcpConfigs, agents } = given
   const options = {

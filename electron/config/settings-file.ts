@@ -252,19 +252,16 @@ const TUNING = new Set(
 /** Reads the `env` of a settings file. Its warnings name variables, never their values. */
 function readEnv(env: Field): Record<string, string> {
   const variables = env.textsByKey()
-  const names = Object.keys(variables)
-  const warn = (ignored: string[], advice: Coded): void => {
+  const warn = (advice: Coded, isIgnored: (name: string) => unknown): void => {
+    const ignored = Object.keys(variables).filter(isIgnored)
     if (ignored[0]) env.get(ignored[0]).warn(coded('env.ignored', { names: ignored.join(', '), advice }))
   }
   const { badLine } = parseHeaders(variables[HEADERS])
   if (badLine) env.get(HEADERS).warn(coded('env.bad-header', { line: badLine, variable: HEADERS }))
   warn(
-    names.filter((name) => ROUTING.test(name) || (name === HEADERS && variables.ANTHROPIC_BASE_URL)),
     coded('env.routing'),
+    (name) => ROUTING.test(name) || (name === HEADERS && variables.ANTHROPIC_BASE_URL),
   )
-  warn(
-    names.filter((name) => TUNING.has(name)),
-    coded('env.tuning'),
-  )
+  warn(coded('env.tuning'), (name) => TUNING.has(name))
   return variables
 }

@@ -1,12 +1,12 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { readdir } from 'node:fs/promises'
-import { join, relative, resolve } from 'node:path'
+import { join, resolve } from 'node:path'
 import { GRANT_KINDS, type Grant, type TrustReview } from '#shared/trust'
 import { AGENT_FILE_NAMES, agentFileGrants, concerns } from './agent-files'
 import { createContext, type ContextRequest } from './context'
 import { grantsIn, hookText, serverText, skillTexts } from './grants'
 import { loadProfile } from './load-profile'
-import { isWithin, lineage } from '../platform/paths'
+import { isWithin, lineage, shownPath } from '../platform/paths'
 import type { Profile } from './profile'
 import { findProject } from '../git/project'
 
@@ -49,9 +49,7 @@ export async function reviewTrust(path: string, request: ContextRequest): Promis
     trusted: request.trustedFolders.some((trusted) => isWithin(folder, trusted)),
     grants,
     isPartial,
-    digest: createHash('sha256')
-      .update(JSON.stringify([folder, grants]))
-      .digest('hex'),
+    digest: hash('sha256', JSON.stringify([folder, grants])),
   }
 }
 
@@ -64,10 +62,6 @@ export async function awaitingTrust(
   const { trustFolder } = await findProject(path)
   if (request.trustedFolders.some((trusted) => isWithin(trustFolder, trusted))) return []
   return (await reviewTrust(path, request)).grants.filter((grant) => concerns(runtime, grant))
-}
-
-function shownPath(file: string, folder: string): string {
-  return isWithin(file, folder) ? relative(folder, file) : file
 }
 
 /** The folders with configuration of their own, shallowest first. Trust follows no link, so neither does this. */

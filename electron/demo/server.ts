@@ -9,11 +9,10 @@ import type { Call } from '#shared/tool-calls'
 import { answerOf, newId } from './api/answer'
 import { PromptCache } from './api/cache'
 import { errorBody, Rejection, type HttpError } from './api/errors'
-import { partsOf } from './api/prompt'
+import { partsOf, verifyThinking } from './api/prompt'
 import { parseRequest, type MessagesRequest } from './api/request'
 import { checkRequest } from './api/rules'
 import { streamAnswer } from './api/stream'
-import { verifyThinking } from './api/thinking'
 import { turnOf, type Script } from './script'
 
 export interface ServerOptions {
@@ -27,34 +26,30 @@ export interface ServerOptions {
 
 export type RecordedRequest = MessagesRequest & { scene: string | undefined }
 
-export interface ScriptedServer {
-  /** For `ANTHROPIC_BASE_URL`. */
-  readonly url: string
+/** What the server has seen so far. */
+interface ServerRecord {
   /** The accepted requests, oldest first. */
   readonly requests: RecordedRequest[]
   /** Every tool call that the script made, also in a reply that was then discarded. */
   readonly calls: Call[]
   /** Why each of the other requests was refused, and anything that the script threw. */
   readonly rejections: string[]
-  readonly inFlight: number
-  readonly peakInFlight: number
+  inFlight: number
+  peakInFlight: number
+}
+
+export interface ScriptedServer extends Readonly<ServerRecord> {
+  /** For `ANTHROPIC_BASE_URL`. */
+  readonly url: string
   close(): Promise<void>
 }
 
 /** A Messages API on loopback that is as strict as the real one, and whose model is a script. */
-export async function startScriptedServer({
-  script,
-  apiKey,
-  workspace,
-  models,
-}: ServerOptions): Promise<ScriptedServer> {
+export async function startScriptedServer(options: ServerOptions): Promise<ScriptedServer> {
+  const { script, apiKey, workspace, models } = options
   const served = { ...BUILT_IN_MODELS, ...models }
   const cache = new PromptCache()
-  const requests: RecordedRequest[] = []
-  const calls: Call[] = []
-  const rejections: string[] = []
-  let inFlight = 0
-  let peakInFlight = 0
+  const record: ServerRecord = { requests: [], calls: [], rejections: [], inFlight: 0, peakInFlight: 0 }
 
   async function respond(
     incoming: IncomingMessage,
@@ -67,7 +62,7 @@ export async function startScriptedServer({
     checkRequest(request, parts, served)
     const sign = verifyThinking(parts)
     const { usage, commit } = cache.lookUp(request, parts)
-    requests.push({ ...request, scene: script.sceneOf?.(request) })
+    record.requests.push({ ...request, scene: script.sceneOf?.(request) })
 
     const reply = await script(turnOf(request, signal))
     if (reply.error) {
@@ -75,7 +70,7 @@ export async function startScriptedServer({
       return
     }
     commit()
-    calls.push(...(reply.calls ?? []))
+    record.calls.push(...(reply.calls ?? []))
     const answer = answerOf(reply, request, usage, sign)
     if (request.stream) await streamAnswer(response, answer, reply, signal)
     else sendJson(response, 200, answer)
@@ -83,41 +78,32 @@ export async function startScriptedServer({
 
   const server = createServer((incoming, response) => {
     const hangUp = new AbortController()
-    peakInFlight = Math.max(peakInFlight, ++inFlight)
+    record.peakInFlight = Math.max(record.peakInFlight, ++record.inFlight)
     response.setHeader('request-id', newId('req'))
     response.once('close', () => {
-      inFlight--
+      record.inFlight--
       if (!response.writableEnded) hangUp.abort()
     })
     respond(incoming, response, hangUp.signal).catch((error: unknown) => {
       if (hangUp.signal.aborted || incoming.errored) return
       const { status, message } =
         error instanceof Rejection ? error : new Rejection(`The script failed: ${messageOf(error)}`)
-      rejections.push(message)
+      record.rejections.push(message)
       if (response.headersSent) response.destroy()
       else sendError(response, { status, message })
     })
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
 
-  return {
+  return Object.assign(record, {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    requests,
-    calls,
-    rejections,
-    get inFlight() {
-      return inFlight
-    },
-    get peakInFlight() {
-      return peakInFlight
-    },
     async close() {
       if (!server.listening) return
       server.close()
       server.closeAllConnections()
       await once(server, 'close')
     },
-  }
+  })
 }
 
 function authenticate({ headers }: IncomingMessage, apiKey: string, workspace: string | undefined): void {

@@ -11,12 +11,12 @@ export class Page {
 
   /** Whether `url` belongs to the supervisor that is shown. */
   owns(url: string): boolean {
-    return this.#url !== undefined && originOf(url) === originOf(this.#url)
+    return this.#url !== undefined && URL.parse(url)?.origin === URL.parse(this.#url)?.origin
   }
 
   /** A page whose address is unchanged reconnects by itself, and keeps what the user was typing. */
   async show(url: string): Promise<void> {
-    if (!/^http:\/\/127\.0\.0\.1:\d+$/.test(originOf(url) ?? '')) {
+    if (!/^http:\/\/127\.0\.0\.1:\d+$/.test(URL.parse(url)?.origin ?? '')) {
       throw new Error('A supervisor runs on this machine, and that address is elsewhere.')
     }
     if (url === this.#url) return
@@ -30,14 +30,6 @@ export class Page {
       // Electron's own message holds the address, and with it the token.
       throw new Error("The supervisor's page did not load.")
     }
-  }
-}
-
-function originOf(url: string): string | undefined {
-  try {
-    return new URL(url).origin
-  } catch {
-    return undefined
   }
 }
 

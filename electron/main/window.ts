@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { app, BrowserWindow, nativeTheme, screen } from 'electron'
 import { z } from 'zod'
+import { unlessThrown } from '#shared/errors'
 import { keptOnScreen } from './bounds'
 
 const placementSchema = z.object({
@@ -15,7 +16,8 @@ const FIRST_SIZE = { width: 1440, height: 900 }
 /** The window, where the user last left it. */
 export function createWindow(): BrowserWindow {
   const file = join(app.getPath('userData'), 'placement.json')
-  const { bounds, maximized } = readPlacement(file) ?? firstPlacement()
+  const saved = unlessThrown(() => placementSchema.parse(JSON.parse(readFileSync(file, 'utf8'))))
+  const { bounds, maximized } = saved ?? firstPlacement()
   const screens = screen.getAllDisplays().map(({ workArea }) => workArea)
   const window = new BrowserWindow({
     ...keptOnScreen(bounds, [screen.getPrimaryDisplay().workArea, ...screens]),
@@ -44,14 +46,6 @@ function firstPlacement(): Placement {
   const x = area.x + Math.round((area.width - FIRST_SIZE.width) / 2)
   const y = area.y + Math.round((area.height - FIRST_SIZE.height) / 2)
   return { bounds: { x, y, ...FIRST_SIZE }, maximized: false }
-}
-
-function readPlacement(file: string): Placement | undefined {
-  try {
-    return placementSchema.parse(JSON.parse(readFileSync(file, 'utf8')))
-  } catch {
-    return undefined
-  }
 }
 
 function savePlacement(file: string, placement: Placement): void {

@@ -21,3 +21,8 @@ export function resolveWritten(written: string, from: string, home: string): str
 export function withSlashes(path: string): string {
   return path.replaceAll(sep, '/')
 }
+
+/** Relative inside the folder, and absolute outside it. */
+export function shownPath(path: string, folder: string): string {
+  return isWithin(path, folder) ? relative(folder, path) : path
+}

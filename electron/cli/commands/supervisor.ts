@@ -1,4 +1,5 @@
 import type { Build, PendingUpgrade } from '#shared/builds'
+import { unlessThrown } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import { firstFew, word } from '#shared/language/coded'
 import type { Status } from '#shared/protocol'
@@ -62,12 +63,9 @@ async function dismissKeeper(folder: DataFolder): Promise<void> {
   if (keeper && (await stillRuns(keeper, folder))) send(keeper, 'SIGKILL')
 }
 
+/** The process may have just ended. */
 function send(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal)
-  } catch {
-    // It has just ended.
-  }
+  unlessThrown(() => process.kill(pid, signal))
 }
 
 const WAITS_FOR: Record<PendingUpgrade['waitsFor'], string> = {

@@ -1,5 +1,6 @@
 import { isMap, isNode, isScalar, parseDocument, type Document } from 'yaml'
 import { problemAt, type Problem } from '#shared/definitions'
+import { unlessThrown } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
 import { isRecord } from '#shared/validation'
 import { lineAt } from '../../platform/text-file'
@@ -28,7 +29,7 @@ export function parseMarkdown(
   keys: readonly string[],
   problems: Problem[],
 ): MarkdownFile | undefined {
-  const fail = (line: number, message: Coded): void =>
+  const fail = (line: number, message: Coded): undefined =>
     void problems.push(problemAt(path, 'error', message, line))
   const opening = /^\s*---[^\S\n]*\n/.exec(text)?.[0]
   if (opening === undefined)
@@ -37,21 +38,12 @@ export function parseMarkdown(
   const firstLine = lineAt(text, opening.length)
   const rest = text.slice(opening.length)
   const closing = /^---+[^\S\n]*$/m.exec(rest)
-  if (!closing) {
-    fail(firstLine - 1, coded('frontmatter.unclosed'))
-    return undefined
-  }
-  if (closing.index > MAX_FRONTMATTER_CHARS) {
-    fail(firstLine - 1, coded('frontmatter.too-long'))
-    return undefined
-  }
+  if (!closing) return fail(firstLine - 1, coded('frontmatter.unclosed'))
+  if (closing.index > MAX_FRONTMATTER_CHARS) return fail(firstLine - 1, coded('frontmatter.too-long'))
 
   const written = rest.slice(0, closing.index)
   const yaml = parseAsMeant(written) ?? parseYaml(repair(written, keys, { path, problems, firstLine }))
-  if (!yaml) {
-    fail(firstLine, coded('frontmatter.unreadable'))
-    return undefined
-  }
+  if (!yaml) return fail(firstLine, coded('frontmatter.unreadable'))
   unescapeDescription(yaml)
   const lineOf = (keyPath: KeyPath): number =>
     firstLine - 1 + lineAt(yaml.text, offsetOf(yaml.document, keyPath))
@@ -99,16 +91,14 @@ function parseLoosely(text: string): Document {
 }
 
 function parseYaml(text: string): Yaml | undefined {
-  try {
+  // It throws for text that starts with an asterisk, which reads as an alias to nothing.
+  return unlessThrown(() => {
     const document = parseLoosely(text)
     if (document.errors.length > 0 || document.warnings.length > 0) return undefined
     // The round trip refuses an alias that contains itself.
     const value: unknown = JSON.parse(JSON.stringify(document.toJS() ?? {}))
     return isRecord(value) ? { text, document, value } : undefined
-  } catch {
-    // Text that starts with an asterisk reads as an alias to nothing.
-    return undefined
-  }
+  })
 }
 
 /** Undefined also for valid YAML that turns prose into something else, as with `argument-hint: [file]`. */
@@ -191,13 +181,7 @@ const DIALOGUE_LABEL = /^(?:[Uu]ser|[Aa]ssistant|Context)$/
 /** Divides frontmatter that is not valid YAML as its author would: prose at the margin starts no key. */
 function splitEntries(frontmatter: string, keys: readonly string[]): Entry[] {
   const known = new Set(keys.map(fold))
-  const examples = Array.from(
-    frontmatter.matchAll(/<example>(?:(?!<example>)[^])*?<\/example>/g),
-    (match) => ({
-      start: match.index,
-      end: match.index + match[0].length,
-    }),
-  )
+  const examples = [...frontmatter.matchAll(/<example>(?:(?!<example>)[^])*?<\/example>/g)]
 
   const entries: Entry[] = []
   let offset = 0
@@ -206,7 +190,7 @@ function splitEntries(frontmatter: string, keys: readonly string[]): Entry[] {
     const inProse = isProseKey(current?.key ?? '')
     const label = LABEL.exec(line)?.[1]
     const isSentence =
-      examples.some(({ start, end }) => start < offset && offset < end) ||
+      examples.some(({ index, 0: example }) => index < offset && offset < index + example.length) ||
       (inProse && label !== undefined && readsAsProse(label, known))
     const key = isSentence ? undefined : label
     if (current && key === undefined && (inProse || continues(current, line))) current.lines.push(line)

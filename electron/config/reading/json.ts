@@ -1,8 +1,11 @@
 import { findNodeAtLocation, parseTree, printParseErrorCode, visit, type Node } from 'jsonc-parser'
 import { problemAt, type Problem } from '#shared/definitions'
+import { unlessThrown } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
 import { Field, type KeyPath } from './field'
 import { lineFinder, MEGABYTE, readText } from '../../platform/text-file'
+
+// jsonc-parser recurses, so every call to it is guarded: thousands of nested brackets overflow the stack.
 
 /** Finding a value's line takes a search, so past this many faults in one file they go without. */
 const MAX_LOCATED = 1000
@@ -27,7 +30,7 @@ export function parseJson(
   let tree: Node | undefined
   const lineOf = (keys: KeyPath): number | undefined => {
     if (located++ >= MAX_LOCATED) return undefined
-    tree ??= unlessTooDeep(() => parseTree(text))
+    tree ??= unlessThrown(() => parseTree(text))
     const node = tree && findNodeAtLocation(tree, [...keys])
     return node && lineAt(node.offset)
   }
@@ -49,7 +52,7 @@ export function parseJson(
 export function repeatedKeys(text: string): { key: string; line: number }[] {
   const repeated: { key: string; line: number }[] = []
   const open: Set<string>[] = []
-  unlessTooDeep(() => {
+  unlessThrown(() => {
     visit(text, {
       onObjectBegin: () => void open.push(new Set()),
       onObjectEnd: () => void open.pop(),
@@ -93,7 +96,7 @@ export function firstFault(text: string): Fault | undefined {
     const stray = coded('json.stray', { token: JSON.stringify(token) })
     return { offset, cause: CAUSES[code] ?? stray }
   }
-  unlessTooDeep(() => {
+  unlessThrown(() => {
     visit(
       text,
       { onError: (code, offset, length) => (fault ??= describe(offset, length, printParseErrorCode(code))) },
@@ -101,13 +104,4 @@ export function firstFault(text: string): Fault | undefined {
     )
   })
   return fault
-}
-
-/** The parser recurses, so thousands of nested brackets overflow the stack. */
-function unlessTooDeep<Result>(parse: () => Result): Result | undefined {
-  try {
-    return parse()
-  } catch {
-    return undefined
-  }
 }

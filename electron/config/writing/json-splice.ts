@@ -48,12 +48,10 @@ function spaceBefore(text: string, offset: number): string {
 /** A line end, and the indent of the line on which the node starts. */
 function lineStartOf(text: string, { offset }: Node): string {
   const [lineEnd = '\n'] = /\r\n?|\n/.exec(text) ?? []
-  const [indent = ''] =
-    /^[ \t]*/.exec(
-      text
-        .slice(0, offset)
-        .split(/[\r\n]/)
-        .at(-1) ?? '',
-    ) ?? []
-  return lineEnd + indent
+  const line =
+    text
+      .slice(0, offset)
+      .split(/[\r\n]/)
+      .at(-1) ?? ''
+  return lineEnd + line.replace(/[^ \t].*/s, '')
 }

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import type { Reply } from '../script'
 import type { InputUsage } from './cache'
-import { sum, tokensIn } from './prompt'
+import { sum, tokensIn, type Signer } from './prompt'
 import type { Block, MessagesRequest } from './request'
-import type { Signer } from './thinking'
 
 /** The API's `Message`. */
 export interface Answer {

@@ -1,4 +1,6 @@
 import { hash } from 'node:crypto'
+import { isRecord } from '#shared/validation'
+import { Rejection } from './errors'
 import { isThinking, isToolResult, type Block, type CacheMark, type MessagesRequest } from './request'
 
 const BYTES_PER_TOKEN = 4
@@ -56,6 +58,33 @@ function partOf(section: Part['section'], place: (string | number)[], role: stri
 }
 
 function sortKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value
+  if (!isRecord(value)) return value
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+}
+
+/** Signs the thinking text of the next reply. */
+export type Signer = (thinking: string) => string
+
+/**
+ * Checks each thinking block's signature, which has three digests: of the block's text, of the conversation
+ * before it without thinking, and of the previous thinking block. The first block in a request is spared the
+ * third check. So a client may drop the oldest blocks, the newest or all, but none from the middle.
+ */
+export function verifyThinking(parts: Part[]): Signer {
+  let conversation = ''
+  let previous = ''
+  for (const { path, block, digest } of parts) {
+    if (block.type === 'thinking') {
+      const [signedText, signedConversation, signedPrevious] = String(block.signature).split('.')
+      if (signedText !== digestOf(String(block.thinking))) {
+        throw new Rejection(`${path}: Invalid \`signature\` in \`thinking\` block`)
+      }
+      if (signedConversation !== conversation || (previous !== '' && signedPrevious !== previous)) {
+        throw new Rejection(`${path}: This \`thinking\` block is bound to a different conversation`)
+      }
+    }
+    if (isThinking(block)) previous = digest
+    else conversation = digestOf(conversation, digest)
+  }
+  return (thinking) => [digestOf(thinking), conversation, previous].join('.')
 }

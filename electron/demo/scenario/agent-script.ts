@@ -54,6 +54,18 @@ export interface Project {
   leads: Lead[]
 }
 
+export function step(text: string, ...calls: Call[]): ScriptStep {
+  return { text, calls }
+}
+
+export function slowStep(pauseSeconds: number, text: string, ...calls: Call[]): ScriptStep {
+  return { text, pauseSeconds, calls }
+}
+
+export function delegate(text: string, ...subagents: Subagent[]): ScriptStep {
+  return { text, subagents }
+}
+
 export function read(file_path: string): Call {
   return { name: 'Read', input: { file_path } }
 }

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { readdir, readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
+import { unlessThrown } from '#shared/errors'
 import { endGroups, groupsUnder, liveProcesses, variableOf, type LiveProcess } from './process-table'
 
 /** The variable by which a process, and all that it starts, names its record. */
@@ -36,15 +37,16 @@ export class ProcessRecords {
   start<Child extends ChildProcess>(spawn: (env: Record<string, string>) => Child): Recorded<Child> {
     const mark = `${this.#prefix}${randomUUID().slice(-12)}_`
     const file = join(this.folder, mark)
-    const forget = (): void => evenOnFullDisk(() => rmSync(file, { force: true }))
-    evenOnFullDisk(() => {
+    // On a full disk the command runs unrecorded, since it may be the very one that makes room.
+    const forget = (): void => unlessThrown(() => rmSync(file, { force: true }))
+    unlessThrown(() => {
       mkdirSync(this.folder, { recursive: true })
       writeFileSync(file, '')
     })
     try {
       const from = Date.now()
       const child = spawn({ [MARK]: mark })
-      evenOnFullDisk(() => writeFileSync(file, [child.pid, from, Date.now()].join(' '), { flag: 'r+' }))
+      unlessThrown(() => writeFileSync(file, [child.pid, from, Date.now()].join(' '), { flag: 'r+' }))
       return { child, mark, forget }
     } catch (error) {
       forget()
@@ -85,13 +87,4 @@ export class ProcessRecords {
 function isNoted({ pid, startedAt }: LiveProcess, note: string): boolean {
   const [noted, from = NaN, to = NaN] = note.split(' ').map(Number)
   return pid === noted && startedAt >= from - CLOCK_SLACK_MS && startedAt <= to + CLOCK_SLACK_MS
-}
-
-/** The command may be the very one that makes room. */
-function evenOnFullDisk(write: () => void): void {
-  try {
-    write()
-  } catch {
-    // It runs unrecorded.
-  }
 }

@@ -1,12 +1,32 @@
+import { coded, type Coded } from '#shared/language/coded'
+import { PART_BREAK } from '#shared/provenance'
+import { plural } from '#shared/text'
+import {
+  notice,
+  systemMessage,
+  type EntryBody,
+  type MessageEntry,
+  type SegmentEntry,
+  type ToolSpec,
+} from '#shared/transcript'
 import type { AgentRun } from './agent-run'
 import { runCalls } from './calls/run-calls'
 import { Compactor } from './compaction'
-import { updateSegment } from './segment'
-import { endTurn, outOfTurns } from './turn-end'
+import type { Conversation } from './conversation'
+import { textFrom } from './hooks/callbacks'
+import { startPendingMention } from './mentions'
+import { ContextOverflow, ThinkingRefused } from './model/failures'
+import { buildRequest, isThinking, toMessages } from './model/messages'
+import { interpret } from './model/stop-reasons'
+import { leadChoices } from './preflight'
+import { systemPrompt, type SystemPrompt } from './prompts/system-prompt'
+import { renderSkill } from './skills'
 import type { Outcome } from '../host'
 import { readMail } from './mail'
-import { requestReply } from './model/reply'
 import { Toolbox } from './toolbox'
+
+/** A Stop hook that never relents would otherwise spend money for ever. */
+const MAX_STOP_BLOCKS = 8
 
 /**
  * The one loop, for every kind of agent. Each pass reads what was committed and takes the one step that the
@@ -42,4 +62,134 @@ export async function runLoop(run: AgentRun, toolbox: Toolbox): Promise<Outcome>
 
     if (outcome) return outcome
   }
+}
+
+/**
+ * Commits whatever the model must be told before its next request, and says whether there was anything.
+ * A segment is a system prompt and a tool list. It is never edited: a new tool list starts another
+ * segment, and a new mode is a message.
+ */
+async function updateSegment(run: AgentRun, toolbox: Toolbox): Promise<boolean> {
+  const { segment, planning, isPaused, settings } = run.conversation
+  if (isPaused) return false
+  // A fork keeps its parent's exact tool list in order to share its cache. Its own limits apply when it calls one.
+  const tools = run.kind === 'fork' && segment ? segment.tools : await toolbox.specs()
+  const entries: EntryBody[] = []
+  if (!segment || JSON.stringify(segment.tools) !== JSON.stringify(tools)) {
+    entries.push(await nextSegment(run, toolbox, tools))
+  }
+  if (planning !== (settings.mode === 'plan')) entries.push(planModeMessage(!planning, tools))
+  if (entries.length > 0) await run.host.append(entries)
+  return entries.length > 0
+}
+
+async function nextSegment(run: AgentRun, toolbox: Toolbox, tools: ToolSpec[]): Promise<SegmentEntry> {
+  const { conversation, session, kind, definition } = run
+  const { segment } = conversation
+  const prompt = segment
+    ? { system: segment.system, parts: segment.origins?.parts ?? [] }
+    : await systemPrompt(run, (skill) => renderSkill(run, skill, ''))
+  const { system, parts } = withServerInstructions(prompt, toolbox.serverInstructions(tools))
+  const lead =
+    segment?.origins?.lead ??
+    (kind === 'lead' ? leadChoices(session.context, session.profile, definition) : undefined)
+  return { kind: 'segment', system, tools, origins: { parts, lead, ...(await toolbox.origins()) } }
+}
+
+/** A late server's instructions can still be added, because its new tools invalidate the cache anyway. */
+function withServerInstructions({ system, parts }: SystemPrompt, instructions: string[]): SystemPrompt {
+  const added = instructions.filter((text) => !system.some((block) => block.includes(text)))
+  if (added.length === 0) return { system, parts }
+  return {
+    system: [...system, added.join(PART_BREAK)],
+    parts: [...parts, ...added.map(({ length }) => ({ kind: 'mcp', length }) as const)],
+  }
+}
+
+function planModeMessage(planning: boolean, tools: ToolSpec[]): MessageEntry {
+  const canExit = tools.some(({ name }) => name === 'ExitPlanMode')
+  const whilePlanning = canExit ? 'told.planAndSubmit' : 'told.planAndAnswer'
+  return { ...systemMessage(coded(planning ? whilePlanning : 'told.planOver')), planning }
+}
+
+/** Asks the model for its next reply and commits it. It gives an outcome only if the agent cannot go on. */
+async function requestReply(
+  { conversation, model, session, host, signal }: AgentRun,
+  compactor: Compactor,
+): Promise<Outcome | undefined> {
+  const { segment, history, segmentStart, turn, activeSkills, uncachedPrefix } = conversation
+  if (!segment) throw new Error('The conversation has no system prompt.')
+  const onResponse = uncachedPrefix ? await session.cacheWarming.takeTurn(uncachedPrefix, signal) : undefined
+  try {
+    const { failure, isInvalid, overflowed } = await model.request({
+      options: {
+        model: session.modelId(activeSkills.findLast((skill) => skill.model)?.model),
+        effort: activeSkills.findLast((skill) => skill.effort)?.effort,
+      },
+      build: (ticket) => buildRequest(segment, toMessages(history, segmentStart), ticket),
+      settle: (answer, ticket) => interpret(answer, ticket.modelId, turn.invalidReplies),
+      onResponse,
+    })
+    if (overflowed) throw new ContextOverflow()
+    turn.invalidReplies = isInvalid ? turn.invalidReplies + 1 : 0
+    return failure === undefined ? undefined : { phase: 'failed', why: failure }
+  } catch (error) {
+    if (error instanceof ContextOverflow) return await compactor.compactAfterOverflow()
+    const hasThinking = history
+      .slice(segmentStart)
+      .some((entry) => entry.kind === 'reply' && entry.content.some(isThinking))
+    if (!(error instanceof ThinkingRefused && hasThinking)) throw error
+    // Thinking from before a segment is not sent, so starting the same segment again drops it.
+    await host.append([
+      notice('info', coded('reply.thinkingDropped')),
+      { kind: 'segment', system: segment.system, tools: segment.tools, origins: segment.origins },
+    ])
+    return undefined
+  } finally {
+    onResponse?.()
+  }
+}
+
+/** Gives the outcome of a finished turn, unless a pending mention or a Stop hook gives the agent more to do. */
+async function endTurn(run: AgentRun): Promise<Outcome | undefined> {
+  const { host, conversation, hooks } = run
+  const mention = startPendingMention(conversation)
+  if (mention) {
+    await host.append(mention)
+    return undefined
+  }
+  if (await host.expectsWakeUp()) return { phase: 'completed', result: conversation.report }
+
+  const objection = await askStopHooks(run)
+  if (objection !== undefined && hooks.haltReason === undefined) {
+    if (conversation.turn.stopBlocks++ < MAX_STOP_BLOCKS) {
+      await host.append([systemMessage(coded('told.hookObjects', { why: objection }))])
+      return undefined
+    }
+    await host.append([notice('warning', coded('hook.overridden', { count: MAX_STOP_BLOCKS }))])
+  }
+  return { phase: 'completed', result: await outputOf(run) }
+}
+
+function outOfTurns(conversation: Conversation): Outcome {
+  const note = `[It reached its limit of ${plural(conversation.turn.replies, 'turn')} (maxTurns), so this result is partial. A message resumes it.]`
+  return { phase: 'completed', result: `${conversation.report}\n\n${note}`.trim() }
+}
+
+async function askStopHooks({ conversation, hooks, kind, depth }: AgentRun): Promise<Coded | undefined> {
+  const { turn, report } = conversation
+  const payload = { stop_hook_active: turn.stopBlocks > 0, last_assistant_message: report }
+  if (depth > 0) return (await hooks.fire('SubagentStop', { match: hooks.agentType, payload })).blocked
+  const { blocked } = await hooks.fire('Stop', { payload })
+  return (
+    blocked ?? (kind === 'teammate' ? (await hooks.fire('TeammateIdle', { payload })).blocked : undefined)
+  )
+}
+
+function outputOf({ conversation, hooks, kind, definition }: AgentRun): Promise<string> | string {
+  const { report, history } = conversation
+  const extractor = kind === 'tool' ? definition?.outputExtractor : undefined
+  if (!extractor) return report
+  const payload = { output: report, history: toMessages(history, history.length) }
+  return textFrom(hooks, { ...extractor, option: 'outputExtractor' }, 'output', payload)
 }

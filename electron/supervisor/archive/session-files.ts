@@ -4,9 +4,9 @@ import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { decodeText } from '#shared/decode-text'
 import type { Environment } from '#shared/session-options'
+import { lenient } from '#shared/validation'
 import { isAlive, liveProcesses, pidNamespace, startTicksOf } from '../../platform/processes/process-table'
 import { typedPath } from '../agents/folders'
-import { maybe } from './import/format'
 
 /** The files beside these hold keys, and are never opened. */
 const NAME = /^([1-9]\d*)\.json$/
@@ -19,15 +19,15 @@ export const OPEN_DIALOG = 'dialog open'
 
 const fileSchema = z.object({
   sessionId: z.string().regex(/^[\w-]+$/),
-  cwd: maybe(z.string()),
-  startedAt: maybe(z.number()),
-  procStart: maybe(z.union([z.string(), z.number().transform(String)])),
-  pidDomain: maybe(z.string()),
-  entrypoint: maybe(z.string()),
+  cwd: lenient(z.string()),
+  startedAt: lenient(z.number()),
+  procStart: lenient(z.union([z.string(), z.number().transform(String)])),
+  pidDomain: lenient(z.string()),
+  entrypoint: lenient(z.string()),
   /** `shell` is idle with a command in the background. Older versions give none. */
-  status: maybe(z.enum(['busy', 'waiting', 'idle', 'shell'])),
-  statusUpdatedAt: maybe(z.number()),
-  waitingFor: maybe(z.string()),
+  status: lenient(z.enum(['busy', 'waiting', 'idle', 'shell'])),
+  statusUpdatedAt: lenient(z.number()),
+  waitingFor: lenient(z.string()),
 })
 
 /** What a Claude Code process says of itself. One that was killed leaves its file behind. */

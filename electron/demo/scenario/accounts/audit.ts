@@ -1,5 +1,5 @@
 import type { Call } from '#shared/tool-calls'
-import { grep, message, read, type Lead, type Teammate } from '../agent-script'
+import { delegate, grep, message, read, slowStep, step, type Lead, type Teammate } from '../agent-script'
 import { scopes } from './scopes'
 
 /** A task's id is its place here, from 1. */
@@ -38,18 +38,18 @@ const security: Teammate = {
   agent: 'security',
   steps: [
     { waitFor: { words: [canStart(2)], untilThen: 'I have no task yet.' }, calls: [claim(2)] },
-    {
-      text: 'I’ll see where expiry is set, and where it is checked.',
-      pauseSeconds: 8,
-      calls: [grep('LIFETIME_MS|expiresAt', 'src')],
-    },
-    { text: 'That works as promised.', pauseSeconds: 4, calls: [message('docs', EXPIRY), complete(2)] },
+    slowStep(
+      8,
+      'I’ll see where expiry is set, and where it is checked.',
+      grep('LIFETIME_MS|expiresAt', 'src'),
+    ),
+    slowStep(4, 'That works as promised.', message('docs', EXPIRY), complete(2)),
     {
       waitFor: { words: [canStart(3), CLAIMS], untilThen: 'I am waiting for the list of claims.' },
       calls: [claim(3)],
     },
-    { text: 'Scopes take more digging. I’ll put an auditor on them.', subagents: [scopes] },
-    { text: 'The release notes must not repeat that claim.', calls: [message('docs', SCOPES), complete(3)] },
+    delegate('Scopes take more digging. I’ll put an auditor on them.', scopes),
+    step('The release notes must not repeat that claim.', message('docs', SCOPES), complete(3)),
   ],
   success: 'One claim of two holds. Tokens do expire after 30 days, but `DELETE /keys/:id` ignores scopes.',
   failure: 'I could not check both claims in the changelog.',
@@ -63,16 +63,12 @@ const docs: Teammate = {
       waitFor: { words: [canStart(1)], untilThen: 'I have no task yet.' },
       calls: [claim(1), read('CHANGELOG.md')],
     },
-    {
-      text: 'Two claims, and both are for security to check.',
-      pauseSeconds: 4,
-      calls: [message('security', CLAIMS), complete(1)],
-    },
+    slowStep(4, 'Two claims, and both are for security to check.', message('security', CLAIMS), complete(1)),
     {
       waitFor: { words: [canStart(4), EXPIRY, SCOPES], untilThen: 'The notes wait for security’s checks.' },
       calls: [claim(4)],
     },
-    { text: 'Expiry can stay as it is. Scopes need a warning.', pauseSeconds: 15, calls: [complete(4)] },
+    slowStep(15, 'Expiry can stay as it is. Scopes need a warning.', complete(4)),
   ],
   success: 'The release notes are drafted.',
   details: `> API tokens now expire after 30 days, and have scopes.

@@ -1,4 +1,4 @@
-import { bash, edit, grep, read, type Lead, type Subagent } from '../agent-script'
+import { bash, delegate, edit, grep, read, slowStep, step, type Lead, type Subagent } from '../agent-script'
 
 const INVOICES = 'src/billing/invoices.js'
 const REFUNDS = 'src/billing/refunds.js'
@@ -20,11 +20,8 @@ const testRunner: Subagent = {
   background: true,
   task: 'Run the billing suite against the v2 code. Report each failing test with its cause. Change no source files.',
   steps: [
-    {
-      text: 'I’ll check how the suite is set up first.',
-      calls: [read('package.json'), grep('^test\\(', 'test')],
-    },
-    { text: 'Five tests, on Node’s own runner.', calls: [bash('npm test', 'Run the billing tests')] },
+    step('I’ll check how the suite is set up first.', read('package.json'), grep('^test\\(', 'test')),
+    step('Five tests, on Node’s own runner.', bash('npm test', 'Run the billing tests')),
   ],
   success: 'The billing suite passes.',
   details(output) {
@@ -40,7 +37,7 @@ const retries: Subagent = {
   task: 'Find any caller of createInvoice or refund that can call it twice for one order. Thoroughness: medium.',
   steps: [
     { calls: [grep('createInvoice\\(|refund\\(', 'src')] },
-    { text: 'Checkout calls it in two places.', pauseSeconds: 4, calls: [read('src/checkout.js')] },
+    slowStep(4, 'Checkout calls it in two places.', read('src/checkout.js')),
   ],
   success: 'One caller retries: `src/checkout.js` calls `createInvoice` again after a timeout.',
   details: 'It passes the same order both times. Nothing in `src/` calls `refund`.',
@@ -89,10 +86,7 @@ const migrator: Subagent = {
         ),
       ],
     },
-    {
-      text: 'Both are on v2. The tests and the review can run side by side.',
-      subagents: [testRunner, reviewer],
-    },
+    delegate('Both are on v2. The tests and the review can run side by side.', testRunner, reviewer),
   ],
   success: 'Invoices and refunds are on v2, tested and reviewed.',
   details:
@@ -105,8 +99,8 @@ export const billing: Lead = {
   session: { name: 'Move billing to v2 API', permissionMode: 'acceptEdits' },
   task: 'The payments provider turns off its v1 API next month. Move billing to v2, and make sure that the tests pass.',
   steps: [
-    { text: 'First I’ll find out how much depends on v1.', subagents: [callSites] },
-    { text: 'Only two files, so one migrator can take both.', subagents: [migrator] },
+    delegate('First I’ll find out how much depends on v1.', callSites),
+    delegate('Only two files, so one migrator can take both.', migrator),
   ],
   success: 'Billing is on the v2 API, and the tests pass.',
   details: `| File | Endpoint | Idempotency key |

@@ -1,7 +1,65 @@
-import { definition, manifest, type Project } from '../agent-script'
-import { cacheLayer } from './cache-layer'
-import { csvExport } from './csv-export'
+import { definition, edit, grep, manifest, read, step, type Lead, type Project } from '../agent-script'
 import { queues } from './queues'
+
+const cacheLayer: Lead = {
+  session: { name: 'Explain the cache layer' },
+  instant: true,
+  task: 'I am new to this service. How does the cache work, and what should I watch out for?',
+  steps: [
+    step('I’ll read it, and see who uses it.', read('src/cache.js'), grep('cached\\(|forget\\(', 'src')),
+    { calls: [read('src/stock.js')] },
+  ],
+  success: 'It is an in-memory map of stock levels by SKU, each kept for 30 seconds.',
+  details: `\`stockLevel\` reads through it, and \`reserve\` drops the SKU once its transaction has committed:
+
+\`\`\`js
+return cached(sku, () => db.count(sku))
+\`\`\`
+
+It stores the promise and not the number, so callers that arrive together share one query.
+
+Watch out for three things:
+
+- **Failures are cached too.** A rejected query is served again for the full 30 seconds.
+- **Each process has its own copy.** \`forget\` does not reach the others.
+- **Nothing is evicted.** An expired entry stays until its SKU is read or reserved again.`,
+  failure: 'I could not read the cache’s code, so I have no explanation to give.',
+}
+
+const csvExport: Lead = {
+  session: { name: 'Add CSV export' },
+  task: 'Purchasing wants to open the stock report in a spreadsheet. Add CSV as a format.',
+  steps: [
+    step('I’ll look at how the report is built.', grep('stockReport', 'src'), read('src/report.js')),
+    {
+      thinking: 'Product names can hold commas, quotes and line breaks, so a plain join would shift columns.',
+      text: 'The rows are already there. CSV needs only a header, and quotes around awkward values.',
+      calls: [
+        edit(
+          'src/report.js',
+          "  throw new Error('Unknown format: ' + format)\n}",
+          String.raw`  if (format === 'csv') return [COLUMNS, ...rows].map(csvLine).join('')
+  throw new Error('Unknown format: ' + format)
+}
+
+function csvLine(values) {
+  return values.map(csvField).join(',') + '\r\n'
+}
+
+function csvField(value) {
+  const text = String(value ?? '')
+  return /[",\r\n]/.test(text) ? '"' + text.replaceAll('"', '""') + '"' : text
+}`,
+        ),
+      ],
+    },
+  ],
+  success: "`stockReport(items, 'csv')` now returns CSV with a header row.",
+  details:
+    'A value with a comma, a quote or a line break is quoted. The project has no tests, and I have not run the new code.',
+  failure:
+    'The edit was not made, so there is no CSV export yet. Send me a message and I will propose it again.',
+}
 
 export const warehouse: Project = {
   name: 'warehouse',

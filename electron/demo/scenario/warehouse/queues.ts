@@ -1,4 +1,4 @@
-import { grep, read, type Lead, type Subagent } from '../agent-script'
+import { delegate, grep, read, slowStep, type Lead, type Subagent } from '../agent-script'
 
 const REQUIREMENTS = 'docs/queue/requirements.md'
 
@@ -9,21 +9,9 @@ const postgres: Subagent = {
   task: `Judge docs/queue/postgres.md against ${REQUIREMENTS}. Give a verdict in one line, then the evidence.`,
   steps: [
     { calls: [read(REQUIREMENTS)] },
-    {
-      text: 'The first requirement is the hard one. On to the notes.',
-      pauseSeconds: 30,
-      calls: [read('docs/queue/postgres.md')],
-    },
-    {
-      text: 'A job can join the caller’s transaction. Do we have one?',
-      pauseSeconds: 40,
-      calls: [grep('transaction', 'src')],
-    },
-    {
-      text: 'We do. I’ll check that the insert would fit there.',
-      pauseSeconds: 40,
-      calls: [read('src/stock.js')],
-    },
+    slowStep(30, 'The first requirement is the hard one. On to the notes.', read('docs/queue/postgres.md')),
+    slowStep(40, 'A job can join the caller’s transaction. Do we have one?', grep('transaction', 'src')),
+    slowStep(40, 'We do. I’ll check that the insert would fit there.', read('src/stock.js')),
   ],
   success: 'PostgreSQL meets all three requirements.',
   details:
@@ -38,21 +26,13 @@ const redis: Subagent = {
   task: `Judge docs/queue/redis.md against ${REQUIREMENTS}. Give a verdict in one line, then the evidence.`,
   steps: [
     { calls: [read(REQUIREMENTS)] },
-    {
-      text: 'I’ll see what our trial of Redis showed.',
-      pauseSeconds: 45,
-      calls: [read('docs/queue/redis.md')],
-    },
-    {
-      text: 'Speed is no concern. Where would the job be added?',
-      pauseSeconds: 55,
-      calls: [read('src/stock.js')],
-    },
-    {
-      text: 'It would come after the commit. Is there an outbox to close that gap?',
-      pauseSeconds: 55,
-      calls: [grep('outbox', 'src')],
-    },
+    slowStep(45, 'I’ll see what our trial of Redis showed.', read('docs/queue/redis.md')),
+    slowStep(55, 'Speed is no concern. Where would the job be added?', read('src/stock.js')),
+    slowStep(
+      55,
+      'It would come after the commit. Is there an outbox to close that gap?',
+      grep('outbox', 'src'),
+    ),
   ],
   success: 'Redis is far faster, but meets only one requirement of three.',
   details:
@@ -66,12 +46,12 @@ const existing: Subagent = {
   background: true,
   task: 'Check for queue code that we already have, and that either option would replace.',
   steps: [
-    {
-      text: 'I know the requirements already, so I’ll go straight to the code.',
-      pauseSeconds: 30,
-      calls: [grep('queue|job', 'src')],
-    },
-    { text: 'Nothing there. Is a queue library installed?', pauseSeconds: 40, calls: [read('package.json')] },
+    slowStep(
+      30,
+      'I know the requirements already, so I’ll go straight to the code.',
+      grep('queue|job', 'src'),
+    ),
+    slowStep(40, 'Nothing there. Is a queue library installed?', read('package.json')),
   ],
   success: 'There is no queue code and no queue library, so either option starts from nothing.',
   failure: 'I could not finish looking for queue code.',
@@ -82,10 +62,12 @@ export const queues: Lead = {
   task: 'We need a queue for pick jobs. Compare the two options in docs/queue/ and recommend one.',
   steps: [
     { calls: [read(REQUIREMENTS)] },
-    {
-      text: 'I’ll put one researcher on each option, and fork myself to see what we already have.',
-      subagents: [postgres, redis, existing],
-    },
+    delegate(
+      'I’ll put one researcher on each option, and fork myself to see what we already have.',
+      postgres,
+      redis,
+      existing,
+    ),
   ],
   success: 'Use a table in PostgreSQL.',
   details: `| | PostgreSQL | Redis streams |

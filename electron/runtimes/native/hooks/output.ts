@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { HookEvent } from '#shared/definitions'
+import { unlessThrown } from '#shared/errors'
 import { coded, joined, verbatim, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import { fold } from '../../../config/reading/field'
@@ -101,12 +102,8 @@ function splitOutput(stdout: string, mayBeText: boolean): { json?: Record<string
 }
 
 function parseObject(source: string): Record<string, unknown> | undefined {
-  try {
-    const json: unknown = JSON.parse(source)
-    return isRecord(json) ? json : undefined
-  } catch {
-    return undefined
-  }
+  const json = unlessThrown((): unknown => JSON.parse(source))
+  return isRecord(json) ? json : undefined
 }
 
 /** The fields that the schema dropped. Only `isStrict` reports one that looks like the hook's own data. */

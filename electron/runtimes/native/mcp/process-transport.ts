@@ -3,6 +3,7 @@ import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import { ErrorCode, JSONRPCMessageSchema, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
 import { z } from 'zod'
+import { unlessThrown } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
 import { head, tail } from '#shared/text'
 import { withoutEscapes } from '../../../platform/processes/bounded-output'
@@ -79,12 +80,7 @@ export class ProcessTransport implements Transport {
 
 /** Many servers also log to stdout, and such a line is skipped. A malformed reply fails its request. */
 function messageIn(line: string): JSONRPCMessage | undefined {
-  let json: unknown
-  try {
-    json = JSON.parse(line.trim())
-  } catch {
-    return undefined
-  }
+  const json = unlessThrown((): unknown => JSON.parse(line.trim()))
   const message = JSONRPCMessageSchema.safeParse(json).data
   const id = replySchema.safeParse(json).data?.id
   if (message || id === undefined) return message

@@ -5,11 +5,11 @@ import picomatch from 'picomatch'
 import { z } from 'zod'
 import { coded, word } from '#shared/language/coded'
 import { textBlock } from '#shared/transcript'
-import { isWithin, withSlashes } from '../../../platform/paths'
+import { isWithin, shownPath, withSlashes } from '../../../platform/paths'
 import { expandHome } from '../calls/paths'
 import { visualForm, notFoundError, withEscapedForm } from './files/similar-names'
 import { foldersOf, globMatcher, splitGlobs } from './search/glob-matcher'
-import { nearMisses, ripgrep, searchRoot, shownPath, type NearMissSearch } from './search/ripgrep'
+import { nearMisses, ripgrep, searchRoot, type NearMissSearch } from './search/ripgrep'
 import type { Tool, ToolContext } from './tool'
 
 const MAX_SHOWN = 200

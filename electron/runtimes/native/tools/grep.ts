@@ -3,11 +3,12 @@ import { z } from 'zod'
 import { coded } from '#shared/language/coded'
 import { plural } from '#shared/text'
 import { textBlock } from '#shared/transcript'
+import { shownPath } from '../../../platform/paths'
 import { withoutEscapes } from '../../../platform/processes/bounded-output'
 import { notFoundError } from './files/similar-names'
 import { PAGE_CHARS } from './output-limits'
 import { filterMatcher, splitGlobs } from './search/glob-matcher'
-import { nearMisses, ripgrep, searchRoot, shownPath, type SearchRoot } from './search/ripgrep'
+import { nearMisses, ripgrep, searchRoot, type SearchRoot } from './search/ripgrep'
 import type { Tool, ToolContext, ToolOutput } from './tool'
 
 const DEFAULT_LIMIT = 250

@@ -29,13 +29,11 @@ export function sendMessageTool(host: TeamHost): Tool<z.infer<typeof input>> {
   }
 }
 
+const byId = z.object({ taskId: taskIdSchema })
+
 /** The tools of the list that a lead and its teammates share. */
 export function taskTools(host: TeamHost, hooks: Hooks): Tool[] {
-  return [taskCreateTool(host, hooks), taskUpdateTool(host, hooks), taskGetTool(host), taskListTool(host)]
-}
-
-function taskCreateTool(host: TeamHost, hooks: Hooks): Tool<z.infer<typeof newTaskSchema>> {
-  return {
+  const create: Tool<z.infer<typeof newTaskSchema>> = {
     name: 'TaskCreate',
     description:
       'Adds a task to the list that the team shares and the user sees. Describe it so that a teammate needs nothing else. An `owner` is told as soon as the task can start, which is once every task in `blockedBy` is completed.',
@@ -49,10 +47,7 @@ function taskCreateTool(host: TeamHost, hooks: Hooks): Tool<z.infer<typeof newTa
       return null
     },
   }
-}
-
-function taskUpdateTool(host: TeamHost, hooks: Hooks): Tool<z.infer<typeof taskChangeSchema>> {
-  return {
+  const update: Tool<z.infer<typeof taskChangeSchema>> = {
     name: 'TaskUpdate',
     description:
       'Changes a task. Claim one by setting its status to in_progress, before you start on it; that fails if it is blocked or someone was quicker, and then you pick another. Set completed only when the work is done and checked. Set `owner` to give it to a teammate, or to "" to let it go.',
@@ -66,12 +61,7 @@ function taskUpdateTool(host: TeamHost, hooks: Hooks): Tool<z.infer<typeof taskC
       return null
     },
   }
-}
-
-const byId = z.object({ taskId: taskIdSchema })
-
-function taskGetTool(host: TeamHost): Tool<z.infer<typeof byId>> {
-  return {
+  const get: Tool<z.infer<typeof byId>> = {
     name: 'TaskGet',
     description: 'Gives one task in full.',
     input: byId,
@@ -90,10 +80,7 @@ function taskGetTool(host: TeamHost): Tool<z.infer<typeof byId>> {
       return { content: [textBlock(lines.filter(Boolean).join('\n'))] }
     },
   }
-}
-
-function taskListTool(host: TeamHost): Tool {
-  return {
+  const list: Tool = {
     name: 'TaskList',
     description:
       "Lists the team's members, and its tasks with their status, owners and blockers. A pending task with neither an owner nor a blocker is free to claim.",
@@ -108,6 +95,7 @@ function taskListTool(host: TeamHost): Tool {
       }
     },
   }
+  return [create, update, get, list]
 }
 
 async function lookUp(host: TeamHost, id: string): Promise<{ task: Task; tasks: Task[] }> {

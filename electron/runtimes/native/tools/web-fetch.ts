@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { MIMEType } from 'node:util'
 import type { ElementNode } from '@mdream/js'
 import { z } from 'zod'
-import { rootCause } from '#shared/errors'
+import { rootCause, unlessThrown } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import { head, plural } from '#shared/text'
 import { textBlock, textOf } from '#shared/transcript'
@@ -76,11 +76,6 @@ export function webFetchTool(checkRedirect: RedirectCheck): Tool<z.infer<typeof 
   }
 }
 
-async function imageOf({ bytes }: Download): Promise<ToolOutput> {
-  const { block, size } = await imageBlock(bytes)
-  return { content: [block], summary: coded('summary.image', { size }) }
-}
-
 async function textOfPage({ url, type, bytes }: Download, signal: AbortSignal): Promise<string> {
   const { legacyHookDecode } = await import('@exodus/bytes/encoding.js')
   const { default: sniffEncoding } = await import('html-encoding-sniffer')
@@ -147,7 +142,8 @@ async function download(
     const location = response.headers.get('location')
     if (!REDIRECT_STATUSES.includes(response.status) || location === null) {
       const bytes = await bodyOf(response).catch(fail)
-      return { url, status: response.status, type: typeOf(response), bytes }
+      const type = unlessThrown(() => new MIMEType(response.headers.get('content-type') ?? ''))
+      return { url, status: response.status, type: type ?? new MIMEType('text/plain'), bytes }
     }
 
     await response.body?.cancel()
@@ -178,14 +174,6 @@ async function bodyOf({ body }: Response): Promise<Buffer> {
   return body ? readAtMost(body, MAX_MEGABYTES * MEGABYTE, tooLarge) : Buffer.alloc(0)
 }
 
-function typeOf(response: Response): MIMEType {
-  try {
-    return new MIMEType(response.headers.get('content-type') ?? '')
-  } catch {
-    return new MIMEType('text/plain')
-  }
-}
-
 /** Converts a slice at a time, so that a large page does not stall the other sessions of its worker. */
 async function htmlToMarkdown(html: string, url: string, signal: AbortSignal): Promise<string> {
   const { streamHtmlToMarkdown } = await import('@mdream/js')
@@ -207,4 +195,9 @@ async function htmlToMarkdown(html: string, url: string, signal: AbortSignal): P
 /** An inline image is thousands of tokens that say nothing. */
 function dropInlineData({ attributes }: ElementNode): void {
   if (attributes.src?.startsWith('data:')) attributes.src = 'data:'
+}
+
+async function imageOf({ bytes }: Download): Promise<ToolOutput> {
+  const { block, size } = await imageBlock(bytes)
+  return { content: [block], summary: coded('summary.image', { size }) }
 }

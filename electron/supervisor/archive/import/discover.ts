@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs'
 import { basename, dirname, join, sep } from 'node:path'
 import type { ImportProblem } from '#shared/archive'
-import { errorCode } from '#shared/errors'
+import { errorCode, unlessThrown } from '#shared/errors'
 import { coded, worded } from '#shared/language/coded'
 import { fileFault } from '../file-faults'
 import type { Cursor } from '../../store/imports'
@@ -188,22 +188,14 @@ export class Finder {
 
 /** Undefined for a file that is gone, or a link that leads nowhere. */
 export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path)
-  } catch {
-    return undefined
-  }
+  return unlessThrown(() => statSync(path))
 }
 
 /** Without a readable one, the agent is still linked by its parent's transcript. */
 function readMeta(transcript: string): Meta {
-  try {
-    return metaSchema.parse(
-      JSON.parse(new TextDecoder().decode(readFileSync(`${withoutExtension(transcript)}.meta.json`))),
-    )
-  } catch {
-    return {}
-  }
+  const text = (): string =>
+    new TextDecoder().decode(readFileSync(`${withoutExtension(transcript)}.meta.json`))
+  return unlessThrown(() => metaSchema.parse(JSON.parse(text()))) ?? {}
 }
 
 /** A fork's first lines may carry its origin's id, so the file's name comes first if it is an id. */

@@ -4,16 +4,13 @@ import { apiUsageSchema as usage } from '#shared/billing'
 import { imageBlockSchema as image, textBlockSchema as plainText } from '#shared/content-schema'
 import { coded, type Coded } from '#shared/language/coded'
 import { textBlock, type Content, type ReplyBlock } from '#shared/transcript'
+import { isRecord, lenient } from '#shared/validation'
 
 // What Treeline reads of Claude Code's files. The format is unpublished and changes with its versions, so
 // every field is optional, and one of an unexpected shape counts as absent.
 
-export function maybe<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
-  return schema.optional().catch(undefined)
-}
-
-const text = maybe(z.string())
-const flag = maybe(z.boolean())
+const text = lenient(z.string())
+const flag = lenient(z.boolean())
 const count = z.preprocess(Number, z.int().nonnegative()).catch(0)
 
 /** A block that Treeline cannot show, such as a PDF, leaves its name. */
@@ -61,8 +58,8 @@ const replyBlock = z.union([
 
 const common = {
   uuid: text,
-  parentUuid: maybe(z.string().nullable()),
-  timestamp: maybe(z.union([z.string(), z.number()])),
+  parentUuid: lenient(z.string().nullable()),
+  timestamp: lenient(z.union([z.string(), z.number()])),
   sessionId: text,
   cwd: text,
   isSidechain: flag,
@@ -84,15 +81,15 @@ const user = z.object({
   isMeta: flag,
   isCompactSummary: flag,
   toolDenialKind: text,
-  permissionDecision: maybe(z.object({ decision: text, source: text, reasonType: text })),
-  toolUseResult: maybe(
+  permissionDecision: lenient(z.object({ decision: text, source: text, reasonType: text })),
+  toolUseResult: lenient(
     z.union([
       z.string().transform((said) => ({ said })),
       z.object({
         agentId: text,
         status: text,
         filePath: text,
-        structuredPatch: maybe(
+        structuredPatch: lenient(
           z.array(
             z.object({
               oldStart: count,
@@ -107,13 +104,13 @@ const user = z.object({
     ]),
   ),
   /** What Treeline's own export adds. */
-  treeline: maybe(
+  treeline: lenient(
     z.object({
-      origin: maybe(z.enum(['user', 'task', 'report', 'agent', 'system'])),
+      origin: lenient(z.enum(['user', 'task', 'report', 'agent', 'system'])),
       display: text,
       diff: text,
       interrupted: flag,
-      denial: maybe(
+      denial: lenient(
         z.object({
           cause: z.enum(DENIAL_CAUSES),
           reason: z.string(),
@@ -133,7 +130,7 @@ const assistant = z.object({
       model: text,
       content: blocks<ReplyBlock>(replyBlock),
       stop_reason: text,
-      usage: maybe(usage),
+      usage: lenient(usage),
     })
     .default({ content: [] }),
   isApiErrorMessage: flag,
@@ -147,7 +144,7 @@ const assistant = z.object({
 const treelineRequest = z.object({
   ...common,
   type: z.literal('treeline-request'),
-  request: maybe(
+  request: lenient(
     z.object({
       key: z.string(),
       startedAt: z.int(),
@@ -174,12 +171,12 @@ const treelineRequest = z.object({
 const treelineAgent = z.object({
   ...common,
   type: z.literal('treeline-agent'),
-  kind: maybe(z.enum(['lead', 'subagent', 'fork', 'tool', 'teammate'])),
+  kind: lenient(z.enum(['lead', 'subagent', 'fork', 'tool', 'teammate'])),
   agentType: text,
   color: text,
   retryOf: text,
   model: text,
-  phase: maybe(z.enum(['completed', 'failed', 'stopped'])),
+  phase: lenient(z.enum(['completed', 'failed', 'stopped'])),
   result: text,
 })
 
@@ -194,17 +191,17 @@ const known = z.discriminatedUnion('type', [
     subtype: text,
     content: text,
     level: text,
-    compactMetadata: maybe(z.object({ trigger: text, preTokens: count })),
+    compactMetadata: lenient(z.object({ trigger: text, preTokens: count })),
   }),
   z.object({
     ...common,
     type: z.literal('attachment'),
-    attachment: maybe(
+    attachment: lenient(
       z.object({
         type: text,
         prompt: content.catch([]),
-        sent: maybe(z.object({ model: text })),
-        came: maybe(z.object({ usage })),
+        sent: lenient(z.object({ model: text })),
+        came: lenient(z.object({ usage })),
       }),
     ),
   }),
@@ -212,13 +209,13 @@ const known = z.discriminatedUnion('type', [
     ...common,
     type: z.literal('progress'),
     parentToolUseID: text,
-    data: maybe(z.object({ agentId: text })),
+    data: lenient(z.object({ agentId: text })),
   }),
   z.object({ ...common, type: z.literal('queue-operation'), content: text }),
   z.object({
     ...common,
     type: z.literal('worktree-state'),
-    worktreeSession: maybe(z.object({ worktreePath: text })),
+    worktreeSession: lenient(z.object({ worktreePath: text })),
   }),
   z.object({ ...common, type: z.literal('summary'), summary: text, leafUuid: text }),
   z.object({ ...common, type: z.literal('ai-title'), aiTitle: text }),
@@ -236,9 +233,8 @@ const [KNOWN, UNKNOWN] = [z.compile(known, { strict: true }), z.compile(unknown,
 
 /** The line, or what is wrong with it. */
 export function checkLine(value: unknown): Line | { fault: Coded } {
-  if (typeof value !== 'object' || value === null || Array.isArray(value))
-    return { fault: coded('import.notObject') }
-  const schema = 'type' in value && KNOWN_TYPES.has(value.type) ? KNOWN : UNKNOWN
+  if (!isRecord(value)) return { fault: coded('import.notObject') }
+  const schema = KNOWN_TYPES.has(value.type) ? KNOWN : UNKNOWN
   return schema.safeParse(value).data ?? { fault: coded('import.badMessage') }
 }
 
@@ -262,12 +258,12 @@ export const metaSchema = z.object({
   name: text,
   toolUseId: text,
   parentAgentId: text,
-  spawnDepth: maybe(z.number()),
+  spawnDepth: lenient(z.number()),
   requestShape: text,
   isFork: flag,
   finished: flag,
   /** Treeline's own export adds the agent's place in its tree, which times alone do not give. */
-  treelinePosition: maybe(z.number()),
+  treelinePosition: lenient(z.number()),
 })
 export type Meta = z.infer<typeof metaSchema>
 

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto'
+import { hash, randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import type { AgentId } from '#shared/ids'
 import { coded, worded, type Coded } from '#shared/language/coded'
@@ -25,9 +25,7 @@ const READER_VERSION = 2
 
 export function fingerprintOf({ files }: Source): string {
   const versions = files.map(({ key, size, modifiedAt: time, meta }) => [key, size, time, meta])
-  return createHash('sha256')
-    .update(JSON.stringify([READER_VERSION, versions]))
-    .digest('base64')
+  return hash('sha256', JSON.stringify([READER_VERSION, versions]), 'base64')
 }
 
 /**

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, watch, type FSWatcher } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
+import { unlessThrown } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import { isRecent, Processes, type Liveness } from './liveness'
 import { sessionIdOf, type ArchiveHost, type Job, type TerminalState } from './protocol'
@@ -120,14 +121,8 @@ export class FolderWatcher {
       const isNew = !this.#followed.has(basename(transcript ?? name ?? '', '.jsonl'))
       this.#changed.set(project, isNew || this.#changed.get(project) === true)
     }
-    try {
-      watchers.set(
-        folder,
-        watch(folder, markChanged).on('error', () => undefined),
-      )
-    } catch {
-      watchers.set(folder, undefined)
-    }
+    const watcher = unlessThrown(() => watch(folder, markChanged).on('error', () => undefined))
+    watchers.set(folder, watcher)
   }
 
   #scan(folder: string): void {

@@ -1,9 +1,7 @@
 import { addAbortListener } from 'node:events'
 import { realpath, stat } from 'node:fs/promises'
-import { relative } from 'node:path'
 import { rgPath } from '@vscode/ripgrep'
 import { head } from '#shared/text'
-import { isWithin } from '../../../../platform/paths'
 import { isAbsent } from '../../../../platform/text-file'
 import { spawnGroup } from '../../../../platform/processes/process-group'
 import type { ToolContext } from '../tool'
@@ -31,11 +29,6 @@ export async function searchRoot(path: string, context: ToolContext): Promise<Se
     shows: (file) =>
       !context.isHidden(file) && (real === path || !context.isHidden(real + file.slice(path.length))),
   }
-}
-
-/** Relative inside the working folder and absolute outside it, so that Read takes it as it is. */
-export function shownPath(path: string, cwd: string): string {
-  return isWithin(path, cwd) ? relative(cwd, path) : path
 }
 
 const TIMEOUT_SECONDS = 60
