@@ -235,7 +235,7 @@ function Headline({
     <div className="usage-card panel">
       <dt className="caption">{name}</dt>
       <dd className="usage-figure">{figure}</dd>
-      <dd className="usage-remark muted row">{children}</dd>
+      <dd className="usage-remark muted">{children}</dd>
     </div>
   )
 }

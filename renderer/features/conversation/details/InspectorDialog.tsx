@@ -78,7 +78,13 @@ export function InspectorDialog({ agent, setup, capabilities, onClose }: Props):
         {!result && !fault && <Loading>{t('Reading the transcript…')}</Loading>}
         {result && (
           <>
-            {agent.contextTokens > 0 && <ContextUse agent={agent} context={result.context} />}
+            {agent.contextTokens > 0 && (
+              <ContextUse
+                agent={agent}
+                context={result.context}
+                hasKnownLimit={capabilities.modelRequests || !capabilities.message}
+              />
+            )}
             {result.task && (
               <Section title={t('Task')}>
                 <ExactBlock>{result.task}</ExactBlock>
@@ -159,12 +165,17 @@ const NAMES: Record<ContextKind, string> = {
   unrecorded: t('Not recorded'),
 }
 
-function ContextUse({ agent, context }: { agent: Agent; context: Record<ContextKind, number> }): ReactNode {
+interface ContextProps {
+  agent: Agent
+  context: Record<ContextKind, number>
+  /** Only an outside agent knows the size of its context. */
+  hasKnownLimit: boolean
+}
+
+function ContextUse({ agent, context, hasKnownLimit }: ContextProps): ReactNode {
   const limit = useOverview(({ app }) => describeModel(agent.model, app.models).contextTokens)
-  const use = t('{{used}} of {{limit}}', {
-    used: formatTokens(agent.contextTokens),
-    limit: formatTokens(limit),
-  })
+  const used = formatTokens(agent.contextTokens)
+  const use = hasKnownLimit ? t('{{used}} of {{limit}}', { used, limit: formatTokens(limit) }) : used
   return (
     <Section
       title={
