@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { select, type ScriptedTurn } from '../harness/agents/scripted'
+import { statesOf } from '../harness/probes'
 import { nextItem, outline, withAgent } from './helpers'
 
 /** Asks about each call in turn, and ends on the options that it was given. */
@@ -223,6 +224,17 @@ describe('a mode', () => {
       result: expect.stringContaining('no mode that keeps to default'),
     })
     expect(agent.prompts()).toEqual([])
+  })
+
+  test('is narrowed while only a background child works', async () => {
+    const { agent, treeline, start } = await withAgent({
+      turns: { GO: async (session) => void (await session.child('helper')) },
+    })
+    const { id } = await start('GO', { permissionMode: 'bypassPermissions' })
+    await expect.poll(() => statesOf(treeline, id)).toEqual(['waiting', 'working'])
+
+    await treeline.client.call('sessions.configure', { id, permissionMode: 'default' })
+    await expect.poll(() => [...agent.sessions.values()][0]!.config.mode).toBe('default')
   })
 
   test('follows the user in mid-turn, and is put back when the agent widens it', async () => {

@@ -28,7 +28,8 @@ export class Connection {
   readonly #ended = new AbortController()
   readonly #queue = new Mutex()
   #stderr = ''
-  #silentTicks = 0
+  /** Counted from its first message, since starting has a limit of its own. */
+  #silentTicks = -Infinity
   #charsThisTick = 0
 
   static async open({ title, command, env }: Program, cwd: string, app: ClientApp): Promise<Connection> {
@@ -129,7 +130,10 @@ export class Connection {
         const [first = '', ...rest] = (chunk as string).split('\n')
         const lines = [partial + first, ...rest]
         partial = lines.pop() ?? ''
-        if (partial.length > LIMITS.messageChars) return this.flood()
+        if (partial.length > LIMITS.messageChars) {
+          this.flood()
+          return
+        }
         yield* lines
       }
     } catch {

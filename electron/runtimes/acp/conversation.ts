@@ -4,13 +4,12 @@ import type {
   SessionNotification,
   SessionUpdate,
 } from '@agentclientprotocol/sdk/unstable'
-import { only, type Capability } from '#shared/capabilities'
 import { codedOf } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
 import type { Offer } from '#shared/offer'
 import { parseCommand } from '#shared/slash-commands'
 import { notice, shownText, systemMessage, textOf, type MessageEntry } from '#shared/transcript'
-import type { Facts, Host, Mail, Outcome, RunSettings, SessionHost } from '../host'
+import type { Host, Mail, Outcome, RunSettings, SessionHost } from '../host'
 import type { AgentContext, Program, SessionContext } from '../runtime'
 import type { Connection } from './connection'
 import { canSteer, inProtocolTerms, runsHooks, type Activity } from './extensions'
@@ -20,11 +19,10 @@ import { explain, outcomeOf } from './outcome'
 import { Recorder, type Run } from './recorder'
 import type { RequestContext } from './requests'
 import { Settings } from './settings'
+import { SettingsSync } from './settings-sync'
 import type { Spending } from './spending'
 import { Subagents } from './subagents'
 import { Turns, type TurnEvents } from './turns'
-
-export const BASIC_CAPABILITIES: Capability[] = ['message', 'stop', 'configure', 'review', 'live', 'retry']
 
 const SPEECH: SessionUpdate['sessionUpdate'][] = ['agent_message_chunk', 'agent_thought_chunk', 'tool_call']
 
@@ -57,13 +55,11 @@ interface Parts extends AgentSetup {
 export class Conversation {
   readonly subagents: Subagents
   readonly requests: RequestContext
+  readonly sync: SettingsSync
   readonly #parts: Parts
   readonly #lead: Recorder
   readonly #settings: Settings
   readonly #turns: Turns
-  readonly #capabilities = new Set(BASIC_CAPABILITIES)
-  #published = ''
-  #chosen: Partial<RunSettings> = {}
   #hasPrompted = false
   /** Set once the open turn has had a refusal that may end it. */
   #refusal: { goOn: Coded | undefined } | undefined
@@ -88,6 +84,12 @@ export class Conversation {
     this.#lead = new Recorder(opened.sessionId, context)
     this.#settings = new Settings(connection, opened.sessionId, title, asksIn)
     this.#settings.learn(opened)
+    this.sync = new SettingsSync({
+      ...parts,
+      settings: this.#settings,
+      lead: this.#lead,
+      speaksForSession: agent.id === session.leadId,
+    })
     this.#turns = new Turns(connection, opened.sessionId, {
       ended: (ending) => this.#endTurn(ending),
       isOccupied: () => !this.#lead.run || this.#lead.hasOpenCalls || this.subagents.areWorking,
@@ -95,8 +97,11 @@ export class Conversation {
     })
     this.subagents = new Subagents(context, {
       ended: () => this.#turns.expect(),
-      cancellable: () => this.#offer('stopChild'),
-      attached: (run) => void this.#followChild(run),
+      cancellable: () => this.sync.publish('stopChild'),
+      attached: (run) => {
+        clearTimeout(this.#idleTimer)
+        void this.#followChild(run)
+      },
     })
     this.requests = {
       connection,
@@ -113,7 +118,7 @@ export class Conversation {
         if (recorder === this.#lead) this.#refusal = { goOn }
       },
     }
-    if (offered.agentCapabilities?.sessionCapabilities?.fork) this.#capabilities.add('fork')
+    if (offered.agentCapabilities?.sessionCapabilities?.fork) void this.sync.publish('fork')
     connection.signal.addEventListener('abort', () => {
       clearTimeout(this.#idleTimer)
       this.#changed.resolve(undefined)
@@ -187,27 +192,19 @@ export class Conversation {
       if (!tasks) return
       const count = tasks.filter(({ task_type, ambient }) => task_type !== 'local_agent' && !ambient).length
       // The run keeps the process open for the lead's answer to the command that has ended.
-      if (count < this.#commands) await this.#lead.write(() => Promise.resolve(this.#turns.expect()))
+      if (count < this.#commands) {
+        await this.#lead.wake()
+        this.#turns.expect()
+      }
       await this.#countCommands(count)
     })
   }
 
-  /** Tells the supervisor what the agent offers, if that has changed. */
-  async publish(): Promise<void> {
-    const { commands, limits } = this.#parts.extras
-    const facts = {
-      offer: { ...this.#settings.offer, commands, limits },
-      capabilities: only(...this.#capabilities),
-    }
-    const text = JSON.stringify(facts)
-    if (text !== this.#published && (await this.#remember(facts))) this.#published = text
-  }
-
   async #drive(run: Run, isResumed: boolean): Promise<Outcome> {
     const { host, signal } = run
-    const { connection } = this.#parts
+    const { connection, agent } = this.#parts
     let { mail, settings } = await host.receive()
-    await this.#apply(run, settings)
+    await this.sync.apply(host, settings, this.#hasPrompted || agent.outsideId !== null)
     if (isResumed) await this.#send(run, systemMessage(coded('acp.goOn')))
     let news: Promise<void> | undefined
     for (;;) {
@@ -224,9 +221,10 @@ export class Conversation {
       if (outcome) return outcome
       news ??= host.receive(settings, mail?.id).then(async (latest) => {
         if (this.#lead.run !== run) return
-        await this.#apply(run, latest.settings)
+        await this.sync.apply(host, latest.settings, true)
         ;({ mail, settings } = latest)
         news = undefined
+        this.#changed.resolve(undefined)
       })
       await Promise.race([news, this.#changed.promise])
     }
@@ -302,25 +300,6 @@ export class Conversation {
     else this.#idleTimer = setTimeout(() => void this.close(), LIMITS.idleMs)
   }
 
-  /** A mode that cannot be had ends the run. So do a model and an effort, unless the agent has begun its work. */
-  async #apply({ host }: Run, wanted: RunSettings): Promise<void> {
-    const before = this.#chosen
-    const settings = this.#settings
-    const warn = async (error: unknown): Promise<void> => {
-      const { program, agent } = this.#parts
-      if (this.ending || (!this.#hasPrompted && !agent.outsideId)) throw error
-      await host.append([notice('warning', explain(error, program))])
-      await host.remember({ settings: { effort: settings.effort } })
-    }
-    this.#chosen = wanted
-    const isNewModel = wanted.modelId !== before.modelId
-    if (isNewModel) await settings.setModel(wanted.modelId).catch(warn)
-    if (isNewModel || wanted.effort !== before.effort) await settings.setEffort(wanted.effort).catch(warn)
-    await this.publish()
-    await settings.setMode(this.#chosen.mode ?? wanted.mode)
-    if (settings.model !== wanted.modelId) await host.remember({ settings: { modelId: settings.model } })
-  }
-
   /** While the lead only waits, it is its subagents' runs that hear of a new mode. */
   async #followChild({ host }: Run): Promise<void> {
     const { sessionHost, agent } = this.#parts
@@ -328,10 +307,7 @@ export class Conversation {
     try {
       for (;;) {
         const { mail, settings } = await host.receive(known)
-        if (known && settings.mode !== known.mode && !this.#lead.run) {
-          this.#chosen = { ...this.#chosen, mode: settings.mode }
-          this.#keepMode()
-        }
+        if (known && settings.mode !== known.mode && !this.#lead.run) this.sync.enforce(settings.mode)
         known = settings
         // Only the note of an allowed call comes this way, and only the lead can be spoken to.
         if (mail && (await host.deliver(mail, [])) && mail.message.kind === 'message')
@@ -343,47 +319,18 @@ export class Conversation {
   }
 
   async #learn(update: SessionUpdate): Promise<void> {
-    const settings = this.#settings
-    const before = { mode: settings.agentMode, model: settings.model }
     if (SPEECH.includes(update.sessionUpdate) && !this.#lead.run && !this.#turns.isPrompted) {
       // It was stopped, and has gone on by itself.
       void this.#turns.cancel()
     } else if (SPEECH.includes(update.sessionUpdate) || update.sessionUpdate === 'tool_call_update') {
       if (this.#lead.run) this.#turns.spoke()
     } else if (update.sessionUpdate === 'usage_update') {
-      const used = this.#parts.extras.spending.cost(update, settings.model)
+      const used = this.#parts.extras.spending.cost(update, this.#settings.model)
       if (used) await this.#host?.usage(used)
       if (update.cost) this.#turns.reportCost()
     } else {
-      if (update.sessionUpdate === 'current_mode_update') settings.learnMode(update.currentModeId)
-      if (update.sessionUpdate === 'config_option_update') settings.learn(update)
-      await this.publish()
+      await this.sync.learn(update)
     }
-    if (settings.isChanging) return
-    if (settings.model !== before.model) await this.#remember({ settings: { modelId: settings.model } })
-    if (settings.agentMode === before.mode) return
-    // It may start to plan by itself. From any other mode of its own choice it is brought back.
-    if (settings.agentMode === 'plan') await this.#remember({ settings: { mode: 'plan' } })
-    else this.#keepMode()
-  }
-
-  #keepMode(): void {
-    const { connection, program } = this.#parts
-    const { mode } = this.#chosen
-    if (mode) this.#settings.setMode(mode).catch((error: unknown) => connection.fail(explain(error, program)))
-  }
-
-  async #offer(capability: Capability): Promise<void> {
-    this.#capabilities.add(capability)
-    await this.publish()
-  }
-
-  /** False if there is no run to say it in. What a session offers is for its real lead to say. */
-  async #remember(facts: Facts): Promise<boolean> {
-    const { agent, session } = this.#parts
-    if (!this.#lead.run || (facts.offer && agent.id !== session.leadId)) return false
-    await this.#lead.write(({ host }) => host.remember(facts))
-    return true
   }
 
   async #countCommands(count: number): Promise<void> {

@@ -93,13 +93,18 @@ export class Recorder {
     this.#attached = Promise.withResolvers()
   }
 
-  /** Does `work` in the agent's run, and asks for one if it has none. Nothing is done for a stopped agent. */
-  async write<T>(work: (run: Run) => Promise<T>): Promise<T | undefined> {
+  /** The agent's run, which it asks for if there is none. Undefined for an agent that was stopped. */
+  async wake(): Promise<Run | undefined> {
     const { connection, wake } = this.#context
     // Asked again, since a wake-up does nothing while the last run's end is still being stored.
     while (!this.#run && !connection.signal.aborted && (await wake(this.sessionId)))
       await Promise.race([this.#attached.promise, delay(WAKE_RETRY_MS)])
-    const { run } = this
+    return this.run
+  }
+
+  /** Does `work` in the agent's run. Nothing is done, and nothing fails, once that has been interrupted. */
+  async write<T>(work: (run: Run) => Promise<T>): Promise<T | undefined> {
+    const run = await this.wake()
     if (!run) return undefined
     try {
       return await work(run)

@@ -13,8 +13,9 @@ import type {
   RuntimeSession,
   SessionContext,
 } from '../runtime'
-import { BASIC_CAPABILITIES, type Conversation } from './conversation'
+import type { Conversation } from './conversation'
 import { AGENTS_CHOICE } from './settings'
+import { BASIC_CAPABILITIES } from './settings-sync'
 import { startConversation } from './start'
 
 /** Any agent that speaks the Agent Client Protocol. */

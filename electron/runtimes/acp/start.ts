@@ -45,7 +45,10 @@ export async function startConversation(
     if (how === 'fork' && forksFromNoCost(offered)) extras.spending.restart()
     if (!opened) {
       if (!hasMail || agent.kind === 'fork')
-        throw new TreelineError('conflict', coded(`acp.cannot-${how}`, { agent: program.title }))
+        throw new TreelineError(
+          'conflict',
+          coded(how === 'fork' ? 'acp.cannotFork' : 'acp.cannotResume', { agent: program.title }),
+        )
       history = historyOf(await sessionHost.entriesAfter(agent.id, 0))
       if (agent.outsideId && history)
         await host.append([notice('warning', coded('acp.retold', { agent: program.title }))])
@@ -81,7 +84,7 @@ function clientFor(extras: Extras, current: () => Conversation | undefined): Cli
     })
     .onNotification('quota/status_update', ({ params }) => {
       extras.limits = limitsOf(params.pools)
-      return current()?.publish()
+      return current()?.sync.publish()
     })
     .onNotification(AUTH_STATUS, authStatusSchema, ({ params }) => {
       extras.spending.isBilled = params.authStatus.kind !== 'account'

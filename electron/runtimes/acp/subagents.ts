@@ -91,7 +91,7 @@ export class Subagents {
       // Its parent has given it more to do. Only a new call brings back one that was stopped or has failed.
       const isWakeable = child.outcome?.phase === 'completed'
       Object.assign(child, { isWorking: true, outcome: undefined })
-      if (!isWakeable || !(await child.recorder.write(() => Promise.resolve(true)))) this.#showSoon(child)
+      if (!isWakeable || !(await child.recorder.wake())) this.#showSoon(child)
     }
   }
 
@@ -157,7 +157,8 @@ export class Subagents {
     const outcome = await promise
     clearTimeout(timer)
     run.signal.removeEventListener('abort', stop)
-    if (connection.signal.aborted && !run.signal.aborted) await child.recorder.flush(run.host)
+    // Only a child whose process has ended is still attached here.
+    if (child.recorder.run === run) await child.recorder.flush(run.host)
     child.recorder.detach(run)
     return outcome
   }

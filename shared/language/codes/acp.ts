@@ -18,9 +18,9 @@ export const EN = {
   'acp.noModel': '{{agent}} has no model called "{{model}}".',
   'acp.noEffort': '{{agent}} has no effort {{effort}} for this model.',
   'acp.noImages': '{{agent}} takes no images, so it got only the text.',
-  'acp.cannot-resume':
+  'acp.cannotResume':
     '{{agent}} could not resume this conversation. Send a message to go on from its transcript.',
-  'acp.cannot-fork': '{{agent}} could not fork this conversation.',
+  'acp.cannotFork': '{{agent}} could not fork this conversation.',
   'acp.retold': '{{agent}} could not resume this conversation, so it starts a new one from the transcript.',
   'acp.lostInRestart': "Interrupted when the agent's process ended.",
   'acp.goOn':
@@ -71,9 +71,9 @@ export const KO = {
   'acp.noModel': '{{agent}}에는 "{{model}}" 모델이 없습니다.',
   'acp.noEffort': '{{agent}}의 이 모델에는 {{effort}} 노력 수준이 없습니다.',
   'acp.noImages': '{{agent}}은(는) 이미지를 받지 않아 텍스트만 보냈습니다.',
-  'acp.cannot-resume':
+  'acp.cannotResume':
     '{{agent}}이(가) 이 대화를 재개하지 못했습니다. 메시지를 보내면 대화 기록에서 이어 갑니다.',
-  'acp.cannot-fork': '{{agent}}이(가) 이 대화를 포크하지 못했습니다.',
+  'acp.cannotFork': '{{agent}}이(가) 이 대화를 포크하지 못했습니다.',
   'acp.retold': '{{agent}}이(가) 이 대화를 재개하지 못해 대화 기록으로 새 대화를 시작합니다.',
   'acp.lostInRestart': '에이전트의 프로세스가 끝나 중단되었습니다.',
   'acp.goOn':
