@@ -5,6 +5,13 @@ import { serveScriptedAgent, type ScriptedAgent } from '#testing/agents/scripted
 import { expectAccessible, test } from './fixture'
 import { button, openNewSession, pick, row, startSession, transcript } from './window'
 
+/** The window finds only the programs in ~/bin. */
+const BARE_MACHINE = {
+  git: false,
+  env: { PATH: '/missing' },
+  homeFiles: { '.bash_profile': 'PATH=$HOME/bin' },
+}
+
 let agent: ScriptedAgent
 test.beforeEach(async () => {
   agent = await serveScriptedAgent({ turns: { Greet: (session) => session.say('Hello there.') } })
@@ -27,7 +34,7 @@ function npmThatInstalls({ runtime: { command } }: ScriptedAgent): string {
 test('with no key, first run names the installed agents and starts one', async ({ page, open }) => {
   const treeline = await open({
     key: false,
-    homeFiles: { '.bash_profile': 'PATH=$HOME/bin' },
+    ...BARE_MACHINE,
     files: { '.claude/settings.json': '{"apiKeyHelper": "./key.sh"}' },
   })
   await expect(page.getByText('Prefer another agent?')).toBeVisible()
@@ -96,7 +103,7 @@ test('the form fits the runtime, and says which key it gets', async ({ page, ope
 })
 
 test('Settings lists the agents, and adds and removes a command', async ({ page, open }) => {
-  const treeline = await open({ homeFiles: { '.bash_profile': 'PATH=$HOME/bin' } })
+  const treeline = await open(BARE_MACHINE)
   await page.getByRole('button', { name: 'Settings' }).click()
   await button(page, 'Other agents').click()
   await expect(page.getByText('npm install -g @openai/codex')).toBeVisible()

@@ -11,7 +11,7 @@ import { SCRIPTED_KEY, writeFiles } from '../../electron/demo/sandbox'
 import { KNOWN_AGENTS } from '../../electron/supervisor/runtimes/known-agents'
 import type { ScriptedAgent, ScriptedAgentOptions } from '../harness/agents/scripted'
 import type { SandboxOptions, TestTreeline } from '../harness/treeline'
-import { startScriptedAgent, startTreeline } from '../harness/vitest'
+import { prepareSandbox, startScriptedAgent, startTreeline } from '../harness/vitest'
 import { nextItem, send } from './helpers'
 
 const SHELL_KEY = 'sk-ant-exported-in-the-shell'
@@ -93,6 +93,16 @@ describe('finding agents', () => {
       available: false,
       detail: expect.stringContaining('too old'),
     })
+  })
+
+  test('the window also looks where the shell that opened Treeline does, but not in node_modules', async () => {
+    const { root } = await prepareSandbox()
+    await writeProgram(join(root, 'bin/gemini'), 'echo 0.72.0')
+    await writeProgram(join(root, 'node_modules/.bin/opencode'), 'echo 1.19.5')
+    const PATH = [join(root, 'node_modules/.bin'), join(root, 'bin')].join(delimiter)
+    const { find } = await onBareMachine({ git: false, env: { PATH } })
+    expect(await find('gemini', null)).toMatchObject({ available: true })
+    expect(await find('opencode', null)).toMatchObject({ available: false })
   })
 
   test('takes no program from the project, and hands the agent no relative PATH entry', async () => {

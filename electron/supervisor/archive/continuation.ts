@@ -133,7 +133,7 @@ export class Continuations {
     const wanted = chosen ?? this.#originOf(agent)
     const found =
       !chosen && catalogue.has(wanted)
-        ? await catalogue.describe(wanted, env ?? (await environments.loginShell()), { withVersion: false })
+        ? await catalogue.describe(wanted, env ?? (await environments.agentShell()), { withVersion: false })
         : undefined
     const runtime = found?.available === false ? DEFAULT_RUNTIME : wanted
     const options = runtime === DEFAULT_RUNTIME ? await native() : {}

@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto'
 import { EventEmitter } from 'node:events'
+import { delimiter } from 'node:path'
 import type { SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { coded } from '#shared/language/coded'
@@ -89,6 +90,17 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
     const withheld = filtered(this.own, (name) => WITHHELD.test(name))
     this.#loginShell ??= readLoginShell(withoutCredentials(this.own)).then((env) => ({ ...withheld, ...env }))
     return this.#loginShell
+  }
+
+  /**
+   * Where the window looks for outside agents. A profile may start PATH afresh, as Debian's does, and so lose
+   * folders of the shell that opened Treeline. Those that npm adds for a project's scripts stay out.
+   */
+  async agentShell(): Promise<Environment> {
+    const shell = await this.loginShell()
+    if (!shell.PATH || !this.own.PATH) return shell
+    const own = this.own.PATH.split(delimiter).filter((folder) => !folder.includes('node_modules'))
+    return { ...shell, PATH: [...new Set([...shell.PATH.split(delimiter), ...own])].join(delimiter) }
   }
 
   /** Makes `env` the session's own from now on. */

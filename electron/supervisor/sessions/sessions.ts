@@ -87,7 +87,7 @@ export class Sessions {
       const capabilities = await pool.anyWorker.capabilities(runtime)
       const env = capabilities.modelRequests
         ? await this.#withKey(clientEnv ?? (await this.#windowEnv()))
-        : catalogue.keptOf(runtime, clientEnv ?? (await environments.loginShell()))
+        : catalogue.keptOf(runtime, clientEnv ?? (await environments.agentShell()))
       return { capabilities, env }
     })
     const planOf = memoise(async (context: FolderContext, env: Environment, team: Roster | undefined) =>

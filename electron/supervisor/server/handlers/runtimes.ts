@@ -28,7 +28,7 @@ export function runtimeHandlers(deps: Dependencies): Handlers<'runtimes'> {
     withVersion = true,
   ): Promise<RuntimeInfo> {
     if (name === DEFAULT_RUNTIME) return nativeInfo(await credentials.hasKeyFor(env ?? {}), version)
-    return catalogue.describe(name, env ?? (await environments.loginShell()), { withVersion })
+    return catalogue.describe(name, env ?? (await environments.agentShell()), { withVersion })
   }
 
   return {
@@ -39,7 +39,7 @@ export function runtimeHandlers(deps: Dependencies): Handlers<'runtimes'> {
     'runtimes.install': async ({ name, env }) => {
       if (name === DEFAULT_RUNTIME) throw invalid('adapter.none', { title: name })
       if (!catalogue.has(name)) throw invalid('runtime.unknown', { name })
-      await catalogue.install(name, env ?? (await environments.loginShell()))
+      await catalogue.install(name, env ?? (await environments.agentShell()))
       return describe(name, env)
     },
     'runtimes.awaitingTrust': async ({ name, cwd }) => {
