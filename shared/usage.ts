@@ -1,5 +1,3 @@
-import type { PlanLimit } from './offer'
-
 export interface Tokens {
   inputTokens: number
   outputTokens: number
@@ -144,4 +142,13 @@ export function maxTokens(a: Tokens, b: Tokens): Tokens {
 /** No count goes below zero. */
 export function subtractTokens(a: Tokens, b: Tokens): Tokens {
   return combine(a, b, (total, part) => Math.max(0, total - part))
+}
+
+/** How much of a subscription's allowance is used. */
+export interface PlanLimit {
+  /** In the agent's own words, such as "Weekly limit". */
+  label: string
+  usedPercent: number | null
+  resetsAt: number | null
+  isReached: boolean
 }

@@ -1,6 +1,5 @@
 import type { QuotaPool, Usage, UsageUpdate } from '@agentclientprotocol/sdk/unstable'
-import type { PlanLimit } from '#shared/offer'
-import { NO_USAGE } from '#shared/usage'
+import { NO_USAGE, type PlanLimit } from '#shared/usage'
 import type { UsageReport } from '../host'
 import { modelOf } from './extensions'
 

@@ -1,8 +1,7 @@
 import type { SessionId } from '#shared/ids'
 import type { Limit } from '#shared/inbox'
 import type { UsageSource } from '#shared/insights'
-import type { PlanLimit } from '#shared/offer'
-import type { Cost, Plan, Totals } from '#shared/usage'
+import type { Cost, Plan, Totals, PlanLimit } from '#shared/usage'
 import { Table } from './table'
 
 interface Keys {

@@ -1,4 +1,4 @@
-import type { PlanLimit } from '#shared/offer'
+import type { PlanLimit } from '#shared/usage'
 import { formatPercent } from '../../ui/format'
 import { language, t } from '../../ui/language'
 
