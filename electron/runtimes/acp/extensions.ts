@@ -56,7 +56,9 @@ export function runsHooks({ agentCapabilities }: InitializeResponse): boolean {
 }
 
 /** Other agents go on from the total of the session that was forked. */
-export const forksFromNoCost = runsHooks
+export function forksFromNoCost(agent: InitializeResponse): boolean {
+  return runsHooks(agent)
+}
 
 export function modelOf({ _meta }: Meta): string | undefined {
   return text.parse(_meta?.['_claude/model'])

@@ -91,7 +91,7 @@ function asApiError(error: unknown): APIError | undefined {
   return error instanceof APIError ? (error as APIError) : undefined
 }
 
-export function describeFailure(error: unknown): string {
+function describeFailure(error: unknown): string {
   const cause = error instanceof Error && error.cause ? describeFailure(error.cause) : undefined
   const text = asApiError(error)?.apiMessage ?? cause ?? messageOf(error)
   // A gateway or a proxy may answer with a whole web page.
