@@ -55,3 +55,8 @@ export function lineBreakOf(text: string): RegExp {
 export function shellWord(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
 }
+
+/** A long list of names, written with only spaces between them. */
+export function wordList(text: string): string[] {
+  return text.split(/\s+/)
+}

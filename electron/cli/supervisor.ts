@@ -4,11 +4,11 @@ import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import { isOutage, type Item } from '#shared/inbox'
 import { METHODS, type Method, type Params, type Results } from '#shared/methods'
+import type { Environment } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
 import { connect } from '../client/connect'
 import { dataFolderOf } from '../client/data-folder'
 import { ensureSupervisor } from '../client/supervisor-process'
-import { refuseInAgentShell } from './environment'
 import { refusal, warn } from './output'
 
 /** Enough for bad luck, while a request that crashes every supervisor still comes to an end. */
@@ -103,4 +103,23 @@ async function lastChangeIn(client: Client, ids: string[]): Promise<number> {
 
 function gone(how: string): TreelineError {
   return refusal('disconnected', `${how} Unfinished sessions resume when it next starts.`)
+}
+
+/** What a session started from here hands to its tools. */
+export function clientEnvironment(): Environment {
+  return process.env as Environment
+}
+
+export function isAgentShell(): boolean {
+  return process.env.TREELINE_AGENT_ID !== undefined
+}
+
+/** An agent that could run `treeline allow` would answer its own prompts. */
+export function refuseInAgentShell(): void {
+  if (isAgentShell()) {
+    throw refusal(
+      'conflict',
+      "Inside an agent's shell, treeline only looks. Ask the user to run this command.",
+    )
+  }
 }

@@ -1,40 +1,31 @@
 import { join, resolve } from 'node:path'
 import envPaths from 'env-paths'
 
-/** Where everything in a data folder lives. */
-export interface DataFolder {
-  root: string
-  database: string
-  settings: string
+const NAMES = {
+  database: 'treeline.db',
+  settings: 'settings.json',
   /** Held for as long as a supervisor runs. */
-  lock: string
+  lock: 'supervisor.lock',
   /** The last supervisor's port and token. */
-  address: string
-  log: string
+  address: 'supervisor.json',
+  log: 'supervisor.log',
   /** A folder per session, for tool output too long for the model and transcripts for hooks. */
-  sessionFiles: string
+  sessionFiles: 'sessions',
   /** A file for each worker and process group that is running. */
-  processes: string
+  processes: 'processes',
   /** The copy of its build that a supervisor runs from. */
-  builds: string
+  builds: 'builds',
   /** The adapters of outside agents that the user had installed. */
-  adapters: string
+  adapters: 'adapters',
 }
+
+/** Where everything in a data folder lives. */
+export type DataFolder = { root: string } & typeof NAMES
 
 export function dataFolderOf(env: NodeJS.ProcessEnv): DataFolder {
   const root = resolve(
     env.TREELINE_HOME?.trim() ? env.TREELINE_HOME : envPaths('treeline', { suffix: '' }).data,
   )
-  return {
-    root,
-    database: join(root, 'treeline.db'),
-    settings: join(root, 'settings.json'),
-    lock: join(root, 'supervisor.lock'),
-    address: join(root, 'supervisor.json'),
-    log: join(root, 'supervisor.log'),
-    sessionFiles: join(root, 'sessions'),
-    processes: join(root, 'processes'),
-    builds: join(root, 'builds'),
-    adapters: join(root, 'adapters'),
-  }
+  const paths = Object.entries(NAMES).map(([key, name]) => [key, join(root, name)])
+  return { root, ...Object.fromEntries(paths) } as DataFolder
 }

@@ -1,6 +1,7 @@
 import { lstat, readdir, readlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { isBuiltInAgent, type BuiltInAgent } from '#shared/runtimes'
+import { wordList } from '#shared/text'
 import type { Grant, GrantKind } from '#shared/trust'
 import { isRecord } from '#shared/validation'
 import { readText } from '../platform/text-file'
@@ -21,11 +22,9 @@ export const AGENT_FILE_NAMES = Object.values(CONFIGURATION).flat()
 
 /** Keys of Claude Code's settings that are listed as grants of their own, or that run and allow nothing. */
 const ACCOUNTED_FOR = new Set(
-  `$schema permissions hooks env enabledPlugins disableAllHooks worktree model effortLevel agent outputStyle language
+  wordList(`$schema permissions hooks env enabledPlugins disableAllHooks worktree model effortLevel agent outputStyle language
   enableAllProjectMcpServers enabledMcpjsonServers disabledMcpjsonServers attribution includeCoAuthoredBy
-  includeGitInstructions alwaysThinkingEnabled cleanupPeriodDays spinnerTipsEnabled respectGitignore`.split(
-    /\s+/,
-  ),
+  includeGitInstructions alwaysThinkingEnabled cleanupPeriodDays spinnerTipsEnabled respectGitignore`),
 )
 
 /** Only Treeline's own runtime acts on these. */

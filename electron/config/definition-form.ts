@@ -9,9 +9,8 @@ import type { Definition } from '#shared/definitions'
 import { invalid } from '#shared/errors'
 import type { Context } from './context'
 import { DEFINITION_KEYS, readDefinition } from './definitions'
-import { Field, fold } from './reading/field'
+import { Field, fold, readNames, readPhrases } from './reading/field'
 import { parseMarkdown } from './reading/frontmatter'
-import { readNames, readPhrases } from './reading/lists'
 import { withBody, withKey, type Value } from './writing/frontmatter'
 
 // Between a definition's text and the form that edits it.

@@ -3,6 +3,7 @@ import { problemAt, type Definition, type McpServer } from '#shared/definitions'
 import { coded, type Coded } from '#shared/language/coded'
 import { EFFORTS } from '#shared/models'
 import { parseRule } from '#shared/rules'
+import { wordList } from '#shared/text'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import { withSlashes } from '../platform/paths'
 import { readText } from '../platform/text-file'
@@ -19,10 +20,9 @@ import { readHooks } from './hooks'
 import { readLinks } from './links'
 import { readServers } from './mcp-config'
 import type { LoadedPlugin } from './plugins'
-import { Field, fold, warnOfUnused, withoutUnset } from './reading/field'
+import { Field, fold, readNames, readPhrases, warnOfUnused, withoutUnset } from './reading/field'
 import { findMarkdown, isReadme } from './reading/folders'
 import { parseMarkdown } from './reading/frontmatter'
-import { readNames, readPhrases } from './reading/lists'
 
 /** The definitions of every scope above plugins, highest priority first. */
 export async function loadOwnDefinitions(
@@ -101,10 +101,9 @@ function readOption(agents: Record<string, unknown> | undefined, context: Contex
   })
 }
 
-export const DEFINITION_KEYS = `name description tools disallowedTools model permissionMode maxTurns skills
-  mcpServers hooks memory background effort isolation color initialPrompt omitClaudeMd handoffs agentTools`.split(
-  /\s+/,
-)
+export const DEFINITION_KEYS =
+  wordList(`name description tools disallowedTools model permissionMode maxTurns skills
+  mcpServers hooks memory background effort isolation color initialPrompt omitClaudeMd handoffs agentTools`)
 
 const MAX_NAME_CHARS = 256
 const MAX_PRELOADED_SKILLS = 32

@@ -13,9 +13,9 @@ import {
 import { isWithin, lineage } from '../platform/paths'
 import type { Instruction, PathRule, Profile } from './profile'
 import { realPathOf } from '../git/project'
+import { readPhrases } from './reading/field'
 import { findMarkdown } from './reading/folders'
 import { parseMarkdown } from './reading/frontmatter'
-import { readPhrases } from './reading/lists'
 
 type Instructions = Pick<Profile, 'instructions' | 'pathRules' | 'readsAgentsMd'>
 

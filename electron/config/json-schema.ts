@@ -1,5 +1,6 @@
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import { z } from 'zod'
+import { wordList } from '#shared/text'
 import type { ToolSpec } from '#shared/transcript'
 import { isRecord } from '#shared/validation'
 
@@ -44,17 +45,16 @@ export function checkedInput(written: Schema, ajv = createValidator({ patterns: 
 
 export type Schema = Record<string, unknown>
 
-const words = (text: string): Set<string> => new Set(text.split(/\s+/))
-
 // The keywords of JSON Schema 2020-12, by what their values are. The API rejects most others.
-const PLAIN = words(`type enum const title description default examples deprecated readOnly writeOnly format
+const PLAIN =
+  wordList(`type enum const title description default examples deprecated readOnly writeOnly format
   pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minItems maxItems
   uniqueItems minContains maxContains minProperties maxProperties required dependentRequired contentEncoding
   contentMediaType`)
-const ONE_SCHEMA = words(`items contains additionalProperties propertyNames unevaluatedItems
+const ONE_SCHEMA = wordList(`items contains additionalProperties propertyNames unevaluatedItems
   unevaluatedProperties not if then else`)
-const SCHEMA_LIST = words('allOf anyOf oneOf prefixItems')
-const SCHEMA_MAP = words('properties patternProperties dependentSchemas $defs')
+const SCHEMA_LIST = wordList('allOf anyOf oneOf prefixItems')
+const SCHEMA_MAP = wordList('properties patternProperties dependentSchemas $defs')
 
 const PROPERTY_NAME = /^[\w.-]{1,64}$/
 
@@ -66,10 +66,10 @@ function standardSchema(schema: Schema): Schema {
     if (keyword === '$ref' && typeof value === 'string') {
       return [[keyword, value.replaceAll('/definitions/', '/$$defs/')]]
     }
-    if (PLAIN.has(keyword)) return [[keyword, value]]
-    if (ONE_SCHEMA.has(keyword)) return [[keyword, convert(value)]]
-    if (SCHEMA_LIST.has(keyword) && Array.isArray(value)) return [[keyword, value.map(convert)]]
-    if (SCHEMA_MAP.has(keyword) && isRecord(value)) {
+    if (PLAIN.includes(keyword)) return [[keyword, value]]
+    if (ONE_SCHEMA.includes(keyword)) return [[keyword, convert(value)]]
+    if (SCHEMA_LIST.includes(keyword) && Array.isArray(value)) return [[keyword, value.map(convert)]]
+    if (SCHEMA_MAP.includes(keyword) && isRecord(value)) {
       return [[keyword, Object.fromEntries(Object.entries(value).map(([key, each]) => [key, convert(each)]))]]
     }
     return []

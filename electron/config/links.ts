@@ -9,34 +9,21 @@ import {
 import { messageOf } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import { EFFORTS } from '#shared/models'
-import { foldName } from '#shared/text'
+import { foldName, wordList } from '#shared/text'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import { isRecord } from '#shared/validation'
 import { holdForTrust, readKnownModel, type Context, type Origin } from './context'
 import { hookText } from './grants'
 import { readHooks } from './hooks'
-import { fold, warnOfUnused, withoutUnset, type Field } from './reading/field'
-import { readPhrases } from './reading/lists'
+import { fold, readPhrases, warnOfUnused, withoutUnset, type Field } from './reading/field'
 
 const TOOL_NAME = /^[a-zA-Z0-9_-]{1,128}$/
-const SCHEMA_KEYWORDS = [
-  'type',
-  'properties',
-  'additionalProperties',
-  'required',
-  '$ref',
-  'allOf',
-  'anyOf',
-  'oneOf',
-]
-const LINK_KEYS = ['agent', 'toolName', 'toolDescription', 'enabled']
-const HANDOFF_KEYS = [...LINK_KEYS, 'inputSchema', 'onHandoff', 'inputFilter', 'nestHistory']
-const AGENT_TOOL_KEYS = [
-  ...LINK_KEYS,
-  ...'parameters includeInputSchema inputBuilder outputExtractor maxTurns needsApproval model effort hooks keepHistory'.split(
-    ' ',
-  ),
-]
+const SCHEMA_KEYWORDS = wordList('type properties additionalProperties required $ref allOf anyOf oneOf')
+const LINK_KEYS = 'agent toolName toolDescription enabled'
+const HANDOFF_KEYS = wordList(`${LINK_KEYS} inputSchema onHandoff inputFilter nestHistory`)
+const AGENT_TOOL_KEYS =
+  wordList(`${LINK_KEYS} parameters includeInputSchema inputBuilder outputExtractor maxTurns
+  needsApproval model effort hooks keepHistory`)
 
 /** Reads the `handoffs` and `agentTools` of the definition named `owner`. */
 export function readLinks(

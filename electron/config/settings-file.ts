@@ -5,7 +5,7 @@ import { coded, type Coded } from '#shared/language/coded'
 import { EFFORTS } from '#shared/models'
 import type { PermissionMode, Rule, Verdict } from '#shared/permissions'
 import { ruleFault } from '#shared/rules'
-import { oneLine } from '#shared/text'
+import { oneLine, wordList } from '#shared/text'
 import { isRecord } from '#shared/validation'
 import { resolveWritten } from '../platform/paths'
 import { readText } from '../platform/text-file'
@@ -64,13 +64,13 @@ const PERMISSION_KEYS = [...VERDICTS, 'defaultMode', 'additionalDirectories', 'd
 
 /** Keys that change what Claude Code does. Those that only change how its terminal looks are not worth a warning. */
 const UNSUPPORTED_KEYS = new Set(
-  `sandbox apiKeyHelper statusLine outputStyle language attribution includeCoAuthoredBy includeGitInstructions
+  wordList(`sandbox apiKeyHelper statusLine outputStyle language attribution includeCoAuthoredBy includeGitInstructions
   plansDirectory alwaysThinkingEnabled availableModels modelOverrides fallbackModel autoMode disableAutoMode
   autoMemoryEnabled autoMemoryDirectory claudeMd claudeMdExcludes skillOverrides disableSkillShellExecution
   defaultShell allowManagedHooksOnly allowManagedPermissionRulesOnly allowManagedMcpServersOnly allowedMcpServers
-  deniedMcpServers awsAuthRefresh awsCredentialExport otelHeadersHelper forceLoginMethod ignorePatterns`
-    .split(/\s+/)
-    .map(fold),
+  deniedMcpServers awsAuthRefresh awsCredentialExport otelHeadersHelper forceLoginMethod ignorePatterns`).map(
+    fold,
+  ),
 )
 
 export async function readSettingsFile(
@@ -245,8 +245,8 @@ const ROUTING = /^(?:ANTHROPIC_(?:API_KEY|AUTH_TOKEN|BASE_URL)|CLAUDE_CODE_USE_(
 
 /** Variables that tune Claude Code, and that here only reach the programs that a session starts. */
 const TUNING = new Set(
-  `ANTHROPIC_SMALL_FAST_MODEL MAX_THINKING_TOKENS MAX_MCP_OUTPUT_TOKENS CLAUDE_CODE_MAX_OUTPUT_TOKENS
-  BASH_DEFAULT_TIMEOUT_MS BASH_MAX_TIMEOUT_MS BASH_MAX_OUTPUT_LENGTH`.split(/\s+/),
+  wordList(`ANTHROPIC_SMALL_FAST_MODEL MAX_THINKING_TOKENS MAX_MCP_OUTPUT_TOKENS CLAUDE_CODE_MAX_OUTPUT_TOKENS
+  BASH_DEFAULT_TIMEOUT_MS BASH_MAX_TIMEOUT_MS BASH_MAX_OUTPUT_LENGTH`),
 )
 
 /** Reads the `env` of a settings file. Its warnings name variables, never their values. */

@@ -2,7 +2,7 @@ import { basename, dirname, join, relative, sep } from 'node:path'
 import { problemAt, type Problem } from '#shared/definitions'
 import { coded } from '#shared/language/coded'
 import { EFFORTS } from '#shared/models'
-import { oneLine } from '#shared/text'
+import { oneLine, wordList } from '#shared/text'
 import { withSlashes } from '../platform/paths'
 import { readText } from '../platform/text-file'
 import {
@@ -17,10 +17,9 @@ import { skillTexts } from './grants'
 import { readHooks } from './hooks'
 import type { LoadedPlugin } from './plugins'
 import type { Skill } from './profile'
-import { warnOfUnused, withoutUnset } from './reading/field'
+import { readNames, warnOfUnused, withoutUnset } from './reading/field'
 import { findMarkdown, isMarkdown, isReadme, listFolder, type FolderEntry } from './reading/folders'
 import { parseMarkdown } from './reading/frontmatter'
-import { readNames } from './reading/lists'
 
 interface SkillSource {
   origin: Origin
@@ -104,8 +103,9 @@ async function findCommands(place: string, origin: Origin, problems: Problem[]):
     }))
 }
 
-const KEYS = `name description when_to_use argument-hint arguments disable-model-invocation user-invocable
-  allowed-tools disallowed-tools model effort context agent background hooks`.split(/\s+/)
+const KEYS =
+  wordList(`name description when_to_use argument-hint arguments disable-model-invocation user-invocable
+  allowed-tools disallowed-tools model effort context agent background hooks`)
 /** Facts about a skill that ask nothing of the program that runs it. */
 const DESCRIPTIVE_KEYS = ['license', 'version', 'author', 'metadata', 'compatibility', 'tags', 'category']
 const MAX_DESCRIPTION_CHARS = 1536

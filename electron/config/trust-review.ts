@@ -83,10 +83,9 @@ async function grantsAt(cwd: string, folder: string, request: ContextRequest): P
   const load = (trustedFolders: string[]): Promise<Profile> =>
     loadProfile({ ...request, trustedFolders, options: { cwd }, builtIns: [] })
   const untrusted = await load([])
-  const grants = untrusted.withheld.map((grant) => {
-    // A repository below the folder names its files from its own top.
-    return { ...grant, file: shownPath(resolve(untrusted.trustFolder, grant.file), folder) }
-  })
+  // A repository below the folder names its files from its own top.
+  const fileOf = ({ file }: Grant): string => shownPath(resolve(untrusted.trustFolder, file), folder)
+  const grants = untrusted.withheld.map((grant) => ({ ...grant, file: fileOf(grant) }))
   if (!grants.some(({ kind }) => kind === 'plugin')) return grants
   const already = new Set(pluginGrants(untrusted).map((grant) => JSON.stringify(grant)))
   const brought = pluginGrants(await load([folder, untrusted.trustFolder]))

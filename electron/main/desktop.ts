@@ -1,10 +1,32 @@
-import { app, Notification, type BrowserWindow } from 'electron'
+/// <reference types="electron-vite/node" />
+import { readFileSync } from 'node:fs'
+import {
+  app,
+  Menu,
+  nativeImage,
+  Notification,
+  Tray,
+  type BrowserWindow,
+  type MenuItemConstructorOptions,
+  type NativeImage,
+} from 'electron'
 import type { DesktopCommand, DesktopStatus, Destination, Notice } from '#shared/shell-bridge'
 import { DESKTOP_CHANNEL } from '../preload/channels'
-import { ICONS, loadIcon } from './icons'
+import badge from './icons/badge.png?asset'
+import template from './icons/tray-template.png?asset'
+import trayWaiting from './icons/tray-waiting.png?asset'
+import trayCalm from './icons/tray.png?asset'
 import { t } from './language'
 import { Quitting } from './quitting'
-import { createTray } from './tray'
+
+/** Each is 32 pixels square, for 16 points. `template` is the one that macOS colours to suit its menu bar. */
+const ICONS = { badge, template, tray: trayCalm, waiting: trayWaiting }
+
+function loadIcon(file: string): NativeImage {
+  const image = nativeImage.createFromBuffer(readFileSync(file), { scaleFactor: 2 })
+  image.setTemplateImage(file === template)
+  return image
+}
 
 const UNKNOWN: DesktopStatus = { waiting: 0, oldest: [], running: 0, paused: false, demo: false }
 
@@ -107,4 +129,53 @@ export class Desktop {
 /** Linux's notification servers may read a body as markup, and this one quotes a model. */
 function unmarked(text: string): string {
   return text.replaceAll('<', '‹').replaceAll('>', '›').replaceAll('&', '＆')
+}
+
+/** Returns the function that keeps the tray current. */
+function createTray(desktop: Desktop): (status: DesktopStatus) => void {
+  const isMac = process.platform === 'darwin'
+  const calm = loadIcon(isMac ? ICONS.template : ICONS.tray)
+  const pressing = isMac ? calm : loadIcon(ICONS.waiting)
+  const tray = new Tray(calm)
+  if (!isMac) {
+    tray.on('click', () => desktop.show())
+  }
+
+  return (status) => {
+    tray.setImage(status.waiting > 0 ? pressing : calm)
+    tray.setToolTip(['Treeline', waitingLabel(status), runningLabel(status)].join(' · '))
+    tray.setContextMenu(Menu.buildFromTemplate(menuOf(status, desktop)))
+    if (isMac) tray.setTitle(status.waiting > 0 ? String(status.waiting) : '')
+  }
+}
+
+function menuOf(status: DesktopStatus, desktop: Desktop): MenuItemConstructorOptions[] {
+  const { oldest, paused } = status
+  const link = (label: string, destination?: Destination): MenuItemConstructorOptions => ({
+    // A single & would mark the next letter as the item's key.
+    label: label.replaceAll('&', '&&'),
+    click: () => desktop.show(destination),
+  })
+  return [
+    link(t('Show Treeline')),
+    { type: 'separator' },
+    link(waitingLabel(status), { view: 'inbox' }),
+    ...oldest.map(({ label, destination }) => link(label, destination)),
+    { type: 'separator' },
+    link(runningLabel(status), { view: 'agents' }),
+    {
+      label: paused ? t('Resume All') : t('Pause All'),
+      click: () => desktop.tell({ type: 'pause', paused: !paused }),
+    },
+    { type: 'separator' },
+    { label: t('Quit Treeline'), click: () => void desktop.quit() },
+  ]
+}
+
+function waitingLabel({ waiting }: DesktopStatus): string {
+  return waiting > 0 ? t('{{count}} waiting for you', { count: waiting }) : t('Nothing needs you')
+}
+
+function runningLabel({ running }: DesktopStatus): string {
+  return t('{{count}} sessions running', { count: running, one: '1 session running' })
 }

@@ -4,6 +4,7 @@ import { decodeText, lostCharacters } from '#shared/decode-text'
 import { problemAt, type Problem } from '#shared/definitions'
 import { errorCode, messageOf } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
+import { countBefore } from '#shared/sorted'
 
 export const MEGABYTE = 1024 * 1024
 
@@ -61,13 +62,7 @@ export function lineFinder(text: string): (offset: number) => number {
   let ends: number[] | undefined
   return (offset) => {
     ends ??= Array.from(text.matchAll(/\n/g), ({ index }) => index)
-    let [low, high] = [0, ends.length]
-    while (low < high) {
-      const middle = (low + high) >> 1
-      if ((ends[middle] ?? offset) < offset) low = middle + 1
-      else high = middle
-    }
-    return low + 1
+    return countBefore(ends, (end) => end >= offset) + 1
   }
 }
 

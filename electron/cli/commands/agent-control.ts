@@ -7,13 +7,12 @@ import { parseCommand } from '#shared/slash-commands'
 import { requireAgent } from '#shared/teams'
 import { hasEnded, type Agent } from '#shared/sessions'
 import type { Command } from '../command'
-import { clientEnvironment } from '../environment'
 import { agentName, settingsLines } from '../format/sessions'
 import { absolute } from '../arguments'
 import { refusal, report } from '../output'
 import { withPipedInput } from '../piped-input'
 import { runtimeOption } from '../session-flags'
-import type { Supervisor } from '../supervisor'
+import { clientEnvironment, type Supervisor } from '../supervisor'
 
 export function addAgentCommands(program: Command, supervisor: Supervisor): void {
   const confirm = (done: string, agent: Agent, ...hints: string[]): void =>
@@ -29,9 +28,8 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
   }
 
   program
-    .command('send')
+    .command('send <id>')
     .description('message a session or an agent, resuming it if it has ended')
-    .argument('<id>')
     .argument('<text>', 'a message, /fork DIRECTIVE, /compact or a /skill')
     .option('--to <name>', 'a teammate, or another named agent of that session')
     .readsStdin()
@@ -57,9 +55,8 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     })
 
   program
-    .command('configure')
+    .command('configure <session>')
     .description("change a session's model, effort or mode, and show what it offers")
-    .argument('<session>')
     .option('--model <model>', 'from its next request on')
     .choice('--effort <level>', 'how hard the model thinks', EFFORTS)
     .choice('--permission-mode <mode>', 'what needs asking', PERMISSION_MODES)
@@ -73,21 +70,18 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
     })
 
   program
-    .command('interrupt')
+    .command('interrupt <id>')
     .description("end an agent's current turn")
-    .argument('<id>')
     .action((id: string) => halt('agents.interrupt', 'Interrupted', id))
 
   program
-    .command('stop')
+    .command('stop <id>')
     .description('stop a session or an agent, with its subtree and their processes')
-    .argument('<id>')
     .action((id: string) => halt('agents.stop', 'Stopped', id))
 
   program
-    .command('retry')
+    .command('retry <agent>')
     .description('start a denied agent again in the foreground, where it can ask')
-    .argument('<agent>')
     .option('--cwd <dir>', 'for an imported agent: work here, in place of the original folder', absolute)
     .addOption(runtimeOption())
     .examples('retry 9c41; treeline wait 3f2a', 'retry 9c41 --cwd ~/code/shop')

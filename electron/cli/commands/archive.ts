@@ -35,10 +35,8 @@ export function addArchiveCommands(program: Command, supervisor: Supervisor): vo
     })
 
   program
-    .command('rename')
+    .command('rename <session> <title>')
     .description('give a session another title')
-    .argument('<session>')
-    .argument('<title>')
     .action((id: string, title: string) => update({ id, title }, 'Renamed'))
 
   for (const [name, description, change, done] of FLAG_COMMANDS) {
@@ -50,9 +48,8 @@ export function addArchiveCommands(program: Command, supervisor: Supervisor): vo
   }
 
   program
-    .command('delete')
+    .command('delete <session>')
     .description('delete a session and its transcripts for good')
-    .argument('<session>')
     .option('--yes', 'do not ask first')
     .action(async (typed: string, { yes }: { yes?: true }) => {
       const session = await supervisor.call('sessions.get', { id: typed })

@@ -1,12 +1,11 @@
 import { InvalidArgumentError, Option } from 'commander'
 import { TOOL_NAMES } from '#shared/tool-calls'
 import type { Command } from '../command'
-import { clientEnvironment } from '../environment'
 import { configWarnings, definitionTable, trustListing } from '../format/config'
 import { absolute, parseJsonObject } from '../arguments'
 import { refusal, report, styled, wantsJson, warn } from '../output'
 import { addDefinitionFlags, addSessionFlags, sessionOptionsOf, type SessionFlags } from '../session-flags'
-import type { Supervisor } from '../supervisor'
+import { clientEnvironment, type Supervisor } from '../supervisor'
 import { typesYes } from '../terminal/ask'
 
 const VERDICT_STYLES = { allow: 'green', ask: 'yellow', deny: 'red' } as const

@@ -4,10 +4,9 @@ import type { Item, Question } from '#shared/inbox'
 import { callLabel } from '#shared/tool-calls'
 import { repeatable } from '../arguments'
 import type { Command } from '../command'
-import { clientEnvironment } from '../environment'
 import { listItems } from '../format/items'
 import { report } from '../output'
-import type { Supervisor } from '../supervisor'
+import { clientEnvironment, type Supervisor } from '../supervisor'
 
 interface AllowFlags {
   session?: true
@@ -46,9 +45,8 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     })
 
   program
-    .command('allow')
+    .command('allow <item>')
     .description('allow a prompt or a plan, or run a denied call and resume its agent')
-    .argument('<item>')
     .option('--session', 'also allow calls like it for the rest of the session')
     .option('--note <text>', 'tell the agent something along with it')
     .addOption(
@@ -93,9 +91,8 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     })
 
   program
-    .command('deny')
+    .command('deny <item>')
     .description('refuse a prompt or a plan, or dismiss a denial')
-    .argument('<item>')
     .option('--note <text>', 'tell the agent why, or what to do instead')
     .examples('deny 7be0 --note "Use pnpm in this repository"')
     .action(async (id: string, { note }: { note?: string }) => {
@@ -103,9 +100,8 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     })
 
   program
-    .command('answer')
+    .command('answer <item>')
     .description('answer a question, or say what to change in a plan')
-    .argument('<item>')
     .argument('<text...>', 'one answer for each question, in order, or a single one for all')
     .examples('answer 7be0 "Keep the old API"', 'answer 7be0 PostgreSQL "No, not yet"')
     .action(async (id: string, typed: string[]) => {
@@ -117,9 +113,8 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     })
 
   program
-    .command('hand-back')
+    .command('hand-back <item>')
     .description("leave a terminal session's prompt for you to answer there")
-    .argument('<item>')
     .action(async (id: string) => {
       const item = await supervisor.call('terminals.handBack', { id })
       report(item, () => [`${shortId(item.id)} is now for the terminal to ask.`])

@@ -3,9 +3,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { launchDemo } from '../../demo/launch'
 import type { Command } from '../command'
-import { clientEnvironment, refuseInAgentShell } from '../environment'
 import { report, warn } from '../output'
-import type { Supervisor } from '../supervisor'
+import { clientEnvironment, refuseInAgentShell, type Supervisor } from '../supervisor'
 import { openBrowser, showWindow } from '../ui'
 
 interface OpenFlags {

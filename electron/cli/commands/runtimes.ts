@@ -1,8 +1,7 @@
 import type { RuntimeInfo } from '#shared/runtimes'
 import type { Command } from '../command'
-import { clientEnvironment, refuseInAgentShell } from '../environment'
 import { report, styled, table, wantsJson, warn, type Line } from '../output'
-import type { Supervisor } from '../supervisor'
+import { clientEnvironment, refuseInAgentShell, type Supervisor } from '../supervisor'
 
 export function addRuntimesCommand(program: Command, supervisor: Supervisor): void {
   const env = clientEnvironment()

@@ -23,17 +23,15 @@ export function addSessionCommands(program: Command, supervisor: Supervisor): vo
     })
 
   program
-    .command('tree')
+    .command('tree <session>')
     .description("show a session's agents, parents first")
-    .argument('<session>')
     .action(async (id: string) => {
       report(await supervisor.call('sessions.tree', { id }), agentTree)
     })
 
   program
-    .command('wait')
+    .command('wait <session...>')
     .description('wait until each session needs you or has nothing left running')
-    .argument('<session...>')
     .examples('wait 3f2a 9c41', "wait --json 3f2a | jq -r '.[0].result'")
     .action((ids: string[]) => waitForSessions(supervisor, ids))
 }
@@ -50,9 +48,8 @@ export async function waitForSessions(supervisor: Supervisor, ids: string[]): Pr
 
 export function addLogsCommand(program: Command, supervisor: Supervisor): void {
   program
-    .command('logs')
+    .command('logs <id>')
     .description("print a session's or an agent's transcript")
-    .argument('<id>')
     .option('-f, --follow', 'keep printing until the agent ends')
     .examples('logs 3f2a | less', 'logs --follow 3f2a')
     .action(async (id: string, { follow }: { follow?: true }) => {

@@ -11,9 +11,8 @@ import { ProcessRecords } from '../../platform/processes/process-records'
 import { isAlive } from '../../platform/processes/process-table'
 import { waitUntil } from '../../platform/waiting'
 import type { Command } from '../command'
-import { isAgentShell, refuseInAgentShell } from '../environment'
 import { refusal, report, type Line } from '../output'
-import type { Supervisor } from '../supervisor'
+import { isAgentShell, refuseInAgentShell, type Supervisor } from '../supervisor'
 
 const SHUTDOWN_TIMEOUT_MS = 25_000
 const HUNG_TIMEOUT_MS = 3000

@@ -36,9 +36,8 @@ interface UpdateFlags extends TaskFlags {
 
 export function addTeamCommand(program: Command, supervisor: Supervisor): void {
   program
-    .command('team')
+    .command('team <session>')
     .description("show a session's members, tasks and latest messages")
-    .argument('<session>')
     .option('--messages <count>', 'how many messages to show', countUpTo(MAX_MESSAGES), DEFAULT_MESSAGES)
     .examples('team 3f2a', "team --json 3f2a | jq '.tasks'")
     .action(async (id: string, { messages }: { messages: number }) => {
@@ -55,18 +54,15 @@ export function addTaskCommands(program: Command, supervisor: Supervisor): void 
   }
   const task = program.command('task').description("add to a session's task list, or change a task")
 
-  addTaskFlags(task.command('add'))
+  addTaskFlags(task.command('add <session> <subject>'))
     .description('add a task, for its owner or else for the lead to see to')
-    .argument('<session>')
-    .argument('<subject>')
     .examples('task add 3f2a "Update the changelog" --owner docs --blocked-by 1,2')
     .action(async (id: string, subject: string, flags: TaskFlags) => {
       await confirm('Added', id, await supervisor.call('team.addTask', { id, subject, ...flags }))
     })
 
-  addTaskFlags(task.command('update'))
+  addTaskFlags(task.command('update <session>'))
     .description('reassign, block, unblock, reword, complete or delete a task')
-    .argument('<session>')
     .argument('<task>', "the task's number")
     .choice('--status <status>', 'how far it has come', taskChangeSchema.shape.status.unwrap().options)
     .option('--subject <text>', 'what is to be done, in a line')

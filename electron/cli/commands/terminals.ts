@@ -1,8 +1,7 @@
 import { Argument } from 'commander'
 import type { Command } from '../command'
-import { clientEnvironment } from '../environment'
 import { report } from '../output'
-import type { Supervisor } from '../supervisor'
+import { clientEnvironment, type Supervisor } from '../supervisor'
 
 const agent = (): Argument => new Argument('<agent>').choices(['claude-code'])
 

@@ -3,14 +3,13 @@ import { EXPORT_FORMATS, type ExportFormat, type ImportReport } from '#shared/ar
 import { conflict } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import type { Command } from '../command'
-import { clientEnvironment, refuseInAgentShell } from '../environment'
 import { EXIT } from '../outcome'
 import { importProblems, importProgress, importSummary } from '../format/archive'
 import { absolute } from '../arguments'
 import { report, wantsJson, warn } from '../output'
 import { withPipedInput } from '../piped-input'
 import { runtimeOption } from '../session-flags'
-import type { Supervisor } from '../supervisor'
+import { clientEnvironment, refuseInAgentShell, type Supervisor } from '../supervisor'
 
 /** Off a terminal, each word of progress is a line of its own. */
 const LOGGED_PROGRESS_MS = 2000
@@ -50,9 +49,8 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
     })
 
   program
-    .command('resume-command')
+    .command('resume-command <session>')
     .description('print the command that resumes a watched session in Claude Code')
-    .argument('<session>')
     .action(async (id: string) => {
       const { resumeCommand: command } = await supervisor.call('sessions.get', { id })
       if (!command) throw conflict('watch.noResumeCommand')
@@ -60,9 +58,8 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
     })
 
   program
-    .command('continue')
+    .command('continue <id>')
     .description('start a session from an imported conversation')
-    .argument('<id>')
     .argument('<text>', 'your next message')
     .option('--cwd <dir>', 'work here, in place of the original folder', absolute)
     .addOption(runtimeOption())
@@ -75,9 +72,8 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
     })
 
   program
-    .command('export')
+    .command('export <session>')
     .description("write a session as JSONL in Claude Code's layout, or as Markdown")
-    .argument('<session>')
     .argument('<dir>', 'the folder to write into', absolute)
     .choice('--format <format>', 'what to write', EXPORT_FORMATS, 'jsonl')
     .examples('export 3f2a backup/projects', 'export 3f2a . --format md')

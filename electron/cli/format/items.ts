@@ -13,9 +13,8 @@ import {
 import { canBeRetried, type Agent, type Session } from '#shared/sessions'
 import { handBackAt } from '#shared/terminals'
 import type { Call } from '#shared/tool-calls'
-import { clientEnvironment } from '../environment'
 import { indent, styled, type Line, type Span } from '../output'
-import type { Supervisor } from '../supervisor'
+import { clientEnvironment, type Supervisor } from '../supervisor'
 
 type Command = [command: string, effect: string]
 

@@ -95,12 +95,9 @@ export function settingsLines({ model, effort, permissionMode }: Session, offer:
     styled('dim', offered.length > 0 ? ` (of ${offered.join(', ')})` : ''),
   ]
   const commands = offer?.commands.map(({ name }) => `/${name}`) ?? []
+  const models = offer?.models.map(({ id }) => id)
   return [
-    setting(
-      'Model',
-      model,
-      offer?.models.map(({ id }) => id),
-    ),
+    setting('Model', model, models),
     setting('Effort', effort ?? 'default', offer?.efforts),
     setting('Mode', permissionMode, offer?.modes),
     ...(commands.length > 0 ? [setting('Commands', commands.join(' '))] : []),

@@ -13,10 +13,8 @@ import { warehouse } from './warehouse/project'
 const PROJECTS = [warehouse, accounts, shop]
 
 export function scenarioScript(speed: number): Script {
-  return playScripts(
-    PROJECTS.flatMap(({ leads }) => leads),
-    speed,
-  )
+  const leads = PROJECTS.flatMap((project) => project.leads)
+  return playScripts(leads, speed)
 }
 
 /** Makes the repositories, each with a remote beside it in the sandbox, and gives the sessions to start. */

@@ -1,11 +1,12 @@
 import type { SessionId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
 import { SPAN_KINDS, type SpanKind, type Lane, type Moment, type Span, type Timeline } from '#shared/insights'
+import { countBefore } from '#shared/sorted'
 import type { Views } from '../agents/views'
 import type { EntryOutline, HeldTime, ItemOutline } from '../store/insights'
 import type { Store } from '../store/store'
 import type { Holds } from './holds'
-import { countBefore, lengthOf, overlap, union, without, type Interval } from './intervals'
+import { lengthOf, overlap, union, without, type Interval } from './intervals'
 import type { Outlines } from './outlines'
 
 const MAX_LANES = 200

@@ -1,7 +1,7 @@
 import PQueue from 'p-queue'
 import type { Logger } from 'pino'
 import type { AgentId, SessionId } from '#shared/ids'
-import { findWorktree } from '../../git/found'
+import { findWorktree } from '../../git/worktree'
 import type { Environments } from '../credentials/environments'
 import { isRunning } from '../store/agents'
 import type { Batch } from '../store/imports'

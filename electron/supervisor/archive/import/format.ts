@@ -70,11 +70,16 @@ const common = {
   isItemized: flag,
 }
 
+function lineOf<const Type extends string, Fields extends z.ZodRawShape>(
+  type: Type,
+  fields: Fields,
+): z.ZodObject<typeof common & { type: z.ZodLiteral<Type> } & Fields> {
+  return z.object({ ...common, type: z.literal(type), ...fields })
+}
+
 const DENIAL_CAUSES = ['background', 'rule', 'hook', 'classifier', 'mode', 'user'] as const
 
-const user = z.object({
-  ...common,
-  type: z.literal('user'),
+const user = lineOf('user', {
   message: z
     .object({ content: blocks<Content | ToolResult>(z.union([toolResult, plainText, image, placeholder])) })
     .default({ content: [] }),
@@ -121,9 +126,7 @@ const user = z.object({
   ),
 })
 
-const assistant = z.object({
-  ...common,
-  type: z.literal('assistant'),
+const assistant = lineOf('assistant', {
   message: z
     .object({
       id: text,
@@ -141,9 +144,7 @@ const assistant = z.object({
 })
 
 /** One request in Treeline's own export, with every billed part. */
-const treelineRequest = z.object({
-  ...common,
-  type: z.literal('treeline-request'),
+const treelineRequest = lineOf('treeline-request', {
   request: lenient(
     z.object({
       key: z.string(),
@@ -168,9 +169,7 @@ const treelineRequest = z.object({
 })
 
 /** The last line of each file in Treeline's own export: what Claude Code's format has no place for. */
-const treelineAgent = z.object({
-  ...common,
-  type: z.literal('treeline-agent'),
+const treelineAgent = lineOf('treeline-agent', {
   kind: lenient(z.enum(['lead', 'subagent', 'fork', 'tool', 'teammate'])),
   agentType: text,
   color: text,
@@ -185,17 +184,13 @@ const known = z.discriminatedUnion('type', [
   assistant,
   treelineAgent,
   treelineRequest,
-  z.object({
-    ...common,
-    type: z.literal('system'),
+  lineOf('system', {
     subtype: text,
     content: text,
     level: text,
     compactMetadata: lenient(z.object({ trigger: text, preTokens: count })),
   }),
-  z.object({
-    ...common,
-    type: z.literal('attachment'),
+  lineOf('attachment', {
     attachment: lenient(
       z.object({
         type: text,
@@ -205,21 +200,12 @@ const known = z.discriminatedUnion('type', [
       }),
     ),
   }),
-  z.object({
-    ...common,
-    type: z.literal('progress'),
-    parentToolUseID: text,
-    data: lenient(z.object({ agentId: text })),
-  }),
-  z.object({ ...common, type: z.literal('queue-operation'), content: text }),
-  z.object({
-    ...common,
-    type: z.literal('worktree-state'),
-    worktreeSession: lenient(z.object({ worktreePath: text })),
-  }),
-  z.object({ ...common, type: z.literal('summary'), summary: text, leafUuid: text }),
-  z.object({ ...common, type: z.literal('ai-title'), aiTitle: text }),
-  z.object({ ...common, type: z.literal('custom-title'), customTitle: text }),
+  lineOf('progress', { parentToolUseID: text, data: lenient(z.object({ agentId: text })) }),
+  lineOf('queue-operation', { content: text }),
+  lineOf('worktree-state', { worktreeSession: lenient(z.object({ worktreePath: text })) }),
+  lineOf('summary', { summary: text, leafUuid: text }),
+  lineOf('ai-title', { aiTitle: text }),
+  lineOf('custom-title', { customTitle: text }),
 ])
 const KNOWN_TYPES = new Set<unknown>(known.options.map(({ shape }) => shape.type.value))
 
