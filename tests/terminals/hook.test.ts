@@ -126,7 +126,7 @@ test('an edit shows its diff, and a question that no card can show is left to th
   expect(await decision).toEqual({ behavior: 'deny', message: expect.stringContaining('Leave it') })
 })
 
-test("a prompt leaves the inbox with its call's result, and not with that of an earlier one like it", async () => {
+test("a prompt leaves the inbox with its call's result, whatever calls like it come before and after", async () => {
   const { treeline, terminal } = await connected()
   const past = { timestamp: new Date(Date.now() - 60_000).toISOString() }
   await terminal.write([user('Build', past), reply(toolUse('first', 'Bash', MAKE), {}, past)])
@@ -134,7 +134,7 @@ test("a prompt leaves the inbox with its call's result, and not with that of an 
   await onlyItem(treeline)
   await terminal.write([toolResult('first', 'Built', past), reply(toolUse('second', 'Bash', MAKE))])
   await expect.poll(() => treeline.inbox()).toMatchObject([{ callId: 'second' }])
-  await terminal.write([toolResult('second', 'Built')])
+  await terminal.write([toolResult('second', 'Built'), reply(toolUse('third', 'Bash', MAKE))])
   expect(await decision).toBeUndefined()
   expect(await treeline.inbox()).toEqual([])
 })
@@ -150,6 +150,35 @@ test("a background subagent's prompt goes back to the terminal in the stated tim
   ])
   await treeline.client.call('inbox.allow', { id })
   expect(await lead).toEqual({ behavior: 'allow' })
+})
+
+test("a prompt that went back is shown as waiting, while another subagent's is still in the inbox", async () => {
+  const { treeline, terminal } = await connected()
+  const claude = await standInForClaude(treeline, { sessionId: terminal.id, status: 'busy' })
+  const agents = ['a1', 'a2']
+  for (const agent of agents) {
+    const lines = [user('Build'), reply(toolUse(`make-${agent}`, 'Bash', { command: `make ${agent}` }))]
+    await terminal.write(lines, agent, { toolUseId: agent, requestShape: 'background' })
+  }
+  const spawns = agents.map((agent) => toolUse(agent, 'Agent', { prompt: 'Build', run_in_background: true }))
+  await terminal.write([user('Ship'), ...spawns.map((spawn) => reply(spawn))])
+  await expect.poll(() => treeline.client.call('sessions.list', {})).toMatchObject([{ agents: 3 }])
+
+  const first = terminal.ask('Bash', { command: 'make a1' }, { agent_id: 'a1' })
+  const { id, agentId } = await onlyItem(treeline)
+  const second = terminal.ask('Bash', { command: 'make a2' }, { agent_id: 'a2' })
+  await expect.poll(() => treeline.inbox()).toHaveLength(2)
+  await treeline.client.call('terminals.handBack', { id })
+  await first
+  await claude.say({ status: 'waiting', waitingFor: 'permission prompt' })
+  await expect
+    .poll(() => treeline.inbox())
+    .toMatchObject([
+      { type: 'permission', input: { command: 'make a2' } },
+      { type: 'terminal', agentId, input: { call: { input: { command: 'make a1' } } } },
+    ])
+  await treeline.client.call('inbox.allow', { id: (await treeline.inbox())[0]!.id })
+  expect(await second).toEqual({ behavior: 'allow' })
 })
 
 test.each<[string, (treeline: TestTreeline, sessionId: string) => Promise<unknown>]>([

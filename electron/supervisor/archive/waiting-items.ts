@@ -2,6 +2,7 @@ import type { Logger } from 'pino'
 import type { SessionId } from '#shared/ids'
 import { isOfType, type Item } from '#shared/inbox'
 import { coded, type Coded } from '#shared/language/coded'
+import { isFromTerminal } from '#shared/terminals'
 import type { Call } from '#shared/tool-calls'
 import { callsOf } from '#shared/transcript'
 import { isRunning, type AgentRecord } from '../store/agents'
@@ -14,6 +15,11 @@ import { OPEN_DIALOG } from './session-files'
 const SETTLE_MS = 700
 /** A reply's calls and their results lie within this many entries. */
 const RECENT_ENTRIES = 50
+
+/** While a hook has a prompt from this agent or one below it, the lead's terminal shows nothing of it. */
+export function isOutOfSight({ background, kind }: AgentRecord): boolean {
+  return background || kind === 'teammate'
+}
 
 /** Keeps one item open for each session that waits in its terminal, unless the prompt itself is in the inbox. */
 export class WaitingItems {
@@ -67,22 +73,29 @@ export class WaitingItems {
   /** The session's state, if that calls for an item. */
   #waitOf(id: SessionId, open: Item[]): TerminalState | undefined {
     const state = this.#states.get(id)
-    if (state?.status !== 'waiting' || open.some(({ type }) => type !== 'terminal' && type !== 'denial'))
-      return undefined
+    if (state?.status !== 'waiting' || open.some((item) => this.#isOnScreen(item))) return undefined
     // A menu that the user opened between turns holds nothing up.
     return this.#store.agents.inSession(id).some(isRunning) ? state : undefined
+  }
+
+  /** Whether the terminal may be waiting for this very item. */
+  #isOnScreen({ type, agentId }: Item): boolean {
+    if (type === 'terminal' || type === 'denial') return false
+    return !this.#store.agents.lineage(agentId).some(isOutOfSight)
   }
 
   #open(id: SessionId): void {
     const { agents, archive, items, sessions } = this.#store
     this.#timers.delete(id)
     try {
-      const wait = this.#waitOf(id, items.openInSession(id))
+      const open = items.openInSession(id)
+      const wait = this.#waitOf(id, open)
       if (!wait) return
       const { waitingFor = null, at: since } = wait
+      const held = new Set(open.filter(isFromTerminal).map(({ agentId }) => agentId))
       const calls = agents
         .inSession(id)
-        .filter(isRunning)
+        .filter((agent) => isRunning(agent) && !held.has(agent.id))
         .flatMap((agent) => this.#unanswered(agent).map((call) => ({ agent, call })))
       const [only] = calls.length === 1 ? calls : []
       const input = { waitingFor, since, call: (waitingFor === 'permission prompt' && only?.call) || null }

@@ -18,6 +18,7 @@ import { localSettingsOf } from '../../config/rule-files'
 import { findProject, realPathOf } from '../../git/project'
 import { isWithin } from '../../platform/paths'
 import type { TerminalState } from '../archive/import/protocol'
+import { isOutOfSight } from '../archive/waiting-items'
 import { rulesToSave } from '../inbox/always-allow'
 import { withNote } from '../inbox/denials'
 import { pairAnswers, requireOpen } from '../inbox/inbox'
@@ -216,14 +217,14 @@ export class TerminalPrompts {
     const resultOf = (id: string): Entry | undefined =>
       entries.find((entry) => entry.kind === 'result' && entry.callId === id)
     const others = this.#inSession(item.sessionId).filter((other) => other !== waiting)
-    const call = entries
+    const calls = entries
       .flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))
       .filter(({ id }) => !others.some((other) => other.callId === id))
-      // The same call may have been made before.
-      .findLast((each) => isAskedAbout(each, input) && (resultOf(each.id)?.at ?? Infinity) > askedAt)
-    if (!call) return
-    if (resultOf(call.id)) this.#release(item, 'answered')
-    else if (waiting.callId !== call.id) {
+      // The same call may have been made before, and may be made again.
+      .filter((each) => isAskedAbout(each, input) && (resultOf(each.id)?.at ?? Infinity) > askedAt)
+    const call = calls.at(-1)
+    if (calls.some(({ id }) => resultOf(id))) this.#release(item, 'answered')
+    else if (call && waiting.callId !== call.id) {
       waiting.callId = call.id
       this.#store.items.attach(item, call.id)
     }
@@ -246,8 +247,7 @@ export class TerminalPrompts {
   /** Whether the terminal shows the prompt while the hook has it, if that is known. */
   #isShown({ id, sessionId }: AgentRecord, input: HookInput): boolean | undefined {
     if (input.agent_id === undefined) return true
-    if (this.#store.agents.lineage(id).some(({ background, kind }) => background || kind === 'teammate'))
-      return false
+    if (this.#store.agents.lineage(id).some(isOutOfSight)) return false
     // It may have been moved to the background since it started.
     return this.#prompting.has(sessionId) || undefined
   }
