@@ -29,7 +29,7 @@ export function parseMarkdown(
   keys: readonly string[],
   problems: Problem[],
 ): MarkdownFile | undefined {
-  const fail = (line: number, message: Coded): undefined =>
+  const fail = (line: number, message: Coded): void =>
     void problems.push(problemAt(path, 'error', message, line))
   const opening = /^\s*---[^\S\n]*\n/.exec(text)?.[0]
   if (opening === undefined)
@@ -38,12 +38,17 @@ export function parseMarkdown(
   const firstLine = lineAt(text, opening.length)
   const rest = text.slice(opening.length)
   const closing = /^---+[^\S\n]*$/m.exec(rest)
-  if (!closing) return fail(firstLine - 1, coded('frontmatter.unclosed'))
-  if (closing.index > MAX_FRONTMATTER_CHARS) return fail(firstLine - 1, coded('frontmatter.too-long'))
+  if (!closing || closing.index > MAX_FRONTMATTER_CHARS) {
+    fail(firstLine - 1, coded(closing ? 'frontmatter.too-long' : 'frontmatter.unclosed'))
+    return undefined
+  }
 
   const written = rest.slice(0, closing.index)
   const yaml = parseAsMeant(written) ?? parseYaml(repair(written, keys, { path, problems, firstLine }))
-  if (!yaml) return fail(firstLine, coded('frontmatter.unreadable'))
+  if (!yaml) {
+    fail(firstLine, coded('frontmatter.unreadable'))
+    return undefined
+  }
   unescapeDescription(yaml)
   const lineOf = (keyPath: KeyPath): number =>
     firstLine - 1 + lineAt(yaml.text, offsetOf(yaml.document, keyPath))
