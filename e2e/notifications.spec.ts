@@ -1,5 +1,6 @@
 import { expect, type Page } from '@playwright/test'
-import { reply, user } from '#testing/claude-files'
+import { reply, toolUse, user } from '#testing/claude-files'
+import { standInForClaude } from '#testing/claude-process'
 import { terminalSession } from '#testing/terminal-hook'
 import { call, say } from '../electron/demo/script'
 import { gate, test } from './fixture'
@@ -102,4 +103,20 @@ test("a background subagent's prompt in a terminal is told of, even if it brings
   expect(await notices.shown()).toEqual(['Ship › builder | Asks to run make'])
   await client.call('terminals.disconnect', { env })
   await decision
+})
+
+test('a session that waits in its terminal is told of, without the hook', async ({ page, open }) => {
+  const notices = await recordNotifications(page)
+  const treeline = await open()
+  await treeline.client.call('watch.set', { on: true, env: treeline.env })
+  await page.getByRole('button', { name: 'Archive', exact: true }).click()
+  const terminal = terminalSession(treeline)
+  await terminal.write([user('Ship'), reply(toolUse('make', 'Bash', { command: 'make' }))])
+  await standInForClaude(treeline, {
+    sessionId: terminal.id,
+    status: 'waiting',
+    waitingFor: 'permission prompt',
+  })
+  await expect(page).toHaveTitle('(1) Treeline')
+  expect(await notices.shown()).toEqual(['Ship | Asks to run make'])
 })

@@ -29,6 +29,14 @@ export class Supervisor {
     return this.persist((client) => client.call(method, params, id))
   }
 
+  /** Whether this is the shell of a Claude Code in a terminal, whose prompts may be in the inbox. */
+  async watchesThisShell(): Promise<boolean> {
+    const id = process.env.CLAUDE_CODE_SESSION_ID
+    if (!id) return false
+    const sessions = await this.call('sessions.list', {})
+    return sessions.some(({ watched, sourceId }) => watched && sourceId === id)
+  }
+
   /** Waits until each session needs its user or has nothing left running, and says if the API holds one up. */
   async wait(ids: string[]): Promise<Session[]> {
     const told = new Set<string>()

@@ -37,6 +37,7 @@ test('a session’s state is that of its process, however old its transcript', a
 
   await claude.say({ status: 'waiting', waitingFor: 'permission prompt' })
   await shows({ one: 'needs-input' })
+  expect((await treeline.cli(['ls'])).stdout).toMatch(/needs-input .* claude-code /)
   const [item] = await treeline.inbox()
   expect((await treeline.cli(['inbox'])).stdout).toMatch(
     /Waiting in its terminal.*\n +make all\n.*permission/,

@@ -181,6 +181,29 @@ test("a prompt that went back is shown as waiting, while another subagent's is s
   expect(await second).toEqual({ behavior: 'allow' })
 })
 
+test("a watched session's own shell can neither answer a terminal's prompt nor see the token", async () => {
+  const { treeline, terminal } = await connected()
+  const decision = terminal.ask('Bash', MAKE, suggesting('make *'))
+  const item = await onlyItem(treeline)
+  const env = { CLAUDE_CODE_SESSION_ID: terminal.id }
+  const short = item.id.slice(0, 8).toUpperCase()
+  for (const args of [
+    ['allow', item.id],
+    ['allow', '--always', short],
+    ['deny', short],
+    ['answer', short, 'Yes'],
+  ])
+    expect(await treeline.cli(args, { env })).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining("agent's shell"),
+    })
+  expect(await treeline.inbox()).toMatchObject([{ id: item.id }])
+  const { stdout } = await treeline.cli(['status', '--json'], { env })
+  expect(JSON.parse(stdout).url).toBe(new URL('/', treeline.url).href)
+  await treeline.cli(['allow', item.id])
+  expect(await decision).toEqual({ behavior: 'allow' })
+})
+
 test.each<[string, (treeline: TestTreeline, sessionId: string) => Promise<unknown>]>([
   ['watching is turned off', ({ client }) => client.call('watch.set', { on: false })],
   ['Claude Code is disconnected', ({ client, env }) => client.call('terminals.disconnect', { env })],

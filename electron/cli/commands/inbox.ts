@@ -1,11 +1,12 @@
 import { Option } from 'commander'
 import { shortId } from '#shared/ids'
 import type { Item, Question } from '#shared/inbox'
+import { isFromTerminal } from '#shared/terminals'
 import { callLabel } from '#shared/tool-calls'
 import { repeatable } from '../arguments'
 import type { Command } from '../command'
 import { listItems } from '../format/items'
-import { report } from '../output'
+import { refusal, report } from '../output'
 import { clientEnvironment, type Supervisor } from '../supervisor'
 
 interface AllowFlags {
@@ -34,6 +35,17 @@ function withOptionNamed(answer: string, question: Question | undefined): string
 
 export function addInboxCommands(program: Command, supervisor: Supervisor): void {
   const confirm = (item: Item): void => report(item, () => [settledLine(item)])
+
+  /** Otherwise an agent that may run `treeline` could answer its subagents' prompts, or its own. */
+  async function requireUser(id: string): Promise<void> {
+    if (!(await supervisor.watchesThisShell())) return
+    const open = await supervisor.call('inbox.list', {})
+    if (open.some((item) => isNamed(item, id) && isFromTerminal(item)))
+      throw refusal(
+        'conflict',
+        "A terminal session's prompt cannot be answered from an agent's shell. Ask the user.",
+      )
+  }
 
   program
     .command('inbox')
@@ -70,6 +82,7 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     )
     .examples('allow 7be0', 'allow --session 7be0', 'allow --always 7be0', "allow 7be0 --rule 'Bash(make *)'")
     .action(async (id: string, { session, always, rule, note, env }: AllowFlags) => {
+      await requireUser(id)
       if (env) {
         confirm(await supervisor.call('inbox.allowWithEnvironment', { id, env: clientEnvironment() }))
         return
@@ -96,6 +109,7 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     .option('--note <text>', 'tell the agent why, or what to do instead')
     .examples('deny 7be0 --note "Use pnpm in this repository"')
     .action(async (id: string, { note }: { note?: string }) => {
+      await requireUser(id)
       confirm(await supervisor.call('inbox.deny', { id, note }))
     })
 
@@ -105,6 +119,7 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
     .argument('<text...>', 'one answer for each question, in order, or a single one for all')
     .examples('answer 7be0 "Keep the old API"', 'answer 7be0 PostgreSQL "No, not yet"')
     .action(async (id: string, typed: string[]) => {
+      await requireUser(id)
       const open = await supervisor.call('inbox.list', {})
       const item = open.find((each) => isNamed(each, id))
       const questions = item?.kind === 'question' ? item.input.questions : []

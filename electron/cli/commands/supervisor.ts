@@ -23,7 +23,8 @@ export function addSupervisorCommands(program: Command, supervisor: Supervisor):
     .description('show the supervisor, its build, its address and its workers')
     .action(async () => {
       const status = await supervisor.call('status', {})
-      const url = isAgentShell() ? new URL('/', status.url).href : status.url
+      const hidesToken = isAgentShell() || (await supervisor.watchesThisShell())
+      const url = hidesToken ? new URL('/', status.url).href : status.url
       report({ ...status, url }, statusLines)
     })
 

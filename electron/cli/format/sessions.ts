@@ -29,7 +29,7 @@ export function sessionTable(sessions: Session[]): Line[] {
       stateLabel(session.state),
       String(session.agents),
       describeCost(session.usage),
-      oneLine(session.runtime, 24),
+      oneLine(session.watched ? session.source : session.runtime, 24),
       oneLine(basename(session.project), 24),
       oneLine(session.title, 60),
     ]),
