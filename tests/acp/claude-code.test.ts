@@ -173,6 +173,22 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     expect(existsSync(join(treeline.project, 'one'))).toBe(false)
   })
 
+  test('is interrupted at its budget in the middle of a turn, by what a subagent spends', async () => {
+    const never = new Promise<never>(() => undefined)
+    const treeline = await startTreeline({
+      agents,
+      scenes: {
+        ALDER: [delegate('SPENDER', false)],
+        SPENDER: [call('Bash', { command: 'ls' }), call('Bash', { command: 'ls' }), { hold: never }],
+      },
+    })
+    // A request costs $0.003 before its output, so the third reaches this.
+    const { id } = await treeline.start('ALDER', { runtime, model: 'claude-sonnet-4-5', maxBudgetUsd: 0.008 })
+
+    expect(await nextItem(treeline)).toMatchObject({ kind: 'budget', input: { limit: 'session' } })
+    expect((await treeline.tree(id)).map(({ state }) => state)).toEqual(['needs-input', 'stopped'])
+  })
+
   test('resumes after a kill with its prompt sent once', async () => {
     const treeline = await spawnTreeline({
       agents,

@@ -237,6 +237,37 @@ describe('a mode', () => {
     await expect.poll(() => [...agent.sessions.values()][0]!.config.mode).toBe('default')
   })
 
+  test('is narrowed in a turn that refused a message, which then starts the next', async () => {
+    const { promise: over, resolve: end } = Promise.withResolvers<void>()
+    const { agent, treeline, start } = await withAgent({
+      turns: { GO: () => over },
+      on: { '_session/steering': () => ({ outcome: 'failed' }) },
+    })
+    const { id } = await start('GO', { permissionMode: 'bypassPermissions' })
+    await expect.poll(() => agent.prompts()).toEqual(['GO'])
+    await treeline.client.call('agents.send', { id, text: 'Careful.' })
+    await expect.poll(() => agent.received('_session/steering')).toHaveLength(1)
+
+    await treeline.client.call('sessions.configure', { id, permissionMode: 'default' })
+    await expect.poll(() => [...agent.sessions.values()][0]!.config.mode).toBe('default')
+    end()
+    expect((await treeline.settled(id)).state).toBe('completed')
+    expect(agent.prompts()).toEqual(['GO', 'Careful.'])
+  })
+
+  test('stays dontAsk when the agent starts to plan, and nobody is asked about the plan', async () => {
+    const GO: ScriptedTurn = async (session, prompt) => {
+      session.config.mode = 'plan'
+      await session.update({ sessionUpdate: 'current_mode_update', currentModeId: 'plan' })
+      await asking(['ExitPlanMode', { plan: 'Plant it.' }])(session, prompt)
+    }
+    const { treeline, run } = await withAgent({ turns: { GO } })
+
+    const session = await run('GO', { permissionMode: 'dontAsk' })
+    expect(session).toMatchObject({ state: 'denied', permissionMode: 'dontAsk' })
+    expect(await treeline.inbox()).toMatchObject([{ kind: 'denial', tool: 'ExitPlanMode', cause: 'mode' }])
+  })
+
   test('follows the user in mid-turn, and is put back when the agent widens it', async () => {
     const { agent, treeline, start } = await withAgent({ turns })
     const { id } = await start('GO')

@@ -39,6 +39,49 @@ describe('the cost of an outside session', () => {
     await treeline.client.call('settings.update', { patch: { models: { [silent.model]: { price } } } })
     expect((await treeline.settled(silent.id)).usage.costUsd).toBeNull()
     expect((await run('Again')).usage.costUsd).toBeNull()
+    const today = { todayUsd: 0.4, isEstimate: false }
+    expect((await json(treeline, 'usage')).spending).toMatchObject(today)
+    await treeline.restart()
+    expect((await json(treeline, 'usage')).spending).toMatchObject(today)
+  })
+
+  test.each([
+    ['more', 5],
+    ['less', 0.25],
+  ])('counts each request once, until the agent reports %s', async (_what, totalUsd) => {
+    const { promise: counted, resolve: goOn } = Promise.withResolvers<void>()
+    const price = { input: 1, output: 1, cacheRead: 1, cacheWrite: 1 }
+    const { treeline, start } = await withAgent({
+      turns: {
+        async SPEND(session) {
+          for (const id of ['one', 'two', 'one']) {
+            const message = { id, model: 'large', usage: { input_tokens: 1_000_000 } }
+            await session.client.notify('_claude/sdkMessage', { message: { type: 'assistant', message } })
+          }
+          await session.call('Bash', { command: 'make' })
+          await counted
+          await session.cost(totalUsd)
+        },
+      },
+    })
+    await treeline.client.call('settings.update', { patch: { models: { large: { price } } } })
+    const { id } = await start('SPEND')
+    await expect.poll(async () => outline(await treeline.transcript(id))).toContain('call Bash')
+    expect((await treeline.tree(id))[0]!.usage.costUsd).toBe(2)
+
+    goOn()
+    expect((await treeline.settled(id)).usage.costUsd).toBe(totalUsd)
+    expect((await json(treeline, 'usage')).spending.todayUsd).toBe(totalUsd)
+  })
+
+  test('is still known after a first turn that was interrupted before it used anything', async () => {
+    const { agent, treeline, start } = await withAgent({
+      turns: { OOPS: (session) => session.cancelled, SPEND: (session) => session.cost(3) },
+    })
+    const { id } = await start('OOPS')
+    await expect.poll(() => agent.prompts()).toEqual(['OOPS'])
+    await treeline.client.call('agents.interrupt', { id })
+    expect((await send(treeline, id, 'SPEND')).usage.costUsd).toBe(3)
   })
 
   test('is labelled on a subscription, and neither uses up a budget nor waits for one', async () => {

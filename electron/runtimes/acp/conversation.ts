@@ -186,8 +186,11 @@ export class Conversation {
     })
   }
 
-  activity({ state, tasks }: Activity): Promise<void> {
-    return this.#parts.connection.inOrder(async () => {
+  activity({ state, tasks, message }: Activity): Promise<void> {
+    const { connection, extras, session } = this.#parts
+    return connection.inOrder(async () => {
+      const used = message && extras.spending.advance(message, session.models)
+      if (used) await this.#host?.usage(used)
       if (state) this.#turns.reportState(state)
       if (!tasks) return
       const count = tasks.filter(({ task_type, ambient }) => task_type !== 'local_agent' && !ambient).length
@@ -217,6 +220,7 @@ export class Conversation {
         if (taken.message.kind === 'message') await this.#send(run, taken.message, taken)
         continue
       }
+      this.#turns.sendDeferred()
       const outcome = this.#isAtWork ? undefined : await connection.inOrder(() => this.#finish(run))
       if (outcome) return outcome
       news ??= host.receive(settings, mail?.id).then(async (latest) => {
@@ -242,7 +246,7 @@ export class Conversation {
   }
 
   /** A message is stored as read before it is sent, so that no crash can send it twice. */
-  async #send({ host, signal }: Run, message: MessageEntry, mail?: Mail): Promise<void> {
+  async #send({ host }: Run, message: MessageEntry, mail?: Mail): Promise<void> {
     const { connection, offered, opened, program, history } = this.#parts
     const takesImages = offered.agentCapabilities?.promptCapabilities?.image
     const prompt = message.content.flatMap((block): ContentBlock[] => {
@@ -263,7 +267,7 @@ export class Conversation {
       }),
     )
     if (!isRead) return
-    if (this.#turns.isPrompted) return this.#turns.steer(prompt, signal)
+    if (this.#turns.isPrompted) return this.#turns.steer(prompt)
     this.#turns.prompt(history && !this.#hasPrompted ? [{ type: 'text', text: history }, ...prompt] : prompt)
     this.#hasPrompted = true
     this.#lead.lastText = ''
@@ -275,8 +279,8 @@ export class Conversation {
     if ('error' in ending) {
       this.#outcome = { phase: 'failed', why: explain(ending.error, program, offered) }
     } else {
-      const { stopReason, usage } = ending.response
-      const used = extras.spending.turn(usage, this.#settings.model)
+      const { stopReason } = ending.response
+      const used = extras.spending.turn(ending.response, this.#settings.model)
       if (used) await this.#host?.usage(used)
       const refusal = stopReason === 'cancelled' ? this.#refusal : undefined
       this.#outcome = stopReason === 'end_turn' || refusal ? undefined : outcomeOf(stopReason, '')

@@ -1,6 +1,7 @@
 // What the well-known agents say beyond the protocol. Every part is optional, and none is looked for by name.
 import type { InitializeResponse, PermissionOption, SessionUpdate } from '@agentclientprotocol/sdk/unstable'
 import { z } from 'zod'
+import { apiUsageSchema } from '#shared/billing'
 
 type Meta = { _meta?: Record<string, unknown> | null }
 
@@ -30,19 +31,23 @@ export const AUTH_STATUS = '_auth/status_update'
 /** The kind `account` is a subscription. */
 export const authStatusSchema = z.object({ authStatus: z.object({ kind: z.string() }) })
 
-/** The protocol has no way to say that a lead is still busy after its prompt, so Claude Code is asked for that. */
+/** Claude Code is asked for what the protocol leaves out: that it is busy after its prompt, and each request's tokens. */
 export const SESSION_META = {
   claudeCode: {
-    emitRawSDKMessages: ['session_state_changed', 'background_tasks_changed'].map((subtype) => ({
-      type: 'system',
-      subtype,
-    })),
+    emitRawSDKMessages: [
+      { type: 'system', subtype: 'session_state_changed' },
+      { type: 'system', subtype: 'background_tasks_changed' },
+      { type: 'assistant' },
+    ],
   },
 }
 export const ACTIVITY = '_claude/sdkMessage'
+const replySchema = z.object({ id: z.string(), model: z.string(), usage: apiUsageSchema })
+export type Reply = z.infer<typeof replySchema>
 export const activitySchema = z.object({
   message: z.object({
     state: text,
+    message: replySchema.optional().catch(undefined),
     tasks: z
       .array(z.object({ task_id: z.string(), task_type: z.string(), ambient: z.boolean().optional() }))
       .optional(),

@@ -66,8 +66,8 @@ export async function requestPermission(
     const isPlan =
       report.name === 'ExitPlanMode' || (report.kind === 'switch_mode' && typeof plan === 'string')
     if (!isPlan) return permit(context, asking, once.name, refusalMayEndTurn(options))
-    const text = typeof plan === 'string' ? plan : textOf(report.content.map(contentOf))
-    const { status, note } = await consult(asking, { type: 'plan', input: { plan: text } })
+    const input = { plan: typeof plan === 'string' ? plan : textOf(report.content.map(contentOf)) }
+    const { status, note } = await consult(asking, { type: 'plan', input })
     if (status !== 'ok') context.refusing(asking.recorder)
     if (note) await context.tell(coded(status === 'ok' ? 'acp.planApproved' : 'acp.planRefused', { note }))
     return status === 'ok'
@@ -95,12 +95,6 @@ export async function askQuestions(
     call,
     withdrawn,
     async (asking): Promise<CreateElicitationResponse> => {
-      const { host } = asking.run
-      if ((await host.permissions()).mode === 'dontAsk') {
-        const why = coded('gate.dontAsk', { why: coded('gate.needsAnswer', { tool: call.name }) })
-        await deny(asking, () => host.deny(asking.call.id, { input, cause: 'mode', why }))
-        return { action: 'decline' }
-      }
       const { answers, note } = await consult(asking, { type: 'question', input })
       if (note) await context.tell(coded('acp.notAnswered', { note }))
       const content = answers && contentFor(fields, answers)
@@ -196,8 +190,15 @@ async function deny({ recorder, call }: Asking, record: () => Promise<void>): Pr
   return false
 }
 
+/** In `dontAsk` nobody is there to answer, so the call is denied. */
 async function consult({ run, call, recorder }: Asking, request: Consultation): Promise<ResultEntry> {
-  await run.host.consult(call.id, request)
+  if ((await run.host.permissions()).mode === 'dontAsk') {
+    const tool = request.type === 'plan' ? 'ExitPlanMode' : 'AskUserQuestion'
+    const why = coded('gate.dontAsk', { why: coded('gate.needsAnswer', { tool }) })
+    await run.host.deny(call.id, { input: request.input, cause: 'mode', why })
+  } else {
+    await run.host.consult(call.id, request)
+  }
   const result = await run.host.awaitResult(call.id)
   recorder.forget(call)
   return result

@@ -67,8 +67,9 @@ export class SettingsSync {
     if (settings.isChanging) return
     if (settings.model !== model) await this.#remember({ settings: { modelId: settings.model } })
     if (settings.agentMode === agentMode) return
-    // It may start to plan by itself. From any other mode of its own choice it is brought back.
-    if (settings.agentMode === 'plan') await this.#remember({ settings: { mode: 'plan' } })
+    // It may start to plan by itself, if someone is there to approve. From any other mode it is brought back.
+    if (settings.agentMode === 'plan' && this.#chosen.mode !== 'dontAsk')
+      await this.#remember({ settings: { mode: 'plan' } })
     else if (this.#chosen.mode) this.enforce(this.#chosen.mode)
   }
 

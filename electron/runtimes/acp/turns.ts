@@ -21,6 +21,8 @@ export class Turns {
   readonly #events: TurnEvents
   readonly #stalled: NodeJS.Timeout
   #prompt: Promise<unknown> | undefined
+  /** Messages that could not steer a turn, and so start the next. */
+  readonly #deferred: ContentBlock[] = []
   /** Undefined for an agent that does not say. It is also busy while its subagents work. */
   #isBusy: boolean | undefined
   #isSpeaking = false
@@ -46,7 +48,11 @@ export class Turns {
   /** With `hasBackgroundWork`, the agent's being busy says nothing about its lead. */
   isUnderWay(hasBackgroundWork: boolean): boolean {
     return (
-      this.isPrompted || this.#isSpeaking || !!this.#quiet || (this.#isBusy === true && !hasBackgroundWork)
+      this.isPrompted ||
+      this.#deferred.length > 0 ||
+      this.#isSpeaking ||
+      !!this.#quiet ||
+      (this.#isBusy === true && !hasBackgroundWork)
     )
   }
 
@@ -54,7 +60,10 @@ export class Turns {
     const connection = this.#connection
     this.#stalled.refresh()
     this.#prompt = connection.agent
-      .request('session/prompt', { sessionId: this.#sessionId, prompt })
+      .request('session/prompt', {
+        sessionId: this.#sessionId,
+        prompt: [...this.#deferred.splice(0), ...prompt],
+      })
       .then(
         (response) => ({ response }),
         (error: unknown) => ({ error }),
@@ -68,16 +77,22 @@ export class Turns {
       )
   }
 
-  /** Adds a message to the open turn or, if that has just ended, opens another with it. */
-  async steer(prompt: ContentBlock[], signal: AbortSignal): Promise<void> {
+  /** Adds a message to the open turn or, if the agent does not take it there, keeps it for the next. */
+  async steer(prompt: ContentBlock[]): Promise<void> {
+    if (this.#deferred.length > 0 || !(await this.#isTakenIn(prompt))) this.#deferred.push(...prompt)
+  }
+
+  sendDeferred(): void {
+    if (!this.isPrompted && this.#deferred.length > 0) this.prompt([])
+  }
+
+  async #isTakenIn(prompt: ContentBlock[]): Promise<boolean> {
     const _meta = { steering: { idleBehavior: 'promptRequired' } }
     const request = this.#connection.agent.request(STEERING, { sessionId: this.#sessionId, prompt, _meta })
     const answer = await this.#connection.promptly(request).catch(() => ({ outcome: 'failed' }))
     const { outcome } = steeringSchema.parse(answer)
     if (outcome === 'startedNewTurn') this.expect()
-    if (outcome !== 'promptRequired' && outcome !== 'failed') return
-    await this.#prompt
-    if (!signal.aborted) this.prompt(prompt)
+    return outcome !== 'promptRequired' && outcome !== 'failed'
   }
 
   /** Settles when the turn has ended, or the process has. */

@@ -49,8 +49,7 @@ export class Ledger extends EventEmitter<{ change: [] }> {
   get today(): Day {
     const start = new Date().setHours(0, 0, 0, 0)
     if (this.#day?.start !== start) {
-      // Imported sessions were paid for elsewhere.
-      const requests = this.#store.spending.totals('model', { from: start, source: 'treeline' })
+      const requests = this.#store.spending.since(start)
       this.#day = {
         start,
         spentUsd: this.#sum(requests),
@@ -88,7 +87,8 @@ export class Ledger extends EventEmitter<{ change: [] }> {
   /** Stores what an agent has used. The totals follow once that is committed. */
   charge(agent: AgentRef, parts: ChargedPart[], startedAt: number): void {
     const priced = this.#store.requests.charge(agent, parts, startedAt, this.#settings.current.models)
-    this.#store.afterCommit(() => this.#add(agent.sessionId, priced))
+    const budgeted = priced.filter((_, index) => parts[index]?.costUsd !== null)
+    this.#store.afterCommit(() => this.#add(agent.sessionId, budgeted))
   }
 
   /** A total that is not cached yet is left alone, since it will be read from the store. */

@@ -25,6 +25,9 @@ interface Scope {
   source?: UsageSource
 }
 
+/** An outside agent that gives no cost may well be on a plan, so no guess at one counts against a budget. */
+const BUDGETED = "(isPriced OR billing = 'priced')"
+
 const DROP_RAISES: Record<Limit, string> = {
   session: "UPDATE sessions SET budgetUsd = NULL WHERE budgetUsd AND options ->> 'maxBudgetUsd' IS NULL",
   day: 'UPDATE spendingState SET raisedDay = NULL, raisedDailyUsd = NULL',
@@ -44,9 +47,14 @@ export class SpendingTable extends Table {
     return this.#totals(by, condition, { from, before, source: source ?? null })
   }
 
-  /** As `totals`, by model. */
+  /** What the session's budget is held against, by model. */
   ofSession(sessionId: SessionId): Spent<string>[] {
-    return this.#totals('model', 'sessionId = @sessionId', { sessionId })
+    return this.#totals('model', `sessionId = @sessionId AND ${BUDGETED}`, { sessionId })
+  }
+
+  /** The same for the daily budget. Imported sessions were paid for elsewhere. */
+  since(from: number): Spent<string>[] {
+    return this.#totals('model', `at >= @from AND source = 'treeline' AND ${BUDGETED}`, { from })
   }
 
   plans(): Plan[] {
