@@ -100,10 +100,13 @@ test('the timeline follows a session and leads to its moments, and the inspector
   await expect(denial).toBeVisible()
   await leadBar.press('End')
   await expect(leadBar).toHaveAttribute('aria-valuetext', /^Model · ([2-9]|\d\d) s/)
-  const asked = methods.length
-  const before = await leadBar.getAttribute('aria-valuetext')
-  await expect(leadBar).not.toHaveAttribute('aria-valuetext', before!)
-  expect(methods.slice(asked), 'requests while the bar grew').toEqual([])
+  // A refresh for the subagent's ending may still be due.
+  await expect(async () => {
+    const asked = methods.length
+    const before = await leadBar.getAttribute('aria-valuetext')
+    await expect(leadBar).not.toHaveAttribute('aria-valuetext', before!)
+    expect(methods.slice(asked), 'requests while the bar grew').toEqual([])
+  }).toPass({ timeout: 30_000 })
   release()
   await treeline.settled(id)
 

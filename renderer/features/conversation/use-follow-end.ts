@@ -1,10 +1,15 @@
-import { useEffect, useLayoutEffect } from 'react'
+import { useCallback, useEffect, useLayoutEffect } from 'react'
 import { useStickToBottom, type StickToBottomInstance } from 'use-stick-to-bottom'
 
 const FIRST_STEP_PX = 4
 
+interface Follower extends StickToBottomInstance {
+  /** For after a scroll by code. Stopping at the end would bring the Latest button over what was scrolled to. */
+  stopUnlessAtEnd: () => void
+}
+
 /** Keeps a scroller at its end while its content grows, until the reader scrolls up. */
-export function useFollowEnd(revision: unknown): StickToBottomInstance {
+export function useFollowEnd(revision: unknown): Follower {
   const follower = useStickToBottom({ initial: 'instant', resize: 'instant' })
   const { scrollRef, contentRef, state, scrollToBottom, stopScroll } = follower
 
@@ -51,8 +56,12 @@ export function useFollowEnd(revision: unknown): StickToBottomInstance {
     if (!state.isAtBottom && state.scrollDifference <= 1) void scrollToBottom()
   }, [state, state.isAtBottom, scrollToBottom])
 
+  const stopUnlessAtEnd = useCallback(() => {
+    if (state.scrollDifference > 1) stopScroll()
+  }, [state, stopScroll])
+
   // The library also counts a reader who is near the end, though it no longer follows for them.
-  return { ...follower, isAtBottom: state.isAtBottom }
+  return { ...follower, stopUnlessAtEnd, isAtBottom: state.isAtBottom }
 }
 
 function catchUp(state: StickToBottomInstance['state']): void {

@@ -53,7 +53,7 @@ export function useSearchTarget(
   const searchTarget = useNavigation((navigation) => navigation.searchTarget)
   const [arrival, setArrival] = useState<{ searchTarget: SearchTarget; place: Place | undefined }>()
 
-  const beforeScroll = useEffectEvent(onScroll)
+  const afterScroll = useEffectEvent(onScroll)
   const goTo = useEffectEvent((wanted: SearchTarget) => {
     const arrive = (loaded: readonly Entry[]): void => {
       setArrival({
@@ -70,8 +70,8 @@ export function useSearchTarget(
   useLayoutEffect(() => {
     const scroller = scrollerRef.current
     if (!scroller || arrival?.searchTarget !== searchTarget) return
-    beforeScroll()
     scrollToFound(scroller, searchTarget.words)
+    afterScroll()
     return keepMarked(scroller, searchTarget.words)
   }, [arrival, searchTarget, scrollerRef])
 

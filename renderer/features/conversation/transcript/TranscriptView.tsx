@@ -56,8 +56,16 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
   const entries = useTranscript(agentId, (transcript) => transcript.entries) ?? NO_ENTRIES
   const hasLater = useTranscript(agentId, isExcerpt) ?? false
   const firstSeq = entries[0]?.seq ?? 1
-  const { scrollRef: scrollerRef, contentRef, isAtBottom, scrollToBottom, stopScroll } = useFollowEnd(entries)
-  const target = useSearchTarget(agentId, scrollerRef, entries, stopScroll)
+  const follower = useFollowEnd(entries)
+  const {
+    scrollRef: scrollerRef,
+    contentRef,
+    isAtBottom,
+    scrollToBottom,
+    stopScroll,
+    stopUnlessAtEnd,
+  } = follower
+  const target = useSearchTarget(agentId, scrollerRef, entries, stopUnlessAtEnd)
   const loading = useSlidingWindow(agentId, scrollerRef, { entries, hasLater })
   const jumping = useAction()
 
