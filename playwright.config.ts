@@ -12,7 +12,7 @@ export default defineConfig({
   workers: Math.min(4, availableParallelism()),
   // Limits for a hung test, not speed checks.
   timeout: 120_000,
-  expect: { timeout: 30_000 },
+  expect: { timeout: 30_000, toPass: { timeout: 30_000 } },
   reporter: 'list',
   use: {
     viewport: { width: 1440, height: 900 },

@@ -106,7 +106,7 @@ test('the timeline follows a session and leads to its moments, and the inspector
     const before = await leadBar.getAttribute('aria-valuetext')
     await expect(leadBar).not.toHaveAttribute('aria-valuetext', before!)
     expect(methods.slice(asked), 'requests while the bar grew').toEqual([])
-  }).toPass({ timeout: 30_000 })
+  }).toPass()
   release()
   await treeline.settled(id)
 

@@ -21,7 +21,7 @@ test('what a card shows is what is sent: a number, a choice with a remark, a not
   const { id } = await treeline.start('GO', { permissionMode: 'plan' })
   const own = page.getByLabel('Your own answer')
   const expectHeard = (index: number, text: RegExp) =>
-    expect.poll(() => heard(treeline, 'GO', index)).toMatch(text)
+    expect(() => expect(heard(treeline, 'GO', index)).toMatch(text)).toPass()
 
   await page.getByRole('radio', { name: 'Retry forever' }).check()
   await button(page, 'Clear the choice').click()
