@@ -1,4 +1,5 @@
 import { shell, type WebContents } from 'electron'
+import { unlessThrown } from '#shared/errors'
 
 /** Owns which supervisor's page the window shows. What is on that page is the renderer's business. */
 export class Page {
@@ -11,12 +12,12 @@ export class Page {
 
   /** Whether `url` belongs to the supervisor that is shown. */
   owns(url: string): boolean {
-    return this.#url !== undefined && URL.parse(url)?.origin === URL.parse(this.#url)?.origin
+    return this.#url !== undefined && originOf(url) === originOf(this.#url)
   }
 
   /** A page whose address is unchanged reconnects by itself, and keeps what the user was typing. */
   async show(url: string): Promise<void> {
-    if (!/^http:\/\/127\.0\.0\.1:\d+$/.test(URL.parse(url)?.origin ?? '')) {
+    if (!/^http:\/\/127\.0\.0\.1:\d+$/.test(originOf(url) ?? '')) {
       throw new Error('A supervisor runs on this machine, and that address is elsewhere.')
     }
     if (url === this.#url) return
@@ -58,4 +59,9 @@ export function confine(contents: WebContents, page: Page): void {
 /** Any other scheme could start a program. */
 function openOutside(url: string): void {
   if (/^(https?|mailto):/i.test(url)) shell.openExternal(url).catch(console.error)
+}
+
+/** The Node inside an older Electron has no `URL.parse`. */
+function originOf(url: string): string | undefined {
+  return unlessThrown(() => new URL(url).origin)
 }
