@@ -30,7 +30,7 @@ export function useFollowEnd(revision: unknown): Follower {
     let { scrollTop, clientWidth } = scroller
     const onScroll = (): void => {
       const hasMovedUp = scroller.scrollTop < scrollTop && scroller.clientWidth === clientWidth
-      if (hasMovedUp && state.scrollDifference > 1) stopScroll()
+      if (hasMovedUp && state.scrollDifference > 1 && !state.animation?.ignoreEscapes) stopScroll()
       scrollTop = scroller.scrollTop
       clientWidth = scroller.clientWidth
     }

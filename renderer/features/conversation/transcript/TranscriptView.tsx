@@ -98,7 +98,8 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
       stopScroll()
       card.scrollIntoView({ block: 'center' })
     } else {
-      void scrollToBottom('instant')
+      // A smooth scroll upwards may still be under way, and must not undo this.
+      void scrollToBottom({ animation: 'instant', duration: 300, ignoreEscapes: true })
     }
   }
   const jump = (to: Destination): void => {
