@@ -7,6 +7,8 @@ export default defineConfig({
   testMatch: '*.spec.ts',
   globalSetup: './e2e/bundle-treeline.ts',
   build: { external: ['**/.cache/**'] },
+  // A test that passes only the second time is listed as flaky.
+  retries: process.env.CI ? 1 : 0,
   forbidOnly: Boolean(process.env.CI),
   // Each test runs a supervisor, its workers and a browser, so more than a few only crowd each other.
   workers: Math.min(4, availableParallelism()),

@@ -13,7 +13,9 @@ export function phrase(text: string): string {
 }
 
 export function row(page: Page, text: string | RegExp): Locator {
-  return page.getByRole('treeitem').filter({ hasText: text })
+  // For the moment in which it starts a child, a parent's row has the child's name too.
+  const starting = page.locator('.tree-activity', { hasText: 'Using Agent' }).filter({ hasText: text })
+  return page.getByRole('treeitem').filter({ hasText: text, hasNot: starting })
 }
 
 export function selectedRow(page: Page): Locator {

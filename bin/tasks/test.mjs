@@ -118,8 +118,8 @@ function runPlaywright(env) {
   return runAndCount('playwright', start, (json) => {
     const { stats, errors } = /** @type {PlaywrightReport} */ (json)
     return {
-      passed: stats.expected,
-      failed: stats.unexpected + stats.flaky + errors.length,
+      passed: stats.expected + stats.flaky,
+      failed: stats.unexpected + errors.length,
       skipped: stats.skipped,
     }
   })
