@@ -16,6 +16,7 @@ function denial(id: string, changes = {}) {
     type: 'denial',
     kind: 'denial',
     cause: 'background',
+    why: { code: 'text' },
     sessionId: 'shop',
     createdAt: 1,
     ...call,
