@@ -108,6 +108,12 @@ export interface Host {
   ) => Promise<{ mail: Mail | undefined; settings: RunSettings }>
   /** Replaces mail with entries in one commit, so that it is read exactly once. False if it was withdrawn. */
   deliver: (mail: Mail, entries: EntryBody[]) => Promise<boolean>
+  /**
+   * Takes mail out of the queue while an agent is offered it that may not take it, until it is delivered or put
+   * back. If the run ends first, the user's own is marked as not sent. False if it was withdrawn.
+   */
+  offer: (mail: Mail) => Promise<boolean>
+  putBack: (mail: Mail) => Promise<void>
 
   /** A reply opens its tool calls. Each must then get exactly one result. */
   append: (entries: EntryBody[]) => Promise<void>

@@ -104,6 +104,56 @@ describe('an outside session', () => {
     expect([agent.prompts(), agent.processes.length]).toEqual([['GO', 'Next'], 1])
   })
 
+  describe('that is sent a message in a turn', () => {
+    async function steered(answer: () => unknown) {
+      const setup = await withAgent({ turns: { GO: untilCancelled }, on: { '_session/steering': answer } })
+      const { agent, treeline, start } = setup
+      const { id } = await start('GO')
+      await expect.poll(agent.prompts).toEqual(['GO'])
+      await treeline.client.call('agents.send', { id, text: 'First' })
+      await expect.poll(() => agent.received('_session/steering')).toHaveLength(1)
+      const read = () => treeline.client.call('transcript.read', { id })
+      const pending = async () => (await read()).pending.map(({ text, status }) => `${status}: ${text}`)
+      const typed = async () => outline((await read()).entries).filter((line) => line.startsWith('user'))
+      return { ...setup, id, read, pending, typed }
+    }
+
+    test('keeps what the turn does not take queued, in order, through a restart', async () => {
+      const { agent, treeline, id, pending, typed } = await steered(() => ({ outcome: 'failed' }))
+      await treeline.client.call('agents.send', { id, text: 'Second' })
+      // The new mode is applied only after the refusal has been dealt with.
+      await treeline.client.call('sessions.configure', { id, permissionMode: 'plan' })
+      await expect.poll(() => [...agent.sessions.values()][0]!.config.mode).toBe('plan')
+      expect(await pending()).toEqual(['queued: First', 'queued: Second'])
+
+      await treeline.restart()
+      await treeline.settled(id)
+      expect(agent.heard).toEqual(['GO', 'First', 'Second'])
+      expect([await typed(), await pending()]).toEqual([['user: GO', 'user: First', 'user: Second'], []])
+    })
+
+    test.each(['the agent', 'Treeline'])(
+      'leaves it to the user if %s ends before it is taken',
+      async (who) => {
+        withLimits({ cancelMs: 50 })
+        const { agent, treeline, id, read, pending, typed } = await steered(
+          () => new Promise(() => undefined),
+        )
+        expect(await pending()).toEqual(['queued: First'])
+
+        if (who === 'Treeline') await treeline.restart()
+        else void agent.processes[0]!.exit(1)
+        await treeline.settled(id)
+        expect([await typed(), await pending()]).toEqual([['user: GO'], ['unsent: First']])
+        expect(outline((await read()).entries)).toContainEqual(expect.stringContaining('had not confirmed'))
+
+        await treeline.client.call('messages.resend', { id, messageId: (await read()).pending[0]!.id })
+        await treeline.settled(id)
+        expect(agent.heard.filter((text) => text.includes('First'))).toEqual(['First'])
+      },
+    )
+  })
+
   test.each([
     ['resume', {}],
     ['load', { agentCapabilities: { loadSession: true } }],

@@ -1,5 +1,4 @@
 import type {
-  ContentBlock,
   InitializeResponse,
   SessionNotification,
   SessionUpdate,
@@ -8,7 +7,7 @@ import { codedOf } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
 import type { Offer } from '#shared/offer'
 import { parseCommand } from '#shared/slash-commands'
-import { notice, shownText, systemMessage, textOf, type MessageEntry } from '#shared/transcript'
+import { shownText, systemMessage, textOf, type MessageEntry } from '#shared/transcript'
 import type { Host, Mail, Outcome, RunSettings, SessionHost } from '../host'
 import type { AgentContext, Program, SessionContext } from '../runtime'
 import type { Connection } from './connection'
@@ -16,6 +15,7 @@ import { canSteer, inProtocolTerms, runsHooks, type Activity } from './extension
 import { LIMITS } from './limits'
 import type { Opened } from './open-session'
 import { explain, outcomeOf } from './outcome'
+import { outgoing } from './outgoing'
 import { Recorder, type Run } from './recorder'
 import type { RequestContext } from './requests'
 import { Settings } from './settings'
@@ -208,7 +208,7 @@ export class Conversation {
     const { connection, agent } = this.#parts
     let { mail, settings } = await host.receive()
     await this.sync.apply(host, settings, this.#hasPrompted || agent.outsideId !== null)
-    if (isResumed) await this.#send(run, systemMessage(coded('acp.goOn')))
+    if (isResumed) await this.#prompt(run, systemMessage(coded('acp.goOn')))
     let news: Promise<void> | undefined
     for (;;) {
       this.#changed = Promise.withResolvers()
@@ -217,10 +217,11 @@ export class Conversation {
       if (mail && this.#canTake(mail)) {
         const taken = mail
         mail = undefined
-        if (taken.message.kind === 'message') await this.#send(run, taken.message, taken)
+        if (taken.message.kind !== 'message') continue
+        if (!this.#turns.isPrompted) await this.#prompt(run, taken.message, taken)
+        else if (!(await this.#steer(run, taken.message, taken))) mail = taken
         continue
       }
-      this.#turns.sendDeferred()
       const outcome = this.#isAtWork ? undefined : await connection.inOrder(() => this.#finish(run))
       if (outcome) return outcome
       news ??= host.receive(settings, mail?.id).then(async (latest) => {
@@ -242,35 +243,43 @@ export class Conversation {
   #canTake({ message }: Mail): boolean {
     if (!this.#turns.isPrompted) return true
     const isCommand = message.kind === 'message' && parseCommand(textOf(message.content)) !== undefined
-    return canSteer(this.#parts.offered) && !isCommand && !this.#refusal
+    return canSteer(this.#parts.offered) && this.#turns.isSteerable && !isCommand && !this.#refusal
   }
 
-  /** A message is stored as read before it is sent, so that no crash can send it twice. */
-  async #send({ host }: Run, message: MessageEntry, mail?: Mail): Promise<void> {
-    const { connection, offered, opened, program, history } = this.#parts
-    const takesImages = offered.agentCapabilities?.promptCapabilities?.image
-    const prompt = message.content.flatMap((block): ContentBlock[] => {
-      if (block.type === 'text') return [block]
-      return takesImages
-        ? [{ type: 'image', mimeType: block.source.media_type, data: block.source.data }]
-        : []
-    })
-    const isCut = prompt.length < message.content.length
-    const entries = isCut
-      ? [message, notice('warning', coded('acp.noImages', { agent: program.title }))]
-      : [message]
+  /** Starts a turn. The message is stored as read before it is sent, so that no crash can send it twice. */
+  async #prompt({ host }: Run, message: MessageEntry, mail?: Mail): Promise<void> {
+    const { offered, opened, program, history } = this.#parts
+    const { prompt, entries } = outgoing(message, offered, program.title)
     if (!this.#hasPrompted) await host.remember({ outsideId: opened.sessionId })
-    const isRead = await connection.inOrder(() =>
-      this.#lead.write(async () => {
-        await this.#lead.flush(host)
-        return mail ? host.deliver(mail, entries) : host.append(entries).then(() => true)
-      }),
+    const isRead = await this.#afterDraft(() =>
+      mail ? host.deliver(mail, entries) : host.append(entries).then(() => true),
     )
     if (!isRead) return
-    if (this.#turns.isPrompted) return this.#turns.steer(prompt)
     this.#turns.prompt(history && !this.#hasPrompted ? [{ type: 'text', text: history }, ...prompt] : prompt)
     this.#hasPrompted = true
     this.#lead.lastText = ''
+  }
+
+  /** The message counts as read only once the open turn has taken it. False if it is back in the queue. */
+  async #steer({ host }: Run, message: MessageEntry, mail: Mail): Promise<boolean> {
+    const { prompt, entries } = outgoing(message, this.#parts.offered, this.#parts.program.title)
+    if (!(await host.offer(mail))) return true
+    if (!this.#turns.isPrompted || !(await this.#turns.steer(prompt))) {
+      await host.putBack(mail)
+      return false
+    }
+    await this.#afterDraft(async () => {
+      // It was withdrawn too late.
+      if (!(await host.deliver(mail, entries))) await host.append(entries)
+    })
+    return true
+  }
+
+  /** Does `store` once what the lead has said so far is stored. Undefined if its run or its process is over. */
+  #afterDraft<T>(store: () => Promise<T>): Promise<T | undefined> {
+    return this.#parts.connection.inOrder(() =>
+      this.#lead.write(({ host }) => this.#lead.flush(host).then(store)),
+    )
   }
 
   async #endTurn(ending: Parameters<TurnEvents['ended']>[0]): Promise<void> {

@@ -21,8 +21,8 @@ export class Turns {
   readonly #events: TurnEvents
   readonly #stalled: NodeJS.Timeout
   #prompt: Promise<unknown> | undefined
-  /** Messages that could not steer a turn, and so start the next. */
-  readonly #deferred: ContentBlock[] = []
+  /** The last prompt whose turn would not take a message. */
+  #unsteerable: Promise<unknown> | undefined
   /** Undefined for an agent that does not say. It is also busy while its subagents work. */
   #isBusy: boolean | undefined
   #isSpeaking = false
@@ -45,14 +45,15 @@ export class Turns {
     return this.#prompt !== undefined
   }
 
+  /** Whether the open turn has yet to turn a message down. */
+  get isSteerable(): boolean {
+    return this.isPrompted && this.#prompt !== this.#unsteerable
+  }
+
   /** With `hasBackgroundWork`, the agent's being busy says nothing about its lead. */
   isUnderWay(hasBackgroundWork: boolean): boolean {
     return (
-      this.isPrompted ||
-      this.#deferred.length > 0 ||
-      this.#isSpeaking ||
-      !!this.#quiet ||
-      (this.#isBusy === true && !hasBackgroundWork)
+      this.isPrompted || this.#isSpeaking || !!this.#quiet || (this.#isBusy === true && !hasBackgroundWork)
     )
   }
 
@@ -60,10 +61,7 @@ export class Turns {
     const connection = this.#connection
     this.#stalled.refresh()
     this.#prompt = connection.agent
-      .request('session/prompt', {
-        sessionId: this.#sessionId,
-        prompt: [...this.#deferred.splice(0), ...prompt],
-      })
+      .request('session/prompt', { sessionId: this.#sessionId, prompt })
       .then(
         (response) => ({ response }),
         (error: unknown) => ({ error }),
@@ -77,22 +75,21 @@ export class Turns {
       )
   }
 
-  /** Adds a message to the open turn or, if the agent does not take it there, keeps it for the next. */
-  async steer(prompt: ContentBlock[]): Promise<void> {
-    if (this.#deferred.length > 0 || !(await this.#isTakenIn(prompt))) this.#deferred.push(...prompt)
-  }
-
-  sendDeferred(): void {
-    if (!this.isPrompted && this.#deferred.length > 0) this.prompt([])
-  }
-
-  async #isTakenIn(prompt: ContentBlock[]): Promise<boolean> {
+  /** Adds a message to the open turn. False if the agent does not take it there. Throws if its process ends. */
+  async steer(prompt: ContentBlock[]): Promise<boolean> {
+    const connection = this.#connection
+    const turn = this.#prompt
     const _meta = { steering: { idleBehavior: 'promptRequired' } }
-    const request = this.#connection.agent.request(STEERING, { sessionId: this.#sessionId, prompt, _meta })
-    const answer = await this.#connection.promptly(request).catch(() => ({ outcome: 'failed' }))
+    const request = connection.agent.request(STEERING, { sessionId: this.#sessionId, prompt, _meta })
+    const answer = await connection.promptly(request).catch(() => {
+      connection.signal.throwIfAborted()
+      return { outcome: 'failed' }
+    })
     const { outcome } = steeringSchema.parse(answer)
+    const isTaken = outcome !== 'promptRequired' && outcome !== 'failed'
     if (outcome === 'startedNewTurn') this.expect()
-    return outcome !== 'promptRequired' && outcome !== 'failed'
+    if (!isTaken) this.#unsteerable = turn
+    return isTaken
   }
 
   /** Settles when the turn has ended, or the process has. */

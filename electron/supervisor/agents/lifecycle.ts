@@ -76,6 +76,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
         const { phase, why } = outcome
         this.closeCalls(agent, verbatim('Interrupted: the agent ended before this call did.'))
         this.#store.transcripts.append(agent, [notice(phase === 'failed' ? 'error' : 'info', why)])
+        this.#settleOffers(agent)
         this.#end(agent, phase, why)
         this.#report(id)
       } else {
@@ -91,6 +92,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
         agent,
         this.runningCalls(agent.id).map((call) => textResult(call.id, 'interrupted', OUTCOME_UNKNOWN)),
       )
+      this.#settleOffers(agent)
       this.#announce('activated', agent)
     })
   }
@@ -181,6 +183,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     this.#keepPartialReply(agent)
     this.#store.transcripts.append(agent, [notice('info', why)])
     this.#withdrawCompactions(agent)
+    this.#settleOffers(agent)
     this.#announce('halted', agent)
   }
 
@@ -247,6 +250,19 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     if (queued.length === 0) return
     for (const { id } of queued) mail.markUnsent(agent, id)
     transcripts.append(agent, [notice('info', coded('notice.unsent', { count: queued.length }))])
+  }
+
+  /** Nobody knows whether the agent took what it was being offered, so only the user sends their message again. */
+  #settleOffers(agent: AgentRef): void {
+    const { mail, transcripts } = this.#store
+    for (const id of mail.offered(agent.id)) {
+      if (mail.fromUser(agent.id).some((each) => each.id === id)) {
+        mail.markUnsent(agent, id)
+        transcripts.append(agent, [notice('warning', coded('notice.unconfirmed'))])
+      } else {
+        mail.requeue(agent, id)
+      }
+    }
   }
 
   #report(id: AgentId): void {

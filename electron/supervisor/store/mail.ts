@@ -13,6 +13,9 @@ export interface UserMail extends Pick<PendingMessage, 'id' | 'status'> {
   message: MessageEntry
 }
 
+/** The values of the column `unsent`. An agent has been handed `offered` mail, and has yet to say that it takes it. */
+const STATE = { queued: 0, unsent: 1, offered: 2 } as const
+
 /** What agents have yet to read. A message with a due time is held back until it is released. */
 export class MailTable extends Table {
   post(agent: AgentRef, message: QueuedMessage, dueAt: number | null = null): void {
@@ -32,7 +35,7 @@ export class MailTable extends Table {
 
   /** The user's own messages, unsent ones too. Oldest first. */
   fromUser(agentId: AgentId): UserMail[] {
-    const sql = `SELECT id, body, iif(unsent, 'unsent', 'queued') status FROM mail
+    const sql = `SELECT id, body, iif(unsent = ${STATE.unsent}, 'unsent', 'queued') status FROM mail
       WHERE agentId = ? AND body ->> 'origin' = 'user' ORDER BY id`
     return this.db
       .all<MailRow & Pick<UserMail, 'status'>>(sql, agentId)
@@ -40,8 +43,20 @@ export class MailTable extends Table {
   }
 
   markUnsent(agent: AgentRef, id: number): void {
-    this.db.run('UPDATE mail SET unsent = 1 WHERE id = ?', id)
-    this.#changed(agent)
+    this.#mark(agent, id, 'unsent')
+  }
+
+  /** False if it is gone. */
+  markOffered(agent: AgentRef, id: number): boolean {
+    return this.#mark(agent, id, 'offered')
+  }
+
+  requeue(agent: AgentRef, id: number): void {
+    this.#mark(agent, id, 'queued')
+  }
+
+  offered(agentId: AgentId): number[] {
+    return this.db.column('SELECT id FROM mail WHERE agentId = ? AND unsent = ?', agentId, STATE.offered)
   }
 
   /** False if it was gone already. */
@@ -64,6 +79,12 @@ export class MailTable extends Table {
   dropHeld(agent: AgentRef): void {
     this.db.run('DELETE FROM mail WHERE agentId = ? AND dueAt IS NOT NULL', agent.id)
     this.#changed(agent)
+  }
+
+  #mark(agent: AgentRef, id: number, state: keyof typeof STATE): boolean {
+    const isThere = this.db.exists('UPDATE mail SET unsent = ? WHERE id = ? RETURNING id', STATE[state], id)
+    this.#changed(agent)
+    return isThere
   }
 
   #changed(agent: AgentRef): void {

@@ -59,6 +59,10 @@ export function workerServices(deps: Dependencies): SupervisorApi {
         return true
       })
     },
+    offer: (ref, { id }) => store.mail.markOffered(runs.current(ref).agent, id),
+    putBack(ref, { id }) {
+      store.mail.requeue(runs.current(ref).agent, id)
+    },
 
     append(ref, entries) {
       const run = runs.current(ref)

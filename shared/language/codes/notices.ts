@@ -217,6 +217,7 @@ export const EN = {
 
   // Notices for the user
   'notice.unsent': 'Not sent: {{count}} queued messages.',
+  'notice.unconfirmed': 'The agent had not confirmed your last message, so it is kept as not sent.',
 
   // Why an agent failed
 
@@ -503,6 +504,8 @@ export const KO: Record<Exclude<keyof typeof EN, `${string}_one`>, string> = {
   'mcp.badSchema': 'inputSchema가 JSON 스키마가 아닙니다',
 
   'notice.unsent': '대기 중이던 메시지 {{count}}개를 보내지 않았습니다.',
+  'notice.unconfirmed':
+    '에이전트가 마지막 메시지를 받았는지 확인되지 않아, 보내지 않은 메시지로 남겨 둡니다.',
 
   'told.worktreeIncomplete':
     '워크트리가 온전히 만들어지지 않았습니다. 쓰기 전에 빠진 것이 없는지 확인하세요.\n\n{{problems}}',
