@@ -123,7 +123,8 @@ const rule = {
 /** Every method of the protocol. Each group has its handlers in one file of `electron/supervisor/server/handlers`. */
 export const METHODS = {
   status: query<Status>(),
-  'overview.subscribe': query<Overview>(),
+  /** A client that will not tell its user of new items says so, and no terminal's prompt is held for it. */
+  'overview.subscribe': query<Overview>().takes({ followsInbox: z.boolean().default(true) }),
   /** Lets a newer build take over as soon as that disturbs no agent. Any other build is ignored. */
   upgrade: command<{ isImminent: boolean }>().takes({ build: buildSchema, launch: launchSchema }),
   shutdown: command<null>(),
@@ -218,7 +219,8 @@ export const METHODS = {
   'team.addTask': command<Task>().takes({ ...newTaskSchema.shape, id }),
   'team.updateTask': command<Task>().takes({ ...taskChangeSchema.shape, id }),
 
-  'inbox.list': query<Item[]>(),
+  /** `sessions` narrows it to those whose ids start so. */
+  'inbox.list': query<Item[]>().takes({ sessions: z.array(z.string()).optional() }),
   'inbox.proposeAlways': query<AlwaysAllow>().takes(alwaysAllowed),
   /** Resuming from a pause lends the key in `env` to the sessions that lack a good one. */
   'inbox.allow': command<Item>().takes({ id, scope: z.enum(['once', 'session']).default('once'), note, env }),

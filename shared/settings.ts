@@ -42,6 +42,7 @@ export const settingsSchema = z.object({
   deleteAfterDays: z.number().positive().optional(),
   backgroundPrompts: z.enum(['deny', 'ask']).default('deny'),
   handBackSeconds: count.max(86_400).default(120),
+  unreadHandBackSeconds: count.max(86_400).default(10),
   editorCommand: z.string().trim().optional(),
   terminalCommand: z.string().trim().optional(),
   baseUrl: z.url({ protocol: /^https?$/, error: 'It must start with https:// or http://' }).optional(),

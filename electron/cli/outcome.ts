@@ -6,9 +6,9 @@ import type { Supervisor } from './supervisor'
 
 /** Tells what these sessions wait for, and the commands that settle it. */
 export async function warnOfOpenItems(supervisor: Supervisor, sessions: Session[]): Promise<void> {
-  const waiting = new Set(sessions.filter(needsUser).map(({ id }) => id))
-  if (waiting.size === 0) return
-  const items = (await supervisor.call('inbox.list', {})).filter(({ sessionId }) => waiting.has(sessionId))
+  const waiting = sessions.filter(needsUser).map(({ id }) => id)
+  if (waiting.length === 0) return
+  const items = await supervisor.call('inbox.list', { sessions: waiting })
   if (items.length > 0) warn(['', ...(await listItems(supervisor, items))])
 
   for (const { id, state } of sessions) {

@@ -42,14 +42,14 @@ export class Supervisor {
     const told = new Set<string>()
     const tell = (items: Item[]): void => {
       for (const { sessionId, reason } of items.filter(isOutage)) {
-        if (told.has(sessionId) || !ids.some((id) => sessionId.startsWith(id))) continue
+        if (told.has(sessionId)) continue
         told.add(sessionId)
         warn(`Session ${shortId(sessionId)}: ${reason}`)
       }
     }
     // A lost connection is for the wait itself to deal with.
     const timer = setInterval(
-      () => void this.#client?.call('inbox.list', {}).then(tell, () => undefined),
+      () => void this.#client?.call('inbox.list', { sessions: ids }).then(tell, () => undefined),
       ALERT_POLL_MS,
     )
     try {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { lstat, readFile, rm, symlink, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { Client } from '#shared/client'
 import { reply, toolResult, toolUse, user } from '#testing/claude-files'
 import { standInForClaude } from '#testing/claude-process'
 import { suggesting, terminalSession } from '#testing/terminal-hook'
@@ -140,16 +141,41 @@ test("a prompt leaves the inbox with its call's result, whatever calls like it c
 })
 
 test("a background subagent's prompt goes back to the terminal in the stated time", async () => {
-  const { treeline, terminal } = await connected({ settings: { handBackSeconds: 1 } })
+  const { treeline, terminal } = await connected({
+    settings: { handBackSeconds: 2, unreadHandBackSeconds: 1 },
+  })
+  await treeline.client.call('overview.subscribe', {})
   const lead = terminal.ask('Bash', MAKE)
   const { id, sessionId } = await onlyItem(treeline)
   expect(await terminal.ask('Bash', MAKE, { agent_id: 'a1' })).toBeUndefined()
   const [, child] = await treeline.tree(sessionId)
-  expect((await treeline.client.call('transcript.read', { id: child!.id })).items).toMatchObject([
-    { status: 'dismissed', reason: expect.stringContaining('within a second') },
-  ])
+  const { items } = await treeline.client.call('transcript.read', { id: child!.id })
+  expect(items).toMatchObject([{ status: 'dismissed', reason: expect.stringContaining('within 2 seconds') }])
+  expect(items[0]!.resolvedAt! - items[0]!.createdAt).toBeGreaterThan(1500)
   await treeline.client.call('inbox.allow', { id })
   expect(await lead).toEqual({ behavior: 'allow' })
+})
+
+test("a background subagent's prompt is held only while someone knows of it", async () => {
+  const settings = { handBackSeconds: 3600, unreadHandBackSeconds: 1 }
+  const { treeline, terminal } = await connected({ settings })
+  const ask = (agent: string) => terminal.ask('Bash', MAKE, { agent_id: agent })
+  const overview = () => treeline.client.call('overview.subscribe', { followsInbox: false })
+  const shown = async () => (await overview()).items
+  expect(await ask('unattended')).toBeUndefined()
+
+  const window = await Client.connect(treeline.url)
+  await window.call('overview.subscribe', {})
+  const listed = ask('listed')
+  const { id } = await onlyItem(treeline)
+  const unlisted = ask('unlisted')
+  await expect.poll(shown).toHaveLength(2)
+  // Waiting on another session reads none of this one's prompts.
+  expect(await treeline.client.call('inbox.list', { sessions: ['other'] })).toEqual([])
+  window.close()
+  expect(await unlisted).toBeUndefined()
+  await treeline.cli(['allow', id])
+  expect(await listed).toEqual({ behavior: 'allow' })
 })
 
 test("a prompt that went back is shown as waiting, while another subagent's is still in the inbox", async () => {

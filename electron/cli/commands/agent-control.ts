@@ -45,7 +45,7 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
           : requireAgent(to, await supervisor.call('sessions.tree', { id: target })).id
       const message = await withPipedInput(text, stdin)
       const agent = await supervisor.call('agents.send', { id, ...message, env: clientEnvironment() })
-      const asked = (await supervisor.call('inbox.list', {})).find(
+      const asked = (await supervisor.call('inbox.list', { sessions: [agent.sessionId] })).find(
         ({ agentId, type }) => agentId === agent.id && (type === 'question' || type === 'plan'),
       )
       const hints = asked

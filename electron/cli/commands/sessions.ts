@@ -77,7 +77,7 @@ async function untilEnded(client: Client, id: string): Promise<void> {
       if (agents.some((agent) => agent.id === agentId && hasEnded(agent.state))) resolve()
     }
     client.on('change', check)
-    client.call('overview.subscribe', {}).then(check, reject)
+    client.call('overview.subscribe', { followsInbox: false }).then(check, reject)
     void client.closed.then(() =>
       reject(refusal('disconnected', 'The connection to the supervisor was lost.')),
     )

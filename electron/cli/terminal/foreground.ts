@@ -18,14 +18,14 @@ export async function attend(supervisor: Supervisor, session: Session): Promise<
     client.on('delta', ({ delta }) => view.showDelta(delta))
     client.on('change', (change) => view.showChange(change))
     const withdrawalOf = watchWithdrawals(client)
-    view.showChange(await client.call('overview.subscribe', {}))
+    view.showChange(await client.call('overview.subscribe', { followsInbox: false }))
 
     for (;;) {
       const [settled] = await client.call('sessions.wait', { ids: [session.id] })
       await reader.read(client)
       if (settled?.state !== 'needs-input') return
-      const items = await client.call('inbox.list', {})
-      const item = items.find(({ sessionId, kind }) => sessionId === session.id && kind !== 'denial')
+      const items = await client.call('inbox.list', { sessions: [session.id] })
+      const item = items.find(({ kind }) => kind !== 'denial')
       const goesOn = item
         ? await view.pausedFor(() => settle(client, item, withdrawalOf(item)))
         : !(await waitsWithoutItem(client, session))
@@ -38,7 +38,7 @@ export async function attend(supervisor: Supervisor, session: Session): Promise<
 
 /** As on a full disk. One snapshot tells that from a prompt that was settled a moment ago. */
 async function waitsWithoutItem(client: Client, { id }: Session): Promise<boolean> {
-  const { sessions, items } = await client.call('overview.subscribe', {})
+  const { sessions, items } = await client.call('overview.subscribe', { followsInbox: false })
   return (
     sessions.some((session) => session.id === id && session.state === 'needs-input') &&
     !items.some(({ sessionId, kind }) => sessionId === id && kind !== 'denial')

@@ -42,6 +42,9 @@ interface Waiting extends Asked {
   item: Item
   /** Its call in the transcript, once that has been read. */
   callId?: string
+  /** A client has been given it in a list of the inbox. */
+  isRead?: boolean
+  timer?: NodeJS.Timeout
   /** Null leaves the prompt to the terminal. */
   reply: (decision: HookDecision | null) => void
 }
@@ -57,6 +60,8 @@ export class TerminalPrompts {
   readonly #waiting = new Map<ItemId, Waiting>()
   /** The sessions whose terminals show a prompt now. */
   readonly #prompting = new Set<SessionId>()
+  /** The connections of the clients that follow the inbox. */
+  readonly #followers = new Set<AbortSignal>()
 
   constructor(store: Store, settings: SettingsFile, log: Logger) {
     this.#store = store
@@ -92,13 +97,31 @@ export class TerminalPrompts {
       )
     })
     const { promise, resolve: reply } = Promise.withResolvers<HookDecision | null>()
-    this.#waiting.set(item.id, { ...asked, item, reply })
+    const waiting: Waiting = { ...asked, item, reply }
+    this.#waiting.set(item.id, waiting)
     signal.addEventListener('abort', () => this.#release(item, 'cancelled'))
-    const deadline = handBackAt(item)
-    const timer =
-      deadline && setTimeout(() => this.#release(item, 'dismissed'), deadline - Date.now()).unref()
+    this.#scheduleHandBack(waiting)
     this.#follow(item)
-    return promise.finally(() => clearTimeout(timer))
+    return promise.finally(() => clearTimeout(waiting.timer))
+  }
+
+  /** Holds prompts for a client that follows the inbox, until its connection aborts. */
+  holdFor(connection: AbortSignal): void {
+    if (this.#followers.has(connection)) return
+    const reschedule = (): void => this.#waiting.forEach((waiting) => this.#scheduleHandBack(waiting))
+    this.#followers.add(connection)
+    reschedule()
+    connection.addEventListener('abort', () => {
+      this.#followers.delete(connection)
+      reschedule()
+    })
+  }
+
+  markRead(items: Item[]): void {
+    for (const waiting of items.flatMap(({ id }) => this.#waiting.get(id) ?? [])) {
+      waiting.isRead = true
+      this.#scheduleHandBack(waiting)
+    }
   }
 
   allow(item: Item, scope: 'once' | 'session', note?: string): void {
@@ -154,6 +177,20 @@ export class TerminalPrompts {
 
   handBackAll(): void {
     for (const { item } of [...this.#waiting.values()]) this.#release(item, 'dismissed')
+  }
+
+  /**
+   * A prompt that the terminal does not show gets its stated time only if someone knows of it. Otherwise it
+   * waits just long enough for a script's next poll, or for a window to reload.
+   */
+  #scheduleHandBack(waiting: Waiting): void {
+    const deadline = handBackAt(waiting.item)
+    if (deadline === undefined) return
+    const isKnown = this.#followers.size > 0 || waiting.isRead
+    const limitMs = isKnown ? Infinity : this.#settings.current.unreadHandBackSeconds * 1000
+    const handBack = (): void => this.#release(waiting.item, 'dismissed')
+    clearTimeout(waiting.timer)
+    waiting.timer = setTimeout(handBack, Math.min(Math.max(0, deadline - Date.now()), limitMs)).unref()
   }
 
   #allow(item: Item, note: string | undefined, updatedPermissions?: RuleUpdate[]): void {

@@ -79,7 +79,13 @@ export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
       settleItem(id, exchange, (item) => inboxOf(item).deny(item, note)),
     'inbox.answer': ({ id, answers }, exchange) =>
       settleItem(id, exchange, (item) => inboxOf(item).answer(item, answers)),
-    'inbox.list': () => store.items.allOpen(),
+    'inbox.list': ({ sessions }) => {
+      const items = store.items
+        .allOpen()
+        .filter(({ sessionId }) => sessions?.some((id) => sessionId.startsWith(id)) ?? true)
+      terminalPrompts.markRead(items)
+      return items
+    },
     'inbox.proposeAlways': ({ id, rules }) => {
       const item = findItem(store, id)
       return isFromTerminal(item)

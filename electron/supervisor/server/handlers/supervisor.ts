@@ -6,7 +6,7 @@ import type { Modules } from '../modules'
 export function supervisorHandlers(
   modules: Modules,
 ): Handlers<'status' | 'overview' | 'upgrade' | 'shutdown' | 'demo'> {
-  const { store, folder, build, handover, credentials, pool, feed, url, stop } = modules
+  const { store, folder, build, handover, credentials, pool, feed, terminalPrompts, url, stop } = modules
   let demo: ReturnType<typeof launchDemo> | undefined
 
   return {
@@ -20,11 +20,12 @@ export function supervisorHandlers(
       paused: store.spending.isPaused,
       workers: pool.status(),
     }),
-    'overview.subscribe': async (_params, { caller }) => {
+    'overview.subscribe': async ({ followsInbox }, { caller }) => {
       await credentials.findDefault()
       caller.signal.throwIfAborted()
       const overview = feed.overview()
       caller.followOverview()
+      if (followsInbox) terminalPrompts.holdFor(caller.signal)
       return overview
     },
     upgrade: (successor) => ({
