@@ -34,9 +34,13 @@ function prefixOf(command: readonly Arg[]): string | undefined {
     .find((prefix) => SAFE_WITH_ANY_ARGUMENTS.some((pattern) => pattern.test(prefix)))
 }
 
+/** Matches this path alone. Brackets keep a last space from being trimmed off the rule. */
+export function literalPattern(path: string): string {
+  return path.replace(/[\\*?[\](){}]/g, '\\$&').replace(/\s$/, '[$&]')
+}
+
 export function pathGrant(tool: 'Read' | 'Edit', path: string, isFolder: boolean): string {
-  // Brackets keep a last space from being trimmed off the rule.
-  const pattern = path.replace(/[\\*?[\](){}]/g, '\\$&').replace(/\s$/, '[$&]')
+  const pattern = literalPattern(path)
   return `${tool}(/${isFolder ? `${pattern.replace(/\/$/, '')}/**` : pattern})`
 }
 

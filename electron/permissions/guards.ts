@@ -81,7 +81,7 @@ const FILES = setOf(`.gitconfig .gitmodules .envrc .npmrc .mcp.json .claude.json
 const WORK_FOLDERS = /\/\.claude\/(?:worktrees|plans|agent-memory(?:-local)?|projects\/[^/]+\/memory)(?=\/)/g
 
 /** The name that makes a normalised path protected, if any does. */
-function protectedName(path: string): string | undefined {
+export function protectedName(path: string): string | undefined {
   const rest = foldCase(path).replace(WORK_FOLDERS, '')
   if (`${rest}/`.includes('/.config/git/')) return '.config/git'
   const names = rest.split('/')

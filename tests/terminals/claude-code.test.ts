@@ -7,9 +7,13 @@ import { openTerminal } from '#testing/agents/terminal'
 import type { SandboxOptions } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { call, say, type Turn } from '../../electron/demo/script'
+import { waitUntil } from '../../electron/platform/waiting'
 
 const LONG = { timeout: 180_000 }
 
+const PAGE = '(shop)/[id]/page.tsx'
+
+const endless = 'touch started; until test -e never; do sleep 0.1; done'
 const bash = (command: string) => call('Bash', { command })
 const delegate = (prompt: string, background: boolean) =>
   call('Agent', {
@@ -46,13 +50,15 @@ async function startClaude(options: SandboxOptions, mode = 'default', folder = '
 
 test("the inbox and the terminal can each answer the lead's prompts", LONG, async () => {
   const options = ['Red', 'Blue'].map((label) => ({ label, description: label }))
-  const endless = 'touch started; until test -e never; do sleep 0.1; done'
   const { treeline, terminal, made, only, told, allowInTerminal } = await startClaude(
     {
       files: { 'app/a.txt': '' },
       scenes: {
         LEAD: [
           bash('touch allowed'),
+          bash('touch allowed'),
+          call('Write', { file_path: PAGE, content: 'First' }),
+          call('Write', { file_path: PAGE, content: 'Second' }),
           call('Write', { file_path: 'refused', content: 'No' }),
           bash('git tag one'),
           bash('git tag two'),
@@ -67,17 +73,24 @@ test("the inbox and the terminal can each answer the lead's prompts", LONG, asyn
   )
   const asking = (command: string) => only({ type: 'permission', input: { command } })
 
-  await treeline.cli(['allow', (await asking('touch allowed')).id])
-  const write = await only({ tool: 'Write', callId: expect.stringMatching(/^toolu/) })
+  // Claude Code suggests no rule for these two, and does not ask again once it has Treeline's.
+  await treeline.cli(['allow', '--session', (await asking('touch allowed')).id])
+  const page = await only({ input: { content: 'First' } })
+  await treeline.cli(['allow', '--always', page.id])
+  const write = await only({ input: { content: 'No' }, callId: expect.stringMatching(/^toolu/) })
   await treeline.cli(['deny', write.id, '--note', 'Tag it instead'])
 
   const tag = await asking('git tag one')
   expect([made('allowed'), made('refused')]).toEqual([true, false])
+  expect(await readFile(join(treeline.project, 'app', PAGE), 'utf8')).toBe('Second')
   expect(told()).toContain('Tag it instead')
   const saved = JSON.parse((await treeline.cli(['allow', '--always', tag.id, '--json'])).stdout)
   const question = await only({ type: 'question' })
   expect(saved.rules).toEqual(['Bash(git tag *)'])
-  expect(JSON.parse(await readFile(saved.file, 'utf8')).permissions.allow).toEqual(saved.rules)
+  expect(JSON.parse(await readFile(saved.file, 'utf8')).permissions.allow).toEqual([
+    ...page.grants,
+    ...saved.rules,
+  ])
   await treeline.cli(['answer', question.id, '2'])
 
   await asking('touch escaped')
@@ -139,6 +152,26 @@ test('a plan is approved, and nested background subagents are answered or handed
   await only({ input: { command: 'touch third' } })
   await terminal.close()
   await expect.poll(() => treeline.inbox()).toEqual([])
+})
+
+test('a prompt that is answered in the terminal leaves the inbox, with another queued', LONG, async () => {
+  const leadAsks = Promise.withResolvers<void>()
+  const { treeline, terminal, made, only } = await startClaude({
+    scenes: {
+      LEAD: [delegate('CHILD', true), bash(endless)],
+      CHILD: [() => leadAsks.promise.then(() => bash('touch queued'))],
+    },
+  })
+  await only({ input: { command: endless } })
+  leadAsks.resolve()
+  await expect.poll(() => treeline.inbox()).toHaveLength(2)
+  await treeline.client.call('terminals.handBack', { id: (await treeline.inbox())[1]!.id })
+  await expect.poll(() => terminal.screen()).toContain('1 of 2')
+  // A hasty second Enter would answer the queued dialog too.
+  do await terminal.press('Enter')
+  while (!(await waitUntil(() => made('started'), 15_000)))
+  await only({ type: 'terminal', input: { call: { input: { command: 'touch queued' } } } })
+  expect(made('queued')).toBe(false)
 })
 
 test('a headless run is not held up, and one that Treeline runs asks once', LONG, async () => {

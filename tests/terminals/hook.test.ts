@@ -116,6 +116,31 @@ test("rules go to Claude Code as they were shown, and those of Treeline's own se
   expect(await treeline.inbox()).toMatchObject([{ id: own.id }])
 })
 
+test('a prompt leaves the inbox when its call starts, though the terminal goes on waiting', async () => {
+  const { treeline, terminal } = await connected()
+  await standInForClaude(treeline, {
+    sessionId: terminal.id,
+    status: 'waiting',
+    waitingFor: 'permission prompt',
+  })
+  const start = (toolUseId: string) => terminal.write([{ type: 'call-started', toolUseId }])
+  const waitingAt = (command: string) =>
+    expect
+      .poll(() => treeline.inbox())
+      .toMatchObject([{ type: 'terminal', input: { call: { input: { command } } } }])
+  await terminal.write([user('Build'), reply(toolUse('first', 'Bash', MAKE))])
+  const decision = terminal.ask('Bash', MAKE)
+  await expect.poll(() => treeline.inbox()).toMatchObject([{ type: 'permission', callId: 'first' }])
+  await terminal.write([reply(toolUse('second', 'Bash', { command: 'make docs' }))])
+  await start('first')
+  expect(await decision).toBeUndefined()
+
+  await waitingAt('make docs')
+  await terminal.write([reply(toolUse('third', 'Bash', { command: 'make test' }))])
+  await start('second')
+  await waitingAt('make test')
+})
+
 test('an edit shows its diff, and a question that no card can show is left to the terminal', async () => {
   const { treeline, terminal } = await connected({ files: { 'a.txt': 'one\r\ntwo\r\n' } })
   expect(await terminal.ask('AskUserQuestion', { questions: 'Well?' })).toBeUndefined()

@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Logger } from 'pino'
 import type { SessionId } from '#shared/ids'
-import { isOfType, type Item } from '#shared/inbox'
+import { isOfType, type Item, type ItemOf } from '#shared/inbox'
 import { coded, type Coded } from '#shared/language/coded'
 import { isFromTerminal } from '#shared/terminals'
 import type { Call } from '#shared/tool-calls'
@@ -54,9 +55,10 @@ export class WaitingItems {
     const open = items.openInSession(id)
     const wait = this.#waitOf(id, open)
     const shown = open.find(isOfType('terminal'))
-    if (shown && shown.input.since === wait?.at) return
     if (shown) {
-      const hasMovedOn = (this.#states.get(id)?.at ?? shown.input.since) !== shown.input.since
+      const isAnswered = this.#isAnswered(shown)
+      if (shown.input.since === wait?.at && !isAnswered) return
+      const hasMovedOn = isAnswered || (this.#states.get(id)?.at ?? shown.input.since) !== shown.input.since
       items.resolve(shown, hasMovedOn ? 'answered' : 'cancelled')
     }
     if (!wait) {
@@ -68,6 +70,12 @@ export class WaitingItems {
         setTimeout(() => this.#open(id), SETTLE_MS),
       )
     }
+  }
+
+  /** With another dialog queued behind it, the session goes on waiting, and only its call tells. */
+  #isAnswered({ agentId, input: { call } }: ItemOf<'terminal'>): boolean {
+    if (!call) return false
+    return !this.#unanswered(this.#store.agents.get(agentId)).some((each) => isDeepStrictEqual(each, call))
   }
 
   /** The session's state, if that calls for an item. */
@@ -109,14 +117,16 @@ export class WaitingItems {
     }
   }
 
-  /** The calls that have no result yet, less those that a subagent is carrying out. */
-  #unanswered({ id }: AgentRecord): Call[] {
+  /** The calls that have no result yet, less those that are running or that a subagent is carrying out. */
+  #unanswered({ id, sessionId }: AgentRecord): Call[] {
+    const started = this.#states.get(sessionId)?.started
     const calls = new Map<string, Call>()
     for (const entry of this.#store.transcripts.before(id, Number.MAX_SAFE_INTEGER, RECENT_ENTRIES)) {
       if (entry.kind === 'result') calls.delete(entry.callId)
       if (entry.kind !== 'reply') continue
       for (const call of callsOf(entry))
-        if (!isSpawn(call)) calls.set(call.id, { name: call.name, input: call.input })
+        if (!isSpawn(call) && !started?.has(call.id))
+          calls.set(call.id, { name: call.name, input: call.input })
     }
     return [...calls.values()]
   }

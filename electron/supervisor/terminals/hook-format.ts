@@ -2,11 +2,12 @@ import { resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import type { Coded } from '#shared/language/coded'
-import type { HookInput, RuleUpdate } from '#shared/terminals'
+import type { HookInput } from '#shared/terminals'
 import type { ToolCall } from '#shared/transcript'
 import { readText } from '../../platform/text-file'
 import { unifiedDiff } from '../../runtimes/unified-diff'
 import type { NewItem } from '../store/items'
+import { rulesOnOffer } from './rules'
 
 // Between the terms of Claude Code's hook and those of the inbox.
 
@@ -30,11 +31,6 @@ const editSchema = z.object({
   new_string: z.string(),
   replace_all: z.boolean().optional(),
 })
-const suggestionSchema = z.object({
-  type: z.literal('addRules'),
-  behavior: z.literal('allow'),
-  rules: z.array(z.object({ toolName: z.string(), ruleContent: z.string().optional() })),
-})
 
 const QUESTION = 'AskUserQuestion'
 const PLAN = 'ExitPlanMode'
@@ -52,7 +48,7 @@ export async function itemFor(request: HookInput): Promise<((why: Coded) => NewI
     return data && ((why) => ({ ...call, why, type: 'plan', input: data }))
   }
   const diff = await diffOf(request)
-  return (why) => ({ ...call, why, type: 'permission', input, diff, grants: suggestedRules(request) })
+  return (why) => ({ ...call, why, type: 'permission', input, diff, grants: rulesOnOffer(request) })
 }
 
 /** Without one, as where the text to replace is not in the file, the card shows the call's arguments. */
@@ -68,23 +64,6 @@ async function diffOf({ tool_name: tool, tool_input: input, cwd }: HookInput): P
       ? change.content
       : before[change.replace_all ? 'replaceAll' : 'replace'](change.old_string, () => change.new_string)
   return after === before ? undefined : unifiedDiff(change.file_path, before, after).diff
-}
-
-function suggestedRules({ permission_suggestions: suggestions }: HookInput): string[] {
-  const rules = suggestions.flatMap((each) => suggestionSchema.safeParse(each).data?.rules ?? [])
-  const texts = rules.map(({ toolName, ruleContent }) =>
-    ruleContent ? `${toolName}(${ruleContent.replace(/[\\()]/g, '\\$&')})` : toolName,
-  )
-  return [...new Set(texts)]
-}
-
-/** Claude Code escapes backslashes and parentheses as it writes a rule, so it is given them without. */
-export function ruleUpdate(texts: string[], destination: RuleUpdate['destination']): RuleUpdate {
-  const rules = texts.map((text) => {
-    const [, toolName = text, content] = /^([^\s()]+)\s*\((.*)\)$/s.exec(text) ?? []
-    return { toolName, ruleContent: content?.replace(/\\([\\()])/g, '$1') }
-  })
-  return { type: 'addRules', behavior: 'allow', rules, destination }
 }
 
 /** The hook is not told the call's id, and gets its input with paths made absolute and defaults filled in. */

@@ -13,7 +13,7 @@ import {
   type HookInput,
   type RuleUpdate,
 } from '#shared/terminals'
-import { callsOf, type Entry } from '#shared/transcript'
+import { callsOf } from '#shared/transcript'
 import { localSettingsOf } from '../../config/rule-files'
 import { findProject, realPathOf } from '../../git/project'
 import { isWithin } from '../../platform/paths'
@@ -27,7 +27,8 @@ import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import type { StoreChange } from '../store/table'
 import { askerOf, findAsker } from './asker'
-import { isAskedAbout, itemFor, ruleUpdate } from './hook-format'
+import { isAskedAbout, itemFor } from './hook-format'
+import { ruleUpdate } from './rules'
 
 /** A waiting call is among an agent's last entries, even after a reply with many calls. */
 const RECENT_ENTRIES = 100
@@ -58,8 +59,7 @@ export class TerminalPrompts {
   readonly #settings: SettingsFile
   readonly #log: Logger
   readonly #waiting = new Map<ItemId, Waiting>()
-  /** The sessions whose terminals show a prompt now. */
-  readonly #prompting = new Set<SessionId>()
+  readonly #states = new Map<SessionId, TerminalState>()
   /** The connections of the clients that follow the inbox. */
   readonly #followers = new Set<AbortSignal>()
 
@@ -165,13 +165,15 @@ export class TerminalPrompts {
 
   /** What Claude Code's session file says now, or null if no process runs the session any more. */
   followState(sessionId: SessionId, state: TerminalState | null): void {
-    if (state?.status === 'waiting') this.#prompting.add(sessionId)
-    else this.#prompting.delete(sessionId)
-    for (const { item, askedAt } of this.#inSession(sessionId)) {
+    if (state) this.#states.set(sessionId, state)
+    else this.#states.delete(sessionId)
+    for (const waiting of this.#inSession(sessionId)) {
+      const { item, askedAt } = waiting
       const wasShown = handBackAt(item) === undefined
       if (!state) this.#release(item, 'cancelled')
       // An earlier change is the answer to an earlier prompt.
       else if (wasShown && state.status !== 'waiting' && state.at > askedAt) this.#release(item, 'answered')
+      else this.#followCall(waiting)
     }
   }
 
@@ -247,20 +249,24 @@ export class TerminalPrompts {
     }
   }
 
-  /** Ties the item to its call once that has been read. A result means that the terminal has answered. */
+  /**
+   * Ties the item to its call once that has been read. Its start or result means that the terminal has answered,
+   * which the session's status does not show if another dialog was queued.
+   */
   #followCall(waiting: Waiting): void {
     const { item, input, askedAt } = waiting
     const entries = this.#store.transcripts.before(item.agentId, Number.MAX_SAFE_INTEGER, RECENT_ENTRIES)
-    const resultOf = (id: string): Entry | undefined =>
-      entries.find((entry) => entry.kind === 'result' && entry.callId === id)
+    const started = this.#states.get(item.sessionId)?.started
+    const answeredAt = (id: string): number | undefined =>
+      started?.get(id) ?? entries.find((entry) => entry.kind === 'result' && entry.callId === id)?.at
     const others = this.#inSession(item.sessionId).filter((other) => other !== waiting)
     const calls = entries
       .flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))
       .filter(({ id }) => !others.some((other) => other.callId === id))
       // The same call may have been made before, and may be made again.
-      .filter((each) => isAskedAbout(each, input) && (resultOf(each.id)?.at ?? Infinity) > askedAt)
+      .filter((each) => isAskedAbout(each, input) && (answeredAt(each.id) ?? Infinity) > askedAt)
     const call = calls.at(-1)
-    if (calls.some(({ id }) => resultOf(id))) this.#release(item, 'answered')
+    if (calls.some(({ id }) => answeredAt(id))) this.#release(item, 'answered')
     else if (call && waiting.callId !== call.id) {
       waiting.callId = call.id
       this.#store.items.attach(item, call.id)
@@ -286,6 +292,6 @@ export class TerminalPrompts {
     if (input.agent_id === undefined) return true
     if (this.#store.agents.lineage(id).some(isOutOfSight)) return false
     // It may have been moved to the background since it started.
-    return this.#prompting.has(sessionId) || undefined
+    return this.#states.get(sessionId)?.status === 'waiting' || undefined
   }
 }

@@ -201,6 +201,7 @@ const known = z.discriminatedUnion('type', [
     ),
   }),
   lineOf('progress', { parentToolUseID: text, data: lenient(z.object({ agentId: text })) }),
+  lineOf('call-started', { toolUseId: text }),
   lineOf('queue-operation', { content: text }),
   lineOf('worktree-state', { worktreeSession: lenient(z.object({ worktreePath: text })) }),
   lineOf('summary', { summary: text, leafUuid: text }),

@@ -48,6 +48,8 @@ export class Interpreter {
   readonly tree: AgentTree
   readonly counter = new RequestCounter()
   readonly titles = new Titles()
+  /** When each call that has no result yet was let through. A background subagent's calls do not say. */
+  readonly started = new Map<string, number>()
   forkedFrom: string | null = null
   readonly #sourceId: string
   /** By agent and the id in the files. Each has its id in Treeline, which is unique within its agent. */
@@ -99,6 +101,7 @@ export class Interpreter {
   #metadataLine(line: Line, { member, at }: LineContext): void {
     const { spawns, lead } = this.tree
     if (line.type === 'progress') spawns.link(line.parentToolUseID, line.data?.agentId)
+    if (line.type === 'call-started' && line.toolUseId) this.started.set(line.toolUseId, at)
     if (line.type === 'queue-operation') spawns.notified(line.content ?? '', at)
     if (line.type === 'treeline-agent') Object.assign(member, { exported: line, hasEntries: true })
     if (line.type === 'treeline-request' && line.request) {
@@ -126,6 +129,7 @@ export class Interpreter {
     )
     const denials: ImportedDenial[] = []
     const entries = results.map((result): EntryBody => {
+      this.started.delete(result.tool_use_id)
       const call = this.#closeCall(member, result.tool_use_id)
       const { id: callId = result.tool_use_id, name: tool = 'unknown', input = {} } = call ?? {}
       this.tree.spawns.answered(member.key, callId, result, line, at)

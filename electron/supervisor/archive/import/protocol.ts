@@ -22,6 +22,8 @@ export interface Progress {
 /** What the process that runs a session is doing, since the time `at`. */
 export interface TerminalState extends Pick<SessionFile, 'status' | 'waitingFor'> {
   at: number
+  /** The calls that are known to be past their prompts and still running, each with its start. */
+  started: ReadonlyMap<string, number>
 }
 
 /** What a reading thread asks of the supervisor, the database's only writer. */

@@ -60,6 +60,10 @@ export class SessionReader {
     return this.#interpreter.tree.lead.exported !== undefined
   }
 
+  get started(): ReadonlyMap<string, number> {
+    return this.#interpreter.started
+  }
+
   /** With `liveness`, an unfinished turn is under way. Without, it was cut off. */
   *read(source: Source, liveness: Liveness | null, stats: ReadStats): Generator<Batch> {
     // An export without the list of requests is older than one with it.

@@ -86,8 +86,9 @@ export class FolderWatcher {
   async #reportStates(): Promise<void> {
     const states = new Map<SessionId, TerminalState>()
     for (const [id, { status, waitingFor, statusUpdatedAt: at = 0 }] of this.#processes.running) {
-      const identity = this.#followed.get(id)?.source.identity ?? id
-      states.set(sessionIdOf(identity), { status, waitingFor, at })
+      const { source, reader } = this.#followed.get(id) ?? {}
+      const started = new Map(reader?.started)
+      states.set(sessionIdOf(source?.identity ?? id), { status, waitingFor, at, started })
     }
     if (!isDeepStrictEqual(states, this.#reported)) await this.#host.states(states)
     this.#reported = states
