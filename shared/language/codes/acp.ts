@@ -8,7 +8,8 @@ export const EN = {
   'acp.error': '{{agent}} reported an error: {{message}}',
   'acp.otherVersion':
     '{{agent}} speaks version {{version}} of the Agent Client Protocol, and Treeline speaks version 1.',
-  'acp.signIn': '{{agent}} is not signed in. Run this in a terminal, and then send a message: {{command}}',
+  'acp.signIn':
+    '{{agent}} is not signed in. Sign in from a terminal, and then send a message. The command is: {{command}}',
   'acp.signInSomehow':
     '{{agent}} is not signed in. Sign in to it in a terminal, and then send a message. It says: {{hint}}',
   'acp.unreadRules': '{{agent}} was not started, since its permission rules could not be read.\n{{output}}',
@@ -61,7 +62,7 @@ export const KO = {
   'acp.otherVersion':
     '{{agent}}은(는) Agent Client Protocol 버전 {{version}}을(를) 쓰지만 Treeline은 버전 1을 씁니다.',
   'acp.signIn':
-    '{{agent}}에 로그인되어 있지 않습니다. 터미널에서 다음을 실행한 뒤 메시지를 보내세요: {{command}}',
+    '{{agent}}에 로그인되어 있지 않습니다. 터미널에서 로그인한 뒤 메시지를 보내세요. 로그인 명령: {{command}}',
   'acp.signInSomehow':
     '{{agent}}에 로그인되어 있지 않습니다. 터미널에서 로그인한 뒤 메시지를 보내세요. 에이전트의 안내: {{hint}}',
   'acp.unreadRules': '권한 규칙을 읽을 수 없어 {{agent}}을(를) 시작하지 않았습니다.\n{{output}}',

@@ -1,7 +1,7 @@
 import { unwrapFile, type Attachment } from '#shared/attachments'
 import { conflict, invalid } from '#shared/errors'
 import { shownText, type MessageEntry } from '#shared/transcript'
-import type { AgentRecord } from '../../store/agents'
+import { isRunning, type AgentRecord } from '../../store/agents'
 import type { UserMail } from '../../store/mail'
 import { findAgent, findAgentThatCan, findItem } from '../lookup'
 import type { Handlers } from '../router'
@@ -41,7 +41,7 @@ export function messageHandlers({ store, lifecycle, inbox }: Modules): Handlers<
       commit(() => {
         const agent = findAgentThatCan('message', store, id)
         const { message, status } = findPending(agent, messageId)
-        if (status === 'unsent') {
+        if (status === 'unsent' || !isRunning(agent)) {
           store.mail.remove(agent, messageId)
           lifecycle.post(agent, message)
         }

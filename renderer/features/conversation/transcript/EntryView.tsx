@@ -25,7 +25,7 @@ import type {
   ReplyEntry,
 } from '#shared/transcript'
 import { ExactBlock, OutputBlock } from '../../../ui/Code'
-import { Copyable } from '../../../ui/Copy'
+import { Copyable, CopyButton } from '../../../ui/Copy'
 import { Fold } from '../../../ui/Fold'
 import { formatDuration, formatTokens } from '../../../ui/format'
 import { rich, say, t } from '../../../ui/language'
@@ -118,10 +118,12 @@ const NOTICE_LOOKS = {
 
 function Notice({ notice }: { notice: NoticeEntry }): ReactNode {
   const { Icon, tone, label } = NOTICE_LOOKS[notice.level]
+  const signIn = notice.coded?.code === 'acp.signIn' && notice.coded.values?.command
   return (
     <p className="notice toned" data-tone={tone}>
       <Icon size={14} role="img" aria-label={label} />
       <span className="verbatim">{say(notice.coded ?? notice.text)}</span>
+      {signIn && <CopyButton text={say(signIn)} label={t('Copy the sign-in command')} />}
     </p>
   )
 }

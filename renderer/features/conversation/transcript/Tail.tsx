@@ -72,7 +72,10 @@ interface Props {
 }
 
 function Pending({ agentId, message, awaited, action: { run, pending } }: Props): ReactNode {
-  const { text, attachments, status } = message
+  const { text, attachments } = message
+  const agent = useAgent(agentId)
+  // The prompt of a session that could not start stays queued, but nothing will read it.
+  const status = agent && hasEnded(agent.state) ? 'unsent' : message.status
   const target = { id: agentId, messageId: message.id }
   // The message must not displace an answer that the user has begun on the card.
   const isBegun = useDraft(awaited?.id ?? '').text !== ''
@@ -94,7 +97,7 @@ function Pending({ agentId, message, awaited, action: { run, pending } }: Props)
 
   return (
     <article className="message stack panel" data-origin={status}>
-      <p className="message-head caption">{t(headingOf(message, awaited))}</p>
+      <p className="message-head caption">{t(headingOf(status, awaited))}</p>
       {text && <p className="verbatim">{text}</p>}
       {attachments.length > 0 && (
         <p className="notice caption">
@@ -117,7 +120,7 @@ function Pending({ agentId, message, awaited, action: { run, pending } }: Props)
   )
 }
 
-function headingOf({ status }: PendingMessage, awaited: Item | undefined): Phrase {
+function headingOf(status: PendingMessage['status'], awaited: Item | undefined): Phrase {
   if (status === 'unsent') return 'Not sent: the agent ended before it read this'
   return awaited ? 'Queued until you answer the agent' : 'Queued until the agent’s next step'
 }
