@@ -14,7 +14,7 @@ import {
   showArchive,
 } from './archive-fixture'
 import { expectAccessible, test } from './fixture'
-import { button, card, row, selectedRow, stateIcon, transcript } from './window'
+import { button, card, phrase, row, selectedRow, stateIcon, transcript } from './window'
 
 test('someone without a key imports, reads the problems, and browses', async ({ page, open }) => {
   const tidy = claudeSession(2, [user('Tidy up'), reply('Tidied.')])[leadFile(2)]!
@@ -78,6 +78,13 @@ test('a watched session is live and labelled, and leaves when watching ends', as
   await writeFiles(treeline.home, claudeSession(1, start, { at: Date.now() }))
   await expect(stateIcon(row(page, 'Claude Code'), 'Working')).toBeVisible()
   await expect(page.getByRole('term').filter({ hasText: /^(Model|Permissions)$/ })).toHaveText(['Model'])
+  await expect(stateIcon(row(page, 'Claude Code'), 'Read-only')).toBeVisible()
+  await expect(page.getByRole('contentinfo')).toContainText('1 agent working')
+  await expect(button(page, phrase('Pause all'))).toHaveCount(0)
+  await row(page, 'Claude Code').click({ modifiers: ['ControlOrMeta'] })
+  const bar = page.getByRole('group', { name: 'Selected sessions' })
+  await expect(bar).toContainText('1 selected · 1 in a terminal')
+  await expect(bar.getByRole('button')).toHaveText([/^Move to archive/, ''])
   await expectAccessible(page)
   const end = claudeSession(1, [toolResult('a', 'passed'), reply('It is fixed.')], { at: Date.now() })
   await appendFile(join(treeline.home, leadFile(1)), end[leadFile(1)]!)

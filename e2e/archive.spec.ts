@@ -46,7 +46,7 @@ test('each filter narrows the list and the search', async ({ page, open }) => {
     ['State', 'Denied', 'Ship'],
     ['Agent type', 'general-purpose', 'Ship'],
     ['Model', 'Haiku 4.5', 'Tidy'],
-    ['Source', 'Treeline', 'Greet'],
+    ['Source', 'Run in Treeline', 'Greet'],
   ] as const) {
     await pick(filters.getByLabel(name), label)
     await expectOnly(title)

@@ -55,6 +55,12 @@ export function StatusBar(): ReactNode {
   const working = useOverview(
     ({ agents }) => [...agents.values()].filter(({ state }) => state === 'working').length,
   )
+  // A session in a terminal goes on whatever Treeline does.
+  const canPause = useOverview(({ agents, sessions }) =>
+    [...agents.values()].some(
+      ({ state, sessionId }) => state === 'working' && sessions.get(sessionId)?.capabilities.stop,
+    ),
+  )
   const { run, pending } = useAction()
   const isConnected = phase === 'connected'
 
@@ -70,7 +76,7 @@ export function StatusBar(): ReactNode {
       )}
       <span className="numeric">{spendingLine(spending)}</span>
       <TightestLimit plans={spending.plans} />
-      {isConnected && (working > 0 || spending.paused) && (
+      {isConnected && (canPause || spending.paused) && (
         <Button
           variant={spending.paused ? 'primary' : 'quiet'}
           small

@@ -1,11 +1,10 @@
-import { Ban, GitFork, Pin, UserRound, Users, Wrench, type LucideIcon } from 'lucide-react'
+import { Ban, GitFork, Lock, Pin, UserRound, Users, Wrench, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { runtimeTitle } from '#shared/runtimes'
 import type { Agent, AgentKind, Session } from '#shared/sessions'
 import { formatCost, type Usage } from '#shared/usage'
 import { costLabel } from './format'
-import { SOURCE_LABELS } from './labels'
 import { t } from './language'
 
 /** The `color` of the agent's definition, if that is one. */
@@ -58,8 +57,9 @@ export function SourceBadge({ session }: { session: Session }): ReactNode {
   if (!session.imported)
     return session.runtime !== DEFAULT_RUNTIME && <RuntimeBadge runtime={session.runtime} />
   return (
-    <span className="badge" title={t('Read-only, from {{path}}', { path: session.imported.path })}>
-      {SOURCE_LABELS[session.source]}
+    <span className="badge icon-badge" title={t('Read-only, from {{path}}', { path: session.imported.path })}>
+      <Lock size={10} role="img" aria-label={t('Read-only')} />
+      {runtimeTitle(session.source)}
     </span>
   )
 }

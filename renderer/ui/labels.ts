@@ -27,8 +27,8 @@ export const STATE_LABELS: Record<ShownState, string> = {
 }
 
 export const SOURCE_LABELS: Record<Session['source'], string> = {
-  treeline: 'Treeline',
-  'claude-code': 'Claude Code',
+  treeline: t('Run in Treeline'),
+  'claude-code': t('Imported from Claude Code'),
 }
 
 export const MODE_LABELS: Record<PermissionMode, string> = {

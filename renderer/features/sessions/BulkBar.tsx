@@ -34,6 +34,7 @@ function Bar(): ReactNode {
     ),
   )
   const stoppable = sessions.filter(isStoppable)
+  const inTerminals = sessions.filter(({ running, capabilities }) => running && !capabilities.stop)
   const live = sessions.filter(({ archived }) => !archived)
   const [outcome, setOutcome] = useState<{ total: number; failures: Failure[] }>()
   const { run, pending } = useAction()
@@ -83,18 +84,23 @@ function Bar(): ReactNode {
           {stoppable.length > 0 && (
             <span className="muted"> · {t('{{count}} running', { count: stoppable.length })}</span>
           )}
+          {inTerminals.length > 0 && (
+            <span className="muted"> · {t('{{count}} in a terminal', { count: inTerminals.length })}</span>
+          )}
         </p>
         <div className="actions">
-          <Button
-            small
-            icon={CircleStop}
-            hint={keyLabel('alt+s')}
-            disabled={stoppable.length === 0}
-            pending={pending}
-            onClick={stopAll}
-          >
-            {t('Stop')}
-          </Button>
+          {sessions.some(({ capabilities }) => capabilities.stop) && (
+            <Button
+              small
+              icon={CircleStop}
+              hint={keyLabel('alt+s')}
+              disabled={stoppable.length === 0}
+              pending={pending}
+              onClick={stopAll}
+            >
+              {t('Stop')}
+            </Button>
+          )}
           <Button
             small
             icon={Archive}

@@ -13,6 +13,7 @@ export const runtimes = {
     '셸의 {{variable}} 값을 {{title}}에 전달합니다. 그러면 구독 대신 이 키로 요금이 청구됩니다.',
   'It needs an adapter from npm: {{package}}': 'npm에서 어댑터를 받아야 합니다: {{package}}',
   'Install the adapter for {{title}}': '{{title}} 어댑터 설치',
+  '{{title}} is one step from ready.': '한 단계만 거치면 {{title}}을(를) 쓸 수 있습니다.',
   Install: '설치',
   'Installing…': '설치 중…',
 
@@ -36,5 +37,11 @@ export const runtimes = {
   'Remove the command of {{name}}': '{{name}}의 명령 제거',
   Add: '추가',
   'Command that starts it': '시작 명령',
+  'Retry in a new session': '새 세션에서 다시 시도',
+  'Read-only': '읽기 전용',
+  '{{count}} in a terminal': '터미널에서 {{count}}개 실행 중',
+  'Copy the sign-in command': '로그인 명령 복사',
+  'This call is not run again by itself. Retry once the rule is saved.':
+    '이 호출은 저절로 다시 실행되지 않습니다. 규칙을 저장한 뒤 다시 시도하세요.',
   'Runs on {{title}}': '{{title}}에서 실행',
 }
