@@ -1,7 +1,8 @@
+import { RequestError } from '@agentclientprotocol/sdk/unstable'
 import { expect } from '@playwright/test'
 import { select, serveScriptedAgent, type ScriptedAgent } from '#testing/agents/scripted'
 import { expectAccessible, test } from './fixture'
-import { button, composer, pick, row, send, transcript } from './window'
+import { button, card, composer, pick, row, send, transcript } from './window'
 
 let agent: ScriptedAgent
 test.afterEach(() => agent.close())
@@ -75,4 +76,53 @@ test('an outside session offers what its agent does, and labels a subscriptionâ€
     thought_level: 'high',
   })
   await expectAccessible(page)
+})
+
+test('a signed-out agent gives its command, and its prompt is sent once that has been run', async ({
+  page,
+  open,
+}) => {
+  let isSignedIn = false
+  agent = await serveScriptedAgent({
+    on: {
+      'session/new': (_params, { usual }) =>
+        isSignedIn ? usual() : Promise.reject(RequestError.authRequired()),
+    },
+  })
+  const treeline = await open({ key: false, settings: { runtimes: { codex: agent.runtime } } })
+  await treeline.start('Survey the wood', { runtime: 'codex' })
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write'])
+  await button(page, 'Copy the sign-in command').click()
+  await expect.poll(() => page.evaluate('navigator.clipboard.readText()')).toBe('codex login')
+  await expectAccessible(page)
+
+  isSignedIn = true
+  await button(page, 'Send now').click()
+  await expect(transcript(page)).toContainText('Done.')
+  expect(agent.prompts()).toEqual(['Survey the wood'])
+})
+
+test('Always allow on an outside denial promises no resume, though it would answer a prompt', async ({
+  page,
+  open,
+}) => {
+  agent = await serveScriptedAgent({
+    turns: {
+      async Build(session) {
+        const call = await session.call('Bash', { command: 'make' })
+        await call.ask()
+        await call.finish('Refused.', 'failed')
+      },
+    },
+  })
+  const treeline = await open({ key: false, settings: { runtimes: { scripted: agent.runtime } } })
+  await treeline.start('Build and ask', { runtime: 'scripted' })
+  await treeline.run('Build unasked', { runtime: 'scripted', permissionMode: 'dontAsk' })
+  await expect.poll(() => treeline.inbox()).toHaveLength(2)
+  await row(page, 'Build unasked').click()
+  const denial = card(page, /Denied/)
+  const always = denial.getByRole('button', { name: /^Always allow/ })
+  await always.click()
+  await expect(denial).toContainText(/1 call will run now.*This call is not run again/)
+  await expect(always).toHaveText(/in projectâ€¦$/)
 })

@@ -7,6 +7,7 @@ import { EmptyState, ErrorBoundary } from '../../ui/EmptyState'
 import { t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
 import { openAgent } from '../../data/navigation'
+import { labelOf } from '../../data/overview/queries'
 import { useAgent, useOverview } from '../../data/overview/store'
 import { Breadcrumb } from '../common/AgentLink'
 import { countAgents, projectOf, type Items } from './cards/groups'
@@ -105,7 +106,9 @@ function Member({ item }: { item: Item }): ReactNode {
   return (
     <li>
       <Breadcrumb id={item.agentId} />
-      {agent?.parentId && <span className="truncate">{agent.description}</span>}
+      {agent?.parentId && agent.description !== labelOf(agent) && (
+        <span className="truncate">{agent.description}</span>
+      )}
       <Age since={item.createdAt} className="muted small push" />
     </li>
   )

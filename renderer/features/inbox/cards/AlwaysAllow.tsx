@@ -62,7 +62,8 @@ function Label({ item }: { item: Item }): ReactNode {
   const open = useOverview(({ items }) => (items.size > MAX_COUNTED ? '' : [...items.keys()].join()))
   const isCounted = useSteady(open) && open !== '' && !isBrief
   const { result } = useQuery('inbox.proposeAlways', isCounted ? { id: item.id } : null)
-  const count = countAgents(result?.items ?? [])
+  // "Resume" would be read as a promise about this card's agent, whichever others it meant.
+  const count = result?.items.some(({ id }) => id === item.id) ? countAgents(result.items) : 0
   if (isBrief) return t('Always allow…')
 
   const parsed = parseRule(grant)
@@ -116,6 +117,10 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
   // An agent's attempts at one call run once.
   const calls = [...new Map(covered.map((item) => [item.agentId + callKey(item), item])).values()]
   const leftOut = items.filter((item) => !covered.some((each) => each.id === item.id)).length
+  const needsRetry = useOverview(
+    ({ sessions }) =>
+      items[0].kind === 'denial' && sessions.get(items[0].sessionId)?.capabilities.replay === false,
+  )
 
   const confirm = (): void => {
     if (isUnread) return
@@ -162,7 +167,8 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
       )}
       <div id={termsId} className="always-terms stack">
         <p>{t('It will be saved in {{file}}, for every session in this project.', { file })}</p>
-        {leftOut > 0 && (
+        {needsRetry && <p>{t('This call is not run again by itself. Retry once the rule is saved.')}</p>}
+        {leftOut > 0 && !needsRetry && (
           <p>
             {t('{{count}} calls stay for you to decide: they are stale, or the rule does not cover them.', {
               count: leftOut,
