@@ -2,8 +2,9 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
 import { serveScriptedAgent, type ScriptedAgent } from '#testing/agents/scripted'
+import { deniedSession, importFiles, listed, showArchive } from './archive-fixture'
 import { expectAccessible, test } from './fixture'
-import { button, openNewSession, pick, row, startSession, transcript } from './window'
+import { button, card, openNewSession, pick, row, startSession, transcript } from './window'
 
 /** The window finds only the programs in ~/bin. */
 const BARE_MACHINE = {
@@ -68,6 +69,66 @@ test('with no key, first run names the installed agents and starts one', async (
   await expect(button(page, 'Add a key')).toHaveCount(0)
   await page.reload()
   await expect((await openNewSession(page)).getByLabel('Run on')).toHaveText('Claude Code')
+})
+
+test('with no key, the banner says what is missing, and an import is retried once that is there', async ({
+  page,
+  open,
+}) => {
+  const treeline = await open({ key: false, ...BARE_MACHINE })
+  await importFiles(treeline, deniedSession(1, { cwd: treeline.project }))
+  await page.reload()
+  const banner = page.locator('.app > .banner')
+  await expect(banner).toContainText('No other agent was found')
+
+  await installPrograms(treeline.home, { claude: 'echo 2.1.358' })
+  await page.evaluate('dispatchEvent(new Event("focus"))')
+  await expect(banner).toContainText('Claude Code is one step from ready')
+  await button(banner, 'Install the adapter for Claude Code').click()
+  await expect(banner).toContainText('npm, which is not on your PATH')
+
+  await showArchive(page)
+  await listed(page).click()
+  await expect(page.getByLabel('Run on')).toHaveText('Claude Code (needs its adapter)')
+  await expectAccessible(page)
+  await button(row(page, /^Mark it/), 'Retry in foreground').click()
+  const dialog = page.getByRole('dialog', { name: 'Retry in a new session' })
+  await installPrograms(treeline.home, { npm: npmThatInstalls(agent) })
+  await button(dialog, 'Install the adapter for Claude Code').click()
+  await button(dialog, 'Retry in foreground').click()
+  await expect(transcript(page)).toContainText('Done.')
+  expect(agent.prompts()).toEqual(['MARK the release'])
+  await expect(banner).toHaveCount(0)
+})
+
+test('an import is retried on the runtime chosen beside Continue, once its folder is trusted', async ({
+  page,
+  open,
+}) => {
+  const treeline = await open({
+    files: { '.codex/config.toml': 'notify = ["./tell.sh"]' },
+    settings: { runtimes: { 'claude-code': agent.runtime, codex: agent.runtime } },
+  })
+  await importFiles(treeline, deniedSession(1, { cwd: treeline.project }))
+  await showArchive(page)
+  await listed(page).click()
+  await expect(page.getByLabel('Give Claude Code the ANTHROPIC_API_KEY')).toBeChecked()
+  await pick(page.getByLabel('Run on'), 'Codex')
+  await page.getByLabel('Next message').fill('Go on')
+  await button(page, 'Continue in Treeline').click()
+  await expect(button(page, 'Review and trust…')).toBeVisible()
+
+  await row(page, /^Mark it/).click()
+  await card(page, /Denied/)
+    .getByRole('button', { name: /^Retry in foreground/ })
+    .click()
+  const dialog = page.getByRole('dialog', { name: 'Retry in a new session' })
+  await button(dialog, 'Review and trust…').click()
+  await button(page, 'Trust this folder').click()
+  await expect(dialog).not.toContainText('not trusted')
+  await button(dialog, 'Retry in foreground').click()
+  await expect(transcript(page)).toContainText('Done.')
+  expect(await treeline.client.call('sessions.list', {})).toMatchObject([{ runtime: 'codex' }])
 })
 
 test('the form fits the runtime, and says which key it gets', async ({ page, open }) => {

@@ -7,6 +7,7 @@ import { showToast } from '../ui/Toasts'
 import { openAgent, openSessionDialog, selectAgent, useNavigation } from './navigation'
 import { nameOf, sessionOf, subtree } from './overview/queries'
 import { untilKnown, useOverview } from './overview/store'
+import { chosenTakeover, untilKeyChoiceSaved } from './runtimes'
 import { supervisor } from './supervisor'
 
 /** A stop or an archiving, with its undo if it has one. */
@@ -91,22 +92,34 @@ export function attempt(work: () => Promise<unknown>, title = t('The session was
   }
 }
 
-/** Returns the new agent. If an imported agent's folder is refused, it opens a dialog to choose another. */
-export async function retry(id: AgentId, cwd?: string): Promise<Agent | undefined> {
+/** Where an imported agent's task is done again. */
+interface Place {
+  cwd?: string
+  runtime?: string
+}
+
+/** Returns the new agent. If an imported one cannot start as it is, this opens a dialog that gives a `place`. */
+export async function retry(id: AgentId, place?: Place): Promise<Agent | undefined> {
+  const session = sessionOf(useOverview.getState(), id)
+  const isImported = session?.capabilities.retry === false
   try {
-    return await supervisor.call('agents.retry', { id, cwd })
-  } catch (error) {
-    const session = sessionOf(useOverview.getState(), id)
-    const isRefused = error instanceof TreelineError && error.code === 'invalid'
-    if (!isRefused || !session || session.capabilities.retry || cwd !== undefined) throw error
-    openSessionDialog({ name: 'retry', agentId: id, folder: session.project })
+    if (isImported) await untilKeyChoiceSaved()
+    const runtime = isImported ? chosenTakeover(session.id) : undefined
+    return await supervisor.call('agents.retry', { id, runtime, ...place })
+  } catch (refusal) {
+    if (!isImported || place || !(refusal instanceof TreelineError) || !canBeMended(refusal)) throw refusal
+    openSessionDialog({ name: 'retry', agentId: id, session, refusal })
     return undefined
   }
 }
 
+function canBeMended({ code, coded }: TreelineError): boolean {
+  return ['invalid', 'no-key'].includes(code) || ['agent.untrusted', 'agent.noAdapter'].includes(coded.code)
+}
+
 /** Goes to the new agent, where its prompt will appear. */
-export async function retryInForeground(id: AgentId, cwd?: string): Promise<void> {
-  const started = await retry(id, cwd)
+export async function retryInForeground(id: AgentId, place?: Place): Promise<void> {
+  const started = await retry(id, place)
   if (!started) return
   await untilKnown(started.id)
   openAgent(started.id)

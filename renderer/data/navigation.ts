@@ -1,5 +1,6 @@
 import { create } from 'zustand'
 import { createJSONStorage, persist } from 'zustand/middleware'
+import type { TreelineError } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
 import { useOverview } from './overview/store'
@@ -156,7 +157,7 @@ export function showSettings(section: SettingsSection): void {
 type SessionDialog =
   | { name: 'rename' | 'export' | 'delete'; session: Session }
   | { name: 'review'; agentId: AgentId }
-  | { name: 'retry'; agentId: AgentId; folder: string }
+  | { name: 'retry'; agentId: AgentId; session: Session; refusal: TreelineError }
   | { name: 'failure'; title: string; message: string }
 
 /** Kept outside the row that opened it, which may scroll away or move while the dialog is open. */

@@ -1,7 +1,9 @@
 import { useEffect } from 'react'
 import { create } from 'zustand'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
+import type { SessionId } from '#shared/ids'
 import type { RuntimeInfo } from '#shared/runtimes'
+import type { Session } from '#shared/sessions'
 import { configChanged, useConfigRevision } from './config'
 import { supervisor } from './supervisor'
 import { useQuery } from './use-query'
@@ -12,9 +14,11 @@ interface Runtimes {
   /** An install goes on when its button has left the page. */
   installing: readonly string[]
   saving?: Promise<unknown>
+  /** The runtime that the user chose to take each imported session further. */
+  takeovers: Partial<Record<SessionId, string>>
 }
 
-const useStore = create<Runtimes>(() => ({ installing: [] }))
+const useStore = create<Runtimes>(() => ({ installing: [], takeovers: {} }))
 
 /** Every runtime, without versions. It is asked again whenever the user may have installed one. */
 export function useRuntimes(): RuntimeInfo[] | undefined {
@@ -32,6 +36,34 @@ export function outsideAgents(runtimes: readonly RuntimeInfo[]): RuntimeInfo[] {
 /** The user has it, though it may still need its adapter. */
 export function isInstalled({ available, lacks }: RuntimeInfo): boolean {
   return available || lacks === 'adapter'
+}
+
+interface Takeover {
+  runtime: RuntimeInfo | undefined
+  choices: RuntimeInfo[]
+  choose: (name: string) => void
+}
+
+/** What Continue and Retry run an imported session on. Its origin comes before any other outside agent. */
+export function useTakeover({ id, source }: Session): Takeover {
+  const choices = useRuntimes()?.filter((each) => isInstalled(each) || each.name === DEFAULT_RUNTIME) ?? []
+  const chosen = useStore(({ takeovers }) => takeovers[id])
+  const named = (name?: string): RuntimeInfo | undefined => choices.find((each) => each.name === name)
+  const [origin, own] = [named(source), named(DEFAULT_RUNTIME)]
+  return {
+    runtime:
+      named(chosen) ??
+      [origin, own].find((each) => each?.available) ??
+      origin ??
+      choices.find(isInstalled) ??
+      own,
+    choices,
+    choose: (name) => useStore.setState(({ takeovers }) => ({ takeovers: { ...takeovers, [id]: name } })),
+  }
+}
+
+export function chosenTakeover(id: SessionId): string | undefined {
+  return useStore.getState().takeovers[id]
 }
 
 export function useIsInstalling(name: string): boolean {

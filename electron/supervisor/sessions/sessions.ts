@@ -239,12 +239,10 @@ export class Sessions {
     store.secrets.addEnvironment(program.env)
     for (const path of [cwd, ...(options.addDirs ?? [])]) {
       const files = [...new Set((await awaitingTrust(runtime, path, context)).map(({ file }) => file))]
-      if (files.length > 0)
-        throw conflict('agent.untrusted', {
-          title: program.title,
-          files: firstFew(files),
-          folder: shellWord(path),
-        })
+      if (files.length === 0) continue
+      // With the last two, the window can offer the review.
+      const values = { title: program.title, files: firstFew(files), folder: shellWord(path), runtime, path }
+      throw conflict('agent.untrusted', values)
     }
     return { ...context, program }
   }

@@ -3,10 +3,10 @@ import type { ReactNode } from 'react'
 import { runtimeTitle, type RuntimeInfo } from '#shared/runtimes'
 import { Button } from '../../ui/Button'
 import { Checkbox, ErrorText, Field } from '../../ui/Field'
-import { useAction } from '../../ui/hooks'
+import { useAction, type Action } from '../../ui/hooks'
 import { rich, say, sayError, t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
-import { Select } from '../../ui/Select'
+import { Select, type Choice } from '../../ui/Select'
 import { useConfigRevision } from '../../data/config'
 import { useOverview } from '../../data/overview/store'
 import { installAdapter, passShellKey, useIsInstalling } from '../../data/runtimes'
@@ -18,6 +18,13 @@ const LACKS: Record<NonNullable<RuntimeInfo['lacks']>, string> = {
   adapter: t('needs its adapter'),
 }
 
+export function runtimeChoices(runtimes: readonly RuntimeInfo[]): Choice<string>[] {
+  return runtimes.map(({ name, title, lacks }) => ({
+    value: name,
+    label: lacks ? `${title} (${LACKS[lacks]})` : title,
+  }))
+}
+
 interface FieldProps {
   value: string
   runtimes: readonly RuntimeInfo[]
@@ -27,10 +34,6 @@ interface FieldProps {
 /** The choice of a runtime, with what the chosen one lacks and who pays for it. */
 export function RuntimeField({ value, runtimes, onChange }: FieldProps): ReactNode {
   const chosen = runtimes.find(({ name }) => name === value)
-  const choices = runtimes.map(({ name, title, lacks }) => ({
-    value: name,
-    label: lacks ? `${title} (${LACKS[lacks]})` : title,
-  }))
   const choose = (name: string): void => {
     const runtime = runtimes.find((each) => each.name === name)
     if (runtime) onChange(runtime)
@@ -42,7 +45,7 @@ export function RuntimeField({ value, runtimes, onChange }: FieldProps): ReactNo
           <Select
             {...control}
             value={value}
-            choices={chosen ? choices : [{ value, label: runtimeTitle(value) }]}
+            choices={chosen ? runtimeChoices(runtimes) : [{ value, label: runtimeTitle(value) }]}
             onChange={choose}
           />
         )}
@@ -104,10 +107,9 @@ interface StateProps {
 }
 
 /** What a runtime runs or lacks, and the button that installs its adapter. */
-function RuntimeState({ runtime, heading, children }: StateProps): ReactNode {
-  const { name, title, available, lacks, installs, why } = runtime
+export function RuntimeState({ runtime, heading, children }: StateProps): ReactNode {
+  const { available, lacks, installs, why } = runtime
   const home = useOverview(({ app }) => app.home)
-  const isInstalling = useIsInstalling(name)
   const { run, error } = useAction()
   return (
     <div className="stack">
@@ -122,20 +124,26 @@ function RuntimeState({ runtime, heading, children }: StateProps): ReactNode {
               : withTilde(say(why), home)}
           </p>
         </div>
-        {installs && (
-          <Button
-            icon={Download}
-            label={t('Install the adapter for {{title}}', { title })}
-            pending={isInstalling}
-            onClick={() => run(() => installAdapter(name))}
-          >
-            {isInstalling ? t('Installing…') : t('Install')}
-          </Button>
-        )}
+        {installs && <InstallButton runtime={runtime} run={run} />}
         {available && children}
       </div>
       <ErrorText>{sayError(error)}</ErrorText>
     </div>
+  )
+}
+
+export function InstallButton({ runtime, run }: { runtime: RuntimeInfo; run: Action['run'] }): ReactNode {
+  const { name, title } = runtime
+  const isInstalling = useIsInstalling(name)
+  return (
+    <Button
+      icon={Download}
+      label={t('Install the adapter for {{title}}', { title })}
+      pending={isInstalling}
+      onClick={() => run(() => installAdapter(name))}
+    >
+      {isInstalling ? t('Installing…') : t('Install')}
+    </Button>
   )
 }
 

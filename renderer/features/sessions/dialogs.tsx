@@ -1,7 +1,6 @@
 import { Check } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { ExportFormat } from '#shared/archive'
-import type { AgentId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
 import { Banner } from '../../ui/Banner'
 import { ConfirmDialog, FormDialog } from '../../ui/Dialog'
@@ -11,11 +10,10 @@ import { useAction } from '../../ui/hooks'
 import { rich, sayError, t } from '../../ui/language'
 import { typedPath, withTilde } from '../../ui/paths'
 import { SelectField, type Choice } from '../../ui/Select'
-import { retryInForeground } from '../../data/actions'
 import { closeSessionDialog } from '../../data/navigation'
 import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
-import { FolderDialog, FolderField } from '../common/FolderField'
+import { FolderField } from '../common/FolderField'
 
 export function RenameDialog({ session }: { session: Session }): ReactNode {
   const [title, setTitle] = useState(session.title)
@@ -116,20 +114,5 @@ export function ExportDialog({ session: { id } }: { session: Session }): ReactNo
         </Banner>
       )}
     </FormDialog>
-  )
-}
-
-/** An imported agent's folder may be gone, or on another machine. */
-export function RetryDialog({ agentId, folder }: { agentId: AgentId; folder: string }): ReactNode {
-  return (
-    <FolderDialog
-      title={t('Retry in another folder')}
-      confirmation={t('Retry in foreground')}
-      initial={folder}
-      onChoose={(path) => retryInForeground(agentId, path)}
-      onClose={closeSessionDialog}
-    >
-      <p>{t('The folder that this agent worked in cannot be used. Choose where to do its task again.')}</p>
-    </FolderDialog>
   )
 }

@@ -1,4 +1,4 @@
-import { KeyRound, X } from 'lucide-react'
+import { Bot, KeyRound, X } from 'lucide-react'
 import { useState, type ReactNode, type SubmitEvent } from 'react'
 import { TreelineError } from '#shared/errors'
 import { pauseCause } from '#shared/inbox'
@@ -11,8 +11,9 @@ import { rich, sayError, t } from '../../ui/language'
 import { configChanged } from '../../data/config'
 import { closeDialog, openDialog, showSettings } from '../../data/navigation'
 import { useOverview } from '../../data/overview/store'
-import { isInstalled, useRuntimes } from '../../data/runtimes'
+import { useRuntimes } from '../../data/runtimes'
 import { supervisor } from '../../data/supervisor'
+import { InstallButton } from '../common/runtimes'
 
 function useKeyLacksWorkspace(): boolean {
   return useOverview(
@@ -122,17 +123,39 @@ function openKeyForm(): void {
   openDialog('key')
 }
 
-/** For the whole window: there is no key and no other agent, or the key could not be kept. */
+/** For the whole window: no session can be started, or the key could not be kept. */
 export function KeyBanner(): ReactNode {
   const keySource = useOverview(({ app }) => app.keySource)
   const [hiddenFor, setHiddenFor] = useState<typeof keySource>()
-  const hasNoAgent = useRuntimes()?.some(isInstalled) === false
+  const runtimes = useRuntimes() ?? []
+  const install = useAction()
+  // The list is empty until it comes, and if it could not be made.
+  const isNoneReady = runtimes.length > 0 && !runtimes.some(({ available }) => available)
+  const nearest = runtimes.find(({ lacks }) => lacks === 'adapter')
 
   if (hiddenFor === keySource) return null
   const hide = (
     <Button variant="quiet" icon={X} label={t('Hide this notice')} onClick={() => setHiddenFor(keySource)} />
   )
-  if (keySource === null && hasNoAgent) {
+  if (keySource === null && isNoneReady && nearest) {
+    return (
+      <Banner
+        tone="info"
+        icon={Bot}
+        title={t('{{title}} is one step from ready.', { title: nearest.title })}
+        action={
+          <>
+            <InstallButton runtime={nearest} run={install.run} />
+            {hide}
+          </>
+        }
+      >
+        {rich('It needs an adapter from npm: {{package}}', { package: <code>{nearest.installs}</code> })}
+        <ErrorText>{sayError(install.error)}</ErrorText>
+      </Banner>
+    )
+  }
+  if (keySource === null && isNoneReady) {
     return (
       <Banner
         tone="warning"
@@ -146,7 +169,9 @@ export function KeyBanner(): ReactNode {
           </>
         }
       >
-        {t('You can import, watch and search, but no agent can work.')}
+        {t(
+          'No other agent was found either. You can import, watch and search, but not start a session here.',
+        )}
       </Banner>
     )
   }

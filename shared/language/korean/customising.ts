@@ -208,8 +208,8 @@ export const customising = {
   'Give its address before the key.': '키보다 주소를 먼저 입력하세요.',
   'Set the base URL': '기본 URL 설정',
   'Hide this notice': '이 알림 숨기기',
-  'You can import, watch and search, but no agent can work.':
-    '가져오기, 지켜보기, 검색은 할 수 있지만 에이전트는 작업할 수 없습니다.',
+  'No other agent was found either. You can import, watch and search, but not start a session here.':
+    '다른 에이전트도 찾지 못했습니다. 가져오기, 지켜보기, 검색은 할 수 있지만 여기서 세션을 시작할 수는 없습니다.',
   'The keychain was unavailable.': '키체인을 사용할 수 없습니다.',
   'The key lasts until the supervisor ends. Set {{variable}} to keep it.':
     '키는 슈퍼바이저가 종료될 때까지만 유지됩니다. 계속 쓰려면 {{variable}} 변수를 설정하세요.',

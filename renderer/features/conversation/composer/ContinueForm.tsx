@@ -1,6 +1,5 @@
 import { Lock } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { TreelineError } from '#shared/errors'
 import { isDelegate, type Agent, type Session } from '#shared/sessions'
 import { Button } from '../../../ui/Button'
@@ -15,11 +14,11 @@ import { retryInForeground } from '../../../data/actions'
 import { COMPOSER_ID, focusComposer, leaveOnKey } from '../../../data/focus'
 import { openAgent } from '../../../data/navigation'
 import { untilKnown, useOverview } from '../../../data/overview/store'
-import { useRuntimes } from '../../../data/runtimes'
+import { untilKeyChoiceSaved, useTakeover } from '../../../data/runtimes'
 import { supervisor } from '../../../data/supervisor'
 import { CommandError } from '../../common/CommandError'
 import { FolderField } from '../../common/FolderField'
-import { TrustDialog } from '../../common/Trust'
+import { runtimeChoices, RuntimeState, ShellKeyChoice } from '../../common/runtimes'
 
 /** In place of the composer: nothing can be sent to Claude Code's agent, but a new one can take over. */
 export function ContinueForm({ agent, session }: { agent: Agent; session: Session }): ReactNode {
@@ -28,16 +27,12 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
   const [folder, setFolder] = useState<string>()
   const { run, pending, error } = useAction()
   const retry = useAction()
-  const [picked, setPicked] = useState<string>()
-  const [isReviewing, setIsReviewing] = useState(false)
-  const available = useRuntimes()?.filter((each) => each.available) ?? []
-  const runtime =
-    [picked, session.source, DEFAULT_RUNTIME].find((wanted) =>
-      available.some(({ name }) => name === wanted),
-    ) ?? available[0]?.name
+  const { runtime, choices, choose } = useTakeover(session)
   const cwd = folder && typedPath(folder, home)
   // The session's own folder may be gone, or on another machine.
   const isRefused = error instanceof TreelineError && error.code === 'invalid'
+  // Install shows in place of this refusal.
+  const wantsAdapter = error instanceof TreelineError && error.coded.code === 'agent.noAdapter'
 
   const start = (): void => {
     if (!draft.text.trim()) {
@@ -45,7 +40,8 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
       return
     }
     run(async () => {
-      const request = { id: agent.id, text: draft.text, cwd, runtime }
+      await untilKeyChoiceSaved()
+      const request = { id: agent.id, text: draft.text, cwd, runtime: runtime?.name }
       const { leadId } = await supervisor.call('sessions.continue', request)
       draft.clearSent()
       await untilKnown(leadId)
@@ -61,15 +57,11 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
   return (
     <>
       <CommandError error={retry.error} />
-      <CommandError error={error} />
-      {error instanceof TreelineError && error.coded.code === 'agent.untrusted' && (
-        <div>
-          <Button small onClick={() => setIsReviewing(true)}>
-            {t('Review and trust…')}
-          </Button>
-        </div>
+      {!wantsAdapter && <CommandError error={error} />}
+      {runtime?.lacks === 'adapter' && (
+        <RuntimeState runtime={runtime} heading={<strong>{runtime.title}</strong>} />
       )}
-      {isReviewing && <TrustDialog path={cwd ?? session.cwd} onClose={() => setIsReviewing(false)} />}
+      {runtime?.available && <ShellKeyChoice runtime={runtime} />}
       {(isRefused || folder !== undefined) && (
         <form
           onSubmit={(event) => {
@@ -99,14 +91,14 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
             <Lock size={12} />
             <span className="truncate">{t('Claude Code’s session is read-only')}</span>
           </p>
-          {runtime && available.some(({ name }) => name !== DEFAULT_RUNTIME) && (
+          {runtime && choices.length > 1 && (
             <Select
               quiet
               aria-label={t('Run on')}
               title={t('Run on')}
-              value={runtime}
-              choices={available.map(({ name, title }) => ({ value: name, label: title }))}
-              onChange={setPicked}
+              value={runtime.name}
+              choices={runtimeChoices(choices)}
+              onChange={choose}
             />
           )}
           <Button variant="primary" small pending={pending} onClick={start}>

@@ -6,12 +6,12 @@ import { TreelineError } from '#shared/errors'
 import { Button } from '../../../ui/Button'
 import { Dialog } from '../../../ui/Dialog'
 import { setDraft } from '../../../ui/drafts'
-import { Checkbox, Field } from '../../../ui/Field'
+import { Checkbox, ErrorText, Field } from '../../../ui/Field'
 import { useAction } from '../../../ui/hooks'
 import { isSendKey, MODIFIER } from '../../../ui/keys'
 import { sayError, t } from '../../../ui/language'
 import { typedPath, withTilde } from '../../../ui/paths'
-import { useConfigReport, useConfigRevision } from '../../../data/config'
+import { useConfigReport } from '../../../data/config'
 import { focusComposer } from '../../../data/focus'
 import { closeDialog, openAgent } from '../../../data/navigation'
 import { recentProjects } from '../../../data/overview/queries'
@@ -19,6 +19,7 @@ import { untilKnown, useOverview } from '../../../data/overview/store'
 import { untilKeyChoiceSaved, useRuntimes } from '../../../data/runtimes'
 import { supervisor } from '../../../data/supervisor'
 import { useQuery } from '../../../data/use-query'
+import { AgentTrust } from '../../common/AgentTrust'
 import { AttachButton, AttachmentList, DropZone } from '../../common/attachments/Attachments'
 import { useAttachments } from '../../common/attachments/use-attachments'
 import { CommandError } from '../../common/CommandError'
@@ -28,7 +29,6 @@ import { ConfigNotices } from '../../common/ConfigNotices'
 import { FolderField } from '../../common/FolderField'
 import { RuntimeField } from '../../common/runtimes'
 import { setFilter } from '../tree/store'
-import { AgentTrust } from './AgentTrust'
 import { chooseRuntime, edit, OptionFields, RosterFields, useForm } from './fields'
 import {
   budgetFault,
@@ -68,12 +68,6 @@ export function NewSessionDialog(): ReactNode {
   const nameFaults = rosterFaults(form.roster)
   const isTeam = form.roster.length > 0
   const { report, fault: inspectionFault } = useConfigReport(faults.folder ? undefined : cwd)
-  const trust = useQuery(
-    'runtimes.awaitingTrust',
-    isNative || !report ? null : { name: runtime, cwd },
-    useConfigRevision(),
-  )
-  const untrusted = trust.asked?.cwd === cwd && trust.asked.name === runtime ? (trust.result ?? []) : []
   const busy = useQuery('folders.busy', faults.folder ? null : { path: cwd })
   const isBusy = busy.asked?.path === cwd && busy.result === true
   const worktree = form.worktree ?? isBusy
@@ -150,7 +144,7 @@ export function NewSessionDialog(): ReactNode {
         />
         {!isDemo && <RuntimeField value={runtime} runtimes={runtimes ?? []} onChange={chooseRuntime} />}
         {isNative && report && <ConfigNotices cwd={cwd} report={report} unfolded />}
-        {untrusted.length > 0 && <AgentTrust runtime={runtime} cwd={cwd} grants={untrusted} />}
+        {!isNative && report && <AgentTrust runtime={runtime} cwd={cwd} />}
         <OptionFields
           form={form}
           runtime={info}
@@ -168,9 +162,15 @@ export function NewSessionDialog(): ReactNode {
           </p>
         )}
         <footer className="actions">
-          {tried === attempt && sayError(error) !== inspectionFault && !isMended && (
-            <CommandError error={error} />
-          )}
+          {tried === attempt &&
+            sayError(error) !== inspectionFault &&
+            !isMended &&
+            // The form has the way to trust already.
+            (refusal === 'agent.untrusted' ? (
+              <ErrorText>{sayError(error)}</ErrorText>
+            ) : (
+              <CommandError error={error} />
+            ))}
           <Checkbox checked={worktree} onChange={(checked) => edit({ worktree: checked })}>
             {t('Work in a new git worktree')}
           </Checkbox>

@@ -2,22 +2,20 @@ import { ShieldAlert } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { coded, firstFew } from '#shared/language/coded'
 import { runtimeTitle } from '#shared/runtimes'
-import type { Grant } from '#shared/trust'
-import { Banner } from '../../../ui/Banner'
-import { Button } from '../../../ui/Button'
-import { say, t } from '../../../ui/language'
-import { TrustDialog } from '../../common/Trust'
-
-interface Props {
-  runtime: string
-  cwd: string
-  grants: readonly Grant[]
-}
+import { Banner } from '../../ui/Banner'
+import { Button } from '../../ui/Button'
+import { say, t } from '../../ui/language'
+import { useConfigRevision } from '../../data/config'
+import { useQuery } from '../../data/use-query'
+import { TrustDialog } from './Trust'
 
 /** Treeline can leave an untrusted folder's files out of its own sessions, but not out of another agent's. */
-export function AgentTrust({ runtime, cwd, grants }: Props): ReactNode {
+export function AgentTrust({ runtime, cwd }: { runtime: string; cwd: string }): ReactNode {
   const [isReviewing, setIsReviewing] = useState(false)
-  const files = [...new Set(grants.map(({ file }) => file))]
+  const { asked, result } = useQuery('runtimes.awaitingTrust', { name: runtime, cwd }, useConfigRevision())
+  if (asked?.cwd !== cwd || asked.name !== runtime || !result?.length) return null
+
+  const files = [...new Set(result.map(({ file }) => file))]
   return (
     <>
       <Banner
