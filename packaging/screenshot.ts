@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { chromium, type Locator, type Page } from '@playwright/test'
 import sharp from 'sharp'
+import { spawnTreeline } from '#testing/treeline'
 import { findChromium } from '../bin/find-program.mjs'
 import { launchDemo } from '../electron/demo/launch'
 
@@ -49,12 +50,22 @@ async function followFirstSession(page: Page): Promise<void> {
   const review = page.getByRole('dialog', { name: 'Review: Require Node 22' })
   await review.getByText('>=22').first().waitFor()
   await save(page, 'review', review)
+}
 
-  await page.keyboard.press('Escape')
-  await page.keyboard.press('Alt+N')
-  const form = page.getByRole('dialog', { name: 'New session' })
-  await form.getByRole('textbox').first().fill('Find out why the refund test fails, and fix it')
-  await save(page, 'new-session', form)
+/** The demo has no choice of agent, so this picture comes from a sandbox with Claude Code and no key. */
+async function fillNewSession(page: Page): Promise<void> {
+  const homeFiles = { 'code/shop/README.md': '' }
+  const treeline = await spawnTreeline({ key: false, agents: ['claude-code'], homeFiles })
+  try {
+    await page.goto(treeline.url)
+    await page.getByRole('button', { name: 'Start a session on Claude Code' }).click()
+    const form = page.getByRole('dialog', { name: 'New session' })
+    await form.getByLabel('Folder').fill('~/code/shop')
+    await form.getByLabel('Prompt').fill('Find out why the refund test fails, and fix it')
+    await save(page, 'new-session', form)
+  } finally {
+    await treeline.close()
+  }
 }
 
 const demo = await launchDemo(process.env, join(ROOT, 'out/node/demo.js'))
@@ -65,6 +76,7 @@ try {
   page.setDefaultTimeout(60_000)
   await page.goto(demo.url)
   await followFirstSession(page)
+  await fillNewSession(page)
 } finally {
   await browser.close()
   await demo.stop()
