@@ -2,7 +2,7 @@ import { RequestError } from '@agentclientprotocol/sdk/unstable'
 import { expect } from '@playwright/test'
 import { select, serveScriptedAgent, type ScriptedAgent } from '#testing/agents/scripted'
 import { expectAccessible, test } from './fixture'
-import { button, card, composer, pick, row, send, transcript } from './window'
+import { button, card, composer, pick, row, selectedRow, send, transcript } from './window'
 
 let agent: ScriptedAgent
 test.afterEach(() => agent.close())
@@ -51,6 +51,7 @@ test('an outside session offers what its agent does, and labels a subscriptionâ€
   await row(page, 'Survey').click()
   await row(page, 'Count the trees').last().click()
   await expect(row(page, 'Count the trees').last()).not.toContainText('$')
+  await expect(selectedRow(page)).toHaveText(/^Count the trees/)
   await expect(button(page, 'Message the lead')).toBeVisible()
   await expect(composer(page)).toBeHidden()
   await button(page, 'Stop').click()

@@ -5,7 +5,7 @@ import { openTerminal } from '#testing/agents/terminal'
 import { bash } from '#testing/worktrees'
 import { call, say } from '../electron/demo/script'
 import { expectAccessible, test } from './fixture'
-import { button, card, row, stateIcon } from './window'
+import { button, card, phrase, row, stateIcon } from './window'
 
 test('the real Claude Code is followed from its prompts to its death, and its worktrees are reviewed', async ({
   page,
@@ -41,6 +41,8 @@ test('the real Claude Code is followed from its prompts to its death, and its wo
   await expect(stateIcon(row(page, 'Claude Code'), 'Needs input')).toBeVisible()
   await row(page, 'Claude Code').click()
   await expect(card(page, /in its terminal/)).toContainText('touch lead.txt')
+  await expect(page.getByLabel('Run on')).toHaveText('Claude Code')
+  await expect(page.getByText(phrase('No other agent was found'))).toHaveCount(0)
   await expectAccessible(page)
   await terminal.press('Enter')
   await waitsFor('touch child.txt')

@@ -44,9 +44,9 @@ export function subtree(overview: IndexedOverview, id: AgentId): Agent[] {
   return agent ? [agent, ...below] : []
 }
 
-/** Siblings often share the default type, so such an agent is labelled with its task. */
+/** Siblings often share the default type, or have none, so such an agent is labelled with its task. */
 export function labelOf({ name, type, description }: Agent): string {
-  return name ?? (type === 'general-purpose' && description ? description : type)
+  return name ?? (['general-purpose', 'subagent'].includes(type) && description ? description : type)
 }
 
 /** A lead is named after its session. */

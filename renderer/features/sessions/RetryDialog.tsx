@@ -43,6 +43,7 @@ export function RetryDialog({ agentId, session, refusal }: Props): ReactNode {
   return (
     <FormDialog
       title={lacksFolder ? t('Retry in another folder') : t('Retry in a new session')}
+      wide
       onClose={closeSessionDialog}
       submitLabel={t('Retry in foreground')}
       disabled={folder.trim() === '' || runtime?.lacks === 'adapter'}

@@ -133,7 +133,7 @@ export const EN = {
   // Import and export
   'import.alreadyOwn': "This session is Treeline's own. Send it a message to resume it.",
   'import.retried': 'This agent has been retried already.',
-  'import.needsRuntime': '{{lack}} Or add an API key, to go on in Treeline’s own runtime.',
+  'import.needsRuntime': 'This takes an API key, or the agent that the session came from. {{lack}}',
   'import.sameRuntime':
     'This agent is retried in its own session, on {{runtime}}. Only an imported one can change its runtime.',
   'import.onlyElsewhere': 'Only an imported agent can be retried in another folder.',
@@ -451,7 +451,7 @@ export const KO: Record<keyof typeof EN, string> = {
 
   'import.alreadyOwn': 'Treeline의 세션입니다. 메시지를 보내면 재개됩니다.',
   'import.retried': '이미 다시 시도한 에이전트입니다.',
-  'import.needsRuntime': '{{lack}} 또는 API 키를 추가하면 Treeline 자체 런타임에서 이어 갈 수 있습니다.',
+  'import.needsRuntime': 'API 키나 이 세션을 실행했던 에이전트가 필요합니다. {{lack}}',
   'import.sameRuntime':
     '이 에이전트는 자기 세션의 {{runtime}}에서 다시 시도합니다. 가져온 에이전트만 런타임을 바꿀 수 있습니다.',
   'import.onlyElsewhere': '가져온 에이전트만 다른 폴더에서 다시 시도할 수 있습니다.',
