@@ -8,7 +8,8 @@ import type { Supervisor } from './supervisor'
 export async function warnOfOpenItems(supervisor: Supervisor, sessions: Session[]): Promise<void> {
   const waiting = sessions.filter(needsUser).map(({ id }) => id)
   if (waiting.length === 0) return
-  const items = await supervisor.call('inbox.list', { sessions: waiting })
+  const listed = await supervisor.call('inbox.list', { sessions: waiting })
+  const items = listed.filter(({ sessionId }) => waiting.includes(sessionId))
   if (items.length > 0) warn(['', ...(await listItems(supervisor, items))])
 
   for (const { id, state } of sessions) {

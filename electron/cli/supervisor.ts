@@ -42,7 +42,7 @@ export class Supervisor {
     const told = new Set<string>()
     const tell = (items: Item[]): void => {
       for (const { sessionId, reason } of items.filter(isOutage)) {
-        if (told.has(sessionId)) continue
+        if (told.has(sessionId) || !ids.some((id) => sessionId.startsWith(id))) continue
         told.add(sessionId)
         warn(`Session ${shortId(sessionId)}: ${reason}`)
       }

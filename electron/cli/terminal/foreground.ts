@@ -25,7 +25,8 @@ export async function attend(supervisor: Supervisor, session: Session): Promise<
       await reader.read(client)
       if (settled?.state !== 'needs-input') return
       const items = await client.call('inbox.list', { sessions: [session.id] })
-      const item = items.find(({ kind }) => kind !== 'denial')
+      // An older supervisor that has yet to make way lists every session's.
+      const item = items.find(({ sessionId, kind }) => sessionId === session.id && kind !== 'denial')
       const goesOn = item
         ? await view.pausedFor(() => settle(client, item, withdrawalOf(item)))
         : !(await waitsWithoutItem(client, session))
