@@ -1,8 +1,11 @@
 import { availableParallelism, loadavg } from 'node:os'
 import { serveScriptedAgent } from '#testing/agents/scripted'
 import type { ScriptedSession } from '#testing/agents/scripted-session'
+import { reply, toolUse, user } from '#testing/claude-files'
+import { standInForClaude } from '#testing/claude-process'
+import { terminalSession } from '#testing/terminal-hook'
 import { spawnTreeline } from '#testing/treeline'
-import { show, showTimes } from './report'
+import { repeat, show, showTimes } from './report'
 import { ownMegabytes } from './sessions/processes'
 import { FILES } from './sessions/workload'
 
@@ -13,6 +16,9 @@ const CALLS = 10
 const PROMPTS = 200
 const TARGET_MEGABYTES = 5
 const TARGET_MS = 100
+const TERMINAL_PROMPTS = 50
+const TERMINAL_TARGET_MS = 1000
+const MAKE = { command: 'make' }
 
 let onHeld: (session: ScriptedSession) => void
 
@@ -31,22 +37,41 @@ const agent = await serveScriptedAgent({ turns: { Work: work } })
 const treeline = await spawnTreeline({ key: false, settings: { runtimes: { scripted: agent.runtime } } })
 const { client } = treeline
 
-/** From a child's request for permission to a client's news of it. */
-async function timePrompt(child: ScriptedSession): Promise<number> {
-  const call = await child.call('Bash', { command: 'make' })
+/** From a request for permission to a client's news of it. The request is then allowed. */
+async function timeRequest(ask: () => Promise<unknown>): Promise<number> {
   const shown = Promise.withResolvers<string>()
   const stopListening = client.on('change', ({ items }) => {
-    const item = items.find(({ status }) => status === 'open')
+    const item = items.find(({ status, type }) => status === 'open' && type === 'permission')
     if (item) shown.resolve(item.id)
   })
   const askedAt = performance.now()
-  const answer = call.ask()
+  const answer = ask()
   const id = await shown.promise
   const elapsed = performance.now() - askedAt
   stopListening()
   await client.call('inbox.allow', { id })
-  await call.finish(await answer)
+  await answer
   return elapsed
+}
+
+async function timePrompt(child: ScriptedSession): Promise<number> {
+  const call = await child.call('Bash', MAKE)
+  return timeRequest(async () => call.finish(await call.ask()))
+}
+
+/** Each comes from a new background subagent, which is the slow case: the watcher has yet to find it. */
+async function timeTerminalPrompts(): Promise<number[]> {
+  await client.call('terminals.connect', { env: treeline.env })
+  const terminal = terminalSession(treeline)
+  await standInForClaude(treeline, { sessionId: terminal.id, status: 'busy' })
+  await terminal.write([user('Ship the release')])
+  return repeat(TERMINAL_PROMPTS, async () => {
+    const id = crypto.randomUUID()
+    const meta = { toolUseId: id, requestShape: 'background' }
+    await terminal.write([reply(toolUse(id, 'Agent', { prompt: 'Build', run_in_background: true }))])
+    await terminal.write([user('Build'), reply(toolUse(`make-${id}`, 'Bash', MAKE))], id, meta)
+    return timeRequest(() => terminal.ask('Bash', MAKE, { agent_id: id }))
+  })
 }
 
 async function holdSession(): Promise<ScriptedSession> {
@@ -84,6 +109,7 @@ try {
   const times: number[] = []
   while (times.length < PROMPTS) for (const child of children) times.push(await timePrompt(child))
   showTimes('From a request to the inbox', times, TARGET_MS)
+  showTimes("From a terminal's hook to the inbox", await timeTerminalPrompts(), TERMINAL_TARGET_MS)
 } finally {
   await treeline.close()
   agent.close()

@@ -305,6 +305,19 @@ test("a foreground subagent's prompt has a time limit too, unless the terminal s
   expect(await shown).toBeUndefined()
 })
 
+test('the hook, which starts for every prompt, loads neither the messages nor a schema', async () => {
+  const { treeline } = await connected()
+  const files = new Set(['hook.js'])
+  let code = ''
+  for (const file of files) {
+    const text = await readFile(join(treeline.programs, file), 'utf8')
+    for (const [, name] of text.matchAll(/require\("\.\/(.+?)"\)/g)) files.add(name!)
+    code += text
+  }
+  expect(code).toContain('Sec-WebSocket-Key')
+  expect(code.match(/terminal\.asksUnseen|ZodError/)?.[0]).toBeUndefined()
+})
+
 test('the hook ends without a decision when the supervisor hangs, dies, is absent or is uninstalled', async () => {
   const { treeline, terminal } = await connected({}, spawnTreeline)
   const address = join(treeline.dataFolder, 'supervisor.json')

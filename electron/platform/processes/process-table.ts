@@ -4,7 +4,8 @@ import { readdir, readFile } from 'node:fs/promises'
 import { uptime } from 'node:os'
 import { setTimeout as delay } from 'node:timers/promises'
 import { promisify } from 'node:util'
-import { unlessThrown } from '#shared/errors'
+
+// Claude Code's hook loads this for every prompt, and `#shared/errors` would bring every message with it.
 
 /** The unit of times in /proc, on every architecture that Node runs on. */
 const TICK_MS = 10
@@ -99,8 +100,12 @@ export function isAlive(pid: number): boolean {
 
 /** When a process started, in the kernel's ticks, which no change of the clock moves. Only Linux tells. */
 export function startTicksOf(pid: number): string | undefined {
-  const stat = unlessThrown(() => readFileSync(`/proc/${pid}/stat`, 'utf8'))
-  return stat?.slice(stat.lastIndexOf(')') + 2).split(' ')[19]
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8')
+    return stat.slice(stat.lastIndexOf(')') + 2).split(' ')[19]
+  } catch {
+    return undefined
+  }
 }
 
 /** On Linux, the namespace in which this process's ids hold. A container has its own. */
@@ -128,8 +133,12 @@ export async function endGroups(groups: number[]): Promise<void> {
 
 /** Whether the group had a member to take the signal. */
 export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
-  // To the system, 0 and 1 would mean this group and every process.
-  return group > 1 && unlessThrown(() => process.kill(-group, signal)) === true
+  try {
+    // To the system, 0 and 1 would mean this group and every process.
+    return group > 1 && process.kill(-group, signal)
+  } catch {
+    return false
+  }
 }
 
 async function stillAlive(groups: number[]): Promise<number[]> {

@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import type { Logger } from 'pino'
 import { conflict } from '#shared/errors'
 import type { ItemId, SessionId } from '#shared/ids'
@@ -17,6 +16,7 @@ import { callsOf } from '#shared/transcript'
 import { localSettingsOf } from '../../config/rule-files'
 import { findProject, realPathOf } from '../../git/project'
 import { isWithin } from '../../platform/paths'
+import { waitUntil } from '../../platform/waiting'
 import type { TerminalState } from '../archive/import/protocol'
 import { isOutOfSight } from '../archive/waiting-items'
 import { rulesToSave } from '../inbox/always-allow'
@@ -35,7 +35,6 @@ const RECENT_ENTRIES = 100
 
 /** A few of the watcher's looks at the files. */
 const CATCH_UP_MS = 500
-const RECHECK_MS = 20
 
 type Asked = CheckedParams<'terminals.ask'>
 
@@ -279,12 +278,10 @@ export class TerminalPrompts {
   }
 
   async #letWatcherCatchUp(input: HookInput): Promise<void> {
-    const deadline = performance.now() + CATCH_UP_MS
-    while (performance.now() < deadline) {
+    await waitUntil(() => {
       const agent = findAsker(this.#store, input)
-      if (agent && this.#isShown(agent, input) !== undefined) return
-      await delay(RECHECK_MS)
-    }
+      return agent !== undefined && this.#isShown(agent, input) !== undefined
+    }, CATCH_UP_MS)
   }
 
   /** Whether the terminal shows the prompt while the hook has it, if that is known. */
