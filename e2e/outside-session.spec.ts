@@ -127,3 +127,23 @@ test('Always allow on an outside denial promises no resume, though it would answ
   await expect(denial).toContainText(/1 call will run now.*This call is not run again/)
   await expect(always).toHaveText(/in project…$/)
 })
+
+test('a session that reports no cost is shown neither as free nor as under a budget', async ({
+  page,
+  open,
+}) => {
+  agent = await serveScriptedAgent({})
+  const treeline = await open({ key: false, settings: { runtimes: { scripted: agent.runtime } } })
+  await treeline.run('Survey the wood', { runtime: 'scripted' })
+  await expect(page.locator('.status-bar')).toContainText('An unknown cost is outside the budget')
+
+  await row(page, 'Survey').click()
+  await expect(row(page, 'Survey').first()).not.toContainText('$')
+  await page.getByRole('tab', { name: 'Details' }).click()
+  await expect(page.getByText('None while its cost is unknown')).toBeVisible()
+
+  await button(page, 'Usage').click()
+  await expect(page.locator('.usage-headlines')).toContainText(
+    /outside the budget.*in this periodunknownTokens/i,
+  )
+})

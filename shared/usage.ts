@@ -14,13 +14,13 @@ export interface Usage extends Tokens {
   isUnreported?: true
 }
 
-export const NO_USAGE: Usage = {
-  inputTokens: 0,
-  outputTokens: 0,
-  cacheReadTokens: 0,
-  cacheWriteTokens: 0,
-  costUsd: 0,
+/** All that an outside agent says it has used in a conversation. */
+export interface RunningTotal extends Tokens {
+  usd: number
 }
+
+export const NO_TOKENS: Tokens = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 }
+export const NO_USAGE: Usage = { ...NO_TOKENS, costUsd: 0 }
 
 export const UNREPORTED: Usage = { ...NO_USAGE, costUsd: null, isUnreported: true }
 
@@ -60,9 +60,9 @@ export interface Totals extends Usage {
 
 export const NO_TOTALS: Totals = { ...NO_USAGE, requests: 0, knownCostUsd: 0 }
 
-/** A model that only advised in another's requests has tokens, but no request of its own. */
+/** A model that only advised in another's requests has no request of its own, nor has an agent that gives only sums. */
 export function isUsed(totals: Totals): boolean {
-  return totals.requests > 0 || allTokens(totals) > 0
+  return totals.requests > 0 || allTokens(totals) > 0 || totals.costUsd !== 0
 }
 
 export function addTotals(a: Totals, b: Totals): Totals {
@@ -112,14 +112,21 @@ export interface Spending {
   plans: Plan[]
   /** `todayUsd` counts a request of unknown price at the highest known rate. */
   isEstimate: boolean
+  /** An outside agent has worked today without giving its cost, which is in no figure and under no budget. */
+  hasUnknownCost: boolean
   dailyBudgetUsd: number
   /** The user has paused all sessions. */
   paused: boolean
 }
 
-export function formatSpending({ todayUsd, notBilledUsd, isEstimate, dailyBudgetUsd }: Spending): string {
+export function formatSpending(spending: Spending): string {
+  const { todayUsd, notBilledUsd, isEstimate, hasUnknownCost, dailyBudgetUsd } = spending
   const billed = `Today ${isEstimate ? 'at most ' : ''}${formatCost(todayUsd)} of ${formatCost(dailyBudgetUsd)}`
-  return notBilledUsd > 0 ? `${billed}, and ${formatCost(notBilledUsd)} not billed` : billed
+  return [
+    billed,
+    ...(notBilledUsd > 0 ? [`${formatCost(notBilledUsd)} not billed`] : []),
+    ...(hasUnknownCost ? ['an unknown cost that no budget covers'] : []),
+  ].join(', and ')
 }
 
 function combine(a: Tokens, b: Tokens, each: (a: number, b: number) => number): Tokens {

@@ -16,7 +16,7 @@ import type {
   NoticeEntry,
   ResultEntry,
 } from '#shared/transcript'
-import type { Tokens } from '#shared/usage'
+import type { RunningTotal, Tokens } from '#shared/usage'
 
 /** A message for an agent, or a denied call that the user has since allowed. */
 export type QueuedMessage = MessageEntry | { kind: 'replay'; itemId: ItemId; call: Call }
@@ -60,8 +60,10 @@ export interface UsageReport extends Tokens {
   /** False on a subscription, where the cost is only what the API would have charged. */
   billed?: boolean
   contextTokens?: number
-  /** The agent's own running total, which later runs get as `AgentContext.reportedUsd`. */
-  totalUsd?: number
+  /** It is a turn's figures or a correction, and so does not count as a request. */
+  isSum?: true
+  /** The agent's own, which later runs get as `AgentContext.reportedTotal`. */
+  total?: RunningTotal
 }
 
 /** A subagent that the runtime has started by itself. */

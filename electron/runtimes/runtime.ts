@@ -6,6 +6,7 @@ import type { PermissionMode } from '#shared/permissions'
 import type { Environment, SessionOptions } from '#shared/session-options'
 import type { AgentKind } from '#shared/sessions'
 import type { Roster } from '#shared/teams'
+import type { RunningTotal } from '#shared/usage'
 import type { Host, Outcome, SessionHost } from './host'
 
 /**
@@ -46,6 +47,8 @@ export interface Program {
   env: Environment
   /** What the user runs in a terminal to sign in. */
   signIn?: string
+  /** It is known never to say what it costs. */
+  reportsNoCost?: boolean
 }
 
 /** What it takes to read a folder's configuration and judge calls there. */
@@ -84,8 +87,8 @@ export interface AgentContext {
   parentOutsideId: string | null
   /** For a lead: the runtime's id for the imported session that it continues. */
   continues?: string
-  /** The last running total of cost that it reported, if it has reported any. */
-  reportedUsd: number | undefined
+  /** The last running total that it reported, if it has reported any. */
+  reportedTotal: RunningTotal | undefined
   kind: AgentKind
   name: string | null
   depth: number

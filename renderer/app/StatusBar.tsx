@@ -25,15 +25,20 @@ const KEY_SOURCES: Record<NonNullable<AppInfo['keySource']>, string> = {
   memory: t('API key in memory'),
 }
 
-function spendingLine({ todayUsd, notBilledUsd, isEstimate, dailyBudgetUsd }: Spending): string {
+function spendingLine(spending: Spending): string {
+  const { todayUsd, notBilledUsd, isEstimate, hasUnknownCost, dailyBudgetUsd } = spending
   const costs = { spent: formatCost(todayUsd), budget: formatCost(dailyBudgetUsd) }
   const billed = t(
     isEstimate ? 'Today at most {{spent}} of {{budget}}' : 'Today {{spent}} of {{budget}}',
     costs,
   )
-  return notBilledUsd > 0
-    ? `${billed} · ${t('{{cost}} not billed', { cost: formatCost(notBilledUsd) })}`
-    : billed
+  return [
+    billed,
+    notBilledUsd > 0 && t('{{cost}} not billed', { cost: formatCost(notBilledUsd) }),
+    hasUnknownCost && t('An unknown cost is outside the budget'),
+  ]
+    .filter(Boolean)
+    .join(' · ')
 }
 
 /** The limit of any plan that is nearest to being reached. */

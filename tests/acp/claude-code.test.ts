@@ -6,7 +6,7 @@ import { call, calls, say, type Step } from '../../electron/demo/script'
 import { isAlive } from '../../electron/platform/processes/process-table'
 import { forever, pidIn } from '../harness/probes'
 import { spawnTreeline, startTreeline } from '../harness/vitest'
-import { nextItem, outline, send } from './helpers'
+import { expectAllCounted, nextItem, outline, send } from './helpers'
 
 const runtime = 'claude-code'
 const agents = ['claude-code' as const]
@@ -189,6 +189,31 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     expect((await treeline.tree(id)).map(({ state }) => state)).toEqual(['needs-input', 'stopped'])
   })
 
+  test('has each request counted once, with its subagents’, across a resume and a fork', async () => {
+    const treeline = await startTreeline({
+      agents,
+      scenes: {
+        ALDER: [
+          ...[delegate('HELPER', false), say('One.')],
+          ...[delegate('HELPER', false), say('Two.')],
+          say('The fork’s answer.'),
+        ],
+        HELPER: [say('Helped.')],
+      },
+    })
+    const { id } = await treeline.run('ALDER', { runtime, model: 'claude-sonnet-4-5' })
+    await expectAllCounted(treeline)
+
+    await treeline.restart()
+    expect((await send(treeline, id, 'Again')).result).toBe('Two.')
+    expect(treeline.model.requests.at(-1)!.model).toBe('claude-sonnet-4-5')
+    await expectAllCounted(treeline)
+
+    await send(treeline, id, '/fork Try it')
+    expect((await treeline.tree(id)).at(-1)).toMatchObject({ kind: 'fork', usage: { inputTokens: 1000 } })
+    await expectAllCounted(treeline)
+  })
+
   test('resumes after a kill with its prompt sent once', async () => {
     const treeline = await spawnTreeline({
       agents,
@@ -196,7 +221,7 @@ describe('Claude Code', { timeout: 120_000 }, () => {
         ALDER: [say('One.'), call('Bash', { command: 'touch one' }), say('Resumed.'), say('Resumed.')],
       },
     })
-    const { id } = await treeline.run('ALDER', { runtime })
+    const { id } = await treeline.run('ALDER', { runtime, model: 'claude-sonnet-4-5' })
     expect((await send(treeline, id, 'BIRCH')).state).toBe('needs-input')
 
     await treeline.restart({ kill: true })
@@ -207,6 +232,7 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     expect([sent.match(/ALDER/g), sent.match(/BIRCH/g)]).toEqual([['ALDER'], ['BIRCH']])
     expect(existsSync(join(treeline.project, 'one'))).toBe(false)
     expect(await treeline.inbox()).toEqual([])
+    await expectAllCounted(treeline)
   })
 
   test('answers a background command, is steered, forks, and has a subagent stopped', async () => {

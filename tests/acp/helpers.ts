@@ -46,6 +46,15 @@ export async function nextItem(treeline: TestTreeline) {
   return (await waiting())[0]!
 }
 
+/** Each request that a real agent made in a scene is counted once. The model takes 1,000 tokens for each. */
+export async function expectAllCounted(treeline: TestTreeline) {
+  const { total } = await treeline.client.call('usage.report', {})
+  const { length: requests } = treeline.model.requests
+  expect(total).toMatchObject({ requests, inputTokens: requests * 1000 })
+  // The prices of Sonnet 4.5.
+  expect(total.costUsd).toBeCloseTo((total.inputTokens * 3 + total.outputTokens * 15) / 1e6, 6)
+}
+
 export async function send(treeline: TestTreeline, id: string, text: string) {
   await treeline.client.call('agents.send', { id, text, env: treeline.env })
   return treeline.settled(id)

@@ -5,10 +5,12 @@ import { describe, expect, test } from 'vitest'
 import { call, say } from '../../electron/demo/script'
 import { heard } from '../harness/probes'
 import { startTreeline } from '../harness/vitest'
-import { nextItem, outline, send } from './helpers'
+import { expectAllCounted, nextItem, outline, send } from './helpers'
 
-describe('a real agent', { timeout: 120_000 }, () => {
-  test('OpenCode asks though it would not by itself, keeps the user’s own rules, goes on after a refusal, and resumes', async () => {
+const SAVE_COMMAND_LINE = 'ps -o args= -p $PPID > child; echo touched'
+
+describe('a real agent', { timeout: 240_000 }, () => {
+  test('OpenCode asks though it would not by itself, for its subagent too, keeps the user’s own rules, goes on after a refusal, and resumes', async () => {
     const file = (name: string) => join(treeline.project, name)
     const bash = (command: string) => call('bash', { command, description: 'Touch' })
     const treeline = await startTreeline({
@@ -28,9 +30,23 @@ describe('a real agent', { timeout: 120_000 }, () => {
           call('task', { description: 'Help', prompt: 'HELPER', subagent_type: 'general' }),
           bash('touch refused'),
           say('Finished.'),
+          call('task', { description: 'Help', prompt: 'FREE', subagent_type: 'explore' }),
+          async () => {
+            await treeline.client.call('sessions.configure', { id, permissionMode: 'dontAsk' })
+            return call('task', { description: 'Help', prompt: 'UNATTENDED', subagent_type: 'general' })
+          },
           say('Resumed.'),
+          say('The fork’s answer.'),
         ],
-        HELPER: [bash('touch unasked'), say('I was denied.')],
+        HELPER: [
+          bash(SAVE_COMMAND_LINE),
+          bash('touch nor'),
+          () => call('edit', { filePath: file('notes.txt'), oldString: 'two', newString: 'dos' }),
+          bash('touch unwanted'),
+          say('Helped.'),
+        ],
+        FREE: [bash('touch free'), say('Helped.')],
+        UNATTENDED: [bash('touch unasked'), say('I was denied.')],
       },
     })
     const { id } = await treeline.start('ALDER', { runtime: 'opencode' })
@@ -42,6 +58,16 @@ describe('a real agent', { timeout: 120_000 }, () => {
     const edit = await nextItem(treeline)
     expect(edit).toMatchObject({ tool: 'Edit', diff: expect.stringContaining('-one\n+uno\n two') })
     await treeline.client.call('inbox.allow', { id: edit.id })
+    const childs = await nextItem(treeline)
+    expect(childs).toMatchObject({ tool: 'Bash', input: { command: SAVE_COMMAND_LINE } })
+    expect(existsSync(file('child'))).toBe(false)
+    await treeline.client.call('inbox.allow', { id: childs.id })
+    const childsEdit = await nextItem(treeline)
+    expect(childsEdit).toMatchObject({ tool: 'Edit', diff: expect.stringContaining(' uno\n-two\n+dos') })
+    const port = /--port (\d+)/.exec(await readFile(file('child'), 'utf8'))![1]
+    expect((await fetch(`http://127.0.0.1:${port}/permission`)).status).toBe(401)
+    await treeline.client.call('inbox.allow', { id: childsEdit.id })
+    await treeline.client.call('inbox.deny', { id: (await nextItem(treeline)).id })
     await treeline.client.call('inbox.deny', { id: (await nextItem(treeline)).id })
 
     const first = await treeline.settled(id)
@@ -50,21 +76,36 @@ describe('a real agent', { timeout: 120_000 }, () => {
       result: 'Finished.',
       model: 'anthropic/claude-sonnet-4-5',
     })
-    expect(['asked', 'yes', 'no', 'unasked', 'refused'].filter((name) => existsSync(file(name)))).toEqual([
-      'asked',
-      'yes',
-    ])
-    expect(await readFile(file('notes.txt'), 'utf8')).toBe('uno\ntwo\n')
+    const files = async () => (await readdir(treeline.project)).sort()
+    expect(await files()).toEqual(['.git', 'asked', 'child', 'notes.txt', 'yes'])
+    expect(await readFile(file('notes.txt'), 'utf8')).toBe('uno\ndos\n')
     expect(await treeline.inbox()).toMatchObject([
       { kind: 'denial', cause: 'rule', input: { command: 'touch no' } },
+      { kind: 'denial', cause: 'rule', input: { command: 'touch nor' } },
     ])
     expect(outline(await treeline.transcript(id)).filter((line) => line.startsWith('call'))).toEqual(
-      ['Bash', 'Bash', 'Bash', 'Edit', 'Agent', 'Bash'].map((name) => `call ${name}`),
+      ['Bash', 'Bash', 'Bash', 'Edit', 'Agent', 'Bash', 'Bash', 'Edit', 'Bash', 'Bash'].map(
+        (name) => `call ${name}`,
+      ),
     )
+    expect(outline(await treeline.transcript(id))).toContain('ok: touched\n')
 
-    const second = await send(treeline, id, 'Again')
-    expect(second.result).toBe('Resumed.')
-    expect(second.usage.costUsd! - first.usage.costUsd!).toBeCloseTo(first.usage.costUsd! / 7, 2)
+    await treeline.client.call('sessions.configure', { id, permissionMode: 'bypassPermissions' })
+    expect((await send(treeline, id, 'Again')).result).toBe('Resumed.')
+    expect(await treeline.inbox()).toContainEqual(
+      expect.objectContaining({
+        cause: 'mode',
+        input: expect.objectContaining({ command: 'touch unasked' }),
+      }),
+    )
+    expect(await files()).toEqual(['.git', 'asked', 'child', 'free', 'notes.txt', 'yes'])
+    const explorer = treeline.model.requests.find(({ scene }) => scene === 'FREE')!
+    expect(explorer.tools.map(({ name }) => name)).not.toContain('edit')
+
+    // Its own total leaves out subagents, and a fork's starts with its parent's.
+    await send(treeline, id, '/fork Try it')
+    expect((await treeline.tree(id))[1]).toMatchObject({ kind: 'fork', result: 'The fork’s answer.' })
+    await expectAllCounted(treeline)
   })
 
   test('Codex leaves its own default mode, goes on after a refusal, shows its child, and resumes', async () => {
@@ -90,6 +131,7 @@ describe('a real agent', { timeout: 120_000 }, () => {
 
     const prompt = await nextItem(treeline)
     expect(prompt).toMatchObject({ tool: 'Bash', input: { command: 'touch asked; echo touched' } })
+    expect((await client.call('usage.report', {})).spending.hasUnknownCost).toBe(true)
     await client.call('inbox.allow', { id: prompt.id })
     await client.call('inbox.deny', { id: (await nextItem(treeline)).id })
     await client.call('inbox.deny', { id: (await nextItem(treeline)).id, note: 'Ask a helper.' })
@@ -100,7 +142,9 @@ describe('a real agent', { timeout: 120_000 }, () => {
     expect(heard(treeline, 'ALDER', 2)).toContain('touch refused')
     expect(heard(treeline, 'ALDER', 3)).toContain('Ask a helper.')
     expect(outline(await treeline.transcript(id))).toContain('ok: touched\n')
-    expect(outline(await treeline.transcript(childs.agentId))).toEqual([
+    // Its warning about the scripted model comes just before or just after the child has a row.
+    const childsLines = outline(await treeline.transcript(childs.agentId))
+    expect(childsLines.filter((line) => !line.startsWith('notice'))).toEqual([
       'task: HELPER',
       'call Bash',
       'ok: ',

@@ -33,13 +33,22 @@ describe('the cost of an outside session', () => {
     expect((await treeline.tree(paid.id))[1]!.usage).toMatchObject({ costUsd: null, isUnreported: true })
     expect((await treeline.cli(['tree', paid.id])).stdout).toMatch(/\$0\.40.*\n.*in lead/)
 
+    const budgetOf = async (id: string) => (await treeline.client.call('agents.setup', { id })).budget
+    expect(await budgetOf(paid.id)).toMatchObject({ spentUsd: 0.4 })
+    expect((await json(treeline, 'usage')).spending.hasUnknownCost).toBe(false)
+
     const silent = await run('Say nothing of cost')
+    expect(await budgetOf(silent.id)).toBeNull()
+    // It has not said how many requests it made, either.
+    expect((await treeline.cli(['usage'])).stdout).toMatch(
+      /\$0\.40 \+ unknown +- +2,000 .*total\n.*and an unknown cost that no budget covers/,
+    )
     expect(silent.usage).toMatchObject({ costUsd: null, inputTokens: 1000 })
     const price = { input: 1, output: 1, cacheRead: 1, cacheWrite: 1 }
     await treeline.client.call('settings.update', { patch: { models: { [silent.model]: { price } } } })
     expect((await treeline.settled(silent.id)).usage.costUsd).toBeNull()
     expect((await run('Again')).usage.costUsd).toBeNull()
-    const today = { todayUsd: 0.4, isEstimate: false }
+    const today = { todayUsd: 0.4, isEstimate: false, hasUnknownCost: true }
     expect((await json(treeline, 'usage')).spending).toMatchObject(today)
     await treeline.restart()
     expect((await json(treeline, 'usage')).spending).toMatchObject(today)
@@ -71,7 +80,38 @@ describe('the cost of an outside session', () => {
 
     goOn()
     expect((await treeline.settled(id)).usage.costUsd).toBe(totalUsd)
-    expect((await json(treeline, 'usage')).spending.todayUsd).toBe(totalUsd)
+    expect(await json(treeline, 'usage')).toMatchObject({
+      total: { requests: 2 },
+      spending: { todayUsd: totalUsd },
+    })
+  })
+
+  test.each([
+    { name: 'go on', model: 'large', inputTokens: 4e6, usd: 4.5, costUsd: 4.5 },
+    { name: 'go on, with a model of unknown price', model: 'odd', inputTokens: 4e6, usd: 4.5, costUsd: 4.5 },
+    { name: 'start afresh', model: 'large', inputTokens: 2e6, usd: 2.25, costUsd: 4.5 },
+    { name: 'start from older ones', model: 'large', inputTokens: 3e6, usd: 3.25, costUsd: 4.25 },
+    { name: 'are zeros after a crash', model: 'large', inputTokens: 0, usd: 0, costUsd: 4.25 },
+  ])('loses no request when the totals of a resumed agent $name', async ({ model, costUsd, ...later }) => {
+    const turn = (inputTokens: number, usd: number) => async (session: ScriptedSession) => {
+      const usage = { input_tokens: 2e6 }
+      for (const message of [
+        { type: 'assistant', message: { id: 'one', model, usage } },
+        { type: 'result', usage, modelUsage: { [model]: { inputTokens } }, total_cost_usd: usd },
+      ])
+        await session.client.notify('_claude/sdkMessage', { message })
+      await session.cost(usd)
+    }
+    const { treeline, run } = await withAgent({
+      turns: { FIRST: turn(2e6, 2.25), SECOND: turn(later.inputTokens, later.usd) },
+    })
+    const price = { input: 1, output: 1, cacheRead: 1, cacheWrite: 1 }
+    await treeline.client.call('settings.update', { patch: { models: { large: { price } } } })
+    const { id } = await run('FIRST')
+    await treeline.restart()
+    await send(treeline, id, 'SECOND')
+    const { total } = await treeline.client.call('usage.report', {})
+    expect(total).toMatchObject({ requests: 2, inputTokens: 4e6, costUsd })
   })
 
   test('is still known after a first turn that was interrupted before it used anything', async () => {
@@ -121,7 +161,7 @@ describe('the cost of an outside session', () => {
     })
     expect(report.spending.todayUsd).toBeLessThan(1)
     expect((await treeline.cli(['usage'])).stdout).toMatch(
-      /\$500\.00 not billed\.\nscripted, 5-hour limit: 93% used/,
+      /\$500\.00 not billed.*\nscripted, 5-hour limit: 93% used/,
     )
     expect((await treeline.cli(['ls'])).stdout).toContain('$500.00 (not billed)')
   })

@@ -57,8 +57,8 @@ export function addUsageCommand(program: Command, supervisor: Supervisor): void 
       const period = { days: byDay.length, since: byDay[0]?.key, until: byDay.at(-1)?.key }
       const rows: Row[] = usage[GROUPINGS[by]]
       report({ ...period, by, rows, total, spending }, () => [
-        ...(total.requests > 0 ? usageTable(by, rows, total) : ['Nothing was spent in this period.']),
-        ...(total.imported.requests > 0
+        ...(isUsed(total) ? usageTable(by, rows, total) : ['Nothing was spent in this period.']),
+        ...(isUsed(total.imported)
           ? [`Of the total, ${describeCost(total.imported)} was spent in Claude Code.`]
           : []),
         `${formatSpending(spending)}.`,
@@ -85,7 +85,8 @@ function usageTable(by: string, rows: Row[], total: Row): Line[] {
     ['COST', 'REQUESTS', 'TOKENS IN', 'TOKENS OUT', 'CACHED', by.toUpperCase()],
     [...rows.filter(isUsed), total].map((row) => [
       describeCost(row),
-      ...[row.requests, promptTokens(row), row.outputTokens].map((count) => count.toLocaleString('en')),
+      row.requests > 0 ? row.requests.toLocaleString('en') : '-',
+      ...[promptTokens(row), row.outputTokens].map((count) => count.toLocaleString('en')),
       `${Math.round((cacheHitRate(row) ?? 0) * 100)}%`,
       row.title === undefined ? row.key : `${shortId(row.key)} ${row.title}`,
     ]),

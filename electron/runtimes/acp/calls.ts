@@ -127,6 +127,10 @@ const REFUSALS = [
   /^Tool execution (for "[^"]*" )?denied by policy/,
 ]
 
+export function isRefusal(text: string): boolean {
+  return REFUSALS.some((words) => words.test(text))
+}
+
 /** Set if the agent's own mode, rules or hooks kept a failed call from running. */
 export function denialOf(
   { refusal }: Report,
@@ -134,7 +138,7 @@ export function denialOf(
   agent: string,
 ): { cause: DenialCause; why: Coded } | undefined {
   if (refusal === 'interrupted' || refusal === 'cancelled' || refusal === 'user-rejected') return undefined
-  if (!refusal && !REFUSALS.some((words) => words.test(text))) return undefined
+  if (!refusal && !isRefusal(text)) return undefined
   const reason = oneLine(text.replace(/<\/?tool_use_error>|```/g, ''), 400)
   return { cause: causeOf(refusal ?? '', text), why: coded('acp.refused', { agent, reason }) }
 }

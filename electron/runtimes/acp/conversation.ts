@@ -8,7 +8,7 @@ import { coded, type Coded } from '#shared/language/coded'
 import type { Offer } from '#shared/offer'
 import { parseCommand } from '#shared/slash-commands'
 import { shownText, systemMessage, textOf, type MessageEntry } from '#shared/transcript'
-import type { Host, Mail, Outcome, RunSettings, SessionHost } from '../host'
+import type { Host, Mail, Outcome, RunSettings, SessionHost, UsageReport } from '../host'
 import type { AgentContext, Program, SessionContext } from '../runtime'
 import type { Connection } from './connection'
 import { canSteer, inProtocolTerms, runsHooks, type Activity } from './extensions'
@@ -186,11 +186,12 @@ export class Conversation {
     })
   }
 
-  activity({ state, tasks, message }: Activity): Promise<void> {
+  activity(activity: Activity): Promise<void> {
+    const { state, tasks } = activity
     const { connection, extras, session } = this.#parts
     return connection.inOrder(async () => {
-      const used = message && extras.spending.advance(message, session.models)
-      if (used) await this.#host?.usage(used)
+      for (const used of extras.spending.activity(activity, session.models, this.#settings.model))
+        await this.#host?.usage(used)
       if (state) this.#turns.reportState(state)
       if (!tasks) return
       const count = tasks.filter(({ task_type, ambient }) => task_type !== 'local_agent' && !ambient).length
@@ -201,6 +202,11 @@ export class Conversation {
       }
       await this.#countCommands(count)
     })
+  }
+
+  /** For an agent that itemizes its requests. */
+  count(used: UsageReport): Promise<void> {
+    return this.#parts.connection.inOrder(() => this.#host?.usage(used))
   }
 
   async #drive(run: Run, isResumed: boolean): Promise<Outcome> {
@@ -255,6 +261,7 @@ export class Conversation {
       mail ? host.deliver(mail, entries) : host.append(entries).then(() => true),
     )
     if (!isRead) return
+    if (program.reportsNoCost) await host.usage(this.#parts.extras.spending.unknown(this.#settings.model))
     this.#turns.prompt(history && !this.#hasPrompted ? [{ type: 'text', text: history }, ...prompt] : prompt)
     this.#hasPrompted = true
     this.#lead.lastText = ''

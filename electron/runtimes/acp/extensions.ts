@@ -31,23 +31,41 @@ export const AUTH_STATUS = '_auth/status_update'
 /** The kind `account` is a subscription. */
 export const authStatusSchema = z.object({ authStatus: z.object({ kind: z.string() }) })
 
-/** Claude Code is asked for what the protocol leaves out: that it is busy after its prompt, and each request's tokens. */
+/** Claude Code is asked for what the protocol leaves out: that it is busy after its prompt, and its subagents' tokens. */
 export const SESSION_META = {
   claudeCode: {
     emitRawSDKMessages: [
       { type: 'system', subtype: 'session_state_changed' },
       { type: 'system', subtype: 'background_tasks_changed' },
       { type: 'assistant' },
+      { type: 'result' },
     ],
   },
 }
 export const ACTIVITY = '_claude/sdkMessage'
 const replySchema = z.object({ id: z.string(), model: z.string(), usage: apiUsageSchema })
 export type Reply = z.infer<typeof replySchema>
+const count = z.int().nonnegative().catch(0)
+const modelTokensSchema = z
+  .object({
+    inputTokens: count,
+    outputTokens: count,
+    cacheReadInputTokens: count,
+    cacheCreationInputTokens: count,
+  })
+  .transform(({ cacheReadInputTokens, cacheCreationInputTokens, ...rest }) => ({
+    ...rest,
+    cacheReadTokens: cacheReadInputTokens,
+    cacheWriteTokens: cacheCreationInputTokens,
+  }))
 export const activitySchema = z.object({
   message: z.object({
     state: text,
     message: replySchema.optional().catch(undefined),
+    /** The lead's own, in the turn that has ended. The next two are running totals for the tree. */
+    usage: apiUsageSchema.optional().catch(undefined),
+    modelUsage: z.record(z.string(), modelTokensSchema).optional().catch(undefined),
+    total_cost_usd: z.number().nonnegative().optional().catch(undefined),
     tasks: z
       .array(z.object({ task_id: z.string(), task_type: z.string(), ambient: z.boolean().optional() }))
       .optional(),

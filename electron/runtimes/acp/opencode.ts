@@ -6,6 +6,7 @@ import { tail } from '#shared/text'
 import { runProcess } from '../../platform/processes/run-process'
 import type { Program } from '../runtime'
 import { LIMITS } from './limits'
+import { withPrivateServer, type Server } from './opencode-server'
 
 const rulesSchema = z.object({
   permission: z.array(
@@ -18,7 +19,7 @@ const section = z.record(z.string(), z.unknown())
 const agentSchema = z.looseObject({ permission: section.optional() }).optional()
 const configSchema = z.looseObject({
   permission: section.optional(),
-  agent: z.looseObject({ build: agentSchema, plan: agentSchema }).optional(),
+  agent: z.looseObject({ build: agentSchema, plan: agentSchema, explore: agentSchema }).optional(),
   experimental: section.optional(),
 })
 
@@ -30,7 +31,7 @@ export async function askingFirst(
   program: Program,
   cwd: string,
   signal: AbortSignal,
-): Promise<{ program: Program; asksIn?: string }> {
+): Promise<{ program: Program; asksIn?: string; server?: Server }> {
   const at = program.command.indexOf('acp')
   const [name = '', ...args] = program.command.slice(0, at)
   if (at < 1 || ![name, ...args].some((word) => /opencode[^/\\]*$/i.test(word))) return { program }
@@ -47,24 +48,28 @@ export async function askingFirst(
     ...own.filter(({ permission, action }) => permission !== '*' || action !== 'allow'),
   ]
 
-  // It never passes a subagent's prompt on, and would wait for ever. So a subagent is denied what the lead is asked.
+  // A subagent asks where the lead does, and gains none of the lead's other tools.
   const asked = new Set(rules.filter(({ action }) => action === 'ask').map(({ permission }) => permission))
-  const forSubagents = rules
-    .filter(({ permission, action }) => asked.has(permission) || action === 'deny')
-    .map((rule): Rule => (rule.action === 'ask' ? { ...rule, action: 'deny' } : rule))
-  const lead = (mode: 'build' | 'plan'): object => ({
-    ...config.agent?.[mode],
-    permission: { ...config.agent?.[mode]?.permission, ...inOrder(rules) },
+  const forSubagents = rules.filter(({ permission, action }) => asked.has(permission) || action === 'deny')
+  const agent = (name: 'build' | 'plan' | 'explore', added: Rule[]): object => ({
+    ...config.agent?.[name],
+    permission: { ...config.agent?.[name]?.permission, ...inOrder(added) },
   })
   const content = {
     ...config,
     permission: { ...config.permission, ...inOrder(forSubagents) },
-    agent: { ...config.agent, build: lead('build'), plan: lead('plan') },
+    agent: {
+      ...config.agent,
+      build: agent('build', rules),
+      plan: agent('plan', rules),
+      // The rule that asks about edits would hand them to this read-only subagent.
+      explore: agent('explore', [{ permission: 'edit', pattern: '*', action: 'deny' }]),
+    },
     // Otherwise a refused call ends its turn, and the session looks finished.
     experimental: { continue_loop_on_deny: true, ...config.experimental },
   }
   const env = { ...program.env, OPENCODE_CONFIG_CONTENT: JSON.stringify(content) }
-  return { program: { ...program, env }, asksIn: 'build' }
+  return { ...(await withPrivateServer({ ...program, env })), asksIn: 'build' }
 }
 
 /** The last rule that matches wins. Wildcards make each key new, so that merging with the user's keeps it last. */

@@ -169,7 +169,9 @@ export class Settings {
 
   async #set(category: Category, value: string): Promise<void> {
     const setting = this.#settings.get(category)
-    if (!setting || setting.current === value) return
+    // A resumed Claude Code can name the conversation's last model, and yet run its default one.
+    const isSure = category !== 'model' || value === AGENTS_CHOICE
+    if (!setting || (isSure && setting.current === value)) return
     const connection = this.#connection
     const { agent } = connection
     const { configId } = setting

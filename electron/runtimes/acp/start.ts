@@ -7,6 +7,7 @@ import { Conversation, type AgentSetup, type Extras } from './conversation'
 import { ACTIVITY, activitySchema, AUTH_STATUS, authStatusSchema, forksFromNoCost } from './extensions'
 import { historyOf, initialize, newSession, reopenSession } from './open-session'
 import { askingFirst } from './opencode'
+import { ServerEvents } from './opencode-server'
 import { explain, needsSignIn } from './outcome'
 import type { Run } from './recorder'
 import { askQuestions, requestPermission } from './requests'
@@ -22,8 +23,8 @@ export async function startConversation(
   hasMail: boolean,
 ): Promise<Conversation> {
   const { agent, session, sessionHost } = setup
-  const { program, asksIn } = await askingFirst(setup.program, agent.cwd, signal)
-  const extras: Extras = { commands: [], limits: [], spending: new Spending(agent.reportedUsd) }
+  const { program, asksIn, server } = await askingFirst(setup.program, agent.cwd, signal)
+  const extras: Extras = { commands: [], limits: [], spending: new Spending(agent.reportedTotal) }
   let conversation: Conversation | undefined
   const connection = await Connection.open(
     program,
@@ -56,6 +57,10 @@ export async function startConversation(
       opened = await newSession(connection, place)
     }
     conversation = new Conversation({ ...setup, connection, offered, opened, extras, asksIn, history })
+    if (server) {
+      extras.spending.isItemized = true
+      await new ServerEvents(server, conversation, opened.sessionId).follow()
+    }
     return conversation
   } catch (error) {
     const why = explain(error, program, offered)

@@ -128,7 +128,7 @@ export function forkOf(
     brief: {
       definition: store.agents.brief(parent.id).definition,
       task: directive,
-      reportedUsd: store.agents.brief(parent.id).reportedUsd,
+      reportedTotal: store.agents.brief(parent.id).reportedTotal,
       inherits: { from: parent.id, through: store.transcripts.lastSeq(parent.id) },
     },
   }

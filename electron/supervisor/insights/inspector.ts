@@ -54,7 +54,7 @@ export class Inspector {
       definition: definition && { name: definition.name, scope: definition.scope, path: definition.path },
       toolNames: segment?.tools.map(({ name }) => name) ?? null,
       budget:
-        !store.sessions.get(sessionId).capabilities.stop || !budgets.isBilled(sessionId)
+        !store.sessions.get(sessionId).capabilities.stop || !budgets.covers(sessionId)
           ? null
           : {
               spentUsd: ledger.spentBy(sessionId),

@@ -118,6 +118,7 @@ export class Catalogue {
       command,
       env: { ...env, ...found.env },
       signIn: knownAgent(name)?.signIn,
+      reportsNoCost: knownAgent(name)?.options.includes('maxBudgetUsd') === false,
     }
   }
 

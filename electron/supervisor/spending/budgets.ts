@@ -39,18 +39,26 @@ export class Budgets extends EventEmitter<{ change: [] }> {
 
   get spending(): Spending {
     const { store, ledger, settings } = this.#deps
-    const { start, spentUsd, notBilledUsd, isEstimate } = ledger.today
+    const { start, spentUsd, ...rest } = ledger.today
     const dailyBudgetUsd = Math.max(settings.current.dailyBudgetUsd, store.spending.raisedBudget(start) ?? 0)
     const paused = store.spending.isPaused
-    return { todayUsd: spentUsd, notBilledUsd, isEstimate, dailyBudgetUsd, paused, plans: ledger.plans }
+    return { todayUsd: spentUsd, ...rest, dailyBudgetUsd, paused, plans: ledger.plans }
   }
 
   budgetOf(id: SessionId): number {
     return Math.max(this.#allowance(id), this.#deps.store.sessions.get(id).budgetUsd ?? 0)
   }
 
+  /** Whether what the session spends counts against its budget. That of an outside agent must be billed and known. */
+  covers(id: SessionId): boolean {
+    const { sessions, spending } = this.#deps.store
+    return (
+      this.#isBilled(id) && (sessions.get(id).capabilities.modelRequests || spending.ofSession(id).length > 0)
+    )
+  }
+
   /** An outside session counts as billed only once its agent has reported so. */
-  isBilled(id: SessionId): boolean {
+  #isBilled(id: SessionId): boolean {
     const { sessions, requests } = this.#deps.store
     return sessions.get(id).capabilities.modelRequests || requests.wasBilled(id) === true
   }
@@ -148,7 +156,7 @@ export class Budgets extends EventEmitter<{ change: [] }> {
 
   #spentBudget(id: SessionId): ReachedLimit | undefined {
     const reached = this.#reachedBudget(id)
-    return reached && this.isBilled(id) ? reached : undefined
+    return reached && this.#isBilled(id) ? reached : undefined
   }
 
   #reachedBudget(id: SessionId): ReachedLimit | undefined {

@@ -14,6 +14,8 @@ export interface Day {
   notBilledUsd: number
   /** Whether `spentUsd` includes a request whose price is unknown. */
   isEstimate: boolean
+  /** Whether it leaves out an outside agent that gave no cost. */
+  hasUnknownCost: boolean
 }
 
 function isBilled({ notBilledUsd }: Usage): boolean {
@@ -55,6 +57,7 @@ export class Ledger extends EventEmitter<{ change: [] }> {
         spentUsd: this.#sum(requests),
         notBilledUsd: notBilledIn(requests),
         isEstimate: needsEstimate(requests),
+        hasUnknownCost: this.#store.spending.hasUnknownCost(start),
       }
       this.#announceAt(new Date(start).setHours(24))
     }
@@ -88,11 +91,12 @@ export class Ledger extends EventEmitter<{ change: [] }> {
   charge(agent: AgentRef, parts: ChargedPart[], startedAt: number): void {
     const priced = this.#store.requests.charge(agent, parts, startedAt, this.#settings.current.models)
     const budgeted = priced.filter((_, index) => parts[index]?.costUsd !== null)
-    this.#store.afterCommit(() => this.#add(agent.sessionId, budgeted))
+    const hasUnknownCost = parts.some(({ costUsd, billed }) => costUsd === null && billed !== false)
+    this.#store.afterCommit(() => this.#add(agent.sessionId, budgeted, hasUnknownCost))
   }
 
   /** A total that is not cached yet is left alone, since it will be read from the store. */
-  #add(id: SessionId, parts: readonly Usage[]): void {
+  #add(id: SessionId, parts: readonly Usage[], hasUnknownCost: boolean): void {
     const charge = this.#sum(parts)
     const spent = this.#bySession.get(id)
     if (spent !== undefined) this.#bySession.set(id, spent + charge)
@@ -101,6 +105,7 @@ export class Ledger extends EventEmitter<{ change: [] }> {
       spentUsd: this.#day.spentUsd + charge,
       notBilledUsd: this.#day.notBilledUsd + notBilledIn(parts),
       isEstimate: this.#day.isEstimate || needsEstimate(parts),
+      hasUnknownCost: this.#day.hasUnknownCost || hasUnknownCost,
     }
     this.emit('change')
   }

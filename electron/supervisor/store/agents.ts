@@ -5,6 +5,7 @@ import type { Coded } from '#shared/language/coded'
 import type { Effort } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
 import type { Agent } from '#shared/sessions'
+import type { RunningTotal } from '#shared/usage'
 import type { Worktree } from '../../git/worktree'
 import { codec, Table, type Row, type AgentRef } from './table'
 
@@ -47,8 +48,8 @@ export interface Brief {
   continues?: string
   /** For a fork: how much of whose conversation it starts with. */
   inherits?: { from: AgentId; through: number }
-  /** For an outside agent: the last running total of cost that it reported. */
-  reportedUsd?: number
+  /** For an outside agent: the last running total that it reported. */
+  reportedTotal?: RunningTotal
   /** Its setup before its first handoff, from which a retry starts. */
   beforeHandoffs?: Pick<Brief, 'definition'> &
     Pick<AgentRecord, 'type' | 'color' | 'model' | 'effort' | 'permissionMode'>

@@ -8,7 +8,7 @@ import { Table, type AgentRef } from './table'
 const QUARTER_HOUR_MS = 15 * 60 * 1000
 
 /** A cost that the runtime reported is kept, even an unknown one. Any other is worked out from the model's prices. */
-export type ChargedPart = BilledPart & { costUsd?: number | null; billed?: boolean }
+export type ChargedPart = BilledPart & { costUsd?: number | null; billed?: boolean; isSum?: true }
 
 type Billing = 'priced' | 'reported' | 'plan'
 
@@ -193,9 +193,11 @@ export class RequestTable extends Table {
       const costUsd =
         part.costUsd === undefined ? costOf(part, describeModel(part.model, models)) : part.costUsd
       const billing = billingOf(part)
+      // Only a part numbered 0 counts as a request.
+      const number = part.isSum ? index + 1 : index
       this.db.run(
         INSERT,
-        ...[key, index, agentId, agentId, share, isCopy, startedAt, endedAt, part.model, costUsd],
+        ...[key, number, agentId, agentId, share, isCopy, startedAt, endedAt, part.model, costUsd],
         ...[part.inputTokens, part.outputTokens, part.cacheReadTokens, part.cacheWriteTokens],
         ...[part.cacheWrite1hTokens, part.webSearches, part.isFast, part.isUsOnly, billing],
       )

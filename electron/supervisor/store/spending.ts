@@ -57,6 +57,11 @@ export class SpendingTable extends Table {
     return this.#totals('model', `at >= @from AND source = 'treeline' AND ${BUDGETED}`, { from })
   }
 
+  /** Whether any cost since then is left out of the budgets because it is unknown. */
+  hasUnknownCost(from: number): boolean {
+    return this.db.exists("SELECT 1 FROM spend WHERE at >= ? AND NOT isPriced AND billing = 'reported'", from)
+  }
+
   plans(): Plan[] {
     const rows = this.db.all<{ runtime: string; limits: string }>('SELECT * FROM plans ORDER BY runtime')
     return rows.map(({ runtime, limits }) => ({ runtime, limits: JSON.parse(limits) as PlanLimit[] }))

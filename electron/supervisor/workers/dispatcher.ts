@@ -185,7 +185,7 @@ export class Dispatcher {
     const { id, outsideId, parentId, retryOf, kind, name, depth, cwd } = store.agents.get(agent.id)
     await resolveFolder(cwd)
     signal.throwIfAborted()
-    const { definition, reportedUsd, continues } = store.agents.brief(id)
+    const { definition, reportedTotal, continues } = store.agents.brief(id)
     const { runtime } = store.sessions.get(agent.sessionId)
     const session = await sessions.contextToRun(agent, cwd)
     signal.throwIfAborted()
@@ -194,7 +194,7 @@ export class Dispatcher {
       outsideId,
       isReported: kind === 'subagent' && outsideId !== null && !retryOf,
       parentOutsideId: parentId && store.agents.get(parentId).outsideId,
-      reportedUsd,
+      reportedTotal,
       continues,
     }
     const context = { id, kind, name, depth, definition, cwd, worktree, ...outside }

@@ -97,13 +97,12 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     },
     awaitResult: (ref, callId) => whenReleased(ref, (run) => calls.awaitResult(run, callId)),
 
-    usage({ agentId: id, sessionId }, { contextTokens, totalUsd, ...used }) {
+    usage({ agentId: id, sessionId }, { contextTokens, total, ...used }) {
       const part = { ...used, cacheWrite1hTokens: 0, webSearches: 0, isFast: false, isUsOnly: false }
       store.transaction(() => {
         deps.ledger.charge({ id, sessionId }, [part], Date.now())
         if (contextTokens !== undefined) store.agents.update({ id, sessionId }, { contextTokens })
-        if (totalUsd !== undefined)
-          store.agents.updateBrief(id, { ...store.agents.brief(id), reportedUsd: totalUsd })
+        if (total) store.agents.updateBrief(id, { ...store.agents.brief(id), reportedTotal: total })
       })
     },
     child(ref, child, key) {

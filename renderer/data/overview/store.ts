@@ -31,6 +31,7 @@ export const useOverview = create<IndexedOverview>(() =>
         notBilledUsd: 0,
         plans: [],
         isEstimate: false,
+        hasUnknownCost: false,
         dailyBudgetUsd: 0,
         paused: false,
       },

@@ -40,7 +40,7 @@ export function LimitsSection({ report: { values }, save }: SectionProps): React
         {number(
           'dailyBudgetUsd',
           t('Daily budget (USD)'),
-          t('All sessions together, from midnight.'),
+          t('All sessions whose cost is known, together, from midnight.'),
           POSITIVE,
         )}
         {number(

@@ -96,7 +96,7 @@ export function UsageView(): ReactNode {
       {days.length > 1 && days.some(isUsed) && (
         <DayChart days={days} measure={MEASURES[measure]} picked={day} onPick={setOption('day')} />
       )}
-      {report?.total.requests === 0 && (
+      {report && !isUsed(report.total) && (
         <EmptyState
           icon={ChartColumn}
           title={
@@ -108,7 +108,7 @@ export function UsageView(): ReactNode {
           {t('Every model request is counted here, and so are sessions imported from Claude Code.')}
         </EmptyState>
       )}
-      {report && report.total.requests > 0 && <Breakdowns report={report} measure={MEASURES[measure]} />}
+      {report && isUsed(report.total) && <Breakdowns report={report} measure={MEASURES[measure]} />}
     </div>
   )
 }
@@ -174,6 +174,7 @@ function Headlines({ report: { total, spending, byDay } }: { report: UsageReport
           }
         >
           <Meter used={todayUsd} limit={dailyBudgetUsd} />
+          {spending.hasUnknownCost && t('An unknown cost is outside the budget')}
         </Headline>
         <Headline
           name={day ? t('Cost on {{day}}', { day: dayLabel(day) }) : t('Cost in this period')}
@@ -182,12 +183,13 @@ function Headlines({ report: { total, spending, byDay } }: { report: UsageReport
           {total.imported.requests > 0
             ? t('{{cost}} of it in Claude Code', { cost: costLabel(total.imported) })
             : total.notBilledUsd === undefined &&
+              total.requests > 0 &&
               t('{{number}} requests', {
                 count: total.requests,
                 number: total.requests.toLocaleString(language),
                 one: '1 request',
               })}
-          {total.notBilledUsd !== undefined && (
+          {!!total.notBilledUsd && (
             <div>{t('{{cost}} of it not billed', { cost: formatCost(total.notBilledUsd) })}</div>
           )}
         </Headline>

@@ -13,6 +13,7 @@ export const EN = {
   'acp.signInSomehow':
     '{{agent}} is not signed in. Sign in to it in a terminal, and then send a message. It says: {{hint}}',
   'acp.unreadRules': '{{agent}} was not started, since its permission rules could not be read.\n{{output}}',
+  'acp.serverRefused': 'The server of {{agent}} answered with status {{status}}.',
 
   // Its session
   'acp.noMode': '{{agent}} has no mode that keeps to {{mode}}. Choose another mode, and send a message.',
@@ -66,6 +67,7 @@ export const KO = {
   'acp.signInSomehow':
     '{{agent}}에 로그인되어 있지 않습니다. 터미널에서 로그인한 뒤 메시지를 보내세요. 에이전트의 안내: {{hint}}',
   'acp.unreadRules': '권한 규칙을 읽을 수 없어 {{agent}}을(를) 시작하지 않았습니다.\n{{output}}',
+  'acp.serverRefused': '{{agent}}의 서버가 상태 코드 {{status}}(으)로 응답했습니다.',
 
   'acp.noMode':
     '{{agent}}에는 {{mode}} 모드를 지킬 수 있는 모드가 없습니다. 다른 모드를 고른 뒤 메시지를 보내세요.',

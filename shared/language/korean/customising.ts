@@ -107,7 +107,8 @@ export const customising = {
   'A session and all its agents pause here and ask you.':
     '이 금액에 이르면 세션과 모든 에이전트가 멈추고 확인을 요청합니다.',
   'Daily budget (USD)': '일일 예산(USD)',
-  'All sessions together, from midnight.': '자정부터 모든 세션을 합한 금액입니다.',
+  'All sessions whose cost is known, together, from midnight.':
+    '비용을 알 수 있는 모든 세션의 합계이며, 자정부터 계산합니다.',
   'Agents per session': '세션당 에이전트 수',
   'A session that wants more asks you first.': '더 필요하면 세션이 먼저 확인을 요청합니다.',
   'Agents at work': '에이전트 실행',

@@ -2,6 +2,8 @@ export const usage = {
   '{{cost}} (not billed)': '{{cost}} (청구 안 됨)',
   '{{cost}} ({{part}} not billed)': '{{cost}} ({{part}} 청구 안 됨)',
   '{{cost}} not billed': '{{cost}} 청구 안 됨',
+  'An unknown cost is outside the budget': '알 수 없는 비용은 예산에서 제외됨',
+  'None while its cost is unknown': '비용을 알 수 없는 동안은 없음',
   '{{cost}} of it not billed': '그중 {{cost}} 청구 안 됨',
   'Counted in the lead’s cost': '리드 비용에 포함됨',
   Reached: '한도 도달',

@@ -68,6 +68,8 @@ async function messages(body: any, play: Play, response: ServerResponse, signal:
   const reply = await play(request)
   if (reply.error) return sendJson(response, reply.error.status, errorBody(reply.error))
   const answer = answerOf(reply, request, USAGE, () => 'unsigned')
+  // Side requests come when they like, so they are free.
+  if (request.tools.length === 0) answer.usage = { ...USAGE, input_tokens: 0, output_tokens: 0 }
   if (request.stream) await streamAnswer(response, answer, reply, signal)
   else sendJson(response, 200, answer)
 }

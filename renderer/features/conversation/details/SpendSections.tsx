@@ -48,6 +48,9 @@ export function SpendSection({ agent, session, budget, keptOutTokens }: SpendPro
               : t('{{used}} of {{limit}}', spent)}
           </Fact>
         )}
+        {budget === null && session.capabilities.stop && session.usage.costUsd === null && (
+          <Fact name={t('Session budget')}>{t('None while its cost is unknown')}</Fact>
+        )}
         {!budget &&
           plan?.limits.map((limit) => (
             <Fact
