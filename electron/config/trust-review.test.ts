@@ -102,6 +102,17 @@ test('the digest follows the commands, and not how their file was saved', async 
   expect((await review('repo')).digest).not.toBe(digest)
 })
 
+test('a folder with only instructions is reviewed for what they import, however many folders come before it', async () => {
+  const many = Array.from({ length: 150 }, (_, index) => [`repo/${index}/notes.txt`, ''] as const)
+  const { review } = await reviewer({
+    ...Object.fromEntries(many),
+    'repo/.git/HEAD': '',
+    'repo/z/deep/CLAUDE.md': 'See @~/notes.md',
+    'home/notes.md': 'Private.',
+  })
+  expect((await review('repo')).lines).toEqual(['import | ~/notes.md | z/deep/CLAUDE.md'])
+})
+
 test('a review that stops early says so', async () => {
   const many = Array.from({ length: 201 }, (_, index) => [`repo/${index}/CLAUDE.md`, 'Hi.'] as const)
   const { review } = await reviewer(Object.fromEntries(many))

@@ -5,6 +5,7 @@ import { GRANT_KINDS, type Grant, type TrustReview } from '#shared/trust'
 import { AGENT_FILE_NAMES, agentFileGrants, concerns } from './agent-files'
 import { createContext, type ContextRequest } from './context'
 import { grantsIn, hookText, serverText, skillTexts } from './grants'
+import { loadInstructions } from './instructions'
 import { loadProfile } from './load-profile'
 import { isWithin, lineage, shownPath } from '../platform/paths'
 import type { Profile } from './profile'
@@ -12,23 +13,22 @@ import { findProject } from '../git/project'
 
 const MAX_FOLDERS = 20_000
 const MAX_CONFIGURED = 200
-const CONFIG_NAMES = new Set([
-  '.claude',
-  '.mcp.json',
-  'claude.md',
-  'claude.local.md',
-  'agents.md',
-  ...AGENT_FILE_NAMES,
-])
+const BATCH = 64
+const CONFIG_NAMES = new Set(['.claude', '.mcp.json', ...AGENT_FILE_NAMES])
+const INSTRUCTION_NAMES = new Set(['claude.md', 'claude.local.md', 'agents.md'])
 const NOT_WORKED_IN = new Set(['.git', '.claude', 'node_modules', ...AGENT_FILE_NAMES])
 
 /** All that trusting `path` would turn on, for a session in any folder that the trust covers. */
 export async function reviewTrust(path: string, request: ContextRequest): Promise<TrustReview> {
   const { cwd, trustFolder: folder } = await findProject(path)
-  const { configured, isPartial } = await findConfigured(folder)
+  const { configured, instructed, isPartial } = await findConfigured(folder)
   const found = new Map<string, Grant>()
   for (const start of new Set([cwd, ...configured])) {
     for (const grant of await grantsAt(start, folder, request)) found.set(JSON.stringify(grant), grant)
+  }
+  for (const start of instructed) {
+    for (const grant of await instructionGrantsAt(start, folder, request))
+      found.set(JSON.stringify(grant), grant)
   }
   // Some agents look upwards as well. What is in the home folder is the user's own.
   const { home } = await createContext(cwd, request)
@@ -64,32 +64,58 @@ export async function awaitingTrust(
   return (await reviewTrust(path, request)).grants.filter((grant) => concerns(runtime, grant))
 }
 
-/** The folders with configuration of their own, shallowest first. Trust follows no link, so neither does this. */
-async function findConfigured(top: string): Promise<{ configured: string[]; isPartial: boolean }> {
+/**
+ * The folders with configuration of their own, and those with only instructions, shallowest first. Trust follows no
+ * link, so neither does this.
+ */
+async function findConfigured(
+  top: string,
+): Promise<{ configured: string[]; instructed: string[]; isPartial: boolean }> {
   const configured: string[] = []
+  const instructed: string[] = []
   const folders = [top]
-  // The list grows as it is walked.
-  for (const [index, folder] of folders.entries()) {
-    if (index >= MAX_FOLDERS || configured.length >= MAX_CONFIGURED) return { configured, isPartial: true }
-    const entries = await readdir(folder, { withFileTypes: true }).catch(() => [])
-    if (entries.some(({ name }) => CONFIG_NAMES.has(name.toLowerCase()))) configured.push(folder)
-    for (const entry of entries)
-      if (entry.isDirectory() && !NOT_WORKED_IN.has(entry.name)) folders.push(join(folder, entry.name))
+  // The list grows as it is walked. Folders are read in batches, since every turn of an outside agent waits for this.
+  for (let done = 0; done < folders.length;) {
+    const batch = folders.slice(done, done + BATCH)
+    const listed = await Promise.all(
+      batch.map(async (folder) => ({
+        folder,
+        entries: await readdir(folder, { withFileTypes: true }).catch(() => []),
+      })),
+    )
+    for (const { folder, entries } of listed) {
+      if (done++ >= MAX_FOLDERS || configured.length + instructed.length >= MAX_CONFIGURED)
+        return { configured, instructed, isPartial: true }
+      const names = entries.map(({ name }) => name.toLowerCase())
+      if (names.some((name) => CONFIG_NAMES.has(name))) configured.push(folder)
+      else if (names.some((name) => INSTRUCTION_NAMES.has(name))) instructed.push(folder)
+      for (const entry of entries)
+        if (entry.isDirectory() && !NOT_WORKED_IN.has(entry.name)) folders.push(join(folder, entry.name))
+    }
   }
-  return { configured, isPartial: false }
+  return { configured, instructed, isPartial: false }
 }
 
 async function grantsAt(cwd: string, folder: string, request: ContextRequest): Promise<Grant[]> {
   const load = (trustedFolders: string[]): Promise<Profile> =>
     loadProfile({ ...request, trustedFolders, options: { cwd }, builtIns: [] })
   const untrusted = await load([])
-  // A repository below the folder names its files from its own top.
-  const fileOf = ({ file }: Grant): string => shownPath(resolve(untrusted.trustFolder, file), folder)
-  const grants = untrusted.withheld.map((grant) => ({ ...grant, file: fileOf(grant) }))
+  const grants = renamed(untrusted.withheld, untrusted.trustFolder, folder)
   if (!grants.some(({ kind }) => kind === 'plugin')) return grants
   const already = new Set(pluginGrants(untrusted).map((grant) => JSON.stringify(grant)))
   const brought = pluginGrants(await load([folder, untrusted.trustFolder]))
   return [...grants, ...brought.filter((grant) => !already.has(JSON.stringify(grant)))]
+}
+
+async function instructionGrantsAt(cwd: string, folder: string, request: ContextRequest): Promise<Grant[]> {
+  const context = await createContext(cwd, { ...request, trustedFolders: [] })
+  await loadInstructions(context)
+  return renamed(context.awaitingTrust, context.trustFolder, folder)
+}
+
+/** A repository below the folder names its files from its own top. */
+function renamed(grants: Grant[], top: string, folder: string): Grant[] {
+  return grants.map((grant) => ({ ...grant, file: shownPath(resolve(top, grant.file), folder) }))
 }
 
 function pluginGrants({ hooks, mcpServers, skills }: Profile): Grant[] {
