@@ -74,8 +74,11 @@ export interface PendingMessage {
   text: string
   /** The names of its files. */
   attachments: string[]
-  /** An `unsent` one was still queued when its agent was stopped or failed. It goes only if it is sent again. */
-  status: 'queued' | 'unsent'
+  /**
+   * An `offered` one is with an outside agent already, and cannot be withdrawn. An `unsent` one was still unread
+   * when its agent was stopped or failed. It goes only if it is sent again.
+   */
+  status: 'queued' | 'offered' | 'unsent'
 }
 
 export interface TranscriptPage {

@@ -50,6 +50,8 @@ export interface Denial {
   cause: DenialCause
   grants?: string[]
   diff?: string
+  /** What a command had printed when a sandbox stopped it. */
+  output?: string
 }
 
 /** What was used since the last report. */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { readFile, writeFile } from 'node:fs/promises'
+import { readdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { call, calls, say, type Step } from '../../electron/demo/script'
@@ -265,9 +265,17 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     await client.call('agents.send', { id, text: 'Delegate.' })
     await expect.poll(() => treeline.model.requests.length).toBeGreaterThan(asked)
     await client.call('agents.send', { id, text: 'Go left.' })
-    await expect.poll(said).toContain('user: Go left.')
+    // Its own record shows when the message is in its queue.
+    const folder = join(treeline.home, '.claude/projects', treeline.project.replace(/[^a-z\d]/gi, '-'))
+    const record = (await readdir(folder)).find((name) => name.endsWith('.jsonl'))!
+    await expect.poll(() => readFile(join(folder, record), 'utf8')).toMatch(/"Delegate\."[^]*"enqueue"/)
+    expect((await client.call('transcript.read', { id })).pending).toMatchObject([{ status: 'offered' }])
     steered.resolve()
     await expect.poll(said).toContain('say: Went left.')
+    expect((await said()).filter((line) => line.endsWith(' left.'))).toEqual([
+      'user: Go left.',
+      'say: Went left.',
+    ])
 
     await client.call('agents.stop', { id: (await treeline.tree(id))[1]!.id })
     expect((await treeline.settled(id)).result).toBe('It was stopped.')

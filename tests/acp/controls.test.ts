@@ -105,6 +105,42 @@ describe('Retry in foreground', () => {
     expect(results).toEqual(['Heard.', 'Nor could I.', 'Could not.', 'Built.'])
   })
 
+  test.runIf(process.platform === 'linux')(
+    'follows a command that Codex’s sandbox stopped, and no other failure',
+    async () => {
+      const STOPPED = "began\ntouch: cannot touch 'a': Read-only file system\n"
+      const exec = (session: ScriptedSession, command: string) => session.call('exec_command', { command })
+      const { treeline, run } = await withAgent({
+        configOptions: [select('mode', ['read-only', 'agent-full-access'])],
+        turns: {
+          async BUILD(session) {
+            await (await exec(session, 'touch a')).finish(STOPPED, 'failed')
+            await (await exec(session, 'ls b')).finish('No such file or directory', 'failed')
+          },
+          async 'Try again'(session) {
+            const outside = await exec(session, 'touch a')
+            await outside.ask()
+            await outside.finish(STOPPED, 'failed')
+          },
+        },
+      })
+      expect((await run('BUILD', { permissionMode: 'bypassPermissions' })).state).toBe('completed')
+      const { id, leadId, state } = await run('BUILD')
+      expect(state).toBe('denied')
+      expect(await treeline.inbox()).toMatchObject([
+        {
+          input: { command: 'touch a' },
+          reason: expect.stringMatching(/sandbox stopped it.*Read-only file system$/),
+        },
+      ])
+      expect(outline(await treeline.transcript(id))[2]).toContain(STOPPED)
+
+      await treeline.client.call('agents.retry', { id: leadId })
+      await treeline.client.call('inbox.allow', { id: (await nextItem(treeline)).id })
+      expect((await treeline.settled(id)).state).toBe('completed')
+    },
+  )
+
   test('has a denied lead try again in its own conversation', async () => {
     const { agent, treeline, run } = await withAgent({ turns: { BUILD: build, 'Try again': build } })
     const { id } = await run('BUILD', { permissionMode: 'dontAsk' })

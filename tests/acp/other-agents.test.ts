@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { readdir, readFile } from 'node:fs/promises'
+import { readdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { call, say } from '../../electron/demo/script'
@@ -158,7 +158,27 @@ describe('a real agent', { timeout: 240_000 }, () => {
     expect((await readdir(project)).sort()).toEqual(['.git', 'asked', 'child'])
   })
 
-  test('Gemini CLI accepts edits in a folder that it does not trust, asks, and is loaded in another mode', async () => {
+  test.each([
+    ['claude-code', 'claude auth login', 'bin/claude-agent-acp', /export ANTHROPIC_API_KEY.*/, ''],
+    ['codex', 'codex login', 'home/.codex/config.toml', /env_key = "\w+"/, 'requires_openai_auth = true'],
+  ] as const)(
+    '%s says to run `%s`, and goes on with its task once signed in',
+    async (runtime, command, file, key, without) => {
+      const treeline = await startTreeline({ agents: [runtime], key: false, script: () => say('Here.') })
+      const path = join(treeline.root, file)
+      const signedIn = await readFile(path, 'utf8')
+      await writeFile(path, signedIn.replace(key, without))
+      const { id, state, result } = await treeline.run('ALDER', { runtime })
+      expect([state, result]).toEqual(['failed', expect.stringContaining(`send a message: ${command}`)])
+
+      await writeFile(path, signedIn)
+      expect(await send(treeline, id, 'BIRCH')).toMatchObject({ state: 'completed', result: 'Here.' })
+      const sent = JSON.stringify(treeline.model.requests.at(-1)!.messages)
+      expect(sent.match(/ALDER|BIRCH/g)).toEqual(['ALDER', 'BIRCH'])
+    },
+  )
+
+  test('Gemini CLI accepts edits in a folder that it does not trust, asks, and is loaded in a mode that refuses them', async () => {
     const treeline = await startTreeline({
       agents: ['gemini'],
       scenes: {
@@ -166,6 +186,7 @@ describe('a real agent', { timeout: 240_000 }, () => {
           call('write_file', { file_path: 'written', content: 'oak\n' }),
           call('run_shell_command', { command: 'touch asked' }),
           say('Finished.'),
+          call('write_file', { file_path: 'planned', content: 'elm\n' }),
           say('Resumed.'),
         ],
       },
@@ -181,10 +202,11 @@ describe('a real agent', { timeout: 240_000 }, () => {
 
     await treeline.restart()
     await treeline.client.call('sessions.configure', { id, permissionMode: 'plan' })
-    await send(treeline, id, 'Again')
+    expect((await send(treeline, id, 'Again')).state).toBe('denied')
+    expect(await treeline.inbox()).toMatchObject([{ kind: 'denial', cause: 'mode', tool: 'WriteFile' }])
     expect(outline(await treeline.transcript(id)).filter((line) => !line.startsWith('notice'))).toEqual([
       ...['user: ALDER', 'call Edit', 'ok: ', 'call Bash', 'ok: ', 'say: Finished.'],
-      ...['user: Again', 'say: Resumed.'],
+      ...['user: Again', 'call WriteFile', expect.stringMatching(/^denied: .*by policy/), 'say: Resumed.'],
     ])
   })
 })

@@ -1,9 +1,10 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { MailTable } from '../../electron/supervisor/store/mail'
 import { select, type ScriptedTurn } from '../harness/agents/scripted'
 import { statesOf } from '../harness/probes'
-import { nextItem, outline, withAgent } from './helpers'
+import { nextItem, outline, withAgent, withLimits } from './helpers'
 
 /** Asks about each call in turn, and ends on the options that it was given. */
 function asking(...calls: [name: string, input: object, fields?: object][]): ScriptedTurn {
@@ -154,6 +155,57 @@ describe('an outside agent’s prompt', () => {
     await treeline.settled(id)
     expect(outline(await treeline.transcript(id)).at(-1)).toBe('interrupted: The agent withdrew its request.')
   })
+
+  test('leaves no session working when the agent, with no turn open, is silent after a refusal', async () => {
+    withLimits({ quietMs: 50 })
+    const { agent, treeline } = await withAgent()
+    // With no environment, as from the window, the agent's process stays after its turn.
+    const sessions = [{ cwd: treeline.project, prompt: 'GO', runtime: 'scripted' }]
+    const { id } = (await treeline.client.call('sessions.create', { sessions }))[0]!
+    await treeline.settled(id)
+
+    const [session] = agent.sessions.values()
+    const answer = session!.client.request('session/request_permission', {
+      sessionId: session!.id,
+      toolCall: { toolCallId: 'a', name: 'Bash', rawInput: { command: 'make' } },
+      options: [{ optionId: 'yes', name: 'Yes', kind: 'allow_once' }],
+    })
+    await treeline.client.call('inbox.deny', { id: (await nextItem(treeline)).id })
+    expect(await answer).toEqual({ outcome: { outcome: 'cancelled' } })
+    expect((await treeline.settled(id)).state).toBe('completed')
+  })
+
+  test.each([
+    ['inbox.deny', 'lead'],
+    ['inbox.allow', 'child'],
+  ] as const)(
+    'fails the session with the cause if the note of %s on a %s’s call cannot be passed on',
+    async (method, who) => {
+      const turn: ScriptedTurn = async (session) => {
+        const asker = who === 'child' ? await session.child('helper') : session
+        await (await asker.call('Bash', { command: 'make' })).ask()
+        await session.cancelled
+      }
+      const { treeline, start } = await withAgent({ turns: { GO: turn } })
+      const { id } = await start('GO')
+      const item = await nextItem(treeline)
+      const { post } = MailTable.prototype
+      const broken = vi.spyOn(MailTable.prototype, 'post').mockImplementation(function (
+        this: MailTable,
+        ...args
+      ) {
+        if (args[1].kind === 'message' && args[1].origin === 'system') throw new Error('No post today.')
+        post.apply(this, args)
+      })
+      onTestFinished(() => broken.mockRestore())
+
+      await treeline.client.call(method, { id: item.id, note: 'Mind the roots.' })
+      expect(await treeline.settled(id)).toMatchObject({
+        state: 'failed',
+        result: expect.stringContaining('No post today.'),
+      })
+    },
+  )
 
   test('for a form becomes questions, whose answers go back as its values', async () => {
     const turn: ScriptedTurn = async (session) => {

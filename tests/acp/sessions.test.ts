@@ -1,7 +1,7 @@
 import { RequestError } from '@agentclientprotocol/sdk/unstable'
 import { describe, expect, test } from 'vitest'
 import { isAlive } from '../../electron/platform/processes/process-table'
-import type { ScriptedTurn } from '../harness/agents/scripted'
+import type { ScriptedAgentOptions, ScriptedTurn } from '../harness/agents/scripted'
 import { statesOf } from '../harness/probes'
 import { nextItem, outline, send, withAgent, withLimits } from './helpers'
 
@@ -105,7 +105,7 @@ describe('an outside session', () => {
   })
 
   describe('that is sent a message in a turn', () => {
-    async function steered(answer: () => unknown) {
+    async function steered(answer: NonNullable<ScriptedAgentOptions['on']>[string]) {
       const setup = await withAgent({ turns: { GO: untilCancelled }, on: { '_session/steering': answer } })
       const { agent, treeline, start } = setup
       const { id } = await start('GO')
@@ -132,6 +132,29 @@ describe('an outside session', () => {
       expect([await typed(), await pending()]).toEqual([['user: GO', 'user: First', 'user: Second'], []])
     })
 
+    test('counts it as read only when an agent with a queue of its own says so', async () => {
+      let count = 0
+      let report: (id: string, state: string) => Promise<void>
+      const { agent, treeline, id, pending, typed } = await steered(async (_params, { client }) => {
+        report = (command_uuid, state) =>
+          client.notify('_claude/sdkMessage', { message: { command_uuid, state } })
+        await report(`id${++count}`, 'queued')
+        return { outcome: 'injected' }
+      })
+      await treeline.client.call('agents.send', { id, text: 'Second' })
+      await expect.poll(() => count).toBe(2)
+      expect(await pending()).toEqual(['offered: First', 'offered: Second'])
+      await report('id1', 'started')
+      await report('id2', 'started')
+      await expect.poll(typed).toEqual(['user: GO', 'user: First', 'user: Second'])
+
+      await treeline.client.call('agents.send', { id, text: 'Third' })
+      await expect.poll(() => agent.received('_session/steering')).toHaveLength(3)
+      await treeline.client.call('agents.interrupt', { id })
+      await treeline.settled(id)
+      expect(await pending()).toEqual(['unsent: Third'])
+    })
+
     test.each(['the agent', 'Treeline'])(
       'leaves it to the user if %s ends before it is taken',
       async (who) => {
@@ -139,7 +162,9 @@ describe('an outside session', () => {
         const { agent, treeline, id, read, pending, typed } = await steered(
           () => new Promise(() => undefined),
         )
-        expect(await pending()).toEqual(['queued: First'])
+        expect(await pending()).toEqual(['offered: First'])
+        const messageId = (await read()).pending[0]!.id
+        await expect(treeline.client.call('messages.withdraw', { id, messageId })).rejects.toThrow('already')
 
         if (who === 'Treeline') await treeline.restart()
         else void agent.processes[0]!.exit(1)
@@ -147,7 +172,7 @@ describe('an outside session', () => {
         expect([await typed(), await pending()]).toEqual([['user: GO'], ['unsent: First']])
         expect(outline((await read()).entries)).toContainEqual(expect.stringContaining('had not confirmed'))
 
-        await treeline.client.call('messages.resend', { id, messageId: (await read()).pending[0]!.id })
+        await treeline.client.call('messages.resend', { id, messageId })
         await treeline.settled(id)
         expect(agent.heard.filter((text) => text.includes('First'))).toEqual(['First'])
       },
@@ -197,6 +222,7 @@ describe('an outside session', () => {
       result: expect.stringContaining('could not resume'),
     })
     expect(agent.prompts()).toEqual(['GO'])
+    expect(outline(await treeline.transcript(id))).toContainEqual(expect.stringContaining('had not answered'))
     expect((await send(treeline, id, 'Go on')).state).toBe('completed')
     expect(agent.prompts()[1]).toMatch(/<history>\nuser: GO\n<\/history>\nGo on$/)
   })

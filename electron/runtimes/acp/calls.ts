@@ -2,15 +2,16 @@
 import { isAbsolute, relative, resolve } from 'node:path'
 import type { ContentBlock, Diff, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable'
 import { z } from 'zod'
-import { coded, type Coded } from '#shared/language/coded'
+import { coded } from '#shared/language/coded'
 import type { DenialCause } from '#shared/permissions'
 import { head, oneLine, tail } from '#shared/text'
 import { canonicalToolName, TOOL_NAMES, type Call } from '#shared/tool-calls'
 import { textBlock, type Content } from '#shared/transcript'
 import { isWithin } from '../../platform/paths'
 import { readText } from '../../platform/text-file'
+import type { Denial } from '../host'
 import { unifiedDiff } from '../unified-diff'
-import { outputOf, refusalOf } from './extensions'
+import { DENIED_BY_POLICY, outputOf, refusalOf } from './extensions'
 
 const MAX_RESULT_CHARS = 100_000
 const imageType = z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp'])
@@ -124,23 +125,36 @@ function shortened(text: string): string {
 const REFUSALS = [
   /^(<tool_use_error>)?File is (in a directory that is )?(denied|covered) by .{0,40}your permission settings/,
   /^The user has specified a rule which prevents you/,
-  /^Tool execution (for "[^"]*" )?denied by policy/,
+  DENIED_BY_POLICY,
 ]
 
 export function isRefusal(text: string): boolean {
   return REFUSALS.some((words) => words.test(text))
 }
 
-/** Set if the agent's own mode, rules or hooks kept a failed call from running. */
+/** Codex marks nothing when its sandbox stops a command, which leaves only the system's words for a refused write. */
+const SANDBOX = {
+  tool: 'exec_command',
+  modes: ['read-only', 'agent'],
+  words: process.platform === 'darwin' ? /operation not permitted/i : /read-only file system/i,
+}
+
+/** Set if the agent's own mode, rules, hooks or sandbox stopped a failed call. `agentMode` is the agent's own name. */
 export function denialOf(
-  { refusal }: Report,
+  { report: { name, refusal }, wasAsked }: { report: Report; wasAsked?: boolean },
   text: string,
-  agent: string,
-): { cause: DenialCause; why: Coded } | undefined {
+  { title: agent, agentMode = '' }: { title: string; agentMode: string | undefined },
+): Omit<Denial, 'input'> | undefined {
   if (refusal === 'interrupted' || refusal === 'cancelled' || refusal === 'user-rejected') return undefined
+  // A command that was allowed runs outside the sandbox.
+  const isSandboxed = name === SANDBOX.tool && SANDBOX.modes.includes(agentMode) && !wasAsked
+  const line = isSandboxed && text.split('\n').find((each) => SANDBOX.words.test(each))
+  if (line)
+    return { cause: 'mode', why: coded('acp.sandboxed', { agent, reason: oneLine(line, 400) }), output: text }
   if (!refusal && !isRefusal(text)) return undefined
   const reason = oneLine(text.replace(/<\/?tool_use_error>|```/g, ''), 400)
-  return { cause: causeOf(refusal ?? '', text), why: coded('acp.refused', { agent, reason }) }
+  const cause = agentMode === 'plan' && DENIED_BY_POLICY.test(text) ? 'mode' : causeOf(refusal ?? '', text)
+  return { cause, why: coded('acp.refused', { agent, reason }) }
 }
 
 function causeOf(refusal: string, text: string): DenialCause {

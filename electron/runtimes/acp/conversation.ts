@@ -13,6 +13,7 @@ import type { AgentContext, Program, SessionContext } from '../runtime'
 import type { Connection } from './connection'
 import { canSteer, inProtocolTerms, runsHooks, type Activity } from './extensions'
 import { LIMITS } from './limits'
+import { Offers, type Offered } from './offers'
 import type { Opened } from './open-session'
 import { explain, outcomeOf } from './outcome'
 import { outgoing } from './outgoing'
@@ -60,6 +61,7 @@ export class Conversation {
   readonly #lead: Recorder
   readonly #settings: Settings
   readonly #turns: Turns
+  readonly #offers = new Offers()
   #hasPrompted = false
   /** Set once the open turn has had a refusal that may end it. */
   #refusal: { goOn: Coded | undefined } | undefined
@@ -78,6 +80,7 @@ export class Conversation {
       title,
       cwd: agent.cwd,
       model: () => parts.extras.spending.model ?? this.#settings.model,
+      agentMode: () => this.#settings.agentMode,
       wake: (sessionId: string) => sessionHost.wake(session.rootId, sessionId),
     }
     this.#parts = parts
@@ -116,6 +119,9 @@ export class Conversation {
       tell: (note) => sessionHost.tell(agent.id, note),
       refusing: (recorder, goOn) => {
         if (recorder === this.#lead) this.#refusal = { goOn }
+      },
+      answered: (recorder) => {
+        if (recorder === this.#lead) this.#turns.expect()
       },
     }
     if (offered.agentCapabilities?.sessionCapabilities?.fork) void this.sync.publish('fork')
@@ -165,6 +171,8 @@ export class Conversation {
     } finally {
       clearTimeout(deadline)
       run.signal.removeEventListener('abort', interrupt)
+      // The supervisor settles those that the run leaves unread.
+      this.#offers.take()
       this.#lead.detach(run)
       this.#closeWhenIdle()
     }
@@ -187,12 +195,13 @@ export class Conversation {
   }
 
   activity(activity: Activity): Promise<void> {
-    const { state, tasks } = activity
+    const { state, command_uuid: queuedId, tasks } = activity
     const { connection, extras, session } = this.#parts
     return connection.inOrder(async () => {
       for (const used of extras.spending.activity(activity, session.models, this.#settings.model))
         await this.#host?.usage(used)
-      if (state) this.#turns.reportState(state)
+      if (queuedId) await this.#markRead(this.#offers.report(queuedId, state))
+      else if (state) this.#turns.reportState(state)
       if (!tasks) return
       const count = tasks.filter(({ task_type, ambient }) => task_type !== 'local_agent' && !ambient).length
       // The run keeps the process open for the lead's answer to the command that has ended.
@@ -254,39 +263,47 @@ export class Conversation {
 
   /** Starts a turn. The message is stored as read before it is sent, so that no crash can send it twice. */
   async #prompt({ host }: Run, message: MessageEntry, mail?: Mail): Promise<void> {
-    const { offered, opened, program, history } = this.#parts
+    const { connection, offered, opened, program, history } = this.#parts
     const { prompt, entries } = outgoing(message, offered, program.title)
     if (!this.#hasPrompted) await host.remember({ outsideId: opened.sessionId })
-    const isRead = await this.#afterDraft(() =>
-      mail ? host.deliver(mail, entries) : host.append(entries).then(() => true),
+    const isRead = await connection.inOrder(() =>
+      this.#lead.write(async () => {
+        await this.#lead.flush(host)
+        return mail ? host.deliver(mail, entries) : host.append(entries).then(() => true)
+      }),
     )
     if (!isRead) return
-    if (program.reportsNoCost) await host.usage(this.#parts.extras.spending.unknown(this.#settings.model))
     this.#turns.prompt(history && !this.#hasPrompted ? [{ type: 'text', text: history }, ...prompt] : prompt)
     this.#hasPrompted = true
     this.#lead.lastText = ''
+    if (program.reportsNoCost) await host.usage(this.#parts.extras.spending.unknown(this.#settings.model))
   }
 
-  /** The message counts as read only once the open turn has taken it. False if it is back in the queue. */
+  /** Offers a message to the open turn. False if it is back in the queue, for the next. */
   async #steer({ host }: Run, message: MessageEntry, mail: Mail): Promise<boolean> {
-    const { prompt, entries } = outgoing(message, this.#parts.offered, this.#parts.program.title)
+    const { connection, offered, program } = this.#parts
+    const { prompt, entries } = outgoing(message, offered, program.title)
     if (!(await host.offer(mail))) return true
-    if (!this.#turns.isPrompted || !(await this.#turns.steer(prompt))) {
+    const offer = { mail, entries, isAccepted: false }
+    const takeIt = (): Offered[] => this.#offers.take((each) => each === offer)
+    this.#offers.add(offer)
+    offer.isAccepted = this.#turns.isPrompted && (await this.#turns.steer(prompt))
+    if (!offer.isAccepted) {
+      takeIt()
       await host.putBack(mail)
-      return false
+    } else if (!this.#offers.areReported || !this.#turns.isPrompted) {
+      await connection.inOrder(() => this.#markRead(takeIt()))
     }
-    await this.#afterDraft(async () => {
-      // It was withdrawn too late.
-      if (!(await host.deliver(mail, entries))) await host.append(entries)
-    })
-    return true
+    return offer.isAccepted
   }
 
-  /** Does `store` once what the lead has said so far is stored. Undefined if its run or its process is over. */
-  #afterDraft<T>(store: () => Promise<T>): Promise<T | undefined> {
-    return this.#parts.connection.inOrder(() =>
-      this.#lead.write(({ host }) => this.#lead.flush(host).then(store)),
-    )
+  async #markRead(offers: Offered[]): Promise<void> {
+    for (const { mail, entries } of offers) {
+      await this.#lead.write(async ({ host }) => {
+        await this.#lead.flush(host)
+        await host.deliver(mail, entries)
+      })
+    }
   }
 
   async #endTurn(ending: Parameters<TurnEvents['ended']>[0]): Promise<void> {
@@ -298,6 +315,7 @@ export class Conversation {
       const { stopReason } = ending.response
       const used = extras.spending.turn(ending.response, this.#settings.model)
       if (used) await this.#host?.usage(used)
+      if (stopReason === 'end_turn') await this.#markRead(this.#offers.take(({ isAccepted }) => isAccepted))
       const refusal = stopReason === 'cancelled' ? this.#refusal : undefined
       this.#outcome = stopReason === 'end_turn' || refusal ? undefined : outcomeOf(stopReason, '')
       if (refusal?.goOn && this.#lead.run) await sessionHost.tell(agent.id, refusal.goOn)
@@ -322,19 +340,22 @@ export class Conversation {
 
   /** While the lead only waits, it is its subagents' runs that hear of a new mode. */
   async #followChild({ host }: Run): Promise<void> {
-    const { sessionHost, agent } = this.#parts
+    const { connection, sessionHost, agent } = this.#parts
     let known: RunSettings | undefined
     try {
       for (;;) {
-        const { mail, settings } = await host.receive(known)
+        // This fails once the child's run is over.
+        const news = await host.receive(known).catch(() => undefined)
+        if (!news) return
+        const { mail, settings } = news
         if (known && settings.mode !== known.mode && !this.#lead.run) this.sync.enforce(settings.mode)
         known = settings
         // Only the note of an allowed call comes this way, and only the lead can be spoken to.
-        if (mail && (await host.deliver(mail, [])) && mail.message.kind === 'message')
+        if (mail && (await host.deliver(mail, []).catch(() => false)) && mail.message.kind === 'message')
           await sessionHost.tell(agent.id, coded('acp.callAllowed', { note: shownText(mail.message) }))
       }
-    } catch {
-      // Its run is over.
+    } catch (error) {
+      connection.fail(codedOf(error))
     }
   }
 

@@ -19,8 +19,26 @@ export function refusalMayEndTurn(options: PermissionOption[]): boolean {
   return options.find(({ kind }) => kind === 'reject_once')?.optionId === 'cancel'
 }
 
-/** Gemini CLI reports a new mode as if its model had said so. */
+export const DENIED_BY_POLICY = /^Tool execution (?:for "([^"]*)" )?denied by policy/
+
+/** Gemini CLI reports a new mode as if its model had said so, and ends a refused call that it never announced. */
 export function inProtocolTerms(update: SessionUpdate): SessionUpdate {
+  if (update.sessionUpdate === 'tool_call_update' && update.status === 'failed') {
+    const [part] = update.content ?? []
+    const said = part?.type === 'content' && part.content.type === 'text' ? part.content.text : ''
+    const name = DENIED_BY_POLICY.exec(said)?.[1]
+    if (!part || !name) return update
+    const { toolCallId, status, kind } = update
+    return {
+      sessionUpdate: 'tool_call',
+      toolCallId,
+      status,
+      kind: kind ?? undefined,
+      name,
+      title: name,
+      content: [part],
+    }
+  }
   if (update.sessionUpdate !== 'agent_message_chunk' || update.messageId || update.content.type !== 'text')
     return update
   const currentModeId = /^\[MODE_UPDATE\] (\w+)$/.exec(update.content.text)?.[1]
@@ -31,7 +49,10 @@ export const AUTH_STATUS = '_auth/status_update'
 /** The kind `account` is a subscription. */
 export const authStatusSchema = z.object({ authStatus: z.object({ kind: z.string() }) })
 
-/** Claude Code is asked for what the protocol leaves out: that it is busy after its prompt, and its subagents' tokens. */
+/**
+ * Claude Code is asked for what the protocol leaves out: that it is busy after its prompt, its subagents' tokens, and
+ * when it reads a message from its own queue.
+ */
 export const SESSION_META = {
   claudeCode: {
     emitRawSDKMessages: [
@@ -39,6 +60,7 @@ export const SESSION_META = {
       { type: 'system', subtype: 'background_tasks_changed' },
       { type: 'assistant' },
       { type: 'result' },
+      { type: 'command_lifecycle' },
     ],
   },
 }
@@ -61,6 +83,8 @@ const modelTokensSchema = z
 export const activitySchema = z.object({
   message: z.object({
     state: text,
+    /** Set if `state` is that of a message in the agent's queue, and not of the session. */
+    command_uuid: text,
     message: replySchema.optional().catch(undefined),
     /** The lead's own, in the turn that has ended. The next two are running totals for the tree. */
     usage: apiUsageSchema.optional().catch(undefined),

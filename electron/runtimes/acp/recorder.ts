@@ -43,6 +43,7 @@ export interface RecorderContext {
   title: string
   cwd: string
   model: () => string
+  agentMode: () => string | undefined
   wake: (sessionId: string) => Promise<boolean>
 }
 
@@ -264,13 +265,13 @@ export class Recorder {
   }
 
   async #finish(host: Host, call: OpenCall): Promise<void> {
-    const { cwd, title } = this.#context
+    const { cwd, title, agentMode } = this.#context
     const { id, report } = call
     await this.#store(host, call)
     this.forget(call)
     const content = resultOf(report)
     const hasFailed = report.status === 'failed'
-    const denial = hasFailed ? denialOf(report, textOf(content), title) : undefined
+    const denial = hasFailed ? denialOf(call, textOf(content), { title, agentMode: agentMode() }) : undefined
     const diff = hasFailed ? undefined : (call.preview ?? diffOf(report.diffs, cwd))
     const stored = denial
       ? host.deny(id, { ...denial, input: callOf(report, cwd).input })

@@ -28,6 +28,8 @@ export interface RequestContext {
   tell: (note: Coded) => Promise<void>
   /** A refusal is about to be sent that may end the turn. If it does end the lead's, the lead is told `goOn`. */
   refusing: (recorder: Recorder, goOn?: Coded) => void
+  /** A request is over, and with no prompt open the agent may say nothing more. */
+  answered: (recorder: Recorder) => void
 }
 
 interface Asking {
@@ -54,13 +56,9 @@ export async function requestPermission(
     const once = options.find(({ kind }) => kind === 'allow_once')
     if (!once) {
       const why = coded('acp.onlyAlways', { agent: context.judge.title })
-      return deny(asking, () =>
-        asking.run.host.deny(id, {
-          input: callOf(report, context.judge.agent.cwd).input,
-          cause: 'mode',
-          why,
-        }),
-      )
+      const { input } = callOf(report, context.judge.agent.cwd)
+      await asking.run.host.deny(id, { input, cause: 'mode', why })
+      return false
     }
     const { plan } = report.input
     const isPlan =
@@ -106,7 +104,7 @@ export async function askQuestions(
 
 /** Stores the call, and waits for `work` without holding up other messages. Undefined if nobody is to answer. */
 async function answer<T>(
-  { connection, recorderOf }: RequestContext,
+  { connection, recorderOf, answered }: RequestContext,
   sessionId: string,
   toolCall: ToolCallUpdate,
   withdrawn: AbortSignal,
@@ -121,7 +119,7 @@ async function answer<T>(
     }))
   })
   if (!asking) return undefined
-  const { run, call, recorder } = asking
+  const { run, call, recorder, isApart } = asking
   const withdraw = (): void => {
     if (!recorder.isOpen(call)) return
     recorder.forget(call)
@@ -135,10 +133,14 @@ async function answer<T>(
     return await work(asking)
   } catch (error) {
     if (withdrawn.aborted) withdraw()
+    // An error is to be expected only if the call has been closed meanwhile.
     if (!run.signal.aborted && recorder.isOpen(call)) connection.fail(codedOf(error))
     return undefined
   } finally {
     withdrawn.removeEventListener('abort', withdraw)
+    // Only a call that was allowed to run is still waiting for its result.
+    if (isApart || call.stage !== 'started') recorder.forget(call)
+    answered(recorder)
   }
 }
 
@@ -154,7 +156,6 @@ async function permit(
   const { cwd } = context.judge.agent
   const call = callOf(report, cwd)
   const refuse = async (note?: string): Promise<false> => {
-    recorder.forget(open)
     const label = callLabel(call, cwd)
     if (mayEndTurn) context.refusing(recorder, note ? undefined : coded('acp.goOnWithout', { call: label }))
     if (note) await context.tell(coded('acp.callRefused', { call: label, note }))
@@ -177,21 +178,12 @@ async function permit(
     if (verdict !== 'reconsider') return refuse((await host.awaitResult(id)).note)
   }
   await recorder.start(host, open)
-  if (isApart) {
-    recorder.forget(open)
-    await host.finishCall(textResult(id, 'ok', word(coded('acp.allowed'))))
-  }
+  if (isApart) await host.finishCall(textResult(id, 'ok', word(coded('acp.allowed'))))
   return true
 }
 
-async function deny({ recorder, call }: Asking, record: () => Promise<void>): Promise<false> {
-  await record()
-  recorder.forget(call)
-  return false
-}
-
 /** In `dontAsk` nobody is there to answer, so the call is denied. */
-async function consult({ run, call, recorder }: Asking, request: Consultation): Promise<ResultEntry> {
+async function consult({ run, call }: Asking, request: Consultation): Promise<ResultEntry> {
   if ((await run.host.permissions()).mode === 'dontAsk') {
     const tool = request.type === 'plan' ? 'ExitPlanMode' : 'AskUserQuestion'
     const why = coded('gate.dontAsk', { why: coded('gate.needsAnswer', { tool }) })
@@ -199,7 +191,5 @@ async function consult({ run, call, recorder }: Asking, request: Consultation): 
   } else {
     await run.host.consult(call.id, request)
   }
-  const result = await run.host.awaitResult(call.id)
-  recorder.forget(call)
-  return result
+  return run.host.awaitResult(call.id)
 }

@@ -2,6 +2,7 @@ import { DEFAULT_RUNTIME, only } from '#shared/capabilities'
 import { conflict, invalid } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import { coded } from '#shared/language/coded'
+import { notice } from '#shared/transcript'
 import { loadProfile } from '../../config/load-profile'
 import type { Host, Outcome, SessionHost } from '../host'
 import type {
@@ -68,6 +69,7 @@ class OutsideSession implements RuntimeSession {
     if (known?.ending && !mail) return known.ending
     if (!mail && !agent.outsideId) return { phase: 'stopped', why: coded('acp.cancelled') }
     await Promise.all([known?.close(), host.abandonCalls(coded('acp.lostInRestart'))])
+    if (!mail) await this.#warnIfUnanswered(agent.id, host)
     const setup = {
       agent,
       session: this.#context,
@@ -77,6 +79,16 @@ class OutsideSession implements RuntimeSession {
     const conversation = await startConversation(setup, run, mail !== undefined)
     this.#conversations.set(agent.id, conversation)
     return conversation.run(run, !mail)
+  }
+
+  /** A prompt is never sent again, though a crash may have come before the agent had saved it. */
+  async #warnIfUnanswered(agentId: AgentId, host: Host): Promise<void> {
+    const entries = await this.#host.entriesAfter(agentId, 0)
+    const last = entries.findLast(({ kind }) => kind === 'message' || kind === 'reply')
+    if (last?.kind === 'message' && last.origin === 'user')
+      await host.append([
+        notice('warning', coded('acp.unanswered', { agent: programOf(this.#context).title })),
+      ])
   }
 
   /** An agent's background commands can only be ended with its process. */

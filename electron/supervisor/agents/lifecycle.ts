@@ -70,13 +70,13 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   finish(id: AgentId, outcome: Outcome): void {
     this.#store.transaction(() => {
       const agent = this.#store.agents.get(id)
+      this.#settleOffers(agent)
       if (outcome.phase === 'handed-off') {
         this.#enter(agent, 'active')
       } else if ('why' in outcome) {
         const { phase, why } = outcome
         this.closeCalls(agent, verbatim('Interrupted: the agent ended before this call did.'))
         this.#store.transcripts.append(agent, [notice(phase === 'failed' ? 'error' : 'info', why)])
-        this.#settleOffers(agent)
         this.#end(agent, phase, why)
         this.#report(id)
       } else {

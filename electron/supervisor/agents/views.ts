@@ -123,7 +123,7 @@ export class Views {
       attachments: message.attachments ?? [],
       status,
     }))
-    return { pending, queued: pending.filter(({ status }) => status === 'queued').map(({ text }) => text) }
+    return { pending, queued: pending.filter(({ status }) => status !== 'unsent').map(({ text }) => text) }
   }
 
   #describe(

@@ -50,10 +50,12 @@ export class Denials {
   // Denied
 
   /** The runtime denied the call without asking: by a rule, a hook, the mode, or for being in the background. */
-  record(agent: AgentRef, call: OpenCall, denial: Denial): void {
+  record(agent: AgentRef, call: OpenCall, { output, ...denial }: Denial): void {
     this.#store.items.open(agent, { ...denial, type: 'denial', callId: call.id, tool: call.name })
     const text = `Permission denied. ${word(denial.why)}\nThe user can see this denial. ${NO_WORKAROUND}: do what you can without it, and say what is left undone.`
-    this.#store.transcripts.append(agent, [textResult(call.id, 'denied', text)])
+    this.#store.transcripts.append(agent, [
+      textResult(call.id, 'denied', output ? `${text}\n\n${output}` : text),
+    ])
   }
 
   /** The user said no to a prompt. That denial is settled from the start. */

@@ -35,8 +35,9 @@ export class MailTable extends Table {
 
   /** The user's own messages, unsent ones too. Oldest first. */
   fromUser(agentId: AgentId): UserMail[] {
-    const sql = `SELECT id, body, iif(unsent = ${STATE.unsent}, 'unsent', 'queued') status FROM mail
-      WHERE agentId = ? AND body ->> 'origin' = 'user' ORDER BY id`
+    const sql = `SELECT id, body,
+      CASE unsent WHEN ${STATE.unsent} THEN 'unsent' WHEN ${STATE.offered} THEN 'offered' ELSE 'queued' END status
+      FROM mail WHERE agentId = ? AND body ->> 'origin' = 'user' ORDER BY id`
     return this.db
       .all<MailRow & Pick<UserMail, 'status'>>(sql, agentId)
       .map(({ id, body, status }) => ({ id, status, message: JSON.parse(body) as MessageEntry }))

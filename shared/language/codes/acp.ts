@@ -24,6 +24,8 @@ export const EN = {
     '{{agent}} could not resume this conversation. Send a message to go on from its transcript.',
   'acp.cannotFork': '{{agent}} could not fork this conversation.',
   'acp.retold': '{{agent}} could not resume this conversation, so it starts a new one from the transcript.',
+  'acp.unanswered':
+    '{{agent}} had not answered your last message when Treeline restarted. If it does not act on it now, send it again.',
   'acp.lostInRestart': "Interrupted when the agent's process ended.",
   'acp.goOn':
     'Treeline restarted while you were working, which ended your open calls, subagents and background commands. Check what they did before you repeat any, and go on with your task.',
@@ -41,6 +43,7 @@ export const EN = {
   'acp.details': 'It asks for: {{details}}',
   'acp.allowMeans': 'Allowing it answers "{{option}}".',
   'acp.refused': '{{agent}} refused it: {{reason}}',
+  'acp.sandboxed': "{{agent}}'s sandbox stopped it, perhaps after part of its work: {{reason}}",
   'acp.onlyAlways': '{{agent}} offers no way to allow this only once.',
   'acp.withdrawn': 'The agent withdrew its request.',
   'acp.allowed': 'Allowed.',
@@ -78,6 +81,8 @@ export const KO = {
     '{{agent}}이(가) 이 대화를 재개하지 못했습니다. 메시지를 보내면 대화 기록에서 이어 갑니다.',
   'acp.cannotFork': '{{agent}}이(가) 이 대화를 포크하지 못했습니다.',
   'acp.retold': '{{agent}}이(가) 이 대화를 재개하지 못해 대화 기록으로 새 대화를 시작합니다.',
+  'acp.unanswered':
+    'Treeline이 다시 시작될 때 {{agent}}은(는) 마지막 메시지에 아직 답하지 않았습니다. 지금도 반영하지 않으면 다시 보내세요.',
   'acp.lostInRestart': '에이전트의 프로세스가 끝나 중단되었습니다.',
   'acp.goOn':
     '작업 중에 Treeline이 다시 시작되어 진행 중이던 호출, 서브에이전트, 백그라운드 명령이 끝났습니다. 되풀이하기 전에 어디까지 했는지 확인하고 작업을 이어 가세요.',
@@ -93,6 +98,7 @@ export const KO = {
   'acp.details': '요청 내용: {{details}}',
   'acp.allowMeans': '허용하면 "{{option}}"(으)로 답합니다.',
   'acp.refused': '{{agent}}이(가) 거부했습니다: {{reason}}',
+  'acp.sandboxed': '{{agent}}의 샌드박스가 막았습니다. 일부는 실행되었을 수 있습니다: {{reason}}',
   'acp.onlyAlways': '{{agent}}에는 이것을 한 번만 허용하는 방법이 없습니다.',
   'acp.withdrawn': '에이전트가 요청을 철회했습니다.',
   'acp.allowed': '허용했습니다.',

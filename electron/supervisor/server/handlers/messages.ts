@@ -17,7 +17,8 @@ export function messageHandlers({ store, lifecycle, inbox }: Modules): Handlers<
   }
 
   function withdraw(agent: AgentRecord, messageId: number): MessageEntry {
-    const { message } = findPending(agent, messageId)
+    const { message, status } = findPending(agent, messageId)
+    if (status === 'offered') throw conflict('message.gone')
     store.mail.remove(agent, messageId)
     store.teams.forgetMessage(agent, shownText(message))
     return message

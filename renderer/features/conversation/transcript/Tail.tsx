@@ -113,8 +113,9 @@ function Pending({ agentId, message, awaited, action: { run, pending } }: Props)
           )}
         {status === 'unsent' &&
           offer('Send now', () => supervisor.call('messages.resend', target), 'primary')}
-        {offer('Edit', edit, 'quiet')}
-        {offer('Withdraw', () => supervisor.call('messages.withdraw', target), 'quiet')}
+        {status !== 'offered' && offer('Edit', edit, 'quiet')}
+        {status !== 'offered' &&
+          offer('Withdraw', () => supervisor.call('messages.withdraw', target), 'quiet')}
       </div>
     </article>
   )
