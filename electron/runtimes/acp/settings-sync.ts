@@ -44,7 +44,7 @@ export class SettingsSync {
     }
     this.#chosen = wanted
     const isNewModel = wanted.modelId !== before.modelId
-    if (isNewModel) await settings.setModel(wanted.modelId).catch(warn)
+    if (isNewModel) await settings.setModel(wanted.modelId, !before.modelId).catch(warn)
     if (isNewModel || wanted.effort !== before.effort) await settings.setEffort(wanted.effort).catch(warn)
     await this.publish()
     await settings.setMode(this.#chosen.mode ?? wanted.mode)

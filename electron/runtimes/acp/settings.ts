@@ -132,14 +132,16 @@ export class Settings {
   }
 
   /** A name that is not listed is still tried, since an agent may know more than it lists. */
-  setModel(name: string): Promise<void> {
+  setModel(name: string, isFirst: boolean): Promise<void> {
     return this.#changing.runExclusive(async () => {
       const models = this.#settings.get('model')?.choices ?? []
       const listed = models.find((model) => [model.id, model.name].map(foldName).includes(foldName(name)))
       if (name === AGENTS_CHOICE && !listed) return
       const refusal = conflict('acp.noModel', { agent: this.#agent, model: name })
       if (models.length === 0) throw refusal
-      await this.#set('model', listed?.id ?? name).catch((error: unknown) => {
+      // A resumed Claude Code can name the conversation's last model, and yet run its default one.
+      const insists = isFirst && name !== AGENTS_CHOICE
+      await this.#set('model', listed?.id ?? name, insists).catch((error: unknown) => {
         throw listed || this.#connection.signal.aborted ? error : refusal
       })
     })
@@ -167,11 +169,9 @@ export class Settings {
     return this.#settings.get(category)?.choices.some((each) => each.id === id) ?? false
   }
 
-  async #set(category: Category, value: string): Promise<void> {
+  async #set(category: Category, value: string, insists = false): Promise<void> {
     const setting = this.#settings.get(category)
-    // A resumed Claude Code can name the conversation's last model, and yet run its default one.
-    const isSure = category !== 'model' || value === AGENTS_CHOICE
-    if (!setting || (isSure && setting.current === value)) return
+    if (!setting || (setting.current === value && !insists)) return
     const connection = this.#connection
     const { agent } = connection
     const { configId } = setting
