@@ -176,7 +176,7 @@ describe('an imported session', { timeout: 120_000 }, () => {
 
     const { agent, treeline } = await withAgent()
     await imported(treeline)
-    expect((await treeline.cli(['continue', SOURCE_ID, 'Next'])).stderr).toMatch(/npm install -g[^]*API key/)
+    expect((await treeline.cli(['continue', SOURCE_ID, 'Next'])).stderr).toMatch(/API key[^]*npm install -g/)
     await treeline.settled((await json(treeline, 'continue', SOURCE_ID, 'Next', '--runtime', 'scripted')).id)
     expect(agent.prompts()).toEqual([expect.stringMatching(/EARLIER[^]*Tidied[^]*Next/)])
   })
