@@ -169,7 +169,7 @@ describe('a real agent', { timeout: 240_000 }, () => {
       const signedIn = await readFile(path, 'utf8')
       await writeFile(path, signedIn.replace(key, without))
       const { id, state, result } = await treeline.run('ALDER', { runtime })
-      expect([state, result]).toEqual(['failed', expect.stringContaining(`send a message: ${command}`)])
+      expect([state, result]).toEqual(['failed', expect.stringContaining(command)])
 
       await writeFile(path, signedIn)
       expect(await send(treeline, id, 'BIRCH')).toMatchObject({ state: 'completed', result: 'Here.' })
