@@ -40,6 +40,11 @@ test('usage follows spending, never shows an unknown price as zero, and leads to
   await treeline.run('Survey the code')
   await expect(rowsOf(page, 'By model')).toHaveText([/^Sonnet 5\.6.*\$0\.50\$0\.5\d$/, /^New 9.*–unknown$/])
   await expect(page.getByText(/^At most \$0\.\d\d of \$100\.00$/)).toBeVisible()
+  await expect(page.getByRole('main').getByRole('listitem')).toHaveText([
+    'Run in Treeline',
+    'Imported from Claude Code',
+  ])
+  await expect(page.getByText('$0.50 of it imported')).toBeVisible()
   await button(page, 'Figures by day').click()
   await expect(rowsOf(page, 'By day')).toHaveText([/\+ unknown$/, /\$0\.50$/])
   await expectAccessible(page)

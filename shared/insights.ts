@@ -13,7 +13,7 @@ export type UsageSource = (typeof USAGE_SOURCES)[number]
 export interface UsageRow extends Totals {
   /** A local date as YYYY-MM-DD, a folder, a model's id, an agent type or a session's id. */
   key: string
-  /** The part of it that was spent in Claude Code. */
+  /** The part of it that was imported from Claude Code, or watched there. */
   imported: Totals
 }
 

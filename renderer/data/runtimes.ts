@@ -22,11 +22,18 @@ const useStore = create<Runtimes>(() => ({ installing: [], takeovers: {} }))
 
 /** Every runtime, without versions. It is asked again whenever the user may have installed one. */
 export function useRuntimes(): RuntimeInfo[] | undefined {
-  const { result, fault } = useQuery('runtimes.list', { versions: false }, useConfigRevision())
+  const { fault } = useListing({ versions: false })
+  return useStore(({ known }) => known) ?? (fault ? [] : undefined)
+}
+
+/** With versions, the login shell is read afresh, so what that finds is passed on to every list. */
+export function useListing(params: { versions: boolean }): { result?: RuntimeInfo[]; fault?: string } {
+  const listing = useQuery('runtimes.list', params, useConfigRevision())
+  const { result } = listing
   useEffect(() => {
     if (result) useStore.setState({ known: result })
   }, [result])
-  return useStore(({ known }) => known) ?? (fault ? [] : undefined)
+  return listing
 }
 
 export function outsideAgents(runtimes: readonly RuntimeInfo[]): RuntimeInfo[] {

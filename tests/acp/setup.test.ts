@@ -105,6 +105,28 @@ describe('finding agents', () => {
     expect(await find('opencode', null)).toMatchObject({ available: false })
   })
 
+  test('the window finds an agent in a folder that has since joined the PATH, and runs no profile idly', async () => {
+    const profile = 'echo >> ~/logins; PATH=$HOME/bin; . ~/more\n'
+    const { treeline, find } = await onBareMachine({ homeFiles: { '.bash_profile': profile, more: '' } })
+    const inHome = (path: string) => join(treeline.home, path)
+    const ready = async () =>
+      (await treeline.client.call('runtimes.list', { versions: false }))
+        .filter(({ available }) => available)
+        .map(({ name }) => name)
+    expect(await ready()).toEqual([])
+    const logins = await readFile(inHome('logins'), 'utf8')
+    await ready()
+    expect(await readFile(inHome('logins'), 'utf8')).toBe(logins)
+
+    await writeProgram(inHome('.opencode/bin/opencode'), 'echo 1.19.5')
+    await writeFile(inHome('.bash_profile'), `${profile}PATH=$HOME/.opencode/bin:$PATH\n`)
+    expect(await ready()).toEqual(['opencode'])
+
+    await writeProgram(inHome('node/bin/gemini'), 'echo 0.72.0')
+    await writeFile(inHome('more'), 'PATH=$HOME/node/bin\n')
+    expect(await find('gemini', null)).toMatchObject({ available: true })
+  })
+
   test('takes no program from the project, and hands the agent no relative PATH entry', async () => {
     const agent = await startScriptedAgent()
     const runtimes = { mine: agent.runtime, local: { command: ['./opencode'] }, bare: {} }

@@ -45,7 +45,11 @@ export function addUsageCommand(program: Command, supervisor: Supervisor): void 
     .option('--since <day>', 'the first day: YYYY-MM-DD, today or yesterday', parseDay)
     .option('--until <day>', 'the last day, which is included', parseDay)
     .choice('--by <grouping>', 'what a row stands for', Object.keys(GROUPINGS), 'day')
-    .choice('--source <source>', 'count only these sessions', USAGE_SOURCES)
+    .choice(
+      '--source <source>',
+      'count only what Treeline ran on any runtime, or only imports',
+      USAGE_SOURCES,
+    )
     .examples(
       'usage --days 7 --by model',
       'usage --since yesterday --until yesterday --by session',
@@ -59,7 +63,7 @@ export function addUsageCommand(program: Command, supervisor: Supervisor): void 
       report({ ...period, by, rows, total, spending }, () => [
         ...(isUsed(total) ? usageTable(by, rows, total) : ['Nothing was spent in this period.']),
         ...(isUsed(total.imported)
-          ? [`Of the total, ${describeCost(total.imported)} was spent in Claude Code.`]
+          ? [`Of the total, ${describeCost(total.imported)} was imported from Claude Code.`]
           : []),
         `${formatSpending(spending)}.`,
         ...spending.plans.flatMap(planLines),

@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto'
 import { EventEmitter } from 'node:events'
+import { homedir } from 'node:os'
 import { delimiter } from 'node:path'
 import type { SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
@@ -11,7 +12,7 @@ import { keysIn } from '../store/secrets'
 import type { SessionRecord } from '../store/sessions'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
-import { readLoginShell } from './login-shell'
+import { profileStamp, readLoginShell } from './login-shell'
 
 /** Credentials, and what only Treeline's own processes should see. */
 const WITHHELD =
@@ -72,7 +73,7 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
   readonly own: Environment
   readonly #store: Store
   readonly #known = new Map<SessionId, Environment>()
-  #loginShell: Promise<Environment> | undefined
+  #loginShell: { stamp: string; env: Promise<Environment> } | undefined
   #profile: Promise<Environment> | undefined
 
   constructor(own: Environment, store: Store) {
@@ -86,10 +87,16 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
   }
 
   /** An app started from a dock or a menu has not seen the user's shell profile. */
-  loginShell(): Promise<Environment> {
-    const withheld = filtered(this.own, (name) => WITHHELD.test(name))
-    this.#loginShell ??= readLoginShell(withoutCredentials(this.own)).then((env) => ({ ...withheld, ...env }))
-    return this.#loginShell
+  async loginShell(): Promise<Environment> {
+    const stamp = await profileStamp(this.own.HOME ?? homedir())
+    if (this.#loginShell?.stamp !== stamp)
+      this.#loginShell = { stamp, env: readLoginShell(withoutCredentials(this.own)) }
+    return { ...filtered(this.own, (name) => WITHHELD.test(name)), ...(await this.#loginShell.env) }
+  }
+
+  /** For a change that no profile shows, such as a version manager's new default. */
+  forgetLoginShell(): void {
+    this.#loginShell = undefined
   }
 
   /**

@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
+import { stat } from 'node:fs/promises'
 import { userInfo } from 'node:os'
+import { join } from 'node:path'
 import type { Environment } from '#shared/session-options'
 import { signalGroup } from '../../platform/processes/process-table'
 
@@ -8,6 +10,18 @@ const TIMEOUT_MS = 10_000
 
 /** Keeps Oh My Zsh from asking about an update, or starting tmux. */
 const UNATTENDED = { DISABLE_AUTO_UPDATE: 'true', ZSH_TMUX_AUTOSTART: 'false', ZSH_TMUX_AUTOSTARTED: 'true' }
+
+/** The files in which installers add their folder to PATH. */
+const PROFILES = [
+  ...['.profile', '.bash_profile', '.bash_login', '.bashrc', '.zshenv', '.zprofile', '.zshrc'],
+  ...['config.fish', 'conf.d', 'fish_variables'].map((name) => `.config/fish/${name}`),
+]
+
+/** Changes when a profile in `home` does. Running one can be slow or start daemons, so it is not done idly. */
+export async function profileStamp(home: string): Promise<string> {
+  const files = await Promise.allSettled(PROFILES.map((name) => stat(join(home, name))))
+  return files.map((file) => file.status === 'fulfilled' && `${file.value.mtimeMs} ${file.value.size}`).join()
+}
 
 /** `env` after the user's shell profile has run, or unchanged if no shell answers. */
 export async function readLoginShell(env: Environment): Promise<Environment> {

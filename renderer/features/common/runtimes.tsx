@@ -7,10 +7,8 @@ import { useAction, type Action } from '../../ui/hooks'
 import { rich, say, sayError, t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
 import { Select, type Choice } from '../../ui/Select'
-import { useConfigRevision } from '../../data/config'
 import { useOverview } from '../../data/overview/store'
-import { installAdapter, passShellKey, useIsInstalling } from '../../data/runtimes'
-import { useQuery } from '../../data/use-query'
+import { installAdapter, passShellKey, useIsInstalling, useListing } from '../../data/runtimes'
 
 const LACKS: Record<NonNullable<RuntimeInfo['lacks']>, string> = {
   key: t('needs an API key'),
@@ -155,7 +153,7 @@ interface ListProps {
 
 /** Versions follow a moment later, since each program has to be asked. */
 export function RuntimeList({ runtimes, action, footer }: ListProps): ReactNode {
-  const { result: versions } = useQuery('runtimes.list', {}, useConfigRevision())
+  const { result: versions } = useListing({ versions: true })
   return (
     <ul className="runtime-list panel">
       {runtimes.map((runtime) => (

@@ -62,7 +62,7 @@ export function UsageTable<Row extends UsageRow>({
         <tr>
           <th scope="col">{column}</th>
           <th scope="col">{t('Tokens')}</th>
-          {hasImports && <th scope="col">{t('In Claude Code')}</th>}
+          {hasImports && <th scope="col">{t('Imported')}</th>}
           <th scope="col">{t('Cost')}</th>
         </tr>
       </thead>
@@ -90,7 +90,7 @@ interface BarProps {
   top: number
 }
 
-/** Treeline's share is solid, and Claude Code's striped. The container's CSS sets the direction. */
+/** What ran here is solid, and what was imported is striped. The container's CSS sets the direction. */
 export function Bar({ row, measure, top }: BarProps): ReactNode {
   const imported = measure.of(row.imported)
   const own = measure.of(row) - imported

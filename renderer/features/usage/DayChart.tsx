@@ -7,6 +7,7 @@ import { Button } from '../../ui/Button'
 import { Fold } from '../../ui/Fold'
 import { costLabel, formatTokens } from '../../ui/format'
 import { stepThroughRows } from '../../ui/keys'
+import { SOURCE_LABELS } from '../../ui/labels'
 import { language, t } from '../../ui/language'
 import { Bar, MEASURES, UsageTable, type Measure } from './Breakdown'
 import { dayLabel } from './period'
@@ -56,10 +57,10 @@ export function DayChart({ days, measure, picked, onPick }: Props): ReactNode {
         {days.some(({ imported }) => imported.requests > 0) && (
           <ul className="usage-legend muted push">
             <li>
-              <span data-source="treeline" /> Treeline
+              <span data-source="treeline" /> {SOURCE_LABELS.treeline}
             </li>
             <li>
-              <span data-source="claude-code" /> Claude Code
+              <span data-source="claude-code" /> {SOURCE_LABELS['claude-code']}
             </li>
           </ul>
         )}

@@ -7,7 +7,7 @@ import { allTokens, cacheHitRate, formatCost, isUsed, promptTokens } from '#shar
 import { EmptyState, Loading } from '../../ui/EmptyState'
 import { DateInput, ErrorText } from '../../ui/Field'
 import { costLabel, formatPercent, formatTokens } from '../../ui/format'
-import { modelLabel } from '../../ui/labels'
+import { modelLabel, SOURCE_LABELS } from '../../ui/labels'
 import { language, t } from '../../ui/language'
 import { Meter } from '../../ui/Meter'
 import { baseName, withTilde } from '../../ui/paths'
@@ -40,8 +40,8 @@ const useOptions = create<UsageOptions>(() => ({
 
 const SOURCES: Choice<UsageOptions['source']>[] = [
   { value: '', label: t('All sessions') },
-  { value: 'treeline', label: t('Run in Treeline') },
-  { value: 'claude-code', label: t('Imported from Claude Code') },
+  { value: 'treeline', label: SOURCE_LABELS.treeline },
+  { value: 'claude-code', label: SOURCE_LABELS['claude-code'] },
 ]
 const MEASURE_CHOICES: Choice<UsageOptions['measure']>[] = [
   { value: 'cost', label: t('Chart cost') },
@@ -181,7 +181,7 @@ function Headlines({ report: { total, spending, byDay } }: { report: UsageReport
           figure={costLabel({ ...total, notBilledUsd: undefined })}
         >
           {total.imported.requests > 0
-            ? t('{{cost}} of it in Claude Code', { cost: costLabel(total.imported) })
+            ? t('{{cost}} of it imported', { cost: costLabel(total.imported) })
             : total.notBilledUsd === undefined &&
               total.requests > 0 &&
               t('{{number}} requests', {

@@ -34,6 +34,8 @@ export function runtimeHandlers(deps: Dependencies): Handlers<'runtimes'> {
   return {
     'runtimes.list': ({ env, versions }) => {
       settings.inspect()
+      // The full list is where the user goes to see what is installed.
+      if (versions && !env) environments.forgetLoginShell()
       return Promise.all([DEFAULT_RUNTIME, ...catalogue.names].map((name) => describe(name, env, versions)))
     },
     'runtimes.install': async ({ name, env }) => {
