@@ -147,3 +147,31 @@ test('a session that reports no cost is shown neither as free nor as under a bud
     /outside the budget.*in this periodunknownTokens/i,
   )
 })
+
+test('an agent’s default model goes by the name of the one that answered', async ({ page, open }) => {
+  agent = await serveScriptedAgent({
+    configOptions: [select('model', ['default', 'haiku'])],
+    turns: {
+      Survey: (session) =>
+        session.update({
+          sessionUpdate: 'usage_update',
+          used: 1000,
+          size: 200_000,
+          cost: { amount: 0.5, currency: 'USD' },
+          _meta: { '_claude/model': 'claude-opus-5-6' },
+        }),
+    },
+  })
+  const treeline = await open({ settings: { runtimes: { scripted: agent.runtime } } })
+  await treeline.run('Fell the oak')
+  const session = await treeline.run('Survey the wood', { runtime: 'scripted' })
+  expect(session).toMatchObject({ model: 'default', lastModel: 'claude-opus-5-6' })
+  await row(page, 'Survey').click()
+  await expect(page.getByLabel('Session model')).toHaveText('Default (last: Opus 5.6)')
+
+  await button(page.getByRole('navigation'), 'Archive').click()
+  await expect(page.getByRole('main')).toContainText('Fell the oak')
+  await page.getByLabel('Model', { exact: true }).click()
+  await page.getByRole('option', { name: /^Opus 5\.6/ }).click()
+  await expect(page.getByRole('main')).toContainText(/1 session.*Survey the wood.*Opus 5\.6/)
+})

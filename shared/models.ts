@@ -7,6 +7,8 @@ export type Effort = (typeof EFFORTS)[number]
 export const MODEL_ALIASES = ['sonnet', 'opus', 'haiku', 'fable'] as const
 export type ModelAlias = (typeof MODEL_ALIASES)[number]
 export const DEFAULT_MODEL: ModelAlias = 'sonnet'
+/** The model of a session that leaves the choice to its outside agent. */
+export const AGENTS_CHOICE = 'default'
 
 /** US dollars per million tokens. */
 export interface Price {

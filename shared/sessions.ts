@@ -41,6 +41,8 @@ export interface Agent {
   /** Its last report, or why it failed. */
   result: string | null
   model: string
+  /** The model that answered last, where `model` is an outside agent's alias, such as `default`. */
+  lastModel?: string
   permissionMode: PermissionMode
   /** Its own requests only. */
   usage: Usage
@@ -113,6 +115,8 @@ export interface Session extends ArchiveMetadata {
   /** Null without teammates or tasks. */
   team: TeamSummary | null
   model: string
+  /** Its lead's. */
+  lastModel?: string
   effort: Effort | null
   permissionMode: PermissionMode
   /** What runs it. `imported` for a session that was read from another program's files. */

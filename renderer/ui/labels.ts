@@ -1,6 +1,6 @@
 import { type Definition } from '#shared/definitions'
 import { isCode } from '#shared/language/coded'
-import type { ModelTable } from '#shared/models'
+import { AGENTS_CHOICE, type ModelTable } from '#shared/models'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
 import type { Session, State } from '#shared/sessions'
 import { say, t } from './language'
@@ -52,6 +52,12 @@ export function modelLabel(id: string): string {
     (_, initial: string, rest: string, major: string, minor?: string) =>
       `${initial.toUpperCase()}${rest} ${major}${minor ? `.${minor}` : ''}`,
   )
+}
+
+/** Says "last", since the agent's default may not be what answered before the choice was changed. */
+export function chosenModelLabel({ model, lastModel }: Pick<Session, 'model' | 'lastModel'>): string {
+  if (model !== AGENTS_CHOICE) return modelLabel(model)
+  return lastModel ? t('Default (last: {{model}})', { model: modelLabel(lastModel) }) : t('Default model')
 }
 
 /** The models that the API still serves, and the one in use. */

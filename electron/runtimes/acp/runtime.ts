@@ -2,6 +2,7 @@ import { DEFAULT_RUNTIME, only } from '#shared/capabilities'
 import { conflict, invalid } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import { coded } from '#shared/language/coded'
+import { AGENTS_CHOICE } from '#shared/models'
 import { notice } from '#shared/transcript'
 import { loadProfile } from '../../config/load-profile'
 import type { Host, Outcome, SessionHost } from '../host'
@@ -15,7 +16,6 @@ import type {
   SessionContext,
 } from '../runtime'
 import type { Conversation } from './conversation'
-import { AGENTS_CHOICE } from './settings'
 import { BASIC_CAPABILITIES } from './settings-sync'
 import { startConversation } from './start'
 

@@ -2,14 +2,11 @@ import type { SessionConfigOption, SessionModeState } from '@agentclientprotocol
 import { Mutex } from 'async-mutex'
 import { z } from 'zod'
 import { conflict } from '#shared/errors'
-import { EFFORTS, type Effort } from '#shared/models'
+import { AGENTS_CHOICE, EFFORTS, type Effort } from '#shared/models'
 import type { Offer } from '#shared/offer'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
 import { foldName } from '#shared/text'
 import type { Connection } from './connection'
-
-/** The model of a session for which the user named none, until the agent has said which that is. */
-export const AGENTS_CHOICE = 'default'
 
 /** The agents' names for a mode in which they ask before they change anything. */
 const ASKING = ['default', 'read-only', 'ask']

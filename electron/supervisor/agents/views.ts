@@ -73,6 +73,7 @@ export class Views {
           ? { tasks: 0, completedTasks: 0, revision: 0, ...board, teammates }
           : null,
       model: lead.model,
+      ...(lead.lastModel && { lastModel: lead.lastModel }),
       effort: records[0]?.effort ?? null,
       permissionMode: lead.permissionMode,
       runtime,
@@ -136,6 +137,7 @@ export class Views {
     const { id, sessionId, parentId, callId, depth, kind, type, description, color, background, retryOf } =
       record
     const { name, result, model, usage, contextTokens, createdAt, endedAt, worktree } = record
+    const lastModel = this.#store.agents.lastModel(record)
     const items = sessionItems.filter((item) => item.agentId === id)
     const status = statusOf({
       agent: record,
@@ -161,6 +163,7 @@ export class Views {
       name,
       result,
       model,
+      ...(lastModel && { lastModel }),
       usage,
       contextTokens,
       createdAt,

@@ -2,7 +2,7 @@ import { sep } from 'node:path'
 import type { Definition } from '#shared/definitions'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Coded } from '#shared/language/coded'
-import type { Effort } from '#shared/models'
+import { AGENTS_CHOICE, MODEL_ALIASES, type Effort } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
 import type { Agent } from '#shared/sessions'
 import type { RunningTotal } from '#shared/usage'
@@ -17,7 +17,7 @@ export type Phase = 'active' | 'waiting' | 'completed' | 'failed' | 'stopped'
 
 type Derived = 'state' | 'doing' | 'activity' | 'denials' | 'openDenials' | 'backgroundCommands'
 
-export interface AgentRecord extends Omit<Agent, Derived | 'permissionMode' | 'worktree'> {
+export interface AgentRecord extends Omit<Agent, Derived | 'lastModel' | 'permissionMode' | 'worktree'> {
   phase: Phase
   /** `result` as a code, where Treeline says why it failed or was stopped. */
   why?: Coded | null
@@ -67,6 +67,14 @@ function decode(row: AgentRow): AgentRecord {
   }
 }
 
+/** An outside agent's setting may be one of these, and then only its requests name the model. */
+const ALIASES: readonly string[] = [AGENTS_CHOICE, ...MODEL_ALIASES]
+
+/** SQL for the model of a row of `agents`, with the one that answered last in place of an alias. */
+export const NAMED_MODEL = `iif(agents.model IN ('${ALIASES.join("', '")}'),
+  coalesce((SELECT model FROM requests WHERE agentId = agents.id ORDER BY id DESC LIMIT 1), agents.model),
+  agents.model)`
+
 export function isRunning({ phase }: AgentRecord): boolean {
   return phase === 'active' || phase === 'waiting'
 }
@@ -95,6 +103,13 @@ export class AgentTable extends Table {
     const brief = this.db.json<Brief>('SELECT body FROM briefs WHERE agentId = ?', id)
     if (!brief) throw new Error(`There is no agent ${id}.`)
     return brief
+  }
+
+  /** The model that answered last, if the agent's own `model` does not name it. */
+  lastModel({ id, model }: AgentRecord): string | undefined {
+    if (!ALIASES.includes(model)) return undefined
+    const named = this.db.value<string>(`SELECT ${NAMED_MODEL} FROM agents WHERE id = ?`, id)
+    return named === model ? undefined : named
   }
 
   updateBrief(id: AgentId, brief: Brief): void {

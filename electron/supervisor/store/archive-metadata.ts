@@ -1,6 +1,7 @@
 import type { ArchiveFilter, Facets } from '#shared/archive'
 import type { ArchiveMetadata, Provenance } from '#shared/sessions'
 import type { AgentId, ItemId, SessionId } from '#shared/ids'
+import { NAMED_MODEL } from './agents'
 import { Table } from './table'
 
 // The archive's metadata is stored in the table `filings`. These are SQL expressions over one of its rows.
@@ -26,7 +27,7 @@ const CONDITIONS: Record<keyof ArchiveFilter, string> = {
   to: '(SELECT createdAt FROM sessions WHERE id = filings.sessionId) <= ?',
   state: `${STATE} = ?`,
   agentType: anyAgent('type = ?'),
-  model: anyAgent('model = ?'),
+  model: anyAgent(`${NAMED_MODEL} = ?`),
   source: `${SOURCE} = ?`,
   hadDenials: `${anyDenial('TRUE')} = ?`,
   archived: 'archived = ?',
@@ -109,7 +110,7 @@ export class ArchiveMetadataTable extends Table {
       project: count('filings', 'project'),
       state: count('filings', STATE),
       agentType: count('agents', 'type'),
-      model: count('agents', 'model'),
+      model: count('agents', NAMED_MODEL),
       source: count('filings', SOURCE),
     }
   }

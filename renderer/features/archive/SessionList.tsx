@@ -158,8 +158,8 @@ const SessionRow = memo(function SessionRow({ listed }: { listed: Session }): Re
         <span className="truncate" title={project}>
           {baseName(project)}
         </span>
-        <span className="truncate" title={session.model}>
-          {modelLabel(session.model)}
+        <span className="truncate" title={session.lastModel ?? session.model}>
+          {modelLabel(session.lastModel ?? session.model)}
         </span>
         <span className="numeric">{session.agents}</span>
         <span className="numeric">

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react'
 import type { Params } from '#shared/methods'
-import type { Effort, ModelTable } from '#shared/models'
+import { AGENTS_CHOICE, type Effort, type ModelTable } from '#shared/models'
 import type { Offer } from '#shared/offer'
 import type { Agent, Session } from '#shared/sessions'
 import type { Action } from '../../../ui/hooks'
-import { MODE_CHOICES, MODE_LABELS, modelChoices, modelLabel } from '../../../ui/labels'
+import { chosenModelLabel, MODE_CHOICES, MODE_LABELS, modelChoices, modelLabel } from '../../../ui/labels'
 import { t } from '../../../ui/language'
 import { ModeSelect, Select, type Choice } from '../../../ui/Select'
 import { useOverview } from '../../../data/overview/store'
@@ -36,6 +36,10 @@ export function SessionSettings({ agent, session, offer, run }: Props): ReactNod
     offer,
     useOverview(({ app }) => app.models),
     model,
+  ).map((choice) =>
+    choice.value === model && model === AGENTS_CHOICE
+      ? { value: model, label: chosenModelLabel(session) }
+      : choice,
   )
   const modes = MODE_CHOICES.filter(
     ({ value }) => value === permissionMode || (offer?.modes.includes(value) ?? true),
@@ -53,7 +57,7 @@ export function SessionSettings({ agent, session, offer, run }: Props): ReactNod
         className="fixed-choice truncate muted small"
         title={t('This agent’s model and mode. The lead’s message box changes the session’s.')}
       >
-        {modelLabel(agent.model)} · {MODE_LABELS[agent.permissionMode]}
+        {chosenModelLabel(agent)} · {MODE_LABELS[agent.permissionMode]}
       </p>
     )
   }

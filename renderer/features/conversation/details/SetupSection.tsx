@@ -6,7 +6,7 @@ import type { Chooser } from '#shared/provenance'
 import { isDelegate, isReported, MAX_DEPTH, type Agent, type Session } from '#shared/sessions'
 import { Age } from '../../../ui/Age'
 import { ToolbarButton } from '../../../ui/Button'
-import { MODE_LABELS, modelLabel } from '../../../ui/labels'
+import { chosenModelLabel, MODE_LABELS } from '../../../ui/labels'
 import { t } from '../../../ui/language'
 import { baseName } from '../../../ui/paths'
 import { folderOf } from '../../../data/overview/queries'
@@ -46,7 +46,7 @@ export function SetupSection({ agent, session, setup }: Props): ReactNode {
         )}
         {!isAgentsOwn && (
           <Fact name={t('Model')}>
-            {modelLabel(agent.model)} <ChosenBy chooser={setup?.model.by} />
+            {chosenModelLabel(agent)} <ChosenBy chooser={setup?.model.by} />
           </Fact>
         )}
         {!isAgentsOwn && setup?.effort.value && (
