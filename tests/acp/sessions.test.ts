@@ -105,8 +105,12 @@ describe('an outside session', () => {
   })
 
   describe('that is sent a message in a turn', () => {
-    async function steered(answer: NonNullable<ScriptedAgentOptions['on']>[string]) {
-      const setup = await withAgent({ turns: { GO: untilCancelled }, on: { '_session/steering': answer } })
+    async function steered(answer: NonNullable<ScriptedAgentOptions['on']>[string], offers = {}) {
+      const setup = await withAgent({
+        turns: { GO: untilCancelled },
+        on: { '_session/steering': answer },
+        offers,
+      })
       const { agent, treeline, start } = setup
       const { id } = await start('GO')
       await expect.poll(agent.prompts).toEqual(['GO'])
@@ -133,26 +137,31 @@ describe('an outside session', () => {
     })
 
     test('counts it as read only when an agent with a queue of its own says so', async () => {
-      let count = 0
       let report: (id: string, state: string) => Promise<void>
-      const { agent, treeline, id, pending, typed } = await steered(async (_params, { client }) => {
-        report = (command_uuid, state) =>
-          client.notify('_claude/sdkMessage', { message: { command_uuid, state } })
-        await report(`id${++count}`, 'queued')
-        return { outcome: 'injected' }
-      })
+      const { agent, treeline, id, pending, typed } = await steered(
+        (_params, { client }) => {
+          report = (command_uuid, state) =>
+            client.notify('_claude/sdkMessage', { message: { command_uuid, state } })
+          return { outcome: 'injected' }
+        },
+        { agentCapabilities: { _meta: { claudeCode: {} } } },
+      )
       await treeline.client.call('agents.send', { id, text: 'Second' })
-      await expect.poll(() => count).toBe(2)
+      await expect.poll(() => agent.received('_session/steering')).toHaveLength(2)
       expect(await pending()).toEqual(['offered: First', 'offered: Second'])
-      await report('id1', 'started')
-      await report('id2', 'started')
-      await expect.poll(typed).toEqual(['user: GO', 'user: First', 'user: Second'])
+      // As it starts, Claude Code accepts messages before it has said a word of its prompt.
+      await report('go', 'queued')
+      await report('go', 'started')
+      await report('first', 'queued')
+      await report('second', 'queued')
+      await report('first', 'started')
+      await expect.poll(typed).toEqual(['user: GO', 'user: First'])
 
       await treeline.client.call('agents.send', { id, text: 'Third' })
       await expect.poll(() => agent.received('_session/steering')).toHaveLength(3)
       await treeline.client.call('agents.interrupt', { id })
       await treeline.settled(id)
-      expect(await pending()).toEqual(['unsent: Third'])
+      expect(await pending()).toEqual(['unsent: Second', 'unsent: Third'])
     })
 
     test.each(['the agent', 'Treeline'])(

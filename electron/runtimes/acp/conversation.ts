@@ -11,7 +11,7 @@ import { shownText, systemMessage, textOf, type MessageEntry } from '#shared/tra
 import type { Host, Mail, Outcome, RunSettings, SessionHost, UsageReport } from '../host'
 import type { AgentContext, Program, SessionContext } from '../runtime'
 import type { Connection } from './connection'
-import { canSteer, inProtocolTerms, runsHooks, type Activity } from './extensions'
+import { canSteer, inProtocolTerms, reportsReading, runsHooks, type Activity } from './extensions'
 import { LIMITS } from './limits'
 import { Offers, type Offered } from './offers'
 import type { Opened } from './open-session'
@@ -273,6 +273,7 @@ export class Conversation {
       }),
     )
     if (!isRead) return
+    this.#offers.prompted()
     this.#turns.prompt(history && !this.#hasPrompted ? [{ type: 'text', text: history }, ...prompt] : prompt)
     this.#hasPrompted = true
     this.#lead.lastText = ''
@@ -291,7 +292,7 @@ export class Conversation {
     if (!offer.isAccepted) {
       takeIt()
       await host.putBack(mail)
-    } else if (!this.#offers.areReported || !this.#turns.isPrompted) {
+    } else if (!reportsReading(offered) || !this.#turns.isPrompted) {
       await connection.inOrder(() => this.#markRead(takeIt()))
     }
     return offer.isAccepted

@@ -102,6 +102,11 @@ export function runsHooks({ agentCapabilities }: InitializeResponse): boolean {
   return agentCapabilities?._meta?.claudeCode !== undefined
 }
 
+/** Other agents do not say when they read a message, which then counts as read as soon as they accept it. */
+export function reportsReading(agent: InitializeResponse): boolean {
+  return runsHooks(agent)
+}
+
 /** Other agents go on from the total of the session that was forked. */
 export function forksFromNoCost(agent: InitializeResponse): boolean {
   return runsHooks(agent)

@@ -6,6 +6,8 @@ export interface Offered {
   entries: EntryBody[]
   /** False until the agent has answered that its turn takes it. */
   isAccepted: boolean
+  /** The agent's own id for it, once that has reported it as queued. */
+  queuedId?: string
 }
 
 /**
@@ -14,12 +16,11 @@ export interface Offered {
  */
 export class Offers {
   #offered: Offered[] = []
-  readonly #inAgentsQueue = new Set<string>()
-  #isReporting = false
+  #awaitsPrompt = false
 
-  /** An agent that does not say when it reads a message has read it as soon as it accepts it. */
-  get areReported(): boolean {
-    return this.#isReporting
+  /** A prompt goes through the agent's queue too, and may be reported only after a message has been offered. */
+  prompted(): void {
+    this.#awaitsPrompt = true
   }
 
   add(offered: Offered): void {
@@ -33,11 +34,13 @@ export class Offers {
     return taken
   }
 
-  /** Returns those that are now read. The agent's ids are its own, so that is all of them once its queue is empty. */
+  /** Returns the one that is now read, if any. The agent's ids are its own, so they are matched by their order. */
   report(id: string, state: string | undefined): Offered[] {
-    this.#isReporting = true
-    if (state === 'queued') this.#inAgentsQueue.add(id)
-    else this.#inAgentsQueue.delete(id)
-    return state === 'started' && this.#inAgentsQueue.size === 0 ? this.take() : []
+    if (state === 'queued') {
+      const next = this.#offered.find(({ queuedId }) => queuedId === undefined)
+      if (next && !this.#awaitsPrompt) next.queuedId = id
+      this.#awaitsPrompt = false
+    }
+    return state === 'started' ? this.take(({ queuedId }) => queuedId === id) : []
   }
 }
