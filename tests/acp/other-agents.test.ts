@@ -81,7 +81,7 @@ describe('a real agent', { timeout: 240_000 }, () => {
     expect(await readFile(file('notes.txt'), 'utf8')).toBe('uno\ndos\n')
     expect(await treeline.inbox()).toMatchObject([
       { kind: 'denial', cause: 'rule', input: { command: 'touch no' } },
-      { kind: 'denial', cause: 'rule', input: { command: 'touch nor' } },
+      { kind: 'denial', cause: 'rule', input: { command: 'touch nor' }, why: { code: 'acp.refusedByRule' } },
     ])
     expect(outline(await treeline.transcript(id)).filter((line) => line.startsWith('call'))).toEqual(
       ['Bash', 'Bash', 'Bash', 'Edit', 'Agent', 'Bash', 'Bash', 'Edit', 'Bash', 'Bash'].map(

@@ -121,10 +121,13 @@ function shortened(text: string): string {
   return `${head(text, MAX_RESULT_CHARS / 2)}\n[…]\n${tail(text, MAX_RESULT_CHARS / 2 - 5)}`
 }
 
+/** It goes on with every rule for the tool as JSON, those that Treeline added included. */
+const OPENCODE_RULE = /^The user has specified a rule which prevents you/
+
 /** The protocol has no status for a refusal, so where an agent marks none, its fixed words are the only sign. */
 const REFUSALS = [
   /^(<tool_use_error>)?File is (in a directory that is )?(denied|covered) by .{0,40}your permission settings/,
-  /^The user has specified a rule which prevents you/,
+  OPENCODE_RULE,
   DENIED_BY_POLICY,
 ]
 
@@ -152,6 +155,7 @@ export function denialOf(
   if (line)
     return { cause: 'mode', why: coded('acp.sandboxed', { agent, reason: oneLine(line, 400) }), output: text }
   if (!refusal && !isRefusal(text)) return undefined
+  if (OPENCODE_RULE.test(text)) return { cause: 'rule', why: coded('acp.refusedByRule', { agent }) }
   const reason = oneLine(text.replace(/<\/?tool_use_error>|```/g, ''), 400)
   const cause = agentMode === 'plan' && DENIED_BY_POLICY.test(text) ? 'mode' : causeOf(refusal ?? '', text)
   return { cause, why: coded('acp.refused', { agent, reason }) }

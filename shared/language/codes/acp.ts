@@ -43,6 +43,8 @@ export const EN = {
   'acp.details': 'It asks for: {{details}}',
   'acp.allowMeans': 'Allowing it answers "{{option}}".',
   'acp.refused': '{{agent}} refused it: {{reason}}',
+  'acp.refusedByRule':
+    "One of {{agent}}'s own permission rules denies it. A retry is refused too while that rule holds.",
   'acp.sandboxed': "{{agent}}'s sandbox stopped it, perhaps after part of its work: {{reason}}",
   'acp.onlyAlways': '{{agent}} offers no way to allow this only once.',
   'acp.withdrawn': 'The agent withdrew its request.',
@@ -98,6 +100,8 @@ export const KO = {
   'acp.details': '요청 내용: {{details}}',
   'acp.allowMeans': '허용하면 "{{option}}"(으)로 답합니다.',
   'acp.refused': '{{agent}}이(가) 거부했습니다: {{reason}}',
+  'acp.refusedByRule':
+    '{{agent}}의 자체 권한 규칙이 거부했습니다. 그 규칙이 적용되는 동안에는 다시 시도해도 거부됩니다.',
   'acp.sandboxed': '{{agent}}의 샌드박스가 막았습니다. 일부는 실행되었을 수 있습니다: {{reason}}',
   'acp.onlyAlways': '{{agent}}에는 이것을 한 번만 허용하는 방법이 없습니다.',
   'acp.withdrawn': '에이전트가 요청을 철회했습니다.',
