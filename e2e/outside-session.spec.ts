@@ -12,6 +12,7 @@ test('an outside session offers what its agent does, and labels a subscriptionâ€
   open,
 }) => {
   agent = await serveScriptedAgent({
+    on: { '_session/steering': () => ({ outcome: 'promptRequired' }) },
     configOptions: [
       select('mode', ['default', 'plan']),
       select('model', ['large', 'small']),
@@ -49,6 +50,9 @@ test('an outside session offers what its agent does, and labels a subscriptionâ€
   await expect(row(page, 'Survey')).toContainText('$1.25 not billed')
   await expect(page.getByRole('contentinfo')).toContainText(/Today \$0\.00 .*\$1\.25 not billed.*93% used/)
   await row(page, 'Survey').click()
+  await send(page, 'And the shrubs')
+  await expect(transcript(page)).toContainText(/may be after its turn\s*And the shrubs/)
+  await button(transcript(page), 'Withdraw').click()
   await row(page, 'Count the trees').last().click()
   await expect(row(page, 'Count the trees').last()).not.toContainText('$')
   await expect(selectedRow(page)).toHaveText(/^Count the trees/)

@@ -104,6 +104,8 @@ export const transcript = {
   Withdraw: '철회',
   'Not sent: the agent ended before it read this': '보내지 않음: 에이전트가 읽기 전에 종료되었습니다',
   'Default (last: {{model}})': '기본값(최근: {{model}})',
+  'Queued until the agent takes it, which may be after its turn':
+    '에이전트가 받을 때까지 대기 중(턴이 끝난 뒤일 수 있음)',
   'Queued until you answer the agent': '에이전트의 요청에 응답할 때까지 대기 중',
   'This reply was cut short': '이 응답은 도중에 끊겼습니다',
   'Cleared: the agent knows nothing of the above': '대화를 비웠습니다. 에이전트는 위 내용을 알지 못합니다',

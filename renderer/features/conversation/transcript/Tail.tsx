@@ -13,7 +13,8 @@ import { STATE_LABELS } from '../../../ui/labels'
 import { t } from '../../../ui/language'
 import { StateIcon } from '../../../ui/StateIcon'
 import { focusComposer } from '../../../data/focus'
-import { useAgent } from '../../../data/overview/store'
+import { sessionOf } from '../../../data/overview/queries'
+import { useAgent, useOverview } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
 import { restoreAttachments } from '../../common/attachments/use-attachments'
 import { CommandError } from '../../common/CommandError'
@@ -74,6 +75,7 @@ interface Props {
 function Pending({ agentId, message, awaited, action: { run, pending } }: Props): ReactNode {
   const { text, attachments } = message
   const agent = useAgent(agentId)
+  const isOwn = useOverview((overview) => sessionOf(overview, agentId)?.capabilities.modelRequests === true)
   // The prompt of a session that could not start stays queued, but nothing will read it.
   const status = agent && hasEnded(agent.state) ? 'unsent' : message.status
   const target = { id: agentId, messageId: message.id }
@@ -97,7 +99,7 @@ function Pending({ agentId, message, awaited, action: { run, pending } }: Props)
 
   return (
     <article className="message stack panel" data-origin={status}>
-      <p className="message-head caption">{t(headingOf(status, awaited))}</p>
+      <p className="message-head caption">{t(headingOf(status, awaited, isOwn))}</p>
       {text && <p className="verbatim">{text}</p>}
       {attachments.length > 0 && (
         <p className="notice caption">
@@ -121,7 +123,9 @@ function Pending({ agentId, message, awaited, action: { run, pending } }: Props)
   )
 }
 
-function headingOf(status: PendingMessage['status'], awaited: Item | undefined): Phrase {
+function headingOf(status: PendingMessage['status'], awaited: Item | undefined, isOwn: boolean): Phrase {
   if (status === 'unsent') return 'Not sent: the agent ended before it read this'
+  // An outside agent that has not been offered it may take nothing until its turn is over.
+  if (status === 'queued' && !isOwn) return 'Queued until the agent takes it, which may be after its turn'
   return awaited ? 'Queued until you answer the agent' : 'Queued until the agent’s next step'
 }
