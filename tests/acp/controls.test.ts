@@ -144,9 +144,10 @@ describe('Retry in foreground', () => {
   test('has a denied lead try again in its own conversation', async () => {
     const { agent, treeline, run } = await withAgent({ turns: { BUILD: build, 'Try again': build } })
     const { id } = await run('BUILD', { permissionMode: 'dontAsk' })
-    expect((await treeline.cli(['inbox'])).stdout).toContain(
-      `retry ${(await treeline.tree(id))[0]!.id.slice(0, 8)}`,
-    )
+    const { stdout } = await treeline.cli(['inbox'])
+    expect(stdout).toContain(`retry ${(await treeline.tree(id))[0]!.id.slice(0, 8)}`)
+    expect((await treeline.inbox())[0]!.grants).not.toEqual([])
+    expect(stdout).not.toContain('--always')
     await json(treeline, 'retry', id)
     await treeline.client.call('inbox.allow', { id: (await nextItem(treeline)).id })
     expect(await treeline.settled(id)).toMatchObject({ state: 'completed', result: 'Built.', agents: 1 })

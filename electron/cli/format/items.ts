@@ -56,6 +56,8 @@ export function itemDetails(item: Item): Line[] {
 export async function listItems(supervisor: Supervisor, items: Item[]): Promise<Line[]> {
   const owners = await ownersOf(supervisor, items)
   const connecting = await offerToConnect(supervisor, items)
+  const takesRules = (item: Item): boolean =>
+    item.grants.length > 0 && settlingCommands(item, owners).some(([command]) => command.startsWith('allow'))
   return items.flatMap((item, index) => [
     ...(index > 0 ? [''] : []),
     [
@@ -64,7 +66,7 @@ export async function listItems(supervisor: Supervisor, items: Item[]): Promise<
       styled('dim', `  (session ${shortId(item.sessionId)}, agent ${shortId(item.agentId)})`),
     ],
     ...itemDetails(item),
-    ...(item.grants.length > 0
+    ...(takesRules(item)
       ? [styled('dim', indent(`--session and --always add ${item.grants.join(', ')}`))]
       : []),
     ...[
