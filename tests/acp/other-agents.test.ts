@@ -15,14 +15,17 @@ describe('a real agent', { timeout: 240_000 }, () => {
     const bash = (command: string) => call('bash', { command, description: 'Touch' })
     const treeline = await startTreeline({
       agents: ['opencode'],
-      files: { 'notes.txt': 'one\ntwo\n' },
+      files: { 'notes.txt': 'one\ntwo\n', '.env': 'WORD=oak\n' },
       env: {
         OPENCODE_CONFIG_CONTENT: JSON.stringify({
-          permission: { bash: { 'touch no*': 'deny', 'touch yes*': 'allow' } },
+          permission: { bash: { 'touch no*': 'deny', 'touch yes*': 'allow', 'cat notes*': 'ask' } },
         }),
       },
       scenes: {
         ALDER: [
+          bash('ls'),
+          bash('ls && cat notes.txt'),
+          () => call('read', { filePath: file('.env') }),
           bash('touch asked'),
           bash('touch yes'),
           bash('touch no'),
@@ -36,6 +39,8 @@ describe('a real agent', { timeout: 240_000 }, () => {
             return call('task', { description: 'Help', prompt: 'UNATTENDED', subagent_type: 'general' })
           },
           say('Resumed.'),
+          call('task', { description: 'Help', prompt: 'UNATTENDED', subagent_type: 'general' }),
+          say('Retried.'),
           say('The fork’s answer.'),
         ],
         HELPER: [
@@ -51,6 +56,12 @@ describe('a real agent', { timeout: 240_000 }, () => {
     })
     const { id } = await treeline.start('ALDER', { runtime: 'opencode' })
 
+    // Treeline would ask about neither, but the user's rule and OpenCode's own do.
+    for (const input of [{ command: 'ls && cat notes.txt' }, { file_path: file('.env') }]) {
+      const item = await nextItem(treeline)
+      expect(item.input).toMatchObject(input)
+      await treeline.client.call('inbox.allow', { id: item.id })
+    }
     const command = await nextItem(treeline)
     expect(command).toMatchObject({ tool: 'Bash', input: { command: 'touch asked' } })
     expect(existsSync(file('asked'))).toBe(false)
@@ -77,16 +88,16 @@ describe('a real agent', { timeout: 240_000 }, () => {
       model: 'anthropic/claude-sonnet-4-5',
     })
     const files = async () => (await readdir(treeline.project)).sort()
-    expect(await files()).toEqual(['.git', 'asked', 'child', 'notes.txt', 'yes'])
+    expect(await files()).toEqual(['.env', '.git', 'asked', 'child', 'notes.txt', 'yes'])
     expect(await readFile(file('notes.txt'), 'utf8')).toBe('uno\ndos\n')
     expect(await treeline.inbox()).toMatchObject([
       { kind: 'denial', cause: 'rule', input: { command: 'touch no' } },
       { kind: 'denial', cause: 'rule', input: { command: 'touch nor' }, why: { code: 'acp.refusedByRule' } },
     ])
     expect(outline(await treeline.transcript(id)).filter((line) => line.startsWith('call'))).toEqual(
-      ['Bash', 'Bash', 'Bash', 'Edit', 'Agent', 'Bash', 'Bash', 'Edit', 'Bash', 'Bash'].map(
-        (name) => `call ${name}`,
-      ),
+      'Bash Bash Read Bash Bash Bash Edit Agent Bash Bash Edit Bash Bash'
+        .split(' ')
+        .map((name) => `call ${name}`),
     )
     expect(outline(await treeline.transcript(id))).toContain('ok: touched\n')
 
@@ -98,9 +109,14 @@ describe('a real agent', { timeout: 240_000 }, () => {
         input: expect.objectContaining({ command: 'touch unasked' }),
       }),
     )
-    expect(await files()).toEqual(['.git', 'asked', 'child', 'free', 'notes.txt', 'yes'])
+    expect(await files()).toEqual(['.env', '.git', 'asked', 'child', 'free', 'notes.txt', 'yes'])
     const explorer = treeline.model.requests.find(({ scene }) => scene === 'FREE')!
     expect(explorer.tools.map(({ name }) => name)).not.toContain('edit')
+
+    await treeline.client.call('agents.retry', { id })
+    await treeline.client.call('inbox.allow', { id: (await nextItem(treeline)).id })
+    expect(await treeline.settled(id)).toMatchObject({ state: 'completed', result: 'Retried.' })
+    expect(await files()).toContain('unasked')
 
     // Its own total leaves out subagents, and a fork's starts with its parent's.
     await send(treeline, id, '/fork Try it')

@@ -19,6 +19,7 @@ import { explain, outcomeOf } from './outcome'
 import { outgoing } from './outgoing'
 import { Recorder, type Run } from './recorder'
 import type { RequestContext } from './requests'
+import type { MadeToAsk } from './rules'
 import { Settings } from './settings'
 import { SettingsSync } from './settings-sync'
 import type { Spending } from './spending'
@@ -44,7 +45,7 @@ interface Parts extends AgentSetup {
   offered: InitializeResponse
   opened: Opened
   extras: Extras
-  asksIn: string | undefined
+  asking: MadeToAsk | undefined
   /** What the first prompt starts with. */
   history: string
 }
@@ -73,7 +74,7 @@ export class Conversation {
   #commands = 0
 
   constructor(parts: Parts) {
-    const { connection, opened, offered, agent, session, sessionHost, asksIn } = parts
+    const { connection, opened, offered, agent, session, sessionHost, asking } = parts
     const { title } = parts.program
     const context = {
       connection,
@@ -85,7 +86,7 @@ export class Conversation {
     }
     this.#parts = parts
     this.#lead = new Recorder(opened.sessionId, context)
-    this.#settings = new Settings(connection, opened.sessionId, title, asksIn)
+    this.#settings = new Settings(connection, opened.sessionId, title, asking?.mode)
     this.#settings.learn(opened)
     this.sync = new SettingsSync({
       ...parts,
@@ -112,7 +113,7 @@ export class Conversation {
         context: session,
         agent,
         title,
-        asksAlways: asksIn !== undefined,
+        asksForTreeline: asking?.isForTreeline,
         runsHooks: runsHooks(offered),
       },
       recorderOf: (sessionId) => this.#recorderOf(sessionId),

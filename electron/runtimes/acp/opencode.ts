@@ -3,10 +3,12 @@ import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import { conflict } from '#shared/errors'
 import { tail } from '#shared/text'
+import type { Call } from '#shared/tool-calls'
 import { runProcess } from '../../platform/processes/run-process'
 import type { Program } from '../runtime'
 import { LIMITS } from './limits'
 import { withPrivateServer, type Server } from './opencode-server'
+import type { MadeToAsk } from './rules'
 
 const rulesSchema = z.object({
   permission: z.array(
@@ -26,12 +28,12 @@ const configSchema = z.looseObject({
 /** The last stands for MCP tools, whose names join a server's and a tool's. */
 const GUARDED = ['bash', 'edit', 'webfetch', 'websearch', '*_*']
 
-/** The program as it must be started to ask before it acts, and the mode in which it then does. */
+/** The program as it must be started to ask before it acts. */
 export async function askingFirst(
   program: Program,
   cwd: string,
   signal: AbortSignal,
-): Promise<{ program: Program; asksIn?: string; server?: Server }> {
+): Promise<{ program: Program; asking?: MadeToAsk; server?: Server }> {
   const at = program.command.indexOf('acp')
   const [name = '', ...args] = program.command.slice(0, at)
   if (at < 1 || ![name, ...args].some((word) => /opencode[^/\\]*$/i.test(word))) return { program }
@@ -69,7 +71,24 @@ export async function askingFirst(
     experimental: { continue_loop_on_deny: true, ...config.experimental },
   }
   const env = { ...program.env, OPENCODE_CONFIG_CONTENT: JSON.stringify(content) }
-  return { ...(await withPrivateServer({ ...program, env })), asksIn: 'build' }
+  const asking = { mode: 'build', isForTreeline: (call: Call) => isForTreeline(call, own) }
+  return { ...(await withPrivateServer({ ...program, env })), asking }
+}
+
+/** False where a rule of the user's or of OpenCode's own may be what asks, as for reading `.env`. */
+function isForTreeline({ name, input }: Call, own: Rule[]): boolean {
+  const tool = name.toLowerCase()
+  const subject = input.command ?? input.url ?? input.query
+  if (!GUARDED.includes(tool) || typeof subject !== 'string') return false
+  return !own.some(
+    ({ permission, pattern, action }) =>
+      action === 'ask' && mayMatch(permission, tool) && mayMatch(pattern, subject),
+  )
+}
+
+/** It errs towards a match, since OpenCode tries a pattern on each part of a command. */
+function mayMatch(pattern: string, text: string): boolean {
+  return pattern.split(/[*?]/).every((piece) => text.includes(piece.trim()))
 }
 
 /** The last rule that matches wins. Wildcards make each key new, so that merging with the user's keeps it last. */

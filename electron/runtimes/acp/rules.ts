@@ -30,12 +30,20 @@ interface Request {
   option: string
 }
 
+/** An agent that asks only because of how Treeline started it. */
+export interface MadeToAsk {
+  /** The mode in which it asks. */
+  mode: string
+  /** Whether it would have run the call unasked, but for Treeline's rules. */
+  isForTreeline: (call: Call) => boolean
+}
+
 export interface Judge {
   context: FolderContext
   agent: Pick<AgentContext, 'cwd' | 'worktree'>
   title: string
-  /** It asks about everything, for Treeline's sake, so that its asking says nothing about a call. */
-  asksAlways: boolean
+  /** Whether it asks about a call only for Treeline's sake, so that its asking says nothing about that call. */
+  asksForTreeline: ((call: Call) => boolean) | undefined
   runsHooks: boolean
 }
 
@@ -46,7 +54,7 @@ export interface Judge {
 export async function decideRequest(
   { call, report, option }: Request,
   { mode, grants }: { mode: PermissionMode; grants: string[] },
-  { context, agent, title, asksAlways, runsHooks }: Judge,
+  { context, agent, title, asksForTreeline, runsHooks }: Judge,
 ): Promise<Decision> {
   const profile = await profileOf(context, agent)
   const base = basePolicy(context, profile)
@@ -82,7 +90,7 @@ export async function decideRequest(
     )
   }
   if (decision.decision === 'ask') return ask(decision.why, decision.grants)
-  if (asksAlways) return decision
+  if (asksForTreeline?.(call)) return decision
   // The agent has reasons of its own to ask about what Treeline would not, and only a rule or the mode answers those.
   const unaided = await judge(call, { ...policy, mode: 'default', rules: restrictions })
   return unaided.decision === 'allow' ? ask(asks) : decision

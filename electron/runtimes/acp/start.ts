@@ -23,7 +23,7 @@ export async function startConversation(
   hasMail: boolean,
 ): Promise<Conversation> {
   const { agent, session, sessionHost } = setup
-  const { program, asksIn, server } = await askingFirst(setup.program, agent.cwd, signal)
+  const { program, asking, server } = await askingFirst(setup.program, agent.cwd, signal)
   const extras: Extras = { commands: [], limits: [], spending: new Spending(agent.reportedTotal) }
   let conversation: Conversation | undefined
   const connection = await Connection.open(
@@ -56,7 +56,7 @@ export async function startConversation(
       extras.spending.restart()
       opened = await newSession(connection, place)
     }
-    conversation = new Conversation({ ...setup, connection, offered, opened, extras, asksIn, history })
+    conversation = new Conversation({ ...setup, connection, offered, opened, extras, asking, history })
     if (server) {
       extras.spending.isItemized = true
       await new ServerEvents(server, conversation, opened.sessionId).follow()
