@@ -156,14 +156,16 @@ test('an agent’s default model goes by the name of the one that answered', asy
   agent = await serveScriptedAgent({
     configOptions: [select('model', ['default', 'haiku'])],
     turns: {
-      Survey: (session) =>
-        session.update({
+      async Survey(session) {
+        await (await session.child('Count the trees')).report('Nine.')
+        await session.update({
           sessionUpdate: 'usage_update',
           used: 1000,
           size: 200_000,
           cost: { amount: 0.5, currency: 'USD' },
           _meta: { '_claude/model': 'claude-opus-5-6' },
-        }),
+        })
+      },
     },
   })
   const treeline = await open({ settings: { runtimes: { scripted: agent.runtime } } })
@@ -176,6 +178,11 @@ test('an agent’s default model goes by the name of the one that answered', asy
   await button(page.getByRole('navigation'), 'Archive').click()
   await expect(page.getByRole('main')).toContainText('Fell the oak')
   await page.getByLabel('Model', { exact: true }).click()
+  await expect(page.getByRole('listbox', { name: 'Choices' }).getByRole('option')).toHaveText([
+    /^Any/,
+    /^Opus/,
+    /^Sonnet/,
+  ])
   await page.getByRole('option', { name: /^Opus 5\.6/ }).click()
   await expect(page.getByRole('main')).toContainText(/1 session.*Survey the wood.*Opus 5\.6/)
 })

@@ -1,6 +1,7 @@
 import type { ArchiveFilter, Facets } from '#shared/archive'
 import type { ArchiveMetadata, Provenance } from '#shared/sessions'
 import type { AgentId, ItemId, SessionId } from '#shared/ids'
+import { AGENTS_CHOICE } from '#shared/models'
 import { NAMED_MODEL } from './agents'
 import { Table } from './table'
 
@@ -110,7 +111,8 @@ export class ArchiveMetadataTable extends Table {
       project: count('filings', 'project'),
       state: count('filings', STATE),
       agentType: count('agents', 'type'),
-      model: count('agents', NAMED_MODEL),
+      // An outside agent does not say which model a subagent has.
+      model: count('agents', NAMED_MODEL).filter(({ value }) => value !== AGENTS_CHOICE),
       source: count('filings', SOURCE),
     }
   }
