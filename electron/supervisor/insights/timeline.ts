@@ -222,12 +222,17 @@ function workOf(
   const tool: Interval[] = []
   const delegations = new Set(children.map(({ callId }) => callId))
   let [lastStep, lastReply] = [outline[0]?.at ?? agent.createdAt, Infinity]
+  // An outside agent that had finished speaking is woken by a child's end, which leaves no entry.
+  const startBefore = (at: number): number =>
+    isImported || requests || lastStep !== lastReply
+      ? lastStep
+      : Math.max(lastStep, ...children.flatMap(({ endedAt }) => (endedAt && endedAt <= at ? endedAt : [])))
   for (const { kind, at, callId, from, durationMs } of outline) {
     // A continued session starts with another's history, which was no work of its own.
     if (!isImported && at < agent.createdAt) continue
     if (kind === 'hook') tool.push({ start: at - (durationMs ?? 0), end: at })
     if (kind === 'result' && !from && !delegations.has(callId)) tool.push({ start: lastReply, end: at })
-    if (kind === 'reply' && !requests) model.push({ start: lastStep, end: at })
+    if (kind === 'reply' && !requests) model.push({ start: startBefore(at), end: at })
     if (kind === 'reply') lastReply = at
     lastStep = at
   }
@@ -244,7 +249,7 @@ function workOf(
     model.push({ start: Math.max(before.at, agent.createdAt), end: last.at })
   if (agent.state === 'working') {
     if (hasOpenCalls) tool.push({ start: lastReply, end: now })
-    else model.push({ start: lastStep, end: now })
+    else model.push({ start: startBefore(now), end: now })
   }
   return { model, tool }
 }
