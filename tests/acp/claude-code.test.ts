@@ -10,7 +10,7 @@ import { expectAllCounted, nextItem, outline, send } from './helpers'
 
 const runtime = 'claude-code'
 const agents = ['claude-code' as const]
-const delegate = (prompt: string, run_in_background: boolean) =>
+const delegate = (prompt: string, run_in_background?: boolean) =>
   call('Agent', {
     description: prompt.toLowerCase(),
     prompt,
@@ -23,7 +23,8 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     const treeline = await startTreeline({
       agents,
       scenes: {
-        LEAD: [delegate('MIDDLE', true), say('Launched.'), say('Heard back.')],
+        // Unless told, Claude Code runs it in the background, and the adapter passes its receipt on as a report.
+        LEAD: [delegate('MIDDLE'), say('Launched.'), say('Heard back.')],
         MIDDLE: [delegate('LEAF', false), say('Middle done.')],
         LEAF: [
           call('Bash', { command: 'touch one' }),
@@ -63,6 +64,9 @@ describe('Claude Code', { timeout: 120_000 }, () => {
       'say: Middle done.',
     ])
     expect(await states()).toEqual(['completed', 'completed', 'completed'])
+    const [lead] = (await treeline.client.call('sessions.timeline', { id })).lanes
+    const lastRequest = lead!.spans.findLast(({ activity }) => activity === 'model')!
+    expect(lastRequest.at).toBe((await treeline.tree(id))[1]!.endedAt)
   })
 
   test('asks a question, has a plan refused and approved, shows an edit, and is denied by its own rules', async () => {

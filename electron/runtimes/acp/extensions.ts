@@ -19,6 +19,11 @@ export function refusalMayEndTurn(options: PermissionOption[]): boolean {
   return options.find(({ kind }) => kind === 'reject_once')?.optionId === 'cancel'
 }
 
+/** Claude Code's note to its model that a subagent has started, which its adapter can pass on as a report. */
+export function isLaunchReceipt(text: string): boolean {
+  return text.startsWith('Async agent launched')
+}
+
 export const DENIED_BY_POLICY = /^Tool execution (?:for "([^"]*)" )?denied by policy/
 
 /** Gemini CLI reports a new mode as if its model had said so, and ends a refused call that it never announced. */

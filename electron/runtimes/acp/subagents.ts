@@ -12,6 +12,7 @@ import { oneLine } from '#shared/text'
 import { summarised, textOf, textResult, type ResultEntry } from '#shared/transcript'
 import type { Outcome } from '../host'
 import { contentOf } from './calls'
+import { isLaunchReceipt } from './extensions'
 import { LIMITS } from './limits'
 import { outcomeOf } from './outcome'
 import { Recorder, type RecorderContext, type Run } from './recorder'
@@ -104,7 +105,7 @@ export class Subagents {
     const content = [message.content ?? []].flat().map(contentOf)
     const { senderSessionId, recipientSessionId, senderMessageId } = message as SessionMessage
     const recipient = this.#all.get(recipientSessionId ?? sessionId)
-    if (content.length === 0) return
+    if (content.length === 0 || isLaunchReceipt(textOf(content))) return
     if (recipient && !recipient.isShown) {
       recipient.lastMessageId = message.messageId
       return this.#show(recipient, textOf(content))
