@@ -120,8 +120,8 @@ describe('an outside agent’s prompt', () => {
     const turn: ScriptedTurn = async (session) => {
       const child = await session.child('helper')
       await asking(bash('make'), bash('npm test'))(child, '')
-      await child.report('Done.')
       await expect.poll(() => session.steered).toHaveLength(2)
+      await child.report('Done.')
     }
     const { agent, treeline, start } = await withAgent({ turns: { GO: turn } })
     const { id } = await start('GO')
@@ -292,7 +292,7 @@ describe('a mode', () => {
   test('is narrowed in a turn that refused a message, which then starts the next', async () => {
     const { promise: over, resolve: end } = Promise.withResolvers<void>()
     const { agent, treeline, start } = await withAgent({
-      turns: { GO: () => over },
+      turns: { GO: (session) => session.say('Working').then(() => over) },
       on: { '_session/steering': () => ({ outcome: 'failed' }) },
     })
     const { id } = await start('GO', { permissionMode: 'bypassPermissions' })

@@ -164,6 +164,54 @@ describe('an outside session', () => {
       expect(await pending()).toEqual(['unsent: Second', 'unsent: Third'])
     })
 
+    test('counts it as read at the next step, and sends it again if a refusal ends the turn first', async () => {
+      const { agent, treeline, start } = await withAgent({
+        turns: {
+          async GO(session) {
+            await session.say('First step.')
+            await expect.poll(() => session.steered).toEqual(['Read'])
+            await read.promise
+            await session.cost(0)
+            const call = await session.call('Bash', { command: 'make' })
+            // As in Codex, whose only refusal ends the turn and drops what that has yet to read.
+            await call.ask([
+              { optionId: 'allow', name: 'Yes', kind: 'allow_once' },
+              { optionId: 'cancel', name: 'No', kind: 'reject_once' },
+            ])
+            return 'cancelled'
+          },
+        },
+      })
+      const read = Promise.withResolvers<void>()
+      const { id } = await start('GO')
+      const session = () => [...agent.sessions.values()][0]
+      async function offer(text: string, model: string) {
+        await treeline.client.call('agents.send', { id, text })
+        await expect.poll(() => agent.heard).toContain(text)
+        // A setting is applied only after the agent's answer has been dealt with.
+        await treeline.client.call('sessions.configure', { id, model })
+        await expect.poll(() => session()!.config.model).toBe(model)
+        const { pending } = await treeline.client.call('transcript.read', { id })
+        expect(pending).toMatchObject([{ text, status: 'offered' }])
+      }
+
+      await offer('Read', 'small')
+      read.resolve()
+      const prompt = await nextItem(treeline)
+      await offer('Dropped', 'large')
+      await treeline.client.call('inbox.deny', { id: prompt.id })
+      await treeline.settled(id)
+      expect(agent.heard.filter((text) => !text.includes('make'))).toEqual([
+        'GO',
+        'Read',
+        'Dropped',
+        'Dropped',
+      ])
+      const lines = outline(await treeline.transcript(id))
+      expect(lines.slice(0, 4)).toEqual(['user: GO', 'say: First step.', 'user: Read', 'call Bash'])
+      expect(lines.slice(4).filter((line) => line.startsWith('user'))).toEqual(['user: Dropped'])
+    })
+
     test.each(['the agent', 'Treeline'])(
       'leaves it to the user if %s ends before it is taken',
       async (who) => {

@@ -24,9 +24,7 @@ import { Settings } from './settings'
 import { SettingsSync } from './settings-sync'
 import type { Spending } from './spending'
 import { Subagents } from './subagents'
-import { Turns, type TurnEvents } from './turns'
-
-const SPEECH: SessionUpdate['sessionUpdate'][] = ['agent_message_chunk', 'agent_thought_chunk', 'tool_call']
+import { SPEECH, Turns, type TurnEvents } from './turns'
 
 export interface AgentSetup {
   session: SessionContext
@@ -62,7 +60,7 @@ export class Conversation {
   readonly #lead: Recorder
   readonly #settings: Settings
   readonly #turns: Turns
-  readonly #offers = new Offers()
+  readonly #offers: Offers
   #hasPrompted = false
   /** Set once the open turn has had a refusal that may end it. */
   #refusal: { goOn: Coded | undefined } | undefined
@@ -85,6 +83,7 @@ export class Conversation {
       wake: (sessionId: string) => sessionHost.wake(session.rootId, sessionId),
     }
     this.#parts = parts
+    this.#offers = new Offers(reportsReading(offered))
     this.#lead = new Recorder(opened.sessionId, context)
     this.#settings = new Settings(connection, opened.sessionId, title, asking?.mode)
     this.#settings.learn(opened)
@@ -104,6 +103,7 @@ export class Conversation {
       cancellable: () => this.sync.publish('stopChild'),
       attached: (run) => {
         clearTimeout(this.#idleTimer)
+        this.#changed.resolve(undefined)
         void this.#followChild(run)
       },
     })
@@ -190,6 +190,7 @@ export class Conversation {
       if (!recorder) return
       if (update.sessionUpdate === 'subagent_update') return this.subagents.update(recorder, update)
       if (update.sessionUpdate === 'agent_message_chunk') await this.subagents.release(recorder)
+      if (isLead) await this.#followOffers(update)
       await recorder.record(update)
       if (isLead) await this.#learn(update)
     })
@@ -259,7 +260,10 @@ export class Conversation {
   #canTake({ message }: Mail): boolean {
     if (!this.#turns.isPrompted) return true
     const isCommand = message.kind === 'message' && parseCommand(textOf(message.content)) !== undefined
-    return canSteer(this.#parts.offered) && this.#turns.isSteerable && !isCommand && !this.#refusal
+    // A lead may wait for its subagents without a word.
+    const isTime = this.#offers.canFollow || this.subagents.areWorking
+    const isOpen = canSteer(this.#parts.offered) && this.#turns.isSteerable && isTime
+    return isOpen && !isCommand && !this.#refusal
   }
 
   /** Starts a turn. The message is stored as read before it is sent, so that no crash can send it twice. */
@@ -293,10 +297,16 @@ export class Conversation {
     if (!offer.isAccepted) {
       takeIt()
       await host.putBack(mail)
-    } else if (!reportsReading(offered) || !this.#turns.isPrompted) {
+    } else if (!this.#turns.isPrompted) {
       await connection.inOrder(() => this.#markRead(takeIt()))
     }
     return offer.isAccepted
+  }
+
+  async #followOffers(update: SessionUpdate): Promise<void> {
+    const couldFollow = this.#offers.canFollow
+    await this.#markRead(this.#offers.infer(update))
+    if (this.#offers.canFollow && !couldFollow) this.#changed.resolve(undefined)
   }
 
   async #markRead(offers: Offered[]): Promise<void> {
@@ -319,6 +329,8 @@ export class Conversation {
       if (used) await this.#host?.usage(used)
       if (stopReason === 'end_turn') await this.#markRead(this.#offers.take(({ isAccepted }) => isAccepted))
       const refusal = stopReason === 'cancelled' ? this.#refusal : undefined
+      for (const { mail } of refusal ? this.#offers.takeDropped() : [])
+        await this.#lead.write(({ host }) => host.putBack(mail))
       this.#outcome = stopReason === 'end_turn' || refusal ? undefined : outcomeOf(stopReason, '')
       if (refusal?.goOn && this.#lead.run) await sessionHost.tell(agent.id, refusal.goOn)
     }

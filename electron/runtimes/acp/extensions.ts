@@ -107,7 +107,7 @@ export function runsHooks({ agentCapabilities }: InitializeResponse): boolean {
   return agentCapabilities?._meta?.claudeCode !== undefined
 }
 
-/** Other agents do not say when they read a message, which then counts as read as soon as they accept it. */
+/** Whether the agent says when it reads a message from its own queue. */
 export function reportsReading(agent: InitializeResponse): boolean {
   return runsHooks(agent)
 }

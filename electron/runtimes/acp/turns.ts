@@ -1,7 +1,14 @@
-import type { ContentBlock, PromptResponse } from '@agentclientprotocol/sdk/unstable'
+import type { ContentBlock, PromptResponse, SessionUpdate } from '@agentclientprotocol/sdk/unstable'
 import type { Connection } from './connection'
 import { STEERING, steeringSchema } from './extensions'
 import { LIMITS } from './limits'
+
+/** The updates that come from a model's reply. */
+export const SPEECH: SessionUpdate['sessionUpdate'][] = [
+  'agent_message_chunk',
+  'agent_thought_chunk',
+  'tool_call',
+]
 
 export interface TurnEvents {
   /** Called in order with the agent's updates. */
