@@ -131,6 +131,22 @@ test('an imported conversation continues in Treeline, in another folder if its o
   await expect(page.getByLabel('Message', { exact: true })).toBeFocused()
 })
 
+test('a refusal to continue that is not about the folder asks for no other', async ({ page, open }) => {
+  const treeline = await open()
+  await importFiles(
+    treeline,
+    claudeSession(1, [user('Tidy up'), reply('Tidied.')], { cwd: treeline.project }),
+  )
+  await showArchive(page)
+  await listed(page).click()
+  await page.getByLabel('Next message').fill('Now the docs')
+  await writeFiles(treeline.dataFolder, { 'settings.json': '{' })
+  await button(page, 'Continue in Treeline').click()
+  await expect(page.getByRole('alert').filter({ hasText: 'settings.json' }).last()).toBeVisible()
+  await expect(button(page, 'Continue in Treeline')).toBeEnabled()
+  await expect(page.getByLabel('Folder')).toHaveCount(0)
+})
+
 test('retrying a denial whose folder is gone asks for another', async ({ page, open }) => {
   const treeline = await open()
   await importFiles(treeline, deniedSession(1, { cwd: '/gone/shop' }))

@@ -113,8 +113,13 @@ export async function retry(id: AgentId, place?: Place): Promise<Agent | undefin
   }
 }
 
-function canBeMended({ code, coded }: TreelineError): boolean {
-  return ['invalid', 'no-key'].includes(code) || ['agent.untrusted', 'agent.noAdapter'].includes(coded.code)
+function canBeMended(refusal: TreelineError): boolean {
+  if (refusal.code === 'no-key' || isAboutFolder(refusal)) return true
+  return ['agent.untrusted', 'agent.noAdapter'].includes(refusal.coded.code)
+}
+
+export function isAboutFolder(error: Error | null): boolean {
+  return error instanceof TreelineError && error.coded.code.startsWith('folder.')
 }
 
 /** Goes to the new agent, where its prompt will appear. */

@@ -1,13 +1,13 @@
 import { useState, type ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
-import { TreelineError } from '#shared/errors'
+import type { TreelineError } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
 import { FormDialog } from '../../ui/Dialog'
 import { useAction } from '../../ui/hooks'
 import { sayError, t } from '../../ui/language'
 import { typedPath, withTilde } from '../../ui/paths'
-import { retryInForeground } from '../../data/actions'
+import { isAboutFolder, retryInForeground } from '../../data/actions'
 import { closeSessionDialog } from '../../data/navigation'
 import { recentProjects } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
@@ -70,8 +70,4 @@ export function RetryDialog({ agentId, session, refusal }: Props): ReactNode {
       {!isFolderWrong && <CommandError error={error ?? first} />}
     </FormDialog>
   )
-}
-
-function isAboutFolder(error: Error | null): boolean {
-  return error instanceof TreelineError && error.code === 'invalid'
 }

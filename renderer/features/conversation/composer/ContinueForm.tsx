@@ -10,7 +10,7 @@ import { t } from '../../../ui/language'
 import { typedPath, withTilde } from '../../../ui/paths'
 import { Select } from '../../../ui/Select'
 import { useShortcut } from '../../../ui/shortcuts'
-import { retryInForeground } from '../../../data/actions'
+import { isAboutFolder, retryInForeground } from '../../../data/actions'
 import { COMPOSER_ID, focusComposer, leaveOnKey } from '../../../data/focus'
 import { openAgent } from '../../../data/navigation'
 import { untilKnown, useOverview } from '../../../data/overview/store'
@@ -29,8 +29,6 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
   const retry = useAction()
   const { runtime, choices, choose } = useTakeover(session)
   const cwd = folder && typedPath(folder, home)
-  // The session's own folder may be gone, or on another machine.
-  const isRefused = error instanceof TreelineError && error.code === 'invalid'
   // Install shows in place of this refusal.
   const wantsAdapter = error instanceof TreelineError && error.coded.code === 'agent.noAdapter'
 
@@ -62,7 +60,8 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
         <RuntimeState runtime={runtime} heading={<strong>{runtime.title}</strong>} />
       )}
       {runtime?.available && <ShellKeyChoice runtime={runtime} />}
-      {(isRefused || folder !== undefined) && (
+      {/* The session's own folder may be gone, or on another machine. */}
+      {(isAboutFolder(error) || folder !== undefined) && (
         <form
           onSubmit={(event) => {
             event.preventDefault()
