@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { AnyMessage, ClientApp, ClientContext } from '@agentclientprotocol/sdk/unstable'
 import { Mutex } from 'async-mutex'
@@ -103,7 +104,7 @@ export class Connection {
   }
 
   async *#messages(): AsyncGenerator<AnyMessage> {
-    for await (const line of this.#lines()) {
+    for await (const line of this.lines(this.#group.stdout)) {
       this.count(Math.max(line.length, MIN_MESSAGE_CHARS))
       if (this.signal.aborted) continue
       const message = messageIn(line)
@@ -121,12 +122,12 @@ export class Connection {
     this.fail(coded('acp.exited', { agent: this.#title, exitCode }))
   }
 
-  async *#lines(): AsyncGenerator<string> {
-    const { stdout } = this.#group
+  /** Reads something that the agent writes. A line that never ends counts as a flood. */
+  async *lines(output: Readable): AsyncGenerator<string> {
     let partial = ''
     try {
       // Left open, so that a closing agent is not cut off by a broken pipe.
-      for await (const chunk of stdout.setEncoding('utf8').iterator({ destroyOnReturn: false })) {
+      for await (const chunk of output.setEncoding('utf8').iterator({ destroyOnReturn: false })) {
         const [first = '', ...rest] = (chunk as string).split('\n')
         const lines = [partial + first, ...rest]
         partial = lines.pop() ?? ''
@@ -139,7 +140,7 @@ export class Connection {
     } catch {
       // The pipe was closed with the process.
     } finally {
-      stdout.resume()
+      output.resume()
     }
   }
 

@@ -3,7 +3,6 @@ import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { request, type IncomingMessage } from 'node:http'
 import { createServer, type AddressInfo } from 'node:net'
-import { createInterface } from 'node:readline'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { PermissionOption, ToolCall, ToolKind } from '@agentclientprotocol/sdk/unstable'
 import { z } from 'zod'
@@ -132,7 +131,7 @@ export class ServerEvents {
   }
 
   async #read(input: IncomingMessage): Promise<void> {
-    for await (const line of createInterface({ input })) {
+    for await (const line of this.#conversation.requests.connection.lines(input)) {
       const event = line.startsWith('data:') && eventSchema.safeParse(JSON.parse(line.slice(5))).data
       if (event) await this.#take(event.payload)
     }
