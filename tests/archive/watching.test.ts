@@ -73,6 +73,18 @@ test('a session’s state is that of its process, however old its transcript', a
   expect(await treeline.inbox()).toEqual([])
 })
 
+test('a waiting session names its call, though the transcript has it only later', async () => {
+  const { treeline, write } = await watching()
+  await write('one', [user('one')])
+  await standInForClaude(treeline, { sessionId: 'one', status: 'waiting', waitingFor: 'permission prompt' })
+  await expect.poll(() => treeline.inbox()).toMatchObject([{ input: { call: null } }])
+
+  await write('one')
+  await expect
+    .poll(() => treeline.inbox())
+    .toMatchObject([{ input: { call: { input: { command: 'make all' } } } }])
+})
+
 test('only a file whose own process runs makes a session working, and odd files harm nothing', async () => {
   const { treeline, shows, write } = await watching()
   const cases = {

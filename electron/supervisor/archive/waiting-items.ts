@@ -57,7 +57,9 @@ export class WaitingItems {
     const shown = open.find(isOfType('terminal'))
     if (shown) {
       const isAnswered = this.#isAnswered(shown)
-      if (shown.input.since === wait?.at && !isAnswered) return
+      // The transcript can be read later than the state, and only then says what is asked.
+      const hasCallNow = wait && !shown.input.call && this.#subjectOf(id, wait, open).call
+      if (shown.input.since === wait?.at && !isAnswered && !hasCallNow) return
       const hasMovedOn = isAnswered || (this.#states.get(id)?.at ?? shown.input.since) !== shown.input.since
       items.resolve(shown, hasMovedOn ? 'answered' : 'cancelled')
     }
@@ -93,28 +95,38 @@ export class WaitingItems {
   }
 
   #open(id: SessionId): void {
-    const { agents, archive, items, sessions } = this.#store
+    const { archive, items } = this.#store
     this.#timers.delete(id)
     try {
       const open = items.openInSession(id)
       const wait = this.#waitOf(id, open)
       if (!wait) return
       const { waitingFor = null, at: since } = wait
-      const held = new Set(open.filter(isFromTerminal).map(({ agentId }) => agentId))
-      const calls = agents
-        .inSession(id)
-        .filter((agent) => isRunning(agent) && !held.has(agent.id))
-        .flatMap((agent) => this.#unanswered(agent).map((call) => ({ agent, call })))
-      const [only] = calls.length === 1 ? calls : []
-      const input = { waitingFor, since, call: (waitingFor === 'permission prompt' && only?.call) || null }
+      const { agent, call } = this.#subjectOf(id, wait, open)
       this.#store.transaction(() => {
         archive.set(id, 'archived', false)
-        const agent = only?.agent ?? agents.get(sessions.get(id).leadId)
-        items.open(agent, { type: 'terminal', input, why: reasonFor(waitingFor) })
+        items.open(agent, {
+          type: 'terminal',
+          input: { waitingFor, since, call },
+          why: reasonFor(waitingFor),
+        })
       })
     } catch (error) {
       this.#log.error({ err: error }, 'could not show a waiting session')
     }
+  }
+
+  /** Who asks and about what, as far as that can be told: the state does not say. */
+  #subjectOf(id: SessionId, wait: TerminalState, open: Item[]): { agent: AgentRecord; call: Call | null } {
+    const { agents, sessions } = this.#store
+    const held = new Set(open.filter(isFromTerminal).map(({ agentId }) => agentId))
+    const calls = agents
+      .inSession(id)
+      .filter((agent) => isRunning(agent) && !held.has(agent.id))
+      .flatMap((agent) => this.#unanswered(agent).map((call) => ({ agent, call })))
+    const [only] = calls.length === 1 ? calls : []
+    if (!only) return { agent: agents.get(sessions.get(id).leadId), call: null }
+    return wait.waitingFor === 'permission prompt' ? only : { ...only, call: null }
   }
 
   /** The calls that have no result yet, less those that are running or that a subagent is carrying out. */
