@@ -106,7 +106,9 @@ test('keys and the wheel leave the end of a reply that is streaming fast', async
   await treeline.start('Tell a long tale')
   await expect(transcript(page).getByText('Line100.')).toBeAttached()
   await transcript(page).press('PageUp')
-  await button(page, 'Latest').click()
+  // A real click would wait for the key's smooth scroll, which must not undo it.
+  await button(page, 'Latest').dispatchEvent('click')
+  await expect(transcript(page).getByText('Line400.')).toBeAttached()
   await expect(button(page, 'Latest')).toBeHidden()
   await transcript(page).hover()
   await page.mouse.wheel(0, -300)

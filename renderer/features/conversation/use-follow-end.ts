@@ -2,10 +2,13 @@ import { useCallback, useEffect, useLayoutEffect } from 'react'
 import { useStickToBottom, type StickToBottomInstance } from 'use-stick-to-bottom'
 
 const FIRST_STEP_PX = 4
+/** How long a smooth scroll may go on after its key, on a busy machine. */
+const SMOOTH_SCROLL_MS = 1500
 
 interface Follower extends StickToBottomInstance {
   /** For after a scroll by code. Stopping at the end would bring the Latest button over what was scrolled to. */
   stopUnlessAtEnd: () => void
+  returnToEnd: () => void
 }
 
 /** Keeps a scroller at its end while its content grows, until the reader scrolls up. */
@@ -30,7 +33,7 @@ export function useFollowEnd(revision: unknown): Follower {
     let { scrollTop, clientWidth } = scroller
     const onScroll = (): void => {
       const hasMovedUp = scroller.scrollTop < scrollTop && scroller.clientWidth === clientWidth
-      if (hasMovedUp && state.scrollDifference > 1 && !state.animation?.ignoreEscapes) stopScroll()
+      if (hasMovedUp && state.scrollDifference > 1) stopScroll()
       scrollTop = scroller.scrollTop
       clientWidth = scroller.clientWidth
     }
@@ -60,8 +63,24 @@ export function useFollowEnd(revision: unknown): Follower {
     if (state.scrollDifference > 1) stopScroll()
   }, [state, stopScroll])
 
+  // A smooth scroll upwards cannot be cancelled, so the end is held until that is over or the reader acts again.
+  const returnToEnd = useCallback(() => {
+    const jump = (): void => {
+      void scrollToBottom('instant')
+      catchUp(state)
+    }
+    const holding = new AbortController()
+    const release = (): void => holding.abort()
+    const options = { passive: true, signal: holding.signal }
+    scrollRef.current?.addEventListener('scroll', jump, options)
+    for (const type of ['keydown', 'wheel', 'pointerdown'])
+      addEventListener(type, release, { ...options, capture: true })
+    setTimeout(release, SMOOTH_SCROLL_MS)
+    jump()
+  }, [scrollRef, state, scrollToBottom])
+
   // The library also counts a reader who is near the end, though it no longer follows for them.
-  return { ...follower, stopUnlessAtEnd, isAtBottom: state.isAtBottom }
+  return { ...follower, stopUnlessAtEnd, returnToEnd, isAtBottom: state.isAtBottom }
 }
 
 function catchUp(state: StickToBottomInstance['state']): void {

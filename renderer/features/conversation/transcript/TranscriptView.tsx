@@ -61,7 +61,7 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
     scrollRef: scrollerRef,
     contentRef,
     isAtBottom,
-    scrollToBottom,
+    returnToEnd,
     stopScroll,
     stopUnlessAtEnd,
   } = follower
@@ -98,8 +98,7 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
       stopScroll()
       card.scrollIntoView({ block: 'center' })
     } else {
-      // A smooth scroll upwards may still be under way, and must not undo this.
-      void scrollToBottom({ animation: 'instant', duration: 300, ignoreEscapes: true })
+      returnToEnd()
     }
   }
   const jump = (to: Destination): void => {
