@@ -13,7 +13,8 @@ const LONG = { timeout: 180_000 }
 
 const PAGE = '(shop)/[id]/page.tsx'
 
-const endless = 'touch started; until test -e never; do sleep 0.1; done'
+/** It outlives a killed Claude Code, so it ends with the sandbox's files. */
+const endless = 'touch started; while test -e started; do sleep 0.1; done'
 const bash = (command: string) => call('Bash', { command })
 const delegate = (prompt: string, background: boolean) =>
   call('Agent', {

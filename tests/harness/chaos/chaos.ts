@@ -219,7 +219,11 @@ class Chaos {
   async #answer(prompts: string[]): Promise<void> {
     // Chosen by its id: drawing a random number here would make the seed's sequence depend on timing.
     for (const id of prompts)
-      await this.#call(id.charCodeAt(0) % 3 === 0 ? 'inbox.deny' : 'inbox.allow', { id })
+      await this.#call(id.charCodeAt(0) % 3 === 0 ? 'inbox.deny' : 'inbox.allow', { id }).catch((error) => {
+        // A killed outside agent's prompt can be cancelled between the listing and the answer.
+        const outside = this.#sessions.filter(({ isOutside }) => isOutside)
+        if (!this.#invariants.wasCancelledIn(outside, id)) throw error
+      })
   }
 
   async #finish(): Promise<void> {

@@ -116,6 +116,12 @@ export class Invariants {
       .map(({ id }) => id)
   }
 
+  wasCancelledIn(sessions: Expected[], prompt: string): boolean {
+    const sql = "SELECT sessionId FROM items WHERE id = ? AND status = 'cancelled'"
+    const [item] = this.#all<{ sessionId: string }>(sql, prompt)
+    return sessions.some(({ id }) => id === item?.sessionId)
+  }
+
   checkStillOpen(prompts: string[]): void {
     const open = this.openPrompts()
     for (const id of prompts) ensure(open.includes(id), `the prompt ${id} is no longer pending`)
