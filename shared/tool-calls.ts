@@ -65,3 +65,8 @@ export function callLabel(call: Call, cwd?: string): string {
   const subject = callSubject(call, cwd)
   return oneLine(call.name === 'Bash' && subject ? subject : `${call.name} ${subject}`, 120)
 }
+
+/** Claude Code's note to its model that a subagent has started in the background. */
+export function isLaunchReceipt(text: string): boolean {
+  return text.startsWith('Async agent launched')
+}

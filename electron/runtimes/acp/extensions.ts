@@ -19,11 +19,6 @@ export function refusalMayEndTurn(options: PermissionOption[]): boolean {
   return options.find(({ kind }) => kind === 'reject_once')?.optionId === 'cancel'
 }
 
-/** Claude Code's note to its model that a subagent has started, which its adapter can pass on as a report. */
-export function isLaunchReceipt(text: string): boolean {
-  return text.startsWith('Async agent launched')
-}
-
 export const DENIED_BY_POLICY = /^Tool execution (?:for "([^"]*)" )?denied by policy/
 
 /** Gemini CLI reports a new mode as if its model had said so, and ends a refused call that it never announced. */
@@ -102,19 +97,23 @@ export const activitySchema = z.object({
 })
 export type Activity = z.infer<typeof activitySchema>['message']
 
-/** Whether the agent runs the hooks of the settings files that Treeline reads too. */
-export function runsHooks({ agentCapabilities }: InitializeResponse): boolean {
+function isClaudeCode({ agentCapabilities }: InitializeResponse): boolean {
   return agentCapabilities?._meta?.claudeCode !== undefined
+}
+
+/** Whether the agent runs the hooks of the settings files that Treeline reads too. */
+export function runsHooks(agent: InitializeResponse): boolean {
+  return isClaudeCode(agent)
 }
 
 /** Whether the agent says when it reads a message from its own queue. */
 export function reportsReading(agent: InitializeResponse): boolean {
-  return runsHooks(agent)
+  return isClaudeCode(agent)
 }
 
 /** Other agents go on from the total of the session that was forked. */
 export function forksFromNoCost(agent: InitializeResponse): boolean {
-  return runsHooks(agent)
+  return isClaudeCode(agent)
 }
 
 export function modelOf({ _meta }: Meta): string | undefined {

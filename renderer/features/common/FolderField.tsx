@@ -143,7 +143,6 @@ function FolderBrowser({
 interface FolderDialogProps {
   title: string
   confirmation: string
-  initial?: string
   /** Gets the real path of a folder that exists. */
   onChoose: (path: string) => unknown
   onClose: () => void
@@ -153,14 +152,13 @@ interface FolderDialogProps {
 export function FolderDialog({
   title,
   confirmation,
-  initial = '',
   onChoose,
   onClose,
   children,
 }: FolderDialogProps): ReactNode {
   const home = useOverview(({ app }) => app.home)
   const recent = useOverview(useShallow(recentProjects))
-  const [typed, setTyped] = useState(withTilde(initial, home))
+  const [typed, setTyped] = useState('')
   const { run, pending, error } = useAction()
 
   const submit = (): void => {

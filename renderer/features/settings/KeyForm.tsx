@@ -130,14 +130,15 @@ export function KeyBanner(): ReactNode {
   const runtimes = useRuntimes() ?? []
   const install = useAction()
   // The list is empty until it comes, and if it could not be made.
-  const isNoneReady = runtimes.length > 0 && !runtimes.some(({ available }) => available)
+  const cannotStart =
+    keySource === null && runtimes.length > 0 && !runtimes.some(({ available }) => available)
   const nearest = runtimes.find(({ lacks }) => lacks === 'adapter')
 
   if (hiddenFor === keySource) return null
   const hide = (
     <Button variant="quiet" icon={X} label={t('Hide this notice')} onClick={() => setHiddenFor(keySource)} />
   )
-  if (keySource === null && isNoneReady && nearest) {
+  if (cannotStart && nearest) {
     return (
       <Banner
         tone="info"
@@ -155,7 +156,7 @@ export function KeyBanner(): ReactNode {
       </Banner>
     )
   }
-  if (keySource === null && isNoneReady) {
+  if (cannotStart) {
     return (
       <Banner
         tone="warning"

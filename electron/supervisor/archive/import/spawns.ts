@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import { canonicalToolName } from '#shared/tool-calls'
+import { canonicalToolName, isLaunchReceipt } from '#shared/tool-calls'
 import { textOf, type ToolCall } from '#shared/transcript'
 import { spawnInputSchema, type LineOf, type ToolResult } from './format'
 
@@ -64,7 +64,7 @@ export class Spawns {
       line.toolUseResult && !('said' in line.toolUseResult) ? line.toolUseResult : {}
     this.#link(spawn, agentId ?? [...text.matchAll(/^agentId: ([\w-]+)/gm)].at(-1)?.[1])
     // A name and a team in the call only ask for a teammate. The result says what was started.
-    const isAsync = status === 'async_launched' || text.startsWith('Async agent launched')
+    const isAsync = status === 'async_launched' || isLaunchReceipt(text)
     spawn.inTeam = status === 'teammate_spawned' || (spawn.inTeam && !isAsync)
     spawn.run_in_background ||= status === 'teammate_spawned' || isAsync
     if (result.is_error) spawn.outcome = { ending: /interrupted/i.test(text) ? 'stopped' : 'failed', at }
