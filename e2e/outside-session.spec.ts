@@ -150,6 +150,9 @@ test('a session that reports no cost is shown neither as free nor as under a bud
   await expect(page.locator('.usage-headlines')).toContainText(
     /outside the budget.*in this periodunknownTokens/i,
   )
+
+  await page.setViewportSize({ width: 720, height: 900 })
+  await expect(button(page.getByRole('contentinfo'), /^Shortcuts/)).toBeInViewport({ ratio: 1 })
 })
 
 test('an agent’s default model goes by the name of the one that answered', async ({ page, open }) => {

@@ -68,6 +68,7 @@ export function StatusBar(): ReactNode {
   )
   const { run, pending } = useAction()
   const isConnected = phase === 'connected'
+  const spent = spendingLine(spending)
 
   return (
     <footer className="status-bar row">
@@ -79,7 +80,9 @@ export function StatusBar(): ReactNode {
           {t('{{count}} agents working', { count: working, one: '1 agent working' })}
         </span>
       )}
-      <span className="numeric">{spendingLine(spending)}</span>
+      <span className="numeric truncate" title={spent}>
+        {spent}
+      </span>
       <TightestLimit plans={spending.plans} />
       {isConnected && (canPause || spending.paused) && (
         <Button
