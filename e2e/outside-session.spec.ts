@@ -151,7 +151,8 @@ test('a session that reports no cost is shown neither as free nor as under a bud
     /outside the budget.*in this periodunknownTokens/i,
   )
 
-  await page.setViewportSize({ width: 720, height: 900 })
+  // The narrowest window that shows the spending.
+  await page.setViewportSize({ width: 800, height: 900 })
   await expect(button(page.getByRole('contentinfo'), /^Shortcuts/)).toBeInViewport({ ratio: 1 })
 })
 
