@@ -19,6 +19,42 @@ export interface ToolContext {
   seenFiles: ReadonlyMap<string, string>
   /** Whether the gate keeps this absolute path from the agent, so that a search must leave it out. */
   isHidden: (path: string) => boolean
+  /** Set when the call's command must run in the sandbox. */
+  sandbox?: CommandSandbox
+}
+
+/** All that it takes to start a process. */
+export interface Launch {
+  program: string
+  args: readonly string[]
+  cwd: string
+  env: Environment
+}
+
+export interface CommandSandbox {
+  /** The one place outside the working folders that the command can write. It exists, at the same path inside. */
+  tempFolder: string
+  /** What to start in place of `launch`. It throws if the sandbox cannot start, and then nothing may run. */
+  contain: (launch: Launch) => Promise<ContainedCommand>
+}
+
+/**
+ * It inherits only stdin, stdout and stderr. Whatever it starts ends when the program in `launch` exits, so that
+ * program must stay for as long as anything that it left running should.
+ */
+export interface ContainedCommand extends Launch {
+  /**
+   * Call it once, when the command has ended or failed to start. It raises the denial for whatever was blocked, and
+   * gives a note about that to put after the output.
+   */
+  ended: (outcome: CommandOutcome) => Promise<string | undefined>
+}
+
+export interface CommandOutcome {
+  /** Null if it was stopped, or never started. */
+  exitCode: number | null
+  /** What it printed, or the last few thousand characters of that. */
+  output: string
 }
 
 export interface ToolOutput extends Omit<ResultEntry, 'kind' | 'callId' | 'status' | 'summary' | 'coded'> {
