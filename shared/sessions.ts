@@ -93,6 +93,13 @@ export interface TeamSummary {
   revision: number
 }
 
+export interface Try {
+  /** Equal for the tries that were started together. */
+  group: string
+  /** Counts from 1. */
+  number: number
+}
+
 export interface Session extends ArchiveMetadata {
   id: SessionId
   leadId: AgentId
@@ -112,6 +119,8 @@ export interface Session extends ArchiveMetadata {
   openDenials: number
   /** Its worktree has been merged. */
   merged: boolean
+  /** Set if it is one of several tries at a task. At most one of a group is meant to land. */
+  try?: Try
   /** Null without teammates or tasks. */
   team: TeamSummary | null
   model: string

@@ -30,8 +30,9 @@ export class Views {
 
   session(id: SessionId): SessionView {
     const metadata = this.#store.archive.get(id)
-    const { leadId, title, cwd, repository, runtime, capabilities, source, sourceId, createdAt } =
-      this.#store.sessions.get(id)
+    const stored = this.#store.sessions.get(id)
+    const { leadId, title, cwd, repository, runtime, capabilities, source, sourceId, createdAt } = stored
+    const { tryGroup, tryNumber } = stored
     const records = parentsFirst(this.#store.agents.inSession(id))
     const items = this.#store.items.openInSession(id)
     const denials = this.#store.items.denialCounts(id)
@@ -68,6 +69,7 @@ export class Views {
       denials: agents.reduce((total, agent) => total + agent.denials, 0),
       openDenials: agents.reduce((total, agent) => total + agent.openDenials, 0),
       merged: records[0]?.worktree?.outcome?.action === 'merge',
+      ...(tryGroup && tryNumber ? { try: { group: tryGroup, number: tryNumber } } : {}),
       team:
         teammates > 0 || board?.tasks
           ? { tasks: 0, completedTasks: 0, revision: 0, ...board, teammates }

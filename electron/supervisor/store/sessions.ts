@@ -21,6 +21,9 @@ export interface SessionRecord extends Pick<
   /** Its own limits. Without one, the setting holds. */
   budgetUsd: number | null
   agentLimit?: number | null
+  /** Both are set for one of several tries at a task. */
+  tryGroup?: string | null
+  tryNumber?: number | null
 }
 
 type Json = 'options' | 'env' | 'grants' | 'capabilities'

@@ -204,6 +204,10 @@ UPDATE agents SET why = json_object('code', column2) FROM (VALUES
   ('Stopped at its budget.', 'stop.atBudget')
 ) WHERE phase = 'stopped' AND result = column1;
 
+-- Several tries at one task.
+ALTER TABLE sessions ADD COLUMN tryGroup TEXT;
+ALTER TABLE sessions ADD COLUMN tryNumber INTEGER;
+
 -- The deleted sessions whose text may still lie in a file.
 CREATE TABLE erasures (sessionId TEXT PRIMARY KEY) STRICT;
 
