@@ -36,7 +36,7 @@ test('a worktree is reviewed, commented on, merged and later discarded', async (
   const file = (name: string) => panel.getByRole('listitem').filter({ has: page.getByTitle(name) })
 
   // Short diffs start unfolded.
-  await file('logo.png').getByRole('button').click()
+  await file('logo.png').getByRole('button').first().click()
   await expect(file('logo.png')).toContainText('Not shown: the file is binary')
   await expect(file('notes.html')).toContainText('<img src=x onerror=alert(1)>')
   await expect(file('src/price.ts')).toContainText('+1−1')
@@ -45,7 +45,7 @@ test('a worktree is reviewed, commented on, merged and later discarded', async (
   await button(file('notes.html'), 'Comment on line 1').click()
   await page.keyboard.type('Remove this')
   await expectAccessible(page)
-  await page.keyboard.press('Enter')
+  await button(panel, 'Send to agent').click()
   await expect(transcript(page)).toContainText(/About line 1 of notes\.html:.*<img src=x.*Remove this/s)
   await expect(button(panel, 'Merge…')).toBeDisabled()
   release()

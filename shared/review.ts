@@ -12,6 +12,11 @@ export interface ChangedFile {
   lines: { added: number; removed: number } | null
 }
 
+export interface ListedFile extends ChangedFile {
+  /** Changes whenever the file does. */
+  version: string
+}
+
 export interface WorktreeStanding {
   branch: string
   /** The branch of the main checkout, which a merge goes into. Null if it is on none. */
@@ -45,7 +50,7 @@ export interface ChangeList {
   kind: 'files'
   folder: string
   /** The first `MAX_LISTED_FILES`. */
-  files: ChangedFile[]
+  files: ListedFile[]
   total: number
   /** Null outside a worktree, where the files are those that differ from the last commit. */
   worktree: WorktreeStanding | null

@@ -52,6 +52,15 @@ const PLACES: { place: string; shortcuts: { label: string; keys: string[] }[] }[
       { label: t('From an empty message to the tree'), keys: ['←'] },
     ],
   },
+  {
+    place: t('In a review'),
+    shortcuts: [
+      { label: t('Next, previous file'), keys: [keyLabel('alt+↓'), keyLabel('alt+↑')] },
+      { label: t('Mark as viewed and go on'), keys: [keyLabel('alt+m')] },
+      { label: t('Select several lines'), keys: ['Shift ↓', 'Shift ↑'] },
+      { label: t('Comment on the lines'), keys: ['Enter'] },
+    ],
+  },
   { place: t('In the inbox'), shortcuts: INBOX_SHORTCUTS },
   {
     place: t('In the archive'),

@@ -17,7 +17,11 @@ interface QueryState<Q extends Query> {
  * result stays until the next arrives. One request is in flight at a time, so fast typing or scrolling
  * builds no backlog.
  */
-export function useQuery<Q extends Query>(method: Q, params: Params<Q> | null, revision = 0): QueryState<Q> {
+export function useQuery<Q extends Query>(
+  method: Q,
+  params: Params<Q> | null,
+  revision: number | string = 0,
+): QueryState<Q> {
   const [state, setState] = useState<QueryState<Q>>({})
   const connections = useConnection((connection) => connection.connections)
   const queue = useRef(Promise.resolve())

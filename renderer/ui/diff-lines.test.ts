@@ -1,6 +1,6 @@
 import { createPatch } from 'diff'
 import { expect, test } from 'vitest'
-import { diffLines } from './diff-lines'
+import { diffLines, sideBySide } from './diff-lines'
 
 function shown(before: string, after: string) {
   const lines = diffLines(createPatch('a', before, after, '', '', { context: 1 }))
@@ -26,4 +26,15 @@ test('a line that looks like a header is still a change', () => {
 
 test('text that is no patch is shown as it is', () => {
   expect(diffLines('Too large to show.')).toEqual([{ kind: 'note', text: 'Too large to show.' }])
+})
+
+test('side by side, removed lines face the added ones, and a remark stays on its side', () => {
+  const lines = diffLines(createPatch('a', 'a\nb\nc\nd', 'a\nc\nD\nE\n'))
+  expect(sideBySide(lines).map((row) => row.map((index) => lines[index]?.text ?? '').join('|'))).toEqual([
+    'a|a',
+    'b|',
+    'c|c',
+    'd|D',
+    'No newline at end of file|E',
+  ])
 })

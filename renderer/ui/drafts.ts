@@ -1,4 +1,5 @@
 import { create } from 'zustand'
+import { useShallow } from 'zustand/shallow'
 
 /** Each draft is stored by itself, so that a tab writes only what was typed in it. */
 const PREFIX = 'draft '
@@ -44,6 +45,15 @@ export function draftOf(key: string): string {
 
 export function draftKeys(): string[] {
   return Object.entries(useDrafts.getState()).flatMap(([key, text]) => (text ? [key] : []))
+}
+
+/** The texts of the drafts whose keys start so. */
+export function useDraftsUnder(prefix: string): string[] {
+  return useDrafts(
+    useShallow((drafts) =>
+      Object.entries(drafts).flatMap(([key, text]) => (text && key.startsWith(prefix) ? [text] : [])),
+    ),
+  )
 }
 
 export function changeDraft(key: string, change: (text: string) => string): void {

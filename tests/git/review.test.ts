@@ -50,7 +50,7 @@ test('changes list every kind of file, and a look stages nothing and runs no pro
     for key in diff.external diff.spy.textconv diff.spy.command filter.spy.clean; do git config $key 'touch ../ran; cat'; done`,
   )
   const diff = (path: string) => treeline.client.call('changes.diff', { id, path })
-  expect((await list(treeline, id)).files).toEqual([
+  expect((await list(treeline, id)).files).toMatchObject([
     { path: '*.txt', status: 'added', lines: { added: 1, removed: 0 } },
     { path: 'a.txt', status: 'modified', lines: { added: 1, removed: 1 } },
     { path: 'gone.txt', status: 'deleted', lines: { added: 0, removed: 1 } },

@@ -1,36 +1,40 @@
-import { FileCheck, FolderX, GitBranch, GitMerge, RefreshCw, Trash2 } from 'lucide-react'
+import { Columns2, FolderX, GitBranch, GitMerge, Maximize2, RefreshCw, Trash2 } from 'lucide-react'
 import { useEffect, useReducer, type ReactNode } from 'react'
-import type { ChangedFile, ChangeList, WorktreeOutcome } from '#shared/review'
+import type { ChangeList, WorktreeOutcome } from '#shared/review'
 import type { Agent, Session } from '#shared/sessions'
 import { Button, ToolbarButton } from '../../ui/Button'
 import { EmptyState, Loading } from '../../ui/EmptyState'
 import { ErrorText } from '../../ui/Field'
-import { Unfolded } from '../../ui/Fold'
 import { useInterval } from '../../ui/hooks'
 import { rich, t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
+import { usePreferences } from '../../ui/preferences'
+import { openSessionDialog } from '../../data/navigation'
 import { useOverview } from '../../data/overview/store'
 import { useQuery } from '../../data/use-query'
 import { OpenFolder } from '../common/OpenFolder'
-import { FileChange } from './FileChange'
+import { ChangedFiles } from './ChangedFiles'
+import { PendingComments } from './PendingComments'
+import { useViewed } from './review-drafts'
 import { WorktreeActions } from './WorktreeActions'
 
 const WHILE_RUNNING_MS = 3000
-/** Only the first short diffs start unfolded, since each open one is polled while the session runs. */
-const UNFOLDED_FILES = 8
-const UNFOLDED_LINES = 200
 
 interface Props {
   agent: Agent
   session: Session
+  /** In the large dialog, which has room for two sides. */
+  isLarge?: boolean
   /** Shown once the worktree has been merged, kept or discarded. */
   afterRemoval?: ReactNode
 }
 
-export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
+export function ChangesTab({ agent, session, isLarge = false, afterRemoval }: Props): ReactNode {
   const [revision, refresh] = useFilesRevision(session.running, agent.worktree)
   const { result: changes, fault } = useQuery('changes.list', { id: agent.id }, revision)
   const home = useOverview(({ app }) => app.home)
+  const isSplit = usePreferences(({ isDiffSplit }) => isLarge && isDiffSplit)
+  const isViewed = useViewed(agent.id)
   useInterval(refresh, session.running || changes?.kind === 'pending' ? WHILE_RUNNING_MS : null)
 
   if (fault) {
@@ -55,6 +59,7 @@ export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
             {t('It has been removed since the agent worked in it.')}
           </EmptyState>
         )}
+        <PendingComments agentId={agent.id} />
         {afterRemoval}
       </>
     )
@@ -74,48 +79,43 @@ export function ChangesTab({ agent, session, afterRemoval }: Props): ReactNode {
   }
 
   const { files, total, worktree } = changes
+  const viewed = files.filter(isViewed).length
   return (
     <>
       <div className="changes-head">
         <div>
           <strong>{t('{{count}} changed files', { count: total, one: '1 changed file' })}</strong>
+          {viewed > 0 && <span className="muted"> · {t('{{count}} viewed', { count: viewed })}</span>}
           <p className="muted">{scopeOf(changes, home)}</p>
         </div>
+        {isLarge ? (
+          <ToolbarButton
+            icon={Columns2}
+            aria-pressed={isSplit}
+            onClick={() => usePreferences.setState({ isDiffSplit: !isSplit })}
+          >
+            {t('Side by side')}
+          </ToolbarButton>
+        ) : (
+          <ToolbarButton
+            icon={Maximize2}
+            label={t('Open the review in a large window')}
+            onClick={() => openSessionDialog({ name: 'review', agentId: agent.id })}
+          />
+        )}
         <OpenFolder path={changes.folder} />
         <ToolbarButton icon={RefreshCw} label={t('Refresh')} onClick={refresh} />
       </div>
-      {total === 0 ? (
-        <EmptyState icon={FileCheck} title={t('No changes')}>
-          {t('Files that are edited, added or deleted will be listed here.')}
-        </EmptyState>
-      ) : (
-        <ul className="changes-body" aria-label={t('Changed files')}>
-          {files.map((file, index) => (
-            <li key={file.path}>
-              <Unfolded value={index < UNFOLDED_FILES && isShort(file)}>
-                <FileChange
-                  agentId={agent.id}
-                  file={file}
-                  revision={revision}
-                  readOnly={!session.capabilities.message}
-                />
-              </Unfolded>
-            </li>
-          ))}
-          {total > files.length && (
-            <li className="muted">
-              {t('And {{count}} more files.', { count: total - files.length, one: 'And 1 more file.' })}
-            </li>
-          )}
-        </ul>
-      )}
+      <ChangedFiles
+        agentId={agent.id}
+        changes={changes}
+        isSplit={isSplit}
+        takesComments={session.capabilities.message}
+      />
+      <PendingComments agentId={agent.id} />
       {worktree && <WorktreeActions agentId={agent.id} worktree={worktree} total={total} onDone={refresh} />}
     </>
   )
-}
-
-function isShort({ lines }: ChangedFile): boolean {
-  return !!lines && lines.added + lines.removed <= UNFOLDED_LINES
 }
 
 function scopeOf({ folder, worktree }: ChangeList, home: string): string {

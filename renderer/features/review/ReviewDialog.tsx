@@ -18,7 +18,7 @@ export function ReviewDialog({ agentId }: { agentId: AgentId }): ReactNode {
   return (
     <Dialog title={t('Review: {{title}}', { title: session.title })} onClose={closeSessionDialog}>
       <div key={agentId} className="review pane">
-        <ChangesTab agent={agent} session={session} afterRemoval={<NextReview agentId={agentId} />} />
+        <ChangesTab agent={agent} session={session} isLarge afterRemoval={<NextReview agentId={agentId} />} />
       </div>
     </Dialog>
   )

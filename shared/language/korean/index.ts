@@ -3,6 +3,7 @@ import { customising } from './customising'
 import { desktop } from './desktop'
 import { inbox } from './inbox'
 import { insights } from './insights'
+import { review } from './review'
 import { runtimes } from './runtimes'
 import { terminals } from './terminals'
 import { transcript } from './transcript'
@@ -15,6 +16,7 @@ export const KOREAN = {
   ...desktop,
   ...inbox,
   ...insights,
+  ...review,
   ...runtimes,
   ...terminals,
   ...transcript,

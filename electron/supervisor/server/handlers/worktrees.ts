@@ -1,6 +1,7 @@
 import { codedOf, conflict, invalid } from '#shared/errors'
 import { MAX_LISTED_FILES, type Changes } from '#shared/review'
 import { changedFiles, diffOf, worktreeStatus, type Checkout } from '../../../git/changes'
+import { withVersions } from '../../../git/file-versions'
 import { isBare, isNoRepository, UNTRANSLATED } from '../../../git/git'
 import { resolveFolder } from '../../agents/folders'
 import { isRunning, type AgentRecord } from '../../store/agents'
@@ -25,7 +26,7 @@ export function worktreeHandlers(modules: Modules): Handlers<'changes' | 'worktr
       return {
         kind: 'files',
         folder: top,
-        files: files.slice(0, MAX_LISTED_FILES),
+        files: await withVersions(top, files.slice(0, MAX_LISTED_FILES)),
         total: files.length,
         worktree: status,
       }
