@@ -158,7 +158,7 @@ export function canBeAllowed(item: Item): boolean {
 
 /** Equal for two attempts at the same call. A command's description, timeout and background flag do not count. */
 export function callKey({ tool, input }: Pick<PermissionItem, 'tool' | 'input'>): string {
-  if (tool === 'Bash') return JSON.stringify([tool, String(input.command).trim()])
+  if (tool === 'Bash') return JSON.stringify([tool, String(input.command).trim(), input.cwd])
   const effect = tool === 'Agent' ? { ...input, description: undefined } : input
   return JSON.stringify([tool, effect], (_key, value: unknown) =>
     value?.constructor === Object

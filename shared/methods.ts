@@ -10,6 +10,7 @@ import {
 } from './archive'
 import { attachmentsSchema, type Attachment } from './attachments'
 import { buildSchema, launchSchema } from './builds'
+import type { BackgroundCommand, Output } from './commands'
 import {
   openTargetSchema,
   editableScopeSchema,
@@ -196,6 +197,14 @@ export const METHODS = {
   'agents.background': command<Agent>().takes({ id }),
   /** An agent that has ended forgets its conversation. The transcript keeps it. */
   'agents.clear': command<null>().takes({ id }),
+
+  /** A session's background commands, oldest first, with the last few that have ended. */
+  'commands.list': query<BackgroundCommand[]>().takes({ id }),
+  /** The same, and `commands` events from then on. A client follows one session's at a time. */
+  'commands.subscribe': query<BackgroundCommand[]>().takes({ id }),
+  'commands.output': query<Output>().takes({ id, commandId: id }),
+  /** One command, or all of the session's. It answers with those that it stopped, once they are gone. */
+  'commands.stop': command<BackgroundCommand[]>().takes({ id, commandId: id.optional() }),
 
   'transcript.read': query<TranscriptPage>().takes({ ...page, before: z.number().int().optional() }),
   'transcript.subscribe': query<TranscriptPage>().takes(page),

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { ArchiveStatus } from './archive'
 import type { Build, PendingUpgrade } from './builds'
+import type { Output, OutputPatch } from './commands'
 import type { ErrorCode } from './errors'
 import type { AgentId, SessionId } from './ids'
 import { type Coded } from './language/coded'
@@ -92,6 +93,8 @@ export interface TranscriptPage {
   /** The texts of those that it is going to read. */
   queued: string[]
   draft: Draft | null
+  /** What its running commands have printed, by call id. */
+  outputs: Record<string, Output>
 }
 
 export interface FolderListing {
@@ -107,6 +110,10 @@ export interface Events {
   entries: Pick<TranscriptPage, 'agentId' | 'entries' | 'pending' | 'queued'>
   /** More of the reply being streamed, to append to its draft. Null ends the draft. */
   delta: { agentId: AgentId; delta: Draft | null }
+  /** A change to what a call of a subscribed transcript has printed. Its result ends that. */
+  output: { agentId: AgentId; callId: string; patch: OutputPatch }
+  /** The background commands of the subscribed session have changed, or their output has. */
+  commands: { sessionId: SessionId }
   /** The supervisor was told to shut down, so a client should not start another unasked. */
   goodbye: null
 }

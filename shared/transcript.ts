@@ -1,3 +1,4 @@
+import type { Output } from './commands'
 import type { HookEvent } from './definitions'
 import type { AgentId } from './ids'
 import { word, type Coded } from './language/coded'
@@ -104,6 +105,10 @@ export interface ResultEntry {
   diff?: string
   /** The version of a file that the agent now knows, against which its next edit is checked. */
   seen?: { path: string; digest: string }
+  /** A command's output as a person sees it, where it had colours or lines that were drawn again. */
+  screen?: Output
+  /** Where the agent's next command starts, if this one changed that. Null for the agent's own folder. */
+  shellFolder?: string | null
   /** The instruction files that came with it, which are not given twice. */
   instructions?: string[]
   /** The skill that it loaded. */

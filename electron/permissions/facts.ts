@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { coded } from '#shared/language/coded'
 import type { Call } from '#shared/tool-calls'
@@ -33,7 +34,7 @@ const MAX_LINKED_FILES = 200
 const MAX_SEARCHES = 32
 
 export async function gatherFacts(call: Call, policy: Policy): Promise<CallFacts> {
-  const request = readRequest(call, policy)
+  const request = await inOwnRepository(readRequest(call, policy), policy)
   const trace = pathTracer()
   const paths = await PathPolicy.resolve(policy, trace)
   const finder = new TargetFinder(paths, trace)
@@ -54,11 +55,23 @@ export async function gatherFacts(call: Call, policy: Policy): Promise<CallFacts
   return { ...request, targets: targets.flat(), paths, expanded: await expand(request, finder) }
 }
 
-async function expand({ script }: Request, finder: TargetFinder): Promise<CallFacts['expanded']> {
-  const { cwd, home, env } = finder.paths.policy
+/** After `cd` to a subfolder, git still finds the agent's own repository, unless another is there or is being made. */
+async function inOwnRepository(request: Request, policy: Policy): Promise<Request> {
+  const { call, place, accesses } = request
+  if (!place || place.start === place.own || accesses.some(({ action }) => action === 'write')) return request
+  const trace = pathTracer()
+  const [own, start] = await Promise.all([trace(place.own), trace(place.start)])
+  if (!isInside(own.real, start.real)) return request
+  for (let folder = start.real; folder.length > own.real.length; folder = posix.dirname(folder))
+    if ((await statsOf(`${folder}/.git`)) ?? (await statsOf(`${folder}/HEAD`))) return request
+  return readRequest(call, policy, place.start)
+}
+
+async function expand({ script, place }: Request, finder: TargetFinder): Promise<CallFacts['expanded']> {
+  const { home, env } = finder.paths.policy
   const variables = variablesIn(script?.source ?? '', env).filter(([name]) => !/^(HOME|PWD)$/.test(name))
-  if (!script || variables.length === 0) return undefined
-  const expanded = readScript(script.source, cwd, home, variables)
+  if (!script || !place || variables.length === 0) return undefined
+  const expanded = readScript(script.source, place, home, variables)
   const seen = new Set(script.accesses.map(({ path }) => path))
   const targets: Target[] = []
   for (const access of expanded.accesses) {

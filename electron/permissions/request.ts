@@ -4,7 +4,7 @@ import type { Access } from './access'
 import { pathStyle } from './paths/style'
 import type { Policy } from './policy'
 import { expandBraces, hasWildcard, unescapePattern } from './shell/patterns'
-import { readScript } from './shell/read-script'
+import { readScript, type Place } from './shell/read-script'
 import type { Script } from './shell/script'
 import { hostOf } from './rules'
 
@@ -14,12 +14,13 @@ export interface Request {
   accesses: readonly Access[]
   /** For Bash. */
   script?: Script
+  place?: Place
   /** Why the input makes no sense. */
   fault?: Coded
 }
 
 /** `policy` has native paths, and the request has them in POSIX form. */
-export function readRequest({ name, input }: Call, policy: Policy): Request {
+export function readRequest({ name, input }: Call, policy: Policy, own?: string): Request {
   const { resolve, fromNative } = pathStyle
   // The command line passes on whatever JSON it was given.
   const call = { name: canonicalToolName(name), input: { ...input } }
@@ -33,8 +34,11 @@ export function readRequest({ name, input }: Call, policy: Policy): Request {
   switch (call.name) {
     case 'Bash': {
       if (!isText(command) || command.trim() === '') return needs('command')
-      const script = readScript(command, resolve(policy.cwd), fromNative(policy.home))
-      return { call, accesses: script.accesses, script }
+      const start = call.input.cwd ?? ''
+      if (!isText(start)) return needs('cwd')
+      const place = { start: resolve(policy.cwd, start), own: own ?? resolve(policy.cwd) }
+      const script = readScript(command, place, fromNative(policy.home))
+      return { call, accesses: script.accesses, script, place }
     }
     case 'Read':
     case 'Edit':

@@ -1,4 +1,5 @@
 import type { Capabilities } from '#shared/capabilities'
+import type { OutputPatch } from '#shared/commands'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { ItemOf } from '#shared/inbox'
 import type { Coded } from '#shared/language/coded'
@@ -123,7 +124,10 @@ export interface Host {
   append: (entries: EntryBody[]) => Promise<void>
   /** Shows more of the reply that is being written, until that reply is appended. */
   stream: (delta: Draft) => Promise<void>
-  startCall: (callId: string) => Promise<void>
+  /** `input` is what the call runs with, where that may differ from what the model wrote. */
+  startCall: (callId: string, input?: Call['input']) => Promise<void>
+  /** Shows what a call has printed, until it has its result. `LiveOutput` makes the patches. */
+  showOutput: (callId: string, patch: OutputPatch) => Promise<void>
   finishCall: (result: ResultEntry) => Promise<void>
   /** Ends every open call as interrupted, and withdraws its prompt. */
   abandonCalls: (why: Coded) => Promise<void>
@@ -153,6 +157,19 @@ export interface Host {
   remember: (facts: Facts) => Promise<void>
 }
 
+export interface RunningCommand {
+  id: string
+  command: string
+  /** By default, when it is first reported. */
+  startedAt?: number
+}
+
+export interface CommandProgress {
+  patch: OutputPatch
+  addresses: string[]
+  exitCode: number | null
+}
+
 /** The host for what outlasts a run, such as background commands and servers. */
 export interface SessionHost {
   entriesAfter: (agentId: AgentId, seq: number) => Promise<Entry[]>
@@ -160,7 +177,9 @@ export interface SessionHost {
   withhold: (agentId: AgentId, env: Environment) => Promise<void>
   /** Blanks the secrets in a file of saved output, once it is complete. */
   outputSaved: (agentId: AgentId, path: string) => Promise<void>
-  commandsChanged: (agentId: AgentId, running: number) => Promise<void>
+  /** Gives all the background commands that the agent has running. */
+  commandsChanged: (agentId: AgentId, running: RunningCommand[]) => Promise<void>
+  commandProgress: (agentId: AgentId, id: string, progress: CommandProgress) => Promise<void>
   /** Posts a message from Treeline, which wakes the agent unless it was stopped or has failed. */
   tell: (agentId: AgentId, message: Coded) => Promise<void>
   /** Asks for a run of an agent that has gone on by itself. False if it was stopped or has failed. */

@@ -32,10 +32,13 @@ export interface RuntimeSession<H extends Host = Host> {
   run: (agent: AgentContext, host: H, signal: AbortSignal) => Promise<Outcome>
   /** Called when the session has gone idle. The next message opens it again. */
   close: () => Promise<void>
-  stopCommands?: (agentId: AgentId) => Promise<void>
+  stopCommands?: (agentId: AgentId, choice: CommandChoice) => Promise<void>
   /** Called when the user has changed a rule, a definition or the trusted folders. */
   reloadConfiguration?: (trustedFolders: string[]) => Promise<void>
 }
+
+/** Which of an agent's background commands to stop. `attached` spares those that were started with `nohup`. */
+export type CommandChoice = 'all' | 'attached' | { id: string }
 
 /** How to start an outside agent, which speaks the Agent Client Protocol on its input and output. */
 export interface Program {

@@ -5,6 +5,7 @@ import type { AppInfo } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
 import type { DataFolder } from '../client/data-folder'
 import { Delegation } from './sessions/delegation'
+import { Commands } from './agents/commands'
 import { Lifecycle } from './agents/lifecycle'
 import { Runs } from './agents/runs'
 import { Sessions } from './sessions/sessions'
@@ -33,6 +34,7 @@ import { Connection } from './server/connection'
 import { Feed } from './server/feed'
 import { agentHandlers } from './server/handlers/agents'
 import { archiveHandlers } from './server/handlers/archive'
+import { commandHandlers } from './server/handlers/commands'
 import { definitionHandlers } from './server/handlers/definitions'
 import { folderHandlers } from './server/handlers/folders'
 import { inboxHandlers } from './server/handlers/inbox'
@@ -100,7 +102,8 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const settings = new SettingsFile(folder.settings)
   const environments = new Environments(env, store)
   const credentials = new Credentials(new Keychain(folder.root), environments, store)
-  const base = { store, folder, programs, log, settings, environments, credentials }
+  const commands = new Commands(store.secrets)
+  const base = { store, commands, folder, programs, log, settings, environments, credentials }
 
   const runs = new Runs()
   const watch = new Watch(store)
@@ -194,6 +197,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     {
       ...agentHandlers(modules),
       ...archiveHandlers(modules),
+      ...commandHandlers(modules),
       ...definitionHandlers(modules),
       ...folderHandlers(modules),
       ...inboxHandlers(modules),
@@ -210,7 +214,10 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       ...worktreeHandlers(modules),
     },
   )
-  server.on('client', (socket) => new Connection(socket, { store, runs, views, feed, archive, log }, router))
+  server.on(
+    'client',
+    (socket) => new Connection(socket, { store, runs, commands, views, feed, archive, log }, router),
+  )
   handover.isServing = () => router.isBusy
 
   settings.follow((error) => {

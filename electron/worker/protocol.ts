@@ -3,7 +3,13 @@ import type { AgentId, SessionId } from '#shared/ids'
 import type { Roster } from '#shared/teams'
 import type { Child, Outcome, SessionHost } from '../runtimes/host'
 import type { NativeHost, Preflight } from '../runtimes/native-host'
-import type { AgentContext, FolderContext, LeadPlan, SessionContext } from '../runtimes/runtime'
+import type {
+  AgentContext,
+  CommandChoice,
+  FolderContext,
+  LeadPlan,
+  SessionContext,
+} from '../runtimes/runtime'
 
 /** One attempt to advance an agent. Once it is no longer the agent's current run, it can change nothing. */
 export interface RunRef {
@@ -26,7 +32,7 @@ export interface WorkerApi extends WorkerQueries {
   /** Resolves once the run's processes are gone. */
   interrupt: (runId: number) => Promise<void>
   close: (rootId: AgentId) => Promise<void>
-  stopCommands: (rootId: AgentId, agentId: AgentId) => Promise<void>
+  stopCommands: (rootId: AgentId, agentId: AgentId, choice: CommandChoice) => Promise<void>
   reloadConfiguration: (trustedFolders: string[]) => Promise<void>
   /** Answered unless the event loop is stuck. */
   ping: () => Promise<void>

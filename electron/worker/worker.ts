@@ -77,8 +77,8 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
       sessions.delete(rootId)
       await (await session)?.close()
     },
-    async stopCommands(rootId, agentId) {
-      await (await sessions.get(rootId))?.stopCommands?.(agentId)
+    async stopCommands(rootId, agentId, choice) {
+      await (await sessions.get(rootId))?.stopCommands?.(agentId, choice)
     },
     async reloadConfiguration(folders) {
       await Promise.all(

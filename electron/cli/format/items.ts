@@ -181,7 +181,8 @@ export function questionLines({ question, options }: Question): Line[] {
 }
 
 export function callInFull({ name, input }: Call): string {
-  return name === 'Bash' && typeof input.command === 'string' ? input.command : JSON.stringify(input)
+  if (name !== 'Bash' || typeof input.command !== 'string') return JSON.stringify(input)
+  return typeof input.cwd === 'string' ? `In ${input.cwd}:\n${input.command}` : input.command
 }
 
 export function diffLines(diff: string): Line[] {

@@ -22,20 +22,27 @@ const MAX_ALLOWABLE_LENGTH = 10_000
 const MAX_READABLE_LENGTH = 200_000
 const MAX_DEPTH = 200
 
+export interface Place {
+  /** Where the command starts. */
+  start: string
+  /** Where git is known to find the agent's own repository. */
+  own: string
+}
+
 /** Works out what a command would do, from its text alone and any `variables` that are given. */
 export function readScript(
   source: string,
-  cwd: string,
+  { start, own }: Place,
   home: string,
   variables: [string, string][] = [],
 ): Script {
   const builder = new ScriptBuilder(source)
-  const context = { text: source, scope: firstScope(cwd, [...variables, ['HOME', home]]), nested: false }
+  const context = { text: source, scope: firstScope(start, [...variables, ['HOME', home]]), nested: false }
   if (source.length > MAX_ALLOWABLE_LENGTH) {
     builder.obstruct(context, 'unreadable', coded('shell.tooLong', { limit: MAX_ALLOWABLE_LENGTH }))
   }
   try {
-    new ScriptWalk(builder, cwd).readCode(source, context)
+    new ScriptWalk(builder, own).readCode(source, context)
   } catch (error) {
     if (!(error instanceof TooComplex)) throw error
     builder.doubt(context, 'unreadable', coded('shell.tooLarge'))

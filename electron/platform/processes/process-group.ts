@@ -7,7 +7,8 @@ import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promi
 import { errorCode } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 import { endGroups, groupsUnder, liveProcesses, signalGroup } from './process-table'
-import type { ProcessRecords } from './process-records'
+import { outlast } from './leftovers'
+import type { ProcessRecords, Recorded } from './process-records'
 import { endTree, spawnHidden } from './windows'
 
 const DRAIN_MS = 100
@@ -19,17 +20,24 @@ export function recordGroupsIn(workerRecords: ProcessRecords): void {
   records = workerRecords
 }
 
+interface LeftoverOptions {
+  /** Called once, if the program has exited and processes that it started go on. */
+  onLeft: (exitCode: number) => void
+  /** Also looks for processes that have left the group, which means reading the environment of every process. */
+  searchesAll: boolean
+}
+
 export interface GroupOptions {
   cwd: string
   /** The whole environment: nothing is inherited. */
   env: Environment
   /** Without it, the program's input is empty. */
   openStdin?: boolean
-  /** Hears the names of the group's processes just before they are ended. */
-  onEnding?: (names: string[]) => void
+  /** With this, what the program leaves running goes on until it ends, or until `end`. Not on Windows. */
+  leftovers?: LeftoverOptions
 }
 
-/** A program and all that it starts. None of it outlives the program, but on Windows what it leaves as it exits. */
+/** A program and all that it starts. None of it outlives `finished`, but on Windows what it leaves as it exits. */
 export interface ProcessGroup {
   stdin: Writable | null
   /** Listen to both at once, before awaiting anything else. */
@@ -44,7 +52,7 @@ export interface ProcessGroup {
 export async function spawnGroup(
   program: string,
   args: readonly string[],
-  { cwd, env, openStdin, onEnding }: GroupOptions,
+  { cwd, env, openStdin, leftovers }: GroupOptions,
 ): Promise<ProcessGroup> {
   // Otherwise a missing folder is reported as a missing program.
   const folder = await stat(cwd).catch(() => undefined)
@@ -60,7 +68,8 @@ export async function spawnGroup(
           detached: true,
           stdio: [stdin, 'pipe', 'pipe'],
         })
-  const { child, forget } = records?.start(start) ?? { child: start() }
+  const record = records?.start(start)
+  const { child, forget } = record ?? { child: start() }
   const { pid, stdout, stderr } = child
   if (pid === undefined || !stdout || !stderr) {
     forget?.()
@@ -71,7 +80,9 @@ export async function spawnGroup(
   child.stdin?.on('error', () => undefined)
 
   const ending = Promise.withResolvers<undefined>()
-  const finished = supervise(child, pid, ending.promise, onEnding).finally(forget)
+  const finished = supervise(child, pid, ending.promise, leftovers && { ...leftovers, record }).finally(
+    forget,
+  )
   const end = (): Promise<number> => {
     ending.resolve(undefined)
     return finished
@@ -83,19 +94,22 @@ async function supervise(
   child: ChildProcess,
   group: number,
   ending: Promise<undefined>,
-  onEnding: GroupOptions['onEnding'],
+  leftovers: (LeftoverOptions & { record: Recorded<unknown> | undefined }) | undefined,
 ): Promise<number> {
   const closed = new Promise((resolve) => child.once('close', resolve))
   const exited = new Promise<number>((resolve) =>
     child.once('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0))),
   )
 
-  await Promise.race([exited, ending])
+  const exitCode = await Promise.race([exited, ending])
   if (process.platform === 'win32') {
     await endTree(child)
+  } else if (leftovers) {
+    const { record, searchesAll } = leftovers
+    const onLeft = (): void => void (exitCode !== undefined && leftovers.onLeft(exitCode))
+    await endGroups(await outlast(group, ending, { record, searchesAll, onLeft }))
   } else if (signalGroup(group, 0)) {
     const processes = await liveProcesses()
-    onEnding?.(processes?.filter((each) => each.group === group).map(({ name }) => name) ?? [])
     await endGroups(processes ? groupsUnder(group, processes) : [group])
   }
 

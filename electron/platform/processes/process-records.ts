@@ -15,6 +15,8 @@ const CLOCK_SLACK_MS = 1500
 export interface Recorded<Child> {
   child: Child
   mark: string
+  /** Notes the processes that go on after the one that was started, since only Linux shows their mark. */
+  follow: (processes: readonly LiveProcess[]) => void
   /** To be called once its group is gone. */
   forget: () => void
 }
@@ -47,7 +49,11 @@ export class ProcessRecords {
       const from = Date.now()
       const child = spawn({ [MARK]: mark })
       unlessThrown(() => writeFileSync(file, [child.pid, from, Date.now()].join(' '), { flag: 'r+' }))
-      return { child, mark, forget }
+      const follow = (processes: readonly LiveProcess[]): void => {
+        const notes = processes.map(({ pid, startedAt }) => [pid, startedAt, startedAt].join(' '))
+        unlessThrown(() => writeFileSync(file, notes.join('\n')))
+      }
+      return { child, mark, follow, forget }
     } catch (error) {
       forget()
       throw error
@@ -70,9 +76,10 @@ export class ProcessRecords {
 
   async #groupsOf(marks: string[]): Promise<number[]> {
     const processes = (await liveProcesses()) ?? []
-    const notes = await Promise.all(
+    const files = await Promise.all(
       marks.map((mark) => readFile(join(this.folder, mark), 'utf8').catch(() => '')),
     )
+    const notes = files.flatMap((text) => text.split('\n'))
     const carried = await Promise.all(processes.map(({ pid }) => variableOf(pid, MARK)))
     const ours = processes.filter(
       (each, index) => marks.includes(carried[index] ?? '') || notes.some((note) => isNoted(each, note)),

@@ -8,7 +8,7 @@ import { coded, type Coded } from '#shared/language/coded'
 import type { Offer } from '#shared/offer'
 import { parseCommand } from '#shared/slash-commands'
 import { shownText, systemMessage, textOf, type MessageEntry } from '#shared/transcript'
-import type { Host, Mail, Outcome, RunSettings, SessionHost, UsageReport } from '../host'
+import type { Host, Mail, Outcome, RunSettings, SessionHost, UsageReport, RunningCommand } from '../host'
 import type { AgentContext, Program, SessionContext } from '../runtime'
 import type { Connection } from './connection'
 import { canSteer, inProtocolTerms, reportsReading, runsHooks, type Activity } from './extensions'
@@ -129,7 +129,7 @@ export class Conversation {
     connection.signal.addEventListener('abort', () => {
       clearTimeout(this.#idleTimer)
       this.#changed.resolve(undefined)
-      this.#countCommands(0).catch(() => undefined)
+      this.#reportCommands([]).catch(() => undefined)
     })
   }
 
@@ -205,13 +205,15 @@ export class Conversation {
       if (queuedId) await this.#markRead(this.#offers.report(queuedId, state))
       else if (state) this.#turns.reportState(state)
       if (!tasks) return
-      const count = tasks.filter(({ task_type, ambient }) => task_type !== 'local_agent' && !ambient).length
+      const running = tasks
+        .filter(({ task_type, ambient }) => task_type !== 'local_agent' && !ambient)
+        .map(({ task_id: id, description }) => ({ id, command: description ?? id }))
       // The run keeps the process open for the lead's answer to the command that has ended.
-      if (count < this.#commands) {
+      if (running.length < this.#commands) {
         await this.#lead.wake()
         this.#turns.expect()
       }
-      await this.#countCommands(count)
+      await this.#reportCommands(running)
     })
   }
 
@@ -388,10 +390,10 @@ export class Conversation {
     }
   }
 
-  async #countCommands(count: number): Promise<void> {
-    if (count === this.#commands) return
-    this.#commands = count
-    await this.#parts.sessionHost.commandsChanged(this.#parts.agent.id, count)
+  async #reportCommands(running: RunningCommand[]): Promise<void> {
+    if (running.length === 0 && this.#commands === 0) return
+    this.#commands = running.length
+    await this.#parts.sessionHost.commandsChanged(this.#parts.agent.id, running)
   }
 
   #recorderOf(sessionId: string): Promise<Recorder | undefined> {

@@ -91,7 +91,14 @@ export const activitySchema = z.object({
     modelUsage: z.record(z.string(), modelTokensSchema).optional().catch(undefined),
     total_cost_usd: z.number().nonnegative().optional().catch(undefined),
     tasks: z
-      .array(z.object({ task_id: z.string(), task_type: z.string(), ambient: z.boolean().optional() }))
+      .array(
+        z.object({
+          task_id: z.string(),
+          task_type: z.string(),
+          description: text,
+          ambient: z.boolean().optional(),
+        }),
+      )
       .optional(),
   }),
 })

@@ -10,8 +10,10 @@ import { coded, verbatim } from '#shared/language/coded'
 import type { Call } from '#shared/tool-calls'
 import { notice, textBlock, textOf, textResult, type EntryBody, type ReplyBlock } from '#shared/transcript'
 import type { Host } from '../host'
+import { LiveOutput } from '../live-output'
 import { callOf, contentOf, denialOf, diffOf, isDescribed, merged, resultOf, type Report } from './calls'
 import type { Connection } from './connection'
+import { outputOf } from './extensions'
 import { LIMITS } from './limits'
 
 /** An entry never changes, so a call is stored only once its input has stopped coming. */
@@ -35,6 +37,7 @@ export interface OpenCall {
   wasAsked?: boolean
   preview?: string
   timer?: NodeJS.Timeout
+  live?: LiveOutput
 }
 
 export interface RecorderContext {
@@ -206,6 +209,7 @@ export class Recorder {
   }
 
   forget(call: OpenCall): void {
+    call.live?.close()
     clearTimeout(call.timer)
     for (const [key, each] of this.#calls) if (each === call) this.#calls.delete(key)
   }
@@ -241,6 +245,8 @@ export class Recorder {
   async #progress(host: Host, update: ToolCallUpdate): Promise<void> {
     const call = this.#track(update)
     const { status } = call.report
+    const printed = outputOf(update)
+    if (printed) (call.live ??= new LiveOutput((patch) => host.showOutput(call.id, patch))).write(printed)
     if (status === 'completed' || status === 'failed') return this.#finish(host, call)
     const isWaiting = (): boolean =>
       this.isOpen(call) && (call.stage === 'announced' || call.stage === 'stored')
@@ -273,9 +279,17 @@ export class Recorder {
     const hasFailed = report.status === 'failed'
     const denial = hasFailed ? denialOf(call, textOf(content), { title, agentMode: agentMode() }) : undefined
     const diff = hasFailed ? undefined : (call.preview ?? diffOf(report.diffs, cwd))
+    const screen = call.live?.drawn()
     const stored = denial
       ? host.deny(id, { ...denial, input: callOf(report, cwd).input })
-      : host.finishCall({ kind: 'result', callId: id, status: hasFailed ? 'error' : 'ok', content, diff })
+      : host.finishCall({
+          kind: 'result',
+          callId: id,
+          status: hasFailed ? 'error' : 'ok',
+          content,
+          diff,
+          screen,
+        })
     // The user may have answered its prompt in the same moment, which gave it a result already.
     await (call.stage === 'asked' ? stored.catch(() => undefined) : stored)
   }

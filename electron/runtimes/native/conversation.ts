@@ -60,6 +60,8 @@ export class Conversation {
   /** What a compaction restates: the last of `requests`, or a later message from the parent. */
   latestRequest: MessageEntry | undefined
   readonly seenFiles = new Map<string, string>()
+  /** Where `cd` has left the agent's shell, unless that is its own folder. */
+  shellFolder: string | null = null
   readonly givenInstructions = new Set<string>()
   /** Agents that the user named with `@` and that have not been started, each with the message that named it. */
   readonly pendingMentions = new Map<string, string>()
@@ -126,6 +128,12 @@ export class Conversation {
     for (const entry of entries) this.#apply(entry)
     this.#lastSeq = entries.at(-1)?.seq ?? this.#lastSeq
     return mail
+  }
+
+  /** What the next call of the same reply depends on, which starts before the transcript is read again. */
+  noteEffects({ seen, shellFolder }: ResultEntry): void {
+    if (seen) this.seenFiles.set(seen.path, seen.digest)
+    if (shellFolder !== undefined) this.shellFolder = shellFolder
   }
 
   /** A fork starts from its parent's conversation, but leaves the open calls and mentions to the parent. */
@@ -200,7 +208,7 @@ export class Conversation {
 
   #noteResult(result: ResultEntry): void {
     this.#add(result)
-    if (result.seen) this.seenFiles.set(result.seen.path, result.seen.digest)
+    this.noteEffects(result)
     if (result.skill) this.turn.skills.add(result.skill)
     for (const path of result.instructions ?? []) this.givenInstructions.add(path)
     if (this.pendingMentions.size > 0) this.#settleMention(result)
@@ -219,6 +227,7 @@ export class Conversation {
       'The conversation so far was replaced by this summary, to free your context. Carry on from it.',
       summary,
       restated,
+      this.shellFolder && `Your shell is in ${this.shellFolder}`,
     ]
     this.#replaceHistory([
       systemMessage(text.filter(Boolean).join('\n\n')),
@@ -232,6 +241,7 @@ export class Conversation {
     this.requests.length = 0
     this.latestRequest = this.lastReply = undefined
     this.seenFiles.clear()
+    this.shellFolder = null
     this.pendingMentions.clear()
     this.awaitsReply = false
     this.report = ''
@@ -240,6 +250,7 @@ export class Conversation {
 
   #takeOver(history: readonly HistoryEntry[]): void {
     this.#replaceHistory(history)
+    this.shellFolder = null
     // A request that a handoff's filter removed must not be restated by a later compaction.
     const request = textOf(this.latestRequest?.content ?? [])
     if (!history.some(({ content }) => textOf(content).includes(request))) this.latestRequest = undefined

@@ -71,13 +71,7 @@ export class LiveSession {
     this.#settingsVersion = reads.version(profile.settingsFiles)
     this.outputFolder = join(context.filesFolder, 'output')
     this.transcriptFiles = shared?.transcriptFiles ?? new TranscriptFiles(context, host)
-    this.commands =
-      shared?.commands ??
-      new BackgroundCommands({
-        onChange: (id, running) => void host.commandsChanged(id, running),
-        onExit: (id, text) => void host.tell(id, text),
-        onSaved: (id, outputFile) => void host.outputSaved(id, outputFile),
-      })
+    this.commands = shared?.commands ?? new BackgroundCommands(host)
     this.servers =
       shared?.servers ?? this.startServers(profile.mcpServers, context.rootId, profile.projectRoot)
   }

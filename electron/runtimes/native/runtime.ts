@@ -33,7 +33,7 @@ export function nativeRuntime(): Runtime<NativeHost> {
       return {
         run: (agent, host, signal) => runAgent(agent, session, host, signal),
         close: () => session.close(),
-        stopCommands: (agentId) => session.commands.stopAll(agentId),
+        stopCommands: async (agentId, choice) => void (await session.commands.stop(agentId, choice)),
         reloadConfiguration: (trustedFolders) => session.changeTrust(trustedFolders),
       }
     },

@@ -6,6 +6,7 @@ import type { ToolSpec } from '#shared/transcript'
 import type { Profile } from '../../config/profile'
 import { isToolHidden } from '../../permissions/gate'
 import type { Outcome } from '../host'
+import { basePolicy } from '../base-policy'
 import type { AgentRun } from './agent-run'
 import { redirectRefusal } from './calls/policy'
 import { agentTool, taskStopTool } from './delegation/agent-tool'
@@ -150,7 +151,11 @@ function builtInTools(run: AgentRun): Tool[] {
     readTool,
     writeTool,
     editTool,
-    bashTool(commands),
+    bashTool({
+      commands,
+      showOutput: host.showOutput,
+      extraFolders: () => basePolicy(session.context, session.profile).extraFolders,
+    }),
     globTool,
     grepTool,
     webFetchTool((url) => redirectRefusal(run, url)),

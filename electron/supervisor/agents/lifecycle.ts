@@ -19,8 +19,10 @@ interface LifecycleEvents {
   activated: [AgentRef]
   /** Its run must be aborted. */
   halted: [AgentRef]
-  /** Its background commands must end. */
+  /** Its background commands must end, except those that are meant to outlive it. */
   dismissed: [AgentRef]
+  /** Those must end too. */
+  stopped: [AgentRef]
 }
 
 const OUTCOME_UNKNOWN =
@@ -117,6 +119,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
         } else {
           this.closeCalls(agent, why)
         }
+        this.#announce('stopped', agent)
         this.#announce('dismissed', agent)
       }
       const [target] = subtree

@@ -1,6 +1,8 @@
 import { EventEmitter, setMaxListeners } from 'node:events'
 import type { Activity } from '#shared/activity'
+import { patched, type Output, type OutputPatch } from '#shared/commands'
 import type { AgentId, ItemId } from '#shared/ids'
+import type { Events } from '#shared/protocol'
 import type { State } from '#shared/sessions'
 import type { Draft } from '#shared/transcript'
 import type { AgentRef } from '../store/table'
@@ -26,6 +28,8 @@ export interface Run {
   /** How many of its requests to the model are under way, or have a reply that is not stored yet. */
   requests: number
   draft: Draft | null
+  /** What its running calls have printed, by call id. */
+  outputs: Map<string, Output>
   /** Prompts that the runtime is deciding again, which do not need the user meanwhile. */
   reconsidering: Set<ItemId>
 }
@@ -34,7 +38,11 @@ export interface Run {
  * Each agent's current run and count of background commands, in memory only.
  * It starts nothing and stores nothing.
  */
-export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Draft | null] }> {
+export class Runs extends EventEmitter<{
+  change: [AgentRef]
+  delta: [AgentId, Draft | null]
+  output: [Events['output']]
+}> {
   readonly #runs = new Map<AgentId, Run & { controller: AbortController }>()
   readonly #commands = new Map<AgentId, { agent: RootedAgent; count: number }>()
   #lastId = 0
@@ -51,6 +59,7 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
       hold: null,
       requests: 0,
       draft: null,
+      outputs: new Map<string, Output>(),
       reconsidering: new Set<ItemId>(),
     }
     this.#runs.set(id, run)
@@ -110,6 +119,11 @@ export class Runs extends EventEmitter<{ change: [AgentRef]; delta: [AgentId, Dr
     const { thinking = '', text = '' } = run.draft ?? {}
     run.draft = delta && { thinking: thinking + delta.thinking, text: text + delta.text }
     this.emit('delta', run.agent.id, delta)
+  }
+
+  showOutput(run: Run, callId: string, patch: OutputPatch): void {
+    run.outputs.set(callId, patched(run.outputs.get(callId), patch))
+    this.emit('output', { agentId: run.agent.id, callId, patch })
   }
 
   setCommands(agent: RootedAgent, count: number): void {

@@ -116,6 +116,7 @@ export class Views {
       items: this.#store.items.ofAgent(agentId),
       ...this.unread(agentId),
       draft: this.#runs.of(agentId)?.draft ?? null,
+      outputs: Object.fromEntries(this.#runs.of(agentId)?.outputs ?? []),
     }
   }
 

@@ -83,12 +83,14 @@ export class Calls {
     })
   }
 
-  start(agent: AgentRef, callId: string): void {
+  start(agent: AgentRef, callId: string, input?: Prompt['input']): void {
     this.#store.transaction(() => {
       const call = this.#open(agent, callId)
       this.#withdrawPrompt(call, 'allowed')
       const item = this.#itemOf(call)
-      this.#denials.settleRepeats(item && isPermissionItem(item) ? item : { ...call, tool: call.name })
+      this.#denials.settleRepeats(
+        item && isPermissionItem(item) ? item : { ...call, tool: call.name, input: input ?? call.input },
+      )
       this.#store.transcripts.updateCall(agent, callId, { startedAt: Date.now() })
     })
   }

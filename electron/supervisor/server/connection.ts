@@ -1,9 +1,16 @@
 import type { Logger } from 'pino'
 import type { WebSocket } from 'ws'
 import type { ArchiveStatus } from '#shared/archive'
-import type { AgentId } from '#shared/ids'
-import { requestFrameSchema, type Change, type RequestFrame, type ServerFrame } from '#shared/protocol'
+import type { AgentId, SessionId } from '#shared/ids'
+import {
+  requestFrameSchema,
+  type Change,
+  type Events,
+  type RequestFrame,
+  type ServerFrame,
+} from '#shared/protocol'
 import type { Draft } from '#shared/transcript'
+import type { Commands } from '../agents/commands'
 import type { Runs } from '../agents/runs'
 import type { Views } from '../agents/views'
 import type { Archive } from '../archive/archive'
@@ -18,6 +25,7 @@ const MAX_BACKLOG_BYTES = 128 * 1024 * 1024
 interface Dependencies {
   store: Store
   runs: Runs
+  commands: Commands
   views: Views
   feed: Feed
   archive: Archive
@@ -27,6 +35,7 @@ interface Dependencies {
 /** One client's socket and subscriptions. */
 export class Connection implements Caller {
   readonly transcripts = new Set<AgentId>()
+  commandsOf: SessionId | undefined
   readonly #closed = new AbortController()
   readonly signal = this.#closed.signal
   readonly #socket: WebSocket
@@ -35,14 +44,16 @@ export class Connection implements Caller {
   constructor(socket: WebSocket, deps: Dependencies, router: Router) {
     this.#socket = socket
     this.#deps = deps
-    const { store, runs, feed, archive, log } = deps
+    const { store, runs, commands, feed, archive, log } = deps
     store.setMaxListeners(0).on('change', this.#sendEntries)
-    runs.setMaxListeners(0).on('delta', this.#sendDelta)
+    runs.setMaxListeners(0).on('delta', this.#sendDelta).on('output', this.#sendOutput)
+    commands.on('change', this.#sendCommands)
     archive.on('status', this.#sendArchive)
     socket.on('error', (error) => log.warn({ err: error }, 'dropped a client'))
     socket.once('close', () => {
       store.off('change', this.#sendEntries)
-      runs.off('delta', this.#sendDelta)
+      runs.off('delta', this.#sendDelta).off('output', this.#sendOutput)
+      commands.off('change', this.#sendCommands)
       feed.off('change', this.#sendChange)
       archive.off('status', this.#sendArchive)
       this.#closed.abort()
@@ -81,6 +92,14 @@ export class Connection implements Caller {
     const { agentId, entries } = change
     if (!entries) return
     this.send({ event: 'entries', data: { agentId, entries, ...this.#deps.views.unread(agentId) } })
+  }
+
+  readonly #sendOutput = (data: Events['output']): void => {
+    if (this.transcripts.has(data.agentId)) this.send({ event: 'output', data })
+  }
+
+  readonly #sendCommands = (sessionId: SessionId): void => {
+    if (sessionId === this.commandsOf) this.send({ event: 'commands', data: { sessionId } })
   }
 
   readonly #sendDelta = (agentId: AgentId, delta: Draft | null): void => {

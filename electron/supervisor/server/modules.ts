@@ -1,6 +1,7 @@
 import type { Build } from '#shared/builds'
 import type { AppInfo } from '#shared/protocol'
 import type { DataFolder } from '../../client/data-folder'
+import type { Commands } from '../agents/commands'
 import type { Lifecycle } from '../agents/lifecycle'
 import type { Runs } from '../agents/runs'
 import type { Views } from '../agents/views'
@@ -37,6 +38,7 @@ export interface Modules {
   archive: Archive
   budgets: Budgets
   build: Build
+  commands: Commands
   configuration: FolderConfiguration
   credentials: Credentials
   delegation: Delegation

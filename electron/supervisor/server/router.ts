@@ -1,7 +1,7 @@
 import type { Logger } from 'pino'
 
 import { codedOf, invalid, messageOf, TreelineError } from '#shared/errors'
-import type { AgentId } from '#shared/ids'
+import type { AgentId, SessionId } from '#shared/ids'
 import { joined, word } from '#shared/language/coded'
 import { METHODS, type CheckedParams, type Method, type Results } from '#shared/methods'
 import type { RequestFrame, ServerFrame } from '#shared/protocol'
@@ -10,6 +10,8 @@ import type { Store } from '../store/store'
 import type { Feed } from './feed'
 
 export interface Caller {
+  /** The session whose background commands it follows. */
+  commandsOf?: SessionId
   /** Aborts when the client goes away. */
   signal: AbortSignal
   transcripts: Set<AgentId>

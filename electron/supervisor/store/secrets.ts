@@ -1,8 +1,11 @@
 import { parseHeaders, type ApiHeaders } from '#shared/api-headers'
+import { plainLine, type Output } from '#shared/commands'
 import type { Environment } from '#shared/session-options'
 
 /** A shorter key is a placeholder for a gateway, and may well be an ordinary word. */
 const MIN_LENGTH = 16
+/** A line that ends in this much of a secret is taken to be printing it. */
+const MIN_START = 8
 /** Other headers hold such things as a project's name, which must not vanish from transcripts. */
 const SECRET_HEADER = /auth|key|token|secret|pass|cookie|credential|signature/
 
@@ -51,5 +54,26 @@ export class Secrets {
         text = text.replaceAll(`${secret.slice(0, length)}…`, blank)
     }
     return text
+  }
+
+  /** As `blank`, for a line that may be unfinished or cut, and so end in the start of a secret. */
+  blankLine(line: string): string {
+    const text = this.blank(line)
+    for (const [secret, blank] of this.#blanks) {
+      const start = secret.slice(0, MIN_START)
+      for (let at = text.indexOf(start); at !== -1; at = text.indexOf(start, at + 1))
+        if (secret.startsWith(text.slice(at).replace(/…$/, ''))) return text.slice(0, at) + blank
+    }
+    return text
+  }
+
+  /** A line with a secret loses its colours, since they may change in the middle of the secret. */
+  blankOutput<T extends Output>(output: T): T {
+    const lines = output.lines.map((line) => {
+      const plain = plainLine(line)
+      const text = this.blankLine(plain)
+      return text === plain ? line : [{ text }]
+    })
+    return { ...output, lines }
   }
 }

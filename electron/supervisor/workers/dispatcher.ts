@@ -1,14 +1,18 @@
 import PQueue from 'p-queue'
 import type { Logger } from 'pino'
+import type { BackgroundCommand } from '#shared/commands'
 import { codedOf } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import { coded } from '#shared/language/coded'
+import { oneLine } from '#shared/text'
 import { notice, systemMessage } from '#shared/transcript'
-import type { Outcome } from '../../runtimes/host'
+import type { Outcome, RunningCommand } from '../../runtimes/host'
+import type { CommandChoice } from '../../runtimes/runtime'
 import type { DataFolder } from '../../client/data-folder'
 import { isRunning } from '../store/agents'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
+import type { Commands } from '../agents/commands'
 import type { Lifecycle } from '../agents/lifecycle'
 import type { RootedAgent, Run, Runs } from '../agents/runs'
 import type { Worktrees } from '../landing/worktrees'
@@ -29,6 +33,7 @@ interface Dependencies {
   store: Store
   lifecycle: Lifecycle
   runs: Runs
+  commands: Commands
   watch: Watch
   pool: WorkerPool
   sessions: Sessions
@@ -59,9 +64,10 @@ export class Dispatcher {
     })
     lifecycle.on('activated', (agent) => this.#start(agent, (run) => this.#execute(run)))
     lifecycle.on('halted', (agent) => this.#interrupt(agent))
+    lifecycle.on('stopped', (agent) => this.#stopCommands(agent, 'all'))
     lifecycle.on('dismissed', (agent) => {
       const { rootId } = this.#placed(agent)
-      this.#tearDown(agent.sessionId, pool.of(rootId)?.api.stopCommands(rootId, agent.id))
+      this.#stopCommands(agent, 'attached')
       // A lead is dismissed only when its session is stopped.
       if (agent.id === deps.store.sessions.get(agent.sessionId).leadId) {
         this.#tearDown(agent.sessionId, deps.worktrees.cancelAll(agent.sessionId))
@@ -106,12 +112,24 @@ export class Dispatcher {
     for (const agent of store.agents.active()) lifecycle.recover(agent)
   }
 
-  commandsChanged(agent: AgentRef, running: number): void {
+  commandsChanged(agent: AgentRef, running: RunningCommand[]): void {
     if (this.#closed) return
     const placed = this.#placed(agent)
-    this.#deps.store.agents.setOwnsCommands(agent.id, running > 0)
-    this.#deps.runs.setCommands(placed, running)
+    this.#deps.store.agents.setOwnsCommands(agent.id, running.length > 0)
+    this.#deps.runs.setCommands(placed, running.length)
+    this.#deps.commands.setRunning(agent, running)
     this.leases.review(agent.sessionId)
+  }
+
+  /** Stops commands for the user, and resolves once they are gone. Each agent hears of it, but is not woken. */
+  async stopCommands(commands: readonly BackgroundCommand[]): Promise<void> {
+    for (const { id, agentId, sessionId, command } of commands) {
+      const agent = { id: agentId, sessionId }
+      const told = coded('told.commandStopped', { id, command: oneLine(command, 200) })
+      this.#stopCommands(agent, { id })
+      this.#deps.store.mail.post(agent, systemMessage(told))
+    }
+    await Promise.all(commands.map(({ sessionId }) => this.quiet(sessionId)))
   }
 
   /** Ends every run and leaves the store as it is, so that the next supervisor resumes them. */
@@ -134,6 +152,11 @@ export class Dispatcher {
     const { runs, pool } = this.#deps
     const run = runs.end(id)
     if (run) this.#tearDown(sessionId, pool.of(run.agent.rootId)?.api.interrupt(run.ref.id))
+  }
+
+  #stopCommands(agent: AgentRef, choice: CommandChoice): void {
+    const { rootId } = this.#placed(agent)
+    this.#tearDown(agent.sessionId, this.#deps.pool.of(rootId)?.api.stopCommands(rootId, agent.id, choice))
   }
 
   /** Undefined for a run that was lost with its worker, and is to resume. */
@@ -212,6 +235,7 @@ export class Dispatcher {
     const { store, runs } = this.#deps
     const text = coded('notice.commandsEnded')
     runs.setCommands(agent, 0)
+    this.#deps.commands.setRunning(agent, [])
     void blankAllOutput(this.#deps, agent.sessionId)
     void untilStored(runs, agent.id, () => {
       store.transaction(() => {

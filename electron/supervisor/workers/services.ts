@@ -7,6 +7,7 @@ import type { Mail, RunSettings } from '../../runtimes/host'
 import type { RunRef, SupervisorApi } from '../../worker/protocol'
 import { blankFile } from './saved-output'
 import { retryingStorageErrors } from './until-stored'
+import type { Commands } from '../agents/commands'
 import type { Run } from '../agents/runs'
 import type { Watch } from '../agents/watch'
 import type { Denials } from '../inbox/denials'
@@ -21,6 +22,7 @@ interface Dependencies extends NativeDependencies {
   denials: Denials
   ledger: Ledger
   brakes: Brakes
+  commands: Commands
 }
 
 /** The supervisor's side of `Host` and `SessionHost`. `runs.current` rejects a call from a run that is over. */
@@ -72,11 +74,16 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     stream(ref, delta) {
       runs.stream(runs.current(ref), delta)
     },
-    startCall(ref, callId) {
-      calls.start(runs.current(ref).agent, callId)
+    startCall(ref, callId, input) {
+      calls.start(runs.current(ref).agent, callId, input)
     },
-    finishCall(ref, result) {
-      calls.finish(runs.current(ref).agent, result)
+    showOutput(ref, callId, patch) {
+      runs.showOutput(runs.current(ref), callId, store.secrets.blankOutput(patch))
+    },
+    finishCall(ref, { screen, ...result }) {
+      const { agent, outputs } = runs.current(ref)
+      calls.finish(agent, screen ? { ...result, screen: store.secrets.blankOutput(screen) } : result)
+      outputs.delete(result.callId)
     },
     abandonCalls(ref, why) {
       store.transaction(() => {
@@ -133,6 +140,9 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     },
     commandsChanged(agentId, running) {
       dispatcher.commandsChanged(store.agents.get(agentId), running)
+    },
+    commandProgress(agentId, id, progress) {
+      deps.commands.progress(agentId, id, progress)
     },
     tell(agentId, text) {
       const agent = store.agents.get(agentId)

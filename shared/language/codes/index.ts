@@ -1,4 +1,5 @@
 import * as acp from './acp'
+import * as commands from './commands'
 import * as config from './config'
 import * as errors from './errors'
 import * as landing from './landing'
@@ -11,6 +12,7 @@ import * as watching from './watching'
 export const ENGLISH_CODES = {
   text: '{{text}}',
   ...acp.EN,
+  ...commands.EN,
   ...config.EN,
   ...errors.EN,
   ...landing.EN,
@@ -23,6 +25,7 @@ export const ENGLISH_CODES = {
 
 export const KOREAN_CODES = {
   ...acp.KO,
+  ...commands.KO,
   ...config.KO,
   ...errors.KO,
   ...landing.KO,

@@ -8,6 +8,7 @@ import type { Denial } from '../../host'
 import type { PermissionState } from '../../native-host'
 import { hiddenPaths, isToolRestricted, judge } from '../../../permissions/gate'
 import type { Policy } from '../../../permissions/policy'
+import { inShellFolder } from '../tools/shell-folder'
 import { syntheticReply, type Tool, type ToolContext } from '../tools/tool'
 import { hooksBeforeCall, type BeforeCall } from './call-hooks'
 import { classify } from './classifier'
@@ -39,10 +40,12 @@ export async function authorize(
   if (!tool) throw new Error(`You have no tool named "${made.name}".`)
   if (tool.unavailable !== undefined) throw new Error(tool.unavailable)
   checkInput(tool, made.input)
+  // A replay has the folder of its first attempt, wherever the shell has gone since.
+  const folder = state.replayed ? null : agent.conversation.shellFolder
   const before = await hooksBeforeCall(
     agent,
     'PreToolUse',
-    withHomeExpanded({ ...made, name: tool.name }, agent.session.profile.home),
+    inShellFolder(withHomeExpanded({ ...made, name: tool.name }, agent.session.profile.home), folder),
   )
   if (before.refusal !== undefined) return deny(agent, before.call, { cause: 'hook', why: before.refusal })
   // Hooks rewrote a replay's input the first time. They may still block it, but it runs as the user saw it.

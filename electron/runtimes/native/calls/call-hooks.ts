@@ -3,6 +3,7 @@ import { textOf, type Content, type ToolCall } from '#shared/transcript'
 import type { AgentRun } from '../agent-run'
 import type { HookAnswer } from '../hooks/answer'
 import { replacedContent, toolResponse } from '../hooks/tool-response'
+import { inShellFolder } from '../tools/shell-folder'
 import type { ToolOutput } from '../tools/tool'
 
 /** What hooks say about a call before it runs. */
@@ -22,8 +23,10 @@ export async function hooksBeforeCall(
   const { blocked, blockedBy = [], permission, context, updatedInput } = await hooks.fire(event, { call })
   const halted =
     hooks.haltReason === undefined ? undefined : coded('verdict.hookHalted', { why: hooks.haltReason })
+  // A hook that rewrites a command need not know that it has a folder.
+  const folder = typeof call.input.cwd === 'string' ? call.input.cwd : null
   return {
-    call: updatedInput ? { ...call, input: updatedInput } : call,
+    call: updatedInput ? inShellFolder({ ...call, input: updatedInput }, folder) : call,
     refusal: blocked ? coded('verdict.hookBlocked', { event, files: blockedBy, why: blocked }) : halted,
     permission,
     context,

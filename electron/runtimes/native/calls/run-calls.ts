@@ -67,7 +67,8 @@ async function runCall(agent: AgentRun, call: ToolCall, tool: Tool | undefined):
   )
   if (!authorized) return
 
-  if (!authorized.tool.atomic) await host.startCall(call.id)
+  if (!authorized.tool.atomic)
+    await host.startCall(call.id, call.name === 'Bash' ? authorized.call.input : undefined)
   const startedAt = Date.now()
   const output = await perform(authorized)
   signal.throwIfAborted()
@@ -77,8 +78,7 @@ async function runCall(agent: AgentRun, call: ToolCall, tool: Tool | undefined):
   }
   const result = await resultOf(agent, authorized, output, startedAt)
   await host.finishCall(result)
-  // The next call of this reply starts before the loop reads the transcript again.
-  if (result.seen) agent.conversation.seenFiles.set(result.seen.path, result.seen.digest)
+  agent.conversation.noteEffects(result)
 }
 
 async function perform({ tool, input, context }: AuthorizedCall): Promise<ToolOutput | null> {
@@ -98,7 +98,8 @@ async function resultOf(
 ): Promise<ResultEntry> {
   const timing = { durationMs: Date.now() - startedAt, isResultFinal: false }
   const { content = output.content, remarks } = await hooksAfterCall(agent, call, output, timing)
-  const { response, status = 'ok', summary, ...capped } = await cap(agent, { ...output, content })
+  const screen = content === output.content ? output.screen : undefined
+  const { response, status = 'ok', summary, ...capped } = await cap(agent, { ...output, content, screen })
   const result = await withInstructions(agent, {
     ...capped,
     ...(summary && summarised(summary)),

@@ -239,6 +239,7 @@ function callFields(call: ToolCall, cwd: string): object {
     tool_name: name,
     tool_input: { ...(name === 'Edit' && { replace_all: false }), ...input },
     tool_use_id: id,
+    ...(name === 'Bash' && typeof input.cwd === 'string' && { cwd: resolve(cwd, input.cwd) }),
     ...(name.startsWith('mcp__') && { mcp_server: { name: name.split('__')[1] } }),
   }
 }

@@ -1,143 +1,125 @@
 import { randomBytes } from 'node:crypto'
-import { mkdir, open } from 'node:fs/promises'
+import { createWriteStream, mkdirSync, openSync } from 'node:fs'
 import { join } from 'node:path'
 import { finished } from 'node:stream/promises'
 import { codedOf } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import { coded, joined, verbatim, type Coded } from '#shared/language/coded'
-import { oneLine, tail } from '#shared/text'
-import { BoundedOutput } from '../../../platform/processes/bounded-output'
-import { spawnGroup, type ProcessGroup } from '../../../platform/processes/process-group'
-import { bashArguments, leftoverNote } from '../../../platform/processes/shell'
-import type { ToolContext } from './tool'
+import { oneLine } from '#shared/text'
+import type { SessionHost } from '../../host'
+import type { CommandChoice } from '../../runtime'
+import type { RunningCommand } from './running-command'
 
-const REPORTED_CHARS = 4000
+/** The ways in which a shell is told that a process is meant to outlive it. */
+const LASTS = /\b(?:nohup|disown|setsid)\b/
 
-interface Listener {
-  onChange: (ownerId: AgentId, runningCount: number) => void
-  /** For a command that ends by itself. It comes before the `onChange` that stops counting it. */
-  onExit: (ownerId: AgentId, report: Coded) => void
-  /** For every command, once its output is complete. */
-  onSaved: (ownerId: AgentId, outputFile: string) => void
-}
-
-type StartOptions = Pick<ToolContext, 'cwd' | 'env' | 'outputFolder'>
+type Host = Pick<SessionHost, 'commandsChanged' | 'commandProgress' | 'outputSaved' | 'tell'>
 
 /** One agent's view of its session's background commands. */
 export interface OwnCommands {
-  start: (command: string, options: StartOptions) => Promise<{ taskId: string; outputFile: string }>
+  /** Takes over a command. It is listed within the call, so that no stop can miss it. */
+  adopt: (running: RunningCommand, outputFolder: string) => { taskId: string; outputFile: string }
   /** False if the agent has no such command running. */
   stop: (taskId: string) => Promise<boolean>
 }
 
 interface Task {
   ownerId: AgentId
-  isStopped: boolean
-  /** `report` says how it ended, in words for the model. */
-  started: Promise<{ end: ProcessGroup['end']; report: Promise<Coded> }>
+  running: RunningCommand
   /** Settles when the task is no longer listed. */
   removed: Promise<void>
 }
 
 /** The commands that a session's agents have left running. An agent can stop only its own. */
 export class BackgroundCommands {
-  readonly #listener: Listener
+  readonly #host: Host
   readonly #tasks = new Map<string, Task>()
 
-  constructor(listener: Listener) {
-    this.#listener = listener
-  }
-
-  get size(): number {
-    return this.#tasks.size
+  constructor(host: Host) {
+    this.#host = host
   }
 
   forOwner(ownerId: AgentId): OwnCommands {
     return {
-      start: (command, options) => this.#start(ownerId, command, options),
-      stop: (taskId) => this.stop(ownerId, taskId),
+      adopt: (running, outputFolder) => this.#adopt(ownerId, running, outputFolder),
+      stop: async (id) => (await this.stop(ownerId, { id })) > 0,
     }
   }
 
-  async stop(ownerId: AgentId, taskId: string): Promise<boolean> {
-    const task = this.#tasks.get(taskId)
-    if (task?.ownerId !== ownerId) return false
-    task.isStopped = true
-    await (await task.started.catch(() => undefined))?.end()
-    await task.removed
-    return true
+  /** Gives how many it stopped. */
+  async stop(ownerId: AgentId, choice: CommandChoice): Promise<number> {
+    const isChosen = (id: string, { command }: RunningCommand): boolean =>
+      typeof choice === 'object' ? choice.id === id : choice === 'all' || !LASTS.test(command)
+    const chosen = [...this.#tasks].filter(
+      ([id, task]) => task.ownerId === ownerId && isChosen(id, task.running),
+    )
+    await Promise.all(chosen.map(([, task]) => end(task)))
+    return chosen.length
   }
 
-  async stopAll(ownerId?: AgentId): Promise<void> {
-    await Promise.all(Array.from(this.#tasks, ([id, task]) => this.stop(ownerId ?? task.ownerId, id)))
+  async stopAll(): Promise<void> {
+    await Promise.all(Array.from(this.#tasks.values(), end))
   }
 
-  async #start(ownerId: AgentId, command: string, options: StartOptions): ReturnType<OwnCommands['start']> {
+  #adopt(ownerId: AgentId, running: RunningCommand, outputFolder: string): ReturnType<OwnCommands['adopt']> {
     const taskId = `bash-${randomBytes(4).toString('hex')}`
-    const outputFile = join(options.outputFolder, `${taskId}.txt`)
-    const started = launch(command, options, outputFile)
-    const removed = started
-      .then(async ({ report }) => {
-        const text = coded('told.commandEnded', {
-          id: taskId,
-          command: oneLine(command, 200),
-          report: await report,
-        })
-        this.#listener.onSaved(ownerId, outputFile)
-        if (!task.isStopped) this.#listener.onExit(ownerId, text)
-      })
-      // A failure to start is thrown below.
+    const outputFile = join(outputFolder, `${taskId}.txt`)
+    mkdirSync(outputFolder, { recursive: true })
+    const file = createWriteStream(outputFile, { fd: openSync(outputFile, 'wx', 0o600) })
+    const saved = finished(file).then(
+      () => coded('told.outputSaved', { path: outputFile }),
+      (error: unknown) => coded('told.outputLost', { cause: codedOf(error) }),
+    )
+    running.passTextTo((text) => file.write(text))
+
+    let exitCode: number | null = null
+    const report = async (): Promise<void> => {
+      const [ending, { leftRunning }] = await Promise.all([running.finished, running.exited]).finally(() =>
+        file.end(),
+      )
+      // Nobody is told the exit code of a process whose shell has gone.
+      if (!running.isStopped && !leftRunning) exitCode = ending.exitCode
+      const [where] = await Promise.all([saved, running.live.flush()])
+      void this.#host.outputSaved(ownerId, outputFile)
+      if (exitCode !== null) void this.#host.tell(ownerId, exitReport(taskId, running, ending, where))
+    }
+    const removed = report()
       .catch(() => undefined)
       .then(() => {
+        running.live.close()
         this.#tasks.delete(taskId)
         this.#announce(ownerId)
       })
-    // Listed before it has started, so that a stop in between still finds it.
-    const task: Task = { ownerId, isStopped: false, started, removed }
-    this.#tasks.set(taskId, task)
+    this.#tasks.set(taskId, { ownerId, running, removed })
     this.#announce(ownerId)
-    await started
+    running.live.redirect((patch) =>
+      this.#host.commandProgress(ownerId, taskId, { patch, addresses: running.addresses.all, exitCode }),
+    )
     return { taskId, outputFile }
   }
 
   #announce(ownerId: AgentId): void {
-    const owned = [...this.#tasks.values()].filter((task) => task.ownerId === ownerId)
-    this.#listener.onChange(ownerId, owned.length)
+    const owned = [...this.#tasks].filter(([, task]) => task.ownerId === ownerId)
+    void this.#host.commandsChanged(
+      ownerId,
+      owned.map(([id, { running }]) => ({ id, command: running.command, startedAt: running.startedAt })),
+    )
   }
 }
 
-async function launch(command: string, options: StartOptions, outputFile: string): Task['started'] {
-  const args = bashArguments(command)
-  await mkdir(options.outputFolder, { recursive: true })
-  const file = (await open(outputFile, 'wx', 0o600)).createWriteStream()
-  const saved = finished(file).then(
-    () => coded('told.outputSaved', { path: outputFile }),
-    (error: unknown) => coded('told.outputLost', { cause: codedOf(error) }),
-  )
-  const running: string[] = []
-  const onEnding = (names: string[]): void => void running.push(...names)
-  const group = await spawnGroup('bash', args, { ...options, onEnding }).catch((error: unknown) => {
-    file.end()
-    throw error
-  })
+async function end({ running, removed }: Task): Promise<void> {
+  await Promise.allSettled([running.stop(), removed])
+}
 
-  let last = ''
-  const output = new BoundedOutput((text) => {
-    file.write(text)
-    last = tail(last + text, REPORTED_CHARS)
-  })
-  output.read(group.stdout)
-  output.read(group.stderr)
-  const report = group.finished.then(async (exitCode) => {
-    output.end()
-    file.end()
-    const printed =
-      last.trim() === ''
-        ? coded('told.noOutput')
-        : coded('told.output', { saved: await saved, last: last.trimEnd() })
-    const exited = coded('told.exited', { exitCode: String(exitCode), printed })
-    const leftovers = leftoverNote(command, running)
-    return leftovers ? joined([exited, verbatim(leftovers)], '\n\n') : exited
-  })
-  return { end: group.end, report }
+function exitReport(
+  id: string,
+  { command, last }: RunningCommand,
+  { exitCode, note }: Awaited<RunningCommand['finished']>,
+  saved: Coded,
+): Coded {
+  const printed =
+    last.trim() === '' ? coded('told.noOutput') : coded('told.output', { saved, last: last.trimEnd() })
+  const exited = coded('told.exited', { exitCode: String(exitCode), printed })
+  const report = note ? joined([exited, verbatim(note)], '\n\n') : exited
+  return coded('told.commandEnded', { id, command: oneLine(command, 200), report })
 }

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
+import type { OutputPatch } from '#shared/commands'
 import { word } from '#shared/language/coded'
 import { isRunning, toolBench } from '#testing/tool-bench'
+import type { CommandProgress } from '../../host'
 import { BackgroundCommands } from './background-commands'
 import { bashTool } from './bash'
 import { MAX_KEPT_CHARS } from '../../../platform/processes/bounded-output'
@@ -9,16 +11,32 @@ import { MAX_KEPT_CHARS } from '../../../platform/processes/bounded-output'
 function shell() {
   const bench = toolBench({ pid: '' })
   const events: unknown[][] = []
+  const listed = new Map<string, string[]>()
+  const progress: CommandProgress[] = []
+  const patches: OutputPatch[] = []
   const commands = new BackgroundCommands({
-    onChange: (...event) => events.push(event),
-    onExit: (id, report) => events.push([id, word(report)]),
-    onSaved: () => undefined,
+    async commandsChanged(owner, running) {
+      events.push([owner, running.length])
+      listed.set(
+        owner,
+        running.map(({ command }) => command),
+      )
+    },
+    commandProgress: async (_owner, _id, each) => void progress.push(each),
+    tell: async (id, report) => void events.push([id, word(report)]),
+    outputSaved: async () => undefined,
   })
+  const toolOf = (owner) =>
+    bashTool({
+      commands: commands.forOwner(owner),
+      showOutput: async (_id, patch) => void patches.push(patch),
+      extraFolders: () => [],
+    })
   onTestFinished(() => commands.stopAll())
   const run = (command: string, input = {}, changes = {}) =>
-    bench.call(bashTool(commands.forOwner('lead')), { command, ...input }, changes)
+    bench.call(toolOf('lead'), { command, ...input }, changes)
   const start = async (command: string, owner = 'lead') => {
-    const { text } = await bench.call(bashTool(commands.forOwner(owner)), {
+    const { text } = await bench.call(toolOf(owner), {
       command,
       run_in_background: true,
     })
@@ -28,7 +46,7 @@ function shell() {
     await expect.poll(() => bench.text('pid')).toMatch(/^\d+\n/)
     return bench.text('pid')
   }
-  return { ...bench, commands, events, run, start, writtenPid }
+  return { ...bench, commands, events, listed, progress, patches, run, start, writtenPid }
 }
 
 test('runs in the folder with only the given environment and no input', async () => {
@@ -36,10 +54,25 @@ test('runs in the folder with only the given environment and no input', async ()
   expect((await run('pwd; cat; echo "[$VITEST]" $HOME')).text).toBe(`${context.cwd}\n[] ${context.env.HOME}`)
 })
 
-test('starts afresh each time', async () => {
-  const { run, context } = shell()
-  expect((await run('cd ..; export A=1')).text).toBe('[No output]')
-  expect((await run('echo "$PWD[$A]"')).text).toBe(`${context.cwd}[]`)
+test('reports where cd leads, within the working folders, and keeps no variable', async () => {
+  const { run, context, path } = shell()
+  const sub = path('한 글\n')
+  const moved = await run(`mkdir '${sub}'; cd '${sub}'; export A=1; trap 'echo bye' EXIT; false`)
+  expect(moved).toMatchObject({ status: 'error', shellFolder: sub, text: expect.stringMatching(/^bye\n/) })
+  expect(await run('echo "[$A$*]"; (cd ..)', { cwd: sub })).toMatchObject({
+    text: '[]',
+    shellFolder: undefined,
+  })
+  expect((await run('cd ..', { cwd: sub })).shellFolder).toBe(null)
+  expect(await run('ln -s .. out; cd out')).toMatchObject({
+    shellFolder: null,
+    text: expect.stringContaining(`outside the working folders, so the shell is back in ${context.cwd}`),
+  })
+  expect((await run('touch here', { cwd: 'out' })).text).toContain('did not run')
+  expect((await run('rmdir "$PWD"', { cwd: sub })).shellFolder).toBe(null)
+  expect((await run('set -x; echo a\nnosuch')).text).toMatch(
+    /^\++ echo a\na\n\++ nosuch\n.*line 2: nosuch.*\n\n\[Exit code 127]$/,
+  )
 })
 
 test('keeps both streams in order, also when they are opened by name', async () => {
@@ -54,14 +87,27 @@ test('reports an exit code or a signal as an error', async () => {
 })
 
 test('strips terminal escapes', async () => {
-  const { text } = await shell().run(String.raw`printf '\033[1;31mred\033[0m \033]0;title\007日本\0\007'`)
+  const { text, screen } = await shell().run(
+    String.raw`printf '\033[1;31mred\033[0m \033]0;title\007日本\0\007'`,
+  )
   expect(text).toBe('red 日本')
+  expect(screen?.lines).toEqual([[{ text: 'red', color: 'red', bold: true }, { text: ' 日本' }]])
 })
 
-test('returns when the shell exits, and ends a stray that holds the output', async () => {
-  const { text, status } = await shell().run('sleep 600 & echo $!')
-  expect([status, text]).toEqual([undefined, expect.stringContaining('What it left running was ended')])
-  expect(isRunning(text.split('\n')[0]!)).toBe(false)
+test('returns when the shell exits, and keeps what it left running until that ends or is stopped', async () => {
+  const { run, commands, listed, put, events } = shell()
+  const pidOf = async (command) => (await run(`${command} & echo $!`)).text.split('\n')[0]!
+  const [stray, lasting] = [await pidOf('sleep 600'), await pidOf('nohup sleep 600 >/dev/null 2>&1')]
+  await run('until [ -e go ]; do sleep 0.02; done &')
+  expect(listed.get('lead')).toHaveLength(3)
+  put('go', '')
+  await expect.poll(() => listed.get('lead')).toHaveLength(2)
+  expect([stray, lasting].map(isRunning)).toEqual([true, true])
+  await commands.stop('lead', 'attached')
+  expect([stray, lasting].map(isRunning)).toEqual([false, true])
+  await commands.stop('lead', 'all')
+  expect(isRunning(lasting)).toBe(false)
+  expect(events.map(([, count]) => count)).toEqual([1, 2, 3, 2, 1, 0])
 })
 
 test('gives a program no child that it did not start', async () => {
@@ -103,9 +149,16 @@ test('Vim gives up where it would wait for keys, and still runs a script', async
   expect([scripted.text, text('pid')]).toEqual(['[No output]', 'hello\n'])
 })
 
-test('says when a command timed out', async () => {
-  const output = await shell().run('sleep 600', { timeout: 200 })
-  expect(output).toMatchObject({ status: 'error', text: expect.stringContaining('Timed out after 0.2 s') })
+test('moves a command to the background at its timeout, with all its output, and takes a long timeout', async () => {
+  const { run, put, events, progress } = shell()
+  const command = 'echo at http://0.0.0.0:8000/; until [ -e go ]; do sleep 0.02; done; echo late'
+  const { text, summary } = await run(command, { timeout: 200 })
+  expect(summary).toBe('moved to the background')
+  put('go', '')
+  await expect.poll(() => events[1]?.[1]).toContain('exited with code 0')
+  expect(readFileSync(/is in (\S+)]/.exec(text)![1], 'utf8')).toBe('at http://0.0.0.0:8000/\nlate\n')
+  expect(progress.at(-1)).toMatchObject({ addresses: ['http://localhost:8000/'], exitCode: 0 })
+  expect((await run('sleep 0.05; echo done', { timeout: 1e12 })).text).toBe('done')
 })
 
 test.each([
@@ -123,29 +176,31 @@ test.each([
 })
 
 test('keeps the start and the end of a flood', async () => {
-  const { text } = await shell().run('echo first; yes | head -c 100000000; echo last')
+  const { run, patches } = shell()
+  const { text } = await run('echo first; yes | head -c 100000000; echo last')
+  for (const { lines } of patches) expect(lines.length).toBeLessThanOrEqual(1000)
   expect(text.length).toBeLessThan(MAX_KEPT_CHARS + 21_000)
   expect([text.slice(0, 5), text.slice(-4)]).toEqual(['first', 'last'])
   expect(text).toContain('[91,980,011 characters dropped.]')
 })
 
 test('names the cause when a command cannot start', async () => {
-  const { run, path, commands } = shell()
+  const { run, path, events } = shell()
   await expect(run('true', {}, { cwd: path('gone') })).rejects.toThrow('gone does not exist')
   await expect(run('true', { run_in_background: true }, { cwd: path('gone') })).rejects.toThrow(
     'gone does not exist',
   )
   await expect(run(`# ${'x'.repeat(200_000)}`)).rejects.toThrow('limit of 128 KB')
-  await expect.poll(() => commands.size).toBe(0)
+  expect(events).toEqual([])
 })
 
 test('a background command outlives its turn, shows its output, and reports its exit', async () => {
-  const { start, abort, put, events, commands } = shell()
+  const { start, abort, put, events } = shell()
   const { id, file } = await start('echo early; until [ -e go ]; do sleep 0.02; done; echo late; exit 4')
   abort()
   await expect.poll(() => readFileSync(file, 'utf8')).toBe('early\n')
   put('go', '')
-  await expect.poll(() => commands.size).toBe(0)
+  await expect.poll(() => events.length).toBe(3)
   const report = expect.stringMatching(new RegExp(`${id} \\(echo early.*code 4[^]*early\nlate$`))
   expect(events).toEqual([
     ['lead', 1],
@@ -158,29 +213,32 @@ test('only its owner stops a background command, and hears of no exit', async ()
   const { start, commands, events, writtenPid } = shell()
   const { id } = await start('sleep 600 & echo $! > pid; wait')
   const pid = await writtenPid()
-  expect(await commands.stop('other', id)).toBe(false)
-  expect(await commands.stop('lead', id)).toBe(true)
+  expect(await commands.forOwner('other').stop(id)).toBe(false)
+  expect(await commands.forOwner('lead').stop(id)).toBe(true)
   expect(isRunning(pid)).toBe(false)
-  expect(await commands.stop('lead', id)).toBe(false)
+  expect(await commands.forOwner('lead').stop(id)).toBe(false)
   expect(events).toEqual([
     ['lead', 1],
     ['lead', 0],
   ])
 })
 
-test("stops all of one owner's commands, even one that is still starting", async () => {
-  const { start, commands } = shell()
-  await start('sleep 600', 'other')
-  const starting = start('sleep 600')
-  await commands.stopAll('lead')
-  await starting
-  expect(commands.size).toBe(1)
-  await commands.stopAll()
-  expect(commands.size).toBe(0)
+test("stops only one owner's commands, and lists none that was starting as its turn was interrupted", async () => {
+  const { start, run, abort, commands, listed } = shell()
+  await Promise.all([start('sleep 600', 'other'), start('sleep 600')])
+  const starting = run('sleep 600', { run_in_background: true })
+  abort()
+  await commands.stop('lead', 'all')
+  expect((await starting).text).toContain('Interrupted')
+  expect(Object.fromEntries(listed)).toEqual({ lead: [], other: ['sleep 600'] })
 })
 
 test('runs in the foreground when background tasks are disabled', async () => {
   const { run, context } = shell()
   const env = { ...context.env, CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: 'true' }
   expect((await run('echo here', { run_in_background: true }, { env })).text).toBe('here')
+  expect((await run('sleep 600', { timeout: 200 }, { env })).text).toContain('Timed out after 0.2 s')
+  const { text } = await run('sleep 600 & echo $!', {}, { env })
+  expect(text).toContain('What it left running was ended')
+  expect(isRunning(text.split('\n')[0]!)).toBe(false)
 })

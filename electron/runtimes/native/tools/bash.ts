@@ -1,14 +1,19 @@
+import { addAbortListener } from 'node:events'
+import { realpath } from 'node:fs/promises'
+import { resolve } from 'node:path'
 import { z } from 'zod'
 import { coded, type Coded } from '#shared/language/coded'
 import { isSwitchedOn } from '#shared/session-options'
 import { textBlock } from '#shared/transcript'
+import { MAX_TIMER_MS } from '../../../platform/processes/run-process'
+import type { Host } from '../../host'
+import { LiveOutput } from '../../live-output'
 import type { OwnCommands } from './background-commands'
-import { runProcess } from '../../../platform/processes/run-process'
-import { bashArguments, leftoverNote } from '../../../platform/processes/shell'
+import { RunningCommand } from './running-command'
+import { locate } from './shell-folder'
 import type { Tool, ToolContext, ToolOutput } from './tool'
 
 const DEFAULT_TIMEOUT_MS = 120_000
-const MAX_TIMEOUT_MS = 600_000
 
 const input = z.object({
   command: z.string().min(1).describe('The bash command or script.'),
@@ -16,79 +21,174 @@ const input = z.object({
   timeout: z
     .number()
     .positive()
-    .max(MAX_TIMEOUT_MS)
     .optional()
-    .describe(`In milliseconds. Default ${DEFAULT_TIMEOUT_MS}. A background command has no time limit.`),
+    .describe(`How long to wait for it, in milliseconds. Default ${DEFAULT_TIMEOUT_MS}.`),
   run_in_background: z.boolean().optional().describe('Return at once and leave the command running.'),
+  cwd: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('Where to run it. By default, where the last cd left the shell.'),
 })
 type Input = z.infer<typeof input>
 
 const description = `Runs a command with bash, and returns its stdout and stderr together.
 
-- Every call is a fresh shell in the working folder. cd, variables and activated environments do not carry over, so chain what belongs together: cd app && npm test.
+- cd lasts between calls, within the working folders. Variables and activated environments do not, so chain what needs them. The other tools' relative paths always start at the working folder.
 - There is no terminal, input, editor or pager. Pass the flags that skip prompts, and git's messages with -m.
 - Use Read, Edit, Write, Glob and Grep for files, rather than cat, sed, find or grep: they need fewer approvals, and show the user what changed.
-- Long output is cut in the middle and saved to a file, so there is no need to pipe through head or tail.
-- When the shell exits or times out, whatever it started is ended too, even with & or nohup.
-- For a server, a watcher or a long job, set run_in_background. You get a task id for TaskStop and an output file to Read, and you are told when the command exits, so do not poll or sleep. A subagent's background commands end when it reports.`
+- The user sees the output as it comes. Long output is cut in the middle and saved to a file, so there is no need to pipe through head or tail.
+- For a server, a watcher or a long job, set run_in_background. You get a task id for TaskStop and an output file to Read, and you are told when the command exits, so do not poll or sleep.
+- A command that passes its timeout moves to the background, and so does whatever a command leaves running. A subagent's background commands end when it reports, unless they were started with nohup.`
 
-export function bashTool(commands: OwnCommands): Tool<Input> {
+export interface Shell {
+  commands: OwnCommands
+  showOutput: Host['showOutput']
+  /** The working folders besides the agent's own. */
+  extraFolders: () => readonly string[]
+}
+
+/** How a call ended, apart from what the command printed. */
+interface Ending extends Pick<ToolOutput, 'status' | 'shellFolder'> {
+  summary?: Coded
+  notes: (string | undefined)[]
+  task?: ReturnType<OwnCommands['adopt']>
+}
+
+export function bashTool(shell: Shell): Tool<Input> {
   return {
     name: 'Bash',
     description,
     input,
     concurrent: false,
 
-    async run({ command, timeout = DEFAULT_TIMEOUT_MS, run_in_background }, context) {
-      if (!run_in_background || isSwitchedOn(context.env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS')) {
-        return runInForeground(command, timeout, context)
+    async run(request, context) {
+      const cwd = resolve(context.cwd, request.cwd ?? '')
+      const { fault } = cwd === context.cwd ? {} : await locate(cwd, [context.cwd, ...shell.extraFolders()])
+      if (fault) {
+        const text = `The command did not run: ${fault}. The shell is back in ${context.cwd}`
+        return { status: 'error', content: [textBlock(text)], shellFolder: null }
       }
       context.signal.throwIfAborted()
-      const { taskId, outputFile } = await commands.start(command, context)
-      const text = `Running in the background with task id ${taskId}. You will be told when it exits. Its output so far is in ${outputFile}`
-      const response = { ...responseOf(''), backgroundTaskId: taskId, backgroundOutputPath: outputFile }
-      return { content: [textBlock(text)], summary: coded('summary.background'), response }
+      const live = new LiveOutput((patch) => shell.showOutput(context.callId, patch))
+      const running = await RunningCommand.start(request.command, { ...context, cwd }, live)
+      try {
+        return await attend(running, { ...request, cwd }, context, shell)
+      } catch (error) {
+        await running.stop()
+        throw error
+      }
     },
   }
 }
 
-async function runInForeground(
-  command: string,
-  timeoutMs: number,
+/** Waits for as long as the call should, and then either the command is over or it is in the background. */
+async function attend(
+  running: RunningCommand,
+  { timeout = DEFAULT_TIMEOUT_MS, run_in_background, cwd }: Input & { cwd: string },
   context: ToolContext,
+  { commands, extraFolders }: Shell,
 ): Promise<ToolOutput> {
-  const { cwd, env, signal } = context
-  const running: string[] = []
-  const onEnding = (names: string[]): void => void running.push(...names)
-  const result = await runProcess('bash', bashArguments(command), { cwd, env, signal, timeoutMs, onEnding })
-  const printed = (result.stderr + result.stdout).trimEnd()
-  const failure = (summary: Coded, note: string): ToolOutput => ({
-    status: 'error',
-    content: [textBlock(printed === '' ? `[${note}]` : `${printed}\n\n[${note}]`)],
-    summary,
-    response: `${note}\n${printed}`.trimEnd(),
-  })
-
-  if (result.outcome === 'aborted')
-    return failure(coded('summary.interrupted'), 'Interrupted before it finished.')
-  if (result.outcome === 'timed-out') {
-    const advice = 'If it needs longer, raise timeout or set run_in_background.'
-    return failure(
-      coded('summary.timedOut'),
-      `Timed out after ${timeoutMs / 1000} s, and was ended. ${advice}`,
-    )
+  const { signal, env, outputFolder } = context
+  const mayGoOn = !isSwitchedOn(env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS')
+  const isAskedFor = run_in_background === true && mayGoOn
+  const exit = isAskedFor ? undefined : await exitWithin(running, timeout, signal)
+  const move = exit && (await moveOf(running.folder, cwd, [context.cwd, ...extraFolders()]))
+  const hasFailed = exit !== undefined && exit.exitCode !== 0
+  const exitCode = String(exit?.exitCode)
+  const ending: Ending = {
+    ...(hasFailed && { status: 'error', summary: coded('summary.exitCode', { exitCode }) }),
+    shellFolder: move?.shellFolder,
+    notes: [hasFailed ? `Exit code ${exitCode}` : undefined, move?.note],
   }
-  if (result.exitCode !== 0)
-    return failure(
-      coded('summary.exitCode', { exitCode: String(result.exitCode) }),
-      `Exit code ${result.exitCode}`,
-    )
-  const text = [printed || '[No output]', leftoverNote(command, running)].filter(Boolean).join('\n\n')
-  const summary =
-    printed === '' ? coded('summary.noOutput') : coded('summary.lines', { count: printed.split('\n').length })
-  return { content: [textBlock(text)], summary, response: responseOf(printed) }
+  const finish = async (end: RunningCommand['finished'], more: Partial<Ending>): Promise<ToolOutput> => {
+    const { note } = await end
+    return outputOf(running, running.text, {
+      ...ending,
+      ...more,
+      notes: [...ending.notes, ...(more.notes ?? []), note],
+    })
+  }
+
+  if (signal.aborted) {
+    const notes = ['Interrupted before it finished.']
+    return finish(running.stop(), { status: 'error', summary: coded('summary.interrupted'), notes })
+  }
+  if (exit && !exit.leftRunning) return finish(running.finished, {})
+  if (!mayGoOn && exit) return finish(running.stop(), { notes: ['What it left running was ended with it.'] })
+  if (!mayGoOn) {
+    const notes = [`Timed out after ${timeout / 1000} s, and was ended. If it needs longer, raise timeout.`]
+    return finish(running.stop(), { status: 'error', summary: coded('summary.timedOut'), notes })
+  }
+
+  const { text } = running
+  const task = commands.adopt(running, outputFolder)
+  const [summary, what] = exit
+    ? (['summary.leftRunning', 'What it started goes on'] as const)
+    : isAskedFor
+      ? (['summary.background', 'Running'] as const)
+      : (['summary.movedToBackground', `Not finished after ${timeout / 1000} s, so it goes on`] as const)
+  const told = exit ? '' : ' You will be told when it exits.'
+  const note = `${what} in the background with task id ${task.taskId}.${told} Its output so far is in ${task.outputFile}`
+  if (isAskedFor)
+    return { content: [textBlock(note)], summary: coded(summary), response: responseOf('', task) }
+  return outputOf(running, text, { summary: coded(summary), ...ending, notes: [...ending.notes, note], task })
 }
 
-function responseOf(stdout: string): Record<string, unknown> {
-  return { stdout, stderr: '', interrupted: false, isImage: false, noOutputExpected: false }
+/** Undefined if the time runs out or the turn is interrupted first. */
+async function exitWithin(
+  running: RunningCommand,
+  timeoutMs: number,
+  signal: AbortSignal,
+): Promise<Awaited<RunningCommand['exited']> | undefined> {
+  const { promise, resolve: giveUp } = Promise.withResolvers<undefined>()
+  const timer = setTimeout(() => giveUp(undefined), Math.min(timeoutMs, MAX_TIMER_MS))
+  using _listener = addAbortListener(signal, () => giveUp(undefined))
+  return await Promise.race([running.exited, promise]).finally(() => clearTimeout(timer))
+}
+
+/** Where the next command starts, if this one changed that. */
+async function moveOf(
+  end: string | undefined,
+  start: string,
+  workingFolders: [own: string, ...others: string[]],
+): Promise<{ shellFolder: string | null; note: string } | undefined> {
+  const [own] = workingFolders
+  if (end === undefined || (end === own && start === own)) return undefined
+  const found = await locate(end, workingFolders)
+  if (found.fault !== undefined)
+    return { shellFolder: null, note: `${found.fault}, so the shell is back in ${own}` }
+  const [realStart, realOwn] = await Promise.all([start, own].map((each) => realpath(each).catch(() => each)))
+  if (found.real === realStart) return undefined
+  return {
+    shellFolder: found.real === realOwn ? null : found.real,
+    note: `The shell is now in ${found.real}`,
+  }
+}
+
+function outputOf({ live }: RunningCommand, text: string, { notes, task, ...ending }: Ending): ToolOutput {
+  const printed = text.trimEnd()
+  const said = notes.filter((note) => note !== undefined)
+  const bracketed = said.map((note) => (note.startsWith('[') ? note : `[${note}]`))
+  const hasFailed = ending.status === 'error'
+  const shown = [printed || (hasFailed || task ? '' : '[No output]'), ...bracketed]
+    .filter(Boolean)
+    .join('\n\n')
+  const drawn = live.drawn()
+  if (!task) live.close()
+  const noteLines = bracketed.flatMap((note) => ['', ...note.split('\n')]).map((line) => [{ text: line }])
+  return {
+    summary: printed
+      ? coded('summary.lines', { count: printed.split('\n').length })
+      : coded('summary.noOutput'),
+    ...ending,
+    content: [textBlock(shown)],
+    ...(drawn && { screen: { ...drawn, lines: [...drawn.lines, ...noteLines] } }),
+    response: hasFailed ? [...said, printed].join('\n').trimEnd() : responseOf(printed, task),
+  }
+}
+
+function responseOf(stdout: string, task: Ending['task']): Record<string, unknown> {
+  const background = task && { backgroundTaskId: task.taskId, backgroundOutputPath: task.outputFile }
+  return { stdout, stderr: '', interrupted: false, isImage: false, noOutputExpected: false, ...background }
 }

@@ -10,6 +10,7 @@ import { editTool } from './edit'
 import { replaceText } from './files/replace-text'
 import { readTool } from './read'
 import { writeTool } from './write'
+import { writeTool } from './write'
 
 async function opened(content: string | Buffer) {
   const bench = toolBench({ file: content })
@@ -110,9 +111,25 @@ test('refuses a file that is unread, changed, missing or a link', async () => {
   await expect(editOf('unread')).rejects.toThrow('not read it')
   await expect(editOf('missing')).rejects.toThrow('does not exist')
   await expect(editOf('link')).rejects.toThrow(`symbolic link to ${path('file')}`)
-  put('file', 'a, by someone else')
-  await expect(edit('a', 'b')).rejects.toThrow('changed since you read it')
-  expect(text('file')).toBe('a, by someone else')
+  for (const changed of ['by someone else', 'a, and another']) {
+    put('file', changed)
+    await expect(edit('a', 'b')).rejects.toThrow('changed since you read it')
+    expect(text('file')).toBe(changed)
+  }
+})
+
+test('applies a text that still occurs once after other changes, which the agent has still not seen', async () => {
+  const { call, put, text } = toolBench({ file: 'one(1)\ntwo(2)\n' })
+  const edit = (old_string, more = {}) =>
+    call(editTool, { file_path: 'file', old_string, new_string: 'x', ...more })
+  await call(readTool, { file_path: 'file' })
+  put('file', 'one( 1 );\r\ntwo(2)\r\n')
+  await expect(edit('(', { replace_all: true })).rejects.toThrow('changed since you read it')
+  expect((await edit('two')).text).toContain('Other parts of it have changed since you read it')
+  await expect(call(writeTool, { file_path: 'file', content: '' })).rejects.toThrow(
+    'changed since you read it',
+  )
+  expect(text('file')).toBe('one( 1 );\r\nx(2)\r\n')
 })
 
 test('lets exactly one of several simultaneous edits through', async () => {

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { fileChangeTool } from './files/file-change'
 import type { TextFile } from './files/text-file'
-import { replaceText } from './files/replace-text'
+import { occursOnce, replaceText } from './files/replace-text'
 
 const input = z.object({
   file_path: z.string().min(1).describe('Absolute, or relative to the working folder.'),
@@ -12,7 +12,7 @@ const input = z.object({
 
 const description = `Replaces an exact piece of text in a file.
 
-- Read the file first. If something else changes it afterwards (a formatter, the user, another agent), read it again. Your own edits need no second read.
+- Read the file first. Your own edits need no second read. If something else changes it afterwards (a formatter, the user, another agent), an edit still applies if old_string occurs exactly once.
 - old_string is plain text, not a pattern. Copy it with its indentation, and without Read's line numbers.
 - It must occur exactly once, unless replace_all is set. Take just enough surrounding text to make it unique.
 - Write line breaks as plain newlines: the file keeps its own line endings, encoding and permissions.
@@ -26,6 +26,7 @@ export const editTool = fileChangeTool({ name: 'Edit', description, input }, (re
     if (!old_string.isWellFormed()) throw new Error('old_string holds half of a character.')
     return replaceText(file, old_string, new_string, replace_all)
   }
+  const stillApplies = (file: TextFile): boolean => occursOnce(file, old_string)
   const hookFields = (): object => ({ oldString: old_string, newString: new_string, replaceAll: replace_all })
-  return { filePath: file_path, given: new_string, creates: false, rewrite, hookFields }
+  return { filePath: file_path, given: new_string, creates: false, rewrite, stillApplies, hookFields }
 })

@@ -14,6 +14,8 @@ import { decodeExactly, textOfFile, digestOf, encode, loadFile, type TextFile } 
 
 const MAX_MEGABYTES = 10
 const LOCK_RETRY_MS = 5
+const STALE_NOTE =
+  'Other parts of it have changed since you read it, and were kept. Read it again before you rely on them.'
 
 interface ChangeRequest {
   filePath: string
@@ -23,6 +25,8 @@ interface ChangeRequest {
   creates: boolean
   /** The whole new text of an existing file. */
   rewrite: (file: TextFile) => string
+  /** Whether the change is still unambiguous in a file that was changed since the agent read it. */
+  stillApplies?: (file: TextFile) => boolean
   /** The fields of `tool_response` that are particular to the tool. */
   hookFields: (isNew: boolean) => object
 }
@@ -41,7 +45,7 @@ export function fileChangeTool<Input>(
 }
 
 async function planChange(
-  { filePath, given, creates, rewrite, hookFields }: ChangeRequest,
+  { filePath, given, creates, rewrite, stillApplies, hookFields }: ChangeRequest,
   { cwd, seenFiles, signal }: ToolContext,
 ): Promise<{ diff: string; apply: () => Promise<ToolOutput> }> {
   const path = resolve(cwd, filePath)
@@ -49,10 +53,11 @@ async function planChange(
   const original = await loadFile(path, MAX_MEGABYTES)
   const originalFile = original ? textOfFile(path, original.bytes) : null
   const before = original && decodeExactly(original.bytes)
-  if (original) {
-    const seen = seenFiles.get(original.realPath)
-    if (seen === undefined) throw new Error(`${path} exists, and you have not read it. Read it first.`)
-    if (seen !== original.digest) throw changedError(path)
+  const isStale = original !== undefined && seenFiles.get(original.realPath) !== original.digest
+  if (original && before) {
+    if (!seenFiles.has(original.realPath))
+      throw new Error(`${path} exists, and you have not read it. Read it first.`)
+    if (isStale && !stillApplies?.(before)) throw changedError(path)
   } else if (creates) await assertNoLookalike(path)
   else throw await notFoundError(path, 'Write creates files.')
 
@@ -83,9 +88,10 @@ async function planChange(
       structuredPatch: original ? hunks : [],
       userModified: false,
     }
-    const seen = { path: await realpath(path), digest: await digestOf(bytes) }
+    // The agent has still not seen the other changes, so Write must not replace them.
+    const seen = isStale ? undefined : { path: await realpath(path), digest: await digestOf(bytes) }
     return {
-      content: [textBlock(text)],
+      content: [textBlock(isStale ? `${text} ${STALE_NOTE}` : text)],
       response: { ...shared, ...hookFields(!original) },
       summary: verbatim(summary),
       diff,

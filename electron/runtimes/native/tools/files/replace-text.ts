@@ -33,6 +33,12 @@ export function replaceText(file: TextFile, target: string, replacement: string,
   return result + text.slice(kept)
 }
 
+export function occursOnce({ text }: TextFile, target: string): boolean {
+  const plain = text.replace(lineBreakOf(text), '\n')
+  const needle = target.replaceAll('\r\n', '\n')
+  return plain.includes(needle) && plain.indexOf(needle) === plain.lastIndexOf(needle)
+}
+
 /** Called once per line, because many matches in one long line would otherwise take quadratic time. */
 function lineAt(text: string, index: number): { end: number; ending: string } {
   const end = text.indexOf('\n', index)
