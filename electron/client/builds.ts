@@ -14,5 +14,11 @@ export function copyOf({ version, stamp }: Build, folder: DataFolder): string {
   return join(folder.builds, `${version}+${stamp}`, 'node')
 }
 
-/** Packages with a native part, which are not bundled but loaded from node_modules. */
-export const NATIVE_PACKAGES = ['better-sqlite3', '@napi-rs/keyring', '@vscode/ripgrep', 'sharp']
+/** Packages with a native or WebAssembly part, which are not bundled but loaded from node_modules. */
+export const NATIVE_PACKAGES = [
+  'better-sqlite3',
+  '@hyzyla/pdfium',
+  '@napi-rs/keyring',
+  '@vscode/ripgrep',
+  'sharp',
+]
