@@ -45,7 +45,7 @@ import {
   messageSchema,
 } from './session-options'
 import type { Offer } from './offer'
-import type { Agent, Session } from './sessions'
+import { MAX_WAIT_SECONDS, type Agent, type Session } from './sessions'
 import { settingsPatchSchema, type SettingsReport } from './settings'
 import { newTaskSchema, taskChangeSchema, type Task, type Team } from './teams'
 import { hookInputSchema, type HookDecision, type HookPreview, type HookStatus } from './terminals'
@@ -134,8 +134,11 @@ export const METHODS = {
   /** Newest first. */
   'sessions.list': query<Session[]>().takes({ all: z.boolean().optional() }),
   'sessions.tree': query<Agent[]>().takes({ id }),
-  /** Answers once every one of them is settled. */
-  'sessions.wait': query<Session[]>().takes({ ids: z.array(id).min(1) }),
+  /** Answers once every one of them is settled, or with them as they are once the time is up. */
+  'sessions.wait': query<Session[]>().takes({
+    ids: z.array(id).min(1),
+    timeoutSeconds: z.number().min(0).max(MAX_WAIT_SECONDS).optional(),
+  }),
   /** Any session, in the live view or not. */
   'sessions.get': query<Session>().takes({ id }),
   'sessions.timeline': query<Timeline>().takes({ id }),

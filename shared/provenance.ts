@@ -22,7 +22,16 @@ export interface Chosen<Value> {
 
 export interface PromptPart {
   kind:
-    'definition' | 'lead' | 'environment' | 'handoffs' | 'instructions' | 'skill' | 'memory' | 'git' | 'mcp'
+    | 'definition'
+    | 'lead'
+    | 'environment'
+    | 'handoffs'
+    | 'instructions'
+    | 'skill'
+    | 'memory'
+    | 'git'
+    | 'appended'
+    | 'mcp'
   /** The file that it was read from. */
   path?: string
   text: string

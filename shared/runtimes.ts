@@ -33,6 +33,11 @@ export const RUNTIME_OPTIONS = {
   pluginDirs: '--plugin-dir',
   mcpConfigs: '--mcp-config',
   team: '--teammate',
+  fallbackModels: '--fallback-model',
+  maxTurns: '--max-turns',
+  appendSystemPrompt: '--append-system-prompt',
+  settings: '--settings',
+  jsonSchema: '--json-schema',
 } satisfies Partial<Record<keyof NewSession, string>>
 export type RuntimeOption = keyof typeof RUNTIME_OPTIONS
 

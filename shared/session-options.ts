@@ -41,8 +41,20 @@ export const sessionOptionsSchema = z.object({
   /** Work in a git worktree of this name, or of a generated one. */
   worktree: z.union([z.literal(true), z.string()]).optional(),
   maxBudgetUsd: z.number().positive('The budget must be more than zero.').optional(),
+  /** Tried in order while a model stays overloaded. */
+  fallbackModels: z.array(z.string()).optional(),
+  /** How many replies the lead may make to one message. */
+  maxTurns: z.int().positive('The limit of turns must be at least 1.').optional(),
+  appendSystemPrompt: z.string().refine(atMost(MAX_MESSAGE_CHARS), because('request.longPrompt')).optional(),
+  /** A file's path or a JSON text, which goes before all but managed settings. */
+  settings: z.string().optional(),
+  /** What the lead's result must fit. */
+  jsonSchema: z.record(z.string(), z.unknown()).optional(),
 })
-export type SessionOptions = z.infer<typeof sessionOptionsSchema>
+export type SessionOptions = z.infer<typeof sessionOptionsSchema> & {
+  /** Set by the supervisor once it has replaced a path in `settings` with that file's text. */
+  settingsFile?: string
+}
 
 export const newSessionSchema = sessionOptionsSchema.extend({
   prompt: messageSchema,

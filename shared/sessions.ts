@@ -8,6 +8,9 @@ import type { Usage } from './usage'
 
 export const MAX_DEPTH = 5
 
+/** 23 days, which is about the most that a timer holds. */
+export const MAX_WAIT_SECONDS = 2_000_000
+
 export type State =
   'queued' | 'working' | 'waiting' | 'needs-input' | 'completed' | 'denied' | 'failed' | 'stopped'
 
@@ -111,6 +114,8 @@ export interface Session extends ArchiveMetadata {
   /** Whether any of its agents has yet to end. */
   running: boolean
   result: string | null
+  /** `result` as a value, once a session that was given a JSON Schema has completed. */
+  structuredOutput?: unknown
   /** The whole tree's. */
   usage: Usage
   agents: number

@@ -29,6 +29,7 @@ export const TOOL_NAMES = [
   'ExitPlanMode',
   'ScheduleWakeup',
   'WaitForMcpServers',
+  'StructuredOutput',
 ] as const
 
 /** `Task` is the older name of `Agent`. */

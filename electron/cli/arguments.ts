@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { InvalidArgumentError } from 'commander'
+import { decodeText } from '#shared/decode-text'
+import { MAX_WAIT_SECONDS } from '#shared/sessions'
 import { messageOf } from '#shared/errors'
 import { rosterSchema, type Roster } from '#shared/teams'
 import { isRecord } from '#shared/validation'
@@ -31,6 +34,26 @@ export function repeatable(
 
 export function fileOrJson(text: string): string {
   return text.trimStart().startsWith('{') ? text : absolute(text)
+}
+
+/** The pipe that a shell makes of `<(command)` is this process's alone, so the supervisor gets its text. */
+export function fileOrPipeOrJson(text: string): string {
+  if (!/^\/(dev|proc\/self)\/(fd\/\d+|stdin)$/.test(text)) return fileOrJson(text)
+  const piped = decodeText(readFileSync(text))
+  if (piped.trimStart().startsWith('{')) return piped
+  throw new InvalidArgumentError('It must give a JSON object.')
+}
+
+export function parseNames(text: string, earlier: string[] = []): string[] {
+  const names = text.split(',').flatMap((name) => name.trim() || [])
+  if (names.length === 0) throw new InvalidArgumentError('The name is empty.')
+  return [...earlier, ...names]
+}
+
+export function parseSeconds(text: string): number {
+  const seconds = Number(text)
+  if (text.trim() !== '' && seconds >= 0 && seconds <= MAX_WAIT_SECONDS) return seconds
+  throw new InvalidArgumentError(`It must be a number of seconds, from 0 to ${MAX_WAIT_SECONDS}.`)
 }
 
 export function parseDollars(text: string): number {

@@ -1,5 +1,5 @@
 import { shortId } from '#shared/ids'
-import type { Session } from '#shared/sessions'
+import { isSettled, type Session } from '#shared/sessions'
 import { listItems } from './format/items'
 import { warn } from './output'
 import type { Supervisor } from './supervisor'
@@ -24,14 +24,26 @@ async function warnOfHold(supervisor: Supervisor, id: Session['id']): Promise<vo
   if (held) warn(['', `Session ${shortId(id)}: ${held.activity}`])
 }
 
-export const EXIT = { done: 0, failed: 1, usage: 2, needsUser: 3, interrupted: 130 } as const
+/** Says which sessions were still at work when the time was up. */
+export function warnOfTimeout(sessions: Session[]): void {
+  const ids = sessions.filter((session) => !isSettled(session)).map(({ id }) => shortId(id))
+  if (ids.length === 0) return
+  warn([
+    'The time is up, but the work goes on.',
+    `  treeline wait ${ids.join(' ')}`,
+    ...ids.map((id) => `  treeline stop ${id}`),
+  ])
+}
+
+export const EXIT = { done: 0, failed: 1, usage: 2, needsUser: 3, timedOut: 124, interrupted: 130 } as const
 
 function needsUser(session: Session): boolean {
   return session.state === 'needs-input' || session.state === 'denied'
 }
 
-/** The status for sessions that have settled. */
+/** The status for sessions that have been waited for. */
 export function exitStatusOf(sessions: Session[]): number {
+  if (!sessions.every(isSettled)) return EXIT.timedOut
   if (sessions.some(needsUser)) return EXIT.needsUser
   return sessions.every(({ state }) => state === 'completed') ? EXIT.done : EXIT.failed
 }

@@ -32,7 +32,8 @@ const NOTES = `
 An id may be shortened to any unique prefix.
 
 Exit status:
-  0 done    1 failed or stopped    2 wrong usage    3 a session needs you`
+  0 done    1 failed or stopped    2 wrong usage    3 a session needs you
+  124 the time of --timeout was up`
 
 export function createProgram(supervisor: Supervisor): Command {
   const program = new Command('treeline')

@@ -5,7 +5,16 @@ import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
 import { isRuleList, splitRules } from '#shared/rules'
 import { BUILT_IN_AGENTS } from '#shared/runtimes'
 import type { SessionOptions } from '#shared/session-options'
-import { absolute, fileOrJson, parseDollars, parseJsonObject, repeatable } from './arguments'
+import {
+  absolute,
+  countUpTo,
+  fileOrJson,
+  fileOrPipeOrJson,
+  parseNames,
+  parseDollars,
+  parseJsonObject,
+  repeatable,
+} from './arguments'
 import type { Command } from './command'
 
 /** The options that set a session up, as commander hands them over. */
@@ -23,6 +32,11 @@ export interface SessionFlags {
   mcpConfig?: string[]
   worktree?: true | string
   maxBudgetUsd?: number
+  fallbackModel?: string[]
+  maxTurns?: number
+  appendSystemPrompt?: string
+  settings?: string
+  jsonSchema?: Record<string, unknown>
 }
 
 /** The options that decide which agent definitions are in force. */
@@ -55,6 +69,15 @@ export function addSessionFlags(command: Command): Command {
     .option('--mcp-config <file-or-json>', 'more MCP servers (repeatable)', repeatable(fileOrJson))
     .option('-w, --worktree [name]', 'work in a new git worktree')
     .option('--max-budget-usd <dollars>', 'pause the session at this cost', parseDollars)
+    .option('--fallback-model <models>', 'answer in turn while the model stays overloaded', parseNames)
+    .option('--max-turns <count>', 'fail once the lead has made this many replies', countUpTo(1_000_000))
+    .option('--append-system-prompt <text>', "add to the lead's system prompt")
+    .option(
+      '--settings <file-or-json>',
+      "settings that go before the user's and the project's",
+      fileOrPipeOrJson,
+    )
+    .option('--json-schema <schema>', 'make the result JSON that fits this schema', parseJsonObject)
 }
 
 /**
@@ -88,5 +111,10 @@ export function sessionOptionsOf(flags: SessionFlags): SessionOptions {
     mcpConfigs: flags.mcpConfig,
     worktree: flags.worktree,
     maxBudgetUsd: flags.maxBudgetUsd,
+    fallbackModels: flags.fallbackModel,
+    maxTurns: flags.maxTurns,
+    appendSystemPrompt: flags.appendSystemPrompt,
+    settings: flags.settings,
+    jsonSchema: flags.jsonSchema,
   }
 }

@@ -37,8 +37,11 @@ export class Supervisor {
     return sessions.some(({ watched, sourceId }) => watched && sourceId === id)
   }
 
-  /** Waits until each session needs its user or has nothing left running, and says if the API holds one up. */
-  async wait(ids: string[]): Promise<Session[]> {
+  /**
+   * Waits until each session needs its user or has nothing left running, and says if the API holds one up.
+   * `deadline` is on the clock of `performance.now`.
+   */
+  async wait(ids: string[], deadline?: number): Promise<Session[]> {
     const told = new Set<string>()
     const tell = (items: Item[]): void => {
       for (const { sessionId, reason } of items.filter(isOutage)) {
@@ -53,7 +56,10 @@ export class Supervisor {
       ALERT_POLL_MS,
     )
     try {
-      return await this.persist((client) => client.call('sessions.wait', { ids }), ids)
+      return await this.persist(
+        (client) => client.call('sessions.wait', { ids, timeoutSeconds: secondsUntil(deadline) }),
+        ids,
+      )
     } finally {
       clearInterval(timer)
     }
@@ -97,6 +103,14 @@ export class Supervisor {
     client.on('goodbye', () => (this.#saidGoodbye = true))
     return client
   }
+}
+
+export function deadlineIn(seconds: number | undefined): number | undefined {
+  return seconds === undefined ? undefined : performance.now() + seconds * 1000
+}
+
+export function secondsUntil(deadline: number | undefined): number | undefined {
+  return deadline === undefined ? undefined : Math.max(0, deadline - performance.now()) / 1000
 }
 
 function reach(): Promise<string> {

@@ -1,5 +1,8 @@
+import { Ajv, type ValidateFunction } from 'ajv'
+import { Ajv2019 } from 'ajv/dist/2019.js'
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import { z } from 'zod'
+import { invalid, messageOf } from '#shared/errors'
 import { wordList } from '#shared/text'
 import type { ToolSpec } from '#shared/transcript'
 import { isRecord } from '#shared/validation'
@@ -28,8 +31,29 @@ export function checkedInput(written: Schema, ajv = createValidator({ patterns: 
   if (!ajv.validateSchema(schema))
     throw new Error(ajv.errorsText(ajv.errors?.slice(0, 1), { dataVar: 'inputSchema' }))
   if (![schema.type ?? 'object'].flat().includes('object')) throw new Error('its type must be "object"')
-  const validate = ajv.compile(schema)
-  const input = z.record(z.string(), z.unknown()).superRefine((given, context) => {
+  return { input: inputCheckedBy(ajv.compile(schema)), inputSchema: schemaForModel(schema) }
+}
+
+/**
+ * The input that gives a session's result. A script relies on this schema, so it holds as written, and a misspelled
+ * keyword is refused where a tool's would be dropped.
+ */
+export function checkedOutput(written: Schema): CheckedInput {
+  const { $schema, ...schema } = written
+  const options = { strict: false, strictSchema: true, allErrors: true, validateFormats: false } as const
+  const draft = /draft[-/](0\d|2019)/.exec(String($schema))?.[1]
+  const Validator = draft === '2019' ? Ajv2019 : draft || Array.isArray(schema.items) ? Ajv : Ajv2020
+  try {
+    const validate = new Validator(options).compile(schema)
+    if (![schema.type ?? 'object'].flat().includes('object')) throw new Error('its type must be "object"')
+    return { input: inputCheckedBy(validate), inputSchema: schemaForModel(standardSchema(schema)) }
+  } catch (error) {
+    throw invalid('schema.bad', { fault: messageOf(error) })
+  }
+}
+
+function inputCheckedBy(validate: ValidateFunction): CheckedInput['input'] {
+  return z.record(z.string(), z.unknown()).superRefine((given, context) => {
     if (validate(given)) return
     for (const { instancePath, message = 'is not valid', params } of validate.errors ?? []) {
       const detail: unknown = params.allowedValues ?? params.additionalProperty
@@ -40,7 +64,6 @@ export function checkedInput(written: Schema, ajv = createValidator({ patterns: 
       })
     }
   })
-  return { input, inputSchema: schemaForModel(schema) }
 }
 
 export type Schema = Record<string, unknown>

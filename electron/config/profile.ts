@@ -79,9 +79,10 @@ export interface Profile extends Project {
   env: Record<string, string>
   /** Settings forbid the bypassPermissions mode. */
   bypassDisabled: boolean
-  /** This and the next three come from settings alone: a session's own options go before them. */
+  /** This and the next four come from settings alone: a session's own options go before them. */
   defaultMode?: PermissionMode
   model?: string
+  fallbackModels?: string[]
   effort?: Effort
   /** The definition that the lead runs as. */
   agent?: string

@@ -1,5 +1,5 @@
 // A session's options are stored, and so are the definitions read from them. A secret that they give an MCP
-// server is therefore moved to a variable of the session, and put back only as that server starts.
+// server, or in the `env` of their settings, is therefore moved to a variable of the session and put back for use.
 import type { McpServer } from '#shared/definitions'
 import { unlessThrown } from '#shared/errors'
 import type { Environment, SessionOptions } from '#shared/session-options'
@@ -7,6 +7,7 @@ import { isRecord } from '#shared/validation'
 import { fold } from './reading/field'
 
 const PREFIX = 'TREELINE_MCP_'
+const SETTINGS_PREFIX = 'TREELINE_SETTINGS_'
 
 export const SECRET_NAME = /KEY|SECRET|PASS|CREDENTIAL|AUTH|HEADER|CERT|COOKIE|TOKEN(?!S)/i
 /** A number, a word or a path. Anything richer, such as an address or JSON, may have a secret inside. */
@@ -15,7 +16,7 @@ export const PLAIN_VALUE = /^([\w.-]{0,24}|([a-z]:)?[/\\~].*)$/i
 const HOLDS_SECRET = /\/\/[^/\s]*@|\/\/\S*\?.|(?=[a-z]{0,19}\d)[a-z\d]{20}/i
 
 export function isServerSecret(variable: string): boolean {
-  return variable.startsWith(PREFIX)
+  return variable.startsWith(PREFIX) || variable.startsWith(SETTINGS_PREFIX)
 }
 
 /** The options with a `${NAME}` wherever a server was given what may be a secret, and the values by name. */
@@ -42,10 +43,16 @@ export function splitSecrets(given: SessionOptions): { options: SessionOptions; 
     const text = unlessThrown(() => JSON.stringify(inHolder(JSON.parse(config))))
     return text && Object.keys(secrets).length > before ? text : config
   }
-  const { mcpConfigs, agents } = given
+  const inSettings = (name: string, value: string): string => {
+    if (!mayBeSecret(name, value)) return value
+    secrets[SETTINGS_PREFIX + name] = value
+    return `\${${SETTINGS_PREFIX}${name}}`
+  }
+  const { mcpConfigs, agents, settings } = given
   const options = {
     ...given,
     ...(mcpConfigs && { mcpConfigs: mcpConfigs.map(inConfig) }),
+    ...(settings && { settings: mapSettingsEnv(settings, inSettings) }),
     ...(agents && { agents: mapRecord(agents, inHolder) }),
   }
   return { options, secrets }
@@ -57,6 +64,27 @@ export function withSecrets(server: McpServer, secrets: Environment): McpServer 
   return JSON.parse(JSON.stringify(server), (_key, value: unknown) =>
     typeof value === 'string' ? (values.get(value) ?? value) : value,
   ) as McpServer
+}
+
+/** The options with their settings as they were written, less any secret that is lost. Never store them. */
+export function withSettingsSecrets(options: SessionOptions, secrets: Environment): SessionOptions {
+  if (!options.settings) return options
+  const settings = mapSettingsEnv(options.settings, (name, value) =>
+    value === `\${${SETTINGS_PREFIX}${name}}` ? secrets[SETTINGS_PREFIX + name] : value,
+  )
+  return { ...options, settings }
+}
+
+function mapSettingsEnv(json: string, change: (name: string, value: string) => string | undefined): string {
+  const inEnv = (value: unknown, name: string): unknown =>
+    typeof value === 'string' || typeof value === 'number' ? change(name, String(value)) : value
+  return JSON.stringify(
+    mapRecord(JSON.parse(json), (field, key) => (fold(key) === 'env' ? mapRecord(field, inEnv) : field)),
+  )
+}
+
+function mayBeSecret(name: string, value: string): boolean {
+  return SECRET_NAME.test(name) || !PLAIN_VALUE.test(value) || HOLDS_SECRET.test(value)
 }
 
 function replaceSecrets(server: unknown, replace: (key: string, value: string) => string): unknown {
@@ -79,13 +107,7 @@ function replaceSecrets(server: unknown, replace: (key: string, value: string) =
         }),
       )
     }
-    return mapRecord(field, (value, name) =>
-      check(
-        name,
-        value,
-        (text) => SECRET_NAME.test(name) || !PLAIN_VALUE.test(text) || HOLDS_SECRET.test(text),
-      ),
-    )
+    return mapRecord(field, (value, name) => check(name, value, (text) => mayBeSecret(name, text)))
   })
 }
 

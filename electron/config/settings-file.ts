@@ -2,13 +2,13 @@ import { createScanner } from 'jsonc-parser'
 import { parseHeaders } from '#shared/api-headers'
 import { problemAt } from '#shared/definitions'
 import { coded, type Coded } from '#shared/language/coded'
-import { EFFORTS } from '#shared/models'
+import { DEFAULT_MODEL, EFFORTS } from '#shared/models'
 import type { PermissionMode, Rule, Verdict } from '#shared/permissions'
 import { ruleFault } from '#shared/rules'
 import { oneLine, wordList } from '#shared/text'
 import { isRecord } from '#shared/validation'
 import { resolveWritten } from '../platform/paths'
-import { readText } from '../platform/text-file'
+import { readText, type TextFile } from '../platform/text-file'
 import { readKnownModel, readPermissionMode, type Context } from './context'
 import { readHooks } from './hooks'
 import { type Profile, type WorktreeSetup } from './profile'
@@ -24,7 +24,10 @@ export interface ServerChoices {
 
 /** Settings that hold one value, which a higher scope replaces. */
 export interface SingleValues extends Partial<
-  Pick<Profile, 'defaultMode' | 'model' | 'effort' | 'agent' | 'worktreeBase' | 'worktreeSetup'>
+  Pick<
+    Profile,
+    'defaultMode' | 'model' | 'fallbackModels' | 'effort' | 'agent' | 'worktreeBase' | 'worktreeSetup'
+  >
 > {
   disableAllHooks?: boolean
 }
@@ -36,6 +39,8 @@ export interface SettingsPlace {
   root: string
   /** It is another checkout's, so only its deny and ask rules hold here. */
   onlyRestricts?: boolean
+  /** The settings themselves, where they came with the session's options. */
+  text?: string
 }
 
 /** Settings that every scope adds to. */
@@ -65,7 +70,7 @@ const PERMISSION_KEYS = [...VERDICTS, 'defaultMode', 'additionalDirectories', 'd
 /** Keys that change what Claude Code does. Those that only change how its terminal looks are not worth a warning. */
 const UNSUPPORTED_KEYS = new Set(
   wordList(`sandbox apiKeyHelper statusLine outputStyle language attribution includeCoAuthoredBy includeGitInstructions
-  plansDirectory alwaysThinkingEnabled availableModels modelOverrides fallbackModel autoMode disableAutoMode
+  plansDirectory alwaysThinkingEnabled availableModels modelOverrides autoMode disableAutoMode
   autoMemoryEnabled autoMemoryDirectory claudeMd claudeMdExcludes skillOverrides disableSkillShellExecution
   defaultShell allowManagedHooksOnly allowManagedPermissionRulesOnly allowManagedMcpServersOnly allowedMcpServers
   deniedMcpServers awsAuthRefresh awsCredentialExport otelHeadersHelper forceLoginMethod ignorePatterns`).map(
@@ -79,7 +84,7 @@ export async function readSettingsFile(
 ): Promise<SettingsFile | undefined> {
   const { path } = place
   const { problems } = context
-  const file = await readText(path, problems)
+  const file: TextFile = place.text === undefined ? await readText(path, problems) : { text: place.text }
   if (file.text === undefined) return file.reason === 'absent' ? undefined : salvage('', place, context)
 
   const consequence = coded('settings-file.salvaged')
@@ -160,6 +165,7 @@ function readSettings(content: Field, place: SettingsPlace, context: Context): S
     values: withoutUnset({
       defaultMode: readDefaultMode(permissions.get('defaultMode'), place),
       model: readKnownModel(content.get('model'), context),
+      fallbackModels: readFallbackModels(content.get('fallbackModel'), context),
       effort: content.get('effortLevel').choice(EFFORTS),
       agent: content.get('agent').text(),
       worktreeBase: baseRef === 'fresh' ? 'default-branch' : baseRef,
@@ -167,6 +173,13 @@ function readSettings(content: Field, place: SettingsPlace, context: Context): S
       disableAllHooks: content.get('disableAllHooks').flag(),
     }),
   }
+}
+
+function readFallbackModels(field: Field, context: Context): string[] | undefined {
+  if (!field.isSet) return undefined
+  return field
+    .items()
+    .flatMap((item) => (item.text() === 'default' ? DEFAULT_MODEL : (readKnownModel(item, context) ?? [])))
 }
 
 function readWorktreeSetup(worktree: Field): WorktreeSetup | undefined {

@@ -1,8 +1,9 @@
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import type { Problem, Scope } from '#shared/definitions'
 import type { Rule } from '#shared/permissions'
 import type { SessionOptions } from '#shared/session-options'
 import { holdForTrust, inMainCheckout, ownOrBorrowed, type Context } from './context'
+import { SETTINGS_FLAG } from './given-settings'
 import { hookText, variableTexts } from './grants'
 import { isWithin, resolveWritten } from '../platform/paths'
 import { holderOfWorktree } from '../git/project'
@@ -27,7 +28,9 @@ export interface Settings
 
 export async function loadSettings(options: SessionOptions, context: Context): Promise<Settings> {
   const places = await settingsPlaces(context)
-  const found = await Promise.all(places.map((place) => readSettingsFile(place, context)))
+  const found = await Promise.all(
+    withGiven(places, options, context).map((place) => readSettingsFile(place, context)),
+  )
   const files = found.flatMap((file) =>
     file?.scope === 'project' ? asProjectFile(file, context) : (file ?? []),
   )
@@ -66,9 +69,21 @@ export async function loadSettings(options: SessionOptions, context: Context): P
   }
 }
 
+/** `--settings` are the user's own word, so they need no trust, and only managed settings go before them. */
+function withGiven(
+  places: SettingsPlace[],
+  { settings: text, settingsFile }: SessionOptions,
+  { cwd }: Context,
+): SettingsPlace[] {
+  if (text === undefined) return places
+  const root = settingsFile ? dirname(settingsFile) : cwd
+  const index = places.findIndex(({ scope }) => scope !== 'managed')
+  return places.toSpliced(index, 0, { path: settingsFile ?? SETTINGS_FLAG, scope: 'user', root, text })
+}
+
 /** Treeline's own default goes before the one that the user keeps for Claude Code, but not before a project's. */
 function defaultModelOver(files: SettingsFile[], { models }: Context): string | undefined {
-  if (files.some(({ scope, values }) => scope !== 'user' && values.model)) return undefined
+  if (files.some(({ scope, text, values }) => (scope !== 'user' || text) && values.model)) return undefined
   return Object.keys(models).find((id) => models[id]?.isDefault)
 }
 

@@ -39,7 +39,7 @@ const ACCEPTS_EDITS = coded('by.acceptEdits')
 
 const NEEDS_NO_PERMISSION = setOf(
   `Agent TaskStop Skill AskUserQuestion EnterPlanMode ExitPlanMode ScheduleWakeup WaitForMcpServers
-  SendMessage TaskCreate TaskUpdate TaskGet TaskList`,
+  SendMessage TaskCreate TaskUpdate TaskGet TaskList StructuredOutput`,
 )
 
 export function needsNoPermission({ name }: Call): boolean {

@@ -26,6 +26,8 @@ export interface Endpoint {
 export interface RequestOptions {
   /** An id, not an alias. */
   model?: string
+  /** The ids of the models that may answer while that one stays overloaded, in order. */
+  fallbacks?: string[]
   effort?: Effort
   /** It is outside the agent's conversation, as a classifier's or a search's is. */
   side?: boolean

@@ -1,13 +1,13 @@
 import type { Capabilities } from '#shared/capabilities'
 import type { Definition } from '#shared/definitions'
-import type { AgentId, SessionId } from '#shared/ids'
+import type { AgentId, ItemId, SessionId } from '#shared/ids'
 import type { Effort, ModelTable } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
 import type { Environment, SessionOptions } from '#shared/session-options'
 import type { AgentKind } from '#shared/sessions'
 import type { Roster } from '#shared/teams'
 import type { RunningTotal } from '#shared/usage'
-import type { Host, Outcome, SessionHost } from './host'
+import type { Host, Outcome, RunSettings, SessionHost } from './host'
 
 /**
  * A runtime advances agents, inside a worker. The supervisor owns everything else: storage, state, the inbox
@@ -32,6 +32,8 @@ export interface RuntimeSession<H extends Host = Host> {
   run: (agent: AgentContext, host: H, signal: AbortSignal) => Promise<Outcome>
   /** Called when the session has gone idle. The next message opens it again. */
   close: () => Promise<void>
+  /** Gives true if it has seen to the Notification hooks. Otherwise they fire as for a session that is closed. */
+  notify?: (notification: Notification) => Promise<boolean>
   stopCommands?: (agentId: AgentId, choice: CommandChoice) => Promise<void>
   /** Called when the user has changed a rule, a definition or the trusted folders. */
   reloadConfiguration?: (trustedFolders: string[]) => Promise<void>
@@ -100,6 +102,23 @@ export interface AgentContext {
   cwd: string
   /** Set when `cwd` is in a worktree that Treeline made. */
   worktree: { path: string; mainCheckout: string } | undefined
+}
+
+/** Something that needs the user, as the Notification hooks hear of it. */
+export interface Notification {
+  type:
+    | 'permission_prompt'
+    | 'elicitation_dialog'
+    | 'permission_denied'
+    | 'limit_reached'
+    | 'session_paused'
+    | 'session_failed'
+  message: string
+  /** The session's. */
+  title: string
+  itemId?: ItemId
+  agent: AgentContext
+  settings: RunSettings
 }
 
 /** How a new session starts, given its options and its folder's settings. */

@@ -22,6 +22,7 @@ import { AllowRules } from './inbox/always-allow'
 import { Calls } from './inbox/calls'
 import { Denials } from './inbox/denials'
 import { Inbox } from './inbox/inbox'
+import { notifyHooks } from './inbox/notifications'
 import { Holds } from './insights/holds'
 import { Inspector } from './insights/inspector'
 import { Outlines } from './insights/outlines'
@@ -163,6 +164,8 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       teams,
     }),
   )
+
+  notifyHooks({ ...base, lifecycle, sessions, pool })
 
   const archive = new Archive({ ...base, worktrees, catalogue, runs, lifecycle, sessions, pool })
   const hookInstaller = new HookInstaller(folder, programs, log)

@@ -8,6 +8,7 @@ import type {
   CommandChoice,
   FolderContext,
   LeadPlan,
+  Notification,
   SessionContext,
 } from '../runtimes/runtime'
 
@@ -32,6 +33,8 @@ export interface WorkerApi extends WorkerQueries {
   /** Resolves once the run's processes are gone. */
   interrupt: (runId: number) => Promise<void>
   close: (rootId: AgentId) => Promise<void>
+  /** Starts the Notification hooks, and does not wait for them. */
+  notify: (session: SessionContext, notification: Notification) => Promise<void>
   stopCommands: (rootId: AgentId, agentId: AgentId, choice: CommandChoice) => Promise<void>
   reloadConfiguration: (trustedFolders: string[]) => Promise<void>
   /** Answered unless the event loop is stuck. */

@@ -4,6 +4,7 @@ import { invalid } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import type { Outcome } from '../runtimes/host'
 import type { NativeHost } from '../runtimes/native-host'
+import { notifyUnopened } from '../runtimes/native/hooks/notification'
 import type { Runtime, RuntimeSession } from '../runtimes/runtime'
 import type { RunRef, SupervisorApi, WorkerApi } from './protocol'
 import { preflight, RUNTIMES } from './runtimes'
@@ -76,6 +77,10 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
       const session = sessions.get(rootId)
       sessions.delete(rootId)
       await (await session)?.close()
+    },
+    async notify(context, notification) {
+      const session = await sessions.get(context.rootId)?.catch(() => undefined)
+      if (!(await session?.notify?.(notification))) await notifyUnopened(context, supervisor(), notification)
     },
     async stopCommands(rootId, agentId, choice) {
       await (await sessions.get(rootId))?.stopCommands?.(agentId, choice)

@@ -19,6 +19,41 @@ const delegate = (prompt: string, run_in_background?: boolean) =>
   })
 
 describe('Claude Code', { timeout: 120_000 }, () => {
+  test('takes the options for scripts, and notifies of each thing once', async () => {
+    const overloaded: Step = ({ request }) =>
+      request.model.includes('opus')
+        ? { error: { status: 529 } }
+        : call('Bash', { command: 'touch "$STAGE"' })
+    const look = call('Bash', { command: 'ls' })
+    const treeline = await startTreeline({
+      agents,
+      scenes: { GO: [overloaded, call('StructuredOutput', { trees: 3 }), ...Array(9).fill(look)] },
+    })
+    const command = 'grep -o \'"notification_type":"[a-z_]*\' | cut -c22- >> notified'
+    const hooks = { Notification: [{ hooks: [{ type: 'command', command }] }] }
+    const notified = () => readFile(join(treeline.project, 'notified'), 'utf8').catch(() => '')
+    const { id } = await treeline.start('GO', {
+      runtime,
+      model: 'opus',
+      fallbackModels: ['sonnet'],
+      maxTurns: 3,
+      appendSystemPrompt: 'Count twice.',
+      settings: JSON.stringify({ hooks, env: { STAGE: 'given' } }),
+      jsonSchema: { type: 'object', properties: { trees: { type: 'integer' } } },
+    })
+    const prompt = await nextItem(treeline)
+    await expect.poll(notified, { timeout: 60_000 }).toBe('permission_prompt\n')
+    await treeline.client.call('inbox.allow', { id: prompt.id })
+    expect(await treeline.settled(id)).toMatchObject({ state: 'completed', structuredOutput: { trees: 3 } })
+    expect(existsSync(join(treeline.project, 'given'))).toBe(true)
+    expect(JSON.stringify(treeline.model.requests.at(-1)!.system)).toContain('Count twice.')
+    expect(outline(await treeline.transcript(id))[1]).toMatch(/opus.* not available, so .*sonnet/)
+
+    const second = await send(treeline, id, 'Again')
+    expect(second).toMatchObject({ state: 'failed', result: expect.stringMatching(/limit|maximum/) })
+    await expect.poll(notified).toBe('permission_prompt\nsession_failed\n')
+  })
+
   test('nests subagents, brings a grandchild’s prompt to the inbox, and speaks again when they end', async () => {
     const treeline = await startTreeline({
       agents,

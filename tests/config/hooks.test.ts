@@ -288,16 +288,6 @@ test('a session in the window stays open between messages, and closes when it is
   expect(events()).toEqual(['SessionStart', 'SessionEnd'])
 })
 
-test('a Notification hook hears of a question', async () => {
-  const options = ['Red', 'Blue'].map((label) => ({ label, description: '' }))
-  const treeline = await withHooks(
-    { Notification: record },
-    { GO: [call('AskUserQuestion', { questions: [{ question: 'Which?', header: '', options }] })] },
-  )
-  await treeline.run('GO')
-  await expect.poll(() => fileIn(treeline, 'events.jsonl')).toContain('has a question')
-})
-
 test('a guard whose timeout was written in milliseconds still guards', async () => {
   const guard = { command: 'cat > /dev/null; git status > /dev/null; exit 2', timeout: 3_600_000 }
   const treeline = await withHooks({ PreToolUse: guard }, { GO: [touch] })

@@ -1,18 +1,19 @@
+import { Option } from 'commander'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { shortId } from '#shared/ids'
 import type { NewSession } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
 import type { Roster } from '#shared/teams'
-import { parseTeammate } from '../arguments'
+import { parseSeconds, parseTeammate } from '../arguments'
 import { readBatch } from '../batch'
 import type { Command } from '../command'
-import { EXIT, exitStatusOf, warnOfOpenItems } from '../outcome'
+import { EXIT, exitStatusOf, warnOfOpenItems, warnOfTimeout } from '../outcome'
 import { configWarnings } from '../format/config'
 import { sessionSummary, sessionTable } from '../format/sessions'
 import { refusal, report, wantsJson, warn } from '../output'
 import { attachmentsOf, readPipedText, withPipedInput } from '../piped-input'
 import { addSessionFlags, runtimeOption, sessionOptionsOf, type SessionFlags } from '../session-flags'
-import { clientEnvironment, refuseInAgentShell, type Supervisor } from '../supervisor'
+import { clientEnvironment, deadlineIn, refuseInAgentShell, type Supervisor } from '../supervisor'
 import { attend } from '../terminal/foreground'
 import { shellKeyWarning } from './runtimes'
 import { waitForSessions } from './sessions'
@@ -24,6 +25,7 @@ interface RunFlags extends SessionFlags {
   runtime?: string
   stdin?: boolean
   teammate?: Roster
+  timeout?: number
 }
 
 export function addRunCommand(program: Command, supervisor: Supervisor): void {
@@ -34,6 +36,11 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
     .argument('[prompt]', 'what the agent should do; piped text is attached to it, or stands in for it')
     .addOption(runtimeOption())
     .option('--bg', 'return as soon as it has started')
+    .addOption(
+      new Option('--timeout <seconds>', 'stop waiting after this long, with status 124')
+        .argParser(parseSeconds)
+        .conflicts('bg'),
+    )
     .option('--batch <file>', 'a session for each JSON line: {"prompt", "cwd"?, "name"?}')
     .option('--teammate <name[:agent]>', 'start a team with this member (repeatable)', parseTeammate)
     .readsStdin()
@@ -51,15 +58,16 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
   addSessionFlags(command).action(async (prompt: string | undefined, flags: RunFlags) => {
     refuseInAgentShell()
     const sessions = await start(supervisor, await sessionsToStart(prompt, flags))
+    const deadline = deadlineIn(flags.timeout)
     const [first] = sessions
     if (first && flags.batch === undefined) {
       if (flags.bg) report(first, ({ id }) => [shortId(id)])
-      else await finish(supervisor, first)
+      else await finish(supervisor, first, deadline)
     } else if (flags.bg) {
       report(sessions, sessionTable)
     } else {
       const ids = sessions.map(({ id }) => id)
-      await waitForSessions(supervisor, ids)
+      await waitForSessions(supervisor, ids, deadline)
     }
   })
 }
@@ -111,11 +119,11 @@ async function start(supervisor: Supervisor, sessions: NewSession[]): Promise<Se
   return supervisor.call('sessions.create', { sessions, env })
 }
 
-async function finish(supervisor: Supervisor, started: Session): Promise<void> {
+async function finish(supervisor: Supervisor, started: Session, deadline: number | undefined): Promise<void> {
   process.on('SIGINT', () => leave(started))
   const isLive = process.stdin.isTTY && process.stdout.isTTY && !wantsJson()
-  if (isLive) await attend(supervisor, started)
-  const [session = started] = await supervisor.wait([started.id])
+  if (isLive) await attend(supervisor, started, deadline)
+  const [session = started] = await supervisor.wait([started.id], deadline)
   process.exitCode = exitStatusOf([session])
 
   const hasFailed = session.state === 'failed'
@@ -124,6 +132,7 @@ async function finish(supervisor: Supervisor, started: Session): Promise<void> {
   if (session.unread) await supervisor.call('sessions.update', { id: session.id, unread: false })
   if (isLive || session.state !== 'completed') warn([sessionSummary(session)])
   await warnOfOpenItems(supervisor, [session])
+  warnOfTimeout([session])
 }
 
 function leave(session: Session): never {

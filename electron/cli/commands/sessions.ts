@@ -3,12 +3,13 @@ import { shortId } from '#shared/ids'
 import type { Overview } from '#shared/protocol'
 import { hasEnded } from '#shared/sessions'
 import type { Entry } from '#shared/transcript'
+import { parseSeconds } from '../arguments'
 import type { Command } from '../command'
 import { entryInFull } from '../format/entries'
-import { exitStatusOf, warnOfOpenItems } from '../outcome'
+import { exitStatusOf, warnOfOpenItems, warnOfTimeout } from '../outcome'
 import { agentTree, sessionTable } from '../format/sessions'
-import { print, printJson, refusal, report, wantsJson, warn } from '../output'
-import type { Supervisor } from '../supervisor'
+import { print, printJson, refusal, report, switchToJson, wantsJson, warn } from '../output'
+import { deadlineIn, type Supervisor } from '../supervisor'
 import { TranscriptReader } from '../transcript-reader'
 
 export function addSessionCommands(program: Command, supervisor: Supervisor): void {
@@ -32,18 +33,33 @@ export function addSessionCommands(program: Command, supervisor: Supervisor): vo
   program
     .command('wait <session...>')
     .description('wait until each session needs you or has nothing left running')
+    .option('--timeout <seconds>', 'stop waiting after this long, with status 124', parseSeconds)
     .examples('wait 3f2a 9c41', "wait --json 3f2a | jq -r '.[0].result'")
-    .action((ids: string[]) => waitForSessions(supervisor, ids))
+    .action((ids: string[], { timeout }: { timeout?: number }) =>
+      waitForSessions(supervisor, ids, deadlineIn(timeout)),
+    )
 }
 
-export async function waitForSessions(supervisor: Supervisor, ids: string[]): Promise<void> {
-  const sessions = await supervisor.wait(ids)
+export async function waitForSessions(
+  supervisor: Supervisor,
+  ids: string[],
+  deadline?: number,
+): Promise<void> {
+  const sessions = await supervisor.wait(ids, deadline)
   process.exitCode = exitStatusOf(sessions)
   report(sessions, sessionTable)
   for (const { id, state, result } of sessions) {
     if (state === 'failed' && result) warn(`Session ${shortId(id)} failed: ${result}`)
   }
   await warnOfOpenItems(supervisor, sessions)
+  warnOfTimeout(sessions)
+}
+
+const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const
+
+interface LogsFlags {
+  follow?: true
+  outputFormat?: (typeof OUTPUT_FORMATS)[number]
 }
 
 export function addLogsCommand(program: Command, supervisor: Supervisor): void {
@@ -51,11 +67,16 @@ export function addLogsCommand(program: Command, supervisor: Supervisor): void {
     .command('logs <id>')
     .description("print a session's or an agent's transcript")
     .option('-f, --follow', 'keep printing until the agent ends')
-    .examples('logs 3f2a | less', 'logs --follow 3f2a')
-    .action(async (id: string, { follow }: { follow?: true }) => {
+    .choice('--output-format <format>', 'stream-json prints an entry a line', OUTPUT_FORMATS)
+    .examples('logs 3f2a | less', 'logs --follow 3f2a', 'logs -f --output-format stream-json 3f2a | jq .kind')
+    .action(async (id: string, { follow, outputFormat }: LogsFlags) => {
+      if (wantsJson() && outputFormat && outputFormat !== 'json')
+        throw refusal('invalid', `Give --json or --output-format ${outputFormat}, not both.`)
+      if (outputFormat === 'json') switchToJson()
       const entries: Entry[] = []
       const reader = new TranscriptReader(id, (entry) => {
         if (wantsJson()) entries.push(entry)
+        else if (outputFormat === 'stream-json') print([JSON.stringify(entry)])
         else print(entryInFull(entry))
       })
       const read = async (client: Client): Promise<void> => {

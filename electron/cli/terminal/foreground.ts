@@ -4,26 +4,29 @@ import type { Item } from '#shared/inbox'
 import type { Session } from '#shared/sessions'
 import { agentName } from '../format/sessions'
 import { print, styled } from '../output'
-import type { Supervisor } from '../supervisor'
+import { secondsUntil, type Supervisor } from '../supervisor'
 import { TranscriptReader } from '../transcript-reader'
 import { ask } from './ask'
 import { LiveView } from './live-view'
 
-/** Streams a session and asks its prompts, until nothing runs or the user leaves a prompt unanswered. */
-export async function attend(supervisor: Supervisor, session: Session): Promise<void> {
+/** Streams a session and asks its prompts, until nothing runs, a prompt is left unanswered or the time is up. */
+export async function attend(supervisor: Supervisor, session: Session, deadline?: number): Promise<void> {
   const view = new LiveView(session)
   const reader = new TranscriptReader(session.leadId, (entry) => view.showEntry(entry))
   const follow = async (client: Client): Promise<void> => {
     await reader.follow(client)
     client.on('delta', ({ delta }) => view.showDelta(delta))
     client.on('change', (change) => view.showChange(change))
-    const withdrawalOf = watchWithdrawals(client)
+    const withdrawalOf = watchWithdrawals(client, deadline)
     view.showChange(await client.call('overview.subscribe', { followsInbox: false }))
 
     for (;;) {
-      const [settled] = await client.call('sessions.wait', { ids: [session.id] })
+      const [settled] = await client.call('sessions.wait', {
+        ids: [session.id],
+        timeoutSeconds: secondsUntil(deadline),
+      })
       await reader.read(client)
-      if (settled?.state !== 'needs-input') return
+      if (settled?.state !== 'needs-input' || secondsUntil(deadline) === 0) return
       const items = await client.call('inbox.list', { sessions: [session.id] })
       // An older supervisor that has yet to make way lists every session's.
       const item = items.find(({ sessionId, kind }) => sessionId === session.id && kind !== 'denial')
@@ -62,7 +65,7 @@ async function settle(client: Client, item: Item, withdrawn: AbortSignal): Promi
 }
 
 /** Gives each item a signal that aborts once asking about it is pointless, as when the window settles it. */
-function watchWithdrawals(client: Client): (item: Item) => AbortSignal {
+function watchWithdrawals(client: Client, deadline: number | undefined): (item: Item) => AbortSignal {
   const controllers = new Map<Item['id'], AbortController>()
   const controllerOf = ({ id }: Item): AbortController => {
     const controller = controllers.get(id) ?? new AbortController()
@@ -75,5 +78,11 @@ function watchWithdrawals(client: Client): (item: Item) => AbortSignal {
   void client.closed.then(() => {
     for (const controller of controllers.values()) controller.abort('The supervisor went away.')
   })
-  return (item) => controllerOf(item).signal
+  return (item) => {
+    const controller = controllerOf(item)
+    const seconds = secondsUntil(deadline)
+    if (seconds !== undefined)
+      setTimeout(() => controller.abort('Left in the inbox.'), seconds * 1000).unref()
+    return controller.signal
+  }
 }

@@ -7,7 +7,7 @@ import { codedOf } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
 import type { Offer } from '#shared/offer'
 import { parseCommand } from '#shared/slash-commands'
-import { shownText, systemMessage, textOf, type MessageEntry } from '#shared/transcript'
+import { notice, shownText, systemMessage, textOf, type MessageEntry } from '#shared/transcript'
 import type { Host, Mail, Outcome, RunSettings, SessionHost, UsageReport, RunningCommand } from '../host'
 import type { AgentContext, Program, SessionContext } from '../runtime'
 import type { Connection } from './connection'
@@ -65,6 +65,8 @@ export class Conversation {
   /** Set once the open turn has had a refusal that may end it. */
   #refusal: { goOn: Coded | undefined } | undefined
   #outcome: Outcome | undefined
+  /** The last result for the session's JSON Schema, which the agent has checked against it. */
+  #output: unknown
   /** The lead's last, which takes usage even after its run. */
   #host: Host | undefined
   #changed = Promise.withResolvers<undefined>()
@@ -197,11 +199,17 @@ export class Conversation {
   }
 
   activity(activity: Activity): Promise<void> {
-    const { state, command_uuid: queuedId, tasks } = activity
+    const { state, command_uuid: queuedId, tasks, original_model: model, fallback_model: fallback } = activity
     const { connection, extras, session } = this.#parts
     return connection.inOrder(async () => {
       for (const used of extras.spending.activity(activity, session.models, this.#settings.model))
         await this.#host?.usage(used)
+      if (model && fallback)
+        await this.#parts.sessionHost.note(
+          this.#parts.agent.id,
+          notice('warning', coded('fallback.inAgent', { model, fallback })),
+        )
+      this.#output = activity.structured_output ?? this.#output
       if (queuedId) await this.#markRead(this.#offers.report(queuedId, state))
       else if (state) this.#turns.reportState(state)
       if (!tasks) return
@@ -284,6 +292,7 @@ export class Conversation {
     this.#turns.prompt(history && !this.#hasPrompted ? [{ type: 'text', text: history }, ...prompt] : prompt)
     this.#hasPrompted = true
     this.#lead.lastText = ''
+    this.#output = undefined
     if (program.reportsNoCost) await host.usage(this.#parts.extras.spending.unknown(this.#settings.model))
   }
 
@@ -344,7 +353,17 @@ export class Conversation {
     await this.subagents.release(this.#lead)
     await this.#lead.write(({ host }) => this.#lead.flush(host))
     this.#lead.detach(run)
-    return this.#outcome ?? { phase: 'completed', result: this.#lead.lastText }
+    return this.#outcome ?? this.#result()
+  }
+
+  #result(): Outcome {
+    const { session, agent } = this.#parts
+    if (!session.options.jsonSchema || agent.kind !== 'lead')
+      return { phase: 'completed', result: this.#lead.lastText }
+    if (this.#output !== undefined) return { phase: 'completed', result: JSON.stringify(this.#output) }
+    // It gives its result once its subagents have reported.
+    if (this.subagents.areWorking) return { phase: 'completed', result: '' }
+    return { phase: 'failed', why: coded('failure.noStructuredOutput') }
   }
 
   #closeWhenIdle(): void {

@@ -2,6 +2,7 @@
 import type { InitializeResponse, PermissionOption, SessionUpdate } from '@agentclientprotocol/sdk/unstable'
 import { z } from 'zod'
 import { apiUsageSchema } from '#shared/billing'
+import type { SessionOptions } from '#shared/session-options'
 
 type Meta = { _meta?: Record<string, unknown> | null }
 
@@ -53,17 +54,32 @@ export const authStatusSchema = z.object({ authStatus: z.object({ kind: z.string
  * Claude Code is asked for what the protocol leaves out: that it is busy after its prompt, its subagents' tokens, and
  * when it reads a message from its own queue.
  */
-export const SESSION_META = {
+const SESSION_META = {
   claudeCode: {
     emitRawSDKMessages: [
       { type: 'system', subtype: 'session_state_changed' },
       { type: 'system', subtype: 'background_tasks_changed' },
+      { type: 'system', subtype: 'model_fallback' },
       { type: 'assistant' },
       { type: 'result' },
       { type: 'command_lifecycle' },
     ],
   },
 }
+
+/** What opens a session, with the options that only Claude Code takes. Any other agent has been refused them. */
+export function sessionMeta(options: SessionOptions, isLead: boolean): Record<string, unknown> {
+  const { fallbackModels, settings, appendSystemPrompt: append } = options
+  const { maxTurns, jsonSchema: schema } = isLead ? options : {}
+  const own = {
+    fallbackModel: fallbackModels?.join(','),
+    maxTurns,
+    settings: settings && (JSON.parse(settings) as unknown),
+    outputFormat: schema && { type: 'json_schema', schema },
+  }
+  return { claudeCode: { ...SESSION_META.claudeCode, options: own }, systemPrompt: append && { append } }
+}
+
 export const ACTIVITY = '_claude/sdkMessage'
 const replySchema = z.object({ id: z.string(), model: z.string(), usage: apiUsageSchema })
 export type Reply = z.infer<typeof replySchema>
@@ -90,6 +106,10 @@ export const activitySchema = z.object({
     usage: apiUsageSchema.optional().catch(undefined),
     modelUsage: z.record(z.string(), modelTokensSchema).optional().catch(undefined),
     total_cost_usd: z.number().nonnegative().optional().catch(undefined),
+    /** Both are set when a fallback model takes over. */
+    original_model: text,
+    fallback_model: text,
+    structured_output: z.unknown().optional(),
     tasks: z
       .array(
         z.object({

@@ -5,7 +5,6 @@ import { tail } from '#shared/text'
 import { callLabel } from '#shared/tool-calls'
 import { callsOf, shownText, textOf, type Entry } from '#shared/transcript'
 import type { Connection } from './connection'
-import { SESSION_META } from './extensions'
 import type { Advertised } from './settings'
 
 const NOT_FOUND = -32002
@@ -14,6 +13,7 @@ const MAX_HISTORY_CHARS = 200_000
 export interface Place {
   cwd: string
   additionalDirectories?: string[]
+  _meta: Record<string, unknown>
 }
 
 export type Opened = Advertised & { sessionId: string }
@@ -63,8 +63,8 @@ export async function reopenSession(
   })
 }
 
-function paramsFor(place: Place): Place & { mcpServers: never[]; _meta: typeof SESSION_META } {
-  return { ...place, mcpServers: [], _meta: SESSION_META }
+function paramsFor(place: Place): Place & { mcpServers: never[] } {
+  return { ...place, mcpServers: [] }
 }
 
 /** An earlier conversation, for an agent that does not have it. Empty if there was none. */

@@ -10,6 +10,7 @@ import type {
   AgentContext,
   FolderContext,
   LeadPlan,
+  Notification,
   Program,
   Runtime,
   RuntimeSession,
@@ -35,6 +36,8 @@ async function planLead(context: FolderContext): Promise<LeadPlan> {
   const { model = AGENTS_CHOICE, effort = null, permissionMode = 'default' } = context.options
   const { bypassDisabled, worktreeBase, env } = await loadProfile({ ...context, builtIns: [] })
   if (permissionMode === 'bypassPermissions' && bypassDisabled) throw conflict('failure.bypassForbidden')
+  const { jsonSchema } = context.options
+  if (jsonSchema) (await import('../../config/json-schema')).checkedOutput(jsonSchema)
   return { definition: null, model, effort, permissionMode, team: [], worktreeBase, env }
 }
 
@@ -89,6 +92,12 @@ class OutsideSession implements RuntimeSession {
       await host.append([
         notice('warning', coded('acp.unanswered', { agent: programOf(this.#context).title })),
       ])
+  }
+
+  /** An agent that runs the user's hooks has its own Notification for a prompt that waits. */
+  notify({ type }: Notification): Promise<boolean> {
+    const runsHooks = [...this.#conversations.values()].some(({ requests }) => requests.judge.runsHooks)
+    return Promise.resolve(runsHooks && (type === 'permission_prompt' || type === 'elicitation_dialog'))
   }
 
   /** An agent's background commands can only be ended with its process. */

@@ -4,7 +4,14 @@ import { coded } from '#shared/language/coded'
 import { notice } from '#shared/transcript'
 import { Connection } from './connection'
 import { Conversation, type AgentSetup, type Extras } from './conversation'
-import { ACTIVITY, activitySchema, AUTH_STATUS, authStatusSchema, forksFromNoCost } from './extensions'
+import {
+  ACTIVITY,
+  activitySchema,
+  AUTH_STATUS,
+  authStatusSchema,
+  forksFromNoCost,
+  sessionMeta,
+} from './extensions'
 import { historyOf, initialize, newSession, reopenSession } from './open-session'
 import { askingFirst } from './opencode'
 import { ServerEvents } from './opencode-server'
@@ -38,7 +45,8 @@ export async function startConversation(
     signal.throwIfAborted()
     offered = await initialize(connection, program.title)
     const { addDirs } = session.options
-    const place = { cwd: agent.cwd, ...(addDirs?.length && { additionalDirectories: addDirs }) }
+    const _meta = sessionMeta(session.options, agent.kind === 'lead')
+    const place = { cwd: agent.cwd, _meta, ...(addDirs?.length && { additionalDirectories: addDirs }) }
     const earlier = agent.outsideId ?? (agent.kind === 'fork' ? agent.parentOutsideId : agent.continues)
     const how = agent.outsideId ? 'resume' : 'fork'
     let opened = earlier ? await reopenSession(connection, offered, how, earlier, place) : undefined

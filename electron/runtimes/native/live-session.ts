@@ -52,6 +52,17 @@ export class LiveSession {
     return new LiveSession(context, profile, host, reads)
   }
 
+  /** Enough of a session to run its hooks. It starts nothing, and so needs no closing. */
+  static async withoutServers(
+    context: SessionContext,
+    host: SessionHost,
+    reads: SharedReads,
+  ): Promise<LiveSession> {
+    const profile = await reads.profile(folderContextOf(context))
+    await withholdSecrets(profile, context, host)
+    return new LiveSession(context, { ...profile, mcpServers: [] }, host, reads)
+  }
+
   private constructor(
     context: SessionContext,
     profile: Profile,

@@ -23,10 +23,12 @@ import { systemPrompt, type SystemPrompt } from './prompts/system-prompt'
 import { renderSkill } from './skills'
 import type { Outcome } from '../host'
 import { readMail } from './mail'
+import { acceptedOutput, missedOutputs } from './tools/structured-output'
 import { Toolbox } from './toolbox'
 
 /** A Stop hook that never relents would otherwise spend money for ever. */
 const MAX_STOP_BLOCKS = 8
+const MAX_MISSED_OUTPUTS = 5
 
 /**
  * The one loop, for every kind of agent. Each pass reads what was committed and takes the one step that the
@@ -35,9 +37,11 @@ const MAX_STOP_BLOCKS = 8
 export async function runLoop(run: AgentRun, toolbox: Toolbox): Promise<Outcome> {
   const { conversation, hooks, definition } = run
   const compactor = new Compactor(run)
+  const { maxTurns = Infinity, jsonSchema } = run.kind === 'lead' ? run.session.context.options : {}
 
   for (;;) {
     const mail = await conversation.catchUp()
+    const output = jsonSchema && acceptedOutput(conversation.history)
     let outcome: Outcome | undefined
 
     if (conversation.openCalls.length > 0) {
@@ -48,10 +52,16 @@ export async function runLoop(run: AgentRun, toolbox: Toolbox): Promise<Outcome>
       outcome = { phase: 'stopped', why: hooks.haltReason }
     } else if (mail && !conversation.isPaused) {
       outcome = await readMail(run, compactor, mail)
-    } else if (!conversation.awaitsReply) {
-      outcome = await endTurn(run)
+    } else if (output || !conversation.awaitsReply) {
+      outcome = await endTurn(run, jsonSchema && { output })
+    } else if (jsonSchema && missedOutputs(conversation.history) >= MAX_MISSED_OUTPUTS) {
+      outcome = { phase: 'failed', why: coded('failure.noStructuredOutput') }
+    } else if (conversation.turn.replies >= maxTurns) {
+      outcome = { phase: 'failed', why: coded('failure.maxTurns', { limit: maxTurns }) }
     } else if (conversation.turn.replies >= (definition?.maxTurns ?? Infinity)) {
-      outcome = outOfTurns(conversation)
+      outcome = jsonSchema
+        ? { phase: 'failed', why: coded('failure.noStructuredOutput') }
+        : outOfTurns(conversation)
     } else if (await updateSegment(run, toolbox)) {
       continue
     } else if (compactor.isDue) {
@@ -150,15 +160,23 @@ async function requestReply(
   }
 }
 
-/** Gives the outcome of a finished turn, unless a pending mention or a Stop hook gives the agent more to do. */
-async function endTurn(run: AgentRun): Promise<Outcome | undefined> {
+/** Gives the outcome of a finished turn, unless a mention, a missing result or a Stop hook leaves more to do. */
+async function endTurn(
+  run: AgentRun,
+  structured?: { output: string | undefined },
+): Promise<Outcome | undefined> {
   const { host, conversation, hooks } = run
   const mention = startPendingMention(conversation)
   if (mention) {
     await host.append(mention)
     return undefined
   }
-  if (await host.expectsWakeUp()) return { phase: 'completed', result: conversation.report }
+  if (await host.expectsWakeUp())
+    return { phase: 'completed', result: structured?.output ?? conversation.report }
+  if (structured && !structured.output) {
+    await host.append([systemMessage(coded('told.giveStructuredOutput'))])
+    return undefined
+  }
 
   const objection = await askStopHooks(run)
   if (objection !== undefined && hooks.haltReason === undefined) {
@@ -168,7 +186,7 @@ async function endTurn(run: AgentRun): Promise<Outcome | undefined> {
     }
     await host.append([notice('warning', coded('hook.overridden', { count: MAX_STOP_BLOCKS }))])
   }
-  return { phase: 'completed', result: await outputOf(run) }
+  return { phase: 'completed', result: structured?.output ?? (await outputOf(run)) }
 }
 
 function outOfTurns(conversation: Conversation): Outcome {

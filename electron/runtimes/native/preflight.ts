@@ -16,12 +16,16 @@ import { withHomeExpanded } from './calls/paths'
 import { asTeammate, withTeamTools } from './delegation/assignment'
 import { findDefinition } from './delegation/definitions'
 import { readProfile } from './shared-reads'
+import { structuredOutputTool } from './tools/structured-output'
 
 // Questions about a folder's configuration that need no running session.
 
 export async function planLead(context: FolderContext, roster: Roster): Promise<LeadPlan> {
   const profile = await readProfile(context)
-  const { mcpConfigs = [], pluginDirs = [] } = context.options
+  const { mcpConfigs = [], pluginDirs = [], fallbackModels = [], jsonSchema } = context.options
+  const unknown = fallbackModels.find((name) => !modelNamed(name, context, profile))
+  if (unknown !== undefined) throw unknownModel(unknown)
+  if (jsonSchema) await structuredOutputTool(jsonSchema)
   const given = [...mcpConfigs, ...pluginDirs, '--agents', '--mcp-config']
   const fault = profile.problems.find(({ path, severity }) => severity === 'error' && given.includes(path))
   if (fault) throw invalid('named-fault', { name: fault.path, fault: fault.coded })

@@ -11,6 +11,7 @@ import type { NativeHost, Preflight } from '../native-host'
 import type { AgentContext, Runtime } from '../runtime'
 import { Conversation } from './conversation'
 import { Hooks } from './hooks/hooks'
+import { notify } from './hooks/notification'
 import { LiveSession } from './live-session'
 import { runLoop } from './loop'
 import { tryKey } from './model/connection'
@@ -32,6 +33,7 @@ export function nativeRuntime(): Runtime<NativeHost> {
       const session = await LiveSession.open(context, sessionHost, reads)
       return {
         run: (agent, host, signal) => runAgent(agent, session, host, signal),
+        notify: (notification) => notify(session, notification).then(() => true),
         close: () => session.close(),
         stopCommands: async (agentId, choice) => void (await session.commands.stop(agentId, choice)),
         reloadConfiguration: (trustedFolders) => session.changeTrust(trustedFolders),

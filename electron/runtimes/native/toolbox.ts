@@ -21,6 +21,7 @@ import { globTool } from './tools/glob'
 import { grepTool } from './tools/grep'
 import { readTool } from './tools/read'
 import { scheduleWakeupTool } from './tools/schedule-wakeup'
+import { structuredOutputTool } from './tools/structured-output'
 import { sendMessageTool, taskTools } from './tools/team'
 import { unavailableTool, type Tool } from './tools/tool'
 import { webFetchTool } from './tools/web-fetch'
@@ -36,6 +37,7 @@ export class Toolbox {
   /** The MCP servers that the agent's definition brings, beside the session's. */
   readonly #ownServers: McpServers
   #own: { profile: Profile; builtIn: Tool[]; linked: Promise<Tool[]> } | undefined
+  #output: Promise<Tool> | undefined
   #serversAwaited: Promise<unknown> | undefined
   #handoffOutcome: Outcome | undefined
 
@@ -134,6 +136,9 @@ export class Toolbox {
       isWanted(name, definition, memory !== undefined),
     )
     const all = [...inherited, ...this.#ownServers.tools(), ...(await this.#own.linked)]
+    const { jsonSchema } = session.context.options
+    if (jsonSchema && this.#run.kind === 'lead')
+      all.push(await (this.#output ??= structuredOutputTool(jsonSchema)))
     const byName = new Map(all.map((tool) => [tool.name, tool]))
     return [...byName.values()].filter(({ name }) => !isDisallowed(name, definition))
   }
@@ -141,7 +146,7 @@ export class Toolbox {
 
 /** Treeline's own tools for an agent at this depth, before its definition and the rules narrow them. */
 function builtInTools(run: AgentRun): Tool[] {
-  const { session, host, hooks, depth, definition } = run
+  const { session, host, depth, definition } = run
   const commands = session.commands.forOwner(run.id)
   const startable = (): Startable => startableBy(run, session.profile)
   const { definitions, mayFork } = startable()
@@ -165,14 +170,14 @@ function builtInTools(run: AgentRun): Tool[] {
     sendMessageTool(host),
     ...(session.profile.skills.length > 0 ? [skillTool(run)] : []),
     ...(depth === 0 ? leadTools(run) : []),
-    ...(depth === 0 || definition?.permissionMode === 'plan' ? [exitPlanModeTool(host, hooks)] : []),
+    ...(depth === 0 || definition?.permissionMode === 'plan' ? [exitPlanModeTool(host)] : []),
   ]
 }
 
 function leadTools({ host, hooks, session }: AgentRun): Tool[] {
   return [
     ...taskTools(host, hooks),
-    askUserQuestionTool(host, hooks),
+    askUserQuestionTool(host),
     enterPlanModeTool(host),
     scheduleWakeupTool(host),
     waitForMcpServersTool(session.servers),

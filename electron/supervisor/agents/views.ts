@@ -1,3 +1,4 @@
+import { unlessThrown } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import type { TranscriptPage } from '#shared/protocol'
@@ -64,6 +65,10 @@ export class Views {
       state: sessionState(lead, agents),
       running: records.some(isRunning),
       result: lead.result,
+      ...(stored.options.jsonSchema &&
+        records[0]?.phase === 'completed' && {
+          structuredOutput: unlessThrown((): unknown => JSON.parse(lead.result ?? '')),
+        }),
       usage: sumUsage(agents.map(({ usage }) => usage)),
       agents: agents.length,
       denials: agents.reduce((total, agent) => total + agent.denials, 0),

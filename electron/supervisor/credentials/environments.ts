@@ -7,7 +7,8 @@ import type { Item } from '#shared/inbox'
 import { coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { processEnvironment } from '../../client/launch'
-import { isServerSecret, PLAIN_VALUE, SECRET_NAME } from '../../config/server-secrets'
+import { withSettingsRead } from '../../config/given-settings'
+import { isServerSecret, PLAIN_VALUE, SECRET_NAME, splitSecrets } from '../../config/server-secrets'
 import { keysIn } from '../store/secrets'
 import type { SessionRecord } from '../store/sessions'
 import type { Store } from '../store/store'
@@ -56,6 +57,14 @@ export function storedPart(env: Environment): Environment {
       /^(PATH|ANTHROPIC_BASE_URL)$/i.test(name) ||
       (/^CLAUDE_/i.test(name) && !SECRET_NAME.test(name) && PLAIN_VALUE.test(value)),
   )
+}
+
+/** What the file that a session's settings came from holds now, if it is still there. */
+async function secretsInSettingsFile({
+  options: { cwd, settingsFile },
+}: SessionRecord): Promise<Environment> {
+  const options = await withSettingsRead({ cwd, settings: settingsFile }).catch(() => ({ cwd }))
+  return splitSecrets(options).secrets
 }
 
 /** 24 bits: enough to tell two shells apart, and too few to single out a password. */
@@ -150,7 +159,7 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
     return { ...this.of(session), ...apiCredentialsIn(this.#complete(session)) }
   }
 
-  /** The secrets that the session's options give to MCP servers. Tools never see them. */
+  /** The secrets that the session's options hold. Tools never see them under these names. */
   serverSecretsOf(session: SessionRecord): Environment {
     return filtered(this.#complete(session), isServerSecret)
   }
@@ -209,6 +218,7 @@ export class Environments extends EventEmitter<{ change: [SessionId, Environment
     }
     this.offer(session, this.own)
     if (this.#missing(session).length > 0) this.offer(session, await this.loginShell())
+    if (this.#missing(session).length > 0) this.offer(session, await secretsInSettingsFile(session))
     for (let names; (names = this.#missing(session)).length > 0;) {
       signal.throwIfAborted()
       const input = { limit: 'environment', names } as const

@@ -22,6 +22,8 @@ const MAX_BILLED_BREAKS = 10
 export interface Route extends Endpoint {
   modelId: string
   network: string
+  /** The other models that the request may go to. */
+  alternatives?: string[]
 }
 
 /** Holds requests back from a route that is failing, in every session at once. */
@@ -48,6 +50,16 @@ export class BackOff {
     })
   }
 
+  /** The route, or else that of the first alternative, that is not sitting out a lasting overload. */
+  choose(route: Route): Route {
+    const routes = [route, ...alternativesOf(route)]
+    const isOpen = (each: Route): boolean => {
+      const outage = this.#outages.get(keyOf(each))
+      return !(outage?.staysOverloaded && outage.isWaiting)
+    }
+    return routes.length > 1 ? (routes.find(isOpen) ?? route) : route
+  }
+
   admits(run: Run, route: Route, permit: Permit | undefined): boolean {
     if (!permit) this.#restoreRetryAfter(route)
     return this.#outageFor(run, route)?.accepts(permit) ?? true
@@ -59,13 +71,16 @@ export class BackOff {
    */
   async wait(run: Run, route: Route): Promise<Permit | undefined> {
     const outage = this.#outageFor(run, route)
-    if (!outage) return undefined
+    if (!outage || this.choose(route) !== route) return undefined
     const { runs } = this.#deps
     const { id, sessionId } = run.agent
     const woken = new AbortController()
     const waiting = this.#waiting.get(id) ?? new Set()
     this.#waiting.set(id, waiting.add(woken))
-    const show = (): void => runs.setHold(run, holdFor(outage.retry))
+    const show = (): void => {
+      if (this.choose(route) === route) runs.setHold(run, holdFor(outage.retry))
+      else woken.abort()
+    }
     const retryNow = (): void => outage.retryNow()
     outage.on('change', show)
     this.#alerts.on('allowed', retryNow)
@@ -120,6 +135,8 @@ export class BackOff {
 
   #alert(run: Run, route: Route, { cause, detail }: PassingFault): void {
     if ((this.#outageFor(run, route)?.failures ?? 0) < TRIES_BEFORE_ALERT[cause]) return
+    const isSound = (other: Route): boolean => !this.#outages.get(keyOf(other))?.staysOverloaded
+    if (cause === 'overloaded' && alternativesOf(route).some(isSound)) return
     const { agent } = run
     const said = coded('named-fault', { name: hostOf(route.baseUrl), fault: detail })
     if (cause === 'unreachable') {
@@ -191,6 +208,15 @@ export class BackOff {
   #wake(agentId: AgentId): void {
     for (const controller of this.#waiting.get(agentId) ?? []) controller.abort()
   }
+}
+
+function alternativesOf(route: Route): Route[] {
+  const { modelId: own, alternatives = [] } = route
+  return alternatives.map((modelId) => ({
+    ...route,
+    modelId,
+    alternatives: [own, ...alternatives].filter((other) => other !== modelId),
+  }))
 }
 
 function keyOf(route: Route): string {

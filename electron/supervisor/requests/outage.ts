@@ -5,6 +5,8 @@ import { RequestSlots } from './request-slots'
 
 const FIRST_DELAY_MS = 500
 const LONGEST_DELAY_MS = 30_000
+/** An overload that passes within a few seconds is not worth another model and its cold cache. */
+const LASTING_OVERLOAD_FAILURES = 3
 /** The API rejects a request quickly, so one that has lasted this long was most likely accepted. */
 const TICK_MS = 1000
 /** At this concurrency the outage no longer limits anything. */
@@ -43,6 +45,16 @@ export class Outage extends EventEmitter<{ change: [] }> {
 
   get retry(): Retry {
     return { cause: this.#cause, at: this.#concurrency === 0 ? this.#until.clock : null }
+  }
+
+  /** The model has been overloaded several times in a row, or has asked for a long wait. */
+  get staysOverloaded(): boolean {
+    const isLasting = this.failures >= LASTING_OVERLOAD_FAILURES || this.#remainingMs() > LONGEST_DELAY_MS
+    return this.#cause === 'overloaded' && isLasting
+  }
+
+  get isWaiting(): boolean {
+    return this.#concurrency === 0 && this.#remainingMs() > 0
   }
 
   get isOver(): boolean {

@@ -10,6 +10,7 @@ import type { Run, Runs } from '../agents/runs'
 import { baseUrlOf, hostOf, type Credentials } from '../credentials/credentials'
 import { BackOff, type Route } from './back-off'
 import type { Permit } from './outage'
+import { Fallbacks } from './fallbacks'
 import { Pauses } from './fault-items'
 import { RequestSlots } from './request-slots'
 import type { SettingsFile } from '../settings/settings'
@@ -28,6 +29,8 @@ interface Dependencies {
 
 interface Admission {
   route: Route
+  /** The model that was asked for. The route's differs while a fallback stands in. */
+  wanted: string
   effort: Effort | null
   /** Set if the API has been failing, and this request is one of those that test it. */
   permit: Permit | undefined
@@ -49,6 +52,7 @@ export class Requests {
   readonly #slots: RequestSlots
   readonly #backOff: BackOff
   readonly #pauses: Pauses
+  readonly #fallbacks = new Fallbacks()
   readonly #inFlight = new Map<number, InFlight>()
   #lastId = 0
 
@@ -113,7 +117,7 @@ export class Requests {
 
   /** Tokens are counted even for a run that was stopped meanwhile, since they were billed. */
   #commit(
-    { run, ticket, isSide, startedAt }: InFlight,
+    { run, ticket, wanted, isSide, startedAt }: InFlight,
     { usage, entries }: RequestReport,
     fault: Fault | undefined,
   ): void {
@@ -124,7 +128,10 @@ export class Requests {
         if (!isSide) store.agents.update(run.agent, { contextTokens: allTokens(tokensOf(usage)) })
       }
       if (run.signal.aborted) return
-      store.transcripts.append(run.agent, entries)
+      const notices = entries.length > 0 ? this.#fallbacks.notices(run, wanted, ticket.modelId) : []
+      store.transcripts.append(run.agent, [...notices, ...entries])
+      if (entries.length > 0)
+        store.afterCommit(() => this.#fallbacks.answered(run, wanted, ticket.modelId, startedAt))
       if (fault && !fault.passes) this.#pauses.open(run.agent, ticket, fault)
     })
   }
@@ -163,14 +170,20 @@ export class Requests {
   }
 
   /** Undefined without a key. */
-  #plan(run: Run, options: RequestOptions): Pick<Admission, 'route' | 'effort'> | undefined {
-    const { store, credentials } = this.#deps
+  #plan(run: Run, options: RequestOptions): Pick<Admission, 'route' | 'wanted' | 'effort'> | undefined {
+    const { store, credentials, settings } = this.#deps
     const session = store.sessions.get(run.agent.sessionId)
     const endpoint = credentials.endpointOf(session)
     if (!endpoint) return undefined
     const agent = store.agents.get(run.agent.id)
-    const route = { ...endpoint, modelId: options.model ?? agent.model, network: options.network ?? '' }
-    return { route, effort: options.effort ?? agent.effort }
+    const wanted = options.model ?? agent.model
+    // One with too small a window would cost the agent its conversation, to a compaction.
+    const fallbacks = (options.fallbacks ?? []).filter(
+      (id) => describeModel(id, settings.current.models).contextTokens > agent.contextTokens,
+    )
+    const [modelId = wanted, ...alternatives] = this.#fallbacks.order(run, wanted, fallbacks)
+    const route = this.#backOff.choose({ ...endpoint, modelId, alternatives, network: options.network ?? '' })
+    return { route, wanted, effort: options.effort ?? agent.effort }
   }
 
   /** After a restart there may be no key until a client brings one. Pausing loses less than failing. */

@@ -48,7 +48,17 @@ export const KNOWN_AGENTS: Record<BuiltInAgent, KnownAgent> = {
     },
     signIn: 'claude auth login',
     readsAnthropicKey: true,
-    options: ['allowedTools', 'effort', 'maxBudgetUsd', 'addDirs'],
+    options: [
+      'allowedTools',
+      'effort',
+      'maxBudgetUsd',
+      'addDirs',
+      'fallbackModels',
+      'maxTurns',
+      'appendSystemPrompt',
+      'settings',
+      'jsonSchema',
+    ],
     choices: {
       models: ['Opus', 'Sonnet', 'Haiku'].map((name) => ({ id: name.toLowerCase(), name })),
       modes: [...PERMISSION_MODES],

@@ -12,7 +12,8 @@ import { oneLine, shellWord } from '#shared/text'
 import type { DataFolder } from '../../client/data-folder'
 import { findProject } from '../../git/project'
 import { awaitingTrust } from '../../config/trust-review'
-import { splitSecrets } from '../../config/server-secrets'
+import { withSettingsRead } from '../../config/given-settings'
+import { splitSecrets, withSettingsSecrets } from '../../config/server-secrets'
 import type { FolderContext, LeadPlan, SessionContext } from '../../runtimes/runtime'
 import type { WorkerQueries } from '../../worker/protocol'
 import type { AgentRecord, Brief } from '../store/agents'
@@ -99,15 +100,15 @@ export class Sessions {
         if (catalogue.has(runtime)) catalogue.checkOptions(runtime, { ...given, team })
         const command = parseCommand(prompt)?.builtIn
         if (command && BUILT_IN_COMMANDS[command].needsConversation) throw invalid('session.nothingYet')
-        const { options, secrets } = splitSecrets(given)
-        const context = await this.folderContext(options, env, runtime)
-        const plan = await planOf(context, env, team)
+        const context = await this.folderContext(given, env, runtime)
+        const { options, secrets } = splitSecrets(context.options)
+        const plan = await planOf({ ...context, options: withSettingsSecrets(options, secrets) }, env, team)
         // The prompt may repeat one of these secrets, so they are registered before it is stored.
         store.secrets.addEnvironment(env)
         store.secrets.addEnvironment(plan.env)
         const blocks = await encodeAttachments(prompt, attachments)
         const title = oneLine(name?.trim() ? name : prompt, 80)
-        return { runtime, capabilities, env, secrets, options: context.options, plan, prompt, blocks, title }
+        return { runtime, capabilities, env, secrets, options, plan, prompt, blocks, title }
       }),
     )
     return Promise.all(
@@ -189,7 +190,8 @@ export class Sessions {
       resolveFolder(options.cwd),
       options.addDirs && Promise.all(options.addDirs.map(resolveFolder)),
     ])
-    return this.#contextFor(runtime, { ...options, cwd, addDirs }, clientEnv ?? (await this.#windowEnv()))
+    const read = await withSettingsRead({ ...options, cwd, addDirs })
+    return this.#contextFor(runtime, read, clientEnv ?? (await this.#windowEnv()))
   }
 
   #contextFor(runtime: string, options: SessionOptions, env: Environment): FolderContext {
@@ -210,10 +212,12 @@ export class Sessions {
   context(id: SessionId, rootId?: AgentId): SessionContext {
     const { store, folder, environments } = this.#deps
     const session = store.sessions.get(id)
+    const serverSecrets = environments.serverSecretsOf(session)
+    const options = withSettingsSecrets(session.options, serverSecrets)
     return {
-      ...this.#contextFor(session.runtime, session.options, environments.of(session)),
+      ...this.#contextFor(session.runtime, options, environments.of(session)),
       id,
-      serverSecrets: environments.serverSecretsOf(session),
+      serverSecrets,
       leadId: session.leadId,
       rootId: rootId ?? session.leadId,
       filesFolder: join(folder.sessionFiles, id),

@@ -41,7 +41,7 @@ export class ItemTable extends Table {
       ...derived(fields),
     } as ItemOf<New['type']>
     this.db.insert('items', encode(item))
-    this.announce({ sessionId: item.sessionId, agentId: item.agentId, itemId: item.id })
+    this.announce({ sessionId: item.sessionId, agentId: item.agentId, itemId: item.id, isNewItem: true })
     return item
   }
 

@@ -46,6 +46,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
 
   constructor(db: Database) {
     super()
+    this.setMaxListeners(0)
     this.#db = db
     this.secrets = db.secrets
     const announce = (change: StoreChange): void => db.afterCommit(() => this.emit('change', change))

@@ -12,6 +12,8 @@ export interface StoreChange {
   sessionId: SessionId
   agentId?: AgentId
   itemId?: ItemId
+  /** That item has just been opened. */
+  isNewItem?: true
   /** Present, if only empty, when the agent's transcript or mail changed. */
   entries?: Entry[]
 }

@@ -35,7 +35,10 @@ export interface NativeDependencies {
   teams: Teams
 }
 
-export function runSettings({ store, settings }: NativeDependencies, id: AgentId): RunSettings {
+export function runSettings(
+  { store, settings }: Pick<NativeDependencies, 'store' | 'settings'>,
+  id: AgentId,
+): RunSettings {
   const { model: modelId, effort } = store.agents.get(id)
   const { contextTokens: contextLimit } = describeModel(modelId, settings.current.models)
   return { mode: effectiveMode(store.agents.lineage(id)), modelId, effort, contextLimit }

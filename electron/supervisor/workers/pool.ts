@@ -58,6 +58,11 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[]] }> {
     return this.all().find((worker) => worker.roots.has(rootId))
   }
 
+  /** The worker that has the lead or teammate open, or else any. */
+  nearest(rootId: AgentId): Worker {
+    return this.of(rootId) ?? this.#lightest()
+  }
+
   rootsOf(sessionId: SessionId): AgentId[] {
     return this.all().flatMap(({ roots }) => [...roots.keys()].filter((id) => roots.get(id) === sessionId))
   }

@@ -7,6 +7,7 @@ import * as notices from './notices'
 import * as reasons from './reasons'
 import * as runtimes from './runtimes'
 import * as terminals from './terminals'
+import * as unattended from './unattended'
 import * as watching from './watching'
 
 export const ENGLISH_CODES = {
@@ -20,6 +21,7 @@ export const ENGLISH_CODES = {
   ...reasons.EN,
   ...runtimes.EN,
   ...terminals.EN,
+  ...unattended.EN,
   ...watching.EN,
 } as const
 
@@ -31,6 +33,7 @@ export const KOREAN_CODES = {
   ...landing.KO,
   ...notices.KO,
   ...reasons.KO,
+  ...unattended.KO,
   ...watching.KO,
   ...runtimes.KO,
   ...terminals.KO,

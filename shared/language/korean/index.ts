@@ -7,6 +7,7 @@ import { review } from './review'
 import { runtimes } from './runtimes'
 import { terminals } from './terminals'
 import { transcript } from './transcript'
+import { unattended } from './unattended'
 import { usage } from './usage'
 import { workspace } from './workspace'
 
@@ -20,6 +21,7 @@ export const KOREAN = {
   ...runtimes,
   ...terminals,
   ...transcript,
+  ...unattended,
   ...usage,
   ...workspace,
 }

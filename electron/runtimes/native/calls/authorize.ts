@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { coded, word, type Coded } from '#shared/language/coded'
 import type { Decision } from '#shared/permissions'
-import { callLabel, type Call } from '#shared/tool-calls'
+import type { Call } from '#shared/tool-calls'
 import { systemMessage, type EntryBody, type ToolCall } from '#shared/transcript'
 import type { AgentRun } from '../agent-run'
 import type { Denial } from '../../host'
@@ -89,8 +89,6 @@ async function decide(
   const diff = needsUser ? await tool.preview?.(input, context) : undefined
   if (decision.decision === 'deny') return deny(agent, call, { ...decision, diff })
 
-  if (firesHooks)
-    agent.hooks.notify('permission_prompt', `An agent needs your permission for ${callLabel(call)}`)
   const { profile } = session
   const { why, grants } = decision
   const answer = await host.ask(call.id, { input: call.input, why, grants, diff })

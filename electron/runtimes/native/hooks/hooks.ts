@@ -85,7 +85,10 @@ export class Hooks {
     const stdin = JSON.stringify(fields)
     const isAwaited = (hook: Hook): boolean => !hook.async && !detached
     for (const hook of hooks.filter((each) => !isAwaited(each)))
-      void this.beyondRun().#run(hook, stdin, options)
+      // Its entry cannot be stored if the session has been deleted meanwhile, and nobody waits to hear of that.
+      this.beyondRun()
+        .#run(hook, stdin, options)
+        .catch(() => undefined)
     const runs = await Promise.all(
       hooks.filter(isAwaited).map(async (hook) => ({ hook, answer: await this.#run(hook, stdin, options) })),
     )
@@ -96,12 +99,6 @@ export class Hooks {
     }
     this.#haltReason ??= answer.halt
     return answer
-  }
-
-  /** Nothing waits for these hooks, which may play a sound or ring a phone. */
-  notify(type: 'permission_prompt' | 'elicitation_dialog', message: string): void {
-    const payload = { notification_type: type, message }
-    void this.fire('Notification', { match: type, payload, detached: true })
   }
 
   /** The session's, the agent's and its skills' hooks for an event. The same command in two files runs once. */

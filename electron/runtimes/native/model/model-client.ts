@@ -44,7 +44,11 @@ export class ModelClient {
   async request<T extends { entries: EntryBody[] }>(request: ModelRequest<T>): Promise<T> {
     for (let isRetry = false; ; isRetry = true) {
       const network = JSON.stringify(networkOf(this.#connection().env))
-      const ticket = await this.#host.beginRequest({ ...request.options, network })
+      const ticket = await this.#host.beginRequest({
+        ...request.options,
+        network,
+        fallbacks: this.#fallbacks(request.options),
+      })
       const answer = new ModelResponse()
       let settled: T | undefined
       let failure: unknown
@@ -69,6 +73,13 @@ export class ModelClient {
     const side = { ...options, side: true }
     return (await this.request({ options: side, build, settle: (answer) => ({ answer, entries: [] }) }))
       .answer
+  }
+
+  /** A side request that names its model, as the classifier's does, relies on that model. */
+  #fallbacks({ side, model }: RequestOptions): string[] {
+    const { context, profile } = this.#session
+    const names = side && model ? [] : (context.options.fallbackModels ?? profile.fallbackModels ?? [])
+    return names.flatMap((name) => this.#session.modelId(name) ?? [])
   }
 
   #connection(): Connection {

@@ -85,6 +85,7 @@ async function contextParts(agent: Subject, render: RenderSkill): Promise<Prompt
       text: memory ? memoryNote(memory) : '',
     },
     { kind: 'git', text: git ?? '' },
+    { kind: 'appended', text: (agent.kind === 'lead' && session.context.options.appendSystemPrompt) || '' },
   ]
 }
 

@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { textBlock } from '#shared/transcript'
 import type { NativeHost } from '../../native-host'
-import type { Hooks } from '../hooks/hooks'
 import type { Tool } from './tool'
 
 const option = z.object({
@@ -18,10 +17,7 @@ const question = z.object({
 
 const input = z.object({ questions: z.array(question).min(1).max(4) })
 
-export function askUserQuestionTool(
-  host: Pick<NativeHost, 'consult'>,
-  hooks: Hooks,
-): Tool<z.infer<typeof input>> {
+export function askUserQuestionTool(host: Pick<NativeHost, 'consult'>): Tool<z.infer<typeof input>> {
   return {
     name: 'AskUserQuestion',
     description:
@@ -30,7 +26,6 @@ export function askUserQuestionTool(
     concurrent: false,
     async run({ questions }, { callId }) {
       await host.consult(callId, { type: 'question', input: { questions } })
-      hooks.notify('elicitation_dialog', 'An agent has a question for you')
       return null
     },
   }
@@ -54,7 +49,6 @@ const planInput = z.object({ plan: z.string().trim().min(1).describe('The whole 
 
 export function exitPlanModeTool(
   host: Pick<NativeHost, 'consult' | 'permissionState'>,
-  hooks: Hooks,
 ): Tool<z.infer<typeof planInput>> {
   return {
     name: 'ExitPlanMode',
@@ -67,7 +61,6 @@ export function exitPlanModeTool(
       if (mode !== 'plan')
         throw new Error('You are not in plan mode, so there is nothing to approve. Go ahead.')
       await host.consult(callId, { type: 'plan', input: { plan } })
-      hooks.notify('permission_prompt', 'An agent has a plan for you to approve')
       return null
     },
   }

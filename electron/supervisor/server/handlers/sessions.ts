@@ -52,7 +52,15 @@ export function sessionHandlers(modules: Modules): Handlers<'sessions'> {
         .map(({ session }) => session)
         .reverse(),
     'sessions.tree': ({ id }) => views.session(sessionIdOf(id)).agents,
-    'sessions.wait': ({ ids }, { caller }) => awaitSettled(modules, ids.map(sessionIdOf), caller.signal),
+    'sessions.wait': async ({ ids: given, timeoutSeconds }, { caller }) => {
+      const ids = given.map(sessionIdOf)
+      if (timeoutSeconds === undefined) return awaitSettled(modules, ids, caller.signal)
+      const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000))
+      return awaitSettled(modules, ids, AbortSignal.any([caller.signal, timeout])).catch((error: unknown) => {
+        if (timeout.aborted) return ids.map(sessionOf)
+        throw error
+      })
+    },
     'sessions.get': ({ id }) => sessionOf(sessionIdOf(id)),
     'sessions.update': (change, { commit }) =>
       commit(() => {

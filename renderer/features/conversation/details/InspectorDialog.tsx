@@ -33,6 +33,7 @@ const PART_NAMES: Record<PromptPart['kind'], string> = {
   skill: t('Skill'),
   memory: t('Memory'),
   git: t('Git status'),
+  appended: t('Added to the system prompt'),
   mcp: t('An MCP server’s instructions'),
 }
 
