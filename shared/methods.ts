@@ -21,6 +21,7 @@ import {
   type RuleFile,
 } from './customising'
 import type { ConfigReport } from './definitions'
+import type { AgentId } from './ids'
 import type { AlwaysAllow, Item } from './inbox'
 import {
   MAX_USAGE_DAYS,
@@ -30,6 +31,13 @@ import {
   type Inspection,
   type Timeline,
 } from './insights'
+import {
+  checkCommandSchema,
+  mergeChoicesSchema,
+  type CheckResult,
+  type MergeDefaults,
+  type MergeResult,
+} from './merging'
 import type { Decision } from './permissions'
 import type { Status, AppInfo, KeyCheck, Overview, TranscriptPage, FolderListing } from './protocol'
 import type { WorktreeOutcome, Changes } from './review'
@@ -334,6 +342,24 @@ export const METHODS = {
   }),
   /** Stops the git work on the agent's worktree, and answers once that is finished or undone. */
   'worktrees.cancel': command<null>().takes({ id }),
+  /** Runs `check`, or the project's, on the work as it stands, and lands nothing. Null if there is no check. */
+  'worktrees.check': command<CheckResult | null>().takes({ id, check: checkCommandSchema.optional() }),
+
+  'merges.defaults': query<MergeDefaults>().takes({ id }),
+  /** Queues the agents' worktrees in this order, and answers at once with their owners. `Agent.merge` follows each. */
+  'merges.start': command<AgentId[]>().takes({
+    ...mergeChoicesSchema.shape,
+    ids: z.array(id).min(1).max(500),
+    env,
+  }),
+  'merges.wait': query<MergeResult>().takes({ id }),
+  /** What the check has printed so far, or the output of the check or hook that failed. */
+  'merges.output': query<string>().takes({ id }),
+  /** Hands the agent the conflict or the output, and queues the merge again once it has finished. */
+  'merges.fix': command<null>().takes({ id }),
+  'merges.cancel': command<null>().takes({ id }),
+  /** Forgets entries that have ended. */
+  'merges.dismiss': command<null>().takes({ ids: z.array(id) }),
 
   'folders.list': query<FolderListing>().takes({ path: z.string() }),
   /** The paths in a folder that fit a few typed letters best. Git's ignored files are left out. */

@@ -40,6 +40,8 @@ export const sessionOptionsSchema = z.object({
   mcpConfigs: z.array(z.string()).optional(),
   /** Work in a git worktree of this name, or of a generated one. */
   worktree: z.union([z.literal(true), z.string()]).optional(),
+  /** The branch, tag or commit that the worktree starts from. It implies a worktree. */
+  base: z.string().trim().min(1, 'The base is empty.').optional(),
   maxBudgetUsd: z.number().positive('The budget must be more than zero.').optional(),
   /** Tried in order while a model stays overloaded. */
   fallbackModels: z.array(z.string()).optional(),

@@ -1,6 +1,7 @@
 import type { Activity } from './activity'
 import type { Capabilities } from './capabilities'
 import type { AgentId, SessionId } from './ids'
+import type { Merge } from './merging'
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
 import type { WorkSummary } from './review'
@@ -57,6 +58,8 @@ export interface Agent {
   worktree: string | null
   /** What that worktree held when it was last looked at, if anything. */
   work?: WorkSummary
+  /** That worktree's entry in the merge queue. */
+  merge?: Merge
   createdAt: number
   endedAt: number | null
 }

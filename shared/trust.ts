@@ -4,6 +4,7 @@ export const GRANT_KINDS = [
   'command',
   'callback',
   'setup',
+  'check',
   'variable',
   'rule',
   'mode',

@@ -6,6 +6,7 @@ import { addArchiveCommands } from './commands/archive'
 import { addConfigCommands } from './commands/config'
 import { addDoctorCommand } from './commands/doctor'
 import { addInboxCommands } from './commands/inbox'
+import { addLandingCommands } from './commands/landing'
 import { addOpenCommand } from './commands/open'
 import { addRunCommand } from './commands/run'
 import { addRuntimesCommand } from './commands/runtimes'
@@ -23,6 +24,7 @@ const GROUPS = {
   'Watch:': [addSessionCommands, addTeamCommand, addLogsCommand, addUsageCommand],
   'Steer:': [addAgentCommands, addTaskCommands],
   'Decide:': [addInboxCommands],
+  'Land:': [addLandingCommands],
   'Keep:': [addArchiveCommands, addTransferCommands],
   'Set up:': [addRuntimesCommand, addConnectCommands, addConfigCommands, addDoctorCommand],
   'Supervisor:': [addSpendingCommands, addSupervisorCommands],

@@ -31,6 +31,7 @@ export interface SessionFlags {
   pluginDir?: string[]
   mcpConfig?: string[]
   worktree?: true | string
+  base?: string
   maxBudgetUsd?: number
   fallbackModel?: string[]
   maxTurns?: number
@@ -68,6 +69,7 @@ export function addSessionFlags(command: Command): Command {
     .option('--add-dir <dir>', 'another folder to work in (repeatable)', repeatable(absolute))
     .option('--mcp-config <file-or-json>', 'more MCP servers (repeatable)', repeatable(fileOrJson))
     .option('-w, --worktree [name]', 'work in a new git worktree')
+    .option('--base <ref>', 'start the worktree at this branch, tag or commit')
     .option('--max-budget-usd <dollars>', 'pause the session at this cost', parseDollars)
     .option('--fallback-model <models>', 'answer in turn while the model stays overloaded', parseNames)
     .option('--max-turns <count>', 'fail once the lead has made this many replies', countUpTo(1_000_000))
@@ -110,6 +112,7 @@ export function sessionOptionsOf(flags: SessionFlags): SessionOptions {
     pluginDirs: flags.pluginDir,
     mcpConfigs: flags.mcpConfig,
     worktree: flags.worktree,
+    base: flags.base,
     maxBudgetUsd: flags.maxBudgetUsd,
     fallbackModels: flags.fallbackModel,
     maxTurns: flags.maxTurns,

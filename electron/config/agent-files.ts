@@ -28,7 +28,7 @@ const ACCOUNTED_FOR = new Set(
 )
 
 /** Only Treeline's own runtime acts on these. */
-const NATIVE_KINDS: GrantKind[] = ['callback', 'setup']
+const NATIVE_KINDS: GrantKind[] = ['callback', 'setup', 'check']
 
 const TOKEN =
   /((?:token|key|secret|password|authorization)["']?\s*[:=]\s*["']?(?:Bearer )?[\w-]{4})[\w+=-]{16,}/gi

@@ -61,7 +61,7 @@ export async function loadProfile({ options, builtIns, ...request }: ProfileRequ
     holder.hooks && !settings.runsHooksOf(holder.scope) ? { ...holder, hooks: [] } : holder
 
   const { cwd, home, root, configFolder, trustFolder, trusted } = context
-  const { runsHooksOf, disableAllHooks, plugins: enabled, servers, ...inForce } = settings
+  const { runsHooksOf, disableAllHooks, mergeCheck, plugins: enabled, servers, ...inForce } = settings
   return withoutUnset({
     ...inForce,
     ...{ cwd, home, root, configFolder, trustFolder, trusted },

@@ -43,8 +43,8 @@ export interface Skill {
   pluginRoot?: string
 }
 
-/** The command that makes a new worktree ready for work. */
-export interface WorktreeSetup {
+/** A shell command of the settings, such as the one that makes a new worktree ready for work. */
+export interface TimedCommand {
   command: string
   timeoutSeconds: number
 }
@@ -87,6 +87,6 @@ export interface Profile extends Project {
   /** The definition that the lead runs as. */
   agent?: string
   worktreeBase: 'default-branch' | 'head'
-  worktreeSetup?: WorktreeSetup
+  worktreeSetup?: TimedCommand
   problems: Problem[]
 }

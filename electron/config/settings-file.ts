@@ -11,7 +11,7 @@ import { resolveWritten } from '../platform/paths'
 import { readText, type TextFile } from '../platform/text-file'
 import { readKnownModel, readPermissionMode, type Context } from './context'
 import { readHooks } from './hooks'
-import { type Profile, type WorktreeSetup } from './profile'
+import { type Profile, type TimedCommand } from './profile'
 import { Field, fold, withoutUnset } from './reading/field'
 import { parseJson, repeatedKeys } from './reading/json'
 
@@ -30,6 +30,8 @@ export interface SingleValues extends Partial<
   >
 > {
   disableAllHooks?: boolean
+  /** What must pass on the result of a merge before that lands. */
+  mergeCheck?: TimedCommand
 }
 
 export interface SettingsPlace {
@@ -61,7 +63,7 @@ export interface SettingsFile extends SettingsPlace, ListValues {
 /** Invisible characters that a rule picks up when it is copied from a web page. */
 const INVISIBLE = /[\u00a0\u200b\u202f\ufeff]/
 
-const SETUP_SECONDS = { usual: 600, most: 86_400 }
+export const COMMAND_SECONDS = { setup: 600, check: 1800, most: 86_400 }
 
 const VERDICTS = ['deny', 'ask', 'allow'] as const
 const RESTRICTING_KEYS = ['permissions', 'deny', 'ask']
@@ -169,7 +171,8 @@ function readSettings(content: Field, place: SettingsPlace, context: Context): S
       effort: content.get('effortLevel').choice(EFFORTS),
       agent: content.get('agent').text(),
       worktreeBase: baseRef === 'fresh' ? 'default-branch' : baseRef,
-      worktreeSetup: readWorktreeSetup(content.get('worktree')),
+      worktreeSetup: readCommand(content.get('worktree'), 'setup'),
+      mergeCheck: readCommand(content.get('worktree'), 'check'),
       disableAllHooks: content.get('disableAllHooks').flag(),
     }),
   }
@@ -182,10 +185,10 @@ function readFallbackModels(field: Field, context: Context): string[] | undefine
     .flatMap((item) => (item.text() === 'default' ? DEFAULT_MODEL : (readKnownModel(item, context) ?? [])))
 }
 
-function readWorktreeSetup(worktree: Field): WorktreeSetup | undefined {
-  const command = worktree.get('setupCommand').text()
-  const seconds = worktree.get('setupTimeoutSeconds').positiveNumber() ?? SETUP_SECONDS.usual
-  return command ? { command, timeoutSeconds: Math.min(seconds, SETUP_SECONDS.most) } : undefined
+function readCommand(worktree: Field, kind: 'setup' | 'check'): TimedCommand | undefined {
+  const command = worktree.get(`${kind}Command`).text()
+  const seconds = worktree.get(`${kind}TimeoutSeconds`).positiveNumber() ?? COMMAND_SECONDS[kind]
+  return command ? { command, timeoutSeconds: Math.min(seconds, COMMAND_SECONDS.most) } : undefined
 }
 
 function readDefaultMode(field: Field, { scope }: SettingsPlace): PermissionMode | undefined {

@@ -156,7 +156,7 @@ function asProjectFile(file: SettingsFile, context: Context): SettingsFile {
 /** Keeps what only restricts. Turning hooks or plugins off waits too, since they may be the user's guards. */
 function withholdUntilTrusted(file: SettingsFile, context: Context): SettingsFile {
   const rules = file.rules.filter(({ verdict }) => verdict !== 'allow')
-  const { defaultMode, disableAllHooks, worktreeSetup, ...values } = file.values
+  const { defaultMode, disableAllHooks, worktreeSetup, mergeCheck, ...values } = file.values
   holdForTrust(
     {
       rule: file.rules.filter(({ verdict }) => verdict === 'allow').map(({ text }) => text),
@@ -166,6 +166,7 @@ function withholdUntilTrusted(file: SettingsFile, context: Context): SettingsFil
       plugin: Object.entries(file.plugins).map(([id, isOn]) => `${id}: ${isOn}`),
       mode: defaultMode && [defaultMode],
       setup: worktreeSetup && [worktreeSetup.command],
+      check: mergeCheck && [mergeCheck.command],
       'hooks-off': disableAllHooks ? ['disableAllHooks'] : [],
     },
     file.path,

@@ -63,12 +63,16 @@ export async function prepareAddition(main: Git, worktree: Worktree): Promise<Ad
   return { kind: 'add', worktree, createsBranch: !(await commitAt(main, `refs/heads/${branch}`)) }
 }
 
-export async function add(main: Git, { worktree, createsBranch }: Addition): Promise<void> {
-  const { path, branch, base, mainCheckout } = worktree
+/** Keeps the worktrees out of the main checkout's status without touching a file of the user's. */
+export async function makeRoomFor(path: string): Promise<void> {
   await mkdir(dirname(path), { recursive: true })
-  // Keeps the worktrees out of the main checkout's status without touching a file of the user's.
   const ignoreFile = join(dirname(path), '.gitignore')
   if (!(await readOptional(ignoreFile))) await writeFile(ignoreFile, '*\n')
+}
+
+export async function add(main: Git, { worktree, createsBranch }: Addition): Promise<void> {
+  const { path, branch, base, mainCheckout } = worktree
+  await makeRoomFor(path)
   await deleteWorktree(main, path)
   // Detached if the branch is in use, since two checkouts of one branch would undo each other's commits.
   const isTaken = !createsBranch && (await checkoutsOf(main, branch)).length > 0

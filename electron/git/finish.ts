@@ -4,27 +4,21 @@ import { conflict } from '#shared/errors'
 import { firstFew } from '#shared/language/coded'
 import type { WorktreeOutcome } from '#shared/review'
 import { deleteWorktree, isComplete } from './add'
+import { WITHOUT_HOOKS, writeCommit, type Committer } from './commit'
 import { checkoutsOf, commitAt, entries, gitPath, isAncestor, orUndefined, type Git } from './git'
 import { copiedFiles, listIgnored, writtenAfterSetup } from './setup'
+import { checkFastForward, fastForward, followSubmodules, undoFastForward, type FastForward } from './merge'
+import { commitWork, plainCommit, type MergedWork } from './merge-result'
 import {
-  checkFastForward,
-  fastForward,
-  followSubmodules,
-  mergeCommit,
-  mergeTarget,
-  undoFastForward,
-  type FastForward,
-} from './merge'
-import { AS_TREELINE, commitFiles, danglingWork, savedRef, snapshotOf, type Snapshot } from './snapshot'
+  danglingWork,
+  moveToCommit,
+  savedRefs,
+  snapshotOf,
+  workIn,
+  type Snapshot,
+  type Work,
+} from './snapshot'
 import { emptyTrash, exists, gitFolderOf, recordMerge, ownBranch, type Worktree } from './worktree'
-
-export interface Finish {
-  action: WorktreeOutcome['action']
-  /** The branch that the user means to merge into. */
-  target?: string
-  /** For the commit that takes whatever is uncommitted. */
-  message: string
-}
 
 /** A plan to save a worktree's work and then remove it, if it is ours. Every commit that it names exists already. */
 export interface Removal {
@@ -43,91 +37,83 @@ export interface Removal {
   outcome?: WorktreeOutcome
 }
 
-/** Works out a merge, a keep or a discard, or says why it cannot be done. It moves no branch and no file. */
-export async function prepareFinish(
+export type Finish = Removal & { outcome: WorktreeOutcome }
+
+/** Reads the work that the action would take, or says why it cannot. */
+export async function workFor(
   main: Git,
   worktree: Worktree,
-  finish: Finish,
-): Promise<Removal & { outcome: WorktreeOutcome }> {
-  const { path } = worktree
-  const { action, message } = finish
+  action: WorktreeOutcome['action'] | 'commit',
+): Promise<Work> {
+  const { path, isForeign } = worktree
   if (!(await isComplete(main, path))) throw conflict('worktree.incomplete', { path })
-  if (worktree.isForeign && action !== 'merge') throw conflict('worktree.notOurs')
+  if (isForeign && (action === 'keep' || action === 'discard')) throw conflict('worktree.notOurs')
   // A lock only guards against removal.
-  if (!worktree.isForeign && (await isLocked(path))) throw conflict('worktree.locked')
-  const inside = main.with({ cwd: path })
-  if (action !== 'discard') await checkCommittable(inside)
-
-  const snapshot = await snapshotOf(main, worktree)
-  const work = await commitFiles(
-    action === 'discard' ? main.with({ config: AS_TREELINE }) : main,
-    snapshot,
-    message,
-  )
-  const branchTip = worktree.isForeign ? undefined : await commitAt(main, `refs/heads/${ownBranch(path)}`)
-  const loose = await danglingWork(inside, snapshot)
-  if (
-    action !== 'keep' &&
-    branchTip &&
-    branchTip !== worktree.base &&
-    !(await isAncestor(main, branchTip, work))
-  ) {
-    if (action === 'discard') loose.push(branchTip)
-    else if (!(await isAncestor(main, branchTip, 'HEAD')))
-      throw conflict('worktree.leftBranch', { branch: ownBranch(path) })
-  }
-  const refs = Object.fromEntries(loose.map((commit) => [savedRef(basename(path), commit), commit]))
-  const saved = loose.length > 0 ? { saved: Object.keys(refs) } : {}
-  const removal = { kind: 'remove', worktree, snapshot } as const
-
-  switch (action) {
-    case 'merge': {
-      const merge = await prepareMerge(main, worktree, work, finish.target)
-      const outcome = { action, target: merge.branch, commit: merge.to, ...saved }
-      return { ...removal, refs, merge, work, branchTip, outcome }
-    }
-    case 'keep': {
-      const branch = await branchToKeep(main, path, work)
-      return {
-        ...removal,
-        refs: { ...refs, [`refs/heads/${branch}`]: work },
-        outcome: { action, branch, ...saved },
-      }
-    }
-    case 'discard': {
-      const ref = `refs/treeline/discarded/${basename(path)}-${work.slice(0, 8)}`
-      return { ...removal, refs: { ...refs, [ref]: work }, branchTip, outcome: { action, ref, ...saved } }
-    }
-  }
+  if (!isForeign && action !== 'commit' && (await isLocked(path))) throw conflict('worktree.locked')
+  const work = await workIn(main, worktree)
+  if (action !== 'discard') await checkCommittable(main.with({ cwd: path }), work.snapshot)
+  return work
 }
 
-async function checkCommittable(inside: Git): Promise<void> {
-  if (await inside('ls-files', '--unmerged')) throw conflict('worktree.conflicted')
+async function checkCommittable(inside: Git, snapshot: Snapshot): Promise<void> {
+  const unresolved = await unresolvedIn(inside, snapshot)
+  if (unresolved.length > 0) throw conflict('worktree.conflicted', { paths: firstFew(unresolved) })
   // During a rebase the files lack the commits that have yet to be replayed.
   for (const state of ['rebase-merge', 'rebase-apply']) {
     if (await exists(await gitPath(inside, state))) throw conflict('worktree.rebasing')
   }
 }
 
-async function prepareMerge(
-  main: Git,
-  worktree: Worktree,
-  work: string,
-  wanted?: string,
-): Promise<FastForward> {
-  const target = await mergeTarget(main, worktree.mainCheckout, wanted)
-  const copied = new Set(await copiedFiles(main, worktree))
-  if (copied.size > 0) {
-    const commits = [work, '--not', target.from, worktree.base]
-    const touched = await entries(
-      main('log', '-z', '--format=', '--name-only', '--no-renames', '--no-show-signature', ...commits),
-    )
-    const leaked = [...new Set(touched)].filter((file) => copied.has(file))
-    if (leaked.length > 0) throw conflict('merge.includedFiles', { paths: firstFew(leaked) })
+/** An agent that may edit files may not be allowed `git add`, so editing what a merge left resolves it too. */
+async function unresolvedIn(inside: Git, { merging, files }: Snapshot): Promise<string[]> {
+  const unmerged = await entries(inside('diff-files', '-z', '--name-only', '--diff-filter=U'))
+  if (unmerged.length === 0 || !merging?.length) return unmerged
+  const edited = await orUndefined(inside('diff-tree', '-z', '-r', '--name-only', 'AUTO_MERGE', files))
+  return unmerged.filter((path) => !edited?.split('\0').includes(path))
+}
+
+function removalOf(
+  { worktree, snapshot }: Work,
+  toSave: string[],
+  outcome: WorktreeOutcome,
+  destination: Record<string, string> = {},
+): Finish {
+  const refs = savedRefs(worktree, toSave)
+  const saved = toSave.length > 0 && { saved: Object.keys(refs) }
+  return {
+    kind: 'remove',
+    worktree,
+    snapshot,
+    refs: { ...refs, ...destination },
+    outcome: { ...outcome, ...saved },
   }
-  const merge = { ...target, to: await mergeCommit(main, target, work, `Merge branch '${worktree.branch}'`) }
+}
+
+export async function prepareMerge(main: Git, work: Work, merged: MergedWork): Promise<Finish> {
+  const { commit, superseded, merge } = merged
   await checkFastForward(main, merge)
-  return merge
+  const outcome = { action: 'merge', target: merge.branch, commit: merge.to } as const
+  const removal = removalOf(work, [...work.loose, ...superseded], outcome)
+  return { ...removal, merge, work: commit, branchTip: work.branchTip }
+}
+
+/** It only puts the work away, so no hook runs, and a key that cannot sign does not stop it. */
+export async function prepareKeep(main: Git, work: Work, message: string): Promise<Finish> {
+  const committer: Committer = async (draft) =>
+    (await orUndefined(writeCommit(main, draft))) ??
+    writeCommit(main.with({ config: ['commit.gpgSign=false'] }), draft)
+  const { commit } = await commitWork(main, work, message, committer)
+  const branch = await branchToKeep(main, work.worktree.path, commit)
+  return removalOf(work, work.loose, { action: 'keep', branch }, { [`refs/heads/${branch}`]: commit })
+}
+
+export async function prepareDiscard(main: Git, work: Work, message: string): Promise<Finish> {
+  const { worktree, branchTip, loose } = work
+  const commit = await plainCommit(main, work, message)
+  const isLeft = branchTip && branchTip !== worktree.base && !(await isAncestor(main, branchTip, commit))
+  const ref = `refs/treeline/discarded/${basename(worktree.path)}-${commit.slice(0, 8)}`
+  const toSave = isLeft ? [...loose, branchTip] : loose
+  return { ...removalOf(work, toSave, { action: 'discard', ref }, { [ref]: commit }), branchTip }
 }
 
 /** The worktree's own branch, or else the one that it is on, or else a new one. No branch loses a commit. */
@@ -184,8 +170,12 @@ async function isLocked(path: string): Promise<boolean> {
 
 /** The first half of a removal: writes the refs and merges. The user can cancel it. */
 export async function saveWork(main: Git, { refs, merge }: Removal): Promise<void> {
-  for (const [ref, commit] of Object.entries(refs)) await main('update-ref', ref, commit)
+  await writeRefs(main, refs)
   if (merge) await fastForward(main, merge)
+}
+
+export async function writeRefs(main: Git, refs: Record<string, string>): Promise<void> {
+  for (const [ref, commit] of Object.entries(refs)) await main.with(WITHOUT_HOOKS)('update-ref', ref, commit)
 }
 
 /**
@@ -196,7 +186,7 @@ export async function settleRemoval(
   main: Git,
   removal: Removal,
 ): Promise<'removed' | 'merged' | 'undone' | 'changed'> {
-  const { worktree, refs, merge, work, branchTip } = removal
+  const { worktree, snapshot, refs, merge, work, branchTip } = removal
   const { path } = worktree
   const destinations = { ...refs, ...(merge && { [`refs/heads/${merge.branch}`]: merge.to }) }
   for (const [ref, commit] of Object.entries(destinations)) {
@@ -210,16 +200,15 @@ export async function settleRemoval(
   }
   if ((await exists(path)) && !(await matchesSnapshot(main, removal))) return 'changed'
   if (worktree.isForeign) {
-    // No file changes. Left uncommitted, the merged work would be merged again with the next.
-    if (work && (await exists(path)))
-      await main.with({ cwd: path })('reset', '--quiet', '--mixed', work, '--')
+    // Left uncommitted, the merged work would be merged again with the next.
+    if (work && (await exists(path))) await moveToCommit(main.with({ cwd: path }), snapshot.files, work)
     return 'merged'
   }
   await deleteWorktree(main, path)
   const branch = ownBranch(path)
   const isFree = branchTip && (await checkoutsOf(main, branch)).length === 0
   if (isFree && (await commitAt(main, `refs/heads/${branch}`)) === branchTip)
-    await main('update-ref', '-d', `refs/heads/${branch}`, branchTip)
+    await main.with(WITHOUT_HOOKS)('update-ref', '-d', `refs/heads/${branch}`, branchTip)
   await emptyTrash(path)
   return 'removed'
 }

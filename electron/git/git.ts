@@ -58,19 +58,22 @@ export function gitIn(cwd: string, env: Environment, options: GitOptions = {}): 
   })
 }
 
+/** A session started from a git hook inherits variables that would aim git at that hook's repository. */
+export function withoutGitLocation(env: Environment): Environment {
+  return Object.fromEntries(
+    Object.entries(env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR)$/.test(name)),
+  )
+}
+
 async function run(args: string[], env: Environment, options: GitOptions): Promise<string> {
   const { cwd, config = [], variables, input, signal, records } = options
   signal?.throwIfAborted()
-  // A session started from a git hook inherits variables that would aim git at that hook's repository.
-  const clean = Object.entries(env).filter(
-    ([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR)$/.test(name),
-  )
   // A repository's own config could otherwise have a mere `git status` start a program.
   const settings = ['core.fsmonitor=false', ...config].flatMap((setting) => ['-c', setting])
   const start = (mark?: Environment): ChildProcessWithoutNullStreams =>
     spawn('git', [...settings, '--no-optional-locks', ...args], {
       cwd,
-      env: { ...Object.fromEntries(clean), ...variables, ...mark },
+      env: { ...withoutGitLocation(env), ...variables, ...mark },
       detached: signal !== undefined && !IS_WINDOWS,
       windowsHide: true,
     })

@@ -2,7 +2,7 @@ import { lstat, readFile, realpath, rm, rmdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { conflict } from '#shared/errors'
 import { firstFew } from '#shared/language/coded'
-import { checkoutsOf, commitAt, entries, runWithStdin, GitError, isBare, orUndefined, type Git } from './git'
+import { checkoutsOf, commitAt, entries, runWithStdin, isBare, orUndefined, type Git } from './git'
 import { withScratchIndex } from './snapshot'
 import { GITLINK } from './submodules'
 import { exists } from './worktree'
@@ -10,11 +10,13 @@ import { exists } from './worktree'
 /** A branch's move to a descendant of its tip. Planning one changes no ref and no checkout. */
 export interface FastForward {
   branch: string
-  /** The checkout that is on the branch, whose files move with it. A bare repository may have none. */
+  /** The checkout that is on the branch, whose files move with it. There may be none. */
   checkout: string | null
   from: string
   to: string
 }
+
+export type Target = Omit<FastForward, 'to'>
 
 interface Version {
   mode: string
@@ -29,39 +31,17 @@ interface Change {
 
 const ABSENT = '000000'
 
-/** The branch that a merge goes into, as it stands. */
-export async function mergeTarget(
-  main: Git,
-  mainCheckout: string,
-  wanted?: string,
-): Promise<Omit<FastForward, 'to'>> {
-  const branch = await main('branch', '--show-current')
+/** The branch that a merge goes into, as it stands. By default it is the main checkout's. */
+export async function mergeTarget(main: Git, mainCheckout: string, wanted?: string): Promise<Target> {
+  const current = await main('branch', '--show-current')
+  const branch = wanted ?? current
   if (!branch) throw conflict('merge.detached')
-  if (wanted && wanted !== branch) throw conflict('merge.otherBranch', { branch, wanted })
-  const [checkout = null] = (await isBare(main)) ? await checkoutsOf(main, branch) : [mainCheckout]
-  return { branch, checkout, from: await main('rev-parse', '--verify', 'HEAD') }
-}
-
-/** Makes the commit that merges `work` into the target, without touching any checkout. */
-export async function mergeCommit(
-  git: Git,
-  { branch, from }: Pick<FastForward, 'branch' | 'from'>,
-  work: string,
-  message: string,
-): Promise<string> {
-  const fork = await orUndefined(git('merge-base', from, work))
-  if (!fork) throw conflict('merge.unrelated', { branch })
-  if (fork === from) return work
-  if (fork === work) return from
-  try {
-    const tree = await git('merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', from, work)
-    return await git('commit-tree', tree.replace('\0', ''), '-p', from, '-p', work, '-m', message)
-  } catch (error) {
-    // On a conflict git fails, and lists the files after the tree.
-    const files = error instanceof GitError ? error.stdout.split('\0').slice(1).filter(Boolean) : []
-    if (files.length === 0) throw error
-    throw conflict('merge.conflict', { branch, paths: firstFew(files) })
-  }
+  const from = await orUndefined(main('show-ref', '--verify', '--hash', `refs/heads/${branch}`))
+  if (!from) throw conflict('merge.noBranch', { branch })
+  // Git lists a main checkout whose `.git` is kept elsewhere under the wrong folder.
+  if (branch === current && !(await isBare(main))) return { branch, checkout: mainCheckout, from }
+  const [checkout] = await checkoutsOf(main, branch)
+  return { branch, checkout: checkout && (await exists(checkout)) ? checkout : null, from }
 }
 
 /** Makes sure that the files to be changed are as `from` has them, which `undoFastForward` relies on. */

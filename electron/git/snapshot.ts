@@ -2,10 +2,11 @@ import { cp, mkdtemp, readdir, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import { conflict } from '#shared/errors'
+import { treeOf } from './commit'
 import { commitAt, entries, runWithStdin, gitPath, isAncestor, orUndefined, type Git } from './git'
 import { copiedFiles } from './setup'
 import { FROM_DISK, gitlinksOf, isCheckedOut, submodulesOf } from './submodules'
-import { exists, readOptional, type Worktree } from './worktree'
+import { exists, ownBranch, readOptional, type Worktree } from './worktree'
 
 /** An author for the commits that only save work, so that they succeed where `user.name` is not set. */
 export const AS_TREELINE = ['user.name=Treeline', 'user.email=treeline@localhost']
@@ -21,6 +22,16 @@ export interface Snapshot {
   files: string
   /** The tree of its index, if that has a version of some file that neither `head` nor `files` has. */
   staged?: string
+}
+
+/** All that a worktree holds at one moment. */
+export interface Work {
+  worktree: Worktree
+  snapshot: Snapshot
+  /** The tip of the worktree's own branch. */
+  branchTip: string | undefined
+  /** The commits of `danglingWork`. */
+  loose: string[]
 }
 
 /** Runs git on a copy of a checkout's index, or on an empty one, so that what is staged stays as it is. */
@@ -66,6 +77,25 @@ export async function unstageNew(scratch: Git, files: string[]): Promise<void> {
   const committed = new Set(await entries(scratch('ls-tree', '-z', '-r', '--name-only', 'HEAD')))
   const added = files.filter((file) => !committed.has(file))
   await runWithStdin(scratch, added, 'update-index', '--force-remove', '-z', '--stdin')
+}
+
+export async function workIn(main: Git, worktree: Worktree): Promise<Work> {
+  const { path, isForeign } = worktree
+  const snapshot = await snapshotOf(main, worktree)
+  const branchTip = isForeign ? undefined : await commitAt(main, `refs/heads/${ownBranch(path)}`)
+  return { worktree, snapshot, branchTip, loose: await danglingWork(main.with({ cwd: path }), snapshot) }
+}
+
+/** Moves a checkout that still holds `files` to the commit of them, with whatever a hook changed. */
+export async function moveToCommit(inside: Git, files: string, commit: string): Promise<void> {
+  if ((await treeOf(inside, commit)) !== files) {
+    await withScratchIndex(inside, 'copy', async (scratch) => {
+      await scratch('read-tree', '--reset', files)
+      await scratch('update-index', '-q', '--refresh')
+      await scratch('read-tree', '-m', '-u', '--no-recurse-submodules', files, commit)
+    })
+  }
+  await inside('reset', '--quiet', '--mixed', commit, '--')
 }
 
 /** Work inside a submodule is committed there and saved in the main checkout's copy of it. */
@@ -126,7 +156,7 @@ export async function commitFiles(
   { head, merging = [], files }: Snapshot,
   message: string,
 ): Promise<string> {
-  if (merging.length === 0 && files === (await git('rev-parse', `${head}^{tree}`))) return head
+  if (merging.length === 0 && files === (await treeOf(git, head))) return head
   return git('commit-tree', files, ...[head, ...merging].flatMap((parent) => ['-p', parent]), '-m', message)
 }
 
@@ -153,7 +183,12 @@ async function reproducibleCommit(git: Git, snapshot: Snapshot, message: string)
   return commitFiles(git.with({ config: AS_TREELINE, variables }), snapshot, message)
 }
 
-export function savedRef(name: string, commit: string): string {
+/** The refs that would keep these commits of a worktree's. */
+export function savedRefs({ path }: Worktree, commits: string[]): Record<string, string> {
+  return Object.fromEntries(commits.map((commit) => [savedRef(basename(path), commit), commit]))
+}
+
+function savedRef(name: string, commit: string): string {
   return `refs/treeline/saved/${name}-${commit.slice(0, 8)}`
 }
 

@@ -38,7 +38,7 @@ export interface WorktreeRequest {
   name: string
   /** A folder in the repository. */
   from: string
-  base: 'default-branch' | 'head'
+  base: 'default-branch' | 'head' | { ref: string }
 }
 
 /** A worktree, and the folder in it that corresponds to the one it was asked for from. */
@@ -85,6 +85,11 @@ async function topOf(git: Git, from: string): Promise<string> {
 }
 
 async function findBase(git: Git, mainCheckout: string, base: WorktreeRequest['base']): Promise<string> {
+  if (typeof base === 'object') {
+    const named = base.ref.startsWith('-') ? undefined : await commitAt(git, base.ref)
+    if (!named) throw invalid('worktree.badBase', base)
+    return named
+  }
   const main = git.with({ cwd: mainCheckout })
   const commit = base === 'head' ? await commitAt(git, 'HEAD') : await defaultBase(main)
   if (commit) return commit

@@ -27,6 +27,9 @@ import { Holds } from './insights/holds'
 import { Inspector } from './insights/inspector'
 import { Outlines } from './insights/outlines'
 import { Timelines } from './insights/timeline'
+import { Landing } from './landing/landing'
+import { MergeQueue } from './landing/merge-queue'
+import { Occupants } from './landing/occupants'
 import { Worktrees } from './landing/worktrees'
 import { Requests } from './requests/requests'
 import { Adapters } from './runtimes/adapters'
@@ -40,6 +43,7 @@ import { definitionHandlers } from './server/handlers/definitions'
 import { folderHandlers } from './server/handlers/folders'
 import { inboxHandlers } from './server/handlers/inbox'
 import { keyHandlers } from './server/handlers/key'
+import { mergeHandlers } from './server/handlers/merges'
 import { messageHandlers } from './server/handlers/messages'
 import { runtimeHandlers } from './server/handlers/runtimes'
 import { sessionHandlers } from './server/handlers/sessions'
@@ -166,6 +170,9 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   )
 
   notifyHooks({ ...base, lifecycle, sessions, pool })
+  const occupants = new Occupants({ store, commands, dispatcher, terminals: worktrees.terminals })
+  const landing = new Landing({ ...base, worktrees, occupants })
+  const merges = new MergeQueue({ ...base, lifecycle, watch, worktrees, landing, dispatcher })
 
   const archive = new Archive({ ...base, worktrees, catalogue, runs, lifecycle, sessions, pool })
   const hookInstaller = new HookInstaller(folder, programs, log)
@@ -192,6 +199,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const modules: Modules = {
     ...base,
     ...{ build, stop, app, url: () => server.url, handover, pool, dispatcher, feed, views, watch, runs },
+    ...{ landing, merges },
     ...{ sessions, configuration, lifecycle, delegation, worktrees, teams, tasks, mailbox },
     ...{ inbox, denials, allowRules, budgets, archive, inspector, timelines, hookInstaller, terminalPrompts },
   }
@@ -205,6 +213,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       ...folderHandlers(modules),
       ...inboxHandlers(modules),
       ...keyHandlers(modules),
+      ...mergeHandlers(modules),
       ...messageHandlers(modules),
       ...runtimeHandlers({ ...base, catalogue, sessions }),
       ...sessionHandlers(modules),
@@ -221,7 +230,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     'client',
     (socket) => new Connection(socket, { store, runs, commands, views, feed, archive, log }, router),
   )
-  handover.isServing = () => router.isBusy
+  handover.isServing = () => router.isBusy || merges.isBusy
 
   settings.follow((error) => {
     // The fault is shown when a session starts. Running sessions can still be watched and stopped.
@@ -247,6 +256,8 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     },
     resume() {
       dispatcher.resume()
+      void landing.recover()
+      merges.resume()
       wakeUps.tick()
       terminalPrompts.cancelLeftovers()
       hookInstaller.start()
@@ -260,7 +271,13 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       terminalPrompts.handBackAll()
       archive.stop()
       settings.stopFollowing()
-      await Promise.all([server.close(how), dispatcher.close(), adapters.close()])
+      await Promise.all([
+        server.close(how),
+        merges.close(),
+        landing.close(),
+        dispatcher.close(),
+        adapters.close(),
+      ])
       feed.flush()
     },
   }

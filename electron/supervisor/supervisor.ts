@@ -70,6 +70,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   const hasWork =
     store.agents.active().length > 0 ||
     store.mail.nextDue() !== undefined ||
+    store.merges.open().length > 0 ||
     store.worktrees.unsettled().length > 0
   if (revivals > 0 && !hasWork && environments.known.size === 0) {
     store.close()

@@ -107,7 +107,11 @@ test('a refusal says why, and leaves both checkouts and every ref as they were',
   await refuses('rm new.txt; echo mine > a.txt', 'merge', /uncommitted changes on main/)
   await refuses('git commit -qam Mine', 'merge', /conflicts with main in a\.txt\./)
   await refuses('git checkout -qb other', 'merge', /on other now, not main/)
-  await refuses(`git clone -q . '${folder}/lib'`, 'discard', /lib is a repository of its own/)
+  await refuses(
+    `git checkout -q main; git clone -q . '${folder}/lib'`,
+    'discard',
+    /lib is a repository of its own/,
+  )
   await refuses(`git worktree lock '${folder}'`, 'keep', /locked/)
   await treeline.start('BUSY', { worktree: 'job' })
   for (const action of ['merge', 'keep', 'discard'] as const) await refuses('', action, /An agent is working/)

@@ -1,12 +1,11 @@
 import { shortId } from '#shared/ids'
 import type { Params } from '#shared/methods'
-import { oneLine } from '#shared/text'
 import type { Command } from '../command'
 import { searchResults } from '../format/archive'
 import { countUpTo } from '../arguments'
-import { refusal, report, warn } from '../output'
+import { report, warn } from '../output'
 import type { Supervisor } from '../supervisor'
-import { typesYes } from '../terminal/ask'
+import { confirm } from '../terminal/confirm'
 
 const FLAG_COMMANDS = [
   ['pin', 'keep a session first in the archive, and safe from clean-ups', { pinned: true }, 'Pinned'],
@@ -53,14 +52,8 @@ export function addArchiveCommands(program: Command, supervisor: Supervisor): vo
     .option('--yes', 'do not ask first')
     .action(async (typed: string, { yes }: { yes?: true }) => {
       const session = await supervisor.call('sessions.get', { id: typed })
-      if (!yes) await confirm(`Delete ${shortId(session.id)} (${session.title}) for good?`)
+      if (!yes) await confirm(`Delete ${shortId(session.id)} (${session.title}) for good?`, 'delete')
       await supervisor.call('sessions.delete', { id: session.id })
       report(session, ({ id, title }) => [`Deleted ${shortId(id)} (${title}).`])
     })
-}
-
-async function confirm(question: string): Promise<void> {
-  if (!process.stdin.isTTY) throw refusal('invalid', `${oneLine(question, 200)} Add --yes to confirm.`)
-  warn(question)
-  if (!(await typesYes('Type yes to delete it: '))) throw refusal('conflict', 'Nothing was deleted.')
 }

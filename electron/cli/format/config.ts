@@ -41,6 +41,7 @@ const GRANT_HEADINGS: Record<GrantKind, string> = {
   command: 'Commands that skills run',
   callback: 'Callbacks that agents run',
   setup: 'Set-up command for worktrees',
+  check: 'Check command for merges',
   variable: 'Variables that are set',
   rule: 'Calls allowed without asking',
   mode: 'Permission modes that apply',

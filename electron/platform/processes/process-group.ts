@@ -14,10 +14,10 @@ import { endTree, spawnHidden } from './windows'
 const DRAIN_MS = 100
 
 /** Shared by all of a worker's sessions. The supervisor reads them to end what a dead worker left running. */
-let records: ProcessRecords | undefined
+let workerRecords: ProcessRecords | undefined
 
-export function recordGroupsIn(workerRecords: ProcessRecords): void {
-  records = workerRecords
+export function recordGroupsIn(records: ProcessRecords): void {
+  workerRecords = records
 }
 
 interface LeftoverOptions {
@@ -35,6 +35,8 @@ export interface GroupOptions {
   openStdin?: boolean
   /** With this, what the program leaves running goes on until it ends, or until `end`. Not on Windows. */
   leftovers?: LeftoverOptions
+  /** For a group that no worker owns. */
+  records?: ProcessRecords
 }
 
 /** A program and all that it starts. None of it outlives `finished`, but on Windows what it leaves as it exits. */
@@ -52,7 +54,7 @@ export interface ProcessGroup {
 export async function spawnGroup(
   program: string,
   args: readonly string[],
-  { cwd, env, openStdin, leftovers }: GroupOptions,
+  { cwd, env, openStdin, leftovers, records = workerRecords }: GroupOptions,
 ): Promise<ProcessGroup> {
   // Otherwise a missing folder is reported as a missing program.
   const folder = await stat(cwd).catch(() => undefined)

@@ -9,6 +9,8 @@ export const MAX_TIMER_MS = 2 ** 31 - 1
 export interface RunOptions extends Omit<GroupOptions, 'openStdin'> {
   /** Text for its standard input. */
   stdin?: string
+  /** Hears its standard output as that comes. */
+  onOutput?: (text: string) => void
   timeoutMs: number
   signal: AbortSignal
 }
@@ -27,11 +29,11 @@ export interface RunResult {
 export async function runProcess(
   program: string,
   args: readonly string[],
-  { stdin, timeoutMs, signal, ...options }: RunOptions,
+  { stdin, onOutput, timeoutMs, signal, ...options }: RunOptions,
 ): Promise<RunResult> {
   signal.throwIfAborted()
   const group = await spawnGroup(program, args, { ...options, openStdin: stdin !== undefined })
-  const stdout = collect(group.stdout)
+  const stdout = collect(group.stdout, onOutput)
   const stderr = collect(group.stderr)
   group.stdin?.end(stdin)
 
@@ -48,9 +50,12 @@ export async function runProcess(
   return { outcome, exitCode, stdout: stdout(), stderr: stderr() }
 }
 
-function collect(stream: Readable): () => string {
+function collect(stream: Readable, onOutput?: RunOptions['onOutput']): () => string {
   let text = ''
-  const output = new BoundedOutput((piece) => (text += piece))
+  const output = new BoundedOutput((piece) => {
+    text += piece
+    onOutput?.(piece)
+  })
   output.read(stream)
   return () => {
     output.end()

@@ -2,7 +2,7 @@ import { ALL_CAPABILITIES, DEFAULT_RUNTIME } from '#shared/capabilities'
 import { coded } from '#shared/language/coded'
 import { notice } from '#shared/transcript'
 import { loadMemory } from '../../config/memory'
-import type { WorktreeSetup } from '../../config/profile'
+import type { TimedCommand } from '../../config/profile'
 import { addProblem, setUpOnce, tellProblems } from '../../git/setup'
 import { runProcess } from '../../platform/processes/run-process'
 import { bashArguments } from '../../platform/processes/shell'
@@ -76,7 +76,7 @@ async function setUpWorktree(
   signal: AbortSignal,
 ): Promise<void> {
   if (!worktree) return
-  const run = async ({ command, timeoutSeconds }: WorktreeSetup): Promise<void> => {
+  const run = async ({ command, timeoutSeconds }: TimedCommand): Promise<void> => {
     await session.host.note(id, notice('info', coded('notice.settingUp', { command })))
     const { outcome, exitCode, stdout } = await runProcess('bash', bashArguments(command), {
       cwd: worktree.path,

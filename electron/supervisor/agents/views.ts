@@ -145,6 +145,7 @@ export class Views {
     const { id, sessionId, parentId, callId, depth, kind, type, description, color, background, retryOf } =
       record
     const { name, result, model, usage, contextTokens, createdAt, endedAt, worktree } = record
+    const merge = worktree && this.#store.merges.view(id)
     const lastModel = this.#store.agents.lastModel(record)
     const items = sessionItems.filter((item) => item.agentId === id)
     const status = statusOf({
@@ -183,6 +184,7 @@ export class Views {
       backgroundCommands: this.#runs.commandsOf(id),
       worktree: worktree && !worktree.removed ? worktree.path : null,
       ...(worktree?.work && { work: worktree.work }),
+      ...(merge && { merge }),
     }
   }
 }

@@ -48,17 +48,26 @@ export class UnsettledError extends TreelineError {}
 export class GitQueue {
   readonly #deps: Dependencies
   readonly #queues = new Map<string, PQueue>()
-  readonly #jobs = new Set<{ job: Job; stop: AbortController; done: Promise<unknown> }>()
+  readonly #jobs = new Set<{ job: Job; isAside: boolean; stop: AbortController; done: Promise<unknown> }>()
   readonly #closed = new AbortController()
 
   constructor(deps: Dependencies) {
     this.#deps = deps
   }
 
-  async run<T>(job: Job, work: (turn: Turn) => Promise<T>): Promise<T> {
+  run<T>(job: Job, work: (turn: Turn) => Promise<T>): Promise<T> {
+    return this.#track(job, (signal) => this.#inTurn(job, signal, work))
+  }
+
+  /** For slow work that changes no branch and nobody's checkout. It takes no turn, but is limited and stopped as a job is. */
+  aside<T>(job: Job, work: (git: Git) => Promise<T>): Promise<T> {
+    return this.#track(job, (signal) => this.#withGit(job, signal, work), { isAside: true })
+  }
+
+  async #track<T>(job: Job, work: (signal: AbortSignal) => Promise<T>, { isAside = false } = {}): Promise<T> {
     const stop = new AbortController()
     const signal = AbortSignal.any([stop.signal, this.#closed.signal, ...(job.signal ? [job.signal] : [])])
-    const entry = { job, stop, done: this.#inTurn(job, signal, work) }
+    const entry = { job, isAside, stop, done: work(signal) }
     this.#jobs.add(entry)
     try {
       return await entry.done
@@ -69,14 +78,17 @@ export class GitQueue {
 
   /** Whether a job on the worktree waits or runs. */
   isBusy(path: string): boolean {
-    return [...this.#jobs].some(({ job }) => job.worktree.path === path)
+    return [...this.#jobs].some(({ job, isAside }) => !isAside && job.worktree.path === path)
   }
 
-  /** Finishes or undoes an operation on the worktree that is still on record, as every job does first. */
+  /** Whether an operation on the worktree is still on record. */
+  isUnsettled(path: string): boolean {
+    return this.#deps.store.worktrees.unsettled().some(({ operation }) => operation.worktree.path === path)
+  }
+
+  /** Finishes or undoes such an operation, as every job does first. */
   async settle(job: Job): Promise<void> {
-    const records = this.#deps.store.worktrees.unsettled()
-    if (records.some(({ operation }) => operation.worktree.path === job.worktree.path))
-      await this.run(job, () => Promise.resolve())
+    if (this.isUnsettled(job.worktree.path)) await this.run(job, () => Promise.resolve())
   }
 
   /** Stops jobs, and resolves once what they had begun is finished or undone. */
@@ -97,19 +109,12 @@ export class GitQueue {
     const repository = await this.#withGit(job, signal, commonFolder)
     const queue = this.#queues.get(repository) ?? new PQueue({ concurrency: 1 })
     this.#queues.set(repository, queue)
-    // The queue would start the next job as soon as a signal aborts, so it gets one that only ends the wait.
-    const waiting = new AbortController()
-    const leave = (): void => waiting.abort(signal.reason)
-    signal.throwIfAborted()
-    signal.addEventListener('abort', leave)
-    const takeTurn = (): Promise<T> => {
-      signal.removeEventListener('abort', leave)
-      return this.#withGit(job, signal, async (git) => {
+    return takeTurn(queue, signal, () =>
+      this.#withGit(job, signal, async (git) => {
         await this.#settleEarlier(job, git)
         return work({ git, perform: (operation) => this.#perform(job, git, operation) })
-      })
-    }
-    return queue.add(takeTurn, { signal: waiting.signal })
+      }),
+    )
   }
 
   async #perform(job: Job, git: Git, operation: Operation): Promise<Settlement> {
@@ -172,4 +177,17 @@ export class GitQueue {
       clearTimeout(timer)
     }
   }
+}
+
+/** The signal ends only the wait. Given to the queue itself, it would start the next task while this one winds up. */
+export function takeTurn<T>(queue: PQueue, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  const waiting = new AbortController()
+  const leave = (): void => waiting.abort(signal.reason)
+  signal.throwIfAborted()
+  signal.addEventListener('abort', leave)
+  const start = (): Promise<T> => {
+    signal.removeEventListener('abort', leave)
+    return work()
+  }
+  return queue.add(start, { signal: waiting.signal })
 }

@@ -2,15 +2,17 @@ import { mkdir } from 'node:fs/promises'
 import type { Logger } from 'pino'
 import { codedOf, conflict } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
+import { describeOutcome } from '#shared/merging'
 import type { ChangedFile, WorktreeOutcome } from '#shared/review'
 import type { Environment } from '#shared/session-options'
+import { systemMessage } from '#shared/transcript'
 import type { DataFolder } from '../../client/data-folder'
 import { ProcessRecords } from '../../platform/processes/process-records'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import { isComplete, prepareAddition, relink } from '../../git/add'
 import { changedFiles, summaryOf } from '../../git/changes'
-import { prepareCleanUp, prepareFinish, type Finish } from '../../git/finish'
+import { prepareCleanUp } from '../../git/finish'
 import { gitIn, type Git } from '../../git/git'
 import type { Operation, Settlement } from '../../git/operations'
 import {
@@ -21,7 +23,7 @@ import {
   type WorktreeRequest,
 } from '../../git/worktree'
 import { withoutCredentials, type Environments } from '../credentials/environments'
-import { GitQueue, UnsettledError, type Job } from './git-queue'
+import { GitQueue, type Job } from './git-queue'
 import type { SettingsFile } from '../settings/settings'
 import { followMove } from './moved-projects'
 import { TerminalGuard } from './terminal-guard'
@@ -45,14 +47,14 @@ interface Located extends Job {
 
 /** Decides when agents' worktrees are created, removed and restored. How that is done is in electron/git. */
 export class Worktrees {
+  readonly queue: GitQueue
+  readonly terminals: TerminalGuard
   readonly #deps: Dependencies
-  readonly #queue: GitQueue
-  readonly #terminals: TerminalGuard
 
   constructor(deps: Dependencies) {
     this.#deps = deps
-    this.#terminals = new TerminalGuard(deps.store, deps.environments.own)
-    this.#queue = new GitQueue({
+    this.terminals = new TerminalGuard(deps.store, deps.environments.own)
+    this.queue = new GitQueue({
       ...deps,
       records: new ProcessRecords(deps.folder.processes, 'git_'),
       timeoutSeconds: () => deps.settings.current.gitTimeoutSeconds,
@@ -94,16 +96,16 @@ export class Worktrees {
     const { worktree, sessionId } = owner
     const job = { worktree, sessionId, signal, env: this.#env(sessionId) }
     const main = this.gitIn(worktree.mainCheckout, job.env)
-    const wasBusy = this.#queue.isBusy(worktree.path)
+    const wasBusy = this.queue.isBusy(worktree.path)
     if (!wasBusy) {
       await relink(main, worktree.path)
-      await this.#queue.settle(job)
+      await this.queue.settle(job)
     }
     return {
       ...job,
       isComplete: await isComplete(main, worktree.path),
       worktree: this.ownerFor(id)?.worktree ?? worktree,
-      isBusy: wasBusy || this.#queue.isBusy(worktree.path),
+      isBusy: wasBusy || this.queue.isBusy(worktree.path),
     }
   }
 
@@ -113,7 +115,7 @@ export class Worktrees {
     if (!found) return undefined
     // A worktree that is ready need not queue behind other work on its repository.
     if (!found.isComplete || found.isBusy) {
-      await this.#queue
+      await this.queue
         .run(found, async ({ git, perform }) => {
           // Read again here, since a merge ahead in the queue may have moved its base.
           const worktree = this.ownerFor(id)?.worktree ?? found.worktree
@@ -129,49 +131,16 @@ export class Worktrees {
     return this.ownerFor(id)?.worktree ?? found.worktree
   }
 
-  /** Merges, keeps or discards the work. An agent that is resumed meanwhile waits its turn to enter. */
-  async finish(
-    id: AgentId,
-    choice: Omit<Finish, 'message'>,
-    isAtWork: (agent: AgentRecord) => boolean,
-  ): Promise<WorktreeOutcome> {
-    const { agents, sessions } = this.#deps.store
-    const found = await this.locate(id)
-    if (!found) throw conflict('worktree.none')
-    const { outcome, settlement } = await this.#queue
-      .run(found, async ({ git, perform }) => {
-        const owner = this.ownerFor(id)
-        const worktree = owner?.worktree
-        if (!worktree) throw conflict('worktree.none')
-        // A repeat of an action that a crash left unanswered, or that was clicked twice.
-        if (worktree.removed && worktree.outcome?.action === choice.action)
-          return { outcome: worktree.outcome }
-        if (agents.inFolder(worktree.path).some(isAtWork)) throw conflict('worktree.inUse')
-        await this.#terminals.requireUnused(worktree)
-        const message = owner.parentId ? owner.description : sessions.get(owner.sessionId).title
-        const removal = await prepareFinish(git, worktree, { ...choice, message })
-        if (removal.merge?.checkout) await this.#terminals.requireIdle(removal.merge.checkout)
-        return { outcome: removal.outcome, settlement: await perform(removal) }
-      })
-      .catch((error: unknown) => {
-        throw error instanceof UnsettledError
-          ? error
-          : conflict('worktree.unchanged', { cause: codedOf(error) })
-      })
-    if (settlement === 'changed') throw conflict('worktree.changedMeanwhile', { ref: refOf(outcome) })
-    return outcome
-  }
-
   /** Stops the git work on the agent's worktree. What it had begun is finished or undone. */
   async cancel(id: AgentId): Promise<void> {
     const owner = this.ownerFor(id)
-    await this.#queue.stop(
+    await this.queue.stop(
       ({ worktree, sessionId }) => sessionId === owner?.sessionId && worktree.path === owner?.worktree?.path,
     )
   }
 
   cancelAll(id: SessionId): Promise<void> {
-    return this.#queue.stop(({ sessionId }) => sessionId === id)
+    return this.queue.stop(({ sessionId }) => sessionId === id)
   }
 
   /**
@@ -192,8 +161,8 @@ export class Worktrees {
       if (!(await isComplete(git.with({ cwd: worktree.mainCheckout }), worktree.path))) return
       const files = await changedFiles({ top: worktree.path, git, worktree }).catch(() => undefined)
       if (files) this.recordChanges(worktree.path, files)
-      if (!parentId || files?.length || !mayRemove() || (await this.#terminals.processIn(worktree))) return
-      await this.#queue.run({ worktree, env, sessionId }, async ({ git: main, perform }) => {
+      if (!parentId || files?.length || !mayRemove() || (await this.terminals.processIn(worktree))) return
+      await this.queue.run({ worktree, env, sessionId }, async ({ git: main, perform }) => {
         const removal = mayRemove() && (await prepareCleanUp(main, worktree))
         if (removal) await perform(removal)
       })
@@ -218,7 +187,7 @@ export class Worktrees {
       const { worktree } = operation
       const [owner] = store.worktrees.ownersOf(worktree.path)
       const env = owner ? this.#env(owner.sessionId) : withoutCredentials(environments.own)
-      this.#queue
+      this.queue
         .settle({ worktree, env })
         .catch((error: unknown) =>
           log.warn({ err: error, path: worktree.path }, 'could not settle a git operation'),
@@ -227,7 +196,7 @@ export class Worktrees {
   }
 
   close(): Promise<void> {
-    return this.#queue.close()
+    return this.queue.close()
   }
 
   #record(operation: Operation, settlement: Settlement): void {
@@ -236,6 +205,7 @@ export class Worktrees {
       this.#update(path, () => ({ removed: false, outcome: undefined, isForeign: undefined }))
     if (operation.kind !== 'remove') return
     const { outcome } = operation
+    if (outcome && (settlement === 'merged' || settlement === 'removed')) this.#tell(path, outcome)
     if (settlement === 'merged') this.#update(path, () => ({ outcome, work: undefined }))
     if (settlement !== 'removed') return
     this.#update(path, ({ base }) => ({
@@ -245,6 +215,15 @@ export class Worktrees {
       base: outcome?.action === 'merge' ? outcome.commit : base,
       branch: outcome?.action === 'keep' ? outcome.branch : ownBranch(path),
     }))
+  }
+
+  /** The agents read it if they are ever resumed. It does not wake them. */
+  #tell(path: string, outcome: WorktreeOutcome): void {
+    const { worktrees, sessions, mail } = this.#deps.store
+    for (const owner of worktrees.ownersOf(path)) {
+      if (!owner.worktree.removed && sessions.get(owner.sessionId).capabilities.message)
+        mail.post(owner, systemMessage(describeOutcome(outcome, 'agent')))
+    }
   }
 
   #update(path: string, change: (worktree: Worktree) => Partial<Worktree>): void {
@@ -261,8 +240,4 @@ export class Worktrees {
     if (store.archive.get(id).imported) return withoutCredentials(environments.own)
     return environments.of(store.sessions.get(id))
   }
-}
-
-function refOf(outcome: WorktreeOutcome): string {
-  return 'ref' in outcome ? outcome.ref : 'branch' in outcome ? outcome.branch : outcome.target
 }

@@ -15,6 +15,8 @@ import type { Denials } from '../inbox/denials'
 import type { Inbox } from '../inbox/inbox'
 import type { Inspector } from '../insights/inspector'
 import type { Timelines } from '../insights/timeline'
+import type { Landing } from '../landing/landing'
+import type { MergeQueue } from '../landing/merge-queue'
 import type { Worktrees } from '../landing/worktrees'
 import type { Delegation } from '../sessions/delegation'
 import type { Sessions } from '../sessions/sessions'
@@ -51,8 +53,10 @@ export interface Modules {
   hookInstaller: HookInstaller
   inbox: Inbox
   inspector: Inspector
+  landing: Landing
   lifecycle: Lifecycle
   mailbox: Mailbox
+  merges: MergeQueue
   pool: WorkerPool
   runs: Runs
   sessions: Sessions

@@ -284,17 +284,17 @@ export class Sessions {
 
   async #placeFor(
     id: SessionId,
-    { cwd, worktree }: SessionOptions,
+    { cwd, worktree, base }: SessionOptions,
     plan: LeadPlan,
     env: Environment,
     batch: NewSession[],
   ): Promise<Pick<AgentRecord, 'cwd' | 'worktree'>> {
-    if (worktree === undefined && !plan.definition?.isolation) return { cwd, worktree: null }
+    if (worktree === undefined && !base && !plan.definition?.isolation) return { cwd, worktree: null }
     // Each session of a batch gets its own worktree, so a name that several share becomes a prefix.
     const isOwn =
       typeof worktree === 'string' && batch.filter((each) => each.worktree === worktree).length === 1
     const prefix = typeof worktree === 'string' ? worktree.slice(0, MAX_WORKTREE_PREFIX) : 'session'
     const name = isOwn ? worktree : `${prefix}-${shortId(id)}`
-    return this.#deps.worktrees.plan({ name, from: cwd, base: plan.worktreeBase }, env)
+    return this.#deps.worktrees.plan({ name, from: cwd, base: base ? { ref: base } : plan.worktreeBase }, env)
   }
 }

@@ -11,6 +11,7 @@ import { ImportTable } from './imports'
 import { InsightTable } from './insights'
 import { ItemTable } from './items'
 import { MailTable } from './mail'
+import { MergeTable } from './merges'
 import { RequestTable } from './requests'
 import { SearchTable } from './search'
 import type { Secrets } from './secrets'
@@ -42,6 +43,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly imports: ImportTable
   readonly insights: InsightTable
   readonly worktrees: WorktreeTable
+  readonly merges: MergeTable
   readonly #db: Database
 
   constructor(db: Database) {
@@ -71,6 +73,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.imports = new ImportTable(db, announce)
     this.insights = new InsightTable(db, announce)
     this.worktrees = new WorktreeTable(db, announce)
+    this.merges = new MergeTable(db, announce)
   }
 
   transaction<T>(work: () => T): T {

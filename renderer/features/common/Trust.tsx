@@ -18,6 +18,7 @@ const HEADINGS: Record<GrantKind, string> = {
   command: t('Commands that skills run'),
   callback: t('Callbacks that agents run'),
   setup: t('Set-up command for worktrees'),
+  check: t('Check command for merges'),
   variable: t('Variables that are set'),
   rule: t('Calls allowed without asking'),
   mode: t('Permission modes that apply'),

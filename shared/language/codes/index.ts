@@ -3,6 +3,7 @@ import * as commands from './commands'
 import * as config from './config'
 import * as errors from './errors'
 import * as landing from './landing'
+import * as merging from './merging'
 import * as notices from './notices'
 import * as reasons from './reasons'
 import * as runtimes from './runtimes'
@@ -17,6 +18,7 @@ export const ENGLISH_CODES = {
   ...config.EN,
   ...errors.EN,
   ...landing.EN,
+  ...merging.EN,
   ...notices.EN,
   ...reasons.EN,
   ...runtimes.EN,
@@ -31,6 +33,7 @@ export const KOREAN_CODES = {
   ...config.KO,
   ...errors.KO,
   ...landing.KO,
+  ...merging.KO,
   ...notices.KO,
   ...reasons.KO,
   ...unattended.KO,

@@ -29,7 +29,7 @@ export const EN = {
   'worktree.locked': 'The worktree is locked. Release it with git worktree unlock.',
   'worktree.leftBranch':
     'The worktree has left {{branch}}, which has commits of its own. Switch back to it, or keep the branch.',
-  'worktree.conflicted': 'The worktree has conflicts of its own. Have them resolved first.',
+  'worktree.conflicted': 'The worktree has unresolved conflicts in {{paths}}.',
   'worktree.rebasing': 'The worktree is in the middle of a rebase. Have it finished or aborted first.',
   'worktree.nestedRepository': '{{path}} is a repository of its own, whose work a commit here cannot hold.',
   'submodule.notCheckedOut':
@@ -38,7 +38,7 @@ export const EN = {
     'The submodule {{path}} has work that is nowhere else. Commit and push it there first.',
   'merge.includedFiles':
     'The agent committed {{paths}}, which .worktreeinclude copied. Have it taken out of those commits first.',
-  'merge.detached': 'The main checkout is on no branch.',
+  'merge.detached': 'The main checkout is on no branch. Name the branch to merge into.',
   'merge.otherBranch': 'The main checkout is on {{branch}} now, not {{wanted}}.',
   'merge.leftBranch': 'The main checkout has left {{branch}}.',
   'merge.unrelated': 'The work has no commit in common with {{branch}}.',
@@ -92,7 +92,7 @@ export const KO: Record<keyof typeof EN, string> = {
   'worktree.locked': '워크트리가 잠겨 있습니다. git worktree unlock으로 잠금을 푸세요.',
   'worktree.leftBranch':
     '워크트리가 {{branch}} 브랜치를 벗어났는데, 그 브랜치에만 있는 커밋이 있습니다. 그 브랜치로 돌아가거나 브랜치를 유지하세요.',
-  'worktree.conflicted': '워크트리 안에 해결되지 않은 충돌이 있습니다. 먼저 해결하게 하세요.',
+  'worktree.conflicted': '워크트리의 {{paths}}에 해결되지 않은 충돌이 있습니다.',
   'worktree.rebasing': '워크트리에서 리베이스가 진행 중입니다. 먼저 끝내거나 중단하게 하세요.',
   'worktree.nestedRepository': '{{path}} 폴더는 별도의 저장소여서 그 작업을 이곳의 커밋에 담을 수 없습니다.',
   'submodule.notCheckedOut':
@@ -101,7 +101,7 @@ export const KO: Record<keyof typeof EN, string> = {
     '서브모듈 {{path}}에 다른 곳에는 없는 작업이 있습니다. 먼저 그곳에서 커밋하고 푸시하세요.',
   'merge.includedFiles':
     '.worktreeinclude로 복사한 파일({{paths}})을 에이전트가 커밋했습니다. 먼저 그 커밋에서 빼게 하세요.',
-  'merge.detached': '기본 체크아웃이 어느 브랜치에도 있지 않습니다.',
+  'merge.detached': '기본 체크아웃이 어느 브랜치에도 있지 않습니다. 병합할 브랜치를 지정하세요.',
   'merge.otherBranch': '기본 체크아웃이 지금은 {{wanted}} 브랜치가 아니라 {{branch}} 브랜치에 있습니다.',
   'merge.leftBranch': '기본 체크아웃이 {{branch}} 브랜치를 벗어났습니다.',
   'merge.unrelated': '이 작업에는 {{branch}} 브랜치와 공통된 커밋이 없습니다.',

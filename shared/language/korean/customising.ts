@@ -235,6 +235,7 @@ export const customising = {
   'MCP servers that start': '시작되는 MCP 서버',
   'Commands that skills run': '스킬이 실행하는 명령',
   'Callbacks that agents run': '에이전트가 실행하는 콜백',
+  'Check command for merges': '병합 검사 명령',
   'Set-up command for worktrees': '워크트리 준비 명령',
   'Variables that are set': '설정되는 변수',
   'Calls allowed without asking': '묻지 않고 허용되는 호출',

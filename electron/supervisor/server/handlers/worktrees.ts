@@ -4,14 +4,14 @@ import { changedFiles, diffOf, worktreeStatus, type Checkout } from '../../../gi
 import { withVersions } from '../../../git/file-versions'
 import { isBare, isNoRepository, UNTRANSLATED } from '../../../git/git'
 import { resolveFolder } from '../../agents/folders'
-import { isRunning, type AgentRecord } from '../../store/agents'
+import type { AgentRecord } from '../../store/agents'
+import { mergeAlone, putAway } from './finish'
 import { findAgent } from '../lookup'
 import type { Handlers } from '../router'
 import type { Modules } from '../modules'
 
 export function worktreeHandlers(modules: Modules): Handlers<'changes' | 'worktrees'> {
-  const { store, runs, worktrees, dispatcher } = modules
-  const isAtWork = (agent: AgentRecord): boolean => isRunning(agent) || runs.commandsOf(agent.id) > 0
+  const { store, worktrees, landing, merges } = modules
 
   return {
     'changes.list': async ({ id }) => {
@@ -36,14 +36,20 @@ export function worktreeHandlers(modules: Modules): Handlers<'changes' | 'worktr
       if ('kind' in checkout) throw conflict('worktree.nothingToCompare')
       return diffOf(checkout, oldPath ? [oldPath, path] : [path])
     },
-    'worktrees.finish': async ({ id, action, target }, { commit }) => {
+    'worktrees.finish': async ({ id, action, target }, { commit, caller }) => {
       const agent = findAgent(store, id)
-      await dispatcher.quiet(agent.sessionId)
-      const outcome = await worktrees.finish(agent.id, { action, target }, isAtWork)
+      const outcome = await (action === 'merge'
+        ? mergeAlone(modules, agent, target, caller.signal)
+        : putAway(modules, agent, action))
       return commit(() => outcome)
     },
+    'worktrees.check': async ({ id, check }, { commit }) => {
+      const result = await landing.check(findAgent(store, id).id, check)
+      return commit(() => result)
+    },
     'worktrees.cancel': async ({ id }, { commit }) => {
-      await worktrees.cancel(findAgent(store, id).id)
+      const agent = findAgent(store, id)
+      await Promise.all([merges.cancel(agent.id), worktrees.cancel(agent.id)])
       return commit(() => null)
     },
   }

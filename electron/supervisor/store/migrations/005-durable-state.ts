@@ -151,6 +151,17 @@ CREATE TABLE gitOperations (
 ) STRICT;
 CREATE INDEX agentsByWorktree ON agents (worktree ->> 'path') WHERE worktree != 'null';
 
+-- The merge queue. A position is never used twice, so it also tells an entry from the one that replaced it.
+CREATE TABLE merges (
+  position INTEGER PRIMARY KEY AUTOINCREMENT,
+  agentId  TEXT NOT NULL UNIQUE REFERENCES agents ON DELETE CASCADE,
+  body     TEXT NOT NULL
+) STRICT;
+-- The last check of a worktree's work by itself.
+CREATE TABLE checks (agentId TEXT PRIMARY KEY REFERENCES agents ON DELETE CASCADE, body TEXT NOT NULL) STRICT;
+-- The checkouts that hooks and checks run in, until they are removed.
+CREATE TABLE scratchCheckouts (path TEXT PRIMARY KEY, mainCheckout TEXT NOT NULL) STRICT;
+
 -- The limits in the settings, as JSON, when the budgets last went by them.
 ALTER TABLE spendingState ADD COLUMN limits TEXT;
 -- These do not hold the sum that they offer. Their sessions ask again as they resume.

@@ -1,0 +1,149 @@
+import { conflict } from '#shared/errors'
+import { firstFew } from '#shared/language/coded'
+import { treeOf, type Committer } from './commit'
+import { entries, GitError, isAncestor, orUndefined, type Git } from './git'
+import { checkFastForward, type FastForward, type Target } from './merge'
+import { copiedFiles } from './setup'
+import { AS_TREELINE, commitFiles, type Work } from './snapshot'
+import { ownBranch } from './worktree'
+
+/** The lines that open and close a conflict. The one between them is also how Markdown underlines a heading. */
+const MARKER = '(<{7}|>{7})( |\r?$)'
+
+export interface Wording {
+  squash: boolean
+  /** The user's own, for every commit that is made. */
+  message?: string
+  title: string
+}
+
+export interface CommittedWork {
+  /** The commit of the worktree's files. */
+  commit: string
+  /** Commits that hold what the result lacks: the history that was squashed, or files as they were before a hook. */
+  superseded: string[]
+}
+
+export interface MergedWork extends CommittedWork {
+  merge: FastForward
+}
+
+/** The work as one commit of Treeline's own, for comparing and saving. It runs no hook and needs no identity. */
+export function plainCommit(main: Git, { snapshot }: Work, message: string): Promise<string> {
+  return commitFiles(main.with({ config: AS_TREELINE }), snapshot, message)
+}
+
+/** Commits what is uncommitted, as its author would. It moves no branch and no file. */
+export async function commitWork(
+  main: Git,
+  work: Work,
+  message: string,
+  committer: Committer,
+): Promise<CommittedWork> {
+  const { head, merging = [], files } = work.snapshot
+  if (merging.length === 0 && files === (await treeOf(main, head))) return { commit: head, superseded: [] }
+  const commit = await committer({ kind: 'commit', tree: files, parents: [head, ...merging], message })
+  const isAltered = (await treeOf(main, commit)) !== files
+  return { commit, superseded: isAltered ? [await plainCommit(main, work, message)] : [] }
+}
+
+/** Makes the commit that the target would move to, or says why there is none. It moves no branch and no file. */
+export async function mergeWork(
+  main: Git,
+  work: Work,
+  target: Target,
+  { squash, message, title }: Wording,
+  committer: Committer,
+): Promise<MergedWork> {
+  const { worktree, snapshot } = work
+  const { from } = target
+  const plain = await plainCommit(main, work, title)
+  // All that can be known without them comes before the hooks, which may be slow.
+  await checkHistory(main, work, target, plain)
+  const tree = await mergedTree(main, target, plain)
+  await checkForMarkers(main.with({ cwd: worktree.path }), from, tree)
+  await checkFastForward(main, { ...target, to: tree })
+
+  if (squash) {
+    const isEmpty = tree === (await treeOf(main, from))
+    const to = isEmpty
+      ? from
+      : await committer({ kind: 'commit', tree, parents: [from], message: message ?? title })
+    const isWhole =
+      !snapshot.merging?.length &&
+      tree === (await treeOf(main, to)) &&
+      (await isAncestor(main, snapshot.head, from))
+    return { commit: plain, superseded: isWhole ? [] : [plain], merge: { ...target, to } }
+  }
+
+  const concluding = snapshot.merging?.length ? `Merge into ${worktree.branch}` : title
+  const committed = await commitWork(main, work, message ?? concluding, committer)
+  const { commit } = committed
+  if (await isAncestor(main, commit, from)) return { ...committed, merge: { ...target, to: from } }
+  // A fast-forward over the agent's own commits would leave the user's message nowhere to go.
+  const isWorded = message === undefined || commit !== snapshot.head
+  if (isWorded && (await isAncestor(main, from, commit)))
+    return { ...committed, merge: { ...target, to: commit } }
+  const to = await committer({
+    kind: 'merge',
+    tree: await mergedTree(main, target, commit),
+    parents: [from, commit],
+    message: message ?? `Merge branch '${worktree.branch}'`,
+  })
+  return { ...committed, merge: { ...target, to } }
+}
+
+async function checkHistory(main: Git, work: Work, { from }: Target, commit: string): Promise<void> {
+  const { worktree, branchTip } = work
+  if (branchTip && (await main('rev-list', '--max-count=1', branchTip, '--not', worktree.base, commit, from)))
+    throw conflict('worktree.leftBranch', { branch: ownBranch(worktree.path) })
+  const copied = new Set(await copiedFiles(main, worktree))
+  if (copied.size === 0) return
+  const commits = [commit, '--not', from, worktree.base]
+  const touched = await entries(
+    main('log', '-z', '--format=', '--name-only', '--no-renames', '--no-show-signature', ...commits),
+  )
+  const leaked = [...new Set(touched)].filter((file) => copied.has(file))
+  if (leaked.length > 0) throw conflict('merge.includedFiles', { paths: firstFew(leaked) })
+}
+
+async function mergedTree(git: Git, { branch, from }: Target, work: string): Promise<string> {
+  const fork = await orUndefined(git('merge-base', from, work))
+  if (!fork) throw conflict('merge.unrelated', { branch })
+  if (fork === from) return treeOf(git, work)
+  try {
+    const tree = await git('merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', from, work)
+    return tree.replace('\0', '')
+  } catch (error) {
+    // On a conflict git fails, and lists the files after the tree.
+    const files = error instanceof GitError ? error.stdout.split('\0').slice(1).filter(Boolean) : []
+    if (files.length === 0) throw error
+    throw conflict('merge.conflict', { branch, paths: firstFew(files) })
+  }
+}
+
+/** Refuses added conflict markers. A file that is meant to hold some says so with git's `conflict-marker-size`. */
+export async function checkForMarkers(inside: Git, before: string, after: string): Promise<void> {
+  const diff = (...args: string[]): Promise<string> =>
+    inside('--literal-pathspecs', 'diff-tree', '-r', '-M', `-G^${MARKER}`, before, after, ...args)
+  const paths: string[] = []
+  for (const path of await entries(diff('-z', '--name-only'))) {
+    if (!new RegExp(`^\\+${MARKER}`, 'm').test(await diff('--unified=0', '--', path))) continue
+    const [, , size] = await entries(inside('check-attr', '-z', 'conflict-marker-size', '--', path))
+    if (size === 'unspecified' || size === '7') paths.push(path)
+  }
+  if (paths.length > 0) throw conflict('merge.markers', { paths: firstFew(paths) })
+}
+
+/** Begins to merge the target into a worktree whose work is committed, and gives the files that conflict. */
+export async function beginMerge(inside: Git, branch: string): Promise<string[]> {
+  const options = ['--no-commit', '--no-ff', '--no-squash', '--no-autostash', '--no-overwrite-ignore']
+  const unmerged = (): Promise<string[]> =>
+    entries(inside('diff-files', '-z', '--name-only', '--diff-filter=U'))
+  await inside('merge', '--quiet', '--strategy=ort', ...options, `refs/heads/${branch}`).catch(
+    async (error: unknown) => {
+      if ((await unmerged()).length === 0) throw error
+    },
+  )
+  return unmerged()
+}
