@@ -14,6 +14,8 @@ export const ALL_CAPABILITIES = {
   fork: true,
   /** Clear a conversation. */
   clear: true,
+  /** Take a conversation back to before one of its messages. Files can be rewound on any runtime. */
+  rewind: true,
   /** Run a denied call, as it was stored, once the user allows it. */
   replay: true,
   /** Retry a subagent within its session. Otherwise a retry starts a new session. */

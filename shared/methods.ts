@@ -41,6 +41,7 @@ import {
 import type { Decision } from './permissions'
 import type { Status, AppInfo, KeyCheck, Overview, TranscriptPage, FolderListing } from './protocol'
 import type { WorktreeOutcome, Changes } from './review'
+import { REWIND_PARTS, type Checkpoint, type RewindPreview, type RewindResult } from './rewind'
 import type { RuntimeInfo } from './runtimes'
 import {
   effortSchema,
@@ -234,6 +235,21 @@ export const METHODS = {
   'messages.resend': command<null>().takes(pending),
   /** Answers a question or a plan with the message's words, in place of delivering it. */
   'messages.answer': command<Item>().takes({ ...pending, itemId: id }),
+
+  /** Oldest first, one before each message of the user's. */
+  'checkpoints.list': query<Checkpoint[]>().takes({ id }),
+  'checkpoints.preview': query<RewindPreview>().takes({ id, checkpoint: id }),
+  /** With `shown`, the digest of a preview, it is refused with `conflict` if the files to change are others now. */
+  'checkpoints.rewind': command<RewindResult>().takes({
+    id,
+    checkpoint: id,
+    only: z.enum(REWIND_PARTS, { error: 'Only "files" or "conversation" can be rewound alone.' }).optional(),
+    shown: z.string().optional(),
+  }),
+  /** Back to the session's first checkpoint. A path is absolute, or relative to the session's folder. */
+  'checkpoints.revertFiles': command<RewindResult>().takes({ id, paths: z.array(path).min(1).max(100) }),
+  /** Takes the edit of one of the agent's calls out of its file. */
+  'checkpoints.revertEdit': command<RewindResult>().takes({ id, callId: z.string() }),
 
   'team.get': query<Team>().takes(page),
   'team.addTask': command<Task>().takes({ ...newTaskSchema.shape, id }),

@@ -174,11 +174,33 @@ export interface InheritedEntry {
   through: number
 }
 
+/** The user took files back, the conversation, or both. The entries that it abandons stay. */
+export interface RewindEntry {
+  kind: 'rewind'
+  /** The conversation goes on from how it stood after this entry. Left out if only files went back. */
+  through?: number
+  /** It takes back an earlier rewind. */
+  isUndo?: true
+  /** The first few of each. */
+  restored: string[]
+  skipped: string[]
+  restoredCount: number
+  /** The checkpoint of the moment before. */
+  undo: string
+}
+
 /** The entries that make up the model's messages. */
 export type HistoryEntry = MessageEntry | ReplyEntry | ResultEntry
 
 export type EntryBody =
-  HistoryEntry | SegmentEntry | NoticeEntry | HookEntry | CompactionEntry | HandoffEntry | InheritedEntry
+  | HistoryEntry
+  | SegmentEntry
+  | NoticeEntry
+  | HookEntry
+  | CompactionEntry
+  | HandoffEntry
+  | InheritedEntry
+  | RewindEntry
 
 /** One step of an agent's transcript. `seq` counts from 1 without gaps; entries never change. */
 export type Entry = EntryBody & { seq: number; at: number }

@@ -8,6 +8,7 @@ import { addDoctorCommand } from './commands/doctor'
 import { addInboxCommands } from './commands/inbox'
 import { addLandingCommands } from './commands/landing'
 import { addOpenCommand } from './commands/open'
+import { addRewindCommands } from './commands/rewind'
 import { addRunCommand } from './commands/run'
 import { addRuntimesCommand } from './commands/runtimes'
 import { addLogsCommand, addSessionCommands } from './commands/sessions'
@@ -22,7 +23,7 @@ import type { Supervisor } from './supervisor'
 const GROUPS = {
   'Start:': [addOpenCommand, addRunCommand],
   'Watch:': [addSessionCommands, addTeamCommand, addLogsCommand, addUsageCommand],
-  'Steer:': [addAgentCommands, addTaskCommands],
+  'Steer:': [addAgentCommands, addRewindCommands, addTaskCommands],
   'Decide:': [addInboxCommands],
   'Land:': [addLandingCommands],
   'Keep:': [addArchiveCommands, addTransferCommands],

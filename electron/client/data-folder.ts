@@ -11,6 +11,8 @@ const NAMES = {
   log: 'supervisor.log',
   /** A folder per session, for tool output too long for the model and transcripts for hooks. */
   sessionFiles: 'sessions',
+  /** The files that a rewind can bring back, in a folder for each project. */
+  checkpoints: 'checkpoints',
   /** A file for each worker and process group that is running. */
   processes: 'processes',
   /** The copy of its build that a supervisor runs from. */

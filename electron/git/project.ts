@@ -46,6 +46,12 @@ async function mainCheckoutOf(root: string): Promise<string | undefined> {
   return repositories.includes(common) ? holder : undefined
 }
 
+/** Where a checkout keeps its own index, and what it shares with its worktrees. Neither need exist. */
+export async function gitFoldersOf(root: string): Promise<{ own: string; common: string }> {
+  const own = (await followPointer(join(root, '.git'))) ?? join(root, '.git')
+  return { own, common: (await followPointer(join(own, 'commondir'))) ?? own }
+}
+
 /** The folder in whose `.claude/worktrees` this one lies. */
 export function holderOfWorktree(root: string): string | undefined {
   const holder = resolve(root, '../../..')

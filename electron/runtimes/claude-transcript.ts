@@ -1,6 +1,8 @@
 import { join } from 'node:path'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
+import { word } from '#shared/language/coded'
+import { describeRewind } from '#shared/rewind'
 import { textOf, type Entry, type MessageEntry, type ReplyEntry, type ResultEntry } from '#shared/transcript'
 import { allTokens } from '#shared/usage'
 import { apiCountsOf } from '#shared/billing'
@@ -57,6 +59,8 @@ export class ClaudeTranscript {
         text += `${JSON.stringify({ parentUuid: this.#lastUuid, ...common, ...body, uuid, timestamp })}\n`
         this.#lastUuid = uuid
       }
+      if (entry.kind === 'rewind' && entry.through !== undefined)
+        this.#lastUuid = this.#uuids[entry.through - 1] ?? null
       this.#uuids.push(this.#lastUuid)
     }
     return text
@@ -72,6 +76,10 @@ export class ClaudeTranscript {
         return [resultLine(entry, this.#origin.denials ?? [])]
       case 'notice':
         return [{ type: 'system', subtype: 'informational', level: entry.level, content: entry.text }]
+      case 'rewind':
+        return [
+          { type: 'system', subtype: 'informational', level: 'info', content: word(describeRewind(entry)) },
+        ]
       case 'compaction':
         return [
           {

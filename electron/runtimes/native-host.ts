@@ -107,6 +107,11 @@ export interface NativeHost extends Host, TeamHost {
   catchUp: (seq: number) => Promise<{ entries: Entry[]; mail: Mail | undefined; now: RunSettings }>
   /** Whether a child or a timer is still going to wake the agent. */
   expectsWakeUp: () => Promise<boolean>
+  /**
+   * Waits until files may be changed by something that is no call, such as a hook. `isForMessage` says that it
+   * runs for the user's next message, whose checkpoint must come first.
+   */
+  awaitCheckpoint: (isForMessage: boolean) => Promise<void>
 
   /** Waits for a request slot, and for any fault to be over. */
   beginRequest: (options: RequestOptions) => Promise<Ticket>

@@ -32,6 +32,8 @@ import { MergeQueue } from './landing/merge-queue'
 import { Occupants } from './landing/occupants'
 import { Worktrees } from './landing/worktrees'
 import { Requests } from './requests/requests'
+import { Checkpoints } from './rewind/checkpoints'
+import { Rewinds } from './rewind/rewinds'
 import { Adapters } from './runtimes/adapters'
 import { Catalogue } from './runtimes/catalogue'
 import { Connection } from './server/connection'
@@ -39,6 +41,7 @@ import { Feed } from './server/feed'
 import { agentHandlers } from './server/handlers/agents'
 import { archiveHandlers } from './server/handlers/archive'
 import { commandHandlers } from './server/handlers/commands'
+import { checkpointHandlers } from './server/handlers/checkpoints'
 import { definitionHandlers } from './server/handlers/definitions'
 import { folderHandlers } from './server/handlers/folders'
 import { inboxHandlers } from './server/handlers/inbox'
@@ -108,7 +111,8 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const environments = new Environments(env, store)
   const credentials = new Credentials(new Keychain(folder.root), environments, store)
   const commands = new Commands(store.secrets)
-  const base = { store, commands, folder, programs, log, settings, environments, credentials }
+  const checkpoints = new Checkpoints({ store, folder, environments, env, log })
+  const base = { store, checkpoints, commands, folder, programs, log, settings, environments, credentials }
 
   const runs = new Runs()
   const watch = new Watch(store)
@@ -148,6 +152,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     brakes,
     worktrees,
   })
+  const rewinds = new Rewinds({ ...base, lifecycle, dispatcher })
   // Calls go both ways: the dispatcher calls workers through the pool, and workers call these services.
   pool.connect(
     workerServices({
@@ -200,7 +205,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     ...base,
     ...{ build, stop, app, url: () => server.url, handover, pool, dispatcher, feed, views, watch, runs },
     ...{ landing, merges },
-    ...{ sessions, configuration, lifecycle, delegation, worktrees, teams, tasks, mailbox },
+    ...{ rewinds, sessions, configuration, lifecycle, delegation, worktrees, teams, tasks, mailbox },
     ...{ inbox, denials, allowRules, budgets, archive, inspector, timelines, hookInstaller, terminalPrompts },
   }
   const router = new Router(
@@ -209,6 +214,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       ...agentHandlers(modules),
       ...archiveHandlers(modules),
       ...commandHandlers(modules),
+      ...checkpointHandlers(modules),
       ...definitionHandlers(modules),
       ...folderHandlers(modules),
       ...inboxHandlers(modules),
@@ -255,6 +261,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       })
     },
     resume() {
+      rewinds.recover()
       dispatcher.resume()
       void landing.recover()
       merges.resume()
@@ -273,6 +280,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       settings.stopFollowing()
       await Promise.all([
         server.close(how),
+        checkpoints.close(),
         merges.close(),
         landing.close(),
         dispatcher.close(),

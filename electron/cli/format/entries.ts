@@ -1,4 +1,6 @@
 import { shortId } from '#shared/ids'
+import { word } from '#shared/language/coded'
+import { describeRewind } from '#shared/rewind'
 import { oneLine, plural } from '#shared/text'
 import { callLabel } from '#shared/tool-calls'
 import {
@@ -12,6 +14,7 @@ import {
   type NoticeEntry,
   type ReplyBlock,
   type ResultEntry,
+  type RewindEntry,
   type ToolCall,
 } from '#shared/transcript'
 import { indent, styled, type Line } from '../output'
@@ -42,6 +45,8 @@ export function entryInFull(entry: Entry): Line[] {
       return [hookLine(entry)]
     case 'compaction':
       return ['', turningPoint(entry), styled('dim', indent(entry.summary))]
+    case 'rewind':
+      return ['', turningPoint(entry), ...entry.restored.map((path) => indent(path))]
     case 'handoff':
     case 'inherited':
       return ['', turningPoint(entry)]
@@ -65,11 +70,14 @@ export function entryInBrief(entry: Entry, cwd: string): Line[] {
     case 'compaction':
     case 'handoff':
     case 'inherited':
+    case 'rewind':
       return [turningPoint(entry)]
   }
 }
 
-function turningPoint(entry: CompactionEntry | HandoffEntry | InheritedEntry): Line {
+function turningPoint(entry: CompactionEntry | HandoffEntry | InheritedEntry | RewindEntry): Line {
+  if (entry.kind === 'rewind')
+    return styled('bold', `── ${word(describeRewind(entry))} To undo it, rewind to ${shortId(entry.undo)}.`)
   if (entry.kind === 'handoff') return styled('bold', `── ${entry.from} handed over to ${entry.to}`)
   if (entry.kind === 'inherited') return styled('bold', `── Forked from ${shortId(entry.from)}`)
   return styled('bold', `── Compacted at ${plural(entry.tokensBefore, 'token')}`)

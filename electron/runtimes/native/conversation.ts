@@ -1,4 +1,5 @@
 import type { AgentId } from '#shared/ids'
+import { currentBranch } from '#shared/rewind'
 import { foldName } from '#shared/text'
 import { canonicalToolName } from '#shared/tool-calls'
 import {
@@ -125,7 +126,8 @@ export class Conversation {
     this.#settings = now
     if (entries[0]?.kind === 'inherited') await this.#inherit(entries[0].from, entries[0].through)
     if (entries.some(({ kind }) => kind === 'reply')) this.#forkPoint = undefined
-    for (const entry of entries) this.#apply(entry)
+    // A conversation is rewound only between runs, so the first read holds every rewind.
+    for (const entry of currentBranch(entries)) this.#apply(entry)
     this.#lastSeq = entries.at(-1)?.seq ?? this.#lastSeq
     return mail
   }
@@ -138,7 +140,8 @@ export class Conversation {
 
   /** A fork starts from its parent's conversation, but leaves the open calls and mentions to the parent. */
   async #inherit(parentId: AgentId, through: number): Promise<void> {
-    const entries = (await this.#session.host.entriesAfter(parentId, 0)).filter(({ seq }) => seq <= through)
+    const all = await this.#session.host.entriesAfter(parentId, 0)
+    const entries = currentBranch(all.filter(({ seq }) => seq <= through))
     this.#forkPoint = { parentId, lastReply: entries.findLast((entry) => entry.kind === 'reply') }
     for (const entry of entries) this.#apply(entry)
     for (const { id } of this.openCalls)

@@ -178,6 +178,7 @@ async function endTurn(
     return undefined
   }
 
+  if (hooks.matching('Stop', undefined).length > 0) await host.awaitCheckpoint(false)
   const objection = await askStopHooks(run)
   if (objection !== undefined && hooks.haltReason === undefined) {
     if (conversation.turn.stopBlocks++ < MAX_STOP_BLOCKS) {

@@ -14,6 +14,8 @@ import { withAgentMentions, fileMentions } from './mentions'
 import { syntheticReply } from './tools/tool'
 import { renderSkill } from './skills'
 
+const FIRST_HOOKS = ['SessionStart', 'UserPromptSubmit'] as const
+
 interface Delivery {
   entries: EntryBody[]
   outcome?: Outcome
@@ -61,6 +63,9 @@ function notSent(conversation: Conversation, queued: MessageEntry, why: Coded): 
 async function preparePrompt(run: AgentRun, queued: MessageEntry): Promise<EntryBody[]> {
   const prompt = textOf(queued.content)
   await run.session.refreshSettings()
+  // Hooks and a skill's commands can change files. Otherwise the first request need not wait.
+  const hasHooks = FIRST_HOOKS.some((event) => run.hooks.matching(event, undefined).length > 0)
+  if (hasHooks || parseCommand(prompt, run.session.profile.skills)) await run.host.awaitCheckpoint(true)
   const startContext = await runStartHooks(run)
   const { blocked, context } = await run.hooks.fire('UserPromptSubmit', { payload: { prompt } })
   const refusal = blocked ?? run.hooks.haltReason

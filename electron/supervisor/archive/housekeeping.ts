@@ -13,6 +13,7 @@ import type { DataFolder } from '../../client/data-folder'
 import type { Runs } from '../agents/runs'
 import type { Credentials } from '../credentials/credentials'
 import type { Environments } from '../credentials/environments'
+import type { Checkpoints } from '../rewind/checkpoints'
 import type { SettingsFile } from '../settings/settings'
 import { isRunning } from '../store/agents'
 import type { Store } from '../store/store'
@@ -29,6 +30,7 @@ export interface HousekeepingDependencies {
   settings: SettingsFile
   credentials: Credentials
   environments: Environments
+  checkpoints: Checkpoints
 }
 
 /**
@@ -70,8 +72,11 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
 
   /** Clears deleted sessions out of every file. What it cannot finish, or a crash cuts short, waits for the next time. */
   erase(maxRewriteBytes = Infinity): Promise<void> {
-    const { store, folder, log } = this.#deps
+    const { store, folder, checkpoints, log } = this.#deps
     const erase = async (): Promise<void> => {
+      await checkpoints
+        .prune()
+        .catch((error: unknown) => log.error({ err: error }, 'could not prune checkpoints'))
       const ids = store.erasures.pending()
       if (ids.length === 0) return
       // An imported session may be back, under the same id.

@@ -18,6 +18,8 @@ import type { Timelines } from '../insights/timeline'
 import type { Landing } from '../landing/landing'
 import type { MergeQueue } from '../landing/merge-queue'
 import type { Worktrees } from '../landing/worktrees'
+import type { Checkpoints } from '../rewind/checkpoints'
+import type { Rewinds } from '../rewind/rewinds'
 import type { Delegation } from '../sessions/delegation'
 import type { Sessions } from '../sessions/sessions'
 import type { SettingsFile } from '../settings/settings'
@@ -41,6 +43,7 @@ export interface Modules {
   budgets: Budgets
   build: Build
   commands: Commands
+  checkpoints: Checkpoints
   configuration: FolderConfiguration
   credentials: Credentials
   delegation: Delegation
@@ -58,6 +61,7 @@ export interface Modules {
   mailbox: Mailbox
   merges: MergeQueue
   pool: WorkerPool
+  rewinds: Rewinds
   runs: Runs
   sessions: Sessions
   settings: SettingsFile

@@ -3,6 +3,7 @@ import type { AgentId } from '#shared/ids'
 import { isOfType, type ItemOf } from '#shared/inbox'
 import { AccountTable } from './accounts'
 import { AgentTable } from './agents'
+import { CheckpointTable } from './checkpoints'
 import { CommandTable } from './commands'
 import type { Database } from './database'
 import { ErasureTable } from './erasure'
@@ -44,6 +45,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly insights: InsightTable
   readonly worktrees: WorktreeTable
   readonly merges: MergeTable
+  readonly checkpoints: CheckpointTable
   readonly #db: Database
 
   constructor(db: Database) {
@@ -74,6 +76,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.insights = new InsightTable(db, announce)
     this.worktrees = new WorktreeTable(db, announce)
     this.merges = new MergeTable(db, announce)
+    this.checkpoints = new CheckpointTable(db, announce)
   }
 
   transaction<T>(work: () => T): T {

@@ -17,6 +17,7 @@ import type { Lifecycle } from '../agents/lifecycle'
 import type { RootedAgent, Run, Runs } from '../agents/runs'
 import type { Worktrees } from '../landing/worktrees'
 import type { Environments } from '../credentials/environments'
+import type { Checkpoints } from '../rewind/checkpoints'
 import type { Sessions } from '../sessions/sessions'
 import type { Brakes } from '../spending/brakes'
 import { untilStored } from './until-stored'
@@ -41,6 +42,7 @@ interface Dependencies {
   requests: Requests
   brakes: Brakes
   worktrees: Worktrees
+  checkpoints: Checkpoints
   folder: DataFolder
   log: Logger
 }
@@ -87,7 +89,10 @@ export class Dispatcher {
     // After a crash it may have been dispatched before its parent reported it again.
     this.#interrupt(child)
     this.#deps.brakes.review()
-    this.#start(child, async ({ ref, agent }) => this.#deps.pool.place(agent).api.runChild(ref, key))
+    this.#start(child, async (run) => {
+      this.#deps.checkpoints.enter(run).hasActed = true
+      return this.#deps.pool.place(run.agent).api.runChild(run.ref, key)
+    })
   }
 
   /** Resolves once the processes and worktrees of everything stopped so far are gone. */
@@ -122,12 +127,12 @@ export class Dispatcher {
   }
 
   /** Stops commands for the user, and resolves once they are gone. Each agent hears of it, but is not woken. */
-  async stopCommands(commands: readonly BackgroundCommand[]): Promise<void> {
+  async stopCommands(commands: readonly BackgroundCommand[], { tell = true } = {}): Promise<void> {
     for (const { id, agentId, sessionId, command } of commands) {
       const agent = { id: agentId, sessionId }
       const told = coded('told.commandStopped', { id, command: oneLine(command, 200) })
       this.#stopCommands(agent, { id })
-      this.#deps.store.mail.post(agent, systemMessage(told))
+      if (tell) this.#deps.store.mail.post(agent, systemMessage(told))
     }
     await Promise.all(commands.map(({ sessionId }) => this.quiet(sessionId)))
   }
@@ -144,6 +149,7 @@ export class Dispatcher {
     if (this.#closed) return
     const run = this.#deps.runs.begin(this.#placed(agent))
     void execute(run)
+      .finally(() => this.#deps.checkpoints.leave(run))
       .catch((error: unknown) => this.#failure(run, error))
       .then((outcome) => this.#finish(run, outcome))
   }
@@ -151,7 +157,9 @@ export class Dispatcher {
   #interrupt({ id, sessionId }: AgentRef): void {
     const { runs, pool } = this.#deps
     const run = runs.end(id)
-    if (run) this.#tearDown(sessionId, pool.of(run.agent.rootId)?.api.interrupt(run.ref.id))
+    if (!run) return
+    this.#tearDown(sessionId, pool.of(run.agent.rootId)?.api.interrupt(run.ref.id))
+    this.#cleanUp(sessionId, () => this.#deps.checkpoints.leave(run))
   }
 
   #stopCommands(agent: AgentRef, choice: CommandChoice): void {
@@ -212,6 +220,12 @@ export class Dispatcher {
     const { runtime } = store.sessions.get(agent.sessionId)
     const session = await sessions.contextToRun(agent, cwd)
     signal.throwIfAborted()
+    // An outside agent may change files from the moment that its process starts.
+    if (isOutside) {
+      const isForMessage = store.mail.fromUser(id).some(({ status }) => status === 'queued')
+      await this.#deps.checkpoints.beforeActing(run, { isForMessage })
+    }
+    signal.throwIfAborted()
     const { api } = pool.place(agent, this.#suspects.of(agent.rootId)?.group)
     const outside = {
       outsideId,
@@ -222,6 +236,7 @@ export class Dispatcher {
     }
     const context = { id, kind, name, depth, definition, cwd, worktree, ...outside }
     const outcome = await api.run(runtime, ref, session, context)
+    await this.#deps.checkpoints.leave(run)
     // An empty worktree is removed first, since the report names a worktree that remains.
     await worktrees.sweep(
       id,

@@ -13,6 +13,7 @@ import type { Runs } from '../agents/runs'
 import type { WakeUps } from '../agents/wake-ups'
 import type { Calls } from '../inbox/calls'
 import type { Requests } from '../requests/requests'
+import type { Checkpoints } from '../rewind/checkpoints'
 import type { SettingsFile } from '../settings/settings'
 import type { Store } from '../store/store'
 import type { Mailbox } from '../teams/mailbox'
@@ -33,6 +34,7 @@ export interface NativeDependencies {
   mailbox: Mailbox
   tasks: TaskBoard
   teams: Teams
+  checkpoints: Checkpoints
 }
 
 export function runSettings(
@@ -70,7 +72,10 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
 
   return {
     catchUp(ref, seq) {
-      const { id } = runs.current(ref).agent
+      const run = runs.current(ref)
+      const { id } = run.agent
+      // Not at the run's start, since a new worktree is set up first.
+      deps.checkpoints.enter(run)
       return {
         entries: store.transcripts.after(id, seq),
         mail: store.mail.unread(id, 1)[0],
@@ -87,7 +92,13 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
       requests.end(ticketId, report)
     },
 
-    permissionState: (ref, callId) => calls.permissionState(runs.current(ref).agent, callId),
+    awaitCheckpoint: (ref, isForMessage) =>
+      deps.checkpoints.beforeActing(runs.current(ref), { isForMessage }),
+    // Every call asks for this first, so the wait for its checkpoint costs no round trip.
+    async permissionState(ref, callId) {
+      await deps.checkpoints.beforeActing(runs.current(ref))
+      return calls.permissionState(runs.current(ref).agent, callId)
+    },
     delegate: (ref, callId, assignment) => delegation.start(runs.current(ref), callId, assignment),
     handOff(ref, { definition, model }, entries) {
       const agent = store.agents.get(runs.current(ref).agent.id)

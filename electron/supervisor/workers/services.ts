@@ -27,7 +27,7 @@ interface Dependencies extends NativeDependencies {
 
 /** The supervisor's side of `Host` and `SessionHost`. `runs.current` rejects a call from a run that is over. */
 export function workerServices(deps: Dependencies): SupervisorApi {
-  const { store, runs, lifecycle, calls, denials, delegation, dispatcher, brakes } = deps
+  const { store, runs, lifecycle, calls, denials, delegation, dispatcher, brakes, checkpoints } = deps
 
   /** An outside agent goes on as soon as it has the user's answer. */
   async function whenReleased<T>(ref: RunRef, answer: (run: Run) => Promise<T>): Promise<T> {
@@ -51,11 +51,19 @@ export function workerServices(deps: Dependencies): SupervisorApi {
       }
       return deps.watch.until(agent, signal, news, { blocks: false })
     },
-    deliver(ref, { id, message }, entries) {
-      const { agent } = runs.current(ref)
+    async deliver(ref, { id, message }, entries) {
+      const run = runs.current(ref)
+      const { agent } = run
+      const isUsers = message.kind === 'message' && message.origin === 'user'
+      const moment = isUsers ? checkpoints.prepare(run) : undefined
+      // An outside agent acts on a message without asking first.
+      if (!store.sessions.get(agent.sessionId).capabilities.modelRequests)
+        await checkpoints.beforeActing(run, { isForMessage: isUsers })
+      runs.current(ref)
       return store.transaction(() => {
         // The user may have withdrawn it while its hooks ran.
         if (!store.mail.remove(agent, id)) return false
+        if (moment) checkpoints.anchor(run, moment, entries)
         store.transcripts.append(agent, entries)
         if (message.kind === 'replay') denials.replayDelivered(agent, message.itemId, entries)
         return true

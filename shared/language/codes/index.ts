@@ -6,6 +6,7 @@ import * as landing from './landing'
 import * as merging from './merging'
 import * as notices from './notices'
 import * as reasons from './reasons'
+import * as rewind from './rewind'
 import * as runtimes from './runtimes'
 import * as terminals from './terminals'
 import * as unattended from './unattended'
@@ -21,6 +22,7 @@ export const ENGLISH_CODES = {
   ...merging.EN,
   ...notices.EN,
   ...reasons.EN,
+  ...rewind.EN,
   ...runtimes.EN,
   ...terminals.EN,
   ...unattended.EN,
@@ -38,6 +40,7 @@ export const KOREAN_CODES = {
   ...reasons.KO,
   ...unattended.KO,
   ...watching.KO,
+  ...rewind.KO,
   ...runtimes.KO,
   ...terminals.KO,
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { fileChangeTool } from './files/file-change'
-import type { TextFile } from './files/text-file'
 import { occursOnce, replaceText } from './files/replace-text'
+import type { TextFile } from '../../../platform/exact-text'
 
 const input = z.object({
   file_path: z.string().min(1).describe('Absolute, or relative to the working folder.'),

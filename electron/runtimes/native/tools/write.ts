@@ -1,6 +1,7 @@
 import { z } from 'zod'
+import type { TextFile } from '../../../platform/exact-text'
 import { fileChangeTool } from './files/file-change'
-import { assertEncodable, type TextFile } from './files/text-file'
+import { assertEncodable } from './files/text-file'
 import { endingAt, keepLineEndings } from './files/replace-text'
 
 const input = z.object({

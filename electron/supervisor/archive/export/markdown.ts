@@ -1,3 +1,5 @@
+import { word } from '#shared/language/coded'
+import { describeRewind } from '#shared/rewind'
 import { shortId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
 import { oneLine, plural } from '#shared/text'
@@ -73,6 +75,8 @@ function describeEntry(entry: Entry): string[] {
       return ['**Compacted**', quoted(entry.summary)]
     case 'handoff':
       return [`*${literal(`Handed over from ${entry.from} to ${entry.to}.`)}*`]
+    case 'rewind':
+      return [`**${word(describeRewind(entry))}**`, ...entry.restored.map((path) => `- ${literal(path)}`)]
     case 'inherited':
       return ["*It begins with its parent's conversation.*"]
     default:

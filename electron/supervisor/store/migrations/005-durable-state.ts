@@ -228,6 +228,36 @@ CREATE TABLE reported (
   seq     INTEGER NOT NULL
 ) STRICT;
 
+-- When a session's folders were read. Those with an anchor in a transcript are its checkpoints.
+CREATE TABLE moments (
+  id        TEXT PRIMARY KEY,
+  sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  at        INTEGER NOT NULL,
+  author    TEXT NOT NULL,
+  anchor    TEXT NOT NULL
+) STRICT;
+CREATE INDEX momentsBySession ON moments (sessionId);
+CREATE TABLE folderStates (
+  momentId TEXT NOT NULL REFERENCES moments ON DELETE CASCADE,
+  folder   TEXT NOT NULL,
+  vault    TEXT NOT NULL,
+  snapshot TEXT NOT NULL,
+  fault    TEXT NOT NULL,
+  PRIMARY KEY (momentId, folder)
+) STRICT, WITHOUT ROWID;
+-- The rewinds whose files are not all written yet.
+CREATE TABLE restorations (
+  momentId  TEXT PRIMARY KEY REFERENCES moments ON DELETE CASCADE,
+  sessionId TEXT NOT NULL,
+  folders   TEXT NOT NULL
+) STRICT;
+-- The vaults in which the files of a deleted session may still lie.
+CREATE TABLE unprunedVaults (id INTEGER PRIMARY KEY, vault TEXT NOT NULL) STRICT;
+CREATE TRIGGER beforeDeletingCheckpoints BEFORE DELETE ON sessions BEGIN
+  INSERT INTO unprunedVaults (vault)
+    SELECT DISTINCT vault FROM moments JOIN folderStates ON momentId = moments.id WHERE sessionId = old.id;
+END;
+
 -- Open items offered a wildcard for commands that an argument can make harmful. They now offer the exact command.
 UPDATE items SET grants = json_insert(
   (SELECT json_group_array(value) FROM json_each(grants) WHERE value NOT GLOB 'Bash(*'),

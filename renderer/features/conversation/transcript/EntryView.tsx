@@ -59,6 +59,7 @@ export const EntryView = memo(function EntryView({ agentId, entry, streaming }: 
       return <Handoff entry={entry} />
     case 'inherited':
       return <Inheritance entry={entry} />
+    case 'rewind':
     case 'result':
     case 'segment':
       return null

@@ -6,11 +6,12 @@ import { decodeText } from '#shared/decode-text'
 import { errorCode } from '#shared/errors'
 import { verbatim } from '#shared/language/coded'
 import { textBlock } from '#shared/transcript'
+import { decodeExactly, encode, type TextFile } from '../../../../platform/exact-text'
 import { withLock } from '../../../../platform/lock'
 import { unifiedDiff } from '../../../unified-diff'
 import type { ToolContext, ToolOutput, Tool } from '../tool'
 import { visualForm, notFoundError, similarPaths, withEscapedForm } from './similar-names'
-import { decodeExactly, textOfFile, digestOf, encode, loadFile, type TextFile } from './text-file'
+import { textOfFile, digestOf, loadFile } from './text-file'
 
 const MAX_MEGABYTES = 10
 const LOCK_RETRY_MS = 5

@@ -1,7 +1,8 @@
 import { diffArrays } from 'diff'
 import { lineBreakOf } from '#shared/text'
 import { visualForm } from './similar-names'
-import { assertEncodable, type TextFile } from './text-file'
+import type { TextFile } from '../../../../platform/exact-text'
+import { assertEncodable } from './text-file'
 
 /** The file's text with `target` replaced. A line break in `target` matches any line ending. */
 export function replaceText(file: TextFile, target: string, replacement: string, all: boolean): string {

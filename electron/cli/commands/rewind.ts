@@ -1,0 +1,68 @@
+import { shortId } from '#shared/ids'
+import { word } from '#shared/language/coded'
+import { REWIND_PARTS, type RewindPart, type RewindResult, type SkipReason } from '#shared/rewind'
+import { absolute } from '../arguments'
+import type { Command } from '../command'
+import { report } from '../output'
+import type { Supervisor } from '../supervisor'
+
+const REASONS: Record<SkipReason, string> = {
+  others: 'changed by someone else',
+  shared: 'another session may have changed it',
+  uncovered: 'not covered by checkpoints',
+}
+
+export function addRewindCommands(program: Command, supervisor: Supervisor): void {
+  const confirm = (id: string, result: RewindResult): void =>
+    report(result, ({ restored, skipped, undo }) => [
+      ...restored.map((path) => `restored  ${path}`),
+      ...skipped.map((path) => `skipped   ${path}`),
+      `Done. To undo it: treeline rewind ${id} ${shortId(undo)}`,
+    ])
+
+  program
+    .command('checkpoints <session>')
+    .description('list the points that a session can be rewound to')
+    .action(async (id: string) => {
+      report(await supervisor.call('checkpoints.list', { id }), (checkpoints) =>
+        checkpoints.length === 0
+          ? ['This session has no checkpoints.']
+          : checkpoints.map(
+              (each) => `${shortId(each.id)}  ${new Date(each.at).toLocaleString()}  ${each.label}`,
+            ),
+      )
+    })
+
+  program
+    .command('rewind <session> <checkpoint>')
+    .description('take files and conversation back to before a message')
+    .choice('--only <part>', 'leave the other as it is', REWIND_PARTS)
+    .option('--dry-run', 'show which files would change, and change nothing')
+    .examples('rewind 3f2a 81be --dry-run', 'rewind 3f2a 81be --only files')
+    .action(
+      async (id: string, checkpoint: string, { only, dryRun }: { only?: RewindPart; dryRun?: true }) => {
+        if (!dryRun) return confirm(id, await supervisor.call('checkpoints.rewind', { id, checkpoint, only }))
+        const preview = await supervisor.call('checkpoints.preview', { id, checkpoint })
+        const keepsFiles = (only ?? preview.only) === 'conversation'
+        report(
+          keepsFiles ? { ...preview, changes: [], skipped: [] } : preview,
+          ({ changes, skipped, faults, stops }) => [
+            ...(changes.length === 0 ? ['No file would change.'] : []),
+            ...changes.map(({ path, action }) => `${action.padEnd(8)}  ${path}`),
+            ...skipped.map(({ path, reason }) => `skip      ${path} (${REASONS[reason]})`),
+            ...stops.map((agent) => `stop      agent ${shortId(agent)}`),
+            ...faults.map((fault) => word(fault)),
+          ],
+        )
+      },
+    )
+
+  program
+    .command('revert <session> <file...>')
+    .description('put files back as they were when a session began')
+    .examples('revert 3f2a src/login.ts')
+    .action(async (id: string, files: string[]) => {
+      const paths = files.map((file) => absolute(file))
+      confirm(id, await supervisor.call('checkpoints.revertFiles', { id, paths }))
+    })
+}

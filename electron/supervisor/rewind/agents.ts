@@ -1,0 +1,69 @@
+// What a rewind does to agents: those that it stops, and the one whose conversation goes back.
+import { coded } from '#shared/language/coded'
+import { currentBranch } from '#shared/rewind'
+import { textOf } from '#shared/transcript'
+import { promptTokens } from '#shared/usage'
+import type { Lifecycle } from '../agents/lifecycle'
+import { isRunning, type AgentRecord } from '../store/agents'
+import type { Anchor, Moment } from '../store/checkpoints'
+import type { Store } from '../store/store'
+
+export type Target = Moment & { anchor: Anchor }
+
+/** The agent that got the message, and those that started after it, if they are at work. */
+export function agentsToStop({ agents }: Store, { sessionId, at, anchor }: Target): AgentRecord[] {
+  return agents
+    .inSession(sessionId)
+    .filter((agent) => isRunning(agent) && (agent.id === anchor.agentId || agent.createdAt > at))
+}
+
+export function stopWork(store: Store, lifecycle: Lifecycle, target: Target): void {
+  const { agents, mail } = store
+  const why = coded('stop.rewound')
+  const { agentId } = target.anchor
+  store.transaction(() => {
+    const later = agents
+      .inSession(target.sessionId)
+      .filter(({ id, createdAt }) => createdAt > target.at && id !== agentId)
+    const isLater = (id: string | null | undefined): boolean => later.some((agent) => agent.id === id)
+    for (const { id, parentId } of later.filter((agent) => !isLater(agent.parentId)))
+      lifecycle.stop(id, why, { report: parentId !== agentId })
+
+    const agent = agents.get(agentId)
+    for (const { id, message } of mail.unread(agentId))
+      if (message.kind === 'replay' || isLater(message.from)) mail.remove(agent, id)
+    if (!isRunning(agent)) return
+    // Its earlier subagents go on, and so it goes on waiting for them.
+    if (!agents.children(agentId).some(isRunning)) return lifecycle.stop(agentId, why)
+    for (const { id } of mail.fromUser(agentId)) mail.markUnsent(agent, id)
+    lifecycle.interrupt(agentId)
+  })
+}
+
+/** Brings an agent's record in line with its conversation, once the rewind's entry has been appended. */
+export function takeConversationBack(store: Store, agent: AgentRecord, { anchor }: Target): void {
+  const { agents, transcripts, items } = store
+  const branch = currentBranch(transcripts.after(agent.id, 0))
+  const replies = branch.filter((entry) => entry.kind === 'reply')
+  const tokens = replies.findLast(({ request }) => request)?.request?.tokens
+  const lastReply = replies.at(-1)
+  agents.update(agent, {
+    contextTokens: tokens ? promptTokens(tokens) + tokens.outputTokens : 0,
+    ...(agent.phase === 'completed' && { result: lastReply ? textOf(lastReply.content) : null }),
+  })
+
+  const brief = agents.brief(agent.id)
+  const setup = anchor.setup ?? brief.beforeHandoffs
+  if (setup && setup.type !== agent.type) {
+    // The mode stays, so that a rewind never widens what the agent may do.
+    const { definition, type, color, model, effort } = setup
+    agents.updateBrief(agent.id, { ...brief, definition })
+    agents.update(agent, { type, color, model, effort })
+  }
+
+  // Allowing a denial would run a call that the conversation no longer holds.
+  const kept = new Set(branch.flatMap((entry) => (entry.kind === 'result' ? [entry.callId] : [])))
+  for (const item of items.ofAgent(agent.id))
+    if (item.status === 'open' && item.kind === 'denial' && !kept.has(item.callId))
+      items.resolve(item, 'cancelled')
+}

@@ -1,0 +1,303 @@
+import { readFile } from 'node:fs/promises'
+import { join, relative, resolve } from 'node:path'
+import type { Logger } from 'pino'
+import { conflict, invalid, notFound, TreelineError } from '#shared/errors'
+import type { SessionId } from '#shared/ids'
+import { coded, firstFew, joined } from '#shared/language/coded'
+import type { RewindPart, RewindPreview, RewindResult } from '#shared/rewind'
+import { runtimeTitle } from '#shared/runtimes'
+import { capabilitiesOf } from '#shared/sessions'
+import { oneLine } from '#shared/text'
+import { notice, systemMessage } from '#shared/transcript'
+import { blobId, fromRaw, sha1, toRaw, type RawPath } from '../../git/checkpoints/plumbing'
+import { restore } from '../../git/checkpoints/restore'
+import { EMPTY_TREE, isAmong, type Snapshot } from '../../git/checkpoints/vault'
+import { realPathOf } from '../../git/project'
+import { isWithin, shownPath } from '../../platform/paths'
+import type { Lifecycle } from '../agents/lifecycle'
+import type { Commands } from '../agents/commands'
+import type { AgentRecord } from '../store/agents'
+import type { Moment, Restoration } from '../store/checkpoints'
+import type { Store } from '../store/store'
+import type { Dispatcher } from '../workers/dispatcher'
+import type { Checkpoints, Coverage } from './checkpoints'
+import { agentsToStop, stopWork, takeConversationBack, type Target } from './agents'
+import { planBetween, planRewind, type FolderPlan } from './plan'
+import { fileOfEdit, withoutEdit } from './reverse-edit'
+
+const MAX_NAMED_FILES = 50
+
+interface Dependencies {
+  store: Store
+  checkpoints: Checkpoints
+  commands: Commands
+  lifecycle: Lifecycle
+  dispatcher: Dispatcher
+  log: Logger
+}
+
+type Commit = (change: () => RewindResult) => RewindResult
+
+/** One change that the user asked for: a rewind, or the reverting of a file or an edit. */
+interface Request {
+  agent: AgentRecord
+  only: RewindPart | null
+  target?: Target
+  /** Given the folders' present snapshots. */
+  plan: (coverage: Coverage, present: Moment) => Promise<FolderPlan[]>
+}
+
+/** Takes files and conversations back. Each change is recorded before it starts, and finished after a crash. */
+export class Rewinds {
+  readonly #deps: Dependencies
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps
+  }
+
+  preview(sessionId: SessionId, id: string): Promise<RewindPreview> {
+    const { store, checkpoints } = this.#deps
+    const target = this.#find(sessionId, id)
+    return checkpoints.inTurn(sessionId, async () => {
+      const coverage = checkpoints.coverageOf(sessionId)
+      const plans: FolderPlan[] = []
+      for (const folder of coverage.folders)
+        plans.push(
+          await planRewind(store, coverage, target, folder, await checkpoints.stateOf(coverage, folder)),
+        )
+      const shown = (folder: string, path: RawPath): string => nameOf(coverage, folder, path)
+      return {
+        changes: plans.flatMap(({ folder, changes }) =>
+          changes.map(({ path, from, to }) => ({
+            path: shown(folder, path),
+            action: !to ? ('delete' as const) : from ? ('restore' as const) : ('recreate' as const),
+          })),
+        ),
+        skipped: plans.flatMap(({ folder, skipped }) =>
+          skipped.map(({ path, reason }) => ({ path: shown(folder, path), reason })),
+        ),
+        faults: plans.flatMap(({ fault }) => fault ?? []),
+        tooLarge: plans.flatMap(({ folder, tooLarge }) => tooLarge.map((path) => shown(folder, path))),
+        stops: agentsToStop(store, target).map((agent) => agent.id),
+        canRewindConversation: this.#canRewindConversation(target),
+        only: target.anchor.undoes?.only ?? null,
+        digest: digestOf(plans),
+      }
+    })
+  }
+
+  /** Without `only`, it rewinds all that it can, or all that the rewind which it undoes had changed. */
+  async rewind(
+    sessionId: SessionId,
+    { checkpoint, shown, ...given }: { checkpoint: string; only?: RewindPart; shown?: string },
+    commit: Commit,
+  ): Promise<RewindResult> {
+    const { store, lifecycle, dispatcher } = this.#deps
+    const target = this.#find(sessionId, checkpoint)
+    const isAble = this.#canRewindConversation(target)
+    const only = given.only ?? target.anchor.undoes?.only ?? (isAble ? null : 'files')
+    if (only !== 'files' && !isAble)
+      throw conflict('rewind.filesOnly', { runtime: runtimeTitle(store.sessions.get(sessionId).runtime) })
+    const plan: Request['plan'] = async (coverage, present) => {
+      if (only === 'conversation') return []
+      const plans: FolderPlan[] = []
+      for (const folder of coverage.folders)
+        plans.push(await planRewind(store, coverage, target, folder, this.#stateAt(present, folder)))
+      // Rewinding the conversation alone would look like success.
+      const faults = plans.flatMap(({ fault }) => fault ?? [])
+      const remedy = isAble ? [coded('rewind.conversationAlone')] : []
+      if (faults.length === plans.length) throw new TreelineError('conflict', joined([...faults, ...remedy]))
+      if (shown !== undefined && shown !== digestOf(plans)) throw conflict('rewind.changed')
+      return plans
+    }
+    stopWork(store, lifecycle, target)
+    const later = this.#deps.commands.running(sessionId).filter(({ startedAt }) => startedAt > target.at)
+    await dispatcher.stopCommands(later, { tell: only === 'files' })
+    await dispatcher.quiet(sessionId)
+    return this.#carryOut({ agent: store.agents.get(target.anchor.agentId), only, target, plan }, commit)
+  }
+
+  /** Puts files back as they were at the session's first checkpoint, whoever has changed them. */
+  revertFiles(lead: AgentRecord, paths: string[], commit: Commit): Promise<RewindResult> {
+    const plan: Request['plan'] = async (coverage, present) => {
+      const places = await Promise.all(paths.map((path) => this.#locate(coverage, present, lead.cwd, path)))
+      const plans: FolderPlan[] = []
+      for (const { folder, path, now, uncovered } of places) {
+        const first = this.#deps.checkpoints.firstSnapshot(lead.sessionId, folder)
+        if (!first) throw uncovered
+        const { changes, skipped } = await planBetween(coverage, folder, now, first)
+        const change = changes.find((each) => each.path === path)
+        const isLeftOut = isAmong(new Set((await coverage.vault.notesOf(now)).leftOut), path)
+        if (!change && (isLeftOut || skipped.some((each) => each.path === path))) throw uncovered
+        plans.push({ folder, changes: change ? [change] : [], skipped: [], tooLarge: [] })
+      }
+      return plans
+    }
+    return this.#carryOut({ agent: lead, only: 'files', plan }, commit)
+  }
+
+  /** Takes one call's edit out of its file, and keeps what has changed around it. */
+  revertEdit(agent: AgentRecord, callId: string, commit: Commit): Promise<RewindResult> {
+    const { store } = this.#deps
+    const edit = store.checkpoints.edit(agent.id, callId)
+    const name = edit && fileOfEdit(edit.diff)
+    if (!edit || !name) throw invalid('rewind.noEdit')
+    const plan: Request['plan'] = async (coverage, present) => {
+      const { vault, env } = coverage
+      const { folder, path, now, uncovered } = await this.#locate(coverage, present, agent.cwd, name)
+      const versionIn = async ({
+        tree,
+      }: Snapshot): Promise<FolderPlan['changes'][number]['to'] | undefined> =>
+        (await vault.differences(EMPTY_TREE, tree, env)).find((each) => each.path === path)?.to
+      const from = await versionIn(now)
+      if (!from) throw uncovered
+      const bytes = await readFile(join(folder, fromRaw(path)))
+      const reverted = blobId(bytes) === from.id ? withoutEdit(bytes, edit.diff) : undefined
+      if (!reverted) throw conflict('rewind.editOverlaps', { path: name })
+      const before = store.checkpoints.moments(agent.sessionId).findLast(({ at }) => at <= edit.at)
+      const earlier = before && this.#stateAt(before, folder).snapshot
+      const wasCreated = reverted.length === 0 && !(earlier && (await versionIn(earlier)))
+      const to = wasCreated ? null : { mode: from.mode, id: await vault.write(reverted, env) }
+      return [{ folder, changes: [{ path, from, to }], skipped: [], tooLarge: [] }]
+    }
+    return this.#carryOut({ agent, only: 'files', plan }, commit)
+  }
+
+  /** Finishes the rewinds that the last supervisor left. Their sessions' calls wait for that. */
+  recover(): void {
+    const { store, checkpoints, log } = this.#deps
+    for (const restoration of store.checkpoints.unfinished()) {
+      checkpoints
+        .inTurn(restoration.sessionId, () => this.#restore(restoration))
+        .catch((error: unknown) => log.error({ err: error }, 'could not finish a rewind'))
+    }
+  }
+
+  #carryOut({ agent, only, target, plan }: Request, commit: Commit): Promise<RewindResult> {
+    const { store, checkpoints } = this.#deps
+    const { sessionId } = agent
+    return checkpoints.inTurn(sessionId, async () => {
+      const coverage = checkpoints.coverageOf(sessionId)
+      const present = store.checkpoints.addMoment(sessionId, checkpoints.authorNow(sessionId))
+      await checkpoints.read(present)
+      const plans = await plan(coverage, present)
+      const names = (pick: 'changes' | 'skipped'): string[] =>
+        plans.flatMap((each) => each[pick].map(({ path }) => nameOf(coverage, each.folder, path)))
+      const result = { restored: names('changes'), skipped: names('skipped'), undo: present.id }
+      const folders = plans.flatMap(({ folder, changes }) =>
+        changes.length > 0 ? [{ folder, changes }] : [],
+      )
+      const restoration = { momentId: present.id, sessionId, folders }
+
+      commit(() => {
+        this.#record({ agent, only, target }, present, result)
+        if (folders.length > 0) store.checkpoints.beginRestoring(restoration)
+        return result
+      })
+      const left = new Set(folders.length > 0 ? await this.#restore(restoration) : [])
+      const restored = result.restored.filter((path) => !left.has(path))
+      return { ...result, restored, skipped: [...result.skipped, ...left] }
+    })
+  }
+
+  /** Everything that a rewind changes in the store. */
+  #record({ agent, only, target }: Omit<Request, 'plan'>, present: Moment, result: RewindResult): void {
+    const { store, checkpoints } = this.#deps
+    const { restored, skipped, undo } = result
+    const destination = only === 'files' ? undefined : target
+    if (destination && store.agents.get(agent.id).phase === 'active') throw conflict('rewind.resumed')
+    const anchor = checkpoints.anchorAtEnd(agent)
+    const jump = destination ? { seq: anchor.seq, through: destination.anchor.through } : null
+    store.checkpoints.updateMoment(present.id, {
+      anchor: { ...anchor, undoes: { only, jump } },
+      ...(restored.length > 0 && { author: 'rewind' }),
+    })
+    store.transcripts.append(agent, [
+      {
+        kind: 'rewind',
+        through: jump?.through,
+        isUndo: target?.anchor.undoes && true,
+        restored: restored.slice(0, MAX_NAMED_FILES),
+        restoredCount: restored.length,
+        skipped: skipped.slice(0, MAX_NAMED_FILES),
+        undo,
+      },
+    ])
+    if (destination) takeConversationBack(store, agent, destination)
+    if (restored.length === 0) return
+    const told = systemMessage(coded('told.filesRestored', { paths: firstFew(restored, MAX_NAMED_FILES) }))
+    const { leadId } = store.sessions.get(agent.sessionId)
+    for (const id of new Set([agent.id, leadId]))
+      if (!destination || id !== agent.id) store.mail.post({ id, sessionId: agent.sessionId }, told)
+  }
+
+  /** Gives the files that had to be left as they are. */
+  async #restore(restoration: Restoration): Promise<string[]> {
+    const { store, checkpoints } = this.#deps
+    const { sessionId, folders } = restoration
+    const coverage = checkpoints.coverageOf(sessionId)
+    const left: string[] = []
+    try {
+      for (const { folder, changes } of folders) {
+        const paths = await restore(coverage.vault, folder, changes, coverage.env)
+        left.push(...paths.map((path) => nameOf(coverage, folder, path)))
+      }
+    } finally {
+      // One that failed is not tried again at some later start, when the user has moved on. It can be undone.
+      if (!coverage.vault.signal.aborted) {
+        await checkpoints.read(store.checkpoints.addMoment(sessionId, checkpoints.authorNow(sessionId)))
+        store.checkpoints.endRestoring(restoration)
+      }
+    }
+    if (left.length > 0) {
+      const lead = { id: store.sessions.get(sessionId).leadId, sessionId }
+      store.transcripts.append(lead, [
+        notice('warning', coded('rewind.leftAlone', { paths: firstFew(left) })),
+      ])
+    }
+    return left
+  }
+
+  #find(sessionId: SessionId, prefix: string): Target {
+    const isMeant = (moment: Moment): moment is Target =>
+      moment.anchor !== null && moment.id.startsWith(prefix.toLowerCase())
+    const [target, another] = this.#deps.store.checkpoints.moments(sessionId).filter(isMeant)
+    if (!target) throw notFound('checkpoint.unknown', { id: oneLine(prefix, 60) })
+    if (another) throw invalid('checkpoint.ambiguous', { id: prefix })
+    return target
+  }
+
+  #canRewindConversation({ sessionId, anchor }: Target): boolean {
+    const { agents, sessions } = this.#deps.store
+    return capabilitiesOf(agents.get(anchor.agentId), sessions.get(sessionId).capabilities).rewind
+  }
+
+  #stateAt({ id, sessionId }: Moment, folder: string): Awaited<ReturnType<Checkpoints['stateOf']>> {
+    const states = this.#deps.store.checkpoints.states(sessionId, folder)
+    return states.find(({ momentId }) => momentId === id) ?? { snapshot: null, fault: null }
+  }
+
+  /** The covered folder that holds a file. It throws if none does. */
+  async #locate(
+    { folders }: Coverage,
+    present: Moment,
+    cwd: string,
+    given: string,
+  ): Promise<{ folder: string; path: RawPath; now: Snapshot; uncovered: TreelineError }> {
+    const written = resolve(cwd, given)
+    const file = join(await realPathOf(join(written, '..')), relative(join(written, '..'), written))
+    const folder = folders.find((each) => isWithin(file, each))
+    const now = folder && this.#stateAt(present, folder).snapshot
+    const uncovered = conflict('rewind.uncovered', { path: given })
+    if (!folder || !now) throw uncovered
+    return { folder, path: toRaw(relative(folder, file)), now, uncovered }
+  }
+}
+
+function nameOf({ folders: [own = ''] }: Coverage, folder: string, path: RawPath): string {
+  return shownPath(join(folder, fromRaw(path)), own)
+}
+
+function digestOf(plans: FolderPlan[]): string {
+  return sha1(JSON.stringify(plans.map(({ changes }) => changes)))
+}

@@ -1,0 +1,179 @@
+import { randomUUID } from 'node:crypto'
+import type { AgentId, SessionId } from '#shared/ids'
+import type { Coded } from '#shared/language/coded'
+import type { Checkpoint, Jump, RewindPart } from '#shared/rewind'
+import type { FileChange } from '../../git/checkpoints/restore'
+import type { Snapshot } from '../../git/checkpoints/vault'
+import type { Brief } from './agents'
+import { codec, Table, type Row } from './table'
+
+/** Who answers for what changes in a session's folders, from one moment until the next. */
+export type Author = 'agents' | 'rewind' | 'others'
+
+/** A place in a transcript that a rewind can go back to. */
+export interface Anchor {
+  agentId: AgentId
+  /** The user's message, or the rewind that this undoes. */
+  seq: number
+  /** The last entry that is kept. */
+  through: number
+  /** Set where it undoes a rewind. */
+  undoes?: { only: RewindPart | null; jump: Jump | null }
+  /** What the agent had become, if it had been handed off. */
+  setup?: Brief['beforeHandoffs']
+}
+
+/** A moment at which a session's folders were read. One with an anchor is a checkpoint. */
+export interface Moment {
+  id: string
+  sessionId: SessionId
+  at: number
+  author: Author
+  anchor: Anchor | null
+}
+
+/** One folder at one moment: its snapshot, or why there is none. */
+export interface FolderState {
+  momentId: string
+  folder: string
+  snapshot: Snapshot | null
+  fault: Coded | null
+}
+
+/** The changes to files that a rewind has set out to make. */
+export interface Restoration {
+  /** The moment before. */
+  momentId: string
+  sessionId: SessionId
+  folders: { folder: string; changes: FileChange[] }[]
+}
+
+/** Something that an agent did. It changed `path`, or with no path may have changed anything. */
+export interface Deed {
+  name: string
+  path: string | null
+  cwd: string
+  start: number
+  /** Null while it runs. */
+  end: number | null
+}
+
+const moments = codec<Moment, 'anchor'>(['anchor'])
+const states = codec<FolderState, 'snapshot' | 'fault'>(['snapshot', 'fault'])
+
+export class CheckpointTable extends Table {
+  addMoment(sessionId: SessionId, author: Author): Moment {
+    const moment = { id: randomUUID(), sessionId, at: Date.now(), author, anchor: null }
+    this.db.insert('moments', moments.encode(moment))
+    return moment
+  }
+
+  updateMoment(id: string, fields: Partial<Pick<Moment, 'author' | 'anchor'>>): void {
+    this.db.update('moments', id, moments.encode(fields))
+  }
+
+  /** Oldest first. */
+  moments(sessionId: SessionId): Moment[] {
+    const sql = 'SELECT * FROM moments WHERE sessionId = ? ORDER BY rowid'
+    return this.db.all<Row<Moment, 'anchor'>>(sql, sessionId).map(moments.decode)
+  }
+
+  /** Those before the user's messages, oldest first, each with the start of its message as it was typed. */
+  list(sessionId: SessionId): Checkpoint[] {
+    const sql = `SELECT moments.id, moments.at, agentId, seq,
+        substr(coalesce(body ->> 'display', body ->> '$.content[0].text', ''), 1, 1000) label
+      FROM moments JOIN entries ON agentId = anchor ->> 'agentId' AND seq = anchor ->> 'seq'
+      WHERE sessionId = ? AND anchor ->> 'undoes' IS NULL ORDER BY moments.rowid`
+    return this.db.all(sql, sessionId)
+  }
+
+  /** The rewinds of an agent's conversation, oldest first. */
+  jumps(sessionId: SessionId, agentId: AgentId): Jump[] {
+    const sql = `SELECT anchor ->> '$.undoes.jump' jump FROM moments
+      WHERE sessionId = ? AND anchor ->> 'agentId' = ? AND jump IS NOT NULL ORDER BY rowid`
+    return this.db.column<string>(sql, sessionId, agentId).map((jump) => JSON.parse(jump) as Jump)
+  }
+
+  addState(vault: string, state: FolderState): void {
+    this.db.insert('folderStates', { vault, ...states.encode(state) })
+  }
+
+  /** Oldest first. */
+  states(sessionId: SessionId, folder: string): FolderState[] {
+    const sql = `SELECT momentId, folder, snapshot, fault FROM moments JOIN folderStates ON momentId = id
+      WHERE sessionId = ? AND folder = ? ORDER BY moments.rowid`
+    return this.db.all<Row<FolderState, 'snapshot' | 'fault'>>(sql, sessionId, folder).map(states.decode)
+  }
+
+  vaultOf(sessionId: SessionId): string | undefined {
+    const sql = 'SELECT vault FROM moments JOIN folderStates ON momentId = id WHERE sessionId = ? LIMIT 1'
+    return this.db.value(sql, sessionId)
+  }
+
+  snapshotsIn(vault: string): Snapshot[] {
+    const sql = "SELECT DISTINCT snapshot FROM folderStates WHERE vault = ? AND snapshot != 'null'"
+    return this.db.column<string>(sql, vault).map((snapshot) => JSON.parse(snapshot) as Snapshot)
+  }
+
+  /** The vaults that may still hold the files of a deleted session. */
+  unpruned(): { id: number; vault: string }[] {
+    return this.db.all('SELECT max(id) id, vault FROM unprunedVaults GROUP BY vault')
+  }
+
+  markUnpruned(vault: string): void {
+    this.db.insert('unprunedVaults', { vault })
+  }
+
+  markPruned({ id, vault }: { id: number; vault: string }): void {
+    this.db.run('DELETE FROM unprunedVaults WHERE vault = ? AND id <= ?', vault, id)
+  }
+
+  /** The other sessions that have lately worked in the folder, in one above it or in one below. */
+  neighbours(sessionId: SessionId, folder: string, since: number): SessionId[] {
+    const sql = `SELECT DISTINCT sessionId FROM moments JOIN folderStates ON momentId = id
+      WHERE sessionId != @sessionId AND (instr(folder, @folder) = 1 OR instr(@folder, folder) = 1)
+        AND sessionId IN (SELECT sessionId FROM agents WHERE updatedAt >= @since OR phase = 'active')`
+    return this.db.column(sql, { sessionId, folder, since })
+  }
+
+  /** The hooks that ran, and the calls that were not refused. */
+  deeds(sessionId: SessionId, since: number): Deed[] {
+    const sql = `WITH steps AS MATERIALIZED (
+        SELECT agentId, cwd, at, body ->> 'kind' kind, body ->> 'callId' callId, body ->> 'status' status,
+          body ->> 'durationMs' durationMs, body ->> '$.seen.path' seen, seq
+        FROM agents JOIN entries ON agentId = agents.id WHERE sessionId = @sessionId)
+      SELECT value ->> 'name' name, coalesce(result.seen, value ->> '$.input.file_path') path, reply.cwd,
+        reply.at start, result.at end
+      FROM steps reply JOIN entries USING (agentId, seq) JOIN json_each(body, '$.content')
+        LEFT JOIN steps result
+          ON result.agentId = reply.agentId AND result.kind = 'result' AND result.callId = value ->> 'id'
+      WHERE reply.kind = 'reply' AND value ->> 'type' = 'tool_use' AND result.status IS NOT 'denied'
+        AND coalesce(result.at, @since) >= @since
+        AND NOT (result.status IS 'error' AND value ->> 'name' IN ('Edit', 'Write'))
+      UNION ALL
+      SELECT 'hook', NULL, cwd, at - durationMs, at FROM steps WHERE kind = 'hook' AND at >= @since`
+    return this.db.all(sql, { sessionId, since })
+  }
+
+  /** The change that a call made, and when. */
+  edit(agentId: AgentId, callId: string): { diff: string; at: number } | undefined {
+    const sql = `SELECT body ->> 'diff' diff, at FROM entries
+      WHERE agentId = ? AND body ->> 'callId' = ? AND body ->> 'status' = 'ok' AND diff IS NOT NULL`
+    return this.db.get(sql, agentId, callId)
+  }
+
+  beginRestoring({ momentId, sessionId, folders }: Restoration): void {
+    this.db.insert('restorations', { momentId, sessionId, folders: JSON.stringify(folders) })
+  }
+
+  endRestoring({ momentId }: Restoration): void {
+    this.db.run('DELETE FROM restorations WHERE momentId = ?', momentId)
+  }
+
+  /** Oldest first. */
+  unfinished(): Restoration[] {
+    return this.db
+      .all<Row<Restoration, 'folders'>>('SELECT * FROM restorations ORDER BY rowid')
+      .map(codec<Restoration, 'folders'>(['folders']).decode)
+  }
+}
