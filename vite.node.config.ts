@@ -35,6 +35,7 @@ export default defineConfig({
         demo: 'electron/demo/main.ts',
         hook: 'electron/hook/main.ts',
         keeper: 'electron/supervisor/daemon/keeper-main.ts',
+        'pdf-thread': 'electron/runtimes/native/tools/files/pdf-thread.ts',
         reader: 'electron/supervisor/archive/import/main.ts',
         serving: 'electron/supervisor/supervisor.ts',
         supervisor: 'electron/supervisor/main.ts',

@@ -1,9 +1,10 @@
 import { styleText } from 'node:util'
+import type { Hue } from '#shared/commands'
 import { TreelineError, type ErrorCode } from '#shared/errors'
 import { verbatim } from '#shared/language/coded'
 
-export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan'
-export type Span = string | { text: string; style: Style }
+export type Style = Hue | 'bold' | 'dim' | 'underline' | 'inverse'
+export type Span = string | { text: string; style: Style | Style[] }
 export type Line = Span | Span[]
 
 /** Control characters other than tab and newline, and the marks that reorder the text around them. */
@@ -24,14 +25,40 @@ function harmless(text: string): string {
 }
 
 /** All output passes here, so none of it can carry an escape sequence that is not a `Style`. */
-function emit(stream: NodeJS.WriteStream, spans: Span[]): void {
+function rendered(stream: NodeJS.WriteStream, spans: Span[]): string {
   const hasColor = stream.isTTY && stream.hasColors()
   const render = (span: Span): string => {
     if (typeof span === 'string') return harmless(span)
     const text = harmless(span.text)
     return hasColor ? styleText(span.style, text, { validateStream: false }) : text
   }
-  stream.write(spans.map(render).join(''))
+  return spans.map(render).join('')
+}
+
+const footer = { rows: 0, isMidLine: false }
+
+function emit(stream: NodeJS.WriteStream, spans: Span[]): void {
+  const text = rendered(stream, spans)
+  if (text === '') return
+  eraseFooter()
+  stream.write(text)
+  footer.isMidLine = spans.at(-1) !== '\n' && !text.endsWith('\n')
+}
+
+/** Lines below all other output, in place of the last such lines. The next output erases them. Only on a terminal. */
+export function showFooter(lines: Line[]): void {
+  const { stdout } = process
+  if (!stdout.isTTY || isJson || footer.isMidLine || process.env.TERM === 'dumb') return
+  eraseFooter()
+  const shown = lines.slice(-Math.max(1, (stdout.rows || Infinity) - 2))
+  footer.rows = shown.length
+  // Without wrapping, each line takes exactly one row.
+  if (shown.length > 0) stdout.write(`\x1b[?7l${rendered(stdout, spansOf(shown))}\x1b[?7h`)
+}
+
+function eraseFooter(): void {
+  if (footer.rows > 0) process.stdout.write(`\x1b[${footer.rows}F\x1b[J`)
+  footer.rows = 0
 }
 
 export function spansOf(lines: Line[]): Span[] {

@@ -3,6 +3,7 @@ import { version } from '../../package.json'
 import { Command } from './command'
 import { addAgentCommands } from './commands/agent-control'
 import { addArchiveCommands } from './commands/archive'
+import { addBackgroundCommand } from './commands/background'
 import { addConfigCommands } from './commands/config'
 import { addDoctorCommand } from './commands/doctor'
 import { addInboxCommands } from './commands/inbox'
@@ -22,7 +23,7 @@ import type { Supervisor } from './supervisor'
 
 const GROUPS = {
   'Start:': [addOpenCommand, addRunCommand],
-  'Watch:': [addSessionCommands, addTeamCommand, addLogsCommand, addUsageCommand],
+  'Watch:': [addSessionCommands, addTeamCommand, addLogsCommand, addBackgroundCommand, addUsageCommand],
   'Steer:': [addAgentCommands, addRewindCommands, addTaskCommands],
   'Decide:': [addInboxCommands],
   'Land:': [addLandingCommands],

@@ -39,6 +39,25 @@ export async function imageBlock(bytes: Buffer): Promise<{ block: ImageBlock; si
   }
 }
 
+/** For RGBA pixels that Treeline has drawn, no more than the API allows on a side. */
+export async function pixelsBlock({
+  data,
+  ...size
+}: {
+  data: Uint8Array
+  width: number
+  height: number
+}): Promise<ImageBlock> {
+  const { default: sharp } = await import('sharp')
+  const jpeg = await sharp(data, { raw: { ...size, channels: 4 } })
+    .jpeg()
+    .toBuffer()
+  return {
+    type: 'image',
+    source: { type: 'base64', media_type: 'image/jpeg', data: jpeg.toString('base64') },
+  }
+}
+
 /** For an image among other content, which is worth having without it. */
 export function imageOrNote(base64: string): Promise<Content> {
   return imageBlock(Buffer.from(base64, 'base64')).then(

@@ -14,11 +14,13 @@ interface Props {
   summary: ReactNode
   /** A control of its own at the row's end. */
   aside?: ReactNode
+  /** Rendered only while folded. */
+  glimpse?: ReactNode
   /** Rendered only while unfolded. */
   children: ReactNode
 }
 
-export function Fold({ id, summary, aside, children }: Props): ReactNode {
+export function Fold({ id, summary, aside, glimpse, children }: Props): ReactNode {
   const [isOpen, setIsOpen] = useState(use(Unfolded) || (id !== undefined && leftOpen.has(id)))
   const toggle = (): void => {
     if (id !== undefined) leftOpen[isOpen ? 'delete' : 'add'](id)
@@ -33,7 +35,7 @@ export function Fold({ id, summary, aside, children }: Props): ReactNode {
         </button>
         {aside}
       </div>
-      {isOpen && <div className="fold-body stack">{children}</div>}
+      {(isOpen || glimpse) && <div className="fold-body stack">{isOpen ? children : glimpse}</div>}
     </div>
   )
 }

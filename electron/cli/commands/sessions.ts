@@ -10,6 +10,7 @@ import { exitStatusOf, warnOfOpenItems, warnOfTimeout } from '../outcome'
 import { agentTree, sessionTable } from '../format/sessions'
 import { print, printJson, refusal, report, switchToJson, wantsJson, warn } from '../output'
 import { deadlineIn, type Supervisor } from '../supervisor'
+import { showRunningOutput } from '../terminal/running-output'
 import { TranscriptReader } from '../transcript-reader'
 
 export function addSessionCommands(program: Command, supervisor: Supervisor): void {
@@ -82,6 +83,7 @@ export function addLogsCommand(program: Command, supervisor: Supervisor): void {
       const read = async (client: Client): Promise<void> => {
         if (follow) {
           await reader.follow(client)
+          if (outputFormat !== 'stream-json') await showRunningOutput(client, id)
           await untilEnded(client, id)
         }
         await reader.read(client)

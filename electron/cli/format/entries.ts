@@ -18,6 +18,7 @@ import {
   type ToolCall,
 } from '#shared/transcript'
 import { indent, styled, type Line } from '../output'
+import { outputLines } from './commands'
 import { callInFull, diffLines } from './items'
 
 const ORIGINS: Record<MessageEntry['origin'], string> = {
@@ -107,7 +108,8 @@ function resultLine({ status, summary }: ResultEntry, detail: string): Line {
   return styled(status === 'ok' ? 'green' : 'red', text)
 }
 
-function resultBody({ content, diff }: ResultEntry): Line[] {
+function resultBody({ content, diff, screen }: ResultEntry): Line[] {
+  if (screen?.first === 0) return outputLines(screen, '    ')
   if (diff) return diffLines(diff).map((line) => ['  ', line].flat())
   return content.map((block) =>
     styled('dim', indent(block.type === 'text' ? block.text : '(an image)', '    ')),

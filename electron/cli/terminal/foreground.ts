@@ -8,6 +8,7 @@ import { secondsUntil, type Supervisor } from '../supervisor'
 import { TranscriptReader } from '../transcript-reader'
 import { ask } from './ask'
 import { LiveView } from './live-view'
+import { showRunningOutput } from './running-output'
 
 /** Streams a session and asks its prompts, until nothing runs, a prompt is left unanswered or the time is up. */
 export async function attend(supervisor: Supervisor, session: Session, deadline?: number): Promise<void> {
@@ -17,6 +18,7 @@ export async function attend(supervisor: Supervisor, session: Session, deadline?
     await reader.follow(client)
     client.on('delta', ({ delta }) => view.showDelta(delta))
     client.on('change', (change) => view.showChange(change))
+    await showRunningOutput(client, session.leadId, () => view.isPaused)
     const withdrawalOf = watchWithdrawals(client, deadline)
     view.showChange(await client.call('overview.subscribe', { followsInbox: false }))
 

@@ -24,6 +24,10 @@ export class LiveView {
     this.#session = session
   }
 
+  get isPaused(): boolean {
+    return this.#held !== undefined
+  }
+
   showDelta(delta: Draft | null): void {
     if (!delta?.text) return
     this.#streamed += delta.text

@@ -58,7 +58,9 @@ function checkRoles(messages: Message[]): void {
     }
     if (content.slice(-1).some(isThinking)) reject(index, 'a message cannot end in thinking')
     const misplaced = content.find((block) =>
-      isToolResult(block) ? role !== 'user' : (isToolUse(block) || isThinking(block)) && role !== 'assistant',
+      isToolResult(block) || block.type === 'document'
+        ? role !== 'user'
+        : (isToolUse(block) || isThinking(block)) && role !== 'assistant',
     )
     if (misplaced) reject(index, `\`${misplaced.type}\` blocks cannot be in ${role} messages`)
   }

@@ -27,6 +27,7 @@ import { ConfigNotices } from '../common/ConfigNotices'
 import { headline } from '../inbox/cards/wording'
 import { useMarkRead } from '../sessions/absence'
 import { SessionMenu } from '../sessions/SessionMenu'
+import { CommandList } from './CommandList'
 import { Composer } from './composer/Composer'
 import { ContinueForm } from './composer/ContinueForm'
 import { Find, openFind } from './find/Find'
@@ -55,6 +56,7 @@ export function AgentPane({ agent, session, showsDetails }: AgentPaneProps): Rea
         <TranscriptView agentId={agent.id} />
         <div className="agent-foot column stack">
           <NeedsYouBelow agentId={agent.id} />
+          {session.capabilities.message && <CommandList sessionId={session.id} />}
           {session.resumeCommand && <ResumeCommand command={session.resumeCommand} />}
           {!session.capabilities.message ? (
             <ContinueForm agent={agent} session={session} />

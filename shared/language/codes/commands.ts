@@ -7,6 +7,9 @@ export const EN = {
   'told.commandStopped': 'The user stopped background command {{id}} ({{command}}).',
   'summary.movedToBackground': 'moved to the background',
   'summary.leftRunning': 'left running',
+  'summary.pages': '{{count}} pages',
+  'summary.pages_one': '1 page',
+  'summary.pageRange': 'pages {{range}} of {{total}}',
 } as const
 
 export const KO: Record<Exclude<keyof typeof EN, `${string}_one`>, string> = {
@@ -18,4 +21,6 @@ export const KO: Record<Exclude<keyof typeof EN, `${string}_one`>, string> = {
   'told.commandStopped': '사용자가 백그라운드 명령 {{id}}({{command}})을(를) 중지했습니다.',
   'summary.movedToBackground': '백그라운드로 전환됨',
   'summary.leftRunning': '계속 실행 중',
+  'summary.pages': '{{count}}쪽',
+  'summary.pageRange': '{{total}}쪽 중 {{range}}쪽',
 }

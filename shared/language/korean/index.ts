@@ -1,3 +1,4 @@
+import { commands } from './commands'
 import { common } from './common'
 import { customising } from './customising'
 import { desktop } from './desktop'
@@ -12,6 +13,7 @@ import { usage } from './usage'
 import { workspace } from './workspace'
 
 export const KOREAN = {
+  ...commands,
   ...common,
   ...customising,
   ...desktop,

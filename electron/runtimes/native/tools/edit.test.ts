@@ -10,7 +10,6 @@ import { editTool } from './edit'
 import { replaceText } from './files/replace-text'
 import { readTool } from './read'
 import { writeTool } from './write'
-import { writeTool } from './write'
 
 async function opened(content: string | Buffer) {
   const bench = toolBench({ file: content })

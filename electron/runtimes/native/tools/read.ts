@@ -6,6 +6,7 @@ import { coded } from '#shared/language/coded'
 import { head, plural, lineBreakOf } from '#shared/text'
 import { textBlock } from '#shared/transcript'
 import { imageBlock, isImage } from '../../../platform/images'
+import { isPdf, MAX_PDF_PAGES, showPdf } from './files/pdf'
 import { textOfFile, loadFile } from './files/text-file'
 import { notFoundError } from './files/similar-names'
 import { PAGE_CHARS } from './output-limits'
@@ -19,16 +20,18 @@ const input = z.object({
   file_path: z.string().min(1).describe('Absolute, or relative to the working folder.'),
   offset: z.int().min(0).optional().describe('The number of the first line to show, counting from 1.'),
   limit: z.int().min(1).optional().describe(`How many lines to show. Default ${DEFAULT_LINES}.`),
+  pages: z.string().optional().describe('For a PDF: one page or one range, such as "3" or "1-5".'),
 })
 type Input = z.infer<typeof input>
 
 export const readTool: Tool<Input> = {
   name: 'Read',
-  description: `Shows a text file with numbered lines, or a PNG, JPEG, GIF or WebP image.
+  description: `Shows a text file with numbered lines, a PDF, or a PNG, JPEG, GIF or WebP image.
 
 - Each line is its number, a tab, then the text. The number and that tab are not in the file.
 - A long file comes in pages, and each page ends with the offset of the next. If you know which part you need, give offset and limit.
-- Lines over ${MAX_LINE_CHARS} characters are cut. Files over ${MAX_MEGABYTES} MB, PDFs and other binary files need Grep or Bash.
+- Lines over ${MAX_LINE_CHARS} characters are cut. Files over ${MAX_MEGABYTES} MB and other binary files need Grep or Bash.
+- A PDF comes as each page's text, with a picture of a page that holds anything else, up to ${MAX_PDF_PAGES} pages a call.
 - Edit and Write only change a file that you have read with this tool; cat does not count.
 - To read several files, make all the calls in one turn.`,
   input,
@@ -38,9 +41,11 @@ export const readTool: Tool<Input> = {
     const path = resolve(context.cwd, request.file_path)
     const file = await loadFile(path, MAX_MEGABYTES)
     if (!file) throw await notFoundError(path, 'Use Glob to look for it.')
-    const output = isImage(file.bytes)
-      ? await showImage(path, file.bytes)
-      : showText(path, file.bytes, request)
+    const output = isPdf(path, file.bytes)
+      ? await showPdf(path, file.bytes, request.pages, context.signal)
+      : isImage(file.bytes)
+        ? await showImage(path, file.bytes)
+        : showText(path, file.bytes, request)
     return { ...output, seen: { path: file.realPath, digest: file.digest } }
   },
 }

@@ -11,6 +11,7 @@ import { textOf, type ResultEntry, type ToolCall } from '#shared/transcript'
 import { KindBadge } from '../../../ui/badges'
 import { ToolbarButton } from '../../../ui/Button'
 import { OutputBlock } from '../../../ui/Code'
+import { CommandOutput, OutputGlimpse } from '../../../ui/CommandOutput'
 import { Copyable } from '../../../ui/Copy'
 import { Fold, Unfolded } from '../../../ui/Fold'
 import { useActivity } from '../../../ui/hooks'
@@ -63,6 +64,9 @@ function CallRow({ agentId, call }: Props): ReactNode {
   const phrase = teamPhrase(call)
   const isFound = use(Unfolded)
   const output = result && (isFound || !result.diff) && textOf(result.content)
+  const live = useTranscript(agentId, ({ outputs }) => outputs.get(call.id))
+  // A search marks the text that it found, which is what the agent read.
+  const screen = isFound ? undefined : result?.screen
   const ownState = result ? RESULT_STATES[result.status] : isActive ? 'working' : 'waiting'
   const state = child && childState && showsChildState(child, childState, result) ? childState : ownState
   const { command } = call.input
@@ -81,6 +85,7 @@ function CallRow({ agentId, call }: Props): ReactNode {
           )}
         </>
       }
+      glimpse={!result && !!live?.lines.length && <OutputGlimpse output={live} />}
       aside={
         child && (
           <ToolbarButton
@@ -100,7 +105,13 @@ function CallRow({ agentId, call }: Props): ReactNode {
       ) : (
         input
       )}
-      {output && <OutputBlock>{output}</OutputBlock>}
+      {!!live?.lines.length && <CommandOutput output={live} />}
+      {screen ? <CommandOutput output={screen} /> : output && <OutputBlock>{output}</OutputBlock>}
+      {screen && output && (
+        <Fold summary={<span className="step-subject truncate">{t('What the agent read')}</span>}>
+          <OutputBlock>{output}</OutputBlock>
+        </Fold>
+      )}
       {result?.content.map(
         (block, index) =>
           block.type === 'image' && (

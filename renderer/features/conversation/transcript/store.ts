@@ -16,6 +16,7 @@ import {
   withLater,
   withNewer,
   withOnly,
+  withOutput,
   type Transcript,
 } from './transcript'
 
@@ -75,6 +76,9 @@ export function followTranscript(id: AgentId): () => void {
       }),
       client.on('delta', ({ agentId, delta }) =>
         update(agentId, (transcript) => withDelta(transcript, delta)),
+      ),
+      client.on('output', ({ agentId, callId, patch }) =>
+        update(agentId, (transcript) => withOutput(transcript, callId, patch)),
       ),
       client.on('change', ({ items, archived }) => {
         // A change only names an archived session, and says nothing of its items.

@@ -1,3 +1,4 @@
+import { patched, type Output, type OutputPatch } from '#shared/commands'
 import type { PendingMessage, TranscriptPage } from '#shared/protocol'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
@@ -14,6 +15,8 @@ export interface Transcript {
   items: ReadonlyMap<ItemId, Item>
   pending: readonly PendingMessage[]
   draft: Draft | null
+  /** What calls have printed, by call id, until a result holds that. An interrupted call's result does not. */
+  outputs: ReadonlyMap<string, Output>
 }
 
 /** Whether the loaded entries stop short of the newest, as they do after a jump far back. */
@@ -35,6 +38,7 @@ export function fromPage(page: TranscriptPage, previous: Transcript | null): Tra
     items: new Map(page.items.map((item) => [item.id, item])),
     pending,
     draft,
+    outputs: new Map(Object.entries(page.outputs)),
   }
 }
 
@@ -54,6 +58,7 @@ export function withNewer(
     results: isExcerpt(transcript) ? transcript.results : withResults(transcript.results, fresh),
     pending,
     draft: fresh.some(({ kind }) => kind === 'reply') ? null : transcript.draft,
+    outputs: withoutFinished(transcript.outputs, fresh),
   }
 }
 
@@ -99,6 +104,17 @@ export function within(transcript: Transcript, from: number, until: number): Tra
 export function withDelta(transcript: Transcript, delta: Draft | null): Transcript {
   const { thinking = '', text = '' } = transcript.draft ?? {}
   return { ...transcript, draft: delta && { thinking: thinking + delta.thinking, text: text + delta.text } }
+}
+
+export function withOutput(transcript: Transcript, callId: string, patch: OutputPatch): Transcript {
+  const { outputs } = transcript
+  return { ...transcript, outputs: new Map(outputs).set(callId, patched(outputs.get(callId), patch)) }
+}
+
+function withoutFinished(outputs: Transcript['outputs'], entries: readonly Entry[]): Transcript['outputs'] {
+  const isFinished = (id: string): boolean =>
+    entries.some((entry) => entry.kind === 'result' && entry.callId === id && entry.status !== 'interrupted')
+  return new Map([...outputs].filter(([id]) => !isFinished(id)))
 }
 
 export function withItems(transcript: Transcript, items: readonly Item[]): Transcript {

@@ -3,6 +3,7 @@ import type { AgentId } from '#shared/ids'
 import { callSubject, type Call } from '#shared/tool-calls'
 import { Exact, ExactBlock } from '../../../ui/Code'
 import { Diff } from '../../../ui/Diff'
+import { t } from '../../../ui/language'
 import { folderOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
 import { distinctCalls, type Items } from './groups'
@@ -29,7 +30,7 @@ export function CallInput({ agentId, call, diff }: Props): ReactNode {
         <dl className={isCommand ? 'arguments' : 'arguments code-block mono'}>
           {entries.map(([name, value]) => (
             <div key={name}>
-              <dt className="muted">{name}</dt>
+              <dt className="muted">{isCommand && name === 'cwd' ? t('Runs in') : name}</dt>
               <dd className="verbatim">
                 <Exact>{typeof value === 'string' ? value : JSON.stringify(value, null, 2)}</Exact>
               </dd>

@@ -1,0 +1,54 @@
+// A thread of its own, since PDFium cannot be interrupted and never gives memory back. Tests run this file
+// unbuilt, so it imports only packages.
+import { parentPort, workerData } from 'node:worker_threads'
+import { PDFiumLibrary, type PDFiumPage } from '@hyzyla/pdfium'
+
+const PICTURE_PIXELS = 1568
+
+export interface PdfJob {
+  bytes: Uint8Array
+  first: number
+  last: number
+  /** It stops before a page that would take the text past this, unless that is the first. */
+  maxChars: number
+}
+
+export interface PdfPage {
+  text: string
+  /** In RGBA. */
+  picture?: { data: Uint8Array; width: number; height: number }
+}
+
+export interface PdfContent {
+  total: number
+  pages: PdfPage[]
+}
+
+async function read({ bytes, first, last, maxChars }: PdfJob): Promise<PdfContent> {
+  const document = await (await PDFiumLibrary.init()).loadDocument(bytes)
+  const total = document.getPageCount()
+  // What is typed into a form belongs to no page's content.
+  const hasForm = Buffer.from(bytes).includes('/AcroForm')
+  const pages: PdfPage[] = []
+  let room = maxChars
+  for (let number = first; number <= Math.min(last, total); number++) {
+    const page = document.getPage(number - 1)
+    const text = page.getText().replaceAll('\r\n', '\n').toWellFormed().trim()
+    room -= text.length
+    if (room < 0 && pages.length > 0) break
+    const isOnlyText = text !== '' && !hasForm && page.objects().every(({ type }) => type === 'text')
+    pages.push({ text, picture: isOnlyText ? undefined : await pictureOf(page) })
+    page.close()
+  }
+  return { total, pages }
+}
+
+async function pictureOf(page: PDFiumPage): Promise<PdfPage['picture']> {
+  const { originalWidth, originalHeight } = page.getOriginalSize()
+  const scale = PICTURE_PIXELS / Math.max(originalWidth, originalHeight)
+  const { data, width, height } = await page.render({ scale, colorSpace: 'RGBA', renderFormFields: true })
+  return { data, width, height }
+}
+
+// A failure ends the thread, which its parent hears as an error.
+void read(workerData as PdfJob).then((content) => parentPort?.postMessage(content))
