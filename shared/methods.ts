@@ -58,6 +58,7 @@ import { MAX_WAIT_SECONDS, type Agent, type Session } from './sessions'
 import { settingsPatchSchema, type SettingsReport } from './settings'
 import { newTaskSchema, taskChangeSchema, type Task, type Team } from './teams'
 import { hookInputSchema, type HookDecision, type HookPreview, type HookStatus } from './terminals'
+import type { ComparedTry, PickResult } from './tries'
 import type { Grant, TrustReview } from './trust'
 import type { Cost, Spending } from './usage'
 import { atMost, because } from './validation'
@@ -153,6 +154,8 @@ export const METHODS = {
   'sessions.timeline': query<Timeline>().takes({ id }),
   'sessions.create': command<Session[]>().takes({
     sessions: z.array(newSessionSchema).min(1).max(1000),
+    /** They are tries at one task: one group, each in a worktree of its own from the same commit. */
+    asTries: z.boolean().default(false),
     env,
   }),
   'sessions.configure': command<Session>().takes({
@@ -376,6 +379,16 @@ export const METHODS = {
   'merges.cancel': command<null>().takes({ id }),
   /** Forgets entries that have ended. */
   'merges.dismiss': command<null>().takes({ ids: z.array(id) }),
+
+  /** Every try of the session's group, in order. */
+  'tries.compare': query<ComparedTry[]>().takes({ id }),
+  /** Merges this try, and only then discards and archives the others. While one runs, it needs `stopOthers`. */
+  'tries.pick': command<PickResult>().takes({
+    ...mergeChoicesSchema.shape,
+    id,
+    stopOthers: z.boolean().default(false),
+    env,
+  }),
 
   'folders.list': query<FolderListing>().takes({ path: z.string() }),
   /** The paths in a folder that fit a few typed letters best. Git's ignored files are left out. */

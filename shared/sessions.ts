@@ -8,6 +8,7 @@ import type { WorkSummary } from './review'
 import type { Usage } from './usage'
 
 export const MAX_DEPTH = 5
+export const MAX_TRIES = 10
 
 /** 23 days, which is about the most that a timer holds. */
 export const MAX_WAIT_SECONDS = 2_000_000

@@ -14,8 +14,10 @@ const lineSchema = z.strictObject(
     prompt: messageSchema,
     cwd: z.string('The cwd must be text.').optional(),
     name: z.string('The name must be text.').optional(),
+    model: z.string('The model must be text.').optional(),
+    runtime: z.string('The runtime must be text.').optional(),
   },
-  'A line is an object with "prompt", and at most "cwd" and "name" besides.',
+  'A line is an object with "prompt", and at most "cwd", "name", "model" and "runtime" besides.',
 )
 
 type Defaults = Omit<NewSession, 'prompt'>

@@ -17,6 +17,7 @@ import { addSpendingCommands, addUsageCommand } from './commands/usage'
 import { addSupervisorCommands } from './commands/supervisor'
 import { addTaskCommands, addTeamCommand } from './commands/team'
 import { addTransferCommands } from './commands/transfer'
+import { addTryCommands } from './commands/tries'
 import { addConnectCommands } from './commands/terminals'
 import { switchToJson } from './output'
 import type { Supervisor } from './supervisor'
@@ -26,7 +27,7 @@ const GROUPS = {
   'Watch:': [addSessionCommands, addTeamCommand, addLogsCommand, addBackgroundCommand, addUsageCommand],
   'Steer:': [addAgentCommands, addRewindCommands, addTaskCommands],
   'Decide:': [addInboxCommands],
-  'Land:': [addLandingCommands],
+  'Land:': [addLandingCommands, addTryCommands],
   'Keep:': [addArchiveCommands, addTransferCommands],
   'Set up:': [addRuntimesCommand, addConnectCommands, addConfigCommands, addDoctorCommand],
   'Supervisor:': [addSpendingCommands, addSupervisorCommands],

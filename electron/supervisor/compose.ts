@@ -55,6 +55,7 @@ import { supervisorHandlers } from './server/handlers/supervisor'
 import { teamHandlers } from './server/handlers/team'
 import { terminalHandlers } from './server/handlers/terminals'
 import { transcriptHandlers } from './server/handlers/transcript'
+import { tryHandlers } from './server/handlers/tries'
 import { usageHandlers } from './server/handlers/usage'
 import { worktreeHandlers } from './server/handlers/worktrees'
 import { Router } from './server/router'
@@ -228,6 +229,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       ...teamHandlers(modules),
       ...terminalHandlers(modules),
       ...transcriptHandlers(modules),
+      ...tryHandlers(modules),
       ...usageHandlers(modules),
       ...worktreeHandlers(modules),
     },

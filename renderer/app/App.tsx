@@ -34,6 +34,7 @@ import { openPalette, VIEW_COMMANDS, WINDOW_COMMANDS } from './commands'
 import { ConnectionBanner } from './ConnectionBanner'
 import { FirstRun } from './FirstRun'
 import { Palette } from './palette/Palette'
+import { CompareDialog } from '../features/tries/CompareDialog'
 import { ShortcutsDialog } from './ShortcutsDialog'
 import { StatusBar } from './StatusBar'
 import { TopBar } from './TopBar'
@@ -109,6 +110,8 @@ function SessionDialogs(): ReactNode {
       return <DeleteDialog session={dialog.session} />
     case 'review':
       return <ReviewDialog agentId={dialog.agentId} />
+    case 'tries':
+      return <CompareDialog session={dialog.session} />
     case 'retry':
       return <RetryDialog {...dialog} />
     case 'failure':

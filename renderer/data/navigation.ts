@@ -155,7 +155,7 @@ export function showSettings(section: SettingsSection): void {
 }
 
 type SessionDialog =
-  | { name: 'rename' | 'export' | 'delete'; session: Session }
+  | { name: 'rename' | 'export' | 'delete' | 'tries'; session: Session }
   | { name: 'review'; agentId: AgentId }
   | { name: 'retry'; agentId: AgentId; session: Session; refusal: TreelineError }
   | { name: 'failure'; title: string; message: string }

@@ -1,6 +1,6 @@
 import { shortId } from '#shared/ids'
 import { word } from '#shared/language/coded'
-import { describeOutcome, type MergeResult } from '#shared/merging'
+import { describeOutcome, type MergeChoices, type MergeResult } from '#shared/merging'
 import type { WorktreeOutcome } from '#shared/review'
 import type { Command } from '../command'
 import { EXIT } from '../outcome'
@@ -8,12 +8,26 @@ import { report, warn } from '../output'
 import { clientEnvironment, type Supervisor } from '../supervisor'
 import { confirm } from '../terminal/confirm'
 
-interface MergeFlags {
+export interface MergeFlags {
   squash?: true
   message?: string
   into?: string
   check?: string | false
   stop?: true
+}
+
+export function addMergeFlags(command: Command): Command {
+  return command
+    .option('--squash', 'make one commit of each')
+    .option('-m, --message <text>', "for the commits that are made (default: the session's title)")
+    .option('--into <branch>', "the target (default: the main checkout's branch)")
+    .option('--check <command>', "must pass on each result before it lands (default: the project's)")
+    .option('--no-check', 'run no check')
+    .option('--stop', 'first stop the background commands in each worktree')
+}
+
+export function mergeChoicesOf({ squash, message, into, check, stop }: MergeFlags): Partial<MergeChoices> {
+  return { squash, message, target: into, check: check === false ? null : check, stopCommands: stop }
 }
 
 export function addLandingCommands(program: Command, supervisor: Supervisor): void {
@@ -29,25 +43,12 @@ export function addLandingCommands(program: Command, supervisor: Supervisor): vo
     if (results.some(({ outcome }) => outcome !== 'merged')) process.exitCode = EXIT.needsUser
   }
 
-  program
-    .command('merge')
+  addMergeFlags(program.command('merge'))
     .description("land sessions' worktrees in order, passing over any that cannot land")
     .argument('<session...>')
-    .option('--squash', 'make one commit of each')
-    .option('-m, --message <text>', "for the commits that are made (default: the session's title)")
-    .option('--into <branch>', "the target (default: the main checkout's branch)")
-    .option('--check <command>', "must pass on each result before it lands (default: the project's)")
-    .option('--no-check', 'run no check')
-    .option('--stop', 'first stop the background commands in each worktree')
     .examples('merge 3f2a --squash -m "Add a rate limit"', 'merge 3f2a 9c41 77be --check "npm test"')
-    .action(async (ids: string[], { squash, message, into, check, stop }: MergeFlags) => {
-      const choices = {
-        squash,
-        message,
-        target: into,
-        check: check === false ? null : check,
-        stopCommands: stop,
-      }
+    .action(async (ids: string[], flags: MergeFlags) => {
+      const choices = mergeChoicesOf(flags)
       await awaitMerges(await supervisor.call('merges.start', { ids, ...choices, env: clientEnvironment() }))
     })
 

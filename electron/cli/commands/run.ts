@@ -2,9 +2,9 @@ import { Option } from 'commander'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { shortId } from '#shared/ids'
 import type { NewSession } from '#shared/session-options'
-import type { Session } from '#shared/sessions'
+import { MAX_TRIES, type Session } from '#shared/sessions'
 import type { Roster } from '#shared/teams'
-import { parseSeconds, parseTeammate } from '../arguments'
+import { countUpTo, parseSeconds, parseTeammate } from '../arguments'
 import { readBatch } from '../batch'
 import type { Command } from '../command'
 import { EXIT, exitStatusOf, warnOfOpenItems, warnOfTimeout } from '../outcome'
@@ -15,6 +15,7 @@ import { attachmentsOf, readPipedText, withPipedInput } from '../piped-input'
 import { addSessionFlags, runtimeOption, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import { clientEnvironment, deadlineIn, refuseInAgentShell, type Supervisor } from '../supervisor'
 import { attend } from '../terminal/foreground'
+import { collectVariations, triesOf, warnOfUnusedVariations } from '../try-flags'
 import { shellKeyWarning } from './runtimes'
 import { waitForSessions } from './sessions'
 
@@ -26,6 +27,7 @@ interface RunFlags extends SessionFlags {
   stdin?: boolean
   teammate?: Roster
   timeout?: number
+  tries?: number
 }
 
 export function addRunCommand(program: Command, supervisor: Supervisor): void {
@@ -41,7 +43,15 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
         .argParser(parseSeconds)
         .conflicts('bg'),
     )
-    .option('--batch <file>', 'a session for each JSON line: {"prompt", "cwd"?, "name"?}')
+    .option(
+      '--batch <file>',
+      'a session for each JSON line: {"prompt", "cwd"?, "name"?, "model"?, "runtime"?}',
+    )
+    .addOption(
+      new Option('--tries <count>', 'run it in this many worktrees; repeat --model or --runtime for each')
+        .argParser(countUpTo(MAX_TRIES))
+        .conflicts('batch'),
+    )
     .option('--teammate <name[:agent]>', 'start a team with this member (repeatable)', parseTeammate)
     .readsStdin()
     .examples(
@@ -51,16 +61,22 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
       'run --bg --worktree --cwd ~/api "Upgrade the database driver"',
       'run --teammate ada --teammate bob:reviewer "Add rate limits, and review them"',
       'run "Review this change" < change.diff',
+      'run --tries 2 --model opus --model sonnet "Speed up the importer"',
       'run --bg --batch jobs.jsonl',
       'run --json "Summarise the last release" | jq -r .result',
     )
 
+  const variations = collectVariations(command)
   addSessionFlags(command).action(async (prompt: string | undefined, flags: RunFlags) => {
     refuseInAgentShell()
-    const sessions = await start(supervisor, await sessionsToStart(prompt, flags))
+    const { tries } = flags
+    if (!tries) warnOfUnusedVariations(variations)
+    const given = await sessionsToStart(prompt, flags)
+    const wanted = tries ? given.flatMap((session) => triesOf(session, tries, variations)) : given
+    const sessions = await start(supervisor, wanted, tries !== undefined)
     const deadline = deadlineIn(flags.timeout)
     const [first] = sessions
-    if (first && flags.batch === undefined) {
+    if (first && flags.batch === undefined && !tries) {
       if (flags.bg) report(first, ({ id }) => [shortId(id)])
       else await finish(supervisor, first, deadline)
     } else if (flags.bg) {
@@ -104,19 +120,19 @@ async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Pro
   )
 }
 
-async function start(supervisor: Supervisor, sessions: NewSession[]): Promise<Session[]> {
+async function start(supervisor: Supervisor, sessions: NewSession[], asTries: boolean): Promise<Session[]> {
   const env = clientEnvironment()
-  const runtime = sessions[0]?.runtime ?? DEFAULT_RUNTIME
-  if (runtime !== DEFAULT_RUNTIME) {
-    const started = await supervisor.call('sessions.create', { sessions, env })
-    const runtimes = await supervisor.call('runtimes.list', { env, versions: false })
-    warn(runtimes.filter(({ name }) => name === runtime).flatMap(shellKeyWarning))
-    return started
-  }
-  for (const options of new Map(sessions.map((session) => [session.cwd, session])).values()) {
+  const own = sessions.filter(({ runtime = DEFAULT_RUNTIME }) => runtime === DEFAULT_RUNTIME)
+  for (const options of new Map(own.map((session) => [session.cwd, session])).values()) {
     warn(configWarnings(await supervisor.call('config.inspect', { options, env })))
   }
-  return supervisor.call('sessions.create', { sessions, env })
+  const started = await supervisor.call('sessions.create', { sessions, asTries, env })
+  if (own.length < sessions.length) {
+    const runtimes = await supervisor.call('runtimes.list', { env, versions: false })
+    const used = runtimes.filter(({ name }) => sessions.some(({ runtime }) => runtime === name))
+    warn(used.flatMap(shellKeyWarning))
+  }
+  return started
 }
 
 async function finish(supervisor: Supervisor, started: Session, deadline: number | undefined): Promise<void> {

@@ -17,21 +17,38 @@ const STATE_STYLES: Record<State, Style> = {
   stopped: 'dim',
 }
 
-function stateLabel(state: State): Span {
+export function stateLabel(state: State): Span {
   return styled(STATE_STYLES[state], state)
+}
+
+/** The tries of a group stand together, in their order, where the first of them was. */
+function withTriesTogether(sessions: Session[]): Session[] {
+  const groups = Map.groupBy(sessions, (session) => session.try?.group ?? session.id)
+  return [...groups.values()].flatMap((group) =>
+    group.sort((a, b) => (a.try?.number ?? 0) - (b.try?.number ?? 0)),
+  )
+}
+
+function titleOf(session: Session, index: number, sessions: Session[]): string {
+  const title = oneLine(session.title, 60)
+  if (!session.try) return title
+  const [follows, leads] = [-1, 1].map((step) => sessions[index + step]?.try?.group === session.try?.group)
+  const name = `try ${session.try.number} (${oneLine(session.lastModel ?? session.model, 30)})`
+  if (follows) return `${leads ? '├' : '└'} ${name}`
+  return `${leads ? '┌ ' : ''}${name}: ${title}`
 }
 
 export function sessionTable(sessions: Session[]): Line[] {
   return table(
     ['ID', 'STATE', 'AGENTS', 'COST', 'RUNTIME', 'PROJECT', 'TITLE'],
-    sessions.map((session) => [
+    withTriesTogether(sessions).map((session, index, all) => [
       shortId(session.id),
       stateLabel(session.state),
       String(session.agents),
       describeCost(session.usage),
       oneLine(session.watched ? session.source : session.runtime, 24),
       oneLine(basename(session.project), 24),
-      oneLine(session.title, 60),
+      titleOf(session, index, all),
     ]),
   )
 }

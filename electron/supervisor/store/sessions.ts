@@ -65,6 +65,14 @@ export class SessionTable extends Table {
     return this.db.column('SELECT id FROM sessions ORDER BY rowid')
   }
 
+  /** The tries of the session's group, in order. None if it is no try. */
+  tries({ tryGroup = null }: SessionRecord): { id: SessionId; leadId: AgentId; number: number }[] {
+    return this.db.all(
+      'SELECT id, leadId, tryNumber number FROM sessions WHERE tryGroup = ? ORDER BY tryNumber',
+      tryGroup,
+    )
+  }
+
   /** Undefined until its outside agent has said, and for any other session. */
   offer(id: SessionId): Offer | undefined {
     return this.db.json('SELECT body FROM offers WHERE sessionId = ?', id)

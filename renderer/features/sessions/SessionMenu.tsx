@@ -11,6 +11,7 @@ import {
   Pin,
   PinOff,
   Play,
+  Split,
   SquareTerminal,
   Trash2,
 } from 'lucide-react'
@@ -37,7 +38,7 @@ export function SessionMenu({ session, agentId }: { session: Session; agentId?: 
 export function sessionCommands(session: Session, agentId: AgentId = session.leadId): Command[] {
   const { id, leadId, pinned, unread, archived, running, capabilities } = session
 
-  const ask = (name: 'rename' | 'export' | 'delete') => (): void => {
+  const ask = (name: 'rename' | 'export' | 'delete' | 'tries') => (): void => {
     openSessionDialog({ name, session })
   }
   const update = (change: { pinned?: boolean; unread?: boolean; archived?: boolean }): Promise<Session> =>
@@ -62,6 +63,7 @@ export function sessionCommands(session: Session, agentId: AgentId = session.lea
     capabilities.stop && running && { phrase: 'Stop the session', icon: CircleStop, act: stop },
     capabilities.review &&
       !archived && { phrase: 'Review changes', icon: FileDiff, act: () => openReview(id, agentId) },
+    session.try !== undefined && { phrase: 'Compare the tries', icon: Split, act: ask('tries') },
     { phrase: 'Open in editor', icon: Code, act: open('editor') },
     { phrase: 'Open in terminal', icon: SquareTerminal, act: open('terminal') },
     { phrase: 'Rename…', icon: Pencil, act: ask('rename') },

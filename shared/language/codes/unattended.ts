@@ -9,6 +9,14 @@ export const EN = {
   'schema.bad': 'The JSON Schema cannot be used: {{fault}}',
   'given-settings.unused': 'No session can start with it.',
   'given-settings.fault': '{{name}}, line {{line}}: {{fault}}',
+  'tries.count': 'A group has from 2 to {{most}} tries.',
+  'tries.oneFolder': 'The tries of a group work in one folder.',
+  'tries.none': 'This session is not one of several tries.',
+  'tries.otherLanded': 'Try {{number}} of this group has landed, or is about to.',
+  'tries.stillRunning': 'Another try still runs ({{numbers}}). Wait for it, or agree to stop it.',
+  'tries.notLanded': 'It did not land, so no try was discarded. {{why}}',
+  'tries.notDiscarded': 'Try {{number}} was not discarded. {{why}}',
+  'stop.otherTryLanded': 'Stopped, since another try has landed.',
 } as const
 
 export const KO: Record<keyof typeof EN, string> = {
@@ -20,6 +28,14 @@ export const KO: Record<keyof typeof EN, string> = {
   'failure.noStructuredOutput': '에이전트가 JSON Schema에 맞는 결과를 내지 않았습니다.',
   'told.giveStructuredOutput': '프로그램이 결과를 기다리고 있습니다. StructuredOutput을 호출해 전달하세요.',
   'schema.bad': 'JSON Schema를 쓸 수 없습니다: {{fault}}',
+  'tries.count': '한 그룹의 시도는 2개에서 {{most}}개까지입니다.',
+  'tries.oneFolder': '한 그룹의 시도는 같은 폴더에서 작업해야 합니다.',
+  'tries.none': '이 세션은 여러 시도 중 하나가 아닙니다.',
+  'tries.otherLanded': '이 그룹의 시도 {{number}}이(가) 이미 반영되었거나 반영 중입니다.',
+  'tries.stillRunning': '아직 실행 중인 시도가 있습니다({{numbers}}). 기다리거나 중지에 동의하세요.',
+  'tries.notLanded': '반영되지 않아 어떤 시도도 버리지 않았습니다. {{why}}',
+  'tries.notDiscarded': '시도 {{number}}을(를) 버리지 못했습니다. {{why}}',
+  'stop.otherTryLanded': '다른 시도가 반영되어 중지되었습니다.',
   'given-settings.unused': '이 설정으로는 세션을 시작할 수 없습니다.',
   'given-settings.fault': '{{name}}, {{line}}번째 줄: {{fault}}',
 }

@@ -37,7 +37,7 @@ export function mergeHandlers({ store, environments, landing, merges }: Modules)
   }
 }
 
-function resultOf({ agent, state, why, output }: EndedMerge): MergeResult {
+export function resultOf({ agent, state, why, output }: EndedMerge): MergeResult {
   const detail = `${word(why)}\n${output}`.trimEnd()
   return { sessionId: agent.sessionId, agentId: agent.id, outcome: state, detail }
 }

@@ -5,6 +5,7 @@ import type { Change } from '#shared/protocol'
 import { isSettled, type Session } from '#shared/sessions'
 import { typedPath } from '../../agents/folders'
 import { exportSession } from '../../archive/export/export'
+import { prepareTries } from '../../sessions/tries'
 import { findAgent, findAgentThatCan } from '../lookup'
 import type { Handlers } from '../router'
 import type { Modules } from '../modules'
@@ -18,8 +19,10 @@ export function sessionHandlers(modules: Modules): Handlers<'sessions'> {
   const sessionOf = (id: SessionId): Session => views.session(id).session
 
   return {
-    'sessions.create': async ({ sessions: requests, env }, { commit, caller }) => {
-      const prepared = await sessions.prepare(requests, env)
+    'sessions.create': async ({ sessions: requests, asTries, env }, { commit, caller }) => {
+      const prepared = await (asTries
+        ? prepareTries(sessions, requests, env)
+        : sessions.prepare(requests, env))
       const created = commit(() =>
         prepared.map((each) => {
           sessions.create(each)

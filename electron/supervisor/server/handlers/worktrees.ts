@@ -14,23 +14,7 @@ export function worktreeHandlers(modules: Modules): Handlers<'changes' | 'worktr
   const { store, worktrees, landing, merges } = modules
 
   return {
-    'changes.list': async ({ id }) => {
-      const checkout = await checkoutOf(modules, findAgent(store, id))
-      if ('kind' in checkout) return checkout
-      const { top, git, worktree } = checkout
-      const [files, status] = await Promise.all([
-        changedFiles(checkout),
-        worktree && worktreeStatus(git, worktree),
-      ])
-      if (worktree) worktrees.recordChanges(top, files)
-      return {
-        kind: 'files',
-        folder: top,
-        files: await withVersions(top, files.slice(0, MAX_LISTED_FILES)),
-        total: files.length,
-        worktree: status,
-      }
-    },
+    'changes.list': ({ id }) => listChanges(modules, findAgent(store, id)),
     'changes.diff': async ({ id, path, oldPath }) => {
       const checkout = await checkoutOf(modules, findAgent(store, id))
       if ('kind' in checkout) throw conflict('worktree.nothingToCompare')
@@ -52,6 +36,24 @@ export function worktreeHandlers(modules: Modules): Handlers<'changes' | 'worktr
       await Promise.all([merges.cancel(agent.id), worktrees.cancel(agent.id)])
       return commit(() => null)
     },
+  }
+}
+
+export async function listChanges(modules: Modules, agent: AgentRecord): Promise<Changes> {
+  const checkout = await checkoutOf(modules, agent)
+  if ('kind' in checkout) return checkout
+  const { top, git, worktree } = checkout
+  const [files, status] = await Promise.all([
+    changedFiles(checkout),
+    worktree && worktreeStatus(git, worktree),
+  ])
+  if (worktree) modules.worktrees.recordChanges(top, files)
+  return {
+    kind: 'files',
+    folder: top,
+    files: await withVersions(top, files.slice(0, MAX_LISTED_FILES)),
+    total: files.length,
+    worktree: status,
   }
 }
 

@@ -218,6 +218,7 @@ UPDATE agents SET why = json_object('code', column2) FROM (VALUES
 -- Several tries at one task.
 ALTER TABLE sessions ADD COLUMN tryGroup TEXT;
 ALTER TABLE sessions ADD COLUMN tryNumber INTEGER;
+CREATE INDEX sessionsByTryGroup ON sessions (tryGroup) WHERE tryGroup IS NOT NULL;
 
 -- The deleted sessions whose text may still lie in a file.
 CREATE TABLE erasures (sessionId TEXT PRIMARY KEY) STRICT;

@@ -40,7 +40,11 @@ import {
   shownFor,
   takes,
   toNewSession,
+  turnsFault,
+  withTries,
 } from './form'
+import { MoreOptions } from './MoreOptions'
+import { TryFields } from './TryFields'
 
 export function NewSessionDialog(): ReactNode {
   const stored = useForm()
@@ -64,13 +68,15 @@ export function NewSessionDialog(): ReactNode {
     prompt: promptFault(form.prompt),
     folder: folderFault(cwd),
     budget: budgetFault(form.budget),
+    turns: turnsFault(form.maxTurns),
   }
   const nameFaults = rosterFaults(form.roster)
   const isTeam = form.roster.length > 0
   const { report, fault: inspectionFault } = useConfigReport(faults.folder ? undefined : cwd)
   const busy = useQuery('folders.busy', faults.folder ? null : { path: cwd })
   const isBusy = busy.asked?.path === cwd && busy.result === true
-  const worktree = form.worktree ?? isBusy
+  const asTries = form.tries.length > 0
+  const worktree = asTries || (form.worktree ?? isBusy)
 
   const refusal = error instanceof TreelineError ? error.coded.code : undefined
   const isMended =
@@ -93,8 +99,10 @@ export function NewSessionDialog(): ReactNode {
     promptField?.setSelectionRange(form.prompt.length, form.prompt.length)
     run(async () => {
       await untilKeyChoiceSaved()
+      const first = { ...toNewSession({ ...form, worktree }, cwd, home), attachments: attachments.toSend }
       const [session] = await supervisor.call('sessions.create', {
-        sessions: [{ ...toNewSession({ ...form, worktree }, cwd), attachments: attachments.toSend }],
+        sessions: withTries(first, form.tries),
+        asTries,
       })
       if (!session) return
       await untilKnown(session.leadId)
@@ -151,9 +159,11 @@ export function NewSessionDialog(): ReactNode {
           definitions={report?.agents ?? []}
           budgetFault={wasSubmitted ? faults.budget : undefined}
         />
+        <MoreOptions form={form} runtime={info} turnsFault={wasSubmitted ? faults.turns : undefined} />
         {takes(info, 'team') && (
           <RosterFields definitions={report?.agents ?? []} faults={wasSubmitted ? nameFaults : []} />
         )}
+        <TryFields form={form} runtimes={isDemo ? [] : (runtimes ?? [])} />
         {isBusy && (
           <p className="muted" role="status">
             {t(
@@ -171,14 +181,16 @@ export function NewSessionDialog(): ReactNode {
             ) : (
               <CommandError error={error} />
             ))}
-          <Checkbox checked={worktree} onChange={(checked) => edit({ worktree: checked })}>
+          <Checkbox checked={worktree} disabled={asTries} onChange={(checked) => edit({ worktree: checked })}>
             {t('Work in a new git worktree')}
           </Checkbox>
           <Button variant="quiet" onClick={closeDialog}>
             {t('Cancel')}
           </Button>
           <Button type="submit" variant="primary" hint={`${MODIFIER.label} ↵`} pending={pending}>
-            {t(isTeam ? 'Start team' : 'Start session')}
+            {asTries
+              ? t('Start {{number}} tries', { number: form.tries.length + 1 })
+              : t(isTeam ? 'Start team' : 'Start session')}
           </Button>
         </footer>
       </form>

@@ -5,7 +5,6 @@ import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
 import type { Definition } from '#shared/definitions'
 import { EFFORTS } from '#shared/models'
-import type { Offer } from '#shared/offer'
 import type { RuntimeInfo } from '#shared/runtimes'
 import { MAX_TEAMMATES } from '#shared/teams'
 import { Button, ToolbarButton } from '../../../ui/Button'
@@ -30,7 +29,7 @@ addEventListener('storage', ({ key }) => {
 
 /** A model's name means nothing to another runtime. */
 export function chooseRuntime({ name }: RuntimeInfo): void {
-  if (name !== useForm.getState().runtime) edit({ runtime: name, model: '' })
+  if (name !== useForm.getState().runtime) edit({ runtime: name, model: '', fallbackModel: '' })
 }
 
 interface OptionFieldsProps {
@@ -74,7 +73,7 @@ export function OptionFields({ form, runtime, definitions, budgetFault }: Option
           onChange={(chosen) => edit({ agent: chosen })}
         />
       )}
-      <ModelField form={form} offered={offer?.models} />
+      <ModelField form={form} runtime={runtime} />
       <Field label={t('Permission mode')}>
         {(control) => (
           <ModeSelect<Form['permissionMode']>
@@ -101,18 +100,22 @@ export function OptionFields({ form, runtime, definitions, budgetFault }: Option
   )
 }
 
-/** An agent lists its models only once it has run. Until then, a name can be typed. */
-function ModelField({ form, offered }: { form: Form; offered: Offer['models'] | undefined }): ReactNode {
+export function useModelChoices(runtime: RuntimeInfo | undefined): Choice<string>[] {
   const models = useOverview(({ app }) => app.models)
+  return runtime?.choices?.models.map(({ id, name }) => ({ value: id, label: name })) ?? modelChoices(models)
+}
+
+/** An agent lists its models only once it has run. Until then, a name can be typed. */
+function ModelField({ form, runtime }: Pick<OptionFieldsProps, 'form' | 'runtime'>): ReactNode {
+  const choices = useModelChoices(runtime)
   const field = {
     label: t('Model'),
     value: form.model,
     // The runtime is kept with it, since the default one can change while the form is closed.
     onChange: (model: string) => edit({ model, runtime: form.runtime }),
   }
-  if (!offered) return <SelectField {...field} choices={[UNSET, ...modelChoices(models)]} />
-  if (offered.length === 0) return <TextField {...field} placeholder={AGENTS_CHOICE.label} />
-  const choices = offered.map(({ id, name }) => ({ value: id, label: name }))
+  if (!runtime?.choices) return <SelectField {...field} choices={[UNSET, ...choices]} />
+  if (choices.length === 0) return <TextField {...field} placeholder={AGENTS_CHOICE.label} />
   return <SelectField {...field} choices={[AGENTS_CHOICE, ...choices]} />
 }
 

@@ -6,12 +6,17 @@ import { messageSchema, type NewSession } from '#shared/session-options'
 import { agentNameSchema, isReservedName } from '#shared/teams'
 import { describeIssue } from '#shared/validation'
 import { say, t } from '../../../ui/language'
-import { isAbsolute } from '../../../ui/paths'
+import { isAbsolute, typedPath } from '../../../ui/paths'
 import { typedNumber } from '../../../ui/typed-number'
 
 export interface RosterRow {
   name: string
   agent: string
+  model: string
+}
+
+export interface TryRow {
+  runtime: string
   model: string
 }
 
@@ -32,6 +37,13 @@ export interface Form {
   /** Null until the user touches it, when it is on if another session works in the repository. */
   worktree: boolean | null
   roster: RosterRow[]
+  /** The tries after the first, which is the form's own runtime and model. */
+  tries: TryRow[]
+  fallbackModel: string
+  maxTurns: string
+  appendSystemPrompt: string
+  /** Only a file, since the form is stored and settings may hold secrets. */
+  settingsFile: string
 }
 
 export const EMPTY_FORM: Form = {
@@ -46,6 +58,11 @@ export const EMPTY_FORM: Form = {
   budget: '',
   worktree: null,
   roster: [],
+  tries: [],
+  fallbackModel: '',
+  maxTurns: '',
+  appendSystemPrompt: '',
+  settingsFile: '',
 }
 
 /** The chosen runtime if it is still listed, or else the first that works or is nearest to working. */
@@ -75,6 +92,10 @@ export function shownFor(runtime: RuntimeInfo | undefined, form: Form): Form {
     budget: takes(runtime, 'maxBudgetUsd') ? form.budget : '',
     agent: takes(runtime, 'agent') ? form.agent : '',
     roster: takes(runtime, 'team') ? form.roster : [],
+    fallbackModel: takes(runtime, 'fallbackModels') ? form.fallbackModel : '',
+    maxTurns: takes(runtime, 'maxTurns') ? form.maxTurns : '',
+    appendSystemPrompt: takes(runtime, 'appendSystemPrompt') ? form.appendSystemPrompt : '',
+    settingsFile: takes(runtime, 'settings') ? form.settingsFile : '',
   }
 }
 
@@ -93,6 +114,12 @@ export function budgetFault(budget: string): string | undefined {
   return t('Give an amount above zero, such as 2.50.')
 }
 
+export function turnsFault(turns: string): string | undefined {
+  const count = typedNumber(turns)
+  if (turns.trim() === '' || (Number.isSafeInteger(count) && count > 0)) return undefined
+  return t('Give a whole number above zero.')
+}
+
 /** What is wrong with each teammate's name, if anything. */
 export function rosterFaults(roster: readonly RosterRow[]): (string | undefined)[] {
   const keys = roster.map(({ name }) => name.trim().normalize().toLowerCase())
@@ -105,7 +132,18 @@ export function rosterFaults(roster: readonly RosterRow[]): (string | undefined)
   })
 }
 
-export function toNewSession(form: Form, cwd: string): NewSession {
+function settingsPath(typed: string, cwd: string, home: string): string | undefined {
+  const path = typedPath(typed, home)
+  if (path === '') return undefined
+  return isAbsolute(path) ? path : `${cwd}/${path}`
+}
+
+/** The session, and a copy of it for each further try. */
+export function withTries(session: NewSession, tries: readonly TryRow[]): NewSession[] {
+  return [session, ...tries.map(({ runtime, model }) => ({ ...session, runtime, model: model || undefined }))]
+}
+
+export function toNewSession(form: Form, cwd: string, home: string): NewSession {
   const team = form.roster.map(({ name, agent, model }) => ({
     name,
     agent: agent || undefined,
@@ -123,5 +161,9 @@ export function toNewSession(form: Form, cwd: string): NewSession {
     maxBudgetUsd: form.budget.trim() ? typedNumber(form.budget) : undefined,
     worktree: form.worktree ? true : undefined,
     team: team.length > 0 ? team : undefined,
+    fallbackModels: form.fallbackModel ? [form.fallbackModel] : undefined,
+    maxTurns: form.maxTurns.trim() ? typedNumber(form.maxTurns) : undefined,
+    appendSystemPrompt: form.appendSystemPrompt.trim() || undefined,
+    settings: settingsPath(form.settingsFile, cwd, home),
   }
 }

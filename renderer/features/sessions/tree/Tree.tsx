@@ -18,13 +18,14 @@ import { openAgent, selectAgent } from '../../../data/navigation'
 import { sessionOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
 import { openReview } from '../../../data/reviews'
+import { TriesHeading } from '../../tries/TriesHeading'
 import { checkBetween, checkGroup, checkRows, toggleRow, useChecked } from '../checked'
 import { moveFor } from './keyboard'
 import type { HeadingRow, Row } from './layout'
 import { setExpanded, toggleGroup } from './store'
 import { rowElementId, TreeRow } from './TreeRow'
 
-const HEIGHTS: Record<Row['kind'], number> = { heading: 38, agent: 30 }
+const HEIGHTS: Record<Row['kind'], number> = { heading: 38, tries: 30, agent: 30 }
 
 interface TreeProps {
   scrollerRef: RefObject<HTMLDivElement | null>
@@ -154,6 +155,7 @@ export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Tre
               />
             )
           }
+          if (row?.kind === 'tries') return <TriesHeading key={row.id} {...row} top={start} height={size} />
           const checkAll = (): void => {
             checkGroup(rows, index)
             scrollerRef.current?.focus()

@@ -36,6 +36,7 @@ import {
 import { useAgent, useOverview } from '../../../data/overview/store'
 import { openReview, useReviews, type Review } from '../../../data/reviews'
 import { headline } from '../../inbox/cards/wording'
+import { TryName } from '../../tries/TriesHeading'
 import { useChecked } from '../checked'
 import type { AgentRow } from './layout'
 import { setExpanded } from './store'
@@ -84,7 +85,7 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
       aria-expanded={expanded}
       aria-selected={selected}
       aria-checked={isChecking && session ? isChecked : undefined}
-      style={{ top, height, '--depth': level - 1 } as CSSProperties}
+      style={{ top, height, '--depth': props.isInTries ? level : level - 1 } as CSSProperties}
     >
       {isChecking && session && (
         <span className="tree-check">{isChecked && <Check size={11} strokeWidth={3} />}</span>
@@ -98,7 +99,7 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
       </span>
       <StateIcon state={state} />
       {session ? (
-        <SessionName session={session} lead={agent} folded={expanded === false} />
+        <SessionName session={session} lead={agent} folded={expanded === false} isInTries={props.isInTries} />
       ) : (
         <AgentName agent={agent} />
       )}
@@ -159,9 +160,10 @@ interface SessionNameProps {
   session: Session
   lead: Agent
   folded: boolean
+  isInTries: boolean | undefined
 }
 
-function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
+function SessionName({ session, lead, folded, isInTries }: SessionNameProps): ReactNode {
   // While Treeline runs every session itself, saying so on each row would only take room from the titles.
   const isAmongOthers = useOverview(
     ({ sessions }) =>
@@ -171,7 +173,7 @@ function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
   return (
     <>
       <span className="tree-name truncate" title={session.title}>
-        {session.title}
+        {isInTries ? <TryName session={session} /> : session.title}
       </span>
       <ColorMark agent={lead} />
       <SessionMarks session={session} />
@@ -180,7 +182,8 @@ function SessionName({ session, lead, folded }: SessionNameProps): ReactNode {
       {session.team ? (
         <span className="tree-team numeric">{teamProgress(session.team)}</span>
       ) : (
-        !session.imported && (
+        !session.imported &&
+        !isInTries && (
           <span className="tree-project truncate" title={session.cwd}>
             {baseName(session.project)}
           </span>

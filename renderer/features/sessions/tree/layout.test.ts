@@ -54,6 +54,18 @@ function outline(...view: Parameters<typeof rows>) {
   )
 }
 
+test('tries stay together, in order, where the most pressing of them belongs', () => {
+  const all = [
+    session('one', { try: { group: 'g', number: 1 } }),
+    session('alone', {}),
+    session('two', { try: { group: 'g', number: 2 }, running: true }),
+  ]
+  const agents = all.map(({ id }) => agent(id, id, null))
+  const view = { filter: '', expanded: new Map(), foldedGroups: new Set<never>() }
+  const laidOut = layOut(indexOverview({ sessions: all, agents, items: [] } as any), view, new Map())
+  expect(laidOut.map(({ id }) => id)).toEqual(['Working', 'g', 'one', 'two', 'Done', 'alone'])
+})
+
 test.each([
   [{ state: 'working', running: true, openDenials: 1 }, 'Needs you'],
   [{ state: 'failed' }, 'Needs you'],

@@ -30,9 +30,18 @@ export interface AgentRow {
   siblings: number
   /** Undefined without children. */
   expanded: boolean | undefined
+  /** It is one of a group's tries, or an agent below one. */
+  isInTries?: boolean
 }
 
-export type Row = HeadingRow | AgentRow
+/** Stands above the sessions that are tries at one task. */
+export interface TriesRow {
+  kind: 'tries'
+  /** The group's. */
+  id: string
+}
+
+export type Row = HeadingRow | TriesRow | AgentRow
 
 export interface TreeView {
   filter: string
@@ -65,22 +74,54 @@ export function layOut(
   const rows: Row[] = []
   const context = { overview, expanded, isShown }
 
+  const tasks = tasksOf(sessions, reviews)
+
   let position = 0
   for (const group of GROUPS) {
-    const members = sessions.filter((session) => groupOf(session, reviews.has(session.id)) === group)
+    const members = tasks.filter((task) => task.group === group)
     const isOver = group === 'Ready to review' || group === 'Done'
     // Live sessions keep their order, or they would trade places under the pointer.
     if (isOver) members.sort((a, b) => b.updatedAt - a.updatedAt)
     members.sort((a, b) => Number(b.pinned) - Number(a.pinned))
     const isFolded = foldedGroups.has(group) && !matches
     if (members.length > 0) rows.push({ kind: 'heading', id: group, count: members.length, isFolded })
-    for (const { id: sessionId, leadId: id } of members) {
-      const row = { id, parentId: null, level: 1, position: ++position, siblings: sessions.length }
-      if (isFolded && sessionId !== keptId) continue
-      rows.push(...rowsFrom(row, !isOver || matches !== undefined, context))
+    for (const task of members) {
+      const [first] = task.sessions
+      const isInTries = task.sessions.length > 1
+      const isHidden = isFolded && !task.sessions.some(({ id }) => id === keptId)
+      if (first?.try && isInTries && !isHidden) rows.push({ kind: 'tries', id: first.try.group })
+      for (const { leadId: id } of task.sessions) {
+        const place = { level: 1, position: ++position, siblings: sessions.length }
+        const row = { id, parentId: null, ...place, ...(isInTries && { isInTries }) }
+        if (!isHidden) rows.push(...rowsFrom(row, !isOver || matches !== undefined, context))
+      }
     }
   }
   return rows
+}
+
+/** What moves through the tree as one: a session, or all the tries of a group. */
+interface Task extends Pick<Session, 'pinned' | 'updatedAt'> {
+  sessions: Session[]
+  /** The most pressing of its sessions'. */
+  group: Group | undefined
+}
+
+function tasksOf(all: Session[], reviews: Reviews): Task[] {
+  const byTask = new Map<string, Session[]>()
+  for (const session of all) {
+    const key = session.try?.group ?? session.id
+    byTask.set(key, [...(byTask.get(key) ?? []), session])
+  }
+  return Array.from(byTask.values(), (sessions) => {
+    const groups = sessions.map((session) => groupOf(session, reviews.has(session.id)))
+    return {
+      sessions: sessions.sort((a, b) => (a.try?.number ?? 0) - (b.try?.number ?? 0)),
+      group: GROUPS.find((group) => groups.includes(group)),
+      pinned: sessions.some(({ pinned }) => pinned),
+      updatedAt: Math.max(...sessions.map(({ updatedAt }) => updatedAt)),
+    }
+  })
 }
 
 /** `layOut` as a store selector. It returns the same array until a change can move a row. */
@@ -129,7 +170,7 @@ function rowsFrom(
   const isExpanded = context.expanded.get(row.id) ?? startsExpanded
   const below = (isExpanded ? children : []).flatMap((id, index) =>
     rowsFrom(
-      { id, parentId: row.id, level: row.level + 1, position: index + 1, siblings: children.length },
+      { ...row, id, parentId: row.id, level: row.level + 1, position: index + 1, siblings: children.length },
       true,
       context,
     ),

@@ -1,0 +1,112 @@
+import { codedOf, conflict, invalid } from '#shared/errors'
+import type { SessionId } from '#shared/ids'
+import { coded, word } from '#shared/language/coded'
+import { describeOutcome, isOutcome, type MergeChoices } from '#shared/merging'
+import type { ComparedTry, PickResult } from '#shared/tries'
+import type { EndedMerge } from '../../landing/merge-queue'
+import type { AgentRecord } from '../../store/agents'
+import { findAgent } from '../lookup'
+import type { Modules } from '../modules'
+import type { Handlers } from '../router'
+import { putAway } from './finish'
+import { resultOf } from './merges'
+import { listChanges } from './worktrees'
+
+interface Try {
+  id: SessionId
+  number: number
+  lead: AgentRecord
+}
+
+export function tryHandlers(modules: Modules): Handlers<'tries'> {
+  const { store, environments } = modules
+
+  function groupOf(id: string): { chosen: Try; all: Try[] } {
+    const session = store.sessions.get(findAgent(store, id).sessionId)
+    const all = store.sessions
+      .tries(session)
+      .map((each) => ({ ...each, lead: store.agents.get(each.leadId) }))
+    const chosen = all.find((each) => each.id === session.id)
+    if (!chosen) throw invalid('tries.none')
+    return { chosen, all }
+  }
+
+  return {
+    'tries.compare': ({ id }) => Promise.all(groupOf(id).all.map((each) => compare(modules, each))),
+    'tries.pick': async ({ id, stopOthers, env, ...choices }, { commit }) => {
+      const { chosen, all } = groupOf(id)
+      const others = all.filter((each) => each !== chosen)
+      const rival = others.find((each) => isLanding(modules, each))
+      if (rival) throw conflict('tries.otherLanded', { number: rival.number })
+      const busy = others.filter((each) => isBusy(modules, each)).map(({ number }) => number)
+      if (busy.length > 0 && !stopOthers) throw conflict('tries.stillRunning', { numbers: busy.join(', ') })
+      if (env) environments.offer(store.sessions.get(chosen.id), env)
+
+      const ended = await land(modules, chosen, choices)
+      const result: PickResult = { ...resultOf(ended), why: ended.why, discarded: [], left: [] }
+      for (const { id: sessionId, number, lead } of ended.state === 'merged' ? others : []) {
+        try {
+          const ref = await discard(modules, lead, stopOthers)
+          if (ref) result.discarded.push({ sessionId, ref })
+        } catch (error) {
+          const why = coded('tries.notDiscarded', { number, why: codedOf(error) })
+          result.left.push({ sessionId, why, reason: word(why) })
+        }
+      }
+      return commit(() => result)
+    },
+  }
+}
+
+async function compare(modules: Modules, own: Try): Promise<ComparedTry> {
+  const { store, views, timelines } = modules
+  const listed = await listChanges(modules, own.lead).then(
+    (changes) => ({ files: changes.kind === 'files' ? changes.files : [], fault: null }),
+    (error: unknown) => ({ files: [], fault: codedOf(error) }),
+  )
+  // Listing the changes has brought their summary up to date.
+  const { worktree } = store.agents.get(own.lead.id)
+  return {
+    session: views.session(own.id).session,
+    workMs: (await timelines.of(own.id)).wallMs,
+    isBusy: isBusy(modules, own),
+    hasWorktree: worktree?.removed === false,
+    work: worktree?.work ?? null,
+    ...listed,
+    check: store.merges.lastCheck(own.lead.id) ?? null,
+    outcome: worktree?.outcome ?? null,
+  }
+}
+
+function isBusy({ views }: Modules, { id }: Try): boolean {
+  const { session, agents } = views.session(id)
+  return session.running || agents.some(({ backgroundCommands }) => backgroundCommands > 0)
+}
+
+/** It has landed, or is in the merge queue. */
+function isLanding({ store }: Modules, { lead }: Try): boolean {
+  const merge = store.merges.of(lead.id)
+  return lead.worktree?.outcome?.action === 'merge' || (merge !== undefined && !isOutcome(merge.state))
+}
+
+/** A try that has landed is not merged again, so picking it once more finishes what a crash left. */
+async function land({ merges }: Modules, { lead }: Try, choices: MergeChoices): Promise<EndedMerge> {
+  const outcome = lead.worktree?.outcome
+  if (outcome?.action === 'merge')
+    return { agent: lead, state: 'merged', why: describeOutcome(outcome), output: '' }
+  merges.add([lead], choices)
+  // The merge goes on if the client leaves, and so does the rest of what it asked for.
+  return merges.ended(lead.id, new AbortController().signal)
+}
+
+/** Gives the ref that holds the work. A try that the user has kept as a branch stays as it is. */
+async function discard(modules: Modules, lead: AgentRecord, mayStop: boolean): Promise<string | undefined> {
+  const { store, lifecycle, dispatcher, archive } = modules
+  if (mayStop) lifecycle.stop(lead.id, coded('stop.otherTryLanded'), { byUser: true })
+  await dispatcher.quiet(lead.sessionId)
+  const { worktree } = store.agents.get(lead.id)
+  const outcome = worktree?.removed ? worktree.outcome : await putAway(modules, lead, 'discard')
+  if (outcome && outcome.action !== 'discard') return undefined
+  archive.housekeeping.update(lead.sessionId, { id: lead.sessionId, archived: true, unread: false })
+  return outcome?.ref
+}
