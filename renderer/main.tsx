@@ -13,6 +13,7 @@ import { followDesktop } from './app/desktop'
 import { keepUnsentWords } from './features/inbox/cards/QuestionCard'
 import { language } from './ui/language'
 import { followOverview, useOverview } from './data/overview/store'
+import { followPulls } from './data/pulls'
 import { followReviews } from './data/reviews'
 import { followAbsence } from './features/sessions/absence'
 
@@ -24,6 +25,7 @@ followArchiveRevision()
 followDeletedDrafts()
 followImport()
 followReviews()
+followPulls()
 followAbsence()
 followDesktop()
 // A demo is never restarted, since the shell would start the user's real supervisor in its place.

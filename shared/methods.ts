@@ -42,6 +42,7 @@ import type { Decision } from './permissions'
 import type { Status, AppInfo, KeyCheck, Overview, TranscriptPage, FolderListing } from './protocol'
 import type { WorktreeOutcome, Changes } from './review'
 import { REWIND_PARTS, type Checkpoint, type RewindPreview, type RewindResult } from './rewind'
+import { pullChoicesSchema, type Feedback, type PullPlan, type PullRequest, type PullResult } from './pulls'
 import type { RuntimeInfo } from './runtimes'
 import {
   effortSchema,
@@ -348,6 +349,15 @@ export const METHODS = {
   /** What Treeline's own sessions have spent since a time. */
   'usage.since': query<Cost>().takes({ at: z.number() }),
   'spending.pause': command<Spending>().takes({ paused: z.boolean() }),
+
+  'pulls.plan': query<PullPlan>().takes({ id, env }),
+  /** Commits what is uncommitted in a worktree, pushes the branch, and opens a pull request unless one is open. */
+  'pulls.open': command<PullResult>().takes({ id, env, ...pullChoicesSchema.shape }),
+  /** Asks GitHub, unless the branch was never pushed or its pull request has ended. */
+  'pulls.get': query<PullRequest | null>().takes({ id, env }),
+  /** The same for each live session that has not been looked at lately. The overview gets the results. */
+  'pulls.refresh': query<null>(),
+  'pulls.feedback': query<Feedback[]>().takes({ id, env }),
 
   /** Of the worktree that the agent works in, or else of its checkout. */
   'changes.list': query<Changes>().takes({ id }),

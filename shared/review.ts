@@ -54,6 +54,8 @@ export interface ChangeList {
   total: number
   /** Null outside a worktree, where the files are those that differ from the last commit. */
   worktree: WorktreeStanding | null
+  /** The work is on a branch that a pull request could come from. */
+  hasOwnBranch: boolean
 }
 
 export type Changes =

@@ -4,6 +4,7 @@ import type { AgentId, SessionId } from './ids'
 import type { Merge } from './merging'
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
+import type { PullRequest } from './pulls'
 import type { WorkSummary } from './review'
 import type { Usage } from './usage'
 
@@ -59,6 +60,8 @@ export interface Agent {
   worktree: string | null
   /** What that worktree held when it was last looked at, if anything. */
   work?: WorkSummary
+  /** The pull request from its branch, as last seen. */
+  pull?: PullRequest
   /** That worktree's entry in the merge queue. */
   merge?: Merge
   createdAt: number

@@ -10,6 +10,7 @@ import { addInboxCommands } from './commands/inbox'
 import { addLandingCommands } from './commands/landing'
 import { addOpenCommand } from './commands/open'
 import { addRewindCommands } from './commands/rewind'
+import { addPullRequestCommand } from './commands/pull-request'
 import { addRunCommand } from './commands/run'
 import { addRuntimesCommand } from './commands/runtimes'
 import { addLogsCommand, addSessionCommands } from './commands/sessions'
@@ -27,7 +28,7 @@ const GROUPS = {
   'Watch:': [addSessionCommands, addTeamCommand, addLogsCommand, addBackgroundCommand, addUsageCommand],
   'Steer:': [addAgentCommands, addRewindCommands, addTaskCommands],
   'Decide:': [addInboxCommands],
-  'Land:': [addLandingCommands, addTryCommands],
+  'Land:': [addLandingCommands, addTryCommands, addPullRequestCommand],
   'Keep:': [addArchiveCommands, addTransferCommands],
   'Set up:': [addRuntimesCommand, addConnectCommands, addConfigCommands, addDoctorCommand],
   'Supervisor:': [addSpendingCommands, addSupervisorCommands],

@@ -16,6 +16,8 @@ export interface Checkout {
   /** Runs at `top`. */
   git: Git
   worktree: Worktree | null
+  /** What to compare with, in place of where the work began. */
+  since?: string
 }
 
 type Diff = (...args: string[]) => Promise<string>
@@ -43,7 +45,7 @@ export async function worktreeStatus(git: Git, worktree: Worktree): Promise<Work
   const main = git.with({ cwd: worktree.mainCheckout })
   const [target, inherited, ignored] = await Promise.all([
     main('branch', '--show-current'),
-    orUndefined(main('rev-list', '--count', `HEAD..${worktree.base}`)),
+    orUndefined(main('rev-list', '--count', `HEAD..${worktree.landed ?? worktree.base}`)),
     listIgnored(git, '--exclude-standard', '--directory'),
   ])
   return {
@@ -61,7 +63,7 @@ export async function worktreeStatus(git: Git, worktree: Worktree): Promise<Work
  */
 async function withDiff<T>(checkout: Checkout, work: (diff: Diff) => Promise<T>): Promise<T> {
   const { top, git, worktree } = checkout
-  const [base, filters] = await Promise.all([baseOf(checkout), ownFilters(git)])
+  const [base, filters] = await Promise.all([checkout.since ?? baseOf(checkout), ownFilters(git)])
   const options = ['--literal-pathspecs', ...filters.map((key) => `--config-env=${key}=TREELINE_BLANK`)]
   const variables = { TREELINE_BLANK: '' }
   return withScratchIndex(git.with({ config: SETTINGS, variables }), 'copy', async (scratch) => {
@@ -84,9 +86,8 @@ async function baseOf({ git, worktree }: Checkout): Promise<string> {
   if (worktree) {
     // What the worktree has since taken from the main checkout is not its own work.
     const target = await commitAt(git.with({ cwd: worktree.mainCheckout }), 'HEAD')
-    return (
-      (await orUndefined(git('merge-base', 'HEAD', worktree.base, target ?? worktree.base))) ?? worktree.base
-    )
+    const earlier = [worktree.base, target, worktree.landed].filter((commit) => commit !== undefined)
+    return (await orUndefined(git('merge-base', 'HEAD', ...earlier))) ?? worktree.base
   }
   return (await commitAt(git, 'HEAD')) ?? git('hash-object', '-t', 'tree', devNull)
 }

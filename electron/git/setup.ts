@@ -111,7 +111,11 @@ async function keepIgnored(git: Git, copied: string[]): Promise<void> {
   await appendFile(exclude, `\n# Copied into worktrees by .worktreeinclude\n${patterns.join('\n')}\n`)
 }
 
-async function includedFiles(git: Git, mainCheckout: string, problems: Problem[] = []): Promise<string[]> {
+export async function includedFiles(
+  git: Git,
+  mainCheckout: string,
+  problems: Problem[] = [],
+): Promise<string[]> {
   const main = git.with({ cwd: mainCheckout })
   const { text = '' } = await readText(join(mainCheckout, '.worktreeinclude'), problems)
   // Git would read the file itself only as UTF-8.

@@ -30,6 +30,8 @@ export interface Worktree {
   isForeign?: true
   /** What became of its work, if the user had it removed. */
   outcome?: WorktreeOutcome
+  /** Its last commit that a merged pull request took. Only what came later is still to review. */
+  landed?: string
   /** The work that it held when it was last looked at. */
   work?: WorkSummary
 }

@@ -30,6 +30,8 @@ import { Timelines } from './insights/timeline'
 import { Landing } from './landing/landing'
 import { MergeQueue } from './landing/merge-queue'
 import { Occupants } from './landing/occupants'
+import { Publisher } from './landing/pulls/publisher'
+import { PullTracker } from './landing/pulls/tracker'
 import { Worktrees } from './landing/worktrees'
 import { Requests } from './requests/requests'
 import { Checkpoints } from './rewind/checkpoints'
@@ -48,6 +50,7 @@ import { inboxHandlers } from './server/handlers/inbox'
 import { keyHandlers } from './server/handlers/key'
 import { mergeHandlers } from './server/handlers/merges'
 import { messageHandlers } from './server/handlers/messages'
+import { pullHandlers } from './server/handlers/pulls'
 import { runtimeHandlers } from './server/handlers/runtimes'
 import { sessionHandlers } from './server/handlers/sessions'
 import { settingsHandlers } from './server/handlers/settings'
@@ -127,6 +130,10 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const denials = new Denials(store, lifecycle)
   const inbox = new Inbox(store, lifecycle, budgets, denials)
   const worktrees = new Worktrees({ store, folder, environments, settings, log })
+  const pullTracker = new PullTracker({ store, worktrees, environments, log })
+  lifecycle.on('entering', ({ id }, phase) => {
+    if (phase !== 'active') pullTracker.afterTurn(id)
+  })
   const requests = new Requests({ ...base, runs, budgets, ledger, handover })
   const pool = new WorkerPool(
     spawnWorker ?? ((services, onExit) => new WorkerProcess(services, { folder, environments, log }, onExit)),
@@ -178,9 +185,10 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   notifyHooks({ ...base, lifecycle, sessions, pool })
   const occupants = new Occupants({ store, commands, dispatcher, terminals: worktrees.terminals })
   const landing = new Landing({ ...base, worktrees, occupants })
+  const publisher = new Publisher({ store, worktrees, landing, tracker: pullTracker })
   const merges = new MergeQueue({ ...base, lifecycle, watch, worktrees, landing, dispatcher })
 
-  const archive = new Archive({ ...base, worktrees, catalogue, runs, lifecycle, sessions, pool })
+  const archive = new Archive({ ...base, pullTracker, worktrees, catalogue, runs, lifecycle, sessions, pool })
   const hookInstaller = new HookInstaller(folder, programs, log)
   const terminalPrompts = new TerminalPrompts(store, settings, log)
   archive.watcher.on('state', (id, state) => terminalPrompts.followState(id, state))
@@ -205,8 +213,8 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const modules: Modules = {
     ...base,
     ...{ build, stop, app, url: () => server.url, handover, pool, dispatcher, feed, views, watch, runs },
-    ...{ landing, merges },
     ...{ rewinds, sessions, configuration, lifecycle, delegation, worktrees, teams, tasks, mailbox },
+    ...{ publisher, pullTracker, landing, merges },
     ...{ inbox, denials, allowRules, budgets, archive, inspector, timelines, hookInstaller, terminalPrompts },
   }
   const router = new Router(
@@ -222,6 +230,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       ...keyHandlers(modules),
       ...mergeHandlers(modules),
       ...messageHandlers(modules),
+      ...pullHandlers(modules),
       ...runtimeHandlers({ ...base, catalogue, sessions }),
       ...sessionHandlers(modules),
       ...settingsHandlers(modules),
@@ -279,6 +288,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       brakes.stop()
       terminalPrompts.handBackAll()
       archive.stop()
+      pullTracker.close()
       settings.stopFollowing()
       await Promise.all([
         server.close(how),

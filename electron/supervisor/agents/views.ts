@@ -49,8 +49,10 @@ export class Views {
     // Treeline counts its own requests and an imported session's, but an outside agent may report none.
     const charged =
       capabilities.message && !capabilities.modelRequests ? this.#store.requests.chargedIn(id) : undefined
+    const pulls = this.#store.pulls.inSession(id)
     const agents = records.map((record) => ({
       ...this.#describe(record, records, items, tasks, denials.get(record.id) ?? 0),
+      ...pulls.get(record.id),
       ...(charged?.has(record.id) === false && { usage: UNREPORTED }),
       ...(isInferred(record) && inferredStatus(record, lastEntry(record), records)),
     }))

@@ -9,6 +9,7 @@ import type { Lifecycle } from '../agents/lifecycle'
 import type { Runs } from '../agents/runs'
 import type { Credentials } from '../credentials/credentials'
 import type { Environments } from '../credentials/environments'
+import type { PullTracker } from '../landing/pulls/tracker'
 import { WatchedWorktrees } from '../landing/watched-worktrees'
 import type { Worktrees } from '../landing/worktrees'
 import type { Catalogue } from '../runtimes/catalogue'
@@ -38,6 +39,7 @@ interface Dependencies {
   sessions: Sessions
   pool: WorkerPool
   worktrees: Worktrees
+  pullTracker: PullTracker
   catalogue: Catalogue
 }
 

@@ -6,11 +6,13 @@ import type { Environments } from '../credentials/environments'
 import { isRunning } from '../store/agents'
 import type { Batch } from '../store/imports'
 import type { Store } from '../store/store'
+import type { PullTracker } from './pulls/tracker'
 import type { Worktrees } from './worktrees'
 
 interface Dependencies {
   store: Store
   worktrees: Worktrees
+  pullTracker: PullTracker
   environments: Environments
   log: Logger
 }
@@ -35,6 +37,7 @@ export class WatchedWorktrees {
       else this.#folders.set(id, cwd)
       this.#queue
         .add(() => this.#look(sessionId, id))
+        .then(() => endedAt !== null && this.#deps.pullTracker.afterTurn(id))
         .catch((error: unknown) => this.#deps.log.warn({ err: error, cwd }, 'could not look for a worktree'))
     }
   }

@@ -17,6 +17,8 @@ import type { Inspector } from '../insights/inspector'
 import type { Timelines } from '../insights/timeline'
 import type { Landing } from '../landing/landing'
 import type { MergeQueue } from '../landing/merge-queue'
+import type { Publisher } from '../landing/pulls/publisher'
+import type { PullTracker } from '../landing/pulls/tracker'
 import type { Worktrees } from '../landing/worktrees'
 import type { Checkpoints } from '../rewind/checkpoints'
 import type { Rewinds } from '../rewind/rewinds'
@@ -62,6 +64,8 @@ export interface Modules {
   merges: MergeQueue
   pool: WorkerPool
   rewinds: Rewinds
+  publisher: Publisher
+  pullTracker: PullTracker
   runs: Runs
   sessions: Sessions
   settings: SettingsFile

@@ -13,6 +13,7 @@ import { InsightTable } from './insights'
 import { ItemTable } from './items'
 import { MailTable } from './mail'
 import { MergeTable } from './merges'
+import { PullTable } from './pulls'
 import { RequestTable } from './requests'
 import { SearchTable } from './search'
 import type { Secrets } from './secrets'
@@ -33,6 +34,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly items: ItemTable
   readonly mail: MailTable
   readonly teams: TeamTable
+  readonly pulls: PullTable
   readonly requests: RequestTable
   readonly spending: SpendingTable
   readonly commands: CommandTable
@@ -64,6 +66,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.items = new ItemTable(db, announce)
     this.mail = new MailTable(db, announce)
     this.teams = new TeamTable(db, announce)
+    this.pulls = new PullTable(db, announce)
     this.requests = new RequestTable(db, announce)
     this.spending = new SpendingTable(db, announce)
     this.commands = new CommandTable(db, announce)

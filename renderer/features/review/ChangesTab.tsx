@@ -13,6 +13,7 @@ import { openSessionDialog } from '../../data/navigation'
 import { useOverview } from '../../data/overview/store'
 import { useQuery } from '../../data/use-query'
 import { OpenFolder } from '../common/OpenFolder'
+import { PullBar, PullButton } from '../pulls/PullBar'
 import { ChangedFiles } from './ChangedFiles'
 import { PendingComments } from './PendingComments'
 import { useViewed } from './review-drafts'
@@ -30,7 +31,7 @@ interface Props {
 }
 
 export function ChangesTab({ agent, session, isLarge = false, afterRemoval }: Props): ReactNode {
-  const [revision, refresh] = useFilesRevision(session.running, agent.worktree)
+  const [revision, refresh] = useFilesRevision(session.running, agent)
   const { result: changes, fault } = useQuery('changes.list', { id: agent.id }, revision)
   const home = useOverview(({ app }) => app.home)
   const isSplit = usePreferences(({ isDiffSplit }) => isLarge && isDiffSplit)
@@ -60,6 +61,12 @@ export function ChangesTab({ agent, session, isLarge = false, afterRemoval }: Pr
           </EmptyState>
         )}
         <PendingComments agentId={agent.id} />
+        <PullBar agentId={agent.id} takesMessages={session.capabilities.message} />
+        {changes.outcome?.action === 'keep' && (
+          <div className="changes-footer">
+            <PullButton agentId={agent.id} />
+          </div>
+        )}
         {afterRemoval}
       </>
     )
@@ -113,7 +120,13 @@ export function ChangesTab({ agent, session, isLarge = false, afterRemoval }: Pr
         takesComments={session.capabilities.message}
       />
       <PendingComments agentId={agent.id} />
-      {worktree && <WorktreeActions agentId={agent.id} worktree={worktree} total={total} onDone={refresh} />}
+      <PullBar agentId={agent.id} takesMessages={session.capabilities.message} />
+      <div className="changes-footer">
+        {worktree && (
+          <WorktreeActions agentId={agent.id} worktree={worktree} total={total} onDone={refresh} />
+        )}
+        {changes.hasOwnBranch && <PullButton agentId={agent.id} />}
+      </div>
     </>
   )
 }
@@ -124,14 +137,14 @@ function scopeOf({ folder, worktree }: ChangeList, home: string): string {
     : t('Uncommitted in {{folder}}, whoever made them', { folder: withTilde(folder, home) })
 }
 
-/** Changes when the session starts or ends, when its worktree comes or goes, and on return from an editor. */
-function useFilesRevision(isRunning: boolean, worktree: string | null): [number, () => void] {
+/** Changes when the session starts or ends, when its worktree comes, goes or is merged upstream, and on return from an editor. */
+function useFilesRevision(isRunning: boolean, { worktree, pull }: Agent): [string, () => void] {
   const [count, refresh] = useReducer((previous: number) => previous + 1, 0)
   useEffect(() => {
     addEventListener('focus', refresh)
     return () => removeEventListener('focus', refresh)
   }, [])
-  return [count * 4 + Number(isRunning) * 2 + Number(worktree !== null), refresh]
+  return [[count, isRunning, worktree, pull?.state].join(), refresh]
 }
 
 function RemovedWorktree({ outcome }: { outcome: WorktreeOutcome | null }): ReactNode {

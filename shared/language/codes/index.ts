@@ -5,6 +5,7 @@ import * as errors from './errors'
 import * as landing from './landing'
 import * as merging from './merging'
 import * as notices from './notices'
+import * as pulls from './pulls'
 import * as reasons from './reasons'
 import * as rewind from './rewind'
 import * as runtimes from './runtimes'
@@ -21,6 +22,7 @@ export const ENGLISH_CODES = {
   ...landing.EN,
   ...merging.EN,
   ...notices.EN,
+  ...pulls.EN,
   ...reasons.EN,
   ...rewind.EN,
   ...runtimes.EN,
@@ -37,6 +39,7 @@ export const KOREAN_CODES = {
   ...landing.KO,
   ...merging.KO,
   ...notices.KO,
+  ...pulls.KO,
   ...reasons.KO,
   ...unattended.KO,
   ...watching.KO,

@@ -4,6 +4,7 @@ import { customising } from './customising'
 import { desktop } from './desktop'
 import { inbox } from './inbox'
 import { insights } from './insights'
+import { pulls } from './pulls'
 import { review } from './review'
 import { runtimes } from './runtimes'
 import { terminals } from './terminals'
@@ -19,6 +20,7 @@ export const KOREAN = {
   ...desktop,
   ...inbox,
   ...insights,
+  ...pulls,
   ...review,
   ...runtimes,
   ...terminals,

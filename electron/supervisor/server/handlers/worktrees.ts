@@ -3,6 +3,7 @@ import { MAX_LISTED_FILES, type Changes } from '#shared/review'
 import { changedFiles, diffOf, worktreeStatus, type Checkout } from '../../../git/changes'
 import { withVersions } from '../../../git/file-versions'
 import { isBare, isNoRepository, UNTRANSLATED } from '../../../git/git'
+import { isOnOwnBranch } from '../../../git/remotes'
 import { resolveFolder } from '../../agents/folders'
 import type { AgentRecord } from '../../store/agents'
 import { mergeAlone, putAway } from './finish'
@@ -54,6 +55,7 @@ export async function listChanges(modules: Modules, agent: AgentRecord): Promise
     files: await withVersions(top, files.slice(0, MAX_LISTED_FILES)),
     total: files.length,
     worktree: status,
+    hasOwnBranch: worktree !== null || (await isOnOwnBranch(git)),
   }
 }
 

@@ -162,6 +162,14 @@ CREATE TABLE checks (agentId TEXT PRIMARY KEY REFERENCES agents ON DELETE CASCAD
 -- The checkouts that hooks and checks run in, until they are removed.
 CREATE TABLE scratchCheckouts (path TEXT PRIMARY KEY, mainCheckout TEXT NOT NULL) STRICT;
 
+-- The branch that an agent's work was pushed to, and its pull request as last seen.
+CREATE TABLE pulls (
+  agentId   TEXT PRIMARY KEY REFERENCES agents ON DELETE CASCADE,
+  sessionId TEXT NOT NULL,
+  body      TEXT NOT NULL
+) STRICT;
+CREATE INDEX pullsBySession ON pulls (sessionId);
+
 -- The limits in the settings, as JSON, when the budgets last went by them.
 ALTER TABLE spendingState ADD COLUMN limits TEXT;
 -- These do not hold the sum that they offer. Their sessions ask again as they resume.

@@ -37,6 +37,7 @@ import { useAgent, useOverview } from '../../../data/overview/store'
 import { openReview, useReviews, type Review } from '../../../data/reviews'
 import { headline } from '../../inbox/cards/wording'
 import { TryName } from '../../tries/TriesHeading'
+import { PullBadge } from '../../pulls/PullBadge'
 import { useChecked } from '../checked'
 import type { AgentRow } from './layout'
 import { setExpanded } from './store'
@@ -117,6 +118,7 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
       ) : (
         <RowActivity agent={agent} state={state} coversSession={session !== undefined && !expanded} />
       )}
+      {agent.pull && <PullBadge pull={agent.pull} tabIndex={-1} />}
       <Denials
         open={session?.openDenials ?? agent.openDenials}
         resolved={agent.denials - agent.openDenials}
