@@ -13,7 +13,13 @@ import {
 
 const results = (...seqs: number[]): any[] =>
   seqs.map((seq) => ({ seq, kind: 'result', callId: `call-${seq}` }))
-const page = (...seqs: number[]): any => ({ entries: results(...seqs), items: [], pending: [], draft: null })
+const page = (...seqs: number[]): any => ({
+  entries: results(...seqs),
+  items: [],
+  pending: [],
+  draft: null,
+  outputs: {},
+})
 const seqs = (transcript?: Transcript) => transcript?.entries.map(({ seq }) => seq)
 const loaded = fromPage(page(3, 4), null)
 

@@ -30,7 +30,7 @@ export function CallInput({ agentId, call, diff }: Props): ReactNode {
         <dl className={isCommand ? 'arguments' : 'arguments code-block mono'}>
           {entries.map(([name, value]) => (
             <div key={name}>
-              <dt className="muted">{isCommand && name === 'cwd' ? t('Runs in') : name}</dt>
+              <dt className="muted">{isCommand && name === 'cwd' ? t('Runs in the folder') : name}</dt>
               <dd className="verbatim">
                 <Exact>{typeof value === 'string' ? value : JSON.stringify(value, null, 2)}</Exact>
               </dd>
