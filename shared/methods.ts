@@ -11,6 +11,7 @@ import {
 import { attachmentsSchema, type Attachment } from './attachments'
 import { buildSchema, launchSchema } from './builds'
 import type { BackgroundCommand, Output } from './commands'
+import type { Delivery, Patch } from './conflicts'
 import {
   openTargetSchema,
   editableScopeSchema,
@@ -399,6 +400,13 @@ export const METHODS = {
     stopOthers: z.boolean().default(false),
     env,
   }),
+
+  /** The changes as one patch, with the conflicts as they are now. */
+  'patch.get': query<Patch>().takes({ id }),
+  /** Compares every worktree again, and answers once its agent's `conflicts` are up to date. */
+  'conflicts.refresh': query<null>(),
+  /** Messages both sides of each conflict of the agent and those below it, unless they were told of it already. */
+  'conflicts.tell': command<Delivery[]>().takes({ id }),
 
   'folders.list': query<FolderListing>().takes({ path: z.string() }),
   /** The paths in a folder that fit a few typed letters best. Git's ignored files are left out. */

@@ -1,5 +1,6 @@
 import type { Activity } from './activity'
 import type { Capabilities } from './capabilities'
+import type { Conflict } from './conflicts'
 import type { AgentId, SessionId } from './ids'
 import type { Merge } from './merging'
 import type { Effort } from './models'
@@ -64,6 +65,8 @@ export interface Agent {
   pull?: PullRequest
   /** That worktree's entry in the merge queue. */
   merge?: Merge
+  /** What would keep that worktree from merging, if anything. */
+  conflicts?: Conflict[]
   createdAt: number
   endedAt: number | null
 }
@@ -129,6 +132,8 @@ export interface Session extends ArchiveMetadata {
   /** Resolved or not. */
   denials: number
   openDenials: number
+  /** Those of all its agents, if there are any. */
+  conflicts?: Conflict[]
   /** Its worktree has been merged. */
   merged: boolean
   /** Set if it is one of several tries at a task. At most one of a group is meant to land. */

@@ -74,6 +74,12 @@ export function print(lines: Line[]): void {
   emit(process.stdout, spansOf(lines))
 }
 
+/** For a patch, which a program needs to the byte. A terminal still gets nothing that it would act on. */
+export function printBytes(bytes: Buffer): void {
+  if (process.stdout.isTTY) write([bytes.toString()])
+  else process.stdout.write(bytes)
+}
+
 export function warn(text: string | Line[]): void {
   emit(process.stderr, spansOf(typeof text === 'string' ? [text] : text))
 }

@@ -5,6 +5,7 @@ import { addAgentCommands } from './commands/agent-control'
 import { addArchiveCommands } from './commands/archive'
 import { addBackgroundCommand } from './commands/background'
 import { addConfigCommands } from './commands/config'
+import { addDiffCommand } from './commands/diff'
 import { addDoctorCommand } from './commands/doctor'
 import { addInboxCommands } from './commands/inbox'
 import { addLandingCommands } from './commands/landing'
@@ -28,7 +29,7 @@ const GROUPS = {
   'Watch:': [addSessionCommands, addTeamCommand, addLogsCommand, addBackgroundCommand, addUsageCommand],
   'Steer:': [addAgentCommands, addRewindCommands, addTaskCommands],
   'Decide:': [addInboxCommands],
-  'Land:': [addLandingCommands, addTryCommands, addPullRequestCommand],
+  'Land:': [addDiffCommand, addLandingCommands, addTryCommands, addPullRequestCommand],
   'Keep:': [addArchiveCommands, addTransferCommands],
   'Set up:': [addRuntimesCommand, addConnectCommands, addConfigCommands, addDoctorCommand],
   'Supervisor:': [addSpendingCommands, addSupervisorCommands],

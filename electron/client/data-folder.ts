@@ -19,6 +19,8 @@ const NAMES = {
   builds: 'builds',
   /** The adapters of outside agents that the user had installed. */
   adapters: 'adapters',
+  /** The git objects of trial merges, while a supervisor runs. */
+  conflicts: 'conflicts',
 }
 
 /** Where everything in a data folder lives. */

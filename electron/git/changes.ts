@@ -22,7 +22,6 @@ export interface Checkout {
 
 type Diff = (...args: string[]) => Promise<string>
 
-const SETTINGS = [`core.bigFileThreshold=${MAX_DIFF_MEGABYTES}m`, 'diff.suppressBlankEmpty=false']
 const PLAIN_DIFF = ['--no-ext-diff', '--no-textconv', '--no-color', '--find-renames', '--submodule=short']
 const STATUSES: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' }
 
@@ -61,18 +60,23 @@ export async function worktreeStatus(git: Git, worktree: Worktree): Promise<Work
  * Calls `work` with a `git diff` that includes untracked files and runs no program that the repository configures.
  * In a worktree it shows what a merge would bring.
  */
-async function withDiff<T>(checkout: Checkout, work: (diff: Diff) => Promise<T>): Promise<T> {
+export async function withDiff<T>(
+  checkout: Checkout,
+  work: (diff: Diff, base: string) => Promise<T>,
+  textMegabytes = MAX_DIFF_MEGABYTES,
+): Promise<T> {
   const { top, git, worktree } = checkout
   const [base, filters] = await Promise.all([checkout.since ?? baseOf(checkout), ownFilters(git)])
   const options = ['--literal-pathspecs', ...filters.map((key) => `--config-env=${key}=TREELINE_BLANK`)]
   const variables = { TREELINE_BLANK: '' }
-  return withScratchIndex(git.with({ config: SETTINGS, variables }), 'copy', async (scratch) => {
+  const config = [`core.bigFileThreshold=${textMegabytes}m`, 'diff.suppressBlankEmpty=false']
+  return withScratchIndex(git.with({ config, variables }), 'copy', async (scratch) => {
     if (worktree) await unhideEdits(scratch, top)
     // This fails on a nested repository with no commit, but has added everything else by then.
     await orUndefined(scratch(...options, 'add', '--all', '--sparse', '--intent-to-add', '--ignore-errors'))
     if (worktree) await unstageNew(scratch, await copiedFiles(git, worktree))
     const submodules = `--ignore-submodules=${worktree ? 'none' : 'dirty'}`
-    return work((...args) => scratch(...options, 'diff', ...PLAIN_DIFF, submodules, base, ...args))
+    return work((...args) => scratch(...options, 'diff', ...PLAIN_DIFF, submodules, base, ...args), base)
   })
 }
 
@@ -93,7 +97,7 @@ async function baseOf({ git, worktree }: Checkout): Promise<string> {
 }
 
 /** Git lists every file's status, and then their counts. A rename's two paths follow as fields of their own. */
-function parseListing(listing: string): ChangedFile[] {
+export function parseListing(listing: string): ChangedFile[] {
   const fields = listing.split('\0').values()
   const next = (): string => fields.next().value ?? ''
   const statuses = new Map<string, ChangedFile['status']>()

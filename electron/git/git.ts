@@ -106,7 +106,7 @@ async function run(args: string[], env: Environment, options: GitOptions): Promi
 }
 
 /** Undefined where git exits with an error. It still rejects if git was stopped or could not start. */
-export function orUndefined(output: Promise<string>): Promise<string | undefined> {
+export function orUndefined<T>(output: Promise<T>): Promise<T | undefined> {
   return output.catch((error: unknown) => {
     if (error instanceof GitError) return undefined
     throw error

@@ -32,6 +32,7 @@ import { MergeQueue } from './landing/merge-queue'
 import { Occupants } from './landing/occupants'
 import { Publisher } from './landing/pulls/publisher'
 import { PullTracker } from './landing/pulls/tracker'
+import { Conflicts } from './landing/conflicts/conflicts'
 import { Worktrees } from './landing/worktrees'
 import { Requests } from './requests/requests'
 import { Checkpoints } from './rewind/checkpoints'
@@ -44,6 +45,7 @@ import { agentHandlers } from './server/handlers/agents'
 import { archiveHandlers } from './server/handlers/archive'
 import { commandHandlers } from './server/handlers/commands'
 import { checkpointHandlers } from './server/handlers/checkpoints'
+import { conflictHandlers } from './server/handlers/conflicts'
 import { definitionHandlers } from './server/handlers/definitions'
 import { folderHandlers } from './server/handlers/folders'
 import { inboxHandlers } from './server/handlers/inbox'
@@ -134,6 +136,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   lifecycle.on('entering', ({ id }, phase) => {
     if (phase !== 'active') pullTracker.afterTurn(id)
   })
+  const conflicts = new Conflicts(base)
   const requests = new Requests({ ...base, runs, budgets, ledger, handover })
   const pool = new WorkerPool(
     spawnWorker ?? ((services, onExit) => new WorkerProcess(services, { folder, environments, log }, onExit)),
@@ -212,6 +215,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const server = new Server()
   const modules: Modules = {
     ...base,
+    conflicts,
     ...{ build, stop, app, url: () => server.url, handover, pool, dispatcher, feed, views, watch, runs },
     ...{ rewinds, sessions, configuration, lifecycle, delegation, worktrees, teams, tasks, mailbox },
     ...{ publisher, pullTracker, landing, merges },
@@ -224,6 +228,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       ...archiveHandlers(modules),
       ...commandHandlers(modules),
       ...checkpointHandlers(modules),
+      ...conflictHandlers(modules),
       ...definitionHandlers(modules),
       ...folderHandlers(modules),
       ...inboxHandlers(modules),
@@ -280,6 +285,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       terminalPrompts.cancelLeftovers()
       hookInstaller.start()
       archive.start()
+      conflicts.start()
       pool.warm()
     },
     async close(how) {
@@ -297,6 +303,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
         landing.close(),
         dispatcher.close(),
         adapters.close(),
+        conflicts.close(),
       ])
       feed.flush()
     },

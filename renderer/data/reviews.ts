@@ -52,6 +52,8 @@ export function followReviews(): void {
   useOverview.subscribe(follow)
   addEventListener('focus', () => {
     asked.clear()
+    // Not every folder is watched for conflicts either.
+    supervisor.call('conflicts.refresh', {}).catch(() => undefined)
     follow(useOverview.getState())
   })
 }

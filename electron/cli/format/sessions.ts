@@ -5,6 +5,7 @@ import { isCountedInLead, type Agent, type Session, type State } from '#shared/s
 import { oneLine, plural } from '#shared/text'
 import { describeCost } from '#shared/usage'
 import { styled, table, type Line, type Span, type Style } from '../output'
+import { conflictNotes } from './conflicts'
 
 const STATE_STYLES: Record<State, Style> = {
   queued: 'dim',
@@ -48,7 +49,7 @@ export function sessionTable(sessions: Session[]): Line[] {
       describeCost(session.usage),
       oneLine(session.watched ? session.source : session.runtime, 24),
       oneLine(basename(session.project), 24),
-      titleOf(session, index, all),
+      [titleOf(session, index, all), ...conflictNotes(session)].join(' · '),
     ]),
   )
 }
@@ -102,6 +103,7 @@ function notesOn(agent: Agent): string[] {
     agent.background ? 'background' : '',
     agent.retryOf ? `retry of ${shortId(agent.retryOf)}` : '',
     agent.denials > 0 ? plural(agent.denials, 'denial') : '',
+    ...conflictNotes(agent),
     agent.state === 'completed' ? '' : oneLine(agent.activity, 60),
   ].filter(Boolean)
 }

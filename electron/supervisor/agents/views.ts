@@ -58,6 +58,7 @@ export class Views {
     }))
     const [lead] = agents
     if (!lead) throw new Error(`The session ${id} has no lead.`)
+    const conflicts = agents.flatMap((agent) => agent.conflicts ?? [])
     const session: Session = {
       id,
       leadId,
@@ -75,6 +76,7 @@ export class Views {
       agents: agents.length,
       denials: agents.reduce((total, agent) => total + agent.denials, 0),
       openDenials: agents.reduce((total, agent) => total + agent.openDenials, 0),
+      ...(conflicts.length > 0 && { conflicts }),
       merged: records[0]?.worktree?.outcome?.action === 'merge',
       ...(tryGroup && tryNumber ? { try: { group: tryGroup, number: tryNumber } } : {}),
       team:
@@ -149,6 +151,7 @@ export class Views {
     const { name, result, model, usage, contextTokens, createdAt, endedAt, worktree } = record
     const merge = worktree && this.#store.merges.view(id)
     const lastModel = this.#store.agents.lastModel(record)
+    const conflicts = worktree?.removed === false ? this.#store.conflicts.of(id) : []
     const items = sessionItems.filter((item) => item.agentId === id)
     const status = statusOf({
       agent: record,
@@ -185,6 +188,7 @@ export class Views {
       permissionMode: effectiveMode(lineageIn(family, record)),
       backgroundCommands: this.#runs.commandsOf(id),
       worktree: worktree && !worktree.removed ? worktree.path : null,
+      ...(conflicts.length > 0 && { conflicts }),
       ...(worktree?.work && { work: worktree.work }),
       ...(merge && { merge }),
     }

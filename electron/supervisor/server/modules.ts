@@ -19,6 +19,7 @@ import type { Landing } from '../landing/landing'
 import type { MergeQueue } from '../landing/merge-queue'
 import type { Publisher } from '../landing/pulls/publisher'
 import type { PullTracker } from '../landing/pulls/tracker'
+import type { Conflicts } from '../landing/conflicts/conflicts'
 import type { Worktrees } from '../landing/worktrees'
 import type { Checkpoints } from '../rewind/checkpoints'
 import type { Rewinds } from '../rewind/rewinds'
@@ -47,6 +48,7 @@ export interface Modules {
   commands: Commands
   checkpoints: Checkpoints
   configuration: FolderConfiguration
+  conflicts: Conflicts
   credentials: Credentials
   delegation: Delegation
   denials: Denials

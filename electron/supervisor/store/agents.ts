@@ -17,7 +17,10 @@ export type Phase = 'active' | 'waiting' | 'completed' | 'failed' | 'stopped'
 
 type Derived = 'state' | 'doing' | 'activity' | 'denials' | 'openDenials' | 'backgroundCommands'
 
-export interface AgentRecord extends Omit<Agent, Derived | 'lastModel' | 'permissionMode' | 'worktree'> {
+export interface AgentRecord extends Omit<
+  Agent,
+  Derived | 'conflicts' | 'lastModel' | 'permissionMode' | 'worktree'
+> {
   phase: Phase
   /** `result` as a code, where Treeline says why it failed or was stopped. */
   why?: Coded | null

@@ -5,6 +5,7 @@ import { AccountTable } from './accounts'
 import { AgentTable } from './agents'
 import { CheckpointTable } from './checkpoints'
 import { CommandTable } from './commands'
+import { ConflictTable } from './conflicts'
 import type { Database } from './database'
 import { ErasureTable } from './erasure'
 import { ArchiveMetadataTable } from './archive-metadata'
@@ -38,6 +39,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly requests: RequestTable
   readonly spending: SpendingTable
   readonly commands: CommandTable
+  readonly conflicts: ConflictTable
   readonly accounts: AccountTable
   readonly trust: TrustTable
   readonly archive: ArchiveMetadataTable
@@ -70,6 +72,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.requests = new RequestTable(db, announce)
     this.spending = new SpendingTable(db, announce)
     this.commands = new CommandTable(db, announce)
+    this.conflicts = new ConflictTable(db, announce)
     this.accounts = new AccountTable(db, announce)
     this.trust = new TrustTable(db, announce)
     this.archive = new ArchiveMetadataTable(db, announce)

@@ -24,6 +24,7 @@ import {
 import { useOverview } from '../../data/overview/store'
 import { AgentLink, Breadcrumb } from '../common/AgentLink'
 import { ConfigNotices } from '../common/ConfigNotices'
+import { ConflictNotice } from '../common/Conflicts'
 import { headline } from '../inbox/cards/wording'
 import { useMarkRead } from '../sessions/absence'
 import { SessionMenu } from '../sessions/SessionMenu'
@@ -50,6 +51,7 @@ export function AgentPane({ agent, session, showsDetails }: AgentPaneProps): Rea
         {session.capabilities.modelRequests && !session.archived && (
           <SessionConfig session={session} isLead={!agent.parentId} />
         )}
+        <ConflictNotice key={agent.id} agentId={agent.id} />
       </div>
       <ErrorBoundary key={agent.id}>
         <Find agentId={agent.id} />

@@ -12,6 +12,7 @@ import { usePreferences } from '../../ui/preferences'
 import { openSessionDialog } from '../../data/navigation'
 import { useOverview } from '../../data/overview/store'
 import { useQuery } from '../../data/use-query'
+import { ConflictNotice } from '../common/Conflicts'
 import { OpenFolder } from '../common/OpenFolder'
 import { PullBar, PullButton } from '../pulls/PullBar'
 import { ChangedFiles } from './ChangedFiles'
@@ -113,6 +114,7 @@ export function ChangesTab({ agent, session, isLarge = false, afterRemoval }: Pr
         <OpenFolder path={changes.folder} />
         <ToolbarButton icon={RefreshCw} label={t('Refresh')} onClick={refresh} />
       </div>
+      <ConflictNotice agentId={agent.id} />
       <ChangedFiles
         agentId={agent.id}
         changes={changes}

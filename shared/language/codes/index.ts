@@ -1,6 +1,7 @@
 import * as acp from './acp'
 import * as commands from './commands'
 import * as config from './config'
+import * as conflicts from './conflicts'
 import * as errors from './errors'
 import * as landing from './landing'
 import * as merging from './merging'
@@ -18,6 +19,7 @@ export const ENGLISH_CODES = {
   ...acp.EN,
   ...commands.EN,
   ...config.EN,
+  ...conflicts.EN,
   ...errors.EN,
   ...landing.EN,
   ...merging.EN,
@@ -35,6 +37,7 @@ export const KOREAN_CODES = {
   ...acp.KO,
   ...commands.KO,
   ...config.KO,
+  ...conflicts.KO,
   ...errors.KO,
   ...landing.KO,
   ...merging.KO,

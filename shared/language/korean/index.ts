@@ -1,5 +1,6 @@
 import { commands } from './commands'
 import { common } from './common'
+import { conflicts } from './conflicts'
 import { customising } from './customising'
 import { desktop } from './desktop'
 import { inbox } from './inbox'
@@ -16,6 +17,7 @@ import { workspace } from './workspace'
 export const KOREAN = {
   ...commands,
   ...common,
+  ...conflicts,
   ...customising,
   ...desktop,
   ...inbox,

@@ -60,7 +60,7 @@ export async function listChanges(modules: Modules, agent: AgentRecord): Promise
 }
 
 /** Where the agent works, or why there is nothing to compare. */
-async function checkoutOf(
+export async function checkoutOf(
   { store, environments, worktrees }: Modules,
   agent: AgentRecord,
 ): Promise<Checkout | Exclude<Changes, { kind: 'files' }>> {

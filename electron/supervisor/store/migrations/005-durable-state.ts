@@ -228,6 +228,9 @@ ALTER TABLE sessions ADD COLUMN tryGroup TEXT;
 ALTER TABLE sessions ADD COLUMN tryNumber INTEGER;
 CREATE INDEX sessionsByTryGroup ON sessions (tryGroup) WHERE tryGroup IS NOT NULL;
 
+-- What each worktree conflicts with, and who was told.
+CREATE TABLE conflicts (agentId TEXT PRIMARY KEY REFERENCES agents ON DELETE CASCADE, body TEXT NOT NULL) STRICT;
+
 -- The deleted sessions whose text may still lie in a file.
 CREATE TABLE erasures (sessionId TEXT PRIMARY KEY) STRICT;
 

@@ -35,6 +35,7 @@ import {
 } from '../../../data/overview/queries'
 import { useAgent, useOverview } from '../../../data/overview/store'
 import { openReview, useReviews, type Review } from '../../../data/reviews'
+import { ConflictMark } from '../../common/Conflicts'
 import { headline } from '../../inbox/cards/wording'
 import { TryName } from '../../tries/TriesHeading'
 import { PullBadge } from '../../pulls/PullBadge'
@@ -119,6 +120,7 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
         <RowActivity agent={agent} state={state} coversSession={session !== undefined && !expanded} />
       )}
       {agent.pull && <PullBadge pull={agent.pull} tabIndex={-1} />}
+      <ConflictMark conflicts={(session ?? agent).conflicts} />
       <Denials
         open={session?.openDenials ?? agent.openDenials}
         resolved={agent.denials - agent.openDenials}

@@ -1,0 +1,97 @@
+import { GitError, type Git } from '../git'
+import { commitOf } from './scratch'
+
+/** A worktree's work as it would land on its target. */
+export interface Trial {
+  /** The commit of the work alone. */
+  work: string
+  target: string
+  /** The merge of the two, with any conflict left marked in its files. */
+  landed: string
+  /** The paths in which it conflicts with the target. */
+  conflicts: string[]
+  /** What landing would change. */
+  changes: Changes
+  /** What the target has changed since the work began. */
+  incoming: Changes
+}
+
+export interface Changes {
+  /** Both of a renamed file's. */
+  paths: Set<string>
+  /** Every folder above them, and above those that were added or deleted. */
+  folders: Record<'all' | 'added' | 'deleted', Set<string>>
+}
+
+export async function tryOnTarget(git: Git, work: string, target: string): Promise<Trial> {
+  if (work === target) return { work, target, landed: work, conflicts: [], changes: NONE, incoming: NONE }
+  const { tree, conflicts } = await merge(git, target, work)
+  return {
+    work,
+    target,
+    landed: await commitOf(git, tree, [target, work]),
+    conflicts,
+    changes: await changesBetween(git, target, tree),
+    incoming: await changesBetween(git, work, tree),
+  }
+}
+
+/** False where two changes are sure to merge, which spares most pairs a merge. */
+export function canMeet(a: Changes, b: Changes): boolean {
+  const reaches = (one: Changes, other: Changes): boolean =>
+    !one.paths.isDisjointFrom(other.paths) ||
+    !one.paths.isDisjointFrom(other.folders.all) ||
+    // One may have renamed the folder that the other adds to.
+    !one.folders.deleted.isDisjointFrom(other.folders.added)
+  return reaches(a, b) || reaches(b, a)
+}
+
+/** The paths in which one would conflict once the other has landed, less what is only a conflict with the target. */
+export async function conflictsBetween(git: Git, a: Trial, b: Trial): Promise<string[]> {
+  const { conflicts } = await merge(git, a.landed, b.landed)
+  const marked = new Set([...a.conflicts, ...b.conflicts])
+  if (!conflicts.some((path) => marked.has(path))) return conflicts
+  // The marks of a conflict with the target differ even where the two agree, so there the two are merged alone.
+  const direct = new Set((await merge(git, a.work, b.work)).conflicts)
+  return conflicts.filter((path) => !marked.has(path) || direct.has(path))
+}
+
+/** The folders above a path, the nearest last. */
+export function foldersAbove(path: string): string[] {
+  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index))
+}
+
+const NONE = changesOf('')
+
+async function merge(git: Git, a: string, b: string): Promise<{ tree: string; conflicts: string[] }> {
+  const output = await git('merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', a, b).catch(
+    (error: unknown) => {
+      // On a conflict git fails, and lists the files after the tree.
+      if (error instanceof GitError && error.stdout) return error.stdout
+      throw error
+    },
+  )
+  const [tree = '', ...paths] = output.split('\0').filter(Boolean)
+  // Git moves a file that is in the way of a folder to a name with its commit in it.
+  const named = paths.map((path) => path.replace(`~${a}`, '').replace(`~${b}`, ''))
+  return { tree, conflicts: [...new Set(named)] }
+}
+
+async function changesBetween(git: Git, from: string, to: string): Promise<Changes> {
+  return changesOf(
+    await git('diff-tree', '-z', '-r', '--name-status', '--no-renames', '--ignore-submodules=none', from, to),
+  )
+}
+
+function changesOf(listing: string): Changes {
+  const changed = Array.from(listing.matchAll(/(\w)\0([^\0]+)\0/g), ([, status, path = '']) => ({
+    status,
+    path,
+  }))
+  const above = (only?: string): Set<string> =>
+    new Set(changed.flatMap(({ status, path }) => (status === (only ?? status) ? foldersAbove(path) : [])))
+  return {
+    paths: new Set(changed.map(({ path }) => path)),
+    folders: { all: above(), added: above('A'), deleted: above('D') },
+  }
+}

@@ -1,0 +1,149 @@
+import { Check, GitCompareArrows } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useShallow } from 'zustand/shallow'
+import { filesOf, sideOf, warningOf, type Conflict, type Delivery } from '#shared/conflicts'
+import type { AgentId } from '#shared/ids'
+import { word } from '#shared/language/coded'
+import type { Agent } from '#shared/sessions'
+import { Banner } from '../../ui/Banner'
+import { Button } from '../../ui/Button'
+import { CopyButton } from '../../ui/Copy'
+import { useAction } from '../../ui/hooks'
+import { rich, say, sayError, t } from '../../ui/language'
+import type { IndexedOverview } from '../../data/overview/overview'
+import { nameOf, subtree } from '../../data/overview/queries'
+import { useOverview } from '../../data/overview/store'
+import { supervisor } from '../../data/supervisor'
+import { AgentLink } from './AgentLink'
+
+const SHOWN_FILES = 4
+
+function otherName(overview: IndexedOverview, { other, branch }: Conflict): string {
+  const agent = other && overview.agents.get(other.agentId)
+  return agent ? nameOf(overview, agent) : branch
+}
+
+/** On a row: whom the worktrees that it stands for conflict with, and where. */
+export function ConflictMark({ conflicts }: { conflicts: Conflict[] | undefined }): ReactNode {
+  const names = useOverview(
+    useShallow((overview) => (conflicts ?? []).map((each) => otherName(overview, each))),
+  )
+  if (!conflicts) return null
+  const label = conflicts
+    .map((conflict, index) =>
+      t('Conflicts with {{other}} in {{files}}', {
+        other: names[index] ?? '',
+        files: say(filesOf(conflict, SHOWN_FILES)),
+      }),
+    )
+    .join('\n')
+  const [first, ...more] = new Set(names)
+  return (
+    <span className="conflict-mark toned row" data-tone="warning" role="img" aria-label={label} title={label}>
+      <GitCompareArrows size={12} />
+      <span className="truncate">{first}</span>
+      {more.length > 0 && <span className="numeric">+{more.length}</span>}
+    </span>
+  )
+}
+
+/** The conflicts of the agent's worktree and of those below it. */
+export function ConflictNotice({ agentId }: { agentId: AgentId }): ReactNode {
+  const agents = useOverview(
+    useShallow((overview) => subtree(overview, agentId).filter((each) => each.conflicts)),
+  )
+  const tell = useAction()
+  if (agents.length === 0) return null
+
+  const isTold = agents.every(({ conflicts }) => conflicts?.every(({ told }) => told))
+  return (
+    <div className="conflict-notice">
+      <Banner
+        tone="warning"
+        icon={GitCompareArrows}
+        title={t('This work will conflict.')}
+        action={
+          <Button
+            pending={tell.pending}
+            disabled={isTold}
+            onClick={() => tell.run(() => supervisor.call('conflicts.tell', { id: agentId }))}
+          >
+            {t('Tell the agents')}
+          </Button>
+        }
+      >
+        <ul>
+          {agents.flatMap((agent) =>
+            agent.conflicts?.map((conflict) => (
+              <ConflictLine
+                key={agent.id + sideOf(conflict)}
+                agent={agent}
+                conflict={conflict}
+                isBelow={agent.id !== agentId}
+              />
+            )),
+          )}
+        </ul>
+        {tell.error && <p role="alert">{sayError(tell.error)}</p>}
+      </Banner>
+    </div>
+  )
+}
+
+interface LineProps {
+  agent: Agent
+  conflict: Conflict
+  isBelow: boolean
+}
+
+function ConflictLine({ agent, conflict, isBelow }: LineProps): ReactNode {
+  const values = {
+    agent: <AgentLink id={agent.id} />,
+    other: conflict.other ? <AgentLink id={conflict.other.agentId} /> : <code>{conflict.branch}</code>,
+    files: <span title={conflict.paths.join('\n')}>{say(filesOf(conflict, SHOWN_FILES))}</span>,
+  }
+  return (
+    <li>
+      {isBelow
+        ? rich('{{agent}} with {{other}} in {{files}}', values)
+        : rich('With {{other}} in {{files}}', values)}
+      {conflict.told?.map((delivery) => (
+        <Told
+          key={delivery.agentId}
+          delivery={delivery}
+          side={delivery.agentId === agent.id ? sideOf(conflict) : agent.worktree}
+        />
+      ))}
+    </li>
+  )
+}
+
+/** `side` picks the conflict among those of the delivery's agent. */
+function Told({ delivery: { agentId, to }, side }: { delivery: Delivery; side: string | null }): ReactNode {
+  const [name, recipient, warning] = useOverview(
+    useShallow((overview) => {
+      const [agent, above] = [agentId, to].map((id) => (id ? overview.agents.get(id) : undefined))
+      const conflict = agent?.conflicts?.find((each) => sideOf(each) === side)
+      return [
+        agent ? nameOf(overview, agent) : '',
+        above ? nameOf(overview, above) : '',
+        conflict && agent?.worktree
+          ? word(warningOf(conflict, agent.worktree, otherName(overview, conflict)))
+          : '',
+      ] as const
+    }),
+  )
+  return to ? (
+    <p className="conflict-told muted row">
+      <Check size={12} />
+      {to === agentId
+        ? t('Told {{name}}', { name })
+        : t('Told {{recipient}}, since {{name}} takes no messages', { name, recipient })}
+    </p>
+  ) : (
+    <p className="conflict-told row">
+      {t('{{name}} runs outside Treeline, and was not told.', { name })}
+      <CopyButton text={warning} label={t('Copy the message')} />
+    </p>
+  )
+}
