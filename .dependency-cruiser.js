@@ -7,7 +7,8 @@ const FEATURES = {
   inbox: ['common'],
   review: ['common'],
   sessions: ['common', 'inbox'],
-  conversation: ['common', 'inbox', 'review', 'sessions'],
+  rewind: ['common'],
+  conversation: ['common', 'rewind', 'inbox', 'review', 'sessions'],
   archive: ['common', 'sessions', 'conversation'],
 }
 

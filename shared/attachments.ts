@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { MessageEntry } from './transcript'
 import { atMost, because } from './validation'
 
 export const MAX_ATTACHMENTS = 10
@@ -33,4 +34,14 @@ export function wrapFile(name: string, text: string): string {
 
 export function unwrapFile(wrapped: string): string {
   return wrapped.slice(wrapped.indexOf('\n') + 1, wrapped.lastIndexOf('\n'))
+}
+
+/** The files of a message, without any context that a hook added after them. */
+export function attachmentsOf({ content, attachments = [] }: MessageEntry): Attachment[] {
+  return content.slice(1, attachments.length + 1).map((block, index) => {
+    const name = attachments[index] ?? ''
+    return block.type === 'text'
+      ? { kind: 'text', name, text: unwrapFile(block.text) }
+      : { kind: 'image', name, data: block.source.data }
+  })
 }

@@ -248,7 +248,9 @@ export const METHODS = {
   'checkpoints.rewind': command<RewindResult>().takes({
     id,
     checkpoint: id,
-    only: z.enum(REWIND_PARTS, { error: 'Only "files" or "conversation" can be rewound alone.' }).optional(),
+    only: z
+      .enum([...REWIND_PARTS, 'both'], { error: 'The part must be files, conversation or both.' })
+      .optional(),
     shown: z.string().optional(),
   }),
   /** Back to the session's first checkpoint. A path is absolute, or relative to the session's folder. */

@@ -7,6 +7,7 @@ import type { AgentId, SessionId } from './ids'
 import { type Coded } from './language/coded'
 import type { Item } from './inbox'
 import type { ModelTable } from './models'
+import type { Jump } from './rewind'
 import type { Agent, Session } from './sessions'
 import type { Draft, Entry } from './transcript'
 import type { Spending } from './usage'
@@ -93,6 +94,8 @@ export interface TranscriptPage {
   /** The texts of those that it is going to read. */
   queued: string[]
   draft: Draft | null
+  /** Every rewind of the conversation, on this page or not. */
+  jumps: Jump[]
   /** What its running commands have printed, by call id. */
   outputs: Record<string, Output>
 }

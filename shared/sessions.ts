@@ -219,8 +219,8 @@ export function isReported({ kind, retryOf }: Placed, can: Capabilities): boolea
 export function capabilitiesOf(agent: Placed, can: Capabilities): Capabilities {
   if (can.delegation || agent.kind === 'lead') return can
   return isReported(agent, can)
-    ? { ...can, fork: false, message: false, stop: can.stopChild }
-    : { ...can, fork: false }
+    ? { ...can, fork: false, rewind: false, message: false, stop: can.stopChild }
+    : { ...can, fork: false, rewind: false }
 }
 
 /** Where a denied call cannot be run again by itself, a lead is retried too, in its own conversation. */

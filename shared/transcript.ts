@@ -86,6 +86,8 @@ export interface ReplyEntry {
   stopReason: string | null
   /** The API's id for it, and what it counted. */
   request?: { messageId: string; tokens: Tokens }
+  /** An outside agent's own ids for words that end with no call, by which a rewind finds the place. */
+  outside?: { sessionId: string; messageId: string }
   /** Set if the agent was interrupted or stopped in mid-reply. Thinking is unsigned then, so no model gets it. */
   cutShort?: { thinking: string }
   /** As in `MessageEntry`. */

@@ -22,6 +22,7 @@ import { useArchiveSize } from '../features/archive/store'
 import { PauseBanner } from '../features/inbox/cards/HoldCards'
 import { InboxView } from '../features/inbox/InboxView'
 import { ReviewDialog } from '../features/review/ReviewDialog'
+import { RewindDialog } from '../features/rewind/RewindDialog'
 import { DeleteDialog, ExportDialog, RenameDialog } from '../features/sessions/dialogs'
 import { NewSessionDialog } from '../features/sessions/new-session/NewSessionDialog'
 import { RetryDialog } from '../features/sessions/RetryDialog'
@@ -93,6 +94,7 @@ function Workspace(): ReactNode {
       <StatusBar />
       {dialog && DIALOGS[dialog]}
       <SessionDialogs />
+      <RewindDialog />
     </>
   )
 }

@@ -228,7 +228,7 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     expect((await treeline.tree(id)).map(({ state }) => state)).toEqual(['needs-input', 'stopped'])
   })
 
-  test('has each request counted once, with its subagents’, across a resume and a fork', async () => {
+  test('has each request counted once, with its subagents’, across a resume, a fork and a rewind', async () => {
     const treeline = await startTreeline({
       agents,
       scenes: {
@@ -250,6 +250,17 @@ describe('Claude Code', { timeout: 120_000 }, () => {
 
     await send(treeline, id, '/fork Try it')
     expect((await treeline.tree(id)).at(-1)).toMatchObject({ kind: 'fork', usage: { inputTokens: 1000 } })
+    await expectAllCounted(treeline)
+
+    const { client } = treeline
+    const sent = () => JSON.stringify(treeline.model.requests.at(-1)!.messages)
+    const checkpoint = (await client.call('checkpoints.list', { id }))[1]!.id
+    const { undo } = await client.call('checkpoints.rewind', { id, checkpoint })
+    expect((await send(treeline, id, 'Anew')).result).toBe('Two.')
+    expect(sent().match(/ALDER|Again|Anew|<history>/g)).toEqual(['ALDER', 'Anew'])
+    await client.call('checkpoints.rewind', { id, checkpoint: undo })
+    await send(treeline, id, 'Onward')
+    expect(sent().match(/ALDER|Again|Anew|Onward|<history>/g)).toEqual(['ALDER', 'Again', 'Onward'])
     await expectAllCounted(treeline)
   })
 

@@ -11,7 +11,14 @@ import { notice, shownText, systemMessage, textOf, type MessageEntry } from '#sh
 import type { Host, Mail, Outcome, RunSettings, SessionHost, UsageReport, RunningCommand } from '../host'
 import type { AgentContext, Program, SessionContext } from '../runtime'
 import type { Connection } from './connection'
-import { canSteer, inProtocolTerms, reportsReading, runsHooks, type Activity } from './extensions'
+import {
+  canSteer,
+  forksAtMessage,
+  inProtocolTerms,
+  reportsReading,
+  runsHooks,
+  type Activity,
+} from './extensions'
 import { LIMITS } from './limits'
 import { Offers, type Offered } from './offers'
 import type { Opened } from './open-session'
@@ -128,6 +135,7 @@ export class Conversation {
       },
     }
     if (offered.agentCapabilities?.sessionCapabilities?.fork) void this.sync.publish('fork')
+    if (forksAtMessage(offered)) void this.sync.publish('rewind')
     connection.signal.addEventListener('abort', () => {
       clearTimeout(this.#idleTimer)
       this.#changed.resolve(undefined)
@@ -260,6 +268,14 @@ export class Conversation {
       })
       await Promise.race([news, this.#changed.promise])
     }
+  }
+
+  /** Whether a rewind has taken the agent out of this session. */
+  isLeftBy({ outsideId }: AgentContext): boolean {
+    return (
+      (this.#hasPrompted || this.#parts.agent.outsideId !== null) &&
+      outsideId !== this.#parts.opened.sessionId
+    )
   }
 
   get #isAtWork(): boolean {

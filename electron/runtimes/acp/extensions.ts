@@ -138,6 +138,15 @@ export function reportsReading(agent: InitializeResponse): boolean {
   return isClaudeCode(agent)
 }
 
+/** Whether a fork of the agent's session can end at one of its messages, which `forkPoint` names. */
+export function forksAtMessage(agent: InitializeResponse): boolean {
+  return isClaudeCode(agent) && !!agent.agentCapabilities?.sessionCapabilities?.fork
+}
+
+export function forkPoint(messageId: string): Record<string, unknown> {
+  return { jetbrains: { air: { fork: { version: 1, messageId } } } }
+}
+
 /** Other agents go on from the total of the session that was forked. */
 export function forksFromNoCost(agent: InitializeResponse): boolean {
   return isClaudeCode(agent)

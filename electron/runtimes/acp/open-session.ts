@@ -5,6 +5,7 @@ import { tail } from '#shared/text'
 import { callLabel } from '#shared/tool-calls'
 import { callsOf, shownText, textOf, type Entry } from '#shared/transcript'
 import type { Connection } from './connection'
+import { forkPoint, forksAtMessage } from './extensions'
 import type { Advertised } from './settings'
 
 const NOT_FOUND = -32002
@@ -61,6 +62,19 @@ export async function reopenSession(
     if (error instanceof RequestError && (how === 'fork' || error.code === NOT_FOUND)) return undefined
     throw error
   })
+}
+
+/** A copy of the agent's session that ends where these entries do. Undefined unless that is at the end of a reply. */
+export async function forkAtEnd(
+  connection: Connection,
+  offered: InitializeResponse,
+  entries: Entry[],
+  place: Place,
+): Promise<Opened | undefined> {
+  const last = entries.findLast(({ kind }) => ['message', 'reply', 'result', 'compaction'].includes(kind))
+  if (last?.kind !== 'reply' || !last.outside || !forksAtMessage(offered)) return undefined
+  const _meta = { ...place._meta, ...forkPoint(last.outside.messageId) }
+  return reopenSession(connection, offered, 'fork', last.outside.sessionId, { ...place, _meta })
 }
 
 function paramsFor(place: Place): Place & { mcpServers: never[] } {

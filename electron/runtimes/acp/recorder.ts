@@ -169,7 +169,9 @@ export class Recorder {
     if (content.length === 0) return
     this.#context.connection.count(ENTRY_CHARS)
     const stopReason = call ? 'tool_use' : 'end_turn'
-    await host.append([{ kind: 'reply', content, model: this.#context.model(), stopReason }])
+    const outside =
+      !call && this.#messageId ? { sessionId: this.sessionId, messageId: this.#messageId } : undefined
+    await host.append([{ kind: 'reply', content, model: this.#context.model(), stopReason, outside }])
   }
 
   /** Stores the rest of a turn. The agent will say no more of the calls that it left open. */

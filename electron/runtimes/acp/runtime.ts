@@ -66,7 +66,7 @@ class OutsideSession implements RuntimeSession {
     }
 
     const known = this.#conversations.get(agent.id)
-    if (known && !known.ending) return known.run(run, false)
+    if (known && !known.ending && !known.isLeftBy(agent)) return known.run(run, false)
     const { mail } = await host.receive()
     // Its subagents have ended with its process, and that is what has woken it.
     if (known?.ending && !mail) return known.ending

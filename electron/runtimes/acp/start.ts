@@ -1,6 +1,7 @@
 import { client, CreateElicitationRequest, type ClientApp } from '@agentclientprotocol/sdk/unstable'
 import { TreelineError } from '#shared/errors'
 import { coded } from '#shared/language/coded'
+import { currentBranch, jumpsIn } from '#shared/rewind'
 import { notice } from '#shared/transcript'
 import { Connection } from './connection'
 import { Conversation, type AgentSetup, type Extras } from './conversation'
@@ -12,7 +13,7 @@ import {
   forksFromNoCost,
   sessionMeta,
 } from './extensions'
-import { historyOf, initialize, newSession, reopenSession } from './open-session'
+import { forkAtEnd, historyOf, initialize, newSession, reopenSession, type Opened } from './open-session'
 import { askingFirst } from './opencode'
 import { ServerEvents } from './opencode-server'
 import { explain, needsSignIn } from './outcome'
@@ -49,7 +50,11 @@ export async function startConversation(
     const place = { cwd: agent.cwd, _meta, ...(addDirs?.length && { additionalDirectories: addDirs }) }
     const earlier = agent.outsideId ?? (agent.kind === 'fork' ? agent.parentOutsideId : agent.continues)
     const how = agent.outsideId ? 'resume' : 'fork'
-    let opened = earlier ? await reopenSession(connection, offered, how, earlier, place) : undefined
+    const entries = agent.outsideId ? [] : await sessionHost.entriesAfter(agent.id, 0)
+    const isRewound = jumpsIn(entries).length > 0
+    let opened: Opened | undefined
+    if (isRewound) opened = await forkAtEnd(connection, offered, currentBranch(entries), place)
+    else if (earlier) opened = await reopenSession(connection, offered, how, earlier, place)
     let history = ''
     if (how === 'fork' && forksFromNoCost(offered)) extras.spending.restart()
     if (!opened) {
@@ -58,8 +63,8 @@ export async function startConversation(
           'conflict',
           coded(how === 'fork' ? 'acp.cannotFork' : 'acp.cannotResume', { agent: program.title }),
         )
-      history = historyOf(await sessionHost.entriesAfter(agent.id, 0))
-      if (agent.outsideId && history)
+      history = historyOf(currentBranch(await sessionHost.entriesAfter(agent.id, 0)))
+      if ((agent.outsideId !== null || isRewound) && history)
         await host.append([notice('warning', coded('acp.retold', { agent: program.title }))])
       extras.spending.restart()
       opened = await newSession(connection, place)

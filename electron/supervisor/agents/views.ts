@@ -123,6 +123,7 @@ export class Views {
       agentId,
       entries: this.#store.transcripts.before(agentId, before, limit),
       items: this.#store.items.ofAgent(agentId),
+      jumps: this.#store.checkpoints.jumps(agentId),
       ...this.unread(agentId),
       draft: this.#runs.of(agentId)?.draft ?? null,
       outputs: Object.fromEntries(this.#runs.of(agentId)?.outputs ?? []),

@@ -52,6 +52,13 @@ export function takeConversationBack(store: Store, agent: AgentRecord, { anchor 
     ...(agent.phase === 'completed' && { result: lastReply ? textOf(lastReply.content) : null }),
   })
 
+  // An outside agent starts its next run from a copy. Only the session that the last rewind left is still as it was.
+  const isLastUndone = anchor.undoes?.jump && store.checkpoints.jumps(agent.id).at(-2)?.seq === anchor.seq
+  const outside = isLastUndone ? anchor.outside : undefined
+  agents.update(agent, { outsideId: outside?.id ?? null })
+  if (outside)
+    agents.updateBrief(agent.id, { ...agents.brief(agent.id), reportedTotal: outside.reportedTotal })
+
   const brief = agents.brief(agent.id)
   const setup = anchor.setup ?? brief.beforeHandoffs
   if (setup && setup.type !== agent.type) {

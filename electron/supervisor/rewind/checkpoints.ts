@@ -101,10 +101,11 @@ export class Checkpoints {
   anchorAtEnd({ id: agentId }: AgentRef, position = 0): Anchor {
     const { agents, transcripts } = this.#deps.store
     const through = transcripts.lastSeq(agentId)
-    const { definition, beforeHandoffs } = agents.brief(agentId)
-    const { type, color, model, effort, permissionMode } = agents.get(agentId)
+    const { definition, beforeHandoffs, reportedTotal } = agents.brief(agentId)
+    const { type, color, model, effort, permissionMode, outsideId } = agents.get(agentId)
     const setup = beforeHandoffs && { definition, type, color, model, effort, permissionMode }
-    return { agentId, through, seq: through + position + 1, setup }
+    const outside = outsideId === null ? undefined : { id: outsideId, reportedTotal }
+    return { agentId, through, seq: through + position + 1, setup, outside }
   }
 
   /**

@@ -89,13 +89,14 @@ export class Rewinds {
   /** Without `only`, it rewinds all that it can, or all that the rewind which it undoes had changed. */
   async rewind(
     sessionId: SessionId,
-    { checkpoint, shown, ...given }: { checkpoint: string; only?: RewindPart; shown?: string },
+    { checkpoint, shown, ...given }: { checkpoint: string; only?: RewindPart | 'both'; shown?: string },
     commit: Commit,
   ): Promise<RewindResult> {
     const { store, lifecycle, dispatcher } = this.#deps
     const target = this.#find(sessionId, checkpoint)
     const isAble = this.#canRewindConversation(target)
-    const only = given.only ?? target.anchor.undoes?.only ?? (isAble ? null : 'files')
+    const part = given.only ?? target.anchor.undoes?.only ?? (isAble ? 'both' : 'files')
+    const only = part === 'both' ? null : part
     if (only !== 'files' && !isAble)
       throw conflict('rewind.filesOnly', { runtime: runtimeTitle(store.sessions.get(sessionId).runtime) })
     const plan: Request['plan'] = async (coverage, present) => {
@@ -142,9 +143,15 @@ export class Rewinds {
     const edit = store.checkpoints.edit(agent.id, callId)
     const name = edit && fileOfEdit(edit.diff)
     if (!edit || !name) throw invalid('rewind.noEdit')
+    const mayBeExcerpt = !store.sessions.get(agent.sessionId).capabilities.modelRequests
     const plan: Request['plan'] = async (coverage, present) => {
       const { vault, env } = coverage
-      const { folder, path, now, uncovered } = await this.#locate(coverage, present, agent.cwd, name)
+      const { folder, path, now, uncovered } = await this.#locate(
+        coverage,
+        present,
+        agent.cwd,
+        edit.path ?? name,
+      )
       const versionIn = async ({
         tree,
       }: Snapshot): Promise<FolderPlan['changes'][number]['to'] | undefined> =>
@@ -152,7 +159,7 @@ export class Rewinds {
       const from = await versionIn(now)
       if (!from) throw uncovered
       const bytes = await readFile(join(folder, fromRaw(path)))
-      const reverted = blobId(bytes) === from.id ? withoutEdit(bytes, edit.diff) : undefined
+      const reverted = blobId(bytes) === from.id ? withoutEdit(bytes, edit.diff, mayBeExcerpt) : undefined
       if (!reverted) throw conflict('rewind.editOverlaps', { path: name })
       const before = store.checkpoints.moments(agent.sessionId).findLast(({ at }) => at <= edit.at)
       const earlier = before && this.#stateAt(before, folder).snapshot

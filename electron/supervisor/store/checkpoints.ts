@@ -19,6 +19,8 @@ export interface Anchor {
   through: number
   /** Set where it undoes a rewind. */
   undoes?: { only: RewindPart | null; jump: Jump | null }
+  /** An outside agent's own session, and what that had reported. */
+  outside?: { id: string; reportedTotal: Brief['reportedTotal'] }
   /** What the agent had become, if it had been handed off. */
   setup?: Brief['beforeHandoffs']
 }
@@ -88,10 +90,11 @@ export class CheckpointTable extends Table {
   }
 
   /** The rewinds of an agent's conversation, oldest first. */
-  jumps(sessionId: SessionId, agentId: AgentId): Jump[] {
+  jumps(agentId: AgentId): Jump[] {
     const sql = `SELECT anchor ->> '$.undoes.jump' jump FROM moments
-      WHERE sessionId = ? AND anchor ->> 'agentId' = ? AND jump IS NOT NULL ORDER BY rowid`
-    return this.db.column<string>(sql, sessionId, agentId).map((jump) => JSON.parse(jump) as Jump)
+      WHERE sessionId = (SELECT sessionId FROM agents WHERE id = @agentId)
+        AND anchor ->> 'agentId' = @agentId AND jump IS NOT NULL ORDER BY rowid`
+    return this.db.column<string>(sql, { agentId }).map((jump) => JSON.parse(jump) as Jump)
   }
 
   addState(vault: string, state: FolderState): void {
@@ -156,8 +159,8 @@ export class CheckpointTable extends Table {
   }
 
   /** The change that a call made, and when. */
-  edit(agentId: AgentId, callId: string): { diff: string; at: number } | undefined {
-    const sql = `SELECT body ->> 'diff' diff, at FROM entries
+  edit(agentId: AgentId, callId: string): { diff: string; path: string | null; at: number } | undefined {
+    const sql = `SELECT body ->> 'diff' diff, body ->> '$.seen.path' path, at FROM entries
       WHERE agentId = ? AND body ->> 'callId' = ? AND body ->> 'status' = 'ok' AND diff IS NOT NULL`
     return this.db.get(sql, agentId, callId)
   }

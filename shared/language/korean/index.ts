@@ -7,6 +7,7 @@ import { inbox } from './inbox'
 import { insights } from './insights'
 import { pulls } from './pulls'
 import { review } from './review'
+import { rewind } from './rewind'
 import { runtimes } from './runtimes'
 import { terminals } from './terminals'
 import { transcript } from './transcript'
@@ -24,6 +25,7 @@ export const KOREAN = {
   ...insights,
   ...pulls,
   ...review,
+  ...rewind,
   ...runtimes,
   ...terminals,
   ...transcript,

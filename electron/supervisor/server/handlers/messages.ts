@@ -1,4 +1,4 @@
-import { unwrapFile, type Attachment } from '#shared/attachments'
+import { attachmentsOf } from '#shared/attachments'
 import { conflict, invalid } from '#shared/errors'
 import { shownText, type MessageEntry } from '#shared/transcript'
 import { isRunning, type AgentRecord } from '../../store/agents'
@@ -57,13 +57,4 @@ export function messageHandlers({ store, lifecycle, inbox }: Modules): Handlers<
         return store.items.get(item.id)
       }),
   }
-}
-
-function attachmentsOf({ content, attachments = [] }: MessageEntry): Attachment[] {
-  return content.slice(1).map((block, index) => {
-    const name = attachments[index] ?? ''
-    return block.type === 'text'
-      ? { kind: 'text', name, text: unwrapFile(block.text) }
-      : { kind: 'image', name, data: block.source.data }
-  })
 }

@@ -31,6 +31,7 @@ import { formatDuration, formatTokens } from '../../../ui/format'
 import { rich, say, t } from '../../../ui/language'
 import { Markdown } from '../../../ui/Markdown'
 import { AgentLink } from '../../common/AgentLink'
+import { RewindButton, RewindMarker } from '../../rewind/controls'
 import { Message, StepFold } from './Message'
 import { ToolCallView } from './ToolCallView'
 import { entryId } from './transcript'
@@ -46,7 +47,13 @@ export const EntryView = memo(function EntryView({ agentId, entry, streaming }: 
   const id = entryId(agentId, entry.seq)
   switch (entry.kind) {
     case 'message':
-      return <Message id={id} message={entry} />
+      return (
+        <Message
+          id={id}
+          message={entry}
+          action={entry.origin === 'user' && <RewindButton agentId={agentId} message={entry} />}
+        />
+      )
     case 'reply':
       return <Reply id={id} agentId={agentId} reply={entry} streaming={streaming} />
     case 'notice':
@@ -60,6 +67,7 @@ export const EntryView = memo(function EntryView({ agentId, entry, streaming }: 
     case 'inherited':
       return <Inheritance entry={entry} />
     case 'rewind':
+      return <RewindMarker agentId={agentId} entry={entry} />
     case 'result':
     case 'segment':
       return null

@@ -25,7 +25,7 @@ interface Props {
   message: MessageEntry & { at: number }
 }
 
-export function Message({ id, message }: Props): ReactNode {
+export function Message({ id, message, action }: Props & { action?: ReactNode }): ReactNode {
   const { origin, from, content, at } = message
   const text = say(message.coded ?? message.display ?? textOf(content))
 
@@ -42,6 +42,7 @@ export function Message({ id, message }: Props): ReactNode {
         <span className="truncate">
           {from ? rich(ORIGINS[origin].from, { agent: <AgentLink id={from} /> }) : t(ORIGINS[origin].alone)}
         </span>
+        {action}
         <CopyButton text={text} label={t('Copy text')} />
         <Age since={at} />
       </p>

@@ -24,6 +24,7 @@ import { folderOf, shownStateOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
 import { CallInput } from '../../inbox/cards/CallInput'
 import { hasCard, ItemCard } from '../../inbox/cards/ItemCard'
+import { RevertEdit } from '../../rewind/controls'
 import { Picture } from './Message'
 import { useTranscript } from './store'
 import { teamPhrase, type TeamPhrase } from './team-calls'
@@ -112,6 +113,7 @@ function CallRow({ agentId, call }: Props): ReactNode {
           <OutputBlock>{output}</OutputBlock>
         </Fold>
       )}
+      <RevertEdit agentId={agentId} result={result} />
       {result?.content.map(
         (block, index) =>
           block.type === 'image' && (

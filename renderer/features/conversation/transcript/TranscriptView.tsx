@@ -9,7 +9,9 @@ import {
   type ReactNode,
 } from 'react'
 import type { AgentId } from '#shared/ids'
-import { callsOf, textBlock, type Draft, type Entry } from '#shared/transcript'
+import { spanOf } from '#shared/rewind'
+import { oneLine } from '#shared/text'
+import { callsOf, shownText, textBlock, type Draft, type Entry } from '#shared/transcript'
 import { EmptyState, Loading } from '../../../ui/EmptyState'
 import { useAction } from '../../../ui/hooks'
 import { t } from '../../../ui/language'
@@ -17,12 +19,14 @@ import { useConnection } from '../../../data/supervisor'
 import { FoundEntry, useSearchTarget } from '../find/FoundEntry'
 import { useFollowEnd } from '../use-follow-end'
 import { ItemCard } from '../../inbox/cards/ItemCard'
+import { AbandonedFold } from '../../rewind/controls'
 import { EntryView } from './EntryView'
 import { Jumps, type Destination } from './Jumps'
 import { HoldPlace, openCards, useSlidingWindow } from './sliding-window'
 import { followTranscript, loadEdge, useTranscript, useTranscriptFault } from './store'
 import { Tail } from './Tail'
 import { hasRow, isExcerpt } from './transcript'
+import { useAbandoned } from './use-abandoned'
 
 const NO_ENTRIES: readonly Entry[] = []
 const KEYS: Partial<Record<string, Destination>> = { Home: 'start', End: 'end' }
@@ -68,6 +72,7 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
   const target = useSearchTarget(agentId, scrollerRef, entries, stopUnlessAtEnd)
   const loading = useSlidingWindow(agentId, scrollerRef, { entries, hasLater })
   const jumping = useAction()
+  const abandoned = useAbandoned(agentId, target?.seq)
 
   // The end of an excerpt is not the transcript's end, so a page that is loaded after it is not followed.
   useLayoutEffect(() => (hasLater ? stopScroll : undefined), [hasLater, entries, stopScroll])
@@ -112,15 +117,28 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
     jump(to)
   }
 
-  const rows = entries.filter(hasRow).map((entry) =>
-    entry.seq === target?.seq ? (
-      <div key={entry.seq} data-seq={entry.seq}>
-        <FoundEntry agentId={agentId} entry={entry} target={target} />
+  const rows = entries.filter(hasRow).flatMap((entry, index, all) => {
+    const span = spanOf(abandoned.spans, entry.seq)
+    const row =
+      entry.seq === target?.seq ? (
+        <div key={entry.seq} data-seq={entry.seq} data-abandoned={span && ''}>
+          <FoundEntry agentId={agentId} entry={entry} target={target} />
+        </div>
+      ) : (
+        <Row key={entry.seq} agentId={agentId} seq={entry.seq} entry={entry} isAbandoned={!!span} />
+      )
+    if (!span) return [row]
+    const isOpen = abandoned.isOpen(span)
+    const shown = isOpen ? [row] : []
+    if ((all[index - 1]?.seq ?? 0) >= span.first) return shown
+    const subject = entry.kind === 'message' ? oneLine(shownText(entry), 140) : ''
+    const fold = (
+      <div key={`abandoned ${span.last}`}>
+        <AbandonedFold isOpen={isOpen} subject={subject} onToggle={() => abandoned.toggle(span)} />
       </div>
-    ) : (
-      <Row key={entry.seq} agentId={agentId} seq={entry.seq} entry={entry} />
-    ),
-  )
+    )
+    return [fold, ...shown]
+  })
   const nextSeq = (entries.at(-1)?.seq ?? 0) + 1
   if (!hasLater) rows.push(<Row key={nextSeq} agentId={agentId} seq={nextSeq} />)
 
@@ -181,15 +199,16 @@ interface RowProps {
   seq: number
   /** Left out for the row after the last, where a reply streams. */
   entry?: Entry
+  isAbandoned?: boolean
 }
 
 /** A reply streams into the row that will hold it, so storing it parses nothing again and keeps a selection. */
-const Row = memo(function Row({ agentId, seq, entry }: RowProps): ReactNode {
+const Row = memo(function Row({ agentId, seq, entry, isAbandoned }: RowProps): ReactNode {
   const draft = useTranscript(agentId, (transcript) => (entry ? null : transcript.draft))
   const shown = entry ?? (draft && asReply(draft, seq))
   return (
     shown && (
-      <div data-seq={entry?.seq}>
+      <div data-seq={entry?.seq} data-abandoned={isAbandoned ? '' : undefined}>
         <EntryView agentId={agentId} entry={shown} streaming={!entry} />
       </div>
     )

@@ -2,6 +2,7 @@ import { patched, type Output, type OutputPatch } from '#shared/commands'
 import type { PendingMessage, TranscriptPage } from '#shared/protocol'
 import type { AgentId, ItemId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
+import { jumpsIn, type Jump } from '#shared/rewind'
 import type { Draft, Entry, ResultEntry } from '#shared/transcript'
 import { upsert } from '../../../data/overview/overview'
 
@@ -17,6 +18,7 @@ export interface Transcript {
   draft: Draft | null
   /** What calls have printed, by call id, until a result holds that. An interrupted call's result does not. */
   outputs: ReadonlyMap<string, Output>
+  jumps: readonly Jump[]
 }
 
 /** Whether the loaded entries stop short of the newest, as they do after a jump far back. */
@@ -39,6 +41,7 @@ export function fromPage(page: TranscriptPage, previous: Transcript | null): Tra
     pending,
     draft,
     outputs: new Map(Object.entries(page.outputs)),
+    jumps: page.jumps,
   }
 }
 
@@ -51,12 +54,14 @@ export function withNewer(
   const { lastSeq } = transcript
   const fresh = entries.filter(({ seq }) => seq > lastSeq)
   if (fresh[0] && fresh[0].seq !== lastSeq + 1) return undefined
+  const jumps = jumpsIn(fresh)
   return {
     ...transcript,
     entries: isExcerpt(transcript) ? transcript.entries : [...transcript.entries, ...fresh],
     lastSeq: fresh.at(-1)?.seq ?? lastSeq,
     results: isExcerpt(transcript) ? transcript.results : withResults(transcript.results, fresh),
     pending,
+    jumps: jumps.length > 0 ? [...transcript.jumps, ...jumps] : transcript.jumps,
     draft: fresh.some(({ kind }) => kind === 'reply') ? null : transcript.draft,
     outputs: withoutFinished(transcript.outputs, fresh),
   }

@@ -1,0 +1,166 @@
+import { useState, type ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import { coded } from '#shared/language/coded'
+import type { RewindPart, RewindPreview, SkipReason } from '#shared/rewind'
+import { runtimeTitle } from '#shared/runtimes'
+import { oneLine } from '#shared/text'
+import { shownText } from '#shared/transcript'
+import { FormDialog } from '../../ui/Dialog'
+import { Checkbox, ErrorText } from '../../ui/Field'
+import { useAction } from '../../ui/hooks'
+import { say, sayError, t } from '../../ui/language'
+import { focusComposer } from '../../data/focus'
+import { nameOf, sessionOf } from '../../data/overview/queries'
+import { useOverview } from '../../data/overview/store'
+import { supervisor } from '../../data/supervisor'
+import { useQuery } from '../../data/use-query'
+import { askToRewind, offerUndo, returnToComposer, useDestination, type Destination } from './store'
+
+const MAX_LISTED = 200
+
+const ACTIONS = {
+  restore: { label: t('Will be changed back'), tone: 'neutral' },
+  recreate: { label: t('Will be brought back'), tone: 'success' },
+  delete: { label: t('Will be deleted'), tone: 'danger' },
+}
+const REASONS: Record<SkipReason, string> = {
+  others: t('Skipped: someone else changed it'),
+  shared: t('Skipped: another session may have changed it'),
+  uncovered: t('Skipped: not in the checkpoints'),
+}
+
+export function RewindDialog(): ReactNode {
+  const destination = useDestination()
+  return destination && <Rewind destination={destination} />
+}
+
+function Rewind({ destination }: { destination: Destination }): ReactNode {
+  const { agentId: id } = destination
+  const message = 'message' in destination ? destination.message : undefined
+  const list = useQuery('checkpoints.list', message ? { id } : null)
+  const checkpoint =
+    'undo' in destination
+      ? destination.undo
+      : list.result?.find(({ agentId, seq }) => agentId === id && seq === message?.seq)?.id
+  const [revision, setRevision] = useState(0)
+  const { result: preview, fault } = useQuery(
+    'checkpoints.preview',
+    checkpoint ? { id, checkpoint } : null,
+    revision,
+  )
+  const runtime = useOverview((overview) => sessionOf(overview, id)?.runtime ?? '')
+  const [chosen, setChosen] = useState<Partial<Record<RewindPart, boolean>>>({})
+  const { run, pending, error } = useAction()
+
+  const can = { files: !!preview?.changes.length, conversation: !!preview?.canRewindConversation }
+  const isOn = (part: RewindPart): boolean => can[part] && (chosen[part] ?? (preview?.only ?? part) === part)
+  const close = (): void => askToRewind(null)
+  const rewind = async (): Promise<void> => {
+    if (!checkpoint || !preview) return
+    const only = !isOn('files') ? 'conversation' : !isOn('conversation') ? 'files' : 'both'
+    const result = await supervisor
+      .call('checkpoints.rewind', { id, checkpoint, only, shown: preview.digest })
+      .catch((failure: unknown) => {
+        setRevision(revision + 1)
+        throw failure
+      })
+    close()
+    if (!message) return
+    const returns = isOn('conversation') || !can.conversation
+    offerUndo(id, t('Rewound'), result, returns ? returnToComposer(id, message) : undefined)
+    focusComposer()
+  }
+  const choice = (part: RewindPart, label: string): ReactNode => (
+    <Checkbox
+      checked={isOn(part)}
+      disabled={!can[part]}
+      onChange={(on) => setChosen({ ...chosen, [part]: on })}
+    >
+      {label}
+    </Checkbox>
+  )
+  const failure =
+    fault ?? list.fault ?? (list.result && !checkpoint ? say(coded('checkpoint.none')) : undefined)
+
+  return (
+    <FormDialog
+      title={message ? t('Rewind to before this message') : t('Undo the rewind')}
+      submitLabel={message ? t('Rewind') : t('Undo')}
+      pending={pending}
+      disabled={!isOn('files') && !isOn('conversation')}
+      onSubmit={() => run(rewind)}
+      onClose={close}
+    >
+      {message && <blockquote className="rewind-message">{oneLine(shownText(message), 200)}</blockquote>}
+      {!preview && !failure && <p className="muted">{t('Comparing the files…')}</p>}
+      {preview && (
+        <>
+          <section className="stack">
+            {choice('conversation', t('Take the conversation back'))}
+            <p className="rewind-part caption">
+              {can.conversation
+                ? t('The agent forgets what came after. The transcript keeps it, folded.')
+                : say(coded('rewind.filesOnly', { runtime: runtimeTitle(runtime) }))}
+            </p>
+          </section>
+          <section className="stack">
+            {choice('files', t('Restore the files'))}
+            <Files preview={preview} />
+          </section>
+          {preview.stops.length > 0 && <Stopped ids={preview.stops} />}
+        </>
+      )}
+      <ErrorText>{failure ?? sayError(error)}</ErrorText>
+    </FormDialog>
+  )
+}
+
+function Files({ preview: { changes, skipped, tooLarge, faults } }: { preview: RewindPreview }): ReactNode {
+  const rows = [
+    ...skipped
+      .slice(0, MAX_LISTED)
+      .map(({ path, reason }) => ({ path, label: REASONS[reason], tone: 'warning' })),
+    ...tooLarge
+      .slice(0, MAX_LISTED)
+      .map((path) => ({ path, label: t('Too large for a checkpoint'), tone: 'warning' })),
+  ]
+  rows.unshift(...changes.slice(0, MAX_LISTED).map(({ path, action }) => ({ path, ...ACTIONS[action] })))
+  const unlisted = changes.length + skipped.length + tooLarge.length - rows.length
+  return (
+    <div className="rewind-part stack">
+      {rows.length > 0 && (
+        <ul className="rewind-files well" aria-label={t('What happens to each file')} tabIndex={0}>
+          {rows.map(({ path, label, tone }) => (
+            <li key={`${path} ${label}`} className="row">
+              <code className="fill">{path}</code>
+              <span className="toned" data-tone={tone}>
+                {label}
+              </span>
+            </li>
+          ))}
+          {unlisted > 0 && <li className="muted">{say(coded('list.more', { count: unlisted }))}</li>}
+        </ul>
+      )}
+      {faults.map(say).map((fault) => (
+        <p key={fault} className="toned verbatim" data-tone="warning">
+          {fault}
+        </p>
+      ))}
+      <p className="caption">
+        {changes.length === 0 && faults.length === 0 && `${t('No file would change.')} `}
+        {t('Ignored files, commits and effects outside the folder stay as they are.')}
+      </p>
+    </div>
+  )
+}
+
+function Stopped({ ids }: { ids: AgentId[] }): ReactNode {
+  const names = useOverview((overview) =>
+    say(ids.flatMap((id) => overview.agents.get(id) ?? []).map((agent) => nameOf(overview, agent))),
+  )
+  return (
+    <p className="toned" data-tone="warning">
+      {t('This stops the work of: {{names}}', { names })}
+    </p>
+  )
+}

@@ -1,0 +1,28 @@
+export const rewind = {
+  'Rewind to here': '여기로 되감기',
+  'Rewind to before this message': '이 메시지 이전으로 되감기',
+  'Undo the rewind': '되감기 취소',
+  Rewind: '되감기',
+  Rewound: '되감았습니다',
+  'The rewind was not undone': '되감기를 취소하지 못했습니다',
+  'Comparing the files…': '파일을 비교하는 중…',
+  'Take the conversation back': '대화 되돌리기',
+  'The agent forgets what came after. The transcript keeps it, folded.':
+    '에이전트는 그 뒤의 내용을 잊습니다. 기록에는 접힌 채로 남습니다.',
+  'Restore the files': '파일 복원',
+  'What happens to each file': '파일별 처리',
+  'Will be changed back': '되돌릴 예정',
+  'Will be brought back': '되살릴 예정',
+  'Will be deleted': '삭제할 예정',
+  'Skipped: someone else changed it': '건너뜀: 다른 곳에서 바꿈',
+  'Skipped: another session may have changed it': '건너뜀: 다른 세션이 바꿨을 수 있음',
+  'Skipped: not in the checkpoints': '건너뜀: 체크포인트에 없음',
+  'Too large for a checkpoint': '너무 커서 체크포인트에 없음',
+  'No file would change.': '바뀌는 파일이 없습니다.',
+  'Ignored files, commits and effects outside the folder stay as they are.':
+    '무시된 파일, 커밋, 폴더 밖에 미친 영향은 그대로 남습니다.',
+  'This stops the work of: {{names}}': '다음 작업이 중지됩니다: {{names}}',
+  'Revert this edit': '이 편집 되돌리기',
+  'Reverted the edit': '편집을 되돌렸습니다',
+  'Abandoned turns': '되감기로 버린 턴',
+}
