@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { defineConfig, type Plugin } from 'vite'
 import { NATIVE_PACKAGES } from './electron/client/builds'
 import manifest from './package.json' with { type: 'json' }
+import { protocolSchema } from './protocol-schema.config'
 
 const companions: Plugin = {
   name: 'companions',
@@ -12,6 +13,12 @@ const companions: Plugin = {
     // Tells one build from another, so that a newer one can take over from a running supervisor.
     emit('build.json', JSON.stringify({ version: manifest.version, stamp: Date.now() }))
     emit('package.json', '{ "type": "commonjs" }')
+    emit('protocol.json', JSON.stringify(protocolSchema()))
+    // With these, a build can install itself on another machine.
+    const { name, version, type, dependencies } = manifest
+    emit('launcher/package.json', JSON.stringify({ name, version, type, dependencies, private: true }))
+    for (const file of readdirSync('bin').filter((each) => each.endsWith('.mjs') && each !== 'task.mjs'))
+      emit(`launcher/bin/${file}`, readFileSync(`bin/${file}`, 'utf8'))
     // For the guide agent.
     for (const page of readdirSync('docs').filter((name) => name.endsWith('.md')))
       emit(`manual/${page}`, readFileSync(`docs/${page}`, 'utf8'))

@@ -13,6 +13,7 @@ const SOURCE_FILES = [
   'package-lock.json',
   'electron.vite.config.ts',
   'vite.node.config.ts',
+  'protocol-schema.config.ts',
 ]
 const BUILT_FROM = join(ROOT, 'out/built-from.txt')
 

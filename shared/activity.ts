@@ -1,3 +1,4 @@
+import { dayOf } from './days'
 import type { PauseCause, Retry } from './faults'
 import { coded, verbatim, type Coded } from './language/coded'
 import { ENGLISH_CODES } from './language/codes/index'
@@ -56,6 +57,8 @@ export type Activity =
   | { kind: 'awaiting-task'; taskId: string }
   | { kind: 'on-task'; taskId: string; subject: string }
   | { kind: 'idle'; report: string }
+  /** Its machine is not connected. */
+  | { kind: 'last-seen'; at: number }
   | ({ kind: 'backing-off' } & Retry)
   /** The start of its report, or of why it failed or was stopped. `why` is set where those are Treeline's words. */
   | { kind: 'text'; text: string; why?: Coded }
@@ -93,6 +96,10 @@ export function describeActivity(activity: Activity, now = Date.now()): Coded {
       return activity.report
         ? coded('activity.idleAfter', { report: activity.report })
         : coded('activity.idle')
+    case 'last-seen': {
+      const [day, time] = [dayOf(activity.at), new Date(activity.at).toTimeString().slice(0, 5)]
+      return coded('activity.last-seen', { time: day === dayOf(now) ? time : `${day} ${time}` })
+    }
     case 'backing-off':
       return countdown(activity, now)
     case 'text':

@@ -44,6 +44,8 @@ export type Facets = Record<
 export interface SearchHit {
   sessionId: SessionId
   sessionTitle: string
+  /** As for its session. */
+  machine: string | null
   agentId: AgentId
   agentType: string
   /** The entry to jump to: `transcript.read` with `before: seq + 1` ends on it. */

@@ -1,11 +1,30 @@
 import { invalid, TreelineError } from './errors'
 import { coded, verbatim } from './language/coded'
-import { MAX_FRAME_BYTES, type EventFrame, type Events, type ServerFrame } from './protocol'
+import {
+  MAX_FRAME_BYTES,
+  type Answered,
+  type EventFrame,
+  type Events,
+  type RequestFrame,
+  type ServerFrame,
+} from './protocol'
 import type { Method, Params, Results } from './methods'
 
 interface Pending {
-  resolve: (result: unknown) => void
+  resolve: (answer: Answered<unknown>) => void
   reject: (error: TreelineError) => void
+}
+
+/** What carries a client's frames. Its owner calls the client's `receive` and `lose`. */
+interface Transport {
+  send: (frame: string) => void
+  close: () => void
+}
+
+/** `url` is the one that opens the UI. */
+export function socketUrlOf(url: string): string {
+  const { host, search } = new URL(url)
+  return `ws://${host}/rpc${search}`
 }
 
 /**
@@ -14,47 +33,39 @@ interface Pending {
  */
 export class Client {
   readonly closed: Promise<void>
-  readonly #socket: WebSocket
+  readonly #transport: Transport
   readonly #pending = new Map<string, Pending>()
   readonly #listeners = new Set<(frame: EventFrame) => void>()
+  #onClosed: (() => void) | undefined
 
-  /** `url` is the one that opens the UI. */
   static connect(url: string, Socket = WebSocket): Promise<Client> {
-    const address = new URL(url)
-    const socket = new Socket(`ws://${address.host}/rpc${address.search}`)
+    const socket = new Socket(socketUrlOf(url))
+    const client = new Client(socket)
+    socket.addEventListener('message', ({ data }) => client.receive(JSON.parse(String(data)) as ServerFrame))
+    socket.addEventListener('close', () => client.lose())
     return new Promise((resolve, reject) => {
-      socket.addEventListener('open', () => resolve(new Client(socket)))
+      socket.addEventListener('open', () => resolve(client))
       socket.addEventListener('error', () =>
         reject(new TreelineError('disconnected', coded('supervisor.unreachable'))),
       )
     })
   }
 
-  private constructor(socket: WebSocket) {
-    this.#socket = socket
-    socket.addEventListener('message', ({ data }) => this.#receive(JSON.parse(String(data)) as ServerFrame))
-    this.closed = new Promise((resolve) => {
-      socket.addEventListener('close', () => {
-        for (const { reject } of this.#pending.values()) reject(connectionLost())
-        this.#pending.clear()
-        resolve()
-      })
+  constructor(transport: Transport) {
+    this.#transport = transport
+    this.closed = new Promise((resolve) => (this.#onClosed = resolve))
+  }
+
+  call<M extends Method>(method: M, params: Params<M>, id?: string): Promise<Results[M]> {
+    return new Promise((resolve, reject) => {
+      this.#send({ id, method, params }, { resolve: ({ result }) => resolve(result as Results[M]), reject })
     })
   }
 
-  call<M extends Method>(
-    method: M,
-    params: Params<M>,
-    id: string = crypto.randomUUID(),
-  ): Promise<Results[M]> {
-    if (this.#socket.readyState !== this.#socket.OPEN) return Promise.reject(connectionLost())
-    const frame = JSON.stringify({ id, method, params })
-    if (new TextEncoder().encode(frame).length > MAX_FRAME_BYTES) {
-      return Promise.reject(invalid('request.tooLarge'))
-    }
+  /** Like `call`, and also says which machines did not answer. */
+  ask<M extends Method>(method: M, params: Params<M>, id?: string): Promise<Answered<Results[M]>> {
     return new Promise((resolve, reject) => {
-      this.#pending.set(id, { resolve: resolve as Pending['resolve'], reject })
-      this.#socket.send(frame)
+      this.#send({ id, method, params }, { resolve: resolve as Pending['resolve'], reject })
     })
   }
 
@@ -68,10 +79,17 @@ export class Client {
   }
 
   close(): void {
-    this.#socket.close()
+    this.#transport.close()
   }
 
-  #receive(frame: ServerFrame): void {
+  lose(): void {
+    for (const { reject } of this.#pending.values()) reject(connectionLost())
+    this.#pending.clear()
+    this.#onClosed?.()
+    this.#onClosed = undefined
+  }
+
+  receive(frame: ServerFrame): void {
     if ('event' in frame) {
       for (const listener of this.#listeners) listener(frame)
     } else if (frame.id !== null) {
@@ -81,8 +99,16 @@ export class Client {
         pending?.reject(
           new TreelineError(frame.error.code, frame.error.coded ?? verbatim(frame.error.message)),
         )
-      else pending?.resolve(frame.result)
+      else pending?.resolve(frame)
     }
+  }
+
+  #send({ id = crypto.randomUUID(), ...request }: Partial<RequestFrame>, pending: Pending): void {
+    const frame = JSON.stringify({ id, ...request })
+    if (!this.#onClosed) throw connectionLost()
+    if (new TextEncoder().encode(frame).length > MAX_FRAME_BYTES) throw invalid('request.tooLarge')
+    this.#pending.set(id, pending)
+    this.#transport.send(frame)
   }
 }
 

@@ -12,6 +12,8 @@ export type ErrorCode =
   /** The API could not be asked about the key. */
   | 'unchecked'
   | 'disconnected'
+  /** The other machine that it was for is not connected. */
+  | 'offline'
   | 'internal'
 
 /** A refusal or failure for the user to read. It crosses the protocol whole; `message` is `coded` in English. */
@@ -36,6 +38,10 @@ export function notFound<C extends Code>(code: C, ...values: ValuesOf<C>): Treel
 
 export function conflict<C extends Code>(code: C, ...values: ValuesOf<C>): TreelineError {
   return new TreelineError('conflict', coded(code, ...values))
+}
+
+export function isDisconnection(error: unknown): boolean {
+  return error instanceof TreelineError && error.code === 'disconnected'
 }
 
 export function codedOf(error: unknown): Coded {

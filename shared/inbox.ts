@@ -53,6 +53,8 @@ interface Variant<Type extends ItemType, Input, Cause = null> {
   status: ItemStatus
   sessionId: SessionId
   agentId: AgentId
+  /** As for its session. */
+  machine: string | null
   input: Input
   why: Coded
   /** `why` in English. */

@@ -22,6 +22,8 @@ export interface UsageReport {
   /** Every day of the period, oldest first. The other lists are by cost, highest first. */
   byDay: UsageRow[]
   byProject: UsageRow[]
+  /** The key is empty for this machine. */
+  byMachine: UsageRow[]
   byModel: UsageRow[]
   byAgentType: UsageRow[]
   /** The most expensive sessions that still exist. */

@@ -39,8 +39,17 @@ import {
   type MergeDefaults,
   type MergeResult,
 } from './merging'
+import { machineAddressSchema, type Machine } from './machines'
 import type { Decision } from './permissions'
-import type { Status, AppInfo, KeyCheck, Overview, TranscriptPage, FolderListing } from './protocol'
+import type {
+  Status,
+  AppInfo,
+  KeyCheck,
+  Overview,
+  PeerOverview,
+  TranscriptPage,
+  FolderListing,
+} from './protocol'
 import type { WorktreeOutcome, Changes } from './review'
 import { REWIND_PARTS, type Checkpoint, type RewindPreview, type RewindResult } from './rewind'
 import { pullChoicesSchema, type Feedback, type PullPlan, type PullRequest, type PullResult } from './pulls'
@@ -126,6 +135,7 @@ const draft = {
   text: z.string().refine(atMost(1024 * 1024), because('request.longDefinition')),
   changes: z.partialRecord(z.enum(FORM_KEYS), z.string()).default({}),
 }
+const machine = { name: z.string(), env }
 const rule = {
   cwd,
   path,
@@ -224,7 +234,8 @@ export const METHODS = {
   'commands.stop': command<BackgroundCommand[]>().takes({ id, commandId: id.optional() }),
 
   'transcript.read': query<TranscriptPage>().takes({ ...page, before: z.number().int().optional() }),
-  'transcript.subscribe': query<TranscriptPage>().takes(page),
+  /** With `after`, it gives every entry after that `seq`, whatever the limit. */
+  'transcript.subscribe': query<TranscriptPage>().takes({ ...page, after: z.number().int().optional() }),
   'transcript.unsubscribe': query<null>().takes({ id }),
   /**
    * Looks for a text, even inside words, in one agent's transcript. `findRanges` marks the same matches. Gives
@@ -415,8 +426,8 @@ export const METHODS = {
   'folders.findFiles': query<string[]>().takes({ path: z.string().min(1), query: searchText }),
   /** Whether a running session works in the repository of this folder, and a worktree could be made there. */
   'folders.busy': query<boolean>().takes({ path }),
-  /** Starts the program on the supervisor's machine. */
-  'folders.open': command<null>().takes({ path, target: openTargetSchema }),
+  /** Starts the program on this machine, even for a folder on another. */
+  'folders.open': command<null>().takes({ path, target: openTargetSchema, machine: z.string().nullish() }),
   /** With `shown`, the digest of a `trust.review`, it is refused with `conflict` if that no longer holds. */
   'folders.trust': command<{ folder: string; trusted: boolean }>().takes({
     path,
@@ -427,6 +438,25 @@ export const METHODS = {
   'trust.review': query<TrustReview>().takes({ path }),
   /** Takes a folder as `trust.list` gives it, whether or not it still exists. */
   'trust.revoke': command<null>().takes({ path }),
+
+  'machines.list': query<Machine[]>(),
+  /** The hosts in the user's SSH config. */
+  'machines.hosts': query<string[]>(),
+  /** Refused unless the login works. `env` is for ssh, and is not sent on. */
+  'machines.add': command<Machine>().takes({ ...machineAddressSchema.shape, env }),
+  /** Tries now, and starts a supervisor there if need be. */
+  'machines.connect': command<Machine>().takes(machine),
+  'machines.install': command<Machine>().takes(machine),
+  /** Gives those that remain. Its sessions go on. */
+  'machines.remove': command<Machine[]>().takes({ name: z.string() }),
+
+  /** For another machine's supervisor. `open` are the items that it holds, and it is told if they have closed. */
+  'peer.subscribe': query<PeerOverview>().takes({
+    since: z.object({ run: z.string(), seq: z.number(), open: z.array(z.string()) }).optional(),
+  }),
+  'peer.follow': query<null>().takes({ followsInbox: z.boolean() }),
+  'peer.find': query<'whole' | 'prefix' | 'none'>().takes({ id }),
+  'peer.export': query<{ path: string; text: string }[]>().takes({ id, format: z.enum(EXPORT_FORMATS) }),
 
   'settings.get': query<SettingsReport>(),
   'settings.update': command<SettingsReport>().takes({ patch: settingsPatchSchema }),
@@ -455,6 +485,7 @@ export const METHODS = {
 
 export type Method = keyof typeof METHODS
 export type Query = { [M in Method]: (typeof METHODS)[M]['kind'] extends 'query' ? M : never }[Method]
-export type Params<M extends Method> = z.input<(typeof METHODS)[M]['params']>
+/** Any request may name the `machine` that it is for, or null for this one alone. An id finds its own. */
+export type Params<M extends Method> = z.input<(typeof METHODS)[M]['params']> & { machine?: string | null }
 export type CheckedParams<M extends Method> = z.output<(typeof METHODS)[M]['params']>
 export type Results = { [M in Method]: Required<(typeof METHODS)[M]>['result'] }

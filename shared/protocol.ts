@@ -6,6 +6,7 @@ import type { ErrorCode } from './errors'
 import type { AgentId, SessionId } from './ids'
 import { type Coded } from './language/coded'
 import type { Item } from './inbox'
+import type { Machine } from './machines'
 import type { ModelTable } from './models'
 import type { Jump } from './rewind'
 import type { Agent, Session } from './sessions'
@@ -37,6 +38,7 @@ export interface AppInfo {
   demo: boolean
   home: string
   models: ModelTable
+  machines: Machine[]
 }
 
 export interface KeyCheck {
@@ -53,21 +55,37 @@ export interface KeyCheck {
   coded?: Coded
 }
 
-/** Everything in the live view, as of change number `seq`. Lists are oldest first; items are the open ones. */
-export interface Overview {
-  seq: number
-  app: AppInfo
+/** Lists are oldest first; items are the open ones. */
+export interface Rows {
   sessions: Session[]
   agents: Agent[]
   items: Item[]
 }
 
-/** The new versions of whatever changed, resolved items included. A gap in `seq` calls for a new overview. */
-export type Change = Omit<Overview, 'app'> & {
-  app?: AppInfo
+/** Everything in the live view, on every machine, as of change number `seq`. */
+export interface Overview extends Rows {
+  seq: number
+  app: AppInfo
+}
+
+/** The new versions of whatever changed, resolved items included. */
+export interface RowChange extends Rows {
   /** Sessions that changed and are out of the live view, or have just left it, with their agents and items. */
   archived?: SessionId[]
   deleted?: SessionId[]
+}
+
+/** A gap in `seq` calls for a new overview. */
+export interface Change extends RowChange {
+  seq: number
+  app?: AppInfo
+}
+
+/** One machine's own part of the overview, or what has changed in it since a `seq` of the same `run`. */
+export interface PeerOverview extends Overview, RowChange {
+  /** Differs each time that its supervisor starts. */
+  run: string
+  build: Build
 }
 
 /** A message of the user's that its agent has not read. */
@@ -130,7 +148,17 @@ export type RequestFrame = z.infer<typeof requestFrameSchema>
 
 export type EventFrame = { [E in keyof Events]: { event: E; data: Events[E] } }[keyof Events]
 
-export type ServerFrame =
-  | EventFrame
-  | { id: string; result: unknown }
+export interface Answered<Result> {
+  result: Result
+  /** For a request that all machines answer: those that did not. */
+  unanswered?: string[]
+}
+
+export type AnswerFrame =
+  | ({ id: string } & Answered<unknown>)
   | { id: string | null; error: { code: ErrorCode; message: string; coded?: Coded } }
+
+export type ServerFrame = EventFrame | AnswerFrame
+
+/** A frame from another machine, before its result or its data is looked into. */
+export type UncheckedFrame = AnswerFrame | { event: string; data: unknown }

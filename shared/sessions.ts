@@ -16,7 +16,16 @@ export const MAX_TRIES = 10
 export const MAX_WAIT_SECONDS = 2_000_000
 
 export type State =
-  'queued' | 'working' | 'waiting' | 'needs-input' | 'completed' | 'denied' | 'failed' | 'stopped'
+  | 'queued'
+  | 'working'
+  | 'waiting'
+  | 'needs-input'
+  | 'completed'
+  | 'denied'
+  | 'failed'
+  | 'stopped'
+  /** It had not ended when its machine was last seen. */
+  | 'offline'
 
 export type AgentKind = 'lead' | 'subagent' | 'fork' | 'tool' | 'teammate'
 
@@ -145,6 +154,10 @@ export interface Session extends ArchiveMetadata {
   lastModel?: string
   effort: Effort | null
   permissionMode: PermissionMode
+  /** The machine that runs it, or null for this one. */
+  machine: string | null
+  /** Set while that machine is not connected. The rest is as it was then. */
+  lastSeenAt?: number
   /** What runs it. `imported` for a session that was read from another program's files. */
   runtime: string
   capabilities: Capabilities

@@ -38,6 +38,7 @@ export const settingsSchema = z.object({
   dailyBudgetUsd: z.number().positive().default(100),
   maxAgentsPerSession: count.default(50),
   gitTimeoutSeconds: z.number().positive().max(86_400).default(600),
+  machineTimeoutSeconds: count.max(3600).default(20),
   cleanupPeriodDays: z.number().nonnegative().default(30),
   deleteAfterDays: z.number().positive().optional(),
   backgroundPrompts: z.enum(['deny', 'ask']).default('deny'),

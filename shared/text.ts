@@ -52,8 +52,9 @@ export function lineBreakOf(text: string): RegExp {
   return text.includes('\n') || !text.includes('\r') ? /\r?\n/g : /\r/g
 }
 
+/** For sh or fish. A backslash stands outside the quotes, since fish reads it inside them. */
 export function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replace(/['\\]/g, "'\\$&'")}'`
 }
 
 /** A long list of names, written with only spaces between them. */

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs'
-import { resolve } from 'node:path'
 import { InvalidArgumentError } from 'commander'
 import { decodeText } from '#shared/decode-text'
 import { MAX_WAIT_SECONDS } from '#shared/sessions'
 import { messageOf } from '#shared/errors'
 import { rosterSchema, type Roster } from '#shared/teams'
 import { isRecord } from '#shared/validation'
+import { pathThere } from './machine'
 
 // Readers of the values that options and arguments take.
 
@@ -23,7 +23,7 @@ export function parseJsonObject(text: string): Record<string, unknown> {
 /** An unset shell variable gives an empty path, which must not come to mean this folder. */
 export function absolute(path: string): string {
   if (path.trim() === '') throw new InvalidArgumentError('The path is empty.')
-  return resolve(path)
+  return pathThere(path)
 }
 
 export function repeatable(

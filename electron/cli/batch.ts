@@ -1,10 +1,11 @@
 import { readFile, stat } from 'node:fs/promises'
-import { resolve } from 'node:path'
+import { posix, resolve } from 'node:path'
 import { z } from 'zod'
 import { decodeText, lostCharacters } from '#shared/decode-text'
 import { messageOf } from '#shared/errors'
 import { MAX_FRAME_BYTES } from '#shared/protocol'
 import { messageSchema, type NewSession } from '#shared/session-options'
+import { chosenMachine } from './machine'
 import { refusal } from './output'
 
 const MAX_SESSIONS = 1000
@@ -49,7 +50,11 @@ async function readText(path: string): Promise<string> {
 async function parseLine(text: string, defaults: Defaults): Promise<NewSession> {
   const line = lineSchema.safeParse(JSON.parse(text.trim()))
   if (!line.success) throw new Error(line.error.issues.map(({ message }) => message).join(' '))
-  const cwd = resolve(defaults.cwd, line.data.cwd ?? '')
+  const given = line.data.cwd ?? ''
+  // That machine checks its own folders.
+  if (chosenMachine() !== undefined)
+    return { ...defaults, ...line.data, cwd: /^[/~]/.test(given) ? given : posix.join(defaults.cwd, given) }
+  const cwd = resolve(defaults.cwd, given)
   const stats = await stat(cwd).catch(() => undefined)
   if (!stats?.isDirectory()) throw new Error(`There is no folder ${cwd}.`)
   return { ...defaults, ...line.data, cwd }

@@ -9,6 +9,7 @@ import { addDiffCommand } from './commands/diff'
 import { addDoctorCommand } from './commands/doctor'
 import { addInboxCommands } from './commands/inbox'
 import { addLandingCommands } from './commands/landing'
+import { addMachineCommands } from './commands/machines'
 import { addOpenCommand } from './commands/open'
 import { addRewindCommands } from './commands/rewind'
 import { addPullRequestCommand } from './commands/pull-request'
@@ -23,6 +24,7 @@ import { addTryCommands } from './commands/tries'
 import { addConnectCommands } from './commands/terminals'
 import { switchToJson } from './output'
 import type { Supervisor } from './supervisor'
+import { refuseHereOnly, switchToMachine } from './machine'
 
 const GROUPS = {
   'Start:': [addOpenCommand, addRunCommand],
@@ -31,7 +33,13 @@ const GROUPS = {
   'Decide:': [addInboxCommands],
   'Land:': [addDiffCommand, addLandingCommands, addTryCommands, addPullRequestCommand],
   'Keep:': [addArchiveCommands, addTransferCommands],
-  'Set up:': [addRuntimesCommand, addConnectCommands, addConfigCommands, addDoctorCommand],
+  'Set up:': [
+    addRuntimesCommand,
+    addMachineCommands,
+    addConnectCommands,
+    addConfigCommands,
+    addDoctorCommand,
+  ],
   'Supervisor:': [addSpendingCommands, addSupervisorCommands],
 }
 
@@ -48,6 +56,9 @@ export function createProgram(supervisor: Supervisor): Command {
     .version(version)
     .option('--json', 'print one JSON value and nothing else, for errors too')
     .on('option:json', switchToJson)
+    .option('--on <machine>', 'do it on another machine; an id finds its machine without this')
+    .on('option:on', switchToMachine)
+    .hook('preSubcommand', (_, command) => refuseHereOnly(command.name()))
     .configureHelp({ showGlobalOptions: true, minWidthToWrap: 30 })
     .configureOutput({ outputError: () => undefined })
     .exitOverride()

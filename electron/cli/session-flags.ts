@@ -16,6 +16,7 @@ import {
   repeatable,
 } from './arguments'
 import type { Command } from './command'
+import { currentFolder } from './machine'
 
 /** The options that set a session up, as commander hands them over. */
 export interface SessionFlags {
@@ -100,7 +101,7 @@ export function withRuleFlagsRepeated(args: string[]): string[] {
 
 export function sessionOptionsOf(flags: SessionFlags): SessionOptions {
   return {
-    cwd: flags.cwd ?? process.cwd(),
+    cwd: flags.cwd ?? currentFolder(),
     model: flags.model,
     effort: flags.effort,
     agent: flags.agent,

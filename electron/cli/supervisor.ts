@@ -3,12 +3,14 @@ import type { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import { isOutage, type Item } from '#shared/inbox'
+import { word } from '#shared/language/coded'
 import { METHODS, type Method, type Params, type Results } from '#shared/methods'
 import type { Environment } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
 import { connect } from '../client/connect'
 import { dataFolderOf } from '../client/data-folder'
 import { ensureSupervisor } from '../client/supervisor-process'
+import { chosenMachine } from './machine'
 import { refusal, warn } from './output'
 
 /** Enough for bad luck, while a request that crashes every supervisor still comes to an end. */
@@ -19,14 +21,21 @@ const ALERT_POLL_MS = 5000
 
 /** The command line's way to the supervisor. It starts one when first needed, and again after a crash. */
 export class Supervisor {
+  /** The machines that were left out of an answer. */
+  readonly unanswered = new Set<string>()
   #client: Client | undefined
   #saidGoodbye = false
 
   /** A request that a crash left unanswered is sent again under the same id, so it acts once. */
-  call<M extends Method>(method: M, params: Params<M>): Promise<Results[M]> {
+  async call<M extends Method>(method: M, params: Params<M>): Promise<Results[M]> {
     if (METHODS[method].kind === 'command') refuseInAgentShell()
     const id = crypto.randomUUID()
-    return this.persist((client) => client.call(method, params, id))
+    const sent = { machine: chosenMachine(), ...params }
+    const { result, unanswered = [] } = await this.persist((client) => client.ask(method, sent, id))
+    const names = unanswered.filter((name) => !this.unanswered.has(name))
+    if (names.length > 0) warn(`No answer came from ${word(names)}. "treeline machines" says why.`)
+    for (const name of names) this.unanswered.add(name)
+    return result
   }
 
   /** Whether this is the shell of a Claude Code in a terminal, whose prompts may be in the inbox. */
@@ -113,7 +122,7 @@ export function secondsUntil(deadline: number | undefined): number | undefined {
   return deadline === undefined ? undefined : Math.max(0, deadline - performance.now()) / 1000
 }
 
-function reach(): Promise<string> {
+export function reach(): Promise<string> {
   const script = fileURLToPath(new URL('supervisor.js', import.meta.url))
   return ensureSupervisor({ node: process.execPath, script, env: process.env })
 }

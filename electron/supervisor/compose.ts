@@ -34,6 +34,8 @@ import { Publisher } from './landing/pulls/publisher'
 import { PullTracker } from './landing/pulls/tracker'
 import { Conflicts } from './landing/conflicts/conflicts'
 import { Worktrees } from './landing/worktrees'
+import { Gateway } from './machines/gateway'
+import { Machines } from './machines/machines'
 import { Requests } from './requests/requests'
 import { Checkpoints } from './rewind/checkpoints'
 import { Rewinds } from './rewind/rewinds'
@@ -50,6 +52,7 @@ import { definitionHandlers } from './server/handlers/definitions'
 import { folderHandlers } from './server/handlers/folders'
 import { inboxHandlers } from './server/handlers/inbox'
 import { keyHandlers } from './server/handlers/key'
+import { machineHandlers, peerHandlers } from './server/handlers/machines'
 import { mergeHandlers } from './server/handlers/merges'
 import { messageHandlers } from './server/handlers/messages'
 import { pullHandlers } from './server/handlers/pulls'
@@ -199,18 +202,21 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const timelines = new Timelines({ store, views, outlines, holds: new Holds(store, runs) })
   const inspector = new Inspector({ store, ledger, budgets }, outlines)
 
+  const machines = new Machines({ ...base, build })
   const app = (): AppInfo => ({
     keySource: credentials.source,
     demo: env.TREELINE_DEMO === '1',
     home: homedir(),
     models: settings.current.models,
     spending: budgets.spending,
+    machines: machines.list(),
   })
   const feed = new Feed(store, runs, views, app)
   const announceApp = (): void => feed.appChanged()
   credentials.on('change', announceApp)
   ledger.on('change', announceApp)
   budgets.on('change', announceApp)
+  machines.on('status', announceApp).on('rows', (change) => feed.relay(change))
 
   const server = new Server()
   const modules: Modules = {
@@ -218,11 +224,11 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     conflicts,
     ...{ build, stop, app, url: () => server.url, handover, pool, dispatcher, feed, views, watch, runs },
     ...{ rewinds, sessions, configuration, lifecycle, delegation, worktrees, teams, tasks, mailbox },
-    ...{ publisher, pullTracker, landing, merges },
+    ...{ publisher, pullTracker, landing, merges, machines },
     ...{ inbox, denials, allowRules, budgets, archive, inspector, timelines, hookInstaller, terminalPrompts },
   }
   const router = new Router(
-    { store, feed, log },
+    { store, feed, log, gateway: new Gateway(store, machines) },
     {
       ...agentHandlers(modules),
       ...archiveHandlers(modules),
@@ -233,8 +239,10 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       ...folderHandlers(modules),
       ...inboxHandlers(modules),
       ...keyHandlers(modules),
+      ...machineHandlers(modules),
       ...mergeHandlers(modules),
       ...messageHandlers(modules),
+      ...peerHandlers(modules),
       ...pullHandlers(modules),
       ...runtimeHandlers({ ...base, catalogue, sessions }),
       ...sessionHandlers(modules),
@@ -286,6 +294,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       hookInstaller.start()
       archive.start()
       conflicts.start()
+      machines.start()
       pool.warm()
     },
     async close(how) {
@@ -304,6 +313,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
         dispatcher.close(),
         adapters.close(),
         conflicts.close(),
+        machines.close(),
       ])
       feed.flush()
     },

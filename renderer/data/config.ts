@@ -1,9 +1,9 @@
 import { useEffect, useState } from 'react'
 import { create } from 'zustand'
+import { isDisconnection } from '#shared/errors'
 import type { ConfigReport } from '#shared/definitions'
 import type { Session } from '#shared/sessions'
 import { sayError } from '../ui/language'
-import { isDisconnection } from './connection'
 import { useAgent } from './overview/store'
 import { supervisor, useConnection } from './supervisor'
 

@@ -1,5 +1,5 @@
 import type { Client } from '#shared/client'
-import { TreelineError } from '#shared/errors'
+import { isDisconnection, TreelineError } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import type { Method, Params, Results } from '#shared/methods'
 
@@ -99,8 +99,4 @@ export class Connection {
     this.#options.onPhase(phase)
     for (const wake of this.#waiting.splice(0)) wake()
   }
-}
-
-export function isDisconnection(error: unknown): boolean {
-  return error instanceof TreelineError && error.code === 'disconnected'
 }

@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from 'react'
+import { isDisconnection } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import type { Params, Query, Results } from '#shared/methods'
 import { sayError } from '../ui/language'
-import { isDisconnection } from './connection'
 import { supervisor, useConnection } from './supervisor'
 
 interface QueryState<Q extends Query> {

@@ -10,6 +10,7 @@ import {
   MessageCircleQuestionMark,
   Moon,
   RotateCw,
+  Unplug,
   type LucideIcon,
 } from 'lucide-react'
 import type { AnimationEvent, ReactNode } from 'react'
@@ -25,6 +26,7 @@ const LOOKS: Record<ShownState, { icon?: LucideIcon; tone: Tone }> = {
   denied: { icon: Ban, tone: 'danger' },
   failed: { icon: CircleX, tone: 'danger' },
   stopped: { icon: CircleStop, tone: 'neutral' },
+  offline: { icon: Unplug, tone: 'neutral' },
   idle: { icon: Moon, tone: 'neutral' },
   retried: { icon: RotateCw, tone: 'neutral' },
   asked: { icon: MessageCircleQuestionMark, tone: 'warning' },

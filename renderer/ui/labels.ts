@@ -20,6 +20,7 @@ export const STATE_LABELS: Record<ShownState, string> = {
   denied: t('Denied'),
   failed: t('Failed'),
   stopped: t('Stopped'),
+  offline: t('Offline'),
   idle: t('Idle'),
   retried: t('Retried'),
   asked: t('Asks you'),

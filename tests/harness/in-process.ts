@@ -11,9 +11,10 @@ import { WorkerLost } from '../../electron/supervisor/workers/worker-process'
 import type { SupervisorApi, WorkerApi } from '../../electron/worker/protocol'
 import { createWorker } from '../../electron/worker/worker'
 import type { TestSandbox } from './sandbox'
+import manifest from '../../package.json' with { type: 'json' }
 
 /** Newer than any real build, so that the CLI does not offer to replace this supervisor. */
-const BUILD = { version: '9999.0.0', stamp: 0 }
+const BUILD = { version: manifest.version, stamp: Date.UTC(9999, 0) }
 
 /** Higher than any system's process ids. */
 const NO_PROCESS = 2 ** 31 - 1

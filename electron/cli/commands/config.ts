@@ -7,6 +7,7 @@ import { refusal, report, styled, wantsJson, warn } from '../output'
 import { addDefinitionFlags, addSessionFlags, sessionOptionsOf, type SessionFlags } from '../session-flags'
 import { clientEnvironment, type Supervisor } from '../supervisor'
 import { typesYes } from '../terminal/ask'
+import { currentFolder } from '../machine'
 
 const VERDICT_STYLES = { allow: 'green', ask: 'yellow', deny: 'red' } as const
 
@@ -49,7 +50,7 @@ export function addConfigCommands(program: Command, supervisor: Supervisor): voi
     .option('-y, --yes', 'do not ask, even at a terminal')
     .option('--revoke', 'stop trusting it')
     .action(async (dir: string | undefined, flags: { dryRun?: true; yes?: true; revoke?: true }) => {
-      const path = dir ?? process.cwd()
+      const path = dir ?? currentFolder()
       if (flags.revoke) {
         const trust = await supervisor.call('folders.trust', { path, trusted: false })
         report(trust, ({ folder, trusted }) => [

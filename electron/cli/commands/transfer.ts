@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import { Argument } from 'commander'
 import { EXPORT_FORMATS, type ExportFormat, type ImportReport } from '#shared/archive'
 import { conflict } from '#shared/errors'
@@ -10,6 +11,7 @@ import { report, wantsJson, warn } from '../output'
 import { withPipedInput } from '../piped-input'
 import { runtimeOption } from '../session-flags'
 import { clientEnvironment, refuseInAgentShell, type Supervisor } from '../supervisor'
+import { chosenMachine } from '../machine'
 
 /** Off a terminal, each word of progress is a line of its own. */
 const LOGGED_PROGRESS_MS = 2000
@@ -74,7 +76,7 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
   program
     .command('export <session>')
     .description("write a session as JSONL in Claude Code's layout, or as Markdown")
-    .argument('<dir>', 'the folder to write into', absolute)
+    .argument('<dir>', 'the folder to write into, on this machine', (dir) => resolve(absolute(dir)))
     .choice('--format <format>', 'what to write', EXPORT_FORMATS, 'jsonl')
     .examples('export 3f2a backup/projects', 'export 3f2a . --format md')
     .action(async (id: string, folder: string, { format }: { format: ExportFormat }) => {
@@ -98,11 +100,12 @@ function importWithProgress(supervisor: Supervisor, path: string | undefined): P
     }
   }
   return supervisor.persist(async (client) => {
-    const cancel = (): void => void client.call('import.cancel', {}).catch(() => undefined)
+    const machine = chosenMachine()
+    const cancel = (): void => void client.call('import.cancel', { machine }).catch(() => undefined)
     process.once('SIGINT', cancel)
     client.on('archive', ({ importing }) => show(importing))
     try {
-      return await client.call('import.run', { path, env: clientEnvironment() })
+      return await client.call('import.run', { path, env: clientEnvironment(), machine })
     } finally {
       process.off('SIGINT', cancel)
     }

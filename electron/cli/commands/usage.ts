@@ -14,6 +14,7 @@ import type { Command } from '../command'
 import { report, table, type Line } from '../output'
 import type { Supervisor } from '../supervisor'
 import { countUpTo } from '../arguments'
+import { EXIT } from '../outcome'
 
 const GROUPINGS = {
   day: 'byDay',
@@ -21,6 +22,7 @@ const GROUPINGS = {
   model: 'byModel',
   'agent-type': 'byAgentType',
   session: 'bySession',
+  machine: 'byMachine',
 } as const satisfies Record<string, keyof UsageReport>
 
 interface Options {
@@ -60,12 +62,16 @@ export function addUsageCommand(program: Command, supervisor: Supervisor): void 
       const { total, spending, byDay } = usage
       const period = { days: byDay.length, since: byDay[0]?.key, until: byDay.at(-1)?.key }
       const rows: Row[] = usage[GROUPINGS[by]]
-      report({ ...period, by, rows, total, spending }, () => [
+      const unanswered = [...supervisor.unanswered]
+      report({ ...period, by, rows, total, spending, unanswered }, () => [
         ...(isUsed(total) ? usageTable(by, rows, total) : ['Nothing was spent in this period.']),
         ...(isUsed(total.imported)
           ? [`Of the total, ${describeCost(total.imported)} was imported from Claude Code.`]
           : []),
         `${formatSpending(spending)}.`,
+        ...(usage.byMachine.length + unanswered.length > 1
+          ? ['That budget is for this machine alone. "treeline machines" shows those of the others.']
+          : []),
         ...spending.plans.flatMap(planLines),
       ])
     })
@@ -92,7 +98,7 @@ function usageTable(by: string, rows: Row[], total: Row): Line[] {
       row.requests > 0 ? row.requests.toLocaleString('en') : '-',
       ...[promptTokens(row), row.outputTokens].map((count) => count.toLocaleString('en')),
       `${Math.round((cacheHitRate(row) ?? 0) * 100)}%`,
-      row.title === undefined ? row.key : `${shortId(row.key)} ${row.title}`,
+      row.title === undefined ? row.key || 'this one' : `${shortId(row.key)} ${row.title}`,
     ]),
   )
 }
@@ -108,9 +114,16 @@ function planLines({ runtime, limits }: Plan): string[] {
 
 export function addSpendingCommands(program: Command, supervisor: Supervisor): void {
   const setPaused = (paused: boolean, outcome: string) => async (): Promise<void> => {
-    report(await supervisor.call('spending.pause', { paused }), (spending) => [
-      `${outcome} ${formatSpending(spending)}.`,
+    const spending = await supervisor.call('spending.pause', { paused })
+    const unanswered = [...supervisor.unanswered]
+    const later = paused
+      ? 'are paused once it connects again'
+      : 'stay as they are. Resume again once it is connected'
+    report({ ...spending, unanswered }, () => [
+      `${unanswered.length > 0 ? outcome.replace('.', ' on the machines that answered.') : outcome} ${formatSpending(spending)}.`,
+      ...unanswered.map((name) => `The sessions on ${name} ${later}.`),
     ])
+    if (unanswered.length > 0) process.exitCode = EXIT.failed
   }
   program
     .command('pause')

@@ -6,6 +6,9 @@ import { oneLine, plural } from '#shared/text'
 import { describeCost } from '#shared/usage'
 import { styled, table, type Line, type Span, type Style } from '../output'
 import { conflictNotes } from './conflicts'
+import { describeActivity } from '#shared/activity'
+import { word } from '#shared/language/coded'
+import { pathOn } from '#shared/machines'
 
 const STATE_STYLES: Record<State, Style> = {
   queued: 'dim',
@@ -16,6 +19,7 @@ const STATE_STYLES: Record<State, Style> = {
   denied: 'red',
   failed: 'red',
   stopped: 'dim',
+  offline: 'dim',
 }
 
 export function stateLabel(state: State): Span {
@@ -48,10 +52,14 @@ export function sessionTable(sessions: Session[]): Line[] {
       String(session.agents),
       describeCost(session.usage),
       oneLine(session.watched ? session.source : session.runtime, 24),
-      oneLine(basename(session.project), 24),
-      [titleOf(session, index, all), ...conflictNotes(session)].join(' · '),
+      pathOn(session.machine, oneLine(basename(session.project), 24)),
+      [titleOf(session, index, all), ...lastSeenNotes(session), ...conflictNotes(session)].join(' · '),
     ]),
   )
+}
+
+function lastSeenNotes({ lastSeenAt: at }: Session): string[] {
+  return at === undefined ? [] : [word(describeActivity({ kind: 'last-seen', at }))]
 }
 
 export function sessionSummary(session: Session): Line {

@@ -9,6 +9,7 @@ import { withoutEscapes } from '../../platform/processes/bounded-output'
 import { spawnGroup, type ProcessGroup } from '../../platform/processes/process-group'
 import type { Program } from '../runtime'
 import { LIMITS } from './limits'
+import { linesOf } from '../../platform/lines'
 
 const STDERR_CHARS = 2000
 /** A small message costs more to handle than its size says. */
@@ -124,21 +125,13 @@ export class Connection {
 
   /** Reads something that the agent writes. A line that never ends counts as a flood. */
   async *lines(output: Readable): AsyncGenerator<string> {
-    let partial = ''
     try {
       // Left open, so that a closing agent is not cut off by a broken pipe.
-      for await (const chunk of output.setEncoding('utf8').iterator({ destroyOnReturn: false })) {
-        const [first = '', ...rest] = (chunk as string).split('\n')
-        const lines = [partial + first, ...rest]
-        partial = lines.pop() ?? ''
-        if (partial.length > LIMITS.messageChars) {
-          this.flood()
-          return
-        }
-        yield* lines
-      }
-    } catch {
-      // The pipe was closed with the process.
+      const pieces = output.setEncoding('utf8').iterator({ destroyOnReturn: false }) as AsyncIterable<string>
+      yield* linesOf(pieces, LIMITS.messageChars)
+    } catch (error) {
+      // Otherwise the pipe was closed with the process.
+      if (error instanceof RangeError) this.flood()
     } finally {
       output.resume()
     }

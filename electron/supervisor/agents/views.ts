@@ -87,6 +87,7 @@ export class Views {
       ...(lead.lastModel && { lastModel: lead.lastModel }),
       effort: records[0]?.effort ?? null,
       permissionMode: lead.permissionMode,
+      machine: null,
       runtime,
       capabilities,
       source,

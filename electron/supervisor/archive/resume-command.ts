@@ -1,3 +1,5 @@
+import { shellWord } from '#shared/text'
+
 /** What takes a session of Claude Code's up again in a terminal. Null if its id could be read as anything else. */
 export function resumeCommand(id: string, cwd: string, platform = process.platform): string | null {
   if (!/^\w[\w-]*$/.test(id)) return null
@@ -5,7 +7,5 @@ export function resumeCommand(id: string, cwd: string, platform = process.platfo
     // PowerShell takes curly quotes for straight ones.
     return `cd -LiteralPath '${cwd.replace(/['‘-‛]/g, '$&$&')}'; if ($?) { claude --resume ${id} }`
   }
-  // A backslash stands outside the quotes too, since fish reads it inside them.
-  const folder = /^\/[\w./-]*$/.test(cwd) ? cwd : `'${cwd.replace(/['\\]/g, "'\\$&'")}'`
-  return `cd ${folder} && claude --resume ${id}`
+  return `cd ${shellWord(cwd)} && claude --resume ${id}`
 }

@@ -6,7 +6,7 @@ import { addTotals, allTokens, NO_TOTALS } from '#shared/usage'
 import type { Spent } from '../store/spending'
 import type { Store } from '../store/store'
 
-const SESSIONS_LISTED = 10
+export const SESSIONS_LISTED = 10
 const DEFAULT_DAYS = 30
 
 type UsageParams = CheckedParams<'usage.report'>
@@ -24,6 +24,7 @@ export function usageReport(store: Store, params: UsageParams): Omit<UsageReport
     total: rowOf('total', quarters),
     byDay: dates.map((date) => rowOf(date, dated.get(date) ?? [])),
     byProject: by('project'),
+    byMachine: [rowOf('', quarters)],
     byModel: by('model'),
     byAgentType: by('agentType'),
     bySession: byCost(spending.totals('sessionId', scope))
@@ -54,7 +55,9 @@ function rowOf<Key extends string>(key: Key, spent: Spent<unknown>[]): Keyed<Key
 }
 
 function byCost<Key extends string>(spent: Spent<Key>[]): Keyed<Key>[] {
-  return [...Map.groupBy(spent, ({ key }) => key)]
-    .map(([key, rows]) => rowOf(key, rows))
-    .sort((a, b) => b.knownCostUsd - a.knownCostUsd || allTokens(b) - allTokens(a))
+  return [...Map.groupBy(spent, ({ key }) => key)].map(([key, rows]) => rowOf(key, rows)).sort(dearestFirst)
+}
+
+export function dearestFirst(a: UsageRow, b: UsageRow): number {
+  return b.knownCostUsd - a.knownCostUsd || allTokens(b) - allTokens(a)
 }

@@ -35,7 +35,9 @@ interface Dependencies {
 /** One client's socket and subscriptions. */
 export class Connection implements Caller {
   readonly transcripts = new Set<AgentId>()
-  commandsOf: SessionId | undefined
+  /** A client follows one session's commands at a time, but a peer speaks for many clients. */
+  readonly #commandsOf = new Set<SessionId>()
+  #isPeer = false
   readonly #closed = new AbortController()
   readonly signal = this.#closed.signal
   readonly #socket: WebSocket
@@ -54,7 +56,7 @@ export class Connection implements Caller {
       store.off('change', this.#sendEntries)
       runs.off('delta', this.#sendDelta).off('output', this.#sendOutput)
       commands.off('change', this.#sendCommands)
-      feed.off('change', this.#sendChange)
+      feed.off('change', this.#sendChange).off('relayed', this.#sendChange)
       archive.off('status', this.#sendArchive)
       this.#closed.abort()
     })
@@ -69,8 +71,20 @@ export class Connection implements Caller {
     })
   }
 
-  followOverview(): void {
-    this.#deps.feed.off('change', this.#sendChange).on('change', this.#sendChange)
+  followOverview({ isPeer }: { isPeer: boolean }): void {
+    const { feed } = this.#deps
+    this.#isPeer = isPeer
+    feed.off('change', this.#sendChange).on('change', this.#sendChange).off('relayed', this.#sendChange)
+    if (!isPeer) feed.on('relayed', this.#sendChange)
+  }
+
+  get commandsOf(): SessionId | undefined {
+    return [...this.#commandsOf].at(-1)
+  }
+
+  set commandsOf(id: SessionId) {
+    if (!this.#isPeer) this.#commandsOf.clear()
+    this.#commandsOf.add(id)
   }
 
   send(frame: ServerFrame): void {
@@ -99,7 +113,7 @@ export class Connection implements Caller {
   }
 
   readonly #sendCommands = (sessionId: SessionId): void => {
-    if (sessionId === this.commandsOf) this.send({ event: 'commands', data: { sessionId } })
+    if (this.#commandsOf.has(sessionId)) this.send({ event: 'commands', data: { sessionId } })
   }
 
   readonly #sendDelta = (agentId: AgentId, delta: Draft | null): void => {

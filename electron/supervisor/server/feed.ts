@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events'
 import { isDeepStrictEqual } from 'node:util'
 import type { AgentId, ItemId, SessionId } from '#shared/ids'
-import type { AppInfo, Change, Overview } from '#shared/protocol'
+import type { AppInfo, Change, Overview, RowChange, Rows } from '#shared/protocol'
 import type { Agent } from '#shared/sessions'
 import type { Store } from '../store/store'
 import type { StoreChange } from '../store/table'
@@ -13,9 +13,10 @@ const BATCH_MS = 20
 
 /**
  * Turns commits into numbered changes. It does no work while nobody listens. Until a listener takes an
- * overview, a change holds only sessions, which is all that `sessions.wait` needs.
+ * overview, a change holds only sessions, which is all that `sessions.wait` needs. Other machines' changes
+ * are numbered along with these, and emitted as `relayed`.
  */
-export class Feed extends EventEmitter<{ change: [Change] }> {
+export class Feed extends EventEmitter<{ change: [Change]; relayed: [Change] }> {
   readonly #store: Store
   readonly #views: Views
   readonly #app: () => AppInfo
@@ -23,6 +24,8 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   readonly #sent = new Map<SessionId, Map<AgentId, Agent>>()
   readonly #dirty = new Set<SessionId>()
   readonly #dirtyItems = new Map<ItemId, SessionId>()
+  /** The first change that can hold each session's last commit. It is kept once a peer may come back to ask. */
+  #changedIn: Map<SessionId, number> | undefined
   #hasOverviewListener = false
   #appChanged = false
   #timer: NodeJS.Timeout | undefined
@@ -39,18 +42,40 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
   }
 
   /** Take it and start listening in the same tick, and no change is missed or repeated. */
-  overview(): Overview {
+  overview(others: Rows[]): Overview {
     this.flush()
-    this.#hasOverviewListener = true
-    const views = this.#views.sessions()
-    for (const { session, agents } of views) this.#remember(session.id, agents)
+    const own = { ...this.#snapshot(this.#store.archive.live()), items: this.#store.items.allOpen() }
+    if (others.length === 0) return own
+    const all = [own, ...others]
+    const oldestFirst = (a: { createdAt: number }, b: { createdAt: number }): number =>
+      a.createdAt - b.createdAt
     return {
-      seq: this.#seq,
-      app: this.#app(),
-      sessions: views.map(({ session }) => session),
-      agents: views.flatMap(({ agents }) => agents),
-      items: this.#store.items.allOpen(),
+      ...own,
+      sessions: all.flatMap(({ sessions }) => sessions).sort(oldestFirst),
+      agents: all.flatMap(({ agents }) => agents),
+      items: all.flatMap(({ items }) => items).sort(oldestFirst),
     }
+  }
+
+  /** For a peer: the sessions that changed after `seq`, or else all, and those of its `open` items that have closed. */
+  ownOverview(seq: number | undefined, open: string[]): Overview & RowChange {
+    this.flush()
+    const { archive, items } = this.#store
+    const changedIn = (this.#changedIn ??= new Map<SessionId, number>())
+    const ids =
+      seq === undefined ? archive.live() : [...changedIn].flatMap(([id, at]) => (at > seq ? [id] : []))
+    const { live = [], archived, deleted } = Object.groupBy(ids, (id) => this.#placeOf(id))
+    const closed = open
+      .flatMap((id) => items.find(id as ItemId) ?? [])
+      .filter(({ status }) => status !== 'open')
+    const opened = live.flatMap((id) => items.openInSession(id))
+    return { ...this.#snapshot(live), items: [...closed, ...opened], archived, deleted }
+  }
+
+  relay(change: RowChange): void {
+    const { sessions, agents, items, archived = [], deleted = [] } = change
+    if ([sessions, agents, items, archived, deleted].some(({ length }) => length > 0))
+      this.emit('relayed', { ...change, seq: ++this.#seq })
   }
 
   appChanged(): void {
@@ -65,9 +90,10 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
     this.#timer = undefined
     const change: Change = { seq: ++this.#seq, sessions: [], agents: [], items: [] }
     for (const sessionId of this.#dirty) {
-      const metadata = this.#store.archive.find(sessionId)
-      if (!metadata || metadata.archived) {
-        ;(change[metadata ? 'archived' : 'deleted'] ??= []).push(sessionId)
+      const place = this.#placeOf(sessionId)
+      this.#changedIn?.set(sessionId, change.seq)
+      if (place !== 'live') {
+        ;(change[place] ??= []).push(sessionId)
         this.#sent.delete(sessionId)
         continue
       }
@@ -89,11 +115,29 @@ export class Feed extends EventEmitter<{ change: [Change] }> {
     this.emit('change', change)
   }
 
+  #snapshot(ids: SessionId[]): Omit<Overview, 'items'> {
+    this.#hasOverviewListener = true
+    const views = ids.map((id) => this.#views.session(id))
+    for (const { session, agents } of views) this.#remember(session.id, agents)
+    return {
+      seq: this.#seq,
+      app: this.#app(),
+      sessions: views.map(({ session }) => session),
+      agents: views.flatMap(({ agents }) => agents),
+    }
+  }
+
+  #placeOf(id: SessionId): 'live' | 'archived' | 'deleted' {
+    const metadata = this.#store.archive.find(id)
+    return metadata ? (metadata.archived ? 'archived' : 'live') : 'deleted'
+  }
+
   #remember(sessionId: SessionId, agents: Agent[]): void {
     this.#sent.set(sessionId, new Map(agents.map((agent) => [agent.id, agent])))
   }
 
   #mark({ sessionId, itemId }: StoreChange): void {
+    this.#changedIn?.set(sessionId, this.#seq + 1)
     if (!this.#hasListeners()) return
     this.#dirty.add(sessionId)
     if (itemId && this.#hasOverviewListener) this.#dirtyItems.set(itemId, sessionId)

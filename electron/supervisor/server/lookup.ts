@@ -31,6 +31,11 @@ export function findItem(store: Store, prefix: string): Item {
   return store.items.get(id)
 }
 
+/** Whether any session, agent or item here goes by this id or prefix. */
+export function isKnown(store: Store, prefix: string): boolean {
+  return agentIds(store, prefix).length > 0 || itemIds(store, prefix).length > 0
+}
+
 function agentIds(store: Store, prefix: string): AgentId[] {
   const wanted = prefix.toLowerCase()
   const leadOf = (id: string): AgentId => store.sessions.get(id as SessionId).leadId

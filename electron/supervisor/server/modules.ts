@@ -23,6 +23,7 @@ import type { Conflicts } from '../landing/conflicts/conflicts'
 import type { Worktrees } from '../landing/worktrees'
 import type { Checkpoints } from '../rewind/checkpoints'
 import type { Rewinds } from '../rewind/rewinds'
+import type { Machines } from '../machines/machines'
 import type { Delegation } from '../sessions/delegation'
 import type { Sessions } from '../sessions/sessions'
 import type { SettingsFile } from '../settings/settings'
@@ -62,6 +63,7 @@ export interface Modules {
   inspector: Inspector
   landing: Landing
   lifecycle: Lifecycle
+  machines: Machines
   mailbox: Mailbox
   merges: MergeQueue
   pool: WorkerPool

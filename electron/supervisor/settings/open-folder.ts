@@ -1,8 +1,11 @@
+import { homedir } from 'node:os'
+import { parse } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { execa } from 'execa'
 import type { OpenTarget } from '#shared/customising'
 import { conflict, notFound } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
+import type { MachineAddress } from '#shared/machines'
 import type { Environment } from '#shared/session-options'
 import { splitWords } from '../../config/expand-skill'
 
@@ -38,19 +41,47 @@ const REMEDIES: Record<OpenTarget, Coded> = {
   'file-manager': coded('open.install'),
 }
 
-/** Starts a program that outlives the supervisor. No shell is involved, so the path needs no quoting. */
-export async function openFolder(
+export function openFolder(
   folder: string,
   target: OpenTarget,
   chosen: string | undefined,
   env: Environment,
 ): Promise<void> {
   const commands = chosen ? [chosen] : (USUAL[process.platform] ?? UNIX)[target]
+  const words = commands.map((command) => wordsOf(command, folder, target))
+  return startFirst(words, { cwd: folder, env, target, isChosen: Boolean(chosen) })
+}
+
+/** The path comes from the other machine, so it goes to the editor only inside a URL. */
+export async function openRemoteFolder(
+  { name, destination }: MachineAddress,
+  folder: string,
+  target: OpenTarget,
+  chosen: string | undefined,
+  env: Environment,
+): Promise<void> {
+  const path = folder.split('/').map(encodeURIComponent).join('/').replace(/^\/?/, '/')
+  const host = destination.replace(/^ssh:\/\//, '')
+  const words = (chosen ? [chosen] : EDITORS).flatMap((command) => {
+    const [program = ''] = splitWords(command)
+    const editor = parse(program).name.toLowerCase()
+    if (/^(code|code-insiders|codium|cursor|windsurf)$/.test(editor))
+      return [[program, '--folder-uri', `vscode-remote://ssh-remote+${host}${path}`]]
+    return /^zed(itor)?$/.test(editor) ? [[program, `ssh://${host}${path}`]] : []
+  })
+  if (target !== 'editor' || words.length === 0) throw conflict('machine.noRemoteMode', { name, destination })
+  await startFirst(words, { cwd: homedir(), env, target, isChosen: Boolean(chosen) })
+}
+
+/** Starts a program that outlives the supervisor. No shell is involved, so a path needs no quoting. */
+async function startFirst(
+  commands: string[][],
+  { cwd, env, target, isChosen }: { cwd: string; env: Environment; target: OpenTarget; isChosen: boolean },
+): Promise<void> {
   const missing: string[] = []
-  for (const command of commands) {
-    const [program = '', ...args] = wordsOf(command, folder, target)
+  for (const [program = '', ...args] of commands) {
     const options = {
-      cwd: folder,
+      cwd,
       env,
       extendEnv: false,
       detached: true,
@@ -63,7 +94,7 @@ export async function openFolder(
     if (!ended?.failed) return
     // On Windows it is cmd that finds a program missing, and it says so only by its exit code.
     const isMissing =
-      ended.code === 'ENOENT' || (process.platform === 'win32' && !chosen && ended.exitCode === 1)
+      ended.code === 'ENOENT' || (process.platform === 'win32' && !isChosen && ended.exitCode === 1)
     if (!isMissing) {
       const cause =
         ended.exitCode === undefined

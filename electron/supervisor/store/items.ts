@@ -42,7 +42,7 @@ export class ItemTable extends Table {
     } as ItemOf<New['type']>
     this.db.insert('items', encode(item))
     this.announce({ sessionId: item.sessionId, agentId: item.agentId, itemId: item.id, isNewItem: true })
-    return item
+    return { ...item, machine: null }
   }
 
   resolve(item: Item, status: Exclude<ItemStatus, 'open'>, reply: string | null = null): void {
@@ -65,9 +65,13 @@ export class ItemTable extends Table {
   }
 
   get(id: ItemId): Item {
-    const [item] = this.#select('id = ?', id)
+    const item = this.find(id)
     if (!item) throw new Error(`There is no item ${id}.`)
     return item
+  }
+
+  find(id: ItemId): Item | undefined {
+    return this.#select('id = ?', id)[0]
   }
 
   /** The open items of sessions that are not archived. */
@@ -98,7 +102,7 @@ export class ItemTable extends Table {
 
   #select(condition: string, ...params: unknown[]): Item[] {
     return this.db
-      .all<Row<Item, Json>>(`SELECT * FROM items WHERE ${condition} ORDER BY rowid`, ...params)
+      .all<Row<Item, Json>>(`SELECT *, NULL machine FROM items WHERE ${condition} ORDER BY rowid`, ...params)
       .map(decode)
   }
 }

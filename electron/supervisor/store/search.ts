@@ -109,6 +109,7 @@ export class SearchTable extends Table {
       )
       .map((place): SearchHit => ({
         ...place,
+        machine: null,
         seq: 1,
         kind: 'title',
         ...snippetOf(place.sessionTitle, query.pattern),
@@ -133,7 +134,7 @@ export class SearchTable extends Table {
         const entry = JSON.parse(body) as EntryBody
         const shown = entry.kind === 'message' ? entry.display : undefined
         const text = shown !== undefined && query.matches(shown) ? shown : entryText(entry)
-        return { ...place, kind: entry.kind, ...snippetOf(text, query.pattern) }
+        return { ...place, machine: null, kind: entry.kind, ...snippetOf(text, query.pattern) }
       })
   }
 

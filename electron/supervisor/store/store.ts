@@ -12,6 +12,7 @@ import { ArchiveMetadataTable } from './archive-metadata'
 import { ImportTable } from './imports'
 import { InsightTable } from './insights'
 import { ItemTable } from './items'
+import { MachineTable } from './machines'
 import { MailTable } from './mail'
 import { MergeTable } from './merges'
 import { PullTable } from './pulls'
@@ -50,6 +51,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly worktrees: WorktreeTable
   readonly merges: MergeTable
   readonly checkpoints: CheckpointTable
+  readonly machines: MachineTable
   readonly #db: Database
 
   constructor(db: Database) {
@@ -83,6 +85,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.worktrees = new WorktreeTable(db, announce)
     this.merges = new MergeTable(db, announce)
     this.checkpoints = new CheckpointTable(db, announce)
+    this.machines = new MachineTable(db, announce)
   }
 
   transaction<T>(work: () => T): T {
@@ -97,6 +100,13 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   denialsBelow(id: AgentId): ItemOf<'denial'>[] {
     const items = this.agents.subtree(id).flatMap((agent) => this.items.ofAgent(agent.id))
     return items.filter(isOfType('denial'))
+  }
+
+  /** Whether it is the whole id of a session, an agent or an item. */
+  hasId(id: string): boolean {
+    return ['sessions', 'agents', 'items'].some((table) =>
+      this.#db.exists(`SELECT 1 FROM ${table} WHERE id = ?`, id),
+    )
   }
 
   /** The first few ids in a table that start with `prefix`. */

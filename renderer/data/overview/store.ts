@@ -1,10 +1,9 @@
 import { useEffect, useState } from 'react'
 import { create } from 'zustand'
-import { TreelineError } from '#shared/errors'
+import { isDisconnection, TreelineError } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Agent } from '#shared/sessions'
 import { sayError } from '../../ui/language'
-import { isDisconnection } from '../connection'
 import { reportFault, supervisor } from '../supervisor'
 import {
   applyChange,
@@ -26,6 +25,7 @@ export const useOverview = create<IndexedOverview>(() =>
       demo: false,
       home: '',
       models: {},
+      machines: [],
       spending: {
         todayUsd: 0,
         notBilledUsd: 0,

@@ -5,6 +5,7 @@ import * as conflicts from './conflicts'
 import * as errors from './errors'
 import * as landing from './landing'
 import * as merging from './merging'
+import * as machines from './machines'
 import * as notices from './notices'
 import * as pulls from './pulls'
 import * as reasons from './reasons'
@@ -23,6 +24,7 @@ export const ENGLISH_CODES = {
   ...errors.EN,
   ...landing.EN,
   ...merging.EN,
+  ...machines.EN,
   ...notices.EN,
   ...pulls.EN,
   ...reasons.EN,
@@ -41,6 +43,7 @@ export const KOREAN_CODES = {
   ...errors.KO,
   ...landing.KO,
   ...merging.KO,
+  ...machines.KO,
   ...notices.KO,
   ...pulls.KO,
   ...reasons.KO,

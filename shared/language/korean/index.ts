@@ -8,6 +8,7 @@ import { insights } from './insights'
 import { pulls } from './pulls'
 import { review } from './review'
 import { rewind } from './rewind'
+import { machines } from './machines'
 import { runtimes } from './runtimes'
 import { terminals } from './terminals'
 import { transcript } from './transcript'
@@ -26,6 +27,7 @@ export const KOREAN = {
   ...pulls,
   ...review,
   ...rewind,
+  ...machines,
   ...runtimes,
   ...terminals,
   ...transcript,

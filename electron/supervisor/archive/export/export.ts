@@ -5,17 +5,16 @@ import { invalid } from '#shared/errors'
 import { fileFault } from '../file-faults'
 import { jsonlFiles } from './jsonl'
 import { markdownFile } from './markdown'
-import type { Exported } from './exported'
+import type { Exported, ExportFile } from './exported'
 import type { Store } from '../../store/store'
 import type { SessionView } from '../../agents/views'
 
-/** Writes the session as it stands now, even if it goes on meanwhile, and gives the files' paths. */
-export async function exportSession(
+/** The session as it stands now, even if it goes on while the files are read. */
+export function exportedFiles(
   store: Store,
   { session, agents }: SessionView,
-  folder: string,
   format: ExportFormat,
-): Promise<string[]> {
+): ExportFile[] {
   const requests = Map.groupBy(store.requests.inSession(session.id), ({ agentId }) => agentId)
   const exported: Exported = {
     session,
@@ -33,8 +32,13 @@ export async function exportSession(
       }
     }),
   }
+  return format === 'md' ? [markdownFile(exported)] : jsonlFiles(exported)
+}
+
+/** Gives the files' paths. */
+export async function writeExport(files: ExportFile[], folder: string): Promise<string[]> {
   const paths: string[] = []
-  for (const file of format === 'md' ? [markdownFile(exported)] : jsonlFiles(exported)) {
+  for (const file of files) {
     const path = join(folder, file.path)
     try {
       await mkdir(dirname(path), { recursive: true })

@@ -11,10 +11,7 @@ export function archiveHandlers(modules: Modules): Handlers<'archive' | 'import'
       await archive.findClaudeFolder()
       return archive.status
     },
-    'archive.unknownIds': ({ ids }) =>
-      ids.filter(
-        (id) => [...store.idsStartingWith('agents', id), ...store.idsStartingWith('items', id)].length === 0,
-      ),
+    'archive.unknownIds': ({ ids }) => ids.filter((id) => !store.hasId(id)),
     'archive.list': ({ filter, offset, limit }) => {
       const { ids, total } = store.archive.list(filter, offset, limit)
       return { sessions: ids.map((id) => views.session(id).session), total }

@@ -3,7 +3,7 @@ import { findProject } from '../../../git/project'
 import { commitAt, commonFolder } from '../../../git/git'
 import { resolveFolder, listFolder } from '../../agents/folders'
 import { withoutCredentials } from '../../credentials/environments'
-import { openFolder } from '../../settings/open-folder'
+import { openFolder, openRemoteFolder } from '../../settings/open-folder'
 import { FileFinder } from '../file-finder'
 import type { Handlers } from '../router'
 import type { Modules } from '../modules'
@@ -16,11 +16,12 @@ export function folderHandlers(modules: Modules): Handlers<'folders' | 'trust'> 
     'folders.findFiles': async ({ path, query }) => files.find(await resolveFolder(path), query),
     'folders.list': ({ path }) => listFolder(path),
     'folders.busy': async ({ path }) => isBusy(modules, await resolveFolder(path)),
-    'folders.open': async ({ path, target }, { commit }) => {
+    'folders.open': async ({ path, target, machine }, { commit }) => {
       const { editorCommand, terminalCommand } = settings.inspect().values
       const chosen = { editor: editorCommand, terminal: terminalCommand, 'file-manager': undefined }[target]
       const env = withoutCredentials(await environments.loginShell())
-      await openFolder(await resolveFolder(path), target, chosen, env)
+      if (machine) await openRemoteFolder(modules.machines.named(machine).address, path, target, chosen, env)
+      else await openFolder(await resolveFolder(path), target, chosen, env)
       return commit(() => null)
     },
     'folders.trust': async ({ path, trusted, shown }, { commit }) => {

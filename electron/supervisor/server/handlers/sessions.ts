@@ -4,7 +4,7 @@ import type { SessionId } from '#shared/ids'
 import type { Change } from '#shared/protocol'
 import { isSettled, type Session } from '#shared/sessions'
 import { typedPath } from '../../agents/folders'
-import { exportSession } from '../../archive/export/export'
+import { exportedFiles, writeExport } from '../../archive/export/export'
 import { prepareTries } from '../../sessions/tries'
 import { findAgent, findAgentThatCan } from '../lookup'
 import type { Handlers } from '../router'
@@ -83,7 +83,10 @@ export function sessionHandlers(modules: Modules): Handlers<'sessions'> {
       return null
     },
     'sessions.export': async ({ id, folder, format }) => ({
-      files: await exportSession(store, views.session(sessionIdOf(id)), typedPath(folder), format),
+      files: await writeExport(
+        exportedFiles(store, views.session(sessionIdOf(id)), format),
+        typedPath(folder),
+      ),
     }),
     'sessions.continue': async (request, { commit }) => {
       const start = await continuations.prepareContinuation(findAgent(store, request.id), request)

@@ -6,7 +6,8 @@ import type { Modules } from '../modules'
 export function supervisorHandlers(
   modules: Modules,
 ): Handlers<'status' | 'overview' | 'upgrade' | 'shutdown' | 'demo'> {
-  const { store, folder, build, handover, credentials, pool, feed, terminalPrompts, url, stop } = modules
+  const { store, folder, build, handover, credentials, pool, feed, terminalPrompts, machines, url, stop } =
+    modules
   let demo: ReturnType<typeof launchDemo> | undefined
 
   return {
@@ -23,9 +24,9 @@ export function supervisorHandlers(
     'overview.subscribe': async ({ followsInbox }, { caller }) => {
       await credentials.findDefault()
       caller.signal.throwIfAborted()
-      const overview = feed.overview()
-      caller.followOverview()
-      if (followsInbox) terminalPrompts.holdFor(caller.signal)
+      const overview = feed.overview(machines.rows())
+      caller.followOverview({ isPeer: false })
+      if (followsInbox) for (const holder of [terminalPrompts, machines]) holder.holdFor(caller.signal)
       return overview
     },
     upgrade: (successor) => ({

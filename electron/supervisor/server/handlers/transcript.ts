@@ -7,8 +7,10 @@ import type { Modules } from '../modules'
 export function transcriptHandlers({ store, views }: Modules): Handlers<'transcript'> {
   return {
     'transcript.read': ({ id, limit, before }) => views.transcript(findAgent(store, id).id, limit, before),
-    'transcript.subscribe': ({ id, limit }, { caller }) => {
-      const page = views.transcript(findAgent(store, id).id, limit)
+    'transcript.subscribe': ({ id, limit, after }, { caller }) => {
+      const agentId = findAgent(store, id).id
+      const missed = after === undefined ? limit : Math.max(0, store.transcripts.lastSeq(agentId) - after)
+      const page = views.transcript(agentId, missed)
       caller.transcripts.add(page.agentId)
       return page
     },

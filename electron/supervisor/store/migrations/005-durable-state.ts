@@ -230,6 +230,13 @@ CREATE INDEX sessionsByTryGroup ON sessions (tryGroup) WHERE tryGroup IS NOT NUL
 
 -- What each worktree conflicts with, and who was told.
 CREATE TABLE conflicts (agentId TEXT PRIMARY KEY REFERENCES agents ON DELETE CASCADE, body TEXT NOT NULL) STRICT;
+-- The other machines. "lastSeen" is the overview of one that is not connected.
+CREATE TABLE machines (
+  name        TEXT PRIMARY KEY,
+  destination TEXT NOT NULL,
+  command     TEXT NOT NULL,
+  lastSeen    TEXT NOT NULL DEFAULT 'null'
+) STRICT;
 
 -- The deleted sessions whose text may still lie in a file.
 CREATE TABLE erasures (sessionId TEXT PRIMARY KEY) STRICT;

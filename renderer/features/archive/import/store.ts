@@ -1,8 +1,8 @@
 import { create } from 'zustand'
+import { isDisconnection } from '#shared/errors'
 import type { ArchiveStatus, ImportReport } from '#shared/archive'
 import { formatPercent } from '../../../ui/format'
 import { sayError } from '../../../ui/language'
-import { isDisconnection } from '../../../data/connection'
 import { reportFault, supervisor } from '../../../data/supervisor'
 
 interface ImportState {

@@ -1,0 +1,284 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import type { ArchiveFilter, ArchivePage } from '#shared/archive'
+import { codedOf, invalid, notFound, TreelineError } from '#shared/errors'
+import type { AgentId } from '#shared/ids'
+import type { CheckedParams, Method, Params, Results } from '#shared/methods'
+import type { Answered } from '#shared/protocol'
+import type { Session } from '#shared/sessions'
+import { oneLine } from '#shared/text'
+import { isRecord } from '#shared/validation'
+import { writeExport } from '../archive/export/export'
+import { typedPath } from '../agents/folders'
+import { isKnown } from '../server/lookup'
+import type { Ask, Caller, CheckedRequest } from '../server/router'
+import type { Store } from '../store/store'
+import { combineCosts, combineFacets, combineHits, combinePages, combineUsage, type Answer } from './combine'
+import type { Link } from './link'
+import type { Machines } from './machines'
+import { Subscriptions } from './subscriptions'
+
+/** How long an answer for all machines waits for one whose connection has not been given up yet. */
+const PATIENCE_MS = 2000
+const MAX_PAGE = 500
+
+/** These carry a key, or are about this supervisor or this desktop. */
+const HERE_ONLY =
+  /^(key\.|machines\.|peer\.|overview\.|status$|upgrade$|shutdown$|demo\.|terminals\.ask$|folders\.open$)/
+
+/** Names that hold a session's id, so that no export from another machine can replace a file of the user's. */
+const EXPORT_PATH = /^([\w-]+\/)?[\da-f-]{32,}(\.md|\.jsonl|\/subagents\/[\w-]+\.(jsonl|meta\.json))$/
+
+interface Gathered<Result> {
+  others: Answer<Result>[]
+  unanswered: string[]
+}
+
+type Wait = CheckedParams<'sessions.wait'>
+
+type ForAll = {
+  [M in Method]?: (
+    params: CheckedParams<M>,
+    here: Ask,
+    request: CheckedRequest,
+  ) => Promise<Answered<Results[M]>>
+}
+
+/**
+ * Decides which machines a request is for: the one that it names, the one that has its id, or all of them. The
+ * handlers never know that there are other machines, and neither need a client.
+ */
+export class Gateway {
+  readonly #store: Store
+  readonly #machines: Machines
+  readonly #subscriptions = new WeakMap<Link, Subscriptions>()
+
+  constructor(store: Store, machines: Machines) {
+    this.#store = store
+    this.#machines = machines
+  }
+
+  /** Undefined for a request that is this machine's alone, which is then answered in the same tick. */
+  answer(request: CheckedRequest, here: Ask): Promise<Answered<unknown>> | undefined {
+    const { method, machine } = request
+    if (machine === null || /^(machines\.|folders\.open$)/.test(method)) return undefined
+    if (machine !== undefined) {
+      if (HERE_ONLY.test(method)) throw invalid('machine.hereOnly', { method })
+      return this.#forward(this.#machines.named(machine), request)
+    }
+    if (this.#machines.links.length === 0 || HERE_ONLY.test(method)) return undefined
+    const forAll = this.#forAll[method]
+    if (forAll) return forAll(request.params as never, here, request)
+    const ids = idsIn(request.params)
+    return ids.every((id) => this.#isOnlyHere(id)) ? undefined : this.#byIds(ids, request, here)
+  }
+
+  async #byIds(ids: string[], request: CheckedRequest, here: Ask): Promise<Answered<unknown>> {
+    const [link, another] = new Set(await Promise.all(ids.map((id) => this.#locate(id))))
+    if (another !== undefined) throw invalid('machine.mixed')
+    if (link) return this.#forward(link, request)
+    try {
+      return { result: await here(request.method, request.params as never) }
+    } catch (error) {
+      const names = this.#machines.links.filter(({ isConnected }) => !isConnected).map(({ name }) => name)
+      const mayBeThere = error instanceof TreelineError && error.code === 'not-found' && names.length > 0
+      throw mayBeThere ? notFound('machine.notFound', { cause: codedOf(error), names }) : error
+    }
+  }
+
+  async #forward(link: Link, { id, method, params, caller }: CheckedRequest): Promise<Answered<unknown>> {
+    switch (method) {
+      case 'transcript.subscribe':
+        return { result: await this.#subscriptionsOf(link).followTranscript(params, caller) }
+      case 'transcript.unsubscribe': {
+        const agentId = link.isConnected ? (await link.call('agents.get', params)).id : (params.id as AgentId)
+        this.#subscriptionsOf(link).leaveTranscript(agentId, caller)
+        return { result: null }
+      }
+      case 'commands.subscribe':
+        return { result: await this.#subscriptionsOf(link).followCommands(params.id, caller) }
+      case 'merges.wait':
+        return { result: await link.persist(() => link.call(method, params), caller.signal) }
+      case 'sessions.export': {
+        const files = await link.call('peer.export', { id: params.id, format: params.format })
+        const stray = files.find(({ path }) => !EXPORT_PATH.test(path))
+        if (stray) throw invalid('machine.misread', { name: link.name, cause: oneLine(stray.path, 200) })
+        return { result: { files: await writeExport(files, typedPath(params.folder)) } }
+      }
+      default:
+        return { result: await link.call(method, params as Params<Method>, id) }
+    }
+  }
+
+  #subscriptionsOf(link: Link): Subscriptions {
+    const subscriptions = this.#subscriptions.get(link) ?? new Subscriptions(link)
+    this.#subscriptions.set(link, subscriptions)
+    return subscriptions
+  }
+
+  #isOnlyHere(id: string): boolean {
+    return this.#store.hasId(id) || (isKnown(this.#store, id) && this.#mirroring(id).length === 0)
+  }
+
+  #mirroring(prefix: string): Link[] {
+    return this.#machines.links.filter(({ mirror }) => mirror.hasPrefix(prefix.toLowerCase()))
+  }
+
+  /** Null for this machine, which is also the one to say that nobody has the id. */
+  async #locate(id: string): Promise<Link | null> {
+    if (this.#isOnlyHere(id)) return null
+    const mirroring = this.#mirroring(id)
+    const [link = null, another] = mirroring.length > 0 ? mirroring : await this.#holding(id)
+    if (another || (link && isKnown(this.#store, id)))
+      throw invalid('machine.ambiguous', { id: oneLine(id, 60) })
+    return link
+  }
+
+  /** Only live sessions are mirrored, so the machines are asked about any other id. */
+  async #holding(id: string): Promise<Link[]> {
+    const found: Link[] = []
+    const isWhole = Promise.withResolvers<undefined>()
+    const asking = this.#gather(async (ask, link) => {
+      const match = await ask('peer.find', { id })
+      if (match !== 'none') found.push(link)
+      if (match === 'whole') isWhole.resolve(undefined)
+    })
+    await Promise.race([asking, isWhole.promise])
+    return found
+  }
+
+  /** Asks every other machine at once. */
+  async #gather<Result>(question: (ask: Ask, link: Link) => Promise<Result>): Promise<Gathered<Result>> {
+    const { links } = this.#machines
+    const answers = new Map<Link, Result>()
+    const asking = links.map(async (link) => {
+      answers.set(link, await question((method, params) => link.call(method, params), link))
+    })
+    await Promise.race([Promise.allSettled(asking), delay(PATIENCE_MS, undefined, { ref: false })])
+    return {
+      others: [...answers].map(([{ name }, result]) => ({ machine: name, result })),
+      unanswered: links.filter((link) => !answers.has(link)).map(({ name }) => name),
+    }
+  }
+
+  async #askAll<Part, Result>(
+    here: Ask,
+    question: (ask: Ask) => Promise<Part>,
+    combine: (parts: [Part, ...Part[]]) => Result,
+  ): Promise<Answered<Result>> {
+    const [own, { others, unanswered }] = await Promise.all([question(here), this.#gather(question)])
+    return { result: combine([own, ...others.map(({ result }) => result)]), unanswered }
+  }
+
+  /** The mirrors answer at no cost, but just after a start they are still being filled. */
+  async #withMirrors<Result>(read: () => Promise<Result>): Promise<Answered<Result>> {
+    await this.#gather((_, link) => link.tried())
+    const unanswered = this.#machines.links.filter(({ isConnected }) => !isConnected).map(({ name }) => name)
+    return { result: await read(), unanswered }
+  }
+
+  /** Once the time is up, a machine that is offline answers as it was last seen. */
+  async #waitOn(link: Link, { ids, timeoutSeconds }: Wait, { signal }: Caller): Promise<Session[]> {
+    if (timeoutSeconds === undefined) return link.persist(() => link.call('sessions.wait', { ids }), signal)
+    const deadline = performance.now() + timeoutSeconds * 1000
+    const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000))
+    const wait = (): Promise<Session[]> =>
+      link.call('sessions.wait', { ids, timeoutSeconds: Math.max(0, deadline - performance.now()) / 1000 })
+    return link.persist(wait, AbortSignal.any([signal, timeout])).catch((error: unknown) => {
+      const seen = ids.flatMap((id) => link.sessionOf(id) ?? [])
+      if (timeout.aborted && seen.length === ids.length) return seen
+      throw error
+    })
+  }
+
+  readonly #forAll: ForAll = {
+    'sessions.list': (params, here) => {
+      const newestFirst = (lists: Session[][]): Session[] => {
+        const byId = new Map(
+          lists
+            .flat()
+            .reverse()
+            .map((session) => [session.id, session]),
+        )
+        return [...byId.values()].reverse().sort((a, b) => b.createdAt - a.createdAt)
+      }
+      const mirrored = (): Session[][] => this.#machines.rows().map(({ sessions }) => sessions.reverse())
+      return params.all
+        ? this.#askAll(
+            here,
+            (ask) => ask('sessions.list', params),
+            (all) => newestFirst([...all, ...mirrored()]),
+          )
+        : this.#withMirrors(async () => newestFirst([await here('sessions.list', params), ...mirrored()]))
+    },
+    'inbox.list': (params, here) =>
+      this.#withMirrors(async () => {
+        const mirrored = this.#machines
+          .rows()
+          .flatMap(({ items }) => items)
+          .filter(({ sessionId }) => params.sessions?.some((id) => sessionId.startsWith(id)) ?? true)
+        return [...(await here('inbox.list', params)), ...mirrored].sort((a, b) => a.createdAt - b.createdAt)
+      }),
+    'sessions.wait': async ({ ids, timeoutSeconds }, here, { caller }) => {
+      const places = await Promise.all(
+        ids.map(async (id, index) => ({ id, index, link: await this.#locate(id) })),
+      )
+      const result: Session[] = []
+      const waits = [...Map.groupBy(places, ({ link }) => link)].map(async ([link, group]) => {
+        const own = { ids: group.map(({ id }) => id), timeoutSeconds }
+        const sessions = await (link ? this.#waitOn(link, own, caller) : here('sessions.wait', own))
+        for (const [at, session] of sessions.entries()) result[group[at]?.index ?? 0] = session
+      })
+      await Promise.all(waits)
+      return { result }
+    },
+    'archive.list': ({ filter, offset, limit }, here) =>
+      this.#askAll(
+        here,
+        (ask) => firstSessions(ask, filter, offset + limit),
+        (pages) => combinePages(pages, offset, limit),
+      ),
+    'archive.facets': (_, here) => this.#askAll(here, (ask) => ask('archive.facets', {}), combineFacets),
+    'archive.search': (params, here) =>
+      this.#askAll(
+        here,
+        (ask) => ask('archive.search', params),
+        (all) => combineHits(all, params.limit),
+      ),
+    'archive.unknownIds': async (params, here) => {
+      const ids = await here('archive.unknownIds', params)
+      const { others, unanswered } = await this.#gather((ask) => ask('archive.unknownIds', { ids }))
+      const isUnknown = (id: string): boolean => others.every(({ result }) => result.includes(id))
+      return { result: unanswered.length > 0 ? [] : ids.filter(isUnknown), unanswered }
+    },
+    'usage.report': async (params, here) => {
+      const own = await here('usage.report', params)
+      // It may be another day there.
+      const period = { since: own.byDay[0]?.key, until: own.byDay.at(-1)?.key, source: params.source }
+      const { others, unanswered } = await this.#gather((ask) => ask('usage.report', period))
+      return { result: combineUsage(own, others), unanswered }
+    },
+    'usage.since': (params, here) => this.#askAll(here, (ask) => ask('usage.since', params), combineCosts),
+    'spending.pause': (params, here) =>
+      this.#askAll(
+        here,
+        (ask) => ask('spending.pause', params),
+        ([own]) => own,
+      ),
+  }
+}
+
+/** By the protocol's convention, `id` and `ids` are those of sessions, agents or items. */
+function idsIn(params: unknown): string[] {
+  const ids: unknown[] = isRecord(params) ? [params.id, params.ids].flat() : []
+  return ids.filter((id) => typeof id === 'string')
+}
+
+async function firstSessions(ask: Ask, filter: ArchiveFilter, count: number): Promise<ArchivePage> {
+  const sessions: Session[] = []
+  for (;;) {
+    const limit = Math.min(count - sessions.length, MAX_PAGE)
+    const page = await ask('archive.list', { filter, offset: sessions.length, limit })
+    sessions.push(...page.sessions)
+    if (page.sessions.length < limit || sessions.length >= count) return { sessions, total: page.total }
+  }
+}

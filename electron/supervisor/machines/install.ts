@@ -1,0 +1,73 @@
+import { dirname } from 'node:path'
+import { pipeline } from 'node:stream/promises'
+import type { Build } from '#shared/builds'
+import { conflict, TreelineError } from '#shared/errors'
+import { coded } from '#shared/language/coded'
+import type { Environment } from '#shared/session-options'
+import { spawnGroup } from '../../platform/processes/process-group'
+import { lastWords, runOverSsh, SSH_FAILED, sshFault } from './ssh'
+
+/** As the other machine's shell spells it. Its `bin` comes first on the PATH of a machine's command. */
+export const INSTALL_FOLDER = '$HOME/.local/share/treeline-app'
+const INSTALL_TIMEOUT_MS = 10 * 60_000
+const NO_NODE = 90
+
+/**
+ * Each build gets a folder of its own, since a supervisor that still runs loads packages from the last one. The
+ * command is switched last, so an install that is cut short changes nothing. npm fetches the native packages,
+ * which differ by system.
+ */
+function script({ version, stamp }: Build): string {
+  return [
+    'set -e',
+    // A version manager's Node is on the PATH of a login shell only.
+    `node=$("\${SHELL:-sh}" -lic 'command -v node' </dev/null 2>/dev/null | grep '^/.*/node$' | tail -n 1)`,
+    `[ -x "$node" ] || node=$(command -v node) || exit ${String(NO_NODE)}`,
+    'PATH="$(dirname "$node"):$PATH"',
+    `command -v npm >/dev/null || exit ${String(NO_NODE)}`,
+    `app="${INSTALL_FOLDER}"`,
+    'mkdir -p "$app/bin"',
+    `new=$(mktemp -d "$app/${version}+${String(stamp)}.XXXXXX")`,
+    `trap 'rm -rf "$new"' EXIT`,
+    'cd "$new"',
+    'mkdir out',
+    'tar -xzmof - -C out',
+    'cp -R out/node/launcher/. .',
+    'npm install --ignore-scripts --no-audit --no-fund --no-package-lock >&2',
+    // The launcher refuses a Node that is too old, or fetches a newer one.
+    '"$node" bin/treeline.mjs --version',
+    String.raw`printf '#!/bin/sh\nexec "%s" "%s" "$@"\n' "$node" "$new/bin/treeline.mjs" >command`,
+    'chmod +x command',
+    'trap - EXIT',
+    'mv command "$app/bin/treeline"',
+    `ls -dt "$app"/*+* | tail -n +4 | while read -r old; do rm -rf "$old"; done`,
+  ].join('; ')
+}
+
+/** Sends the running build, whose programs are in `programs`, over ssh and installs it for that user. */
+export async function installBuild(
+  destination: string,
+  { build, programs, env }: { build: Build; programs: string; env: Environment },
+  signal: AbortSignal,
+): Promise<void> {
+  const ssh = await runOverSsh(destination, script(build), env)
+  ssh.stdout.resume()
+  const stop = (): void => void ssh.end()
+  const limit = AbortSignal.any([signal, AbortSignal.timeout(INSTALL_TIMEOUT_MS)])
+  limit.addEventListener('abort', stop)
+  try {
+    // The tar of macOS would add a file of attributes beside each file.
+    const options = { cwd: dirname(programs), env: { ...env, COPYFILE_DISABLE: '1' } }
+    const tar = await spawnGroup('tar', ['-czf', '-', 'node', 'renderer'], options)
+    tar.stderr.resume()
+    // If the other end stops reading, its status says why.
+    await pipeline(tar.stdout, ssh.stdin).catch(() => undefined)
+    const status = await ssh.finished
+    if (status === SSH_FAILED) throw new TreelineError('offline', sshFault(destination, ssh.errors()).why)
+    const cause = status === NO_NODE ? coded('machine.noNode') : lastWords(ssh.errors())
+    if (status !== 0) throw conflict('machine.installFailed', { destination, cause })
+  } finally {
+    limit.removeEventListener('abort', stop)
+    stop()
+  }
+}

@@ -1,0 +1,3 @@
+export const machines = {
+  Offline: '오프라인',
+}
