@@ -141,6 +141,8 @@ export interface ConfigReport {
   trusted: boolean
   /** What is ignored until the folder is trusted, a phrase each, such as "2 hooks in .claude/settings.json". */
   awaitingTrust: string[]
+  /** Whether a session here has the sandbox, unless it chooses otherwise. */
+  sandbox: boolean
 }
 
 export function findSkill<Skill extends { name: string }>(

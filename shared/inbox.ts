@@ -1,7 +1,9 @@
+import type { Capabilities } from './capabilities'
 import type { PauseCause } from './faults'
 import type { AgentId, ItemId, SessionId } from './ids'
 import { coded, word, type Coded, type Value } from './language/coded'
 import type { DenialCause } from './permissions'
+import type { Placement } from './sandbox'
 import type { Call } from './tool-calls'
 
 /** Something that waits, or waited, for the user. Its `type` says what it is, and what its `input` holds. */
@@ -64,6 +66,8 @@ interface Variant<Type extends ItemType, Input, Cause = null> {
   diff: string | null
   /** The rules that allowing it for the session, or always, would add. Empty when that is not on offer. */
   grants: string[]
+  /** Where its command runs once it is allowed, if the sandbox comes into it. */
+  sandbox: Placement | null
   /** The user's note, or the answer to a question. */
   reply: string | null
   createdAt: number
@@ -156,6 +160,11 @@ export function idleTeamQuestion(why: Coded, tasks: string, say: (text: Coded) =
 /** A rule or a hook would deny the call again, so only a change to it helps. */
 export function canBeAllowed(item: Item): boolean {
   return item.cause !== 'rule' && item.cause !== 'hook'
+}
+
+/** Only a runtime that makes a stored call again can be told where to. */
+export function canBeSandboxed(item: Item, { replay }: Capabilities): boolean {
+  return replay && isPermissionItem(item) && item.tool === 'Bash' && canBeAllowed(item)
 }
 
 /** Equal for two attempts at the same call. A command's description, timeout and background flag do not count. */

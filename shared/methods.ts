@@ -277,7 +277,14 @@ export const METHODS = {
   'inbox.list': query<Item[]>().takes({ sessions: z.array(z.string()).optional() }),
   'inbox.proposeAlways': query<AlwaysAllow>().takes(alwaysAllowed),
   /** Resuming from a pause lends the key in `env` to the sessions that lack a good one. */
-  'inbox.allow': command<Item>().takes({ id, scope: z.enum(['once', 'session']).default('once'), note, env }),
+  'inbox.allow': command<Item>().takes({
+    id,
+    scope: z.enum(['once', 'session']).default('once'),
+    /** Runs a command in the sandbox. */
+    sandboxed: z.boolean().default(false),
+    note,
+    env,
+  }),
   /** Gives a session what `env`, or else the login shell, has now for the variables that it lacks. */
   'inbox.allowWithEnvironment': command<Item>().takes({ id, env }),
   /** `trust` lets it trust the project if need be. `only` limits it to the items that the user was shown. */

@@ -22,7 +22,7 @@ export interface Rule {
   root: string
 }
 
-export type DenialCause = 'background' | 'rule' | 'hook' | 'classifier' | 'mode' | 'user'
+export type DenialCause = 'background' | 'rule' | 'hook' | 'classifier' | 'mode' | 'sandbox' | 'user'
 
 export type Decision =
   | { decision: 'allow'; why: Coded }

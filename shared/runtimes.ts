@@ -33,6 +33,7 @@ export const RUNTIME_OPTIONS = {
   pluginDirs: '--plugin-dir',
   mcpConfigs: '--mcp-config',
   team: '--teammate',
+  sandbox: '--sandbox',
   fallbackModels: '--fallback-model',
   maxTurns: '--max-turns',
   appendSystemPrompt: '--append-system-prompt',

@@ -42,6 +42,8 @@ export const sessionOptionsSchema = z.object({
   worktree: z.union([z.literal(true), z.string()]).optional(),
   /** The branch, tag or commit that the worktree starts from. It implies a worktree. */
   base: z.string().trim().min(1, 'The base is empty.').optional(),
+  /** Left out, the folder's settings decide. A session that they put in the sandbox keeps `settings`, and stays there. */
+  sandbox: z.union([z.boolean(), z.literal('settings')]).optional(),
   maxBudgetUsd: z.number().positive('The budget must be more than zero.').optional(),
   /** Tried in order while a model stays overloaded. */
   fallbackModels: z.array(z.string()).optional(),

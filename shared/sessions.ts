@@ -143,6 +143,8 @@ export interface Session extends ArchiveMetadata {
   openDenials: number
   /** Those of all its agents, if there are any. */
   conflicts?: Conflict[]
+  /** Its commands run in the operating system's sandbox. */
+  sandbox?: true
   /** Its worktree has been merged. */
   merged: boolean
   /** Set if it is one of several tries at a task. At most one of a group is meant to land. */

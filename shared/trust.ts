@@ -9,6 +9,7 @@ export const GRANT_KINDS = [
   'rule',
   'mode',
   'folder',
+  'sandbox',
   'plugin',
   'hooks-off',
   'import',

@@ -33,6 +33,7 @@ export interface SessionFlags {
   mcpConfig?: string[]
   worktree?: true | string
   base?: string
+  sandbox?: boolean
   maxBudgetUsd?: number
   fallbackModel?: string[]
   maxTurns?: number
@@ -71,6 +72,8 @@ export function addSessionFlags(command: Command): Command {
     .option('--mcp-config <file-or-json>', 'more MCP servers (repeatable)', repeatable(fileOrJson))
     .option('-w, --worktree [name]', 'work in a new git worktree')
     .option('--base <ref>', 'start the worktree at this branch, tag or commit')
+    .option('--sandbox', "run commands in the system's sandbox, where they need no prompt")
+    .option('--no-sandbox', 'do not, though the settings say so')
     .option('--max-budget-usd <dollars>', 'pause the session at this cost', parseDollars)
     .option('--fallback-model <models>', 'answer in turn while the model stays overloaded', parseNames)
     .option('--max-turns <count>', 'fail once the lead has made this many replies', countUpTo(1_000_000))
@@ -114,6 +117,7 @@ export function sessionOptionsOf(flags: SessionFlags): SessionOptions {
     mcpConfigs: flags.mcpConfig,
     worktree: flags.worktree,
     base: flags.base,
+    sandbox: flags.sandbox,
     maxBudgetUsd: flags.maxBudgetUsd,
     fallbackModels: flags.fallbackModel,
     maxTurns: flags.maxTurns,

@@ -16,6 +16,7 @@ export function copyOf({ version, stamp }: Build, folder: DataFolder): string {
 
 /** Packages with a native or WebAssembly part, which are not bundled but loaded from node_modules. */
 export const NATIVE_PACKAGES = [
+  '@anthropic-ai/sandbox-runtime',
   'better-sqlite3',
   '@hyzyla/pdfium',
   '@napi-rs/keyring',

@@ -10,6 +10,7 @@ import { memoryAwaitsTrust } from './memory'
 import { loadPlugins } from './plugins'
 import type { Profile, Skill } from './profile'
 import { withoutUnset } from './reading/field'
+import { sandboxInWorktree } from './sandbox-settings'
 import { loadSettings } from './settings'
 import { loadSkills } from './skills'
 
@@ -87,8 +88,9 @@ export function profileInWorktree(own: Profile, started: Profile): Profile {
   const restrictions = started.rules.filter(
     ({ verdict, source }) => verdict !== 'allow' && isElsewhere(source),
   )
-  return {
+  const merged = {
     ...own,
+    sandbox: sandboxInWorktree(own.sandbox, started.sandbox),
     rules: [...own.rules, ...restrictions],
     settingsFiles: [...new Set([...own.settingsFiles, ...started.settingsFiles])],
     unreadableSettings: [...new Set([...own.unreadableSettings, ...started.unreadableSettings])],
@@ -96,6 +98,14 @@ export function profileInWorktree(own: Profile, started: Profile): Profile {
     definitions: firstOfEachName([...own.definitions, ...started.definitions]).kept,
     skills: firstOfEachName([...own.skills, ...started.skills]).kept,
   }
+  if (!started.sandbox.enabled) return merged
+  // A sandboxed command can commit anything to a branch, so nothing that grants or runs is taken from there.
+  const { hooks, env, definitions, skills } = started
+  const rules = [
+    ...merged.rules.filter(({ verdict }) => verdict !== 'allow'),
+    ...started.rules.filter(({ verdict }) => verdict === 'allow'),
+  ]
+  return { ...merged, hooks, env, definitions, skills, rules }
 }
 
 /** Gives each preloaded skill its full name, since a plugin's agent may name its plugin's skills without one. */

@@ -3,6 +3,7 @@ import type { Effort } from '#shared/models'
 import type { PermissionMode, Rule } from '#shared/permissions'
 import type { Grant } from '#shared/trust'
 import type { Project } from '../git/project'
+import type { SandboxSettings } from './sandbox-settings'
 
 /** A CLAUDE.md, AGENTS.md or rules file, with its imports in place and its comments dropped. */
 export interface Instruction {
@@ -74,6 +75,7 @@ export interface Profile extends Project {
   /** Settings files that could not be read, and so may hold deny rules that are not in `rules`. */
   unreadableSettings: string[]
   extraFolders: string[]
+  sandbox: SandboxSettings
   hooks: Hook[]
   mcpServers: McpServer[]
   env: Record<string, string>

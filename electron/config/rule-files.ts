@@ -3,6 +3,7 @@ import type { RuleFile } from '#shared/customising'
 import type { Problem } from '#shared/definitions'
 import { codedOf, conflict } from '#shared/errors'
 import type { Verdict } from '#shared/permissions'
+import { hostOfGrant } from '#shared/sandbox'
 import { isRecord } from '#shared/validation'
 import type { Context } from './context'
 import { Field } from './reading/field'
@@ -34,14 +35,25 @@ export function localSettingsOf(project: string): string {
   return join(project, '.claude', 'settings.local.json')
 }
 
-export function addRules(file: string, verdict: Verdict, rules: readonly string[]): Promise<void> {
-  return editList(file, verdict, 'write.rule-not-added', (present, at) =>
-    rules.filter((rule) => !present.includes(rule)).map((value) => ({ at: [...at, -1], value })),
-  )
+/** A grant of a host goes where Claude Code, too, keeps its sandbox's hosts. */
+export async function addRules(file: string, verdict: Verdict, rules: readonly string[]): Promise<void> {
+  const hosts = rules.flatMap((rule) => (verdict === 'allow' && hostOfGrant(rule)) || [])
+  const lists = [
+    { keys: ['sandbox', 'network', 'allowedDomains'], values: hosts },
+    {
+      keys: ['permissions', verdict],
+      values: rules.filter((rule) => verdict !== 'allow' || !hostOfGrant(rule)),
+    },
+  ]
+  for (const { keys, values } of lists.filter((list) => list.values.length > 0)) {
+    await editList(file, keys, 'write.rule-not-added', (present, at) =>
+      values.filter((value) => !present.includes(value)).map((value) => ({ at: [...at, -1], value })),
+    )
+  }
 }
 
 export function removeRule(file: string, verdict: Verdict, rule: string): Promise<void> {
-  return editList(file, verdict, 'write.rule-not-removed', (present, at) => {
+  return editList(file, ['permissions', verdict], 'write.rule-not-removed', (present, at) => {
     const others = present.filter((item) => String(item).trim() !== rule)
     return others.length < present.length ? [{ at, value: others }] : []
   })
@@ -49,19 +61,26 @@ export function removeRule(file: string, verdict: Verdict, rule: string): Promis
 
 async function editList(
   file: string,
-  verdict: Verdict,
+  keys: readonly string[],
   failure: 'write.rule-not-added' | 'write.rule-not-removed',
   plan: (present: unknown[], at: string[]) => JsonEdit[],
 ): Promise<void> {
   try {
     await editJsonFile(file, (content) => {
       // Keys are found as the reader finds them, in any letter case.
-      const permissions = new Field(content, { path: file, problems: [] }).get('permissions')
-      const { key, value: list = [] } = permissions.get(verdict)
-      if (!Array.isArray(list) || !(permissions.value === undefined || isRecord(permissions.value))) {
-        throw conflict('write.not-a-list', { verdict })
+      let field = new Field(content, { path: file, problems: [] })
+      const fields = keys.map((key) => (field = field.get(key)))
+      const { value: list = [] } = field
+      if (
+        !Array.isArray(list) ||
+        !fields.slice(0, -1).every(({ value }) => value === undefined || isRecord(value))
+      ) {
+        throw conflict('write.not-a-list', { verdict: keys.at(-1) ?? '' })
       }
-      return plan(list, [permissions.key, key])
+      return plan(
+        list,
+        fields.map(({ key }) => key),
+      )
     })
   } catch (error) {
     throw conflict(failure, { file, cause: codedOf(error) })

@@ -14,6 +14,7 @@ import { readHooks } from './hooks'
 import { type Profile, type TimedCommand } from './profile'
 import { Field, fold, withoutUnset } from './reading/field'
 import { parseJson, repeatedKeys } from './reading/json'
+import { readSandbox, type SandboxFile } from './sandbox-settings'
 
 /** Which servers of a project's `.mcp.json` may start. */
 export interface ServerChoices {
@@ -58,6 +59,7 @@ export interface SettingsFile extends SettingsPlace, ListValues {
   /** It may hold deny rules that are not in `rules`. */
   unreadable: boolean
   values: SingleValues
+  sandbox: SandboxFile
 }
 
 /** Invisible characters that a rule picks up when it is copied from a web page. */
@@ -71,7 +73,7 @@ const PERMISSION_KEYS = [...VERDICTS, 'defaultMode', 'additionalDirectories', 'd
 
 /** Keys that change what Claude Code does. Those that only change how its terminal looks are not worth a warning. */
 const UNSUPPORTED_KEYS = new Set(
-  wordList(`sandbox apiKeyHelper statusLine outputStyle language attribution includeCoAuthoredBy includeGitInstructions
+  wordList(`apiKeyHelper statusLine outputStyle language attribution includeCoAuthoredBy includeGitInstructions
   plansDirectory alwaysThinkingEnabled availableModels modelOverrides autoMode disableAutoMode
   autoMemoryEnabled autoMemoryDirectory claudeMd claudeMdExcludes skillOverrides disableSkillShellExecution
   defaultShell allowManagedHooksOnly allowManagedPermissionRulesOnly allowManagedMcpServersOnly allowedMcpServers
@@ -148,6 +150,7 @@ function readSettings(content: Field, place: SettingsPlace, context: Context): S
       .map((folder) =>
         resolveWritten(folder, place.scope === 'project' ? place.root : context.cwd, context.home),
       ),
+    sandbox: readSandbox(content.get('sandbox'), place.root, context.home),
     hooks: readHooks(content.get('hooks')),
     env: readEnv(content.get('env')),
     plugins: Object.fromEntries(
@@ -228,6 +231,10 @@ function salvage(text: string, place: SettingsPlace, context: Context): Settings
     ...empty,
     unreadable: true,
     rules: scanForRestrictions(text, place),
+    sandbox: {
+      ...empty.sandbox,
+      ...(/"sandbox"[^]*?"enabled"\s*:\s*"?true/i.test(text) && { enabled: true, onlyRestricts: true }),
+    },
     bypassDisabled: text.includes('disableBypassPermissionsMode'),
   }
 }

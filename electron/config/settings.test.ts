@@ -276,10 +276,10 @@ describe('faults', () => {
 
   test('keys without effect share one warning, and misplaced ones say where they belong', async () => {
     const { said } = await loadFrom({
-      [USER]: { $schema: 'x', theme: 'dark', sandbox: {}, apiKeyHelper: 'x', deny: ['Bash'] },
+      [USER]: { $schema: 'x', theme: 'dark', statusLine: {}, apiKeyHelper: 'x', deny: ['Bash'] },
     })
     expect(said).toEqual([
-      like(/:4 warning: .*"sandbox", "apiKeyHelper"\./),
+      like(/:4 warning: .*"statusLine", "apiKeyHelper"\./),
       like(/:6 warning: .*inside "permissions"/),
     ])
   })

@@ -9,6 +9,7 @@ import { isWithin, resolveWritten } from '../platform/paths'
 import { holderOfWorktree } from '../git/project'
 import { Field } from './reading/field'
 import { listFolder } from './reading/folders'
+import { looseningTexts, mergeSandbox, onlyTightening } from './sandbox-settings'
 import {
   readRules,
   readSettingsFile,
@@ -21,7 +22,10 @@ import { type Profile } from './profile'
 
 /** Every scope's settings, merged. */
 export interface Settings
-  extends SingleValues, ListValues, Pick<Profile, 'projectRoot' | 'settingsFiles' | 'unreadableSettings'> {
+  extends
+    SingleValues,
+    ListValues,
+    Pick<Profile, 'projectRoot' | 'sandbox' | 'settingsFiles' | 'unreadableSettings'> {
   /** Only managed settings can turn off managed hooks. */
   runsHooksOf: (scope: Scope) => boolean
 }
@@ -58,6 +62,11 @@ export async function loadSettings(options: SessionOptions, context: Context): P
     extraFolders: [...new Set([...addDirs, ...files.flatMap((file) => file.extraFolders)])],
     hooks: files.flatMap((file) => (runsHooksOf(file.scope) ? file.hooks : [])),
     runsHooksOf,
+    sandbox: mergeSandbox(
+      managed.map((file) => file.sandbox),
+      files.filter(({ scope }) => scope !== 'managed').map((file) => file.sandbox),
+      options.sandbox,
+    ),
     env: merge(lowestFirst.map((file) => file.env)),
     plugins: merge(lowestFirst.map((file) => file.plugins)),
     servers: {
@@ -148,7 +157,18 @@ function asProjectFile(file: SettingsFile, context: Context): SettingsFile {
   if (file.onlyRestricts) {
     const rules = rooted.rules.filter(({ verdict }) => verdict !== 'allow')
     const servers = { enabled: [], disabled: file.servers.disabled }
-    return { ...rooted, rules, servers, values: {}, extraFolders: [], hooks: [], env: {}, plugins: {} }
+    const sandbox = onlyTightening(file.sandbox)
+    return {
+      ...rooted,
+      rules,
+      servers,
+      sandbox,
+      values: {},
+      extraFolders: [],
+      hooks: [],
+      env: {},
+      plugins: {},
+    }
   }
   return context.trusted ? rooted : withholdUntilTrusted(rooted, context)
 }
@@ -161,6 +181,7 @@ function withholdUntilTrusted(file: SettingsFile, context: Context): SettingsFil
     {
       rule: file.rules.filter(({ verdict }) => verdict === 'allow').map(({ text }) => text),
       folder: file.extraFolders,
+      sandbox: looseningTexts(file.sandbox),
       hook: file.hooks.map(hookText),
       variable: variableTexts(file.env),
       plugin: Object.entries(file.plugins).map(([id, isOn]) => `${id}: ${isOn}`),
@@ -172,7 +193,8 @@ function withholdUntilTrusted(file: SettingsFile, context: Context): SettingsFil
     file.path,
     context,
   )
-  return { ...file, rules, values, extraFolders: [], hooks: [], env: {}, plugins: {} }
+  const sandbox = onlyTightening(file.sandbox)
+  return { ...file, rules, values, sandbox, extraFolders: [], hooks: [], env: {}, plugins: {} }
 }
 
 function optionRules({ allowedTools, disallowedTools }: SessionOptions, { cwd, problems }: Context): Rule[] {

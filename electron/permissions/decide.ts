@@ -20,6 +20,8 @@ export interface DecideOptions {
   hook?: { verdict: 'allow' | 'ask'; why: Coded }
   /** Set for an MCP tool that its server declares read-only, which plan mode may then use. */
   readOnly?: boolean
+  /** Set for a command that runs in the sandbox, or an edit that such a command could make. */
+  sandbox?: { sparesPrompt: boolean }
 }
 
 export interface Ruling {
@@ -31,7 +33,7 @@ export interface Ruling {
 const MAX_GRANTS = 20
 
 /** The decision before anyone is asked. It is pure, and the order of its steps is the policy. */
-export function decide(facts: CallFacts, { hook, readOnly = false }: DecideOptions): Ruling {
+export function decide(facts: CallFacts, { hook, readOnly = false, sandbox }: DecideOptions): Ruling {
   const { mode } = facts.paths.policy
 
   const forbidden = facts.fault ?? touchesDataFolder(facts) ?? leavesWorktree(facts)
@@ -46,15 +48,17 @@ export function decide(facts: CallFacts, { hook, readOnly = false }: DecideOptio
   const insisted =
     (asking && coded('gate.askRule', { ...asking, rule: ruleName(asking.rule) })) ??
     removesCriticalFolder(facts) ??
-    mayReachDataFolder(facts) ??
-    possibleMatch(facts) ??
+    (sandbox ? undefined : mayReachDataFolder(facts)) ??
+    possibleMatch(facts, { isSandboxed: sandbox !== undefined }) ??
     (hook?.verdict === 'ask' ? hook.why : undefined)
   if (insisted !== undefined) return { ...ask(insisted), needsUser: true }
 
   if (mode === 'bypassPermissions') return allow(coded('gate.bypass'))
+  if (sandbox?.sparesPrompt && facts.script) return allow(coded('sandbox.allows'))
   const delicate = writesProtectedPath(facts) ?? writesLink(facts)
   if (delicate !== undefined) return ask(delicate)
   if (hook) return allow(hook.why)
+  if (sandbox?.sparesPrompt) return allow(coded('sandbox.allowsEdit'))
   if (needsNoPermission(facts.call)) return allow(coded('gate.needsNoPermission', { tool: facts.call.name }))
   return byCoverage(coverageOf(facts))
 }

@@ -35,17 +35,20 @@ function ruleFor(
 }
 
 /** Why a deny or ask rule might match once the command runs, although none matches its text. */
-export function possibleMatch(facts: CallFacts): Coded | undefined {
+export function possibleMatch(facts: CallFacts, { isSandboxed = false } = {}): Coded | undefined {
   if (facts.script?.unfinished) return coded('gate.tooLarge')
-  return possibleMatchOf('deny', facts) ?? possibleMatchOf('ask', facts)
+  return possibleMatchOf('deny', facts, isSandboxed) ?? possibleMatchOf('ask', facts, false)
 }
 
-function possibleMatchOf(verdict: Restriction, facts: CallFacts): Coded | undefined {
+/** With `hidesFiles`, the sandbox keeps a command from reading what the rules name, but not from git's copy of it. */
+function possibleMatchOf(verdict: Restriction, facts: CallFacts, hidesFiles: boolean): Coded | undefined {
   const { script, targets, paths } = facts
   const { policy } = paths
   if (!script) return undefined
   const rules = commandRules(rulesOf(policy.rules, verdict))
-  const anyRule = rules[0] ?? paths.rulesFor(verdict, 'read')[0] ?? paths.rulesFor(verdict, 'write')[0]
+  const onPaths = [...paths.rulesFor(verdict, 'read'), ...paths.rulesFor(verdict, 'write')]
+  const anyRule =
+    rules[0] ?? onPaths.find(({ tool, specifier }) => !hidesFiles || tool !== 'Read' || !specifier)
   const naming = (rule: GateRule): Record<'verdict' | 'rule', Coded> => ({
     verdict: coded(`verdict.${verdict}`),
     rule: ruleName(rule),
@@ -57,6 +60,7 @@ function possibleMatchOf(verdict: Restriction, facts: CallFacts): Coded | undefi
   }
   for (const target of targets) {
     const { action, foundIn, git, uncertain } = target
+    if (hidesFiles && action === 'read' && !git) continue
     const path = pathName(target.written, policy)
     const rule = foundIn === undefined ? undefined : ruleFor(verdict, target, facts)
     if (rule && git) return coded('gate.gitMayPrint', { ...naming(rule), path })

@@ -6,6 +6,7 @@ import type { Coded } from '#shared/language/coded'
 import type { Effort } from '#shared/models'
 import type { Offer } from '#shared/offer'
 import type { DenialCause, PermissionMode } from '#shared/permissions'
+import type { Placement } from '#shared/sandbox'
 import type { Environment } from '#shared/session-options'
 import type { Call } from '#shared/tool-calls'
 import type {
@@ -40,6 +41,8 @@ export interface Prompt {
   why: Coded
   diff?: string
   grants: string[]
+  /** Where the command runs if it is allowed. */
+  sandbox?: Placement
 }
 
 /** A question or a plan for the user. Their answer is the call's result. */
@@ -51,8 +54,12 @@ export interface Denial {
   cause: DenialCause
   grants?: string[]
   diff?: string
+  /** As for a prompt. */
+  sandbox?: Placement
   /** What a command had printed when a sandbox stopped it. */
   output?: string
+  /** Where it had moved its shell by then. */
+  shellFolder?: ResultEntry['shellFolder']
 }
 
 /** What was used since the last report. */
@@ -180,6 +187,8 @@ export interface SessionHost {
   /** Gives all the background commands that the agent has running. */
   commandsChanged: (agentId: AgentId, running: RunningCommand[]) => Promise<void>
   commandProgress: (agentId: AgentId, id: string, progress: CommandProgress) => Promise<void>
+  /** Shows in the inbox that the sandbox blocked a command whose call had already returned. */
+  blocked: (agentId: AgentId, callId: string, denial: Omit<Denial, 'output' | 'shellFolder'>) => Promise<void>
   /** Posts a message from Treeline, which wakes the agent unless it was stopped or has failed. */
   tell: (agentId: AgentId, message: Coded) => Promise<void>
   /** Asks for a run of an agent that has gone on by itself. False if it was stopped or has failed. */

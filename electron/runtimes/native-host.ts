@@ -9,6 +9,8 @@ import type { Effort, Model } from '#shared/models'
 import type { Decision, PermissionMode } from '#shared/permissions'
 import type { KeyCheck } from '#shared/protocol'
 import type { Chooser } from '#shared/provenance'
+import type { Placement } from '#shared/sandbox'
+import type { Environment } from '#shared/session-options'
 import type { NewTask, Task, TaskChange } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
 import type { Entry, EntryBody, HandoffEntry, ResultEntry } from '#shared/transcript'
@@ -62,6 +64,8 @@ export interface PermissionState {
   approved: boolean
   /** It is a denied call that the user has since allowed, with the input that they were shown. */
   replayed: boolean
+  /** Where the user allowed its command to run. */
+  sandbox?: Placement
   mode: PermissionMode
   /** The agent or one above it is in dontAsk mode. */
   underDontAsk: boolean
@@ -147,6 +151,8 @@ export interface Preflight {
     agent: Pick<Policy, 'cwd' | 'worktree' | 'mode'>,
     rules: string[],
   ) => Promise<boolean>
+  /** Throws why the sandbox cannot start, if it cannot. */
+  checkSandbox: (env: Environment) => Promise<void>
   tryKey: (
     endpoint: Endpoint,
     context: FolderContext,

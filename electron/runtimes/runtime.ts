@@ -52,6 +52,8 @@ export interface Program {
   env: Environment
   /** What the user runs in a terminal to sign in. */
   signIn?: string
+  /** It has a sandbox, which a setting of Claude Code's turns on, or which holds in each mode but the one that bypasses. */
+  sandbox?: 'setting' | 'modes'
   /** It is known never to say what it costs. */
   reportsNoCost?: boolean
 }
@@ -128,6 +130,8 @@ export interface LeadPlan {
   effort: Effort | null
   permissionMode: PermissionMode
   team: PlannedTeammate[]
+  /** Its commands run in a sandbox, which has been found to start. */
+  sandbox?: boolean
   worktreeBase: 'default-branch' | 'head'
   /** The variables that the folder's settings add. Any secrets among them are blanked in the store. */
   env: Environment

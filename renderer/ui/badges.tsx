@@ -1,4 +1,4 @@
-import { Ban, GitFork, Lock, Pin, UserRound, Users, Wrench, type LucideIcon } from 'lucide-react'
+import { Ban, GitFork, Lock, Pin, Shield, UserRound, Users, Wrench, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { runtimeTitle } from '#shared/runtimes'
@@ -69,6 +69,11 @@ export function SessionMarks({ session }: { session: Session }): ReactNode {
   return (
     <>
       {session.pinned && <Pin size={12} className="muted" role="img" aria-label={t('Pinned')} />}
+      {session.sandbox && (
+        <Shield size={12} className="muted" role="img" aria-label={t('Commands run in the sandbox')}>
+          <title>{t('Commands run in the sandbox')}</title>
+        </Shield>
+      )}
       <SourceBadge session={session} />
     </>
   )

@@ -54,6 +54,19 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     await expect.poll(notified).toBe('permission_prompt\nsession_failed\n')
   })
 
+  test('runs commands in its own sandbox, with no prompt', async () => {
+    const command = 'sh -c "touch inside; touch ~/outside"'
+    const treeline = await startTreeline({ agents, scenes: { GO: [call('Bash', { command })] } })
+    expect(await treeline.run('GO', { runtime, sandbox: true })).toMatchObject({
+      running: false,
+      sandbox: true,
+    })
+    expect([join(treeline.project, 'inside'), join(treeline.home, 'outside')].map(existsSync)).toEqual([
+      true,
+      false,
+    ])
+  })
+
   test('nests subagents, brings a grandchild’s prompt to the inbox, and speaks again when they end', async () => {
     const treeline = await startTreeline({
       agents,

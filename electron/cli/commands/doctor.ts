@@ -213,11 +213,30 @@ function keyFindings({ outcome, detail, baseUrl, source }: KeyCheck): Finding[] 
   return [ok('base-url', baseUrl), finding('key', `${from} ${fault}: ${detail}`, remedy)]
 }
 
+async function checkOwnSandbox(isAskedFor: boolean): Promise<Finding> {
+  const { checkSandbox } = await import('../../platform/sandbox/programs')
+  try {
+    const { bwrap } = await checkSandbox(clientEnvironment())
+    return ok('sandbox', `It starts, with ${bwrap}.`)
+  } catch (error) {
+    return isAskedFor
+      ? problem(
+          'sandbox',
+          messageOf(error),
+          'The settings ask for it, so no session starts here until it can.',
+        )
+      : warning('sandbox', messageOf(error), 'Only sessions with --sandbox need it.')
+  }
+}
+
 async function checkConfiguration(supervisor: Supervisor, cwd: string): Promise<Finding[]> {
-  const { agents, skills, problems, awaitingTrust, trustFolder } = await supervisor.call('config.inspect', {
-    options: { cwd },
-    env: clientEnvironment(),
-  })
+  const { agents, skills, problems, awaitingTrust, trustFolder, sandbox } = await supervisor.call(
+    'config.inspect',
+    {
+      options: { cwd },
+      env: clientEnvironment(),
+    },
+  )
   const faults = problems.map((fault) =>
     (fault.severity === 'error' ? problem : warning)(
       'configuration',
@@ -229,8 +248,10 @@ async function checkConfiguration(supervisor: Supervisor, cwd: string): Promise<
     const detail = `Ignored until you trust this folder: ${awaitingTrust.join('; ')}.`
     faults.push(warning('configuration', detail, `treeline trust ${shellWord(trustFolder)}`))
   }
-  if (faults.length > 0) return faults
+  const sandboxFinding = await checkOwnSandbox(sandbox)
+  if (faults.length > 0) return [sandboxFinding, ...faults]
   return [
+    sandboxFinding,
     ok('configuration', `${plural(agents.length, 'agent')} and ${plural(skills.length, 'skill')} in ${cwd}`),
   ]
 }

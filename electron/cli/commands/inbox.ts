@@ -14,6 +14,7 @@ interface AllowFlags {
   always?: true
   rule?: string[]
   env?: true
+  sandboxed?: true
   note?: string
 }
 
@@ -80,8 +81,11 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
         'note',
       ]),
     )
+    .addOption(
+      new Option('--sandboxed', 'run the command in the sandbox').conflicts(['session', 'always', 'env']),
+    )
     .examples('allow 7be0', 'allow --session 7be0', 'allow --always 7be0', "allow 7be0 --rule 'Bash(make *)'")
-    .action(async (id: string, { session, always, rule, note, env }: AllowFlags) => {
+    .action(async (id: string, { session, always, rule, note, env, sandboxed }: AllowFlags) => {
       await requireUser(id)
       if (env) {
         confirm(await supervisor.call('inbox.allowWithEnvironment', { id, env: clientEnvironment() }))
@@ -100,7 +104,7 @@ export function addInboxCommands(program: Command, supervisor: Supervisor): void
         return
       }
       const scope = session ? 'session' : 'once'
-      confirm(await supervisor.call('inbox.allow', { id, scope, note, env: clientEnvironment() }))
+      confirm(await supervisor.call('inbox.allow', { id, scope, sandboxed, note, env: clientEnvironment() }))
     })
 
   program

@@ -48,6 +48,7 @@ const GRANT_HEADINGS: Record<GrantKind, string> = {
   mode: 'Permission modes that apply',
   folder: 'Other folders that agents may use',
   plugin: 'Plugins turned on or off',
+  sandbox: 'The sandbox is loosened',
   'hooks-off': 'Your own hooks are turned off',
   import: 'Instructions imported from outside',
   link: 'Instructions linked from outside',

@@ -2,6 +2,7 @@ import { ALL_CAPABILITIES } from '#shared/capabilities'
 import { shortId } from '#shared/ids'
 import {
   canBeAllowed,
+  canBeSandboxed,
   isPermissionItem,
   keepsTrying,
   lacksKey,
@@ -79,7 +80,7 @@ export async function listItems(supervisor: Supervisor, items: Item[]): Promise<
   ])
 }
 
-/** The sessions and agents of the denials, on which it depends what can be done about one. */
+/** The sessions and agents of the items, on which it depends what can be done about one. */
 interface Owners {
   sessions: Session[]
   agents: Agent[]
@@ -87,7 +88,7 @@ interface Owners {
 
 async function ownersOf(supervisor: Supervisor, items: Item[]): Promise<Owners> {
   const ids = new Set(items.filter(({ kind }) => kind === 'denial').map(({ sessionId }) => sessionId))
-  if (ids.size === 0) return { sessions: [], agents: [] }
+  if (!items.some(isPermissionItem)) return { sessions: [], agents: [] }
   const [sessions, ...trees] = await Promise.all([
     supervisor.call('sessions.list', { all: true }),
     ...[...ids].map((id) => supervisor.call('sessions.tree', { id })),
@@ -112,7 +113,8 @@ function settlingCommands(item: Item, owners: Owners): Command[] {
         [`answer ${id} TEXT`, 'say what to change'],
       ]
     case 'denial':
-      return [...recoveries(item, owners), [`deny ${id}`, 'dismiss it']]
+      if (item.cause === 'sandbox') return [...waysPastSandbox(item), [`deny ${id}`, 'dismiss it']]
+      return [...recoveries(item, owners), ...sandboxing(item, owners), [`deny ${id}`, 'dismiss it']]
     case 'terminal':
       return []
     case 'limit':
@@ -127,10 +129,23 @@ function settlingCommands(item: Item, owners: Owners): Command[] {
       ]
     case 'permission':
       return [
-        [`allow ${id}`, 'let it go ahead'],
+        [`allow ${id}`, item.sandbox ? `run it ${item.sandbox} the sandbox` : 'let it go ahead'],
+        ...sandboxing(item, owners),
         [`deny ${id}`, 'refuse it'],
       ]
   }
+}
+
+function sandboxing(item: Item, { sessions }: Owners): Command[] {
+  const can = sessions.find(({ id }) => id === item.sessionId)?.capabilities
+  const isOffered = can && canBeSandboxed(item, can) && item.sandbox !== 'inside'
+  return isOffered ? [[`allow ${shortId(item.id)} --sandboxed`, 'run it in the sandbox']] : []
+}
+
+function waysPastSandbox({ id, grants, sandbox }: Item): Command[] {
+  const host: Command = [`allow ${shortId(id)} --session`, 'allow this host, and run it again in the sandbox']
+  const outside: Command = [`allow ${shortId(id)}`, 'run it outside the sandbox']
+  return [...(grants.length > 0 ? [host] : []), ...(sandbox === 'outside' ? [outside] : [])]
 }
 
 async function offerToConnect(supervisor: Supervisor, items: Item[]): Promise<Command[]> {

@@ -11,6 +11,8 @@ export type RealPaths = (path: string) => string
 
 /** A Read or Edit rule, ready to match. */
 export interface PathRule extends GateRule {
+  /** The deepest path that holds all that it can match. */
+  start: string
   matches: (path: string, isFolder: boolean) => boolean
 }
 
@@ -26,7 +28,7 @@ interface Anchored {
 export function pathRules(verdict: Verdict, policy: Policy, realOf: RealPaths): PathRule[] {
   const rules = rulesAboutPaths(verdict, policy)
   return rules.flatMap((rule, index) => {
-    if (rule.specifier === undefined) return { ...rule, matches: () => true }
+    if (rule.specifier === undefined) return { ...rule, start: '/', matches: () => true }
     if (rule.specifier.startsWith('!')) return []
     const anchored = anchor(rule.specifier, rule, policy)
     if (!anchored) return []
@@ -39,7 +41,8 @@ export function pathRules(verdict: Verdict, policy: Policy, realOf: RealPaths): 
       .flatMap((exception) => anchor(exception.specifier?.slice(1) ?? '', exception, policy) ?? [])
       .filter(({ origin }) => origin === 'cwd')
     const links = linkedPaths(anchored, verdict).filter((path) => realOf(path) !== path)
-    return { ...rule, matches: matcher(anchored, exceptions, links, { verdict, policy, realOf }) }
+    const start = linkedPaths(anchored, verdict).at(-1) ?? anchored.base
+    return { ...rule, start, matches: matcher(anchored, exceptions, links, { verdict, policy, realOf }) }
   })
 }
 

@@ -67,6 +67,15 @@ const SESSION_META = {
   },
 }
 
+const givenSchema = z.looseObject({ sandbox: z.looseObject({}).optional().catch(undefined) })
+
+/** Left to itself, Claude Code goes on without a sandbox that cannot start. */
+function withSandbox(settings: string | undefined, choice: SessionOptions['sandbox']): object | undefined {
+  const given = settings ? givenSchema.parse(JSON.parse(settings)) : undefined
+  if (choice === undefined) return given
+  return { ...given, sandbox: { ...given?.sandbox, enabled: choice !== false, failIfUnavailable: true } }
+}
+
 /** What opens a session, with the options that only Claude Code takes. Any other agent has been refused them. */
 export function sessionMeta(options: SessionOptions, isLead: boolean): Record<string, unknown> {
   const { fallbackModels, settings, appendSystemPrompt: append } = options
@@ -74,7 +83,7 @@ export function sessionMeta(options: SessionOptions, isLead: boolean): Record<st
   const own = {
     fallbackModel: fallbackModels?.join(','),
     maxTurns,
-    settings: settings && (JSON.parse(settings) as unknown),
+    settings: withSandbox(settings, options.sandbox),
     outputFormat: schema && { type: 'json_schema', schema },
   }
   return { claudeCode: { ...SESSION_META.claudeCode, options: own }, systemPrompt: append && { append } }

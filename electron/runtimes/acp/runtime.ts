@@ -5,6 +5,7 @@ import { coded } from '#shared/language/coded'
 import { AGENTS_CHOICE } from '#shared/models'
 import { notice } from '#shared/transcript'
 import { loadProfile } from '../../config/load-profile'
+import { checkSandbox } from '../../platform/sandbox/programs'
 import type { Host, Outcome, SessionHost } from '../host'
 import type {
   AgentContext,
@@ -32,13 +33,32 @@ export function acpRuntime(): Runtime {
 
 /** Only the agent knows its models and modes, so those are checked once it has started. */
 async function planLead(context: FolderContext): Promise<LeadPlan> {
-  programOf(context)
+  const program = programOf(context)
   const { model = AGENTS_CHOICE, effort = null, permissionMode = 'default' } = context.options
-  const { bypassDisabled, worktreeBase, env } = await loadProfile({ ...context, builtIns: [] })
+  const { bypassDisabled, worktreeBase, env, sandbox } = await loadProfile({ ...context, builtIns: [] })
   if (permissionMode === 'bypassPermissions' && bypassDisabled) throw conflict('failure.bypassForbidden')
+  if (sandbox.enabled) await checkOwnSandbox(program, context)
   const { jsonSchema } = context.options
   if (jsonSchema) (await import('../../config/json-schema')).checkedOutput(jsonSchema)
-  return { definition: null, model, effort, permissionMode, team: [], worktreeBase, env }
+  return {
+    definition: null,
+    model,
+    effort,
+    permissionMode,
+    team: [],
+    worktreeBase,
+    env,
+    sandbox: sandbox.enabled,
+  }
+}
+
+async function checkOwnSandbox({ title, sandbox, env }: Program, { options }: FolderContext): Promise<void> {
+  if (options.sandbox === false) throw conflict('sandbox.required')
+  if (!sandbox) throw conflict('sandbox.noneInAgent', { title })
+  if (sandbox === 'modes' && options.permissionMode === 'bypassPermissions')
+    throw conflict('sandbox.notInMode', { title })
+  // Claude Code's needs the same packages.
+  if (sandbox === 'setting' && process.platform === 'linux') await checkSandbox(env)
 }
 
 function programOf({ program, runtime }: FolderContext): Program {

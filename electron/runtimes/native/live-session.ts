@@ -15,6 +15,7 @@ import { TranscriptFiles } from './hooks/transcript-files'
 import type { SessionHost } from '../host'
 import { McpServers } from './mcp/servers'
 import { CacheWarming } from './model/cache-warming'
+import type { SessionSandbox } from './sandbox'
 import type { SharedReads } from './shared-reads'
 import { BackgroundCommands } from './tools/background-commands'
 
@@ -37,8 +38,11 @@ export class LiveSession {
   readonly transcriptFiles: TranscriptFiles
   readonly cacheWarming: CacheWarming
   readonly outputFolder: string
+  /** What sandboxed commands have in place of /tmp. */
+  readonly tempFolder: string
   profile: Profile
   readonly hookState: HookState
+  #sandbox: Promise<SessionSandbox> | undefined
   #trustedFolders: string[]
   #settingsVersion: Promise<string>
   readonly #refreshing = new Mutex()
@@ -81,6 +85,7 @@ export class LiveSession {
     this.#trustedFolders = context.trustedFolders
     this.#settingsVersion = reads.version(profile.settingsFiles)
     this.outputFolder = join(context.filesFolder, 'output')
+    this.tempFolder = join(context.filesFolder, 'tmp')
     this.transcriptFiles = shared?.transcriptFiles ?? new TranscriptFiles(context, host)
     this.commands = shared?.commands ?? new BackgroundCommands(host)
     this.servers =
@@ -111,6 +116,14 @@ export class LiveSession {
   /** The definition, unless it is a project's and that project is no longer trusted to run anything. */
   ifTrusted(definition: Definition | null): Definition | null {
     return definition?.scope === 'project' && !this.profile.trusted ? null : definition
+  }
+
+  /** Loaded only for a session that uses it. */
+  sandbox(): Promise<SessionSandbox> {
+    if (this.#worktree) return this.#worktree.session.sandbox()
+    return (this.#sandbox ??= import('./sandbox').then(
+      ({ SessionSandbox }) => new SessionSandbox(this.context, this.host, this.tempFolder),
+    ))
   }
 
   startServers(servers: readonly McpServer[], ownerId: AgentId, cwd: string): McpServers {
@@ -152,6 +165,7 @@ export class LiveSession {
 
   async close(): Promise<void> {
     await Promise.all([this.commands.stopAll(), this.servers.close(), this.hookState.onClose?.()])
+    await (await this.#sandbox)?.close()
   }
 
   async #reload(): Promise<void> {

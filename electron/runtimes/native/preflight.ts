@@ -4,14 +4,17 @@ import { word } from '#shared/language/coded'
 import { DEFAULT_MODEL, resolveModel, unknownModel } from '#shared/models'
 import type { Decision } from '#shared/permissions'
 import type { Chooser, Chosen, SegmentOrigins } from '#shared/provenance'
+import type { Environment } from '#shared/session-options'
 import type { Roster } from '#shared/teams'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
 import { summarise } from '../../config/grants'
 import type { Profile } from '../../config/profile'
 import { judge } from '../../permissions/gate'
 import type { Policy } from '../../permissions/policy'
+import { checkSandbox as findSandbox } from '../../platform/sandbox/programs'
 import type { FolderContext, LeadPlan } from '../runtime'
 import { rulesFrom, basePolicy } from '../base-policy'
+import { gateOptionsFor, placementOf } from './calls/containment'
 import { withHomeExpanded } from './calls/paths'
 import { asTeammate, withTeamTools } from './delegation/assignment'
 import { findDefinition } from './delegation/definitions'
@@ -36,24 +39,46 @@ export async function planLead(context: FolderContext, roster: Roster): Promise<
     return { name, definition, model: resolved }
   })
   const { definition, ...lead } = resolveLead(context, profile)
-  return { ...lead, definition: definition && team.length > 0 ? withTeamTools(definition) : definition, team }
+  const sandbox = profile.sandbox.enabled
+  if (sandbox && context.options.sandbox === false) throw conflict('sandbox.required')
+  if (sandbox) await checkSandbox(context.env)
+  return {
+    ...lead,
+    sandbox,
+    definition: definition && team.length > 0 ? withTeamTools(definition) : definition,
+    team,
+  }
+}
+
+export async function checkSandbox(env: Environment): Promise<void> {
+  await findSandbox(env)
 }
 
 export async function inspect(context: FolderContext): Promise<ConfigReport> {
-  const { definitions, shadowed, skills, problems, trustFolder, trusted, withheld } =
+  const { definitions, shadowed, skills, problems, trustFolder, trusted, withheld, sandbox } =
     await readProfile(context)
   const listed = skills
     .filter(({ userInvocable }) => userInvocable)
     .map(({ name, description, path, argumentHint }) => ({ name, description, path, argumentHint }))
   const awaitingTrust = summarise(withheld).map((phrase) => word(phrase))
-  return { agents: definitions, shadowed, skills: listed, problems, trustFolder, trusted, awaitingTrust }
+  return {
+    agents: definitions,
+    shadowed,
+    skills: listed,
+    problems,
+    trustFolder,
+    trusted,
+    awaitingTrust,
+    sandbox: sandbox.enabled,
+  }
 }
 
 /** What the gate would say to a lead. No hook and no classifier runs. */
 export async function check({ name, input }: Call, context: FolderContext): Promise<Decision> {
   const profile = await readProfile(context)
   const policy = { ...basePolicy(context, profile), mode: resolveLead(context, profile).permissionMode }
-  return judge(withHomeExpanded({ name: canonicalToolName(name), input }, profile.home), policy)
+  const call = withHomeExpanded({ name: canonicalToolName(name), input }, profile.home)
+  return judge(call, policy, gateOptionsFor(placementOf(call, profile, policy), profile))
 }
 
 /** Whether a call would be allowed if these allow rules were added. A mode that allows everything does not count. */

@@ -4,11 +4,11 @@ import { notice } from '#shared/transcript'
 import { loadMemory } from '../../config/memory'
 import type { TimedCommand } from '../../config/profile'
 import { addProblem, setUpOnce, tellProblems } from '../../git/setup'
-import { runProcess } from '../../platform/processes/run-process'
-import { bashArguments } from '../../platform/processes/shell'
+import { basePolicy } from '../base-policy'
 import type { Outcome } from '../host'
 import type { NativeHost, Preflight } from '../native-host'
 import type { AgentContext, Runtime } from '../runtime'
+import { runCommand } from './calls/containment'
 import { Conversation } from './conversation'
 import { Hooks } from './hooks/hooks'
 import { notify } from './hooks/notification'
@@ -16,7 +16,7 @@ import { LiveSession } from './live-session'
 import { runLoop } from './loop'
 import { tryKey } from './model/connection'
 import { ModelClient } from './model/model-client'
-import { check, inspect, planLead, wouldAllow } from './preflight'
+import { check, checkSandbox, inspect, planLead, wouldAllow } from './preflight'
 import { SharedReads } from './shared-reads'
 import { Toolbox } from './toolbox'
 
@@ -42,7 +42,7 @@ export function nativeRuntime(): Runtime<NativeHost> {
   }
 }
 
-export const preflight: Preflight = { inspect, check, wouldAllow, tryKey }
+export const preflight: Preflight = { inspect, check, checkSandbox, wouldAllow, tryKey }
 
 /** Advances an agent from wherever its transcript stands until its turn is over. */
 async function runAgent(
@@ -71,14 +71,21 @@ async function runAgent(
  * and is told of every problem with making the worktree.
  */
 async function setUpWorktree(
-  { id, worktree }: AgentContext,
+  { id, worktree, depth }: AgentContext,
   session: LiveSession,
   signal: AbortSignal,
 ): Promise<void> {
   if (!worktree) return
   const run = async ({ command, timeoutSeconds }: TimedCommand): Promise<void> => {
     await session.host.note(id, notice('info', coded('notice.settingUp', { command })))
-    const { outcome, exitCode, stdout } = await runProcess('bash', bashArguments(command), {
+    const { profile, context } = session
+    const policy = { ...basePolicy(context, profile), cwd: worktree.path, worktree }
+    // A subagent's worktree may hold what a sandboxed command committed, such as an install script.
+    const sandbox =
+      profile.sandbox.enabled && depth > 0
+        ? (await session.sandbox()).for({ agentId: id, command, policy, profile })
+        : undefined
+    const { outcome, exitCode, stdout } = await runCommand(command, sandbox, {
       cwd: worktree.path,
       env: { ...session.envOf(id), TREELINE_MAIN_CHECKOUT: worktree.mainCheckout },
       timeoutMs: timeoutSeconds * 1000,

@@ -7,10 +7,9 @@ import { notice, textBlock } from '#shared/transcript'
 import { expandSkill } from '../../config/expand-skill'
 import type { Skill } from '../../config/profile'
 import { judge } from '../../permissions/gate'
-import { runProcess } from '../../platform/processes/run-process'
-import { bashArguments } from '../../platform/processes/shell'
 import type { AgentRun } from './agent-run'
 import { hooksBeforeCall } from './calls/call-hooks'
+import { placementOf, runCommand } from './calls/containment'
 import { currentPolicy, skillRules } from './calls/policy'
 import { assign } from './delegation/assignment'
 import { startableBy, chooseAgent, isDisallowed, isWanted } from './delegation/definitions'
@@ -47,7 +46,11 @@ async function outputOf(run: AgentRun, skill: Skill, command: string): Promise<s
     return `[${word(skipped)}]`
   }
   const env = session.envOf(run.id)
-  const { outcome, exitCode, stdout } = await runProcess('bash', bashArguments(String(call.input.command)), {
+  const { profile } = session
+  const request = { agentId: run.id, command: String(call.input.command), policy, profile }
+  const sandbox =
+    placementOf(call, profile, policy) === 'inside' ? (await session.sandbox()).for(request) : undefined
+  const { outcome, exitCode, stdout } = await runCommand(request.command, sandbox, {
     cwd,
     env,
     signal,

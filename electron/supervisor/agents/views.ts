@@ -77,6 +77,7 @@ export class Views {
       denials: agents.reduce((total, agent) => total + agent.denials, 0),
       openDenials: agents.reduce((total, agent) => total + agent.openDenials, 0),
       ...(conflicts.length > 0 && { conflicts }),
+      ...(stored.options.sandbox && { sandbox: true }),
       merged: records[0]?.worktree?.outcome?.action === 'merge',
       ...(tryGroup && tryNumber ? { try: { group: tryGroup, number: tryNumber } } : {}),
       team:

@@ -1,5 +1,6 @@
 import { conflict, invalid } from '#shared/errors'
 import { isPermissionItem, type AlwaysAllow, type Item, type PermissionItem } from '#shared/inbox'
+import { hostOfGrant } from '#shared/sandbox'
 import { isFromTerminal } from '#shared/terminals'
 import { oneLine } from '#shared/text'
 import { isWithin } from '../../platform/paths'
@@ -23,7 +24,7 @@ interface Dependencies {
 /** Those on offer, or the user's own in their place once they are checked. */
 export function rulesToSave({ grants }: Item, edited?: string[]): string[] {
   for (const rule of edited ?? []) {
-    const fault = faultOfRule(rule, 'allow')
+    const fault = hostOfGrant(rule) ? undefined : faultOfRule(rule, 'allow')
     if (fault !== undefined) throw invalid('named-fault', { name: oneLine(rule, 80), fault })
   }
   return [...new Set(edited ?? grants)]
@@ -65,6 +66,7 @@ export class AllowRules {
   async #isCovered(item: PermissionItem, project: string, rules: string[]): Promise<boolean> {
     const { store, pool, sessions } = this.#deps
     if ((await this.#projectOf(item)) !== project) return false
+    if (item.cause === 'sandbox') return item.grants.every((grant) => rules.includes(grant))
     const lineage = store.agents.lineage(item.agentId)
     const context = sessions.context(item.sessionId)
     const place = {

@@ -38,6 +38,7 @@ export class Calls {
       handedOver: call?.startedAt !== null,
       approved: item?.status === 'allowed',
       replayed: item?.type === 'denial',
+      sandbox: (item?.status === 'allowed' && item.sandbox) || undefined,
       mode: effectiveMode(lineage),
       underDontAsk: isUnderDontAsk(lineage) || lineage.some((each) => this.#leftDontAskByHandoff(each)),
       // A prompt that is already with the user stays there, even if its agent has gone to the background.
@@ -53,7 +54,9 @@ export class Calls {
     const { id } = this.#store.transaction(() => {
       const call = this.#open(agent, callId)
       const existing = this.#itemOf(call)
-      if (existing && isDeepStrictEqual(existing.input, prompt.input)) return existing
+      const isSame =
+        existing?.sandbox === (prompt.sandbox ?? null) && isDeepStrictEqual(existing.input, prompt.input)
+      if (isSame) return existing
       this.#withdrawPrompt(call, 'cancelled')
       const item = this.#store.items.open(agent, { ...prompt, type: 'permission', callId, tool: call.name })
       this.#store.transcripts.updateCall(agent, callId, { itemId: item.id })

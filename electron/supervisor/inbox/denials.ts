@@ -50,11 +50,11 @@ export class Denials {
   // Denied
 
   /** The runtime denied the call without asking: by a rule, a hook, the mode, or for being in the background. */
-  record(agent: AgentRef, call: OpenCall, { output, ...denial }: Denial): void {
+  record(agent: AgentRef, call: OpenCall, { output, shellFolder, ...denial }: Denial): void {
     this.#store.items.open(agent, { ...denial, type: 'denial', callId: call.id, tool: call.name })
     const text = `Permission denied. ${word(denial.why)}\nThe user can see this denial. ${NO_WORKAROUND}: do what you can without it, and say what is left undone.`
     this.#store.transcripts.append(agent, [
-      textResult(call.id, 'denied', output ? `${text}\n\n${output}` : text),
+      { ...textResult(call.id, 'denied', output ? `${text}\n\n${output}` : text), shellFolder },
     ])
   }
 
@@ -66,6 +66,11 @@ export class Denials {
   }
 
   // Allowed
+
+  allowInSandbox(item: PermissionItem, note: string | undefined): void {
+    this.#store.items.place(item, 'inside')
+    this.allowOnce({ ...item, sandbox: 'inside' }, note)
+  }
 
   allowOnce(item: PermissionItem, note: string | undefined): void {
     if (!canBeAllowed(item))
@@ -82,7 +87,7 @@ export class Denials {
     if (item.grants.length === 0 && canBeAllowed(item)) throw conflict('inbox.onlyOnce')
     const grants = new Set([...sessions.get(item.sessionId).grants, ...item.grants])
     sessions.update(item.sessionId, { grants: [...grants] })
-    this.allowOnce(item, note)
+    this.#allowByRule(item, note)
   }
 
   /** Allows the items that a newly saved rule covers (always-allow.ts), and returns them as they are then. */
@@ -91,9 +96,15 @@ export class Denials {
     const fresh = covered.flatMap(read).filter((item) => item.status === 'open' && !this.isStale(item))
     return fresh.flatMap((item) => {
       // Allowing an earlier one settles its repeats.
-      if (this.#store.items.get(item.id).status === 'open') this.allowOnce(item, notes[item.id])
+      if (this.#store.items.get(item.id).status === 'open') this.#allowByRule(item, notes[item.id])
       return read(item.id)
     })
+  }
+
+  /** What the sandbox blocked is granted a host, and no way out. */
+  #allowByRule(item: PermissionItem, note: string | undefined): void {
+    if (item.cause === 'sandbox') this.allowInSandbox(item, note)
+    else this.allowOnce(item, note)
   }
 
   /** A denial that is old, or whose agent was stopped, runs only if the user allows that very item. */
@@ -115,7 +126,10 @@ export class Denials {
       .openCalls(denial.agentId)
       .flatMap(({ itemId, startedAt }) => (itemId && startedAt === null ? items.get(itemId) : []))
       .find(isSame)
-    if (prompt?.status === 'open') items.resolve(prompt, 'allowed')
+    if (prompt?.status === 'open') {
+      items.place(prompt, denial.sandbox)
+      items.resolve(prompt, 'allowed')
+    }
     const isQueued = mail
       .unread(denial.agentId)
       .some(({ message }) => message.kind === 'replay' && isSame(items.get(message.itemId)))

@@ -50,6 +50,12 @@ export class Inbox {
     })
   }
 
+  allowInSandbox(item: Item, note?: string): void {
+    this.#settle(item, () => {
+      if (isPermissionItem(item)) this.#denials.allowInSandbox(item, note)
+    })
+  }
+
   deny(item: Item, note: string | undefined): void {
     const { items, sessions } = this.#store
     this.#settle(item, () => {

@@ -118,6 +118,7 @@ export class Catalogue {
       command,
       env: { ...env, ...found.env },
       signIn: knownAgent(name)?.signIn,
+      sandbox: knownAgent(name)?.sandbox,
       reportsNoCost: knownAgent(name)?.options.includes('maxBudgetUsd') === false,
     }
   }
@@ -131,6 +132,8 @@ export class Catalogue {
   /** Refuses the options that the agent would have to ignore. */
   checkOptions(name: string, request: Partial<NewSession>): void {
     const flags = ALL_OPTIONS.filter((option) => !traitsOf(name).options.includes(option))
+      // Settings can ask for that one too, so the runtime itself refuses it.
+      .filter((option) => option !== 'sandbox')
       .filter((option) => [request[option] ?? []].flat().length > 0)
       .map((option) => RUNTIME_OPTIONS[option])
     if (flags.length > 0) throw invalid('agent.unsupported', { title: runtimeTitle(name), flags })

@@ -1,6 +1,7 @@
 import { EFFORTS } from '#shared/models'
 import { PERMISSION_MODES } from '#shared/permissions'
 import type { BuiltInAgent, RuntimeInfo, RuntimeOption } from '#shared/runtimes'
+import type { Program } from '../../runtimes/runtime'
 
 /** A package that speaks the protocol for an agent that does not. */
 export interface Adapter {
@@ -32,6 +33,7 @@ export interface KnownAgent extends Traits {
   /** The npm package of the program, for the user to install. */
   package: string
   signIn: string
+  sandbox?: Program['sandbox']
 }
 
 export const KNOWN_AGENTS: Record<BuiltInAgent, KnownAgent> = {
@@ -48,7 +50,9 @@ export const KNOWN_AGENTS: Record<BuiltInAgent, KnownAgent> = {
     },
     signIn: 'claude auth login',
     readsAnthropicKey: true,
+    sandbox: 'setting',
     options: [
+      'sandbox',
       'allowedTools',
       'effort',
       'maxBudgetUsd',
@@ -78,7 +82,8 @@ export const KNOWN_AGENTS: Record<BuiltInAgent, KnownAgent> = {
     signIn: 'codex login',
     readsAnthropicKey: false,
     // It reports no cost, so a budget could never stop it. Nor does Gemini CLI.
-    options: ['allowedTools', 'effort', 'addDirs'],
+    options: ['allowedTools', 'effort', 'addDirs', 'sandbox'],
+    sandbox: 'modes',
     choices: { models: [], modes: [...PERMISSION_MODES], efforts: [...EFFORTS] },
   },
   gemini: {

@@ -108,6 +108,7 @@ export class Sessions {
         store.secrets.addEnvironment(plan.env)
         const blocks = await encodeAttachments(prompt, attachments)
         const title = oneLine(name?.trim() ? name : prompt, 80)
+        if (plan.sandbox) options.sandbox ??= 'settings'
         return { runtime, capabilities, env, secrets, options, plan, prompt, blocks, title }
       }),
     )

@@ -9,7 +9,7 @@ export type NewItem = {
   [T in ItemType]: Pick<ItemOf<T>, 'type' | 'input' | 'why'> &
     (ItemOf<T>['callId'] extends ''
       ? unknown
-      : Pick<ItemOf<T>, 'callId' | 'tool'> & Partial<Pick<ItemOf<T>, 'diff' | 'grants'>>) &
+      : Pick<ItemOf<T>, 'callId' | 'tool'> & Partial<Pick<ItemOf<T>, 'diff' | 'grants' | 'sandbox'>>) &
     (T extends 'denial' ? Pick<ItemOf<T>, 'cause'> : unknown)
 }[ItemType]
 
@@ -34,6 +34,7 @@ export class ItemTable extends Table {
       cause: null,
       diff: null,
       grants: [] as string[],
+      sandbox: null,
       reply: null,
       createdAt: Date.now(),
       resolvedAt: null,
@@ -58,6 +59,10 @@ export class ItemTable extends Table {
   /** For a prompt that came before its call had been read. */
   attach(item: Item, callId: string): void {
     this.#update(item, { callId })
+  }
+
+  place(item: Item, sandbox: Item['sandbox']): void {
+    this.#update(item, { sandbox })
   }
 
   reopen(item: Item): void {

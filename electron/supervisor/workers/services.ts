@@ -152,6 +152,11 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     commandProgress(agentId, id, progress) {
       deps.commands.progress(agentId, id, progress)
     },
+    blocked(agentId, callId, denial) {
+      store.transaction(() =>
+        store.items.open(store.agents.get(agentId), { ...denial, type: 'denial', callId, tool: 'Bash' }),
+      )
+    },
     tell(agentId, text) {
       const agent = store.agents.get(agentId)
       const message = systemMessage(text)

@@ -24,6 +24,7 @@ const HEADINGS: Record<GrantKind, string> = {
   mode: t('Permission modes that apply'),
   folder: t('Other folders that agents may use'),
   plugin: t('Plugins turned on or off'),
+  sandbox: t('The sandbox is loosened'),
   'hooks-off': t('Your own hooks are turned off'),
   import: t('Instructions imported from outside'),
   link: t('Instructions linked from outside'),

@@ -11,6 +11,7 @@ import * as pulls from './pulls'
 import * as reasons from './reasons'
 import * as rewind from './rewind'
 import * as runtimes from './runtimes'
+import * as sandbox from './sandbox'
 import * as terminals from './terminals'
 import * as unattended from './unattended'
 import * as watching from './watching'
@@ -30,6 +31,7 @@ export const ENGLISH_CODES = {
   ...reasons.EN,
   ...rewind.EN,
   ...runtimes.EN,
+  ...sandbox.EN,
   ...terminals.EN,
   ...unattended.EN,
   ...watching.EN,
@@ -51,5 +53,6 @@ export const KOREAN_CODES = {
   ...watching.KO,
   ...rewind.KO,
   ...runtimes.KO,
+  ...sandbox.KO,
   ...terminals.KO,
 }

@@ -10,6 +10,7 @@ import { review } from './review'
 import { rewind } from './rewind'
 import { machines } from './machines'
 import { runtimes } from './runtimes'
+import { sandbox } from './sandbox'
 import { terminals } from './terminals'
 import { transcript } from './transcript'
 import { unattended } from './unattended'
@@ -29,6 +30,7 @@ export const KOREAN = {
   ...rewind,
   ...machines,
   ...runtimes,
+  ...sandbox,
   ...terminals,
   ...transcript,
   ...unattended,

@@ -12,6 +12,7 @@ import { inShellFolder } from '../tools/shell-folder'
 import { syntheticReply, type Tool, type ToolContext } from '../tools/tool'
 import { hooksBeforeCall, type BeforeCall } from './call-hooks'
 import { classify } from './classifier'
+import { containmentOf, editOptionsFor, gateOptionsFor, placementOf, type Containment } from './containment'
 import { withHomeExpanded } from './paths'
 import { policyOf } from './policy'
 
@@ -28,6 +29,7 @@ export interface AuthorizedCall {
   context: ToolContext
   /** What PreToolUse hooks want the model to know. */
   notes: string[]
+  containment?: Containment
 }
 
 /** Gives undefined for a denied call, whose result is then committed. Throws if the call is invalid. */
@@ -66,10 +68,13 @@ async function decide(
   const input = checkInput(tool, call.input)
   const policy = policyOf(agent, state)
   const approvalNeeded = await tool.needsApproval?.(input)
+  const sandbox = placementOf(call, session.profile, policy, state.sandbox)
   let request: BeforeCall | undefined
   const decision = await judge(subjectOf(tool, call, input, policy), policy, {
     hook: approvalNeeded === undefined ? before.permission : { verdict: 'ask', why: approvalNeeded },
     readOnly: tool.concurrent,
+    ...gateOptionsFor(sandbox, session.profile),
+    ...(await editOptionsFor(agent, call, policy)),
     classify: () => classify(agent, call),
     async onAsk() {
       request = firesHooks ? await hooksBeforeCall(agent, 'PermissionRequest', call) : undefined
@@ -80,22 +85,27 @@ async function decide(
   if (decision.decision === 'allow' && request && request.call !== call)
     return decide(agent, tool, { ...request, context: before.context }, state, { firesHooks: false })
 
-  const context = await contextOf(agent, call, policy)
-  const authorized = { call, tool, input, context, notes: before.context }
+  const containment = sandbox === 'inside' ? await containmentOf(agent, call, policy) : undefined
+  const context = { ...(await contextOf(agent, call, policy)), sandbox: containment?.sandbox }
+  const authorized = { call, tool, input, context, containment, notes: before.context }
   if (decision.decision === 'allow') return authorized
 
   // The preview throws if the call would fail anyway, so the user is not shown a call that cannot succeed.
   const needsUser = decision.decision === 'ask' || decision.cause === 'background'
   const diff = needsUser ? await tool.preview?.(input, context) : undefined
-  if (decision.decision === 'deny') return deny(agent, call, { ...decision, diff })
+  if (decision.decision === 'deny') return deny(agent, call, { ...decision, diff, sandbox })
 
   const { profile } = session
   const { why, grants } = decision
-  const answer = await host.ask(call.id, { input: call.input, why, grants, diff })
+  const answer = await host.ask(call.id, { input: call.input, why, grants, diff, sandbox })
   if (answer === 'refused') return afterDenial(agent, call, coded('verdict.user'))
   await session.refreshSettings()
-  if (answer === 'allowed' && session.profile === profile) return authorized
-  return decide(agent, tool, before, await host.permissionState(call.id), { firesHooks: false })
+  const isAllowed = answer === 'allowed' && session.profile === profile
+  if (isAllowed && call.name !== 'Bash') return authorized
+  const now = await host.permissionState(call.id)
+  // The user may have chosen the sandbox for a command.
+  if (isAllowed && now.sandbox === sandbox) return authorized
+  return decide(agent, tool, before, now, { firesHooks: false })
 }
 
 /** A tool that stands for another call is judged as that one, unless a deny or ask rule names the tool itself. */
@@ -130,12 +140,21 @@ function decisionOf({ refusal, permission }: BeforeCall): Decision | undefined {
   return permission?.verdict === 'allow' ? { decision: 'allow', why: permission.why } : undefined
 }
 
-async function deny(
+export async function deny(
   agent: AgentRun,
   call: ToolCall,
-  { cause, why, diff, grants }: Omit<Denial, 'input'>,
+  { cause, why, diff, grants, sandbox, output, shellFolder }: Omit<Denial, 'input'>,
 ): Promise<undefined> {
-  await agent.host.deny(call.id, { input: call.input, cause, why, diff, grants })
+  await agent.host.deny(call.id, {
+    input: call.input,
+    cause,
+    why,
+    diff,
+    grants,
+    sandbox,
+    output,
+    shellFolder,
+  })
   return afterDenial(agent, call, why)
 }
 

@@ -29,7 +29,7 @@ export function policyOf(agent: AgentRun, state: Omit<PermissionState, 'handedOv
     rules,
     cwd: agent.cwd,
     readableFolders: [...base.readableFolders, session.outputFolder, ...memoryFolders],
-    writableFolders: memoryFolders,
+    writableFolders: [...memoryFolders, ...(session.profile.sandbox.enabled ? [session.tempFolder] : [])],
     worktree,
   }
 }

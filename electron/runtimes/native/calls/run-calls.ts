@@ -1,10 +1,11 @@
 import type { Problem } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
-import { coded } from '#shared/language/coded'
+import { coded, word } from '#shared/language/coded'
 import {
   notice,
   summarised,
   textBlock,
+  textOf,
   textResult,
   type ResultEntry,
   type TextBlock,
@@ -16,7 +17,7 @@ import { formatInstruction } from '../prompts/system-prompt'
 import type { Toolbox } from '../toolbox'
 import { capOutput } from '../tools/output-limits'
 import { unavailableTool, type Tool, type ToolOutput } from '../tools/tool'
-import { authorize, type AuthorizedCall } from './authorize'
+import { authorize, deny, type AuthorizedCall } from './authorize'
 import { hooksAfterCall } from './call-hooks'
 
 /**
@@ -71,13 +72,20 @@ async function runCall(agent: AgentRun, call: ToolCall, tool: Tool | undefined):
     await host.startCall(call.id, call.name === 'Bash' ? authorized.call.input : undefined)
   const startedAt = Date.now()
   const output = await perform(authorized)
+  const blockage = authorized.containment?.settle()
   signal.throwIfAborted()
   if (!output) {
     await afterHandOver(agent, authorized, await host.awaitResult(call.id), startedAt)
     return
   }
   const result = await resultOf(agent, authorized, output, startedAt)
-  await host.finishCall(result)
+  if (blockage) {
+    // A denial begins with the sandbox's note.
+    const printed = textOf(result.content)
+      .replace(`[${word(blockage.why)}]`, '')
+      .trim()
+    await deny(agent, authorized.call, { ...blockage, output: printed, shellFolder: result.shellFolder })
+  } else await host.finishCall(result)
   agent.conversation.noteEffects(result)
 }
 

@@ -102,11 +102,16 @@ function environmentNote({ cwd, kind, name, depth, worktree, session }: Subject)
     worktree &&
       `This is a git worktree of ${worktree.mainCheckout}. Work only here, and leave that checkout alone.`,
     `Platform: ${platform()}`,
+    session.profile.sandbox.enabled && sandboxNote(session.tempFolder),
     `Date at the start of this conversation: ${new Date().toLocaleDateString('en-CA')}`,
     depth > 0 && AS_SUBAGENT,
     kind === 'teammate' && `You are ${name ?? ''}, a teammate. ${AS_TEAMMATE}`,
   ]
   return facts.filter(Boolean).join('\n')
+}
+
+function sandboxNote(tempFolder: string): string {
+  return `Your commands run in a sandbox. They can write only in the working folders and in $TMPDIR (${tempFolder}), so use that and never /tmp. They can commit, but not change git's settings or hooks, or .claude. Credentials, other processes and Unix sockets are out of reach, and so is any host that the user has not allowed, this machine's own servers included. The user sees what was blocked and can allow it, so say what you need instead of working around it. A server that you start with run_in_background answers on localhost to your later commands and to the user's browser.`
 }
 
 function preloadedSkills(agent: Subject, render: RenderSkill): Promise<PromptPart[]> {

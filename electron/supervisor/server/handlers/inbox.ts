@@ -29,6 +29,21 @@ export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
     return result
   }
 
+  /** The item stays open if the sandbox cannot start. */
+  async function allowInSandbox(
+    id: string,
+    scope: 'once' | 'session',
+    note: string | undefined,
+    exchange: Exchange<Item>,
+  ): Promise<Item> {
+    const { tool, sessionId } = findItem(store, id)
+    if (tool !== 'Bash' || !store.sessions.get(sessionId).capabilities.replay)
+      throw conflict('sandbox.notACommand')
+    if (scope === 'session') throw conflict('inbox.onlyOnce')
+    await modules.pool.anyWorker.checkSandbox(modules.sessions.context(sessionId).env)
+    return settleItem(id, exchange, (item) => inbox.allowInSandbox(item, note))
+  }
+
   /** After the commit, since a key that arrives settles pauses too. */
   function lendKey(env: Environment): void {
     const keyless = store.items.allOpen().filter(lacksKey)
@@ -38,13 +53,15 @@ export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
   }
 
   return {
-    'inbox.allow': ({ id, scope, note, env }, exchange) =>
-      settleItem(id, exchange, (item) => {
-        if (item.kind === 'denial') requireCapability(store, item.sessionId, 'replay')
-        if (env && item.type === 'pause') lendKey(env)
-        inboxOf(item).allow(item, scope, note)
-        if (item.type === 'environment') environments.settle(item, env)
-      }),
+    'inbox.allow': ({ id, scope, sandboxed, note, env }, exchange) =>
+      sandboxed
+        ? allowInSandbox(id, scope, note, exchange)
+        : settleItem(id, exchange, (item) => {
+            if (item.kind === 'denial') requireCapability(store, item.sessionId, 'replay')
+            if (env && item.type === 'pause') lendKey(env)
+            inboxOf(item).allow(item, scope, note)
+            if (item.type === 'environment') environments.settle(item, env)
+          }),
     'inbox.allowWithEnvironment': async ({ id, env }, exchange) => {
       const values = env ?? (await environments.loginShell())
       return settleItem(id, exchange, (item) => {

@@ -238,6 +238,9 @@ CREATE TABLE machines (
   lastSeen    TEXT NOT NULL DEFAULT 'null'
 ) STRICT;
 
+-- Where an item's command runs once it is allowed: inside the sandbox or outside.
+ALTER TABLE items ADD COLUMN sandbox TEXT;
+
 -- The deleted sessions whose text may still lie in a file.
 CREATE TABLE erasures (sessionId TEXT PRIMARY KEY) STRICT;
 

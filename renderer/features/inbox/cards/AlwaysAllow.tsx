@@ -1,6 +1,7 @@
 import { useId, useLayoutEffect, useRef, useState, type ReactNode } from 'react'
 import { callKey, type AlwaysAllow as Proposal, type Item } from '#shared/inbox'
 import { parseRule } from '#shared/rules'
+import { hostOfGrant } from '#shared/sandbox'
 import { callSubject } from '#shared/tool-calls'
 import { Button } from '../../../ui/Button'
 import { Exact } from '../../../ui/Code'
@@ -69,7 +70,7 @@ function Label({ item }: { item: Item }): ReactNode {
   const parsed = parseRule(grant)
   const rule = (
     <code className="truncate" title={grant}>
-      <Exact>{(parsed?.tool === 'Bash' && parsed.specifier) || grant}</Exact>
+      <Exact>{(parsed?.tool === 'Bash' && parsed.specifier) || (hostOfGrant(grant) ?? grant)}</Exact>
     </code>
   )
   return (

@@ -99,7 +99,9 @@ export function Outcome({ item }: { item: Item }): ReactNode {
     <p className="card-outcome">
       <CornerDownRight size={14} />
       <span className="verbatim">
-        {OUTCOMES[item.status]}
+        {item.status === 'allowed' && item.sandbox === 'inside'
+          ? t('Allowed in the sandbox')
+          : OUTCOMES[item.status]}
         {item.reply ? `: ${item.reply}` : '.'}{' '}
         {retryId && <AgentLink id={retryId}>{t('Open the retry')}</AgentLink>}
       </span>

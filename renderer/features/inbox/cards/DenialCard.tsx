@@ -11,6 +11,7 @@ import { AlwaysAllow } from './AlwaysAllow'
 import { ItemCalls } from './CallInput'
 import { Card, CardButton, Outcome } from './Card'
 import { allowEach, denyEach, retryEach } from './commands'
+import { Placement, RunInSandbox } from './sandbox'
 import { InInbox, useCardAction } from './use-card-action'
 import { DENIAL_TITLES } from './wording'
 
@@ -39,6 +40,7 @@ export function DenialCard({ items }: { items: Items }): ReactNode {
           {say(item.why)} {item.status === 'open' && !isInInbox && <Others item={item} />}
         </p>
       )}
+      {canAllow && <Placement item={item} />}
       <Outcome item={item} />
       {item.status === 'open' && (
         <div className="actions">
@@ -64,6 +66,11 @@ export function DenialCard({ items }: { items: Items }): ReactNode {
               {count > 1 ? t('Allow once and resume all {{count}}', { count }) : t('Allow once and resume')}
             </CardButton>
           )}
+          <RunInSandbox
+            item={item}
+            pending={pending}
+            onClick={() => run(() => allowEach(items, 'sandboxed'))}
+          />
           <CardButton letter="D" pending={pending} onClick={() => run(() => denyEach(items))}>
             {items.length > 1 ? t('Dismiss all') : t('Dismiss')}
           </CardButton>

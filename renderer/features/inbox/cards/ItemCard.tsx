@@ -6,6 +6,7 @@ import { EnvironmentCard, LimitCard, PauseCard } from './HoldCards'
 import { PlanCard } from './PlanCard'
 import { PromptCard } from './PromptCard'
 import { QuestionCard } from './QuestionCard'
+import { BlockedCard } from './sandbox'
 import { TerminalCard } from './TerminalCard'
 
 /** A settled prompt needs no card, since its call's row shows what happened. */
@@ -30,7 +31,7 @@ export function GroupCard({ items }: { items: Items }): ReactNode {
     case 'environment':
       return <EnvironmentCard item={item} items={items} />
     case 'denial':
-      return <DenialCard items={items} />
+      return items[0].cause === 'sandbox' ? <BlockedCard items={items} /> : <DenialCard items={items} />
     case 'question':
     case 'idle-team':
       return <QuestionCard item={item} />

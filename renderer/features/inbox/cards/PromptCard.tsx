@@ -9,6 +9,7 @@ import { AlwaysAllow } from './AlwaysAllow'
 import { ItemCalls, Rules } from './CallInput'
 import { Card, CardButton } from './Card'
 import { allowEach, denyEach } from './commands'
+import { Placement, RunInSandbox } from './sandbox'
 import { useCardAction } from './use-card-action'
 import { promptTitle } from './wording'
 
@@ -20,8 +21,8 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
   const count = items.length
   const sessions = new Set(items.map(({ sessionId }) => sessionId)).size
 
-  const allow = (scope: 'once' | 'session'): void => {
-    run(() => allowEach(items, scope, note.text).then(note.clearSent))
+  const allow = (how: 'once' | 'session' | 'sandboxed'): void => {
+    run(() => allowEach(items, how, note.text).then(note.clearSent))
   }
   const deny = (): void => {
     run(() => denyEach(items, note.text).then(note.clearSent))
@@ -31,6 +32,7 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
     <Card item={item} title={promptTitle(item)} error={error}>
       <ItemCalls items={items} />
       {!isFromTerminal(item) && <p className="card-reason">{say(item.why)}</p>}
+      <Placement item={item} />
       {item.grants.length > 0 && (
         <p id={grantsId} className="muted small">
           {rich('A session grant covers {{rules}}', { rules: <Rules rules={item.grants} /> })}
@@ -40,6 +42,7 @@ export function PromptCard({ items }: { items: Items }): ReactNode {
         <CardButton letter="A" variant="primary" pending={pending} onClick={() => allow('once')}>
           {count > 1 ? t('Allow all {{count}} once', { count }) : t('Allow once')}
         </CardButton>
+        <RunInSandbox item={item} pending={pending} onClick={() => allow('sandboxed')} />
         {item.grants.length > 0 && (
           <CardButton
             letter="S"

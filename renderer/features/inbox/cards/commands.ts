@@ -19,12 +19,13 @@ async function settleEach(items: readonly Item[], settle: (item: Item) => Promis
 /** An agent gets the note once, however many of its items there are. */
 export function allowEach(
   items: readonly Item[],
-  scope: 'once' | 'session' = 'once',
+  how: 'once' | 'session' | 'sandboxed' = 'once',
   note?: string,
 ): Promise<void> {
+  const answer = how === 'sandboxed' ? { sandboxed: true } : { scope: how }
   const isFirst = (item: Item): boolean => items.find(({ agentId }) => agentId === item.agentId) === item
   return settleEach(items, (item) =>
-    supervisor.call('inbox.allow', { id: item.id, scope, note: isFirst(item) ? note : undefined }),
+    supervisor.call('inbox.allow', { id: item.id, ...answer, note: isFirst(item) ? note : undefined }),
   )
 }
 

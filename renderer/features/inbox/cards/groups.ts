@@ -22,10 +22,18 @@ function groupKey(item: Item, { sessions }: Source): string {
   if (item.type === 'pause') return `pause ${item.input.cause}`
   if (item.type === 'environment') return `lacks ${item.input.names.join()}`
   if (!isPermissionItem(item) || isFromTerminal(item)) return `only ${item.id}`
-  const { type, cause, tool, grants } = item
+  const { type, cause, tool, grants, sandbox } = item
   const session = sessions.get(item.sessionId)
-  const call = tool === 'Bash' && grants.length > 0 ? '' : effectOf(item)
-  return JSON.stringify([type, cause, session?.repository, session?.capabilities.replay, grants, call])
+  const call = tool === 'Bash' && grants.length > 0 && cause !== 'sandbox' ? '' : effectOf(item)
+  return JSON.stringify([
+    type,
+    cause,
+    sandbox,
+    session?.repository,
+    session?.capabilities.replay,
+    grants,
+    call,
+  ])
 }
 
 const grouped = new WeakMap<Source['items'], ReadonlyMap<string, Items>>()

@@ -87,6 +87,7 @@ export const DENIAL_TITLES: Record<DenialCause, string> = {
   background: t('Denied automatically'),
   rule: t('Denied by a rule'),
   hook: t('Denied by a hook'),
+  sandbox: t('Blocked by the sandbox'),
   classifier: t('Denied by the classifier'),
   mode: t('Denied by the permission mode'),
   user: t('Denied by you'),

@@ -45,6 +45,7 @@ import {
 } from './form'
 import { MoreOptions } from './MoreOptions'
 import { TryFields } from './TryFields'
+import { SandboxField } from './SandboxField'
 
 export function NewSessionDialog(): ReactNode {
   const stored = useForm()
@@ -108,7 +109,7 @@ export function NewSessionDialog(): ReactNode {
       await untilKnown(session.leadId)
       setDraft(session.leadId, useForm.getState().prompt.slice(form.prompt.length))
       flushSync(() => {
-        edit({ ...EMPTY_FORM, runtime: stored.runtime })
+        edit({ ...EMPTY_FORM, runtime: stored.runtime, sandbox: stored.sandbox || null })
         attachments.clearSent()
         closeDialog()
         setFilter('')
@@ -160,6 +161,7 @@ export function NewSessionDialog(): ReactNode {
           budgetFault={wasSubmitted ? faults.budget : undefined}
         />
         <MoreOptions form={form} runtime={info} turnsFault={wasSubmitted ? faults.turns : undefined} />
+        <SandboxField checked={form.sandbox ?? report?.sandbox ?? false} runtime={info} />
         {takes(info, 'team') && (
           <RosterFields definitions={report?.agents ?? []} faults={wasSubmitted ? nameFaults : []} />
         )}

@@ -36,6 +36,8 @@ export interface Form {
   budget: string
   /** Null until the user touches it, when it is on if another session works in the repository. */
   worktree: boolean | null
+  /** Null until the user touches it, when the folder's settings decide. */
+  sandbox: boolean | null
   roster: RosterRow[]
   /** The tries after the first, which is the form's own runtime and model. */
   tries: TryRow[]
@@ -57,6 +59,7 @@ export const EMPTY_FORM: Form = {
   agent: '',
   budget: '',
   worktree: null,
+  sandbox: null,
   roster: [],
   tries: [],
   fallbackModel: '',
@@ -160,6 +163,7 @@ export function toNewSession(form: Form, cwd: string, home: string): NewSession 
     agent: form.agent || undefined,
     maxBudgetUsd: form.budget.trim() ? typedNumber(form.budget) : undefined,
     worktree: form.worktree ? true : undefined,
+    sandbox: form.sandbox ?? undefined,
     team: team.length > 0 ? team : undefined,
     fallbackModels: form.fallbackModel ? [form.fallbackModel] : undefined,
     maxTurns: form.maxTurns.trim() ? typedNumber(form.maxTurns) : undefined,

@@ -1,0 +1,62 @@
+import { lstatSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
+import { unlessThrown } from '#shared/errors'
+
+/** What a file or a folder is to the sandbox. */
+export type Finding = 'hide' | 'guard' | 'repository'
+export type Classify = (path: string, isFolder: boolean) => Finding | undefined
+
+interface Listing {
+  changedAt: number
+  found: [string, Finding][]
+  folders: string[]
+}
+
+/** A folder's time moves in ticks, so one that has only just changed may change again unnoticed. */
+const SETTLED_MS = 50
+
+/** Finds the paths that need a mount. It reads a folder again only once that has changed. */
+export class Survey {
+  readonly #listings = new Map<string, Listing>()
+
+  /** It remembers what `classify` said, so that must always say the same. */
+  constructor(readonly classify: Classify) {}
+
+  /** Goes level by level, so that it is the deepest folders that a limit leaves out. */
+  async below(top: string, limits: { depth: number; folders: number }): Promise<[string, Finding][]> {
+    const found: [string, Finding][][] = []
+    let level = [top]
+    for (let depth = 0; depth <= limits.depth && level.length > 0; depth++) {
+      const next: string[][] = []
+      for (const folder of level.slice(0, limits.folders - found.length)) {
+        if (found.length % 200 === 199) await setImmediate()
+        const listing = this.#list(folder)
+        found.push(listing.found)
+        next.push(listing.folders)
+      }
+      level = next.flat()
+    }
+    return found.flat()
+  }
+
+  #list(folder: string): Listing {
+    const stats = unlessThrown(() => lstatSync(folder))
+    const listing: Listing = { changedAt: stats?.ctimeMs ?? 0, found: [], folders: [] }
+    if (!stats?.isDirectory()) return listing
+    const known = this.#listings.get(folder)
+    if (known?.changedAt === listing.changedAt) return known
+    const entries = unlessThrown(() => readdirSync(folder, { withFileTypes: true }))
+    // A command may have closed it, to open it again once it has been passed over.
+    if (!entries) return { ...listing, found: [[folder, 'hide']] }
+    for (const entry of entries) {
+      const path = join(folder, entry.name)
+      const finding = this.classify(path, entry.isDirectory())
+      if (finding) listing.found.push([path, finding])
+      if (entry.isDirectory() && finding !== 'hide' && !['.git', 'node_modules'].includes(entry.name))
+        listing.folders.push(path)
+    }
+    if (Date.now() - listing.changedAt > SETTLED_MS) this.#listings.set(folder, listing)
+    return listing
+  }
+}

@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto'
+import { cpSync, lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync, type Stats } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { unlessThrown } from '#shared/errors'
+import { realPath } from './mounts'
+
+const LOOK_AFTER_MS = 10
+/** How long before the report of a write its file may have changed, when this process is busy. */
+const REPORT_DELAY_MS = 500
+const MAX_UNDOINGS = 3
+
+export interface Watch {
+  paths: readonly string[]
+  /** What in a `.git` that no mount guards would have git run a program. */
+  risksIn: (dotGit: string) => Promise<string[]>
+  /** Where to keep what is taken away. */
+  keepIn: string
+  /** The command keeps putting back what was taken away. */
+  onPersistence: () => void
+}
+
+/** Undoes what no mount can prevent: a new file at a guarded name, a replaced link, or a new repository's hooks. */
+export class Undoing {
+  /** What was taken away, and where it is now. */
+  readonly undone = new Map<string, string>()
+  readonly #watch: Watch
+  readonly #startedAt = Date.now()
+  /** Each path's link, or undefined if nothing may be there. */
+  readonly #expected: Map<string, string | undefined>
+  /** Each `.git` that the command wrote to, and whether it made that or moved it there. */
+  readonly #repositories = new Map<string, { isNew: boolean; isChecked: boolean }>()
+  #repeats = 0
+  #writingSince: number | undefined
+  #checking = Promise.resolve()
+  #timer: NodeJS.Timeout | undefined
+
+  constructor(watch: Watch) {
+    this.#watch = watch
+    this.#expected = new Map(watch.paths.map((path) => [path, linkAt(path)]))
+  }
+
+  /** The command is about to write there. */
+  sawWrite(path: string): void {
+    const dotGit = /^.*\/\.git(?=\/|$)/.exec(path)?.[0]
+    if (dotGit) {
+      const isNew = path === dotGit || this.#repositories.get(dotGit)?.isNew === true
+      this.#repositories.set(dotGit, { isNew, isChecked: false })
+    }
+    this.#writingSince ??= Date.now()
+    this.#timer ??= setTimeout(() => this.#look(), LOOK_AFTER_MS)
+  }
+
+  /** The command has ended. */
+  async finish(): Promise<void> {
+    await this.#checking
+    for (const repository of this.#repositories.values()) repository.isChecked = false
+    this.#look()
+    await this.#checking
+  }
+
+  #look(): void {
+    const since = this.#writingSince
+    clearTimeout(this.#timer)
+    this.#timer = this.#writingSince = undefined
+    for (const [path, link] of this.#expected) {
+      const stats = statsAt(path)
+      if (link === undefined ? !stats : linkAt(path) === link) continue
+      // What changed while the command wrote nothing is somebody else's work, but nobody makes a `commondir`.
+      const isOwn = since !== undefined && (!stats || stats.ctimeMs > since - REPORT_DELAY_MS)
+      if (!isOwn && basename(path) !== 'commondir') this.#expected.delete(path)
+      else if (this.#takeAway(path) && link !== undefined) unlessThrown(() => symlinkSync(link, path))
+    }
+    this.#checking = this.#checking.then(() => this.#checkRepositories())
+  }
+
+  async #checkRepositories(): Promise<void> {
+    for (const [written, repository] of this.#repositories) {
+      if (repository.isChecked) continue
+      repository.isChecked = true
+      for (const path of await this.#watch.risksIn(join(realPath(dirname(written)), '.git'))) {
+        if (repository.isNew || (statsAt(path)?.ctimeMs ?? 0) >= this.#startedAt) this.#takeAway(path)
+      }
+    }
+  }
+
+  #takeAway(path: string): boolean {
+    // A folder above may have become a link, which must not lead this process elsewhere.
+    if (realPath(dirname(path)) !== dirname(path)) return false
+    const kept = join(this.#watch.keepIn, `${randomUUID().slice(0, 8)}-${basename(path)}`)
+    unlessThrown(() => {
+      mkdirSync(this.#watch.keepIn, { recursive: true })
+      cpSync(path, kept, { recursive: true, verbatimSymlinks: true })
+    })
+    unlessThrown(() => rmSync(path, { recursive: true, force: true }))
+    if (this.undone.has(path) && ++this.#repeats === MAX_UNDOINGS) this.#watch.onPersistence()
+    this.undone.set(path, kept)
+    return true
+  }
+}
+
+function statsAt(path: string): Stats | undefined {
+  return unlessThrown(() => lstatSync(path, { throwIfNoEntry: false }))
+}
+
+function linkAt(path: string): string | undefined {
+  return statsAt(path)?.isSymbolicLink() ? unlessThrown(() => readlinkSync(path)) : undefined
+}
