@@ -108,7 +108,9 @@ async function supervise(
     await endTree(child)
   } else if (leftovers) {
     const { record, searchesAll } = leftovers
-    const onLeft = (): void => void (exitCode !== undefined && leftovers.onLeft(exitCode))
+    const onLeft = (): void => {
+      if (exitCode !== undefined) leftovers.onLeft(exitCode)
+    }
     await endGroups(await outlast(group, ending, { record, searchesAll, onLeft }))
   } else if (signalGroup(group, 0)) {
     const processes = await liveProcesses()

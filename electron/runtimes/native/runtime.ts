@@ -35,7 +35,7 @@ export function nativeRuntime(): Runtime<NativeHost> {
         run: (agent, host, signal) => runAgent(agent, session, host, signal),
         notify: (notification) => notify(session, notification).then(() => true),
         close: () => session.close(),
-        stopCommands: async (agentId, choice) => void (await session.commands.stop(agentId, choice)),
+        stopCommands: (agentId, choice) => session.commands.stop(agentId, choice),
         reloadConfiguration: (trustedFolders) => session.changeTrust(trustedFolders),
       }
     },

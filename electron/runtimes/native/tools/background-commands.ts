@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
-import { createWriteStream, mkdirSync, openSync } from 'node:fs'
-import { join } from 'node:path'
+import { mkdir, open } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
 import { finished } from 'node:stream/promises'
 import { codedOf } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
@@ -15,10 +15,15 @@ const LASTS = /\b(?:nohup|disown|setsid)\b/
 
 type Host = Pick<SessionHost, 'commandsChanged' | 'commandProgress' | 'outputSaved' | 'tell'>
 
+export interface Adopted {
+  taskId: string
+  outputFile: string
+}
+
 /** One agent's view of its session's background commands. */
 export interface OwnCommands {
-  /** Takes over a command. It is listed within the call, so that no stop can miss it. */
-  adopt: (running: RunningCommand, outputFolder: string) => { taskId: string; outputFile: string }
+  /** Takes over a command. It is listed before anything is awaited, so that no stop can miss it. */
+  adopt: (running: RunningCommand, outputFolder: string) => Promise<Adopted>
   /** False if the agent has no such command running. */
   stop: (taskId: string) => Promise<boolean>
 }
@@ -42,47 +47,41 @@ export class BackgroundCommands {
   forOwner(ownerId: AgentId): OwnCommands {
     return {
       adopt: (running, outputFolder) => this.#adopt(ownerId, running, outputFolder),
-      stop: async (id) => (await this.stop(ownerId, { id })) > 0,
+      stop: async (id) => {
+        const isOwn = this.#tasks.get(id)?.ownerId === ownerId
+        await this.stop(ownerId, { id })
+        return isOwn
+      },
     }
   }
 
-  /** Gives how many it stopped. */
-  async stop(ownerId: AgentId, choice: CommandChoice): Promise<number> {
+  async stop(ownerId: AgentId, choice: CommandChoice): Promise<void> {
     const isChosen = (id: string, { command }: RunningCommand): boolean =>
       typeof choice === 'object' ? choice.id === id : choice === 'all' || !LASTS.test(command)
     const chosen = [...this.#tasks].filter(
       ([id, task]) => task.ownerId === ownerId && isChosen(id, task.running),
     )
     await Promise.all(chosen.map(([, task]) => end(task)))
-    return chosen.length
   }
 
   async stopAll(): Promise<void> {
     await Promise.all(Array.from(this.#tasks.values(), end))
   }
 
-  #adopt(ownerId: AgentId, running: RunningCommand, outputFolder: string): ReturnType<OwnCommands['adopt']> {
+  async #adopt(ownerId: AgentId, running: RunningCommand, outputFolder: string): Promise<Adopted> {
     const taskId = `bash-${randomBytes(4).toString('hex')}`
     const outputFile = join(outputFolder, `${taskId}.txt`)
-    mkdirSync(outputFolder, { recursive: true })
-    const file = createWriteStream(outputFile, { fd: openSync(outputFile, 'wx', 0o600) })
-    const saved = finished(file).then(
-      () => coded('told.outputSaved', { path: outputFile }),
-      (error: unknown) => coded('told.outputLost', { cause: codedOf(error) }),
-    )
-    running.passTextTo((text) => file.write(text))
-
+    const saving = saveOutput(running, outputFile)
     let exitCode: number | null = null
     const report = async (): Promise<void> => {
-      const [ending, { leftRunning }] = await Promise.all([running.finished, running.exited]).finally(() =>
-        file.end(),
-      )
-      // Nobody is told the exit code of a process whose shell has gone.
+      const [ending, { leftRunning }] = await Promise.all([running.finished, running.exited])
+      // The exit code of a process whose shell has gone is not known.
       if (!running.isStopped && !leftRunning) exitCode = ending.exitCode
-      const [where] = await Promise.all([saved, running.live.flush()])
+      const [saved] = await Promise.all([saving.then((file) => file.saved), running.live.flush()])
       void this.#host.outputSaved(ownerId, outputFile)
-      if (exitCode !== null) void this.#host.tell(ownerId, exitReport(taskId, running, ending, where))
+      if (exitCode !== null) void this.#host.tell(ownerId, exitReport(taskId, running, ending, saved))
     }
+    // A failure to open the file is thrown below.
     const removed = report()
       .catch(() => undefined)
       .then(() => {
@@ -95,6 +94,7 @@ export class BackgroundCommands {
     running.live.redirect((patch) =>
       this.#host.commandProgress(ownerId, taskId, { patch, addresses: running.addresses.all, exitCode }),
     )
+    await saving
     return { taskId, outputFile }
   }
 
@@ -105,6 +105,19 @@ export class BackgroundCommands {
       owned.map(([id, { running }]) => ({ id, command: running.command, startedAt: running.startedAt })),
     )
   }
+}
+
+/** It resolves once the file is open. `saved` says, at the command's end, where its output is or why it was lost. */
+async function saveOutput(running: RunningCommand, path: string): Promise<{ saved: Promise<Coded> }> {
+  await mkdir(dirname(path), { recursive: true })
+  const file = (await open(path, 'wx', 0o600)).createWriteStream()
+  const saved = finished(file).then(
+    () => coded('told.outputSaved', { path }),
+    (error: unknown) => coded('told.outputLost', { cause: codedOf(error) }),
+  )
+  running.passTextTo((text) => file.write(text))
+  void Promise.allSettled([running.finished]).then(() => file.end())
+  return { saved }
 }
 
 async function end({ running, removed }: Task): Promise<void> {

@@ -8,7 +8,7 @@ import { textBlock } from '#shared/transcript'
 import { MAX_TIMER_MS } from '../../../platform/processes/run-process'
 import type { Host } from '../../host'
 import { LiveOutput } from '../../live-output'
-import type { OwnCommands } from './background-commands'
+import type { Adopted, OwnCommands } from './background-commands'
 import { RunningCommand } from './running-command'
 import { locate } from './shell-folder'
 import type { Tool, ToolContext, ToolOutput } from './tool'
@@ -52,7 +52,7 @@ export interface Shell {
 interface Ending extends Pick<ToolOutput, 'status' | 'shellFolder'> {
   summary?: Coded
   notes: (string | undefined)[]
-  task?: ReturnType<OwnCommands['adopt']>
+  task?: Adopted
 }
 
 export function bashTool(shell: Shell): Tool<Input> {
@@ -75,6 +75,7 @@ export function bashTool(shell: Shell): Tool<Input> {
       try {
         return await attend(running, { ...request, cwd }, context, shell)
       } catch (error) {
+        live.close()
         await running.stop()
         throw error
       }
@@ -122,7 +123,7 @@ async function attend(
   }
 
   const { text } = running
-  const task = commands.adopt(running, outputFolder)
+  const task = await commands.adopt(running, outputFolder)
   const [summary, what] = exit
     ? (['summary.leftRunning', 'What it started goes on'] as const)
     : isAskedFor
@@ -143,8 +144,13 @@ async function exitWithin(
 ): Promise<Awaited<RunningCommand['exited']> | undefined> {
   const { promise, resolve: giveUp } = Promise.withResolvers<undefined>()
   const timer = setTimeout(() => giveUp(undefined), Math.min(timeoutMs, MAX_TIMER_MS))
-  using _listener = addAbortListener(signal, () => giveUp(undefined))
-  return await Promise.race([running.exited, promise]).finally(() => clearTimeout(timer))
+  const listener = addAbortListener(signal, () => giveUp(undefined))
+  try {
+    return await Promise.race([running.exited, promise])
+  } finally {
+    clearTimeout(timer)
+    listener[Symbol.dispose]()
+  }
 }
 
 /** Where the next command starts, if this one changed that. */
