@@ -63,3 +63,24 @@ export async function expectAccessible(page: Page): Promise<void> {
     expect(serious, `in the ${colorScheme} theme`).toEqual([])
   }
 }
+
+/** A headless browser shows no notification, so a stand-in records them. */
+export async function recordNotifications(page: Page) {
+  await page.clock.install()
+  await page.addInitScript(`
+    window.notices = []
+    window.Notification = class extends EventTarget {
+      static permission = 'granted'
+      static requestPermission = async () => 'granted'
+      constructor(title, { body }) { super(); notices.push(Object.assign(this, { title, body })) }
+      close() { this.isClosed = true }
+    }`)
+  return {
+    /** Lets every burst end first. */
+    async shown() {
+      await page.clock.fastForward(10_000)
+      return page.evaluate<string[]>('notices.map(({ title, body }) => `${title} | ${body}`)')
+    },
+    click: () => page.evaluate("notices.at(-1).dispatchEvent(new Event('click'))"),
+  }
+}

@@ -1,31 +1,10 @@
-import { expect, type Page } from '@playwright/test'
+import { expect } from '@playwright/test'
 import { reply, toolUse, user } from '#testing/claude-files'
 import { standInForClaude } from '#testing/claude-process'
 import { terminalSession } from '#testing/terminal-hook'
 import { call, say } from '../electron/demo/script'
-import { gate, test } from './fixture'
+import { gate, recordNotifications, test } from './fixture'
 import { card, row, transcript } from './window'
-
-/** A headless browser shows no notification, so a stand-in records them. */
-async function recordNotifications(page: Page) {
-  await page.clock.install()
-  await page.addInitScript(`
-    window.notices = []
-    window.Notification = class extends EventTarget {
-      static permission = 'granted'
-      static requestPermission = async () => 'granted'
-      constructor(title, { body }) { super(); notices.push(Object.assign(this, { title, body })) }
-      close() { this.isClosed = true }
-    }`)
-  return {
-    /** Lets every burst end first. */
-    async shown() {
-      await page.clock.fastForward(10_000)
-      return page.evaluate<string[]>('notices.map(({ title, body }) => `${title} | ${body}`)')
-    },
-    click: () => page.evaluate("notices.at(-1).dispatchEvent(new Event('click'))"),
-  }
-}
 
 test('a tab tells once of what happens out of sight, and a click goes there', async ({ page, open }) => {
   const notices = await recordNotifications(page)

@@ -44,6 +44,10 @@ export function isDisconnection(error: unknown): boolean {
   return error instanceof TreelineError && error.code === 'disconnected'
 }
 
+export function isOffline(error: unknown): boolean {
+  return error instanceof TreelineError && error.code === 'offline'
+}
+
 export function codedOf(error: unknown): Coded {
   return error instanceof TreelineError ? error.coded : verbatim(messageOf(error))
 }

@@ -4,6 +4,7 @@ import { ErrorBoundary, Loading } from '../ui/EmptyState'
 import { ErrorText } from '../ui/Field'
 import { MODIFIER } from '../ui/keys'
 import { t } from '../ui/language'
+import { OnMachine } from '../ui/machine'
 import type { Command } from '../ui/Menu'
 import { useMenuCommand, useShortcut } from '../ui/shortcuts'
 import { routeTyping } from '../data/focus'
@@ -14,6 +15,7 @@ import {
   type DialogName,
   type View,
 } from '../data/navigation'
+import { sessionOf } from '../data/overview/queries'
 import { useIsLoaded, useOverview } from '../data/overview/store'
 import { ArchiveView } from '../features/archive/ArchiveView'
 import { ImportDialog } from '../features/archive/import/ImportDialog'
@@ -50,9 +52,11 @@ export function App(): ReactNode {
   )
 }
 
-/** The welcome screen shows only while there is no key, no session and no archive. */
+/** The welcome screen shows only while there is no key, no session, no other machine and no archive. */
 function WelcomeOrWorkspace(): ReactNode {
-  const isBare = useOverview(({ app, sessions }) => app.keySource === null && sessions.size === 0)
+  const isBare = useOverview(
+    ({ app, sessions }) => app.keySource === null && sessions.size === 0 && app.machines.length === 0,
+  )
   const skipsWelcome = useNavigation(({ skipsWelcome, view }) => skipsWelcome || view === 'archive')
   const isWatching = useImport(({ status }) => status?.watching)
   const mayBeNew = isBare && !skipsWelcome && !isWatching
@@ -100,6 +104,21 @@ function Workspace(): ReactNode {
 }
 
 function SessionDialogs(): ReactNode {
+  const { dialog } = useSessionDialog()
+  const machine = useOverview((overview) => {
+    // An export is written on this machine.
+    if (!dialog || dialog.name === 'export') return null
+    if ('session' in dialog) return dialog.session.machine
+    return 'agentId' in dialog ? (sessionOf(overview, dialog.agentId)?.machine ?? null) : null
+  })
+  return (
+    <OnMachine name={machine}>
+      <SessionDialog />
+    </OnMachine>
+  )
+}
+
+function SessionDialog(): ReactNode {
   const { dialog } = useSessionDialog()
   switch (dialog?.name) {
     case undefined:

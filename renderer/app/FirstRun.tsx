@@ -1,4 +1,4 @@
-import { Bot, Globe, Play } from 'lucide-react'
+import { Bot, Globe, Play, Server } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { RuntimeInfo } from '#shared/runtimes'
 import logo from '../icon.svg'
@@ -51,6 +51,13 @@ export function FirstRun(): ReactNode {
             <span className="muted small">{t('Search and watch its sessions, with no key.')}</span>
           </p>
           <ImportButton>{t('Import or watch')}</ImportButton>
+          <p>
+            <strong>{t('Work on a dev server?')}</strong>
+            <span className="muted small">{t('Run sessions there over SSH, with its own key.')}</span>
+          </p>
+          <Button icon={Server} onClick={() => showSettings('machines')}>
+            {t('Add a machine')}
+          </Button>
           <p>
             <strong>{t('Behind a gateway?')}</strong>
             <span className="muted small">{t('Give its address before the key.')}</span>

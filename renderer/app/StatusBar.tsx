@@ -1,16 +1,19 @@
 import type { ReactNode } from 'react'
 import type { AppInfo } from '#shared/protocol'
-import { formatCost, type Plan, type Spending } from '#shared/usage'
+import { type Plan } from '#shared/usage'
 import { Button, ToolbarButton } from '../ui/Button'
 import { useAction } from '../ui/hooks'
+import { spendingLabel } from '../ui/labels'
 import { t } from '../ui/language'
 import { Toasts } from '../ui/Toasts'
+import { pauseAll } from '../data/actions'
 import type { Phase } from '../data/connection'
 import { openDialog } from '../data/navigation'
 import { useOverview } from '../data/overview/store'
-import { supervisor, useConnection } from '../data/supervisor'
+import { useConnection } from '../data/supervisor'
 import { ImportStatus } from '../features/archive/import/controls'
 import { limitLevel, limitReset, limitUse } from '../features/common/plan-limits'
+import { MachinesStatus } from '../features/machines/notices'
 
 const PHASES: Record<Phase, string> = {
   connecting: t('Connecting'),
@@ -23,22 +26,6 @@ const KEY_SOURCES: Record<NonNullable<AppInfo['keySource']>, string> = {
   environment: t('API key from the environment'),
   keychain: t('API key in the keychain'),
   memory: t('API key in memory'),
-}
-
-function spendingLine(spending: Spending): string {
-  const { todayUsd, notBilledUsd, isEstimate, hasUnknownCost, dailyBudgetUsd } = spending
-  const costs = { spent: formatCost(todayUsd), budget: formatCost(dailyBudgetUsd) }
-  const billed = t(
-    isEstimate ? 'Today at most {{spent}} of {{budget}}' : 'Today {{spent}} of {{budget}}',
-    costs,
-  )
-  return [
-    billed,
-    notBilledUsd > 0 && t('{{cost}} not billed', { cost: formatCost(notBilledUsd) }),
-    hasUnknownCost && t('An unknown cost is outside the budget'),
-  ]
-    .filter(Boolean)
-    .join(' · ')
 }
 
 /** The limit of any plan that is nearest to being reached. */
@@ -56,7 +43,7 @@ function TightestLimit({ plans }: { plans: Plan[] }): ReactNode {
 
 export function StatusBar(): ReactNode {
   const phase = useConnection((connection) => connection.phase)
-  const { keySource, demo, spending } = useOverview(({ app }) => app)
+  const { keySource, demo, spending, machines } = useOverview(({ app }) => app)
   const working = useOverview(
     ({ agents }) => [...agents.values()].filter(({ state }) => state === 'working').length,
   )
@@ -68,7 +55,8 @@ export function StatusBar(): ReactNode {
   )
   const { run, pending } = useAction()
   const isConnected = phase === 'connected'
-  const spent = spendingLine(spending)
+  const spent =
+    machines.length > 0 ? `${t('This machine')}: ${spendingLabel(spending)}` : spendingLabel(spending)
 
   return (
     <footer className="status-bar row">
@@ -89,11 +77,12 @@ export function StatusBar(): ReactNode {
           variant={spending.paused ? 'primary' : 'quiet'}
           small
           pending={pending}
-          onClick={() => run(() => supervisor.call('spending.pause', { paused: !spending.paused }))}
+          onClick={() => run(() => pauseAll(!spending.paused))}
         >
           {spending.paused ? t('Paused: resume all') : t('Pause all')}
         </Button>
       )}
+      {isConnected && <MachinesStatus />}
       <Toasts />
       <div className="status-bar-buttons push">
         <ImportStatus />

@@ -9,12 +9,21 @@ import {
   KeyRound,
   ListTree,
   Plus,
+  Server,
   Settings,
   type LucideIcon,
 } from 'lucide-react'
 import type { Phrase } from '#shared/language/translator'
 import type { Command } from '../ui/Menu'
-import { openAgent, openDialog, openImport, showView, useNavigation, type View } from '../data/navigation'
+import {
+  openAgent,
+  openDialog,
+  openImport,
+  showSettings,
+  showView,
+  useNavigation,
+  type View,
+} from '../data/navigation'
 import { liveSessions } from '../data/overview/queries'
 import { useOverview } from '../data/overview/store'
 
@@ -46,6 +55,7 @@ export const WINDOW_COMMANDS: Command[] = [
   },
   { phrase: 'Next agent that needs you', icon: CircleAlert, shortcut: 'alt+u', act: openNextNeedingUser },
   { phrase: 'Import from Claude Code', icon: Import, act: openImport },
+  { phrase: 'Add or manage machines', icon: Server, act: () => showSettings('machines') },
   {
     phrase: 'Set the API key',
     icon: KeyRound,

@@ -1,7 +1,9 @@
 import type { DesktopCommand, DesktopStatus, ShellBridge } from '#shared/shell-bridge'
 import { oneLine } from '#shared/text'
 import { language, sayError } from '../ui/language'
+import { withMachine } from '../ui/machine'
 import { shell } from '../ui/shell'
+import { pauseAll } from '../data/actions'
 import type { IndexedOverview } from '../data/overview/overview'
 import { isStoppable, liveSessions } from '../data/overview/queries'
 import { useOverview } from '../data/overview/store'
@@ -39,7 +41,7 @@ function serveShell({ setLanguage, showStatus, onDesktopCommand, finishQuit }: S
         goTo(command.destination)
         return
       case 'pause':
-        supervisor.call('spending.pause', { paused: command.paused }).catch(reportFault)
+        pauseAll(command.paused).catch(reportFault)
         return
       case 'stop-all':
         void stopAll()
@@ -52,7 +54,7 @@ function serveShell({ setLanguage, showStatus, onDesktopCommand, finishQuit }: S
 function statusOf(overview: IndexedOverview): DesktopStatus {
   const oldest = [...groupsOf(overview).values()].slice(0, LISTED_IN_TRAY).map(([item, ...alike]) => {
     const summary = oneLine(summaryOf(overview, item), 60)
-    const title = oneLine(overview.sessions.get(item.sessionId)?.title ?? '', 30)
+    const title = withMachine(oneLine(overview.sessions.get(item.sessionId)?.title ?? '', 30), item.machine)
     return alike.length > 0
       ? { label: `${summary} ×${alike.length + 1}`, destination: { view: 'inbox' as const } }
       : { label: `${summary} · ${title}`, destination: { agentId: item.agentId } }

@@ -3,6 +3,7 @@ import type { Session } from '#shared/sessions'
 import type { Destination, Notice } from '#shared/shell-bridge'
 import { oneLine } from '#shared/text'
 import { say, t } from '../ui/language'
+import { withMachine } from '../ui/machine'
 import { useNotificationPreference } from '../ui/NotificationSwitch'
 import { shell } from '../ui/shell'
 import { openAgent, showView, useNavigation } from '../data/navigation'
@@ -23,7 +24,7 @@ export function goTo(destination: Destination): void {
 
 /** Shows at most one notification, which covers every event that the user has not come back to. */
 export function followNotifications(): void {
-  let horizon = Date.now()
+  const horizons: Horizons = new Map([[null, Date.now()]])
   let notified: SessionEvent[] = []
   let queued: SessionEvent[] = []
   let quietUntil = 0
@@ -47,9 +48,10 @@ export function followNotifications(): void {
   useOverview.subscribe((overview, before) => {
     const wasLoaded = before.seq >= 0
     const events = wasLoaded
-      ? eventsBetween(before, overview, horizon).filter((each) => !isOnScreen(each))
+      ? eventsBetween(before, overview, horizons).filter((each) => !isOnScreen(each))
       : []
-    for (const { createdAt } of overview.sessions.values()) horizon = Math.max(horizon, createdAt)
+    for (const { machine, createdAt } of overview.sessions.values())
+      horizons.set(machine, Math.max(horizons.get(machine) ?? 0, createdAt))
     if (events.length > 0 && queued.length === 0)
       setTimeout(notify, Math.max(GATHER_MS, quietUntil - Date.now()))
     queued.push(...events)
@@ -97,15 +99,32 @@ interface SessionEvent {
   itemId?: ItemId
 }
 
+/** When each machine's newest known session was created, by that machine's own clock. */
+type Horizons = Map<string | null, number>
+
 /**
  * Compares by id, so a reconnect's snapshot repeats nothing. A newly listed session that was created before
- * `horizon` was restored from the archive, and is ignored.
+ * its machine's horizon was restored from the archive, and is ignored.
  */
-function eventsBetween(before: IndexedOverview, after: IndexedOverview, horizon: number): SessionEvent[] {
+function eventsBetween(before: IndexedOverview, after: IndexedOverview, horizons: Horizons): SessionEvent[] {
   const isFollowed = (session: Session | undefined): boolean => {
     if (!session || session.archived) return false
     const known = before.sessions.get(session.id)
-    return known ? !known.archived : session.createdAt > horizon
+    return known ? !known.archived : session.createdAt > (horizons.get(session.machine) ?? 0)
+  }
+  const hasJustEnded = ({ id, leadId, machine, unread }: Session): boolean => {
+    const known = before.sessions.get(id)
+    // What a machine had finished when it first answered is no news.
+    if (!known)
+      return (
+        machine === null ||
+        (unread && before.app.machines.some(({ name, build }) => name === machine && build))
+      )
+    // While its machine was away, it may have been resumed and have ended again.
+    const hasEndedAgain =
+      known.lastSeenAt !== undefined &&
+      before.agents.get(leadId)?.endedAt !== after.agents.get(leadId)?.endedAt
+    return known.running || hasEndedAgain
   }
   const arrived = [...(after.items === before.items ? [] : after.items.values())]
     .filter(({ id, kind, sessionId }) => {
@@ -116,7 +135,7 @@ function eventsBetween(before: IndexedOverview, after: IndexedOverview, horizon:
     .map(({ id, sessionId }) => ({ sessionId, itemId: id }))
   const finished = [...after.sessions.values()]
     .filter((session) => session.capabilities.live && hasFinished(session) && isFollowed(session))
-    .filter(({ id }) => before.sessions.get(id)?.running ?? true)
+    .filter(hasJustEnded)
     .map(({ id }) => ({ sessionId: id }))
   return [...arrived, ...finished]
 }
@@ -139,7 +158,10 @@ function noticeOf(overview: IndexedOverview, events: SessionEvent[]): Notice | n
   const finished = [...finishedIds].flatMap((id) => overview.sessions.get(id) ?? [])
   const [item] = items
   const [session] = finished
-  const lines = new Set([...items.map((each) => summaryOf(overview, each)), ...finished.map(outcomeLabel)])
+  const lines = new Set([
+    ...items.map((each) => withMachine(summaryOf(overview, each), each.machine)),
+    ...finished.map(outcomeLabel),
+  ])
   const body = [...lines].slice(0, LISTED).join('\n')
 
   if (items.length > 1) {
@@ -160,6 +182,8 @@ function noticeOf(overview: IndexedOverview, events: SessionEvent[]): Notice | n
   return { title: outcomeLabel(session), body: result, destination: { agentId: session.leadId } }
 }
 
-function outcomeLabel({ title, state }: Session): string {
-  return t(state === 'failed' ? 'Failed: {{title}}' : 'Finished: {{title}}', { title: oneLine(title, 120) })
+function outcomeLabel({ title, state, machine }: Session): string {
+  return t(state === 'failed' ? 'Failed: {{title}}' : 'Finished: {{title}}', {
+    title: withMachine(oneLine(title, 120), machine),
+  })
 }

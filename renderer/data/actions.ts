@@ -81,8 +81,23 @@ export async function archive({ id, leadId, title }: Session): Promise<UndoableC
 }
 
 /** Rejects with the remedy if the program is missing. */
-export async function openFolder(path: string, target: OpenTarget): Promise<void> {
-  await supervisor.call('folders.open', { path, target })
+export async function openFolder(machine: string | null, path: string, target: OpenTarget): Promise<void> {
+  await supervisor.call('folders.open', { path, target, machine })
+}
+
+/** Pauses or resumes every machine, and says which it did not reach. */
+export async function pauseAll(paused: boolean): Promise<void> {
+  const { unanswered = [] } = await supervisor.ask('spending.pause', { paused })
+  if (unanswered.length === 0) return
+  openSessionDialog({
+    name: 'failure',
+    title: t('No answer came from {{names}}', { names: unanswered.join(', ') }),
+    message: paused
+      ? t(
+          'The rest are paused. Sessions there go on until their machine connects again, and are paused then.',
+        )
+      : t('The rest go on. A machine that was paused stays so: resume it once it is connected.'),
+  })
 }
 
 /** Wraps a command that has no place for an error message, and shows its failure in a dialog. */

@@ -1,9 +1,11 @@
 import { useEffect, useState } from 'react'
 import { create } from 'zustand'
-import { isDisconnection } from '#shared/errors'
+import { isDisconnection, isOffline } from '#shared/errors'
 import type { ConfigReport } from '#shared/definitions'
 import type { Session } from '#shared/sessions'
 import { sayError } from '../ui/language'
+import { useMachine } from '../ui/machine'
+import { useAbsentMachine } from './machines'
 import { useAgent } from './overview/store'
 import { supervisor, useConnection } from './supervisor'
 
@@ -35,25 +37,27 @@ export function useConfigFolder({ leadId, cwd, project, capabilities }: Session)
 
 /** A folder's configuration, read when typing in `cwd` pauses and whenever the files may have changed. */
 export function useConfigReport(cwd: string | undefined): Inspection {
-  const [latest, setLatest] = useState<Inspection & { cwd: string }>()
+  const [latest, setLatest] = useState<Inspection & { cwd: string; machine: string | null }>()
   const revision = useConfigRevision()
+  const machine = useMachine()
+  const isAbsent = useAbsentMachine() !== undefined
 
   useEffect(() => {
-    if (!cwd) return
+    if (!cwd || isAbsent) return
     let isCurrent = true
     const inspect = async (): Promise<void> => {
-      const inspection = await supervisor.call('config.inspect', { options: { cwd } }).then(
+      const inspection = await supervisor.call('config.inspect', { options: { cwd }, machine }).then(
         (report) => ({ report }),
-        (error: unknown) => (isDisconnection(error) ? {} : { fault: sayError(error) }),
+        (error: unknown) => (isDisconnection(error) || isOffline(error) ? {} : { fault: sayError(error) }),
       )
-      if (isCurrent) setLatest({ ...inspection, cwd })
+      if (isCurrent) setLatest({ ...inspection, cwd, machine })
     }
     const timer = setTimeout(() => void inspect(), TYPING_PAUSE_MS)
     return () => {
       isCurrent = false
       clearTimeout(timer)
     }
-  }, [cwd, revision])
+  }, [cwd, machine, isAbsent, revision])
 
-  return latest && latest.cwd === cwd ? latest : {}
+  return latest && latest.cwd === cwd && latest.machine === machine ? latest : {}
 }

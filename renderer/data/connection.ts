@@ -2,6 +2,7 @@ import type { Client } from '#shared/client'
 import { isDisconnection, TreelineError } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import type { Method, Params, Results } from '#shared/methods'
+import type { Answered } from '#shared/protocol'
 
 const FIRST_RETRY_MS = 100
 const SLOWEST_RETRY_MS = 3000
@@ -51,14 +52,18 @@ export class Connection {
     }
   }
 
-  /** If the connection drops, it waits and resends the request under the same id, so it takes effect once. */
   async call<M extends Method>(method: M, params: Params<M>): Promise<Results[M]> {
+    return (await this.ask(method, params)).result
+  }
+
+  /** If the connection drops, it waits and resends the request under the same id, so it takes effect once. */
+  async ask<M extends Method>(method: M, params: Params<M>): Promise<Answered<Results[M]>> {
     const id = crypto.randomUUID()
     for (;;) {
       if (this.#phase === 'stopped') throw new TreelineError('disconnected', coded('supervisor.stopped'))
       const client = this.#client
       try {
-        if (client) return await client.call(method, params, id)
+        if (client) return await client.ask(method, params, id)
       } catch (error) {
         if (!isDisconnection(error)) throw error
       }

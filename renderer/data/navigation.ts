@@ -141,6 +141,7 @@ export const SETTINGS_SECTIONS = [
   'general',
   'api',
   'runtimes',
+  'machines',
   'models',
   'limits',
   'permissions',

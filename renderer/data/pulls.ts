@@ -1,3 +1,4 @@
+import { refreshEverywhere } from './machines'
 import { useOverview } from './overview/store'
 import { supervisor } from './supervisor'
 
@@ -10,8 +11,8 @@ export function followPulls(): void {
   let pause: number | undefined
 
   const refresh = (): void => {
-    // The supervisor leaves out those that it has just looked at, and logs a failure.
-    if (!document.hidden) supervisor.call('pulls.refresh', {}).catch(() => undefined)
+    // The supervisor leaves out those that it has just looked at.
+    if (!document.hidden) refreshEverywhere('pulls.refresh')
   }
   useOverview.subscribe(({ agents }) => {
     let wanted: number | undefined

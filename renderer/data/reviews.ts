@@ -2,6 +2,7 @@ import { create } from 'zustand'
 import { shallow } from 'zustand/shallow'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { WorkSummary } from '#shared/review'
+import { refreshEverywhere } from './machines'
 import { openSessionDialog, selectAgent } from './navigation'
 import type { IndexedOverview } from './overview/overview'
 import { liveSessions, subtree } from './overview/queries'
@@ -29,12 +30,12 @@ export function openReview(sessionId: SessionId, chosenId: AgentId): void {
  */
 export function followReviews(): void {
   const asked = new Set<AgentId>()
-  let queue = Promise.resolve()
+  const queues = new Map<string | null, Promise<void>>()
 
   const follow = (overview: IndexedOverview): void => {
     const known = useReviews.getState()
     const reviews = new Map<SessionId, Review>()
-    for (const { id, leadId, running, capabilities } of liveSessions(overview)) {
+    for (const { id, leadId, running, capabilities, machine, lastSeenAt } of liveSessions(overview)) {
       if (running || !capabilities.review) continue
       for (const { id: agentId, worktree, work } of subtree(overview, leadId)) {
         if (work && !reviews.has(id)) {
@@ -42,9 +43,13 @@ export function followReviews(): void {
           const before = known.get(id)
           reviews.set(id, before && shallow(before, review) ? before : review)
         }
-        if (!worktree || asked.has(agentId)) continue
+        if (!worktree || lastSeenAt !== undefined || asked.has(agentId)) continue
         asked.add(agentId)
-        queue = queue.then(() => recheck(agentId))
+        const queue = queues.get(machine) ?? Promise.resolve()
+        queues.set(
+          machine,
+          queue.then(() => recheck(agentId)),
+        )
       }
     }
     if (!shallow(known, reviews)) useReviews.setState(reviews, true)
@@ -53,7 +58,7 @@ export function followReviews(): void {
   addEventListener('focus', () => {
     asked.clear()
     // Not every folder is watched for conflicts either.
-    supervisor.call('conflicts.refresh', {}).catch(() => undefined)
+    refreshEverywhere('conflicts.refresh')
     follow(useOverview.getState())
   })
 }

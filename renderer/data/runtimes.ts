@@ -2,15 +2,17 @@ import { useEffect } from 'react'
 import { create } from 'zustand'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import type { SessionId } from '#shared/ids'
+import { pathOn } from '#shared/machines'
 import type { RuntimeInfo } from '#shared/runtimes'
 import type { Session } from '#shared/sessions'
+import { useMachine } from '../ui/machine'
 import { configChanged, useConfigRevision } from './config'
 import { supervisor } from './supervisor'
 import { useQuery } from './use-query'
 
 interface Runtimes {
-  /** The last answer, so that a form opens with its fields in place. */
-  known?: RuntimeInfo[]
+  /** Each machine's last answer, so that a form opens with its fields in place. */
+  known: ReadonlyMap<string | null, RuntimeInfo[]>
   /** An install goes on when its button has left the page. */
   installing: readonly string[]
   saving?: Promise<unknown>
@@ -18,21 +20,27 @@ interface Runtimes {
   takeovers: Partial<Record<SessionId, string>>
 }
 
-const useStore = create<Runtimes>(() => ({ installing: [], takeovers: {} }))
+const useStore = create<Runtimes>(() => ({ known: new Map(), installing: [], takeovers: {} }))
+
+function remember(machine: string | null, runtimes: RuntimeInfo[]): void {
+  useStore.setState(({ known }) => ({ known: new Map(known).set(machine, runtimes) }))
+}
 
 /** Every runtime, without versions. It is asked again whenever the user may have installed one. */
 export function useRuntimes(): RuntimeInfo[] | undefined {
   const { fault } = useListing({ versions: false })
-  return useStore(({ known }) => known) ?? (fault ? [] : undefined)
+  const machine = useMachine()
+  return useStore(({ known }) => known.get(machine)) ?? (fault ? [] : undefined)
 }
 
 /** With versions, the login shell is read afresh, so what that finds is passed on to every list. */
 export function useListing(params: { versions: boolean }): { result?: RuntimeInfo[]; fault?: string } {
   const listing = useQuery('runtimes.list', params, useConfigRevision())
   const { result } = listing
+  const machine = useMachine()
   useEffect(() => {
-    if (result) useStore.setState({ known: result })
-  }, [result])
+    if (result) remember(machine, result)
+  }, [machine, result])
   return listing
 }
 
@@ -74,28 +82,36 @@ export function chosenTakeover(id: SessionId): string | undefined {
 }
 
 export function useIsInstalling(name: string): boolean {
-  return useStore(({ installing }) => installing.includes(name))
+  const key = pathOn(useMachine(), name)
+  return useStore(({ installing }) => installing.includes(key))
 }
 
-export async function installAdapter(name: string): Promise<void> {
-  useStore.setState(({ installing }) => ({ installing: [...installing, name] }))
+export async function installAdapter(machine: string | null, name: string): Promise<void> {
+  const key = pathOn(machine, name)
+  useStore.setState(({ installing }) => ({ installing: [...installing, key] }))
   try {
-    const installed = await supervisor.call('runtimes.install', { name })
-    useStore.setState(({ known }) => ({
-      known: known?.map((each) => (each.name === name ? installed : each)),
-    }))
+    const installed = await supervisor.call('runtimes.install', { name, machine })
+    const known = useStore.getState().known.get(machine) ?? []
+    remember(
+      machine,
+      known.map((each) => (each.name === name ? installed : each)),
+    )
     configChanged()
   } finally {
-    useStore.setState(({ installing }) => ({ installing: installing.filter((each) => each !== name) }))
+    useStore.setState(({ installing }) => ({ installing: installing.filter((each) => each !== key) }))
   }
 }
 
 /** Whether the agent gets the key that the user's shell exports. An empty value in the settings keeps it back. */
-export async function passShellKey({ name, shellKey }: RuntimeInfo, isPassed: boolean): Promise<void> {
+export async function passShellKey(
+  machine: string | null,
+  { name, shellKey }: RuntimeInfo,
+  isPassed: boolean,
+): Promise<void> {
   const env = Object.fromEntries(
     shellKey?.variables.map((variable) => [variable, isPassed ? null : '']) ?? [],
   )
-  const saved = supervisor.call('settings.update', { patch: { runtimes: { [name]: { env } } } })
+  const saved = supervisor.call('settings.update', { patch: { runtimes: { [name]: { env } } }, machine })
   useStore.setState({ saving: saved })
   await saved
   configChanged()

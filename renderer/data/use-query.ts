@@ -1,8 +1,10 @@
 import { useEffect, useRef, useState } from 'react'
-import { isDisconnection } from '#shared/errors'
+import { isDisconnection, isOffline } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import type { Params, Query, Results } from '#shared/methods'
 import { sayError } from '../ui/language'
+import { useMachine } from '../ui/machine'
+import { useLinkRevision } from './machines'
 import { supervisor, useConnection } from './supervisor'
 
 interface QueryState<Q extends Query> {
@@ -10,12 +12,14 @@ interface QueryState<Q extends Query> {
   asked?: Params<Q>
   result?: Results[Q]
   fault?: string
+  /** The machines that `result` leaves out. */
+  unanswered?: string[]
 }
 
 /**
  * Runs a query when `params` or `revision` change, and after a reconnect. Null params skip it. The last
  * result stays until the next arrives. One request is in flight at a time, so fast typing or scrolling
- * builds no backlog.
+ * builds no backlog. It asks the machine that this part of the window is about.
  */
 export function useQuery<Q extends Query>(
   method: Q,
@@ -24,31 +28,39 @@ export function useQuery<Q extends Query>(
 ): QueryState<Q> {
   const [state, setState] = useState<QueryState<Q>>({})
   const connections = useConnection((connection) => connection.connections)
-  const queue = useRef(Promise.resolve())
-  const json = params && JSON.stringify(params)
-  if (json === null && state.asked) setState({})
+  const machine = useMachine()
+  const links = useLinkRevision()
+  const queueRef = useRef({ machine, last: Promise.resolve() })
+  const json = params && JSON.stringify(machine === null ? params : { ...params, machine })
+  const isStale = state.asked !== undefined && (json === null || (state.asked.machine ?? null) !== machine)
+  if (isStale) setState({})
 
   useEffect(() => {
+    // A slow machine must neither hold up the next one's answer nor replace it.
+    if (queueRef.current.machine !== machine) queueRef.current = { machine, last: Promise.resolve() }
     if (json === null) return
+    const queue = queueRef.current
     const asked = JSON.parse(json) as Params<Q>
     let isWanted = true
-    queue.current = queue.current.then(async () => {
+    queue.last = queue.last.then(async () => {
       if (!isWanted) return
       try {
-        setState({ asked, result: await supervisor.call(method, asked) })
+        const { result, unanswered } = await supervisor.ask(method, asked)
+        if (queue === queueRef.current) setState({ asked, result, unanswered })
       } catch (error) {
-        // A banner says that the supervisor is gone, and what it last answered is still worth reading.
+        if (queue !== queueRef.current) return
+        // A banner says that the supervisor or the machine is gone, and what it last answered is still worth reading.
         const isStillOfUse = (last: QueryState<Q>): boolean =>
-          isDisconnection(error) && JSON.stringify(last.asked) === json
+          (isDisconnection(error) || isOffline(error)) && JSON.stringify(last.asked) === json
         setState((last) => (isStillOfUse(last) ? last : { asked, fault: sayError(error) }))
       }
     })
     return () => {
       isWanted = false
     }
-  }, [method, json, revision, connections])
+  }, [method, json, revision, connections, machine, links])
 
-  return state
+  return isStale ? {} : state
 }
 
 /** A revision that grows when the session changes (any session, for null), at most once in `pauseMs`. */

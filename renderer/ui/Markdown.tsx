@@ -3,6 +3,7 @@ import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { CodeBlock } from './Code'
 import { t } from './language'
+import { useLeadsAstray } from './machine'
 import { markdownPieces } from './markdown-pieces'
 
 /** The parser's time grows faster than its input, so a longer text is read in pieces. */
@@ -81,7 +82,9 @@ const Prose = memo(function Prose({ text }: { text: string }): ReactNode {
 
 /** Anything but a web or mail address, such as a file's path, leads nowhere from this page. */
 function OutsideLink({ href, children }: { href: string | undefined; children: ReactNode }): ReactNode {
-  if (!href || !/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>
+  const leadsAstray = useLeadsAstray(href)
+  if (!href || leadsAstray || !/^(https?:\/\/|mailto:)/i.test(href))
+    return <span title={href}>{children}</span>
   return (
     <a className="link" href={href} title={href} target="_blank" rel="noreferrer">
       {children}

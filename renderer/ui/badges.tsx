@@ -1,4 +1,4 @@
-import { Ban, GitFork, Lock, Pin, Shield, UserRound, Users, Wrench, type LucideIcon } from 'lucide-react'
+import { Ban, GitFork, Lock, Pin, Server, Shield, UserRound, Users, Wrench, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { runtimeTitle } from '#shared/runtimes'
@@ -52,6 +52,17 @@ export function RuntimeBadge({ runtime }: { runtime: string }): ReactNode {
   )
 }
 
+/** Renders nothing for this machine. */
+export function MachineBadge({ name }: { name: string | null }): ReactNode {
+  if (name === null) return null
+  return (
+    <span className="badge icon-badge machine-badge" title={t('On the machine {{name}}', { name })}>
+      <Server size={10} />
+      <span className="truncate">{name}</span>
+    </span>
+  )
+}
+
 /** Where a session was imported from, or which other agent runs it. */
 export function SourceBadge({ session }: { session: Session }): ReactNode {
   if (!session.imported)
@@ -74,6 +85,7 @@ export function SessionMarks({ session }: { session: Session }): ReactNode {
           <title>{t('Commands run in the sandbox')}</title>
         </Shield>
       )}
+      <MachineBadge name={session.machine} />
       <SourceBadge session={session} />
     </>
   )

@@ -3,6 +3,7 @@ import { isCode } from '#shared/language/coded'
 import { AGENTS_CHOICE, type ModelTable } from '#shared/models'
 import { PERMISSION_MODES, type PermissionMode } from '#shared/permissions'
 import type { Session, State } from '#shared/sessions'
+import { formatCost, type Spending } from '#shared/usage'
 import { say, t } from './language'
 import type { Choice } from './Select'
 
@@ -72,4 +73,20 @@ export function modelChoices(models: ModelTable, inUse?: string): Choice<string>
 export function descriptionOf({ scope, name, description }: Definition): string {
   const code = `builtIn.${name}`
   return scope === 'built-in' && isCode(code) ? say({ code }) : description
+}
+
+export function spendingLabel(spending: Spending): string {
+  const { todayUsd, notBilledUsd, isEstimate, hasUnknownCost, dailyBudgetUsd } = spending
+  const costs = { spent: formatCost(todayUsd), budget: formatCost(dailyBudgetUsd) }
+  const billed = t(
+    isEstimate ? 'Today at most {{spent}} of {{budget}}' : 'Today {{spent}} of {{budget}}',
+    costs,
+  )
+  return [
+    billed,
+    notBilledUsd > 0 && t('{{cost}} not billed', { cost: formatCost(notBilledUsd) }),
+    hasUnknownCost && t('An unknown cost is outside the budget'),
+  ]
+    .filter(Boolean)
+    .join(' · ')
 }

@@ -5,14 +5,14 @@ import { LANGUAGE_CHOICES, setLanguage, setTheme, THEME_CHOICES } from '../../ui
 import { keyLabel } from '../../ui/keys'
 import { STATE_LABELS, type ShownState } from '../../ui/labels'
 import { t } from '../../ui/language'
+import { withMachine } from '../../ui/machine'
 import type { Command } from '../../ui/Menu'
 import { baseName } from '../../ui/paths'
-import { attempt } from '../../data/actions'
+import { attempt, pauseAll } from '../../data/actions'
 import { openAgent, showView, useNavigation } from '../../data/navigation'
 import type { IndexedOverview } from '../../data/overview/overview'
 import { liveSessions, sessionOf, shownStateOf, subtree } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
-import { supervisor } from '../../data/supervisor'
 import { VIEW_COMMANDS, WINDOW_COMMANDS } from '../commands'
 import { NO_FILTERS } from '../../features/archive/filters'
 import { setFilters, setQuery } from '../../features/archive/store'
@@ -105,7 +105,7 @@ function selectionSection(overview: IndexedOverview): Section[] {
 }
 
 function pauseCommand({ app: { spending } }: IndexedOverview): Command {
-  const act = attempt(() => supervisor.call('spending.pause', { paused: !spending.paused }))
+  const act = attempt(() => pauseAll(!spending.paused))
   return spending.paused
     ? { phrase: 'Resume all', icon: Play, act }
     : { phrase: 'Pause all', icon: Pause, act }
@@ -130,8 +130,8 @@ function appearanceEntries(): Entry[] {
   ]
 }
 
-function sessionEntry({ id, leadId, title, project, state }: Session): Entry {
-  const detail = baseName(project)
+function sessionEntry({ id, leadId, title, project, state, machine }: Session): Entry {
+  const detail = withMachine(baseName(project), machine)
   return {
     id,
     label: title,

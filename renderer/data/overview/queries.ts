@@ -10,12 +10,17 @@ export function liveSessions({ sessions }: IndexedOverview): Session[] {
 }
 
 /** Newest first. These are project folders, since a new session should not start in another's worktree. */
-export function recentProjects({ sessions }: IndexedOverview): string[] {
-  return [...new Set([...sessions.values()].map(({ project }) => project).reverse())]
+export function recentProjects({ sessions }: IndexedOverview, machine: string | null): string[] {
+  const projects = [...sessions.values()].flatMap((each) => (each.machine === machine ? each.project : []))
+  return [...new Set(projects.reverse())]
 }
 
-export function isStoppable({ running, capabilities }: Session): boolean {
-  return running && capabilities.stop
+export function connectedMachines({ app }: IndexedOverview): string[] {
+  return app.machines.flatMap(({ name, state }) => (state === 'connected' ? name : []))
+}
+
+export function isStoppable({ running, state, capabilities }: Session): boolean {
+  return running && state !== 'offline' && capabilities.stop
 }
 
 export function sessionOf({ agents, sessions }: IndexedOverview, id: AgentId | null): Session | undefined {

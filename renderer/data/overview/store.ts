@@ -13,7 +13,7 @@ import {
   withVisitedSession,
   type IndexedOverview,
 } from './overview'
-import { isLive } from './queries'
+import { connectedMachines, isLive } from './queries'
 
 const NOT_LOADED = -1
 
@@ -63,6 +63,15 @@ export function untilKnown(id: AgentId): Promise<void> {
   })
 }
 
+/** Acts whenever any machine has connected. Returns the function that stops it. */
+export function whenMachineReturns(act: () => void): () => void {
+  return useOverview.subscribe((overview, before) => {
+    if (overview.app === before.app) return
+    const known = connectedMachines(before)
+    if (connectedMachines(overview).some((name) => !known.includes(name))) act()
+  })
+}
+
 /** Keeps the store current: a snapshot, then each change in turn, and a new snapshot after a gap. */
 export function followOverview(): void {
   supervisor.whileConnected((client) => {
@@ -107,15 +116,24 @@ export function useVisit(id: SessionId, onDeleted: () => void): string | undefin
           useOverview.setState((overview) => withVisitedSession(overview, session, agents))
         } catch (error) {
           if (useOverview.getState().visitedId !== id || isDisconnection(error)) return
-          if (error instanceof TreelineError && error.code === 'not-found') onDeleted()
+          // It may be on a machine that did not answer.
+          const isGone =
+            error instanceof TreelineError &&
+            error.code === 'not-found' &&
+            error.coded.code !== 'machine.notFound'
+          if (isGone) onDeleted()
           else setFault(sayError(error))
         }
       }
       void load()
-      return client.on('change', ({ archived, deleted }) => {
-        if (deleted?.includes(id)) onDeleted()
-        else if (archived?.includes(id)) void load()
-      })
+      const listeners = [
+        whenMachineReturns(() => void load()),
+        client.on('change', ({ archived, deleted }) => {
+          if (deleted?.includes(id)) onDeleted()
+          else if (archived?.includes(id)) void load()
+        }),
+      ]
+      return () => listeners.forEach((stopListening) => stopListening())
     })
     return () => {
       stop()

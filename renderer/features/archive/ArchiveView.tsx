@@ -6,6 +6,7 @@ import { isPopupOpen, rowsIn } from '../../ui/keys'
 import { t } from '../../ui/language'
 import { useShortcut } from '../../ui/shortcuts'
 import { leaveVisit, useNavigation } from '../../data/navigation'
+import { Unanswered } from '../machines/notices'
 import { BulkBar } from '../sessions/BulkBar'
 import { FilterBar } from './FilterBar'
 import { toArchiveFilter } from './filters'
@@ -86,6 +87,7 @@ function ArchiveBrowser({ filter, search, isCovered }: Props): ReactNode {
         </div>
       </header>
       <FilterBar />
+      <Unanswered names={search?.unanswered} />
       {search ? <Hits search={search} /> : <SessionList filter={filter} />}
       {!search && !isCovered && <BulkBar />}
     </section>

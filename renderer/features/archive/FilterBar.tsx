@@ -7,7 +7,7 @@ import { modelLabel, SOURCE_LABELS, STATE_LABELS } from '../../ui/labels'
 import { t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
 import { Select, type Choice } from '../../ui/Select'
-import { useOverview } from '../../data/overview/store'
+import { useHome } from '../../data/machines'
 import { useQuery } from '../../data/use-query'
 import { isFiltering, NO_FILTERS, PERIODS, type Filters } from './filters'
 import { setFilters, useArchiveRevision, useArchiveView } from './store'
@@ -22,7 +22,7 @@ const STATES: Record<string, string> = { ...STATE_LABELS, running: t('Running') 
 
 export function FilterBar(): ReactNode {
   const filters = useArchiveView((view) => view.filters)
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   // Queried one render later, so that the list's query goes first.
   const isShown = useDeferredValue(true, false)
   const facets = useQuery('archive.facets', isShown ? {} : null, useArchiveRevision()).result

@@ -2,6 +2,7 @@ import { SearchX, TriangleAlert } from 'lucide-react'
 import { Fragment, memo, type ReactNode } from 'react'
 import type { SearchHit } from '#shared/archive'
 import { Age } from '../../ui/Age'
+import { MachineBadge } from '../../ui/badges'
 import { Button } from '../../ui/Button'
 import { EmptyState, Loading } from '../../ui/EmptyState'
 import { stepThroughRows } from '../../ui/keys'
@@ -76,8 +77,9 @@ const Hit = memo(function Hit({ hit, startsSession }: { hit: SearchHit; startsSe
   return (
     <li>
       {startsSession && (
-        <h3 className="hits-session truncate" title={hit.sessionTitle}>
-          {hit.sessionTitle}
+        <h3 className="hits-session row" title={hit.sessionTitle}>
+          <span className="truncate">{hit.sessionTitle}</span>
+          <MachineBadge name={hit.machine} />
         </h3>
       )}
       <button

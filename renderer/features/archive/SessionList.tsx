@@ -14,6 +14,7 @@ import { StateIcon } from '../../ui/StateIcon'
 import { visitAgent } from '../../data/navigation'
 import { useOverview } from '../../data/overview/store'
 import { useQuery } from '../../data/use-query'
+import { Unanswered } from '../machines/notices'
 import { toggleChecked, useChecked } from '../sessions/checked'
 import { SessionMenu } from '../sessions/SessionMenu'
 import { ImportButton } from './import/controls'
@@ -28,7 +29,11 @@ const SPARE_PAGES = 1
 export function SessionList({ filter }: { filter: ArchiveFilter }): ReactNode {
   const scrollerRef = useRef<HTMLDivElement>(null)
   const [pages, setPages] = useState({ offset: 0, limit: 2 * PAGE_ROWS })
-  const { asked, result, fault } = useQuery('archive.list', { filter, ...pages }, useArchiveRevision())
+  const { asked, result, fault, unanswered } = useQuery(
+    'archive.list',
+    { filter, ...pages },
+    useArchiveRevision(),
+  )
 
   // eslint-disable-next-line react-hooks/incompatible-library -- the build does not use the React Compiler
   const virtualizer = useVirtualizer({
@@ -55,10 +60,18 @@ export function SessionList({ filter }: { filter: ArchiveFilter }): ReactNode {
     )
   }
   if (!result) return <Loading>{t('Loading the archive…')}</Loading>
-  if (result.total === 0) return <NoSessions isFiltered={Object.keys(asked?.filter ?? {}).length > 0} />
+  if (result.total === 0) {
+    return (
+      <>
+        <Unanswered names={unanswered} />
+        <NoSessions isFiltered={Object.keys(asked?.filter ?? {}).length > 0} />
+      </>
+    )
+  }
 
   return (
     <>
+      <Unanswered names={unanswered} />
       <div className="archive-heading archive-columns caption">
         <span role="status">{t('{{count}} sessions', { count: result.total, one: '1 session' })}</span>
         {[t('Project'), t('Model'), t('Agents'), t('Cost'), t('Last active')].map((column) => (

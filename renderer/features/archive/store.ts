@@ -73,6 +73,7 @@ export interface Search {
   /** Undefined until the first answer. */
   hits: SearchHit[] | undefined
   fault: string | undefined
+  unanswered: string[] | undefined
   /** There may be hits beyond these. */
   isCut: boolean
   /** Undefined at the greatest limit. */
@@ -85,13 +86,14 @@ export function useSearch(typed: string, filter: ArchiveFilter): Search | undefi
   const [widened, setWidened] = useState({ query, step: 0 })
   const step = widened.query === query ? widened.step : 0
   const params = query ? { query, filter, limit: LIMITS[step] } : null
-  const { asked, result: hits, fault } = useQuery('archive.search', params, useArchiveRevision())
+  const { asked, result: hits, fault, unanswered } = useQuery('archive.search', params, useArchiveRevision())
   if (!query) return undefined
 
   return {
     query: asked?.query ?? query,
     hits,
     fault,
+    unanswered,
     isCut: hits !== undefined && hits.length === asked?.limit,
     showMore: step + 1 < LIMITS.length ? () => setWidened({ query, step: step + 1 }) : undefined,
   }

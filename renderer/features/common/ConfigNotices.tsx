@@ -5,7 +5,7 @@ import { Banner } from '../../ui/Banner'
 import { Button } from '../../ui/Button'
 import { rich, say, t } from '../../ui/language'
 import { shortPath, withTilde } from '../../ui/paths'
-import { useOverview } from '../../data/overview/store'
+import { useHome } from '../../data/machines'
 import { TrustDialog } from './Trust'
 
 interface ConfigNoticesProps {
@@ -18,7 +18,7 @@ interface ConfigNoticesProps {
 
 /** What Treeline is not using of a folder's configuration, and why. */
 export function ConfigNotices({ cwd, report, unfolded }: ConfigNoticesProps): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const { trustFolder: folder, trusted, awaitingTrust, problems } = report
   const [isReviewing, setIsReviewing] = useState(false)
 
@@ -62,7 +62,7 @@ interface ProblemListProps {
 }
 
 export function ProblemList({ problems, folder }: ProblemListProps): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const placeOf = ({ path, line }: Problem): string | undefined => {
     if (folder === undefined) return line === undefined ? undefined : t('Line {{line}}', { line })
     return shortPath(path, folder, home) + (line === undefined ? '' : `:${line}`)

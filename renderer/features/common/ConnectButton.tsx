@@ -10,10 +10,12 @@ import { ErrorText } from '../../ui/Field'
 import { Unfolded } from '../../ui/Fold'
 import { useAction } from '../../ui/hooks'
 import { sayError, t } from '../../ui/language'
+import { useMachine } from '../../ui/machine'
 
 /** Connects Claude Code or disconnects it, after showing the change to its settings. */
 export function ConnectButton({ onlyConnects }: { onlyConnects?: boolean }): ReactNode {
   const [shown, setShown] = useState<HookPreview | null>(null)
+  const machine = useMachine()
   const [revision, setRevision] = useState(0)
   const connected = useQuery('terminals.preview', {}, revision).result?.connected
   const { run, pending, error } = useAction()
@@ -24,7 +26,7 @@ export function ConnectButton({ onlyConnects }: { onlyConnects?: boolean }): Rea
       <Button
         icon={connected ? Unplug : Plug}
         pending={pending}
-        onClick={() => run(() => supervisor.call('terminals.preview', {}).then(setShown))}
+        onClick={() => run(() => supervisor.call('terminals.preview', { machine }).then(setShown))}
       >
         {connected ? t('Disconnect Claude Code…') : t('Connect Claude Code…')}
       </Button>
@@ -44,6 +46,7 @@ export function ConnectButton({ onlyConnects }: { onlyConnects?: boolean }): Rea
 
 function ChangeDialog({ preview, onClose }: { preview: HookPreview; onClose: () => void }): ReactNode {
   const { connected, file, diff } = preview
+  const machine = useMachine()
   const { run, pending, error } = useAction()
   const method = connected ? 'terminals.disconnect' : 'terminals.connect'
   return (
@@ -52,7 +55,7 @@ function ChangeDialog({ preview, onClose }: { preview: HookPreview; onClose: () 
       title={connected ? t('Disconnect Claude Code') : t('Connect Claude Code')}
       submitLabel={connected ? t('Remove the hook') : t('Add the hook')}
       pending={pending}
-      onSubmit={() => run(() => supervisor.call(method, { shown: file }).then(onClose))}
+      onSubmit={() => run(() => supervisor.call(method, { shown: file, machine }).then(onClose))}
       onClose={onClose}
     >
       <p>

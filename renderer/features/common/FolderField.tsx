@@ -1,15 +1,14 @@
 import { CornerLeftUp, Folder, FolderGit2, FolderOpen } from 'lucide-react'
 import { useEffect, useRef, useState, type ReactNode } from 'react'
-import { useShallow } from 'zustand/shallow'
 import { Button, ToolbarButton } from '../../ui/Button'
 import { FormDialog } from '../../ui/Dialog'
 import { ErrorText, Field, TextInput } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
 import { sayError, t } from '../../ui/language'
+import { useMachine } from '../../ui/machine'
 import { baseName, isAbsolute, typedPath, withTilde } from '../../ui/paths'
 import { shell } from '../../ui/shell'
-import { recentProjects } from '../../data/overview/queries'
-import { useOverview } from '../../data/overview/store'
+import { useHome, useRecentProjects } from '../../data/machines'
 import { supervisor } from '../../data/supervisor'
 import { useQuery } from '../../data/use-query'
 
@@ -31,7 +30,9 @@ export function FolderField({
   error,
   onChange,
 }: FolderFieldProps): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
+  // The system's picker sees only this machine's folders.
+  const pickFolder = useMachine() === null ? shell?.pickFolder : undefined
   const [isBrowsing, setIsBrowsing] = useState(false)
   const picker = useAction()
   const path = typedPath(value, home)
@@ -43,7 +44,6 @@ export function FolderField({
     setIsBrowsing(false)
   }
   const browse = (): void => {
-    const pickFolder = shell?.pickFolder
     if (pickFolder) picker.run(() => pickFolder(startAt).then(choose))
     else setIsBrowsing(!isBrowsing)
   }
@@ -61,7 +61,7 @@ export function FolderField({
               value={value}
               onChange={onChange}
             />
-            <Button icon={FolderOpen} aria-expanded={shell ? undefined : isBrowsing} onClick={browse}>
+            <Button icon={FolderOpen} aria-expanded={pickFolder ? undefined : isBrowsing} onClick={browse}>
               {t('Browse')}
             </Button>
           </div>
@@ -89,7 +89,7 @@ function FolderBrowser({
   startAt: string
   onChoose: (path: string) => void
 }): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const [path, setPath] = useState(startAt)
   const { result, fault } = useQuery('folders.list', { path })
   // If a folder cannot be read, the last listing stays so that the user can choose another.
@@ -156,14 +156,15 @@ export function FolderDialog({
   onClose,
   children,
 }: FolderDialogProps): ReactNode {
-  const home = useOverview(({ app }) => app.home)
-  const recent = useOverview(useShallow(recentProjects))
+  const home = useHome()
+  const recent = useRecentProjects()
+  const machine = useMachine()
   const [typed, setTyped] = useState('')
   const { run, pending, error } = useAction()
 
   const submit = (): void => {
     run(async () => {
-      const { path } = await supervisor.call('folders.list', { path: typedPath(typed, home) })
+      const { path } = await supervisor.call('folders.list', { path: typedPath(typed, home), machine })
       await onChoose(path)
       onClose()
     })

@@ -5,6 +5,7 @@ import { Button, ToolbarButton } from '../../ui/Button'
 import { Dialog } from '../../ui/Dialog'
 import { useAction } from '../../ui/hooks'
 import { sayError, t } from '../../ui/language'
+import { useMachine } from '../../ui/machine'
 import { openFolder } from '../../data/actions'
 import { showSettings } from '../../data/navigation'
 
@@ -14,8 +15,10 @@ const TARGETS: { target: OpenTarget; icon: LucideIcon; label: string }[] = [
   { target: 'file-manager', icon: FolderOpen, label: t('Open in file manager') },
 ]
 
-/** Three icon buttons. A failure is a dialog, so that they fit in any row. */
+/** Icon buttons. A failure is a dialog, so that they fit in any row. */
 export function OpenFolder({ path }: { path: string }): ReactNode {
+  const machine = useMachine()
+  const targets = TARGETS.filter(({ target }) => machine === null || target === 'editor')
   const { run, pending } = useAction()
   const [fault, setFault] = useState<string>()
   const dismiss = (): void => setFault(undefined)
@@ -23,13 +26,13 @@ export function OpenFolder({ path }: { path: string }): ReactNode {
 
   return (
     <div className="open-folder">
-      {TARGETS.map(({ target, icon, label }) => (
+      {targets.map(({ target, icon, label }) => (
         <ToolbarButton
           key={target}
           icon={icon}
           label={label}
           pending={pending}
-          onClick={() => run(() => openFolder(path, target).catch(fail))}
+          onClick={() => run(() => openFolder(machine, path, target).catch(fail))}
         />
       ))}
       {fault && (

@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react'
+import { pathOn } from '#shared/machines'
 import { GRANT_KINDS, type GrantKind, type TrustReview } from '#shared/trust'
 import { Button } from '../../ui/Button'
 import { Exact, ExactBlock } from '../../ui/Code'
@@ -6,9 +7,10 @@ import { Dialog } from '../../ui/Dialog'
 import { ErrorText } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
 import { rich, sayError, t } from '../../ui/language'
+import { useMachine } from '../../ui/machine'
 import { withTilde } from '../../ui/paths'
 import { configChanged } from '../../data/config'
-import { useOverview } from '../../data/overview/store'
+import { useHome } from '../../data/machines'
 import { supervisor } from '../../data/supervisor'
 import { useQuery } from '../../data/use-query'
 
@@ -60,13 +62,14 @@ export function useTrustReview(path: string | null): TrustReviewState {
 }
 
 export function TrustTerms({ review, fault }: Omit<TrustReviewState, 'asShown'>): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
+  const machine = useMachine()
   if (fault) return <ErrorText>{fault}</ErrorText>
   if (!review) return <p className="muted">{t('Reading the folder’s files…')}</p>
   const { path, folder, grants, isPartial } = review
   const code = (text: string): ReactNode => (
     <code>
-      <Exact>{withTilde(text, home)}</Exact>
+      <Exact>{pathOn(machine, withTilde(text, home))}</Exact>
     </code>
   )
   return (
@@ -108,6 +111,7 @@ export function TrustTerms({ review, fault }: Omit<TrustReviewState, 'asShown'>)
 
 export function TrustDialog({ path, onClose }: { path: string; onClose: () => void }): ReactNode {
   const { asShown, ...terms } = useTrustReview(path)
+  const machine = useMachine()
   const { run, pending, error } = useAction()
   return (
     <Dialog title={t('Trust this folder?')} wide onClose={onClose}>
@@ -121,7 +125,9 @@ export function TrustDialog({ path, onClose }: { path: string; onClose: () => vo
             disabled={!terms.review}
             pending={pending}
             onClick={() =>
-              run(() => asShown((shown) => supervisor.call('folders.trust', { path, shown })).then(onClose))
+              run(() =>
+                asShown((shown) => supervisor.call('folders.trust', { path, shown, machine })).then(onClose),
+              )
             }
           >
             {t('Trust this folder')}

@@ -1,13 +1,15 @@
 import { Download } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { coded } from '#shared/language/coded'
 import { runtimeTitle, type RuntimeInfo } from '#shared/runtimes'
 import { Button } from '../../ui/Button'
 import { Checkbox, ErrorText, Field } from '../../ui/Field'
 import { useAction, type Action } from '../../ui/hooks'
 import { rich, say, sayError, t } from '../../ui/language'
+import { useMachine } from '../../ui/machine'
 import { withTilde } from '../../ui/paths'
 import { Select, type Choice } from '../../ui/Select'
-import { useOverview } from '../../data/overview/store'
+import { useHome } from '../../data/machines'
 import { installAdapter, passShellKey, useIsInstalling, useListing } from '../../data/runtimes'
 
 const LACKS: Record<NonNullable<RuntimeInfo['lacks']>, string> = {
@@ -74,13 +76,14 @@ function RuntimeNotes({ runtime }: { runtime: RuntimeInfo }): ReactNode {
 
 export function ShellKeyChoice({ runtime }: { runtime: RuntimeInfo }): ReactNode {
   const { title, shellKey } = runtime
+  const machine = useMachine()
   const { run, error } = useAction()
   if (!shellKey) return null
   return (
     <>
       <Checkbox
         checked={shellKey.isPassed}
-        onChange={(isPassed) => run(() => passShellKey(runtime, isPassed))}
+        onChange={(isPassed) => run(() => passShellKey(machine, runtime, isPassed))}
       >
         <span>
           {rich(
@@ -107,7 +110,8 @@ interface StateProps {
 /** What a runtime runs or lacks, and the button that installs its adapter. */
 export function RuntimeState({ runtime, heading, children }: StateProps): ReactNode {
   const { available, lacks, installs, why } = runtime
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
+  const machine = useMachine()
   const { run, error } = useAction()
   return (
     <div className="stack">
@@ -119,7 +123,10 @@ export function RuntimeState({ runtime, heading, children }: StateProps): ReactN
               ? rich('It needs an adapter from npm: {{package}}', {
                   package: <code>{installs}</code>,
                 })
-              : withTilde(say(why), home)}
+              : withTilde(
+                  say(lacks === 'key' && machine !== null ? coded('machine.noKey', { name: machine }) : why),
+                  home,
+                )}
           </p>
         </div>
         {installs && <InstallButton runtime={runtime} run={run} />}
@@ -132,13 +139,14 @@ export function RuntimeState({ runtime, heading, children }: StateProps): ReactN
 
 export function InstallButton({ runtime, run }: { runtime: RuntimeInfo; run: Action['run'] }): ReactNode {
   const { name, title } = runtime
+  const machine = useMachine()
   const isInstalling = useIsInstalling(name)
   return (
     <Button
       icon={Download}
       label={t('Install the adapter for {{title}}', { title })}
       pending={isInstalling}
-      onClick={() => run(() => installAdapter(name))}
+      onClick={() => run(() => installAdapter(machine, name))}
     >
       {isInstalling ? t('Installing…') : t('Install')}
     </Button>

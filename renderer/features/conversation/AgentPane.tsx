@@ -3,7 +3,7 @@ import { useRef, type ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
-import { AgentTypeBadge, ColorMark, KindBadge, SourceBadge } from '../../ui/badges'
+import { AgentTypeBadge, ColorMark, KindBadge, MachineBadge, SourceBadge } from '../../ui/badges'
 import { Banner } from '../../ui/Banner'
 import { Button, ToolbarButton } from '../../ui/Button'
 import { ErrorBoundary } from '../../ui/EmptyState'
@@ -13,6 +13,7 @@ import { rich, t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
 import { StateIcon, toneOf } from '../../ui/StateIcon'
 import { useConfigFolder, useConfigReport } from '../../data/config'
+import { useHome } from '../../data/machines'
 import { openAgent, showDetails, showTree } from '../../data/navigation'
 import {
   folderOf,
@@ -26,6 +27,7 @@ import { AgentLink, Breadcrumb } from '../common/AgentLink'
 import { ConfigNotices } from '../common/ConfigNotices'
 import { ConflictNotice } from '../common/Conflicts'
 import { headline } from '../inbox/cards/wording'
+import { OfflineNotice } from '../machines/notices'
 import { useMarkRead } from '../sessions/absence'
 import { SessionMenu } from '../sessions/SessionMenu'
 import { CommandList } from './CommandList'
@@ -57,6 +59,7 @@ export function AgentPane({ agent, session, showsDetails }: AgentPaneProps): Rea
         <Find agentId={agent.id} />
         <TranscriptView agentId={agent.id} />
         <div className="agent-foot column stack">
+          <OfflineNotice />
           <NeedsYouBelow agentId={agent.id} />
           {session.capabilities.message && <CommandList sessionId={session.id} />}
           {session.resumeCommand && <ResumeCommand command={session.resumeCommand} />}
@@ -108,7 +111,7 @@ function NeedsYouBelow({ agentId }: { agentId: AgentId }): ReactNode {
 }
 
 function AgentHeader({ agent, session, showsDetails }: AgentPaneProps): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const title = agent.parentId ? agent.description || agent.type : session.title
   const state = useOverview((overview) =>
     agent.parentId ? shownStateOf(overview, agent) : shownSessionState(session),
@@ -126,6 +129,7 @@ function AgentHeader({ agent, session, showsDetails }: AgentPaneProps): ReactNod
             {withTilde(session.cwd, home)}
           </span>
         )}
+        <MachineBadge name={session.machine} />
         <SourceBadge session={session} />
         <span className="push" />
         <ToolbarButton icon={Search} label={t('Find in the transcript')} onClick={openFind} />

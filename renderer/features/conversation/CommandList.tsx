@@ -11,8 +11,10 @@ import { CommandOutput } from '../../ui/CommandOutput'
 import { Fold } from '../../ui/Fold'
 import { useAction } from '../../ui/hooks'
 import { say, t } from '../../ui/language'
+import { useLeadsAstray, useMachine, withMachine } from '../../ui/machine'
 import { StateIcon } from '../../ui/StateIcon'
 import { focusComposer } from '../../data/focus'
+import { useAbsentMachine } from '../../data/machines'
 import { supervisor } from '../../data/supervisor'
 import { throttle, useQuery } from '../../data/use-query'
 import { AgentLink } from '../common/AgentLink'
@@ -71,6 +73,7 @@ function CommandRow({ command, revision }: Props): ReactNode {
     await supervisor.call('commands.stop', { id: sessionId, commandId: id })
     focusComposer()
   }
+  const going = useAbsentMachine() ? 'offline' : 'working'
   const ending = exitCode === null ? 'stopped' : exitCode === 0 ? 'completed' : 'failed'
 
   return (
@@ -79,7 +82,7 @@ function CommandRow({ command, revision }: Props): ReactNode {
         id={`${sessionId} ${id}`}
         summary={
           <>
-            <StateIcon state={endedAt === null ? 'working' : ending} />
+            <StateIcon state={endedAt === null ? going : ending} />
             <code className="step-subject truncate">{name}</code>
             {exitCode !== null && (
               <span className="step-summary muted">
@@ -131,6 +134,9 @@ function CommandDetails({ command, revision }: Props): ReactNode {
 }
 
 function Address({ address }: { address: string }): ReactNode {
+  const machine = useMachine()
+  if (useLeadsAstray(address))
+    return <span className="command-address muted">{withMachine(new URL(address).host, machine)}</span>
   return (
     <a className="command-address link row" href={address} title={address} target="_blank" rel="noreferrer">
       {new URL(address).host}

@@ -5,6 +5,7 @@ import { Drawer } from '../../ui/Dialog'
 import { EmptyState } from '../../ui/EmptyState'
 import { useMediaQuery } from '../../ui/hooks'
 import { t } from '../../ui/language'
+import { OnMachine } from '../../ui/machine'
 import { Split } from '../../ui/Split'
 import { ROOM_FOR_DETAILS, showDetails, useNavigation } from '../../data/navigation'
 import { useAgent, useOverview } from '../../data/overview/store'
@@ -57,21 +58,23 @@ export function Selection({ agentId }: { agentId: AgentId | null }): ReactNode {
   }
   const details = showsDetails && <DetailsPane agent={agent} session={session} />
   return (
-    <div className="selection">
-      <Split
-        id="details"
-        label={t('Resize the details')}
-        start={{
-          children: <AgentPane agent={agent} session={session} showsDetails={showsDetails} />,
-          minSize: '30%',
-        }}
-        end={hasRoom && showsDetails && { children: details, defaultSize: 300, minSize: 260 }}
-      />
-      {!hasRoom && details && (
-        <Drawer label={t('Details')} onClose={() => showDetails(false)}>
-          {details}
-        </Drawer>
-      )}
-    </div>
+    <OnMachine name={session.machine}>
+      <div className="selection">
+        <Split
+          id="details"
+          label={t('Resize the details')}
+          start={{
+            children: <AgentPane agent={agent} session={session} showsDetails={showsDetails} />,
+            minSize: '30%',
+          }}
+          end={hasRoom && showsDetails && { children: details, defaultSize: 300, minSize: 260 }}
+        />
+        {!hasRoom && details && (
+          <Drawer label={t('Details')} onClose={() => showDetails(false)}>
+            {details}
+          </Drawer>
+        )}
+      </div>
+    </OnMachine>
   )
 }

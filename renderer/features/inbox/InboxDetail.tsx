@@ -5,7 +5,9 @@ import { Age } from '../../ui/Age'
 import { Button } from '../../ui/Button'
 import { EmptyState, ErrorBoundary } from '../../ui/EmptyState'
 import { t } from '../../ui/language'
+import { OnMachine } from '../../ui/machine'
 import { withTilde } from '../../ui/paths'
+import { useHome } from '../../data/machines'
 import { openAgent } from '../../data/navigation'
 import { labelOf } from '../../data/overview/queries'
 import { useAgent, useOverview } from '../../data/overview/store'
@@ -48,7 +50,9 @@ export function InboxDetail({ selection }: { selection: InboxSelection }): React
         ) : (
           <Breadcrumb id={agentId} />
         )}
-        <Folder items={items} />
+        <OnMachine name={items[0].machine}>
+          <Folder items={items} />
+        </OnMachine>
         <KeyedButton letter="O" variant="quiet" small onClick={() => openAgent(agentId)}>
           {agents > 1 ? t('Go to the first agent') : t('Go to the agent')}
         </KeyedButton>
@@ -79,7 +83,7 @@ export function InboxDetail({ selection }: { selection: InboxSelection }): React
 /** The same command is another matter in another repository.  */
 function Folder({ items }: { items: Items }): ReactNode {
   const project = useOverview((overview) => projectOf(overview, items))
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   return (
     <span className="inbox-folder muted small truncate" title={project}>
       {withTilde(project, home)}

@@ -2,6 +2,7 @@ import { useVirtualizer } from '@tanstack/react-virtual'
 import { ChevronDown, ChevronRight } from 'lucide-react'
 import { useEffect, useId, useMemo, type KeyboardEventHandler, type ReactNode, type RefObject } from 'react'
 import { Age } from '../../ui/Age'
+import { MachineBadge } from '../../ui/badges'
 import { t } from '../../ui/language'
 import { baseName } from '../../ui/paths'
 import type { IndexedOverview } from '../../data/overview/overview'
@@ -100,6 +101,7 @@ function RowContent({ row, onToggle }: { row: Row; onToggle: () => void }): Reac
       <div className="inbox-origin muted small">
         <span className="truncate">{origin}</span>
         <span className="truncate push">{project}</span>
+        <MachineBadge name={item.machine} />
       </div>
     </>
   )

@@ -9,8 +9,8 @@ import { useInterval } from '../../ui/hooks'
 import { rich, t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
 import { usePreferences } from '../../ui/preferences'
+import { useHome } from '../../data/machines'
 import { openSessionDialog } from '../../data/navigation'
-import { useOverview } from '../../data/overview/store'
 import { useQuery } from '../../data/use-query'
 import { ConflictNotice } from '../common/Conflicts'
 import { OpenFolder } from '../common/OpenFolder'
@@ -34,7 +34,7 @@ interface Props {
 export function ChangesTab({ agent, session, isLarge = false, afterRemoval }: Props): ReactNode {
   const [revision, refresh] = useFilesRevision(session.running, agent)
   const { result: changes, fault } = useQuery('changes.list', { id: agent.id }, revision)
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const isSplit = usePreferences(({ isDiffSplit }) => isLarge && isDiffSplit)
   const isViewed = useViewed(agent.id)
   useInterval(refresh, session.running || changes?.kind === 'pending' ? WHILE_RUNNING_MS : null)

@@ -34,7 +34,9 @@ function Bar(): ReactNode {
     ),
   )
   const stoppable = sessions.filter(isStoppable)
-  const inTerminals = sessions.filter(({ running, capabilities }) => running && !capabilities.stop)
+  const inTerminals = sessions.filter(
+    ({ running, state, capabilities }) => running && state !== 'offline' && !capabilities.stop,
+  )
   const live = sessions.filter(({ archived }) => !archived)
   const [outcome, setOutcome] = useState<{ total: number; failures: Failure[] }>()
   const { run, pending } = useAction()

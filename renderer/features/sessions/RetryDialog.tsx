@@ -1,5 +1,4 @@
 import { useState, type ReactNode } from 'react'
-import { useShallow } from 'zustand/shallow'
 import type { TreelineError } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
@@ -8,9 +7,8 @@ import { useAction } from '../../ui/hooks'
 import { sayError, t } from '../../ui/language'
 import { typedPath, withTilde } from '../../ui/paths'
 import { isAboutFolder, retryInForeground } from '../../data/actions'
+import { useHome, useRecentProjects } from '../../data/machines'
 import { closeSessionDialog } from '../../data/navigation'
-import { recentProjects } from '../../data/overview/queries'
-import { useOverview } from '../../data/overview/store'
 import { useTakeover } from '../../data/runtimes'
 import { CommandError } from '../common/CommandError'
 import { FolderField } from '../common/FolderField'
@@ -24,8 +22,8 @@ interface Props {
 
 /** An imported agent's retry is a new session, which may lack its folder, its runtime or trust. */
 export function RetryDialog({ agentId, session, refusal }: Props): ReactNode {
-  const home = useOverview(({ app }) => app.home)
-  const recent = useOverview(useShallow(recentProjects))
+  const home = useHome()
+  const recent = useRecentProjects()
   const { runtime, choices, choose } = useTakeover(session)
   const lacksFolder = isAboutFolder(refusal)
   const [folder, setFolder] = useState(withTilde(session.project, home))

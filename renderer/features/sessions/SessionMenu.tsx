@@ -36,7 +36,7 @@ export function SessionMenu({ session, agentId }: { session: Session; agentId?: 
 
 /** What can be done with a session as a whole, live or archived. Its folder is the one where `agentId` works. */
 export function sessionCommands(session: Session, agentId: AgentId = session.leadId): Command[] {
-  const { id, leadId, pinned, unread, archived, running, capabilities } = session
+  const { id, leadId, pinned, unread, archived, running, capabilities, machine } = session
 
   const ask = (name: 'rename' | 'export' | 'delete' | 'tries') => (): void => {
     openSessionDialog({ name, session })
@@ -54,7 +54,7 @@ export function sessionCommands(session: Session, agentId: AgentId = session.lea
 
   const open = (target: OpenTarget): (() => void) =>
     attempt(
-      () => openFolder(folderOf(useOverview.getState(), agentId) ?? session.cwd, target),
+      () => openFolder(machine, folderOf(useOverview.getState(), agentId) ?? session.cwd, target),
       t('The folder did not open'),
     )
 
@@ -65,7 +65,7 @@ export function sessionCommands(session: Session, agentId: AgentId = session.lea
       !archived && { phrase: 'Review changes', icon: FileDiff, act: () => openReview(id, agentId) },
     session.try !== undefined && { phrase: 'Compare the tries', icon: Split, act: ask('tries') },
     { phrase: 'Open in editor', icon: Code, act: open('editor') },
-    { phrase: 'Open in terminal', icon: SquareTerminal, act: open('terminal') },
+    machine === null && { phrase: 'Open in terminal', icon: SquareTerminal, act: open('terminal') },
     { phrase: 'Rename…', icon: Pencil, act: ask('rename') },
     !running &&
       !archived && {

@@ -10,8 +10,8 @@ import { useAction } from '../../ui/hooks'
 import { rich, sayError, t } from '../../ui/language'
 import { typedPath, withTilde } from '../../ui/paths'
 import { SelectField, type Choice } from '../../ui/Select'
+import { useHome } from '../../data/machines'
 import { closeSessionDialog } from '../../data/navigation'
-import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
 import { FolderField } from '../common/FolderField'
 
@@ -75,7 +75,7 @@ const FORMATS: Choice<ExportFormat>[] = [
 ]
 
 export function ExportDialog({ session: { id } }: { session: Session }): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const folder = useDraft('export-folder')
   const [format, setFormat] = useState<ExportFormat>('md')
   const [files, setFiles] = useState<string[]>([])

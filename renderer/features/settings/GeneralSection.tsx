@@ -5,12 +5,12 @@ import { NotificationSwitch } from '../../ui/NotificationSwitch'
 import { dirName, withTilde } from '../../ui/paths'
 import { usePreferences } from '../../ui/preferences'
 import { SelectField } from '../../ui/Select'
-import { useOverview } from '../../data/overview/store'
+import { useHome } from '../../data/machines'
 import { OpenFolder } from '../common/OpenFolder'
 import { Group, TextSetting, type SectionProps } from './Setting'
 
 export function GeneralSection({ report: { values, path }, save }: SectionProps): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const { theme, language } = usePreferences()
   return (
     <>

@@ -9,6 +9,7 @@ import { ErrorText, TextField } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
 import { rich, sayError, t } from '../../ui/language'
 import { configChanged } from '../../data/config'
+import { useMachines } from '../../data/machines'
 import { closeDialog, openDialog, showSettings } from '../../data/navigation'
 import { useOverview } from '../../data/overview/store'
 import { useRuntimes } from '../../data/runtimes'
@@ -18,7 +19,8 @@ import { InstallButton } from '../common/runtimes'
 function useKeyLacksWorkspace(): boolean {
   return useOverview(
     ({ app, items }) =>
-      app.keySource !== null && [...items.values()].some((item) => pauseCause(item) === 'needs-workspace'),
+      app.keySource !== null &&
+      [...items.values()].some((item) => item.machine === null && pauseCause(item) === 'needs-workspace'),
   )
 }
 
@@ -129,9 +131,10 @@ export function KeyBanner(): ReactNode {
   const [hiddenFor, setHiddenFor] = useState<typeof keySource>()
   const runtimes = useRuntimes() ?? []
   const install = useAction()
+  const isAlone = useMachines().length === 0
   // The list is empty until it comes, and if it could not be made.
   const cannotStart =
-    keySource === null && runtimes.length > 0 && !runtimes.some(({ available }) => available)
+    isAlone && keySource === null && runtimes.length > 0 && !runtimes.some(({ available }) => available)
   const nearest = runtimes.find(({ lacks }) => lacks === 'adapter')
 
   if (hiddenFor === keySource) return null

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { settingsSchema, type StoredSettings } from '#shared/settings'
 import { t } from '../../ui/language'
 import { typedNumber } from '../../ui/typed-number'
+import { useMachines } from '../../data/machines'
 import { ChoiceSetting, Group, TextSetting, type SectionProps } from './Setting'
 
 type NumberKey = {
@@ -12,6 +13,7 @@ const WHOLE = t('Give a whole number above zero.')
 const POSITIVE = t('Give a number above zero, such as 12.5.')
 
 export function LimitsSection({ report: { values }, save }: SectionProps): ReactNode {
+  const hasMachines = useMachines().length > 0
   /** An empty field goes back to the default. */
   const number = (key: NumberKey, label: string, help: string, fault: string, unset?: string): ReactNode => (
     <TextSetting
@@ -30,6 +32,13 @@ export function LimitsSection({ report: { values }, save }: SectionProps): React
 
   return (
     <>
+      {hasMachines && (
+        <p className="muted">
+          {t(
+            'These cover this machine alone. Each other machine has budgets and limits of its own, which are set there.',
+          )}
+        </p>
+      )}
       <Group title={t('Budgets')}>
         {number(
           'sessionBudgetUsd',

@@ -11,7 +11,7 @@ import { say, sayError, t } from '../../ui/language'
 import { shortPath } from '../../ui/paths'
 import { plainChoices, Select } from '../../ui/Select'
 import { configChanged, useConfigRevision } from '../../data/config'
-import { useOverview } from '../../data/overview/store'
+import { useHome } from '../../data/machines'
 import { supervisor } from '../../data/supervisor'
 import { useQuery } from '../../data/use-query'
 import { ProblemList } from '../common/ConfigNotices'
@@ -67,7 +67,7 @@ function titleOf({ scope, path }: RuleFile): string {
 }
 
 function RuleFileCard({ cwd, file }: { cwd: string; file: RuleFile }): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const { path, scope, rules, problems } = file
   return (
     <section className="settings-group" aria-label={titleOf(file)}>

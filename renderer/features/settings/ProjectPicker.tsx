@@ -2,11 +2,11 @@ import { FolderSearch } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { create } from 'zustand'
 import { createJSONStorage, persist } from 'zustand/middleware'
-import { useShallow } from 'zustand/shallow'
 import { Button } from '../../ui/Button'
 import { t } from '../../ui/language'
 import { baseName, withTilde } from '../../ui/paths'
 import { Select } from '../../ui/Select'
+import { useHome, useRecentProjects } from '../../data/machines'
 import { useNavigation } from '../../data/navigation'
 import { recentProjects, sessionOf } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
@@ -30,15 +30,17 @@ export function useProject(): string {
   const [origin] = useState(() => {
     const overview = useOverview.getState()
     const selected = sessionOf(overview, useNavigation.getState().selectedId)
-    return (selected ?? [...overview.sessions.values()].at(-1))?.project ?? overview.app.home
+    return selected?.machine === null
+      ? selected.project
+      : (recentProjects(overview, null)[0] ?? overview.app.home)
   })
   return usePicked(({ folders }) => folders[0]) ?? origin
 }
 
 export function ProjectPicker({ project }: { project: string }): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const picked = usePicked(({ folders }) => folders)
-  const recent = useOverview(useShallow(recentProjects))
+  const recent = useRecentProjects()
   const [isAsking, setIsAsking] = useState(false)
   const choices = [...new Set([project, ...picked, ...recent, home])].sort().map((value) => ({
     value,

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import { Loading } from '../../ui/EmptyState'
 import { rich, t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
-import { useOverview } from '../../data/overview/store'
+import { useHome } from '../../data/machines'
 import { outsideAgents, useRuntimes } from '../../data/runtimes'
 import { ConnectButton } from '../common/ConnectButton'
 import { RuntimeList, ShellKeyChoice } from '../common/runtimes'
@@ -11,7 +11,7 @@ import { CustomRuntimes } from './CustomRuntimes'
 
 export function RuntimesSection({ report, save }: SectionProps): ReactNode {
   const runtimes = useRuntimes()
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   if (!runtimes) return <Loading>{t('Looking for agents…')}</Loading>
   return (
     <>

@@ -5,6 +5,7 @@ import {
   FolderCheck,
   Gauge,
   KeyRound,
+  Server,
   Shield,
   SlidersHorizontal,
   type LucideIcon,
@@ -15,6 +16,7 @@ import { Loading } from '../../ui/EmptyState'
 import { ErrorText } from '../../ui/Field'
 import { say, t } from '../../ui/language'
 import { SETTINGS_SECTIONS, showSettings, useNavigation, type SettingsSection } from '../../data/navigation'
+import { MachinesSection } from '../machines/MachinesSection'
 import { ApiSection } from './ApiSection'
 import { GeneralSection } from './GeneralSection'
 import { LimitsSection } from './LimitsSection'
@@ -29,6 +31,7 @@ const PAGES: Record<SettingsSection, { title: string; icon: LucideIcon; Page: Co
     general: { title: t('General'), icon: SlidersHorizontal, Page: GeneralSection },
     api: { title: t('API access'), icon: KeyRound, Page: ApiSection },
     runtimes: { title: t('Other agents'), icon: Bot, Page: RuntimesSection },
+    machines: { title: t('Machines'), icon: Server, Page: MachinesSection },
     models: { title: t('Models'), icon: Boxes, Page: ModelsSection },
     limits: { title: t('Budgets and limits'), icon: Gauge, Page: LimitsSection },
     permissions: { title: t('Permission rules'), icon: Shield, Page: PermissionsSection },

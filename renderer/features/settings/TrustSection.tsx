@@ -5,7 +5,7 @@ import { ErrorText } from '../../ui/Field'
 import { t } from '../../ui/language'
 import { shortPath, withTilde } from '../../ui/paths'
 import { configChanged, useConfigRevision } from '../../data/config'
-import { useOverview } from '../../data/overview/store'
+import { useHome } from '../../data/machines'
 import { supervisor } from '../../data/supervisor'
 import { useQuery } from '../../data/use-query'
 import { FolderDialog } from '../common/FolderField'
@@ -16,7 +16,7 @@ const MEANING = t(
 )
 
 export function TrustSection(): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const { result: folders = [], asked, fault } = useQuery('trust.list', {}, useConfigRevision())
   const [isAdding, setIsAdding] = useState(false)
   const [chosen, setChosen] = useState<string>()

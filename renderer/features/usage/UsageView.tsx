@@ -3,20 +3,24 @@ import type { ReactNode } from 'react'
 import { create } from 'zustand'
 import type { UsageReport, UsageSource } from '#shared/insights'
 import { runtimeTitle } from '#shared/runtimes'
-import { allTokens, cacheHitRate, formatCost, isUsed, promptTokens } from '#shared/usage'
+import { allTokens, cacheHitRate, formatCost, isUsed, promptTokens, type Spending } from '#shared/usage'
 import { EmptyState, Loading } from '../../ui/EmptyState'
 import { DateInput, ErrorText } from '../../ui/Field'
 import { costLabel, formatPercent, formatTokens } from '../../ui/format'
 import { modelLabel, SOURCE_LABELS } from '../../ui/labels'
 import { language, t } from '../../ui/language'
+import { withMachine } from '../../ui/machine'
 import { Meter } from '../../ui/Meter'
 import { baseName, withTilde } from '../../ui/paths'
 import { Select, type Choice } from '../../ui/Select'
+import { useHome, useMachines } from '../../data/machines'
 import { openAgent, visitAgent } from '../../data/navigation'
 import { isLive } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
 import { useChanges, useQuery } from '../../data/use-query'
 import { limitLevel, limitReset, limitUse } from '../common/plan-limits'
+import { Unanswered } from '../machines/notices'
+import { lastSeenLabel } from '../machines/wording'
 import { Breakdown, MEASURES, type Measure } from './Breakdown'
 import { DayChart } from './DayChart'
 import { dayLabel, daysOf, faultOf, PERIODS, type Period } from './period'
@@ -91,6 +95,7 @@ export function UsageView(): ReactNode {
         />
       </header>
       <ErrorText>{fault}</ErrorText>
+      <Unanswered names={(narrowed.result ? narrowed : whole).unanswered} />
       {!report && !fault && <Loading>{t('Adding up usage…')}</Loading>}
       {report && <Headlines report={report} />}
       {days.length > 1 && days.some(isUsed) && (
@@ -114,9 +119,15 @@ export function UsageView(): ReactNode {
 }
 
 function Breakdowns({ report, measure }: { report: UsageReport; measure: Measure }): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
+  const hasMachines = useMachines().length > 0
   return (
     <div className="usage-grid">
+      {hasMachines && (
+        <Breakdown title={t('By machine')} column={t('Machine')} rows={report.byMachine} measure={measure}>
+          {({ key }) => key || t('This machine')}
+        </Breakdown>
+      )}
       <Breakdown title={t('By project')} column={t('Project')} rows={report.byProject} measure={measure}>
         {({ key }) => (
           <span title={key}>
@@ -160,22 +171,13 @@ function Breakdowns({ report, measure }: { report: UsageReport; measure: Measure
 }
 
 function Headlines({ report: { total, spending, byDay } }: { report: UsageReport }): ReactNode {
-  const { todayUsd, dailyBudgetUsd, isEstimate } = spending
-  const budget = { used: formatCost(todayUsd), limit: formatCost(dailyBudgetUsd) }
   const day = byDay.length === 1 ? byDay[0]?.key : undefined
   const hitRate = cacheHitRate(total)
+  const machines = useMachines()
   return (
     <>
       <dl className="usage-headlines">
-        <Headline
-          name={t('Today’s budget')}
-          figure={
-            isEstimate ? t('At most {{used}} of {{limit}}', budget) : t('{{used}} of {{limit}}', budget)
-          }
-        >
-          <Meter used={todayUsd} limit={dailyBudgetUsd} />
-          {spending.hasUnknownCost && t('An unknown cost is outside the budget')}
-        </Headline>
+        <Budget machine={machines.length > 0 ? t('This machine') : null} spending={spending} />
         <Headline
           name={day ? t('Cost on {{day}}', { day: dayLabel(day) }) : t('Cost in this period')}
           figure={costLabel({ ...total, notBilledUsd: undefined })}
@@ -215,12 +217,53 @@ function Headlines({ report: { total, spending, byDay } }: { report: UsageReport
           )),
         )}
       </dl>
+      {machines.length > 0 && (
+        <>
+          <dl className="usage-headlines">
+            {machines.map(
+              ({ name, spending: own, lastSeenAt }) =>
+                own && (
+                  <Budget key={name} machine={name} spending={own}>
+                    {lastSeenAt !== null && <div>{lastSeenLabel(lastSeenAt)}</div>}
+                  </Budget>
+                ),
+            )}
+          </dl>
+          <p className="caption">
+            {t(
+              'Each budget covers one machine, and none covers their sum. The other figures add up all machines.',
+            )}
+          </p>
+        </>
+      )}
       {total.costUsd === null && (
         <p className="caption">
           {t('The cost of some requests is unknown. Bars of cost leave them out, and a ? marks their days.')}
         </p>
       )}
     </>
+  )
+}
+
+interface BudgetProps {
+  /** Null while there is only this one. */
+  machine: string | null
+  spending: Spending
+  children?: ReactNode
+}
+
+function Budget({ machine, spending, children }: BudgetProps): ReactNode {
+  const { todayUsd, dailyBudgetUsd, isEstimate, hasUnknownCost } = spending
+  const budget = { used: formatCost(todayUsd), limit: formatCost(dailyBudgetUsd) }
+  return (
+    <Headline
+      name={withMachine(t('Today’s budget'), machine)}
+      figure={t(isEstimate ? 'At most {{used}} of {{limit}}' : '{{used}} of {{limit}}', budget)}
+    >
+      <Meter used={todayUsd} limit={dailyBudgetUsd} />
+      {hasUnknownCost && t('An unknown cost is outside the budget')}
+      {children}
+    </Headline>
   )
 }
 

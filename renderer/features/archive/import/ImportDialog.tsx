@@ -7,8 +7,8 @@ import { Dialog } from '../../../ui/Dialog'
 import { useAction } from '../../../ui/hooks'
 import { rich, say, t } from '../../../ui/language'
 import { shortPath, typedPath, withTilde } from '../../../ui/paths'
+import { useHome } from '../../../data/machines'
 import { closeDialog, showView } from '../../../data/navigation'
-import { useOverview } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
 import { ConnectButton } from '../../common/ConnectButton'
 import { FolderField } from '../../common/FolderField'
@@ -22,7 +22,7 @@ function close(): void {
 
 export function ImportDialog(): ReactNode {
   const { status, outcome } = useImport()
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const [typed, setTyped] = useState<string>()
   const { run, pending } = useAction()
   const claudeFolder = withTilde(status?.claudeFolder ?? '', home)
@@ -168,7 +168,7 @@ function ResultBanner({ report }: { report: ImportReport }): ReactNode {
 }
 
 function Problems({ report: { problems, problemCount, path: folder } }: { report: ImportReport }): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   return (
     <div className="field">
       <h3 className="caption">

@@ -12,8 +12,9 @@ import { Select } from '../../../ui/Select'
 import { useShortcut } from '../../../ui/shortcuts'
 import { isAboutFolder, retryInForeground } from '../../../data/actions'
 import { COMPOSER_ID, focusComposer, leaveOnKey } from '../../../data/focus'
+import { useHome } from '../../../data/machines'
 import { openAgent } from '../../../data/navigation'
-import { untilKnown, useOverview } from '../../../data/overview/store'
+import { untilKnown } from '../../../data/overview/store'
 import { untilKeyChoiceSaved, useTakeover } from '../../../data/runtimes'
 import { supervisor } from '../../../data/supervisor'
 import { CommandError } from '../../common/CommandError'
@@ -22,7 +23,7 @@ import { runtimeChoices, RuntimeState, ShellKeyChoice } from '../../common/runti
 
 /** In place of the composer: nothing can be sent to Claude Code's agent, but a new one can take over. */
 export function ContinueForm({ agent, session }: { agent: Agent; session: Session }): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const draft = useDraft(agent.id)
   const [folder, setFolder] = useState<string>()
   const { run, pending, error } = useAction()

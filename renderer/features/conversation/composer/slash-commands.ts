@@ -24,6 +24,7 @@ export function builtInCommands(
   can: Capabilities,
   models: ModelTable,
   offer: Offer | undefined,
+  machine: string | null,
 ): Record<BuiltInCommand, CommandView> {
   const listed = offeredModels(offer, models)
   const unless = (able: boolean): string | false => !able && t('This session’s runtime cannot do that.')
@@ -62,15 +63,20 @@ export function builtInCommands(
     },
     agents: {
       description: t('Open the agent definitions'),
-      refusal: unless(!offer),
+      refusal: machine === null ? unless(!offer) : t('The window edits only this machine’s definitions.'),
       run: () => showView('definitions'),
     },
   }
 }
 
 /** Rereads the folder if `known` lacks the skill, since it may have just been added. */
-export async function isSkill(name: string, cwd: string, known: ConfigReport | undefined): Promise<boolean> {
+export async function isSkill(
+  name: string,
+  machine: string | null,
+  cwd: string,
+  known: ConfigReport | undefined,
+): Promise<boolean> {
   const isIn = ({ skills }: ConfigReport): boolean => findSkill(name, skills) !== undefined
   if (known && isIn(known)) return true
-  return supervisor.call('config.inspect', { options: { cwd } }).then(isIn, () => false)
+  return supervisor.call('config.inspect', { options: { cwd }, machine }).then(isIn, () => false)
 }

@@ -42,6 +42,7 @@ export function useMessage(agent: Agent, session: Session, draftKey: string = ag
     capabilitiesOf(agent, session.capabilities),
     useOverview(({ app }) => app.models),
     offer,
+    session.machine,
   )
   const usable = Object.entries(builtIns).filter(([, { refusal }]) => !refusal)
   const agentsOwn = offer?.commands.filter(({ name }) => !usable.some(([builtIn]) => builtIn === name)) ?? []
@@ -72,7 +73,8 @@ export function useMessage(agent: Agent, session: Session, draftKey: string = ag
     if (builtIn?.run) {
       await builtIn.run(command.args)
       draft.clearSent()
-    } else if (builtIn || (!offer && (await isSkill(command.name, folder, report)))) await deliver()
+    } else if (builtIn || (!offer && (await isSkill(command.name, session.machine, folder, report))))
+      await deliver()
     else setUnknownName(command.name)
   }
 

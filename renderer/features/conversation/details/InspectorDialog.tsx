@@ -19,6 +19,7 @@ import { formatTokens, percentOf } from '../../../ui/format'
 import { MODE_LABELS } from '../../../ui/labels'
 import { language, t } from '../../../ui/language'
 import { shortPath } from '../../../ui/paths'
+import { useHome } from '../../../data/machines'
 import { folderOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
 import { useQuery } from '../../../data/use-query'
@@ -47,7 +48,7 @@ interface Props {
 export function InspectorDialog({ agent, setup, capabilities, onClose }: Props): ReactNode {
   // Its context changes with each reply, and nothing else here changes between replies.
   const { result, fault } = useQuery('agents.inspect', { id: agent.id }, agent.contextTokens)
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const folder = useOverview((overview) => folderOf(overview, agent.id)) ?? ''
   const shorten = (path: string): string => shortPath(path, folder, home)
   const { model, effort, mode, definition } = setup

@@ -1,11 +1,11 @@
 import { flushSync } from 'react-dom'
 import { create } from 'zustand'
-import { isDisconnection } from '#shared/errors'
+import { isDisconnection, isOffline } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import type { Entry } from '#shared/transcript'
 import { sayError } from '../../../ui/language'
 import { sessionOf } from '../../../data/overview/queries'
-import { useOverview } from '../../../data/overview/store'
+import { useOverview, whenMachineReturns } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
 import {
   fromPage,
@@ -67,6 +67,10 @@ export function followTranscript(id: AgentId): () => void {
     }
 
     const listeners = [
+      // The supervisor carries a subscription over a lost link, but not one that was refused.
+      whenMachineReturns(() => {
+        if (useShown.getState().fault !== null) void subscribe()
+      }),
       client.on('entries', ({ agentId, entries, pending }) => {
         update(agentId, (transcript) => {
           const next = withNewer(transcript, entries, pending)
@@ -136,7 +140,7 @@ export function loadAround(id: AgentId, seq: number, onLoad: (entries: Entry[]) 
       })
     },
     (error: unknown) => {
-      if (isWanted) useShown.setState({ transcript: null, fault: sayError(error) })
+      if (isWanted && !isOffline(error)) useShown.setState({ transcript: null, fault: sayError(error) })
     },
   )
   return () => {

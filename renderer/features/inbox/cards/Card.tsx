@@ -11,15 +11,18 @@ import {
 } from 'lucide-react'
 import { use, useId, type KeyboardEvent, type ReactNode } from 'react'
 import type { Item, ItemStatus, ItemType } from '#shared/inbox'
+import type { Answered } from '#shared/protocol'
 import { isFromTerminal } from '#shared/terminals'
 import { latestRetryOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
 import { Age } from '../../../ui/Age'
+import { MachineBadge } from '../../../ui/badges'
 import { Button, type ButtonProps } from '../../../ui/Button'
 import { keyLabel } from '../../../ui/keys'
 import type { Tone } from '../../../ui/labels'
 import { t } from '../../../ui/language'
 import { useShortcut } from '../../../ui/shortcuts'
+import { useAbsentMachine } from '../../../data/machines'
 import { AgentLink } from '../../common/AgentLink'
 import { CommandError } from '../../common/CommandError'
 import { TerminalNote } from './TerminalNote'
@@ -35,6 +38,7 @@ interface Props {
 /** The frame of every item. One that is settled loses its colour. */
 export function Card({ item, title, error, children }: Props): ReactNode {
   const titleId = useId()
+  const absent = useAbsentMachine()
   const { icon: Icon, tone } = LOOKS[item.type]
   return (
     <div
@@ -48,10 +52,16 @@ export function Card({ item, title, error, children }: Props): ReactNode {
       <div className="row">
         <Icon size={15} className="toned" />
         <strong id={titleId}>{title}</strong>
+        <MachineBadge name={item.machine} />
         <Age since={item.createdAt} className="muted small push" />
       </div>
       {children}
       {item.status === 'open' && isFromTerminal(item) && <TerminalNote item={item} />}
+      {item.status === 'open' && absent && !error && (
+        <p className="toned" data-tone="warning" role="status">
+          {t('{{name}} is not connected. You can answer when it is back.', { name: absent.name })}
+        </p>
+      )}
       <CommandError error={error} />
     </div>
   )

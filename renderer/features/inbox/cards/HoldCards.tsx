@@ -8,6 +8,7 @@ import { useOverview } from '../../../data/overview/store'
 import { Banner } from '../../../ui/Banner'
 import { ActionButton, Button } from '../../../ui/Button'
 import { say, t } from '../../../ui/language'
+import { withMachine } from '../../../ui/machine'
 import { announce, halt } from '../../../data/actions'
 import type { Items } from './groups'
 import { Card, CardButton } from './Card'
@@ -33,12 +34,12 @@ export function LimitCard({ item, items }: Props<'limit'>): ReactNode {
 }
 
 export function PauseCard({ item, items }: Props<'pause'>): ReactNode {
-  const { cause, detail, coded: codedDetail = detail } = item.input
+  const { detail, coded: codedDetail = detail } = item.input
   // Ending one pause ends them all.
   const resume = { letter: 'A', label: resumeLabel(item), settle: () => allowEach([item]) }
-  const advice = say(coded(`remedy.${cause}`))
+
   return (
-    <HoldCard items={items} advice={advice} choices={[resume]} action={<KeyButton cause={cause} />}>
+    <HoldCard items={items} advice={remedyOf(item)} choices={[resume]} action={<KeyButton item={item} />}>
       {say(codedDetail)}
     </HoldCard>
   )
@@ -69,15 +70,15 @@ export function PauseBanner(): ReactNode {
     <Banner
       tone="warning"
       icon={CirclePause}
-      title={`${say(coded(`pause.${cause}`))}.`}
+      title={`${withMachine(say(coded(`pause.${cause}`)), item.machine)}.`}
       action={
         <>
-          <KeyButton cause={cause} />
+          <KeyButton item={item} />
           <ActionButton action={() => allowEach([item])}>{resumeLabel(item)}</ActionButton>
         </>
       }
     >
-      {say(coded(`remedy.${cause}`))}
+      {remedyOf(item)}
     </Banner>
   )
 }
@@ -131,9 +132,20 @@ function resumeLabel(item: ItemOf<'pause'>): string {
 
 const NOT_ABOUT_THE_KEY: PauseCause[] = ['bad-address', 'unreachable', 'keeps-failing', 'keeps-breaking']
 
-/** Shown where another key could be the remedy. */
-function KeyButton({ cause }: { cause: PauseCause }): ReactNode {
-  if (NOT_ABOUT_THE_KEY.includes(cause)) return null
+const MENDED_BY_A_KEY: PauseCause[] = ['no-key', 'key-rejected', 'needs-workspace']
+
+function remedyOf({ machine, input: { cause } }: ItemOf<'pause'>): string {
+  return machine !== null && MENDED_BY_A_KEY.includes(cause)
+    ? t('Keys never leave their machine. Give Treeline a working key on {{name}}, then resume.', {
+        name: machine,
+      })
+    : say(coded(`remedy.${cause}`))
+}
+
+/** Shown where another key on this machine could be the remedy. */
+function KeyButton({ item }: { item: ItemOf<'pause'> }): ReactNode {
+  const { cause } = item.input
+  if (item.machine !== null || NOT_ABOUT_THE_KEY.includes(cause)) return null
   return (
     <Button onClick={() => openDialog('key')}>
       {cause === 'needs-workspace' ? t('Give the workspace') : t('Use another key')}

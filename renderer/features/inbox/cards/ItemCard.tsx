@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Item } from '#shared/inbox'
+import { OnMachine } from '../../../ui/machine'
 import type { Items } from './groups'
 import { DenialCard } from './DenialCard'
 import { EnvironmentCard, LimitCard, PauseCard } from './HoldCards'
@@ -20,6 +21,14 @@ export function ItemCard({ item }: { item: Item }): ReactNode {
 
 /** One card whose buttons answer all of `items`. */
 export function GroupCard({ items }: { items: Items }): ReactNode {
+  return (
+    <OnMachine name={items[0].machine}>
+      <CardOfType items={items} />
+    </OnMachine>
+  )
+}
+
+function CardOfType({ items }: { items: Items }): ReactNode {
   const [item] = items
   switch (item.type) {
     case 'permission':

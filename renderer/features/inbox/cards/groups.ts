@@ -1,4 +1,5 @@
 import { callKey, isPermissionItem, type Item, type PermissionItem } from '#shared/inbox'
+import { pathOn } from '#shared/machines'
 import { isFromTerminal } from '#shared/terminals'
 import type { IndexedOverview } from '../../../data/overview/overview'
 
@@ -16,8 +17,13 @@ export function distinctCalls(items: Items): PermissionItem[] {
   return [...new Map(items.filter(isPermissionItem).map((item) => [effectOf(item), item])).values()]
 }
 
+/** Budgets, pauses and repositories are each machine's own. */
+function groupKey(item: Item, overview: Source): string {
+  return pathOn(item.machine, likenessOf(item, overview))
+}
+
 /** Equal for items of one repository that are the same call, or commands that one rule would allow. */
-function groupKey(item: Item, { sessions }: Source): string {
+function likenessOf(item: Item, { sessions }: Source): string {
   if (item.type === 'limit' && item.input.limit === 'day') return 'daily budget'
   if (item.type === 'pause') return `pause ${item.input.cause}`
   if (item.type === 'environment') return `lacks ${item.input.names.join()}`

@@ -1,6 +1,5 @@
 import { useRef, useState, type KeyboardEvent, type ReactNode, type SyntheticEvent } from 'react'
 import { flushSync } from 'react-dom'
-import { useShallow } from 'zustand/shallow'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { TreelineError } from '#shared/errors'
 import { Button } from '../../../ui/Button'
@@ -10,11 +9,12 @@ import { Checkbox, ErrorText, Field } from '../../../ui/Field'
 import { useAction } from '../../../ui/hooks'
 import { isSendKey, MODIFIER } from '../../../ui/keys'
 import { sayError, t } from '../../../ui/language'
+import { MachineContext, useMachine } from '../../../ui/machine'
 import { typedPath, withTilde } from '../../../ui/paths'
 import { useConfigReport } from '../../../data/config'
 import { focusComposer } from '../../../data/focus'
+import { useHome, useRecentProjects } from '../../../data/machines'
 import { closeDialog, openAgent } from '../../../data/navigation'
-import { recentProjects } from '../../../data/overview/queries'
 import { untilKnown, useOverview } from '../../../data/overview/store'
 import { untilKeyChoiceSaved, useRuntimes } from '../../../data/runtimes'
 import { supervisor } from '../../../data/supervisor'
@@ -28,8 +28,9 @@ import { completionsFor } from '../../common/completion/completions'
 import { ConfigNotices } from '../../common/ConfigNotices'
 import { FolderField } from '../../common/FolderField'
 import { RuntimeField } from '../../common/runtimes'
+import { MachineField } from '../../machines/MachineField'
 import { setFilter } from '../tree/store'
-import { chooseRuntime, edit, OptionFields, RosterFields, useForm } from './fields'
+import { chooseMachine, chooseRuntime, edit, OptionFields, RosterFields, useForm } from './fields'
 import {
   budgetFault,
   EMPTY_FORM,
@@ -48,7 +49,16 @@ import { TryFields } from './TryFields'
 import { SandboxField } from './SandboxField'
 
 export function NewSessionDialog(): ReactNode {
+  return (
+    <MachineContext value={useForm(({ machine }) => machine)}>
+      <NewSessionForm />
+    </MachineContext>
+  )
+}
+
+function NewSessionForm(): ReactNode {
   const stored = useForm()
+  const machine = useMachine()
   const runtimes = useRuntimes()
   const isDemo = useOverview(({ app }) => app.demo)
   const runtime = isDemo ? DEFAULT_RUNTIME : runtimeOf(stored, runtimes)
@@ -56,8 +66,8 @@ export function NewSessionDialog(): ReactNode {
   const info = runtimes?.find(({ name }) => name === runtime)
   const form = { ...shownFor(info, stored), runtime }
   const attachments = useAttachments('new-session')
-  const home = useOverview(({ app }) => app.home)
-  const recent = useOverview(useShallow(recentProjects))
+  const home = useHome()
+  const recent = useRecentProjects()
   const [tried, setTried] = useState<string>()
   const wasSubmitted = tried !== undefined
   const formRef = useRef<HTMLFormElement>(null)
@@ -82,7 +92,7 @@ export function NewSessionDialog(): ReactNode {
   const refusal = error instanceof TreelineError ? error.coded.code : undefined
   const isMended =
     refusal === 'agent.untrusted' ? report?.trusted : refusal === 'agent.noAdapter' && info?.available
-  const attempt = JSON.stringify([cwd, runtime])
+  const attempt = JSON.stringify([machine, cwd, runtime])
 
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault()
@@ -104,12 +114,13 @@ export function NewSessionDialog(): ReactNode {
       const [session] = await supervisor.call('sessions.create', {
         sessions: withTries(first, form.tries),
         asTries,
+        machine,
       })
       if (!session) return
       await untilKnown(session.leadId)
       setDraft(session.leadId, useForm.getState().prompt.slice(form.prompt.length))
       flushSync(() => {
-        edit({ ...EMPTY_FORM, runtime: stored.runtime, sandbox: stored.sandbox || null })
+        edit({ ...EMPTY_FORM, machine, runtime: stored.runtime, sandbox: stored.sandbox || null })
         attachments.clearSent()
         closeDialog()
         setFilter('')
@@ -145,7 +156,9 @@ export function NewSessionDialog(): ReactNode {
           <AttachButton attachments={attachments} />
           <AttachmentList attachments={attachments} />
         </DropZone>
+        <MachineField onChange={chooseMachine} />
         <FolderField
+          key={machine}
           value={folder}
           recent={recent}
           error={(wasSubmitted ? faults.folder : undefined) ?? inspectionFault}

@@ -27,6 +27,19 @@ addEventListener('storage', ({ key }) => {
   if (key === 'new-session') void useForm.persist.rehydrate()
 })
 
+/** Only the task goes along. Folders, runtimes, agents and permissions were chosen for the other machine. */
+export function chooseMachine(machine: string | null): void {
+  const { prompt, name, budget, maxTurns, appendSystemPrompt } = useForm.getState()
+  edit({ ...EMPTY_FORM, machine, prompt, name, budget, maxTurns, appendSystemPrompt })
+}
+
+// The chosen machine may be removed, also while no window is open.
+useOverview.subscribe(({ app }, before) => {
+  const { machine } = useForm.getState()
+  if (app !== before.app && machine !== null && !app.machines.some(({ name }) => name === machine))
+    chooseMachine(null)
+})
+
 /** A model's name means nothing to another runtime. */
 export function chooseRuntime({ name }: RuntimeInfo): void {
   if (name !== useForm.getState().runtime) edit({ runtime: name, model: '', fallbackModel: '' })

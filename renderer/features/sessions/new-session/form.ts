@@ -23,6 +23,8 @@ export interface TryRow {
 /** An empty choice is left to the project's settings. */
 export interface Form {
   prompt: string
+  /** The last one chosen, or null for this one. */
+  machine: string | null
   /** Null until the user touches it, when the last session's folder stands in. */
   folder: string | null
   /** The last one chosen, which outlasts its session. Null until there is one. */
@@ -50,6 +52,7 @@ export interface Form {
 
 export const EMPTY_FORM: Form = {
   prompt: '',
+  machine: null,
   folder: null,
   runtime: null,
   name: '',

@@ -37,6 +37,7 @@ import { useAgent, useOverview } from '../../../data/overview/store'
 import { openReview, useReviews, type Review } from '../../../data/reviews'
 import { ConflictMark } from '../../common/Conflicts'
 import { headline } from '../../inbox/cards/wording'
+import { lastSeenLabel } from '../../machines/wording'
 import { TryName } from '../../tries/TriesHeading'
 import { PullBadge } from '../../pulls/PullBadge'
 import { useChecked } from '../checked'
@@ -114,6 +115,8 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
         >
           {sayError(retry.error)}
         </span>
+      ) : session?.lastSeenAt !== undefined ? (
+        <span className="tree-activity truncate muted">{lastSeenLabel(session.lastSeenAt)}</span>
       ) : review && state !== 'failed' && state !== 'denied' && state !== 'asked' ? (
         <span className="tree-activity truncate muted">{summaryOf(review)}</span>
       ) : (

@@ -8,7 +8,7 @@ import { wordFilter } from '../../../ui/word-filter'
 import type { IndexedOverview } from '../../../data/overview/overview'
 import { liveSessions, shownSessionState } from '../../../data/overview/queries'
 
-const GROUPS = ['Needs you', 'Working', 'Ready to review', 'Done'] as const
+const GROUPS = ['Needs you', 'Working', 'Offline', 'Ready to review', 'Done'] as const
 export type Group = (typeof GROUPS)[number]
 
 const GROUP_LABELS = Object.fromEntries(GROUPS.map((group) => [group, t(group)])) as Record<Group, string>
@@ -51,6 +51,7 @@ export interface TreeView {
 }
 
 export function groupOf({ state, openDenials, running }: Session, holdsWork = false): Group {
+  if (state === 'offline') return 'Offline'
   if (state === 'needs-input' || state === 'failed' || openDenials > 0) return 'Needs you'
   if (running) return 'Working'
   return holdsWork ? 'Ready to review' : 'Done'
@@ -178,7 +179,7 @@ function rowsFrom(
   return [{ ...row, kind: 'agent', expanded: children.length > 0 ? isExpanded : undefined }, ...below]
 }
 
-/** The agents that have every word, themselves or in their session's title and project, and their ancestors. */
+/** The agents that have every word, themselves or in their session's title, project and machine, and their ancestors. */
 function findMatches(overview: IndexedOverview, filter: string, reviews: Reviews): Set<AgentId> {
   const passes = wordFilter(filter)
   const matches = new Set<AgentId>()
@@ -205,5 +206,5 @@ function searchText(agent: Agent, session: Session, reviews: Reviews): string {
     !agent.parentId && session.unread ? `unread ${t('Unread')}` : '',
     agent.parentId ? '' : `${group} ${GROUP_LABELS[group]}`,
   ]
-  return [session.title, baseName(session.project), ...own].join('\n')
+  return [session.title, baseName(session.project), session.machine, ...own].join('\n')
 }

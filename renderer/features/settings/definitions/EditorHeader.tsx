@@ -9,7 +9,7 @@ import { rich, t } from '../../../ui/language'
 import { dirName, shortPath } from '../../../ui/paths'
 import { Select } from '../../../ui/Select'
 import { configChanged } from '../../../data/config'
-import { useOverview } from '../../../data/overview/store'
+import { useHome } from '../../../data/machines'
 import { supervisor } from '../../../data/supervisor'
 import { OpenFolder } from '../../common/OpenFolder'
 import { SCOPE_LABELS } from './rows'
@@ -24,7 +24,7 @@ interface EditorHeaderProps {
 }
 
 export function EditorHeader({ cwd, row, list, editor, isReadOnly }: EditorHeaderProps): ReactNode {
-  const home = useOverview(({ app }) => app.home)
+  const home = useHome()
   const [isDeleting, setIsDeleting] = useState(false)
   const { path, key } = row
   const version = editor.file?.version

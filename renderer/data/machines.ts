@@ -1,0 +1,57 @@
+import { useShallow } from 'zustand/shallow'
+import type { AgentId } from '#shared/ids'
+import type { Machine } from '#shared/machines'
+import { useMachine } from '../ui/machine'
+import type { IndexedOverview } from './overview/overview'
+import { connectedMachines, recentProjects, sessionOf } from './overview/queries'
+import { useOverview } from './overview/store'
+import { supervisor } from './supervisor'
+
+export function useMachines(): Machine[] {
+  return useOverview(({ app }) => app.machines)
+}
+
+function machineNamed({ app }: IndexedOverview, name: string | null): Machine | undefined {
+  return app.machines.find((machine) => machine.name === name)
+}
+
+export function useHome(): string {
+  const name = useMachine()
+  return useOverview((overview) => (name === null ? overview.app : machineNamed(overview, name))?.home ?? '')
+}
+
+export function useRecentProjects(): string[] {
+  const name = useMachine()
+  return useOverview(useShallow((overview) => recentProjects(overview, name)))
+}
+
+/** The machine that this part of the window is about, while it is not connected. */
+export function useAbsentMachine(): Machine | undefined {
+  const name = useMachine()
+  return useOverview((overview) => {
+    const machine = machineNamed(overview, name)
+    return machine?.state === 'connected' ? undefined : machine
+  })
+}
+
+/** A revision that changes when that machine comes or goes. Outside any one machine's part, it follows them all. */
+export function useLinkRevision(): string {
+  const name = useMachine()
+  return useOverview((overview) =>
+    connectedMachines(overview)
+      .filter((each) => name === null || each === name)
+      .join(),
+  )
+}
+
+/** For a request that takes several ids, which must all be one machine's. Each list keeps its order. */
+export function splitByMachine(ids: readonly AgentId[]): AgentId[][] {
+  const machines = ids.map((id) => sessionOf(useOverview.getState(), id)?.machine)
+  return [...new Set(machines)].map((machine) => ids.filter((_, index) => machines[index] === machine))
+}
+
+/** Each supervisor logs its own failure. */
+export function refreshEverywhere(method: 'pulls.refresh' | 'conflicts.refresh'): void {
+  for (const machine of [null, ...connectedMachines(useOverview.getState())])
+    supervisor.call(method, { machine }).catch(() => undefined)
+}
