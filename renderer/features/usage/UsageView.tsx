@@ -216,25 +216,23 @@ function Headlines({ report: { total, spending, byDay } }: { report: UsageReport
             </Headline>
           )),
         )}
+
+        {machines.map(
+          ({ name, spending: own, lastSeenAt }) =>
+            own && (
+              <Budget key={name} machine={name} spending={own}>
+                {lastSeenAt !== null && <div>{lastSeenLabel(lastSeenAt)}</div>}
+              </Budget>
+            ),
+        )}
       </dl>
       {machines.length > 0 && (
-        <>
-          <dl className="usage-headlines">
-            {machines.map(
-              ({ name, spending: own, lastSeenAt }) =>
-                own && (
-                  <Budget key={name} machine={name} spending={own}>
-                    {lastSeenAt !== null && <div>{lastSeenLabel(lastSeenAt)}</div>}
-                  </Budget>
-                ),
-            )}
-          </dl>
-          <p className="caption">
-            {t(
-              'Each budget covers one machine, and none covers their sum. The other figures add up all machines.',
-            )}
-          </p>
-        </>
+        <p className="caption">
+          {' '}
+          {t(
+            'Each budget covers one machine, and none covers their sum. The other figures add up all machines.',
+          )}
+        </p>
       )}
       {total.costUsd === null && (
         <p className="caption">

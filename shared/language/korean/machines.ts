@@ -48,4 +48,6 @@ export const machines = {
   'Each budget covers one machine, and none covers their sum. The other figures add up all machines.':
     '예산은 머신 하나에만 적용되며 합계에 대한 예산은 없습니다. 나머지 수치는 모든 머신의 합계입니다.',
   Paused: '일시 정지됨',
+  'That was not sent. {{name}} is back, so try again.':
+    '보내지 않았습니다. {{name}} 머신이 다시 연결되었으니 다시 시도하세요.',
 }

@@ -27,10 +27,24 @@ addEventListener('storage', ({ key }) => {
   if (key === 'new-session') void useForm.persist.rehydrate()
 })
 
-/** Only the task goes along. Folders, runtimes, agents and permissions were chosen for the other machine. */
+const CAUTIOUS_MODES: Form['permissionMode'][] = ['default', 'plan', 'dontAsk']
+
+/** The task and its restraints go along. Folders, runtimes, agents and leave to act were for the other machine. */
 export function chooseMachine(machine: string | null): void {
-  const { prompt, name, budget, maxTurns, appendSystemPrompt } = useForm.getState()
-  edit({ ...EMPTY_FORM, machine, prompt, name, budget, maxTurns, appendSystemPrompt })
+  const { prompt, name, budget, maxTurns, appendSystemPrompt, permissionMode, sandbox, worktree } =
+    useForm.getState()
+  edit({
+    ...EMPTY_FORM,
+    machine,
+    prompt,
+    name,
+    budget,
+    maxTurns,
+    appendSystemPrompt,
+    permissionMode: CAUTIOUS_MODES.includes(permissionMode) ? permissionMode : '',
+    sandbox: sandbox === true ? true : null,
+    worktree: worktree === true ? true : null,
+  })
 }
 
 // The chosen machine may be removed, also while no window is open.
