@@ -38,6 +38,9 @@ test('a worktree is reviewed, commented on, merged and later discarded', async (
   // Short diffs start unfolded.
   await file('logo.png').getByRole('button').first().click()
   await expect(file('logo.png')).toContainText('Not shown: the file is binary')
+  await button(file('logo.png'), 'Revert this file…').click()
+  await button(page.getByRole('dialog'), 'Revert the file').click()
+  await expect(file('logo.png')).toHaveCount(0)
   await expect(file('notes.html')).toContainText('<img src=x onerror=alert(1)>')
   await expect(file('src/price.ts')).toContainText('+1−1')
   await expect(file('src/price.ts').locator('[data-kind=added] .hljs-number')).toHaveText('1.2')

@@ -15,6 +15,8 @@ export interface ChangedFile {
 export interface ListedFile extends ChangedFile {
   /** Changes whenever the file does. */
   version: string
+  /** Someone else has changed it too, or may have. */
+  isShared?: true
 }
 
 export interface WorktreeStanding {
@@ -52,8 +54,12 @@ export interface ChangeList {
   /** The first `MAX_LISTED_FILES`. */
   files: ListedFile[]
   total: number
-  /** Null outside a worktree, where the files are those that differ from the last commit. */
   worktree: WorktreeStanding | null
+  /**
+   * The session's first checkpoint has this folder, so a file can be reverted. Outside a worktree, the files are
+   * then those that the session has changed, and otherwise those that differ from the last commit.
+   */
+  hasCheckpoint: boolean
   /** The work is on a branch that a pull request could come from. */
   hasOwnBranch: boolean
 }

@@ -11,6 +11,16 @@ import { copiedFiles, listIgnored } from './setup'
 import { unstageNew, unhideEdits, withScratchIndex } from './snapshot'
 import type { Worktree } from './worktree'
 
+/** A folder at a session's start, and the same with only that session's changes. */
+export interface Trees {
+  /** Runs in the repository that holds them. */
+  git: Git
+  from: string
+  to: string
+  /** The files that someone else has changed too, or may have. */
+  shared: ReadonlySet<string>
+}
+
 export interface Checkout {
   top: string
   /** Runs at `top`. */
@@ -18,6 +28,8 @@ export interface Checkout {
   worktree: Worktree | null
   /** What to compare with, in place of where the work began. */
   since?: string
+  /** Compared in place of the checkout's own files and commits. */
+  trees?: Trees
 }
 
 type Diff = (...args: string[]) => Promise<string>
@@ -65,11 +77,16 @@ export async function withDiff<T>(
   work: (diff: Diff, base: string) => Promise<T>,
   textMegabytes = MAX_DIFF_MEGABYTES,
 ): Promise<T> {
-  const { top, git, worktree } = checkout
+  const { top, git, worktree, trees } = checkout
+  const config = [`core.bigFileThreshold=${textMegabytes}m`, 'diff.suppressBlankEmpty=false']
+  if (trees) {
+    const { from, to } = trees
+    const vault = trees.git.with({ config })
+    return work((...args) => vault('--literal-pathspecs', 'diff', ...PLAIN_DIFF, from, to, ...args), from)
+  }
   const [base, filters] = await Promise.all([checkout.since ?? baseOf(checkout), ownFilters(git)])
   const options = ['--literal-pathspecs', ...filters.map((key) => `--config-env=${key}=TREELINE_BLANK`)]
   const variables = { TREELINE_BLANK: '' }
-  const config = [`core.bigFileThreshold=${textMegabytes}m`, 'diff.suppressBlankEmpty=false']
   return withScratchIndex(git.with({ config, variables }), 'copy', async (scratch) => {
     if (worktree) await unhideEdits(scratch, top)
     // This fails on a nested repository with no commit, but has added everything else by then.

@@ -81,7 +81,7 @@ export async function isDefaultBranch(git: Git, { remote, branch }: Omit<Head, '
 }
 
 export async function isOnOwnBranch(git: Git): Promise<boolean> {
-  const branch = await git('branch', '--show-current')
+  const branch = (await orUndefined(git('branch', '--show-current'))) ?? ''
   return branch !== '' && !(await isDefaultBranch(git, { remote: 'origin', branch }))
 }
 

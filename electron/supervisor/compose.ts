@@ -38,6 +38,7 @@ import { Gateway } from './machines/gateway'
 import { Machines } from './machines/machines'
 import { Requests } from './requests/requests'
 import { Checkpoints } from './rewind/checkpoints'
+import { OwnChanges } from './rewind/own-changes'
 import { Rewinds } from './rewind/rewinds'
 import { Adapters } from './runtimes/adapters'
 import { Catalogue } from './runtimes/catalogue'
@@ -166,6 +167,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     brakes,
     worktrees,
   })
+  const ownChanges = new OwnChanges(store, checkpoints)
   const rewinds = new Rewinds({ ...base, lifecycle, dispatcher })
   // Calls go both ways: the dispatcher calls workers through the pool, and workers call these services.
   pool.connect(
@@ -224,7 +226,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     conflicts,
     ...{ build, stop, app, url: () => server.url, handover, pool, dispatcher, feed, views, watch, runs },
     ...{ rewinds, sessions, configuration, lifecycle, delegation, worktrees, teams, tasks, mailbox },
-    ...{ publisher, pullTracker, landing, merges, machines },
+    ...{ ownChanges, publisher, pullTracker, landing, merges, machines },
     ...{ inbox, denials, allowRules, budgets, archive, inspector, timelines, hookInstaller, terminalPrompts },
   }
   const router = new Router(

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs'
+import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import type { ChangeList } from '#shared/review'
+import { jsonl, reply, user } from '#testing/claude-files'
 import { agentNamed, heard, spawn } from '#testing/probes'
 import type { TestTreeline } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
@@ -41,13 +43,15 @@ async function withWork() {
 test('changes list every kind of file, and a look stages nothing and runs no program of the repository', async () => {
   const files = { 'a.txt': 'one\n\n', 'gone.txt': 'x\n', 'old.txt': 'moved\n', 'same.txt': 's\n' }
   const treeline = await startTreeline({ files })
-  const { id } = await treeline.run('LEAD')
+  const { id } = await treeline.run('LEAD', { worktree: 'job' })
+  const folder = join(treeline.project, '.claude/worktrees/job')
   await sh(
     treeline,
     `printf 'two\\n\\n' > a.txt; rm gone.txt; mv old.txt '새 이름.txt'; printf 'a\\0b' > image.bin; touch same.txt
     echo star > '*.txt'; seq 4000 > long.txt; seq 400000 > huge.txt; git init -q nested
-    echo '* diff=spy filter=spy' > .git/info/attributes
+    echo '* diff=spy filter=spy' > ${treeline.project}/.git/info/attributes
     for key in diff.external diff.spy.textconv diff.spy.command filter.spy.clean; do git config $key 'touch ../ran; cat'; done`,
+    folder,
   )
   const diff = (path: string) => treeline.client.call('changes.diff', { id, path })
   expect((await list(treeline, id)).files).toMatchObject([
@@ -62,16 +66,55 @@ test('changes list every kind of file, and a look stages nothing and runs no pro
   expect(await diff('a.txt')).toMatch(/\n-one\n\+two\n $/)
   expect(await diff('*.txt')).toMatch(/\+star$/)
   expect(await diff('long.txt')).toBeNull()
-  expect(existsSync(join(treeline.project, '../ran'))).toBe(false)
-  expect((await sh(treeline, 'git ls-files')).split('\n')).toEqual(Object.keys(files))
+  expect(existsSync(join(folder, '../ran'))).toBe(false)
+  expect((await sh(treeline, 'git ls-files', folder)).split('\n')).toEqual(Object.keys(files))
 })
 
-test('a plain folder is explained, and a repository with no commit lists its files', async () => {
-  const treeline = await startTreeline({ git: false, files: { 'a.txt': 'a\n' } })
-  const { id } = await treeline.run('LEAD')
+test("outside a worktree, changes are the session's own, committed or not, and none of the user's", async () => {
+  const work = `echo agent >> both.txt; echo agent > own.txt; rm gone.txt; git add -A; git commit -qm All
+    echo agent > later.txt; : > .gitignore`
+  const treeline = await startTreeline({
+    files: { 'both.txt': 'first\n', 'gone.txt': 'x\n', 'mine.txt': 'first\n', '.gitignore': '.env\n' },
+    scenes: { LEAD: [bash(work)] },
+  })
+  await sh(treeline, 'echo earlier | tee -a both.txt mine.txt untracked.txt .env')
+  const { id } = await treeline.run('LEAD', bypass)
+  await sh(treeline, 'echo afterwards | tee -a mine.txt later.txt new.txt')
+
+  expect(
+    (await list(treeline, id)).files.map(({ path, status, isShared }) => [path, status, isShared]),
+  ).toEqual([
+    ['.gitignore', 'modified', undefined],
+    ['both.txt', 'modified', undefined],
+    ['gone.txt', 'deleted', undefined],
+    ['later.txt', 'added', true],
+    ['own.txt', 'added', undefined],
+  ])
+  expect(await treeline.client.call('changes.diff', { id, path: 'both.txt' })).toMatch(/\n earlier\n\+agent$/)
+})
+
+test('a plain folder has changes too, and a session with no checkpoint falls back on the repository', async () => {
+  const treeline = await startTreeline({
+    git: false,
+    files: { 'a.txt': 'a\n' },
+    scenes: { LEAD: [bash('echo b > b.txt')] },
+  })
+  expect((await list(treeline, (await treeline.run('LEAD', bypass)).id)).files).toMatchObject([
+    { path: 'b.txt' },
+  ])
+
+  const path = join(treeline.root, 'old.jsonl')
+  await writeFile(path, jsonl([user('Hello'), reply('Hi')], { cwd: treeline.project, sessionId: 'old' }))
+  await treeline.client.call('import.run', { path })
+  const { id } = (await treeline.client.call('sessions.list', { all: true })).find(
+    ({ imported }) => imported,
+  )!
   expect(await list(treeline, id)).toEqual({ kind: 'no-repository', folder: treeline.project })
   await sh(treeline, 'git init -q')
-  expect((await list(treeline, id)).files).toMatchObject([{ path: 'a.txt', status: 'added' }])
+  expect(await list(treeline, id)).toMatchObject({
+    hasCheckpoint: false,
+    files: [{ path: 'a.txt' }, { path: 'b.txt' }],
+  })
 })
 
 test.each([

@@ -11,7 +11,6 @@ import type { DataFolder } from '../../client/data-folder'
 import { FolderReader } from '../../git/checkpoints/folder-reader'
 import { sha1 } from '../../git/checkpoints/plumbing'
 import { Vault, type Snapshot } from '../../git/checkpoints/vault'
-import type { Git } from '../../git/git'
 import { isWithin } from '../../platform/paths'
 import type { Run } from '../agents/runs'
 import type { Environments } from '../credentials/environments'
@@ -187,20 +186,6 @@ export class Checkpoints {
       this.#closing.signal.throwIfAborted()
       return { snapshot: null, fault: codedOf(error) }
     }
-  }
-
-  /**
-   * The lead's folder at the session's first checkpoint and as it is now, as two trees that `git` can compare.
-   * Their paths are relative to `folder`. Undefined if either could not be taken.
-   */
-  async sinceStart(
-    sessionId: SessionId,
-  ): Promise<{ git: Git; folder: string; from: string; to: string } | undefined> {
-    const coverage = this.coverageOf(sessionId)
-    const [folder = ''] = coverage.folders
-    const first = await this.inTurn(sessionId, () => this.firstSnapshot(sessionId, folder))
-    const now = first && (await this.stateOf(coverage, folder)).snapshot
-    return now ? { git: coverage.vault.git(coverage.env), folder, from: first.tree, to: now.tree } : undefined
   }
 
   firstSnapshot(sessionId: SessionId, folder: string): Snapshot | undefined {

@@ -22,6 +22,8 @@ export interface FolderPlan {
   skipped: { path: RawPath; reason: SkipReason }[]
   tooLarge: RawPath[]
   fault?: Coded
+  /** The files that the session has had a part in changing, or may have. */
+  own?: Set<RawPath>
 }
 
 /** What going from one snapshot to another would change, whoever made the differences. */
@@ -88,13 +90,15 @@ export async function planRewind(
   })
   const blame = new Blame(store, checkpoint.sessionId, folder, all, checkpoint)
   const reasons = new Map<RawPath, SkipReason>()
+  const own = new Set<RawPath>()
   for (const [index, { moment, tree }] of steps.entries()) {
     const next = steps[index + 1]
     const changed = await coverage.vault.differences(tree, next?.tree ?? now.snapshot.tree, coverage.env)
     if (changed.length === 0) continue
     const judge = blame.between(moment, next?.moment.at ?? Date.now())
     for (const { path } of changed) {
-      const reason = judge(join(folder, fromRaw(path)))
+      const { isOwn, reason } = judge(join(folder, fromRaw(path)))
+      if (isOwn) own.add(path)
       if (reason && reasons.get(path) !== 'others') reasons.set(path, reason)
     }
   }
@@ -106,6 +110,7 @@ export async function planRewind(
     ...plan,
     changes: plan.changes.filter(({ path }) => !reasons.has(path)),
     skipped: [...plan.skipped, ...skipped],
+    own,
   }
 }
 
@@ -136,19 +141,20 @@ class Blame {
     this.#isAllKnown = sessions.get(id).capabilities.modelRequests
   }
 
-  /** For a file that changed between the moment and `end`: why that is not the session's doing, unless it is. */
-  between(moment: Moment, end: number): (file: string) => SkipReason | undefined {
-    if (moment.author !== 'agents') return () => (moment.author === 'others' ? 'others' : undefined)
+  /** For a file that changed between the moment and `end`: whether the session had a part, and why not it alone. */
+  between(moment: Moment, end: number): (file: string) => { isOwn: boolean; reason?: SkipReason } {
+    if (moment.author !== 'agents')
+      return () => ({ isOwn: false, reason: moment.author === 'others' ? 'others' : undefined })
     const filesOf = (deeds: Deed[], start: number): Set<string | undefined> =>
       new Set(deeds.filter((deed) => deed.start <= end && (deed.end ?? end) >= start).map(fileOf))
     const [own, theirs] = [filesOf(this.#own, moment.at), filesOf(this.#theirs, moment.at)]
     // A command from earlier in the same stretch may still be running in the background.
     const ranCommands = !this.#isAllKnown || filesOf(this.#own, this.#startOfWork(moment)).has(undefined)
     return (file) => {
-      if (theirs.has(file)) return 'others'
-      if (own.has(file)) return undefined
-      if (!ranCommands) return 'others'
-      return theirs.has(undefined) ? 'shared' : undefined
+      if (theirs.has(file)) return { isOwn: own.has(file), reason: 'others' }
+      if (own.has(file)) return { isOwn: true }
+      if (!ranCommands) return { isOwn: false, reason: 'others' }
+      return { isOwn: true, reason: theirs.has(undefined) ? 'shared' : undefined }
     }
   }
 

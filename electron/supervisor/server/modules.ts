@@ -22,6 +22,7 @@ import type { PullTracker } from '../landing/pulls/tracker'
 import type { Conflicts } from '../landing/conflicts/conflicts'
 import type { Worktrees } from '../landing/worktrees'
 import type { Checkpoints } from '../rewind/checkpoints'
+import type { OwnChanges } from '../rewind/own-changes'
 import type { Rewinds } from '../rewind/rewinds'
 import type { Machines } from '../machines/machines'
 import type { Delegation } from '../sessions/delegation'
@@ -66,6 +67,7 @@ export interface Modules {
   machines: Machines
   mailbox: Mailbox
   merges: MergeQueue
+  ownChanges: OwnChanges
   pool: WorkerPool
   rewinds: Rewinds
   publisher: Publisher

@@ -1,5 +1,5 @@
 import { FileCheck } from 'lucide-react'
-import { useRef, useState, type FocusEvent, type KeyboardEvent, type ReactNode } from 'react'
+import { useCallback, useRef, useState, type FocusEvent, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import type { ChangeList, ListedFile } from '#shared/review'
 import { EmptyState } from '../../ui/EmptyState'
@@ -8,6 +8,7 @@ import { t } from '../../ui/language'
 import type { Comment } from './comments'
 import { FileChange } from './FileChange'
 import { FileList } from './FileList'
+import { RevertFile } from './RevertFile'
 import { setViewed, useComments, useViewed } from './review-drafts'
 
 const NO_COMMENTS: readonly Comment[] = []
@@ -17,11 +18,11 @@ interface Props {
   changes: ChangeList
   isSplit: boolean
   takesComments: boolean
-  fileActions?: (file: ListedFile) => ReactNode
+  onReverted: () => void
 }
 
 /** The list of files beside their diffs, which it follows as they scroll. */
-export function ChangedFiles({ agentId, changes, isSplit, takesComments, fileActions }: Props): ReactNode {
+export function ChangedFiles({ agentId, changes, isSplit, takesComments, onReverted }: Props): ReactNode {
   // Nothing moves while a comment is being written.
   const [held, setHeld] = useState<ChangeList>()
   const { files, total } = held ?? changes
@@ -35,6 +36,11 @@ export function ChangedFiles({ agentId, changes, isSplit, takesComments, fileAct
   const bodyRef = useRef<HTMLUListElement>(null)
   /** The last files cannot reach the top, so only the user's own scrolling says which file is current. */
   const followsScroll = useRef(false)
+  const { folder } = changes
+  const revertButton = useCallback(
+    (file: ListedFile) => <RevertFile agentId={agentId} folder={folder} file={file} onDone={onReverted} />,
+    [agentId, folder, onReverted],
+  )
 
   if (total === 0) {
     return (
@@ -119,7 +125,7 @@ export function ChangedFiles({ agentId, changes, isSplit, takesComments, fileAct
               isSplit={isSplit}
               isViewed={isViewed(file)}
               comments={takesComments ? commentsOn(file) : undefined}
-              actions={fileActions}
+              actions={changes.hasCheckpoint ? revertButton : undefined}
             />
           </li>
         ))}

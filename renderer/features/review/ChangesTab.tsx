@@ -120,6 +120,7 @@ export function ChangesTab({ agent, session, isLarge = false, afterRemoval }: Pr
         changes={changes}
         isSplit={isSplit}
         takesComments={session.capabilities.message}
+        onReverted={refresh}
       />
       <PendingComments agentId={agent.id} />
       <PullBar agentId={agent.id} takesMessages={session.capabilities.message} />
@@ -133,10 +134,14 @@ export function ChangesTab({ agent, session, isLarge = false, afterRemoval }: Pr
   )
 }
 
-function scopeOf({ folder, worktree }: ChangeList, home: string): string {
-  return worktree
-    ? t('All work on {{branch}}, committed or not', { branch: worktree.branch })
-    : t('Uncommitted in {{folder}}, whoever made them', { folder: withTilde(folder, home) })
+function scopeOf({ folder, worktree, hasCheckpoint }: ChangeList, home: string): string {
+  if (worktree) return t('All work on {{branch}}, committed or not', { branch: worktree.branch })
+  return t(
+    hasCheckpoint
+      ? 'This session’s work in {{folder}}, committed or not'
+      : 'Uncommitted in {{folder}}, whoever made them',
+    { folder: withTilde(folder, home) },
+  )
 }
 
 /** Changes when the session starts or ends, when its worktree comes, goes or is merged upstream, and on return from an editor. */

@@ -52,6 +52,11 @@ export const FileChange = memo(function FileChange(props: Props): ReactNode {
             <Exact>{path}</Exact>
           </span>
           {status !== 'modified' && <span className="badge">{t(status)}</span>}
+          {file.isShared && (
+            <span className="badge" title={t('Someone else may have changed it too')}>
+              {t('not only the agent')}
+            </span>
+          )}
           <CommentCount comments={comments} />
           {lines ? <LineCounts {...lines} /> : <span className="muted push">{t('binary or large')}</span>}
         </button>

@@ -13,6 +13,17 @@ export const review = {
   'Unsent comments': '보내지 않은 의견',
   '{{count}} unsent comments': '보내지 않은 의견 {{count}}개',
   '{{count}} comments were sent.': '의견 {{count}}개를 보냈습니다.',
+  'This session’s work in {{folder}}, committed or not':
+    '커밋 여부와 관계없이 이 세션이 {{folder}}에서 한 작업',
+  'not only the agent': '다른 변경 포함',
+  'Someone else may have changed it too': '다른 사람도 이 파일을 바꿨을 수 있습니다',
+  'Someone else may have changed it too, and their changes go with it.':
+    '다른 사람도 이 파일을 바꿨을 수 있으며, 그 변경도 함께 사라집니다.',
+  'Revert this file…': '이 파일 되돌리기…',
+  'Revert this file?': '이 파일을 되돌릴까요?',
+  'Revert the file': '파일 되돌리기',
+  '{{path}} goes back to how it was when the session began, and the agent is told. You can undo that from the transcript.':
+    '{{path}} 파일을 세션이 시작될 때의 상태로 되돌리고 에이전트에 알립니다. 대화 기록에서 취소할 수 있습니다.',
   'In a review': '검토 중',
   'Next, previous file': '다음, 이전 파일',
   'Mark as viewed and go on': '확인함으로 표시하고 넘어가기',

@@ -4,6 +4,7 @@ import { changedFiles, diffOf, worktreeStatus, type Checkout } from '../../../gi
 import { withVersions } from '../../../git/file-versions'
 import { isBare, isNoRepository, UNTRANSLATED } from '../../../git/git'
 import { isOnOwnBranch } from '../../../git/remotes'
+import { isWithin } from '../../../platform/paths'
 import { resolveFolder } from '../../agents/folders'
 import type { AgentRecord } from '../../store/agents'
 import { mergeAlone, putAway } from './finish'
@@ -41,27 +42,32 @@ export function worktreeHandlers(modules: Modules): Handlers<'changes' | 'worktr
 }
 
 export async function listChanges(modules: Modules, agent: AgentRecord): Promise<Changes> {
+  const { store, worktrees } = modules
   const checkout = await checkoutOf(modules, agent)
   if ('kind' in checkout) return checkout
-  const { top, git, worktree } = checkout
+  const { top, git, worktree, trees } = checkout
   const [files, status] = await Promise.all([
     changedFiles(checkout),
     worktree && worktreeStatus(git, worktree),
   ])
-  if (worktree) modules.worktrees.recordChanges(top, files)
+  if (worktree) worktrees.recordChanges(top, files)
+  const listed = await withVersions(top, files.slice(0, MAX_LISTED_FILES))
+  const { leadId } = store.sessions.get(agent.sessionId)
+  const isLeads = worktree !== null && worktree.path === store.agents.get(leadId).worktree?.path
   return {
     kind: 'files',
     folder: top,
-    files: await withVersions(top, files.slice(0, MAX_LISTED_FILES)),
+    files: listed.map((file) => (trees?.shared.has(file.path) ? { ...file, isShared: true } : file)),
     total: files.length,
     worktree: status,
+    hasCheckpoint: trees !== undefined || (isLeads && store.checkpoints.moments(agent.sessionId).length > 0),
     hasOwnBranch: worktree !== null || (await isOnOwnBranch(git)),
   }
 }
 
 /** Where the agent works, or why there is nothing to compare. */
 export async function checkoutOf(
-  { store, environments, worktrees }: Modules,
+  { store, environments, worktrees, ownChanges }: Modules,
   agent: AgentRecord,
 ): Promise<Checkout | Exclude<Changes, { kind: 'files' }>> {
   const found = await worktrees.locate(agent.id)
@@ -73,7 +79,11 @@ export async function checkoutOf(
     return { kind: 'removed', outcome: worktree.outcome ?? null }
   }
   const folder = await resolveFolder(agent.cwd)
-  const git = worktrees.gitIn(folder, environments.of(store.sessions.get(agent.sessionId)))
+  const session = store.sessions.get(agent.sessionId)
+  const git = worktrees.gitIn(folder, environments.of(session))
+  const { cwd } = store.agents.get(session.leadId)
+  const trees = isWithin(agent.cwd, cwd) ? await ownChanges.of(session.id) : undefined
+  if (trees) return { top: cwd, git, worktree: null, trees }
   try {
     if (await isBare(git.with(UNTRANSLATED))) return { kind: 'no-repository', folder }
     const top = await git('rev-parse', '--show-toplevel')
