@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import type { Patch } from '#shared/conflicts'
 import { conflict } from '#shared/errors'
 import { parseListing, withDiff, type Checkout } from './changes'
+import { orUndefined } from './git'
 
 const MAX_MEGABYTES = 50
 /** Whatever the user's settings say, these are what `git apply` expects. */
@@ -27,7 +28,7 @@ export async function patchOf(checkout: Checkout): Promise<Omit<Patch, 'conflict
     )
     return {
       base,
-      branch: (await checkout.git('branch', '--show-current')) || null,
+      branch: (await orUndefined(checkout.git('branch', '--show-current'))) || null,
       files: parseListing(listing).map(({ path, oldPath, lines }) => ({
         path,
         oldPath,

@@ -163,6 +163,8 @@ test("a pull request that an agent opened is its own session's, and a stranger's
   await expect(treeline.client.call('pulls.open', { id: bystander.id })).rejects.toThrow('on main itself')
   await sh(treeline, 'git checkout -q fix')
   expect(await treeline.client.call('pulls.get', { id: bystander.id })).toBeNull()
+  github.pulls[1]!.state = 'MERGED'
+  await expect(treeline.client.call('pulls.open', { id: outside.id })).rejects.toThrow('has nothing that')
 
   github.add({ headRefName: 'worktree-old', state: 'MERGED', createdAt: '2020-01-01T00:00:00Z' })
   github.add({

@@ -20,6 +20,7 @@ import {
   trackingRef,
   type CommitText,
   type Head,
+  type PushedHead,
 } from '../../../git/remotes'
 import { copiedFiles, includedFiles } from '../../../git/setup'
 import type { AgentRecord } from '../../store/agents'
@@ -35,6 +36,9 @@ interface Dependencies {
   landing: Landing
   tracker: PullTracker
 }
+
+/** How a branch stands on GitHub. */
+type Standing = Pick<PullPlan, 'destination' | 'missing' | 'pull'> & { mergedTip?: string }
 
 interface Prepared {
   plan: PullPlan
@@ -88,7 +92,9 @@ export class Publisher {
           (error: unknown) => (failure = codedOf(error)),
         )
       }
-      const found = await tracker.find(holder, { ...head, commit }, tools)
+      const found = await tracker.find(holder, { ...head, commit }, tools).catch((error: unknown) => {
+        throw conflict('pull.unconfirmed', { remote, branch, cause: codedOf(error) })
+      })
       if (found && (plan.pull || found.pull.state === 'open')) return found.pull
       throw conflict('pull.notOpened', { remote, branch, cause: failure })
     })
@@ -110,9 +116,13 @@ export class Publisher {
 
   async #prepare(holder: AgentRecord, tools: Tools, chosenBase?: string): Promise<Prepared> {
     const { store, tracker } = this.#deps
-    const { git, gh } = tools
+    const { git } = tools
     const known = store.pulls.get(holder.id)
-    const local = await branchOf(git, holder, known?.head)
+    const local = await branchOf(
+      git,
+      holder,
+      (known?.pull?.state ?? 'open') === 'open' ? known?.head : undefined,
+    )
     const tip = local && (await commitAt(git, `refs/heads/${local}`))
     if (!local || !tip) throw conflict('pull.noBranch')
     const head =
@@ -121,21 +131,7 @@ export class Publisher {
     if (await isDefaultBranch(git, head)) throw conflict('pull.onBase', { branch })
 
     const pushed = await commitAt(git, trackingRef(remote, branch))
-    const ask = async (): Promise<Pick<PullPlan, 'destination' | 'missing' | 'pull'>> => {
-      const { nameWithOwner, defaultBranch } = await baseRepository(gh)
-      const found = await tracker.find(holder, { ...head, commit: pushed }, tools)
-      const pull = found?.pull.state === 'open' ? found.pull : null
-      return {
-        destination: { repository: nameWithOwner, base: pull?.base ?? defaultBranch },
-        missing: null,
-        pull,
-      }
-    }
-    const github = await ask().catch((error: unknown) => ({
-      destination: null,
-      missing: codedOf(error),
-      pull: null,
-    }))
+    const { mergedTip, ...github } = await this.#ask(holder, { ...head, commit: pushed }, tools)
     const usualBase = github.destination?.base
     if (branch === usualBase || branch === chosenBase) throw conflict('pull.onBase', { branch })
     const base = (github.pull ? undefined : chosenBase) ?? usualBase
@@ -143,7 +139,8 @@ export class Publisher {
     const { uncommitted, copied } = await filesOf(git, holder)
     const baseTip = await commitAt(git, trackingRef(remote, base ?? 'HEAD'))
     const landed = tracker.holderOf(holder.id).worktree?.landed
-    const isTaken = tip === landed || (baseTip !== undefined && (await isAncestor(git, tip, baseTip)))
+    const isTaken =
+      tip === landed || tip === mergedTip || (baseTip !== undefined && (await isAncestor(git, tip, baseTip)))
     if (isTaken && !uncommitted?.length) throw conflict('pull.nothing', { branch, base: base ?? remote })
     await checkUnpublished(git, head, tip, copied)
 
@@ -165,6 +162,23 @@ export class Publisher {
       digest: createHash('sha256').update(JSON.stringify(published)).digest('base64url'),
     }
     return { plan, head, tip, copied }
+  }
+
+  /** If gh cannot answer, that is no failure, since the branch can still be pushed. */
+  async #ask(holder: AgentRecord, head: PushedHead, tools: Tools): Promise<Standing> {
+    try {
+      const { nameWithOwner, defaultBranch } = await baseRepository(tools.gh)
+      const found = await this.#deps.tracker.find(holder, head, tools)
+      const pull = found?.pull.state === 'open' ? found.pull : null
+      return {
+        destination: { repository: nameWithOwner, base: pull?.base ?? defaultBranch },
+        missing: null,
+        pull,
+        mergedTip: found?.pull.state === 'merged' ? found.commit : undefined,
+      }
+    } catch (error) {
+      return { destination: null, missing: codedOf(error), pull: null }
+    }
   }
 }
 
