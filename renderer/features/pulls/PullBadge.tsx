@@ -43,7 +43,8 @@ export function PullBadge({ pull, tabIndex }: { pull: PullRequest; tabIndex?: nu
   return (
     <a
       className="badge icon-badge pull-badge numeric"
-      href={url}
+      // It may come from another machine's supervisor.
+      href={/^https?:/i.test(url) ? url : undefined}
       target="_blank"
       rel="noreferrer"
       tabIndex={tabIndex}

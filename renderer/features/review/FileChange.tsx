@@ -1,4 +1,4 @@
-import { ChevronRight, MessageSquare } from 'lucide-react'
+import { ChevronRight, MessageSquare, Users } from 'lucide-react'
 import { memo, useEffect, useRef, useState, type CSSProperties, type ReactNode, type RefObject } from 'react'
 import type { AgentId } from '#shared/ids'
 import { MAX_DIFF_LINES, MAX_DIFF_MEGABYTES, type ListedFile } from '#shared/review'
@@ -15,6 +15,7 @@ import { setViewed } from './review-drafts'
 const UNFOLDED_LINES = 400
 /** A file that is only scrolled past is not fetched. */
 const LINGER_MS = 60
+const SHARED = t('Someone else may have changed it too')
 
 interface Props {
   agentId: AgentId
@@ -37,24 +38,32 @@ export const FileChange = memo(function FileChange(props: Props): ReactNode {
   const [choice, setChoice] = useState<{ isOpen: boolean; isViewed?: boolean }>()
   if (choice && choice.isViewed !== isViewed) setChoice(undefined)
   const isOpen = choice?.isOpen ?? (!isViewed && size > 0 && size <= UNFOLDED_LINES)
+  const ref = useRef<HTMLDivElement>(null)
+  // Folding a long file from its middle would otherwise land somewhere in the files after it.
+  const keepInSight = (): void => {
+    if (isOpen) requestAnimationFrame(() => ref.current?.scrollIntoView({ block: 'nearest' }))
+  }
 
   return (
-    <div className="changes-file">
+    <div ref={ref} className="changes-file">
       <div className="changes-file-head row">
         <button
           type="button"
           className="fold-toggle row list-row"
           aria-expanded={isOpen}
-          onClick={() => setChoice({ isOpen: !isOpen, isViewed })}
+          onClick={() => {
+            setChoice({ isOpen: !isOpen, isViewed })
+            keepInSight()
+          }}
         >
           <ChevronRight size={13} className="fold-chevron" />
           <span className="mono exact truncate" title={path}>
             <Exact>{path}</Exact>
           </span>
-          {status !== 'modified' && <span className="badge">{t(status)}</span>}
+          {status !== 'modified' && <span className="badge changes-roomy">{t(status)}</span>}
           {file.isShared && (
-            <span className="badge" title={t('Someone else may have changed it too')}>
-              {t('not only the agent')}
+            <span className="row" role="img" aria-label={SHARED} title={SHARED}>
+              <Users size={13} className="toned" data-tone="warning" />
             </span>
           )}
           <CommentCount comments={comments} />
@@ -62,7 +71,13 @@ export const FileChange = memo(function FileChange(props: Props): ReactNode {
         </button>
         {actions?.(file)}
         {isViewed !== undefined && (
-          <Checkbox checked={isViewed} onChange={(isChecked) => setViewed(agentId, file, isChecked)}>
+          <Checkbox
+            checked={isViewed}
+            onChange={(isChecked) => {
+              setViewed(agentId, file, isChecked)
+              if (isChecked) keepInSight()
+            }}
+          >
             {t('Viewed')}
           </Checkbox>
         )}

@@ -15,7 +15,6 @@ export const review = {
   '{{count}} comments were sent.': '의견 {{count}}개를 보냈습니다.',
   'This session’s work in {{folder}}, committed or not':
     '커밋 여부와 관계없이 이 세션이 {{folder}}에서 한 작업',
-  'not only the agent': '다른 변경 포함',
   'Someone else may have changed it too': '다른 사람도 이 파일을 바꿨을 수 있습니다',
   'Someone else may have changed it too, and their changes go with it.':
     '다른 사람도 이 파일을 바꿨을 수 있으며, 그 변경도 함께 사라집니다.',
