@@ -23,7 +23,9 @@ export async function withSettingsRead<Options extends SessionOptions>(options: 
   }
   if (problems[0]) throw refusalOf(problems[0])
   if (text === undefined) throw invalid('file.missing', { path: given })
-  return { ...options, settings: text.trim() || '{}', ...(!isText && { settingsFile: given }) }
+  // A step that failed to write it must not start a session without its deny rules.
+  if (!text.trim().startsWith('{')) throw invalid('given-settings.empty', { name })
+  return { ...options, settings: text.trim(), ...(!isText && { settingsFile: given }) }
 }
 
 function refusalOf({ path: name, line, coded: fault }: Problem): TreelineError {

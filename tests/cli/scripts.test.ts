@@ -106,6 +106,8 @@ test('--settings go before the files, hold as they were at the start, and store 
   expect(stored.join()).toContain('TREELINE_SETTINGS_DEPLOY_TOKEN')
   expect(stored.join()).not.toContain(secret)
 
+  await writeFile(file, '\n')
+  await expect(treeline.start('GO', { settings: file })).rejects.toThrow('holds no settings')
   await rm(file)
   await expect(treeline.start('GO', { settings: file })).rejects.toThrow('ci.json does not exist')
   await expect(treeline.start('GO', { settings: '{\n"model": 1,\n}' })).rejects.toThrow(

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { held } from '#testing/probes'
 import { startTreeline } from '#testing/vitest'
-import { bash, bypass, sh } from '#testing/worktrees'
+import { bash, sh } from '#testing/worktrees'
 import { say, type Step } from '../../electron/demo/script'
 import { withAgent } from '../acp/helpers'
 
@@ -16,8 +16,9 @@ test('tries are compared, and the others are discarded only once the chosen one 
     family(turn.request.model) === 'haiku' ? (slow.step as any)(turn) : say('Signed.')
   const treeline = await startTreeline({ scenes: { SIGN: [sign, finish] } })
   const { client } = treeline
+  const settings = { permissions: { allow: ['Bash'] }, worktree: { checkCommand: 'grep sonnet answer.txt' } }
   const models = ['opus', 'sonnet', 'haiku'].flatMap((model) => ['--model', model])
-  const run = ['run', '--json', '--bg', '--permission-mode', bypass.permissionMode, ...models]
+  const run = ['run', '--json', '--bg', '--settings', JSON.stringify(settings), ...models]
   const ids: string[] = JSON.parse((await treeline.cli([...run, '--tries', '3', 'SIGN'])).stdout).map(
     ({ id }) => id,
   )
@@ -27,14 +28,14 @@ test('tries are compared, and the others are discarded only once the chosen one 
     /┌ try 1 .*opus.*SIGN\n.*├ try 2 .*sonnet.*\n.*└ try 3 .*haiku/,
   )
 
-  const { stdout } = await treeline.cli(['compare', haiku, '--check', 'grep sonnet answer.txt'])
+  const { stdout } = await treeline.cli(['compare', haiku, '--check'])
   expect(stdout).toMatch(/opus.* failed +\+1 -0 in 1 file\n.*sonnet.* passed .*\n.*working.* not run/)
   const [first, second] = await client.call('tries.compare', { id: opus })
   expect(first!.session.usage.costUsd).toBeGreaterThan(second!.session.usage.costUsd!)
   expect(first!.workMs).toBeGreaterThan(0)
 
   await expect(client.call('tries.pick', { id: sonnet })).rejects.toThrow('still runs (3)')
-  const refused = await client.call('tries.pick', { id: opus, stopOthers: true, check: 'false' })
+  const refused = await client.call('tries.pick', { id: opus, stopOthers: true })
   expect(refused).toMatchObject({ outcome: 'check-failed', discarded: [] })
   expect(await client.call('tries.compare', { id: opus })).toMatchObject([
     { hasWorktree: true },

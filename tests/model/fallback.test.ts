@@ -39,8 +39,11 @@ test('a fallback takes over from a model that stays overloaded, at its own price
   const families = async (id: string) =>
     (await entriesOf(treeline, id, 'reply')).map(({ model }) => /opus|sonnet|haiku/.exec(model!)![0])
 
-  const long = await treeline.run('LONG', { model: 'opus' })
+  const started = await treeline.start('LONG', { model: 'opus' })
+  await expect.poll(() => isOverloaded).toBe(true)
+  // The two wait out one overload, and both leave it when either finds that it lasts.
   const other = await treeline.run('OTHER', { model: 'opus', fallbackModels: ['haiku'] })
+  const long = await treeline.settled(started.id)
   expect([long.result, other.result]).toEqual(['First done.', 'Other done.'])
   expect(await families(long.id)).toEqual(['opus', 'sonnet', 'sonnet', 'sonnet'])
   expect(await families(other.id)).toEqual(['haiku'])

@@ -6,6 +6,7 @@ import { coded, type Coded } from '#shared/language/coded'
 import type { CheckResult, MergeChoices, MergeDefaults } from '#shared/merging'
 import type { WorktreeOutcome } from '#shared/review'
 import type { DataFolder } from '../../client/data-folder'
+import { withSettingsSecrets } from '../../config/server-secrets'
 import { prepareDiscard, prepareKeep, prepareMerge, workFor, writeRefs } from '../../git/finish'
 import { withoutGitLocation, type Git } from '../../git/git'
 import { mergeTarget, type Target } from '../../git/merge'
@@ -254,9 +255,11 @@ export class Landing {
   }
 
   #commands({ worktree, owner, env }: Place): Promise<ProjectCommands> {
-    const { store, settings } = this.#deps
+    const { store, settings, environments } = this.#deps
+    const session = store.sessions.get(owner.sessionId)
+    const options = withSettingsSecrets(session.options, environments.serverSecretsOf(session))
     const request = { env, trustedFolders: store.trust.folders(), models: settings.current.models }
-    return projectCommands(worktree, owner.cwd, request)
+    return projectCommands(worktree, owner.cwd, request, options)
   }
 
   #titleOf({ parentId, description, sessionId }: AgentRecord): string {

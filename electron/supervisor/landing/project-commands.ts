@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path'
 import { conflict } from '#shared/errors'
 import type { MergeDefaults } from '#shared/merging'
-import type { Environment } from '#shared/session-options'
+import type { Environment, SessionOptions } from '#shared/session-options'
 import { shellWord } from '#shared/text'
 import { createContext, type ContextRequest } from '../../config/context'
 import type { TimedCommand } from '../../config/profile'
@@ -18,16 +18,20 @@ export interface ProjectCommands extends Pick<MergeDefaults, 'untrustedCheck'> {
   unreadable: string | undefined
 }
 
-/** Reads the main checkout's settings, since the agent can edit those in its worktree. */
+/** Reads the main checkout's settings and the session's own, since the agent can edit those in its worktree. */
 export async function projectCommands(
   { path, mainCheckout }: Worktree,
   agentFolder: string,
   request: ContextRequest,
+  { settings, settingsFile }: SessionOptions,
 ): Promise<ProjectCommands> {
   const folder = join(mainCheckout, relative(path, agentFolder))
   const cwd = (await exists(folder)) ? folder : mainCheckout
   const context = await createContext(cwd, request)
-  const { worktreeSetup, mergeCheck, env, unreadableSettings } = await loadSettings({ cwd }, context)
+  const { worktreeSetup, mergeCheck, env, unreadableSettings } = await loadSettings(
+    { cwd, settings, settingsFile },
+    context,
+  )
   const withheld = context.awaitingTrust.find(({ kind }) => kind === 'check')
   const texts = await Promise.all(unreadableSettings.map((file) => readText(file, [])))
   return {

@@ -7,6 +7,7 @@ export const EN = {
   'failure.noStructuredOutput': 'The agent gave no result that fits the JSON Schema.',
   'told.giveStructuredOutput': 'A program waits for your result. Give it by calling StructuredOutput.',
   'schema.bad': 'The JSON Schema cannot be used: {{fault}}',
+  'given-settings.empty': '{{name}} holds no settings.',
   'given-settings.unused': 'No session can start with it.',
   'given-settings.fault': '{{name}}, line {{line}}: {{fault}}',
   'tries.count': 'A group has from 2 to {{most}} tries.',
@@ -36,6 +37,7 @@ export const KO: Record<keyof typeof EN, string> = {
   'tries.notLanded': '반영되지 않아 어떤 시도도 버리지 않았습니다. {{why}}',
   'tries.notDiscarded': '시도 {{number}}을(를) 버리지 못했습니다. {{why}}',
   'stop.otherTryLanded': '다른 시도가 반영되어 중지되었습니다.',
+  'given-settings.empty': '{{name}} 파일에 설정이 없습니다.',
   'given-settings.unused': '이 설정으로는 세션을 시작할 수 없습니다.',
   'given-settings.fault': '{{name}}, {{line}}번째 줄: {{fault}}',
 }
