@@ -1,7 +1,18 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { agentNamed, fileIn, forever, held, pidIn, resultsOf, spawn, statesOf } from '#testing/probes'
+import {
+  agentFile,
+  agentNamed,
+  fileIn,
+  forever,
+  held,
+  pidIn,
+  resultsOf,
+  spawn,
+  statesOf,
+  systemOf,
+} from '#testing/probes'
 import type { TestTreeline } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { bash, bypass } from '#testing/worktrees'
@@ -96,4 +107,24 @@ test('a rewind stops the turn and the agents that started after its point, and n
   early.open()
   expect((await treeline.settled(id)).result).toBe('Heard.')
   expect(wordsSent(treeline)).toBe('FIRST')
+})
+
+test('a rewind past a handoff gives the conversation back to the agent that had it', async () => {
+  const treeline = await startTreeline({
+    homeFiles: { ...agentFile('front', 'handoffs: [billing]'), ...agentFile('billing') },
+    scenes: { FIRST: [say('One.'), attempts(call('transfer_to_billing', {}), say('Mine.'))] },
+  })
+  const speaker = async (text: string) => {
+    await send(treeline, id, text)
+    return [
+      (await treeline.tree(id))[0]!.type,
+      /^You are (\w+)/.exec(systemOf(treeline.model.requests.at(-1)!))![1],
+    ]
+  }
+  const { id } = await treeline.run('FIRST', { agent: 'front' })
+  expect(await speaker('SECOND')).toEqual(['billing', 'billing'])
+  const { undo } = await rewind(treeline, id, (await checkpointsOf(treeline, id))[1]!.id)
+  expect(await speaker('THIRD')).toEqual(['front', 'front'])
+  await rewind(treeline, id, undo)
+  expect(await speaker('FOURTH')).toEqual(['billing', 'billing'])
 })

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, statSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { entriesOf, fileIn, heard, held, spawn } from '#testing/probes'
+import { entriesOf, fileIn, heard, held, nextItem, spawn } from '#testing/probes'
 import type { TestTreeline } from '#testing/treeline'
 import { spawnTreeline, startScriptedAgent, startTreeline } from '#testing/vitest'
 import { bash, bypass, sh } from '#testing/worktrees'
@@ -12,6 +12,15 @@ import { checkpointsOf, rewind, send } from './helpers'
 function stateOf(treeline: TestTreeline, find = 'find . -name .git -prune -o ! -type d'): Promise<string> {
   const each = `-printf '%p %y %m %l ' \\( -type f -exec sh -c 'cksum < "$1"' _ {} \\; -o -printf '\\n' \\)`
   return sh(treeline, `${find} ${each} | LC_ALL=C sort | cat -v`)
+}
+
+/** An environment whose git runs some shell code first. */
+async function withGit({ root, env }: TestTreeline, code: string) {
+  mkdirSync(join(root, 'bin'))
+  writeFileSync(join(root, 'bin/git'), `#!/bin/sh\n${code}\nPATH='${env.PATH}' exec git "$@"\n`, {
+    mode: 0o755,
+  })
+  return { ...env, PATH: `${root}/bin:${env.PATH}` }
 }
 
 test("a rewind restores exactly what commands and subagents changed, leaves git's own files alone, and is undone", async () => {
@@ -106,6 +115,36 @@ test('what the user or another session changed is skipped and named, and a stale
   expect(heard(treeline, 'GO')).toMatch(/put these files back.*own\.txt[^]*Again/)
 })
 
+test("during a turn, the user's changes are told from a command's by when they were made", async () => {
+  const pause = held(say('Done.'))
+  const later = 'until [ -e ../go ]; do sleep 0.02; done; echo late > late.txt; touch ../done'
+  const treeline = await startTreeline({
+    scenes: {
+      ASK: [bash('echo 1 | tee own.txt both.txt'), bash('touch never.txt')],
+      BACKGROUND: [call('Bash', { command: later, run_in_background: true }), pause.step],
+    },
+  })
+  const rewindAll = async (id: string) => rewind(treeline, id, (await checkpointsOf(treeline, id))[0]!.id)
+  const { id } = await treeline.run('ASK')
+  await treeline.client.call('inbox.allow', { id: (await nextItem(treeline, 'permission')).id })
+  await expect.poll(async () => (await treeline.inbox())[0]?.input.command).toBe('touch never.txt')
+  const askedAt = Date.now()
+  // Files are timed by a coarser clock.
+  await expect
+    .poll(async () =>
+      Number(await sh(treeline, 'echo mine | tee both.txt > mine.txt; date -r both.txt +%s%3N')),
+    )
+    .toBeGreaterThan(askedAt + 1)
+  expect(await rewindAll(id)).toMatchObject({ restored: ['own.txt'], skipped: ['both.txt', 'mine.txt'] })
+  expect(await treeline.inbox()).toEqual([])
+
+  const background = await treeline.start('BACKGROUND', bypass)
+  await pause.reached
+  await sh(treeline, 'touch ../go')
+  await expect.poll(() => existsSync(join(treeline.root, 'done'))).toBe(true)
+  expect(await rewindAll(background.id)).toMatchObject({ restored: ['late.txt'], skipped: [] })
+})
+
 test('one edit or one file is reverted alone, in a subfolder and in an additional folder', async () => {
   const lines = Array.from({ length: 20 }, (_, line) => `line ${line}\r\n`).join('')
   const edit = (old_string: string, new_string: string) =>
@@ -172,18 +211,34 @@ test('sessions share their checkpoints, an idle turn adds nothing, and a deleted
   expect(readdirSync(root)).toEqual([])
 })
 
-test('a home folder and a large file are left out, and the user is told', async () => {
+test('sessions that start together share a reading, for which their calls wait and their first requests do not', async () => {
+  const treeline = await startTreeline({ files: { 'a.txt': 'a' }, scenes: { GO: [bash('echo b > a.txt')] } })
+  const env = await withGit(
+    treeline,
+    `case "$*" in *--ignored=matching*) echo >> ../readings; until [ -e ../go ]; do sleep 0.02; done; esac`,
+  )
+  const sessions = Array(6).fill({ cwd: treeline.project, prompt: 'GO', permissionMode: 'default' })
+  const ids = (await treeline.client.call('sessions.create', { sessions, env })).map(({ id }) => id)
+  await expect.poll(() => treeline.model.calls.length).toBe(6)
+  for (const id of ids) await expect.poll(() => entriesOf(treeline, id, 'reply')).toHaveLength(1)
+  expect(await treeline.inbox()).toEqual([])
+  await sh(treeline, 'touch ../go')
+  await expect.poll(() => treeline.inbox()).toHaveLength(6)
+  expect(Number(await sh(treeline, 'wc -l < ../readings'))).toBeOneOf([1, 2])
+})
+
+test('a home folder, a large file and too many new bytes are left out, and the user is told', async () => {
   const treeline = await startTreeline({
     scenes: { HOME: [bash('true')], BIG: [bash('truncate -s 21M big.bin')] },
   })
   const home = await treeline.run('HOME', { ...bypass, cwd: treeline.home })
   await send(treeline, home.id, 'More')
-  expect((await entriesOf(treeline, home.id, 'notice')).map(({ text }) => text)).toEqual([
-    expect.stringContaining('A home folder is too much'),
-  ])
   const [first] = await checkpointsOf(treeline, home.id)
   await expect(rewind(treeline, home.id, first!.id)).rejects.toThrow('conversation can still be rewound')
   await rewind(treeline, home.id, first!.id, { only: 'conversation' })
+  expect(await entriesOf(treeline, home.id, 'notice')).toMatchObject([
+    { text: expect.stringContaining('A home folder is too much') },
+  ])
 
   const { id } = await treeline.run('BIG', bypass)
   const checkpoint = (await checkpointsOf(treeline, id))[0]!.id
@@ -191,6 +246,12 @@ test('a home folder and a large file are left out, and the user is told', async 
     changes: [],
     tooLarge: ['big.bin'],
   })
+
+  await sh(treeline, 'truncate -s 19M $(seq 60)')
+  expect((await send(treeline, id, 'More')).state).toBe('completed')
+  await expect
+    .poll(() => entriesOf(treeline, id, 'notice'))
+    .toMatchObject([{ text: expect.stringContaining('more than 1,000 MB of new files') }])
 })
 
 test('a hook and an outside agent change nothing before the checkpoint is complete', async () => {
@@ -199,6 +260,17 @@ test('a hook and an outside agent change nothing before the checkpoint is comple
       async GO(session) {
         await sh(treeline, 'echo outside > zz.txt')
         await session.say('Done.')
+      },
+      async EDIT(session) {
+        const diff = {
+          type: 'diff' as const,
+          path: join(treeline.project, 'zz.txt'),
+          oldText: 'in',
+          newText: 'or',
+        }
+        const edit = await session.call('Edit', {}, { kind: 'edit', content: [diff] })
+        await sh(treeline, 'echo more > zz.txt')
+        await session.update({ sessionUpdate: 'tool_call_update', toolCallId: edit.id, status: 'completed' })
       },
     },
   })
@@ -219,6 +291,12 @@ test('a hook and an outside agent change nothing before the checkpoint is comple
     expect((await rewind(treeline, id, first!.id)).restored).toEqual(['zz.txt'])
     expect(await sh(treeline, 'cat zz.txt')).toBe('mine')
   }
+
+  // Such an agent may report only the part of a line that it replaced.
+  const { id } = await treeline.run('EDIT', { runtime: 'scripted' })
+  const [{ callId }] = (await entriesOf(treeline, id, 'result')) as [any]
+  await treeline.client.call('checkpoints.revertEdit', { id, callId })
+  expect(await sh(treeline, 'cat zz.txt')).toBe('mine')
 })
 
 test('a rewind that a crash cuts short is finished, and can be undone from the command line', async () => {
@@ -227,12 +305,12 @@ test('a rewind that a crash cuts short is finished, and can be undone from the c
     files: { 'old.txt': 'old' },
   })
   // This git never gives the old files, so the rewind stops after its deletions.
-  await sh(
+  const stall = join(treeline.root, 'stall')
+  writeFileSync(stall, '')
+  const env = await withGit(
     treeline,
-    `mkdir ../bin; printf '#!/bin/sh\\n[ "$1" = cat-file ] && rm ${treeline.root}/stall 2>/dev/null && exec tail --pid=$PPID -s 0.1 -f /dev/null\\nexec %s "$@"\\n' "$(which git)" > ../bin/git
-    chmod +x ../bin/git; touch ../stall`,
+    `[ "$1" = cat-file ] && rm ${stall} 2>/dev/null && exec tail --pid=$PPID -s 0.1 -f /dev/null`,
   )
-  const env = { ...treeline.env, PATH: `${treeline.root}/bin:${treeline.env.PATH}` }
   const sessions = [{ cwd: treeline.project, prompt: 'GO on', ...bypass }]
   const { id } = (await treeline.client.call('sessions.create', { sessions, env }))[0]!
   await treeline.settled(id)
@@ -240,7 +318,7 @@ test('a rewind that a crash cuts short is finished, and can be undone from the c
   expect(listed).toMatchObject([{ id: expect.any(String), at: expect.any(Number), label: 'GO on' }])
 
   const cutShort = rewind(treeline, id, listed[0].id).catch(() => 'cut short')
-  await expect.poll(() => existsSync(join(treeline.root, 'stall'))).toBe(false)
+  await expect.poll(() => existsSync(stall)).toBe(false)
   expect([fileIn(treeline, 'old.txt'), fileIn(treeline, 'new.txt')]).toEqual([undefined, undefined])
   await treeline.restart({ kill: true })
   expect(await cutShort).toBe('cut short')

@@ -13,12 +13,14 @@ import {
   type Chosen,
   type SegmentOrigins,
 } from '#shared/provenance'
+import { abandonedSpans, spanOf, type Span } from '#shared/rewind'
 import type { Entry, SegmentEntry, ToolSpec } from '#shared/transcript'
 import { effectiveMode } from '../agents/permission-state'
 import type { Budgets } from '../spending/budgets'
 import { needsEstimate, type Ledger } from '../spending/ledger'
 import type { AgentRecord } from '../store/agents'
 import type { Choosers } from '../store/insights'
+import type { EntryOutline } from '../store/insights'
 import type { Store } from '../store/store'
 import type { Outlines } from './outlines'
 
@@ -97,10 +99,22 @@ export class Inspector {
     return Math.max(0, contextTokens - inherited - report)
   }
 
+  /** The outline of what rewinds had left of the conversation, as of an entry. */
+  async #branchOf(
+    agent: AgentRecord,
+    through = Infinity,
+  ): Promise<{ outline: EntryOutline[]; abandoned: Span[] }> {
+    const abandoned = abandonedSpans(
+      this.#deps.store.checkpoints.jumps(agent.id).filter(({ seq }) => seq <= through),
+    )
+    const outline = (await this.#outlines.load(agent)).filter(({ seq }) => !spanOf(abandoned, seq))
+    return { outline, abandoned }
+  }
+
   /** The segment in force. A fork uses its parent's from the time of forking. */
   async #segmentOf(agent: AgentRecord, through = Infinity): Promise<(SegmentEntry & Entry) | undefined> {
     const { agents, transcripts } = this.#deps.store
-    const found = (await this.#outlines.load(agent)).findLast(
+    const found = (await this.#branchOf(agent, through)).outline.findLast(
       ({ kind, seq }) => kind === 'segment' && seq <= through,
     )
     const [entry] = found ? transcripts.before(agent.id, found.seq + 1, 1) : []
@@ -112,10 +126,10 @@ export class Inspector {
   /** From the last compaction to the last reply, with what a fork inherited if it has not compacted since. */
   async #history(agent: AgentRecord, through?: number): Promise<{ kind: ContextKind; bytes: number }[]> {
     const { agents, insights } = this.#deps.store
-    const outline = await this.#outlines.load(agent)
+    const { outline, abandoned } = await this.#branchOf(agent, through)
     const last = through ?? outline.findLast(({ kind }) => kind === 'reply')?.seq ?? 0
     const compaction = outline.findLast(({ kind, seq }) => kind === 'compaction' && seq <= last)
-    const own = insights.contentBytes(agent.id, compaction?.seq ?? 1, last)
+    const own = insights.contentBytes(agent.id, compaction?.seq ?? 1, last, abandoned)
     const { inherits } = agents.brief(agent.id)
     if (!inherits || compaction) return own
     return [...(await this.#history(agents.get(inherits.from), inherits.through)), ...own]

@@ -68,7 +68,7 @@ export class Checkpoints {
     const { sessionId } = run.agent
     const stretch = this.#stretches.get(sessionId) ?? {
       runs: new Set(),
-      latest: this.mark(sessionId, 'agents'),
+      latest: this.#mark(sessionId, this.#atWork(sessionId)),
       isFresh: true,
       hasActed: false,
     }
@@ -81,7 +81,7 @@ export class Checkpoints {
   prepare(run: Run): Moment {
     const stretch = this.enter(run)
     if (!stretch.isFresh) {
-      stretch.latest = this.mark(run.agent.sessionId, 'agents')
+      stretch.latest = this.#mark(run.agent.sessionId, this.#atWork(run.agent.sessionId))
       stretch.isFresh = true
     }
     return stretch.latest
@@ -139,29 +139,42 @@ export class Checkpoints {
     if (this.#closing.signal.aborted) return
     try {
       if (!stretch.hasActed) return this.#disown(stretch.latest)
-      this.mark(sessionId, 'others')
+      this.#mark(sessionId, 'others')
       await this.inTurn(sessionId, () => undefined)
     } catch (error) {
       this.#deps.log.warn({ err: error, sessionId }, 'could not record the end of a stretch of work')
     }
   }
 
-  /** Who changes the session's files at present, but for a rewind. */
-  authorNow(sessionId: SessionId): Author {
-    return this.#stretches.has(sessionId) ? 'agents' : 'others'
+  /** Notes that a command of the session's has gone to the background. */
+  noteBackground(sessionId: SessionId): void {
+    const stretch = this.#stretches.get(sessionId)
+    if (stretch) this.#deps.store.checkpoints.updateMoment(stretch.latest.id, { author: 'background' })
+  }
+
+  /** Records the present moment, and reads the folders for it. Call it in the session's turn. */
+  async readNow(sessionId: SessionId): Promise<Moment> {
+    const stretch = this.#stretches.get(sessionId)
+    const moment = this.#deps.store.checkpoints.addMoment(
+      sessionId,
+      stretch ? this.#atWork(sessionId) : 'others',
+    )
+    if (stretch) Object.assign(stretch, { latest: moment, isFresh: false, hasActed: true })
+    await this.#read(moment)
+    return moment
   }
 
   /** Records a moment, and reads the folders for it once the session's earlier work on them is done. */
-  mark(sessionId: SessionId, author: Author): Moment {
+  #mark(sessionId: SessionId, author: Author): Moment {
     const moment = this.#deps.store.checkpoints.addMoment(sessionId, author)
-    this.inTurn(sessionId, () => this.read(moment)).catch((error: unknown) => {
+    this.inTurn(sessionId, () => this.#read(moment)).catch((error: unknown) => {
       if (!this.#closing.signal.aborted) this.#deps.log.warn({ err: error, sessionId }, 'a checkpoint failed')
     })
     return moment
   }
 
   /** Reads the folders, and stores that as their state at the moment. Call it in the session's turn. */
-  async read({ id: momentId, sessionId }: Moment): Promise<void> {
+  async #read({ id: momentId, sessionId }: Moment): Promise<void> {
     const { store } = this.#deps
     const coverage = this.coverageOf(sessionId)
     const vault = this.#vaultNameOf(sessionId)
@@ -222,6 +235,11 @@ export class Checkpoints {
   async close(): Promise<void> {
     this.#closing.abort()
     await Promise.all(Array.from(this.#queues.keys(), (id) => this.inTurn(id, () => undefined)))
+  }
+
+  #atWork(sessionId: SessionId): Author {
+    const hasCommands = this.#deps.store.agents.commandOwners().some((agent) => agent.sessionId === sessionId)
+    return hasCommands ? 'background' : 'agents'
   }
 
   /** The agents only talked, so whatever has changed since is someone else's doing. */

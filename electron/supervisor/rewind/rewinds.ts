@@ -185,8 +185,7 @@ export class Rewinds {
     const { sessionId } = agent
     return checkpoints.inTurn(sessionId, async () => {
       const coverage = checkpoints.coverageOf(sessionId)
-      const present = store.checkpoints.addMoment(sessionId, checkpoints.authorNow(sessionId))
-      await checkpoints.read(present)
+      const present = await checkpoints.readNow(sessionId)
       const plans = await plan(coverage, present)
       const names = (pick: 'changes' | 'skipped'): string[] =>
         plans.flatMap((each) => each[pick].map(({ path }) => nameOf(coverage, each.folder, path)))
@@ -252,7 +251,7 @@ export class Rewinds {
     } finally {
       // One that failed is not tried again at some later start, when the user has moved on. It can be undone.
       if (!coverage.vault.signal.aborted) {
-        await checkpoints.read(store.checkpoints.addMoment(sessionId, checkpoints.authorNow(sessionId)))
+        await checkpoints.readNow(sessionId)
         store.checkpoints.endRestoring(restoration)
       }
     }

@@ -7,8 +7,11 @@ import type { Snapshot } from '../../git/checkpoints/vault'
 import type { Brief } from './agents'
 import { codec, Table, type Row } from './table'
 
-/** Who answers for what changes in a session's folders, from one moment until the next. */
-export type Author = 'agents' | 'rewind' | 'others'
+/**
+ * Who answers for what changes in a session's folders, from one moment until the next. `background` is its agents,
+ * with commands that may write at any time.
+ */
+export type Author = 'agents' | 'background' | 'rewind' | 'others'
 
 /** A place in a transcript that a rewind can go back to. */
 export interface Anchor {
@@ -56,9 +59,14 @@ export interface Deed {
   path: string | null
   cwd: string
   start: number
-  /** Null while it runs. */
+  /** Null while it runs, and if it was interrupted, since its process then outlives its result. */
   end: number | null
 }
+
+/** A hook's entry is timed when it is stored, which may be this long after it ended. */
+const HOOK_STORING_MS = 5000
+const PROMPTS =
+  "items.agentId = reply.agentId AND items.callId = value ->> 'id' AND items.kind = 'permission'"
 
 const moments = codec<Moment, 'anchor'>(['anchor'])
 const states = codec<FolderState, 'snapshot' | 'fault'>(['snapshot', 'fault'])
@@ -139,22 +147,24 @@ export class CheckpointTable extends Table {
     return this.db.column(sql, { sessionId, folder, since })
   }
 
-  /** The hooks that ran, and the calls that were not refused. */
+  /** The hooks that ran, and the calls that were allowed to. */
   deeds(sessionId: SessionId, since: number): Deed[] {
     const sql = `WITH steps AS MATERIALIZED (
         SELECT agentId, cwd, at, body ->> 'kind' kind, body ->> 'callId' callId, body ->> 'status' status,
           body ->> 'durationMs' durationMs, body ->> '$.seen.path' seen, seq
         FROM agents JOIN entries ON agentId = agents.id WHERE sessionId = @sessionId)
       SELECT value ->> 'name' name, coalesce(result.seen, value ->> '$.input.file_path') path, reply.cwd,
-        reply.at start, result.at end
+        coalesce((SELECT max(resolvedAt) FROM items WHERE ${PROMPTS} AND status = 'allowed'), reply.at) start,
+        iif(result.status = 'interrupted', NULL, result.at) end
       FROM steps reply JOIN entries USING (agentId, seq) JOIN json_each(body, '$.content')
         LEFT JOIN steps result
           ON result.agentId = reply.agentId AND result.kind = 'result' AND result.callId = value ->> 'id'
       WHERE reply.kind = 'reply' AND value ->> 'type' = 'tool_use' AND result.status IS NOT 'denied'
+        AND (SELECT max(status = 'allowed') FROM items WHERE ${PROMPTS}) IS NOT 0
         AND coalesce(result.at, @since) >= @since
         AND NOT (result.status IS 'error' AND value ->> 'name' IN ('Edit', 'Write'))
       UNION ALL
-      SELECT 'hook', NULL, cwd, at - durationMs, at FROM steps WHERE kind = 'hook' AND at >= @since`
+      SELECT 'hook', NULL, cwd, at - durationMs - ${HOOK_STORING_MS}, at FROM steps WHERE kind = 'hook' AND at >= @since`
     return this.db.all(sql, { sessionId, since })
   }
 

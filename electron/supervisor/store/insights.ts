@@ -1,4 +1,5 @@
 import type { AgentId, SessionId } from '#shared/ids'
+import type { Span } from '#shared/rewind'
 import type { Item } from '#shared/inbox'
 import type { Chooser } from '#shared/provenance'
 import type { EntryBody } from '#shared/transcript'
@@ -89,6 +90,7 @@ export class InsightTable extends Table {
     agentId: AgentId,
     from: number,
     through: number,
+    abandoned: Span[],
   ): { kind: 'message' | 'reply' | 'result'; bytes: number }[] {
     const sql = `SELECT replace(body ->> 'kind', 'compaction', 'message') kind, sum(coalesce(
         octet_length(body ->> 'summary') * (body ->> 'kind' = 'compaction'), 0) + (
@@ -96,8 +98,9 @@ export class InsightTable extends Table {
         FROM json_each(body, '$.content'))) bytes
       FROM entries
       WHERE agentId = ? AND seq BETWEEN ? AND ? AND body ->> 'kind' IN ('message', 'reply', 'result', 'compaction')
+        AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE seq BETWEEN value ->> 'first' AND value ->> 'last')
       GROUP BY 1`
-    return this.db.all(sql, agentId, from, through)
+    return this.db.all(sql, agentId, from, through, JSON.stringify(abandoned))
   }
 
   setChoosers(agentId: AgentId, choosers: Choosers): void {

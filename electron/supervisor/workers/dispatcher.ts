@@ -123,6 +123,7 @@ export class Dispatcher {
     this.#deps.store.agents.setOwnsCommands(agent.id, running.length > 0)
     this.#deps.runs.setCommands(placed, running.length)
     this.#deps.commands.setRunning(agent, running)
+    if (running.length > 0) this.#deps.checkpoints.noteBackground(agent.sessionId)
     this.leases.review(agent.sessionId)
   }
 

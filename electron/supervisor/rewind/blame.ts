@@ -1,0 +1,92 @@
+import { join, resolve } from 'node:path'
+import type { SkipReason } from '#shared/rewind'
+import { canonicalToolName, TOOL_NAMES } from '#shared/tool-calls'
+import { isWithin } from '../../platform/paths'
+import type { Deed, Moment } from '../store/checkpoints'
+import type { Store } from '../store/store'
+
+const FILE_TOOLS = ['Edit', 'Write']
+/** Any tool that is not among these may change any file. A skill can run commands as it loads. */
+const HARMLESS_TOOLS: string[] = TOOL_NAMES.filter((name) => ![...FILE_TOOLS, 'Bash', 'Skill'].includes(name))
+/** A file's time comes from a coarser clock, which runs behind. */
+const CLOCK_LAG_MS = 20
+/** Stands in a set of files for the commands, which name none. */
+const ANY_FILE = ''
+
+/** Whether the session may have had a part in a change, and why not it alone. `writtenAt` is the file's last write. */
+type Judge = (file: string, writtenAt: number | undefined) => { isOwn: boolean; reason?: SkipReason }
+
+/** Tells from the calls of a session, and of its neighbours in the folder, who changed a file since a moment. */
+export class Blame {
+  readonly #moments: Moment[]
+  readonly #own: Deed[]
+  readonly #theirs: Deed[]
+  /** An outside agent need not report all that it does. */
+  readonly #isAllKnown: boolean
+
+  constructor({ checkpoints, sessions }: Store, folder: string, from: Moment) {
+    const { sessionId } = from
+    this.#moments = checkpoints.moments(sessionId)
+    const since = this.#startOfWork(from)
+    const isHere = ({ cwd }: Deed): boolean => holds(cwd, folder) || holds(folder, cwd)
+    this.#own = checkpoints.deeds(sessionId, since).filter(canChangeFiles)
+    this.#theirs = checkpoints
+      .neighbours(sessionId, folder, since)
+      .flatMap((neighbour) => checkpoints.deeds(neighbour, since))
+      .filter((deed) => canChangeFiles(deed) && (fileOf(deed) !== ANY_FILE || isHere(deed)))
+    this.#isAllKnown = sessions.get(sessionId).capabilities.modelRequests
+  }
+
+  /** Judges the changes between the moment and `end`. */
+  between(moment: Moment, end: number): Judge {
+    if (moment.author === 'others') return () => ({ isOwn: false, reason: 'others' })
+    if (moment.author === 'rewind') return () => ({ isOwn: false })
+    const [own, theirs] = [during(this.#own, moment.at, end), during(this.#theirs, moment.at, end)]
+    const [ownFiles, theirFiles] = [filesOf(own), filesOf(theirs)]
+    // A command from earlier in the same stretch may still be running in the background.
+    const ranCommands =
+      !this.#isAllKnown || filesOf(during(this.#own, this.#startOfWork(moment), end)).has(ANY_FILE)
+    const writesOnlyInCalls = this.#isAllKnown && moment.author === 'agents'
+
+    return (file, writtenAt) => {
+      if (theirFiles.has(file) || !(ownFiles.has(file) || ranCommands))
+        return { isOwn: ownFiles.has(file), reason: 'others' }
+      const isTimed = writtenAt !== undefined && writtenAt >= moment.at && writtenAt <= end
+      const atTheTime = (deeds: Deed[]): Set<string> =>
+        filesOf(isTimed ? during(deeds, writtenAt, writtenAt + CLOCK_LAG_MS) : deeds)
+      const couldWrite = atTheTime(own)
+      if (isTimed && writesOnlyInCalls && !couldWrite.has(file) && !couldWrite.has(ANY_FILE))
+        return { isOwn: true, reason: 'others' }
+      const isShared = !couldWrite.has(file) && atTheTime(theirs).has(ANY_FILE)
+      return { isOwn: true, reason: isShared ? 'shared' : undefined }
+    }
+  }
+
+  #startOfWork(moment: Moment): number {
+    const position = this.#moments.findIndex(({ id }) => id === moment.id)
+    const before = this.#moments.slice(0, position)
+    return (before[before.findLastIndex(({ author }) => author === 'others') + 1] ?? moment).at
+  }
+}
+
+function during(deeds: Deed[], from: number, to: number): Deed[] {
+  // Entries are timed to the millisecond below.
+  return deeds.filter(({ start, end }) => start <= to && (end ?? to) + 1 >= from)
+}
+
+function canChangeFiles({ name }: Deed): boolean {
+  return !HARMLESS_TOOLS.includes(canonicalToolName(name))
+}
+
+function fileOf({ name, path, cwd }: Deed): string {
+  return path && FILE_TOOLS.includes(name) ? resolve(cwd, path) : ANY_FILE
+}
+
+function filesOf(deeds: Deed[]): Set<string> {
+  return new Set(deeds.map(fileOf))
+}
+
+/** A worktree lies inside its repository's folder, and is no part of it. */
+function holds(folder: string, path: string): boolean {
+  return isWithin(path, folder) && !isWithin(path, join(folder, '.claude', 'worktrees'))
+}
