@@ -7,7 +7,7 @@ import { heard } from '../harness/probes'
 import { startTreeline } from '../harness/vitest'
 import { expectAllCounted, nextItem, outline, send } from './helpers'
 
-const SAVE_COMMAND_LINE = 'ps -o args= -p $PPID > child; echo touched'
+const SAVE_COMMAND_LINE = 'ps -o args= -p $PPID > child; (echo "$0"; env) >> child; echo touched'
 
 describe('a real agent', { timeout: 240_000 }, () => {
   test('OpenCode asks though it would not by itself, for its subagent too, keeps the user’s own rules, goes on after a refusal, and resumes', async () => {
@@ -18,6 +18,7 @@ describe('a real agent', { timeout: 240_000 }, () => {
       files: { 'notes.txt': 'one\ntwo\n', '.env': 'WORD=oak\n' },
       env: {
         OPENCODE_CONFIG_CONTENT: JSON.stringify({
+          shell: '/bin/sh',
           permission: { bash: { 'touch no*': 'deny', 'touch yes*': 'allow', 'cat notes*': 'ask' } },
         }),
       },
@@ -75,7 +76,10 @@ describe('a real agent', { timeout: 240_000 }, () => {
     await treeline.client.call('inbox.allow', { id: childs.id })
     const childsEdit = await nextItem(treeline)
     expect(childsEdit).toMatchObject({ tool: 'Edit', diff: expect.stringContaining(' uno\n-two\n+dos') })
-    const port = /--port (\d+)/.exec(await readFile(file('child'), 'utf8'))![1]
+    const saved = await readFile(file('child'), 'utf8')
+    expect(saved, 'the user’s own shell and variables').toMatch(/^\/bin\/sh$.*^HOME=/ms)
+    expect(saved).not.toContain('OPENCODE_SERVER_')
+    const port = /--port (\d+)/.exec(saved)![1]
     expect((await fetch(`http://127.0.0.1:${port}/permission`)).status).toBe(401)
     await treeline.client.call('inbox.allow', { id: childsEdit.id })
     await treeline.client.call('inbox.deny', { id: (await nextItem(treeline)).id })

@@ -1,4 +1,5 @@
 // OpenCode has no mode that asks: by default it runs everything. So it is started with rules that make it ask.
+import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import { conflict } from '#shared/errors'
@@ -8,6 +9,7 @@ import { runProcess } from '../../platform/processes/run-process'
 import type { Program } from '../runtime'
 import { LIMITS } from './limits'
 import { withPrivateServer, type Server } from './opencode-server'
+import { shellWithoutPassword } from './opencode-shell'
 import type { MadeToAsk } from './rules'
 
 const rulesSchema = z.object({
@@ -25,13 +27,15 @@ const configSchema = z.looseObject({
   experimental: section.optional(),
 })
 
+const shellSchema = z.object({ shell: z.string().optional() })
+
 /** The last stands for MCP tools, whose names join a server's and a tool's. */
 const GUARDED = ['bash', 'edit', 'webfetch', 'websearch', '*_*']
 
 /** The program as it must be started to ask before it acts. */
 export async function askingFirst(
   program: Program,
-  cwd: string,
+  { cwd, filesFolder }: { cwd: string; filesFolder: string },
   signal: AbortSignal,
 ): Promise<{ program: Program; asking?: MadeToAsk; server?: Server }> {
   const at = program.command.indexOf('acp')
@@ -57,8 +61,12 @@ export async function askingFirst(
     ...config.agent?.[name],
     permission: { ...config.agent?.[name]?.permission, ...inOrder(added) },
   })
+  const settings = await runProcess(name, [...args, 'debug', 'config'], options)
+  const ownShell = shellSchema.safeParse(parse(settings.stdout)).data?.shell
+  const shell = await shellWithoutPassword(ownShell, program.env, join(filesFolder, 'shell'))
   const content = {
     ...config,
+    ...(shell && { shell }),
     permission: { ...config.permission, ...inOrder(forSubagents) },
     agent: {
       ...config.agent,

@@ -31,7 +31,11 @@ export async function startConversation(
   hasMail: boolean,
 ): Promise<Conversation> {
   const { agent, session, sessionHost } = setup
-  const { program, asking, server } = await askingFirst(setup.program, agent.cwd, signal)
+  const { program, asking, server } = await askingFirst(
+    setup.program,
+    { cwd: agent.cwd, filesFolder: session.filesFolder },
+    signal,
+  )
   const extras: Extras = { commands: [], limits: [], spending: new Spending(agent.reportedTotal) }
   let conversation: Conversation | undefined
   const connection = await Connection.open(
