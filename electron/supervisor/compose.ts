@@ -297,6 +297,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       archive.start()
       conflicts.start()
       machines.start()
+      adapters.clearLeftovers()
       pool.warm()
     },
     async close(how) {

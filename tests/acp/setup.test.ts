@@ -235,6 +235,8 @@ describe('installing an adapter', () => {
     expect(await readdir(folder)).toEqual([])
 
     await mkdir(join(folder, '.installing-killed'))
+    await treeline.restart()
+    await expect.poll(() => readdir(folder)).toEqual([])
     const both = await Promise.all([install(withNpm(registry.url)), install(withNpm(registry.url))])
     expect(both).toMatchObject([{ available: true, installs: null }, { available: true }])
     expect(registry.downloads).toEqual([`/${ADAPTER.version}.tgz`])

@@ -36,9 +36,23 @@ export class Adapters {
   readonly #folder: string
   readonly #installing = new Map<Adapter, Promise<void>>()
   readonly #closing = new AbortController()
+  #cleared: Promise<unknown> | undefined
 
   constructor(folder: string) {
     this.#folder = folder
+  }
+
+  /** Removes what a supervisor that was killed had begun to install. What it cannot is tried again at the next start. */
+  clearLeftovers(): void {
+    const clear = async (program: string): Promise<void> => {
+      const folder = join(this.#folder, program)
+      for (const name of (await readdir(folder)).filter((each) => each.startsWith(STAGING)))
+        await rm(join(folder, name), { recursive: true, force: true, maxRetries: 3 })
+    }
+    this.#cleared = readdir(this.#folder).then(
+      (programs) => Promise.allSettled(programs.map(clear)),
+      () => undefined,
+    )
   }
 
   /** The pinned version, or else the newest that another release of Treeline installed. */
@@ -66,16 +80,14 @@ export class Adapters {
 
   async close(): Promise<void> {
     this.#closing.abort()
-    await Promise.allSettled(this.#installing.values())
+    await Promise.allSettled([this.#cleared, ...this.#installing.values()])
   }
 
   async #install(adapter: Adapter, env: Environment): Promise<void> {
+    await this.#cleared
     if ((await this.find(adapter))?.isPinned) return
     const folder = join(this.#folder, adapter.program)
     await mkdir(folder, { recursive: true })
-    // A supervisor that was killed may have left one.
-    for (const name of (await readdir(folder)).filter((each) => each.startsWith(STAGING)))
-      await rm(join(folder, name), { recursive: true, force: true })
     const staging = await mkdtemp(join(folder, STAGING))
     try {
       await this.#fetch(adapter, staging, env)
