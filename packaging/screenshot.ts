@@ -46,7 +46,11 @@ async function followFirstSession(page: Page): Promise<void> {
   await save(page, 'inbox')
 
   await page.keyboard.press('Alt+1')
-  await page.getByRole('tree').getByRole('button', { name: 'Review', exact: true }).click()
+  await page
+    .getByRole('treeitem')
+    .filter({ has: page.getByTitle('Require Node 22', { exact: true }) })
+    .getByRole('button', { name: 'Review', exact: true })
+    .click()
   const review = page.getByRole('dialog', { name: 'Review: Require Node 22' })
   await review.getByText('>=22').first().waitFor()
   await save(page, 'review', review)

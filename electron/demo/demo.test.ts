@@ -35,8 +35,14 @@ test('the scenario plays out to two prompts, a denial and finished work, five le
     [AUDIT]: ['completed', expect.stringContaining('Hold the release')],
     'Compare job queues': ['completed', expect.stringContaining('Use a table in PostgreSQL')],
     'Require Node 22': ['completed', expect.stringContaining('now requires Node 22')],
+    'Point the README to the API': ['completed', expect.stringContaining('now points to')],
+    'Rename formatPrice': ['completed', expect.stringContaining('is now `formatMoney`')],
+    'Show the price per kilo': ['completed', expect.stringContaining('I added')],
     'Explain the cache layer': ['completed', expect.stringContaining('in-memory map')],
   })
+  await expect
+    .poll(() => client.call('sessions.get', { id: idOf('Rename formatPrice') }))
+    .toMatchObject({ merged: true })
   const audit = await client.call('sessions.tree', { id: idOf(AUDIT) })
   expect(audit.map(({ depth }) => depth)).toEqual([0, 0, 1, 2, 3, 4, 5, 0])
 

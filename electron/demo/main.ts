@@ -4,7 +4,7 @@ import { messageOf } from '#shared/errors'
 import { ensureSupervisor } from '../client/supervisor-process'
 import type { DemoReport } from './launch'
 import { createSandbox } from './sandbox'
-import { prepareScenario, scenarioScript } from './scenario/scenario'
+import { prepareScenario, scenarioScript, startQueue } from './scenario/scenario'
 
 // Registered first, so that a signal during set-up still leads to the clean-up.
 const stopped = new Promise((resolve) => {
@@ -30,7 +30,9 @@ async function runDemo(): Promise<void> {
     const url = await ensureSupervisor({ node: process.execPath, script, env })
     const client = await Client.connect(url)
     const sessions = await prepareScenario(sandbox, client)
-    await client.call('sessions.create', { sessions, env: sandbox.env })
+    const started = await client.call('sessions.create', { sessions, env: sandbox.env })
+    // It fails if the user has removed that work, or closed the demo, first.
+    startQueue(sandbox, client, started).catch(() => undefined)
     await report({ url, dataFolder: sandbox.dataFolder })
     await Promise.race([stopped, client.closed])
   } finally {

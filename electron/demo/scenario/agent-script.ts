@@ -52,6 +52,8 @@ export interface Project {
   name: string
   files: Files
   leads: Lead[]
+  /** Its leads' work joins the merge queue once they have all finished. */
+  isQueued?: boolean
 }
 
 export function step(text: string, ...calls: Call[]): ScriptStep {
@@ -80,6 +82,10 @@ export function glob(pattern: string): Call {
 
 export function edit(file_path: string, old_string: string, new_string: string): Call {
   return { name: 'Edit', input: { file_path, old_string, new_string } }
+}
+
+export function write(file_path: string, content: string): Call {
+  return { name: 'Write', input: { file_path, content } }
 }
 
 export function bash(command: string, description: string): Call {

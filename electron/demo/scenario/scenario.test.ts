@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import type { Session } from '#shared/sessions'
 import { textOf } from '#shared/transcript'
 import { startTreeline } from '#testing/vitest'
-import { prepareScenario, scenarioScript } from './scenario'
+import { prepareScenario, scenarioScript, startQueue } from './scenario'
 
 const BILLING = 'Move billing to v2 API'
 const LOGIN = '로그인 오류 수정'
@@ -24,7 +24,7 @@ async function play(titles: string[], speed = 1000) {
     const { id } = await settled(title)
     return (await treeline.inbox()).find(({ sessionId }) => sessionId === id)!
   }
-  return { client, idOf, settled, itemOf }
+  return { client, idOf, settled, itemOf, queue: () => startQueue(treeline, client, sessions) }
 }
 
 async function unpushed({ cwd }: Session) {
@@ -119,13 +119,27 @@ test('allowed prompts really push and edit', async () => {
   expect(stdout).toBe('sku,name,quantity\r\na,"Nail, 2""",3')
 })
 
-test('finished work waits in a worktree, and can be merged', async () => {
-  const { client, settled } = await play(['Require Node 22'])
+test('finished work waits in a worktree, its conflict goes once the agents are told, and it can be merged', async () => {
+  const { client, settled } = await play(['Require Node 22', 'Point the README to the API'])
   const { id, project } = await settled('Require Node 22')
+  const conflicts = async () => (await client.call('sessions.get', { id })).conflicts
+  await expect.poll(conflicts).toMatchObject([{ paths: ['README.md'] }])
+  await client.call('conflicts.tell', { id })
+  await expect.poll(conflicts).toBeUndefined()
+  await settled('Require Node 22')
   const readme = () => readFile(join(project, 'README.md'), 'utf8')
   expect(await readme()).toContain('Node 18')
   await client.call('worktrees.finish', { id, action: 'merge' })
   expect(await readme()).toContain('Node 22')
+})
+
+test('the queue lands one session, and the next once its agent has fixed a failed check', async () => {
+  const { client, idOf, queue } = await play(['Rename formatPrice', 'Show the price per kilo'])
+  const id = idOf('Show the price per kilo')
+  await queue()
+  expect(await client.call('merges.wait', { id })).toMatchObject({ outcome: 'check-failed' })
+  await client.call('merges.fix', { id })
+  expect(await client.call('merges.wait', { id })).toMatchObject({ outcome: 'merged' })
 })
 
 test('a refused prompt is reported as work not done', async () => {

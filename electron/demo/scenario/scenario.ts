@@ -2,15 +2,17 @@ import { join } from 'node:path'
 import { execa } from 'execa'
 import type { Client } from '#shared/client'
 import type { NewSession } from '#shared/session-options'
+import type { Session } from '#shared/sessions'
 import { createRepository, type Sandbox } from '../sandbox'
 import type { Script } from '../script'
 import { accounts } from './accounts/project'
+import { labels } from './labels/project'
 import { playScripts } from './player'
 import { shop } from './shop/project'
 import { warehouse } from './warehouse/project'
 
 /** The last session made is the newest, which lists show first. */
-const PROJECTS = [warehouse, accounts, shop]
+const PROJECTS = [labels, warehouse, accounts, shop]
 
 export function scenarioScript(speed: number): Script {
   const leads = PROJECTS.flatMap((project) => project.leads)
@@ -36,4 +38,14 @@ export async function prepareScenario({ root, home, env }: Sandbox, client: Clie
       team: team?.map((member) => ({ name: member.name, agent: member.agent })),
     })),
   )
+}
+
+/** Waits for those of the sessions whose work is to be merged, and queues it. */
+export async function startQueue({ env }: Sandbox, client: Client, sessions: Session[]): Promise<void> {
+  const titles = PROJECTS.flatMap(({ leads, isQueued }) => (isQueued ? leads : [])).map(
+    ({ session }) => session.name,
+  )
+  const ids = sessions.filter(({ title }) => titles.includes(title)).map(({ id }) => id)
+  await client.call('sessions.wait', { ids })
+  await client.call('merges.start', { ids, env })
 }

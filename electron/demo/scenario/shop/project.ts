@@ -19,9 +19,40 @@ const nodeVersion: Lead = {
   failure: 'A step did not go through, so some files may still say Node 18.',
 }
 
+const INTRODUCTION = 'Checkout, invoices and refunds. Needs Node 18 or later.'
+const PAYMENTS = 'Payments go through the provider’s API, which docs/payments-v2.md describes.'
+
+/** It rewrites a line that `nodeVersion` changes, and gives way once it is told. */
+const introduction: Lead = {
+  session: { name: 'Point the README to the API', permissionMode: 'acceptEdits', worktree: true },
+  instant: true,
+  task: 'Newcomers do not find the payments guide. Mention it in the README.',
+  steps: [
+    { calls: [read('README.md')] },
+    step(
+      'The introduction is the place for it.',
+      edit('README.md', INTRODUCTION, `${INTRODUCTION} ${PAYMENTS}`),
+    ),
+    {
+      waitFor: {
+        words: ['[Treeline] The work in'],
+        untilThen: 'The README’s introduction now points to `docs/payments-v2.md`.',
+      },
+      text: 'That line has another change coming. I’ll leave it alone, and give the guide a section.',
+      calls: [
+        edit('README.md', ` ${PAYMENTS}`, ''),
+        edit('README.md', 'npm test\n', `npm test\n\n## Payments\n\n${PAYMENTS}\n`),
+      ],
+    },
+  ],
+  success:
+    'The guide now has a section of its own at the end of the README, and the introduction is as it was.',
+  failure: 'A step did not go through, so the README may not mention the guide.',
+}
+
 export const shop: Project = {
   name: 'shop',
-  leads: [nodeVersion, billing],
+  leads: [introduction, nodeVersion, billing],
   files: {
     ...manifest('shop', '2.7.0', { engines: { node: '>=18' }, scripts: { test: 'node --test' } }),
     ...definition(
@@ -45,7 +76,7 @@ export const shop: Project = {
 
     'README.md': `# shop
 
-Checkout, invoices and refunds. Needs Node 18 or later.
+${INTRODUCTION}
 
     npm test
 `,
