@@ -182,6 +182,23 @@ test('subagents, other runtimes and terminal sessions are compared, and told if 
   await shows(treeline)
 })
 
+test('tries do not conflict with each other, and a worktree is compared with the target chosen for it', async () => {
+  const treeline = await startTreeline({ files: { a: 'a\n' }, scenes: { TRY: [bash('echo $PWD > a')] } })
+  const { client, env, project } = treeline
+  await sh(treeline, 'git switch -qc v/next; echo next > a; git commit -qam Next; git switch -q main')
+  const task = { ...bypass, cwd: project, prompt: 'TRY' }
+  const tries = await client.call('sessions.create', { sessions: [task, task], asTries: true, env })
+  const ids = tries.map(({ id }) => id)
+  await client.call('sessions.wait', { ids })
+  await client.call('conflicts.refresh', {})
+  expect(await marks(treeline)).toEqual([])
+
+  await client.call('merges.start', { ids: [ids[0]!], target: 'v/next', env })
+  await shows(treeline, `${basename(tries[0]!.cwd)} with v/next: a`)
+  await sh(treeline, 'git branch -f v/next main')
+  await shows(treeline)
+})
+
 test('diff prints a patch that git applies, whatever the files and the settings', async () => {
   const treeline = await startTreeline({
     files: { 'a.txt': 'one\r\ntwo\r\n', 'old.txt': lines('old'), gone: 'x\n', run: 'true\n' },

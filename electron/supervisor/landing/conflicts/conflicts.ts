@@ -125,8 +125,6 @@ export class Conflicts {
 
   async #compare(mainCheckout: string, owners: Comparable[]): Promise<void> {
     const { store, folder, settings, environments } = this.#deps
-    // Only one of several tries is meant to land.
-    const groups = new Map(owners.map(({ worktree, tryGroup }) => [worktree.path, tryGroup]))
     if (!(await exists(mainCheckout))) return this.#record(owners, [])
     const timeout = AbortSignal.timeout(settings.current.gitTimeoutSeconds * 1000)
     const signal = AbortSignal.any([this.#closed.signal, timeout])
@@ -140,9 +138,12 @@ export class Conflicts {
       }))
     this.#repositories.set(mainCheckout, repository)
 
-    const areRivals = (a: string, b: string): boolean => !!groups.get(a) && groups.get(a) === groups.get(b)
-    const distinct = new Map(owners.map(({ worktree }) => [worktree.path, worktree]))
-    const findings = await repository.compare(main, [...distinct.values()], areRivals)
+    const candidates = owners.map(({ id, worktree, tryGroup }) => {
+      const merge = store.merges.of(id)
+      return { ...worktree, tryGroup, target: merge?.target ?? merge?.choices.target }
+    })
+    const distinct = new Map(candidates.map((each) => [each.path, each]))
+    const findings = await repository.compare(main, [...distinct.values()])
     signal.throwIfAborted()
     this.#record(owners, findings)
   }

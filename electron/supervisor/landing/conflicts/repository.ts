@@ -26,6 +26,13 @@ interface Dependencies {
   onFault: (error: unknown, path: string) => void
 }
 
+export interface Candidate extends Pick<Worktree, 'path' | 'branch'> {
+  /** The branch that it is to be merged into, if one was chosen. */
+  target: string | undefined
+  /** Only one of several tries is meant to land. */
+  tryGroup: string | null
+}
+
 /** A worktree that is being compared. */
 interface Side {
   reader: WorkReader
@@ -93,11 +100,7 @@ export class Repository {
   }
 
   /** One call at a time. It runs no git unless something was touched or has changed since the last. */
-  async compare(
-    main: Git,
-    worktrees: Worktree[],
-    areRivals: (a: string, b: string) => boolean,
-  ): Promise<Finding[]> {
+  async compare(main: Git, worktrees: Candidate[]): Promise<Finding[]> {
     const git = main.with(this.#scratch.options)
     const before = Array.from(this.#sides.values(), ({ trial }) => trial)
     for (const path of this.#sides.keys())
@@ -108,9 +111,9 @@ export class Repository {
         else await this.#drop(worktree.path)
       })
     }
-    const sides = worktrees.flatMap(({ path, branch }) => {
+    const sides = worktrees.flatMap(({ path, branch, tryGroup }) => {
       const { trial, target, work } = this.#sides.get(path) ?? {}
-      return trial && target ? { folder: path, branch: work?.branch ?? branch, trial, target } : []
+      return trial && target ? { folder: path, branch: work?.branch ?? branch, trial, target, tryGroup } : []
     })
 
     const findings: Finding[] = sides.map(({ folder, target, trial }) => ({
@@ -121,7 +124,7 @@ export class Repository {
     const pairs = new Map<string, string[]>()
     for (const [index, a] of sides.entries()) {
       for (const b of sides.slice(index + 1)) {
-        if (a.target !== b.target || areRivals(a.folder, b.folder)) continue
+        if (a.target !== b.target || (a.tryGroup !== null && a.tryGroup === b.tryGroup)) continue
         if (!canMeet(a.trial.changes, b.trial.changes)) continue
         const key = a.trial.landed + b.trial.landed
         const paths = this.#pairs.get(key) ?? (await conflictsBetween(git, a.trial, b.trial))
@@ -147,7 +150,7 @@ export class Repository {
     await rm(this.#scratch.folder, { recursive: true, force: true })
   }
 
-  async #update(git: Git, worktree: Worktree): Promise<void> {
+  async #update(git: Git, worktree: Candidate): Promise<void> {
     const side = this.#sides.get(worktree.path) ?? (await this.#add(worktree.path))
     if (!side) return
     if (side.isStale) {
@@ -166,9 +169,9 @@ export class Repository {
     side.tried = `${work} ${commit}`
   }
 
-  async #targetOf(git: Git, worktree: Worktree): Promise<{ branch: string; commit: string | undefined }> {
+  async #targetOf(git: Git, worktree: Candidate): Promise<{ branch: string; commit: string | undefined }> {
     const targets = this.#targets
-    const named = ''
+    const named = worktree.target ?? ''
     const known = targets.get(named)
     if (known) return known
     this.#watchRefs([this.#headFile, 'packed-refs', 'reftable/tables.list'])
