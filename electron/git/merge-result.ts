@@ -1,6 +1,6 @@
 import { conflict } from '#shared/errors'
 import { firstFew } from '#shared/language/coded'
-import { treeOf, type Committer } from './commit'
+import { treeOf, WITHOUT_HOOKS, type Committer } from './commit'
 import { entries, GitError, isAncestor, orUndefined, type Git } from './git'
 import { checkFastForward, type FastForward, type Target } from './merge'
 import { copiedFiles } from './setup'
@@ -140,10 +140,11 @@ export async function beginMerge(inside: Git, branch: string): Promise<string[]>
   const options = ['--no-commit', '--no-ff', '--no-squash', '--no-autostash', '--no-overwrite-ignore']
   const unmerged = (): Promise<string[]> =>
     entries(inside('diff-files', '-z', '--name-only', '--diff-filter=U'))
-  await inside('merge', '--quiet', '--strategy=ort', ...options, `refs/heads/${branch}`).catch(
-    async (error: unknown) => {
+  // A relative `core.hooksPath` would name hooks that the agent can edit.
+  await inside
+    .with(WITHOUT_HOOKS)('merge', '--quiet', '--strategy=ort', ...options, `refs/heads/${branch}`)
+    .catch(async (error: unknown) => {
       if ((await unmerged()).length === 0) throw error
-    },
-  )
+    })
   return unmerged()
 }

@@ -2,7 +2,7 @@ import { cp, mkdtemp, readdir, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import { conflict } from '#shared/errors'
-import { treeOf } from './commit'
+import { treeOf, WITHOUT_HOOKS } from './commit'
 import { commitAt, entries, runWithStdin, gitPath, isAncestor, orUndefined, type Git } from './git'
 import { copiedFiles } from './setup'
 import { FROM_DISK, gitlinksOf, isCheckedOut, submodulesOf } from './submodules'
@@ -95,7 +95,7 @@ export async function moveToCommit(inside: Git, files: string, commit: string): 
       await scratch('read-tree', '-m', '-u', '--no-recurse-submodules', files, commit)
     })
   }
-  await inside('reset', '--quiet', '--mixed', commit, '--')
+  await inside.with(WITHOUT_HOOKS)('reset', '--quiet', '--mixed', commit, '--')
 }
 
 /** Work inside a submodule is committed there and saved in the main checkout's copy of it. */

@@ -23,6 +23,8 @@ import { useImport } from '../features/archive/import/store'
 import { useArchiveSize } from '../features/archive/store'
 import { PauseBanner } from '../features/inbox/cards/HoldCards'
 import { InboxView } from '../features/inbox/InboxView'
+import { MergeQueueDialog } from '../features/merge/MergeQueueDialog'
+import { MergeSeveralDialog } from '../features/merge/MergeSeveralDialog'
 import { ReviewDialog } from '../features/review/ReviewDialog'
 import { RewindDialog } from '../features/rewind/RewindDialog'
 import { DeleteDialog, ExportDialog, RenameDialog } from '../features/sessions/dialogs'
@@ -80,6 +82,7 @@ const DIALOGS: Record<DialogName, ReactNode> = {
   shortcuts: <ShortcutsDialog />,
   import: <ImportDialog />,
   palette: <Palette />,
+  'merge-queue': <MergeQueueDialog />,
 }
 
 function Workspace(): ReactNode {
@@ -133,6 +136,8 @@ function SessionDialog(): ReactNode {
       return <ReviewDialog agentId={dialog.agentId} />
     case 'tries':
       return <CompareDialog session={dialog.session} />
+    case 'merge':
+      return <MergeSeveralDialog agentIds={dialog.agentIds} />
     case 'retry':
       return <RetryDialog {...dialog} />
     case 'failure':

@@ -36,6 +36,7 @@ const PLACES: { place: string; shortcuts: { label: string; keys: string[] }[] }[
       { label: t('Extend the selection'), keys: ['Shift ↓', 'Shift ↑'] },
       { label: t('Select all'), keys: [`${MODIFIER.label} A`] },
       { label: t('Stop the selected sessions'), keys: [keyLabel('alt+s')] },
+      { label: t('Merge the selected sessions'), keys: [keyLabel('alt+g')] },
       { label: t('Archive the selected sessions'), keys: [keyLabel('alt+e')] },
       { label: t('Clear the selection'), keys: ['Esc'] },
     ],

@@ -14,6 +14,7 @@ import { useConnection } from '../data/supervisor'
 import { ImportStatus } from '../features/archive/import/controls'
 import { limitLevel, limitReset, limitUse } from '../features/common/plan-limits'
 import { MachinesStatus } from '../features/machines/notices'
+import { MergeQueueButton } from '../features/merge/MergeQueueDialog'
 
 const PHASES: Record<Phase, string> = {
   connecting: t('Connecting'),
@@ -85,6 +86,7 @@ export function StatusBar(): ReactNode {
       {isConnected && <MachinesStatus />}
       <Toasts />
       <div className="status-bar-buttons push">
+        <MergeQueueButton />
         <ImportStatus />
         {!demo && (
           <ToolbarButton

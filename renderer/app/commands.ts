@@ -3,6 +3,7 @@ import {
   ChartColumn,
   CircleAlert,
   FileText,
+  GitMerge,
   Import,
   Inbox,
   Keyboard,
@@ -54,6 +55,7 @@ export const WINDOW_COMMANDS: Command[] = [
     act: () => openDialog('new-session'),
   },
   { phrase: 'Next agent that needs you', icon: CircleAlert, shortcut: 'alt+u', act: openNextNeedingUser },
+  { phrase: 'Merge queue', icon: GitMerge, act: () => openDialog('merge-queue') },
   { phrase: 'Import from Claude Code', icon: Import, act: openImport },
   { phrase: 'Add or manage machines', icon: Server, act: () => showSettings('machines') },
   {

@@ -6,7 +6,7 @@ import type { Session } from '#shared/sessions'
 import { useOverview } from './overview/store'
 
 export type View = 'agents' | 'inbox' | 'archive' | 'usage' | 'definitions' | 'settings'
-export type DialogName = 'new-session' | 'key' | 'shortcuts' | 'import' | 'palette'
+export type DialogName = 'new-session' | 'key' | 'shortcuts' | 'import' | 'palette' | 'merge-queue'
 
 /** The session that is open in the archive, and the agent selected in it. */
 export interface Visit {
@@ -158,6 +158,7 @@ export function showSettings(section: SettingsSection): void {
 type SessionDialog =
   | { name: 'rename' | 'export' | 'delete' | 'tries'; session: Session }
   | { name: 'review'; agentId: AgentId }
+  | { name: 'merge'; agentIds: AgentId[] }
   | { name: 'retry'; agentId: AgentId; session: Session; refusal: TreelineError }
   | { name: 'failure'; title: string; message: string }
 

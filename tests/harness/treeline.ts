@@ -11,7 +11,7 @@ import { prepareSandbox, type SandboxOptions, type TestSandbox } from './sandbox
 
 export { prepareSandbox, type SandboxOptions, type TestSandbox }
 
-type StartOptions = Partial<Omit<NewSession, 'prompt'>>
+export type StartOptions = Partial<Omit<NewSession, 'prompt'>>
 
 export interface TestTreeline extends TestSandbox {
   /** Opens the UI, token included. */

@@ -31,9 +31,14 @@ export function mergeChoicesOf({ squash, message, into, check, stop }: MergeFlag
 }
 
 export function addLandingCommands(program: Command, supervisor: Supervisor): void {
-  async function awaitMerges(ids: string[]): Promise<void> {
+  async function reportMerges(ids: string[]): Promise<MergeResult[]> {
     const results = await Promise.all(ids.map((id) => supervisor.call('merges.wait', { id })))
     report(results, () => results.flatMap(resultLines))
+    return results
+  }
+
+  async function awaitMerges(ids: string[]): Promise<void> {
+    const results = await reportMerges(ids)
     const agents = await Promise.all(ids.map((id) => supervisor.call('agents.get', { id })))
     for (const { id, merge } of agents) {
       if (merge?.canFix) warn(`To have its agent fix it and try again: treeline fix ${shortId(id)}`)
@@ -46,8 +51,14 @@ export function addLandingCommands(program: Command, supervisor: Supervisor): vo
   addMergeFlags(program.command('merge'))
     .description("land sessions' worktrees in order, passing over any that cannot land")
     .argument('<session...>')
+    .option('--cancel', 'take these sessions out of the queue')
     .examples('merge 3f2a --squash -m "Add a rate limit"', 'merge 3f2a 9c41 77be --check "npm test"')
-    .action(async (ids: string[], flags: MergeFlags) => {
+    .action(async (ids: string[], flags: MergeFlags & { cancel?: true }) => {
+      if (flags.cancel) {
+        await Promise.all(ids.toReversed().map((id) => supervisor.call('merges.cancel', { id })))
+        await reportMerges(ids)
+        return
+      }
       const choices = mergeChoicesOf(flags)
       await awaitMerges(await supervisor.call('merges.start', { ids, ...choices, env: clientEnvironment() }))
     })

@@ -54,6 +54,12 @@ export class MergeQueue {
     deps.lifecycle.on('entering', (agent) => {
       if (agent.worktree && !isRunning(agent)) this.#outdate(agent)
     })
+    // An entry is deleted with its session, whose work must then not land.
+    deps.store.on('change', ({ sessionId }) => {
+      for (const { agent, stop } of this.#tasks.values())
+        if (agent.sessionId === sessionId && !deps.store.merges.of(agent.id))
+          stop.abort(conflict('merge.cancelled'))
+    })
   }
 
   get isBusy(): boolean {

@@ -1,16 +1,23 @@
 import { GitBranch, GitMerge, Trash2 } from 'lucide-react'
-import { useRef, useState, type ReactNode } from 'react'
+import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react'
+import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import { firstFew } from '#shared/language/coded'
+import { isOutcome } from '#shared/merging'
 import type { WorktreeOutcome, WorktreeStanding } from '#shared/review'
+import { hasEnded, type Agent } from '#shared/sessions'
 import { Button } from '../../ui/Button'
 import { ConfirmDialog } from '../../ui/Dialog'
 import { say, t } from '../../ui/language'
-import { isSubtreeBusy, lineage } from '../../data/overview/queries'
+import { lineage, subtree } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
+import { useQuery } from '../../data/use-query'
+import { MergeDialog } from '../merge/MergeDialog'
+import { MergeStatus } from '../merge/MergeStatus'
 
 type Action = WorktreeOutcome['action']
+type PutAway = Exclude<Action, 'merge'>
 
 const BUTTONS = [
   { action: 'merge', icon: GitMerge, name: t('Merge…') },
@@ -27,48 +34,87 @@ interface Props {
 
 export function WorktreeActions(props: Props): ReactNode {
   const [chosen, setChosen] = useState<Action>()
-  const isInUse = useOverview((overview) => {
-    const owner = lineage(overview, props.agentId).findLast((agent) => agent.worktree)
-    return isSubtreeBusy(overview, owner?.id ?? props.agentId)
-  })
+  const { agentId, worktree, total, onDone } = props
+  const owner = useOverview((overview) => lineage(overview, agentId).findLast((agent) => agent.worktree))
+  const agents = useOverview(useShallow((overview) => subtree(overview, owner?.id ?? agentId)))
+  const isInUse = agents.some(({ state }) => !hasEnded(state))
+  const commandCount = agents.reduce((sum, { backgroundCommands }) => sum + backgroundCommands, 0)
+  const merge = owner?.merge
+  const isMerging = merge !== undefined && !isOutcome(merge.state)
+  const isDisabled = (action: Action): boolean =>
+    isInUse || (action === 'merge' ? total === 0 || isMerging : commandCount > 0)
+  const close = (): void => setChosen(undefined)
+
+  // A worktree that is not Treeline's stays, so nothing else tells the list that its work has gone.
+  const refresh = useEffectEvent(onDone)
+  const isMerged = merge?.state === 'merged'
+  useEffect(() => {
+    if (isMerged) refresh()
+  }, [isMerged])
 
   return (
-    <div className="changes-actions actions">
-      {BUTTONS.filter(({ action }) => action === 'merge' || !props.worktree.isForeign).map(
-        ({ action, icon, name }) => (
-          <Button
-            key={action}
-            small
-            icon={icon}
-            disabled={isInUse || (action === 'merge' && props.total === 0)}
-            onClick={() => setChosen(action)}
-          >
-            {name}
-          </Button>
-        ),
+    <>
+      {owner && merge && !isMerged && chosen !== 'merge' && (
+        <div className="merge-beside-work">
+          <MergeStatus agentId={owner.id} merge={merge} />
+        </div>
       )}
-      {isInUse && <span className="muted small">{t('An agent is working here.')}</span>}
-      {chosen && <Confirmation {...props} action={chosen} onClose={() => setChosen(undefined)} />}
-    </div>
+      <div className="changes-actions actions">
+        {BUTTONS.filter(({ action }) => action === 'merge' || !worktree.isForeign).map(
+          ({ action, icon, name }) => (
+            <Button
+              key={action}
+              small
+              icon={icon}
+              disabled={isDisabled(action)}
+              onClick={() => setChosen(action)}
+            >
+              {name}
+            </Button>
+          ),
+        )}
+        {isInUse ? (
+          <span className="muted small">{t('An agent is working here.')}</span>
+        ) : (
+          owner && commandCount > 0 && <RunningCommands owner={owner} count={commandCount} />
+        )}
+        {chosen === 'merge' && owner && (
+          <MergeDialog owner={owner} worktree={worktree} commandCount={commandCount} onClose={close}>
+            <IgnoredFiles worktree={worktree} />
+          </MergeDialog>
+        )}
+        {chosen && chosen !== 'merge' && <Confirmation {...props} action={chosen} onClose={close} />}
+      </div>
+    </>
+  )
+}
+
+function RunningCommands({ owner, count }: { owner: Agent; count: number }): ReactNode {
+  const { result } = useQuery('merges.defaults', { id: owner.id }, count)
+  const text = result && t('Still running: {{commands}}', { commands: say(result.commands) })
+  return (
+    <span className="muted small truncate" title={text}>
+      {text}
+    </span>
+  )
+}
+
+function IgnoredFiles({ worktree: { ignored, isForeign } }: { worktree: WorktreeStanding }): ReactNode {
+  return (
+    ignored.length > 0 &&
+    !isForeign && (
+      <p>
+        <strong>{t('What git ignores is deleted, and not saved:')}</strong> {say(firstFew(ignored))}
+      </p>
+    )
   )
 }
 
 function wordingOf(
-  action: Action,
-  { branch, target, isForeign }: WorktreeStanding,
+  action: PutAway,
+  { branch }: WorktreeStanding,
 ): Record<'title' | 'effect' | 'verb', string> {
   switch (action) {
-    case 'merge':
-      return {
-        title: target ? t('Merge into {{target}}?', { target }) : t('Merge into the main checkout?'),
-        effect: t(
-          isForeign
-            ? 'Uncommitted work is committed and {{branch}} is merged. The worktree and its branch stay. On a conflict, nothing changes.'
-            : 'Uncommitted work is committed and {{branch}} is merged. The worktree and its branch are then removed. On a conflict, nothing changes.',
-          { branch },
-        ),
-        verb: t('Merge'),
-      }
     case 'keep':
       return {
         title: t('Keep the branch?'),
@@ -95,20 +141,16 @@ function Confirmation({
   action,
   onDone,
   onClose,
-}: Props & { action: Action; onClose: () => void }): ReactNode {
+}: Props & { action: PutAway; onClose: () => void }): ReactNode {
   const { title, effect, verb } = wordingOf(action, worktree)
-  const { target, inheritedCommits, ignored } = worktree
-
   const isUnderWay = useRef(false)
 
   const finish = (): Promise<unknown> => {
     isUnderWay.current = true
-    return supervisor
-      .call('worktrees.finish', { id: agentId, action, target: target ?? undefined })
-      .finally(() => {
-        isUnderWay.current = false
-        onDone()
-      })
+    return supervisor.call('worktrees.finish', { id: agentId, action }).finally(() => {
+      isUnderWay.current = false
+      onDone()
+    })
   }
   const close = (): void => {
     // The list that is read afterwards shows whether the action was undone or had gone through.
@@ -125,19 +167,7 @@ function Confirmation({
       onClose={close}
     >
       <p>{effect}</p>
-      {action === 'merge' && inheritedCommits > 0 && (
-        <p>
-          {t('The merge also brings {{count}} earlier commits that the worktree started with.', {
-            count: inheritedCommits,
-            one: 'The merge also brings 1 earlier commit that the worktree started with.',
-          })}
-        </p>
-      )}
-      {ignored.length > 0 && !worktree.isForeign && (
-        <p>
-          <strong>{t('What git ignores is deleted, and not saved:')}</strong> {say(firstFew(ignored))}
-        </p>
-      )}
+      <IgnoredFiles worktree={worktree} />
     </ConfirmDialog>
   )
 }

@@ -1,4 +1,4 @@
-import { Archive, CircleStop, X } from 'lucide-react'
+import { Archive, CircleStop, GitMerge, X } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { Session } from '#shared/sessions'
@@ -9,8 +9,10 @@ import { keyLabel } from '../../ui/keys'
 import { sayError, t } from '../../ui/language'
 import { useShortcut } from '../../ui/shortcuts'
 import { announce, archive, halt, type UndoableChange } from '../../data/actions'
+import { openSessionDialog } from '../../data/navigation'
 import { isStoppable } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
+import { useReviews } from '../../data/reviews'
 import { supervisor } from '../../data/supervisor'
 import { clearChecked, setChecked, useChecked } from './checked'
 
@@ -38,6 +40,8 @@ function Bar(): ReactNode {
     ({ running, state, capabilities }) => running && state !== 'offline' && !capabilities.stop,
   )
   const live = sessions.filter(({ archived }) => !archived)
+  const reviews = useReviews()
+  const agentIds = sessions.flatMap(({ id }) => reviews.get(id)?.agentId ?? [])
   const [outcome, setOutcome] = useState<{ total: number; failures: Failure[] }>()
   const { run, pending } = useAction()
 
@@ -73,6 +77,10 @@ function Bar(): ReactNode {
       return change
     })
   }
+  const mergeAll = (): void => {
+    if (agentIds.length > 0) openSessionDialog({ name: 'merge', agentIds })
+  }
+  useShortcut('alt+g', mergeAll)
   useShortcut('alt+s', stopAll)
   useShortcut('alt+e', archiveAll)
   useShortcut('escape', clearChecked)
@@ -91,6 +99,11 @@ function Bar(): ReactNode {
           )}
         </p>
         <div className="actions">
+          {agentIds.length > 0 && (
+            <Button small icon={GitMerge} hint={keyLabel('alt+g')} onClick={mergeAll}>
+              {t('Merge…')}
+            </Button>
+          )}
           {sessions.some(({ capabilities }) => capabilities.stop) && (
             <Button
               small

@@ -17,8 +17,9 @@ export const EN = {
   'merge.notFixed': 'The agent did not finish its fix.',
   'commit.refused': "The repository's {{hook}} hook refused the commit.",
   'check.empty': 'The check command is empty.',
-  'check.failed': '{{command}} failed with exit code {{exitCode}}.',
-  'check.timedOut': '{{command}} was ended after {{seconds}} s (worktree.{{kind}}TimeoutSeconds).',
+  'check.failed': 'The command "{{command}}" failed with exit code {{exitCode}}.',
+  'check.timedOut':
+    'The command "{{command}}" was ended after {{seconds}} s (worktree.{{kind}}TimeoutSeconds).',
   'check.untrusted':
     "The project's check ({{command}}) waits for trust. Run treeline trust {{folder}}, or choose another check or none.",
   'check.unreadable': "The project's check is in {{path}}, which cannot be read.",
@@ -39,7 +40,7 @@ export const EN = {
   'fix.unresolved':
     'The user wants to merge your work, and asks you to make that possible. {{why}} Edit those files so that they keep what both sides meant, with no markers. If a file is right as it stands, run git add on it.\n\nThe merge is tried again when you end your turn.',
   'fix.check':
-    'The user wants to merge your work, but the check did not pass on the merged result: {{why}} Fix the cause, and do not weaken the check.\n\n{{standing}}\n\nThe merge is tried again when you end your turn. The output ended with:\n\n{{output}}',
+    'The user wants to merge your work, but the check did not pass on the merged result. {{why}} Fix the cause, and do not weaken the check.\n\n{{standing}}\n\nThe merge is tried again when you end your turn. The output ended with:\n\n{{output}}',
   'fix.hook':
     'The user wants to merge your work. {{why}} Fix what it objects to, and leave the hook as it is.\n\nThe merge is tried again when you end your turn. The hook printed:\n\n{{output}}',
   'fix.conflicts':
@@ -67,9 +68,9 @@ export const KO: Record<keyof typeof EN, string> = {
   'merge.notFixed': '에이전트가 수정을 끝내지 못했습니다.',
   'commit.refused': '저장소의 {{hook}} 훅이 커밋을 거부했습니다.',
   'check.empty': '검사 명령이 비어 있습니다.',
-  'check.failed': '{{command}} 명령이 종료 코드 {{exitCode}}(으)로 실패했습니다.',
+  'check.failed': '“{{command}}” 명령이 종료 코드 {{exitCode}}(으)로 실패했습니다.',
   'check.timedOut':
-    '{{command}} 명령이 {{seconds}}초를 넘겨 종료되었습니다(worktree.{{kind}}TimeoutSeconds).',
+    '“{{command}}” 명령이 {{seconds}}초를 넘겨 종료되었습니다(worktree.{{kind}}TimeoutSeconds).',
   'check.untrusted':
     '프로젝트의 검사({{command}})는 폴더를 신뢰해야 실행됩니다. treeline trust {{folder}} 명령을 실행하거나, 다른 검사를 고르거나, 검사 없이 병합하세요.',
   'check.unreadable': '프로젝트의 검사가 들어 있는 {{path}} 파일을 읽을 수 없습니다.',

@@ -6,6 +6,7 @@ import { desktop } from './desktop'
 import { inbox } from './inbox'
 import { insights } from './insights'
 import { pulls } from './pulls'
+import { merging } from './merging'
 import { review } from './review'
 import { rewind } from './rewind'
 import { machines } from './machines'
@@ -26,6 +27,7 @@ export const KOREAN = {
   ...inbox,
   ...insights,
   ...pulls,
+  ...merging,
   ...review,
   ...rewind,
   ...machines,

@@ -179,7 +179,6 @@ export const transcript = {
   'Uncommitted work is committed and {{branch}} is merged. The worktree and its branch stay. On a conflict, nothing changes.':
     '커밋하지 않은 작업을 커밋하고 {{branch}}을(를) 병합합니다. 워크트리와 브랜치는 그대로 남습니다. 충돌이 나면 아무것도 바뀌지 않습니다.',
   'It has been removed since the agent worked in it.': '에이전트가 작업한 뒤에 제거되었습니다.',
-  'Merge into the main checkout?': '기본 체크아웃에 병합할까요?',
   'Uncommitted work is committed and {{branch}} is merged. The worktree and its branch are then removed. On a conflict, nothing changes.':
     '커밋되지 않은 작업을 커밋하고 {{branch}} 브랜치를 병합한 뒤 워크트리와 브랜치를 제거합니다. 충돌이 나면 아무것도 바꾸지 않습니다.',
   'The merge also brings {{count}} earlier commits that the worktree started with.':

@@ -5,7 +5,7 @@ import { TreelineError } from '#shared/errors'
 import { Button } from '../../../ui/Button'
 import { Dialog } from '../../../ui/Dialog'
 import { setDraft } from '../../../ui/drafts'
-import { Checkbox, ErrorText, Field } from '../../../ui/Field'
+import { Checkbox, ErrorText, Field, TextInput } from '../../../ui/Field'
 import { useAction } from '../../../ui/hooks'
 import { isSendKey, MODIFIER } from '../../../ui/keys'
 import { sayError, t } from '../../../ui/language'
@@ -199,6 +199,16 @@ function NewSessionForm(): ReactNode {
           <Checkbox checked={worktree} disabled={asTries} onChange={(checked) => edit({ worktree: checked })}>
             {t('Work in a new git worktree')}
           </Checkbox>
+          {worktree && (
+            <TextInput
+              className="input new-session-base"
+              aria-label={t('Start the worktree from')}
+              title={t('The branch, tag or commit to start from')}
+              placeholder={t('From the default branch')}
+              value={form.base}
+              onChange={(base) => edit({ base })}
+            />
+          )}
           <Button variant="quiet" onClick={closeDialog}>
             {t('Cancel')}
           </Button>

@@ -40,6 +40,8 @@ export interface Form {
   worktree: boolean | null
   /** Null until the user touches it, when the folder's settings decide. */
   sandbox: boolean | null
+  /** Where the worktree starts, as typed. */
+  base: string
   roster: RosterRow[]
   /** The tries after the first, which is the form's own runtime and model. */
   tries: TryRow[]
@@ -63,6 +65,7 @@ export const EMPTY_FORM: Form = {
   budget: '',
   worktree: null,
   sandbox: null,
+  base: '',
   roster: [],
   tries: [],
   fallbackModel: '',
@@ -167,6 +170,7 @@ export function toNewSession(form: Form, cwd: string, home: string): NewSession 
     maxBudgetUsd: form.budget.trim() ? typedNumber(form.budget) : undefined,
     worktree: form.worktree ? true : undefined,
     sandbox: form.sandbox ?? undefined,
+    base: (form.worktree && form.base.trim()) || undefined,
     team: team.length > 0 ? team : undefined,
     fallbackModels: form.fallbackModel ? [form.fallbackModel] : undefined,
     maxTurns: form.maxTurns.trim() ? typedNumber(form.maxTurns) : undefined,

@@ -40,6 +40,7 @@ import { headline } from '../../inbox/cards/wording'
 import { lastSeenLabel } from '../../machines/wording'
 import { TryName } from '../../tries/TriesHeading'
 import { PullBadge } from '../../pulls/PullBadge'
+import { MergeActivity } from '../../merge/MergeStatus'
 import { useChecked } from '../checked'
 import type { AgentRow } from './layout'
 import { setExpanded } from './store'
@@ -67,6 +68,7 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
   )
   const isChecked = useChecked((checked) => session !== undefined && checked.has(session.id))
   const review = useReviews((reviews) => (session?.running === false ? reviews.get(session.id) : undefined))
+  const merge = useAgent(review?.agentId)?.merge
   const retry = useAction()
   if (!agent || !state) return null
 
@@ -117,6 +119,8 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
         </span>
       ) : session?.lastSeenAt !== undefined ? (
         <span className="tree-activity truncate muted">{lastSeenLabel(session.lastSeenAt)}</span>
+      ) : merge && merge.state !== 'merged' ? (
+        <MergeActivity merge={merge} />
       ) : review && state !== 'failed' && state !== 'denied' && state !== 'asked' ? (
         <span className="tree-activity truncate muted">{summaryOf(review)}</span>
       ) : (

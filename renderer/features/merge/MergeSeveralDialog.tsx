@@ -1,0 +1,98 @@
+import { ArrowDown, ArrowUp } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import type { AgentId } from '#shared/ids'
+import { ToolbarButton } from '../../ui/Button'
+import { FormDialog } from '../../ui/Dialog'
+import { ErrorText } from '../../ui/Field'
+import { useAction } from '../../ui/hooks'
+import { sayError, t } from '../../ui/language'
+import { useMergeQueue } from '../../data/merges'
+import { closeSessionDialog, openDialog } from '../../data/navigation'
+import { sessionOf, subtree } from '../../data/overview/queries'
+import type { IndexedOverview } from '../../data/overview/overview'
+import { useOverview } from '../../data/overview/store'
+import { supervisor } from '../../data/supervisor'
+import { useQuery } from '../../data/use-query'
+import { clearChecked } from '../sessions/checked'
+import { MergeFields, RunningCommands, submitLabel, useMergeForm } from './MergeForm'
+import { WorkName } from './MergeQueueDialog'
+
+function commandsBelow(overview: IndexedOverview, id: AgentId): number {
+  return subtree(overview, id).reduce((sum, { backgroundCommands }) => sum + backgroundCommands, 0)
+}
+
+/** Puts several worktrees in order, and queues them. */
+export function MergeSeveralDialog({ agentIds }: { agentIds: AgentId[] }): ReactNode {
+  const [ids, setIds] = useState(agentIds)
+  const isOneProject = useOverview(
+    (overview) => new Set(ids.map((id) => sessionOf(overview, id)?.repository)).size === 1,
+  )
+  const stopCommands = useOverview((overview) => ids.some((id) => commandsBelow(overview, id) > 0))
+  const form = useMergeForm(isOneProject ? (agentIds[0] ?? null) : null)
+  const merged = useMergeQueue().filter(({ merge }) => merge.state === 'merged')
+  const { run, pending, error } = useAction()
+
+  const move = (id: AgentId, to: number): void => {
+    if (to >= 0 && to < ids.length) setIds(ids.filter((each) => each !== id).toSpliced(to, 0, id))
+  }
+  const start = (): void =>
+    run(async () => {
+      await supervisor.call('merges.dismiss', { ids: merged.map(({ id }) => id) })
+      await supervisor.call('merges.start', { ids, ...form.choices, stopCommands })
+      clearChecked()
+      closeSessionDialog()
+      openDialog('merge-queue')
+    })
+
+  return (
+    <FormDialog
+      wide
+      title={t('Merge {{count}} sessions', { count: ids.length, one: 'Merge 1 session' })}
+      submitLabel={submitLabel(form, stopCommands)}
+      pending={pending}
+      disabled={isOneProject && !form.choices.target}
+      onSubmit={start}
+      onClose={closeSessionDialog}
+    >
+      <p>
+        {t(
+          'Each is tried on top of the last, and one that cannot land is passed over. A merged worktree is removed, with the files that git ignores.',
+        )}
+      </p>
+      <ol className="merge-list" aria-label={t('Order of merging')}>
+        {ids.map((id, index) => (
+          <li key={id}>
+            <div className="row merge-order">
+              <span className="muted numeric">{index + 1}</span>
+              <WorkName id={id} />
+              <ToolbarButton
+                repeatable
+                icon={ArrowUp}
+                label={t('Merge earlier')}
+                pending={index === 0}
+                onClick={() => move(id, index - 1)}
+              />
+              <ToolbarButton
+                repeatable
+                icon={ArrowDown}
+                label={t('Merge later')}
+                pending={index === ids.length - 1}
+                onClick={() => move(id, index + 1)}
+              />
+            </div>
+            <CommandsOf id={id} />
+          </li>
+        ))}
+      </ol>
+      <MergeFields form={form} isSingle={false} />
+      {!isOneProject && <p className="muted">{t('Each project’s own branch and check apply.')}</p>}
+      <ErrorText>{sayError(error)}</ErrorText>
+    </FormDialog>
+  )
+}
+
+function CommandsOf({ id }: { id: AgentId }): ReactNode {
+  const count = useOverview((overview) => commandsBelow(overview, id))
+  const { result } = useQuery('merges.defaults', count > 0 ? { id } : null, count)
+  return <RunningCommands commands={result?.commands ?? []} />
+}

@@ -1,0 +1,95 @@
+import { expect, test } from 'vitest'
+import { startTreeline } from '#testing/vitest'
+import { finish, merge, sh, stateOf, withWork } from '#testing/worktrees'
+
+test("the main checkout's hooks and signing apply to a merge, and block neither Keep nor Discard", async () => {
+  const treeline = await startTreeline({
+    files: {
+      '.gitignore': 'node_modules/\n',
+      // It fixes files and then fails, as many formatters do.
+      'hooks/pre-commit': '#!/bin/sh\nperl -pi -e "$(cat node_modules/style)" *.txt; git diff --quiet',
+      'hooks/commit-msg':
+        '#!/bin/sh\ngrep -q ^feat: "$1" || { echo Say feat; exit 1; }\necho "\nHooked: yes" >> "$1"',
+      'hooks/pre-merge-commit': '#!/bin/sh\necho merging >> "$TREELINE_MAIN_CHECKOUT/../ran"',
+    },
+  })
+  await sh(
+    treeline,
+    `chmod +x hooks/*; git commit -qam Hooks; git config core.hooksPath hooks
+    ssh-keygen -q -t ed25519 -N '' -f ../key; echo "* $(cat ../key.pub)" > ../signers
+    git config gpg.format ssh; git config user.signingKey '${treeline.root}/key'
+    git config gpg.ssh.allowedSignersFile '${treeline.root}/signers'; git config commit.gpgSign true`,
+  )
+  const work = (name: string, more = '') =>
+    withWork(
+      treeline,
+      name,
+      `mkdir node_modules; echo s/messy/tidy/ > node_modules/style; echo messy > ${name}.txt; ${more}`,
+    )
+  const [one, two] = [await work('one', 'rm hooks/commit-msg'), await work('two')]
+  const [kept, discarded] = [await work('kept'), await work('discarded')]
+  const before = await stateOf(treeline, one.cwd)
+  expect(await merge(treeline, [one])).toMatchObject([
+    { outcome: 'refused', detail: "The repository's commit-msg hook refused the commit.\nSay feat" },
+  ])
+  expect(await stateOf(treeline, one.cwd)).toBe(before)
+
+  await sh(treeline, 'git checkout -q hooks', one.cwd)
+  await merge(treeline, [one, two], { message: 'feat: $tax\n\n#1 한글' })
+  expect(await sh(treeline, 'cat one.txt two.txt ../ran; git status -s')).toBe('tidy\ntidy\nmerging')
+  expect(await sh(treeline, 'git log -3 --format="%G? %B" main main^2 --not main~2')).toBe(
+    Array(3).fill('G feat: $tax\n\n#1 한글\n\nHooked: yes\n').join('\n'),
+  )
+  expect(
+    await sh(
+      treeline,
+      'git show $(git for-each-ref --format="%(refname)" refs/treeline/saved/one-*):one.txt',
+    ),
+  ).toBe('messy')
+
+  await sh(
+    treeline,
+    `rm ../key; printf '#!/bin/sh\\nexit 1' | tee hooks/pre-commit > hooks/reference-transaction; chmod +x hooks/*`,
+  )
+  expect(await finish(treeline, kept.id, 'keep')).toMatchObject({ branch: 'worktree-kept' })
+  expect(await finish(treeline, discarded.id, 'discard')).toMatchObject({ action: 'discard' })
+})
+
+test('work starts from a base, and is squashed or merged into any branch, wherever that is checked out', async () => {
+  const treeline = await startTreeline({ files: { 'a.txt': 'a\n' } })
+  await sh(
+    treeline,
+    'git branch idle; git worktree add -qb release ../release; cd ../release; touch fix; git add .; git commit -qm Fix; touch mine',
+  )
+  const main = await stateOf(treeline, treeline.project)
+  await expect(treeline.start('Lost', { base: 'nowhere' })).rejects.toThrow(
+    'no branch, tag or commit called "nowhere"',
+  )
+  const commit = (name: string) => `touch ${name}; git add .; git commit -qm ${name}`
+  const job = await withWork(treeline, 'job', `ls fix; ${commit('one')}; touch two`, { base: 'release' })
+  const head = await sh(treeline, 'git rev-parse HEAD', job.cwd)
+  const refusals = []
+  for (const target of ['release~1', 'worktree-job'])
+    refusals.push((await merge(treeline, [job], { target }))[0]!.detail)
+  expect(refusals).toEqual([
+    'The repository has no local branch called "release~1".',
+    'The worktree is on that branch itself.',
+  ])
+
+  await merge(treeline, [job], { target: 'release', squash: true, message: 'Both' })
+  expect(await sh(treeline, 'cd ../release; git log -2 --format=%s; ls one two; git status -s')).toBe(
+    'Both\nFix\none\ntwo\n?? mine',
+  )
+  expect(await sh(treeline, `git for-each-ref --contains ${head} --format="%(refname)"`)).toMatch(
+    /^refs\/treeline\/saved\/job-\w+$/,
+  )
+
+  // Neither a heading's underline nor a file that declares its markers is a conflict.
+  const docs = `printf 'Heading\\n=======\\n' > doc.md; echo '<<<<<<< ours' > sample; echo 'sample conflict-marker-size=9' > .gitattributes`
+  const worded = await withWork(treeline, 'worded', `${docs}; ${commit('three')}`)
+  await merge(treeline, [worded], { target: 'idle', message: 'My words' })
+  expect(await sh(treeline, 'git log -1 --format=%s idle; git log -1 --format=%s idle^2')).toBe(
+    'My words\nthree',
+  )
+  expect(await stateOf(treeline, treeline.project)).toBe(main)
+})
