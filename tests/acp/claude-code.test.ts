@@ -321,6 +321,9 @@ describe('Claude Code', { timeout: 120_000 }, () => {
 
     expect((await treeline.settled(id)).result).toBe('Watching.')
     expect((await treeline.tree(id))[0]!.backgroundCommands).toBe(1)
+    expect(await client.call('commands.list', { id })).toMatchObject([
+      { command: expect.stringMatching(/ /), endedAt: null },
+    ])
     await writeFile(join(treeline.project, 'go'), '')
     await expect.poll(said).toContain('say: It has ended.')
 

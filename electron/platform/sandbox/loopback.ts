@@ -120,6 +120,10 @@ export class Loopback {
     })
   }
 
+  hostPortOf(port: number): number {
+    return this.#published.get(port)?.hostPort ?? port
+  }
+
   close(): Promise<void> {
     this.isOpen = false
     return this.#changing.runExclusive(async () => {

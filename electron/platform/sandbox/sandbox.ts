@@ -84,6 +84,11 @@ export class Sandbox {
     return this.#loopback.isOpen
   }
 
+  /** Where the host reaches a server in here. */
+  hostPortOf(port: number): number {
+    return this.#loopback.hostPortOf(port)
+  }
+
   async confine(confinement: Confinement, cwd: string): Promise<Confined> {
     const { command, layout, home, reservedPort, onMoved } = confinement
     const loopback = this.#loopback

@@ -58,6 +58,7 @@ export class SessionSandbox {
   readonly #tempFolder: string
   readonly #layouts = new Layouts()
   readonly #opening = new Mutex()
+  readonly #portListeners = new Map<object, () => void>()
   #sandbox: Sandbox | undefined
 
   constructor(context: SessionContext, host: SessionHost, tempFolder: string) {
@@ -114,6 +115,7 @@ export class SessionSandbox {
         onMoved: (port, hostPort) => {
           const moved = coded('sandbox.portMoved', { port: String(port), hostPort: String(hostPort) })
           void this.#host.note(agentId, notice('info', moved))
+          for (const listener of this.#portListeners.values()) listener()
         },
       },
       cwd,
@@ -125,8 +127,11 @@ export class SessionSandbox {
       cwd,
       env: this.#environment(env, confined.env, settings.hiddenVariables),
       publish: confined.publish,
+      hostPortOf: (port) => sandbox.hostPortOf(port),
+      onPortMoved: (listener) => void this.#portListeners.set(confined, listener),
       ended: async ({ exitCode, output }) => {
         onEnd()
+        this.#portListeners.delete(confined)
         const blocked = await confined.finish({ output, failed: exitCode !== null && exitCode !== 0 })
         if (blocked.length === 0) return undefined
         const blockage = blockageOf(blocked, profile)

@@ -92,7 +92,7 @@ export class BackgroundCommands {
     this.#tasks.set(taskId, { ownerId, running, removed })
     this.#announce(ownerId)
     running.live.redirect((patch) =>
-      this.#host.commandProgress(ownerId, taskId, { patch, addresses: running.addresses.all, exitCode }),
+      this.#host.commandProgress(ownerId, taskId, { patch, addresses: running.addresses, exitCode }),
     )
     await saving
     return { taskId, outputFile }

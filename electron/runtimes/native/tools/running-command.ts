@@ -24,7 +24,6 @@ export class RunningCommand {
   readonly command: string
   readonly live: LiveOutput
   readonly startedAt = Date.now()
-  readonly addresses = new LocalAddresses()
   /** Settles when its shell has exited. */
   readonly exited: Promise<ShellExit>
   /** Settles when nothing of it runs, with the sandbox's note on what that blocked. */
@@ -35,6 +34,8 @@ export class RunningCommand {
   last = ''
   isStopped = false
   readonly #group: ProcessGroup
+  readonly #contained: ContainedCommand | undefined
+  readonly #addresses = new LocalAddresses()
   #text = ''
   #sink = (text: string): void => void (this.#text += text)
 
@@ -69,9 +70,11 @@ export class RunningCommand {
     this.command = command
     this.live = live
     this.#group = group
+    this.#contained = contained
+    contained?.onPortMoved(() => void live.flush())
     const output = new BoundedOutput((text) => {
       this.last = tail(this.last + text, LAST_CHARS)
-      this.addresses.read(text)
+      this.#addresses.read(text)
       this.#sink(text)
     })
     const onText = (text: string): void => {
@@ -90,6 +93,15 @@ export class RunningCommand {
       this.finished.then(({ exitCode }) => ({ exitCode, leftRunning: false })),
       left.promise.then((exitCode) => delay(DRAIN_MS, { exitCode, leftRunning: true })),
     ])
+  }
+
+  /** The local addresses that it has printed, as a browser reaches them. */
+  get addresses(): string[] {
+    return this.#addresses.all.map((address) => {
+      const url = new URL(address)
+      if (this.#contained && url.port) url.port = String(this.#contained.hostPortOf(Number(url.port)))
+      return url.href
+    })
   }
 
   /** Its plain output, until that is passed on. */

@@ -43,6 +43,10 @@ export interface CommandSandbox {
  * program must stay for as long as anything that it left running should.
  */
 export interface ContainedCommand extends Launch {
+  /** Where the host reaches a server that listens on this port inside. */
+  hostPortOf: (port: number) => number
+  /** Hears of each change to that, until the command has ended. */
+  onPortMoved: (listener: () => void) => void
   /**
    * Call it once, when the command has ended or failed to start. It raises the denial for whatever was blocked, and
    * gives a note about that to put after the output.
