@@ -46,7 +46,10 @@ export function addPullRequestCommand(program: Command, supervisor: Supervisor):
       }
       const pull = await supervisor.call('pulls.get', { id, env })
       if (!pull) throw conflict('pull.none')
-      if (status) return report(pull, pullLines)
+      if (status) {
+        report(pull, pullLines)
+        return
+      }
       const found = await supervisor.call('pulls.feedback', { id, env })
       report(found, () => [
         found.length > 0 ? feedbackMessage(pull.number, found) : 'No check fails, and no comment is open.',

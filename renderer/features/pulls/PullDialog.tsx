@@ -67,7 +67,10 @@ function PullForm({ agent, plan, onStale, onOnlyPushed, onClose }: FormProps): R
     const choices = opens ? { title, body, base, draft } : commits ? { title } : {}
     try {
       const result = await supervisor.call('pulls.open', { id: agent.id, shown: plan.digest, ...choices })
-      if (result.url === null) return onOnlyPushed(result.coded)
+      if (result.url === null) {
+        onOnlyPushed(result.coded)
+        return
+      }
       stored.setText('')
       onClose()
     } catch (failure) {
