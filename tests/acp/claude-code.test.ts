@@ -55,8 +55,11 @@ describe('Claude Code', { timeout: 120_000 }, () => {
   })
 
   test('runs commands in its own sandbox, with no prompt', async () => {
-    const command = 'sh -c "touch inside; touch ~/outside"'
-    const treeline = await startTreeline({ agents, scenes: { GO: [call('Bash', { command })] } })
+    const command = 'node write.js'
+    const files = {
+      'write.js': "for (const f of ['inside', '../home/outside']) require('fs').writeFileSync(f, '')",
+    }
+    const treeline = await startTreeline({ agents, files, scenes: { GO: [call('Bash', { command })] } })
     expect(await treeline.run('GO', { runtime, sandbox: true })).toMatchObject({
       running: false,
       sandbox: true,

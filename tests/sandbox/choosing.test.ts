@@ -69,6 +69,23 @@ test('a subagent in the background is contained and needs no prompt, in a worktr
   expect([heard(treeline, 'NEAR'), heard(treeline, 'APART')]).toEqual(['inside', 'inside'])
 })
 
+test("a skill's command and the set-up of a subagent's worktree are contained too", async () => {
+  const treeline = await startTreeline({
+    files: { 'a.txt': '' },
+    homeFiles: {
+      '.claude/skills/where/SKILL.md': `---\ndescription: Where\n---\nIt ran !\`${WHERE}\``,
+      '.claude/settings.json': JSON.stringify({ worktree: { setupCommand: `${WHERE} > set-up` } }),
+    },
+    scenes: {
+      LEAD: [call('Skill', { skill: 'where' }), calls(spawn('APART', { isolation: 'worktree' }))],
+      APART: [call('Bash', { command: 'cat set-up' })],
+    },
+  })
+  await treeline.run('LEAD', { sandbox: true })
+  expect(heard(treeline, 'LEAD', 1)).toContain('It ran inside')
+  expect(heard(treeline, 'APART')).toBe('inside')
+})
+
 test('a prompt or a denial in a session without the sandbox can be run in it, once', async () => {
   const treeline = await startObedient()
   const { session, bash, make, allow, after, item } = await openSession(treeline, {})

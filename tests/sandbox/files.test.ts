@@ -6,6 +6,8 @@ import { expect, test } from 'vitest'
 import { openSession, startObedient } from '#testing/contained'
 import { fileIn } from '#testing/probes'
 import type { TestTreeline } from '#testing/treeline'
+import { spawnTreeline } from '#testing/vitest'
+import { call } from '../../electron/demo/script'
 
 const git = async ({ project, env }: TestTreeline, ...args: string[]) =>
   (await execa('git', args, { cwd: project, env, extendEnv: false })).stdout
@@ -173,6 +175,29 @@ test('git never sees a placeholder, and the user can make the real files meanwhi
   await treeline.client.call('agents.stop', { id: session.id })
   await expect.poll(() => readdir(at('.claude'))).toEqual(['settings.json'])
   expect(fileIn(treeline, '.mcp.json')).toBe('{}')
+})
+
+test('a command can clear up when it is stopped, and a crash leaves neither it nor its placeholder', async () => {
+  const stay = (name: string) =>
+    call('Bash', {
+      command: `trap 'touch cleared; exit' TERM; echo 1 > ${name}; tail -f /dev/null & wait`,
+      run_in_background: true,
+    })
+  const treeline = await spawnTreeline({
+    files: { '.gitignore': 'up*\ncleared' },
+    scenes: { STOP: [stay('up-1')], CRASH: [stay('up-2')], AFTER: [call('Bash', { command: 'true' })] },
+  })
+  const { id } = await treeline.start('STOP', { sandbox: true })
+  await expect.poll(() => fileIn(treeline, 'up-1')).toBeDefined()
+  await treeline.client.call('agents.stop', { id })
+  await expect.poll(() => fileIn(treeline, 'cleared')).toBeDefined()
+
+  await treeline.start('CRASH', { sandbox: true })
+  await expect.poll(() => fileIn(treeline, 'up-2')).toBeDefined()
+  await treeline.restart({ kill: true })
+  expect(await git(treeline, 'status', '--short', '-uall')).toBe('')
+  await treeline.run('AFTER', { sandbox: true })
+  await expect.poll(() => existsSync(join(treeline.project, '.claude'))).toBe(false)
 })
 
 test('in a worktree a command commits and rebases, and cannot touch the main checkout', async () => {

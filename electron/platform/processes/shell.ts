@@ -55,6 +55,8 @@ _left() {
     (( ${'$'}{_each#/proc/} > $1 )) && read -r _stat 2>/dev/null <$_each/stat && [[ $_stat == *"$2) "[!Z]* ]] && return
   done
 }
+# It sits out a TERM, so that the command has time to clear up.
+trap : TERM
 "$BASH" -c "$2" bash "$1"; _code=$?
 if _left $_first '' && command -p sleep 0.1 && _left $_first ''; then
   printf '\0left %s\0' $_code >&87

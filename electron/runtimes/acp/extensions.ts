@@ -3,6 +3,7 @@ import type { InitializeResponse, PermissionOption, SessionUpdate } from '@agent
 import { z } from 'zod'
 import { apiUsageSchema } from '#shared/billing'
 import type { SessionOptions } from '#shared/session-options'
+import type { SandboxSettings } from '../../config/sandbox-settings'
 
 type Meta = { _meta?: Record<string, unknown> | null }
 
@@ -70,20 +71,29 @@ const SESSION_META = {
 const givenSchema = z.looseObject({ sandbox: z.looseObject({}).optional().catch(undefined) })
 
 /** Left to itself, Claude Code goes on without a sandbox that cannot start. */
-function withSandbox(settings: string | undefined, choice: SessionOptions['sandbox']): object | undefined {
+function withSandbox(settings: string | undefined, sandbox: SandboxSettings | undefined): object | undefined {
   const given = settings ? givenSchema.parse(JSON.parse(settings)) : undefined
-  if (choice === undefined) return given
-  return { ...given, sandbox: { ...given?.sandbox, enabled: choice !== false, failIfUnavailable: true } }
+  if (!sandbox) return given
+  const own = {
+    enabled: sandbox.enabled,
+    autoAllowBashIfSandboxed: sandbox.autoAllow,
+    failIfUnavailable: true,
+  }
+  return { ...given, sandbox: { ...given?.sandbox, ...own } }
 }
 
 /** What opens a session, with the options that only Claude Code takes. Any other agent has been refused them. */
-export function sessionMeta(options: SessionOptions, isLead: boolean): Record<string, unknown> {
+export function sessionMeta(
+  options: SessionOptions,
+  isLead: boolean,
+  sandbox?: SandboxSettings,
+): Record<string, unknown> {
   const { fallbackModels, settings, appendSystemPrompt: append } = options
   const { maxTurns, jsonSchema: schema } = isLead ? options : {}
   const own = {
     fallbackModel: fallbackModels?.join(','),
     maxTurns,
-    settings: withSandbox(settings, options.sandbox),
+    settings: withSandbox(settings, sandbox),
     outputFormat: schema && { type: 'json_schema', schema },
   }
   return { claudeCode: { ...SESSION_META.claudeCode, options: own }, systemPrompt: append && { append } }

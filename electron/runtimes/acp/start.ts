@@ -3,6 +3,7 @@ import { TreelineError } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import { currentBranch, jumpsIn } from '#shared/rewind'
 import { notice } from '#shared/transcript'
+import { loadProfile } from '../../config/load-profile'
 import { Connection } from './connection'
 import { Conversation, type AgentSetup, type Extras } from './conversation'
 import {
@@ -50,7 +51,9 @@ export async function startConversation(
     signal.throwIfAborted()
     offered = await initialize(connection, program.title)
     const { addDirs } = session.options
-    const _meta = sessionMeta(session.options, agent.kind === 'lead')
+    const profile =
+      session.options.sandbox === undefined ? undefined : await loadProfile({ ...session, builtIns: [] })
+    const _meta = sessionMeta(session.options, agent.kind === 'lead', profile?.sandbox)
     const place = { cwd: agent.cwd, _meta, ...(addDirs?.length && { additionalDirectories: addDirs }) }
     const earlier = agent.outsideId ?? (agent.kind === 'fork' ? agent.parentOutsideId : agent.continues)
     const how = agent.outsideId ? 'resume' : 'fork'
