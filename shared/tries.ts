@@ -7,6 +7,8 @@ import type { Session } from './sessions'
 /** One try, as it is set beside the others of its group. */
 export interface ComparedTry {
   session: Session
+  /** Why its lead failed or was stopped, where the words are Treeline's. */
+  why: Coded | null
   /** The time in which an agent was on the model or a tool. Waiting for the user does not count. */
   workMs: number
   /** An agent or a background command still runs. */

@@ -18,6 +18,13 @@ test('text shows while it streams, and only once', async () => {
   expect(terminal.output().match(/Thinking it over/g)).toHaveLength(1)
 })
 
+test('--timeout ends the stream, and leaves the session at work', async () => {
+  const treeline = await startTreeline({ scenes: { Talk: [{ text: 'Hm.', hold: never }] } })
+  const terminal = startOnTerminal(treeline, ['run', '--timeout', '0.1', 'Talk to me'])
+  expect((await terminal.child).exitCode).toBe(124)
+  expect(await treeline.client.call('sessions.list', {})).toMatchObject([{ running: true }])
+})
+
 test("a subagent's edit is asked with its diff, and y allows it", async () => {
   const treeline = await startTreeline({
     scenes: {

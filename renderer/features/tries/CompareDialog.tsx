@@ -87,7 +87,7 @@ export function CompareDialog({ session }: { session: Session }): ReactNode {
                 ))}
                 {row(t('Result'), (each) => (
                   <div className="tries-result" tabIndex={0}>
-                    <Markdown>{each.session.result ?? ''}</Markdown>
+                    {each.why ? say(each.why) : <Markdown>{each.session.result ?? ''}</Markdown>}
                   </div>
                 ))}
                 {paths.map((path) => (

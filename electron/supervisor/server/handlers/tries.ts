@@ -65,9 +65,10 @@ async function compare(modules: Modules, own: Try): Promise<ComparedTry> {
     (error: unknown) => ({ files: [], fault: codedOf(error) }),
   )
   // Listing the changes has brought their summary up to date.
-  const { worktree } = store.agents.get(own.lead.id)
+  const { worktree, why = null } = store.agents.get(own.lead.id)
   return {
     session: views.session(own.id).session,
+    why,
     workMs: (await timelines.of(own.id)).wallMs,
     isBusy: isBusy(modules, own),
     hasWorktree: worktree?.removed === false,
