@@ -1,6 +1,8 @@
 import sharp from 'sharp'
 import { expect, test } from 'vitest'
 import { toolBench } from '#testing/tool-bench'
+import { spawnTreeline } from '#testing/vitest'
+import { call as calling, say } from '../../../../demo/script'
 import { readTool } from '../read'
 
 /** A PDF with a page for each content stream. */
@@ -56,4 +58,12 @@ test('names the cause for an encrypted or broken PDF, and for pages that it lack
     read('one.pdf', '2').toThrow('the PDF has 1 page'),
     ...['0', '3-2', '1,3'].map((pages) => read('one.pdf', pages).toThrow('one page or one range')),
   ])
+})
+
+test('the built worker finds its reader, and the API takes the result', async () => {
+  const treeline = await spawnTreeline({
+    files: { 'chart.pdf': pdf([`${words('Oak')} 0 0 9 9 re f`]) },
+    scenes: { Look: [calling('Read', { file_path: 'chart.pdf' }), ({ lastUserText }) => say(lastUserText)] },
+  })
+  expect((await treeline.run('Look')).result).toBe('[Page 1 of 1]\nOak')
 })
