@@ -11,7 +11,7 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
-    setupFiles: ['tests/harness/strict-negatives.ts'],
+    setupFiles: ['tests/harness/strict-negatives.ts', 'tests/harness/protocol-check.ts'],
     projects: [
       {
         extends: true,

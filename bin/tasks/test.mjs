@@ -8,6 +8,14 @@ import { run, runBuffered, runQuietly, say, SetupError } from '../run.mjs'
 import { installAgents } from './agents.mjs'
 import { lint } from './lint.mjs'
 
+/** The Debian package of each program that the tests run. Only root can run the tests of other machines. */
+const PROGRAMS = {
+  tmux: 'tmux',
+  gh: 'gh',
+  ...(process.platform === 'linux' && { bwrap: 'bubblewrap', socat: 'socat' }),
+  ...(process.platform === 'linux' && process.getuid?.() === 0 && { sshd: 'openssh-server', ip: 'iproute2' }),
+}
+
 /** @returns {Promise<boolean>} Whether every check and test passed. All run, whichever fail. */
 export async function test() {
   await installCheckout()
@@ -20,7 +28,7 @@ export async function test() {
   await installSystemPackages([
     ...(findChromium() ? [] : ['chromium-headless-shell']),
     ...(needsXvfb ? ['xvfb'] : []),
-    ...(findProgram('tmux') ? [] : ['tmux']),
+    ...Object.entries(PROGRAMS).flatMap(([program, name]) => (findProgram(program) ? [] : [name])),
   ])
   await installAgents()
 
@@ -93,7 +101,8 @@ async function installSystemPackages(packages) {
 function runVitest() {
   const args = ['run', '--reporter=default', '--reporter=json']
   /** @type {Start} */
-  const start = async (file) => (await run('vitest', [...args, `--outputFile.json=${file}`])).ok
+  const start = async (file) =>
+    (await run('vitest', [...args, `--outputFile.json=${file}`], { env: { TREELINE_TEST_BUILT: '1' } })).ok
   return runAndCount('vitest', start, (json) => {
     const report = /** @type {VitestReport} */ (json)
     const brokenFiles = report.testResults.filter(

@@ -258,12 +258,6 @@ export class Gateway {
       return { result: combineUsage(own, others), unanswered }
     },
     'usage.since': (params, here) => this.#askAll(here, (ask) => ask('usage.since', params), combineCosts),
-    'pulls.refresh': (params, here) =>
-      this.#askAll(
-        here,
-        (ask) => ask('pulls.refresh', params),
-        () => null,
-      ),
     'spending.pause': (params, here) =>
       this.#askAll(
         here,
