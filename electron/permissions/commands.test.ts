@@ -190,6 +190,19 @@ describe('an allow rule', () => {
 })
 
 describe('a deny rule', () => {
+  test.each([
+    ['Bash(cat 비밀*)', 'cat 비밀.txt'],
+    ['Bash(cat café | sh)', 'cat café | sh'],
+  ])('%s holds however either side is composed', async (rule, command) => {
+    for (const [saved, typed] of [
+      ['NFC', 'NFD'],
+      ['NFD', 'NFC'],
+    ]) {
+      const setup = { deny: [rule.normalize(saved)], mode: 'bypassPermissions' } as const
+      expect(await verdict(bash(`true; ${command}`.normalize(typed)), setup)).toBe('deny')
+    }
+  })
+
   const deny = ['Bash(git push *)', 'Bash(curl * | sh)', 'Bash(*>prod.cfg*)']
 
   test.each([

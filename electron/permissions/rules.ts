@@ -10,9 +10,14 @@ export type GateRule = PolicyRule & ParsedRule
 /** The well-formed rules of one verdict, in the order they were written. */
 export function rulesOf(rules: readonly PolicyRule[], verdict: Verdict): GateRule[] {
   return rules.flatMap((rule) => {
-    const parsed = rule.verdict === verdict ? parseRule(rule.text) : undefined
+    const parsed = rule.verdict === verdict ? parseRule(compared(rule.text, verdict)) : undefined
     return parsed && (verdict !== 'allow' || isAllowableName(parsed.tool)) ? [{ ...rule, ...parsed }] : []
   })
+}
+
+/** A rule that restrains holds for a letter whether it is saved as one character or as several. */
+function compared(text: string, verdict: Verdict): string {
+  return verdict === 'allow' ? text : text.normalize()
 }
 
 const GOVERNING_TOOLS = new Map([
@@ -117,7 +122,8 @@ export function commandRules(rules: readonly GateRule[]): CommandRule[] {
 }
 
 /** `ls *` also matches `ls`. An allow rule with more stars does not, or `git * log *` would allow `git tag log`. */
-function fits({ pieces, verdict }: CommandRule, text: string): boolean {
+function fits({ pieces, verdict }: CommandRule, written: string): boolean {
+  const text = compared(written, verdict)
   const isOpenEnded = pieces.at(-1) === '' && (verdict !== 'allow' || pieces.length === 2)
   return matchesPieces(pieces, text) || (isOpenEnded && matchesPieces(pieces, `${text} `))
 }
@@ -138,11 +144,11 @@ export function matchedText(rule: CommandRule, script: Script): string | undefin
     [source, ...deniable].some((text) => fits(rule, text)),
   )
   if (part) return part.source
-  if (isExactly(rule, script.source)) return script.source
+  if (isExactly(rule, script.source.normalize())) return script.source
   // Only a rule that spans commands is tried on a chain, or `git * main` would match `git log && echo main`.
   if (!OPERATOR.test(rule.specifier)) return undefined
   const pieces = piecesOf(`* ${spaced(rule.specifier.replace(/:\*$/, '*'))} *`)
-  return script.chains.find((chain) => matchesPieces(pieces, ` ${spaced(chain)} `))
+  return script.chains.find((chain) => matchesPieces(pieces, ` ${spaced(chain.normalize())} `))
 }
 
 const OPERATOR = /(&&|\|\|?|;)/
@@ -153,7 +159,9 @@ function spaced(text: string): string {
 
 /** A part that the rule would match if its unknown argument had the right value. */
 export function partInDoubt({ pieces: [start = ''] }: CommandRule, script: Script): Part | undefined {
-  return script.parts.find(({ knownStarts }) => knownStarts.some((known) => `${start} `.startsWith(known)))
+  return script.parts.find(({ knownStarts }) =>
+    knownStarts.some((known) => `${start} `.startsWith(known.normalize())),
+  )
 }
 
 /** The literal pieces between a pattern's stars. `\*`, `\(`, `\)` and `\\` stand for the character. */
@@ -183,5 +191,5 @@ function matchesPieces([first = '', ...rest]: readonly string[], text: string): 
 
 /** Whether the text fits a pattern in which `*` is any text. */
 function matchesWildcard(pattern: string, text: string): boolean {
-  return matchesPieces(piecesOf(pattern), text)
+  return matchesPieces(piecesOf(pattern.normalize()), text.normalize())
 }
