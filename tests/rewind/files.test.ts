@@ -227,6 +227,18 @@ test('sessions that start together share a reading, for which their calls wait a
   expect(Number(await sh(treeline, 'wc -l < ../readings'))).toBeOneOf([1, 2])
 })
 
+test('a worktree that is removed after a turn of talk has a whole checkpoint', async () => {
+  const treeline = await startTreeline({
+    files: { 'a.txt': 'a' },
+    scenes: { GO: [say('Hello.'), bash('echo b > a.txt')] },
+  })
+  const { id } = await treeline.run('GO', { ...bypass, worktree: 'job' })
+  await send(treeline, id, 'Now work')
+  const result = await rewind(treeline, id, (await checkpointsOf(treeline, id))[0]!.id)
+  expect(result).toMatchObject({ restored: ['a.txt'], skipped: [] })
+  expect(fileIn(treeline, '.claude/worktrees/job/a.txt')).toBe('a')
+})
+
 test('a home folder, a large file and too many new bytes are left out, and the user is told', async () => {
   const treeline = await startTreeline({
     scenes: { HOME: [bash('true')], BIG: [bash('truncate -s 21M big.bin')] },

@@ -41,7 +41,10 @@ export function addRewindCommands(program: Command, supervisor: Supervisor): voi
     .examples('rewind 3f2a 81be --dry-run', 'rewind 3f2a 81be --only files')
     .action(
       async (id: string, checkpoint: string, { only, dryRun }: { only?: RewindPart; dryRun?: true }) => {
-        if (!dryRun) return confirm(id, await supervisor.call('checkpoints.rewind', { id, checkpoint, only }))
+        if (!dryRun) {
+          confirm(id, await supervisor.call('checkpoints.rewind', { id, checkpoint, only }))
+          return
+        }
         const preview = await supervisor.call('checkpoints.preview', { id, checkpoint })
         const keepsFiles = (only ?? preview.only) === 'conversation'
         report(

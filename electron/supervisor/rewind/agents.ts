@@ -34,7 +34,10 @@ export function stopWork(store: Store, lifecycle: Lifecycle, target: Target): vo
       if (message.kind === 'replay' || isLater(message.from)) mail.remove(agent, id)
     if (!isRunning(agent)) return
     // Its earlier subagents go on, and so it goes on waiting for them.
-    if (!agents.children(agentId).some(isRunning)) return lifecycle.stop(agentId, why)
+    if (!agents.children(agentId).some(isRunning)) {
+      lifecycle.stop(agentId, why)
+      return
+    }
     for (const { id } of mail.fromUser(agentId)) mail.markUnsent(agent, id)
     lifecycle.interrupt(agentId)
   })

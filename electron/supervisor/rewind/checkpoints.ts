@@ -138,9 +138,13 @@ export class Checkpoints {
     this.#stretches.delete(sessionId)
     if (this.#closing.signal.aborted) return
     try {
-      if (!stretch.hasActed) return this.#disown(stretch.latest)
-      this.#mark(sessionId, 'others')
-      await this.inTurn(sessionId, () => undefined)
+      const { checkpoints, agents, sessions } = this.#deps.store
+      // If the agents only talked, whatever has changed since is someone else's doing.
+      if (stretch.hasActed) this.#mark(sessionId, 'others')
+      else checkpoints.updateMoment(stretch.latest.id, { author: 'others' })
+      // An empty worktree is about to be removed, which must not happen while it is being read.
+      if (stretch.hasActed || agents.get(sessions.get(sessionId).leadId).worktree)
+        await this.inTurn(sessionId, () => undefined)
     } catch (error) {
       this.#deps.log.warn({ err: error, sessionId }, 'could not record the end of a stretch of work')
     }
@@ -181,7 +185,10 @@ export class Checkpoints {
     for (const folder of coverage.folders) {
       const state = await this.stateOf(coverage, folder)
       store.transaction(() => {
-        if (!store.archive.find(sessionId)) return store.checkpoints.markUnpruned(vault)
+        if (!store.archive.find(sessionId)) {
+          store.checkpoints.markUnpruned(vault)
+          return
+        }
         if (state.fault) this.#warn(sessionId, folder, state.fault)
         store.checkpoints.addState(vault, { momentId, folder, ...state })
       })
@@ -240,11 +247,6 @@ export class Checkpoints {
   #atWork(sessionId: SessionId): Author {
     const hasCommands = this.#deps.store.agents.commandOwners().some((agent) => agent.sessionId === sessionId)
     return hasCommands ? 'background' : 'agents'
-  }
-
-  /** The agents only talked, so whatever has changed since is someone else's doing. */
-  #disown({ id }: Moment): void {
-    this.#deps.store.checkpoints.updateMoment(id, { author: 'others' })
   }
 
   /** Once, until the folder has been read again. A worktree that is gone needs no warning. */
