@@ -13,7 +13,7 @@ import { processorSeconds } from './sessions/processes'
 
 const WORKTREES = Number(process.argv[4] ?? 20)
 const FILES = Number(process.argv[5] ?? 10_000)
-const ROUNDS = Math.min(10, WORKTREES - 1)
+const ROUNDS = 10
 const TARGET_MS = 5000
 const QUIET_SECONDS = 3
 const IDLE_SECONDS = 20
@@ -41,10 +41,10 @@ const { client } = treeline
 
 /** From the start of a change until a client hears that the session conflicts in the file. */
 async function timeConflict({ id }: Session, path: string, change: () => Promise<unknown>): Promise<number> {
-  const shown = Promise.withResolvers<void>()
+  const shown = Promise.withResolvers<undefined>()
   const stopListening = client.on('change', ({ sessions }) => {
     const conflicts = sessions.find((each) => each.id === id)?.conflicts
-    if (conflicts?.some(({ paths }) => paths.includes(path))) shown.resolve()
+    if (conflicts?.some(({ paths }) => paths.includes(path))) shown.resolve(undefined)
   })
   const elapsed = await time(() => Promise.all([change(), shown.promise]))
   stopListening()
@@ -66,8 +66,11 @@ function watchesOf(pid: number): number {
 try {
   const { pid } = await client.call('status', {})
   const quiet = async (): Promise<void> => {
-    for (let last = -1; last !== childPageFaults(pid); await delay(QUIET_SECONDS * 1000))
+    let last
+    while (last !== childPageFaults(pid)) {
       last = childPageFaults(pid)
+      await delay(QUIET_SECONDS * 1000)
+    }
   }
   const sessions: Session[] = []
   for (let at = 0; at < WORKTREES; at++) {
@@ -85,10 +88,12 @@ try {
   }
   for (const [nth, [name, change]] of Object.entries(ways).entries()) {
     const times: number[] = []
-    for (let at = 0; at < ROUNDS; at++) {
+    for (const [at, session] of sessions.entries()) {
+      const other = sessions[at + 1]
+      if (!other || at === ROUNDS) break
       await quiet()
       const path = ownFile(at, nth)
-      times.push(await timeConflict(sessions[at]!, path, () => change(path, sessions[at + 1]!)))
+      times.push(await timeConflict(session, path, () => change(path, other)))
     }
     showTimes(name, times, TARGET_MS)
   }

@@ -94,6 +94,11 @@ test('a conflict is what git finds, and looking leaves the repository as it was'
   const treeline = await startTreeline({
     files: { ...Object.fromEntries(names.map((name) => [name, lines(name)])), '.gitignore': '*.log\n' },
   })
+  await sh(
+    treeline,
+    `echo '* filter=spy merge=spy' > .git/info/attributes
+    for key in filter.spy.clean merge.spy.driver; do git config $key 'touch ${treeline.project}/.git/ran; cat'; done`,
+  )
   const one = await treeline.run('ONE', { worktree: 'one' })
   await treeline.run('TWO', { worktree: 'two' })
   await sh(
@@ -115,11 +120,7 @@ test('a conflict is what git finds, and looking leaves the repository as it was'
     ${edit('hidden', 1, 'two')}; git init -q nested`,
     folderOf(treeline, 'two'),
   )
-  await sh(
-    treeline,
-    `echo '* filter=spy merge=spy' > .git/info/attributes
-    for key in filter.spy.clean merge.spy.driver; do git config $key 'touch ${treeline.project}/.git/ran; cat'; done`,
-  )
+  await sh(treeline, 'rm -f .git/ran')
   const repository = () => sh(treeline, 'find .git -type f -exec cksum {} + | sort')
   const before = await repository()
   await treeline.restart()

@@ -10,7 +10,10 @@ export function addDiffCommand(program: Command, supervisor: Supervisor): void {
     .examples('diff 3f2a | git apply', 'diff --json 3f2a | jq .conflicts')
     .action(async (id: string) => {
       const { base64, ...summary } = await supervisor.call('patch.get', { id })
-      if (wantsJson()) return printJson(summary)
+      if (wantsJson()) {
+        printJson(summary)
+        return
+      }
       printBytes(Buffer.from(base64, 'base64'))
       warn(summary.conflicts.map((conflict) => conflictNote(conflict, Infinity)))
     })

@@ -35,7 +35,7 @@ const introduction: Lead = {
     ),
     {
       waitFor: {
-        words: ['[Treeline] The work in'],
+        words: ['[Treeline] This work conflicts'],
         untilThen: 'The README’s introduction now points to `docs/payments-v2.md`.',
       },
       text: 'That line has another change coming. I’ll leave it alone, and give the guide a section.',

@@ -105,7 +105,7 @@ export class Conflicts {
     this.#touchActive(owners)
     const byRepository = Map.groupBy(owners, ({ worktree }) => worktree.mainCheckout)
     for (const [mainCheckout, repository] of this.#repositories) {
-      if (byRepository.has(mainCheckout) && !repository.isFull) continue
+      if (byRepository.has(mainCheckout) && !repository.isSpent) continue
       this.#repositories.delete(mainCheckout)
       await repository.close()
     }
@@ -125,7 +125,10 @@ export class Conflicts {
 
   async #compare(mainCheckout: string, owners: Comparable[]): Promise<void> {
     const { store, folder, settings, environments } = this.#deps
-    if (!(await exists(mainCheckout))) return this.#record(owners, [])
+    if (!(await exists(mainCheckout))) {
+      this.#record(owners, [])
+      return
+    }
     const timeout = AbortSignal.timeout(settings.current.gitTimeoutSeconds * 1000)
     const signal = AbortSignal.any([this.#closed.signal, timeout])
     const main = gitIn(mainCheckout, withoutCredentials(environments.own), { signal })

@@ -69,7 +69,7 @@ export class Repository {
   #pairs = new Map<string, string[]>()
   #folders: string[] | undefined
   #maxKilobytes: number | undefined
-  #isFull = false
+  #isSpent = false
 
   static async open(main: Git, deps: Dependencies): Promise<Repository> {
     const [common, head] = await Promise.all([commonFolder(main), gitPath(main, 'HEAD')])
@@ -81,15 +81,16 @@ export class Repository {
     this.#scratch = scratch
     this.#headFile = relative(common, head).replaceAll(sep, '/')
     this.#refs = new FolderWatch(common, (path) => {
-      if (!this.#refFiles.has(path)) return
+      if (path === 'config') this.#isSpent = true
+      else if (!this.#refFiles.has(path)) return
       this.#targets = new Map()
       deps.onChange()
     })
   }
 
-  /** Its scratch is mostly versions that no longer exist, and a new one should take its place. */
-  get isFull(): boolean {
-    return this.#isFull
+  /** A new one should take its place: its scratch is mostly old versions, or git's settings have changed. */
+  get isSpent(): boolean {
+    return this.#isSpent
   }
 
   /** Has the next comparison read a worktree, and the targets, again. */
@@ -139,7 +140,7 @@ export class Repository {
     if (sides.some(({ trial }) => !before.includes(trial))) {
       const kilobytes = await kilobytesWritten(git)
       this.#maxKilobytes ??= 2 * kilobytes + SPARE_KILOBYTES
-      this.#isFull = kilobytes > this.#maxKilobytes
+      this.#isSpent ||= kilobytes > this.#maxKilobytes
     }
     return findings.filter(({ paths }) => paths.length > 0)
   }
