@@ -36,7 +36,7 @@ const view = (page: Page, name: string) => page.getByRole('banner').getByRole('b
 
 test('a machine is added, and its folders, trust and prompts are its own', async ({ page, open }) => {
   const { env, remote } = await serveBuild({
-    files: { '.claude/settings.json': '{"env": {"SEASON": "spring"}}', 'larch.txt': '' },
+    files: { '.claude/settings.json': '{"env": {"SEASON": "spring"}}' },
     scenes: {
       Mark: [call('Bash', { command: 'touch mark' }), say('See [the page](http://localhost:3000/).')],
     },
@@ -107,7 +107,7 @@ test('a machine that is away says so everywhere, and catches up by itself', asyn
   const { hold, release } = gate()
   const { env, remote, host } = await serveBuild({
     scenes: {
-      Oak: [say('The oak stands.'), say('It still stands.')],
+      Oak: [say('The oak stands.')],
       Elm: [{ ...say('The elm is planted.'), hold }],
       Ash: [call('Bash', { command: 'touch ash' })],
       Yew: [say('The yew is clipped.')],
@@ -122,11 +122,15 @@ test('a machine that is away says so everywhere, and catches up by itself', asyn
   await expect(page).toHaveTitle('(1) Treeline')
   expect(await notices.shown()).toEqual(['Ash | Asks to run touch ash · build'])
   await view(page, 'Agents')
+  await page.getByRole('searchbox').fill('build oak')
+  await expect(page.getByRole('treeitem')).toHaveText([/Oak/])
+  await page.getByRole('searchbox').clear()
   await row(page, 'Oak').click()
   await expect(transcript(page)).toContainText('The oak stands.')
 
   await host.cut()
   await expect(stateIcon(row(page, 'Elm'), 'Offline')).toBeVisible({ timeout: 20_000 })
+  await expect(page.getByRole('tree')).toContainText(/^Offline\s*2/)
   await expect(row(page, 'Oak')).toContainText('Last seen')
   await expect(page.getByRole('contentinfo')).toContainText(/0 agents working.*1 machine offline/)
   await send(page, 'And now?')

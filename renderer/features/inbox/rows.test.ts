@@ -18,6 +18,7 @@ function denial(id: string, changes = {}) {
     cause: 'background',
     why: { code: 'text' },
     sessionId: 'shop',
+    machine: null,
     createdAt: 1,
     ...call,
     ...changes,
@@ -65,4 +66,11 @@ test('when a group of two loses a member, the other is neither lost nor skipped'
   expect(locate(rows, second!)).toMatchObject({ index: 0, items: [{ id: 'b' }] })
   expect(locate(rows, first!)).toBeUndefined()
   expect(successorOf(rows, first!, 1)).toBe(0)
+})
+
+test('the same path, pause or budget on another machine is another group', () => {
+  for (const alike of [{}, { type: 'pause', input: { cause: 'billing' } }, { type: 'limit', input: { limit: 'day' } }]) {
+    const grouped = groups(denial('a', alike), denial('b', alike), denial('c', { ...alike, machine: 'build' }))
+    expect([...grouped.values()].map((items) => items.map(({ id }) => id))).toEqual([['a', 'b'], ['c']])
+  }
 })
