@@ -148,8 +148,9 @@ test('a machine that is away says so everywhere, and catches up by itself', asyn
   await view(page, 'Archive')
   await expect(page.getByText('This leaves out build')).toBeVisible()
   await view(page, 'Agents')
-  await row(page, 'Elm').click()
-  await expect(page.getByText('The transcript could not be loaded')).toBeVisible()
+  await expect(transcript(page)).toContainText('The oak stands.')
+ await row(page, 'Elm').click()
+ await expect(page.getByText('The transcript could not be loaded')).toBeVisible()
 
   await remote.run('Yew')
   await host.mend()

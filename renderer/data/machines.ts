@@ -1,6 +1,8 @@
 import { useShallow } from 'zustand/shallow'
+import { isOffline } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import type { Machine } from '#shared/machines'
+import { sayError, t } from '../ui/language'
 import { useMachine } from '../ui/machine'
 import type { IndexedOverview } from './overview/overview'
 import { connectedMachines, recentProjects, sessionOf } from './overview/queries'
@@ -42,6 +44,11 @@ export function useLinkRevision(): string {
       .filter((each) => name === null || each === name)
       .join(),
   )
+}
+
+/** Why something could not be loaded. */
+export function sayQueryFault(error: unknown): string {
+  return isOffline(error) ? t('Its machine is not connected. This loads when it is back.') : sayError(error)
 }
 
 /** For a request that takes several ids, which must all be one machine's. Each list keeps its order. */

@@ -2,9 +2,8 @@ import { useEffect, useRef, useState } from 'react'
 import { isDisconnection, isOffline } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import type { Params, Query, Results } from '#shared/methods'
-import { sayError } from '../ui/language'
 import { useMachine } from '../ui/machine'
-import { useLinkRevision } from './machines'
+import { sayQueryFault, useLinkRevision } from './machines'
 import { supervisor, useConnection } from './supervisor'
 
 interface QueryState<Q extends Query> {
@@ -52,7 +51,7 @@ export function useQuery<Q extends Query>(
         // A banner says that the supervisor or the machine is gone, and what it last answered is still worth reading.
         const isStillOfUse = (last: QueryState<Q>): boolean =>
           (isDisconnection(error) || isOffline(error)) && JSON.stringify(last.asked) === json
-        setState((last) => (isStillOfUse(last) ? last : { asked, fault: sayError(error) }))
+        setState((last) => (isStillOfUse(last) ? last : { asked, fault: sayQueryFault(error) }))
       }
     })
     return () => {

@@ -4,6 +4,7 @@ import { isDisconnection, isOffline } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import type { Entry } from '#shared/transcript'
 import { sayError } from '../../../ui/language'
+import { sayQueryFault } from '../../../data/machines'
 import { sessionOf } from '../../../data/overview/queries'
 import { useOverview, whenMachineReturns } from '../../../data/overview/store'
 import { supervisor } from '../../../data/supervisor'
@@ -50,8 +51,22 @@ function update(agentId: AgentId, change: (transcript: Transcript) => Transcript
   if (shownId === agentId && transcript) useShown.setState({ transcript: change(transcript) })
 }
 
+const KEPT_TRANSCRIPTS = 10
+
+/** The last few of other machines' that were on show, oldest first, to read while those are not connected. */
+const kept = new Map<AgentId, Transcript>()
+
+function keepShown(): void {
+  const { agentId, transcript } = useShown.getState()
+  if (!agentId || !transcript || !sessionOf(useOverview.getState(), agentId)?.machine) return
+  kept.delete(agentId)
+  kept.set(agentId, transcript)
+  for (const id of [...kept.keys()].slice(0, -KEPT_TRANSCRIPTS)) kept.delete(id)
+}
+
 /** Loads an agent's transcript and keeps it current. Returns the function that unsubscribes. */
 export function followTranscript(id: AgentId): () => void {
+  keepShown()
   useShown.setState({ agentId: id, transcript: null, fault: null })
 
   return supervisor.whileConnected((client) => {
@@ -62,7 +77,9 @@ export function followTranscript(id: AgentId): () => void {
         if (isFollowing)
           useShown.setState(({ transcript }) => ({ transcript: fromPage(page, transcript), fault: null }))
       } catch (error) {
-        if (isFollowing && !isDisconnection(error)) useShown.setState({ fault: sayError(error) })
+        if (!isFollowing || isDisconnection(error)) return
+        const earlier = isOffline(error) ? kept.get(id) : undefined
+        useShown.setState(({ transcript }) => ({ transcript: transcript ?? earlier ?? null, fault: sayQueryFault(error) }))
       }
     }
 

@@ -118,7 +118,7 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
           {sayError(retry.error)}
         </span>
       ) : session?.lastSeenAt !== undefined ? (
-        <span className="tree-activity truncate muted">{lastSeenLabel(session.lastSeenAt)}</span>
+        <span className="tree-activity tree-last-seen muted">{lastSeenLabel(session.lastSeenAt)}</span>
       ) : merge && merge.state !== 'merged' ? (
         <MergeActivity merge={merge} />
       ) : review && state !== 'failed' && state !== 'denied' && state !== 'asked' ? (
@@ -144,8 +144,8 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
           <span className="tree-retry-label">{t('Retry')}</span>
         </Button>
       )}
-      {review && (
-        <Button small tabIndex={-1} onClick={() => openReview(agent.sessionId, id)}>
+      {review && session?.lastSeenAt === undefined && (
+<Button small tabIndex={-1} onClick={() => openReview(agent.sessionId, id)}>
           {t('Review')}
         </Button>
       )}
