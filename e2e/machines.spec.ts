@@ -105,18 +105,20 @@ test('a machine that is away says so everywhere, and catches up by itself', asyn
   // This desk's clock is a day ahead of the machine's.
   await page.clock.setSystemTime(Date.now() + 86_400_000)
   const { hold, release } = gate()
+  const Fir = [call('Write', { file_path: 'fir.txt', content: 'fir' }), say('Planted.')]
   const { env, remote, host } = await serveBuild({
     scenes: {
       Oak: [say('The oak stands.')],
       Elm: [{ ...say('The elm is planted.'), hold }],
       Ash: [call('Bash', { command: 'touch ash' })],
       Yew: [say('The yew is clipped.')],
+      Fir,
     },
   })
   await remote.run('Oak')
   await remote.start('Elm')
   await remote.run('Ash')
-  const desk = await open({ env, settings: { machineTimeoutSeconds: 3 } })
+  const desk = await open({ env, scenes: { Fir }, settings: { machineTimeoutSeconds: 3 } })
   await view(page, 'Usage')
   await desk.client.call('machines.add', { name: 'build', destination: 'build' })
   await expect(page).toHaveTitle('(1) Treeline')
@@ -149,8 +151,8 @@ test('a machine that is away says so everywhere, and catches up by itself', asyn
   await expect(page.getByText('This leaves out build')).toBeVisible()
   await view(page, 'Agents')
   await expect(transcript(page)).toContainText('The oak stands.')
- await row(page, 'Elm').click()
- await expect(page.getByText('The transcript could not be loaded')).toBeVisible()
+  await row(page, 'Elm').click()
+  await expect(page.getByText('The transcript could not be loaded')).toBeVisible()
 
   await remote.run('Yew')
   await host.mend()
@@ -164,4 +166,14 @@ test('a machine that is away says so everywhere, and catches up by itself', asyn
   await expect.poll(async () => (await remote.client.call('usage.report', {})).spending.paused).toBe(false)
   release()
   await expect(transcript(page)).toContainText('The elm is planted.')
+
+  const both = [desk, remote]
+  await Promise.all(both.map((each) => each.run('Fir', { worktree: true, permissionMode: 'acceptEdits' })))
+  await expect(button(page.getByRole('tree'), 'Review')).toHaveCount(2)
+  await page.getByRole('tree').press('ControlOrMeta+a')
+  await page.keyboard.press('Alt+g')
+  await button(page.getByRole('dialog', { name: 'Merge 2 sessions' }), 'Merge').click()
+  await expect
+    .poll(() => both.map(({ project }) => existsSync(join(project, 'fir.txt'))))
+    .toEqual([true, true])
 })

@@ -15,7 +15,7 @@ import {
   type DialogName,
   type View,
 } from '../data/navigation'
-import { sessionOf } from '../data/overview/queries'
+import { machineOf } from '../data/overview/queries'
 import { useIsLoaded, useOverview } from '../data/overview/store'
 import { ArchiveView } from '../features/archive/ArchiveView'
 import { ImportDialog } from '../features/archive/import/ImportDialog'
@@ -112,7 +112,11 @@ function SessionDialogs(): ReactNode {
     // An export is written on this machine.
     if (!dialog || dialog.name === 'export') return null
     if ('session' in dialog) return dialog.session.machine
-    return 'agentId' in dialog ? (sessionOf(overview, dialog.agentId)?.machine ?? null) : null
+    if ('agentId' in dialog) return machineOf(overview, dialog.agentId)
+    const [first = null, ...others] = new Set(
+      'agentIds' in dialog ? dialog.agentIds.map((id) => machineOf(overview, id)) : [],
+    )
+    return others.length === 0 ? first : null
   })
   return (
     <OnMachine name={machine}>

@@ -5,7 +5,7 @@ import type { Machine } from '#shared/machines'
 import { sayError, t } from '../ui/language'
 import { useMachine } from '../ui/machine'
 import type { IndexedOverview } from './overview/overview'
-import { connectedMachines, recentProjects, sessionOf } from './overview/queries'
+import { connectedMachines, machineOf, recentProjects } from './overview/queries'
 import { useOverview } from './overview/store'
 import { supervisor } from './supervisor'
 
@@ -51,10 +51,20 @@ export function sayQueryFault(error: unknown): string {
   return isOffline(error) ? t('Its machine is not connected. This loads when it is back.') : sayError(error)
 }
 
-/** For a request that takes several ids, which must all be one machine's. Each list keeps its order. */
-export function splitByMachine(ids: readonly AgentId[]): AgentId[][] {
-  const machines = ids.map((id) => sessionOf(useOverview.getState(), id)?.machine)
-  return [...new Set(machines)].map((machine) => ids.filter((_, index) => machines[index] === machine))
+/** For a request whose ids must all be one machine's. One that fails keeps no other from being sent. */
+export async function perMachine(
+  ids: readonly AgentId[],
+  send: (ids: AgentId[], machine: string | null) => Promise<unknown>,
+): Promise<void> {
+  const machines = ids.map((id) => machineOf(useOverview.getState(), id))
+  const requests = [...new Set(machines)].map((machine) =>
+    send(
+      ids.filter((_, index) => machines[index] === machine),
+      machine,
+    ),
+  )
+  await Promise.allSettled(requests)
+  await Promise.all(requests)
 }
 
 /** Each supervisor logs its own failure. */

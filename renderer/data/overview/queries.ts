@@ -28,6 +28,10 @@ export function sessionOf({ agents, sessions }: IndexedOverview, id: AgentId | n
   return agent ? sessions.get(agent.sessionId) : undefined
 }
 
+export function machineOf(overview: IndexedOverview, id: AgentId): string | null {
+  return sessionOf(overview, id)?.machine ?? null
+}
+
 export function isLive(overview: IndexedOverview, id: AgentId | null): boolean {
   return sessionOf(overview, id)?.archived === false
 }

@@ -69,8 +69,16 @@ test('when a group of two loses a member, the other is neither lost nor skipped'
 })
 
 test('the same path, pause or budget on another machine is another group', () => {
-  for (const alike of [{}, { type: 'pause', input: { cause: 'billing' } }, { type: 'limit', input: { limit: 'day' } }]) {
-    const grouped = groups(denial('a', alike), denial('b', alike), denial('c', { ...alike, machine: 'build' }))
+  for (const alike of [
+    {},
+    { type: 'pause', input: { cause: 'billing' } },
+    { type: 'limit', input: { limit: 'day' } },
+  ]) {
+    const grouped = groups(
+      denial('a', alike),
+      denial('b', alike),
+      denial('c', { ...alike, machine: 'build' }),
+    )
     expect([...grouped.values()].map((items) => items.map(({ id }) => id))).toEqual([['a', 'b'], ['c']])
   }
 })

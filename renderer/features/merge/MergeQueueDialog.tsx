@@ -2,12 +2,14 @@ import { GitMerge } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import { isOutcome } from '#shared/merging'
+import { MachineBadge } from '../../ui/badges'
 import { ActionButton, Button, ToolbarButton } from '../../ui/Button'
 import { Dialog } from '../../ui/Dialog'
 import { t } from '../../ui/language'
+import { perMachine } from '../../data/machines'
 import { useMergeQueue } from '../../data/merges'
 import { closeDialog, openDialog } from '../../data/navigation'
-import { sessionOf } from '../../data/overview/queries'
+import { machineOf, sessionOf } from '../../data/overview/queries'
 import { useAgent, useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
 import { MergeStatus } from './MergeStatus'
@@ -43,7 +45,10 @@ export function MergeQueueDialog(): ReactNode {
             </ActionButton>
           )}
           {ended.length > 0 && (
-            <ActionButton variant="quiet" action={() => supervisor.call('merges.dismiss', { ids: ended })}>
+            <ActionButton
+              variant="quiet"
+              action={() => perMachine(ended, (ids) => supervisor.call('merges.dismiss', { ids }))}
+            >
               {t('Clear those that have ended')}
             </ActionButton>
           )}
@@ -59,11 +64,15 @@ export function MergeQueueDialog(): ReactNode {
 export function WorkName({ id }: { id: AgentId }): ReactNode {
   const agent = useAgent(id)
   const title = useOverview((overview) => sessionOf(overview, id)?.title)
+  const machine = useOverview((overview) => machineOf(overview, id))
   const name = agent?.parentId ? `${title ?? ''} · ${agent.description}` : title
   return (
-    <strong className="truncate" title={name}>
-      {name}
-    </strong>
+    <>
+      <strong className="truncate" title={name}>
+        {name}
+      </strong>
+      <MachineBadge name={machine} />
+    </>
   )
 }
 

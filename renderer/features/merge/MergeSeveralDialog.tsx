@@ -1,14 +1,16 @@
 import { ArrowDown, ArrowUp } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
+import { pathOn } from '#shared/machines'
 import { ToolbarButton } from '../../ui/Button'
 import { FormDialog } from '../../ui/Dialog'
 import { ErrorText } from '../../ui/Field'
 import { useAction } from '../../ui/hooks'
 import { sayError, t } from '../../ui/language'
+import { perMachine } from '../../data/machines'
 import { useMergeQueue } from '../../data/merges'
 import { closeSessionDialog, openDialog } from '../../data/navigation'
-import { sessionOf, subtree } from '../../data/overview/queries'
+import { machineOf, sessionOf, subtree } from '../../data/overview/queries'
 import type { IndexedOverview } from '../../data/overview/overview'
 import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
@@ -25,7 +27,10 @@ function commandsBelow(overview: IndexedOverview, id: AgentId): number {
 export function MergeSeveralDialog({ agentIds }: { agentIds: AgentId[] }): ReactNode {
   const [ids, setIds] = useState(agentIds)
   const isOneProject = useOverview(
-    (overview) => new Set(ids.map((id) => sessionOf(overview, id)?.repository)).size === 1,
+    (overview) =>
+      new Set(
+        agentIds.map((id) => pathOn(machineOf(overview, id), sessionOf(overview, id)?.repository ?? '')),
+      ).size === 1,
   )
   const stopCommands = useOverview((overview) => ids.some((id) => commandsBelow(overview, id) > 0))
   const form = useMergeForm(isOneProject ? (agentIds[0] ?? null) : null)
@@ -37,8 +42,15 @@ export function MergeSeveralDialog({ agentIds }: { agentIds: AgentId[] }): React
   }
   const start = (): void =>
     run(async () => {
-      await supervisor.call('merges.dismiss', { ids: merged.map(({ id }) => id) })
-      await supervisor.call('merges.start', { ids, ...form.choices, stopCommands })
+      await perMachine(ids, async (own, machine) => {
+        const landed = merged.flatMap(({ id }) =>
+          machineOf(useOverview.getState(), id) === machine ? id : [],
+        )
+        await supervisor.call('merges.dismiss', { ids: landed, machine })
+        await supervisor.call('merges.start', { ids: own, ...form.choices, stopCommands })
+        // If another machine refuses, only its sessions stay listed.
+        setIds((listed) => (listed.length > own.length ? listed.filter((id) => !own.includes(id)) : listed))
+      })
       clearChecked()
       closeSessionDialog()
       openDialog('merge-queue')

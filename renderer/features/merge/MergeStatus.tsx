@@ -9,6 +9,8 @@ import { useAction, useInterval } from '../../ui/hooks'
 import type { ShownState } from '../../ui/labels'
 import { say, sayError, t } from '../../ui/language'
 import { StateIcon, toneOf } from '../../ui/StateIcon'
+import { sessionOf } from '../../data/overview/queries'
+import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
 import { useQuery } from '../../data/use-query'
 
@@ -56,7 +58,10 @@ export function MergeStatus({
   onAsked,
 }: Props): ReactNode {
   const { state, why, canFix, hasOutput } = merge
-  const { label, look } = STATES[state]
+  const isUnknown = useOverview(
+    (overview) => !isOutcome(state) && sessionOf(overview, id)?.lastSeenAt !== undefined,
+  )
+  const { label, look } = isUnknown ? ({ label: t('Offline'), look: 'offline' } as const) : STATES[state]
   const [showsOutput, setShowsOutput] = useState(startsUnfolded ?? false)
   const { run, pending, error } = useAction()
   const canCancel = !isOutcome(state) && !hidesCancel

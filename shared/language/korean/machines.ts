@@ -50,5 +50,6 @@ export const machines = {
   Paused: '일시 정지됨',
   'That was not sent. {{name}} is back, so try again.':
     '보내지 않았습니다. {{name}} 머신이 다시 연결되었으니 다시 시도하세요.',
-  'Its machine is not connected. This loads when it is back.': '머신에 연결되어 있지 않습니다. 다시 연결되면 불러옵니다.',
+  'Its machine is not connected. This loads when it is back.':
+    '머신에 연결되어 있지 않습니다. 다시 연결되면 불러옵니다.',
 }

@@ -79,7 +79,10 @@ export function followTranscript(id: AgentId): () => void {
       } catch (error) {
         if (!isFollowing || isDisconnection(error)) return
         const earlier = isOffline(error) ? kept.get(id) : undefined
-        useShown.setState(({ transcript }) => ({ transcript: transcript ?? earlier ?? null, fault: sayQueryFault(error) }))
+        useShown.setState(({ transcript }) => ({
+          transcript: transcript ?? earlier ?? null,
+          fault: sayQueryFault(error),
+        }))
       }
     }
 

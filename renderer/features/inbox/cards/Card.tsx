@@ -11,7 +11,6 @@ import {
 } from 'lucide-react'
 import { use, useId, type KeyboardEvent, type ReactNode } from 'react'
 import type { Item, ItemStatus, ItemType } from '#shared/inbox'
-import type { Answered } from '#shared/protocol'
 import { isFromTerminal } from '#shared/terminals'
 import { latestRetryOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'

@@ -63,7 +63,11 @@ export function EnvironmentCard({ item, items }: Props<'environment'>): ReactNod
 
 /** For the whole window, since what the API refuses to one session it mostly refuses to all. */
 export function PauseBanner(): ReactNode {
-  const item = useOverview(({ items, sessions }) => [...items.values()].filter(isOfType('pause')).find(({ sessionId }) => sessions.get(sessionId)?.lastSeenAt === undefined))
+  const item = useOverview(({ items, sessions }) =>
+    [...items.values()]
+      .filter(isOfType('pause'))
+      .find(({ sessionId }) => sessions.get(sessionId)?.lastSeenAt === undefined),
+  )
   if (!item) return null
   const { cause } = item.input
   return (

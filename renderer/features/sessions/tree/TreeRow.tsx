@@ -145,7 +145,7 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
         </Button>
       )}
       {review && session?.lastSeenAt === undefined && (
-<Button small tabIndex={-1} onClick={() => openReview(agent.sessionId, id)}>
+        <Button small tabIndex={-1} onClick={() => openReview(agent.sessionId, id)}>
           {t('Review')}
         </Button>
       )}
