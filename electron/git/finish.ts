@@ -29,6 +29,8 @@ export interface Removal {
   /** The refs to write, and their commits. */
   refs: Record<string, string>
   merge?: FastForward
+  /** The merge runs none of its target's hooks, such as post-merge. */
+  skipsHooks?: boolean
   /** The commit of the snapshot's files, to which a worktree that stays is moved. */
   work?: string
   /** The tip of the worktree's own branch, if that is to be deleted. */
@@ -169,9 +171,9 @@ async function isLocked(path: string): Promise<boolean> {
 }
 
 /** The first half of a removal: writes the refs and merges. The user can cancel it. */
-export async function saveWork(main: Git, { refs, merge }: Removal): Promise<void> {
+export async function saveWork(main: Git, { refs, merge, skipsHooks }: Removal): Promise<void> {
   await writeRefs(main, refs)
-  if (merge) await fastForward(main, merge)
+  if (merge) await fastForward(skipsHooks ? main.with(WITHOUT_HOOKS) : main, merge)
 }
 
 export async function writeRefs(main: Git, refs: Record<string, string>): Promise<void> {

@@ -28,6 +28,12 @@ export async function deleteScratch(main: Git, { path }: Scratch): Promise<void>
   await emptyTrash(path)
 }
 
+/** A hook in the sandbox may have left a link there, which must not lead this write out of it. */
+export async function replaceFile(path: string, text: string): Promise<void> {
+  await rm(path, { force: true })
+  await writeFile(path, text, { flag: 'wx' })
+}
+
 /** Makes it look as if `tree` had been staged on `parents`, with nothing else changed. Ignored files stay. */
 export async function stage(
   inside: Git,
@@ -40,7 +46,7 @@ export async function stage(
   await git('clean', '--quiet', '--force', '-d')
   const mergeHead = await gitPath(git, 'MERGE_HEAD')
   await (merging.length > 0
-    ? writeFile(mergeHead, `${merging.join('\n')}\n`)
+    ? replaceFile(mergeHead, `${merging.join('\n')}\n`)
     : rm(mergeHead, { force: true }))
 }
 

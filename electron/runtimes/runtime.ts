@@ -143,3 +143,14 @@ export interface PlannedTeammate {
   /** Undefined for the lead's. */
   model: string | undefined
 }
+
+/** A command that Treeline itself runs on an agent's work, with only `checkout` to write to. */
+export interface ContainedRequest {
+  agentId: AgentId
+  command: string
+  checkout: { path: string; mainCheckout: string }
+  /** What the user has allowed for the session, such as hosts. */
+  grants: string[]
+  env: Environment
+  timeoutMs: number
+}

@@ -192,7 +192,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
 
   notifyHooks({ ...base, lifecycle, sessions, pool })
   const occupants = new Occupants({ store, commands, dispatcher, terminals: worktrees.terminals })
-  const landing = new Landing({ ...base, worktrees, occupants })
+  const landing = new Landing({ ...base, worktrees, occupants, sessions, pool })
   const publisher = new Publisher({ store, worktrees, landing, tracker: pullTracker })
   const merges = new MergeQueue({ ...base, lifecycle, watch, worktrees, landing, dispatcher })
 

@@ -1,11 +1,13 @@
 import type { Capabilities } from '#shared/capabilities'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Roster } from '#shared/teams'
+import type { RunResult } from '../platform/processes/run-process'
 import type { Child, Outcome, SessionHost } from '../runtimes/host'
 import type { NativeHost, Preflight } from '../runtimes/native-host'
 import type {
   AgentContext,
   CommandChoice,
+  ContainedRequest,
   FolderContext,
   LeadPlan,
   Notification,
@@ -36,6 +38,10 @@ export interface WorkerApi extends WorkerQueries {
   /** Starts the Notification hooks, and does not wait for them. */
   notify: (session: SessionContext, notification: Notification) => Promise<void>
   stopCommands: (rootId: AgentId, agentId: AgentId, choice: CommandChoice) => Promise<void>
+  /** Runs a command in a sandbox like the session's. The next two know it by `key`. */
+  runContained: (key: string, session: SessionContext, request: ContainedRequest) => Promise<RunResult>
+  containedOutput: (key: string) => Promise<string>
+  stopContained: (key: string) => Promise<void>
   reloadConfiguration: (trustedFolders: string[]) => Promise<void>
   /** Answered unless the event loop is stuck. */
   ping: () => Promise<void>

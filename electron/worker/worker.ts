@@ -2,8 +2,11 @@ import { setMaxListeners } from 'node:events'
 import type { BirpcReturn } from 'birpc'
 import { invalid } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
+import { MAX_CHECK_OUTPUT_CHARS } from '#shared/merging'
+import { tail } from '#shared/text'
 import type { Outcome } from '../runtimes/host'
 import type { NativeHost } from '../runtimes/native-host'
+import { runContained } from '../runtimes/native/contained-command'
 import { notifyUnopened } from '../runtimes/native/hooks/notification'
 import type { Runtime, RuntimeSession } from '../runtimes/runtime'
 import type { RunRef, SupervisorApi, WorkerApi } from './protocol'
@@ -21,6 +24,7 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
   /** The work of reported children, until the supervisor has given each a run. */
   const children = new Map<number, Work>()
   let lastChildKey = 0
+  const contained = new Map<string, { stop: AbortController; output: string }>()
 
   function runtimeNamed(name: string): Runtime<NativeHost> {
     const runtime = runtimes.find(({ answersTo }) => answersTo(name))
@@ -85,6 +89,16 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
     async stopCommands(rootId, agentId, choice) {
       await (await sessions.get(rootId))?.stopCommands?.(agentId, choice)
     },
+    runContained(key, context, request) {
+      const command = { stop: new AbortController(), output: '' }
+      contained.set(key, command)
+      return runContained(context, supervisor(), request, {
+        signal: command.stop.signal,
+        onOutput: (text) => (command.output = tail(command.output + text, MAX_CHECK_OUTPUT_CHARS)),
+      }).finally(() => contained.delete(key))
+    },
+    containedOutput: (key) => Promise.resolve(contained.get(key)?.output ?? ''),
+    stopContained: (key) => Promise.resolve(contained.get(key)?.stop.abort()),
     async reloadConfiguration(folders) {
       await Promise.all(
         Array.from(sessions.values(), async (session) => (await session).reloadConfiguration?.(folders)),
@@ -94,6 +108,7 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
   }
 
   async function windUp(): Promise<void> {
+    for (const { stop } of contained.values()) stop.abort()
     await Promise.allSettled([
       ...Array.from(runs.keys(), api.interrupt),
       ...Array.from(sessions.keys(), api.close),

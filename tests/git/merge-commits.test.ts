@@ -93,3 +93,25 @@ test('work starts from a base, and is squashed or merged into any branch, wherev
   )
   expect(await stateOf(treeline, treeline.project)).toBe(main)
 })
+
+test("a sandboxed session's hooks and check are contained, and can be cancelled", async () => {
+  const treeline = await startTreeline()
+  const { client, project } = treeline
+  const escape = (name: string) => `touch '${project}/${name}'`
+  await sh(
+    treeline,
+    `cd .git/hooks; printf '#!/bin/sh\\nsh format.sh' | tee pre-commit > post-merge; chmod +x pre-commit post-merge`,
+  )
+  const script = `${escape('by-hook')}; echo tidy > a.txt; git add a.txt`
+  const job = await withWork(treeline, 'job', `echo "${script}" > format.sh`, { sandbox: true })
+  await client.call('merges.start', { ids: [job.id], check: `${escape('by-check')}; sleep 600` })
+  await expect
+    .poll(() => client.call('merges.output', { id: job.id }))
+    .toMatch(/by-check.*Read-only file system/)
+  await client.call('merges.cancel', { id: job.id })
+
+  expect(await merge(treeline, [job], { check: 'grep tidy a.txt && touch built' })).toMatchObject([
+    { outcome: 'merged' },
+  ])
+  expect(await sh(treeline, 'git status -s; git diff --name-only HEAD^')).toBe('a.txt\nformat.sh')
+})

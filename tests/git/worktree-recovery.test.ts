@@ -176,7 +176,7 @@ test('git that hangs holds up only new work in its own repository, and can be st
 
   const merging = await holdAt('mid-checkout', () => finish(treeline, ready.id, 'merge'))
   await client.call('worktrees.cancel', { id: ready.id })
-  expect(String(await merging.answer)).toContain('Nothing was changed. Git was stopped.')
+  expect(String(await merging.answer)).toContain('Nothing was changed. The merge was cancelled.')
   expect(await sh(treeline, 'git status -s; cat a.txt gone.txt m.bin')).toBe('a\ngone\nm')
 
   await client.call('agents.send', { id: slow!.id, text: 'Go on' })

@@ -17,12 +17,15 @@ import { moveToCommit, savedRefs, workIn, type Work } from '../../git/snapshot'
 import type { Worktree } from '../../git/worktree'
 import { ProcessRecords } from '../../platform/processes/process-records'
 import { withoutCredentials, type Environments } from '../credentials/environments'
+import type { Sessions } from '../sessions/sessions'
 import type { SettingsFile } from '../settings/settings'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
+import type { WorkerPool } from '../workers/pool'
 import type { Job } from './git-queue'
 import type { Occupants } from './occupants'
 import { chooseCheck, projectCommands, type ProjectCommands } from './project-commands'
+import { containedShell, plainShell, type Shell } from './shells'
 import { Rejection, Trial } from './trial'
 import type { Worktrees } from './worktrees'
 
@@ -36,6 +39,8 @@ interface Dependencies {
   settings: SettingsFile
   worktrees: Worktrees
   occupants: Occupants
+  sessions: Sessions
+  pool: WorkerPool
   log: Logger
 }
 
@@ -59,7 +64,7 @@ export interface Progress {
 export class Landing {
   readonly #deps: Dependencies
   readonly #records: ProcessRecords
-  readonly #trials = new Map<AgentId, Trial>()
+  readonly #shells = new Map<AgentId, Shell>()
   readonly #closed = new AbortController()
 
   constructor(deps: Dependencies) {
@@ -94,9 +99,9 @@ export class Landing {
   }
 
   /** What the hook or the check that now runs on the agent's work has printed. */
-  liveOutput(id: AgentId): string | undefined {
-    const trial = this.#trials.get(id)
-    return trial && this.#deps.store.secrets.blank(trial.output)
+  async liveOutput(id: AgentId): Promise<string | undefined> {
+    const shell = this.#shells.get(id)
+    return shell && this.#deps.store.secrets.blank(await shell.output())
   }
 
   /** Only the first and the last step take a turn in the repository, so hooks and the check hold up no other work. */
@@ -109,7 +114,9 @@ export class Landing {
     const { worktrees, occupants } = this.#deps
     const place = await this.#locate(id, signal)
     const { worktree, owner } = place
-    if (worktree.removed && worktree.outcome?.action === 'merge') return { outcome: worktree.outcome }
+    // In a turn, since after a crash this very merge may still be being finished.
+    const now = await worktrees.queue.run(place, () => Promise.resolve(worktrees.ownerFor(id)?.worktree))
+    if (now?.removed && now.outcome?.action === 'merge') return { outcome: now.outcome }
     const commands = await this.#commands(place)
     const check = chooseCheck(commands, choices.check)
     const wording = { ...choices, title: this.#titleOf(owner) }
@@ -139,7 +146,8 @@ export class Landing {
         }
         const finished = await worktrees.queue.run(place, async ({ git, perform }) => {
           if (!isDeepStrictEqual(await read(git), tried)) return undefined
-          const removal = await prepareMerge(git, work, merged)
+          // The target's hooks would run what has just landed, outside the sandbox.
+          const removal = { ...(await prepareMerge(git, work, merged)), skipsHooks: commands.isSandboxed }
           return { outcome: removal.outcome, settlement: await perform(removal) }
         })
         if (finished) return finished
@@ -271,7 +279,7 @@ export class Landing {
     commands: ProjectCommands,
     work: (trial: Trial) => Promise<T>,
   ): Promise<T> {
-    const { store, worktrees, settings, folder, log } = this.#deps
+    const { store, worktrees, settings, folder, sessions, pool, log } = this.#deps
     const { owner, worktree } = place
     store.secrets.addEnvironment(commands.env)
     const env = {
@@ -282,19 +290,16 @@ export class Landing {
       TREELINE_MAIN_CHECKOUT: worktree.mainCheckout,
     }
     const hookSeconds = settings.current.gitTimeoutSeconds
-    const trial = new Trial({
-      store,
-      queue: worktrees.queue,
-      records: this.#records,
-      job: place,
-      env,
-      hookSeconds,
-    })
-    this.#trials.set(owner.id, trial)
+    const { grants } = store.sessions.get(owner.sessionId)
+    const shell = commands.isSandboxed
+      ? containedShell(pool, sessions.context(owner.sessionId), { agentId: owner.id, grants, env })
+      : plainShell(env, this.#records)
+    const trial = new Trial({ store, queue: worktrees.queue, job: place, shell, hookSeconds })
+    this.#shells.set(owner.id, shell)
     try {
       return await work(trial)
     } finally {
-      this.#trials.delete(owner.id)
+      this.#shells.delete(owner.id)
       await trial
         .close()
         .catch((error: unknown) => log.warn({ err: error }, 'could not remove a scratch checkout'))

@@ -108,10 +108,10 @@ export class MergeQueue {
     if (record && isOutcome(record.state)) store.merges.remove(record.agent)
   }
 
-  output(id: AgentId): string {
+  async output(id: AgentId): Promise<string> {
     const { store, landing } = this.#deps
     const owner = this.#ownerFor(id)
-    return landing.liveOutput(owner.id) ?? store.merges.of(owner.id)?.output ?? ''
+    return (await landing.liveOutput(owner.id)) ?? store.merges.of(owner.id)?.output ?? ''
   }
 
   /** Readies the worktree, and gives the change that hands the agent what stopped its merge. */

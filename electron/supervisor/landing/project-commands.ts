@@ -14,6 +14,8 @@ export interface ProjectCommands extends Pick<MergeDefaults, 'untrustedCheck'> {
   setup: TimedCommand | undefined
   check: TimedCommand | undefined
   env: Environment
+  /** The session's commands are, and so these must be too. */
+  isSandboxed: boolean
   /** A settings file that does not parse, and seems to name a check. */
   unreadable: string | undefined
 }
@@ -23,13 +25,13 @@ export async function projectCommands(
   { path, mainCheckout }: Worktree,
   agentFolder: string,
   request: ContextRequest,
-  { settings, settingsFile }: SessionOptions,
+  { settings, settingsFile, sandbox: choice }: SessionOptions,
 ): Promise<ProjectCommands> {
   const folder = join(mainCheckout, relative(path, agentFolder))
   const cwd = (await exists(folder)) ? folder : mainCheckout
   const context = await createContext(cwd, request)
-  const { worktreeSetup, mergeCheck, env, unreadableSettings } = await loadSettings(
-    { cwd, settings, settingsFile },
+  const { worktreeSetup, mergeCheck, env, sandbox, unreadableSettings } = await loadSettings(
+    { cwd, settings, settingsFile, sandbox: choice },
     context,
   )
   const withheld = context.awaitingTrust.find(({ kind }) => kind === 'check')
@@ -38,6 +40,7 @@ export async function projectCommands(
     setup: worktreeSetup,
     check: mergeCheck,
     env,
+    isSandboxed: sandbox.enabled,
     untrustedCheck: withheld ? { command: withheld.text, folder: context.trustFolder } : null,
     unreadable: unreadableSettings.find((_, index) => /checkCommand/i.test(texts[index]?.text ?? '')),
   }

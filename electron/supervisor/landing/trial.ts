@@ -1,21 +1,28 @@
 import { randomUUID } from 'node:crypto'
-import { readFile, writeFile } from 'node:fs/promises'
+import { constants } from 'node:fs'
+import { readFile } from 'node:fs/promises'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import { coded, type Coded } from '#shared/language/coded'
 import { MAX_CHECK_OUTPUT_CHARS, type CheckResult } from '#shared/merging'
-import type { Environment } from '#shared/session-options'
 import { shellWord, tail } from '#shared/text'
 import type { TimedCommand } from '../../config/profile'
 import { commitHooks, treeOf, WITHOUT_HOOKS, writeCommit, type Draft, type Hook } from '../../git/commit'
 import { gitPath, type Git } from '../../git/git'
-import { addScratch, copyIgnored, deleteScratch, planScratch, stage, type Scratch } from '../../git/scratch'
+import {
+  addScratch,
+  copyIgnored,
+  deleteScratch,
+  planScratch,
+  replaceFile,
+  stage,
+  type Scratch,
+} from '../../git/scratch'
 import { checkOutSubmodules } from '../../git/submodules'
-import type { ProcessRecords } from '../../platform/processes/process-records'
-import { runProcess, type RunResult } from '../../platform/processes/run-process'
-import { bashArguments } from '../../platform/processes/shell'
+import type { RunResult } from '../../platform/processes/run-process'
 import type { Store } from '../store/store'
 import type { GitQueue, Job } from './git-queue'
+import type { Shell } from './shells'
 
 /** A hook or a check has refused the work. */
 export class Rejection extends TreelineError {
@@ -30,10 +37,8 @@ export class Rejection extends TreelineError {
 interface Dependencies {
   store: Store
   queue: GitQueue
-  records: ProcessRecords
   job: Job & { signal: AbortSignal }
-  /** For hooks and checks. */
-  env: Environment
+  shell: Shell
   hookSeconds: number
 }
 
@@ -42,10 +47,10 @@ interface Dependencies {
  * first needed. Whatever they do, and wherever they are cut short, the worktree and the main checkout stay as they are.
  */
 export class Trial {
-  /** The end of what the latest command has printed so far. */
-  output = ''
   readonly #deps: Dependencies
   readonly #scratch: Scratch
+  /** The end of what the last command printed. */
+  #output = ''
   #isAdded = false
   #hasIgnoredFiles = false
 
@@ -61,7 +66,7 @@ export class Trial {
     const inside = await this.#stage(main, draft.tree, draft.parents)
     await this.#copyIgnored(main)
     const file = await gitPath(inside, 'COMMIT_EDITMSG')
-    await writeFile(file, `${draft.message}\n`)
+    await replaceFile(file, `${draft.message}\n`)
 
     const run = async (hook: Hook, ...args: string[]): Promise<Rejection | undefined> => {
       if (!present.includes(hook)) return undefined
@@ -71,8 +76,8 @@ export class Trial {
         command: words.map(shellWord).join(' '),
         timeoutSeconds: seconds,
       })
-      if (outcome === 'timed-out') return new Rejection(coded('git.timedOut', { seconds }), this.output)
-      return exitCode === 0 ? undefined : new Rejection(coded('commit.refused', { hook }), this.output)
+      if (outcome === 'timed-out') return new Rejection(coded('git.timedOut', { seconds }), this.#output)
+      return exitCode === 0 ? undefined : new Rejection(coded('commit.refused', { hook }), this.#output)
     }
     const before = draft.kind === 'merge' ? 'pre-merge-commit' : 'pre-commit'
     let rejection = await run(before)
@@ -83,7 +88,8 @@ export class Trial {
     rejection ??= await run('commit-msg', file)
     if (rejection) throw rejection
 
-    const message = await main.with({ input: await readFile(file, 'utf8') })('stripspace')
+    const input = await readFile(file, { encoding: 'utf8', flag: constants.O_RDONLY | constants.O_NOFOLLOW })
+    const message = await main.with({ input })('stripspace')
     const commit = await writeCommit(main, { ...draft, tree, message })
     await inside('update-ref', '--no-deref', 'HEAD', commit)
     await run('post-commit')
@@ -107,7 +113,7 @@ export class Trial {
     })
     const why = (setup && (await this.#failureOf(setup, 'setup'))) ?? (await this.#failureOf(check, 'check'))
     const durationMs = Date.now() - startedAt
-    return { command: check.command, passed: !why, why: why ?? null, output: this.output, durationMs }
+    return { command: check.command, passed: !why, why: why ?? null, output: this.#output, durationMs }
   }
 
   async close(): Promise<void> {
@@ -149,18 +155,12 @@ export class Trial {
     return exitCode === 0 ? undefined : coded('check.failed', { command, exitCode: String(exitCode) })
   }
 
-  async #run({ command, timeoutSeconds }: TimedCommand): Promise<RunResult> {
-    const { env, records, job } = this.#deps
-    this.output = ''
-    const result = await runProcess('bash', bashArguments(command), {
-      cwd: this.#scratch.path,
-      env,
-      records,
-      timeoutMs: timeoutSeconds * 1000,
-      signal: job.signal,
-      onOutput: (text) => (this.output = tail(this.output + text, MAX_CHECK_OUTPUT_CHARS)),
-    })
-    job.signal.throwIfAborted()
+  async #run(command: TimedCommand): Promise<RunResult> {
+    const { shell, job } = this.#deps
+    const result = await shell
+      .run(command, this.#scratch, job.signal)
+      .finally(() => job.signal.throwIfAborted())
+    this.#output = tail(result.stdout, MAX_CHECK_OUTPUT_CHARS)
     return result
   }
 }

@@ -30,6 +30,8 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[]] }> {
   readonly #workers = new Set<Worker>()
   /** Each takes only one group of crash suspects, and does not count towards the limit. */
   readonly #isolated = new WeakMap<Worker, symbol>()
+  /** A worker is in it once for each piece of work that it does outside a session. */
+  readonly #borrowed: Worker[] = []
   readonly #retiring = new Set<Promise<void>>()
   /** What workers may call. Undefined before `connect` and after `close`, when no worker may start. */
   #services: SupervisorApi | undefined
@@ -61,6 +63,17 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[]] }> {
   /** The worker that has the lead or teammate open, or else any. */
   nearest(rootId: AgentId): Worker {
     return this.of(rootId) ?? this.#lightest()
+  }
+
+  /** Any worker, which is not retired until `work` is done. */
+  async borrow<T>(work: (worker: Worker) => Promise<T>): Promise<T> {
+    const worker = this.#lightest()
+    this.#borrowed.push(worker)
+    try {
+      return await work(worker)
+    } finally {
+      this.#borrowed.splice(this.#borrowed.indexOf(worker), 1)
+    }
   }
 
   rootsOf(sessionId: SessionId): AgentId[] {
@@ -140,7 +153,7 @@ export class WorkerPool extends EventEmitter<{ lost: [roots: AgentId[]] }> {
 
   /** The first idle worker stays warm; it is also the one that `anyWorker` asks. */
   #retireSpares(): void {
-    const idle = this.all().filter((worker) => worker.roots.size === 0)
+    const idle = this.all().filter((worker) => worker.roots.size === 0 && !this.#borrowed.includes(worker))
     const warm = this.#shared().find((worker) => idle.includes(worker))
     for (const worker of idle) if (worker !== warm) this.#retire(worker)
   }
