@@ -43,14 +43,17 @@ async function withWork() {
 test('changes list every kind of file, and a look stages nothing and runs no program of the repository', async () => {
   const files = { 'a.txt': 'one\n\n', 'gone.txt': 'x\n', 'old.txt': 'moved\n', 'same.txt': 's\n' }
   const treeline = await startTreeline({ files })
+  await sh(
+    treeline,
+    `echo '* diff=spy filter=spy' > .git/info/attributes
+    for key in diff.external diff.spy.textconv diff.spy.command filter.spy.clean; do git config $key 'touch ../ran; cat'; done`,
+  )
   const { id } = await treeline.run('LEAD', { worktree: 'job' })
   const folder = join(treeline.project, '.claude/worktrees/job')
   await sh(
     treeline,
     `printf 'two\\n\\n' > a.txt; rm gone.txt; mv old.txt '새 이름.txt'; printf 'a\\0b' > image.bin; touch same.txt
-    echo star > '*.txt'; seq 4000 > long.txt; seq 400000 > huge.txt; git init -q nested
-    echo '* diff=spy filter=spy' > ${treeline.project}/.git/info/attributes
-    for key in diff.external diff.spy.textconv diff.spy.command filter.spy.clean; do git config $key 'touch ../ran; cat'; done`,
+    echo star > '*.txt'; seq 4000 > long.txt; seq 400000 > huge.txt; git init -q nested; rm -f ../ran`,
     folder,
   )
   const diff = (path: string) => treeline.client.call('changes.diff', { id, path })
