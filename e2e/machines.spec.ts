@@ -131,7 +131,7 @@ test('a machine that is away says so everywhere, and catches up by itself', asyn
   await expect(transcript(page)).toContainText('The oak stands.')
 
   await host.cut()
-  await expect(stateIcon(row(page, 'Elm'), 'Offline')).toBeVisible({ timeout: 20_000 })
+  await expect(stateIcon(row(page, 'Elm'), 'Offline')).toBeVisible()
   await expect(page.getByRole('tree')).toContainText(/^Offline\s*2/)
   await expect(row(page, 'Oak')).toContainText('Last seen')
   await expect(page.getByRole('contentinfo')).toContainText(/0 agents working.*1 machine offline/)
@@ -156,7 +156,7 @@ test('a machine that is away says so everywhere, and catches up by itself', asyn
 
   await remote.run('Yew')
   await host.mend()
-  await expect(transcript(page)).toContainText('Elm', { timeout: 30_000 })
+  await expect(transcript(page)).toContainText('Elm')
   await expect
     .poll(async () => (await notices.shown()).slice(1))
     .toEqual(['Finished: Yew · build | The yew is clipped.'])
