@@ -14,14 +14,13 @@ const typedText = (empty: 'merge.noMessage' | 'check.empty'): z.ZodString =>
     .refine(Boolean, because(empty))
     .refine((text) => atMost(MAX_TYPED_CHARS)(text) && !text.includes('\0'), because('merge.badText'))
 
-export const commitMessageSchema = typedText('merge.noMessage')
 export const checkCommandSchema = typedText('check.empty')
 
 export const mergeChoicesSchema = z.object({
   /** One commit in place of the worktree's own. */
   squash: z.boolean().default(false),
   /** For the commits that the merge makes. By default, the session's title. */
-  message: commitMessageSchema.optional(),
+  message: typedText('merge.noMessage').optional(),
   /** A local branch. By default, the one that the main checkout is on. */
   target: z.string().trim().optional(),
   /** By default, the project's. Null runs none. */

@@ -42,6 +42,9 @@ function Bar(): ReactNode {
   const live = sessions.filter(({ archived }) => !archived)
   const reviews = useReviews()
   const agentIds = sessions.flatMap(({ id }) => reviews.get(id)?.agentId ?? [])
+  // A narrow list has room for two buttons.
+  const offersStop =
+    agentIds.length > 0 ? stoppable.length > 0 : sessions.some(({ capabilities }) => capabilities.stop)
   const [outcome, setOutcome] = useState<{ total: number; failures: Failure[] }>()
   const { run, pending } = useAction()
 
@@ -104,7 +107,7 @@ function Bar(): ReactNode {
               {t('Merge…')}
             </Button>
           )}
-          {sessions.some(({ capabilities }) => capabilities.stop) && (
+          {offersStop && (
             <Button
               small
               icon={CircleStop}
