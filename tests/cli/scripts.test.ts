@@ -62,6 +62,21 @@ test('a JSON Schema makes the result a checked value, or the session fails', asy
   expect((await treeline.run('COUNT', { jsonSchema: draft7 })).structuredOutput).toEqual({ trees: 3 })
 })
 
+test('a result that fits is no miss, however often a command wakes the lead', async () => {
+  const treeline = await startTreeline({
+    script: ({ lastUserText, request }) => {
+      const rounds = JSON.stringify(request.messages).split('exited with code').length - 1
+      if (lastUserText.includes('task id') || rounds === 6) return give(rounds)
+      return call('Bash', { command: `until [ -e ${rounds} ]; do sleep 0.02; done`, run_in_background: true })
+    },
+  })
+  const { id } = await treeline.start('GO', { jsonSchema, permissionMode: 'bypassPermissions' })
+  for (let trees = 0; trees <= 6; trees++) {
+    await expect.poll(() => treeline.settled(id)).toMatchObject({ structuredOutput: { trees } })
+    await writeFile(join(treeline.project, String(trees)), '')
+  }
+})
+
 test('--max-turns fails a lead that goes on, and counts afresh for each message', async () => {
   const treeline = await startTreeline({ scenes: { GO: [look, look, look, say('Found.')] } })
   const { id, state, result } = await treeline.run('GO', { maxTurns: 2 })

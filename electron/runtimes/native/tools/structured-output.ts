@@ -25,9 +25,14 @@ export function acceptedOutput(history: readonly HistoryEntry[]): string | undef
   return call && wentWell ? JSON.stringify(call.input) : undefined
 }
 
-/** How often the agent has failed to give a result since it last had news: by a wrong one, or by none. */
+/** How often the agent has failed to give a result since its last news or result: by a wrong one, or by none. */
 export function missedOutputs(history: readonly HistoryEntry[]): number {
-  const start = history.findLastIndex((entry) => entry.kind === 'message' && entry.origin !== 'system')
+  const given = new Set(history.flatMap(outputCalls).map(({ id }) => id))
+  const start = history.findLastIndex((entry) =>
+    entry.kind === 'result'
+      ? entry.status === 'ok' && given.has(entry.callId)
+      : entry.kind === 'message' && entry.origin !== 'system',
+  )
   const isReminder = (entry: HistoryEntry): boolean =>
     entry.kind === 'message' && entry.coded?.code === 'told.giveStructuredOutput'
   return history.slice(start + 1).filter((entry) => isReminder(entry) || outputCalls(entry).length > 0).length
