@@ -27,6 +27,7 @@ test('the Notification hook fires once for each thing that needs the user', asyn
       PLAN: [call('ExitPlanMode', { plan: 'Do it.' })],
       LEAD: [calls(spawn('CHILD', { run_in_background: true })), say('Waiting.')],
       CHILD: [touch],
+      TEAM: [call('TaskCreate', { subject: 'Paint' })],
       SPEND: [call('Glob', { pattern: '*' })],
       BILLING: [{ error: { status: 402 } }],
       FAIL: [{ error: { status: 400, message: 'No such thing.' } }],
@@ -41,6 +42,7 @@ test('the Notification hook fires once for each thing that needs the user', asyn
     ['BILLING', {}, 'session_paused', 'billing_error'],
     // Its empty worktree is removed, so the hook has to run elsewhere.
     ['FAIL', { worktree: true }, 'session_failed', 'No such thing.'],
+    ['TEAM', { team: [{ name: 'ada' }] }, 'elicitation_dialog', 'team is idle'],
   ] as const
   const quiet = await treeline.run('QUIET')
   const sessions = await Promise.all(cases.map(([prompt, options]) => treeline.run(prompt, options)))
@@ -56,6 +58,17 @@ test('the Notification hook fires once for each thing that needs the user', asyn
   await expect.poll(() => entriesOf(treeline, sessions[6]!.id, 'hook')).toMatchObject([{ outcome: 'ok' }])
   expect(all()).toMatchObject(expected)
   expect(heard(treeline, quiet.id)).toEqual([])
+})
+
+test('it fires for what the sandbox blocks', async () => {
+  const treeline = await startTreeline({
+    homeFiles,
+    scenes: { GO: [call('Bash', { command: 'touch ~/outside' })] },
+  })
+  const { id } = await treeline.run('GO', { sandbox: true })
+  await expect
+    .poll(() => heard(treeline, id))
+    .toMatchObject([{ notification_type: 'permission_denied', message: expect.stringContaining('sandbox') }])
 })
 
 test('it fires for a session that has lost its variables', async () => {

@@ -76,3 +76,29 @@ test('a fallback takes over from a model that stays overloaded, at its own price
   expect((await families(long.id)).at(-1)).toBe('opus')
   await expect(treeline.start('GO', { fallbackModels: ['sonet'] })).rejects.toThrow('sonet')
 })
+
+test('an overload in mid-stream counts too, and the first model goes on if its fallback is overloaded', async () => {
+  let hasFallenBack = false
+  const treeline = await startTreeline({
+    scenes: {
+      GO: [
+        ({ request }) => {
+          if (isOpus(request.model))
+            return hasFallenBack ? say('Through.') : { text: 'Half a', streamError: 'overloaded_error' }
+          hasFallenBack = true
+          return { error: { status: 529, retryAfter: 3600 } }
+        },
+      ],
+    },
+  })
+  const { id, result } = await treeline.run('GO', { model: 'opus', fallbackModels: ['sonnet'] })
+  expect(result).toBe('Through.')
+  expect(requestsOf(treeline, 'GO').map(({ model }) => isOpus(model))).toEqual([
+    true,
+    true,
+    true,
+    false,
+    true,
+  ])
+  expect(await entriesOf(treeline, id, 'notice')).toEqual([])
+})

@@ -51,8 +51,9 @@ function newsOf(item: Item): News | undefined {
     case 'plan':
       return news('permission_prompt', 'An agent has a plan for you to approve')
     case 'question':
-    case 'idle-team':
       return news('elicitation_dialog', 'An agent has a question for you')
+    case 'idle-team':
+      return news('elicitation_dialog', item.reason)
     case 'denial':
       return news('permission_denied', `An agent was denied ${call()}. ${item.reason}`)
     case 'limit':
