@@ -133,8 +133,11 @@ export interface Host {
   stream: (delta: Draft) => Promise<void>
   /** `input` is what the call runs with, where that may differ from what the model wrote. */
   startCall: (callId: string, input?: Call['input']) => Promise<void>
-  /** Shows what a call has printed, until it has its result. `LiveOutput` makes the patches. */
-  showOutput: (callId: string, patch: OutputPatch) => Promise<void>
+  /**
+   * Shows what a call has printed, until it has its result. `LiveOutput` makes the patches. If the call is
+   * interrupted, that goes into its result, unless it `awaitsHooks`, which may hide some of it.
+   */
+  showOutput: (callId: string, patch: OutputPatch, awaitsHooks?: boolean) => Promise<void>
   finishCall: (result: ResultEntry) => Promise<void>
   /** Ends every open call as interrupted, and withdraws its prompt. */
   abandonCalls: (why: Coded) => Promise<void>

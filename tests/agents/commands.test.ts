@@ -7,7 +7,8 @@ import { entriesOf, fileIn, heard, nextItem, pidIn, resultsOf, spawn } from '#te
 import { isRunning } from '#testing/tool-bench'
 import type { TestTreeline } from '#testing/treeline'
 import { spawnTreeline, startScriptedAgent, startTreeline } from '#testing/vitest'
-import { call, say } from '../../electron/demo/script'
+import { call, calls, say } from '../../electron/demo/script'
+import { withAgent } from '../acp/helpers'
 
 const BYPASS = { permissionMode: 'bypassPermissions' } as const
 const bash = (command: string, more = {}) => call('Bash', { command, ...more })
@@ -43,7 +44,7 @@ test('output shows while it is printed, without secrets, and the model gets it w
   await treeline.settled(id)
   const [result] = await entriesOf(treeline, id, 'result')
   expect(result.screen?.lines.slice(0, 2)).toEqual([[{ text: 'ok', color: 'green' }], [{ text: '99%' }]])
-  expect(heard(treeline, 'Build')).toBe('ok\n1%\r99%\n[API key withheld]\nnext')
+  expect(heard(treeline, 'Build')).toMatch(/^ok\n99%\n\[API key withheld]\nnext\n\n.*written over.*$/)
   expect(JSON.stringify(sent)).toContain('next')
   expect(JSON.stringify([sent, result])).not.toMatch(/0123456789|hijklmnop/)
   expect(await shown(treeline, id)).toEqual([])
@@ -75,6 +76,85 @@ test("an outside agent's output takes the same path", async () => {
   await expect.poll(() => shown(treeline, id)).toEqual(['2 of 2'])
   release()
   await treeline.settled(id)
+})
+
+test('`run` shows the output, and an interrupted command keeps it unless a hook has yet to see it', async () => {
+  const treeline = await startTreeline({
+    files: { log: '\x1b[31mFAIL\x1b[0m cart\n' },
+    scenes: { Watch: [bash('tail -f log')] },
+  })
+  const interrupt = async (id: string) => {
+    await expect.poll(() => shown(treeline, id)).toEqual(['FAIL cart'])
+    await treeline.client.call('agents.interrupt', { id })
+    return (await entriesOf(treeline, id, 'result'))[0]!
+  }
+  const terminal = startOnTerminal(treeline, ['run', '--permission-mode', 'bypassPermissions', 'Watch'])
+  await expect.poll(terminal.output).toMatch(/│ .*FAIL.* cart/)
+  const [{ id }] = await treeline.client.call('sessions.list', {})
+  expect((await interrupt(id)).screen?.lines[0]).toEqual([{ text: 'FAIL', color: 'red' }, { text: ' cart' }])
+  await treeline.client.call('agents.send', { id, text: 'Fix that' })
+  await treeline.settled(id)
+  expect(heard(treeline, 'Watch')).toMatch(/^Interrupted by the user.*\n\nFAIL cart/)
+
+  const hooks = { PostToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: 'true' }] }] }
+  const hooked = await treeline.start('Watch', { ...BYPASS, settings: JSON.stringify({ hooks }) })
+  expect(JSON.stringify(await interrupt(hooked.id))).not.toContain('FAIL')
+})
+
+test("an outside agent's commands are stopped only all at once, and not in its turn", async () => {
+  const { promise: hold, resolve: release } = Promise.withResolvers<void>()
+  const tasks = ['web', 'api'].map((name) => ({ task_id: name, task_type: 'local_bash', description: name }))
+  const { treeline, start } = await withAgent({
+    turns: {
+      async GO({ client }) {
+        await client.notify('_claude/sdkMessage', { message: { tasks } })
+        await hold
+      },
+    },
+  })
+  const { id } = await start('GO')
+  const running = async () =>
+    (await treeline.client.call('commands.list', { id })).filter(({ endedAt }) => endedAt === null)
+  const stop = (commandId?: string) => treeline.client.call('commands.stop', { id, commandId })
+  await expect.poll(running).toMatchObject([{ command: 'web' }, { command: 'api' }])
+  await expect(stop()).rejects.toMatchObject({ coded: { code: 'commands.agentAtWork' } })
+  release()
+  await treeline.settled(id)
+  await expect(stop('web')).rejects.toMatchObject({ coded: { code: 'commands.onlyAll' } })
+  expect(await stop()).toHaveLength(2)
+  expect(await running()).toEqual([])
+})
+
+test("the file tools and their rules follow cd, and the user's @path does not", async () => {
+  const treeline = await startTreeline({
+    files: { 'a.txt': 'outer', 'app/a.txt': 'inner', 'app/secret.md': 'hush' },
+    scenes: {
+      Move: [
+        bash('cd app'),
+        calls(
+          ['Read', { file_path: 'a.txt' }],
+          ['Read', { file_path: 'secret.md' }],
+          ['Glob', { pattern: '**/*.txt' }],
+          ['Grep', { pattern: 'outer', path: '..' }],
+          ['Write', { file_path: 'b.txt', content: 'new' }],
+        ),
+      ],
+    },
+  })
+  const { id } = await treeline.run('Move', { ...BYPASS, disallowedTools: ['Read(./app/secret.md)'] })
+  await treeline.client.call('agents.send', { id, text: 'And @a.txt' })
+  await treeline.settled(id)
+  const texts = (await resultsOf(treeline, id)).map((result) => result.join(': '))
+  expect(texts).toEqual(
+    expect.arrayContaining([
+      expect.stringMatching(/^ok.*inner/),
+      expect.stringMatching(/^denied/),
+      'ok: a.txt',
+      `ok: ${treeline.project}/a.txt`,
+    ]),
+  )
+  expect(texts.at(-1)).toContain('outer')
+  expect(fileIn(treeline, 'app/b.txt')).toBe('new')
 })
 
 test('cd lasts for each agent and across a restart, and a deleted folder runs nothing', async () => {
@@ -175,13 +255,15 @@ test("hooks see a command's folder and cannot lose it, and what they hide is not
 test("a session's commands are listed, read and stopped, and nohup outlives its subagent but no crash", async () => {
   const serve = 'echo "on http://localhost:5173/"; tail -f /dev/null & echo $! > served; wait'
   const detach = (file: string) => `nohup timeout 600 tail -f /dev/null >/dev/null 2>&1 & echo $! > ${file}`
+  // Only Linux has setsid, and shows who started a process that has left its group.
+  const leave = `setsid -f sh -c 'echo $$ > second; exec timeout 600 tail -f /dev/null'`
   const treeline = await spawnTreeline({
     scenes: {
       Serve: [
         bash(serve, { timeout: 100 }),
         call(...spawn('Detach')),
         say('Up.'),
-        bash(detach('second')),
+        bash(process.platform === 'linux' ? leave : detach('second')),
         say('Again.'),
       ],
       Detach: [bash(detach('first'))],

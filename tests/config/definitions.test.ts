@@ -341,12 +341,9 @@ test('a file named with @ is found whatever the sentence puts around it, and is 
   const treeline = await startTreeline({ files: Object.fromEntries(names.map((name) => [name, 'x'])) })
   const { id } = await treeline.run('@a.txt를 (@b.txt), @c.txt#L2-3 @c.txt:4 me@d.txt 「@v2메모.txt.')
   const [reply] = await entriesOf(treeline, id, 'reply')
-  expect(callsOf(reply!).map(({ input }) => input.file_path)).toEqual([
-    'a.txt',
-    'b.txt',
-    'c.txt',
-    'v2메모.txt',
-  ])
+  expect(callsOf(reply!).map(({ input }) => input.file_path)).toEqual(
+    ['a.txt', 'b.txt', 'c.txt', 'v2메모.txt'].map((name) => `${treeline.project}/${name}`),
+  )
 })
 
 test('an @ inside an attached file names neither a file nor an agent', async () => {

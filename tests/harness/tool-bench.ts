@@ -27,6 +27,7 @@ export function toolBench(files: Record<string, string | Buffer> = {}, overrides
   const context: ToolContext = {
     callId: 'call',
     cwd,
+    shellFolder: overrides?.cwd ?? cwd,
     env: { PATH: process.env.PATH!, HOME: root },
     signal: controller.signal,
     outputFolder: join(root, 'output'),

@@ -64,3 +64,10 @@ export class BoundedOutput {
 export function withoutEscapes(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\t\r\n]/gu, '')
 }
+
+/** With only the last state of each progress line. It says so, since a file's lines may end in CR as well. */
+export function withoutRedrawing(text: string): string {
+  if (!/[^\r\n]\r+[^\r\n]/.test(text)) return text
+  const lastStates = text.split('\n').map((line) => line.split('\r').findLast((state) => state.trim()) ?? '')
+  return `${lastStates.join('\n')}\n\n[Text that was written over after a carriage return is left out.]`
+}

@@ -58,8 +58,9 @@ const ENDINGS = [/[.,;:!?)\]]+$/, /(?:#L?|:)\d[\d:L-]*\P{L}*$/u, /(?<=\w)\P{ASCI
 export async function fileMentions(prompt: string, cwd: string, home: string): Promise<Call[]> {
   async function firstFile(spellings: string[]): Promise<string | undefined> {
     for (const written of new Set(spellings)) {
-      const path = expandHome(written, home)
-      if ((await stat(resolve(cwd, path)).catch(() => undefined))?.isFile()) return path
+      // In full, since the agent's shell may be in another folder.
+      const path = resolve(cwd, expandHome(written, home))
+      if ((await stat(path).catch(() => undefined))?.isFile()) return path
     }
     return undefined
   }

@@ -15,6 +15,7 @@ import { linkedTools } from './delegation/linked-tools'
 import { waitForMcpServersTool, type McpServers } from './mcp/servers'
 import { skillTool } from './skills'
 import { askUserQuestionTool, enterPlanModeTool, exitPlanModeTool } from './tools/ask-user'
+import { hasHooksAfter } from './calls/call-hooks'
 import { bashTool } from './tools/bash'
 import { editTool } from './tools/edit'
 import { globTool } from './tools/glob'
@@ -158,7 +159,7 @@ function builtInTools(run: AgentRun): Tool[] {
     editTool,
     bashTool({
       commands,
-      showOutput: host.showOutput,
+      showOutput: (callId, patch) => host.showOutput(callId, patch, hasHooksAfter(run, 'Bash')),
       extraFolders: () => basePolicy(session.context, session.profile).extraFolders,
     }),
     globTool,

@@ -1,9 +1,19 @@
 import { EventEmitter } from 'node:events'
+import { plainLine } from '#shared/commands'
 import type { AgentId, SessionId } from '#shared/ids'
 import { coded, verbatim, word, type Coded } from '#shared/language/coded'
 import { isReported } from '#shared/sessions'
 import { parseCommand } from '#shared/slash-commands'
-import { notice, systemMessage, textBlock, textOf, textResult, withCode } from '#shared/transcript'
+import { tail } from '#shared/text'
+import {
+  notice,
+  systemMessage,
+  textBlock,
+  textOf,
+  textResult,
+  withCode,
+  type ResultEntry,
+} from '#shared/transcript'
 import type { QueuedMessage, Outcome } from '../../runtimes/host'
 import { isRunning, type AgentRecord, type Phase } from '../store/agents'
 import type { Store } from '../store/store'
@@ -25,6 +35,7 @@ interface LifecycleEvents {
   stopped: [AgentRef]
 }
 
+const MAX_PRINTED_CHARS = 20_000
 const OUTCOME_UNKNOWN =
   'Interrupted, outcome unknown: Treeline stopped while this call was running. Check what it did before you repeat it.'
 
@@ -92,7 +103,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     this.#store.transaction(() => {
       this.#store.transcripts.append(
         agent,
-        this.runningCalls(agent.id).map((call) => textResult(call.id, 'interrupted', OUTCOME_UNKNOWN)),
+        this.runningCalls(agent.id).map((call) => this.#interruptedResult(agent, call, OUTCOME_UNKNOWN)),
       )
       this.#settleOffers(agent)
       this.#announce('activated', agent)
@@ -214,13 +225,25 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
     const results = this.#store.transcripts
       .openCalls(agent.id)
       .map((call) =>
-        textResult(
-          call.id,
-          'interrupted',
+        this.#interruptedResult(
+          agent,
+          call,
           `${word(why)} ${call.startedAt ? 'The call may have done part of its work.' : 'The call did not run.'}`,
         ),
       )
     this.#store.transcripts.append(agent, results)
+  }
+
+  /** It keeps what the call printed, since the user has read that and may refer to it. */
+  #interruptedResult(agent: AgentRef, { id }: OpenCall, note: string): ResultEntry {
+    const run = this.#runs.of(agent.id)
+    const output = run?.outputAwaitsHooks ? undefined : run?.outputs.get(id)
+    if (!output?.lines.length) return textResult(id, 'interrupted', note)
+    const printed = tail(output.lines.map(plainLine).join('\n'), MAX_PRINTED_CHARS)
+    return {
+      ...textResult(id, 'interrupted', `${note} The last that it printed:\n\n${printed}`),
+      screen: { ...output, lines: [...output.lines, [], [{ text: `[${note}]` }]] },
+    }
   }
 
   /** A call that waits for a child or a person is fully stored, so a crash does not affect it. */

@@ -30,6 +30,8 @@ export interface Run {
   draft: Draft | null
   /** What its running calls have printed, by call id. */
   outputs: Map<string, Output>
+  /** Hooks have yet to see that output, and may hide some of it. */
+  outputAwaitsHooks: boolean
   /** Prompts that the runtime is deciding again, which do not need the user meanwhile. */
   reconsidering: Set<ItemId>
 }
@@ -60,6 +62,7 @@ export class Runs extends EventEmitter<{
       requests: 0,
       draft: null,
       outputs: new Map<string, Output>(),
+      outputAwaitsHooks: false,
       reconsidering: new Set<ItemId>(),
     }
     this.#runs.set(id, run)
@@ -121,7 +124,8 @@ export class Runs extends EventEmitter<{
     this.emit('delta', run.agent.id, delta)
   }
 
-  showOutput(run: Run, callId: string, patch: OutputPatch): void {
+  showOutput(run: Run, callId: string, patch: OutputPatch, awaitsHooks: boolean): void {
+    run.outputAwaitsHooks = awaitsHooks
     run.outputs.set(callId, patched(run.outputs.get(callId), patch))
     this.emit('output', { agentId: run.agent.id, callId, patch })
   }

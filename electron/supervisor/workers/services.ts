@@ -85,8 +85,8 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     startCall(ref, callId, input) {
       calls.start(runs.current(ref).agent, callId, input)
     },
-    showOutput(ref, callId, patch) {
-      runs.showOutput(runs.current(ref), callId, store.secrets.blankOutput(patch))
+    showOutput(ref, callId, patch, awaitsHooks = false) {
+      runs.showOutput(runs.current(ref), callId, store.secrets.blankOutput(patch), awaitsHooks)
     },
     finishCall(ref, { screen, ...result }) {
       const { agent, outputs } = runs.current(ref)

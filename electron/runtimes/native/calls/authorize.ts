@@ -126,6 +126,7 @@ async function contextOf(agent: AgentRun, call: ToolCall, policy: Policy): Promi
   return {
     callId: call.id,
     cwd,
+    shellFolder: conversation.shellFolder ?? cwd,
     env: session.envOf(agent.id),
     signal,
     outputFolder: session.outputFolder,

@@ -40,6 +40,13 @@ export interface AfterCall {
   remarks: string[]
 }
 
+/** Whether a hook could rewrite a result of this tool. */
+export function hasHooksAfter({ hooks }: AgentRun, tool: string): boolean {
+  return (['PostToolUse', 'PostToolUseFailure'] as const).some((event) =>
+    hooks.matching(event, tool).some((hook) => !hook.async),
+  )
+}
+
 export async function hooksAfterCall(
   agent: AgentRun,
   call: ToolCall,

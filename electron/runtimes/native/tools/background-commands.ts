@@ -6,6 +6,7 @@ import { codedOf } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import { coded, joined, verbatim, type Coded } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
+import { withoutRedrawing } from '../../../platform/processes/bounded-output'
 import type { SessionHost } from '../../host'
 import type { CommandChoice } from '../../runtime'
 import type { RunningCommand } from './running-command'
@@ -131,7 +132,9 @@ function exitReport(
   saved: Coded,
 ): Coded {
   const printed =
-    last.trim() === '' ? coded('told.noOutput') : coded('told.output', { saved, last: last.trimEnd() })
+    last.trim() === ''
+      ? coded('told.noOutput')
+      : coded('told.output', { saved, last: withoutRedrawing(last.trimEnd()) })
   const exited = coded('told.exited', { exitCode: String(exitCode), printed })
   const report = note ? joined([exited, verbatim(note)], '\n\n') : exited
   return coded('told.commandEnded', { id, command: oneLine(command, 200), report })

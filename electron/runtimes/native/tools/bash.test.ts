@@ -94,6 +94,15 @@ test('strips terminal escapes', async () => {
   expect(screen?.lines).toEqual([[{ text: 'red', color: 'red', bold: true }, { text: ' 日本' }]])
 })
 
+test('gives the last state of a progress line, and leaves CRLF alone', async () => {
+  const { run, start, events } = shell()
+  const progress = String.raw`printf 'get\n'; printf '%s%%\r' {1..100}; printf '    \r\ndone\n'`
+  expect((await run(progress)).text).toMatch(/^get\n100%\ndone\n\n.*left out.]$/)
+  expect((await run(String.raw`printf 'a\r\n\r\nb\r\n'`)).text).toBe('a\r\n\r\nb')
+  await start(progress)
+  await expect.poll(() => events[1]?.[1]).toContain('get\n100%\ndone')
+})
+
 test('returns when the shell exits, and keeps what it left running until that ends or is stopped', async () => {
   const { run, commands, listed, put, events } = shell()
   const pidOf = async (command) => (await run(`${command} & echo $!`)).text.split('\n')[0]!

@@ -5,6 +5,7 @@ import { z } from 'zod'
 import { coded, type Coded } from '#shared/language/coded'
 import { isSwitchedOn } from '#shared/session-options'
 import { textBlock } from '#shared/transcript'
+import { withoutRedrawing } from '../../../platform/processes/bounded-output'
 import { MAX_TIMER_MS } from '../../../platform/processes/run-process'
 import type { Host } from '../../host'
 import { LiveOutput } from '../../live-output'
@@ -34,7 +35,7 @@ type Input = z.infer<typeof input>
 
 const description = `Runs a command with bash, and returns its stdout and stderr together.
 
-- cd lasts between calls, within the working folders. Variables and activated environments do not, so chain what needs them. The other tools' relative paths always start at the working folder.
+- cd lasts between calls, within the working folders, and the file tools follow it. Variables and activated environments do not last, so chain what needs them.
 - There is no terminal, input, editor or pager. Pass the flags that skip prompts, and git's messages with -m.
 - Use Read, Edit, Write, Glob and Grep for files, rather than cat, sed, find or grep: they need fewer approvals, and show the user what changed.
 - The user sees the output as it comes. Long output is cut in the middle and saved to a file, so there is no need to pipe through head or tail.
@@ -173,7 +174,7 @@ async function moveOf(
 }
 
 function outputOf({ live }: RunningCommand, text: string, { notes, task, ...ending }: Ending): ToolOutput {
-  const printed = text.trimEnd()
+  const printed = withoutRedrawing(text.trimEnd())
   const said = notes.filter((note) => note !== undefined)
   const bracketed = said.map((note) => (note.startsWith('[') ? note : `[${note}]`))
   const hasFailed = ending.status === 'error'

@@ -4,7 +4,7 @@ import { occursOnce, replaceText } from './files/replace-text'
 import type { TextFile } from '../../../platform/exact-text'
 
 const input = z.object({
-  file_path: z.string().min(1).describe('Absolute, or relative to the working folder.'),
+  file_path: z.string().min(1).describe("Absolute, or relative to the shell's folder."),
   old_string: z.string().describe('The exact text to replace.'),
   new_string: z.string().describe('What to put in its place. Empty deletes it.'),
   replace_all: z.boolean().optional().describe('Replace every occurrence, as for a rename. Default false.'),

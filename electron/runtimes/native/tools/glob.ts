@@ -23,7 +23,7 @@ const input = z.object({
     .min(1)
     .max(1000)
     .describe('Such as **/*.test.ts or src/**/*.{js,jsx}, relative to path.'),
-  path: z.string().optional().describe('The folder to search. Default: the working folder.'),
+  path: z.string().optional().describe("The folder to search. Default: the shell's folder."),
 })
 
 export const globTool: Tool<z.infer<typeof input>> = {
@@ -45,7 +45,7 @@ export const globTool: Tool<z.infer<typeof input>> = {
     const { found, notes } = await find(pattern, folder, context)
 
     const newest = (await newestFirst(found, context.signal)).slice(0, MAX_SHOWN)
-    const filenames = newest.map((file) => shownPath(file, context.cwd))
+    const filenames = newest.map((file) => shownPath(file, context.shellFolder))
     const countIsComplete = found.length < MAX_FOUND
     const truncated = found.length > MAX_SHOWN
     const count = coded(countIsComplete ? 'summary.files' : 'summary.atLeastFiles', { count: found.length })
@@ -103,12 +103,16 @@ async function find(
 }
 
 /** Says why a file that the pattern may have meant did not match. */
-function whyUnlisted(pattern: string, folder: string, { cwd }: ToolContext): NearMissSearch['describe'] {
+function whyUnlisted(
+  pattern: string,
+  folder: string,
+  { shellFolder }: ToolContext,
+): NearMissSearch['describe'] {
   const loosely = (name: string): string => visualForm(name).toLowerCase()
   const matches = globMatcher(pattern.replace(/(?<=.)\/+$/, ''))
   const matchesDeeper = globMatcher(`**/${pattern}`)
   const resembles = globMatcher(loosely(pattern) || pattern)
-  const shown = (name: string): string => withEscapedForm(shownPath(resolve(folder, name), cwd))
+  const shown = (name: string): string => withEscapedForm(shownPath(resolve(folder, name), shellFolder))
 
   return (file) => {
     const name = relative(folder, file)

@@ -24,7 +24,7 @@ const flag = z.boolean().optional()
 
 const input = z.object({
   pattern: z.string().min(1).describe('A ripgrep regular expression.'),
-  path: z.string().optional().describe('The file or folder to search. Default: the working folder.'),
+  path: z.string().optional().describe("The file or folder to search. Default: the shell's folder."),
   glob: z
     .string()
     .max(1000)
@@ -68,11 +68,11 @@ export const grepTool: Tool<Input> = {
 
     const mode = request.output_mode ?? 'files_with_matches'
     const page = new ResultPage(request.offset ?? 0, (request.head_limit ?? DEFAULT_LIMIT) || Infinity)
-    const isWanted = fileFilter(request.glob, root, context.cwd)
+    const isWanted = fileFilter(request.glob, root, context.shellFolder)
     const addLine = lineFormatter(request, page)
     const onResult = (file: string, rest: string | undefined): boolean => {
       if (!isWanted(file)) return true
-      const name = shownPath(file, context.cwd)
+      const name = shownPath(file, context.shellFolder)
       if (rest === undefined)
         return page.add(`${name}: a binary file that matches. Give it as path for its lines.`)
       if (mode === 'content') return addLine(name, rest)
@@ -89,7 +89,7 @@ export const grepTool: Tool<Input> = {
     if (page.offered === 0 && root.isFolder) {
       const args = argumentsOf({ ...request, output_mode: 'files_with_matches' }, root)
       const describe = (file: string): string | undefined =>
-        isWanted(file) ? `${shownPath(file, context.cwd)}: it matches, but git ignores it` : undefined
+        isWanted(file) ? `${shownPath(file, context.shellFolder)}: it matches, but git ignores it` : undefined
       notes.push(...(await nearMisses({ args, root: path, describe }, context)))
     }
     if (
@@ -159,7 +159,7 @@ function fileFilter(list: string | undefined, root: SearchRoot, cwd: string): (f
   const globs = splitGlobs(list ?? '')
   const matcherOf = (glob: string): ((file: string) => boolean) => {
     const matches = filterMatcher(glob)
-    // A path may be written from the root, from the working folder, or in full.
+    // A path may be written from the root, from the shell's folder, or in full.
     return (file) =>
       matches(relative(root.path, file) || basename(file)) ||
       (/\/./.test(glob) && matches(isAbsolute(glob) ? file : relative(cwd, file)))

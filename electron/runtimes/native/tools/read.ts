@@ -17,7 +17,7 @@ const DEFAULT_LINES = 2000
 const MAX_LINE_CHARS = 2000
 
 const input = z.object({
-  file_path: z.string().min(1).describe('Absolute, or relative to the working folder.'),
+  file_path: z.string().min(1).describe("Absolute, or relative to the shell's folder."),
   offset: z.int().min(0).optional().describe('The number of the first line to show, counting from 1.'),
   limit: z.int().min(1).optional().describe(`How many lines to show. Default ${DEFAULT_LINES}.`),
   pages: z.string().optional().describe('For a PDF: one page or one range, such as "3" or "1-5".'),

@@ -9,6 +9,8 @@ import type { Content, ReplyEntry, ResultEntry, ToolCall, ToolSpec } from '#shar
 export interface ToolContext {
   callId: string
   cwd: string
+  /** Where `cd` has left the agent. The relative paths that it is given must start there. */
+  shellFolder: string
   /** For the processes that it starts. It holds no API key. */
   env: Environment
   /** Aborts when the turn is interrupted or the agent stopped. */

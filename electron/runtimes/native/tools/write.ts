@@ -5,7 +5,7 @@ import { assertEncodable } from './files/text-file'
 import { endingAt, keepLineEndings } from './files/replace-text'
 
 const input = z.object({
-  file_path: z.string().min(1).describe('Absolute, or relative to the working folder.'),
+  file_path: z.string().min(1).describe("Absolute, or relative to the shell's folder."),
   content: z.string().describe('Everything that the file should hold.'),
 })
 
