@@ -123,7 +123,7 @@ test('a command cannot loosen the sandbox, or leave something for git to run', a
   await git(treeline, 'config', 'core.hooksPath', 'hooks')
   await git(treeline, 'config', 'include.path', '../shared.cfg')
   await symlink('../tools/check.sh', at('hooks/pre-rebase'))
-  const { bash, make, item } = await openSession(treeline)
+  const { session, bash, make, item } = await openSession(treeline)
 
   const guarded = [
     '.git/config',
@@ -148,6 +148,17 @@ test('a command cannot loosen the sandbox, or leave something for git to run', a
   expect(await bash('git init -q plain && git -C plain config user.name Ash')).toMatch(/^ok/)
   expect(await bash('git init -q inner && git -C inner config filter.x.clean true')).toMatch(/^denied/)
   expect(existsSync(at('inner/.git/config'))).toBe(false)
+
+  // Replacing a file from outside takes its mount away.
+  await bash('touch up; until test -e go; do sleep 0.01; done; git config core.pager planted', {
+    run_in_background: true,
+  })
+  await expect.poll(() => existsSync(at('up'))).toBe(true)
+  await git(treeline, 'config', 'user.name', 'Ash')
+  await writeFile(at('go'), '')
+  await expect.poll(async () => (await item()).reason).toContain(`${at('.git/config')} (what was written`)
+  expect(await readFile(at('.git/config'), 'utf8')).not.toContain('planted')
+  await treeline.settled(session.id)
 
   await symlink('real.json', at('.mcp.json'))
   expect(await bash("rm .mcp.json && echo '{}' > .mcp.json")).toMatch(/^denied/)

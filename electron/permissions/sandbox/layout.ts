@@ -1,9 +1,10 @@
+// eslint-disable-next-line no-restricted-imports -- Look-ups of single names, each quicker than a turn of the event loop.
 import { existsSync, lstatSync, mkdirSync, readdirSync, statSync } from 'node:fs'
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path'
 import { unlessThrown } from '#shared/errors'
 import { wordList } from '#shared/text'
 import type { SandboxSettings } from '../../config/sandbox-settings'
-import { isWithin, lineage, resolveWritten } from '../../platform/paths'
+import { isWithin, lineage } from '../../platform/paths'
 import { realPath, type Layout } from '../../platform/sandbox/mounts'
 import { protectedName } from '../guards'
 import { pathTracer } from '../paths/disk'

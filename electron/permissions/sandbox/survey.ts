@@ -1,7 +1,5 @@
-import { lstatSync, readdirSync } from 'node:fs'
+import { lstat, readdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import { setImmediate } from 'node:timers/promises'
-import { unlessThrown } from '#shared/errors'
 
 /** What a file or a folder is to the sandbox. */
 export type Finding = 'hide' | 'guard' | 'repository'
@@ -28,25 +26,23 @@ export class Survey {
     const found: [string, Finding][][] = []
     let level = [top]
     for (let depth = 0; depth <= limits.depth && level.length > 0; depth++) {
-      const next: string[][] = []
-      for (const folder of level.slice(0, limits.folders - found.length)) {
-        if (found.length % 200 === 199) await setImmediate()
-        const listing = this.#list(folder)
-        found.push(listing.found)
-        next.push(listing.folders)
-      }
-      level = next.flat()
+      const listings = await Promise.all(
+        level.slice(0, limits.folders - found.length).map((folder) => this.#list(folder)),
+      )
+      for (const listing of listings) found.push(listing.found)
+      level = listings.flatMap(({ folders }) => folders)
     }
     return found.flat()
   }
 
-  #list(folder: string): Listing {
-    const stats = unlessThrown(() => lstatSync(folder))
+  async #list(folder: string): Promise<Listing> {
+    const stats = await lstat(folder).catch(() => undefined)
     const listing: Listing = { changedAt: stats?.ctimeMs ?? 0, found: [], folders: [] }
     if (!stats?.isDirectory()) return listing
     const known = this.#listings.get(folder)
     if (known?.changedAt === listing.changedAt) return known
-    const entries = unlessThrown(() => readdirSync(folder, { withFileTypes: true }))
+    const isSettled = Date.now() - listing.changedAt > SETTLED_MS
+    const entries = await readdir(folder, { withFileTypes: true }).catch(() => undefined)
     // A command may have closed it, to open it again once it has been passed over.
     if (!entries) return { ...listing, found: [[folder, 'hide']] }
     for (const entry of entries) {
@@ -56,7 +52,7 @@ export class Survey {
       if (entry.isDirectory() && finding !== 'hide' && !['.git', 'node_modules'].includes(entry.name))
         listing.folders.push(path)
     }
-    if (Date.now() - listing.changedAt > SETTLED_MS) this.#listings.set(folder, listing)
+    if (isSettled) this.#listings.set(folder, listing)
     return listing
   }
 }

@@ -142,7 +142,7 @@ export class Loopback {
 
   async #dial(socket: Socket, address: string): Promise<void> {
     socket.on('error', () => undefined)
-    const [program = '', ...args] = [...this.enter, this.#programs.socat, '-', `TCP:${address}`]
+    const [program, ...args] = [...this.enter, this.#programs.socat, '-', `TCP:${address}`]
     const group = await spawnGroup(program, args, { cwd: '/', env: {}, openStdin: true }).catch(
       () => undefined,
     )

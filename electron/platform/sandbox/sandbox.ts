@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs'
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { unlessThrown } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 import { signalGroup } from '../processes/process-table'
 import { blockedIn, type Blocked } from './blocked'
 import { HostProxy, isLoopback, refusalOf, type HostRules, type RefusedHost } from './hosts'
 import { Loopback } from './loopback'
-import { mountArguments, type Layout } from './mounts'
+import { accessAt, mountArguments, type Layout } from './mounts'
 import { CLAIMS, holdPlaceholder } from './placeholders'
 import { checkSandbox, isolated, type Programs } from './programs'
 import { Undoing, type Watch } from './undoing'
@@ -103,11 +103,20 @@ export class Sandbox {
 
     const kill = (): void =>
       void unlessThrown(() => signalGroup(parseInt(readFileSync(`${files}.pid`, 'utf8')), 'SIGKILL'))
-    const undoing = new Undoing({ ...confinement, paths: layout.watched, onPersistence: kill })
+    const undoing = new Undoing({
+      ...confinement,
+      paths: layout.watched,
+      files: guardedFiles(layout),
+      onPersistence: kill,
+    })
     const writes = new Map<string, Write>()
     const releases = layout.absentFolders.map(holdPlaceholder)
     const lastWrite = await observeWrites(`${files}.sock`, (write) => {
-      if (write.path === STARTED) return writes.clear()
+      if (write.path === STARTED) {
+        undoing.start()
+        writes.clear()
+        return
+      }
       undoing.sawWrite(write.path)
       // The latest are kept, since a command mostly ends soon after it was blocked.
       writes.delete(write.path)
@@ -176,6 +185,15 @@ export class Sandbox {
       ...absentFolders.flatMap((folder) => ['--ro-bind', join(this.#folder, CLAIMS), join(folder, CLAIMS)]),
     ]
   }
+}
+
+function guardedFiles({ mounts }: Layout): string[] {
+  return mounts
+    .filter(
+      ({ path, access, isFolder }) =>
+        access === 'read' && !isFolder && accessAt(mounts, dirname(path)) === 'write',
+    )
+    .map(({ path }) => path)
 }
 
 /** The host's own servers that a text names and that are not allowed. */

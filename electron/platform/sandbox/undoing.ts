@@ -1,5 +1,15 @@
 import { randomUUID } from 'node:crypto'
-import { cpSync, lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync, type Stats } from 'node:fs'
+import {
+  cpSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { unlessThrown } from '#shared/errors'
 import { realPath } from './mounts'
@@ -8,9 +18,12 @@ const LOOK_AFTER_MS = 10
 /** How long before the report of a write its file may have changed, when this process is busy. */
 const REPORT_DELAY_MS = 500
 const MAX_UNDOINGS = 3
+const MAX_COPIED_BYTES = 128 * 1024
 
 export interface Watch {
   paths: readonly string[]
+  /** Files that are mounted read-only. The mount is lost when someone outside replaces one, as git and editors do. */
+  files: readonly string[]
   /** What in a `.git` that no mount guards would have git run a program. */
   risksIn: (dotGit: string) => Promise<string[]>
   /** Where to keep what is taken away. */
@@ -29,6 +42,8 @@ export class Undoing {
   readonly #expected: Map<string, string | undefined>
   /** Each `.git` that the command wrote to, and whether it made that or moved it there. */
   readonly #repositories = new Map<string, { isNew: boolean; isChecked: boolean }>()
+  /** Each of the files as it was, and when the command last went for it. */
+  readonly #originals = new Map<string, { content: Buffer; stats: Stats; triedAt?: number }>()
   #repeats = 0
   #writingSince: number | undefined
   #checking = Promise.resolve()
@@ -37,6 +52,12 @@ export class Undoing {
   constructor(watch: Watch) {
     this.#watch = watch
     this.#expected = new Map(watch.paths.map((path) => [path, linkAt(path)]))
+    for (const path of watch.files) {
+      const stats = statsAt(path)
+      const content =
+        stats?.isFile() && stats.size <= MAX_COPIED_BYTES && unlessThrown(() => readFileSync(path))
+      if (stats && content) this.#originals.set(path, { content, stats })
+    }
   }
 
   /** The command is about to write there. */
@@ -46,8 +67,15 @@ export class Undoing {
       const isNew = path === dotGit || this.#repositories.get(dotGit)?.isNew === true
       this.#repositories.set(dotGit, { isNew, isChecked: false })
     }
+    const original = this.#originals.get(path)
+    if (original) original.triedAt = Date.now()
     this.#writingSince ??= Date.now()
     this.#timer ??= setTimeout(() => this.#look(), LOOK_AFTER_MS)
+  }
+
+  /** What was reported so far was bubblewrap's own work. */
+  start(): void {
+    for (const original of this.#originals.values()) original.triedAt = undefined
   }
 
   /** The command has ended. */
@@ -69,6 +97,20 @@ export class Undoing {
       const isOwn = since !== undefined && (!stats || stats.ctimeMs > since - REPORT_DELAY_MS)
       if (!isOwn && basename(path) !== 'commondir') this.#expected.delete(path)
       else if (this.#takeAway(path) && link !== undefined) unlessThrown(() => symlinkSync(link, path))
+    }
+    for (const [path, original] of this.#originals) {
+      const { content, stats, triedAt } = original
+      if (triedAt === undefined) continue
+      const changedAt = statsAt(path)?.ctimeMs ?? triedAt
+      if (
+        changedAt === stats.ctimeMs ||
+        Math.abs(changedAt - triedAt) > REPORT_DELAY_MS ||
+        !this.#takeAway(path)
+      )
+        continue
+      unlessThrown(() => writeFileSync(path, content, { flag: 'wx', mode: stats.mode }))
+      original.stats = statsAt(path) ?? stats
+      original.triedAt = undefined
     }
     this.#checking = this.#checking.then(() => this.#checkRepositories())
   }

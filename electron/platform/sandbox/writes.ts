@@ -27,5 +27,7 @@ export async function observeWrites(
       })
   })
   await once(server.listen(socket), 'listening')
-  return async () => void (await once(server.close(), 'close'))
+  return async () => {
+    await once(server.close(), 'close')
+  }
 }
