@@ -51,3 +51,22 @@ test('a command shows its output as it runs, and a server is listed with its add
   await button(list, 'Stop bash dev.sh').click()
   await expect(list).toHaveText('1 background command has ended')
 })
+
+test('an interrupted command shows its output once, also after a reload', async ({ page, open }) => {
+  const treeline = await open({
+    files: { log: 'FAIL cart\n' },
+    scenes: { Watch: [call('Bash', { command: 'tail -f log' })] },
+  })
+  await treeline.start('Watch the log', { permissionMode: 'bypassPermissions' })
+  await page.getByText('Watch the log').first().click()
+  const output = transcript(page).locator('.command-output')
+  const row = transcript(page).getByRole('button', { name: /tail -f log/ })
+  await expect(output).toHaveText('FAIL cart')
+  await button(page, 'Interrupt').click()
+  await expect(row).toContainText('interrupted')
+  await row.click()
+  await expect(output).toHaveText([/^FAIL cart\s+\[Interrupted/])
+  await page.reload()
+  await row.click()
+  await expect(output).toHaveText([/^FAIL cart\s+\[Interrupted/])
+})

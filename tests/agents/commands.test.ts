@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { plainLine } from '#shared/commands'
 import { json, startOnTerminal } from '#testing/cli'
-import { entriesOf, fileIn, heard, nextItem, pidIn, resultsOf, spawn } from '#testing/probes'
+import { entriesOf, fileIn, heard, held, nextItem, pidIn, resultsOf, spawn } from '#testing/probes'
 import { isRunning } from '#testing/tool-bench'
 import type { TestTreeline } from '#testing/treeline'
 import { spawnTreeline, startScriptedAgent, startTreeline } from '#testing/vitest'
@@ -99,6 +99,19 @@ test('`run` shows the output, and an interrupted command keeps it unless a hook 
   const hooks = { PostToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: 'true' }] }] }
   const hooked = await treeline.start('Watch', { ...BYPASS, settings: JSON.stringify({ hooks }) })
   expect(JSON.stringify(await interrupt(hooked.id))).not.toContain('FAIL')
+})
+
+test('a command that ends in a denial is no longer shown as printing', async () => {
+  const { step, reached } = held(say('Blocked.'))
+  const treeline = await startTreeline({
+    scenes: { Try: [bash(`echo begun; ${until('go')}; touch ~/outside`), step] },
+  })
+  const { id } = await treeline.start('Try', { ...BYPASS, sandbox: true })
+  await expect.poll(() => shown(treeline, id)).toEqual(['begun'])
+  touch(treeline, 'go')
+  await reached
+  expect(await resultsOf(treeline, id)).toEqual([['denied', expect.stringContaining('begun')]])
+  expect(await shown(treeline, id)).toEqual([])
 })
 
 test("an outside agent's commands are stopped only all at once, and not in its turn", async () => {
@@ -266,7 +279,7 @@ test("a session's commands are listed, read and stopped, and nohup outlives its 
         bash(process.platform === 'linux' ? leave : detach('second')),
         say('Again.'),
       ],
-      Detach: [bash(detach('first'))],
+      Detach: [bash(detach('first')), bash(until('never'), { timeout: 1 })],
     },
   })
   const { id } = await treeline.run('Serve', BYPASS)
@@ -275,7 +288,10 @@ test("a session's commands are listed, read and stopped, and nohup outlives its 
   await expect.poll(list).toMatchObject([
     { command: serve, addresses: ['http://localhost:5173/'], endedAt: null },
     { command: detach('first'), endedAt: null },
+    { command: until('never'), endedAt: expect.any(Number) },
   ])
+  expect(heard(treeline, 'Serve', 1)).toContain('told when it exits')
+  expect(heard(treeline, 'Detach')).toContain('it ends with your turn')
   const [server] = await json(treeline, 'commands', id)
   expect((await treeline.cli(['commands', id, server.id])).stdout).toBe('on http://localhost:5173/\n')
   expect(await json(treeline, 'commands', id, server.id, '--stop')).toMatchObject([{ id: server.id }])
@@ -295,5 +311,5 @@ test("a session's commands are listed, read and stopped, and nohup outlives its 
   await expect.poll(() => isRunning(second)).toBe(false)
   await expect
     .poll(async () => (await list()).map(({ endedAt }) => endedAt !== null))
-    .toEqual([true, true, true])
+    .toEqual([true, true, true, true])
 })

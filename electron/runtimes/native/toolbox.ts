@@ -161,6 +161,7 @@ function builtInTools(run: AgentRun): Tool[] {
       commands,
       showOutput: (callId, patch) => host.showOutput(callId, patch, hasHooksAfter(run, 'Bash')),
       extraFolders: () => basePolicy(session.context, session.profile).extraFolders,
+      outlivesTurn: run.kind === 'lead',
     }),
     globTool,
     grepTool,

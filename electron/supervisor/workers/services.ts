@@ -102,7 +102,9 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     permissions: (ref) => calls.permissionState(runs.current(ref).agent, null),
     ask: (ref, callId, prompt) => whenReleased(ref, (run) => calls.ask(run, callId, prompt)),
     deny(ref, callId, denial) {
-      calls.deny(runs.current(ref).agent, callId, denial)
+      const { agent, outputs } = runs.current(ref)
+      calls.deny(agent, callId, denial)
+      outputs.delete(callId)
     },
     consult(ref, callId, request) {
       store.transaction(() => {

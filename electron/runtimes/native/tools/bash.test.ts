@@ -31,6 +31,7 @@ function shell() {
       commands: commands.forOwner(owner),
       showOutput: async (_id, patch) => void patches.push(patch),
       extraFolders: () => [],
+      outlivesTurn: true,
     })
   onTestFinished(() => commands.stopAll())
   const run = (command: string, input = {}, changes = {}) =>

@@ -15,6 +15,8 @@ import { locate } from './shell-folder'
 import type { Tool, ToolContext, ToolOutput } from './tool'
 
 const DEFAULT_TIMEOUT_MS = 120_000
+const ENDS_WITH_TURN =
+  'You will be told if it exits while you work, but without nohup it ends with your turn. So to wait for it, run sleep instead of ending your turn.'
 
 const input = z.object({
   command: z.string().min(1).describe('The bash command or script.'),
@@ -47,6 +49,8 @@ export interface Shell {
   showOutput: Host['showOutput']
   /** The working folders besides the agent's own. */
   extraFolders: () => readonly string[]
+  /** Whether the agent's background commands outlive its turn, as only a lead's do. */
+  outlivesTurn: boolean
 }
 
 /** How a call ended, apart from what the command printed. */
@@ -89,7 +93,7 @@ async function attend(
   running: RunningCommand,
   { timeout = DEFAULT_TIMEOUT_MS, run_in_background, cwd }: Input & { cwd: string },
   context: ToolContext,
-  { commands, extraFolders }: Shell,
+  { commands, extraFolders, outlivesTurn }: Shell,
 ): Promise<ToolOutput> {
   const { signal, env, outputFolder } = context
   const mayGoOn = !isSwitchedOn(env, 'CLAUDE_CODE_DISABLE_BACKGROUND_TASKS')
@@ -130,7 +134,7 @@ async function attend(
     : isAskedFor
       ? (['summary.background', 'Running'] as const)
       : (['summary.movedToBackground', `Not finished after ${timeout / 1000} s, so it goes on`] as const)
-  const told = exit ? '' : ' You will be told when it exits.'
+  const told = exit ? '' : outlivesTurn ? ' You will be told when it exits.' : ` ${ENDS_WITH_TURN}`
   const note = `${what} in the background with task id ${task.taskId}.${told} Its output so far is in ${task.outputFile}`
   if (isAskedFor)
     return { content: [textBlock(note)], summary: coded(summary), response: responseOf('', task) }

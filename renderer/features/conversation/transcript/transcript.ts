@@ -118,7 +118,7 @@ export function withOutput(transcript: Transcript, callId: string, patch: Output
 
 function withoutFinished(outputs: Transcript['outputs'], entries: readonly Entry[]): Transcript['outputs'] {
   const isFinished = (id: string): boolean =>
-    entries.some((entry) => entry.kind === 'result' && entry.callId === id && entry.status !== 'interrupted')
+    entries.some((entry) => entry.kind === 'result' && entry.callId === id)
   return new Map([...outputs].filter(([id]) => !isFinished(id)))
 }
 
