@@ -21,7 +21,7 @@ export const mergeChoicesSchema = z.object({
   squash: z.boolean().default(false),
   /** For the commits that the merge makes. By default, the session's title. */
   message: typedText('merge.noMessage').optional(),
-  /** A local branch. By default, the one that the main checkout is on. */
+  /** A local branch. By default, the one that the worktree was started from, or else the main checkout's. */
   target: z.string().trim().optional(),
   /** By default, the project's. Null runs none. */
   check: checkCommandSchema.nullable().optional(),

@@ -384,7 +384,7 @@ export const METHODS = {
   'changes.list': query<Changes>().takes({ id }),
   /** Gives a unified diff, or null if it has more than `MAX_DIFF_LINES` lines. */
   'changes.diff': query<string | null>().takes({ id, path, oldPath: path.optional() }),
-  /** Merges, keeps or discards the work, and removes the folder. A merge is refused if the main checkout is not on `target`. */
+  /** Merges, keeps or discards the work, and removes the folder. A merge is refused if it would not go into `target`. */
   'worktrees.finish': command<WorktreeOutcome>().takes({
     id,
     action: z.enum(['merge', 'keep', 'discard'], { error: 'The action must be merge, keep or discard.' }),
@@ -408,6 +408,8 @@ export const METHODS = {
   /** Hands the agent the conflict or the output, and queues the merge again once it has finished. */
   'merges.fix': command<null>().takes({ id }),
   'merges.cancel': command<null>().takes({ id }),
+  /** Moves those that still wait to the end of the queue, in this order. */
+  'merges.reorder': command<null>().takes({ ids: z.array(id).min(1).max(500) }),
   /** Forgets entries that have ended. */
   'merges.dismiss': command<null>().takes({ ids: z.array(id) }),
 

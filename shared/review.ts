@@ -21,7 +21,7 @@ export interface ListedFile extends ChangedFile {
 
 export interface WorktreeStanding {
   branch: string
-  /** The branch of the main checkout, which a merge goes into. Null if it is on none. */
+  /** The branch that a merge goes into by default. Null if the user must choose one. */
   target: string | null
   /** Commits that the worktree started with and the target lacks. A merge brings them too. */
   inheritedCommits: number

@@ -68,6 +68,8 @@ export interface Agent {
   backgroundCommands: number
   /** The git worktree that it works in, if it has one of its own. */
   worktree: string | null
+  /** The branch that this worktree was started from and is merged into, if the user chose one. */
+  target?: string
   /** What that worktree held when it was last looked at, if anything. */
   work?: WorkSummary
   /** The pull request from its branch, as last seen. */

@@ -7,6 +7,7 @@ import {
   type WorktreeStanding,
 } from '#shared/review'
 import { commitAt, orUndefined, type Git } from './git'
+import { defaultTarget } from './merge'
 import { copiedFiles, listIgnored } from './setup'
 import { unstageNew, unhideEdits, withScratchIndex } from './snapshot'
 import type { Worktree } from './worktree'
@@ -55,13 +56,13 @@ export function summaryOf(files: ChangedFile[]): WorkSummary | undefined {
 export async function worktreeStatus(git: Git, worktree: Worktree): Promise<WorktreeStanding> {
   const main = git.with({ cwd: worktree.mainCheckout })
   const [target, inherited, ignored] = await Promise.all([
-    main('branch', '--show-current'),
-    orUndefined(main('rev-list', '--count', `HEAD..${worktree.landed ?? worktree.base}`)),
+    defaultTarget(main, worktree),
+    orUndefined(main('rev-list', '--count', `${targetRef(worktree)}..${worktree.landed ?? worktree.base}`)),
     listIgnored(git, '--exclude-standard', '--directory'),
   ])
   return {
     branch: worktree.branch,
-    target: target || null,
+    target,
     inheritedCommits: Number(inherited ?? 0),
     ignored,
     isForeign: worktree.isForeign ?? false,
@@ -103,10 +104,15 @@ async function ownFilters(git: Git): Promise<string[]> {
   return listing.match(/(?<=^(?:local|worktree)\t)filter\..+/gm) ?? []
 }
 
+/** As the main checkout names it. */
+function targetRef({ target }: Worktree): string {
+  return target ? `refs/heads/${target}` : 'HEAD'
+}
+
 async function baseOf({ git, worktree }: Checkout): Promise<string> {
   if (worktree) {
-    // What the worktree has since taken from the main checkout is not its own work.
-    const target = await commitAt(git.with({ cwd: worktree.mainCheckout }), 'HEAD')
+    // What the worktree has since taken from its target is not its own work.
+    const target = await commitAt(git.with({ cwd: worktree.mainCheckout }), targetRef(worktree))
     const earlier = [worktree.base, target, worktree.landed].filter((commit) => commit !== undefined)
     return (await orUndefined(git('merge-base', 'HEAD', ...earlier))) ?? worktree.base
   }

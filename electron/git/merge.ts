@@ -1,11 +1,11 @@
-import { lstat, readFile, realpath, rm, rmdir } from 'node:fs/promises'
+import { lstat, readdir, readFile, realpath, rm, rmdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { conflict } from '#shared/errors'
 import { firstFew } from '#shared/language/coded'
 import { checkoutsOf, commitAt, entries, runWithStdin, isBare, orUndefined, type Git } from './git'
 import { withScratchIndex } from './snapshot'
 import { GITLINK } from './submodules'
-import { exists } from './worktree'
+import { exists, readOptional, worktreeRecordsOf, type Worktree } from './worktree'
 
 /** A branch's move to a descendant of its tip. Planning one changes no ref and no checkout. */
 export interface FastForward {
@@ -31,6 +31,12 @@ interface Change {
 
 const ABSENT = '000000'
 
+/** Where a worktree is merged unless the user chooses. Null if that branch is gone, or the main checkout is on none. */
+export async function defaultTarget(main: Git, { target }: Worktree): Promise<string | null> {
+  if (target) return (await commitAt(main, `refs/heads/${target}`)) ? target : null
+  return (await main('branch', '--show-current')) || null
+}
+
 /** The branch that a merge goes into, as it stands. By default it is the main checkout's. */
 export async function mergeTarget(main: Git, mainCheckout: string, wanted?: string): Promise<Target> {
   const current = await main('branch', '--show-current')
@@ -40,8 +46,19 @@ export async function mergeTarget(main: Git, mainCheckout: string, wanted?: stri
   if (!from) throw conflict('merge.noBranch', { branch })
   // Git lists a main checkout whose `.git` is kept elsewhere under the wrong folder.
   if (branch === current && !(await isBare(main))) return { branch, checkout: mainCheckout, from }
+  if (await isBeingRebased(main, branch)) throw conflict('merge.targetRebasing', { branch })
   const [checkout] = await checkoutsOf(main, branch)
   return { branch, checkout: checkout && (await exists(checkout)) ? checkout : null, from }
+}
+
+/** No checkout is on such a branch, and `git rebase --abort` would put it back to before the merge. */
+async function isBeingRebased(main: Git, branch: string): Promise<boolean> {
+  const records = await worktreeRecordsOf(main)
+  const linked = (await readdir(records).catch(() => [])).map((name) => join(records, name))
+  const files = [dirname(records), ...linked].flatMap((folder) =>
+    ['rebase-merge', 'rebase-apply'].map((state) => join(folder, state, 'head-name')),
+  )
+  return (await Promise.all(files.map(readOptional))).some((name) => name?.trim() === `refs/heads/${branch}`)
 }
 
 /** Makes sure that the files to be changed are as `from` has them, which `undoFastForward` relies on. */

@@ -1,9 +1,9 @@
 import { constants } from 'node:fs'
-import { cp, lstat, mkdir, rm, writeFile } from 'node:fs/promises'
+import { cp, lstat, mkdir, readFile, readlink, realpath, rm, symlink, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { deleteWorktree, makeRoomFor } from './add'
 import { WITHOUT_HOOKS } from './commit'
-import { gitPath, type Git } from './git'
+import { entries, gitPath, orUndefined, type Git } from './git'
 import { copiedFiles, listIgnored } from './setup'
 import { emptyTrash, exists, type Worktree } from './worktree'
 
@@ -29,9 +29,9 @@ export async function deleteScratch(main: Git, { path }: Scratch): Promise<void>
 }
 
 /** A hook in the sandbox may have left a link there, which must not lead this write out of it. */
-export async function replaceFile(path: string, text: string): Promise<void> {
+export async function replaceFile(path: string, text: string | Buffer, mode?: number): Promise<void> {
   await rm(path, { force: true })
-  await writeFile(path, text, { flag: 'wx' })
+  await writeFile(path, text, { flag: 'wx', mode })
 }
 
 /** Makes it look as if `tree` had been staged on `parents`, with nothing else changed. Ignored files stay. */
@@ -62,6 +62,15 @@ export async function copyIgnored(
   signal: AbortSignal,
 ): Promise<void> {
   const inside = git.with({ cwd: worktree.path })
+  const [files, links] = [new Set<string>(), new Set<string>()]
+  // A server may have left a socket or a pipe behind. What the checkout has already stays.
+  const isCopied = async (file: string, copy: string): Promise<boolean> => {
+    const stats = await lstat(file)
+    if (stats.isDirectory()) return true
+    if (!(stats.isFile() || stats.isSymbolicLink()) || (await exists(copy))) return false
+    ;(stats.isFile() ? files : links).add(copy)
+    return true
+  }
   const ignored = which === 'all' ? await listIgnored(inside, '--exclude-standard', '--directory') : []
   for (const entry of new Set([...ignored, ...(await copiedFiles(git, worktree))])) {
     const source = join(worktree.path, entry)
@@ -73,14 +82,47 @@ export async function copyIgnored(
       verbatimSymlinks: true,
       preserveTimestamps: true,
       mode: constants.COPYFILE_FICLONE,
-      filter: (file, copy) => !signal.aborted && isCopyable(file, copy),
+      filter: (file, copy) => !signal.aborted && isCopied(file, copy),
     })
     signal.throwIfAborted()
   }
+  await repoint(git, worktree.path, path, files, links)
 }
 
-/** A server may have left a socket or a pipe behind. What the checkout has already stays. */
-async function isCopyable(file: string, copy: string): Promise<boolean> {
-  const stats = await lstat(file)
-  return stats.isDirectory() || ((stats.isFile() || stats.isSymbolicLink()) && !(await exists(copy)))
+/**
+ * Makes copies that name the folder `from` name `to` instead. Installs are full of absolute paths, such as a virtual
+ * environment's scripts and `.pth` files, through which a check would run the worktree's code and not the result's.
+ */
+async function repoint(
+  git: Git,
+  from: string,
+  to: string,
+  files: Set<string>,
+  links: Set<string>,
+): Promise<void> {
+  const names = [...new Set([from, await realpath(from)])]
+  const moved = (bytes: Buffer): Buffer => names.reduce((all, name) => replaceFolder(all, name, to), bytes)
+  for (const link of links) {
+    const target = await readlink(link, 'buffer')
+    if (moved(target).equals(target)) continue
+    await rm(link)
+    await symlink(moved(target), link)
+  }
+  if (files.size === 0) return
+  const search = ['grep', '--no-index', '-z', '-l', '-I', '-F', ...names.flatMap((name) => ['-e', name])]
+  const found = (await orUndefined(entries(git.with({ cwd: to })(...search)))) ?? []
+  for (const file of found.map((each) => join(to, each)).filter((each) => files.has(each))) {
+    const [bytes, { mode }] = await Promise.all([readFile(file), lstat(file)])
+    await replaceFile(file, moved(bytes), mode)
+  }
+}
+
+/** Spares a longer name, such as `fix-2` for `fix`. Latin-1 leaves every other byte as it is. */
+function replaceFolder(bytes: Buffer, from: string, to: string): Buffer {
+  const latin1 = (data: Buffer | string): string => Buffer.from(data).toString('latin1')
+  const text = latin1(bytes)
+  const replaced = text.replaceAll(latin1(from), (name, at: number) =>
+    /[\w.\x80-\xff-]/.test(text.charAt(at + name.length)) ? name : latin1(to),
+  )
+  return Buffer.from(replaced, 'latin1')
 }

@@ -24,6 +24,8 @@ export interface Worktree {
   identity?: string
   /** The commit that it started from. */
   base: string
+  /** The branch that the user started it from, and that it is merged into by default. */
+  target?: string
   /** The folder does not exist, and is created when its agent next runs. */
   removed: boolean
   /** Treeline did not make it, and so never removes it. */
@@ -72,6 +74,7 @@ export async function planWorktree(git: Git, { name, from, base }: WorktreeReque
     mainCheckout,
     identity: await identityOf(mainCheckout),
     base: await findBase(git, mainCheckout, base),
+    target: typeof base === 'object' ? await branchNamedBy(git, base.ref) : undefined,
     removed: true,
   }
   return { worktree, cwd: join(path, relative(top, await realpath(from))) }
@@ -96,6 +99,12 @@ async function findBase(git: Git, mainCheckout: string, base: WorktreeRequest['b
   const commit = base === 'head' ? await commitAt(git, 'HEAD') : await defaultBase(main)
   if (commit) return commit
   throw invalid('worktree.noCommit')
+}
+
+/** The local branch for `release`, `origin/release` or `release~2`, though it may not exist. None for a tag or a commit. */
+async function branchNamedBy(git: Git, ref: string): Promise<string | undefined> {
+  const name = await orUndefined(git('rev-parse', '--symbolic-full-name', ref.replace(/[~^].*/, '')))
+  return name?.match(/^refs\/(?:heads|remotes\/[^/]+)\/(.+)/)?.[1]
 }
 
 /** The default branch, unless work was merged into the main checkout's branch that the default one lacks. */

@@ -76,13 +76,24 @@ test('work starts from a base, and is squashed or merged into any branch, wherev
     'The worktree is on that branch itself.',
   ])
 
-  await merge(treeline, [job], { target: 'release', squash: true, message: 'Both' })
+  await sh(treeline, 'cd ../release; git -c sequence.editor="echo break >" rebase -qi HEAD^')
+  expect((await merge(treeline, [job]))[0]!.detail).toContain('A rebase of release is under way')
+  await sh(treeline, 'cd ../release; git rebase --abort')
+
+  const stacked = await treeline.run('stacked', { base: 'worktree-job' })
+  expect(await treeline.client.call('merges.defaults', { id: stacked.id })).toMatchObject({
+    target: 'release',
+  })
+  expect(await treeline.client.call('changes.list', { id: job.id })).toMatchObject({
+    worktree: { target: 'release', inheritedCommits: 0 },
+  })
+  await merge(treeline, [job], { squash: true, message: 'Both' })
   expect(await sh(treeline, 'cd ../release; git log -2 --format=%s; ls one two; git status -s')).toBe(
     'Both\nFix\none\ntwo\n?? mine',
   )
-  expect(await sh(treeline, `git for-each-ref --contains ${head} --format="%(refname)"`)).toMatch(
-    /^refs\/treeline\/saved\/job-\w+$/,
-  )
+  expect(
+    await sh(treeline, `git for-each-ref --contains ${head} --format="%(refname)" refs/treeline`),
+  ).toMatch(/^refs\/treeline\/saved\/job-\w+$/)
 
   // Neither a heading's underline nor a file that declares its markers is a conflict.
   const docs = `printf 'Heading\\n=======\\n' > doc.md; echo '<<<<<<< ours' > sample; echo 'sample conflict-marker-size=9' > .gitattributes`

@@ -57,6 +57,45 @@ test('the command line lands each on top of the last, and passes over a conflict
   expect(await sh(treeline, `git diff --name-only main...${ref}`)).toBe('right')
 })
 
+test("the check runs the result's code, though installed files name the worktree", async () => {
+  const treeline = await startTreeline({ files: { 'code.txt': 'old\n', '.gitignore': 'env/\n' } })
+  const install = `mkdir env; ln -s "$PWD/code.txt" env/link; echo "cat '$PWD/code.txt'; echo '$PWD-2'" > env/run; chmod 555 env/run`
+  const job = await withWork(treeline, 'job', `${install}; touch work`)
+  await sh(treeline, 'echo new > code.txt; git commit -qam New')
+  const [result] = await merge(treeline, [job], { check: 'cat env/link; env/run; false' })
+  expect(result!.detail.split('\n').slice(1)).toEqual(['new', 'new', `${job.cwd}-2`])
+  expect(await sh(treeline, 'cat env/link', job.cwd)).toBe('old')
+})
+
+test('waiting entries are reordered, cancelled or deleted, and work goes back to its base', async () => {
+  const treeline = await startTreeline()
+  const { client, root } = treeline
+  await sh(treeline, 'git branch release; git update-ref refs/remotes/origin/release release')
+  const { id: firstId } = await json(treeline, 'run', '--base', 'origin/release', 'first')
+  const first = await treeline.settled(firstId)
+  await sh(treeline, 'touch first', first.cwd)
+  const rest = []
+  for (const name of ['deleted', 'cancelled', 'later', 'sooner'])
+    rest.push(await withWork(treeline, name, `touch ${name}`, { base: 'release' }))
+  const [deleted, cancelled, later] = rest
+  await sh(treeline, 'mkfifo ../gate')
+  const ids = [first, ...rest].map(({ id }) => id)
+  await client.call('merges.start', { ids, squash: true, check: `[ -e sooner ] || cat '${root}/gate'` })
+
+  await client.call('sessions.delete', { id: deleted.id })
+  expect(await json(treeline, 'merge', '--cancel', cancelled.id)).toMatchObject([
+    { outcome: 'refused', detail: 'The merge was cancelled.' },
+  ])
+  const waited = client.call('merges.wait', { id: later.id })
+  await client.call('merges.reorder', { ids: [first.id, later.id] })
+  await sh(treeline, 'echo go > ../gate')
+  expect(await waited).toMatchObject({ outcome: 'merged' })
+  expect(await sh(treeline, 'git log --reverse --format=%s main..release')).toBe('first\nsooner\nlater')
+  expect(await sh(treeline, 'cd .claude/worktrees; ls deleted/deleted cancelled/cancelled | wc -l')).toMatch(
+    '2',
+  )
+})
+
 test("the project's check waits for trust, comes from the main checkout, is set up afresh and has a time limit", async () => {
   const checkCommand = 'cat .env built; ls stale; seq 100000; [ ! -e slow ] || sleep 600; [ -e good ]'
   const treeline = await startTreeline({
@@ -166,7 +205,7 @@ test('an agent that can only edit files fixes a conflict and a failed check, and
   expect(prompts[0]).toContain('It left conflicts in a.txt')
   expect(await fix()).toBe('conflict: Conflict markers are left in a.txt.')
   expect(await fix()).toMatch(/^check-failed/)
-  expect(await fix()).toMatch(/^merged/)
+  expect(await json(treeline, 'fix', id)).toMatchObject([{ outcome: 'merged' }])
   expect(prompts[3]).toMatch(/exit code 1.*The output ended with:\n\nbad/s)
   expect(await sh(treeline, 'cat a.txt; git status -s')).toBe('both')
   await expect(fix()).rejects.toThrow('No merge of this work has failed')

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { heard, spawn } from '#testing/probes'
 import type { TestTreeline } from '#testing/treeline'
-import { startTreeline } from '#testing/vitest'
+import { startScriptedAgent, startTreeline } from '#testing/vitest'
 import { calls, type Step } from '../../electron/demo/script'
 import { bash, bypass } from '#testing/worktrees'
 
@@ -51,6 +51,24 @@ test.each([
   expect(state).toBe('completed')
   expect(await notices(treeline, id)).toMatch(why)
   expect(heard(treeline, 'Hello')).toMatch(why)
+})
+
+test("an outside agent's worktree is set up before its first prompt, with no key", async () => {
+  let prompts = ''
+  const agent = await startScriptedAgent({
+    turns: { '': (session, prompt) => session.say((prompts += prompt)) },
+  })
+  const settings = {
+    env: { TREE: 'oak', ANTHROPIC_API_KEY: 'from-settings' },
+    worktree: { setupCommand: 'echo "$TREE key=$ANTHROPIC_API_KEY."; exit 3' },
+  }
+  const treeline = await startTreeline({
+    files: { '.claude/settings.json': JSON.stringify(settings) },
+    settings: { runtimes: { scripted: agent.runtime } },
+  })
+  await trust(treeline)
+  await treeline.run('Hello', { worktree: true, runtime: 'scripted' })
+  expect(prompts).toMatch(/exit code 3.*\noak key=\./)
 })
 
 test('stopping the agent ends its set-up, which runs again on resuming', async () => {

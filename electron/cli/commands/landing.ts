@@ -20,7 +20,10 @@ export function addMergeFlags(command: Command): Command {
   return command
     .option('--squash', 'make one commit of each')
     .option('-m, --message <text>', "for the commits that are made (default: the session's title)")
-    .option('--into <branch>', "the target (default: the main checkout's branch)")
+    .option(
+      '--into <branch>',
+      "the target (default: the branch given as --base, or else the main checkout's)",
+    )
     .option('--check <command>', "must pass on each result before it lands (default: the project's)")
     .option('--no-check', 'run no check')
     .option('--stop', 'first stop the background commands in each worktree')
@@ -52,11 +55,17 @@ export function addLandingCommands(program: Command, supervisor: Supervisor): vo
     .description("land sessions' worktrees in order, passing over any that cannot land")
     .argument('<session...>')
     .option('--cancel', 'take these sessions out of the queue')
+    .option('--reorder', 'move these waiting sessions to the end of the queue, in this order')
     .examples('merge 3f2a --squash -m "Add a rate limit"', 'merge 3f2a 9c41 77be --check "npm test"')
-    .action(async (ids: string[], flags: MergeFlags & { cancel?: true }) => {
+    .action(async (ids: string[], flags: MergeFlags & { cancel?: true; reorder?: true }) => {
       if (flags.cancel) {
         await Promise.all(ids.toReversed().map((id) => supervisor.call('merges.cancel', { id })))
         await reportMerges(ids)
+        return
+      }
+      if (flags.reorder) {
+        await supervisor.call('merges.reorder', { ids })
+        await awaitMerges(ids)
         return
       }
       const choices = mergeChoicesOf(flags)

@@ -5,7 +5,10 @@ import { coded } from '#shared/language/coded'
 import { AGENTS_CHOICE } from '#shared/models'
 import { notice } from '#shared/transcript'
 import { loadProfile } from '../../config/load-profile'
+import { runProcess } from '../../platform/processes/run-process'
+import { bashArguments } from '../../platform/processes/shell'
 import { checkSandbox } from '../../platform/sandbox/programs'
+import { commandEnv } from '../command-env'
 import type { Host, Outcome, SessionHost } from '../host'
 import type {
   AgentContext,
@@ -17,6 +20,7 @@ import type {
   RuntimeSession,
   SessionContext,
 } from '../runtime'
+import { setUpWorktree, type Setup } from '../worktree-setup'
 import type { Conversation } from './conversation'
 import { BASIC_CAPABILITIES } from './settings-sync'
 import { startConversation } from './start'
@@ -87,6 +91,7 @@ class OutsideSession implements RuntimeSession {
 
     const known = this.#conversations.get(agent.id)
     if (known && !known.ending && !known.isLeftBy(agent)) return known.run(run, false)
+    await this.#setUp(agent, signal)
     const { mail } = await host.receive()
     // Its subagents have ended with its process, and that is what has woken it.
     if (known?.ending && !mail) return known.ending
@@ -102,6 +107,19 @@ class OutsideSession implements RuntimeSession {
     const conversation = await startConversation(setup, run, mail !== undefined)
     this.#conversations.set(agent.id, conversation)
     return conversation.run(run, !mail)
+  }
+
+  async #setUp({ id, worktree }: AgentContext, signal: AbortSignal): Promise<void> {
+    if (!worktree) return
+    const context = this.#context
+    const profile = await loadProfile({ ...context, builtIns: [] })
+    const setup: Setup = {
+      command: profile.worktreeSetup,
+      env: { ...commandEnv(context, profile), TREELINE_AGENT_ID: id },
+      run: (command, options) => runProcess('bash', bashArguments(command), options),
+    }
+    await this.#host.withhold(id, profile.env)
+    await setUpWorktree(id, worktree, setup, this.#host, signal)
   }
 
   /** A prompt is never sent again, though a crash may have come before the agent had saved it. */

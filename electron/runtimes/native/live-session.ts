@@ -9,7 +9,7 @@ import { notice } from '#shared/transcript'
 import { profileInWorktree } from '../../config/load-profile'
 import type { Profile } from '../../config/profile'
 import { withSecrets } from '../../config/server-secrets'
-import { withSettings } from '../../platform/network'
+import { commandEnv } from '../command-env'
 import type { SessionContext, FolderContext } from '../runtime'
 import { TranscriptFiles } from './hooks/transcript-files'
 import type { SessionHost } from '../host'
@@ -93,14 +93,7 @@ export class LiveSession {
   }
 
   get env(): Environment {
-    const { env, options } = this.context
-    const merged = Object.entries({
-      ...withSettings(env, this.profile.env, options.cwd),
-      ...this.hookState.exported,
-    })
-    return Object.fromEntries(
-      merged.filter(([name]) => !/^ANTHROPIC_(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)$/.test(name)),
-    )
+    return commandEnv(this.context, this.profile, this.hookState.exported)
   }
 
   /** The environment of a process that an agent starts. The id tells Treeline's CLI where it is. */

@@ -1,13 +1,10 @@
 import { ALL_CAPABILITIES, DEFAULT_RUNTIME } from '#shared/capabilities'
-import { coded } from '#shared/language/coded'
-import { notice } from '#shared/transcript'
 import { loadMemory } from '../../config/memory'
-import type { TimedCommand } from '../../config/profile'
-import { addProblem, setUpOnce, tellProblems } from '../../git/setup'
 import { basePolicy } from '../base-policy'
 import type { Outcome } from '../host'
 import type { NativeHost, Preflight } from '../native-host'
 import type { AgentContext, Runtime } from '../runtime'
+import { setUpWorktree, type Setup } from '../worktree-setup'
 import { runCommand } from './calls/containment'
 import { Conversation } from './conversation'
 import { Hooks } from './hooks/hooks'
@@ -19,8 +16,6 @@ import { ModelClient } from './model/model-client'
 import { check, checkSandbox, inspect, planLead, wouldAllow } from './preflight'
 import { SharedReads } from './shared-reads'
 import { Toolbox } from './toolbox'
-
-const SHOWN_OUTPUT_CHARS = 2000
 
 /** Treeline's own agent loop, on the Messages API. */
 export function nativeRuntime(): Runtime<NativeHost> {
@@ -51,7 +46,7 @@ async function runAgent(
   host: NativeHost,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  await setUpWorktree(agent, rootSession, signal)
+  await setUp(agent, rootSession, signal)
   // Read outside the worktree, because an agent's memory outlasts that.
   const memory = agent.definition ? await loadMemory(agent.definition, rootSession.profile) : undefined
 
@@ -66,43 +61,24 @@ async function runAgent(
   return agent.worktree ? rootSession.inWorktree(agent.cwd, runIn) : runIn(rootSession)
 }
 
-/**
- * Runs the project's set-up command if the agent's worktree is new. The agent goes on even if that fails,
- * and is told of every problem with making the worktree.
- */
-async function setUpWorktree(
-  { id, worktree, depth }: AgentContext,
-  session: LiveSession,
-  signal: AbortSignal,
-): Promise<void> {
-  if (!worktree) return
-  const run = async ({ command, timeoutSeconds }: TimedCommand): Promise<void> => {
-    await session.host.note(id, notice('info', coded('notice.settingUp', { command })))
-    const { profile, context } = session
+function setUp(agent: AgentContext, session: LiveSession, signal: AbortSignal): Promise<void> | undefined {
+  const { id, worktree, depth } = agent
+  if (!worktree) return undefined
+  const { profile, context, host } = session
+  const run: Setup['run'] = async (command, options) => {
     const policy = { ...basePolicy(context, profile), cwd: worktree.path, worktree }
     // A subagent's worktree may hold what a sandboxed command committed, such as an install script.
     const sandbox =
       profile.sandbox.enabled && depth > 0
         ? (await session.sandbox()).for({ agentId: id, command, policy, profile })
         : undefined
-    const { outcome, exitCode, stdout } = await runCommand(command, sandbox, {
-      cwd: worktree.path,
-      env: { ...session.envOf(id), TREELINE_MAIN_CHECKOUT: worktree.mainCheckout },
-      timeoutMs: timeoutSeconds * 1000,
-      signal,
-    })
-    signal.throwIfAborted()
-    const output = stdout.slice(-SHOWN_OUTPUT_CHARS).toWellFormed().trimEnd()
-    if (outcome === 'timed-out')
-      await addProblem(worktree.path, coded('setup.timedOut', { seconds: timeoutSeconds, command, output }))
-    else if (exitCode !== 0)
-      await addProblem(worktree.path, coded('setup.failed', { exitCode: String(exitCode), command, output }))
-    else await session.host.note(id, notice('info', coded('notice.setUp')))
+    return runCommand(command, sandbox, options)
   }
-  const setup = session.profile.worktreeSetup
-  await setUpOnce(worktree.path, signal, setup && (() => run(setup)))
-  await tellProblems(worktree.path, id, async (problems) => {
-    await session.host.note(id, notice('error', problems))
-    await session.host.tell(id, coded('told.worktreeIncomplete', { problems }))
-  })
+  return setUpWorktree(
+    id,
+    worktree,
+    { command: profile.worktreeSetup, env: session.envOf(id), run },
+    host,
+    signal,
+  )
 }

@@ -192,6 +192,7 @@ export class Views {
       backgroundCommands: this.#runs.commandsOf(id),
       worktree: worktree && !worktree.removed ? worktree.path : null,
       ...(conflicts.length > 0 && { conflicts }),
+      ...(worktree?.target && { target: worktree.target }),
       ...(worktree?.work && { work: worktree.work }),
       ...(merge && { merge }),
     }

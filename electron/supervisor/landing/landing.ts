@@ -9,7 +9,7 @@ import type { DataFolder } from '../../client/data-folder'
 import { withSettingsSecrets } from '../../config/server-secrets'
 import { prepareDiscard, prepareKeep, prepareMerge, workFor, writeRefs } from '../../git/finish'
 import { withoutGitLocation, type Git } from '../../git/git'
-import { mergeTarget, type Target } from '../../git/merge'
+import { defaultTarget, mergeTarget, type Target } from '../../git/merge'
 import { beginMerge, checkForMarkers, commitWork, mergeWork, plainCommit } from '../../git/merge-result'
 import type { Settlement } from '../../git/operations'
 import { deleteScratch } from '../../git/scratch'
@@ -78,7 +78,7 @@ export class Landing {
     const main = this.#deps.worktrees.gitIn(worktree.mainCheckout, env)
     const [listing, target, { check, untrustedCheck }] = await Promise.all([
       main('for-each-ref', '--sort=-committerdate', '--format=%(refname:lstrip=2)', 'refs/heads'),
-      main('branch', '--show-current'),
+      defaultTarget(main, worktree),
       this.#commands(place),
     ])
     const owners = this.#deps.store.worktrees.ownersIn(worktree.mainCheckout)
@@ -90,7 +90,7 @@ export class Landing {
     const commands = this.#deps.occupants.commandsIn(worktree)
     return {
       branches,
-      target: target || null,
+      target,
       message,
       commands,
       check: check?.command ?? null,
@@ -122,7 +122,7 @@ export class Landing {
     const wording = { ...choices, title: this.#titleOf(owner) }
     if (choices.stopCommands) await occupants.stopCommands(worktree)
 
-    let wanted = choices.target
+    let wanted = choices.target ?? worktree.target
     const read = async (git: Git): Promise<{ work: Work; target: Target }> => {
       await occupants.requireNone(worktree)
       const work = await workFor(git, worktree, 'merge')

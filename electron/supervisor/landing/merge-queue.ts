@@ -102,6 +102,15 @@ export class MergeQueue {
     await Promise.all(tasks.map(({ done }) => done))
   }
 
+  /** Moves an entry that still waits to the end of the queue. */
+  postpone(id: AgentId): void {
+    const { store } = this.#deps
+    const record = store.merges.of(this.#ownerFor(id).id)
+    if (record?.state !== 'queued') return
+    store.afterCommit(() => this.#tasks.get(record.position)?.stop.abort())
+    this.#enqueue(record)
+  }
+
   dismiss(id: AgentId): void {
     const { store } = this.#deps
     const record = store.merges.of(this.#ownerFor(id).id)

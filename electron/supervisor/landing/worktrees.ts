@@ -65,6 +65,13 @@ export class Worktrees {
   /** A worktree for a new agent. It is put on disk when that agent runs, where stopping the agent stops it. */
   async plan(request: WorktreeRequest, env: Environment): Promise<Placement> {
     const { worktree, cwd } = await planWorktree(this.gitIn(request.from, withoutCredentials(env)), request)
+    // Work that builds on another agent's goes where that goes, since a merge deletes that agent's branch.
+    const below =
+      worktree.target &&
+      this.#deps.store.worktrees
+        .ownersIn(worktree.mainCheckout)
+        .find((owner) => ownBranch(owner.worktree.path) === worktree.target)
+    if (below) worktree.target = below.worktree.target
     // Claude Code keeps its worktrees in the same folder, so the name may be that of one of its own.
     const others = this.#deps.store.worktrees
       .ownersOf(worktree.path)

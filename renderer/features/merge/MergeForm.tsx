@@ -20,14 +20,16 @@ export interface MergeForm {
   choices: Omit<MergeChoices, 'stopCommands'>
   /** The project has a check, and it would not run. */
   skipsCheck: boolean
+  /** If not, each worktree goes into its own target unless the user chooses one for all. */
+  isOneTarget: boolean
 }
 
 /** The choices of a merge, starting from the defaults of the agent's project. Null leaves each project to its own. */
-export function useMergeForm(id: AgentId | null, revision = 0): MergeForm {
+export function useMergeForm(id: AgentId | null, revision = 0, isOneTarget = true): MergeForm {
   const [reloads, setReloads] = useState(0)
   const { result: defaults, fault } = useQuery('merges.defaults', id && { id }, `${revision} ${reloads}`)
   const [edits, setEdits] = useState<Edits>({})
-  const { squash = false, target = defaults?.target ?? undefined } = edits
+  const { squash = false, target = (isOneTarget && defaults?.target) || '' } = edits
   const message = edits.message?.trim()
   const check = (edits.check ?? defaults?.check ?? '').trim()
   const skipsCheck = check === '' && Boolean(defaults?.check ?? defaults?.untrustedCheck)
@@ -39,11 +41,12 @@ export function useMergeForm(id: AgentId | null, revision = 0): MergeForm {
     reload: () => setReloads(reloads + 1),
     choices: {
       squash,
-      target,
+      target: target === '' ? undefined : target,
       message: message === '' ? undefined : message,
       check: check || (skipsCheck ? null : undefined),
     },
     skipsCheck,
+    isOneTarget,
   }
 }
 
@@ -53,7 +56,7 @@ export function submitLabel({ skipsCheck }: MergeForm, stopsCommands: boolean): 
 }
 
 export function MergeFields({ form, isSingle }: { form: MergeForm; isSingle: boolean }): ReactNode {
-  const { defaults, fault, edits, edit, choices, reload } = form
+  const { defaults, fault, edits, edit, choices, reload, isOneTarget } = form
   const [isTrusting, setIsTrusting] = useState(false)
   const untrusted = defaults?.untrustedCheck
   return (
@@ -77,7 +80,10 @@ export function MergeFields({ form, isSingle }: { form: MergeForm; isSingle: boo
           <SelectField
             label={t('Into')}
             value={choices.target ?? ''}
-            choices={plainChoices(defaults.branches)}
+            choices={[
+              ...(isOneTarget ? [] : [{ value: '', label: t('Each one’s own target') }]),
+              ...plainChoices(defaults.branches),
+            ]}
             onChange={(target) => edit({ target })}
           />
           <TextField

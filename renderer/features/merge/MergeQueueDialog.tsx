@@ -18,9 +18,14 @@ export function MergeQueueDialog(): ReactNode {
   const queue = useMergeQueue()
   const ended = queue.filter(({ merge }) => isOutcome(merge.state)).map(({ id }) => id)
   const open = queue.filter(({ merge }) => !isOutcome(merge.state)).map(({ id }) => id)
+  const waiting = queue.filter(({ merge }) => merge.state === 'queued').map(({ id }) => id)
   // Last first, or the next would start as each one before it is cancelled.
   const cancelAll = (): Promise<unknown> =>
     Promise.all(open.toReversed().map((id) => supervisor.call('merges.cancel', { id })))
+  const putFirst = (id: AgentId): Promise<void> =>
+    perMachine([id, ...waiting.filter((each) => each !== id)], (ids) =>
+      supervisor.call('merges.reorder', { ids }),
+    )
 
   return (
     <Dialog wide title={t('Merge queue')} onClose={closeDialog}>
@@ -33,7 +38,13 @@ export function MergeQueueDialog(): ReactNode {
           <ol className="merge-list" aria-label={t('Merge queue')}>
             {queue.map(({ id, merge }) => (
               <li key={id}>
-                <MergeStatus agentId={id} merge={merge} name={<WorkName id={id} />} />
+                <MergeStatus agentId={id} merge={merge} name={<WorkName id={id} />}>
+                  {waiting.indexOf(id) > 0 && (
+                    <ActionButton small variant="quiet" action={() => putFirst(id)}>
+                      {t('Merge next')}
+                    </ActionButton>
+                  )}
+                </MergeStatus>
               </li>
             ))}
           </ol>

@@ -33,7 +33,10 @@ export function MergeSeveralDialog({ agentIds }: { agentIds: AgentId[] }): React
       ).size === 1,
   )
   const stopCommands = useOverview((overview) => ids.some((id) => commandsBelow(overview, id) > 0))
-  const form = useMergeForm(isOneProject ? (agentIds[0] ?? null) : null)
+  const isOneTarget = useOverview(
+    ({ agents }) => new Set(agentIds.map((id) => agents.get(id)?.target)).size === 1,
+  )
+  const form = useMergeForm(isOneProject ? (agentIds[0] ?? null) : null, 0, isOneTarget)
   const merged = useMergeQueue().filter(({ merge }) => merge.state === 'merged')
   const { run, pending, error } = useAction()
 
@@ -62,7 +65,7 @@ export function MergeSeveralDialog({ agentIds }: { agentIds: AgentId[] }): React
       title={t('Merge {{count}} sessions', { count: ids.length, one: 'Merge 1 session' })}
       submitLabel={submitLabel(form, stopCommands)}
       pending={pending}
-      disabled={isOneProject && !form.choices.target}
+      disabled={isOneProject && (!form.defaults || (isOneTarget && !form.choices.target))}
       onSubmit={start}
       onClose={closeSessionDialog}
     >
@@ -77,6 +80,7 @@ export function MergeSeveralDialog({ agentIds }: { agentIds: AgentId[] }): React
             <div className="row merge-order">
               <span className="muted numeric">{index + 1}</span>
               <WorkName id={id} />
+              {!isOneTarget && !form.choices.target && <TargetOf id={id} />}
               <ToolbarButton
                 repeatable
                 icon={ArrowUp}
@@ -101,6 +105,11 @@ export function MergeSeveralDialog({ agentIds }: { agentIds: AgentId[] }): React
       <ErrorText>{sayError(error)}</ErrorText>
     </FormDialog>
   )
+}
+
+function TargetOf({ id }: { id: AgentId }): ReactNode {
+  const target = useQuery('merges.defaults', { id }).result?.target
+  return target && <span className="muted truncate">{t('into {{target}}', { target })}</span>
 }
 
 function CommandsOf({ id }: { id: AgentId }): ReactNode {

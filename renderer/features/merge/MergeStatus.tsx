@@ -46,6 +46,8 @@ interface Props {
   hidesCancel?: boolean
   startsUnfolded?: boolean
   onAsked?: () => void
+  /** More that can be done while it has yet to end. */
+  children?: ReactNode
 }
 
 /** How one merge stands, and what can be done about it. */
@@ -56,6 +58,7 @@ export function MergeStatus({
   hidesCancel,
   startsUnfolded,
   onAsked,
+  children,
 }: Props): ReactNode {
   const { state, why, canFix, hasOutput } = merge
   const isUnknown = useOverview(
@@ -102,6 +105,7 @@ export function MergeStatus({
               {showsOutput ? t('Hide the output') : t('Show the output')}
             </Button>
           )}
+          {children}
           {canCancel && (
             <Button
               small

@@ -39,7 +39,7 @@ export const EN = {
   'merge.includedFiles':
     'The agent committed {{paths}}, which .worktreeinclude copied. Have it taken out of those commits first.',
   'merge.detached': 'The main checkout is on no branch. Name the branch to merge into.',
-  'merge.otherBranch': 'The main checkout is on {{branch}} now, not {{wanted}}.',
+  'merge.otherBranch': 'The merge would go into {{branch}}, not {{wanted}}.',
   'merge.leftBranch': 'The main checkout has left {{branch}}.',
   'merge.unrelated': 'The work has no commit in common with {{branch}}.',
   'merge.conflict': 'The work conflicts with {{branch}} in {{paths}}.',
@@ -102,7 +102,7 @@ export const KO: Record<keyof typeof EN, string> = {
   'merge.includedFiles':
     '.worktreeinclude로 복사한 파일({{paths}})을 에이전트가 커밋했습니다. 먼저 그 커밋에서 빼게 하세요.',
   'merge.detached': '기본 체크아웃이 어느 브랜치에도 있지 않습니다. 병합할 브랜치를 지정하세요.',
-  'merge.otherBranch': '기본 체크아웃이 지금은 {{wanted}} 브랜치가 아니라 {{branch}} 브랜치에 있습니다.',
+  'merge.otherBranch': '{{wanted}} 브랜치가 아니라 {{branch}} 브랜치에 병합하게 됩니다.',
   'merge.leftBranch': '기본 체크아웃이 {{branch}} 브랜치를 벗어났습니다.',
   'merge.unrelated': '이 작업에는 {{branch}} 브랜치와 공통된 커밋이 없습니다.',
   'merge.conflict': '{{paths}}에서 {{branch}} 브랜치와 충돌합니다.',

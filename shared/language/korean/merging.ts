@@ -29,6 +29,9 @@ export const merging = {
   'Each is tried on top of the last, and one that cannot land is passed over. A merged worktree is removed, with the files that git ignores.':
     '앞의 결과 위에 차례로 병합하며, 병합할 수 없는 것은 건너뜁니다. 병합된 워크트리는 git이 무시하는 파일과 함께 삭제됩니다.',
   'Order of merging': '병합 순서',
+  'Each one’s own target': '각자의 대상 브랜치',
+  'into {{target}}': '대상: {{target}}',
+  'Merge next': '다음으로 병합',
   'Merge earlier': '앞으로 옮기기',
   'Merge later': '뒤로 옮기기',
   'Each project’s own branch and check apply.': '프로젝트마다 자체 브랜치와 검사를 사용합니다.',

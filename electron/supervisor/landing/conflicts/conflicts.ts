@@ -143,7 +143,7 @@ export class Conflicts {
 
     const candidates = owners.map(({ id, worktree, tryGroup }) => {
       const merge = store.merges.of(id)
-      return { ...worktree, tryGroup, target: merge?.target ?? merge?.choices.target }
+      return { ...worktree, tryGroup, target: merge?.target ?? merge?.choices.target ?? worktree.target }
     })
     const distinct = new Map(candidates.map((each) => [each.path, each]))
     const findings = await repository.compare(main, [...distinct.values()])

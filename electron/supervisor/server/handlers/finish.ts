@@ -6,7 +6,7 @@ import { leftoverOf } from '../../landing/landing'
 import type { AgentRecord } from '../../store/agents'
 import type { Modules } from '../modules'
 
-/** A queue of one, into the main checkout's branch. `expected` only guards against that having changed. */
+/** A queue of one, into the default target. `expected` only guards against that having changed. */
 export async function mergeAlone(
   { landing, merges, worktrees }: Modules,
   agent: AgentRecord,

@@ -29,6 +29,11 @@ export function mergeHandlers({ store, environments, landing, merges }: Modules)
       await merges.cancel(findAgent(store, id).id)
       return commit(() => null)
     },
+    'merges.reorder': ({ ids }, { commit }) =>
+      commit(() => {
+        for (const id of ids) merges.postpone(findAgent(store, id).id)
+        return null
+      }),
     'merges.dismiss': ({ ids }, { commit }) =>
       commit(() => {
         for (const id of ids) merges.dismiss(findAgent(store, id).id)
