@@ -38,6 +38,13 @@ const LIMITS = {
   elsewhere: { depth: Infinity, folders: 2000 },
 }
 
+export interface CommandLayout extends Layout {
+  /** The `.git` of each repository that is guarded. */
+  repositories: string[]
+  /** The one that the agent works in. */
+  checkout: Repository | undefined
+}
+
 export interface LayoutRequest {
   policy: Policy
   settings: SandboxSettings
@@ -56,10 +63,10 @@ export class Layouts {
   readonly #surveys = new Map<string, Survey>()
   readonly #git = new GitSettingsReader()
 
-  async of(request: LayoutRequest): Promise<Layout & { repositories: string[] }> {
+  async of(request: LayoutRequest): Promise<CommandLayout> {
     const { policy, settings, tempFolder, configFolder } = request
     const { home, worktree, env = {} } = policy
-    const plan = new Plan()
+    const plan = new Plan(tempFolder)
     const data = realPath(policy.dataFolder)
     const working = workingFolders(request).filter((folder, index) => index === 0 || !isWithin(folder, data))
     const [top = policy.cwd] = working
@@ -96,7 +103,8 @@ export class Layouts {
     plan.guard(configFolder, 'folder')
     for (const path of request.configuration) plan.guard(path)
     for (const command of request.commands) plan.guardNamedIn(command, request.projectRoot, home)
-    for (const folder of env.PATH?.split(delimiter).filter((each) => isAbsolute(each)) ?? [])
+    const programFolders = env.PATH?.split(delimiter).filter((each) => isAbsolute(each)) ?? []
+    for (const folder of programFolders)
       if (plan.isWritable(realPath(folder))) for (const name of OWN_PROGRAMS) plan.guard(join(folder, name))
     for (const [path, finding] of found) if (finding === 'guard') plan.guard(path)
     for (const { start } of restricting(paths, 'write')) if (isNamedInFull(paths, start)) plan.guard(start)
@@ -123,7 +131,14 @@ export class Layouts {
     if (policy.mode === 'plan')
       for (const mount of layout.mounts) if (mount.access === 'write') mount.access = 'read'
     plan.add(tempFolder, 'write')
-    return { ...layout, repositories }
+    plan.replaceTmp([
+      home,
+      ...programFolders,
+      ...reopened,
+      ...policy.readableFolders,
+      ...request.configuration,
+    ])
+    return { ...layout, repositories, checkout: own }
   }
 
   async #survey(paths: PathPolicy, working: readonly string[]): ReturnType<Survey['below']> {

@@ -2,15 +2,19 @@
 import { existsSync, lstatSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { unlessThrown } from '#shared/errors'
-import { lineage, resolveWritten } from '../../platform/paths'
-import { accessAt, realPath, type Access, type Layout } from '../../platform/sandbox/mounts'
+import { isWithin, lineage, resolveWritten } from '../../platform/paths'
+import { accessAt, realPath, TMP, type Access, type Layout } from '../../platform/sandbox/mounts'
 import { needsPlaceholder } from '../../platform/sandbox/placeholders'
 
 const SCRIPT = /\.(?:sh|[cm]?[jt]s|py|rb|pl)$/
 
 /** A layout in the making. */
 export class Plan {
-  readonly layout: Layout = { mounts: [], absentFolders: [], watched: [] }
+  readonly layout: Layout
+
+  constructor(tempFolder: string) {
+    this.layout = { mounts: [], tempFolder, absentFolders: [], watched: [] }
+  }
 
   isWritable(path: string): boolean {
     return accessAt(this.layout.mounts, path) === 'write'
@@ -23,6 +27,21 @@ export class Plan {
 
   reveal(path: string): void {
     if (accessAt(this.layout.mounts, realPath(path)) === 'hide') this.add(path, 'read')
+  }
+
+  /**
+   * Gives the command a `/tmp` of its own, unless that is a working folder. Of the real one, it still sees each entry
+   * that leads to an open mount or to one of `needed`.
+   */
+  replaceTmp(needed: readonly string[]): void {
+    const { layout } = this
+    if (realPath(TMP) !== TMP || layout.mounts.some(({ path }) => isWithin(TMP, path))) return
+    const entryOf = (path: string): string | undefined => /^\/tmp\/[^/]+/.exec(path)?.[0]
+    const open = layout.mounts.flatMap(({ path, access }) => (access === 'hide' ? [] : path))
+    const shown = new Set([...open, ...needed.map(realPath)].flatMap((path) => entryOf(path) ?? []))
+    layout.mounts = layout.mounts.filter(({ path }) => !entryOf(path) || shown.has(entryOf(path) ?? ''))
+    for (const entry of shown) if (!layout.mounts.some(({ path }) => path === entry)) this.add(entry, 'read')
+    this.add(TMP, 'private')
   }
 
   /** Keeps a path as it is: what it leads to, each link on the way there, or that nothing is there. */

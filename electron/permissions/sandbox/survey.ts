@@ -1,5 +1,9 @@
-import { lstat, readdir } from 'node:fs/promises'
+// eslint-disable-next-line no-restricted-imports -- A look-up of a single name is quicker than a turn of the event loop.
+import { lstatSync } from 'node:fs'
+import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
+import { setImmediate as yieldToOthers } from 'node:timers/promises'
+import { unlessThrown } from '#shared/errors'
 
 /** What a file or a folder is to the sandbox. */
 export type Finding = 'hide' | 'guard' | 'repository'
@@ -13,6 +17,8 @@ interface Listing {
 
 /** A folder's time moves in ticks, so one that has only just changed may change again unnoticed. */
 const SETTLED_MS = 50
+/** The worker's other sessions get a turn after this many folders. */
+const BATCH = 64
 
 /** Finds the paths that need a mount. It reads a folder again only once that has changed. */
 export class Survey {
@@ -26,9 +32,14 @@ export class Survey {
     const found: [string, Finding][][] = []
     let level = [top]
     for (let depth = 0; depth <= limits.depth && level.length > 0; depth++) {
-      const listings = await Promise.all(
-        level.slice(0, limits.folders - found.length).map((folder) => this.#list(folder)),
-      )
+      const folders = level.slice(0, limits.folders - found.length)
+      const listings: Listing[] = []
+      for (let start = 0; start < folders.length; start += BATCH) {
+        if (start > 0) await yieldToOthers()
+        listings.push(
+          ...(await Promise.all(folders.slice(start, start + BATCH).map((each) => this.#list(each)))),
+        )
+      }
       for (const listing of listings) found.push(listing.found)
       level = listings.flatMap(({ folders }) => folders)
     }
@@ -36,7 +47,7 @@ export class Survey {
   }
 
   async #list(folder: string): Promise<Listing> {
-    const stats = await lstat(folder).catch(() => undefined)
+    const stats = unlessThrown(() => lstatSync(folder))
     const listing: Listing = { changedAt: stats?.ctimeMs ?? 0, found: [], folders: [] }
     if (!stats?.isDirectory()) return listing
     const known = this.#listings.get(folder)

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { basename } from 'node:path'
 import { isWithin, resolveWritten } from '../paths'
 import type { RefusedHost } from './hosts'
-import { accessAt, realPath, type Mount } from './mounts'
+import { accessAt, inPrivateTmp, realPath, type Layout } from './mounts'
 import type { Write } from './writes'
 
 /** One thing that the sandbox kept a command from. */
@@ -19,7 +19,7 @@ export interface Evidence {
   failed: boolean
   cwd: string
   home: string
-  mounts: readonly Mount[]
+  layout: Layout
   writes: readonly Write[]
   refusedHosts: readonly RefusedHost[]
 }
@@ -27,6 +27,9 @@ export interface Evidence {
 const WRITE_REFUSED = /read-only file ?system|EROFS|resource busy|EBUSY|permission denied|EACCES/i
 const READ_REFUSED = /permission denied|EACCES|no such file|ENOENT|not permitted/i
 const SOCKET_REFUSED = /(?:listen|connect) EPERM|(?:socket|\.sock)\b.*operation not permitted/i
+/** Python gives the error on the line after the call. */
+const PYTHON_SOCKET_REFUSED = /_socket\.socket\.__init__.*\n(?: .*\n)?PermissionError/
+const SILENCED = /[2&]> *\/dev\/null|> *\/dev\/null 2>&1/
 const MAX_LINE_CHARS = 2000
 
 /**
@@ -38,15 +41,16 @@ export function blockedIn(evidence: Evidence): Blocked[] {
   const hosts = refusedHosts.filter(({ host }) => failed || `${command}\n${output}`.includes(host))
   const writes = refusedWrites(evidence)
   const reads = refusedReads(evidence).filter((path) => !writes.includes(path))
+  const isSocket = complaints(evidence, SOCKET_REFUSED).length > 0 || PYTHON_SOCKET_REFUSED.test(output)
   return [
     ...hosts.map((host) => ({ kind: 'host', ...host }) as const),
     ...writes.map((path) => ({ kind: 'write', path }) as const),
     ...reads.map((path) => ({ kind: 'read', path }) as const),
-    ...(failed && complaints(evidence, SOCKET_REFUSED).length > 0 ? [{ kind: 'socket' } as const] : []),
+    ...(failed && isSocket ? [{ kind: 'socket' } as const] : []),
   ]
 }
 
-function refusedWrites({ command, output, failed, mounts, writes }: Evidence): string[] {
+function refusedWrites({ command, output, failed, layout: { mounts }, writes }: Evidence): string[] {
   const errors = output.split('\n').filter((line) => WRITE_REFUSED.test(line))
   // Git deletes a branch though it cannot tidy its settings.
   if (!failed && (errors.length === 0 || output.includes('warning: Update of config-file failed'))) return []
@@ -63,7 +67,7 @@ function refusedWrites({ command, output, failed, mounts, writes }: Evidence): s
   const named = refused.filter(({ name }) =>
     errors.length > 0 ? errors.some((line) => hasName(line, name)) : hasName(command, name),
   )
-  // Some programs give the error without the path, or in another language.
+  // Some programs give the error without the path.
   const isUnnamed = named.length === 0 && failed && errors.some((line) => /read-only|EROFS/i.test(line))
   return [...new Set((isUnnamed ? refused : named).map(({ path }) => path))]
 }
@@ -77,15 +81,18 @@ function hasName(text: string, name: string): boolean {
 
 /** Reads are not reported, so this goes by an error that names a hidden file that really exists. */
 function refusedReads(evidence: Evidence): string[] {
-  const { command, failed, cwd, home, mounts } = evidence
-  const hidden = mounts.filter(({ access }) => access === 'hide')
-  const paths = complaints(evidence, READ_REFUSED).flatMap((line) => [
-    ...[...line.split(/[\s'"‘’`(),:]+/), ...line.split(/: |['"‘’]/)]
-      .filter((word) => word !== '' && (failed || command.includes(basename(word))))
-      .map((word) => realPath(resolveWritten(word, cwd, home)))
-      .filter((path) => hidden.some((mount) => isWithin(path, mount.path))),
-  ])
-  return [...new Set(paths)].filter((path) => accessAt(mounts, path) === 'hide' && existsSync(path))
+  const { command, failed, cwd, home, layout } = evidence
+  const isHidden = (path: string): boolean => {
+    const standIn = inPrivateTmp(layout, path)
+    return standIn ? !existsSync(standIn) : accessAt(layout.mounts, path) === 'hide'
+  }
+  // With its errors thrown away, only the command itself tells what it went for.
+  const silenced = failed ? command.split(/&&|\|\||[;|\n]/).filter((part) => SILENCED.test(part)) : []
+  const words = [...complaints(evidence, READ_REFUSED), ...silenced]
+    .flatMap((line) => [...line.split(/[\s'"‘’`(),:]+/), ...line.split(/: |['"‘’]/)])
+    .filter((word) => word !== '' && (failed || command.includes(basename(word))))
+  const paths = Array.from(new Set(words), (word) => realPath(resolveWritten(word, cwd, home)))
+  return [...new Set(paths)].filter((path) => existsSync(path) && isHidden(path))
 }
 
 /** The lines of the output with such an error, unless the command has the words itself and may only have printed them. */

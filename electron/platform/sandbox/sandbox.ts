@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs'
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { unlessThrown } from '#shared/errors'
+import { conflict, unlessThrown } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 import { signalGroup } from '../processes/process-table'
 import { blockedIn, type Blocked } from './blocked'
 import { HostProxy, isLoopback, refusalOf, type HostRules, type RefusedHost } from './hosts'
 import { Loopback } from './loopback'
-import { accessAt, mountArguments, type Layout } from './mounts'
+import { accessAt, mountArguments, type Layout, type Mount } from './mounts'
 import { CLAIMS, holdPlaceholder } from './placeholders'
 import { checkSandbox, isolated, type Programs } from './programs'
 import { Undoing, type Watch } from './undoing'
@@ -19,6 +19,8 @@ import { observeWrites, type Write } from './writes'
 
 const PUBLISH_EVERY_MS = 200
 const MAX_WRITES = 500
+/** Bubblewrap takes 9,000, and a mount needs three. */
+const MAX_ARGUMENTS = 8900
 
 /** Notes the process group and opens the mounts, which may be too many for a command line. */
 const LAUNCHER = 'echo $$ >"$0.pid"; exec "$@" 88<"$0.args"'
@@ -95,10 +97,12 @@ export class Sandbox {
     const files = join(this.#folder, `command-${++this.#commands}`)
     const { allowed, denied } = confinement.hosts
     const hosts = { allowed, denied: reservedPort ? [...denied, `localhost:${reservedPort}`] : denied }
+    const mounts = this.#mounts(layout)
+    if (mounts.length > MAX_ARGUMENTS) throw conflict('sandbox.tooManyFiles')
     const [refusalsBefore] = await Promise.all([
       loopback.refusals(),
       loopback.admit(allowed.some(isLoopback) ? (port) => !refusalOf(hosts, 'localhost', port) : undefined),
-      writeFile(`${files}.args`, `${this.#mounts(layout).join('\0')}\0`),
+      writeFile(`${files}.args`, `${mounts.join('\0')}\0`),
     ])
 
     const kill = (): void =>
@@ -154,7 +158,6 @@ export class Sandbox {
         const refusedHosts = [
           ...new Map([...pass.refused, ...local.map((each) => [each.host, each] as const)]).values(),
         ]
-        const { mounts } = layout
         return [
           ...Array.from(undoing.undone, ([path, keptAt]) => ({ kind: 'undone', path, keptAt }) as const),
           ...blockedIn({
@@ -163,7 +166,7 @@ export class Sandbox {
             failed,
             cwd,
             home,
-            mounts,
+            layout,
             writes: [...writes.values()],
             refusedHosts,
           }),
@@ -178,9 +181,12 @@ export class Sandbox {
     await rm(this.#folder, { recursive: true, force: true })
   }
 
-  #mounts({ mounts, absentFolders }: Layout): string[] {
+  #mounts(layout: Layout): string[] {
+    const { mounts, absentFolders } = layout
+    const own: Mount = { path: this.#folder, access: 'hide', isFolder: true }
+    const isInSight = accessAt(mounts, own.path) !== 'private'
     return [
-      ...mountArguments([...mounts, { path: this.#folder, access: 'hide', isFolder: true }]),
+      ...mountArguments({ ...layout, mounts: isInSight ? [...mounts, own] : mounts }),
       // In here a placeholder holds an ignored file, or `git clean` and `git stash -u` would fail to remove it.
       ...absentFolders.flatMap((folder) => ['--ro-bind', join(this.#folder, CLAIMS), join(folder, CLAIMS)]),
     ]

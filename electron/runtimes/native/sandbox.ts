@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { mkdir, readFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { Mutex } from 'async-mutex'
@@ -11,12 +12,13 @@ import { notice } from '#shared/transcript'
 import type { Profile } from '../../config/profile'
 import type { Policy } from '../../permissions/policy'
 import { Layouts } from '../../permissions/sandbox/layout'
+import { hideFromGit } from '../../permissions/sandbox/hidden-from-git'
 import { risksIn } from '../../permissions/sandbox/repositories'
 import { hostRules } from '../../permissions/sandbox/rules'
 import { shortList } from '../../permissions/wording'
 import { isWithin } from '../../platform/paths'
 import type { Blocked } from '../../platform/sandbox/blocked'
-import { accessAt, realPath } from '../../platform/sandbox/mounts'
+import { accessAt, inPrivateTmp, realPath } from '../../platform/sandbox/mounts'
 import { Sandbox } from '../../platform/sandbox/sandbox'
 import type { Denial, SessionHost } from '../host'
 import type { SessionContext } from '../runtime'
@@ -25,7 +27,7 @@ import type { CommandSandbox, ContainedCommand, Launch } from './tools/tool'
 /** The caches that tools fail without, which are otherwise in the home folder. */
 const CACHES = {
   npm_config_cache: 'npm',
-  npm_config_devdir: 'node-gyp',
+  npm_package_config_node_gyp_devdir: 'node-gyp',
   GOCACHE: 'go-build',
   PIP_CACHE_DIR: 'pip',
   UV_CACHE_DIR: 'uv',
@@ -74,6 +76,12 @@ export class SessionSandbox {
     return accessAt(mounts, real) === 'write' && !watched.some((each) => isWithin(real, each))
   }
 
+  /** The file that a command finds at this path, or the host's own if only that exists. */
+  async hostPathOf(path: string, policy: Policy, profile: Profile): Promise<string> {
+    const standIn = inPrivateTmp(await this.#layout(policy, profile), path)
+    return standIn && (existsSync(standIn) || !existsSync(path)) ? standIn : path
+  }
+
   for(request: CommandRequest): SandboxedCommand {
     let publish: (() => void) | undefined
     return {
@@ -99,6 +107,8 @@ export class SessionSandbox {
     const settings = profile.sandbox
     const [sandbox, reservedPort] = await Promise.all([this.#open(env), this.#supervisorPort()])
     const layout = await this.#layout(policy, profile, Object.values(sandbox.programs))
+    const gitView = await hideFromGit(layout, join(this.#context.filesFolder, 'git-views'), env)
+    if (gitView) layout.mounts.push({ path: realPath(gitView.folder), access: 'read', isFolder: true })
     const isUnguarded = (dotGit: string): boolean =>
       !layout.repositories.includes(dotGit) &&
       accessAt(layout.mounts, dotGit) === 'write' &&
@@ -125,7 +135,7 @@ export class SessionSandbox {
       program: first,
       args: [...rest, program, ...args],
       cwd,
-      env: this.#environment(env, confined.env, settings.hiddenVariables),
+      env: this.#environment(env, confined.env, settings.hiddenVariables, gitView?.parameter),
       publish: confined.publish,
       hostPortOf: (port) => sandbox.hostPortOf(port),
       onPortMoved: (listener) => void this.#portListeners.set(confined, listener),
@@ -181,17 +191,24 @@ export class SessionSandbox {
     })
   }
 
-  #environment(env: Environment, added: Environment, hidden: readonly string[]): Environment {
+  #environment(
+    env: Environment,
+    added: Environment,
+    hidden: readonly string[],
+    gitView?: string,
+  ): Environment {
     const caches = Object.entries(CACHES).map(
       ([name, folder]) => [name, join(this.#tempFolder, '.cache', folder)] as const,
     )
-    const git = [env.GIT_CONFIG_PARAMETERS, added.GIT_CONFIG_PARAMETERS, NO_HOUSEKEEPING]
+    const git = [env.GIT_CONFIG_PARAMETERS, added.GIT_CONFIG_PARAMETERS, NO_HOUSEKEEPING, gitView]
     return {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => !hidden.includes(name))),
       ...Object.fromEntries(caches),
       ...added,
       TMPDIR: this.#tempFolder,
       GIT_CONFIG_PARAMETERS: git.filter(Boolean).join(' '),
+      // What was blocked is told from the words of errors.
+      LANGUAGE: 'en',
       npm_config_update_notifier: 'false',
     }
   }

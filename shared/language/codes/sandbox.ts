@@ -4,7 +4,9 @@ export const EN = {
   'sandbox.cannotStart':
     'The sandbox cannot start: {{cause}} It needs bubblewrap 0.8 or later, and a system that lets users make namespaces.',
   'sandbox.onlyLinux':
-    "Treeline's sandbox runs only on Linux, WSL 2 included. Choose another agent, or go without it (--no-sandbox).",
+    "Treeline's own agent has a sandbox only on Linux and WSL 2, and this session asks for one, perhaps through sandbox.enabled in Claude Code's settings. To go without it, add --no-sandbox, or untick “Run commands in the sandbox” in New session. On macOS, Claude Code and Codex bring their own (--runtime claude-code).",
+  'sandbox.tooManyFiles':
+    'The command did not run: the deny rules match more files than the sandbox can guard, which is about 3,000. A rule that names a whole folder counts once.',
   'sandbox.noneInAgent':
     '{{title}} has no sandbox that Treeline can turn on, and one was asked for. Choose another agent, or go without it (--no-sandbox).',
   'sandbox.notInMode': '{{title}} has no sandbox in bypassPermissions mode. Choose another mode.',
@@ -31,7 +33,9 @@ export const KO: Partial<Record<keyof typeof EN, string>> = {
   'sandbox.cannotStart':
     '샌드박스를 시작할 수 없습니다: {{cause}} bubblewrap 0.8 이상과 사용자 네임스페이스를 허용하는 시스템이 필요합니다.',
   'sandbox.onlyLinux':
-    'Treeline의 샌드박스는 Linux(WSL 2 포함)에서만 동작합니다. 다른 에이전트를 고르거나 샌드박스 없이 실행하세요(--no-sandbox).',
+    'Treeline 자체 에이전트의 샌드박스는 Linux와 WSL 2에서만 동작하는데, 이 세션은 샌드박스를 요청합니다. Claude Code 설정의 sandbox.enabled 때문일 수 있습니다. 샌드박스 없이 실행하려면 --no-sandbox를 붙이거나 새 세션에서 “명령을 샌드박스에서 실행” 선택을 해제하세요. macOS에서는 Claude Code와 Codex가 자체 샌드박스를 제공합니다(--runtime claude-code).',
+  'sandbox.tooManyFiles':
+    '명령을 실행하지 않았습니다. 거부 규칙에 해당하는 파일이 샌드박스가 보호할 수 있는 수(약 3,000개)보다 많습니다. 폴더 전체를 지정한 규칙은 하나로 셉니다.',
   'sandbox.noneInAgent':
     '샌드박스를 요청했지만 {{title}}에는 Treeline이 켤 수 있는 샌드박스가 없습니다. 다른 에이전트를 고르거나 샌드박스 없이 실행하세요(--no-sandbox).',
   'sandbox.notInMode': 'bypassPermissions 모드에서는 {{title}}에 샌드박스가 없습니다. 다른 모드를 고르세요.',

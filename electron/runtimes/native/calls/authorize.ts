@@ -12,7 +12,14 @@ import { inShellFolder } from '../tools/shell-folder'
 import { syntheticReply, type Tool, type ToolContext } from '../tools/tool'
 import { hooksBeforeCall, type BeforeCall } from './call-hooks'
 import { classify } from './classifier'
-import { containmentOf, editOptionsFor, gateOptionsFor, placementOf, type Containment } from './containment'
+import {
+  containmentOf,
+  editOptionsFor,
+  gateOptionsFor,
+  inSandboxTmp,
+  placementOf,
+  type Containment,
+} from './containment'
 import { withHomeExpanded } from './paths'
 import { policyOf } from './policy'
 
@@ -44,11 +51,11 @@ export async function authorize(
   checkInput(tool, made.input)
   // A replay has the folder of its first attempt, wherever the shell has gone since.
   const folder = state.replayed ? null : agent.conversation.shellFolder
-  const before = await hooksBeforeCall(
-    agent,
-    'PreToolUse',
-    inShellFolder(withHomeExpanded({ ...made, name: tool.name }, agent.session.profile.home), folder),
+  const placed = inShellFolder(
+    withHomeExpanded({ ...made, name: tool.name }, agent.session.profile.home),
+    folder,
   )
+  const before = await hooksBeforeCall(agent, 'PreToolUse', await inSandboxTmp(agent, placed))
   if (before.refusal !== undefined) return deny(agent, before.call, { cause: 'hook', why: before.refusal })
   // Hooks rewrote a replay's input the first time. They may still block it, but it runs as the user saw it.
   const call = state.replayed ? { ...before.call, input: made.input } : before.call

@@ -11,6 +11,8 @@ import { bashArguments } from '../../../platform/processes/shell'
 import type { AgentRun } from '../agent-run'
 import type { Blockage } from '../sandbox'
 import type { CommandSandbox } from '../tools/tool'
+import { pathOf, withPath } from './paths'
+import { currentPolicy } from './policy'
 
 /** Where a call's command runs. Undefined for another call, or where there is no choice to make. */
 export function placementOf(
@@ -46,6 +48,16 @@ export async function editOptionsFor(
   return (await (await session.sandbox()).canWrite(path, policy, profile))
     ? { sandbox: { sparesPrompt: true } }
     : {}
+}
+
+/** The file tools mean the same `/tmp` as the commands do. */
+export async function inSandboxTmp(agent: AgentRun, call: ToolCall): Promise<ToolCall> {
+  const { session } = agent
+  const written = pathOf(call)
+  if (!session.profile.sandbox.enabled || !written || !/^\/tmp(?:\/|$)/.test(written)) return call
+  const sandbox = await session.sandbox()
+  const path = await sandbox.hostPathOf(resolve(written), await currentPolicy(agent), session.profile)
+  return path === resolve(written) ? call : withPath(call, () => path)
 }
 
 /** A call's command in the sandbox. */

@@ -3,10 +3,22 @@ import type { Call } from '#shared/tool-calls'
 
 const FILE_TOOLS = ['Read', 'Write', 'Edit', 'Glob', 'Grep']
 
+function pathKeyOf({ name, input }: Call): string | undefined {
+  return FILE_TOOLS.includes(name)
+    ? ['file_path', 'path'].find((key) => typeof input[key] === 'string')
+    : undefined
+}
+
+/** The path of a file tool's call. */
+export function pathOf(call: Call): string | undefined {
+  const key = pathKeyOf(call)
+  return key && String(call.input[key])
+}
+
 /** The call with the path of a file tool passed through `change`. */
 export function withPath<C extends Call>(call: C, change: (path: string) => string): C {
-  const key = ['file_path', 'path'].find((name) => typeof call.input[name] === 'string')
-  if (!key || !FILE_TOOLS.includes(call.name)) return call
+  const key = pathKeyOf(call)
+  if (!key) return call
   return { ...call, input: { ...call.input, [key]: change(String(call.input[key])) } }
 }
 

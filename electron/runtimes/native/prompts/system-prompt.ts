@@ -111,7 +111,7 @@ function environmentNote({ cwd, kind, name, depth, worktree, session }: Subject)
 }
 
 function sandboxNote(tempFolder: string): string {
-  return `Your commands run in a sandbox. They can write only in the working folders and in $TMPDIR (${tempFolder}), so use that and never /tmp. They can commit, but not change git's settings or hooks, or .claude. Credentials, other processes and Unix sockets are out of reach, and so is any host that the user has not allowed, this machine's own servers included. The user sees what was blocked and can allow it, so say what you need instead of working around it. A server that you start with run_in_background answers on localhost to your later commands and to the user's browser.`
+  return `Your commands run in a sandbox. They can write only in the working folders and in $TMPDIR (${tempFolder}). For them and for your file tools, /tmp is that same folder, so the user will not find your files in their own /tmp. They can commit, but not change git's settings or hooks, or .claude. Credentials, other processes and Unix sockets are out of reach, and so is any host that the user has not allowed, this machine's own servers included. The user sees what was blocked and can allow it, so say what you need instead of working around it. A server that you start with run_in_background answers on localhost to your later commands and to the user's browser.`
 }
 
 function preloadedSkills(agent: Subject, render: RenderSkill): Promise<PromptPart[]> {
