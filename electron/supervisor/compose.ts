@@ -64,7 +64,7 @@ import { supervisorHandlers } from './server/handlers/supervisor'
 import { teamHandlers } from './server/handlers/team'
 import { terminalHandlers } from './server/handlers/terminals'
 import { transcriptHandlers } from './server/handlers/transcript'
-import { tryHandlers } from './server/handlers/tries'
+import { resumePicks, tryHandlers } from './server/handlers/tries'
 import { usageHandlers } from './server/handlers/usage'
 import { worktreeHandlers } from './server/handlers/worktrees'
 import { Router } from './server/router'
@@ -291,6 +291,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       dispatcher.resume()
       void landing.recover()
       merges.resume()
+      resumePicks(modules).catch((error: unknown) => log.warn({ err: error }, 'could not finish a pick'))
       wakeUps.tick()
       terminalPrompts.cancelLeftovers()
       hookInstaller.start()

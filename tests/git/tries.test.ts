@@ -1,9 +1,10 @@
+import { existsSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { held } from '#testing/probes'
 import { startTreeline } from '#testing/vitest'
-import { bash, sh } from '#testing/worktrees'
+import { bash, bypass, sh } from '#testing/worktrees'
 import { say, type Step } from '../../electron/demo/script'
 import { withAgent } from '../acp/helpers'
 
@@ -96,4 +97,23 @@ test('tries start from one commit, on any runtime, and a batch line names its mo
     { state: 'completed', runtime: 'treeline', model: expect.stringContaining('haiku') },
     { state: 'completed', runtime: 'scripted' },
   ])
+})
+
+test('a pick that a restart cuts short is finished', async () => {
+  const treeline = await startTreeline({ scenes: { TRY: [bash('echo $PWD > a')] } })
+  const { env, project, root } = treeline
+  const task = { ...bypass, cwd: project, prompt: 'TRY' }
+  const tries = await treeline.client.call('sessions.create', { sessions: [task, task], asTries: true, env })
+  const ids = tries.map(({ id }) => id)
+  const id = ids[0]!
+  await treeline.client.call('sessions.wait', { ids })
+  const live = async () => (await treeline.client.call('sessions.list', {})).map((each) => each.id)
+
+  const check = `test -e ${root}/began || { touch ${root}/began; tail -f /dev/null; }`
+  const cutShort = treeline.client.call('tries.pick', { id, check }).catch(() => undefined)
+  await expect.poll(() => existsSync(join(root, 'began'))).toBe(true)
+  await treeline.restart()
+  await cutShort
+  await expect.poll(live).toEqual([id])
+  expect(await sh(treeline, 'cat a')).toBe(tries[0]!.cwd)
 })

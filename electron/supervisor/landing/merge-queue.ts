@@ -62,6 +62,10 @@ export class MergeQueue {
     })
   }
 
+  get isClosed(): boolean {
+    return this.#isClosed
+  }
+
   get isBusy(): boolean {
     return [...this.#queues.values()].some(({ pending }) => pending > 0)
   }

@@ -9,6 +9,8 @@ export interface MergeRecord extends Omit<Merge, 'hasOutput'> {
   /** The branch that it goes into, once that is known. Switching the main checkout later does not change it. */
   target?: string
   output: string
+  /** Set for a picked try, until the others of its group have been dealt with. */
+  pick?: { stopOthers: boolean }
 }
 
 interface MergeRow {
@@ -65,6 +67,18 @@ export class MergeTable extends Table {
     return this.db
       .all<MergeRow>(`${MERGES} WHERE merges.body ->> 'state' IN ${states} ORDER BY position`)
       .map(decode)
+  }
+
+  setPick(id: AgentId, pick: MergeRecord['pick']): void {
+    const record = this.of(id)
+    if (record) this.update(record, { pick })
+  }
+
+  picks(): { id: AgentId; stopOthers: boolean }[] {
+    return this.db
+      .all<MergeRow>(`${MERGES} WHERE merges.body ->> 'pick' IS NOT NULL`)
+      .map(decode)
+      .flatMap(({ agent, pick }) => (pick ? { id: agent.id, ...pick } : []))
   }
 
   /** The last check of the agent's worktree by itself. It is forgotten when the agent resumes. */

@@ -1,10 +1,11 @@
 import { codedOf, conflict, invalid } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import { coded, word } from '#shared/language/coded'
-import { describeOutcome, isOutcome, type MergeChoices } from '#shared/merging'
+import { describeOutcome, isOutcome } from '#shared/merging'
 import type { ComparedTry, PickResult } from '#shared/tries'
 import type { EndedMerge } from '../../landing/merge-queue'
 import type { AgentRecord } from '../../store/agents'
+import type { Store } from '../../store/store'
 import { findAgent } from '../lookup'
 import type { Modules } from '../modules'
 import type { Handlers } from '../router'
@@ -19,43 +20,41 @@ interface Try {
 }
 
 export function tryHandlers(modules: Modules): Handlers<'tries'> {
-  const { store, environments } = modules
-
-  function groupOf(id: string): { chosen: Try; all: Try[] } {
-    const session = store.sessions.get(findAgent(store, id).sessionId)
-    const all = store.sessions
-      .tries(session)
-      .map((each) => ({ ...each, lead: store.agents.get(each.leadId) }))
-    const chosen = all.find((each) => each.id === session.id)
-    if (!chosen) throw invalid('tries.none')
-    return { chosen, all }
-  }
+  const { store, environments, merges } = modules
 
   return {
-    'tries.compare': ({ id }) => Promise.all(groupOf(id).all.map((each) => compare(modules, each))),
+    'tries.compare': ({ id }) => Promise.all(groupOf(store, id).all.map((each) => compare(modules, each))),
     'tries.pick': async ({ id, stopOthers, env, ...choices }, { commit }) => {
-      const { chosen, all } = groupOf(id)
-      const others = all.filter((each) => each !== chosen)
+      const { chosen, others } = groupOf(store, id)
       const rival = others.find((each) => isLanding(modules, each))
       if (rival) throw conflict('tries.otherLanded', { number: rival.number })
       const busy = others.filter((each) => isBusy(modules, each)).map(({ number }) => number)
       if (busy.length > 0 && !stopOthers) throw conflict('tries.stillRunning', { numbers: busy.join(', ') })
       if (env) environments.offer(store.sessions.get(chosen.id), env)
 
-      const ended = await land(modules, chosen, choices)
-      const result: PickResult = { ...resultOf(ended), why: ended.why, discarded: [], left: [] }
-      for (const { id: sessionId, number, lead } of ended.state === 'merged' ? others : []) {
-        try {
-          const ref = await discard(modules, lead, stopOthers)
-          if (ref) result.discarded.push({ sessionId, ref })
-        } catch (error) {
-          const why = coded('tries.notDiscarded', { number, why: codedOf(error) })
-          result.left.push({ sessionId, why, reason: word(why) })
-        }
-      }
+      store.transaction(() => {
+        if (chosen.lead.worktree?.outcome?.action !== 'merge') merges.add([chosen.lead], choices)
+        store.merges.setPick(chosen.lead.id, { stopOthers })
+      })
+      const result = await finishPick(modules, id, stopOthers)
       return commit(() => result)
     },
   }
+}
+
+/** Finishes the picks that the last supervisor had begun. */
+export async function resumePicks(modules: Modules): Promise<void> {
+  await Promise.all(
+    modules.store.merges.picks().map(({ id, stopOthers }) => finishPick(modules, id, stopOthers)),
+  )
+}
+
+function groupOf(store: Store, id: string): { chosen: Try; others: Try[]; all: Try[] } {
+  const session = store.sessions.get(findAgent(store, id).sessionId)
+  const all = store.sessions.tries(session).map((each) => ({ ...each, lead: store.agents.get(each.leadId) }))
+  const chosen = all.find((each) => each.id === session.id)
+  if (!chosen) throw invalid('tries.none')
+  return { chosen, others: all.filter((each) => each !== chosen), all }
 }
 
 async function compare(modules: Modules, own: Try): Promise<ComparedTry> {
@@ -90,14 +89,28 @@ function isLanding({ store }: Modules, { lead }: Try): boolean {
   return lead.worktree?.outcome?.action === 'merge' || (merge !== undefined && !isOutcome(merge.state))
 }
 
-/** A try that has landed is not merged again, so picking it once more finishes what a crash left. */
-async function land({ merges }: Modules, { lead }: Try, choices: MergeChoices): Promise<EndedMerge> {
+/** Waits for the try's merge, and discards the others if it landed. It goes on if the client leaves, as the merge does. */
+async function finishPick(modules: Modules, id: string, stopOthers: boolean): Promise<PickResult> {
+  const { store, merges } = modules
+  const { chosen, others } = groupOf(store, id)
+  const { lead } = chosen
   const outcome = lead.worktree?.outcome
-  if (outcome?.action === 'merge')
-    return { agent: lead, state: 'merged', why: describeOutcome(outcome), output: '' }
-  merges.add([lead], choices)
-  // The merge goes on if the client leaves, and so does the rest of what it asked for.
-  return merges.ended(lead.id, new AbortController().signal)
+  const ended: EndedMerge =
+    outcome?.action === 'merge'
+      ? { agent: lead, state: 'merged', why: describeOutcome(outcome), output: '' }
+      : await merges.ended(lead.id, new AbortController().signal)
+  const result: PickResult = { ...resultOf(ended), why: ended.why, discarded: [], left: [] }
+  for (const other of ended.state === 'merged' ? others : []) {
+    try {
+      const ref = await discard(modules, other.lead, stopOthers)
+      if (ref) result.discarded.push({ sessionId: other.id, ref })
+    } catch (error) {
+      const why = coded('tries.notDiscarded', { number: other.number, why: codedOf(error) })
+      result.left.push({ sessionId: other.id, why, reason: word(why) })
+    }
+  }
+  if (!merges.isClosed) store.merges.setPick(lead.id, undefined)
+  return result
 }
 
 /** Gives the ref that holds the work. A try that the user has kept as a branch stays as it is. */
