@@ -146,6 +146,27 @@ export async function commitsBeyond(git: Git, tip: string, ...others: string[]):
   })
 }
 
+/** Newest first. */
+export async function latestCommits(
+  git: Git,
+  tip: string,
+  count: number,
+): Promise<{ id: string; authoredAt: number; subject: string }[]> {
+  const log = git(
+    'log',
+    '-z',
+    '--no-show-signature',
+    '--format=%H%n%at%n%s',
+    `--max-count=${count}`,
+    tip,
+    '--',
+  )
+  return (await entries(log)).map((text) => {
+    const [id = '', seconds, subject = ''] = text.split('\n')
+    return { id, authoredAt: Number(seconds) * 1000, subject }
+  })
+}
+
 /** Refuses if any commit that the push would publish touches one of the files, even if a later one removes it. */
 export async function checkUnpublished(
   git: Git,

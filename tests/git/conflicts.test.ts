@@ -1,5 +1,7 @@
-import { readFile } from 'node:fs/promises'
-import { basename, join } from 'node:path'
+import { globSync, writeFileSync } from 'node:fs'
+import { mkdtemp, readFile, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { basename, dirname, join } from 'node:path'
 import { execa } from 'execa'
 import { expect, test } from 'vitest'
 import { textOf } from '#shared/transcript'
@@ -198,6 +200,57 @@ test('tries do not conflict with each other, and a worktree is compared with the
   await shows(treeline, `${basename(tries[0]!.cwd)} with v/next: a`)
   await sh(treeline, 'git branch -f v/next main')
   await shows(treeline)
+})
+
+test('a pair is merged again only when what they share changes, and a queued agent is not woken', async () => {
+  const trace = join(await mkdtemp(join(tmpdir(), 'trace-')), 'git')
+  const treeline = await startTreeline({ files: { a: 'a\n', b: 'b\n' }, env: { GIT_TRACE: trace } })
+  const { client, env } = treeline
+  treeline.onClose(() => rm(dirname(trace), { recursive: true }))
+  const one = await treeline.run('ONE', { worktree: 'one' })
+  const two = await treeline.run('TWO', { worktree: 'two' })
+  const mergesAfter = async (script: string) => {
+    const count = async () => (await readFile(trace, 'utf8')).split('git merge-tree').length
+    const before = await count()
+    await sh(treeline, script)
+    await client.call('conflicts.refresh', {})
+    return (await count()) - before
+  }
+  await mergesAfter(`echo one > ${one.cwd}/a; echo two > ${two.cwd}/a`)
+  // One for each worktree with the target.
+  expect(await mergesAfter('echo main > b; git commit -qam Main')).toBe(2)
+  expect(await marks(treeline)).toEqual(['one with two: a', 'two with one: a'])
+
+  await client.call('merges.start', { ids: [two.id], check: 'tail -f /dev/null', env })
+  expect(await client.call('conflicts.tell', { id: one.id })).toEqual([
+    { agentId: one.leadId, to: one.leadId },
+  ])
+  await client.call('worktrees.cancel', { id: two.id })
+
+  await mergesAfter('echo a merge=union > .gitattributes; git add .gitattributes; git commit -qm Union')
+  expect(await marks(treeline)).toEqual([])
+})
+
+test('the agent above is told for a subagent that takes no messages', async () => {
+  // Explore cannot write.
+  const editByHand = () => {
+    writeFileSync(join(globSync(folderOf(treeline, '*/'))[0]!, 'x'), 'child\n')
+    return say('Seen.')
+  }
+  const treeline = await startTreeline({
+    scenes: {
+      LEAD: [calls(spawn('CHILD', { subagent_type: 'Explore', isolation: 'worktree' })), say('Done.')],
+      CHILD: [editByHand],
+    },
+  })
+  const lead = await treeline.run('LEAD', bypass)
+  const child = await agentNamed(treeline, lead.id, 'child')
+  await sh(treeline, 'echo main > x; git add x; git commit -qm Main')
+  await shows(treeline, `${basename(child.worktree!)} with main: x`)
+  expect(await treeline.client.call('conflicts.tell', { id: lead.id })).toEqual([
+    { agentId: child.id, to: lead.leadId },
+  ])
+  expect(await warnings(treeline, lead.id)).toEqual([expect.stringContaining(child.worktree!)])
 })
 
 test('diff prints a patch that git applies, whatever the files and the settings', async () => {

@@ -4,11 +4,15 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { feedbackMessage } from '#shared/pulls'
+import { jsonl, reply, toolResult, toolUse, user } from '#testing/claude-files'
+import { standInForClaude } from '#testing/claude-process'
 import { checkRun, comment, GITHUB_ENV, startGitHub } from '#testing/github'
 import type { SandboxOptions } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { bash, bypass, finish, sh } from '#testing/worktrees'
+import { writeFiles } from '../../electron/demo/sandbox'
 import { say } from '../../electron/demo/script'
+import { withAgent } from '../acp/helpers'
 
 const WORK = 'echo b > b.txt; git add b.txt; git commit -qm "Add b"; echo c > c.txt'
 
@@ -182,6 +186,70 @@ test("a pull request that an agent opened is its own session's, and a stranger's
   await finish(treeline, id, 'keep')
   expect(await treeline.client.call('pulls.open', { id })).toMatchObject({ number: 5, state: 'open' })
   expect(github.pulls[4]).toMatchObject({ headRefName: 'worktree-old', headRepositoryOwner: { login: 'me' } })
+})
+
+test('a branch that was rebased upstream and merged has nothing to review or to conflict, unless it was amended', async () => {
+  const { treeline, github, id, inside, open, get, lead } = await withWork()
+  await open({ title: 'Add c, with a subject that GitHub cuts short' })
+  const authoredDate = await inside('git log -1 --format=%aI')
+  const commit = { oid: 'a'.repeat(40), authoredDate, messageHeadline: 'Add c, with a subj…' }
+  Object.assign(github.pulls[0]!, {
+    state: 'MERGED',
+    headRefOid: commit.oid,
+    commits: { nodes: [{ commit }] },
+  })
+  await sh(treeline, 'echo edited since > c.txt; git add c.txt; git commit -qm Pulled')
+
+  await inside('echo unpushed > c.txt; git commit -qa --amend --no-edit')
+  await get()
+  await treeline.client.call('conflicts.refresh', {})
+  expect(await lead()).toMatchObject({ work: { files: 2 }, conflicts: [{ paths: ['c.txt'] }] })
+
+  await inside('git reset -q --hard origin/worktree-job')
+  await treeline.client.call('pulls.feedback', { id })
+  await treeline.client.call('conflicts.refresh', {})
+  const { work, conflicts } = await lead()
+  expect([work, conflicts]).toEqual([undefined, undefined])
+})
+
+test('an outside agent and a session in a terminal have pull requests too', async () => {
+  const publish = `${WORK}; git push -qu origin HEAD; gh pr create -H $(git branch --show-current) -t T -b B`
+  const { treeline, run } = await withAgent(
+    {
+      turns: {
+        async PUBLISH(session) {
+          const call = await session.call('shell', { command: ['bash', '-c', publish] }, { title: publish })
+          await call.finish(await sh(treeline, publish, join(treeline.project, '.claude/worktrees/outside')))
+        },
+      },
+    },
+    { env: GITHUB_ENV },
+  )
+  const { client, env } = treeline
+  const github = await startGitHub(treeline)
+  const pulls = async () =>
+    (await client.call('overview.subscribe', {})).agents.flatMap(({ pull }) => pull?.branch ?? []).sort()
+  const outside = await run('PUBLISH', { worktree: 'outside' })
+  await expect.poll(pulls).toEqual(['worktree-outside'])
+
+  const cwd = join(treeline.root, 'feature')
+  await sh(treeline, `git worktree add -q -b feature ${cwd}; cd ${cwd}; ${publish}`)
+  await client.call('watch.set', { on: true, env })
+  await standInForClaude(treeline, { sessionId: 'term', status: 'idle', cwd })
+  const lines = [
+    user('Hi'),
+    reply(toolUse('a', 'Bash', { command: publish })),
+    toolResult('a', ''),
+    reply('Done.'),
+  ]
+  await writeFiles(treeline.home, { '.claude/projects/shop/term.jsonl': jsonl(lines, { cwd }, Date.now()) })
+  await expect.poll(pulls).toEqual(['feature', 'worktree-outside'])
+
+  for (const id of [outside.id, 'term']) await client.call('pulls.open', { id, env, title: 'Add c' })
+  expect(await github.remote('git log -1 --format=%s feature; git log -1 --format=%s worktree-outside')).toBe(
+    'Add c\nAdd c',
+  )
+  expect(github.pulls).toHaveLength(2)
 })
 
 test('without gh or a login the branch is pushed, and a shutdown in the middle opens no second one', async () => {

@@ -17,8 +17,8 @@ export interface Trial {
 }
 
 export interface Changes {
-  /** Both of a renamed file's. */
-  paths: Set<string>
+  /** Both of a renamed file's, each with git's modes and ids for before and after, and its status. */
+  paths: Map<string, string>
   /** Every folder above them, and above those that were added or deleted. */
   folders: Record<'all' | 'added' | 'deleted', Set<string>>
 }
@@ -36,14 +36,28 @@ export async function tryOnTarget(git: Git, work: string, target: string): Promi
   }
 }
 
-/** False where two changes are sure to merge, which spares most pairs a merge. */
-export function canMeet(a: Changes, b: Changes): boolean {
+/**
+ * All that the merge of two trials depends on, so that it is not repeated when other files change, in them or in the
+ * target. Undefined where they are sure to merge.
+ */
+export function meetingOf(a: Trial, b: Trial): string | undefined {
   const reaches = (one: Changes, other: Changes): boolean =>
-    !one.paths.isDisjointFrom(other.paths) ||
-    !one.paths.isDisjointFrom(other.folders.all) ||
+    !other.folders.all.isDisjointFrom(one.paths) ||
     // One may have renamed the folder that the other adds to.
     !one.folders.deleted.isDisjointFrom(other.folders.added)
-  return reaches(a, b) || reaches(b, a)
+  const whole = a.landed + b.landed
+  if (reaches(a.changes, b.changes) || reaches(b.changes, a.changes)) return whole
+  const shared = [...a.changes.paths.keys()].filter((path) => b.changes.paths.has(path))
+  if (shared.length === 0) return undefined
+  // A file that is added or deleted may be half of a rename, which draws others in.
+  const isPlain = ({ changes, conflicts }: Trial): boolean =>
+    shared.every((path) => changes.paths.get(path)?.endsWith('M') && !conflicts.includes(path))
+  if (!isPlain(a) || !isPlain(b)) return whole
+  const versions = [a, b].map(({ changes, incoming }) => [
+    shared.map((path) => changes.paths.get(path)),
+    [...incoming.paths].filter(([path]) => path.endsWith('.gitattributes')),
+  ])
+  return JSON.stringify([shared, versions])
 }
 
 /** The paths in which one would conflict once the other has landed, less what is only a conflict with the target. */
@@ -79,19 +93,20 @@ async function merge(git: Git, a: string, b: string): Promise<{ tree: string; co
 
 async function changesBetween(git: Git, from: string, to: string): Promise<Changes> {
   return changesOf(
-    await git('diff-tree', '-z', '-r', '--name-status', '--no-renames', '--ignore-submodules=none', from, to),
+    await git('diff-tree', '-z', '-r', '--raw', '--no-renames', '--ignore-submodules=none', from, to),
   )
 }
 
 function changesOf(listing: string): Changes {
-  const changed = Array.from(listing.matchAll(/(\w)\0([^\0]+)\0/g), ([, status, path = '']) => ({
-    status,
+  const changed = Array.from(listing.matchAll(/([^\0]+)\0([^\0]+)\0/g), ([, versions = '', path = '']) => ({
+    versions,
+    status: versions.at(-1),
     path,
   }))
   const above = (only?: string): Set<string> =>
     new Set(changed.flatMap(({ status, path }) => (status === (only ?? status) ? foldersAbove(path) : [])))
   return {
-    paths: new Set(changed.map(({ path }) => path)),
+    paths: new Map(changed.map(({ path, versions }) => [path, versions])),
     folders: { all: above(), added: above('A'), deleted: above('D') },
   }
 }

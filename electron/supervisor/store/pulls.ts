@@ -6,6 +6,8 @@ import { Table, type AgentRef } from './table'
 interface PullRecord {
   head: PushedHead
   pull: PullRequest | null
+  /** The last of the worktree's own commits that the pull request was seen to hold while it was open. */
+  offered?: string
 }
 
 /** Agents' published branches, and their pull requests as last seen. */

@@ -2,9 +2,9 @@ import { rm } from 'node:fs/promises'
 import { relative, sep } from 'node:path'
 import { createScratch, kilobytesWritten, type Scratch } from '../../../git/conflicts/scratch'
 import {
-  canMeet,
   conflictsBetween,
   foldersAbove,
+  meetingOf,
   tryOnTarget,
   type Trial,
 } from '../../../git/conflicts/trial-merge'
@@ -26,7 +26,7 @@ interface Dependencies {
   onFault: (error: unknown, path: string) => void
 }
 
-export interface Candidate extends Pick<Worktree, 'path' | 'branch'> {
+export interface Candidate extends Pick<Worktree, 'path' | 'branch' | 'landed'> {
   /** The branch that it is to be merged into, if one was chosen. */
   target: string | undefined
   /** Only one of several tries is meant to land. */
@@ -112,8 +112,10 @@ export class Repository {
         else await this.#drop(worktree.path)
       })
     }
-    const sides = worktrees.flatMap(({ path, branch, tryGroup }) => {
+    const sides = worktrees.flatMap(({ path, branch, tryGroup, landed }) => {
       const { trial, target, work } = this.#sides.get(path) ?? {}
+      // After a squash upstream, git cannot tell that the work has landed.
+      if (work?.commit === landed) return []
       return trial && target ? { folder: path, branch: work?.branch ?? branch, trial, target, tryGroup } : []
     })
 
@@ -126,8 +128,8 @@ export class Repository {
     for (const [index, a] of sides.entries()) {
       for (const b of sides.slice(index + 1)) {
         if (a.target !== b.target || (a.tryGroup !== null && a.tryGroup === b.tryGroup)) continue
-        if (!canMeet(a.trial.changes, b.trial.changes)) continue
-        const key = a.trial.landed + b.trial.landed
+        const key = meetingOf(a.trial, b.trial)
+        if (!key) continue
         const paths = this.#pairs.get(key) ?? (await conflictsBetween(git, a.trial, b.trial))
         pairs.set(key, paths)
         findings.push({ folder: a.folder, otherFolder: b.folder, branch: b.branch, paths })

@@ -1,6 +1,7 @@
 import { sideOf, warningOf, type Conflict, type Delivery } from '#shared/conflicts'
 import type { AgentId } from '#shared/ids'
 import { joined, type Coded } from '#shared/language/coded'
+import { isOutcome } from '#shared/merging'
 import { capabilitiesOf } from '#shared/sessions'
 import { systemMessage } from '#shared/transcript'
 import type { Lifecycle } from '../../agents/lifecycle'
@@ -39,6 +40,9 @@ function otherSide(
   { worktree }: AgentRecord,
   { other }: Conflict,
 ): { agent: AgentRecord; conflict: Conflict }[] {
+  // Waking an agent whose work is on its way to the target would stop that merge.
+  const merge = other && store.merges.of(other.agentId)
+  if (merge && !isOutcome(merge.state)) return []
   const conflict = other && store.conflicts.of(other.agentId).find((each) => sideOf(each) === worktree?.path)
   return conflict && !conflict.told ? [{ agent: store.agents.get(other.agentId), conflict }] : []
 }

@@ -104,11 +104,13 @@ function listed(raw: z.output<typeof pullSchema>): Listed {
   }
 }
 
+const commitSchema = z.object({ oid: commitId, authoredDate: text, messageHeadline: text })
+
 /** Newest first. */
-export async function commitsOf(gh: Gh, { number }: PullRequest): Promise<string[]> {
-  const schema = z.object({ commits: z.array(z.object({ oid: commitId })) })
+export async function commitsOf(gh: Gh, { number }: PullRequest): Promise<z.output<typeof commitSchema>[]> {
+  const schema = z.object({ commits: z.array(commitSchema) })
   const { commits } = await gh.json(schema, ['pr', 'view', String(number), '--json=commits'])
-  return commits.map(({ oid }) => oid).reverse()
+  return commits.reverse()
 }
 
 export interface Repository {

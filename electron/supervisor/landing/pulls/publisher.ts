@@ -75,7 +75,7 @@ export class Publisher {
       const commit = plan.uncommitted?.length ? await landing.commit(holder.id, title) : tip
       await checkUnpublished(git, head, commit, copied)
       // Recorded first, so that a pull request is found even if a crash follows its creation.
-      store.pulls.set(holder, { head, pull: plan.pull })
+      store.pulls.set(holder, { ...store.pulls.get(holder.id), head, pull: plan.pull })
       // From the main checkout, so that a pre-push hook runs nothing that the agent wrote in its worktree.
       const main = this.#deps.worktrees.gitIn(holder.worktree?.mainCheckout ?? holder.cwd, gh.env)
       await push(main, head, commit)

@@ -4,7 +4,7 @@ import type { AgentId } from '#shared/ids'
 import type { Environment } from '#shared/session-options'
 import { foldName } from '#shared/text'
 import { isAncestor, type Git } from '../../../git/git'
-import { pushedHeads, remoteOf, type PushedHead } from '../../../git/remotes'
+import { latestCommits, pushedHeads, remoteOf, type PushedHead } from '../../../git/remotes'
 import { withoutCredentials, type Environments } from '../../credentials/environments'
 import { isRunning, type AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
@@ -105,7 +105,7 @@ export class PullTracker {
     const { store, worktrees } = this.#deps
     const { id } = holder
     this.#askedAt.set(id, Date.now())
-    const known = store.pulls.get(id)?.pull
+    const known = store.pulls.get(id)
     const { owner } = await remoteOf(tools.git, head.remote)
     // Anyone's fork may have a branch of this name, and the name may have been used before.
     const own = (await listPulls(tools.gh, head.branch)).filter(
@@ -116,14 +116,17 @@ export class PullTracker {
     const found =
       own.find(({ pull }) => pull.state === 'open') ??
       own.find(
-        ({ pull, createdAt }) => pull.url === known?.url || createdAt > holder.createdAt - CLOCK_SLACK_MS,
+        ({ pull, createdAt }) =>
+          pull.url === known?.pull?.url || createdAt > holder.createdAt - CLOCK_SLACK_MS,
       )
     if (!found) return undefined
 
-    const isMerged = found.pull.state === 'merged' && holder.worktree?.removed === false
-    const landed = isMerged ? await lastLanded(found, tools) : undefined
+    const state = holder.worktree?.removed === false ? found.pull.state : undefined
+    const isOwn = state === 'open' && (await isAncestor(tools.git, found.commit, 'HEAD'))
+    const offered = isOwn ? found.commit : known?.offered
+    const landed = state === 'merged' ? await lastLanded(found, offered, tools) : undefined
     store.transaction(() => {
-      store.pulls.set(holder, { head, pull: found.pull })
+      store.pulls.set(holder, { head, pull: found.pull, offered })
       for (const each of landed && holder.worktree ? store.worktrees.ownersOf(holder.worktree.path) : [])
         store.worktrees.set(each, { ...each.worktree, landed })
     })
@@ -181,9 +184,22 @@ function folderOf({ worktree, cwd }: AgentRecord): string {
   return worktree.removed ? worktree.mainCheckout : worktree.path
 }
 
-/** The worktree's last commit that a merged pull request took. Others may have added theirs after it. */
-async function lastLanded({ pull, commit }: Listed, { git, gh }: Tools): Promise<string | undefined> {
+/** The worktree's last commit that a merged pull request took. Others may have added theirs after it, or rebased it. */
+async function lastLanded(
+  { pull, commit }: Listed,
+  offered: string | undefined,
+  { git, gh }: Tools,
+): Promise<string | undefined> {
   if (await isAncestor(git, commit, 'HEAD')) return commit
-  for (const each of await commitsOf(gh, pull)) if (await isAncestor(git, each, 'HEAD')) return each
-  return undefined
+  const taken = await commitsOf(gh, pull)
+  for (const { oid } of taken) if (await isAncestor(git, oid, 'HEAD')) return oid
+  // A rebase keeps a commit's date and subject. So does an amendment that was never pushed, hence only what was offered.
+  if (!offered || !(await isAncestor(git, offered, 'HEAD'))) return undefined
+  const own = await latestCommits(git, offered, taken.length)
+  return own.find(({ authoredAt, subject }) =>
+    taken.some(
+      ({ authoredDate, messageHeadline }) =>
+        Date.parse(authoredDate) === authoredAt && subject.startsWith(messageHeadline.replace(/…$/, '')),
+    ),
+  )?.id
 }
