@@ -1,7 +1,7 @@
 import { Check, GitCompareArrows } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
-import { filesOf, sideOf, warningOf, type Conflict, type Delivery } from '#shared/conflicts'
+import { filesOf, sideOf, warningOf, type Conflict } from '#shared/conflicts'
 import type { AgentId } from '#shared/ids'
 import { word } from '#shared/language/coded'
 import type { Agent } from '#shared/sessions'
@@ -55,7 +55,9 @@ export function ConflictNotice({ agentId }: { agentId: AgentId }): ReactNode {
   const tell = useAction()
   if (agents.length === 0) return null
 
-  const isTold = agents.every(({ conflicts }) => conflicts?.every(({ told }) => told))
+  const conflicts = agents.flatMap((agent) => agent.conflicts ?? [])
+  const isTold = conflicts.every(({ told }) => told)
+  const told = new Map(conflicts.flatMap((each) => each.told ?? []).map(({ agentId: id, to }) => [id, to]))
   return (
     <div className="conflict-notice">
       <Banner
@@ -83,6 +85,7 @@ export function ConflictNotice({ agentId }: { agentId: AgentId }): ReactNode {
               />
             )),
           )}
+          {[...told].map(([id, to]) => to && <Told key={id} agentId={id} to={to} />)}
         </ul>
         {tell.error && <p role="alert">{sayError(tell.error)}</p>}
       </Banner>
@@ -107,40 +110,51 @@ function ConflictLine({ agent, conflict, isBelow }: LineProps): ReactNode {
       {isBelow
         ? rich('{{agent}} with {{other}} in {{files}}', values)
         : rich('With {{other}} in {{files}}', values)}
-      {conflict.told?.map((delivery) => (
-        <Told
-          key={delivery.agentId}
-          delivery={delivery}
-          side={delivery.agentId === agent.id ? sideOf(conflict) : agent.worktree}
-        />
-      ))}
+      {conflict.told?.map(
+        ({ agentId, to }) =>
+          !to && (
+            <NotTold
+              key={agentId}
+              agentId={agentId}
+              side={agentId === agent.id ? sideOf(conflict) : agent.worktree}
+            />
+          ),
+      )}
     </li>
   )
 }
 
-/** `side` picks the conflict among those of the delivery's agent. */
-function Told({ delivery: { agentId, to }, side }: { delivery: Delivery; side: string | null }): ReactNode {
-  const [name, recipient, warning] = useOverview(
+function Told({ agentId, to }: { agentId: AgentId; to: AgentId }): ReactNode {
+  const [name = '', recipient = ''] = useOverview(
+    useShallow((overview) =>
+      [agentId, to].map((id) => overview.agents.get(id)).map((agent) => agent && nameOf(overview, agent)),
+    ),
+  )
+  return (
+    <li className="conflict-told muted row">
+      <Check size={12} />
+      {to === agentId
+        ? t('Told {{name}}', { name })
+        : t('Told {{recipient}}, since {{name}} takes no messages', { name, recipient })}
+    </li>
+  )
+}
+
+/** `side` picks the conflict among those of the agent. */
+function NotTold({ agentId, side }: { agentId: AgentId; side: string | null }): ReactNode {
+  const [name, warning] = useOverview(
     useShallow((overview) => {
-      const [agent, above] = [agentId, to].map((id) => (id ? overview.agents.get(id) : undefined))
+      const agent = overview.agents.get(agentId)
       const conflict = agent?.conflicts?.find((each) => sideOf(each) === side)
       return [
         agent ? nameOf(overview, agent) : '',
-        above ? nameOf(overview, above) : '',
         conflict && agent?.worktree
           ? word(warningOf(conflict, agent.worktree, otherName(overview, conflict)))
           : '',
       ] as const
     }),
   )
-  return to ? (
-    <p className="conflict-told muted row">
-      <Check size={12} />
-      {to === agentId
-        ? t('Told {{name}}', { name })
-        : t('Told {{recipient}}, since {{name}} takes no messages', { name, recipient })}
-    </p>
-  ) : (
+  return (
     <p className="conflict-told row">
       {t('{{name}} runs outside Treeline, and was not told.', { name })}
       <CopyButton text={warning} label={t('Copy the message')} />
