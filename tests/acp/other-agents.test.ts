@@ -173,7 +173,15 @@ describe('a real agent', { timeout: 240_000 }, () => {
 
     await treeline.restart()
     expect((await send(treeline, id, 'Again')).result).toBe('Resumed.')
-    const unattended = await treeline.run('BIRCH', { runtime: 'codex', permissionMode: 'dontAsk' })
+    const unattended = await treeline.run('BIRCH', {
+      runtime: 'codex',
+      permissionMode: 'dontAsk',
+      sandbox: true,
+      allowedTools: ['Bash'],
+    })
+    expect((await treeline.inbox()).at(-1)).toMatchObject({
+      reason: expect.stringContaining('outside its sandbox'),
+    })
     expect(unattended).toMatchObject({ state: 'denied', result: 'Went on.' })
     expect((await readdir(project)).sort()).toEqual(['.git', 'asked', 'child'])
   })

@@ -77,6 +77,11 @@ export async function decideRequest(
       ? { decision: 'deny', cause: 'mode', why: coded('gate.dontAsk', { why }), grants: offered }
       : { decision: 'ask', why, grants: offered }
 
+  // Such an agent asks about a command in order to run it outside, which no allow rule was written for.
+  if (call.name === 'Bash' && profile.sandbox.enabled && context.program?.sandbox === 'modes') {
+    const why = coded('sandbox.agentWouldLeave', { agent: title })
+    return profile.sandbox.allowOutside ? ask(why) : { decision: 'deny', cause: 'rule', why }
+  }
   if (mode === 'bypassPermissions' && decision.decision === 'allow' && !mayBeHook) return decision
   const unknown = beyondTheGate(call, report, agent.cwd)
   if (unknown !== undefined) {

@@ -10,6 +10,7 @@ export const EN = {
   'sandbox.noneInAgent':
     '{{title}} has no sandbox that Treeline can turn on, and one was asked for. Choose another agent, or go without it (--no-sandbox).',
   'sandbox.notInMode': '{{title}} has no sandbox in bypassPermissions mode. Choose another mode.',
+  'sandbox.agentWouldLeave': '{{agent}} would run this command outside its sandbox.',
   'sandbox.required': 'Managed settings require the sandbox.',
   'sandbox.allows': 'The command runs in the sandbox.',
   'sandbox.allowsEdit': 'A command in the sandbox could make the same change.',
@@ -39,6 +40,7 @@ export const KO: Partial<Record<keyof typeof EN, string>> = {
   'sandbox.noneInAgent':
     '샌드박스를 요청했지만 {{title}}에는 Treeline이 켤 수 있는 샌드박스가 없습니다. 다른 에이전트를 고르거나 샌드박스 없이 실행하세요(--no-sandbox).',
   'sandbox.notInMode': 'bypassPermissions 모드에서는 {{title}}에 샌드박스가 없습니다. 다른 모드를 고르세요.',
+  'sandbox.agentWouldLeave': '{{agent}}에서 이 명령을 샌드박스 밖에서 실행하려고 합니다.',
   'sandbox.required': '관리 설정이 샌드박스를 요구합니다.',
   'sandbox.allows': '명령이 샌드박스에서 실행됩니다.',
   'sandbox.allowsEdit': '샌드박스의 명령으로도 할 수 있는 변경입니다.',
