@@ -33,6 +33,8 @@ test('a rewind shows what will change, folds the turns, returns the message, and
   await button(dialog, 'Rewind').click()
   await expect(dialog).toContainText('changed since the preview')
   await expect(dialog.getByRole('listitem').filter({ hasText: 'mine.txt' })).toContainText('someone else')
+  await dialog.getByRole('button', { name: /notes\.txt/ }).click()
+  await expect(dialog.getByRole('figure')).toContainText(/−elm.*\+oak/)
   await expectAccessible(page)
   await button(dialog, 'Rewind').press('Enter')
 

@@ -255,6 +255,8 @@ export const METHODS = {
   /** Oldest first, one before each message of the user's. */
   'checkpoints.list': query<Checkpoint[]>().takes({ id }),
   'checkpoints.preview': query<RewindPreview>().takes({ id, checkpoint: id }),
+  /** What going back would do to one file of the preview. Null if that is too long to show. */
+  'checkpoints.diff': query<string | null>().takes({ id, checkpoint: id, path }),
   /** With `shown`, the digest of a preview, it is refused with `conflict` if the files to change are others now. */
   'checkpoints.rewind': command<RewindResult>().takes({
     id,

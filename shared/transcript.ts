@@ -107,6 +107,8 @@ export interface ResultEntry {
   diff?: string
   /** The version of a file that the agent now knows, against which its next edit is checked. */
   seen?: { path: string; digest: string }
+  /** When the file that it changed had last been written before, by which a rewind tells who did that. */
+  priorWriteAt?: number
   /** A command's output as a person sees it, where it had colours or lines that were drawn again. */
   screen?: Output
   /** Where the agent's next command starts, if this one changed that. Null for the agent's own folder. */

@@ -105,6 +105,12 @@ export interface Facts {
 export type Outcome =
   { phase: 'completed' | 'handed-off'; result: string } | { phase: 'failed' | 'stopped'; why: Coded }
 
+/** What a call may change, besides the agent's own folder. */
+export interface Reach {
+  file?: string
+  folders?: string[]
+}
+
 /**
  * What the supervisor gives a runtime for one run of one agent: messages in, entries out, the user's inbox,
  * usage and children. A call resolves once its change is committed, and rejects if the run is over.
@@ -131,8 +137,11 @@ export interface Host {
   append: (entries: EntryBody[]) => Promise<void>
   /** Shows more of the reply that is being written, until that reply is appended. */
   stream: (delta: Draft) => Promise<void>
-  /** `input` is what the call runs with, where that may differ from what the model wrote. */
-  startCall: (callId: string, input?: Call['input']) => Promise<void>
+  /**
+   * `input` is what the call runs with, where that may differ from what the model wrote. With `reach`, it resolves
+   * once a checkpoint covers that.
+   */
+  startCall: (callId: string, input?: Call['input'], reach?: Reach) => Promise<void>
   /**
    * Shows what a call has printed, until it has its result. `LiveOutput` makes the patches. If the call is
    * interrupted, that goes into its result, unless it `awaitsHooks`, which may hide some of it.

@@ -123,8 +123,8 @@ export interface NativeHost extends Host, TeamHost {
   responded: (ticketId: number) => Promise<void>
   endRequest: (ticketId: number, report: RequestReport) => Promise<void>
 
-  /** With null, what holds for anything that the agent does. */
-  permissionState: (callId: string | null) => Promise<PermissionState>
+  /** With null, what holds for anything that the agent does. `onlyReads` says that the call can change no file. */
+  permissionState: (callId: string | null, onlyReads?: boolean) => Promise<PermissionState>
 
   /** Starts a subagent, whose report answers the call. */
   delegate: (callId: string, assignment: Assignment) => Promise<void>

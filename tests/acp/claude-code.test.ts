@@ -226,6 +226,16 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     await expect.poll(() => isAlive(pid)).toBe(false)
     expect((await send(treeline, id, 'Again')).result).toBe('Back.')
     expect(existsSync(join(treeline.project, 'one'))).toBe(false)
+
+    // An interrupted turn has no reply to fork at, so a new session is told the transcript.
+    const checkpoint = (await treeline.client.call('checkpoints.list', { id }))[1]!.id
+    await treeline.client.call('checkpoints.rewind', { id, checkpoint })
+    const asked = treeline.model.requests.length
+    await treeline.client.call('agents.send', { id, text: 'Anew' })
+    const sent = () => JSON.stringify(treeline.model.requests.slice(asked).map(({ messages }) => messages))
+    await expect.poll(sent).toMatch(/<history>.*ALDER.*sh wait\.sh.*Anew/)
+    expect(sent()).not.toContain('Again')
+    await treeline.client.call('agents.interrupt', { id })
   })
 
   test('is interrupted at its budget in the middle of a turn, by what a subagent spends', async () => {

@@ -6,6 +6,7 @@ import type { TestTreeline } from '#testing/treeline'
 import { spawnTreeline, startScriptedAgent, startTreeline } from '#testing/vitest'
 import { bash, bypass, sh } from '#testing/worktrees'
 import { call, calls, say } from '../../electron/demo/script'
+import { plumb } from '../../electron/git/checkpoints/plumbing'
 import { checkpointsOf, rewind, send } from './helpers'
 
 /** Every file with its kind, mode, link and bytes, git's own included if asked. */
@@ -264,6 +265,31 @@ test('a home folder, a large file and too many new bytes are left out, and the u
   await expect
     .poll(() => entriesOf(treeline, id, 'notice'))
     .toMatchObject([{ text: expect.stringContaining('more than 1,000 MB of new files') }])
+})
+
+test('a folder with too many files or too slow a listing has no checkpoint, and a turn of reading costs one listing', async () => {
+  const treeline = await startTreeline({
+    scenes: { GO: [bash('true')], LOOK: [call('Glob', { pattern: '*' })] },
+  })
+  const env = await withGit(
+    treeline,
+    `case "$*" in *--ignored=matching*) echo >> ../readings
+      [ -e many ] && { yes '?? a' | head -n 200001 | tr '\\n' '\\0'; exit; }; esac`,
+  )
+  const noticesOf = async (prompt: string) => {
+    const sessions = [{ cwd: treeline.project, prompt, ...bypass }]
+    const { id } = (await treeline.client.call('sessions.create', { sessions, env }))[0]!
+    expect((await treeline.settled(id)).state).toBe('completed')
+    return entriesOf(treeline, id, 'notice')
+  }
+  expect(await noticesOf('LOOK')).toEqual([])
+  expect(await sh(treeline, 'wc -l < ../readings')).toBe('1')
+  await sh(treeline, 'touch many')
+  expect(await noticesOf('GO')).toMatchObject([{ text: expect.stringContaining('more than 200,000 files') }])
+
+  const place = { cwd: treeline.project, env: treeline.env, signal: new AbortController().signal }
+  const endless = ['-c', 'alias.wait=!exec sleep 30 >&- 2>&-', 'wait']
+  await expect(plumb(place, endless, { seconds: 0.1 })).rejects.toThrow('took more than 0.1 seconds')
 })
 
 test('a hook and an outside agent change nothing before the checkpoint is complete', async () => {

@@ -11,6 +11,7 @@ import { findProject, gitFoldersOf, realPathOf } from '../project'
 import { exists, readOptional } from '../worktree'
 import {
   blobId,
+  MAX_FILE_MEGABYTES,
   MAX_FILES,
   nulTerminated,
   onDisk,
@@ -23,7 +24,6 @@ import {
 } from './plumbing'
 import { EMPTY_TREE, isAmong, type Notes, type Snapshot, type Vault } from './vault'
 
-const MAX_FILE_MEGABYTES = 20
 const MAX_NEW_MEGABYTES = 1000
 const LISTING_SECONDS = 20
 const STORING_SECONDS = 120
@@ -98,6 +98,8 @@ export class FolderReader {
       })
     } catch (error) {
       this.#index = undefined
+      // A subagent's worktree may be removed while it is read.
+      if (!(await exists(this.#folder))) throw conflict('checkpoint.noFolder')
       if (error instanceof TreelineError)
         this.#refusal = { error, until: Date.now() + (Date.now() - startedAt) * BACK_OFF }
       throw error
@@ -142,8 +144,7 @@ export class FolderReader {
       root !== folder && (await this.#askRepository(env, 'check-ignore', '--no-index', '.')) === undefined
     const top = isPart ? root : folder
     const gitFolder = join(this.#vault.path, 'folders', sha1(`${top}\0${folder}`))
-    if (!(await exists(join(this.#vault.path, 'info', 'attributes'))))
-      await this.#vault.makeRepository(this.#vault.path)
+    await this.#vault.open()
     await this.#vault.makeRepository(gitFolder)
     await rm(join(gitFolder, 'index.lock'), { force: true })
     const modes = JSON.parse((await readOptional(join(gitFolder, 'modes'))) ?? '[]') as Notes['modes']

@@ -5,6 +5,7 @@ import { conflict, errorCode } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 
 export const MAX_FILES = 200_000
+export const MAX_FILE_MEGABYTES = 20
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024
 
 /** A path in git's spelling, with one character for each byte, since a file's name need not be valid UTF-8. */

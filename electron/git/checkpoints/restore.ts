@@ -17,8 +17,8 @@ import type { Environment } from '#shared/session-options'
 import { blobId, onDisk, type RawPath } from './plumbing'
 import type { Difference, Vault } from './vault'
 
-const LINK = '120000'
-const PROGRAM = '100755'
+export const LINK = '120000'
+export const PROGRAM = '100755'
 /** The same each time, so that the next attempt clears away what a crash left. */
 const TEMPORARY = '.treeline-restoring'
 

@@ -6,6 +6,7 @@ import { Semaphore } from 'async-mutex'
 import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '#shared/session-options'
 import { gitIn, type Git } from '../git'
+import { exists } from '../worktree'
 import { plumb, sha1, withoutGitVariables, type Place, type RawPath } from './plumbing'
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
@@ -39,6 +40,8 @@ export interface Snapshot {
   tree: string
   /** The name of its `Notes`. */
   notes: string
+  /** It is of one file, and not of all in its folder. */
+  isOfFile?: true
 }
 
 /** What a tree cannot say. */
@@ -83,6 +86,10 @@ export class Vault {
     return this.#access.runExclusive(work)
   }
 
+  async open(): Promise<void> {
+    if (!(await exists(join(this.path, 'info', 'attributes')))) await this.makeRepository(this.path)
+  }
+
   /** Makes a repository on the vault's objects, without starting `git init`. */
   async makeRepository(gitFolder: string): Promise<void> {
     const folders = ['objects', 'notes'].map((name) => join(this.path, name))
@@ -112,6 +119,10 @@ export class Vault {
 
   async notesOf({ notes }: Snapshot): Promise<Notes> {
     return JSON.parse(await readFile(join(this.path, 'notes', notes), 'utf8')) as Notes
+  }
+
+  async has({ tree }: Snapshot, path: string, env: Environment): Promise<boolean> {
+    return (await plumb(this.#place(env), ['--literal-pathspecs', 'ls-tree', tree, '--', path])) !== ''
   }
 
   async differences(from: string, to: string, env: Environment): Promise<Difference[]> {

@@ -152,16 +152,17 @@ export class Worktrees {
 
   /**
    * Called when an agent stops working; gives up once `isOver` is false. Removes a subagent's worktree if it has no
-   * changes and no open denial. For any other worktree, records the size of its changes for the review.
+   * changes, no open denial and no rewind to undo. For any other, records the size of its changes for the review.
    */
   async sweep(id: AgentId, isOver: () => boolean): Promise<void> {
     const { store, log } = this.#deps
-    const { worktree, parentId, sessionId } = store.agents.get(id)
+    const { worktree, parentId, sessionId, cwd } = store.agents.get(id)
     if (!worktree || worktree.removed || !isOver()) return
     const env = this.#env(sessionId)
     const mayRemove = (): boolean =>
       isOver() &&
       store.agents.get(id).worktree?.removed === false &&
+      !store.checkpoints.wasRewound(sessionId, cwd) &&
       !store.denialsBelow(id).some(({ status }) => status === 'open')
     try {
       const git = this.gitIn(worktree.path, env, SUMMARY_TIMEOUT_MS)

@@ -1,9 +1,9 @@
-import { join, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import type { SkipReason } from '#shared/rewind'
 import { canonicalToolName, TOOL_NAMES } from '#shared/tool-calls'
-import { isWithin } from '../../platform/paths'
 import type { Deed, Moment } from '../store/checkpoints'
 import type { Store } from '../store/store'
+import { holds } from './coverage'
 
 const FILE_TOOLS = ['Edit', 'Write']
 /** Any tool that is not among these may change any file. A skill can run commands as it loads. */
@@ -48,17 +48,26 @@ export class Blame {
       !this.#isAllKnown || filesOf(during(this.#own, this.#startOfWork(moment), end)).has(ANY_FILE)
     const writesOnlyInCalls = this.#isAllKnown && moment.author === 'agents'
 
+    // An edit tells when the file was written before it, which may have been by the user.
+    const priorWrites = Map.groupBy(this.#own, fileOf)
+    const isTimed = (time: number | null | undefined): time is number =>
+      // Some disks keep only whole seconds, which tell too little.
+      !!time && time % 1000 !== 0 && time >= moment.at && time <= end
+
     return (file, writtenAt) => {
       if (theirFiles.has(file) || !(ownFiles.has(file) || ranCommands))
         return { isOwn: ownFiles.has(file), reason: 'others' }
-      const isTimed = writtenAt !== undefined && writtenAt >= moment.at && writtenAt <= end
-      const atTheTime = (deeds: Deed[]): Set<string> =>
-        filesOf(isTimed ? during(deeds, writtenAt, writtenAt + CLOCK_LAG_MS) : deeds)
-      const couldWrite = atTheTime(own)
-      if (isTimed && writesOnlyInCalls && !couldWrite.has(file) && !couldWrite.has(ANY_FILE))
-        return { isOwn: true, reason: 'others' }
-      const isShared = !couldWrite.has(file) && atTheTime(theirs).has(ANY_FILE)
-      return { isOwn: true, reason: isShared ? 'shared' : undefined }
+      const reasonAt = (time?: number): SkipReason | undefined => {
+        const atTheTime = (deeds: Deed[]): Set<string> =>
+          filesOf(time ? during(deeds, time, time + CLOCK_LAG_MS) : deeds)
+        const couldWrite = atTheTime(own)
+        if (couldWrite.has(file)) return undefined
+        if (time && writesOnlyInCalls && !couldWrite.has(ANY_FILE)) return 'others'
+        return atTheTime(theirs).has(ANY_FILE) ? 'shared' : undefined
+      }
+      const prior = (priorWrites.get(file) ?? []).map(({ priorWriteAt }) => priorWriteAt).filter(isTimed)
+      const reasons = [isTimed(writtenAt) ? writtenAt : undefined, ...prior].map(reasonAt)
+      return { isOwn: true, reason: reasons.find(Boolean) }
     }
   }
 
@@ -84,9 +93,4 @@ function fileOf({ name, path, cwd }: Deed): string {
 
 function filesOf(deeds: Deed[]): Set<string> {
   return new Set(deeds.map(fileOf))
-}
-
-/** A worktree lies inside its repository's folder, and is no part of it. */
-function holds(folder: string, path: string): boolean {
-  return isWithin(path, folder) && !isWithin(path, join(folder, '.claude', 'worktrees'))
 }

@@ -1,5 +1,5 @@
 import { once, setMaxListeners } from 'node:events'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { Mutex } from 'async-mutex'
 import type { Logger } from 'pino'
 import { codedOf } from '#shared/errors'
@@ -8,15 +8,19 @@ import { coded, type Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { notice, type EntryBody } from '#shared/transcript'
 import type { DataFolder } from '../../client/data-folder'
+import { FileReader } from '../../git/checkpoints/file-reader'
 import { FolderReader } from '../../git/checkpoints/folder-reader'
 import { sha1 } from '../../git/checkpoints/plumbing'
 import { Vault, type Snapshot } from '../../git/checkpoints/vault'
+import { realPathOf } from '../../git/project'
 import { isWithin } from '../../platform/paths'
+import type { Reach } from '../../runtimes/host'
 import type { Run } from '../agents/runs'
 import type { Environments } from '../credentials/environments'
 import type { Anchor, Author, FolderState, Moment } from '../store/checkpoints'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
+import { areasOf, holds, isKept, type Coverage } from './coverage'
 
 interface Dependencies {
   store: Store
@@ -37,14 +41,6 @@ interface Stretch {
   hasActed: boolean
 }
 
-/** Where a session's snapshots are kept, and of what. */
-export interface Coverage {
-  vault: Vault
-  /** The lead's first. */
-  folders: string[]
-  env: Environment
-}
-
 /**
  * Reads a session's folders before each of the user's messages, and at both ends of each stretch of work. The
  * former are what a rewind goes back to, and the latter tell the session's changes from anyone else's.
@@ -53,7 +49,7 @@ export class Checkpoints {
   readonly #deps: Dependencies
   readonly #closing = new AbortController()
   readonly #vaults = new Map<string, Vault>()
-  readonly #readers = new Map<string, FolderReader>()
+  readonly #readers = new Map<string, FolderReader | FileReader>()
   readonly #stretches = new Map<SessionId, Stretch>()
   readonly #endings = new WeakMap<Run, Promise<void>>()
   readonly #queues = new Map<SessionId, Mutex>()
@@ -109,19 +105,42 @@ export class Checkpoints {
 
   /**
    * Resolves once the run may change files: when the snapshots that have started, and any rewind, are complete.
-   * With `isForMessage`, what it does counts as coming after the message that it is about to read.
+   * With `isForMessage`, what it does counts as coming after the message that it is about to read. With `onlyReads`,
+   * the folders need not be read again for its sake.
    */
-  async beforeActing(run: Run, { isForMessage = false } = {}): Promise<void> {
-    const { agent, signal } = run
+  async beforeActing(run: Run, { isForMessage = false, onlyReads = false } = {}): Promise<void> {
     if (isForMessage) this.prepare(run)
     const stretch = this.enter(run)
-    stretch.hasActed = true
+    stretch.hasActed ||= !onlyReads
     stretch.isFresh = isForMessage
-    const queue = this.#queues.get(agent.sessionId)
-    if (!queue) return
+    if (this.#queues.has(run.agent.sessionId)) await this.#awaitTurn(run, () => undefined)
+  }
+
+  /** Resolves once the agent's own folder, which may be a worktree, and what its call reaches have been read. */
+  cover(run: Run, { file, folders = [] }: Reach): Promise<void> {
+    const { store, folder: dataFolder } = this.#deps
+    const { id, sessionId } = run.agent
+    const { latest } = this.enter(run)
+    return this.#awaitTurn(run, async () => {
+      const add = (coverage: Coverage, area: string): Promise<void> =>
+        this.#readArea(store.checkpoints.addMoment(sessionId, this.#atWork(sessionId)), coverage, area)
+      const read = (): FolderState[] => store.checkpoints.statesFrom(latest)
+      for (const folder of [store.agents.get(id).cwd, ...(await Promise.all(folders.map(realPathOf)))])
+        if (!read().some((state) => holds(state.folder, folder)))
+          await add(this.coverageOf(sessionId), folder)
+      if (file === undefined) return
+      const [path, data] = await Promise.all([realPathOf(file), realPathOf(dataFolder.root)])
+      const coverage = this.coverageOf(sessionId)
+      if (!isWithin(path, data) && !(await isKept(coverage, read(), path)))
+        await add({ ...coverage, files: [path] }, path)
+    })
+  }
+
+  async #awaitTurn({ agent, signal }: Run, work: () => Promise<void> | undefined): Promise<void> {
     const waiting = new AbortController()
-    await Promise.race([this.inTurn(agent.sessionId, () => undefined), once(signal, 'abort', waiting)])
-    waiting.abort()
+    await Promise.race([this.inTurn(agent.sessionId, work), once(signal, 'abort', waiting)]).finally(() =>
+      waiting.abort(),
+    )
     signal.throwIfAborted()
   }
 
@@ -139,7 +158,7 @@ export class Checkpoints {
     if (this.#closing.signal.aborted) return
     try {
       const { checkpoints, agents, sessions } = this.#deps.store
-      // If the agents only talked, whatever has changed since is someone else's doing.
+      // If the agents only talked and read, whatever has changed since is someone else's doing.
       if (stretch.hasActed) this.#mark(sessionId, 'others')
       else checkpoints.updateMoment(stretch.latest.id, { author: 'others' })
       // An empty worktree is about to be removed, which must not happen while it is being read.
@@ -153,7 +172,7 @@ export class Checkpoints {
   /** Notes that a command of the session's has gone to the background. */
   noteBackground(sessionId: SessionId): void {
     const stretch = this.#stretches.get(sessionId)
-    if (stretch) this.#deps.store.checkpoints.updateMoment(stretch.latest.id, { author: 'background' })
+    if (stretch) this.#deps.store.checkpoints.setAuthorFrom(stretch.latest, 'background')
   }
 
   /** Records the present moment, and reads the folders for it. Call it in the session's turn. */
@@ -178,27 +197,37 @@ export class Checkpoints {
   }
 
   /** Reads the folders, and stores that as their state at the moment. Call it in the session's turn. */
-  async #read({ id: momentId, sessionId }: Moment): Promise<void> {
-    const { store } = this.#deps
-    const coverage = this.coverageOf(sessionId)
-    const vault = this.#vaultNameOf(sessionId)
-    for (const folder of coverage.folders) {
-      const state = await this.stateOf(coverage, folder)
-      store.transaction(() => {
-        if (!store.archive.find(sessionId)) {
-          store.checkpoints.markUnpruned(vault)
-          return
-        }
-        if (state.fault) this.#warn(sessionId, folder, state.fault)
-        store.checkpoints.addState(vault, { momentId, folder, ...state })
-      })
-    }
+  async #read(moment: Moment): Promise<void> {
+    const coverage = this.coverageOf(moment.sessionId)
+    await Promise.all(areasOf(coverage).map((area) => this.#readArea(moment, coverage, area)))
   }
 
-  /** A folder as it is now. Unless that is stored, it lasts only until a session of the project is deleted. */
-  async stateOf({ vault, env }: Coverage, folder: string): Promise<Pick<FolderState, 'snapshot' | 'fault'>> {
-    const key = `${vault.path}\0${folder}`
-    const reader = this.#readers.get(key) ?? new FolderReader(vault, folder, this.#deps.folder.root)
+  async #readArea({ id: momentId, sessionId }: Moment, coverage: Coverage, area: string): Promise<void> {
+    const { store } = this.#deps
+    const vault = basename(coverage.vault.path)
+    const state = await this.stateOf(coverage, area)
+    store.transaction(() => {
+      if (!store.archive.find(sessionId)) {
+        store.checkpoints.markUnpruned(vault)
+        return
+      }
+      if (state.fault) this.#warn(sessionId, area, state.fault)
+      // Only a snapshot tells a file from a folder.
+      if (state.fault && coverage.files.includes(area) && !this.firstSnapshot(sessionId, area)) return
+      store.checkpoints.addState(vault, { momentId, folder: area, ...state })
+    })
+  }
+
+  /** An area as it is now. Unless that is stored, it lasts only until a session of the project is deleted. */
+  async stateOf(
+    { vault, env, files }: Coverage,
+    area: string,
+  ): Promise<Pick<FolderState, 'snapshot' | 'fault'>> {
+    const isFile = files.includes(area)
+    const key = [vault.path, area, isFile].join('\0')
+    const reader =
+      this.#readers.get(key) ??
+      (isFile ? new FileReader(vault, area) : new FolderReader(vault, area, this.#deps.folder.root))
     this.#readers.set(key, reader)
     try {
       return { snapshot: await reader.snapshot(env), fault: null }
@@ -208,16 +237,22 @@ export class Checkpoints {
     }
   }
 
-  firstSnapshot(sessionId: SessionId, folder: string): Snapshot | undefined {
-    return this.#deps.store.checkpoints.states(sessionId, folder)[0]?.snapshot ?? undefined
+  firstSnapshot(sessionId: SessionId, area: string): Snapshot | undefined {
+    return this.#deps.store.checkpoints.states(sessionId, area)[0]?.snapshot ?? undefined
   }
 
   coverageOf(sessionId: SessionId): Coverage {
     const { store, environments } = this.#deps
     const session = store.sessions.get(sessionId)
-    const all = [...new Set([store.agents.get(session.leadId).cwd, ...(session.options.addDirs ?? [])])]
-    const folders = all.filter((each, index) => !all.slice(0, index).some((other) => isWithin(each, other)))
-    return { vault: this.#vault(this.#vaultNameOf(sessionId)), folders, env: environments.of(session) }
+    const given = [...new Set([store.agents.get(session.leadId).cwd, ...(session.options.addDirs ?? [])])]
+    const folders = given.filter((each, index) => !given.slice(0, index).some((other) => holds(other, each)))
+    const later = store.checkpoints.areas(sessionId).filter(({ path }) => !folders.includes(path))
+    const agents = later.length > 0 ? store.agents.inSession(sessionId) : []
+    const gone = agents.flatMap(({ worktree }) => (worktree?.removed ? [worktree.path] : []))
+    const files: string[] = []
+    for (const { path, isFile } of later)
+      if (!gone.some((worktree) => isWithin(path, worktree))) (isFile ? files : folders).push(path)
+    return { vault: this.#vault(this.#vaultNameOf(sessionId)), folders, files, env: environments.of(session) }
   }
 
   /** Runs work on a session's folders after what has already been asked for. */

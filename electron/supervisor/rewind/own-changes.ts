@@ -5,7 +5,8 @@ import type { Difference, Snapshot } from '../../git/checkpoints/vault'
 import { runWithStdin, type Git } from '../../git/git'
 import { withScratchIndex } from '../../git/snapshot'
 import type { Store } from '../store/store'
-import type { Checkpoints, Coverage } from './checkpoints'
+import type { Checkpoints } from './checkpoints'
+import type { Coverage } from './coverage'
 import { planRewind } from './plan'
 
 /** What a session has changed in a folder that it shares with the user and with other sessions. */
@@ -20,10 +21,10 @@ export class OwnChanges {
     this.#checkpoints = checkpoints
   }
 
-  /** Of the lead's folder. Undefined for a session that has no checkpoint of it. */
+  /** Of the lead's folder. Undefined for a session that has no checkpoint of its start. */
   async of(id: SessionId): Promise<Trees | undefined> {
     const checkpoints = this.#checkpoints
-    if (!this.#store.checkpoints.moments(id).length) return undefined
+    if (!this.#store.checkpoints.coversStart(id)) return undefined
     const coverage = checkpoints.coverageOf(id)
     const [folder = ''] = coverage.folders
     return checkpoints.inTurn(id, async () => {

@@ -8,7 +8,7 @@ import { isAmong, type Snapshot } from '../../git/checkpoints/vault'
 import type { FolderState, Moment } from '../store/checkpoints'
 import type { Store } from '../store/store'
 import { Blame } from './blame'
-import type { Coverage } from './checkpoints'
+import { areaOf, rootOf, type Coverage } from './coverage'
 
 export interface FolderPlan {
   folder: string
@@ -16,17 +16,21 @@ export interface FolderPlan {
   skipped: { path: RawPath; reason: SkipReason }[]
   tooLarge: RawPath[]
   fault?: Coded
+  /** The trees that it goes between. */
+  trees?: { from: string; to: string }
   /** The files that the session has had a part in changing, or may have. */
   own?: Set<RawPath>
 }
 
 /** What going from one snapshot to another would change, whoever made the differences. */
 export async function planBetween(
-  { vault, env }: Coverage,
-  folder: string,
+  coverage: Coverage,
+  area: string,
   now: Snapshot,
   target: Snapshot,
 ): Promise<FolderPlan> {
+  const { vault, env } = coverage
+  const folder = rootOf(coverage, area)
   const [differences, present, past] = await Promise.all([
     vault.differences(now.tree, target.tree, env),
     vault.notesOf(now),
@@ -37,9 +41,11 @@ export async function planBetween(
     new Set(past.leftOut),
     new Map(past.modes),
   ]
-  const plan: FolderPlan = { folder, changes: [], skipped: [], tooLarge: present.tooLarge }
+  const trees = { from: now.tree, to: target.tree }
+  const plan: FolderPlan = { folder, changes: [], skipped: [], tooLarge: present.tooLarge, trees }
   for (const difference of differences) {
     const { path, from, to } = difference
+    if ((areaOf(coverage, join(folder, fromRaw(path))) ?? area) !== area) continue
     // A file that was merely ignored then is not new, and one that is ignored now could not be brought back.
     const isUncovered = to
       ? !from && isAmong(leftOutNow, path) && (await statsOf(onDisk(folder, path))) !== undefined
@@ -50,20 +56,22 @@ export async function planBetween(
   return plan
 }
 
-/** The plan for taking a folder from its state `now` back to a checkpoint. */
+/** The plan for taking an area from its state `now` back to a checkpoint. */
 export async function planRewind(
   store: Store,
   coverage: Coverage,
   checkpoint: Moment,
-  folder: string,
+  area: string,
   now: Pick<FolderState, 'snapshot' | 'fault'>,
 ): Promise<FolderPlan> {
+  const folder = rootOf(coverage, area)
   const all = store.checkpoints.moments(checkpoint.sessionId)
   const states = new Map(
-    store.checkpoints.states(checkpoint.sessionId, folder).map((each) => [each.momentId, each]),
+    store.checkpoints.states(checkpoint.sessionId, area).map((each) => [each.momentId, each]),
   )
   const since = all.slice(all.findIndex(({ id }) => id === checkpoint.id))
-  // A crash may have come before the checkpoint was complete. Nothing has then run until the next one was.
+  // The area may have been covered later, or a crash may have cut the checkpoint short. The session then left it
+  // alone until the next reading.
   const target = since.map(({ id }) => states.get(id)).find(Boolean)
   if (!target?.snapshot || !now.snapshot) {
     const why = target?.fault ?? now.fault ?? coded('checkpoint.none')
@@ -72,10 +80,10 @@ export async function planRewind(
       changes: [],
       skipped: [],
       tooLarge: [],
-      fault: coded('checkpoint.missed', { folder, why }),
+      fault: coded('checkpoint.missed', { folder: area, why }),
     }
   }
-  const plan = await planBetween(coverage, folder, now.snapshot, target.snapshot)
+  const plan = await planBetween(coverage, area, now.snapshot, target.snapshot)
   if (plan.changes.length === 0) return plan
 
   const steps: { moment: Moment; tree: string }[] = []
@@ -86,13 +94,9 @@ export async function planRewind(
     // The folder could not be read when the work ended, so the session's changes run into anyone's.
     else if (state && last && moment.author === 'others') last.moment = { ...last.moment, author: 'others' }
   }
-  const writtenAt = new Map<RawPath, number>()
-  for (const { path } of plan.changes) {
-    const time = (await statsOf(onDisk(folder, path)))?.ctimeMs
-    // Some disks keep only whole seconds, which tell too little.
-    if (time && time % 1000 !== 0) writtenAt.set(path, time)
-  }
-  const blame = new Blame(store, folder, checkpoint)
+  const writtenAt = new Map<RawPath, number | undefined>()
+  for (const { path } of plan.changes) writtenAt.set(path, (await statsOf(onDisk(folder, path)))?.ctimeMs)
+  const blame = new Blame(store, area, checkpoint)
   const reasons = new Map<RawPath, SkipReason>()
   const own = new Set<RawPath>()
   for (const [index, { moment, tree }] of steps.entries()) {

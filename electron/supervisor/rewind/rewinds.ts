@@ -9,18 +9,20 @@ import { runtimeTitle } from '#shared/runtimes'
 import { capabilitiesOf } from '#shared/sessions'
 import { oneLine } from '#shared/text'
 import { notice, systemMessage } from '#shared/transcript'
+import { diffOf } from '../../git/changes'
 import { blobId, fromRaw, sha1, toRaw, type RawPath } from '../../git/checkpoints/plumbing'
 import { restore } from '../../git/checkpoints/restore'
 import { EMPTY_TREE, isAmong, type Snapshot } from '../../git/checkpoints/vault'
 import { realPathOf } from '../../git/project'
-import { isWithin, shownPath } from '../../platform/paths'
+import { shownPath } from '../../platform/paths'
 import type { Lifecycle } from '../agents/lifecycle'
 import type { Commands } from '../agents/commands'
 import type { AgentRecord } from '../store/agents'
 import type { Moment, Restoration } from '../store/checkpoints'
 import type { Store } from '../store/store'
 import type { Dispatcher } from '../workers/dispatcher'
-import type { Checkpoints, Coverage } from './checkpoints'
+import type { Checkpoints } from './checkpoints'
+import { areaOf, areasOf, rootOf, type Coverage } from './coverage'
 import { agentsToStop, stopWork, takeConversationBack, type Target } from './agents'
 import { planBetween, planRewind, type FolderPlan } from './plan'
 import { fileOfEdit, withoutEdit } from './reverse-edit'
@@ -61,10 +63,8 @@ export class Rewinds {
     return checkpoints.inTurn(sessionId, async () => {
       const coverage = checkpoints.coverageOf(sessionId)
       const plans: FolderPlan[] = []
-      for (const folder of coverage.folders)
-        plans.push(
-          await planRewind(store, coverage, target, folder, await checkpoints.stateOf(coverage, folder)),
-        )
+      for (const area of areasOf(coverage))
+        plans.push(await planRewind(store, coverage, target, area, await checkpoints.stateOf(coverage, area)))
       const shown = (folder: string, path: RawPath): string => nameOf(coverage, folder, path)
       return {
         changes: plans.flatMap(({ folder, changes }) =>
@@ -86,6 +86,23 @@ export class Rewinds {
     })
   }
 
+  /** What going back would do to one file of a preview. Null if that is too long to show. */
+  diff(sessionId: SessionId, id: string, name: string): Promise<string | null> {
+    const { store, checkpoints } = this.#deps
+    const target = this.#find(sessionId, id)
+    return checkpoints.inTurn(sessionId, async () => {
+      const coverage = checkpoints.coverageOf(sessionId)
+      const file = resolve(coverage.folders[0] ?? '', name)
+      const area = areaOf(coverage, file)
+      const plan =
+        area && (await planRewind(store, coverage, target, area, await checkpoints.stateOf(coverage, area)))
+      if (!plan || !plan.trees) throw conflict('rewind.uncovered', { path: name })
+      const git = coverage.vault.git(coverage.env)
+      const trees = { ...plan.trees, git, shared: new Set<string>() }
+      return diffOf({ top: plan.folder, git, worktree: null, trees }, [relative(plan.folder, file)])
+    })
+  }
+
   /** Without `only`, it rewinds all that it can, or all that the rewind which it undoes had changed. */
   async rewind(
     sessionId: SessionId,
@@ -102,8 +119,8 @@ export class Rewinds {
     const plan: Request['plan'] = async (coverage, present) => {
       if (only === 'conversation') return []
       const plans: FolderPlan[] = []
-      for (const folder of coverage.folders)
-        plans.push(await planRewind(store, coverage, target, folder, this.#stateAt(present, folder)))
+      for (const area of areasOf(coverage))
+        plans.push(await planRewind(store, coverage, target, area, this.#stateAt(present, area)))
       // Rewinding the conversation alone would look like success.
       const faults = plans.flatMap(({ fault }) => fault ?? [])
       const remedy = isAble ? [coded('rewind.conversationAlone')] : []
@@ -120,13 +137,14 @@ export class Rewinds {
 
   /** Puts files back as they were at the session's first checkpoint, whoever has changed them. */
   revertFiles(lead: AgentRecord, paths: string[], commit: Commit): Promise<RewindResult> {
+    if (!this.#deps.store.checkpoints.coversStart(lead.sessionId)) throw conflict('rewind.noStart')
     const plan: Request['plan'] = async (coverage, present) => {
       const places = await Promise.all(paths.map((path) => this.#locate(coverage, present, lead.cwd, path)))
       const plans: FolderPlan[] = []
-      for (const { folder, path, now, uncovered } of places) {
-        const first = this.#deps.checkpoints.firstSnapshot(lead.sessionId, folder)
+      for (const { area, folder, path, now, uncovered } of places) {
+        const first = this.#deps.checkpoints.firstSnapshot(lead.sessionId, area)
         if (!first) throw uncovered
-        const { changes, skipped } = await planBetween(coverage, folder, now, first)
+        const { changes, skipped } = await planBetween(coverage, area, now, first)
         const change = changes.find((each) => each.path === path)
         const isLeftOut = isAmong(new Set((await coverage.vault.notesOf(now)).leftOut), path)
         if (!change && (isLeftOut || skipped.some((each) => each.path === path))) throw uncovered
@@ -146,7 +164,7 @@ export class Rewinds {
     const mayBeExcerpt = !store.sessions.get(agent.sessionId).capabilities.modelRequests
     const plan: Request['plan'] = async (coverage, present) => {
       const { vault, env } = coverage
-      const { folder, path, now, uncovered } = await this.#locate(
+      const { area, folder, path, now, uncovered } = await this.#locate(
         coverage,
         present,
         agent.cwd,
@@ -161,8 +179,10 @@ export class Rewinds {
       const bytes = await readFile(join(folder, fromRaw(path)))
       const reverted = blobId(bytes) === from.id ? withoutEdit(bytes, edit.diff, mayBeExcerpt) : undefined
       if (!reverted) throw conflict('rewind.editOverlaps', { path: name })
-      const before = store.checkpoints.moments(agent.sessionId).findLast(({ at }) => at <= edit.at)
-      const earlier = before && this.#stateAt(before, folder).snapshot
+      const before = store.checkpoints.moments(agent.sessionId).filter(({ at }) => at <= edit.at)
+      const earlier = store.checkpoints
+        .states(agent.sessionId, area)
+        .findLast(({ momentId }) => before.some(({ id }) => id === momentId))?.snapshot
       const wasCreated = reverted.length === 0 && !(earlier && (await versionIn(earlier)))
       const to = wasCreated ? null : { mode: from.mode, id: await vault.write(reverted, env) }
       return [{ folder, changes: [{ path, from, to }], skipped: [], tooLarge: [] }]
@@ -201,6 +221,10 @@ export class Rewinds {
         return result
       })
       const left = new Set(folders.length > 0 ? await this.#restore(restoration) : [])
+      // The overview shows the size of each worktree's changes.
+      for (const each of store.agents.inSession(sessionId))
+        if (each.worktree && folders.some(({ folder }) => folder === each.cwd))
+          this.#deps.dispatcher.sweep(each)
       const restored = result.restored.filter((path) => !left.has(path))
       return { ...result, restored, skipped: [...result.skipped, ...left] }
     })
@@ -278,25 +302,26 @@ export class Rewinds {
     return capabilitiesOf(agents.get(anchor.agentId), sessions.get(sessionId).capabilities).rewind
   }
 
-  #stateAt({ id, sessionId }: Moment, folder: string): Awaited<ReturnType<Checkpoints['stateOf']>> {
-    const states = this.#deps.store.checkpoints.states(sessionId, folder)
+  #stateAt({ id, sessionId }: Moment, area: string): Awaited<ReturnType<Checkpoints['stateOf']>> {
+    const states = this.#deps.store.checkpoints.states(sessionId, area)
     return states.find(({ momentId }) => momentId === id) ?? { snapshot: null, fault: null }
   }
 
-  /** The covered folder that holds a file. It throws if none does. */
+  /** The area that holds a file. It throws if none does. */
   async #locate(
-    { folders }: Coverage,
+    coverage: Coverage,
     present: Moment,
     cwd: string,
     given: string,
-  ): Promise<{ folder: string; path: RawPath; now: Snapshot; uncovered: TreelineError }> {
+  ): Promise<{ area: string; folder: string; path: RawPath; now: Snapshot; uncovered: TreelineError }> {
     const written = resolve(cwd, given)
     const file = join(await realPathOf(join(written, '..')), relative(join(written, '..'), written))
-    const folder = folders.find((each) => isWithin(file, each))
-    const now = folder && this.#stateAt(present, folder).snapshot
+    const area = areaOf(coverage, file)
+    const now = area && this.#stateAt(present, area).snapshot
     const uncovered = conflict('rewind.uncovered', { path: given })
-    if (!folder || !now) throw uncovered
-    return { folder, path: toRaw(relative(folder, file)), now, uncovered }
+    if (!area || !now) throw uncovered
+    const folder = rootOf(coverage, area)
+    return { area, folder, path: toRaw(relative(folder, file)), now, uncovered }
   }
 }
 
@@ -305,5 +330,5 @@ function nameOf({ folders: [own = ''] }: Coverage, folder: string, path: RawPath
 }
 
 function digestOf(plans: FolderPlan[]): string {
-  return sha1(JSON.stringify(plans.map(({ changes }) => changes)))
+  return sha1(JSON.stringify(plans.flatMap(({ changes }) => changes)))
 }

@@ -37,7 +37,7 @@ export interface Moment {
   anchor: Anchor | null
 }
 
-/** One folder at one moment: its snapshot, or why there is none. */
+/** One folder, or one file that is covered by itself, at one moment: its snapshot, or why there is none. */
 export interface FolderState {
   momentId: string
   folder: string
@@ -61,12 +61,16 @@ export interface Deed {
   start: number
   /** Null while it runs, and if it was interrupted, since its process then outlives its result. */
   end: number | null
+  /** When the file that it changed had last been written before. */
+  priorWriteAt: number | null
 }
 
 /** A hook's entry is timed when it is stored, which may be this long after it ended. */
 const HOOK_STORING_MS = 5000
 const PROMPTS =
   "items.agentId = reply.agentId AND items.callId = value ->> 'id' AND items.kind = 'permission'"
+
+const FROM_MOMENT = 'sessionId = @sessionId AND moments.rowid >= (SELECT rowid FROM moments WHERE id = @id)'
 
 const moments = codec<Moment, 'anchor'>(['anchor'])
 const states = codec<FolderState, 'snapshot' | 'fault'>(['snapshot', 'fault'])
@@ -82,10 +86,23 @@ export class CheckpointTable extends Table {
     this.db.update('moments', id, moments.encode(fields))
   }
 
+  /** Sets the author of a moment and of its session's later ones. */
+  setAuthorFrom({ id, sessionId }: Moment, author: Author): void {
+    this.db.run(`UPDATE moments SET author = @author WHERE ${FROM_MOMENT}`, { id, sessionId, author })
+  }
+
   /** Oldest first. */
   moments(sessionId: SessionId): Moment[] {
     const sql = 'SELECT * FROM moments WHERE sessionId = ? ORDER BY rowid'
     return this.db.all<Row<Moment, 'anchor'>>(sql, sessionId).map(moments.decode)
+  }
+
+  /** False for a session that has no moment, or that was at work before its first, as under an earlier release. */
+  coversStart(sessionId: SessionId): boolean {
+    const sql = `SELECT min(at) <= coalesce((SELECT at FROM sessions JOIN entries ON agentId = leadId
+        WHERE sessions.id = @sessionId AND at >= createdAt AND body ->> 'kind' = 'reply' ORDER BY seq LIMIT 1), min(at))
+      FROM moments WHERE sessionId = @sessionId`
+    return this.db.value(sql, { sessionId }) === 1
   }
 
   /** Those before the user's messages, oldest first, each with the start of its message as it was typed. */
@@ -114,6 +131,27 @@ export class CheckpointTable extends Table {
     const sql = `SELECT momentId, folder, snapshot, fault FROM moments JOIN folderStates ON momentId = id
       WHERE sessionId = ? AND folder = ? ORDER BY moments.rowid`
     return this.db.all<Row<FolderState, 'snapshot' | 'fault'>>(sql, sessionId, folder).map(states.decode)
+  }
+
+  /** Those of a moment and of its session's later ones, oldest first. */
+  statesFrom({ id, sessionId }: Moment): FolderState[] {
+    const sql = `SELECT momentId, folder, snapshot, fault FROM moments JOIN folderStates ON momentId = id
+      WHERE ${FROM_MOMENT} ORDER BY moments.rowid`
+    return this.db.all<Row<FolderState, 'snapshot' | 'fault'>>(sql, { id, sessionId }).map(states.decode)
+  }
+
+  /** The folders and single files that a session has read, in the order of their first readings. */
+  areas(sessionId: SessionId): { path: string; isFile: 1 | null }[] {
+    const sql = `SELECT folder path, max(snapshot ->> 'isOfFile') isFile FROM moments JOIN folderStates ON momentId = id
+      WHERE sessionId = ? GROUP BY folder ORDER BY min(moments.rowid)`
+    return this.db.all(sql, sessionId)
+  }
+
+  /** Whether a rewind has changed files while the folder was covered, so that undoing it may need the folder. */
+  wasRewound(sessionId: SessionId, folder: string): boolean {
+    const sql = `SELECT 1 FROM moments JOIN folderStates ON momentId = id
+      WHERE sessionId = ? AND folder = ? AND author = 'rewind'`
+    return this.db.value(sql, sessionId, folder) !== undefined
   }
 
   vaultOf(sessionId: SessionId): string | undefined {
@@ -151,11 +189,11 @@ export class CheckpointTable extends Table {
   deeds(sessionId: SessionId, since: number): Deed[] {
     const sql = `WITH steps AS MATERIALIZED (
         SELECT agentId, cwd, at, body ->> 'kind' kind, body ->> 'callId' callId, body ->> 'status' status,
-          body ->> 'durationMs' durationMs, body ->> '$.seen.path' seen, seq
+          body ->> 'durationMs' durationMs, body ->> '$.seen.path' seen, body ->> 'priorWriteAt' priorWriteAt, seq
         FROM agents JOIN entries ON agentId = agents.id WHERE sessionId = @sessionId)
       SELECT value ->> 'name' name, coalesce(result.seen, value ->> '$.input.file_path') path, reply.cwd,
         coalesce((SELECT max(resolvedAt) FROM items WHERE ${PROMPTS} AND status = 'allowed'), reply.at) start,
-        iif(result.status = 'interrupted', NULL, result.at) end
+        iif(result.status = 'interrupted', NULL, result.at) end, result.priorWriteAt
       FROM steps reply JOIN entries USING (agentId, seq) JOIN json_each(body, '$.content')
         LEFT JOIN steps result
           ON result.agentId = reply.agentId AND result.kind = 'result' AND result.callId = value ->> 'id'
@@ -164,7 +202,8 @@ export class CheckpointTable extends Table {
         AND coalesce(result.at, @since) >= @since
         AND NOT (result.status IS 'error' AND value ->> 'name' IN ('Edit', 'Write'))
       UNION ALL
-      SELECT 'hook', NULL, cwd, at - durationMs - ${HOOK_STORING_MS}, at FROM steps WHERE kind = 'hook' AND at >= @since`
+      SELECT 'hook', NULL, cwd, at - durationMs - ${HOOK_STORING_MS}, at, NULL FROM steps
+      WHERE kind = 'hook' AND at >= @since`
     return this.db.all(sql, { sessionId, since })
   }
 

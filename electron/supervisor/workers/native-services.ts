@@ -95,8 +95,8 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
     awaitCheckpoint: (ref, isForMessage) =>
       deps.checkpoints.beforeActing(runs.current(ref), { isForMessage }),
     // Every call asks for this first, so the wait for its checkpoint costs no round trip.
-    async permissionState(ref, callId) {
-      await deps.checkpoints.beforeActing(runs.current(ref))
+    async permissionState(ref, callId, onlyReads = false) {
+      await deps.checkpoints.beforeActing(runs.current(ref), { onlyReads })
       return calls.permissionState(runs.current(ref).agent, callId)
     },
     delegate: (ref, callId, assignment) => delegation.start(runs.current(ref), callId, assignment),

@@ -82,7 +82,8 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     stream(ref, delta) {
       runs.stream(runs.current(ref), delta)
     },
-    startCall(ref, callId, input) {
+    async startCall(ref, callId, input, reach) {
+      if (reach) await checkpoints.cover(runs.current(ref), reach)
       calls.start(runs.current(ref).agent, callId, input)
     },
     showOutput(ref, callId, patch, awaitsHooks = false) {

@@ -6,7 +6,9 @@ import { runtimeTitle } from '#shared/runtimes'
 import { oneLine } from '#shared/text'
 import { shownText } from '#shared/transcript'
 import { FormDialog } from '../../ui/Dialog'
+import { Diff } from '../../ui/Diff'
 import { Checkbox, ErrorText } from '../../ui/Field'
+import { Fold } from '../../ui/Fold'
 import { useAction } from '../../ui/hooks'
 import { say, sayError, t } from '../../ui/language'
 import { focusComposer } from '../../data/focus'
@@ -105,7 +107,7 @@ function Rewind({ destination }: { destination: Destination }): ReactNode {
           </section>
           <section className="stack">
             {choice('files', t('Restore the files'))}
-            <Files preview={preview} />
+            {checkpoint && <Files key={preview.digest} preview={preview} at={{ id, checkpoint }} />}
           </section>
           {preview.stops.length > 0 && <Stopped ids={preview.stops} />}
         </>
@@ -115,7 +117,13 @@ function Rewind({ destination }: { destination: Destination }): ReactNode {
   )
 }
 
-function Files({ preview: { changes, skipped, tooLarge, faults } }: { preview: RewindPreview }): ReactNode {
+interface At {
+  id: AgentId
+  checkpoint: string
+}
+
+function Files({ preview, at }: { preview: RewindPreview; at: At }): ReactNode {
+  const { changes, skipped, tooLarge, faults } = preview
   const rows = [
     ...skipped
       .slice(0, MAX_LISTED)
@@ -124,18 +132,22 @@ function Files({ preview: { changes, skipped, tooLarge, faults } }: { preview: R
       .slice(0, MAX_LISTED)
       .map((path) => ({ path, label: t('Too large for a checkpoint'), tone: 'warning' })),
   ]
-  rows.unshift(...changes.slice(0, MAX_LISTED).map(({ path, action }) => ({ path, ...ACTIONS[action] })))
-  const unlisted = changes.length + skipped.length + tooLarge.length - rows.length
+  const listed = changes.slice(0, MAX_LISTED)
+  const unlisted = changes.length + skipped.length + tooLarge.length - listed.length - rows.length
   return (
     <div className="rewind-part stack">
-      {rows.length > 0 && (
+      {listed.length + rows.length > 0 && (
         <ul className="rewind-files well" aria-label={t('What happens to each file')} tabIndex={0}>
-          {rows.map(({ path, label, tone }) => (
-            <li key={`${path} ${label}`} className="row">
-              <code className="fill">{path}</code>
-              <span className="toned" data-tone={tone}>
-                {label}
-              </span>
+          {listed.map(({ path, action }) => (
+            <li key={path}>
+              <Fold summary={<Outcome path={path} {...ACTIONS[action]} />}>
+                <FileDiff {...at} path={path} />
+              </Fold>
+            </li>
+          ))}
+          {rows.map((row) => (
+            <li key={`${row.path} ${row.label}`} className="row">
+              <Outcome {...row} />
             </li>
           ))}
           {unlisted > 0 && <li className="muted">{say(coded('list.more', { count: unlisted }))}</li>}
@@ -148,10 +160,30 @@ function Files({ preview: { changes, skipped, tooLarge, faults } }: { preview: R
       ))}
       <p className="caption">
         {changes.length === 0 && faults.length === 0 && `${t('No file would change.')} `}
-        {t('Ignored files, commits and effects outside the folder stay as they are.')}
+        {t('Commits stay, and so does what commands did to ignored files or outside the folder.')}
       </p>
     </div>
   )
+}
+
+function Outcome({ path, label, tone }: { path: string; label: string; tone: string }): ReactNode {
+  return (
+    <>
+      <code className="fill">{path}</code>
+      <span className="toned" data-tone={tone}>
+        {label}
+      </span>
+    </>
+  )
+}
+
+function FileDiff(params: At & { path: string }): ReactNode {
+  const { result: diff, fault } = useQuery('checkpoints.diff', params)
+  if (fault) return <ErrorText>{fault}</ErrorText>
+  if (diff === undefined) return <p className="muted">{t('Comparing the files…')}</p>
+  if (!diff?.includes('\n@@ '))
+    return <p className="muted">{t('This change has no lines to show, or too many.')}</p>
+  return <Diff diff={diff} path={params.path} />
 }
 
 function Stopped({ ids }: { ids: AgentId[] }): ReactNode {

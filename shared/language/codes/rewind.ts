@@ -14,6 +14,8 @@ export const EN = {
   'rewind.changed': 'The files have changed since the preview, so nothing was rewound. Look at it again.',
   'rewind.resumed': 'The agent went back to work, so nothing was rewound. Try again.',
   'rewind.uncovered': '{{path}} is not in the session’s checkpoints, so it cannot be reverted.',
+  'rewind.noStart':
+    'This session has no checkpoint of its start, so a file cannot be put back as it was then.',
   'rewind.noEdit': 'This call has no edit that can be reverted.',
   'rewind.editOverlaps': 'The lines of this edit have changed since, so {{path}} was left as it is.',
   'rewind.both': 'Rewound the conversation and {{count}} files.',
@@ -44,6 +46,7 @@ export const KO: Partial<Record<keyof typeof EN, string>> = {
   'rewind.changed': '미리 본 뒤에 파일이 바뀌어 아무것도 되감지 않았습니다. 다시 확인하세요.',
   'rewind.resumed': '에이전트가 다시 작업을 시작해 아무것도 되감지 않았습니다. 다시 시도하세요.',
   'rewind.uncovered': '{{path}} 파일은 세션의 체크포인트에 없어 되돌릴 수 없습니다.',
+  'rewind.noStart': '이 세션은 시작 시점의 체크포인트가 없어 파일을 그때 상태로 되돌릴 수 없습니다.',
   'rewind.noEdit': '이 호출에는 되돌릴 수 있는 편집이 없습니다.',
   'rewind.editOverlaps': '이 편집의 줄이 그 뒤에 바뀌어 {{path}} 파일을 그대로 두었습니다.',
   'rewind.both': '대화와 파일 {{count}}개를 되감았습니다.',

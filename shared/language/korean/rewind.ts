@@ -19,8 +19,9 @@ export const rewind = {
   'Skipped: not in the checkpoints': '건너뜀: 체크포인트에 없음',
   'Too large for a checkpoint': '너무 커서 체크포인트에 없음',
   'No file would change.': '바뀌는 파일이 없습니다.',
-  'Ignored files, commits and effects outside the folder stay as they are.':
-    '무시된 파일, 커밋, 폴더 밖에 미친 영향은 그대로 남습니다.',
+  'Commits stay, and so does what commands did to ignored files or outside the folder.':
+    '커밋, 그리고 명령이 무시된 파일이나 폴더 밖에 한 일은 그대로 남습니다.',
+  'This change has no lines to show, or too many.': '이 변경에는 보여 줄 줄이 없거나 너무 많습니다.',
   'This stops the work of: {{names}}': '다음 작업이 중지됩니다: {{names}}',
   'Revert this edit': '이 편집 되돌리기',
   'Reverted the edit': '편집을 되돌렸습니다',

@@ -19,6 +19,7 @@ import { capOutput } from '../tools/output-limits'
 import { unavailableTool, type Tool, type ToolOutput } from '../tools/tool'
 import { authorize, deny, type AuthorizedCall } from './authorize'
 import { hooksAfterCall } from './call-hooks'
+import { onlyReads, reachOf } from './reach'
 
 /**
  * Runs one reply's calls. A change waits for the reads and changes before it, and everything waits for the
@@ -58,7 +59,8 @@ async function runCall(agent: AgentRun, call: ToolCall, tool: Tool | undefined):
     return textResult(call.id, 'error', messageOf(error))
   }
 
-  const [state] = await Promise.all([host.permissionState(call.id), agent.session.refreshSettings()])
+  const refreshed = agent.session.refreshSettings()
+  const [state] = await Promise.all([host.permissionState(call.id, onlyReads(agent, call)), refreshed])
   if (state.handedOver) {
     await host.awaitResult(call.id)
     return
@@ -69,7 +71,11 @@ async function runCall(agent: AgentRun, call: ToolCall, tool: Tool | undefined):
   if (!authorized) return
 
   if (!authorized.tool.atomic)
-    await host.startCall(call.id, call.name === 'Bash' ? authorized.call.input : undefined)
+    await host.startCall(
+      call.id,
+      call.name === 'Bash' ? authorized.call.input : undefined,
+      reachOf(agent, authorized),
+    )
   const startedAt = Date.now()
   const output = await perform(authorized)
   const blockage = authorized.containment?.settle()

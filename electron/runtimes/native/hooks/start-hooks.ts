@@ -20,8 +20,10 @@ export async function runStartHooks(
   const { depth, kind } = hooks.agent
   const isNew = !conversation.hasBegun
   if (depth > 0) return isNew ? (await hooks.fire('SubagentStart', { match: hooks.agentType })).context : []
-  if (session.hookState.onClose) return []
-  const notices = kind === 'lead' && isNew ? configurationNotices(session.profile) : []
+  // After a rewind to the first message, the conversation no longer has what the hooks told it.
+  const isStartup = kind === 'lead' && isNew
+  if (session.hookState.onClose && !isStartup) return []
+  const notices = isStartup ? configurationNotices(session.profile) : []
   if (notices.length > 0) await host.append(notices)
   session.hookState.onClose = () =>
     hooks.beyondRun().fire('SessionEnd', { match: 'other', payload: { reason: 'other' } })

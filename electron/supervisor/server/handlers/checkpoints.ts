@@ -13,6 +13,7 @@ export function checkpointHandlers({ store, rewinds }: Modules): Handlers<'check
         .list(findAgent(store, id).sessionId)
         .map((checkpoint) => ({ ...checkpoint, label: oneLine(checkpoint.label, 80) })),
     'checkpoints.preview': ({ id, checkpoint }) => rewinds.preview(liveLead(id).sessionId, checkpoint),
+    'checkpoints.diff': ({ id, checkpoint, path }) => rewinds.diff(liveLead(id).sessionId, checkpoint, path),
     'checkpoints.rewind': ({ id, ...request }, { commit }) =>
       rewinds.rewind(liveLead(id).sessionId, request, commit),
     'checkpoints.revertFiles': ({ id, paths }, { commit }) =>

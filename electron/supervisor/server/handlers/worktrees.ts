@@ -60,7 +60,7 @@ export async function listChanges(modules: Modules, agent: AgentRecord): Promise
     files: listed.map((file) => (trees?.shared.has(file.path) ? { ...file, isShared: true } : file)),
     total: files.length,
     worktree: status,
-    hasCheckpoint: trees !== undefined || (isLeads && store.checkpoints.moments(agent.sessionId).length > 0),
+    hasCheckpoint: trees !== undefined || (isLeads && store.checkpoints.coversStart(agent.sessionId)),
     hasOwnBranch: worktree !== null || (await isOnOwnBranch(git)),
   }
 }

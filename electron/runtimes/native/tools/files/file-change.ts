@@ -50,7 +50,8 @@ async function planChange(
   { cwd, seenFiles, signal }: ToolContext,
 ): Promise<{ diff: string; apply: () => Promise<ToolOutput> }> {
   const path = resolve(cwd, filePath)
-  await assertNotLink(path)
+  const stats = await lstat(path).catch(() => undefined)
+  if (stats?.isSymbolicLink()) throw await linkError(path)
   const original = await loadFile(path, MAX_MEGABYTES)
   const originalFile = original ? textOfFile(path, original.bytes) : null
   const before = original && decodeExactly(original.bytes)
@@ -97,6 +98,7 @@ async function planChange(
       summary: verbatim(summary),
       diff,
       seen,
+      priorWriteAt: stats?.ctimeMs,
     }
   }
   return { diff, apply }
@@ -142,11 +144,9 @@ async function overwrite(file: FileHandle, bytes: Buffer): Promise<void> {
   await file.truncate(bytes.length)
 }
 
-async function assertNotLink(path: string): Promise<void> {
-  const stats = await lstat(path).catch(() => undefined)
-  if (!stats?.isSymbolicLink()) return
+async function linkError(path: string): Promise<Error> {
   const target = await realpath(path).catch(() => 'a file that does not exist')
-  throw new Error(`${path} is a symbolic link to ${target}. Give the path of the file itself.`)
+  return new Error(`${path} is a symbolic link to ${target}. Give the path of the file itself.`)
 }
 
 /** A new name that looks the same as an existing one is almost surely a mistyping of it. */

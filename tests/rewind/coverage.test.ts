@@ -1,0 +1,144 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
+import { expect, test } from 'vitest'
+import { agentNamed, entriesOf, fileIn, held, spawn } from '#testing/probes'
+import { startTreeline } from '#testing/vitest'
+import { bash, bypass, finish, sh } from '#testing/worktrees'
+import { call, calls, say } from '../../electron/demo/script'
+import { checkpointsOf, rewind, send } from './helpers'
+
+const read = (...paths: string[]) =>
+  calls(...paths.map((file_path): [string, { file_path: string }] => ['Read', { file_path }]))
+const write = (file_path: string) => call('Write', { file_path, content: 'agent\n' })
+
+test('an edit of an ignored or an outside file, and a command in an additional folder, have a way back', async () => {
+  const treeline = await startTreeline({
+    homeFiles: {
+      '.claude/settings.json': JSON.stringify({ permissions: { additionalDirectories: ['~/library'] } }),
+      'library/l.txt': 'lib\n',
+    },
+    files: { '.gitignore': '.env\ndist\n' },
+    scenes: {
+      GO: [
+        read('.env', '../out.txt', '../since.txt'),
+        ...['.env', '../out.txt', '../since.txt', 'dist/new.js'].map(write),
+        bash('echo agent | tee ~/library/l.txt > dist/kept.js'),
+        read('dist/kept.js'),
+        call('Write', { file_path: 'dist/kept.js', content: 'again' }),
+      ],
+    },
+  })
+  await sh(
+    treeline,
+    `echo KEY > .env; chmod 600 .env; echo out | tee ../out.txt > ../since.txt
+    mkdir dist; echo kept > dist/kept.js; git add -f dist/kept.js`,
+  )
+  const { id } = await treeline.run('GO', bypass)
+  await sh(treeline, 'echo mine > ../since.txt')
+  const all = () => sh(treeline, 'cat .env ../out.txt ../since.txt ~/library/l.txt dist/*; stat -c %a .env')
+  const after = await all()
+
+  const checkpoint = (await checkpointsOf(treeline, id))[0]!.id
+  const diff = await treeline.client.call('checkpoints.diff', { id, checkpoint, path: '.env' })
+  expect(diff).toContain('\n-agent\n+KEY')
+  const { restored, skipped, undo } = await rewind(treeline, id, checkpoint, { only: 'files' })
+  expect([restored.length, skipped]).toEqual([5, [join(treeline.root, 'since.txt')]])
+  expect(await all()).toBe('KEY\nout\nmine\nlib\nkept\n600')
+  await rewind(treeline, id, undo)
+  expect(await all()).toBe(after)
+
+  const [{ callId }] = (await entriesOf(treeline, id, 'result')).filter((each) => each.diff) as [any]
+  await treeline.client.call('checkpoints.revertEdit', { id, callId })
+  await treeline.client.call('checkpoints.revertFiles', { id, paths: ['../out.txt'] })
+  expect(await sh(treeline, 'cat .env ../out.txt')).toBe('KEY\nout')
+})
+
+test("a subagent's worktree is rewound, is kept for the undo, and is passed over once it is merged", async () => {
+  const treeline = await startTreeline({
+    files: { 'a.txt': 'a\n' },
+    scenes: {
+      GO: [call(...spawn('CHILD', { isolation: 'worktree' })), write('lead.txt')],
+      CHILD: [read('a.txt'), write('a.txt'), bash('echo new > new.txt')],
+    },
+  })
+  const { id } = await treeline.run('GO', bypass)
+  const child = await agentNamed(treeline, id, 'child')
+  const status = () => sh(treeline, 'git status --short', child.worktree!)
+  const changed = await status()
+  expect(changed).toContain('new.txt')
+  const checkpoint = (await checkpointsOf(treeline, id))[0]!.id
+
+  const { undo } = await rewind(treeline, id, checkpoint)
+  expect(await status()).toBe('')
+  // A turn waits for the clearing away of worktrees.
+  await send(treeline, id, 'Only talk')
+  await rewind(treeline, id, undo, { only: 'files' })
+  expect(await status()).toBe(changed)
+
+  await finish(treeline, child.id, 'merge')
+  await expect.poll(() => existsSync(child.worktree!)).toBe(false)
+  expect(await treeline.client.call('checkpoints.preview', { id, checkpoint })).toMatchObject({
+    changes: [{ path: 'lead.txt' }],
+    skipped: [{ path: 'a.txt' }, { path: 'new.txt' }],
+    faults: [],
+  })
+})
+
+test("the user's change during a turn stays theirs after the agent has edited that file too", async () => {
+  const pause = held(read('both.txt', 'own.txt'))
+  const treeline = await startTreeline({
+    scenes: { GO: [bash('echo 1 | tee own.txt both.txt'), pause.step, write('both.txt'), write('own.txt')] },
+  })
+  const { id } = await treeline.start('GO', bypass)
+  await pause.reached
+  const pausedAt = Date.now()
+  // Files are timed by a coarser clock.
+  await expect
+    .poll(async () => Number(await sh(treeline, 'echo mine > both.txt; date -r both.txt +%s%3N')))
+    .toBeGreaterThan(pausedAt + 1)
+  const writtenAt = Date.now()
+  await expect.poll(() => Date.now()).toBeGreaterThan(writtenAt + 25)
+  pause.open()
+  await treeline.settled(id)
+  expect(await rewind(treeline, id, (await checkpointsOf(treeline, id))[0]!.id)).toMatchObject({
+    restored: ['own.txt'],
+    skipped: ['both.txt'],
+  })
+  expect(fileIn(treeline, 'both.txt')).toBe('agent\n')
+})
+
+test('a session from before checkpoints keeps its earlier changes in review, and no file is said to be reverted', async () => {
+  const treeline = await startTreeline({
+    files: { 'a.txt': 'a\n' },
+    scenes: { GO: [bash('echo b > a.txt'), say('One.'), write('new.txt')] },
+  })
+  const { id } = await treeline.run('GO', bypass)
+  const database = new Sqlite(join(treeline.dataFolder, 'treeline.db'))
+  database.exec('DELETE FROM moments')
+  database.close()
+  await send(treeline, id, 'More')
+  await expect(treeline.client.call('checkpoints.revertFiles', { id, paths: ['a.txt'] })).rejects.toThrow(
+    'no checkpoint of its start',
+  )
+  expect(await treeline.client.call('changes.list', { id })).toMatchObject({
+    files: [{ path: 'a.txt' }, { path: 'new.txt' }],
+    hasCheckpoint: false,
+  })
+  const { restored } = await rewind(treeline, id, (await checkpointsOf(treeline, id))[0]!.id)
+  expect(restored).toEqual(['new.txt'])
+})
+
+test("after a rewind to the first message, the model has the start hook's context, and the Inspector no abandoned text", async () => {
+  const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: 'echo RULES' }] }] }
+  const treeline = await startTreeline({
+    homeFiles: { '.claude/settings.json': JSON.stringify({ hooks }) },
+    scenes: { LONG: [say('word '.repeat(20_000))], SHORT: [say('Done.')] },
+  })
+  const { id } = await treeline.run('LONG', bypass)
+  await rewind(treeline, id, (await checkpointsOf(treeline, id))[0]!.id)
+  await send(treeline, id, 'SHORT')
+  expect(JSON.stringify(treeline.model.requests.at(-1)!.messages).match(/RULES/g)).toEqual(['RULES'])
+  const { context } = await treeline.client.call('agents.inspect', { id })
+  expect(context.reply).toBeLessThan(100)
+})
