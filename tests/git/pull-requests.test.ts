@@ -280,6 +280,14 @@ test('without gh or a login the branch is pushed, and a shutdown in the middle o
   expect(github.pulls).toHaveLength(1)
 })
 
+test('work that began on another branch is offered to that branch', async () => {
+  const treeline = await startTreeline({ env: GITHUB_ENV, scenes: { LEAD: [bash(WORK)] } })
+  await startGitHub(treeline)
+  await sh(treeline, 'git branch release; git push -q origin release')
+  const { id } = await treeline.run('LEAD', { ...bypass, worktree: true, base: 'release' })
+  expect(await treeline.client.call('pulls.open', { id })).toMatchObject({ base: 'release' })
+})
+
 test('a remote that wants a password gets no prompt', async () => {
   const { treeline, open } = await withWork()
   const server = createServer((_, response) => response.writeHead(401, { 'www-authenticate': 'Basic' }).end())

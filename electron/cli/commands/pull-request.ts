@@ -25,7 +25,7 @@ export function addPullRequestCommand(program: Command, supervisor: Supervisor):
     .option('--draft', 'open it as a draft')
     .option('--title <text>', 'its title, and the message for uncommitted work')
     .option('--body <text>', 'its description')
-    .option('--base <branch>', "the branch to merge into, in place of the repository's default")
+    .option('--base <branch>', "the branch to merge into, in place of the worktree's base or the default one")
     .addOption(
       new Option('--status', 'push nothing, and show its checks and review').conflicts([
         ...CHOICES,

@@ -160,12 +160,18 @@ export class MergeQueue {
     return this.#deps.worktrees.ownerFor(id) ?? this.#deps.store.agents.get(id)
   }
 
-  #enqueue({ agent, choices, target }: Pick<MergeRecord, 'agent' | 'choices' | 'target'>): void {
+  #enqueue({
+    agent,
+    choices,
+    target,
+    pick,
+  }: Pick<MergeRecord, 'agent' | 'choices' | 'target' | 'pick'>): void {
     const { store } = this.#deps
     const record = store.merges.add({
       agent,
       choices,
       target,
+      pick,
       state: 'queued',
       why: null,
       canFix: false,

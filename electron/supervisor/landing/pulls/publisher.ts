@@ -134,7 +134,9 @@ export class Publisher {
     const { mergedTip, ...github } = await this.#ask(holder, { ...head, commit: pushed }, tools)
     const usualBase = github.destination?.base
     if (branch === usualBase || branch === chosenBase) throw conflict('pull.onBase', { branch })
-    const base = (github.pull ? undefined : chosenBase) ?? usualBase
+    const target = holder.worktree?.target
+    const isShared = target && target !== branch && (await commitAt(git, trackingRef(remote, target)))
+    const base = github.pull?.base ?? chosenBase ?? (isShared ? target : usualBase)
 
     const { uncommitted, copied } = await filesOf(git, holder)
     const baseTip = await commitAt(git, trackingRef(remote, base ?? 'HEAD'))
