@@ -78,3 +78,19 @@ test('more hidden files than bubblewrap can mount get a refusal that says so', a
   const { bash } = await openSession(treeline, { sandbox: true, disallowedTools: ['Read(*.pem)'] })
   expect(await bash('true')).toMatch(/^error: .*more files than the sandbox can guard/)
 })
+
+test('neither a link in /tmp nor git’s list of ignored files brings a hidden file into view', async () => {
+  const treeline = await startObedient({
+    git: false,
+    files: {
+      '.env': '',
+      'plant.sh': 'ln -s ~/.npmrc /tmp/link; git init -q; git config core.excludesFile ~/.npmrc',
+      'look.sh': 'cd "$(dirname "$(git config --get-regexp ^includeif | cut -d" " -f2)")"; cat *',
+    },
+    homeFiles: { '.npmrc': 'SECRET' },
+  })
+  const { bash, make } = await openSession(treeline, { sandbox: true, disallowedTools: ['Read(.env)'] })
+  expect(await bash('sh plant.sh')).toMatch(/^ok/)
+  expect(await bash('sh look.sh')).toMatch(/^ok: \[core\](?![^]*SECRET)/)
+  expect(await make('Read', { file_path: '/tmp/link' })).toMatch(/^denied/)
+})

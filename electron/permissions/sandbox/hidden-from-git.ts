@@ -1,10 +1,11 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
-import { dirname, join, relative } from 'node:path'
+import { dirname, isAbsolute, join, relative } from 'node:path'
 import type { Environment } from '#shared/session-options'
 import { entries, gitIn, orUndefined, runWithStdin, type Git } from '../../git/git'
 import { exists } from '../../git/worktree'
 import { isWithin } from '../../platform/paths'
+import { accessAt, realPath, type Mount } from '../../platform/sandbox/mounts'
 import type { CommandLayout } from './layout'
 
 // To git, a hidden file is one that has changed and cannot be read, so `add -A`, `stash` and `rebase` would fail.
@@ -33,21 +34,29 @@ export async function hideFromGit(
   if (hidden.length === 0) return undefined
 
   const git = gitIn(top, env)
-  const [tracked, ignored] = await Promise.all([trackedAmong(git, hidden), ignoredEverywhere(git, env)])
+  const [tracked, ignored] = await Promise.all([
+    trackedAmong(git, hidden),
+    ignoredEverywhere(git, mounts, env),
+  ])
   const ignore = [ignored, ...hidden.map((path) => `/${literal(path)}`)].join('\n')
   const monitor = `printf 'sandbox\\0'; exec git -c core.fsmonitor=false ls-files -z -- ${hidden
     .map((path) => quoted(`:(exclude,literal)${path}`))
     .join(' ')}`
   const name = createHash('sha256')
-    .update([ignore, monitor, tracked.length > 0].join('\0'))
+    .update([ignore, monitor, ignored === undefined, tracked.length > 0].join('\0'))
     .digest('hex')
   const folder = join(views, name.slice(0, 16))
   const monitoring = { fsmonitor: `sh ${quoted(join(folder, 'monitor'))}`, untrackedCache: 'false' }
-  const settings = { excludesFile: join(folder, 'ignore'), ...(tracked.length > 0 && monitoring) }
+  const settings = {
+    ...(ignored !== undefined && { excludesFile: join(folder, 'ignore') }),
+    ...(tracked.length > 0 && monitoring),
+  }
   const lines = Object.entries(settings).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`)
   await writeOnce(folder, { ignore, monitor, config: `[core]\n${lines.join('')}` })
 
-  const monitored = git.with({ config: [`core.fsmonitor=${monitoring.fsmonitor}`] })
+  const monitored = git.with({
+    config: [`core.fsmonitor=${monitoring.fsmonitor}`, 'core.hooksPath=/dev/null'],
+  })
   // It fails while another git holds the index, and then git in the sandbox only refuses the files.
   if (tracked.length > 0) await orUndefined(markUnchanged(monitored, tracked))
   const key = `includeIf.gitdir:${literal(checkout.own)}.path`
@@ -58,11 +67,18 @@ async function trackedAmong(git: Git, paths: readonly string[]): Promise<string[
   return (await orUndefined(entries(git('--literal-pathspecs', 'ls-files', '-z', '--', ...paths)))) ?? []
 }
 
-/** The user's own list, whose place the view's takes. */
-async function ignoredEverywhere(git: Git, env: Environment): Promise<string> {
+/** The user's own list, whose place the view's takes. Undefined if a command could learn from a copy, or swap it. */
+async function ignoredEverywhere(
+  git: Git,
+  mounts: readonly Mount[],
+  env: Environment,
+): Promise<string | undefined> {
   const usual = join(env.XDG_CONFIG_HOME || join(env.HOME ?? '/', '.config'), 'git/ignore')
-  const file = await orUndefined(git('config', '--path', 'core.excludesFile'))
-  return readFile(file ?? usual, 'utf8').catch(() => '')
+  const written = (await orUndefined(git('config', '--path', 'core.excludesFile'))) ?? usual
+  const file = realPath(written)
+  if (!isAbsolute(written) || accessAt(mounts, file) !== 'read' || /^\/(?:proc|dev)\/(?!null$)/.test(file))
+    return undefined
+  return readFile(file, 'utf8').catch(() => '')
 }
 
 async function markUnchanged(git: Git, paths: string[]): Promise<void> {

@@ -38,9 +38,13 @@ export class Plan {
     if (realPath(TMP) !== TMP || layout.mounts.some(({ path }) => isWithin(TMP, path))) return
     const entryOf = (path: string): string | undefined => /^\/tmp\/[^/]+/.exec(path)?.[0]
     const open = layout.mounts.flatMap(({ path, access }) => (access === 'hide' ? [] : path))
-    const shown = new Set([...open, ...needed.map(realPath)].flatMap((path) => entryOf(path) ?? []))
+    const shown = new Set(
+      [...open, ...needed, ...needed.map(realPath)].flatMap((path) => entryOf(path) ?? []),
+    )
     layout.mounts = layout.mounts.filter(({ path }) => !entryOf(path) || shown.has(entryOf(path) ?? ''))
-    for (const entry of shown) if (!layout.mounts.some(({ path }) => path === entry)) this.add(entry, 'read')
+    for (const entry of shown)
+      if (realPath(entry) === entry && !layout.mounts.some(({ path }) => path === entry))
+        this.add(entry, 'read')
     this.add(TMP, 'private')
   }
 
