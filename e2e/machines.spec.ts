@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, type Page } from '@playwright/test'
 import { CAN_MAKE_NETWORKS, openNetwork } from '#testing/machines'
@@ -176,4 +176,52 @@ test('a machine that is away says so everywhere, and catches up by itself', asyn
   await expect
     .poll(() => both.map(({ project }) => existsSync(join(project, 'fir.txt'))))
     .toEqual([true, true])
+})
+
+test("a machine's commands stream, its folder is trusted, completed and rewound, and it is reconnected", async ({
+  page,
+  open,
+}) => {
+  const { env, remote } = await serveBuild({
+    files: {
+      'grow.sh': 'echo Growing; until [ -e ~/go ]; do sleep 0.02; done; touch leaf',
+      'dev.sh': 'echo http://localhost:5173/; tail -f /dev/null',
+    },
+    scenes: {
+      Grow: [
+        call('Bash', { command: 'bash grow.sh' }),
+        call('Bash', { command: 'bash dev.sh', run_in_background: true }),
+        say('Serving.'),
+      ],
+    },
+  })
+  const desk = await open({ env })
+  await desk.client.call('machines.add', { name: 'build', destination: 'build' })
+  await remote.start('Grow', { allowedTools: ['Bash(bash dev.sh)'] })
+  await row(page, 'Grow').click()
+  await page.getByRole('button', { name: 'Always allow' }).click()
+  await button(page, 'Trust the folder and allow').click()
+  await expect(transcript(page).locator('.command-output')).toHaveText('Growing')
+  expect(await remote.client.call('trust.list', {})).toEqual([remote.project])
+  writeFileSync(join(remote.home, 'go'), '')
+
+  const list = page.getByRole('region', { name: 'Background commands' })
+  await expect(list).toContainText('localhost:5173')
+  await expect(list.getByRole('link')).toHaveCount(0)
+  await button(list, 'Stop bash dev.sh').click()
+  await expect(list).toHaveText('1 background command has ended')
+
+  await composer(page).pressSequentially('See @lea')
+  await expect(page.getByRole('option')).toHaveText(['leaf'])
+  await composer(page).clear()
+  await button(transcript(page), 'Rewind to here').first().click()
+  await expect(page.getByRole('dialog')).toContainText('leaf')
+  await button(page.getByRole('dialog'), 'Rewind').click()
+  await expect.poll(() => existsSync(join(remote.project, 'leaf'))).toBe(false)
+
+  await remote.stop()
+  await button(page, 'See why').click()
+  await expect(page.getByRole('list', { name: 'Machines' })).toContainText('shut down there')
+  await button(page, 'Reconnect').click()
+  await expect(page.getByRole('list', { name: 'Machines' })).toContainText('Connected')
 })

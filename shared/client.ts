@@ -95,11 +95,12 @@ export class Client {
     } else if (frame.id !== null) {
       const pending = this.#pending.get(frame.id)
       this.#pending.delete(frame.id)
-      if ('error' in frame)
-        pending?.reject(
-          new TreelineError(frame.error.code, frame.error.coded ?? verbatim(frame.error.message)),
-        )
-      else pending?.resolve(frame)
+      if ('error' in frame) {
+        const { code, message, coded = verbatim(message), machine } = frame.error
+        pending?.reject(new TreelineError(code, coded, machine))
+      } else {
+        pending?.resolve(frame)
+      }
     }
   }
 

@@ -20,11 +20,14 @@ export type ErrorCode =
 export class TreelineError extends Error {
   readonly code: ErrorCode
   readonly coded: Coded
+  /** The other machine that said so. */
+  readonly machine: string | undefined
 
-  constructor(code: ErrorCode, coded: Coded) {
+  constructor(code: ErrorCode, coded: Coded, machine?: string) {
     super(word(coded))
     this.code = code
     this.coded = coded
+    this.machine = machine
   }
 }
 

@@ -156,9 +156,12 @@ export interface Answered<Result> {
 
 export type AnswerFrame =
   | ({ id: string } & Answered<unknown>)
-  | { id: string | null; error: { code: ErrorCode; message: string; coded?: Coded } }
+  | { id: string | null; error: { code: ErrorCode; message: string; coded?: Coded; machine?: string } }
 
 export type ServerFrame = EventFrame | AnswerFrame
 
-/** A frame from another machine, before its result or its data is looked into. */
+/**
+ * A frame from another machine, before its result or its data is looked into.
+ * @public The schema's generator reads it by name.
+ */
 export type UncheckedFrame = AnswerFrame | { event: string; data: unknown }

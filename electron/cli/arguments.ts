@@ -21,9 +21,13 @@ export function parseJsonObject(text: string): Record<string, unknown> {
 }
 
 /** An unset shell variable gives an empty path, which must not come to mean this folder. */
-export function absolute(path: string): string {
+export function parsePath(path: string): string {
   if (path.trim() === '') throw new InvalidArgumentError('The path is empty.')
-  return pathThere(path)
+  return path
+}
+
+export function absolute(path: string): string {
+  return pathThere(parsePath(path))
 }
 
 export function repeatable(

@@ -21,8 +21,8 @@ export function refuseHereOnly(command: string): void {
 }
 
 /** On another machine, a relative path and ~ start from the home folder there. */
-export function pathThere(typed: string): string {
-  return machine === undefined ? resolve(typed) : typed
+export function pathThere(typed: string, on = machine ?? null): string {
+  return on === null ? resolve(typed) : typed
 }
 
 export function currentFolder(): string {
@@ -30,7 +30,19 @@ export function currentFolder(): string {
   throw refusal('invalid', `Name the folder on ${machine}, such as "~/code/app" with the quotes.`)
 }
 
-/** For a command that the user is told to run next. */
-export function onFlag(): string {
-  return machine === undefined ? '' : ` --on ${machine}`
+/** Turns the commands that a text suggests to the machine that it is about. Those with an id need no help. */
+export function aimed(text: string, on = machine ?? null): string {
+  return on === null
+    ? text
+    : text.replace(/\btreeline (trust|runtimes|agents|watch|connect)\b/g, `$& --on ${on}`)
+}
+
+/** To follow the name of something that may be on another machine. */
+export function onMachine(name: string | null): string {
+  return name ? ` on ${name}` : ''
+}
+
+/** The shell whose variables a session gets. */
+export function shellOn(name = machine ?? null): string {
+  return name === null ? 'this shell' : `${name}'s login shell`
 }

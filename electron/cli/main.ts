@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander'
 import { messageOf, TreelineError, type ErrorCode } from '#shared/errors'
+import { aimed } from './machine'
 import { EXIT } from './outcome'
 import { endQuietlyWhenUnread, printJson, wantsJson, warn } from './output'
 import { createProgram, usageMessage, withDefaultCommand } from './program'
@@ -19,8 +20,10 @@ endQuietlyWhenUnread()
 program
   .parseAsync(withRuleFlagsRepeated(withDefaultCommand(process.argv.slice(2))), { from: 'user' })
   .catch((error: unknown) => {
-    if (!(error instanceof CommanderError)) {
-      fail(error instanceof TreelineError ? error.code : 'internal', messageOf(error))
+    if (error instanceof TreelineError) {
+      fail(error.code, aimed(error.message, error.machine))
+    } else if (!(error instanceof CommanderError)) {
+      fail('internal', messageOf(error))
     } else if (error.exitCode !== 0) {
       fail('invalid', usageMessage(error))
     }

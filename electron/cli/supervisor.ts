@@ -38,6 +38,10 @@ export class Supervisor {
     return result
   }
 
+  async machineOf(id: string): Promise<string | null> {
+    return (await this.call('sessions.get', { id })).machine
+  }
+
   /** Whether this is the shell of a Claude Code in a terminal, whose prompts may be in the inbox. */
   async watchesThisShell(): Promise<boolean> {
     const id = process.env.CLAUDE_CODE_SESSION_ID

@@ -14,6 +14,8 @@ export class LineChannel {
   readonly #input: Readable
   readonly #output: Writable
   readonly #timeoutMs: number
+  /** Timers stand still while the computer sleeps, so the clock is asked too. */
+  #givesUpAt = Infinity
 
   constructor(input: Readable, output: Writable, timeoutMs: number) {
     this.#input = input
@@ -22,7 +24,7 @@ export class LineChannel {
   }
 
   send(line: string): void {
-    if (this.#output.writableLength > MAX_LINE_CHARS) this.close()
+    if (this.#output.writableLength > MAX_LINE_CHARS || Date.now() > this.#givesUpAt) this.close()
     else this.#output.write(`${line}\n`)
   }
 
@@ -47,7 +49,9 @@ export class LineChannel {
     let silence = setTimeout(() => this.close(), firstTimeoutMs)
     try {
       for await (const piece of this.#input.setEncoding('utf8')) {
+        if (Date.now() > this.#givesUpAt) return
         this.heardAt = Date.now()
+        this.#givesUpAt = this.heardAt + this.#timeoutMs
         clearTimeout(silence)
         silence = setTimeout(() => this.close(), this.#timeoutMs)
         yield piece as string

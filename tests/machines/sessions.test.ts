@@ -79,8 +79,22 @@ networkTest("another machine's session is started, watched, answered and found l
     'cannot be sent',
   )
 
+  // One path on two machines is two projects.
+  const twin = await desk.run('HERE', { cwd: remote.project })
+  const facets = await desk.client.call('archive.facets', {})
+  expect(facets.project).toContainEqual({ value: `build:${remote.project}`, count: 2 })
+  for (const [project, total, found] of [
+    [remote.project, 1, twin],
+    [`build:${remote.project}`, 2, session],
+  ] as const) {
+    expect((await desk.client.call('archive.list', { filter: { project } })).total).toBe(total)
+    expect(await desk.client.call('archive.search', { query: 'larch', filter: { project } })).toMatchObject([
+      { sessionId: found.id },
+    ])
+  }
+
   await desk.client.call('machines.remove', { name: 'BUILD' })
-  expect((await desk.client.call('sessions.list', {})).map(({ id }) => id)).toEqual([own.id])
+  expect((await desk.client.call('sessions.list', {})).map(({ id }) => id)).toEqual([twin.id, own.id])
   expect(changes.flatMap(({ deleted = [] }) => deleted)).toEqual([delegating.id])
   expect(await remote.client.call('sessions.list', { all: true })).toHaveLength(2)
 })

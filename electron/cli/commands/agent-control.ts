@@ -8,7 +8,8 @@ import { requireAgent } from '#shared/teams'
 import { hasEnded, type Agent } from '#shared/sessions'
 import type { Command } from '../command'
 import { agentName, settingsLines } from '../format/sessions'
-import { absolute } from '../arguments'
+import { parsePath } from '../arguments'
+import { pathThere } from '../machine'
 import { refusal, report } from '../output'
 import { withPipedInput } from '../piped-input'
 import { runtimeOption } from '../session-flags'
@@ -82,10 +83,11 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
   program
     .command('retry <agent>')
     .description('start a denied agent again in the foreground, where it can ask')
-    .option('--cwd <dir>', 'for an imported agent: work here, in place of the original folder', absolute)
+    .option('--cwd <dir>', 'for an imported agent: work here, in place of the original folder', parsePath)
     .addOption(runtimeOption())
     .examples('retry 9c41; treeline wait 3f2a', 'retry 9c41 --cwd ~/code/shop')
-    .action(async (id: string, { cwd, runtime }: { cwd?: string; runtime?: string }) => {
+    .action(async (id: string, { cwd: typed, runtime }: { cwd?: string; runtime?: string }) => {
+      const cwd = typed && pathThere(typed, await supervisor.machineOf(id))
       const retry = await supervisor
         .call('agents.retry', { id, cwd, runtime, env: clientEnvironment() })
         .catch(async (error: unknown) => {

@@ -3,6 +3,7 @@ import { word } from '#shared/language/coded'
 import { describeOutcome, type MergeChoices, type MergeResult } from '#shared/merging'
 import type { WorktreeOutcome } from '#shared/review'
 import type { Command } from '../command'
+import { aimed } from '../machine'
 import { EXIT } from '../outcome'
 import { report, warn } from '../output'
 import { clientEnvironment, type Supervisor } from '../supervisor'
@@ -36,7 +37,12 @@ export function mergeChoicesOf({ squash, message, into, check, stop }: MergeFlag
 export function addLandingCommands(program: Command, supervisor: Supervisor): void {
   async function reportMerges(ids: string[]): Promise<MergeResult[]> {
     const results = await Promise.all(ids.map((id) => supervisor.call('merges.wait', { id })))
-    report(results, () => results.flatMap(resultLines))
+    const machines = await Promise.all(ids.map((id) => supervisor.machineOf(id)))
+    report(results, () =>
+      results.flatMap((result, index) =>
+        resultLines({ ...result, detail: aimed(result.detail, machines[index]) }),
+      ),
+    )
     return results
   }
 

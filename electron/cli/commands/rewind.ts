@@ -1,8 +1,9 @@
 import { shortId } from '#shared/ids'
 import { word } from '#shared/language/coded'
 import { REWIND_PARTS, type RewindPart, type RewindResult, type SkipReason } from '#shared/rewind'
-import { absolute } from '../arguments'
+import { parsePath } from '../arguments'
 import type { Command } from '../command'
+import { pathThere } from '../machine'
 import { report } from '../output'
 import type { Supervisor } from '../supervisor'
 
@@ -65,7 +66,8 @@ export function addRewindCommands(program: Command, supervisor: Supervisor): voi
     .description('put files back as they were when a session began')
     .examples('revert 3f2a src/login.ts')
     .action(async (id: string, files: string[]) => {
-      const paths = files.map((file) => absolute(file))
+      const machine = await supervisor.machineOf(id)
+      const paths = files.map((file) => pathThere(parsePath(file), machine))
       confirm(id, await supervisor.call('checkpoints.revertFiles', { id, paths }))
     })
 }

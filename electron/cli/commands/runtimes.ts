@@ -1,5 +1,6 @@
 import type { RuntimeInfo } from '#shared/runtimes'
 import type { Command } from '../command'
+import { aimed, shellOn } from '../machine'
 import { report, styled, table, wantsJson, warn, type Line } from '../output'
 import { clientEnvironment, refuseInAgentShell, type Supervisor } from '../supervisor'
 
@@ -26,7 +27,7 @@ function runtimeTable(runtimes: RuntimeInfo[]): Line[] {
     name,
     available ? styled('green', 'yes') : styled('dim', 'no'),
     version ?? '-',
-    detail,
+    aimed(detail),
   ])
   return [...table(['NAME', 'AVAILABLE', 'VERSION', 'DETAIL'], rows), ...runtimes.flatMap(shellKeyWarning)]
 }
@@ -36,7 +37,10 @@ export function shellKeyWarning({ name, title, available, shellKey }: RuntimeInf
   if (!available || !shellKey?.isPassed) return []
   const [variable = ''] = shellKey.variables
   return [
-    styled('yellow', `${title} gets this shell's ${variable}, so it bills that key and not a subscription.`),
+    styled(
+      'yellow',
+      `${title} gets ${shellOn()}'s ${variable}, so it bills that key and not a subscription.`,
+    ),
     `To keep it back, unset it, or set runtimes.${name}.env.${variable} to "" in Treeline's settings.`,
   ]
 }

@@ -1,6 +1,6 @@
 import type { Client } from '#shared/client'
 import { shortId } from '#shared/ids'
-import type { Overview } from '#shared/protocol'
+import type { RowChange } from '#shared/protocol'
 import { hasEnded } from '#shared/sessions'
 import type { Entry } from '#shared/transcript'
 import { parseSeconds } from '../arguments'
@@ -8,7 +8,7 @@ import type { Command } from '../command'
 import { entryInFull } from '../format/entries'
 import { exitStatusOf, warnOfOpenItems, warnOfTimeout } from '../outcome'
 import { agentTree, sessionTable } from '../format/sessions'
-import { print, printJson, refusal, report, switchToJson, wantsJson, warn } from '../output'
+import { print, printJson, refusal, report, styled, switchToJson, wantsJson, warn } from '../output'
 import { deadlineIn, type Supervisor } from '../supervisor'
 import { showRunningOutput } from '../terminal/running-output'
 import { TranscriptReader } from '../transcript-reader'
@@ -28,6 +28,7 @@ export function addSessionCommands(program: Command, supervisor: Supervisor): vo
     .command('tree <session>')
     .description("show a session's agents, parents first")
     .action(async (id: string) => {
+      await nameMachine(supervisor, id)
       report(await supervisor.call('sessions.tree', { id }), agentTree)
     })
 
@@ -39,6 +40,11 @@ export function addSessionCommands(program: Command, supervisor: Supervisor): vo
     .action((ids: string[], { timeout }: { timeout?: number }) =>
       waitForSessions(supervisor, ids, deadlineIn(timeout)),
     )
+}
+
+async function nameMachine(supervisor: Supervisor, id: string): Promise<void> {
+  const machine = await supervisor.machineOf(id)
+  if (machine) warn([styled('dim', `On ${machine}:`)])
 }
 
 export async function waitForSessions(
@@ -74,6 +80,7 @@ export function addLogsCommand(program: Command, supervisor: Supervisor): void {
       if (wantsJson() && outputFormat && outputFormat !== 'json')
         throw refusal('invalid', `Give --json or --output-format ${outputFormat}, not both.`)
       if (outputFormat === 'json') switchToJson()
+      await nameMachine(supervisor, id)
       const entries: Entry[] = []
       const reader = new TranscriptReader(id, (entry) => {
         if (wantsJson()) entries.push(entry)
@@ -94,10 +101,13 @@ export function addLogsCommand(program: Command, supervisor: Supervisor): void {
 }
 
 async function untilEnded(client: Client, id: string): Promise<void> {
-  const agentId = (await client.call('agents.get', { id })).id
+  const { id: agentId, sessionId, state } = await client.call('agents.get', { id })
+  // An archived session is in no overview.
+  if (hasEnded(state)) return
   await new Promise<void>((resolve, reject) => {
-    const check = ({ agents }: Pick<Overview, 'agents'>): void => {
-      if (agents.some((agent) => agent.id === agentId && hasEnded(agent.state))) resolve()
+    const check = ({ agents, archived, deleted }: RowChange): void => {
+      const ended = agents.some((agent) => agent.id === agentId && hasEnded(agent.state))
+      if (ended || [archived, deleted].some((ids) => ids?.includes(sessionId))) resolve()
     }
     client.on('change', check)
     client.call('overview.subscribe', { followsInbox: false }).then(check, reject)

@@ -1,5 +1,6 @@
 import { Argument } from 'commander'
 import type { Command } from '../command'
+import { aimed } from '../machine'
 import { report } from '../output'
 import { clientEnvironment, type Supervisor } from '../supervisor'
 
@@ -26,7 +27,7 @@ export function addConnectCommands(program: Command, supervisor: Supervisor): vo
       const hook = await supervisor.call('terminals.disconnect', { env: clientEnvironment() })
       report(hook, ({ file }) => [
         `Disconnected: ${file} has no hook of Treeline's.`,
-        'To stop watching too, run `treeline watch off`.',
+        aimed('To stop watching too, run `treeline watch off`.'),
       ])
     })
 }

@@ -6,12 +6,12 @@ import { shortId } from '#shared/ids'
 import type { Command } from '../command'
 import { EXIT } from '../outcome'
 import { importProblems, importProgress, importSummary } from '../format/archive'
-import { absolute } from '../arguments'
+import { absolute, parsePath } from '../arguments'
 import { report, wantsJson, warn } from '../output'
 import { withPipedInput } from '../piped-input'
 import { runtimeOption } from '../session-flags'
 import { clientEnvironment, refuseInAgentShell, type Supervisor } from '../supervisor'
-import { chosenMachine } from '../machine'
+import { chosenMachine, pathThere } from '../machine'
 
 /** Off a terminal, each word of progress is a line of its own. */
 const LOGGED_PROGRESS_MS = 2000
@@ -63,10 +63,11 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
     .command('continue <id>')
     .description('start a session from an imported conversation')
     .argument('<text>', 'your next message')
-    .option('--cwd <dir>', 'work here, in place of the original folder', absolute)
+    .option('--cwd <dir>', 'work here, in place of the original folder', parsePath)
     .addOption(runtimeOption())
     .readsStdin()
-    .action(async (id: string, text: string, { cwd, runtime, stdin }: ContinueOptions) => {
+    .action(async (id: string, text: string, { cwd: typed, runtime, stdin }: ContinueOptions) => {
+      const cwd = typed && pathThere(typed, await supervisor.machineOf(id))
       const request = { id, ...(await withPipedInput(text, stdin)), cwd, runtime, env: clientEnvironment() }
       report(await supervisor.call('sessions.continue', request), (session) => [
         `Continuing as ${shortId(session.id)} (${session.title}).`,

@@ -6,6 +6,7 @@ import { canBeChecked, type ComparedTry, type PickResult } from '#shared/tries'
 import { describeCost } from '#shared/usage'
 import type { Command } from '../command'
 import { stateLabel } from '../format/sessions'
+import { aimed } from '../machine'
 import { EXIT } from '../outcome'
 import { indent, refusal, report, styled, table, warn, type Line, type Span } from '../output'
 import { clientEnvironment, type Supervisor } from '../supervisor'
@@ -37,13 +38,14 @@ export function addTryCommands(program: Command, supervisor: Supervisor): void {
     .action(async (id: string, { yes, ...flags }: MergeFlags & { yes?: true }) => {
       const stopOthers = yes ?? (await askToPick(supervisor, id))
       const choices = mergeChoicesOf(flags)
+      const machine = await supervisor.machineOf(id)
       const result = await supervisor.call('tries.pick', {
         id,
         ...choices,
         stopOthers,
         env: clientEnvironment(),
       })
-      report(result, pickLines)
+      report(result, () => pickLines({ ...result, detail: aimed(result.detail, machine) }))
       if (result.outcome !== 'merged' || result.left.length > 0) process.exitCode = EXIT.needsUser
     })
 }

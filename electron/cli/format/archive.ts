@@ -1,6 +1,7 @@
 import type { ImportReport, SearchHit } from '#shared/archive'
 import { shortId } from '#shared/ids'
 import { oneLine, plural } from '#shared/text'
+import { onMachine } from '../machine'
 import { styled, type Line, type Span } from '../output'
 import { placeOf } from './config'
 
@@ -10,7 +11,7 @@ export function searchResults(hits: SearchHit[]): Line[] {
   if (hits.length === 0) return ['Nothing matches.']
   return hits.flatMap((hit) => {
     const day = new Date(hit.at).toLocaleDateString('sv')
-    const place = `  ${day}  ${oneLine(hit.agentType, 30)}  `
+    const place = `  ${day}  ${oneLine(hit.agentType, 30)}${onMachine(hit.machine)}  `
     return [
       [shortId(hit.agentId), styled('dim', place), oneLine(hit.sessionTitle, 60)],
       ['  ', ...highlighted(hit)],

@@ -2,7 +2,7 @@ import type { ConfigReport, Definition } from '#shared/definitions'
 import { oneLine, shellWord } from '#shared/text'
 import type { GrantKind, TrustReview } from '#shared/trust'
 import { styled, table, type Line } from '../output'
-import { onFlag } from '../machine'
+import { aimed } from '../machine'
 
 export function definitionTable(definitions: Definition[]): Line[] {
   return table(
@@ -32,7 +32,7 @@ export function configWarnings({ problems, awaitingTrust, trustFolder }: ConfigR
     ...faults,
     styled('yellow', 'Ignored until you trust this folder:'),
     ...awaitingTrust.map((phrase) => `  ${phrase}`),
-    `To trust it: treeline trust${onFlag()} ${shellWord(trustFolder)}`,
+    `To trust it: ${aimed('treeline trust')} ${shellWord(trustFolder)}`,
   ]
 }
 

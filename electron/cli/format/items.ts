@@ -14,10 +14,13 @@ import {
 import { canBeRetried, type Agent, type Session } from '#shared/sessions'
 import { handBackAt } from '#shared/terminals'
 import type { Call } from '#shared/tool-calls'
+import { aimed, chosenMachine, onMachine, shellOn } from '../machine'
 import { indent, styled, type Line, type Span } from '../output'
 import { clientEnvironment, type Supervisor } from '../supervisor'
 
 type Command = [command: string, effect: string]
+
+const CONNECT: Command = ['connect claude-code', 'answer later prompts from here']
 
 const HEADINGS: Record<ItemType, string> = {
   permission: 'Permission needed',
@@ -56,7 +59,7 @@ export function itemDetails(item: Item): Line[] {
 /** Open items, each with the commands that settle it. */
 export async function listItems(supervisor: Supervisor, items: Item[]): Promise<Line[]> {
   const owners = await ownersOf(supervisor, items)
-  const connecting = await offerToConnect(supervisor, items)
+  const offersHook = await lacksHook(supervisor, items)
   const takesRules = (item: Item): boolean =>
     item.grants.length > 0 && settlingCommands(item, owners).some(([command]) => command.startsWith('allow'))
   return items.flatMap((item, index) => [
@@ -64,7 +67,10 @@ export async function listItems(supervisor: Supervisor, items: Item[]): Promise<
     [
       `${shortId(item.id)}  `,
       itemHeading(item),
-      styled('dim', `  (session ${shortId(item.sessionId)}, agent ${shortId(item.agentId)})`),
+      styled(
+        'dim',
+        `  (session ${shortId(item.sessionId)}, agent ${shortId(item.agentId)}${onMachine(item.machine)})`,
+      ),
     ],
     ...itemDetails(item),
     ...(takesRules(item)
@@ -72,9 +78,9 @@ export async function listItems(supervisor: Supervisor, items: Item[]): Promise<
       : []),
     ...[
       ...settlingCommands(item, owners),
-      ...(item.type === 'terminal' ? connecting : handingBack(item)),
+      ...(offersHook && waitsInTerminalHere(item) ? [CONNECT] : handingBack(item)),
     ].map(([command, effect]) => [
-      styled('cyan', `  treeline ${command}`.padEnd(38)),
+      styled('cyan', aimed(`  treeline ${command} `, item.machine).padEnd(38)),
       styled('dim', `# ${effect}`),
     ]),
   ])
@@ -87,13 +93,9 @@ interface Owners {
 }
 
 async function ownersOf(supervisor: Supervisor, items: Item[]): Promise<Owners> {
-  const ids = new Set(items.filter(({ kind }) => kind === 'denial').map(({ sessionId }) => sessionId))
   if (!items.some(isPermissionItem)) return { sessions: [], agents: [] }
-  const [sessions, ...trees] = await Promise.all([
-    supervisor.call('sessions.list', { all: true }),
-    ...[...ids].map((id) => supervisor.call('sessions.tree', { id })),
-  ])
-  return { sessions, agents: trees.flat() }
+  // It asks no other machine, so one that is away holds up nothing.
+  return supervisor.call('overview.subscribe', { followsInbox: false, machine: undefined })
 }
 
 function settlingCommands(item: Item, owners: Owners): Command[] {
@@ -123,8 +125,8 @@ function settlingCommands(item: Item, owners: Owners): Command[] {
       return [[`allow ${id}`, effectOfResuming(item)], stop]
     case 'environment':
       return [
-        [`allow ${id}`, 'go on with those that this shell has unchanged, and without the rest'],
-        [`allow --env ${id}`, "go on with this shell's values, even if they differ"],
+        [`allow ${id}`, `go on with those that ${shellOn(item.machine)} has unchanged, and without the rest`],
+        [`allow --env ${id}`, `go on with ${shellOn(item.machine)}'s values, even if they differ`],
         stop,
       ]
     case 'permission':
@@ -148,11 +150,16 @@ function waysPastSandbox({ id, grants, sandbox }: Item): Command[] {
   return [...(grants.length > 0 ? [host] : []), ...(sandbox === 'outside' ? [outside] : [])]
 }
 
-async function offerToConnect(supervisor: Supervisor, items: Item[]): Promise<Command[]> {
-  if (!items.some(({ type }) => type === 'terminal')) return []
+async function lacksHook(supervisor: Supervisor, items: Item[]): Promise<boolean> {
+  if (!items.some(waitsInTerminalHere)) return false
   // Settings that cannot be changed are no reason to fail a listing.
   const hook = await supervisor.call('terminals.preview', { env: clientEnvironment() }).catch(() => undefined)
-  return hook?.connected === false ? [['connect claude-code', 'answer later prompts from here']] : []
+  return hook?.connected === false
+}
+
+/** On the machine that the command is for. Asking the others about their hooks could hold the listing up. */
+function waitsInTerminalHere({ type, machine }: Item): boolean {
+  return type === 'terminal' && (!machine || chosenMachine() !== undefined)
 }
 
 function handingBack(item: Item): Command[] {
@@ -164,8 +171,11 @@ function handingBack(item: Item): Command[] {
 
 function effectOfResuming(pause: ItemOf<'pause'>): string {
   if (keepsTrying(pause)) return 'try now'
-  if (pause.input.cause === 'needs-workspace') return "resume with this shell's ANTHROPIC_CUSTOM_HEADERS"
-  return lacksKey(pause) ? "resume with this shell's ANTHROPIC_API_KEY" : 'resume all that the API has paused'
+  if (pause.input.cause === 'needs-workspace')
+    return `resume with ${shellOn(pause.machine)}'s ANTHROPIC_CUSTOM_HEADERS`
+  return lacksKey(pause)
+    ? `resume with ${shellOn(pause.machine)}'s ANTHROPIC_API_KEY`
+    : 'resume all that the API has paused'
 }
 
 function recoveries(item: Item, { sessions, agents }: Owners): Command[] {

@@ -4,6 +4,7 @@ import type { Offer } from '#shared/offer'
 import { isCountedInLead, type Agent, type Session, type State } from '#shared/sessions'
 import { oneLine, plural } from '#shared/text'
 import { describeCost } from '#shared/usage'
+import { onMachine } from '../machine'
 import { styled, table, type Line, type Span, type Style } from '../output'
 import { conflictNotes } from './conflicts'
 import { describeActivity } from '#shared/activity'
@@ -64,7 +65,11 @@ function lastSeenNotes({ lastSeenAt: at }: Session): string[] {
 
 export function sessionSummary(session: Session): Line {
   const facts = `${plural(session.agents, 'agent')}, ${describeCost(session.usage)}`
-  return [`Session ${shortId(session.id)}: `, stateLabel(session.state), styled('dim', ` (${facts})`)]
+  return [
+    `Session ${shortId(session.id)}${onMachine(session.machine)}: `,
+    stateLabel(session.state),
+    styled('dim', ` (${facts})`),
+  ]
 }
 
 /** A teammate that has completed is only waiting for more work. */

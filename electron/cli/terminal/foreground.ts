@@ -3,6 +3,7 @@ import { TreelineError } from '#shared/errors'
 import type { Item } from '#shared/inbox'
 import type { Session } from '#shared/sessions'
 import { agentName } from '../format/sessions'
+import { onMachine } from '../machine'
 import { print, styled } from '../output'
 import { secondsUntil, type Supervisor } from '../supervisor'
 import { TranscriptReader } from '../transcript-reader'
@@ -54,7 +55,7 @@ async function waitsWithoutItem(client: Client, { id }: Session): Promise<boolea
 /** Returns false if the user left the prompt unanswered. */
 async function settle(client: Client, item: Item, withdrawn: AbortSignal): Promise<boolean> {
   const asker = await client.call('agents.get', { id: item.agentId })
-  const reply = await ask(item, agentName(asker), withdrawn)
+  const reply = await ask(item, agentName(asker) + onMachine(item.machine), withdrawn)
   if (!reply) {
     if (withdrawn.aborted) print([styled('dim', `  ${String(withdrawn.reason)}`)])
     return withdrawn.aborted

@@ -1,7 +1,8 @@
-import { setTimeout as delay } from 'node:timers/promises'
-import type { ArchiveFilter, ArchivePage } from '#shared/archive'
+import { once } from 'node:events'
+import type { ArchiveFilter, ArchivePage, Facets } from '#shared/archive'
 import { codedOf, invalid, notFound, TreelineError } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
+import { pathOn } from '#shared/machines'
 import type { CheckedParams, Method, Params, Results } from '#shared/methods'
 import type { Answered } from '#shared/protocol'
 import type { Session } from '#shared/sessions'
@@ -14,11 +15,9 @@ import type { Ask, Caller, CheckedRequest } from '../server/router'
 import type { Store } from '../store/store'
 import { combineCosts, combineFacets, combineHits, combinePages, combineUsage, type Answer } from './combine'
 import type { Link } from './link'
-import type { Machines } from './machines'
+import { PATIENCE_MS, type Machines } from './machines'
 import { Subscriptions } from './subscriptions'
 
-/** How long an answer for all machines waits for one whose connection has not been given up yet. */
-const PATIENCE_MS = 2000
 const MAX_PAGE = 500
 
 /** These carry a key, or are about this supervisor or this desktop. */
@@ -105,7 +104,7 @@ export class Gateway {
         return { result: { files: await writeExport(files, typedPath(params.folder)) } }
       }
       default:
-        return { result: await link.call(method, params as Params<Method>, id) }
+        return { result: await link.call(method, params as Params<Method>, { id, signal: caller.signal }) }
     }
   }
 
@@ -150,10 +149,11 @@ export class Gateway {
   async #gather<Result>(question: (ask: Ask, link: Link) => Promise<Result>): Promise<Gathered<Result>> {
     const { links } = this.#machines
     const answers = new Map<Link, Result>()
+    const signal = AbortSignal.timeout(PATIENCE_MS)
     const asking = links.map(async (link) => {
-      answers.set(link, await question((method, params) => link.call(method, params), link))
+      answers.set(link, await question((method, params) => link.call(method, params, { signal }), link))
     })
-    await Promise.race([Promise.allSettled(asking), delay(PATIENCE_MS, undefined, { ref: false })])
+    await Promise.race([Promise.allSettled(asking), once(signal, 'abort')])
     return {
       others: [...answers].map(([{ name }, result]) => ({ machine: name, result })),
       unanswered: links.filter((link) => !answers.has(link)).map(({ name }) => name),
@@ -162,16 +162,19 @@ export class Gateway {
 
   async #askAll<Part, Result>(
     here: Ask,
-    question: (ask: Ask) => Promise<Part>,
+    question: (ask: Ask, machine: string | null) => Promise<Part>,
     combine: (parts: [Part, ...Part[]]) => Result,
   ): Promise<Answered<Result>> {
-    const [own, { others, unanswered }] = await Promise.all([question(here), this.#gather(question)])
+    const [own, { others, unanswered }] = await Promise.all([
+      question(here, null),
+      this.#gather((ask, { name }) => question(ask, name)),
+    ])
     return { result: combine([own, ...others.map(({ result }) => result)]), unanswered }
   }
 
   /** The mirrors answer at no cost, but just after a start they are still being filled. */
   async #withMirrors<Result>(read: () => Promise<Result>): Promise<Answered<Result>> {
-    await this.#gather((_, link) => link.tried())
+    await this.#machines.tried()
     const unanswered = this.#machines.links.filter(({ isConnected }) => !isConnected).map(({ name }) => name)
     return { result: await read(), unanswered }
   }
@@ -234,14 +237,14 @@ export class Gateway {
     'archive.list': ({ filter, offset, limit }, here) =>
       this.#askAll(
         here,
-        (ask) => firstSessions(ask, filter, offset + limit),
+        (ask, machine) => firstSessions(ask, filterOn(machine, filter), offset + limit),
         (pages) => combinePages(pages, offset, limit),
       ),
-    'archive.facets': (_, here) => this.#askAll(here, (ask) => ask('archive.facets', {}), combineFacets),
+    'archive.facets': (_, here) => this.#askAll(here, facetsOn, combineFacets),
     'archive.search': (params, here) =>
       this.#askAll(
         here,
-        (ask) => ask('archive.search', params),
+        (ask, machine) => ask('archive.search', { ...params, filter: filterOn(machine, params.filter) }),
         (all) => combineHits(all, params.limit),
       ),
     'archive.unknownIds': async (params, here) => {
@@ -271,6 +274,22 @@ export class Gateway {
 function idsIn(params: unknown): string[] {
   const ids: unknown[] = isRecord(params) ? [params.id, params.ids].flat() : []
   return ids.filter((id) => typeof id === 'string')
+}
+
+async function facetsOn(ask: Ask, machine: string | null): Promise<Facets> {
+  const facets = await ask('archive.facets', {})
+  return {
+    ...facets,
+    project: facets.project.map((each) => ({ ...each, value: pathOn(machine, each.value) })),
+  }
+}
+
+/** A project is named as `pathOn` spells it. That of another machine becomes one that no session has. */
+function filterOn(machine: string | null, filter: ArchiveFilter): ArchiveFilter {
+  const { project } = filter
+  if (project === undefined) return filter
+  const prefix = pathOn(machine, '')
+  return { ...filter, project: project.startsWith(prefix) ? project.slice(prefix.length) : `:${project}` }
 }
 
 async function firstSessions(ask: Ask, filter: ArchiveFilter, count: number): Promise<ArchivePage> {

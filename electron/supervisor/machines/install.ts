@@ -55,6 +55,7 @@ export async function installBuild(
   const stop = (): void => void ssh.end()
   const limit = AbortSignal.any([signal, AbortSignal.timeout(INSTALL_TIMEOUT_MS)])
   limit.addEventListener('abort', stop)
+  if (limit.aborted) stop()
   try {
     // The tar of macOS would add a file of attributes beside each file.
     const options = { cwd: dirname(programs), env: { ...env, COPYFILE_DISABLE: '1' } }
@@ -63,6 +64,7 @@ export async function installBuild(
     // If the other end stops reading, its status says why.
     await pipeline(tar.stdout, ssh.stdin).catch(() => undefined)
     const status = await ssh.finished
+    if (signal.aborted) throw conflict('machine.installCancelled', { destination })
     if (status === SSH_FAILED) throw new TreelineError('offline', sshFault(destination, ssh.errors()).why)
     const cause = status === NO_NODE ? coded('machine.noNode') : lastWords(ssh.errors())
     if (status !== 0) throw conflict('machine.installFailed', { destination, cause })

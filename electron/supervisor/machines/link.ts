@@ -157,16 +157,18 @@ export class Link extends EventEmitter<LinkEvents> {
 
   /**
    * Refused while the machine is offline. A command that was under way when the connection broke is sent again
-   * under its id, and so acts once, but only if the very next attempt to connect succeeds.
+   * under its id, and so acts once, but only if the very next attempt to connect succeeds. Nothing is sent once
+   * `signal` says that nobody waits for it any more.
    */
   async call<M extends Method>(
     method: M,
     params: Params<M>,
-    id: string = crypto.randomUUID(),
+    { id = crypto.randomUUID(), signal }: { id?: string; signal?: AbortSignal } = {},
   ): Promise<Results[M]> {
     const { name } = this
     await this.tried()
     for (let peer = this.#peer; peer; peer = this.#peer) {
+      signal?.throwIfAborted()
       try {
         return await peer.call(method, params, id)
       } catch (error) {
@@ -191,6 +193,13 @@ export class Link extends EventEmitter<LinkEvents> {
     if (!this.#peer) return
     this.#peer.close()
     await once(this, 'tried')
+  }
+
+  /** Asks for all its sessions again if it has left some out, as it does those that another link has. */
+  async refill(): Promise<void> {
+    if (!this.mirror.isPartial || !this.#known) return
+    this.#known = { ...this.#known, run: '' }
+    await this.disconnect()
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events'
 import { delimiter } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import type { Logger } from 'pino'
 import type { Build } from '#shared/builds'
 import { conflict, notFound, TreelineError } from '#shared/errors'
@@ -14,6 +15,9 @@ import type { Store } from '../store/store'
 import { installBuild } from './install'
 import { Link, type LinkHost } from './link'
 import type { Shapes } from './shapes'
+
+/** How long an answer for all machines waits for one whose connection has not been given up yet. */
+export const PATIENCE_MS = 2000
 
 interface Dependencies {
   store: Store
@@ -76,9 +80,23 @@ export class Machines extends EventEmitter<{ rows: [RowChange]; status: [] }> {
     for (const link of this.#links) void link.connect()
   }
 
-  /** Keeps a machine only if the login works. One that lacks Treeline is kept, so that it can be installed there. */
+  /** Waits a little for those that are connecting, as all are just after a start. */
+  async tried(): Promise<void> {
+    const attempts = this.links.map((link) => link.tried())
+    await Promise.race([Promise.all(attempts), delay(PATIENCE_MS, undefined, { ref: false })])
+  }
+
+  /**
+   * Keeps a machine only if the login works. One that lacks Treeline is kept, so that it can be installed there,
+   * or be added again with another command.
+   */
   async add(address: MachineAddress, env: Environment | undefined): Promise<Link> {
-    const { name } = address
+    const { name, destination, command } = address
+    const known = this.links.find((each) => isSameName(each.name, name))
+    if (known?.address.destination === destination && known.address.command !== command) {
+      await this.#restart(known, command, env)
+      return known
+    }
     if ([...this.#links, ...this.#adding].some((each) => isSameName(each.name, name)))
       throw conflict('machine.nameTaken', { name })
     const link = new Link(address, this.#host)
@@ -107,22 +125,16 @@ export class Machines extends EventEmitter<{ rows: [RowChange]; status: [] }> {
   }
 
   async install(link: Link, env: Environment | undefined): Promise<void> {
-    const { store, build, programs } = this.#deps
+    const { build, programs } = this.#deps
     if (link.isInstalling) throw conflict('machine.installing', { name: link.name })
     link.isInstalling = true
     this.emit('status')
     try {
       const ssh = env ? withoutCredentials(env) : await this.#sshEnvironment()
       await installBuild(link.address.destination, { build, programs, env: ssh }, link.signal)
-      link.signal.throwIfAborted()
       // A command that only sets variables for `treeline` finds the new one. Any other names the old one.
-      if (!link.address.command.endsWith(` ${DEFAULT_COMMAND}`)) {
-        link.address = { ...link.address, command: DEFAULT_COMMAND }
-        store.machines.save(link.address)
-      }
-      // Only a new connection offers the build to the supervisor there.
-      await link.disconnect()
-      await this.connect(link, env)
+      const { command } = link.address
+      await this.#restart(link, command.endsWith(` ${DEFAULT_COMMAND}`) ? command : DEFAULT_COMMAND, env)
     } finally {
       link.isInstalling = false
       this.emit('status')
@@ -136,7 +148,8 @@ export class Machines extends EventEmitter<{ rows: [RowChange]; status: [] }> {
     link.removeAllListeners('rows').removeAllListeners('lost')
     this.emit('rows', { sessions: [], agents: [], items: [], deleted: link.mirror.sessionIds })
     this.emit('status')
-    await link.close()
+    // Another may lead to the same machine, by its new address.
+    await Promise.all([link.close(), ...this.links.map((other) => other.refill())])
   }
 
   /** Has every machine hold its terminals' prompts for a client here, until that client's connection aborts. */
@@ -152,6 +165,14 @@ export class Machines extends EventEmitter<{ rows: [RowChange]; status: [] }> {
 
   async close(): Promise<void> {
     await Promise.all([...this.#links, ...this.#adding].map((link) => link.close()))
+  }
+
+  /** Only a new connection runs the command, and so offers its build to the supervisor there. */
+  async #restart(link: Link, command: string, env: Environment | undefined): Promise<void> {
+    link.address = { ...link.address, command }
+    this.#deps.store.machines.save(link.address)
+    await link.disconnect()
+    await this.connect(link, env)
   }
 
   #keep(link: Link): void {
@@ -187,7 +208,7 @@ export class Machines extends EventEmitter<{ rows: [RowChange]; status: [] }> {
   #refusalOf(run: string, link: Link): Coded | undefined {
     const { destination } = link.address
     if (run === this.run) return coded('machine.isThis', { destination })
-    const twin = this.links.find((other) => other !== link && other.isConnected && other.run === run)
+    const twin = this.links.find((other) => other !== link && other.run === run)
     return twin && coded('machine.isKnown', { destination, name: twin.name })
   }
 

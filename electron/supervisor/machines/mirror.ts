@@ -7,6 +7,8 @@ import { hasEnded, type Agent, type Session } from '#shared/sessions'
 
 /** A copy of one machine's live sessions, with their agents and open items. It does no I/O. */
 export class Mirror {
+  /** Whether it has ever left a session out. */
+  isPartial = false
   readonly #sessions = new Map<SessionId, Session>()
   /** Parents first. */
   readonly #agents = new Map<AgentId, Agent>()
@@ -63,6 +65,7 @@ export class Mirror {
       if (known) return known.leadId === leadId
       return leads.get(leadId)?.sessionId === id && this.#isNew(id) && this.#isNew(leadId)
     })
+    this.isPartial ||= sessions.length < change.sessions.length
     for (const session of sessions) this.#sessions.set(session.id, session)
 
     const agents: Agent[] = []

@@ -160,5 +160,5 @@ type Failure = Extract<ServerFrame, { error: unknown }>['error']
 /** A client here would take these two codes to be about its own connection and its own key. */
 function asSeenFromHere(error: Failure, { name }: MachineAddress): Failure {
   if (error.code === 'no-key') return { ...error, code: 'conflict', coded: coded('machine.noKey', { name }) }
-  return error.code === 'disconnected' ? { ...error, code: 'internal' } : error
+  return { ...error, code: error.code === 'disconnected' ? 'internal' : error.code, machine: name }
 }

@@ -84,9 +84,10 @@ export class Router {
       const expected = error instanceof TreelineError
       if (!expected && !caller.signal.aborted)
         this.#deps.log.error({ err: error, method: frame.method }, 'a request failed')
+      const { code, machine } = expected ? error : ({ code: 'internal', machine: undefined } as const)
       caller.send({
         id: frame.id,
-        error: { code: expected ? error.code : 'internal', message: messageOf(error), coded: codedOf(error) },
+        error: { code, message: messageOf(error), coded: codedOf(error), machine },
       })
     }
     try {

@@ -119,7 +119,7 @@ export const EN = {
   'attach.toAnswer': 'An answer takes no attachments.',
   'item.needsNoVariables': 'This item does not ask for environment variables.',
   'item.untrustedRule':
-    'The rule would have no effect until {{project}} is trusted. Run treeline trust in that folder first.',
+    'The rule would have no effect until {{project}} is trusted. Run treeline trust {{folder}} first.',
 
   // Teams
 
@@ -441,7 +441,7 @@ export const KO: Record<keyof typeof EN, string> = {
   'attach.toAnswer': '답변에는 파일을 첨부할 수 없습니다.',
   'item.needsNoVariables': '환경 변수를 요청하는 항목이 아닙니다.',
   'item.untrustedRule':
-    '{{project}} 폴더를 신뢰하기 전에는 이 규칙이 적용되지 않습니다. 먼저 그 폴더에서 treeline trust를 실행하세요.',
+    '{{project}} 폴더를 신뢰하기 전에는 이 규칙이 적용되지 않습니다. 먼저 treeline trust {{folder}} 명령을 실행하세요.',
 
   'open.failed': '{{program}} 실행에 실패했습니다({{cause}}). {{remedy}}',
   'open.notFound': '프로그램을 찾을 수 없습니다({{names}}). {{remedy}}',

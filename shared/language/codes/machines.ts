@@ -19,7 +19,7 @@ export const EN = {
   'machine.unreachable': 'Could not reach {{destination}}. {{cause}}',
   'machine.lost': 'The connection was lost.',
   'machine.missing':
-    'Treeline was not found on {{destination}}. Install this build there, or give the command that starts it.',
+    'Treeline was not found on {{destination}}. Install this build there, or add it again with the command that starts it.',
   'machine.outdated': 'Treeline on {{destination}} is too old. Install this build there.',
   'machine.upgrading':
     'An older Treeline is still at work on {{destination}}. It makes way for the new one when its agents can pause.',
@@ -38,6 +38,7 @@ export const EN = {
     'Treeline on {{name}} has no API key, and keys never leave their machine. Export ANTHROPIC_API_KEY in your login shell there.',
   'machine.installing': 'Treeline is being installed on {{name}} already.',
   'machine.installFailed': 'Could not install Treeline on {{destination}}. {{cause}}',
+  'machine.installCancelled': 'The install on {{destination}} was cancelled.',
   'machine.noNode': 'It has no Node and npm. Install Node 22.19 or later there.',
   'machine.noRemoteMode':
     'This folder is on {{name}}. Treeline can open it in VS Code, Cursor or Zed, which have a remote mode. In a terminal, run: ssh {{destination}}',
@@ -65,7 +66,7 @@ export const KO: Partial<Record<keyof typeof EN, string>> = {
   'machine.unreachable': '{{destination}}에 연결하지 못했습니다. {{cause}}',
   'machine.lost': '연결이 끊어졌습니다.',
   'machine.missing':
-    '{{destination}}에서 Treeline을 찾지 못했습니다. 이 빌드를 설치하거나 Treeline을 시작하는 명령을 지정하세요.',
+    '{{destination}}에서 Treeline을 찾지 못했습니다. 이 빌드를 설치하거나 Treeline을 시작하는 명령과 함께 다시 추가하세요.',
   'machine.outdated': '{{destination}}의 Treeline이 너무 오래되었습니다. 이 빌드를 설치하세요.',
   'machine.upgrading':
     '{{destination}}에서 이전 Treeline이 아직 작업 중입니다. 에이전트가 멈출 수 있을 때 새 버전으로 바뀝니다.',
@@ -84,6 +85,7 @@ export const KO: Partial<Record<keyof typeof EN, string>> = {
     '{{name}} 머신의 Treeline에 API 키가 없습니다. 키는 머신 밖으로 보내지 않으니 그 머신의 로그인 셸에 ANTHROPIC_API_KEY를 설정하세요.',
   'machine.installing': '{{name}} 머신에 이미 Treeline을 설치하는 중입니다.',
   'machine.installFailed': '{{destination}}에 Treeline을 설치하지 못했습니다. {{cause}}',
+  'machine.installCancelled': '{{destination}}에 설치하는 작업을 취소했습니다.',
   'machine.noNode': 'Node와 npm이 없습니다. 그 머신에 Node 22.19 이상을 설치하세요.',
   'machine.noRemoteMode':
     '이 폴더는 {{name}} 머신에 있습니다. 원격 모드가 있는 VS Code, Cursor, Zed로 열 수 있습니다. 터미널에서는 다음을 실행하세요: ssh {{destination}}',

@@ -2,6 +2,7 @@ import { conflict } from '#shared/errors'
 import { lacksKey, type Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
 import { isFromTerminal } from '#shared/terminals'
+import { shellWord } from '#shared/text'
 import { findItem, requireCapability } from '../lookup'
 import type { Exchange, Handlers } from '../router'
 import type { Modules } from '../modules'
@@ -78,7 +79,7 @@ export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
       }
       const proposal = await allowRules.propose(asked, rules)
       const { project, needsTrust } = proposal
-      if (needsTrust && !trust) throw conflict('item.untrustedRule', { project })
+      if (needsTrust && !trust) throw conflict('item.untrustedRule', { project, folder: shellWord(project) })
       if (needsTrust) await configuration.requireAsShown(project, shown)
       await addRules(proposal.file, 'allow', proposal.rules)
       if (needsTrust) {

@@ -9,7 +9,7 @@ import type { Caller, Handlers } from '../router'
 export function machineHandlers({ machines }: Modules): Handlers<'machines'> {
   return {
     'machines.list': async () => {
-      await Promise.all(machines.links.map((link) => link.tried()))
+      await machines.tried()
       return machines.list()
     },
     'machines.hosts': () => configuredHosts(homedir()),
