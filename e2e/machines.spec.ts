@@ -217,7 +217,8 @@ test("a machine's commands stream, its folder is trusted, completed and rewound,
   await button(transcript(page), 'Rewind to here').first().click()
   await expect(page.getByRole('dialog')).toContainText('leaf')
   await button(page.getByRole('dialog'), 'Rewind').click()
-  await expect.poll(() => existsSync(join(remote.project, 'leaf'))).toBe(false)
+  await expect(composer(page)).toHaveValue('Grow')
+  expect(existsSync(join(remote.project, 'leaf'))).toBe(false)
 
   await remote.stop()
   await button(page, 'See why').click()

@@ -164,4 +164,7 @@ export type ServerFrame = EventFrame | AnswerFrame
  * A frame from another machine, before its result or its data is looked into.
  * @public The schema's generator reads it by name.
  */
-export type UncheckedFrame = AnswerFrame | { event: string; data: unknown }
+export type UncheckedFrame =
+  | { id: string; result: unknown; error?: never; method?: never }
+  | Extract<AnswerFrame, { error: unknown }>
+  | { event: string; data: unknown }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect } from 'vitest'
@@ -14,7 +15,7 @@ networkTest(
     const prompt = await nextItem(desk, 'permission')
 
     const gate = join(remote.root, 'gate')
-    const command = `while [ -e ${gate} ]; do sleep 0.05; done; treeline`
+    const command = `while [ -e ${gate} ]; do touch ${gate}.reached; sleep 0.05; done; treeline`
     await writeFile(gate, '')
     const changing = desk.client.call('machines.add', { name: 'build', destination: 'build', command })
     await untilMachineIs(desk, 'connecting')
@@ -30,6 +31,16 @@ networkTest(
     expect(await changing).toMatchObject({ state: 'connected', command })
     expect(await desk.client.call('inbox.list', { machine: 'build' })).toMatchObject([{ id: prompt.id }])
     expect((await remote.client.call('status', {})).paused).toBe(true)
+
+    // Connecting starts Treeline there, even during an attempt that would only have looked.
+    await rm(`${gate}.reached`, { force: true })
+    await writeFile(gate, '')
+    await remote.stop()
+    await expect.poll(() => existsSync(`${gate}.reached`)).toBe(true)
+    const connecting = desk.client.call('machines.connect', { name: 'build' })
+    await desk.client.call('status', {})
+    await rm(gate)
+    expect(await connecting).toMatchObject({ state: 'connected' })
   },
 )
 

@@ -220,9 +220,9 @@ export class Link extends EventEmitter<LinkEvents> {
       if (this.#connectedAt !== undefined && performance.now() - this.#connectedAt > STEADY_MS)
         pause = FIRST_RETRY_MS
       this.#connectedAt = undefined
-      if (state === 'stopped') this.#starts = false
       // The user asked again while this attempt was under way, and may have mended what it ran into.
       if (this.#retry.signal.aborted && this.#state === 'connecting') continue
+      if (state === 'stopped') this.#starts = false
       this.#enter(state, why)
       this.emit('tried')
       const [least, most] = PAUSES_MS[state]

@@ -5,7 +5,7 @@ import type { Logger } from 'pino'
 import type { Build } from '#shared/builds'
 import { conflict, notFound, TreelineError } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
-import { DEFAULT_COMMAND, needsInstall, type Machine, type MachineAddress } from '#shared/machines'
+import { DEFAULT_COMMAND, type Machine, type MachineAddress } from '#shared/machines'
 import type { RowChange, Rows } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
 import { withoutCredentials, type Environments } from '../credentials/environments'
@@ -103,7 +103,7 @@ export class Machines extends EventEmitter<{ rows: [RowChange]; status: [] }> {
     this.#adding.add(link)
     try {
       await this.connect(link, env)
-      if (!link.isConnected && !needsInstall(link.machine))
+      if (!['connected', 'missing', 'outdated'].includes(link.machine.state))
         throw new TreelineError('offline', link.machine.why ?? coded('machine.lost'))
       this.#deps.store.machines.save(address)
     } catch (error) {
