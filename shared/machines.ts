@@ -61,7 +61,7 @@ export interface Machine extends MachineAddress {
 }
 
 export function needsInstall({ state, why }: Machine): boolean {
-  return state === 'missing' || (state === 'outdated' && why?.code !== 'machine.upgrading')
+  return state === 'missing' || (state === 'outdated' && why?.code !== 'machine.oldRuns')
 }
 
 /** A path as scp writes it, so that the same folder on two machines counts as two. */

@@ -258,9 +258,9 @@ export class Link extends EventEmitter<LinkEvents> {
     const { destination } = this.address
     const since = this.#known && { run: this.#known.run, seq: this.#known.seq, open: this.mirror.itemIds }
     const overview = await peer.call('peer.subscribe', { since }).catch((error: unknown) => {
-      // `stdio` is there, so a new build is installed, and has asked the old supervisor to make way.
+      // `stdio` is there, so a new build is installed beside a supervisor that knows no peers.
       const isOlder = error instanceof TreelineError && error.code === 'invalid'
-      throw isOlder ? new MachineFault('outdated', coded('machine.upgrading', { destination })) : error
+      throw isOlder ? new MachineFault('outdated', coded('machine.oldRuns', { destination })) : error
     })
     const refusal = this.#host.refusalOf(overview.run, this)
     if (refusal) throw new MachineFault('refused', refusal)

@@ -21,8 +21,8 @@ export const EN = {
   'machine.missing':
     'Treeline was not found on {{destination}}. Install this build there, or add it again with the command that starts it.',
   'machine.outdated': 'Treeline on {{destination}} is too old. Install this build there.',
-  'machine.upgrading':
-    'An older Treeline is still at work on {{destination}}. It makes way for the new one when its agents can pause. If it stays, run "treeline shutdown" there. Its sessions resume in the new one.',
+  'machine.oldRuns':
+    'Treeline 0.1.0 still runs on {{destination}}, and cannot hand over. Run "treeline shutdown" there, and connect again. Unfinished sessions then resume.',
   'machine.failed': 'Treeline did not start on {{destination}}. {{cause}}',
   'machine.stopped': 'Treeline was shut down there.',
   'machine.misread':
@@ -68,8 +68,8 @@ export const KO: Partial<Record<keyof typeof EN, string>> = {
   'machine.missing':
     '{{destination}}에서 Treeline을 찾지 못했습니다. 이 빌드를 설치하거나 Treeline을 시작하는 명령과 함께 다시 추가하세요.',
   'machine.outdated': '{{destination}}의 Treeline이 너무 오래되었습니다. 이 빌드를 설치하세요.',
-  'machine.upgrading':
-    '{{destination}}에서 이전 Treeline이 아직 작업 중입니다. 에이전트가 멈출 수 있을 때 새 버전으로 바뀝니다. 바뀌지 않으면 그 머신에서 "treeline shutdown" 명령을 실행하세요. 세션은 새 버전에서 이어집니다.',
+  'machine.oldRuns':
+    '{{destination}}에서 Treeline 0.1.0이 아직 실행 중이며 새 버전에 넘겨주지 못합니다. 그 머신에서 "treeline shutdown" 명령을 실행하고 다시 연결하세요. 끝나지 않은 세션은 그때 이어집니다.',
   'machine.failed': '{{destination}}에서 Treeline이 시작되지 않았습니다. {{cause}}',
   'machine.stopped': '그 머신에서 Treeline을 종료했습니다.',
   'machine.misread':
