@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { entriesOf, fileIn, heard, held, nextItem, spawn } from '#testing/probes'
 import type { TestTreeline } from '#testing/treeline'
 import { spawnTreeline, startScriptedAgent, startTreeline } from '#testing/vitest'
-import { bash, bypass, sh } from '#testing/worktrees'
+import { bash, bypass, finish, sh } from '#testing/worktrees'
 import { call, calls, say } from '../../electron/demo/script'
 import { plumb } from '../../electron/git/checkpoints/plumbing'
 import { checkpointsOf, rewind, send } from './helpers'
@@ -116,6 +116,20 @@ test('what the user or another session changed is skipped and named, and a stale
   expect(heard(treeline, 'GO')).toMatch(/put these files back.*own\.txt[^]*Again/)
 })
 
+test("a file and a folder swap back, unless the folder holds a file of the user's, and a notice says why", async () => {
+  const treeline = await startTreeline({
+    files: { one: '1', two: '2', 'dir/x': 'x' },
+    scenes: { GO: [bash('rm -r one two dir; mkdir one two; touch one/a two/a dir')] },
+  })
+  const { id } = await treeline.run('GO', bypass)
+  await sh(treeline, 'echo mine > two/mine')
+  const { skipped } = await rewind(treeline, id, (await checkpointsOf(treeline, id))[0]!.id)
+  expect([skipped, await sh(treeline, 'cat one dir/x two/*')]).toEqual([['two/mine', 'two'], '1xmine'])
+  expect(await entriesOf(treeline, id, 'notice')).toMatchObject([
+    { text: expect.stringMatching(/two.*could not be written.*not empty/s) },
+  ])
+})
+
 test("during a turn, the user's changes are told from a command's by when they were made", async () => {
   const pause = held(say('Done.'))
   const later = 'until [ -e ../go ]; do sleep 0.02; done; echo late > late.txt; touch ../done'
@@ -183,6 +197,7 @@ test('one edit or one file is reverted alone, in a subfolder and in an additiona
   expect(fileIn(treeline, 'app/a.txt')).toContain('later')
   for (const path of ['x.log', '../.gitignore'])
     await expect(revertFile(path)).rejects.toThrow('not in the session')
+  await expect(revertFile('typo.txt')).rejects.toThrow('Nothing to revert')
   expect((await revertFile('../lib/b.txt')).restored).toEqual([join(lib, 'b.txt')])
   expect(fileIn(treeline, 'lib/b.txt')).toBe('b')
 })
@@ -238,6 +253,10 @@ test('a worktree that is removed after a turn of talk has a whole checkpoint', a
   const result = await rewind(treeline, id, (await checkpointsOf(treeline, id))[0]!.id)
   expect(result).toMatchObject({ restored: ['a.txt'], skipped: [] })
   expect(fileIn(treeline, '.claude/worktrees/job/a.txt')).toBe('a')
+
+  await rewind(treeline, id, result.undo)
+  await finish(treeline, id, 'merge')
+  await expect(rewind(treeline, id, result.undo)).rejects.toThrow('stays merged')
 })
 
 test('a home folder, a large file and too many new bytes are left out, and the user is told', async () => {

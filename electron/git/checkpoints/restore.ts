@@ -27,8 +27,14 @@ export interface FileChange extends Difference {
   permissions?: number
 }
 
+export interface Left {
+  path: RawPath
+  /** Set if it could not be written. */
+  error?: unknown
+}
+
 /**
- * Changes each file from one version to another, and gives the paths that it had to leave: those that are at
+ * Changes each file from one version to another, and gives the files that it had to leave: those that are at
  * neither version, lie behind a link or cannot be written. It can be run again after a crash.
  */
 export async function restore(
@@ -36,11 +42,15 @@ export async function restore(
   folder: string,
   changes: readonly FileChange[],
   env: Environment,
-): Promise<RawPath[]> {
-  if ((await realpath(folder).catch(() => undefined)) !== folder) return changes.map(({ path }) => path)
-  const left: RawPath[] = []
+): Promise<Left[]> {
+  if ((await realpath(folder).catch(() => undefined)) !== folder) return changes.map(({ path }) => ({ path }))
+  const left: Left[] = []
   const attempt = async ({ path }: FileChange, work: Promise<boolean>): Promise<void> => {
-    if (!(await work.catch(() => false))) left.push(path)
+    try {
+      if (!(await work)) left.push({ path })
+    } catch (error) {
+      left.push({ path, error })
+    }
     vault.signal.throwIfAborted()
   }
   // Deletions go first, since a file may take the place of a folder, or a folder that of a file.
@@ -53,7 +63,7 @@ export async function restore(
     if (change) await attempt(change, write(folder, change, bytes))
   }
   vault.signal.throwIfAborted()
-  return [...left, ...writes.slice(done).map(({ path }) => path)]
+  return [...left, ...writes.slice(done).map(({ path }) => ({ path }))]
 }
 
 async function remove(folder: string, { path, from }: FileChange): Promise<boolean> {

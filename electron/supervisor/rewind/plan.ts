@@ -80,7 +80,10 @@ export async function planRewind(
       changes: [],
       skipped: [],
       tooLarge: [],
-      fault: coded('checkpoint.missed', { folder: area, why }),
+      fault:
+        now.fault?.code === 'checkpoint.noFolder'
+          ? coded('rewind.folderGone', { folder })
+          : coded('checkpoint.missed', { folder: area, why }),
     }
   }
   const plan = await planBetween(coverage, area, now.snapshot, target.snapshot)

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { join, relative, resolve } from 'node:path'
 import type { Logger } from 'pino'
-import { conflict, invalid, notFound, TreelineError } from '#shared/errors'
+import { codedOf, conflict, invalid, notFound, TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import { coded, firstFew, joined } from '#shared/language/coded'
 import type { RewindPart, RewindPreview, RewindResult } from '#shared/rewind'
@@ -11,7 +11,7 @@ import { oneLine } from '#shared/text'
 import { notice, systemMessage } from '#shared/transcript'
 import { diffOf } from '../../git/changes'
 import { blobId, fromRaw, sha1, toRaw, type RawPath } from '../../git/checkpoints/plumbing'
-import { restore } from '../../git/checkpoints/restore'
+import { restore, type Left } from '../../git/checkpoints/restore'
 import { EMPTY_TREE, isAmong, type Snapshot } from '../../git/checkpoints/vault'
 import { realPathOf } from '../../git/project'
 import { shownPath } from '../../platform/paths'
@@ -150,6 +150,8 @@ export class Rewinds {
         if (!change && (isLeftOut || skipped.some((each) => each.path === path))) throw uncovered
         plans.push({ folder, changes: change ? [change] : [], skipped: [], tooLarge: [] })
       }
+      if (plans.every(({ changes }) => changes.length === 0))
+        throw conflict('rewind.unchanged', { paths: firstFew(paths) })
       return plans
     }
     return this.#carryOut({ agent: lead, only: 'files', plan }, commit)
@@ -266,11 +268,11 @@ export class Rewinds {
     const { store, checkpoints } = this.#deps
     const { sessionId, folders } = restoration
     const coverage = checkpoints.coverageOf(sessionId)
-    const left: string[] = []
+    const left: Left[] = []
     try {
       for (const { folder, changes } of folders) {
-        const paths = await restore(coverage.vault, folder, changes, coverage.env)
-        left.push(...paths.map((path) => nameOf(coverage, folder, path)))
+        const files = await restore(coverage.vault, folder, changes, coverage.env)
+        left.push(...files.map(({ path, error }) => ({ path: nameOf(coverage, folder, path), error })))
       }
     } finally {
       // One that failed is not tried again at some later start, when the user has moved on. It can be undone.
@@ -279,13 +281,16 @@ export class Rewinds {
         store.checkpoints.endRestoring(restoration)
       }
     }
+    const names = left.map(({ path }) => path)
     if (left.length > 0) {
+      const error = left.find((each) => each.error)?.error
+      const why = error ? [coded('rewind.notWritten', { cause: codedOf(error) })] : []
       const lead = { id: store.sessions.get(sessionId).leadId, sessionId }
       store.transcripts.append(lead, [
-        notice('warning', coded('rewind.leftAlone', { paths: firstFew(left) })),
+        notice('warning', joined([coded('rewind.leftAlone', { paths: firstFew(names) }), ...why])),
       ])
     }
-    return left
+    return names
   }
 
   #find(sessionId: SessionId, prefix: string): Target {

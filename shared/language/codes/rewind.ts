@@ -16,6 +16,10 @@ export const EN = {
   'rewind.uncovered': '{{path}} is not in the session’s checkpoints, so it cannot be reverted.',
   'rewind.noStart':
     'This session has no checkpoint of its start, so a file cannot be put back as it was then.',
+  'rewind.unchanged': 'Nothing to revert, since no file by that name has changed: {{paths}}.',
+  'rewind.folderGone':
+    '{{folder}} no longer exists, so its files cannot be restored. Work that was merged stays merged.',
+  'rewind.notWritten': 'A file could not be written: {{cause}}',
   'rewind.noEdit': 'This call has no edit that can be reverted.',
   'rewind.editOverlaps': 'The lines of this edit have changed since, so {{path}} was left as it is.',
   'rewind.both': 'Rewound the conversation and {{count}} files.',
@@ -47,6 +51,10 @@ export const KO: Partial<Record<keyof typeof EN, string>> = {
   'rewind.resumed': '에이전트가 다시 작업을 시작해 아무것도 되감지 않았습니다. 다시 시도하세요.',
   'rewind.uncovered': '{{path}} 파일은 세션의 체크포인트에 없어 되돌릴 수 없습니다.',
   'rewind.noStart': '이 세션은 시작 시점의 체크포인트가 없어 파일을 그때 상태로 되돌릴 수 없습니다.',
+  'rewind.unchanged': '그 이름으로 바뀐 파일이 없어 되돌릴 것이 없습니다: {{paths}}.',
+  'rewind.folderGone':
+    '{{folder}} 폴더가 더 이상 없어 파일을 복원할 수 없습니다. 병합된 작업은 병합된 채로 남습니다.',
+  'rewind.notWritten': '파일을 쓸 수 없었습니다: {{cause}}',
   'rewind.noEdit': '이 호출에는 되돌릴 수 있는 편집이 없습니다.',
   'rewind.editOverlaps': '이 편집의 줄이 그 뒤에 바뀌어 {{path}} 파일을 그대로 두었습니다.',
   'rewind.both': '대화와 파일 {{count}}개를 되감았습니다.',
