@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs'
 import { mkdir, readFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { Mutex } from 'async-mutex'
@@ -10,6 +9,7 @@ import { hostGrant } from '#shared/sandbox'
 import type { Environment } from '#shared/session-options'
 import { notice } from '#shared/transcript'
 import type { Profile } from '../../config/profile'
+import { exists } from '../../git/worktree'
 import type { Policy } from '../../permissions/policy'
 import { Layouts } from '../../permissions/sandbox/layout'
 import { hideFromGit } from '../../permissions/sandbox/hidden-from-git'
@@ -79,7 +79,7 @@ export class SessionSandbox {
   /** The file that a command finds at this path, or the host's own if only that exists. */
   async hostPathOf(path: string, policy: Policy, profile: Profile): Promise<string> {
     const standIn = inPrivateTmp(await this.#layout(policy, profile), path)
-    return standIn && (existsSync(standIn) || !existsSync(path)) ? standIn : path
+    return standIn && ((await exists(standIn)) || !(await exists(path))) ? standIn : path
   }
 
   for(request: CommandRequest): SandboxedCommand {
