@@ -17,8 +17,10 @@ test('several sessions are ordered, checked and landed, and an agent fixes its c
       Export: edit('touch broken'),
     },
   })
-  for (const prompt of ['Raise the rate', 'Lower the rate', 'Export invoices'])
+  await sh(treeline, 'git branch release; mkfifo ../gate')
+  for (const prompt of ['Raise the rate', 'Lower the rate'])
     await treeline.run(prompt, { ...bypass, worktree: true })
+  await treeline.run('Export invoices', { ...bypass, base: 'release' })
   await row(page, 'Export invoices').click()
   await page.getByRole('tree').press('ControlOrMeta+a')
   await page.keyboard.press('Alt+g')
@@ -27,9 +29,16 @@ test('several sessions are ordered, checked and landed, and an agent fixes its c
   await button(entry('Raise the rate'), 'Merge earlier').focus()
   for (let step = 0; step < 3; step++) await page.keyboard.press('Enter')
   await expect(form.getByRole('listitem').first()).toContainText('Raise the rate')
-  await form.getByLabel('Check that must pass first').fill('! ls broken')
+  await form
+    .getByLabel('Check that must pass first')
+    .fill(`! ls broken && { ! grep -q 20 rate.txt || cat '${treeline.root}/gate'; }`)
+  await expect(entry('Export invoices')).toContainText('into release')
   await expectAccessible(page)
   await button(form, 'Merge').click()
+  await expect(entry('Raise the rate')).toContainText('Running the check')
+  await button(entry('Lower the rate'), 'Merge next').click()
+  await expect(page.getByRole('dialog').getByRole('listitem').nth(1)).toContainText('Lower the rate')
+  await sh(treeline, 'echo go > ../gate')
 
   await expect(entry('Raise the rate')).toContainText('Merged into main')
   await expect(entry('Lower the rate')).toContainText('conflicts with main in rate.txt')

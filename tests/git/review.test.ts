@@ -152,7 +152,7 @@ test('a refusal says why, and leaves both checkouts and every ref as they were',
   await refuses('echo mine > new.txt', 'merge', /^Nothing was changed.*new\.txt/s)
   await refuses('rm new.txt; echo mine > a.txt', 'merge', /uncommitted changes on main/)
   await refuses('git commit -qam Mine', 'merge', /conflicts with main in a\.txt\./)
-  await refuses('git checkout -qb other', 'merge', /on other now, not main/)
+  await refuses('git checkout -qb other', 'merge', /go into other, not main/)
   await refuses(
     `git checkout -q main; git clone -q . '${folder}/lib'`,
     'discard',
