@@ -77,7 +77,7 @@ test('waiting entries are reordered, cancelled or deleted, and work goes back to
   const rest = []
   for (const name of ['deleted', 'cancelled', 'later', 'sooner'])
     rest.push(await withWork(treeline, name, `touch ${name}`, { base: 'release' }))
-  const [deleted, cancelled, later] = rest
+  const [deleted, cancelled, later, sooner] = rest
   await sh(treeline, 'mkfifo ../gate')
   const ids = [first, ...rest].map(({ id }) => id)
   await client.call('merges.start', { ids, squash: true, check: `[ -e sooner ] || cat '${root}/gate'` })
@@ -86,10 +86,11 @@ test('waiting entries are reordered, cancelled or deleted, and work goes back to
   expect(await json(treeline, 'merge', '--cancel', cancelled.id)).toMatchObject([
     { outcome: 'refused', detail: 'The merge was cancelled.' },
   ])
-  const waited = client.call('merges.wait', { id: later.id })
-  await client.call('merges.reorder', { ids: [first.id, later.id] })
+  const waited = json(treeline, 'merge', '--reorder', first.id, later.id)
+  const positionOf = async ({ id }) => (await client.call('agents.get', { id })).merge!.position
+  await expect.poll(() => positionOf(later)).toBeGreaterThan(await positionOf(sooner))
   await sh(treeline, 'echo go > ../gate')
-  expect(await waited).toMatchObject({ outcome: 'merged' })
+  expect(await waited).toMatchObject([{ outcome: 'merged' }, { outcome: 'merged' }])
   expect(await sh(treeline, 'git log --reverse --format=%s main..release')).toBe('first\nsooner\nlater')
   expect(await sh(treeline, 'cd .claude/worktrees; ls deleted/deleted cancelled/cancelled | wc -l')).toMatch(
     '2',
