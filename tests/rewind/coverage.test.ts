@@ -142,3 +142,14 @@ test("after a rewind to the first message, the model has the start hook's contex
   const { context } = await treeline.client.call('agents.inspect', { id })
   expect(context.reply).toBeLessThan(100)
 })
+
+test('a rule that the user saved with Always allow outlasts a rewind of that turn', async () => {
+  const treeline = await startTreeline({ scenes: { GO: [call('Bash', { command: 'touch mark' })] } })
+  const { id } = await treeline.run('GO')
+  const [prompt] = await treeline.inbox()
+  const { file } = await treeline.client.call('inbox.allowAlways', { id: prompt!.id, trust: true })
+  await treeline.settled(id)
+  const [first] = await checkpointsOf(treeline, id)
+  expect(await rewind(treeline, id, first!.id)).toMatchObject({ restored: ['mark'] })
+  expect(fileIn(treeline, file)).toContain('touch mark')
+})

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path'
+import { join, resolve } from 'node:path'
 import type { SkipReason } from '#shared/rewind'
 import { canonicalToolName, TOOL_NAMES } from '#shared/tool-calls'
 import type { Deed, Moment } from '../store/checkpoints'
@@ -10,6 +10,8 @@ const FILE_TOOLS = ['Edit', 'Write']
 const HARMLESS_TOOLS: string[] = TOOL_NAMES.filter((name) => ![...FILE_TOOLS, 'Bash', 'Skill'].includes(name))
 /** A file's time comes from a coarser clock, which runs behind. */
 const CLOCK_LAG_MS = 20
+/** Always allow writes it in the instant before a command starts, so its time does not tell that the user did. */
+const SAVED_RULES = join('.claude', 'settings.local.json')
 /** Stands in a set of files for the commands, which name none. */
 const ANY_FILE = ''
 
@@ -55,7 +57,7 @@ export class Blame {
       !!time && time % 1000 !== 0 && time >= moment.at && time <= end
 
     return (file, writtenAt) => {
-      if (theirFiles.has(file) || !(ownFiles.has(file) || ranCommands))
+      if (theirFiles.has(file) || !(ownFiles.has(file) || (ranCommands && !file.endsWith(SAVED_RULES))))
         return { isOwn: ownFiles.has(file), reason: 'others' }
       const reasonAt = (time?: number): SkipReason | undefined => {
         const atTheTime = (deeds: Deed[]): Set<string> =>
