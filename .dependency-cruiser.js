@@ -2,15 +2,18 @@
 
 const FEATURES = {
   common: [],
-  settings: ['common'],
-  usage: ['common'],
+  machines: [],
+  settings: ['common', 'machines'],
+  usage: ['common', 'machines'],
   inbox: ['common'],
-  review: ['common'],
+  merge: ['common'],
+  pulls: ['common'],
+  review: ['common', 'merge', 'pulls'],
   tries: ['review'],
-  sessions: ['common', 'inbox', 'tries'],
+  sessions: ['common', 'machines', 'inbox', 'merge', 'pulls', 'tries'],
   rewind: ['common'],
-  conversation: ['common', 'rewind', 'inbox', 'review', 'sessions'],
-  archive: ['common', 'sessions', 'conversation'],
+  conversation: ['common', 'machines', 'rewind', 'inbox', 'review', 'sessions'],
+  archive: ['common', 'machines', 'sessions', 'conversation'],
 }
 
 /** What every runtime shares with the supervisor: the files at the top of runtimes/. */

@@ -1,4 +1,15 @@
-import { Ban, GitFork, Lock, Pin, Server, Shield, UserRound, Users, Wrench, type LucideIcon } from 'lucide-react'
+import {
+  Ban,
+  GitFork,
+  Lock,
+  Pin,
+  Server,
+  Shield,
+  UserRound,
+  Users,
+  Wrench,
+  type LucideIcon,
+} from 'lucide-react'
 import type { ReactNode } from 'react'
 import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import { runtimeTitle } from '#shared/runtimes'

@@ -151,5 +151,5 @@ test('a rule that the user saved with Always allow outlasts a rewind of that tur
   await treeline.settled(id)
   const [first] = await checkpointsOf(treeline, id)
   expect(await rewind(treeline, id, first!.id)).toMatchObject({ restored: ['mark'] })
-  expect(fileIn(treeline, file)).toContain('touch mark')
+  expect(fileIn(treeline, file)).toContain('Bash(touch *)')
 })

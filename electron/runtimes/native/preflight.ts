@@ -1,9 +1,8 @@
-import type { ConfigReport, Definition } from '#shared/definitions'
+import type { ConfigReport } from '#shared/definitions'
 import { conflict, invalid } from '#shared/errors'
 import { word } from '#shared/language/coded'
-import { DEFAULT_MODEL, resolveModel, unknownModel } from '#shared/models'
+import { unknownModel } from '#shared/models'
 import type { Decision } from '#shared/permissions'
-import type { Chooser, Chosen, SegmentOrigins } from '#shared/provenance'
 import type { Environment } from '#shared/session-options'
 import type { Roster } from '#shared/teams'
 import { canonicalToolName, type Call } from '#shared/tool-calls'
@@ -18,6 +17,7 @@ import { gateOptionsFor, placementOf } from './calls/containment'
 import { withHomeExpanded } from './calls/paths'
 import { asTeammate, withTeamTools } from './delegation/assignment'
 import { findDefinition } from './delegation/definitions'
+import { leadChoices, modelNamed } from './lead-choices'
 import { readProfile } from './shared-reads'
 import { structuredOutputTool } from './tools/structured-output'
 
@@ -111,45 +111,4 @@ function resolveLead(context: FolderContext, profile: Profile): Omit<LeadPlan, '
     worktreeBase: profile.worktreeBase,
     env: profile.env,
   }
-}
-
-/** A lead's model, effort and mode, each with who chose it. An unknown model is skipped for the next choice. */
-export function leadChoices(
-  context: FolderContext,
-  profile: Profile,
-  definition: Definition | null,
-): NonNullable<SegmentOrigins['lead']> {
-  const { options, env } = context
-  const resolve = (name?: string | null): string | undefined => modelNamed(name, context, profile)
-  return {
-    model: first(resolve(DEFAULT_MODEL) ?? DEFAULT_MODEL, [
-      ['user', resolve(options.model)],
-      ['definition', resolve(definition?.model)],
-      ['env', resolve(profile.env.ANTHROPIC_MODEL ?? env.ANTHROPIC_MODEL)],
-      ['settings', resolve(profile.model)],
-    ]),
-    effort: first(null, [
-      ['user', options.effort],
-      ['definition', definition?.effort],
-      ['settings', profile.effort],
-    ]),
-    mode: first('default', [
-      ['user', options.permissionMode],
-      ['definition', definition?.permissionMode],
-      ['settings', profile.defaultMode],
-    ]),
-  }
-}
-
-function modelNamed(
-  name: string | null | undefined,
-  { models, env }: FolderContext,
-  profile: Profile,
-): string | undefined {
-  return name ? resolveModel(name, models, { ...env, ...profile.env }) : undefined
-}
-
-function first<Value>(fallback: Value, choices: [Chooser, Value | undefined][]): Chosen<Value> {
-  const [by = 'default', value = fallback] = choices.find(([, choice]) => choice !== undefined) ?? []
-  return { value, by }
 }

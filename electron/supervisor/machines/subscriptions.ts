@@ -22,8 +22,8 @@ export class Subscriptions {
     link.on('connected', () => {
       // If the connection is lost again, the next one catches up.
       for (const [id, { seq }] of this.#transcripts) this.#catchUp(id, seq).catch(() => undefined)
-      for (const { commandsOf: id } of this.#callers) {
-        if (!id || !link.mirror.has(id)) continue
+      for (const id of [...this.#callers].flatMap(({ commandsOf }) => [...commandsOf])) {
+        if (!link.mirror.has(id)) continue
         link.call('commands.subscribe', { id }).catch(() => undefined)
         this.#pass({ event: 'commands', data: { sessionId: id } })
       }
@@ -54,7 +54,7 @@ export class Subscriptions {
       link.call('sessions.get', { id }),
       link.call('commands.subscribe', { id }),
     ])
-    caller.commandsOf = session.id
+    caller.followCommands(session.id)
     this.#admit(caller)
     return commands
   }
@@ -71,7 +71,7 @@ export class Subscriptions {
 
   #pass(frame: EventFrame): void {
     if (frame.event === 'commands') {
-      for (const caller of this.#callers) if (caller.commandsOf === frame.data.sessionId) caller.send(frame)
+      for (const caller of this.#callers) if (caller.commandsOf.has(frame.data.sessionId)) caller.send(frame)
     } else if (frame.event === 'entries' || frame.event === 'delta' || frame.event === 'output') {
       const followed = this.#transcripts.get(frame.data.agentId)
       if (!followed) return

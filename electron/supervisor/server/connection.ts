@@ -36,7 +36,7 @@ interface Dependencies {
 export class Connection implements Caller {
   readonly transcripts = new Set<AgentId>()
   /** A client follows one session's commands at a time, but a peer speaks for many clients. */
-  readonly #commandsOf = new Set<SessionId>()
+  readonly commandsOf = new Set<SessionId>()
   #isPeer = false
   readonly #closed = new AbortController()
   readonly signal = this.#closed.signal
@@ -78,13 +78,9 @@ export class Connection implements Caller {
     if (!isPeer) feed.on('relayed', this.#sendChange)
   }
 
-  get commandsOf(): SessionId | undefined {
-    return [...this.#commandsOf].at(-1)
-  }
-
-  set commandsOf(id: SessionId) {
-    if (!this.#isPeer) this.#commandsOf.clear()
-    this.#commandsOf.add(id)
+  followCommands(id: SessionId): void {
+    if (!this.#isPeer) this.commandsOf.clear()
+    this.commandsOf.add(id)
   }
 
   send(frame: ServerFrame): void {
@@ -113,7 +109,7 @@ export class Connection implements Caller {
   }
 
   readonly #sendCommands = (sessionId: SessionId): void => {
-    if (this.#commandsOf.has(sessionId)) this.send({ event: 'commands', data: { sessionId } })
+    if (this.commandsOf.has(sessionId)) this.send({ event: 'commands', data: { sessionId } })
   }
 
   readonly #sendDelta = (agentId: AgentId, delta: Draft | null): void => {

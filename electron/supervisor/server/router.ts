@@ -11,7 +11,8 @@ import type { Feed } from './feed'
 
 export interface Caller {
   /** The session whose background commands it follows. */
-  commandsOf?: SessionId
+  commandsOf: ReadonlySet<SessionId>
+  followCommands: (id: SessionId) => void
   /** Aborts when the client goes away. */
   signal: AbortSignal
   transcripts: Set<AgentId>

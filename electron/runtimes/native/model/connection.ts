@@ -6,7 +6,7 @@ import type { Environment } from '#shared/session-options'
 import { fetchFor, networkOf, readCertificates, withSettings } from '../../../platform/network'
 import type { FolderContext } from '../../runtime'
 import type { Endpoint } from '../../native-host'
-import { leadChoices } from '../preflight'
+import { leadChoices } from '../lead-choices'
 import { readProfile } from '../shared-reads'
 import { detailOf, faultOf, isFromApi } from './failures'
 

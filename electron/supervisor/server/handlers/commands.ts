@@ -31,7 +31,10 @@ export function commandHandlers({ store, runs, commands, dispatcher }: Modules):
 
   return {
     'commands.list': ({ id }) => commands.list(sessionIdOf(id)),
-    'commands.subscribe': ({ id }, { caller }) => commands.list((caller.commandsOf = sessionIdOf(id))),
+    'commands.subscribe': ({ id }, { caller }) => {
+      caller.followCommands(sessionIdOf(id))
+      return commands.list(sessionIdOf(id))
+    },
     'commands.output': ({ id, commandId }) => commands.outputOf(findCommand(sessionIdOf(id), commandId)),
     'commands.stop': async ({ id, commandId }, { commit }) => {
       const sessionId = sessionIdOf(id)

@@ -15,9 +15,9 @@ import type { IndexedOverview } from '../../data/overview/overview'
 import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
 import { useQuery } from '../../data/use-query'
-import { clearChecked } from '../sessions/checked'
-import { MergeFields, RunningCommands, submitLabel, useMergeForm } from './MergeForm'
-import { WorkName } from './MergeQueueDialog'
+import { clearChecked } from './checked'
+import { MergeFields, RunningCommands, submitLabel, useMergeForm } from '../merge/MergeForm'
+import { WorkName } from '../merge/MergeQueueDialog'
 
 function commandsBelow(overview: IndexedOverview, id: AgentId): number {
   return subtree(overview, id).reduce((sum, { backgroundCommands }) => sum + backgroundCommands, 0)

@@ -9,9 +9,9 @@ import { spendingLabel } from '../../ui/labels'
 import { say, sayError, t } from '../../ui/language'
 import { useMachines } from '../../data/machines'
 import { supervisor } from '../../data/supervisor'
-import { Group } from '../settings/Setting'
+import { Group } from './Setting'
 import { AddMachine } from './AddMachine'
-import { lastSeenLabel, MACHINE_STATES } from './wording'
+import { lastSeenLabel, MACHINE_STATES } from '../machines/wording'
 
 export function MachinesSection(): ReactNode {
   const machines = useMachines()
