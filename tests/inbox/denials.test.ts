@@ -380,3 +380,31 @@ describe('a prompt', () => {
     expect(await treeline.inbox()).toEqual(before)
   })
 })
+
+test.each(['default', 'bypassPermissions', 'dontAsk'] as const)(
+  'a prompt that is refused while its call is judged again after a restart stays refused, in %s',
+  async (permissionMode) => {
+    const command = 'if [ -e hold ]; then touch held; while [ -e hold ]; do sleep 0.02; done; fi'
+    const treeline = await startTreeline({
+      homeFiles: {
+        '.claude/settings.json': JSON.stringify({
+          hooks: { PreToolUse: [{ hooks: [{ type: 'command', command }] }] },
+        }),
+      },
+      scenes: { GO: [call('Bash', { command: 'touch mark' }), say('Refused.')] },
+    })
+    const { id } = await treeline.run('GO')
+    const [prompt] = await treeline.inbox()
+    await writeFile(join(treeline.project, 'hold'), '')
+    await treeline.restart()
+    await expect.poll(() => fileIn(treeline, 'held')).toBe('')
+    await treeline.client.call('sessions.configure', { id, permissionMode })
+    await rm(join(treeline.project, 'held'))
+    await treeline.restart()
+    await expect.poll(() => fileIn(treeline, 'held')).toBe('')
+
+    await treeline.client.call('inbox.deny', { id: prompt!.id })
+    await rm(join(treeline.project, 'hold'))
+    expect([(await treeline.settled(id)).result, fileIn(treeline, 'mark')]).toEqual(['Refused.', undefined])
+  },
+)

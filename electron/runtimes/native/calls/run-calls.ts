@@ -65,17 +65,13 @@ async function runCall(agent: AgentRun, call: ToolCall, tool: Tool | undefined):
     await host.awaitResult(call.id)
     return
   }
-  const authorized = await authorize(agent, call, tool, state).catch((error: unknown) =>
-    host.finishCall(asResult(error)),
-  )
+  const authorized = await begin(agent, call, tool, state).catch(async (error: unknown) => {
+    const result = asResult(error)
+    // An open prompt can be refused while its call is judged again, and the call then has its result.
+    if (!(await host.permissionState(call.id)).handedOver) await host.finishCall(result)
+  })
   if (!authorized) return
 
-  if (!authorized.tool.atomic)
-    await host.startCall(
-      call.id,
-      call.name === 'Bash' ? authorized.call.input : undefined,
-      reachOf(agent, authorized),
-    )
   const startedAt = Date.now()
   const output = await perform(authorized)
   const blockage = authorized.containment?.settle()
@@ -93,6 +89,19 @@ async function runCall(agent: AgentRun, call: ToolCall, tool: Tool | undefined):
     await deny(agent, authorized.call, { ...blockage, output: printed, shellFolder: result.shellFolder })
   } else await host.finishCall(result)
   agent.conversation.noteEffects(result)
+}
+
+/** Authorizes the call, and records that it starts. */
+async function begin(...args: Parameters<typeof authorize>): Promise<AuthorizedCall | undefined> {
+  const [agent, { id, name }] = args
+  const authorized = await authorize(...args)
+  if (authorized && !authorized.tool.atomic)
+    await agent.host.startCall(
+      id,
+      name === 'Bash' ? authorized.call.input : undefined,
+      reachOf(agent, authorized),
+    )
+  return authorized
 }
 
 async function perform({ tool, input, context }: AuthorizedCall): Promise<ToolOutput | null> {
