@@ -89,6 +89,10 @@ test('conflicts follow edits, commits, landings and a restart, and the agents ar
   expect(await marks(treeline)).toEqual(['one with main: new,src/a.txt,src/b.txt'])
   await sh(treeline, 'git checkout --ours .; git add -A', folderOf(treeline, 'one'))
   await shows(treeline)
+
+  // A merge that looked resolved and is not.
+  await sh(treeline, 'git checkout --merge new src/a.txt src/b.txt', folderOf(treeline, 'one'))
+  await shows(treeline, 'one with main: new,src/a.txt,src/b.txt')
 })
 
 test('a conflict is what git finds, and looking leaves the repository as it was', async () => {

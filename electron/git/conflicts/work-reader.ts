@@ -38,7 +38,7 @@ export class WorkReader {
   readonly #gitFolder: string
   readonly #index: string
   #indexVersion: string | undefined
-  #last: { version: string; commit: string } | undefined
+  #last: { version: string; commit: string; isMerged: boolean } | undefined
 
   constructor(top: string, gitFolder: string, scratchFolder: string) {
     this.#top = top
@@ -52,7 +52,8 @@ export class WorkReader {
     const status = parseStatus(await entries(git('status', ...STATUS, ...SHOWN)))
     const { head, branch, deleted, ignored, isUnmerged } = status
     // Halfway through a merge or a rebase, the conflict is still what it was.
-    if (isUnmerged && this.#last) return { commit: this.#last.commit, branch, ignored }
+    // A reading taken as the merge began may have had the earlier index, and so taken it for resolved.
+    if (isUnmerged && this.#last?.isMerged === false) return { commit: this.#last.commit, branch, ignored }
 
     const merging = isUnmerged ? undefined : await readOptional(join(this.#gitFolder, 'MERGE_HEAD'))
     const parents = [head, ...(merging?.match(/\w+/g) ?? [])]
@@ -66,7 +67,7 @@ export class WorkReader {
       const commit = isClean
         ? head
         : await commitOf(git, await this.#treeOf(git, status, [...files.keys()]), parents)
-      this.#last = { version, commit }
+      this.#last = { version, commit, isMerged: parents.length > 1 }
     }
     return { commit: this.#last.commit, branch, ignored }
   }
