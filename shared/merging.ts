@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { AgentId, SessionId } from './ids'
-import { coded, type Coded } from './language/coded'
+import { coded, firstFew, joined, type Coded } from './language/coded'
 import type { WorktreeOutcome } from './review'
 import { atMost, because } from './validation'
 
@@ -86,7 +86,16 @@ export function isOutcome(state: MergeState): state is MergeOutcome {
 
 /** What became of the work, as the user reads it or as its agent is told. */
 export function describeOutcome(outcome: WorktreeOutcome, reader: 'user' | 'agent' = 'user'): Coded {
-  const isTold = reader === 'agent'
+  const { ignored } = outcome
+  return joined([
+    describeAction(outcome, reader === 'agent'),
+    ...(ignored
+      ? [coded('outcome.setAside', { folder: ignored.folder, paths: firstFew(ignored.paths) })]
+      : []),
+  ])
+}
+
+function describeAction(outcome: WorktreeOutcome, isTold: boolean): Coded {
   switch (outcome.action) {
     case 'merge': {
       const values = { target: outcome.target, commit: outcome.commit.slice(0, 8) }

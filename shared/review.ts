@@ -25,7 +25,7 @@ export interface WorktreeStanding {
   target: string | null
   /** Commits that the worktree started with and the target lacks. A merge brings them too. */
   inheritedCommits: number
-  /** Files and folders that git ignores, and so go with the worktree's folder. */
+  /** Files and folders that git ignores, and so are in no commit. */
   ignored: string[]
   /** Treeline did not make it. Its work can be merged, but it is never removed. */
   isForeign: boolean
@@ -38,6 +38,13 @@ export interface WorkSummary {
   removed: number
 }
 
+/** The files that git ignored in a removed worktree, and where they stay until its session is deleted. */
+export interface SetAside {
+  folder: string
+  /** From `folder`. A folder ends in a slash. */
+  paths: string[]
+}
+
 /** What became of a worktree's work. */
 export type WorktreeOutcome = (
   | { action: 'merge'; target: string; commit: string }
@@ -46,6 +53,7 @@ export type WorktreeOutcome = (
 ) & {
   /** The refs of work that was not in the worktree's files, such as a version that was only staged. */
   saved?: string[]
+  ignored?: SetAside
 }
 
 export interface ChangeList {

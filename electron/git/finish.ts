@@ -4,9 +4,10 @@ import { conflict } from '#shared/errors'
 import { firstFew } from '#shared/language/coded'
 import type { WorktreeOutcome } from '#shared/review'
 import { deleteWorktree, isComplete } from './add'
+import { isAmong } from './checkpoints/vault'
 import { WITHOUT_HOOKS, writeCommit, type Committer } from './commit'
 import { checkoutsOf, commitAt, entries, gitPath, isAncestor, orUndefined, type Git } from './git'
-import { copiedFiles, listIgnored, writtenAfterSetup } from './setup'
+import { ownIgnoredFiles, planSetAside, setAside } from './ignored'
 import { checkFastForward, fastForward, followSubmodules, undoFastForward, type FastForward } from './merge'
 import { commitWork, plainCommit, type MergedWork } from './merge-result'
 import {
@@ -74,20 +75,22 @@ async function unresolvedIn(inside: Git, { merging, files }: Snapshot): Promise<
   return unmerged.filter((path) => !edited?.split('\0').includes(path))
 }
 
-function removalOf(
+async function removalOf(
+  main: Git,
   { worktree, snapshot }: Work,
   toSave: string[],
   outcome: WorktreeOutcome,
   destination: Record<string, string> = {},
-): Finish {
+): Promise<Finish> {
   const refs = savedRefs(worktree, toSave)
   const saved = toSave.length > 0 && { saved: Object.keys(refs) }
+  const ignored = worktree.isForeign ? undefined : await planSetAside(main, worktree)
   return {
     kind: 'remove',
     worktree,
     snapshot,
     refs: { ...refs, ...destination },
-    outcome: { ...outcome, ...saved },
+    outcome: { ...outcome, ...saved, ...(ignored && { ignored }) },
   }
 }
 
@@ -95,7 +98,7 @@ export async function prepareMerge(main: Git, work: Work, merged: MergedWork): P
   const { commit, superseded, merge } = merged
   await checkFastForward(main, merge)
   const outcome = { action: 'merge', target: merge.branch, commit: merge.to } as const
-  const removal = removalOf(work, [...work.loose, ...superseded], outcome)
+  const removal = await removalOf(main, work, [...work.loose, ...superseded], outcome)
   return { ...removal, merge, work: commit, branchTip: work.branchTip }
 }
 
@@ -106,7 +109,7 @@ export async function prepareKeep(main: Git, work: Work, message: string): Promi
     writeCommit(main.with({ config: ['commit.gpgSign=false'] }), draft)
   const { commit } = await commitWork(main, work, message, committer)
   const branch = await branchToKeep(main, work.worktree.path, commit)
-  return removalOf(work, work.loose, { action: 'keep', branch }, { [`refs/heads/${branch}`]: commit })
+  return removalOf(main, work, work.loose, { action: 'keep', branch }, { [`refs/heads/${branch}`]: commit })
 }
 
 export async function prepareDiscard(main: Git, work: Work, message: string): Promise<Finish> {
@@ -115,7 +118,10 @@ export async function prepareDiscard(main: Git, work: Work, message: string): Pr
   const isLeft = branchTip && branchTip !== worktree.base && !(await isAncestor(main, branchTip, commit))
   const ref = `refs/treeline/discarded/${basename(worktree.path)}-${commit.slice(0, 8)}`
   const toSave = isLeft ? [...loose, branchTip] : loose
-  return { ...removalOf(work, toSave, { action: 'discard', ref }, { [ref]: commit }), branchTip }
+  return {
+    ...(await removalOf(main, work, toSave, { action: 'discard', ref }, { [ref]: commit })),
+    branchTip,
+  }
 }
 
 /** The worktree's own branch, or else the one that it is on, or else a new one. No branch loses a commit. */
@@ -146,23 +152,8 @@ export async function prepareCleanUp(main: Git, worktree: Worktree): Promise<Rem
   const snapshot = await snapshotOf(main, worktree)
   const isAtBase = snapshot.head === base && snapshot.files === (await main('rev-parse', `${base}^{tree}`))
   if (!isAtBase || (await danglingWork(inside, snapshot)).length > 0) return undefined
-  if (await holdsOwnIgnoredFiles(main, worktree)) return undefined
+  if ((await ownIgnoredFiles(main, worktree)).length > 0) return undefined
   return { kind: 'remove', worktree, snapshot, refs: {}, branchTip }
-}
-
-/** Ignored files are work too, unless they are still as the set-up command or `.worktreeinclude` left them. */
-async function holdsOwnIgnoredFiles(main: Git, worktree: Worktree): Promise<boolean> {
-  const { path, mainCheckout } = worktree
-  const inside = main.with({ cwd: path })
-  const ignored = await listIgnored(inside, '--exclude-standard')
-  if (ignored.length === 0) return false
-  const copied = new Set(await copiedFiles(main, worktree))
-  for await (const file of writtenAfterSetup(path, ignored)) {
-    if (!copied.has(file)) return true
-    const difference = inside('diff', '--no-index', '--quiet', '--', join(mainCheckout, file), file)
-    if ((await orUndefined(difference)) === undefined) return true
-  }
-  return false
 }
 
 async function isLocked(path: string): Promise<boolean> {
@@ -188,7 +179,7 @@ export async function settleRemoval(
   main: Git,
   removal: Removal,
 ): Promise<'removed' | 'merged' | 'undone' | 'changed'> {
-  const { worktree, snapshot, refs, merge, work, branchTip } = removal
+  const { worktree, snapshot, refs, merge, work, branchTip, outcome } = removal
   const { path } = worktree
   const destinations = { ...refs, ...(merge && { [`refs/heads/${merge.branch}`]: merge.to }) }
   for (const [ref, commit] of Object.entries(destinations)) {
@@ -206,6 +197,7 @@ export async function settleRemoval(
     if (work && (await exists(path))) await moveToCommit(main.with({ cwd: path }), snapshot.files, work)
     return 'merged'
   }
+  if (outcome?.ignored) await setAside(path, outcome.ignored)
   await deleteWorktree(main, path)
   const branch = ownBranch(path)
   const isFree = branchTip && (await checkoutsOf(main, branch)).length === 0
@@ -222,6 +214,9 @@ async function matchesSnapshot(
 ): Promise<boolean> {
   if (!(await isComplete(main, worktree.path))) return false
   if (!outcome) return (await prepareCleanUp(main, worktree)) !== undefined
+  const planned = new Set(outcome.ignored?.paths)
+  const ignored = worktree.isForeign ? [] : await ownIgnoredFiles(main, worktree)
+  if (!ignored.every((path) => isAmong(planned, path))) return false
   const now = await snapshotOf(main, worktree)
   // "Keep" itself moves the checked-out branch, so HEAD and the index then differ from the snapshot.
   const isKept =

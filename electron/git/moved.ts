@@ -36,5 +36,16 @@ export function moved(path: string, from: string, to: string): string {
 }
 
 export function movedWorktree(worktree: Worktree, to: string): Worktree {
-  return { ...worktree, path: moved(worktree.path, worktree.mainCheckout, to), mainCheckout: to }
+  const { path, mainCheckout: from, outcome } = worktree
+  return {
+    ...worktree,
+    path: moved(path, from, to),
+    mainCheckout: to,
+    outcome: movedOutcome(outcome, from, to),
+  }
+}
+
+export function movedOutcome(outcome: Worktree['outcome'], from: string, to: string): Worktree['outcome'] {
+  if (!outcome?.ignored) return outcome
+  return { ...outcome, ignored: { ...outcome.ignored, folder: moved(outcome.ignored.folder, from, to) } }
 }

@@ -23,10 +23,6 @@ async function stateFile(worktree: string, state: State): Promise<string> {
   return join(folder, `treeline-setup-${state}`)
 }
 
-async function modifiedAt(path: string): Promise<number | undefined> {
-  return (await lstat(path).catch(() => undefined))?.mtimeMs
-}
-
 export async function markSetupDue(worktree: string): Promise<void> {
   await writeFile(await stateFile(worktree, 'due'), '')
 }
@@ -70,12 +66,9 @@ export async function tellProblems(
   await appendFile(told, `${agentId}\n`)
 }
 
-/** Those of `files` that were written after the set-up ended. */
-export async function* writtenAfterSetup(worktree: string, files: string[]): AsyncGenerator<string> {
-  const ended = await modifiedAt(await stateFile(worktree, 'ended'))
-  for (const file of files) {
-    if (ended === undefined || ((await modifiedAt(join(worktree, file))) ?? 0) > ended) yield file
-  }
+/** Undefined if no set-up command has run. */
+export async function setupEndedAt(worktree: string): Promise<number | undefined> {
+  return (await lstat(await stateFile(worktree, 'ended')).catch(() => undefined))?.mtimeMs
 }
 
 /** Copies the ignored files that `.worktreeinclude` names. They are often secrets, and are never committed. */

@@ -22,6 +22,7 @@ const EDITS = {
   create: (_, token) => `echo ${token} > '${token} new'`,
   createCommitted: (_, token) =>
     `echo ${token} > ${token}; git add ${token}; git commit -qnm ${token} ${token}`,
+  ignore: (file, token) => `mkdir -p notes; echo ${token}i | tee -a ${file}.local > notes/${token}.local`,
   breakCheck: (_, token) => `echo ${token} > broken`,
 } satisfies Record<string, (file: string, token: string) => string>
 
@@ -84,10 +85,13 @@ async function withFuse(treeline: TestTreeline) {
   }
 }
 
+const IGNORED = 'find . -name "*.local" | sort | xargs grep -H .'
+const EVERY_FILE = 'find . -type f | sort | xargs -d "\\n" grep -H .'
+
 const tokensIn = (text: string) => text.match(/\btoken\w+/g) ?? []
 
 test(
-  'no edit, order or kill loses a commit, a change or an untracked file',
+  'no edit, order or kill loses a commit, a change, or an untracked or ignored file',
   { timeout: numRuns * 180_000 },
   async () => {
     const tally: Record<string, number> = {}
@@ -95,21 +99,31 @@ test(
 
     const property = fc.asyncProperty(scenario, async ({ works, main, squash, hasCheck, hasHook, kills }) => {
       const files = Object.fromEntries(TRACKED.map((file) => [file, `${file}\n`]))
-      const treeline = await spawnTreeline({ files: { ...files, '.gitattributes': '*.txt filter=fuse\n' } })
+      const treeline = await spawnTreeline({
+        files: { ...files, '.gitignore': '*.local\n', '.gitattributes': '*.txt filter=fuse\n' },
+      })
       try {
         const killDuring = await withFuse(treeline)
         let made = 0
         const scriptOf = (list) => list.map(([kind, file]) => EDITS[kind](file, `token${made++}`)).join('\n')
         const sessions = []
         for (const [index, work] of works.entries()) {
-          const { id, cwd } = await withWork(treeline, `work${index}`, scriptOf(work.edits))
-          const [inFiles, inIndex] = ['grep -rh token . || true', 'git grep -h --cached token || true']
+          const { id, cwd } = await withWork(
+            treeline,
+            `work${index}`,
+            scriptOf([...work.edits, ['ignore', 'a.txt']]),
+          )
+          const [inFiles, inIndex] = [
+            'git grep -h --untracked token || true',
+            'git grep -h --cached token || true',
+          ]
           const [state, head] = [await stateOf(treeline, cwd), await sh(treeline, 'git rev-parse HEAD', cwd)]
           const [tokens, staged] = [
             tokensIn(await sh(treeline, inFiles, cwd)),
             tokensIn(await sh(treeline, inIndex, cwd)),
           ]
-          sessions.push({ ...work, id, cwd, state, head, tokens, staged })
+          const ignored = await sh(treeline, IGNORED, cwd)
+          sessions.push({ ...work, id, cwd, state, head, tokens, staged, ignored })
         }
         await sh(treeline, scriptOf(main))
         if (hasHook)
@@ -154,12 +168,14 @@ test(
           await sh(treeline, 'git rev-list --all'),
           await sh(treeline, 'git log --all -p --cc'),
         ]
-        for (const { head, tokens, staged } of sessions) {
+        for (const { id, head, tokens, staged, ignored } of sessions) {
+          const { outcome } = await treeline.client.call('changes.list', { id })
+          expect(await sh(treeline, EVERY_FILE, outcome.ignored.folder)).toBe(ignored)
           expect(commits).toContain(head)
           expect(tokensIn(stored)).toEqual(expect.arrayContaining([...tokens, ...staged]))
         }
         const leftovers = 'ls -A .claude/worktrees; git worktree list | tail -n +2; find .git -name "*.lock"'
-        await expect.poll(() => sh(treeline, leftovers)).toBe('.gitignore')
+        await expect.poll(() => sh(treeline, leftovers)).toBe('.gitignore\n.ignored')
       } finally {
         await treeline.close()
       }

@@ -48,7 +48,7 @@ test('the command line lands each on top of the last, and passes over a conflict
   expect(await sh(treeline, 'cat ../checked')).toBe(await sh(treeline, 'git rev-parse main^ main'))
   expect(await untouched()).toEqual(before)
   expect(await sh(treeline, 'cat node_modules/tool; ls -A ..', broken.cwd)).toBe(
-    'tool\n.gitignore\nbroken\nclash',
+    'tool\n.gitignore\n.ignored\nbroken\nclash',
   )
 
   expect(await json(treeline, 'keep', clash.id)).toMatchObject({ branch: 'worktree-clash' })

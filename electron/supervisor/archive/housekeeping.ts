@@ -77,6 +77,12 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
       await checkpoints
         .prune()
         .catch((error: unknown) => log.error({ err: error }, 'could not prune checkpoints'))
+      for (const path of store.worktrees.abandonedSetAside()) {
+        await rm(path, { recursive: true, force: true }).then(
+          () => store.worktrees.forgetSetAside(path),
+          (error: unknown) => log.error({ err: error, path }, 'could not remove ignored files'),
+        )
+      }
       const ids = store.erasures.pending()
       if (ids.length === 0) return
       // An imported session may be back, under the same id.

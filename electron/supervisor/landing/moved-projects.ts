@@ -2,7 +2,7 @@ import { conflict } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import { notice, systemMessage } from '#shared/transcript'
 import type { Store } from '../store/store'
-import { findMoved, moved, movedWorktree } from '../../git/moved'
+import { findMoved, moved, movedOutcome, movedWorktree } from '../../git/moved'
 import type { Operation } from '../../git/operations'
 import { exists, identityOf, type Worktree } from '../../git/worktree'
 
@@ -30,6 +30,7 @@ export async function followMove(store: Store, worktree: Worktree): Promise<void
       const project = moved(options.cwd, from, to)
       store.sessions.update(sessionId, { cwd: moved(cwd, from, to), options: { ...options, cwd: project } })
       store.worktrees.setProject(sessionId, project)
+      store.worktrees.moveSetAside(sessionId, from, to)
       store.transcripts.append({ id: leadId, sessionId }, [notice('info', text)])
       for (const agent of store.agents.inSession(sessionId)) {
         store.agents.update(agent, { cwd: moved(agent.cwd, from, to) })
@@ -47,7 +48,10 @@ export async function followMove(store: Store, worktree: Worktree): Promise<void
 
 function movedOperation(operation: Operation, to: string): Operation {
   const worktree = movedWorktree(operation.worktree, to)
-  if (operation.kind === 'add' || !operation.merge?.checkout) return { ...operation, worktree }
-  const checkout = moved(operation.merge.checkout, operation.worktree.mainCheckout, to)
-  return { ...operation, worktree, merge: { ...operation.merge, checkout } }
+  if (operation.kind === 'add') return { ...operation, worktree }
+  const from = operation.worktree.mainCheckout
+  const outcome = movedOutcome(operation.outcome, from, to)
+  if (!operation.merge?.checkout) return { ...operation, worktree, outcome }
+  const checkout = moved(operation.merge.checkout, from, to)
+  return { ...operation, worktree, outcome, merge: { ...operation.merge, checkout } }
 }

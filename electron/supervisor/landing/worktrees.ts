@@ -216,6 +216,10 @@ export class Worktrees {
     if (outcome && (settlement === 'merged' || settlement === 'removed')) this.#tell(path, outcome)
     if (settlement === 'merged') this.#update(path, () => ({ outcome, work: undefined }))
     if (settlement !== 'removed') return
+    const { worktrees } = this.#deps.store
+    for (const owner of worktrees.ownersOf(path))
+      if (outcome?.ignored && !owner.worktree.removed)
+        worktrees.addSetAside(outcome.ignored.folder, owner.sessionId)
     this.#update(path, ({ base }) => ({
       removed: true,
       outcome,

@@ -40,6 +40,26 @@ export class WorktreeTable extends Table {
     this.db.run('UPDATE filings SET project = ? WHERE sessionId = ?', project, sessionId)
   }
 
+  addSetAside(folder: string, sessionId: SessionId): void {
+    this.db.insert('setAside', { folder, sessionId })
+  }
+
+  moveSetAside(sessionId: SessionId, from: string, to: string): void {
+    const sql = `UPDATE setAside SET folder = @to || substr(folder, length(@from) + 1)
+      WHERE sessionId = @sessionId AND instr(folder, @from) = 1`
+    this.db.run(sql, { sessionId, from, to })
+  }
+
+  /** The folders of ignored files whose sessions have all been deleted. */
+  abandonedSetAside(): string[] {
+    return this.db.column(`SELECT folder FROM setAside LEFT JOIN sessions ON sessions.id = sessionId
+      GROUP BY folder HAVING count(sessions.id) = 0`)
+  }
+
+  forgetSetAside(folder: string): void {
+    this.db.run('DELETE FROM setAside WHERE folder = ?', folder)
+  }
+
   begin(operation: Operation, startedAt = Date.now()): OperationRecord {
     const sql = 'INSERT INTO gitOperations (startedAt, body) VALUES (?, ?) RETURNING id'
     const [row] = this.db.all<{ id: number }>(sql, startedAt, JSON.stringify(operation))

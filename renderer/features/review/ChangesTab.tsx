@@ -1,12 +1,13 @@
 import { Columns2, FolderX, GitBranch, GitMerge, Maximize2, RefreshCw, Trash2 } from 'lucide-react'
 import { useEffect, useReducer, type ReactNode } from 'react'
+import { firstFew } from '#shared/language/coded'
 import type { ChangeList, WorktreeOutcome } from '#shared/review'
 import type { Agent, Session } from '#shared/sessions'
 import { Button, ToolbarButton } from '../../ui/Button'
 import { EmptyState, Loading } from '../../ui/EmptyState'
 import { ErrorText } from '../../ui/Field'
 import { useInterval } from '../../ui/hooks'
-import { rich, t } from '../../ui/language'
+import { rich, say, t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
 import { usePreferences } from '../../ui/preferences'
 import { useHome } from '../../data/machines'
@@ -155,15 +156,21 @@ function useFilesRevision(isRunning: boolean, { worktree, pull }: Agent): [strin
 }
 
 function RemovedWorktree({ outcome }: { outcome: WorktreeOutcome | null }): ReactNode {
-  const saved = outcome?.saved && (
+  const saved = (
     <>
-      {' '}
-      {t('Staged versions and commits that were not in the worktree’s files are saved as git refs:')}
-      {outcome.saved.map((ref) => (
+      {outcome?.saved &&
+        ` ${t('Staged versions and commits that were not in the worktree’s files are saved as git refs:')}`}
+      {outcome?.saved?.map((ref) => (
         <code key={ref} className="changes-command">
           {ref}
         </code>
       ))}
+      {outcome?.ignored && (
+        <>
+          {` ${t('What git ignores ({{paths}}) is kept here until you delete the session:', { paths: say(firstFew(outcome.ignored.paths)) })}`}
+          <code className="changes-command">{outcome.ignored.folder}</code>
+        </>
+      )}
     </>
   )
   switch (outcome?.action) {

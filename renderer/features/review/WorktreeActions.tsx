@@ -104,7 +104,8 @@ function IgnoredFiles({ worktree: { ignored, isForeign } }: { worktree: Worktree
     ignored.length > 0 &&
     !isForeign && (
       <p>
-        <strong>{t('What git ignores is deleted, and not saved:')}</strong> {say(firstFew(ignored))}
+        {t('What git ignores is set aside, except for caches and installed packages:')}{' '}
+        {say(firstFew(ignored))}
       </p>
     )
   )

@@ -71,7 +71,7 @@ export function MergeSeveralDialog({ agentIds }: { agentIds: AgentId[] }): React
     >
       <p>
         {t(
-          'Each is tried on top of the last, and one that cannot land is passed over. A merged worktree is removed, with the files that git ignores.',
+          'Each is tried on top of the last, and one that cannot land is passed over. A merged worktree is removed, and the files that git ignores are set aside.',
         )}
       </p>
       <ol className="merge-list" aria-label={t('Order of merging')}>

@@ -63,7 +63,9 @@ export function DeleteDialog({ session: { id, title, agents, imported } }: { ses
       <p className="muted">
         {imported
           ? t('Claude Code’s own files stay.')
-          : t('Its worktrees and the files that it changed stay.')}
+          : t(
+              'Its worktrees and the files that it changed stay. Its checkpoints go, and so do the ignored files of a worktree that was removed.',
+            )}
       </p>
     </ConfirmDialog>
   )

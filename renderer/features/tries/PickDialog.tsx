@@ -59,7 +59,7 @@ export function PickDialog({ chosen, tries, onPicked, onClose }: Props): ReactNo
       ))}
       <p>
         {t(
-          'Once it has landed, the other tries are discarded and archived. Their work is saved as git refs, but files that git ignores are lost.',
+          'Once it has landed, the other tries are discarded and archived. Their work is saved as git refs, and the files that git ignores are set aside.',
         )}
       </p>
       {busy.length > 0 && (

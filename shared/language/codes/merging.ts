@@ -29,6 +29,7 @@ export const EN = {
   'outcome.merge': 'Merged into {{target}} as {{commit}}.',
   'outcome.keep': 'Kept on the branch {{branch}}.',
   'outcome.discard': 'Discarded, and saved as {{ref}}.',
+  'outcome.setAside': 'What git ignores ({{paths}}) is kept in {{folder}} until the session is deleted.',
   'told.merge': 'The user merged your work into {{target}} as {{commit}}. Your worktree goes on from there.',
   'told.keep':
     'The user kept your work on the branch {{branch}}, without merging it. It is all committed, and your worktree goes on from there.',
@@ -80,6 +81,7 @@ export const KO: Record<keyof typeof EN, string> = {
   'outcome.merge': '{{target}} 브랜치에 병합했습니다({{commit}}).',
   'outcome.keep': '{{branch}} 브랜치에 보관했습니다.',
   'outcome.discard': '작업을 버리고 {{ref}}에 저장했습니다.',
+  'outcome.setAside': 'git이 무시하는 항목({{paths}})은 세션을 삭제할 때까지 {{folder}}에 보관됩니다.',
   'told.merge':
     '사용자가 작업을 {{target}} 브랜치에 병합했습니다({{commit}}). 워크트리는 그 지점에서 이어집니다.',
   'told.keep':

@@ -26,8 +26,8 @@ export const merging = {
   'Merge into which branch?': '어느 브랜치에 병합할까요?',
   'Continue in the background': '백그라운드에서 계속',
   'Merge {{count}} sessions': '세션 {{count}}개 병합',
-  'Each is tried on top of the last, and one that cannot land is passed over. A merged worktree is removed, with the files that git ignores.':
-    '앞의 결과 위에 차례로 병합하며, 병합할 수 없는 것은 건너뜁니다. 병합된 워크트리는 git이 무시하는 파일과 함께 삭제됩니다.',
+  'Each is tried on top of the last, and one that cannot land is passed over. A merged worktree is removed, and the files that git ignores are set aside.':
+    '앞의 결과 위에 차례로 병합하며, 병합할 수 없는 것은 건너뜁니다. 병합된 워크트리는 삭제되고, git이 무시하는 파일은 따로 보관됩니다.',
   'Order of merging': '병합 순서',
   'Each one’s own target': '각자의 대상 브랜치',
   'into {{target}}': '대상: {{target}}',

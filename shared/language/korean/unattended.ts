@@ -41,8 +41,8 @@ export const unattended = {
   'Its work is merged into {{branch}}.': '작업을 {{branch}} 브랜치에 병합합니다.',
   '{{command}} must pass on the result first.': '먼저 병합 결과에서 {{command}} 명령이 통과해야 합니다.',
   'Its command {{command}} is stopped.': '실행 중인 {{command}} 명령은 중지됩니다.',
-  'Once it has landed, the other tries are discarded and archived. Their work is saved as git refs, but files that git ignores are lost.':
-    '반영이 끝나면 나머지 시도는 버리고 보관합니다. 작업은 git ref로 저장되지만 git이 무시하는 파일은 사라집니다.',
+  'Once it has landed, the other tries are discarded and archived. Their work is saved as git refs, and the files that git ignores are set aside.':
+    '반영이 끝나면 나머지 시도는 버리고 보관합니다. 작업은 git ref로 저장되고, git이 무시하는 파일은 따로 보관됩니다.',
   'Still running, and stopped first: try {{numbers}}.': '아직 실행 중이어서 먼저 중지할 시도: {{numbers}}',
   'Make one commit of it': '커밋 하나로 만들기',
 }

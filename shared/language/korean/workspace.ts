@@ -227,7 +227,8 @@ export const workspace = {
     '{{title}} 세션과 {{transcripts}}가 보관함과 검색에서 삭제됩니다. 되돌릴 수 없습니다.',
   '{{count}} transcripts': '대화 기록 {{count}}개',
   'Claude Code’s own files stay.': 'Claude Code의 원본 파일은 그대로 남습니다.',
-  'Its worktrees and the files that it changed stay.': '워크트리와 변경한 파일은 그대로 남습니다.',
+  'Its worktrees and the files that it changed stay. Its checkpoints go, and so do the ignored files of a worktree that was removed.':
+    '워크트리와 변경한 파일은 그대로 남습니다. 체크포인트와, 제거된 워크트리에서 보관한 무시된 파일은 삭제됩니다.',
   Choices: '선택 항목',
   'Recent actions': '최근 작업',
   'Stopped “{{name}}”': '“{{name}}” 중지됨',

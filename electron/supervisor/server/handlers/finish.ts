@@ -23,7 +23,8 @@ export async function mergeAlone(
   merges.add([agent], { squash: false, stopCommands: false, target: target ?? undefined })
   const { state, why, output } = await merges.ended(agent.id, signal)
   const worktree = worktrees.ownerFor(agent.id)?.worktree
-  if (why.code === 'outcome.merge' && worktree?.outcome) return worktree.outcome
+  if (state === 'merged' && why.code !== 'worktree.changedMeanwhile' && worktree?.outcome)
+    return worktree.outcome
   const cause = output ? joined([why, verbatim(output)], '\n') : why
   const isUnchanged = state !== 'merged' && !(worktree && worktrees.queue.isUnsettled(worktree.path))
   throw isUnchanged ? conflict('worktree.unchanged', { cause }) : new TreelineError('conflict', cause)

@@ -273,6 +273,8 @@ CREATE TABLE restorations (
   sessionId TEXT NOT NULL,
   folders   TEXT NOT NULL
 ) STRICT;
+-- The folders that hold the ignored files of removed worktrees. A row outlasts its session, until the folder is gone.
+CREATE TABLE setAside (folder TEXT NOT NULL, sessionId TEXT NOT NULL) STRICT;
 -- The vaults in which the files of a deleted session may still lie.
 CREATE TABLE unprunedVaults (id INTEGER PRIMARY KEY, vault TEXT NOT NULL) STRICT;
 CREATE TRIGGER beforeDeletingCheckpoints BEFORE DELETE ON sessions BEGIN
