@@ -9,8 +9,9 @@ test(
   { timeout: 180_000 },
   async () => {
     const counts = await runChaos({ kills: 4, seed: 1 })
-    const { 'interrupted calls': _dependsOnTiming, ...certain } = counts
-    expect(Object.entries(certain).filter(([, count]) => count === 0)).toEqual([])
+    // What a kill cuts short depends on the system's timing.
+    const certain = Object.entries(counts).filter(([name]) => !name.endsWith('cut short'))
+    expect(certain.filter(([, count]) => count === 0)).toEqual([])
   },
 )
 

@@ -5,6 +5,7 @@ import { TreelineError } from '#shared/errors'
 import type { Method, Params, Results } from '#shared/methods'
 import type { Status } from '#shared/protocol'
 import { ensureSupervisor } from '../../../electron/client/supervisor-process'
+import { writeFiles } from '../../../electron/demo/sandbox'
 import {
   groupsUnder,
   isAlive,
@@ -15,11 +16,19 @@ import type { ScriptedAgent } from '../agents/scripted'
 import { CHECKOUT, prepareSandbox, type TestSandbox } from '../sandbox'
 import { Invariants, type Expected } from './invariants'
 import { checkHeard, processOf, serveChaosAgent } from './outside'
+import { RewindChecks } from './rewinds'
 import { WorktreeChecks } from './worktrees'
-import { FILES, OUTSIDE, script, sessionFor, WORKLOADS } from './workloads'
+import { FILES, NOTES, OUTSIDE, REWOUND, script, sessionFor, WORKLOADS } from './workloads'
 
 const VICTIMS = ['worker', 'supervisor', 'both', 'agent'] as const
 type Victim = (typeof VICTIMS)[number]
+
+/** Effects outside SQLite, and the table that holds each while it is under way. */
+const EFFECTS = [
+  ['git operations cut short', 'gitOperations'],
+  ['trial merges cut short', 'scratchCheckouts'],
+  ['rewinds cut short', 'restorations'],
+] as const
 
 /** Ends a run that is stuck. It is not a check of speed. */
 const PATIENCE_MS = 60_000
@@ -50,6 +59,8 @@ class Chaos {
   readonly #sessions: Expected[] = []
   readonly #live = new Set<Expected>()
   readonly #worktrees: WorktreeChecks
+  #rewinds!: RewindChecks
+  readonly #cutShort = Object.fromEntries(EFFECTS.map(([name]) => [name, 0]))
   #state: number
   #client: Promise<Client> | undefined
   #invariants!: Invariants
@@ -58,12 +69,13 @@ class Chaos {
     this.#agent = agent
     this.#sandbox = sandbox
     this.#state = seed
-    this.#worktrees = new WorktreeChecks(sandbox)
+    this.#worktrees = new WorktreeChecks(this.#call.bind(this), sandbox)
   }
 
   async run({ kills, onKill }: ChaosOptions): Promise<Record<string, number>> {
     await this.#call('status', {})
     const invariants = (this.#invariants = new Invariants(this.#sandbox))
+    this.#rewinds = new RewindChecks(this.#call.bind(this), invariants)
     const { requests } = this.#sandbox.model
     const tally = { worker: 0, supervisor: 0, both: 0, agent: 0 }
     const offset = this.#below(VICTIMS.length)
@@ -98,10 +110,15 @@ class Chaos {
         'messages to the outside agent': this.#agent.heard.length,
         agents: invariants.count('agents'),
         'counted effects': invariants.effects().length,
-        'interrupted calls': invariants.count('entries', "body ->> 'status' = 'interrupted'"),
+        ...this.#cutShort,
+        'calls cut short': invariants.count('entries', "body ->> 'status' = 'interrupted'"),
         prompts: invariants.count('items', "kind = 'permission'"),
         denials: invariants.count('items', "kind = 'denial'"),
         'finished worktrees': this.#worktrees.finished,
+        'merges that landed': this.#worktrees.landed,
+        'merges that failed their check': this.#worktrees.passedOver,
+        rewinds: this.#rewinds.rewound,
+        'rewinds undone': this.#rewinds.undone,
         'team messages': invariants.count('teamMessages'),
       }
     } finally {
@@ -129,15 +146,15 @@ class Chaos {
       this.#send(session, `<user.${count}>`),
       this.#send(outside, `<steer.${count}>`),
     ])
-    const finishing = this.#finishWorktrees()
-    // A merge takes many git commands, and the kill should be able to come during any of them.
-    const pause = this.#below(30)
-    await delay(this.#worktrees.areFinishing ? pause * 20 : pause)
+    const finishing = Promise.all(this.#finishingSteps())
+    await this.#awaitMoment(finishing)
     const pids = [
       ...(victim === 'worker' ? [] : [pid]),
       ...(victim === 'supervisor' ? [] : doomed.map((each) => each.pid)),
     ]
     for (const each of pids.filter(isAlive)) process.kill(each, 'SIGKILL')
+    if (victim !== 'worker')
+      for (const [name, table] of EFFECTS) this.#cutShort[name]! += this.#invariants.count(table)
     await until('a killed process is still there', () => !pids.some(isAlive))
     await Promise.all([sending, finishing])
 
@@ -150,6 +167,15 @@ class Chaos {
     if (!spared.every((each) => each.sessions.length === 0 || isAlive(each.pid)))
       throw new Error('Another worker died too.')
     this.#invariants.checkStillOpen(prompts)
+  }
+
+  /** An effect outside SQLite is brief, so most kills wait for one kind to be under way. */
+  async #awaitMoment(finishing: Promise<unknown>): Promise<void> {
+    const [, table] = EFFECTS[this.#below(EFFECTS.length + 1)] ?? []
+    const pause = this.#below(30)
+    const isOver = finishing.then(() => true)
+    while (table && this.#invariants.count(table) === 0) if (await Promise.race([isOver, delay(2)])) break
+    await Promise.race([delay(table ? pause : pause * 10), isOver.then(() => delay(pause))])
   }
 
   async #killAgent(count: number): Promise<void> {
@@ -178,13 +204,13 @@ class Chaos {
     }
   }
 
-  /** Merges, keeps or discards the worktrees of the sessions that are over. */
-  async #finishWorktrees(): Promise<void> {
-    const over = this.#sessions.filter((session) => !this.#live.has(session))
-    await this.#worktrees.finishAll(
-      over.flatMap(({ id }) => this.#invariants.worktreeOwners(id)),
-      (id, action) => this.#call('worktrees.finish', { id, action }),
-    )
+  /** Starts to merge, keep, discard or rewind the work of the sessions that are over. */
+  #finishingSteps(): Promise<void>[] {
+    const over = this.#sessions.filter((each) => !this.#live.has(each) && each.tag.startsWith('worktrees'))
+    return [
+      ...this.#worktrees.steps(over.flatMap(({ id }) => this.#invariants.worktreeOwners(id))),
+      ...this.#rewinds.steps(this.#live),
+    ]
   }
 
   async #topUp(): Promise<void> {
@@ -196,14 +222,17 @@ class Chaos {
 
   async #start(workload: string): Promise<void> {
     const tag = `${workload}${this.#sessions.length}`
-    const { env, project } = this.#sandbox
+    const { env, project, root } = this.#sandbox
+    const folder = REWOUND.includes(workload) ? join(root, 'notes', tag) : undefined
+    if (folder) await writeFiles(folder, NOTES)
     const [created] = await this.#call('sessions.create', {
-      sessions: [sessionFor(workload, tag, project)],
+      sessions: [sessionFor(workload, tag, folder ?? project)],
       env,
     })
     const session = { id: created!.id, tag, sent: [], wasHit: false, isOutside: workload === OUTSIDE }
     this.#sessions.push(session)
     this.#live.add(session)
+    if (folder) this.#rewinds.add(session, folder)
   }
 
   #checkLive(): void {
@@ -241,7 +270,8 @@ class Chaos {
     await this.#call('sessions.wait', { ids: this.#sessions.map(({ id }) => id) })
     for (const session of this.#sessions)
       if (!this.#check(session)) throw new Error(`${session.tag} is running again.`)
-    await this.#finishWorktrees()
+    await Promise.all(this.#finishingSteps())
+    await Promise.all(this.#rewinds.steps(this.#live))
     await this.#worktrees.check(this.#invariants.writtenFiles())
     this.#invariants.checkFile()
     await until(

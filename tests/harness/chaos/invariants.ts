@@ -130,13 +130,20 @@ export class Invariants {
   checkFile(): void {
     ensure(this.#db.pragma('integrity_check', { simple: true }) === 'ok', 'the database is damaged')
     ensure(this.#all('SELECT 1 FROM openCalls').length === 0, 'a call is still open at the end')
+    ensure(this.count('restorations') === 0, 'a rewind is still unfinished at the end')
     ensure(this.count('gitOperations') === 0, 'a git operation is still unsettled at the end')
   }
 
   /** The agents of a session whose worktrees are on disk. */
   worktreeOwners(sessionId: string): string[] {
-    const sql = "SELECT id FROM agents WHERE sessionId = ? AND worktree ->> 'removed' = 0"
+    const sql = "SELECT id FROM agents WHERE sessionId = ? AND worktree ->> 'removed' = 0 ORDER BY rowid"
     return this.#all<{ id: string }>(sql, sessionId).map(({ id }) => id)
+  }
+
+  rewindsOf(sessionId: string): number {
+    const sql = `SELECT 1 FROM entries WHERE agentId = (SELECT leadId FROM sessions WHERE id = ?)
+      AND body ->> 'kind' = 'rewind'`
+    return this.#all(sql, sessionId).length
   }
 
   /** The files that agents were told they had written. */

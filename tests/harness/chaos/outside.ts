@@ -1,3 +1,5 @@
+import { appendFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { isAlive } from '../../../electron/platform/processes/process-table'
 import { serveScriptedAgent, type ScriptedAgent } from '../agents/scripted'
@@ -33,6 +35,7 @@ async function work(session: ScriptedSession): Promise<void> {
   for (const command of ['make', 'make check']) {
     await session.say('Next step.')
     const call = await session.call('Bash', { command })
+    for (const name of ['note1', 'made']) appendFileSync(join(session.process.cwd, name), `${command}\n`)
     const isAllowed = (await call.ask()) === 'allow'
     await delay(CALL_MS)
     await call.finish(isAllowed ? 'Made.' : 'Refused.', isAllowed ? 'completed' : 'failed')

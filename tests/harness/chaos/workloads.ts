@@ -8,6 +8,16 @@ type Call = [name: string, input: Record<string, unknown>]
 
 export const EFFECTS_FILE = 'effects.log'
 
+/** The merges' check fails on a file whose name ends so. */
+export const BROKEN = '.broken'
+
+/** What the folder of a session that will be rewound starts with. They are many, so that a kill can come among them. */
+export const NOTES: Record<string, string> = Object.fromEntries(
+  Array.from({ length: 60 }, (_, index) => [`note${index}`, `Note ${index}.\n`]),
+)
+
+const REWRITE = 'for name in note*; do echo more >> $name; done; rm note2; echo new > made'
+
 export const FILES = {
   'effect.sh': `echo "$1" >> ${EFFECTS_FILE}; sleep "$2"`,
   // It stays when its input closes, as careless servers do.
@@ -80,10 +90,16 @@ const ROLES: Record<string, (tag: string) => Call[][]> = {
     [effect(`${tag}.2`)],
   ],
   writer: (tag) => [[write(`${tag}.1`)], [write(`${tag}.2`)]],
+  breaker: (tag) => [[write(`${tag}${BROKEN}`)]],
   idle: () => [],
   worktrees: (tag) => [
     [write(`${tag}.1`), child('writer', `${tag}.a`, isolated), child('idle', `${tag}.b`, isolated)],
-    [write(`${tag}.2`)],
+    [write(`${tag}.2`), child('breaker', `${tag}.c`, isolated)],
+  ],
+  notes: () => [
+    [['Read', { file_path: 'note1' }]],
+    [['Edit', { file_path: 'note1', old_string: 'Note', new_string: 'Edited note' }]],
+    [['Bash', { command: REWRITE }]],
   ],
   mcp: (tag) => [
     [['WaitForMcpServers', {}]],
@@ -95,7 +111,20 @@ const ROLES: Record<string, (tag: string) => Call[][]> = {
 /** The workload, and the runtime, of the scripted outside agent. */
 export const OUTSIDE = 'outside'
 
-export const WORKLOADS = ['worktrees', 'nested', 'team', 'prompts', 'mcp', 'forks', 'commands', OUTSIDE]
+export const WORKLOADS = [
+  'worktrees',
+  'nested',
+  'team',
+  'prompts',
+  'mcp',
+  'forks',
+  'commands',
+  'notes',
+  OUTSIDE,
+]
+
+/** Each of these works in a folder of its own, outside any repository. */
+export const REWOUND = ['notes', OUTSIDE]
 
 export function cue(role: string, tag: string): string {
   return `Play ${role} as ${tag} now`
@@ -103,6 +132,7 @@ export function cue(role: string, tag: string): string {
 
 export function sessionFor(workload: string, tag: string, cwd: string): NewSession {
   if (workload === OUTSIDE) return { cwd, prompt: cue(workload, tag), runtime: OUTSIDE }
+  if (workload === 'notes') return { cwd, prompt: cue(workload, tag), allowedTools: ['Bash', 'Edit'] }
   const counter = { command: process.execPath, args: ['server.mjs'] }
   return {
     cwd,

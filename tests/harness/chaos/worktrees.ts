@@ -1,35 +1,39 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { execa } from 'execa'
-import type { WorktreeOutcome } from '#shared/review'
+import type { Client } from '#shared/client'
 import type { TestSandbox } from '../sandbox'
 import { ensure } from './invariants'
-import { EFFECTS_FILE, FILES } from './workloads'
+import { BROKEN, EFFECTS_FILE, FILES } from './workloads'
 
-type Action = WorktreeOutcome['action']
-
-const ACTIONS: Action[] = ['merge', 'merge', 'keep', 'discard']
+const ACTIONS = ['merge', 'merge', 'merge', 'keep', 'discard'] as const
 
 /** Finishes worktrees as a user would, and checks in the repository itself that no work was lost. */
 export class WorktreeChecks {
   finished = 0
-  areFinishing = false
+  landed = 0
+  passedOver = 0
+  readonly #call: Client['call']
   readonly #sandbox: TestSandbox
+  /** The check writes here each commit that it passes. */
+  readonly #passedFile: string
   /** Where Treeline said that work went. */
   readonly #places = new Set(['main'])
 
-  constructor(sandbox: TestSandbox) {
+  constructor(call: Client['call'], sandbox: TestSandbox) {
+    this.#call = call
     this.#sandbox = sandbox
+    this.#passedFile = join(sandbox.root, 'passed.log')
   }
 
-  async finishAll(
-    ids: string[],
-    finish: (id: string, action: Action) => Promise<WorktreeOutcome>,
-  ): Promise<void> {
-    this.areFinishing = ids.length > 0
-    const outcomes = ids.map((id) => finish(id, ACTIONS[this.finished++ % ACTIONS.length]!))
-    for (const outcome of await Promise.all(outcomes)) {
-      if (outcome.action !== 'merge') this.#places.add('ref' in outcome ? outcome.ref : outcome.branch)
-    }
-    this.areFinishing = false
+  /** One queue of merges, and a step for each worktree that is kept or discarded. */
+  steps(ids: string[]): Promise<void>[] {
+    const chosen = ids.map((id) => ({ id, action: ACTIONS[this.finished++ % ACTIONS.length]! }))
+    const queue = chosen.filter(({ action }) => action === 'merge').map(({ id }) => id)
+    return [
+      ...(queue.length > 0 ? [this.#merge(queue)] : []),
+      ...chosen.flatMap(({ id, action }) => (action === 'merge' ? [] : [this.#setAside(id, action)])),
+    ]
   }
 
   async check(written: string[]): Promise<void> {
@@ -41,12 +45,38 @@ export class WorktreeChecks {
     }
     ensure(written.length > 0, 'no agent wrote in a worktree')
     for (const file of written) ensure(kept.has(file), `the work ${file} is lost`)
+
+    const passed = existsSync(this.#passedFile) ? readFileSync(this.#passedFile, 'utf8') : ''
+    const moves = (await this.#git('reflog', '--format=%H', 'main')).slice(0, -1)
+    for (const commit of moves) ensure(passed.includes(commit), `main moved to ${commit} with no check`)
+    ensure(moves.length <= this.landed, `main moved ${moves.length} times for ${this.landed} merges`)
+
     const changes = await this.#git('status', '--porcelain', '--', `:!${EFFECTS_FILE}`)
     ensure(changes.length === 0, `the main checkout has changes: ${changes.join()}`)
     const [, ...left] = await this.#git('worktree', 'list')
     ensure(left.length === 0, `worktrees are left: ${left.join()}`)
     for (const branch of await this.#git('branch', '--format=%(refname:short)'))
       ensure(this.#places.has(branch), `the branch ${branch} is left`)
+  }
+
+  async #merge(ids: string[]): Promise<void> {
+    const check = `! ls work/*${BROKEN} && git rev-parse HEAD >> '${this.#passedFile}'`
+    await this.#call('merges.start', { ids, check, squash: this.landed % 2 === 1, env: this.#sandbox.env })
+    for (const id of ids) {
+      const { outcome, detail } = await this.#call('merges.wait', { id })
+      if (outcome === 'merged') {
+        this.landed++
+        continue
+      }
+      ensure(outcome === 'check-failed' && detail.includes(BROKEN), `a merge ended as ${outcome}: ${detail}`)
+      this.passedOver++
+      await this.#setAside(id, 'keep')
+    }
+  }
+
+  async #setAside(id: string, action: 'keep' | 'discard'): Promise<void> {
+    const outcome = await this.#call('worktrees.finish', { id, action })
+    if (outcome.action !== 'merge') this.#places.add('ref' in outcome ? outcome.ref : outcome.branch)
   }
 
   async #git(...args: string[]): Promise<string[]> {
